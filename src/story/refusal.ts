@@ -1,0 +1,7 @@
+/**
+ * Something a person asked for that cannot be done. Its message is shown to them as it stands, so
+ * it names the cause and what to do next. Any other error is a fault: logged, and never shown.
+ */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+}
