@@ -1,0 +1,69 @@
+import { PermissionsBitField, type PermissionsString } from "discord.js";
+
+/** All that Troupe asks for, with the names that Discord's settings give them. */
+const labels = {
+  ViewChannel: "View Channel",
+  SendMessages: "Send Messages",
+  SendMessagesInThreads: "Send Messages in Threads",
+  ManageWebhooks: "Manage Webhooks",
+  EmbedLinks: "Embed Links",
+  AttachFiles: "Attach Files",
+  ReadMessageHistory: "Read Message History",
+} satisfies Partial<Record<PermissionsString, string>>;
+
+type Permission = keyof typeof labels;
+
+/** A scene can go on without these, at this cost. */
+const comforts: readonly { permission: Permission; cost: string }[] = [
+  { permission: "ManageWebhooks", cost: "replies go out under the bot's own name" },
+  { permission: "EmbedLinks", cost: "embeds may not show" },
+  { permission: "AttachFiles", cost: "it cannot post files" },
+  { permission: "ReadMessageHistory", cost: "it cannot read earlier messages" },
+];
+
+export const invitePermissions = new PermissionsBitField([
+  "ViewChannel",
+  "SendMessages",
+  "SendMessagesInThreads",
+  ...comforts.map(({ permission }) => permission),
+]).freeze();
+
+export function inviteLink(applicationId: string): string {
+  const query = new URLSearchParams({
+    client_id: applicationId,
+    scope: "bot applications.commands",
+    permissions: invitePermissions.bitfield.toString(),
+  });
+  return `https://discord.com/oauth2/authorize?${query}`;
+}
+
+export interface PermissionProblem {
+  /** True when no scene can be played there. */
+  blocking: boolean;
+  sentence: string;
+}
+
+const list = new Intl.ListFormat("en-GB");
+
+/** `place.name` is the bare name, without a "#". A forum post is a thread. */
+export function permissionProblem(
+  has: Readonly<PermissionsBitField>,
+  place: { name: string; thread: boolean },
+): PermissionProblem | undefined {
+  const needs: Permission[] = [
+    "ViewChannel",
+    place.thread ? "SendMessagesInThreads" : "SendMessages",
+  ];
+  const unmet = needs.filter((permission) => !has.has(permission));
+  const lost = comforts.filter(({ permission }) => !has.has(permission));
+  const missing = [...unmet, ...lost.map(({ permission }) => permission)];
+  if (missing.length === 0) return undefined;
+
+  const blocking = unmet.length > 0;
+  const names = list.format(missing.map((permission) => labels[permission]));
+  const cost = blocking ? "it cannot play there" : list.format(lost.map(({ cost }) => cost));
+  // Threads have no permissions of their own.
+  const settings = `Edit Channel > Permissions${place.thread ? " of the parent channel" : ""}`;
+  const remedy = `allow ${missing.length === 1 ? "it" : "them"} for the bot under ${settings}`;
+  return { blocking, sentence: `Troupe lacks ${names} in #${place.name}, so ${cost}: ${remedy}.` };
+}

@@ -1,0 +1,157 @@
+import { z } from "zod";
+import type { Endpoint } from "../models/chat.ts";
+import { Refusal } from "../story/refusal.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const logLevels = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
+export type LogLevel = (typeof logLevels)[number];
+
+export interface Config {
+  discord: { token: string; apiUrl: string | undefined };
+  writer: Endpoint;
+  /** Undefined when the Writer's model does the Agent's work too. */
+  agent: Endpoint | undefined;
+  context: number;
+  databaseUrl: string;
+  logLevel: LogLevel;
+}
+
+// Each message follows the variable's name. None quotes the value, which may be a misplaced secret.
+
+const credential = (prefix: RegExp) =>
+  z
+    .string()
+    .overwrite((text) => text.replace(prefix, ""))
+    .regex(/^[!-~]+$/, "has a space or a stray character in it: copy it again.");
+
+const webAddress = (example: string) =>
+  z
+    .url({
+      protocol: /^https?$/,
+      abort: true,
+      error: `must be an http:// or https:// address, such as ${example}.`,
+    })
+    .refine((text) => {
+      const { username, password } = new URL(text);
+      return username === "" && password === "";
+    }, "must not hold a user name or password.")
+    .overwrite((text) => text.replace(/\/+$/, ""));
+
+const apiKey = credential(/^Bearer\s+/i);
+const modelUrl = webAddress("http://127.0.0.1:8080/v1");
+
+/** A count of tokens is whole, so a separator before three digits can only mark thousands. */
+function countTokens(text: string): number {
+  if (/^\d+\s*k$/i.test(text)) return Number.parseInt(text, 10) * 1024;
+  if (/^(\d+|\d{1,3}([,._'’\s]\d{3})+)$/.test(text)) return Number(text.replace(/\D/g, ""));
+  return Number.NaN;
+}
+
+/** Every variable that Troupe reads. `.env.example` and docs/hosting.md repeat the help text. */
+const schema = z.object({
+  DISCORD_TOKEN: credential(/^Bot\s+/i).describe(
+    "The bot's token, from the Bot page of Discord's developer portal.",
+  ),
+  MODEL_URL: modelUrl.describe(
+    "The Writer's OpenAI-compatible endpoint, such as https://openrouter.ai/api/v1.",
+  ),
+  MODEL_NAME: z.string().describe("The Writer's model, as that endpoint names it."),
+  MODEL_API_KEY: apiKey.optional().describe("The key for MODEL_URL, if it needs one."),
+  MODEL_CONTEXT: z
+    .string()
+    .transform(countTokens)
+    .pipe(z.int("must be a number of tokens, such as 32768.").min(2048, "must be at least 2048."))
+    .prefault("8192")
+    .describe("The tokens a prompt and its reply may fill: at least 2048. 32k means 32768."),
+  AGENT_URL: modelUrl
+    .optional()
+    .describe("The Agent's endpoint, if it is not MODEL_URL. Needs AGENT_NAME."),
+  AGENT_NAME: z
+    .string()
+    .optional()
+    .describe("A separate model for the Agent, which directs scenes. Without it, the Writer does."),
+  AGENT_API_KEY: apiKey
+    .optional()
+    .describe("The Agent's key. MODEL_API_KEY stands in only on the same origin as MODEL_URL."),
+  DATABASE_URL: z
+    .string()
+    .regex(/^sqlite:\/\/.*[^/\\]$/, "must name a SQLite file, such as sqlite://data/troupe.db.")
+    .prefault("sqlite://data/troupe.db")
+    .describe("The SQLite file that holds everything. Its folder is created when missing."),
+  DISCORD_API_URL: webAddress("http://127.0.0.1:8080/api")
+    // discord.js adds the version itself.
+    .overwrite((text) => text.replace(/\/v\d+$/, ""))
+    .optional()
+    .describe("A REST proxy to use in place of https://discord.com/api."),
+  LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(logLevels, `must be one of ${logLevels.join(", ")}.`))
+    .prefault("info")
+    .describe(`How much to log: ${logLevels.join(", ")}.`),
+});
+
+export const variables = schema.shape;
+export type Variable = keyof typeof variables;
+export const variableNames: readonly Variable[] = schema.keyof().options;
+
+/** Blank counts as unset. `docker --env-file` and Windows' `set` leave quotes on a value. */
+export function tidy(value: string | undefined): string | undefined {
+  return (
+    value
+      ?.trim()
+      .replace(/^(["'])(.*)\1$/s, "$2")
+      .trim() || undefined
+  );
+}
+
+export function missingVariables(env: Environment): Variable[] {
+  return variableNames.filter(
+    (name) => tidy(env[name]) === undefined && !variables[name].safeParse(undefined).success,
+  );
+}
+
+/** Throws one Refusal, with a line for each variable that is missing or bad. */
+export function readConfig(env: Environment): Config {
+  const given = Object.fromEntries(variableNames.map((name) => [name, tidy(env[name])]));
+  const parsed = schema.safeParse(given);
+  const missing = missingVariables(env);
+
+  const problems = variableNames.flatMap((name) => {
+    if (missing.includes(name)) return `${name} is not set. ${variables[name].description}`;
+    const issue = parsed.error?.issues.find(({ path }) => path[0] === name);
+    return issue ? `${name} ${issue.message}` : [];
+  });
+  if (!given.AGENT_NAME && (given.AGENT_URL || given.AGENT_API_KEY)) {
+    problems.push("AGENT_NAME is not set: AGENT_URL and AGENT_API_KEY need it to name the model.");
+  }
+  if (missing.length > 0) {
+    problems.push("Set them in the environment or in .env, or run `troupe setup` in a terminal.");
+  }
+  if (!parsed.success || problems.length > 0) throw new Refusal(problems.join("\n"));
+
+  const values = parsed.data;
+  const writer = { url: values.MODEL_URL, name: values.MODEL_NAME, apiKey: values.MODEL_API_KEY };
+  const agentUrl = values.AGENT_URL ?? writer.url;
+  const agentKey = values.AGENT_API_KEY ?? keyFor(agentUrl, writer);
+  return {
+    discord: { token: values.DISCORD_TOKEN, apiUrl: values.DISCORD_API_URL },
+    writer,
+    agent: values.AGENT_NAME
+      ? { url: agentUrl, name: values.AGENT_NAME, apiKey: agentKey }
+      : undefined,
+    context: values.MODEL_CONTEXT,
+    databaseUrl: values.DATABASE_URL,
+    logLevel: values.LOG_LEVEL,
+  };
+}
+
+/** A key is only ever sent to the origin that it was given for. */
+export function keyFor(url: string, known: Pick<Endpoint, "url" | "apiKey">): string | undefined {
+  return new URL(url).origin === new URL(known.url).origin ? known.apiKey : undefined;
+}
+
+export function secretsOf({ discord, writer, agent }: Config): string[] {
+  return [discord.token, writer.apiKey, agent?.apiKey].filter((secret) => secret !== undefined);
+}

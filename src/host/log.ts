@@ -1,0 +1,109 @@
+import { type DestinationStream, type Logger, pino } from "pino";
+import { z } from "zod";
+import type { LogLevel } from "./config.ts";
+
+export type { Logger };
+
+/**
+ * A logger that can be handed any error, under any top-level key: what errors carry besides their
+ * kind and place is dropped, and secrets are struck from every line.
+ */
+export function createLogger(
+  level: LogLevel,
+  secrets: readonly string[],
+  destination?: DestinationStream,
+): Logger {
+  const scrub = scrubber(secrets);
+  return pino(
+    {
+      level,
+      base: null,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { err: (described: unknown) => described },
+      hooks: {
+        // A serializer would come too late: pino copies an error's message into `msg` first.
+        logMethod(args, write) {
+          const [first, ...rest] = args;
+          if (typeof first !== "object" || first === null) return write.apply(this, args);
+          const fields = Object.entries(first instanceof Error ? { err: first } : first).map(
+            ([key, value]) => [
+              key,
+              key === "err" || value instanceof Error ? describeError(value) : value,
+            ],
+          );
+          return write.call(this, Object.fromEntries(fields), ...rest);
+        },
+        streamWrite(line) {
+          const clean = (_key: string, value: unknown) =>
+            typeof value === "string" ? scrub(value) : value;
+          return `${JSON.stringify(JSON.parse(line), clean)}\n`;
+        },
+      },
+    },
+    destination,
+  );
+}
+
+/** Whoever holds the token in one of these paths can post as the bot. */
+const tokenInPath = /(\/(?:webhooks|interactions)\/\d+\/)[^\s/?"']+/g;
+
+function scrubber(secrets: readonly string[]): (text: string) => string {
+  const patterns = secrets
+    .filter((secret) => secret !== "")
+    .toSorted((a, b) => b.length - a.length)
+    .map((secret) => {
+      const literal = secret.replace(/\W/g, "\\$&");
+      // Local servers are given keys like "x", which must not be struck from inside words.
+      return new RegExp(secret.length < 8 ? `(?<!\\w)${literal}(?!\\w)` : literal, "g");
+    });
+  return (text) =>
+    patterns.reduce(
+      (rest, pattern) => rest.replace(pattern, "[secret]"),
+      text.replace(tokenInPath, "$1[secret]"),
+    );
+}
+
+const maxCauses = 4;
+
+/** Copies known fields only: discord.js errors hold the request's body and URL. */
+function describeError(error: unknown, depth = 0): Record<string, unknown> {
+  if (!(error instanceof Error)) return { type: typeof error };
+  const plain = (key: string) => {
+    const value: unknown = Reflect.get(error, key);
+    return typeof value === "string" || typeof value === "number" ? value : undefined;
+  };
+  const describeInner = (inner: unknown) =>
+    inner === undefined || depth === maxCauses ? undefined : describeError(inner, depth + 1);
+  return {
+    type: error.name,
+    message: safeMessage(error),
+    code: plain("code"),
+    status: plain("status"),
+    fault: plain("fault"),
+    stack: frames(error),
+    cause: describeInner(error.cause),
+    errors: error instanceof AggregateError ? error.errors.map(describeInner) : undefined,
+  };
+}
+
+/** From an opening quote to the end, unless what it quotes is a lone name such as 'length'. */
+const quotation = /(?<!\w)(["'`])(?![\w.-]{1,40}\1).*/s;
+
+function safeMessage(error: Error): string {
+  if (error instanceof z.core.$ZodError) {
+    return error.issues.map(({ code, path }) => `${code} at [${path.join(".")}]`).join(", ");
+  }
+  // JSON.parse and RegExp repeat their input, with or without quotes.
+  if (error instanceof SyntaxError) return "Some text could not be parsed.";
+  return error.message.replace(quotation, "…");
+}
+
+/** A stack begins with the message, so only its frames are kept. */
+function frames({ stack = "", message }: Error): string {
+  return stack
+    .replace(message, "")
+    .split("\n")
+    .filter((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line))
+    .join("\n");
+}
