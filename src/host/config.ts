@@ -92,8 +92,9 @@ const schema = z.object({
     .describe(`How much to log: ${logLevels.join(", ")}.`),
 });
 
-export const variables = schema.shape;
-export type Variable = keyof typeof variables;
+export type Values = z.output<typeof schema>;
+export type Variable = keyof Values;
+export const variables: { [Name in Variable]: z.ZodType<Values[Name]> } = schema.shape;
 export const variableNames: readonly Variable[] = schema.keyof().options;
 
 /** Blank counts as unset. `docker --env-file` and Windows' `set` leave quotes on a value. */
@@ -104,6 +105,12 @@ export function tidy(value: string | undefined): string | undefined {
       .replace(/^(["'])(.*)\1$/s, "$2")
       .trim() || undefined
   );
+}
+
+export function readVariable<Name extends Variable>(env: Environment, name: Name): Values[Name] {
+  const parsed = variables[name].safeParse(tidy(env[name]));
+  if (!parsed.success) throw new Refusal(`${name} ${parsed.error.issues[0]?.message}`);
+  return parsed.data;
 }
 
 export function missingVariables(env: Environment): Variable[] {

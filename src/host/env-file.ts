@@ -1,0 +1,109 @@
+import { readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { decodeText } from "../formats/text.ts";
+import { Refusal } from "../story/refusal.ts";
+import { type Environment, tidy } from "./config.ts";
+import { errorCode } from "./error-code.ts";
+
+/** One variable, or a comment or blank line. */
+interface Entry {
+  source: string;
+  name?: string;
+  value?: string;
+}
+
+const assignment = /^\s*(?:export\s+|set\s+|\$env:)?([a-z_][\w.-]*)\s*(?:=|:(?=\s))(.*)$/is;
+const opensQuote = /^\s*["'`“‘]/;
+const quoted = /^\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|[“‘]([^”’]*)[”’])\s*(?:#.*)?$/;
+/** A "#" begins a comment only after a space, since keys can hold one. */
+const trailingComment = /\s#.*/s;
+
+function readEntries(text: string): Entry[] {
+  const lines = text === "" ? [] : text.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);
+  const entries: Entry[] = [];
+  for (let next = 0; next < lines.length; ) {
+    const number = next + 1;
+    let source = lines[next++] ?? "";
+    if (/^\s*(#|$)/.test(source)) {
+      entries.push({ source });
+      continue;
+    }
+
+    // The line itself is never shown: it may be a secret that lost its name.
+    const [, name, rest = ""] = assignment.exec(source) ?? [];
+    if (!name) throw new Refusal(`Line ${number} of .env is not NAME=value: mend or remove it.`);
+
+    let value = rest.replace(trailingComment, "").trim();
+    if (opensQuote.test(rest)) {
+      // Other programs that share the file may keep a quoted value over several lines.
+      const start = source.length - rest.length;
+      while (!quoted.test(source.slice(start)) && next < lines.length) {
+        source += `\n${lines[next++]}`;
+      }
+      const match = quoted.exec(source.slice(start));
+      if (!match) throw new Refusal(`Line ${number} of .env has unmatched quotes: mend them.`);
+      value = match.slice(1).join("");
+    }
+    entries.push({ source, name: name.toUpperCase(), value });
+  }
+  return entries;
+}
+
+/** Values are literal, without escapes or `$` expansion. A name's last non-blank value counts. */
+export function parseEnv(text: string): Record<string, string> {
+  return Object.fromEntries(
+    readEntries(text).flatMap(({ name, value }) => (name && value ? [[name, value]] : [])),
+  );
+}
+
+/** Sets variables where they stand, or at the end, and keeps every other line. */
+export function updateEnv(text: string, changes: Readonly<Record<string, string>>): string {
+  const unwritten = new Map(Object.entries(changes));
+  const kept = readEntries(text).flatMap(({ source, name = "" }) => {
+    const value = changes[name];
+    if (value === undefined) return source;
+    return unwritten.delete(name) ? assign(name, value) : [];
+  });
+  const added = [...unwritten].map(([name, value]) => assign(name, value));
+  return `${[...kept, ...added].join("\n")}\n`;
+}
+
+function assign(name: string, value: string): string {
+  if (/^[\w.,:/@+=-]*$/.test(value)) return `${name}=${value}`;
+  const quote = ["'", '"', "`"].find((mark) => !value.includes(mark));
+  if (!quote) throw new Refusal(`${name} has too many kinds of quote in it to be saved in .env.`);
+  return `${name}=${quote}${value}${quote}`;
+}
+
+async function readText(path: string): Promise<string> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    const code = errorCode(error);
+    if (code === "ENOENT") return new Uint8Array();
+    throw new Refusal(`Troupe cannot read ${path} (${code}): make it a file this user can read.`);
+  });
+  return decodeText(bytes);
+}
+
+/** The file's variables, under those of the real environment. */
+export async function loadEnvironment(path: string, real: Environment): Promise<Environment> {
+  const set = Object.entries(real).filter(([, value]) => tidy(value) !== undefined);
+  return { ...parseEnv(await readText(path)), ...Object.fromEntries(set) };
+}
+
+/** Replaces the file in one step, with a copy that only its owner can read. */
+export async function saveEnvFile(
+  path: string,
+  changes: Readonly<Record<string, string>>,
+): Promise<void> {
+  const text = updateEnv(await readText(path), changes);
+  const target = await realpath(path).catch(() => path);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    await writeFile(draft, text, { mode: 0o600, flag: "wx" });
+    await rename(draft, target);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw new Refusal(
+      `Troupe cannot write ${path} (${errorCode(error)}): run it in a folder you can write to.`,
+    );
+  }
+}

@@ -1,0 +1,6 @@
+/** The short reason for a system error, such as EACCES. Unlike a message, it is safe to show. */
+export function errorCode(error: unknown): string {
+  if (!(error instanceof Error)) return "unknown error";
+  if ("code" in error && typeof error.code === "string") return error.code;
+  return error.cause instanceof Error ? errorCode(error.cause) : error.name;
+}

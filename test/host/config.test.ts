@@ -1,0 +1,139 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { readConfig, secretsOf, variableNames, variables } from "../../src/host/config.ts";
+import { Refusal } from "../../src/story/refusal.ts";
+
+const required = {
+  DISCORD_TOKEN: "abc.def.ghi",
+  MODEL_URL: "http://127.0.0.1:8080/v1",
+  MODEL_NAME: "quill",
+};
+const read = (env) => readConfig({ ...required, ...env });
+
+function refusalOf(env) {
+  try {
+    readConfig(env);
+  } catch (error) {
+    expect(error).toBeInstanceOf(Refusal);
+    return error.message;
+  }
+  throw new Error("The configuration was accepted.");
+}
+
+test("three variables are enough", () => {
+  expect(read({})).toEqual({
+    discord: { token: "abc.def.ghi", apiUrl: undefined },
+    writer: { url: "http://127.0.0.1:8080/v1", name: "quill", apiKey: undefined },
+    agent: undefined,
+    context: 8192,
+    databaseUrl: "sqlite://data/troupe.db",
+    logLevel: "info",
+  });
+});
+
+test("values are taken as people paste them", () => {
+  expect(
+    read({
+      DISCORD_TOKEN: " Bot abc.def.ghi\r",
+      MODEL_URL: '"http://127.0.0.1:8080/v1/"',
+      MODEL_API_KEY: "Bearer sk-1",
+      MODEL_CONTEXT: "",
+      DISCORD_API_URL: "http://127.0.0.1:9/api/v10/",
+      LOG_LEVEL: "DEBUG",
+    }),
+  ).toMatchObject({
+    discord: { token: "abc.def.ghi", apiUrl: "http://127.0.0.1:9/api" },
+    writer: { url: "http://127.0.0.1:8080/v1", apiKey: "sk-1" },
+    context: 8192,
+    logLevel: "debug",
+  });
+});
+
+test.each(["32768", "32k", "32 K", "32,768", "32.768", "32 768", "32_768"])(
+  "a context of %s is 32768 tokens",
+  (MODEL_CONTEXT) => expect(read({ MODEL_CONTEXT }).context).toBe(32768),
+);
+
+test.each([
+  ["MODEL_CONTEXT", "2047", "must be at least 2048"],
+  ["MODEL_CONTEXT", "32,76", "must be a number of tokens"],
+  ["MODEL_CONTEXT", "-4096", "must be a number of tokens"],
+  ["MODEL_URL", "localhost:8080", "must be an http:// or https:// address"],
+  ["MODEL_URL", "no address", "must be an http:// or https:// address"],
+  ["MODEL_URL", "http://ana:pw@127.0.0.1/v1", "must not hold a user name or password"],
+  ["MODEL_API_KEY", "sk-1\u200b", "has a space or a stray character"],
+  ["DISCORD_TOKEN", "abc def", "has a space or a stray character"],
+  ["DATABASE_URL", "postgres://ana:pw@127.0.0.1/troupe", "must name a SQLite file"],
+  ["DATABASE_URL", "sqlite://folder/", "must name a SQLite file"],
+  ["LOG_LEVEL", "loud", "must be one of trace, debug"],
+])("%s=%s is refused by name and not repeated", (name, value, reason) => {
+  const message = refusalOf({ ...required, [name]: value });
+  expect(message).toContain(`${name} ${reason}`);
+  expect(message).not.toContain(value);
+});
+
+test("every problem is named at once", () => {
+  const message = refusalOf({ MODEL_NAME: " ", LOG_LEVEL: "loud", AGENT_API_KEY: "sk-2" });
+  expect(message.split("\n").map((line) => line.split(" ")[0])).toEqual([
+    "DISCORD_TOKEN",
+    "MODEL_URL",
+    "MODEL_NAME",
+    "LOG_LEVEL",
+    "AGENT_NAME",
+    "Set",
+  ]);
+});
+
+describe("the Agent", () => {
+  const withAgent = (env) => read({ MODEL_API_KEY: "sk-writer", AGENT_NAME: "prompter", ...env });
+
+  test("is another model on the Writer's endpoint when only named", () => {
+    expect(withAgent({}).agent).toEqual({
+      url: required.MODEL_URL,
+      name: "prompter",
+      apiKey: "sk-writer",
+    });
+  });
+
+  test.each([
+    ["http://127.0.0.1:8080/other/v1", "sk-writer"],
+    ["http://127.0.0.1:8081/v1", undefined],
+    ["https://127.0.0.1:8080/v1", undefined],
+  ])("at %s gets the key %s", (AGENT_URL, key) => {
+    expect(withAgent({ AGENT_URL }).agent.apiKey).toBe(key);
+  });
+
+  test("has its own key kept secret too", () => {
+    expect(secretsOf(withAgent({ AGENT_API_KEY: "sk-agent" }))).toEqual([
+      "abc.def.ghi",
+      "sk-writer",
+      "sk-agent",
+    ]);
+  });
+});
+
+describe("the declaration", () => {
+  const declared = variableNames.map((name) => {
+    const unset = variables[name].safeParse(undefined);
+    return { name, help: variables[name].description, needed: !unset.success, usual: unset.data };
+  });
+  const file = (path) =>
+    readFileSync(new URL(`../../${path}`, import.meta.url), "utf8").replaceAll("\r", "");
+
+  test("is repeated by .env.example", () => {
+    expect(file(".env.example").trim().split("\n\n").slice(1)).toEqual(
+      declared.map(
+        ({ name, help, needed, usual }) => `# ${help}\n${needed ? "" : "# "}${name}=${usual ?? ""}`,
+      ),
+    );
+  });
+
+  test("is repeated by the table in docs/hosting.md", () => {
+    expect(file("docs/hosting.md").match(/^\| `[A-Z_]+` .*/gm)).toEqual(
+      declared.map(({ name, help, needed, usual }) => {
+        const fallback = usual === undefined ? "none" : `\`${usual}\``;
+        return `| \`${name}\` | ${needed ? "required" : fallback} | ${help} |`;
+      }),
+    );
+  });
+});
