@@ -1,0 +1,144 @@
+import { createParser } from "eventsource-parser";
+import { z } from "zod";
+import type { Usage } from "./chat.ts";
+import { brokenOff, embeddedFault, filtered, notTheProtocol } from "./faults.ts";
+import { isObject, parseJson } from "./json.ts";
+
+const count = z.number().nonnegative().optional().catch(undefined);
+
+const callSchema = z.object({
+  index: z.number().nullish(),
+  id: z.string().nullish(),
+  function: z.object({ name: z.string().nullish(), arguments: z.unknown().optional() }).nullish(),
+});
+
+const partSchema = z.object({ type: z.string().optional(), text: z.string().nullish() });
+
+const messageSchema = z.looseObject({
+  content: z.union([z.string(), z.array(partSchema)]).nullish(),
+  refusal: z.string().nullish(),
+  tool_calls: z.array(callSchema).nullish(),
+});
+
+const choiceSchema = z.object({
+  delta: messageSchema.nullish(),
+  message: messageSchema.nullish(),
+  finish_reason: z.string().nullish(),
+  error: z.unknown().optional(),
+});
+
+const usageSchema = z.object({
+  prompt_tokens: count,
+  completion_tokens: count,
+  prompt_cache_hit_tokens: count,
+  prompt_tokens_details: z.object({ cached_tokens: count }).optional().catch(undefined),
+});
+
+const chunkSchema = z.object({
+  choices: z.array(choiceSchema).nullish(),
+  usage: usageSchema.optional().catch(undefined),
+  timings: z.object({ cache_n: count }).optional().catch(undefined),
+});
+
+export type CallPiece = z.infer<typeof callSchema>;
+
+/** One step of a completion, the same for every provider. Reasoning fields are left behind. */
+export interface Chunk {
+  text: string;
+  calls: CallPiece[];
+  /** Whether the model produced anything, reasoning included. */
+  progress: boolean;
+  finish: string | undefined;
+  /** Only the counts that this chunk reports. */
+  usage: Usage;
+}
+
+/**
+ * Reads a completion, whether it comes as server-sent events or as one JSON document.
+ * Events that end without `[DONE]` throw; a caller that has seen a finish reason may overlook that.
+ */
+export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<Chunk> {
+  const events: { data: string; event?: string | undefined }[] = [];
+  const parser = createParser({
+    onEvent: (event) => events.push(event),
+    // Older llama.cpp builds report errors in a field of their own.
+    onError: ({ field, value = "" }) =>
+      field === "error" && events.push({ event: field, data: value }),
+  });
+  let form: Form | undefined;
+  let document = "";
+
+  for await (const text of withLastEventClosed(body)) {
+    form ??= formOf(text);
+    if (form === "document") document += text;
+    else parser.feed(text);
+    for (const { event, data } of events.splice(0)) {
+      if (data.trim() === "[DONE]") return;
+      const json = parseJson(data);
+      if (event === "error") throw embeddedFault(errorIn(json) ?? json ?? data);
+      if (json === undefined && data.trimStart().startsWith("{")) throw brokenOff();
+      if (json && typeof json === "object") yield readChunk(json);
+    }
+  }
+
+  if (form !== "document") throw brokenOff();
+  const chunk = readChunk(parseJson(document));
+  if (!chunk.progress && !chunk.finish) throw notTheProtocol();
+  yield chunk;
+}
+
+type Form = "events" | "document";
+
+/** Goes by the first character, as content types are often wrong. Events open with a field. */
+function formOf(text: string): Form | undefined {
+  const first = text.trimStart()[0];
+  if (first === undefined) return undefined;
+  return /[a-z:]/.test(first) ? "events" : "document";
+}
+
+async function* withLastEventClosed(body: AsyncIterable<string>) {
+  yield* body;
+  yield "\n\n";
+}
+
+function errorIn(json: unknown): unknown {
+  const body = Array.isArray(json) ? json[0] : json;
+  if (!isObject(body)) return undefined;
+  return body.object === "error" ? body : body.error || undefined;
+}
+
+function readChunk(json: unknown): Chunk {
+  const error = errorIn(json);
+  if (error) throw embeddedFault(error);
+  const parsed = chunkSchema.safeParse(json);
+  if (!parsed.success) throw notTheProtocol();
+
+  const { choices, usage, timings } = parsed.data;
+  const choice = choices?.[0];
+  const message = choice?.delta ?? choice?.message ?? {};
+  if (choice?.error || choice?.finish_reason === "error") throw embeddedFault(choice.error);
+  if (choice?.finish_reason === "content_filter" || message.refusal) throw filtered();
+
+  const { content } = message;
+  const calls = message.tool_calls ?? [];
+  const reasoning = message.reasoning_content || message.reasoning || message.reasoning_details;
+  const counts = {
+    prompt: usage?.prompt_tokens,
+    cached:
+      usage?.prompt_tokens_details?.cached_tokens ??
+      usage?.prompt_cache_hit_tokens ??
+      timings?.cache_n,
+    completion: usage?.completion_tokens,
+  };
+  return {
+    text: Array.isArray(content) ? content.map(storyIn).join("") : (content ?? ""),
+    calls,
+    progress: Boolean(content?.length || calls.length || reasoning),
+    finish: choice?.finish_reason || undefined,
+    usage: Object.fromEntries(Object.entries(counts).filter(([, value]) => value !== undefined)),
+  };
+}
+
+function storyIn({ type = "text", text }: z.infer<typeof partSchema>): string {
+  return type === "text" ? (text ?? "") : "";
+}

@@ -1,0 +1,140 @@
+import { createHash } from "node:crypto";
+import type { Dispatcher } from "undici";
+import { type Clock, sleep } from "../story/clock.ts";
+import { routeUrl } from "./address.ts";
+import type { Endpoint } from "./chat.ts";
+import { type Chunk, readChunks } from "./chunks.ts";
+import { EndpointError } from "./faults.ts";
+import { fetchText, type HttpRequest, Watch } from "./http.ts";
+import { dialectOf, isLlamaCpp, type Provider, providerAt } from "./providers.ts";
+import { type Ask, fieldsToDrop, requestBody } from "./request-body.ts";
+import { retryDelay } from "./retry.ts";
+
+/** Each limit holds for one request. */
+export interface ConnectionOptions {
+  clock: Clock;
+  dispatcher?: Dispatcher | undefined;
+  /** Until the first token. A local server may read a long prompt for minutes. */
+  firstByteMs?: number | undefined;
+  /** Between tokens. Keep-alive comments do not count as tokens. */
+  idleMs?: number | undefined;
+  overallMs?: number | undefined;
+  maxBytes?: number | undefined;
+  /** Further tries after a fault that may pass. */
+  retries?: number | undefined;
+  /** Draws the jitter, in [0, 1). */
+  random?: (() => number) | undefined;
+}
+
+type Reader<T> = (chunks: AsyncIterable<Chunk>) => T;
+
+/** After the finish reason only the token counts are still to come. */
+const USAGE_WAIT_MS = 5_000;
+
+/** Gets requests through to one endpoint, and remembers which fields it refuses. */
+export class Connection {
+  readonly #endpoint: Endpoint;
+  readonly #options: ConnectionOptions;
+  readonly #refused = new Set<string>();
+  #recognised: Provider | undefined;
+
+  constructor(endpoint: Endpoint, options: ConnectionOptions) {
+    this.#endpoint = endpoint;
+    this.#options = options;
+  }
+
+  get isLlamaCpp(): boolean {
+    return this.#recognised === "llama.cpp";
+  }
+
+  /** Yields what `read` makes of the answer. A fault is retried only until it has yielded. */
+  async *ask<T>(ask: Ask, signal: AbortSignal, read: Reader<AsyncIterable<T>>): AsyncGenerator<T> {
+    const { values, first } = await this.askWhole(ask, signal, async (chunks) => {
+      const values = read(chunks)[Symbol.asyncIterator]();
+      return { values, first: await values.next() };
+    });
+    try {
+      for (let next = first; !next.done; next = await values.next()) {
+        signal.throwIfAborted();
+        yield next.value;
+      }
+    } finally {
+      await values.return?.();
+    }
+  }
+
+  /** Returns what `read` makes of the answer. Each retry starts a fresh `read`. */
+  async askWhole<T>(ask: Ask, signal: AbortSignal, read: Reader<Promise<T>>): Promise<T> {
+    const { clock, retries = 2, random = Math.random } = this.#options;
+    const dropped: string[] = [];
+    for (let retried = 0; ; ) {
+      const { http, optional } = this.#prepare(ask, dropped);
+      try {
+        return await read(this.#stream(http, signal));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (!(error instanceof EndpointError)) throw error;
+        const drop = fieldsToDrop(error, optional);
+        if (drop) {
+          dropped.push(...drop.fields);
+          if (drop.lasting) for (const field of drop.fields) this.#refused.add(field);
+          continue;
+        }
+        const wait = retried < retries ? retryDelay(error, retried++, random()) : undefined;
+        if (wait === undefined) throw error;
+        if (wait > 0) await sleep(clock, wait, signal);
+      }
+    }
+  }
+
+  #prepare(ask: Ask, dropped: readonly string[]) {
+    const { url: address, name, apiKey } = this.#endpoint;
+    const { dispatcher, maxBytes = 16 * 2 ** 20 } = this.#options;
+    const url = routeUrl(address, "chat/completions");
+    // Hashed, it fits any provider's limit and tells them nothing about the scene.
+    const cacheKey = createHash("sha256").update(ask.request.cacheKey).digest("hex").slice(0, 32);
+    const dialect = dialectOf(this.#recognised ?? providerAt(url), name, cacheKey);
+    const refused = new Set([...this.#refused, ...dropped]);
+    const { body, optional } = requestBody(name, ask, dialect, refused);
+    const http: HttpRequest = {
+      url,
+      apiKey,
+      body,
+      dispatcher,
+      maxBytes,
+      headers: dialect.headers,
+      onHeaders: (headers) => {
+        if (isLlamaCpp(headers)) this.#recognised = "llama.cpp";
+      },
+    };
+    return { http, optional };
+  }
+
+  async *#stream(http: HttpRequest, signal: AbortSignal): AsyncGenerator<Chunk> {
+    const { clock, firstByteMs = 300_000, idleMs = 120_000, overallMs = 900_000 } = this.#options;
+    const watch = new Watch(clock, signal);
+    watch.limit(overallMs, "did not finish its answer within");
+    let stopWaiting = watch.limit(firstByteMs, "did not start to answer within");
+    let finished = false;
+    try {
+      for await (const chunk of readChunks(fetchText(http, watch))) {
+        const advances = chunk.progress || chunk.finish !== undefined;
+        finished ||= chunk.finish !== undefined;
+        // Time that the reader takes is not the model's silence.
+        if (advances) stopWaiting();
+        yield chunk;
+        if (advances) {
+          stopWaiting = watch.limit(
+            finished ? USAGE_WAIT_MS : idleMs,
+            "fell silent mid-answer for",
+          );
+        }
+      }
+    } catch (error) {
+      // A whole answer is not thrown away for want of its token counts.
+      if (!finished || signal.aborted) throw error;
+    } finally {
+      watch.close();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { text } from "node:stream/consumers";
+import { z } from "zod";
+import { systemClock } from "../story/clock.ts";
+import { routeUrl } from "./address.ts";
+import type { Endpoint } from "./chat.ts";
+import type { ConnectionOptions } from "./connection.ts";
+import { embeddedFault, notTheProtocol } from "./faults.ts";
+import { fetchText, Watch } from "./http.ts";
+import { isObject, parseJson } from "./json.ts";
+
+export interface ListedModel {
+  id: string;
+  /** In tokens, where the endpoint says. */
+  context?: number;
+}
+
+const TIME_LIMIT_MS = 15_000;
+const MAX_BYTES = 16 * 2 ** 20;
+
+const size = z.int().positive().optional().catch(undefined);
+
+const modelsSchema = z.array(
+  z.object({
+    id: z.string(),
+    context_length: size,
+    context_window: size,
+    max_context_length: size,
+    max_model_len: size,
+    // llama.cpp's `n_ctx_train` is left alone: the server may have been started with less.
+    meta: z.object({ n_ctx: size }).optional().catch(undefined),
+  }),
+);
+
+/** The models that an endpoint serves, in its own order. Asks once; throws `ModelError`. */
+export async function listModels(
+  { url, apiKey }: Omit<Endpoint, "name">,
+  signal: AbortSignal,
+  options: Partial<Pick<ConnectionOptions, "clock" | "dispatcher">> = {},
+): Promise<ListedModel[]> {
+  const { clock = systemClock, dispatcher } = options;
+  const http = { url: routeUrl(url, "models"), apiKey, dispatcher, maxBytes: MAX_BYTES };
+  const watch = new Watch(clock, signal);
+  watch.limit(TIME_LIMIT_MS, "list did not arrive within");
+  const json = parseJson(await text(fetchText(http, watch)).finally(() => watch.close()));
+
+  if (isObject(json) && json.error) throw embeddedFault(json.error);
+  // Ollama's list is null until a model has been pulled.
+  const parsed = modelsSchema.nullable().safeParse(isObject(json) ? json.data : json);
+  if (!parsed.success) throw notTheProtocol();
+  return (parsed.data ?? []).map(({ id, meta, ...sizes }) => {
+    const context = meta?.n_ctx ?? Object.values(sizes).find(Boolean);
+    return context === undefined ? { id } : { id, context };
+  });
+}

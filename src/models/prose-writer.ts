@@ -1,0 +1,75 @@
+import { type ChatRequest, ModelError, type Usage, type WriteEvent } from "./chat.ts";
+import type { Chunk } from "./chunks.ts";
+import type { Connection } from "./connection.ts";
+import { ABOUT_TOOLS, EndpointError } from "./faults.ts";
+import { ThinkFilter } from "./think-tags.ts";
+
+/** Going without tools costs the shared cache, so one stray call is not reason enough. */
+const STRAYS_TO_GIVE_UP = 2;
+
+class StrayCall extends ModelError {
+  constructor() {
+    super("bad_response", "The model called a tool instead of writing.");
+  }
+}
+
+/** Streams prose. The tools go along, forbidden, only so that the prefix matches other calls'. */
+export class ProseWriter {
+  readonly #connection: Connection;
+  #toolsAccepted = false;
+  #toolsRefused = false;
+  #strays = 0;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  async *write(request: ChatRequest, signal: AbortSignal): AsyncGenerator<WriteEvent> {
+    let refused = false;
+    if (request.tools.length > 0 && !this.#toolsRefused && this.#strays < STRAYS_TO_GIVE_UP) {
+      const ask = { request, withTools: true, fields: { tool_choice: "none" } };
+      let shown = false;
+      try {
+        for await (const event of this.#connection.ask(ask, signal, readProse)) {
+          this.#toolsAccepted = true;
+          if (event.type === "done") this.#strays = 0;
+          shown = event.type === "text";
+          yield event;
+        }
+        return;
+      } catch (error) {
+        refused = !shown && this.#refusesTools(error);
+        if (error instanceof StrayCall) this.#strays++;
+        else if (!refused) throw error;
+      }
+      if (shown) yield { type: "discard" };
+    }
+
+    const ask = { request, withTools: false };
+    for await (const event of this.#connection.ask(ask, signal, readProse)) {
+      this.#toolsRefused ||= refused;
+      yield event;
+    }
+  }
+
+  /** Many servers do not say what they dislike. Once they have taken tools, they have to. */
+  #refusesTools(error: unknown): boolean {
+    if (!(error instanceof EndpointError) || error.fault !== "rejected") return false;
+    return !this.#toolsAccepted || error.mentions(ABOUT_TOOLS);
+  }
+}
+
+async function* readProse(chunks: AsyncIterable<Chunk>): AsyncGenerator<WriteEvent> {
+  const filter = new ThinkFilter({ stopAtCalls: true });
+  const usage: Usage = {};
+  let cutShort = false;
+  for await (const chunk of chunks) {
+    if (chunk.calls.length > 0) throw new StrayCall();
+    yield* filter.push(chunk.text);
+    if (filter.calledTool) throw new StrayCall();
+    cutShort ||= chunk.finish === "length";
+    Object.assign(usage, chunk.usage);
+  }
+  yield* filter.end();
+  yield { type: "done", usage, cutShort };
+}

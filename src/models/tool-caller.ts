@@ -1,0 +1,120 @@
+import { type ChatRequest, ModelError, type Tool, type ToolAnswer, type Usage } from "./chat.ts";
+import type { Connection } from "./connection.ts";
+import { ABOUT_TOOLS, EndpointError, NO_TOOLS } from "./faults.ts";
+import { type Reading, readAnswer } from "./tool-answer.ts";
+import { askFor, sendsTools, WAYS, type Way } from "./tool-ways.ts";
+
+/** The ways that bind a model which ignored us. Only a schema can say which tool. */
+const FIRMER_WAYS: readonly Way[] = ["schema", "required"];
+/** A way that has worked is given up when a firmer one had to step in this many times running. */
+const RESCUES_TO_SWITCH = 2;
+const FIRST_PAUSE = 4;
+const LONGEST_PAUSE = 64;
+
+type Attempt = (way: Way) => Promise<Reading>;
+
+/** Finds out how one endpoint can be made to call a given tool, and remembers it. */
+export class ToolCaller {
+  readonly #connection: Connection;
+  readonly #refused = new Set<Way>();
+  readonly #honoured = new Set<Way>();
+  #chosen: Way | undefined;
+  #rescues = 0;
+  /** How many misses go by before firmer ways are tried again, after they too brought prose. */
+  #pause = 0;
+  #nextPause = FIRST_PAUSE;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  async call(request: ChatRequest, tool: Tool, signal: AbortSignal): Promise<ToolAnswer> {
+    const usage: Usage = {};
+    const attempt: Attempt = async (way) => {
+      const reading = await this.#connection.askWhole(
+        askFor(request, tool, way),
+        signal,
+        (chunks) => readAnswer(chunks, tool),
+      );
+      for (const key of ["prompt", "cached", "completion"] as const) {
+        const count = reading.usage[key];
+        if (count !== undefined) usage[key] = (usage[key] ?? 0) + count;
+      }
+      if (reading.arguments) this.#honoured.add(way);
+      return reading;
+    };
+
+    let { way, reading } = await this.#firstAccepted(attempt);
+    if (reading.arguments) {
+      this.#rescues = 0;
+      this.#pause = 0;
+      this.#nextPause = FIRST_PAUSE;
+    } else if (!reading.ranOut) {
+      reading = (await this.#insist(way, attempt)) ?? reading;
+    }
+    return { arguments: reading.arguments, prose: reading.prose, usage };
+  }
+
+  #bestWay(without: ReadonlySet<Way>): Way | undefined {
+    // llama.cpp reads a named choice as "auto", so even a right answer to one was luck.
+    const known: Way | undefined = this.#connection.isLlamaCpp ? "schema" : undefined;
+    return [known, this.#chosen, ...WAYS].find(
+      (way) => way && !this.#refused.has(way) && !without.has(way),
+    );
+  }
+
+  /** Steps down while the endpoint rejects the request. */
+  async #firstAccepted(attempt: Attempt): Promise<{ way: Way; reading: Reading }> {
+    const rejected = new Set<Way>();
+    for (let way = this.#bestWay(rejected) ?? "plain"; ; ) {
+      try {
+        const reading = await attempt(way);
+        // Only now is it clear that the ways were at fault, and not the prompt.
+        for (const each of rejected) this.#refused.add(each);
+        return { way, reading };
+      } catch (error) {
+        if (!this.#rejects(way, error)) throw error;
+        rejected.add(way);
+        if (error.mentions(NO_TOOLS))
+          for (const each of WAYS.filter(sendsTools)) rejected.add(each);
+        const next = this.#bestWay(rejected);
+        if (!next) throw error;
+        way = next;
+      }
+    }
+  }
+
+  /** Many servers do not say what they dislike. Of a way that has worked, they have to. */
+  #rejects(way: Way, error: unknown): error is EndpointError {
+    if (!(error instanceof EndpointError) || error.fault !== "rejected") return false;
+    return !this.#honoured.has(way) || error.mentions(ABOUT_TOOLS);
+  }
+
+  /** Asks again more firmly, after `ignored` brought no call. */
+  async #insist(ignored: Way, attempt: Attempt): Promise<Reading | undefined> {
+    if (this.#pause > 0) {
+      this.#pause--;
+      return undefined;
+    }
+    for (const way of FIRMER_WAYS.filter((each) => each !== ignored && !this.#refused.has(each))) {
+      try {
+        const reading = await attempt(way);
+        if (reading.ranOut) return undefined;
+        if (!reading.arguments) continue;
+        if (!this.#honoured.has(ignored) || ++this.#rescues >= RESCUES_TO_SWITCH) {
+          this.#chosen = way;
+          this.#rescues = 0;
+        }
+        return reading;
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        // The model did answer, so its prose is the result even if asking again fails.
+        if (!this.#rejects(way, error)) break;
+        this.#refused.add(way);
+      }
+    }
+    this.#pause = this.#nextPause;
+    this.#nextPause = Math.min(this.#nextPause * 2, LONGEST_PAUSE);
+    return undefined;
+  }
+}

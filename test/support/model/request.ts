@@ -1,0 +1,89 @@
+const textOf = (content) =>
+  Array.isArray(content) ? content.map((part) => part.text).join("") : (content ?? "");
+
+/** A request as tests like to read it. */
+export function readRequest(body, headers) {
+  const messages = (Array.isArray(body.messages) ? body.messages : []).map(({ role, content }) => ({
+    role,
+    content: textOf(content),
+  }));
+  const last = messages.at(-1)?.content ?? "";
+  const way = wayOf(body, last);
+  return {
+    body,
+    headers,
+    /** How it asks for a tool; undefined for the Writer. */
+    way,
+    tool: way && toolOf(body, last),
+    messages,
+    system: messages[0]?.role === "system" ? messages[0].content : "",
+    last,
+    text: messages.map(({ content }) => content).join("\n\n"),
+  };
+}
+
+const ASKS_FOR_JSON = /one JSON object: the arguments of `([\w-]+)`/;
+
+function wayOf(body, last) {
+  if (body.response_format) return body.tools ? "schema" : "bare_schema";
+  if (!body.tools) return ASKS_FOR_JSON.test(last) ? "plain" : undefined;
+  if (body.tool_choice === "none") return undefined;
+  return typeof body.tool_choice === "object" ? "named" : (body.tool_choice ?? "omitted");
+}
+
+/** With no tool forced, a model goes by the one that the last message names last. */
+function toolOf(body, last) {
+  const forced = body.tool_choice?.function?.name ?? body.response_format?.json_schema?.name;
+  if (forced) return forced;
+  if (!body.tools) return ASKS_FOR_JSON.exec(last)?.[1];
+  return body.tools
+    .map((tool) => tool.function?.name)
+    .filter((name) => last.includes(name))
+    .sort((a, b) => last.lastIndexOf(b) - last.lastIndexOf(a))[0];
+}
+
+/** What the strictest providers and chat templates would refuse. */
+export function shapeFaults({ body, messages, way, tool }) {
+  const turns = messages[0]?.role === "system" ? messages.slice(1) : messages;
+  const tools = body.tools?.map((each) => each.function?.name);
+  const cap = body.max_tokens ?? body.max_completion_tokens;
+  const rules = {
+    "a system message may only come first": turns.every(({ role }) => role !== "system"),
+    "messages must alternate, starting with the user": turns.every(
+      ({ role }, index) => role === (index % 2 === 0 ? "user" : "assistant"),
+    ),
+    "the last message must be the user's": turns.at(-1)?.role === "user",
+    "no message may be blank": messages.every(({ content }) => content.trim() !== ""),
+    "text must not hold half a surrogate pair": messages.every(({ content }) =>
+      content.isWellFormed(),
+    ),
+    "tools must not be an empty list": tools?.length !== 0,
+    "tool names must be valid and distinct":
+      !tools ||
+      (new Set(tools).size === tools.length &&
+        tools.every((name) => /^[\w-]{1,64}$/.test(name ?? ""))),
+    "a tool's parameters must be an object schema":
+      !tools || body.tools.every((each) => each.function?.parameters?.type === "object"),
+    "tool_choice needs tools": tools || body.tool_choice === undefined,
+    "the wanted tool must be named and on the list": !way || !tools || tools.includes(tool),
+    "stream_options needs stream": body.stream || !body.stream_options,
+    "the output cap must be a positive integer":
+      cap === undefined || (Number.isInteger(cap) && cap > 0),
+  };
+  return Object.keys(rules).filter((rule) => !rules[rule]);
+}
+
+export const countTokens = (text) => Math.ceil(text.length / 4);
+
+/** One slot, as on a local server: a prompt reuses what it shares with the one before it. */
+export function createPrefixCache() {
+  let previous = "";
+  return ({ body, messages }) => {
+    const turns = messages.map(({ role, content }) => `<${role}>${content}`);
+    const prompt = JSON.stringify(body.tools ?? []) + turns.join("");
+    let shared = 0;
+    while (shared < prompt.length && prompt[shared] === previous[shared]) shared++;
+    previous = prompt;
+    return { prompt: countTokens(prompt), cached: Math.floor(shared / 4) };
+  };
+}
