@@ -1,0 +1,115 @@
+import { Buffer } from "node:buffer";
+import { Refusal } from "../story/refusal.ts";
+import { decodeText } from "./text.ts";
+
+/** Far beyond any real file, and shallow enough for whatever walks or stores the value later. */
+const DEPTH_LIMIT = 100;
+
+const SIGNATURES = [
+  [/^\x89PNG/, "a PNG image"],
+  [/^PK\p{Cc}{2}/u, "a zip archive (such as CHARX)"],
+  [/^\xFF\xD8\xFF/, "a JPEG image"],
+  [/^RIFF.{4}WEBP/s, "a WebP image"],
+] as const;
+
+const SPACE = /[ \t\n]*/y;
+const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const PLAIN_TEXT = /[ !#-[\]-\uFFFF]*/y;
+const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+
+/** Reads an uploaded JSON file. Trailing commas are forgiven; any other slip is named by line. */
+export function readJson(bytes: Uint8Array): unknown {
+  const head = Buffer.from(bytes.subarray(0, 12)).toString("latin1");
+  const kind = SIGNATURES.find(([signature]) => signature.test(head))?.[1];
+  if (kind) {
+    throw new Refusal(`That file is ${kind}, not JSON. Please export it as JSON and try again.`);
+  }
+  const text = decodeText(bytes).trimEnd();
+  if (text === "") throw new Refusal("That file is empty. Export it again and upload the new one.");
+  return JSON.parse(new Proofreader(text).strictJson());
+}
+
+/** Walks the grammar ahead of `JSON.parse`, whose errors differ by version and often lack a place. */
+class Proofreader {
+  private at = 0;
+  private readonly trailingCommas: number[] = [];
+  private readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  strictJson(): string {
+    this.value(0);
+    if (this.peek() === "{") this.fail("a second value begins, as in a chat file (JSONL)");
+    if (this.peek() !== "") this.expected("the end of the file");
+    return [-1, ...this.trailingCommas]
+      .map((comma, index) => this.text.slice(comma + 1, this.trailingCommas[index]))
+      .join("");
+  }
+
+  private value(depth: number): void {
+    const next = this.peek();
+    if (next === "{") this.items("}", depth + 1);
+    else if (next === "[") this.items("]", depth + 1);
+    else if (next === '"') this.string();
+    else if (!this.skip(LITERAL)) this.expected("a value");
+  }
+
+  private items(closer: "}" | "]", depth: number): void {
+    if (depth > DEPTH_LIMIT) this.fail(`it is nested more than ${DEPTH_LIMIT} levels deep`);
+    this.at++;
+    while (this.peek() !== closer) {
+      if (closer === "}") this.key();
+      this.value(depth);
+      if (this.peek() === closer) break;
+      if (this.peek() !== ",") this.expected(`a comma or ${closer}`);
+      const comma = this.at++;
+      if (this.peek() === closer) this.trailingCommas.push(comma);
+    }
+    this.at++;
+  }
+
+  private key(): void {
+    if (this.peek() !== '"') this.expected("a key in straight double quotes");
+    this.string();
+    if (this.peek() !== ":") this.expected("a colon");
+    this.at++;
+  }
+
+  private string(): void {
+    this.at++;
+    do this.skip(PLAIN_TEXT);
+    while (this.skip(ESCAPE));
+    const next = this.text.charAt(this.at);
+    if (next === "") this.expected("a closing quote");
+    if (next === "\\") this.fail("a backslash starts no known escape (write `\\\\` for one)");
+    if (next === "\n") this.fail("a text has no closing quote (write `\\n` for a line break)");
+    if (next !== '"') this.fail("a text holds a tab or another control character");
+    this.at++;
+  }
+
+  private peek(): string {
+    this.skip(SPACE);
+    return this.text.charAt(this.at);
+  }
+
+  private skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at;
+    const found = pattern.test(this.text);
+    if (found) this.at = pattern.lastIndex;
+    return found;
+  }
+
+  private expected(wanted: string): never {
+    const [found] = this.text.slice(this.at, this.at + 2);
+    if (found === undefined) this.fail(`it is cut short where ${wanted} should follow`);
+    if (found === "/") this.fail("JSON allows no comments");
+    this.fail(`expected ${wanted} but found ${JSON.stringify(found)}`);
+  }
+
+  private fail(cause: string): never {
+    const line = this.text.slice(0, this.at).split("\n").length;
+    throw new Refusal(`That file cannot be read as JSON: on line ${line}, ${cause}.`);
+  }
+}

@@ -1,0 +1,64 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { readJson } from "../../src/formats/json.ts";
+import { Refusal } from "../../src/story/refusal.ts";
+
+const read = (text) => readJson(Buffer.from(text));
+
+test.each([
+  ['{"a": [1, 2,], "b": {"c": null,\r\n},}', { a: [1, 2], b: { c: null } }],
+  ['["a,]", "b\\",}",]', ["a,]", 'b",}']],
+  ['\uFEFF {"a": -1.5e2}\n', { a: -150 }],
+])("reads %j", (text, value) => {
+  expect(read(text)).toEqual(value);
+});
+
+test.each([
+  [" \n", /empty/],
+  ['{\n"a": 1\n"b": 2}', /line 3, expected a comma/],
+  ['{\n"a": "one\ntwo"}', /line 2, a text has no closing quote/],
+  ['{"a": "C:\\Users"}', /backslash/],
+  ['{"a": "\t"}', /tab/],
+  ["{“a”: 1}", /straight double quotes/],
+  ['{\n// note\n"a": 1}', /line 2, JSON allows no comments/],
+  ['{"a": [1,', /cut short/],
+  ["[,]", /expected a value/],
+  ["[1,,]", /expected a value/],
+  ['{"a": 1}\n{"a": 2}', /line 2.*chat file/],
+  ["[".repeat(100_000), /nested more than 100/],
+  ["PK\x03\x04", /zip/],
+])("names the fault in case %#", (text, message) => {
+  expect(() => read(text)).toThrow(Refusal);
+  expect(() => read(text)).toThrow(message);
+});
+
+test("says so when the file is a PNG", () => {
+  expect(() => readJson(Buffer.from("89504e470d0a1a0a0000", "hex"))).toThrow(/PNG/);
+});
+
+test("reads a text of many megabytes", () => {
+  const text = 'a"\n'.repeat(1_000_000);
+  expect(read(JSON.stringify(text)) === text).toBe(true);
+});
+
+test("agrees with JSON.parse on valid JSON", () => {
+  fc.assert(
+    fc.property(fc.json({ stringUnit: "binary" }), (json) => {
+      expect(read(json)).toEqual(JSON.parse(json));
+    }),
+    { seed: 1 },
+  );
+});
+
+test("damaged JSON is read or refused, never a fault", () => {
+  fc.assert(
+    fc.property(fc.json(), fc.nat(40), fc.string({ maxLength: 2 }), (json, at, noise) => {
+      try {
+        read(json.slice(0, at) + noise + json.slice(at + 1));
+      } catch (error) {
+        expect(error).toBeInstanceOf(Refusal);
+      }
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
