@@ -1,0 +1,117 @@
+/** A template is a list of these. A string is the author's text; each line break is its own. */
+export type Piece = string | Verbatim | Macro;
+
+/** Text in single backticks: neither expanded nor split into options. */
+export type Verbatim = { kind: "verbatim"; source: string };
+
+export type Macro = {
+  kind: "macro";
+  source: string;
+  /** In lower case: `roll` for `{{Roll::1d6}}`, `char` for `<BOT>`, `//` for a note. */
+  name: string;
+  /** What follows the name: `::`, `:`, a space or nothing. */
+  separator: string;
+  argument: Piece[];
+  /** Everything between the braces. */
+  body: Piece[];
+};
+
+const TOKEN = /(\{\{(?!\{)|\}\}|\r?\n|(?<!`)`[^`\n]+`(?!`)|<(?:user|bot|char)>)/i;
+const HEAD = /^[ \t]*(\/\/|\w*)( ?::| ?:| |)/;
+
+/** Braces pair from the inside out, and those left over are plain text. */
+export function parseTemplate(template: string): Piece[] {
+  const pieces: Piece[] = [];
+  const openers: { piece: number; at: number }[] = [];
+  let at = 0;
+  for (const [index, token] of template.split(TOKEN).entries()) {
+    if (token === "{{") openers.push({ piece: pieces.length, at });
+    at += token.length;
+    const opener = token === "}}" ? openers.pop() : undefined;
+    if (opener) {
+      pieces.push(macro(template.slice(opener.at, at), pieces.splice(opener.piece).slice(1)));
+    } else if (token !== "") {
+      pieces.push(index % 2 === 1 ? marked(token) : token);
+    }
+  }
+  return pieces;
+}
+
+function marked(token: string): Piece {
+  if (token.startsWith("`")) return { kind: "verbatim", source: token };
+  if (token.startsWith("<")) return macro(token, [/user/i.test(token) ? "user" : "char"]);
+  return token;
+}
+
+function macro(source: string, body: Piece[]): Macro {
+  const [first, ...rest] = body;
+  const text = typeof first === "string" ? first : "";
+  const [head = "", name = "", separator = ""] = HEAD.exec(text) ?? [];
+  return {
+    kind: "macro",
+    source,
+    name: name.toLowerCase(),
+    separator: separator.trim() || separator,
+    argument: [text.slice(head.length), ...rest],
+    body,
+  };
+}
+
+/** A macro's options. Only the author's own text can separate them, never an inserted value. */
+export function optionsOf({ separator, argument }: Macro): Piece[][] {
+  const byColons =
+    separator === "::" || argument.some((piece) => isText(piece) && piece.includes("::"));
+  const split = (text: string) =>
+    byColons ? text.split("::") : text.split(/(?<!\\),/).map((part) => part.replaceAll("\\,", ","));
+
+  const options: Piece[][] = [[]];
+  for (const piece of argument) {
+    for (const [index, part] of (isText(piece) ? split(piece) : [piece]).entries()) {
+      if (index > 0) options.push([]);
+      if (part !== "") options.at(-1)?.push(part);
+    }
+  }
+  return options;
+}
+
+/** Applies the two macros that change the text around them: notes, then `{{trim}}`. */
+export function tidy(pieces: readonly Piece[]): Piece[] {
+  const kept: Piece[] = [];
+  let trimming = false;
+  for (const piece of withoutNotes(pieces)) {
+    if (isMacro(piece, "trim")) {
+      while (isBreak(kept.at(-1))) kept.pop();
+      trimming = true;
+    } else if (!trimming || !isBreak(piece)) {
+      kept.push(piece);
+      trimming = false;
+    }
+  }
+  return kept;
+}
+
+function withoutNotes(pieces: readonly Piece[]): Piece[] {
+  const lines: Piece[][] = [[]];
+  for (const piece of pieces) {
+    lines.at(-1)?.push(piece);
+    if (isBreak(piece)) lines.push([]);
+  }
+  return lines.flatMap((line) => {
+    const rest = line.filter((piece) => !isMacro(piece, "//"));
+    const alone =
+      rest.length < line.length && rest.every((piece) => isText(piece) && !piece.trim());
+    return alone ? [] : rest;
+  });
+}
+
+export function isText(piece: Piece): piece is string {
+  return typeof piece === "string";
+}
+
+function isMacro(piece: Piece, name: string): boolean {
+  return !isText(piece) && piece.kind === "macro" && piece.name === name;
+}
+
+function isBreak(piece: Piece | undefined): boolean {
+  return piece === "\n" || piece === "\r\n";
+}
