@@ -1,0 +1,101 @@
+import { fold, isEverydayWord, nameWords, withoutAccents } from "./names.ts";
+
+export type Named = { names: readonly string[] };
+
+/** A name in a message. Its place is in the folded text, and includes any honorific after it. */
+export type Mention<T> = {
+  member: T;
+  start: number;
+  end: number;
+  /** It reads as an everyday word, so it counts only where someone is plainly being called. */
+  doubtful: boolean;
+};
+
+type Alias<T> = { member: T; text: string; everyday: boolean };
+
+/** How far around a name we look. Being fixed, it keeps the search linear. */
+export const REACH = 40;
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const KATAKANA = /[\p{sc=Katakana}ー]/u;
+const WORD = /[\p{L}\p{N}\p{M}]/u;
+const HONORIFIC =
+  /^(?:-(?:san|chan|kun|sama|senpai|sensei)\b|さん|さま|ちゃん|くん|様|君|殿|先生|先輩|小姐|님|씨|[아야](?!\p{L}))/u;
+const KOREAN_PARTICLE = /^이?(?:[은는이가을를와과의도만랑]|에게|한테|하고)(?!\p{L})/u;
+/** "Will you", "Mark my words", "Hope the rain stops". */
+const VERB_OBJECT = /^ (?:i|you|we|he|she|they|it|the|this|that|my|your|anyone|someone)\b/;
+
+const dictionary = new Intl.Segmenter(undefined, { granularity: "word" });
+
+/** Every name of the cast in a text, in order. Where two overlap, the longer wins. */
+export function findMentions<T extends Named>(text: string, cast: readonly T[]): Mention<T>[] {
+  const cased = withoutAccents(text);
+  const folded = fold(text);
+  const found = aliasesOf(cast)
+    .flatMap((alias) => [...occurrences(alias, folded, cased)])
+    .sort((a, b) => a.start - b.start || b.end - a.end);
+
+  const mentions: Mention<T>[] = [];
+  for (const mention of found) {
+    const last = mentions.at(-1);
+    const namesake = last?.start === mention.start && last.end === mention.end;
+    if (!last || namesake || mention.start >= last.end) mentions.push(mention);
+  }
+  return mentions;
+}
+
+function aliasesOf<T extends Named>(cast: readonly T[]): Alias<T>[] {
+  const bearers = new Map<string, number>();
+  for (const word of cast.flatMap(({ names }) => [...new Set(names.flatMap(nameWords))])) {
+    bearers.set(word, (bearers.get(word) ?? 0) + 1);
+  }
+  return cast.flatMap((member) => {
+    const wholes = member.names.map((name) => fold(name).trim());
+    const joined = wholes.filter((name) => UNSPACED.test(name)).map((n) => n.replaceAll(" ", ""));
+    const parts = member.names
+      .map(nameWords)
+      .flatMap((words) => [...words.slice(0, 1), ...words.slice(-1)])
+      .filter((word) => bearers.get(word) === 1);
+    const isEpithet = (word: string) => wholes.some((name) => name.includes(`the ${word}`));
+    return [...new Set([...wholes, ...joined, ...parts])]
+      .filter((text) => text !== "")
+      .map((text) => ({ member, text, everyday: isEverydayWord(text) || isEpithet(text) }));
+  });
+}
+
+function* occurrences<T>(alias: Alias<T>, folded: string, cased: string): Generator<Mention<T>> {
+  const { member, text, everyday } = alias;
+  for (let at = folded.indexOf(text); at !== -1; at = folded.indexOf(text, at + 1)) {
+    const end = at + text.length;
+    const before = folded.slice(Math.max(0, at - REACH), at);
+    const after = folded.slice(end, end + REACH);
+    const honorific = HONORIFIC.exec(after)?.[0] ?? "";
+    const suffixed = honorific !== "" || KOREAN_PARTICLE.test(after);
+    if (isInsideWord(before, text, suffixed ? "" : after)) continue;
+    const doubtful = everyday && (cased[at] === folded[at] || readsAsVerb(before, after));
+    yield { member, start: at, end: end + honorific.length, doubtful };
+  }
+}
+
+/** A capital proves nothing at the start of a sentence. */
+function readsAsVerb(before: string, after: string): boolean {
+  return VERB_OBJECT.test(after) && !/[\p{L},] $/u.test(before);
+}
+
+function isInsideWord(before: string, name: string, after: string): boolean {
+  if (joins(before.slice(-1), name.charAt(0)) || joins(name.slice(-1), after.charAt(0)))
+    return true;
+  // "Mary-Ann" is not Ann, and "don't" is not Don.
+  if (/\p{L}-$/u.test(before.slice(-2)) || /^'t\b/.test(after)) return true;
+  if (!UNSPACED.test(name)) return false;
+  // Without spaces, only a dictionary can tell that 明 is part of 明天.
+  const lead = before.slice(-8);
+  const word = dictionary.segment(lead + name + after.slice(0, 8)).containing(lead.length);
+  if (!word || word.segment.length <= name.length) return false;
+  return word.index + word.segment.length >= lead.length + name.length;
+}
+
+function joins(left: string, right: string): boolean {
+  if (!WORD.test(left) || !WORD.test(right)) return false;
+  return !UNSPACED.test(left + right) && KATAKANA.test(left) === KATAKANA.test(right);
+}
