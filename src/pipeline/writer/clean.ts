@@ -1,0 +1,68 @@
+import { Labels, type Voices } from "./labels.ts";
+import { dropTemplateTokens } from "./template-tokens.ts";
+
+const INSTRUCTION_TAG = /^\s*<\/?troupe[\s>]/i;
+
+type Line = {
+  /** Who the line starts as. One with no label goes on in the voice before it. */
+  voice: "speaker" | "other" | "unlabelled";
+  /** What to show of it: nothing for a bare label, or while it could still become one. */
+  text?: string;
+};
+
+/**
+ * What the table may see of a reply so far. Shown text only grows as `raw` does, and `cut` means
+ * that the model has gone on as someone else, so the rest of the stream is of no use.
+ */
+export function cleanReply(
+  raw: string,
+  who: Voices,
+  finished: boolean,
+): { text: string; cut: boolean } {
+  // A chunk may end in half a character.
+  const whole = finished ? raw : raw.replace(/[\uD800-\uDBFF]$/, "");
+  const { text, ended } = dropTemplateTokens(whole, finished);
+  const over = finished || ended;
+  const labels = new Labels(who);
+  const lines = text.split(/\r\n?|\n/);
+
+  const shown: string[] = [];
+  const result = (cut: boolean) => ({ text: shown.join("\n").trim(), cut });
+  let begun = false;
+  // A reply that opens as someone else may yet come round to the speaker.
+  let astray = false;
+  for (const [index, source] of lines.entries()) {
+    const line = readLine(source, labels, over || index < lines.length - 1);
+    if (line.voice === "other" && begun) return result(true);
+    if (line.voice !== "unlabelled") astray = line.voice === "other";
+    if (astray || line.text === undefined) continue;
+    shown.push(line.text);
+    begun ||= line.text.trim() !== "";
+  }
+  return result(ended || (astray && over));
+}
+
+function readLine(source: string, labels: Labels, complete: boolean): Line {
+  let voice: Line["voice"] = "unlabelled";
+  let rest = source;
+  let leftOpen = "";
+  for (;;) {
+    const label = labels.read(rest, complete);
+    if (label?.own === false || opensTag(rest, complete)) return { voice: "other" };
+    if (!complete && (labels.couldGrow(rest) || couldOpenTag(rest))) return { voice };
+    if (!label) break;
+    voice = "speaker";
+    leftOpen ||= label.leftOpen;
+    rest = rest.slice(label.length).trimStart();
+  }
+  return voice === "speaker" && rest === "" ? { voice } : { voice, text: leftOpen + rest };
+}
+
+function opensTag(line: string, complete: boolean): boolean {
+  return INSTRUCTION_TAG.test(line) || (complete && /^\s*<\/?troupe$/i.test(line));
+}
+
+function couldOpenTag(line: string): boolean {
+  const start = line.trimStart().slice(0, 10).toLowerCase();
+  return "<troupe".startsWith(start) || "</troupe".startsWith(start);
+}
