@@ -1,0 +1,113 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { readCard } from "../../src/formats/card.ts";
+import { Refusal } from "../../src/story/refusal.ts";
+
+const read = (json) => readCard(Buffer.from(JSON.stringify(json)));
+const v2 = (data, outer = {}) => ({
+  spec: "chara_card_v2",
+  spec_version: "2.0",
+  ...outer,
+  data: { name: "Brask", ...data },
+});
+
+test("maps a card's fields and keeps the rest", () => {
+  const unread = { tags: ["sea"], character_book: { entries: [] }, character_version: 2 };
+  const card = v2({
+    nickname: "Bo",
+    description: "{{char}} rows.",
+    personality: "Gruff",
+    scenario: "A ferry",
+    first_mes: "Fare?",
+    alternate_greetings: ["Mind the step."],
+    mes_example: "<START>",
+    system_prompt: "Be brief.",
+    post_history_instructions: "Stay gruff.",
+    creator_notes: "Have fun",
+    avatar: "https://example.com/brask.png",
+    extensions: { mine: 1 },
+    ...unread,
+  });
+  expect(read(card)).toEqual({
+    name: "Brask",
+    nickname: "Bo",
+    description: "{{char}} rows.",
+    personality: "Gruff",
+    scenario: "A ferry",
+    profile: "",
+    greeting: "Fare?",
+    alternateGreetings: ["Mind the step."],
+    examples: "<START>",
+    systemPrompt: "Be brief.",
+    postHistory: "Stay gruff.",
+    creatorNotes: "Have fun",
+    avatarUrl: "https://example.com/brask.png",
+    extensions: { mine: 1 },
+    unread,
+  });
+});
+
+test.each([
+  ["V1", { name: "Brask", first_mes: "Fare?" }, { greeting: "Fare?" }],
+  ["a bare name and description", { name: "Brask", description: "Rows" }, { description: "Rows" }],
+  ["V3", v2({ nickname: "Bo" }, { spec: "chara_card_v3" }), { nickname: "Bo" }],
+  ["an unknown spec", v2({ scenario: "Fog" }, { spec: "tavern_ai" }), { scenario: "Fog" }],
+  ["stale V1 copies", v2({ scenario: "" }, { name: "Old", scenario: "Old" }), { scenario: "" }],
+  ["SillyTavern's notes", v2({}, { creatorcomment: "Hi" }), { creatorNotes: "Hi" }],
+  ["nulls", v2({ scenario: null, alternate_greetings: null, extensions: null }), { scenario: "" }],
+  ["a number", v2({ name: 47 }), { name: "47" }],
+  ["one greeting", v2({ alternate_greetings: "Hm." }), { alternateGreetings: ["Hm."] }],
+  [
+    "CRLF",
+    v2({ name: " Brask\r\nVane", scenario: "a\r\nb" }),
+    { name: "Brask Vane", scenario: "a\nb" },
+  ],
+  ["Pygmalion's keys beside V1's", { name: "Brask", char_name: "Old", scenario: "" }, {}],
+])("reads %s", (_, json, expected) => {
+  expect(read(json)).toMatchObject({ name: "Brask", ...expected });
+});
+
+test.each(["none", "http://example.com/a.png", "data:image/png;base64,AA"])(
+  "the avatar %j is kept but not used",
+  (avatar) => {
+    expect(read(v2({}, { avatar }))).toMatchObject({ avatarUrl: "", unread: { avatar } });
+  },
+);
+
+test.each([
+  [[v2({})], /not a character card.*list/],
+  [{ name: "app", description: "A tool", version: "1.0.0" }, /not a character card/],
+  [v2({ name: " " }), /no name/],
+  [v2({ name: "x".repeat(81) }), /`name` is too long: 81/],
+  [v2({ description: { a: 1 } }), /`description` must be text/],
+  [v2({ alternate_greetings: [{}] }), /`alternate_greetings` must be text/],
+  [v2({ extensions: "none" }), /`extensions` must be an object/],
+  [{ spec: "chara_card_v2", data: "Brask" }, /`data`/],
+  [{ name: "Harbour", entries: {} }, /lorebook/],
+  [{ spec: "lorebook_v3", data: { name: "Harbour" } }, /lorebook/],
+  [{ name: "Brask", mes: "Aye." }, /chat file/],
+  [{ kind: "character", name: "Brask", scenario: "", persona: {} }, /Agnai/],
+  [{ char_name: "Brask" }, /Pygmalion/],
+  [{ name: "Brask", char_persona: "Rows" }, /Pygmalion.*`char_persona`/],
+])("refuses %j", (json, message) => {
+  expect(() => read(json)).toThrow(Refusal);
+  expect(() => read(json)).toThrow(message);
+});
+
+test("asks for JSON in place of a PNG", () => {
+  expect(() => readCard(Buffer.from("89504e470d0a1a0a", "hex"))).toThrow(/PNG.*export it as JSON/);
+});
+
+test("odd values are read or refused, never a fault", () => {
+  const key = fc.constantFrom("name", "scenario", "alternate_greetings", "extensions", "avatar");
+  fc.assert(
+    fc.property(fc.dictionary(key, fc.jsonValue()), (data) => {
+      try {
+        read(v2(data));
+      } catch (error) {
+        expect(error).toBeInstanceOf(Refusal);
+      }
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
