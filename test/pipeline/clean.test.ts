@@ -31,6 +31,7 @@ test.each([
   ["**Brask**\n\nAye.", "Aye."],
   ["Brask (softly): Aye.", "Aye."],
   ["Re:Bo: Aye.", "Aye."],
+  ["Brask: (sighs) Aye.", "(sighs) Aye."],
   ["Aye.\r\n\r\nBrask: No.", "Aye.\n\nNo."],
   ["<|im_start|>assistant\nBrask: Aye.<|im_end|></s>", "Aye."],
   ["<|start_header_id|>assistant<|end_header_id|>\n\nAye.<|eot_id|>", "Aye."],

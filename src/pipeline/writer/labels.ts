@@ -48,7 +48,7 @@ export class Labels {
   couldGrow(line: string): boolean {
     if (line.length > LABEL_LIMIT) return false;
     const written = key(line);
-    const beforeAside = written.replace(/(?<=.)\([^)]*$/, "");
+    const beforeAside = written.replace(/(?<=[^:])\([^)]*$/, "");
     return [...this.isOwn.keys()].some(
       (name) => `${name}:`.startsWith(written) || name === beforeAside,
     );
@@ -60,7 +60,7 @@ function key(text: string): string {
   return fold(text)
     .normalize("NFD")
     .replace(DECORATION, "")
-    .replace(/(?<=.)\([^)]*\)/g, "");
+    .replace(/(?<=[^:])\([^)]*\)/g, "");
 }
 
 function* candidates(head: string, whole: boolean): Generator<{ name: string; length: number }> {
