@@ -105,6 +105,7 @@ class Proofreader {
     const [found] = this.text.slice(this.at, this.at + 2);
     if (found === undefined) this.fail(`it is cut short where ${wanted} should follow`);
     if (found === "/") this.fail("JSON allows no comments");
+    if (found === "`") this.fail("a Markdown code fence is in the way");
     this.fail(`expected ${wanted} but found ${JSON.stringify(found)}`);
   }
 

@@ -22,6 +22,7 @@ test.each([
   ["{“a”: 1}", /straight double quotes/],
   ['{\n// note\n"a": 1}', /line 2, JSON allows no comments/],
   ['{"a": [1,', /cut short/],
+  ["```json\n{}\n```", /line 1, a Markdown code fence/],
   ["[,]", /expected a value/],
   ["[1,,]", /expected a value/],
   ['{"a": 1}\n{"a": 2}', /line 2.*chat file/],
