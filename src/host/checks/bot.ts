@@ -1,0 +1,78 @@
+import {
+  ApplicationFlags,
+  DiscordAPIError,
+  HTTPError,
+  RateLimitError,
+  REST,
+  Routes,
+} from "discord.js";
+import { z } from "zod";
+import type { Config } from "../config.ts";
+import { errorCode } from "../error-code.ts";
+
+export const portal = "https://discord.com/developers/applications";
+
+const patienceMs = 10_000;
+
+export function connect({ token, apiUrl }: Config["discord"]): REST {
+  return new REST({
+    ...(apiUrl && { api: apiUrl }),
+    retries: 1,
+    timeout: patienceMs,
+    // By default a long ban is waited out in silence, which looks like a hang.
+    rejectOnRateLimit: ({ retryAfter }) => retryAfter > patienceMs,
+  }).setToken(token);
+}
+
+const applicationSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  flags: z.number().default(0),
+});
+
+/** The portal's switch sets the second flag; the first comes with Discord's review. */
+const messageContent =
+  ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited;
+
+export type BotCheck =
+  | { kind: "ready" | "intent_off"; sentence: string; applicationId: string }
+  | { kind: "bad_token" | "unreachable"; sentence: string };
+
+/** Uses REST alone, since gateway logins are rationed by the day. */
+export async function checkBot(discord: Config["discord"]): Promise<BotCheck> {
+  try {
+    const { id, name, flags } = applicationSchema.parse(
+      await connect(discord).get(Routes.currentApplication()),
+    );
+    if (flags & messageContent) {
+      const sentence = `Discord accepts the token of ${name}, and Message Content Intent is on.`;
+      return { kind: "ready", sentence, applicationId: id };
+    }
+    const sentence = `Troupe cannot read what players write: switch on Message Content Intent at ${portal}/${id}/bot and save.`;
+    return { kind: "intent_off", sentence, applicationId: id };
+  } catch (error) {
+    if (error instanceof DiscordAPIError && error.status === 401) {
+      const sentence = `Discord refused the token: press Reset Token on your application's Bot page at ${portal} and use the new one as DISCORD_TOKEN.`;
+      return { kind: "bad_token", sentence };
+    }
+    return { kind: "unreachable", sentence: explainOutage(error, discord) };
+  }
+}
+
+export function explainOutage(error: unknown, { apiUrl }: Config["discord"]): string {
+  if (error instanceof RateLimitError) {
+    const minutes = Math.ceil(error.retryAfter / 60_000);
+    return `Discord is limiting this bot's requests: try again in ${minutes} min.`;
+  }
+  const remedy = apiUrl
+    ? "check DISCORD_API_URL and the proxy that it names"
+    : "check this machine's connection and https://discordstatus.com";
+  return `Troupe cannot reach Discord (${reason(error)}): ${remedy}.`;
+}
+
+function reason(error: unknown): string {
+  if (error instanceof DiscordAPIError || error instanceof HTTPError) return `HTTP ${error.status}`;
+  if (error instanceof z.ZodError || error instanceof SyntaxError) return "something else answered";
+  const code = errorCode(error);
+  return code === "AbortError" ? "no answer in time" : code;
+}

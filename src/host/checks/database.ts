@@ -1,0 +1,34 @@
+import { access, constants, stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { errorCode } from "../error-code.ts";
+import { type Finding, failure, ok } from "./finding.ts";
+
+/** Creates and opens nothing, so it is safe beside a running bot. */
+export async function checkDatabase(databaseUrl: string): Promise<Finding> {
+  const file = resolve(databaseUrl.replace(/^sqlite:\/\//, ""));
+  const blocked = (why: string) =>
+    failure(`The database cannot be written, as ${why}: mend that, or change DATABASE_URL.`);
+  try {
+    const existing = await statIfPresent(file);
+    if (existing?.isDirectory()) return blocked(`${file} is a folder`);
+    if (existing) await access(file, constants.R_OK | constants.W_OK);
+
+    // SQLite keeps its journal beside the file, and missing folders are made at start.
+    let folder = dirname(file);
+    while (!(await statIfPresent(folder)) && folder !== dirname(folder)) folder = dirname(folder);
+    await access(folder, constants.W_OK | constants.X_OK);
+    return ok(`The database can be written at ${file}.`);
+  } catch (error) {
+    const code = errorCode(error);
+    return code === "ENOTDIR"
+      ? blocked(`a file stands where a folder of ${file} should be`)
+      : blocked(`this user may not write ${file} or its folder (${code})`);
+  }
+}
+
+function statIfPresent(path: string) {
+  return stat(path).catch((error: unknown) => {
+    if (errorCode(error) === "ENOENT") return undefined;
+    throw error;
+  });
+}

@@ -1,0 +1,62 @@
+import { type ChatRequest, type Endpoint, ModelError, type ModelFault } from "../../models/chat.ts";
+import { createChatModel } from "../../models/chat-client.ts";
+import type { Clock } from "../../story/clock.ts";
+import type { Config } from "../config.ts";
+import { type Finding, failure, ok } from "./finding.ts";
+
+export type Role = "Writer" | "Agent";
+
+/** Long enough for a local server to load its model. */
+const patienceMs = 90_000;
+
+const greeting: ChatRequest = {
+  prefix: [{ role: "system", content: "Answer in one word." }],
+  tail: [{ role: "user", content: "Say hello." }],
+  tools: [],
+  maxTokens: 16,
+  cacheKey: "troupe-check",
+};
+
+export function modelsOf({ writer, agent }: Config): [Role, Endpoint][] {
+  const models: [Role, Endpoint][] = [["Writer", writer]];
+  return agent ? [...models, ["Agent", agent]] : models;
+}
+
+/** Asks for a tiny completion: many endpoints list their models without a valid key. */
+export async function checkModel(
+  role: Role,
+  endpoint: Endpoint,
+  { clock, signal = new AbortController().signal }: { clock: Clock; signal?: AbortSignal },
+): Promise<Finding> {
+  const model = createChatModel(endpoint, { clock, retries: 0, overallMs: patienceMs });
+  try {
+    for await (const _ of model.write(greeting, signal)) break;
+    return ok(`The ${role}'s model, ${endpoint.name}, answers.`);
+  } catch (error) {
+    if (error instanceof ModelError) return failure(explain(error, role, endpoint));
+    throw error;
+  }
+}
+
+function explain({ fault, message }: ModelError, role: Role, endpoint: Endpoint): string {
+  const prefix = role === "Writer" ? "MODEL" : "AGENT";
+  const [url, name, key] = [`${prefix}_URL`, `${prefix}_NAME`, `${prefix}_API_KEY`];
+  const address = `${url}, which usually ends in /v1`;
+  const remedies: Record<ModelFault, string> = {
+    unreachable: `start its server, or correct ${address}`,
+    timeout: "let its server finish loading, then try again",
+    unauthorized: `${endpoint.apiKey ? "correct" : "set"} ${key}`,
+    no_credit: "add credit, or choose another model",
+    unknown_model: `correct ${name}`,
+    rate_limited: "wait a little, or choose a less busy model",
+    overflow: "restart its server with a larger context",
+    rejected: `check that ${name} is a chat model`,
+    filtered: "choose another model",
+    server_error: "see its log or status page, then try again",
+    bad_response: `correct ${address}`,
+  };
+  const cause = message.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, "");
+  // Only the origin is shown, since some gateways take their key in the path or query.
+  const { origin } = new URL(endpoint.url);
+  return `The ${role} cannot use ${origin}, because ${cause}: ${remedies[fault]}.`;
+}

@@ -1,0 +1,131 @@
+import {
+  ChannelType,
+  PermissionFlagsBits,
+  PermissionsBitField,
+  type REST,
+  Routes,
+} from "discord.js";
+import { z } from "zod";
+import { inviteLink, permissionProblem } from "../../bot/permissions.ts";
+import type { Config } from "../config.ts";
+import { connect, explainOutage } from "./bot.ts";
+import { type Finding, failure, ok, warning } from "./finding.ts";
+
+const bits = z.coerce.bigint();
+const serversSchema = z.array(z.object({ id: z.string(), name: z.string() }));
+const rolesSchema = z.array(z.object({ id: z.string(), permissions: bits }));
+const memberSchema = z.object({ roles: z.array(z.string()) });
+const channelsSchema = z.array(
+  z.object({
+    name: z.string(),
+    type: z.number(),
+    permission_overwrites: z
+      .array(z.object({ id: z.string(), allow: bits, deny: bits }))
+      .default([]),
+  }),
+);
+
+type Server = z.infer<typeof serversSchema>[number];
+type Channel = z.infer<typeof channelsSchema>[number];
+
+/** Who the bot is in one server. The @everyone role has the server's id. */
+interface Standing {
+  botId: string;
+  everyoneId: string;
+  roleIds: readonly string[];
+  granted: bigint;
+}
+
+const channelsShown = 3;
+const serversChecked = 200;
+
+export function noServerSentence(applicationId: string): string {
+  return `The bot is in no server yet: invite it with ${inviteLink(applicationId)}`;
+}
+
+/** Discord lists the first 200. */
+export async function listServers(rest: REST): Promise<Server[]> {
+  return serversSchema.parse(await rest.get(Routes.userGuilds()));
+}
+
+export async function* checkServers(
+  discord: Config["discord"],
+  applicationId: string,
+): AsyncGenerator<Finding> {
+  const rest = connect(discord);
+  try {
+    const servers = await listServers(rest);
+    if (servers.length === 0) yield warning(noServerSentence(applicationId));
+    const bot = z.object({ id: z.string() }).parse(await rest.get(Routes.user()));
+    for (const server of servers) yield* await checkServer(rest, server, bot.id);
+    if (servers.length === serversChecked) {
+      yield warning(`Only the first ${serversChecked} servers were checked.`);
+    }
+  } catch (error) {
+    yield failure(explainOutage(error, discord));
+  }
+}
+
+async function checkServer(rest: REST, server: Server, botId: string): Promise<Finding[]> {
+  const [roles, member, channels] = await Promise.all([
+    rest.get(Routes.guildRoles(server.id)).then(rolesSchema.parse),
+    rest.get(Routes.guildMember(server.id, botId)).then(memberSchema.parse),
+    rest.get(Routes.guildChannels(server.id)).then(channelsSchema.parse),
+  ]);
+  const granted = union(
+    roles
+      .filter(({ id }) => id === server.id || member.roles.includes(id))
+      .map(({ permissions }) => permissions),
+  );
+  const standing = { botId, everyoneId: server.id, roleIds: member.roles, granted };
+
+  const visible = channels
+    .filter(({ type }) => type === ChannelType.GuildText || type === ChannelType.GuildForum)
+    .map((channel) => ({ channel, has: permissionsIn(channel, standing) }))
+    .filter(({ has }) => has.has("ViewChannel"))
+    .map(({ channel: { name, type }, has }) =>
+      permissionProblem(has, { name, thread: type === ChannelType.GuildForum }),
+    );
+  const playable = visible.filter((problem) => !problem?.blocking).length;
+  // Beside a playable channel, one that the bot may not write in (#rules) is taken as meant.
+  const problems = visible
+    .filter((problem) => problem !== undefined)
+    .filter(({ blocking }) => playable === 0 || !blocking);
+
+  const findings = [
+    playable > 0
+      ? ok(`Scenes can be played in ${countChannels(playable)}.`)
+      : failure(
+          "No channel can host a scene: allow View Channel and Send Messages for the bot in one, under Edit Channel > Permissions.",
+        ),
+    ...problems.slice(0, channelsShown).map(({ sentence }) => warning(sentence)),
+  ];
+  if (problems.length > channelsShown) {
+    findings.push(
+      warning(
+        `Permissions are also missing in ${countChannels(problems.length - channelsShown)}: check the bot's role under Server Settings > Roles.`,
+      ),
+    );
+  }
+  // Strangers name their servers, and a control character would act on the host's terminal.
+  return findings.map(({ level, sentence }) => ({
+    level,
+    sentence: `${server.name}: ${sentence}`.replace(/\p{Cc}/gu, " "),
+  }));
+}
+
+/** Discord's order: @everyone's overwrite, the roles' together, then the member's own. */
+function permissionsIn(channel: Channel, standing: Standing): PermissionsBitField {
+  const { botId, everyoneId, roleIds, granted } = standing;
+  if (granted & PermissionFlagsBits.Administrator) return new PermissionsBitField(granted);
+  let has = granted;
+  for (const ids of [[everyoneId], roleIds, [botId]]) {
+    const overwrites = channel.permission_overwrites.filter(({ id }) => ids.includes(id));
+    has &= ~union(overwrites.map(({ deny }) => deny));
+    has |= union(overwrites.map(({ allow }) => allow));
+  }
+  return new PermissionsBitField(has);
+}
+
+const union = (sets: readonly bigint[]) => sets.reduce((all, set) => all | set, 0n);
+const countChannels = (count: number) => `${count} ${count === 1 ? "channel" : "channels"}`;

@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import { systemClock as clock } from "../story/clock.ts";
+import { Refusal } from "../story/refusal.ts";
+import type { Command } from "./arguments.ts";
+import { missingVariables, readConfig, secretsOf } from "./config.ts";
+import { runDoctor } from "./doctor.ts";
+import { loadEnvironment } from "./env-file.ts";
+import { createLogger } from "./log.ts";
+import { serve } from "./serve.ts";
+import { terminalDialogue } from "./setup/dialogue.ts";
+import { runSetup } from "./setup/setup.ts";
+import { readableLog } from "./terminal-log.ts";
+
+const envPath = resolve(".env");
+const environment = () => loadEnvironment(envPath, process.env);
+const onTerminal = process.stdin.isTTY && process.stdout.isTTY;
+
+const guide = (farewell: string) =>
+  runSetup({ dialogue: terminalDialogue, clock, envPath, realEnv: process.env, farewell });
+
+async function start(): Promise<boolean> {
+  if (onTerminal && missingVariables(await environment()).length > 0) {
+    if (!(await guide("Starting Troupe. Ctrl+C stops it."))) return false;
+  }
+  const config = readConfig(await environment());
+  const destination = process.stdout.isTTY ? readableLog(process.stdout) : undefined;
+  const log = createLogger(config.logLevel, secretsOf(config), destination);
+
+  // Node would print these errors whole, with the request's body and token.
+  process.on("unhandledRejection", (err) => log.error({ err }, "A rejection was not handled."));
+  process.on("uncaughtException", (err) => {
+    log.fatal({ err }, "Troupe crashed.");
+    process.exit(1);
+  });
+  const stopping = new AbortController();
+  process.on("SIGINT", () => stopping.abort());
+  process.on("SIGTERM", () => stopping.abort());
+
+  // Loaded late, so that setup and doctor work even where SQLite's native module does not.
+  const launch = async () => (await import("../troupe.ts")).startTroupe(config, { log });
+  try {
+    await serve(config, { log, clock, signal: stopping.signal, start: launch });
+    return true;
+  } catch (err) {
+    if (err instanceof Refusal) throw err;
+    log.fatal({ err }, "Troupe stopped on a fault.");
+    return false;
+  }
+}
+
+async function setup(): Promise<boolean> {
+  if (!onTerminal) {
+    throw new Refusal(
+      "Setup asks questions, so it needs a terminal: without one, copy .env.example to .env and fill it in.",
+    );
+  }
+  return guide("Now run `npm start`, or `troupe start`.");
+}
+
+async function doctor(): Promise<boolean> {
+  return runDoctor(readConfig(await environment()), { clock, print: console.log });
+}
+
+/** Each resolves to whether it succeeded, or throws a Refusal. */
+export const commands: Record<Command, () => Promise<boolean>> = { start, setup, doctor };

@@ -1,0 +1,30 @@
+import type { Clock } from "../story/clock.ts";
+import { checkBot } from "./checks/bot.ts";
+import { checkDatabase } from "./checks/database.ts";
+import { type Finding, failure, ok } from "./checks/finding.ts";
+import { checkModel, modelsOf } from "./checks/model.ts";
+import { checkServers } from "./checks/servers.ts";
+import type { Config } from "./config.ts";
+
+async function* examine(config: Config, clock: Clock): AsyncGenerator<Finding> {
+  const bot = await checkBot(config.discord);
+  yield bot.kind === "ready" ? ok(bot.sentence) : failure(bot.sentence);
+  if ("applicationId" in bot) yield* checkServers(config.discord, bot.applicationId);
+  yield await checkDatabase(config.databaseUrl);
+  for (const [role, endpoint] of modelsOf(config)) yield checkModel(role, endpoint, { clock });
+}
+
+const marks = { ok: "ok  ", warning: "warn", failure: "FAIL" };
+
+/** Prints each finding as it comes. Resolves to whether none was a failure. */
+export async function runDoctor(
+  config: Config,
+  { clock, print }: { clock: Clock; print(line: string): void },
+): Promise<boolean> {
+  let healthy = true;
+  for await (const { level, sentence } of examine(config, clock)) {
+    print(`${marks[level]}  ${sentence}`);
+    if (level === "failure") healthy = false;
+  }
+  return healthy;
+}

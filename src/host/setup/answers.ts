@@ -1,0 +1,26 @@
+import {
+  type Environment,
+  readVariable,
+  tidy,
+  type Values,
+  type Variable,
+  variables,
+} from "../config.ts";
+
+/** Holds an answer to its variable's rule, so that setup cannot save what start would refuse. */
+export function ruleOf(name: Variable, blank: "allowed" | "refused" = "refused") {
+  return (answer: string): string | undefined => {
+    const value = tidy(answer);
+    if (value === undefined) return blank === "allowed" ? undefined : "This one is needed.";
+    const issue = variables[name].safeParse(value).error?.issues[0];
+    return issue && `That ${issue.message}`;
+  };
+}
+
+/** A present setting that is worth offering again. */
+export function usable<Name extends Variable>(
+  env: Environment,
+  name: Name,
+): Values[Name] | undefined {
+  return ruleOf(name)(env[name] ?? "") === undefined ? readVariable(env, name) : undefined;
+}

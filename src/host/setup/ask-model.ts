@@ -1,0 +1,127 @@
+import type { Endpoint } from "../../models/chat.ts";
+import { listModels } from "../../models/list-models.ts";
+import type { Clock } from "../../story/clock.ts";
+import { checkModel } from "../checks/model.ts";
+import { type Environment, keyFor, readVariable } from "../config.ts";
+import { ruleOf, usable } from "./answers.ts";
+import type { Dialogue } from "./dialogue.ts";
+
+interface Preset {
+  label: string;
+  hint: string;
+  url?: string;
+  /** Where to get a key, for a service that always needs one. */
+  keys?: string;
+}
+
+const presets: readonly Preset[] = [
+  {
+    label: "OpenRouter",
+    hint: "many hosted models with one key",
+    url: "https://openrouter.ai/api/v1",
+    keys: "https://openrouter.ai/keys",
+  },
+  {
+    label: "OpenAI",
+    hint: "hosted",
+    url: "https://api.openai.com/v1",
+    keys: "https://platform.openai.com/api-keys",
+  },
+  { label: "llama.cpp", hint: "llama-server --jinja", url: "http://127.0.0.1:8080/v1" },
+  { label: "Ollama", hint: "on this machine", url: "http://127.0.0.1:11434/v1" },
+  { label: "Another address", hint: "any OpenAI-compatible API" },
+];
+
+/** What was set before, or answered on the last try. */
+interface Earlier {
+  url: string | undefined;
+  apiKey: string | undefined;
+}
+
+export async function askModel(
+  env: Environment,
+  { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
+): Promise<{ writer: Endpoint; context: number }> {
+  let earlier: Earlier = { url: usable(env, "MODEL_URL"), apiKey: usable(env, "MODEL_API_KEY") };
+  for (;;) {
+    const address = await askAddress(dialogue, earlier);
+    const { name, context: limit } = await askName(dialogue, address);
+    const writer = { ...address, name };
+    if (await tryModel(dialogue, writer, clock)) {
+      return { writer, context: await askContext(dialogue, limit, env) };
+    }
+    earlier = address;
+  }
+}
+
+async function askAddress(dialogue: Dialogue, earlier: Earlier) {
+  const chosen = await dialogue.choose(
+    "Where does the model that writes the story run?",
+    presets.map(({ label, hint }) => ({ value: label, label, hint })),
+  );
+  const preset = presets.find(({ label }) => label === chosen);
+  const MODEL_URL = await dialogue.ask({
+    message: "Its address",
+    initialValue: preset?.url ?? earlier.url,
+    validate: ruleOf("MODEL_URL"),
+  });
+  const url = readVariable({ MODEL_URL }, "MODEL_URL");
+
+  const kept = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : earlier.apiKey;
+  const needed = preset?.keys !== undefined && !kept;
+  const aside = kept ? "Enter keeps the last one" : (preset?.keys ?? "Enter for none");
+  const MODEL_API_KEY = await dialogue.askSecret({
+    message: `Its API key (${aside})`,
+    validate: ruleOf("MODEL_API_KEY", needed ? "refused" : "allowed"),
+  });
+  return { url, apiKey: readVariable({ MODEL_API_KEY }, "MODEL_API_KEY") ?? kept };
+}
+
+async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
+  // The list is a convenience: the test message that follows says what is wrong.
+  const models = await dialogue.wait("Fetching its models", () =>
+    listModels(address, new AbortController().signal).catch(() => []),
+  );
+  const MODEL_NAME = await (models.length > 0
+    ? dialogue.search(
+        "Which model?",
+        models.map(({ id }) => id),
+      )
+    : dialogue.ask({
+        message: "No list of models came back, so type the model's name",
+        validate: ruleOf("MODEL_NAME"),
+      }));
+  const name = readVariable({ MODEL_NAME }, "MODEL_NAME");
+  return { name, context: models.find(({ id }) => id === name)?.context };
+}
+
+/** Resolves to whether the host keeps this model. */
+async function tryModel(dialogue: Dialogue, writer: Endpoint, clock: Clock): Promise<boolean> {
+  for (;;) {
+    const { level, sentence } = await dialogue.wait("Sending a test message", () =>
+      checkModel("Writer", writer, { clock }),
+    );
+    dialogue.say(level === "ok" ? "success" : "warn", sentence);
+    if (level === "ok") return true;
+    const next = await dialogue.choose("What now?", [
+      { value: "change", label: "Change the address, key or model" },
+      { value: "retry", label: "Try again" },
+      { value: "keep", label: "Keep it anyway", hint: "for a server that you will start later" },
+    ]);
+    if (next !== "retry") return next === "keep";
+  }
+}
+
+async function askContext(dialogue: Dialogue, limit: number | undefined, env: Environment) {
+  const advice = limit
+    ? `It takes up to ${limit}; more remembers more, but is slower and costs more.`
+    : "Give no more than its server allows.";
+  const MODEL_CONTEXT = await dialogue.ask({
+    message: `How many tokens of context may Troupe use?\n${advice}`,
+    initialValue: String(
+      limit ?? usable(env, "MODEL_CONTEXT") ?? readVariable({}, "MODEL_CONTEXT"),
+    ),
+    validate: ruleOf("MODEL_CONTEXT"),
+  });
+  return readVariable({ MODEL_CONTEXT }, "MODEL_CONTEXT");
+}

@@ -1,0 +1,52 @@
+import type { Clock } from "../../story/clock.ts";
+import { type BotCheck, checkBot, portal } from "../checks/bot.ts";
+import { type Environment, readVariable } from "../config.ts";
+import { ruleOf, usable } from "./answers.ts";
+import type { Dialogue } from "./dialogue.ts";
+
+const directions = `First, Troupe needs a Discord bot to play as.
+1. Open ${portal} and press New Application.
+2. On its Bot page, switch on Message Content Intent and save.
+3. On the same page, press Reset Token and copy the token.`;
+
+const pollMs = 3_000;
+
+/** Asks until Discord accepts a token whose application may read messages. */
+export async function askToken(
+  env: Environment,
+  { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
+): Promise<{ token: string; applicationId: string }> {
+  const apiUrl = readVariable(env, "DISCORD_API_URL");
+  let kept = usable(env, "DISCORD_TOKEN");
+  dialogue.say("info", directions);
+
+  for (;;) {
+    const answer = await dialogue.askSecret({
+      message: kept ? "Paste the bot's token (Enter keeps the last one)" : "Paste the bot's token",
+      validate: ruleOf("DISCORD_TOKEN", kept ? "allowed" : "refused"),
+    });
+    const token = readVariable({ DISCORD_TOKEN: answer.trim() || kept }, "DISCORD_TOKEN");
+    const check = () => checkBot({ token, apiUrl });
+
+    let bot = await dialogue.wait("Asking Discord", check);
+    if (bot.kind === "intent_off") {
+      dialogue.say("warn", bot.sentence);
+      bot = await dialogue.wait("Waiting for the switch", () => untilSwitched(check, clock));
+    }
+    if (bot.kind === "ready") {
+      dialogue.say("success", bot.sentence);
+      return { token, applicationId: bot.applicationId };
+    }
+    dialogue.say("warn", bot.sentence);
+    // Discord shows a token only once, so an outage must not cost it.
+    kept = bot.kind === "unreachable" ? token : undefined;
+  }
+}
+
+async function untilSwitched(check: () => Promise<BotCheck>, clock: Clock): Promise<BotCheck> {
+  for (;;) {
+    await new Promise<void>((resolve) => clock.after(pollMs, resolve));
+    const bot = await check();
+    if (bot.kind !== "intent_off") return bot;
+  }
+}

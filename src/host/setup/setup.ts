@@ -1,0 +1,60 @@
+import { inviteLink } from "../../bot/permissions.ts";
+import type { Clock } from "../../story/clock.ts";
+import { type Environment, tidy, variableNames } from "../config.ts";
+import { loadEnvironment, saveEnvFile } from "../env-file.ts";
+import { usable } from "./answers.ts";
+import { askModel } from "./ask-model.ts";
+import { askToken } from "./ask-token.ts";
+import { Cancelled, type Dialogue } from "./dialogue.ts";
+
+export interface SetupOptions {
+  dialogue: Dialogue;
+  clock: Clock;
+  envPath: string;
+  realEnv: Environment;
+  /** The last line: what happens next. */
+  farewell: string;
+}
+
+/** Resolves to false when the host cancels. Nothing is written before the last answer. */
+export async function runSetup(options: SetupOptions): Promise<boolean> {
+  const { dialogue, envPath, realEnv } = options;
+  const env = await loadEnvironment(envPath, realEnv);
+  dialogue.say("intro", "Troupe setup");
+  try {
+    const { token, applicationId } = await askToken(env, options);
+    const { writer, context } = await askModel(env, options);
+    await save(options, {
+      DISCORD_TOKEN: token,
+      MODEL_URL: writer.url,
+      MODEL_NAME: writer.name,
+      // Written even when blank, so that an old key never goes to a new endpoint.
+      MODEL_API_KEY: writer.apiKey ?? "",
+      MODEL_CONTEXT: String(context),
+    });
+    dialogue.say(
+      "info",
+      `Add the bot to your server with this link, then type /scene start in a channel:\n${inviteLink(applicationId)}`,
+    );
+    dialogue.say("outro", options.farewell);
+    return true;
+  } catch (error) {
+    if (!(error instanceof Cancelled)) throw error;
+    dialogue.say("cancel", "Setup cancelled. Nothing was saved.");
+    return false;
+  }
+}
+
+async function save(
+  { dialogue, envPath, realEnv }: SetupOptions,
+  answers: Record<string, string>,
+): Promise<void> {
+  await saveEnvFile(envPath, answers);
+  dialogue.say("success", `Saved in ${envPath}. Keep that file to yourself.`);
+  for (const name of variableNames) {
+    const overridden = name in answers && tidy(realEnv[name]) !== undefined;
+    if (overridden && String(usable(realEnv, name)) !== answers[name]) {
+      dialogue.say("warn", `${name} is also set in your environment, which wins: unset it there.`);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { inviteLink } from "../../src/bot/permissions.ts";
+import { parseEnv } from "../../src/host/env-file.ts";
+import { Cancelled, matchingNames } from "../../src/host/setup/dialogue.ts";
+import { runSetup } from "../../src/host/setup/setup.ts";
+import { deadUrl, hostWorld } from "./world.ts";
+
+const ENTER = "";
+const CTRL_C = Symbol("Ctrl+C");
+
+/** Gives `answers` in order, as a host at the keyboard would. */
+async function setUp({ discord, folder, clock }, answers, realEnv = {}) {
+  const left = [...answers];
+  const screen = [];
+  async function ask({ message, validate, initialValue = "" }) {
+    for (;;) {
+      screen.push(message);
+      if (left.length === 0) throw new Error(`No answer is left:\n${screen.join("\n")}`);
+      const typed = left.shift();
+      if (typed === CTRL_C) throw new Cancelled();
+      const complaint = validate?.(typed || initialValue);
+      if (!complaint) return typed || initialValue;
+      screen.push(complaint);
+    }
+  }
+  const pick = async (message, choices) => {
+    const answer = await ask({ message });
+    return choices(answer).find(({ label }) => label.startsWith(answer)).value;
+  };
+  const dialogue = {
+    say: (_tone, text) => screen.push(text),
+    ask,
+    askSecret: ask,
+    choose: (message, choices) => pick(message, () => choices),
+    search: (message, names) => pick(message, (typed) => matchingNames(names, typed)),
+    wait: (_message, work) => work(),
+  };
+  const envPath = join(folder, ".env");
+  const finished = await runSetup({
+    dialogue,
+    clock,
+    envPath,
+    realEnv: { DISCORD_API_URL: discord.apiUrl, ...realEnv },
+    farewell: "Farewell.",
+  });
+  expect(left).toEqual([]);
+  const saved = finished ? parseEnv(await readFile(envPath, "utf8")) : undefined;
+  return { finished, saved, screen: screen.join("\n") };
+}
+
+const modelAnswers = ({ model }) => ["llama.cpp", model.url, "sk-right-key", "qui", ENTER];
+
+test("a newcomer ends with a checked .env and an invite link", async () => {
+  const world = await hostWorld();
+  const { discord, model } = world;
+  const { saved, screen } = await setUp(world, [`Bot ${discord.token} `, ...modelAnswers(world)]);
+
+  expect(saved).toEqual({
+    DISCORD_TOKEN: discord.token,
+    MODEL_URL: model.url,
+    MODEL_NAME: "quill",
+    MODEL_API_KEY: "sk-right-key",
+    MODEL_CONTEXT: "16384",
+  });
+  expect(model.requests).toHaveLength(1);
+  expect(screen).toContain(inviteLink(discord.applicationId));
+  expect(screen).not.toContain(discord.token);
+  expect(screen).not.toContain("sk-right-key");
+});
+
+test("each wrong answer is explained and asked again", async () => {
+  const world = await hostWorld();
+  const { discord, model } = world;
+  const { saved, screen } = await setUp(world, [
+    ...[ENTER, "wrong.token", ENTER, discord.token],
+    ...["OpenRouter", "localhost", model.url, ENTER, "sk-wrong-key", "quill", "Change"],
+    ...["Another", ENTER, "sk-right-key", "unlisted", "Change"],
+    ...["Another", ENTER, ENTER, "prompter", "512", "32k"],
+  ]);
+
+  expect(screen).toMatch(
+    /is needed.*refused the token.*is needed.*http:\/\/ or.*is needed.*No list.*valid API key.*no model of that name.*at least 2048/s,
+  );
+  expect(saved).toMatchObject({
+    MODEL_NAME: "prompter",
+    MODEL_API_KEY: "sk-right-key",
+    MODEL_CONTEXT: "32768",
+  });
+});
+
+test("setup waits until the intent is switched on", async () => {
+  const world = await hostWorld({ messageContent: false });
+  let polls = 0;
+  const clock = {
+    now: world.clock.now,
+    after(ms, action) {
+      if (ms !== 3_000) return world.clock.after(ms, action);
+      world.discord.messageContent = ++polls === 2;
+      action();
+      return () => {};
+    },
+  };
+  const { screen } = await setUp({ ...world, clock }, [
+    world.discord.token,
+    ...modelAnswers(world),
+  ]);
+
+  expect(screen).toMatch(/cannot read what players write.*Message Content Intent is on/s);
+  expect(polls).toBe(2);
+});
+
+test("an outage at Discord does not cost the pasted token", async () => {
+  const world = await hostWorld();
+  world.discord.failNext({ status: 503, times: 2 });
+  const { saved } = await setUp(world, [world.discord.token, ENTER, ...modelAnswers(world)]);
+  expect(saved.DISCORD_TOKEN).toBe(world.discord.token);
+});
+
+test("moving to another endpoint keeps the token and other lines, but not the key", async () => {
+  const world = await hostWorld();
+  const { discord, model, folder } = world;
+  await writeFile(
+    join(folder, ".env"),
+    `DISCORD_TOKEN=${discord.token}\nMODEL_URL=${model.url}\nMODEL_API_KEY=sk-right-key\nTZ=UTC`,
+  );
+  const url = await deadUrl();
+  const answers = [ENTER, "Ollama", url, ENTER, "later", "Try again", "Keep", ENTER];
+
+  expect((await setUp(world, answers)).saved).toEqual({
+    DISCORD_TOKEN: discord.token,
+    MODEL_URL: url,
+    MODEL_NAME: "later",
+    MODEL_CONTEXT: "8192",
+    TZ: "UTC",
+  });
+});
+
+test("an answer that the environment overrides is pointed out", async () => {
+  const world = await hostWorld();
+  const realEnv = { MODEL_NAME: "prompter", MODEL_CONTEXT: "16k" };
+  const { screen } = await setUp(world, [world.discord.token, ...modelAnswers(world)], realEnv);
+  expect(screen.match(/\w+(?= is also set in your environment)/g)).toEqual(["MODEL_NAME"]);
+});
+
+test.each([0, 1, 2, 3, 4, 5])("cancelling after %i answers writes nothing", async (count) => {
+  const world = await hostWorld();
+  const answers = [world.discord.token, ...modelAnswers(world)].slice(0, count);
+  expect((await setUp(world, [...answers, CTRL_C])).finished).toBe(false);
+  expect(await readdir(world.folder)).toEqual([]);
+});
+
+test.each([
+  ["", ["big/Quill-70b", "quill", "prompter"]],
+  ["quill", ["quill", "big/Quill-70b"]],
+  ["70B qui", ["big/Quill-70b", "70B qui"]],
+  ["other ", ["other"]],
+])("searching for %j offers %j", (typed, offered) => {
+  const names = ["big/Quill-70b", "quill", "prompter"];
+  expect(matchingNames(names, typed).map(({ value }) => value)).toEqual(offered);
+});

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { readConfig } from "../../src/host/config.ts";
+import { FakeClock } from "../support/clock.ts";
+import { startDiscord } from "../support/discord/index.ts";
+import { startModel } from "../support/model/index.ts";
+import { scratchFolder } from "./scratch.ts";
+
+/** A local Discord, a model that says hello, and variables that lead to both. */
+export async function hostWorld({ messageContent = true } = {}) {
+  const discord = await startDiscord({ messageContent });
+  onTestFinished(() => discord.close());
+  const model = await startModel({
+    apiKey: "sk-right-key",
+    models: [{ id: "quill", context_length: 16384 }, "prompter"],
+  });
+  onTestFinished(() => model.close());
+  model.otherwise(() => "Hello.");
+
+  const folder = await scratchFolder();
+  const env = {
+    DISCORD_TOKEN: discord.token,
+    DISCORD_API_URL: discord.apiUrl,
+    MODEL_URL: model.url,
+    MODEL_NAME: "quill",
+    MODEL_API_KEY: "sk-right-key",
+    DATABASE_URL: `sqlite://${join(folder, "data", "troupe.db")}`,
+  };
+  const config = (changes = {}) => readConfig({ ...env, ...changes });
+  return { discord, model, folder, env, config, clock: new FakeClock() };
+}
+
+/** The address of a server that has just shut down. */
+export async function deadUrl() {
+  const gone = await startModel();
+  await gone.close();
+  return gone.url;
+}
