@@ -1,0 +1,101 @@
+import { commandList } from "../rules/commands.ts";
+import { parseBody } from "../rules/fields.ts";
+import { unforeseeable, violation } from "../rules/referee.ts";
+import { route } from "../server/router.ts";
+import { permissionsOf } from "../world/permissions.ts";
+import { findGuild } from "./access.ts";
+
+const gatewayInfo = ({ discord }) => ({
+  url: discord.gateway.url,
+  shards: discord.shards,
+  session_start_limit: {
+    total: 1000,
+    remaining: Math.max(0, 1000 - discord.gateway.identifies),
+    reset_after: 86_400_000,
+    max_concurrency: discord.shards,
+  },
+});
+
+const application = ({ discord }) => ({
+  id: discord.applicationId,
+  name: discord.botUser.username,
+  description: "",
+  icon: null,
+  bot: discord.botUser,
+  bot_public: false,
+  bot_require_code_grant: false,
+  flags: discord.applicationFlags,
+});
+
+const ownGuilds = ({ discord, query }) =>
+  [...discord.guilds.values()]
+    .filter(({ id, hasBot }) => hasBot && BigInt(id) > BigInt(query.after ?? 0))
+    .slice(0, Number(query.limit ?? 200))
+    .map(({ id, name, bot }) => {
+      const permissions = String(permissionsOf(bot));
+      return { id, name, icon: null, owner: false, features: [], permissions };
+    });
+
+function member(request) {
+  const found = findGuild(request).members.get(request.params.user);
+  if (!found) throw unforeseeable(10007);
+  return found.toJson();
+}
+
+function user({ discord, params }) {
+  const guild = [...discord.guilds.values()].find(({ members }) => members.has(params.user));
+  if (!guild) throw unforeseeable(10013);
+  return guild.members.get(params.user).user;
+}
+
+function commandScope(request) {
+  if (request.params.application !== request.discord.applicationId) {
+    throw violation(10002, "that is not the bot's application id");
+  }
+  return request.params.guild ? findGuild(request).id : "global";
+}
+
+const listCommands = (request) => request.discord.commandScopes.get(commandScope(request)) ?? [];
+
+function replaceCommands(request) {
+  const { discord, params, body } = request;
+  const old = listCommands(request);
+  const commands = parseBody(commandList, body).map((command) => ({
+    description: "",
+    default_member_permissions: null,
+    ...command,
+    id:
+      old.find((it) => it.type === command.type && it.name === command.name)?.id ?? discord.newId(),
+    application_id: discord.applicationId,
+    guild_id: params.guild,
+    version: discord.newId(),
+  }));
+  discord.commandScopes.set(commandScope(request), commands);
+  return commands;
+}
+
+const json = (all) => all.map((each) => each.toJson());
+
+export const accountRoutes = [
+  route("GET /gateway", ({ discord }) => ({ url: discord.gateway.url }), { open: true }),
+  route("GET /gateway/bot", gatewayInfo),
+  route("GET /users/@me", ({ discord }) => discord.botUser),
+  route("GET /users/@me/guilds", ownGuilds),
+  route("GET /users/:user", user),
+  route("GET /applications/@me", application),
+  route("GET /oauth2/applications/@me", application),
+  route("GET /applications/:application/commands", listCommands),
+  route("PUT /applications/:application/commands", replaceCommands),
+  route("GET /applications/:application/guilds/:guild/commands", listCommands),
+  route("PUT /applications/:application/guilds/:guild/commands", replaceCommands),
+  route("GET /guilds/:guild", (request) => findGuild(request).toJson()),
+  route("GET /guilds/:guild/roles", (request) => json(findGuild(request).roles)),
+  route("GET /guilds/:guild/members/:user", member),
+  route("GET /guilds/:guild/channels", (request) =>
+    json(findGuild(request).channels.filter((it) => !it.isThread)),
+  ),
+  route("GET /guilds/:guild/threads/active", (request) => ({
+    threads: json(findGuild(request).activeThreads),
+    members: [],
+  })),
+];

@@ -1,0 +1,72 @@
+import { ChannelType } from "discord.js";
+import { z } from "zod";
+import { filledText, parseBody } from "../rules/fields.ts";
+import { unforeseeable, violation } from "../rules/referee.ts";
+import { route } from "../server/router.ts";
+import { demand, demandUnlocked, findMessage, visibleChannel } from "./access.ts";
+import { readBotMessage, writableChannel } from "./messages.ts";
+
+const newThread = z.looseObject({
+  name: filledText(100),
+  type: z.literal([ChannelType.PublicThread, ChannelType.PrivateThread]).nullish(),
+  auto_archive_duration: z.literal([60, 1440, 4320, 10080]).nullish(),
+});
+
+const threadChanges = z
+  .object({ name: filledText(100), archived: z.boolean(), locked: z.boolean() })
+  .partial();
+
+function visibleThread(request) {
+  const thread = visibleChannel(request);
+  if (!thread.isThread) throw violation(50024, `#${thread.name} is not a thread`);
+  return thread;
+}
+
+function startThread(request) {
+  const parent = visibleChannel(request);
+  if (parent.isThread) throw violation(50024, "a thread cannot hold a thread");
+  const { name, type, message } = parseBody(newThread, request.body);
+  const owner = parent.guild.bot;
+  if (parent.isForum) {
+    demand(parent, "SendMessages");
+    const body = readBotMessage(request, parent, { body: message });
+    const post = parent.addThread(name, { owner });
+    const first = post.post({ id: post.id, member: owner }, body);
+    return { ...post.toJson(), message: first.toJson() };
+  }
+  const starter = request.params.message && findMessage(request, parent);
+  if (starter && request.discord.channels.has(starter.id)) throw unforeseeable(160004);
+  const isPrivate = !starter && type !== ChannelType.PublicThread;
+  demand(parent, isPrivate ? "CreatePrivateThreads" : "CreatePublicThreads");
+  return parent.addThread(name, { owner, private: isPrivate, id: starter?.id }).toJson();
+}
+
+function changeThread(request) {
+  const thread = visibleThread(request);
+  const changes = parseBody(threadChanges, request.body);
+  if (thread.archived && changes.archived !== false) throw unforeseeable(50083);
+  demandUnlocked(thread);
+  const ownersChange = changes.archived || changes.name !== undefined;
+  const relocks = changes.locked !== undefined && changes.locked !== thread.locked;
+  const managing = relocks || (ownersChange && thread.ownerId !== request.discord.botId);
+  demand(thread, managing ? "ManageThreads" : "SendMessagesInThreads");
+  thread.update(changes);
+  return thread.toJson();
+}
+
+function addThreadMember(request) {
+  const thread = visibleThread(request);
+  if (thread.archived) throw unforeseeable(50083);
+  if (request.params.user) demand(thread, "SendMessagesInThreads");
+  else thread.addBot();
+}
+
+export const channelRoutes = [
+  route("GET /channels/:channel", (request) => visibleChannel(request).toJson()),
+  route("PATCH /channels/:channel", changeThread),
+  route("POST /channels/:channel/typing", (request) => void writableChannel(request).typingCount++),
+  route("POST /channels/:channel/threads", startThread),
+  route("POST /channels/:channel/messages/:message/threads", startThread),
+  route("PUT /channels/:channel/thread-members/@me", addThreadMember),
+  route("PUT /channels/:channel/thread-members/:user", addThreadMember),
+];

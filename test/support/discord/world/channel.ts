@@ -1,0 +1,291 @@
+import { ChannelType, GatewayIntentBits, OverwriteType } from "discord.js";
+import { Member } from "./member.ts";
+import { Message } from "./message.ts";
+import { bits, permissionsOf } from "./permissions.ts";
+import { WEBHOOKS_PER_CHANNEL, Webhook } from "./webhook.ts";
+
+/** A text channel or a forum. */
+export class Channel {
+  /** Every message ever posted here by id, the deleted and the ephemeral too. */
+  log = new Map();
+  /** How often the bot has shown its typing indicator. */
+  typingCount = 0;
+  deleted = false;
+  #guild;
+  #overwrites = new Map();
+
+  constructor(guild, { id = guild.discord.newId(), name, type, nsfw }) {
+    this.#guild = guild;
+    Object.assign(this, { id, name, type, nsfw });
+    guild.discord.channels.set(id, this);
+  }
+
+  get guild() {
+    return this.#guild;
+  }
+
+  get discord() {
+    return this.#guild.discord;
+  }
+
+  get isThread() {
+    return false;
+  }
+
+  get isForum() {
+    return this.type === ChannelType.GuildForum;
+  }
+
+  /** The channel that holds its webhooks and overwrites: a thread's parent, else itself. */
+  get home() {
+    return this;
+  }
+
+  /** What everyone sees, oldest first. */
+  get messages() {
+    return [...this.log.values()].filter((message) => !message.deleted && !message.ephemeral);
+  }
+
+  get threads() {
+    return this.#guild.channels.filter((it) => it.parent === this);
+  }
+
+  get webhooks() {
+    return [...this.discord.webhooks.values()].filter(
+      (it) => it.channel === this.home && !it.deleted,
+    );
+  }
+
+  transcript() {
+    return this.messages.map(({ name, content }) => `${name}: ${content}`);
+  }
+
+  permissionsFor(member) {
+    return permissionsOf(member, this.home.#overwrites);
+  }
+
+  can(member, permission) {
+    const needed = bits(["ViewChannel", permission]);
+    return (this.permissionsFor(member) & needed) === needed;
+  }
+
+  get botSees() {
+    return this.can(this.#guild.bot, "ViewChannel");
+  }
+
+  get sendPermission() {
+    return this.isThread ? "SendMessagesInThreads" : "SendMessages";
+  }
+
+  /** Overwrites permissions for a person or a role. */
+  deny(target, ...permissions) {
+    this.home.#overwrite(target, 0n, bits(permissions));
+  }
+
+  allow(target, ...permissions) {
+    this.home.#overwrite(target, bits(permissions), 0n);
+  }
+
+  denyBot(...permissions) {
+    this.deny(this.#guild.bot, ...permissions);
+  }
+
+  allowBot(...permissions) {
+    this.allow(this.#guild.bot, ...permissions);
+  }
+
+  addThread(name, { private: isPrivate = false, owner, id } = {}) {
+    const type = isPrivate ? ChannelType.PrivateThread : ChannelType.PublicThread;
+    return new Thread(this, { id, name, type, owner }).announce();
+  }
+
+  addPost(title, person, text) {
+    const post = this.addThread(title, { owner: person });
+    post.post({ id: post.id, member: person }, { content: text });
+    return post;
+  }
+
+  delete() {
+    this.#guild.dispatch(this.isThread ? "THREAD_DELETE" : "CHANNEL_DELETE", this.toJson());
+    const gone = this.isThread ? [this] : [this, ...this.threads, ...this.webhooks];
+    for (const each of gone) each.deleted = true;
+  }
+
+  post(origin, body) {
+    const message = new Message(this, origin, body);
+    this.log.set(message.id, message);
+    message.announce("MESSAGE_CREATE");
+    return message;
+  }
+
+  systemMessage(type, text = "") {
+    const member = [...this.#guild.members.values()].at(-1);
+    return this.post({ member, type }, { content: text });
+  }
+
+  /** A post by somebody else's webhook, such as a proxy bot's. */
+  foreignWebhookPost(name, text, { applicationId = null, embeds, attachments } = {}) {
+    const webhook =
+      this.webhooks.find((it) => it.applicationId === applicationId) ??
+      new Webhook(this.home, { name: "Proxy", applicationId });
+    return this.post({ webhook, name }, { content: text, embeds, files: attachments });
+  }
+
+  unfurl(message) {
+    const url = message.content.match(/https?:\/\/\S+/)?.[0] ?? "https://example.com/";
+    const preview = { type: "link", url, title: "A link preview" };
+    message.revise({ embeds: [...message.embeds, preview] }, { quiet: true });
+  }
+
+  bulkDelete(messages, { byBot = false } = {}) {
+    for (const message of messages) message.remove({ byBot, announce: false });
+    const data = { ids: messages.map(({ id }) => id), channel_id: this.id };
+    this.dispatch("MESSAGE_DELETE_BULK", data, GatewayIntentBits.GuildMessages);
+  }
+
+  deleteWebhooks() {
+    for (const webhook of this.webhooks) webhook.delete();
+  }
+
+  moveWebhooksTo(other) {
+    for (const webhook of this.webhooks) webhook.moveTo(other.home);
+  }
+
+  /** Other applications take every free webhook slot. */
+  fillWebhooks() {
+    while (this.webhooks.length < WEBHOOKS_PER_CHANNEL) {
+      new Webhook(this.home, { name: "Another app", applicationId: this.discord.newId() });
+    }
+  }
+
+  /** Dispatches an event, unless the bot cannot see this channel. */
+  dispatch(type, data, intent) {
+    if (this.deleted) throw new Error(`#${this.name} is deleted.`);
+    if (this.botSees) this.#guild.dispatch(type, data, intent);
+    else this.discord.changed();
+  }
+
+  announce() {
+    this.#guild.dispatch("CHANNEL_CREATE", this.toJson());
+    return this;
+  }
+
+  toJson() {
+    return {
+      ...this.baseJson(),
+      nsfw: this.nsfw,
+      position: 0,
+      parent_id: null,
+      available_tags: this.isForum ? [] : undefined,
+      permission_overwrites: [...this.#overwrites].map(([id, { type, allow, deny }]) => ({
+        id,
+        type,
+        allow: String(allow),
+        deny: String(deny),
+      })),
+    };
+  }
+
+  baseJson() {
+    const { id, type, name } = this;
+    const lastId = [...this.log.values()].findLast((it) => !it.ephemeral)?.id ?? null;
+    return { id, type, name, guild_id: this.#guild.id, flags: 0, last_message_id: lastId };
+  }
+
+  #overwrite(target, allow, deny) {
+    const old = this.#overwrites.get(target.id) ?? { allow: 0n, deny: 0n };
+    const hidden = this.threads.filter((it) => !it.botSees);
+    this.#overwrites.set(target.id, {
+      type: target instanceof Member ? OverwriteType.Member : OverwriteType.Role,
+      allow: (old.allow & ~deny) | allow,
+      deny: (old.deny & ~allow) | deny,
+    });
+    this.#guild.dispatch("CHANNEL_UPDATE", this.toJson());
+    for (const thread of hidden) if (!thread.archived) thread.announce();
+  }
+}
+
+/** A thread or a forum post. It lives here because it and its parent class make each other. */
+class Thread extends Channel {
+  archived = false;
+  locked = false;
+  hasBot = false;
+  #parent;
+
+  constructor(parent, { owner, ...settings }) {
+    super(parent.guild, { ...settings, nsfw: parent.nsfw });
+    this.#parent = parent;
+    this.ownerId = owner?.id ?? parent.guild.ownerId;
+    this.hasBot = owner === parent.guild.bot;
+    this.createdAt = parent.discord.timestamp();
+  }
+
+  get isThread() {
+    return true;
+  }
+
+  get parent() {
+    return this.#parent;
+  }
+
+  get home() {
+    return this.#parent;
+  }
+
+  get botSees() {
+    const open = this.type === ChannelType.PublicThread;
+    return super.botSees && (open || this.hasBot || this.can(this.guild.bot, "ManageThreads"));
+  }
+
+  /** Adds the bot to the thread's members, which lets it see a private one. */
+  addBot() {
+    if (this.hasBot) return;
+    this.hasBot = true;
+    this.dispatch("THREAD_CREATE", this.toJson());
+  }
+
+  archive() {
+    this.update({ archived: true });
+  }
+
+  lock() {
+    this.update({ locked: true });
+  }
+
+  update(changes) {
+    Object.assign(this, changes);
+    this.dispatch("THREAD_UPDATE", this.toJson());
+  }
+
+  post(origin, body) {
+    if (this.archived && !origin.interaction) this.update({ archived: false });
+    const { bot } = this.guild;
+    if ((origin.member === bot && !origin.interaction) || body.content?.includes(`<@${bot.id}>`)) {
+      this.addBot();
+    }
+    return super.post(origin, body);
+  }
+
+  announce() {
+    this.dispatch("THREAD_CREATE", { ...this.toJson(), newly_created: this.log.size === 0 });
+    return this;
+  }
+
+  toJson() {
+    const { archived, locked, createdAt } = this;
+    const member = { id: this.id, user_id: this.guild.bot.id, join_timestamp: createdAt, flags: 0 };
+    return {
+      ...this.baseJson(),
+      parent_id: this.#parent.id,
+      owner_id: this.ownerId,
+      member: this.hasBot ? member : undefined,
+      thread_metadata: {
+        archived,
+        locked,
+        auto_archive_duration: 1440,
+        archive_timestamp: createdAt,
+        create_timestamp: createdAt,
+      },
+    };
+  }
+}
