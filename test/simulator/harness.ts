@@ -67,7 +67,7 @@ export async function openBot({ client: clientOptions, commands, ...options } = 
   async function receive(act) {
     const arrived = once(client, Events.InteractionCreate);
     const answer = act();
-    // A test that leaves the interaction unanswered asserts that through its violation.
+    // Racing the answer lets a refusal by the person's own client surface here.
     const [interaction] = await Promise.race([arrived, answer.then(() => arrived)]);
     return { interaction, answer };
   }

@@ -274,6 +274,13 @@ describe("rules", () => {
     broke(/never filled in/, /has expired/);
   });
 
+  test("a deferral in a channel that is then deleted is nobody's fault", async () => {
+    const { discord, channel, help, exchange } = await openHelp();
+    await exchange(help, (it) => it.deferReply());
+    channel.delete();
+    await expect(discord.close()).resolves.toBeUndefined();
+  });
+
   test("a public deferral cannot turn ephemeral", async () => {
     const { help, exchange, broke } = await openHelp();
     await exchange(help, async (it) => {

@@ -96,7 +96,7 @@ export class Channel {
 
   addThread(name, { private: isPrivate = false, owner, id } = {}) {
     const type = isPrivate ? ChannelType.PrivateThread : ChannelType.PublicThread;
-    return new Thread(this, { id, name, type, owner }).announce();
+    return this.#guild.openThread(this, { id, name, type, owner });
   }
 
   addPost(title, person, text) {
@@ -202,90 +202,5 @@ export class Channel {
     });
     this.#guild.dispatch("CHANNEL_UPDATE", this.toJson());
     for (const thread of hidden) if (!thread.archived) thread.announce();
-  }
-}
-
-/** A thread or a forum post. It lives here because it and its parent class make each other. */
-class Thread extends Channel {
-  archived = false;
-  locked = false;
-  hasBot = false;
-  #parent;
-
-  constructor(parent, { owner, ...settings }) {
-    super(parent.guild, { ...settings, nsfw: parent.nsfw });
-    this.#parent = parent;
-    this.ownerId = owner?.id ?? parent.guild.ownerId;
-    this.hasBot = owner === parent.guild.bot;
-    this.createdAt = parent.discord.timestamp();
-  }
-
-  get isThread() {
-    return true;
-  }
-
-  get parent() {
-    return this.#parent;
-  }
-
-  get home() {
-    return this.#parent;
-  }
-
-  get botSees() {
-    const open = this.type === ChannelType.PublicThread;
-    return super.botSees && (open || this.hasBot || this.can(this.guild.bot, "ManageThreads"));
-  }
-
-  /** Adds the bot to the thread's members, which lets it see a private one. */
-  addBot() {
-    if (this.hasBot) return;
-    this.hasBot = true;
-    this.dispatch("THREAD_CREATE", this.toJson());
-  }
-
-  archive() {
-    this.update({ archived: true });
-  }
-
-  lock() {
-    this.update({ locked: true });
-  }
-
-  update(changes) {
-    Object.assign(this, changes);
-    this.dispatch("THREAD_UPDATE", this.toJson());
-  }
-
-  post(origin, body) {
-    if (this.archived && !origin.interaction) this.update({ archived: false });
-    const { bot } = this.guild;
-    if ((origin.member === bot && !origin.interaction) || body.content?.includes(`<@${bot.id}>`)) {
-      this.addBot();
-    }
-    return super.post(origin, body);
-  }
-
-  announce() {
-    this.dispatch("THREAD_CREATE", { ...this.toJson(), newly_created: this.log.size === 0 });
-    return this;
-  }
-
-  toJson() {
-    const { archived, locked, createdAt } = this;
-    const member = { id: this.id, user_id: this.guild.bot.id, join_timestamp: createdAt, flags: 0 };
-    return {
-      ...this.baseJson(),
-      parent_id: this.#parent.id,
-      owner_id: this.ownerId,
-      member: this.hasBot ? member : undefined,
-      thread_metadata: {
-        archived,
-        locked,
-        auto_archive_duration: 1440,
-        archive_timestamp: createdAt,
-        create_timestamp: createdAt,
-      },
-    };
   }
 }

@@ -3,6 +3,7 @@ import { Person } from "../client/person.ts";
 import { Channel } from "./channel.ts";
 import { Member } from "./member.ts";
 import { bits, INVITE_PERMISSIONS, MEMBER_PERMISSIONS } from "./permissions.ts";
+import { Thread } from "./thread.ts";
 
 export class Role {
   constructor(id, name, permissions, position) {
@@ -64,6 +65,10 @@ export class Guild {
 
   addForum(name, { nsfw = false } = {}) {
     return new Channel(this, { name, nsfw, type: ChannelType.GuildForum }).announce();
+  }
+
+  openThread(parent, settings) {
+    return new Thread(parent, settings).announce();
   }
 
   removeBot() {

@@ -64,7 +64,7 @@ export class Interaction {
     const thinking = this.callback === Callback.DeferredChannelMessageWithSource && this.deferred;
     if (age > TOKEN_MS && thinking && !this.#unfilled) {
       this.#unfilled = true;
-      this.discord.referee.record("unfilled", `${this.label} was deferred and never filled in`);
+      this.#blame("unfilled", `${this.label} was deferred and never filled in`);
     }
   }
 
@@ -91,8 +91,13 @@ export class Interaction {
     if (this.callback || this.missed) return;
     this.missed = true;
     clearTimeout(this.#timer);
-    this.discord.referee.record(10062, `${this.label} was not acknowledged within 3 seconds`);
+    this.#blame(10062, `${this.label} was not acknowledged within 3 seconds`);
     this.discord.changed();
+  }
+
+  /** Nothing can be answered in a channel that has gone. */
+  #blame(code, why) {
+    this.discord.referee.record(code, !this.channel.deleted && why);
   }
 
   #toJson() {
