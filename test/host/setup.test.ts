@@ -118,12 +118,12 @@ test("an outage at Discord does not cost the pasted token", async () => {
   expect(saved.DISCORD_TOKEN).toBe(world.discord.token);
 });
 
-test("moving to another endpoint keeps the token and other lines, but not the key", async () => {
+test("moving to another endpoint keeps the token and other lines, but not key or size", async () => {
   const world = await hostWorld();
   const { discord, model, folder } = world;
   await writeFile(
     join(folder, ".env"),
-    `DISCORD_TOKEN=${discord.token}\nMODEL_URL=${model.url}\nMODEL_API_KEY=sk-right-key\nTZ=UTC`,
+    `DISCORD_TOKEN=${discord.token}\nMODEL_URL=${model.url}\nMODEL_API_KEY=sk-right-key\nMODEL_CONTEXT=128k\nTZ=UTC`,
   );
   const url = await deadUrl();
   const answers = [ENTER, "Ollama", url, ENTER, "later", "Try again", "Keep", ENTER];
@@ -135,6 +135,13 @@ test("moving to another endpoint keeps the token and other lines, but not the ke
     MODEL_CONTEXT: "8192",
     TZ: "UTC",
   });
+});
+
+test("the same model keeps the context size that was chosen for it", async () => {
+  const world = await hostWorld();
+  await setUp(world, [world.discord.token, ...modelAnswers(world).with(-1, "4096")]);
+  const { saved } = await setUp(world, [ENTER, "Another", ENTER, ENTER, "quill", ENTER]);
+  expect(saved.MODEL_CONTEXT).toBe("4096");
 });
 
 test("an answer that the environment overrides is pointed out", async () => {

@@ -48,7 +48,9 @@ export async function askModel(
     const { name, context: limit } = await askName(dialogue, address);
     const writer = { ...address, name };
     if (await tryModel(dialogue, writer, clock)) {
-      return { writer, context: await askContext(dialogue, limit, env) };
+      const unchanged = writer.url === usable(env, "MODEL_URL") && name === env.MODEL_NAME;
+      const before = unchanged ? usable(env, "MODEL_CONTEXT") : undefined;
+      return { writer, context: await askContext(dialogue, limit, before) };
     }
     earlier = address;
   }
@@ -69,7 +71,11 @@ async function askAddress(dialogue: Dialogue, earlier: Earlier) {
 
   const kept = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : earlier.apiKey;
   const needed = preset?.keys !== undefined && !kept;
-  const aside = kept ? "Enter keeps the last one" : (preset?.keys ?? "Enter for none");
+  const aside = kept
+    ? "Enter keeps the last one"
+    : needed
+      ? `from ${preset.keys}`
+      : "Enter for none";
   const MODEL_API_KEY = await dialogue.askSecret({
     message: `Its API key (${aside})`,
     validate: ruleOf("MODEL_API_KEY", needed ? "refused" : "allowed"),
@@ -112,15 +118,14 @@ async function tryModel(dialogue: Dialogue, writer: Endpoint, clock: Clock): Pro
   }
 }
 
-async function askContext(dialogue: Dialogue, limit: number | undefined, env: Environment) {
+async function askContext(dialogue: Dialogue, limit?: number, before?: number) {
   const advice = limit
-    ? `It takes up to ${limit}; more remembers more, but is slower and costs more.`
-    : "Give no more than its server allows.";
+    ? `This model takes up to ${limit} tokens of context.`
+    : "Troupe cannot tell how much context this model takes: give no more than its server allows.";
+  dialogue.say("info", `${advice} With more, characters remember more but replies cost more.`);
   const MODEL_CONTEXT = await dialogue.ask({
-    message: `How many tokens of context may Troupe use?\n${advice}`,
-    initialValue: String(
-      limit ?? usable(env, "MODEL_CONTEXT") ?? readVariable({}, "MODEL_CONTEXT"),
-    ),
+    message: "How many tokens may Troupe use?",
+    initialValue: String(before ?? limit ?? readVariable({}, "MODEL_CONTEXT")),
     validate: ruleOf("MODEL_CONTEXT"),
   });
   return readVariable({ MODEL_CONTEXT }, "MODEL_CONTEXT");

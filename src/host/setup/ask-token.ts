@@ -5,9 +5,10 @@ import { ruleOf, usable } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 
 const directions = `First, Troupe needs a Discord bot to play as.
-1. Open ${portal} and press New Application.
-2. On its Bot page, switch on Message Content Intent and save.
-3. On the same page, press Reset Token and copy the token.`;
+1. Open ${portal}
+2. Press New Application and give it a name.
+3. On its Bot page, switch on Message Content Intent and save.
+4. On the same page, press Reset Token and copy the token.`;
 
 const pollMs = 3_000;
 

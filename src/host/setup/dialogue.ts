@@ -47,10 +47,16 @@ export function matchingNames(names: readonly string[], typed: string): Choice<s
     : [...matches, { value: text, label: `${text} (as typed)` }];
 }
 
+/** Breaks lines between words. A link stays whole, so that it can be clicked. */
+function wrap(text: string): string {
+  const width = Math.max(process.stdout.columns - 4, 40);
+  return text.replace(new RegExp(`(.{1,${width}}|\\S+)(?: |$)\\n?`, "gm"), "$1\n").trimEnd();
+}
+
 const voices = { ...clack.log, intro: clack.intro, outro: clack.outro, cancel: clack.cancel };
 
 export const terminalDialogue: Dialogue = {
-  say: (tone, text) => voices[tone](text),
+  say: (tone, text) => voices[tone](wrap(text)),
   ask: ({ validate, ...rest }) =>
     answered(clack.text({ ...rest, validate: (answer = "") => validate(answer) })),
   askSecret: async ({ message, validate }) =>
@@ -59,29 +65,40 @@ export const terminalDialogue: Dialogue = {
     )) ?? "",
   choose: <Value extends string>(message: string, choices: Choice<Value>[]) =>
     answered(clack.select({ message, options: choices as clack.Option<Value>[] })),
-  search: (message, names) =>
-    answered(
+  search(message, names) {
+    let typed = "";
+    return answered(
       clack.autocomplete<string>({
         message,
         maxItems: 10,
         options() {
-          return matchingNames(names, this.userInput);
+          // The focus would stay on "gpt-4o-mini" for someone who types "gpt-4o" and Enter.
+          if (this.userInput !== typed) this.focusedValue = undefined;
+          typed = this.userInput;
+          return matchingNames(names, typed);
         },
         filter: () => true,
       }),
-    ),
+    );
+  },
   async wait(message, work) {
     const spinner = clack.spinner({
       withGuide: false,
       cancelMessage: "Setup cancelled. Nothing was saved.",
-      // The spinner swallows signals and exits with 0 on Ctrl+C.
+      // Left alone, the spinner swallows signals.
       onCancel: () => process.exit(1),
     });
+    // On Ctrl+C the spinner ends the process itself, as if all had gone well.
+    const fail = () => {
+      process.exitCode = 1;
+    };
+    process.on("exit", fail);
     spinner.start(message);
     try {
       return await work();
     } finally {
       spinner.clear();
+      process.off("exit", fail);
     }
   },
 };
