@@ -2,6 +2,9 @@ import { z } from "zod";
 
 export const NAME_LIMIT = 80;
 
+/** The most that one field takes from the editor. */
+export const TEXT_LIMIT = 100_000;
+
 /** Who a character is, as their author wrote it. Macros are still unexpanded. */
 export const cardSchema = z.object({
   name: z.string().min(1),

@@ -1,7 +1,14 @@
+import { clip, oneLine } from "./text.ts";
+
 /**
  * Something a person asked for that cannot be done. Its message is shown to them as it stands, so
  * it names the cause and what to do next. Any other error is a fault: logged, and never shown.
  */
 export class Refusal extends Error {
   override readonly name = "Refusal";
+}
+
+/** Someone's text, fit to stand inside a refusal: short, on one line, and unable to style it. */
+export function quoted(text: string): string {
+  return `“${clip(oneLine(text), 100).replace(/[\\*_~`|<[]/g, "\\$&")}”`;
 }

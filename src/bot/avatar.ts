@@ -1,0 +1,16 @@
+import { isIP } from "node:net";
+
+const URL_LIMIT = 2048;
+
+/** A link that Discord can fetch a picture from for good, or undefined if this is none. */
+export function avatarLink(typed: string): string | undefined {
+  if (!URL.canParse(typed)) return undefined;
+  const url = new URL(typed);
+  const local = isIP(url.hostname) || !/\.(?!local$|localhost$|internal$)[^.]+$/.test(url.hostname);
+  if (url.protocol !== "https:" || local || url.username || url.href.length > URL_LIMIT) {
+    return undefined;
+  }
+  // An attachment's signature expires within a day. Without one, Discord signs the link anew.
+  if (/(^|\.)discordapp\.(com|net)$/.test(url.hostname)) url.search = "";
+  return url.href;
+}

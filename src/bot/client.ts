@@ -1,0 +1,43 @@
+import { Client, Events, GatewayCloseCodes, GatewayIntentBits, Options } from "discord.js";
+import { Refusal } from "../story/refusal.ts";
+import { NO_PINGS } from "./mentions.ts";
+
+const FATAL_CLOSES: Partial<Record<number, string>> = {
+  [GatewayCloseCodes.AuthenticationFailed]:
+    "Discord no longer accepts the token: reset it in the developer portal and run `troupe setup`.",
+  [GatewayCloseCodes.DisallowedIntents]:
+    "Troupe cannot read what players write: switch on Message Content Intent on the developer portal's Bot page.",
+};
+
+export function createClient(apiUrl: string | undefined): Client {
+  return new Client({
+    intents: [
+      GatewayIntentBits.Guilds,
+      GatewayIntentBits.GuildMessages,
+      GatewayIntentBits.GuildMessageTyping,
+      GatewayIntentBits.GuildWebhooks,
+      GatewayIntentBits.MessageContent,
+    ],
+    allowedMentions: NO_PINGS,
+    // The store holds the story, so discord.js need not hold it too.
+    makeCache: Options.cacheWithLimits({ ...Options.DefaultMakeCacheSettings, MessageManager: 0 }),
+    ...(apiUrl ? { rest: { api: apiUrl } } : {}),
+  });
+}
+
+/** Resolves when Discord closes the connection in a way that reconnecting cannot mend. */
+export function turnedAway(client: Client): Promise<Refusal> {
+  return new Promise((resolve) => {
+    client.on(Events.ShardDisconnect, ({ code }) => {
+      const unknown = `Discord closed the connection for good (code ${code}): update Troupe and start it again.`;
+      resolve(new Refusal(FATAL_CLOSES[code] ?? unknown));
+    });
+  });
+}
+
+/** Logs in and waits until the bot's servers are known. */
+export async function logIn(client: Client, token: string): Promise<Client<true>> {
+  const ready = new Promise<Client<true>>((resolve) => client.once(Events.ClientReady, resolve));
+  const refused = turnedAway(client).then((refusal) => Promise.reject(refusal));
+  return Promise.race([refused, client.login(token).then(() => ready)]);
+}

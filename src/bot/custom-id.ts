@@ -1,0 +1,8 @@
+/** A button, select or form names its action and that action's arguments. */
+export const customId = (action: string, ...args: (string | number)[]): string =>
+  [action, ...args].join(":");
+
+export function readCustomId(id: string): { action: string; args: string[] } {
+  const [action = "", ...args] = id.split(":");
+  return { action, args };
+}

@@ -1,0 +1,10 @@
+/** Text that shows exactly as it was written: it styles nothing, links nothing and names nobody. */
+export function literal(text: string): string {
+  return text.replace(/[\\*_~`|<[]/g, "\\$&").replace(/^(\s*)([>#-])/gm, "$1\\$2");
+}
+
+export const bold = (text: string): string => `**${literal(text)}**`;
+
+/** A heading over Markdown, or nothing when there is none. */
+export const block = (heading: string, body: string): string =>
+  body.trim() ? `${bold(heading)}\n${body.trim()}` : "";

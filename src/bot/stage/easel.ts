@@ -1,0 +1,170 @@
+import { createHash } from "node:crypto";
+import { RESTJSONErrorCodes as Code } from "discord.js";
+import type { Panel, Picture } from "../../storage/picture.ts";
+import type { Speaker } from "../../story/message.ts";
+import type { Row } from "../components.ts";
+import { refusedWith } from "../errors.ts";
+import type { Venue } from "./venue.ts";
+import { type Content, type Voice, WebhookLost } from "./voices.ts";
+
+/** One reply as it should look. */
+export interface Subject {
+  speaker: Speaker;
+  text: string;
+  /** Shown under its last post. */
+  controls: Row[];
+}
+
+/** In place, then afresh, then through a new webhook, then as the bot. */
+const ATTEMPTS = 4;
+
+/** Stands in for a reply that Discord will never take, so that later ones are not held up. */
+const BLOCKED = "-# Discord's filters blocked this reply.";
+const FILTERS = [
+  Code.MessageWasBlockedByAutomaticModeration,
+  Code.MessageBlockedByHarmfulLinksFilter,
+];
+
+const digest = (value: unknown) =>
+  createHash("sha1").update(JSON.stringify(value)).digest("base64url").slice(0, 12);
+
+const faceOf = ({ name, avatarUrl }: Speaker) => digest([name, avatarUrl]);
+
+/** The post is past changing: someone deleted it, or the webhook that made it is gone. */
+export const isOutOfReach = (error: unknown): boolean =>
+  error instanceof WebhookLost || refusedWith(error, Code.UnknownMessage);
+
+export function unlessOutOfReach(error: unknown): void {
+  if (!isOutOfReach(error)) throw error;
+}
+
+/**
+ * Works on a picture's spare panels: the first is the one being painted. Every post is recorded
+ * before and after it is made, so that a crash or a lost answer never shows one twice.
+ */
+export class Easel {
+  readonly #venue: Venue;
+  readonly #store: (picture: Picture) => Promise<void>;
+  #picture: Picture;
+
+  constructor(venue: Venue, picture: Picture, store: (picture: Picture) => Promise<void>) {
+    this.#venue = venue;
+    this.#picture = picture;
+    this.#store = store;
+  }
+
+  get picture(): Picture {
+    return this.#picture;
+  }
+
+  async save(change: Partial<Picture>): Promise<void> {
+    this.#picture = { ...this.#picture, ...change };
+    await this.#store(this.#picture);
+  }
+
+  /** Finds out what became of a post whose answer never came. */
+  async recover(): Promise<void> {
+    const { sending, lastPostId, spare } = this.#picture;
+    if (!sending) return;
+    const found = (await this.#venue.latestPosts(100)).find(
+      ({ id, ours, webhookId, text }) =>
+        ours &&
+        webhookId === spare[0]?.webhookId &&
+        BigInt(id) > BigInt(lastPostId) &&
+        text.trim() === sending.text.trim(),
+    );
+    await (found ? this.#posted(found.id, sending.look) : this.save({ sending: null }));
+  }
+
+  /** Makes the first spare panel show the subject, in place where Discord allows. */
+  async paint(subject: Subject): Promise<Panel> {
+    const face = faceOf(subject.speaker);
+    for (let attempt = 1; ; attempt++) {
+      const [old] = this.#picture.spare;
+      const reusable = old?.face === face && old.posts.length > 0;
+      let voice = reusable ? await this.#venue.voiceOf(old.webhookId) : undefined;
+      if (!voice) {
+        await this.clear();
+        voice = attempt < ATTEMPTS ? await this.#venue.voiceFor(subject.speaker) : this.#venue.bot;
+        const blank = { face, webhookId: voice.webhookId, posts: [] };
+        this.#picture = { ...this.#picture, spare: [blank] };
+      }
+      try {
+        if (await this.#fill(voice, subject)) return this.#panel;
+      } catch (error) {
+        if (refusedWith(error, ...FILTERS) && subject.text !== BLOCKED) {
+          return this.paint({ ...subject, text: BLOCKED });
+        }
+        const faceRefused =
+          voice.webhookId !== null && refusedWith(error, Code.InvalidFormBodyOrContentType);
+        if (attempt >= ATTEMPTS || !(faceRefused || isOutOfReach(error))) throw error;
+        if (faceRefused) this.#venue.refused(subject.speaker);
+      }
+      await this.clear();
+    }
+  }
+
+  /** Deletes the spare panels, but for the first `keep`. */
+  async clear(keep = 0): Promise<void> {
+    const { spare } = this.#picture;
+    if (spare.length <= keep) return;
+    for (const { webhookId, posts } of spare.slice(keep)) {
+      for (const { id } of posts) {
+        await (await this.#venue.voiceOf(webhookId))?.remove(id).catch(unlessOutOfReach);
+      }
+    }
+    await this.save({ spare: spare.slice(0, keep), sending: null });
+  }
+
+  get #panel(): Panel {
+    const [panel] = this.#picture.spare;
+    if (!panel) throw new Error("There is no panel on the easel");
+    return panel;
+  }
+
+  /** False if the panel needs more posts, and other people's are in the way. */
+  async #fill(voice: Voice, { speaker, text, controls }: Subject): Promise<boolean> {
+    const parts = voice
+      .split(speaker, text)
+      .map(
+        (content, i, all): Content => ({
+          content,
+          components: i === all.length - 1 ? controls : [],
+        }),
+      );
+    const { posts } = this.#panel;
+    if (posts.length > 0 && parts.length > posts.length) {
+      await this.clear(1);
+      const [latest] = await this.#venue.latestPosts(1);
+      if (latest && latest.id !== posts.at(-1)?.id) return false;
+    }
+
+    for (const [index, part] of parts.entries()) {
+      const look = digest(part);
+      const post = posts[index];
+      if (!post) {
+        await this.save({ sending: { text: part.content, look } });
+        await this.#posted(await voice.post(part, speaker), look);
+      } else if (post.look !== look) {
+        // Forgotten first, so that an edit whose answer is lost is never taken for the old text.
+        await this.#setPosts(this.#panel.posts.with(index, { id: post.id, look: "" }));
+        await voice.edit(post.id, part);
+        await this.#setPosts(this.#panel.posts.with(index, { id: post.id, look }));
+      }
+    }
+    if (posts.length > parts.length) {
+      for (const { id } of posts.slice(parts.length))
+        await voice.remove(id).catch(unlessOutOfReach);
+      await this.#setPosts(this.#panel.posts.slice(0, parts.length));
+    }
+    return true;
+  }
+
+  #setPosts(posts: Panel["posts"], change: Partial<Picture> = {}): Promise<void> {
+    return this.save({ ...change, spare: this.#picture.spare.with(0, { ...this.#panel, posts }) });
+  }
+
+  #posted(id: string, look: string): Promise<void> {
+    return this.#setPosts([...this.#panel.posts, { id, look }], { sending: null, lastPostId: id });
+  }
+}

@@ -1,0 +1,170 @@
+import { bold, literal } from "../bot/markdown.ts";
+import {
+  addToCast,
+  castOf,
+  changeRole,
+  findMember,
+  moveInCast,
+  removeFromCast,
+} from "../scenes/cast.ts";
+import { giveFloor } from "../scenes/replies.ts";
+import { TEXT_LIMIT } from "../story/card.ts";
+import type { Member } from "../story/cast.ts";
+import { CAST_LIMIT, type Scene } from "../story/scene.ts";
+import type { Call } from "./kit/call.ts";
+import { confirm } from "./kit/confirm.ts";
+import { action, command, type Feature } from "./kit/declare.ts";
+import { type LongText, longTextFields, readLongText } from "./kit/long-text.ts";
+import { integer } from "./kit/options.ts";
+import { screen } from "./kit/screen.ts";
+import { castMember, libraryCharacter } from "./named-options.ts";
+
+export function castLines(cast: readonly Member[]): string {
+  const lines = cast.map(
+    ({ name, muted }, index) => `${index + 1}. ${literal(name)}${muted ? " (muted)" : ""}`,
+  );
+  return lines.join("\n") || "Nobody yet. The owner can bring someone in with `/cast add`.";
+}
+
+const castScreen = screen({
+  name: "cast",
+  access: "table",
+  layout: async ({ store, scene }) => ({
+    title: `Cast of ${scene.title}`,
+    blocks: [castLines(await castOf(store, scene))],
+  }),
+});
+
+const showCast = (call: Call, scene: Scene, note?: string) =>
+  castScreen.open({ ...call, scene }, [scene.id], note);
+
+const list = command({
+  name: "cast list",
+  description: "See who is in this scene, in speaking order",
+  access: "table",
+  run: (call) => showCast(call, call.scene),
+});
+
+const add = command({
+  name: "cast add",
+  description: "Bring one of this server's characters into the scene",
+  access: "owner",
+  options: { character: libraryCharacter("Who joins") },
+  async run({ store, scene, answer }, { character }) {
+    await addToCast(store, scene.id, character);
+    await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);
+  },
+});
+
+const leaves = ({ name }: Member) => `-# ${bold(name)} leaves the scene.`;
+
+const reallyRemove = action({
+  name: "cast-remove",
+  access: "owner",
+  async run({ store, scene, answer }, { args: [, id = ""] }) {
+    const member = await findMember(store, scene, id);
+    await removeFromCast(store, scene.id, id);
+    await answer.show("Removed.");
+    await answer.announce(leaves(member));
+  },
+});
+
+const remove = command({
+  name: "cast remove",
+  description: "Take a character out of the scene. What they said stays",
+  access: "owner",
+  options: { character: castMember("Who leaves") },
+  async run(call, { character }) {
+    const { store, scene, answer } = call;
+    if (character.sheet !== character.card.description) {
+      const question = `Remove ${bold(character.name)}? The sheet they have for this scene goes too.`;
+      return confirm(call, question, "Remove", reallyRemove.id(scene.id, character.id));
+    }
+    await removeFromCast(store, scene.id, character.id);
+    await answer.announce(leaves(character));
+  },
+});
+
+const muting = (name: string, description: string, muted: boolean) =>
+  command({
+    name,
+    description,
+    access: "owner",
+    options: { character: castMember("Which character") },
+    async run(call, { character }) {
+      const scene = await changeRole(call.store, call.scene.id, character.id, { muted });
+      await showCast(call, scene, `${bold(character.name)} ${muted ? "is muted" : "can speak"}.`);
+    },
+  });
+
+const move = command({
+  name: "cast move",
+  description: "Change a character's place in the speaking order",
+  access: "owner",
+  options: {
+    character: castMember("Who moves"),
+    position: integer("Their new place, from 1", 1, CAST_LIMIT),
+  },
+  run: async (call, { character, position }) =>
+    showCast(call, await moveInCast(call.store, call.scene.id, character.id, position)),
+});
+
+const sheetText = ({ sheet }: Member): LongText => ({
+  label: "Description",
+  hint: "For this scene only. Empty it to go back to the character's own.",
+  value: sheet,
+  max: TEXT_LIMIT,
+});
+
+const saveSheet = action({
+  name: "cast-sheet",
+  access: "owner",
+  async run(call, input) {
+    const member = await findMember(call.store, call.scene, input.args[1] ?? "");
+    const text = await readLongText(call, input, sheetText(member));
+    const sheet = text === member.card.description ? "" : text;
+    await changeRole(call.store, call.scene.id, member.id, { sheet });
+    await call.answer.tell(
+      `${bold(member.name)} uses ${sheet ? "that description in this scene" : "their own description"}.`,
+    );
+  },
+});
+
+const sheet = command({
+  name: "cast sheet",
+  description: "Replace a character's description, for this scene only",
+  access: "owner",
+  options: { character: castMember("Whose sheet") },
+  run: ({ scene, answer }, { character }) =>
+    answer.ask({
+      id: saveSheet.id(scene.id, character.id),
+      title: `${character.name} in this scene`,
+      fields: longTextFields(sheetText(character)),
+    }),
+});
+
+const speak = command({
+  name: "cast speak",
+  description: "Have a character speak now",
+  access: "owner",
+  options: { character: castMember("Who speaks") },
+  async run({ house, scene, answer }, { character }) {
+    await giveFloor(house, scene.id, character);
+    await answer.tell(`${bold(character.name)} has the floor.`);
+  },
+});
+
+export const castFeature: Feature = {
+  groups: { cast: "Choose who is in the scene and who speaks" },
+  commands: [
+    add,
+    remove,
+    muting("cast mute", "Keep a character in the scene, but silent", true),
+    muting("cast unmute", "Let a muted character speak again", false),
+    move,
+    sheet,
+    speak,
+    list,
+  ],
+  actions: [castScreen, saveSheet, reallyRemove],
+};

@@ -1,0 +1,19 @@
+import { castFeature } from "./cast.ts";
+import { characterFeature } from "./character/index.ts";
+import { helpFeature } from "./help.ts";
+import type { Feature } from "./kit/declare.ts";
+import { personaFeature } from "./persona.ts";
+import { replyFeature } from "./reply.ts";
+import { sceneFeature } from "./scene/index.ts";
+import { serverFeature } from "./server.ts";
+
+const described = [
+  personaFeature,
+  sceneFeature,
+  castFeature,
+  replyFeature,
+  characterFeature,
+  serverFeature,
+];
+
+export const features: readonly Feature[] = [...described, helpFeature(described)];

@@ -1,0 +1,76 @@
+import type { ChatInputCommandInteraction } from "discord.js";
+import { customId } from "../../bot/custom-id.ts";
+import type { Answers } from "../../bot/forms.ts";
+import type { Access } from "../../scenes/access.ts";
+import type { Call, CallWith } from "./call.ts";
+import type { Option } from "./options.ts";
+
+type Options = Record<string, Option<unknown>>;
+type Values<O extends Options> = { [K in keyof O]: O[K] extends Option<infer T> ? T : never };
+
+/** A slash command. Its registration, types, access check and help all come from this. */
+export interface Command {
+  /** As typed after the slash: "help", or "scene start". */
+  name: string;
+  description: string;
+  access: Access;
+  options: Options;
+  run(call: Call, given: ChatInputCommandInteraction["options"]): Promise<void>;
+}
+
+export function command<A extends Access, O extends Options = Record<never, never>>(declared: {
+  name: string;
+  description: string;
+  access: A;
+  options?: O;
+  run(call: CallWith<A>, options: Values<O>): Promise<void>;
+}): Command {
+  const options: Options = declared.options ?? {};
+  return {
+    ...declared,
+    options,
+    async run(call, given) {
+      const values: Record<string, unknown> = {};
+      for (const [name, option] of Object.entries(options)) {
+        values[name] = await option.read(given, name, call);
+      }
+      await declared.run(call as CallWith<A>, values as Values<O>);
+    },
+  };
+}
+
+/** What came with a button, select or form. */
+export interface Input extends Answers {
+  args: readonly string[];
+  /** The value chosen in a select. */
+  picked: string;
+}
+
+/** What a button, select or form does. Its name lives on in posted messages, so never rename one. */
+export interface Action {
+  name: string;
+  access: Access;
+  /** Where access depends on a scene, the first argument is the scene's id. */
+  id(...args: (string | number)[]): string;
+  run(call: Call, input: Input): Promise<void>;
+}
+
+export function action<A extends Access>(declared: {
+  name: string;
+  access: A;
+  run(call: CallWith<A>, input: Input): Promise<void>;
+}): Action {
+  return {
+    ...declared,
+    id: (...args) => customId(declared.name, ...args),
+    run: (call, input) => declared.run(call as CallWith<A>, input),
+  };
+}
+
+/** Commands that belong together, with the actions behind their buttons and forms. */
+export interface Feature {
+  /** The description of the parent of its subcommands, by its name. */
+  groups?: Record<string, string>;
+  commands: Command[];
+  actions?: Action[];
+}

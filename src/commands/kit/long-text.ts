@@ -1,0 +1,50 @@
+import { type Answers, type Field, INPUT_LIMIT } from "../../bot/forms.ts";
+import { decodeText } from "../../formats/text.ts";
+import { Refusal } from "../../story/refusal.ts";
+import type { Call } from "./call.ts";
+
+const FILE_LIMIT = 2 ** 20;
+
+const count = (n: number) => n.toLocaleString("en");
+
+export interface LongText {
+  label: string;
+  hint?: string | undefined;
+  value: string;
+  max: number;
+}
+
+/** A text box, and an upload for what no box can hold. Text that is too long is never cut. */
+export function longTextFields({ label, hint, value, max }: LongText): Field[] {
+  const box: Field =
+    value.length > INPUT_LIMIT
+      ? {
+          key: "text",
+          kind: "text",
+          label,
+          hint: `Too long to show (${count(value.length)} characters). Leave this empty to keep it.`,
+        }
+      : { key: "text", kind: "text", label, hint, value, max };
+  const upload: Field = { key: "file", kind: "file", label: "Or upload a text file" };
+  return max > INPUT_LIMIT || value.length > INPUT_LIMIT ? [box, upload] : [box];
+}
+
+export async function readLongText(
+  { download }: Call,
+  { texts, files }: Answers,
+  { label, value, max }: LongText,
+): Promise<string> {
+  const given = files.file
+    ? decodeText(await download(files.file, FILE_LIMIT))
+    : (texts.text ?? "");
+  const text = given.trim();
+  if (text === value.trim() || (!text && !files.file && value.length > INPUT_LIMIT)) return value;
+  if (text.includes("\0"))
+    throw new Refusal(`${label}: that file is not text. Upload a .txt file.`);
+  if (text.length > max) {
+    throw new Refusal(
+      `${label}: ${count(text.length)} characters is over the limit of ${count(max)}.`,
+    );
+  }
+  return text;
+}

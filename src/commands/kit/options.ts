@@ -1,0 +1,80 @@
+import {
+  type APIApplicationCommandBasicOption,
+  type ChatInputCommandInteraction,
+  ApplicationCommandOptionType as Type,
+} from "discord.js";
+import type { Context } from "./call.ts";
+
+type Given = ChatInputCommandInteraction["options"];
+type Unnamed<O> = O extends unknown ? Omit<O, "name" | "required"> : never;
+
+export interface Suggestion {
+  id: string;
+  name: string;
+}
+
+/** One option of a command: how Discord shows it, and the value that the handler gets. */
+export interface Option<T> {
+  declaration: Unnamed<APIApplicationCommandBasicOption>;
+  required: boolean;
+  read(given: Given, name: string, context: Context): T | Promise<T>;
+  /** Everything that it could name. Matching what is typed is done for it. */
+  suggest?(context: Context, given: Pick<Given, "getString">): Promise<readonly Suggestion[]>;
+}
+
+const option = <T>(declaration: Option<T>["declaration"], read: Option<T>["read"]): Option<T> => ({
+  declaration,
+  required: true,
+  read,
+});
+
+export const optional = <T>(inner: Option<T>): Option<T | undefined> => ({
+  ...inner,
+  required: false,
+  read: (given, name, context) => (given.get(name) ? inner.read(given, name, context) : undefined),
+});
+
+export const text = (description: string, max: number) =>
+  option({ type: Type.String, description, max_length: max }, (given, name) =>
+    given.getString(name, true).trim(),
+  );
+
+export const integer = (description: string, min: number, max: number) =>
+  option({ type: Type.Integer, description, min_value: min, max_value: max }, (given, name) =>
+    given.getInteger(name, true),
+  );
+
+export const number = (description: string, min: number, max: number) =>
+  option({ type: Type.Number, description, min_value: min, max_value: max }, (given, name) =>
+    given.getNumber(name, true),
+  );
+
+export const flag = (description: string) =>
+  option({ type: Type.Boolean, description }, (given, name) => given.getBoolean(name, true));
+
+export const choice = <const V extends string>(description: string, values: readonly V[]) =>
+  option(
+    { type: Type.String, description, choices: values.map((value) => ({ name: value, value })) },
+    (given, name) => given.getString(name, true) as V,
+  );
+
+export const person = (description: string) =>
+  option({ type: Type.User, description }, (given, name) => given.getUser(name, true));
+
+export const role = (description: string) =>
+  option({ type: Type.Role, description }, (given, name) => given.getRole(name, true));
+
+export const file = (description: string) =>
+  option({ type: Type.Attachment, description }, (given, name) => given.getAttachment(name, true));
+
+/** Something that has a name: it autocompletes, and takes the name or id as typed. */
+export const named = <T>(
+  description: string,
+  suggest: NonNullable<Option<T>["suggest"]>,
+  find: (context: Context, typed: string) => T | Promise<T>,
+): Option<T> => ({
+  ...option({ type: Type.String, description, autocomplete: true }, (given, name, context) =>
+    find(context, given.getString(name, true)),
+  ),
+  suggest,
+});

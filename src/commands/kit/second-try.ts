@@ -1,0 +1,41 @@
+import { LRUCache } from "lru-cache";
+import type { View } from "../../bot/answer.ts";
+import { button, buttons } from "../../bot/components.ts";
+import type { Answers, Form } from "../../bot/forms.ts";
+import { newId } from "../../scenes/servers.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { action } from "./declare.ts";
+
+/** Keeps what someone typed into a form that was refused, so that they need not type it again. */
+export class SecondTries {
+  /** By member, then by the form's id or by a ticket. */
+  readonly #forms = new LRUCache<string, Form>({ max: 2000 });
+
+  readonly action = action({
+    name: "second-try",
+    access: "anyone",
+    run: ({ actor, answer }, { args: [ticket] }) => {
+      const form = this.#forms.get(`${actor.id}/${ticket}`);
+      if (!form) throw new Refusal("That form has expired. What you typed is in the file above.");
+      return answer.ask(form);
+    },
+  });
+
+  opened(memberId: string, form: Form): void {
+    this.#forms.set(`${memberId}/${form.id}`, form);
+  }
+
+  /** A button that reopens the form as they left it, and their text as a file in case it cannot. */
+  offer(memberId: string, formId: string, { texts }: Answers): View {
+    const typed = Object.values(texts).filter(Boolean).join("\n\n");
+    const files = typed ? [{ name: "what-you-typed.txt", text: typed }] : [];
+    const form = this.#forms.get(`${memberId}/${formId}`);
+    if (!form) return { files };
+
+    const ticket = newId();
+    const fields = form.fields.map((field) => ({ ...field, value: texts[field.key] }));
+    this.#forms.set(`${memberId}/${ticket}`, { ...form, fields });
+    const again = button("Edit and try again", this.action.id(ticket), { style: "primary" });
+    return { files, components: buttons(again) };
+  }
+}

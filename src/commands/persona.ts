@@ -1,0 +1,120 @@
+import { button, buttons } from "../bot/components.ts";
+import { block, bold, literal } from "../bot/markdown.ts";
+import { castOf } from "../scenes/cast.ts";
+import { clearPersona, personaOf, setPersona } from "../scenes/personas.ts";
+import { NAME_LIMIT } from "../story/card.ts";
+import { namesOf } from "../story/cast.ts";
+import { sameName } from "../story/lookup.ts";
+import { PERSONA_DESCRIPTION_LIMIT, type Persona } from "../story/players.ts";
+import { quoted, Refusal } from "../story/refusal.ts";
+import type { Call } from "./kit/call.ts";
+import { confirm } from "./kit/confirm.ts";
+import { action, command, type Feature } from "./kit/declare.ts";
+import { optional, text } from "./kit/options.ts";
+import { screen } from "./kit/screen.ts";
+
+const personaScreen = screen({
+  name: "persona",
+  access: "anyone",
+  async layout(call) {
+    const persona = await personaOf(call.store, call, call.actor.id);
+    const unset = "You play under your server name. Choose another with `/persona set`.";
+    return {
+      title: persona?.name ?? call.actor.name,
+      blocks: [persona ? block("Description", literal(persona.description) || "None yet.") : unset],
+      rows: buttons(button("Edit", edit.id())),
+    };
+  },
+});
+
+async function become(call: Call, wanted: Persona): Promise<void> {
+  const { store, scene, actor } = call;
+  const cast = scene ? await castOf(store, scene) : [];
+  if (cast.flatMap(namesOf).some((name) => sameName(name, wanted.name))) {
+    throw new Refusal(`Name: ${quoted(wanted.name)} is in this scene's cast. Choose another.`);
+  }
+  const { name } = await setPersona(store, call, actor.id, wanted);
+  const note = `You play as ${bold(name)} here, and wherever you have not chosen another persona.`;
+  await personaScreen.open(call, [], note);
+}
+
+const save = action({
+  name: "persona-save",
+  access: "anyone",
+  run: (call, { texts: { name = "", description = "" } }) => become(call, { name, description }),
+});
+
+const edit = action({
+  name: "persona-edit",
+  access: "anyone",
+  async run(call) {
+    const persona = await personaOf(call.store, call, call.actor.id);
+    const name = persona?.name ?? call.actor.name;
+    await call.answer.ask({
+      id: save.id(),
+      title: "Your persona",
+      fields: [
+        { key: "name", kind: "line", label: "Name", value: name, max: NAME_LIMIT, required: true },
+        {
+          key: "description",
+          kind: "text",
+          label: "Description",
+          hint: "What the cast can see and know of you.",
+          value: persona?.description,
+          max: PERSONA_DESCRIPTION_LIMIT,
+        },
+      ],
+    });
+  },
+});
+
+const set = command({
+  name: "persona set",
+  description: "Choose the name and description that you play under",
+  access: "anyone",
+  options: {
+    name: text("What the cast calls you", NAME_LIMIT),
+    description: optional(text("What the cast can see and know of you", PERSONA_DESCRIPTION_LIMIT)),
+  },
+  async run(call, { name, description }) {
+    const current = await personaOf(call.store, call, call.actor.id);
+    const kept = current && sameName(current.name, name) ? current.description : "";
+    await become(call, { name, description: description ?? kept });
+  },
+});
+
+const show = command({
+  name: "persona show",
+  description: "See and edit the persona that you play here",
+  access: "anyone",
+  run: (call) => personaScreen.open(call),
+});
+
+async function forget(call: Call): Promise<void> {
+  await clearPersona(call.store, call, call.actor.id);
+  await call.answer.show(`You play as ${bold(call.actor.name)} here.`);
+}
+
+const reallyClear = action({ name: "persona-clear", access: "anyone", run: forget });
+
+const clear = command({
+  name: "persona clear",
+  description: "Go back to playing under your server name",
+  access: "anyone",
+  async run(call) {
+    const persona = await personaOf(call.store, call, call.actor.id);
+    if (!persona?.description) return forget(call);
+    await confirm(
+      call,
+      `Forget ${bold(persona.name)} and their description?`,
+      "Forget",
+      reallyClear.id(),
+    );
+  },
+});
+
+export const personaFeature: Feature = {
+  groups: { persona: "Choose who you play" },
+  commands: [set, show, clear],
+  actions: [personaScreen, edit, save, reallyClear],
+};

@@ -1,0 +1,78 @@
+import { bold } from "../../bot/markdown.ts";
+import { configureScene, endScene, pauseScene, resumeScene } from "../../scenes/lifecycle.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { confirm } from "../kit/confirm.ts";
+import { action, command, type Feature } from "../kit/declare.ts";
+import { optional, person } from "../kit/options.ts";
+import { savePremise, set } from "./set.ts";
+import { sceneScreen, show } from "./show.ts";
+import { start } from "./start.ts";
+
+const pause = command({
+  name: "scene pause",
+  description: "Take a break: what is written here is not story until you resume",
+  access: "owner",
+  async run({ house, scene, answer }) {
+    await pauseScene(house, scene.id);
+    await answer.announce("-# The scene is paused. What you write now is not part of the story.");
+  },
+});
+
+const resume = command({
+  name: "scene resume",
+  description: "Go on with a paused scene",
+  access: "owner",
+  async run({ house, scene, answer }) {
+    await resumeScene(house, scene.id);
+    await answer.announce("-# The scene goes on.");
+  },
+});
+
+const reallyEnd = action({
+  name: "scene-end",
+  access: "owner",
+  async run({ house, scene, answer }) {
+    await endScene(house, scene.id);
+    await answer.show("The scene has ended.");
+    await answer.announce(`-# ${bold(scene.title)} has ended.`);
+  },
+});
+
+const end = command({
+  name: "scene end",
+  description: "Finish this scene and free the channel for another",
+  access: "owner",
+  run: (call) =>
+    confirm(
+      call,
+      `End ${bold(call.scene.title)}? Its posts stay, but the cast stops answering. For a break, use \`/scene pause\`.`,
+      "End the scene",
+      reallyEnd.id(call.scene.id),
+    ),
+});
+
+const owner = command({
+  name: "scene owner",
+  description: "Hand this scene to someone else, or take it over as a manager",
+  access: "ownerOrManager",
+  options: { member: optional(person("The new owner. Leave out to take it yourself")) },
+  async run({ house, scene, actor, answer }, { member }) {
+    const ownerId = member?.id ?? actor.id;
+    if (member?.bot) throw new Refusal("A bot cannot own a scene. Choose a person.");
+    if (ownerId === scene.ownerId) {
+      throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
+    }
+    await configureScene(house, scene.id, { ownerId });
+    await answer.announce(
+      ownerId === actor.id
+        ? `-# <@${actor.id}> took this scene over from <@${scene.ownerId}>.`
+        : `-# <@${actor.id}> handed this scene to <@${ownerId}>.`,
+    );
+  },
+});
+
+export const sceneFeature: Feature = {
+  groups: { scene: "Start and run a scene" },
+  commands: [start, show, set, pause, resume, end, owner],
+  actions: [sceneScreen, savePremise, reallyEnd],
+};

@@ -1,0 +1,52 @@
+import { block, literal } from "../../bot/markdown.ts";
+import { castOf } from "../../scenes/cast.ts";
+import { activeLines } from "../../scenes/rounds.ts";
+import { authorsOf } from "../../story/players.ts";
+import type { SceneSettings } from "../../story/scene.ts";
+import { listOf } from "../../story/text.ts";
+import { castLines } from "../cast.ts";
+import { command } from "../kit/declare.ts";
+import { screen } from "../kit/screen.ts";
+
+const statuses = { playing: "Playing", paused: "Paused", ended: "Ended" };
+
+function settingLines({ replies, maxReplies, wait, stream, context, controls }: SceneSettings) {
+  const who = {
+    director: "the Director chooses who speaks",
+    rotate: "the cast takes turns",
+    manual: "nobody speaks until `/cast speak`",
+  };
+  return [
+    `\`replies: ${replies}\` ${who[replies]}`,
+    `\`max-replies: ${maxReplies}\` at most, for each round`,
+    `\`rounds: quick\` \`wait: ${wait}\` seconds of quiet close a round`,
+    `\`stream: ${stream}\` replies appear ${stream === "live" ? "as they are written" : "when done"}`,
+    `\`context: ${context}\` characters know ${context === "private" ? "only their own sheet" : "every sheet"}`,
+    `\`controls: ${controls}\` ${controls === "owner" ? "only the owner" : "anyone"} may use the story's buttons`,
+  ].join("\n");
+}
+
+export const sceneScreen = screen({
+  name: "scene",
+  access: "table",
+  async layout({ store, scene }) {
+    const players = authorsOf(await activeLines(scene, store.tree(scene.id)));
+    return {
+      title: scene.title,
+      blocks: [
+        `${statuses[scene.status]}, and owned by <@${scene.ownerId}>.`,
+        block("Premise", literal(scene.premise)),
+        block("Cast", castLines(await castOf(store, scene))),
+        block("Playing now", literal(listOf(players.map(({ name }) => name)))),
+        block("Settings", settingLines(scene.settings)),
+      ],
+    };
+  },
+});
+
+export const show = command({
+  name: "scene show",
+  description: "See this scene's premise, cast, players and settings",
+  access: "table",
+  run: (call) => sceneScreen.open(call, [call.scene.id]),
+});

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { findAddressed } from "../../story/addressing.ts";
+import { addressedBy, type Member, namesOf, nextInRotation } from "../../story/cast.ts";
+import type { Direction, Occasion, Turn } from "../../story/exchange.ts";
+import { sameName } from "../../story/lookup.ts";
+import { currentRequest } from "../../story/message.ts";
+import { clip, oneLine } from "../../story/text.ts";
+import type { Snapshot } from "../snapshot.ts";
+
+const CUE_LIMIT = 600;
+
+export type Casting = Pick<Direction, "plan" | "chosenBy">;
+
+const turnOf = ({ id, name }: Member, cue = ""): Turn => ({ speakerId: id, name, cue });
+
+const castAs = (chosenBy: Casting["chosenBy"], ...members: (Member | undefined)[]): Casting => {
+  const plan = members.flatMap((member) => (member ? [turnOf(member)] : []));
+  return { plan, chosenBy: plan.length > 0 ? chosenBy : "nobody" };
+};
+
+/** The speakers, where there is nothing for the Director to choose. */
+export function settledCasting(snapshot: Snapshot, occasion: Occasion): Casting | undefined {
+  const { cast, history, scene } = snapshot;
+  if (occasion.kind === "floor") {
+    return castAs(
+      "floor",
+      cast.find(({ id }) => id === occasion.speakerId),
+    );
+  }
+  const free = cast.filter(({ muted }) => !muted);
+  if (free.length <= 1) return castAs("only_speaker", ...free);
+  if (scene.settings.replies === "rotate") return castAs("rotation", nextInRotation(history, cast));
+  return undefined;
+}
+
+/** The speakers without a Director: whoever was addressed, else the next in rotation. */
+export function fallbackCasting({ cast, history, scene }: Snapshot): Casting {
+  const addressed = addressedBy(currentRequest(history), cast).slice(0, scene.settings.maxReplies);
+  return addressed.length > 0
+    ? castAs("addressed", ...addressed)
+    : castAs("rotation", nextInRotation(history, cast));
+}
+
+const looseTurn = z.union([
+  z.object({ speaker: z.string(), cue: z.string().catch("") }),
+  z.string().transform((speaker) => ({ speaker, cue: "" })),
+]);
+
+/** Small models send a list as JSON text, or its one item bare. */
+export function asList(value: unknown): unknown[] {
+  if (typeof value === "string" && value.trim().startsWith("[")) {
+    try {
+      return asList(JSON.parse(value));
+    } catch {
+      return [value];
+    }
+  }
+  return Array.isArray(value) ? value : [value];
+}
+
+function memberCalled(name: string, cast: readonly Member[]): Member | undefined {
+  const named = cast.map((member) => ({ member, names: namesOf(member) }));
+  const exact =
+    named.find(({ member }) => sameName(member.name, name)) ??
+    named.find(({ names }) => names.some((own) => sameName(own, name)));
+  return (exact ?? findAddressed(name, named)[0])?.member;
+}
+
+/** The Director's plan. Empty is silence; undefined means that it named nobody who can speak. */
+export function readPlan(value: unknown, { cast, scene }: Snapshot): Turn[] | undefined {
+  const items = asList(value);
+  const turns = new Map<string, Turn>();
+  for (const item of items) {
+    const turn = looseTurn.safeParse(item).data;
+    const member = turn && memberCalled(turn.speaker, cast);
+    if (!member || member.muted || turns.has(member.id)) continue;
+    turns.set(member.id, turnOf(member, clip(oneLine(turn.cue), CUE_LIMIT)));
+  }
+  if (items.length > 0 && turns.size === 0) return undefined;
+  return [...turns.values()].slice(0, scene.settings.maxReplies);
+}

@@ -1,0 +1,46 @@
+import type { ChatMessage } from "../../models/chat.ts";
+import type { Message } from "../../story/message.ts";
+import { inert, instructions, labelled, paragraphs } from "./text.ts";
+
+/** What the prompt needs of a message, which a reply has even before it is saved. */
+export interface Passage {
+  id: number;
+  role: "user" | "assistant";
+  text: string;
+}
+
+/** Stands between two replies: chat templates want turns to alternate, one speaker to a turn. */
+const NEXT_REPLY = instructions("Write the next reply.");
+
+export const spoken = (id: number, name: string, text: string): Passage => ({
+  id,
+  role: "assistant",
+  text: `${name}: ${inert(text)}`,
+});
+
+export function passagesOf(history: readonly Message[]): Passage[] {
+  return history.flatMap((message): Passage[] => {
+    if (message.kind === "reply") return [spoken(message.id, message.speaker.name, message.text)];
+    if (message.kind !== "round" || message.lines.length === 0) return [];
+    const text = message.lines.map((line) => labelled(line.name, line.text)).join("\n");
+    return [{ id: message.id, role: "user", text }];
+  });
+}
+
+/**
+ * Lays passages out as alternating turns that only ever grow at the end. What the players wrote
+ * after the last reply is left `open`, to start the last message.
+ */
+export function asTurns(passages: readonly Passage[]): { turns: ChatMessage[]; open: string } {
+  const turns: ChatMessage[] = [];
+  let open = "";
+  for (const { role, text } of passages) {
+    if (role === "user") {
+      open = paragraphs(open, text);
+    } else {
+      turns.push({ role: "user", content: open || NEXT_REPLY }, { role, content: text });
+      open = "";
+    }
+  }
+  return { turns, open };
+}

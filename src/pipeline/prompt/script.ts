@@ -1,0 +1,72 @@
+import { type ChatRequest, ModelError, type Tool } from "../../models/chat.ts";
+import type { Pass } from "../events.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { estimateTokens, fit, replyTokens, tokensIn } from "./budget.ts";
+import { asTurns, type Passage, passagesOf, spoken } from "./history.ts";
+import { systemText } from "./system.ts";
+import { paragraphs } from "./text.ts";
+import { toolsFor } from "./tools.ts";
+
+/** The prefix that an exchange's calls share. It grows by each reply, and is trimmed when full. */
+export class Script {
+  readonly #system: string;
+  readonly #tools: Tool[];
+  readonly #context: number;
+  readonly #cacheKey: string;
+  #passages: readonly Passage[];
+
+  constructor(snapshot: Snapshot, context: number) {
+    this.#system = systemText(snapshot);
+    this.#tools = toolsFor(snapshot);
+    this.#context = context;
+    this.#cacheKey = snapshot.scene.id;
+    this.#passages = passagesOf(snapshot.history);
+  }
+
+  addReply(name: string, text: string): void {
+    // Its id is not known here, but will be above the last one, which is all a horizon needs.
+    const id = (this.#passages.at(-1)?.id ?? 0) + 1;
+    this.#passages = [...this.#passages, spoken(id, name, text)];
+  }
+
+  /** Sends `task` behind the prefix. Should the model find it too long, trims and tries once more. */
+  async *send<T>(task: string, attempt: (request: ChatRequest) => Pass<T> | Promise<T>): Pass<T> {
+    const fixed = estimateTokens(this.#system + JSON.stringify(this.#tools) + task);
+    const room = this.#context - replyTokens(this.#context) - fixed;
+    if (tokensIn(this.#passages.slice(-1)) > room) {
+      throw new ModelError(
+        "overflow",
+        "The character sheets and the latest message do not fit the model's context; shorten them, or ask the host to raise MODEL_CONTEXT.",
+      );
+    }
+    yield* this.#trim(room);
+    for (let retried = false; ; retried = true) {
+      try {
+        const answer = attempt(this.#request(task));
+        return answer instanceof Promise ? await answer : yield* answer;
+      } catch (error) {
+        if (retried || !(error instanceof ModelError) || error.fault !== "overflow") throw error;
+        if (!(yield* this.#trim(tokensIn(this.#passages) * 0.8))) throw error;
+      }
+    }
+  }
+
+  async *#trim(room: number): Pass<boolean> {
+    const kept = fit(this.#passages, room);
+    if (kept.length === this.#passages.length || !kept[0]) return false;
+    this.#passages = kept;
+    yield { type: "trimmed", horizon: kept[0].id };
+    return true;
+  }
+
+  #request(task: string): ChatRequest {
+    const { turns, open } = asTurns(this.#passages);
+    return {
+      prefix: [{ role: "system", content: this.#system }, ...turns],
+      tail: [{ role: "user", content: paragraphs(open, task) }],
+      tools: this.#tools,
+      maxTokens: replyTokens(this.#context),
+      cacheKey: this.#cacheKey,
+    };
+  }
+}

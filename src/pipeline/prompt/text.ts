@@ -1,0 +1,35 @@
+const LINE_BREAKS = /[\n\r\v\f\u0085\u2028\u2029]+/;
+
+/** Our own block's tag, and whatever chat templates use to open a turn. */
+const TAG_START = /[<＜](?=[\p{L}/|｜]|[\s\p{Cf}/]*troupe)/giu;
+const BRACKET_TOKEN = /\[(\/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]+|AVAILABLE_TOOLS))\]/g;
+
+/** Text from outside, made unable to open or close an instruction block or a turn. */
+export function inert(text: string): string {
+  return text.replace(TAG_START, "‹").replace(BRACKET_TOKEN, "($1)");
+}
+
+/** Labels every line, so that no line of a player's can pass for someone else's. */
+export function labelled(name: string, text: string): string {
+  return inert(text)
+    .split(LINE_BREAKS)
+    .filter((line) => line.trim())
+    .map((line) => `${inert(name)}: ${line}`)
+    .join("\n");
+}
+
+type Part = string | false | undefined;
+
+const hasText = (part: Part): part is string => typeof part === "string" && part.trim() !== "";
+
+/** Joins the parts that have something to say. */
+export const paragraphs = (...parts: Part[]): string =>
+  parts.filter(hasText).join("\n\n");
+
+/** A heading with its body, or nothing when the body is empty. */
+export const section = (heading: string, body: Part): string =>
+  hasText(body) ? `## ${heading}\n${body.trim()}` : "";
+
+/** Troupe's own words to the model. Nothing inside can close the block. */
+export const instructions = (...parts: Part[]): string =>
+  `<troupe>\n${paragraphs(...parts).replace(/<(?=\s*\/?\s*troupe)/gi, "‹")}\n</troupe>`;

@@ -1,0 +1,31 @@
+import type { ChatModel } from "../models/chat.ts";
+import type { Member } from "../story/cast.ts";
+import type { Clock } from "../story/clock.ts";
+import type { Message } from "../story/message.ts";
+import type { Player } from "../story/players.ts";
+import type { Scene } from "../story/scene.ts";
+import type { ServerSettings } from "../story/server.ts";
+
+/** All that an exchange knows of its scene, fixed when it starts. */
+export interface Snapshot {
+  scene: Pick<Scene, "id" | "title" | "premise" | "startedAt" | "settings">;
+  server: ServerSettings;
+  cast: readonly Member[];
+  /** The active players. */
+  players: readonly Player[];
+  /** The branch from its horizon on, oldest first. */
+  history: readonly Message[];
+}
+
+export interface Models {
+  writer: ChatModel;
+  agent: ChatModel;
+  /** How many tokens a request and its answer may take together. */
+  context: number;
+}
+
+export interface Ports {
+  models: Models;
+  clock: Clock;
+  signal: AbortSignal;
+}

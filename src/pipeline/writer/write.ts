@@ -1,0 +1,64 @@
+import type { ChatRequest, Usage } from "../../models/chat.ts";
+import { type Member, namesOf, speakerOf } from "../../story/cast.ts";
+import { isReply, isRound } from "../../story/message.ts";
+import type { Pass } from "../events.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { problemOf, type Work } from "../work.ts";
+import { cleanReply } from "./clean.ts";
+
+export type Written = { text: string } | { failure: string };
+
+const NOTHING_WRITTEN = {
+  code: "empty_reply",
+  text: "The model wrote nothing for this character.",
+};
+
+/** Every name that the model has seen at the start of a line. */
+function voices({ cast, history, players }: Snapshot, member: Member) {
+  const speaker = namesOf(member);
+  const others = new Set([
+    ...cast.flatMap(namesOf),
+    ...players.map(({ name }) => name),
+    ...history.filter(isRound).flatMap(({ lines }) => lines.map(({ name }) => name)),
+    ...history
+      .filter(isReply)
+      .flatMap(({ speaker: { id, name } }) => (id === member.id ? [] : name)),
+  ]);
+  return { speaker, others: [...others].filter((name) => !speaker.includes(name)) };
+}
+
+/** Streams one reply. When stopped, what was written so far is the reply. */
+export async function* write(work: Work, member: Member, task: string): Pass<Written> {
+  const { snapshot, script, models, clock, signal } = work;
+  const speaker = speakerOf(member);
+  const who = voices(snapshot, member);
+  const started = clock.now();
+  let raw = "";
+  let usage: Usage | undefined;
+
+  async function* stream(request: ChatRequest): Pass<void> {
+    let shown = "";
+    for await (const event of models.writer.write(request, signal)) {
+      if (event.type === "done") usage = event.usage;
+      else raw = event.type === "text" ? raw + event.text : "";
+      const { text, cut } = cleanReply(raw, who, false);
+      if (text !== shown) yield { type: "draft", speaker, text };
+      shown = text;
+      // The rest would be someone else's line, so stop paying for it.
+      if (cut && text) return;
+    }
+  }
+
+  let problem: ReturnType<typeof problemOf> | undefined;
+  yield { type: "writing", speaker };
+  try {
+    yield* script.send(task, stream);
+  } catch (error) {
+    problem = problemOf(error, signal);
+  }
+  const text = problem && !signal.aborted ? "" : cleanReply(raw, who, true).text;
+  if (!text) problem ??= NOTHING_WRITTEN;
+  const name = `Writer: ${member.name}`;
+  yield { type: "step", step: { name, ms: clock.now() - started, usage, problem } };
+  return problem && !text ? { failure: problem.text } : { text };
+}

@@ -1,0 +1,80 @@
+import { Refusal } from "../story/refusal.ts";
+import type { Scene } from "../story/scene.ts";
+
+/** Whoever is asking, with what they are on this server and in this channel. */
+export interface Actor {
+  id: string;
+  name: string;
+  manager: boolean;
+  managesChannel: boolean;
+  gm: boolean;
+}
+
+interface Rule<Args extends unknown[]> {
+  /** Who is allowed, as help and the manual put it. */
+  who: string;
+  allows(...args: Args): boolean;
+  refusal(...args: Args): string;
+}
+
+const serverRules = {
+  anyone: { who: "anyone", allows: () => true, refusal: () => "" },
+  starter: {
+    who: "Manage Channels or the GM role",
+    allows: (actor) => actor.managesChannel || actor.gm,
+    refusal: () =>
+      "Starting a scene takes Manage Channels or this server's GM role. Ask someone who has one to start it and hand it to you with `/scene owner`.",
+  },
+  author: {
+    who: "Manage Server or the GM role",
+    allows: (actor) => actor.manager || actor.gm,
+    refusal: () => "That takes Manage Server or this server's GM role. Ask a manager.",
+  },
+  manager: {
+    who: "Manage Server",
+    allows: (actor) => actor.manager,
+    refusal: () => "That takes Manage Server. Ask a manager.",
+  },
+} satisfies Record<string, Rule<[Actor]>>;
+
+const owns = (actor: Actor, scene: Scene) => actor.id === scene.ownerId;
+const ownerOnly = (_: Actor, scene: Scene) =>
+  `Only the scene's owner, <@${scene.ownerId}>, can do that.`;
+
+const sceneRules = {
+  table: { who: "anyone in a scene", allows: () => true, refusal: () => "" },
+  controls: {
+    who: "the owner, and players under `controls: players`",
+    allows: (actor, scene) => owns(actor, scene) || scene.settings.controls === "players",
+    refusal: ownerOnly,
+  },
+  owner: { who: "the scene's owner", allows: owns, refusal: ownerOnly },
+  ownerOrManager: {
+    who: "the scene's owner or Manage Server",
+    allows: (actor, scene) => owns(actor, scene) || actor.manager,
+    refusal: (_, scene) => `Only the scene's owner, <@${scene.ownerId}>, or a manager can do that.`,
+  },
+} satisfies Record<string, Rule<[Actor, Scene]>>;
+
+export type SceneAccess = keyof typeof sceneRules;
+export type Access = keyof typeof serverRules | SceneAccess;
+
+export const needsScene = (access: Access): access is SceneAccess => access in sceneRules;
+
+export const whoMay = (access: Access): string => ({ ...serverRules, ...sceneRules })[access].who;
+
+/** Why the actor may not, or undefined if they may. */
+export function objection(access: Access, actor: Actor, scene: Scene | undefined) {
+  if (!needsScene(access)) {
+    const rule: Rule<[Actor]> = serverRules[access];
+    return rule.allows(actor) ? undefined : rule.refusal(actor);
+  }
+  if (!scene) return "There is no scene in this channel. Start one with `/scene start`.";
+  const rule: Rule<[Actor, Scene]> = sceneRules[access];
+  return rule.allows(actor, scene) ? undefined : rule.refusal(actor, scene);
+}
+
+export function authorize(access: Access, actor: Actor, scene: Scene | undefined): void {
+  const reason = objection(access, actor, scene);
+  if (reason) throw new Refusal(reason);
+}

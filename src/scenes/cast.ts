@@ -1,0 +1,66 @@
+import type { Store } from "../storage/store.ts";
+import type { Member } from "../story/cast.ts";
+import { findNamed, sameName } from "../story/lookup.ts";
+import { quoted, Refusal } from "../story/refusal.ts";
+import { CAST_LIMIT, type Role, type Scene } from "../story/scene.ts";
+import type { Character } from "./characters.ts";
+
+export const roleFor = ({ id }: Character): Role => ({ characterId: id, muted: false, sheet: "" });
+
+/** The cast in speaking order, without any character who has since been deleted. */
+export async function castOf(store: Store, scene: Scene): Promise<Member[]> {
+  const members = await Promise.all(
+    scene.cast.map(async ({ characterId: id, muted, sheet }) => {
+      const card = await store.cards.get([scene.serverId, id]);
+      return card ? [{ id, name: card.name, card, muted, sheet: sheet || card.description }] : [];
+    }),
+  );
+  return members.flat();
+}
+
+export async function findMember(store: Store, scene: Scene, typed: string): Promise<Member> {
+  const cast = await castOf(store, scene);
+  const member =
+    findNamed(cast, typed) ??
+    cast.find(({ card }) => card.nickname && sameName(card.nickname, typed));
+  if (!member) throw new Refusal(`${quoted(typed)} is not in this scene. See \`/cast list\`.`);
+  return member;
+}
+
+function changeCast(store: Store, sceneId: string, change: (cast: Role[]) => Role[]) {
+  return store.changeScene(sceneId, async (scene) => {
+    const living = new Set((await castOf(store, scene)).map(({ id }) => id));
+    return { ...scene, cast: change(scene.cast.filter((role) => living.has(role.characterId))) };
+  });
+}
+
+export function addToCast(store: Store, sceneId: string, character: Character): Promise<Scene> {
+  return changeCast(store, sceneId, (cast) => {
+    if (cast.some(({ characterId }) => characterId === character.id)) {
+      throw new Refusal(`${quoted(character.card.name)} is already in this scene.`);
+    }
+    if (cast.length >= CAST_LIMIT) {
+      throw new Refusal(`A cast holds ${CAST_LIMIT}. Make room with \`/cast remove\`.`);
+    }
+    return [...cast, roleFor(character)];
+  });
+}
+
+export function removeFromCast(store: Store, sceneId: string, id: string): Promise<Scene> {
+  return changeCast(store, sceneId, (cast) => cast.filter((role) => role.characterId !== id));
+}
+
+export function changeRole(store: Store, sceneId: string, id: string, change: Partial<Role>) {
+  return changeCast(store, sceneId, (cast) =>
+    cast.map((role) => (role.characterId === id ? { ...role, ...change } : role)),
+  );
+}
+
+/** `position` counts from 1. Past the end means last. */
+export function moveInCast(store: Store, sceneId: string, id: string, position: number) {
+  return changeCast(store, sceneId, (cast) =>
+    cast
+      .filter((role) => role.characterId !== id)
+      .toSpliced(position - 1, 0, ...cast.filter((role) => role.characterId === id)),
+  );
+}

@@ -1,0 +1,63 @@
+import type { Store } from "../storage/store.ts";
+import { Refusal } from "../story/refusal.ts";
+import type { Scene, SceneSettings } from "../story/scene.ts";
+import { oneLine } from "../story/text.ts";
+import type { Playhouse } from "./playhouse.ts";
+
+/** The scene that a channel hosts now, playing or paused. */
+export async function sceneIn(store: Store, channelId: string): Promise<Scene | undefined> {
+  const id = await store.channels.get(channelId);
+  const scene = id === undefined ? undefined : await store.scenes.require(id);
+  return scene?.status === "ended" ? undefined : scene;
+}
+
+export function assertOpen(scene: Scene): void {
+  if (scene.status === "ended") {
+    throw new Refusal("That scene has ended. Start another with `/scene start`.");
+  }
+}
+
+/** An exchange that is running finishes; nothing that players write from now on is story. */
+export function pauseScene({ store }: Playhouse, id: string): Promise<Scene> {
+  return store.changeScene(id, (scene) => {
+    assertOpen(scene);
+    if (scene.status === "paused") {
+      throw new Refusal("The scene is already paused. Go on with `/scene resume`.");
+    }
+    return { ...scene, status: "paused" };
+  });
+}
+
+export async function resumeScene({ store, rounds }: Playhouse, id: string): Promise<void> {
+  await store.changeScene(id, (scene) => {
+    assertOpen(scene);
+    if (scene.status === "playing") throw new Refusal("The scene is not paused. Just write.");
+    return { ...scene, status: "playing" };
+  });
+  await rounds.review(id);
+}
+
+export async function endScene({ store, stage, exchanges }: Playhouse, id: string): Promise<void> {
+  await store.changeScene(id, (scene) => {
+    assertOpen(scene);
+    return { ...scene, status: "ended" };
+  });
+  await exchanges.stop(id);
+  await store.changeScene(id, (scene) => ({ ...scene, underway: null }));
+  await stage.show(id);
+}
+
+export async function configureScene(
+  { store, rounds }: Playhouse,
+  id: string,
+  change: Partial<Pick<Scene, "title" | "premise" | "ownerId">>,
+  settings: Partial<SceneSettings> = {},
+): Promise<Scene> {
+  const scene = await store.changeScene(id, (now) => {
+    assertOpen(now);
+    const title = oneLine(change.title ?? "") || now.title;
+    return { ...now, ...change, title, settings: { ...now.settings, ...settings } };
+  });
+  await rounds.review(id);
+  return scene;
+}

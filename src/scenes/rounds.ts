@@ -1,0 +1,101 @@
+import type { Tree } from "../storage/tree.ts";
+import { isRound, type Line } from "../story/message.ts";
+import { ACTIVE_ROUNDS, authorsOf, recentLines } from "../story/players.ts";
+import { closingTime } from "../story/rounds.ts";
+import type { Scene } from "../story/scene.ts";
+import { beginExchange, closeRound } from "./begin.ts";
+import type { Exchanges } from "./exchanges.ts";
+import type { Backstage } from "./ports.ts";
+
+/** A long run of replies with no round between them ends the search for active players. */
+const SEARCH_LIMIT = 100;
+
+/** What the active players wrote in the last rounds and the open one. */
+export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
+  let rounds = 0;
+  let seen = 0;
+  const branch = await tree.tail(
+    scene.head,
+    (message) => (isRound(message) && ++rounds === ACTIVE_ROUNDS) || ++seen === SEARCH_LIMIT,
+  );
+  return [...recentLines(branch), ...scene.arrivals];
+}
+
+/** Closes each scene's open round when its time comes. */
+export class Rounds {
+  readonly #backstage: Backstage;
+  readonly #exchanges: Exchanges;
+  readonly #timers = new Map<string, () => void>();
+  /** By scene, then by member: when they were last seen typing. */
+  readonly #typing = new Map<string, Map<string, number>>();
+  #closed = false;
+
+  constructor(backstage: Backstage, exchanges: Exchanges) {
+    this.#backstage = backstage;
+    this.#exchanges = exchanges;
+  }
+
+  startedTyping(sceneId: string, memberId: string, at: number): void {
+    this.#typing.set(sceneId, (this.#typing.get(sceneId) ?? new Map()).set(memberId, at));
+  }
+
+  stoppedTyping(sceneId: string, memberId: string): void {
+    const typists = this.#typing.get(sceneId);
+    typists?.delete(memberId);
+    if (typists?.size === 0) this.#typing.delete(sceneId);
+  }
+
+  /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
+  async review(sceneId: string): Promise<void> {
+    const { store, clock } = this.#backstage;
+    const due = async (scene: Scene, tree: Tree) => {
+      if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
+      const left = (await this.#closingTime(scene, tree)) - clock.now();
+      this.#setTimer(sceneId, left);
+      return left <= 0;
+    };
+    const manual = (scene: Scene) => scene.settings.replies === "manual";
+
+    if (manual(await store.scenes.require(sceneId))) {
+      await store.changeScene(sceneId, async (scene, tree) =>
+        !this.#exchanges.isRunning(sceneId) && (await due(scene, tree))
+          ? closeRound(this.#backstage, scene)
+          : scene,
+      );
+      await this.#backstage.stage.show(sceneId);
+      return;
+    }
+    await this.#exchanges.start(sceneId, async (scene, tree) =>
+      (await due(scene, tree))
+        ? beginExchange(this.#backstage, scene, { kind: "round" })
+        : undefined,
+    );
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const cancel of this.#timers.values()) cancel();
+  }
+
+  async #closingTime(scene: Scene, tree: Tree): Promise<number> {
+    const typing = [...(this.#typing.get(scene.id)?.values() ?? [])];
+    return closingTime({
+      arrivals: scene.arrivals,
+      wait: scene.settings.wait,
+      activePlayers: authorsOf(await activeLines(scene, tree)).length,
+      typingAt: typing.length > 0 ? Math.max(...typing) : undefined,
+    });
+  }
+
+  #setTimer(sceneId: string, ms: number): void {
+    const { clock, tasks } = this.#backstage;
+    this.#timers.get(sceneId)?.();
+    this.#timers.delete(sceneId);
+    if (ms <= 0 || this.#closed) return;
+    const cancel = clock.after(ms, () => {
+      this.#timers.delete(sceneId);
+      void tasks.run("close a round", () => this.review(sceneId));
+    });
+    this.#timers.set(sceneId, cancel);
+  }
+}

@@ -1,0 +1,94 @@
+import { expand } from "../pipeline/prompt/sheets.ts";
+import type { Store } from "../storage/store.ts";
+import { speakerOf } from "../story/cast.ts";
+import { findNamed } from "../story/lookup.ts";
+import { type NewMessage, ROOT } from "../story/message.ts";
+import { plainName } from "../story/players.ts";
+import { Refusal } from "../story/refusal.ts";
+import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
+import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../story/starter-cast.ts";
+import { oneLine } from "../story/text.ts";
+import { castOf, roleFor } from "./cast.ts";
+import { addCharacter, type Character, characterById } from "./characters.ts";
+import { sceneIn } from "./lifecycle.ts";
+import { type Place, personaOf } from "./personas.ts";
+import type { Backstage } from "./ports.ts";
+import { changeServer, newId, serverOf } from "./servers.ts";
+
+export interface Opening extends Place {
+  owner: { id: string; name: string };
+  title: string | undefined;
+  premise: string | undefined;
+  character: Character | undefined;
+}
+
+/** The starters as this server has them, brought back if it has deleted them. */
+async function starterCast(store: Store, serverId: string): Promise<Character[]> {
+  const cast: Character[] = [];
+  for (const card of STARTER_CAST) {
+    const own = findNamed((await serverOf(store, serverId)).characters, card.name);
+    cast.push(
+      await (own ? characterById(store, serverId, own.id) : addCharacter(store, serverId, card)),
+    );
+  }
+  return cast;
+}
+
+async function greetingOf(
+  store: Store,
+  scene: Scene,
+  { owner }: Opening,
+): Promise<NewMessage | undefined> {
+  const cast = await castOf(store, scene);
+  const user = (await personaOf(store, scene, owner.id))?.name ?? plainName(owner.name);
+  for (const member of cast) {
+    const text = expand(member.card.greeting, { scene, cast, user }, member);
+    if (text) return { kind: "reply", speaker: speakerOf(member), text, exchange: null, turn: 0 };
+  }
+  return undefined;
+}
+
+/** Saves a new scene with its greeting. The caller shows it once the table has been told. */
+export async function startScene({ store, clock }: Backstage, opening: Opening): Promise<Scene> {
+  const { serverId, channelId, character, premise } = opening;
+  const cast = character ? [character] : await starterCast(store, serverId);
+  const readyMade = !character && !premise;
+  let scene: Scene = {
+    id: newId(),
+    serverId,
+    channelId,
+    ownerId: opening.owner.id,
+    title:
+      oneLine(opening.title ?? "") ||
+      (readyMade ? STARTER_TITLE : (character?.card.name ?? "Untitled scene")),
+    premise: readyMade ? STARTER_PREMISE : (premise ?? ""),
+    startedAt: clock.now(),
+    status: "playing",
+    settings: sceneSettingsSchema.parse({}),
+    cast: cast.map(roleFor),
+    head: ROOT,
+    lastMessage: ROOT,
+    lastExchange: 0,
+    arrivals: [],
+    underway: null,
+  };
+
+  await changeServer(store, serverId, async (server) => {
+    if (await sceneIn(store, channelId)) {
+      throw new Refusal(
+        "This channel already has a scene. Its owner can finish it with `/scene end`, or you can start yours in a thread.",
+      );
+    }
+    const tree = store.tree(scene.id);
+    await tree.plant(scene.startedAt);
+    const greeting = await greetingOf(store, scene, opening);
+    if (greeting) scene = await tree.add(scene, ROOT, greeting, scene.startedAt);
+    await store.scenes.set(scene.id, scene);
+    // Listed before it goes live, so that no scene in play is missing from its server's index.
+    const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };
+    await store.servers.set(serverId, listed);
+    await store.channels.set(channelId, scene.id);
+    return listed;
+  });
+  return scene;
+}

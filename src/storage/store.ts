@@ -1,0 +1,66 @@
+import type Keyv from "keyv";
+import { z } from "zod";
+import { cardSchema } from "../story/card.ts";
+import { exchangeSchema } from "../story/exchange.ts";
+import { messageSchema } from "../story/message.ts";
+import { personasSchema } from "../story/players.ts";
+import { type Scene, sceneSchema } from "../story/scene.ts";
+import { serverSchema } from "../story/server.ts";
+import { panelSchema, pictureSchema } from "./picture.ts";
+import { KeyedQueue } from "./queue.ts";
+import { Records } from "./records.ts";
+import { Tree } from "./tree.ts";
+
+const postSchema = z.object({ sceneId: z.string(), message: z.number() });
+
+export type Store = ReturnType<typeof createStore>;
+
+export function createStore(keyv: Keyv) {
+  const records = new Records(keyv);
+  const sceneQueue = new KeyedQueue();
+  const scenes = records.collection("scene", sceneSchema);
+  const messages = records.collection("message", messageSchema);
+  const tree = (sceneId: string) => new Tree(messages, sceneId);
+
+  return {
+    /** By server. */
+    servers: records.collection("server", serverSchema),
+    /** By server and character. */
+    cards: records.collection("card", cardSchema),
+    /** By server and member. */
+    personas: records.collection("personas", personasSchema),
+    /** By channel: the id of the last scene opened there. */
+    channels: records.collection("channel", z.string()),
+    /** By post: the message that it is part of. */
+    posts: records.collection("post", postSchema),
+    /** By scene. */
+    scenes,
+    pictures: records.collection("picture", pictureSchema),
+    /** By scene and number. */
+    exchanges: records.collection("exchange", exchangeSchema),
+    panels: records.collection("panel", panelSchema),
+    tree,
+
+    /** Orders writes to a server's own records. */
+    serverQueue: new KeyedQueue(),
+
+    /**
+     * Runs `change` with the scene to itself, then commits by saving the scene that it returns.
+     * Should `change` throw or the process die, the story stays as it was. `committed` is called
+     * before any other change can begin.
+     */
+    changeScene(
+      id: string,
+      change: (scene: Scene, tree: Tree) => Scene | Promise<Scene>,
+      committed?: (scene: Scene) => void,
+    ): Promise<Scene> {
+      return sceneQueue.run(id, async () => {
+        const before = await scenes.require(id);
+        const after = await change(before, tree(id));
+        if (after !== before) await scenes.set(id, after);
+        committed?.(after);
+        return after;
+      });
+    },
+  };
+}

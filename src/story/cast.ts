@@ -1,0 +1,41 @@
+import { findAddressed } from "./addressing.ts";
+import type { Card } from "./card.ts";
+import { isReply, type Line, type Message, type Speaker } from "./message.ts";
+
+/** A character as they appear in one scene. */
+export interface Member {
+  id: string;
+  name: string;
+  card: Card;
+  muted: boolean;
+  /** Their description here: the scene's own, or else the card's. */
+  sheet: string;
+}
+
+export const namesOf = ({ card }: Member): string[] => [card.name, card.nickname].filter(Boolean);
+
+export const speakerOf = ({ id, name, card }: Member): Speaker => ({
+  id,
+  name,
+  avatarUrl: card.avatarUrl,
+});
+
+/** Whom the lines speak to, in the order they do. Replying to a post outranks naming someone. */
+export function addressedBy(lines: readonly Line[], cast: readonly Member[]): Member[] {
+  const named = cast.map((member) => ({ member, names: namesOf(member) }));
+  const addressed = lines.flatMap((line) => {
+    const repliedTo = cast.find(({ id }) => id === line.replyTo);
+    return repliedTo ? [repliedTo] : findAddressed(line.text, named).map(({ member }) => member);
+  });
+  return [...new Set(addressed)].filter(({ muted }) => !muted);
+}
+
+/** The first unmuted member after whoever spoke last. */
+export function nextInRotation(
+  branch: readonly Message[],
+  cast: readonly Member[],
+): Member | undefined {
+  const last = branch.findLast(isReply)?.speaker.id;
+  const next = cast.findIndex(({ id }) => id === last) + 1;
+  return [...cast.slice(next), ...cast.slice(0, next)].find(({ muted }) => !muted);
+}

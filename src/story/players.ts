@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { sameName } from "./lookup.ts";
+import { isRound, type Line, type Message } from "./message.ts";
+import { oneLine } from "./text.ts";
+
+export const PERSONA_DESCRIPTION_LIMIT = 2000;
+
+/** A player counts as active for this many rounds after writing. */
+export const ACTIVE_ROUNDS = 3;
+
+const personaSchema = z.object({ name: z.string(), description: z.string() });
+
+/** One member's personas on one server. */
+export const personasSchema = z.object({
+  byChannel: z.record(z.string(), personaSchema),
+  /** The one set last, used in channels that have none of their own. */
+  latest: personaSchema.nullable(),
+});
+
+export type Persona = z.infer<typeof personaSchema>;
+export type Personas = z.infer<typeof personasSchema>;
+
+export interface Player extends Persona {
+  id: string;
+}
+
+/** Everyone who wrote one of the lines, in order of first appearance, under their latest name. */
+export function authorsOf(lines: readonly Line[]): { id: string; name: string }[] {
+  const names = new Map(lines.map((line) => [line.authorId, line.name]));
+  return [...names].map(([id, name]) => ({ id, name }));
+}
+
+export function recentLines(branch: readonly Message[]): Line[] {
+  return branch
+    .filter(isRound)
+    .slice(-ACTIVE_ROUNDS)
+    .flatMap((round) => round.lines);
+}
+
+/** A colon ends a speaker's label, so a name that held one could forge a second label. */
+export const plainName = (name: string): string => oneLine(name.replace(/[:：<>]/g, " "));
+
+/** A name for a player that nobody else at the table goes by. */
+export function distinctName(wanted: string, taken: readonly string[]): string {
+  const name = plainName(wanted) || "Player";
+  const free = (candidate: string) => !taken.some((other) => sameName(other, candidate));
+  let candidate = name;
+  for (let n = 1; !free(candidate); n++) candidate = `${name} (player${n > 1 ? ` ${n}` : ""})`;
+  return candidate;
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { arrivalsSchema } from "./message.ts";
+
+export const CAST_LIMIT = 25;
+export const TITLE_LIMIT = 100;
+export const PREMISE_LIMIT = 4000;
+
+export const sceneSettingsSchema = z.object({
+  replies: z.enum(["director", "rotate", "manual"]).default("director"),
+  maxReplies: z.number().default(3),
+  rounds: z.enum(["quick"]).default("quick"),
+  /** Seconds of quiet that close a round. */
+  wait: z.number().default(3),
+  stream: z.enum(["live", "final"]).default("live"),
+  context: z.enum(["private", "shared"]).default("private"),
+  controls: z.enum(["owner", "players"]).default("players"),
+});
+
+const roleSchema = z.object({
+  characterId: z.string(),
+  muted: z.boolean(),
+  /** Stands in for the card's description in this scene, unless empty. */
+  sheet: z.string(),
+});
+
+/** Writing this one record commits a change to the story. */
+export const sceneSchema = z.object({
+  id: z.string(),
+  serverId: z.string(),
+  channelId: z.string(),
+  ownerId: z.string(),
+  title: z.string(),
+  premise: z.string(),
+  startedAt: z.number(),
+  status: z.enum(["playing", "paused", "ended"]),
+  settings: sceneSettingsSchema,
+  cast: z.array(roleSchema),
+  /** The last message of the active branch. */
+  head: z.number(),
+  /** The highest ids in use. Records are numbered, so these also list all that a scene holds. */
+  lastMessage: z.number(),
+  lastExchange: z.number(),
+  /** The open round: stored, but not yet in the tree. */
+  arrivals: arrivalsSchema,
+  /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
+  underway: z.object({ exchange: z.number(), failure: z.string().optional() }).nullable(),
+});
+
+export type SceneSettings = z.infer<typeof sceneSettingsSchema>;
+export type Role = z.infer<typeof roleSchema>;
+export type Scene = z.infer<typeof sceneSchema>;

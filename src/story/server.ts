@@ -1,0 +1,20 @@
+import { z } from "zod";
+
+export const serverSettingsSchema = z.object({
+  agent: z.boolean().default(true),
+  direction: z.boolean().default(true),
+});
+
+export const serverSchema = z.object({
+  id: z.string(),
+  gmRoleId: z.string().nullable(),
+  settings: serverSettingsSchema,
+  /** Names are repeated here so that listing and finding need not load any card. */
+  characters: z.array(z.object({ id: z.string(), name: z.string() })),
+  sceneIds: z.array(z.string()),
+  /** Everyone who has a persona record. */
+  playerIds: z.array(z.string()),
+});
+
+export type ServerSettings = z.infer<typeof serverSettingsSchema>;
+export type Server = z.infer<typeof serverSchema>;

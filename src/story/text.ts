@@ -1,0 +1,12 @@
+export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, " ").trim();
+
+const conjunction = new Intl.ListFormat("en-GB");
+
+/** "Ana", "Ana and Ben", "Ana, Ben and Cy". */
+export const listOf = (names: readonly string[]): string => conjunction.format(names);
+
+/** Shortens text to `limit` UTF-16 units, showing that it did and leaving no half character. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}

@@ -1,0 +1,69 @@
+import { Routes } from "discord.js";
+import type { Logger } from "pino";
+import { createClient, logIn, turnedAway } from "./bot/client.ts";
+import { listen } from "./bot/gateway.ts";
+import { DiscordStage } from "./bot/stage/stage.ts";
+import { Venues } from "./bot/stage/venue.ts";
+import { downloader } from "./bot/uploads.ts";
+import { features } from "./commands/index.ts";
+import { Dispatcher } from "./commands/kit/dispatch.ts";
+import { registration } from "./commands/kit/registration.ts";
+import type { Config } from "./host/config.ts";
+import { createChatModel } from "./models/chat-client.ts";
+import { openPlayhouse } from "./scenes/playhouse.ts";
+import { Tasks } from "./scenes/tasks.ts";
+import { openDatabase } from "./storage/database.ts";
+import { createStore } from "./storage/store.ts";
+import { type Clock, systemClock } from "./story/clock.ts";
+
+export interface Troupe {
+  /** Resolves once all that is in hand is done. Rounds that are still open do not count. */
+  idle(): Promise<void>;
+  /** Interrupts what is being written, which the next start takes up again, and disconnects. */
+  stop(): Promise<void>;
+  /** Resolves with what the host must put right, if Discord turns the bot away. */
+  failed: Promise<Error>;
+}
+
+/** Wires the parts together and logs in. */
+export async function startTroupe(
+  config: Config,
+  { log, clock = systemClock }: { log: Logger; clock?: Clock },
+): Promise<Troupe> {
+  const database = await openDatabase(config.databaseUrl);
+  const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
+  const writer = createChatModel(config.writer, { clock });
+  const agent = config.agent ? createChatModel(config.agent, { clock }) : writer;
+  const models = { writer, agent, context: config.context };
+
+  const client = createClient(config.discord.apiUrl);
+  const venues = new Venues(client);
+  const stage = new DiscordStage(services, venues);
+  const house = openPlayhouse({ ...services, stage, models });
+  const dispatcher = new Dispatcher(house, downloader(config.discord.apiUrl), features);
+  listen(client, house, venues.webhooks, (interaction) => dispatcher.handle(interaction));
+
+  const idle = () => services.tasks.idle();
+  async function stop() {
+    house.rounds.close();
+    house.exchanges.close();
+    await idle();
+    await client.destroy();
+    await idle();
+    stage.close();
+    await database.disconnect();
+  }
+
+  const failed = turnedAway(client);
+  try {
+    const { application, user, guilds } = await logIn(client, config.discord.token);
+    await client.rest.put(Routes.applicationCommands(application.id), {
+      body: registration(features),
+    });
+    log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { idle, stop, failed };
+}
