@@ -20,18 +20,18 @@ interface Rule<Args extends unknown[]> {
 const serverRules = {
   anyone: { who: "anyone", allows: () => true, refusal: () => "" },
   starter: {
-    who: "Manage Channels or the GM role",
+    who: "members with Manage Channels or the GM role",
     allows: (actor) => actor.managesChannel || actor.gm,
     refusal: () =>
       "Starting a scene takes Manage Channels or this server's GM role. Ask someone who has one to start it and hand it to you with `/scene owner`.",
   },
   author: {
-    who: "Manage Server or the GM role",
+    who: "managers and the GM role",
     allows: (actor) => actor.manager || actor.gm,
     refusal: () => "That takes Manage Server or this server's GM role. Ask a manager.",
   },
   manager: {
-    who: "Manage Server",
+    who: "managers (Manage Server)",
     allows: (actor) => actor.manager,
     refusal: () => "That takes Manage Server. Ask a manager.",
   },
@@ -50,7 +50,7 @@ const sceneRules = {
   },
   owner: { who: "the scene's owner", allows: owns, refusal: ownerOnly },
   ownerOrManager: {
-    who: "the scene's owner or Manage Server",
+    who: "the scene's owner and managers",
     allows: (actor, scene) => owns(actor, scene) || actor.manager,
     refusal: (_, scene) => `Only the scene's owner, <@${scene.ownerId}>, or a manager can do that.`,
   },

@@ -124,14 +124,12 @@ export class Easel {
 
   /** False if the panel needs more posts, and other people's are in the way. */
   async #fill(voice: Voice, { speaker, text, controls }: Subject): Promise<boolean> {
-    const parts = voice
-      .split(speaker, text)
-      .map(
-        (content, i, all): Content => ({
-          content,
-          components: i === all.length - 1 ? controls : [],
-        }),
-      );
+    const parts = voice.split(speaker, text).map(
+      (content, i, all): Content => ({
+        content,
+        components: i === all.length - 1 ? controls : [],
+      }),
+    );
     const { posts } = this.#panel;
     if (posts.length > 0 && parts.length > posts.length) {
       await this.clear(1);

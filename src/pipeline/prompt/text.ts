@@ -23,8 +23,7 @@ type Part = string | false | undefined;
 const hasText = (part: Part): part is string => typeof part === "string" && part.trim() !== "";
 
 /** Joins the parts that have something to say. */
-export const paragraphs = (...parts: Part[]): string =>
-  parts.filter(hasText).join("\n\n");
+export const paragraphs = (...parts: Part[]): string => parts.filter(hasText).join("\n\n");
 
 /** A heading with its body, or nothing when the body is empty. */
 export const section = (heading: string, body: Part): string =>

@@ -1,0 +1,36 @@
+const LINES = {
+  "Hesper Quill": [
+    '*She bites the coin and jerks her chin at the bow.* "A sister and a birthplace. I\'ve heard worse reasons. Take an oar each."',
+    '*She keeps her eyes on the far bank.* "Row. The river listens less when it\'s being hit."',
+    '"Ask me again when we\'ve landed." *Her hand has gone to the brass whistle.*',
+  ],
+  "Fenwick Dray": [
+    '"Did you say stopped writing?" *He hugs the satchel tighter.* "Only, they haven\'t. They\'ve stopped *posting*."',
+    '"Letters. Sealed ones. All of them sealed." *His ears go red.* "Nearly all."',
+    '*He writes something down, and underlines it twice.* "Does anyone else hear a bell?"',
+  ],
+};
+
+const ANYONE = ["*A long look across the water.*", '"Go on. I\'m listening."'];
+
+/** Stands in for a model: it reads who is asked for, and answers from a few stock lines. */
+export function understudy() {
+  const spoken = new Map();
+
+  function plan(request) {
+    const [story, task] = request.last.split("<troupe>");
+    const cast = /Choose at most \d+ from: (.*)\./.exec(task)?.[1].split(", ") ?? [];
+    const named = cast.filter((name) => story.includes(name.split(" ")[0]));
+    const speakers = named.length > 0 ? named : cast;
+    return speakers.map((speaker) => ({ speaker, cue: "Answer, but keep something back." }));
+  }
+
+  function line(request) {
+    const name = /Now write (.*)'s reply/.exec(request.last)?.[1];
+    const lines = LINES[name] ?? ANYONE;
+    spoken.set(name, (spoken.get(name) ?? -1) + 1);
+    return lines[spoken.get(name) % lines.length];
+  }
+
+  return (request) => (request.tool ? { speaking_plan: plan(request) } : line(request));
+}

@@ -1,0 +1,109 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { openDatabase } from "../../src/storage/database.ts";
+import { UnreadableRecord } from "../../src/storage/records.ts";
+import { createStore } from "../../src/storage/store.ts";
+import { sceneSettingsSchema } from "../../src/story/scene.ts";
+
+async function newFolder() {
+  const folder = await mkdtemp(join(tmpdir(), "troupe-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  return folder;
+}
+
+async function openScene() {
+  const database = await openDatabase(`sqlite://${await newFolder()}/new/troupe.db`);
+  onTestFinished(() => database.disconnect());
+  const store = createStore(database);
+  await store.tree("s").plant(0);
+  await store.scenes.set("s", {
+    ...{ id: "s", serverId: "g", channelId: "c", ownerId: "o", title: "T", premise: "" },
+    ...{ startedAt: 0, status: "playing", settings: sceneSettingsSchema.parse({}), cast: [] },
+    ...{ head: 0, lastMessage: 0, lastExchange: 0, arrivals: [], underway: null },
+  });
+  const add = (parent) =>
+    store.changeScene("s", (scene, tree) =>
+      tree.add(scene, parent ?? scene.head, { kind: "round", lines: [] }, 0),
+    );
+  return { database, store, add };
+}
+
+const ids = (messages) => messages.map(({ id }) => id);
+
+test("the database runs in WAL mode", async () => {
+  const { database } = await openScene();
+  expect(await database.store.query("PRAGMA journal_mode")).toEqual([{ journal_mode: "wal" }]);
+});
+
+test("a failed read or write throws, and never passes for a missing record", async () => {
+  const { database, store } = await openScene();
+  await database.store.query("DROP TABLE keyv");
+
+  await expect(store.channels.get("c")).rejects.toThrow("no such table");
+  await expect(store.changeScene("s", (scene) => ({ ...scene, title: "U" }))).rejects.toThrow();
+  expect((await store.scenes.require("s")).title).toBe("T");
+});
+
+test("a file that is no database is refused with the remedy", async () => {
+  const path = join(await newFolder(), "notes.txt");
+  await writeFile(path, "These are somebody's notes, and not a database at all.".repeat(9));
+  await expect(openDatabase(`sqlite://${path}`)).rejects.toThrow(/SQLITE_NOTADB.*DATABASE_URL/);
+});
+
+test.each([
+  ["damaged", { format: 1, data: { id: "s" } }],
+  ["from a later format", { format: 2, data: {} }],
+])("a record that is %s is not overwritten", async (_, stored) => {
+  const { database } = await openScene();
+  await database.set("scene/s", stored);
+
+  const changing = createStore(database).changeScene("s", (scene) => ({ ...scene }));
+  await expect(changing).rejects.toThrow(UnreadableRecord);
+  expect(await database.get("scene/s")).toEqual(stored);
+});
+
+test("changes made at once are all kept", async () => {
+  const { add, store } = await openScene();
+  await Promise.all(Array.from({ length: 20 }, () => add()));
+  const { head } = await store.scenes.require("s");
+  expect(await store.tree("s").tail(head, () => false)).toHaveLength(21);
+});
+
+test("a change that dies before its commit leaves the story whole", async () => {
+  const { add, store, database } = await openScene();
+  await add();
+  const dying = store.changeScene("s", async (scene, tree) => {
+    await tree.add(scene, 0, { kind: "silence", exchange: 1 }, 0);
+    throw new Error("power cut");
+  });
+  await expect(dying).rejects.toThrow("power cut");
+
+  const { head } = await add();
+  const branch = await createStore(database)
+    .tree("s")
+    .tail(head, () => false);
+  expect(branch.map(({ kind }) => kind)).toEqual(["root", "round", "round"]);
+});
+
+test("two branches are compared from where they part", async () => {
+  const { add, store } = await openScene();
+  for (const parent of [0, 1, 1, 2, 3]) await add(parent);
+  const { fork, leaving, entering } = await store.tree("s").between(4, 5);
+  expect([fork, ids(leaving), ids(entering)]).toEqual([1, [2, 4], [3, 5]]);
+});
+
+test("reading the end of a long story reads only the end", async () => {
+  const { add, database } = await openScene();
+  for (let n = 0; n < 250; n++) await add();
+  const reads = vi.spyOn(database.store, "query");
+
+  const tail = await createStore(database)
+    .tree("s")
+    .tail(250, ({ id }) => id === 201);
+
+  expect(tail).toHaveLength(50);
+  expect(reads).toHaveBeenCalledOnce();
+  expect(JSON.parse(reads.mock.calls[0][1])).toHaveLength(100);
+});
