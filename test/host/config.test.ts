@@ -129,7 +129,9 @@ describe("the declaration", () => {
   });
 
   test("is repeated by the table in docs/hosting.md", () => {
-    expect(file("docs/hosting.md").match(/^\| `[A-Z_]+` .*/gm)).toEqual(
+    // The formatter pads a table's cells.
+    const page = file("docs/hosting.md").replace(/ +/g, " ");
+    expect(page.match(/^\| `[A-Z_]+` .*/gm)).toEqual(
       declared.map(({ name, help, needed, usual }) => {
         const fallback = usual === undefined ? "none" : `\`${usual}\``;
         return `| \`${name}\` | ${needed ? "required" : fallback} | ${help} |`;
