@@ -66,6 +66,7 @@ export async function startScene({ store, clock }: Backstage, opening: Opening):
     status: "playing",
     settings: sceneSettingsSchema.parse({}),
     cast: cast.map(roleFor),
+    fragments: {},
     head: ROOT,
     lastMessage: ROOT,
     lastExchange: 0,

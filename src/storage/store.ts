@@ -2,6 +2,7 @@ import type Keyv from "keyv";
 import { z } from "zod";
 import { cardSchema } from "../story/card.ts";
 import { exchangeSchema } from "../story/exchange.ts";
+import { fragmentSchema } from "../story/fragments/fragment.ts";
 import { messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { type Scene, sceneSchema } from "../story/scene.ts";
@@ -25,6 +26,7 @@ export function createStore(keyv: Keyv) {
   return {
     /** By server. */
     servers: records.collection("server", serverSchema),
+    fragments: records.collection("fragments", z.array(fragmentSchema).readonly()),
     /** By server and character. */
     cards: records.collection("card", cardSchema),
     /** By server and member. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fragmentSchema, unusableSchema } from "./fragments/fragment.ts";
 
 export const NAME_LIMIT = 80;
 
@@ -23,6 +24,8 @@ export const cardSchema = z.object({
   /** For people only: never sent to a model. */
   creatorNotes: z.string().default(""),
   avatarUrl: z.string().default(""),
+  fragments: z.array(fragmentSchema).default([]),
+  unusableFragments: z.array(unusableSchema).default([]),
   extensions: z.record(z.string(), z.unknown()).default({}),
   /** Keys of an imported card that Troupe does not read, kept so that nothing is lost. */
   unread: z.record(z.string(), z.unknown()).default({}),

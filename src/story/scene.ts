@@ -35,6 +35,8 @@ export const sceneSchema = z.object({
   status: z.enum(["playing", "paused", "ended"]),
   settings: sceneSettingsSchema,
   cast: z.array(roleSchema),
+  /** By key: the fragments that the owner has switched on or off for this scene. */
+  fragments: z.record(z.string(), z.boolean()),
   /** The last message of the active branch. */
   head: z.number(),
   /** The highest ids in use. Records are numbered, so these also list all that a scene holds. */

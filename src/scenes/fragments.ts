@@ -1,0 +1,21 @@
+import type { Store } from "../storage/store.ts";
+import type { Member } from "../story/cast.ts";
+import type { Fragment } from "../story/fragments/fragment.ts";
+import { fragmentsInScene, type SceneFragments } from "../story/fragments/in-scene.ts";
+import { STARTER_FRAGMENTS } from "../story/fragments/starters.ts";
+import type { Scene } from "../story/scene.ts";
+import { castOf } from "./cast.ts";
+
+/** A server's own fragments, in run order. */
+export async function fragmentsOf(store: Store, serverId: string): Promise<readonly Fragment[]> {
+  return (await store.fragments.get(serverId)) ?? STARTER_FRAGMENTS;
+}
+
+export async function fragmentsIn(
+  store: Store,
+  scene: Scene,
+  cast?: readonly Member[],
+): Promise<SceneFragments> {
+  const own = await fragmentsOf(store, scene.serverId);
+  return fragmentsInScene(own, cast ?? (await castOf(store, scene)), scene.fragments);
+}

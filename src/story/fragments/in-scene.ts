@@ -1,0 +1,46 @@
+import type { Member } from "../cast.ts";
+import { type Fragment, keyOf } from "./fragment.ts";
+
+/** A fragment as one scene has it: `enabled` is after the scene's own switches. */
+export type InScene<F extends Fragment = Fragment> = F & {
+  /** The cast member whose card brought it. */
+  owner?: Member;
+};
+
+export interface SceneFragments {
+  /** On or off, in run order: the server's, then each card's. */
+  defined: InScene[];
+  /** Cards' fragments whose id was already taken. */
+  shadowed: InScene[];
+}
+
+/** The server's fragment beats a card's, even when off. Among cards, the first that is on wins. */
+export function fragmentsInScene(
+  own: readonly Fragment[],
+  cast: readonly Member[],
+  switches: Readonly<Record<string, boolean>>,
+): SceneFragments {
+  const winners = new Map<string, InScene>(own.map((fragment) => [keyOf(fragment), fragment]));
+  const shadowed: InScene[] = [];
+  for (const owner of cast) {
+    for (const fragment of owner.card.fragments) {
+      const rival = winners.get(keyOf(fragment));
+      if (!rival || (rival.owner && !rival.enabled && fragment.enabled)) {
+        winners.set(keyOf(fragment), { ...fragment, owner });
+      } else if (fragment.enabled) {
+        shadowed.push({ ...fragment, owner });
+      }
+    }
+  }
+  const defined = [...winners].map(([key, fragment]) => ({
+    ...fragment,
+    enabled: switches[key] ?? fragment.enabled,
+  }));
+  return { defined, shadowed };
+}
+
+export function ofType<T extends Fragment["type"]>(fragments: readonly InScene[], ...types: T[]) {
+  return fragments.filter((fragment): fragment is InScene<Fragment & { type: T }> =>
+    types.some((type) => type === fragment.type),
+  );
+}

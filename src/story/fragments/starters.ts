@@ -1,0 +1,54 @@
+import type { z } from "zod";
+import { type Fragment, fragmentSchema } from "./fragment.ts";
+
+const starters: z.input<typeof fragmentSchema>[] = [
+  {
+    type: "mood",
+    id: "on-edge",
+    label: "On edge",
+    description: "Danger or a quarrel is close, and everyone feels it.",
+    promptText: "Keep sentences short. Show nerves in hands and voices. Resolve nothing yet.",
+    negativePrompt: "The tension has passed. Let people breathe.",
+  },
+  {
+    type: "mood",
+    id: "banter",
+    label: "Banter",
+    description: "The group is safe and at ease with each other.",
+    promptText: "Mostly talk. Be quick and warm, and leave someone an opening for a comeback.",
+    negativePrompt: "The joking is over for now.",
+  },
+  {
+    type: "mood",
+    id: "hushed",
+    label: "Hushed",
+    description: "Someone is grieving, confessing or in awe.",
+    promptText: "Slow down. Use few words and one exact detail, and let silences stand.",
+    negativePrompt: "The quiet moment has ended. Pick up the pace.",
+  },
+  {
+    type: "string",
+    id: "next-beat",
+    label: "Next beat",
+    description: "One small thing that happens now and gives the whole group something to do.",
+  },
+  {
+    type: "string",
+    id: "spotlight",
+    label: "Spotlight",
+    description: "The player's character who has had the least to do, and a way to draw them in.",
+    cooldown: 2,
+  },
+  {
+    type: "array",
+    id: "to-answer",
+    label: "To answer",
+    injectionLabel: "Leave none of these unanswered",
+    description: "What each player just asked or tried, one item each, starting with their name.",
+  },
+];
+
+/** What a server has until it changes anything. Each costs tokens, so they start switched off. */
+export const STARTER_FRAGMENTS: readonly Fragment[] = starters.map((starter) =>
+  fragmentSchema.parse({ enabled: false, ...starter }),
+);
