@@ -10,6 +10,7 @@ import { Dispatcher } from "./commands/kit/dispatch.ts";
 import { registration } from "./commands/kit/registration.ts";
 import type { Config } from "./host/config.ts";
 import { createChatModel } from "./models/chat-client.ts";
+import { Followers } from "./scenes/followers.ts";
 import { openPlayhouse } from "./scenes/playhouse.ts";
 import { Tasks } from "./scenes/tasks.ts";
 import { openDatabase } from "./storage/database.ts";
@@ -39,14 +40,15 @@ export async function startTroupe(
   const client = createClient(config.discord.apiUrl);
   const venues = new Venues(client);
   const stage = new DiscordStage(services, venues);
-  const house = openPlayhouse({ ...services, stage, models });
+  const closing = new AbortController();
+  const followers = new Followers();
+  const house = openPlayhouse({ ...services, stage, models, followers, closing: closing.signal });
   const dispatcher = new Dispatcher(house, downloader(config.discord.apiUrl), features);
   listen(client, house, venues.webhooks, (interaction) => dispatcher.handle(interaction));
 
   const idle = () => services.tasks.idle();
   async function stop() {
-    house.rounds.close();
-    house.exchanges.close();
+    closing.abort();
     await idle();
     await client.destroy();
     await idle();

@@ -26,6 +26,12 @@ test("the command reference matches the declarations", async () => {
     const own = commands.filter((command) => groupOf(command) === group);
     return `## /${group}\n\n${own.flatMap(commandLines).join("\n")}\n`;
   });
+  const onMessages = features
+    .flatMap((feature) => feature.messageCommands ?? [])
+    .map(
+      ({ name, description, access }) => `- **${name}**: ${description}. For ${whoMay(access)}.`,
+    );
+  sections.push(`## In a message's Apps menu\n\n${onMessages.join("\n")}\n`);
   const intro = "An option that names something autocompletes, and also takes the name as typed.\n";
 
   await expect(["# Commands\n", intro, ...sections].join("\n")).toMatchFileSnapshot(

@@ -1,5 +1,5 @@
 import { block } from "../bot/markdown.ts";
-import { objection } from "../scenes/access.ts";
+import { type Access, objection } from "../scenes/access.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { screen } from "./kit/screen.ts";
 
@@ -18,11 +18,12 @@ export function helpFeature(features: readonly Feature[]): Feature {
     name: "help",
     access: "anyone",
     async layout({ actor, scene }) {
-      const usable = features.map(({ commands }) =>
-        commands
-          .filter(({ access }) => !objection(access, actor, scene))
-          .map(({ name, description }) => `\`/${name}\` ${description}`)
-          .join("\n"),
+      const mayUse = ({ access }: { access: Access }) => !objection(access, actor, scene);
+      const usable = features.map(({ commands, messageCommands = [] }) =>
+        [
+          ...commands.filter(mayUse).map((it) => `\`/${it.name}\` ${it.description}`),
+          ...messageCommands.filter(mayUse).map((it) => `Apps ▸ **${it.name}** ${it.description}`),
+        ].join("\n"),
       );
       const how = objection("starter", actor, scene) ?? "`/scene start` opens one at once.";
       return {

@@ -1,6 +1,7 @@
 import { castFeature } from "./cast.ts";
 import { characterFeature } from "./character/index.ts";
 import { helpFeature } from "./help.ts";
+import { inspectorFeature } from "./inspector/index.ts";
 import type { Feature } from "./kit/declare.ts";
 import { personaFeature } from "./persona.ts";
 import { replyFeature } from "./reply.ts";
@@ -12,6 +13,7 @@ const described = [
   sceneFeature,
   castFeature,
   replyFeature,
+  inspectorFeature,
   characterFeature,
   serverFeature,
 ];

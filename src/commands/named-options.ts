@@ -1,14 +1,10 @@
 import { castOf, findMember } from "../scenes/cast.ts";
 import { findCharacter } from "../scenes/characters.ts";
-import type { Scene } from "../story/scene.ts";
-import type { Context } from "./kit/call.ts";
+import { isReply } from "../story/message.ts";
+import { Refusal } from "../story/refusal.ts";
+import { oneLine } from "../story/text.ts";
+import { sceneOf } from "./kit/call.ts";
 import { named } from "./kit/options.ts";
-
-/** For options of commands whose access has already found a scene. */
-export function sceneOf({ scene }: Context): Scene {
-  if (!scene) throw new Error("This option needs a command that is used in a scene");
-  return scene;
-}
 
 export const libraryCharacter = (description: string) =>
   named(
@@ -22,4 +18,39 @@ export const castMember = (description: string) =>
     description,
     (context) => castOf(context.store, sceneOf(context)),
     (context, typed) => findMember(context.store, sceneOf(context), typed),
+  );
+
+/** How far back the list of replies to choose from goes. A link reaches any. */
+const RECENT_MESSAGES = 200;
+
+/** A message of this scene: picked from the latest replies, or given by its post's link or id. */
+export const storyMessage = (description: string) =>
+  named(
+    description,
+    async (context) => {
+      const { id, head } = sceneOf(context);
+      let seen = 0;
+      const branch = await context.store.tree(id).tail(head, () => ++seen === RECENT_MESSAGES);
+      return branch
+        .filter(isReply)
+        .reverse()
+        .map((reply) => ({
+          id: `#${reply.id}`,
+          name: `${reply.speaker.name}: ${oneLine(reply.text)}`,
+        }));
+    },
+    async (context, typed) => {
+      const { store } = context;
+      const { id, lastMessage } = sceneOf(context);
+      const [, picked, postId = ""] = /^#(\d{1,9})$|(\d{15,20})\/?$/.exec(typed.trim()) ?? [];
+      const place = picked
+        ? { sceneId: id, message: Number(picked) }
+        : await store.posts.get(postId);
+      if (place?.sceneId !== id || place.message > lastMessage) {
+        throw new Refusal(
+          "That is no message of this scene. Pick one from the list, or paste its link.",
+        );
+      }
+      return store.tree(id).get(place.message);
+    },
   );

@@ -10,6 +10,7 @@ import { screen } from "./kit/screen.ts";
 const SWITCHES = {
   agent: "A model works behind the scenes. Off, each reply is a single call",
   direction: "The Director chooses speakers and guides each reply. Needs the Agent",
+  individual: "Each fragment gets a call of its own: slower, but easier on small models",
 };
 
 const serverScreen = screen({
@@ -57,6 +58,7 @@ const set = command({
   options: {
     agent: optional(flag(SWITCHES.agent)),
     direction: optional(flag(SWITCHES.direction)),
+    individual: optional(flag(SWITCHES.individual)),
   },
   run: (call, options) =>
     change(call, (server) => ({ ...server, settings: { ...server.settings, ...given(options) } })),

@@ -1,17 +1,47 @@
-import type { Direction, Step } from "../story/exchange.ts";
-import type { Speaker } from "../story/message.ts";
+import type { ChatRequest } from "../models/chat.ts";
+import type { Direction, Exchange, Skip, Step } from "../story/exchange.ts";
+import type { Reply, Speaker } from "../story/message.ts";
+
+/** A request as it was sent, and the message that its history starts at. */
+export interface Sent {
+  request: ChatRequest;
+  from: number;
+}
 
 export type ExchangeEvent =
-  | { type: "step"; step: Step }
+  | { type: "step"; step: Step; sent?: Sent | undefined }
+  | { type: "skipped"; skip: Skip }
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
   /** The whole reply so far. */
   | { type: "draft"; speaker: Speaker; text: string }
-  | { type: "reply"; speaker: Speaker; text: string; turn: number }
+  | { type: "reply"; reply: Pick<Reply, "speaker" | "text" | "turn" | "ledger"> }
   /** The Writer gave no reply. `reason` is fit to show to the table. */
   | { type: "failed"; reason: string };
 
 /** A part of the pipeline: it reports as it goes and hands its result to the next part. */
 export type Pass<Result> = AsyncGenerator<ExchangeEvent, Result>;
+
+export const skipped = (subject: string, code: string, text: string): ExchangeEvent => ({
+  type: "skipped",
+  skip: { subject, code, text },
+});
+
+/** An exchange's record, with what the event adds to it. */
+export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {
+  switch (event.type) {
+    case "step":
+      return { ...exchange, steps: [...exchange.steps, event.step] };
+    case "skipped": {
+      const { subject, text } = event.skip;
+      const known = exchange.skips.some((skip) => skip.subject === subject && skip.text === text);
+      return known ? exchange : { ...exchange, skips: [...exchange.skips, event.skip] };
+    }
+    case "directed":
+      return { ...exchange, direction: event.direction };
+    default:
+      return exchange;
+  }
+}

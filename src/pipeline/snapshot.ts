@@ -1,6 +1,9 @@
 import type { ChatModel } from "../models/chat.ts";
 import type { Member } from "../story/cast.ts";
 import type { Clock } from "../story/clock.ts";
+import type { Skip } from "../story/exchange.ts";
+import type { InScene } from "../story/fragments/in-scene.ts";
+import type { Ledger } from "../story/fragments/ledger.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
@@ -15,6 +18,11 @@ export interface Snapshot {
   players: readonly Player[];
   /** The branch from its horizon on, oldest first. */
   history: readonly Message[];
+  /** All that are defined, on or off, in run order. */
+  fragments: readonly InScene[];
+  /** Cards' fragments that cannot act, and why. */
+  unusable: readonly Skip[];
+  ledger: Ledger;
 }
 
 export interface Models {

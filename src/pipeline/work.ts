@@ -1,16 +1,25 @@
 import { ModelError } from "../models/chat.ts";
-import type { Step } from "../story/exchange.ts";
-import type { Pass } from "./events.ts";
+import type { Exchange, Problem, Step } from "../story/exchange.ts";
+import type { Fragment } from "../story/fragments/fragment.ts";
+import type { InScene } from "../story/fragments/in-scene.ts";
+import { restLeft } from "../story/fragments/ledger.ts";
+import { counted } from "../story/text.ts";
+import { type Pass, skipped } from "./events.ts";
 import type { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
+
+/** How the pipeline is entered. */
+export interface Entry extends Pick<Exchange, "occasion" | "note" | "direction"> {
+  /** The turn of the plan to start at: above 0 when earlier speakers have already replied. */
+  turn: number;
+}
 
 /** What every pass of one exchange works with. */
 export interface Work extends Ports {
   snapshot: Snapshot;
+  entry: Entry;
   script: Script;
 }
-
-type Problem = NonNullable<Step["problem"]>;
 
 export const STOPPED: Problem = { code: "stopped", text: "It was stopped." };
 
@@ -21,23 +30,53 @@ export function problemOf(error: unknown, signal: AbortSignal): Problem {
   throw error;
 }
 
+/** Those of the fragments that are on and not on cooldown. The resting are reported. */
+export async function* awake<F extends Fragment>(
+  { snapshot }: Work,
+  fragments: readonly InScene<F>[],
+): Pass<InScene<F>[]> {
+  const ready: InScene<F>[] = [];
+  for (const fragment of fragments.filter(({ enabled }) => enabled)) {
+    const left = restLeft(snapshot.ledger, fragment);
+    if (left === 0) ready.push(fragment);
+    else
+      yield skipped(
+        fragment.label,
+        "resting",
+        `On cooldown for ${counted(left, "exchange")}, counting this one.`,
+      );
+  }
+  return ready;
+}
+
+/** A tool's arguments. A map, since a fragment may have an id such as "constructor". */
+export type Arguments = ReadonlyMap<string, unknown>;
+
 /** Has the Agent call a tool. A failure is recorded as a step and never ends the exchange. */
 export async function* askAgent(
   { script, models, clock, signal }: Work,
-  call: { name: string; tool: string; task: string },
-): Pass<Record<string, unknown> | undefined> {
+  { name, tool, task }: { name: string; tool: string; task: string },
+): Pass<Arguments | undefined> {
+  if (signal.aborted) return undefined;
   const started = clock.now();
   const step = (rest: Partial<Step>) =>
-    ({ type: "step", step: { name: call.name, ms: clock.now() - started, ...rest } }) as const;
+    ({
+      type: "step",
+      step: { name, tool, ms: clock.now() - started, ...rest },
+      sent: script.sent,
+    }) as const;
   try {
-    const answer = yield* script.send(call.task, (request) =>
-      models.agent.call(request, call.tool, signal),
+    const { usage, prose, ...call } = yield* script.send(task, (request) =>
+      models.agent.call(request, tool, signal),
     );
-    const problem = { code: "no_tool_call", text: `The model did not call ${call.tool}.` };
-    yield step({ usage: answer.usage, ...(answer.arguments ? {} : { problem }) });
-    return answer.arguments;
+    if (call.arguments) {
+      yield step({ usage, answer: JSON.stringify(call.arguments) });
+      return new Map(Object.entries(call.arguments));
+    }
+    const problem = { code: "no_tool_call", text: "The model answered without using its tool." };
+    yield step({ usage, answer: prose, problem });
   } catch (error) {
     yield step({ problem: problemOf(error, signal) });
-    return undefined;
   }
+  return undefined;
 }

@@ -1,9 +1,15 @@
-import type { Occasion } from "../story/exchange.ts";
+import type { Exchange, Occasion } from "../story/exchange.ts";
 import { inPostedOrder } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Backstage } from "./ports.ts";
 
-// Both are steps of a `changeScene`: nothing counts until the scene they return is saved.
+export function newExchange(
+  start: Pick<Exchange, "id" | "from" | "at" | "occasion" | "note">,
+): Exchange {
+  return { ...start, direction: null, replies: [], steps: [], skips: [] };
+}
+
+// These are steps of a `changeScene`: nothing counts until the scene they return is saved.
 
 /** Moves the arrivals into the tree. The story has then moved past any failed exchange. */
 export async function closeRound({ store, clock }: Backstage, scene: Scene): Promise<Scene> {
@@ -25,13 +31,7 @@ export async function beginExchange(
   const { store, clock } = backstage;
   const scene = await closeRound(backstage, open);
   const id = scene.lastExchange + 1;
-  await store.exchanges.set([scene.id, id], {
-    id,
-    from: scene.head,
-    at: clock.now(),
-    occasion,
-    direction: null,
-    steps: [],
-  });
+  const start = { id, from: scene.head, at: clock.now(), occasion, note: scene.note };
+  await store.exchanges.set([scene.id, id], newExchange(start));
   return { ...scene, lastExchange: id, underway: { exchange: id } };
 }

@@ -16,11 +16,14 @@ export class Exchanges {
   readonly #backstage: Backstage;
   readonly #whenDone: (sceneId: string) => Promise<void>;
   readonly #running = new Map<string, Running>();
-  #closed = false;
 
   constructor(backstage: Backstage, whenDone: (sceneId: string) => Promise<void>) {
     this.#backstage = backstage;
     this.#whenDone = whenDone;
+    // Each stays underway, so the next start takes it up again.
+    backstage.closing.addEventListener("abort", () => {
+      for (const { controller } of this.#running.values()) controller.abort(SHUTDOWN);
+    });
   }
 
   isRunning(sceneId: string): boolean {
@@ -33,7 +36,7 @@ export class Exchanges {
     await this.#backstage.store.changeScene(
       sceneId,
       async (scene, tree) => {
-        if (this.#closed || this.isRunning(sceneId)) return scene;
+        if (this.#backstage.closing.aborted || this.isRunning(sceneId)) return scene;
         const prepared = await prepare(scene, tree);
         started = prepared !== undefined;
         return prepared ?? scene;
@@ -51,14 +54,9 @@ export class Exchanges {
     return running !== undefined;
   }
 
-  /** Interrupts every exchange. Each stays underway, so the next start takes it up again. */
-  close(): void {
-    this.#closed = true;
-    for (const { controller } of this.#running.values()) controller.abort(SHUTDOWN);
-  }
-
   #run(scene: Scene): void {
-    const { tasks, stage } = this.#backstage;
+    const { tasks, stage, closing } = this.#backstage;
+    if (closing.aborted) return;
     const controller = new AbortController();
     const done = tasks.run("run an exchange", async () => {
       try {

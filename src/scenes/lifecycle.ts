@@ -56,7 +56,8 @@ export async function configureScene(
   const scene = await store.changeScene(id, (now) => {
     assertOpen(now);
     const title = oneLine(change.title ?? "") || now.title;
-    return { ...now, ...change, title, settings: { ...now.settings, ...settings } };
+    const following = now.following && (change.ownerId ?? now.ownerId) === now.ownerId;
+    return { ...now, ...change, title, following, settings: { ...now.settings, ...settings } };
   });
   await rounds.review(id);
   return scene;

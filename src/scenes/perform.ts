@@ -1,10 +1,11 @@
-import type { ExchangeEvent } from "../pipeline/events.ts";
+import { type ExchangeEvent, recorded } from "../pipeline/events.ts";
 import { runExchange } from "../pipeline/exchange.ts";
 import type { Exchange } from "../story/exchange.ts";
 import type { NewMessage } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Backstage } from "./ports.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import { BLANK_TRACE, saveTrace, withPrompt } from "./traces.ts";
 
 /** The abort reason that leaves an exchange to be run again, where any other stops it for good. */
 export const SHUTDOWN = new Error("Troupe is shutting down");
@@ -14,7 +15,7 @@ const OUR_FAULT = "Something went wrong in Troupe; the host's log has the detail
 /** Runs the scene's underway exchange from wherever it had got to, and saves what comes of it. */
 export async function perform(backstage: Backstage, scene: Scene, signal: AbortSignal) {
   if (!scene.underway) return;
-  const { store, log } = backstage;
+  const { store, log, tasks, followers, clock } = backstage;
   const { exchange } = scene.underway;
   let failure: string | undefined;
   try {
@@ -25,10 +26,11 @@ export async function perform(backstage: Backstage, scene: Scene, signal: AbortS
     failure = OUR_FAULT;
   }
   if (signal.reason === SHUTDOWN) return;
-  await store.changeScene(scene.id, (now) => ({
+  const after = await store.changeScene(scene.id, (now) => ({
     ...now,
     underway: failure ? { exchange, failure } : null,
   }));
+  void tasks.run("send the Inspector", () => followers.notify(after, exchange, clock.now()));
 }
 
 class Performance {
@@ -39,6 +41,7 @@ class Performance {
   /** The message that the next reply follows. */
   #parent: number;
   #failure: string | undefined;
+  #trace = BLANK_TRACE;
 
   constructor(backstage: Backstage, scene: Scene, exchange: Exchange, signal: AbortSignal) {
     this.#backstage = backstage;
@@ -61,7 +64,8 @@ class Performance {
     // Takes down the notice of an earlier failure.
     await stage.show(this.#scene.id);
     stage.typing(this.#scene);
-    const snapshot = await takeSnapshot(this.#backstage, this.#scene, this.#parent);
+    const snapshot = await takeSnapshot(this.#backstage, this.#scene, this.#parent, turn > 0);
+    this.#trace = (await store.traces.get([this.#scene.id, this.#exchange.id])) ?? BLANK_TRACE;
     const entry = { ...this.#exchange, turn };
     try {
       for await (const event of runExchange(snapshot, entry, { models, clock, signal })) {
@@ -70,6 +74,7 @@ class Performance {
       }
     } finally {
       await this.#saveRecord();
+      await saveTrace(store, this.#scene.id, this.#exchange.id, this.#trace);
     }
     return this.#failure;
   }
@@ -78,9 +83,13 @@ class Performance {
     const { store, stage, log } = this.#backstage;
     const scene = this.#scene;
     const exchange = this.#exchange.id;
+    this.#exchange = recorded(this.#exchange, event);
     switch (event.type) {
       case "step":
-        this.#exchange = { ...this.#exchange, steps: [...this.#exchange.steps, event.step] };
+        if (event.sent) {
+          const step = this.#exchange.steps.length - 1;
+          this.#trace = withPrompt(this.#trace, step, event.sent, this.#parent);
+        }
         if (event.step.problem) {
           log.warn({ scene: scene.id, exchange, code: event.step.problem.code }, "A step failed");
         }
@@ -92,7 +101,6 @@ class Performance {
         });
         return;
       case "directed":
-        this.#exchange = { ...this.#exchange, direction: event.direction };
         await this.#saveRecord();
         if (event.direction.plan.length === 0) await this.#add({ kind: "silence", exchange });
         return;
@@ -103,11 +111,9 @@ class Performance {
           stage.draft(scene.id, { parent: this.#parent, speaker: event.speaker, text: event.text });
         }
         return;
-      case "reply": {
-        const { speaker, text, turn } = event;
-        await this.#add({ kind: "reply", speaker, text, turn, exchange });
+      case "reply":
+        await this.#add({ kind: "reply", ...event.reply, exchange });
         return stage.show(scene.id);
-      }
       case "failed":
         this.#failure = event.reason;
     }
@@ -115,10 +121,13 @@ class Performance {
 
   async #add(message: NewMessage): Promise<void> {
     const { store, clock } = this.#backstage;
-    const scene = await store.changeScene(this.#scene.id, (now, tree) =>
-      tree.add(now, this.#parent, message, clock.now()),
-    );
+    const scene = await store.changeScene(this.#scene.id, (now, tree) => {
+      // The owner's note is spent, unless they have left another meanwhile.
+      const note = now.note === this.#exchange.note ? "" : now.note;
+      return tree.add({ ...now, note }, this.#parent, message, clock.now());
+    });
     this.#parent = scene.head;
+    this.#exchange = { ...this.#exchange, replies: [...this.#exchange.replies, scene.head] };
   }
 
   #saveRecord(): Promise<void> {

@@ -4,6 +4,7 @@ import type { Store } from "../storage/store.ts";
 import type { Clock } from "../story/clock.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
+import type { Followers } from "./followers.ts";
 import type { Tasks } from "./tasks.ts";
 
 /** A reply that is still being written. */
@@ -30,5 +31,8 @@ export interface Backstage {
   models: Models;
   clock: Clock;
   tasks: Tasks;
+  followers: Followers;
+  /** Aborted when Troupe shuts down. */
+  closing: AbortSignal;
   log: Logger;
 }

@@ -28,11 +28,13 @@ export class Rounds {
   readonly #timers = new Map<string, () => void>();
   /** By scene, then by member: when they were last seen typing. */
   readonly #typing = new Map<string, Map<string, number>>();
-  #closed = false;
 
   constructor(backstage: Backstage, exchanges: Exchanges) {
     this.#backstage = backstage;
     this.#exchanges = exchanges;
+    backstage.closing.addEventListener("abort", () => {
+      for (const cancel of this.#timers.values()) cancel();
+    });
   }
 
   startedTyping(sceneId: string, memberId: string, at: number): void {
@@ -72,11 +74,6 @@ export class Rounds {
     );
   }
 
-  close(): void {
-    this.#closed = true;
-    for (const cancel of this.#timers.values()) cancel();
-  }
-
   async #closingTime(scene: Scene, tree: Tree): Promise<number> {
     const typing = [...(this.#typing.get(scene.id)?.values() ?? [])];
     return closingTime({
@@ -88,10 +85,10 @@ export class Rounds {
   }
 
   #setTimer(sceneId: string, ms: number): void {
-    const { clock, tasks } = this.#backstage;
+    const { clock, tasks, closing } = this.#backstage;
     this.#timers.get(sceneId)?.();
     this.#timers.delete(sceneId);
-    if (ms <= 0 || this.#closed) return;
+    if (ms <= 0 || closing.aborted) return;
     const cancel = clock.after(ms, () => {
       this.#timers.delete(sceneId);
       void tasks.run("close a round", () => this.review(sceneId));

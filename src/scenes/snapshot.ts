@@ -2,10 +2,15 @@ import { tokensIn } from "../pipeline/prompt/budget.ts";
 import { passagesOf } from "../pipeline/prompt/history.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
 import type { Tree } from "../storage/tree.ts";
-import type { Message } from "../story/message.ts";
+import type { Member } from "../story/cast.ts";
+import type { Skip } from "../story/exchange.ts";
+import type { InScene } from "../story/fragments/in-scene.ts";
+import { BLANK_LEDGER, type Ledger, turnPage } from "../story/fragments/ledger.ts";
+import { isReply, type Message } from "../story/message.ts";
 import { authorsOf, type Player, recentLines } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
+import { fragmentsIn } from "./fragments.ts";
 import { personaOf } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
 import { serverOf } from "./servers.ts";
@@ -20,10 +25,34 @@ async function historyOf(tree: Tree, leaf: number, context: number): Promise<Mes
   });
 }
 
+async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
+  const [reply] = await tree.tail(leaf, isReply);
+  if (!reply || !isReply(reply)) return BLANK_LEDGER;
+  return midExchange ? reply.ledger : turnPage(reply.ledger);
+}
+
+function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip[] {
+  const invalid = cast.flatMap(({ name, card }) =>
+    card.unusableFragments.map((it) => ({
+      subject: `${it.name}, on ${name}'s card`,
+      code: "invalid_definition",
+      text: it.problem,
+    })),
+  );
+  const taken = shadowed.map(({ id, label, owner }) => ({
+    subject: `${label}, on ${owner?.name}'s card`,
+    code: "id_taken",
+    text: `The server or an earlier cast member already has a fragment with the id ${id}.`,
+  }));
+  return [...invalid, ...taken];
+}
+
+/** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
   { store, models }: Backstage,
   scene: Scene,
   leaf: number,
+  midExchange = false,
 ): Promise<Snapshot> {
   const [server, cast, history] = await Promise.all([
     serverOf(store, scene.serverId),
@@ -38,5 +67,15 @@ export async function takeSnapshot(
       return { id, name, description: current ? persona.description : "" };
     }),
   );
-  return { scene, server: server.settings, cast, players, history };
+  const { defined, shadowed } = await fragmentsIn(store, scene, cast);
+  return {
+    scene,
+    server: server.settings,
+    cast,
+    players,
+    history,
+    fragments: defined,
+    unusable: unusableIn(cast, shadowed),
+    ledger: await ledgerAt(store.tree(scene.id), leaf, midExchange),
+  };
 }

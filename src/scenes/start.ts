@@ -1,6 +1,7 @@
 import { expand } from "../pipeline/prompt/sheets.ts";
 import type { Store } from "../storage/store.ts";
 import { speakerOf } from "../story/cast.ts";
+import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
 import { findNamed } from "../story/lookup.ts";
 import { type NewMessage, ROOT } from "../story/message.ts";
 import { plainName } from "../story/players.ts";
@@ -43,7 +44,15 @@ async function greetingOf(
   const user = (await personaOf(store, scene, owner.id))?.name ?? plainName(owner.name);
   for (const member of cast) {
     const text = expand(member.card.greeting, { scene, cast, user }, member);
-    if (text) return { kind: "reply", speaker: speakerOf(member), text, exchange: null, turn: 0 };
+    if (text)
+      return {
+        kind: "reply",
+        speaker: speakerOf(member),
+        text,
+        exchange: null,
+        turn: 0,
+        ledger: BLANK_LEDGER,
+      };
   }
   return undefined;
 }
@@ -67,6 +76,8 @@ export async function startScene({ store, clock }: Backstage, opening: Opening):
     settings: sceneSettingsSchema.parse({}),
     cast: cast.map(roleFor),
     fragments: {},
+    note: "",
+    following: false,
     head: ROOT,
     lastMessage: ROOT,
     lastExchange: 0,

@@ -7,6 +7,7 @@ import { messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { type Scene, sceneSchema } from "../story/scene.ts";
 import { serverSchema } from "../story/server.ts";
+import { traceSchema } from "../story/trace.ts";
 import { panelSchema, pictureSchema } from "./picture.ts";
 import { KeyedQueue } from "./queue.ts";
 import { Records } from "./records.ts";
@@ -40,6 +41,7 @@ export function createStore(keyv: Keyv) {
     pictures: records.collection("picture", pictureSchema),
     /** By scene and number. */
     exchanges: records.collection("exchange", exchangeSchema),
+    traces: records.collection("trace", traceSchema),
     panels: records.collection("panel", panelSchema),
     tree,
 

@@ -8,15 +8,30 @@ const occasionSchema = z.discriminatedUnion("kind", [
 
 const turnSchema = z.object({ speakerId: z.string(), name: z.string(), cue: z.string() });
 
+/** A fragment's words to the Writer, macros resolved. */
+const noteSchema = z.object({ id: z.string(), heading: z.string(), text: z.string() });
+
+/** All that is settled before the first reply. Every speaker of the exchange shares it. */
 const directionSchema = z.object({
   plan: z.array(turnSchema),
   chosenBy: z.enum(["director", "addressed", "rotation", "only_speaker", "floor", "nobody"]),
+  moods: z.array(noteSchema),
+  droppedMoods: z.array(noteSchema),
+  fields: z.array(noteSchema),
+  /** The keys of the fragments whose cooldown it starts. */
+  acted: z.array(z.string()),
 });
 
-/** One step of the pipeline, as the scene's owner may want to see it later. */
+/** `code` is for searching, and `text` is one plain sentence. */
+const problemSchema = z.object({ code: z.string(), text: z.string() });
+
+/** One call of a model. */
 const stepSchema = z.object({
   name: z.string(),
   ms: z.number(),
+  tool: z.string().optional(),
+  /** The tool's arguments as JSON, or else whatever prose came in their place. */
+  answer: z.string().optional(),
   usage: z
     .object({
       prompt: z.number().optional(),
@@ -24,8 +39,11 @@ const stepSchema = z.object({
       completion: z.number().optional(),
     })
     .optional(),
-  problem: z.object({ code: z.string(), text: z.string() }).optional(),
+  problem: problemSchema.optional(),
 });
+
+/** Something that was passed over, and why. */
+const skipSchema = problemSchema.extend({ subject: z.string() });
 
 export const exchangeSchema = z.object({
   id: z.number(),
@@ -33,13 +51,21 @@ export const exchangeSchema = z.object({
   from: z.number(),
   at: z.number(),
   occasion: occasionSchema,
+  /** The owner's private note for it, or empty. */
+  note: z.string(),
   /** Null until the speakers are chosen. */
   direction: directionSchema.nullable(),
+  /** The messages that it saved. */
+  replies: z.array(z.number()),
   steps: z.array(stepSchema),
+  skips: z.array(skipSchema),
 });
 
 export type Occasion = z.infer<typeof occasionSchema>;
 export type Turn = z.infer<typeof turnSchema>;
+export type FragmentNote = z.infer<typeof noteSchema>;
 export type Direction = z.infer<typeof directionSchema>;
+export type Problem = z.infer<typeof problemSchema>;
 export type Step = z.infer<typeof stepSchema>;
+export type Skip = z.infer<typeof skipSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ledgerSchema } from "./fragments/ledger.ts";
 
 /** One thing a player wrote. */
 const lineSchema = z.object({
@@ -40,6 +41,7 @@ const replySchema = z.object({
   exchange: z.number().nullable(),
   /** Its place in the exchange's speaking plan, from 0. */
   turn: z.number(),
+  ledger: ledgerSchema,
 });
 
 /** Marks a round as answered although nobody spoke. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { arrivalsSchema } from "./message.ts";
 
 export const CAST_LIMIT = 25;
+export const NOTE_LIMIT = 2000;
 export const TITLE_LIMIT = 100;
 export const PREMISE_LIMIT = 4000;
 
@@ -37,6 +38,10 @@ export const sceneSchema = z.object({
   cast: z.array(roleSchema),
   /** By key: the fragments that the owner has switched on or off for this scene. */
   fragments: z.record(z.string(), z.boolean()),
+  /** The owner's private note for the next exchange, or empty. */
+  note: z.string(),
+  /** Whether the owner wants the Inspector after each exchange. */
+  following: z.boolean(),
   /** The last message of the active branch. */
   head: z.number(),
   /** The highest ids in use. Records are numbered, so these also list all that a scene holds. */

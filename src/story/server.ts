@@ -3,6 +3,7 @@ import { z } from "zod";
 export const serverSettingsSchema = z.object({
   agent: z.boolean().default(true),
   direction: z.boolean().default(true),
+  individual: z.boolean().default(false),
 });
 
 export const serverSchema = z.object({

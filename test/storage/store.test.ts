@@ -21,7 +21,16 @@ async function openScene() {
   await store.scenes.set("s", {
     ...{ id: "s", serverId: "g", channelId: "c", ownerId: "o", title: "T", premise: "" },
     ...{ startedAt: 0, status: "playing", settings: sceneSettingsSchema.parse({}), cast: [] },
-    ...{ fragments: {}, head: 0, lastMessage: 0, lastExchange: 0, arrivals: [], underway: null },
+    ...{
+      fragments: {},
+      note: "",
+      following: false,
+      head: 0,
+      lastMessage: 0,
+      lastExchange: 0,
+      arrivals: [],
+      underway: null,
+    },
   });
   const add = (parent) =>
     store.changeScene("s", (scene, tree) =>

@@ -23,9 +23,17 @@ export interface Context {
 export interface Call extends Context {
   /** Null where Discord does not show the channel to the bot. */
   channel: GuildTextBasedChannel | null;
+  /** When the interaction arrived. */
+  at: number;
   answer: Answer;
   download: Download;
 }
 
 /** Access that depends on a scene is granted only where there is one. */
 export type CallWith<A extends Access> = A extends SceneAccess ? Call & { scene: Scene } : Call;
+
+/** For code that runs only where access has already found a scene. */
+export function sceneOf({ scene }: Context): Scene {
+  if (!scene) throw new Error("This needs an access that is granted in a scene");
+  return scene;
+}

@@ -1,7 +1,8 @@
 import type { ChatInputCommandInteraction } from "discord.js";
 import { customId } from "../../bot/custom-id.ts";
 import type { Answers } from "../../bot/forms.ts";
-import type { Access } from "../../scenes/access.ts";
+import type { Access, SceneAccess } from "../../scenes/access.ts";
+import type { Message } from "../../story/message.ts";
 import type { Call, CallWith } from "./call.ts";
 import type { Option } from "./options.ts";
 
@@ -39,6 +40,17 @@ export function command<A extends Access, O extends Options = Record<never, neve
   };
 }
 
+/** A command in a message's Apps menu. It works on messages of the story, in their own scene. */
+export interface MessageCommand {
+  name: string;
+  /** For help and the manual: Discord shows none. */
+  description: string;
+  access: SceneAccess;
+  run(call: CallWith<SceneAccess>, message: Message): Promise<void>;
+}
+
+export const messageCommand = (declared: MessageCommand): MessageCommand => declared;
+
 /** What came with a button, select or form. */
 export interface Input extends Answers {
   args: readonly string[];
@@ -72,5 +84,8 @@ export interface Feature {
   /** The description of the parent of its subcommands, by its name. */
   groups?: Record<string, string>;
   commands: Command[];
+  messageCommands?: MessageCommand[];
   actions?: Action[];
+  /** Called after each permitted interaction, whichever feature answered it. */
+  afterAny?(call: Call): void;
 }

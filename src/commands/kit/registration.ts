@@ -1,5 +1,6 @@
 import {
   ApplicationCommandOptionType,
+  ApplicationCommandType,
   InteractionContextType,
   type RESTPutAPIApplicationCommandsJSONBody,
 } from "discord.js";
@@ -39,5 +40,8 @@ export function registration(features: readonly Feature[]): RESTPutAPIApplicatio
       contexts,
       options: optionsOf(command),
     }));
-  return [...parents, ...lone];
+  const onMessages = features
+    .flatMap((feature) => feature.messageCommands ?? [])
+    .map(({ name }) => ({ type: ApplicationCommandType.Message as const, name, contexts }));
+  return [...parents, ...lone, ...onMessages];
 }

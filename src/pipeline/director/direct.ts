@@ -1,18 +1,85 @@
-import type { Direction, Occasion } from "../../story/exchange.ts";
-import type { Pass } from "../events.ts";
-import { askAgent, type Work } from "../work.ts";
-import { fallbackCasting, readPlan, settledCasting } from "./plan.ts";
+import type { Direction, FragmentNote } from "../../story/exchange.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import { type Pass, skipped } from "../events.ts";
+import { asList } from "../lenient.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { type Arguments, askAgent, awake, type Work } from "../work.ts";
+import { type Ask, fieldAsk, moodsAsk, planAsk } from "./asks.ts";
+import { readField, readMoods } from "./notes.ts";
+import { type Casting, fallbackCasting, readPlan, settledCasting, withCues } from "./plan.ts";
 import { directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
-export async function* direct(work: Work, occasion: Occasion): Pass<Direction> {
-  const { snapshot } = work;
-  const settled = settledCasting(snapshot, occasion);
-  if (settled) return settled;
-  if (!snapshot.server.agent || !snapshot.server.direction) return fallbackCasting(snapshot);
+const UNDIRECTED = { moods: [], droppedMoods: [], fields: [], acted: [] };
 
-  const task = directorTask(snapshot);
-  const answer = yield* askAgent(work, { name: "Director", tool: DIRECT_SCENE, task });
-  const plan = answer && readPlan(answer.speaking_plan, snapshot);
-  return plan ? { plan, chosenBy: "director" } : fallbackCasting(snapshot);
+export const isDirected = ({ server }: Snapshot): boolean => server.agent && server.direction;
+
+export async function* direct(work: Work): Pass<Direction> {
+  const { snapshot, entry } = work;
+  const settled = settledCasting(snapshot, entry.occasion);
+  if (settled?.plan.length === 0) return { ...settled, ...UNDIRECTED };
+  if (!isDirected(snapshot)) {
+    for (const { label, enabled } of ofType(snapshot.fragments, "mood", "string", "array")) {
+      if (enabled) yield skipped(label, "director_off", "The Agent or Direction is off.");
+    }
+    return { ...(settled ?? fallbackCasting(snapshot)), ...UNDIRECTED };
+  }
+
+  const moods = yield* awake(work, ofType(snapshot.fragments, "mood"));
+  const fields = yield* awake(work, ofType(snapshot.fragments, "string", "array"));
+  const general = [
+    planAsk(snapshot, settled),
+    ...(moods.length > 0 ? [moodsAsk(snapshot, moods)] : []),
+  ];
+  const own = fields.map((field) => fieldAsk(snapshot, field));
+  const calls = snapshot.server.individual
+    ? [general, ...own.map((ask) => [ask])]
+    : [[...general, ...own]];
+  // A call that could only confirm the speaker is not worth making.
+  if (settled && calls[0]?.length === 1) calls.shift();
+
+  const answer = yield* askDirector(work, calls, settled);
+  const casting = yield* castFrom(snapshot, answer, settled);
+  if (casting.plan.length === 0) return { ...casting, ...UNDIRECTED };
+
+  const mood = yield* readMoods(snapshot, moods, answer.get("moods"));
+  const notes: FragmentNote[] = [];
+  for (const field of fields)
+    notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
+  const acted = cooldownKeys([
+    ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
+    ...fields.filter(({ id }) => notes.some((note) => note.id === id)),
+  ]);
+  return { ...casting, ...mood, fields: notes, acted };
+}
+
+/** Makes the calls in turn, and keeps from each only what it was asked for. */
+async function* askDirector(
+  work: Work,
+  calls: Ask[][],
+  settled: Casting | undefined,
+): Pass<Arguments> {
+  const answers = new Map<string, unknown>();
+  for (const asks of calls) {
+    const name = asks[0]?.label ? `Director: ${asks[0].label}` : "Director";
+    const task = directorTask(work, asks, answers);
+    const answer = yield* askAgent(work, { name, tool: DIRECT_SCENE, task });
+    for (const { key } of asks) if (answer?.has(key)) answers.set(key, answer.get(key));
+    const silence = !settled && asList(answers.get("speaking_plan")).length === 0;
+    if (silence) break;
+  }
+  return answers;
+}
+
+async function* castFrom(
+  snapshot: Snapshot,
+  answer: Arguments,
+  settled: Casting | undefined,
+): Pass<Casting> {
+  const plan = readPlan(answer.get("speaking_plan"), snapshot);
+  if (settled) return withCues(settled, plan ?? []);
+  if (plan) return { plan, chosenBy: "director" };
+  yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
+  return fallbackCasting(snapshot);
 }

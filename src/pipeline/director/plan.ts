@@ -5,6 +5,7 @@ import type { Direction, Occasion, Turn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { currentRequest } from "../../story/message.ts";
 import { clip, oneLine } from "../../story/text.ts";
+import { asList } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 const CUE_LIMIT = 600;
@@ -46,18 +47,6 @@ const looseTurn = z.union([
   z.string().transform((speaker) => ({ speaker, cue: "" })),
 ]);
 
-/** Small models send a list as JSON text, or its one item bare. */
-export function asList(value: unknown): unknown[] {
-  if (typeof value === "string" && value.trim().startsWith("[")) {
-    try {
-      return asList(JSON.parse(value));
-    } catch {
-      return [value];
-    }
-  }
-  return Array.isArray(value) ? value : [value];
-}
-
 function memberCalled(name: string, cast: readonly Member[]): Member | undefined {
   const named = cast.map((member) => ({ member, names: namesOf(member) }));
   const exact =
@@ -78,4 +67,10 @@ export function readPlan(value: unknown, { cast, scene }: Snapshot): Turn[] | un
   }
   if (items.length > 0 && turns.size === 0) return undefined;
   return [...turns.values()].slice(0, scene.settings.maxReplies);
+}
+
+/** Speakers who were already settled, with whatever cues the Director gave them. */
+export function withCues(casting: Casting, cues: readonly Turn[]): Casting {
+  const cued = (turn: Turn) => cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
+  return { ...casting, plan: casting.plan.map(cued) };
 }

@@ -1,24 +1,25 @@
 import type { Tool } from "../../models/chat.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { objectOf, TEXT, TEXTS } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 export const DIRECT_SCENE = "direct_scene";
 
-export function directSceneTool({ cast }: Snapshot): Tool {
-  const turn = {
-    type: "object",
-    properties: {
-      speaker: { type: "string", enum: cast.map(({ name }) => name) },
-      cue: { type: "string" },
-    },
-    required: ["speaker", "cue"],
-  };
+export function directSceneTool({ cast, fragments }: Snapshot): Tool {
+  const speaker = { ...TEXT, enum: cast.map(({ name }) => name) };
+  const turn = objectOf({ speaker, cue: TEXT }, "speaker", "cue");
+  const moodIds = ofType(fragments, "mood").map(({ id }) => id);
+  const moods = moodIds.length > 0 ? { type: "array", items: { ...TEXT, enum: moodIds } } : TEXTS;
+  const fields = ofType(fragments, "string", "array").map(({ id, type }) => [
+    id,
+    type === "array" ? TEXTS : TEXT,
+  ]);
   return {
     name: DIRECT_SCENE,
-    description: "Direct the next replies. Use only when asked to.",
-    parameters: {
-      type: "object",
-      properties: { speaking_plan: { type: "array", items: turn } },
-      required: ["speaking_plan"],
-    },
+    description: "Direct the next replies.",
+    parameters: objectOf(
+      { speaking_plan: { type: "array", items: turn }, moods, ...Object.fromEntries(fields) },
+      "speaking_plan",
+    ),
   };
 }

@@ -1,5 +1,5 @@
 import { type ChatRequest, ModelError, type Tool } from "../../models/chat.ts";
-import type { Pass } from "../events.ts";
+import type { Pass, Sent } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { estimateTokens, fit, replyTokens, tokensIn } from "./budget.ts";
 import { asTurns, type Passage, passagesOf, spoken } from "./history.ts";
@@ -14,6 +14,8 @@ export class Script {
   readonly #context: number;
   readonly #cacheKey: string;
   #passages: readonly Passage[];
+  /** The latest call, if it got as far as being sent. */
+  sent: Sent | undefined;
 
   constructor(snapshot: Snapshot, context: number) {
     this.#system = systemText(snapshot);
@@ -31,6 +33,7 @@ export class Script {
 
   /** Sends `task` behind the prefix. Should the model find it too long, trims and tries once more. */
   async *send<T>(task: string, attempt: (request: ChatRequest) => Pass<T> | Promise<T>): Pass<T> {
+    this.sent = undefined;
     const fixed = estimateTokens(this.#system + JSON.stringify(this.#tools) + task);
     const room = this.#context - replyTokens(this.#context) - fixed;
     if (tokensIn(this.#passages.slice(-1)) > room) {
@@ -42,7 +45,8 @@ export class Script {
     yield* this.#trim(room);
     for (let retried = false; ; retried = true) {
       try {
-        const answer = attempt(this.#request(task));
+        this.sent = { request: this.#request(task), from: this.#passages[0]?.id ?? 0 };
+        const answer = attempt(this.sent.request);
         return answer instanceof Promise ? await answer : yield* answer;
       } catch (error) {
         if (retried || !(error instanceof ModelError) || error.fault !== "overflow") throw error;

@@ -1,4 +1,5 @@
 import type { Member } from "../../story/cast.ts";
+import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
 import { listOf } from "../../story/text.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -65,4 +66,9 @@ export function sheetOf(member: Member, company: Company): string {
 /** What the rest of the cast may know. A description can hold secrets, so it is never used. */
 export function profileOf(member: Member, company: Company): string {
   return expand(member.card.profile, company, member);
+}
+
+/** What a fragment is for, as its author told it to the model. */
+export function describe(fragment: InScene, snapshot: Snapshot): string {
+  return expand(fragment.description || fragment.label, atTable(snapshot), fragment.owner);
 }

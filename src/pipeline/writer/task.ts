@@ -1,21 +1,31 @@
 import type { Member } from "../../story/cast.ts";
+import type { Direction } from "../../story/exchange.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
-import { inert, instructions, section } from "../prompt/text.ts";
-import type { Snapshot } from "../snapshot.ts";
+import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
+import type { Work } from "../work.ts";
 
 /** A card's post-history instructions take its place, and can quote it as `{{original}}`. */
 const LENGTH = "Write one to three short paragraphs, and stop where a player could respond.";
 
-export function writerTask(snapshot: Snapshot, member: Member, cue: string): string {
+export function writerTask(
+  { snapshot, entry }: Work,
+  direction: Direction,
+  member: Member,
+  cue: string,
+): string {
   const { name, card } = member;
   const company = atTable(snapshot);
   // A lone character's system prompt is in the prefix. In a group each holds for its own turn.
   const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member);
+  const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   return instructions(
     playersSection(snapshot),
     section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
     section(`How to play ${name}`, ownRules),
+    section("Mood", paragraphs(...moods)),
+    ...direction.fields.map(({ heading, text }) => section(heading, inert(text))),
+    section("The game master's note, to be followed but never mentioned", inert(entry.note)),
     section(`${name}'s cue`, inert(cue)),
     expand(card.postHistory, company, member, LENGTH) || LENGTH,
     `Now write ${name}'s reply, as story text only. Write no lines for the players or for other cast members. Call no tool.`,

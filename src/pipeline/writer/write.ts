@@ -1,5 +1,6 @@
 import type { ChatRequest, Usage } from "../../models/chat.ts";
 import { type Member, namesOf, speakerOf } from "../../story/cast.ts";
+import type { Problem } from "../../story/exchange.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import type { Pass } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -49,7 +50,7 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
     }
   }
 
-  let problem: ReturnType<typeof problemOf> | undefined;
+  let problem: Problem | undefined;
   yield { type: "writing", speaker };
   try {
     yield* script.send(task, stream);
@@ -59,6 +60,10 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   const text = problem && !signal.aborted ? "" : cleanReply(raw, who, true).text;
   if (!text) problem ??= NOTHING_WRITTEN;
   const name = `Writer: ${member.name}`;
-  yield { type: "step", step: { name, ms: clock.now() - started, usage, problem } };
+  yield {
+    type: "step",
+    step: { name, ms: clock.now() - started, usage, problem },
+    sent: script.sent,
+  };
   return problem && !text ? { failure: problem.text } : { text };
 }

@@ -1,0 +1,89 @@
+import { block, bold, literal } from "../../bot/markdown.ts";
+import type { Direction, Exchange, FragmentNote, Problem, Step } from "../../story/exchange.ts";
+import { clip, listOf, oneLine } from "../../story/text.ts";
+
+/** How a block shows text that may be long: a glimpse of it, or the whole. */
+export type Show = (text: string) => string;
+
+export const glimpse: Show = (text) => literal(clip(oneLine(text), 140));
+export const whole: Show = literal;
+
+const REASONS: Record<Direction["chosenBy"], string> = {
+  director: "The Director chose",
+  addressed: "They were addressed",
+  rotation: "They were next in rotation",
+  only_speaker: "Nobody else could speak",
+  floor: "They were given the floor",
+  nobody: "Nobody could speak: the cast is empty or muted",
+};
+
+const coded = ({ code, text }: Problem) => `${literal(text)} \`${code}\``;
+
+export function speakersBlock({ direction }: Exchange, show: Show): string {
+  if (!direction) return block("Who speaks", "Nobody has been chosen.");
+  const { plan, chosenBy } = direction;
+  const silence = chosenBy === "director" && plan.length === 0 ? " silence" : "";
+  const turns = plan.map(({ name, cue }, i) => `${i + 1}. ${bold(name)}${cue && `: ${show(cue)}`}`);
+  return block(
+    "Who speaks",
+    [`${REASONS[chosenBy]}${silence}. \`${chosenBy}\``, ...turns].join("\n"),
+  );
+}
+
+export function directionBlock({ direction, note }: Exchange, show: Show): string {
+  const { moods = [], droppedMoods = [], fields = [] } = direction ?? {};
+  const named = (title: string, notes: readonly FragmentNote[]) => {
+    if (notes.length === 0) return [];
+    if (show === glimpse) return [`${title}: ${literal(listOf(notes.map((it) => it.heading)))}`];
+    return notes.map(({ heading, text }) => `${title}, ${literal(heading)}: ${show(text)}`);
+  };
+  const lines = [
+    ...(note ? [`Your note: ${show(note)}`] : []),
+    ...named("Mood", moods),
+    ...named("Dropped mood", droppedMoods),
+    ...fields.map(({ heading, text }) => `${literal(heading)}: ${show(text)}`),
+  ];
+  return block("Direction", lines.join("\n"));
+}
+
+export function troubleBlock({ steps, skips }: Exchange): string {
+  const failed = steps.flatMap(({ name, problem }) =>
+    problem ? [{ subject: name, ...problem }] : [],
+  );
+  const lines = [...failed, ...skips].map((it) => `- ${literal(it.subject)}: ${coded(it)}`);
+  return block("Skipped or failed", lines.join("\n"));
+}
+
+export function costOf({ ms, usage }: Step): string {
+  const count = (n: number) => n.toLocaleString("en");
+  const { prompt, cached, completion } = usage ?? {};
+  const cache =
+    cached === undefined
+      ? "cache unknown"
+      : `${count(cached)} cached, ${count((prompt ?? cached) - cached)} not`;
+  return [
+    `${(ms / 1000).toFixed(1)} s`,
+    prompt === undefined ? "tokens not reported" : `${count(prompt)} tokens in (${cache})`,
+    ...(completion === undefined ? [] : [`${count(completion)} out`]),
+  ].join(" · ");
+}
+
+export function stepsBlock({ steps }: Exchange): string {
+  const lines = steps.map(
+    (step, i) =>
+      `${i + 1}. ${literal(step.name)}${step.tool ? ` \`${step.tool}\`` : ""}\n-# ${costOf(step)}`,
+  );
+  return block("Steps and tool calls", lines.join("\n"));
+}
+
+export function stepBlocks(step: Step): string[] {
+  // Nothing inside a code block is markup but the fence itself.
+  const json = (text: string) =>
+    `\`\`\`json\n${JSON.stringify(JSON.parse(text), null, 1).replaceAll("`", "\\u0060")}\n\`\`\``;
+  const { tool, answer, problem } = step;
+  return [
+    costOf(step),
+    block("Problem", problem ? coded(problem) : ""),
+    answer && !problem ? `\`${tool}\`\n${json(answer)}` : block("It wrote", literal(answer ?? "")),
+  ];
+}

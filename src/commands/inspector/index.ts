@@ -1,0 +1,76 @@
+import { exchangeOf, latestExchange } from "../../scenes/inspection.ts";
+import { NOTE_LIMIT } from "../../story/scene.ts";
+import type { Call } from "../kit/call.ts";
+import { command, type Feature, messageCommand } from "../kit/declare.ts";
+import { flag, optional, text } from "../kit/options.ts";
+import { storyMessage } from "../named-options.ts";
+import { followingNote, inspectorActions, mainScreen } from "./screens.ts";
+
+/** An interaction's token lasts 15 minutes, and the message needs time to get there. */
+const FOLLOW_MS = 14.5 * 60_000;
+
+const inspect = command({
+  name: "inspect",
+  description: "See why the cast answered as it did",
+  access: "owner",
+  options: {
+    message: optional(storyMessage("An earlier reply, or a link to it. Leave out for the latest")),
+    follow: optional(flag("Get this after each exchange")),
+  },
+  async run(call, { message, follow }) {
+    const { store } = call;
+    const scene = await store.changeScene(call.scene.id, (now) =>
+      follow === undefined ? now : { ...now, following: follow },
+    );
+    const id = await (message
+      ? exchangeOf(store, scene, message.id)
+      : latestExchange(store, scene));
+    const note = follow === undefined ? undefined : followingNote(follow);
+    await mainScreen.open({ ...call, scene }, [scene.id, id], note);
+  },
+});
+
+const inspectMessage = messageCommand({
+  name: "Inspect",
+  description: "See why this was written, or how it was answered",
+  access: "owner",
+  run: async (call, message) =>
+    mainScreen.open(call, [call.scene.id, await exchangeOf(call.store, call.scene, message.id)]),
+});
+
+const direct = command({
+  name: "direct",
+  description: "Privately steer the next exchange",
+  access: "owner",
+  options: {
+    note: optional(text("What should happen. Leave out to take your note back", NOTE_LIMIT)),
+  },
+  async run({ store, scene, answer }, { note = "" }) {
+    await store.changeScene(scene.id, (now) => ({ ...now, note }));
+    const replaced = scene.note ? " It replaces your earlier note." : "";
+    await answer.tell(
+      note
+        ? `The next exchange will follow your note.${replaced}`
+        : "The next exchange has no note.",
+    );
+  },
+});
+
+/** Discord lets the bot speak in private only in answer to an interaction, so each one is kept. */
+function renewFollowing(call: Call): void {
+  const { house, scene, actor, answer, channelId } = call;
+  if (scene?.ownerId !== actor.id || scene.channelId !== channelId || answer.form) return;
+  house.followers.renew(scene.id, {
+    ownerId: actor.id,
+    until: call.at + FOLLOW_MS,
+    send: async (now, exchange) =>
+      answer.tell(await mainScreen.view({ ...call, scene: now }, [now.id, exchange])),
+  });
+}
+
+export const inspectorFeature: Feature = {
+  commands: [inspect, direct],
+  messageCommands: [inspectMessage],
+  actions: inspectorActions,
+  afterAny: renewFollowing,
+};

@@ -1,0 +1,160 @@
+import { button, buttons, select } from "../../bot/components.ts";
+import { literal } from "../../bot/markdown.ts";
+import { CONTROLS } from "../../bot/stage/controls.ts";
+import { promptOf } from "../../scenes/traces.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import { Refusal } from "../../story/refusal.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { Context } from "../kit/call.ts";
+import { action } from "../kit/declare.ts";
+import { type Screen, screen } from "../kit/screen.ts";
+import {
+  costOf,
+  directionBlock,
+  glimpse,
+  speakersBlock,
+  stepBlocks,
+  stepsBlock,
+  troubleBlock,
+  whole,
+} from "./blocks.ts";
+
+const NO_EXCHANGE =
+  "There is no exchange to show here. A greeting comes straight from its card; once the cast has answered someone, this page says why.";
+
+async function recordOf({ store }: Context, scene: Scene, id: string): Promise<Exchange> {
+  const exchange = await store.exchanges.get([scene.id, id]);
+  if (!exchange) throw new Refusal(NO_EXCHANGE);
+  return exchange;
+}
+
+function statusLine({ underway }: Scene, { id, at }: Exchange): string {
+  const when = `Began <t:${Math.floor(at / 1000)}:R>.`;
+  if (underway?.exchange !== id) return when;
+  return `${when} ${underway.failure ? `Waiting for Retry. ${literal(underway.failure)}` : "Still running."}`;
+}
+
+function followButtons(scene: Scene, exchange: number) {
+  const id = (on: number) => setFollowing.id(scene.id, exchange, on);
+  return scene.following
+    ? [button("Keep following", id(1)), button("Stop following", id(0))]
+    : [button("Follow", id(1))];
+}
+
+export const mainScreen: Screen = screen({
+  name: CONTROLS.inspect,
+  access: "owner",
+  async layout({ store, scene }, [, number = "0"]) {
+    const id = Number(number);
+    const exchange = await store.exchanges.get([scene.id, id]);
+    const navigation = buttons(
+      id > 1 && mainScreen.link("Earlier", [scene.id, id - 1]),
+      id < scene.lastExchange && mainScreen.link("Later", [scene.id, id + 1]),
+      ...followButtons(scene, id),
+    );
+    if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE], rows: navigation };
+
+    const details = [
+      { value: "all", label: "Everything in full" },
+      ...exchange.steps.map((step, i) => ({
+        value: String(i),
+        label: `${i + 1}. ${step.name}`,
+        description: costOf(step),
+      })),
+    ];
+    return {
+      title: `Inspector: exchange ${id}`,
+      blocks: [
+        statusLine(scene, exchange),
+        speakersBlock(exchange, glimpse),
+        directionBlock(exchange, glimpse),
+        troubleBlock(exchange),
+        stepsBlock(exchange),
+      ],
+      // Steps past the select's 25 are reached from the one before.
+      rows: [
+        ...select("Look closer", lookCloser.id(scene.id, id), details.slice(0, 25)),
+        ...navigation,
+      ],
+    };
+  },
+});
+
+const fullScreen = screen({
+  name: "inspect-full",
+  access: "owner",
+  async layout(call, [sceneId = "", id = ""]) {
+    const exchange = await recordOf(call, call.scene, id);
+    return {
+      title: `Exchange ${id} in full`,
+      blocks: [speakersBlock(exchange, whole), directionBlock(exchange, whole)],
+      rows: buttons(mainScreen.link("Back", [sceneId, id])),
+    };
+  },
+});
+
+const stepScreen: Screen = screen({
+  name: "inspect-step",
+  access: "owner",
+  async layout(call, [sceneId = "", id = "", place = ""]) {
+    const { steps } = await recordOf(call, call.scene, id);
+    const index = Number(place);
+    const step = steps[index];
+    if (!step) throw new Refusal("That exchange has no such step. Run `/inspect` again.");
+    return {
+      title: `Step ${index + 1} of ${steps.length}: ${step.name}`,
+      blocks: stepBlocks(step),
+      rows: buttons(
+        mainScreen.link("Back", [sceneId, id]),
+        index > 0 && stepScreen.link("Step before", [sceneId, id, index - 1]),
+        index < steps.length - 1 && stepScreen.link("Step after", [sceneId, id, index + 1]),
+        button("Prompt", sendPrompt.id(sceneId, id, index)),
+      ),
+    };
+  },
+});
+
+const lookCloser = action({
+  name: "inspect-closer",
+  access: "owner",
+  run: (call, { args, picked }) =>
+    picked === "all" ? fullScreen.open(call, args) : stepScreen.open(call, [...args, picked]),
+});
+
+const sendPrompt = action({
+  name: "inspect-prompt",
+  access: "owner",
+  async run({ store, scene, answer }, { args: [, id, step] }) {
+    const { text, editedSince } = await promptOf(store, scene.id, Number(id), Number(step));
+    await answer.tell({
+      content: editedSince
+        ? "A message in its history has been edited or deleted since, and shows as it is now."
+        : "The prompt, as it was sent.",
+      files: [{ name: `exchange-${id}-step-${Number(step) + 1}.txt`, text }],
+    });
+  },
+});
+
+const setFollowing = action({
+  name: "inspect-follow",
+  access: "owner",
+  async run(call, { args: [sceneId = "", id = "", on] }) {
+    const following = on === "1";
+    const scene = await call.store.changeScene(sceneId, (now) => ({ ...now, following }));
+    await mainScreen.open({ ...call, scene }, [sceneId, id], followingNote(following));
+  },
+});
+
+export const followingNote = (following: boolean): string =>
+  following
+    ? "You get this after each exchange, for 15 minutes after your last command or button here."
+    : "You are no longer following.";
+
+export const inspectorActions = [
+  mainScreen,
+  fullScreen,
+  stepScreen,
+  lookCloser,
+  sendPrompt,
+  setFollowing,
+];

@@ -1,0 +1,35 @@
+import type { Interaction } from "discord.js";
+import { type Access, authorize } from "../../scenes/access.ts";
+import { sceneIn } from "../../scenes/lifecycle.ts";
+import type { Playhouse } from "../../scenes/playhouse.ts";
+import { serverOf } from "../../scenes/servers.ts";
+import { Refusal } from "../../story/refusal.ts";
+import type { Context } from "./call.ts";
+
+/** Finds out who is asking and in which scene, and refuses them unless they have the access. */
+export async function admit(
+  house: Playhouse,
+  interaction: Interaction<"cached">,
+  access: Access,
+  sceneId?: string,
+): Promise<Context> {
+  const { store } = house;
+  const { guildId: serverId, member, memberPermissions } = interaction;
+  const channelId = interaction.channelId ?? "";
+  const [server, scene] = await Promise.all([
+    serverOf(store, serverId),
+    sceneId === undefined ? sceneIn(store, channelId) : store.scenes.get(sceneId),
+  ]);
+  if (sceneId !== undefined && scene?.serverId !== serverId) {
+    throw new Refusal("That belongs to no scene on this server.");
+  }
+  const actor = {
+    id: member.id,
+    name: member.displayName,
+    manager: memberPermissions.has("ManageGuild"),
+    managesChannel: memberPermissions.has("ManageChannels"),
+    gm: server.gmRoleId !== null && member.roles.cache.has(server.gmRoleId),
+  };
+  authorize(access, actor, scene);
+  return { house, store, actor, server, serverId, channelId, scene };
+}

@@ -1,0 +1,26 @@
+import type { AutocompleteInteraction } from "discord.js";
+import type { Playhouse } from "../../scenes/playhouse.ts";
+import { foldName } from "../../story/lookup.ts";
+import { clip } from "../../story/text.ts";
+import { admit } from "./admit.ts";
+import type { Router } from "./router.ts";
+
+/** The best matches for what is being typed. They need the same access as the command itself. */
+export async function suggest(
+  house: Playhouse,
+  router: Router,
+  interaction: AutocompleteInteraction,
+) {
+  if (!interaction.inCachedGuild()) return [];
+  const command = router.commandOf(interaction);
+  const context = await admit(house, interaction, command.access);
+  const { name, value } = interaction.options.getFocused(true);
+  const all = (await command.options[name]?.suggest?.(context, interaction.options)) ?? [];
+  const typed = foldName(value);
+  return all
+    .map((item) => ({ ...item, place: item.id === typed ? 0 : foldName(item.name).indexOf(typed) }))
+    .filter(({ place }) => place >= 0)
+    .sort((a, b) => a.place - b.place)
+    .slice(0, 25)
+    .map((item) => ({ name: clip(item.name, 100), value: item.id }));
+}

@@ -1,0 +1,53 @@
+import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
+import type { InScene } from "../../story/fragments/in-scene.ts";
+import { currentRequest } from "../../story/message.ts";
+import { oneLine } from "../../story/text.ts";
+import { describe } from "../prompt/sheets.ts";
+import { inert } from "../prompt/text.ts";
+import type { Snapshot } from "../snapshot.ts";
+import type { Casting } from "./plan.ts";
+
+/** One argument of `direct_scene`, and what the Director is to put in it. */
+export interface Ask {
+  key: string;
+  label: string;
+  text: string;
+}
+
+const CUE = "a cue: one short sentence on what they do or want, not their words.";
+
+export function planAsk({ cast, scene, history }: Snapshot, settled: Casting | undefined): Ask {
+  const ask = (...lines: string[]) => ({ key: "speaking_plan", label: "", text: lines.join("\n") });
+  if (settled) return ask(`${settled.plan[0]?.name} alone replies now. Give them ${CUE}`);
+
+  const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
+  const replies = currentRequest(history).flatMap((line) => {
+    const target = cast.find(({ id }) => id === line.replyTo);
+    return target ? [`${inert(line.name)} is replying to ${target.name}.`] : [];
+  });
+  return ask(
+    `who replies now, in order. Choose at most ${scene.settings.maxReplies} from: ${names.join(", ")}.`,
+    "Whoever was spoken to goes first. Add another only if they have a reason to react.",
+    `Give each ${CUE}`,
+    "Use [] only if the players are talking among themselves and nobody would react.",
+    ...new Set(replies),
+  );
+}
+
+export function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Ask {
+  const lines = moods.map((mood) => {
+    const on = snapshot.ledger.moods.includes(mood.id) ? " (on now)" : "";
+    return `- ${mood.id}${on}: ${oneLine(describe(mood, snapshot))}`;
+  });
+  const text = ["the ids of the moods that fit this moment, or [] if none does.", ...lines];
+  return { key: "moods", label: "", text: text.join("\n") };
+}
+
+export const neededOrNot = (required: boolean): string =>
+  required ? "Required." : "Leave it out if it does not apply.";
+
+export function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): Ask {
+  const shape = field.type === "array" ? "A list of short texts." : "One short text.";
+  const text = `${describe(field, snapshot)}\n${shape} ${neededOrNot(field.required)}`;
+  return { key: field.id, label: field.label, text };
+}

@@ -1,0 +1,70 @@
+import type { Direction, FragmentNote } from "../../story/exchange.ts";
+import { type DirectorField, headingOf, type Mood } from "../../story/fragments/fragment.ts";
+import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
+import { sameName } from "../../story/lookup.ts";
+import { clip, oneLine } from "../../story/text.ts";
+import { type Pass, skipped } from "../events.ts";
+import { asText, asTexts } from "../lenient.ts";
+import { atTable, expand } from "../prompt/sheets.ts";
+import type { Snapshot } from "../snapshot.ts";
+
+/** Left without one, the Director's moods stay as they were. */
+async function* chosenMoods(
+  { ledger }: Snapshot,
+  offered: readonly InScene<Mood>[],
+  answer: unknown,
+): Pass<InScene<Mood>[]> {
+  if (answer === undefined || answer === null) {
+    return offered.filter(({ id }) => ledger.moods.includes(id));
+  }
+  const find = (name: string) =>
+    offered.find(({ id }) => sameName(id, name)) ??
+    offered.find(({ label }) => sameName(label, name));
+  const names = asTexts(answer).flatMap((name) => (find(name) ? name : asTexts(name.split(","))));
+  for (const name of names.filter((it) => !find(it))) {
+    yield skipped(
+      "Moods",
+      "unknown_mood",
+      `The Director chose “${clip(oneLine(name), 80)}”, which was not on offer.`,
+    );
+  }
+  return offered.filter((mood) => names.some((name) => find(name) === mood));
+}
+
+export async function* readMoods(
+  snapshot: Snapshot,
+  offered: readonly InScene<Mood>[],
+  answer: unknown,
+): Pass<Pick<Direction, "moods" | "droppedMoods">> {
+  const on = yield* chosenMoods(snapshot, offered, answer);
+  const dropped = ofType(snapshot.fragments, "mood").filter(
+    (mood) => mood.enabled && snapshot.ledger.moods.includes(mood.id) && !on.includes(mood),
+  );
+  const note = (mood: InScene<Mood>, text: string): FragmentNote => ({
+    id: mood.id,
+    heading: mood.label,
+    text: expand(text, atTable(snapshot), mood.owner),
+  });
+  return {
+    moods: on.map((mood) => note(mood, mood.promptText)),
+    droppedMoods: dropped.map((mood) => note(mood, mood.negativePrompt)),
+  };
+}
+
+export const leftEmpty = (label: string) =>
+  skipped(label, "missing_required", "It is required, but the Director gave nothing usable.");
+
+export async function* readField(
+  snapshot: Snapshot,
+  field: InScene<DirectorField>,
+  answer: unknown,
+): Pass<FragmentNote[]> {
+  const items = asTexts(answer).map((item) => `- ${oneLine(item)}`);
+  const text = field.type === "array" ? items.join("\n") : asText(answer);
+  if (text) {
+    const heading = expand(headingOf(field), atTable(snapshot), field.owner);
+    return [{ id: field.id, heading, text }];
+  }
+  if (field.required) yield leftEmpty(field.label);
+  return [];
+}

@@ -1,0 +1,61 @@
+import type { Sent } from "../pipeline/events.ts";
+import { asTurns, passagesOf } from "../pipeline/prompt/history.ts";
+import type { Store } from "../storage/store.ts";
+import { digest } from "../story/digest.ts";
+import { Refusal } from "../story/refusal.ts";
+import { TRACE_RETENTION, type Trace } from "../story/trace.ts";
+
+export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
+
+/** `leaf` is the message that the call's history ended on. */
+export function withPrompt(
+  trace: Trace,
+  step: number,
+  { request, from }: Sent,
+  leaf: number,
+): Trace {
+  const [first, ...history] = request.prefix;
+  const opening = { system: first?.content ?? "", tools: JSON.stringify(request.tools) };
+  const last = trace.openings.at(-1);
+  const same = last?.system === opening.system && last.tools === opening.tools;
+  const openings = same ? trace.openings : [...trace.openings, opening];
+  const prompt: Trace["prompts"][number] = {
+    step,
+    span: [from, leaf],
+    digest: digest(history),
+    opening: openings.length - 1,
+    tail: [...request.tail],
+  };
+  return { openings, prompts: [...trace.prompts, prompt] };
+}
+
+/** Saves an exchange's prompts, and forgets those that have just grown too old. */
+export async function saveTrace(store: Store, sceneId: string, exchange: number, trace: Trace) {
+  await store.traces.set([sceneId, exchange], trace);
+  if (exchange > TRACE_RETENTION) await store.traces.delete([sceneId, exchange - TRACE_RETENTION]);
+}
+
+/** A step's prompt as text, put together again from the trace and the tree. */
+export async function promptOf(store: Store, sceneId: string, exchange: number, step: number) {
+  const trace = await store.traces.get([sceneId, exchange]);
+  const prompt = trace?.prompts.find((it) => it.step === step);
+  const opening = prompt && trace?.openings[prompt.opening];
+  if (!prompt || !opening) {
+    throw new Refusal(
+      `No prompt is kept for that step. A scene keeps those of its last ${TRACE_RETENTION} exchanges.`,
+    );
+  }
+  const [from, leaf] = prompt.span;
+  const branch = await store.tree(sceneId).tail(leaf, ({ id }) => id <= from);
+  const { turns } = asTurns(passagesOf(branch.filter(({ id }) => id >= from)));
+  const parts = [
+    { role: "tools", content: opening.tools },
+    { role: "system", content: opening.system },
+    ...turns,
+    ...prompt.tail,
+  ];
+  return {
+    text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
+    editedSince: digest(turns) !== prompt.digest,
+  };
+}

@@ -1,0 +1,105 @@
+import { recorded } from "../pipeline/events.ts";
+import type { Snapshot } from "../pipeline/snapshot.ts";
+import { tryFragment } from "../pipeline/trial.ts";
+import { cardSchema } from "../story/card.ts";
+import type { Member } from "../story/cast.ts";
+import type { Exchange } from "../story/exchange.ts";
+import type { Fragment } from "../story/fragments/fragment.ts";
+import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
+import { type Message, ROOT } from "../story/message.ts";
+import { distinctName } from "../story/players.ts";
+import { Refusal } from "../story/refusal.ts";
+import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
+import type { Actor } from "./access.ts";
+import { newExchange } from "./begin.ts";
+import type { Backstage } from "./ports.ts";
+import { serverOf } from "./servers.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+/** The interaction that asked must still be open to the answer. */
+const TIME_LIMIT_MS = 10 * 60_000;
+
+const STAND_IN: Member = {
+  id: "narrator",
+  name: "Narrator",
+  card: cardSchema.parse({ name: "Narrator" }),
+  muted: false,
+  sheet: "Tells the story.",
+};
+
+export interface Trial {
+  serverId: string;
+  actor: Actor;
+  scene: Scene | undefined;
+  fragment: Fragment;
+  sample: string | undefined;
+}
+
+async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
+  const { scene, actor, serverId, fragment } = trial;
+  if (scene) {
+    const snapshot = await takeSnapshot(backstage, scene, scene.head);
+    if (actor.id === scene.ownerId) return snapshot;
+    // What the owner keeps from the table is kept from other authors too.
+    return {
+      ...snapshot,
+      cast: snapshot.cast.map((it) => ({ ...it, sheet: it.card.description })),
+    };
+  }
+  const settings = sceneSettingsSchema.parse({});
+  return {
+    scene: { id: serverId, title: "Test", premise: "", startedAt: backstage.clock.now(), settings },
+    server: (await serverOf(backstage.store, serverId)).settings,
+    ...{ cast: [], players: [], history: [], unusable: [] },
+    fragments: [fragment],
+    ledger: BLANK_LEDGER,
+  };
+}
+
+function withSample(snapshot: Snapshot, { actor, sample }: Trial): Snapshot {
+  if (!sample) return snapshot;
+  const known = snapshot.players.find(({ id }) => id === actor.id);
+  const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
+  const parent = snapshot.history.at(-1)?.id ?? ROOT;
+  const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
+  const round: Message = {
+    kind: "round",
+    id: parent + 1,
+    parent,
+    children: [],
+    horizon: ROOT,
+    at: 0,
+    lines: [line],
+  };
+  return {
+    ...snapshot,
+    players: known ? snapshot.players : [...snapshot.players, player],
+    history: [...snapshot.history, round],
+  };
+}
+
+/** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
+export async function runTrial(backstage: Backstage, trial: Trial): Promise<Exchange> {
+  const { models, clock } = backstage;
+  if (!trial.scene && !trial.sample) {
+    throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
+  }
+  const found = await setting(backstage, trial);
+  const snapshot = withSample(
+    { ...found, cast: found.cast.length > 0 ? found.cast : [STAND_IN] },
+    trial,
+  );
+  const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
+
+  let record = newExchange({
+    id: 0,
+    from: ROOT,
+    at: clock.now(),
+    occasion: { kind: "round" },
+    note: "",
+  });
+  for await (const event of tryFragment(snapshot, trial.fragment, { models, clock, signal })) {
+    record = recorded(record, event);
+  }
+  return record;
+}

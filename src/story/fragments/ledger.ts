@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { type Fragment, keyOf } from "./fragment.ts";
+
+const LONGEST_COOLDOWN = 50;
+
+/** What a branch remembers of its fragments. Each reply carries it, so it follows the branch. */
+export const ledgerSchema = z.object({
+  /** By key: the exchanges completed since a fragment acted, as this exchange began. */
+  rested: z.record(z.string(), z.number()),
+  /** The keys of those whose cooldown this exchange has started so far. */
+  acted: z.array(z.string()),
+  /** The ids of the moods that are on. */
+  moods: z.array(z.string()),
+});
+
+export type Ledger = z.infer<typeof ledgerSchema>;
+
+export const BLANK_LEDGER: Ledger = { rested: {}, acted: [], moods: [] };
+
+/** The ledger that the next exchange begins with. */
+export function turnPage({ rested, acted, moods }: Ledger): Ledger {
+  const older = Object.entries(rested).map(([key, count]) => [key, count + 1] as const);
+  const kept = older.filter(([, count]) => count < LONGEST_COOLDOWN);
+  return {
+    rested: Object.fromEntries([...kept, ...acted.map((key) => [key, 0])]),
+    acted: [],
+    moods,
+  };
+}
+
+/** How many exchanges a fragment has yet to sit out, this one included. */
+export function restLeft({ rested }: Ledger, fragment: Fragment): number {
+  return Math.max(0, fragment.cooldown - (rested[keyOf(fragment)] ?? Number.POSITIVE_INFINITY));
+}
+
+export const cooldownKeys = (fragments: readonly Fragment[]): string[] =>
+  fragments.filter(({ cooldown }) => cooldown > 0).map(keyOf);
