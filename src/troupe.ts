@@ -44,7 +44,7 @@ export async function startTroupe(
   const followers = new Followers();
   const house = openPlayhouse({ ...services, stage, models, followers, closing: closing.signal });
   const dispatcher = new Dispatcher(house, downloader(config.discord.apiUrl), features);
-  listen(client, house, venues.webhooks, (interaction) => dispatcher.handle(interaction));
+  listen(client, house, { venues, stage }, (interaction) => dispatcher.handle(interaction));
 
   const idle = () => services.tasks.idle();
   async function stop() {

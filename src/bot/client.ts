@@ -1,4 +1,11 @@
-import { Client, Events, GatewayCloseCodes, GatewayIntentBits, Options } from "discord.js";
+import {
+  Client,
+  Events,
+  GatewayCloseCodes,
+  GatewayIntentBits,
+  Options,
+  Partials,
+} from "discord.js";
 import { Refusal } from "../story/refusal.ts";
 import { NO_PINGS } from "./mentions.ts";
 
@@ -18,6 +25,8 @@ export function createClient(apiUrl: string | undefined): Client {
       GatewayIntentBits.GuildWebhooks,
       GatewayIntentBits.MessageContent,
     ],
+    // Without this, edits and deletions of messages that are not in the cache fire no event.
+    partials: [Partials.Message],
     allowedMentions: NO_PINGS,
     // The store holds the story, so discord.js need not hold it too.
     makeCache: Options.cacheWithLimits({ ...Options.DefaultMakeCacheSettings, MessageManager: 0 }),

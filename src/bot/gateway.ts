@@ -1,22 +1,38 @@
 import { type Client, Events, type Interaction } from "discord.js";
 import { noticeTyping, receive } from "../scenes/arrivals.ts";
 import { type Playhouse, wakeServer } from "../scenes/playhouse.ts";
+import { revise } from "../scenes/revisions.ts";
 import { arrivalOf } from "./arrival.ts";
-import type { Webhooks } from "./stage/webhooks.ts";
+import type { DiscordStage } from "./stage/stage.ts";
+import type { Venues } from "./stage/venue.ts";
 
 /** Routes Discord's events to the scenes. */
 export function listen(
   client: Client,
   house: Playhouse,
-  webhooks: Webhooks,
+  { venues, stage }: { venues: Venues; stage: DiscordStage },
   interact: (interaction: Interaction) => Promise<void>,
 ): void {
   const { tasks, clock, log } = house;
   const wake = (serverId: string) => tasks.run("wake a server", () => wakeServer(house, serverId));
+  const forget = (channelId: string, postId: string) =>
+    void tasks.run("take in a deletion", () =>
+      revise(house, { channelId, postId, text: "", at: 0 }),
+    );
 
   client.on(Events.MessageCreate, (message) => {
+    venues.heard(message);
     const arrival = arrivalOf(message, clock.now());
     if (arrival) void tasks.run("take in a message", () => receive(house, arrival));
+  });
+  client.on(Events.MessageUpdate, (_, message) => {
+    // A link preview or a pin is an update too, but leaves the time of editing alone.
+    const edit = message.editedTimestamp && arrivalOf(message, message.editedTimestamp);
+    if (edit) void tasks.run("take in an edit", () => revise(house, edit));
+  });
+  client.on(Events.MessageDelete, ({ channelId, id }) => forget(channelId, id));
+  client.on(Events.MessageBulkDelete, (messages, channel) => {
+    for (const id of messages.keys()) forget(channel.id, id);
   });
   client.on(Events.TypingStart, ({ channel, user }) => {
     if (user.bot) return;
@@ -26,7 +42,12 @@ export function listen(
   client.on(Events.InteractionCreate, (interaction) => {
     void tasks.run("answer an interaction", () => interact(interaction));
   });
-  client.on(Events.WebhooksUpdate, (channel) => webhooks.changed(channel.id));
+  client.on(Events.WebhooksUpdate, (channel) => venues.webhooks.changed(channel.id));
+  client.on(Events.ChannelUpdate, (_, channel) => {
+    if (!channel.isDMBased()) stage.tryBlocked(channel.guildId);
+  });
+  client.on(Events.GuildRoleUpdate, ({ guild }) => stage.tryBlocked(guild.id));
+  client.on(Events.GuildMemberUpdate, ({ guild }) => stage.tryBlocked(guild.id));
   client.once(Events.ClientReady, ({ guilds }) => {
     void tasks.run("wake the servers", async () => {
       for (const guild of guilds.cache.values()) if (guild.available) await wake(guild.id);

@@ -1,6 +1,6 @@
 import { PermissionsBitField, type PermissionsString } from "discord.js";
 
-/** All that Troupe asks for, with the names that Discord's settings give them. */
+/** What play needs, with the names that Discord's settings give them. */
 const labels = {
   ViewChannel: "View Channel",
   SendMessages: "Send Messages",
@@ -25,6 +25,8 @@ export const invitePermissions = new PermissionsBitField([
   "ViewChannel",
   "SendMessages",
   "SendMessagesInThreads",
+  // For checkpoints, which say so themselves when it is missing.
+  "CreatePublicThreads",
   ...comforts.map(({ permission }) => permission),
 ]).freeze();
 

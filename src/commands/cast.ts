@@ -56,16 +56,19 @@ const add = command({
   },
 });
 
-const leaves = ({ name }: Member) => `-# ${bold(name)} leaves the scene.`;
+function leaves({ name }: Member, { cast }: Scene): string {
+  const empty = cast.length === 0 ? " Nobody will answer until the owner uses `/cast add`." : "";
+  return `-# ${bold(name)} leaves the scene.${empty}`;
+}
 
 const reallyRemove = action({
   name: "cast-remove",
   access: "owner",
   async run({ store, scene, answer }, { args: [, id = ""] }) {
     const member = await findMember(store, scene, id);
-    await removeFromCast(store, scene.id, id);
+    const after = await removeFromCast(store, scene.id, id);
     await answer.show("Removed.");
-    await answer.announce(leaves(member));
+    await answer.announce(leaves(member, after));
   },
 });
 
@@ -80,8 +83,7 @@ const remove = command({
       const question = `Remove ${bold(character.name)}? The sheet they have for this scene goes too.`;
       return confirm(call, question, "Remove", reallyRemove.id(scene.id, character.id));
     }
-    await removeFromCast(store, scene.id, character.id);
-    await answer.announce(leaves(character));
+    await answer.announce(leaves(character, await removeFromCast(store, scene.id, character.id)));
   },
 });
 

@@ -4,9 +4,10 @@ import { helpFeature } from "./help.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import type { Feature } from "./kit/declare.ts";
 import { personaFeature } from "./persona.ts";
-import { replyFeature } from "./reply.ts";
+import { replyFeature } from "./reply/index.ts";
 import { sceneFeature } from "./scene/index.ts";
 import { serverFeature } from "./server.ts";
+import { stateFeature } from "./state/index.ts";
 
 const described = [
   personaFeature,
@@ -14,6 +15,7 @@ const described = [
   castFeature,
   replyFeature,
   inspectorFeature,
+  stateFeature,
   characterFeature,
   serverFeature,
 ];

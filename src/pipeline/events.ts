@@ -1,6 +1,7 @@
 import type { ChatRequest } from "../models/chat.ts";
 import type { Direction, Exchange, Skip, Step } from "../story/exchange.ts";
 import type { Reply, Speaker } from "../story/message.ts";
+import type { Change } from "../story/state/state.ts";
 
 /** A request as it was sent, and the message that its history starts at. */
 export interface Sent {
@@ -17,7 +18,11 @@ export type ExchangeEvent =
   | { type: "writing"; speaker: Speaker }
   /** The whole reply so far. */
   | { type: "draft"; speaker: Speaker; text: string }
-  | { type: "reply"; reply: Pick<Reply, "speaker" | "text" | "turn" | "ledger"> }
+  | { type: "reply"; reply: Pick<Reply, "speaker" | "text" | "turn" | "ledger" | "changes"> }
+  /** No more replies are coming. */
+  | { type: "spoken" }
+  /** What the after-reply update changed, and whose cooldown that starts. */
+  | { type: "updated"; changes: Change[]; acted: string[] }
   /** The Writer gave no reply. `reason` is fit to show to the table. */
   | { type: "failed"; reason: string };
 

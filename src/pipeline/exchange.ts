@@ -1,11 +1,28 @@
 import { speakerOf } from "../story/cast.ts";
+import type { Direction } from "../story/exchange.ts";
+import { applyChanges } from "../story/state/state.ts";
 import { direct } from "./director/direct.ts";
 import type { Pass } from "./events.ts";
 import { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
+import { updateAfterReplies } from "./state/update.ts";
 import type { Entry, Work } from "./work.ts";
 import { writerTask } from "./writer/task.ts";
 import { write } from "./writer/write.ts";
+
+/** A direction given earlier, without speakers who have since been removed or muted. */
+function stillStanding(
+  { cast }: Snapshot,
+  { direction, turn, occasion }: Entry,
+): Direction | undefined {
+  if (!direction) return undefined;
+  const chosen = (id: string) => "speakerId" in occasion && occasion.speakerId === id;
+  const plan = direction.plan.filter(
+    ({ speakerId }, index) =>
+      index < turn || cast.some(({ id, muted }) => id === speakerId && (!muted || chosen(id))),
+  );
+  return plan.length > 0 ? { ...direction, plan } : undefined;
+}
 
 /** The one pipeline. The caller saves each reply before it asks for the next event. */
 export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Ports): Pass<void> {
@@ -14,29 +31,39 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
   const { signal } = ports;
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
-  const direction = entry.direction ?? (yield* direct(work));
+  const direction = stillStanding(snapshot, entry) ?? (yield* direct(work));
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
+  // They hang on the first reply, so a later speaker finds them in the snapshot.
+  const early = entry.turn === 0 ? direction.changes : [];
+  const state = applyChanges(snapshot.state, early);
   const ledger = {
     rested: snapshot.ledger.rested,
     acted: [...new Set([...snapshot.ledger.acted, ...direction.acted])],
     moods: direction.moods.map(({ id }) => id),
   };
-  for (const [turn, { speakerId, cue }] of direction.plan.entries()) {
-    const member = snapshot.cast.find(({ id }) => id === speakerId);
-    if (turn < entry.turn || !member) continue;
 
-    const written = yield* write(work, member, writerTask(work, direction, member, cue));
+  let turn = entry.turn;
+  for (const { speakerId, cue } of direction.plan.slice(turn)) {
+    const member = snapshot.cast.find(({ id }) => id === speakerId);
+    if (!member) break;
+    const written = yield* write(work, member, writerTask(work, { direction, state, member, cue }));
     if ("failure" in written) {
       if (!signal.aborted) yield { type: "failed", reason: `${member.name}: ${written.failure}` };
-      return;
+      break;
     }
+    const changes = turn === 0 ? early : [];
     yield {
       type: "reply",
-      reply: { speaker: speakerOf(member), text: written.text, turn, ledger },
+      reply: { speaker: speakerOf(member), text: written.text, turn, ledger, changes },
     };
-    if (signal.aborted) return;
+    if (signal.aborted) break;
     script.addReply(member.name, written.text);
+    turn++;
   }
+  if (signal.aborted) return;
+
+  yield { type: "spoken" };
+  if (turn > entry.turn || entry.awaitsUpdate) yield* updateAfterReplies(work, state, turn);
 }

@@ -8,22 +8,28 @@ import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import type { ServerSettings } from "../story/server.ts";
+import type { State } from "../story/state/state.ts";
 
 /** All that an exchange knows of its scene, fixed when it starts. */
 export interface Snapshot {
-  scene: Pick<Scene, "id" | "title" | "premise" | "startedAt" | "settings">;
+  scene: Pick<Scene, "id" | "seed" | "title" | "premise" | "startedAt" | "settings">;
   server: ServerSettings;
   cast: readonly Member[];
   /** The active players. */
   players: readonly Player[];
-  /** The branch from its horizon on, oldest first. */
+  /** Of all that comes before the history, or empty. */
+  summary: string;
+  /** The branch from its summary or horizon on, oldest first. */
   history: readonly Message[];
   /** All that are defined, on or off, in run order. */
   fragments: readonly InScene[];
   /** Cards' fragments that cannot act, and why. */
   unusable: readonly Skip[];
+  state: State;
   ledger: Ledger;
 }
+
+export const isDirected = ({ server }: Snapshot): boolean => server.agent && server.direction;
 
 export interface Models {
   writer: ChatModel;

@@ -5,6 +5,7 @@ import { direct } from "./director/direct.ts";
 import type { Pass } from "./events.ts";
 import { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
+import { updateAfterReplies } from "./state/update.ts";
 import type { Work } from "./work.ts";
 
 /** The scene as if this fragment alone were on, rested, and free to act. */
@@ -21,12 +22,23 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
 export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: Ports): Pass<void> {
   const snapshot = isolate(scene, fragment);
   const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
-  const entry = { occasion, note: "", direction: null, turn: 0 };
+  const entry = {
+    id: 0,
+    origin: 0,
+    occasion,
+    note: "",
+    direction: null,
+    turn: 0,
+    awaitsUpdate: false,
+  };
   const work: Work = {
     ...ports,
     snapshot,
     entry,
     script: new Script(snapshot, ports.models.context),
   };
+  if (fragment.type === "state" && fragment.update !== "before_writer") {
+    return yield* updateAfterReplies(work, snapshot.state, 1);
+  }
   yield { type: "directed", direction: yield* direct(work) };
 }

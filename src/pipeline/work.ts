@@ -9,9 +9,11 @@ import type { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** How the pipeline is entered. */
-export interface Entry extends Pick<Exchange, "occasion" | "note" | "direction"> {
+export interface Entry extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "direction"> {
   /** The turn of the plan to start at: above 0 when earlier speakers have already replied. */
   turn: number;
+  /** The last of those replies was saved, and its after-reply update was not. */
+  awaitsUpdate: boolean;
 }
 
 /** What every pass of one exchange works with. */

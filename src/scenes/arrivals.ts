@@ -21,25 +21,17 @@ export interface Arrival {
   replyToPostId: string | undefined;
 }
 
-async function speakerOfPost(store: Store, scene: Scene, postId: string | undefined) {
-  const place = postId === undefined ? undefined : await store.posts.get(postId);
-  if (place?.sceneId !== scene.id) return undefined;
-  const message = await store.tree(scene.id).get(place.message);
-  return message.kind === "reply" ? message.speaker.id : undefined;
-}
-
 async function lineOf(store: Store, scene: Scene, arrival: Arrival): Promise<Line> {
-  const { postId, authorId, text, at } = arrival;
-  const [persona, cast, lines, replyTo] = await Promise.all([
+  const { postId, authorId, text, at, replyToPostId } = arrival;
+  const [persona, cast, lines] = await Promise.all([
     personaOf(store, scene, authorId),
     castOf(store, scene),
     activeLines(scene, store.tree(scene.id)),
-    speakerOfPost(store, scene, arrival.replyToPostId),
   ]);
   const others = lines.filter((line) => line.authorId !== authorId).map(({ name }) => name);
   const taken = [...cast.flatMap(namesOf), ...others];
   const name = distinctName(persona?.name ?? arrival.displayName, taken);
-  return { postId, authorId, name, text, at, replyTo };
+  return { postId, authorId, name, text, at, replyToPostId };
 }
 
 /** Stores a player's message in the open round, once, if it is story. */

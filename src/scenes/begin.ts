@@ -1,12 +1,32 @@
+import type { Store } from "../storage/store.ts";
 import type { Exchange, Occasion } from "../story/exchange.ts";
+import type { Line } from "../story/message.ts";
 import { inPostedOrder } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Backstage } from "./ports.ts";
 
-export function newExchange(
-  start: Pick<Exchange, "id" | "from" | "at" | "occasion" | "note">,
-): Exchange {
-  return { ...start, direction: null, replies: [], steps: [], skips: [] };
+type Start = Pick<Exchange, "from" | "occasion"> &
+  Partial<Pick<Exchange, "turn" | "note" | "direction" | "origin">>;
+
+export function newExchange(id: number, at: number, start: Start): Exchange {
+  const blank = {
+    origin: id,
+    turn: 0,
+    note: "",
+    direction: null,
+    replies: [],
+    steps: [],
+    skips: [],
+  };
+  return { id, at, ...blank, ...start };
+}
+
+/** Left until the round closes, since the post replied to may have been a draft until then. */
+async function withAddressee(store: Store, scene: Scene, line: Line): Promise<Line> {
+  const place = line.replyToPostId ? await store.posts.get(line.replyToPostId) : undefined;
+  if (place?.sceneId !== scene.id) return line;
+  const message = await store.tree(scene.id).get(place.message);
+  return message.kind === "reply" ? { ...line, replyTo: message.speaker.id } : line;
 }
 
 // These are steps of a `changeScene`: nothing counts until the scene they return is saved.
@@ -14,12 +34,27 @@ export function newExchange(
 /** Moves the arrivals into the tree. The story has then moved past any failed exchange. */
 export async function closeRound({ store, clock }: Backstage, scene: Scene): Promise<Scene> {
   if (scene.arrivals.length === 0) return scene;
-  const lines = inPostedOrder(scene.arrivals);
+  const lines = await Promise.all(
+    inPostedOrder(scene.arrivals).map((it) => withAddressee(store, scene, it)),
+  );
   const tree = store.tree(scene.id);
   const closed = await tree.add(scene, scene.head, { kind: "round", lines }, clock.now());
   const place = { sceneId: scene.id, message: closed.head };
   await Promise.all(lines.map(({ postId }) => store.posts.set(postId, place)));
   return { ...closed, arrivals: [], underway: null };
+}
+
+export async function putUnderway(
+  { store, clock }: Backstage,
+  scene: Scene,
+  start: Start,
+): Promise<Scene> {
+  const id = scene.lastExchange + 1;
+  await store.exchanges.set(
+    [scene.id, id],
+    newExchange(id, clock.now(), { note: scene.note, ...start }),
+  );
+  return { ...scene, lastExchange: id, underway: { exchange: id } };
 }
 
 /** Closes the open round, if there is one, and puts an exchange underway at the head. */
@@ -28,10 +63,6 @@ export async function beginExchange(
   open: Scene,
   occasion: Occasion,
 ): Promise<Scene> {
-  const { store, clock } = backstage;
   const scene = await closeRound(backstage, open);
-  const id = scene.lastExchange + 1;
-  const start = { id, from: scene.head, at: clock.now(), occasion, note: scene.note };
-  await store.exchanges.set([scene.id, id], newExchange(start));
-  return { ...scene, lastExchange: id, underway: { exchange: id } };
+  return putUnderway(backstage, scene, { from: scene.head, occasion });
 }

@@ -1,14 +1,23 @@
 import type { Tree } from "../storage/tree.ts";
+import { Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
-import { perform, SHUTDOWN } from "./perform.ts";
+import { perform, SHUTDOWN, type Slot } from "./perform.ts";
 import type { Backstage } from "./ports.ts";
 
-/** Returns the scene with an exchange underway, or undefined if there is nothing to run. */
-type Prepare = (scene: Scene, tree: Tree) => Promise<Scene | undefined> | Scene | undefined;
+type Change<Result> = (scene: Scene, tree: Tree) => Result | Promise<Result>;
+type Job = (scene: Scene, slot: Slot) => Promise<void>;
 
 interface Running {
   controller: AbortController;
+  /** Nothing more will be written: what is left is bookkeeping, which is worth waiting for. */
+  windingDown: boolean;
   done: Promise<void>;
+}
+
+export class Busy extends Refusal {
+  constructor() {
+    super("A reply is being written. Try again when it is done, or use `/reply stop`.");
+  }
 }
 
 /** Runs at most one exchange in each scene, outside its queue so that nothing waits on a model. */
@@ -30,8 +39,15 @@ export class Exchanges {
     return this.#running.has(sceneId);
   }
 
-  /** Resolves once the exchange has started: false if one was running or `prepare` declined. */
-  async start(sceneId: string, prepare: Prepare): Promise<boolean> {
+  /**
+   * Runs the exchange that `prepare` puts underway, and resolves once it has started. False if one
+   * was running, or `prepare` returned nothing.
+   */
+  async start(
+    sceneId: string,
+    prepare: Change<Scene | undefined>,
+    job: Job = (scene, slot) => perform(this.#backstage, scene, slot),
+  ): Promise<boolean> {
     let started = false;
     await this.#backstage.store.changeScene(
       sceneId,
@@ -41,9 +57,42 @@ export class Exchanges {
         started = prepared !== undefined;
         return prepared ?? scene;
       },
-      (scene) => started && this.#run(scene),
+      (scene) => started && this.#run(scene, job),
     );
     return started;
+  }
+
+  /** Like `start`, for something that a person asked for: it is refused rather than left undone. */
+  async request(sceneId: string, prepare: Change<Scene>, job?: Job): Promise<void> {
+    await this.#afterBookkeeping(sceneId);
+    if (!(await this.start(sceneId, prepare, job))) throw new Busy();
+  }
+
+  /** Does long work on a scene between two exchanges. The next one waits for it. */
+  occupy<T>(sceneId: string, work: (scene: Scene, signal: AbortSignal) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const job: Job = (scene, slot) => {
+        slot.windDown();
+        return work(scene, slot.signal).then(resolve, reject);
+      };
+      this.request(sceneId, (scene) => scene, job).catch(reject);
+    });
+  }
+
+  /** Changes the story at once, or refuses if an exchange is running. */
+  unlessRunning(sceneId: string, change: Change<Scene>): Promise<Scene> {
+    return this.#backstage.store.changeScene(sceneId, (scene, tree) => {
+      if (this.isRunning(sceneId)) throw new Busy();
+      return change(scene, tree);
+    });
+  }
+
+  /** Changes the story between two exchanges, and has the channel follow. */
+  async between(sceneId: string, change: Change<Scene>): Promise<Scene> {
+    await this.#afterBookkeeping(sceneId);
+    const scene = await this.unlessRunning(sceneId, change);
+    void this.#backstage.stage.show(sceneId);
+    return scene;
   }
 
   /** Cancels the model's request, and resolves once what was written so far is saved. */
@@ -54,18 +103,31 @@ export class Exchanges {
     return running !== undefined;
   }
 
-  #run(scene: Scene): void {
+  async #afterBookkeeping(sceneId: string): Promise<void> {
+    const running = this.#running.get(sceneId);
+    if (running?.windingDown) await running.done;
+  }
+
+  #run(scene: Scene, job: Job): void {
     const { tasks, stage, closing } = this.#backstage;
-    if (closing.aborted) return;
-    const controller = new AbortController();
-    const done = tasks.run("run an exchange", async () => {
+    const running: Running = {
+      controller: new AbortController(),
+      windingDown: false,
+      done: Promise.resolve(),
+    };
+    if (closing.aborted) running.controller.abort(SHUTDOWN);
+    const windDown = () => {
+      running.windingDown = true;
+    };
+    this.#running.set(scene.id, running);
+    running.done = tasks.run("run an exchange", async () => {
       try {
-        await perform(this.#backstage, scene, controller.signal);
+        await job(scene, { signal: running.controller.signal, windDown });
       } finally {
         this.#running.delete(scene.id);
-        await Promise.all([stage.show(scene.id), this.#whenDone(scene.id)]);
+        void stage.dropDraft(scene.id);
+        await this.#whenDone(scene.id);
       }
     });
-    this.#running.set(scene.id, { controller, done });
   }
 }

@@ -1,6 +1,6 @@
 import type { Store } from "../storage/store.ts";
 import { Refusal } from "../story/refusal.ts";
-import type { Scene, SceneSettings } from "../story/scene.ts";
+import { isOpen, type Scene, type SceneSettings } from "../story/scene.ts";
 import { oneLine } from "../story/text.ts";
 import type { Playhouse } from "./playhouse.ts";
 
@@ -8,12 +8,20 @@ import type { Playhouse } from "./playhouse.ts";
 export async function sceneIn(store: Store, channelId: string): Promise<Scene | undefined> {
   const id = await store.channels.get(channelId);
   const scene = id === undefined ? undefined : await store.scenes.require(id);
-  return scene?.status === "ended" ? undefined : scene;
+  return scene && isOpen(scene) && scene.channelId === channelId ? scene : undefined;
+}
+
+export async function assertVacant(store: Store, channelId: string): Promise<void> {
+  if (await sceneIn(store, channelId)) {
+    throw new Refusal(
+      "This channel already has a scene. Its owner can finish it with `/scene end`, or you can use a thread.",
+    );
+  }
 }
 
 export function assertOpen(scene: Scene): void {
-  if (scene.status === "ended") {
-    throw new Refusal("That scene has ended. Start another with `/scene start`.");
+  if (!isOpen(scene)) {
+    throw new Refusal("That scene has ended. Its owner can bring it back with `/scene open`.");
   }
 }
 
@@ -44,7 +52,7 @@ export async function endScene({ store, stage, exchanges }: Playhouse, id: strin
   });
   await exchanges.stop(id);
   await store.changeScene(id, (scene) => ({ ...scene, underway: null }));
-  await stage.show(id);
+  void stage.show(id);
 }
 
 export async function configureScene(

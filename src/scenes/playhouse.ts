@@ -1,3 +1,4 @@
+import { isOpen } from "../story/scene.ts";
 import { Exchanges } from "./exchanges.ts";
 import type { Backstage } from "./ports.ts";
 import { Rounds } from "./rounds.ts";
@@ -20,7 +21,7 @@ export async function wakeServer(house: Playhouse, serverId: string): Promise<vo
   for (const id of (await store.servers.get(serverId))?.sceneIds ?? []) {
     await tasks.run("wake a scene", async () => {
       const scene = await store.scenes.require(id);
-      if (scene.status === "ended") return;
+      if (!isOpen(scene)) return;
       void stage.show(id);
       await exchanges.start(id, (now) => (now.underway && !now.underway.failure ? now : undefined));
       await rounds.review(id);

@@ -17,11 +17,15 @@ export interface Draft {
 
 /** Where the table watches the story. The store is the truth, and the stage catches up with it. */
 export interface Stage {
-  /** Shows the scene as it is saved, without any draft. Never rejects. */
+  /** Catches up with the scene as it is saved. Never rejects. */
   show(sceneId: string): Promise<void>;
+  /** The same, once a draft has been saved or given up. It also ends the typing indicator. */
+  dropDraft(sceneId: string): Promise<void>;
+  /** Why nothing can be posted for this scene, if that is so. */
+  obstacle(scene: Scene): Promise<string | undefined>;
   /** Shows the branch up to the draft, and the draft. Not every version will be seen. */
   draft(sceneId: string, draft: Draft): void;
-  /** Signals that a reply is coming, until the next `draft` or `show`. */
+  /** Signals that a reply is coming, until the next `draft` or `dropDraft`. */
   typing(scene: Scene): void;
 }
 

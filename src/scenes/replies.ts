@@ -1,23 +1,28 @@
+import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
+import { isReply, isRound, type Message, type Reply, ROOT } from "../story/message.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
-import { beginExchange } from "./begin.ts";
+import { beginExchange, putUnderway } from "./begin.ts";
+import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
+import { castOf } from "./cast.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
 
-async function startOrRefuse(
+// Every way but a round of having the cast write. Each puts an exchange underway.
+
+function request(
   { exchanges }: Playhouse,
   sceneId: string,
-  prepare: (scene: Scene) => Scene | Promise<Scene>,
+  prepare: (scene: Scene, tree: Tree) => Scene | Promise<Scene>,
 ): Promise<void> {
-  const started = await exchanges.start(sceneId, (scene) => {
+  return exchanges.request(sceneId, (scene, tree) => {
     assertOpen(scene);
     if (scene.status === "paused") {
       throw new Refusal("The scene is paused. Its owner can go on with `/scene resume`.");
     }
-    return prepare(scene);
+    return prepare(scene, tree);
   });
-  if (!started) throw new Refusal("A reply is being written. Try again when it is done.");
 }
 
 /** Has one member speak now, answering whatever the players have written and nobody has. */
@@ -25,17 +30,83 @@ export function giveFloor(house: Playhouse, sceneId: string, member: Member): Pr
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
-  return startOrRefuse(house, sceneId, (scene) =>
+  return request(house, sceneId, (scene) =>
     beginExchange(house, scene, { kind: "floor", speakerId: member.id }),
   );
 }
 
+export function continueStory(house: Playhouse, sceneId: string): Promise<void> {
+  return request(house, sceneId, async (scene) => {
+    if ((await castOf(house.store, scene)).every(({ muted }) => muted)) {
+      throw new Refusal("Nobody can speak. The owner can use `/cast add` or `/cast unmute`.");
+    }
+    return beginExchange(house, scene, { kind: "continue" });
+  });
+}
+
 /** Takes a failed exchange up again at the speaker who failed. */
 export function retry(house: Playhouse, sceneId: string, exchange: number): Promise<void> {
-  return startOrRefuse(house, sceneId, (scene) => {
+  return request(house, sceneId, (scene) => {
     if (scene.underway?.exchange !== exchange) {
       throw new Refusal("The story has moved on, so there is nothing to retry.");
     }
     return { ...scene, underway: { exchange } };
+  });
+}
+
+async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction: string) {
+  const { store } = house;
+  const { id: speakerId, name } = reply.speaker;
+  if (!(await castOf(store, scene)).some(({ id }) => id === speakerId)) {
+    throw new Refusal(
+      `${quoted(name)} is no longer in the cast. Bring them back with \`/cast add\`.`,
+    );
+  }
+  const old = await store.exchanges.get([scene.id, reply.exchange ?? 0]);
+  const previous = instruction && reply.text;
+  // A later speaker keeps what was decided for the exchange, which now ends with them.
+  const kept = reply.turn > 0 ? old?.direction : undefined;
+  return putUnderway(house, scene, {
+    from: reply.parent ?? ROOT,
+    occasion: { kind: "retake", of: reply.id, speakerId, instruction, previous },
+    turn: reply.turn,
+    note: scene.note || (old?.note ?? ""),
+    direction: kept ? { ...kept, plan: kept.plan.slice(0, reply.turn + 1) } : null,
+    ...(old && { origin: old.origin }),
+  });
+}
+
+/** Writes a new take of a reply, steered by `instruction` unless that is empty. */
+export function regenerate(house: Playhouse, aim: Aim, instruction = ""): Promise<void> {
+  return request(house, aim.sceneId, async (scene, tree) => {
+    const head = await tree.get(scene.head);
+    if (aim.message === undefined && !instruction && !isReply(head)) {
+      // The last thing that happened is a round with no reply, so that is what to try again.
+      const from = head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
+      return putUnderway(house, scene, { from, occasion: { kind: "continue" } });
+    }
+    return retake(house, scene, await aimedAt(scene, tree, aim), instruction);
+  });
+}
+
+/** The last of the rounds that were answered together with this message. */
+async function roundOf(scene: Scene, tree: Tree, message: Message): Promise<Message | undefined> {
+  if (isRound(message)) {
+    const { entering } = await tree.between(message.id, scene.head);
+    const answer = entering.findIndex((it) => !isRound(it));
+    return entering.slice(0, answer === -1 ? undefined : answer).at(-1) ?? message;
+  }
+  return (await tree.tail(message.id, isRound)).find(isRound);
+}
+
+/** Runs a round again as it now reads, on a new branch. */
+export function replay(house: Playhouse, sceneId: string, messageId?: number): Promise<void> {
+  return request(house, sceneId, async (scene, tree) => {
+    const { entering } = await tree.between(scene.head, messageId ?? scene.head);
+    if (entering.length > 0) throw new Refusal("That message is no longer part of the story.");
+    const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));
+    if (!round) throw new Refusal("Nobody has written anything to replay yet.");
+    const marked = round.id === scene.head ? scene : leavingBehind(scene);
+    return putUnderway(house, marked, { from: round.id, occasion: { kind: "round" } });
   });
 }

@@ -49,29 +49,31 @@ export class Rounds {
 
   /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
   async review(sceneId: string): Promise<void> {
-    const { store, clock } = this.#backstage;
+    const { store, stage, clock } = this.#backstage;
     const due = async (scene: Scene, tree: Tree) => {
       if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
       const left = (await this.#closingTime(scene, tree)) - clock.now();
       this.#setTimer(sceneId, left);
       return left <= 0;
     };
-    const manual = (scene: Scene) => scene.settings.replies === "manual";
-
-    if (manual(await store.scenes.require(sceneId))) {
-      await store.changeScene(sceneId, async (scene, tree) =>
-        !this.#exchanges.isRunning(sceneId) && (await due(scene, tree))
-          ? closeRound(this.#backstage, scene)
-          : scene,
+    const current = await store.scenes.require(sceneId);
+    if (current.arrivals.length === 0) return;
+    // Replies that nobody would see are not worth their tokens.
+    const unanswered = current.settings.replies === "manual" || (await stage.obstacle(current));
+    if (!unanswered) {
+      await this.#exchanges.start(sceneId, async (scene, tree) =>
+        (await due(scene, tree))
+          ? beginExchange(this.#backstage, scene, { kind: "round" })
+          : undefined,
       );
-      await this.#backstage.stage.show(sceneId);
       return;
     }
-    await this.#exchanges.start(sceneId, async (scene, tree) =>
-      (await due(scene, tree))
-        ? beginExchange(this.#backstage, scene, { kind: "round" })
-        : undefined,
+    await store.changeScene(sceneId, async (scene, tree) =>
+      !this.#exchanges.isRunning(sceneId) && (await due(scene, tree))
+        ? closeRound(this.#backstage, scene)
+        : scene,
     );
+    await stage.show(sceneId);
   }
 
   async #closingTime(scene: Scene, tree: Tree): Promise<number> {

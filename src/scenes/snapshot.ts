@@ -1,12 +1,11 @@
-import { tokensIn } from "../pipeline/prompt/budget.ts";
-import { passagesOf } from "../pipeline/prompt/history.ts";
+import { tokensOf } from "../pipeline/prompt/budget.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
 import type { Skip } from "../story/exchange.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import { BLANK_LEDGER, type Ledger, turnPage } from "../story/fragments/ledger.ts";
-import { isReply, type Message } from "../story/message.ts";
+import { type Message, ROOT } from "../story/message.ts";
 import { authorsOf, type Player, recentLines } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
@@ -15,19 +14,27 @@ import { personaOf } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
 import { serverOf } from "./servers.ts";
 
-/** The branch that ends at `leaf`, from its horizon, and never much more than a context holds. */
+/** The message whose summary the branch that ends at `leaf` starts from. */
+export async function summaryOn(tree: Tree, leaf: number): Promise<Message | undefined> {
+  const { summaryAt } = await tree.get(leaf);
+  return summaryAt === undefined ? undefined : tree.get(summaryAt);
+}
+
+/** The branch after its summary and horizon, and never much more of it than a context holds. */
 async function historyOf(tree: Tree, leaf: number, context: number): Promise<Message[]> {
-  const { horizon } = await tree.get(leaf);
+  const { horizon, summaryAt = ROOT } = await tree.get(leaf);
+  const first = Math.max(summaryAt + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
   let tokens = 0;
-  return tree.tail(leaf, (message) => {
-    tokens += tokensIn(passagesOf([message]));
-    return (message.parent ?? -1) < horizon || tokens > context;
+  const branch = await tree.tail(leaf, (message) => {
+    tokens += tokensOf([message]);
+    return message.id <= first || tokens > context;
   });
+  return branch.filter(({ id }) => id >= first);
 }
 
 async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
-  const [reply] = await tree.tail(leaf, isReply);
-  if (!reply || !isReply(reply)) return BLANK_LEDGER;
+  const reply = await tree.lastReply(leaf);
+  if (!reply) return BLANK_LEDGER;
   return midExchange ? reply.ledger : turnPage(reply.ledger);
 }
 
@@ -54,10 +61,11 @@ export async function takeSnapshot(
   leaf: number,
   midExchange = false,
 ): Promise<Snapshot> {
+  const tree = store.tree(scene.id);
   const [server, cast, history] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, scene),
-    historyOf(store.tree(scene.id), leaf, models.context),
+    historyOf(tree, leaf, models.context),
   ]);
   const players = await Promise.all(
     authorsOf(recentLines(history)).map(async ({ id, name }): Promise<Player> => {
@@ -76,6 +84,8 @@ export async function takeSnapshot(
     history,
     fragments: defined,
     unusable: unusableIn(cast, shadowed),
-    ledger: await ledgerAt(store.tree(scene.id), leaf, midExchange),
+    summary: (await summaryOn(tree, leaf))?.summary ?? "",
+    state: await tree.stateAt(leaf, midExchange),
+    ledger: await ledgerAt(tree, leaf, midExchange),
   };
 }

@@ -5,13 +5,12 @@ import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
 import { findNamed } from "../story/lookup.ts";
 import { type NewMessage, ROOT } from "../story/message.ts";
 import { plainName } from "../story/players.ts";
-import { Refusal } from "../story/refusal.ts";
-import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
+import { newScene, type Scene } from "../story/scene.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../story/starter-cast.ts";
 import { oneLine } from "../story/text.ts";
 import { castOf, roleFor } from "./cast.ts";
 import { addCharacter, type Character, characterById } from "./characters.ts";
-import { sceneIn } from "./lifecycle.ts";
+import { assertVacant } from "./lifecycle.ts";
 import { type Place, personaOf } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
 import { changeServer, newId, serverOf } from "./servers.ts";
@@ -62,7 +61,7 @@ export async function startScene({ store, clock }: Backstage, opening: Opening):
   const { serverId, channelId, character, premise } = opening;
   const cast = character ? [character] : await starterCast(store, serverId);
   const readyMade = !character && !premise;
-  let scene: Scene = {
+  let scene = newScene({
     id: newId(),
     serverId,
     channelId,
@@ -72,25 +71,11 @@ export async function startScene({ store, clock }: Backstage, opening: Opening):
       (readyMade ? STARTER_TITLE : (character?.card.name ?? "Untitled scene")),
     premise: readyMade ? STARTER_PREMISE : (premise ?? ""),
     startedAt: clock.now(),
-    status: "playing",
-    settings: sceneSettingsSchema.parse({}),
     cast: cast.map(roleFor),
-    fragments: {},
-    note: "",
-    following: false,
-    head: ROOT,
-    lastMessage: ROOT,
-    lastExchange: 0,
-    arrivals: [],
-    underway: null,
-  };
+  });
 
   await changeServer(store, serverId, async (server) => {
-    if (await sceneIn(store, channelId)) {
-      throw new Refusal(
-        "This channel already has a scene. Its owner can finish it with `/scene end`, or you can start yours in a thread.",
-      );
-    }
+    await assertVacant(store, channelId);
     const tree = store.tree(scene.id);
     await tree.plant(scene.startedAt);
     const greeting = await greetingOf(store, scene, opening);

@@ -3,13 +3,13 @@ import type { Snapshot } from "../pipeline/snapshot.ts";
 import { tryFragment } from "../pipeline/trial.ts";
 import { cardSchema } from "../story/card.ts";
 import type { Member } from "../story/cast.ts";
-import type { Exchange } from "../story/exchange.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
-import { type Message, ROOT } from "../story/message.ts";
+import { placeUnder, ROOT, rootMessage } from "../story/message.ts";
 import { distinctName } from "../story/players.ts";
 import { Refusal } from "../story/refusal.ts";
 import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
+import type { Change } from "../story/state/state.ts";
 import type { Actor } from "./access.ts";
 import { newExchange } from "./begin.ts";
 import type { Backstage } from "./ports.ts";
@@ -43,14 +43,23 @@ async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
     // What the owner keeps from the table is kept from other authors too.
     return {
       ...snapshot,
+      state: [],
+      summary: "",
       cast: snapshot.cast.map((it) => ({ ...it, sheet: it.card.description })),
     };
   }
   const settings = sceneSettingsSchema.parse({});
   return {
-    scene: { id: serverId, title: "Test", premise: "", startedAt: backstage.clock.now(), settings },
+    scene: {
+      id: serverId,
+      seed: serverId,
+      title: "Test",
+      premise: "",
+      startedAt: backstage.clock.now(),
+      settings,
+    },
     server: (await serverOf(backstage.store, serverId)).settings,
-    ...{ cast: [], players: [], history: [], unusable: [] },
+    ...{ cast: [], players: [], history: [], summary: "", state: [], unusable: [] },
     fragments: [fragment],
     ledger: BLANK_LEDGER,
   };
@@ -60,17 +69,9 @@ function withSample(snapshot: Snapshot, { actor, sample }: Trial): Snapshot {
   if (!sample) return snapshot;
   const known = snapshot.players.find(({ id }) => id === actor.id);
   const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
-  const parent = snapshot.history.at(-1)?.id ?? ROOT;
+  const parent = snapshot.history.at(-1) ?? rootMessage(0);
   const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
-  const round: Message = {
-    kind: "round",
-    id: parent + 1,
-    parent,
-    children: [],
-    horizon: ROOT,
-    at: 0,
-    lines: [line],
-  };
+  const round = placeUnder(parent, { kind: "round", lines: [line] }, parent.id + 1, 0);
   return {
     ...snapshot,
     players: known ? snapshot.players : [...snapshot.players, player],
@@ -79,7 +80,7 @@ function withSample(snapshot: Snapshot, { actor, sample }: Trial): Snapshot {
 }
 
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
-export async function runTrial(backstage: Backstage, trial: Trial): Promise<Exchange> {
+export async function runTrial(backstage: Backstage, trial: Trial) {
   const { models, clock } = backstage;
   if (!trial.scene && !trial.sample) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
@@ -91,15 +92,11 @@ export async function runTrial(backstage: Backstage, trial: Trial): Promise<Exch
   );
   const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
 
-  let record = newExchange({
-    id: 0,
-    from: ROOT,
-    at: clock.now(),
-    occasion: { kind: "round" },
-    note: "",
-  });
+  let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });
+  const changes: Change[] = [];
   for await (const event of tryFragment(snapshot, trial.fragment, { models, clock, signal })) {
     record = recorded(record, event);
+    if (event.type === "updated") changes.push(...event.changes);
   }
-  return record;
+  return { record, changes: [...(record.direction?.changes ?? []), ...changes] };
 }

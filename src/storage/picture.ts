@@ -1,28 +1,44 @@
 import { z } from "zod";
 
+/** Digests of what a post shows, to spare edits that would change nothing. Empty when unknown. */
+const lookSchema = z.object({ text: z.string(), controls: z.string() });
+
 /** The posts that show one reply. */
 export const panelSchema = z.object({
+  /** The run of the scene that they were posted in. */
+  run: z.number(),
   /** A digest of the name and avatar they were posted under, which no edit can change. */
   face: z.string(),
   /** Null when the bot posted them as itself. */
   webhookId: z.string().nullable(),
-  /** `look` is a digest of what a post shows, to spare edits that would change nothing. */
-  posts: z.array(z.object({ id: z.string(), look: z.string() })),
+  posts: z.array(lookSchema.extend({ id: z.string() })),
 });
 
 /** What a scene's channel shows, which trails what the scene holds. */
 export const pictureSchema = z.object({
+  /** The run of the scene that it belongs to. */
+  run: z.number(),
+  /** The first message that this run has shown. What came before it is in another channel. */
+  first: z.number(),
+  /** A digest of the scene that it shows in full. Empty while it is being painted. */
+  of: z.string(),
   /** The last message whose branch is shown in full. */
   shown: z.number(),
   /** Posts below it that belong to no message: a draft, or takes that left the branch. */
   spare: z.array(panelSchema),
+  /** The replies that may have buttons under them. */
+  withControls: z.array(z.number()),
   /** The newest post known to have been made. */
   lastPostId: z.string(),
   /** A post for the first spare panel that was sent, and may or may not have arrived. */
-  sending: z.object({ text: z.string(), look: z.string() }).nullable(),
+  sending: z.object({ content: z.string(), look: lookSchema }).nullable(),
   /** The notice that offers Retry. */
   notice: z.object({ postId: z.string(), exchange: z.number() }).nullable(),
+  /** Rounds that have left the branch since the last one joined it, and the notice that says so. */
+  offBranch: z.array(z.number()),
+  aside: z.object({ postId: z.string(), text: z.string() }).nullable(),
 });
 
+export type Look = z.infer<typeof lookSchema>;
 export type Panel = z.infer<typeof panelSchema>;
 export type Picture = z.infer<typeof pictureSchema>;

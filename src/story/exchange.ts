@@ -1,9 +1,20 @@
 import { z } from "zod";
+import { changeSchema } from "./state/state.ts";
 
 /** What started an exchange. */
 const occasionSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("round") }),
   z.object({ kind: z.literal("floor"), speakerId: z.string() }),
+  /** Someone must speak, whether or not there is a round to answer. */
+  z.object({ kind: z.literal("continue") }),
+  z.object({
+    kind: z.literal("retake"),
+    of: z.number(),
+    speakerId: z.string(),
+    /** For a rewrite: what to change, and the text to change. Else both are empty. */
+    instruction: z.string(),
+    previous: z.string(),
+  }),
 ]);
 
 const turnSchema = z.object({ speakerId: z.string(), name: z.string(), cue: z.string() });
@@ -14,10 +25,21 @@ const noteSchema = z.object({ id: z.string(), heading: z.string(), text: z.strin
 /** All that is settled before the first reply. Every speaker of the exchange shares it. */
 const directionSchema = z.object({
   plan: z.array(turnSchema),
-  chosenBy: z.enum(["director", "addressed", "rotation", "only_speaker", "floor", "nobody"]),
+  chosenBy: z.enum([
+    "director",
+    "addressed",
+    "rotation",
+    "only_speaker",
+    "floor",
+    "kept",
+    "nobody",
+  ]),
   moods: z.array(noteSchema),
   droppedMoods: z.array(noteSchema),
   fields: z.array(noteSchema),
+  /** To state, before the Writer. */
+  changes: z.array(changeSchema),
+  shifts: z.array(z.object({ fragment: z.string(), from: z.string(), to: z.string() })),
   /** The keys of the fragments whose cooldown it starts. */
   acted: z.array(z.string()),
 });
@@ -43,12 +65,19 @@ const stepSchema = z.object({
 });
 
 /** Something that was passed over, and why. */
-const skipSchema = problemSchema.extend({ subject: z.string() });
+const skipSchema = problemSchema.extend({
+  subject: z.string(),
+  about: z.enum(["state"]).optional(),
+});
 
 export const exchangeSchema = z.object({
   id: z.number(),
-  /** The message that it answers. */
+  /** The exchange that it is a new take of, at whatever remove, or else itself. */
+  origin: z.number(),
+  /** The message that its first reply follows. */
   from: z.number(),
+  /** The turn of the plan that it starts at: above 0 for a new take of a later speaker. */
+  turn: z.number(),
   at: z.number(),
   occasion: occasionSchema,
   /** The owner's private note for it, or empty. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ledgerSchema } from "./fragments/ledger.ts";
+import { changeSchema, stateSchema } from "./state/state.ts";
 
 /** One thing a player wrote. */
 const lineSchema = z.object({
@@ -10,7 +11,9 @@ const lineSchema = z.object({
   name: z.string(),
   text: z.string(),
   at: z.number(),
-  /** The character whose post it replied to. */
+  editedAt: z.number().optional(),
+  /** The post that it replied to, and once its round has closed, the character who wrote that. */
+  replyToPostId: z.string().optional(),
   replyTo: z.string().optional(),
 });
 
@@ -20,11 +23,22 @@ const node = {
   /** Counts up within a scene, so a parent's id is always below its children's. */
   id: z.number(),
   parent: z.number().nullable(),
-  /** The takes that follow this message, oldest first. */
+  depth: z.number(),
+  /** What has followed this message on any branch, oldest first. */
   children: z.array(z.number()),
-  /** Prompts on this branch leave out the messages whose id is below this. */
-  horizon: z.number(),
+  /** The child that the story last went on with, and that switching back here goes on with. */
+  next: z.number().nullable(),
   at: z.number(),
+  /** Prompts on this branch start at this message, unless the context has grown since. */
+  horizon: z.object({ id: z.number(), context: z.number() }).optional(),
+  /** Stands in for the branch up to and with this message. */
+  summary: z.string().optional(),
+  /** The latest message on this branch that holds a summary. */
+  summaryAt: z.number().optional(),
+  /** To the story's state, in order. */
+  changes: z.array(changeSchema),
+  /** The state before those changes. Now and then one has it, so that no walk need go further. */
+  snapshot: stateSchema.optional(),
 };
 
 /** Every story has one root, so that openings are takes like any other. */
@@ -39,9 +53,11 @@ const replySchema = z.object({
   text: z.string(),
   /** Null for a greeting, which no exchange wrote. */
   exchange: z.number().nullable(),
-  /** Its place in the exchange's speaking plan, from 0. */
+  /** How many replies of its exchange come before it. */
   turn: z.number(),
   ledger: ledgerSchema,
+  /** The after-reply state update has run for it. */
+  updated: z.boolean().optional(),
 });
 
 /** Marks a round as answered although nobody spoke. */
@@ -62,12 +78,33 @@ export type Round = z.infer<typeof roundSchema>;
 export type Reply = z.infer<typeof replySchema>;
 export type Message = z.infer<typeof messageSchema>;
 
-type Content<M> = M extends Message ? Omit<M, keyof typeof node> : never;
+type Content<M> = M extends Message
+  ? Omit<M, keyof typeof node> & Partial<Pick<M, "changes">>
+  : never;
 
 /** A message before it has a place in the tree. */
 export type NewMessage = Content<Message>;
 
 export const ROOT = 0;
+
+export function rootMessage(at: number): Message {
+  return {
+    kind: "root",
+    id: ROOT,
+    parent: null,
+    depth: 0,
+    children: [],
+    next: null,
+    at,
+    changes: [],
+  };
+}
+
+export function placeUnder(parent: Message, content: NewMessage, id: number, at: number): Message {
+  const { horizon, summaryAt } = parent;
+  const place = { id, parent: parent.id, depth: parent.depth + 1, children: [], next: null };
+  return { ...content, ...place, at, horizon, summaryAt, changes: content.changes ?? [] };
+}
 
 export const isReply = (message: Message): message is Reply => message.kind === "reply";
 export const isRound = (message: Message): message is Round => message.kind === "round";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { arrivalsSchema } from "./message.ts";
+import { arrivalsSchema, ROOT } from "./message.ts";
+import { changeSchema } from "./state/state.ts";
 
 export const CAST_LIMIT = 25;
 export const NOTE_LIMIT = 2000;
@@ -33,7 +34,11 @@ export const sceneSchema = z.object({
   title: z.string(),
   premise: z.string(),
   startedAt: z.number(),
-  status: z.enum(["playing", "paused", "ended"]),
+  /** Pins its macros' dice. A checkpoint keeps it, so that its cards read the same. */
+  seed: z.string(),
+  /** Counts the times that it has been put in play. Posts of an earlier run are left alone. */
+  run: z.number(),
+  status: z.enum(["playing", "paused", "ended", "saved"]),
   settings: sceneSettingsSchema,
   cast: z.array(roleSchema),
   /** By key: the fragments that the owner has switched on or off for this scene. */
@@ -44,6 +49,16 @@ export const sceneSchema = z.object({
   following: z.boolean(),
   /** The last message of the active branch. */
   head: z.number(),
+  /** The heads that undo and replay have left, latest last. */
+  leftBehind: z.array(z.number()),
+  /** The fragments with state on any branch, under their last label. */
+  savedState: z.array(z.object({ id: z.string(), label: z.string() })),
+  /** The owner's last few changes to state that came at a busy moment, waiting for Retry. */
+  heldCorrections: z.array(
+    changeSchema
+      .pick({ fragment: true, op: true, entry: true, text: true })
+      .extend({ ticket: z.string() }),
+  ),
   /** The highest ids in use. Records are numbered, so these also list all that a scene holds. */
   lastMessage: z.number(),
   lastExchange: z.number(),
@@ -56,3 +71,29 @@ export const sceneSchema = z.object({
 export type SceneSettings = z.infer<typeof sceneSettingsSchema>;
 export type Role = z.infer<typeof roleSchema>;
 export type Scene = z.infer<typeof sceneSchema>;
+
+export const isOpen = ({ status }: Scene): boolean => status === "playing" || status === "paused";
+
+type Particulars =
+  "id" | "serverId" | "channelId" | "ownerId" | "title" | "premise" | "startedAt" | "cast";
+
+export function newScene(particulars: Pick<Scene, Particulars>): Scene {
+  return {
+    ...particulars,
+    seed: particulars.id,
+    run: 1,
+    status: "playing",
+    settings: sceneSettingsSchema.parse({}),
+    fragments: {},
+    note: "",
+    following: false,
+    head: ROOT,
+    leftBehind: [],
+    savedState: [],
+    heldCorrections: [],
+    lastMessage: ROOT,
+    lastExchange: 0,
+    arrivals: [],
+    underway: null,
+  };
+}

@@ -124,14 +124,15 @@ test("a player's text cannot pose as a speaker, an instruction or a macro", asyn
   expect(blocks).toHaveLength(1);
 });
 
-test("history is trimmed in large steps, and every request fits MODEL_CONTEXT", async () => {
+test("where summaries fail, history is trimmed in large steps, and every request fits MODEL_CONTEXT", async () => {
   const table = await openTable({
     cast: ["Mirel"],
     env: { MODEL_CONTEXT: "3000" },
     set: "stream:final",
   });
   const { ana, model, restart } = table;
-  model.otherwise(() => "The road went on. ".repeat(15));
+  const summarises = ({ last }) => last.includes("write a summary");
+ model.otherwise((request) => (summarises(request) ? "" : "The road went on. ".repeat(15)));
 
   for (let round = 1; round <= 24; round++) {
     if (round === 16) await restart();
@@ -141,7 +142,8 @@ test("history is trimmed in large steps, and every request fits MODEL_CONTEXT", 
   for (const { text, body } of model.requests) {
     expect(estimateTokens(text + JSON.stringify(body.tools)) + body.max_tokens).toBeLessThan(3000);
   }
-  const openings = new Set(model.requests.map(({ text }) => text.match(/Round \d+/)[0]));
+  const replies = model.requests.filter((request) => !summarises(request));
+ const openings = new Set(replies.map(({ text }) => text.match(/Round \d+/)[0]));
   expect(openings.size).toBeGreaterThan(1);
   expect(openings.size).toBeLessThanOrEqual(4);
 });

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
 import { UnreadableRecord } from "../../src/storage/records.ts";
 import { createStore } from "../../src/storage/store.ts";
-import { sceneSettingsSchema } from "../../src/story/scene.ts";
+import { newScene } from "../../src/story/scene.ts";
 
 async function newFolder() {
   const folder = await mkdtemp(join(tmpdir(), "troupe-"));
@@ -18,20 +18,11 @@ async function openScene() {
   onTestFinished(() => database.disconnect());
   const store = createStore(database);
   await store.tree("s").plant(0);
-  await store.scenes.set("s", {
-    ...{ id: "s", serverId: "g", channelId: "c", ownerId: "o", title: "T", premise: "" },
-    ...{ startedAt: 0, status: "playing", settings: sceneSettingsSchema.parse({}), cast: [] },
-    ...{
-      fragments: {},
-      note: "",
-      following: false,
-      head: 0,
-      lastMessage: 0,
-      lastExchange: 0,
-      arrivals: [],
-      underway: null,
-    },
-  });
+  const place = { serverId: "g", channelId: "c", ownerId: "o" };
+  await store.scenes.set(
+    "s",
+    newScene({ id: "s", ...place, title: "T", premise: "", startedAt: 0, cast: [] }),
+  );
   const add = (parent) =>
     store.changeScene("s", (scene, tree) =>
       tree.add(scene, parent ?? scene.head, { kind: "round", lines: [] }, 0),

@@ -1,25 +1,51 @@
+import type { Store } from "../../storage/store.ts";
 import type { Reply } from "../../story/message.ts";
-import type { Scene } from "../../story/scene.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
 import { button, buttons, type Row } from "../components.ts";
 import { customId } from "../custom-id.ts";
-import { literal } from "../markdown.ts";
-import type { Content } from "./voices.ts";
 
 /** The actions behind buttons in the channel. Posted buttons outlive releases: never rename one. */
-export const CONTROLS = { retry: "retry", inspect: "inspect" } as const;
+export const CONTROLS = {
+  retry: "retry",
+  inspect: "inspect",
+  stop: "stop",
+  take: "take",
+  regenerate: "regenerate",
+} as const;
 
-const inspect = (scene: Scene, exchange: number) =>
-  button("Inspect", customId(CONTROLS.inspect, scene.id, exchange, 0));
-
-/** The buttons under the latest reply. */
-export function replyControls(scene: Scene, reply: Reply): Row[] {
-  return buttons(inspect(scene, reply.exchange ?? 0));
+export function stopControls({ id, underway }: Scene): Row[] {
+  if (!underway) return [];
+  return buttons(
+    button("Stop", customId(CONTROLS.stop, id, underway.exchange), { style: "danger" }),
+  );
 }
 
-export function failureNotice(sceneId: string, exchange: number, reason: string): Content {
-  const retry = button("Retry", customId(CONTROLS.retry, sceneId, exchange), { style: "primary" });
-  return {
-    content: `-# ${literal(reason)} Nothing you wrote is lost.`,
-    components: buttons(retry),
-  };
+async function moreIsComing(
+  store: Store,
+  { id, underway }: Scene,
+  latest: Reply,
+): Promise<boolean> {
+  if (!underway || underway.failure) return false;
+  if (latest.exchange !== underway.exchange) return true;
+  const { direction } = await store.exchanges.require([id, underway.exchange]);
+  return latest.turn + 1 < (direction?.plan.length ?? 0);
+}
+
+/** The buttons under the latest reply. */
+export async function replyControls(store: Store, scene: Scene, reply: Reply): Promise<Row[]> {
+  if (await moreIsComing(store, scene, reply)) return stopControls(scene);
+  const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
+  // Once players have written on, another take would put their messages out of the story.
+  if (!isOpen(scene) || reply.id !== scene.head) return buttons(inspect);
+
+  const takes = await store.tree(scene.id).takesOf(scene, reply);
+  const number = takes.findIndex(({ id }) => id === reply.id) + 1;
+  const step = (label: string, by: number) =>
+    button(label, customId(CONTROLS.take, scene.id, reply.id, by), {
+      disabled: by === 0 || takes[number - 1 + by] === undefined,
+    });
+  const turning =
+    takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
+  const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
+  return buttons(...turning, regenerate, inspect);
 }

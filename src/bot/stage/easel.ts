@@ -1,11 +1,11 @@
-import { createHash } from "node:crypto";
-import { RESTJSONErrorCodes as Code } from "discord.js";
-import type { Panel, Picture } from "../../storage/picture.ts";
+import { RESTJSONErrorCodes as Code, DiscordAPIError } from "discord.js";
+import type { Look, Panel, Picture } from "../../storage/picture.ts";
+import { digest } from "../../story/digest.ts";
 import type { Speaker } from "../../story/message.ts";
 import type { Row } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import type { Venue } from "./venue.ts";
-import { type Content, type Voice, WebhookLost } from "./voices.ts";
+import { type Content, isOutOfReach, unlessOutOfReach, type Voice } from "./voices.ts";
 
 /** One reply as it should look. */
 export interface Subject {
@@ -19,24 +19,13 @@ export interface Subject {
 const ATTEMPTS = 4;
 
 /** Stands in for a reply that Discord will never take, so that later ones are not held up. */
-const BLOCKED = "-# Discord's filters blocked this reply.";
-const FILTERS = [
-  Code.MessageWasBlockedByAutomaticModeration,
-  Code.MessageBlockedByHarmfulLinksFilter,
-];
+const BLOCKED = "-# Discord blocked this reply.";
 
-const digest = (value: unknown) =>
-  createHash("sha1").update(JSON.stringify(value)).digest("base64url").slice(0, 12);
+/** Sending the same again cannot help: AutoMod objects, say, or the link filter. */
+const isRefusedForGood = (error: unknown) =>
+  error instanceof DiscordAPIError && error.status === 400;
 
 const faceOf = ({ name, avatarUrl }: Speaker) => digest([name, avatarUrl]);
-
-/** The post is past changing: someone deleted it, or the webhook that made it is gone. */
-export const isOutOfReach = (error: unknown): boolean =>
-  error instanceof WebhookLost || refusedWith(error, Code.UnknownMessage);
-
-export function unlessOutOfReach(error: unknown): void {
-  if (!isOutOfReach(error)) throw error;
-}
 
 /**
  * Works on a picture's spare panels: the first is the one being painted. Every post is recorded
@@ -58,7 +47,7 @@ export class Easel {
   }
 
   async save(change: Partial<Picture>): Promise<void> {
-    this.#picture = { ...this.#picture, ...change };
+    this.#picture = { ...this.#picture, of: "", ...change };
     await this.#store(this.#picture);
   }
 
@@ -71,7 +60,7 @@ export class Easel {
         ours &&
         webhookId === spare[0]?.webhookId &&
         BigInt(id) > BigInt(lastPostId) &&
-        text.trim() === sending.text.trim(),
+        text.trim() === sending.content.trim(),
     );
     await (found ? this.#posted(found.id, sending.look) : this.save({ sending: null }));
   }
@@ -86,17 +75,17 @@ export class Easel {
       if (!voice) {
         await this.clear();
         voice = attempt < ATTEMPTS ? await this.#venue.voiceFor(subject.speaker) : this.#venue.bot;
-        const blank = { face, webhookId: voice.webhookId, posts: [] };
+        const blank = { run: this.#picture.run, face, webhookId: voice.webhookId, posts: [] };
         this.#picture = { ...this.#picture, spare: [blank] };
       }
       try {
         if (await this.#fill(voice, subject)) return this.#panel;
       } catch (error) {
-        if (refusedWith(error, ...FILTERS) && subject.text !== BLOCKED) {
-          return this.paint({ ...subject, text: BLOCKED });
-        }
         const faceRefused =
           voice.webhookId !== null && refusedWith(error, Code.InvalidFormBodyOrContentType);
+        if (!faceRefused && isRefusedForGood(error) && subject.text !== BLOCKED) {
+          return this.paint({ ...subject, text: BLOCKED });
+        }
         if (attempt >= ATTEMPTS || !(faceRefused || isOutOfReach(error))) throw error;
         if (faceRefused) this.#venue.refused(subject.speaker);
       }
@@ -110,10 +99,28 @@ export class Easel {
     if (spare.length <= keep) return;
     for (const { webhookId, posts } of spare.slice(keep)) {
       for (const { id } of posts) {
-        await (await this.#venue.voiceOf(webhookId))?.remove(id).catch(unlessOutOfReach);
+        await this.#venue.remove(webhookId, id);
       }
     }
     await this.save({ spare: spare.slice(0, keep), sending: null });
+  }
+
+  /** Changes the buttons under a reply that is already shown. */
+  async setControls(
+    panel: Panel,
+    rows: Row[],
+    save: (panel: Panel) => Promise<void>,
+  ): Promise<void> {
+    const post = panel.posts.at(-1);
+    if (!post || post.controls === digest(rows)) return;
+    const looking = (controls: string) => ({
+      ...panel,
+      posts: panel.posts.with(-1, { ...post, controls }),
+    });
+    await save(looking(""));
+    const voice = await this.#venue.voiceOf(panel.webhookId);
+    await voice?.edit(post.id, { components: rows }).catch(unlessOutOfReach);
+    await save(looking(digest(rows)));
   }
 
   get #panel(): Panel {
@@ -138,16 +145,18 @@ export class Easel {
     }
 
     for (const [index, part] of parts.entries()) {
-      const look = digest(part);
+      const look = { text: digest(part.content), controls: digest(part.components) };
       const post = posts[index];
       if (!post) {
-        await this.save({ sending: { text: part.content, look } });
+        await this.save({ sending: { content: part.content, look } });
         await this.#posted(await voice.post(part, speaker), look);
-      } else if (post.look !== look) {
+      } else if (post.text !== look.text || post.controls !== look.controls) {
         // Forgotten first, so that an edit whose answer is lost is never taken for the old text.
-        await this.#setPosts(this.#panel.posts.with(index, { id: post.id, look: "" }));
+        await this.#setPosts(
+          this.#panel.posts.with(index, { id: post.id, text: "", controls: "" }),
+        );
         await voice.edit(post.id, part);
-        await this.#setPosts(this.#panel.posts.with(index, { id: post.id, look }));
+        await this.#setPosts(this.#panel.posts.with(index, { id: post.id, ...look }));
       }
     }
     if (posts.length > parts.length) {
@@ -162,7 +171,10 @@ export class Easel {
     return this.save({ ...change, spare: this.#picture.spare.with(0, { ...this.#panel, posts }) });
   }
 
-  #posted(id: string, look: string): Promise<void> {
-    return this.#setPosts([...this.#panel.posts, { id, look }], { sending: null, lastPostId: id });
+  #posted(id: string, look: Look): Promise<void> {
+    return this.#setPosts([...this.#panel.posts, { id, ...look }], {
+      sending: null,
+      lastPostId: id,
+    });
   }
 }

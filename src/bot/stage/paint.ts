@@ -1,28 +1,37 @@
 import type { Draft } from "../../scenes/ports.ts";
-import type { Picture } from "../../storage/picture.ts";
+import type { Panel, Picture } from "../../storage/picture.ts";
 import type { Store } from "../../storage/store.ts";
-import { isReply, ROOT } from "../../story/message.ts";
+import { digest } from "../../story/digest.ts";
+import { isReply, isRound, type Reply, ROOT, type Round } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { failureNotice } from "./controls.ts";
-import { Easel, unlessOutOfReach } from "./easel.ts";
+import type { Row } from "../components.ts";
+import { replyControls, stopControls } from "./controls.ts";
+import { Easel } from "./easel.ts";
+import { noteOffBranch, postFailure, takeDownFailure } from "./notices.ts";
 import type { Venue } from "./venue.ts";
 
-export const BLANK_PICTURE: Picture = {
-  shown: ROOT,
-  spare: [],
-  lastPostId: "0",
-  sending: null,
-  notice: null,
-};
+/** All of a scene that its channel shows. */
+export const likenessOf = ({ run, status, head, lastMessage, underway }: Scene): string =>
+  digest([run, status, head, lastMessage, underway]);
 
-const failedExchange = ({ underway }: Scene) => (underway?.failure ? underway.exchange : undefined);
-
-export function isUpToDate(picture: Picture, scene: Scene): boolean {
-  return (
-    picture.shown === scene.head &&
-    picture.spare.length === 0 &&
-    picture.notice?.exchange === failedExchange(scene)
-  );
+/** A run of a scene starts by showing its last reply, for the table to go on from. */
+async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
+  const picture = await store.pictures.get(scene.id);
+  if (picture?.run === scene.run) return picture;
+  const last = scene.run > 1 ? await store.tree(scene.id).lastReply(scene.head) : undefined;
+  return {
+    run: scene.run,
+    first: last?.id ?? ROOT,
+    of: "",
+    shown: last?.parent ?? ROOT,
+    spare: [],
+    withControls: [],
+    lastPostId: picture?.lastPostId ?? "0",
+    sending: null,
+    notice: null,
+    offBranch: [],
+    aside: null,
+  };
 }
 
 /**
@@ -31,42 +40,110 @@ export function isUpToDate(picture: Picture, scene: Scene): boolean {
  * saved. Each step is recorded, so painting can fail anywhere and simply be done again.
  */
 export async function paint(store: Store, venue: Venue, scene: Scene, draft: Draft | undefined) {
-  const picture = (await store.pictures.get(scene.id)) ?? BLANK_PICTURE;
-  const easel = new Easel(venue, picture, (next) => store.pictures.set(scene.id, next));
+  const easel = new Easel(venue, await pictureOf(store, scene), (it) =>
+    store.pictures.set(scene.id, it),
+  );
+  const branch = new BranchPainter(store, scene, easel);
+  const tree = store.tree(scene.id);
+  const latest = draft ? undefined : await tree.lastReply(scene.head);
+  const controls = latest && { id: latest.id, rows: await replyControls(store, scene, latest) };
+
   await easel.recover();
-
-  if (picture.notice && picture.notice.exchange !== failedExchange(scene)) {
-    await venue.bot.remove(picture.notice.postId).catch(unlessOutOfReach);
-    await easel.save({ notice: null });
-  }
-
-  await showBranch(store, easel, scene.id, draft?.parent ?? scene.head);
-  if (draft) await easel.paint({ ...draft, controls: [] });
+  await takeDownFailure(easel, venue.bot, scene);
+  await branch.show(draft?.parent ?? scene.head, controls);
+  if (draft) await easel.paint({ ...draft, controls: stopControls(scene) });
   await easel.clear(draft ? 1 : 0);
+  await branch.moveControls(controls);
+  if (draft) return;
 
-  const { underway } = scene;
-  if (underway?.failure && !easel.picture.notice) {
-    const { exchange, failure } = underway;
-    const postId = await venue.bot.post(failureNotice(scene.id, exchange, failure));
-    await easel.save({ notice: { postId, exchange } });
-  }
+  await noteOffBranch(easel, venue.bot, tree);
+  await postFailure(easel, venue.bot, scene);
+  await easel.save({ of: likenessOf(scene) });
 }
 
-async function showBranch(store: Store, easel: Easel, sceneId: string, leaf: number) {
-  const { fork, leaving, entering } = await store.tree(sceneId).between(easel.picture.shown, leaf);
-  if (leaving.length > 0) {
-    const panels = await Promise.all(
-      leaving.filter(isReply).map(({ id }) => store.panels.require([sceneId, id])),
-    );
-    await easel.save({ shown: fork, spare: [...panels, ...easel.picture.spare] });
+/** The one reply that has buttons, and which. */
+type Controls = { id: number; rows: Row[] } | undefined;
+
+const isAfter = (postId: string | undefined, other: string) => BigInt(postId ?? 0) > BigInt(other);
+
+class BranchPainter {
+  readonly #store: Store;
+  readonly #scene: Scene;
+  readonly #easel: Easel;
+
+  constructor(store: Store, scene: Scene, easel: Easel) {
+    this.#store = store;
+    this.#scene = scene;
+    this.#easel = easel;
   }
 
-  for (const message of entering.filter(isReply)) {
-    const panel = await easel.paint({ ...message, controls: [] });
-    const place = { sceneId, message: message.id };
-    await store.panels.set([sceneId, message.id], panel);
-    await Promise.all(panel.posts.map(({ id }) => store.posts.set(id, place)));
-    await easel.save({ shown: message.id, spare: easel.picture.spare.slice(1) });
+  async show(leaf: number, controls: Controls): Promise<void> {
+    const easel = this.#easel;
+    const tree = this.#store.tree(this.#scene.id);
+    const { fork, leaving, entering } = await tree.between(easel.picture.shown, leaf);
+    if (leaving.length > 0) {
+      const { spare, offBranch, withControls } = easel.picture;
+      const panels = await Promise.all(leaving.filter(isReply).map(({ id }) => this.#panelOf(id)));
+      await easel.save({
+        shown: fork,
+        spare: [...panels.flatMap((panel) => panel ?? []), ...spare],
+        offBranch: [...offBranch, ...leaving.filter(isRound).map(({ id }) => id)],
+        withControls: withControls.filter((id) => id <= fork),
+      });
+    }
+    for (const message of entering) {
+      if (isRound(message)) await this.#pass(message);
+      if (isReply(message))
+        await this.#post(message, message.id === controls?.id ? controls.rows : []);
+    }
+    if (easel.picture.shown !== leaf) await easel.save({ shown: leaf });
   }
-  if (easel.picture.shown !== leaf) await easel.save({ shown: leaf });
+
+  async moveControls(controls: Controls): Promise<void> {
+    const easel = this.#easel;
+    const wanted = controls ? [controls.id] : [];
+    const all = [...new Set([...easel.picture.withControls, ...wanted])];
+    if (all.length > easel.picture.withControls.length) await easel.save({ withControls: all });
+    for (const id of all) {
+      const panel = await this.#panelOf(id);
+      const save = (next: Panel) => this.#store.panels.set([this.#scene.id, id], next);
+      if (panel) await easel.setControls(panel, id === controls?.id ? controls.rows : [], save);
+    }
+    if (all.length > wanted.length) await easel.save({ withControls: wanted });
+  }
+
+  /** A round is in the channel already. What answers it must not take a place above it. */
+  async #pass({ id, lines }: Round): Promise<void> {
+    const easel = this.#easel;
+    const [first] = easel.picture.spare;
+    if (first && !isAfter(first.posts[0]?.id, lines.at(-1)?.postId ?? "0")) await easel.clear();
+
+    const { offBranch, aside } = easel.picture;
+    if (offBranch.includes(id)) {
+      await easel.save({ offBranch: offBranch.filter((other) => other !== id) });
+    } else if (aside && isAfter(lines.at(-1)?.postId, aside.postId)) {
+      // The story has gone on below the notice, which stays as part of the record.
+      await easel.save({ offBranch: [], aside: null });
+    }
+  }
+
+  async #post(reply: Reply, controls: Row[]): Promise<void> {
+    const easel = this.#easel;
+    const place = { sceneId: this.#scene.id, message: reply.id };
+    const panel = await easel.paint({ ...reply, controls });
+    await this.#store.panels.set([place.sceneId, reply.id], panel);
+    await Promise.all(panel.posts.map(({ id }) => this.#store.posts.set(id, place)));
+    const { spare, withControls } = easel.picture;
+    await easel.save({
+      shown: reply.id,
+      spare: spare.slice(1),
+      withControls: controls.length > 0 ? [...withControls, reply.id] : withControls,
+    });
+  }
+
+  /** Undefined for a reply that this run has never posted. */
+  async #panelOf(id: number): Promise<Panel | undefined> {
+    const panel = await this.#store.panels.get([this.#scene.id, id]);
+    return panel?.run === this.#scene.run ? panel : undefined;
+  }
 }

@@ -1,7 +1,7 @@
 import type { Backstage, Draft, Stage } from "../../scenes/ports.ts";
 import type { Scene } from "../../story/scene.ts";
-import { BLANK_PICTURE, isUpToDate, paint } from "./paint.ts";
-import type { Venues } from "./venue.ts";
+import { likenessOf, paint } from "./paint.ts";
+import type { Venue, Venues } from "./venue.ts";
 
 /** Keeps a stream within the 30 webhook posts a minute that a channel is said to allow. */
 const DRAFT_INTERVAL_MS = 2000;
@@ -30,6 +30,8 @@ export class DiscordStage implements Stage {
   readonly #services: Services;
   readonly #venues: Venues;
   readonly #motions = new Map<string, Motion>();
+  /** The scenes whose channel could not be posted in when last tried, with their servers. */
+  readonly #blocked = new Map<string, string>();
 
   constructor(services: Services, venues: Venues) {
     this.#services = services;
@@ -37,6 +39,10 @@ export class DiscordStage implements Stage {
   }
 
   show(sceneId: string): Promise<void> {
+    return this.#paintSoon(sceneId, this.#motionOf(sceneId));
+  }
+
+  dropDraft(sceneId: string): Promise<void> {
     const motion = this.#motionOf(sceneId);
     motion.draft = undefined;
     still(motion);
@@ -63,13 +69,33 @@ export class DiscordStage implements Stage {
       this.typing(scene);
     });
     void this.#inLine(scene.id, motion, "show the typing indicator", async () => {
-      const venue = await this.#venues.open(scene.channelId);
+      const venue = await this.#venueOf(scene);
       if (typeof venue !== "string") await venue.typing();
     });
   }
 
+  async obstacle(scene: Scene): Promise<string | undefined> {
+    const venue = await this.#venueOf(scene);
+    return typeof venue === "string" ? venue : undefined;
+  }
+
+  /** Permissions have changed on a server, so what was held back may now go out. */
+  tryBlocked(serverId: string): void {
+    for (const [sceneId, server] of this.#blocked) if (server === serverId) void this.show(sceneId);
+  }
+
   close(): void {
     for (const motion of this.#motions.values()) still(motion);
+  }
+
+  async #venueOf({ id, channelId, serverId }: Scene): Promise<Venue | string> {
+    const venue = await this.#venues.open(channelId);
+    if (typeof venue !== "string") this.#blocked.delete(id);
+    else if (!this.#blocked.has(id)) {
+      this.#blocked.set(id, serverId);
+      this.#services.log.warn({ scene: id }, venue);
+    }
+    return venue;
   }
 
   #motionOf(sceneId: string): Motion {
@@ -122,13 +148,13 @@ export class DiscordStage implements Stage {
   }
 
   async #paint(sceneId: string, motion: Motion): Promise<void> {
-    const { store, log } = this.#services;
+    const { store } = this.#services;
     const { draft } = motion;
     const scene = await store.scenes.require(sceneId);
-    if (!draft && isUpToDate((await store.pictures.get(sceneId)) ?? BLANK_PICTURE, scene)) return;
-    const venue = await this.#venues.open(scene.channelId);
-    if (typeof venue === "string") log.warn({ scene: sceneId }, venue);
-    else await paint(store, venue, scene, draft);
+    const upToDate = !draft && (await store.pictures.get(sceneId))?.of === likenessOf(scene);
+    if (upToDate || scene.status === "saved") return;
+    const venue = await this.#venueOf(scene);
+    if (typeof venue !== "string") await paint(store, venue, scene, draft);
   }
 }
 

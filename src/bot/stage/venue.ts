@@ -3,6 +3,8 @@ import {
   type Client,
   RESTJSONErrorCodes as Code,
   type GuildTextBasedChannel,
+  type Message,
+  type PermissionsString,
   REST,
   Routes,
 } from "discord.js";
@@ -10,7 +12,7 @@ import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
 import { type PermissionProblem, permissionProblem } from "../permissions.ts";
-import { botVoice, type Voice, webhookVoice } from "./voices.ts";
+import { botVoice, unlessOutOfReach, type Voice, webhookVoice } from "./voices.ts";
 import { type Hook, Webhooks } from "./webhooks.ts";
 
 interface SeenPost {
@@ -27,9 +29,11 @@ export interface Venue {
   voiceFor(speaker: Speaker): Promise<Voice>;
   /** The voice that made a panel, if it is still there. */
   voiceOf(webhookId: string | null): Promise<Voice | undefined>;
+  /** Deletes a post if there is any way to. */
+  remove(webhookId: string | null, postId: string): Promise<void>;
   /** Discord would not take this speaker's name or avatar on a webhook post. */
   refused(speaker: Speaker): void;
-  /** The channel's latest posts, newest first. Empty where the bot may not read history. */
+  /** The channel's latest posts, newest first. Where it may not read history, only its own. */
   latestPosts(limit: number): Promise<SeenPost[]>;
   typing(): Promise<unknown>;
 }
@@ -41,16 +45,32 @@ export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | u
   return permissionProblem(channel.permissionsFor(me), place);
 }
 
+function may(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {
+  const me = channel.guild.members.me;
+  return me !== null && channel.permissionsFor(me).has(permission);
+}
+
 export class Venues {
   readonly webhooks: Webhooks;
   readonly #client: Client;
   readonly #webhookRest: REST;
   readonly #refused = new LRUCache<string, true>({ max: 1000 });
+  /** By channel: the bot's last few posts as the gateway echoed them, newest first. */
+  readonly #echoes = new LRUCache<string, SeenPost[]>({ max: 1000 });
 
   constructor(client: Client) {
     this.#client = client;
     this.webhooks = new Webhooks(client);
     this.#webhookRest = new REST({ ...client.options.rest, retries: 0 });
+  }
+
+  /** Remembers the bot's own posts where it could not read them back. */
+  heard(message: Message): void {
+    const { id, content: text, webhookId, channel, author, applicationId, client } = message;
+    const ours = author.id === client.user.id || applicationId === client.application.id;
+    if (!ours || channel.isDMBased() || may(channel, "ReadMessageHistory")) return;
+    const earlier = this.#echoes.get(channel.id) ?? [];
+    this.#echoes.set(channel.id, [{ id, text, ours, webhookId }, ...earlier].slice(0, 5));
   }
 
   /** The venue, or one sentence on why nothing can be posted there. */
@@ -74,13 +94,24 @@ export class Venues {
       hook &&
       webhookVoice(channel, hook, this.#webhookRest, () => this.webhooks.lost(channel, hook));
 
+    const voiceOf = async (id: string | null) =>
+      id === null ? bot : through(await this.webhooks.withId(channel, id));
+
     return {
       bot,
       voiceFor: async (speaker) =>
         this.#refused.has(face(speaker)) ? bot : (through(await this.webhooks.in(channel)) ?? bot),
-      voiceOf: async (id) => (id === null ? bot : through(await this.webhooks.withId(channel, id))),
+      voiceOf,
+      async remove(webhookId, postId) {
+        await (await voiceOf(webhookId))?.remove(postId).catch(unlessOutOfReach);
+        // Troupe does not ask for this permission, but it is the one way to a lost webhook's posts.
+        if (may(channel, "ManageMessages") && !(await voiceOf(webhookId))) {
+          await bot.remove(postId).catch(unlessOutOfReach);
+        }
+      },
       refused: (speaker) => void this.#refused.set(face(speaker), true),
-      async latestPosts(limit) {
+      latestPosts: async (limit) => {
+        if (!may(channel, "ReadMessageHistory")) return this.#echoes.get(channel.id) ?? [];
         const query = new URLSearchParams({ limit: String(limit) });
         const posts = await rest.get(Routes.channelMessages(channel.id), { query });
         return (posts as APIMessage[]).map((post) => ({

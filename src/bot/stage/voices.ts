@@ -32,8 +32,16 @@ export interface Voice {
 }
 
 /** The webhook was deleted, or now posts somewhere else. */
-export class WebhookLost extends Error {
+class WebhookLost extends Error {
   override readonly name = "WebhookLost";
+}
+
+/** The post is past changing: someone deleted it, or the webhook that made it is gone. */
+export const isOutOfReach = (error: unknown): boolean =>
+  error instanceof WebhookLost || refusedWith(error, Code.UnknownMessage);
+
+export function unlessOutOfReach(error: unknown): void {
+  if (!isOutOfReach(error)) throw error;
 }
 
 /** Posting reopens an archived thread by itself, but editing and deleting do not. */

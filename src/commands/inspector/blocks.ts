@@ -1,5 +1,13 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
-import type { Direction, Exchange, FragmentNote, Problem, Step } from "../../story/exchange.ts";
+import type {
+  Direction,
+  Exchange,
+  FragmentNote,
+  Problem,
+  Skip,
+  Step,
+} from "../../story/exchange.ts";
+import { type Change, isOwners } from "../../story/state/state.ts";
 import { clip, listOf, oneLine } from "../../story/text.ts";
 
 /** How a block shows text that may be long: a glimpse of it, or the whole. */
@@ -14,10 +22,13 @@ const REASONS: Record<Direction["chosenBy"], string> = {
   rotation: "They were next in rotation",
   only_speaker: "Nobody else could speak",
   floor: "They were given the floor",
+  kept: "A new take keeps its speaker",
   nobody: "Nobody could speak: the cast is empty or muted",
 };
 
 const coded = ({ code, text }: Problem) => `${literal(text)} \`${code}\``;
+
+const skipLine = (skip: Skip) => `- ${literal(skip.subject)}: ${coded(skip)}`;
 
 export function speakersBlock({ direction }: Exchange, show: Show): string {
   if (!direction) return block("Who speaks", "Nobody has been chosen.");
@@ -50,8 +61,32 @@ export function troubleBlock({ steps, skips }: Exchange): string {
   const failed = steps.flatMap(({ name, problem }) =>
     problem ? [{ subject: name, ...problem }] : [],
   );
-  const lines = [...failed, ...skips].map((it) => `- ${literal(it.subject)}: ${coded(it)}`);
+  const lines = [...failed, ...skips.filter(({ about }) => !about)].map(skipLine);
   return block("Skipped or failed", lines.join("\n"));
+}
+
+const VERBS = {
+  set: "set to",
+  clear: "cleared of",
+  add: "added",
+  edit: "edited to",
+  retire: "retired",
+};
+
+const MOMENTS: Record<Change["when"], string> = {
+  before: "before the Writer",
+  after: "after the reply",
+  correction: "a correction",
+  carried_over: "carried over from another take",
+};
+
+export const changeLine = (change: Change, show: Show): string =>
+  `${VERBS[change.op]} “${show(change.text)}” · ${isOwners(change) ? "You" : "Agent"}, ${MOMENTS[change.when]}`;
+
+export function stateBlock({ skips }: Exchange, changes: readonly Change[], show: Show): string {
+  const made = changes.map((change) => `- ${literal(change.label)}: ${changeLine(change, show)}`);
+  const refused = skips.filter(({ about }) => about === "state").map(skipLine);
+  return block("State (this reply)", [...made, ...refused].join("\n"));
 }
 
 export function costOf({ ms, usage }: Step): string {

@@ -1,6 +1,8 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/stage/controls.ts";
+import { changesOf } from "../../scenes/inspection.ts";
+import { standingsOf } from "../../scenes/state.ts";
 import { promptOf } from "../../scenes/traces.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { Refusal } from "../../story/refusal.ts";
@@ -13,11 +15,13 @@ import {
   directionBlock,
   glimpse,
   speakersBlock,
+  stateBlock,
   stepBlocks,
   stepsBlock,
   troubleBlock,
   whole,
 } from "./blocks.ts";
+import { tabs } from "./tabs.ts";
 
 const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card; once the cast has answered someone, this page says why.";
@@ -47,11 +51,15 @@ export const mainScreen: Screen = screen({
   async layout({ store, scene }, [, number = "0"]) {
     const id = Number(number);
     const exchange = await store.exchanges.get([scene.id, id]);
-    const navigation = buttons(
-      id > 1 && mainScreen.link("Earlier", [scene.id, id - 1]),
-      id < scene.lastExchange && mainScreen.link("Later", [scene.id, id + 1]),
-      ...followButtons(scene, id),
-    );
+    const hasState = (await standingsOf(store, scene)).length > 0;
+    const navigation = [
+      ...(hasState ? tabs(scene, id, "Main") : []),
+      ...buttons(
+        id > 1 && mainScreen.link("Earlier", [scene.id, id - 1]),
+        id < scene.lastExchange && mainScreen.link("Later", [scene.id, id + 1]),
+        ...followButtons(scene, id),
+      ),
+    ];
     if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE], rows: navigation };
 
     const details = [
@@ -68,6 +76,7 @@ export const mainScreen: Screen = screen({
         statusLine(scene, exchange),
         speakersBlock(exchange, glimpse),
         directionBlock(exchange, glimpse),
+        stateBlock(exchange, await changesOf(store, scene, exchange), glimpse),
         troubleBlock(exchange),
         stepsBlock(exchange),
       ],
@@ -87,7 +96,11 @@ const fullScreen = screen({
     const exchange = await recordOf(call, call.scene, id);
     return {
       title: `Exchange ${id} in full`,
-      blocks: [speakersBlock(exchange, whole), directionBlock(exchange, whole)],
+      blocks: [
+        speakersBlock(exchange, whole),
+        directionBlock(exchange, whole),
+        stateBlock(exchange, await changesOf(call.store, call.scene, exchange), whole),
+      ],
       rows: buttons(mainScreen.link("Back", [sceneId, id])),
     };
   },

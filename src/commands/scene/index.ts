@@ -5,8 +5,10 @@ import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { optional, person } from "../kit/options.ts";
 import { savePremise, set } from "./set.ts";
+import { checkpointCommand, list, listScreen, open } from "./shelf.ts";
 import { sceneScreen, show } from "./show.ts";
 import { start } from "./start.ts";
+import { compressCommand, summaryActions, summaryCommand } from "./summary.ts";
 
 const pause = command({
   name: "scene pause",
@@ -45,7 +47,7 @@ const end = command({
   run: (call) =>
     confirm(
       call,
-      `End ${bold(call.scene.title)}? Its posts stay, but the cast stops answering. For a break, use \`/scene pause\`.`,
+      `End ${bold(call.scene.title)}? The cast stops answering. \`/scene open\` can bring it back.`,
       "End the scene",
       reallyEnd.id(call.scene.id),
     ),
@@ -73,6 +75,19 @@ const owner = command({
 
 export const sceneFeature: Feature = {
   groups: { scene: "Start and run a scene" },
-  commands: [start, show, set, pause, resume, end, owner],
-  actions: [sceneScreen, savePremise, reallyEnd],
+  commands: [
+    start,
+    show,
+    set,
+    pause,
+    resume,
+    end,
+    owner,
+    checkpointCommand,
+    list,
+    open,
+    compressCommand,
+    summaryCommand,
+  ],
+  actions: [sceneScreen, savePremise, reallyEnd, listScreen, ...summaryActions],
 };

@@ -8,7 +8,7 @@ import { castLines } from "../cast.ts";
 import { command } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
 
-const statuses = { playing: "Playing", paused: "Paused", ended: "Ended" };
+const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
 function settingLines({ replies, maxReplies, wait, stream, context, controls }: SceneSettings) {
   const who = {
@@ -29,12 +29,13 @@ function settingLines({ replies, maxReplies, wait, stream, context, controls }: 
 export const sceneScreen = screen({
   name: "scene",
   access: "table",
-  async layout({ store, scene }) {
+  async layout({ house, store, scene }) {
     const players = authorsOf(await activeLines(scene, store.tree(scene.id)));
     return {
       title: scene.title,
       blocks: [
         `${statuses[scene.status]}, and owned by <@${scene.ownerId}>.`,
+        literal((await house.stage.obstacle(scene)) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Cast", castLines(await castOf(store, scene))),
         block("Playing now", literal(listOf(players.map(({ name }) => name)))),

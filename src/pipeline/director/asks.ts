@@ -5,6 +5,8 @@ import { oneLine } from "../../story/text.ts";
 import { describe } from "../prompt/sheets.ts";
 import { inert } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { type Kept, valueRequest } from "../state/request.ts";
+import type { Work } from "../work.ts";
 import type { Casting } from "./plan.ts";
 
 /** One argument of `direct_scene`, and what the Director is to put in it. */
@@ -16,7 +18,8 @@ export interface Ask {
 
 const CUE = "a cue: one short sentence on what they do or want, not their words.";
 
-export function planAsk({ cast, scene, history }: Snapshot, settled: Casting | undefined): Ask {
+export function planAsk({ snapshot, entry }: Work, settled: Casting | undefined): Ask {
+  const { cast, scene, history } = snapshot;
   const ask = (...lines: string[]) => ({ key: "speaking_plan", label: "", text: lines.join("\n") });
   if (settled) return ask(`${settled.plan[0]?.name} alone replies now. Give them ${CUE}`);
 
@@ -29,7 +32,9 @@ export function planAsk({ cast, scene, history }: Snapshot, settled: Casting | u
     `who replies now, in order. Choose at most ${scene.settings.maxReplies} from: ${names.join(", ")}.`,
     "Whoever was spoken to goes first. Add another only if they have a reason to react.",
     `Give each ${CUE}`,
-    "Use [] only if the players are talking among themselves and nobody would react.",
+    entry.occasion.kind === "continue"
+      ? "The players want the story to go on, so choose at least one."
+      : "Use [] only if the players are talking among themselves and nobody would react.",
     ...new Set(replies),
   );
 }
@@ -43,11 +48,14 @@ export function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): A
   return { key: "moods", label: "", text: text.join("\n") };
 }
 
-export const neededOrNot = (required: boolean): string =>
-  required ? "Required." : "Leave it out if it does not apply.";
-
 export function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): Ask {
   const shape = field.type === "array" ? "A list of short texts." : "One short text.";
-  const text = `${describe(field, snapshot)}\n${shape} ${neededOrNot(field.required)}`;
+  const text = `${describe(field, snapshot)}\n${shape} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
   return { key: field.id, label: field.label, text };
+}
+
+export function valueAsk(snapshot: Snapshot, value: Kept): Ask {
+  const need = value.required ? "Required." : "Leave it out if it stays the same.";
+  const text = `${valueRequest(snapshot, snapshot.state, value)} ${need}`;
+  return { key: value.id, label: value.label, text };
 }

@@ -2,37 +2,42 @@ import type { Direction, FragmentNote } from "../../story/exchange.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { type Pass, skipped } from "../events.ts";
-import { asList } from "../lenient.ts";
-import type { Snapshot } from "../snapshot.ts";
+import { isDirected } from "../snapshot.ts";
+import { updateBeforeWriter } from "../state/before.ts";
 import { type Arguments, askAgent, awake, type Work } from "../work.ts";
-import { type Ask, fieldAsk, moodsAsk, planAsk } from "./asks.ts";
+import { type Ask, fieldAsk, moodsAsk, planAsk, valueAsk } from "./asks.ts";
 import { readField, readMoods } from "./notes.ts";
 import { type Casting, fallbackCasting, readPlan, settledCasting, withCues } from "./plan.ts";
-import { directorTask } from "./task.ts";
+import { directorBrief, directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
-const UNDIRECTED = { moods: [], droppedMoods: [], fields: [], acted: [] };
-
-export const isDirected = ({ server }: Snapshot): boolean => server.agent && server.direction;
+const UNDIRECTED = { moods: [], droppedMoods: [], fields: [], changes: [], shifts: [], acted: [] };
 
 export async function* direct(work: Work): Pass<Direction> {
   const { snapshot, entry } = work;
   const settled = settledCasting(snapshot, entry.occasion);
   if (settled?.plan.length === 0) return { ...settled, ...UNDIRECTED };
+
+  const { fragments } = snapshot;
+  const early = ofType(fragments, "state").filter(({ update }) => update === "before_writer");
   if (!isDirected(snapshot)) {
-    for (const { label, enabled } of ofType(snapshot.fragments, "mood", "string", "array")) {
+    for (const { label, enabled } of [...ofType(fragments, "mood", "string", "array"), ...early]) {
       if (enabled) yield skipped(label, "director_off", "The Agent or Direction is off.");
     }
     return { ...(settled ?? fallbackCasting(snapshot)), ...UNDIRECTED };
   }
 
-  const moods = yield* awake(work, ofType(snapshot.fragments, "mood"));
-  const fields = yield* awake(work, ofType(snapshot.fragments, "string", "array"));
+  const moods = yield* awake(work, ofType(fragments, "mood"));
+  const fields = yield* awake(work, ofType(fragments, "string", "array"));
+  const kept = yield* awake(work, early);
   const general = [
-    planAsk(snapshot, settled),
+    planAsk(work, settled),
     ...(moods.length > 0 ? [moodsAsk(snapshot, moods)] : []),
   ];
-  const own = fields.map((field) => fieldAsk(snapshot, field));
+  const own = [
+    ...fields.map((field) => fieldAsk(snapshot, field)),
+    ...kept.filter(({ mode }) => mode === "value").map((value) => valueAsk(snapshot, value)),
+  ];
   const calls = snapshot.server.individual
     ? [general, ...own.map((ask) => [ask])]
     : [[...general, ...own]];
@@ -40,18 +45,20 @@ export async function* direct(work: Work): Pass<Direction> {
   if (settled && calls[0]?.length === 1) calls.shift();
 
   const answer = yield* askDirector(work, calls, settled);
-  const casting = yield* castFrom(snapshot, answer, settled);
+  if (work.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };
+  const casting = yield* castFrom(work, answer, settled);
   if (casting.plan.length === 0) return { ...casting, ...UNDIRECTED };
 
   const mood = yield* readMoods(snapshot, moods, answer.get("moods"));
   const notes: FragmentNote[] = [];
   for (const field of fields)
     notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
+  const state = yield* updateBeforeWriter(work, kept, answer, directorBrief(work, answer));
   const acted = cooldownKeys([
     ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
     ...fields.filter(({ id }) => notes.some((note) => note.id === id)),
   ]);
-  return { ...casting, ...mood, fields: notes, acted };
+  return { ...casting, ...mood, ...state, fields: notes, acted: [...acted, ...state.acted] };
 }
 
 /** Makes the calls in turn, and keeps from each only what it was asked for. */
@@ -63,23 +70,23 @@ async function* askDirector(
   const answers = new Map<string, unknown>();
   for (const asks of calls) {
     const name = asks[0]?.label ? `Director: ${asks[0].label}` : "Director";
-    const task = directorTask(work, asks, answers);
+    const task = directorTask(directorBrief(work, answers), asks);
     const answer = yield* askAgent(work, { name, tool: DIRECT_SCENE, task });
     for (const { key } of asks) if (answer?.has(key)) answers.set(key, answer.get(key));
-    const silence = !settled && asList(answers.get("speaking_plan")).length === 0;
+    const silence = !settled && readPlan(answers.get("speaking_plan"), work)?.length === 0;
     if (silence) break;
   }
   return answers;
 }
 
 async function* castFrom(
-  snapshot: Snapshot,
+  work: Work,
   answer: Arguments,
   settled: Casting | undefined,
 ): Pass<Casting> {
-  const plan = readPlan(answer.get("speaking_plan"), snapshot);
+  const plan = readPlan(answer.get("speaking_plan"), work);
   if (settled) return withCues(settled, plan ?? []);
   if (plan) return { plan, chosenBy: "director" };
   yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
-  return fallbackCasting(snapshot);
+  return fallbackCasting(work.snapshot);
 }

@@ -7,6 +7,7 @@ import { currentRequest } from "../../story/message.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import { asList } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
+import type { Work } from "../work.ts";
 
 const CUE_LIMIT = 600;
 
@@ -22,9 +23,9 @@ const castAs = (chosenBy: Casting["chosenBy"], ...members: (Member | undefined)[
 /** The speakers, where there is nothing for the Director to choose. */
 export function settledCasting(snapshot: Snapshot, occasion: Occasion): Casting | undefined {
   const { cast, history, scene } = snapshot;
-  if (occasion.kind === "floor") {
+  if ("speakerId" in occasion) {
     return castAs(
-      "floor",
+      occasion.kind === "floor" ? "floor" : "kept",
       cast.find(({ id }) => id === occasion.speakerId),
     );
   }
@@ -56,7 +57,8 @@ function memberCalled(name: string, cast: readonly Member[]): Member | undefined
 }
 
 /** The Director's plan. Empty is silence; undefined means that it named nobody who can speak. */
-export function readPlan(value: unknown, { cast, scene }: Snapshot): Turn[] | undefined {
+export function readPlan(value: unknown, { snapshot, entry }: Work): Turn[] | undefined {
+  const { cast, scene } = snapshot;
   const items = asList(value);
   const turns = new Map<string, Turn>();
   for (const item of items) {
@@ -65,7 +67,8 @@ export function readPlan(value: unknown, { cast, scene }: Snapshot): Turn[] | un
     if (!member || member.muted || turns.has(member.id)) continue;
     turns.set(member.id, turnOf(member, clip(oneLine(turn.cue), CUE_LIMIT)));
   }
-  if (items.length > 0 && turns.size === 0) return undefined;
+  const silence = items.length === 0 && entry.occasion.kind !== "continue";
+  if (turns.size === 0 && !silence) return undefined;
   return [...turns.values()].slice(0, scene.settings.maxReplies);
 }
 

@@ -1,19 +1,28 @@
 import { playersSection } from "../prompt/players.ts";
-import { inert, instructions, section } from "../prompt/text.ts";
+import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
+import { stateSection } from "../state/block.ts";
 import type { Arguments, Work } from "../work.ts";
 import type { Ask } from "./asks.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
-/** `earlier` is what the Director has already answered in this exchange's other calls. */
-export function directorTask({ snapshot, entry }: Work, asks: readonly Ask[], earlier: Arguments) {
+/** What the Director knows beyond the story. `earlier` is what it has answered in other calls. */
+export function directorBrief({ snapshot, entry }: Work, earlier: Arguments): string {
+  const { occasion, note } = entry;
   const decided = [...earlier].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-  const plans = asks.some(({ key }) => key === "speaking_plan");
-  return instructions(
+  const steer = occasion.kind === "retake" ? occasion.instruction : "";
+  return paragraphs(
     playersSection(snapshot),
-    section("The game master's note, to be followed", inert(entry.note)),
+    stateSection(snapshot, snapshot.state, "director"),
+    section("The game master's note, to be followed", inert(paragraphs(note, steer))),
     section("Already decided", inert(decided.join("\n"))),
+  );
+}
+
+export function directorTask(brief: string, asks: readonly Ask[]): string {
+  return instructions(
+    brief,
     `You are the Director. Write no story. Call ${DIRECT_SCENE} with these arguments and no others:`,
-    !plans && "speaking_plan: []",
+    !asks.some(({ key }) => key === "speaking_plan") && "speaking_plan: []",
     ...asks.map(({ key, text }) => `${key}: ${text}`),
   );
 }

@@ -14,11 +14,18 @@ export function directSceneTool({ cast, fragments }: Snapshot): Tool {
     id,
     type === "array" ? TEXTS : TEXT,
   ]);
+  const values = ofType(fragments, "state")
+    .filter(({ mode, update }) => mode === "value" && update === "before_writer")
+    .map(({ id }) => [id, TEXT]);
   return {
     name: DIRECT_SCENE,
     description: "Direct the next replies.",
     parameters: objectOf(
-      { speaking_plan: { type: "array", items: turn }, moods, ...Object.fromEntries(fields) },
+      {
+        speaking_plan: { type: "array", items: turn },
+        moods,
+        ...Object.fromEntries([...fields, ...values]),
+      },
       "speaking_plan",
     ),
   };

@@ -1,4 +1,5 @@
-import type { Passage } from "./history.ts";
+import type { Message } from "../../story/message.ts";
+import { type Passage, passagesOf } from "./history.ts";
 
 /** What a chat template and the turn between two replies add to a passage. */
 const PASSAGE_OVERHEAD = 16;
@@ -30,4 +31,18 @@ export function fit(passages: readonly Passage[], room: number): readonly Passag
     dropped++;
   }
   return passages.slice(dropped);
+}
+
+export const tokensOf = (messages: readonly Message[]): number => tokensIn(passagesOf(messages));
+
+/** A passage without as many of its first lines as must go for it to fit. */
+export function lastLines(passage: Passage, room: number): Passage | undefined {
+  const lines = passage.text.split("\n");
+  let size = PASSAGE_OVERHEAD;
+  const over = lines.findLastIndex((line) => {
+    size += estimateTokens(line) + 1;
+    return size > room;
+  });
+  const text = lines.slice(over + 1).join("\n");
+  return text ? { ...passage, text } : undefined;
 }

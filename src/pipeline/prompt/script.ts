@@ -1,7 +1,7 @@
 import { type ChatRequest, ModelError, type Tool } from "../../models/chat.ts";
-import type { Pass, Sent } from "../events.ts";
+import { type Pass, type Sent, skipped } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { estimateTokens, fit, replyTokens, tokensIn } from "./budget.ts";
+import { estimateTokens, fit, lastLines, replyTokens, tokensIn } from "./budget.ts";
 import { asTurns, type Passage, passagesOf, spoken } from "./history.ts";
 import { systemText } from "./system.ts";
 import { paragraphs } from "./text.ts";
@@ -34,18 +34,12 @@ export class Script {
   /** Sends `task` behind the prefix. Should the model find it too long, trims and tries once more. */
   async *send<T>(task: string, attempt: (request: ChatRequest) => Pass<T> | Promise<T>): Pass<T> {
     this.sent = undefined;
-    const fixed = estimateTokens(this.#system + JSON.stringify(this.#tools) + task);
-    const room = this.#context - replyTokens(this.#context) - fixed;
-    if (tokensIn(this.#passages.slice(-1)) > room) {
-      throw new ModelError(
-        "overflow",
-        "The character sheets and the latest message do not fit the model's context; shorten them, or ask the host to raise MODEL_CONTEXT.",
-      );
-    }
+    const room = this.room(task);
+    yield* this.#fitLast(room);
     yield* this.#trim(room);
     for (let retried = false; ; retried = true) {
       try {
-        this.sent = { request: this.#request(task), from: this.#passages[0]?.id ?? 0 };
+        this.sent = { request: this.request(task), from: this.#passages[0]?.id ?? 0 };
         const answer = attempt(this.sent.request);
         return answer instanceof Promise ? await answer : yield* answer;
       } catch (error) {
@@ -53,6 +47,31 @@ export class Script {
         if (!(yield* this.#trim(tokensIn(this.#passages) * 0.8))) throw error;
       }
     }
+  }
+
+  /** The tokens left for history in a call with this task. */
+  room(task: string): number {
+    const fixed = estimateTokens(this.#system + JSON.stringify(this.#tools) + task);
+    return this.#context - replyTokens(this.#context) - fixed;
+  }
+
+  /** A round that is larger than all the room is answered from its end. */
+  async *#fitLast(room: number): Pass<void> {
+    const last = this.#passages.slice(-1);
+    if (tokensIn(last) <= room) return;
+    const shortened = last[0]?.role === "user" && lastLines(last[0], room);
+    if (!shortened) {
+      throw new ModelError(
+        "overflow",
+        "The character sheets and the latest message do not fit the model's context; shorten them, or ask the host to raise MODEL_CONTEXT.",
+      );
+    }
+    this.#passages = this.#passages.with(-1, shortened);
+    yield skipped(
+      "The round",
+      "overflow",
+      "It is longer than the context allows, so its start was left out.",
+    );
   }
 
   async *#trim(room: number): Pass<boolean> {
@@ -63,7 +82,7 @@ export class Script {
     return true;
   }
 
-  #request(task: string): ChatRequest {
+  request(task: string): ChatRequest {
     const { turns, open } = asTurns(this.#passages);
     return {
       prefix: [{ role: "system", content: this.#system }, ...turns],

@@ -40,7 +40,7 @@ export function expand(text: string, company: Company, owner?: Member, original 
       personality: subject?.card.personality,
       original,
     },
-    seed: `${scene.id}/${text}`,
+    seed: `${scene.seed}/${text}`,
     now: new Date(scene.startedAt),
   }).trim();
 }

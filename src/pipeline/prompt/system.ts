@@ -1,7 +1,7 @@
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { expand, inPrefix, profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
-import { paragraphs, section } from "./text.ts";
+import { inert, paragraphs, section } from "./text.ts";
 
 /** How the conversation is laid out. No card can replace this. */
 const FORMAT = `This is a group roleplay. People play their own characters, and you play the cast.
@@ -26,5 +26,6 @@ export function systemText(snapshot: Snapshot): string {
     (alone && expand(alone.card.systemPrompt, company, alone, STYLE)) || STYLE,
     section("Premise", expand(scene.premise, company)),
     section("Cast", cast.map(entry).join("\n\n")),
+    section("The story so far", inert(snapshot.summary)),
   );
 }

@@ -55,12 +55,15 @@ export class Labels {
   }
 }
 
-/** A name without decoration or an aside such as "(softly)". Decomposed, so that prefixes match. */
+/**
+ * A name without decoration or an aside such as "(softly)". "(player)" stays: it tells a player
+ * from the character of the same name. Decomposed, so that prefixes match.
+ */
 function key(text: string): string {
   return fold(text)
     .normalize("NFD")
     .replace(DECORATION, "")
-    .replace(/(?<=[^:])\([^)]*\)/g, "");
+    .replace(/(?<=[^:])\((?!player)[^)]*\)/g, "");
 }
 
 function* candidates(head: string, whole: boolean): Generator<{ name: string; length: number }> {

@@ -1,18 +1,33 @@
 import type { Member } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
+import type { State } from "../../story/state/state.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
+import { stateSection } from "../state/block.ts";
 import type { Work } from "../work.ts";
 
 /** A card's post-history instructions take its place, and can quote it as `{{original}}`. */
 const LENGTH = "Write one to three short paragraphs, and stop where a player could respond.";
 
+interface Part {
+  direction: Direction;
+  state: State;
+  member: Member;
+  cue: string;
+}
+
+function rewriting({ occasion }: Work["entry"]): string {
+  if (occasion.kind !== "retake" || !occasion.instruction) return "";
+  return paragraphs(
+    section("An earlier try at this reply", inert(occasion.previous)),
+    section("Write it again, with this change", inert(occasion.instruction)),
+  );
+}
+
 export function writerTask(
   { snapshot, entry }: Work,
-  direction: Direction,
-  member: Member,
-  cue: string,
+  { direction, state, member, cue }: Part,
 ): string {
   const { name, card } = member;
   const company = atTable(snapshot);
@@ -23,10 +38,12 @@ export function writerTask(
     playersSection(snapshot),
     section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
     section(`How to play ${name}`, ownRules),
+    stateSection(snapshot, state, "writer", direction.shifts),
     section("Mood", paragraphs(...moods)),
     ...direction.fields.map(({ heading, text }) => section(heading, inert(text))),
     section("The game master's note, to be followed but never mentioned", inert(entry.note)),
     section(`${name}'s cue`, inert(cue)),
+    rewriting(entry),
     expand(card.postHistory, company, member, LENGTH) || LENGTH,
     `Now write ${name}'s reply, as story text only. Write no lines for the players or for other cast members. Call no tool.`,
   );

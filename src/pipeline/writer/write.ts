@@ -3,9 +3,11 @@ import { type Member, namesOf, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import type { Pass } from "../events.ts";
+import { ANY_PLAYER, atTable } from "../prompt/sheets.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { problemOf, type Work } from "../work.ts";
 import { cleanReply } from "./clean.ts";
+import { endCleanly } from "./cut-short.ts";
 
 export type Written = { text: string } | { failure: string };
 
@@ -15,9 +17,11 @@ const NOTHING_WRITTEN = {
 };
 
 /** Every name that the model has seen at the start of a line. */
-function voices({ cast, history, players }: Snapshot, member: Member) {
+function voices(snapshot: Snapshot, member: Member) {
+  const { cast, history, players } = snapshot;
   const speaker = namesOf(member);
   const others = new Set([
+    ...[ANY_PLAYER, atTable(snapshot).user, "Player", "User", "{{user}}"],
     ...cast.flatMap(namesOf),
     ...players.map(({ name }) => name),
     ...history.filter(isRound).flatMap(({ lines }) => lines.map(({ name }) => name)),
@@ -35,12 +39,12 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   const who = voices(snapshot, member);
   const started = clock.now();
   let raw = "";
-  let usage: Usage | undefined;
+  let ending: { usage?: Usage; cutShort?: boolean } = {};
 
   async function* stream(request: ChatRequest): Pass<void> {
     let shown = "";
     for await (const event of models.writer.write(request, signal)) {
-      if (event.type === "done") usage = event.usage;
+      if (event.type === "done") ending = event;
       else raw = event.type === "text" ? raw + event.text : "";
       const { text, cut } = cleanReply(raw, who, false);
       if (text !== shown) yield { type: "draft", speaker, text };
@@ -57,7 +61,9 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   } catch (error) {
     problem = problemOf(error, signal);
   }
-  const text = problem && !signal.aborted ? "" : cleanReply(raw, who, true).text;
+  const { usage, cutShort } = ending;
+  const clean = cleanReply(problem && !signal.aborted ? "" : raw, who, true);
+  const text = cutShort && !clean.cut ? endCleanly(clean.text) : clean.text;
   if (!text) problem ??= NOTHING_WRITTEN;
   const name = `Writer: ${member.name}`;
   yield {

@@ -46,9 +46,26 @@ const starters: z.input<typeof fragmentSchema>[] = [
     injectionLabel: "Leave none of these unanswered",
     description: "What each player just asked or tried, one item each, starting with their name.",
   },
+  {
+    type: "state",
+    id: "inventory",
+    label: "Inventory",
+    description:
+      "The items each character holds, players' characters too. One entry for each, as Name: items.",
+    mode: "entries",
+  },
+  {
+    type: "state",
+    id: "notes",
+    label: "Notes",
+    description: "Whatever the scene's owner wants kept in mind.",
+    mode: "entries",
+    update: "manual",
+    enabled: true,
+  },
 ];
 
-/** What a server has until it changes anything. Each costs tokens, so they start switched off. */
+/** What a server has until it changes anything. Those that cost tokens start switched off. */
 export const STARTER_FRAGMENTS: readonly Fragment[] = starters.map((starter) =>
   fragmentSchema.parse({ enabled: false, ...starter }),
 );

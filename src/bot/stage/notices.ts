@@ -1,0 +1,61 @@
+import type { Tree } from "../../storage/tree.ts";
+import { isRound } from "../../story/message.ts";
+import { authorsOf } from "../../story/players.ts";
+import type { Scene } from "../../story/scene.ts";
+import { clip, counted, listOf } from "../../story/text.ts";
+import { button, buttons } from "../components.ts";
+import { customId } from "../custom-id.ts";
+import { literal } from "../markdown.ts";
+import { CONTROLS } from "./controls.ts";
+import type { Easel } from "./easel.ts";
+import { unlessOutOfReach, type Voice } from "./voices.ts";
+
+// The two things that Troupe says in a channel on its own account. Each goes when it stops being so.
+
+export async function takeDownFailure(
+  easel: Easel,
+  bot: Voice,
+  { underway }: Scene,
+): Promise<void> {
+  const { notice } = easel.picture;
+  if (!notice || (underway?.failure && underway.exchange === notice.exchange)) return;
+  await bot.remove(notice.postId).catch(unlessOutOfReach);
+  await easel.save({ notice: null });
+}
+
+export async function postFailure(
+  easel: Easel,
+  bot: Voice,
+  { id, underway }: Scene,
+): Promise<void> {
+  if (!underway?.failure || easel.picture.notice) return;
+  const { exchange, failure } = underway;
+  const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
+  const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
+  await easel.save({
+    notice: { postId: await bot.post({ content, components: buttons(retry) }), exchange },
+  });
+}
+
+/** Players' messages are never deleted, so those that have left the story are pointed out. */
+export async function noteOffBranch(easel: Easel, bot: Voice, tree: Tree): Promise<void> {
+  const { offBranch, aside, first } = easel.picture;
+  const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
+  const lines = rounds.filter(({ id }) => id > first).flatMap((round) => round.lines);
+  const names = literal(clip(listOf(authorsOf(lines).map(({ name }) => name)), 300));
+  const verb = lines.length === 1 ? "is" : "are";
+  const text =
+    lines.length > 0
+      ? `-# ${counted(lines.length, "message")} above, from ${names}, ${verb} no longer part of the story.`
+      : "";
+  if (text === (aside?.text ?? "")) return;
+
+  if (aside) {
+    await bot.remove(aside.postId).catch(unlessOutOfReach);
+    await easel.save({ aside: null });
+  }
+  if (text)
+    await easel.save({
+      aside: { postId: await bot.post({ content: text, components: [] }), text },
+    });
+}

@@ -1,0 +1,15 @@
+import { button, buttons, type Row } from "../../bot/components.ts";
+import { customId } from "../../bot/custom-id.ts";
+import { CONTROLS } from "../../bot/stage/controls.ts";
+import type { Scene } from "../../story/scene.ts";
+
+/** The screen behind each tab. Both take a scene and an exchange. */
+export const TABS = { Main: CONTROLS.inspect, State: "state" } as const;
+
+export function tabs(scene: Scene, exchange: number, current: keyof typeof TABS): Row[] {
+  const tab = ([label, screen]: [string, string]) =>
+    button(label, customId(screen, scene.id, exchange, 0), {
+      style: label === current ? "primary" : "plain",
+    });
+  return buttons(...Object.entries(TABS).map(tab));
+}

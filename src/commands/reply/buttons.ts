@@ -1,0 +1,34 @@
+import { CONTROLS } from "../../bot/stage/controls.ts";
+import { switchTake } from "../../scenes/branches.ts";
+import { regenerate, retry } from "../../scenes/replies.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { action } from "../kit/declare.ts";
+import { aimAt, type SceneCall } from "./aim.ts";
+
+/** A button in the channel. Its effect is its answer. */
+const control = (name: string, act: (call: SceneCall, ...numbers: number[]) => Promise<unknown>) =>
+  action({
+    name,
+    access: "controls",
+    async run(call, { args }) {
+      // First, because acting may delete the post that the button is on.
+      await call.answer.acknowledge();
+      await act(call, ...args.slice(1).map(Number));
+    },
+  });
+
+const pressed = (call: SceneCall, reply = -1) => ({ ...aimAt(call, reply), fromButton: true });
+
+export const channelButtons = [
+  control(CONTROLS.retry, ({ house, scene }, exchange = 0) => retry(house, scene.id, exchange)),
+  control(CONTROLS.regenerate, (call, reply) => regenerate(call.house, pressed(call, reply))),
+  control(CONTROLS.take, (call, reply, by = 0) =>
+    switchTake(call.house, pressed(call, reply), (now) => now + by),
+  ),
+  control(CONTROLS.stop, async ({ house, store, scene }, exchange) => {
+    const { underway } = await store.scenes.require(scene.id);
+    if (underway?.exchange !== exchange || !(await house.exchanges.stop(scene.id))) {
+      throw new Refusal("That reply is no longer being written.");
+    }
+  }),
+];

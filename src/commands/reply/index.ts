@@ -1,0 +1,137 @@
+import { button, buttons } from "../../bot/components.ts";
+import { switchTake, takeBack, undo } from "../../scenes/branches.ts";
+import { continueStory, regenerate, replay } from "../../scenes/replies.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { action, command, type Feature, messageCommand } from "../kit/declare.ts";
+import { flag, integer, optional } from "../kit/options.ts";
+import { storyMessage } from "../named-options.ts";
+import { aimAt, type SceneCall, whichReply } from "./aim.ts";
+import { channelButtons } from "./buttons.ts";
+import {
+  editCommand,
+  editMessage,
+  rewordActions,
+  rewriteCommand,
+  rewriteMessage,
+} from "./reword.ts";
+
+async function anotherTake(call: SceneCall, message: number | undefined): Promise<void> {
+  await regenerate(call.house, aimAt(call, message));
+  await call.answer.tell("Writing a new take.");
+}
+
+async function showTake(call: SceneCall, message: number | undefined, wanted?: number) {
+  const pick = (now: number, count: number) => wanted ?? (now % count) + 1;
+  const { number, count } = await switchTake(call.house, aimAt(call, message), pick);
+  await call.answer.tell(`Showing take ${number} of ${count}.`);
+}
+
+async function goBack(call: SceneCall, expected?: number): Promise<void> {
+  await takeBack(call.house, call.scene.id, expected);
+  await call.answer.show("The story is back as it was.");
+}
+
+const takeBackButton = action({
+  name: "take-back",
+  access: "owner",
+  run: (call, { args }) => goBack(call, Number(args[1])),
+});
+
+async function tellWithWayBack(
+  { store, scene, answer }: SceneCall,
+  content: string,
+): Promise<void> {
+  const left = (await store.scenes.require(scene.id)).leftBehind.at(-1);
+  const back = left === scene.head && button("Take it back", takeBackButton.id(scene.id, left));
+  await answer.tell({ content, components: buttons(back) });
+}
+
+async function playAgain(call: SceneCall, message: number | undefined): Promise<void> {
+  await replay(call.house, call.scene.id, message);
+  await tellWithWayBack(call, "Playing that round again, as it now reads.");
+}
+
+const commands = [
+  command({
+    name: "reply regenerate",
+    description: "Have a reply written again. The old take is kept",
+    access: "controls",
+    options: { message: whichReply },
+    run: (call, { message }) => anotherTake(call, message?.id),
+  }),
+  command({
+    name: "reply continue",
+    description: "Have the cast go on without a new message",
+    access: "controls",
+    async run({ house, scene, answer }) {
+      await continueStory(house, scene.id);
+      await answer.tell("The cast goes on.");
+    },
+  }),
+  command({
+    name: "reply take",
+    description: "Switch to another take of a reply, and to all that followed it",
+    access: "controls",
+    options: { number: integer("Which take, from 1", 1, 10_000), message: whichReply },
+    run: (call, { number, message }) => showTake(call, message?.id, number),
+  }),
+  command({
+    name: "reply stop",
+    description: "Stop the reply that is being written, and keep what there is of it",
+    access: "controls",
+    async run({ house, scene, answer }) {
+      if (!(await house.exchanges.stop(scene.id))) throw new Refusal("Nothing is being written.");
+      await answer.tell("Stopped. `/reply continue` goes on from here.");
+    },
+  }),
+  rewriteCommand,
+  editCommand,
+  command({
+    name: "reply replay",
+    description: "Answer a round again as it now reads, on a new branch",
+    access: "owner",
+    options: { message: optional(storyMessage("A message of the round, or a reply to it")) },
+    run: (call, { message }) => playAgain(call, message?.id),
+  }),
+  command({
+    name: "reply undo",
+    description: "Step back one exchange. Nothing is destroyed",
+    access: "owner",
+    options: { back: optional(flag("Take back the last undo or replay instead")) },
+    async run(call, { back }) {
+      if (back) return goBack(call);
+      await undo(call.house, call.scene.id);
+      await tellWithWayBack(call, "Undone.");
+    },
+  }),
+];
+
+const messageCommands = [
+  messageCommand({
+    name: "Regenerate",
+    description: "Have this reply written again",
+    access: "controls",
+    run: (call, { id }) => anotherTake(call, id),
+  }),
+  messageCommand({
+    name: "Next take",
+    description: "Switch to this reply's next take, or from its last to its first",
+    access: "controls",
+    run: (call, { id }) => showTake(call, id),
+  }),
+  rewriteMessage,
+  editMessage,
+  messageCommand({
+    name: "Replay",
+    description: "Answer this round again as it now reads",
+    access: "owner",
+    run: (call, { id }) => playAgain(call, id),
+  }),
+];
+
+export const replyFeature: Feature = {
+  groups: { reply: "Redo, change or stop the cast's replies" },
+  commands,
+  messageCommands,
+  actions: [...channelButtons, ...rewordActions, takeBackButton],
+};

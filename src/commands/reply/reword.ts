@@ -1,0 +1,109 @@
+import { editReply } from "../../scenes/branches.ts";
+import { regenerate } from "../../scenes/replies.ts";
+import type { Reply } from "../../story/message.ts";
+import { NOTE_LIMIT } from "../../story/scene.ts";
+import { counted } from "../../story/text.ts";
+import { action, command, messageCommand } from "../kit/declare.ts";
+import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
+import { optional, text } from "../kit/options.ts";
+import { aimAt, replyAt, type SceneCall, whichReply } from "./aim.ts";
+
+const REPLY_LIMIT = 20_000;
+
+async function rewrite(call: SceneCall, message: number | undefined, instruction: string) {
+  await regenerate(call.house, aimAt(call, message), instruction);
+  await call.answer.tell("Rewriting it as a new take.");
+}
+
+const sendRewrite = action({
+  name: "reply-rewrite",
+  access: "owner",
+  run: (call, { args, texts }) => rewrite(call, Number(args[1]), texts.instruction?.trim() ?? ""),
+});
+
+export const rewriteCommand = command({
+  name: "reply rewrite",
+  description: "Have a reply written again, with a change that you describe",
+  access: "owner",
+  options: { instruction: text("What to change", NOTE_LIMIT), message: whichReply },
+  run: (call, { instruction, message }) => rewrite(call, message?.id, instruction),
+});
+
+export const rewriteMessage = messageCommand({
+  name: "Rewrite",
+  description: "Have this reply written again, with a change that you describe",
+  access: "owner",
+  async run(call, { id }) {
+    const { speaker } = await replyAt(call, id);
+    await call.answer.ask({
+      id: sendRewrite.id(call.scene.id, id),
+      title: `Rewrite ${speaker.name}'s reply`,
+      fields: [
+        {
+          key: "instruction",
+          kind: "text",
+          label: "What to change",
+          max: NOTE_LIMIT,
+          required: true,
+        },
+      ],
+    });
+  },
+});
+
+const replyText = ({ text }: Reply): LongText => ({
+  label: "Reply",
+  value: text,
+  max: REPLY_LIMIT,
+});
+
+async function edit(call: SceneCall, reply: Reply, words: string): Promise<void> {
+  const lost = await editReply(call.house, aimAt(call, reply.id), words);
+  const notes = [
+    "Saved as a new take.",
+    lost.agents > 0 &&
+      `The Agent's ${counted(lost.agents, "change")} to state stayed with the old one.`,
+    lost.corrections > 0 &&
+      `So did ${counted(lost.corrections, "correction")} of yours, with nothing to apply to.`,
+  ];
+  await call.answer.tell(notes.filter(Boolean).join(" "));
+}
+
+const saveEdit = action({
+  name: "reply-edit",
+  access: "owner",
+  async run(call, input) {
+    const reply = await replyAt(call, Number(input.args[1]));
+    await edit(call, reply, await readLongText(call, input, replyText(reply)));
+  },
+});
+
+const openEditor = (call: SceneCall, reply: Reply) =>
+  call.answer.ask({
+    id: saveEdit.id(call.scene.id, reply.id),
+    title: `Edit ${reply.speaker.name}'s reply`,
+    fields: longTextFields(replyText(reply)),
+  });
+
+export const editCommand = command({
+  name: "reply edit",
+  description: "Change a reply's words yourself, as a new take",
+  access: "owner",
+  options: {
+    text: optional(text("The new text. Leave out to edit it in a form", 6000)),
+    message: whichReply,
+  },
+  async run(call, { text: words, message }) {
+    const reply = await replyAt(call, message?.id);
+    await (words === undefined ? openEditor(call, reply) : edit(call, reply, words));
+  },
+});
+
+export const editMessage = messageCommand({
+  name: "Edit reply",
+  description: "Change this reply's words yourself, as a new take",
+  access: "owner",
+  run: async (call, { id }) => openEditor(call, await replyAt(call, id)),
+});
+
+export const rewordActions = [sendRewrite, saveEdit];

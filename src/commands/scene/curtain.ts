@@ -1,0 +1,44 @@
+import type { APIEmbed, GuildTextBasedChannel } from "discord.js";
+import { block, literal } from "../../bot/markdown.ts";
+import { problemIn } from "../../bot/stage/venue.ts";
+import { expand } from "../../pipeline/prompt/sheets.ts";
+import { castOf } from "../../scenes/cast.ts";
+import type { Store } from "../../storage/store.ts";
+import { Refusal } from "../../story/refusal.ts";
+import type { Scene } from "../../story/scene.ts";
+import { clip, listOf } from "../../story/text.ts";
+import type { Call } from "../kit/call.ts";
+import { COLOUR } from "../kit/screen.ts";
+
+export function assertPlayable(channel: GuildTextBasedChannel | null): void {
+  if (!channel) {
+    throw new Refusal(
+      "Troupe cannot see this channel: give it View Channel here, or in a private thread, @mention it to add it.",
+    );
+  }
+  const problem = problemIn(channel);
+  if (problem?.blocking) throw new Refusal(problem.sentence);
+}
+
+export async function playbill(store: Store, scene: Scene): Promise<APIEmbed> {
+  const cast = await castOf(store, scene);
+  const premise = expand(scene.premise, { scene, cast, user: "the players" });
+  const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
+  return {
+    color: COLOUR,
+    title: literal(scene.title),
+    description: `${clip(premise, 3200)}\n\n${names}`.trim() || "The stage is empty.",
+    footer: { text: "Just write to play. /persona set names you, and /help has the rest." },
+  };
+}
+
+/** Tells the table of a scene that has just come into play here, and then shows it. */
+export async function raiseCurtain({ house, store, channel, answer }: Call, scene: Scene) {
+  try {
+    await answer.announce({ embeds: [await playbill(store, scene)] });
+    const problem = channel && problemIn(channel);
+    if (problem) await answer.tell(problem.sentence);
+  } finally {
+    await house.stage.show(scene.id);
+  }
+}

@@ -1,0 +1,109 @@
+import { bold, literal } from "../../bot/markdown.ts";
+import { startThread } from "../../bot/threads.ts";
+import { authorize } from "../../scenes/access.ts";
+import { checkpoint, openScene, scenesOf } from "../../scenes/shelf.ts";
+import { findNamed } from "../../story/lookup.ts";
+import { quoted, Refusal } from "../../story/refusal.ts";
+import { isOpen, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
+import { clip, oneLine } from "../../story/text.ts";
+import type { Context } from "../kit/call.ts";
+import { command } from "../kit/declare.ts";
+import { flag, named, optional, text } from "../kit/options.ts";
+import { screen } from "../kit/screen.ts";
+import { assertPlayable, playbill, raiseCurtain } from "./curtain.ts";
+
+export const checkpointCommand = command({
+  name: "scene checkpoint",
+  description: "Copy the story so far, with its state, to a scene of its own",
+  access: "owner",
+  options: {
+    title: optional(text("What the copy is called", TITLE_LIMIT)),
+    thread: optional(flag("Go on with the copy in a new thread, rather than save it for later")),
+  },
+  async run({ house, store, scene, actor, channel, answer }, options) {
+    const title =
+      oneLine(options.title ?? "") || `${clip(scene.title, TITLE_LIMIT - 13)} (checkpoint)`;
+    const copy = await checkpoint(house, scene.id, title);
+    const saved = `${bold(title)} is saved. Bring it into a free channel or thread with \`/scene open\`.`;
+    if (!options.thread) return answer.tell(saved);
+
+    const embed = await playbill(store, copy);
+    const thread = await startThread(channel, { name: title, embed, memberId: actor.id });
+    if ("obstacle" in thread) return answer.tell(`${thread.obstacle} ${saved}`);
+    await openScene(store, copy, thread.id, actor.id);
+    await answer.tell(`${bold(title)} goes on in <#${thread.id}>.`);
+    await house.stage.show(copy.id);
+  },
+});
+
+const whereabouts = (scene: Scene) =>
+  ({
+    playing: `playing in <#${scene.channelId}>`,
+    paused: `paused in <#${scene.channelId}>`,
+    ended: `ended in <#${scene.channelId}>`,
+    saved: "saved for later",
+  })[scene.status];
+
+export const listScreen = screen({
+  name: "scenes",
+  access: "anyone",
+  async layout({ store, serverId, actor }) {
+    const lines = (await scenesOf(store, serverId, actor)).map(
+      (scene) => `- ${literal(scene.title)}: ${whereabouts(scene)}, owned by <@${scene.ownerId}>`,
+    );
+    return {
+      title: actor.manager ? "This server's scenes" : "Your scenes",
+      blocks: [
+        lines.join("\n") || "None yet. A scene that you start with `/scene start` is listed here.",
+      ],
+    };
+  },
+});
+
+export const list = command({
+  name: "scene list",
+  description: "See the scenes that you own: in play, saved and ended. A manager sees all",
+  access: "anyone",
+  run: (call) => listScreen.open(call),
+});
+
+async function shelved({ store, serverId, actor }: Context) {
+  const scenes = (await scenesOf(store, serverId, actor)).filter((scene) => !isOpen(scene));
+  return scenes.map((scene) => ({ ...scene, name: scene.title }));
+}
+
+export const open = command({
+  name: "scene open",
+  description: "Go on with a saved or ended scene of yours, here",
+  access: "anyone",
+  options: {
+    scene: named(
+      "Which scene",
+      async (context) =>
+        (await shelved(context)).map(({ id, title, status, startedAt }) => ({
+          id,
+          name: `${clip(title, 70)} (${status}, begun ${new Date(startedAt).toISOString().slice(0, 10)})`,
+        })),
+      async (context, typed) => {
+        const scene = findNamed(await shelved(context), typed);
+        if (scene) return scene;
+        throw new Refusal(
+          `You have no saved or ended scene ${quoted(typed)}. See \`/scene list\`.`,
+        );
+      },
+    ),
+  },
+  async run(call, { scene }) {
+    const { store, actor, channelId } = call;
+    // Owning a scene is no leave to bring the bot into any other channel.
+    if (scene.channelId !== channelId) authorize("starter", actor, undefined);
+    assertPlayable(call.channel);
+    const opened = await openScene(store, scene, channelId, actor.id);
+    await raiseCurtain(call, opened);
+    if (scene.ownerId !== actor.id) {
+      await call.answer.announce(
+        `-# <@${actor.id}> took this scene over from <@${scene.ownerId}>.`,
+      );
+    }
+  },
+});

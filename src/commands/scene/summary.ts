@@ -1,0 +1,80 @@
+import { button, buttons } from "../../bot/components.ts";
+import { literal } from "../../bot/markdown.ts";
+import { summaryOn } from "../../scenes/snapshot.ts";
+import { compress, editSummary } from "../../scenes/summaries.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { SUMMARY_LIMIT } from "../../story/summaries.ts";
+import { counted } from "../../story/text.ts";
+import type { CallWith } from "../kit/call.ts";
+import { action, command } from "../kit/declare.ts";
+import { longTextFields, readLongText } from "../kit/long-text.ts";
+import { screen } from "../kit/screen.ts";
+
+const NONE =
+  "There is no summary yet: the cast still reads the story word for word. One is written before the context fills, or now with `/scene compress`.";
+
+const summaryScreen = screen({
+  name: "summary",
+  access: "owner",
+  async layout({ store, scene }) {
+    const covered = await summaryOn(store.tree(scene.id), scene.head);
+    return {
+      title: "The story so far",
+      blocks: [covered ? literal(covered.summary ?? "") : NONE],
+      rows: buttons(covered && button("Edit", openEditor.id(scene.id))),
+    };
+  },
+});
+
+async function current({ store, scene }: CallWith<"owner">) {
+  const covered = await summaryOn(store.tree(scene.id), scene.head);
+  if (!covered) throw new Refusal(NONE);
+  return { at: covered.id, label: "Summary", value: covered.summary ?? "", max: SUMMARY_LIMIT };
+}
+
+const openEditor = action({
+  name: "summary-edit",
+  access: "owner",
+  async run(call) {
+    const summary = await current(call);
+    const id = save.id(call.scene.id, summary.at);
+    await call.answer.ask({ id, title: "The story so far", fields: longTextFields(summary) });
+  },
+});
+
+const save = action({
+  name: "summary-save",
+  access: "owner",
+  async run(call, input) {
+    const text = await readLongText(call, input, await current(call));
+    await editSummary(call.house, call.scene.id, Number(input.args[1]), text);
+    await summaryScreen.open(call, [call.scene.id], "Saved.");
+  },
+});
+
+export const summaryCommand = command({
+  name: "scene summary",
+  description: "Read and edit the summary that stands in for old messages",
+  access: "owner",
+  run: (call) => summaryScreen.open(call, [call.scene.id]),
+});
+
+export const compressCommand = command({
+  name: "scene compress",
+  description: "Summarise all but the last two exchanges, to make room. State is kept",
+  access: "owner",
+  async run(call) {
+    await call.answer.acknowledge();
+    const { covered, steps } = await compress(call.house, call.scene.id);
+    const problem = steps.at(-1)?.problem?.text;
+    if (covered === 0) throw new Refusal(`${problem} Nothing was changed; you can try again.`);
+    const rest = problem ? ` The rest stay as they were. ${problem}` : "";
+    await summaryScreen.open(
+      call,
+      [call.scene.id],
+      `The summary took in ${counted(covered, "message")}.${rest}`,
+    );
+  },
+});
+
+export const summaryActions = [summaryScreen, openEditor, save];

@@ -1,0 +1,99 @@
+import { latestExchange } from "../../scenes/inspection.ts";
+import type { Standing } from "../../scenes/state.ts";
+import type { Correction } from "../../story/state/corrections.ts";
+import { TEXT_LIMIT } from "../../story/state/state.ts";
+import type { CallWith } from "../kit/call.ts";
+import { command, type Feature } from "../kit/declare.ts";
+import { text } from "../kit/options.ts";
+import { askToPurge, changeActions, correct } from "./changes.ts";
+import { historyScreen, stateScreen, stateScreens } from "./screens.ts";
+import { entryOf, handleOf, stateEntry, stateFragment } from "./standing.ts";
+
+const words = text(`Up to ${TEXT_LIMIT} characters`, 2 * TEXT_LIMIT);
+
+const latest = ({ store, scene }: CallWith<"table">) => latestExchange(store, scene);
+
+async function change(
+  call: CallWith<"owner">,
+  op: Correction["op"],
+  given: { fragment: Standing; entry?: string; text?: string },
+): Promise<void> {
+  const entry = given.entry === undefined ? "" : entryOf(given.fragment, given.entry).id;
+  await correct(call, await latest(call), {
+    fragment: given.fragment.id,
+    op,
+    entry,
+    text: given.text ?? "",
+  });
+}
+
+const commands = [
+  command({
+    name: "state show",
+    description: "See what the story is keeping track of",
+    access: "table",
+    async run(call) {
+      const { scene, actor, answer } = call;
+      if (actor.id === scene.ownerId) return stateScreen.open(call, [scene.id, await latest(call)]);
+      await answer.tell(
+        `No state is shared with the table. Only the scene's owner, <@${scene.ownerId}>, sees it.`,
+      );
+    },
+  }),
+  command({
+    name: "state history",
+    description: "See a fragment's changes on this branch, newest first",
+    access: "owner",
+    options: { fragment: stateFragment },
+    run: async (call, { fragment }) =>
+      historyScreen.open(call, [call.scene.id, await latest(call), handleOf(fragment)]),
+  }),
+  command({
+    name: "state set",
+    description: "Set a one-value fragment",
+    access: "owner",
+    options: { fragment: stateFragment, text: words },
+    run: (call, options) => change(call, "set", options),
+  }),
+  command({
+    name: "state clear",
+    description: "Clear a one-value fragment. Its history is kept",
+    access: "owner",
+    options: { fragment: stateFragment },
+    run: (call, options) => change(call, "clear", options),
+  }),
+  command({
+    name: "state add",
+    description: "Add an entry to a list",
+    access: "owner",
+    options: { fragment: stateFragment, text: words },
+    run: (call, options) => change(call, "add", options),
+  }),
+  command({
+    name: "state edit",
+    description: "Change an entry's text",
+    access: "owner",
+    options: { fragment: stateFragment, entry: stateEntry, text: words },
+    run: (call, options) => change(call, "edit", options),
+  }),
+  command({
+    name: "state retire",
+    description: "Retire an entry that no longer holds. Its history is kept",
+    access: "owner",
+    options: { fragment: stateFragment, entry: stateEntry },
+    run: (call, options) => change(call, "retire", options),
+  }),
+  command({
+    name: "state purge",
+    description: "Delete a deleted fragment's saved state from every branch",
+    access: "owner",
+    options: { fragment: stateFragment },
+    run: async (call, { fragment }) => askToPurge(call, await latest(call), fragment),
+  }),
+];
+
+export const stateFeature: Feature = {
+  groups: { state: "See and correct what the story keeps track of" },
+  commands,
+  actions: [...stateScreens, ...changeActions],
+};

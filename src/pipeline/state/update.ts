@@ -1,0 +1,71 @@
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import { applyChanges, type Change, type State } from "../../story/state/state.ts";
+import { counted } from "../../story/text.ts";
+import type { Pass } from "../events.ts";
+import { instructions } from "../prompt/text.ts";
+import { askAgent, awake, type Work } from "../work.ts";
+import { readChanges } from "./changes.ts";
+import { entriesRequest, handlesFor, type Kept, valueRequest } from "./request.ts";
+import { UPDATE_STATE } from "./tool.ts";
+
+interface Update {
+  when: "before" | "after";
+  /** The fragments of each call. */
+  calls: Kept[][];
+  /** What to go by. */
+  brief: string;
+}
+
+/** Has the Agent update fragments, each call seeing what the ones before it changed. */
+export async function* updateState(
+  work: Work,
+  start: State,
+  { when, calls, brief }: Update,
+): Pass<Change[]> {
+  const { snapshot, entry } = work;
+  const changes: Change[] = [];
+  for (const fragments of calls) {
+    const state = applyChanges(start, changes);
+    const handles = handlesFor(state, fragments);
+    const request = (it: Kept) =>
+      it.mode === "value"
+        ? valueRequest(snapshot, state, it)
+        : entriesRequest(snapshot, handles, it);
+    const task = instructions(
+      brief,
+      `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`,
+      ...fragments.map((fragment) => `${fragment.id}: ${request(fragment)}`),
+      handles.length > 0 &&
+        'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.',
+    );
+    const only = calls.length > 1 ? `: ${fragments[0]?.label}` : "";
+    const name = `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`;
+    const answer = yield* askAgent(work, { name, tool: UPDATE_STATE, task });
+    const stamp = { when, exchange: entry.id };
+    if (answer) changes.push(...(yield* readChanges(answer, { fragments, handles }, state, stamp)));
+  }
+  return changes;
+}
+
+/** The keys of those whose cooldown the changes start. */
+export const changedKeys = (fragments: readonly Kept[], changes: readonly Change[]): string[] =>
+  cooldownKeys(fragments.filter(({ id }) => changes.some(({ fragment }) => fragment === id)));
+
+/** Records what an exchange's replies showed. It runs once, when the last of them is saved. */
+export async function* updateAfterReplies(work: Work, state: State, replies: number): Pass<void> {
+  const { fragments, server } = work.snapshot;
+  if (!server.agent) return;
+  const due = yield* awake(
+    work,
+    ofType(fragments, "state").filter((it) => it.update === "after_reply"),
+  );
+  if (due.length === 0) return;
+
+  const changes = yield* updateState(work, state, {
+    when: "after",
+    calls: server.individual ? due.map((fragment) => [fragment]) : [due],
+    brief: `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`,
+  });
+  if (!work.signal.aborted) yield { type: "updated", changes, acted: changedKeys(due, changes) };
+}

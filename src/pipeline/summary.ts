@@ -1,0 +1,52 @@
+import type { ChatRequest, Usage } from "../models/chat.ts";
+import type { Step } from "../story/exchange.ts";
+import { Script } from "./prompt/script.ts";
+import { instructions } from "./prompt/text.ts";
+import type { Ports, Snapshot } from "./snapshot.ts";
+import { problemOf } from "./work.ts";
+
+const summaryTask = (snapshot: Snapshot, context: number) =>
+  instructions(
+    "Stop the roleplay and write a summary of the story, for someone who must go on with it from your summary alone.",
+    snapshot.summary !== "" &&
+      'It replaces "The story so far", so keep all from there that still matters.',
+    "Give, in order: what happened and who did it; what was learnt, promised or left open; how people stand with each other; where everyone is now.",
+    `Use names and the past tense, in the story's own language. Leave out what only a character sheet says. At most ${Math.min(600, Math.floor(context / 25))} words. Call no tool.`,
+  );
+
+async function read(ports: Ports, agent: boolean, request: ChatRequest) {
+  const model = agent ? ports.models.agent : ports.models.writer;
+  const result: { text: string; cutShort: boolean; usage?: Usage } = { text: "", cutShort: false };
+  for await (const event of model.write(request, ports.signal)) {
+    if (event.type === "done")
+      Object.assign(result, { cutShort: event.cutShort, usage: event.usage });
+    else result.text = event.type === "text" ? result.text + event.text : "";
+  }
+  return { ...result, text: result.text.trim() };
+}
+
+/** Summarises a snapshot's summary and history. One that is not whole is none: `text` is empty. */
+export async function summarise(
+  snapshot: Snapshot,
+  ports: Ports,
+): Promise<{ text: string; step: Step }> {
+  const { clock, signal, models } = ports;
+  const started = clock.now();
+  const result = (text: string, rest: Partial<Step>) => ({
+    text,
+    step: { name: "Summary", ms: clock.now() - started, ...rest },
+  });
+  try {
+    const request = new Script(snapshot, models.context).request(
+      summaryTask(snapshot, models.context),
+    );
+    const { text, cutShort, usage } = await read(ports, snapshot.server.agent, request);
+    if (text && !cutShort) return result(text, { usage });
+    const problem = text
+      ? { code: "cut_short", text: "The model ran out of room before the summary's end." }
+      : { code: "empty_reply", text: "The model wrote no summary." };
+    return result("", { usage, problem });
+  } catch (error) {
+    return result("", { problem: problemOf(error, signal) });
+  }
+}

@@ -1,0 +1,130 @@
+import type { Tree } from "../storage/tree.ts";
+import { isReply, isRound, type Reply, ROOT } from "../story/message.ts";
+import { Refusal } from "../story/refusal.ts";
+import type { Scene } from "../story/scene.ts";
+import { isLaterSpeaker } from "../story/state/branch.ts";
+import { assertOpen } from "./lifecycle.ts";
+import type { Playhouse } from "./playhouse.ts";
+import { correctionsToCarry } from "./state.ts";
+
+// Moving about in the tree. None of it calls a model, and none of it destroys anything.
+
+const UNDO_MEMORY = 50;
+
+/** Which reply someone means. */
+export interface Aim {
+  sceneId: string;
+  actorId: string;
+  /** Undefined for the latest reply. */
+  message?: number | undefined;
+  /** It came from a button under the latest reply, and is stale if that no longer ends the story. */
+  fromButton?: boolean;
+}
+
+export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply> {
+  if (aim.fromButton && aim.message !== scene.head) {
+    throw new Refusal("The story has moved on since that button was shown. Use the newest ones.");
+  }
+  const reply = await (aim.message === undefined
+    ? tree.lastReply(scene.head)
+    : tree.find(aim.message));
+  if (!reply) throw new Refusal("The cast has said nothing yet. Write something first.");
+  if (!isReply(reply)) {
+    throw new Refusal(
+      "That is a player's message. Its author can edit it, and the owner can then replay it.",
+    );
+  }
+  const { leaving, entering } = await tree.between(scene.head, reply.id);
+  if (entering.length > 0) throw new Refusal("That reply is no longer part of the story.");
+  if (aim.actorId !== scene.ownerId && leaving.some(isRound)) {
+    throw new Refusal(
+      `That would take players' messages out of the story, which only the owner, <@${scene.ownerId}>, can do.`,
+    );
+  }
+  return reply;
+}
+
+/** The scene, remembering its head as a place that `takeBack` returns to. */
+export function leavingBehind(scene: Scene): Scene {
+  return { ...scene, leftBehind: [...scene.leftBehind, scene.head].slice(-UNDO_MEMORY) };
+}
+
+function change(
+  { exchanges }: Playhouse,
+  sceneId: string,
+  edit: (scene: Scene, tree: Tree) => Promise<Scene>,
+) {
+  return exchanges.between(sceneId, (scene, tree) => {
+    assertOpen(scene);
+    return edit(scene, tree);
+  });
+}
+
+/** Switches to another take, and to all that followed it. `pick` maps the take's number, from 1. */
+export async function switchTake(
+  house: Playhouse,
+  aim: Aim,
+  pick: (now: number, count: number) => number,
+) {
+  const result = { number: 1, count: 1 };
+  await change(house, aim.sceneId, async (scene, tree) => {
+    const reply = await aimedAt(scene, tree, aim);
+    const takes = await tree.takesOf(scene, reply);
+    result.count = takes.length;
+    result.number = pick(takes.findIndex(({ id }) => id === reply.id) + 1, takes.length);
+    const take = takes[result.number - 1];
+    if (takes.length === 1)
+      throw new Refusal("That reply has one take. `/reply regenerate` writes another.");
+    if (!take) throw new Refusal(`That reply has takes 1 to ${takes.length}.`);
+    if (take.id === reply.id) return scene;
+    let head = take.id;
+    for await (const { id } of tree.onward(scene, take.id)) head = id;
+    return tree.moveHead(scene, head);
+  });
+  return result;
+}
+
+/** Adds a take in the owner's words. Like any take it starts from its parent's state. */
+export async function editReply(house: Playhouse, aim: Aim, text: string) {
+  const lost = { agents: 0, corrections: 0 };
+  await change(house, aim.sceneId, async (scene, tree) => {
+    const reply = await aimedAt(scene, tree, aim);
+    if (!text)
+      throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
+    if (text === reply.text) throw new Refusal("The text is the same, so no take was added.");
+    const { speaker, exchange, turn, ledger } = reply;
+    const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
+    lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
+    lost.corrections = refused.length;
+    const take = { kind: "reply", speaker, exchange, turn, ledger, text, changes: kept } as const;
+    return tree.add({ ...scene, underway: null }, reply.parent ?? ROOT, take, house.clock.now());
+  });
+  return lost;
+}
+
+/** Steps back over the last exchange and the round that it answered, or a round still unanswered. */
+export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
+  return change(house, sceneId, async (scene, tree) => {
+    const [first] = await tree.tail(scene.head, (message) => !isLaterSpeaker(message));
+    if (!first || first.parent === null || (isReply(first) && first.exchange === null)) {
+      throw new Refusal("There is nothing to undo: this is where the story starts.");
+    }
+    const [before] = await tree.tail(first.parent, (message) => !isRound(message));
+    return tree.moveHead(leavingBehind(scene), before?.id ?? ROOT);
+  });
+}
+
+/** Returns to where the last undo or replay left off. `expected` guards a button against age. */
+export function takeBack(house: Playhouse, sceneId: string, expected?: number): Promise<Scene> {
+  return change(house, sceneId, async (scene, tree) => {
+    const head = scene.leftBehind.at(-1);
+    if (head === undefined) throw new Refusal("There is no undo or replay to take back.");
+    if (expected !== undefined && expected !== head) {
+      throw new Refusal("That is not the latest undo or replay. Use `/reply undo back:true`.");
+    }
+    const popped = { ...scene, leftBehind: scene.leftBehind.slice(0, -1) };
+    // What was written since is left behind in its turn, so that it can be reached again.
+    const { leaving } = await tree.between(scene.head, head);
+    return tree.moveHead(leaving.length > 0 ? leavingBehind(popped) : popped, head);
+  });
+}

@@ -1,0 +1,169 @@
+import { type ExchangeEvent, recorded } from "../pipeline/events.ts";
+import { runExchange } from "../pipeline/exchange.ts";
+import { refusal } from "../pipeline/state/changes.ts";
+import type { Tree } from "../storage/tree.ts";
+import type { Exchange } from "../story/exchange.ts";
+import type { Message, NewMessage } from "../story/message.ts";
+import type { Scene } from "../story/scene.ts";
+import { applyChanges, type Change } from "../story/state/state.ts";
+import type { Backstage } from "./ports.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { correctionsToCarry, notingLabels } from "./state.ts";
+import { BLANK_TRACE, saveTrace, withPrompt } from "./traces.ts";
+
+interface Control {
+  signal: AbortSignal;
+  windDown(): void;
+  /** Nothing more is to be saved: the exchange will be run again. */
+  interrupted(): boolean;
+}
+
+const SPEAKER_GONE = "That character is no longer in the cast.";
+
+/** One run of the pipeline, with each of its events saved or shown as it comes. */
+export class Performance {
+  readonly #backstage: Backstage;
+  readonly #scene: Scene;
+  readonly #control: Control;
+  #exchange: Exchange;
+  /** The message that the next reply follows. */
+  #parent: number;
+  /** The owner's corrections from the takes being replaced, until a reply holds them. */
+  #carried: Change[] = [];
+  #trace = BLANK_TRACE;
+  #failure: string | undefined;
+
+  constructor(backstage: Backstage, scene: Scene, exchange: Exchange, control: Control) {
+    this.#backstage = backstage;
+    this.#scene = scene;
+    this.#exchange = exchange;
+    this.#parent = exchange.from;
+    this.#control = control;
+  }
+
+  /** Resolves with the reason, if the Writer failed. */
+  async run(): Promise<string | undefined> {
+    const { store, stage, models, clock } = this.#backstage;
+    const { signal, interrupted } = this.#control;
+    const scene = this.#scene;
+    const { id, occasion } = this.#exchange;
+    const head = await store.tree(scene.id).get(scene.head);
+    const own = "exchange" in head && head.exchange === id ? head : undefined;
+    if (own?.kind === "silence") return undefined;
+    if (own) this.#parent = own.id;
+    const turn = own ? own.turn + 1 : this.#exchange.turn;
+
+    stage.typing(scene);
+    void stage.show(scene.id);
+    let snapshot = await takeSnapshot(this.#backstage, scene, this.#parent, turn > 0);
+    this.#trace = (await store.traces.get([scene.id, id])) ?? BLANK_TRACE;
+    if (occasion.kind === "retake" && !own) {
+      if (!snapshot.cast.some((member) => member.id === occasion.speakerId)) return SPEAKER_GONE;
+      const { kept, refused } = await correctionsToCarry(
+        store.tree(scene.id),
+        scene,
+        occasion.of,
+        id,
+      );
+      for (const { change } of refused) await this.#handle(dropped(change));
+      this.#carried = kept;
+      snapshot = { ...snapshot, state: applyChanges(snapshot.state, kept) };
+    }
+
+    const entry = { ...this.#exchange, turn, awaitsUpdate: own !== undefined && !own.updated };
+    try {
+      for await (const event of runExchange(snapshot, entry, { models, clock, signal })) {
+        if (interrupted()) break;
+        await this.#handle(event);
+      }
+    } finally {
+      await this.#saveRecord();
+      await saveTrace(store, scene.id, id, this.#trace);
+    }
+    return this.#failure;
+  }
+
+  async #handle(event: ExchangeEvent): Promise<void> {
+    const { stage, log, models } = this.#backstage;
+    const scene = this.#scene;
+    const exchange = this.#exchange.id;
+    this.#exchange = recorded(this.#exchange, event);
+    switch (event.type) {
+      case "step": {
+        const { sent, step } = event;
+        const index = this.#exchange.steps.length - 1;
+        if (sent) this.#trace = withPrompt(this.#trace, index, sent, this.#parent);
+        if (step.problem)
+          log.warn({ scene: scene.id, exchange, code: step.problem.code }, "A step failed");
+        return;
+      }
+      case "trimmed": {
+        const horizon = { id: event.horizon, context: models.context };
+        return this.#withParent(async (now, tree, parent) => {
+          await tree.put({ ...parent, horizon });
+          return now;
+        });
+      }
+      case "directed":
+        await this.#saveRecord();
+        if (event.direction.plan.length === 0) await this.#add({ kind: "silence", exchange });
+        return;
+      case "writing":
+        return stage.typing(scene);
+      case "draft":
+        if (scene.settings.stream === "live" && event.text) {
+          stage.draft(scene.id, { parent: this.#parent, speaker: event.speaker, text: event.text });
+        }
+        return;
+      case "reply": {
+        const changes = [...this.#carried.splice(0), ...event.reply.changes];
+        await this.#add({ kind: "reply", ...event.reply, changes, exchange });
+        return stage.dropDraft(scene.id);
+      }
+      case "spoken":
+        return this.#control.windDown();
+      case "updated":
+        return this.#withParent(async (now, tree, parent) => {
+          if (parent.kind !== "reply") return now;
+          const ledger = { ...parent.ledger, acted: [...parent.ledger.acted, ...event.acted] };
+          const changes = [...parent.changes, ...event.changes];
+          await tree.amend(now, { ...parent, changes, ledger, updated: true });
+          return notingLabels(now, event.changes);
+        });
+      case "failed":
+        this.#failure = event.reason;
+        return stage.dropDraft(scene.id);
+    }
+  }
+
+  async #withParent(change: (scene: Scene, tree: Tree, parent: Message) => Promise<Scene>) {
+    await this.#backstage.store.changeScene(this.#scene.id, async (now, tree) =>
+      change(now, tree, await tree.get(this.#parent)),
+    );
+  }
+
+  async #add(message: NewMessage): Promise<void> {
+    const { store, clock } = this.#backstage;
+    const scene = await store.changeScene(this.#scene.id, (now, tree) => {
+      // The owner's note is spent, unless they have left another meanwhile.
+      const note = now.note === this.#exchange.note ? "" : now.note;
+      const noted = notingLabels({ ...now, note }, message.changes ?? []);
+      return tree.add(noted, this.#parent, message, clock.now());
+    });
+    this.#parent = scene.head;
+    this.#exchange = { ...this.#exchange, replies: [...this.#exchange.replies, scene.head] };
+    await this.#saveRecord();
+  }
+
+  #saveRecord(): Promise<void> {
+    return this.#backstage.store.exchanges.set([this.#scene.id, this.#exchange.id], this.#exchange);
+  }
+}
+
+function dropped({ label, op, text }: Change): ExchangeEvent {
+  const problem = {
+    code: "dropped",
+    text: `Your correction (${op}) had nothing to apply to in this take.`,
+  };
+  return refusal(label, text, problem);
+}

@@ -1,0 +1,139 @@
+import type { Store } from "../storage/store.ts";
+import type { Tree } from "../storage/tree.ts";
+import type { StateFragment } from "../story/fragments/fragment.ts";
+import { ofType } from "../story/fragments/in-scene.ts";
+import { isReply, type Message, ROOT } from "../story/message.ts";
+import { quoted, Refusal } from "../story/refusal.ts";
+import type { Scene } from "../story/scene.ts";
+import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
+import { type Correction, changeFor } from "../story/state/corrections.ts";
+import { type Change, type Entry, entriesOf, isOwners, sift } from "../story/state/state.ts";
+import { fragmentsIn } from "./fragments.ts";
+import { assertOpen } from "./lifecycle.ts";
+import type { Playhouse } from "./playhouse.ts";
+import { newId } from "./servers.ts";
+
+/** One fragment as the State tab shows it. */
+export interface Standing {
+  id: string;
+  label: string;
+  /** Undefined once the fragment has been deleted, or has left with its card. */
+  fragment: StateFragment | undefined;
+  entries: Entry[];
+}
+
+/** The state fragments that are on, and those that are off or gone but have state on any branch. */
+export async function standingsOf(store: Store, scene: Scene): Promise<Standing[]> {
+  const state = await store.tree(scene.id).stateAt(scene.head);
+  const defined = ofType((await fragmentsIn(store, scene)).defined, "state");
+  const saved = (id: string) => scene.savedState.some((it) => it.id === id);
+  return [
+    ...defined
+      .filter(({ id, enabled }) => enabled || saved(id))
+      .map((it) => ({ ...it, fragment: it })),
+    ...scene.savedState
+      .filter(({ id }) => !defined.some((it) => it.id === id))
+      .map((it) => ({ ...it, fragment: undefined })),
+  ].map(({ id, label, fragment }) => ({ id, label, fragment, entries: entriesOf(state, id) }));
+}
+
+/** The scene, with the changes' fragments in its list of those that have saved state. */
+export function notingLabels(scene: Scene, changes: readonly Change[]): Scene {
+  const isNew = ({ fragment, label }: Change) =>
+    !scene.savedState.some((it) => it.id === fragment && it.label === label);
+  if (!changes.some(isNew)) return scene;
+  const labels = new Map(scene.savedState.map(({ id, label }) => [id, label]));
+  for (const { fragment, label } of changes) labels.set(fragment, label);
+  return { ...scene, savedState: [...labels].map(([id, label]) => ({ id, label })) };
+}
+
+/** Attaches the owner's change to the latest message. Throws `Busy` while an exchange runs. */
+export function correctState({ store, exchanges }: Playhouse, sceneId: string, wanted: Correction) {
+  return exchanges.unlessRunning(sceneId, async (scene, tree) => {
+    assertOpen(scene);
+    const defined = ofType((await fragmentsIn(store, scene)).defined, "state");
+    const fragment = defined.find(({ id }) => id === wanted.fragment);
+    if (!fragment) {
+      throw new Refusal(
+        "That fragment is gone, so its state is read-only. `/state purge` deletes it.",
+      );
+    }
+    const exchange = (await tree.lastReply(scene.head))?.exchange ?? 0;
+    const change = changeFor(await tree.stateAt(scene.head), fragment, wanted, {
+      newEntry: newId(),
+      exchange,
+    });
+    const head = await tree.get(scene.head);
+    await tree.amend(scene, { ...head, changes: [...head.changes, change] });
+    return notingLabels(scene, [change]);
+  });
+}
+
+/** The owner's corrections on a reply and its exchange's later ones, for a new take of it. */
+export async function correctionsToCarry(
+  tree: Tree,
+  scene: Scene,
+  replyId: number,
+  exchange: number,
+) {
+  const reply = await tree.get(replyId);
+  const parent = reply.parent ?? ROOT;
+  const { entering } = await tree.between(parent, scene.head);
+  const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
+  const corrections = entering
+    .slice(0, end === -1 ? undefined : end)
+    .filter(isReply)
+    .flatMap(({ changes }) => changes.filter(isOwners))
+    .map((change): Change => ({ ...change, when: "carried_over", exchange }));
+  return sift(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
+}
+
+/** A fragment's changes on the active branch, newest first. */
+export async function historyOf(store: Store, scene: Scene, fragmentId: string): Promise<Change[]> {
+  const history: Change[] = [];
+  let next: Message | undefined;
+  for await (const message of store.tree(scene.id).ancestry(scene.head)) {
+    const own = changesOn(message, isLaterSpeaker(next)).filter((it) => it.fragment === fragmentId);
+    history.push(...own.reverse());
+    next = message;
+  }
+  return history;
+}
+
+export function assertPurgeable({ fragment, label }: Standing): void {
+  if (fragment) {
+    throw new Refusal(
+      `${quoted(label)} still exists. Only a deleted fragment's state can be purged.`,
+    );
+  }
+}
+
+/** Removes a fragment's state from every branch. It stays listed until all is gone, to be run again. */
+export function purgeState({ store, exchanges }: Playhouse, sceneId: string, fragmentId: string) {
+  const others = <T extends { fragment: string }>(all: readonly T[]) =>
+    all.filter(({ fragment }) => fragment !== fragmentId);
+
+  return exchanges.occupy(sceneId, async ({ lastMessage, underway }) => {
+    for (let id = ROOT; id <= lastMessage; id++) {
+      await store.changeScene(sceneId, async (scene, tree) => {
+        const message = await tree.find(id);
+        const held = [...(message?.changes ?? []), ...(message?.snapshot ?? [])];
+        if (message && others(held).length < held.length) {
+          const snapshot = message.snapshot && others(message.snapshot);
+          await tree.put({ ...message, changes: others(message.changes), snapshot });
+        }
+        return scene;
+      });
+    }
+    // A Retry would otherwise bring back what its Director had decided.
+    const waiting = underway && (await store.exchanges.require([sceneId, underway.exchange]));
+    if (waiting?.direction) {
+      const direction = { ...waiting.direction, changes: others(waiting.direction.changes) };
+      await store.exchanges.set([sceneId, waiting.id], { ...waiting, direction });
+    }
+    return store.changeScene(sceneId, (scene) => ({
+      ...scene,
+      savedState: scene.savedState.filter(({ id }) => id !== fragmentId),
+    }));
+  });
+}

@@ -1,0 +1,154 @@
+import { estimateTokens, replyTokens, tokensOf } from "../pipeline/prompt/budget.ts";
+import { Script } from "../pipeline/prompt/script.ts";
+import { sheetsAreShared } from "../pipeline/prompt/sheets.ts";
+import type { Snapshot } from "../pipeline/snapshot.ts";
+import { summarise } from "../pipeline/summary.ts";
+import type { Tree } from "../storage/tree.ts";
+import type { Step } from "../story/exchange.ts";
+import { type Message, ROOT } from "../story/message.ts";
+import { Refusal } from "../story/refusal.ts";
+import type { Scene } from "../story/scene.ts";
+import { byExchange } from "../story/summaries.ts";
+import { assertOpen } from "./lifecycle.ts";
+import type { Playhouse } from "./playhouse.ts";
+import type { Backstage } from "./ports.ts";
+import { summaryOn, takeSnapshot } from "./snapshot.ts";
+
+/** Shares of the room for history: how full it may get, and how much stays word for word. */
+const FULL = 0.8;
+const KEPT = 0.3;
+
+/** What a task takes besides sheets and state. */
+const TASK_TOKENS = 500;
+
+/** When summaries have failed for long, this many contexts' worth is still caught up on. */
+const BACKLOG_CONTEXTS = 8;
+
+interface Outcome {
+  /** How many messages the summary has taken in. */
+  covered: number;
+  steps: Step[];
+}
+
+/** The tokens that history may take in the largest call of an exchange. */
+function roomIn(snapshot: Snapshot, context: number): number {
+  const sheets = snapshot.cast.map(
+    ({ sheet, card }) => sheet + card.personality + card.scenario + card.examples,
+  );
+  const sheet = sheetsAreShared(snapshot) ? 0 : Math.max(0, ...sheets.map(estimateTokens));
+  const state = estimateTokens(
+    snapshot.state.flatMap((it) => it.entries.map(({ text }) => text)).join(),
+  );
+  return (
+    new Script(snapshot, context).room("") - TASK_TOKENS - sheet - state - replyTokens(context) / 2
+  );
+}
+
+async function uncovered(tree: Tree, head: number, context: number): Promise<Message[]> {
+  const { summaryAt = ROOT } = await tree.get(head);
+  let tokens = 0;
+  const branch = await tree.tail(head, (message) => {
+    tokens += tokensOf([message]);
+    return message.id <= summaryAt || tokens > BACKLOG_CONTEXTS * context;
+  });
+  return branch.filter(({ id }) => id > summaryAt);
+}
+
+/** How many of the exchanges, from the first, fit in `tokens`. At least one. */
+function fitting(exchanges: readonly Message[][], tokens: number): number {
+  let sum = 0;
+  const over = exchanges.findIndex((exchange) => {
+    sum += tokensOf(exchange);
+    return sum > tokens;
+  });
+  return over === -1 ? exchanges.length : Math.max(1, over);
+}
+
+/** Summarises as much as one call holds at a time. What is saved stays, should a later call fail. */
+async function cover(backstage: Backstage, start: Snapshot, old: Message[][], signal: AbortSignal) {
+  const { store, models, clock } = backstage;
+  const outcome: Outcome = { covered: 0, steps: [] };
+  let snapshot = start;
+  while (old.length > 0) {
+    const room = new Script(snapshot, models.context).room("") - TASK_TOKENS / 2;
+    const history = old.splice(0, fitting(old, room)).flat();
+    const { text, step } = await summarise({ ...snapshot, history }, { models, clock, signal });
+    outcome.steps.push(step);
+    const last = history.at(-1);
+    if (!text || !last) break;
+    await store.changeScene(start.scene.id, async (scene, tree) => {
+      await tree.amend(scene, { ...(await tree.get(last.id)), summary: text });
+      return scene;
+    });
+    outcome.covered += history.filter(({ kind }) => kind !== "silence").length;
+    snapshot = { ...snapshot, summary: text };
+  }
+  return outcome;
+}
+
+async function survey(backstage: Backstage, scene: Scene) {
+  const { context } = backstage.models;
+  const snapshot = await takeSnapshot(backstage, scene, scene.head);
+  const exchanges = byExchange(
+    await uncovered(backstage.store.tree(scene.id), scene.head, context),
+  );
+  const room = roomIn(snapshot, context);
+  return { snapshot, exchanges, room, kept: fitting(exchanges.toReversed(), room * KEPT) };
+}
+
+/** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
+export async function compressIfDue(
+  backstage: Backstage,
+  scene: Scene,
+  exchange: number,
+  signal: AbortSignal,
+) {
+  const { store, models } = backstage;
+  const { snapshot, exchanges, room, kept } = await survey(backstage, scene);
+  const old = exchanges.slice(0, -kept);
+  // Where sheets leave little room, small summaries would cost a call and the cache every time.
+  if (tokensOf(exchanges.flat()) < room * FULL || tokensOf(old.flat()) < models.context / 8) return;
+
+  const { steps } = await cover(backstage, snapshot, old, signal);
+  const record = await store.exchanges.require([scene.id, exchange]);
+  await store.exchanges.set([scene.id, exchange], {
+    ...record,
+    steps: [...record.steps, ...steps],
+  });
+}
+
+/** Summarises all but the last two exchanges, now. */
+export function compress(house: Playhouse, sceneId: string): Promise<Outcome> {
+  return house.exchanges.occupy(sceneId, async (scene, signal) => {
+    assertOpen(scene);
+    const { snapshot, exchanges, kept } = await survey(house, scene);
+    const old = exchanges.slice(0, -Math.min(kept, 2));
+    if (old.length === 0) {
+      throw new Refusal(
+        "There is nothing to compress yet: the last two exchanges always stay as they are.",
+      );
+    }
+    return cover(house, snapshot, old, signal);
+  });
+}
+
+/** `at` is the message whose summary the owner was shown. */
+export function editSummary(
+  { exchanges }: Playhouse,
+  sceneId: string,
+  at: number,
+  summary: string,
+) {
+  return exchanges.between(sceneId, async (scene, tree) => {
+    assertOpen(scene);
+    if (!summary)
+      throw new Refusal(
+        "Summary: it cannot be empty, since it is all the cast remembers of that time.",
+      );
+    if ((await summaryOn(tree, scene.head))?.id !== at) {
+      throw new Refusal("The summary has changed since you opened it. Run `/scene summary` again.");
+    }
+    await tree.put({ ...(await tree.get(at)), summary });
+    return scene;
+  });
+}

@@ -1,0 +1,52 @@
+import type { StateFragment } from "../fragments/fragment.ts";
+import { quoted, Refusal } from "../refusal.ts";
+import { type Change, entriesOf, problemWith, type State, valueIn } from "./state.ts";
+
+/** What the owner asks for. `entry` matters only to edit and retire. */
+export type Correction = Pick<Change, "fragment" | "op" | "entry" | "text">;
+
+function assertOffered(fragment: StateFragment, op: Change["op"]): void {
+  const name = quoted(fragment.label);
+  if (!fragment.enabled) {
+    throw new Refusal(
+      `${name} is switched off, so its state is read-only. See \`/scene fragments\`.`,
+    );
+  }
+  if (fragment.mode === "value" && op === "add") {
+    throw new Refusal(`${name} holds one value. Use \`/state set\`.`);
+  }
+  if (fragment.mode === "entries" && (op === "set" || op === "clear")) {
+    throw new Refusal(`${name} holds entries. Use \`/state add\`, \`edit\` or \`retire\`.`);
+  }
+}
+
+/** The change that a correction makes, or a refusal that says why it makes none. */
+export function changeFor(
+  state: State,
+  fragment: StateFragment,
+  wanted: Correction,
+  stamp: { newEntry: string; exchange: number },
+): Change {
+  assertOffered(fragment, wanted.op);
+  const entries = entriesOf(state, fragment.id);
+  const target = entries.find(({ id }) => id === wanted.entry);
+  // Editing a lone value sets it, so that it carries over a regeneration whoever set it before.
+  const lone = fragment.mode === "value" && entries.length === 1 && target;
+  const op = wanted.op === "edit" && lone ? "set" : wanted.op;
+  if (op === "clear" && entries.length === 0) {
+    throw new Refusal(`${quoted(fragment.label)} has no value to clear.`);
+  }
+  const removed = op === "clear" ? valueIn(state, fragment.id) : (target?.text ?? "");
+  const change: Change = {
+    fragment: fragment.id,
+    label: fragment.label,
+    op,
+    entry: op === "set" || op === "add" ? stamp.newEntry : wanted.entry,
+    text: op === "clear" || op === "retire" ? removed : wanted.text.trim(),
+    when: "correction",
+    exchange: stamp.exchange,
+  };
+  const problem = problemWith(state, change);
+  if (problem) throw new Refusal(`${quoted(fragment.label)} was not changed. ${problem.text}`);
+  return change;
+}

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { Problem } from "../exchange.ts";
+
+export const TEXT_LIMIT = 800;
+export const ENTRY_LIMIT = 12;
+
+const entrySchema = z.object({
+  id: z.string(),
+  text: z.string(),
+  by: z.enum(["agent", "owner", "carried"]),
+  /** The exchange that set it, or that it was set after. 0 before the first. */
+  exchange: z.number(),
+});
+
+/** One fragment's saved state. A value is a list of one, so a change of mode rewrites nothing. */
+const savedSchema = z.object({
+  fragment: z.string(),
+  label: z.string(),
+  entries: z.array(entrySchema),
+});
+
+export const stateSchema = z.array(savedSchema);
+
+export const changeSchema = z.object({
+  fragment: z.string(),
+  label: z.string(),
+  op: z.enum(["set", "clear", "add", "edit", "retire"]),
+  /** The entry that it makes, edits or retires. */
+  entry: z.string(),
+  /** The new text, or what was taken away. */
+  text: z.string(),
+  /** The Agent makes changes before and after a reply, and the owner makes the rest. */
+  when: z.enum(["carried_over", "before", "after", "correction"]),
+  exchange: z.number(),
+});
+
+export type Entry = z.infer<typeof entrySchema>;
+export type State = z.infer<typeof stateSchema>;
+export type Change = z.infer<typeof changeSchema>;
+
+export const isOwners = ({ when }: Change): boolean =>
+  when === "correction" || when === "carried_over";
+
+export const entriesOf = (state: State, fragment: string): Entry[] =>
+  state.find((saved) => saved.fragment === fragment)?.entries ?? [];
+
+/** Entries left from the other mode read together, as the one value. */
+export const valueIn = (state: State, fragment: string): string =>
+  entriesOf(state, fragment)
+    .map(({ text }) => text)
+    .join("; ");
+
+/** Why a change cannot apply, if it cannot. */
+export function problemWith(
+  state: State,
+  { fragment, op, entry, text }: Change,
+): Problem | undefined {
+  const entries = entriesOf(state, fragment);
+  const length = [...text].length;
+  if ((op === "edit" || op === "retire") && !entries.some(({ id }) => id === entry)) {
+    return { code: "unknown_entry", text: "There is no such entry." };
+  }
+  if (op === "clear" || op === "retire") return undefined;
+  if (length === 0) return { code: "empty", text: "Empty text changes nothing." };
+  if (length > TEXT_LIMIT) {
+    return {
+      code: "too_long",
+      text: `It has ${length} characters, and the limit is ${TEXT_LIMIT}.`,
+    };
+  }
+  if (op !== "set" && entries.some((other) => other.text === text && other.id !== entry)) {
+    return { code: "duplicate", text: "It repeats an active entry." };
+  }
+  if (op === "add" && entries.length >= ENTRY_LIMIT) {
+    return {
+      code: "full",
+      text: `The list is full: it holds ${ENTRY_LIMIT} entries until one is retired.`,
+    };
+  }
+  return undefined;
+}
+
+function changed(entries: Entry[], change: Change): Entry[] {
+  const { entry: id, text, exchange } = change;
+  const made: Entry = { id, text, by: isOwners(change) ? "owner" : "agent", exchange };
+  switch (change.op) {
+    case "set":
+      return [made];
+    case "clear":
+      return [];
+    case "add":
+      return [...entries, made];
+    case "edit":
+      return entries.map((entry) => (entry.id === id ? made : entry));
+    case "retire":
+      return entries.filter((entry) => entry.id !== id);
+  }
+}
+
+/** Applies changes in order. One that no longer fits, after a correction further up, is passed over. */
+export function applyChanges(state: State, changes: readonly Change[]): State {
+  return changes.reduce((now, change) => {
+    if (problemWith(now, change)) return now;
+    const { fragment, label } = change;
+    const entries = changed(entriesOf(now, fragment), change);
+    const others = now.filter((saved) => saved.fragment !== fragment);
+    return entries.length > 0 ? [...others, { fragment, label, entries }] : others;
+  }, state);
+}
+
+/** Tries changes in order, and sorts them into those that apply and those that do not. */
+export function sift(state: State, changes: readonly Change[]) {
+  const kept: Change[] = [];
+  const refused: { change: Change; problem: Problem }[] = [];
+  for (const change of changes) {
+    const problem = problemWith(applyChanges(state, kept), change);
+    if (problem) refused.push({ change, problem });
+    else kept.push(change);
+  }
+  return { kept, refused };
+}
