@@ -36,6 +36,13 @@ export interface Usage {
   completion?: number | undefined;
 }
 
+export function addUsage(total: Usage, more: Usage): void {
+  for (const key of ["prompt", "cached", "completion"] as const) {
+    const count = more[key];
+    if (count !== undefined) total[key] = (total[key] ?? 0) + count;
+  }
+}
+
 export type WriteEvent =
   | { type: "text"; text: string }
   /** All text so far was not story after all, such as reasoning whose opening tag was missing. */
@@ -86,5 +93,10 @@ export class ModelError extends Error {
     super(message);
     this.fault = fault;
     this.status = status;
+  }
+
+  /** The message, to follow "because". */
+  get clause(): string {
+    return this.message.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, "");
   }
 }

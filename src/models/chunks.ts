@@ -20,7 +20,17 @@ const messageSchema = z.looseObject({
   tool_calls: z.array(callSchema).nullish(),
 });
 
+const tokenSchema = z.object({
+  token: z.string(),
+  // llama.cpp writes the logarithm of zero as null.
+  top_logprobs: z.array(z.object({ token: z.string(), logprob: z.number().nullable() })).catch([]),
+});
+
 const choiceSchema = z.object({
+  logprobs: z
+    .object({ content: z.array(tokenSchema) })
+    .optional()
+    .catch(undefined),
   delta: messageSchema.nullish(),
   message: messageSchema.nullish(),
   finish_reason: z.string().nullish(),
@@ -41,11 +51,14 @@ const chunkSchema = z.object({
 });
 
 export type CallPiece = z.infer<typeof callSchema>;
+export type Token = z.infer<typeof tokenSchema>;
 
 /** One step of a completion, the same for every provider. Reasoning fields are left behind. */
 export interface Chunk {
   text: string;
   calls: CallPiece[];
+  /** Empty unless logprobs were asked for and given. */
+  tokens: Token[];
   /** Whether the model produced anything, reasoning included. */
   progress: boolean;
   finish: string | undefined;
@@ -133,6 +146,7 @@ function readChunk(json: unknown): Chunk {
   return {
     text: Array.isArray(content) ? content.map(storyIn).join("") : (content ?? ""),
     calls,
+    tokens: choice?.logprobs?.content ?? [],
     progress: Boolean(content?.length || calls.length || reasoning),
     finish: choice?.finish_reason || undefined,
     usage: Object.fromEntries(Object.entries(counts).filter(([, value]) => value !== undefined)),

@@ -99,7 +99,7 @@ export class Connection {
     const http: HttpRequest = {
       url,
       apiKey,
-      body,
+      body: JSON.stringify(body),
       dispatcher,
       maxBytes,
       headers: dialect.headers,

@@ -11,8 +11,8 @@ export interface HttpRequest {
   url: URL;
   apiKey?: string | undefined;
   headers?: Record<string, string>;
-  /** Makes it a POST. */
-  body?: unknown;
+  /** JSON text. Makes it a POST. */
+  body?: string;
   maxBytes: number;
   dispatcher?: Dispatcher | undefined;
   onHeaders?: (headers: Headers) => void;
@@ -96,7 +96,7 @@ async function send(http: HttpRequest, signal: AbortSignal): Promise<Dispatcher.
           ...(apiKey && { authorization: `Bearer ${apiKey}` }),
           ...http.headers,
         },
-        body: posts ? JSON.stringify(http.body) : null,
+        body: http.body ?? null,
         dispatcher: http.dispatcher,
         signal,
         // The Watch keeps the time.

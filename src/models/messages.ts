@@ -53,7 +53,7 @@ export function wireMessages(
 const hasText = ({ content }: ChatMessage) => content.trim() !== "";
 
 /** Text cut in the middle of an emoji is invalid JSON to most servers. */
-const wellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\uFFFD");
+export const wellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\uFFFD");
 
 /** The end of the system text and the end of the history. The tail differs on every call. */
 function markedPlaces(prefix: readonly ChatMessage[], { onAssistant }: CacheMarker): number[] {

@@ -9,6 +9,10 @@ export interface Ask {
   withTools: boolean;
   /** Such as `tool_choice` and `response_format`. */
   fields?: Record<string, unknown>;
+  /** Fields that are left out once the endpoint has refused them by name. */
+  wishes?: Record<string, unknown>;
+  /** Asks for the answer in one piece. */
+  unstreamed?: boolean;
   /** Added to the last message. */
   instruction?: string | undefined;
 }
@@ -22,7 +26,7 @@ export interface Wire {
 /** Builds the body in a fixed key order, leaving out the fields that the endpoint has refused. */
 export function requestBody(
   model: string,
-  { request, withTools, fields, instruction = "" }: Ask,
+  { request, withTools, fields, wishes, unstreamed, instruction = "" }: Ask,
   dialect: Dialect,
   refused: ReadonlySet<string>,
 ): Wire {
@@ -31,11 +35,12 @@ export function requestBody(
   const marker = markerFields.every(allowed) ? dialect.marker : undefined;
   const cap = dialect.capFields.find(allowed);
   const extras = Object.entries({
-    stream: true,
-    ...(allowed("stream") && { stream_options: { include_usage: true } }),
+    stream: !unstreamed,
+    ...(!unstreamed && allowed("stream") && { stream_options: { include_usage: true } }),
     ...(cap && { [cap]: request.maxTokens }),
     // A server that cannot force one tool by name may otherwise go on calling until the cap.
     ...(fields?.tool_choice === "required" && { parallel_tool_calls: false }),
+    ...wishes,
     ...dialect.fields,
   }).filter(([field]) => allowed(field));
 

@@ -1,4 +1,11 @@
-import { type ChatRequest, ModelError, type Tool, type ToolAnswer, type Usage } from "./chat.ts";
+import {
+  addUsage,
+  type ChatRequest,
+  ModelError,
+  type Tool,
+  type ToolAnswer,
+  type Usage,
+} from "./chat.ts";
 import type { Connection } from "./connection.ts";
 import { ABOUT_TOOLS, EndpointError, NO_TOOLS } from "./faults.ts";
 import { type Reading, readAnswer } from "./tool-answer.ts";
@@ -36,10 +43,7 @@ export class ToolCaller {
         signal,
         (chunks) => readAnswer(chunks, tool),
       );
-      for (const key of ["prompt", "cached", "completion"] as const) {
-        const count = reading.usage[key];
-        if (count !== undefined) usage[key] = (usage[key] ?? 0) + count;
-      }
+      addUsage(usage, reading.usage);
       if (reading.arguments) this.#honoured.add(way);
       return reading;
     };

@@ -75,6 +75,13 @@ class ScriptedModel {
     return this.#script(tool, `calls(${JSON.stringify(args)})`, (reply) => reply.call(args));
   }
 
+  /** Answers a chat Judge with logprobs: `{ token: chance }` for each token in turn. */
+  weighs(...places) {
+    return this.#script("letter", `weighs(${JSON.stringify(places)})`, (reply) =>
+      reply.weigh(...places),
+    );
+  }
+
   /** Covers one whole call: a client that asks again in other ways hears the same prose. */
   answersInProse(tool, text) {
     const play = this.#forWholeCall((reply) => reply.write(text));

@@ -14,6 +14,7 @@ export class Reply {
   #message = { role: "assistant", content: "" };
   response;
   brokenOff = false;
+  #logprobs;
 
   constructor(request, response, prompt) {
     this.#request = request;
@@ -41,6 +42,17 @@ export class Reply {
     this.end("tool_calls");
   }
 
+  /** Writes the first token of each `{ token: chance }`, and gives them all as its logprobs. */
+  weigh(...places) {
+    const content = places.map((chances) => {
+      const top = Object.entries(chances).map(([token, p]) => ({ token, logprob: Math.log(p) }));
+      return { ...top[0], top_logprobs: top };
+    });
+    this.#logprobs = { content };
+    this.write(content.map(({ token }) => token).join(""));
+    return this;
+  }
+
   write(text, finish = "stop") {
     for (const word of words(text)) this.send(word);
     this.end(finish);
@@ -56,7 +68,7 @@ export class Reply {
       prompt_tokens_details: { cached_tokens: this.#prompt.cached },
     };
     if (!body.stream) {
-      const choices = [{ index: 0, message, finish_reason: finish }];
+      const choices = [{ index: 0, message, logprobs: this.#logprobs, finish_reason: finish }];
       return sendJson(this.response, 200, { object: "chat.completion", choices, usage });
     }
     this.#delta({}, finish);

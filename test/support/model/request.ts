@@ -12,7 +12,7 @@ export function readRequest(body, headers) {
   return {
     body,
     headers,
-    /** How it asks for a tool; undefined for the Writer. */
+    /** How it asks for a tool; undefined for the Writer. A chat Judge wants "letter" or "odds". */
     way,
     tool: way && toolOf(body, last),
     messages,
@@ -25,6 +25,7 @@ export function readRequest(body, headers) {
 const ASKS_FOR_JSON = /one JSON object: the arguments of `([\w-]+)`/;
 
 function wayOf(body, last) {
+  if (body.logprobs) return "logprobs";
   if (body.response_format) return body.tools ? "schema" : "bare_schema";
   if (!body.tools) return ASKS_FOR_JSON.test(last) ? "plain" : undefined;
   if (body.tool_choice === "none") return undefined;
@@ -33,6 +34,7 @@ function wayOf(body, last) {
 
 /** With no tool forced, a model goes by the one that the last message names last. */
 function toolOf(body, last) {
+  if (body.logprobs) return "letter";
   const forced = body.tool_choice?.function?.name ?? body.response_format?.json_schema?.name;
   if (forced) return forced;
   if (!body.tools) return ASKS_FOR_JSON.exec(last)?.[1];
@@ -66,6 +68,8 @@ export function shapeFaults({ body, messages, way, tool }) {
       !tools || body.tools.every((each) => each.function?.parameters?.type === "object"),
     "tool_choice needs tools": tools || body.tool_choice === undefined,
     "the wanted tool must be named and on the list": !way || !tools || tools.includes(tool),
+    "top_logprobs needs logprobs, and is at most 20":
+      body.top_logprobs === undefined || (body.logprobs && body.top_logprobs <= 20),
     "stream_options needs stream": body.stream || !body.stream_options,
     "the output cap must be a positive integer":
       cap === undefined || (Number.isInteger(cap) && cap > 0),

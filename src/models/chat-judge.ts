@@ -1,0 +1,121 @@
+import { addUsage, type Endpoint, ModelError, type Usage } from "./chat.ts";
+import { hasAlternatives, measuredOdds, statedOdds } from "./chat-judge-odds.ts";
+import { askForLetter, askForOdds, LETTERS, labelsOf, oddsTool } from "./chat-judge-prompt.ts";
+import type { Chunk, Token } from "./chunks.ts";
+import { Connection, type ConnectionOptions } from "./connection.ts";
+import { EndpointError } from "./faults.ts";
+import type { JudgeAnswer, Judgement, JudgeQuestion } from "./judge.ts";
+import { answerFrom } from "./odds.ts";
+import { readAnswer } from "./tool-answer.ts";
+
+const AT_A_TIME = 4;
+
+/** What the questions of one ask share. */
+interface Hearing {
+  situation: string;
+  signal: AbortSignal;
+  usage: Usage;
+}
+
+/** Puts a Judge's questions to a chat model, and remembers whether it gives logprobs. */
+export class ChatJudge {
+  readonly #connection: Connection;
+  /** Undefined until the endpoint has shown it, one way or the other. */
+  #givesLogprobs: boolean | undefined;
+  #takesSchema: boolean | undefined;
+
+  constructor(endpoint: Endpoint, options: ConnectionOptions) {
+    this.#connection = new Connection(endpoint, { ...options, retries: 0 });
+  }
+
+  async ask(
+    situation: string,
+    questions: readonly JudgeQuestion[],
+    signal: AbortSignal,
+  ): Promise<Judgement> {
+    const hearing: Hearing = { situation, signal, usage: {} };
+    const answers: Judgement["answers"] = questions.map(() => undefined);
+    const faults: ModelError[] = [];
+    const waiting = questions.entries();
+    const work = async () => {
+      for (const [place, question] of waiting) {
+        try {
+          answers[place] = await this.#answer(question, hearing);
+        } catch (error) {
+          signal.throwIfAborted();
+          if (!(error instanceof ModelError)) throw error;
+          faults.push(error);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: AT_A_TIME }, work));
+    if (faults.length === questions.length) throw faults[0];
+    return { answers, usage: hearing.usage };
+  }
+
+  async #answer(question: JudgeQuestion, hearing: Hearing): Promise<JudgeAnswer | undefined> {
+    let refused = false;
+    if (this.#givesLogprobs !== false && question.options.length <= LETTERS) {
+      try {
+        const odds = await this.#measure(question, hearing);
+        if (odds) return answerFrom(question.type, odds);
+      } catch (error) {
+        if (!refuses(error, /logprobs/i)) throw error;
+        refused = true;
+      }
+    }
+    const odds = await this.#estimate(question, hearing);
+    // Only now is it clear that the logprobs were at fault, and not the prompt.
+    if (refused) this.#givesLogprobs ??= false;
+    return odds && { ...answerFrom(question.type, odds), estimated: true };
+  }
+
+  async #measure(question: JudgeQuestion, hearing: Hearing): Promise<number[] | undefined> {
+    const { situation, signal, usage } = hearing;
+    const wasLlamaCpp = this.#connection.isLlamaCpp;
+    const ask = askForLetter(situation, question);
+    const tokens = await this.#connection.askWhole(ask, signal, (all) => tokensIn(all, usage));
+    const odds = measuredOdds(tokens, labelsOf(question));
+    // llama.cpp is told not to reason only once it has been recognised.
+    if (!odds && wasLlamaCpp !== this.#connection.isLlamaCpp) {
+      return this.#measure(question, hearing);
+    }
+    // A router's upstreams differ, so one answer without them does not undo one with.
+    this.#givesLogprobs ||= hasAlternatives(tokens);
+    return odds;
+  }
+
+  async #estimate(question: JudgeQuestion, hearing: Hearing): Promise<number[] | undefined> {
+    const attempt = async (withSchema: boolean) => {
+      const reading = await this.#connection.askWhole(
+        askForOdds(hearing.situation, question, withSchema),
+        hearing.signal,
+        (chunks) => readAnswer(chunks, oddsTool(question)),
+      );
+      this.#takesSchema ||= withSchema;
+      addUsage(hearing.usage, reading.usage);
+      return statedOdds(reading.arguments ?? {}, labelsOf(question));
+    };
+    if (this.#takesSchema === false) return attempt(false);
+    return attempt(true).catch((error: unknown) => {
+      if (!refuses(error, /response_format|json.?schema|grammar/i)) throw error;
+      return attempt(false);
+    });
+  }
+}
+
+/** Many servers do not say which field they dislike, and some say so under an odd status. */
+function refuses(error: unknown, field: RegExp): boolean {
+  return error instanceof EndpointError && (error.fault === "rejected" || error.mentions(field));
+}
+
+async function tokensIn(chunks: AsyncIterable<Chunk>, total: Usage): Promise<Token[]> {
+  const tokens: Token[] = [];
+  const usage: Usage = {};
+  for await (const chunk of chunks) {
+    tokens.push(...chunk.tokens);
+    Object.assign(usage, chunk.usage);
+  }
+  addUsage(total, usage);
+  return tokens;
+}

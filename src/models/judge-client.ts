@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import type { Clock } from "../story/clock.ts";
+import type { Endpoint } from "./chat.ts";
+import { ChatJudge } from "./chat-judge.ts";
+import { Classifier } from "./classifier.ts";
+import type { Judge } from "./judge.ts";
+import { proxyDispatcher } from "./proxy.ts";
+
+export type JudgeConfig = Endpoint & { kind: "systemone" | "chat"; proxy?: string | undefined };
+
+const MAX_BYTES = 2 ** 20;
+
+/** A Judge learns its endpoint's route and quirks as it goes, so keep one for each endpoint. */
+export function createJudge(config: JudgeConfig, { clock }: { clock: Clock }): Judge {
+  const { kind, url, name, proxy } = config;
+  const dispatcher = proxy ? proxyDispatcher(proxy) : undefined;
+  const options = { clock, dispatcher, maxBytes: MAX_BYTES };
+  const client = kind === "chat" ? new ChatJudge(config, options) : new Classifier(config, options);
+  const digest = createHash("sha256").update(JSON.stringify([kind, url, name]));
+  return {
+    name,
+    identity: digest.digest("hex").slice(0, 32),
+    async ask(situation, questions, signal) {
+      signal.throwIfAborted();
+      if (questions.length === 0) return { answers: [], usage: {} };
+      return client.ask(situation, questions, signal);
+    },
+  };
+}

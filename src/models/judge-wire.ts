@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { ModelError } from "./chat.ts";
+import { embeddedFault } from "./faults.ts";
+import { isObject } from "./json.ts";
+import type { JudgeAnswer, Judgement, JudgeQuestion } from "./judge.ts";
+import { wellFormed } from "./messages.ts";
+import { normalised, sum } from "./odds.ts";
+
+/** Allowed for each question's id and its share of the envelope. */
+const OVERHEAD_BYTES = 64;
+/** Classifiers round to two decimals. The rest is for floating point. */
+const SUM_TOLERANCE = 0.02 + 1e-9;
+
+const bytes = (text: string) => Buffer.byteLength(text);
+
+/** The UTF-8 size of what the author wrote: instructions, meanings and a choice's names. */
+export function questionBytes({ type, instructions, options }: JudgeQuestion): number {
+  const criteria = options.map(({ name, meaning }) => (type === "choice" ? name : "") + meaning);
+  return bytes(instructions) + sum(criteria.map(bytes));
+}
+
+/** The size that a batch is capped by: the situation, and each question's JSON and overhead. */
+export function requestBytes(situation: string, questions: readonly JudgeQuestion[]): number {
+  const sizes = questions.map((question) => bytes(questionJson(question)) + OVERHEAD_BYTES);
+  return bytes(situation) + sum(sizes);
+}
+
+const idAt = (place: number) => `q${place}`;
+const quoted = (text: string) => JSON.stringify(wellFormed(text));
+
+/** Written by hand, since an object would move the key "1" before "2". */
+const objectJson = (members: [key: string, json: string][]) =>
+  `{${members.map(([key, json]) => `${quoted(key)}:${json}`).join(",")}}`;
+
+export function requestJson(
+  model: string,
+  situation: string,
+  questions: readonly JudgeQuestion[],
+): string {
+  return objectJson([
+    ["model", quoted(model)],
+    ["state", quoted(situation)],
+    ["questions", objectJson(questions.map((each, place) => [idAt(place), questionJson(each)]))],
+  ]);
+}
+
+function questionJson(question: JudgeQuestion): string {
+  const members: [string, string][] = [
+    ["type", quoted(question.type)],
+    ["instructions", quoted(question.instructions)],
+  ];
+  const criteria = criteriaJson(question);
+  return objectJson(criteria ? [...members, ["criteria", criteria]] : members);
+}
+
+function criteriaJson({ type, options }: JudgeQuestion): string | undefined {
+  if (type === "score") return `[${options.map(({ meaning }) => quoted(meaning)).join(",")}]`;
+  // A yes/no question describes both of its answers, or neither.
+  if (type === "noul" && options.every(({ meaning }) => !meaning.trim())) return undefined;
+  const blank = (place: number) => (type === "choice" ? "null" : quoted(place ? "No" : "Yes"));
+  return objectJson(
+    options.map(({ name, meaning }, place) => [
+      name,
+      meaning.trim() ? quoted(meaning) : blank(place),
+    ]),
+  );
+}
+
+const count = z.number().nonnegative().optional().catch(undefined);
+const chance = z.number().min(0).max(1);
+/** Read as it is, since `z.record` would lose an option named "__proto__". */
+const table = z.custom<Record<string, unknown>>(isObject);
+
+const responseSchema = z.object({
+  answers: table,
+  usage: z.object({ input_tokens: count, output_tokens: count }).optional().catch(undefined),
+});
+
+const spread = { probabilities: table, confidence: chance };
+const answerSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("noul"), noul: chance }),
+  z.object({ type: z.literal("choice"), ...spread, choice: z.string() }),
+  z.object({ type: z.literal("score"), ...spread, score: z.number().min(0), legend: table }),
+]);
+
+/** Throws if there are no answers at all. One that is unusable costs only its own question. */
+export function readJudgement(json: unknown, questions: readonly JudgeQuestion[]): Judgement {
+  const parsed = responseSchema.safeParse(json);
+  if (!parsed.success) {
+    if (isObject(json) && json.error) throw embeddedFault(json.error);
+    throw new ModelError("bad_response", "The model's address answered, but not as a Judge does.");
+  }
+  const { answers, usage } = parsed.data;
+  return {
+    answers: questions.map((question, place) => readAnswer(answers[idAt(place)], question)),
+    usage: usage ? { prompt: usage.input_tokens, completion: usage.output_tokens } : {},
+  };
+}
+
+function readAnswer(json: unknown, { type, options }: JudgeQuestion): JudgeAnswer | undefined {
+  const answer = answerSchema.safeParse(isObject(json) && { type, ...json }).data;
+  if (answer?.type !== type) return undefined;
+  if (answer.type === "noul") return { odds: [answer.noul, 1 - answer.noul] };
+
+  const keys = options.map(({ name }, level) => (type === "score" ? `${level}` : wellFormed(name)));
+  const stated = z.array(chance).safeParse(valuesAt(keys, answer.probabilities)).data;
+  if (!stated || Math.abs(sum(stated) - 1) > SUM_TOLERANCE) return undefined;
+  const read = { odds: normalised(stated), confidence: answer.confidence };
+
+  if (answer.type === "choice") return keys.includes(answer.choice) ? read : undefined;
+  const fits = answer.score <= keys.length - 1 && valuesAt(keys, answer.legend);
+  return fits ? { ...read, score: answer.score } : undefined;
+}
+
+/** Undefined unless the object has these keys and no others. */
+function valuesAt(keys: string[], object: Record<string, unknown>): unknown[] | undefined {
+  const same =
+    Object.keys(object).length === keys.length && keys.every((key) => Object.hasOwn(object, key));
+  return same ? keys.map((key) => object[key]) : undefined;
+}
