@@ -1,6 +1,9 @@
 import { z } from "zod";
 import type { Endpoint } from "../models/chat.ts";
+import type { JudgeConfig } from "../models/judge-client.ts";
+import { proxySecrets } from "../models/proxy.ts";
 import { Refusal } from "../story/refusal.ts";
+import { listOf } from "../story/text.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -12,6 +15,8 @@ export interface Config {
   writer: Endpoint;
   /** Undefined when the Writer's model does the Agent's work too. */
   agent: Endpoint | undefined;
+  /** Undefined when there is none, so that decisions are skipped. */
+  judge: JudgeConfig | undefined;
   context: number;
   databaseUrl: string;
   logLevel: LogLevel;
@@ -25,13 +30,15 @@ const credential = (prefix: RegExp) =>
     .overwrite((text) => text.replace(prefix, ""))
     .regex(/^[!-~]+$/, "has a space or a stray character in it: copy it again.");
 
+const httpUrl = (example: string) =>
+  z.url({
+    protocol: /^https?$/,
+    abort: true,
+    error: `must be an http:// or https:// address, such as ${example}.`,
+  });
+
 const webAddress = (example: string) =>
-  z
-    .url({
-      protocol: /^https?$/,
-      abort: true,
-      error: `must be an http:// or https:// address, such as ${example}.`,
-    })
+  httpUrl(example)
     .refine((text) => {
       const { username, password } = new URL(text);
       return username === "" && password === "";
@@ -74,6 +81,22 @@ const schema = z.object({
   AGENT_API_KEY: apiKey
     .optional()
     .describe("The Agent's key. MODEL_API_KEY stands in only on the same origin as MODEL_URL."),
+  JUDGE_KIND: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["systemone", "chat"], "must be systemone or chat."))
+    .prefault("systemone")
+    .describe("systemone for a classifier, or chat. Alone, chat uses the Agent's model."),
+  JUDGE_URL: modelUrl
+    .optional()
+    .describe("The endpoint of the Judge, which answers decisions. Needs JUDGE_NAME."),
+  JUDGE_NAME: z.string().optional().describe("The Judge's model, as its endpoint names it."),
+  JUDGE_API_KEY: apiKey
+    .optional()
+    .describe("The key for JUDGE_URL. Another model's key stands in only on the same origin."),
+  JUDGE_PROXY: httpUrl("http://127.0.0.1:3128")
+    .optional()
+    .describe("An HTTP proxy for the Judge alone, such as http://user:password@127.0.0.1:3128."),
   DATABASE_URL: z
     .string()
     .regex(/^sqlite:\/\/.*[^/\\]$/, "must name a SQLite file, such as sqlite://data/troupe.db.")
@@ -133,6 +156,7 @@ export function readConfig(env: Environment): Config {
   if (!given.AGENT_NAME && (given.AGENT_URL || given.AGENT_API_KEY)) {
     problems.push("AGENT_NAME is not set: AGENT_URL and AGENT_API_KEY need it to name the model.");
   }
+  problems.push(...judgeProblems(given));
   if (missing.length > 0) {
     problems.push("Set them in the environment or in .env, or run `troupe setup` in a terminal.");
   }
@@ -142,15 +166,40 @@ export function readConfig(env: Environment): Config {
   const writer = { url: values.MODEL_URL, name: values.MODEL_NAME, apiKey: values.MODEL_API_KEY };
   const agentUrl = values.AGENT_URL ?? writer.url;
   const agentKey = values.AGENT_API_KEY ?? keyFor(agentUrl, writer);
+  const agent = values.AGENT_NAME
+    ? { url: agentUrl, name: values.AGENT_NAME, apiKey: agentKey }
+    : undefined;
   return {
     discord: { token: values.DISCORD_TOKEN, apiUrl: values.DISCORD_API_URL },
     writer,
-    agent: values.AGENT_NAME
-      ? { url: agentUrl, name: values.AGENT_NAME, apiKey: agentKey }
-      : undefined,
+    agent,
+    judge: judgeFrom(values, agent ?? writer, writer),
     context: values.MODEL_CONTEXT,
     databaseUrl: values.DATABASE_URL,
     logLevel: values.LOG_LEVEL,
+  };
+}
+
+function judgeProblems(given: Environment): string[] {
+  if (given.JUDGE_URL) {
+    return given.JUDGE_NAME ? [] : ["JUDGE_NAME is not set: JUDGE_URL needs it to name the model."];
+  }
+  // A key that a classifier left behind must not go to the chat model's endpoint.
+  const isChat = given.JUDGE_KIND?.toLowerCase() === "chat";
+  const needUrl = isChat ? ["JUDGE_API_KEY"] : ["JUDGE_NAME", "JUDGE_API_KEY", "JUDGE_PROXY"];
+  const strays = needUrl.filter((name) => given[name]);
+  return strays.length > 0 ? [`JUDGE_URL is not set: set it, or remove ${listOf(strays)}.`] : [];
+}
+
+function judgeFrom(values: Values, agent: Endpoint, writer: Endpoint): JudgeConfig | undefined {
+  if (values.JUDGE_KIND !== "chat" && !values.JUDGE_URL) return undefined;
+  const url = values.JUDGE_URL ?? agent.url;
+  return {
+    kind: values.JUDGE_KIND,
+    url,
+    name: values.JUDGE_NAME ?? agent.name,
+    apiKey: values.JUDGE_API_KEY ?? keyFor(url, agent) ?? keyFor(url, writer),
+    proxy: values.JUDGE_PROXY,
   };
 }
 
@@ -159,6 +208,8 @@ export function keyFor(url: string, known: Pick<Endpoint, "url" | "apiKey">): st
   return new URL(url).origin === new URL(known.url).origin ? known.apiKey : undefined;
 }
 
-export function secretsOf({ discord, writer, agent }: Config): string[] {
-  return [discord.token, writer.apiKey, agent?.apiKey].filter((secret) => secret !== undefined);
+export function secretsOf({ discord, writer, agent, judge }: Config): string[] {
+  const keys = [discord.token, writer.apiKey, agent?.apiKey, judge?.apiKey];
+  const secrets = [...keys, ...(judge?.proxy ? proxySecrets(judge.proxy) : [])];
+  return [...new Set(secrets)].filter((secret) => secret !== undefined);
 }

@@ -2,6 +2,7 @@ import type { Clock } from "../story/clock.ts";
 import { checkBot } from "./checks/bot.ts";
 import { checkDatabase } from "./checks/database.ts";
 import { type Finding, failure, ok } from "./checks/finding.ts";
+import { examineJudge } from "./checks/judge.ts";
 import { checkModel, modelsOf } from "./checks/model.ts";
 import { checkServers } from "./checks/servers.ts";
 import type { Config } from "./config.ts";
@@ -12,6 +13,7 @@ async function* examine(config: Config, clock: Clock): AsyncGenerator<Finding> {
   if ("applicationId" in bot) yield* checkServers(config.discord, bot.applicationId);
   yield await checkDatabase(config.databaseUrl);
   for (const [role, endpoint] of modelsOf(config)) yield checkModel(role, endpoint, { clock });
+  if (config.judge) yield examineJudge(config.judge, { clock });
 }
 
 const marks = { ok: "ok  ", warning: "warn", failure: "FAIL" };

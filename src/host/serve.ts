@@ -1,7 +1,9 @@
 import { once } from "node:events";
+import type { JudgeConfig } from "../models/judge-client.ts";
 import type { Clock } from "../story/clock.ts";
 import { Refusal } from "../story/refusal.ts";
 import { checkBot, connect } from "./checks/bot.ts";
+import { examineJudge } from "./checks/judge.ts";
 import { checkModel, modelsOf } from "./checks/model.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import type { Config } from "./config.ts";
@@ -59,10 +61,20 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
 
 /** Runs beside the login and stops nothing: a model may come up later, an invite may follow. */
 function advise(config: Config, applicationId: string, { log, clock, signal }: ServePorts): void {
-  const checks = modelsOf(config).map(async ([role, endpoint]) => {
-    const { level, sentence } = await checkModel(role, endpoint, { clock, signal });
-    log[level === "ok" ? "info" : "warn"](sentence);
-  });
+  const models = modelsOf(config).map(([role, endpoint]) =>
+    checkModel(role, endpoint, { clock, signal }),
+  );
+  // The Judge has only seconds, and may share a server that is still loading its model.
+  const judged = async (judge: JudgeConfig) => {
+    if (judge.kind === "chat") await Promise.allSettled(models);
+    return examineJudge(judge, { clock, signal });
+  };
+  const checks = [...models, ...(config.judge ? [judged(config.judge)] : [])].map(
+    async (finding) => {
+      const { level, sentence } = await finding;
+      log[level === "ok" ? "info" : "warn"](sentence);
+    },
+  );
   const invite = listServers(connect(config.discord)).then((servers) => {
     if (servers.length === 0) log.warn(noServerSentence(applicationId));
   });

@@ -65,6 +65,8 @@ test.each([
   ["DISCORD_TOKEN", "abc def", "has a space or a stray character"],
   ["DATABASE_URL", "postgres://ana:pw@127.0.0.1/troupe", "must name a SQLite file"],
   ["DATABASE_URL", "sqlite://folder/", "must name a SQLite file"],
+  ["JUDGE_KIND", "oracle", "must be systemone or chat"],
+  ["JUDGE_PROXY", "socks5://ana:pw@127.0.0.1:1080", "must be an http:// or https:// address"],
   ["LOG_LEVEL", "loud", "must be one of trace, debug"],
 ])("%s=%s is refused by name and not repeated", (name, value, reason) => {
   const message = refusalOf({ ...required, [name]: value });
@@ -108,6 +110,57 @@ describe("the Agent", () => {
       "abc.def.ghi",
       "sk-writer",
       "sk-agent",
+    ]);
+  });
+});
+
+describe("the Judge", () => {
+  const elsewhere = "http://127.0.0.1:8081";
+  const writer = { url: required.MODEL_URL, name: "quill", apiKey: "sk-writer" };
+  const agent = { AGENT_URL: elsewhere, AGENT_NAME: "prompter" };
+  const classifier = { JUDGE_URL: elsewhere, JUDGE_NAME: "jev" };
+
+  test.each([
+    [{ JUDGE_KIND: "systemone" }, undefined],
+    [{ JUDGE_KIND: "Chat" }, { kind: "chat", ...writer }],
+    [
+      { JUDGE_KIND: "chat", JUDGE_NAME: "small" },
+      { kind: "chat", ...writer, name: "small" },
+    ],
+    [
+      { JUDGE_KIND: "chat", ...agent },
+      { kind: "chat", url: elsewhere, name: "prompter" },
+    ],
+    [classifier, { kind: "systemone", url: elsewhere, name: "jev" }],
+    [
+      { ...classifier, ...agent, AGENT_API_KEY: "sk-agent" },
+      { kind: "systemone", url: elsewhere, name: "jev", apiKey: "sk-agent" },
+    ],
+    [
+      { ...classifier, ...agent, JUDGE_URL: writer.url },
+      { kind: "systemone", ...writer, name: "jev" },
+    ],
+  ])("%j gives %j", (env, judge) => {
+    expect(read({ MODEL_API_KEY: "sk-writer", ...env }).judge).toEqual(judge);
+  });
+
+  test.each([
+    [{ JUDGE_URL: elsewhere }, "JUDGE_NAME is not set"],
+    [{ JUDGE_NAME: "jev" }, "JUDGE_URL is not set: set it, or remove JUDGE_NAME."],
+    [{ JUDGE_KIND: "chat", JUDGE_API_KEY: "sk-judge" }, "or remove JUDGE_API_KEY."],
+  ])("%j is refused", (env, reason) => {
+    expect(refusalOf({ ...required, ...env })).toContain(reason);
+  });
+
+  test("has its key and its proxy's login kept secret", () => {
+    const JUDGE_PROXY = "http://ana:p%40ss@127.0.0.1:3128";
+    expect(secretsOf(read({ ...classifier, JUDGE_API_KEY: "sk-judge", JUDGE_PROXY }))).toEqual([
+      "abc.def.ghi",
+      "sk-judge",
+      "ana",
+      "p%40ss",
+      "p@ss",
+      btoa("ana:p@ss"),
     ]);
   });
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inviteLink } from "../../src/bot/permissions.ts";
 import { runDoctor } from "../../src/host/doctor.ts";
-import { deadUrl, hostWorld } from "./world.ts";
+import { deadUrl, hostJudge, hostWorld } from "./world.ts";
 
 async function consult({ config, clock }, changes = {}) {
   const lines = [];
@@ -41,6 +41,14 @@ test.each([
   const report = await consult(await hostWorld(), changes);
   expect(report).toMatchObject(failing(pattern));
   expect(report.lines.join()).not.toContain("wrong");
+});
+
+test("a Judge is asked, and fails with its remedy", async () => {
+  const [world, { env }] = [await hostWorld(), await hostJudge()];
+  expect((await consult(world, env)).lines.at(-1)).toMatch(/^ok +The Judge answered/);
+  expect(await consult(world, { ...env, JUDGE_API_KEY: "" })).toMatchObject(
+    failing(/The Judge .*JUDGE_API_KEY/),
+  );
 });
 
 test("the intent being off names the page with its switch", async () => {

@@ -72,6 +72,14 @@ test("an unreachable model and a missing invite are warnings", async () => {
   expect(bot.stop).toHaveBeenCalledOnce();
 });
 
+test.each(["systemone", "chat"])("an unreachable %s Judge is a warning", async (JUDGE_KIND) => {
+  const changes = { JUDGE_KIND, JUDGE_URL: await deadUrl(), JUDGE_NAME: "arbiter" };
+  const bot = launch(await hostWorld(), { changes });
+  expect(await bot.logged("JUDGE_URL")).toMatchObject({ level: "warn" });
+  await bot.started;
+  await bot.interrupt();
+});
+
 test("a slow model delays neither login nor stopping", async () => {
   const world = await hostWorld();
   const silent = world.model.streams();

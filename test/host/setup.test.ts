@@ -1,11 +1,12 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { inviteLink } from "../../src/bot/permissions.ts";
+import { readConfig } from "../../src/host/config.ts";
 import { parseEnv } from "../../src/host/env-file.ts";
 import { Cancelled, matchingNames } from "../../src/host/setup/dialogue.ts";
 import { runSetup } from "../../src/host/setup/setup.ts";
-import { deadUrl, hostWorld } from "./world.ts";
+import { deadUrl, hostJudge, hostWorld } from "./world.ts";
 
 const ENTER = "";
 const CTRL_C = Symbol("Ctrl+C");
@@ -50,7 +51,7 @@ async function setUp({ discord, folder, clock }, answers, realEnv = {}) {
   return { finished, saved, screen: screen.join("\n") };
 }
 
-const modelAnswers = ({ model }) => ["llama.cpp", model.url, "sk-right-key", "qui", ENTER];
+const modelAnswers = ({ model }) => ["llama.cpp", model.url, "sk-right-key", "qui", ENTER, "None"];
 
 test("a newcomer ends with a checked .env and an invite link", async () => {
   const world = await hostWorld();
@@ -77,7 +78,7 @@ test("each wrong answer is explained and asked again", async () => {
     ...[ENTER, "wrong.token", ENTER, discord.token],
     ...["OpenRouter", "localhost", model.url, ENTER, "sk-wrong-key", "quill", "Change"],
     ...["Another", ENTER, "sk-right-key", "unlisted", "Change"],
-    ...["Another", ENTER, ENTER, "prompter", "512", "32k"],
+    ...["Another", ENTER, ENTER, "prompter", "512", "32k", "None"],
   ]);
 
   expect(screen).toMatch(
@@ -126,7 +127,7 @@ test("moving to another endpoint keeps the token and other lines, but not key or
     `DISCORD_TOKEN=${discord.token}\nMODEL_URL=${model.url}\nMODEL_API_KEY=sk-right-key\nMODEL_CONTEXT=128k\nTZ=UTC`,
   );
   const url = await deadUrl();
-  const answers = [ENTER, "Ollama", url, ENTER, "later", "Try again", "Keep", ENTER];
+  const answers = [ENTER, "Ollama", url, ENTER, "later", "Try again", "Keep", ENTER, "None"];
 
   expect((await setUp(world, answers)).saved).toEqual({
     DISCORD_TOKEN: discord.token,
@@ -139,8 +140,8 @@ test("moving to another endpoint keeps the token and other lines, but not key or
 
 test("the same model keeps the context size that was chosen for it", async () => {
   const world = await hostWorld();
-  await setUp(world, [world.discord.token, ...modelAnswers(world).with(-1, "4096")]);
-  const { saved } = await setUp(world, [ENTER, "Another", ENTER, ENTER, "quill", ENTER]);
+  await setUp(world, [world.discord.token, ...modelAnswers(world).with(-2, "4096")]);
+  const { saved } = await setUp(world, [ENTER, "Another", ENTER, ENTER, "quill", ENTER, "None"]);
   expect(saved.MODEL_CONTEXT).toBe("4096");
 });
 
@@ -151,7 +152,52 @@ test("an answer that the environment overrides is pointed out", async () => {
   expect(screen.match(/\w+(?= is also set in your environment)/g)).toEqual(["MODEL_NAME"]);
 });
 
-test.each([0, 1, 2, 3, 4, 5])("cancelling after %i answers writes nothing", async (count) => {
+describe("the Judge", () => {
+  const upToJudge = (world) => [world.discord.token, ...modelAnswers(world).slice(0, -1)];
+  const judgeIn = (saved) =>
+    Object.fromEntries(Object.entries(saved).filter(([name]) => name.startsWith("JUDGE_")));
+  async function worldWith(env) {
+    const world = await hostWorld();
+    const lines = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    await writeFile(join(world.folder, ".env"), lines.join("\n"));
+    world.model.otherwise(({ way }, reply) => (way ? reply.weigh({ A: 0.6, B: 0.4 }) : "Hello."));
+    return world;
+  }
+
+  test("can be the chat model, which takes a classifier's place whole", async () => {
+    const world = await worldWith((await hostJudge()).env);
+    const { saved, screen } = await setUp(world, [...upToJudge(world), "The chat"]);
+    expect(judgeIn(saved)).toEqual({ JUDGE_KIND: "chat" });
+    expect(screen).toContain("The Judge answered");
+  });
+
+  test("is the model just chosen even where there is an Agent", async () => {
+    const world = await worldWith({ AGENT_NAME: "prompter" });
+    const { saved } = await setUp(world, [...upToJudge(world), "The chat"]);
+    expect(readConfig(saved).judge).toMatchObject({ kind: "chat", name: "quill" });
+  });
+
+  test("can be a classifier, which never sees the Writer's key", async () => {
+    const [world, { judge, env }] = [await hostWorld(), await hostJudge()];
+    const { saved, screen } = await setUp(world, [
+      ...upToJudge(world),
+      ...["A classifier", judge.url, ENTER, judge.name, "Change"],
+      ...["A classifier", ENTER, env.JUDGE_API_KEY, ENTER],
+    ]);
+    expect(screen).toMatch(/Which Judge.*Enter for none.*JUDGE_API_KEY.*The Judge answered/s);
+    expect(screen).not.toContain(env.JUDGE_API_KEY);
+    expect(judgeIn(saved)).toEqual({ JUDGE_KIND: "systemone", ...env });
+  });
+
+  test("can be kept or removed", async () => {
+    const { env } = await hostJudge();
+    const world = await worldWith(env);
+    expect(judgeIn((await setUp(world, [...upToJudge(world), "The one"])).saved)).toEqual(env);
+    expect(judgeIn((await setUp(world, [...upToJudge(world), "None"])).saved)).toEqual({});
+  });
+});
+
+test.each([0, 1, 2, 3, 4, 5, 6])("cancelling after %i answers writes nothing", async (count) => {
   const world = await hostWorld();
   const answers = [world.discord.token, ...modelAnswers(world)].slice(0, count);
   expect((await setUp(world, [...answers, CTRL_C])).finished).toBe(false);

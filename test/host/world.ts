@@ -3,6 +3,7 @@ import { onTestFinished } from "vitest";
 import { readConfig } from "../../src/host/config.ts";
 import { FakeClock } from "../support/clock.ts";
 import { startDiscord } from "../support/discord/index.ts";
+import { evenOdds, startJudge } from "../support/judge/index.ts";
 import { startModel } from "../support/model/index.ts";
 import { scratchFolder } from "./scratch.ts";
 
@@ -28,6 +29,16 @@ export async function hostWorld({ messageContent = true } = {}) {
   };
   const config = (changes = {}) => readConfig({ ...env, ...changes });
   return { discord, model, folder, env, config, clock: new FakeClock() };
+}
+
+/** A classifier that finds every option as likely, and variables that lead to it. */
+export async function hostJudge() {
+  const judge = (await startJudge({ apiKey: "sk-judge-key" })).answers(evenOdds);
+  onTestFinished(() => judge.close());
+  return {
+    judge,
+    env: { JUDGE_URL: judge.url, JUDGE_NAME: judge.name, JUDGE_API_KEY: "sk-judge-key" },
+  };
 }
 
 /** The address of a server that has just shut down. */

@@ -38,7 +38,7 @@ export async function checkModel(
   }
 }
 
-function explain({ fault, message }: ModelError, role: Role, endpoint: Endpoint): string {
+function explain({ fault, clause }: ModelError, role: Role, endpoint: Endpoint): string {
   const prefix = role === "Writer" ? "MODEL" : "AGENT";
   const [url, name, key] = [`${prefix}_URL`, `${prefix}_NAME`, `${prefix}_API_KEY`];
   const address = `${url}, which usually ends in /v1`;
@@ -55,8 +55,7 @@ function explain({ fault, message }: ModelError, role: Role, endpoint: Endpoint)
     server_error: "see its log or status page, then try again",
     bad_response: `correct ${address}`,
   };
-  const cause = message.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, "");
   // Only the origin is shown, since some gateways take their key in the path or query.
   const { origin } = new URL(endpoint.url);
-  return `The ${role} cannot use ${origin}, because ${cause}: ${remedies[fault]}.`;
+  return `The ${role} cannot use ${origin}, because ${clause}: ${remedies[fault]}.`;
 }

@@ -5,6 +5,7 @@ import { checkModel } from "../checks/model.ts";
 import { type Environment, keyFor, readVariable } from "../config.ts";
 import { ruleOf, usable } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
+import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
 interface Preset {
   label: string;
@@ -47,7 +48,7 @@ export async function askModel(
     const address = await askAddress(dialogue, earlier);
     const { name, context: limit } = await askName(dialogue, address);
     const writer = { ...address, name };
-    if (await tryModel(dialogue, writer, clock)) {
+    if (await keptAfterTest(dialogue, () => checkModel("Writer", writer, { clock }))) {
       const unchanged = writer.url === usable(env, "MODEL_URL") && name === env.MODEL_NAME;
       const before = unchanged ? usable(env, "MODEL_CONTEXT") : undefined;
       return { writer, context: await askContext(dialogue, limit, before) };
@@ -70,17 +71,7 @@ async function askAddress(dialogue: Dialogue, earlier: Earlier) {
   const url = readVariable({ MODEL_URL }, "MODEL_URL");
 
   const kept = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : earlier.apiKey;
-  const needed = preset?.keys !== undefined && !kept;
-  const aside = kept
-    ? "Enter keeps the last one"
-    : needed
-      ? `from ${preset.keys}`
-      : "Enter for none";
-  const MODEL_API_KEY = await dialogue.askSecret({
-    message: `Its API key (${aside})`,
-    validate: ruleOf("MODEL_API_KEY", needed ? "refused" : "allowed"),
-  });
-  return { url, apiKey: readVariable({ MODEL_API_KEY }, "MODEL_API_KEY") ?? kept };
+  return { url, apiKey: await askKey(dialogue, kept, preset?.keys) };
 }
 
 async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
@@ -99,23 +90,6 @@ async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
       }));
   const name = readVariable({ MODEL_NAME }, "MODEL_NAME");
   return { name, context: models.find(({ id }) => id === name)?.context };
-}
-
-/** Resolves to whether the host keeps this model. */
-async function tryModel(dialogue: Dialogue, writer: Endpoint, clock: Clock): Promise<boolean> {
-  for (;;) {
-    const { level, sentence } = await dialogue.wait("Sending a test message", () =>
-      checkModel("Writer", writer, { clock }),
-    );
-    dialogue.say(level === "ok" ? "success" : "warn", sentence);
-    if (level === "ok") return true;
-    const next = await dialogue.choose("What now?", [
-      { value: "change", label: "Change the address, key or model" },
-      { value: "retry", label: "Try again" },
-      { value: "keep", label: "Keep it anyway", hint: "for a server that you will start later" },
-    ]);
-    if (next !== "retry") return next === "keep";
-  }
 }
 
 async function askContext(dialogue: Dialogue, limit?: number, before?: number) {

@@ -3,6 +3,7 @@ import type { Clock } from "../../story/clock.ts";
 import { type Environment, tidy, variableNames } from "../config.ts";
 import { loadEnvironment, saveEnvFile } from "../env-file.ts";
 import { usable } from "./answers.ts";
+import { askJudge } from "./ask-judge.ts";
 import { askModel } from "./ask-model.ts";
 import { askToken } from "./ask-token.ts";
 import { Cancelled, type Dialogue } from "./dialogue.ts";
@@ -24,6 +25,7 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
   try {
     const { token, applicationId } = await askToken(env, options);
     const { writer, context } = await askModel(env, options);
+    const judge = await askJudge(env, writer, options);
     await save(options, {
       DISCORD_TOKEN: token,
       MODEL_URL: writer.url,
@@ -31,6 +33,7 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
       // Written even when blank, so that an old key never goes to a new endpoint.
       MODEL_API_KEY: writer.apiKey ?? "",
       MODEL_CONTEXT: String(context),
+      ...judge,
     });
     dialogue.say(
       "info",

@@ -1,0 +1,81 @@
+import type { Endpoint } from "../../models/chat.ts";
+import type { JudgeConfig } from "../../models/judge-client.ts";
+import type { Clock } from "../../story/clock.ts";
+import { examineJudge } from "../checks/judge.ts";
+import { type Environment, keyFor, readVariable } from "../config.ts";
+import { ruleOf, usable } from "./answers.ts";
+import type { Choice, Dialogue } from "./dialogue.ts";
+import { askKey, keptAfterTest } from "./endpoint-steps.ts";
+
+type Offer = JudgeConfig["kind"] | "none" | "present";
+
+const present: Choice<Offer> = { value: "present", label: "The one that is set now" };
+const choices: Choice<Offer>[] = [
+  { value: "chat", label: "The chat model just chosen", hint: "a short call for each decision" },
+  { value: "systemone", label: "A classifier endpoint", hint: "TypeSafe, OpenRouter, llama.cpp" },
+  { value: "none", label: "None", hint: "decisions are skipped" },
+];
+
+/** Resolves to the variables to save. */
+export async function askJudge(
+  env: Environment,
+  writer: Endpoint,
+  { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
+): Promise<Record<string, string>> {
+  const isSet = usable(env, "JUDGE_URL") || usable(env, "JUDGE_KIND") === "chat";
+  let earlier: Partial<JudgeConfig> = {
+    url: usable(env, "JUDGE_URL"),
+    name: usable(env, "JUDGE_NAME"),
+    apiKey: usable(env, "JUDGE_API_KEY"),
+    proxy: usable(env, "JUDGE_PROXY"),
+  };
+  dialogue.say("info", "A Judge gives the odds for a scene's decisions, such as: does it work?");
+
+  for (;;) {
+    const kind = await dialogue.choose("Which Judge?", isSet ? [present, ...choices] : choices);
+    if (kind === "present") return {};
+    if (kind === "none") return variablesOf({});
+
+    const judge =
+      kind === "chat" ? { ...writer, kind } : await askClassifier(dialogue, earlier, writer);
+    if (await keptAfterTest(dialogue, () => examineJudge(judge, { clock }))) {
+      // The kind alone follows the Writer's settings, unless there is an Agent to follow.
+      return variablesOf(kind === "chat" && !usable(env, "AGENT_NAME") ? { kind } : judge);
+    }
+    if (kind === "systemone") earlier = judge;
+  }
+}
+
+async function askClassifier(
+  dialogue: Dialogue,
+  earlier: Partial<JudgeConfig>,
+  writer: Endpoint,
+): Promise<JudgeConfig> {
+  const JUDGE_URL = await dialogue.ask({
+    message: "Its address, such as https://api.typesafe.ai or https://openrouter.ai/api",
+    initialValue: earlier.url,
+    validate: ruleOf("JUDGE_URL"),
+  });
+  const url = readVariable({ JUDGE_URL }, "JUDGE_URL") ?? JUDGE_URL;
+  const last = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : undefined;
+  const apiKey = await askKey(dialogue, last ?? keyFor(url, writer));
+
+  const JUDGE_NAME = await dialogue.ask({
+    message: "Its model, such as jev-latest, or ~typesafe/jev-latest on OpenRouter",
+    initialValue: earlier.name,
+    validate: ruleOf("JUDGE_NAME"),
+  });
+  const name = readVariable({ JUDGE_NAME }, "JUDGE_NAME") ?? JUDGE_NAME;
+  return { kind: "systemone", url, name, apiKey, proxy: earlier.proxy };
+}
+
+/** Blanks are written too, so that nothing of an earlier Judge is left to mix with this one. */
+function variablesOf({ kind, url, name, apiKey, proxy }: Partial<JudgeConfig>) {
+  return {
+    JUDGE_KIND: kind ?? "",
+    JUDGE_URL: url ?? "",
+    JUDGE_NAME: name ?? "",
+    JUDGE_API_KEY: apiKey ?? "",
+    JUDGE_PROXY: proxy ?? "",
+  };
+}
