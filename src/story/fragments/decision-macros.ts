@@ -1,0 +1,42 @@
+import { isText, type Macro, type Piece, parseTemplate } from "../macro-syntax.ts";
+
+const SITUATION_VALUES = [
+  "last_message",
+  "lastmessage",
+  "last_assistant_message",
+  "recent_history",
+  "description",
+];
+const NOTES = ["//", "comment", "hidden_key"];
+const HISTORY = /^recent_history(?:::(?:[1-9]|[1-4]\d|50))?$/i;
+
+/** Every macro that could be expanded, and whether it stands in an option of a random or pick. */
+export function macrosIn(template: string): { macro: Macro; inOption: boolean }[] {
+  const found: { macro: Macro; inOption: boolean }[] = [];
+  const collect = (pieces: readonly Piece[], inOption: boolean) => {
+    for (const piece of pieces) {
+      if (isText(piece) || piece.kind !== "macro" || NOTES.includes(piece.name)) continue;
+      found.push({ macro: piece, inOption });
+    }
+  };
+  collect(parseTemplate(template), false);
+  // The list grows as it is walked, so no depth of nesting can overflow the stack.
+  for (const { macro, inOption } of found) {
+    collect(macro.argument, inOption || macro.name === "random" || macro.name === "pick");
+  }
+  return found;
+}
+
+/** What is wrong with the macros in one of a decision's texts, if anything. */
+export function macroMisuse(template: string, place: "situation" | "elsewhere") {
+  for (const { macro, inOption } of macrosIn(template)) {
+    if (!SITUATION_VALUES.includes(macro.name)) continue;
+    const name = `\`{{${macro.name}}}\``;
+    if (place === "elsewhere") return `cannot use ${name}, which only the Situation has`;
+    if (inOption) return `must keep ${name} outside random and pick options`;
+    if (macro.name === "recent_history" && !HISTORY.test(macro.source.slice(2, -2).trim())) {
+      return `must give ${name} a count from 1 to 50, as in \`{{recent_history::10}}\`, or none`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,53 @@
+import { type Fragment, keyOf } from "./fragment.ts";
+import { idProblem } from "./rules.ts";
+
+export const SERVER_LIMIT = 200;
+/** For each of a card's two lists. */
+export const CARD_LIMIT = 50;
+
+/** Moods and all the rest are two lists, each with its own ids and order. */
+export const LISTS = ["mood", "interactive"] as const;
+export type List = (typeof LISTS)[number];
+
+export const listFor = ({ type }: Pick<Fragment, "type">): List =>
+  type === "mood" ? "mood" : "interactive";
+
+export const inList = (fragments: readonly Fragment[], list: List): Fragment[] =>
+  fragments.filter((fragment) => listFor(fragment) === list);
+
+/** Moods first, as in a file. */
+export const byList = (fragments: readonly Fragment[]): Fragment[] =>
+  LISTS.flatMap((list) => inList(fragments, list));
+
+/** An id that reads like the label, since models see it, and that none of `others` has. */
+export function freeId(type: Fragment["type"], label: string, others: readonly Fragment[]): string {
+  const plain = label.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const stem = (plain.match(/[a-z0-9]+/g)?.join("-") ?? type).slice(0, 40).replace(/-$/, "");
+  const taken = new Set(others.map(keyOf));
+  for (let n = 1; ; n++) {
+    const id = n === 1 ? stem : `${stem}-${n}`;
+    if (!taken.has(keyOf({ type, id })) && !idProblem({ type, id })) return id;
+  }
+}
+
+/** `position` counts from 1. Past the end means last. */
+export const movedTo = <T>(items: readonly T[], item: T, position: number): T[] =>
+  items.filter((other) => other !== item).toSpliced(position - 1, 0, item);
+
+/**
+ * Replacements take the places of what they replace, and new fragments go as late as they can,
+ * so that `incoming` keeps its own order throughout.
+ */
+export function merged(own: readonly Fragment[], incoming: readonly Fragment[]): Fragment[] {
+  const owned = new Set(own.map(keyOf));
+  const arriving = new Set(incoming.map(keyOf));
+  return LISTS.flatMap((list) => {
+    const waiting = inList(incoming, list);
+    const throughNextReplacement = () =>
+      waiting.splice(0, waiting.findIndex((next) => owned.has(keyOf(next))) + 1);
+    const placed = inList(own, list).flatMap((fragment) =>
+      arriving.has(keyOf(fragment)) ? throughNextReplacement() : [fragment],
+    );
+    return [...placed, ...waiting];
+  });
+}

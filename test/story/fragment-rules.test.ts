@@ -1,0 +1,123 @@
+import { expect, test } from "vitest";
+import { freeId, merged } from "../../src/story/fragments/lists.ts";
+import {
+  newFragment,
+  textLost,
+  withQuestion,
+  withType,
+} from "../../src/story/fragments/reshape.ts";
+import { assertValid, problemsWith } from "../../src/story/fragments/rules.ts";
+import { STARTER_FRAGMENTS } from "../../src/story/fragments/starters.ts";
+
+const make = (type, fields = {}) => ({ ...newFragment(type, "ford", "Ford"), ...fields });
+const faulty = (fragment) => problemsWith(fragment).map(({ field }) => field);
+const outcomes = (...names) => names.map((name) => ({ name, meaning: `Is ${name}`, guidance: "" }));
+const numbered = (count) => outcomes(...Array.from({ length: count }, (_, n) => String(n)));
+const choice = { question: "choice", resolution: "argmax", threshold: null };
+const score = { ...choice, question: "score" };
+const INTERACTIVE = ["string", "array", "feedback", "state", "post_processing", "decision"];
+
+test("starters and new fragments are valid, and stay so under any other type", () => {
+  const fresh = INTERACTIVE.map((type) => make(type, type === "state" ? { inject: "off" } : {}));
+  const retyped = fresh.flatMap((one) => INTERACTIVE.map((type) => withType(one, type)));
+  expect([...STARTER_FRAGMENTS, make("mood"), ...retyped].flatMap(problemsWith)).toEqual([]);
+});
+
+test.each([
+  ["string", { id: "Ford" }, ["id"]],
+  ["string", { id: "-ford" }, ["id"]],
+  ["string", { id: "f".repeat(64) }, []],
+  ["string", { id: "f".repeat(65) }, ["id"]],
+  ["state", { id: "retire" }, ["id"]],
+  ["mood", { id: "retire" }, []],
+  ["mood", { label: " \n" }, ["label"]],
+  ["mood", { label: "x".repeat(201), promptText: "x".repeat(50_001) }, []],
+  ["array", { cooldown: 50 }, []],
+  ["array", { cooldown: 51 }, ["cooldown"]],
+  ["array", { cooldown: 1.5 }, ["cooldown"]],
+  ["post_processing", { gate: "x".repeat(2001), gateReplies: 10 }, []],
+  ["post_processing", { gateReplies: 11 }, ["gateReplies"]],
+  ["decision", { situation: "", instructions: " " }, ["situation", "instructions"]],
+  ["decision", { threshold: 0 }, []],
+  ["decision", { threshold: null }, ["threshold"]],
+  ["decision", { threshold: Number.NaN }, ["threshold"]],
+  ["decision", { resolution: "roll" }, ["threshold"]],
+  ["decision", { minConfidence: 0 }, ["minConfidence"]],
+  ["decision", { outcomes: outcomes("yes", "no") }, ["outcomes"]],
+  ["decision", { ...choice, minConfidence: 1.1 }, ["minConfidence"]],
+  ["decision", { ...choice, resolution: "nearest" }, ["resolution"]],
+  ["decision", { ...choice, outcomes: numbered(1) }, ["outcomes"]],
+  ["decision", { ...choice, outcomes: numbered(255) }, []],
+  ["decision", { ...choice, outcomes: numbered(256) }, ["outcomes"]],
+  ["decision", { ...choice, outcomes: outcomes("a", "a") }, ["name"]],
+  ["decision", { ...choice, outcomes: outcomes("🎲".repeat(64), "x".repeat(65)) }, ["name"]],
+  ["decision", { ...score, outcomes: numbered(10) }, []],
+  ["decision", { ...score, outcomes: numbered(11) }, ["outcomes"]],
+  ["decision", { ...score, outcomes: numbered(2), resolution: "gated" }, ["resolution"]],
+])("case %#: a %s has problems in the right fields", (type, fields, expected) => {
+  expect(faulty(make(type, fields))).toEqual(expected);
+});
+
+test.each([
+  ["{{recent_history::1}} {{Recent_History::50}} {{description}}", true],
+  ["{{pick::{{user}}::{{cast}}}} {{last_message}}", true],
+  ["{{// {{recent_history::99}} }} `{{recent_history::0}}`", true],
+  ["{{recent_history::0}}", false],
+  ["{{recent_history::51}}", false],
+  ["{{recent_history::many}}", false],
+  ["{{recent_history::{{roll::1d6}}}}", false],
+  ["{{random::a::{{last_message}}}}", false],
+  ["{{pick:a,{{reverse:{{description}}}}}}", false],
+])("the Situation %s is valid: %s", (situation, valid) => {
+  expect(faulty(make("decision", { situation }))).toEqual(valid ? [] : ["situation"]);
+});
+
+test("situation values stay in the Situation, and a refusal names the field and outcome", () => {
+  const [yes, no] = outcomes("true", "false");
+  const decision = make("decision", {
+    instructions: "Is {{last_message}} true?",
+    outcomes: [yes, { ...no, guidance: "Repeat {{description}}." }],
+  });
+  expect(() => assertValid(decision)).toThrow(
+    /^Question: .*last_message.*\nWhat the story does: .*description.*“false”/,
+  );
+});
+
+test("yes and no survive every change of question, and so does drawing by odds", () => {
+  const start = make("decision", { resolution: "roll", threshold: null });
+  const asScore = withQuestion(start, "score");
+  expect(asScore.outcomes.map(({ meaning }) => meaning)).toEqual(["It fails.", "It succeeds."]);
+  for (const between of [asScore, withQuestion(start, "choice")]) {
+    expect(faulty(between)).toEqual([]);
+    expect(withQuestion(between, "noul")).toEqual(start);
+  }
+});
+
+test("only text that an author wrote counts as lost", () => {
+  const three = make("decision", { ...choice, outcomes: outcomes("wade", "swim", "wait") });
+  expect(textLost(three, withQuestion(three, "score"))).toEqual(["wade", "swim", "wait"]);
+  expect(textLost(three, withQuestion(three, "noul"))).toContain("Is wait");
+  expect(textLost(make("decision"), make("string"))).toEqual([]);
+  expect(textLost(make("post_processing", { gate: "Long?" }), make("state"))).toEqual(["Long?"]);
+});
+
+test.each([
+  ["Café au lait!", "cafe-au-lait"],
+  ["Ford", "ford-2"],
+  ["Moods", "moods-2"],
+  ["信頼", "state"],
+])("the label %s gives the id %s", (label, id) => {
+  expect(freeId("state", label, [make("string")])).toBe(id);
+});
+
+test.each([
+  ["abc", "b", "aBc"],
+  ["abc", "x", "abcX"],
+  ["abc", "bx", "aBcX"],
+  ["abc", "xcayb", "XCAYB"],
+  ["abc", "ca", "CbA"],
+])("%s with %s imported is %s", (own, incoming, expected) => {
+  const list = (ids, labels) => [...ids].map((id, at) => make("string", { id, label: labels[at] }));
+  const result = merged(list(own, own), list(incoming, incoming.toUpperCase()));
+  expect(result.map(({ label }) => label).join("")).toBe(expected);
+});
