@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Card, cardSchema, NAME_LIMIT } from "../story/card.ts";
 import { Refusal } from "../story/refusal.ts";
+import { takeFragments } from "./fragments.ts";
 import { readJson } from "./json.ts";
 
 type Fields = Record<string, unknown>;
@@ -52,8 +53,11 @@ const PYGMALION_KEYS = {
   example_dialogue: "mes_example",
 };
 
-/** Reads a V1, V2 or V3 character card from a JSON file. */
-export function readCard(bytes: Uint8Array): Card {
+/**
+ * Reads a V1, V2 or V3 character card from a JSON file. `onRemark` hears of whatever in its
+ * fragments was read differently than written, or is not acted on.
+ */
+export function readCard(bytes: Uint8Array, onRemark?: (remark: string) => void): Card {
   const { spec, spec_version: _, ...fields } = flatten(readJson(bytes));
   refuseOtherFormats(fields, spec);
 
@@ -77,6 +81,9 @@ export function readCard(bytes: Uint8Array): Card {
     (key === "avatar" && avatarUrl !== undefined) ||
     (key === "creatorcomment" && fields.creatorcomment === card.creator_notes);
 
+  const { fragments, unusable, remarks, extensions } = takeFragments(card.extensions);
+  for (const remark of remarks) onRemark?.(remark);
+
   return cardSchema.parse({
     name,
     nickname: oneLine(card.nickname, "nickname"),
@@ -90,7 +97,9 @@ export function readCard(bytes: Uint8Array): Card {
     postHistory: card.post_history_instructions,
     creatorNotes: card.creator_notes,
     avatarUrl,
-    extensions: card.extensions,
+    fragments,
+    unusableFragments: unusable,
+    extensions,
     unread: Object.fromEntries(Object.entries(fields).filter(([key]) => !isRead(key))),
   });
 }

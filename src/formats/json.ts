@@ -12,10 +12,12 @@ const SIGNATURES = [
   [/^RIFF.{4}WEBP/s, "a WebP image"],
 ] as const;
 
-const SPACE = /[ \t\n]*/y;
+const SPACE = /[ \t\r\n]*/y;
 const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const PLAIN_TEXT = /[ !#-[\]-\uFFFF]*/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+
+const writtenKeys = new WeakMap<object, string[]>();
 
 /** Reads an uploaded JSON file. Trailing commas are forgiven; any other slip is named by line. */
 export function readJson(bytes: Uint8Array): unknown {
@@ -26,59 +28,83 @@ export function readJson(bytes: Uint8Array): unknown {
   }
   const text = decodeText(bytes).trimEnd();
   if (text === "") throw new Refusal("That file is empty. Export it again and upload the new one.");
-  return JSON.parse(new Proofreader(text).strictJson());
+  return parseJson(text);
 }
 
-/** Walks the grammar ahead of `JSON.parse`, whose errors differ by version and often lack a place. */
-class Proofreader {
+export const parseJson = (text: string): unknown => new Parser(text).document();
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A parsed object's keys in the file's order, repeats included. JavaScript puts "1" before "2". */
+export const keysAsWritten = (object: object): string[] =>
+  writtenKeys.get(object) ?? Object.keys(object);
+
+/** An object that `JSON.stringify` writes in the order given, whatever its keys look like. */
+export function inOrder(entries: readonly (readonly [string, unknown])[]): object {
+  const keys = [...new Set(entries.map(([key]) => key))];
+  return new Proxy(Object.fromEntries(entries), { ownKeys: () => keys });
+}
+
+/** Stands in for `JSON.parse`, which reorders keys and whose errors often lack a place. */
+class Parser {
   private at = 0;
-  private readonly trailingCommas: number[] = [];
   private readonly text: string;
 
   constructor(text: string) {
     this.text = text;
   }
 
-  strictJson(): string {
-    this.value(0);
+  document(): unknown {
+    const value = this.value(0);
     if (this.peek() === "{") this.fail("a second value begins, as in a chat file (JSONL)");
     if (this.peek() !== "") this.expected("the end of the file");
-    return [-1, ...this.trailingCommas]
-      .map((comma, index) => this.text.slice(comma + 1, this.trailingCommas[index]))
-      .join("");
+    return value;
   }
 
-  private value(depth: number): void {
+  private value(depth: number): unknown {
     const next = this.peek();
-    if (next === "{") this.items("}", depth + 1);
-    else if (next === "[") this.items("]", depth + 1);
-    else if (next === '"') this.string();
-    else if (!this.skip(LITERAL)) this.expected("a value");
+    if (next === "{") return this.object(depth + 1);
+    if (next === "[") return this.items("]", depth + 1, () => this.value(depth + 1));
+    if (next === '"') return this.string();
+    const start = this.at;
+    if (!this.skip(LITERAL)) this.expected("a value");
+    return JSON.parse(this.text.slice(start, this.at));
   }
 
-  private items(closer: "}" | "]", depth: number): void {
+  private object(depth: number): object {
+    const entries = this.items("}", depth, () => [this.key(), this.value(depth)] as const);
+    const object = Object.fromEntries(entries);
+    const keys = entries.map(([key]) => key);
+    const held = Object.keys(object);
+    if (keys.some((key, at) => key !== held[at])) writtenKeys.set(object, keys);
+    return object;
+  }
+
+  private items<T>(closer: "}" | "]", depth: number, item: () => T): T[] {
     if (depth > DEPTH_LIMIT) this.fail(`it is nested more than ${DEPTH_LIMIT} levels deep`);
+    const items: T[] = [];
     this.at++;
     while (this.peek() !== closer) {
-      if (closer === "}") this.key();
-      this.value(depth);
+      items.push(item());
       if (this.peek() === closer) break;
       if (this.peek() !== ",") this.expected(`a comma or ${closer}`);
-      const comma = this.at++;
-      if (this.peek() === closer) this.trailingCommas.push(comma);
+      this.at++;
     }
     this.at++;
+    return items;
   }
 
-  private key(): void {
+  private key(): string {
     if (this.peek() !== '"') this.expected("a key in straight double quotes");
-    this.string();
+    const key = this.string();
     if (this.peek() !== ":") this.expected("a colon");
     this.at++;
+    return key;
   }
 
-  private string(): void {
-    this.at++;
+  private string(): string {
+    const start = this.at++;
     do this.skip(PLAIN_TEXT);
     while (this.skip(ESCAPE));
     const next = this.text.charAt(this.at);
@@ -86,7 +112,7 @@ class Proofreader {
     if (next === "\\") this.fail("a backslash starts no known escape (write `\\\\` for one)");
     if (next === "\n") this.fail("a text has no closing quote (write `\\n` for a line break)");
     if (next !== '"') this.fail("a text holds a tab or another control character");
-    this.at++;
+    return JSON.parse(this.text.slice(start, ++this.at));
   }
 
   private peek(): string {

@@ -42,6 +42,8 @@ test("maps a card's fields and keeps the rest", () => {
     postHistory: "Stay gruff.",
     creatorNotes: "Have fun",
     avatarUrl: "https://example.com/brask.png",
+    fragments: [],
+    unusableFragments: [],
     extensions: { mine: 1 },
     unread,
   });

@@ -1,0 +1,159 @@
+import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
+import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
+import { quoted, Refusal } from "../story/refusal.ts";
+import { oneLine } from "../story/text.ts";
+import { storable } from "./fragments/decision.ts";
+import { cited, Item, repeatedKeys } from "./fragments/item.ts";
+import { readItem, writeItem } from "./fragments/keys.ts";
+import { isObject, readJson } from "./json.ts";
+
+type Fields = Record<string, unknown>;
+
+export interface Reading {
+  fragments: Fragment[];
+  /** What was read differently than written, or is not acted on. Safe as Markdown. */
+  remarks: string[];
+}
+
+/** One item of a list, and what became of it. */
+interface Entry {
+  list: List;
+  place: string;
+  source: unknown;
+  fragment?: Fragment;
+  problem?: string;
+  remarks?: string[];
+}
+
+const PROBLEMS_SHOWN = 5;
+const SHAPE = '`{"mood": [], "interactive": []}`';
+
+/** Reads a file of fragments, or those that a card embeds. One bad item refuses them all. */
+export function readFragments(bytes: Uint8Array): Reading {
+  const lists = listsIn(readJson(bytes));
+  const entries = readLists(lists, SERVER_LIMIT);
+  const problems = entries.flatMap((entry) => {
+    const name = ownName(entry);
+    return entry.problem
+      ? `- ${entry.place}${name ? `, ${quoted(name)}` : ""}: ${entry.problem}`
+      : [];
+  });
+  if (problems.length === 0) return readingOf(lists, entries);
+  const more = problems.length - PROBLEMS_SHOWN;
+  const lines = [...problems.slice(0, PROBLEMS_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])];
+  throw new Refusal(`Nothing was imported. Fix the file and try again.\n${lines.join("\n")}`);
+}
+
+export function writeFragments(fragments: readonly Fragment[]): string {
+  const lists = LISTS.map((list) => [list, inList(fragments, list).map(writeItem)]);
+  return `${JSON.stringify(Object.fromEntries(lists), null, 2)}\n`;
+}
+
+/** Moves the fragments out of a card's extensions. Bad items never fail the card. */
+export function takeFragments(
+  extensions: Fields,
+): Reading & { unusable: Unusable[]; extensions: Fields } {
+  const { orb, ...others } = extensions;
+  const { fragments: lists, ...restOfOrb } = isObject(orb) ? orb : ({} as Fields);
+  if (!isObject(lists)) {
+    const remark = `\`extensions.orb.fragments\` is not acted on: it must look like ${SHAPE}.`;
+    return {
+      fragments: [],
+      unusable: [],
+      remarks: holdsSomething(lists) ? [remark] : [],
+      extensions,
+    };
+  }
+  const entries = readLists(lists, CARD_LIMIT);
+  const unusable = entries.flatMap((entry) => {
+    const { list, place, problem, source } = entry;
+    return problem
+      ? { list, name: ownName(entry) ?? place, problem, source: storable(source) }
+      : [];
+  });
+  const { mood: _, interactive: __, ...unknownLists } = lists;
+  const left = { ...restOfOrb, ...unlessEmpty("fragments", unknownLists) };
+  return {
+    ...readingOf(lists, entries),
+    unusable,
+    extensions: { ...others, ...unlessEmpty("orb", left) },
+  };
+}
+
+function listsIn(file: unknown): Fields {
+  if (isObject(file) && LISTS.some((list) => Object.hasOwn(file, list))) return file;
+  const dig = (...path: string[]) =>
+    path.reduce((value, key) => (isObject(value) ? value[key] : undefined), file);
+  const embedded =
+    dig("data", "extensions", "orb", "fragments") ?? dig("extensions", "orb", "fragments");
+  if (isObject(embedded)) return embedded;
+  throw new Refusal(
+    `That file holds no fragments. Troupe reads ${SHAPE}, alone or in a card under \`extensions.orb.fragments\`.`,
+  );
+}
+
+function readLists(lists: Fields, limit: number): Entry[] {
+  return LISTS.flatMap((list) => {
+    const items = lists[list] ?? [];
+    if (!Array.isArray(items)) {
+      return { list, place: `The ${list} list`, source: items, problem: "It must be a list." };
+    }
+    const entries = items.map((source: unknown, at): Entry => {
+      const entry = { list, place: `Item ${at + 1} of ${list}`, source };
+      if (at >= limit) return { ...entry, problem: `Only the first ${limit} of a list are read.` };
+      return { ...entry, ...readEntry(source, list) };
+    });
+    return withoutDuplicates(entries);
+  });
+}
+
+function readEntry(source: unknown, list: List): Pick<Entry, "fragment" | "problem" | "remarks"> {
+  if (!isObject(source)) return { problem: "It must be an object with an `id` and a `label`." };
+  const item = new Item(source);
+  const fragment = readItem(item, list);
+  const problem = [...item.faults].map(([key, text]) => `\`${key}\` ${text}.`).join(" ");
+  return problem ? { problem } : { fragment, remarks: item.remarks };
+}
+
+/** Of those that share an id, the first that is enabled wins, or else the first. */
+function withoutDuplicates(entries: Entry[]): Entry[] {
+  return entries.map((entry) => {
+    const { fragment, ...rest } = entry;
+    if (!fragment) return entry;
+    const rivals = entries.filter((other) => other.fragment?.id === fragment.id);
+    const winner = rivals.find((rival) => rival.fragment?.enabled) ?? rivals[0] ?? entry;
+    if (winner === entry) return entry;
+    return { ...rest, problem: `\`id\` is a duplicate: ${winner.place.toLowerCase()} has it too.` };
+  });
+}
+
+function readingOf(lists: Fields, entries: readonly Entry[]): Reading {
+  const strays = Object.keys(lists).filter((key) => !LISTS.some((list) => list === key));
+  const aboutItems = entries.flatMap(({ fragment, remarks = [] }) => {
+    if (!fragment) return [];
+    const idle = Object.keys(fragment.unread).filter((key) => holdsSomething(fragment.unread[key]));
+    const kept = `kept for export but not acted on: ${idle.map(cited).join(", ")}`;
+    const all = idle.length > 0 ? [...remarks, kept] : remarks;
+    return all.length > 0 ? `${quoted(fragment.label)}: ${all.join("; ")}` : [];
+  });
+  const remarks = [
+    ...repeatedKeys(lists),
+    ...strays.map((key) => `${cited(key)} is not read: the lists are \`mood\` and \`interactive\``),
+    ...aboutItems,
+  ];
+  return {
+    fragments: entries.flatMap(({ fragment }) => fragment ?? []),
+    remarks: remarks.map((remark) => `${remark}.`),
+  };
+}
+
+function ownName({ source }: Entry): string | undefined {
+  const names = isObject(source) ? [source.label, source.id] : [];
+  return names.map((name) => (typeof name === "string" ? oneLine(name) : "")).find(Boolean);
+}
+
+/** Exporters write every type's keys on every item, and leave empty those that do not apply. */
+const holdsSomething = (value: unknown): boolean =>
+  Boolean(value) && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
+
+const unlessEmpty = (key: string, value: Fields) => (holdsSomething(value) ? { [key]: value } : {});

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { quoted } from "../../story/refusal.ts";
+import { keysAsWritten } from "../json.ts";
+
+/** A key or a value from someone's file, fit to stand in a message. */
+export function cited(value: unknown): string {
+  if (typeof value !== "string") return quoted(JSON.stringify(value)).slice(1, -1);
+  return /^[a-z_][\w-]{0,63}$/i.test(value) ? `\`${value}\`` : quoted(value);
+}
+
+/** Tells "3" from 3, where the difference may be the fault. */
+const found = (value: unknown) =>
+  typeof value === "string" ? `the text ${quoted(value)}` : cited(value);
+
+/** JSON takes the last value of a repeated key, which its author may not expect. */
+export function repeatedKeys(object: object): string[] {
+  const seen = new Set<string>();
+  const repeats = keysAsWritten(object).filter((key) => seen.has(key) || !seen.add(key));
+  return [...new Set(repeats)].map((key) => `${cited(key)} is given twice, and the last is used`);
+}
+
+/** One item of a fragment list, read key by key. It notes all that it could not take as written. */
+export class Item {
+  /** By key: why the item cannot be used. */
+  readonly faults = new Map<string, string>();
+  readonly remarks: string[];
+  readonly #unread: Map<string, unknown>;
+
+  constructor(source: Record<string, unknown>) {
+    this.#unread = new Map(Object.entries(source));
+    this.remarks = repeatedKeys(source);
+  }
+
+  get unread(): Record<string, unknown> {
+    return Object.fromEntries(this.#unread);
+  }
+
+  take(key: string): unknown {
+    const value = this.#unread.get(key);
+    this.#unread.delete(key);
+    return value;
+  }
+
+  /** The first fault of a key stands: later ones tend to follow from it. */
+  fault(key: string, text: string): void {
+    if (!this.faults.has(key)) this.faults.set(key, text);
+  }
+
+  /** The first of a key's spellings that has a value. The others are dropped. */
+  spelling(...keys: [string, ...string[]]): string {
+    const used = keys.find((key) => (this.#unread.get(key) ?? null) !== null) ?? keys[0];
+    for (const key of keys.filter((other) => other !== used)) {
+      const value = this.take(key);
+      if (value && value !== this.#unread.get(used)) {
+        this.remarks.push(`${cited(key)} is dropped in favour of ${cited(used)}`);
+      }
+    }
+    return used;
+  }
+
+  /** Undefined when it is missing, null or at fault. */
+  parsed<T>(key: string, schema: z.ZodType<T>, wanted: string): T | undefined {
+    const value = this.take(key);
+    const result = schema.nullish().safeParse(value);
+    if (!result.success) this.fault(key, `must be ${wanted}, not ${found(value)}`);
+    return result.data ?? undefined;
+  }
+
+  text(key: string): string {
+    return this.parsed(key, z.string(), "text") ?? "";
+  }
+
+  /** Any other value is a fault. */
+  oneOf<const V extends string>(key: string, values: readonly V[]): V | undefined {
+    return this.parsed(key, z.enum(values), `one of ${values.map(cited).join(", ")}`);
+  }
+
+  /** Any other value is read as the default. */
+  choice<const V extends string>(key: string, values: readonly V[], byDefault: V): V {
+    const value = this.take(key) ?? byDefault;
+    return values.find((known) => known === value) ?? this.readAs(key, value, byDefault);
+  }
+
+  flag(key: string, byDefault: boolean): boolean {
+    const value = this.take(key);
+    if (value === undefined) return byDefault;
+    if (value === true || value === 1) return true;
+    if (value === false || value === 0 || value === null) return false;
+    return this.readAs(key, value, byDefault);
+  }
+
+  count(key: string, most: number): number {
+    const value = this.take(key) ?? 0;
+    const whole = typeof value === "number" && Number.isInteger(value);
+    return this.readAs(key, value, whole ? Math.max(0, Math.min(value, most)) : 0);
+  }
+
+  readAs<T>(key: string, written: unknown, read: T): T {
+    if (written !== read) {
+      const was = typeof read === "string" ? cited(written) : found(written);
+      this.remarks.push(`${cited(key)} is ${was}, and is read as ${cited(read)}`);
+    }
+    return read;
+  }
+}
