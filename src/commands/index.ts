@@ -1,5 +1,6 @@
 import { castFeature } from "./cast.ts";
 import { characterFeature } from "./character/index.ts";
+import { fragmentFeature } from "./fragment/index.ts";
 import { helpFeature } from "./help.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import type { Feature } from "./kit/declare.ts";
@@ -17,6 +18,7 @@ const described = [
   inspectorFeature,
   stateFeature,
   characterFeature,
+  fragmentFeature,
   serverFeature,
 ];
 

@@ -1,10 +1,20 @@
-import { select } from "../../bot/components.ts";
+import { button, buttons, select } from "../../bot/components.ts";
 import { block, literal } from "../../bot/markdown.ts";
 import { characterById, editCharacter } from "../../scenes/characters.ts";
+import type { Card } from "../../story/card.ts";
+import { pageOf } from "../fragment/address.ts";
 import { action } from "../kit/declare.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";
 import { screen } from "../kit/screen.ts";
 import { CARD_FIELDS, cardField, withField } from "./fields.ts";
+
+function fragmentCount({ fragments, unusableFragments }: Card): string {
+  const on = fragments.filter(({ enabled }) => enabled).length;
+  const counts = { on, off: fragments.length - on, unusable: unusableFragments.length };
+  return Object.entries(counts)
+    .flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []))
+    .join(", ");
+}
 
 export const characterScreen = screen({
   name: "character",
@@ -20,8 +30,14 @@ export const characterScreen = screen({
     return {
       title: card.name,
       thumbnail: card.avatarUrl,
-      blocks: shown.map(({ key, label }) => block(label, literal(card[key]))),
-      rows: select("Edit a field", openField.id(id), choices),
+      blocks: [
+        block("Fragments", fragmentCount(card)),
+        ...shown.map(({ key, label }) => block(label, literal(card[key]))),
+      ],
+      rows: [
+        ...select("Edit a field", openField.id(id), choices),
+        ...buttons(button("Fragments", pageOf("shelf", [id]))),
+      ],
     };
   },
 });

@@ -1,12 +1,15 @@
 import { avatarLink } from "../../bot/avatar.ts";
-import { bold, literal } from "../../bot/markdown.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
 import { readCard } from "../../formats/card.ts";
 import { addCharacter, characterById, deleteCharacter } from "../../scenes/characters.ts";
 import { type Card, cardSchema } from "../../story/card.ts";
+import { quoted } from "../../story/refusal.ts";
+import { adviceFor } from "../fragment/advice.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { file } from "../kit/options.ts";
+import { bullets, report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { libraryCharacter } from "../named-options.ts";
 import { characterScreen, openField, saveField } from "./editor.ts";
@@ -16,13 +19,22 @@ const CARD_FILE_LIMIT = 10 * 2 ** 20;
 
 const FIRST_FIELDS = ["name", "description", "personality", "greeting", "profile"].map(cardField);
 
-async function welcome(call: Call, draft: Card): Promise<void> {
+async function welcome(call: Call, draft: Card, remarks: string[] = []): Promise<void> {
   const { id, card } = await addCharacter(call.store, call.serverId, draft);
   const note = [
     `${bold(card.name)} is ready. Bring them in with \`/cast add\`, or \`/scene start character:\`.`,
     !card.profile && "For group scenes, give them a public profile: it is all the Director sees.",
+    ...new Set(card.fragments.map((fragment) => adviceFor(fragment, call))),
   ];
-  await characterScreen.open(call, [id], note.filter(Boolean).join("\n"));
+  const unusable = card.unusableFragments.map(({ name, problem }) => `${quoted(name)}: ${problem}`);
+  await call.answer.show({
+    ...(await characterScreen.view(call, [id])),
+    ...report([
+      note.filter(Boolean).join("\n"),
+      block("Fragments that are kept but cannot act", bullets(unusable)),
+      block("Not taken as written", bullets(remarks)),
+    ]),
+  });
 }
 
 const saveNew = action({
@@ -60,8 +72,10 @@ const importCard = command({
   access: "author",
   options: { file: file("A character card as JSON") },
   async run(call, { file }) {
-    const card = readCard(await call.download(file, CARD_FILE_LIMIT));
-    await welcome(call, { ...card, avatarUrl: avatarLink(card.avatarUrl) ?? "" });
+    const remarks: string[] = [];
+    const bytes = await call.download(file, CARD_FILE_LIMIT);
+    const card = readCard(bytes, (remark) => remarks.push(remark));
+    await welcome(call, { ...card, avatarUrl: avatarLink(card.avatarUrl) ?? "" }, remarks);
   },
 });
 

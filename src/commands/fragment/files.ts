@@ -1,0 +1,65 @@
+import { block } from "../../bot/markdown.ts";
+import { readFragments, writeFragments } from "../../formats/fragments.ts";
+import { importFragments } from "../../scenes/authoring.ts";
+import { fragmentsOf } from "../../scenes/fragments.ts";
+import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { command } from "../kit/declare.ts";
+import { file, optional } from "../kit/options.ts";
+import { bullets, report } from "../kit/report.ts";
+import { shelfAt } from "./address.ts";
+import { adviceFor } from "./advice.ts";
+import { serverFragment } from "./options.ts";
+import { boldLabel, lines, onOrOff } from "./wording.ts";
+
+/** Also the most that Discord lets a bot upload. */
+const FILE_LIMIT = 10 * 2 ** 20;
+
+const fits = (text: string, limit: number) => Buffer.byteLength(text) <= limit;
+
+const listed = (fragments: readonly Fragment[]) =>
+  bullets(fragments.map((f) => `${boldLabel(f)} (\`${f.id}\`, ${onOrOff(f.enabled)})`));
+
+export const importCommand = command({
+  name: "fragment import",
+  description: "Add fragments from a file, replacing those with the same ID",
+  access: "author",
+  options: { file: file("Exported fragments, or a character card that has some, as JSON") },
+  async run(call, { file }) {
+    const { fragments, remarks } = readFragments(await call.download(file, FILE_LIMIT));
+    const former = await importFragments(shelfAt(call), fragments);
+    const replaced = new Set(former.map(keyOf));
+    const backup = writeFragments(former);
+    // The other half is left for the report.
+    const backedUp = former.length > 0 && fits(backup, FILE_LIMIT / 2);
+    const { content, files } = report([
+      lines(
+        `Added ${fragments.length - former.length} and replaced ${former.length}.`,
+        backedUp && "`replaced.json` holds what was replaced. Import it to get that back.",
+        ...new Set(fragments.map((fragment) => adviceFor(fragment, call))),
+      ),
+      block("Not taken as written", bullets(remarks)),
+      block("Replaced", listed(fragments.filter((f) => replaced.has(keyOf(f))))),
+      block("Added", listed(fragments.filter((f) => !replaced.has(keyOf(f))))),
+    ]);
+    if (backedUp) files.push({ name: "replaced.json", text: backup });
+    await call.answer.tell({ content, files });
+  },
+});
+
+export const exportCommand = command({
+  name: "fragment export",
+  description: "Download this server's fragments as a file",
+  access: "author",
+  options: { fragment: optional(serverFragment("Only this one")) },
+  async run({ store, serverId, answer }, { fragment }) {
+    const text = writeFragments(fragment ? [fragment] : await fragmentsOf(store, serverId));
+    if (!fits(text, FILE_LIMIT)) {
+      throw new Refusal("That is more than Discord's 10 MiB. Export them singly with `fragment:`.");
+    }
+    await answer.tell({
+      content: "`/fragment import` reads this file, here or on another server.",
+      files: [{ name: `${fragment?.id ?? "fragments"}.json`, text }],
+    });
+  },
+});

@@ -1,0 +1,92 @@
+import { fragmentGone, switchInScene } from "../../scenes/authoring.ts";
+import { fragmentsIn } from "../../scenes/fragments.ts";
+import { keyOf } from "../../story/fragments/fragment.ts";
+import { Refusal } from "../../story/refusal.ts";
+import type { CallWith } from "../kit/call.ts";
+import { action, command } from "../kit/declare.ts";
+import { choice, optional } from "../kit/options.ts";
+import { menu, picker } from "../kit/picker.ts";
+import { adviceFor } from "./advice.ts";
+import { sceneFragment } from "./options.ts";
+import { boldLabel, lines, onOrOff } from "./wording.ts";
+
+/** An owner need not be an author, so this shows labels and none of the fragments' text. */
+const switchboard = picker({
+  name: "scene-fragments",
+  access: "owner",
+  async list({ store, scene }) {
+    const { defined } = await fragmentsIn(store, scene);
+    const entries = defined.map((fragment) => {
+      const { label, enabled, owner } = fragment;
+      const own = scene.fragments[keyOf(fragment)];
+      const state = `${onOrOff(enabled)} ${own === undefined ? "by default" : "in this scene"}`;
+      const detail = owner ? `${state} · from ${owner.name}'s card` : state;
+      return { value: keyOf(fragment), label, detail, own };
+    });
+    return {
+      title: "Fragments in this scene",
+      intro:
+        entries.length > 0
+          ? "What you switch here holds for this scene alone, from its next exchange."
+          : "Neither this server nor the cast has any. Authors add them with `/fragment create`.",
+      entries,
+      rows(shown: readonly (typeof entries)[number][]) {
+        const switcher = (placeholder: string, to: string, leaveOut: boolean | undefined) =>
+          menu(
+            placeholder,
+            flip.id(scene.id, to),
+            shown.filter(({ own }) => own !== leaveOut),
+          );
+        return [
+          ...switcher("Switch on", "on", true),
+          ...switcher("Switch off", "off", false),
+          ...switcher("Back to the default", "default", undefined),
+        ];
+      },
+    };
+  },
+});
+
+async function switchTo(call: CallWith<"owner">, key: string, to: string): Promise<void> {
+  const { store } = call;
+  const fragmentIn = async (scene: typeof call.scene) => {
+    const fragment = (await fragmentsIn(store, scene)).defined.find((one) => keyOf(one) === key);
+    if (!fragment) throw fragmentGone();
+    return fragment;
+  };
+  await fragmentIn(call.scene);
+  const on = to === "default" ? undefined : to === "on";
+  const scene = await switchInScene(store, call.scene.id, key, on);
+  const fragment = await fragmentIn(scene);
+  const reach = on === undefined ? "by default" : "in this scene";
+  const note = lines(
+    `${boldLabel(fragment)} is ${onOrOff(fragment.enabled)} ${reach}.`,
+    adviceFor(fragment, call),
+  );
+  await switchboard.open({ ...call, scene }, [scene.id], { note, at: key });
+}
+
+const flip = action({
+  name: "scene-fragment-switch",
+  access: "owner",
+  run: (call, { args: [, to = "default"], picked }) => switchTo(call, picked, to),
+});
+
+export const sceneFragments = command({
+  name: "scene fragments",
+  description: "Switch fragments on or off for this scene alone",
+  access: "owner",
+  options: {
+    fragment: optional(sceneFragment("Which fragment. Leave out to see them all")),
+    switch: optional(choice("On, off, or as its author set it", ["on", "off", "default"])),
+  },
+  async run(call, { fragment, switch: to }) {
+    if (fragment && to) return switchTo(call, keyOf(fragment), to);
+    if (to) throw new Refusal("Say which one to switch with `fragment:`.");
+    const { defined } = await fragmentsIn(call.store, call.scene);
+    const note = lines(...new Set(defined.map((one) => adviceFor(one, call))));
+    await switchboard.open(call, [call.scene.id], { note, at: fragment && keyOf(fragment) });
+  },
+});
+
+export const sceneActions = [switchboard, flip];

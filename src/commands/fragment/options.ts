@@ -1,0 +1,52 @@
+import { fragmentsIn, fragmentsOf } from "../../scenes/fragments.ts";
+import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import type { InScene } from "../../story/fragments/in-scene.ts";
+import { sameName } from "../../story/lookup.ts";
+import { quoted, Refusal } from "../../story/refusal.ts";
+import { clip } from "../../story/text.ts";
+import type { Context } from "../kit/call.ts";
+import { named, type Option } from "../kit/options.ts";
+import { sceneOf } from "../named-options.ts";
+import { shortLabel, typeName } from "./wording.ts";
+
+/** Labels may repeat, and a mood may share its id, so a suggestion's value is the key. */
+function fragmentOption<F extends Fragment>(
+  description: string,
+  load: (context: Context) => Promise<readonly F[]>,
+  suggestion: (fragment: F) => string,
+  listedBy: string,
+): Option<F> {
+  return named(
+    description,
+    async (context) => (await load(context)).map((f) => ({ id: keyOf(f), name: suggestion(f) })),
+    async (context, typed) => {
+      const all = await load(context);
+      const [found, rival] =
+        [
+          all.filter((f) => keyOf(f) === typed.trim() || f.id === typed.trim()),
+          all.filter((f) => sameName(f.label, typed) || sameName(suggestion(f), typed)),
+        ].find((matches) => matches.length > 0) ?? [];
+      if (!found) throw new Refusal(`There is no fragment ${quoted(typed)}. See \`${listedBy}\`.`);
+      if (rival) {
+        throw new Refusal(`Several fragments are called ${quoted(typed)}. Pick a suggestion.`);
+      }
+      return found;
+    },
+  );
+}
+
+export const serverFragment = (description: string): Option<Fragment> =>
+  fragmentOption(
+    description,
+    ({ store, serverId }) => fragmentsOf(store, serverId),
+    (f) => `${shortLabel(f, Math.max(30, 78 - f.id.length))} (${typeName(f)}, ${f.id})`,
+    "/fragment list",
+  );
+
+export const sceneFragment = (description: string): Option<InScene> =>
+  fragmentOption(
+    description,
+    async (context) => (await fragmentsIn(context.store, sceneOf(context))).defined,
+    (f) => `${shortLabel(f, 55)} (${typeName(f)}${f.owner ? `, ${clip(f.owner.name, 25)}` : ""})`,
+    "/scene fragments",
+  );
