@@ -5,8 +5,8 @@ import { sameName } from "../../story/lookup.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import { clip } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
+import { sceneOf } from "../kit/call.ts";
 import { named, type Option } from "../kit/options.ts";
-import { sceneOf } from "../named-options.ts";
 import { shortLabel, typeName } from "./wording.ts";
 
 /** Labels may repeat, and a mood may share its id, so a suggestion's value is the key. */
