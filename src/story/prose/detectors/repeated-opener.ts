@@ -1,0 +1,36 @@
+import { type Sentence, wordsBetween } from "../sentences.ts";
+import { wordSet } from "../vocabulary.ts";
+import { type Detector, quote, runsOf } from "./detector.ts";
+
+/** Three sentences in a row that start with "She" are ordinary; with "She felt" they are not. */
+const LIMITS = [
+  { words: 1, inARow: 4 },
+  { words: 2, inARow: 3 },
+];
+/** Shorter sentences repeat for rhythm. */
+const MIN_WORDS = 4;
+
+const ARTICLES = wordSet(
+  "a an the el la los las un una le les une der die das ein eine il o os as",
+);
+/** Japanese marks the subject with a word of its own, so "彼女は" is no more than "she". */
+const PARTICLES = wordSet("は が の 的");
+
+export const repeatedOpeners: Detector = ({ sentences, isName }) => {
+  const details = new Map<Sentence, string>();
+  for (const { words, inARow } of LIMITS) {
+    const openerOf = (sentence: Sentence) => {
+      if (sentence.words.length < MIN_WORDS) return undefined;
+      const keys = sentence.words.slice(0, words).map(({ key }) => key);
+      if (keys.every((key) => ARTICLES.has(key) || isName(key))) return undefined;
+      return keys.some((key) => PARTICLES.has(key)) ? undefined : keys.join(" ");
+    };
+    for (const { run } of runsOf(sentences, inARow, openerOf)) {
+      for (const sentence of run.slice(1)) {
+        const opener = quote(wordsBetween(sentence, 0, words));
+        details.set(sentence, `starts with ${opener}, like the sentence before it`);
+      }
+    }
+  }
+  return [...details].map(([sentence, detail]) => ({ sentence, detail }));
+};

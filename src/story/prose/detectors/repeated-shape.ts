@@ -1,0 +1,64 @@
+import { type Sentence, textBefore, wordsBetween } from "../sentences.ts";
+import {
+  ARTICLES,
+  AUXILIARIES,
+  CONJUNCTIONS,
+  POSSESSIVES,
+  PREPOSITIONS,
+  SUBJECTS,
+} from "../vocabulary.ts";
+import { type Detector, quote, runsOf } from "./detector.ts";
+
+const IN_A_ROW = 3;
+const MIN_WORDS = 6;
+const NOT_A_PARTICIPLE =
+  /thing$|^(?:morning|evening|during|king|ring|spring|string|ceiling|darling)$/;
+
+/** Habits of building a sentence, as patterns over its outline. The first to fit is its shape. */
+const HABITS = [
+  { outline: /^G[^,]*,[SN]/, says: "opens with an -ing clause" },
+  { outline: /,G[^,]*$/, says: "ends with an -ing clause", last: true },
+  { outline: /^[SN][^,]*,Pw[^,]*$/, says: "ends with a tacked-on detail", last: true },
+];
+
+export const repeatedShapes: Detector = ({ sentences, isName }) => {
+  const shapeOf = (sentence: Sentence) => {
+    if (sentence.words.length < MIN_WORDS) return undefined;
+    const outline = outlineOf(sentence, isName);
+    const habit = HABITS.find((one) => one.outline.test(outline));
+    if (habit) return habit.says;
+    // One plain clause is everyone's shape, and another language's outline is all but blank.
+    return /[,(]/.test(outline) && /[SPAR].*[SPAR]/.test(outline) ? outline : undefined;
+  };
+  return runsOf(sentences, IN_A_ROW, shapeOf).flatMap(({ key, run }) => {
+    const habit = HABITS.find(({ says }) => says === key);
+    return run.slice(1).map((sentence) => {
+      const clauses = wordsBetween(sentence, 0, sentence.words.length).split(",");
+      const example = habit ? clauses.at(habit.last ? -1 : 0) : clauses.join(",");
+      const fault = habit?.says ?? "is built the same way";
+      return {
+        sentence,
+        detail: `${fault} (${quote(example ?? "")}), like the sentence before it`,
+      };
+    });
+  });
+};
+
+/** A letter for each kind of English word: "She turned, holding the cup" is `Sw,GAw`. */
+function outlineOf(sentence: Sentence, isName: (key: string) => boolean): string {
+  const letters = sentence.words.map(({ key }, at) => {
+    const comma = at > 0 && textBefore(sentence, at).includes(",") ? "," : "";
+    return comma + (letterOf(key) ?? (isName(key) ? "N" : "w"));
+  });
+  return letters.join("").replace(/([wN])\1+/g, "$1");
+}
+
+function letterOf(key: string): string | undefined {
+  if (SUBJECTS.has(key)) return "S";
+  if (POSSESSIVES.has(key)) return "P";
+  if (ARTICLES.has(key)) return "A";
+  if (PREPOSITIONS.has(key)) return "R";
+  if (AUXILIARIES.has(key)) return "X";
+  if (CONJUNCTIONS.has(key)) return `(${key})`;
+  return key.endsWith("ing") && !NOT_A_PARTICIPLE.test(key) ? "G" : undefined;
+}

@@ -1,0 +1,19 @@
+import { type Span, trimmed } from "./span.ts";
+import { isBreak, isOpener, type Token } from "./token.ts";
+import { tokensOf } from "./tokenize.ts";
+
+/** What lies outside speech: outside quotes, and not on a line that a dialogue dash opens. */
+export function narrationOf(text: string, tokens: readonly Token[] = tokensOf(text)): Span[] {
+  const spans: Span[] = [];
+  let start = 0;
+  let dashed = false;
+  for (const token of tokens) {
+    const speech = isOpener(token) && token.pair?.role === "speech" ? token.pair : undefined;
+    const dash = token.kind === "lead" && /[—–―]/.test(token.text);
+    if ((speech || dash) && token.start > start) spans.push({ start, end: token.start });
+    dashed = dash || (dashed && !isBreak(token));
+    start = Math.max(start, speech?.close.end ?? 0, dashed ? token.end : 0);
+  }
+  spans.push({ start, end: text.length });
+  return spans.flatMap((span) => trimmed(text, span));
+}

@@ -1,0 +1,96 @@
+import { deleteAndMend } from "./seam.ts";
+import { type Span, textOf } from "./span.ts";
+
+export type { Span };
+
+type Skip = "malformed" | "empty" | "missing" | "ambiguous" | "no_op" | "out_of_bounds";
+
+export type PatchResult = { find: string; replace: string; skipped?: Skip };
+
+/** `locks` has one character for each of the text's, and so follows it through every patch. */
+type Draft = { text: string; locks: string };
+const LOCKED = "#";
+const FREE = ".";
+
+/** Half a character. Text free of these cannot match half of one either. */
+const LONE_SURROGATE = /\p{Surrogate}/u;
+
+/**
+ * Applies the Editor's patches in order, skipping those that are not safe. An empty replacement
+ * deletes and repairs the seam. Given `editable`, spans of `draft`, all else stays as it is but
+ * for the whitespace and emptied markup around a deletion.
+ */
+export function applyPatches(
+  draft: string,
+  patches: readonly unknown[],
+  editable?: readonly Span[],
+): { text: string; results: PatchResult[] } {
+  let current: Draft = { text: draft, locks: locksOf(draft, editable) };
+  const results = patches.map((patch): PatchResult => {
+    const [find, replace] = [stringAt(patch, "find"), stringAt(patch, "replace")];
+    const outcome =
+      find === undefined || replace === undefined ? "malformed" : apply(current, find, replace);
+    const result = { find: find ?? "", replace: replace ?? "" };
+    if (typeof outcome === "string") return { ...result, skipped: outcome };
+    current = outcome;
+    return result;
+  });
+  return { text: current.text, results };
+}
+
+function stringAt(patch: unknown, key: string): string | undefined {
+  const value: unknown = patch instanceof Object ? Reflect.get(patch, key) : undefined;
+  return typeof value === "string" && !LONE_SURROGATE.test(value) ? value : undefined;
+}
+
+function locksOf(text: string, editable?: readonly Span[]): string {
+  if (!editable) return FREE.repeat(text.length);
+  const locks = new Array<string>(text.length).fill(LOCKED);
+  for (const { start, end } of editable) locks.fill(FREE, Math.max(0, start), Math.max(0, end));
+  return locks.join("");
+}
+
+function apply(draft: Draft, find: string, replace: string): Draft | Skip {
+  if (find === "") return "empty";
+  if (find === replace) return "no_op";
+  const start = draft.text.indexOf(find);
+  if (start === -1) return "missing";
+  if (draft.text.includes(find, start + 1)) return "ambiguous";
+  const match = { start, end: start + find.length };
+  return replace === "" ? deleted(draft, match) : replaced(draft, match, replace);
+}
+
+function deleted({ text, locks }: Draft, match: Span): Draft | Skip {
+  const { pieces, altered } = deleteAndMend(text, match);
+  const isLocked = (span: Span) => textOf(locks, span).includes(LOCKED);
+  if (!textOf(locks, match).includes(FREE) || altered.some(isLocked)) return "out_of_bounds";
+  const mended = pieces.map((piece) => piece.text).join("");
+  // The repair puts back a mark that was taken from its pair.
+  if (mended === text) return "no_op";
+  const locksFor = (piece: (typeof pieces)[number]) =>
+    textOf(locks, piece).slice(0, piece.text.length).padEnd(piece.text.length, FREE);
+  return { text: mended, locks: pieces.map(locksFor).join("") };
+}
+
+function replaced({ text, locks }: Draft, match: Span, replace: string): Draft | Skip {
+  const newLocks = carryLocks(textOf(text, match), textOf(locks, match), replace);
+  if (newLocks === undefined) return "out_of_bounds";
+  const splice = (whole: string, part: string) =>
+    whole.slice(0, match.start) + part + whole.slice(match.end);
+  return { text: splice(text, replace), locks: splice(locks, newLocks) };
+}
+
+/** The locks of a replacement, if it repeats each locked stretch of `find` in its place. */
+function carryLocks(find: string, locks: string, replace: string): string | undefined {
+  if (!locks.includes(FREE)) return undefined;
+  let carried = "";
+  for (const { 0: run, index } of locks.matchAll(new RegExp(`${LOCKED}+`, "g"))) {
+    const context = find.slice(index, index + run.length);
+    let at = replace.indexOf(context, carried.length);
+    if (index === 0) at = 0;
+    else if (index + run.length === find.length) at = replace.length - run.length;
+    if (at < carried.length || !replace.startsWith(context, at)) return undefined;
+    carried = carried.padEnd(at, FREE) + run;
+  }
+  return carried.padEnd(replace.length, FREE);
+}

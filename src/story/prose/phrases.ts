@@ -1,0 +1,128 @@
+import { LRUCache } from "lru-cache";
+import { RE2JS, RE2JSException } from "re2js";
+import type { Sentence } from "./sentences.ts";
+import type { Span } from "./span.ts";
+import { straighten } from "./words.ts";
+
+export const STARTER_PHRASES: readonly string[] = [
+  "/shivers? (\\w+ )?(down|up) (my|your|his|her|their|\\w+'s) spine/",
+  "/breath (that )?\\w+ (didn't|hadn't|did not|had not) (know|known|reali[sz]ed?)/",
+  "/eyes (sparkl|glint|gleam|twinkl|danc)\\w+ with (mischief|amusement)/",
+  "/(smile|grin) (that )?(didn't|doesn't|never) (quite )?reach/",
+  "/words (hung|hang|hanging) (heavy |heavily )?in the air/",
+  "/swallow(s|ed|ing) thickly/",
+  "barely above a whisper",
+  "a testament to",
+  "a tapestry of",
+  "a symphony of",
+  "a kaleidoscope of",
+  "a mix of emotions",
+  "a flicker of something",
+  "something unreadable",
+  "the ghost of a smile",
+  "a mischievous glint",
+  "thick with tension",
+  "thick with anticipation",
+  "the tension was palpable",
+  "the silence was deafening",
+  "for what felt like an eternity",
+  "for what seemed like an eternity",
+  "time seemed to stand still",
+  "the world seemed to hold its breath",
+  "like a moth to a flame",
+  "couldn't help but feel",
+  "can't help but feel",
+  "maybe, just maybe",
+  "little did they know",
+  "the night is still young",
+  "the ball is in your court",
+  "whatever comes next",
+];
+
+export const MAX_PHRASE_LENGTH = 200;
+/** In instructions of the compiled pattern. Matching costs at most this much for each character. */
+const MAX_PATTERN_SIZE = 300;
+
+/** Finds a phrase's first use in a sentence. The span is within the sentence's text. */
+export type PhraseFinder = (sentence: Sentence) => Span | undefined;
+type Compiled = { find: PhraseFinder; problem?: undefined } | { find?: undefined; problem: string };
+
+const cache = new LRUCache<string, Compiled>({ max: 1000, memoMethod: compile });
+
+function compiled(line: string): Compiled {
+  const phrase = line.trim();
+  if (phrase.length <= MAX_PHRASE_LENGTH) return cache.memo(phrase);
+  return { problem: `A phrase can be at most ${MAX_PHRASE_LENGTH} characters long.` };
+}
+
+/** Why a line cannot be a banned phrase, in words for the manager who typed it. */
+export const phraseProblem = (line: string): string | undefined => compiled(line).problem;
+
+/** Nothing for a line that has a problem. */
+export const phraseFinder = (line: string): PhraseFinder | undefined => compiled(line).find;
+
+function compile(phrase: string): Compiled {
+  if (/[\r\n]/.test(phrase)) return { problem: "A phrase must fit on one line." };
+  const text = straighten(phrase.normalize("NFC"));
+  if (!text.startsWith("/")) return compileWords(text);
+  const source = /^\/(.*)\/i?$/s.exec(text)?.[1];
+  if (source === undefined) return { problem: "A pattern must end with / and takes no flags." };
+  try {
+    return compilePattern(RE2JS.compile(source, RE2JS.CASE_INSENSITIVE));
+  } catch (error) {
+    if (!(error instanceof RE2JSException)) throw error;
+    const cause = error.message.replace("error parsing regexp: ", "").replace("(?i)", "");
+    return { problem: `That pattern is not valid RE2 syntax (${cause}).` };
+  }
+}
+
+/** Emphasis may fall between the words of a phrase. */
+const BETWEEN_WORDS = /[\s*_]+/;
+
+function compileWords(phrase: string): Compiled {
+  if (!/[\p{L}\p{N}]/u.test(phrase)) return { problem: "A phrase needs at least one word." };
+  const literals = phrase.split(BETWEEN_WORDS).filter(Boolean);
+  const escaped = literals.map((word) => word.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&"));
+  // Nothing but literals and the gaps between them, so the native engine has nothing to retry.
+  const pattern = new RegExp(escaped.join(BETWEEN_WORDS.source).replaceAll("'", "['’]"), "giu");
+  const find: PhraseFinder = ({ text, words }) => {
+    let inWord: Uint8Array | undefined;
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const span = { start: match.index, end: pattern.lastIndex };
+      inWord ??= insidesOf(words, text.length);
+      if (!inWord[span.start] && !inWord[span.end]) return span;
+      pattern.lastIndex = span.start + ((text.codePointAt(span.start) ?? 0) > 0xffff ? 2 : 1);
+    }
+    return undefined;
+  };
+  return { find };
+}
+
+/** Flags each place that falls between two letters of one word. */
+function insidesOf(words: readonly Span[], length: number): Uint8Array {
+  const insides = new Uint8Array(length);
+  for (const { start, end } of words) insides.fill(1, start + 1, end);
+  return insides;
+}
+
+function compilePattern(pattern: RE2JS): Compiled {
+  if (pattern.programSize() > MAX_PATTERN_SIZE) {
+    return { problem: "That pattern is too complex. Use smaller repeats, or split it in two." };
+  }
+  if (matchesNothing(pattern)) {
+    return { problem: "That pattern matches empty text, so it would flag every sentence." };
+  }
+  const find: PhraseFinder = ({ text }) => {
+    const matcher = pattern.matcher(straighten(text));
+    return matcher.find() ? { start: matcher.start(), end: matcher.end() } : undefined;
+  };
+  return { find };
+}
+
+/** An empty match may need a word's edge, as `\b` does, so we try each kind of place. */
+function matchesNothing(pattern: RE2JS): boolean {
+  return ["", "aa  a", " 00 "].some((probe) =>
+    [...pattern.matchAll(probe)].some(([match]) => !match),
+  );
+}

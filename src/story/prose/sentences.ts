@@ -1,0 +1,48 @@
+import { endsSentence, jointsOf } from "./joints.ts";
+import { narrationOf } from "./narration.ts";
+import { type Span, textOf, trimmed } from "./span.ts";
+import { isBreak } from "./token.ts";
+import { tokensOf } from "./tokenize.ts";
+import { type Word, wordsOf } from "./words.ts";
+
+/** A sentence with the marks around it. A tag in lower case belongs to the speech before it. */
+export type Sentence = Span & {
+  text: string;
+  /** Their places are within `text`. */
+  words: Word[];
+  /** `spoken` when any of it is speech; `listed` in a list, heading or block quote. */
+  voice: "narrated" | "spoken" | "listed";
+};
+
+export function sentencesOf(text: string): Sentence[] {
+  const tokens = tokensOf(text);
+  const narration = narrationOf(text, tokens);
+  const sentences: Sentence[] = [];
+  let start = 0;
+  let listed = false;
+  let passage = 0;
+  for (const joint of jointsOf(tokens).filter(endsSentence)) {
+    const { before, ending, gap, opening, after } = joint;
+    const [span] = before ? trimmed(text, { start, end: (ending.at(-1) ?? before).end }) : [];
+    if (span) {
+      while ((narration[passage]?.end ?? Infinity) < span.end) passage++;
+      const spoken = (narration[passage]?.start ?? Infinity) > span.start;
+      const voice = spoken ? "spoken" : listed ? "listed" : "narrated";
+      const sentence = textOf(text, span);
+      sentences.push({ ...span, text: sentence, words: wordsOf(sentence), voice });
+    }
+    start = (opening[0] ?? after)?.start ?? text.length;
+    listed = opening[0]?.kind === "lead" || (listed && !isBreak(gap));
+  }
+  return sentences;
+}
+
+/** The sentence's own spelling of its words from index `from` up to `to`. */
+export function wordsBetween({ text, words }: Sentence, from: number, to: number): string {
+  return text.slice(words[from]?.start, words[to - 1]?.end);
+}
+
+/** What stands between a word and the one before it. */
+export function textBefore({ text, words }: Sentence, at: number): string {
+  return text.slice(words[at - 1]?.end ?? 0, words[at]?.start);
+}

@@ -1,0 +1,28 @@
+/** A stretch of text in UTF-16 units, from `start` up to but not including `end`. */
+export type Span = { start: number; end: number };
+
+export const textOf = (text: string, { start, end }: Span): string => text.slice(start, end);
+
+/** Where two lists of spans overlap. Each list is in order and free of overlaps itself. */
+export function intersect(these: readonly Span[], those: readonly Span[]): Span[] {
+  const shared: Span[] = [];
+  let first = 0;
+  for (const one of these) {
+    for (let at = first; ; at++) {
+      const other = those[at];
+      if (!other || other.start >= one.end) break;
+      if (other.end <= one.start) first = at + 1;
+      else
+        shared.push({ start: Math.max(one.start, other.start), end: Math.min(one.end, other.end) });
+    }
+  }
+  return shared;
+}
+
+/** The span without the whitespace at its edges, if anything else is in it. */
+export function trimmed(text: string, span: Span): Span[] {
+  const inner = textOf(text, span);
+  const start = span.end - inner.trimStart().length;
+  const end = span.start + inner.trimEnd().length;
+  return start < end ? [{ start, end }] : [];
+}

@@ -1,0 +1,40 @@
+import type { Span } from "./span.ts";
+
+/** `key` is the form in which words are compared: lower case, with a straight apostrophe. */
+export type Word = Span & { key: string };
+
+const RUN = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|['’](?=\p{L})|(?<=\d)[.,](?=\d))*/gu;
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+/** The segmenter takes quadratic time on Node 20, so it sees only this much at once. */
+const CHUNK = 256;
+
+/** Whether any of the text is in a script that puts no spaces between words. */
+export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
+
+export const straighten = (text: string): string => text.replaceAll("’", "'");
+
+export const countWords = (text: string): number => wordsOf(text).length;
+
+export function wordsOf(text: string): Word[] {
+  const words: Word[] = [];
+  const add = (word: string, start: number) =>
+    words.push({ key: straighten(word.toLowerCase()), start, end: start + word.length });
+  for (const { 0: run, index } of text.matchAll(RUN)) {
+    if (!isUnspaced(run)) add(run, index);
+    else for (const [word, offset] of segment(run)) add(word, index + offset);
+  }
+  return words;
+}
+
+function* segment(run: string): Generator<[word: string, offset: number]> {
+  for (let from = 0; from < run.length; ) {
+    const parts = [...segmenter.segment(run.slice(from, from + CHUNK))];
+    // The chunk may have cut its last word short, so the next one starts with that word.
+    const held = from + CHUNK < run.length && parts.length > 1 ? parts.pop() : undefined;
+    for (const part of parts) if (part.isWordLike) yield [part.segment, from + part.index];
+    from += held?.index ?? CHUNK;
+  }
+}

@@ -1,0 +1,136 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { audit } from "../../../src/story/prose/audit.ts";
+import { STARTER_PHRASES } from "../../../src/story/prose/phrases.ts";
+
+const SCENE = {
+  phrases: STARTER_PHRASES,
+  recentReplies: [],
+  playersText: "",
+  names: ["Mara", "Captain Brask Vane"],
+};
+
+/** Checks that just the sentences in square brackets are flagged, and all as `kind`. */
+function flags(kind) {
+  return (marked, scene = {}) => {
+    const draft = marked.replace(/[[\]]/g, "");
+    const found = audit(draft, { ...SCENE, ...scene });
+    expect(found.map(({ kind, span }) => [kind, draft.slice(span.start, span.end)])).toEqual(
+      [...marked.matchAll(/\[(.*?)\]/gs)].map(([, sentence]) => [kind, sentence]),
+    );
+  };
+}
+const table = (kind, rows) =>
+  describe(kind, () => {
+    test.each(rows.map((row) => (Array.isArray(row) ? row : [row, {}])))("%j", flags(kind));
+  });
+
+table("banned_phrase", [
+  'She waits. ["Go," she says, barely above a whisper.] He goes.',
+  "[*A shiver runs down Mara’s spine.*] Rain falls.",
+  "[She COULDN’T help but *feel* cold.]",
+  ["The cathedral is shut. [A cat sleeps.]", { phrases: ["cat"] }],
+  ["Le café ferme.", { phrases: ["caf"] }],
+  ["[Dr. Vane paid (in gold).] He left.", { phrases: ["(in gold)"] }],
+  ["下雨了。[她的嘴角微微上扬。]", { phrases: ["嘴角微微上扬"] }],
+  ["東京都に住む。[京都が好きだ。]", { phrases: ["京都"] }],
+  ["😊 Hm. [Her ORBS shone.]", { phrases: ["/(/", "/x*/", "/\\borbs?\\b/"] }],
+  [`${"a".repeat(5000)}!`, { phrases: ["/(a+)+$/", "/(a|aa)+b/"] }],
+]);
+
+table("repeated_opener", [
+  "She opens the door. [She looks around for him.] [She is alone here now.] [She sits on the bed.]",
+  "She felt very cold. [She felt the wind rise.] [She felt nothing at all.]",
+  "Она открыла старую дверь. [Она вошла в дом.] [Она села у окна.] [Она ждала до утра.]",
+  "She opens the door. She looks around for him. She is alone here now.",
+  "She ran. She fell. She rose. She ran.",
+  "The door is shut. The lamp burns low tonight. The dog sleeps on. The rain has not stopped.",
+  "Brask Vane opens the door. Brask Vane looks around him. Brask Vane is alone here.",
+  '"I will not go. I will not kneel. I will not beg you."',
+  '"One?" She asks it twice. "Two?" She asks it again. "Three?" She asks once more.',
+  "- You can take the road.\n- You can wait here.\n- You can turn back now.",
+]);
+
+table("repeated_shape", [
+  "Turning away, she shut the door. [Sighing, he took up the lamp.] [Holding her breath, Mara followed him down.]",
+  "She turned to him, her voice low. [He stepped back, his jaw tight.] [Mara only watched, her hands still.]",
+  "He ran for it, clutching the map. [The guards gave chase, shouting his name.] [Dogs joined in too, barking madly.]",
+  "She took the cup and drank the tea. [He shut the door and lit the lamp.] [They crossed the yard and woke the groom.]",
+  "She turned to him, her voice low. He stepped back, his jaw tight. Rain fell.",
+  "She took the old cup. He shut the cellar door. They crossed the empty yard.",
+  "Dann kam der Regen, kalt und schwer. Niemand sprach ein Wort, auch Mara nicht. Am Morgen war alles still, fast friedlich.",
+]);
+
+table("not_but", [
+  "[It was not fear, but hunger.]",
+  "[She spoke not with anger but with pity.]",
+  '["This isn’t a request, but an order."]',
+  "[It wasn't a house—it was a tomb.]",
+  "[It wasn't anger.] [It was something older.]",
+  "[He stayed not because he cared, but because he was tired.]",
+  "She did not answer, but she smiled.",
+  "She did not run, but walked.",
+  "It was not far, but the road was bad.",
+  "He was not a tall man, but the crowd parted.",
+  "It is not only cold but wet.",
+  '"Not yet, but soon," she says.',
+  '"Not tea, but coffee."',
+  "It was not Mara but Brask.",
+  "It wasn't his fault. It was raining.",
+  "Believe it or not, but he came.",
+]);
+
+const earlier = {
+  recentReplies: [
+    "She tucks a loose strand of hair behind her ear. Captain Brask Vane waits at the edge of the cliff.",
+    "她把一缕散落的头发轻轻别到耳朵后面，望着远处的群山。",
+  ],
+};
+table("recycled_phrase", [
+  ["Rain falls. [Mara tucks a loose strand of hair behind her ear.]", earlier],
+  ["天亮了。[她把一缕散落的头发轻轻别到耳朵后面。]", earlier],
+  ["Gulls wheel at the edge of the cliff.", earlier],
+  ["Captain Brask Vane waits at the gate.", earlier],
+]);
+
+const said = {
+  playersText: "Ana: I found a stolen crown. I slam the rusty key onto the table. Is the inn open?",
+};
+table("echo", [
+  ["[You slam the rusty key onto the table.] Mara jumps.", said],
+  ['Mara blinks. ["A stolen crown?" she says.] "Show me."', said],
+  ['"The inn is open." She picks up the rusty key.', said],
+  ['"The inn?" She laughs.', said],
+]);
+
+test("ordinary prose is clean", () => {
+  const draft = `The ferry was late again. Mara counted the lamps on the far bank, lost her place at
+eleven, and started over.\n\n"You could swim," said Brask.\n\n"I could."\n\n"But you won't."\n\n"No," she said. "Not in these boots."\n\n*He laughs, and the sound carries further than he meant it to.* A dog answered from somewhere upriver. She did not look at him, but she moved over on the bench, and after a while he sat. It wasn't much of a bench. It was, he supposed, what the county could afford.`;
+  expect(audit(draft, { ...SCENE, ...earlier, ...said })).toEqual([]);
+});
+
+test("findings come in reading order and quote the words", () => {
+  const draft =
+    "It was not fear, but hunger. She felt a symphony of aches. She felt the rusty key onto the table. She felt very old.";
+  expect(audit(draft, { ...SCENE, ...said }).map(({ detail }) => detail)).toEqual([
+    'says what it is not before what it is ("not fear, but hunger")',
+    'uses the banned wording "a symphony of"',
+    'starts with "She felt", like the sentence before it',
+    `repeats the player's words "the rusty key onto the table"`,
+    'starts with "She felt", like the sentence before it',
+  ]);
+});
+
+test("whatever the text, findings lie on trimmed stretches of it", () => {
+  const bits = fc.constantFrom("cat", "not ", "but ", "She felt ", "雨", "😊", ...' *"“”.,\n—(');
+  fc.assert(
+    fc.property(fc.string({ unit: bits, maxLength: 60, size: "max" }), (noise) => {
+      const draft = `${noise} cat ${noise}`;
+      const found = audit(draft, { ...SCENE, phrases: ["cat"], playersText: noise });
+      expect(found.length).toBeGreaterThan(0);
+      for (const { span } of found)
+        expect(draft.slice(span.start, span.end)).toMatch(/^\S(.*\S)?$/s);
+    }),
+    { seed: 6, numRuns: 500 },
+  );
+});
