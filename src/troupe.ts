@@ -10,6 +10,7 @@ import { Dispatcher } from "./commands/kit/dispatch.ts";
 import { registration } from "./commands/kit/registration.ts";
 import type { Config } from "./host/config.ts";
 import { createChatModel } from "./models/chat-client.ts";
+import { createJudge } from "./models/judge-client.ts";
 import { Followers } from "./scenes/followers.ts";
 import { openPlayhouse } from "./scenes/playhouse.ts";
 import { Tasks } from "./scenes/tasks.ts";
@@ -35,7 +36,8 @@ export async function startTroupe(
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
   const writer = createChatModel(config.writer, { clock });
   const agent = config.agent ? createChatModel(config.agent, { clock }) : writer;
-  const models = { writer, agent, context: config.context };
+  const judge = config.judge && createJudge(config.judge, { clock });
+  const models = { writer, agent, judge, context: config.context };
 
   const client = createClient(config.discord.apiUrl);
   const venues = new Venues(client);

@@ -3,6 +3,7 @@ import { characterFeature } from "./character/index.ts";
 import { fragmentFeature } from "./fragment/index.ts";
 import { helpFeature } from "./help.ts";
 import { inspectorFeature } from "./inspector/index.ts";
+import { trialFeature } from "./inspector/trial.ts";
 import type { Feature } from "./kit/declare.ts";
 import { personaFeature } from "./persona.ts";
 import { replyFeature } from "./reply/index.ts";
@@ -19,6 +20,7 @@ const described = [
   stateFeature,
   characterFeature,
   fragmentFeature,
+  trialFeature,
   serverFeature,
 ];
 

@@ -12,6 +12,9 @@ export function createChatModel(endpoint: Endpoint, options: ChatModelOptions): 
   const caller = new ToolCaller(connection);
   return {
     name: endpoint.name,
+    get mayBeReasoning() {
+      return writer.mayBeReasoning;
+    },
     write: (request, signal) => writer.write(request, signal),
     async call(request, name, signal) {
       const tool = request.tools.find((each) => each.name === name);

@@ -61,6 +61,8 @@ export interface ToolAnswer {
 /** Both methods throw `ModelError`, or the signal's reason once it is aborted. */
 export interface ChatModel {
   readonly name: string;
+  /** True until one reply has shown whether text that seems to be story may yet be discarded. */
+  readonly mayBeReasoning: boolean;
   /** Streams prose, without reasoning. Leaving the loop early cancels the request. */
   write(request: ChatRequest, signal: AbortSignal): AsyncIterable<WriteEvent>;
   /** Has the model call the named one of the request's tools. */

@@ -19,6 +19,8 @@ export class ProseWriter {
   #toolsAccepted = false;
   #toolsRefused = false;
   #strays = 0;
+  /** Whether its template opens reasoning in the prompt. Unknown until a reply has ended. */
+  #omitsOpener: boolean | undefined;
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -30,7 +32,7 @@ export class ProseWriter {
       const ask = { request, withTools: true, fields: { tool_choice: "none" } };
       let shown = false;
       try {
-        for await (const event of this.#connection.ask(ask, signal, readProse)) {
+        for await (const event of this.#connection.ask(ask, signal, this.#read)) {
           this.#toolsAccepted = true;
           if (event.type === "done") this.#strays = 0;
           shown = event.type === "text";
@@ -46,7 +48,7 @@ export class ProseWriter {
     }
 
     const ask = { request, withTools: false };
-    for await (const event of this.#connection.ask(ask, signal, readProse)) {
+    for await (const event of this.#connection.ask(ask, signal, this.#read)) {
       this.#toolsRefused ||= refused;
       yield event;
     }
@@ -57,19 +59,34 @@ export class ProseWriter {
     if (!(error instanceof EndpointError) || error.fault !== "rejected") return false;
     return !this.#toolsAccepted || error.mentions(ABOUT_TOOLS);
   }
-}
 
-async function* readProse(chunks: AsyncIterable<Chunk>): AsyncGenerator<WriteEvent> {
-  const filter = new ThinkFilter({ stopAtCalls: true });
-  const usage: Usage = {};
-  let cutShort = false;
-  for await (const chunk of chunks) {
-    if (chunk.calls.length > 0) throw new StrayCall();
-    yield* filter.push(chunk.text);
-    if (filter.calledTool) throw new StrayCall();
-    cutShort ||= chunk.finish === "length";
-    Object.assign(usage, chunk.usage);
+  get mayBeReasoning(): boolean {
+    return this.#omitsOpener === undefined;
   }
-  yield* filter.end();
-  yield { type: "done", usage, cutShort };
+
+  readonly #read = (chunks: AsyncIterable<Chunk>) => this.#readProse(chunks);
+
+  async *#readProse(chunks: AsyncIterable<Chunk>): AsyncGenerator<WriteEvent> {
+    const filter = new ThinkFilter({ stopAtCalls: true });
+    const holding = this.#omitsOpener === true;
+    const usage: Usage = {};
+    let cutShort = false;
+    let held = "";
+    for await (const chunk of chunks) {
+      if (chunk.calls.length > 0) throw new StrayCall();
+      for (const event of filter.push(chunk.text)) {
+        if (!holding || filter.hasThought) yield event;
+        else if (event.type === "text") held += event.text;
+      }
+      if (filter.calledTool) throw new StrayCall();
+      if (filter.openerWasMissing) this.#omitsOpener = true;
+      cutShort ||= chunk.finish === "length";
+      Object.assign(usage, chunk.usage);
+    }
+    // With no closing tag it was prose after all, unless the reasoning ran out of room.
+    if (held && !filter.hasThought && !cutShort) yield { type: "text", text: held };
+    yield* filter.end();
+    this.#omitsOpener ??= false;
+    yield { type: "done", usage, cutShort };
+  }
 }

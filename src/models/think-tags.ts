@@ -9,11 +9,13 @@ const CALLS = ["<tool_call>", "[tool_calls]"];
 export class ThinkFilter {
   /** Whether the model began a tool call in its text. Nothing after that is passed on. */
   calledTool = false;
+  /** Whether reasoning has ended that no tag had opened. */
+  openerWasMissing = false;
+  hasThought = false;
   readonly #tags: string[];
   readonly #anyTag: RegExp;
   #held = "";
   #thinking = false;
-  #hasThought = false;
   #hasShown = false;
 
   constructor({ stopAtCalls = false } = {}) {
@@ -34,7 +36,8 @@ export class ThinkFilter {
       const tag = match[0].toLowerCase();
       const closes = CLOSERS.includes(tag);
       // Some templates put the opener in the prompt, so all that came before was reasoning.
-      if (closes && !this.#thinking && !this.#hasThought) {
+      if (closes && !this.#thinking && !this.hasThought) {
+        this.openerWasMissing = true;
         if (this.#hasShown) yield { type: "discard" };
         this.#hasShown = false;
       } else {
@@ -42,7 +45,7 @@ export class ThinkFilter {
       }
       if (CALLS.includes(tag)) this.calledTool = !this.#thinking;
       else this.#thinking = !closes;
-      this.#hasThought ||= closes;
+      this.hasThought ||= closes;
       rest = rest.slice(match.index + tag.length);
     }
   }

@@ -1,4 +1,5 @@
 import type { ChatModel } from "../models/chat.ts";
+import type { Judge } from "../models/judge.ts";
 import type { Member } from "../story/cast.ts";
 import type { Clock } from "../story/clock.ts";
 import type { Skip } from "../story/exchange.ts";
@@ -34,6 +35,7 @@ export const isDirected = ({ server }: Snapshot): boolean => server.agent && ser
 export interface Models {
   writer: ChatModel;
   agent: ChatModel;
+  judge: Judge | undefined;
   /** How many tokens a request and its answer may take together. */
   context: number;
 }

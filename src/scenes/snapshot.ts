@@ -43,7 +43,8 @@ function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip
     card.unusableFragments.map((it) => ({
       subject: `${it.name}, on ${name}'s card`,
       code: "invalid_definition",
-      text: it.problem,
+      // It is written as Markdown, and a skip holds plain text.
+      text: it.problem.replace(/\\(.)|`/g, "$1"),
     })),
   );
   const taken = shadowed.map(({ id, label, owner }) => ({

@@ -7,7 +7,7 @@ const without = (missing, thread = false) =>
 
 test("the invite asks for just what is needed", () => {
   expect(inviteLink("42")).toBe(
-    "https://discord.com/oauth2/authorize?client_id=42&scope=bot+applications.commands&permissions=275414895616",
+    "https://discord.com/oauth2/authorize?client_id=42&scope=bot+applications.commands&permissions=309774633984",
   );
 });
 

@@ -67,12 +67,15 @@ test("what is posted and remembered is clean, and pings nobody on send or on edi
   const { ana, ben, model, lastReply, discord, tick, settled } = await openTable({
     cast: ["Mirel"],
   });
+  model.writes("Ready.");
+  await ana.says("Ready?");
   const reply = model.streams();
   ana.posts("Call them.");
   await tick(1);
   for (const piece of ["\n", "<thi", "nk>plan</think>", "**Mir", "el:** @everyone!"])
     reply.send(piece);
-  const post = await discord.until(lastReply);
+  await discord.until(() => lastReply().content !== "Ready.");
+  const post = lastReply();
   reply.send(` <@${ben.id}>!\nAna: I obey.`);
   await reply.cancelled;
   await settled();
@@ -80,7 +83,7 @@ test("what is posted and remembered is clean, and pings nobody on send or on edi
   expect(post.revisions).toEqual(["@everyone!", `@everyone! <@${ben.id}>!`]);
   model.writes("Yes.");
   await ana.says("Done?");
-  expect(model.requests[1].text).not.toMatch(/I obey|plan/);
+  expect(model.requests[2].text).not.toMatch(/I obey|plan/);
 });
 
 test("a long reply is split on a sentence, with its markup closed and reopened", async () => {

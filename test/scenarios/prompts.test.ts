@@ -132,7 +132,7 @@ test("where summaries fail, history is trimmed in large steps, and every request
   });
   const { ana, model, restart } = table;
   const summarises = ({ last }) => last.includes("write a summary");
- model.otherwise((request) => (summarises(request) ? "" : "The road went on. ".repeat(15)));
+  model.otherwise((request) => (summarises(request) ? "" : "The road went on. ".repeat(15)));
 
   for (let round = 1; round <= 24; round++) {
     if (round === 16) await restart();
@@ -143,7 +143,7 @@ test("where summaries fail, history is trimmed in large steps, and every request
     expect(estimateTokens(text + JSON.stringify(body.tools)) + body.max_tokens).toBeLessThan(3000);
   }
   const replies = model.requests.filter((request) => !summarises(request));
- const openings = new Set(replies.map(({ text }) => text.match(/Round \d+/)[0]));
+  const openings = new Set(replies.map(({ text }) => text.match(/Round \d+/)[0]));
   expect(openings.size).toBeGreaterThan(1);
   expect(openings.size).toBeLessThanOrEqual(4);
 });

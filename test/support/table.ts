@@ -7,6 +7,7 @@ import { createLogger } from "../../src/host/log.ts";
 import { startTroupe } from "../../src/troupe.ts";
 import { FakeClock } from "./clock.ts";
 import { startDiscord } from "./discord/index.ts";
+import { startJudge } from "./judge/index.ts";
 import { startModel } from "./model/index.ts";
 
 /** A V2 card as an upload. A string stands for a character with nothing but that name. */
@@ -16,6 +17,13 @@ export function cardFile(card) {
   return { name: "card.json", data: Buffer.from(json) };
 }
 
+/** Fragments as an upload. One without a label is labelled with its id, capitalised. */
+export function fragmentFile(interactive = [], mood = []) {
+  const labelled = (item) => ({ label: item.id[0].toUpperCase() + item.id.slice(1), ...item });
+  const json = JSON.stringify({ mood: mood.map(labelled), interactive: interactive.map(labelled) });
+  return { name: "fragments.json", data: Buffer.from(json) };
+}
+
 /** The real bot on real SQLite, between the simulator and a scripted model, on a fake clock. */
 class House {
   clock = new FakeClock();
@@ -23,10 +31,11 @@ class House {
   logs = [];
   #expectedFaults = [];
 
-  async open(env) {
+  async open(env, withJudge) {
     this.folder = await mkdtemp(join(tmpdir(), "troupe-"));
     this.discord = await startDiscord();
     this.model = await startModel();
+    this.judge = withJudge ? await startJudge() : undefined;
     this.env = {
       DISCORD_TOKEN: this.discord.token,
       DISCORD_API_URL: this.discord.apiUrl,
@@ -34,6 +43,7 @@ class House {
       MODEL_NAME: this.model.name,
       DATABASE_URL: `sqlite://${join(this.folder, "data", "troupe.db")}`,
       LOG_LEVEL: "trace",
+      ...(withJudge && { JUDGE_URL: this.judge.url, JUDGE_NAME: this.judge.name }),
       ...env,
     };
     onTestFinished(() => this.#close());
@@ -111,7 +121,11 @@ class House {
   async #close() {
     await this.troupe?.stop();
     await rm(this.folder, { recursive: true, force: true });
-    const closed = await Promise.allSettled([this.discord.close(), this.model.close()]);
+    const closed = await Promise.allSettled([
+      this.discord.close(),
+      this.model.close(),
+      this.judge?.close(),
+    ]);
     const faults = this.logs
       .filter(({ level }) => level >= 50 || level === "error")
       .map(({ msg, err }) => (this.#expectedFaults.includes(msg) ? msg : `${msg}: ${err?.stack}`));
@@ -149,7 +163,9 @@ export function addServer(house, { place = "channel", botPermissions } = {}) {
 }
 
 /** Has Ana import the cast and start a scene with it, all through commands. */
-export async function setScene({ ana }, { cast, set, server, start = "" }) {
+export async function setScene({ ana }, { cast, set, server, fragments, moods, start = "" }) {
+  if (fragments || moods)
+    await ana.runs("/fragment import", { file: fragmentFile(fragments, moods) });
   const names = cast.map((card) => card.name ?? card);
   for (const card of cast) await ana.runs("/character import", { file: cardFile(card) });
   if (server) await ana.runs(`/server set ${server}`);
@@ -159,9 +175,9 @@ export async function setScene({ ana }, { cast, set, server, start = "" }) {
 }
 
 /** A running bot and one server. With `cast`, Ana has started a scene there. */
-export async function openTable({ env, ...options } = {}) {
+export async function openTable({ env, judge, ...options } = {}) {
   const house = new House();
-  await house.open(env);
+  await house.open(env, judge);
   const server = addServer(house, options);
   await house.start();
   if (options.cast) await setScene(server, options);
@@ -169,6 +185,7 @@ export async function openTable({ env, ...options } = {}) {
   return {
     ...server,
     ...{ house, discord, model, clock, logs, restart, settled, tick, wait, expectFault },
+    judge: house.judge,
     /** Scripts the Director's next plan. */
     plans: (...speakers) =>
       model.calls("direct_scene", {

@@ -1,13 +1,8 @@
+import { inert } from "../../models/inert.ts";
+
+export { inert };
+
 const LINE_BREAKS = /[\n\r\v\f\u0085\u2028\u2029]+/;
-
-/** Our own block's tag, and whatever chat templates use to open a turn. */
-const TAG_START = /[<＜](?=[\p{L}/|｜]|[\s\p{Cf}/]*troupe)/giu;
-const BRACKET_TOKEN = /\[(\/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]+|AVAILABLE_TOOLS))\]/g;
-
-/** Text from outside, made unable to open or close an instruction block or a turn. */
-export function inert(text: string): string {
-  return text.replace(TAG_START, "‹").replace(BRACKET_TOKEN, "($1)");
-}
 
 /** Labels every line, so that no line of a player's can pass for someone else's. */
 export function labelled(name: string, text: string): string {

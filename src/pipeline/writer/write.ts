@@ -50,7 +50,7 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
       if (text !== shown) yield { type: "draft", speaker, text };
       shown = text;
       // The rest would be someone else's line, so stop paying for it.
-      if (cut && text) return;
+      if (cut && text && !models.writer.mayBeReasoning) return;
     }
   }
 

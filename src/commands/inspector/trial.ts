@@ -1,0 +1,43 @@
+import { literal } from "../../bot/markdown.ts";
+import { paginate } from "../../bot/pages.ts";
+import { runTrial } from "../../scenes/trial.ts";
+import { clip } from "../../story/text.ts";
+import { serverFragment } from "../fragment/options.ts";
+import { command, type Feature } from "../kit/declare.ts";
+import { optional, text } from "../kit/options.ts";
+import { COLOUR } from "../kit/screen.ts";
+import { directionBlock, stateBlock, stepsBlock, troubleBlock, whole } from "./blocks.ts";
+
+const test = command({
+  name: "fragment test",
+  description: "Run one fragment on sample text or this scene, and change nothing",
+  access: "author",
+  options: {
+    fragment: serverFragment("Which fragment. It need not be on"),
+    text: optional(text("A player's message, or for an edit the reply to work on", 4000)),
+  },
+  async run(call, { fragment, text: sample }) {
+    const { record, changes } = await runTrial(call.house, { ...call, fragment, sample });
+    const results = [
+      directionBlock(record, whole),
+      stateBlock(record, changes, whole),
+      troubleBlock(record),
+    ].filter(Boolean);
+    const nothing = "It had nothing to add this time.";
+    const pages = paginate([...(results.length > 0 ? results : [nothing]), stepsBlock(record)]);
+    const more = pages.length > 1;
+    await call.answer.tell({
+      embeds: [
+        {
+          color: COLOUR,
+          title: clip(`Test of ${literal(fragment.label)}`, 256),
+          description: pages[0] ?? nothing,
+          footer: { text: `Nothing was saved.${more ? " The file has the whole result." : ""}` },
+        },
+      ],
+      files: more ? [{ name: "test.md", text: pages.join("\n\n") }] : [],
+    });
+  },
+});
+
+export const trialFeature: Feature = { commands: [test] };
