@@ -30,7 +30,11 @@ export interface Troupe {
 /** Wires the parts together and logs in. */
 export async function startTroupe(
   config: Config,
-  { log, clock = systemClock }: { log: Logger; clock?: Clock },
+  {
+    log,
+    clock = systemClock,
+    dice = Math.random,
+  }: { log: Logger; clock?: Clock; dice?: () => number },
 ): Promise<Troupe> {
   const database = await openDatabase(config.databaseUrl);
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
@@ -44,7 +48,14 @@ export async function startTroupe(
   const stage = new DiscordStage(services, venues);
   const closing = new AbortController();
   const followers = new Followers();
-  const house = openPlayhouse({ ...services, stage, models, followers, closing: closing.signal });
+  const house = openPlayhouse({
+    ...services,
+    stage,
+    models,
+    dice,
+    followers,
+    closing: closing.signal,
+  });
   const dispatcher = new Dispatcher(house, downloader(config.discord.apiUrl), features);
   listen(client, house, { venues, stage }, (interaction) => dispatcher.handle(interaction));
 

@@ -1,6 +1,8 @@
 import { block, literal } from "../bot/markdown.ts";
+import { checkJudge } from "../models/judge-check.ts";
 import { changeServer } from "../scenes/servers.ts";
 import type { Server } from "../story/server.ts";
+import { HOW_TO_GET_A_JUDGE } from "./fragment/advice.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { given } from "./kit/given.ts";
@@ -32,7 +34,9 @@ const serverScreen = screen({
         block("GM role", gm),
         block(
           "Models",
-          literal(`Writer: ${models.writer.name}\nAgent: ${models.agent.name}\n${context}`),
+          literal(
+            `Writer: ${models.writer.name}\nAgent: ${models.agent.name}\nJudge: ${models.judge?.name ?? "none"}\n${context}`,
+          ),
         ),
       ],
     };
@@ -64,6 +68,17 @@ const set = command({
     change(call, (server) => ({ ...server, settings: { ...server.settings, ...given(options) } })),
 });
 
+const test = command({
+  name: "server test",
+  description: "Check the Judge with a made-up situation. No story text is sent",
+  access: "manager",
+  async run({ house: { models, clock, closing }, answer }) {
+    if (!models.judge) return answer.tell(`There is no Judge to test. ${HOW_TO_GET_A_JUDGE}`);
+    const { sentence } = await checkJudge(models.judge, { clock, signal: closing });
+    await answer.tell(literal(sentence));
+  },
+});
+
 const gmRole = command({
   name: "server gm-role",
   description: "Choose the role whose members may start scenes and write characters",
@@ -75,6 +90,6 @@ const gmRole = command({
 
 export const serverFeature: Feature = {
   groups: { server: "Set Troupe up for this server" },
-  commands: [show, set, gmRole],
+  commands: [show, set, test, gmRole],
   actions: [serverScreen],
 };

@@ -1,6 +1,7 @@
 import type { ChatRequest } from "../models/chat.ts";
 import type { Direction, Exchange, Skip, Step } from "../story/exchange.ts";
 import type { Reply, Speaker } from "../story/message.ts";
+import type { Hearing } from "../story/rulings.ts";
 import type { Change } from "../story/state/state.ts";
 
 /** A request as it was sent, and the message that its history starts at. */
@@ -14,6 +15,7 @@ export type ExchangeEvent =
   | { type: "skipped"; skip: Skip }
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
+  | { type: "heard"; hearing: Hearing }
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
   /** The whole reply so far. */
@@ -44,6 +46,8 @@ export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {
       const known = exchange.skips.some((skip) => skip.subject === subject && skip.text === text);
       return known ? exchange : { ...exchange, skips: [...exchange.skips, event.skip] };
     }
+    case "heard":
+      return { ...exchange, hearing: event.hearing };
     case "directed":
       return { ...exchange, direction: event.direction };
     default:

@@ -1,7 +1,10 @@
 import { speakerOf } from "../story/cast.ts";
 import type { Direction } from "../story/exchange.ts";
+import { NO_HEARING } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
+import { hear } from "./decisions/hear.ts";
 import { direct } from "./director/direct.ts";
+import { settledCasting } from "./director/plan.ts";
 import type { Pass } from "./events.ts";
 import { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
@@ -31,7 +34,12 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
   const { signal } = ports;
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
-  const direction = stillStanding(snapshot, entry) ?? (yield* direct(work));
+  const nobody = settledCasting(snapshot, entry.occasion)?.plan.length === 0;
+  const hearing = entry.hearing ?? (nobody ? NO_HEARING : yield* hear(work));
+  if (signal.aborted) return;
+  yield { type: "heard", hearing };
+
+  const direction = stillStanding(snapshot, entry) ?? (yield* direct(work, hearing));
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
@@ -40,7 +48,7 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
   const state = applyChanges(snapshot.state, early);
   const ledger = {
     rested: snapshot.ledger.rested,
-    acted: [...new Set([...snapshot.ledger.acted, ...direction.acted])],
+    acted: [...new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted])],
     moods: direction.moods.map(({ id }) => id),
   };
 
@@ -48,7 +56,11 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
   for (const { speakerId, cue } of direction.plan.slice(turn)) {
     const member = snapshot.cast.find(({ id }) => id === speakerId);
     if (!member) break;
-    const written = yield* write(work, member, writerTask(work, { direction, state, member, cue }));
+    const written = yield* write(
+      work,
+      member,
+      writerTask(work, { hearing, direction, state, member, cue }),
+    );
     if ("failure" in written) {
       if (!signal.aborted) yield { type: "failed", reason: `${member.name}: ${written.failure}` };
       break;

@@ -22,6 +22,8 @@ export interface Snapshot {
   summary: string;
   /** The branch from its summary or horizon on, oldest first. */
   history: readonly Message[];
+  /** The end of the same branch, as far back as a fragment may ask, whatever a summary covers. */
+  recent: readonly Message[];
   /** All that are defined, on or off, in run order. */
   fragments: readonly InScene[];
   /** Cards' fragments that cannot act, and why. */
@@ -43,5 +45,7 @@ export interface Models {
 export interface Ports {
   models: Models;
   clock: Clock;
+  /** Draws from 0 up to 1. */
+  dice(): number;
   signal: AbortSignal;
 }

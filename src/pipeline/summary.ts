@@ -14,7 +14,9 @@ const summaryTask = (snapshot: Snapshot, context: number) =>
     `Use names and the past tense, in the story's own language. Leave out what only a character sheet says. At most ${Math.min(600, Math.floor(context / 25))} words. Call no tool.`,
   );
 
-async function read(ports: Ports, agent: boolean, request: ChatRequest) {
+type Caller = Omit<Ports, "dice">;
+
+async function read(ports: Caller, agent: boolean, request: ChatRequest) {
   const model = agent ? ports.models.agent : ports.models.writer;
   const result: { text: string; cutShort: boolean; usage?: Usage } = { text: "", cutShort: false };
   for await (const event of model.write(request, ports.signal)) {
@@ -28,7 +30,7 @@ async function read(ports: Ports, agent: boolean, request: ChatRequest) {
 /** Summarises a snapshot's summary and history. One that is not whole is none: `text` is empty. */
 export async function summarise(
   snapshot: Snapshot,
-  ports: Ports,
+  ports: Caller,
 ): Promise<{ text: string; step: Step }> {
   const { clock, signal, models } = ports;
   const started = clock.now();

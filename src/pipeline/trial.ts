@@ -1,6 +1,8 @@
 import type { Fragment } from "../story/fragments/fragment.ts";
 import { keyOf } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
+import { NO_HEARING } from "../story/rulings.ts";
+import { hear } from "./decisions/hear.ts";
 import { direct } from "./director/direct.ts";
 import type { Pass } from "./events.ts";
 import { Script } from "./prompt/script.ts";
@@ -27,6 +29,8 @@ export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: P
     origin: 0,
     occasion,
     note: "",
+    hearing: null,
+    precedents: [],
     direction: null,
     turn: 0,
     awaitsUpdate: false,
@@ -37,8 +41,9 @@ export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: P
     entry,
     script: new Script(snapshot, ports.models.context),
   };
+  if (fragment.type === "decision") return yield { type: "heard", hearing: yield* hear(work) };
   if (fragment.type === "state" && fragment.update !== "before_writer") {
     return yield* updateAfterReplies(work, snapshot.state, 1);
   }
-  yield { type: "directed", direction: yield* direct(work) };
+  yield { type: "directed", direction: yield* direct(work, NO_HEARING) };
 }

@@ -3,17 +3,21 @@ import type { Exchange, Problem, Step } from "../story/exchange.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import { restLeft } from "../story/fragments/ledger.ts";
+import type { Hearing } from "../story/rulings.ts";
 import { counted } from "../story/text.ts";
 import { type Pass, skipped } from "./events.ts";
 import type { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** How the pipeline is entered. */
-export interface Entry extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "direction"> {
+export interface Entry
+  extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "hearing" | "direction"> {
   /** The turn of the plan to start at: above 0 when earlier speakers have already replied. */
   turn: number;
   /** The last of those replies was saved, and its after-reply update was not. */
   awaitsUpdate: boolean;
+  /** The decisions of its earlier takes, newest first. */
+  precedents: readonly Hearing[];
 }
 
 /** What every pass of one exchange works with. */

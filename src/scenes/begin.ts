@@ -1,18 +1,21 @@
 import type { Store } from "../storage/store.ts";
 import type { Exchange, Occasion } from "../story/exchange.ts";
-import type { Line } from "../story/message.ts";
+import { type Line, ROOT } from "../story/message.ts";
 import { inPostedOrder } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Backstage } from "./ports.ts";
+import { unfinishedAt } from "./precedents.ts";
 
 type Start = Pick<Exchange, "from" | "occasion"> &
-  Partial<Pick<Exchange, "turn" | "note" | "direction" | "origin">>;
+  Partial<Pick<Exchange, "turn" | "note" | "hearing" | "direction" | "origin" | "precedent">>;
 
 export function newExchange(id: number, at: number, start: Start): Exchange {
   const blank = {
     origin: id,
+    precedent: null,
     turn: 0,
     note: "",
+    hearing: null,
     direction: null,
     replies: [],
     steps: [],
@@ -64,5 +67,13 @@ export async function beginExchange(
   occasion: Occasion,
 ): Promise<Scene> {
   const scene = await closeRound(backstage, open);
-  return putUnderway(backstage, scene, { from: scene.head, occasion });
+  const head = await backstage.store.tree(scene.id).get(scene.head);
+  // A round that met with silence is still there to be answered by whoever is given the floor.
+  const from =
+    occasion.kind === "floor" && head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
+  return putUnderway(backstage, scene, {
+    from,
+    occasion,
+    ...(await unfinishedAt(backstage.store, scene, from)),
+  });
 }

@@ -7,6 +7,7 @@ import type { Message, NewMessage } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { applyChanges, type Change } from "../story/state/state.ts";
 import type { Backstage } from "./ports.ts";
+import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { correctionsToCarry, notingLabels } from "./state.ts";
 import { BLANK_TRACE, saveTrace, withPrompt } from "./traces.ts";
@@ -43,7 +44,7 @@ export class Performance {
 
   /** Resolves with the reason, if the Writer failed. */
   async run(): Promise<string | undefined> {
-    const { store, stage, models, clock } = this.#backstage;
+    const { store, stage, models, clock, dice } = this.#backstage;
     const { signal, interrupted } = this.#control;
     const scene = this.#scene;
     const { id, occasion } = this.#exchange;
@@ -70,9 +71,15 @@ export class Performance {
       snapshot = { ...snapshot, state: applyChanges(snapshot.state, kept) };
     }
 
-    const entry = { ...this.#exchange, turn, awaitsUpdate: own !== undefined && !own.updated };
+    const precedents = await precedentsOf(store, scene, this.#exchange);
+    const entry = {
+      ...this.#exchange,
+      turn,
+      precedents,
+      awaitsUpdate: own !== undefined && !own.updated,
+    };
     try {
-      for await (const event of runExchange(snapshot, entry, { models, clock, signal })) {
+      for await (const event of runExchange(snapshot, entry, { models, clock, dice, signal })) {
         if (interrupted()) break;
         await this.#handle(event);
       }
@@ -104,6 +111,9 @@ export class Performance {
           return now;
         });
       }
+      case "heard":
+        // Saved at once, so that no crash or Retry throws the dice again.
+        return event.hearing.rulings.length > 0 ? this.#saveRecord() : undefined;
       case "directed":
         await this.#saveRecord();
         if (event.direction.plan.length === 0) await this.#add({ kind: "silence", exchange });

@@ -34,6 +34,8 @@ export interface Backstage {
   stage: Stage;
   models: Models;
   clock: Clock;
+  /** Draws from 0 up to 1. */
+  dice(): number;
   tasks: Tasks;
   followers: Followers;
   /** Aborted when Troupe shuts down. */

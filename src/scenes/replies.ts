@@ -8,6 +8,7 @@ import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
 import { castOf } from "./cast.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
+import { takeOf, unfinishedAt } from "./precedents.ts";
 
 // Every way but a round of having the cast write. Each puts an exchange underway.
 
@@ -72,7 +73,8 @@ async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction:
     turn: reply.turn,
     note: scene.note || (old?.note ?? ""),
     direction: kept ? { ...kept, plan: kept.plan.slice(0, reply.turn + 1) } : null,
-    ...(old && { origin: old.origin }),
+    hearing: kept ? (old?.hearing ?? null) : null,
+    ...(old && takeOf(old)),
   });
 }
 
@@ -83,7 +85,11 @@ export function regenerate(house: Playhouse, aim: Aim, instruction = ""): Promis
     if (aim.message === undefined && !instruction && !isReply(head)) {
       // The last thing that happened is a round with no reply, so that is what to try again.
       const from = head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
-      return putUnderway(house, scene, { from, occasion: { kind: "continue" } });
+      return putUnderway(house, scene, {
+        from,
+        occasion: { kind: "continue" },
+        ...(await unfinishedAt(house.store, scene, from)),
+      });
     }
     return retake(house, scene, await aimedAt(scene, tree, aim), instruction);
   });

@@ -32,6 +32,14 @@ async function historyOf(tree: Tree, leaf: number, context: number): Promise<Mes
   return branch.filter(({ id }) => id >= first);
 }
 
+/** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
+const RECENT_MESSAGES = 120;
+
+function recentOf(tree: Tree, leaf: number): Promise<Message[]> {
+  let seen = 0;
+  return tree.tail(leaf, () => ++seen === RECENT_MESSAGES);
+}
+
 async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
   const reply = await tree.lastReply(leaf);
   if (!reply) return BLANK_LEDGER;
@@ -83,6 +91,7 @@ export async function takeSnapshot(
     cast,
     players,
     history,
+    recent: await recentOf(tree, leaf),
     fragments: defined,
     unusable: unusableIn(cast, shadowed),
     summary: (await summaryOn(tree, leaf))?.summary ?? "",

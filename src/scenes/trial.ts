@@ -59,7 +59,7 @@ async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
       settings,
     },
     server: (await serverOf(backstage.store, serverId)).settings,
-    ...{ cast: [], players: [], history: [], summary: "", state: [], unusable: [] },
+    ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
     fragments: [fragment],
     ledger: BLANK_LEDGER,
   };
@@ -76,12 +76,13 @@ function withSample(snapshot: Snapshot, { actor, sample }: Trial): Snapshot {
     ...snapshot,
     players: known ? snapshot.players : [...snapshot.players, player],
     history: [...snapshot.history, round],
+    recent: [...snapshot.recent, round],
   };
 }
 
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
 export async function runTrial(backstage: Backstage, trial: Trial) {
-  const { models, clock } = backstage;
+  const { clock } = backstage;
   if (!trial.scene && !trial.sample) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
   }
@@ -94,7 +95,7 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
 
   let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });
   const changes: Change[] = [];
-  for await (const event of tryFragment(snapshot, trial.fragment, { models, clock, signal })) {
+  for await (const event of tryFragment(snapshot, trial.fragment, { ...backstage, signal })) {
     record = recorded(record, event);
     if (event.type === "updated") changes.push(...event.changes);
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hearingSchema } from "./rulings.ts";
 import { changeSchema } from "./state/state.ts";
 
 /** What started an exchange. */
@@ -74,6 +75,8 @@ export const exchangeSchema = z.object({
   id: z.number(),
   /** The exchange that it is a new take of, at whatever remove, or else itself. */
   origin: z.number(),
+  /** The take before it, whose decisions it may reuse. */
+  precedent: z.number().nullable(),
   /** The message that its first reply follows. */
   from: z.number(),
   /** The turn of the plan that it starts at: above 0 for a new take of a later speaker. */
@@ -82,6 +85,8 @@ export const exchangeSchema = z.object({
   occasion: occasionSchema,
   /** The owner's private note for it, or empty. */
   note: z.string(),
+  /** Null until its decisions are ruled on. */
+  hearing: hearingSchema.nullable(),
   /** Null until the speakers are chosen. */
   direction: directionSchema.nullable(),
   /** The messages that it saved. */

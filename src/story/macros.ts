@@ -4,6 +4,8 @@ import { isText, type Macro, optionsOf, type Piece, parseTemplate, tidy } from "
 export type MacroScope = {
   /** By lower-case name. A macro with an argument is looked up whole: `recent_history::10`. */
   values: Readonly<Record<string, string | undefined>>;
+  /** Every value has been expanded already, so none is read as a template. */
+  final?: boolean;
   /** Under one seed, the nth use of a roll or pick comes out the same in every template. */
   seed: string;
   now: Date;
@@ -55,7 +57,8 @@ class Values {
     if (value === undefined) return BUILT_IN.get(name)?.(this.scope.now);
     // Having no value while it expands is what ends a cycle.
     this.resolved.set(name, undefined);
-    const text = AUTHORED.has(name) ? new Expansion(value, this).text() : value;
+    const text =
+      AUTHORED.has(name) && !this.scope.final ? new Expansion(value, this).text() : value;
     this.resolved.set(name, text);
     return text;
   }

@@ -16,6 +16,8 @@ export const sceneSettingsSchema = z.object({
   stream: z.enum(["live", "final"]).default("live"),
   context: z.enum(["private", "shared"]).default("private"),
   controls: z.enum(["owner", "players"]).default("players"),
+  /** A regeneration keeps its decisions' outcomes. */
+  fairDice: z.boolean().default(false),
 });
 
 const roleSchema = z.object({

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { readConfig, secretsOf } from "../../src/host/config.ts";
 import { createLogger } from "../../src/host/log.ts";
+import { seededDice } from "../../src/story/dice.ts";
 import { startTroupe } from "../../src/troupe.ts";
 import { FakeClock } from "./clock.ts";
 import { startDiscord } from "./discord/index.ts";
@@ -29,6 +30,9 @@ class House {
   clock = new FakeClock();
   /** Everything that the bot logged, parsed. */
   logs = [];
+  /** What the dice will show next. After these they are seeded. */
+  draws = [];
+  #dice = seededDice("table");
   #expectedFaults = [];
 
   async open(env, withJudge) {
@@ -53,7 +57,11 @@ class House {
     const config = readConfig(this.env);
     const destination = { write: (line) => this.logs.push(JSON.parse(line)) };
     const log = createLogger(config.logLevel, secretsOf(config), destination);
-    this.troupe = await startTroupe(config, { log, clock: this.clock });
+    this.troupe = await startTroupe(config, {
+      log,
+      clock: this.clock,
+      dice: () => this.draws.shift() ?? this.#dice(),
+    });
   }
 
   restart = async (env = {}) => {
@@ -186,6 +194,7 @@ export async function openTable({ env, judge, ...options } = {}) {
     ...server,
     ...{ house, discord, model, clock, logs, restart, settled, tick, wait, expectFault },
     judge: house.judge,
+    draws: house.draws,
     /** Scripts the Director's next plan. */
     plans: (...speakers) =>
       model.calls("direct_scene", {

@@ -36,8 +36,27 @@ function needOf(fragment: Fragment): Need | undefined {
 }
 
 /** Why a fragment that is on cannot act, and the cure. It names none, so repeats can be dropped. */
-export function adviceFor(fragment: Fragment, { server }: Context): string | undefined {
-  const need = fragment.enabled ? needOf(fragment) : undefined;
+export function adviceFor(fragment: Fragment, context: Context): string | undefined {
+  return fragment.enabled
+    ? (switchAdvice(fragment, context) ?? judgeAdvice(fragment, context))
+    : undefined;
+}
+
+export const HOW_TO_GET_A_JUDGE =
+  "Ask the host to run `troupe setup`, or to set `JUDGE_KIND=chat`, which lets the chat model stand in.";
+
+function judgeAdvice(fragment: Fragment, { house }: Context): string | undefined {
+  if (house.models.judge) return undefined;
+  if (fragment.type === "decision")
+    return `There is no Judge, so decisions are skipped. ${HOW_TO_GET_A_JUDGE}`;
+  const gated = fragment.type === "post_processing" && fragment.gate.trim();
+  return gated
+    ? `There is no Judge, so gated edits run on every reply. ${HOW_TO_GET_A_JUDGE}`
+    : undefined;
+}
+
+function switchAdvice(fragment: Fragment, { server }: Context): string | undefined {
+  const need = needOf(fragment);
   const off = need?.switches.filter((name) => !server.settings[name]) ?? [];
   if (!need || off.length === 0) return undefined;
   const cure = `/server set ${off.map((name) => `${name}:true`).join(" ")}`;

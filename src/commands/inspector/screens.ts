@@ -21,6 +21,7 @@ import {
   troubleBlock,
   whole,
 } from "./blocks.ts";
+import { decisionsBlock, hearingBlocks } from "./decisions.ts";
 import { tabs } from "./tabs.ts";
 
 const NO_EXCHANGE =
@@ -64,6 +65,7 @@ export const mainScreen: Screen = screen({
 
     const details = [
       { value: "all", label: "Everything in full" },
+      ...(exchange.hearing?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...exchange.steps.map((step, i) => ({
         value: String(i),
         label: `${i + 1}. ${step.name}`,
@@ -74,6 +76,7 @@ export const mainScreen: Screen = screen({
       title: `Inspector: exchange ${id}`,
       blocks: [
         statusLine(scene, exchange),
+        decisionsBlock(exchange),
         speakersBlock(exchange, glimpse),
         directionBlock(exchange, glimpse),
         stateBlock(exchange, await changesOf(store, scene, exchange), glimpse),
@@ -106,6 +109,16 @@ const fullScreen = screen({
   },
 });
 
+const decisionsScreen = screen({
+  name: "inspect-decisions",
+  access: "owner",
+  layout: async (call, [sceneId = "", id = ""]) => ({
+    title: `Decisions of exchange ${id}`,
+    blocks: hearingBlocks(await recordOf(call, call.scene, id)),
+    rows: buttons(mainScreen.link("Back", [sceneId, id])),
+  }),
+});
+
 const stepScreen: Screen = screen({
   name: "inspect-step",
   access: "owner",
@@ -114,6 +127,9 @@ const stepScreen: Screen = screen({
     const index = Number(place);
     const step = steps[index];
     if (!step) throw new Refusal("That exchange has no such step. Run `/inspect` again.");
+    const trace = await call.store.traces.get([sceneId, id]);
+    // With no trace at all, the button says why it is gone.
+    const kept = !trace || trace.prompts.some((prompt) => prompt.step === index);
     return {
       title: `Step ${index + 1} of ${steps.length}: ${step.name}`,
       blocks: stepBlocks(step),
@@ -121,7 +137,7 @@ const stepScreen: Screen = screen({
         mainScreen.link("Back", [sceneId, id]),
         index > 0 && stepScreen.link("Step before", [sceneId, id, index - 1]),
         index < steps.length - 1 && stepScreen.link("Step after", [sceneId, id, index + 1]),
-        button("Prompt", sendPrompt.id(sceneId, id, index)),
+        kept && button("Prompt", sendPrompt.id(sceneId, id, index)),
       ),
     };
   },
@@ -130,8 +146,11 @@ const stepScreen: Screen = screen({
 const lookCloser = action({
   name: "inspect-closer",
   access: "owner",
-  run: (call, { args, picked }) =>
-    picked === "all" ? fullScreen.open(call, args) : stepScreen.open(call, [...args, picked]),
+  run(call, { args, picked }) {
+    if (picked === "all") return fullScreen.open(call, args);
+    if (picked === "decisions") return decisionsScreen.open(call, args);
+    return stepScreen.open(call, [...args, picked]);
+  },
 });
 
 const sendPrompt = action({
@@ -166,6 +185,7 @@ export const followingNote = (following: boolean): string =>
 export const inspectorActions = [
   mainScreen,
   fullScreen,
+  decisionsScreen,
   stepScreen,
   lookCloser,
   sendPrompt,

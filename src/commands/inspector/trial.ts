@@ -7,6 +7,7 @@ import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
 import { COLOUR } from "../kit/screen.ts";
 import { directionBlock, stateBlock, stepsBlock, troubleBlock, whole } from "./blocks.ts";
+import { hearingBlocks } from "./decisions.ts";
 
 const test = command({
   name: "fragment test",
@@ -19,6 +20,7 @@ const test = command({
   async run(call, { fragment, text: sample }) {
     const { record, changes } = await runTrial(call.house, { ...call, fragment, sample });
     const results = [
+      ...hearingBlocks(record),
       directionBlock(record, whole),
       stateBlock(record, changes, whole),
       troubleBlock(record),

@@ -2,7 +2,7 @@ import { configureScene } from "../../scenes/lifecycle.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { action, command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
-import { choice, integer, number, optional, text } from "../kit/options.ts";
+import { choice, flag, integer, number, optional, text } from "../kit/options.ts";
 import { sceneScreen } from "./show.ts";
 
 export const savePremise = action({
@@ -26,6 +26,7 @@ export const set = command({
     stream: optional(choice("Show replies as they are written, or once done", ["live", "final"])),
     context: optional(choice("Whether characters know each other's sheets", ["private", "shared"])),
     controls: optional(choice("Who may use the story's buttons", ["owner", "players"])),
+    "fair-dice": optional(flag("Keep decisions' outcomes when a reply is regenerated")),
     title: optional(text("What the scene is called", TITLE_LIMIT)),
     premise: optional(text("Where and how the story begins. Everyone sees it", PREMISE_LIMIT)),
   },
@@ -48,8 +49,8 @@ export const set = command({
         ],
       });
     }
-    const { title, premise, "max-replies": maxReplies, ...rest } = options;
-    const settings = given({ ...rest, maxReplies });
+    const { title, premise, "max-replies": maxReplies, "fair-dice": fairDice, ...rest } = options;
+    const settings = given({ ...rest, maxReplies, fairDice });
     const scene = await configureScene(call.house, id, given({ title, premise }), settings);
     await sceneScreen.open({ ...call, scene }, [id], "Saved.");
   },

@@ -10,7 +10,8 @@ import { screen } from "../kit/screen.ts";
 
 const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
-function settingLines({ replies, maxReplies, wait, stream, context, controls }: SceneSettings) {
+function settingLines(settings: SceneSettings) {
+  const { replies, maxReplies, wait, stream, context, controls, fairDice } = settings;
   const who = {
     director: "the Director chooses who speaks",
     rotate: "the cast takes turns",
@@ -23,6 +24,7 @@ function settingLines({ replies, maxReplies, wait, stream, context, controls }: 
     `\`stream: ${stream}\` replies appear ${stream === "live" ? "as they are written" : "when done"}`,
     `\`context: ${context}\` characters know ${context === "private" ? "only their own sheet" : "every sheet"}`,
     `\`controls: ${controls}\` ${controls === "owner" ? "only the owner" : "anyone"} may use the story's buttons`,
+    `\`fair-dice: ${fairDice}\` a regeneration ${fairDice ? "keeps its outcomes" : "draws again"}`,
   ].join("\n");
 }
 

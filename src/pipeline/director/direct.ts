@@ -1,6 +1,8 @@
 import type { Direction, FragmentNote } from "../../story/exchange.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import type { Hearing } from "../../story/rulings.ts";
+import { decisionsSection } from "../decisions/guidance.ts";
 import { type Pass, skipped } from "../events.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
@@ -13,7 +15,7 @@ import { DIRECT_SCENE } from "./tool.ts";
 
 const UNDIRECTED = { moods: [], droppedMoods: [], fields: [], changes: [], shifts: [], acted: [] };
 
-export async function* direct(work: Work): Pass<Direction> {
+export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
   const { snapshot, entry } = work;
   const settled = settledCasting(snapshot, entry.occasion);
   if (settled?.plan.length === 0) return { ...settled, ...UNDIRECTED };
@@ -41,10 +43,11 @@ export async function* direct(work: Work): Pass<Direction> {
   const calls = snapshot.server.individual
     ? [general, ...own.map((ask) => [ask])]
     : [[...general, ...own]];
+  const decisions = decisionsSection(hearing, "director");
   // A call that could only confirm the speaker is not worth making.
-  if (settled && calls[0]?.length === 1) calls.shift();
+  if (settled && calls[0]?.length === 1 && !decisions) calls.shift();
 
-  const answer = yield* askDirector(work, calls, settled);
+  const answer = yield* askDirector(work, calls, settled, decisions);
   if (work.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };
   const casting = yield* castFrom(work, answer, settled);
   if (casting.plan.length === 0) return { ...casting, ...UNDIRECTED };
@@ -53,7 +56,12 @@ export async function* direct(work: Work): Pass<Direction> {
   const notes: FragmentNote[] = [];
   for (const field of fields)
     notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
-  const state = yield* updateBeforeWriter(work, kept, answer, directorBrief(work, answer));
+  const state = yield* updateBeforeWriter(
+    work,
+    kept,
+    answer,
+    directorBrief(work, decisions, answer),
+  );
   const acted = cooldownKeys([
     ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
     ...fields.filter(({ id }) => notes.some((note) => note.id === id)),
@@ -66,11 +74,12 @@ async function* askDirector(
   work: Work,
   calls: Ask[][],
   settled: Casting | undefined,
+  decisions: string,
 ): Pass<Arguments> {
   const answers = new Map<string, unknown>();
   for (const asks of calls) {
     const name = asks[0]?.label ? `Director: ${asks[0].label}` : "Director";
-    const task = directorTask(directorBrief(work, answers), asks);
+    const task = directorTask(directorBrief(work, decisions, answers), asks);
     const answer = yield* askAgent(work, { name, tool: DIRECT_SCENE, task });
     for (const { key } of asks) if (answer?.has(key)) answers.set(key, answer.get(key));
     const silence = !settled && readPlan(answers.get("speaking_plan"), work)?.length === 0;

@@ -6,11 +6,16 @@ import type { Ask } from "./asks.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
 /** What the Director knows beyond the story. `earlier` is what it has answered in other calls. */
-export function directorBrief({ snapshot, entry }: Work, earlier: Arguments): string {
+export function directorBrief(
+  { snapshot, entry }: Work,
+  decisions: string,
+  earlier: Arguments,
+): string {
   const { occasion, note } = entry;
   const decided = [...earlier].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const steer = occasion.kind === "retake" ? occasion.instruction : "";
   return paragraphs(
+    decisions,
     playersSection(snapshot),
     stateSection(snapshot, snapshot.state, "director"),
     section("The game master's note, to be followed", inert(paragraphs(note, steer))),

@@ -24,24 +24,32 @@ export const atTable = ({ scene, cast, players }: Snapshot): Company => ({
 export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>
   scene.settings.context === "shared" || cast.length === 1;
 
+/** The character that authored text is about: the one whose card it is on, or the only one. */
+export const subjectOf = ({ cast }: Company, owner: Member | undefined): Member | undefined =>
+  owner ?? (cast.length === 1 ? cast[0] : undefined);
+
+export function namesFor(company: Company, owner: Member | undefined) {
+  const { scene, cast, user } = company;
+  const subject = subjectOf(company, owner);
+  const char = subject ? subject.card.nickname || subject.name : scene.title;
+  return { user, char, cast: listOf(cast.map(({ name }) => name)) };
+}
+
 /**
  * Expands authored text, as part of `owner`'s card if given. Dice and clock are pinned to the
  * scene, so the same text reads the same in every call.
  */
 export function expand(text: string, company: Company, owner?: Member, original = ""): string {
-  const { scene, cast, user } = company;
-  const subject = owner ?? (cast.length === 1 ? cast[0] : undefined);
+  const subject = subjectOf(company, owner);
   return expandMacros(text, {
     values: {
-      user,
-      char: subject ? subject.card.nickname || subject.name : scene.title,
-      cast: listOf(cast.map(({ name }) => name)),
+      ...namesFor(company, owner),
       description: subject?.sheet,
       personality: subject?.card.personality,
       original,
     },
-    seed: `${scene.seed}/${text}`,
-    now: new Date(scene.startedAt),
+    seed: `${company.scene.seed}/${text}`,
+    now: new Date(company.scene.startedAt),
   }).trim();
 }
 

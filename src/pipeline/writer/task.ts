@@ -1,6 +1,8 @@
 import type { Member } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
+import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
+import { decisionsSection } from "../decisions/guidance.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
@@ -11,6 +13,7 @@ import type { Work } from "../work.ts";
 const LENGTH = "Write one to three short paragraphs, and stop where a player could respond.";
 
 interface Part {
+  hearing: Hearing;
   direction: Direction;
   state: State;
   member: Member;
@@ -27,7 +30,7 @@ function rewriting({ occasion }: Work["entry"]): string {
 
 export function writerTask(
   { snapshot, entry }: Work,
-  { direction, state, member, cue }: Part,
+  { hearing, direction, state, member, cue }: Part,
 ): string {
   const { name, card } = member;
   const company = atTable(snapshot);
@@ -35,6 +38,7 @@ export function writerTask(
   const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member);
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   return instructions(
+    decisionsSection(hearing, "writer"),
     playersSection(snapshot),
     section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
     section(`How to play ${name}`, ownRules),

@@ -54,7 +54,7 @@ const outcomeSchema = z.object({
   guidance: z.string(),
 });
 
-const decisionSchema = z.object({
+export const decisionSchema = z.object({
   ...interactive,
   type: z.literal("decision"),
   question: z.enum(["noul", "choice", "score"]).default("noul"),

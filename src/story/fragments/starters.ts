@@ -47,6 +47,41 @@ const starters: z.input<typeof fragmentSchema>[] = [
     description: "What each player just asked or tried, one item each, starting with their name.",
   },
   {
+    type: "decision",
+    id: "outcome",
+    label: "Outcome",
+    description: "How the players' latest attempt turns out.",
+    question: "choice",
+    situation: "The story so far:\n{{recent_history::4}}\n\nNow, from {{user}}:\n{{last_message}}",
+    instructions:
+      "How does what the players are trying now turn out? If several try things, judge the boldest attempt.",
+    resolution: "gated",
+    outcomes: [
+      {
+        name: "no_attempt",
+        meaning: "They only talk, look, or do something that cannot go wrong.",
+        guidance: "",
+      },
+      {
+        name: "success",
+        meaning: "It is within their means, and little stands in the way.",
+        guidance: "The boldest thing that a player just tried works. Show what it gains them.",
+      },
+      {
+        name: "at_a_cost",
+        meaning: "It can be done, but it is hard, hurried or opposed.",
+        guidance:
+          "The boldest thing that a player just tried works, but something is lost, noticed or made worse. Show both.",
+      },
+      {
+        name: "failure",
+        meaning: "It is beyond their means, or something firmly prevents it.",
+        guidance:
+          "The boldest thing that a player just tried fails. Show why, and leave the group a way forward.",
+      },
+    ],
+  },
+  {
     type: "state",
     id: "inventory",
     label: "Inventory",

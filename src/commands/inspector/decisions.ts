@@ -1,0 +1,78 @@
+import { block, bold, literal } from "../../bot/markdown.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import type { Ruling } from "../../story/rulings.ts";
+import { RESOLUTIONS } from "../fragment/wording.ts";
+
+const BAR_LENGTH = 10;
+
+const SOURCES: Record<Ruling["source"], string> = {
+  asked: "The Judge was asked",
+  reused: "The Judge's earlier answer was reused",
+  kept: "The earlier outcome was kept, under fair dice",
+};
+
+const READERS = {
+  director: "the Director",
+  writer: "the Writer",
+  both: "the Director and the Writer",
+};
+
+const percent = (chance: number) => `${Math.round(chance * 100)}%`;
+
+function bar(chance: number): string {
+  const filled = Math.round(chance * BAR_LENGTH);
+  return `\`${"█".repeat(filled)}${"░".repeat(BAR_LENGTH - filled)} ${percent(chance).padStart(4)}\``;
+}
+
+/** A yes/no question's options are named for the wire. */
+function optionName({ resolution }: Ruling, name: string): string {
+  if (resolution !== "threshold" && resolution !== "roll") return name;
+  return name === "true" ? "Yes" : "No";
+}
+
+export function decisionsBlock({ hearing }: Exchange): string {
+  const lines = (hearing?.rulings ?? []).map((ruling) => {
+    const { label, outcome, options, answer, source } = ruling;
+    const notes = [
+      percent(answer.odds[options.indexOf(outcome)] ?? 0) + (answer.estimated ? ", estimated" : ""),
+      ...(source === "asked" ? [] : [source]),
+    ];
+    return `- ${literal(label)}: ${bold(optionName(ruling, outcome))} (${notes.join(", ")})`;
+  });
+  return block("Decisions", lines.join("\n"));
+}
+
+function rulingBlock(ruling: Ruling, situations: number): string {
+  const { label, question, options, answer, outcome, draw, guidance } = ruling;
+  const bars = options.map((name, index) => {
+    const shown = optionName(ruling, name);
+    return `${bar(answer.odds[index] ?? 0)} ${name === outcome ? `${bold(shown)} ◀` : literal(shown)}`;
+  });
+  const facts = [
+    RESOLUTIONS[ruling.resolution][0],
+    draw !== undefined && `drew ${draw.toFixed(3)}`,
+    answer.score !== undefined && `score ${answer.score.toFixed(2)}`,
+    answer.confidence !== undefined && `confidence ${answer.confidence.toFixed(2)}`,
+    situations > 1 && `situation ${ruling.situation + 1}`,
+  ];
+  const estimated = answer.estimated ? " The odds are a chat model's estimate." : "";
+  return [
+    `${bold(label)}: ${literal(question)}`,
+    ...bars,
+    `-# ${facts.filter(Boolean).join(" · ")}. ${SOURCES[ruling.source]}.${estimated}`,
+    guidance
+      ? `For ${READERS[ruling.inject]}: ${literal(guidance)}`
+      : "This outcome has no guidance.",
+  ].join("\n");
+}
+
+/** Each ruling with its odds, and then what the Judge was shown. */
+export function hearingBlocks({ hearing }: Exchange): string[] {
+  const { rulings = [], situations = [] } = hearing ?? {};
+  return [
+    ...rulings.map((ruling) => rulingBlock(ruling, situations.length)),
+    ...situations.map((text, i) =>
+      block(situations.length > 1 ? `Situation ${i + 1}` : "Situation", literal(text)),
+    ),
+  ];
+}

@@ -1,0 +1,63 @@
+import type { Judge, JudgeAnswer } from "../../models/judge.ts";
+import { requestBytes } from "../../models/judge-wire.ts";
+import type { Problem, Step } from "../../story/exchange.ts";
+import { listOf } from "../../story/text.ts";
+import type { Pass } from "../events.ts";
+import { JUDGE_WAIT_MS, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
+import type { Work } from "../work.ts";
+import type { Case } from "./render.ts";
+
+const REQUEST_LIMIT = 64 * 1024;
+const BATCHES_AT_ONCE = 4;
+
+interface Batch {
+  situation: string;
+  cases: Case[];
+}
+
+const questionsOf = (cases: readonly Case[]) => cases.map(({ question }) => question);
+
+/** Cases with one situation share a request for as long as it fits. */
+function inBatches(cases: readonly Case[]): Batch[] {
+  const batches: Batch[] = [];
+  for (const one of cases) {
+    const { situation } = one;
+    const open = batches.findLast((batch) => batch.situation === situation);
+    const fits =
+      open && requestBytes(situation, questionsOf([...open.cases, one])) <= REQUEST_LIMIT;
+    if (fits) open.cases.push(one);
+    else batches.push({ situation, cases: [one] });
+  }
+  return batches;
+}
+
+/** Puts the cases to the Judge, all under one deadline. */
+export async function* askAbout(
+  work: Work,
+  judge: Judge,
+  cases: readonly Case[],
+): Pass<Map<Case, JudgeAnswer | Problem>> {
+  const answers = new Map<Case, JudgeAnswer | Problem>();
+  const steps: Step[] = [];
+  const waiting = inBatches(cases).entries();
+  await withJudge(judge, work, JUDGE_WAIT_MS, (ask) => {
+    const takeTurns = async () => {
+      for (const [place, batch] of waiting) {
+        const started = work.clock.now();
+        const heard = await ask(batch.situation, questionsOf(batch.cases));
+        for (const [index, one] of batch.cases.entries()) {
+          answers.set(one, "code" in heard ? heard : (heard.answers[index] ?? UNUSABLE_ANSWER));
+        }
+        const name = `Judge: ${listOf(batch.cases.map(({ decision }) => decision.label))}`;
+        steps[place] = {
+          name,
+          ms: work.clock.now() - started,
+          usage: "usage" in heard ? heard.usage : undefined,
+        };
+      }
+    };
+    return Promise.all(Array.from({ length: BATCHES_AT_ONCE }, takeTurns));
+  });
+  for (const step of steps) yield { type: "step", step };
+  return answers;
+}

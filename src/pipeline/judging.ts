@@ -1,0 +1,80 @@
+import { ModelError } from "../models/chat.ts";
+import type { Judge, Judgement, JudgeQuestion } from "../models/judge.ts";
+import { questionBytes } from "../models/judge-wire.ts";
+import type { Problem } from "../story/exchange.ts";
+import type { Ports } from "./snapshot.ts";
+import { STOPPED } from "./work.ts";
+
+// What decisions and gates have in common.
+
+/** How long an exchange's decisions may wait for the Judge, and likewise a reply's gates. */
+export const JUDGE_WAIT_MS = 6000;
+
+export const SITUATION_LIMIT = 16 * 1024;
+export const QUESTION_LIMIT = 8 * 1024;
+
+export const NO_JUDGE: Problem = {
+  code: "not_configured",
+  text: "There is no Judge. The host can add one with troupe setup.",
+};
+export const TIMED_OUT: Problem = { code: "timeout", text: "The Judge did not answer in time." };
+export const UNUSABLE_ANSWER: Problem = {
+  code: "invalid_answer",
+  text: "The Judge's answer was missing or unusable.",
+};
+
+export function sizesOf(situation: string, question: JudgeQuestion) {
+  const sizes = { situation: Buffer.byteLength(situation), question: questionBytes(question) };
+  return {
+    ...sizes,
+    oversized: sizes.situation > SITUATION_LIMIT || sizes.question > QUESTION_LIMIT,
+  };
+}
+
+export type Ask = (situation: string, questions: JudgeQuestion[]) => Promise<Judgement | Problem>;
+
+/** Gives `work` a way to ask the Judge that never throws for the Judge's faults, for `ms` in all. */
+export async function withJudge<T>(
+  judge: Judge,
+  { clock, signal }: Ports,
+  ms: number,
+  work: (ask: Ask) => Promise<T>,
+): Promise<T> {
+  const deadline = new AbortController();
+  const either = AbortSignal.any([signal, deadline.signal]);
+  const cancel = clock.after(ms, () => deadline.abort());
+  const ask: Ask = async (situation, questions) => {
+    try {
+      either.throwIfAborted();
+      return await judge.ask(situation, questions, either);
+    } catch (error) {
+      if (signal.aborted) return STOPPED;
+      if (deadline.signal.aborted) return TIMED_OUT;
+      if (!(error instanceof ModelError)) throw error;
+      return error.fault === "timeout"
+        ? TIMED_OUT
+        : { code: "transport_failure", text: error.message };
+    }
+  };
+  try {
+    return await work(ask);
+  } finally {
+    cancel();
+  }
+}
+
+/** The odds of yes for one question, or why there are none. */
+export async function askYesNo(
+  judge: Judge,
+  ports: Ports,
+  ms: number,
+  situation: string,
+  question: JudgeQuestion,
+) {
+  const heard = await withJudge(judge, ports, ms, (ask) => ask(situation, [question]));
+  if ("code" in heard) return { problem: heard };
+  const yes = heard.answers[0]?.odds[0];
+  return yes === undefined
+    ? { problem: UNUSABLE_ANSWER, usage: heard.usage }
+    : { yes, usage: heard.usage };
+}

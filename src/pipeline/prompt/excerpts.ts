@@ -1,0 +1,44 @@
+import { currentRequest, isReply, isRound, type Line, type Message } from "../../story/message.ts";
+import { authorsOf } from "../../story/players.ts";
+import { isLaterSpeaker } from "../../story/state/branch.ts";
+import { labelled } from "./text.ts";
+
+// Parts of the story as the Judge is shown them. A round is one message, and so is each reply.
+
+const labelledLines = (lines: readonly Line[]) =>
+  lines.map(({ name, text }) => labelled(name, text)).join("\n");
+
+/** The branch as it stood before the exchange that its last replies belong to. */
+export function beforeReplies(recent: readonly Message[], replies: number): readonly Message[] {
+  return recent.slice(0, recent.length - replies);
+}
+
+/** The round being answered: bare from one player, and labelled from several. */
+export function requestText(recent: readonly Message[]): string {
+  const lines = currentRequest(recent);
+  return authorsOf(lines).length > 1
+    ? labelledLines(lines)
+    : lines.map(({ text }) => text).join("\n");
+}
+
+/** The replies of the last exchange that had any: bare if there is one. */
+export function lastRepliesText(recent: readonly Message[]): string {
+  const spoken = recent.slice(0, recent.findLastIndex(isReply) + 1);
+  const first = spoken.findLastIndex((message) => !isLaterSpeaker(message));
+  const replies = spoken.slice(Math.max(0, first)).filter(isReply);
+  return replies
+    .map(({ speaker, text }) => (replies.length > 1 ? `${speaker.name}: ${text}` : text))
+    .join("\n\n");
+}
+
+/** The last messages before the round being answered. */
+export function historyText(recent: readonly Message[], count: number): string {
+  return recent
+    .slice(0, recent.findLastIndex((message) => !isRound(message)) + 1)
+    .map((it) =>
+      isReply(it) ? `${it.speaker.name}: ${it.text}` : isRound(it) && labelledLines(it.lines),
+    )
+    .filter(Boolean)
+    .slice(-count)
+    .join("\n\n");
+}

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { type Decision, decisionSchema } from "./fragments/fragment.ts";
+
+const DEFAULT_THRESHOLD = 0.5;
+
+const answerSchema = z.object({
+  odds: z.array(z.number()),
+  confidence: z.number().optional(),
+  score: z.number().optional(),
+  estimated: z.boolean().optional(),
+});
+
+/** How one decision came out. A decision that was skipped has none. */
+const rulingSchema = z.object({
+  id: z.string(),
+  label: z.string(),
+  heading: z.string(),
+  inject: z.enum(["director", "writer", "both"]),
+  /** Which of the hearing's situations it was asked about. */
+  situation: z.number(),
+  question: z.string(),
+  options: z.array(z.string()),
+  /** A digest of all that the Judge was given, and of which Judge. */
+  input: z.string(),
+  answer: answerSchema,
+  /** `reused` is an earlier take's answer, and `kept` its outcome too. */
+  source: z.enum(["asked", "reused", "kept"]),
+  resolution: decisionSchema.shape.resolution,
+  /** From 0 up to 1, if the resolution drew. */
+  draw: z.number().optional(),
+  outcome: z.string(),
+  guidance: z.string(),
+});
+
+/** An exchange's decisions. Every speaker of it shares them. */
+export const hearingSchema = z.object({
+  situations: z.array(z.string()),
+  rulings: z.array(rulingSchema),
+  /** The keys of the decisions whose cooldown it starts. */
+  acted: z.array(z.string()),
+});
+
+export type Answer = z.infer<typeof answerSchema>;
+export type Ruling = z.infer<typeof rulingSchema>;
+export type Hearing = z.infer<typeof hearingSchema>;
+
+export const NO_HEARING: Hearing = { situations: [], rulings: [], acted: [] };
+
+/** The first of equals wins. */
+const likeliest = (odds: readonly number[]) => odds.indexOf(Math.max(...odds));
+
+/** The last option takes whatever rounding leaves over. */
+function byOdds(odds: readonly number[], draw: number): number {
+  const mark = draw * odds.reduce((sum, chance) => sum + chance, 0);
+  let sum = 0;
+  const index = odds.findIndex((chance) => {
+    sum += chance;
+    return mark < sum;
+  });
+  return index === -1 ? odds.length - 1 : index;
+}
+
+/** The place of the outcome among the decision's own. `dice` is thrown only if the policy draws. */
+export function resolve(
+  { resolution, threshold }: Pick<Decision, "resolution" | "threshold">,
+  { odds, score }: Answer,
+  dice: () => number,
+): { index: number; draw?: number } {
+  const [yes = 0] = odds;
+  const drawing = (pick: (draw: number) => number) => {
+    const draw = dice();
+    return { index: pick(draw), draw };
+  };
+  switch (resolution) {
+    case "threshold":
+      return { index: yes >= (threshold ?? DEFAULT_THRESHOLD) ? 0 : 1 };
+    case "roll":
+      return drawing((draw) => (draw < yes ? 0 : 1));
+    case "argmax":
+      return { index: likeliest(odds) };
+    case "weighted":
+      return drawing((draw) => byOdds(odds, draw));
+    case "gated":
+      return likeliest(odds) === 0
+        ? { index: 0 }
+        : drawing((draw) => 1 + byOdds(odds.slice(1), draw));
+    case "nearest":
+      return { index: Math.max(0, Math.min(odds.length - 1, Math.floor((score ?? 0) + 0.5))) };
+  }
+}
