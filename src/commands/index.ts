@@ -1,11 +1,13 @@
 import { castFeature } from "./cast.ts";
 import { characterFeature } from "./character/index.ts";
+import { feedbackFeature } from "./feedback.ts";
 import { fragmentFeature } from "./fragment/index.ts";
 import { helpFeature } from "./help.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import { trialFeature } from "./inspector/trial.ts";
 import type { Feature } from "./kit/declare.ts";
 import { personaFeature } from "./persona.ts";
+import { phrasesFeature } from "./phrases.ts";
 import { replyFeature } from "./reply/index.ts";
 import { sceneFeature } from "./scene/index.ts";
 import { serverFeature } from "./server.ts";
@@ -22,6 +24,8 @@ const described = [
   fragmentFeature,
   trialFeature,
   serverFeature,
+  phrasesFeature,
+  feedbackFeature,
 ];
 
 export const features: readonly Feature[] = [...described, helpFeature(described)];

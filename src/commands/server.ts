@@ -6,21 +6,28 @@ import { HOW_TO_GET_A_JUDGE } from "./fragment/advice.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { given } from "./kit/given.ts";
-import { flag, optional, role } from "./kit/options.ts";
+import { flag, integer, optional, role } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
 
 const SWITCHES = {
   agent: "A model works behind the scenes. Off, each reply is a single call",
   direction: "The Director chooses speakers and guides each reply. Needs the Agent",
   individual: "Each fragment gets a call of its own: slower, but easier on small models",
+  auditor: "Stale phrases and repetition are found and reworded. Needs the Agent",
+  "length-guard": "Replies over the word limit are shortened. Needs the Agent",
+  fixation: "A detail that narration keeps returning to is taken out. Needs the Agent",
+  feedback: "Feedback fragments leave notes behind a button. Needs the Agent",
 };
+
+const WORD_LIMIT = "The most words that the Length Guard lets through";
 
 const serverScreen = screen({
   name: "server",
   access: "manager",
   async layout({ server, house: { models } }) {
+    const values = { ...server.settings, "length-guard": server.settings.lengthGuard };
     const switches = Object.entries(SWITCHES).map(([name, meaning]) => {
-      const on = server.settings[name as keyof typeof SWITCHES];
+      const on = values[name as keyof typeof SWITCHES];
       return `\`${name}: ${on ? "on" : "off"}\` ${meaning}.`;
     });
     const gm = server.gmRoleId
@@ -30,7 +37,10 @@ const serverScreen = screen({
     return {
       title: "Troupe on this server",
       blocks: [
-        block("Settings", switches.join("\n")),
+        block(
+          "Settings",
+          [...switches, `\`word-limit: ${values.wordLimit}\` ${WORD_LIMIT}.`].join("\n"),
+        ),
         block("GM role", gm),
         block(
           "Models",
@@ -63,9 +73,16 @@ const set = command({
     agent: optional(flag(SWITCHES.agent)),
     direction: optional(flag(SWITCHES.direction)),
     individual: optional(flag(SWITCHES.individual)),
+    auditor: optional(flag(SWITCHES.auditor)),
+    "length-guard": optional(flag(SWITCHES["length-guard"])),
+    "word-limit": optional(integer(WORD_LIMIT, 10, 2000)),
+    fixation: optional(flag(SWITCHES.fixation)),
+    feedback: optional(flag(SWITCHES.feedback)),
   },
-  run: (call, options) =>
-    change(call, (server) => ({ ...server, settings: { ...server.settings, ...given(options) } })),
+  run(call, { "length-guard": lengthGuard, "word-limit": wordLimit, ...rest }) {
+    const wanted = given({ ...rest, lengthGuard, wordLimit });
+    return change(call, (server) => ({ ...server, settings: { ...server.settings, ...wanted } }));
+  },
 });
 
 const test = command({

@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../models/chat.ts";
-import type { Direction, Exchange, Skip, Step } from "../story/exchange.ts";
+import type { Direction, Edit, Exchange, Skip, Step } from "../story/exchange.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { Hearing } from "../story/rulings.ts";
 import type { Change } from "../story/state/state.ts";
@@ -12,6 +12,8 @@ export interface Sent {
 
 export type ExchangeEvent =
   | { type: "step"; step: Step; sent?: Sent | undefined }
+  /** What the last step did to the reply. */
+  | { type: "edited"; edits: Edit[] }
   | { type: "skipped"; skip: Skip }
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
@@ -20,7 +22,10 @@ export type ExchangeEvent =
   | { type: "writing"; speaker: Speaker }
   /** The whole reply so far. */
   | { type: "draft"; speaker: Speaker; text: string }
-  | { type: "reply"; reply: Pick<Reply, "speaker" | "text" | "turn" | "ledger" | "changes"> }
+  | {
+      type: "reply";
+      reply: Pick<Reply, "speaker" | "text" | "shown" | "feedback" | "turn" | "ledger" | "changes">;
+    }
   /** No more replies are coming. */
   | { type: "spoken" }
   /** What the after-reply update changed, and whose cooldown that starts. */
@@ -41,6 +46,10 @@ export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {
   switch (event.type) {
     case "step":
       return { ...exchange, steps: [...exchange.steps, event.step] };
+    case "edited": {
+      const last = exchange.steps.slice(-1).map((step) => ({ ...step, edits: event.edits }));
+      return { ...exchange, steps: [...exchange.steps.slice(0, -1), ...last] };
+    }
     case "skipped": {
       const { subject, text } = event.skip;
       const known = exchange.skips.some((skip) => skip.subject === subject && skip.text === text);

@@ -7,11 +7,11 @@ import { direct } from "./director/direct.ts";
 import { settledCasting } from "./director/plan.ts";
 import type { Pass } from "./events.ts";
 import { Script } from "./prompt/script.ts";
+import { reply } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import type { Entry, Work } from "./work.ts";
 import { writerTask } from "./writer/task.ts";
-import { write } from "./writer/write.ts";
 
 /** A direction given earlier, without speakers who have since been removed or muted. */
 function stillStanding(
@@ -46,36 +46,32 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
   // They hang on the first reply, so a later speaker finds them in the snapshot.
   const early = entry.turn === 0 ? direction.changes : [];
   const state = applyChanges(snapshot.state, early);
-  const ledger = {
-    rested: snapshot.ledger.rested,
-    acted: [...new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted])],
-    moods: direction.moods.map(({ id }) => id),
-  };
+  const moods = direction.moods.map(({ id }) => id);
+  const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
 
-  let turn = entry.turn;
-  for (const { speakerId, cue } of direction.plan.slice(turn)) {
+  const spoken: string[] = [];
+  for (const { speakerId, cue } of direction.plan.slice(entry.turn)) {
     const member = snapshot.cast.find(({ id }) => id === speakerId);
-    if (!member) break;
-    const written = yield* write(
-      work,
-      member,
-      writerTask(work, { hearing, direction, state, member, cue }),
-    );
+    if (!member || signal.aborted) break;
+    const task = writerTask(work, { hearing, direction, state, member, cue });
+    const written = yield* reply(work, member, task, spoken);
     if ("failure" in written) {
       if (!signal.aborted) yield { type: "failed", reason: `${member.name}: ${written.failure}` };
       break;
     }
+    const { acted: inEditing, ...texts } = written;
+    for (const key of inEditing) acted.add(key);
+    const turn = entry.turn + spoken.length;
+    const ledger = { rested: snapshot.ledger.rested, acted: [...acted], moods };
     const changes = turn === 0 ? early : [];
-    yield {
-      type: "reply",
-      reply: { speaker: speakerOf(member), text: written.text, turn, ledger, changes },
-    };
-    if (signal.aborted) break;
-    script.addReply(member.name, written.text);
-    turn++;
+    yield { type: "reply", reply: { ...texts, speaker: speakerOf(member), turn, ledger, changes } };
+    script.addReply(member.name, texts.text);
+    spoken.push(texts.text);
   }
   if (signal.aborted) return;
 
   yield { type: "spoken" };
-  if (turn > entry.turn || entry.awaitsUpdate) yield* updateAfterReplies(work, state, turn);
+  if (spoken.length > 0 || entry.awaitsUpdate) {
+    yield* updateAfterReplies(work, state, entry.turn + spoken.length);
+  }
 }

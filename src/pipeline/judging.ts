@@ -2,6 +2,7 @@ import { ModelError } from "../models/chat.ts";
 import type { Judge, Judgement, JudgeQuestion } from "../models/judge.ts";
 import { questionBytes } from "../models/judge-wire.ts";
 import type { Problem } from "../story/exchange.ts";
+import { counted } from "../story/text.ts";
 import type { Ports } from "./snapshot.ts";
 import { STOPPED } from "./work.ts";
 
@@ -23,12 +24,19 @@ export const UNUSABLE_ANSWER: Problem = {
   text: "The Judge's answer was missing or unusable.",
 };
 
-export function sizesOf(situation: string, question: JudgeQuestion) {
-  const sizes = { situation: Buffer.byteLength(situation), question: questionBytes(question) };
-  return {
-    ...sizes,
-    oversized: sizes.situation > SITUATION_LIMIT || sizes.question > QUESTION_LIMIT,
-  };
+/** In UTF-8 bytes. */
+export const sizesOf = (situation: string, question: JudgeQuestion) => ({
+  situation: Buffer.byteLength(situation),
+  question: questionBytes(question),
+});
+
+export function oversize(sizes: ReturnType<typeof sizesOf>): Problem | undefined {
+  const over = (what: keyof typeof sizes, limit: number) =>
+    sizes[what] > limit
+      ? `The ${what} is ${counted(sizes[what], "byte")}, and its limit is ${limit.toLocaleString("en")}. `
+      : "";
+  const text = (over("situation", SITUATION_LIMIT) + over("question", QUESTION_LIMIT)).trim();
+  return text ? { code: "oversized_input", text } : undefined;
 }
 
 export type Ask = (situation: string, questions: JudgeQuestion[]) => Promise<Judgement | Problem>;
@@ -61,20 +69,4 @@ export async function withJudge<T>(
   } finally {
     cancel();
   }
-}
-
-/** The odds of yes for one question, or why there are none. */
-export async function askYesNo(
-  judge: Judge,
-  ports: Ports,
-  ms: number,
-  situation: string,
-  question: JudgeQuestion,
-) {
-  const heard = await withJudge(judge, ports, ms, (ask) => ask(situation, [question]));
-  if ("code" in heard) return { problem: heard };
-  const yes = heard.answers[0]?.odds[0];
-  return yes === undefined
-    ? { problem: UNUSABLE_ANSWER, usage: heard.usage }
-    : { yes, usage: heard.usage };
 }

@@ -22,8 +22,8 @@ export const asTexts = (value: unknown): string[] =>
     .filter(Boolean);
 
 /** One text, or empty. */
-export const asText = (value: unknown): string =>
-  typeof value === "string" ? value.trim() : asTexts(value).join("; ");
+export const asText = (value: unknown, separator = "; "): string =>
+  typeof value === "string" ? value.trim() : asTexts(value).join(separator);
 
 /** True for a value that says nothing, as opposed to one that cannot be read. */
 export const isBlank = (value: unknown): boolean =>

@@ -1,11 +1,16 @@
 import type { Fragment } from "../story/fragments/fragment.ts";
 import { keyOf } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
+import { isReply } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";
+import { serverSettingsSchema } from "../story/server.ts";
 import { hear } from "./decisions/hear.ts";
 import { direct } from "./director/direct.ts";
+import { edit } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
 import { Script } from "./prompt/script.ts";
+import { instructions } from "./prompt/text.ts";
+import { deskFor } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import type { Work } from "./work.ts";
@@ -14,36 +19,58 @@ import type { Work } from "./work.ts";
 function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
   return {
     ...snapshot,
-    server: { ...snapshot.server, agent: true, direction: true, individual: false },
+    scene: { ...snapshot.scene, settings: { ...snapshot.scene.settings, workflow: "none" } },
+    server: serverSettingsSchema.parse({ feedback: true }),
     fragments: snapshot.fragments.map((it) => ({ ...it, enabled: keyOf(it) === keyOf(fragment) })),
     ledger: BLANK_LEDGER,
   };
 }
 
+function workOn(snapshot: Snapshot, ports: Ports): Work {
+  const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
+  const fresh = { note: "", hearing: null, precedents: [], direction: null, awaitsUpdate: false };
+  // No exchange has such an origin, so that each trial rolls anew.
+  const entry = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
+  return { ...ports, snapshot, entry, script: new Script(snapshot, ports.models.context) };
+}
+
+/** Puts the last reply on the Editor's desk, as if it had just been written. */
+async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
+  const last = snapshot.recent.findLast(isReply);
+  const member = snapshot.cast.find(({ id }) => id === last?.speaker.id) ?? snapshot.cast[0];
+  if (!last || !member) return;
+  const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
+  const work = workOn(
+    { ...snapshot, history: before(snapshot.history), recent: before(snapshot.recent) },
+    ports,
+  );
+  const request = work.script.request(instructions(`Now write ${member.name}'s reply.`));
+  const desk = deskFor(
+    { ...work, entry: { ...work.entry, turn: last.turn } },
+    member,
+    { request, from: 0 },
+    [],
+  );
+  yield {
+    type: "reply",
+    reply: { ...last, feedback: undefined, ...(yield* edit(desk, last.text)) },
+  };
+}
+
+export const worksOnReplies = ({ type }: Fragment): boolean =>
+  type === "post_processing" || type === "feedback";
+
 /** Runs the one pass that a fragment belongs to. Its events are for show: nothing is saved. */
 export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: Ports): Pass<void> {
   const snapshot = isolate(scene, fragment);
-  const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
-  const entry = {
-    id: 0,
-    origin: 0,
-    occasion,
-    note: "",
-    hearing: null,
-    precedents: [],
-    direction: null,
-    turn: 0,
-    awaitsUpdate: false,
-  };
-  const work: Work = {
-    ...ports,
-    snapshot,
-    entry,
-    script: new Script(snapshot, ports.models.context),
-  };
-  if (fragment.type === "decision") return yield { type: "heard", hearing: yield* hear(work) };
-  if (fragment.type === "state" && fragment.update !== "before_writer") {
-    return yield* updateAfterReplies(work, snapshot.state, 1);
+  const work = workOn(snapshot, ports);
+  if (worksOnReplies(fragment)) {
+    yield* editLastReply(snapshot, ports);
+  } else if (fragment.type === "decision") {
+    yield { type: "heard", hearing: yield* hear(work) };
+  } else if (fragment.type === "state" && fragment.update !== "before_writer") {
+    yield* updateAfterReplies(work, snapshot.state, 1);
+  } else {
+    yield { type: "directed", direction: yield* direct(work, NO_HEARING) };
   }
-  yield { type: "directed", direction: yield* direct(work, NO_HEARING) };
 }

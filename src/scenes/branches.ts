@@ -1,5 +1,5 @@
 import type { Tree } from "../storage/tree.ts";
-import { isReply, isRound, type Reply, ROOT } from "../story/message.ts";
+import { isReply, isRound, type Reply, ROOT, visibleText } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker } from "../story/state/branch.ts";
@@ -91,7 +91,8 @@ export async function editReply(house: Playhouse, aim: Aim, text: string) {
     const reply = await aimedAt(scene, tree, aim);
     if (!text)
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
-    if (text === reply.text) throw new Refusal("The text is the same, so no take was added.");
+    if (text === visibleText(reply))
+      throw new Refusal("The text is the same, so no take was added.");
     const { speaker, exchange, turn, ledger } = reply;
     const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
     lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;

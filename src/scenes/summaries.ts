@@ -1,3 +1,4 @@
+import { roomForEditing } from "../pipeline/editor/room.ts";
 import { estimateTokens, replyTokens, tokensOf } from "../pipeline/prompt/budget.ts";
 import { Script } from "../pipeline/prompt/script.ts";
 import { sheetsAreShared } from "../pipeline/prompt/sheets.ts";
@@ -40,7 +41,12 @@ function roomIn(snapshot: Snapshot, context: number): number {
     snapshot.state.flatMap((it) => it.entries.map(({ text }) => text)).join(),
   );
   return (
-    new Script(snapshot, context).room("") - TASK_TOKENS - sheet - state - replyTokens(context) / 2
+    new Script(snapshot, context).room("") -
+    TASK_TOKENS -
+    sheet -
+    state -
+    replyTokens(context) / 2 -
+    roomForEditing(snapshot, context)
   );
 }
 

@@ -1,11 +1,18 @@
 import { recorded } from "../pipeline/events.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
-import { tryFragment } from "../pipeline/trial.ts";
+import { tryFragment, worksOnReplies } from "../pipeline/trial.ts";
 import { cardSchema } from "../story/card.ts";
-import type { Member } from "../story/cast.ts";
+import { type Member, speakerOf } from "../story/cast.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
-import { placeUnder, ROOT, rootMessage } from "../story/message.ts";
+import {
+  isReply,
+  type NewMessage,
+  placeUnder,
+  type Reply,
+  ROOT,
+  rootMessage,
+} from "../story/message.ts";
 import { distinctName } from "../story/players.ts";
 import { Refusal } from "../story/refusal.ts";
 import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
@@ -65,18 +72,22 @@ async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
   };
 }
 
-function withSample(snapshot: Snapshot, { actor, sample }: Trial): Snapshot {
+function withSample(snapshot: Snapshot, { actor, sample, fragment }: Trial): Snapshot {
   if (!sample) return snapshot;
   const known = snapshot.players.find(({ id }) => id === actor.id);
   const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
-  const parent = snapshot.history.at(-1) ?? rootMessage(0);
+  const parent = snapshot.recent.at(-1) ?? rootMessage(0);
   const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
-  const round = placeUnder(parent, { kind: "round", lines: [line] }, parent.id + 1, 0);
+  const speaker = speakerOf(snapshot.cast[0] ?? STAND_IN);
+  const content: NewMessage = worksOnReplies(fragment)
+    ? { kind: "reply", speaker, text: sample, exchange: null, turn: 0, ledger: BLANK_LEDGER }
+    : { kind: "round", lines: [line] };
+  const message = placeUnder(parent, content, parent.id + 1, 0);
   return {
     ...snapshot,
     players: known ? snapshot.players : [...snapshot.players, player],
-    history: [...snapshot.history, round],
-    recent: [...snapshot.recent, round],
+    history: [...snapshot.history, message],
+    recent: [...snapshot.recent, message],
   };
 }
 
@@ -91,13 +102,18 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
     { ...found, cast: found.cast.length > 0 ? found.cast : [STAND_IN] },
     trial,
   );
+  if (worksOnReplies(trial.fragment) && !snapshot.recent.some(isReply)) {
+    throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
+  }
   const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
 
   let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });
   const changes: Change[] = [];
+  let reply: Pick<Reply, "text" | "feedback"> | undefined;
   for await (const event of tryFragment(snapshot, trial.fragment, { ...backstage, signal })) {
     record = recorded(record, event);
     if (event.type === "updated") changes.push(...event.changes);
+    if (event.type === "reply") reply = event.reply;
   }
-  return { record, changes: [...(record.direction?.changes ?? []), ...changes] };
+  return { record, reply, changes: [...(record.direction?.changes ?? []), ...changes] };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { noteSchema } from "./fragments/fragment.ts";
 import { hearingSchema } from "./rulings.ts";
 import { changeSchema } from "./state/state.ts";
 
@@ -19,9 +20,6 @@ const occasionSchema = z.discriminatedUnion("kind", [
 ]);
 
 const turnSchema = z.object({ speakerId: z.string(), name: z.string(), cue: z.string() });
-
-/** A fragment's words to the Writer, macros resolved. */
-const noteSchema = z.object({ id: z.string(), heading: z.string(), text: z.string() });
 
 /** All that is settled before the first reply. Every speaker of the exchange shares it. */
 const directionSchema = z.object({
@@ -48,6 +46,14 @@ const directionSchema = z.object({
 /** `code` is for searching, and `text` is one plain sentence. */
 const problemSchema = z.object({ code: z.string(), text: z.string() });
 
+const editSchema = z.object({
+  find: z.string(),
+  replace: z.string(),
+  skipped: z
+    .enum(["malformed", "empty", "missing", "ambiguous", "no_op", "out_of_bounds"])
+    .optional(),
+});
+
 /** One call of a model. */
 const stepSchema = z.object({
   name: z.string(),
@@ -62,6 +68,7 @@ const stepSchema = z.object({
       completion: z.number().optional(),
     })
     .optional(),
+  edits: z.array(editSchema).optional(),
   problem: problemSchema.optional(),
 });
 
@@ -100,6 +107,7 @@ export type Turn = z.infer<typeof turnSchema>;
 export type FragmentNote = z.infer<typeof noteSchema>;
 export type Direction = z.infer<typeof directionSchema>;
 export type Problem = z.infer<typeof problemSchema>;
+export type Edit = z.infer<typeof editSchema>;
 export type Step = z.infer<typeof stepSchema>;
 export type Skip = z.infer<typeof skipSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;

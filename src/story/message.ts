@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { noteSchema } from "./fragments/fragment.ts";
 import { ledgerSchema } from "./fragments/ledger.ts";
 import { changeSchema, stateSchema } from "./state/state.ts";
 
@@ -50,7 +51,12 @@ const replySchema = z.object({
   ...node,
   kind: z.literal("reply"),
   speaker: speakerSchema,
+  /** The writer_draft: the reply after every edit, which is what prompts use. */
   text: z.string(),
+  /** What the table sees instead, where a workflow has changed it. */
+  shown: z.string().optional(),
+  /** Notes for the players, which are never story. */
+  feedback: z.array(noteSchema).optional(),
   /** Null for a greeting, which no exchange wrote. */
   exchange: z.number().nullable(),
   /** How many replies of its exchange come before it. */
@@ -117,3 +123,5 @@ export function currentRequest(branch: readonly Message[]): Line[] {
     .filter(isRound)
     .flatMap((round) => round.lines);
 }
+
+export const visibleText = ({ shown, text }: Reply): string => shown ?? text;

@@ -18,6 +18,8 @@ export const sceneSettingsSchema = z.object({
   controls: z.enum(["owner", "players"]).default("players"),
   /** A regeneration keeps its decisions' outcomes. */
   fairDice: z.boolean().default(false),
+  workflow: z.enum(["none", "translate"]).default("none"),
+  language: z.string().default(""),
 });
 
 const roleSchema = z.object({

@@ -4,6 +4,13 @@ export const serverSettingsSchema = z.object({
   agent: z.boolean().default(true),
   direction: z.boolean().default(true),
   individual: z.boolean().default(false),
+  auditor: z.boolean().default(false),
+  /** Undefined for the starter list. */
+  phrases: z.array(z.string()).optional(),
+  lengthGuard: z.boolean().default(false),
+  wordLimit: z.number().default(250),
+  fixation: z.boolean().default(false),
+  feedback: z.boolean().default(false),
 });
 
 export const serverSchema = z.object({

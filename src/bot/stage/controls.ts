@@ -10,6 +10,7 @@ export const CONTROLS = {
   inspect: "inspect",
   stop: "stop",
   take: "take",
+  notes: "notes",
   regenerate: "regenerate",
 } as const;
 
@@ -35,8 +36,9 @@ async function moreIsComing(
 export async function replyControls(store: Store, scene: Scene, reply: Reply): Promise<Row[]> {
   if (await moreIsComing(store, scene, reply)) return stopControls(scene);
   const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
+  const notes = reply.feedback && button("Notes", customId(CONTROLS.notes, scene.id, reply.id, 0));
   // Once players have written on, another take would put their messages out of the story.
-  if (!isOpen(scene) || reply.id !== scene.head) return buttons(inspect);
+  if (!isOpen(scene) || reply.id !== scene.head) return buttons(inspect, notes);
 
   const takes = await store.tree(scene.id).takesOf(scene, reply);
   const number = takes.findIndex(({ id }) => id === reply.id) + 1;
@@ -47,5 +49,5 @@ export async function replyControls(store: Store, scene: Scene, reply: Reply): P
   const turning =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
-  return buttons(...turning, regenerate, inspect);
+  return buttons(...turning, regenerate, inspect, notes);
 }

@@ -2,7 +2,14 @@ import type { Draft } from "../../scenes/ports.ts";
 import type { Panel, Picture } from "../../storage/picture.ts";
 import type { Store } from "../../storage/store.ts";
 import { digest } from "../../story/digest.ts";
-import { isReply, isRound, type Reply, ROOT, type Round } from "../../story/message.ts";
+import {
+  isReply,
+  isRound,
+  type Reply,
+  ROOT,
+  type Round,
+  visibleText,
+} from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Row } from "../components.ts";
 import { replyControls, stopControls } from "./controls.ts";
@@ -130,7 +137,7 @@ class BranchPainter {
   async #post(reply: Reply, controls: Row[]): Promise<void> {
     const easel = this.#easel;
     const place = { sceneId: this.#scene.id, message: reply.id };
-    const panel = await easel.paint({ ...reply, controls });
+    const panel = await easel.paint({ ...reply, text: visibleText(reply), controls });
     await this.#store.panels.set([place.sceneId, reply.id], panel);
     await Promise.all(panel.posts.map(({ id }) => this.#store.posts.set(id, place)));
     const { spare, withControls } = easel.picture;

@@ -2,7 +2,7 @@ import type { Fragment } from "../../story/fragments/fragment.ts";
 import { listOf } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 
-const SWITCHES = { agent: "the Agent", direction: "Direction" };
+const SWITCHES = { agent: "the Agent", direction: "Direction", feedback: "feedback" };
 
 interface Need {
   switches: (keyof typeof SWITCHES)[];
@@ -21,7 +21,7 @@ function needOf(fragment: Fragment): Need | undefined {
     case "array":
       return director("no Director field is filled in");
     case "feedback":
-      return agent("no feedback is written");
+      return { switches: ["agent", "feedback"], otherwise: "no notes are written" };
     case "post_processing":
       return agent("no post-processing runs");
     case "state":

@@ -111,6 +111,17 @@ export function stepsBlock({ steps }: Exchange): string {
   return block("Steps and tool calls", lines.join("\n"));
 }
 
+export function editBlocks({ edits = [] }: Step): string[] {
+  const quote = (text: string) => literal(text).replace(/^/gm, "> ");
+  return edits.map(({ find, replace, skipped }) =>
+    [
+      `**Before**${skipped ? ` (not applied: \`${skipped}\`)` : ""}`,
+      quote(find || "…"),
+      replace ? `**After**\n${quote(replace)}` : "**Deleted**",
+    ].join("\n"),
+  );
+}
+
 export function stepBlocks(step: Step): string[] {
   // Nothing inside a code block is markup but the fence itself.
   const json = (text: string) =>
@@ -118,6 +129,7 @@ export function stepBlocks(step: Step): string[] {
   const { tool, answer, problem } = step;
   return [
     costOf(step),
+    ...editBlocks(step),
     block("Problem", problem ? coded(problem) : ""),
     answer && !problem ? `\`${tool}\`\n${json(answer)}` : block("It wrote", literal(answer ?? "")),
   ];

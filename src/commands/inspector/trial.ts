@@ -1,4 +1,4 @@
-import { literal } from "../../bot/markdown.ts";
+import { block, literal } from "../../bot/markdown.ts";
 import { paginate } from "../../bot/pages.ts";
 import { runTrial } from "../../scenes/trial.ts";
 import { clip } from "../../story/text.ts";
@@ -6,7 +6,14 @@ import { serverFragment } from "../fragment/options.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
 import { COLOUR } from "../kit/screen.ts";
-import { directionBlock, stateBlock, stepsBlock, troubleBlock, whole } from "./blocks.ts";
+import {
+  directionBlock,
+  editBlocks,
+  stateBlock,
+  stepsBlock,
+  troubleBlock,
+  whole,
+} from "./blocks.ts";
 import { hearingBlocks } from "./decisions.ts";
 
 const test = command({
@@ -18,11 +25,17 @@ const test = command({
     text: optional(text("A player's message, or for an edit the reply to work on", 4000)),
   },
   async run(call, { fragment, text: sample }) {
-    const { record, changes } = await runTrial(call.house, { ...call, fragment, sample });
+    const { record, changes, reply } = await runTrial(call.house, { ...call, fragment, sample });
     const results = [
       ...hearingBlocks(record),
       directionBlock(record, whole),
       stateBlock(record, changes, whole),
+      ...record.steps.flatMap(editBlocks),
+      block(
+        "The reply",
+        record.steps.some(({ edits }) => edits?.length) ? literal(reply?.text ?? "") : "",
+      ),
+      ...(reply?.feedback ?? []).map(({ heading, text }) => block(heading, literal(text))),
       troubleBlock(record),
     ].filter(Boolean);
     const nothing = "It had nothing to add this time.";

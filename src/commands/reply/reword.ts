@@ -1,6 +1,6 @@
 import { editReply } from "../../scenes/branches.ts";
 import { regenerate } from "../../scenes/replies.ts";
-import type { Reply } from "../../story/message.ts";
+import { type Reply, visibleText } from "../../story/message.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
 import { counted } from "../../story/text.ts";
 import { action, command, messageCommand } from "../kit/declare.ts";
@@ -51,9 +51,9 @@ export const rewriteMessage = messageCommand({
   },
 });
 
-const replyText = ({ text }: Reply): LongText => ({
+const replyText = (reply: Reply): LongText => ({
   label: "Reply",
-  value: text,
+  value: visibleText(reply),
   max: REPLY_LIMIT,
 });
 

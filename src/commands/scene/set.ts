@@ -1,5 +1,7 @@
 import { configureScene } from "../../scenes/lifecycle.ts";
+import { Refusal } from "../../story/refusal.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
+import { oneLine } from "../../story/text.ts";
 import { action, command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
 import { choice, flag, integer, number, optional, text } from "../kit/options.ts";
@@ -27,6 +29,10 @@ export const set = command({
     context: optional(choice("Whether characters know each other's sheets", ["private", "shared"])),
     controls: optional(choice("Who may use the story's buttons", ["owner", "players"])),
     "fair-dice": optional(flag("Keep decisions' outcomes when a reply is regenerated")),
+    workflow: optional(
+      choice("A last step that changes only what the table sees", ["none", "translate"]),
+    ),
+    language: optional(text("The language to translate replies into", 50)),
     title: optional(text("What the scene is called", TITLE_LIMIT)),
     premise: optional(text("Where and how the story begins. Everyone sees it", PREMISE_LIMIT)),
   },
@@ -50,7 +56,12 @@ export const set = command({
       });
     }
     const { title, premise, "max-replies": maxReplies, "fair-dice": fairDice, ...rest } = options;
-    const settings = given({ ...rest, maxReplies, fairDice });
+    const language = oneLine(rest.language ?? "") || undefined;
+    const workflow = rest.workflow ?? (language ? "translate" : undefined);
+    if (workflow === "translate" && !(language ?? call.scene.settings.language)) {
+      throw new Refusal("Name the `language` to translate into as well.");
+    }
+    const settings = given({ ...rest, maxReplies, fairDice, workflow, language });
     const scene = await configureScene(call.house, id, given({ title, premise }), settings);
     await sceneScreen.open({ ...call, scene }, [id], "Saved.");
   },

@@ -10,8 +10,9 @@ import { screen } from "../kit/screen.ts";
 
 const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
-function settingLines(settings: SceneSettings) {
-  const { replies, maxReplies, wait, stream, context, controls, fairDice } = settings;
+function settingLines(settings: SceneSettings, agent: boolean) {
+  const { replies, maxReplies, wait, stream, context, controls, fairDice, workflow } = settings;
+  const translated = `replies are shown in ${literal(settings.language)}${agent ? "" : ", once a manager switches the Agent on"}`;
   const who = {
     director: "the Director chooses who speaks",
     rotate: "the cast takes turns",
@@ -25,13 +26,14 @@ function settingLines(settings: SceneSettings) {
     `\`context: ${context}\` characters know ${context === "private" ? "only their own sheet" : "every sheet"}`,
     `\`controls: ${controls}\` ${controls === "owner" ? "only the owner" : "anyone"} may use the story's buttons`,
     `\`fair-dice: ${fairDice}\` a regeneration ${fairDice ? "keeps its outcomes" : "draws again"}`,
+    `\`workflow: ${workflow}\` ${workflow === "none" ? "replies are shown as written" : translated}`,
   ].join("\n");
 }
 
 export const sceneScreen = screen({
   name: "scene",
   access: "table",
-  async layout({ house, store, scene }) {
+  async layout({ house, store, server, scene }) {
     const players = authorsOf(await activeLines(scene, store.tree(scene.id)));
     return {
       title: scene.title,
@@ -41,7 +43,7 @@ export const sceneScreen = screen({
         block("Premise", literal(scene.premise)),
         block("Cast", castLines(await castOf(store, scene))),
         block("Playing now", literal(listOf(players.map(({ name }) => name)))),
-        block("Settings", settingLines(scene.settings)),
+        block("Settings", settingLines(scene.settings, server.settings.agent)),
       ],
     };
   },

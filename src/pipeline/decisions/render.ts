@@ -4,7 +4,7 @@ import { macrosIn } from "../../story/fragments/decision-macros.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
-import { QUESTION_LIMIT, SITUATION_LIMIT, sizesOf } from "../judging.ts";
+import { oversize, sizesOf } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
 import { atTable, expand, namesFor, subjectOf } from "../prompt/sheets.ts";
 import type { Work } from "../work.ts";
@@ -59,22 +59,6 @@ function situationValues(work: Work, decision: InScene<Decision>): Map<string, s
   return new Map([...chat, ...sheets]);
 }
 
-function sizeProblem({ situation, question }: Case): Problem | undefined {
-  const sizes = sizesOf(situation, question);
-  if (!sizes.oversized) return undefined;
-  const over = (what: string, size: number, limit: number) =>
-    size > limit
-      ? [
-          `The ${what} is ${size.toLocaleString("en")} bytes, and its limit is ${limit.toLocaleString("en")}.`,
-        ]
-      : [];
-  const parts = [
-    ...over("situation", sizes.situation, SITUATION_LIMIT),
-    ...over("question", sizes.question, QUESTION_LIMIT),
-  ];
-  return { code: "oversized_input", text: parts.join(" ") };
-}
-
 /**
  * Rolls are seeded by the exchange's first take, so that a regeneration has the same. Situations
  * share theirs, and everything else has its decision's own. `now` is one time for all of them.
@@ -107,5 +91,5 @@ export function render(work: Work, decision: InScene<Decision>, now: Date): Case
   if (!rendered.situation || !rendered.question.instructions) {
     return { code: "empty_input", text: "Its situation or question came out empty." };
   }
-  return sizeProblem(rendered) ?? rendered;
+  return oversize(sizesOf(rendered.situation, rendered.question)) ?? rendered;
 }

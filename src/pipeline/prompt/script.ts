@@ -1,4 +1,4 @@
-import { type ChatRequest, ModelError, type Tool } from "../../models/chat.ts";
+import { type ChatMessage, type ChatRequest, ModelError, type Tool } from "../../models/chat.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { estimateTokens, fit, lastLines, replyTokens, tokensIn } from "./budget.ts";
@@ -6,6 +6,16 @@ import { asTurns, type Passage, passagesOf, spoken } from "./history.ts";
 import { systemText } from "./system.ts";
 import { paragraphs } from "./text.ts";
 import { toolsFor } from "./tools.ts";
+
+/** An answer with less room than this is not worth asking for. */
+const LEAST_ANSWER = 100;
+
+export interface Framing {
+  /** Tokens to leave free for calls that will extend this one. */
+  reserve?: number | undefined;
+  /** A reply that is finished but not yet saved, for the task to follow. */
+  after?: { name: string; text: string } | undefined;
+}
 
 /** The prefix that an exchange's calls share. It grows by each reply, and is trimmed when full. */
 export class Script {
@@ -32,14 +42,18 @@ export class Script {
   }
 
   /** Sends `task` behind the prefix. Should the model find it too long, trims and tries once more. */
-  async *send<T>(task: string, attempt: (request: ChatRequest) => Pass<T> | Promise<T>): Pass<T> {
+  async *send<T>(
+    task: string,
+    attempt: (request: ChatRequest) => Pass<T> | Promise<T>,
+    { reserve = 0, after }: Framing = {},
+  ): Pass<T> {
     this.sent = undefined;
-    const room = this.room(task);
+    const room = this.room(task + (after?.text ?? ""));
     yield* this.#fitLast(room);
-    yield* this.#trim(room);
+    yield* this.#trim(room - reserve);
     for (let retried = false; ; retried = true) {
       try {
-        this.sent = { request: this.request(task), from: this.#passages[0]?.id ?? 0 };
+        this.sent = { request: this.request(task, after), from: this.#passages[0]?.id ?? 0 };
         const answer = attempt(this.sent.request);
         return answer instanceof Promise ? await answer : yield* answer;
       } catch (error) {
@@ -47,6 +61,24 @@ export class Script {
         if (!(yield* this.#trim(tokensIn(this.#passages) * 0.8))) throw error;
       }
     }
+  }
+
+  /** Follows an earlier request and its answer with a new task, so that all of it stays cached. */
+  extend({ request, from, draft }: Sent & { draft: string }, task: string): ChatRequest {
+    const tail: ChatMessage[] = [
+      ...request.tail,
+      { role: "assistant", content: draft },
+      { role: "user", content: task },
+    ];
+    const texts = [...request.prefix, ...tail].map(({ content }) => content);
+    const left = this.#context - estimateTokens(texts.join("\n") + JSON.stringify(request.tools));
+    // JSON needs more tokens than the same words as prose.
+    const maxTokens = Math.min(left, Math.floor(request.maxTokens * 1.5));
+    this.sent =
+      maxTokens < LEAST_ANSWER ? undefined : { request: { ...request, tail, maxTokens }, from };
+    if (!this.sent)
+      throw new ModelError("overflow", "The model's context has no room left for this edit.");
+    return this.sent.request;
   }
 
   /** The tokens left for history in a call with this task. */
@@ -82,11 +114,13 @@ export class Script {
     return true;
   }
 
-  request(task: string): ChatRequest {
-    const { turns, open } = asTurns(this.#passages);
+  request(task: string, after?: Framing["after"]): ChatRequest {
+    const pending = after ? [spoken(0, after.name, after.text)] : [];
+    const { turns, open } = asTurns([...this.#passages, ...pending]);
+    const unsaved = after ? turns.splice(-2) : [];
     return {
       prefix: [{ role: "system", content: this.#system }, ...turns],
-      tail: [{ role: "user", content: paragraphs(open, task) }],
+      tail: [...unsaved, { role: "user", content: paragraphs(open, task) }],
       tools: this.#tools,
       maxTokens: replyTokens(this.#context),
       cacheKey: this.#cacheKey,

@@ -1,13 +1,12 @@
 import type { ChatRequest, Usage } from "../../models/chat.ts";
-import { type Member, namesOf, speakerOf } from "../../story/cast.ts";
+import { type Member, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
-import { isReply, isRound } from "../../story/message.ts";
+import { roomForEditing } from "../editor/room.ts";
 import type { Pass } from "../events.ts";
-import { ANY_PLAYER, atTable } from "../prompt/sheets.ts";
-import type { Snapshot } from "../snapshot.ts";
 import { problemOf, type Work } from "../work.ts";
 import { cleanReply } from "./clean.ts";
 import { endCleanly } from "./cut-short.ts";
+import { voicesFor } from "./voices.ts";
 
 export type Written = { text: string } | { failure: string };
 
@@ -16,27 +15,11 @@ const NOTHING_WRITTEN = {
   text: "The model wrote nothing for this character.",
 };
 
-/** Every name that the model has seen at the start of a line. */
-function voices(snapshot: Snapshot, member: Member) {
-  const { cast, history, players } = snapshot;
-  const speaker = namesOf(member);
-  const others = new Set([
-    ...[ANY_PLAYER, atTable(snapshot).user, "Player", "User", "{{user}}"],
-    ...cast.flatMap(namesOf),
-    ...players.map(({ name }) => name),
-    ...history.filter(isRound).flatMap(({ lines }) => lines.map(({ name }) => name)),
-    ...history
-      .filter(isReply)
-      .flatMap(({ speaker: { id, name } }) => (id === member.id ? [] : name)),
-  ]);
-  return { speaker, others: [...others].filter((name) => !speaker.includes(name)) };
-}
-
 /** Streams one reply. When stopped, what was written so far is the reply. */
 export async function* write(work: Work, member: Member, task: string): Pass<Written> {
   const { snapshot, script, models, clock, signal } = work;
   const speaker = speakerOf(member);
-  const who = voices(snapshot, member);
+  const who = voicesFor(snapshot, member);
   const started = clock.now();
   let raw = "";
   let ending: { usage?: Usage; cutShort?: boolean } = {};
@@ -57,7 +40,7 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   let problem: Problem | undefined;
   yield { type: "writing", speaker };
   try {
-    yield* script.send(task, stream);
+    yield* script.send(task, stream, { reserve: roomForEditing(snapshot, models.context) });
   } catch (error) {
     problem = problemOf(error, signal);
   }

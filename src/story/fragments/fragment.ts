@@ -86,6 +86,9 @@ export const unusableSchema = z.object({
   source: z.unknown(),
 });
 
+/** What a fragment had to say in one exchange, macros resolved. */
+export const noteSchema = z.object({ id: z.string(), heading: z.string(), text: z.string() });
+
 export type Fragment = z.infer<typeof fragmentSchema>;
 export type Mood = z.infer<typeof moodSchema>;
 export type DirectorField = z.infer<typeof fieldSchema>;

@@ -98,6 +98,27 @@ const starters: z.input<typeof fragmentSchema>[] = [
     update: "manual",
     enabled: true,
   },
+  {
+    type: "post_processing",
+    id: "plain-speech",
+    label: "Plain speech",
+    description:
+      "Where a character makes a speech or explains their own feelings, cut it to what a person would really say aloud. Leave narration alone.",
+  },
+  {
+    type: "post_processing",
+    id: "leave-room",
+    label: "Leave room",
+    description:
+      "Delete what comes after the first moment that the players would want to respond to, so that the reply ends there.",
+    gate: "Does the reply skip ahead in time, or settle something that a player has had no chance to respond to?",
+  },
+  {
+    type: "feedback",
+    id: "next-moves",
+    label: "What you could do",
+    description: "Three different things that the players could try next, one short line each.",
+  },
 ];
 
 /** What a server has until it changes anything. Those that cost tokens start switched off. */

@@ -1,0 +1,49 @@
+import { audit, type Finding } from "../../story/prose/audit.ts";
+import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
+import { oneLine } from "../../story/text.ts";
+import { inert } from "../prompt/text.ts";
+import { everyName } from "../writer/voices.ts";
+import { type EditorPass, patch } from "./desk.ts";
+
+const ROUNDS = 3;
+
+/** How many earlier replies a phrase can be recycled from. */
+const RECENT_REPLIES = 4;
+
+function faultList(draft: string, findings: readonly Finding[]): string {
+  const bySentence = new Map<string, string[]>();
+  for (const { span, detail } of findings) {
+    const sentence = oneLine(draft.slice(span.start, span.end));
+    bySentence.set(sentence, [...(bySentence.get(sentence) ?? []), detail]);
+  }
+  return [...bySentence]
+    .map(([sentence, details]) => inert(`- ${sentence}\n  Fault: ${details.join("; ")}`))
+    .join("\n");
+}
+
+/** Local detectors find stale prose, and only then is the Editor called, for those sentences. */
+export const outputAuditor: EditorPass = async function* (desk, first) {
+  const { server } = desk.snapshot;
+  if (!server.auditor) return first;
+  const surroundings = {
+    phrases: server.phrases ?? STARTER_PHRASES,
+    recentReplies: desk.earlier.slice(-RECENT_REPLIES),
+    playersText: desk.request,
+    names: everyName(desk.snapshot),
+  };
+
+  let draft = first;
+  for (let round = 1; round <= ROUNDS; round++) {
+    const findings = audit(draft, surroundings);
+    if (findings.length === 0) break;
+    const patched = yield* patch(desk, draft, {
+      name: `Output Auditor, round ${round}`,
+      task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,
+      editable: findings.map(({ span }) => span),
+    });
+    // The same request again would get the same answer.
+    if (patched === draft) break;
+    draft = patched;
+  }
+  return draft;
+};

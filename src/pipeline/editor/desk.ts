@@ -1,0 +1,83 @@
+import type { ChatRequest } from "../../models/chat.ts";
+import type { Member } from "../../story/cast.ts";
+import type { Edit } from "../../story/exchange.ts";
+import { applyPatches, type Span } from "../../story/prose/patches.ts";
+import { clip, oneLine } from "../../story/text.ts";
+import { type Pass, skipped } from "../events.ts";
+import { asList, asText } from "../lenient.ts";
+import { instructions } from "../prompt/text.ts";
+import { askAgent, type Work } from "../work.ts";
+import { FIND_REPLACE, REWRITE } from "./tools.ts";
+
+/** One reply on the Editor's desk. */
+export interface Desk extends Work {
+  member: Member;
+  /** The Writer's request, which every Editor call extends. */
+  written: { request: ChatRequest; from: number };
+  /** The round being answered. */
+  request: string;
+  /** The replies before this one, oldest first, this exchange's among them. */
+  earlier: readonly string[];
+  /** Collects the keys of fragments whose cooldown this reply starts. */
+  acted: string[];
+}
+
+/** Takes a draft and gives it back, edited or not. It must start no call once stopped. */
+export type EditorPass = (desk: Desk, draft: string) => Pass<string>;
+
+const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
+  malformed: "The patch was not a find and a replace.",
+  empty: "The patch had nothing to find.",
+  missing: "Its text is not in the reply.",
+  ambiguous: "Its text is in the reply more than once.",
+  no_op: "It would change nothing.",
+  out_of_bounds: "It reaches outside what this step may edit.",
+};
+
+const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
+
+/** Has the Editor patch the draft. With `editable`, all outside those spans stays as it is. */
+export async function* patch(
+  desk: Desk,
+  draft: string,
+  { name, task, editable }: { name: string; task: string; editable?: readonly Span[] },
+): Pass<string> {
+  const answer = yield* askAgent(desk, {
+    name,
+    tool: FIND_REPLACE,
+    task: instructions("You are the Editor of the reply above.", task, HOW_TO_PATCH),
+    extending: { ...desk.written, draft },
+  });
+  if (!answer) return draft;
+
+  const { text, results } = applyPatches(draft, asList(answer.get("patches") ?? []), editable);
+  for (const { find, skipped: code } of results) {
+    if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
+  }
+  if (!text.trim()) {
+    yield skipped(name, "empty_result", "The edit would have left nothing, so it was dropped.");
+    return draft;
+  }
+  yield { type: "edited", edits: results };
+  return text.trim();
+}
+
+/** Has the Editor write the draft anew. Empty if it gave nothing; undefined if the call failed. */
+export async function* rewrite(
+  desk: Desk,
+  draft: string,
+  name: string,
+  task: string,
+): Pass<string | undefined> {
+  const answer = yield* askAgent(desk, {
+    name,
+    tool: REWRITE,
+    task: instructions(
+      "You are the Editor of the reply above.",
+      task,
+      `Call ${REWRITE} with the whole new reply as "text".`,
+    ),
+    extending: { ...desk.written, draft },
+  });
+  return answer && asText(answer.get("text"));
+}

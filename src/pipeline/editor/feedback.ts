@@ -1,0 +1,51 @@
+import type { FragmentNote } from "../../story/exchange.ts";
+import { headingOf } from "../../story/fragments/fragment.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import { type Pass, skipped } from "../events.ts";
+import { asText } from "../lenient.ts";
+import { playersSection } from "../prompt/players.ts";
+import { atTable, describe, expand } from "../prompt/sheets.ts";
+import { instructions } from "../prompt/text.ts";
+import { askAgent, awake } from "../work.ts";
+import type { Desk } from "./desk.ts";
+import { GIVE_FEEDBACK } from "./tools.ts";
+
+/** Notes for the players on a finished reply. The call holds nothing that the Writer alone was told. */
+export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote[]> {
+  const { snapshot, member } = desk;
+  if (!snapshot.server.feedback) return [];
+  const fragments = yield* awake(desk, ofType(snapshot.fragments, "feedback"));
+  if (fragments.length === 0) return [];
+
+  const task = instructions(
+    playersSection(snapshot),
+    `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`,
+    ...fragments.map(
+      (it) =>
+        `${it.id}: ${describe(it, snapshot)}\n${it.required ? "Required." : "Leave it out if you have nothing to say."}`,
+    ),
+  );
+  const after = { name: member.name, text };
+  const answer = yield* askAgent(desk, { name: "Feedback", tool: GIVE_FEEDBACK, task, after });
+
+  const notes: FragmentNote[] = [];
+  for (const fragment of answer ? fragments : []) {
+    const note = asText(answer?.get(fragment.id), "\n");
+    if (note) {
+      notes.push({
+        id: fragment.id,
+        heading: expand(headingOf(fragment), atTable(snapshot), fragment.owner),
+        text: note,
+      });
+      desk.acted.push(...cooldownKeys([fragment]));
+    } else if (fragment.required) {
+      yield skipped(
+        fragment.label,
+        "missing_required",
+        "It is required, but the Agent gave nothing usable.",
+      );
+    }
+  }
+  return notes;
+}

@@ -1,0 +1,53 @@
+import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
+import { oneLine } from "../../story/text.ts";
+import { type Pass, skipped } from "../events.ts";
+import { JUDGE_WAIT_MS } from "../judging.ts";
+import { inert } from "../prompt/text.ts";
+import { everyName } from "../writer/voices.ts";
+import { type Desk, type EditorPass, patch } from "./desk.ts";
+import { askOfDraft } from "./gate.ts";
+
+const NAME = "Subject fixation";
+
+/** How many earlier replies the Judge is shown. */
+const REPLIES_SHOWN = 3;
+
+/** Without a Judge the counts stand. With one, only its yes does. */
+async function* isConfirmed(desk: Desk, draft: string, { word }: Fixation): Pass<boolean> {
+  if (!desk.models.judge) return true;
+  const question = `Does the narration of the reply dwell on "${word}" yet again, as the previous replies did, although nothing new happens with it?`;
+  const started = desk.clock.now();
+  const { yes, problem, usage } = await askOfDraft(desk, draft, {
+    question,
+    replies: REPLIES_SHOWN,
+    ms: JUDGE_WAIT_MS,
+  });
+  yield {
+    type: "step",
+    step: { name: `Judge: ${NAME}`, ms: desk.clock.now() - started, usage, problem },
+  };
+  if (yes !== undefined && yes < 0.5) {
+    yield skipped(NAME, "not_confirmed", `The Judge saw no fixation on “${word}”.`);
+  }
+  return yes !== undefined && yes >= 0.5;
+}
+
+/** Takes out a detail that narration keeps returning to. Speech is never touched. */
+export const subjectFixation: EditorPass = async function* (desk, draft) {
+  if (!desk.snapshot.server.fixation) return draft;
+  const fixation = nominateFixation(draft, {
+    earlierReplies: desk.earlier,
+    playersText: desk.request,
+    names: everyName(desk.snapshot),
+  });
+  if (!fixation || !(yield* isConfirmed(desk, draft, fixation))) return draft;
+
+  const places = fixation.spans.map(
+    ({ start, end }) => `- ${inert(oneLine(draft.slice(start, end)))}`,
+  );
+  return yield* patch(desk, draft, {
+    name: NAME,
+    task: `The narration keeps returning to "${fixation.word}", reply after reply. Here, put another detail in its place, or delete it. Leave all speech alone.\n${places.join("\n")}`,
+    editable: fixation.spans,
+  });
+};

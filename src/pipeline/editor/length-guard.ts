@@ -1,0 +1,27 @@
+import { countWords } from "../../story/prose/words.ts";
+import { skipped } from "../events.ts";
+import { cleanReply } from "../writer/clean.ts";
+import { voicesFor } from "../writer/voices.ts";
+import { type EditorPass, rewrite } from "./desk.ts";
+
+const NAME = "Length Guard";
+
+export const lengthGuard: EditorPass = async function* (desk, draft) {
+  const { lengthGuard: on, wordLimit } = desk.snapshot.server;
+  const words = on ? countWords(draft) : 0;
+  if (words <= wordLimit) return draft;
+
+  const task = `It has ${words} words. Shorten it to ${wordLimit} at most. Keep what happens, the best of the speech, the voice and the formatting. Add nothing.`;
+  const answer = yield* rewrite(desk, draft, NAME, task);
+  if (answer === undefined) return draft;
+  const { text } = cleanReply(answer, voicesFor(desk.snapshot, desk.member), true);
+  if (!text) {
+    yield skipped(NAME, "empty_result", "The rewrite was empty, so it was dropped.");
+  } else if (countWords(text) >= words) {
+    yield skipped(NAME, "not_shorter", "The rewrite was no shorter, so it was dropped.");
+  } else {
+    yield { type: "edited", edits: [{ find: draft, replace: text }] };
+    return text;
+  }
+  return draft;
+};

@@ -1,0 +1,35 @@
+import { headingOf } from "../../story/fragments/fragment.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import { skipped } from "../events.ts";
+import { JUDGE_WAIT_MS } from "../judging.ts";
+import { section } from "../prompt/text.ts";
+import { awake } from "../work.ts";
+import { type EditorPass, patch } from "./desk.ts";
+import { passGate } from "./gate.ts";
+
+/** Each fragment in turn, on the draft as the ones before it left it. No macros are expanded. */
+export const postProcessing: EditorPass = async function* (desk, first) {
+  let draft = first;
+  let judgeWait = JUDGE_WAIT_MS;
+  for (const fragment of yield* awake(desk, ofType(desk.snapshot.fragments, "post_processing"))) {
+    if (desk.signal.aborted) break;
+    const task = section(headingOf(fragment), fragment.description);
+    if (!task) {
+      yield skipped(
+        fragment.label,
+        "invalid_definition",
+        "It has no description to tell the Editor what to do.",
+      );
+      continue;
+    }
+    if (fragment.gate.trim()) {
+      const { open, waited } = yield* passGate(desk, draft, fragment, judgeWait);
+      judgeWait -= waited;
+      if (!open) continue;
+    }
+    draft = yield* patch(desk, draft, { name: `Edit: ${fragment.label}`, task });
+    desk.acted.push(...cooldownKeys([fragment]));
+  }
+  return draft;
+};

@@ -1,0 +1,23 @@
+import type { SceneSettings } from "../../story/scene.ts";
+import { skipped } from "../events.ts";
+import { inert } from "../prompt/text.ts";
+import { cleanReply } from "../writer/clean.ts";
+import { voicesFor } from "../writer/voices.ts";
+import { type EditorPass, rewrite } from "./desk.ts";
+
+const translate: EditorPass = async function* (desk, text) {
+  const { language } = desk.snapshot.scene.settings;
+  const name = `Translation into ${language}`;
+  const task = `Translate it into ${inert(language)}. Keep its meaning, tone, names, paragraphs and *formatting*.`;
+  const answer = yield* rewrite(desk, text, name, task);
+  if (answer === undefined) return text;
+  const translated = cleanReply(answer, voicesFor(desk.snapshot, desk.member), true).text;
+  if (translated) yield { type: "edited", edits: [{ find: text, replace: translated }] };
+  else yield skipped(name, "empty_result", "The translation was empty, so it was dropped.");
+  return translated || text;
+};
+
+/** Each changes what the table sees. The story goes on from the text as it was. */
+export const WORKFLOWS: Record<Exclude<SceneSettings["workflow"], "none">, EditorPass> = {
+  translate,
+};

@@ -1,0 +1,26 @@
+import { type Member, namesOf } from "../../story/cast.ts";
+import { isReply, isRound } from "../../story/message.ts";
+import { ANY_PLAYER, atTable } from "../prompt/sheets.ts";
+import type { Snapshot } from "../snapshot.ts";
+import type { Voices } from "./labels.ts";
+
+/** The names of the cast and the players, past ones too. */
+export function everyName({ cast, history, players }: Snapshot, except?: Member): string[] {
+  const names = new Set([
+    ...cast.flatMap(namesOf),
+    ...players.map(({ name }) => name),
+    ...history.filter(isRound).flatMap(({ lines }) => lines.map(({ name }) => name)),
+    ...history
+      .filter(isReply)
+      .flatMap(({ speaker: { id, name } }) => (id === except?.id ? [] : name)),
+  ]);
+  return [...names];
+}
+
+/** Every label that the model has seen at the start of a line, or that cards have taught it. */
+export function voicesFor(snapshot: Snapshot, member: Member): Voices {
+  const speaker = namesOf(member);
+  const anyPlayer = [ANY_PLAYER, atTable(snapshot).user, "Player", "User", "{{user}}"];
+  const others = [...anyPlayer, ...everyName(snapshot, member)];
+  return { speaker, others: others.filter((name) => !speaker.includes(name)) };
+}
