@@ -26,6 +26,8 @@ export const cardSchema = z.object({
   avatarUrl: z.string().default(""),
   fragments: z.array(fragmentSchema).default([]),
   unusableFragments: z.array(unusableSchema).default([]),
+  /** Its own lorebook as it came, so that exporting it loses nothing. */
+  characterBook: z.unknown().optional(),
   extensions: z.record(z.string(), z.unknown()).default({}),
   /** Keys of an imported card that Troupe does not read, kept so that nothing is lost. */
   unread: z.record(z.string(), z.unknown()).default({}),

@@ -2,7 +2,7 @@ import { avatarLink } from "../../bot/avatar.ts";
 import { type Card, NAME_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { Refusal } from "../../story/refusal.ts";
 
-type TextKey = { [K in keyof Card]: Card[K] extends string ? K : never }[keyof Card];
+type TextKey = { [K in keyof Card]-?: Card[K] extends string ? K : never }[keyof Card];
 
 export interface CardField {
   key: TextKey;
