@@ -1,9 +1,14 @@
 import type { ChatRequest, Usage } from "../models/chat.ts";
 import type { Step } from "../story/exchange.ts";
+import { halves } from "../story/summaries.ts";
+import { tokensOf } from "./prompt/budget.ts";
 import { Script } from "./prompt/script.ts";
 import { instructions } from "./prompt/text.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { problemOf } from "./work.ts";
+
+/** If so few tokens of history do not fit, something else is too long and cutting will not help. */
+const SMALLEST_PART = 200;
 
 const summaryTask = (snapshot: Snapshot, context: number) =>
   instructions(
@@ -27,11 +32,8 @@ async function read(ports: Caller, agent: boolean, request: ChatRequest) {
   return { ...result, text: result.text.trim() };
 }
 
-/** Summarises a snapshot's summary and history. One that is not whole is none: `text` is empty. */
-export async function summarise(
-  snapshot: Snapshot,
-  ports: Caller,
-): Promise<{ text: string; step: Step }> {
+/** One call. A summary that is not whole is none: `text` is empty. */
+async function ask(snapshot: Snapshot, ports: Caller): Promise<{ text: string; step: Step }> {
   const { clock, signal, models } = ports;
   const started = clock.now();
   const result = (text: string, rest: Partial<Step>) => ({
@@ -51,4 +53,29 @@ export async function summarise(
   } catch (error) {
     return result("", { problem: problemOf(error, signal) });
   }
+}
+
+/** Summarises a snapshot's summary and history, in parts if they overflow. Empty `text` is failure. */
+export async function summarise(
+  snapshot: Snapshot,
+  ports: Caller,
+): Promise<{ text: string; steps: Step[] }> {
+  const { context } = ports.models;
+  const size = tokensOf(snapshot.history);
+  const divisible = size > SMALLEST_PART;
+  const steps: Step[] = [];
+  // Some servers cut an overlong prompt without a word, so one known to be is never sent.
+  if (!divisible || size <= new Script(snapshot, context).room(summaryTask(snapshot, context))) {
+    const { text, step } = await ask(snapshot, ports);
+    steps.push(step);
+    if (!divisible || step.problem?.code !== "overflow") return { text, steps };
+  }
+  let text = snapshot.summary;
+  for (const history of halves(snapshot.history)) {
+    const part = await summarise({ ...snapshot, summary: text, history }, ports);
+    steps.push(...part.steps);
+    text = part.text;
+    if (!text) break;
+  }
+  return { text, steps };
 }

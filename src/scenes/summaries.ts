@@ -78,8 +78,8 @@ async function cover(backstage: Backstage, start: Snapshot, old: Message[][], si
   while (old.length > 0) {
     const room = new Script(snapshot, models.context).room("") - TASK_TOKENS / 2;
     const history = old.splice(0, fitting(old, room)).flat();
-    const { text, step } = await summarise({ ...snapshot, history }, { models, clock, signal });
-    outcome.steps.push(step);
+    const { text, steps } = await summarise({ ...snapshot, history }, { models, clock, signal });
+    outcome.steps.push(...steps);
     const last = history.at(-1);
     if (!text || !last) break;
     await store.changeScene(start.scene.id, async (scene, tree) => {

@@ -14,3 +14,22 @@ export function byExchange(branch: readonly Message[]): Message[][] {
   }
   return groups;
 }
+
+function inTwo<T>(items: readonly T[]): T[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}
+
+/** A run of messages as two shorter ones: cut between messages, else lines, else characters. */
+export function halves(messages: readonly Message[]): Message[][] {
+  const [only] = messages;
+  const cut = <T extends { text: string }>(whole: T) =>
+    inTwo([...whole.text]).map((half) => ({ ...whole, text: half.join("") }));
+  if (messages.length > 1 || !only) return inTwo(messages);
+  if (only.kind === "reply") return cut(only).map((half) => [half]);
+  if (only.kind !== "round") return [];
+  const { lines } = only;
+  return inTwo(lines.length > 1 ? lines : lines.flatMap(cut)).map((half) => [
+    { ...only, lines: half },
+  ]);
+}
