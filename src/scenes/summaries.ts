@@ -99,7 +99,11 @@ async function survey(backstage: Backstage, scene: Scene) {
     await uncovered(backstage.store.tree(scene.id), scene.head, context),
   );
   const room = roomIn(snapshot, context);
-  return { snapshot, exchanges, room, kept: fitting(exchanges.toReversed(), room * KEPT) };
+  const first = snapshot.history[0]?.id ?? ROOT;
+  /** How many exchanges are neither summarised nor whole in the prompt. */
+  const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
+  const kept = fitting(exchanges.slice(trimmed).toReversed(), room * KEPT);
+  return { snapshot, exchanges, room, trimmed, kept: Math.max(1, kept) };
 }
 
 /** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
@@ -110,10 +114,12 @@ export async function compressIfDue(
   signal: AbortSignal,
 ) {
   const { store, models } = backstage;
-  const { snapshot, exchanges, room, kept } = await survey(backstage, scene);
+  const { snapshot, exchanges, room, trimmed, kept } = await survey(backstage, scene);
   const old = exchanges.slice(0, -kept);
   // Where sheets leave little room, small summaries would cost a call and the cache every time.
-  if (tokensOf(exchanges.flat()) < room * FULL || tokensOf(old.flat()) < models.context / 8) return;
+  const full =
+    tokensOf(exchanges.flat()) >= room * FULL && tokensOf(old.flat()) >= models.context / 8;
+  if (!full && trimmed === 0) return;
 
   const { steps } = await cover(backstage, snapshot, old, signal);
   const record = await store.exchanges.require([scene.id, exchange]);
