@@ -6,9 +6,11 @@ import type { Snapshot } from "../pipeline/snapshot.ts";
 import { summarise } from "../pipeline/summary.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Step } from "../story/exchange.ts";
+import { ofType } from "../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
+import { valueIn } from "../story/state/state.ts";
 import { byExchange } from "../story/summaries.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
@@ -33,21 +35,23 @@ interface Outcome {
 
 /** The tokens that history may take in the largest call of an exchange. */
 function roomIn(snapshot: Snapshot, context: number): number {
-  const sheets = snapshot.cast.map(
-    ({ sheet, card }) => sheet + card.personality + card.scenario + card.examples,
+  const { cast, fragments, players } = snapshot;
+  const size = (texts: readonly string[]) => estimateTokens(texts.join());
+  const cards = cast.map(({ sheet, card }) =>
+    size([
+      sheetsAreShared(snapshot) ? "" : sheet + card.personality + card.scenario + card.examples,
+      cast.length > 1 ? card.systemPrompt : "",
+      card.postHistory,
+    ]),
   );
-  const sheet = sheetsAreShared(snapshot) ? 0 : Math.max(0, ...sheets.map(estimateTokens));
-  const state = estimateTokens(
-    snapshot.state.flatMap((it) => it.entries.map(({ text }) => text)).join(),
-  );
-  return (
-    new Script(snapshot, context).room("") -
-    TASK_TOKENS -
-    sheet -
-    state -
-    replyTokens(context) / 2 -
-    roomForEditing(snapshot, context)
-  );
+  const on = fragments.filter(({ enabled }) => enabled);
+  // The Writer reads a card and the Agent reads descriptions, never both in one call.
+  const task = Math.max(...cards, size(on.map(({ description }) => description)));
+  const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
+  const state = size(read.map(({ id }) => valueIn(snapshot.state, id)));
+  const tail = TASK_TOKENS + task + state + size(players.map(({ description }) => description));
+  const spare = replyTokens(context) / 2 + roomForEditing(snapshot, context);
+  return new Script(snapshot, context).room("") - tail - spare;
 }
 
 async function uncovered(tree: Tree, head: number, context: number): Promise<Message[]> {
