@@ -58,14 +58,12 @@ export class Performance {
     void stage.show(scene.id);
     let snapshot = await takeSnapshot(this.#backstage, scene, this.#parent, turn > 0);
     this.#trace = (await store.traces.get([scene.id, id])) ?? BLANK_TRACE;
-    if (occasion.kind === "retake" && !own) {
-      if (!snapshot.cast.some((member) => member.id === occasion.speakerId)) return SPEAKER_GONE;
-      const { kept, refused } = await correctionsToCarry(
-        store.tree(scene.id),
-        scene,
-        occasion.of,
-        id,
-      );
+    const retake = occasion.kind === "retake" && !own ? occasion : undefined;
+    if (retake && !snapshot.cast.some((it) => it.id === retake.speakerId)) return SPEAKER_GONE;
+    const silence = head.kind === "silence" && head.parent === this.#parent ? head : undefined;
+    const replaced = retake?.of ?? silence?.id;
+    if (replaced !== undefined) {
+      const { kept, refused } = await correctionsToCarry(store.tree(scene.id), scene, replaced, id);
       for (const { change } of refused) await this.#handle(dropped(change));
       this.#carried = kept;
       snapshot = { ...snapshot, state: applyChanges(snapshot.state, kept) };
@@ -116,7 +114,9 @@ export class Performance {
         return event.hearing.rulings.length > 0 ? this.#saveRecord() : undefined;
       case "directed":
         await this.#saveRecord();
-        if (event.direction.plan.length === 0) await this.#add({ kind: "silence", exchange });
+        if (event.direction.plan.length === 0) {
+          await this.#add({ kind: "silence", exchange, changes: this.#carried.splice(0) });
+        }
         return;
       case "writing":
         return stage.typing(scene);

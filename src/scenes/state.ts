@@ -2,7 +2,7 @@ import type { Store } from "../storage/store.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
-import { isReply, type Message, ROOT } from "../story/message.ts";
+import { type Message, ROOT } from "../story/message.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
@@ -69,7 +69,7 @@ export function correctState({ store, exchanges }: Playhouse, sceneId: string, w
   });
 }
 
-/** The owner's corrections on a reply and its exchange's later ones, for a new take of it. */
+/** The owner's corrections on a silence, or a reply and its exchange's later ones, for a new take. */
 export async function correctionsToCarry(
   tree: Tree,
   scene: Scene,
@@ -82,7 +82,6 @@ export async function correctionsToCarry(
   const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
   const corrections = entering
     .slice(0, end === -1 ? undefined : end)
-    .filter(isReply)
     .flatMap(({ changes }) => changes.filter(isOwners))
     .map((change): Change => ({ ...change, when: "carried_over", exchange }));
   return sift(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
