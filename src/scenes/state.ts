@@ -47,6 +47,19 @@ export function notingLabels(scene: Scene, changes: readonly Change[]): Scene {
   return { ...scene, savedState: [...labels].map(([id, label]) => ({ id, label })) };
 }
 
+/** Takes changes out of a failed exchange's direction, whose Retry would otherwise make them. */
+async function forgetDirected(
+  store: Store,
+  { id, underway }: Scene,
+  unwanted: (change: Change) => boolean,
+): Promise<void> {
+  const waiting = underway && (await store.exchanges.require([id, underway.exchange]));
+  if (!waiting?.direction) return;
+  const changes = waiting.direction.changes.filter((change) => !unwanted(change));
+  const direction = { ...waiting.direction, changes };
+  await store.exchanges.set([id, waiting.id], { ...waiting, direction });
+}
+
 /** Attaches the owner's change to the latest message. Throws `Busy` while an exchange runs. */
 export function correctState({ store, exchanges }: Playhouse, sceneId: string, wanted: Correction) {
   return exchanges.unlessRunning(sceneId, async (scene, tree) => {
@@ -65,6 +78,7 @@ export function correctState({ store, exchanges }: Playhouse, sceneId: string, w
     });
     const head = await tree.get(scene.head);
     await tree.amend(scene, { ...head, changes: [...head.changes, change] });
+    await forgetDirected(store, scene, (it) => it.fragment === fragment.id && it.op === "set");
     return notingLabels(scene, [change]);
   });
 }
@@ -112,8 +126,8 @@ export function purgeState({ store, exchanges }: Playhouse, sceneId: string, fra
   const others = <T extends { fragment: string }>(all: readonly T[]) =>
     all.filter(({ fragment }) => fragment !== fragmentId);
 
-  return exchanges.occupy(sceneId, async ({ lastMessage, underway }) => {
-    for (let id = ROOT; id <= lastMessage; id++) {
+  return exchanges.occupy(sceneId, async (start) => {
+    for (let id = ROOT; id <= start.lastMessage; id++) {
       await store.changeScene(sceneId, async (scene, tree) => {
         const message = await tree.find(id);
         const held = [...(message?.changes ?? []), ...(message?.snapshot ?? [])];
@@ -124,12 +138,7 @@ export function purgeState({ store, exchanges }: Playhouse, sceneId: string, fra
         return scene;
       });
     }
-    // A Retry would otherwise bring back what its Director had decided.
-    const waiting = underway && (await store.exchanges.require([sceneId, underway.exchange]));
-    if (waiting?.direction) {
-      const direction = { ...waiting.direction, changes: others(waiting.direction.changes) };
-      await store.exchanges.set([sceneId, waiting.id], { ...waiting, direction });
-    }
+    await forgetDirected(store, start, ({ fragment }) => fragment === fragmentId);
     return store.changeScene(sceneId, (scene) => ({
       ...scene,
       savedState: scene.savedState.filter(({ id }) => id !== fragmentId),
