@@ -2,6 +2,7 @@ import type { Store } from "../storage/store.ts";
 import type { Exchange } from "../story/exchange.ts";
 import type { Message } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
+import { changesOn } from "../story/state/branch.ts";
 import type { Change } from "../story/state/state.ts";
 
 const ownExchange = (message: Message) => ("exchange" in message ? message.exchange : undefined);
@@ -38,5 +39,5 @@ export async function changesOf(store: Store, scene: Scene, exchange: Exchange):
   }
   const replies =
     onBranch.length > 0 ? onBranch : await Promise.all(exchange.replies.map((id) => tree.find(id)));
-  return replies.flatMap((reply) => reply?.changes ?? []);
+  return replies.flatMap((reply, i) => (reply ? changesOn(reply, i < replies.length - 1) : []));
 }

@@ -3,9 +3,10 @@ import { runExchange } from "../pipeline/exchange.ts";
 import { refusal } from "../pipeline/state/changes.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Exchange } from "../story/exchange.ts";
-import type { Message, NewMessage } from "../story/message.ts";
+import { type Message, type NewMessage, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import { applyChanges, type Change } from "../story/state/state.ts";
+import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
+import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
 import type { Backstage } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -127,6 +128,7 @@ export class Performance {
         return;
       case "reply": {
         const changes = [...this.#carried.splice(0), ...event.reply.changes];
+        if (event.reply.turn > 0) await this.#reportStranded();
         await this.#add({ kind: "reply", ...event.reply, changes, exchange });
         return stage.dropDraft(scene.id);
       }
@@ -144,6 +146,16 @@ export class Performance {
         this.#failure = event.reason;
         return stage.dropDraft(scene.id);
     }
+  }
+
+  /** Another speaker undoes the last reply's update, and so any correction that rested on it. */
+  async #reportStranded(): Promise<void> {
+    const tree = this.#backstage.store.tree(this.#scene.id);
+    const reply = await tree.get(this.#parent);
+    if (!reply.changes.some(({ when }) => when === "after")) return;
+    const before = await tree.stateAt(reply.parent ?? ROOT, isLaterSpeaker(reply));
+    const { refused } = sift(before, changesOn(reply, true));
+    for (const { change } of refused) if (isOwners(change)) await this.#handle(dropped(change));
   }
 
   async #withParent(change: (scene: Scene, tree: Tree, parent: Message) => Promise<Scene>) {
