@@ -6,8 +6,12 @@ import { newId } from "./servers.ts";
 const HELD_LIMIT = 10;
 
 /** Keeps a correction that cannot be made now. Returns the ticket to fetch it by. */
-export async function holdCorrection(store: Store, sceneId: string, wanted: Correction) {
-  const ticket = newId();
+export async function holdCorrection(
+  store: Store,
+  sceneId: string,
+  wanted: Correction,
+  ticket = newId(),
+) {
   await store.changeScene(sceneId, (scene) => ({
     ...scene,
     heldCorrections: [...scene.heldCorrections, { ...wanted, ticket }].slice(-HELD_LIMIT),

@@ -40,8 +40,16 @@ export async function correct(call: Owners, exchange: string | number, wanted: C
 const retry = action({
   name: "state-retry",
   access: "owner",
-  run: async (call, { args: [sceneId = "", exchange = "0", ticket = ""] }) =>
-    correct(call, exchange, await takeHeldCorrection(call.store, sceneId, ticket)),
+  async run(call, { args: [sceneId = "", exchange = "0", ticket = ""] }) {
+    const wanted = await takeHeldCorrection(call.store, sceneId, ticket);
+    try {
+      await correct(call, exchange, wanted);
+    } catch (error) {
+      // The button is still there, to be pressed once the cause is put right.
+      if (error instanceof Refusal) await holdCorrection(call.store, sceneId, wanted, ticket);
+      throw error;
+    }
+  },
 });
 
 function opOf(typed: string | undefined): Correction["op"] {
