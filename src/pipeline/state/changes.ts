@@ -24,10 +24,11 @@ async function* retirements(
   handles: readonly Handle[],
   stamp: Stamp,
 ): Pass<Change[]> {
-  const find = (name: string) =>
-    handles.find(
-      (it) => it.name === name.replace(/[[\]\s]/g, "").toLowerCase() || it.entry.text === name,
-    );
+  const find = (name: string) => {
+    // A small model may copy the entry's whole line.
+    const handle = (/^\[e\d+\]/i.exec(name)?.[0] ?? name).replace(/[[\]\s]/g, "").toLowerCase();
+    return handles.find((it) => it.name === handle || it.entry.text === name);
+  };
   const names = asTexts(value).flatMap((name) =>
     /^[[\]e\d,\s]+$/i.test(name) ? asTexts(name.split(",")) : name,
   );
