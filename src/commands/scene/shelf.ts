@@ -12,6 +12,15 @@ import { flag, named, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
 import { assertPlayable, playbill, raiseCurtain } from "./curtain.ts";
 
+/** One that no other scene has, since scenes are listed and opened by title. */
+function checkpointTitle(scene: Scene, others: readonly Scene[]): string {
+  for (let number = 1; ; number++) {
+    const suffix = number === 1 ? " (checkpoint)" : ` (checkpoint ${number})`;
+    const title = clip(scene.title, TITLE_LIMIT - suffix.length) + suffix;
+    if (!others.some((other) => other.title === title)) return title;
+  }
+}
+
 export const checkpointCommand = command({
   name: "scene checkpoint",
   description: "Copy the story so far, with its state, to a scene of its own",
@@ -22,7 +31,8 @@ export const checkpointCommand = command({
   },
   async run({ house, store, scene, actor, channel, answer }, options) {
     const title =
-      oneLine(options.title ?? "") || `${clip(scene.title, TITLE_LIMIT - 13)} (checkpoint)`;
+      oneLine(options.title ?? "") ||
+      checkpointTitle(scene, await scenesOf(store, scene.serverId, actor));
     const copy = await checkpoint(house, scene.id, title);
     const saved = `${bold(title)} is saved. Bring it into a free channel or thread with \`/scene open\`.`;
     if (!options.thread) return answer.tell(saved);
