@@ -71,7 +71,7 @@ export async function summarise(
     if (!divisible || step.problem?.code !== "overflow") return { text, steps };
   }
   let text = snapshot.summary;
-  for (const history of halves(snapshot.history)) {
+  for (const history of halves(snapshot.history).filter((half) => tokensOf(half) > 0)) {
     const part = await summarise({ ...snapshot, summary: text, history }, ports);
     steps.push(...part.steps);
     text = part.text;
