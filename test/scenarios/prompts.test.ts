@@ -155,7 +155,7 @@ test("when the model's context is smaller than configured, history is trimmed fo
   await ana.says("The second thing.");
 
   const body = { error: { code: "context_length_exceeded", message: "maximum context length" } };
-  model.fails({ status: 400, body }).writes("Three.").writes("Four.");
+  model.fails({ status: 400, body }).writes("Three.").writes("A summary.").writes("Four.");
   await ana.says("The third thing.");
   await ana.says("The fourth thing.");
 
@@ -163,8 +163,10 @@ test("when the model's context is smaller than configured, history is trimmed fo
   expect(model.requests.slice(2).map(({ text }) => text.includes("first thing"))).toEqual([
     true,
     false,
+    true,
     false,
   ]);
+  expect(model.requests.at(-1).system).toContain("A summary.");
 });
 
 test("a sheet that cannot fit is reported with the remedy, and nothing is sent", async () => {
