@@ -1,0 +1,63 @@
+import { openTable } from "./table.ts";
+
+/** A one-value state fragment, as a file has it. */
+export const value = (id, fields) => ({ id, field_type: "state", ...fields });
+export const list = (id, fields) => value(id, { state_mode: "entries", ...fields });
+
+export const EARLY = { state_update: "before_writer" };
+export const MANUAL = { state_update: "manual" };
+
+export const isSummary = ({ last }) => last.includes("write a summary");
+
+/** Every page of a screen, as one text. */
+export async function allPages(person, { message }) {
+  const pages = [message.text];
+  while (message.controls.some(({ label, disabled }) => label === "Next" && !disabled)) {
+    await person.presses(message, "Next");
+    pages.push(message.text);
+  }
+  return pages.join("\n\n");
+}
+
+/** The State tab's entries under one label, each as "text (who, when)". */
+export async function entriesShown(person, label) {
+  const text = await allPages(person, await person.runs("/state show"));
+  const section = text.split(/^(?=\*\*)/m).find((it) => it.startsWith(`**${label}**`));
+  if (section === undefined) throw new Error(`The State tab has no ${label}:\n${text}`);
+  return [...section.matchAll(/^(?:\d+\. )?(.+)\n-# ((?:Agent|You|Carried), .+)$/gm)].map(
+    ([, entry, source]) => `${entry} (${source})`,
+  );
+}
+
+/** A scene with Mirel, whose Writer says "Mm." and whose Agent changes nothing unless scripted. */
+export async function openStateTable(options) {
+  const table = await openTable({ cast: ["Mirel"], set: "stream:final", ...options });
+  const { ana, model, channel } = table;
+  const { says } = ana;
+  // Her next move comes after Discord's shortest rate limits, which the bot waits out in real time.
+  ana.says = (text) => says(text).finally(() => table.discord.advance(5000));
+  model.otherwise(({ tool }) => (tool ? {} : "Mm."));
+  return {
+    ...table,
+    records: (changes) => model.calls("update_state", changes),
+    directs: (changes, ...speakers) =>
+      model.calls("direct_scene", { speaking_plan: speakers, ...changes }),
+    entries: (label) => entriesShown(ana, label),
+    /** The same, without who set them. */
+    held: async (label) => (await entriesShown(ana, label)).map((it) => it.replace(/ \(.*/, "")),
+    inspected: async () => allPages(ana, await ana.runs("/inspect")),
+    told: () => model.writerRequests.at(-1).last,
+    asked: (tool = "update_state") => model.requestsFor(tool).at(-1).last,
+    /** Ana writes, and her round closes, but nothing waits for the answer. */
+    async begins(text) {
+      ana.posts(text);
+      await table.settled();
+      await table.tick(5);
+    },
+    retries: () =>
+      ana.presses(
+        channel.messages.findLast(({ buttons }) => buttons.includes("Retry")),
+        "Retry",
+      ),
+  };
+}
