@@ -167,8 +167,9 @@ export class Performance {
   async #add(message: NewMessage): Promise<void> {
     const { store, clock } = this.#backstage;
     const scene = await store.changeScene(this.#scene.id, (now, tree) => {
-      // The owner's note is spent, unless they have left another meanwhile.
-      const note = now.note === this.#exchange.note ? "" : now.note;
+      // The owner's note is spent, unless no model saw it or they have left another meanwhile.
+      const seen = this.#exchange.steps.length > 0;
+      const note = seen && now.note === this.#exchange.note ? "" : now.note;
       const noted = notingLabels({ ...now, note }, message.changes ?? []);
       return tree.add(noted, this.#parent, message, clock.now());
     });
