@@ -7,6 +7,7 @@ import { type Message, type NewMessage, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
+import type { Trace } from "../story/trace.ts";
 import type { Backstage } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -33,6 +34,7 @@ export class Performance {
   /** The owner's corrections from the takes being replaced, until a reply holds them. */
   #carried: Change[] = [];
   #trace = BLANK_TRACE;
+  #savedTrace: Trace | undefined;
   #failure: string | undefined;
 
   constructor(backstage: Backstage, scene: Scene, exchange: Exchange, control: Control) {
@@ -84,7 +86,6 @@ export class Performance {
       }
     } finally {
       await this.#saveRecord();
-      await saveTrace(store, scene.id, id, this.#trace);
     }
     return this.#failure;
   }
@@ -178,8 +179,13 @@ export class Performance {
     await this.#saveRecord();
   }
 
-  #saveRecord(): Promise<void> {
-    return this.#backstage.store.exchanges.set([this.#scene.id, this.#exchange.id], this.#exchange);
+  /** Prompts first, so that every step that the Inspector lists has one. */
+  async #saveRecord(): Promise<void> {
+    const { store } = this.#backstage;
+    const { id } = this.#exchange;
+    if (this.#trace !== this.#savedTrace) await saveTrace(store, this.#scene.id, id, this.#trace);
+    this.#savedTrace = this.#trace;
+    await store.exchanges.set([this.#scene.id, id], this.#exchange);
   }
 }
 

@@ -42,7 +42,7 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   const opening = prompt && trace?.openings[prompt.opening];
   if (!prompt || !opening) {
     throw new Refusal(
-      `No prompt is kept for that step. A scene keeps those of its last ${TRACE_RETENTION} exchanges.`,
+      `No prompt is kept for that step. A scene keeps those of its last ${TRACE_RETENTION} exchanges, but not a summary's, nor any from before it became a checkpoint.`,
     );
   }
   const [from, leaf] = prompt.span;
