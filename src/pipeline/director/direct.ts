@@ -9,7 +9,14 @@ import { updateBeforeWriter } from "../state/before.ts";
 import { type Arguments, askAgent, awake, type Work } from "../work.ts";
 import { type Ask, fieldAsk, moodsAsk, planAsk, valueAsk } from "./asks.ts";
 import { readField, readMoods } from "./notes.ts";
-import { type Casting, fallbackCasting, readPlan, settledCasting, withCues } from "./plan.ts";
+import {
+  type Casting,
+  fallbackCasting,
+  passedOver,
+  readPlan,
+  settledCasting,
+  withCues,
+} from "./plan.ts";
 import { directorBrief, directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
@@ -95,6 +102,7 @@ async function* castFrom(
 ): Pass<Casting> {
   const plan = readPlan(answer.get("speaking_plan"), work);
   if (settled) return withCues(settled, plan ?? []);
+  yield* passedOver(answer.get("speaking_plan"), plan ?? [], work.snapshot);
   if (plan) return { plan, chosenBy: "director" };
   yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
   return fallbackCasting(work.snapshot);

@@ -5,6 +5,7 @@ import type { Direction, Occasion, Turn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { currentRequest } from "../../story/message.ts";
 import { clip, oneLine } from "../../story/text.ts";
+import { type ExchangeEvent, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Work } from "../work.ts";
@@ -70,6 +71,19 @@ export function readPlan(value: unknown, { snapshot, entry }: Work): Turn[] | un
   const silence = items.length === 0 && entry.occasion.kind !== "continue";
   if (turns.size === 0 && !silence) return undefined;
   return [...turns.values()].slice(0, scene.settings.maxReplies);
+}
+
+/** Why each speaker whom the Director named is not in the plan. */
+export function passedOver(value: unknown, plan: readonly Turn[], { cast }: Snapshot) {
+  return asList(value).flatMap((item): ExchangeEvent | [] => {
+    const name = oneLine(looseTurn.safeParse(item).data?.speaker ?? "");
+    const member = memberCalled(name, cast);
+    if (!name || plan.some(({ speakerId }) => speakerId === member?.id)) return [];
+    if (!member) return skipped(clip(name, 80), "unknown_speaker", "Chosen, but not in the cast.");
+    return member.muted
+      ? skipped(member.name, "muted", "Chosen, but muted.")
+      : skipped(member.name, "over_max_replies", "Chosen, but past this scene's max-replies.");
+  });
 }
 
 /** Speakers who were already settled, with whatever cues the Director gave them. */
