@@ -61,7 +61,12 @@ export function troubleBlock({ steps, skips }: Exchange): string {
   const failed = steps.flatMap(({ name, problem }) =>
     problem ? [{ subject: name, ...problem }] : [],
   );
-  const lines = [...failed, ...skips.filter(({ about }) => !about)].map(skipLine);
+  // One line for each reason, or switching Direction off would fill the page.
+  const subjects = new Map<string, string[]>();
+  for (const skip of [...failed, ...skips.filter(({ about }) => !about)]) {
+    subjects.set(coded(skip), [...(subjects.get(coded(skip)) ?? []), oneLine(skip.subject)]);
+  }
+  const lines = [...subjects].map(([reason, names]) => `- ${literal(listOf(names))}: ${reason}`);
   return block("Skipped or failed", lines.join("\n"));
 }
 
