@@ -3,6 +3,7 @@ import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
 import { listOf } from "../../story/text.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { passagesOf } from "./history.ts";
 import { paragraphs } from "./text.ts";
 
 /** Stands for `{{user}}` in the prefix, which must not change as people come and go. */
@@ -11,14 +12,22 @@ export const ANY_PLAYER = "the player";
 /** Whose names authored text is filled with. */
 export interface Company extends Pick<Snapshot, "scene" | "cast"> {
   user: string;
+  lastMessage: string;
 }
 
-export const inPrefix = ({ scene, cast }: Snapshot): Company => ({ scene, cast, user: ANY_PLAYER });
+export const inPrefix = ({ scene, cast }: Snapshot): Company => ({
+  scene,
+  cast,
+  user: ANY_PLAYER,
+  lastMessage: "the latest message",
+});
 
-export const atTable = ({ scene, cast, players }: Snapshot): Company => ({
+export const atTable = ({ scene, cast, players, history }: Snapshot): Company => ({
   scene,
   cast,
   user: listOf(players.map(({ name }) => name)) || ANY_PLAYER,
+  // Two, since the last may be a silence.
+  lastMessage: passagesOf(history.slice(-2)).at(-1)?.text ?? "",
 });
 
 export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>
@@ -47,6 +56,7 @@ export function expand(text: string, company: Company, owner?: Member, original 
       description: subject?.sheet,
       personality: subject?.card.personality,
       original,
+      lastmessage: company.lastMessage,
     },
     seed: `${company.scene.seed}/${text}`,
     now: new Date(company.scene.startedAt),
