@@ -12,7 +12,7 @@ export const ANY_PLAYER = "the player";
 /** Whose names authored text is filled with. */
 export interface Company extends Pick<Snapshot, "scene" | "cast"> {
   user: string;
-  lastMessage: string;
+  lastMessage?: string;
 }
 
 export const inPrefix = ({ scene, cast }: Snapshot): Company => ({
@@ -56,7 +56,7 @@ export function expand(text: string, company: Company, owner?: Member, original 
       description: subject?.sheet,
       personality: subject?.card.personality,
       original,
-      lastmessage: company.lastMessage,
+      lastmessage: company.lastMessage ?? "",
     },
     seed: `${company.scene.seed}/${text}`,
     now: new Date(company.scene.startedAt),
