@@ -178,3 +178,24 @@ test("a sheet that cannot fit is reported with the remedy, and nothing is sent",
   expect(channel.messages.at(-1).text).toMatch(/do not fit.*MODEL.?_CONTEXT/);
   expect(model.requests).toEqual([]);
 });
+
+test("what a small context has trimmed comes back when the host raises MODEL_CONTEXT", async () => {
+  const { ana, model, restart } = await openTable({
+    cast: ["Mirel", { name: "Brask", description: "word ".repeat(1750) }],
+    server: "agent:false",
+    set: "stream:final",
+    env: { MODEL_CONTEXT: "4096" },
+  });
+  model.otherwise(({ last }) => (last.includes("write a summary") ? "" : "I see. ".repeat(30)));
+  const facts = () =>
+    model.writerRequests
+      .findLast(({ last }) => last.includes("Now write"))
+      .text.match(/fact \d/g) ?? [];
+  for (let fact = 1; fact <= 8; fact++) await ana.says(`Mirel, fact ${fact}.`);
+  await ana.says("Brask, hello.");
+  expect(facts().length).toBeLessThan(8);
+
+  await restart({ MODEL_CONTEXT: "65536" });
+  await ana.says("Mirel, remember?");
+  expect(facts()).toHaveLength(8);
+});

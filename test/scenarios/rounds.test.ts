@@ -3,6 +3,9 @@ import { openTable } from "../support/table.ts";
 
 const storyIn = (request) => request.last.split("\n\n<troupe>")[0];
 
+/** `/scene set` answers only once the open round has been looked at, and closed if it is to be. */
+const reviewRound = ({ ana, channel }, setting) => ana.run(channel, `/scene set ${setting}`);
+
 test("three messages from two players in a burst make one exchange", async () => {
   const { ana, ben, model, story, wait } = await openTable({ cast: ["Mirel"] });
 
@@ -52,7 +55,8 @@ test("a round stays open while someone types, but not for ever", async () => {
 });
 
 test("what arrives during an exchange is answered next, and once", async () => {
-  const { ana, ben, model, tick, wait } = await openTable({ cast: ["Mirel"] });
+  const table = await openTable({ cast: ["Mirel"] });
+  const { ana, ben, model, tick, wait } = table;
   const first = model.streams();
   ana.posts("Who's there?");
   await tick(1);
@@ -60,6 +64,7 @@ test("what arrives during an exchange is answered next, and once", async () => {
 
   ben.posts("I draw my sword.");
   await tick(10);
+  await reviewRound(table, "wait:3");
   expect(model.requests).toHaveLength(1);
   model.writes("Put that away.");
   first.send("Only me.");
@@ -107,4 +112,64 @@ test("another channel's talk stays out of the scene", async () => {
   ana.say(channel.addThread("side talk"), "Psst.");
   await wait(60);
   expect(model.requests).toEqual([]);
+});
+
+test("posting ends a typist's hold", async () => {
+  const { ana, ben, model, channel, wait } = await openTable({ cast: ["Mirel"] });
+  ana.posts("Ben, your move.");
+  ben.type(channel);
+  await wait(2);
+  ben.posts("I duck.");
+  await wait(2.9);
+  expect(model.requests).toHaveLength(0);
+
+  model.writes("Missed!");
+  await wait(0.1);
+  expect(model.requests).toHaveLength(1);
+});
+
+test("messages that arrive out of order are read in the order they were posted", async () => {
+  const { ana, ben, model, discord, channel, wait } = await openTable({ cast: ["Mirel"] });
+  const id = discord.newId();
+  ben.posts("I catch it.");
+  channel.post({ member: ana, id }, { content: "I throw the rope." });
+
+  model.writes("Well caught.");
+  await wait(5);
+  expect(model.requests.map(storyIn)).toEqual(["Ana: I throw the rope.\nBen: I catch it."]);
+});
+
+test("a manual round does not close in mid-exchange, and leaves the draft alone", async () => {
+  const table = await openTable({ cast: ["Mirel"], set: "replies:manual" });
+  const { ana, ben, model, discord, channel, lastReply, story, tick, wait } = table;
+  const reply = model.streams();
+  await ana.run(channel, "/cast speak character:Mirel");
+  reply.send("It began at dusk.");
+  const post = await discord.until(lastReply);
+
+  ben.posts("I yawn.");
+  await tick(10);
+  await reviewRound(table, "replies:manual");
+  reply.send(" It ended.");
+  reply.end();
+  await wait(5);
+  expect(post.deleted).toBe(false);
+  expect(story()).toEqual(["Mirel: It began at dusk. It ended.", "Ben: I yawn."]);
+
+  model.writes("Bored?");
+  await ana.runs("/cast speak character:Mirel");
+  expect(storyIn(model.requests[1])).toBe("Ben: I yawn.");
+  expect(model.requests[1].messages.at(-2).content).toBe("Mirel: It began at dusk. It ended.");
+});
+
+test("a burst that outgrows the context is answered from its end", async () => {
+  const table = await openTable({ cast: ["Mirel"], env: { MODEL_CONTEXT: "4096" } });
+  const { ana, model, story, wait } = table;
+  model.otherwise(() => "Fine.");
+  for (let part = 1; part <= 6; part++) ana.posts(`Part ${part}. ${"word ".repeat(390)}`);
+  await wait(5);
+
+  expect(story().at(-1)).toBe("Mirel: Fine.");
+  expect(model.requests[0].last).toContain("Part 6.");
+  expect(model.requests[0].last).not.toContain("Part 1.");
 });

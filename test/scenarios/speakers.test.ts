@@ -166,3 +166,58 @@ test("writing on after a failure answers both rounds, and the old Retry does not
   expect(stale.followUps[0].text).toContain("moved on");
   expect(story()).toHaveLength(3);
 });
+
+test("max-replies also caps those who speak because they were addressed", async () => {
+  const table = await openTable({ cast, server: "agent:false", set: "max-replies:2" });
+  const { ana, model, story, wait } = table;
+  model.otherwise(() => "Mm.");
+  for (const line of ["Odile, run.", "Brask, hide.", "小夜, stay."]) ana.posts(line);
+  await wait(5);
+  expect(speakers(story)).toEqual(["Odile", "Brask"]);
+});
+
+test("a Discord reply to a post that is still streaming addresses its speaker", async () => {
+  const table = await openTable({ cast, server: "agent:false" });
+  const { ana, ben, model, discord, channel, lastReply, story, tick, wait } = table;
+  const reply = model.streams();
+  ana.posts("Brask, tell me.");
+  await tick(1);
+  reply.send("It began at dusk.");
+  ben.posts("Really?", { replyTo: await discord.until(lastReply) });
+  // This change to the scene queues behind the storing of Ben's line.
+  await ana.run(channel, "/scene set wait:3");
+
+  model.writes("Really.");
+  reply.end();
+  await wait(10);
+  expect(story().at(-1)).toBe("Brask: Really.");
+});
+
+test("under controls:owner, Retry is the owner's alone", async () => {
+  const table = await openTable({ cast: ["Mirel"], set: "controls:owner" });
+  const { ana, ben, model, channel, story } = table;
+  model.fails({ status: 402 });
+  await ben.says("Hello?");
+  const notice = channel.messages.at(-1);
+
+  expect((await ben.presses(notice, "Retry")).text).toContain("Only the scene's owner");
+  expect(model.requests).toHaveLength(1);
+  model.writes("Here.");
+  await ana.presses(notice, "Retry");
+  expect(story()).toEqual(["Ben: Hello?", "Mirel: Here."]);
+});
+
+test.each(["remove", "mute"])(
+  "after /cast %s of the one who failed, Retry has another answer",
+  async (verb) => {
+    const { ana, model, channel, story } = await openTable({ cast, server: "agent:false" });
+    model.fails({ status: 401 });
+    await ana.says("Brask, hello.");
+    const notice = channel.messages.at(-1);
+    await ana.runs(`/cast ${verb} character:Brask`);
+
+    model.writes("He's out.");
+    await ana.presses(notice, "Retry");
+    expect(story().at(-1)).toBe("Odile: He's out.");
+  },
+);
