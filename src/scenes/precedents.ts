@@ -2,6 +2,7 @@ import type { Store } from "../storage/store.ts";
 import type { Exchange } from "../story/exchange.ts";
 import type { Hearing } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
+import { isLaterSpeaker } from "../story/state/branch.ts";
 
 /** Each take repeats its forerunner's rulings, so only a run of Judge failures reaches this far. */
 const SEARCH_LIMIT = 20;
@@ -19,6 +20,17 @@ export async function unfinishedAt(store: Store, scene: Scene, from: number) {
   return last?.from === from && !spoke ? takeOf(last) : {};
 }
 
+/** The exchanges that have already gone on from a message, on any branch, newest first. */
+async function answersTo(store: Store, scene: Scene, from: number): Promise<number[]> {
+  const tree = store.tree(scene.id);
+  const { children } = await tree.get(from);
+  const takes = await Promise.all(children.slice(-SEARCH_LIMIT).map((id) => tree.find(id)));
+  return takes
+    .flatMap((it) => (it && "exchange" in it && !isLaterSpeaker(it) ? (it.exchange ?? []) : []))
+    .reverse();
+}
+
+/** Its own forerunners come first. Other takes count too, or one with no ruling would be a reroll. */
 export async function precedentsOf(
   store: Store,
   scene: Scene,
@@ -30,6 +42,10 @@ export async function precedentsOf(
     const earlier = await store.exchanges.get([scene.id, precedent]);
     if (earlier?.hearing) hearings.push(earlier.hearing);
     precedent = earlier?.precedent ?? null;
+  }
+  for (const id of await answersTo(store, scene, exchange.from)) {
+    const other = await store.exchanges.get([scene.id, id]);
+    if (other?.hearing) hearings.push(other.hearing);
   }
   return hearings;
 }

@@ -113,6 +113,10 @@ export function replay(house: Playhouse, sceneId: string, messageId?: number): P
     const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));
     if (!round) throw new Refusal("Nobody has written anything to replay yet.");
     const marked = round.id === scene.head ? scene : leavingBehind(scene);
-    return putUnderway(house, marked, { from: round.id, occasion: { kind: "round" } });
+    return putUnderway(house, marked, {
+      from: round.id,
+      occasion: { kind: "round" },
+      ...(await unfinishedAt(house.store, scene, round.id)),
+    });
   });
 }
