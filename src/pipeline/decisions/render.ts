@@ -4,6 +4,9 @@ import { macrosIn } from "../../story/fragments/decision-macros.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
+import { currentRequest } from "../../story/message.ts";
+import { authorsOf } from "../../story/players.ts";
+import { listOf } from "../../story/text.ts";
 import { oversize, sizesOf } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
 import { atTable, expand, namesFor, subjectOf } from "../prompt/sheets.ts";
@@ -67,7 +70,10 @@ export function render(work: Work, decision: InScene<Decision>, now: Date): Case
   const found = situationValues(work, decision);
   if (!(found instanceof Map)) return found;
   const { snapshot, entry } = work;
-  const names = namesFor(atTable(snapshot), decision.owner);
+  const company = atTable(snapshot);
+  // A ruling is on what was just done, so it must not name those who only watched.
+  const acting = listOf(authorsOf(currentRequest(snapshot.recent)).map(({ name }) => name));
+  const names = namesFor({ ...company, user: acting || company.user }, decision.owner);
   const seed = `${snapshot.scene.seed}/${entry.origin}`;
   const own = (text: string) =>
     expandMacros(text, { values: names, seed: `${seed}/${decision.id}`, now }).trim();
