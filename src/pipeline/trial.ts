@@ -1,7 +1,7 @@
 import type { Fragment } from "../story/fragments/fragment.ts";
 import { keyOf } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
-import { isReply } from "../story/message.ts";
+import { isReply, isRound } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
 import { hear } from "./decisions/hear.ts";
@@ -57,6 +57,12 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   };
 }
 
+/** The scene as it stood when its last round closed, so that a decision has something to judge. */
+function atLastRound(snapshot: Snapshot): Snapshot {
+  const end = snapshot.recent.findLastIndex(isRound) + 1;
+  return end > 0 ? { ...snapshot, recent: snapshot.recent.slice(0, end) } : snapshot;
+}
+
 export const worksOnReplies = ({ type }: Fragment): boolean =>
   type === "post_processing" || type === "feedback";
 
@@ -67,7 +73,7 @@ export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: P
   if (worksOnReplies(fragment)) {
     yield* editLastReply(snapshot, ports);
   } else if (fragment.type === "decision") {
-    yield { type: "heard", hearing: yield* hear(work) };
+    yield { type: "heard", hearing: yield* hear({ ...work, snapshot: atLastRound(snapshot) }) };
   } else if (fragment.type === "state" && fragment.update !== "before_writer") {
     yield* updateAfterReplies(work, snapshot.state, 1);
   } else {
