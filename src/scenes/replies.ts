@@ -2,6 +2,7 @@ import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
 import { isReply, isRound, type Message, type Reply, ROOT } from "../story/message.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
+import { asKept } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
 import { beginExchange, putUnderway } from "./begin.ts";
 import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
@@ -73,7 +74,7 @@ async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction:
     turn: reply.turn,
     note: scene.note || (old?.note ?? ""),
     direction: kept ? { ...kept, plan: kept.plan.slice(0, reply.turn + 1) } : null,
-    hearing: kept ? (old?.hearing ?? null) : null,
+    hearing: kept && old?.hearing ? asKept(old.hearing) : null,
     ...(old && takeOf(old)),
   });
 }

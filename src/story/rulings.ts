@@ -46,6 +46,12 @@ export type Hearing = z.infer<typeof hearingSchema>;
 
 export const NO_HEARING: Hearing = { situations: [], rulings: [], acted: [] };
 
+/** A hearing as a later take has it, when nothing is asked or drawn again. */
+export const asKept = (hearing: Hearing): Hearing => ({
+  ...hearing,
+  rulings: hearing.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
+});
+
 /** The first of equals wins. */
 const likeliest = (odds: readonly number[]) => odds.indexOf(Math.max(...odds));
 

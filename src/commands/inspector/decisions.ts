@@ -8,7 +8,7 @@ const BAR_LENGTH = 10;
 const SOURCES: Record<Ruling["source"], string> = {
   asked: "The Judge was asked",
   reused: "The Judge's earlier answer was reused",
-  kept: "The earlier outcome was kept, under fair dice",
+  kept: "An earlier take's outcome was kept",
 };
 
 const READERS = {
