@@ -61,7 +61,7 @@ export async function withJudge<T>(
       if (!(error instanceof ModelError)) throw error;
       return error.fault === "timeout"
         ? TIMED_OUT
-        : { code: "transport_failure", text: error.message };
+        : { code: "transport_failure", text: `The Judge failed, because ${error.clause}.` };
     }
   };
   try {
