@@ -131,18 +131,19 @@ test.each(["agent", "direction"])("with %s off, a Director decision is not asked
 });
 
 test("a cooldown counts completed exchanges from the one that resolved", async () => {
-  const { ana, judge, model, plans, outcomes, skips } = await openCourt(
+  const { ana, judge, model, plans, wait, outcomes, skips } = await openCourt(
     [yesNo("storm", { threshold: 0.5, cooldown: 2 })],
     { cast: ["Mirel", "Brask"] },
   );
   const play = async (...speakers) => {
     plans(...speakers);
     await ana.says("On we go.");
+    await wait(5);
   };
 
   judge.fails({ status: 500 });
   await play("Mirel");
-  await play("Mirel");
+  await play("Mirel", "Brask");
   expect(outcomes(), "a skip starts none").toEqual(["storm true"]);
   await ana.runs("/reply regenerate");
   expect(outcomes(), "it does not rest from its own exchange").toEqual(["storm true"]);
@@ -182,7 +183,7 @@ test("a card's decision runs while its character is in the scene, and is about t
   await ana.says("Mirel, again.");
   expect(situation()).toBe("Brask among Mirel and Brask: Brask owes Ana money.");
 
-  await ana.runs("/cast remove character:Brask");
+  await ana.presses((await ana.runs("/cast remove character:Brask")).message, "Remove");
   await ana.says("Alone at last.");
   expect(judge.requests).toHaveLength(2);
 });
