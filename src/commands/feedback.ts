@@ -1,5 +1,6 @@
 import { block, literal } from "../bot/markdown.ts";
 import { CONTROLS } from "../bot/stage/controls.ts";
+import { notesUpTo } from "../scenes/notes.ts";
 import type { Feature } from "./kit/declare.ts";
 import { screen } from "./kit/screen.ts";
 
@@ -7,8 +8,9 @@ const notesScreen = screen({
   name: CONTROLS.notes,
   access: "table",
   async layout({ store, scene }, [, id]) {
-    const reply = await store.tree(scene.id).find(Number(id));
-    const notes = (reply?.kind === "reply" && reply.feedback) || [];
+    const tree = store.tree(scene.id);
+    const reply = await tree.find(Number(id));
+    const notes = reply?.kind === "reply" ? await notesUpTo(tree, reply) : [];
     const blocks = notes.map(({ heading, text }) => block(heading, literal(text)));
     return {
       title: "Notes, outside the story",

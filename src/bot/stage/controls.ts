@@ -1,3 +1,4 @@
+import { notesUpTo } from "../../scenes/notes.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Reply } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
@@ -36,7 +37,8 @@ async function moreIsComing(
 export async function replyControls(store: Store, scene: Scene, reply: Reply): Promise<Row[]> {
   if (await moreIsComing(store, scene, reply)) return stopControls(scene);
   const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
-  const notes = reply.feedback && button("Notes", customId(CONTROLS.notes, scene.id, reply.id, 0));
+  const hasNotes = (await notesUpTo(store.tree(scene.id), reply)).length > 0;
+  const notes = hasNotes && button("Notes", customId(CONTROLS.notes, scene.id, reply.id, 0));
   // Once players have written on, another take would put their messages out of the story.
   if (!isOpen(scene) || reply.id !== scene.head) return buttons(inspect, notes);
 
