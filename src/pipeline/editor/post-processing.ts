@@ -28,8 +28,9 @@ export const postProcessing: EditorPass = async function* (desk, first) {
       judgeWait -= waited;
       if (!open) continue;
     }
-    draft = yield* patch(desk, draft, { name: `Edit: ${fragment.label}`, task });
-    desk.acted.push(...cooldownKeys([fragment]));
+    const patched = yield* patch(desk, draft, { name: `Edit: ${fragment.label}`, task });
+    if (patched !== draft) desk.acted.push(...cooldownKeys([fragment]));
+    draft = patched;
   }
   return draft;
 };
