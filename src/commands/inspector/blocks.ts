@@ -127,15 +127,21 @@ export function editBlocks({ edits = [] }: Step): string[] {
   );
 }
 
-export function stepBlocks(step: Step): string[] {
+export function answerBlock({ tool, answer, problem }: Step): string {
   // Nothing inside a code block is markup but the fence itself.
   const json = (text: string) =>
     `\`\`\`json\n${JSON.stringify(JSON.parse(text), null, 1).replaceAll("`", "\\u0060")}\n\`\`\``;
-  const { tool, answer, problem } = step;
+  return answer && !problem
+    ? `\`${tool}\`\n${json(answer)}`
+    : block("It wrote", literal(answer ?? ""));
+}
+
+export function stepBlocks(step: Step): string[] {
+  const { problem } = step;
   return [
     costOf(step),
     ...editBlocks(step),
     block("Problem", problem ? coded(problem) : ""),
-    answer && !problem ? `\`${tool}\`\n${json(answer)}` : block("It wrote", literal(answer ?? "")),
+    answerBlock(step),
   ];
 }

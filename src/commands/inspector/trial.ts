@@ -1,5 +1,6 @@
 import { block, literal } from "../../bot/markdown.ts";
 import { paginate } from "../../bot/pages.ts";
+import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
 import { runTrial } from "../../scenes/trial.ts";
 import { clip } from "../../story/text.ts";
 import { serverFragment } from "../fragment/options.ts";
@@ -7,6 +8,7 @@ import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
 import { COLOUR } from "../kit/screen.ts";
 import {
+  answerBlock,
   directionBlock,
   editBlocks,
   stateBlock,
@@ -30,7 +32,9 @@ const test = command({
       ...hearingBlocks(record),
       directionBlock(record, whole),
       stateBlock(record, changes, whole),
-      ...record.steps.flatMap(editBlocks),
+      ...record.steps.flatMap((step) =>
+        step.tool === GATE_ENTRY ? answerBlock(step) : editBlocks(step),
+      ),
       block(
         "The reply",
         record.steps.some(({ edits }) => edits?.length) ? literal(reply?.text ?? "") : "",

@@ -14,6 +14,9 @@ import {
 } from "../judging.ts";
 import type { Desk } from "./desk.ts";
 
+/** What the Inspector lists a gate as, among the tool calls. */
+export const GATE_ENTRY = "post_processing_gate";
+
 const CUTOFF = 0.5;
 
 const CRITERIA = [
@@ -98,7 +101,7 @@ export async function* passGate(
   const name = `Gate: ${label}`;
   yield {
     type: "step",
-    step: { name, tool: "post_processing_gate", ms: waited, answer: JSON.stringify(entry), usage },
+    step: { name, tool: GATE_ENTRY, ms: waited, answer: JSON.stringify(entry), usage },
   };
   if (problem)
     yield skipped(
