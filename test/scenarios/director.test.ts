@@ -219,7 +219,7 @@ test("the starter moods and fields cost nothing until they are switched on", asy
 
 test("/server shows the defaults, and a manager alone changes them, one at a time", async () => {
   const { ana, ben, guild, channel, restart } = await openTable();
-  const switches = ({ text }) => text.match(/\w+: (on|off)\b/g);
+  const switches = ({ text }) => text.match(/(agent|direction|individual): (on|off)\b/g);
   const role = guild.addRole("GM");
   const defaults = ["agent: on", "direction: on", "individual: off"];
 

@@ -106,9 +106,12 @@ test("bad patches are skipped and reported, good ones apply, and nothing is retr
   expect(table.lastReply().content).toBe("Hahaha. The toll is $& or $$5. She grins.");
   expect(table.model.requestsFor(PATCH)).toHaveLength(1);
   const codes = [...(await inspected(table)).matchAll(/^- Edit: Trim.*`(\w+)`$/gm)];
-  expect(codes.map(([, code]) => code)).toEqual([
-    ...["missing", "ambiguous", "empty", "no_op"],
-    ...["malformed", "malformed"],
+  expect(codes.map(([line, code]) => [code, line.match(/Edit: Trim/g).length])).toEqual([
+    ["missing", 1],
+    ["ambiguous", 1],
+    ["empty", 1],
+    ["no_op", 1],
+    ["malformed", 2],
   ]);
 });
 
@@ -163,7 +166,7 @@ test("with the Agent off nothing is edited, and the Inspector says why", async (
 
   expect(table.lastReply().content).toBe(draft);
   expect(table.model.requests.map(({ body }) => body.tools)).toEqual([undefined]);
-  expect(await inspected(table)).toMatch(/Trim.*`agent_off`\n.*Hints.*`agent_off`/);
+  expect(await inspected(table)).toMatch(/Trim and Hints: .*`agent_off`/);
 });
 
 test("a card's fragments edit every speaker, after the server's, until they are switched off or leave", async () => {

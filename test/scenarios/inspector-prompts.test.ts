@@ -53,7 +53,7 @@ test("a trimmed prompt, a failed one and its Retry each show as they were sent",
   await ana.says("The first thing.");
   await ana.says("The second thing.");
   const body = { error: { code: "context_length_exceeded", message: "maximum context length" } };
-  model.fails({ status: 400, body }).fails({ status: 402 }).writes("Three.");
+  model.fails({ status: 400, body }).fails({ status: 402 }).writes("Three.").writes("A summary.");
   await ana.says("The third thing.");
   const notice = channel.messages.at(-1);
   await (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A nun." });

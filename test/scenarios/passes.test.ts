@@ -70,7 +70,7 @@ test("the Auditor changes flagged sentences only, and stops once the draft is cl
   await play(table, "Gulls  cry.  Her voice is barely above a whisper.\n\n*the end :)*");
 
   expect(table.lastReply().content).toBe("Gulls  cry.  Her voice is hoarse.\n\n*the end :)*");
-  expect((await inspected(table)).match(/`out_of_bounds`/g)).toHaveLength(2);
+  expect(await inspected(table)).toMatch(/“Gulls” and .*“cry. Her voice”: .*`out_of_bounds`/);
 });
 
 test("the Auditor gives up after three rounds", async () => {

@@ -220,7 +220,9 @@ test("a correction far up the story reaches all that follows it", async () => {
 test("state is read and changed without the story's old messages", async () => {
   const { ana, house, channel, held, told, restart } = await openStateTable();
   await ana.runs("/state add fragment:notes text:winter");
-  for (let i = 0; i < 20; i++) await ana.says("On.");
+  await ana.runs("/scene set replies:manual");
+  for (let i = 0; i < 150; i++) await ana.says("On.");
+  await ana.runs("/scene set replies:director");
   await ana.runs("/scene compress");
 
   // Any walk that went this far back would now fail.

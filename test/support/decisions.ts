@@ -70,7 +70,9 @@ export async function openCourt(fragments, options) {
     /** The Inspector's reason codes, by the label of what was skipped. */
     skips: async () => {
       const lines = (await readPages(ana, await inspect())).matchAll(/^- (.+?): .* `(\w+)`$/gm);
-      return Object.fromEntries([...lines].map(([, label, code]) => [label, code]));
+      // Those skipped for one reason share a line.
+      const each = ([, labels, code]) => labels.split(/, | and /).map((label) => [label, code]);
+      return Object.fromEntries([...lines].flatMap(each));
     },
     /** Every page of the Inspector's Decisions. */
     details: async () => {
