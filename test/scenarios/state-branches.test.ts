@@ -223,6 +223,7 @@ test("state is read and changed without the story's old messages", async () => {
   await ana.runs("/scene set replies:manual");
   for (let i = 0; i < 150; i++) await ana.says("On.");
   await ana.runs("/scene set replies:director");
+  for (let i = 0; i < 3; i++) await ana.says("On.");
   await ana.runs("/scene compress");
 
   // Any walk that went this far back would now fail.
