@@ -1,0 +1,141 @@
+/**
+ * A story as the manual describes it, to check the real one against: a plain tree whose state is
+ * worked out from the root every time. It shares no code and no idea with `src/`.
+ *
+ * A change is `{ fragment, op, text, entry }`. An entry is known by the text it was added with.
+ */
+export class NaiveStory {
+  #root = { kind: "root", children: [], changes: [], corrections: [] };
+  #head = this.#root;
+  /** Where the last undo came from, until the branch moves again. */
+  undone;
+
+  get branch() {
+    const nodes = [];
+    for (let node = this.#head; node.parent; node = node.parent) nodes.unshift(node);
+    return nodes;
+  }
+
+  get replies() {
+    return this.branch.filter(({ kind }) => kind === "reply");
+  }
+
+  get rounds() {
+    return this.branch.filter(({ kind }) => kind === "round");
+  }
+
+  /** The replies that the channel shows, in order. */
+  get shown() {
+    return this.replies.filter(({ offstage }) => !offstage);
+  }
+
+  takesOf(reply) {
+    return reply.parent.children.filter(({ kind }) => kind === "reply");
+  }
+
+  /** Each fragment's entries as `{ entry, text, by }`. One value is a list of one. */
+  get state() {
+    const state = {};
+    for (const node of [this.#root, ...this.branch]) {
+      for (const change of [...node.changes, ...node.corrections]) apply(state, change);
+      if (node.summarised) for (const held of Object.values(state).flat()) held.by = "Carried";
+    }
+    return state;
+  }
+
+  /** A round, answered by `{ speaker, text }` in turn, or by silence. */
+  send(lines) {
+    const round = this.#grow(this.#head, { kind: "round" });
+    for (const line of lines) this.#grow(this.#head, { kind: "reply", round, ...line });
+  }
+
+  /** Starts a new take from the reply's parent, with the owner's corrections to that exchange. */
+  retake(reply, text) {
+    const { speaker, round, parent } = reply;
+    const left = this.branch.slice(this.branch.indexOf(reply)).filter((it) => it.round === round);
+    const owners = left.flatMap((it) => [...it.changes, ...it.corrections]).filter(isOwners);
+    const take = this.#grow(parent, { kind: "reply", round, speaker, text });
+    for (const change of owners) if (apply(this.state, change)) take.changes.push(change);
+  }
+
+  /** The Agent's changes before the Writer hang on the first reply, and run for no other. */
+  direct(changes) {
+    const first = this.replies.find(({ round }) => round === this.#head.round);
+    first.changes.push(...changes.map((change) => ({ ...change, by: "Agent" })));
+  }
+
+  record(changes) {
+    this.#head.changes.push(...changes.map((change) => ({ ...change, by: "Agent" })));
+  }
+
+  correct(change) {
+    this.#head.corrections.push({ ...change, by: "You" });
+  }
+
+  switchTo(take) {
+    let last = take;
+    while (last.followedBy) last = last.followedBy;
+    this.#move(last);
+  }
+
+  undo() {
+    const from = this.#head;
+    this.#move(this.rounds.at(-1).parent);
+    this.undone = from;
+  }
+
+  takeUndoBack() {
+    this.#move(this.undone);
+  }
+
+  compress() {
+    if (this.rounds.length > 2) this.rounds.at(-2).parent.summarised = true;
+  }
+
+  /** A story of this branch alone. Its channel starts with the last reply. */
+  checkpoint() {
+    const copy = new NaiveStory();
+    copy.#root.corrections = [...this.#root.corrections];
+    for (const node of this.branch) {
+      const { kind, speaker, text, summarised } = node;
+      copy.#grow(copy.#head, {
+        ...{ kind, speaker, text, summarised },
+        round: node.round && copy.rounds.at(-1),
+        changes: [...node.changes],
+        corrections: [...node.corrections],
+        offstage: node !== this.replies.at(-1),
+      });
+    }
+    return copy;
+  }
+
+  #grow(parent, details) {
+    const node = { children: [], changes: [], corrections: [], ...details, parent };
+    parent.children.push(node);
+    this.#move(node);
+    return node;
+  }
+
+  #move(head) {
+    this.#head = head;
+    this.undone = undefined;
+    head.followedBy = undefined;
+    for (const node of this.branch) node.parent.followedBy = node;
+  }
+}
+
+const isOwners = ({ by }) => by === "You";
+
+/** Returns whether the change had anything to apply to. */
+function apply(state, { fragment, op, text, entry, by }) {
+  const held = state[fragment] ?? [];
+  if (entry && !held.some((it) => it.entry === entry)) return false;
+  state[fragment] = {
+    set: () => [{ text, by }],
+    clear: () => [],
+    add: () => [...held, { entry: text, text, by }],
+    edit: () => held.map((it) => (it.entry === entry ? { entry, text, by } : it)),
+    retire: () => held.filter((it) => it.entry !== entry),
+  }[op]();
+  return true;
+}
