@@ -131,6 +131,9 @@ export class Performance {
         const changes = [...this.#carried.splice(0), ...event.reply.changes];
         if (event.reply.turn > 0) await this.#reportStranded();
         await this.#add({ kind: "reply", ...event.reply, changes, exchange });
+        // Its buttons can be pressed before the stage has finished with it.
+        if (event.reply.turn + 1 === this.#exchange.direction?.plan.length)
+          this.#control.windDown();
         return stage.dropDraft(scene.id);
       }
       case "spoken":
