@@ -41,7 +41,10 @@ export async function postFailure(
 export async function noteOffBranch(easel: Easel, bot: Voice, tree: Tree): Promise<void> {
   const { offBranch, aside, first } = easel.picture;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
-  const lines = rounds.filter(({ id }) => id > first).flatMap((round) => round.lines);
+  const lines = rounds
+    .filter(({ id }) => id > first)
+    .sort((a, b) => a.id - b.id)
+    .flatMap((round) => round.lines);
   const names = literal(clip(listOf(authorsOf(lines).map(({ name }) => name)), 300));
   const verb = lines.length === 1 ? "is" : "are";
   const text =
