@@ -37,6 +37,8 @@ export const pictureSchema = z.object({
   /** Rounds that have left the branch since the last one joined it, and the notice that says so. */
   offBranch: z.array(z.number()),
   aside: z.object({ postId: z.string(), text: z.string() }).nullable(),
+  /** Such notices that the story has gone on below. Each stands until one of its rounds returns. */
+  pastAsides: z.array(z.object({ postId: z.string(), rounds: z.array(z.number()) })).default([]),
 });
 
 export type Look = z.infer<typeof lookSchema>;

@@ -37,6 +37,18 @@ export async function postFailure(
   });
 }
 
+/** Takes down an old notice about a round that is back. Its other rounds join the current one. */
+export async function recallAside(easel: Easel, bot: Voice, round: number): Promise<void> {
+  const { pastAsides, offBranch } = easel.picture;
+  const past = pastAsides.find(({ rounds }) => rounds.includes(round));
+  if (!past) return;
+  await bot.remove(past.postId).catch(unlessOutOfReach);
+  await easel.save({
+    pastAsides: pastAsides.filter((it) => it !== past),
+    offBranch: [...offBranch, ...past.rounds],
+  });
+}
+
 /** Players' messages are never deleted, so those that have left the story are pointed out. */
 export async function noteOffBranch(easel: Easel, bot: Voice, tree: Tree): Promise<void> {
   const { offBranch, aside, first } = easel.picture;

@@ -14,8 +14,12 @@ import type { Scene } from "../../story/scene.ts";
 import type { Row } from "../components.ts";
 import { replyControls, stopControls } from "./controls.ts";
 import { Easel } from "./easel.ts";
-import { noteOffBranch, postFailure, takeDownFailure } from "./notices.ts";
+import { noteOffBranch, postFailure, recallAside, takeDownFailure } from "./notices.ts";
 import type { Venue } from "./venue.ts";
+import type { Voice } from "./voices.ts";
+
+/** How many old notices can still be taken down. */
+const PAST_ASIDES = 50;
 
 /** All of a scene that its channel shows. */
 export const likenessOf = ({ run, status, head, lastMessage, underway }: Scene): string =>
@@ -38,6 +42,7 @@ async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
     notice: null,
     offBranch: [],
     aside: null,
+    pastAsides: [],
   };
 }
 
@@ -50,7 +55,7 @@ export async function paint(store: Store, venue: Venue, scene: Scene, draft: Dra
   const easel = new Easel(venue, await pictureOf(store, scene), (it) =>
     store.pictures.set(scene.id, it),
   );
-  const branch = new BranchPainter(store, scene, easel);
+  const branch = new BranchPainter(store, scene, easel, venue.bot);
   const tree = store.tree(scene.id);
   const latest = draft ? undefined : await tree.lastReply(scene.head);
   const controls = latest && { id: latest.id, rows: await replyControls(store, scene, latest) };
@@ -77,11 +82,13 @@ class BranchPainter {
   readonly #store: Store;
   readonly #scene: Scene;
   readonly #easel: Easel;
+  readonly #bot: Voice;
 
-  constructor(store: Store, scene: Scene, easel: Easel) {
+  constructor(store: Store, scene: Scene, easel: Easel, bot: Voice) {
     this.#store = store;
     this.#scene = scene;
     this.#easel = easel;
+    this.#bot = bot;
   }
 
   async show(leaf: number, controls: Controls): Promise<void> {
@@ -125,12 +132,14 @@ class BranchPainter {
     const [first] = easel.picture.spare;
     if (first && !isAfter(first.posts[0]?.id, lines.at(-1)?.postId ?? "0")) await easel.clear();
 
+    await recallAside(easel, this.#bot, id);
     const { offBranch, aside } = easel.picture;
     if (offBranch.includes(id)) {
       await easel.save({ offBranch: offBranch.filter((other) => other !== id) });
     } else if (aside && isAfter(lines.at(-1)?.postId, aside.postId)) {
       // The story has gone on below the notice, which stays as part of the record.
-      await easel.save({ offBranch: [], aside: null });
+      const pastAsides = [...easel.picture.pastAsides, { postId: aside.postId, rounds: offBranch }];
+      await easel.save({ offBranch: [], aside: null, pastAsides: pastAsides.slice(-PAST_ASIDES) });
     }
   }
 
