@@ -20,7 +20,10 @@ function revised(lines: readonly Line[], { postId, text, at }: Revision): Line[]
 }
 
 /** Carries an edit or a deletion into the story, on every branch. Nothing is written anew for it. */
-export async function revise({ store, rounds }: Playhouse, revision: Revision): Promise<void> {
+export async function revise(
+  { store, rounds, stage }: Playhouse,
+  revision: Revision,
+): Promise<void> {
   const open = await sceneIn(store, revision.channelId);
   const sceneId = (await store.posts.get(revision.postId))?.sceneId ?? open?.id;
   if (sceneId === undefined) return;
@@ -35,5 +38,6 @@ export async function revise({ store, rounds }: Playhouse, revision: Revision): 
       await tree.put({ ...message, lines: revised(message.lines, revision) });
     return scene;
   });
+  if (sceneId === open?.id) void stage.show(sceneId);
   await rounds.review(sceneId);
 }

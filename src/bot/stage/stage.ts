@@ -151,7 +151,9 @@ export class DiscordStage implements Stage {
     const { store } = this.#services;
     const { draft } = motion;
     const scene = await store.scenes.require(sceneId);
-    const upToDate = !draft && (await store.pictures.get(sceneId))?.of === likenessOf(scene);
+    const picture = await store.pictures.get(sceneId);
+    // The notice counts players' messages, which can be deleted without the scene changing.
+    const upToDate = !draft && picture?.of === likenessOf(scene) && !picture.aside;
     if (upToDate || scene.status === "saved") return;
     const venue = await this.#venueOf(scene);
     if (typeof venue !== "string") await paint(store, venue, scene, draft);
