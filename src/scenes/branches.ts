@@ -118,12 +118,14 @@ export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
 /** Returns to where the last undo or replay left off. `expected` guards a button against age. */
 export function takeBack(house: Playhouse, sceneId: string, expected?: number): Promise<Scene> {
   return change(house, sceneId, async (scene, tree) => {
-    const head = scene.leftBehind.at(-1);
+    // A replay that failed, or was switched away from, left behind the place where the story is.
+    const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
+    const head = scene.leftBehind[last];
     if (head === undefined) throw new Refusal("There is no undo or replay to take back.");
     if (expected !== undefined && expected !== head) {
       throw new Refusal("That is not the latest undo or replay. Use `/reply undo back:true`.");
     }
-    const popped = { ...scene, leftBehind: scene.leftBehind.slice(0, -1) };
+    const popped = { ...scene, leftBehind: scene.leftBehind.slice(0, last) };
     // What was written since is left behind in its turn, so that it can be reached again.
     const { leaving } = await tree.between(scene.head, head);
     return tree.moveHead(leaving.length > 0 ? leavingBehind(popped) : popped, head);
