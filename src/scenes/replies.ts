@@ -1,6 +1,13 @@
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
-import { isReply, isRound, type Message, type Reply, ROOT } from "../story/message.ts";
+import {
+  currentRequest,
+  isReply,
+  isRound,
+  type Message,
+  type Reply,
+  ROOT,
+} from "../story/message.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import { asKept } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
@@ -113,6 +120,11 @@ export function replay(house: Playhouse, sceneId: string, messageId?: number): P
     if (entering.length > 0) throw new Refusal("That message is no longer part of the story.");
     const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));
     if (!round) throw new Refusal("Nobody has written anything to replay yet.");
+    if (currentRequest(await tree.tail(round.id, (it) => !isRound(it))).length === 0) {
+      throw new Refusal(
+        "That round's messages were deleted. Use `/reply regenerate` or `/reply undo` instead.",
+      );
+    }
     const marked = round.id === scene.head ? scene : leavingBehind(scene);
     return putUnderway(house, marked, {
       from: round.id,
