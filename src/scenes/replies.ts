@@ -1,5 +1,6 @@
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
+import type { Occasion } from "../story/exchange.ts";
 import {
   currentRequest,
   isReply,
@@ -113,6 +114,19 @@ async function roundOf(scene: Scene, tree: Tree, message: Message): Promise<Mess
   return (await tree.tail(message.id, isRound)).find(isRound);
 }
 
+/** Where the owner chooses the speakers, whoever answered the round has the floor again. */
+async function replayOccasion(
+  { store }: Playhouse,
+  scene: Scene,
+  tree: Tree,
+  round: Message,
+): Promise<Occasion> {
+  if (scene.settings.replies !== "manual") return { kind: "round" };
+  const answer = (await tree.between(round.id, scene.head)).entering.find(isReply);
+  const member = (await castOf(store, scene)).find(({ id }) => id === answer?.speaker.id);
+  return member ? { kind: "floor", speakerId: member.id } : { kind: "round" };
+}
+
 /** Runs a round again as it now reads, on a new branch. */
 export function replay(house: Playhouse, sceneId: string, messageId?: number): Promise<void> {
   return request(house, sceneId, async (scene, tree) => {
@@ -128,7 +142,7 @@ export function replay(house: Playhouse, sceneId: string, messageId?: number): P
     const marked = round.id === scene.head ? scene : leavingBehind(scene);
     return putUnderway(house, marked, {
       from: round.id,
-      occasion: { kind: "round" },
+      occasion: await replayOccasion(house, scene, tree, round),
       ...(await unfinishedAt(house.store, scene, round.id)),
     });
   });
