@@ -64,7 +64,7 @@ async function edit(call: SceneCall, reply: Reply, words: string): Promise<void>
     lost.agents > 0 &&
       `The Agent's ${counted(lost.agents, "change")} to state stayed with the old one.`,
     lost.corrections > 0 &&
-      `So did ${counted(lost.corrections, "correction")} of yours, with nothing to apply to.`,
+      `Dropped ${counted(lost.corrections, "correction")} of yours, with nothing to apply to here.`,
   ];
   await call.answer.tell(notes.filter(Boolean).join(" "));
 }
