@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { passTimeBetweenPosts } from "../support/branching.ts";
 import { NaiveStory } from "../support/naive-story.ts";
 import { cardFile, fragmentFile, openTable } from "../support/table.ts";
 
@@ -231,6 +232,7 @@ test(
   "state and the replies shown always equal those of a naive story",
   async () => {
     const table = await openTable();
+    passTimeBetweenPosts(table.discord);
     await table.ana.runs("/fragment import", { file: fragmentFile(FRAGMENTS) });
     for (const name of SPEAKERS[2])
       await table.ana.runs("/character import", { file: cardFile(name) });

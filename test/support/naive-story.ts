@@ -117,7 +117,10 @@ export class NaiveStory {
   }
 
   #move(head) {
+    const before = this.branch;
     this.#head = head;
+    // Whatever comes back onto the branch is shown, wherever it was first written.
+    for (const node of before) node.offstage &&= this.branch.includes(node);
     this.undone = undefined;
     head.followedBy = undefined;
     for (const node of this.branch) node.parent.followedBy = node;
