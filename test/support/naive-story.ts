@@ -89,7 +89,10 @@ export class NaiveStory {
   }
 
   compress() {
-    if (this.rounds.length > 2) this.rounds.at(-2).parent.summarised = true;
+    if (this.rounds.length <= 2) return;
+    const last = this.rounds.at(-2).parent;
+    const covered = this.branch.slice(this.branch.indexOf(last)).some((it) => it.summarised);
+    if (!covered) last.summarised = true;
   }
 
   /** A story of this branch alone. Its channel starts with the last reply. */
