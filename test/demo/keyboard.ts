@@ -26,11 +26,6 @@ export async function playOn(room) {
   }
 
   let me = room.ana;
-  const newest = (has, label) => {
-    const message = room.visibleTo(me).find(has);
-    if (!message) throw new Error(`Nothing that ${me.name} can see offers "${label}".`);
-    return message;
-  };
   const offers = (label) => (select) => select.options?.some((it) => it.label === label);
 
   async function perform(line) {
@@ -38,10 +33,10 @@ export async function playOn(room) {
     if (verb === "as") {
       me = /^b/i.test(label) ? room.ben : room.ana;
     } else if (verb === "press") {
-      const message = newest(({ buttons }) => buttons.includes(label), label);
-      return room.act(`${me.name} presses ${label}`, () => me.press(message, label));
+      return room.press(me, label);
     } else if (verb === "pick") {
-      const message = newest(({ selects }) => selects.some(offers(label)), label);
+      const message = room.visibleTo(me).find(({ selects }) => selects.some(offers(label)));
+      if (!message) throw new Error(`Nothing that ${me.name} can see offers "${label}".`);
       const index = message.selects.findIndex(offers(label));
       return room.act(`${me.name} picks ${label}`, () => me.select(message, index, label));
     } else if (/^\/[a-z]/.test(line)) {

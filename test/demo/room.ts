@@ -58,6 +58,13 @@ export class Room {
     return this.act(`${person.name} runs ${line}`, () => person.run(this.channel, line, options));
   }
 
+  /** Presses the newest button with this label that the person can see. */
+  press(person, label) {
+    const message = this.visibleTo(person).find(({ buttons }) => buttons.includes(label));
+    if (!message) throw new Error(`Nothing that ${person.name} can see offers "${label}".`);
+    return this.act(`${person.name} presses ${label}`, () => person.press(message, label));
+  }
+
   async act(caption, action) {
     console.log(paint("cyan", `\n> ${caption}`));
     const answer = await action();

@@ -8,4 +8,13 @@ export async function playScript(room) {
     [ben, "// brb, kettle"],
   );
   await room.say([ben, "Fenwick, what's in the satchel?"]);
+  await room.press(ben, "Regenerate");
+  await room.press(ben, "◀");
+
+  for (const id of ["on-edge", "outcome", "inventory", "plain-speech"]) {
+    await room.run(ana, `/fragment enable fragment:${id}`);
+  }
+  await room.say([ana, "*While Fenwick watches the water, I slip a letter from the satchel.*"]);
+  await room.press(ana, "Inspect");
+  await room.run(ana, "/state show");
 }

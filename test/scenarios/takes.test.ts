@@ -160,8 +160,9 @@ test.each(["channel", "thread", "forum post"])(
     expect(buttons()).toEqual(["Right. [Regenerate Inspect]"]);
     const first = channel.messages.at(-2);
 
-    model.writes("Straight on.");
+    plans("Brask", { speaker: "Mirel", cue: "She takes the lead." }).writes("Straight on.");
     await ben.runsOn(first, "Regenerate");
+    expect(model.requests.at(-1).last).toContain("She takes the lead.");
     expect(story()).toEqual(["Ana: Which way?", "Mirel: Straight on."]);
 
     await ben.presses(first, "◀");

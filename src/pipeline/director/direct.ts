@@ -11,6 +11,7 @@ import { type Ask, fieldAsk, moodsAsk, planAsk, valueAsk } from "./asks.ts";
 import { readField, readMoods } from "./notes.ts";
 import {
   type Casting,
+  directorChooses,
   fallbackCasting,
   passedOver,
   readPlan,
@@ -51,8 +52,9 @@ export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
     ? [general, ...own.map((ask) => [ask])]
     : [[...general, ...own]];
   const decisions = decisionsSection(hearing, "director");
-  // A call that could only confirm the speaker is not worth making.
-  if (settled && calls[0]?.length === 1 && !decisions) calls.shift();
+  // A call that could only confirm the speaker is not worth making. A new take does want a new cue.
+  const recue = entry.occasion.kind === "retake" && directorChooses(snapshot);
+  if (settled && calls[0]?.length === 1 && !decisions && !recue) calls.shift();
 
   const answer = yield* askDirector(work, calls, settled, decisions);
   if (work.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };

@@ -91,3 +91,7 @@ export function withCues(casting: Casting, cues: readonly Turn[]): Casting {
   const cued = (turn: Turn) => cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
   return { ...casting, plan: casting.plan.map(cued) };
 }
+
+/** Whether it is the Director who chooses the speakers of this scene's rounds. */
+export const directorChooses = ({ cast, scene }: Snapshot): boolean =>
+  scene.settings.replies === "director" && cast.filter(({ muted }) => !muted).length > 1;
