@@ -78,6 +78,7 @@ export function readCard(bytes: Uint8Array, onRemark?: (remark: string) => void)
   const avatarUrl = avatarSchema.safeParse(fields.avatar).data;
   const isRead = (key: string) =>
     Object.hasOwn(mappedSchema.shape, key) ||
+    key === "character_book" ||
     (key === "avatar" && avatarUrl !== undefined) ||
     (key === "creatorcomment" && fields.creatorcomment === card.creator_notes);
 
@@ -99,6 +100,7 @@ export function readCard(bytes: Uint8Array, onRemark?: (remark: string) => void)
     avatarUrl,
     fragments,
     unusableFragments: unusable,
+    characterBook: fields.character_book,
     extensions,
     unread: Object.fromEntries(Object.entries(fields).filter(([key]) => !isRead(key))),
   });

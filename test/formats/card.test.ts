@@ -12,7 +12,7 @@ const v2 = (data, outer = {}) => ({
 });
 
 test("maps a card's fields and keeps the rest", () => {
-  const unread = { tags: ["sea"], character_book: { entries: [] }, character_version: 2 };
+  const unread = { tags: ["sea"], character_version: 2 };
   const card = v2({
     nickname: "Bo",
     description: "{{char}} rows.",
