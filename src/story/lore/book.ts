@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { quoted, Refusal } from "../refusal.ts";
+import { clip, counted, oneLine } from "../text.ts";
+
+export const BOOK_NAME_LIMIT = 100;
+export const ENTRY_LIMIT = 10_000;
+export const CONTENT_LIMIT = 100_000;
+export const KEY_LENGTH_LIMIT = 1000;
+export const KEY_LIMIT = 100_000;
+
+/** In bytes as stored. It leaves an export within the 10 MiB that Discord lets a bot upload. */
+export const SIZE_LIMIT = 9 * 2 ** 20;
+
+/** What the secondary keys must do. Files number these from 0. */
+export const LOGICS = ["any", "not_all", "none", "all"] as const;
+
+/** A file's keys that Troupe does not read, as JSON, or empty. As text they cost little to load. */
+const keptSchema = z.string().default("");
+
+/** Null leaves a setting to the book, or to the default. */
+export const entrySchema = z.object({
+  id: z.number(),
+  name: z.string().default(""),
+  content: z.string().default(""),
+  keys: z.array(z.string()).default([]),
+  secondaryKeys: z.array(z.string()).default([]),
+  /** Whether the secondary keys count. */
+  selective: z.boolean().default(true),
+  logic: z.enum(LOGICS).default("any"),
+  enabled: z.boolean().default(true),
+  constant: z.boolean().default(false),
+  caseSensitive: z.boolean().nullable().default(null),
+  wholeWords: z.boolean().nullable().default(null),
+  scanDepth: z.number().nullable().default(null),
+  /** Lower prints earlier. */
+  order: z.number().default(100),
+  /** Lower is dropped first. The order stands in for it. */
+  priority: z.number().nullable().default(null),
+  probability: z.number().default(100),
+  useProbability: z.boolean().default(true),
+  /** Other entries cannot fire it. */
+  excludeRecursion: z.boolean().default(false),
+  /** It fires no others. */
+  preventRecursion: z.boolean().default(false),
+  kept: keptSchema,
+});
+
+export const bookSchema = z.object({
+  name: z.string(),
+  /** The kind of file that it is exported as, which is the one where its kept keys make sense. */
+  format: z.enum(["world_info", "lorebook_v3"]).default("world_info"),
+  description: z.string().default(""),
+  scanDepth: z.number().nullable().default(null),
+  tokenBudget: z.number().nullable().default(null),
+  recursive: z.boolean().nullable().default(null),
+  entries: z.array(entrySchema).default([]),
+  kept: keptSchema,
+  /** From beside the `data` of a `lorebook_v3`. */
+  keptOutside: keptSchema,
+});
+
+/** What a server's record says of a book, so that listing and finding need not load it. */
+export const listingSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  entries: z.number(),
+  size: z.number(),
+  /** It acts in every scene of the server. */
+  everywhere: z.boolean(),
+});
+
+export type Logic = (typeof LOGICS)[number];
+export type LoreEntry = z.infer<typeof entrySchema>;
+export type Book = z.infer<typeof bookSchema>;
+export type Listing = z.infer<typeof listingSchema>;
+
+/** As SillyTavern ships, since most books were written there. */
+export const DEFAULTS = { scanDepth: 2, caseSensitive: false, wholeWords: true, recursive: true };
+
+export const chanceOf = ({ useProbability, probability }: LoreEntry): number =>
+  useProbability ? probability : 100;
+
+/** Many entries have no name. */
+export const titleOf = ({ id, name, keys }: Pick<LoreEntry, "id" | "name" | "keys">): string =>
+  clip(oneLine(name.slice(0, 400)) || oneLine(keys[0] ?? "") || `Entry ${id}`, 100);
+
+export const sizeOf = (book: Book): number => Buffer.byteLength(JSON.stringify(book));
+
+export const tooMany = (things: string, limit: number): Refusal =>
+  new Refusal(
+    `A lorebook holds at most ${limit.toLocaleString("en")} ${things}. Split this one in two.`,
+  );
+
+/** Refuses a book that is past a limit on counts or lengths. */
+export function checkLimits({ entries }: Book): void {
+  if (entries.length > ENTRY_LIMIT) throw tooMany("entries", ENTRY_LIMIT);
+  let keyCount = 0;
+  for (const entry of entries) {
+    const keys = entry.keys.concat(entry.secondaryKeys);
+    const tooLong = (what: string, limit: number) =>
+      new Refusal(
+        `The entry ${quoted(titleOf(entry))} has ${what} of over ${counted(limit, "character")}. Shorten it.`,
+      );
+    if (entry.content.length > CONTENT_LIMIT) throw tooLong("content", CONTENT_LIMIT);
+    if (keys.some((key) => key.length > KEY_LENGTH_LIMIT)) throw tooLong("a key", KEY_LENGTH_LIMIT);
+    keyCount += keys.length;
+  }
+  if (keyCount > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
+}
+
+const DECORATORS = /^(?:@@+[a-z_]+(?:[ \t][^\n]*)?(?:\n|$))+/;
+
+/** Content without its leading `@@name value` lines, and their names. */
+export function undecorated(content: string): { text: string; decorators: string[] } {
+  const text = content.trim();
+  const head = DECORATORS.exec(text)?.[0];
+  if (!head) return { text, decorators: [] };
+  return { text: text.slice(head.length).trim(), decorators: head.match(/^@@+[a-z_]+/gm) ?? [] };
+}

@@ -1,0 +1,30 @@
+import { setImmediate } from "node:timers/promises";
+
+/** A bound on work. It counts steps rather than time, so that a scan always ends the same way. */
+export class Effort {
+  #left: number;
+
+  constructor(steps: number) {
+    this.#left = steps;
+  }
+
+  /** Whether that many steps were still to be had. */
+  spend(steps: number): boolean {
+    this.#left -= steps;
+    return this.#left >= 0;
+  }
+
+  get exhausted(): boolean {
+    return this.#left < 0;
+  }
+}
+
+/** Long work, which yields wherever other scenes should get a turn. */
+export type Sliced<Result> = Generator<void, Result>;
+
+export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
+  for (let step = work.next(); ; step = work.next()) {
+    if (step.done) return step.value;
+    await setImmediate();
+  }
+}

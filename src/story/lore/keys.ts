@@ -1,0 +1,137 @@
+import { RE2JS } from "re2js";
+import { isUnspaced, straighten } from "../prose/words.ts";
+import type { Effort } from "./effort.ts";
+import { isPattern } from "./patterns.ts";
+
+/** A key with the way that it is compared. Entries that agree on all three share one. */
+export interface Key {
+  text: string;
+  caseSensitive: boolean;
+  wholeWords: boolean;
+}
+
+/** Keys as people type them: parted by commas or lines. A pattern may hold commas. */
+export function splitKeys(typed: string): string[] {
+  const keys = typed.match(
+    /\/(?:[^/\\\n]|\\.){1,1000}\/[gimsuy]*(?= *(?:[,，\n]|$))|[^,，\s][^,，\n]*/g,
+  );
+  return (keys ?? []).map((key) => key.trim());
+}
+
+const NAME = /\{\{\s*(?:user|char)\s*\}\}|<(?:user|bot|char)>/gi;
+
+export const hasNames = (key: string): boolean => key.search(NAME) >= 0;
+
+/** A key with `{{char}}` filled in, once for each name that `{{user}}` may stand for. */
+export function withNames(key: string, char: string, users: readonly string[]): string[] {
+  const literal = isPattern(key)
+    ? (name: string) => RE2JS.quote(name).replaceAll("/", "\\/")
+    : (name: string) => name;
+  const filled = (user: string) =>
+    key.replace(NAME, (macro) => literal(/user/i.test(macro) ? user : char));
+  return key.match(NAME)?.some((macro) => /user/i.test(macro)) ? users.map(filled) : [filled("")];
+}
+
+/** Text in the two forms that keys are compared in. They have the same length. */
+export interface Comparable {
+  exact: string;
+  folded: string;
+}
+
+export function comparable(text: string): Comparable {
+  if (/^[ -~]*$/.test(text) && !text.includes("  ")) {
+    return { exact: text, folded: text.toLowerCase() };
+  }
+  const exact = straighten(text.normalize("NFKC")).replace(/\s{2,}|[^\S ]/g, " ");
+  // "İ" alone grows in lower case, and "Σ" has two.
+  return { exact, folded: exact.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ") };
+}
+
+const WORD_CHARACTER = /[\p{L}\p{N}\p{M}]/u;
+/** Korean has spaces, but writes its particles onto the word before. */
+const HANGUL = /\p{sc=Hangul}/u;
+
+/** Whether a word goes on across `at`. Scripts without spaces may break anywhere. */
+function isInsideWord(text: string, at: number, edge: "start" | "end"): boolean {
+  const before = [...text.slice(Math.max(0, at - 2), at)].at(-1) ?? "";
+  const [after = ""] = text.slice(at, at + 2);
+  if (!WORD_CHARACTER.test(before) || !WORD_CHARACTER.test(after)) return false;
+  return !isUnspaced(before + after) && !(edge === "end" && HANGUL.test(after));
+}
+
+const EDGE_CHECK_STEPS = 10;
+
+interface Spelling<K> {
+  key: K;
+  exact: string;
+}
+
+/**
+ * Finds any number of plain keys in one pass over a text. The keys are kept sorted, so those that
+ * start alike lie together, and each further character of the text narrows their range.
+ */
+export class KeyFinder<K extends Key> {
+  readonly #spellings = new Map<string, Spelling<K>[]>();
+  readonly #sorted: string[];
+  /** By first character: where its keys start and end. */
+  readonly #ranges = new Map<number, [from: number, to: number]>();
+
+  constructor(keys: Iterable<readonly [text: string, key: K]>) {
+    for (const [text, key] of keys) {
+      const { exact, folded } = comparable(text);
+      const alike = this.#spellings.get(folded);
+      if (alike) alike.push({ key, exact });
+      else if (folded) this.#spellings.set(folded, [{ key, exact }]);
+    }
+    this.#sorted = [...this.#spellings.keys()].sort();
+    for (const [at, folded] of this.#sorted.entries()) {
+      const first = folded.charCodeAt(0);
+      this.#ranges.set(first, [this.#ranges.get(first)?.[0] ?? at, at + 1]);
+    }
+  }
+
+  keysIn(text: Comparable, effort: Effort): Set<K> {
+    const { folded } = text;
+    const found = new Set<K>();
+    if (this.#sorted.length === 0) return found;
+    for (let start = 0; start < folded.length && effort.spend(1); start++) {
+      const range = this.#ranges.get(folded.charCodeAt(start));
+      if (!range) continue;
+      let from = range[0];
+      let to = range[1];
+      for (let length = 1; from < to && effort.spend(1); length++) {
+        const shortest = this.#sorted[from] ?? "";
+        if (shortest.length === length) {
+          this.#collect(shortest, text, start, found, effort);
+          from++;
+        }
+        if (start + length === folded.length) break;
+        const next = folded.charCodeAt(start + length);
+        from = this.#firstFrom(next, length, from, to);
+        to = this.#firstFrom(next + 1, length, from, to);
+      }
+    }
+    return found;
+  }
+
+  /** The first key in a range whose character at `place` is `code` or above. */
+  #firstFrom(code: number, place: number, from: number, to: number): number {
+    while (from < to) {
+      const middle = (from + to) >>> 1;
+      if ((this.#sorted[middle] ?? "").charCodeAt(place) < code) from = middle + 1;
+      else to = middle;
+    }
+    return from;
+  }
+
+  #collect(folded: string, { exact: text }: Comparable, at: number, found: Set<K>, effort: Effort) {
+    for (const { key, exact } of this.#spellings.get(folded) ?? []) {
+      if (!effort.spend(EDGE_CHECK_STEPS)) return;
+      if (found.has(key) || (key.caseSensitive && !text.startsWith(exact, at))) continue;
+      const isPart =
+        key.wholeWords &&
+        (isInsideWord(text, at, "start") || isInsideWord(text, at + exact.length, "end"));
+      if (!isPart) found.add(key);
+    }
+  }
+}

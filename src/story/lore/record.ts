@@ -1,0 +1,33 @@
+import { z } from "zod";
+
+const mentionSchema = z.object({
+  book: z.string(),
+  entry: z.string(),
+  /** The key that was found. A constant entry needs none. */
+  key: z.string().optional(),
+  /** Where: this many messages back, counting from 1, or else in the entry of this name. */
+  found: z.union([z.number(), z.string()]).optional(),
+});
+
+const firedSchema = mentionSchema.extend({
+  tokens: z.number(),
+  /** The one character who was told. */
+  onlyFor: z.string().optional(),
+});
+
+const droppedSchema = mentionSchema.extend({
+  code: z.enum(["secondary_keys", "probability", "book_budget", "context_budget"]),
+});
+
+/** What a scan found, for the Inspector. The entries' content is in the prompts. */
+export const loreRecordSchema = z.object({
+  fired: z.array(firedSchema),
+  /** The first few of `droppedCount`. */
+  dropped: z.array(droppedSchema),
+  droppedCount: z.number(),
+});
+
+export type Mention = z.infer<typeof mentionSchema>;
+export type Fired = z.infer<typeof firedSchema>;
+export type Dropped = z.infer<typeof droppedSchema>;
+export type LoreRecord = z.infer<typeof loreRecordSchema>;
