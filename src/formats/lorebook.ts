@@ -1,0 +1,179 @@
+import {
+  BOOK_NAME_LIMIT,
+  type Book,
+  checkLimits,
+  ENTRY_LIMIT,
+  KEY_LIMIT,
+  type LoreEntry,
+  tooMany,
+} from "../story/lore/book.ts";
+import type { Sliced } from "../story/lore/effort.ts";
+import { quoted, Refusal } from "../story/refusal.ts";
+import { clip, oneLine } from "../story/text.ts";
+import { inOrder, isObject, keysAsWritten, readJson } from "./json.ts";
+import { asV3, asWorldInfo, CONTENT_KEYS, idFrom, readEntry } from "./lorebook/entry.ts";
+import { count, type Fields, flag, keep, Source, text, unkeep } from "./lorebook/values.ts";
+
+/** Also the most that Discord lets a bot upload. */
+export const LOREBOOK_FILE_LIMIT = 10 * 2 ** 20;
+
+const ENTRIES_IN_A_SLICE = 500;
+const CARD_KEYS = ["first_mes", "personality", "char_name", "persona", "mes_example"];
+
+/**
+ * Reads SillyTavern world info, a `lorebook_v3`, a bare book, an Agnai book, or the book in a JSON
+ * card. One without a name is given its card's, or else `fallbackName`.
+ */
+export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<Book> {
+  const json = readJson(bytes);
+  yield;
+  const file = Array.isArray(json) ? { entries: json } : json;
+  if (!isObject(file)) throw new Refusal("That file is not a lorebook: it holds a single value.");
+  const { spec, data, ...outside } = file;
+  const isWrapped = isObject(data) && (spec === "lorebook_v3" || !("entries" in file));
+  const inner = isWrapped ? data : file;
+
+  if ("entries" in inner) {
+    if (inner === file) return yield* bookFrom(file, fallbackName);
+    const book = yield* bookFrom(inner, fallbackName, "lorebook_v3");
+    return { ...book, keptOutside: keep(outside) };
+  }
+  const embedded = inner.character_book ?? inner.characterBook ?? file.character_book;
+  const book = yield* cardBookFrom(embedded, text.safeParse(inner.name).data || fallbackName);
+  if (book) return book;
+  const isCard = /^chara_card/.test(text.safeParse(spec).data ?? "");
+  throw new Refusal(
+    isCard || CARD_KEYS.some((key) => key in inner)
+      ? "That is a character card with no lorebook in it. Use `/character import` for the character."
+      : "That file is not a lorebook that Troupe reads: it has no `entries`. Export it as SillyTavern world info.",
+  );
+}
+
+/** A card's book as it came. Exporters write a blank one where there is none. */
+export function* cardBookFrom(raw: unknown, character: string): Sliced<Book | undefined> {
+  if (!raw || (typeof raw === "object" && Object.keys(raw).length === 0)) return undefined;
+  const fields = Array.isArray(raw) ? { entries: raw } : raw;
+  if (!isObject(fields) || !("entries" in fields)) {
+    throw new Refusal("That card's lorebook has no `entries`. Export the card again.");
+  }
+  return yield* bookFrom(fields, `${character}'s lore`);
+}
+
+const asName = (name: string) => oneLine(name.replace(/\p{Cc}/gu, " "));
+
+function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"]): Sliced<Book> {
+  const { entries: listed, ...settings } = fields;
+  const items = itemsOf(listed);
+  const isWorldInfo = items.length > 0 ? items.some((item) => "key" in item) : isObject(listed);
+  const format = known ?? (isWorldInfo ? "world_info" : "lorebook_v3");
+  const ids = idsFor(items);
+  const entries: LoreEntry[] = [];
+  let keyCount = 0;
+  for (const [at, item] of items.entries()) {
+    const entry = readEntry(item, ids[at] ?? at, at + 1, format);
+    entries.push(entry);
+    keyCount += entry.keys.length + entry.secondaryKeys.length;
+    if (keyCount > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
+    if ((at + 1) % ENTRIES_IN_A_SLICE === 0) yield;
+  }
+
+  const source = new Source(settings, () => "that lorebook");
+  const name = asName(source.take(text, "name") ?? "") || asName(fallbackName) || "Lorebook";
+  if (isObject(settings.extensions) && !keep(settings.extensions))
+    source.rest.extensions = undefined;
+  const book: Book = {
+    name: clip(name, BOOK_NAME_LIMIT),
+    format,
+    description: source.take(text, "description") ?? "",
+    scanDepth: source.take(count, "scan_depth", "scanDepth") ?? null,
+    tokenBudget: source.take(count, "token_budget", "tokenBudget") ?? null,
+    recursive: source.take(flag, "recursive_scanning", "recursiveScanning") ?? null,
+    entries,
+    kept: keep(source.rest),
+    keptOutside: "",
+  };
+  checkLimits(book);
+  return book;
+}
+
+/** The entries in the file's order, from a list or an object. */
+function itemsOf(listed: unknown): Fields[] {
+  const all = isObject(listed) ? valuesOf(listed) : (listed ?? []);
+  if (!Array.isArray(all)) {
+    throw new Refusal("In that lorebook, `entries` must be a list. Fix it and try again.");
+  }
+  const items: unknown[] = all.filter((item) => item !== null);
+  if (items.length > ENTRY_LIMIT) throw tooMany("entries", ENTRY_LIMIT);
+  if (!items.every(isObject)) {
+    const place = items.findIndex((item) => !isObject(item)) + 1;
+    throw new Refusal(`Entry ${place} of that lorebook is not an object. Fix it and try again.`);
+  }
+  // NovelAI's books, for one, would otherwise read as rows of empty entries.
+  if (items.length > 0 && !items.some((item) => CONTENT_KEYS.some((key) => key in item))) {
+    throw new Refusal(
+      "That file is not a lorebook that Troupe reads: no entry has `content`. Export it as SillyTavern world info.",
+    );
+  }
+  return items;
+}
+
+function valuesOf(listed: Fields): unknown[] {
+  const seen = new Set<string>();
+  return keysAsWritten(listed).map((key) => {
+    if (seen.has(key)) {
+      throw new Refusal(
+        `That lorebook has two entries numbered ${quoted(key)}. Renumber one and try again.`,
+      );
+    }
+    seen.add(key);
+    return listed[key];
+  });
+}
+
+/** Each entry's own number where it has one to itself, and else the lowest that is free. */
+function idsFor(items: readonly Fields[]): number[] {
+  const taken = new Set<number>();
+  const own = items.map((item) => {
+    const id = idFrom(item.uid) ?? idFrom(item.id);
+    if (id === undefined || taken.has(id)) return undefined;
+    taken.add(id);
+    return id;
+  });
+  let next = 0;
+  return own.map((id) => {
+    if (id !== undefined) return id;
+    while (taken.has(next)) next++;
+    return next++;
+  });
+}
+
+/** Writes a book as the kind of file that it came from, with every key that was kept. */
+export function* writeLorebook(book: Book): Sliced<string> {
+  const isWorldInfo = book.format === "world_info";
+  const written: [string, Fields][] = [];
+  for (const entry of book.entries) {
+    written.push([String(entry.id), isWorldInfo ? asWorldInfo(entry) : asV3(entry)]);
+    if (written.length % ENTRIES_IN_A_SLICE === 0) yield;
+  }
+  const settings = {
+    name: book.name,
+    description: book.description,
+    scan_depth: book.scanDepth ?? undefined,
+    token_budget: book.tokenBudget ?? undefined,
+    recursive_scanning: book.recursive ?? undefined,
+    extensions: {},
+    ...unkeep(book.kept),
+  };
+  const file = isWorldInfo
+    ? { ...settings, entries: inOrder(written) }
+    : {
+        spec: "lorebook_v3",
+        ...unkeep(book.keptOutside),
+        data: { ...settings, entries: written.map(([, entry]) => entry) },
+      };
+  const compact = JSON.stringify(file);
+  // Indenting can multiply the size of a deeply nested value a hundredfold.
+  if (compact.length > LOREBOOK_FILE_LIMIT / 10) return compact;
+  const indented = JSON.stringify(file, null, 2);
+  return Buffer.byteLength(indented) > LOREBOOK_FILE_LIMIT ? compact : indented;
+}

@@ -1,0 +1,139 @@
+import { z } from "zod";
+import { type Book, LOGICS, type LoreEntry } from "../../story/lore/book.ts";
+import { quoted } from "../../story/refusal.ts";
+import { isObject } from "../json.ts";
+import { count, type Fields, flag, keep, keys, number, Source, text, unkeep } from "./values.ts";
+
+const logic = number
+  .pipe(z.literal([0, 1, 2, 3], "must be 0, 1, 2 or 3"))
+  .transform((code) => LOGICS[code]);
+
+const percent = number.transform((value) => Math.max(0, Math.min(100, value)));
+
+// Some exporters write an empty object as an empty list.
+const object = z.union(
+  [z.custom<Fields>(isObject), z.tuple([]).transform((): Fields => ({}))],
+  "must be an object",
+);
+
+export const CONTENT_KEYS = ["content", "entry"];
+
+/** Reads an entry of any format: sites mix their keys freely. `place` counts from 1. */
+export function readEntry(
+  fields: Fields,
+  id: number,
+  place: number,
+  format: Book["format"],
+): LoreEntry {
+  const where = () => {
+    const name = fields.comment || fields.name;
+    return `entry ${place} of that lorebook${typeof name === "string" && name ? ` (${quoted(name)})` : ""}`;
+  };
+  const top = new Source(fields, where);
+  const extensions = new Source(top.take(object, "extensions") ?? {}, where);
+  const isWorldInfo = format === "world_info";
+
+  /** A setting that world info and V3 name differently. The file's own spelling wins. */
+  const either = <T>(schema: z.ZodType<T>, inWorldInfo: string, ...inV3: string[]) =>
+    isWorldInfo ? top.take(schema, inWorldInfo, ...inV3) : top.take(schema, ...inV3, inWorldInfo);
+  /** The same, for one that V3 has among its extensions. */
+  const extended = <T>(schema: z.ZodType<T>, inWorldInfo: string, inV3 = inWorldInfo) => {
+    const outer = top.take(schema, inWorldInfo, inV3);
+    const inner = extensions.take(schema, inV3);
+    return isWorldInfo ? (outer ?? inner) : (inner ?? outer);
+  };
+
+  const comment = top.take(text, "comment");
+  // A name that says something else than the comment is kept.
+  const name = !comment || comment === fields.name ? top.take(text, "name") : comment;
+  const disabled = top.take(flag, "disable", "disabled");
+  const entry = {
+    id,
+    name: name ?? "",
+    content: top.take(text, ...CONTENT_KEYS) ?? "",
+    keys: either(keys, "key", "keys", "keywords") ?? [],
+    secondaryKeys: either(keys, "keysecondary", "secondary_keys", "secondaryKeys") ?? [],
+    selective: top.take(flag, "selective") ?? isWorldInfo,
+    logic: extended(logic, "selectiveLogic") ?? "any",
+    enabled: (top.take(flag, "enabled") ?? true) && !disabled,
+    constant: top.take(flag, "constant") ?? false,
+    caseSensitive: extended(flag, "caseSensitive", "case_sensitive") ?? null,
+    wholeWords: extended(flag, "matchWholeWords", "match_whole_words") ?? null,
+    scanDepth: extended(count, "scanDepth", "scan_depth") ?? null,
+    order: either(number, "order", "insertion_order", ...agnaiOrder(fields)) ?? 100,
+    priority: top.take(number, "priority") ?? null,
+    probability: extended(percent, "probability") ?? 100,
+    useProbability: extended(flag, "useProbability") ?? true,
+    excludeRecursion: extended(flag, "excludeRecursion", "exclude_recursion") ?? false,
+    preventRecursion: extended(flag, "preventRecursion", "prevent_recursion") ?? false,
+  };
+
+  const { rest } = top;
+  // An id that Troupe cannot count with, such as "tavern", stays with the entry.
+  for (const key of ["uid", "id"]) if (idFrom(rest[key]) !== undefined) rest[key] = undefined;
+  if (rest.use_regex === false) rest.use_regex = undefined;
+  rest.extensions = keep(extensions.rest) ? extensions.rest : undefined;
+  return { ...entry, kept: keep(rest) };
+}
+
+/** Elsewhere a `weight` is someone else's key. */
+const agnaiOrder = (fields: Fields) => ("keywords" in fields ? ["weight"] : []);
+
+export function idFrom(value: unknown): number | undefined {
+  const isPlain = typeof value === "number" || typeof value === "string";
+  return isPlain && /^\d{1,14}$/.test(String(value)) ? Number(value) : undefined;
+}
+
+export function asWorldInfo(entry: LoreEntry): Fields {
+  return {
+    uid: entry.id,
+    key: entry.keys,
+    keysecondary: entry.secondaryKeys,
+    comment: entry.name,
+    content: entry.content,
+    constant: entry.constant,
+    selective: entry.selective,
+    selectiveLogic: LOGICS.indexOf(entry.logic),
+    order: entry.order,
+    priority: entry.priority ?? undefined,
+    disable: !entry.enabled,
+    probability: entry.probability,
+    useProbability: entry.useProbability,
+    scanDepth: entry.scanDepth,
+    caseSensitive: entry.caseSensitive,
+    matchWholeWords: entry.wholeWords,
+    excludeRecursion: entry.excludeRecursion,
+    preventRecursion: entry.preventRecursion,
+    ...unkeep(entry.kept),
+  };
+}
+
+export function asV3(entry: LoreEntry): Fields {
+  const { extensions, ...kept } = unkeep(entry.kept);
+  return {
+    id: entry.id,
+    keys: entry.keys,
+    secondary_keys: entry.secondaryKeys,
+    comment: entry.name,
+    content: entry.content,
+    enabled: entry.enabled,
+    constant: entry.constant,
+    selective: entry.selective,
+    insertion_order: entry.order,
+    priority: entry.priority ?? undefined,
+    case_sensitive: entry.caseSensitive ?? undefined,
+    use_regex: false,
+    ...kept,
+    extensions: {
+      selectiveLogic: LOGICS.indexOf(entry.logic),
+      probability: entry.probability,
+      useProbability: entry.useProbability,
+      scan_depth: entry.scanDepth ?? undefined,
+      case_sensitive: entry.caseSensitive ?? undefined,
+      match_whole_words: entry.wholeWords ?? undefined,
+      exclude_recursion: entry.excludeRecursion,
+      prevent_recursion: entry.preventRecursion,
+      ...(isObject(extensions) ? extensions : {}),
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { type Book, type LoreEntry, undecorated } from "../../story/lore/book.ts";
+import type { Sliced } from "../../story/lore/effort.ts";
+import { isPattern } from "../../story/lore/patterns.ts";
+import { isObject } from "../json.ts";
+import { type Fields, unkeep } from "./values.ts";
+
+/** Bookkeeping, which changes no story in any app. */
+const COSMETIC = new Set([
+  ...["id", "uid", "_id", "userId", "kind", "name", "_comment", "originalData"],
+  ...["addMemo", "displayIndex", "display_index"],
+]);
+
+/** What exporters write for a setting that the author left alone, besides a blank. */
+const UNTOUCHED = new Map<string, unknown[]>([
+  ["position", ["0", "before_char", "before_char_defs"]],
+  ["depth", [4]],
+  ["groupWeight", [100]],
+  ["group_weight", [100]],
+]);
+
+const isBlank = (value: unknown): boolean =>
+  !value || (typeof value === "object" && Object.values(value).every(isBlank));
+
+function setIn({ extensions, ...fields }: Fields): string[] {
+  return [...Object.entries(fields), ...Object.entries(isObject(extensions) ? extensions : {})]
+    .filter(([key, value]) => !COSMETIC.has(key) && !UNTOUCHED.get(key)?.includes(value))
+    .filter(([, value]) => !isBlank(value))
+    .map(([key]) => key);
+}
+
+/** The settings that an entry's author chose and Troupe does not act on, as its file names them. */
+export function unusedIn({ kept, keys, content }: LoreEntry): string[] {
+  // SillyTavern sets `use_regex` on every entry, so it matters only where a key reads as a pattern.
+  const meansRegex = keys.some((key) => !isPattern(key) && /[\\|[*+?^$]/.test(key));
+  const settings = setIn(unkeep(kept)).filter((key) => key !== "use_regex" || meansRegex);
+  const decorators = undecorated(content).decorators.filter(
+    (name) => name !== "@@activate" && name !== "@@dont_activate",
+  );
+  return [...new Set([...settings, ...decorators])];
+}
+
+/** Each such setting with the number of entries that have it, or 0 for one of the book's own. */
+export function* unusedSettings(book: Book): Sliced<Map<string, number>> {
+  const counts = new Map(setIn(unkeep(book.kept)).map((key) => [key, 0]));
+  for (const [at, entry] of book.entries.entries()) {
+    for (const key of unusedIn(entry)) counts.set(key, (counts.get(key) ?? 0) + 1);
+    if (at % 1000 === 0) yield;
+  }
+  return counts;
+}

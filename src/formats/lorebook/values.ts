@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { KEY_LIMIT, tooMany } from "../../story/lore/book.ts";
+import { splitKeys } from "../../story/lore/keys.ts";
+import { quoted, Refusal } from "../../story/refusal.ts";
+
+export type Fields = Record<string, unknown>;
+
+// Values as people and their tools write them. Blank ones never get here.
+
+const clean = (value: string | number) =>
+  String(value)
+    .replace(/\r\n?/g, "\n")
+    .replace(/\p{Surrogate}/gu, "\uFFFD");
+
+export const text = z.union([z.string(), z.number()], "must be text").transform(clean);
+
+export const flag = z.union(
+  [z.boolean(), z.literal([0, 1]).transform(Boolean), z.string().trim().pipe(z.stringbool())],
+  "must be true or false",
+);
+
+const numeral = z
+  .string()
+  .trim()
+  .regex(/^[+-]?\d{1,15}(?:\.\d{1,15})?$/, { error: "must be a number", abort: true })
+  .transform(Number);
+
+export const number = z.union([z.number(), numeral], "must be a number");
+
+export const count = number.pipe(z.int("must be a whole number").min(0, "must not be negative"));
+
+function asList(value: unknown): unknown {
+  if (typeof value === "number") return [value];
+  const list = typeof value === "string" ? splitKeys(value) : value;
+  if (Array.isArray(list) && list.length > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
+  return list;
+}
+
+const isKey = (key: unknown) => key === null || typeof key === "string" || typeof key === "number";
+
+export const keys = z
+  .preprocess(
+    asList,
+    z.custom<(string | number | null)[]>(
+      (list) => Array.isArray(list) && list.every(isKey),
+      "must be a list of texts",
+    ),
+  )
+  .transform((list) => list.map((key) => clean(key ?? "").trim()).filter(Boolean));
+
+/** Takes the keys that Troupe reads out of an object, so that what is left can be kept. */
+export class Source {
+  readonly rest: Fields;
+  readonly #where: () => string;
+
+  constructor(fields: Fields, where: () => string) {
+    this.rest = { ...fields };
+    this.#where = where;
+  }
+
+  /** The first value under any of the names. They say the same, so all of them are used up. */
+  take<T>(schema: z.ZodType<T>, ...names: string[]): T | undefined {
+    let taken: T | undefined;
+    for (const name of names) {
+      const value = this.rest[name];
+      if (value === undefined) continue;
+      this.rest[name] = undefined;
+      if (taken !== undefined || value === null || value === "") continue;
+      const parsed = schema.safeParse(value);
+      if (!parsed.success) throw this.fault(name, parsed.error.issues[0]?.message ?? "", value);
+      taken = parsed.data;
+    }
+    return taken;
+  }
+
+  fault(name: string, problem: string, value: unknown): Refusal {
+    const shown = quoted((typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200));
+    return new Refusal(
+      `In ${this.#where()}, \`${name}\` ${problem}, not ${shown}. Fix it and try again.`,
+    );
+  }
+}
+
+/** What has not been taken, in the form that a book stores it. */
+export function keep(fields: Fields): string {
+  const json = JSON.stringify(fields);
+  return json === "{}" ? "" : json;
+}
+
+export const unkeep = (kept: string): Fields => (kept ? JSON.parse(kept) : {});
