@@ -1,0 +1,33 @@
+import { customId } from "../../bot/custom-id.ts";
+import { bookById, entryOf } from "../../scenes/lorebooks.ts";
+import type { Context } from "../kit/call.ts";
+
+/** The editor's actions. Its views lead to each other in circles, so they link by name. */
+export const ACTIONS = {
+  entries: "lore-entries",
+  pick: "lore-pick",
+  openFind: "lore-find",
+  find: "lore-found",
+  openNew: "lore-add",
+  saveNew: "lore-added",
+  openBook: "lore-book",
+  saveBook: "lore-book-save",
+  entry: "lore-entry",
+  openForm: "lore-form",
+  saveForm: "lore-save",
+  choose: "lore-choose",
+  askDelete: "lore-delete",
+  delete: "lore-deleted",
+} as const;
+
+export const idOf = (name: keyof typeof ACTIONS, ...args: (string | number)[]): string =>
+  customId(ACTIONS[name], ...args);
+
+/** The first page of all of a book's entries. */
+export const entriesId = (bookId: string): string => idOf("entries", bookId, "", 0);
+
+/** Every action on an entry starts with its book's id and its own. */
+export async function entryAt(context: Context, [bookId = "", entryId]: readonly string[]) {
+  const book = await bookById(context, bookId);
+  return { bookId, book, entry: entryOf(book, Number(entryId)) };
+}

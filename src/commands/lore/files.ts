@@ -1,0 +1,124 @@
+import { LRUCache } from "lru-cache";
+import { button, buttons } from "../../bot/components.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
+import { unusedSettings } from "../../formats/lorebook/unused.ts";
+import { LOREBOOK_FILE_LIMIT, readLorebook, writeLorebook } from "../../formats/lorebook.ts";
+import { addBook, bookById, replaceBook } from "../../scenes/lorebooks.ts";
+import { newId } from "../../scenes/servers.ts";
+import { sameName } from "../../story/lookup.ts";
+import { type Book, type Listing, titleOf } from "../../story/lore/book.ts";
+import { inSlices } from "../../story/lore/effort.ts";
+import { quoted, Refusal } from "../../story/refusal.ts";
+import { oneLine } from "../../story/text.ts";
+import type { Call } from "../kit/call.ts";
+import { cancel } from "../kit/confirm.ts";
+import { action, command } from "../kit/declare.ts";
+import { file } from "../kit/options.ts";
+import { report } from "../kit/report.ts";
+import { entriesId } from "./address.ts";
+import { lorebook } from "./options.ts";
+import {
+  attachAdvice,
+  entryCount,
+  firstFew,
+  patternsBlock,
+  settingsLine,
+  triggerOf,
+} from "./wording.ts";
+
+const ENTRIES_SHOWN = 5;
+const SETTINGS_SHOWN = 40;
+
+/** By server and ticket: books that wait for an answer about their name, weighed by their files. */
+const waiting = new LRUCache<string, Book>({ maxSize: 5 * LOREBOOK_FILE_LIMIT, max: 200 });
+
+async function preview(book: Book): Promise<string[]> {
+  const { entries } = book;
+  const on = entries.filter(({ enabled }) => enabled);
+  const constants = on.filter(({ constant }) => constant);
+  const unused = [...(await inSlices(unusedSettings(book)))];
+  return [
+    `${entryCount(entries.length)}: ${on.length.toLocaleString("en")} enabled, ${constants.length.toLocaleString("en")} always on.\n-# ${settingsLine(book)}`,
+    firstFew(
+      entries,
+      (it) => `${bold(titleOf(it))} · ${literal(oneLine(triggerOf(it)))}`,
+      ENTRIES_SHOWN,
+    ),
+    block(
+      "Kept for export, not acted on",
+      firstFew(
+        unused,
+        ([key, count]) => `${quoted(key)} on ${count ? entryCount(count) : "the book"}`,
+        SETTINGS_SHOWN,
+      ),
+    ),
+    await patternsBlock(entries),
+  ];
+}
+
+async function welcome(call: Call, listing: Listing, book: Book, verb: string): Promise<void> {
+  const headline = `${bold(listing.name)} is ${verb}. ${attachAdvice(call, listing)}`.trim();
+  await call.answer.show({
+    ...report([headline, ...(await preview(book))]),
+    components: buttons(button("Open", entriesId(listing.id))),
+  });
+}
+
+/** Its second argument is the book to replace, if any. */
+export const settleName = action({
+  name: "lore-import",
+  access: "author",
+  async run(call, { args: [ticket, formerId] }) {
+    const key = `${call.serverId}/${ticket}`;
+    const book = waiting.get(key);
+    if (!book) throw new Refusal("That upload is no longer held. Run `/lore import` again.");
+    waiting.delete(key);
+    if (formerId) await welcome(call, await replaceBook(call, formerId, book), book, "replaced");
+    else await welcome(call, await addBook(call, book), book, "imported");
+  },
+});
+
+export const importCommand = command({
+  name: "lore import",
+  description: "Add a lorebook from a file",
+  access: "author",
+  options: { file: file("World info, a lorebook, or a card that has one, as JSON") },
+  async run(call, { file }) {
+    const bytes = await call.download(file, LOREBOOK_FILE_LIMIT);
+    // Discord writes the spaces in a file's name as underscores.
+    const fileName = file.name.replace(/\.\w+$/, "").replaceAll("_", " ");
+    const book = await inSlices(readLorebook(bytes, fileName));
+    const former = call.server.lorebooks.find(({ name }) => sameName(name, book.name));
+    if (!former) return welcome(call, await addBook(call, book), book, "imported");
+
+    const ticket = newId();
+    waiting.set(`${call.serverId}/${ticket}`, book, { size: bytes.length });
+    await call.answer.tell({
+      ...report([
+        `This server already has ${bold(former.name)}, with ${entryCount(former.entries)}. Replace it for good, wherever it is attached, or keep both? The file holds:`,
+        ...(await preview(book)),
+      ]),
+      components: buttons(
+        button("Replace", settleName.id(ticket, former.id), { style: "danger" }),
+        button("Keep both", settleName.id(ticket), { style: "primary" }),
+        button("Cancel", cancel.id()),
+      ),
+    });
+  },
+});
+
+export const exportCommand = command({
+  name: "lore export",
+  description: "Download a lorebook as a file",
+  access: "author",
+  options: { book: lorebook("Which lorebook") },
+  async run(call, { book: { id } }) {
+    const book = await bookById(call, id);
+    const stem = book.name.match(/[\p{L}\p{N}\p{M}]+/gu)?.join("_") ?? "lorebook";
+    const kind = book.format === "world_info" ? "SillyTavern world info" : "a V3 lorebook";
+    await call.answer.tell({
+      content: `${bold(book.name)}, as ${kind}. \`/lore import\` reads it, here or on another server.`,
+      files: [{ name: `${stem}.json`, text: await inSlices(writeLorebook(book)) }],
+    });
+  },
+});

@@ -1,0 +1,142 @@
+import { bold } from "../../bot/markdown.ts";
+import {
+  attachEverywhere,
+  attachToScene,
+  bookById,
+  deleteBook,
+  listingOf,
+} from "../../scenes/lorebooks.ts";
+import { BOOK_NAME_LIMIT } from "../../story/lore/book.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { clip } from "../../story/text.ts";
+import { confirm } from "../kit/confirm.ts";
+import { action, command, type Feature } from "../kit/declare.ts";
+import { flag, optional } from "../kit/options.ts";
+import { bullets } from "../kit/report.ts";
+import { screen } from "../kit/screen.ts";
+import { askDelete, askForEntry, editorActions } from "./editor.ts";
+import { exportCommand, importCommand, settleName } from "./files.ts";
+import { findEntries, findEntry, lorebook, lorebookName, loreEntry } from "./options.ts";
+import { entriesPicker, entryPanel, queryOf } from "./panels.ts";
+import { entryCount } from "./wording.ts";
+
+const which = { book: lorebook("Which lorebook") };
+
+const add = command({
+  name: "lore add",
+  description: "Write a new entry",
+  access: "author",
+  options: { book: lorebookName("Its lorebook. A new name starts a new one") },
+  run: (call, { book }) => askForEntry(call, clip(book, BOOK_NAME_LIMIT)),
+});
+
+const edit = command({
+  name: "lore edit",
+  description: "Find and change a lorebook's entries and settings",
+  access: "author",
+  options: { ...which, entry: optional(loreEntry("An entry to open, or words to search for")) },
+  async run(call, { book: { id }, entry: typed = "" }) {
+    const [entry, ...others] = typed ? findEntries(await bookById(call, id), typed) : [];
+    if (entry && others.length === 0) await entryPanel.open(call, [id, entry.id]);
+    else await entriesPicker.open(call, [id, queryOf(typed)]);
+  },
+});
+
+const reallyDelete = action({
+  name: "lore-book-deleted",
+  access: "author",
+  async run(call, { args: [id = ""] }) {
+    const { name } = listingOf(call.server, id);
+    await deleteBook(call, id);
+    await call.answer.show(`${bold(name)} is deleted.`);
+  },
+});
+
+const remove = command({
+  name: "lore delete",
+  description: "Delete a lorebook, or one of its entries",
+  access: "author",
+  options: { ...which, entry: optional(loreEntry("Only this entry")) },
+  async run(call, { book: { id, name, entries }, entry }) {
+    if (entry !== undefined) return askDelete(call, id, findEntry(await bookById(call, id), entry));
+    const question = `Delete ${bold(name)} and its ${entryCount(entries)} for good? \`/lore export\` keeps a copy.`;
+    return confirm(call, question, "Delete", reallyDelete.id(id));
+  },
+});
+
+const libraryScreen = screen({
+  name: "lorebooks",
+  access: "author",
+  async layout({ server: { lorebooks }, scene }) {
+    const lines = lorebooks
+      .toSorted((a, b) => a.name.localeCompare(b.name))
+      .map(({ id, name, entries, everywhere }) => {
+        const place = everywhere ? "every scene" : scene?.lorebooks.includes(id) && "this scene";
+        return `${bold(name)} · ${entryCount(entries)}${place ? ` · attached to ${place}` : ""}`;
+      });
+    return {
+      title: `Lorebooks (${lorebooks.length})`,
+      blocks: [
+        bullets(lines) || "None yet. Add one with `/lore add` or `/lore import`.",
+        "-# A book on a character's card is not listed. It acts while they are in the cast.",
+      ],
+    };
+  },
+});
+
+const list = command({
+  name: "lore list",
+  description: "See this server's lorebooks, and which act here",
+  access: "author",
+  run: (call) => libraryScreen.open(call),
+});
+
+const noScene = () =>
+  new Refusal(
+    "There is no scene in this channel. Start one with `/scene start`, or add `everywhere:true` for every scene.",
+  );
+
+const attach = command({
+  name: "lore attach",
+  description: "Have a lorebook act in this channel's scene",
+  access: "author",
+  options: { ...which, everywhere: optional(flag("In every scene of this server, new ones too")) },
+  async run(call, { book, everywhere }) {
+    const { store, scene, answer } = call;
+    if (everywhere) await attachEverywhere(call, book.id, true);
+    else if (scene) await attachToScene(store, scene.id, book.id, true);
+    else throw noScene();
+    await answer.tell(`${bold(book.name)} is attached to ${everywhere ? "every" : "this"} scene.`);
+  },
+});
+
+const detach = command({
+  name: "lore detach",
+  description: "Stop a lorebook acting in this channel's scene",
+  access: "author",
+  options: { ...which, everywhere: optional(flag("Undo attaching it to every scene")) },
+  async run(call, { book, everywhere }) {
+    const { store, scene, answer } = call;
+    const name = bold(book.name);
+    if (everywhere) {
+      await attachEverywhere(call, book.id, false);
+      return answer.tell(`${name} now acts only in scenes that it was attached to one by one.`);
+    }
+    if (book.everywhere) {
+      throw new Refusal(
+        `${name} is attached to every scene. Add \`everywhere:true\` to undo that.`,
+      );
+    }
+    if (!scene) throw noScene();
+    if (!scene.lorebooks.includes(book.id))
+      throw new Refusal(`${name} is not attached to this scene.`);
+    await attachToScene(store, scene.id, book.id, false);
+    return answer.tell(`${name} is detached from this scene.`);
+  },
+});
+
+export const loreFeature: Feature = {
+  groups: { lore: "Tell the cast about the world when it comes up" },
+  commands: [importCommand, add, edit, remove, exportCommand, list, attach, detach],
+  actions: [...editorActions, settleName, reallyDelete, libraryScreen],
+};

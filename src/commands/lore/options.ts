@@ -1,0 +1,45 @@
+import { bookById, findBook } from "../../scenes/lorebooks.ts";
+import { findNamed, sameName } from "../../story/lookup.ts";
+import { type Book, type LoreEntry, titleOf } from "../../story/lore/book.ts";
+import { quoted, Refusal } from "../../story/refusal.ts";
+import type { Context } from "../kit/call.ts";
+import { named } from "../kit/options.ts";
+
+const books = async ({ server }: Context) => server.lorebooks;
+
+export const lorebook = (description: string) =>
+  named(description, books, ({ server }, typed) => findBook(server, typed));
+
+/** The name of a book that need not exist yet. */
+export const lorebookName = (description: string) =>
+  named(
+    description,
+    books,
+    ({ server }, typed) => findNamed(server.lorebooks, typed)?.name ?? typed.trim(),
+  );
+
+/** An entry of the `book` option, as typed. `findEntries` reads it. */
+export const loreEntry = (description: string) =>
+  named(
+    description,
+    async (context, given) => {
+      const listing = findNamed(context.server.lorebooks, given.getString("book") ?? "");
+      const entries = listing ? (await bookById(context, listing.id)).entries : [];
+      return entries.map((entry) => ({ id: `#${entry.id}`, name: titleOf(entry) }));
+    },
+    (_, typed) => typed.trim(),
+  );
+
+/** By number or name. Several entries may share a name. */
+export function findEntries({ entries }: Book, typed: string): LoreEntry[] {
+  const numbered = entries.filter(({ id }) => `#${id}` === typed);
+  return numbered.length > 0 ? numbered : entries.filter((it) => sameName(titleOf(it), typed));
+}
+
+export function findEntry(book: Book, typed: string): LoreEntry {
+  const [entry, ...others] = findEntries(book, typed);
+  if (entry && others.length === 0) return entry;
+  throw new Refusal(
+    `${quoted(book.name)} has ${entry ? "more than one" : "no"} entry ${quoted(typed)}. Find it with \`/lore edit\`.`,
+  );
+}

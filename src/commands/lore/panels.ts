@@ -1,0 +1,120 @@
+import { button, buttons, select } from "../../bot/components.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
+import { unusedIn } from "../../formats/lorebook/unused.ts";
+import { bookById } from "../../scenes/lorebooks.ts";
+import { foldName } from "../../story/lookup.ts";
+import { chanceOf, type LoreEntry, titleOf } from "../../story/lore/book.ts";
+import { quoted } from "../../story/refusal.ts";
+import { clip } from "../../story/text.ts";
+import { menu, picker } from "../kit/picker.ts";
+import { screen } from "../kit/screen.ts";
+import { ACTIONS, entriesId, entryAt, idOf } from "./address.ts";
+import { optionsFor } from "./settings.ts";
+import { entryCount, firstFew, patternsBlock, settingsLine, triggerOf } from "./wording.ts";
+
+/** A search travels in its buttons' ids, which hold 100 characters. */
+export const QUERY_LIMIT = 50;
+
+/** Colons part an id's arguments, so a search knows none. */
+export const queryOf = (typed: string): string =>
+  clip(foldName(typed.replaceAll(":", " ")), QUERY_LIMIT).replace(/…$/, "");
+
+/** The entries that hold every word. Those that have them in their name or keys come first. */
+function search(entries: readonly LoreEntry[], query: string): readonly LoreEntry[] {
+  if (!query) return entries;
+  const words = query.split(" ");
+  const holdsAll = (text: string) => {
+    const folded = text.normalize("NFKC").toLowerCase();
+    return words.every((word) => folded.includes(word));
+  };
+  const heading = (it: LoreEntry) => [it.name, it.keys, it.secondaryKeys].flat().join("\n");
+  const byHeading = entries.filter((it) => holdsAll(heading(it)));
+  const byText = entries.filter((it) => holdsAll(`${heading(it)}\n${it.content}`));
+  return [...new Set([...byHeading, ...byText])];
+}
+
+export const entriesPicker = picker({
+  name: ACTIONS.entries,
+  access: "author",
+  async list(call, [bookId = "", query = ""]) {
+    const book = await bookById(call, bookId);
+    const found = search(book.entries, query);
+    const count = query
+      ? `${found.length.toLocaleString("en")} of ${entryCount(book.entries.length)} found for ${quoted(query)}`
+      : entryCount(found.length);
+    return {
+      title: book.name,
+      intro: `${count}\n-# ${settingsLine(book)}`,
+      entries: found.map((it) => ({
+        value: String(it.id),
+        label: titleOf(it),
+        detail: triggerOf(it),
+      })),
+      rows: (shown) => [
+        ...menu("Open an entry", idOf("pick", bookId), shown),
+        ...buttons(
+          button("Find", idOf("openFind", bookId), { style: "primary" }),
+          query !== "" && button("All entries", entriesId(bookId)),
+          button("Add an entry", idOf("openNew", bookId)),
+          button("Book settings", idOf("openBook", bookId)),
+        ),
+      ],
+    };
+  },
+});
+
+/** More than a form's box holds. */
+const KEYS_SHOWN = 8000;
+
+const keysBlock = (heading: string, keys: readonly string[]) =>
+  block(heading, literal(clip(keys.join(" · "), KEYS_SHOWN)));
+
+export const entryPanel = screen({
+  name: ACTIONS.entry,
+  access: "author",
+  async layout(call, args) {
+    const { bookId, book, entry } = await entryAt(call, args);
+    const options = optionsFor(entry);
+    const settings = [
+      ...options.filter(({ holds }) => holds).map(({ label, name }) => [label, name]),
+      ["Order", entry.order],
+      ["Priority", entry.priority ?? "its order"],
+      ["Probability", `${chanceOf(entry)}%`],
+      ["Scan depth", entry.scanDepth ?? "the book's"],
+    ];
+    const opens = (label: string, form: string) =>
+      button(label, idOf("openForm", bookId, entry.id, form));
+    return {
+      title: titleOf(entry),
+      blocks: [
+        `-# Entry #${entry.id} of ${literal(book.name)}`,
+        keysBlock("Keys", entry.keys),
+        keysBlock("Secondary keys", entry.secondaryKeys),
+        await patternsBlock([entry]),
+        settings.map(([label, value]) => `${bold(`${label}:`)} ${value}`).join("\n"),
+        block("Content", literal(entry.content).trim() || "-# Empty, so it never fires."),
+        block("Kept for export, not acted on", firstFew(unusedIn(entry), quoted)),
+      ],
+      rows: [
+        ...buttons(
+          opens("Content", "content"),
+          opens("Name and keys", "keys"),
+          opens("Numbers", "numbers"),
+        ),
+        ...select(
+          "Change a setting",
+          idOf("choose", bookId, entry.id),
+          options.map(({ value, holds }) => ({
+            value,
+            label: value,
+            ...(holds ? { emoji: { name: "✅" } } : {}),
+          })),
+        ),
+        ...buttons(
+          button("Delete", idOf("askDelete", bookId, entry.id), { style: "danger" }),
+          button("All entries", entriesId(bookId)),
+        ),
+      ],
+    };
+  },
+});

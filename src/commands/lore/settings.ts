@@ -1,0 +1,252 @@
+import { type Field, INPUT_LIMIT } from "../../bot/forms.ts";
+import {
+  BOOK_NAME_LIMIT,
+  type Book,
+  chanceOf,
+  DEFAULTS,
+  type LoreEntry,
+} from "../../story/lore/book.ts";
+import { splitKeys } from "../../story/lore/keys.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { oneLine } from "../../story/text.ts";
+
+/** A box in a form. */
+export interface Typed<T> extends Omit<Field, "value"> {
+  read(owner: T): string;
+  change(typed: string, owner: T): Partial<T>;
+}
+
+export const formOf = <T>(boxes: readonly Typed<T>[], owner: T): Field[] =>
+  boxes.map(({ read, change: _, ...field }) => {
+    const value = read(owner);
+    return value.length > INPUT_LIMIT
+      ? { ...field, hint: "Too long to show. Leave this empty to keep it." }
+      : { ...field, value, kind: value.includes("\n") ? "text" : field.kind };
+  });
+
+/** Only a box that was changed is read, so that opening a form and saving it alters nothing. */
+export function filledIn<T extends object>(
+  boxes: readonly Typed<T>[],
+  owner: T,
+  texts: Readonly<Record<string, string>>,
+): T {
+  const changes = boxes.map(({ key, read, change }) => {
+    const typed = texts[key]?.trim() ?? "";
+    const shown = read(owner).length > INPUT_LIMIT ? "" : read(owner).trim();
+    return typed === shown ? {} : change(typed, owner);
+  });
+  return Object.assign({}, owner, ...changes);
+}
+
+type Range = readonly [min: number, max: number];
+const ANY: Range = [-1e9, 1e9];
+const DEPTHS: Range = [0, 100];
+
+function numeric<T>(
+  label: string,
+  hint: string,
+  [min, max]: Range,
+  read: (owner: T) => number | null,
+  change: (value: number | null) => Partial<T>,
+): Typed<T> {
+  return {
+    key: label,
+    kind: "line",
+    label,
+    hint,
+    max: 24,
+    read: (owner) => String(read(owner) ?? ""),
+    change(typed) {
+      if (!typed) return change(null);
+      const value = Number(/^([+-]?\d+) ?%?$/.exec(typed)?.[1]);
+      if (value >= min && value <= max) return change(value);
+      const range = [min, max].map((end) => end.toLocaleString("en")).join(" to ");
+      throw new Refusal(`${label}: must be a whole number from ${range}, or empty.`);
+    },
+  };
+}
+
+const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Typed<LoreEntry> => ({
+  key,
+  kind: "text",
+  label,
+  hint,
+  read: (entry) => entry[key].join("\n"),
+  // An imported key may hold a comma, and stays whole while its line does.
+  change: (typed, entry) => ({
+    [key]: typed
+      .split("\n")
+      .flatMap((line) => (entry[key].includes(line) ? line : splitKeys(line))),
+  }),
+});
+
+export const ENTRY_FORMS = {
+  keys: [
+    {
+      key: "name",
+      kind: "line",
+      label: "Name",
+      hint: "For you and the Inspector. The model never sees it.",
+      max: 200,
+      read: ({ name }) => name,
+      change: (typed) => ({ name: oneLine(typed) }),
+    },
+    keyList(
+      "keys",
+      "Keys",
+      "Any of them fires it. Part them with commas or lines. /text/i is a pattern.",
+    ),
+    keyList("secondaryKeys", "Secondary keys", "A further condition, once a key is found."),
+  ],
+  numbers: [
+    numeric(
+      "Order",
+      "Lower prints earlier.",
+      ANY,
+      (it) => it.order,
+      (order) => ({ order: order ?? 100 }),
+    ),
+    numeric(
+      "Priority",
+      "Over budget, lower is dropped first. Empty: its order.",
+      ANY,
+      (it) => it.priority,
+      (priority) => ({ priority }),
+    ),
+    numeric(
+      "Probability",
+      "The chance in 100 that it fires when it could.",
+      [0, 100],
+      chanceOf,
+      (chance) => ({ probability: chance ?? 100, useProbability: true }),
+    ),
+    numeric(
+      "Scan depth",
+      "How many messages to search. Empty: the book's.",
+      DEPTHS,
+      (it) => it.scanDepth,
+      (scanDepth) => ({ scanDepth }),
+    ),
+  ],
+} satisfies Record<string, Typed<LoreEntry>[]>;
+
+export const BOOK_FORM: Typed<Book>[] = [
+  {
+    key: "name",
+    kind: "line",
+    label: "Name",
+    max: BOOK_NAME_LIMIT,
+    required: true,
+    read: ({ name }) => name,
+    change: (name) => ({ name }),
+  },
+  {
+    key: "description",
+    kind: "text",
+    label: "Description",
+    hint: "For people only.",
+    read: ({ description }) => description,
+    change: (description) => ({ description }),
+  },
+  numeric(
+    "Scan depth",
+    `How many messages to search for keys. Empty: ${DEFAULTS.scanDepth}.`,
+    DEPTHS,
+    (it) => it.scanDepth,
+    (scanDepth) => ({ scanDepth }),
+  ),
+  numeric(
+    "Token budget",
+    "The most that it adds to a prompt. Empty: up to a quarter of the context.",
+    [0, 1e9],
+    (it) => it.tokenBudget,
+    (tokenBudget) => ({ tokenBudget }),
+  ),
+  {
+    key: "recursive",
+    kind: "line",
+    label: "Recursion",
+    hint: "Whether entries can fire others: on or off.",
+    max: 5,
+    read: ({ recursive }) => ((recursive ?? DEFAULTS.recursive) ? "on" : "off"),
+    change(typed) {
+      if (/^(on|yes|true|)$/i.test(typed)) return { recursive: true };
+      if (/^(off|no|false)$/i.test(typed)) return { recursive: false };
+      throw new Refusal("Recursion: must be on or off.");
+    },
+  },
+];
+
+/** A setting that is picked in a select. An option is its name and the change that it makes. */
+interface Choice {
+  label: string;
+  options: [name: string, change: Partial<LoreEntry>][];
+}
+
+const CHOICES: Choice[] = [
+  {
+    label: "Fires",
+    options: [
+      ["On a key", { enabled: true, constant: false }],
+      ["Always", { enabled: true, constant: true }],
+      ["Never", { enabled: false }],
+    ],
+  },
+  {
+    label: "Secondary keys",
+    options: [
+      ["Any is present", { selective: true, logic: "any" }],
+      ["All are present", { selective: true, logic: "all" }],
+      ["None is present", { selective: true, logic: "none" }],
+      ["Not all are present", { selective: true, logic: "not_all" }],
+      ["Ignored", { selective: false }],
+    ],
+  },
+  {
+    label: "Case",
+    options: [
+      ["Any", { caseSensitive: false }],
+      ["Exact", { caseSensitive: true }],
+    ],
+  },
+  {
+    label: "Match",
+    options: [
+      ["Whole words", { wholeWords: true }],
+      ["Inside words too", { wholeWords: false }],
+    ],
+  },
+  {
+    label: "Fired by other entries",
+    options: [
+      ["Yes", { excludeRecursion: false }],
+      ["No", { excludeRecursion: true }],
+    ],
+  },
+  {
+    label: "Fires other entries",
+    options: [
+      ["Yes", { preventRecursion: false }],
+      ["No", { preventRecursion: true }],
+    ],
+  },
+];
+
+/** Every option of every choice, and whether it holds for the entry. */
+export function optionsFor(entry: LoreEntry) {
+  const { caseSensitive, wholeWords } = entry;
+  const now: Record<string, unknown> = {
+    ...entry,
+    caseSensitive: caseSensitive ?? DEFAULTS.caseSensitive,
+    wholeWords: wholeWords ?? DEFAULTS.wholeWords,
+  };
+  return CHOICES.flatMap(({ label, options }) =>
+    options.map(([name, change]) => ({
+      label,
+      name,
+      value: `${label}: ${name}`,
+      change,
+      holds: Object.entries(change).every(([key, value]) => now[key] === value),
+    })),
+  );
+}

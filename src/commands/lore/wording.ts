@@ -1,0 +1,49 @@
+import { block, literal } from "../../bot/markdown.ts";
+import { actsIn } from "../../scenes/lore.ts";
+import { type Book, DEFAULTS, type Listing, type LoreEntry } from "../../story/lore/book.ts";
+import { inSlices } from "../../story/lore/effort.ts";
+import { unusablePatterns } from "../../story/lore/patterns.ts";
+import { quoted } from "../../story/refusal.ts";
+import { clip, counted } from "../../story/text.ts";
+import type { Context } from "../kit/call.ts";
+import { bullets } from "../kit/report.ts";
+
+const LISTED = 10;
+
+export const entryCount = (count: number): string => counted(count, "entry", "entries");
+
+export const settingsLine = ({ scanDepth, tokenBudget, recursive }: Book): string =>
+  [
+    `Scans ${counted(scanDepth ?? DEFAULTS.scanDepth, "message")}`,
+    tokenBudget ? `a budget of ${counted(tokenBudget, "token")}` : "no budget of its own",
+    `recursion ${(recursive ?? DEFAULTS.recursive) ? "on" : "off"}`,
+  ].join(" · ");
+
+/** What fires an entry, as plain text. */
+export function triggerOf({ enabled, constant, keys }: LoreEntry): string {
+  if (!enabled) return "switched off";
+  return constant
+    ? "always on"
+    : clip(keys.slice(0, 20).join(", "), 100) || "no keys, so it never fires";
+}
+
+export const attachAdvice = ({ scene }: Context, listing: Listing): string =>
+  listing.everywhere || (scene && actsIn(scene, listing))
+    ? ""
+    : "A lorebook acts in the scenes that it is attached to: use `/lore attach`.";
+
+/** The first few of a list, and how many more there are. */
+export function firstFew<T>(items: readonly T[], line: (item: T) => string, most = LISTED): string {
+  const more = items.length - most;
+  const lines = bullets(items.slice(0, most).map(line));
+  return more > 0 ? `${lines}\nAnd ${more.toLocaleString("en")} more.` : lines;
+}
+
+export async function patternsBlock(entries: readonly LoreEntry[]): Promise<string> {
+  const keys = entries.flatMap((entry) => entry.keys.concat(entry.secondaryKeys));
+  const problems = [...(await inSlices(unusablePatterns(keys)))];
+  return block(
+    "Patterns that will never match",
+    firstFew(problems, ([key, problem]) => `${quoted(key)}: ${literal(problem)}`),
+  );
+}

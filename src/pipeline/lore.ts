@@ -1,0 +1,92 @@
+import type { Member } from "../story/cast.ts";
+import { ownBudget } from "../story/lore/budget.ts";
+import type { BookInScene } from "../story/lore/catalogue.ts";
+import { inSlices } from "../story/lore/effort.ts";
+import { type Hit, scan } from "../story/lore/scan.ts";
+import { isReply, isRound, type Message } from "../story/message.ts";
+import type { Pass } from "./events.ts";
+import { estimateTokens } from "./prompt/budget.ts";
+import { beforeReplies } from "./prompt/excerpts.ts";
+import { Script } from "./prompt/script.ts";
+import { atTable, expand, namesFor, sheetOf, sheetsAreShared } from "./prompt/sheets.ts";
+import { paragraphs, section } from "./prompt/text.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { Entry } from "./work.ts";
+
+const CONTEXT_SHARE = 0.25;
+
+/** With the break between two entries. */
+const tokensOfEntry = (text: string) => estimateTokens(text) + 1;
+
+/** A share of the context, and never more than half of what the sheets leave for the story. */
+function budgetOf(snapshot: Snapshot, context: number): number {
+  const company = atTable(snapshot);
+  const own = sheetsAreShared(snapshot) ? [] : snapshot.cast;
+  const sheet = Math.max(0, ...own.map((member) => estimateTokens(sheetOf(member, company))));
+  const left = new Script({ ...snapshot, history: [] }, context).room("") - sheet;
+  return Math.max(0, Math.floor(Math.min(context * CONTEXT_SHARE, left / 2)));
+}
+
+function mostFrom(book: BookInScene, budget: number): number {
+  const limit = Math.min(budget, ownBudget(book));
+  let tokens = 0;
+  for (const { text } of book.catalogue.articles) {
+    tokens += tokensOfEntry(text);
+    if (tokens >= limit) return limit;
+  }
+  return tokens;
+}
+
+/** The most that hits can take. History leaves it free, so that a rich round forces no trim. */
+export function roomForLore(snapshot: Snapshot, context: number): number {
+  if (snapshot.books.length === 0) return 0;
+  const budget = budgetOf(snapshot, context);
+  return Math.min(
+    budget,
+    snapshot.books.reduce((sum, book) => sum + mostFrom(book, budget), 0),
+  );
+}
+
+/** With its speakers' names, as SillyTavern scans it. */
+function textOf(message: Message): string {
+  if (isReply(message)) return `${message.speaker.name}: ${message.text}`;
+  return isRound(message) ? message.lines.map((it) => `${it.name}: ${it.text}`).join("\n") : "";
+}
+
+/** Scans the story as it stood before the exchange's first reply, so every take finds the same. */
+export async function* recall(
+  snapshot: Snapshot,
+  { origin, turn }: Pick<Entry, "origin" | "turn">,
+  context: number,
+): Pass<Hit[]> {
+  const { books, recent, players, scene } = snapshot;
+  if (books.length === 0) return [];
+  const company = atTable(snapshot);
+  const { hits, record, skips } = await inSlices(
+    scan({
+      books,
+      messages: beforeReplies(recent, turn).map(textOf).filter(Boolean).reverse(),
+      secretive: !sheetsAreShared(snapshot),
+      users: players.map(({ name }) => name),
+      charOf: (owner) => namesFor(company, owner).char,
+      render(template, owner) {
+        const text = /\{\{|</.test(template) ? expand(template, company, owner) : template;
+        return { text, tokens: tokensOfEntry(text) };
+      },
+      budget: budgetOf(snapshot, context),
+      seed: `${scene.seed}/lore/${origin}`,
+    }),
+  );
+  for (const skip of skips) yield { type: "skipped", skip };
+  yield { type: "recalled", lore: record };
+  return hits;
+}
+
+/** What `reader` may know. The Director, who is nobody, gets no character's private lore. */
+export function loreSection(hits: readonly Hit[], reader?: Member): string {
+  const known = hits.filter(({ onlyFor }) => onlyFor === undefined || onlyFor === reader?.id);
+  return section(
+    "Lore: true in this story, to be used only where it fits",
+    paragraphs(...known.map(({ text }) => text)),
+  );
+}
