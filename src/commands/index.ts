@@ -6,6 +6,7 @@ import { helpFeature } from "./help.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import { trialFeature } from "./inspector/trial.ts";
 import type { Feature } from "./kit/declare.ts";
+import { loreFeature } from "./lore/index.ts";
 import { personaFeature } from "./persona.ts";
 import { phrasesFeature } from "./phrases.ts";
 import { replyFeature } from "./reply/index.ts";
@@ -21,6 +22,7 @@ const described = [
   inspectorFeature,
   stateFeature,
   characterFeature,
+  loreFeature,
   fragmentFeature,
   trialFeature,
   serverFeature,

@@ -1,5 +1,6 @@
 import type { ChatRequest } from "../models/chat.ts";
 import type { Direction, Edit, Exchange, Skip, Step } from "../story/exchange.ts";
+import type { LoreRecord } from "../story/lore/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { Hearing } from "../story/rulings.ts";
 import type { Change } from "../story/state/state.ts";
@@ -17,6 +18,7 @@ export type ExchangeEvent =
   | { type: "skipped"; skip: Skip }
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
+  | { type: "recalled"; lore: LoreRecord }
   | { type: "heard"; hearing: Hearing }
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
@@ -55,6 +57,8 @@ export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {
       const known = exchange.skips.some((skip) => skip.subject === subject && skip.text === text);
       return known ? exchange : { ...exchange, skips: [...exchange.skips, event.skip] };
     }
+    case "recalled":
+      return { ...exchange, lore: event.lore };
     case "heard":
       return { ...exchange, hearing: event.hearing };
     case "directed":

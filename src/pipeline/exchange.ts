@@ -6,6 +6,7 @@ import { hear } from "./decisions/hear.ts";
 import { direct } from "./director/direct.ts";
 import { settledCasting } from "./director/plan.ts";
 import type { Pass } from "./events.ts";
+import { recall } from "./lore.ts";
 import { Script } from "./prompt/script.ts";
 import { reply } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
@@ -30,11 +31,12 @@ function stillStanding(
 /** The one pipeline. The caller saves each reply before it asks for the next event. */
 export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Ports): Pass<void> {
   const script = new Script(snapshot, ports.models.context);
-  const work: Work = { ...ports, snapshot, entry, script };
   const { signal } = ports;
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
   const nobody = settledCasting(snapshot, entry.occasion)?.plan.length === 0;
+  const lore = nobody ? [] : yield* recall(snapshot, entry, ports.models.context);
+  const work: Work = { ...ports, snapshot, entry, script, lore };
   const hearing = entry.hearing ?? (nobody ? NO_HEARING : yield* hear(work));
   if (signal.aborted) return;
   yield { type: "heard", hearing };

@@ -5,6 +5,7 @@ import type { Clock } from "../story/clock.ts";
 import type { Skip } from "../story/exchange.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import type { Ledger } from "../story/fragments/ledger.ts";
+import type { BookInScene } from "../story/lore/catalogue.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
@@ -26,7 +27,9 @@ export interface Snapshot {
   recent: readonly Message[];
   /** All that are defined, on or off, in run order. */
   fragments: readonly InScene[];
-  /** Cards' fragments that cannot act, and why. */
+  /** The attached lorebooks, then the cast's own. */
+  books: readonly BookInScene[];
+  /** Cards' fragments and lorebooks that cannot act, and why. */
   unusable: readonly Skip[];
   state: State;
   ledger: Ledger;

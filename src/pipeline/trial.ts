@@ -31,7 +31,13 @@ function workOn(snapshot: Snapshot, ports: Ports): Work {
   const fresh = { note: "", hearing: null, precedents: [], direction: null, awaitsUpdate: false };
   // No exchange has such an origin, so that each trial rolls anew.
   const entry = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
-  return { ...ports, snapshot, entry, script: new Script(snapshot, ports.models.context) };
+  return {
+    ...ports,
+    snapshot,
+    entry,
+    lore: [],
+    script: new Script(snapshot, ports.models.context),
+  };
 }
 
 /** Puts the last reply on the Editor's desk, as if it had just been written. */

@@ -3,6 +3,7 @@ import type { Exchange, Problem, Step } from "../story/exchange.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import { restLeft } from "../story/fragments/ledger.ts";
+import type { Hit } from "../story/lore/scan.ts";
 import type { Hearing } from "../story/rulings.ts";
 import { counted } from "../story/text.ts";
 import { type Pass, type Sent, skipped } from "./events.ts";
@@ -25,6 +26,8 @@ export interface Work extends Ports {
   snapshot: Snapshot;
   entry: Entry;
   script: Script;
+  /** The lorebook entries that fired, in the order that they print. */
+  lore: readonly Hit[];
 }
 
 export const STOPPED: Problem = { code: "stopped", text: "It was stopped." };

@@ -14,6 +14,7 @@ async function found(store: Store, id: string): Promise<Server> {
     gmRoleId: null,
     settings: serverSettingsSchema.parse({}),
     characters: starters.map((starter) => ({ id: starter.id, name: starter.card.name })),
+    lorebooks: [],
     sceneIds: [],
     playerIds: [],
   };

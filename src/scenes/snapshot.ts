@@ -10,6 +10,7 @@ import { authorsOf, type Player, recentLines } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
+import { booksIn } from "./lore.ts";
 import { personaOf } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
 import { serverOf } from "./servers.ts";
@@ -85,6 +86,7 @@ export async function takeSnapshot(
     }),
   );
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
+  const { books, unreadable } = await booksIn(store, server, scene, cast);
   return {
     scene,
     server: server.settings,
@@ -93,7 +95,8 @@ export async function takeSnapshot(
     history,
     recent: await recentOf(tree, leaf),
     fragments: defined,
-    unusable: unusableIn(cast, shadowed),
+    books,
+    unusable: [...unusableIn(cast, shadowed), ...unreadable],
     summary: (await summaryOn(tree, leaf))?.summary ?? "",
     state: await tree.stateAt(leaf, midExchange),
     ledger: await ledgerAt(tree, leaf, midExchange),

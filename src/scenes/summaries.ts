@@ -1,4 +1,5 @@
 import { roomForEditing } from "../pipeline/editor/room.ts";
+import { roomForLore } from "../pipeline/lore.ts";
 import { estimateTokens, replyTokens, tokensOf } from "../pipeline/prompt/budget.ts";
 import { Script } from "../pipeline/prompt/script.ts";
 import { sheetsAreShared } from "../pipeline/prompt/sheets.ts";
@@ -21,7 +22,7 @@ import { summaryOn, takeSnapshot } from "./snapshot.ts";
 const FULL = 0.8;
 const KEPT = 0.3;
 
-/** What a task takes besides sheets and state. */
+/** What a task takes besides sheets, state and lore. */
 const TASK_TOKENS = 500;
 
 /** When summaries have failed for long, this many contexts' worth is still caught up on. */
@@ -50,7 +51,7 @@ function roomIn(snapshot: Snapshot, context: number): number {
   const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
   const state = size(read.map(({ id }) => valueIn(snapshot.state, id)));
   const tail = TASK_TOKENS + task + state + size(players.map(({ description }) => description));
-  const spare = replyTokens(context) / 2 + roomForEditing(snapshot, context);
+  const spare = replyTokens(context) / 2 + roomForEditing(snapshot, context) + roomForLore(snapshot, context);
   return new Script(snapshot, context).room("") - tail - spare;
 }
 

@@ -67,6 +67,7 @@ async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
     },
     server: (await serverOf(backstage.store, serverId)).settings,
     ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
+    books: [],
     fragments: [fragment],
     ledger: BLANK_LEDGER,
   };

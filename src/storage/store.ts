@@ -3,6 +3,7 @@ import { z } from "zod";
 import { cardSchema } from "../story/card.ts";
 import { exchangeSchema } from "../story/exchange.ts";
 import { fragmentSchema } from "../story/fragments/fragment.ts";
+import { bookSchema } from "../story/lore/book.ts";
 import { messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { type Scene, sceneSchema } from "../story/scene.ts";
@@ -30,6 +31,8 @@ export function createStore(keyv: Keyv) {
     fragments: records.collection("fragments", z.array(fragmentSchema).readonly()),
     /** By server and character. */
     cards: records.collection("card", cardSchema),
+    /** By server and book. */
+    lorebooks: records.collection("lorebook", bookSchema),
     /** By server and member. */
     personas: records.collection("personas", personasSchema),
     /** By channel: the id of the last scene opened there. */

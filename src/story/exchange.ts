@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { noteSchema } from "./fragments/fragment.ts";
+import { loreRecordSchema } from "./lore/record.ts";
 import { hearingSchema } from "./rulings.ts";
 import { changeSchema } from "./state/state.ts";
 
@@ -96,6 +97,8 @@ export const exchangeSchema = z.object({
   hearing: hearingSchema.nullable(),
   /** Null until the speakers are chosen. */
   direction: directionSchema.nullable(),
+  /** Absent where no lorebook acted. */
+  lore: loreRecordSchema.optional(),
   /** The messages that it saved. */
   replies: z.array(z.number()),
   steps: z.array(stepSchema),

@@ -47,6 +47,8 @@ export const sceneSchema = z.object({
   cast: z.array(roleSchema),
   /** By key: the fragments that the owner has switched on or off for this scene. */
   fragments: z.record(z.string(), z.boolean()),
+  /** The ids of the server's lorebooks that are attached to it. */
+  lorebooks: z.array(z.string()).default([]),
   /** The owner's private note for the next exchange, or empty. */
   note: z.string(),
   /** Whether the owner wants the Inspector after each exchange. */
@@ -89,6 +91,7 @@ export function newScene(particulars: Pick<Scene, Particulars>): Scene {
     status: "playing",
     settings: sceneSettingsSchema.parse({}),
     fragments: {},
+    lorebooks: [],
     note: "",
     following: false,
     head: ROOT,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listingSchema } from "./lore/book.ts";
 
 export const serverSettingsSchema = z.object({
   agent: z.boolean().default(true),
@@ -19,6 +20,7 @@ export const serverSchema = z.object({
   settings: serverSettingsSchema,
   /** Names are repeated here so that listing and finding need not load any card. */
   characters: z.array(z.object({ id: z.string(), name: z.string() })),
+  lorebooks: z.array(listingSchema).default([]),
   sceneIds: z.array(z.string()),
   /** Everyone who has a persona record. */
   playerIds: z.array(z.string()),

@@ -22,6 +22,7 @@ import {
   whole,
 } from "./blocks.ts";
 import { decisionsBlock, hearingBlocks } from "./decisions.ts";
+import { loreBlock, loreBlocks } from "./lore.ts";
 import { tabs } from "./tabs.ts";
 
 const NO_EXCHANGE =
@@ -66,6 +67,7 @@ export const mainScreen: Screen = screen({
     const details = [
       { value: "all", label: "Everything in full" },
       ...(exchange.hearing?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
+      ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
       ...exchange.steps.map((step, i) => ({
         value: String(i),
         label: `${i + 1}. ${step.name}`,
@@ -77,6 +79,7 @@ export const mainScreen: Screen = screen({
       blocks: [
         statusLine(scene, exchange),
         decisionsBlock(exchange),
+        loreBlock(exchange),
         speakersBlock(exchange, glimpse),
         directionBlock(exchange, glimpse),
         stateBlock(exchange, await changesOf(store, scene, exchange), glimpse),
@@ -119,6 +122,16 @@ const decisionsScreen = screen({
   }),
 });
 
+const loreScreen = screen({
+  name: "inspect-lore",
+  access: "owner",
+  layout: async (call, [sceneId = "", id = ""]) => ({
+    title: `Lore of exchange ${id}`,
+    blocks: loreBlocks(await recordOf(call, call.scene, id)),
+    rows: buttons(mainScreen.link("Back", [sceneId, id])),
+  }),
+});
+
 const stepScreen: Screen = screen({
   name: "inspect-step",
   access: "owner",
@@ -149,6 +162,7 @@ const lookCloser = action({
   run(call, { args, picked }) {
     if (picked === "all") return fullScreen.open(call, args);
     if (picked === "decisions") return decisionsScreen.open(call, args);
+    if (picked === "lore") return loreScreen.open(call, args);
     return stepScreen.open(call, [...args, picked]);
   },
 });
@@ -186,6 +200,7 @@ export const inspectorActions = [
   mainScreen,
   fullScreen,
   decisionsScreen,
+  loreScreen,
   stepScreen,
   lookCloser,
   sendPrompt,

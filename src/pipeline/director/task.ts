@@ -1,3 +1,4 @@
+import { loreSection } from "../lore.ts";
 import { playersSection } from "../prompt/players.ts";
 import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/block.ts";
@@ -7,7 +8,7 @@ import { DIRECT_SCENE } from "./tool.ts";
 
 /** What the Director knows beyond the story. `earlier` is what it has answered in other calls. */
 export function directorBrief(
-  { snapshot, entry }: Work,
+  { snapshot, entry, lore }: Work,
   decisions: string,
   earlier: Arguments,
 ): string {
@@ -17,6 +18,7 @@ export function directorBrief(
   return paragraphs(
     decisions,
     playersSection(snapshot),
+    loreSection(lore),
     stateSection(snapshot, snapshot.state, "director"),
     section("The game master's note, to be followed", inert(paragraphs(note, steer))),
     section("Already decided", inert(decided.join("\n"))),

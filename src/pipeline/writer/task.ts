@@ -3,6 +3,7 @@ import type { Direction } from "../../story/exchange.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
 import { decisionsSection } from "../decisions/guidance.ts";
+import { loreSection } from "../lore.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
@@ -29,7 +30,7 @@ function rewriting({ occasion }: Work["entry"]): string {
 }
 
 export function writerTask(
-  { snapshot, entry }: Work,
+  { snapshot, entry, lore }: Work,
   { hearing, direction, state, member, cue }: Part,
 ): string {
   const { name, card } = member;
@@ -42,6 +43,7 @@ export function writerTask(
     playersSection(snapshot),
     section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
     section(`How to play ${name}`, ownRules),
+    loreSection(lore, member),
     stateSection(snapshot, state, "writer", direction.shifts),
     section("Mood", paragraphs(...moods)),
     ...direction.fields.map(({ heading, text }) => section(heading, inert(text))),
