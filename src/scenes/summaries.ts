@@ -51,7 +51,8 @@ function roomIn(snapshot: Snapshot, context: number): number {
   const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
   const state = size(read.map(({ id }) => valueIn(snapshot.state, id)));
   const tail = TASK_TOKENS + task + state + size(players.map(({ description }) => description));
-  const spare = replyTokens(context) / 2 + roomForEditing(snapshot, context) + roomForLore(snapshot, context);
+  const spare =
+    replyTokens(context) / 2 + roomForEditing(snapshot, context) + roomForLore(snapshot, context);
   return new Script(snapshot, context).room("") - tail - spare;
 }
 
