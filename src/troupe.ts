@@ -2,6 +2,8 @@ import { Routes } from "discord.js";
 import type { Logger } from "pino";
 import { createClient, logIn, turnedAway } from "./bot/client.ts";
 import { listen } from "./bot/gateway.ts";
+import { imageLoader } from "./bot/images.ts";
+import { pluralKit } from "./bot/pluralkit.ts";
 import { DiscordStage } from "./bot/stage/stage.ts";
 import { Venues } from "./bot/stage/venue.ts";
 import { downloader } from "./bot/uploads.ts";
@@ -13,6 +15,7 @@ import { createChatModel } from "./models/chat-client.ts";
 import { createJudge } from "./models/judge-client.ts";
 import { Followers } from "./scenes/followers.ts";
 import { openPlayhouse } from "./scenes/playhouse.ts";
+import { Proxies } from "./scenes/proxies.ts";
 import { Tasks } from "./scenes/tasks.ts";
 import { openDatabase } from "./storage/database.ts";
 import { createStore } from "./storage/store.ts";
@@ -47,16 +50,18 @@ export async function startTroupe(
   const venues = new Venues(client);
   const stage = new DiscordStage(services, venues);
   const closing = new AbortController();
-  const followers = new Followers();
+  const download = downloader(config.discord.apiUrl);
   const house = openPlayhouse({
     ...services,
     stage,
     models,
     dice,
-    followers,
+    followers: new Followers(),
+    proxies: new Proxies(pluralKit(config.pluralKitUrl, clock, closing.signal)),
+    loadImage: imageLoader(download),
     closing: closing.signal,
   });
-  const dispatcher = new Dispatcher(house, downloader(config.discord.apiUrl), features);
+  const dispatcher = new Dispatcher(house, download, features);
   listen(client, house, { venues, stage }, (interaction) => dispatcher.handle(interaction));
 
   const idle = () => services.tasks.idle();

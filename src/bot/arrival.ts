@@ -1,22 +1,69 @@
 import { type Message, MessageReferenceType, MessageType } from "discord.js";
 import type { Arrival } from "../scenes/arrivals.ts";
 
-/** Mentions as names and custom emoji as `:name:`, since ids mean nothing to a model. */
-const readable = (message: Message) => message.cleanContent;
+/** By application id, which is also the id of the bot's own user. */
+const PROXY_BOTS: Partial<Record<string, Arrival["proxy"]>> = {
+  "466378653216014359": "pluralkit",
+  "431544605209788416": "tupperbox",
+};
 
-/** A message that a person wrote in a server. Bots, webhooks and Discord itself write none. */
+const PROXY_COMMAND = /^(pk[;!]|tul!)/i;
+const JUMP_LINK = /discord(?:app)?\.com\/channels\/\d+\/\d+\/(\d+)/;
+
+/** Webhooks cannot reply, so Tupperbox opens with a quote that links to the message. */
+const LEADING_QUOTE = /^(?:>.*\n)+(?:.*\]\(<?https:\/\/\S*discord(?:app)?\.com\/channels\/.*\n)?/;
+
+const IMAGE_TYPES = /^image\/(png|jpeg|webp|gif)\b/;
+
+export const isFromProxyBot = ({ applicationId, author }: Message): boolean =>
+  (applicationId ?? author.id) in PROXY_BOTS;
+
+/** Mentions as names, custom emoji as `:name:` and times as dates: ids mean nothing to a model. */
+function readable({ cleanContent }: Message): string {
+  return cleanContent.replace(/<t:(-?\d{1,11})(?::\w)?>/g, (_, seconds: string) =>
+    new Date(Number(seconds) * 1000).toUTCString(),
+  );
+}
+
+function attachmentsOf({ attachments, stickers }: Message): Arrival["attachments"] {
+  return [
+    ...attachments.map(({ name, url, contentType }) =>
+      IMAGE_TYPES.test(contentType ?? "") ? { name, imageUrl: url } : { name },
+    ),
+    ...stickers.map(({ name }) => ({ name: `${name} (sticker)` })),
+  ];
+}
+
+/** The words of a message, and the post that it replies to. */
+function wordsOf(message: Message, proxy: Arrival["proxy"]) {
+  const text = readable(message);
+  if (!proxy) {
+    const { reference } = message;
+    const forwarded = reference?.type === MessageReferenceType.Forward;
+    return { text, replyToPostId: forwarded ? undefined : reference?.messageId };
+  }
+  const quote = (proxy === "tupperbox" && LEADING_QUOTE.exec(text)?.[0]) || "";
+  const inQuote = JUMP_LINK.exec(quote)?.[1];
+  const inEmbed = JUMP_LINK.exec(message.embeds[0]?.description ?? "")?.[1];
+  return { text: inQuote ? text.slice(quote.length) : text, replyToPostId: inQuote ?? inEmbed };
+}
+
+/** What a person wrote in a server, or a proxy bot for them. Other bots and Discord write no story. */
 export function arrivalOf(message: Message, at: number): Arrival | undefined {
-  const written = message.type === MessageType.Default || message.type === MessageType.Reply;
-  if (!written || !message.inGuild() || message.author.bot || message.webhookId) return undefined;
-  const { reference } = message;
+  const { type, author, webhookId, applicationId } = message;
+  const proxy =
+    webhookId && applicationId !== webhookId ? PROXY_BOTS[applicationId ?? ""] : undefined;
+  const written = type === MessageType.Default || type === MessageType.Reply;
+  if (!written || !message.inGuild() || (!proxy && (author.bot || webhookId))) return undefined;
+  if (PROXY_COMMAND.test(message.content)) return undefined;
   return {
     channelId: message.channelId,
     postId: message.id,
-    authorId: message.author.id,
-    displayName: message.member?.displayName ?? message.author.displayName,
-    text: readable(message),
+    authorId: author.id,
+    displayName: proxy ? author.username : (message.member?.displayName ?? author.displayName),
+    ...wordsOf(message, proxy),
+    attachments: attachmentsOf(message),
     at,
-    replyToPostId:
-      reference?.type === MessageReferenceType.Forward ? undefined : reference?.messageId,
+    proxy,
   };
 }

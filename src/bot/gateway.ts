@@ -1,8 +1,8 @@
 import { type Client, Events, type Interaction } from "discord.js";
-import { noticeTyping, receive } from "../scenes/arrivals.ts";
+import { noticeProxyBot, noticeTyping, receive } from "../scenes/arrivals.ts";
 import { type Playhouse, wakeServer } from "../scenes/playhouse.ts";
-import { revise } from "../scenes/revisions.ts";
-import { arrivalOf } from "./arrival.ts";
+import { takeInDeletion, takeInEdit } from "../scenes/revisions.ts";
+import { arrivalOf, isFromProxyBot } from "./arrival.ts";
 import type { DiscordStage } from "./stage/stage.ts";
 import type { Venues } from "./stage/venue.ts";
 
@@ -16,19 +16,20 @@ export function listen(
   const { tasks, clock, log } = house;
   const wake = (serverId: string) => tasks.run("wake a server", () => wakeServer(house, serverId));
   const forget = (channelId: string, postId: string) =>
-    void tasks.run("take in a deletion", () =>
-      revise(house, { channelId, postId, text: "", at: 0 }),
-    );
+    void tasks.run("take in a deletion", () => takeInDeletion(house, channelId, postId));
 
   client.on(Events.MessageCreate, (message) => {
     venues.heard(message);
+    const { guildId } = message;
+    if (guildId && isFromProxyBot(message))
+      void tasks.run("note a proxy bot", () => noticeProxyBot(house, guildId));
     const arrival = arrivalOf(message, clock.now());
     if (arrival) void tasks.run("take in a message", () => receive(house, arrival));
   });
   client.on(Events.MessageUpdate, (_, message) => {
     // A link preview or a pin is an update too, but leaves the time of editing alone.
     const edit = message.editedTimestamp && arrivalOf(message, message.editedTimestamp);
-    if (edit) void tasks.run("take in an edit", () => revise(house, edit));
+    if (edit) void tasks.run("take in an edit", () => takeInEdit(house, edit));
   });
   client.on(Events.MessageDelete, ({ channelId, id }) => forget(channelId, id));
   client.on(Events.MessageBulkDelete, (messages, channel) => {

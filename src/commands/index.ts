@@ -13,9 +13,11 @@ import { replyFeature } from "./reply/index.ts";
 import { sceneFeature } from "./scene/index.ts";
 import { serverFeature } from "./server.ts";
 import { stateFeature } from "./state/index.ts";
+import { tableFeature } from "./table/index.ts";
 
 const described = [
   personaFeature,
+  tableFeature,
   sceneFeature,
   castFeature,
   replyFeature,

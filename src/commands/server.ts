@@ -17,6 +17,7 @@ const SWITCHES = {
   "length-guard": "Replies over the word limit are shortened. Needs the Agent",
   fixation: "A detail that narration keeps returning to is taken out. Needs the Agent",
   feedback: "Feedback fragments leave notes behind a button. Needs the Agent",
+  images: "Images that players attach go to the Writer, whose model must accept them",
 };
 
 const WORD_LIMIT = "The most words that the Length Guard lets through";
@@ -78,6 +79,7 @@ const set = command({
     "word-limit": optional(integer(WORD_LIMIT, 10, 2000)),
     fixation: optional(flag(SWITCHES.fixation)),
     feedback: optional(flag(SWITCHES.feedback)),
+    images: optional(flag(SWITCHES.images)),
   },
   run(call, { "length-guard": lengthGuard, "word-limit": wordLimit, ...rest }) {
     const wanted = given({ ...rest, lengthGuard, wordLimit });

@@ -19,6 +19,8 @@ export interface Config {
   judge: JudgeConfig | undefined;
   context: number;
   databaseUrl: string;
+  /** Undefined when look-ups are off. */
+  pluralKitUrl: string | undefined;
   logLevel: LogLevel;
 }
 
@@ -107,6 +109,13 @@ const schema = z.object({
     .overwrite((text) => text.replace(/\/v\d+$/, ""))
     .optional()
     .describe("A REST proxy to use in place of https://discord.com/api."),
+  PLURALKIT_API_URL: z
+    .union(
+      [z.literal("off"), webAddress("https://api.pluralkit.me/v2")],
+      "must be off, or an address such as https://api.pluralkit.me/v2.",
+    )
+    .prefault("https://api.pluralkit.me/v2")
+    .describe("Asked who sent a PluralKit post when that is unclear. off never asks."),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -176,6 +185,7 @@ export function readConfig(env: Environment): Config {
     judge: judgeFrom(values, agent ?? writer, writer),
     context: values.MODEL_CONTEXT,
     databaseUrl: values.DATABASE_URL,
+    pluralKitUrl: values.PLURALKIT_API_URL === "off" ? undefined : values.PLURALKIT_API_URL,
     logLevel: values.LOG_LEVEL,
   };
 }

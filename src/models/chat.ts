@@ -8,6 +8,8 @@ export interface Endpoint {
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
   content: string;
+  /** As data URLs. Only a user message may have them. */
+  images?: readonly string[] | undefined;
 }
 
 export interface Tool {

@@ -6,9 +6,14 @@ interface TextPart {
   text: string;
 }
 
+interface ImagePart {
+  type: "image_url";
+  image_url: { url: string };
+}
+
 export interface WireMessage {
   role: ChatMessage["role"];
-  content: string | TextPart[];
+  content: string | (TextPart | ImagePart)[];
 }
 
 /** Many chat templates refuse a history that opens with the assistant, as a greeting does. */
@@ -25,14 +30,14 @@ export function wireMessages(
 ): WireMessage[] {
   const shared = prefix.filter(hasText);
   const marked = marker ? markedPlaces(shared, marker) : [];
-  const turns: { role: ChatMessage["role"]; parts: TextPart[] }[] = [];
+  const turns: { role: ChatMessage["role"]; parts: TextPart[]; images: ImagePart[] }[] = [];
 
   for (const [place, message] of [...shared, ...tail.filter(hasText)].entries()) {
     const last = turns.at(-1);
     const opening = last === undefined || last.role === "system";
     const role = message.role === "system" && !opening ? "user" : message.role;
     if (opening && role === "assistant") {
-      turns.push({ role: "user", parts: [{ type: "text", text: OPENER }] });
+      turns.push({ role: "user", parts: [{ type: "text", text: OPENER }], images: [] });
     }
     const joins = last?.role === role;
     const part: TextPart = {
@@ -40,13 +45,18 @@ export function wireMessages(
       text: (joins ? "\n\n" : "") + wellFormed(message.content),
       ...(marked.includes(place) && marker?.fields),
     };
-    if (joins) last.parts.push(part);
-    else turns.push({ role, parts: [part] });
+    const images = (message.images ?? []).map(
+      (url): ImagePart => ({ type: "image_url", image_url: { url } }),
+    );
+    if (!joins) turns.push({ role, parts: [], images: [] });
+    turns.at(-1)?.parts.push(part);
+    turns.at(-1)?.images.push(...images);
   }
 
-  return turns.map(({ role, parts }) => ({
+  return turns.map(({ role, parts, images }) => ({
     role,
-    content: marker ? parts : parts.map(({ text }) => text).join(""),
+    content:
+      marker || images.length > 0 ? [...parts, ...images] : parts.map(({ text }) => text).join(""),
   }));
 }
 

@@ -11,10 +11,13 @@ import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import type { ServerSettings } from "../story/server.ts";
 import type { State } from "../story/state/state.ts";
+import type { Whisper } from "../story/whispers.ts";
 
 /** All that an exchange knows of its scene, fixed when it starts. */
 export interface Snapshot {
-  scene: Pick<Scene, "id" | "seed" | "title" | "premise" | "startedAt" | "settings">;
+  scene: Pick<Scene, "id" | "seed" | "title" | "premise" | "startedAt" | "settings" | "steering">;
+  /** Whether the scene's channel is. */
+  ageRestricted: boolean;
   server: ServerSettings;
   cast: readonly Member[];
   /** The active players. */
@@ -31,6 +34,7 @@ export interface Snapshot {
   books: readonly BookInScene[];
   /** Cards' fragments and lorebooks that cannot act, and why. */
   unusable: readonly Skip[];
+  whispers: readonly Whisper[];
   state: State;
   ledger: Ledger;
 }
@@ -50,5 +54,7 @@ export interface Ports {
   clock: Clock;
   /** Draws from 0 up to 1. */
   dice(): number;
+  /** An attached image as a data URL, if it can still be had. */
+  loadImage(url: string): Promise<string | undefined>;
   signal: AbortSignal;
 }

@@ -1,4 +1,4 @@
-import type { ChatRequest, Usage } from "../models/chat.ts";
+import { readWhole } from "../models/read-whole.ts";
 import type { Step } from "../story/exchange.ts";
 import { halves } from "../story/summaries.ts";
 import { tokensOf } from "./prompt/budget.ts";
@@ -19,18 +19,7 @@ const summaryTask = (snapshot: Snapshot, context: number) =>
     `Use names and the past tense, in the story's own language. Leave out what only a character sheet says. At most ${Math.min(600, Math.floor(context / 25))} words. Call no tool.`,
   );
 
-type Caller = Omit<Ports, "dice">;
-
-async function read(ports: Caller, agent: boolean, request: ChatRequest) {
-  const model = agent ? ports.models.agent : ports.models.writer;
-  const result: { text: string; cutShort: boolean; usage?: Usage } = { text: "", cutShort: false };
-  for await (const event of model.write(request, ports.signal)) {
-    if (event.type === "done")
-      Object.assign(result, { cutShort: event.cutShort, usage: event.usage });
-    else result.text = event.type === "text" ? result.text + event.text : "";
-  }
-  return { ...result, text: result.text.trim() };
-}
+type Caller = Pick<Ports, "models" | "clock" | "signal">;
 
 /** One call. A summary that is not whole is none: `text` is empty. */
 async function ask(snapshot: Snapshot, ports: Caller): Promise<{ text: string; step: Step }> {
@@ -44,7 +33,11 @@ async function ask(snapshot: Snapshot, ports: Caller): Promise<{ text: string; s
     const request = new Script(snapshot, models.context).request(
       summaryTask(snapshot, models.context),
     );
-    const { text, cutShort, usage } = await read(ports, snapshot.server.agent, request);
+    const { text, cutShort, usage } = await readWhole(
+      snapshot.server.agent ? models.agent : models.writer,
+      request,
+      signal,
+    );
     if (text && !cutShort) return result(text, { usage });
     const problem = text
       ? { code: "cut_short", text: "The model ran out of room before the summary's end." }

@@ -1,4 +1,5 @@
 import { Refusal } from "../story/refusal.ts";
+import { mayPlay } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
 
 /** Whoever is asking, with what they are on this server and in this channel. */
@@ -43,9 +44,16 @@ const ownerOnly = (_: Actor, scene: Scene) =>
 
 const sceneRules = {
   table: { who: "anyone in a scene", allows: () => true, refusal: () => "" },
+  player: {
+    who: "the scene's players",
+    allows: (actor, scene) => mayPlay(scene, actor.id),
+    refusal: (_, scene) =>
+      `You are watching this scene. To play, ask its owner, <@${scene.ownerId}>.`,
+  },
   controls: {
     who: "the owner, and players under `controls: players`",
-    allows: (actor, scene) => owns(actor, scene) || scene.settings.controls === "players",
+    allows: (actor, scene) =>
+      owns(actor, scene) || (scene.settings.controls === "players" && mayPlay(scene, actor.id)),
     refusal: ownerOnly,
   },
   owner: { who: "the scene's owner", allows: owns, refusal: ownerOnly },

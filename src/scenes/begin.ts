@@ -3,6 +3,7 @@ import type { Exchange, Occasion } from "../story/exchange.ts";
 import { type Line, ROOT } from "../story/message.ts";
 import { inPostedOrder } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
+import { clip, oneLine } from "../story/text.ts";
 import type { Backstage } from "./ports.ts";
 import { unfinishedAt } from "./precedents.ts";
 
@@ -24,12 +25,29 @@ export function newExchange(id: number, at: number, start: Start): Exchange {
   return { id, at, ...blank, ...start };
 }
 
+const QUOTE_LENGTH = 80;
+
+const quoting = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
+
 /** Left until the round closes, since the post replied to may have been a draft until then. */
 async function withAddressee(store: Store, scene: Scene, line: Line): Promise<Line> {
+  const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
+  if (beside) return { ...line, quote: quoting(beside.name, beside.text) };
   const place = line.replyToPostId ? await store.posts.get(line.replyToPostId) : undefined;
   if (place?.sceneId !== scene.id) return line;
   const message = await store.tree(scene.id).get(place.message);
-  return message.kind === "reply" ? { ...line, replyTo: message.speaker.id } : line;
+
+  if (message.kind === "reply") {
+    if (message.struck) return line;
+    return {
+      ...line,
+      replyTo: message.speaker.id,
+      quote: quoting(message.speaker.name, message.text),
+    };
+  }
+  const target =
+    message.kind === "round" && message.lines.find(({ postId }) => postId === line.replyToPostId);
+  return target ? { ...line, quote: quoting(target.name, target.text) } : line;
 }
 
 // These are steps of a `changeScene`: nothing counts until the scene they return is saved.
@@ -44,7 +62,13 @@ export async function closeRound({ store, clock }: Backstage, scene: Scene): Pro
   const closed = await tree.add(scene, scene.head, { kind: "round", lines }, clock.now());
   const place = { sceneId: scene.id, message: closed.head };
   await Promise.all(lines.map(({ postId }) => store.posts.set(postId, place)));
-  return { ...closed, arrivals: [], underway: null };
+  return {
+    ...closed,
+    arrivals: [],
+    called: false,
+    roster: { ...scene.roster, passed: [] },
+    underway: null,
+  };
 }
 
 export async function putUnderway(

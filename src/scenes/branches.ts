@@ -78,7 +78,10 @@ export async function switchTake(
     if (!take) throw new Refusal(`That reply has takes 1 to ${takes.length}.`);
     if (take.id === reply.id) return scene;
     let head = take.id;
-    for await (const { id } of tree.onward(scene, take.id)) head = id;
+    for await (const message of tree.onward(scene, take.id)) {
+      if (isReply(message) && message.struck) break;
+      head = message.id;
+    }
     return tree.moveHead(scene, head);
   });
   return result;
@@ -93,11 +96,21 @@ export async function editReply(house: Playhouse, aim: Aim, text: string) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
     if (text === visibleText(reply))
       throw new Refusal("The text is the same, so no take was added.");
-    const { speaker, exchange, turn, ledger } = reply;
+    const { speaker, exchange, turn, ledger, outcomes, narrated } = reply;
     const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
     lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
     lost.corrections = refused.length;
-    const take = { kind: "reply", speaker, exchange, turn, ledger, text, changes: kept } as const;
+    const take = {
+      kind: "reply",
+      speaker,
+      exchange,
+      turn,
+      ledger,
+      outcomes,
+      narrated,
+      text,
+      changes: kept,
+    } as const;
     return tree.add({ ...scene, underway: null }, reply.parent ?? ROOT, take, house.clock.now());
   });
   return lost;
@@ -107,7 +120,11 @@ export async function editReply(house: Playhouse, aim: Aim, text: string) {
 export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
   return change(house, sceneId, async (scene, tree) => {
     const [first] = await tree.tail(scene.head, (message) => !isLaterSpeaker(message));
-    if (!first || first.parent === null || (isReply(first) && first.exchange === null)) {
+    if (
+      !first ||
+      first.parent === null ||
+      (isReply(first) && first.exchange === null && !first.narrated)
+    ) {
       throw new Refusal("There is nothing to undo: this is where the story starts.");
     }
     const [before] = await tree.tail(first.parent, (message) => !isRound(message));
@@ -127,7 +144,10 @@ export function takeBack(house: Playhouse, sceneId: string, expected?: number): 
     }
     const popped = { ...scene, leftBehind: scene.leftBehind.slice(0, last) };
     // What was written since is left behind in its turn, so that it can be reached again.
-    const { leaving } = await tree.between(scene.head, head);
+    const { leaving, entering } = await tree.between(scene.head, head);
+    if (entering.some((it) => isReply(it) && it.struck)) {
+      throw new Refusal("That would bring back a reply that the X-card removed.");
+    }
     return tree.moveHead(leaving.length > 0 ? leavingBehind(popped) : popped, head);
   });
 }

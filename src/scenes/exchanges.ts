@@ -25,6 +25,8 @@ export class Exchanges {
   readonly #backstage: Backstage;
   readonly #whenDone: (sceneId: string) => Promise<void>;
   readonly #running = new Map<string, Running>();
+  /** Scenes in which nothing may start, because a change is waiting for a stop. */
+  readonly #interrupted = new Set<string>();
 
   constructor(backstage: Backstage, whenDone: (sceneId: string) => Promise<void>) {
     this.#backstage = backstage;
@@ -52,7 +54,12 @@ export class Exchanges {
     await this.#backstage.store.changeScene(
       sceneId,
       async (scene, tree) => {
-        if (this.#backstage.closing.aborted || this.isRunning(sceneId)) return scene;
+        if (
+          this.#backstage.closing.aborted ||
+          this.isRunning(sceneId) ||
+          this.#interrupted.has(sceneId)
+        )
+          return scene;
         const prepared = await prepare(scene, tree);
         started = prepared !== undefined;
         return prepared ?? scene;
@@ -101,6 +108,20 @@ export class Exchanges {
     running?.controller.abort();
     await running?.done;
     return running !== undefined;
+  }
+
+  /** Stops whatever is running, and changes the story before anything else can start. */
+  async interrupt(sceneId: string, change: Change<Scene>): Promise<void> {
+    this.#interrupted.add(sceneId);
+    try {
+      // One that was being started at this moment is running once its change is through.
+      await this.#backstage.store.changeScene(sceneId, (scene) => scene);
+      await this.stop(sceneId);
+      await this.#backstage.store.changeScene(sceneId, change);
+    } finally {
+      this.#interrupted.delete(sceneId);
+      await this.#whenDone(sceneId);
+    }
   }
 
   async #afterBookkeeping(sceneId: string): Promise<void> {

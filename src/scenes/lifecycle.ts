@@ -25,6 +25,13 @@ export function assertOpen(scene: Scene): void {
   }
 }
 
+export function assertPlaying(scene: Scene): void {
+  assertOpen(scene);
+  if (scene.status === "paused") {
+    throw new Refusal("The scene is paused. Its owner can go on with `/scene resume`.");
+  }
+}
+
 /** An exchange that is running finishes; nothing that players write from now on is story. */
 export function pauseScene({ store }: Playhouse, id: string): Promise<Scene> {
   return store.changeScene(id, (scene) => {

@@ -4,6 +4,7 @@ import { refusal } from "../pipeline/state/changes.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Exchange } from "../story/exchange.ts";
 import { type Message, type NewMessage, ROOT } from "../story/message.ts";
+import { publicOutcomes } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
@@ -47,7 +48,7 @@ export class Performance {
 
   /** Resolves with the reason, if the Writer failed. */
   async run(): Promise<string | undefined> {
-    const { store, stage, models, clock, dice } = this.#backstage;
+    const { store, stage } = this.#backstage;
     const { signal, interrupted } = this.#control;
     const scene = this.#scene;
     const { id, occasion } = this.#exchange;
@@ -80,7 +81,7 @@ export class Performance {
       awaitsUpdate: own !== undefined && !own.updated,
     };
     try {
-      for await (const event of runExchange(snapshot, entry, { models, clock, dice, signal })) {
+      for await (const event of runExchange(snapshot, entry, { ...this.#backstage, signal })) {
         if (interrupted()) break;
         await this.#handle(event);
       }
@@ -124,13 +125,20 @@ export class Performance {
         return stage.typing(scene);
       case "draft":
         if (scene.settings.stream === "live" && event.text) {
-          stage.draft(scene.id, { parent: this.#parent, speaker: event.speaker, text: event.text });
+          const { speaker, text } = event;
+          stage.draft(scene.id, {
+            parent: this.#parent,
+            speaker,
+            text,
+            outcomes: this.#outcomes() ?? [],
+          });
         }
         return;
       case "reply": {
         const changes = [...this.#carried.splice(0), ...event.reply.changes];
         if (event.reply.turn > 0) await this.#reportStranded();
-        await this.#add({ kind: "reply", ...event.reply, changes, exchange });
+        const outcomes = this.#outcomes();
+        await this.#add({ kind: "reply", ...event.reply, changes, exchange, outcomes });
         // Its buttons can be pressed before the stage has finished with it.
         if (event.reply.turn + 1 === this.#exchange.direction?.plan.length)
           this.#control.windDown();
@@ -162,6 +170,13 @@ export class Performance {
     for (const { change } of refused) if (isOwners(change)) await this.#handle(dropped(change));
   }
 
+  /** They go with the exchange's first reply. */
+  #outcomes(): string[] | undefined {
+    const { hearing, turn, from } = this.#exchange;
+    const outcomes = turn === 0 && this.#parent === from ? publicOutcomes(hearing) : [];
+    return outcomes.length > 0 ? outcomes : undefined;
+  }
+
   async #withParent(change: (scene: Scene, tree: Tree, parent: Message) => Promise<Scene>) {
     await this.#backstage.store.changeScene(this.#scene.id, async (now, tree) =>
       change(now, tree, await tree.get(this.#parent)),
@@ -174,7 +189,10 @@ export class Performance {
       // The owner's note is spent, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
       const note = seen && now.note === this.#exchange.note ? "" : now.note;
-      const noted = notingLabels({ ...now, note }, message.changes ?? []);
+      const noted = notingLabels(
+        { ...now, note, steering: steeringAfter(now, message) },
+        message.changes ?? [],
+      );
       return tree.add(noted, this.#parent, message, clock.now());
     });
     this.#parent = scene.head;
@@ -198,4 +216,12 @@ function dropped({ label, op, text }: Change): ExchangeEvent {
     text: `Your correction (${op}) had nothing to apply to in this take.`,
   };
   return refusal(label, text, problem);
+}
+
+/** An X-card steers a number of exchanges, each counted at its first reply. */
+function steeringAfter({ steering }: Scene, message: NewMessage): Scene["steering"] {
+  if (!steering || message.kind !== "reply" || message.turn > 0) return steering;
+  return steering.exchanges > 1
+    ? { ...steering, exchanges: steering.exchanges - 1, fresh: false }
+    : null;
 }

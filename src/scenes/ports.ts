@@ -5,6 +5,7 @@ import type { Clock } from "../story/clock.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Followers } from "./followers.ts";
+import type { Proxies } from "./proxies.ts";
 import type { Tasks } from "./tasks.ts";
 
 /** A reply that is still being written. */
@@ -13,6 +14,7 @@ export interface Draft {
   parent: number;
   speaker: Speaker;
   text: string;
+  outcomes: readonly string[];
 }
 
 /** Where the table watches the story. The store is the truth, and the stage catches up with it. */
@@ -21,6 +23,7 @@ export interface Stage {
   show(sceneId: string): Promise<void>;
   /** The same, once a draft has been saved or given up. It also ends the typing indicator. */
   dropDraft(sceneId: string): Promise<void>;
+  isAgeRestricted(scene: Scene): Promise<boolean>;
   /** Why nothing can be posted for this scene, if that is so. */
   obstacle(scene: Scene): Promise<string | undefined>;
   /** Shows the branch up to the draft, and the draft. Not every version will be seen. */
@@ -36,6 +39,8 @@ export interface Backstage {
   clock: Clock;
   /** Draws from 0 up to 1. */
   dice(): number;
+  loadImage(url: string): Promise<string | undefined>;
+  proxies: Proxies;
   tasks: Tasks;
   followers: Followers;
   /** Aborted when Troupe shuts down. */

@@ -15,7 +15,7 @@ import type { Scene } from "../story/scene.ts";
 import { beginExchange, putUnderway } from "./begin.ts";
 import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
 import { castOf } from "./cast.ts";
-import { assertOpen } from "./lifecycle.ts";
+import { assertPlaying } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
 import { takeOf, unfinishedAt } from "./precedents.ts";
 
@@ -27,10 +27,7 @@ function request(
   prepare: (scene: Scene, tree: Tree) => Scene | Promise<Scene>,
 ): Promise<void> {
   return exchanges.request(sceneId, (scene, tree) => {
-    assertOpen(scene);
-    if (scene.status === "paused") {
-      throw new Refusal("The scene is paused. Its owner can go on with `/scene resume`.");
-    }
+    assertPlaying(scene);
     return prepare(scene, tree);
   });
 }

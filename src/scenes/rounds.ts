@@ -1,25 +1,11 @@
+import { LRUCache } from "lru-cache";
 import type { Tree } from "../storage/tree.ts";
-import { isRound, type Line } from "../story/message.ts";
-import { ACTIVE_ROUNDS, authorsOf, recentLines } from "../story/players.ts";
-import { closingTime } from "../story/rounds.ts";
+import { closingTime, PROXY_MS } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { beginExchange, closeRound } from "./begin.ts";
 import type { Exchanges } from "./exchanges.ts";
+import { activeLines } from "./players.ts";
 import type { Backstage } from "./ports.ts";
-
-/** A long run of replies with no round between them ends the search for active players. */
-const SEARCH_LIMIT = 100;
-
-/** What the active players wrote in the last rounds and the open one. */
-export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
-  let rounds = 0;
-  let seen = 0;
-  const branch = await tree.tail(
-    scene.head,
-    (message) => (isRound(message) && ++rounds === ACTIVE_ROUNDS) || ++seen === SEARCH_LIMIT,
-  );
-  return [...recentLines(branch), ...scene.arrivals];
-}
 
 /** Closes each scene's open round when its time comes. */
 export class Rounds {
@@ -28,6 +14,8 @@ export class Rounds {
   readonly #timers = new Map<string, () => void>();
   /** By scene, then by member: when they were last seen typing. */
   readonly #typing = new Map<string, Map<string, number>>();
+  /** By scene: until when a proxy bot may yet replace a message. */
+  readonly #proxyUntil = new LRUCache<string, number>({ max: 10_000 });
 
   constructor(backstage: Backstage, exchanges: Exchanges) {
     this.#backstage = backstage;
@@ -47,8 +35,21 @@ export class Rounds {
     if (typists?.size === 0) this.#typing.delete(sceneId);
   }
 
+  /** Holds the round for a moment from `at`, on a server where a proxy bot has been seen. */
+  async awaitProxy({ id, serverId }: Scene, at: number): Promise<void> {
+    const server = await this.#backstage.store.servers.get(serverId);
+    if (server?.usesProxies)
+      this.#proxyUntil.set(id, Math.max(this.#proxyUntil.get(id) ?? 0, at + PROXY_MS));
+  }
+
   /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
   async review(sceneId: string): Promise<void> {
+    await this.#closeIfDue(sceneId);
+    // Who is awaited may have changed.
+    void this.#backstage.stage.show(sceneId);
+  }
+
+  async #closeIfDue(sceneId: string): Promise<void> {
     const { store, stage, clock } = this.#backstage;
     const due = async (scene: Scene, tree: Tree) => {
       if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
@@ -73,15 +74,13 @@ export class Rounds {
         ? closeRound(this.#backstage, scene)
         : scene,
     );
-    await stage.show(sceneId);
   }
 
   async #closingTime(scene: Scene, tree: Tree): Promise<number> {
     const typing = [...(this.#typing.get(scene.id)?.values() ?? [])];
-    return closingTime({
-      arrivals: scene.arrivals,
-      wait: scene.settings.wait,
-      activePlayers: authorsOf(await activeLines(scene, tree)).length,
+    return closingTime(scene, {
+      active: await activeLines(scene, tree),
+      proxyUntil: this.#proxyUntil.get(scene.id) ?? 0,
       typingAt: typing.length > 0 ? Math.max(...typing) : undefined,
     });
   }
@@ -90,7 +89,7 @@ export class Rounds {
     const { clock, tasks, closing } = this.#backstage;
     this.#timers.get(sceneId)?.();
     this.#timers.delete(sceneId);
-    if (ms <= 0 || closing.aborted) return;
+    if (ms <= 0 || !Number.isFinite(ms) || closing.aborted) return;
     const cancel = clock.after(ms, () => {
       this.#timers.delete(sceneId);
       void tasks.run("close a round", () => this.review(sceneId));

@@ -43,6 +43,7 @@ export function checkpoint(
   return exchanges.occupy(sceneId, async (scene) => {
     const fresh = {
       arrivals: [],
+      called: false,
       leftBehind: [],
       heldCorrections: [],
       underway: null,
@@ -57,6 +58,7 @@ export function checkpoint(
       lastMessage: scene.head,
     };
     await copyBranch(store, scene, copy.id);
+    await store.whispers.set(copy.id, (await store.whispers.get(scene.id)) ?? []);
     await store.scenes.set(copy.id, copy);
     await changeServer(store, scene.serverId, (it) => ({
       ...it,

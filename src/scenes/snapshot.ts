@@ -6,7 +6,8 @@ import type { Skip } from "../story/exchange.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import { BLANK_LEDGER, type Ledger, turnPage } from "../story/fragments/ledger.ts";
 import { type Message, ROOT } from "../story/message.ts";
-import { authorsOf, type Player, recentLines } from "../story/players.ts";
+import { type Player, playersOf, recentLines } from "../story/players.ts";
+import { isPresent } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
@@ -66,7 +67,7 @@ function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip
 
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
-  { store, models }: Backstage,
+  { store, stage, models }: Backstage,
   scene: Scene,
   leaf: number,
   midExchange = false,
@@ -77,13 +78,16 @@ export async function takeSnapshot(
     castOf(store, scene),
     historyOf(tree, leaf, models.context),
   ]);
+  const recent = await recentOf(tree, leaf);
   const players = await Promise.all(
-    authorsOf(recentLines(history)).map(async ({ id, name }): Promise<Player> => {
-      const persona = await personaOf(store, scene, id);
-      // The description belongs to a persona, which they may have changed since they last wrote.
-      const current = persona && name.startsWith(persona.name);
-      return { id, name, description: current ? persona.description : "" };
-    }),
+    playersOf(recentLines(recent))
+      .filter(({ id }) => isPresent(scene, id))
+      .map(async ({ id, name }): Promise<Player> => {
+        const persona = await personaOf(store, scene, id);
+        // The description belongs to a persona, which they may have changed since they last wrote.
+        const current = persona && name.startsWith(persona.name);
+        return { id, name, description: current ? persona.description : "" };
+      }),
   );
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
   const { books, unreadable } = await booksIn(store, server, scene, cast);
@@ -93,7 +97,9 @@ export async function takeSnapshot(
     cast,
     players,
     history,
-    recent: await recentOf(tree, leaf),
+    recent,
+    ageRestricted: await stage.isAgeRestricted(scene),
+    whispers: (await store.whispers.get(scene.id)) ?? [],
     fragments: defined,
     books,
     unusable: [...unusableIn(cast, shadowed), ...unreadable],

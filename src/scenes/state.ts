@@ -3,13 +3,16 @@ import type { Tree } from "../storage/tree.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../story/message.ts";
+import { playersOf } from "../story/players.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { type Correction, changeFor } from "../story/state/corrections.ts";
+import { fragmentIdOf, playerOf, slotsOf } from "../story/state/slots.ts";
 import { type Change, type Entry, entriesOf, isOwners, sift } from "../story/state/state.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { assertOpen } from "./lifecycle.ts";
+import { activeLines } from "./players.ts";
 import type { Playhouse } from "./playhouse.ts";
 import { newId } from "./servers.ts";
 
@@ -22,10 +25,27 @@ export interface Standing {
   entries: Entry[];
 }
 
+/** The state that the table may see. */
+export const isShared = ({ fragment }: Standing): boolean =>
+  fragment?.enabled === true && fragment.visibility === "table";
+
+/** Every slot of the scene's state fragments: for the active players, and any with saved state. */
+async function slotsAt(store: Store, scene: Scene) {
+  const fragments = ofType((await fragmentsIn(store, scene)).defined, "state");
+  const savedIds = scene.savedState.map(({ id }) => id);
+  const active = playersOf(await activeLines(scene, store.tree(scene.id))).map(({ name }) => name);
+  return fragments.flatMap((fragment) => {
+    const earlier = savedIds
+      .filter((id) => fragmentIdOf(id) === fragment.id)
+      .flatMap((id) => playerOf(id) ?? []);
+    return slotsOf(fragment, [...earlier, ...active], savedIds);
+  });
+}
+
 /** The state fragments that are on, and those that are off or gone but have state on any branch. */
 export async function standingsOf(store: Store, scene: Scene): Promise<Standing[]> {
   const state = await store.tree(scene.id).stateAt(scene.head);
-  const defined = ofType((await fragmentsIn(store, scene)).defined, "state");
+  const defined = await slotsAt(store, scene);
   const saved = (id: string) => scene.savedState.some((it) => it.id === id);
   return [
     ...defined
@@ -64,8 +84,7 @@ async function forgetDirected(
 export function correctState({ store, exchanges }: Playhouse, sceneId: string, wanted: Correction) {
   return exchanges.unlessRunning(sceneId, async (scene, tree) => {
     assertOpen(scene);
-    const defined = ofType((await fragmentsIn(store, scene)).defined, "state");
-    const fragment = defined.find(({ id }) => id === wanted.fragment);
+    const fragment = (await slotsAt(store, scene)).find(({ id }) => id === wanted.fragment);
     if (!fragment) {
       throw new Refusal(
         "That fragment is gone, so its state is read-only. `/state purge` deletes it.",
@@ -123,10 +142,14 @@ export function assertPurgeable({ fragment, label }: Standing): void {
 
 /** Removes a fragment's state from every branch. It stays listed until all is gone, to be run again. */
 export function purgeState({ store, exchanges }: Playhouse, sceneId: string, fragmentId: string) {
-  const others = <T extends { fragment: string }>(all: readonly T[]) =>
-    all.filter(({ fragment }) => fragment !== fragmentId);
-
   return exchanges.occupy(sceneId, async (start) => {
+    // A fragment that was kept for each player goes for all of them.
+    const gone = (await standingsOf(store, start))
+      .filter(({ id, fragment }) => !fragment && fragmentIdOf(id) === fragmentIdOf(fragmentId))
+      .map(({ id }) => id);
+    const others = <T extends { fragment: string }>(all: readonly T[]) =>
+      all.filter(({ fragment }) => !gone.includes(fragment));
+
     for (let id = ROOT; id <= start.lastMessage; id++) {
       await store.changeScene(sceneId, async (scene, tree) => {
         const message = await tree.find(id);
@@ -138,10 +161,10 @@ export function purgeState({ store, exchanges }: Playhouse, sceneId: string, fra
         return scene;
       });
     }
-    await forgetDirected(store, start, ({ fragment }) => fragment === fragmentId);
+    await forgetDirected(store, start, ({ fragment }) => gone.includes(fragment));
     return store.changeScene(sceneId, (scene) => ({
       ...scene,
-      savedState: scene.savedState.filter(({ id }) => id !== fragmentId),
+      savedState: scene.savedState.filter(({ id }) => !gone.includes(id)),
     }));
   });
 }

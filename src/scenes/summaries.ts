@@ -4,6 +4,7 @@ import { estimateTokens, replyTokens, tokensOf } from "../pipeline/prompt/budget
 import { Script } from "../pipeline/prompt/script.ts";
 import { sheetsAreShared } from "../pipeline/prompt/sheets.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
+import { slotsIn } from "../pipeline/state/request.ts";
 import { summarise } from "../pipeline/summary.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Step } from "../story/exchange.ts";
@@ -49,7 +50,9 @@ function roomIn(snapshot: Snapshot, context: number): number {
   // The Writer reads a card and the Agent reads descriptions, never both in one call.
   const task = Math.max(...cards, size(on.map(({ description }) => description)));
   const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
-  const state = size(read.map(({ id }) => valueIn(snapshot.state, id)));
+  const state = size(
+    read.flatMap((it) => slotsIn(snapshot, it)).map(({ id }) => valueIn(snapshot.state, id)),
+  );
   const tail = TASK_TOKENS + task + state + size(players.map(({ description }) => description));
   const spare =
     replyTokens(context) / 2 + roomForEditing(snapshot, context) + roomForLore(snapshot, context);

@@ -24,7 +24,7 @@ export function withPrompt(
     span: [from, leaf],
     digest: digest(history),
     opening: openings.length - 1,
-    tail: [...request.tail],
+    tail: request.tail.map(({ role, content }) => ({ role, content })),
   };
   return { openings, prompts: [...trace.prompts, prompt] };
 }

@@ -2,7 +2,7 @@ import { recorded } from "../pipeline/events.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
 import { tryFragment, worksOnReplies } from "../pipeline/trial.ts";
 import { cardSchema } from "../story/card.ts";
-import { type Member, speakerOf } from "../story/cast.ts";
+import { type Member, NARRATOR, speakerOf } from "../story/cast.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
 import {
@@ -27,8 +27,7 @@ import { takeSnapshot } from "./snapshot.ts";
 const TIME_LIMIT_MS = 10 * 60_000;
 
 const STAND_IN: Member = {
-  id: "narrator",
-  name: "Narrator",
+  ...NARRATOR,
   card: cardSchema.parse({ name: "Narrator" }),
   muted: false,
   sheet: "Tells the story.",
@@ -64,7 +63,10 @@ async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
       premise: "",
       startedAt: backstage.clock.now(),
       settings,
+      steering: null,
     },
+    ageRestricted: false,
+    whispers: [],
     server: (await serverOf(backstage.store, serverId)).settings,
     ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
     books: [],

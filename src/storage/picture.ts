@@ -34,6 +34,8 @@ export const pictureSchema = z.object({
   sending: z.object({ content: z.string(), look: lookSchema }).nullable(),
   /** The notice that offers Retry. */
   notice: z.object({ postId: z.string(), exchange: z.number() }).nullable(),
+  /** The status line, the board and the like, by name. */
+  signs: z.record(z.string(), z.object({ postId: z.string(), text: z.string() })),
   /** Rounds that have left the branch since the last one joined it, and the notice that says so. */
   offBranch: z.array(z.number()),
   aside: z.object({ postId: z.string(), text: z.string() }).nullable(),

@@ -9,6 +9,7 @@ import { personasSchema } from "../story/players.ts";
 import { type Scene, sceneSchema } from "../story/scene.ts";
 import { serverSchema } from "../story/server.ts";
 import { traceSchema } from "../story/trace.ts";
+import { whisperSchema } from "../story/whispers.ts";
 import { panelSchema, pictureSchema } from "./picture.ts";
 import { KeyedQueue } from "./queue.ts";
 import { Records } from "./records.ts";
@@ -41,6 +42,7 @@ export function createStore(keyv: Keyv) {
     posts: records.collection("post", postSchema),
     /** By scene. */
     scenes,
+    whispers: records.collection("whispers", z.array(whisperSchema)),
     pictures: records.collection("picture", pictureSchema),
     /** By scene and number. */
     exchanges: records.collection("exchange", exchangeSchema),

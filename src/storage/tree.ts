@@ -67,7 +67,9 @@ export class Tree {
 
   /** A reply and the other versions of it, oldest first. */
   async takesOf(scene: Scene, reply: Reply): Promise<Reply[]> {
-    return (await this.childrenOf(scene, await this.get(reply.parent ?? ROOT))).filter(isReply);
+    return (await this.childrenOf(scene, await this.get(reply.parent ?? ROOT)))
+      .filter(isReply)
+      .filter(({ struck }) => !struck);
   }
 
   /** Yields a message, and then whatever the story last went on with, to its end. */

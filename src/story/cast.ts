@@ -12,6 +12,8 @@ export interface Member {
   sheet: string;
 }
 
+export const NARRATOR: Speaker = { id: "narrator", name: "Narrator", avatarUrl: "" };
+
 export const namesOf = ({ card }: Member): string[] => [card.name, card.nickname].filter(Boolean);
 
 export const speakerOf = ({ id, name, card }: Member): Speaker => ({
@@ -35,7 +37,8 @@ export function nextInRotation(
   branch: readonly Message[],
   cast: readonly Member[],
 ): Member | undefined {
-  const last = branch.findLast(isReply)?.speaker.id;
+  const last = branch.filter(isReply).findLast(({ speaker }) => speaker.id !== NARRATOR.id)
+    ?.speaker.id;
   const next = cast.findIndex(({ id }) => id === last) + 1;
   return [...cast.slice(next), ...cast.slice(0, next)].find(({ muted }) => !muted);
 }

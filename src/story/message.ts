@@ -13,9 +13,17 @@ const lineSchema = z.object({
   text: z.string(),
   at: z.number(),
   editedAt: z.number().optional(),
+  /** Troupe wrote it, for `/roll`: it is fact. */
+  roll: z.boolean().optional(),
+  /** It is a proxy bot's copy, and this the post that the player typed, if known. */
+  proxied: z.boolean().optional(),
+  originalId: z.string().optional(),
+  attachments: z.array(z.object({ name: z.string(), imageUrl: z.string().optional() })).optional(),
   /** The post that it replied to, and once its round has closed, the character who wrote that. */
   replyToPostId: z.string().optional(),
   replyTo: z.string().optional(),
+  /** A few words of that post, if it is story. */
+  quote: z.object({ name: z.string(), text: z.string() }).optional(),
 });
 
 const speakerSchema = z.object({ id: z.string(), name: z.string(), avatarUrl: z.string() });
@@ -57,7 +65,13 @@ const replySchema = z.object({
   shown: z.string().optional(),
   /** Notes for the players, which are never story. */
   feedback: z.array(noteSchema).optional(),
-  /** Null for a greeting, which no exchange wrote. */
+  /** Its exchange's outcomes that the table may see, on the first reply alone. */
+  outcomes: z.array(z.string()).optional(),
+  /** The owner wrote it, with `/narrate`. */
+  narrated: z.boolean().optional(),
+  /** Taken out by the X-card, for good. */
+  struck: z.boolean().optional(),
+  /** Null for a greeting or narration, which no exchange wrote. */
   exchange: z.number().nullable(),
   /** How many replies of its exchange come before it. */
   turn: z.number(),

@@ -30,6 +30,24 @@ export function authorsOf(lines: readonly Line[]): { id: string; name: string }[
   return [...names].map(([id, name]) => ({ id, name }));
 }
 
+/** The same, but each of one member's proxies is a player of its own, as the story sees it. */
+export function playersOf(
+  lines: readonly Line[],
+): { id: string; name: string; proxied: boolean }[] {
+  const players = new Map(
+    lines.map(({ authorId: id, name, proxied = false }) => [
+      proxied ? name : id,
+      { id, name, proxied },
+    ]),
+  );
+  return [...new Map([...players.values()].map((player) => [player.name, player])).values()];
+}
+
+/** Starts the author of a proxy post whose sender could not be found out. */
+export const UNKNOWN_SENDER = "proxy/";
+
+export const isKnownMember = (id: string): boolean => /^\d+$/.test(id);
+
 export function recentLines(branch: readonly Message[]): Line[] {
   return branch
     .filter(isRound)

@@ -15,6 +15,10 @@ const rulingSchema = z.object({
   id: z.string(),
   label: z.string(),
   heading: z.string(),
+  /** Whose it is, where each player gets their own. */
+  player: z.string().optional(),
+  /** The outcome in the words that the table is shown, if it is. */
+  public: z.string().optional(),
   inject: z.enum(["director", "writer", "both"]),
   /** Which of the hearing's situations it was asked about. */
   situation: z.number(),
@@ -51,6 +55,25 @@ export const asKept = (hearing: Hearing): Hearing => ({
   ...hearing,
   rulings: hearing.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
 });
+/** A few words on an outcome for the table. The gate's own option means that nothing happened. */
+export function inPublic(
+  decision: Decision,
+  outcome: string,
+  player: string | undefined,
+): string | undefined {
+  const { visibility, question, resolution, outcomes, label } = decision;
+  if (visibility !== "table" || (resolution === "gated" && outcome === outcomes[0]?.name))
+    return undefined;
+  const words = {
+    noul: outcome === "true" ? "yes" : "no",
+    choice: outcome.replaceAll("_", " "),
+    score: `${outcome} on a scale of 0 to ${outcomes.length - 1}`,
+  }[question];
+  return `${label}${player ? ` for ${player}` : ""}: ${words}`;
+}
+
+export const publicOutcomes = (hearing: Hearing | null): string[] =>
+  hearing?.rulings.flatMap((ruling) => ruling.public ?? []) ?? [];
 
 /** The first of equals wins. */
 const likeliest = (odds: readonly number[]) => odds.indexOf(Math.max(...odds));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { arrivalsSchema, ROOT } from "./message.ts";
+import { rosterSchema } from "./roster.ts";
 import { changeSchema } from "./state/state.ts";
 
 export const CAST_LIMIT = 25;
@@ -10,7 +11,9 @@ export const PREMISE_LIMIT = 4000;
 export const sceneSettingsSchema = z.object({
   replies: z.enum(["director", "rotate", "manual"]).default("director"),
   maxReplies: z.number().default(3),
-  rounds: z.enum(["quick"]).default("quick"),
+  rounds: z.enum(["quick", "everyone", "go"]).default("quick"),
+  /** Minutes from a round's first message after which nobody is waited for. */
+  timeLimit: z.number().default(10),
   /** Seconds of quiet that close a round. */
   wait: z.number().default(3),
   stream: z.enum(["live", "final"]).default("live"),
@@ -20,6 +23,8 @@ export const sceneSettingsSchema = z.object({
   fairDice: z.boolean().default(false),
   workflow: z.enum(["none", "translate"]).default("none"),
   language: z.string().default(""),
+  /** What the story never includes. */
+  lines: z.string().default(""),
 });
 
 const roleSchema = z.object({
@@ -70,6 +75,14 @@ export const sceneSchema = z.object({
   lastExchange: z.number(),
   /** The open round: stored, but not yet in the tree. */
   arrivals: arrivalsSchema,
+  /** Someone has used `/go` on the open round. */
+  called: z.boolean().default(false),
+  roster: rosterSchema.prefault({}),
+  /** After an X-card: what to stay away from, for how many more exchanges, and if none has yet. */
+  steering: z
+    .object({ avoid: z.string(), exchanges: z.number(), fresh: z.boolean() })
+    .nullable()
+    .default(null),
   /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
   underway: z.object({ exchange: z.number(), failure: z.string().optional() }).nullable(),
 });
@@ -101,6 +114,9 @@ export function newScene(particulars: Pick<Scene, Particulars>): Scene {
     lastMessage: ROOT,
     lastExchange: 0,
     arrivals: [],
+    called: false,
+    roster: rosterSchema.parse({}),
+    steering: null,
     underway: null,
   };
 }

@@ -12,6 +12,8 @@ export const serverSettingsSchema = z.object({
   wordLimit: z.number().default(250),
   fixation: z.boolean().default(false),
   feedback: z.boolean().default(false),
+  /** The Writer's model takes images. */
+  images: z.boolean().default(false),
 });
 
 export const serverSchema = z.object({
@@ -21,6 +23,8 @@ export const serverSchema = z.object({
   /** Names are repeated here so that listing and finding need not load any card. */
   characters: z.array(z.object({ id: z.string(), name: z.string() })),
   lorebooks: z.array(listingSchema).default([]),
+  /** PluralKit or Tupperbox has been seen here. */
+  usesProxies: z.boolean().optional(),
   sceneIds: z.array(z.string()),
   /** Everyone who has a persona record. */
   playerIds: z.array(z.string()),

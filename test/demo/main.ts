@@ -34,6 +34,7 @@ try {
       : { ...(!process.env.JUDGE_URL && { JUDGE_KIND: "chat" }), ...process.env }),
     DISCORD_TOKEN: discord.token,
     DISCORD_API_URL: discord.apiUrl,
+    PLURALKIT_API_URL: "off",
     DATABASE_URL: `sqlite://${join(folder, "demo.db")}`,
   });
   console.log(

@@ -21,7 +21,7 @@ async function host() {
   onTestFinished(() => Promise.all([discord.close(), model.close(), rm(cwd, { recursive: true })]));
   await writeFile(
     join(cwd, ".env"),
-    `DISCORD_TOKEN=${discord.token}\nDISCORD_API_URL=${discord.apiUrl}\nMODEL_URL=${model.url}\nMODEL_NAME=${model.name}\n`,
+    `DISCORD_TOKEN=${discord.token}\nDISCORD_API_URL=${discord.apiUrl}\nPLURALKIT_API_URL=off\nMODEL_URL=${model.url}\nMODEL_NAME=${model.name}\n`,
   );
   const { bin } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
 

@@ -46,6 +46,7 @@ class House {
       MODEL_URL: this.model.url,
       MODEL_NAME: this.model.name,
       DATABASE_URL: `sqlite://${join(this.folder, "data", "troupe.db")}`,
+      PLURALKIT_API_URL: "off",
       LOG_LEVEL: "trace",
       ...(withJudge && { JUDGE_URL: this.judge.url, JUDGE_NAME: this.judge.name }),
       ...env,

@@ -51,5 +51,5 @@ export async function replyControls(store: Store, scene: Scene, reply: Reply): P
   const turning =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
-  return buttons(...turning, regenerate, inspect, notes);
+  return buttons(...turning, !reply.narrated && regenerate, inspect, notes);
 }

@@ -12,9 +12,11 @@ import {
 } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Row } from "../components.ts";
+import { captioned } from "./caption.ts";
 import { replyControls, stopControls } from "./controls.ts";
 import { Easel } from "./easel.ts";
 import { noteOffBranch, postFailure, recallAside, takeDownFailure } from "./notices.ts";
+import { keepSigns, type Signs } from "./signs.ts";
 import type { Venue } from "./venue.ts";
 import type { Voice } from "./voices.ts";
 
@@ -22,8 +24,10 @@ import type { Voice } from "./voices.ts";
 const PAST_ASIDES = 50;
 
 /** All of a scene that its channel shows. */
-export const likenessOf = ({ run, status, head, lastMessage, underway }: Scene): string =>
-  digest([run, status, head, lastMessage, underway]);
+export const likenessOf = (
+  { run, status, head, lastMessage, underway }: Scene,
+  signs: Signs,
+): string => digest([run, status, head, lastMessage, underway, signs]);
 
 /** A run of a scene starts by showing its last reply, for the table to go on from. */
 async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
@@ -40,6 +44,7 @@ async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
     lastPostId: picture?.lastPostId ?? "0",
     sending: null,
     notice: null,
+    signs: {},
     offBranch: [],
     aside: null,
     pastAsides: [],
@@ -51,7 +56,13 @@ async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
  * that join it use them up. Streaming is the same thing: a draft's posts are spare until it is
  * saved. Each step is recorded, so painting can fail anywhere and simply be done again.
  */
-export async function paint(store: Store, venue: Venue, scene: Scene, draft: Draft | undefined) {
+export async function paint(
+  store: Store,
+  venue: Venue,
+  scene: Scene,
+  draft: Draft | undefined,
+  signs: Signs,
+) {
   const easel = new Easel(venue, await pictureOf(store, scene), (it) =>
     store.pictures.set(scene.id, it),
   );
@@ -63,14 +74,20 @@ export async function paint(store: Store, venue: Venue, scene: Scene, draft: Dra
   await easel.recover();
   await takeDownFailure(easel, venue.bot, scene);
   await branch.show(draft?.parent ?? scene.head, controls);
-  if (draft) await easel.paint({ ...draft, controls: stopControls(scene) });
+  if (draft)
+    await easel.paint({
+      ...draft,
+      text: captioned(draft.text, draft.outcomes),
+      controls: stopControls(scene),
+    });
   await easel.clear(draft ? 1 : 0);
   await branch.moveControls(controls);
   if (draft) return;
 
   await noteOffBranch(easel, venue.bot, tree);
   await postFailure(easel, venue.bot, scene);
-  await easel.save({ of: likenessOf(scene) });
+  await keepSigns(easel, venue.bot, signs);
+  await easel.save({ of: likenessOf(scene, signs) });
 }
 
 /** The one reply that has buttons, and which. */
@@ -146,7 +163,11 @@ class BranchPainter {
   async #post(reply: Reply, controls: Row[]): Promise<void> {
     const easel = this.#easel;
     const place = { sceneId: this.#scene.id, message: reply.id };
-    const panel = await easel.paint({ ...reply, text: visibleText(reply), controls });
+    const panel = await easel.paint({
+      ...reply,
+      text: captioned(visibleText(reply), reply.outcomes),
+      controls,
+    });
     await this.#store.panels.set([place.sceneId, reply.id], panel);
     await Promise.all(panel.posts.map(({ id }) => this.#store.posts.set(id, place)));
     const { spare, withControls } = easel.picture;

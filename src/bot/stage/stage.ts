@@ -1,6 +1,7 @@
 import type { Backstage, Draft, Stage } from "../../scenes/ports.ts";
 import type { Scene } from "../../story/scene.ts";
 import { likenessOf, paint } from "./paint.ts";
+import { signsOf } from "./signs.ts";
 import type { Venue, Venues } from "./venue.ts";
 
 /** Keeps a stream within the 30 webhook posts a minute that a channel is said to allow. */
@@ -79,6 +80,11 @@ export class DiscordStage implements Stage {
     return typeof venue === "string" ? venue : undefined;
   }
 
+  async isAgeRestricted(scene: Scene): Promise<boolean> {
+    const venue = await this.#venueOf(scene);
+    return typeof venue !== "string" && venue.ageRestricted;
+  }
+
   /** Permissions have changed on a server, so what was held back may now go out. */
   tryBlocked(serverId: string): void {
     for (const [sceneId, server] of this.#blocked) if (server === serverId) void this.show(sceneId);
@@ -151,12 +157,13 @@ export class DiscordStage implements Stage {
     const { store } = this.#services;
     const { draft } = motion;
     const scene = await store.scenes.require(sceneId);
+    const signs = await signsOf(store, scene);
     const picture = await store.pictures.get(sceneId);
     // The notice counts players' messages, which can be deleted without the scene changing.
-    const upToDate = !draft && picture?.of === likenessOf(scene) && !picture.aside;
+    const upToDate = !draft && picture?.of === likenessOf(scene, signs) && !picture.aside;
     if (upToDate || scene.status === "saved") return;
     const venue = await this.#venueOf(scene);
-    if (typeof venue !== "string") await paint(store, venue, scene, draft);
+    if (typeof venue !== "string") await paint(store, venue, scene, draft, signs);
   }
 }
 

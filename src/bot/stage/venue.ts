@@ -24,6 +24,7 @@ interface SeenPost {
 
 /** A scene's channel, and the ways there are to speak in it. */
 export interface Venue {
+  ageRestricted: boolean;
   bot: Voice;
   /** The best voice for a new reply. */
   voiceFor(speaker: Speaker): Promise<Voice>;
@@ -97,7 +98,10 @@ export class Venues {
     const voiceOf = async (id: string | null) =>
       id === null ? bot : through(await this.webhooks.withId(channel, id));
 
+    const home = channel.isThread() ? channel.parent : channel;
+
     return {
+      ageRestricted: home?.nsfw === true,
       bot,
       voiceFor: async (speaker) =>
         this.#refused.has(face(speaker)) ? bot : (through(await this.webhooks.in(channel)) ?? bot),

@@ -20,6 +20,7 @@ const POST_LIMIT = 2000;
 export interface Content {
   content: string;
   components: Row[];
+  flags?: number;
 }
 
 /** A way to post for a character. A post can be changed only by the voice that made it. */

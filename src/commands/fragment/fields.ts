@@ -8,9 +8,11 @@ import {
   QUESTION_TYPES,
   REQUIRED,
   RESOLUTIONS,
+  SCOPES,
   STATE_READERS,
   TYPES,
   UPDATES,
+  VISIBILITIES,
   valuesOf,
 } from "./wording.ts";
 
@@ -18,6 +20,11 @@ type Fields<F> = (fragment: F) => (Field | false)[];
 
 const required = (f: Extract<Fragment, { required: boolean }>) =>
   choice("required", `${f.required}`, REQUIRED, (to) => ({ ...f, required: to === "true" }));
+
+const atTheTable = (f: Extract<Fragment, { scope: string }>) => [
+  choice("scope", f.scope, SCOPES, (scope) => ({ ...f, scope })),
+  choice("visibility", f.visibility, VISIBILITIES, (visibility) => ({ ...f, visibility })),
+];
 
 const cooldown = (f: Fragment) =>
   number(f, "cooldown", `How many exchanges it rests for after acting: 0 to ${COOLDOWN_LIMIT}.`, 0);
@@ -51,6 +58,7 @@ const BY_TYPE: { [T in Fragment["type"]]: Fields<Fragment & { type: T }> } = {
     choice("update", f.update, UPDATES, (update) => ({ ...f, update })),
     choice("inject", f.inject, STATE_READERS, (inject) => ({ ...f, inject })),
     f.mode === "value" && f.update === "before_writer" && required(f),
+    ...atTheTable(f),
     f.update !== "manual" && cooldown(f),
   ],
   post_processing: (f) => [
@@ -86,6 +94,7 @@ const BY_TYPE: { [T in Fragment["type"]]: Fields<Fragment & { type: T }> } = {
     f.question !== "noul" &&
       number(f, "minConfidence", "Less confident answers are skipped: 0 to 1, or empty.", null),
     choice("inject", f.inject, DECISION_READERS, (inject) => ({ ...f, inject })),
+    ...atTheTable(f),
     cooldown(f),
   ],
 };

@@ -75,3 +75,13 @@ export const onOrOff = (on: boolean): string => (on ? "on" : "off");
 
 export const lines = (...parts: (string | false | undefined)[]): string =>
   parts.filter(Boolean).join("\n");
+
+export const SCOPES: Words<Decision["scope"]> = {
+  scene: ["The scene", "One for the whole table"],
+  player: ["Each player", "Every player has their own"],
+};
+
+export const VISIBILITIES: Words<Decision["visibility"]> = {
+  owner: ["The owner", "Only in the Inspector"],
+  table: ["The table", "Shown in the channel. A decision's guidance never is"],
+};

@@ -17,6 +17,8 @@ const READERS = {
   both: "the Director and the Writer",
 };
 
+const titleOf = ({ label, player }: Ruling) => (player ? `${label} for ${player}` : label);
+
 const percent = (chance: number) => `${Math.round(chance * 100)}%`;
 
 function bar(chance: number): string {
@@ -32,18 +34,18 @@ function optionName({ resolution }: Ruling, name: string): string {
 
 export function decisionsBlock({ hearing }: Exchange): string {
   const lines = (hearing?.rulings ?? []).map((ruling) => {
-    const { label, outcome, options, answer, source } = ruling;
+    const { outcome, options, answer, source } = ruling;
     const notes = [
       percent(answer.odds[options.indexOf(outcome)] ?? 0) + (answer.estimated ? ", estimated" : ""),
       ...(source === "asked" ? [] : [source]),
     ];
-    return `- ${literal(label)}: ${bold(optionName(ruling, outcome))} (${notes.join(", ")})`;
+    return `- ${literal(titleOf(ruling))}: ${bold(optionName(ruling, outcome))} (${notes.join(", ")})`;
   });
   return block("Decisions", lines.join("\n"));
 }
 
 function rulingBlock(ruling: Ruling, situations: number): string {
-  const { label, question, options, answer, outcome, draw, guidance } = ruling;
+  const { question, options, answer, outcome, draw, guidance } = ruling;
   const bars = options.map((name, index) => {
     const shown = optionName(ruling, name);
     return `${bar(answer.odds[index] ?? 0)} ${name === outcome ? `${bold(shown)} ◀` : literal(shown)}`;
@@ -57,7 +59,7 @@ function rulingBlock(ruling: Ruling, situations: number): string {
   ];
   const estimated = answer.estimated ? " The odds are a chat model's estimate." : "";
   return [
-    `${bold(label)}: ${literal(question)}`,
+    `${bold(titleOf(ruling))}: ${literal(question)}`,
     ...bars,
     `-# ${facts.filter(Boolean).join(" · ")}. ${SOURCES[ruling.source]}.${estimated}`,
     guidance

@@ -24,6 +24,7 @@ import {
 import { decisionsBlock, hearingBlocks } from "./decisions.ts";
 import { loreBlock, loreBlocks } from "./lore.ts";
 import { tabs } from "./tabs.ts";
+import { whispersScreen } from "./whispers.ts";
 
 const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card; once the cast has answered someone, this page says why.";
@@ -60,6 +61,8 @@ export const mainScreen: Screen = screen({
         id > 1 && mainScreen.link("Earlier", [scene.id, id - 1]),
         id < scene.lastExchange && mainScreen.link("Later", [scene.id, id + 1]),
         ...followButtons(scene, id),
+        Boolean((await store.whispers.get(scene.id))?.length) &&
+          whispersScreen.link("Whispers", [scene.id]),
       ),
     ];
     if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE], rows: navigation };
@@ -201,6 +204,7 @@ export const inspectorActions = [
   fullScreen,
   decisionsScreen,
   loreScreen,
+  whispersScreen,
   stepScreen,
   lookCloser,
   sendPrompt,

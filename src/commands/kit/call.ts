@@ -23,6 +23,8 @@ export interface Context {
 export interface Call extends Context {
   /** Null where Discord does not show the channel to the bot. */
   channel: GuildTextBasedChannel | null;
+  /** The interaction's own, which sorts among posts. */
+  id: string;
   /** When the interaction arrived. */
   at: number;
   answer: Answer;

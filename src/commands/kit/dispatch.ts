@@ -49,7 +49,14 @@ export class Dispatcher {
       }
       const route = await this.#router.route(interaction);
       const context = await admit(house, interaction, route.access, route.sceneId);
-      call = { ...context, at, answer, download: this.#download, channel: interaction.channel };
+      call = {
+        ...context,
+        id: interaction.id,
+        at,
+        answer,
+        download: this.#download,
+        channel: interaction.channel,
+      };
       await route.run(call);
       if (answer.form) this.#secondTries.opened(interaction.user.id, answer.form);
     } catch (error) {

@@ -23,7 +23,14 @@ export const set = command({
   options: {
     replies: optional(choice("Who chooses the speakers", ["director", "rotate", "manual"])),
     "max-replies": optional(integer("The most replies to one round", 1, 10)),
-    rounds: optional(choice("What closes a round", ["quick"])),
+    rounds: optional(
+      choice("What closes a round: a pause, everyone having written, or /go", [
+        "quick",
+        "everyone",
+        "go",
+      ]),
+    ),
+    "time-limit": optional(integer("Minutes that rounds: everyone waits at most", 1, 7 * 24 * 60)),
     wait: optional(number("Seconds of quiet that close a round", 0, 600)),
     stream: optional(choice("Show replies as they are written, or once done", ["live", "final"])),
     context: optional(choice("Whether characters know each other's sheets", ["private", "shared"])),
@@ -33,6 +40,9 @@ export const set = command({
       choice("A last step that changes only what the table sees", ["none", "translate"]),
     ),
     language: optional(text("The language to translate replies into", 50)),
+    lines: optional(
+      text("What the story must never include. Everyone sees it. Give none to clear", 1000),
+    ),
     title: optional(text("What the scene is called", TITLE_LIMIT)),
     premise: optional(text("Where and how the story begins. Everyone sees it", PREMISE_LIMIT)),
   },
@@ -55,13 +65,21 @@ export const set = command({
         ],
       });
     }
-    const { title, premise, "max-replies": maxReplies, "fair-dice": fairDice, ...rest } = options;
+    const {
+      title,
+      premise,
+      "max-replies": maxReplies,
+      "fair-dice": fairDice,
+      "time-limit": timeLimit,
+      ...rest
+    } = options;
     const language = oneLine(rest.language ?? "") || undefined;
     const workflow = rest.workflow ?? (language ? "translate" : undefined);
     if (workflow === "translate" && !(language ?? call.scene.settings.language)) {
       throw new Refusal("Name the `language` to translate into as well.");
     }
-    const settings = given({ ...rest, maxReplies, fairDice, workflow, language });
+    const lines = rest.lines?.toLowerCase() === "none" ? "" : rest.lines;
+    const settings = given({ ...rest, maxReplies, fairDice, workflow, language, timeLimit, lines });
     const scene = await configureScene(call.house, id, given({ title, premise }), settings);
     await sceneScreen.open({ ...call, scene }, [id], "Saved.");
   },

@@ -1,7 +1,7 @@
 import { block, literal } from "../../bot/markdown.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLines } from "../../scenes/rounds.ts";
-import { authorsOf } from "../../story/players.ts";
+import { activeLines } from "../../scenes/players.ts";
+import { playersOf } from "../../story/players.ts";
 import type { SceneSettings } from "../../story/scene.ts";
 import { listOf } from "../../story/text.ts";
 import { castLines } from "../cast.ts";
@@ -13,6 +13,11 @@ const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: 
 function settingLines(settings: SceneSettings, agent: boolean) {
   const { replies, maxReplies, wait, stream, context, controls, fairDice, workflow } = settings;
   const translated = `replies are shown in ${literal(settings.language)}${agent ? "" : ", once a manager switches the Agent on"}`;
+  const closing = {
+    quick: `\`wait: ${wait}\` seconds of quiet close a round`,
+    everyone: `\`time-limit: ${settings.timeLimit}\` minutes at most for everyone to write or \`/pass\``,
+    go: "`/go` closes a round",
+  };
   const who = {
     director: "the Director chooses who speaks",
     rotate: "the cast takes turns",
@@ -21,7 +26,7 @@ function settingLines(settings: SceneSettings, agent: boolean) {
   return [
     `\`replies: ${replies}\` ${who[replies]}`,
     `\`max-replies: ${maxReplies}\` at most, for each round`,
-    `\`rounds: quick\` \`wait: ${wait}\` seconds of quiet close a round`,
+    `\`rounds: ${settings.rounds}\` ${closing[settings.rounds]}`,
     `\`stream: ${stream}\` replies appear ${stream === "live" ? "as they are written" : "when done"}`,
     `\`context: ${context}\` characters know ${context === "private" ? "only their own sheet" : "every sheet"}`,
     `\`controls: ${controls}\` ${controls === "owner" ? "only the owner" : "anyone"} may use the story's buttons`,
@@ -34,13 +39,14 @@ export const sceneScreen = screen({
   name: "scene",
   access: "table",
   async layout({ house, store, server, scene }) {
-    const players = authorsOf(await activeLines(scene, store.tree(scene.id)));
+    const players = playersOf(await activeLines(scene, store.tree(scene.id)));
     return {
       title: scene.title,
       blocks: [
         `${statuses[scene.status]}, and owned by <@${scene.ownerId}>.`,
         literal((await house.stage.obstacle(scene)) ?? ""),
         block("Premise", literal(scene.premise)),
+        block("Lines that the story does not cross", literal(scene.settings.lines)),
         block("Cast", castLines(await castOf(store, scene))),
         block("Playing now", literal(listOf(players.map(({ name }) => name)))),
         block("Settings", settingLines(scene.settings, server.settings.agent)),

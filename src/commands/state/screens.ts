@@ -1,6 +1,8 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
-import { historyOf, type Standing, standingsOf } from "../../scenes/state.ts";
+import { historyOf, isShared, type Standing, standingsOf } from "../../scenes/state.ts";
+import { foldName } from "../../story/lookup.ts";
+import { playerOf } from "../../story/state/slots.ts";
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { changeLine, whole } from "../inspector/blocks.ts";
@@ -31,7 +33,7 @@ export const stateScreen: Screen = screen({
     const more = end < standings.length ? end : 0;
     return {
       title: "Inspector: state",
-      blocks: standings.length > 0 ? standings.flatMap(standingBlocks) : [NO_STATE],
+      blocks: standings.length > 0 ? standings.flatMap((it) => standingBlocks(it)) : [NO_STATE],
       rows: [
         ...select("Open a fragment", openFragment.id(scene.id, exchange), choices),
         ...buttons(
@@ -43,6 +45,30 @@ export const stateScreen: Screen = screen({
     };
   },
 });
+
+/** State to read, not change: what the table may see, or all for the owner. It may be one player's. */
+export const boardScreen = screen({
+  name: "state-board",
+  access: "table",
+  async layout({ store, scene, actor }, [, whose = ""]) {
+    const owner = actor.id === scene.ownerId;
+    const shown = (await standingsOf(store, scene))
+      .filter((it) => owner || isShared(it))
+      .filter(({ id }) => !whose || playerHandle(playerOf(id) ?? "") === whose);
+    const none = whose
+      ? "Nothing is shown for that player."
+      : `No state is shared with the table. Only the scene's owner, <@${scene.ownerId}>, sees it.`;
+    return {
+      title: "State",
+      blocks:
+        shown.length > 0
+          ? shown.flatMap((it) => standingBlocks(it, owner ? "You" : "The owner"))
+          : [none],
+    };
+  },
+});
+
+export const playerHandle = (name: string): string => handleOf({ id: foldName(name) });
 
 function changeRows(standing: Standing, args: readonly string[]) {
   const { fragment, entries } = standing;
@@ -114,4 +140,4 @@ const openFragment = action({
   run: (call, { args, picked }) => fragmentScreen.open(call, [...args, picked]),
 });
 
-export const stateScreens = [stateScreen, fragmentScreen, historyScreen, openFragment];
+export const stateScreens = [stateScreen, boardScreen, fragmentScreen, historyScreen, openFragment];

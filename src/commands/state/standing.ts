@@ -1,12 +1,13 @@
 import { bold, literal } from "../../bot/markdown.ts";
-import { type Standing, standingsOf } from "../../scenes/state.ts";
+import { isShared, type Standing, standingsOf } from "../../scenes/state.ts";
 import { digest } from "../../story/digest.ts";
-import { findNamed } from "../../story/lookup.ts";
+import { findNamed, sameName } from "../../story/lookup.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
+import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { ENTRY_LIMIT, type Entry } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
-import { named } from "../kit/options.ts";
+import { named, optional } from "../kit/options.ts";
 
 const AUTHORS = { agent: "Agent", owner: "You", carried: "Carried" };
 
@@ -16,10 +17,7 @@ export const handleOf = ({ id }: { id: string }): string => digest(id);
 export const whenSet = (exchange: number): string =>
   exchange > 0 ? `exchange ${exchange}` : "the opening";
 
-async function standings(context: Context) {
-  const all = await standingsOf(context.store, sceneOf(context));
-  return all.map((standing) => ({ ...standing, name: standing.label }));
-}
+const standings = (context: Context) => standingsOf(context.store, sceneOf(context));
 
 export async function standingAt(context: Context, handle = ""): Promise<Standing> {
   const found = (await standings(context)).find((standing) => handleOf(standing) === handle);
@@ -27,21 +25,75 @@ export async function standingAt(context: Context, handle = ""): Promise<Standin
   return found;
 }
 
-async function findStanding(context: Context, typed: string): Promise<Standing> {
-  const found = findNamed(await standings(context), typed);
+/** A fragment with its one slot, or with one for each player. */
+export interface Slots {
+  id: string;
+  name: string;
+  slots: Standing[];
+}
+
+async function byFragment(context: Context): Promise<Slots[]> {
+  const groups = new Map<string, Slots>();
+  for (const slot of await standings(context)) {
+    const id = fragmentIdOf(slot.id);
+    const player = playerOf(slot.id);
+    const name = player ? slot.label.slice(0, -` (${player})`.length) : slot.label;
+    groups.set(id, { id, name, slots: [...(groups.get(id)?.slots ?? []), slot] });
+  }
+  return [...groups.values()];
+}
+
+async function findSlots(context: Context, typed: string): Promise<Slots> {
+  const found = findNamed(await byFragment(context), typed);
   if (found) return found;
   throw new Refusal(
-    `No state fragment ${quoted(typed)} is on in this scene. See \`/state show\` and \`/scene fragments\`.`,
+    `No state fragment ${quoted(typed)} is on in this scene, or it is kept for each player and nobody has written yet. See \`/state show\` and \`/scene fragments\`.`,
   );
 }
 
-export const stateFragment = named("Which state fragment", standings, findStanding);
+export function slotFor({ name, slots }: Slots, player: string | undefined): Standing {
+  const players = slots.flatMap(({ id }) => playerOf(id) ?? []);
+  if (player !== undefined && players.length === 0) {
+    throw new Refusal(`${quoted(name)} is kept for the whole scene. Leave \`player\` out.`);
+  }
+  const live = slots.filter(({ fragment }) => fragment);
+  const [only, other] = live.length > 0 ? live : slots;
+  const slot =
+    player === undefined
+      ? !other && only
+      : slots.find(({ id }) => sameName(playerOf(id) ?? "", player));
+  if (slot) return slot;
+  throw new Refusal(
+    `${quoted(name)} is kept for each player. As \`player\`, give one of: ${literal(players.join(", "))}.`,
+  );
+}
+
+export const stateFragment = named("Which state fragment", byFragment, findSlots);
+
+export const statePlayer = optional(
+  named(
+    "Whose, for state that is kept for each player",
+    async (context) => {
+      const shown = (await standings(context)).filter(
+        (it) => isShared(it) || context.actor.id === context.scene?.ownerId,
+      );
+      return [...new Set(shown.flatMap(({ id }) => playerOf(id) ?? []))].map((name) => ({
+        id: name,
+        name,
+      }));
+    },
+    (_, typed) => typed.trim(),
+  ),
+);
 
 /** Found by `entryOf`, since it depends on the fragment. */
 export const stateEntry = named(
   "Which entry: pick it, or give its number",
   async (context, given) => {
-    const { entries } = await findStanding(context, given.getString("fragment") ?? "");
+    const { entries } = slotFor(
+      await findSlots(context, given.getString("fragment") ?? ""),
+      given.getString("player") ?? undefined,
+    );
     return entries.map(({ id, text }, index) => ({ id, name: `${index + 1}. ${oneLine(text)}` }));
   },
   (_, typed) => typed.trim(),
@@ -71,12 +123,12 @@ function remarks({ fragment, entries }: Standing): string[] {
 }
 
 /** A fragment's heading and each of its entries, as blocks that can be paged apart. */
-export function standingBlocks(standing: Standing): string[] {
+export function standingBlocks(standing: Standing, owner = AUTHORS.owner): string[] {
   const { label, fragment, entries } = standing;
   const lone = fragment?.mode === "value" && entries.length === 1;
   const lines = entries.map(
     ({ text, by, exchange }, index) =>
-      `${lone ? "" : `${index + 1}. `}${literal(text)}\n-# ${AUTHORS[by]}, ${whenSet(exchange)}`,
+      `${lone ? "" : `${index + 1}. `}${literal(text)}\n-# ${{ ...AUTHORS, owner }[by]}, ${whenSet(exchange)}`,
   );
   const merging = fragment?.mode === "value" && entries.length > 1;
   const heading = [

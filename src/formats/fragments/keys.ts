@@ -1,4 +1,4 @@
-import type { Fragment } from "../../story/fragments/fragment.ts";
+import type { Decision, Fragment } from "../../story/fragments/fragment.ts";
 import type { List } from "../../story/fragments/lists.ts";
 import {
   COOLDOWN_LIMIT,
@@ -63,7 +63,7 @@ function readByType(item: Item) {
       if (required && (settings.mode !== "value" || settings.update !== "before_writer")) {
         item.remarks.push("`required` counts only for one value that is updated before the Writer");
       }
-      return { type: "state" as const, ...settings, required };
+      return { type: "state" as const, ...settings, ...readTableKeys(item), required };
     }
     case "post_processing":
     case "recast":
@@ -74,9 +74,20 @@ function readByType(item: Item) {
         gateReplies: item.count(item.spelling(...GATE_REPLIES), GATE_REPLIES_LIMIT),
       };
     case "decision":
-      return { type, ...readDecision(item) };
+      return { type, ...readDecision(item), ...readTableKeys(item) };
   }
 }
+
+const readTableKeys = (item: Item) => ({
+  scope: item.choice("scope", ["scene", "player"], "scene"),
+  visibility: item.choice("visibility", ["owner", "table"], "owner"),
+});
+
+/** Troupe's own keys, left out at their defaults so that Orb's files come back as they were. */
+const writeTableKeys = ({ scope, visibility }: Pick<Decision, "scope" | "visibility">) => ({
+  ...(scope === "player" && { scope }),
+  ...(visibility === "table" && { visibility }),
+});
 
 const readState = (item: Item) => ({
   mode: item.choice("state_mode", ["value", "entries"], "value"),
@@ -133,6 +144,7 @@ function writeByType(fragment: Fragment): Record<string, unknown> {
         state_mode: fragment.mode,
         state_update: fragment.update,
         state_inject: fragment.inject,
+        ...writeTableKeys(fragment),
       };
     case "post_processing":
       return {
@@ -140,6 +152,6 @@ function writeByType(fragment: Fragment): Record<string, unknown> {
         post_processing_gate_replies: fragment.gateReplies,
       };
     case "decision":
-      return writeDecision(fragment);
+      return { ...writeDecision(fragment), ...writeTableKeys(fragment) };
   }
 }

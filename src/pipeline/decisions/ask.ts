@@ -8,6 +8,7 @@ import type { Work } from "../work.ts";
 import type { Case } from "./render.ts";
 
 const REQUEST_LIMIT = 64 * 1024;
+const QUESTIONS_LIMIT = 32;
 const BATCHES_AT_ONCE = 4;
 
 interface Batch {
@@ -24,7 +25,9 @@ function inBatches(cases: readonly Case[]): Batch[] {
     const { situation } = one;
     const open = batches.findLast((batch) => batch.situation === situation);
     const fits =
-      open && requestBytes(situation, questionsOf([...open.cases, one])) <= REQUEST_LIMIT;
+      open &&
+      open.cases.length < QUESTIONS_LIMIT &&
+      requestBytes(situation, questionsOf([...open.cases, one])) <= REQUEST_LIMIT;
     if (fits) open.cases.push(one);
     else batches.push({ situation, cases: [one] });
   }
@@ -48,7 +51,7 @@ export async function* askAbout(
         for (const [index, one] of batch.cases.entries()) {
           answers.set(one, "code" in heard ? heard : (heard.answers[index] ?? UNUSABLE_ANSWER));
         }
-        const name = `Judge: ${listOf(batch.cases.map(({ decision }) => decision.label))}`;
+        const name = `Judge: ${listOf([...new Set(batch.cases.map(({ decision }) => decision.label))])}`;
         steps[place] = {
           name,
           ms: work.clock.now() - started,

@@ -5,7 +5,10 @@ import { section } from "../prompt/text.ts";
 export function decisionsSection({ rulings }: Hearing, reader: "director" | "writer"): string {
   const lines = rulings
     .filter(({ inject, guidance }) => guidance && (inject === reader || inject === "both"))
-    .map(({ heading, guidance }) => `- ${heading}: ${guidance}`);
+    .map(
+      ({ heading, player, guidance }) =>
+        `- ${heading}${player ? `, for ${player}` : ""}: ${guidance}`,
+    );
   const lead = "These are settled. The story must follow them, without mentioning them.";
   return section("Major Decisions", lines.length > 0 && [lead, ...lines].join("\n"));
 }

@@ -4,27 +4,29 @@ import type { Problem } from "../../story/exchange.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
-import { type Answer, type Hearing, type Ruling, resolve } from "../../story/rulings.ts";
+import { type Answer, type Hearing, inPublic, type Ruling, resolve } from "../../story/rulings.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
 import { NO_JUDGE, UNUSABLE_ANSWER } from "../judging.ts";
 import { isDirected } from "../snapshot.ts";
 import { awake, type Work } from "../work.ts";
 import { askAbout } from "./ask.ts";
-import { type Case, render } from "./render.ts";
+import { actingPlayers, type Case, render } from "./render.ts";
 
 const EXCHANGE_LIMIT = 32;
 const CARD_LIMIT = 8;
 
-const skip = ({ label }: Decision, problem: Problem): ExchangeEvent => ({
+const NOBODY_ACTED: Problem = { code: "empty_input", text: "No player acted in this round." };
+
+const skip = ({ label }: Decision, problem: Problem, player?: string): ExchangeEvent => ({
   type: "skipped",
-  skip: { subject: label, ...problem },
+  skip: { subject: player ? `${label} for ${player}` : label, ...problem },
 });
 
-/** Why a decision does not get as far as the Judge, given the cases that already have. */
+/** Why a decision does not get as far as the Judge, given those that already have. */
 function objection(
   work: Work,
   decision: InScene<Decision>,
-  admitted: readonly Case[],
+  admitted: readonly InScene<Decision>[],
 ): Problem | undefined {
   if (decision.inject === "director" && !isDirected(work.snapshot)) {
     return {
@@ -33,7 +35,7 @@ function objection(
     };
   }
   if (!work.models.judge) return NO_JUDGE;
-  const ofCard = admitted.filter((it) => decision.owner && it.decision.owner === decision.owner);
+  const ofCard = admitted.filter((it) => decision.owner && it.owner === decision.owner);
   if (admitted.length < EXCHANGE_LIMIT && ofCard.length < CARD_LIMIT) return undefined;
   return {
     code: "budget_exhausted",
@@ -45,9 +47,16 @@ async function* docket(work: Work): Pass<Case[]> {
   const now = new Date(work.clock.now());
   const cases: Case[] = [];
   for (const decision of yield* awake(work, ofType(work.snapshot.fragments, "decision"))) {
-    const rendered = objection(work, decision, cases) ?? render(work, decision, now);
-    if ("code" in rendered) yield skip(decision, rendered);
-    else cases.push(rendered);
+    const players = decision.scope === "player" ? actingPlayers(work.snapshot) : [undefined];
+    const admitted = [...new Set(cases.map((one) => one.decision))];
+    const problem =
+      objection(work, decision, admitted) ?? (players.length === 0 ? NOBODY_ACTED : undefined);
+    if (problem) yield skip(decision, problem);
+    for (const player of problem ? [] : players) {
+      const rendered = render(work, decision, now, player);
+      if ("code" in rendered) yield skip(decision, rendered, player);
+      else cases.push(rendered);
+    }
   }
   return cases;
 }
@@ -63,7 +72,12 @@ function precedentFor({ entry, snapshot }: Work, judge: Judge, one: Case) {
   const names = one.question.options.map(({ name }) => name);
   const kept =
     snapshot.scene.settings.fairDice &&
-    earlier.find(({ ruling }) => ruling.id === one.decision.id && names.includes(ruling.outcome));
+    earlier.find(
+      ({ ruling }) =>
+        ruling.id === one.decision.id &&
+        ruling.player === one.player &&
+        names.includes(ruling.outcome),
+    );
   if (kept) return { kept };
   const input = inputOf(judge, one);
   return { answer: earlier.find(({ ruling }) => ruling.input === input)?.ruling.answer };
@@ -94,11 +108,19 @@ export async function* hear(work: Work): Pass<Hearing> {
     rest: Omit<Ruling, "situation" | "guidance" | "heading" | "inject">,
   ) => {
     if (!hearing.situations.includes(situation)) hearing.situations.push(situation);
-    const { decision, heading } = one;
+    const { decision, heading, player } = one;
     const guidance =
       one.guidance[decision.outcomes.findIndex(({ name }) => name === rest.outcome)] ?? "";
     const place = hearing.situations.indexOf(situation);
-    hearing.rulings.push({ ...rest, situation: place, heading, guidance, inject: decision.inject });
+    hearing.rulings.push({
+      ...rest,
+      situation: place,
+      heading,
+      guidance,
+      inject: decision.inject,
+      player,
+      public: inPublic(decision, rest.outcome, player),
+    });
     hearing.acted.push(...cooldownKeys([decision]));
   };
 
@@ -110,7 +132,7 @@ export async function* hear(work: Work): Pass<Hearing> {
     }
     const answer = stored ?? heard.get(one) ?? UNUSABLE_ANSWER;
     const problem = "code" in answer ? answer : doubt(decision, answer);
-    if (problem) yield skip(decision, problem);
+    if (problem) yield skip(decision, problem, one.player);
     if (problem || "code" in answer) continue;
 
     const { index, draw } = resolve(decision, answer, work.dice);

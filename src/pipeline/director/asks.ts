@@ -5,7 +5,7 @@ import { oneLine } from "../../story/text.ts";
 import { describe } from "../prompt/sheets.ts";
 import { inert } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { type Kept, valueRequest } from "../state/request.ts";
+import { type Kept, requestFor } from "../state/request.ts";
 import type { Work } from "../work.ts";
 import type { Casting } from "./plan.ts";
 
@@ -56,6 +56,6 @@ export function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): Ask
 
 export function valueAsk(snapshot: Snapshot, value: Kept): Ask {
   const need = value.required ? "Required." : "Leave it out if it stays the same.";
-  const text = `${valueRequest(snapshot, snapshot.state, value)} ${need}`;
+  const text = `${requestFor(snapshot, snapshot.state, value)} ${need}`;
   return { key: value.id, label: value.label, text };
 }

@@ -1,4 +1,5 @@
 import { loreSection } from "../lore.ts";
+import { boundariesSection } from "../prompt/boundaries.ts";
 import { playersSection } from "../prompt/players.ts";
 import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/block.ts";
@@ -21,6 +22,7 @@ export function directorBrief(
     loreSection(lore),
     stateSection(snapshot, snapshot.state, "director"),
     section("The game master's note, to be followed", inert(paragraphs(note, steer))),
+    boundariesSection(snapshot),
     section("Already decided", inert(decided.join("\n"))),
   );
 }
@@ -28,7 +30,7 @@ export function directorBrief(
 export function directorTask(brief: string, asks: readonly Ask[]): string {
   return instructions(
     brief,
-    `You are the Director. Write no story. Call ${DIRECT_SCENE} with these arguments and no others:`,
+    `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`,
     !asks.some(({ key }) => key === "speaking_plan") && "speaking_plan: []",
     ...asks.map(({ key, text }) => `${key}: ${text}`),
   );

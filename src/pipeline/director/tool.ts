@@ -2,6 +2,7 @@ import type { Tool } from "../../models/chat.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { objectOf, TEXT, TEXTS } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { shapeOf } from "../state/tool.ts";
 
 export const DIRECT_SCENE = "direct_scene";
 
@@ -16,7 +17,7 @@ export function directSceneTool({ cast, fragments }: Snapshot): Tool {
   ]);
   const values = ofType(fragments, "state")
     .filter(({ mode, update }) => mode === "value" && update === "before_writer")
-    .map(({ id }) => [id, TEXT]);
+    .map((value) => [value.id, shapeOf(value)]);
   return {
     name: DIRECT_SCENE,
     description: "Direct the next replies.",

@@ -5,6 +5,7 @@ import { applyPatches, type Span } from "../../story/prose/patches.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
+import { boundariesSection } from "../prompt/boundaries.ts";
 import { instructions } from "../prompt/text.ts";
 import { askAgent, type Work } from "../work.ts";
 import { FIND_REPLACE, REWRITE } from "./tools.ts";
@@ -45,12 +46,19 @@ export async function* patch(
   const answer = yield* askAgent(desk, {
     name,
     tool: FIND_REPLACE,
-    task: instructions("You are the Editor of the reply above.", task, HOW_TO_PATCH),
+    task: instructions(
+      "You are the Editor of the reply above.",
+      task,
+      boundariesSection(desk.snapshot),
+      HOW_TO_PATCH,
+    ),
     extending: { ...desk.written, draft },
   });
   if (!answer) return draft;
 
-  const { text, results } = applyPatches(draft, asList(answer.get("patches") ?? []), editable);
+  // A small model may give its one patch without the list around it.
+  const bare = answer.has("find") ? Object.fromEntries(answer) : [];
+  const { text, results } = applyPatches(draft, asList(answer.get("patches") ?? bare), editable);
   for (const { find, skipped: code } of results) {
     if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
   }

@@ -4,6 +4,7 @@ import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
+import { boundariesSection } from "../prompt/boundaries.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, describe, expand } from "../prompt/sheets.ts";
 import { instructions } from "../prompt/text.ts";
@@ -20,6 +21,7 @@ export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote
 
   const task = instructions(
     playersSection(snapshot),
+    boundariesSection(snapshot),
     `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`,
     ...fragments.map(
       (it) =>

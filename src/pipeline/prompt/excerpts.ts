@@ -1,24 +1,21 @@
 import { currentRequest, isReply, isRound, type Line, type Message } from "../../story/message.ts";
-import { authorsOf } from "../../story/players.ts";
+import { playersOf } from "../../story/players.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
-import { labelled } from "./text.ts";
+import { lineText, wordsOf } from "./history.ts";
 
 // Parts of the story as the Judge is shown them. A round is one message, and so is each reply.
 
-const labelledLines = (lines: readonly Line[]) =>
-  lines.map(({ name, text }) => labelled(name, text)).join("\n");
+const labelledLines = (lines: readonly Line[]) => lines.map(lineText).join("\n");
 
 /** The branch as it stood before the exchange that its last replies belong to. */
 export function beforeReplies(recent: readonly Message[], replies: number): readonly Message[] {
   return recent.slice(0, recent.length - replies);
 }
 
-/** The round being answered: bare from one player, and labelled from several. */
-export function requestText(recent: readonly Message[]): string {
-  const lines = currentRequest(recent);
-  return authorsOf(lines).length > 1
-    ? labelledLines(lines)
-    : lines.map(({ text }) => text).join("\n");
+/** The round being answered: bare from one player, and labelled from several. With `player`, their part. */
+export function requestText(recent: readonly Message[], player?: string): string {
+  const lines = currentRequest(recent).filter(({ name }) => name === (player ?? name));
+  return playersOf(lines).length > 1 ? labelledLines(lines) : lines.map(wordsOf).join("\n");
 }
 
 /** The replies of the last exchange that had any: bare if there is one. */

@@ -1,5 +1,6 @@
 import type { ChatMessage } from "../../models/chat.ts";
-import type { Message } from "../../story/message.ts";
+import type { Line, Message } from "../../story/message.ts";
+import { oneLine } from "../../story/text.ts";
 import { inert, instructions, labelled, paragraphs } from "./text.ts";
 
 /** What the prompt needs of a message, which a reply has even before it is saved. */
@@ -18,11 +19,27 @@ export const spoken = (id: number, name: string, text: string): Passage => ({
   text: `${name}: ${inert(text)}`,
 });
 
+/** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */
+export function wordsOf({ name, text, roll, attachments = [] }: Line): string {
+  if (roll) return `<roll>${inert(name)} ${inert(text)}</roll>`;
+  const files = attachments.map((file) => `(attaches ${oneLine(file.name)})`);
+  return inert([text, ...files].filter(Boolean).join(" "));
+}
+
+export function lineText(line: Line): string {
+  if (line.roll) return wordsOf(line);
+  const { name, quote } = line;
+  return labelled(
+    name,
+    (quote ? `(replying to ${quote.name}, "${quote.text}") ` : "") + wordsOf(line),
+  );
+}
+
 export function passagesOf(history: readonly Message[]): Passage[] {
   return history.flatMap((message): Passage[] => {
     if (message.kind === "reply") return [spoken(message.id, message.speaker.name, message.text)];
     if (message.kind !== "round" || message.lines.length === 0) return [];
-    const text = message.lines.map((line) => labelled(line.name, line.text)).join("\n");
+    const text = message.lines.map(lineText).join("\n");
     return [{ id: message.id, role: "user", text }];
   });
 }

@@ -10,9 +10,13 @@ import { toolsFor } from "./tools.ts";
 /** An answer with less room than this is not worth asking for. */
 const LEAST_ANSWER = 100;
 
+const IMAGE_TOKENS = 800;
+
 export interface Framing {
   /** Tokens to leave free for calls that will extend this one. */
   reserve?: number | undefined;
+  /** To go with the task, as data URLs. */
+  images?: readonly string[] | undefined;
   /** A reply that is finished but not yet saved, for the task to follow. */
   after?: { name: string; text: string } | undefined;
 }
@@ -45,15 +49,18 @@ export class Script {
   async *send<T>(
     task: string,
     attempt: (request: ChatRequest) => Pass<T> | Promise<T>,
-    { reserve = 0, after }: Framing = {},
+    { reserve = 0, after, images = [] }: Framing = {},
   ): Pass<T> {
     this.sent = undefined;
-    const room = this.room(task + (after?.text ?? ""));
+    const room = this.room(task + (after?.text ?? "")) - images.length * IMAGE_TOKENS;
     yield* this.#fitLast(room);
     yield* this.#trim(room - reserve);
     for (let retried = false; ; retried = true) {
       try {
-        this.sent = { request: this.request(task, after), from: this.#passages[0]?.id ?? 0 };
+        this.sent = {
+          request: this.request(task, { after, images }),
+          from: this.#passages[0]?.id ?? 0,
+        };
         const answer = attempt(this.sent.request);
         return answer instanceof Promise ? await answer : yield* answer;
       } catch (error) {
@@ -66,7 +73,8 @@ export class Script {
   /** Follows an earlier request and its answer with a new task, so that all of it stays cached. */
   extend({ request, from, draft }: Sent & { draft: string }, task: string): ChatRequest {
     const tail: ChatMessage[] = [
-      ...request.tail,
+      // The Agent may be another model, and the Editor works on words alone.
+      ...request.tail.map(({ role, content }) => ({ role, content })),
       { role: "assistant", content: draft },
       { role: "user", content: task },
     ];
@@ -114,13 +122,16 @@ export class Script {
     return true;
   }
 
-  request(task: string, after?: Framing["after"]): ChatRequest {
+  request(task: string, { after, images = [] }: Framing = {}): ChatRequest {
     const pending = after ? [spoken(0, after.name, after.text)] : [];
     const { turns, open } = asTurns([...this.#passages, ...pending]);
     const unsaved = after ? turns.splice(-2) : [];
     return {
       prefix: [{ role: "system", content: this.#system }, ...turns],
-      tail: [...unsaved, { role: "user", content: paragraphs(open, task) }],
+      tail: [
+        ...unsaved,
+        { role: "user", content: paragraphs(open, task), ...(images.length > 0 && { images }) },
+      ],
       tools: this.#tools,
       maxTokens: replyTokens(this.#context),
       cacheKey: this.#cacheKey,

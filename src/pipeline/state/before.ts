@@ -2,7 +2,7 @@ import type { Direction } from "../../story/exchange.ts";
 import { applyChanges, valueIn } from "../../story/state/state.ts";
 import { leftEmpty } from "../director/notes.ts";
 import type { Pass } from "../events.ts";
-import { asText } from "../lenient.ts";
+import { asText, isBlank } from "../lenient.ts";
 import { paragraphs } from "../prompt/text.ts";
 import type { Arguments, Work } from "../work.ts";
 import { readChanges } from "./changes.ts";
@@ -21,12 +21,18 @@ export async function* updateBeforeWriter(
 ): Pass<Pick<Direction, "changes" | "shifts" | "acted">> {
   const { snapshot, entry } = work;
   const values = due.filter(({ mode }) => mode === "value");
-  for (const { id, label, required } of values) {
-    if (required && !asText(answer.get(id))) yield leftEmpty(label);
+  for (const { id, label, required, scope } of values) {
+    if (required && (scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id))))
+      yield leftEmpty(label);
   }
   const given = new Map(values.map(({ id }) => [id, answer.get(id)]));
   const stamp = { when: "before", exchange: entry.id } as const;
-  const set = yield* readChanges(given, { fragments: values, handles: [] }, snapshot.state, stamp);
+  const set = yield* readChanges(
+    given,
+    { snapshot, fragments: values, handles: [] },
+    snapshot.state,
+    stamp,
+  );
   const listed = yield* updateState(work, applyChanges(snapshot.state, set), {
     when: "before",
     calls: due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]),

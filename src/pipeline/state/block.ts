@@ -6,6 +6,7 @@ import { oneLine } from "../../story/text.ts";
 import { atTable, expand } from "../prompt/sheets.ts";
 import { inert, section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { slotsIn } from "./request.ts";
 
 /** The saved state that one reader is given. `shifts` are values changed for this very reply. */
 export function stateSection(
@@ -16,11 +17,15 @@ export function stateSection(
 ): string {
   const lines = ofType(snapshot.fragments, "state")
     .filter(({ enabled, inject }) => enabled && (inject === reader || inject === "both"))
-    .flatMap((fragment) => {
-      const { id, mode, owner } = fragment;
+    .flatMap((fragment) =>
+      slotsIn({ ...snapshot, state }, fragment).map((slot) => ({ fragment, slot })),
+    )
+    .flatMap(({ fragment, slot: { id, mode, owner, player } }) => {
       const entries = entriesOf(state, id);
       if (entries.length === 0) return [];
-      const heading = expand(headingOf(fragment), atTable(snapshot), owner);
+      const heading =
+        expand(headingOf(fragment), atTable(snapshot), owner) +
+        (player ? ` (${inert(player)})` : "");
       if (mode === "entries") {
         return [`${heading}:`, ...entries.map(({ text }) => `- ${inert(oneLine(text))}`)];
       }

@@ -1,5 +1,6 @@
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
+import { type Slot, slotsOf } from "../../story/state/slots.ts";
 import {
   ENTRY_LIMIT,
   type Entry,
@@ -18,34 +19,60 @@ export type Kept = InScene<StateFragment>;
 /** An entry under the short name by which one request lets the Agent retire it. */
 export interface Handle {
   name: string;
-  fragment: Kept;
+  slot: Slot;
   entry: Entry;
 }
 
-export function handlesFor(state: State, fragments: readonly Kept[]): Handle[] {
+/** Prompts hold the state of active players alone. The rest is kept until they are back. */
+export const slotsIn = ({ players, state }: Snapshot, fragment: Kept): Slot[] =>
+  slotsOf(
+    fragment,
+    players.map(({ name }) => name),
+    state.map((saved) => saved.fragment),
+  );
+
+export function handlesFor(snapshot: Snapshot, state: State, fragments: readonly Kept[]): Handle[] {
   return fragments
     .filter(({ mode }) => mode === "entries")
-    .flatMap((fragment) => entriesOf(state, fragment.id).map((entry) => ({ fragment, entry })))
+    .flatMap((fragment) => slotsIn(snapshot, fragment))
+    .flatMap((slot) => entriesOf(state, slot.id).map((entry) => ({ slot, entry })))
     .map((handle, index) => ({ ...handle, name: `e${index + 1}` }));
 }
 
-export function valueRequest(snapshot: Snapshot, state: State, fragment: Kept): string {
-  const now = inert(oneLine(valueIn(state, fragment.id))) || "(not set yet)";
-  return `${describe(fragment, snapshot)}\nNow: ${now}\nOne text that replaces it, under ${TEXT_LIMIT} characters. Write "none" if it no longer applies.`;
-}
-
-export function entriesRequest(
-  snapshot: Snapshot,
-  handles: readonly Handle[],
-  fragment: Kept,
-): string {
-  const own = handles.filter((handle) => handle.fragment === fragment);
+function standing(slot: Slot, state: State, handles: readonly Handle[]): string[] {
+  const whose = slot.player && inert(slot.player);
+  if (slot.mode === "value") {
+    return [
+      `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(valueIn(state, slot.id))) || "(not set yet)"}`,
+    ];
+  }
+  const own = handles.filter((handle) => handle.slot.id === slot.id);
   const full =
     own.length >= ENTRY_LIMIT ? " It is full: retire an entry to make room for one." : "";
   return [
-    describe(fragment, snapshot),
-    `It holds ${own.length} of ${ENTRY_LIMIT} entries.${full}`,
+    `${whose ? `${whose}'s list` : "It"} holds ${own.length} of ${ENTRY_LIMIT} entries.${full}`,
     ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
-    `A list of new entries only, each under ${TEXT_LIMIT} characters.`,
-  ].join("\n");
+  ];
+}
+
+function shapeOf({ mode, scope }: Kept): string {
+  const none = 'Write "none" if it no longer applies.';
+  if (scope === "player") {
+    const item = mode === "value" ? "each player whose value changed" : "each new entry";
+    return `A list with one {"player", "value"} for ${item}, under ${TEXT_LIMIT} characters.${mode === "value" ? ` ${none}` : ""}`;
+  }
+  return mode === "value"
+    ? `One text that replaces it, under ${TEXT_LIMIT} characters. ${none}`
+    : `A list of new entries only, each under ${TEXT_LIMIT} characters.`;
+}
+
+/** What a fragment is for, what it holds now, and how to answer for it. */
+export function requestFor(
+  snapshot: Snapshot,
+  state: State,
+  fragment: Kept,
+  handles: readonly Handle[] = [],
+): string {
+  const now = slotsIn(snapshot, fragment).flatMap((slot) => standing(slot, state, handles));
+  return [describe(fragment, snapshot), ...now, shapeOf(fragment)].join("\n");
 }

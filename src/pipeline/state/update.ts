@@ -1,12 +1,13 @@
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import { fragmentIdOf } from "../../story/state/slots.ts";
 import { applyChanges, type Change, type State } from "../../story/state/state.ts";
 import { counted } from "../../story/text.ts";
 import type { Pass } from "../events.ts";
 import { instructions } from "../prompt/text.ts";
 import { askAgent, awake, type Work } from "../work.ts";
 import { readChanges } from "./changes.ts";
-import { entriesRequest, handlesFor, type Kept, valueRequest } from "./request.ts";
+import { handlesFor, type Kept, requestFor } from "./request.ts";
 import { UPDATE_STATE } from "./tool.ts";
 
 interface Update {
@@ -27,15 +28,13 @@ export async function* updateState(
   const changes: Change[] = [];
   for (const fragments of calls) {
     const state = applyChanges(start, changes);
-    const handles = handlesFor(state, fragments);
-    const request = (it: Kept) =>
-      it.mode === "value"
-        ? valueRequest(snapshot, state, it)
-        : entriesRequest(snapshot, handles, it);
+    const handles = handlesFor(snapshot, state, fragments);
     const task = instructions(
       brief,
       `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`,
-      ...fragments.map((fragment) => `${fragment.id}: ${request(fragment)}`),
+      ...fragments.map(
+        (fragment) => `${fragment.id}: ${requestFor(snapshot, state, fragment, handles)}`,
+      ),
       handles.length > 0 &&
         'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.',
     );
@@ -43,14 +42,17 @@ export async function* updateState(
     const name = `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`;
     const answer = yield* askAgent(work, { name, tool: UPDATE_STATE, task });
     const stamp = { when, exchange: entry.id };
-    if (answer) changes.push(...(yield* readChanges(answer, { fragments, handles }, state, stamp)));
+    if (answer)
+      changes.push(...(yield* readChanges(answer, { snapshot, fragments, handles }, state, stamp)));
   }
   return changes;
 }
 
 /** The keys of those whose cooldown the changes start. */
 export const changedKeys = (fragments: readonly Kept[], changes: readonly Change[]): string[] =>
-  cooldownKeys(fragments.filter(({ id }) => changes.some(({ fragment }) => fragment === id)));
+  cooldownKeys(
+    fragments.filter(({ id }) => changes.some(({ fragment }) => fragmentIdOf(fragment) === id)),
+  );
 
 /** Records what an exchange's replies showed. It runs once, when the last of them is saved. */
 export async function* updateAfterReplies(work: Work, state: State, replies: number): Pass<void> {

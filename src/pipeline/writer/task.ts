@@ -4,9 +4,10 @@ import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
 import { decisionsSection } from "../decisions/guidance.ts";
 import { loreSection } from "../lore.ts";
+import { boundariesSection } from "../prompt/boundaries.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
-import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
+import { inert, instructions, labelled, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/block.ts";
 import type { Work } from "../work.ts";
 
@@ -38,6 +39,9 @@ export function writerTask(
   // A lone character's system prompt is in the prefix. In a group each holds for its own turn.
   const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member);
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
+  const whispers = snapshot.whispers
+    .filter((it) => it.characterId === member.id)
+    .map((it) => labelled(it.name, it.text));
   return instructions(
     decisionsSection(hearing, "writer"),
     playersSection(snapshot),
@@ -45,12 +49,17 @@ export function writerTask(
     section(`How to play ${name}`, ownRules),
     loreSection(lore, member),
     stateSection(snapshot, state, "writer", direction.shifts),
+    section(
+      `Whispered to ${name} alone. Nobody else knows, and it need not be told`,
+      whispers.join("\n"),
+    ),
     section("Mood", paragraphs(...moods)),
     ...direction.fields.map(({ heading, text }) => section(heading, inert(text))),
     section("The game master's note, to be followed but never mentioned", inert(entry.note)),
     section(`${name}'s cue`, inert(cue)),
     rewriting(entry),
     expand(card.postHistory, company, member, LENGTH) || LENGTH,
-    `Now write ${name}'s reply, as story text only. Write no lines for the players or for other cast members. Call no tool.`,
+    boundariesSection(snapshot),
+    `Now write ${name}'s reply, as story text only. Do not speak, act or decide for any player's character, and write no lines for other cast members. Call no tool.`,
   );
 }

@@ -6,6 +6,7 @@ import type { Pass } from "../events.ts";
 import { problemOf, type Work } from "../work.ts";
 import { cleanReply } from "./clean.ts";
 import { endCleanly } from "./cut-short.ts";
+import { withImages } from "./images.ts";
 import { voicesFor } from "./voices.ts";
 
 export type Written = { text: string } | { failure: string };
@@ -40,7 +41,12 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   let problem: Problem | undefined;
   yield { type: "writing", speaker };
   try {
-    yield* script.send(task, stream, { reserve: roomForEditing(snapshot, models.context) });
+    const reserve = roomForEditing(snapshot, models.context);
+    yield* withImages(
+      work,
+      (images) => script.send(task, stream, { reserve, images }),
+      () => raw !== "",
+    );
   } catch (error) {
     problem = problemOf(error, signal);
   }

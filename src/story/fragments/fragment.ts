@@ -17,6 +17,12 @@ const interactive = { ...common, injectionLabel: z.string().default("") };
 
 const required = z.boolean().default(false);
 
+const atTheTable = {
+  /** A decision may be judged, and state kept, for each player. */
+  scope: z.enum(["scene", "player"]).default("scene"),
+  visibility: z.enum(["owner", "table"]).default("owner"),
+};
+
 const moodSchema = z.object({
   ...common,
   type: z.literal("mood"),
@@ -30,6 +36,7 @@ const feedbackSchema = z.object({ ...interactive, type: z.literal("feedback"), r
 
 const stateSchema = z.object({
   ...interactive,
+  ...atTheTable,
   type: z.literal("state"),
   mode: z.enum(["value", "entries"]).default("value"),
   update: z.enum(["after_reply", "before_writer", "manual"]).default("after_reply"),
@@ -56,6 +63,7 @@ const outcomeSchema = z.object({
 
 export const decisionSchema = z.object({
   ...interactive,
+  ...atTheTable,
   type: z.literal("decision"),
   question: z.enum(["noul", "choice", "score"]).default("noul"),
   inject: z.enum(["director", "writer", "both"]).default("both"),

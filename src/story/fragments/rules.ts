@@ -51,6 +51,8 @@ export const FIELD_NAMES = {
   mode: "Mode",
   update: "Update",
   inject: "Inject",
+  scope: "Scope",
+  visibility: "Seen by",
   gate: "Run only when",
   gateReplies: "History",
   question: "Question type",

@@ -50,12 +50,12 @@ const starters: z.input<typeof fragmentSchema>[] = [
     type: "decision",
     id: "outcome",
     label: "Outcome",
-    description: "How the players' latest attempt turns out.",
+    description: "How each player's latest attempt turns out.",
     question: "choice",
     situation: "The story so far:\n{{recent_history::4}}\n\nNow, from {{user}}:\n{{last_message}}",
-    instructions:
-      "How does what the players are trying now turn out? If several try things, judge the boldest attempt.",
+    instructions: "How does what {{user}} is trying now turn out?",
     resolution: "gated",
+    scope: "player",
     outcomes: [
       {
         name: "no_attempt",
@@ -65,19 +65,18 @@ const starters: z.input<typeof fragmentSchema>[] = [
       {
         name: "success",
         meaning: "It is within their means, and little stands in the way.",
-        guidance: "The boldest thing that a player just tried works. Show what it gains them.",
+        guidance: "What {{user}} just tried works. Show what it gains them.",
       },
       {
         name: "at_a_cost",
         meaning: "It can be done, but it is hard, hurried or opposed.",
         guidance:
-          "The boldest thing that a player just tried works, but something is lost, noticed or made worse. Show both.",
+          "What {{user}} just tried works, but something is lost, noticed or made worse. Show both.",
       },
       {
         name: "failure",
         meaning: "It is beyond their means, or something firmly prevents it.",
-        guidance:
-          "The boldest thing that a player just tried fails. Show why, and leave the group a way forward.",
+        guidance: "What {{user}} just tried fails. Show why, and leave the group a way forward.",
       },
     ],
   },
@@ -112,6 +111,14 @@ const starters: z.input<typeof fragmentSchema>[] = [
     description:
       "Delete what comes after the first moment that the players would want to respond to, so that the reply ends there.",
     gate: "Does the reply skip ahead in time, or settle something that a player has had no chance to respond to?",
+  },
+  {
+    type: "post_processing",
+    id: "player-agency",
+    label: "Player agency",
+    description:
+      "Delete everything in which a player's character speaks, acts, thinks, feels or decides beyond what that player wrote. Keep what others do to them.",
+    gate: "Does the reply make a character from the current request say, do, think or decide something that the request did not?",
   },
   {
     type: "feedback",

@@ -1,0 +1,8 @@
+import { clip, oneLine } from "../../story/text.ts";
+import { literal } from "../markdown.ts";
+
+/** A reply's text under one small line with the outcomes that the table may see. */
+export function captioned(text: string, outcomes: readonly string[] = []): string {
+  if (outcomes.length === 0) return text;
+  return `-# 🎲 ${literal(clip(oneLine(outcomes.join(" · ")), 600))}\n${text}`;
+}

@@ -1,0 +1,92 @@
+import { MessageFlags } from "discord.js";
+import { castOf } from "../../scenes/cast.ts";
+import { activeLines } from "../../scenes/players.ts";
+import { isShared, standingsOf } from "../../scenes/state.ts";
+import type { Store } from "../../storage/store.ts";
+import { awaited, timeLimitOf } from "../../story/rounds.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
+import { clip, listOf, oneLine } from "../../story/text.ts";
+import { bold, literal } from "../markdown.ts";
+import type { Easel } from "./easel.ts";
+import { isOutOfReach, unlessOutOfReach, type Voice } from "./voices.ts";
+
+const BOARD_LIMIT = 1900;
+
+/** Messages that say how things stand: each is edited in place, and goes when its text is empty. */
+export type Signs = Record<"board" | "xCard" | "status", string>;
+
+async function statusOf(store: Store, scene: Scene): Promise<string> {
+  const { status, arrivals, settings, called, underway } = scene;
+  const head = await store.tree(scene.id).get(scene.head);
+  const unheard =
+    head.kind === "silence" && (await castOf(store, scene)).every(({ muted }) => muted);
+  if (unheard && isOpen(scene))
+    return "-# Nobody can answer. The owner can use `/cast add` or `/cast unmute`.";
+  const writing = underway && !underway.failure;
+  if (
+    status !== "playing" ||
+    arrivals.length === 0 ||
+    called ||
+    writing ||
+    settings.replies === "manual"
+  )
+    return "";
+  if (settings.rounds === "go") return "-# The cast answers when someone uses `/go`.";
+  const names = awaited(scene, await activeLines(scene, store.tree(scene.id))).map(
+    ({ name }) => name,
+  );
+  if (names.length === 0) return "";
+  const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
+  return `-# Waiting for ${literal(clip(listOf(names), 500))} to write or \`/pass\`. The story goes on ${limit}.`;
+}
+
+async function boardOf(store: Store, scene: Scene, shown: boolean): Promise<string> {
+  const standings = (await standingsOf(store, scene)).filter(isShared);
+  const lines = standings
+    .filter(({ entries }) => entries.length > 0)
+    .map(
+      ({ label, entries }) =>
+        `${bold(oneLine(label))}: ${literal(entries.map(({ text }) => oneLine(text)).join(" · "))}`,
+    );
+  // An undo may empty it for a moment, and it keeps its place.
+  if (lines.length === 0) return shown && standings.length > 0 ? "-# Nothing is on the board." : "";
+
+  const fitting: string[] = [];
+  for (const line of lines)
+    if ([...fitting, line].join("\n").length <= BOARD_LIMIT) fitting.push(line);
+  return [
+    ...fitting,
+    ...(fitting.length < lines.length ? ["-# There is more: see `/state show`."] : []),
+  ].join("\n");
+}
+
+export async function signsOf(store: Store, scene: Scene): Promise<Signs> {
+  const shown = (await store.pictures.get(scene.id))?.signs.board !== undefined;
+  const fresh = isOpen(scene) && scene.steering?.fresh;
+  return {
+    board: await boardOf(store, scene, shown),
+    xCard: fresh
+      ? "-# The X-card was played. The story will move away from that. Write on when you are ready."
+      : "",
+    status: await statusOf(store, scene),
+  };
+}
+
+export async function keepSigns(easel: Easel, bot: Voice, signs: Signs): Promise<void> {
+  for (const [name, content] of Object.entries(signs)) {
+    const { [name]: up, ...others } = easel.picture.signs;
+    if (content === (up?.text ?? "")) continue;
+    const post = () =>
+      bot.post({ content, components: [], flags: MessageFlags.SuppressNotifications });
+    if (content) {
+      const edited = up && bot.edit(up.postId, { content }).then(() => up.postId);
+      const postId = await (edited?.catch((error: unknown) =>
+        isOutOfReach(error) ? post() : Promise.reject(error),
+      ) ?? post());
+      await easel.save({ signs: { ...others, [name]: { postId, text: content } } });
+    } else {
+      if (up) await bot.remove(up.postId).catch(unlessOutOfReach);
+      await easel.save({ signs: others });
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { bold } from "../../bot/markdown.ts";
+import { narrate, playXCard, whisper } from "../../scenes/table.ts";
+import { NARRATOR, speakerOf } from "../../story/cast.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
+import { command, type Feature } from "../kit/declare.ts";
+import { optional, text } from "../kit/options.ts";
+import { castMember } from "../named-options.ts";
+import { players, playersScreen } from "./players.ts";
+import { missedScreen, recap } from "./recap.ts";
+import { roll } from "./roll.ts";
+import { go, leave, pass } from "./turns.ts";
+
+const narrateCommand = command({
+  name: "narrate",
+  description: "Post your own words as the narrator, or as a cast member",
+  access: "owner",
+  options: {
+    text: text("What to post", 6000),
+    as: optional(castMember("Who says it. Leave out for the narrator")),
+  },
+  async run({ house, scene, answer }, options) {
+    await narrate(house, scene.id, options.as ? speakerOf(options.as) : NARRATOR, options.text);
+    await answer.tell("Posted. `/reply continue` has the cast react to it.");
+  },
+});
+
+const whisperCommand = command({
+  name: "whisper",
+  description: "Tell one character a secret. The scene's owner can inspect it",
+  access: "player",
+  options: {
+    character: castMember("Who hears it"),
+    text: text("What you tell them", WHISPER_LIMIT),
+  },
+  async run({ house, scene, actor, answer }, { character, text: words }) {
+    if (!words) throw new Refusal("Text: there is nothing to whisper.");
+    await whisper(house, scene.id, actor, character, words);
+    await answer.tell(
+      `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, <@${scene.ownerId}>, can read it in the Inspector.`,
+    );
+  },
+});
+
+const x = command({
+  name: "x",
+  description: "The X-card: remove the latest reply and steer away. Nobody is told who played it",
+  access: "table",
+  async run({ house, scene, actor, answer }) {
+    if (scene.roster.removed.includes(actor.id)) {
+      throw new Refusal(
+        "The owner has removed you from this scene. If something here is wrong, tell a moderator.",
+      );
+    }
+    // Privately, since Discord shows who used a command above any public answer.
+    await answer.acknowledge();
+    await playXCard(house, scene.id);
+    await answer.tell(
+      "Done. The story will move away from that, and nobody is told that it was you.",
+    );
+  },
+});
+
+export const tableFeature: Feature = {
+  commands: [roll, whisperCommand, recap, pass, go, leave, x, narrateCommand, players],
+  actions: [playersScreen, missedScreen],
+  // Pausing, or switching a fragment, can change the status line and the board.
+  afterAny: ({ house, scene }) => void (scene && house.stage.show(scene.id)),
+};

@@ -1,0 +1,51 @@
+import { buttons } from "../../bot/components.ts";
+import { bold, literal } from "../../bot/markdown.ts";
+import { digestOf, missedBy } from "../../scenes/recap.ts";
+import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
+import { clip } from "../../story/text.ts";
+import { command } from "../kit/declare.ts";
+import { COLOUR, screen } from "../kit/screen.ts";
+
+const TITLE = "Since you last wrote";
+const ONLY_THE_END = "So much has happened that this covers only the latter part.";
+
+function posts(message: Message): string[] {
+  if (isReply(message)) return [`${bold(message.speaker.name)}\n${literal(visibleText(message))}`];
+  const lines = isRound(message) ? message.lines : [];
+  return lines.map(({ name, text, attachments = [] }) => {
+    const words = text || attachments.map((it) => it.name).join(", ");
+    return `${bold(name)}\n${literal(words)}`;
+  });
+}
+
+export const missedScreen = screen({
+  name: "recap",
+  access: "table",
+  async layout({ store, scene, actor }) {
+    const { missed, whole } = await missedBy(store, scene, actor.id);
+    const blocks =
+      missed.length > 0 ? missed.flatMap(posts) : ["Nothing has happened. You are up to date."];
+    return { title: TITLE, blocks: [whole ? "" : ONLY_THE_END, ...blocks] };
+  },
+});
+
+export const recap = command({
+  name: "recap",
+  description: "Catch up in private on what has happened since you last wrote",
+  access: "table",
+  async run(call) {
+    const { house, store, scene, actor, answer } = call;
+    const { missed, whole } = await missedBy(store, scene, actor.id);
+    const digest = await digestOf(house, scene, missed);
+    if (!digest) return missedScreen.open(call, [scene.id]);
+    const footer = {
+      text: `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`,
+    };
+    await answer.tell({
+      embeds: [
+        { color: COLOUR, title: TITLE, description: clip(literal(digest.text), 4000), footer },
+      ],
+      components: buttons(missedScreen.link("Read it word for word", [scene.id])),
+    });
+  },
+});

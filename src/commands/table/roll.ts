@@ -1,0 +1,30 @@
+import { bold } from "../../bot/markdown.ts";
+import { enterRoll } from "../../scenes/table.ts";
+import { type Term, roll as throwDice } from "../../story/rolls.ts";
+import { command } from "../kit/declare.ts";
+import { text } from "../kit/options.ts";
+
+function shown({ sign, dice, value }: Term, place: number): string {
+  const faces = dice.map(({ face, kept }) => (kept ? face : `~~${face}~~`)).join(", ");
+  const before = sign < 0 ? "− " : place > 0 ? "+ " : "";
+  return before + (dice.length > 0 ? `[${faces}]` : value);
+}
+
+export const roll = command({
+  name: "roll",
+  description: "Roll dice. In a scene, the cast takes the result as fact",
+  access: "anyone",
+  options: { dice: text("Such as 2d6+1, 4d6kh3 or d%", 100) },
+  async run({ house, scene, actor, id, answer }, { dice }) {
+    const result = throwDice(dice, house.dice);
+    const name = scene && (await enterRoll(house, scene.id, actor, id, result));
+    const aside = scene && !name ? "\n-# Not part of the story." : "";
+    try {
+      await answer.announce(
+        `🎲 ${bold(name ?? actor.name)} rolls \`${result.formula}\`: ${result.terms.map(shown).join(" ")} = **${result.total}**${aside}`,
+      );
+    } finally {
+      if (scene) await house.rounds.review(scene.id);
+    }
+  },
+});

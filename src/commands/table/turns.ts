@@ -1,0 +1,38 @@
+import { changeRoster } from "../../scenes/players.ts";
+import { callRound } from "../../scenes/table.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { withId } from "../../story/roster.ts";
+import { command } from "../kit/declare.ts";
+
+export const pass = command({
+  name: "pass",
+  description: "Let this round go on without you",
+  access: "player",
+  async run({ house, scene, actor, answer }) {
+    if (scene.settings.rounds !== "everyone") {
+      throw new Refusal("This scene waits for nobody in particular, so there is no need to pass.");
+    }
+    await changeRoster(house, scene.id, ({ passed }) => ({ passed: withId(passed, actor.id) }));
+    await answer.tell("You pass this round.");
+  },
+});
+
+export const go = command({
+  name: "go",
+  description: "Have the cast answer now what has been written",
+  access: "player",
+  async run({ house, scene, answer }) {
+    await callRound(house, scene.id);
+    await answer.tell("The cast will answer.");
+  },
+});
+
+export const leave = command({
+  name: "leave",
+  description: "Step away, so that nobody waits for you",
+  access: "table",
+  async run({ house, scene, actor, answer }) {
+    await changeRoster(house, scene.id, ({ left }) => ({ left: withId(left, actor.id) }));
+    await answer.tell("Nobody will wait for you. Write again whenever you want to rejoin.");
+  },
+});

@@ -1,0 +1,131 @@
+import type { Member } from "../story/cast.ts";
+import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
+import { isReply, ROOT, type Speaker } from "../story/message.ts";
+import { Refusal } from "../story/refusal.ts";
+import type { Roll } from "../story/rolls.ts";
+import { mayPlay } from "../story/roster.ts";
+import type { Scene } from "../story/scene.ts";
+import { isLaterSpeaker } from "../story/state/branch.ts";
+import { clip } from "../story/text.ts";
+import { withWhisper } from "../story/whispers.ts";
+import type { Actor } from "./access.ts";
+import { assertOpen, assertPlaying } from "./lifecycle.ts";
+import { nameIn, withLine } from "./lines.ts";
+import { activeLines } from "./players.ts";
+import type { Playhouse } from "./playhouse.ts";
+
+// What people do at the table besides writing.
+
+/** How many exchanges are steered away after an X-card, and how much of the reply they are told. */
+const STEERED_EXCHANGES = 3;
+const AVOIDED_LENGTH = 300;
+
+/** The name that the story knows someone by: that of their last proxy post, if that is how they play. */
+async function playingAs({ store }: Playhouse, scene: Scene, actor: Actor) {
+  const last = (await activeLines(scene, store.tree(scene.id))).findLast(
+    (it) => it.authorId === actor.id,
+  );
+  return last?.proxied
+    ? { name: last.name, proxied: true }
+    : { name: await nameIn(store, scene, actor) };
+}
+
+/** Closes the open round without waiting for anyone. */
+export async function callRound({ store, rounds }: Playhouse, sceneId: string): Promise<void> {
+  await store.changeScene(sceneId, (scene) => {
+    assertPlaying(scene);
+    if (scene.settings.replies === "manual") {
+      throw new Refusal("In this scene the owner chooses who speaks, with `/cast speak`.");
+    }
+    if (scene.arrivals.length === 0) {
+      throw new Refusal(
+        "Nobody has written since the last reply. Write first, or use `/reply continue`.",
+      );
+    }
+    return { ...scene, called: true };
+  });
+  await rounds.review(sceneId);
+}
+
+/** Enters a roll in the open round. Resolves to the roller's name, or undefined if it is not story. */
+export async function enterRoll(
+  house: Playhouse,
+  sceneId: string,
+  actor: Actor,
+  postId: string,
+  roll: Roll,
+) {
+  const after = await house.store.changeScene(sceneId, async (scene) => {
+    if (scene.status !== "playing" || !mayPlay(scene, actor.id)) return scene;
+    if (scene.arrivals.some((line) => line.postId === postId)) return scene;
+    const text = `rolled ${roll.formula} and got ${roll.total}`;
+    const at = house.clock.now();
+    return withLine(scene, {
+      postId,
+      authorId: actor.id,
+      ...(await playingAs(house, scene, actor)),
+      text,
+      at,
+      roll: true,
+    });
+  });
+  return after.arrivals.find((line) => line.postId === postId)?.name;
+}
+
+/** Adds a reply in the owner's words. It is no exchange: no cooldown counts it, and no state changes. */
+export function narrate(
+  house: Playhouse,
+  sceneId: string,
+  speaker: Speaker,
+  text: string,
+): Promise<Scene> {
+  return house.exchanges.between(sceneId, async (scene, tree) => {
+    assertOpen(scene);
+    if (!text) throw new Refusal("Text: there is nothing to post.");
+    const ledger = (await tree.lastReply(scene.head))?.ledger ?? BLANK_LEDGER;
+    const reply = {
+      kind: "reply",
+      speaker,
+      text,
+      exchange: null,
+      turn: 0,
+      ledger,
+      narrated: true,
+    } as const;
+    return tree.add({ ...scene, underway: null }, scene.head, reply, house.clock.now());
+  });
+}
+
+export async function whisper(
+  house: Playhouse,
+  sceneId: string,
+  actor: Actor,
+  to: Member,
+  text: string,
+) {
+  const { store } = house;
+  await store.changeScene(sceneId, async (scene) => {
+    assertOpen(scene);
+    const { name } = await playingAs(house, scene, actor);
+    const told = { authorId: actor.id, name, characterId: to.id, text };
+    await store.whispers.set(sceneId, withWhisper((await store.whispers.get(sceneId)) ?? [], told));
+    return scene;
+  });
+}
+
+/** Stops what is being written, strikes the latest exchange's replies, and steers the next ones away. */
+export async function playXCard({ exchanges }: Playhouse, sceneId: string): Promise<void> {
+  await exchanges.interrupt(sceneId, async (scene, tree) => {
+    assertOpen(scene);
+    const struck = (await tree.tail(scene.head, (it) => !isLaterSpeaker(it))).filter(isReply);
+    for (const reply of struck) await tree.put({ ...reply, struck: true });
+    const written = struck.map(({ text }) => text).join(" ");
+    const avoid = clip(written, AVOIDED_LENGTH) || (scene.steering?.avoid ?? "");
+    const steered = {
+      ...scene,
+      underway: null,
+      steering: { avoid, exchanges: STEERED_EXCHANGES, fresh: true },
+    };
+    return struck[0] ? tree.moveHead(steered, struck[0].parent ?? ROOT) : steered;
+  });
+}

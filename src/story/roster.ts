@@ -1,0 +1,30 @@
+import { z } from "zod";
+
+/** Who may play in a scene, and who has said what about the open round. All are member ids. */
+export const rosterSchema = z.object({
+  /** When closed, only the owner and the invited are part of the story. */
+  closed: z.boolean().default(false),
+  invited: z.array(z.string()).default([]),
+  /** Kept out by the owner. */
+  removed: z.array(z.string()).default([]),
+  /** Gone by their own choice, until they write again. */
+  left: z.array(z.string()).default([]),
+  passed: z.array(z.string()).default([]),
+});
+
+export type Roster = z.infer<typeof rosterSchema>;
+
+export const withId = (ids: readonly string[], id: string): string[] => [...new Set([...ids, id])];
+export const withoutId = (ids: readonly string[], id: string): string[] =>
+  ids.filter((it) => it !== id);
+
+export function mayPlay(
+  { roster, ownerId }: { roster: Roster; ownerId: string },
+  id: string,
+): boolean {
+  if (id === ownerId) return true;
+  return !roster.removed.includes(id) && (!roster.closed || roster.invited.includes(id));
+}
+
+export const isPresent = (scene: { roster: Roster; ownerId: string }, id: string): boolean =>
+  mayPlay(scene, id) && !scene.roster.left.includes(id);

@@ -1,0 +1,34 @@
+import type { StateFragment } from "../fragments/fragment.ts";
+import type { InScene } from "../fragments/in-scene.ts";
+import { sameName } from "../lookup.ts";
+
+/**
+ * One place where state is kept. A fragment has one, or one for each player. A player's reads as a
+ * fragment of its own, so that limits, history and branches need not know the difference.
+ */
+export type Slot = InScene<StateFragment> & { player?: string };
+
+// No fragment's id holds an "@".
+export const fragmentIdOf = (slotId: string): string => slotId.replace(/@.*/s, "");
+export const playerOf = (slotId: string): string | undefined => /@(.*)/s.exec(slotId)?.[1];
+
+/** `savedIds` settle the spelling, so that "ana" goes on with what was kept for "Ana". */
+export function slotsOf(
+  fragment: InScene<StateFragment>,
+  players: readonly string[],
+  savedIds: readonly string[],
+): Slot[] {
+  if (fragment.scope !== "player") return [fragment];
+  const saved = savedIds
+    .filter((id) => fragmentIdOf(id) === fragment.id)
+    .flatMap((id) => playerOf(id) ?? []);
+  const names = new Set(
+    players.map((name) => saved.find((known) => sameName(known, name)) ?? name),
+  );
+  return [...names].map((player) => ({
+    ...fragment,
+    id: `${fragment.id}@${player}`,
+    label: `${fragment.label} (${player})`,
+    player,
+  }));
+}
