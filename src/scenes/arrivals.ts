@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Store } from "../storage/store.ts";
 import type { Line } from "../story/message.ts";
 import { isOutOfCharacter } from "../story/out-of-character.ts";
@@ -5,9 +6,9 @@ import { UNKNOWN_SENDER } from "../story/players.ts";
 import { mayPlay } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
 import { sceneIn } from "./lifecycle.ts";
-import { changeLine, holdsPost, nameIn, withLine } from "./lines.ts";
-import { activeLines } from "./players.ts";
+import { changeLine, holdsPost, nameIn, placeLine } from "./lines.ts";
 import type { Playhouse } from "./playhouse.ts";
+import type { Credit, Post, RecentPosts } from "./proxies.ts";
 import { changeServer } from "./servers.ts";
 
 /** Something a person wrote in a channel, or a proxy bot's copy of it. */
@@ -27,126 +28,89 @@ export interface Arrival {
 export const isStory = ({ text, attachments }: Pick<Arrival, "text" | "attachments">): boolean =>
   (text.trim() !== "" || attachments.length > 0) && !isOutOfCharacter(text);
 
-const admits = (scene: Scene, arrival: Arrival) =>
-  scene.status === "playing" && isStory(arrival) && mayPlay(scene, arrival.authorId);
-
-async function lineOf(
-  store: Store,
-  scene: Scene,
-  arrival: Arrival,
-  originalId?: string,
-): Promise<Line> {
-  const { postId, authorId, displayName, text, attachments, at, replyToPostId, proxy } = arrival;
-  const name = await nameIn(
-    store,
-    scene,
-    { id: authorId, name: displayName },
-    proxy && displayName,
-  );
+/** Whose a post is, for all that is known now. Undefined once it is deleted, or a copy stands for it. */
+function creditFor(post: Post, recent: RecentPosts): Credit | undefined {
+  const { proxy, told, original } = post;
+  if (recent.isDeleted(post) || recent.isCopied(post)) return undefined;
+  if (!proxy) return { authorId: post.authorId };
   return {
-    ...{ postId, authorId, name, text, at, replyToPostId },
-    ...(attachments.length > 0 && { attachments }),
-    ...(proxy && { proxied: true, originalId }),
+    authorId: told?.senderId ?? original?.authorId ?? `${UNKNOWN_SENDER}${post.displayName}`,
+    originalId: told?.originalId ?? original?.postId,
   };
+}
+
+async function lineOf(store: Store, scene: Scene, post: Post, credit: Credit): Promise<Line> {
+  const { postId, displayName, text, attachments, proxy, original } = post;
+  const member = { id: credit.authorId, name: displayName };
+  return {
+    ...credit,
+    postId,
+    name: await nameIn(store, scene, member, proxy && displayName),
+    text,
+    at: (original ?? post).at,
+    replyToPostId: original?.replyToPostId ?? post.replyToPostId,
+    ...(attachments.length > 0 && { attachments }),
+    ...(proxy && { proxied: true }),
+  };
+}
+
+/** A step of a `changeScene`: pairs the recent posts anew, and has the story follow what changed. */
+export async function settle(store: Store, before: Scene, recent: RecentPosts): Promise<Scene> {
+  recent.pair();
+  const changes = recent.all
+    .map((post) => ({ post, old: post.credit, credit: creditFor(post, recent) }))
+    .filter(({ old, credit }) => !isDeepStrictEqual(old, credit));
+
+  let scene = before;
+  for (const { post, old } of changes) {
+    if (old) scene = await changeLine(store, scene, post.postId, () => []);
+  }
+  for (const { post, old, credit } of changes) {
+    post.credit = credit;
+    const { inPlay } = post.original ?? post;
+    if (!credit || !inPlay || !isStory(post) || !mayPlay(scene, credit.authorId)) continue;
+    // What has been answered, as the original or as itself, is not answered again. But a copy that
+    // was taken for another message's leaves that message's round.
+    const answeredAs = [credit.originalId, old?.originalId ? undefined : post.postId];
+    scene = await placeLine(store, scene, await lineOf(store, scene, post, credit), answeredAs);
+  }
+  return scene;
 }
 
 /** Stores a player's message in the open round, once, if it is story. */
 export async function receive(house: Playhouse, arrival: Arrival): Promise<void> {
-  const found = await sceneIn(house.store, arrival.channelId);
+  const { store, proxies, rounds } = house;
+  const { postId, authorId, proxy, at } = arrival;
+  const found = await sceneIn(store, arrival.channelId);
   if (!found) return;
-  await (arrival.proxy ? receiveCopy : receiveOriginal)(house, found.id, arrival);
-  await house.rounds.review(found.id);
-}
+  if (proxy) await noticeProxyBot(house, found.serverId);
+  rounds.stoppedTyping(found.id, authorId);
 
-async function receiveOriginal(
-  { store, rounds, proxies }: Playhouse,
-  sceneId: string,
-  arrival: Arrival,
-) {
-  rounds.stoppedTyping(sceneId, arrival.authorId);
-  await store.changeScene(sceneId, async (open) => {
-    if (proxies.knows(arrival) || (await holdsPost(store, open, arrival.postId))) return open;
-    const copies = proxies.copiesOf(arrival);
-    proxies.remember(arrival).paired = copies.length > 0;
-    if (copies.length === 0) {
-      await rounds.awaitProxy(open, arrival.at);
-      return admits(open, arrival) ? withLine(open, await lineOf(store, open, arrival)) : open;
-    }
-    // Its copies came first, and only now is it known whose they are.
-    const { authorId, replyToPostId, postId: originalId } = arrival;
-    let scene = open;
-    for (const copy of copies) {
-      copy.paired = true;
-      const owned = { ...copy.arrival, authorId, replyToPostId };
-      const lines = admits(scene, owned) ? [await lineOf(store, scene, owned, originalId)] : [];
-      scene = (await holdsPost(store, scene, owned.postId))
-        ? await changeLine(store, scene, owned.postId, () => lines)
-        : lines.reduce(withLine, scene);
-    }
-    return scene;
+  let unclear: Post | undefined;
+  await store.changeScene(found.id, async (scene) => {
+    const recent = proxies.recentIn(scene.id, at);
+    if (recent.get(postId) || (await holdsPost(store, scene, postId))) return scene;
+    const post = { ...arrival, seenAt: at, inPlay: scene.status === "playing" };
+    recent.add(post);
+    if (proxy === "pluralkit" && recent.candidatesFor(post).length !== 1) unclear = post;
+    // An original may be copied yet, and a copy may be the first of several.
+    await rounds.awaitProxy(scene, at);
+    return settle(store, scene, recent);
   });
+  await rounds.review(found.id);
+  if (unclear) await askPluralKit(house, found.id, unclear);
 }
 
-/** What a copy was made from. `certain` is false where several messages could have been it. */
-async function traceCopy({ proxies, rounds, store }: Playhouse, sceneId: string, copy: Arrival) {
-  // In its turn, so that an original that came just before it has been remembered.
-  const scene = await store.changeScene(sceneId, (now) => now);
-  const candidates = proxies.originalsOf(copy);
-  const unclear = copy.proxy === "pluralkit" && candidates.length !== 1;
-  if (unclear) await rounds.awaitProxy(scene, copy.at);
-  const told = unclear ? await proxies.lookUp(copy.postId) : undefined;
-
-  const latest = proxies.originalsOf(copy);
-  const original = told
-    ? latest.find(({ arrival }) => arrival.postId === told.originalId)
-    : latest[0];
-  if (original) original.paired = true;
-  return {
-    authorId:
-      told?.senderId ?? original?.arrival.authorId ?? `${UNKNOWN_SENDER}${copy.displayName}`,
-    originalId: told?.originalId ?? original?.arrival.postId,
-    replyToPostId: original?.arrival.replyToPostId ?? copy.replyToPostId,
-    certain: told !== undefined || latest.length === 1,
-  };
-}
-
-async function receiveCopy(house: Playhouse, sceneId: string, arrival: Arrival): Promise<void> {
-  const { store, proxies } = house;
-  if (proxies.knows(arrival)) return;
-  const { originalId, certain, ...sender } = await traceCopy(house, sceneId, arrival);
-  const copy = { ...arrival, ...sender };
-
-  await store.changeScene(sceneId, async (scene, tree) => {
-    if (await holdsPost(store, scene, copy.postId)) return scene;
-    proxies.remember(arrival).paired = originalId !== undefined;
-    const recent = await activeLines(scene, tree);
-    // PluralKit gives a post to another member by posting it anew, long after the original.
-    const redone = recent.findLast(
-      (line) =>
-        copy.proxy === "pluralkit" &&
-        line.proxied &&
-        line.text === copy.text &&
-        line.name !== copy.displayName &&
-        (originalId === undefined || line.originalId === originalId),
-    );
-    // Where it is not certain, each original goes when its own deletion comes.
-    const replaced = recent.find(({ postId }) => certain && postId === originalId) ?? redone;
-    const owned = replaced ? { ...copy, authorId: replaced.authorId } : copy;
-    const lines = admits(scene, owned)
-      ? [await lineOf(store, scene, owned, originalId ?? replaced?.originalId)]
-      : [];
-    if (replaced) {
-      return changeLine(store, scene, replaced.postId, (old) =>
-        lines.map((line) => ({ ...old, ...line, at: old.at })),
-      );
-    }
-    // One of several posts from an original that has been answered already belongs with the first.
-    const sibling = recent.findLast(
-      (line) => originalId !== undefined && line.originalId === originalId,
-    );
-    if (sibling) return changeLine(store, scene, sibling.postId, (old) => [old, ...lines]);
-    return lines.reduce(withLine, scene);
+/** The round does not wait for this: the best guess stands unless an answer corrects it. */
+async function askPluralKit(house: Playhouse, sceneId: string, copy: Post): Promise<void> {
+  const { store, proxies, rounds, clock } = house;
+  const told = await proxies.lookUp(copy.postId);
+  if (!told) return;
+  await store.changeScene(sceneId, (scene) => {
+    copy.told = told;
+    return settle(store, scene, proxies.recentIn(sceneId, clock.now()));
   });
+  await rounds.review(sceneId);
 }
 
 /** From now on, this server's rounds wait a moment for copies. */

@@ -1,7 +1,7 @@
 import type { Store } from "../storage/store.ts";
 import type { Exchange, Occasion } from "../story/exchange.ts";
 import { type Line, ROOT } from "../story/message.ts";
-import { inPostedOrder } from "../story/rounds.ts";
+import { inPostedOrder, postIdsOf } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { clip, oneLine } from "../story/text.ts";
 import type { Backstage } from "./ports.ts";
@@ -30,7 +30,7 @@ const QUOTE_LENGTH = 80;
 const quoting = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
 
 /** Left until the round closes, since the post replied to may have been a draft until then. */
-async function withAddressee(store: Store, scene: Scene, line: Line): Promise<Line> {
+export async function withAddressee(store: Store, scene: Scene, line: Line): Promise<Line> {
   const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
   if (beside) return { ...line, quote: quoting(beside.name, beside.text) };
   const place = line.replyToPostId ? await store.posts.get(line.replyToPostId) : undefined;
@@ -61,7 +61,7 @@ export async function closeRound({ store, clock }: Backstage, scene: Scene): Pro
   const tree = store.tree(scene.id);
   const closed = await tree.add(scene, scene.head, { kind: "round", lines }, clock.now());
   const place = { sceneId: scene.id, message: closed.head };
-  await Promise.all(lines.map(({ postId }) => store.posts.set(postId, place)));
+  await Promise.all(lines.flatMap(postIdsOf).map((postId) => store.posts.set(postId, place)));
   return {
     ...closed,
     arrivals: [],

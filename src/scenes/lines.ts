@@ -3,7 +3,9 @@ import { namesOf } from "../story/cast.ts";
 import type { Line } from "../story/message.ts";
 import { distinctName } from "../story/players.ts";
 import { withoutId } from "../story/roster.ts";
+import { inPostedOrder, postIdsOf } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
+import { withAddressee } from "./begin.ts";
 import { castOf } from "./cast.ts";
 import { personaOf } from "./personas.ts";
 import { activeLines } from "./players.ts";
@@ -35,6 +37,26 @@ export function withLine(scene: Scene, line: Line): Scene {
   return { ...scene, roster, arrivals: [...scene.arrivals, line] };
 }
 
+/** Puts a line in the closed round that held one of these posts, or else in the open round. */
+export async function placeLine(
+  store: Store,
+  scene: Scene,
+  line: Line,
+  postIds: readonly (string | undefined)[],
+): Promise<Scene> {
+  const tree = store.tree(scene.id);
+  for (const postId of postIds) {
+    const place = postId ? await store.posts.get(postId) : undefined;
+    const round = place?.sceneId === scene.id ? await tree.get(place.message) : undefined;
+    if (!place || round?.kind !== "round") continue;
+    const placed = await withAddressee(store, scene, line);
+    await Promise.all(postIdsOf(line).map((id) => store.posts.set(id, place)));
+    await tree.put({ ...round, lines: inPostedOrder([...round.lines, placed]) });
+    return scene;
+  }
+  return withLine(scene, line);
+}
+
 export async function holdsPost(store: Store, scene: Scene, postId: string): Promise<boolean> {
   const waiting = scene.arrivals.some((line) => line.postId === postId);
   return waiting || (await store.posts.get(postId))?.sceneId === scene.id;
@@ -55,11 +77,8 @@ export async function changeLine(
   const tree = store.tree(scene.id);
   const place = await store.posts.get(postId);
   const round = place?.sceneId === scene.id ? await tree.get(place.message) : undefined;
-  if (place && round?.kind === "round") {
-    const lines = changed(round.lines);
-    const isNew = (line: Line) => !round.lines.some((old) => old.postId === line.postId);
-    await Promise.all(lines.filter(isNew).map((line) => store.posts.set(line.postId, place)));
-    await tree.put({ ...round, lines });
+  if (round?.kind === "round") {
+    await tree.put({ ...round, lines: changed(round.lines) });
   }
   return scene;
 }

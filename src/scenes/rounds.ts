@@ -58,7 +58,7 @@ export class Rounds {
       return left <= 0;
     };
     const current = await store.scenes.require(sceneId);
-    if (current.arrivals.length === 0) return;
+    if (current.arrivals.length === 0) return current.called ? this.#dropCall(sceneId) : undefined;
     // Replies that nobody would see are not worth their tokens.
     const unanswered = current.settings.replies === "manual" || (await stage.obstacle(current));
     if (!unanswered) {
@@ -74,6 +74,17 @@ export class Rounds {
         ? closeRound(this.#backstage, scene)
         : scene,
     );
+  }
+
+  /** A `/go` lapses when its round has been deleted, unless a proxy bot's copy refills it. */
+  async #dropCall(sceneId: string): Promise<void> {
+    const { store, clock } = this.#backstage;
+    await store.changeScene(sceneId, (scene) => {
+      if (scene.arrivals.length > 0) return scene;
+      const left = (this.#proxyUntil.get(sceneId) ?? 0) - clock.now();
+      this.#setTimer(sceneId, left);
+      return left > 0 ? scene : { ...scene, called: false };
+    });
   }
 
   async #closingTime(scene: Scene, tree: Tree): Promise<number> {

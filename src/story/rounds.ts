@@ -33,22 +33,38 @@ interface Signs {
   proxyUntil: number;
 }
 
+/** When the last of those who have written began to. */
+function lastTurnAt(arrivals: readonly Line[]): number {
+  const turns = arrivals.filter(({ roll }) => !roll);
+  const began = ({ authorId }: Line) =>
+    Math.min(...turns.filter((it) => it.authorId === authorId).map(({ at }) => at));
+  return Math.max(arrivals[0]?.at ?? 0, ...turns.map(began));
+}
+
 /** When the open round closes, unless something else happens first. Infinity waits for `/go`. */
 export function closingTime(table: Table, { active, typingAt, proxyUntil }: Signs): number {
   const { arrivals, settings, called } = table;
   if (called) return proxyUntil;
   if (settings.rounds === "go") return Number.POSITIVE_INFINITY;
 
-  const times = arrivals.map(({ at }) => at);
   const { wait } = settings;
   const quiet = 1000 * (authorsOf(active).length > 1 ? wait : Math.min(wait, 1));
-  const limit = settings.rounds === "everyone" ? timeLimitOf(table) : Math.min(...times) + quiet;
-  const due = awaited(table, active).length > 0 ? limit : Math.max(...times) + quiet;
   const typed = wait > 0 && typingAt !== undefined ? typingAt + TYPING_MS : 0;
-  // Where everyone is awaited, the round is ready only from the last of them on.
-  const ready = settings.rounds === "everyone" ? Math.min(due, limit) : limit;
-  return Math.min(Math.max(due, typed, proxyUntil), ready + HOLD_LIMIT_MS);
+  /** From `ready` on, the round stays open only for what is still going on. */
+  const held = (ready: number, talk: number) =>
+    Math.min(Math.max(ready, talk, typed, proxyUntil), ready + HOLD_LIMIT_MS);
+
+  const times = arrivals.map(({ at }) => at);
+  const talk = Math.max(...times) + quiet;
+  if (settings.rounds === "quick") return held(Math.min(...times) + quiet, talk);
+  const limit = timeLimitOf(table);
+  if (awaited(table, active).length > 0) return held(limit, 0);
+  return held(Math.min(lastTurnAt(arrivals) + quiet, limit), talk);
 }
+
+/** The posts that a line stands for: its own, and for a copy the original too. */
+export const postIdsOf = ({ postId, originalId }: Line): string[] =>
+  originalId ? [postId, originalId] : [postId];
 
 /** Post ids grow with time, and events about them may come out of order. */
 export function inPostedOrder(lines: readonly Line[]): Line[] {
