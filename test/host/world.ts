@@ -22,6 +22,7 @@ export async function hostWorld({ messageContent = true } = {}) {
   const env = {
     DISCORD_TOKEN: discord.token,
     DISCORD_API_URL: discord.apiUrl,
+    PLURALKIT_API_URL: "off",
     MODEL_URL: model.url,
     MODEL_NAME: "quill",
     MODEL_API_KEY: "sk-right-key",

@@ -83,13 +83,20 @@ test("bots, webhooks, Discord's own messages and asides start nothing", async ()
   channel.systemMessage(18, "a thread's name");
   ana.posts("// back in five");
   ana.posts("((nice one))");
-  ana.posts("", { attachments: [{ name: "cat.png", data: Buffer.from("cat") }] });
+  ana.posts("// my cat", { attachments: [{ name: "cat.png", data: Buffer.from("cat") }] });
   await wait(60);
   expect(model.requests).toEqual([]);
 
   model.writes("Hello.");
   await ana.says("Hi.");
   expect(model.requests.map(storyIn)).toEqual(["Ana: Hi."]);
+});
+
+test("an attachment alone is story, and goes by its name", async () => {
+  const { ana, model } = await openTable({ cast: ["Mirel"] });
+  model.writes("A cat.");
+  await ana.says("", { attachments: [{ name: "cat.png", data: Buffer.from("cat") }] });
+  expect(model.requests.map(storyIn)).toEqual(["Ana: (attaches cat.png)"]);
 });
 
 test("a repeated event, a link preview and the bot's own echo count for nothing", async () => {
