@@ -30,6 +30,7 @@ export async function changeRoster(
 ): Promise<Scene> {
   const scene = await store.changeScene(sceneId, (now) => {
     assertOpen(now);
+    rounds.rosterChanged(sceneId);
     return { ...now, roster: { ...now.roster, ...change(now.roster) } };
   });
   await rounds.review(sceneId);

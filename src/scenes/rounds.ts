@@ -16,6 +16,7 @@ export class Rounds {
   readonly #typing = new Map<string, Map<string, number>>();
   /** By scene: until when a proxy bot may yet replace a message. */
   readonly #proxyUntil = new LRUCache<string, number>({ max: 10_000 });
+  readonly #rosterChangedAt = new LRUCache<string, number>({ max: 10_000 });
 
   constructor(backstage: Backstage, exchanges: Exchanges) {
     this.#backstage = backstage;
@@ -33,6 +34,10 @@ export class Rounds {
     const typists = this.#typing.get(sceneId);
     typists?.delete(memberId);
     if (typists?.size === 0) this.#typing.delete(sceneId);
+  }
+
+  rosterChanged(sceneId: string): void {
+    this.#rosterChangedAt.set(sceneId, this.#backstage.clock.now());
   }
 
   /** Holds the round for a moment from `at`, on a server where a proxy bot has been seen. */
@@ -92,6 +97,7 @@ export class Rounds {
     return closingTime(scene, {
       active: await activeLines(scene, tree),
       proxyUntil: this.#proxyUntil.get(scene.id) ?? 0,
+      rosterChangedAt: this.#rosterChangedAt.get(scene.id) ?? 0,
       typingAt: typing.length > 0 ? Math.max(...typing) : undefined,
     });
   }

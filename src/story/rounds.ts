@@ -31,6 +31,8 @@ interface Signs {
   typingAt: number | undefined;
   /** Until when a proxy bot may yet replace a message. */
   proxyUntil: number;
+  /** When someone last passed, left or was removed. */
+  rosterChangedAt: number;
 }
 
 /** When the last of those who have written began to. */
@@ -42,7 +44,8 @@ function lastTurnAt(arrivals: readonly Line[]): number {
 }
 
 /** When the open round closes, unless something else happens first. Infinity waits for `/go`. */
-export function closingTime(table: Table, { active, typingAt, proxyUntil }: Signs): number {
+export function closingTime(table: Table, signs: Signs): number {
+  const { active, typingAt, proxyUntil, rosterChangedAt } = signs;
   const { arrivals, settings, called } = table;
   if (called) return proxyUntil;
   if (settings.rounds === "go") return Number.POSITIVE_INFINITY;
@@ -59,7 +62,8 @@ export function closingTime(table: Table, { active, typingAt, proxyUntil }: Sign
   if (settings.rounds === "quick") return held(Math.min(...times) + quiet, talk);
   const limit = timeLimitOf(table);
   if (awaited(table, active).length > 0) return held(limit, 0);
-  return held(Math.min(lastTurnAt(arrivals) + quiet, limit), talk);
+  const complete = Math.max(lastTurnAt(arrivals) + quiet, rosterChangedAt);
+  return held(Math.min(complete, limit), talk);
 }
 
 /** The posts that a line stands for: its own, and for a copy the original too. */
