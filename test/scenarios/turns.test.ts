@@ -156,6 +156,19 @@ test("typing holds a round that everyone has written in, even hours after it ope
   expect(answered()).toEqual(["Ana: One.\nBen: Two.\nCai: Three.\nCai: Four."]);
 });
 
+test("the last pass, however late, does not cut off someone who is typing", async () => {
+  const table = await takingTurns("rounds:everyone time-limit:720");
+  const { ana, ben, cai, channel, answered, wait } = table;
+  ana.posts("One.");
+  ben.posts("Two.");
+  await wait(HOUR);
+  ana.type(channel);
+  await wait(1);
+  await cai.runs("/pass");
+  await ana.says("Three.");
+  expect(answered()).toEqual(["Ana: One.\nBen: Two.\nAna: Three."]);
+});
+
 test("once everyone has written, steady talk holds the round for 45 seconds at most", async () => {
   const { ana, ben, cai, answered, wait } = await takingTurns("rounds:everyone time-limit:720");
   ben.posts("Two.");
