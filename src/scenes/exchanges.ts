@@ -116,8 +116,10 @@ export class Exchanges {
     try {
       // One that was being started at this moment is running once its change is through.
       await this.#backstage.store.changeScene(sceneId, (scene) => scene);
-      await this.stop(sceneId);
-      await this.#backstage.store.changeScene(sceneId, change);
+      await this.#backstage.stage.behindCurtain(sceneId, async () => {
+        await this.stop(sceneId);
+        await this.#backstage.store.changeScene(sceneId, change);
+      });
     } finally {
       this.#interrupted.delete(sceneId);
       await this.#whenDone(sceneId);

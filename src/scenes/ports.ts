@@ -23,6 +23,8 @@ export interface Stage {
   show(sceneId: string): Promise<void>;
   /** The same, once a draft has been saved or given up. It also ends the typing indicator. */
   dropDraft(sceneId: string): Promise<void>;
+  /** Shows nothing new until `change` is through, and then catches up. */
+  behindCurtain(sceneId: string, change: () => Promise<void>): Promise<void>;
   isAgeRestricted(scene: Scene): Promise<boolean>;
   /** Why nothing can be posted for this scene, if that is so. */
   obstacle(scene: Scene): Promise<string | undefined>;

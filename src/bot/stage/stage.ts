@@ -33,6 +33,7 @@ export class DiscordStage implements Stage {
   readonly #motions = new Map<string, Motion>();
   /** The scenes whose channel could not be posted in when last tried, with their servers. */
   readonly #blocked = new Map<string, string>();
+  readonly #curtains = new Set<{ sceneId: string }>();
 
   constructor(services: Services, venues: Venues) {
     this.#services = services;
@@ -78,6 +79,17 @@ export class DiscordStage implements Stage {
   async obstacle(scene: Scene): Promise<string | undefined> {
     const venue = await this.#venueOf(scene);
     return typeof venue === "string" ? venue : undefined;
+  }
+
+  async behindCurtain(sceneId: string, change: () => Promise<void>): Promise<void> {
+    const curtain = { sceneId };
+    this.#curtains.add(curtain);
+    try {
+      await change();
+    } finally {
+      this.#curtains.delete(curtain);
+      void this.show(sceneId);
+    }
   }
 
   async isAgeRestricted(scene: Scene): Promise<boolean> {
@@ -157,6 +169,7 @@ export class DiscordStage implements Stage {
     const { store } = this.#services;
     const { draft } = motion;
     const scene = await store.scenes.require(sceneId);
+    if ([...this.#curtains].some((it) => it.sceneId === sceneId)) return;
     const signs = await signsOf(store, scene);
     const picture = await store.pictures.get(sceneId);
     // The notice counts players' messages, which can be deleted without the scene changing.
