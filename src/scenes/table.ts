@@ -113,19 +113,27 @@ export async function whisper(
   });
 }
 
-/** Stops what is being written, strikes the latest exchange's replies, and steers the next ones away. */
-export async function playXCard({ exchanges }: Playhouse, sceneId: string): Promise<void> {
+/**
+ * Stops what is being written, strikes the latest exchange's replies, and steers the next ones away.
+ * False if there was no reply to strike.
+ */
+export async function playXCard({ exchanges }: Playhouse, sceneId: string): Promise<boolean> {
+  let removed = false;
   await exchanges.interrupt(sceneId, async (scene, tree) => {
     assertOpen(scene);
-    const struck = (await tree.tail(scene.head, (it) => !isLaterSpeaker(it))).filter(isReply);
+    const latest = await tree.tail(scene.head, (it) => !isLaterSpeaker(it));
+    const struck = scene.steering?.at === scene.head ? [] : latest.filter(isReply);
+    const at = struck[0] ? (struck[0].parent ?? ROOT) : scene.head;
+    removed = struck.length > 0;
     for (const reply of struck) await tree.put({ ...reply, struck: true });
     const written = struck.map(({ text }) => text).join(" ");
     const avoid = clip(written, AVOIDED_LENGTH) || (scene.steering?.avoid ?? "");
     const steered = {
       ...scene,
       underway: null,
-      steering: { avoid, exchanges: STEERED_EXCHANGES, fresh: true },
+      steering: { avoid, exchanges: STEERED_EXCHANGES, fresh: true, at },
     };
-    return struck[0] ? tree.moveHead(steered, struck[0].parent ?? ROOT) : steered;
+    return tree.moveHead(steered, at);
   });
+  return removed;
 }

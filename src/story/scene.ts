@@ -80,7 +80,13 @@ export const sceneSchema = z.object({
   roster: rosterSchema.prefault({}),
   /** After an X-card: what to stay away from, for how many more exchanges, and if none has yet. */
   steering: z
-    .object({ avoid: z.string(), exchanges: z.number(), fresh: z.boolean() })
+    .object({
+      avoid: z.string(),
+      exchanges: z.number(),
+      fresh: z.boolean(),
+      /** Where it left the story. Another X-card there is about the same reply. */
+      at: z.number().optional(),
+    })
     .nullable()
     .default(null),
   /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */

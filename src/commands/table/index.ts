@@ -54,9 +54,9 @@ const x = command({
     }
     // Privately, since Discord shows who used a command above any public answer.
     await answer.acknowledge();
-    await playXCard(house, scene.id);
+    const removed = await playXCard(house, scene.id);
     await answer.tell(
-      "Done. The story will move away from that, and nobody is told that it was you.",
+      `${removed ? "The reply is gone." : "There was no new reply to remove."} The story will turn to something else, and nobody is told that it was you.`,
     );
   },
 });
