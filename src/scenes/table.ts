@@ -1,6 +1,7 @@
+import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
-import { isReply, ROOT, type Speaker } from "../story/message.ts";
+import { isReply, type Reply, ROOT, type Speaker } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
 import type { Roll } from "../story/rolls.ts";
 import { mayPlay } from "../story/roster.ts";
@@ -13,6 +14,7 @@ import { assertOpen, assertPlaying } from "./lifecycle.ts";
 import { nameIn, withLine } from "./lines.ts";
 import { activeLines } from "./players.ts";
 import type { Playhouse } from "./playhouse.ts";
+import { correctionsToCarry } from "./state.ts";
 
 // What people do at the table besides writing.
 
@@ -113,6 +115,14 @@ export async function whisper(
   });
 }
 
+/** The owner's corrections are no part of what was objected to, so they move up the branch. */
+async function rescueCorrections(tree: Tree, scene: Scene, { id, parent, exchange }: Reply) {
+  const { kept } = await correctionsToCarry(tree, scene, id, exchange ?? 0);
+  const before = await tree.get(parent ?? ROOT);
+  if (kept.length > 0)
+    await tree.amend(scene, { ...before, changes: [...before.changes, ...kept] });
+}
+
 /**
  * Stops what is being written, strikes the latest exchange's replies, and steers the next ones away.
  * False if there was no reply to strike.
@@ -126,6 +136,7 @@ export async function playXCard({ exchanges }: Playhouse, sceneId: string): Prom
     const at = struck[0] ? (struck[0].parent ?? ROOT) : scene.head;
     removed = struck.length > 0;
     for (const reply of struck) await tree.put({ ...reply, struck: true });
+    if (struck[0]) await rescueCorrections(tree, scene, struck[0]);
     const written = struck.map(({ text }) => text).join(" ");
     const avoid = clip(written, AVOIDED_LENGTH) || (scene.steering?.avoid ?? "");
     const steered = {
