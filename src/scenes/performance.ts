@@ -190,7 +190,7 @@ export class Performance {
       const seen = this.#exchange.steps.length > 0;
       const note = seen && now.note === this.#exchange.note ? "" : now.note;
       const noted = notingLabels(
-        { ...now, note, steering: steeringAfter(now, message) },
+        { ...now, note, steering: steeringAfter(now, message, this.#exchange) },
         message.changes ?? [],
       );
       return tree.add(noted, this.#parent, message, clock.now());
@@ -218,9 +218,14 @@ function dropped({ label, op, text }: Change): ExchangeEvent {
   return refusal(label, text, problem);
 }
 
-/** An X-card steers a number of exchanges, each counted at its first reply. */
-function steeringAfter({ steering }: Scene, message: NewMessage): Scene["steering"] {
+/** An X-card steers a number of exchanges, each counted at its first reply and first take. */
+function steeringAfter(
+  { steering }: Scene,
+  message: NewMessage,
+  { occasion }: Exchange,
+): Scene["steering"] {
   if (!steering || message.kind !== "reply" || message.turn > 0) return steering;
+  if (occasion.kind === "retake") return { ...steering, fresh: false };
   return steering.exchanges > 1
     ? { ...steering, exchanges: steering.exchanges - 1, fresh: false }
     : null;
