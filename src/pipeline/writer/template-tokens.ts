@@ -1,7 +1,10 @@
 const HEADER = String.raw`(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>)`;
 const SPECIAL = String.raw`<[|｜][^\s<>]{1,40}[|｜]>|</?s>|<[be]os>|<end_of_turn>|\[/INST\]`;
 
-const TOKEN = new RegExp(`${HEADER}(?:assistant|model)?|${SPECIAL}`, "g");
+/** Only `/roll` makes one. Left open, it runs to the end of its line. */
+const ROLL = String.raw`<roll>[^\n]*?(?:</roll>|(?=\n)|$)`;
+
+const TOKEN = new RegExp(`${HEADER}(?:assistant|model)?|${SPECIAL}|${ROLL}`, "g");
 const OTHER_TURN = new RegExp(
   String.raw`${HEADER}(?:user|system)|<[|｜](?:[Uu]ser|[Ss]ystem)[|｜]>|\[INST\]`,
 );
