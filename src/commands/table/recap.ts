@@ -12,7 +12,8 @@ const ONLY_THE_END = "So much has happened that this covers only the latter part
 function posts(message: Message): string[] {
   if (isReply(message)) return [`${bold(message.speaker.name)}\n${literal(visibleText(message))}`];
   const lines = isRound(message) ? message.lines : [];
-  return lines.map(({ name, text, attachments = [] }) => {
+  return lines.map(({ name, text, roll, attachments = [] }) => {
+    if (roll) return `🎲 ${bold(name)} ${literal(text)}`;
     const words = text || attachments.map((it) => it.name).join(", ");
     return `${bold(name)}\n${literal(words)}`;
   });
