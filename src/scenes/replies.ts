@@ -64,6 +64,11 @@ export function retry(house: Playhouse, sceneId: string, exchange: number): Prom
 async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction: string) {
   const { store } = house;
   const { id: speakerId, name } = reply.speaker;
+  if (reply.narrated) {
+    throw new Refusal(
+      "The owner wrote that, and can change it with `/reply edit`. To go on from it, use `/reply continue`.",
+    );
+  }
   if (!(await castOf(store, scene)).some(({ id }) => id === speakerId)) {
     throw new Refusal(
       `${quoted(name)} is no longer in the cast. Bring them back with \`/cast add\`.`,
