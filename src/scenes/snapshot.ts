@@ -7,7 +7,7 @@ import type { InScene } from "../story/fragments/in-scene.ts";
 import { BLANK_LEDGER, type Ledger, turnPage } from "../story/fragments/ledger.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import { type Player, playersOf, recentLines } from "../story/players.ts";
-import { isPresent } from "../story/roster.ts";
+import { isPresent, mayPlay } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
@@ -99,7 +99,9 @@ export async function takeSnapshot(
     history,
     recent,
     ageRestricted: await stage.isAgeRestricted(scene),
-    whispers: (await store.whispers.get(scene.id)) ?? [],
+    whispers: ((await store.whispers.get(scene.id)) ?? []).filter((it) =>
+      mayPlay(scene, it.authorId),
+    ),
     fragments: defined,
     books,
     unusable: [...unusableIn(cast, shadowed), ...unreadable],
