@@ -19,7 +19,7 @@ export const isFromProxyBot = ({ applicationId, author }: Message): boolean =>
   (applicationId ?? author.id) in PROXY_BOTS;
 
 /** Mentions as names, custom emoji as `:name:` and times as dates: ids mean nothing to a model. */
-function readable({ cleanContent }: Message): string {
+export function readable({ cleanContent }: Pick<Message, "cleanContent">): string {
   return cleanContent.replace(/<t:(-?\d{1,11})(?::\w)?>/g, (_, seconds: string) =>
     new Date(Number(seconds) * 1000).toUTCString(),
   );

@@ -1,3 +1,5 @@
+import { cleanContent } from "discord.js";
+import { readable } from "../../bot/arrival.ts";
 import { bold } from "../../bot/markdown.ts";
 import { narrate, playXCard, whisper } from "../../scenes/table.ts";
 import { NARRATOR, speakerOf } from "../../story/cast.ts";
@@ -33,9 +35,10 @@ const whisperCommand = command({
     character: castMember("Who hears it"),
     text: text("What you tell them", WHISPER_LIMIT),
   },
-  async run({ house, scene, actor, answer }, { character, text: words }) {
+  async run({ house, scene, actor, channel, answer }, { character, text: words }) {
     if (!words) throw new Refusal("Text: there is nothing to whisper.");
-    await whisper(house, scene.id, actor, character, words);
+    const plain = readable({ cleanContent: channel ? cleanContent(words, channel) : words });
+    await whisper(house, scene.id, actor, character, plain);
     await answer.tell(
       `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, <@${scene.ownerId}>, can read it in the Inspector.`,
     );
