@@ -118,7 +118,7 @@ const starters: z.input<typeof fragmentSchema>[] = [
     label: "Player agency",
     description:
       "Delete everything in which a player's character speaks, acts, thinks, feels or decides beyond what that player wrote. Keep what others do to them.",
-    gate: "Does the reply make a character from the current request say, do, think or decide something that the request did not?",
+    gate: 'Does the reply make a player ("you", or anyone who wrote the current request) say, do, think or decide something that they did not write?',
   },
   {
     type: "feedback",
