@@ -132,7 +132,8 @@ export async function playXCard({ exchanges }: Playhouse, sceneId: string): Prom
   await exchanges.interrupt(sceneId, async (scene, tree) => {
     assertOpen(scene);
     const latest = await tree.tail(scene.head, (it) => !isLaterSpeaker(it));
-    const struck = scene.steering?.at === scene.head ? [] : latest.filter(isReply);
+    const repeated = scene.steering?.fresh && scene.steering.at === scene.head;
+    const struck = repeated ? [] : latest.filter(isReply);
     const at = struck[0] ? (struck[0].parent ?? ROOT) : scene.head;
     removed = struck.length > 0;
     for (const reply of struck) await tree.put({ ...reply, struck: true });
