@@ -222,13 +222,15 @@ const anyFragment = fc
     mode: fc.constantFrom("value", "entries"),
     update: fc.constantFrom("after_reply", "before_writer", "manual"),
     inject: fc.constantFrom("director", "writer", "both"),
+    scope: fc.constantFrom("scene", "player"),
+    visibility: fc.constantFrom("owner", "table"),
     question: fc.constantFrom("noul", "choice", "score"),
     outcomes: fc.uniqueArray(
       fc.record({ name: fc.oneof(fc.nat(9).map(String), words), meaning: words, guidance: text }),
       { minLength: 2, maxLength: 10, selector: ({ name }) => name },
     ),
     ...{ policy: fc.nat(5), threshold: share, minConfidence: fc.option(share) },
-    unread: fc.dictionary(fc.constantFrom("scope", "visibility", "7"), fc.oneof(text, share)),
+    unread: fc.dictionary(fc.constantFrom("reach", "audience", "7"), fc.oneof(text, share)),
   })
   .map((drawn) => {
     const { resolutions } = QUESTIONS[drawn.question];

@@ -23,6 +23,7 @@ function refusalOf(env) {
 test("three variables are enough", () => {
   expect(read({})).toEqual({
     discord: { token: "abc.def.ghi", apiUrl: undefined },
+    pluralKitUrl: "https://api.pluralkit.me/v2",
     writer: { url: "http://127.0.0.1:8080/v1", name: "quill", apiKey: undefined },
     agent: undefined,
     context: 8192,

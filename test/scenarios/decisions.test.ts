@@ -202,7 +202,7 @@ test("a card's invalid decision is reported in each exchange, and its others run
 });
 
 test("the Outcome starter is off until enabled, and lets mere talk pass", async () => {
-  const { ana, ben, judge, model, draws, situation } = await openCourt();
+  const { ana, ben, judge, model, draws } = await openCourt();
   await ana.says("Hello.");
   expect(judge.requests).toEqual([]);
 
@@ -213,11 +213,17 @@ test("the Outcome starter is off until enabled, and lets mere talk pass", async 
   expect(model.writerRequests[1].text).not.toContain("Major Decisions");
 
   judge.answers(() => [0.1, 0.3, 0.3, 0.3]);
-  draws.push(0.99);
+  draws.push(0, 0.99);
   ana.posts("I keep watch.");
   await ben.says("I leap the chasm.");
-  expect(situation()).toMatch(/Mirel: Reply 2\.\n.*Ana: I keep watch\.\nBen: I leap the chasm\.$/s);
-  expect(model.writerRequests[2].last).toMatch(/Outcome: .* fails\./);
+  const endings = judge.requests.slice(1).map((it) => it.situation.split("Mirel: Reply 2.\n\n")[1]);
+  expect(endings.sort()).toEqual([
+    "Now, from Ana:\nI keep watch.",
+    "Now, from Ben:\nI leap the chasm.",
+  ]);
+  expect(model.writerRequests[2].last).toMatch(
+    /for Ana: .* works\..*\n- Outcome, for Ben: .* fails\./,
+  );
 });
 
 test("without a Judge the story goes on, and whoever enables a decision hears how to get one", async () => {
@@ -233,5 +239,5 @@ test("without a Judge the story goes on, and whoever enables a decision hears ho
   await restart({ JUDGE_KIND: "chat" });
   model.weighs({ A: 0.01, B: 0.99 });
   await ana.says("I leap again.");
-  expect(model.writerRequests[1].last).toMatch(/Outcome: .* works\./);
+  expect(model.writerRequests[1].last).toMatch(/Outcome, for Ana: .* works\./);
 });

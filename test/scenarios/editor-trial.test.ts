@@ -27,20 +27,20 @@ test("the manual's example plays as it is written", async () => {
   expect(await gateEntries(table)).toEqual([JSON.parse(entry)]);
 });
 
-test("two starters edit replies once they are switched on, one of them behind a gate", async () => {
+test("three starters edit replies once they are switched on, two of them behind a gate", async () => {
   const table = await openTable({ judge: true, cast: ["Mirel"], server: "direction:false" });
   const { ana, ben, model, judge } = table;
   const { text } = await ana.runs("/fragment list");
   const starters = [...text.matchAll(/· (\w+) · Post-processing · (\S+)/g)];
-  expect(starters.map(([, state]) => state)).toEqual(["off", "off"]);
+  expect(starters.map(([, state]) => state)).toEqual(["off", "off", "off"]);
 
   for (const [, , fragment] of starters) await ana.runs("/fragment enable", { fragment });
   judge.answers(() => 1);
   model.writes("One.").calls(PATCH, patches(["One", "Two"]));
-  model.calls(PATCH, patches(["Two", "Three"]));
+  model.calls(PATCH, patches(["Two", "Three"])).calls(PATCH, patches(["Three", "Four"]));
   await ben.says("Go.");
-  expect(table.lastReply().content).toBe("Three.");
-  expect(judge.requests).toHaveLength(1);
+  expect(table.lastReply().content).toBe("Four.");
+  expect(judge.requests).toHaveLength(2);
 });
 
 test("/fragment test edits the last reply with that fragment alone, and saves nothing", async () => {

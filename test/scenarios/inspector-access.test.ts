@@ -9,6 +9,9 @@ const ACTIONS = features
   .flatMap(({ actions = [] }) => actions.map(({ name }) => name))
   .filter((name) => /^(inspect|state)/.test(name));
 
+/** The one screen among them that is for players. It shows what the table may see. */
+const BOARD = "state-board";
+
 /** A played scene, with an Inspector of Ana's left open on each of its screens. */
 async function inspected() {
   const table = await openTable({ cast: ["Mirel"], fragments: [field("omen")] });
@@ -35,7 +38,8 @@ async function inspected() {
   ];
   const posted = screens.flatMap(({ controls }) => controls.map((it) => it.custom_id));
   const sceneId = posted[0].split(":")[1];
-  const ids = [...new Set([...posted, ...ACTIONS.map((name) => `${name}:${sceneId}:1:0:0`)])];
+  const owners = ACTIONS.filter((name) => name !== BOARD);
+  const ids = [...new Set([...posted, ...owners.map((name) => `${name}:${sceneId}:1:0:0`)])];
   return { ...table, screens, sceneId, ids, reply: lastReply() };
 }
 
@@ -46,7 +50,7 @@ function expectRefusal({ message, modal }, reason) {
   expect(message.text).toMatch(reason);
 }
 
-async function expectShutOut(person, { reply, ids }) {
+async function expectShutOut(person, { reply, ids, sceneId }) {
   for (const line of ["/inspect", "/inspect follow:true", `/inspect message:${reply.id}`]) {
     expectRefusal(await person.runs(line), OWNER_ONLY);
   }
@@ -61,6 +65,9 @@ async function expectShutOut(person, { reply, ids }) {
     expect(await person.completes(line)).toEqual([]);
   }
   await person.runs("/state show");
+  expect((await person.pressesId(reply, `${BOARD}:${sceneId}:0`)).text).toMatch(
+    /^State\nNo(thing| state) is sh/,
+  );
 }
 
 test("a player and a manager are refused on every path, and get no content", async () => {
@@ -103,7 +110,7 @@ test("a former owner's open screens and form die, and the new owner's work", asy
 });
 
 test("owning a scene, here or on another server, opens no other scene's Inspector", async () => {
-  const { house, guild, ids, reply, settled } = await inspected();
+  const { house, guild, ids, reply, sceneId, settled } = await inspected();
   const abroad = addServer(house);
   const annex = guild.addChannel("annex");
   const cy = house.member(guild, annex, "Cy", { permissions: ["ManageChannels"] });
@@ -117,6 +124,7 @@ test("owning a scene, here or on another server, opens no other scene's Inspecto
   ]) {
     const { message } = await person.runs("/inspect");
     for (const id of ids) expectRefusal(await person.pressesId(message, id), reason);
+    expect((await person.pressesId(message, `${BOARD}:${sceneId}:0`)).text).not.toContain("Secret");
     expectRefusal(await person.runs(`/inspect message:${reply.id}`), /no message of this scene/);
     expect(await person.completes("/inspect message:Mirel")).toEqual([]);
   }

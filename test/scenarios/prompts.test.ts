@@ -127,7 +127,7 @@ test("a player's text cannot pose as a speaker, an instruction or a macro", asyn
 test("where summaries fail, history is trimmed in large steps, and every request fits MODEL_CONTEXT", async () => {
   const table = await openTable({
     cast: ["Mirel"],
-    env: { MODEL_CONTEXT: "3000" },
+    env: { MODEL_CONTEXT: "3200" },
     set: "stream:final",
   });
   const { ana, model, restart } = table;
@@ -140,7 +140,7 @@ test("where summaries fail, history is trimmed in large steps, and every request
   }
 
   for (const { text, body } of model.requests) {
-    expect(estimateTokens(text + JSON.stringify(body.tools)) + body.max_tokens).toBeLessThan(3000);
+    expect(estimateTokens(text + JSON.stringify(body.tools)) + body.max_tokens).toBeLessThan(3200);
   }
   const replies = model.requests.filter((request) => !summarises(request));
   const openings = new Set(replies.map(({ text }) => text.match(/Round \d+/)[0]));
