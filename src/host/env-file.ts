@@ -36,8 +36,12 @@ function readEntries(text: string): Entry[] {
     if (opensQuote.test(rest)) {
       // Other programs that share the file may keep a quoted value over several lines.
       const start = source.length - rest.length;
-      while (!quoted.test(source.slice(start)) && next < lines.length) {
-        source += `\n${lines[next++]}`;
+      const opener = rest.trimStart().charAt(0);
+      const closer = new RegExp("“‘".includes(opener) ? "[”’]" : opener);
+      let latest = rest.trimStart().slice(1);
+      while (!closer.test(latest) && next < lines.length) {
+        latest = lines[next++] ?? "";
+        source += `\n${latest}`;
       }
       const match = quoted.exec(source.slice(start));
       if (!match) throw new Refusal(`Line ${number} of .env has unmatched quotes: mend them.`);
