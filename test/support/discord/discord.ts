@@ -5,6 +5,7 @@ import { Faults } from "./server/faults.ts";
 import { Gateway } from "./server/gateway.ts";
 import { Server } from "./server/server.ts";
 import { Attachments } from "./world/attachments.ts";
+import { Emojis } from "./world/emojis.ts";
 import { Guild } from "./world/guild.ts";
 
 const DISCORD_EPOCH = 1_420_070_400_000;
@@ -24,6 +25,7 @@ export class Discord {
   referee = new Referee();
   faults = new Faults();
   attachments = new Attachments(this);
+  emojis = new Emojis(this);
   gateway = new Gateway(this);
   #offset = 0;
   #lastId = 0n;

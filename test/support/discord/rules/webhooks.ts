@@ -58,5 +58,6 @@ function avatarProblem(discord, address) {
   if (!/^https?:/.test(address) || !URL.canParse(address)) return "is not an http or https URL";
   const url = new URL(address);
   if (url.origin === discord.origin) return discord.attachments.avatarProblem(url);
+  if (url.hostname === "cdn.discordapp.com") return discord.emojis.avatarProblem(address);
   return LOCAL_HOST.test(url.hostname) ? "is an address that Discord cannot reach" : undefined;
 }

@@ -1,7 +1,7 @@
 /**
  * Declares a route such as "GET /channels/:channel". Its handler returns the JSON to answer with,
  * or nothing for 204. Options: `bucket`, `open` (needs no bot token), `interaction` (exempt from
- * the global limit) and `when` (a further condition on the request).
+ * the global limit), `status` (in place of 200) and `when` (a further condition on the request).
  */
 export function route(line, handle, options = {}) {
   const [method, template] = line.split(" ");

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { accountRoutes } from "../routes/account.ts";
 import { channelRoutes } from "../routes/channels.ts";
+import { emojiRoutes } from "../routes/emojis.ts";
 import { interactionRoutes } from "../routes/interactions.ts";
 import { messageRoutes } from "../routes/messages.ts";
 import { webhookRoutes } from "../routes/webhooks.ts";
@@ -16,6 +17,7 @@ import { findRoute } from "./router.ts";
 const ROUTES = [
   ...accountRoutes,
   ...channelRoutes,
+  ...emojiRoutes,
   ...messageRoutes,
   ...interactionRoutes,
   ...webhookRoutes,
@@ -119,7 +121,7 @@ export class Server {
     const body = route.handle(request);
     const objection = this.#checkOpenApi?.(request);
     if (objection) request.flag("openapi", objection);
-    return { status: body === undefined ? 204 : 200, body };
+    return { status: body === undefined ? 204 : (route.status ?? 200), body };
   }
 }
 
