@@ -1,37 +1,49 @@
-import { Buffer } from "node:buffer";
 import { Refusal } from "../story/refusal.ts";
-import { decodeText } from "./text.ts";
+import { counted } from "../story/text.ts";
+import { kindOf } from "./signature.ts";
+import { decodeText, lineAt } from "./text.ts";
 
 /** Far beyond any real file, and shallow enough for whatever walks or stores the value later. */
 const DEPTH_LIMIT = 100;
 
-const SIGNATURES = [
-  [/^\x89PNG/, "a PNG image"],
-  [/^PK\p{Cc}{2}/u, "a zip archive (such as CHARX)"],
-  [/^\xFF\xD8\xFF/, "a JPEG image"],
-  [/^RIFF.{4}WEBP/s, "a WebP image"],
-] as const;
+/** Size alone does not bound the work: ten megabytes can hold five million values. */
+export interface JsonLimits {
+  values: number;
+  /** In any one list or object. */
+  items: number;
+}
+
+const UNLIMITED: JsonLimits = { values: Infinity, items: Infinity };
+
+/** Enough for a card with 5,000 lorebook entries, each with all that SillyTavern writes. */
+export const CARD_LIMITS: JsonLimits = { values: 300_000, items: 10_000 };
 
 const SPACE = /[ \t\r\n]*/y;
 const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const PLAIN_TEXT = /[ !#-[\]-\uFFFF]*/y;
-const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const PLAIN_KEY = /"\w{1,64}"/y;
+/** A stretch of a text. Without its bound, a long one would overflow the pattern's stack. */
+const STRETCH = /(?:[ !#-[\]-\uFFFF]+|\\["\\/bfnrt]|\\u[\da-fA-F]{4}){1,1000}/y;
+
+const ORDINARY = { enumerable: true, writable: true, configurable: true };
+
+const startsWithDigit = (key: string) => key >= "0" && key < ":";
 
 const writtenKeys = new WeakMap<object, string[]>();
 
 /** Reads an uploaded JSON file. Trailing commas are forgiven; any other slip is named by line. */
-export function readJson(bytes: Uint8Array): unknown {
-  const head = Buffer.from(bytes.subarray(0, 12)).toString("latin1");
-  const kind = SIGNATURES.find(([signature]) => signature.test(head))?.[1];
+export function readJson(bytes: Uint8Array, limits = UNLIMITED): unknown {
+  const kind = kindOf(bytes);
   if (kind) {
-    throw new Refusal(`That file is ${kind}, not JSON. Please export it as JSON and try again.`);
+    const what = kind === "zip" ? "a zip archive (such as CHARX)" : `a picture (${kind})`;
+    throw new Refusal(`That file is ${what}, not JSON. Please export it as JSON and try again.`);
   }
   const text = decodeText(bytes).trimEnd();
   if (text === "") throw new Refusal("That file is empty. Export it again and upload the new one.");
-  return parseJson(text);
+  return parseJson(text, limits);
 }
 
-export const parseJson = (text: string): unknown => new Parser(text).document();
+export const parseJson = (text: string, limits = UNLIMITED): unknown =>
+  new Parser(text, limits).document();
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -49,10 +61,13 @@ export function inOrder(entries: readonly (readonly [string, unknown])[]): objec
 /** Stands in for `JSON.parse`, which reorders keys and whose errors often lack a place. */
 class Parser {
   private at = 0;
+  private values = 0;
   private readonly text: string;
+  private readonly limits: JsonLimits;
 
-  constructor(text: string) {
+  constructor(text: string, limits: JsonLimits) {
     this.text = text;
+    this.limits = limits;
   }
 
   document(): unknown {
@@ -63,6 +78,11 @@ class Parser {
   }
 
   private value(depth: number): unknown {
+    if (++this.values > this.limits.values) {
+      throw new Refusal(
+        `That file holds more than the ${counted(this.limits.values, "value")} allowed.`,
+      );
+    }
     const next = this.peek();
     if (next === "{") return this.object(depth + 1);
     if (next === "[") return this.items("]", depth + 1, () => this.value(depth + 1));
@@ -73,11 +93,18 @@ class Parser {
   }
 
   private object(depth: number): object {
-    const entries = this.items("}", depth, () => [this.key(), this.value(depth)] as const);
-    const object = Object.fromEntries(entries);
-    const keys = entries.map(([key]) => key);
-    const held = Object.keys(object);
-    if (keys.some((key, at) => key !== held[at])) writtenKeys.set(object, keys);
+    const object: Record<string, unknown> = {};
+    let reordered = false;
+    const keys = this.items("}", depth, () => {
+      const key = this.key();
+      const value = this.value(depth);
+      reordered ||= startsWithDigit(key) || Object.hasOwn(object, key);
+      // Assigning to this one would set the prototype.
+      if (key !== "__proto__") object[key] = value;
+      else Object.defineProperty(object, key, { value, ...ORDINARY });
+      return key;
+    });
+    if (reordered) writtenKeys.set(object, keys);
     return object;
   }
 
@@ -86,7 +113,11 @@ class Parser {
     const items: T[] = [];
     this.at++;
     while (this.peek() !== closer) {
-      items.push(item());
+      if (items.push(item()) > this.limits.items) {
+        throw new Refusal(
+          `That file has more than ${counted(this.limits.items, "item")} in one place.`,
+        );
+      }
       if (this.peek() === closer) break;
       if (this.peek() !== ",") this.expected(`a comma or ${closer}`);
       this.at++;
@@ -97,7 +128,8 @@ class Parser {
 
   private key(): string {
     if (this.peek() !== '"') this.expected("a key in straight double quotes");
-    const key = this.string();
+    const start = this.at;
+    const key = this.skip(PLAIN_KEY) ? this.text.slice(start + 1, this.at - 1) : this.string();
     if (this.peek() !== ":") this.expected("a colon");
     this.at++;
     return key;
@@ -105,8 +137,7 @@ class Parser {
 
   private string(): string {
     const start = this.at++;
-    do this.skip(PLAIN_TEXT);
-    while (this.skip(ESCAPE));
+    while (this.skip(STRETCH));
     const next = this.text.charAt(this.at);
     if (next === "") this.expected("a closing quote");
     if (next === "\\") this.fail("a backslash starts no known escape (write `\\\\` for one)");
@@ -116,7 +147,7 @@ class Parser {
   }
 
   private peek(): string {
-    this.skip(SPACE);
+    if (this.text.charCodeAt(this.at) <= 0x20) this.skip(SPACE);
     return this.text.charAt(this.at);
   }
 
@@ -136,7 +167,7 @@ class Parser {
   }
 
   private fail(cause: string): never {
-    const line = this.text.slice(0, this.at).split("\n").length;
+    const line = lineAt(this.text, this.at);
     throw new Refusal(`That file cannot be read as JSON: on line ${line}, ${cause}.`);
   }
 }

@@ -37,6 +37,11 @@ test("says so when the file is a PNG", () => {
   expect(() => readJson(Buffer.from("89504e470d0a1a0a0000", "hex"))).toThrow(/PNG/);
 });
 
+test("keeps __proto__ as a key like any other", () => {
+  const value = read('{"__proto__": {"a": 1}}');
+  expect([Object.keys(value), value.a]).toEqual([["__proto__"], undefined]);
+});
+
 test("reads a text of many megabytes", () => {
   const text = 'a"\n'.repeat(1_000_000);
   expect(read(JSON.stringify(text)) === text).toBe(true);
