@@ -19,7 +19,7 @@ export interface View {
   content?: string | undefined;
   embeds?: APIEmbed[];
   components?: Row[];
-  files?: { name: string; text: string }[];
+  files?: ({ name: string; text: string } | { name: string; bytes: Uint8Array })[];
 }
 
 export type Answerable = CommandInteraction | MessageComponentInteraction | ModalSubmitInteraction;
@@ -31,7 +31,10 @@ function payloadOf(view: View | string) {
     content: clip(content ?? "", 2000),
     embeds: embeds ?? [],
     components: components ?? [],
-    files: (files ?? []).map(({ name, text }) => ({ name, attachment: Buffer.from(text) })),
+    files: (files ?? []).map((file) => ({
+      name: file.name,
+      attachment: "text" in file ? Buffer.from(file.text) : Buffer.from(file.bytes),
+    })),
     allowedMentions: NO_PINGS,
   };
 }

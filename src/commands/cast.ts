@@ -7,6 +7,7 @@ import {
   moveInCast,
   removeFromCast,
 } from "../scenes/cast.ts";
+import { greetAsGroup } from "../scenes/greetings.ts";
 import { giveFloor } from "../scenes/replies.ts";
 import { TEXT_LIMIT } from "../story/card.ts";
 import type { Member } from "../story/cast.ts";
@@ -50,9 +51,10 @@ const add = command({
   description: "Bring one of this server's characters into the scene",
   access: "owner",
   options: { character: libraryCharacter("Who joins") },
-  async run({ store, scene, answer }, { character }) {
+  async run({ house, store, scene, actor, answer }, { character }) {
     await addToCast(store, scene.id, character);
     await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);
+    await greetAsGroup(house, scene.id, character.id, actor);
   },
 });
 

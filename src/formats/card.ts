@@ -1,157 +1,126 @@
 import { z } from "zod";
-import { type Card, cardSchema, NAME_LIMIT } from "../story/card.ts";
+import { type Card, cardSchema, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
 import { Refusal } from "../story/refusal.ts";
+import { counted } from "../story/text.ts";
+import { type Normalised, normalise } from "./card/dialects.ts";
+import {
+  actingSchema,
+  asideKey,
+  type Fields,
+  isEmpty,
+  KEPT_FIELDS,
+  without,
+} from "./card/fields.ts";
+import { repeatedKeys } from "./fragments/item.ts";
 import { takeFragments } from "./fragments.ts";
-import { readJson } from "./json.ts";
+import { CARD_LIMITS, isObject, readJson } from "./json.ts";
 
-type Fields = Record<string, unknown>;
+const avatarSchema = z
+  .string()
+  .max(2048)
+  .pipe(z.url({ protocol: /^https$/ }));
 
-const fieldsSchema = z.record(z.string(), z.unknown());
+export interface CardReading {
+  card: Card;
+  dialect: Normalised["dialect"];
+  /** What was read differently than written, or is not acted on. Safe as Markdown. */
+  remarks: string[];
+}
 
-const text = z
-  .union([z.string(), z.number().transform(String)], "must be text")
-  .nullish()
-  .transform((value) => (value ?? "").replace(/\r\n?/g, "\n"));
+export const readCardJson = (bytes: Uint8Array): unknown => readJson(bytes, CARD_LIMITS);
 
-const texts = z
-  .preprocess(
-    (value) => (typeof value === "string" ? [value] : (value ?? [])),
-    z.array(text, "must be a list of texts"),
-  )
-  .transform((list) => list.filter((item) => item.trim() !== ""));
+/** Reads a card that is plain JSON. `readCardFile` takes every kind. */
+export const readCard = (bytes: Uint8Array): Card => cardFrom(readCardJson(bytes)).card;
 
-// Some exporters write an empty object as an empty list.
-const object = z.preprocess(
-  (value) => (isEmpty(value) ? {} : value),
-  z.record(z.string(), z.unknown(), "must be an object"),
-);
-
-const mappedSchema = z.object({
-  name: text,
-  nickname: text,
-  description: text,
-  personality: text,
-  scenario: text,
-  first_mes: text,
-  alternate_greetings: texts,
-  mes_example: text,
-  system_prompt: text,
-  post_history_instructions: text,
-  creator_notes: text,
-  extensions: object,
-});
-
-const avatarSchema = z.url({ protocol: /^https$/ }).max(2048);
-
-/** Keys that no other kind of JSON file is likely to have. */
-const CARD_KEYS = ["personality", "scenario", "first_mes", "mes_example"];
-const PYGMALION_KEYS = {
-  char_name: "name",
-  char_persona: "description",
-  char_greeting: "first_mes",
-  world_scenario: "scenario",
-  example_dialogue: "mes_example",
-};
-
-/**
- * Reads a V1, V2 or V3 character card from a JSON file. `onRemark` hears of whatever in its
- * fragments was read differently than written, or is not acted on.
- */
-export function readCard(bytes: Uint8Array, onRemark?: (remark: string) => void): Card {
-  const { spec, spec_version: _, ...fields } = flatten(readJson(bytes));
-  refuseOtherFormats(fields, spec);
-
-  const parsed = mappedSchema.safeParse({
+export function cardFrom(json: unknown): CardReading {
+  const { dialect, fields, beside } = normalise(json);
+  const loose = { ...beside, ...fields };
+  const acting = readActing({
     ...fields,
-    creator_notes: fields.creator_notes || fields.creatorcomment,
+    creator_notes: fields.creator_notes || loose.creatorcomment,
   });
-  if (!parsed.success) {
-    const faults = parsed.error.issues.map(
-      ({ path, message }) => `\`${String(path[0])}\` ${message}`,
-    );
-    throw new Refusal(`In that card, ${[...new Set(faults)].join(" and ")}. Fix it and try again.`);
-  }
-  const card = parsed.data;
-  const name = oneLine(card.name, "name");
+  const name = oneLine(acting.name, "name");
   if (name === "") throw new Refusal("That card has no name. Fill in its `name` and try again.");
 
-  const avatarUrl = avatarSchema.safeParse(fields.avatar).data;
-  const isRead = (key: string) =>
-    Object.hasOwn(mappedSchema.shape, key) ||
-    key === "character_book" ||
-    (key === "avatar" && avatarUrl !== undefined) ||
-    (key === "creatorcomment" && fields.creatorcomment === card.creator_notes);
+  const avatarUrl = avatarSchema.safeParse(loose.avatar).data;
+  const taken = [
+    ...(avatarUrl ? ["avatar"] : []),
+    ...(loose.creatorcomment === acting.creator_notes ? ["creatorcomment"] : []),
+  ];
+  refuseLongNote(acting.extensions);
+  const { fragments, unusable, remarks, extensions } = takeFragments(acting.extensions);
+  const rest = without(fields, ...Object.keys(actingSchema.shape), "character_book", ...taken);
 
-  const { fragments, unusable, remarks, extensions } = takeFragments(card.extensions);
-  for (const remark of remarks) onRemark?.(remark);
-
-  return cardSchema.parse({
+  const card = cardSchema.parse({
     name,
-    nickname: oneLine(card.nickname, "nickname"),
-    description: card.description,
-    personality: card.personality,
-    scenario: card.scenario,
-    greeting: card.first_mes,
-    alternateGreetings: card.alternate_greetings,
-    examples: card.mes_example,
-    systemPrompt: card.system_prompt,
-    postHistory: card.post_history_instructions,
-    creatorNotes: card.creator_notes,
+    nickname: oneLine(acting.nickname, "nickname"),
+    description: acting.description,
+    personality: acting.personality,
+    scenario: acting.scenario,
+    greeting: acting.first_mes,
+    alternateGreetings: acting.alternate_greetings,
+    groupGreetings: acting.group_only_greetings,
+    examples: acting.mes_example,
+    systemPrompt: acting.system_prompt,
+    postHistory: acting.post_history_instructions,
+    creatorNotes: acting.creator_notes,
     avatarUrl,
     fragments,
     unusableFragments: unusable,
-    characterBook: fields.character_book,
-    extensions,
-    unread: Object.fromEntries(Object.entries(fields).filter(([key]) => !isRead(key))),
+    ...readBook(fields.character_book),
+    ...takeProfile(extensions),
+    unread: withStrictTypes(rest, remarks),
+    unreadBeside: without(beside, ...taken),
   });
+  const repeats = [json, isObject(json) && json.data].filter(isObject).flatMap(repeatedKeys);
+  return { card, dialect, remarks: [...repeats.map((repeat) => `${repeat}.`), ...remarks] };
 }
 
-/** V2 and V3 keep their fields under `data`, which wins over the V1 copies beside it. */
-function flatten(json: unknown): Fields {
-  const file = fieldsSchema.safeParse(json).data;
-  if (!file) {
-    const holds = Array.isArray(json) ? "a list" : "a single value";
-    throw new Refusal(`That file is not a character card: it holds ${holds}, not one character.`);
-  }
-  const { data, ...outer } = file;
-  const inner = fieldsSchema.safeParse(data).data;
-  if (inner) return { ...outer, ...inner };
-  if (isCardSpec(file.spec) && !("name" in file)) {
-    throw new Refusal("That card's `data` is missing or is not an object. Export it again.");
-  }
-  return file;
+function readActing(fields: Fields) {
+  const parsed = actingSchema.safeParse(fields);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(
+    ({ path, message }) => `\`${String(path[0])}\` ${message}`,
+  );
+  throw new Refusal(`In that card, ${[...new Set(faults)].join(" and ")}. Fix it and try again.`);
 }
 
-function refuseOtherFormats(fields: Fields, spec: unknown): void {
-  const has = (key: string) => Object.hasOwn(fields, key);
-  const hasCardKeys = isCardSpec(spec) || CARD_KEYS.some(has);
-  if (!hasCardKeys && (spec === "lorebook_v3" || has("entries"))) {
-    throw new Refusal("That file is a lorebook (it has `entries`), not a character card.");
-  }
-  if (!hasCardKeys && ["mes", "messages", "chat_metadata", "user_name"].some(has)) {
-    throw new Refusal("That file is a chat file, not a character card.");
-  }
-  if (!isCardSpec(spec) && has("persona") && (fields.kind === "character" || has("sampleChat"))) {
-    throw notReadYet("Agnai", "persona");
-  }
-  for (const [key, counterpart] of Object.entries(PYGMALION_KEYS)) {
-    if (fields[key] && !fields[counterpart]) throw notReadYet("Pygmalion", key);
-  }
-  // A name and a description alone may be a card; among strange keys they are something else.
-  const keys = Object.keys(fields);
-  const isBare = has("name") && keys.every((key) => Object.hasOwn(mappedSchema.shape, key));
-  if (!hasCardKeys && !isBare) {
+function readBook(characterBook: unknown): Pick<Card, "characterBook"> {
+  if (isEmpty(characterBook)) return {};
+  if (typeof characterBook === "object") return { characterBook };
+  throw new Refusal("In that card, `character_book` must be an object. Fix it and try again.");
+}
+
+/** The note reaches prompts, so it has the limit of any field that does. */
+function refuseLongNote({ depth_prompt: note }: Fields): void {
+  if (isObject(note) && typeof note.prompt === "string" && note.prompt.length > TEXT_LIMIT) {
     throw new Refusal(
-      "That file is not a character card: it has no `first_mes`, `personality` or `scenario`.",
+      `In that card, \`depth_prompt\` is over ${counted(TEXT_LIMIT, "character")} long.`,
     );
   }
 }
 
-function notReadYet(format: string, key: string): Refusal {
-  return new Refusal(
-    `That card is in ${format}'s format (it has \`${key}\`), which Troupe does not read. ` +
-      "Export it as a V2 JSON card and try again.",
-  );
+/** No spec has a public profile, so it travels as `extensions.troupe.profile`. */
+function takeProfile(extensions: Fields): Pick<Card, "profile" | "extensions"> {
+  const { troupe, ...others } = extensions;
+  const { profile, ...left } = isObject(troupe) ? troupe : ({} as Fields);
+  if (typeof profile !== "string" || profile.length > PROFILE_LIMIT) {
+    return { profile: "", extensions };
+  }
+  return { profile, extensions: isEmpty(left) ? others : { ...others, troupe: left } };
+}
+
+function withStrictTypes(fields: Fields, remarks: string[]): Fields {
+  const strict = without(fields, ...Object.keys(KEPT_FIELDS));
+  for (const [key, schema] of Object.entries(KEPT_FIELDS)) {
+    if (isEmpty(fields[key]) && fields[key] !== 0) continue;
+    const { success, data } = schema.safeParse(fields[key]);
+    if (!success) {
+      strict[asideKey(key)] = fields[key];
+      remarks.push(`\`${key}\` has the wrong type, and is kept as \`${asideKey(key)}\`.`);
+    } else if (data === 0 || !isEmpty(data)) strict[key] = data;
+  }
+  return strict;
 }
 
 function oneLine(value: string, key: string): string {
@@ -162,12 +131,4 @@ function oneLine(value: string, key: string): string {
     );
   }
   return line;
-}
-
-function isCardSpec(spec: unknown): boolean {
-  return typeof spec === "string" && spec.startsWith("chara_card_");
-}
-
-function isEmpty(value: unknown): boolean {
-  return !value || (Array.isArray(value) && value.length === 0);
 }

@@ -1,11 +1,11 @@
 import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
-import { oneLine } from "../story/text.ts";
+import { counted, oneLine } from "../story/text.ts";
 import { storable } from "./fragments/decision.ts";
 import { cited, Item, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
-import { isObject, readJson } from "./json.ts";
+import { CARD_LIMITS, isObject, readJson } from "./json.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -25,12 +25,14 @@ interface Entry {
   remarks?: string[];
 }
 
+/** For all the decisions in a file together, since checking their macros is slow work. */
+const DECISION_TEXT_LIMIT = 200_000;
 const PROBLEMS_SHOWN = 5;
 const SHAPE = '`{"mood": [], "interactive": []}`';
 
 /** Reads a file of fragments, or those that a card embeds. One bad item refuses them all. */
 export function readFragments(bytes: Uint8Array): Reading {
-  const lists = listsIn(readJson(bytes));
+  const lists = listsIn(readJson(bytes, CARD_LIMITS));
   const entries = readLists(lists, SERVER_LIMIT);
   const problems = entries.flatMap((entry) => {
     const name = ownName(entry);
@@ -80,6 +82,22 @@ export function takeFragments(
   };
 }
 
+/** The reverse of `takeFragments`. Those that cannot act follow the others, as they came. */
+export function putFragments(
+  extensions: Fields,
+  fragments: readonly Fragment[],
+  unusable: readonly Unusable[],
+): Fields {
+  if (fragments.length + unusable.length === 0) return extensions;
+  const orb = isObject(extensions.orb) ? extensions.orb : {};
+  const lists = LISTS.map((list) => {
+    const kept = unusable.filter((item) => item.list === list).map(({ source }) => source);
+    return [list, [...inList(fragments, list).map(writeItem), ...kept]];
+  });
+  const others = isObject(orb.fragments) ? orb.fragments : {};
+  return { ...extensions, orb: { ...orb, fragments: { ...Object.fromEntries(lists), ...others } } };
+}
+
 function listsIn(file: unknown): Fields {
   if (isObject(file) && LISTS.some((list) => Object.hasOwn(file, list))) return file;
   const dig = (...path: string[]) =>
@@ -93,6 +111,14 @@ function listsIn(file: unknown): Fields {
 }
 
 function readLists(lists: Fields, limit: number): Entry[] {
+  const decisions = [lists.interactive]
+    .flat()
+    .filter((it) => isObject(it) && it.field_type === "decision");
+  if (JSON.stringify(decisions).length > DECISION_TEXT_LIMIT) {
+    throw new Refusal(
+      `That file's decisions together are over ${counted(DECISION_TEXT_LIMIT, "character")} long. Bring them in smaller files.`,
+    );
+  }
   return LISTS.flatMap((list) => {
     const items = lists[list] ?? [];
     if (!Array.isArray(items)) {

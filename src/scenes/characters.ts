@@ -1,9 +1,10 @@
 import type { Store } from "../storage/store.ts";
-import { type Card, NAME_LIMIT } from "../story/card.ts";
+import { type Card, NAME_LIMIT, type Portrait } from "../story/card.ts";
 import { findNamed, sameName } from "../story/lookup.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Server } from "../story/server.ts";
-import { oneLine } from "../story/text.ts";
+import { clip, oneLine } from "../story/text.ts";
+import { deletePortrait, savePortrait } from "./portraits.ts";
 import { changeServer, newId, serverOf } from "./servers.ts";
 
 /** An entry in a server's library. */
@@ -45,13 +46,43 @@ function checked(card: Card, others: Server["characters"]): Card {
   return { ...card, name, nickname: oneLine(card.nickname) };
 }
 
-export async function addCharacter(store: Store, serverId: string, draft: Card) {
+/** The name, or if that is taken, the name with the first number that is not. */
+export function vacantName({ characters }: Server, wanted: string): string {
+  let name = wanted;
+  for (let n = 2; characters.some((other) => sameName(other.name, name)); n++) {
+    name = `${clip(wanted, NAME_LIMIT - ` (${n})`.length)} (${n})`;
+  }
+  return name;
+}
+
+/** Stores a card, new or not, with its picture if that is new. Returns the server that lists it. */
+async function shelve(store: Store, server: Server, id: string, draft: Card, picture?: Portrait) {
+  const others = server.characters.filter((entry) => entry.id !== id);
+  const card = { ...checked(draft, others), portrait: picture?.hash ?? draft.portrait };
+  if (picture) await savePortrait(store, server.id, picture);
+  await store.cards.set([server.id, id], card);
+  const entry = { id, name: card.name, portrait: card.portrait || undefined };
+  const at = server.characters.findIndex((other) => other.id === id);
+  return relist(store, server, at < 0 ? [...others, entry] : server.characters.with(at, entry));
+}
+
+/** A picture goes with the last card that uses it. */
+async function relist(store: Store, server: Server, characters: Server["characters"]) {
+  const inUse = new Set(characters.map(({ portrait }) => portrait));
+  for (const { portrait } of server.characters) {
+    if (portrait && !inUse.has(portrait)) await deletePortrait(store, server.id, portrait);
+  }
+  return { ...server, characters };
+}
+
+export async function addCharacter(
+  store: Store,
+  serverId: string,
+  draft: Card,
+  picture?: Portrait,
+) {
   const id = newId();
-  await changeServer(store, serverId, async (server) => {
-    const card = checked(draft, server.characters);
-    await store.cards.set([serverId, id], card);
-    return { ...server, characters: [...server.characters, { id, name: card.name }] };
-  });
+  await changeServer(store, serverId, (server) => shelve(store, server, id, draft, picture));
   return characterById(store, serverId, id);
 }
 
@@ -60,15 +91,29 @@ export async function editCharacter(
   serverId: string,
   id: string,
   edit: (card: Card) => Card,
+  picture?: Portrait,
 ): Promise<Character> {
-  await changeServer(store, serverId, async (server) => {
-    const others = server.characters.filter((entry) => entry.id !== id);
-    const card = checked(edit((await characterById(store, serverId, id)).card), others);
-    await store.cards.set([serverId, id], card);
-    const renamed = server.characters.map((e) => (e.id === id ? { id, name: card.name } : e));
-    return { ...server, characters: renamed };
-  });
+  await changeServer(store, serverId, async (server) =>
+    shelve(store, server, id, edit((await characterById(store, serverId, id)).card), picture),
+  );
   return characterById(store, serverId, id);
+}
+
+/** Files mostly lack a public profile, and often a picture. Those then stay as they were. */
+export function replaceCharacter(
+  store: Store,
+  serverId: string,
+  id: string,
+  card: Card,
+  picture?: Portrait,
+): Promise<Character> {
+  const over = (old: Card) => ({
+    ...card,
+    profile: card.profile || old.profile,
+    avatarUrl: card.avatarUrl || old.avatarUrl,
+    portrait: old.portrait,
+  });
+  return editCharacter(store, serverId, id, over, picture);
 }
 
 /** Their replies stay in every story, and every cast goes on without them. */
@@ -76,6 +121,7 @@ export async function deleteCharacter(store: Store, serverId: string, id: string
   await changeServer(store, serverId, async (server) => {
     if (!server.characters.some((entry) => entry.id === id)) throw gone();
     await store.cards.delete([serverId, id]);
-    return { ...server, characters: server.characters.filter((entry) => entry.id !== id) };
+    const others = server.characters.filter((entry) => entry.id !== id);
+    return relist(store, server, others);
   });
 }

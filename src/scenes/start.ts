@@ -1,17 +1,13 @@
-import { expand } from "../pipeline/prompt/sheets.ts";
 import type { Store } from "../storage/store.ts";
-import { speakerOf } from "../story/cast.ts";
-import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
 import { findNamed } from "../story/lookup.ts";
-import { type NewMessage, ROOT } from "../story/message.ts";
-import { plainName } from "../story/players.ts";
 import { newScene, type Scene } from "../story/scene.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../story/starter-cast.ts";
 import { oneLine } from "../story/text.ts";
-import { castOf, roleFor } from "./cast.ts";
+import { roleFor } from "./cast.ts";
 import { addCharacter, type Character, characterById } from "./characters.ts";
+import { withGreetings } from "./greetings.ts";
 import { assertVacant } from "./lifecycle.ts";
-import { type Place, personaOf } from "./personas.ts";
+import type { Place } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
 import { changeServer, newId, serverOf } from "./servers.ts";
 
@@ -34,30 +30,9 @@ async function starterCast(store: Store, serverId: string): Promise<Character[]>
   return cast;
 }
 
-async function greetingOf(
-  store: Store,
-  scene: Scene,
-  { owner }: Opening,
-): Promise<NewMessage | undefined> {
-  const cast = await castOf(store, scene);
-  const user = (await personaOf(store, scene, owner.id))?.name ?? plainName(owner.name);
-  for (const member of cast) {
-    const text = expand(member.card.greeting, { scene, cast, user }, member);
-    if (text)
-      return {
-        kind: "reply",
-        speaker: speakerOf(member),
-        text,
-        exchange: null,
-        turn: 0,
-        ledger: BLANK_LEDGER,
-      };
-  }
-  return undefined;
-}
-
-/** Saves a new scene with its greeting. The caller shows it once the table has been told. */
-export async function startScene({ store, clock }: Backstage, opening: Opening): Promise<Scene> {
+/** Saves a new scene with its greetings. The caller shows it once the table has been told. */
+export async function startScene(house: Backstage, opening: Opening): Promise<Scene> {
+  const { store, clock } = house;
   const { serverId, channelId, character, premise } = opening;
   const cast = character ? [character] : await starterCast(store, serverId);
   const readyMade = !character && !premise;
@@ -76,10 +51,8 @@ export async function startScene({ store, clock }: Backstage, opening: Opening):
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
-    const tree = store.tree(scene.id);
-    await tree.plant(scene.startedAt);
-    const greeting = await greetingOf(store, scene, opening);
-    if (greeting) scene = await tree.add(scene, ROOT, greeting, scene.startedAt);
+    await store.tree(scene.id).plant(scene.startedAt);
+    scene = await withGreetings(house, scene, opening.owner);
     await store.scenes.set(scene.id, scene);
     // Listed before it goes live, so that no scene in play is missing from its server's index.
     const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };

@@ -34,6 +34,8 @@ export function createStore(keyv: Keyv) {
     cards: records.collection("card", cardSchema),
     /** By server and book. */
     lorebooks: records.collection("lorebook", bookSchema),
+    /** By server, hash and size: a PNG in base64. The server's characters list those in use. */
+    portraits: records.collection("portrait", z.string()),
     /** By server and member. */
     personas: records.collection("personas", personasSchema),
     /** By channel: the id of the last scene opened there. */

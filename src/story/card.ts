@@ -2,9 +2,13 @@ import { z } from "zod";
 import { fragmentSchema, unusableSchema } from "./fragments/fragment.ts";
 
 export const NAME_LIMIT = 80;
+export const PROFILE_LIMIT = 400;
 
-/** The most that one field takes from the editor. */
+/** The most that one field takes, from the editor or from a file. */
 export const TEXT_LIMIT = 100_000;
+
+/** For alternate greetings, and again for group greetings. */
+export const GREETING_LIMIT = 200;
 
 /** Who a character is, as their author wrote it. Macros are still unexpanded. */
 export const cardSchema = z.object({
@@ -18,12 +22,16 @@ export const cardSchema = z.object({
   profile: z.string().default(""),
   greeting: z.string().default(""),
   alternateGreetings: z.array(z.string()).default([]),
+  /** Offered only where the cast has several members. */
+  groupGreetings: z.array(z.string()).default([]),
   examples: z.string().default(""),
   systemPrompt: z.string().default(""),
   postHistory: z.string().default(""),
   /** For people only: never sent to a model. */
   creatorNotes: z.string().default(""),
   avatarUrl: z.string().default(""),
+  /** The hash of their stored picture, which goes before the link. */
+  portrait: z.string().default(""),
   fragments: z.array(fragmentSchema).default([]),
   unusableFragments: z.array(unusableSchema).default([]),
   /** Its own lorebook as it came, so that exporting it loses nothing. */
@@ -31,6 +39,21 @@ export const cardSchema = z.object({
   extensions: z.record(z.string(), z.unknown()).default({}),
   /** Keys of an imported card that Troupe does not read, kept so that nothing is lost. */
   unread: z.record(z.string(), z.unknown()).default({}),
+  /** The same for keys that stood beside its `data`. */
+  unreadBeside: z.record(z.string(), z.unknown()).default({}),
 });
 
 export type Card = z.infer<typeof cardSchema>;
+
+/** A character's picture, as two PNGs: a bounded copy for export, and a small square avatar. */
+export interface Portrait {
+  hash: string;
+  full: Uint8Array;
+  face: Uint8Array;
+}
+
+const noteSchema = z.object({ prompt: z.string() });
+
+/** What SillyTavern calls the character's note: a reminder that is sent close to their turn. */
+export const characterNoteOf = ({ extensions }: Card): string =>
+  noteSchema.safeParse(extensions.depth_prompt).data?.prompt.replace(/\r\n?/g, "\n").trim() ?? "";

@@ -20,6 +20,7 @@ export const speakerOf = ({ id, name, card }: Member): Speaker => ({
   id,
   name,
   avatarUrl: card.avatarUrl,
+  portrait: card.portrait || undefined,
 });
 
 /** Whom the lines speak to, in the order they do. Replying to a post outranks naming someone. */

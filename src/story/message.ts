@@ -26,7 +26,13 @@ const lineSchema = z.object({
   quote: z.object({ name: z.string(), text: z.string() }).optional(),
 });
 
-const speakerSchema = z.object({ id: z.string(), name: z.string(), avatarUrl: z.string() });
+const speakerSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  avatarUrl: z.string(),
+  /** The hash of a stored picture, which the stage turns into a link when it posts. */
+  portrait: z.string().optional(),
+});
 
 const node = {
   /** Counts up within a scene, so a parent's id is always below its children's. */

@@ -20,8 +20,10 @@ export const serverSchema = z.object({
   id: z.string(),
   gmRoleId: z.string().nullable(),
   settings: serverSettingsSchema,
-  /** Names are repeated here so that listing and finding need not load any card. */
-  characters: z.array(z.object({ id: z.string(), name: z.string() })),
+  /** Names and pictures are repeated here, so that listing and finding need not load any card. */
+  characters: z.array(
+    z.object({ id: z.string(), name: z.string(), portrait: z.string().optional() }),
+  ),
   lorebooks: z.array(listingSchema).default([]),
   /** PluralKit or Tupperbox has been seen here. */
   usesProxies: z.boolean().optional(),

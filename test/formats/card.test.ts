@@ -12,7 +12,7 @@ const v2 = (data, outer = {}) => ({
 });
 
 test("maps a card's fields and keeps the rest", () => {
-  const unread = { tags: ["sea"], character_version: 2 };
+  const unread = { tags: ["sea"], character_version: "2", mood: null };
   const card = v2({
     nickname: "Bo",
     description: "{{char}} rows.",
@@ -25,6 +25,8 @@ test("maps a card's fields and keeps the rest", () => {
     post_history_instructions: "Stay gruff.",
     creator_notes: "Have fun",
     avatar: "https://example.com/brask.png",
+    group_only_greetings: ["All aboard."],
+    character_book: { entries: [] },
     extensions: { mine: 1 },
     ...unread,
   });
@@ -37,11 +39,15 @@ test("maps a card's fields and keeps the rest", () => {
     profile: "",
     greeting: "Fare?",
     alternateGreetings: ["Mind the step."],
+    groupGreetings: ["All aboard."],
     examples: "<START>",
     systemPrompt: "Be brief.",
     postHistory: "Stay gruff.",
     creatorNotes: "Have fun",
     avatarUrl: "https://example.com/brask.png",
+    portrait: "",
+    characterBook: { entries: [] },
+    unreadBeside: {},
     fragments: [],
     unusableFragments: [],
     extensions: { mine: 1 },
@@ -65,6 +71,52 @@ test.each([
     { name: "Brask Vane", scenario: "a\nb" },
   ],
   ["Pygmalion's keys beside V1's", { name: "Brask", char_name: "Old", scenario: "" }, {}],
+  [
+    "Pygmalion",
+    {
+      char_name: "Brask",
+      char_persona: "Rows",
+      char_greeting: "Fare?",
+      world_scenario: "Fog",
+      example_dialogue: "Aye",
+    },
+    { description: "Rows", greeting: "Fare?", scenario: "Fog", examples: "Aye" },
+  ],
+  [
+    "Agnai's text persona",
+    {
+      kind: "character",
+      name: "Brask",
+      description: "Mine",
+      persona: { kind: "text", attributes: { text: ["Rows"] } },
+    },
+    { description: "Rows", creatorNotes: "Mine" },
+  ],
+  [
+    "Agnai's traits and book",
+    {
+      name: "Brask",
+      persona: {
+        kind: "wpp",
+        attributes: { trade: ["ferryman", "smuggler"], age: [60], pets: [] },
+      },
+      ...{ greeting: "Fare?", sampleChat: "Aye", alternateGreetings: ["Hm."] },
+      ...{ systemPrompt: "Brief.", postHistoryInstructions: "Gruff." },
+      characterBook: { entries: [{ keywords: ["oar"], entry: "Ash.", weight: 3, enabled: false }] },
+    },
+    {
+      description: "trade: ferryman, smuggler\nage: 60",
+      ...{ greeting: "Fare?", examples: "Aye", alternateGreetings: ["Hm."] },
+      ...{ systemPrompt: "Brief.", postHistory: "Gruff." },
+      characterBook: {
+        entries: [{ keys: ["oar"], content: "Ash.", insertion_order: 3, enabled: false }],
+      },
+    },
+  ],
+  ["Orb's V2 copy", v2({ extensions: { orb: { v3: { nickname: "Bo" } } } }), { nickname: "Bo" }],
+  ["joined tags", v2({ tags: "sea, fog," }), { unread: { tags: ["sea", "fog"] } }],
+  ["a date as text", v2({ creation_date: "17" }), { unread: { creation_date: 17 } }],
+  ["a mistyped creator", v2({ creator: { id: 1 } }), { unread: { creator_as_written: { id: 1 } } }],
 ])("reads %s", (_, json, expected) => {
   expect(read(json)).toMatchObject({ name: "Brask", ...expected });
 });
@@ -72,7 +124,7 @@ test.each([
 test.each(["none", "http://example.com/a.png", "data:image/png;base64,AA"])(
   "the avatar %j is kept but not used",
   (avatar) => {
-    expect(read(v2({}, { avatar }))).toMatchObject({ avatarUrl: "", unread: { avatar } });
+    expect(read(v2({}, { avatar }))).toMatchObject({ avatarUrl: "", unreadBeside: { avatar } });
   },
 );
 
@@ -88,16 +140,11 @@ test.each([
   [{ name: "Harbour", entries: {} }, /lorebook/],
   [{ spec: "lorebook_v3", data: { name: "Harbour" } }, /lorebook/],
   [{ name: "Brask", mes: "Aye." }, /chat file/],
-  [{ kind: "character", name: "Brask", scenario: "", persona: {} }, /Agnai/],
-  [{ char_name: "Brask" }, /Pygmalion/],
-  [{ name: "Brask", char_persona: "Rows" }, /Pygmalion.*`char_persona`/],
+  [{ kind: "character", name: "Brask", persona: { attributes: { a: [{}] } } }, /`persona/],
+  [v2({ character_book: "Harbour" }), /`character_book` must be an object/],
 ])("refuses %j", (json, message) => {
   expect(() => read(json)).toThrow(Refusal);
   expect(() => read(json)).toThrow(message);
-});
-
-test("asks for JSON in place of a PNG", () => {
-  expect(() => readCard(Buffer.from("89504e470d0a1a0a", "hex"))).toThrow(/PNG.*export it as JSON/);
 });
 
 test("odd values are read or refused, never a fault", () => {

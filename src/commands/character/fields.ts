@@ -1,6 +1,9 @@
 import { avatarLink } from "../../bot/avatar.ts";
-import { type Card, NAME_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
+import { type Card, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { Refusal } from "../../story/refusal.ts";
+
+/** By name, since the card's screen and those that it opens link to each other. */
+export const CHARACTER_SCREEN = "character";
 
 type TextKey = { [K in keyof Card]-?: Card[K] extends string ? K : never }[keyof Card];
 
@@ -21,7 +24,12 @@ const field = (key: TextKey, label: string, hint: string, max = TEXT_LIMIT): Car
 export const CARD_FIELDS: readonly CardField[] = [
   field("name", "Name", "Shown on their posts.", NAME_LIMIT),
   field("nickname", "Nickname", "Another name that they answer to.", NAME_LIMIT),
-  field("profile", "Public profile", "A line on what the Director and the cast know of them.", 400),
+  field(
+    "profile",
+    "Public profile",
+    "A line on what the Director and the cast know of them.",
+    PROFILE_LIMIT,
+  ),
   field(
     "description",
     "Description",
@@ -33,7 +41,12 @@ export const CARD_FIELDS: readonly CardField[] = [
   field("examples", "Example dialogue", "Samples of their voice, each after <START>."),
   field("systemPrompt", "System prompt", "Replaces the style rules. {{original}} quotes them."),
   field("postHistory", "Post-history instructions", "Sent last, whenever they are about to speak."),
-  field("avatarUrl", "Avatar link", "A public https:// link to a picture.", 2048),
+  field(
+    "avatarUrl",
+    "Avatar link",
+    "A public https:// link, in place of an uploaded picture.",
+    2048,
+  ),
   field("creatorNotes", "Creator's notes", "For people only: never sent to a model."),
 ];
 
@@ -49,5 +62,5 @@ export function withField(card: Card, { key, label }: CardField, text: string): 
   if (!avatarUrl) {
     throw new Refusal(`${label}: Discord needs a public https:// link that leads to the picture.`);
   }
-  return { ...card, avatarUrl };
+  return avatarUrl === card.avatarUrl ? card : { ...card, avatarUrl, portrait: "" };
 }

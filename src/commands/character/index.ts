@@ -1,53 +1,27 @@
-import { avatarLink } from "../../bot/avatar.ts";
-import { block, bold, literal } from "../../bot/markdown.ts";
-import { readCard } from "../../formats/card.ts";
+import { bold, literal } from "../../bot/markdown.ts";
 import { addCharacter, characterById, deleteCharacter } from "../../scenes/characters.ts";
-import { type Card, cardSchema } from "../../story/card.ts";
-import { quoted } from "../../story/refusal.ts";
-import { adviceFor } from "../fragment/advice.ts";
-import type { Call } from "../kit/call.ts";
+import { cardSchema } from "../../story/card.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
-import { file } from "../kit/options.ts";
-import { bullets, report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { characterScreen, openField, saveField } from "./editor.ts";
+import { characterScreen, editorActions, welcome } from "./editor.ts";
 import { cardField, withField } from "./fields.ts";
-
-const CARD_FILE_LIMIT = 10 * 2 ** 20;
+import { exportCommand, importActions, importCommand } from "./files.ts";
+import { greetingActions } from "./greetings.ts";
 
 const FIRST_FIELDS = ["name", "description", "personality", "greeting", "profile"].map(cardField);
-
-async function welcome(call: Call, draft: Card, remarks: string[] = []): Promise<void> {
-  const { id, card } = await addCharacter(call.store, call.serverId, draft);
-  const note = [
-    `${bold(card.name)} is ready. Bring them in with \`/cast add\`, or \`/scene start character:\`.`,
-    !card.profile && "For group scenes, give them a public profile: it is all the Director sees.",
-    ...new Set(card.fragments.map((fragment) => adviceFor(fragment, call))),
-  ];
-  const unusable = card.unusableFragments.map(({ name, problem }) => `${quoted(name)}: ${problem}`);
-  await call.answer.show({
-    ...(await characterScreen.view(call, [id])),
-    ...report([
-      note.filter(Boolean).join("\n"),
-      block("Fragments that are kept but cannot act", bullets(unusable)),
-      block("Not taken as written", bullets(remarks)),
-    ]),
-  });
-}
 
 const saveNew = action({
   name: "character-create",
   access: "author",
-  run: (call, { texts }) =>
-    welcome(
-      call,
-      FIRST_FIELDS.reduce(
-        (card, field) => withField(card, field, texts[field.key]?.trim() ?? ""),
-        cardSchema.parse({ name: "Unnamed" }),
-      ),
-    ),
+  async run(call, { texts }) {
+    const draft = FIRST_FIELDS.reduce(
+      (card, field) => withField(card, field, texts[field.key]?.trim() ?? ""),
+      cardSchema.parse({ name: "Unnamed" }),
+    );
+    await welcome(call, await addCharacter(call.store, call.serverId, draft));
+  },
 });
 
 const create = command({
@@ -64,19 +38,6 @@ const create = command({
           : { ...field, kind: "text" },
       ),
     }),
-});
-
-const importCard = command({
-  name: "character import",
-  description: "Add a character from a card file",
-  access: "author",
-  options: { file: file("A character card as JSON") },
-  async run(call, { file }) {
-    const remarks: string[] = [];
-    const bytes = await call.download(file, CARD_FILE_LIMIT);
-    const card = readCard(bytes, (remark) => remarks.push(remark));
-    await welcome(call, { ...card, avatarUrl: avatarLink(card.avatarUrl) ?? "" }, remarks);
-  },
 });
 
 const opener = (name: string, description: string) =>
@@ -136,11 +97,19 @@ export const characterFeature: Feature = {
   groups: { character: "Write and keep this server's characters" },
   commands: [
     create,
-    importCard,
+    importCommand,
     opener("character edit", "Change a character, one field at a time"),
+    exportCommand,
     opener("character show", "Read a character's whole card"),
     list,
     remove,
   ],
-  actions: [characterScreen, libraryScreen, openField, saveField, saveNew, reallyDelete],
+  actions: [
+    ...editorActions,
+    ...greetingActions,
+    ...importActions,
+    libraryScreen,
+    saveNew,
+    reallyDelete,
+  ],
 };

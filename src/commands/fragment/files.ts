@@ -1,4 +1,5 @@
 import { block } from "../../bot/markdown.ts";
+import { CARD_FILE_LIMIT, cardJsonIn } from "../../formats/card-file.ts";
 import { readFragments, writeFragments } from "../../formats/fragments.ts";
 import { importFragments } from "../../scenes/authoring.ts";
 import { fragmentsOf } from "../../scenes/fragments.ts";
@@ -12,7 +13,7 @@ import { adviceFor } from "./advice.ts";
 import { serverFragment } from "./options.ts";
 import { boldLabel, lines, onOrOff } from "./wording.ts";
 
-/** Also the most that Discord lets a bot upload. */
+/** The most that Discord lets a bot upload. */
 const FILE_LIMIT = 10 * 2 ** 20;
 
 const fits = (text: string, limit: number) => Buffer.byteLength(text) <= limit;
@@ -24,9 +25,10 @@ export const importCommand = command({
   name: "fragment import",
   description: "Add fragments from a file, replacing those with the same ID",
   access: "author",
-  options: { file: file("Exported fragments, or a character card that has some, as JSON") },
+  options: { file: file("Exported fragments, or a character card that has some") },
   async run(call, { file }) {
-    const { fragments, remarks } = readFragments(await call.download(file, FILE_LIMIT));
+    const json = await cardJsonIn(await call.download(file, CARD_FILE_LIMIT));
+    const { fragments, remarks } = readFragments(json);
     const former = await importFragments(shelfAt(call), fragments);
     const replaced = new Set(former.map(keyOf));
     const backup = writeFragments(former);

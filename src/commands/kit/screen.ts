@@ -9,11 +9,14 @@ import { type Action, action } from "./declare.ts";
 
 export const COLOUR = 0xb8860b;
 
+const THUMBNAIL = "thumbnail.png";
+
 export interface Layout {
   title: string;
   /** Markdown, paged as needed. Empty ones are left out. */
   blocks: string[];
-  thumbnail?: string;
+  /** A link, or a PNG. */
+  thumbnail?: string | Uint8Array;
   /** Four at most: the fifth turns the pages. */
   rows?: Row[];
 }
@@ -43,17 +46,20 @@ export function screen<A extends Access>(declared: {
     const turn = (label: string, to: number, sign: string) =>
       button(label, turner.id(...args, `${to}${sign}`), { disabled: pages[to] === undefined });
     const paged = pages.length > 1;
+    const { thumbnail } = layout;
+    const files = thumbnail instanceof Uint8Array ? [{ name: THUMBNAIL, bytes: thumbnail }] : [];
+    const url = thumbnail instanceof Uint8Array ? `attachment://${THUMBNAIL}` : thumbnail;
     const embed = {
       color: COLOUR,
       title: clip(literal(layout.title), 256),
       ...(pages[page] ? { description: pages[page] } : {}),
-      ...(layout.thumbnail ? { thumbnail: { url: layout.thumbnail } } : {}),
+      ...(url ? { thumbnail: { url } } : {}),
       ...(paged ? { footer: { text: `Page ${page + 1} of ${pages.length}` } } : {}),
     };
     const pager = paged
       ? buttons(turn("Previous", page - 1, "-"), turn("Next", page + 1, "+"))
       : [];
-    return { embeds: [embed], components: [...(layout.rows ?? []), ...pager] };
+    return { embeds: [embed], components: [...(layout.rows ?? []), ...pager], files };
   }
 
   const turner: Action = action({

@@ -1,0 +1,134 @@
+import { LRUCache } from "lru-cache";
+import { avatarLink } from "../../bot/avatar.ts";
+import { button, buttons } from "../../bot/components.ts";
+import { bold } from "../../bot/markdown.ts";
+import { writeCardJson, writeCardPng } from "../../formats/card/write.ts";
+import { CARD_FILE_LIMIT, type CardFile, readCardFile } from "../../formats/card-file.ts";
+import { addCharacter, replaceCharacter, vacantName } from "../../scenes/characters.ts";
+import { portraitOf } from "../../scenes/portraits.ts";
+import { newId, serverOf } from "../../scenes/servers.ts";
+import { sameName } from "../../story/lookup.ts";
+import { Refusal } from "../../story/refusal.ts";
+import type { Call } from "../kit/call.ts";
+import { cancel } from "../kit/confirm.ts";
+import { action, command } from "../kit/declare.ts";
+import { choice, file, optional } from "../kit/options.ts";
+import { report } from "../kit/report.ts";
+import { libraryCharacter } from "../named-options.ts";
+import { welcome } from "./editor.ts";
+import { previewOf } from "./preview.ts";
+
+/** The most that Discord lets a bot upload. */
+const EXPORT_LIMIT = 10 * 2 ** 20;
+
+/** Cards that wait for an answer about their name. Nothing of them is stored until then. */
+const waiting = new LRUCache<string, CardFile>({
+  max: 200,
+  maxSize: 64 * 2 ** 20,
+  sizeCalculation: ({ card, picture }) => JSON.stringify(card).length + (picture?.full.length ?? 0),
+  ttl: 30 * 60_000,
+  ttlAutopurge: true,
+});
+
+const placeOf = ({ serverId, actor }: Call, ticket: string) => `${serverId}/${actor.id}/${ticket}`;
+
+function claim(call: Call, ticket: string): CardFile {
+  const read = waiting.get(placeOf(call, ticket));
+  if (!read)
+    throw new Refusal("That import is done or has expired. Use `/character import` again.");
+  waiting.delete(placeOf(call, ticket));
+  return read;
+}
+
+function withUsableLink(read: CardFile): CardFile {
+  const avatarUrl = avatarLink(read.card.avatarUrl) ?? "";
+  const dropped = read.card.avatarUrl && !avatarUrl;
+  const remarks = dropped ? ["`avatar` is left out: Discord cannot reach that link."] : [];
+  return { ...read, card: { ...read.card, avatarUrl }, remarks: [...read.remarks, ...remarks] };
+}
+
+async function add(call: Call, read: CardFile, name = read.card.name): Promise<void> {
+  const added = await addCharacter(call.store, call.serverId, { ...read.card, name }, read.picture);
+  await welcome(call, added, previewOf(read));
+}
+
+const replace = action({
+  name: "character-replace",
+  access: "author",
+  async run(call, { args: [ticket = "", id = ""] }) {
+    const read = claim(call, ticket);
+    const replaced = await replaceCharacter(call.store, call.serverId, id, read.card, read.picture);
+    await welcome(call, replaced, previewOf(read));
+  },
+});
+
+const keepBoth = action({
+  name: "character-keep-both",
+  access: "author",
+  async run(call, { args: [ticket = ""] }) {
+    const read = claim(call, ticket);
+    await add(call, read, vacantName(call.server, read.card.name));
+  },
+});
+
+export const importActions = [replace, keepBoth];
+
+export const importCommand = command({
+  name: "character import",
+  description: "Add a character from a card file",
+  access: "author",
+  options: { file: file("A character card as PNG, JSON or CHARX") },
+  async run(call, { file }) {
+    const read = withUsableLink(await readCardFile(await call.download(file, CARD_FILE_LIMIT)));
+    const server = await serverOf(call.store, call.serverId);
+    const namesake = server.characters.find(({ name }) => sameName(name, read.card.name));
+    if (!namesake) return add(call, read);
+
+    const ticket = newId();
+    waiting.set(placeOf(call, ticket), read);
+    const question = [
+      `This server already has ${bold(namesake.name)}. Nothing is imported yet.`,
+      "- **Replace** overwrites their card, and they stay in every cast.",
+      `- **Keep both** adds this one as ${bold(vacantName(server, read.card.name))}.`,
+    ];
+    await call.answer.show({
+      ...report([question.join("\n"), ...previewOf(read)]),
+      components: buttons(
+        button("Replace", replace.id(ticket, namesake.id), { style: "danger" }),
+        button("Keep both", keepBoth.id(ticket)),
+        button("Cancel", cancel.id()),
+      ),
+    });
+  },
+});
+
+const fileName = (name: string) =>
+  name.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "character";
+
+export const exportCommand = command({
+  name: "character export",
+  description: "Download a character as a card",
+  access: "author",
+  options: {
+    character: libraryCharacter("Which character"),
+    format: optional(choice("PNG, the default, has their picture", ["png", "json"])),
+  },
+  async run({ store, serverId, answer }, { character: { card }, format = "png" }) {
+    const bytes =
+      format === "png"
+        ? await writeCardPng(card, await portraitOf(store, serverId, card.portrait, "full"))
+        : writeCardJson(card, EXPORT_LIMIT);
+    if (bytes.length > EXPORT_LIMIT) {
+      const cure = format === "png" ? "Try `format:json`." : "Shorten their card first.";
+      throw new Refusal(`That file would be more than Discord's 10 MiB. ${cure}`);
+    }
+    const note =
+      format === "png"
+        ? "Download the file itself: a saved preview or a screenshot has no card in it."
+        : card.portrait && "Their picture comes only with `format:png`.";
+    await answer.tell({
+      content: `Here is ${bold(card.name)}. ${note}`,
+      files: [{ name: `${fileName(card.name)}.${format}`, bytes }],
+    });
+  },
+});

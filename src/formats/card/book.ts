@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { isObject } from "../json.ts";
+import { asideKey, commaList, type Fields, looseNumber, looseText } from "./fields.ts";
+
+const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]);
+const object = z.union([z.custom(isObject), z.tuple([]).transform(() => ({}))]);
+
+const BOOK_TYPES = {
+  name: looseText,
+  description: looseText,
+  scan_depth: looseNumber,
+  token_budget: looseNumber,
+  recursive_scanning: flag,
+  extensions: object,
+};
+
+const ENTRY_TYPES = {
+  keys: commaList,
+  secondary_keys: commaList,
+  content: looseText,
+  name: looseText,
+  comment: looseText,
+  enabled: flag,
+  constant: flag,
+  selective: flag,
+  case_sensitive: flag,
+  use_regex: flag,
+  insertion_order: looseNumber,
+  priority: looseNumber,
+  position: z.enum(["before_char", "after_char"]),
+  extensions: object,
+};
+
+/** The entries of a card's lorebook, which may be a list or an object, or the book itself. */
+export function entriesOf(book: unknown): unknown[] {
+  const entries = isObject(book) ? book.entries : book;
+  return typeof entries === "object" && entries !== null ? Object.values(entries) : [];
+}
+
+/** The book with each value in the type that the specs give it. One that is so already is unchanged. */
+export function strictBook(book: unknown): Fields {
+  const entries = entriesOf(book)
+    .filter(isObject)
+    .map((entry) => typed(withNamedPosition(entry), ENTRY_TYPES));
+  return { ...typed(isObject(book) ? book : {}, BOOK_TYPES), entries };
+}
+
+function typed(source: Fields, types: Record<string, z.ZodType>): Fields {
+  const fields = { ...source };
+  for (const [key, schema] of Object.entries(types)) {
+    const value = fields[key];
+    const parsed = value === undefined || value === null ? undefined : schema.safeParse(value);
+    if (parsed?.success) fields[key] = parsed.data;
+    else delete fields[key];
+    if (parsed?.error && value !== "") fields[asideKey(key)] = value;
+  }
+  return fields;
+}
+
+/** The specs know two positions. SillyTavern's numbers belong in the entry's extensions. */
+function withNamedPosition(entry: Fields): Fields {
+  const { position, extensions } = entry;
+  if (position === "before_char_defs") return { ...entry, position: "before_char" };
+  if (position === "after_char_defs") return { ...entry, position: "after_char" };
+  const isNumber = typeof position === "number" || typeof position === "string";
+  if (!isNumber || !/^\d$/.test(String(position))) return entry;
+  return {
+    ...entry,
+    position: Number(position) === 0 ? "before_char" : "after_char",
+    extensions: { position: Number(position), ...(isObject(extensions) ? extensions : {}) },
+  };
+}

@@ -1,0 +1,142 @@
+import { Refusal } from "../../story/refusal.ts";
+import { isObject } from "../json.ts";
+import { type Fields, SPEC_KEYS, V3_KEYS, without } from "./fields.ts";
+
+/** A card of any make, with its fields under their V3 names. */
+export interface Normalised {
+  dialect: "V1" | "V2" | "V3" | "Pygmalion" | "Agnai";
+  fields: Fields;
+  /** What stood beside `data` and is no field of a card. */
+  beside: Fields;
+}
+
+/** Keys that no other kind of JSON file is likely to have. */
+const CARD_KEYS = ["personality", "scenario", "first_mes", "mes_example"];
+
+const PYGMALION_KEYS = {
+  char_name: "name",
+  char_persona: "description",
+  char_greeting: "first_mes",
+  world_scenario: "scenario",
+  example_dialogue: "mes_example",
+};
+
+const AGNAI_KEYS = {
+  greeting: "first_mes",
+  sampleChat: "mes_example",
+  alternateGreetings: "alternate_greetings",
+  systemPrompt: "system_prompt",
+  postHistoryInstructions: "post_history_instructions",
+  characterVersion: "character_version",
+};
+
+const AGNAI_ENTRY_KEYS = { keywords: "keys", entry: "content", weight: "insertion_order" };
+
+const aLorebook = () =>
+  new Refusal("That file is a lorebook, not a character card. Use `/lore import` for it.");
+
+export function normalise(file: unknown): Normalised {
+  if (!isObject(file)) {
+    const holds = Array.isArray(file) ? "a list" : "a single value";
+    throw new Refusal(`That file is not a character card: it holds ${holds}, not one character.`);
+  }
+  if (file.spec === "lorebook_v3") throw aLorebook();
+  const declared = typeof file.spec === "string" && file.spec.startsWith("chara_card_");
+  const outer = without(file, "spec", "spec_version");
+
+  if (isObject(file.data)) {
+    // V1 fields are often repeated beside `data`, which wins.
+    const copies = SPEC_KEYS.filter((key) => key in outer).map((key) => [key, outer[key]]);
+    const fields = withOrbsV3({ ...Object.fromEntries(copies), ...file.data });
+    if (!declared) refuseOtherFiles(fields);
+    const dialect = file.spec === "chara_card_v3" ? "V3" : "V2";
+    return { dialect, fields, beside: without(outer, "data", ...SPEC_KEYS) };
+  }
+  if (declared && !("name" in file)) {
+    throw new Refusal("That card's `data` is missing or is not an object. Export it again.");
+  }
+  if ("persona" in file && (file.kind === "character" || "sampleChat" in file)) {
+    return { dialect: "Agnai", fields: fromAgnai(outer), beside: {} };
+  }
+  if (Object.keys(PYGMALION_KEYS).some((key) => key in file)) {
+    return { dialect: "Pygmalion", fields: renamed(outer, PYGMALION_KEYS), beside: {} };
+  }
+  if (!declared) refuseOtherFiles(outer);
+  return { dialect: "V1", fields: outer, beside: {} };
+}
+
+function refuseOtherFiles(fields: Fields): void {
+  const has = (key: string) => key in fields;
+  if (CARD_KEYS.some(has)) return;
+  if (has("entries")) throw aLorebook();
+  if (["mes", "messages", "chat_metadata", "user_name"].some(has)) {
+    throw new Refusal("That file is a chat file, not a character card.");
+  }
+  // A name and a description alone may be a card; among strange keys they are something else.
+  if (has("name") && Object.keys(fields).every((key) => SPEC_KEYS.includes(key))) return;
+  throw new Refusal(
+    "That file is not a character card: it has no `first_mes`, `personality` or `scenario`.",
+  );
+}
+
+/** Where both names hold something, the new one wins and the old one is left as it is. */
+function renamed(source: Fields, names: Record<string, string>): Fields {
+  const fields = { ...source };
+  for (const [old, name] of Object.entries(names)) {
+    if (!(old in fields) || (fields[name] && fields[old] && fields[name] !== fields[old])) continue;
+    fields[name] ||= fields[old];
+    delete fields[old];
+  }
+  return fields;
+}
+
+/** Orb's V2 copy of a V3 card keeps the newer fields in an extension. */
+function withOrbsV3(fields: Fields): Fields {
+  const { extensions } = fields;
+  if (!isObject(extensions) || !isObject(extensions.orb)) return fields;
+  const { v3, ...orb } = extensions.orb;
+  if (!isObject(v3)) return fields;
+  const lifted = V3_KEYS.filter((key) => key in v3).map((key) => [key, v3[key]]);
+  const others = without(v3, ...V3_KEYS);
+  if (Object.keys(others).length > 0) orb.v3 = others;
+  const left = Object.keys(orb).length > 0 ? { ...extensions, orb } : without(extensions, "orb");
+  return { ...Object.fromEntries(lifted), ...fields, extensions: left };
+}
+
+function fromAgnai(file: Fields): Fields {
+  const { kind: _, persona, description, characterBook, insert, ...rest } = file;
+  const fields = renamed(rest, AGNAI_KEYS);
+  const extensions = isObject(fields.extensions) ? fields.extensions : {};
+  return {
+    ...fields,
+    description: describe(persona),
+    creator_notes: description,
+    character_book: bookFromAgnai(characterBook),
+    ...(insert ? { extensions: { depth_prompt: insert, ...extensions } } : {}),
+  };
+}
+
+/** A persona is plain text, or traits such as `species: ["robot"]`, which become a line each. */
+function describe(persona: unknown): unknown {
+  if (!isObject(persona)) return persona;
+  const attributes = persona.attributes ?? {};
+  const fault = new Refusal("In that card, `persona.attributes` must hold lists of texts.");
+  if (!isObject(attributes)) throw fault;
+  const lines = Object.entries(attributes).flatMap(([trait, value]) => {
+    const texts = [value].flat().filter((text) => text !== null && text !== "");
+    if (texts.some((text) => typeof text === "object")) throw fault;
+    if (texts.length === 0) return [];
+    return trait === "text" ? texts.join("\n") : `${trait}: ${texts.join(", ")}`;
+  });
+  return lines.join("\n");
+}
+
+function bookFromAgnai(book: unknown): unknown {
+  if (!isObject(book) || !Array.isArray(book.entries)) return book;
+  const entries = book.entries.map((entry: unknown) =>
+    isObject(entry)
+      ? { enabled: true, extensions: {}, ...renamed(entry, AGNAI_ENTRY_KEYS) }
+      : entry,
+  );
+  return { extensions: {}, ...without(book, "kind"), entries };
+}

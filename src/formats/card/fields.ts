@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
+import { counted } from "../../story/text.ts";
+import { isObject } from "../json.ts";
+import { withPlainLineEnds } from "../text.ts";
+
+export type Fields = Record<string, unknown>;
+
+export function without(fields: Fields, ...keys: string[]): Fields {
+  const rest = { ...fields };
+  for (const key of keys) delete rest[key];
+  return rest;
+}
+
+export const isEmpty = (value: unknown): boolean =>
+  !value || (typeof value === "object" && Object.keys(value).length === 0);
+
+export const looseText = z.union([z.string(), z.number().transform(String)], "must be text");
+
+export const looseNumber = z.union([
+  z.number(),
+  z
+    .string()
+    .regex(/^\s*-?\d{1,15}(\.\d+)?\s*$/)
+    .transform(Number),
+]);
+
+export const commaList = z.union([
+  z.array(looseText.nullable()).transform((items) => items.filter((item) => item !== null)),
+  looseText
+    .pipe(z.string().max(TEXT_LIMIT))
+    .transform((joined) => joined.split(",").flatMap((item) => item.trim() || [])),
+]);
+
+const text = looseText
+  .refine((value) => value.length <= TEXT_LIMIT, `is over ${counted(TEXT_LIMIT, "character")} long`)
+  .nullish()
+  .transform((value) => withPlainLineEnds(value ?? ""));
+
+const greetings = z
+  .preprocess(
+    (value) => (typeof value === "string" ? [value] : (value ?? [])),
+    z
+      .array(z.unknown(), "must be a list of texts")
+      .max(GREETING_LIMIT, `holds more than ${GREETING_LIMIT} greetings`),
+  )
+  .pipe(z.array(text))
+  .transform((list) => list.filter((item) => item.trim() !== ""));
+
+/** The fields that act. One of the wrong type refuses the card. */
+export const actingSchema = z.object({
+  name: text,
+  nickname: text,
+  description: text,
+  personality: text,
+  scenario: text,
+  first_mes: text,
+  alternate_greetings: greetings,
+  group_only_greetings: greetings,
+  mes_example: text,
+  system_prompt: text,
+  post_history_instructions: text,
+  creator_notes: text,
+  // Some exporters write an empty object as an empty list.
+  extensions: z.preprocess(
+    (value) => (isEmpty(value) ? {} : value),
+    z.custom<Fields>(isObject, "must be an object"),
+  ),
+});
+
+const seconds = z.union([
+  looseNumber.transform(Math.floor),
+  z.iso.datetime({ offset: true }).transform((date) => Math.floor(Date.parse(date) / 1000)),
+]);
+
+const assetText = looseText.nullish().transform((value) => value ?? "");
+
+export const assetsSchema = z.array(
+  z.looseObject({ type: assetText, uri: assetText, name: assetText, ext: assetText }),
+);
+
+/** The fields that are only kept, each with the way to the type that the specs give it. */
+export const KEPT_FIELDS: Record<string, z.ZodType> = {
+  tags: commaList,
+  creator: looseText,
+  character_version: looseText,
+  creator_notes_multilingual: z.record(z.string(), looseText),
+  source: z.union([z.array(looseText), looseText.transform((one) => [one])]),
+  creation_date: seconds,
+  modification_date: seconds,
+  assets: assetsSchema,
+};
+
+export const SPEC_KEYS = [
+  ...Object.keys(actingSchema.shape),
+  ...Object.keys(KEPT_FIELDS),
+  "character_book",
+];
+
+export const V3_KEYS = [
+  "nickname",
+  "group_only_greetings",
+  "creator_notes_multilingual",
+  "source",
+  "creation_date",
+  "modification_date",
+  "assets",
+];
+
+/** A value that cannot have its field's type moves to this key, where no reader trips on it. */
+export const asideKey = (key: string): string => `${key}_as_written`;

@@ -1,0 +1,84 @@
+import { Buffer } from "node:buffer";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Card } from "../../story/card.ts";
+import { putFragments } from "../fragments.ts";
+import { isObject } from "../json.ts";
+import { splitPng, withTexts } from "../png.ts";
+import { plainPicture } from "../portrait.ts";
+import { strictBook } from "./book.ts";
+import { type Fields, isEmpty, V3_KEYS, without } from "./fields.ts";
+
+/** A PNG with a text under this keyword shows a stand-in, which must not become an avatar. */
+export const STAND_IN = "troupe-stand-in";
+
+function extended(extensions: Fields, key: string, more: Fields): Fields {
+  const own = extensions[key];
+  return { ...extensions, [key]: { ...(isObject(own) ? own : {}), ...more } };
+}
+
+function dataOf(card: Card): Fields & { extensions: Fields } {
+  const { profile, nickname, avatarUrl, characterBook } = card;
+  const extensions = putFragments(card.extensions, card.fragments, card.unusableFragments);
+  return {
+    name: card.name,
+    ...(nickname && { nickname }),
+    description: card.description,
+    personality: card.personality,
+    scenario: card.scenario,
+    first_mes: card.greeting,
+    alternate_greetings: card.alternateGreetings,
+    group_only_greetings: card.groupGreetings,
+    mes_example: card.examples,
+    system_prompt: card.systemPrompt,
+    post_history_instructions: card.postHistory,
+    creator_notes: card.creatorNotes,
+    tags: [],
+    creator: "",
+    character_version: "",
+    ...card.unread,
+    ...(avatarUrl && { avatar: avatarUrl }),
+    ...(!isEmpty(characterBook) && { character_book: strictBook(characterBook) }),
+    extensions: profile ? extended(extensions, "troupe", { profile }) : extensions,
+  };
+}
+
+const fileOf = (card: Card, version: 2 | 3, data: Fields) => ({
+  spec: `chara_card_v${version}`,
+  spec_version: `${version}.0`,
+  data,
+  ...card.unreadBeside,
+});
+
+/** For readers that know only V2. The newer fields go where Orb keeps them. */
+function asV2(data: ReturnType<typeof dataOf>): Fields {
+  const newer = V3_KEYS.filter((key) => key in data).map((key) => [key, data[key]]);
+  const { orb } = data.extensions;
+  const v3 = { ...(isObject(orb) && isObject(orb.v3) ? orb.v3 : {}), ...Object.fromEntries(newer) };
+  return { ...without(data, ...V3_KEYS), extensions: extended(data.extensions, "orb", { v3 }) };
+}
+
+/** A V3 card, without its picture. It is indented if that keeps it within `room` bytes. */
+export function writeCardJson(card: Card, room = Infinity): Uint8Array {
+  const file = fileOf(card, 3, dataOf(card));
+  const indented = Buffer.from(`${JSON.stringify(file, null, 2)}\n`);
+  return indented.length <= room ? indented : Buffer.from(JSON.stringify(file));
+}
+
+/** A PNG that holds the card twice, as V2 and as V3. `picture` is a PNG. */
+export async function writeCardPng(card: Card, picture?: Uint8Array): Promise<Uint8Array> {
+  const data = dataOf(card);
+  const encoded = async (file: Fields) => {
+    // Each step can take a while on a large card, so other scenes get a turn in between.
+    await nextTurn();
+    const json = JSON.stringify(file);
+    await nextTurn();
+    return Buffer.from(json).toString("base64");
+  };
+  const texts = {
+    chara: await encoded(fileOf(card, 2, asV2(data))),
+    ccv3: await encoded(fileOf(card, 3, data)),
+    ...(!picture && { [STAND_IN]: "1" }),
+  };
+  await nextTurn();
+  return withTexts(splitPng(picture ?? (await plainPicture())), texts);
+}

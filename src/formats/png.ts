@@ -1,0 +1,86 @@
+import { Buffer } from "node:buffer";
+import { promisify } from "node:util";
+import { crc32, inflate } from "node:zlib";
+import { Refusal } from "../story/refusal.ts";
+import { counted } from "../story/text.ts";
+
+const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
+const TEXT_TYPES = ["tEXt", "zTXt", "iTXt"];
+const CHUNK_LIMIT = 50_000;
+const KEYWORD_LIMIT = 79;
+
+interface Chunk {
+  type: string;
+  /** With its length, type and checksum. */
+  whole: Buffer;
+}
+
+export interface Png {
+  chunks: Chunk[];
+  /** It stops before its last chunk. */
+  cutShort: boolean;
+}
+
+const dataOf = ({ whole }: Chunk) => whole.subarray(8, -4);
+const isText = ({ type }: Chunk) => TEXT_TYPES.includes(type);
+const joined = (chunks: Chunk[]) => Buffer.concat([SIGNATURE, ...chunks.map(({ whole }) => whole)]);
+
+export function splitPng(bytes: Uint8Array): Png {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const chunks: Chunk[] = [];
+  for (let at = SIGNATURE.length; at + 12 <= file.length; ) {
+    const end = at + 12 + file.readUInt32BE(at);
+    if (end > file.length) break;
+    const type = file.toString("latin1", at + 4, at + 8);
+    if (chunks.push({ type, whole: file.subarray(at, end) }) > CHUNK_LIMIT) {
+      throw new Refusal(`That PNG has more than ${counted(CHUNK_LIMIT, "chunk")}. Save it anew.`);
+    }
+    if (type === "IEND") return { chunks, cutShort: false };
+    at = end;
+  }
+  return { chunks, cutShort: true };
+}
+
+/** The first text chunk under a keyword, which is given in lower case and matches any. */
+export function findText({ chunks }: Png, keyword: string): Chunk | undefined {
+  return chunks.filter(isText).find((chunk) => {
+    const head = dataOf(chunk).toString("latin1", 0, KEYWORD_LIMIT + 1);
+    return head.toLowerCase().startsWith(`${keyword}\0`);
+  });
+}
+
+/** What a text chunk holds. Undefined if that is more than `limit` bytes. */
+export async function readText(chunk: Chunk, limit: number): Promise<Buffer | undefined> {
+  const { type, whole } = chunk;
+  const damaged = new Refusal("The card data in that PNG is damaged. Download it again.");
+  if (crc32(whole.subarray(4, -4)) !== whole.readUInt32BE(whole.length - 4)) throw damaged;
+
+  const afterZero = (bytes: Buffer) => bytes.subarray(bytes.indexOf(0) + 1);
+  let text = afterZero(dataOf(chunk));
+  const packed = type === "zTXt" || (type === "iTXt" && text[0] === 1);
+  if (type === "zTXt") text = text.subarray(1);
+  // Two flags, a language and a translated keyword come first.
+  if (type === "iTXt") text = afterZero(afterZero(text.subarray(2)));
+  if (!packed) return text.length > limit ? undefined : text;
+  try {
+    return await promisify(inflate)(text, { maxOutputLength: limit });
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw damaged;
+  }
+}
+
+/** The picture alone, with these texts in place of any that it had. */
+export function withTexts({ chunks }: Png, texts: Record<string, string>): Buffer {
+  const added = Object.entries(texts).map(([key, text]) => chunkOf("tEXt", `${key}\0${text}`));
+  const kept = chunks.filter((chunk) => !isText(chunk) && chunk.type !== "IEND");
+  return joined([...kept, ...added, chunkOf("IEND", "")]);
+}
+
+function chunkOf(type: string, data: string): Chunk {
+  const whole = Buffer.alloc(12 + data.length);
+  whole.writeUInt32BE(data.length);
+  whole.write(type + data, 4, "latin1");
+  whole.writeUInt32BE(crc32(whole.subarray(4, -4)), whole.length - 4);
+  return { type, whole };
+}

@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import sharp from "sharp";
+import type { Portrait } from "../story/card.ts";
+import { Refusal } from "../story/refusal.ts";
+import { splitPng, withTexts } from "./png.ts";
+import { kindOf } from "./signature.ts";
+
+export const PICTURE_FILE_LIMIT = 20 * 2 ** 20;
+const MEGAPIXEL_LIMIT = 40;
+const SIDE_LIMIT = 16_384;
+
+const FULL_SIZE = 1024;
+const FACE_SIZE = 128;
+
+// No picture is read twice, so a cache would only hold on to people's uploads.
+sharp.cache(false);
+
+/** A picture that cannot be decoded, as against one that is over a limit. */
+export class UnreadablePicture extends Refusal {}
+
+let line: Promise<unknown> = Promise.resolve();
+
+/** Pictures take turns: that bounds memory, and the database shares the same few threads. */
+export function readPortrait(bytes: Uint8Array): Promise<Portrait> {
+  const portrait = line.then(() => develop(bytes));
+  line = portrait.then(
+    () => {},
+    () => {},
+  );
+  return portrait;
+}
+
+async function develop(bytes: Uint8Array): Promise<Portrait> {
+  const kind = kindOf(bytes);
+  // sharp would also take SVG, which can refer to other files.
+  if (!kind || kind === "zip") {
+    throw new UnreadablePicture("That picture is not a PNG, JPEG, WebP, GIF or AVIF file.");
+  }
+  const picture = kind === "PNG" ? withTexts(splitPng(bytes), {}) : bytes;
+  try {
+    const image = sharp(picture, { failOn: "error", limitInputPixels: false });
+    refuseIfHuge(await image.metadata());
+    const full = await image
+      .autoOrient()
+      .resize(FULL_SIZE, FULL_SIZE, { fit: "inside", withoutEnlargement: true })
+      .png({ adaptiveFiltering: true })
+      .toBuffer();
+    // Cards are mostly standing figures, whose face is at the top.
+    const face = await sharp(full).resize(FACE_SIZE, FACE_SIZE, { position: "top" }).toBuffer();
+    return { hash: createHash("sha256").update(full).digest("hex").slice(0, 24), full, face };
+  } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
+    throw new UnreadablePicture(`That ${kind} picture is damaged or cut short.`, { cause });
+  }
+}
+
+function refuseIfHuge({ width, height }: { width: number; height: number }): void {
+  if (width * height <= MEGAPIXEL_LIMIT * 1e6 && Math.max(width, height) <= SIDE_LIMIT) return;
+  throw new Refusal(
+    `That picture is ${width} × ${height} pixels. Scale it down to ${MEGAPIXEL_LIMIT} megapixels and ${SIDE_LIMIT} a side at most.`,
+  );
+}
+
+/** Something for a card without a picture to travel in. */
+export function plainPicture(): Promise<Uint8Array> {
+  const create = { width: 400, height: 600, channels: 3, background: "#3b3552" } as const;
+  return sharp({ create }).png().toBuffer();
+}
