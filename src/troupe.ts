@@ -4,6 +4,7 @@ import { createClient, logIn, turnedAway } from "./bot/client.ts";
 import { listen } from "./bot/gateway.ts";
 import { imageLoader } from "./bot/images.ts";
 import { pluralKit } from "./bot/pluralkit.ts";
+import { Avatars } from "./bot/stage/avatars.ts";
 import { DiscordStage } from "./bot/stage/stage.ts";
 import { Venues } from "./bot/stage/venue.ts";
 import { downloader } from "./bot/uploads.ts";
@@ -47,7 +48,7 @@ export async function startTroupe(
   const models = { writer, agent, judge, context: config.context };
 
   const client = createClient(config.discord.apiUrl);
-  const venues = new Venues(client);
+  const venues = new Venues(client, new Avatars(client, services));
   const stage = new DiscordStage(services, venues);
   const closing = new AbortController();
   const download = downloader(config.discord.apiUrl);

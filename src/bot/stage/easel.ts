@@ -25,7 +25,7 @@ const BLOCKED = "-# Discord blocked this reply.";
 const isRefusedForGood = (error: unknown) =>
   error instanceof DiscordAPIError && error.status === 400;
 
-const faceOf = ({ name, avatarUrl }: Speaker) => digest([name, avatarUrl]);
+const faceOf = ({ name, avatarUrl, portrait }: Speaker) => digest([name, portrait ?? avatarUrl]);
 
 /**
  * Works on a picture's spare panels: the first is the one being painted. Every post is recorded

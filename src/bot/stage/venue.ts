@@ -12,6 +12,7 @@ import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
 import { type PermissionProblem, permissionProblem } from "../permissions.ts";
+import type { Avatars } from "./avatars.ts";
 import { botVoice, unlessOutOfReach, type Voice, webhookVoice } from "./voices.ts";
 import { type Hook, Webhooks } from "./webhooks.ts";
 
@@ -54,13 +55,15 @@ function may(channel: GuildTextBasedChannel, permission: PermissionsString): boo
 export class Venues {
   readonly webhooks: Webhooks;
   readonly #client: Client;
+  readonly #avatars: Avatars;
   readonly #webhookRest: REST;
   readonly #refused = new LRUCache<string, true>({ max: 1000 });
   /** By channel: the bot's last few posts as the gateway echoed them, newest first. */
   readonly #echoes = new LRUCache<string, SeenPost[]>({ max: 1000 });
 
-  constructor(client: Client) {
+  constructor(client: Client, avatars: Avatars) {
     this.#client = client;
+    this.#avatars = avatars;
     this.webhooks = new Webhooks(client);
     this.#webhookRest = new REST({ ...client.options.rest, retries: 0 });
   }
@@ -90,10 +93,13 @@ export class Venues {
   #venue(channel: GuildTextBasedChannel): Venue {
     const { rest, user, application } = this.#client;
     const bot = botVoice(channel);
-    const face = ({ name, avatarUrl }: Speaker) => `${name}\n${avatarUrl}`;
+    const face = ({ name, avatarUrl, portrait }: Speaker) => `${name}\n${portrait ?? avatarUrl}`;
+    const avatarOf = (speaker: Speaker) => this.#avatars.urlOf(channel.guildId, speaker);
     const through = (hook: Hook | undefined) =>
       hook &&
-      webhookVoice(channel, hook, this.#webhookRest, () => this.webhooks.lost(channel, hook));
+      webhookVoice(channel, hook, this.#webhookRest, avatarOf, () =>
+        this.webhooks.lost(channel, hook),
+      );
 
     const voiceOf = async (id: string | null) =>
       id === null ? bot : through(await this.webhooks.withId(channel, id));

@@ -89,6 +89,7 @@ export function webhookVoice(
   channel: GuildTextBasedChannel,
   hook: Hook,
   rest: REST,
+  avatarOf: (speaker: Speaker) => Promise<string | undefined>,
   onLost: () => void,
 ): Voice {
   const thread = channel.isThread() ? { thread_id: channel.id } : undefined;
@@ -115,7 +116,7 @@ export function webhookVoice(
     async post(content, speaker) {
       const face = speaker && {
         username: webhookName(speaker.name),
-        avatar_url: speaker.avatarUrl || undefined,
+        avatar_url: await avatarOf(speaker),
       };
       const query = new URLSearchParams({ wait: "true", ...thread });
       const body = { ...content, ...face, allowed_mentions };
