@@ -1,3 +1,4 @@
+import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
 import type { Hearing } from "../../story/rulings.ts";
@@ -7,6 +8,7 @@ import { loreSection } from "../lore.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
+import { STYLE } from "../prompt/system.ts";
 import { inert, instructions, labelled, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/block.ts";
 import type { Work } from "../work.ts";
@@ -37,7 +39,7 @@ export function writerTask(
   const { name, card } = member;
   const company = atTable(snapshot);
   // A lone character's system prompt is in the prefix. In a group each holds for its own turn.
-  const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member);
+  const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member, STYLE);
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   const whispers = snapshot.whispers
     .filter((it) => it.characterId === member.id)
@@ -46,7 +48,8 @@ export function writerTask(
     decisionsSection(hearing, "writer"),
     playersSection(snapshot),
     section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
-    section(`How to play ${name}`, ownRules),
+    section(`How to play ${name}, in place of the earlier advice on style`, ownRules),
+    section(`Keep in mind about ${name}`, expand(characterNoteOf(card), company, member)),
     loreSection(lore, member),
     stateSection(snapshot, state, "writer", direction.shifts),
     section(
