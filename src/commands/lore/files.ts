@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { button, buttons } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { cardJsonIn } from "../../formats/card-file.ts";
 import { unusedSettings } from "../../formats/lorebook/unused.ts";
 import { LOREBOOK_FILE_LIMIT, readLorebook, writeLorebook } from "../../formats/lorebook.ts";
 import { addBook, bookById, replaceBook } from "../../scenes/lorebooks.ts";
@@ -84,7 +85,7 @@ export const importCommand = command({
   access: "author",
   options: { file: file("World info, a lorebook, or a card that has one, as JSON") },
   async run(call, { file }) {
-    const bytes = await call.download(file, LOREBOOK_FILE_LIMIT);
+    const bytes = await cardJsonIn(await call.download(file, LOREBOOK_FILE_LIMIT));
     // Discord writes the spaces in a file's name as underscores.
     const fileName = file.name.replace(/\.\w+$/, "").replaceAll("_", " ");
     const book = await inSlices(readLorebook(bytes, fileName));

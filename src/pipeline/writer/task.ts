@@ -6,6 +6,7 @@ import type { State } from "../../story/state/state.ts";
 import { decisionsSection } from "../decisions/guidance.ts";
 import { loreSection } from "../lore.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
+import { estimateTokens } from "../prompt/budget.ts";
 import { playersSection } from "../prompt/players.ts";
 import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { STYLE } from "../prompt/system.ts";
@@ -32,8 +33,21 @@ function rewriting({ occasion }: Work["entry"]): string {
   );
 }
 
+/** The latest that fit a tenth of the context, so that no number of them can crowd the story out. */
+function whispersTo({ id }: Member, { whispers }: Work["snapshot"], context: number): string[] {
+  const told = whispers
+    .filter((it) => it.characterId === id)
+    .map((it) => labelled(it.name, it.text));
+  let tokens = 0;
+  const over = told.findLastIndex((text) => {
+    tokens += estimateTokens(text);
+    return tokens > context / 10;
+  });
+  return told.slice(Math.min(over + 1, told.length - 1));
+}
+
 export function writerTask(
-  { snapshot, entry, lore }: Work,
+  { snapshot, models, entry, lore }: Work,
   { hearing, direction, state, member, cue }: Part,
 ): string {
   const { name, card } = member;
@@ -41,9 +55,7 @@ export function writerTask(
   // A lone character's system prompt is in the prefix. In a group each holds for its own turn.
   const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member, STYLE);
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
-  const whispers = snapshot.whispers
-    .filter((it) => it.characterId === member.id)
-    .map((it) => labelled(it.name, it.text));
+  const whispers = whispersTo(member, snapshot, models.context);
   return instructions(
     decisionsSection(hearing, "writer"),
     playersSection(snapshot),
