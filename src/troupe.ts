@@ -12,9 +12,9 @@ import { features } from "./commands/index.ts";
 import { Dispatcher } from "./commands/kit/dispatch.ts";
 import { registration } from "./commands/kit/registration.ts";
 import type { Config } from "./host/config.ts";
-import { createChatModel } from "./models/chat-client.ts";
-import { createJudge } from "./models/judge-client.ts";
+import { openSupply } from "./scenes/endpoints/supply.ts";
 import { Followers } from "./scenes/followers.ts";
+import { expireUsage } from "./scenes/limits/usage.ts";
 import { openPlayhouse } from "./scenes/playhouse.ts";
 import { Proxies } from "./scenes/proxies.ts";
 import { Tasks } from "./scenes/tasks.ts";
@@ -42,10 +42,6 @@ export async function startTroupe(
 ): Promise<Troupe> {
   const database = await openDatabase(config.databaseUrl);
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
-  const writer = createChatModel(config.writer, { clock });
-  const agent = config.agent ? createChatModel(config.agent, { clock }) : writer;
-  const judge = config.judge && createJudge(config.judge, { clock });
-  const models = { writer, agent, judge, context: config.context };
 
   const client = createClient(config.discord.apiUrl);
   const venues = new Venues(client, new Avatars(client, services));
@@ -55,7 +51,7 @@ export async function startTroupe(
   const house = openPlayhouse({
     ...services,
     stage,
-    models,
+    ...openSupply(services, config),
     dice,
     followers: new Followers(),
     proxies: new Proxies(pluralKit(config.pluralKitUrl, clock, closing.signal)),
@@ -81,6 +77,7 @@ export async function startTroupe(
     await client.rest.put(Routes.applicationCommands(application.id), {
       body: registration(features),
     });
+    expireUsage(house, () => guilds.cache.keys());
     log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);
   } catch (error) {
     await stop();

@@ -11,6 +11,9 @@ import type { Upload } from "./uploads.ts";
 /** The most that a form's text box holds. */
 export const INPUT_LIMIT = 4000;
 
+/** What is typed into a field whose key starts with this is never shown again. */
+export const SECRET = "secret-";
+
 export interface Field {
   key: string;
   label: string;

@@ -152,8 +152,8 @@ const speak = command({
   description: "Have a character speak now",
   access: "owner",
   options: { character: castMember("Who speaks") },
-  async run({ house, scene, answer }, { character }) {
-    await giveFloor(house, scene.id, character);
+  async run({ house, scene, actor, answer }, { character }) {
+    await giveFloor(house, { sceneId: scene.id, actorId: actor.id }, character);
     await answer.tell(`${bold(character.name)} has the floor.`);
   },
 });

@@ -1,5 +1,6 @@
 import { castFeature } from "./cast.ts";
 import { characterFeature } from "./character/index.ts";
+import { endpointsFeature } from "./endpoints/index.ts";
 import { feedbackFeature } from "./feedback.ts";
 import { fragmentFeature } from "./fragment/index.ts";
 import { helpFeature } from "./help.ts";
@@ -28,6 +29,7 @@ const described = [
   fragmentFeature,
   trialFeature,
   serverFeature,
+  endpointsFeature,
   phrasesFeature,
   feedbackFeature,
 ];

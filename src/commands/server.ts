@@ -1,8 +1,7 @@
 import { block, literal } from "../bot/markdown.ts";
-import { checkJudge } from "../models/judge-check.ts";
 import { changeServer } from "../scenes/servers.ts";
 import type { Server } from "../story/server.ts";
-import { HOW_TO_GET_A_JUDGE } from "./fragment/advice.ts";
+import { testJudge } from "./endpoints/test-judge.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { given } from "./kit/given.ts";
@@ -25,7 +24,8 @@ const WORD_LIMIT = "The most words that the Length Guard lets through";
 const serverScreen = screen({
   name: "server",
   access: "manager",
-  async layout({ server, house: { models } }) {
+  async layout({ server, house }) {
+    const models = await house.modelsFor(server.id);
     const values = { ...server.settings, "length-guard": server.settings.lengthGuard };
     const switches = Object.entries(SWITCHES).map(([name, meaning]) => {
       const on = values[name as keyof typeof SWITCHES];
@@ -91,11 +91,7 @@ const test = command({
   name: "server test",
   description: "Check the Judge with a made-up situation. No story text is sent",
   access: "manager",
-  async run({ house: { models, clock, closing }, answer }) {
-    if (!models.judge) return answer.tell(`There is no Judge to test. ${HOW_TO_GET_A_JUDGE}`);
-    const { sentence } = await checkJudge(models.judge, { clock, signal: closing });
-    await answer.tell(literal(sentence));
-  },
+  run: testJudge,
 });
 
 const gmRole = command({

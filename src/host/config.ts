@@ -2,15 +2,17 @@ import { z } from "zod";
 import type { Endpoint } from "../models/chat.ts";
 import type { JudgeConfig } from "../models/judge-client.ts";
 import { proxySecrets } from "../models/proxy.ts";
+import type { Hosting } from "../scenes/endpoints/supply.ts";
 import { Refusal } from "../story/refusal.ts";
 import { listOf } from "../story/text.ts";
+import { limitVariables, termsFrom } from "./limit-variables.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const logLevels = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 export type LogLevel = (typeof logLevels)[number];
 
-export interface Config {
+export interface Config extends Pick<Hosting, "endpoints" | "limits"> {
   discord: { token: string; apiUrl: string | undefined };
   writer: Endpoint;
   /** Undefined when the Writer's model does the Agent's work too. */
@@ -99,6 +101,7 @@ const schema = z.object({
   JUDGE_PROXY: httpUrl("http://127.0.0.1:3128")
     .optional()
     .describe("An HTTP proxy for the Judge alone, such as http://user:password@127.0.0.1:3128."),
+  ...limitVariables,
   DATABASE_URL: z
     .string()
     .regex(/^sqlite:\/\/.*[^/\\]$/, "must name a SQLite file, such as sqlite://data/troupe.db.")
@@ -184,6 +187,7 @@ export function readConfig(env: Environment): Config {
     agent,
     judge: judgeFrom(values, agent ?? writer, writer),
     context: values.MODEL_CONTEXT,
+    ...termsFrom(values),
     databaseUrl: values.DATABASE_URL,
     pluralKitUrl: values.PLURALKIT_API_URL === "off" ? undefined : values.PLURALKIT_API_URL,
     logLevel: values.LOG_LEVEL,
@@ -218,8 +222,8 @@ export function keyFor(url: string, known: Pick<Endpoint, "url" | "apiKey">): st
   return new URL(url).origin === new URL(known.url).origin ? known.apiKey : undefined;
 }
 
-export function secretsOf({ discord, writer, agent, judge }: Config): string[] {
-  const keys = [discord.token, writer.apiKey, agent?.apiKey, judge?.apiKey];
+export function secretsOf({ discord, writer, agent, judge, endpoints }: Config): string[] {
+  const keys = [discord.token, writer.apiKey, agent?.apiKey, judge?.apiKey, endpoints.secretKey];
   const secrets = [...keys, ...(judge?.proxy ? proxySecrets(judge.proxy) : [])];
   return [...new Set(secrets)].filter((secret) => secret !== undefined);
 }

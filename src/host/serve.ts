@@ -7,6 +7,7 @@ import { examineJudge } from "./checks/judge.ts";
 import { checkModel, modelsOf } from "./checks/model.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import type { Config } from "./config.ts";
+import { OPEN_TO_ALL } from "./limit-variables.ts";
 import type { Logger } from "./log.ts";
 
 interface Running {
@@ -36,6 +37,7 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
     const bot = await checkBot(config.discord);
     if (bot.kind !== "ready") throw new Refusal(bot.sentence);
     if (signal.aborted) return;
+    if (bot.isPublic && !config.limits.allowedServers) log.warn(OPEN_TO_ALL);
     advise(config, bot.applicationId, { ...ports, signal });
 
     const running = await ports.start();

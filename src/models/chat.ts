@@ -29,6 +29,8 @@ export interface ChatRequest {
   maxTokens: number;
   /** The same for every call in a scene, so that a provider can route them to one cache. */
   cacheKey: string;
+  /** Such as `temperature`, by the names that endpoints know them by. */
+  samplers?: Readonly<Record<string, number>>;
 }
 
 /** A count that the provider did not report is absent, not zero. */

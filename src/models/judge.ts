@@ -29,6 +29,11 @@ export interface Judge {
   /** Tells one Judge's answers from another's: a digest of its kind, URL and model. */
   readonly identity: string;
   /**
+   * Where calls queue: waits for a turn, to be taken before a deadline starts, and resolves with
+   * what ends it. Rejects only with the signal's reason.
+   */
+  takeTurn?(signal: AbortSignal): Promise<() => void>;
+  /**
    * Asks questions about one situation, without retrying. The caller owns the deadline, through
    * the signal. Throws `ModelError`, or the signal's reason once it is aborted.
    */

@@ -1,6 +1,7 @@
 import { unescape as decode } from "node:querystring";
 import { type Dispatcher, Pool, ProxyAgent } from "undici";
 import { ModelError } from "./chat.ts";
+import { type Guard, guardedConnector, guardedTarget, PrivateAddress } from "./guard.ts";
 
 /** undici does not abort a tunnel along with the request that wanted it. */
 const TUNNEL_WAIT_MS = 10_000;
@@ -13,8 +14,17 @@ export class ProxyError extends ModelError {
 
 /** Words a proxy's faults. Left to itself, undici redials for ever a proxy that hangs up. */
 class Tunnels extends Pool {
+  readonly #guard: Guard | undefined;
+
+  constructor(origin: URL, options: Pool.Options, guard: Guard | undefined) {
+    super(origin, { ...options, ...(guard && { connect: guardedConnector(guard) }) });
+    this.#guard = guard;
+  }
+
   override async connect(options: Dispatcher.ConnectOptions): Promise<Dispatcher.ConnectData> {
-    const tunnel = await super.connect(options).catch(() => {
+    const path = this.#guard ? await guardedTarget(this.#guard, options.path) : options.path;
+    const tunnel = await super.connect({ ...options, path }).catch((error: unknown) => {
+      if (error instanceof PrivateAddress) throw error;
       throw new ProxyError("The proxy could not be reached.");
     });
     if (tunnel.statusCode === 200) return tunnel;
@@ -30,14 +40,14 @@ function loginOf({ username, password }: URL): string | undefined {
 }
 
 /** Sends requests through an HTTP proxy, whose address may hold a user name and password. */
-export function proxyDispatcher(address: string): Dispatcher {
+export function proxyDispatcher(address: string, guard?: Guard): Dispatcher {
   const url = new URL(address);
   const login = loginOf(url);
   return new ProxyAgent({
     uri: url.origin,
     token: login && `Basic ${login}`,
     clientFactory: (origin, options) =>
-      new Tunnels(origin, { ...options, headersTimeout: TUNNEL_WAIT_MS }),
+      new Tunnels(origin, { ...options, headersTimeout: TUNNEL_WAIT_MS }, guard),
   });
 }
 

@@ -40,6 +40,7 @@ export function requestBody(
     ...(cap && { [cap]: request.maxTokens }),
     // A server that cannot force one tool by name may otherwise go on calling until the cap.
     ...(fields?.tool_choice === "required" && { parallel_tool_calls: false }),
+    ...request.samplers,
     ...wishes,
     ...dialect.fields,
   }).filter(([field]) => allowed(field));

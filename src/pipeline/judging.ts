@@ -48,6 +48,8 @@ export async function withJudge<T>(
   ms: number,
   work: (ask: Ask) => Promise<T>,
 ): Promise<T> {
+  // If it is stopped while waiting, each `ask` says so.
+  const leave = await judge.takeTurn?.(signal).catch(() => undefined);
   const deadline = new AbortController();
   const either = AbortSignal.any([signal, deadline.signal]);
   const cancel = clock.after(ms, () => deadline.abort());
@@ -68,5 +70,6 @@ export async function withJudge<T>(
     return await work(ask);
   } finally {
     cancel();
+    leave?.();
   }
 }

@@ -43,6 +43,8 @@ export const isDirected = ({ server }: Snapshot): boolean => server.agent && ser
 
 export interface Models {
   writer: ChatModel;
+  /** The Writer, with whatever model and samplers this character has been given. */
+  writerFor(characterId: string): ChatModel;
   agent: ChatModel;
   judge: Judge | undefined;
   /** How many tokens a request and its answer may take together. */

@@ -1,6 +1,6 @@
 import type { Scene } from "../story/scene.ts";
 import { Performance } from "./performance.ts";
-import type { Backstage } from "./ports.ts";
+import { type Backstage, equip } from "./ports.ts";
 import { compressIfDue } from "./summaries.ts";
 
 /** The abort reason that leaves an exchange to be run again, where any other stops it for good. */
@@ -19,12 +19,13 @@ export interface Slot {
 export async function perform(backstage: Backstage, scene: Scene, { signal, windDown }: Slot) {
   if (!scene.underway) return;
   const { store, stage, log, tasks, followers, clock } = backstage;
-  const { exchange } = scene.underway;
+  const { exchange, payers } = scene.underway;
   const interrupted = () => signal.reason === SHUTDOWN;
   let failure: string | undefined;
   try {
     const record = await store.exchanges.require([scene.id, exchange]);
-    failure = await new Performance(backstage, scene, record, {
+    const equipped = await equip(backstage, scene.serverId, payers);
+    failure = await new Performance(equipped, scene, record, {
       signal,
       windDown,
       interrupted,
@@ -41,7 +42,9 @@ export async function perform(backstage: Backstage, scene: Scene, { signal, wind
     underway: failure ? { exchange, failure } : null,
   }));
   void stage.dropDraft(scene.id);
-  if (!failure && !signal.aborted) await compressIfDue(backstage, after, exchange, signal);
+  if (!failure && !signal.aborted) {
+    await compressIfDue(await equip(backstage, scene.serverId, payers), after, exchange, signal);
+  }
   void tasks.run("send the Inspector", async () =>
     followers.notify(await store.scenes.require(scene.id), exchange, clock.now()),
   );

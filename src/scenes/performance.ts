@@ -9,7 +9,7 @@ import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
 import type { Trace } from "../story/trace.ts";
-import type { Backstage } from "./ports.ts";
+import type { Equipped } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { correctionsToCarry, notingLabels } from "./state.ts";
@@ -26,7 +26,7 @@ const SPEAKER_GONE = "That character is no longer in the cast.";
 
 /** One run of the pipeline, with each of its events saved or shown as it comes. */
 export class Performance {
-  readonly #backstage: Backstage;
+  readonly #backstage: Equipped;
   readonly #scene: Scene;
   readonly #control: Control;
   #exchange: Exchange;
@@ -38,7 +38,7 @@ export class Performance {
   #savedTrace: Trace | undefined;
   #failure: string | undefined;
 
-  constructor(backstage: Backstage, scene: Scene, exchange: Exchange, control: Control) {
+  constructor(backstage: Equipped, scene: Scene, exchange: Exchange, control: Control) {
     this.#backstage = backstage;
     this.#scene = scene;
     this.#exchange = exchange;

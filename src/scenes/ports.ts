@@ -4,6 +4,7 @@ import type { Store } from "../storage/store.ts";
 import type { Clock } from "../story/clock.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
+import type { Supply } from "./endpoints/supply.ts";
 import type { Followers } from "./followers.ts";
 import type { Proxies } from "./proxies.ts";
 import type { Tasks } from "./tasks.ts";
@@ -34,10 +35,9 @@ export interface Stage {
   typing(scene: Scene): void;
 }
 
-export interface Backstage {
+export interface Backstage extends Supply {
   store: Store;
   stage: Stage;
-  models: Models;
   clock: Clock;
   /** Draws from 0 up to 1. */
   dice(): number;
@@ -48,4 +48,17 @@ export interface Backstage {
   /** Aborted when Troupe shuts down. */
   closing: AbortSignal;
   log: Logger;
+}
+
+/** What one piece of work that calls models is given. */
+export interface Equipped extends Backstage {
+  models: Models;
+}
+
+export async function equip(
+  backstage: Backstage,
+  serverId: string,
+  payers?: readonly string[],
+): Promise<Equipped> {
+  return { ...backstage, models: await backstage.modelsFor(serverId, payers) };
 }

@@ -1,9 +1,10 @@
 import { tokensOf } from "../pipeline/prompt/budget.ts";
 import { recap } from "../pipeline/recap.ts";
 import type { Store } from "../storage/store.ts";
+import { explain } from "../story/limits.ts";
 import { isRound, type Message } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import type { Backstage } from "./ports.ts";
+import { type Backstage, equip } from "./ports.ts";
 
 /** Someone who has missed more than this many messages is told the end of it. */
 const MISSED_LIMIT = 300;
@@ -32,10 +33,21 @@ export async function missedBy(store: Store, scene: Scene, memberId: string) {
   return { missed, whole: own >= 0 || seen < MISSED_LIMIT };
 }
 
-/** A model's digest of what was missed. Undefined if that is short, or the model gave none. */
-export async function digestOf(backstage: Backstage, scene: Scene, missed: readonly Message[]) {
+/**
+ * A model's digest of what was missed. Undefined if that is short, or the model gave none.
+ * If the reader is at a limit, it is the sentence that says so.
+ */
+export async function digestOf(
+  backstage: Backstage,
+  scene: Scene,
+  missed: readonly Message[],
+  readerId: string,
+) {
   if (tokensOf(missed) <= SHORT_TOKENS) return undefined;
+  const [hit] = await backstage.limits.admit(scene.serverId, [readerId]);
+  if (hit) return explain(hit);
+  const equipped = await equip(backstage, scene.serverId, [readerId]);
   // The interaction that asked must still be open to the answer.
   const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(5 * 60_000)]);
-  return recap(missed, scene.id, { ...backstage, signal });
+  return recap(missed, scene.id, { ...equipped, signal });
 }

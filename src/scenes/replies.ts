@@ -16,34 +16,39 @@ import { beginExchange, putUnderway } from "./begin.ts";
 import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
 import { castOf } from "./cast.ts";
 import { assertPlaying } from "./lifecycle.ts";
+import { paidBy } from "./limits/holds.ts";
 import type { Playhouse } from "./playhouse.ts";
 import { takeOf, unfinishedAt } from "./precedents.ts";
 
 // Every way but a round of having the cast write. Each puts an exchange underway.
 
+/** Whoever asks for an exchange pays for it. */
+type Asker = Pick<Aim, "sceneId" | "actorId">;
+
 function request(
-  { exchanges }: Playhouse,
-  sceneId: string,
+  { exchanges, limits }: Playhouse,
+  { sceneId, actorId }: Asker,
   prepare: (scene: Scene, tree: Tree) => Scene | Promise<Scene>,
 ): Promise<void> {
-  return exchanges.request(sceneId, (scene, tree) => {
+  return exchanges.request(sceneId, async (scene, tree) => {
     assertPlaying(scene);
-    return prepare(scene, tree);
+    await limits.admitRequest(scene.serverId, actorId);
+    return paidBy([actorId], await prepare(scene, tree));
   });
 }
 
 /** Has one member speak now, answering whatever the players have written and nobody has. */
-export function giveFloor(house: Playhouse, sceneId: string, member: Member): Promise<void> {
+export function giveFloor(house: Playhouse, asker: Asker, member: Member): Promise<void> {
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
-  return request(house, sceneId, (scene) =>
+  return request(house, asker, (scene) =>
     beginExchange(house, scene, { kind: "floor", speakerId: member.id }),
   );
 }
 
-export function continueStory(house: Playhouse, sceneId: string): Promise<void> {
-  return request(house, sceneId, async (scene) => {
+export function continueStory(house: Playhouse, asker: Asker): Promise<void> {
+  return request(house, asker, async (scene) => {
     if ((await castOf(house.store, scene)).every(({ muted }) => muted)) {
       throw new Refusal("Nobody can speak. The owner can use `/cast add` or `/cast unmute`.");
     }
@@ -52,8 +57,8 @@ export function continueStory(house: Playhouse, sceneId: string): Promise<void> 
 }
 
 /** Takes a failed exchange up again at the speaker who failed. */
-export function retry(house: Playhouse, sceneId: string, exchange: number): Promise<void> {
-  return request(house, sceneId, (scene) => {
+export function retry(house: Playhouse, asker: Asker, exchange: number): Promise<void> {
+  return request(house, asker, (scene) => {
     if (scene.underway?.exchange !== exchange) {
       throw new Refusal("The story has moved on, so there is nothing to retry.");
     }
@@ -91,7 +96,7 @@ async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction:
 
 /** Writes a new take of a reply, steered by `instruction` unless that is empty. */
 export function regenerate(house: Playhouse, aim: Aim, instruction = ""): Promise<void> {
-  return request(house, aim.sceneId, async (scene, tree) => {
+  return request(house, aim, async (scene, tree) => {
     const head = await tree.get(scene.head);
     if (aim.message === undefined && !instruction && !isReply(head)) {
       // The last thing that happened is a round with no reply, so that is what to try again.
@@ -130,8 +135,8 @@ async function replayOccasion(
 }
 
 /** Runs a round again as it now reads, on a new branch. */
-export function replay(house: Playhouse, sceneId: string, messageId?: number): Promise<void> {
-  return request(house, sceneId, async (scene, tree) => {
+export function replay(house: Playhouse, asker: Asker, messageId?: number): Promise<void> {
+  return request(house, asker, async (scene, tree) => {
     const { entering } = await tree.between(scene.head, messageId ?? scene.head);
     if (entering.length > 0) throw new Refusal("That message is no longer part of the story.");
     const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));

@@ -1,9 +1,11 @@
 import { LRUCache } from "lru-cache";
 import type { Tree } from "../storage/tree.ts";
+import type { Hit } from "../story/limits.ts";
 import { closingTime, PROXY_MS } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { beginExchange, closeRound } from "./begin.ts";
 import type { Exchanges } from "./exchanges.ts";
+import { noteHits, paidBy, payersOf } from "./limits/holds.ts";
 import { activeLines } from "./players.ts";
 import type { Backstage } from "./ports.ts";
 
@@ -49,13 +51,14 @@ export class Rounds {
 
   /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
   async review(sceneId: string): Promise<void> {
-    await this.#closeIfDue(sceneId);
+    await noteHits(this.#backstage, sceneId, await this.#closeIfDue(sceneId));
     // Who is awaited may have changed.
     void this.#backstage.stage.show(sceneId);
   }
 
-  async #closeIfDue(sceneId: string): Promise<void> {
-    const { store, stage, clock } = this.#backstage;
+  /** Resolves with the limits that hold it back, if any do. */
+  async #closeIfDue(sceneId: string): Promise<Hit[]> {
+    const { store, stage, clock, limits } = this.#backstage;
     const due = async (scene: Scene, tree: Tree) => {
       if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
       const left = (await this.#closingTime(scene, tree)) - clock.now();
@@ -63,22 +66,33 @@ export class Rounds {
       return left <= 0;
     };
     const current = await store.scenes.require(sceneId);
-    if (current.arrivals.length === 0) return current.called ? this.#dropCall(sceneId) : undefined;
+    if (current.arrivals.length === 0) {
+      if (current.called) await this.#dropCall(sceneId);
+      return [];
+    }
     // Replies that nobody would see are not worth their tokens.
     const unanswered = current.settings.replies === "manual" || (await stage.obstacle(current));
     if (!unanswered) {
-      await this.#exchanges.start(sceneId, async (scene, tree) =>
-        (await due(scene, tree))
-          ? beginExchange(this.#backstage, scene, { kind: "round" })
-          : undefined,
-      );
-      return;
+      let hits: Hit[] = [];
+      await this.#exchanges.start(sceneId, async (scene, tree) => {
+        if (!(await due(scene, tree))) return undefined;
+        const payers = payersOf(scene);
+        hits = await limits.admit(scene.serverId, payers);
+        if (hits.length === 0) {
+          return paidBy(payers, await beginExchange(this.#backstage, scene, { kind: "round" }));
+        }
+        const lifts = Math.min(...hits.map(({ until = Infinity }) => until));
+        this.#setTimer(sceneId, Math.max(1, lifts - clock.now()));
+        return undefined;
+      });
+      return hits;
     }
     await store.changeScene(sceneId, async (scene, tree) =>
       !this.#exchanges.isRunning(sceneId) && (await due(scene, tree))
         ? closeRound(this.#backstage, scene)
         : scene,
     );
+    return [];
   }
 
   /** A `/go` lapses when its round has been deleted, unless a proxy bot's copy refills it. */

@@ -67,12 +67,13 @@ function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip
 
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
-  { store, stage, models }: Backstage,
+  { store, stage, modelsFor }: Backstage,
   scene: Scene,
   leaf: number,
   midExchange = false,
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
+  const models = await modelsFor(scene.serverId);
   const [server, cast, history] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, scene),

@@ -16,7 +16,7 @@ import { valueIn } from "../story/state/state.ts";
 import { byExchange } from "../story/summaries.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
-import type { Backstage } from "./ports.ts";
+import { type Equipped, equip } from "./ports.ts";
 import { summaryOn, takeSnapshot } from "./snapshot.ts";
 
 /** Shares of the room for history: how full it may get, and how much stays word for word. */
@@ -80,7 +80,7 @@ function fitting(exchanges: readonly Message[][], tokens: number): number {
 }
 
 /** Summarises as much as one call holds at a time. What is saved stays, should a later call fail. */
-async function cover(backstage: Backstage, start: Snapshot, old: Message[][], signal: AbortSignal) {
+async function cover(backstage: Equipped, start: Snapshot, old: Message[][], signal: AbortSignal) {
   const { store, models, clock } = backstage;
   const outcome: Outcome = { covered: 0, steps: [] };
   let snapshot = start;
@@ -101,7 +101,7 @@ async function cover(backstage: Backstage, start: Snapshot, old: Message[][], si
   return outcome;
 }
 
-async function survey(backstage: Backstage, scene: Scene) {
+async function survey(backstage: Equipped, scene: Scene) {
   const { context } = backstage.models;
   const snapshot = await takeSnapshot(backstage, scene, scene.head);
   const exchanges = byExchange(
@@ -117,7 +117,7 @@ async function survey(backstage: Backstage, scene: Scene) {
 
 /** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
 export async function compressIfDue(
-  backstage: Backstage,
+  backstage: Equipped,
   scene: Scene,
   exchange: number,
   signal: AbortSignal,
@@ -139,17 +139,19 @@ export async function compressIfDue(
 }
 
 /** Summarises all but the last two exchanges, now. */
-export function compress(house: Playhouse, sceneId: string): Promise<Outcome> {
+export function compress(house: Playhouse, sceneId: string, askerId: string): Promise<Outcome> {
   return house.exchanges.occupy(sceneId, async (scene, signal) => {
     assertOpen(scene);
-    const { snapshot, exchanges, kept } = await survey(house, scene);
+    const equipped = await equip(house, scene.serverId, [askerId]);
+    const { snapshot, exchanges, kept } = await survey(equipped, scene);
     const old = exchanges.slice(0, -Math.min(kept, 2));
     if (old.length === 0) {
       throw new Refusal(
         "There is nothing to compress yet: the last two exchanges always stay as they are.",
       );
     }
-    return cover(house, snapshot, old, signal);
+    await house.limits.admitRequest(scene.serverId, askerId);
+    return cover(equipped, snapshot, old, signal);
   });
 }
 

@@ -19,7 +19,7 @@ import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
 import type { Change } from "../story/state/state.ts";
 import type { Actor } from "./access.ts";
 import { newExchange } from "./begin.ts";
-import type { Backstage } from "./ports.ts";
+import { type Backstage, equip } from "./ports.ts";
 import { serverOf } from "./servers.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -108,12 +108,14 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
   if (worksOnReplies(trial.fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
+  await backstage.limits.admitRequest(trial.serverId, trial.actor.id);
+  const equipped = await equip(backstage, trial.serverId, [trial.actor.id]);
   const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
 
   let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });
   const changes: Change[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
-  for await (const event of tryFragment(snapshot, trial.fragment, { ...backstage, signal })) {
+  for await (const event of tryFragment(snapshot, trial.fragment, { ...equipped, signal })) {
     record = recorded(record, event);
     if (event.type === "updated") changes.push(...event.changes);
     if (event.type === "reply") reply = event.reply;

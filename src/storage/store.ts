@@ -1,8 +1,10 @@
 import type Keyv from "keyv";
 import { z } from "zod";
 import { cardSchema } from "../story/card.ts";
+import { secretsSchema } from "../story/endpoints.ts";
 import { exchangeSchema } from "../story/exchange.ts";
 import { fragmentSchema } from "../story/fragments/fragment.ts";
+import { dayUsageSchema } from "../story/limits.ts";
 import { bookSchema } from "../story/lore/book.ts";
 import { messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
@@ -30,6 +32,10 @@ export function createStore(keyv: Keyv) {
     /** By server. */
     servers: records.collection("server", serverSchema),
     fragments: records.collection("fragments", z.array(fragmentSchema).readonly()),
+    /** By server and role. Never exported. */
+    secrets: records.collection("secrets", secretsSchema),
+    /** By server and day of the week. */
+    usage: records.collection("usage", dayUsageSchema),
     /** By server and character. */
     cards: records.collection("card", cardSchema),
     /** By server and book. */

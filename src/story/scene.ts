@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
 import { rosterSchema } from "./roster.ts";
 import { changeSchema } from "./state/state.ts";
@@ -89,8 +90,16 @@ export const sceneSchema = z.object({
     })
     .nullable()
     .default(null),
+  /** The limits that have held a round back, until they lift. */
+  hits: z.array(hitSchema).optional(),
   /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
-  underway: z.object({ exchange: z.number(), failure: z.string().optional() }).nullable(),
+  underway: z
+    .object({
+      exchange: z.number(),
+      failure: z.string().optional(),
+      payers: z.array(z.string()).optional(),
+    })
+    .nullable(),
 });
 
 export type SceneSettings = z.infer<typeof sceneSettingsSchema>;

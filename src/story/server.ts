@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { characterModelSchema, ownEndpointsSchema } from "./endpoints.ts";
+import { loweredSchema } from "./limits.ts";
 import { listingSchema } from "./lore/book.ts";
 
 export const serverSettingsSchema = z.object({
@@ -25,6 +27,10 @@ export const serverSchema = z.object({
     z.object({ id: z.string(), name: z.string(), portrait: z.string().optional() }),
   ),
   lorebooks: z.array(listingSchema).default([]),
+  endpoints: ownEndpointsSchema.optional(),
+  /** By character. */
+  characterModels: z.record(z.string(), characterModelSchema).optional(),
+  limits: loweredSchema.optional(),
   /** PluralKit or Tupperbox has been seen here. */
   usesProxies: z.boolean().optional(),
   sceneIds: z.array(z.string()),

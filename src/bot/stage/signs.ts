@@ -8,6 +8,7 @@ import { isOpen, type Scene } from "../../story/scene.ts";
 import { clip, listOf, oneLine } from "../../story/text.ts";
 import { bold, literal } from "../markdown.ts";
 import type { Easel } from "./easel.ts";
+import { limitSigns } from "./limit-signs.ts";
 import { isOutOfReach, unlessOutOfReach, type Voice } from "./voices.ts";
 
 const BOARD_LIMIT = 1900;
@@ -68,6 +69,7 @@ export async function signsOf(store: Store, scene: Scene): Promise<Signs> {
     xCard: fresh
       ? "-# The X-card was played. The story will move away from that. Write on when you are ready."
       : "",
+    ...limitSigns(scene, await store.pictures.get(scene.id)),
     status: await statusOf(store, scene),
   };
 }

@@ -43,10 +43,10 @@ export function adviceFor(fragment: Fragment, context: Context): string | undefi
 }
 
 export const HOW_TO_GET_A_JUDGE =
-  "Ask the host to run `troupe setup`, or to set `JUDGE_KIND=chat`, which lets the chat model stand in.";
+  "Ask the host to run `troupe setup`, or to set `JUDGE_KIND=chat`, which lets the chat model stand in. A manager can also add one with `/server endpoint`.";
 
-function judgeAdvice(fragment: Fragment, { house }: Context): string | undefined {
-  if (house.models.judge) return undefined;
+function judgeAdvice(fragment: Fragment, { house, server }: Context): string | undefined {
+  if (house.hasJudge(server)) return undefined;
   if (fragment.type === "decision")
     return `There is no Judge, so decisions are skipped. ${HOW_TO_GET_A_JUDGE}`;
   const gated = fragment.type === "post_processing" && fragment.gate.trim();

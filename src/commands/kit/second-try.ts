@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { View } from "../../bot/answer.ts";
 import { button, buttons } from "../../bot/components.ts";
-import type { Answers, Form } from "../../bot/forms.ts";
+import { type Answers, type Form, SECRET } from "../../bot/forms.ts";
 import { newId } from "../../scenes/servers.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { action } from "./declare.ts";
@@ -26,7 +26,11 @@ export class SecondTries {
   }
 
   /** A button that reopens the form as they left it, and their text as a file in case it cannot. */
-  offer(memberId: string, formId: string, { texts }: Answers): View {
+  offer(memberId: string, formId: string, answers: Answers): View {
+    // Told by the key alone, since a restart forgets the form.
+    const texts = Object.fromEntries(
+      Object.entries(answers.texts).filter(([key]) => !key.startsWith(SECRET)),
+    );
     const typed = Object.values(texts).filter(Boolean).join("\n\n");
     const files = typed ? [{ name: "what-you-typed.txt", text: typed }] : [];
     const form = this.#forms.get(`${memberId}/${formId}`);

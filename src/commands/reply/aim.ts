@@ -8,7 +8,7 @@ export type SceneCall = CallWith<"table">;
 
 export const whichReply = optional(storyMessage("An earlier reply. Leave out for the latest"));
 
-export const aimAt = ({ scene, actor }: SceneCall, message: number | undefined): Aim => ({
+export const aimAt = ({ scene, actor }: SceneCall, message?: number): Aim => ({
   sceneId: scene.id,
   actorId: actor.id,
   message,

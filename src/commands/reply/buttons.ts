@@ -20,7 +20,7 @@ const control = (name: string, act: (call: SceneCall, ...numbers: number[]) => P
 const pressed = (call: SceneCall, reply = -1) => ({ ...aimAt(call, reply), fromButton: true });
 
 export const channelButtons = [
-  control(CONTROLS.retry, ({ house, scene }, exchange = 0) => retry(house, scene.id, exchange)),
+  control(CONTROLS.retry, (call, exchange = 0) => retry(call.house, aimAt(call), exchange)),
   control(CONTROLS.regenerate, (call, reply) => regenerate(call.house, pressed(call, reply))),
   control(CONTROLS.take, (call, reply, by = 0) =>
     switchTake(call.house, pressed(call, reply), (now) => now + by),

@@ -47,7 +47,7 @@ async function tellWithWayBack(
 }
 
 async function playAgain(call: SceneCall, message: number | undefined): Promise<void> {
-  await replay(call.house, call.scene.id, message);
+  await replay(call.house, aimAt(call), message);
   await tellWithWayBack(call, "Playing that round again, as it now reads.");
 }
 
@@ -63,9 +63,9 @@ const commands = [
     name: "reply continue",
     description: "Have the cast go on without a new message",
     access: "controls",
-    async run({ house, scene, answer }) {
-      await continueStory(house, scene.id);
-      await answer.tell("The cast goes on.");
+    async run(call) {
+      await continueStory(call.house, aimAt(call));
+      await call.answer.tell("The cast goes on.");
     },
   }),
   command({

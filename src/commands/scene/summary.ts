@@ -65,7 +65,7 @@ export const compressCommand = command({
   access: "owner",
   async run(call) {
     await call.answer.acknowledge();
-    const { covered, steps } = await compress(call.house, call.scene.id);
+    const { covered, steps } = await compress(call.house, call.scene.id, call.actor.id);
     const problem = steps.at(-1)?.problem?.text;
     if (covered === 0) throw new Refusal(`${problem} Nothing was changed; you can try again.`);
     const rest = problem ? ` The rest stay as they were. ${problem}` : "";

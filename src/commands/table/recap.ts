@@ -37,8 +37,8 @@ export const recap = command({
   async run(call) {
     const { house, store, scene, actor, answer } = call;
     const { missed, whole } = await missedBy(store, scene, actor.id);
-    const digest = await digestOf(house, scene, missed);
-    if (!digest) return missedScreen.open(call, [scene.id]);
+    const digest = await digestOf(house, scene, missed, actor.id);
+    if (typeof digest !== "object") return missedScreen.open(call, [scene.id], digest);
     const footer = {
       text: `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`,
     };

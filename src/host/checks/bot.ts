@@ -28,6 +28,7 @@ const applicationSchema = z.object({
   id: z.string(),
   name: z.string(),
   flags: z.number().default(0),
+  bot_public: z.boolean().default(false),
 });
 
 /** The portal's switch sets the second flag; the first comes with Discord's review. */
@@ -35,18 +36,18 @@ const messageContent =
   ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited;
 
 export type BotCheck =
-  | { kind: "ready" | "intent_off"; sentence: string; applicationId: string }
+  | { kind: "ready" | "intent_off"; sentence: string; applicationId: string; isPublic?: boolean }
   | { kind: "bad_token" | "unreachable"; sentence: string };
 
 /** Uses REST alone, since gateway logins are rationed by the day. */
 export async function checkBot(discord: Config["discord"]): Promise<BotCheck> {
   try {
-    const { id, name, flags } = applicationSchema.parse(
+    const { id, name, flags, bot_public } = applicationSchema.parse(
       await connect(discord).get(Routes.currentApplication()),
     );
     if (flags & messageContent) {
       const sentence = `Discord accepts the token of ${name}, and Message Content Intent is on.`;
-      return { kind: "ready", sentence, applicationId: id };
+      return { kind: "ready", sentence, applicationId: id, isPublic: bot_public };
     }
     const sentence = `Troupe cannot read what players write: switch on Message Content Intent at ${portal}/${id}/bot and save.`;
     return { kind: "intent_off", sentence, applicationId: id };

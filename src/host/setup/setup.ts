@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { inviteLink } from "../../bot/permissions.ts";
 import type { Clock } from "../../story/clock.ts";
 import { type Environment, tidy, variableNames } from "../config.ts";
@@ -34,6 +35,8 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
       MODEL_API_KEY: writer.apiKey ?? "",
       MODEL_CONTEXT: String(context),
       ...judge,
+      // A new one would lock the keys that servers have stored.
+      ...(!tidy(env.SECRET_KEY) && { SECRET_KEY: randomBytes(32).toString("hex") }),
     });
     dialogue.say(
       "info",

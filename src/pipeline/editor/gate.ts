@@ -36,6 +36,8 @@ interface Verdict {
   yes?: number | undefined;
   problem?: Problem | undefined;
   usage?: Usage;
+  /** When the Judge was asked, which may be after a wait for its turn. */
+  askedAt?: number | undefined;
 }
 
 /** Puts a yes/no question about the draft to the Judge, waiting `ms` at most. */
@@ -51,12 +53,15 @@ export async function askOfDraft(
     `Reply:\n${draft}`,
   ].join("\n\n");
   const question: JudgeQuestion = { type: "noul", instructions, options: CRITERIA };
-  const asked = { shown: previous.length, sizes: sizesOf(situation, question) };
+  const asked: Verdict = { shown: previous.length, sizes: sizesOf(situation, question) };
 
   const { judge } = desk.models;
   const problem = judge ? (oversize(asked.sizes) ?? (ms > 0 ? undefined : SPENT)) : NO_JUDGE;
   if (problem || !judge) return { ...asked, problem };
-  const heard = await withJudge(judge, desk, ms, (ask) => ask(situation, [question]));
+  const heard = await withJudge(judge, desk, ms, (ask) => {
+    asked.askedAt = desk.clock.now();
+    return ask(situation, [question]);
+  });
   if ("code" in heard) return { ...asked, problem: heard };
   const yes = heard.answers[0]?.odds[0];
   return {
@@ -74,12 +79,12 @@ export async function* passGate(
   { id, label, gate, gateReplies }: PostProcessing,
   ms: number,
 ): Pass<{ open: boolean; waited: number }> {
-  const started = desk.clock.now();
-  const { yes, problem, usage, shown, sizes } = await askOfDraft(desk, draft, {
+  const { yes, problem, usage, shown, sizes, askedAt } = await askOfDraft(desk, draft, {
     question: gate,
     replies: gateReplies,
     ms,
   });
+  const started = askedAt ?? desk.clock.now();
   // Timers and the clock may disagree by a tick, and a time-out means that nothing is left.
   const waited = Math.max(desk.clock.now() - started, problem?.code === "timeout" ? ms : 0);
   const open = !desk.signal.aborted && (yes === undefined || yes >= CUTOFF);

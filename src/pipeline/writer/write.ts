@@ -19,6 +19,7 @@ const NOTHING_WRITTEN = {
 /** Streams one reply. When stopped, what was written so far is the reply. */
 export async function* write(work: Work, member: Member, task: string): Pass<Written> {
   const { snapshot, script, models, clock, signal } = work;
+  const writer = models.writerFor(member.id);
   const speaker = speakerOf(member);
   const who = voicesFor(snapshot, member);
   const started = clock.now();
@@ -27,14 +28,14 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
 
   async function* stream(request: ChatRequest): Pass<void> {
     let shown = "";
-    for await (const event of models.writer.write(request, signal)) {
+    for await (const event of writer.write(request, signal)) {
       if (event.type === "done") ending = event;
       else raw = event.type === "text" ? raw + event.text : "";
       const { text, cut } = cleanReply(raw, who, false);
       if (text !== shown) yield { type: "draft", speaker, text };
       shown = text;
       // The rest would be someone else's line, so stop paying for it.
-      if (cut && text && !models.writer.mayBeReasoning) return;
+      if (cut && text && !writer.mayBeReasoning) return;
     }
   }
 

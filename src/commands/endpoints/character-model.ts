@@ -1,0 +1,53 @@
+import { bold, literal } from "../../bot/markdown.ts";
+import {
+  MODEL_NAME_LIMIT,
+  readSamplers,
+  SAMPLERS_EXAMPLE,
+  samplersText,
+} from "../../story/endpoints.ts";
+import { quoted, Refusal } from "../../story/refusal.ts";
+import { command } from "../kit/declare.ts";
+import { given } from "../kit/given.ts";
+import { flag, named, optional, text } from "../kit/options.ts";
+import { libraryCharacter } from "../named-options.ts";
+
+const modelName = named(
+  "One that the host offers, or any on this server's own Writer endpoint",
+  async ({ house, server }) =>
+    server.endpoints?.writer
+      ? []
+      : house.endpoints.rules.characterModels.map((name) => ({ id: name, name })),
+  (_, typed) => {
+    const name = typed.trim();
+    if (name && name.length <= MODEL_NAME_LIMIT) return name;
+    throw new Refusal(`Model: a name has 1 to ${MODEL_NAME_LIMIT} characters.`);
+  },
+);
+
+export const characterModelCommand = command({
+  name: "character model",
+  description: "See or choose the model and samplers that write a character",
+  access: "author",
+  options: {
+    character: libraryCharacter("Whose model"),
+    model: optional(modelName),
+    samplers: optional(text(`Such as ${SAMPLERS_EXAMPLE}`, 300)),
+    reset: optional(flag("Go back to the Writer's model and samplers")),
+  },
+  async run({ house, serverId, answer }, { character, model, samplers, reset }) {
+    const server = await house.endpoints.changeCharacterModel(serverId, character.id, {
+      ...(reset && { name: undefined, samplers: {} }),
+      ...given({ name: model, samplers: samplers ? readSamplers(samplers) : undefined }),
+    });
+    const chosen = server.characterModels?.[character.id];
+    const { name } = (await house.modelsFor(serverId)).writerFor(character.id);
+    const tuning = literal(samplersText(chosen?.samplers));
+    const lapsed =
+      chosen?.name && chosen.name !== name
+        ? ` The host does not offer ${quoted(chosen.name)}, which was chosen.`
+        : "";
+    await answer.tell(
+      `${bold(character.card.name)} is written by ${literal(name)}${tuning && `, with ${tuning}`}.${lapsed}`,
+    );
+  },
+});

@@ -1,0 +1,101 @@
+import { block } from "../../bot/markdown.ts";
+import { reviewHeldRounds } from "../../scenes/limits/holds.ts";
+import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../scenes/limits/usage.ts";
+import { changeServer } from "../../scenes/servers.ts";
+import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
+import { isKnownMember } from "../../story/players.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { command } from "../kit/declare.ts";
+import { given } from "../kit/given.ts";
+import { flag, integer, optional } from "../kit/options.ts";
+import { screen } from "../kit/screen.ts";
+
+const MOST_TOKENS = 1_000_000_000;
+
+const LIMITS: [key: keyof Lowered, option: string][] = [
+  ["serverTokens", "server-tokens"],
+  ["playerTokens", "player-tokens"],
+  ["startsPerMinute", "starts"],
+];
+
+const MEANINGS = {
+  serverTokens: "Tokens of the host's models that this server may use in a day",
+  playerTokens: "Tokens of the host's models that one player may use in a day",
+  startsPerMinute: "Rounds, new takes, recaps and tests that one player may start in a minute",
+};
+
+const amount = (count: number) => (count === Infinity ? "any number" : count.toLocaleString("en"));
+const outOf = (used: number, limit: number) =>
+  limit === Infinity ? `${amount(used)} tokens` : `${amount(used)} of ${amount(limit)} tokens`;
+
+export const limitsCommand = command({
+  name: "server limits",
+  description: "See this server's limits, or lower them below the host's",
+  access: "manager",
+  options: {
+    "server-tokens": optional(integer(MEANINGS.serverTokens, 1, MOST_TOKENS)),
+    "player-tokens": optional(integer(MEANINGS.playerTokens, 1, MOST_TOKENS)),
+    starts: optional(integer(MEANINGS.startsPerMinute, 1, 1000)),
+    reset: optional(flag("Go back to the host's limits")),
+  },
+  async run({ house, store, serverId, answer }, options) {
+    const { ceilings } = house.limits.rules;
+    const wanted = given({
+      serverTokens: options["server-tokens"],
+      playerTokens: options["player-tokens"],
+      startsPerMinute: options.starts,
+    });
+    for (const [key, option] of LIMITS) {
+      if ((wanted[key] ?? 0) <= ceilings[key]) continue;
+      throw new Refusal(`\`${option}\`: the host allows ${amount(ceilings[key])} at most.`);
+    }
+    const server = await changeServer(store, serverId, (now) => ({
+      ...now,
+      limits: { ...(!options.reset && now.limits), ...wanted },
+    }));
+    await reviewHeldRounds(house, serverId);
+    const allowance = house.limits.allowanceOf(server);
+    const lines = LIMITS.map(
+      ([key, option]) =>
+        `\`${option}: ${amount(allowance[key])}\` ${MEANINGS[key]}. The host allows ${amount(ceilings[key])}.`,
+    );
+    await answer.tell(lines.join("\n"));
+  },
+});
+
+export const usageScreen = screen({
+  name: "usage",
+  access: "manager",
+  async layout({ house: { limits, clock }, store, server }) {
+    const now = clock.now();
+    const today = await usageOn(store, server.id, dayOf(now));
+    const { serverTokens, playerTokens } = limits.allowanceOf(server);
+    const players = Object.entries(today.byMember)
+      .sort(([, a], [, b]) => b - a)
+      .map(([id, tokens]) => {
+        const who = isKnownMember(id) ? `<@${id}>` : "Untraced proxy posts";
+        return `${who}: ${outOf(tokens, playerTokens)}`;
+      });
+    const earlier = (await daysOf(store, server.id))
+      .filter(({ day }) => day < today.day)
+      .map(({ day, tokens }) => `${dateOf(day)}: ${amount(tokens)} tokens`);
+    const renewal = `The next day begins <t:${nextMidnight(now) / 1000}:R>.`;
+    return {
+      title: "This server's use of the host's models",
+      blocks: [
+        limits.allows(server.id) ? "" : CAUSES.not_allowed,
+        block("Today", `${outOf(today.tokens, serverTokens)}. ${renewal}`),
+        block("Players today", players.join("\n")),
+        block("Earlier days", earlier.join("\n")),
+        `Cached tokens count as a tenth, and this server's own models not at all. Usage is kept for ${KEPT_DAYS} days.`,
+      ],
+    };
+  },
+});
+
+export const usageCommand = command({
+  name: "server usage",
+  description: "See how much of the host's models this server and its players have used",
+  access: "manager",
+  run: (call) => usageScreen.open(call),
+});

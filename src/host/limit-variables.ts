@@ -1,0 +1,66 @@
+import { z } from "zod";
+import type { Hosting } from "../scenes/endpoints/supply.ts";
+
+const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+
+const limit = (usual: number) =>
+  z
+    .string()
+    .regex(/^(off|[1-9]\d*|[1-9]\d{0,2}([,_ ]\d{3})+)$/i, "must be a whole number above 0, or off.")
+    .transform((text) => (/off/i.test(text) ? Infinity : Number(text.replace(/\D/g, ""))))
+    .prefault(String(usual));
+
+/** The variables that say what servers may spend, and what they may bring. */
+export const limitVariables = {
+  SECRET_KEY: z
+    .string()
+    .min(32, "must be at least 32 random characters: remove it and run `troupe setup`.")
+    .optional()
+    .describe("Encrypts servers' own API keys. Setup generates it. Changing it locks them."),
+  ALLOW_PRIVATE_ENDPOINTS: z
+    .stringbool("must be true or false.")
+    .prefault("false")
+    .describe("Whether servers' own endpoints may be on this machine or a private network."),
+  CHARACTER_MODELS: list
+    .optional()
+    .describe("Other models at MODEL_URL that a character may be given, separated by commas."),
+  ALLOWED_SERVERS: list
+    .refine(
+      (ids) => ids.every((id) => /^\d{15,20}$/.test(id)),
+      "must be server ids, separated by commas.",
+    )
+    .optional()
+    .describe("The ids of the servers that may use your models. Without it, all may."),
+  SERVER_DAILY_TOKENS: limit(20_000_000).describe(
+    "The tokens of your models that one server may use in a day, or off.",
+  ),
+  PLAYER_DAILY_TOKENS: limit(8_000_000).describe(
+    "The tokens of your models that one player may use in a day on one server, or off.",
+  ),
+  PLAYER_STARTS_PER_MINUTE: limit(30).describe(
+    "The rounds, new takes, recaps and tests that a player may start in a minute, or off.",
+  ),
+  CONCURRENT_CALLS: limit(8).describe("How many calls to your models may run at once, or off."),
+};
+
+type Values = z.output<z.ZodObject<typeof limitVariables>>;
+
+export const termsFrom = (values: Values): Pick<Hosting, "endpoints" | "limits"> => ({
+  endpoints: {
+    secretKey: values.SECRET_KEY,
+    allowPrivate: values.ALLOW_PRIVATE_ENDPOINTS,
+    characterModels: values.CHARACTER_MODELS ?? [],
+  },
+  limits: {
+    allowedServers: values.ALLOWED_SERVERS,
+    ceilings: {
+      serverTokens: values.SERVER_DAILY_TOKENS,
+      playerTokens: values.PLAYER_DAILY_TOKENS,
+      startsPerMinute: values.PLAYER_STARTS_PER_MINUTE,
+    },
+    callsAtOnce: values.CONCURRENT_CALLS,
+  },
+});
+
+export const OPEN_TO_ALL =
+  "Anyone can add this bot to a server and spend your tokens there: set ALLOWED_SERVERS, or switch off Public Bot in Discord's developer portal.";

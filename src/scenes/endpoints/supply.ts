@@ -1,0 +1,108 @@
+import { type ChatModel, type Endpoint, ModelError } from "../../models/chat.ts";
+import { publicOnly } from "../../models/guard.ts";
+import type { Judge } from "../../models/judge.ts";
+import type { JudgeConfig } from "../../models/judge-client.ts";
+import type { Models } from "../../pipeline/snapshot.ts";
+import { type ModelRole, type OwnEndpoint, ROLE_NAMES } from "../../story/endpoints.ts";
+import type { Server } from "../../story/server.ts";
+import { type LimitRules, Limits } from "../limits/limits.ts";
+import { meteredChat, meteredJudge } from "../limits/metered.ts";
+import type { Backstage } from "../ports.ts";
+import { serverOf } from "../servers.ts";
+import { Clients, unusable, withSamplers } from "./clients.ts";
+import { type EndpointRules, OwnEndpoints } from "./own.ts";
+
+/** The host's models, and the terms on which servers have them or bring their own. */
+export interface Hosting {
+  writer: Endpoint;
+  agent: Endpoint | undefined;
+  judge: JudgeConfig | undefined;
+  context: number;
+  endpoints: EndpointRules;
+  limits: LimitRules;
+}
+
+export interface Supply {
+  /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
+  modelsFor(serverId: string, payers?: readonly string[]): Promise<Models>;
+  hasJudge(server: Server): boolean;
+  endpoints: OwnEndpoints;
+  limits: Limits;
+}
+
+/** An endpoint for the Writer or the Agent. It may serve other models than its usual one. */
+interface Source extends Pick<OwnEndpoint, "name" | "samplers"> {
+  context: number;
+  model(name: string): ChatModel;
+}
+
+const lockedOut = (role: ModelRole) =>
+  new ModelError(
+    "unauthorized",
+    `What this server saved for its ${ROLE_NAMES[role]} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`,
+  );
+
+export function openSupply(
+  services: Pick<Backstage, "store" | "clock" | "tasks">,
+  host: Hosting,
+): Supply {
+  const { store, clock } = services;
+  const endpoints = new OwnEndpoints(store, host.endpoints);
+  const limits = new Limits(services, host.limits, host.context);
+  const hostClients = new Clients(clock);
+  const ownClients = new Clients(clock, host.endpoints.allowPrivate ? undefined : publicOnly());
+
+  async function ownSource(server: Server, role: ModelRole): Promise<Source | undefined> {
+    const own = server.endpoints?.[role];
+    if (!own) return undefined;
+    const { key: apiKey, locked } = await endpoints.secretsOf(server.id, role, own);
+    const model = (name: string) =>
+      locked.length > 0
+        ? unusable(name, lockedOut(role))
+        : ownClients.chat({ url: own.url, name, apiKey });
+    return { ...own, context: own.context ?? host.context, model };
+  }
+
+  async function ownJudge(server: Server): Promise<Judge | undefined> {
+    const own = server.endpoints?.judge;
+    if (!own) return undefined;
+    const { url, name, kind = "systemone" } = own;
+    const { key: apiKey, proxy, locked } = await endpoints.secretsOf(server.id, "judge", own);
+    if (locked.length > 0) return unusable(name, lockedOut("judge"));
+    return ownClients.judge({ url, name, kind, apiKey, proxy });
+  }
+
+  const hostJudge = ({ id }: Server) => (limits.allows(id) ? host.judge : undefined);
+
+  async function modelsFor(serverId: string, payers: readonly string[] = []): Promise<Models> {
+    const server = await serverOf(store, serverId);
+    const meter = await limits.meterFor(server, payers);
+    const hosted = (endpoint: Endpoint): Source => ({
+      name: endpoint.name,
+      context: host.context,
+      model: (name) => meteredChat(hostClients.chat({ ...endpoint, name }), meter),
+    });
+    const ownWriter = await ownSource(server, "writer");
+    const writer = ownWriter ?? hosted(host.writer);
+    const agent =
+      (await ownSource(server, "agent")) ??
+      // Samplers that are chosen for prose would make tool calls less sure.
+      (ownWriter ? { ...ownWriter, samplers: {} } : hosted(host.agent ?? host.writer));
+    const shared = hostJudge(server);
+
+    return {
+      writer: withSamplers(writer.model(writer.name), writer.samplers ?? {}),
+      agent: withSamplers(agent.model(agent.name), agent.samplers ?? {}),
+      judge: (await ownJudge(server)) ?? (shared && meteredJudge(hostClients.judge(shared), meter)),
+      context: Math.min(writer.context, agent.context),
+      writerFor(characterId) {
+        const { name, samplers } = server.characterModels?.[characterId] ?? {};
+        const chosen = name && endpoints.mayHaveModel(server, name) ? name : writer.name;
+        return withSamplers(writer.model(chosen), { ...writer.samplers, ...samplers });
+      },
+    };
+  }
+
+  const hasJudge = (server: Server) => Boolean(server.endpoints?.judge ?? hostJudge(server));
+  return { modelsFor, hasJudge, endpoints, limits };
+}

@@ -1,0 +1,123 @@
+import { type ChatModel, type ChatRequest, ModelError, type Usage } from "../../models/chat.ts";
+import type { Judge } from "../../models/judge.ts";
+import { estimateTokens } from "../../pipeline/prompt/budget.ts";
+
+/** What stands between one piece of work and the host's models. */
+export interface Meter {
+  takeTurn(signal: AbortSignal): Promise<() => void>;
+  /** Throws a `ModelError` if nothing more may be spent. */
+  check(): Promise<void>;
+  /** Never rejects. */
+  charge(tokens: number): Promise<void>;
+}
+
+const CACHED_SHARE = 0.1;
+const IMAGE_TOKENS = 800;
+
+/** What a call counts as. The estimates stand in for counts that the provider left out. */
+export function costOf(usage: Usage, estimate: { prompt: number; completion: number }): number {
+  const prompt = usage.prompt || estimate.prompt;
+  const cached = Math.min(usage.cached ?? 0, prompt);
+  const completion = usage.completion || estimate.completion;
+  return Math.ceil(prompt - cached + cached * CACHED_SHARE + completion);
+}
+
+function sizeOf({ prefix, tail, tools }: ChatRequest): number {
+  return [...prefix, ...tail].reduce(
+    (sum, { content, images = [] }) => sum + estimateTokens(content) + images.length * IMAGE_TOKENS,
+    estimateTokens(JSON.stringify(tools)),
+  );
+}
+
+/** Whether a provider is likely to bill a call that ended in this error. */
+const wasBilled = (error: unknown) =>
+  !(error instanceof ModelError) || error.fault === "timeout" || error.fault === "bad_response";
+
+/** One call on its way to being charged. */
+class Tab {
+  usage: Usage = {};
+  answer = "";
+  #free = false;
+
+  failed(error: unknown): never {
+    this.#free = this.answer === "" && !wasBilled(error);
+    throw error;
+  }
+
+  async settle(meter: Meter, prompt: number): Promise<void> {
+    if (this.#free) return;
+    await meter.charge(costOf(this.usage, { prompt, completion: estimateTokens(this.answer) }));
+  }
+}
+
+/** The budget is checked after the wait, in which others may have spent it. */
+async function enter(meter: Meter, signal: AbortSignal): Promise<() => void> {
+  const leave = await meter.takeTurn(signal);
+  try {
+    await meter.check();
+    signal.throwIfAborted();
+    return leave;
+  } catch (error) {
+    leave();
+    throw error;
+  }
+}
+
+/** A client's time-outs start with its request, and so after the wait for a turn. */
+export function meteredChat(model: ChatModel, meter: Meter): ChatModel {
+  return {
+    name: model.name,
+    get mayBeReasoning() {
+      return model.mayBeReasoning;
+    },
+    async *write(request, signal) {
+      const leave = await enter(meter, signal);
+      const tab = new Tab();
+      try {
+        for await (const event of model.write(request, signal)) {
+          if (event.type === "text") tab.answer += event.text;
+          if (event.type === "done") tab.usage = event.usage;
+          yield event;
+        }
+      } catch (error) {
+        tab.failed(error);
+      } finally {
+        await tab.settle(meter, sizeOf(request)).finally(leave);
+      }
+    },
+    async call(request, tool, signal) {
+      const leave = await enter(meter, signal);
+      const tab = new Tab();
+      try {
+        const answer = await model.call(request, tool, signal);
+        tab.usage = answer.usage;
+        tab.answer = answer.prose + JSON.stringify(answer.arguments ?? {});
+        return answer;
+      } catch (error) {
+        return tab.failed(error);
+      } finally {
+        await tab.settle(meter, sizeOf(request)).finally(leave);
+      }
+    },
+  };
+}
+
+export function meteredJudge(judge: Judge, meter: Meter): Judge {
+  return {
+    ...judge,
+    takeTurn: meter.takeTurn,
+    async ask(situation, questions, signal) {
+      await meter.check();
+      const tab = new Tab();
+      try {
+        const judgement = await judge.ask(situation, questions, signal);
+        tab.usage = judgement.usage;
+        return judgement;
+      } catch (error) {
+        return tab.failed(error);
+      } finally {
+        await tab.settle(meter, estimateTokens(situation + JSON.stringify(questions)));
+      }
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+
+export const DAY_MS = 86_400_000;
+
+/** Days begin at midnight UTC. */
+export const dayOf = (time: number): number => Math.floor(time / DAY_MS);
+export const nextMidnight = (time: number): number => (dayOf(time) + 1) * DAY_MS;
+
+/** What a server has set below the host's ceilings. */
+export const loweredSchema = z.object({
+  serverTokens: z.number().optional(),
+  playerTokens: z.number().optional(),
+  startsPerMinute: z.number().optional(),
+});
+
+export type Lowered = z.infer<typeof loweredSchema>;
+
+/** Infinity where there is no limit. */
+export type Allowance = Record<keyof Lowered, number>;
+
+export function allowanceUnder(ceilings: Allowance, lowered: Lowered = {}): Allowance {
+  const least = (name: keyof Lowered) => Math.min(ceilings[name], lowered[name] ?? Infinity);
+  return {
+    serverTokens: least("serverTokens"),
+    playerTokens: least("playerTokens"),
+    startsPerMinute: least("startsPerMinute"),
+  };
+}
+
+/** The tokens that one server took from the host's models on one day. */
+export const dayUsageSchema = z.object({
+  day: z.number(),
+  tokens: z.number(),
+  byMember: z.record(z.string(), z.number()),
+});
+
+export type DayUsage = z.infer<typeof dayUsageSchema>;
+
+/** A limit that someone has run into. */
+export const hitSchema = z.object({
+  limit: z.enum(["not_allowed", "server_tokens", "player_tokens", "rate"]),
+  /** Absent when it holds for the whole server. */
+  memberId: z.string().optional(),
+  /** Absent when waiting will not lift it. */
+  until: z.number().optional(),
+});
+
+export type Hit = z.infer<typeof hitSchema>;
+
+export const CAUSES: Record<Hit["limit"], string> = {
+  not_allowed:
+    "This server may not use the host's models. A manager can ask the host, or give it its own with /server endpoint.",
+  server_tokens: "This server has used its tokens for today.",
+  player_tokens: "You have used your tokens for today.",
+  rate: "You have asked a lot of the cast in one minute.",
+};
+
+export function explain({ limit, until }: Hit): string {
+  const lifts = until === undefined ? "" : ` The limit lifts <t:${Math.ceil(until / 1000)}:R>.`;
+  return CAUSES[limit] + lifts;
+}
