@@ -27,6 +27,12 @@ test("three variables are enough", () => {
     writer: { url: "http://127.0.0.1:8080/v1", name: "quill", apiKey: undefined },
     agent: undefined,
     context: 8192,
+    endpoints: { secretKey: undefined, allowPrivate: false, characterModels: [] },
+    limits: {
+      allowedServers: undefined,
+      ceilings: { serverTokens: 20_000_000, playerTokens: 8_000_000, startsPerMinute: 30 },
+      callsAtOnce: 8,
+    },
     databaseUrl: "sqlite://data/troupe.db",
     logLevel: "info",
   });
@@ -56,6 +62,10 @@ test.each(["32768", "32k", "32 K", "32,768", "32.768", "32 768", "32_768"])(
 );
 
 test.each([
+  ["SECRET_KEY", "hunter2", "must be at least 32"],
+  ["ALLOWED_SERVERS", "The Playhouse", "must be server ids"],
+  ["ALLOW_PRIVATE_ENDPOINTS", "sometimes", "must be true or false"],
+  ["CONCURRENT_CALLS", "-4", "must be a whole number above 0, or off"],
   ["MODEL_CONTEXT", "2047", "must be at least 2048"],
   ["MODEL_CONTEXT", "32,76", "must be a number of tokens"],
   ["MODEL_CONTEXT", "-4096", "must be a number of tokens"],

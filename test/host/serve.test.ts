@@ -43,6 +43,7 @@ function launch({ config, clock }, { changes, loggedIn, stopping = async () => {
       host.abort();
       return done;
     },
+    lines,
     async logged(text) {
       const find = () => lines.find(({ msg }) => msg.includes(text));
       while (!find()) await written.promise;
@@ -127,4 +128,17 @@ test.each(["loggedIn", "stopping"])("a bot that hangs (%s) is cut off in time", 
   world.clock.advance(8_000);
 
   await expect(bot.done).rejects.toThrow("did not stop within 8 seconds");
+});
+
+test.each([
+  [true, {}, 1],
+  [true, { ALLOWED_SERVERS: "123456789012345678" }, 0],
+  [false, {}, 0],
+])("a bot that is public (%s) with %j gets %i warning", async (isPublic, changes, warnings) => {
+  const world = await hostWorld();
+  world.discord.botIsPublic = isPublic;
+  const bot = launch(world, { changes });
+  await bot.started;
+  await bot.interrupt();
+  expect(bot.lines.filter(({ msg }) => msg.includes("ALLOWED_SERVERS"))).toHaveLength(warnings);
 });

@@ -64,7 +64,9 @@ test("a newcomer ends with a checked .env and an invite link", async () => {
     MODEL_NAME: "quill",
     MODEL_API_KEY: "sk-right-key",
     MODEL_CONTEXT: "16384",
+    SECRET_KEY: expect.stringMatching(/^[0-9a-f]{64}$/),
   });
+  expect(screen).not.toContain(saved.SECRET_KEY);
   expect(model.requests).toHaveLength(1);
   expect(screen).toContain(inviteLink(discord.applicationId));
   expect(screen).not.toContain(discord.token);
@@ -124,7 +126,7 @@ test("moving to another endpoint keeps the token and other lines, but not key or
   const { discord, model, folder } = world;
   await writeFile(
     join(folder, ".env"),
-    `DISCORD_TOKEN=${discord.token}\nMODEL_URL=${model.url}\nMODEL_API_KEY=sk-right-key\nMODEL_CONTEXT=128k\nTZ=UTC`,
+    `DISCORD_TOKEN=${discord.token}\nMODEL_URL=${model.url}\nMODEL_API_KEY=sk-right-key\nMODEL_CONTEXT=128k\nTZ=UTC\nSECRET_KEY=${"k".repeat(32)}`,
   );
   const url = await deadUrl();
   const answers = [ENTER, "Ollama", url, ENTER, "later", "Try again", "Keep", ENTER, "None"];
@@ -135,6 +137,7 @@ test("moving to another endpoint keeps the token and other lines, but not key or
     MODEL_NAME: "later",
     MODEL_CONTEXT: "8192",
     TZ: "UTC",
+    SECRET_KEY: "k".repeat(32),
   });
 });
 

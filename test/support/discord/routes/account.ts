@@ -22,7 +22,7 @@ const application = ({ discord }) => ({
   description: "",
   icon: null,
   bot: discord.botUser,
-  bot_public: false,
+  bot_public: discord.botIsPublic ?? false,
   bot_require_code_grant: false,
   flags: discord.applicationFlags,
 });

@@ -1,0 +1,152 @@
+import Keyv from "keyv";
+import { expect, test } from "vitest";
+import { withJudge } from "../../src/pipeline/judging.ts";
+import { forgetServerModels, OwnEndpoints } from "../../src/scenes/endpoints/own.ts";
+import { Limits } from "../../src/scenes/limits/limits.ts";
+import { costOf } from "../../src/scenes/limits/metered.ts";
+import { Turns } from "../../src/scenes/limits/turns.ts";
+import {
+  charge,
+  daysOf,
+  expireUsage,
+  forgetUsageOf,
+  usageOf,
+} from "../../src/scenes/limits/usage.ts";
+import { serverOf } from "../../src/scenes/servers.ts";
+import { Tasks } from "../../src/scenes/tasks.ts";
+import { createStore } from "../../src/storage/store.ts";
+import { readSamplers } from "../../src/story/endpoints.ts";
+import { DAY_MS, dayOf } from "../../src/story/limits.ts";
+import { FakeClock } from "../support/clock.ts";
+
+const { signal } = new AbortController();
+
+function backstage() {
+  const clock = new FakeClock();
+  const tasks = new Tasks({ error: ({ err }) => expect.unreachable(err) });
+  return { store: createStore(new Keyv()), clock, tasks, closing: signal, day: dayOf(clock.now()) };
+}
+
+test.each([
+  [{ prompt: 1000, completion: 50 }, 1050],
+  [{ prompt: 1000, cached: 900, completion: 50 }, 240],
+  [{ completion: 50 }, 750],
+  [{}, 707],
+])("a call that reports %j costs %i", (usage, cost) => {
+  expect(costOf(usage, { prompt: 700, completion: 7 })).toBe(cost);
+});
+
+test.each([
+  ["n=8", "is not one of"],
+  ["constructor=1", "is not one of"],
+  ["temperature=3", "from 0 to 2"],
+  ["top_k=1.5", "a whole number"],
+  ["warm", "write them like"],
+])("the samplers %s are refused", (typed, why) => expect(() => readSamplers(typed)).toThrow(why));
+
+test("a busy server does not keep a quiet one waiting, and a stopped call leaves the line", async () => {
+  const turns = new Turns(1);
+  const order = [];
+  const run = async (server, until = signal) => {
+    const leave = await turns.take(server, until);
+    order.push(server);
+    leave();
+  };
+  const leave = await turns.take("busy", signal);
+  const stop = new AbortController();
+  const stopped = run("stopped", stop.signal);
+  const calls = ["busy", "busy", "busy", "quiet"].map((server) => run(server));
+  stop.abort("stop");
+  await expect(stopped).rejects.toBe("stop");
+  expect(order).toEqual([]);
+  leave();
+  await Promise.all(calls);
+  expect(order).toEqual(["busy", "quiet", "busy", "busy"]);
+});
+
+test("the Judge's deadline starts after its wait for a turn", async () => {
+  const clock = new FakeClock();
+  const turns = new Turns(1);
+  const leave = await turns.take("other", signal);
+  const judge = { takeTurn: (until) => turns.take("ours", until), ask: async () => "an answer" };
+  const heard = withJudge(judge, { clock, signal }, 6000, (ask) => ask("", []));
+  clock.advance(60_000);
+  leave();
+  expect(await heard).toBe("an answer");
+  await turns.take("other", signal);
+});
+
+test("work that has begun goes on over the budget, but not without end", async () => {
+  const services = backstage();
+  const ceilings = { serverTokens: 100, playerTokens: 100, startsPerMinute: 9 };
+  const limits = new Limits(services, { ceilings, callsAtOnce: 1 }, 10);
+  const meter = await limits.meterFor(await serverOf(services.store, "inn"), ["1"]);
+  await meter.charge(299);
+  await meter.check();
+  await meter.charge(1);
+  await expect(meter.check()).rejects.toThrow("lifts at midnight UTC");
+});
+
+test("a member's usage can be exported and erased, and the server's total stays", async () => {
+  const { store, day } = backstage();
+  await charge(store, "inn", { day: day - 1, tokens: 30, payers: ["1"] });
+  await charge(store, "inn", { day, tokens: 100, payers: ["1", "2"] });
+  expect(await usageOf(store, "inn", "1")).toEqual([
+    { date: "2026-01-05", tokens: 50 },
+    { date: "2026-01-04", tokens: 30 },
+  ]);
+  await forgetUsageOf(store, "inn", "1");
+  expect(await daysOf(store, "inn")).toEqual([
+    { day, tokens: 100, byMember: { 2: 50 } },
+    { day: day - 1, tokens: 30, byMember: {} },
+  ]);
+});
+
+test("usage goes after seven days, even from an idle server", async () => {
+  const house = backstage();
+  const { store, clock, tasks, day } = house;
+  await charge(store, "inn", { day, tokens: 100, payers: ["1"] });
+  expireUsage(house, () => ["inn"]);
+  clock.advance(6 * DAY_MS);
+  await tasks.idle();
+  expect(await daysOf(store, "inn")).toHaveLength(1);
+  clock.advance(DAY_MS);
+  await tasks.idle();
+  expect(await daysOf(store, "inn")).toEqual([]);
+});
+
+async function withOwnWriter() {
+  const { store, day } = backstage();
+  const rules = { secretKey: "k".repeat(32), allowPrivate: true, characterModels: [] };
+  const endpoints = new OwnEndpoints(store, rules);
+  const own = { url: "http://127.0.0.1:9/v1", name: "quill" };
+  await endpoints.set("inn", "writer", own, { key: "sk-own" });
+  return { store, day, endpoints, own };
+}
+
+test("a stored key opens only for its own server, role and origin", async () => {
+  const { store, endpoints, own } = await withOwnWriter();
+  const sealed = await store.secrets.get(["inn", "writer"]);
+  await store.secrets.set(["mill", "writer"], sealed);
+  await store.secrets.set(["inn", "agent"], sealed);
+  expect(await endpoints.secretsOf("inn", "writer", own)).toEqual({ key: "sk-own", locked: [] });
+  for (const elsewhere of [
+    ["mill", "writer", own],
+    ["inn", "agent", own],
+    ["inn", "writer", { ...own, url: "http://127.0.0.1:10/v1" }],
+  ]) {
+    expect(await endpoints.secretsOf(...elsewhere)).toEqual({ locked: ["key"] });
+  }
+  expect(JSON.stringify(await store.servers.get("inn"))).not.toContain(sealed.key);
+});
+
+test("forgetting a server's models leaves no endpoint, key or usage", async () => {
+  const { store, day } = await withOwnWriter();
+  await charge(store, "inn", { day, tokens: 100, payers: ["1"] });
+  await forgetServerModels(store, "inn");
+  expect(await store.secrets.get(["inn", "writer"])).toBeUndefined();
+  expect(await store.servers.get("inn")).not.toHaveProperty("endpoints");
+  expect(await daysOf(store, "inn")).toEqual([]);
+  await forgetServerModels(store, "mill");
+  expect(await store.servers.get("mill")).toBeUndefined();
+});
