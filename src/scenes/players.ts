@@ -1,5 +1,5 @@
 import type { Tree } from "../storage/tree.ts";
-import { isRound, type Line } from "../story/message.ts";
+import { isImported, isRound, type Line } from "../story/message.ts";
 import { ACTIVE_ROUNDS, recentLines } from "../story/players.ts";
 import { isPresent, type Roster } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
@@ -17,7 +17,7 @@ export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
     scene.head,
     (message) => (isRound(message) && ++rounds === ACTIVE_ROUNDS) || ++seen === SEARCH_LIMIT,
   );
-  return [...recentLines(branch), ...scene.arrivals].filter(({ authorId }) =>
+  return [...recentLines(branch).filter((line) => !isImported(line)), ...scene.arrivals].filter(({ authorId }) =>
     isPresent(scene, authorId),
   );
 }

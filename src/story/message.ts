@@ -34,6 +34,15 @@ const speakerSchema = z.object({
   portrait: z.string().optional(),
 });
 
+/** A line that an imported chat kept out of its prompts. Troupe only stores and exports it. */
+const hiddenSchema = z.object({
+  role: z.enum(["player", "character", "narrator"]),
+  name: z.string(),
+  text: z.string(),
+  at: z.number(),
+  otherTakes: z.array(z.string()).optional(),
+});
+
 const node = {
   /** Counts up within a scene, so a parent's id is always below its children's. */
   id: z.number(),
@@ -54,6 +63,8 @@ const node = {
   changes: z.array(changeSchema),
   /** The state before those changes. Now and then one has it, so that no walk need go further. */
   snapshot: stateSchema.optional(),
+  /** What came after it in an imported chat, but is no part of the story. */
+  hidden: z.array(hiddenSchema).optional(),
 };
 
 /** Every story has one root, so that openings are takes like any other. */
@@ -112,6 +123,16 @@ type Content<M> = M extends Message
 export type NewMessage = Content<Message>;
 
 export const ROOT = 0;
+
+/** The speaker id of narration, which is no character's. */
+export const NARRATOR = "narrator";
+
+const IMPORTED = "imported:";
+
+/** A file cannot prove who wrote a line, so it belongs to a name, and to no account or post. */
+export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
+
+export const isImported = ({ authorId }: Line): boolean => authorId.startsWith(IMPORTED);
 
 export function rootMessage(at: number): Message {
   return {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sameName } from "./lookup.ts";
-import { isRound, type Line, type Message } from "./message.ts";
+import { isImported, isRound, type Line, type Message } from "./message.ts";
 import { oneLine } from "./text.ts";
 
 export const PERSONA_DESCRIPTION_LIMIT = 2000;
@@ -48,11 +48,13 @@ export const UNKNOWN_SENDER = "proxy/";
 
 export const isKnownMember = (id: string): boolean => /^\d+$/.test(id);
 
+/** An imported story's players stand in only until someone at this table has written. */
 export function recentLines(branch: readonly Message[]): Line[] {
-  return branch
+  const lines = branch
     .filter(isRound)
     .slice(-ACTIVE_ROUNDS)
     .flatMap((round) => round.lines);
+  return lines.every(isImported) ? lines : lines.filter((line) => !isImported(line));
 }
 
 /** A colon ends a speaker's label, so a name that held one could forge a second label. */

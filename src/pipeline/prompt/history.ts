@@ -16,7 +16,7 @@ const NEXT_REPLY = instructions("Write the next reply.");
 export const spoken = (id: number, name: string, text: string): Passage => ({
   id,
   role: "assistant",
-  text: `${name}: ${inert(text)}`,
+  text: `${inert(name)}: ${inert(text)}`,
 });
 
 /** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */
