@@ -16,7 +16,7 @@ import type { Collection } from "./records.ts";
 const READ_AHEAD = 100;
 
 /** One message in this many along a branch holds a snapshot of the state. */
-const SNAPSHOT_EVERY = 16;
+export const SNAPSHOT_EVERY = 16;
 
 /** One scene's messages. Change them only inside `Store.changeScene`. */
 export class Tree {
@@ -39,6 +39,20 @@ export class Tree {
 
   put(message: Message): Promise<void> {
     return this.#messages.set([this.#sceneId, message.id], message);
+  }
+
+  /** Only for a tree that no saved scene points to. */
+  discard(id: number): Promise<void> {
+    return this.#messages.delete([this.#sceneId, id]);
+  }
+
+  /** Yields every message on every branch, newest first. */
+  async *everything({ lastMessage }: Scene): AsyncGenerator<Message> {
+    for (let id = lastMessage; id >= ROOT; id--) {
+      if (!this.#messages.isLoaded([this.#sceneId, id])) await this.#readAhead(id);
+      const message = await this.find(id);
+      if (message) yield message;
+    }
   }
 
   plant(at: number): Promise<void> {
