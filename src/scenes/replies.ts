@@ -1,17 +1,19 @@
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
-import type { Occasion } from "../story/exchange.ts";
+import type { Direction, Occasion } from "../story/exchange.ts";
 import {
   currentRequest,
   isReply,
   isRound,
   type Message,
+  NARRATOR,
   type Reply,
   ROOT,
 } from "../story/message.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
-import { asKept } from "../story/rulings.ts";
+import { asKept, NO_HEARING } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
+import { isLaterSpeaker } from "../story/state/branch.ts";
 import { beginExchange, putUnderway } from "./begin.ts";
 import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
 import { castOf } from "./cast.ts";
@@ -66,12 +68,25 @@ export function retry(house: Playhouse, asker: Asker, exchange: number): Promise
   });
 }
 
+/** An imported exchange has no record: all that is known of it is who spoke. */
+async function unrecorded(tree: Tree, reply: Reply) {
+  const replies = (await tree.tail(reply.id, (it) => !isLaterSpeaker(it))).filter(isReply);
+  const plan = replies.map(({ speaker }) => ({
+    speakerId: speaker.id,
+    name: speaker.name,
+    cue: "",
+  }));
+  const nothing = { moods: [], droppedMoods: [], fields: [], changes: [], shifts: [], acted: [] };
+  const direction: Direction = { plan, chosenBy: "kept", ...nothing };
+  return { direction, hearing: NO_HEARING };
+}
+
 async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction: string) {
   const { store } = house;
   const { id: speakerId, name } = reply.speaker;
-  if (reply.narrated) {
+  if (reply.narrated || speakerId === NARRATOR) {
     throw new Refusal(
-      "The owner wrote that, and can change it with `/reply edit`. To go on from it, use `/reply continue`.",
+      "No model wrote that. The owner can change it with `/reply edit`. To go on from it, use `/reply continue`.",
     );
   }
   if (!(await castOf(store, scene)).some(({ id }) => id === speakerId)) {
@@ -82,14 +97,15 @@ async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction:
   const old = await store.exchanges.get([scene.id, reply.exchange ?? 0]);
   const previous = instruction && reply.text;
   // A later speaker keeps what was decided for the exchange, which now ends with them.
-  const kept = reply.turn > 0 ? old?.direction : undefined;
+  const decided = reply.turn > 0 ? (old ?? (await unrecorded(store.tree(scene.id), reply))) : null;
+  const kept = decided?.direction;
   return putUnderway(house, scene, {
     from: reply.parent ?? ROOT,
     occasion: { kind: "retake", of: reply.id, speakerId, instruction, previous },
     turn: reply.turn,
     note: scene.note || (old?.note ?? ""),
     direction: kept ? { ...kept, plan: kept.plan.slice(0, reply.turn + 1) } : null,
-    hearing: kept && old?.hearing ? asKept(old.hearing) : null,
+    hearing: kept && decided.hearing ? asKept(decided.hearing) : null,
     ...(old && takeOf(old)),
   });
 }

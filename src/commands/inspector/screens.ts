@@ -27,7 +27,7 @@ import { tabs } from "./tabs.ts";
 import { whispersScreen } from "./whispers.ts";
 
 const NO_EXCHANGE =
-  "There is no exchange to show here. A greeting comes straight from its card; once the cast has answered someone, this page says why.";
+  "There is no exchange to show here. A greeting comes straight from its card, and an imported reply from its file; once the cast has answered someone, this page says why.";
 
 async function recordOf({ store }: Context, scene: Scene, id: string): Promise<Exchange> {
   const exchange = await store.exchanges.get([scene.id, id]);
