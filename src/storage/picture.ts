@@ -18,7 +18,7 @@ export const panelSchema = z.object({
 export const pictureSchema = z.object({
   /** The run of the scene that it belongs to. */
   run: z.number(),
-  /** The first message that this run has shown. What came before it is in another channel. */
+  /** Messages up to this one came before this run: from another channel, or from a file. */
   first: z.number(),
   /** A digest of the scene that it shows in full. Empty while it is being painted. */
   of: z.string(),

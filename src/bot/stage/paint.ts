@@ -36,7 +36,7 @@ async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
   const last = scene.run > 1 ? await store.tree(scene.id).lastReply(scene.head) : undefined;
   return {
     run: scene.run,
-    first: last?.id ?? ROOT,
+    first: scene.run > 1 ? scene.lastMessage : ROOT,
     of: "",
     shown: last?.parent ?? ROOT,
     spare: [],
@@ -124,8 +124,13 @@ class BranchPainter {
     }
     for (const message of entering) {
       if (isRound(message)) await this.#pass(message);
-      if (isReply(message))
+      if (isReply(message) && !(await this.#isUnseen(message.id)))
         await this.#post(message, message.id === controls?.id ? controls.rows : []);
+    }
+    // Of the story from before this run, which may be long, the table is shown only where it stands.
+    if (controls && (await this.#isUnseen(controls.id))) {
+      const latest = await tree.get(controls.id);
+      if (isReply(latest)) await this.#post(latest, controls.rows);
     }
     if (easel.picture.shown !== leaf) await easel.save({ shown: leaf });
   }
@@ -176,6 +181,10 @@ class BranchPainter {
       spare: spare.slice(1),
       withControls: controls.length > 0 ? [...withControls, reply.id] : withControls,
     });
+  }
+
+  async #isUnseen(id: number): Promise<boolean> {
+    return id <= this.#easel.picture.first && !(await this.#panelOf(id));
   }
 
   /** Undefined for a reply that this run has never posted. */
