@@ -1,5 +1,5 @@
 import type { Store } from "../storage/store.ts";
-import type { Message } from "../story/message.ts";
+import { hiddenKeys, type Message } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
 import { isOpen, type Scene } from "../story/scene.ts";
 import type { Actor } from "./access.ts";
@@ -30,6 +30,9 @@ async function copyBranch(store: Store, scene: Scene, copyId: string): Promise<v
     const exchange =
       "exchange" in message && (await store.exchanges.get([scene.id, message.exchange ?? 0]));
     if (exchange) await store.exchanges.set([copyId, exchange.id], exchange);
+    for (const key of hiddenKeys(scene.id, message)) {
+      await store.hidden.set(key.with(0, copyId), await store.hidden.require(key));
+    }
     child = message;
   }
 }

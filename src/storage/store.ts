@@ -6,7 +6,7 @@ import { exchangeSchema } from "../story/exchange.ts";
 import { fragmentSchema } from "../story/fragments/fragment.ts";
 import { dayUsageSchema } from "../story/limits.ts";
 import { bookSchema } from "../story/lore/book.ts";
-import { messageSchema } from "../story/message.ts";
+import { hiddenPageSchema, messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { type Scene, sceneSchema } from "../story/scene.ts";
 import { serverSchema } from "../story/server.ts";
@@ -56,6 +56,8 @@ export function createStore(keyv: Keyv) {
     exchanges: records.collection("exchange", exchangeSchema),
     traces: records.collection("trace", traceSchema),
     panels: records.collection("panel", panelSchema),
+    /** By scene, message and page. */
+    hidden: records.collection("hidden", hiddenPageSchema),
     tree,
 
     /** Orders writes to a server's own records. */

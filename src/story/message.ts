@@ -63,8 +63,8 @@ const node = {
   changes: z.array(changeSchema),
   /** The state before those changes. Now and then one has it, so that no walk need go further. */
   snapshot: stateSchema.optional(),
-  /** What came after it in an imported chat, but is no part of the story. */
-  hidden: z.array(hiddenSchema).optional(),
+  /** How many pages of hidden lines follow it. They can be most of a chat, so they are kept apart. */
+  hiddenPages: z.number().optional(),
 };
 
 /** Every story has one root, so that openings are takes like any other. */
@@ -108,8 +108,10 @@ export const messageSchema = z.discriminatedUnion("kind", [
 ]);
 
 export const arrivalsSchema = z.array(lineSchema);
+export const hiddenPageSchema = z.array(hiddenSchema);
 
 export type Line = z.infer<typeof lineSchema>;
+export type HiddenLine = z.infer<typeof hiddenSchema>;
 export type Speaker = z.infer<typeof speakerSchema>;
 export type Round = z.infer<typeof roundSchema>;
 export type Reply = z.infer<typeof replySchema>;
@@ -133,6 +135,10 @@ const IMPORTED = "imported:";
 export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
 
 export const isImported = ({ authorId }: Line): boolean => authorId.startsWith(IMPORTED);
+
+/** Where the hidden lines that follow a message are stored, in order. */
+export const hiddenKeys = (sceneId: string, { id, hiddenPages = 0 }: Message) =>
+  Array.from({ length: hiddenPages }, (_, page) => [sceneId, id, page]);
 
 export function rootMessage(at: number): Message {
   return {

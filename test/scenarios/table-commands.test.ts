@@ -82,7 +82,7 @@ test("/narrate posts as the narrator or a cast member, and calls no model", asyn
 test.each(["", " as:Mirel"])("nobody has a model replace /narrate%s", async (as) => {
   const { ana, ben, story } = await openCompany();
   await ana.runs(`/narrate text:Night falls.${as}`);
-  expect((await ben.runs("/reply regenerate")).text).toContain("The owner wrote that");
+  expect((await ben.runs("/reply regenerate")).text).toContain("No model wrote that");
   expect(story()).toEqual([expect.stringContaining("Night falls.")]);
 });
 
