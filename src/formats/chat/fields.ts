@@ -1,0 +1,81 @@
+import type { z } from "zod";
+import { clip } from "../../story/text.ts";
+import { faultOn, type Row } from "./rows.ts";
+
+type Issue = z.core.$ZodIssue;
+type Holder = Record<PropertyKey, unknown>;
+
+const NUMBER = /^\s*-?\d+(\.\d+)?\s*$/;
+const FLAGS = new Map([
+  ["true", true],
+  ["1", true],
+  ["false", false],
+  ["0", false],
+]);
+
+const KINDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+};
+
+/** What a value of the wrong type plainly means. Null means that it was left out. */
+function meant(value: unknown, issue: Issue): unknown {
+  if (value === null) return undefined;
+  if (issue.code !== "invalid_type" || typeof value === "object") return value;
+  const text = String(value);
+  if (issue.expected === "number" && NUMBER.test(text)) return Number(text);
+  if (issue.expected === "string" && typeof value === "number") return text;
+  if (issue.expected === "boolean") return FLAGS.get(text.trim().toLowerCase()) ?? value;
+  return value;
+}
+
+const valueAt = (fields: unknown, path: readonly PropertyKey[]) =>
+  path.reduce((value, key) => (value as Holder | null | undefined)?.[key], fields);
+
+function mend(fields: Holder, issue: Issue): void {
+  const holder = valueAt(fields, issue.path.slice(0, -1)) as Holder | undefined;
+  const key = issue.path.at(-1);
+  if (holder && key !== undefined && Object.hasOwn(holder, key)) {
+    holder[key] = meant(holder[key], issue);
+  }
+}
+
+const code = (text: string) => `\`${clip(text.replace(/[`\s]+/g, " "), 80)}\``;
+
+function complaint(fields: Holder, issue: Issue): string {
+  const key = code(issue.path.join("."));
+  if (issue.code === "unrecognized_keys") {
+    return `${code([...issue.path, issue.keys[0]].join("."))} is no key that Troupe knows`;
+  }
+  if (valueAt(fields, issue.path) === undefined) return `${key} is missing`;
+  switch (issue.code) {
+    case "invalid_type":
+      return `${key} must be ${KINDS[issue.expected] ?? "an object"}`;
+    case "invalid_value":
+      return `${key} must be one of ${issue.values.map((it) => code(String(it))).join(", ")}`;
+    case "invalid_union":
+      return `${key} is not one that Troupe knows`;
+    case "too_big": {
+      const unit = { string: " characters", array: " items" }[issue.origin as string] ?? "";
+      return `${key} is over the limit of ${issue.maximum.toLocaleString("en")}${unit}`;
+    }
+    case "too_small":
+      return `${key} must ${issue.origin === "number" ? `be at least ${issue.minimum}` : "not be empty"}`;
+    default:
+      return `${key} ${issue.code === "custom" ? issue.message : "is not valid"}`;
+  }
+}
+
+/** Reads a row, forgiving nulls, and numbers or flags as text. Any other slip is named by line. */
+export function fieldsOf<T>({ line, fields }: Row, schema: z.ZodType<T>): T {
+  const first = schema.safeParse(fields);
+  if (first.success) return first.data;
+  for (const issue of first.error.issues) mend(fields, issue);
+  const second = schema.safeParse(fields);
+  if (second.success) return second.data;
+  const [issue] = second.error.issues;
+  throw faultOn(line, issue ? complaint(fields, issue) : "an entry is not valid");
+}

@@ -1,0 +1,23 @@
+import { setImmediate } from "node:timers/promises";
+
+const SLICE_MS = 10;
+
+/** For long loops: await what it returns at each step, and other scenes get their turn. */
+export function pacer(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < SLICE_MS) return;
+    await setImmediate();
+    since = performance.now();
+  };
+}
+
+export async function mapPaced<T, U>(items: readonly T[], map: (item: T, index: number) => U) {
+  const pace = pacer();
+  const mapped: U[] = [];
+  for (const [index, item] of items.entries()) {
+    mapped.push(map(item, index));
+    await pace();
+  }
+  return mapped;
+}

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { NAME_LIMIT } from "../../story/card.ts";
+import { foldName, sameName } from "../../story/lookup.ts";
+import { plainName } from "../../story/players.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { isObject } from "../json.ts";
+import { cleanName, type Hidden, TAKE_LIMIT, TEXT_LIMIT } from "../scene-file/schema.ts";
+import { timeOf } from "./dates.ts";
+import { fieldsOf } from "./fields.ts";
+import { faultOn, type Row } from "./rows.ts";
+
+// The two kinds of line in a SillyTavern chat: its header, and a post.
+
+/** Recent headers put this where the names used to be. */
+const NO_NAME = "unused";
+
+const text = z
+  .string()
+  .max(TEXT_LIMIT)
+  .transform((it) => it.replace(/\r\n?/g, "\n"));
+
+const name = z
+  .string()
+  .max(NAME_LIMIT + 20)
+  .transform((it) => (foldName(it) ? cleanName(it) : ""));
+
+const headerName = name.transform((it) => (it === NO_NAME ? "" : it)).default("");
+
+// Some exporters write an empty object as an empty list or text.
+const anyObject = z
+  .unknown()
+  .optional()
+  .transform((it) => (isObject(it) ? it : {}));
+
+const headerSchema = z.object({
+  user_name: headerName,
+  character_name: headerName,
+  character_names: z.array(name.default("")).max(1000).default([]),
+  scenario: z.unknown().optional(),
+  notes: z.unknown().optional(),
+  chat_metadata: anyObject,
+});
+
+const postSchema = z.object({
+  name: name.default(""),
+  mes: text.optional(),
+  is_user: z.boolean().optional(),
+  is_system: z.boolean().default(false),
+  send_date: z.unknown().optional(),
+  chid: z.union([z.number(), z.string()]).optional().catch(undefined),
+  swipes: z.array(text.default("")).max(TAKE_LIMIT).default([]),
+  swipe_id: z.number().optional(),
+  swipe_info: z.array(anyObject).catch([]),
+  extra: anyObject,
+});
+
+export type ChatHeader = z.infer<typeof headerSchema>;
+
+export interface Take {
+  text: string;
+  at: number | undefined;
+}
+
+export interface Post {
+  role: Hidden["role"];
+  name: string;
+  hidden: boolean;
+  /** Oldest first, `live` among them. */
+  takes: Take[];
+  live: Take;
+  /** It has a time, but in no known form. */
+  misdated: boolean;
+  extra: Record<string, unknown>;
+}
+
+export const isPost = ({ fields }: Row): boolean => "mes" in fields;
+
+const has = ({ fields }: Row, keys: string) => keys.split(" ").some((key) => key in fields);
+
+export const NO_HEADER: ChatHeader = headerSchema.parse({});
+
+export function headerOf(row: Row): ChatHeader {
+  if (has(row, "user_name character_name character_names chat_metadata")) {
+    return fieldsOf(row, headerSchema);
+  }
+  if (has(row, "spec first_mes personality char_name persona")) {
+    throw new Refusal("That file is a character card, not a chat. Use `/character import`.");
+  }
+  if (has(row, "entries")) throw new Refusal("That file is a lorebook, not a chat.");
+  throw new Refusal(
+    `That file is neither a SillyTavern chat nor a Troupe scene: line ${row.line} has no \`mes\`, and is not the header of either.`,
+  );
+}
+
+type Fields = z.infer<typeof postSchema>;
+
+function speakerOf(post: Fields, header: ChatHeader, line: number): Pick<Post, "role" | "name"> {
+  if (post.extra.type === "narrator") return { role: "narrator", name: post.name || "Narrator" };
+  if (post.is_user ?? (post.name !== "" && sameName(post.name, header.user_name))) {
+    return { role: "player", name: plainName(post.name || header.user_name) || "Player" };
+  }
+  const name = post.name || header.character_names[Number(post.chid)] || header.character_name;
+  if (name) return { role: "character", name };
+  if (post.is_system) return { role: "narrator", name: "System" };
+  throw faultOn(line, "`name` is missing, so there is no telling who speaks");
+}
+
+/** `mes` is what was on screen, so it wins over a swipe that an edit has left behind. */
+function takesOf(post: Fields, line: number): Pick<Post, "takes" | "live"> {
+  const swipes = post.swipes.map((text, index) => ({
+    text,
+    at: timeOf(post.swipe_info[index]?.send_date),
+  }));
+  const chosen = swipes[post.swipe_id ?? -1];
+  const text = post.mes ?? chosen?.text;
+  if (text === undefined) throw faultOn(line, "`mes` is missing, so the message has no text");
+  const same = chosen?.text === text ? chosen : swipes.find((swipe) => swipe.text === text);
+  const replaced = same ?? chosen;
+  const live = { text, at: timeOf(post.send_date) ?? replaced?.at };
+  const takes = replaced ? swipes.with(swipes.indexOf(replaced), live) : [...swipes, live];
+  return { live, takes: takes.filter((take) => take === live || take.text.trim()) };
+}
+
+export function postOf(row: Row, header: ChatHeader): Post {
+  const post = fieldsOf(row, postSchema);
+  const takes = takesOf(post, row.line);
+  const speaker = speakerOf(post, header, row.line);
+  if (speaker.role === "character" && speaker.name.length > NAME_LIMIT) {
+    throw faultOn(row.line, `\`name\` is over the limit of ${NAME_LIMIT} characters`);
+  }
+  return {
+    ...speaker,
+    ...takes,
+    hidden: post.is_system,
+    misdated: Boolean(post.send_date) && takes.live.at === undefined,
+    extra: post.extra,
+  };
+}

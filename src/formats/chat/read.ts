@@ -1,0 +1,198 @@
+import { NAME_LIMIT } from "../../story/card.ts";
+import { foldName } from "../../story/lookup.ts";
+import { ROOT } from "../../story/message.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { CAST_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
+import { clip, counted, listOf } from "../../story/text.ts";
+import { assertRoom } from "../scene-file/read.ts";
+import {
+  type FileMessage,
+  FORMAT,
+  type Hidden,
+  headerSchema,
+  portableCard,
+  type SceneFile,
+  TEXT_LIMIT,
+  TURN_LIMIT,
+} from "../scene-file/schema.ts";
+import { type ChatHeader, headerOf, isPost, NO_HEADER, type Post, postOf } from "./post.ts";
+import type { Row } from "./rows.ts";
+
+export interface ChatContext {
+  /** For a chat that has no times of its own. */
+  now: number;
+}
+
+const UNUSED_EXTRAS = {
+  "Pictures and attached files": ["image", "file", "media", "files"],
+  "The model's reasoning": ["reasoning"],
+  "SillyTavern's summaries": ["memory"],
+};
+
+const UNUSED_METADATA = {
+  note_prompt: "The author's note",
+  world_info: "The link to a lorebook",
+  variables: "The chat's variables",
+  system_prompt: "The chat's own system prompt",
+  mes_example: "The chat's own example dialogue",
+};
+
+const holds = (value: unknown) =>
+  Boolean(value) && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
+
+/** Lays a chat's posts out as a tree: one branch, with the other swipes as leaves beside it. */
+class Chronicle {
+  readonly messages: FileMessage[] = [{ kind: "root", id: ROOT, at: 0 }];
+  readonly hidden: Hidden[] = [];
+  /** By folded name, in order of first appearance. */
+  readonly speakers = new Map<string, { name: string; last: number }>();
+  /** How many messages have something that is not used, by what that is. */
+  readonly unused = new Map<string, number>();
+  head = ROOT;
+  /** The first time that the chat gives. */
+  began: number | undefined;
+  #at = 0;
+  #exchanges = 0;
+  /** The replies that share a `gen_id`, so far. */
+  #run: { id: string; speakers: string[] } | undefined;
+
+  add(post: Post): void {
+    const { role, name, live, takes } = post;
+    this.began ??= live.at;
+    const at = live.at ?? this.#at;
+    this.#at = at;
+    this.#noteUnused(post);
+    if (post.hidden || !live.text.trim()) {
+      const others = takes.filter((take) => take !== live).map(({ text }) => text);
+      const otherTakes = others.length > 0 ? others : undefined;
+      const line = { role, name, text: live.text, at, otherTakes };
+      this.hidden.push({ kind: "hidden", after: this.head, ...line });
+    } else if (role === "player") {
+      const id = this.messages.length;
+      const lines = [{ name, text: live.text, at }];
+      this.messages.push({ kind: "round", id, parent: this.head, at, lines });
+      this.head = id;
+      this.#run = undefined;
+    } else this.#addReply(post, at);
+    assertRoom(this);
+  }
+
+  #addReply(post: Post, at: number): void {
+    const { role, name, live, takes, extra } = post;
+    const parent = this.head;
+    const turn = this.#turnOf(post);
+    if (parent !== ROOT && turn === 0) this.#exchanges++;
+    const exchange = parent === ROOT ? undefined : this.#exchanges;
+    const narration = role === "narrator" || undefined;
+    const { display_text: display } = extra;
+    const translated = typeof display === "string" && display.trim() && display.length < TEXT_LIMIT;
+    for (const take of takes) {
+      const id = this.messages.length;
+      const shown = take === live && translated ? display : undefined;
+      const said = { name, narration, text: take.text, shown, exchange, turn };
+      this.messages.push({ kind: "reply", id, parent, at: take.at ?? at, ...said });
+      if (take === live) this.head = id;
+    }
+    const key = foldName(name);
+    if (!narration) this.speakers.set(key, { name, ...this.speakers.get(key), last: this.head });
+  }
+
+  /** A run is one exchange for as long as each of its replies has a new speaker. */
+  #turnOf({ role, name, extra: { gen_id } }: Post): number {
+    const given = typeof gen_id === "number" || typeof gen_id === "string";
+    // An opening and narration are no part of any exchange's plan.
+    const id = given && this.head !== ROOT && role === "character" ? `${gen_id}` : "";
+    const speaker = foldName(name);
+    const speakers = id && id === this.#run?.id ? this.#run.speakers : [];
+    const earlier = speakers.includes(speaker) || speakers.length === TURN_LIMIT ? [] : speakers;
+    this.#run = { id, speakers: [...earlier, speaker] };
+    return earlier.length;
+  }
+
+  #noteUnused({ role, hidden, live, takes, misdated, extra }: Post): void {
+    const extras = Object.entries(UNUSED_EXTRAS);
+    const found = [
+      ...extras.map(([what, keys]) => keys.some((key) => holds(extra[key])) && what),
+      misdated && "Times in no known form",
+      !hidden && role === "player" && takes.length > 1 && "A player's other swipes",
+      !hidden && !live.text.trim() && "Messages without text, which are kept as hidden lines",
+    ];
+    for (const what of found) if (what) this.unused.set(what, (this.unused.get(what) ?? 0) + 1);
+  }
+}
+
+/** Those who spoke and those whom the header names. Of too many, the ones who spoke last. */
+function castOf({ speakers }: Chronicle, header: ChatHeader): string[] {
+  const named = speakers.size === 0 ? [header.character_name] : [];
+  const all = new Map(speakers);
+  for (const name of [...header.character_names, ...named]) {
+    const fits = name && name.length <= NAME_LIMIT;
+    if (fits && !all.has(foldName(name))) all.set(foldName(name), { name, last: ROOT });
+  }
+  const latest = new Set([...all.values()].sort((a, b) => b.last - a.last).slice(0, CAST_LIMIT));
+  return [...all.values()].filter((it) => latest.has(it)).map(({ name }) => name);
+}
+
+/** SillyTavern fills in a greeting's names as it shows it, so those never shown still lack them. */
+function fillInGreetings(messages: readonly FileMessage[], header: ChatHeader): void {
+  const first = messages.find((message) => message.kind === "round");
+  const user = first?.lines[0]?.name ?? header.user_name;
+  for (const message of messages) {
+    if (message.kind !== "reply" || message.parent !== ROOT) continue;
+    const filled = message.text.replace(/\{\{(user|char)\}\}/gi, (macro, who: string) =>
+      who.toLowerCase() === "char" ? message.name : user || macro,
+    );
+    if (filled.length <= TEXT_LIMIT) message.text = filled;
+  }
+}
+
+/** Reads a SillyTavern or TavernAI chat, whose first row has been taken already. */
+export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: ChatContext) {
+  const header = isPost(first) ? NO_HEADER : headerOf(first);
+  const chronicle = new Chronicle();
+  if (isPost(first)) chronicle.add(postOf(first, header));
+  for await (const row of rows) chronicle.add(postOf(row, header));
+
+  const { messages, hidden, head, speakers, unused, began: startedAt = now } = chronicle;
+  if (messages.length + hidden.length === 1) throw new Refusal("That chat has no messages.");
+  const dated = [messages, hidden, messages.flatMap((it) => ("lines" in it ? it.lines : []))];
+  for (const list of dated) for (const it of list) it.at ||= startedAt;
+  fillInGreetings(messages, header);
+
+  const names = castOf(chronicle, header);
+  const scenario = header.chat_metadata.scenario || header.scenario;
+  const premise = typeof scenario === "string" && scenario.length <= PREMISE_LIMIT ? scenario : "";
+  const title = clip(listOf(names), TITLE_LIMIT) || "Imported chat";
+  const file: SceneFile = {
+    header: headerSchema.parse({
+      kind: "troupe-scene",
+      format: FORMAT,
+      title,
+      premise,
+      startedAt,
+      head,
+    }),
+    cast: names.map((name) => {
+      const card = portableCard.parse({ name });
+      return { kind: "character", card, muted: false, sheet: "" };
+    }),
+    fragments: [],
+    messages,
+    hidden,
+  };
+
+  const crowded = speakers.size - CAST_LIMIT;
+  const remarks = [
+    ...[...unused].map(([what, count]) => `${what} (${counted(count, "message")}).`),
+    ...Object.entries(UNUSED_METADATA).map(
+      ([key, what]) => holds(header.chat_metadata[key]) && `${what}.`,
+    ),
+    holds(header.notes) && "The room's notes.",
+    holds(scenario) &&
+      !premise &&
+      `The scenario: a premise holds ${counted(PREMISE_LIMIT, "character")} of text.`,
+    crowded > 0 &&
+      `${counted(crowded, "earlier speaker")}: their words stay, but a cast holds ${CAST_LIMIT}.`,
+  ];
+  return { file, remarks: remarks.filter((remark) => remark !== false) };
+}

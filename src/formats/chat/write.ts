@@ -1,0 +1,68 @@
+import { activeBranch, hiddenLines, takesIn } from "../scene-file/branch.ts";
+import type { FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
+import { mapPaced } from "./pace.ts";
+
+const iso = (at: number) => new Date(at).toISOString();
+
+const speakerOf = ({ character, name }: FileReply) => character ?? name;
+
+function post(role: Hidden["role"], name: string, mes: string, at: number, extra = {}) {
+  return {
+    name,
+    is_user: role === "player",
+    is_system: false,
+    send_date: iso(at),
+    mes,
+    extra: role === "narrator" ? { type: "narrator", ...extra } : extra,
+  };
+}
+
+function swipes(takes: readonly { text: string; at: number }[], live: number) {
+  if (takes.length < 2) return {};
+  return {
+    swipe_id: live,
+    swipes: takes.map(({ text }) => text),
+    swipe_info: takes.map(({ at }) => ({ send_date: iso(at), extra: {} })),
+  };
+}
+
+function hiddenPost({ role, name, text, at, otherTakes = [] }: Hidden) {
+  const takes = [text, ...otherTakes].map((take) => ({ text: take, at }));
+  return { ...post(role, name, text, at), is_system: true, ...swipes(takes, 0) };
+}
+
+/** The active branch as the lines of a SillyTavern chat, with each reply's takes as its swipes. */
+export async function writeChat(file: SceneFile): Promise<string[]> {
+  const branch = activeBranch(file);
+  const hidden = hiddenLines(file);
+  const takes = takesIn(file);
+
+  function postsOf(message: FileMessage, place: number): object[] {
+    if (message.kind === "round") {
+      return message.lines.map(({ name, text, at }) => post("player", name, text, at));
+    }
+    if (message.kind !== "reply") return [];
+    const { name, narration, text, shown, at, parent, turn = 0 } = message;
+    // Swipes share one name, so a take by someone else has no place among them.
+    const own = (takes.get(parent) ?? []).filter(
+      (take) => speakerOf(take) === speakerOf(message) && take.narration === narration,
+    );
+    const extra = { gen_id: place - turn, display_text: shown };
+    const said = post(narration ? "narrator" : "character", name, text, at, extra);
+    return [{ ...said, ...swipes(own, own.indexOf(message)) }];
+  }
+
+  const { premise, startedAt } = file.header;
+  const player = branch.flatMap((it) => (it.kind === "round" ? it.lines : []))[0];
+  const header = {
+    user_name: player?.name ?? "unused",
+    character_name: file.cast[0]?.card.name ?? "unused",
+    create_date: iso(startedAt),
+    chat_metadata: premise ? { scenario: premise } : {},
+  };
+  const posts = await mapPaced(branch, (message, place) => [
+    ...postsOf(message, place),
+    ...(hidden.get(message.id) ?? []).map(hiddenPost),
+  ]);
+  return mapPaced([header, ...posts.flat()], (line) => JSON.stringify(line));
+}

@@ -1,0 +1,24 @@
+import { Refusal } from "../story/refusal.ts";
+import { unpack } from "./chat/packing.ts";
+import { type ChatContext, readChat } from "./chat/read.ts";
+import { rowsOf } from "./chat/rows.ts";
+import { readSceneFile } from "./scene-file/read.ts";
+import type { SceneFile } from "./scene-file/schema.ts";
+
+export interface SceneReading {
+  source: "sillytavern" | "troupe";
+  file: SceneFile;
+  /** What was read differently than written, or is not used. Safe as Markdown. */
+  remarks: string[];
+}
+
+/** Reads a SillyTavern chat or Troupe's own file, telling them apart by what they hold. */
+export async function readScene(bytes: Uint8Array, context: ChatContext): Promise<SceneReading> {
+  const rows = rowsOf(await unpack(bytes));
+  const first = await rows.next();
+  if (first.done) throw new Refusal("That file is empty. Export it again and upload the new one.");
+  if (first.value.fields.kind === "troupe-scene") {
+    return { source: "troupe", file: await readSceneFile(first.value, rows), remarks: [] };
+  }
+  return { source: "sillytavern", ...(await readChat(first.value, rows, context)) };
+}

@@ -1,0 +1,209 @@
+import { z } from "zod";
+import { cardSchema, NAME_LIMIT } from "../../story/card.ts";
+import { fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
+import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
+import { problemsWith } from "../../story/fragments/rules.ts";
+import { foldName } from "../../story/lookup.ts";
+import { plainName } from "../../story/players.ts";
+import { CAST_LIMIT, NOTE_LIMIT, sceneSettingsSchema, TITLE_LIMIT } from "../../story/scene.ts";
+import { changeSchema } from "../../story/state/state.ts";
+import { oneLine } from "../../story/text.ts";
+import { LATEST_TIME } from "../chat/dates.ts";
+
+// Format 1 is public, and docs/chats.md describes it. Files that were written in it must stay readable.
+
+export const FORMAT = 1;
+
+/** Every take counts, and so does every hidden line. */
+export const MESSAGE_LIMIT = 100_000;
+export const TAKE_LIMIT = 1000;
+export const TEXT_LIMIT = 100_000;
+/** The most replies in one exchange. */
+export const TURN_LIMIT = CAST_LIMIT;
+/** The server's, and all that a full cast's cards can add. */
+export const FRAGMENT_LIMIT = SERVER_LIMIT + CAST_LIMIT * CARD_LIMIT;
+
+const LIST_LIMIT = 5000;
+const BLANK = "must not be blank";
+
+const listOf = <T extends z.ZodType>(item: T) => z.array(item).max(LIST_LIMIT);
+const whole = (least: number, most: number) => z.number().int().min(least).max(most);
+
+const text = z.string().max(TEXT_LIMIT);
+const words = text.refine((it) => it.trim() !== "", BLANK);
+const time = whole(0, LATEST_TIME);
+const messageId = whole(0, Number.MAX_SAFE_INTEGER);
+const exchange = whole(0, 1_000_000);
+const fragmentId = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,63}$/);
+const fragmentKey = z.string().regex(/^(mood|interactive)\/[a-z0-9][a-z0-9_-]{0,63}$/);
+
+export const cleanName = (name: string): string => oneLine(name.replace(/\p{Cc}/gu, " "));
+
+/** Leaves room for what tells a player from a character of the same name. */
+const name = z
+  .string()
+  .max(NAME_LIMIT + 20)
+  .transform(cleanName)
+  .refine(Boolean, BLANK);
+
+const fragment = fragmentSchema.superRefine((it, context) => {
+  const [problem] = problemsWith(it);
+  if (problem) context.addIssue(`is not valid: its \`${problem.field}\` ${problem.text}`);
+});
+
+/** What of a card travels. Anything that points to a server's own records must not. */
+export const portableCard = cardSchema.pick({
+  name: true,
+  nickname: true,
+  description: true,
+  personality: true,
+  scenario: true,
+  profile: true,
+  greeting: true,
+  alternateGreetings: true,
+  examples: true,
+  systemPrompt: true,
+  postHistory: true,
+  creatorNotes: true,
+  avatarUrl: true,
+  fragments: true,
+  unusableFragments: true,
+  characterBook: true,
+  extensions: true,
+  unread: true,
+});
+
+const card = portableCard.extend({
+  name: z
+    .string()
+    .max(NAME_LIMIT)
+    .refine(foldName, BLANK)
+    .transform(cleanName)
+    .refine(Boolean, BLANK),
+  nickname: z.string().max(NAME_LIMIT).transform(cleanName).default(""),
+  fragments: z
+    .array(fragment)
+    .max(2 * CARD_LIMIT)
+    .default([]),
+});
+
+const settings = sceneSettingsSchema
+  .extend({
+    maxReplies: whole(1, 10).default(3),
+    wait: z.number().min(0).max(600).default(3),
+    language: z.string().max(50).transform(oneLine).default(""),
+  })
+  .strict();
+
+export const headerSchema = z.strictObject({
+  kind: z.literal("troupe-scene"),
+  format: z.number(),
+  title: z.string().max(TITLE_LIMIT).transform(cleanName).refine(Boolean, BLANK),
+  premise: text.default(""),
+  startedAt: time,
+  seed: z.string().max(64).optional(),
+  note: z.string().max(NOTE_LIMIT).default(""),
+  settings: settings.prefault({}),
+  switches: listOf(z.strictObject({ fragment: fragmentKey, on: z.boolean() })).default([]),
+  head: messageId,
+  leftBehind: z.array(messageId).max(50).default([]),
+});
+
+const roleSchema = z.strictObject({
+  kind: z.literal("character"),
+  card: card.strict(),
+  muted: z.boolean().default(false),
+  sheet: text.default(""),
+});
+
+const definitionSchema = z.strictObject({
+  kind: z.literal("fragment"),
+  fragment: fragment.refine(({ type }) => type === "state", "must be of type `state`"),
+});
+
+const change = z.strictObject({
+  ...changeSchema.shape,
+  fragment: fragmentId,
+  label: words,
+  entry: z.string().regex(/^[\w-]{0,64}$/),
+  text,
+  exchange,
+});
+
+const node = {
+  id: messageId,
+  next: messageId.optional(),
+  at: time,
+  summary: words.optional(),
+  changes: listOf(change).optional(),
+};
+
+const child = { ...node, parent: messageId };
+
+const lineSchema = z.strictObject({
+  name: name.transform(plainName).refine(Boolean, BLANK),
+  text: words,
+  at: time,
+  editedAt: time.optional(),
+  replyTo: name.optional(),
+});
+
+const ledger = z.strictObject({
+  rested: z.record(fragmentKey, whole(0, 1000)),
+  acted: listOf(fragmentKey),
+  moods: listOf(fragmentId),
+});
+
+const replySchema = z.strictObject({
+  kind: z.literal("reply"),
+  ...child,
+  name,
+  /** The cast member who said it, if they have since been renamed. */
+  character: name.optional(),
+  narration: z.boolean().optional(),
+  text: words,
+  shown: words.optional(),
+  feedback: listOf(z.strictObject({ ...noteSchema.shape, heading: text, text })).optional(),
+  exchange: exchange.min(1).optional(),
+  turn: whole(0, TURN_LIMIT - 1).optional(),
+  ledger: ledger.optional(),
+});
+
+const hiddenSchema = z.strictObject({
+  kind: z.literal("hidden"),
+  after: messageId,
+  role: z.enum(["player", "character", "narrator"]),
+  name,
+  text,
+  at: time,
+  otherTakes: z.array(text).max(TAKE_LIMIT).optional(),
+});
+
+/** Every line of the file but the first. */
+export const entrySchema = z.discriminatedUnion("kind", [
+  roleSchema,
+  definitionSchema,
+  z.strictObject({ kind: z.literal("root"), ...node }).omit({ summary: true }),
+  z.strictObject({ kind: z.literal("round"), ...child, lines: listOf(lineSchema) }),
+  replySchema,
+  z.strictObject({ kind: z.literal("silence"), ...child, exchange: exchange.min(1) }),
+  hiddenSchema,
+  z.strictObject({ kind: z.literal("end") }),
+]);
+
+export type Header = z.infer<typeof headerSchema>;
+export type FileRole = z.infer<typeof roleSchema>;
+export type FileReply = z.infer<typeof replySchema>;
+export type Hidden = z.infer<typeof hiddenSchema>;
+export type FileMessage = Extract<z.infer<typeof entrySchema>, { id: number }>;
+
+/** A scene apart from any server. Every file is read into this, and written from it. */
+export interface SceneFile {
+  header: Header;
+  cast: FileRole[];
+  /** Its state fragments. `enabled` is as this scene has them. */
+  fragments: z.infer<typeof fragmentSchema>[];
+  /** Each one's id is its place here, and its parent comes before it. */
+  messages: FileMessage[];
+  hidden: Hidden[];
+}

@@ -1,0 +1,49 @@
+import { listOf } from "../story/text.ts";
+import { mapPaced } from "./chat/pace.ts";
+import { activeBranch, hiddenLines } from "./scene-file/branch.ts";
+import type { FileMessage, Hidden, SceneFile } from "./scene-file/schema.ts";
+
+const plain = (text: string) => text.replace(/[\\*_~`|<[&#]/g, "\\$&");
+
+/**
+ * Story text keeps its emphasis and line breaks. It loads no HTML or picture in whatever shows the
+ * file, and as a quotation it can neither pose as another speaker nor leave a code block open.
+ */
+function quotation(text: string): string {
+  const safe = text
+    .trim()
+    .replace(/<(?=[a-z/!?])/gi, "&lt;")
+    .replaceAll("![", "!\\[");
+  return `> ${safe.replace(/\r\n?|\n/g, "  \n> ")}`;
+}
+
+const passage = (name: string, text: string, aside = "") =>
+  `**${plain(name)}**${aside && ` *(${aside})*`}\n${quotation(text)}\n`;
+
+const hiddenPassage = ({ name, text }: Hidden) =>
+  text.trim() ? passage(name, text, "hidden from the cast") : [];
+
+function passagesOf(message: FileMessage): string[] {
+  if (message.kind === "round") return message.lines.map(({ name, text }) => passage(name, text));
+  if (message.kind !== "reply") return [];
+  const { name, shown, text, narration } = message;
+  return [passage(name, shown ?? text, narration ? "narration" : "")];
+}
+
+/** The active branch as the table saw it, in blocks of Markdown. */
+export async function writeTranscript(file: SceneFile): Promise<string[]> {
+  const { title, premise, startedAt } = file.header;
+  const cast = listOf(file.cast.map(({ card }) => plain(card.name)));
+  const hidden = hiddenLines(file);
+  const story = await mapPaced(activeBranch(file), (message) => [
+    ...passagesOf(message),
+    ...(hidden.get(message.id) ?? []).flatMap(hiddenPassage),
+  ]);
+  return [
+    `# ${plain(title)}\n`,
+    `Begun ${new Date(startedAt).toISOString().slice(0, 10)}${cast && `, with ${cast}`}.\n`,
+    ...(premise.trim() ? [`${quotation(premise)}\n`] : []),
+    "---\n",
+    ...story.flat(),
+  ];
+}
