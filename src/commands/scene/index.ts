@@ -4,6 +4,7 @@ import { Refusal } from "../../story/refusal.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { optional, person } from "../kit/options.ts";
+import { exportCommand, importCommand } from "./files.ts";
 import { savePremise, set } from "./set.ts";
 import { checkpointCommand, list, listScreen, open } from "./shelf.ts";
 import { sceneScreen, show } from "./show.ts";
@@ -88,6 +89,8 @@ export const sceneFeature: Feature = {
     open,
     compressCommand,
     summaryCommand,
+    importCommand,
+    exportCommand,
   ],
   actions: [sceneScreen, savePremise, reallyEnd, listScreen, ...summaryActions],
 };
