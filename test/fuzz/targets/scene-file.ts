@@ -1,0 +1,23 @@
+import { writeChat } from "../../../src/formats/chat/write.ts";
+import { writeSceneFile } from "../../../src/formats/scene-file/write.ts";
+import { readScene } from "../../../src/formats/scene-file.ts";
+import { writeTranscript } from "../../../src/formats/transcript.ts";
+import { growTree } from "../../../src/scenes/import-tree.ts";
+import { messageSchema } from "../../../src/story/message.ts";
+import { FORMAT_1, jsonl } from "../../support/chats.ts";
+
+export default {
+  seeds: () => [jsonl(...FORMAT_1)],
+  /** Whatever is accepted must be fit to store, to export, and to import again. */
+  async read(bytes) {
+    const { file } = await readScene(bytes, { now: 1 });
+    const { messages } = await growTree(file, (id) => ({ id, avatarUrl: "" }));
+    for (const message of messages) messageSchema.parse(JSON.parse(JSON.stringify(message)));
+    await writeChat(file);
+    await writeTranscript(file);
+    const written = Buffer.from((await writeSceneFile(file)).join("\n"));
+    return readScene(written, { now: 1 }).catch((cause) => {
+      throw new Error("A scene that was accepted cannot be read back", { cause });
+    });
+  },
+};

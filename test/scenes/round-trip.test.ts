@@ -1,0 +1,191 @@
+import fc from "fast-check";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { writeSceneFile } from "../../src/formats/scene-file/write.ts";
+import { readScene } from "../../src/formats/scene-file.ts";
+import { roleFor } from "../../src/scenes/cast.ts";
+import { addCharacter } from "../../src/scenes/characters.ts";
+import { sceneAsFile } from "../../src/scenes/export.ts";
+import { fragmentsOf } from "../../src/scenes/fragments.ts";
+import { importScene } from "../../src/scenes/import.ts";
+import { newId, serverOf } from "../../src/scenes/servers.ts";
+import { notingLabels } from "../../src/scenes/state.ts";
+import { openDatabase } from "../../src/storage/database.ts";
+import { createStore } from "../../src/storage/store.ts";
+import { cardSchema } from "../../src/story/card.ts";
+import { fragmentSchema } from "../../src/story/fragments/fragment.ts";
+import { newScene } from "../../src/story/scene.ts";
+import { FORMAT_1, jsonl } from "../support/chats.ts";
+
+const actor = { id: "1", name: "Ana", manager: true, managesChannel: true, gm: false };
+const closing = new AbortController().signal;
+
+async function database() {
+  const keyv = await openDatabase("sqlite://:memory:");
+  onTestFinished(() => keyv.disconnect());
+  return keyv;
+}
+
+async function imported(store, bytes, serverId) {
+  const { file } = await readScene(bytes, { now: 1 });
+  const place = { serverId, channelId: "2", actor };
+  return (await importScene({ store, closing }, file, place)).scene;
+}
+
+const exported = async (store, scene) =>
+  (await writeSceneFile(await sceneAsFile(store, scene))).join("\n");
+
+const words = fc.string({ unit: "binary", maxLength: 20 }).map((text) => `${text}"\r\n{{user}}`);
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+
+const change = fc.record({
+  fragment: fc.constantFrom("debts", "secret", "deleted"),
+  op: fc.constantFrom("set", "add", "add", "edit", "retire", "clear"),
+  text: words,
+  when: fc.constantFrom("before", "after", "correction", "carried_over"),
+});
+
+const step = fc.record({
+  kind: fc.constantFrom("round", "round", "reply", "reply", "later", "later", "silence", "undo"),
+  /** How far back it branches off. */
+  back: fc.constantFrom(0, 0, 0, 0, 0, 0, 1, 1, 3),
+  who: fc.nat(3),
+  text: words,
+  shown: maybe(words),
+  summary: fc.oneof({ arbitrary: fc.constant(undefined), weight: 9 }, words),
+  hidden: maybe(words),
+  changes: fc.array(change, { maxLength: 2 }),
+});
+
+async function stage(store, serverId, text) {
+  const state = (id, enabled) => fragmentSchema.parse({ type: "state", id, label: id, enabled });
+  await store.fragments.set(serverId, [
+    ...(await fragmentsOf(store, serverId)),
+    state("debts", true),
+  ]);
+  const cards = [
+    {
+      name: "Mirel",
+      description: text,
+      fragments: [state("secret", false)],
+      unread: { a: [text] },
+    },
+    { name: "Re: Osk", alternateGreetings: [text] },
+  ];
+  const cast = [];
+  for (const card of cards) cast.push(await addCharacter(store, serverId, cardSchema.parse(card)));
+  const place = { id: newId(), serverId, channelId: "1", ownerId: "9", startedAt: 1 };
+  const scene = newScene({ ...place, title: "Tea", premise: text, cast: cast.map(roleFor) });
+  await store.tree(scene.id).plant(1);
+  const speakers = [
+    { id: cast[0].id, name: "Mirel" },
+    { id: cast[1].id, name: "Osk, before a new name" },
+    { id: "deleted", name: "Vane" },
+    { id: "narrator", name: "Narrator" },
+  ].map((speaker) => ({ ...speaker, avatarUrl: "" }));
+  return { speakers, scene: { ...scene, note: text, fragments: { "mood/tense": true } } };
+}
+
+/** Grows a scene with the tree's own operations, as play does. */
+async function played(store, serverId, text, steps) {
+  let { scene, speakers } = await stage(store, serverId, text);
+  const tree = store.tree(scene.id);
+  for (const [n, { kind, back, who, text, shown, summary, hidden, ...rest }] of steps.entries()) {
+    let seen = 0;
+    const [parent] = await tree.tail(scene.head, () => seen++ === back);
+    if (kind === "undo") {
+      const leftBehind = [...scene.leftBehind, scene.head];
+      scene = await tree.moveHead({ ...scene, leftBehind }, parent.id);
+      continue;
+    }
+    const exchange = n + 1;
+    const [known] = (await tree.stateAt(parent.id)).flatMap(({ entries }) => entries);
+    const changes = rest.changes.map((it, k) => {
+      const entry = it.op === "edit" || it.op === "retire" ? (known?.id ?? "") : `e${n}-${k}`;
+      return { ...it, label: it.fragment, entry, exchange };
+    });
+    const line = { postId: "7", authorId: "8", name: "Ben", text, at: n, replyTo: speakers[0].id };
+    const turn = kind === "later" && parent.kind === "reply" ? parent.turn + 1 : 0;
+    const ledger = { rested: { "mood/tense": who }, acted: [], moods: ["tense"] };
+    const content = { round: { kind, lines: [line] }, silence: { kind, exchange } }[kind] ?? {
+      ...{ kind: "reply", speaker: speakers[who], text, shown, exchange, turn, ledger },
+    };
+    scene = notingLabels(await tree.add(scene, parent.id, { ...content, changes }, n), changes);
+    await tree.amend(scene, {
+      ...(await tree.get(scene.head)),
+      summary,
+      hiddenPages: hidden && 1,
+    });
+    const page = [{ role: "player", name: "Ben", text: hidden, at: n }];
+    if (hidden) await store.hidden.set([scene.id, scene.head, 0], page);
+  }
+  return scene;
+}
+
+/** What the file leaves out, and so could get wrong unseen. */
+async function derived(store, scene) {
+  const tree = store.tree(scene.id);
+  const all = [];
+  for await (const { id, depth, children, next, summaryAt, snapshot } of tree.everything(scene)) {
+    all.push({ id, depth, children, next, summaryAt, snapshot, state: await tree.stateAt(id) });
+  }
+  return { all, savedState: scene.savedState };
+}
+
+test("export, import on another server, and export again is the identity", async () => {
+  const keyv = await database();
+  const steps = fc.array(step, { maxLength: 60, size: "max" });
+  let snapshots = 0;
+  await fc.assert(
+    fc.asyncProperty(words, steps, async (text, steps) => {
+      const original = await played(createStore(keyv), newId(), text, steps);
+      // Each store starts with an empty cache, so everything goes through the database.
+      const first = await exported(createStore(keyv), original);
+      const { id } = await imported(createStore(keyv), Buffer.from(first), newId());
+      const store = createStore(keyv);
+      const copy = await store.scenes.require(id);
+
+      expect(await exported(store, copy)).toBe(first);
+      const expected = await derived(store, original);
+      expect(await derived(store, copy)).toEqual(expected);
+      snapshots += expected.all.filter(({ snapshot }) => snapshot?.length).length;
+    }),
+    { seed: 7, numRuns: 25 },
+  );
+  expect(snapshots).toBeGreaterThan(0);
+});
+
+const contents = (keyv) => keyv.store.query("SELECT * FROM keyv ORDER BY key");
+
+test.each(["message/.*/4", "hidden/", "card/", "scene/", "fragments/", "server/"])(
+  "an import that fails to write %s leaves nothing",
+  async (failing) => {
+    const keyv = await database();
+    const store = createStore(keyv);
+    await serverOf(store, "home");
+    await store.fragments.set("home", []);
+    const before = await contents(keyv);
+    const set = keyv.set.bind(keyv);
+    const spy = vi.spyOn(keyv, "set").mockImplementation((key, value) => {
+      if (!new RegExp(`^${failing}`).test(key)) return set(key, value);
+      spy.mockRestore();
+      throw new Error("The disk is full");
+    });
+
+    await expect(imported(store, jsonl(...FORMAT_1), "home")).rejects.toThrow("The disk is full");
+    expect(await contents(keyv)).toEqual(before);
+  },
+);
+
+test("the server stays free while messages are written, and a clash undoes the import", async () => {
+  const keyv = await database();
+  const store = createStore(keyv);
+  const set = keyv.set.bind(keyv);
+  vi.spyOn(keyv, "set").mockImplementation(async (key, value) => {
+    if (/^message.*\/3$/.test(key))
+      await addCharacter(store, "home", cardSchema.parse({ name: "Osk" }));
+    return set(key, value);
+  });
+
+  await expect(imported(store, jsonl(...FORMAT_1), "home")).rejects.toThrow("changed meanwhile");
+  expect((await contents(keyv)).filter(({ key }) => /message|hidden|scene/.test(key))).toEqual([]);
+});
