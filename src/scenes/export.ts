@@ -11,7 +11,7 @@ import type { Member } from "../story/cast.ts";
 import { fragmentSchema, keyOf } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import type { Ledger } from "../story/fragments/ledger.ts";
-import { hiddenKeys, type Message, NARRATOR, type Reply, ROOT } from "../story/message.ts";
+import { hiddenKeys, type Message, NARRATOR_ID, type Reply, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
@@ -25,7 +25,7 @@ function replyFields(reply: Reply, cast: readonly Member[]) {
   return {
     name: speaker.name,
     character: member?.name === speaker.name ? undefined : member?.name,
-    narration: speaker.id === NARRATOR || undefined,
+    narration: speaker.id === NARRATOR_ID || undefined,
     text,
     shown,
     feedback,

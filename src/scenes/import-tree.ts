@@ -7,7 +7,7 @@ import {
   type HiddenLine,
   importedOrigin,
   type Message,
-  NARRATOR,
+  NARRATOR_ID,
   type NewMessage,
   placeUnder,
   rootMessage,
@@ -45,7 +45,10 @@ function contentOf(message: Exclude<FileMessage, { kind: "root" }>, casting: Cas
   }
   const { name, character = name, narration, text, shown, feedback } = message;
   const { exchange = null, turn = 0, ledger = BLANK_LEDGER } = message;
-  const speaker = { ...(narration ? { id: NARRATOR, avatarUrl: "" } : casting(character)), name };
+  const speaker = {
+    ...(narration ? { id: NARRATOR_ID, avatarUrl: "" } : casting(character)),
+    name,
+  };
   return { kind: "reply", speaker, text, shown, feedback, exchange, turn, ledger, changes };
 }
 

@@ -17,8 +17,8 @@ export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
     scene.head,
     (message) => (isRound(message) && ++rounds === ACTIVE_ROUNDS) || ++seen === SEARCH_LIMIT,
   );
-  return [...recentLines(branch).filter((line) => !isImported(line)), ...scene.arrivals].filter(({ authorId }) =>
-    isPresent(scene, authorId),
+  return [...recentLines(branch).filter((line) => !isImported(line)), ...scene.arrivals].filter(
+    ({ authorId }) => isPresent(scene, authorId),
   );
 }
 

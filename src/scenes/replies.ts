@@ -6,7 +6,7 @@ import {
   isReply,
   isRound,
   type Message,
-  NARRATOR,
+  NARRATOR_ID,
   type Reply,
   ROOT,
 } from "../story/message.ts";
@@ -84,7 +84,7 @@ async function unrecorded(tree: Tree, reply: Reply) {
 async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction: string) {
   const { store } = house;
   const { id: speakerId, name } = reply.speaker;
-  if (reply.narrated || speakerId === NARRATOR) {
+  if (reply.narrated || speakerId === NARRATOR_ID) {
     throw new Refusal(
       "No model wrote that. The owner can change it with `/reply edit`. To go on from it, use `/reply continue`.",
     );

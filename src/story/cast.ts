@@ -1,6 +1,6 @@
 import { findAddressed } from "./addressing.ts";
 import type { Card } from "./card.ts";
-import { isReply, type Line, type Message, type Speaker } from "./message.ts";
+import { isReply, type Line, type Message, NARRATOR_ID, type Speaker } from "./message.ts";
 
 /** A character as they appear in one scene. */
 export interface Member {
@@ -12,7 +12,7 @@ export interface Member {
   sheet: string;
 }
 
-export const NARRATOR: Speaker = { id: "narrator", name: "Narrator", avatarUrl: "" };
+export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl: "" };
 
 export const namesOf = ({ card }: Member): string[] => [card.name, card.nickname].filter(Boolean);
 

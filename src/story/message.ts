@@ -127,7 +127,7 @@ export type NewMessage = Content<Message>;
 export const ROOT = 0;
 
 /** The speaker id of narration, which is no character's. */
-export const NARRATOR = "narrator";
+export const NARRATOR_ID = "narrator";
 
 const IMPORTED = "imported:";
 

@@ -161,7 +161,7 @@ export const exportCommand = command({
     for (const [index, data] of parts.entries()) {
       const part = parts.length > 1 ? `.${String(index + 1).padStart(3, "0")}` : "";
       const content = index === 0 ? notes.filter(Boolean).join("\n") : "";
-      await answer.tell({ content, files: [{ name: name + part, data }] });
+      await answer.tell({ content, files: [{ name: name + part, bytes: data }] });
     }
   },
 });
