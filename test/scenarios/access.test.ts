@@ -19,7 +19,7 @@ const WHO_MAY = [
   [/^(scene|cast|state-board|recap|notes)$/, IN_THE_SCENE],
   [/^(\/reply (regenerate|continue|take|stop)|menu (Regenerate|Next take))$/, "controls"],
   [/^(retry|regenerate|take|stop)$/, "controls"],
-  [/^\/scene start$/, ["manager", "gm", "stranger"]],
+  [/^\/scene (start|import)$/, ["manager", "gm", "stranger"]],
   [/^\/scene owner$/, ["manager", "owner"]],
   [
     /^\/(scene (set|fragments|players|pause|resume|end|checkpoint|compress|summary|export))$/,
@@ -37,7 +37,7 @@ const WHO_MAY = [
     /^(character|greeting|lore|lorebook|fragment|unusable|outcome)s?(-[\w-]+)?$/,
     ["manager", "gm", "stranger"],
   ],
-  [/^(\/server [\w-]+|(server|phrases)(-[\w-]+)?)$/, ["manager", "stranger"]],
+  [/^(\/server [\w-]+|(server|phrases|endpoint|usage)(-[\w-]+)?)$/, ["manager", "stranger"]],
 ];
 
 const DENIED =

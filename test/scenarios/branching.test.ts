@@ -212,9 +212,10 @@ test.each([
   const { ana, discord, channel, restart, expectFault, buttons } = await twoExchanges();
   await ana.runs("/reply edit text:Three.");
   expectFault("Could not post to a scene's channel");
-  discord.failNext({ method, path: /\/messages\/\d+$/, status: 502, times: 2 });
+  discord.failNext({ method, path: /\/messages\/\d+$/, status: 502, times: 50 });
   await ana.runs(line);
   expect(channel.transcript()).toContain("Mirel: Three.");
+  discord.faults.recover();
 
   await restart();
   const replies = channel.messages.filter(({ viaWebhook }) => viaWebhook);

@@ -61,7 +61,7 @@ test("imported replies can be switched, regenerated and undone", async () => {
 
   await ana.runs("/reply undo");
   expect(story()).toEqual(["System: Rain begins."]);
-  expect((await ana.runs("/reply regenerate")).text).toContain("No character wrote that");
+  expect((await ana.runs("/reply regenerate")).text).toContain("No model wrote that");
 
   await ana.runs("/reply undo back:true");
   expect(story()).toEqual(["System: Rain begins.", "Osk: Burnt, sorry."]);

@@ -32,6 +32,11 @@ export class Faults {
     return { arrived, release: () => hold.release() };
   }
 
+  /** Ends an outage: failures that have not happened yet never will. */
+  recover() {
+    this.#failures = [];
+  }
+
   takeFailure(request) {
     return take(this.#failures, request);
   }
