@@ -61,6 +61,7 @@ export class Tree {
 
   /** Stores a message under `parentId`. It is part of the story once the returned scene is saved. */
   async add(scene: Scene, parentId: number, content: NewMessage, at: number): Promise<Scene> {
+    await this.#link((await this.between(scene.head, parentId)).leaving);
     const parent = await this.get(parentId);
     const id = scene.lastMessage + 1;
     const message = placeUnder(parent, content, id, at);
@@ -98,13 +99,21 @@ export class Tree {
 
   /** Makes the branch that ends at `head` the active one. */
   async moveHead(scene: Scene, head: number): Promise<Scene> {
-    const { fork, entering } = await this.between(scene.head, head);
-    const path = [await this.get(fork), ...entering];
+    const { fork, leaving, entering } = await this.between(scene.head, head);
+    await this.#link(leaving);
+    await this.#link([await this.get(fork), ...entering]);
+    return { ...scene, head, underway: null };
+  }
+
+  /**
+   * Has each message go on with the next. On the active branch, a change that was never committed
+   * may have left `next` astray, so that is put right as the branch is left and `next` starts to count.
+   */
+  async #link(path: readonly Message[]): Promise<void> {
     for (const [index, message] of path.entries()) {
       const next = path[index + 1]?.id ?? null;
       if (message.next !== next) await this.put({ ...message, next });
     }
-    return { ...scene, head, underway: null };
   }
 
   /**
