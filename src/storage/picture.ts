@@ -32,6 +32,8 @@ export const pictureSchema = z.object({
   lastPostId: z.string(),
   /** A post for the first spare panel that was sent, and may or may not have arrived. */
   sending: z.object({ content: z.string(), look: lookSchema }).nullable(),
+  /** The text of a notice or sign that was sent, and may or may not have arrived. */
+  remarking: z.string().optional(),
   /** The notice that offers Retry. */
   notice: z.object({ postId: z.string(), exchange: z.number() }).nullable(),
   /** The status line, the board and the like, by name. */

@@ -51,17 +51,38 @@ export class Easel {
     await this.#store(this.#picture);
   }
 
-  /** Finds out what became of a post whose answer never came. */
-  async recover(): Promise<void> {
-    const { sending, lastPostId, spare } = this.#picture;
-    if (!sending) return;
-    const found = (await this.#venue.latestPosts(100)).find(
+  /** Posts a notice or a sign. `keep` gives it its place in the picture. */
+  async remark(content: Content, keep: (postId: string) => Partial<Picture>): Promise<void> {
+    await this.save({ remarking: content.content });
+    const postId = await this.#venue.bot.post(content);
+    await this.save({ ...keep(postId), remarking: undefined, lastPostId: postId });
+  }
+
+  /** One that never got its place is taken down, to be posted anew if it still holds. */
+  async #recoverRemark(): Promise<void> {
+    const { remarking, lastPostId } = this.#picture;
+    if (remarking === undefined) return;
+    const stray = await this.#findSent(null, remarking, lastPostId);
+    if (stray) await this.#venue.remove(null, stray.id);
+    await this.save({ remarking: undefined });
+  }
+
+  async #findSent(through: string | null | undefined, content: string, after: string) {
+    return (await this.#venue.latestPosts(100)).find(
       ({ id, ours, webhookId, text }) =>
         ours &&
-        webhookId === spare[0]?.webhookId &&
-        BigInt(id) > BigInt(lastPostId) &&
-        text.trim() === sending.content.trim(),
+        webhookId === through &&
+        BigInt(id) > BigInt(after) &&
+        text.trim() === content.trim(),
     );
+  }
+
+  /** Finds out what became of a post whose answer never came. */
+  async recover(): Promise<void> {
+    await this.#recoverRemark();
+    const { sending, lastPostId, spare } = this.#picture;
+    if (!sending) return;
+    const found = await this.#findSent(spare[0]?.webhookId, sending.content, lastPostId);
     await (found ? this.#posted(found.id, sending.look) : this.save({ sending: null }));
   }
 

@@ -23,18 +23,14 @@ export async function takeDownFailure(
   await easel.save({ notice: null });
 }
 
-export async function postFailure(
-  easel: Easel,
-  bot: Voice,
-  { id, underway }: Scene,
-): Promise<void> {
+export async function postFailure(easel: Easel, { id, underway }: Scene): Promise<void> {
   if (!underway?.failure || easel.picture.notice) return;
   const { exchange, failure } = underway;
   const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
   const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
-  await easel.save({
-    notice: { postId: await bot.post({ content, components: buttons(retry) }), exchange },
-  });
+  await easel.remark({ content, components: buttons(retry) }, (postId) => ({
+    notice: { postId, exchange },
+  }));
 }
 
 /** Takes down an old notice about a round that is back. Its other rounds join the current one. */
@@ -70,7 +66,7 @@ export async function noteOffBranch(easel: Easel, bot: Voice, tree: Tree): Promi
     await easel.save({ aside: null });
   }
   if (text)
-    await easel.save({
-      aside: { postId: await bot.post({ content: text, components: [] }), text },
-    });
+    await easel.remark({ content: text, components: [] }, (postId) => ({
+      aside: { postId, text },
+    }));
 }

@@ -85,7 +85,7 @@ export async function paint(
   if (draft) return;
 
   await noteOffBranch(easel, venue.bot, tree);
-  await postFailure(easel, venue.bot, scene);
+  await postFailure(easel, scene);
   await keepSigns(easel, venue.bot, signs);
   await easel.save({ of: likenessOf(scene, signs) });
 }

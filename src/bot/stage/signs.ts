@@ -9,9 +9,12 @@ import { clip, listOf, oneLine } from "../../story/text.ts";
 import { bold, literal } from "../markdown.ts";
 import type { Easel } from "./easel.ts";
 import { limitSigns } from "./limit-signs.ts";
-import { isOutOfReach, unlessOutOfReach, type Voice } from "./voices.ts";
+import { unlessOutOfReach, type Voice } from "./voices.ts";
 
 const BOARD_LIMIT = 1900;
+
+/** No sign ever reads so. */
+const UNKNOWN = "?";
 
 /** Messages that say how things stand: each is edited in place, and goes when its text is empty. */
 export type Signs = Record<"board" | "xCard" | "status", string>;
@@ -78,14 +81,16 @@ export async function keepSigns(easel: Easel, bot: Voice, signs: Signs): Promise
   for (const [name, content] of Object.entries(signs)) {
     const { [name]: up, ...others } = easel.picture.signs;
     if (content === (up?.text ?? "")) continue;
-    const post = () =>
-      bot.post({ content, components: [], flags: MessageFlags.SuppressNotifications });
+    const showing = (text: string) => (postId: string) => ({
+      signs: { ...others, [name]: { postId, text } },
+    });
+    // Forgotten first, so that a change whose answer is lost is never taken for the old text.
+    if (up) await easel.save(showing(UNKNOWN)(up.postId));
     if (content) {
-      const edited = up && bot.edit(up.postId, { content }).then(() => up.postId);
-      const postId = await (edited?.catch((error: unknown) =>
-        isOutOfReach(error) ? post() : Promise.reject(error),
-      ) ?? post());
-      await easel.save({ signs: { ...others, [name]: { postId, text: content } } });
+      const edited = await (up &&
+        bot.edit(up.postId, { content }).then(() => up.postId, unlessOutOfReach));
+      const sign = { content, components: [], flags: MessageFlags.SuppressNotifications };
+      await (edited ? easel.save(showing(content)(edited)) : easel.remark(sign, showing(content)));
     } else {
       if (up) await bot.remove(up.postId).catch(unlessOutOfReach);
       await easel.save({ signs: others });
