@@ -4,6 +4,15 @@ import KeyvSqlite from "@keyv/sqlite";
 import Keyv from "keyv";
 import { Refusal } from "../story/refusal.ts";
 
+/** Damage reads as null, which no record is. It must neither look missing nor fail a whole batch. */
+function deserialize(text: string) {
+  try {
+    return { value: JSON.parse(text).value ?? null };
+  } catch {
+    return { value: null };
+  }
+}
+
 export async function openDatabase(url: string): Promise<Keyv> {
   const path = url.replace(/^sqlite:\/\//, "");
   try {
@@ -15,7 +24,7 @@ export async function openDatabase(url: string): Promise<Keyv> {
     return new Keyv({
       store,
       serialize: JSON.stringify,
-      deserialize: JSON.parse,
+      deserialize,
       // Otherwise a failed read looks like a missing record, and the next write erases it.
       throwOnErrors: true,
     });
