@@ -1,14 +1,24 @@
+import { unlessUnreadable } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 import { Refusal } from "../story/refusal.ts";
 import { isOpen, type Scene, type SceneSettings } from "../story/scene.ts";
 import { oneLine } from "../story/text.ts";
 import type { Playhouse } from "./playhouse.ts";
 
-/** The scene that a channel hosts now, playing or paused. */
+/** The scene that a channel hosts now, playing or paused. An unreadable one leaves it free. */
 export async function sceneIn(store: Store, channelId: string): Promise<Scene | undefined> {
   const id = await store.channels.get(channelId);
-  const scene = id === undefined ? undefined : await store.scenes.require(id);
+  const scene =
+    id === undefined ? undefined : await store.scenes.require(id).catch(unlessUnreadable);
   return scene && isOpen(scene) && scene.channelId === channelId ? scene : undefined;
+}
+
+export async function assertReadable(store: Store, channelId: string): Promise<void> {
+  const id = await store.channels.get(channelId);
+  if (id === undefined || (await store.scenes.require(id).catch(unlessUnreadable))) return;
+  throw new Refusal(
+    "This channel's scene is damaged or comes from a newer Troupe, and is kept as it is for the host. To play on, start another with `/scene start`.",
+  );
 }
 
 export async function assertVacant(store: Store, channelId: string): Promise<void> {

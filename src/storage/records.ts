@@ -18,6 +18,10 @@ export class UnreadableRecord extends Error {
   }
 }
 
+export function unlessUnreadable(error: unknown): undefined {
+  if (!(error instanceof UnreadableRecord)) throw error;
+}
+
 type Key = string | readonly (string | number)[];
 
 /** Records of one kind. What they return is shared with the cache: copy it, never change it. */

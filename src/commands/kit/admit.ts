@@ -1,6 +1,6 @@
 import type { Interaction } from "discord.js";
-import { type Access, authorize } from "../../scenes/access.ts";
-import { sceneIn } from "../../scenes/lifecycle.ts";
+import { type Access, authorize, needsScene } from "../../scenes/access.ts";
+import { assertReadable, sceneIn } from "../../scenes/lifecycle.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import { serverOf } from "../../scenes/servers.ts";
 import { Refusal } from "../../story/refusal.ts";
@@ -30,6 +30,7 @@ export async function admit(
     managesChannel: memberPermissions.has("ManageChannels"),
     gm: server.gmRoleId !== null && member.roles.cache.has(server.gmRoleId),
   };
+  if (!scene && needsScene(access)) await assertReadable(store, channelId);
   authorize(access, actor, scene);
   return { house, store, actor, server, serverId, channelId, scene };
 }
