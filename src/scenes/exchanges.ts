@@ -3,6 +3,7 @@ import { Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { perform, SHUTDOWN, type Slot } from "./perform.ts";
 import type { Backstage } from "./ports.ts";
+import { offerRetryLater } from "./stalled.ts";
 
 type Change<Result> = (scene: Scene, tree: Tree) => Result | Promise<Result>;
 type Job = (scene: Scene, slot: Slot) => Promise<void>;
@@ -146,6 +147,9 @@ export class Exchanges {
     running.done = tasks.run("run an exchange", async () => {
       try {
         await job(scene, { signal: running.controller.signal, windDown });
+      } catch (error) {
+        offerRetryLater(this.#backstage, scene.id, error, () => this.isRunning(scene.id));
+        throw error;
       } finally {
         this.#running.delete(scene.id);
         void stage.dropDraft(scene.id);
