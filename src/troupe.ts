@@ -19,6 +19,7 @@ import { openPlayhouse } from "./scenes/playhouse.ts";
 import { Proxies } from "./scenes/proxies.ts";
 import { Tasks } from "./scenes/tasks.ts";
 import { openDatabase } from "./storage/database.ts";
+import { claimDatabase } from "./storage/lock.ts";
 import { createStore } from "./storage/store.ts";
 import { type Clock, systemClock } from "./story/clock.ts";
 
@@ -41,6 +42,10 @@ export async function startTroupe(
   }: { log: Logger; clock?: Clock; dice?: () => number },
 ): Promise<Troupe> {
   const database = await openDatabase(config.databaseUrl);
+  const release = await claimDatabase(config.databaseUrl).catch(async (error: unknown) => {
+    await database.disconnect();
+    throw error;
+  });
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
 
   const client = createClient(config.discord.apiUrl);
@@ -69,6 +74,7 @@ export async function startTroupe(
     await idle();
     stage.close();
     await database.disconnect();
+    await release();
   }
 
   const failed = turnedAway(client);
