@@ -2,6 +2,7 @@ import { Routes } from "discord.js";
 import type { Logger } from "pino";
 import { createClient, logIn, turnedAway } from "./bot/client.ts";
 import { listen } from "./bot/gateway.ts";
+import { historyReader } from "./bot/history.ts";
 import { imageLoader } from "./bot/images.ts";
 import { pluralKit } from "./bot/pluralkit.ts";
 import { Avatars } from "./bot/stage/avatars.ts";
@@ -61,6 +62,7 @@ export async function startTroupe(
     followers: new Followers(),
     proxies: new Proxies(pluralKit(config.pluralKitUrl, clock, closing.signal)),
     loadImage: imageLoader(download),
+    readHistory: historyReader(client, clock),
     closing: closing.signal,
   });
   const dispatcher = new Dispatcher(house, download, features);

@@ -1,7 +1,8 @@
-import { type Client, Events, type Interaction } from "discord.js";
-import { noticeProxyBot, noticeTyping, receive } from "../scenes/arrivals.ts";
+import { type Client, Events, GatewayDispatchEvents, type Interaction } from "discord.js";
+import { noticeProxyBot, noticeTyping } from "../scenes/arrivals.ts";
+import { deleted, edited, written } from "../scenes/catch-up.ts";
 import { type Playhouse, wakeServer } from "../scenes/playhouse.ts";
-import { takeInDeletion, takeInEdit } from "../scenes/revisions.ts";
+import { endVanished } from "../scenes/vanished.ts";
 import { arrivalOf, isFromProxyBot } from "./arrival.ts";
 import type { DiscordStage } from "./stage/stage.ts";
 import type { Venues } from "./stage/venue.ts";
@@ -13,10 +14,10 @@ export function listen(
   { venues, stage }: { venues: Venues; stage: DiscordStage },
   interact: (interaction: Interaction) => Promise<void>,
 ): void {
-  const { tasks, clock, log } = house;
+  const { tasks, clock, log, inbox } = house;
   const wake = (serverId: string) => tasks.run("wake a server", () => wakeServer(house, serverId));
   const forget = (channelId: string, postId: string) =>
-    void tasks.run("take in a deletion", () => takeInDeletion(house, channelId, postId));
+    void tasks.run("take in a deletion", () => inbox.take(channelId, deleted(channelId, postId)));
 
   client.on(Events.MessageCreate, (message) => {
     venues.heard(message);
@@ -24,12 +25,13 @@ export function listen(
     if (guildId && isFromProxyBot(message))
       void tasks.run("note a proxy bot", () => noticeProxyBot(house, guildId));
     const arrival = arrivalOf(message, clock.now());
-    if (arrival) void tasks.run("take in a message", () => receive(house, arrival));
+    if (arrival)
+      void tasks.run("take in a message", () => inbox.take(arrival.channelId, written(arrival)));
   });
   client.on(Events.MessageUpdate, (_, message) => {
     // A link preview or a pin is an update too, but leaves the time of editing alone.
     const edit = message.editedTimestamp && arrivalOf(message, message.editedTimestamp);
-    if (edit) void tasks.run("take in an edit", () => takeInEdit(house, edit));
+    if (edit) void tasks.run("take in an edit", () => inbox.take(edit.channelId, edited(edit)));
   });
   client.on(Events.MessageDelete, ({ channelId, id }) => forget(channelId, id));
   client.on(Events.MessageBulkDelete, (messages, channel) => {
@@ -47,6 +49,13 @@ export function listen(
   client.on(Events.ChannelUpdate, (_, channel) => {
     if (!channel.isDMBased()) stage.tryBlocked(channel.guildId);
   });
+  // discord.js says nothing of a thread that it has not cached, such as an archived one.
+  for (const event of [GatewayDispatchEvents.ChannelDelete, GatewayDispatchEvents.ThreadDelete]) {
+    client.ws.on(event, ({ guild_id: serverId }: { guild_id?: string }) => {
+      const known = (channelId: string) => client.channels.cache.has(channelId);
+      if (serverId) void tasks.run("end a scene", () => endVanished(house, serverId, known));
+    });
+  }
   client.on(Events.GuildRoleUpdate, ({ guild }) => stage.tryBlocked(guild.id));
   client.on(Events.GuildMemberUpdate, ({ guild }) => stage.tryBlocked(guild.id));
   client.once(Events.ClientReady, ({ guilds }) => {

@@ -5,6 +5,7 @@ import type { Clock } from "../story/clock.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Supply } from "./endpoints/supply.ts";
+import type { ReadHistory } from "./catch-up.ts";
 import type { Followers } from "./followers.ts";
 import type { Proxies } from "./proxies.ts";
 import type { Tasks } from "./tasks.ts";
@@ -42,6 +43,7 @@ export interface Backstage extends Supply {
   /** Draws from 0 up to 1. */
   dice(): number;
   loadImage(url: string): Promise<string | undefined>;
+  readHistory: ReadHistory;
   proxies: Proxies;
   tasks: Tasks;
   followers: Followers;

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { isStorageFault, STORAGE_RETRY_MS } from "../storage/faults.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Hit } from "../story/limits.ts";
 import { closingTime, PROXY_MS } from "../story/rounds.ts";
@@ -13,6 +14,7 @@ import type { Backstage } from "./ports.ts";
 export class Rounds {
   readonly #backstage: Backstage;
   readonly #exchanges: Exchanges;
+  readonly #isBehind: (channelId: string) => boolean;
   readonly #timers = new Map<string, () => void>();
   /** By scene, then by member: when they were last seen typing. */
   readonly #typing = new Map<string, Map<string, number>>();
@@ -20,9 +22,14 @@ export class Rounds {
   readonly #proxyUntil = new LRUCache<string, number>({ max: 10_000 });
   readonly #rosterChangedAt = new LRUCache<string, number>({ max: 10_000 });
 
-  constructor(backstage: Backstage, exchanges: Exchanges) {
+  constructor(
+    backstage: Backstage,
+    exchanges: Exchanges,
+    isBehind: (channelId: string) => boolean,
+  ) {
     this.#backstage = backstage;
     this.#exchanges = exchanges;
+    this.#isBehind = isBehind;
     backstage.closing.addEventListener("abort", () => {
       for (const cancel of this.#timers.values()) cancel();
     });
@@ -51,7 +58,11 @@ export class Rounds {
 
   /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
   async review(sceneId: string): Promise<void> {
-    await noteHits(this.#backstage, sceneId, await this.#closeIfDue(sceneId));
+    const hits = await this.#closeIfDue(sceneId).catch((error: unknown) => {
+      if (isStorageFault(error)) this.#setTimer(sceneId, STORAGE_RETRY_MS);
+      throw error;
+    });
+    await noteHits(this.#backstage, sceneId, hits);
     // Who is awaited may have changed.
     void this.#backstage.stage.show(sceneId);
   }
@@ -61,6 +72,7 @@ export class Rounds {
     const { store, stage, clock, limits } = this.#backstage;
     const due = async (scene: Scene, tree: Tree) => {
       if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
+      if (this.#isBehind(scene.channelId)) return false;
       const left = (await this.#closingTime(scene, tree)) - clock.now();
       this.#setTimer(sceneId, left);
       return left <= 0;

@@ -52,6 +52,8 @@ export function createStore(keyv: Keyv) {
     scenes,
     whispers: records.collection("whispers", z.array(whisperSchema)),
     pictures: records.collection("picture", pictureSchema),
+    /** The post up to which all that was written in this run's channel has been dealt with. */
+    marks: records.collection("mark", z.object({ run: z.number(), postId: z.string() })),
     /** By scene and number. */
     exchanges: records.collection("exchange", exchangeSchema),
     traces: records.collection("trace", traceSchema),

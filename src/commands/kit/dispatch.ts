@@ -3,6 +3,7 @@ import { Answer } from "../../bot/answer.ts";
 import { answersOf } from "../../bot/forms.ts";
 import type { Download } from "../../bot/uploads.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
+import { UnreadableRecord } from "../../storage/records.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { admit } from "./admit.ts";
 import type { Call } from "./call.ts";
@@ -13,6 +14,8 @@ import { SecondTries } from "./second-try.ts";
 import { suggest } from "./suggest.ts";
 
 const FAULT = "Something went wrong in Troupe. Try again; the host's log has the details.";
+const DAMAGED =
+  "Something that Troupe saved here cannot be read, and is left as it is; the host's log names it. If it holds up this scene, use `/scene end` and start anew, or use a thread.";
 
 /** The one way in for every interaction, and so the one place that checks access and catches. */
 export class Dispatcher {
@@ -47,6 +50,7 @@ export class Dispatcher {
       if (!interaction.inCachedGuild()) {
         throw new Refusal("Troupe plays only in servers that it has joined. Invite it first.");
       }
+      await house.inbox.precede(interaction.channelId ?? "", interaction.id);
       const route = await this.#router.route(interaction);
       const context = await admit(house, interaction, route.access, route.sceneId);
       call = {
@@ -71,6 +75,6 @@ export class Dispatcher {
   #explain(error: unknown): string {
     if (error instanceof Refusal) return error.message;
     this.#house.log.error({ err: error }, "A command failed");
-    return FAULT;
+    return error instanceof UnreadableRecord ? DAMAGED : FAULT;
   }
 }

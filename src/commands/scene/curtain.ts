@@ -33,8 +33,9 @@ export async function playbill(store: Store, scene: Scene): Promise<APIEmbed> {
 }
 
 /** Tells the table of a scene that has just come into play here, and then shows it. */
-export async function raiseCurtain({ house, store, channel, answer }: Call, scene: Scene) {
+export async function raiseCurtain({ id, house, store, channel, answer }: Call, scene: Scene) {
   try {
+    await house.inbox.opened(scene, id);
     await answer.announce({ embeds: [await playbill(store, scene)] });
     const problem = channel && problemIn(channel);
     if (problem) await answer.tell(problem.sentence);

@@ -40,7 +40,7 @@ export const checkpointCommand = command({
     const embed = await playbill(store, copy);
     const thread = await startThread(channel, { name: title, embed, memberId: actor.id });
     if ("obstacle" in thread) return answer.tell(`${thread.obstacle} ${saved}`);
-    await openScene(store, copy, thread.id, actor.id);
+    await house.inbox.opened(await openScene(store, copy, thread.id, actor.id), thread.id);
     await answer.tell(`${bold(title)} goes on in <#${thread.id}>.`);
     await house.stage.show(copy.id);
   },
