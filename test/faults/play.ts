@@ -1,0 +1,124 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { words } from "../support/model/reply.ts";
+import { isBusy, linesOf, repliesOf, savedIn } from "./saved.ts";
+
+/** Only a guard against hangs. */
+const PATIENCE_MS = 20_000;
+
+/** A model whose every reply is new. `cue` says who answers, and whether the Writer fails. */
+export function improvise(model, trap, cue) {
+  let count = 0;
+  model.otherwise(async ({ tool, last }, reply) => {
+    if (last.includes("Say hello")) return "Hello.";
+    await trap.moment(`the model is asked for ${tool ?? "prose"}`);
+    const number = ++count;
+    if (tool === "direct_scene") {
+      reply.call({ speaking_plan: cue().speakers.map((speaker) => ({ speaker, cue: "" })) });
+    } else if (tool) {
+      reply.call({ weather: `Rain ${number}` });
+    } else if (cue().fails) {
+      reply.response.writeHead(402).end("{}");
+    } else {
+      for (const word of words(`Reply ${number} runs on. The end.`)) {
+        reply.send(word);
+        await delay(4);
+      }
+      await trap.moment("the model is in mid-reply");
+      reply.end();
+    }
+    await trap.moment(`the model has answered for ${tool ?? "prose"}`);
+    return reply;
+  });
+}
+
+/** One scene's seeded play, with a note of all that it has been promised. */
+export class Play {
+  cue = { speakers: [] };
+  said = [];
+  whileDown = [];
+  /** Replies that were shown as finished, and edits that were acknowledged. */
+  kept = new Set();
+  corrections = [];
+  #count = 0;
+
+  constructor({ channel, ana, ben, database, trap, dice }) {
+    Object.assign(this, { channel, ana, ben, database, trap, dice });
+  }
+
+  pick(choices) {
+    return choices[Math.floor(this.dice() * choices.length)];
+  }
+
+  async begin() {
+    await this.run("/scene start character:Mirel");
+    await this.run("/cast add character:Oskar");
+    await this.run(`/scene set wait:0 stream:${this.pick(["live", "live", "final"])}`);
+  }
+
+  async run(line, options) {
+    const answering = this.ana.run(this.channel, line, options);
+    this.trap.moment("a command is sent");
+    return (await answering).done();
+  }
+
+  write(cue) {
+    const text = `Line ${++this.#count}.`;
+    this.cue = cue;
+    this.pick([this.ana, this.ben]).say(this.channel, text);
+    this.said.push(text);
+    this.trap.moment("a player writes");
+    return text;
+  }
+
+  writeWhileDown() {
+    const cue = { speakers: this.pick([[], ["Oskar"], ["Mirel", "Oskar"]]) };
+    for (let left = this.pick([0, 1, 2, 3]); left > 0; left--) this.whileDown.push(this.write(cue));
+  }
+
+  /** A command that the story is not ready for is refused, which is play too. */
+  move() {
+    const both = () => this.write({ speakers: ["Mirel", "Oskar"] });
+    return this.pick([
+      both,
+      both,
+      () => this.write({ speakers: ["Oskar"] }),
+      () => this.write({ speakers: [] }),
+      () => this.write({ speakers: ["Mirel"], fails: true }),
+      () => {
+        this.cue = { speakers: ["Mirel"] };
+        return this.run("/reply regenerate");
+      },
+      async () => {
+        const text = `Edit ${++this.#count}. The end.`;
+        const answer = await this.run("/reply edit", { text });
+        if (answer.text.startsWith("Saved")) this.kept.add(text);
+      },
+      async () => {
+        const text = `Clue ${++this.#count}`;
+        const answer = await this.run("/state add fragment:clues", { text });
+        if (answer.text.includes("Saved.") && this.kept.size > 0) this.corrections.push(text);
+      },
+      () => this.run("/reply undo"),
+    ])();
+  }
+
+  /** Resolves to what is saved once the bot has nothing left to do, or has been given long enough. */
+  async rest({ unless = () => false, patience = PATIENCE_MS } = {}) {
+    let seen;
+    for (const deadline = Date.now() + patience; ; await delay(20)) {
+      const givenUp = unless() || Date.now() > deadline;
+      // Reading everything is dear, and pointless while nothing has been written.
+      const [{ data_version: version }] = await this.database.store.query("PRAGMA data_version");
+      if (version === seen && !givenUp) continue;
+      seen = version;
+      if (!givenUp && (await isBusy(this.database, this.channel))) continue;
+      const saved = await savedIn(this.database, this.channel);
+      const heard = linesOf(saved.messages).some(({ text }) => text === this.said.at(-1));
+      if (saved.quiet && (heard || this.said.length === 0)) {
+        for (const { text } of repliesOf(saved.branch)) this.kept.add(text);
+        return saved;
+      }
+      if (givenUp) return saved;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFile, mkdtemp, realpath, rm, symlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { startDiscord } from "../support/discord/index.ts";
+import { startModel } from "../support/model/index.ts";
+
+const root = join(import.meta.dirname, "..", "..");
+
+/** Builds the bot in a folder of its own, which nothing else builds into meanwhile. */
+export async function build() {
+  const folder = await mkdtemp(join(tmpdir(), "troupe-build-"));
+  await copyFile(join(root, "package.json"), join(folder, "package.json"));
+  await symlink(await realpath(join(root, "node_modules")), join(folder, "node_modules"));
+  const dist = join(folder, "dist");
+  await promisify(execFile)("npm", ["run", "build", "--", "--outDir", dist], { cwd: root });
+  return { dist, remove: () => rm(folder, { recursive: true }) };
+}
+
+/** The simulator, a scripted model and a database, for the built bot to be run between. */
+export async function openRig(dist) {
+  const [discord, model, cwd] = await Promise.all([
+    startDiscord(),
+    startModel(),
+    mkdtemp(join(tmpdir(), "troupe-")),
+  ]);
+  const env = {
+    DISCORD_TOKEN: discord.token,
+    DISCORD_API_URL: discord.apiUrl,
+    MODEL_URL: model.url,
+    MODEL_NAME: model.name,
+    PLURALKIT_API_URL: "off",
+    DATABASE_URL: `sqlite://${join(cwd, "troupe.db")}`,
+  };
+  const bots = [];
+
+  function run(command) {
+    const child = spawn(process.execPath, [join(dist, "main.js"), command], { cwd, env });
+    const bot = { child, stdout: "", stderr: "", exit: once(child, "close") };
+    for (const stream of ["stdout", "stderr"]) {
+      child[stream].on("data", (text) => {
+        bot[stream] += text;
+      });
+    }
+    bots.push(bot);
+    return bot;
+  }
+
+  async function start() {
+    const bot = run("start");
+    await new Promise((ready, failed) => {
+      bot.child.stdout.on("data", () => bot.stdout.includes("Ready as") && ready());
+      bot.exit.then(() => failed(new Error(`Troupe did not start:\n${bot.stdout}${bot.stderr}`)));
+    });
+    return bot;
+  }
+
+  async function close() {
+    for (const { child } of bots) child.kill("SIGKILL");
+    await Promise.all(bots.map(({ exit }) => exit));
+    await Promise.all([discord.server.close(), model.close(), rm(cwd, { recursive: true })]);
+  }
+
+  return { discord, model, databaseUrl: env.DATABASE_URL, run, start, close };
+}
