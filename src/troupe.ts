@@ -5,6 +5,7 @@ import { listen } from "./bot/gateway.ts";
 import { historyReader } from "./bot/history.ts";
 import { imageLoader } from "./bot/images.ts";
 import { pluralKit } from "./bot/pluralkit.ts";
+import { watchPresence } from "./bot/presence.ts";
 import { Avatars } from "./bot/stage/avatars.ts";
 import { DiscordStage } from "./bot/stage/stage.ts";
 import { Venues } from "./bot/stage/venue.ts";
@@ -50,10 +51,12 @@ export async function startTroupe(
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
 
   const client = createClient(config.discord.apiUrl);
-  const venues = new Venues(client, new Avatars(client, services));
+  const avatars = new Avatars(client, services);
+  const venues = new Venues(client, avatars);
   const stage = new DiscordStage(services, venues);
   const closing = new AbortController();
   const download = downloader(config.discord.apiUrl);
+  const images = imageLoader(download);
   const house = openPlayhouse({
     ...services,
     stage,
@@ -61,11 +64,18 @@ export async function startTroupe(
     dice,
     followers: new Followers(),
     proxies: new Proxies(pluralKit(config.pluralKitUrl, clock, closing.signal)),
-    loadImage: imageLoader(download),
+    loadImage: images.load,
     readHistory: historyReader(client, clock),
+    leftovers: {
+      dropAvatars: (hashes) => avatars.remove(hashes),
+      dropCaches(memberId) {
+        images.forget();
+        if (memberId) dispatcher.forget(memberId);
+      },
+    },
     closing: closing.signal,
   });
-  const dispatcher = new Dispatcher(house, download, features);
+  const dispatcher: Dispatcher = new Dispatcher(house, download, features);
   listen(client, house, { venues, stage }, (interaction) => dispatcher.handle(interaction));
 
   const idle = () => services.tasks.idle();
@@ -86,6 +96,7 @@ export async function startTroupe(
       body: registration(features),
     });
     expireUsage(house, () => guilds.cache.keys());
+    watchPresence(client, house);
     log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);
   } catch (error) {
     await stop();

@@ -11,9 +11,9 @@ const SIDE = 768;
  * Fetches an attached image as a small data URL, or gives undefined. Nothing is stored: once
  * Discord's link has expired, the picture is known by its name alone.
  */
-export function imageLoader(download: Download): (url: string) => Promise<string | undefined> {
+export function imageLoader(download: Download) {
   const cache = new LRUCache<string, string>({ max: 50 });
-  return async (url) => {
+  const load = async (url: string): Promise<string | undefined> => {
     try {
       if (!cache.has(url)) {
         const bytes = await download({ name: "image", size: 0, url }, FILE_LIMIT);
@@ -31,4 +31,5 @@ export function imageLoader(download: Download): (url: string) => Promise<string
       return undefined;
     }
   };
+  return { load, forget: () => cache.clear() };
 }

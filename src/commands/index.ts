@@ -10,6 +10,7 @@ import type { Feature } from "./kit/declare.ts";
 import { loreFeature } from "./lore/index.ts";
 import { personaFeature } from "./persona.ts";
 import { phrasesFeature } from "./phrases.ts";
+import { privacyFeature } from "./privacy.ts";
 import { replyFeature } from "./reply/index.ts";
 import { sceneFeature } from "./scene/index.ts";
 import { serverFeature } from "./server.ts";
@@ -32,6 +33,7 @@ const described = [
   endpointsFeature,
   phrasesFeature,
   feedbackFeature,
+  privacyFeature,
 ];
 
 export const features: readonly Feature[] = [...described, helpFeature(described)];

@@ -27,7 +27,7 @@ export class Exchanges {
   readonly #whenDone: (sceneId: string) => Promise<void>;
   readonly #running = new Map<string, Running>();
   /** Scenes in which nothing may start, because a change is waiting for a stop. */
-  readonly #interrupted = new Set<string>();
+  readonly #interrupted = new Set<{ sceneId: string }>();
 
   constructor(backstage: Backstage, whenDone: (sceneId: string) => Promise<void>) {
     this.#backstage = backstage;
@@ -58,7 +58,7 @@ export class Exchanges {
         if (
           this.#backstage.closing.aborted ||
           this.isRunning(sceneId) ||
-          this.#interrupted.has(sceneId)
+          [...this.#interrupted].some((it) => it.sceneId === sceneId)
         )
           return scene;
         const prepared = await prepare(scene, tree);
@@ -111,18 +111,27 @@ export class Exchanges {
     return running !== undefined;
   }
 
-  /** Stops whatever is running, and changes the story before anything else can start. */
-  async interrupt(sceneId: string, change: Change<Scene>): Promise<void> {
-    this.#interrupted.add(sceneId);
+  /**
+   * Stops whatever is running, and changes the story before anything else can start. Long work goes
+   * in `first`, which runs after the stop and outside the scene's queue.
+   */
+  async interrupt(
+    sceneId: string,
+    change: Change<Scene>,
+    first?: () => Promise<void>,
+  ): Promise<void> {
+    const interruption = { sceneId };
+    this.#interrupted.add(interruption);
     try {
       // One that was being started at this moment is running once its change is through.
       await this.#backstage.store.changeScene(sceneId, (scene) => scene);
       await this.#backstage.stage.behindCurtain(sceneId, async () => {
         await this.stop(sceneId);
+        await first?.();
         await this.#backstage.store.changeScene(sceneId, change);
       });
     } finally {
-      this.#interrupted.delete(sceneId);
+      this.#interrupted.delete(interruption);
       await this.#whenDone(sceneId);
     }
   }

@@ -16,6 +16,12 @@ export class Followers {
     this.#byScene.set(sceneId, follower);
   }
 
+  /** Forgets a scene's follower: whoever that is, or only if it is this member. */
+  forget(sceneId: string, memberId?: string): void {
+    if (!memberId || this.#byScene.get(sceneId)?.ownerId === memberId)
+      this.#byScene.delete(sceneId);
+  }
+
   async notify(scene: Scene, exchange: number, now: number): Promise<void> {
     const follower = this.#byScene.get(scene.id);
     const current = follower?.ownerId === scene.ownerId && now < follower.until;

@@ -78,7 +78,11 @@ export async function changeLine(
   const place = await store.posts.get(postId);
   const round = place?.sceneId === scene.id ? await tree.get(place.message) : undefined;
   if (round?.kind === "round") {
-    await tree.put({ ...round, lines: changed(round.lines) });
+    const lines = changed(round.lines);
+    const gone = round.lines
+      .filter((line) => !lines.some((it) => it.postId === line.postId))
+      .map(({ postId, originalId, authorId, name }) => ({ postId, originalId, authorId, name }));
+    await tree.put({ ...round, lines, withdrawn: [...(round.withdrawn ?? []), ...gone] });
   }
   return scene;
 }

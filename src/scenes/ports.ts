@@ -36,6 +36,14 @@ export interface Stage {
   typing(scene: Scene): void;
 }
 
+/** What erasing must reach outside the store and the scenes. */
+export interface Leftovers {
+  /** Deletes these pictures at Discord. */
+  dropAvatars(hashes: readonly string[]): Promise<void>;
+  /** Forgets downloaded images, and what a member has typed into forms. */
+  dropCaches(memberId?: string): void;
+}
+
 export interface Backstage extends Supply {
   store: Store;
   stage: Stage;
@@ -47,6 +55,7 @@ export interface Backstage extends Supply {
   proxies: Proxies;
   tasks: Tasks;
   followers: Followers;
+  leftovers: Leftovers;
   /** Aborted when Troupe shuts down. */
   closing: AbortSignal;
   log: Logger;

@@ -68,6 +68,13 @@ export class RecentPosts {
     return this.all.some((copy) => copy.original === original && !this.isDeleted(copy));
   }
 
+  forgetBy(memberId: string): void {
+    for (const { postId, authorId, credit, original } of this.all) {
+      if ([authorId, credit?.authorId, original?.authorId].includes(memberId))
+        this.#posts.delete(postId);
+    }
+  }
+
   /** A copy is forgotten with its original, so that neither is left to pair with another. */
   forgetBefore(time: number): void {
     for (const post of this.all) {
@@ -117,6 +124,12 @@ export class Proxies {
 
   constructor(lookUp: LookUp) {
     this.lookUp = lookUp;
+  }
+
+  /** Forgets a scene's recent posts: all, or one member's. */
+  forget(sceneId: string, memberId?: string): void {
+    if (memberId) this.#byScene.get(sceneId)?.forgetBy(memberId);
+    else this.#byScene.delete(sceneId);
   }
 
   recentIn(sceneId: string, now: number): RecentPosts {

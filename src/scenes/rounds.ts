@@ -45,6 +45,11 @@ export class Rounds {
     if (typists?.size === 0) this.#typing.delete(sceneId);
   }
 
+  forget(sceneId: string): void {
+    this.#setTimer(sceneId, 0);
+    this.#typing.delete(sceneId);
+  }
+
   rosterChanged(sceneId: string): void {
     this.#rosterChangedAt.set(sceneId, this.#backstage.clock.now());
   }

@@ -21,6 +21,7 @@ export async function openDatabase(url: string): Promise<Keyv> {
     // The first query rejects with the same error; unheard, the event would end the process.
     store.on("error", () => {});
     await store.query("PRAGMA journal_mode=WAL");
+    await store.query("PRAGMA secure_delete=ON");
     return new Keyv({
       store,
       serialize: JSON.stringify,

@@ -1,6 +1,7 @@
 import type Keyv from "keyv";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { namesUnder } from "./upkeep.ts";
 
 /** The version of the stored format that this build reads and writes. */
 export const FORMAT = 1;
@@ -34,6 +35,8 @@ export interface Collection<T> {
   isLoaded(key: Key): boolean;
   set(key: Key, value: T): Promise<void>;
   delete(key: Key): Promise<void>;
+  /** Keys that start with `under`, of records whose JSON has any of `holding`. Too slow for play. */
+  keys(filter?: { under?: string; holding?: readonly string[] }): Promise<string[]>;
 }
 
 /** Versioned, checked and cached records. One process owns a server, so the cache stays true. */
@@ -85,6 +88,10 @@ export class Records {
           const entry = parse(stored[index]);
           if (entry) remember(name, entry);
         }
+      },
+      async keys({ under, holding } = {}) {
+        const names = await namesUnder(keyv, under ? named(under) : kind, holding);
+        return under ? names.map((name) => `${under}/${name}`) : names;
       },
       isLoaded: (key) => cache.has(named(key)),
       async set(key, value) {

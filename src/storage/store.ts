@@ -2,6 +2,7 @@ import type Keyv from "keyv";
 import { z } from "zod";
 import { cardSchema } from "../story/card.ts";
 import { secretsSchema } from "../story/endpoints.ts";
+import { erasureSchema } from "../story/erasure.ts";
 import { exchangeSchema } from "../story/exchange.ts";
 import { fragmentSchema } from "../story/fragments/fragment.ts";
 import { dayUsageSchema } from "../story/limits.ts";
@@ -16,6 +17,7 @@ import { panelSchema, pictureSchema } from "./picture.ts";
 import { KeyedQueue } from "./queue.ts";
 import { Records } from "./records.ts";
 import { Tree } from "./tree.ts";
+import { flush, rebuild } from "./upkeep.ts";
 
 const postSchema = z.object({ sceneId: z.string(), message: z.number() });
 
@@ -60,7 +62,17 @@ export function createStore(keyv: Keyv) {
     panels: records.collection("panel", panelSchema),
     /** By scene, message and page. */
     hidden: records.collection("hidden", hiddenPageSchema),
+    /** Play goes through `tree`. */
+    messages,
     tree,
+    /** By server: when the bot was found to have been removed. */
+    departures: records.collection("departure", z.number()),
+    /** By server, and member or kind. */
+    erasures: records.collection("erasure", erasureSchema),
+
+    /** Together, these clear what has been deleted out of the database's files. */
+    rebuild: () => rebuild(keyv),
+    flush: () => flush(keyv),
 
     /** Orders writes to a server's own records. */
     serverQueue: new KeyedQueue(),

@@ -70,7 +70,20 @@ const node = {
 /** Every story has one root, so that openings are takes like any other. */
 const rootSchema = z.object({ ...node, kind: z.literal("root") });
 
-const roundSchema = z.object({ ...node, kind: z.literal("round"), lines: z.array(lineSchema) });
+const signatureSchema = lineSchema.pick({
+  postId: true,
+  originalId: true,
+  authorId: true,
+  name: true,
+});
+
+const roundSchema = z.object({
+  ...node,
+  kind: z.literal("round"),
+  lines: z.array(lineSchema),
+  /** Whose lines have been deleted from it. Summaries may still hold them, and erasing must know. */
+  withdrawn: z.array(signatureSchema).optional(),
+});
 
 const replySchema = z.object({
   ...node,
@@ -112,6 +125,7 @@ export const hiddenPageSchema = z.array(hiddenSchema);
 
 export type Line = z.infer<typeof lineSchema>;
 export type HiddenLine = z.infer<typeof hiddenSchema>;
+export type Signature = z.infer<typeof signatureSchema>;
 export type Speaker = z.infer<typeof speakerSchema>;
 export type Round = z.infer<typeof roundSchema>;
 export type Reply = z.infer<typeof replySchema>;

@@ -1,4 +1,4 @@
-import type { Line } from "./message.ts";
+import type { Line, Signature } from "./message.ts";
 import { authorsOf, isKnownMember } from "./players.ts";
 import type { Scene } from "./scene.ts";
 
@@ -67,7 +67,7 @@ export function closingTime(table: Table, signs: Signs): number {
 }
 
 /** The posts that a line stands for: its own, and for a copy the original too. */
-export const postIdsOf = ({ postId, originalId }: Line): string[] =>
+export const postIdsOf = ({ postId, originalId }: Signature): string[] =>
   originalId ? [postId, originalId] : [postId];
 
 /** Post ids grow with time, and events about them may come out of order. */

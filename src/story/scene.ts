@@ -106,6 +106,12 @@ export type SceneSettings = z.infer<typeof sceneSettingsSchema>;
 export type Role = z.infer<typeof roleSchema>;
 export type Scene = z.infer<typeof sceneSchema>;
 
+/** The owner of a scene whose owner has erased their data. */
+export const NOBODY = "";
+
+export const mentionOwner = ({ ownerId }: Scene): string =>
+  ownerId === NOBODY ? "nobody" : `<@${ownerId}>`;
+
 export const isOpen = ({ status }: Scene): boolean => status === "playing" || status === "paused";
 
 type Particulars =

@@ -57,6 +57,20 @@ export class Avatars {
     return id ? this.#rest.cdn.emoji(id, { extension: "png" }) : avatarUrl || undefined;
   }
 
+  /** Deletes the emoji of these pictures. */
+  remove(hashes: readonly string[]): Promise<void> {
+    return this.#queue.run("emoji", async () => {
+      const { application, token } = this.#client;
+      if (hashes.length === 0) return;
+      if (!application || !token) throw new Error("The bot is not logged in");
+      const listed = await this.#rest.setToken(token).get(Routes.applicationEmojis(application.id));
+      for (const { name, id } of listSchema.parse(listed).items) {
+        if (hashes.some((hash) => PREFIX + hash === name))
+          await this.#delete(application.id, name, id);
+      }
+    });
+  }
+
   #isTrusted(name: string): boolean {
     return this.#known.has(name) && this.#services.clock.now() - this.#listedAt < TRUST_MS;
   }
@@ -107,7 +121,10 @@ export class Avatars {
       .filter(([name]) => name.startsWith(PREFIX))
       .sort(([, a], [, b]) => (BigInt(a) < BigInt(b) ? -1 : 1));
     if (!oldest) throw new Error("The application has no room for another emoji");
-    const [name, id] = oldest;
+    await this.#delete(applicationId, ...oldest);
+  }
+
+  async #delete(applicationId: string, name: string, id: string): Promise<void> {
     this.#known.delete(name);
     await this.#rest.delete(Routes.applicationEmoji(applicationId, id)).catch((error: unknown) => {
       if (!refusedWith(error, Code.UnknownEmoji)) throw error;

@@ -168,7 +168,8 @@ export class DiscordStage implements Stage {
   async #paint(sceneId: string, motion: Motion): Promise<void> {
     const { store } = this.#services;
     const { draft } = motion;
-    const scene = await store.scenes.require(sceneId);
+    const scene = await store.scenes.get(sceneId);
+    if (!scene) return void this.#blocked.delete(sceneId);
     if ([...this.#curtains].some((it) => it.sceneId === sceneId)) return;
     const signs = await signsOf(store, scene);
     const picture = await store.pictures.get(sceneId);

@@ -2,6 +2,7 @@ import type { Interaction } from "discord.js";
 import { type Access, authorize, needsScene } from "../../scenes/access.ts";
 import { assertReadable, sceneIn } from "../../scenes/lifecycle.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
+import { assertNotErasing } from "../../scenes/privacy/erase.ts";
 import { serverOf } from "../../scenes/servers.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Context } from "./call.ts";
@@ -16,6 +17,7 @@ export async function admit(
   const { store } = house;
   const { guildId: serverId, member, memberPermissions } = interaction;
   const channelId = interaction.channelId ?? "";
+  await assertNotErasing(store, serverId);
   const [server, scene] = await Promise.all([
     serverOf(store, serverId),
     sceneId === undefined ? sceneIn(store, channelId) : store.scenes.get(sceneId),

@@ -72,6 +72,11 @@ export class Dispatcher {
     for (const feature of this.#features) if (call) feature.afterAny?.(call);
   }
 
+  /** Forgets what a member has typed into forms. */
+  forget(memberId: string): void {
+    this.#secondTries.forget(memberId);
+  }
+
   #explain(error: unknown): string {
     if (error instanceof Refusal) return error.message;
     this.#house.log.error({ err: error }, "A command failed");

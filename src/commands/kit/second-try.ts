@@ -25,6 +25,11 @@ export class SecondTries {
     this.#forms.set(`${memberId}/${form.id}`, form);
   }
 
+  forget(memberId: string): void {
+    for (const key of [...this.#forms.keys()])
+      if (key.startsWith(`${memberId}/`)) this.#forms.delete(key);
+  }
+
   /** A button that reopens the form as they left it, and their text as a file in case it cannot. */
   offer(memberId: string, formId: string, answers: Answers): View {
     // Told by the key alone, since a restart forgets the form.

@@ -26,6 +26,8 @@ export interface Supply {
   /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
   modelsFor(serverId: string, payers?: readonly string[]): Promise<Models>;
   hasJudge(server: Server): boolean;
+  /** The host name that each model's text goes to, and whether the server chose it. */
+  hostsFor(server: Server): Record<ModelRole, { name: string; own: boolean } | undefined>;
   endpoints: OwnEndpoints;
   limits: Limits;
 }
@@ -103,6 +105,18 @@ export function openSupply(
     };
   }
 
+  function hostsFor({ id, endpoints: own }: Server) {
+    const hostOf = (chosen: OwnEndpoint | undefined, hosted: { url: string } | undefined) => {
+      const url = (chosen ?? (limits.allows(id) ? hosted : undefined))?.url;
+      return url ? { name: new URL(url).hostname, own: chosen !== undefined } : undefined;
+    };
+    return {
+      writer: hostOf(own?.writer, host.writer),
+      agent: hostOf(own?.agent ?? own?.writer, host.agent ?? host.writer),
+      judge: hostOf(own?.judge, host.judge),
+    };
+  }
+
   const hasJudge = (server: Server) => Boolean(server.endpoints?.judge ?? hostJudge(server));
-  return { modelsFor, hasJudge, endpoints, limits };
+  return { modelsFor, hasJudge, hostsFor, endpoints, limits };
 }

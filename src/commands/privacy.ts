@@ -1,0 +1,135 @@
+import { button, buttons } from "../bot/components.ts";
+import { block, literal } from "../bot/markdown.ts";
+import { KEPT_DAYS } from "../scenes/limits/usage.ts";
+import { eraseMember, eraseServer } from "../scenes/privacy/erase.ts";
+import { type Export, exportMember, exportServer } from "../scenes/privacy/export.ts";
+import { MODEL_ROLES, ROLE_NAMES } from "../story/endpoints.ts";
+import { GRACE_DAYS } from "../story/erasure.ts";
+import { counted } from "../story/text.ts";
+import { TRACE_RETENTION } from "../story/trace.ts";
+import type { Call } from "./kit/call.ts";
+import { confirm } from "./kit/confirm.ts";
+import { action, command, type Feature } from "./kit/declare.ts";
+import { COLOUR } from "./kit/screen.ts";
+
+const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls and whispers, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
+Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner can read whispers, and managers can export the rest.`;
+
+const KEPT = `Stories, personas and whispers stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${KEPT_DAYS} days.`;
+
+const STAYS =
+  "What characters wrote in answer stays, even where it names or quotes you. So do other players' messages, the story's shared state, and what you wrote for the server: characters, lore, premises and narration. Your posts stay in Discord until you delete them.";
+
+function recipients({ house, server }: Call): string {
+  const hosts = house.hostsFor(server);
+  const lines = MODEL_ROLES.flatMap((role) => {
+    const host = hosts[role];
+    const whose = host?.own ? "this server" : "the host";
+    return host ? `- ${ROLE_NAMES[role]}: ${literal(host.name)}, chosen by ${whose}` : [];
+  });
+  if (lines.length === 0) return "Nowhere: this server has no model.";
+  const images = server.settings.images ? " Attached images go to the Writer." : "";
+  const intro = `The story, personas and whispers go to these models, under their own terms.${images}`;
+  return [intro, ...lines].join("\n");
+}
+
+function send({ answer }: Call, { file, unreadable }: Export, about: string): Promise<void> {
+  const damage = unreadable > 0 ? ` Left out: ${counted(unreadable, "damaged record")}.` : "";
+  return answer.tell({ content: about + damage, files: [file] });
+}
+
+const exportMine = action({
+  name: "privacy-export",
+  access: "anyone",
+  async run(call) {
+    const mine = await exportMember(call.store, call.serverId, call.actor.id);
+    await send(call, mine, "Your lines, personas, whispers and token counts on this server.");
+  },
+});
+
+const eraseMine = action({
+  name: "privacy-erase-confirmed",
+  access: "anyone",
+  async run({ house, serverId, actor, answer }) {
+    const unreadable = await eraseMember(house, serverId, actor.id);
+    const outcome =
+      unreadable > 0
+        ? `Your data on this server is erased, except for anything in ${counted(unreadable, "damaged record")}. Ask the host to repair the database, and then erase again.`
+        : "Your data on this server is erased.";
+    await answer.show(`${outcome} ${STAYS}`);
+  },
+});
+
+const askToEraseMine = action({
+  name: "privacy-erase",
+  access: "anyone",
+  run: (call) =>
+    confirm(
+      call,
+      `Erase your lines on every branch, your personas, your whispers and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, and scenes that you own pass to nobody. It cannot be undone.\n\n${STAYS}`,
+      "Erase for good",
+      eraseMine.id(),
+    ),
+});
+
+const privacy = command({
+  name: "privacy",
+  description: "See what is stored and where text is sent, and export or erase your own",
+  access: "anyone",
+  run(call) {
+    const description = [
+      block("What is stored", STORED),
+      block("For how long", KEPT),
+      block("Where text is sent", recipients(call)),
+    ].join("\n\n");
+    return call.answer.tell({
+      embeds: [{ color: COLOUR, title: "Privacy", description }],
+      components: buttons(
+        button("Export my data", exportMine.id()),
+        button("Erase my data", askToEraseMine.id(), { style: "danger" }),
+      ),
+    });
+  },
+});
+
+const exportAll = command({
+  name: "server export",
+  description: "Download this server's characters, lore, settings and stories as one file",
+  access: "manager",
+  async run(call) {
+    const all = await exportServer(call.store, call.serverId);
+    const pictures = all.pictures ? "" : " To make it fit, characters' pictures are left out too.";
+    await send(
+      call,
+      all,
+      `This holds every scene, those in private channels too, with players' personas and the state and notes that only owners see. Keep it private. It has no keys, whispers or Inspector records.${pictures}`,
+    );
+  },
+});
+
+const eraseAll = action({
+  name: "server-erase",
+  access: "manager",
+  async run({ house, serverId, answer }) {
+    await eraseServer(house, serverId);
+    await answer.show("This server's data is erased. The next command starts afresh.");
+  },
+});
+
+const askToEraseAll = command({
+  name: "server erase",
+  description: "Erase everything that Troupe holds for this server",
+  access: "manager",
+  run: (call) =>
+    confirm(
+      call,
+      `Erase all that Troupe holds for this server: ${counted(call.server.sceneIds.length, "scene")}, and every character, lorebook, fragment, persona, setting and key? Posts stay in Discord. It cannot be undone, so consider \`/server export\` first.`,
+      "Erase everything",
+      eraseAll.id(),
+    ),
+});
+
+export const privacyFeature: Feature = {
+  commands: [exportAll, askToEraseAll, privacy],
+  actions: [exportMine, askToEraseMine, eraseMine, eraseAll],
+};

@@ -1,0 +1,56 @@
+import KeyvSqlite from "@keyv/sqlite";
+import type Keyv from "keyv";
+import { z } from "zod";
+
+// What erasing needs and Keyv does not offer. None of it is for use in play.
+
+const PAGE = 1000;
+
+/** Rebuilding holds up every other query, so a larger file is not rebuilt. */
+const REBUILD_LIMIT = 100 * 2 ** 20;
+
+const rowsSchema = z.array(z.object({ key: z.string(), found: z.number() }));
+const sizeSchema = z.tuple([z.object({ bytes: z.number() })]);
+const checkpointSchema = z.tuple([z.object({ busy: z.number() })]);
+
+function query({ store }: Keyv, sql: string, ...values: (string | number)[]): Promise<unknown> {
+  if (!(store instanceof KeyvSqlite)) throw new Error("Erasing is written for SQLite alone");
+  return store.query(sql, ...values);
+}
+
+/**
+ * What follows `path/` in each name that starts so, a page at a time. With `holding`, only for
+ * records whose JSON has one of those texts.
+ */
+export async function namesUnder(keyv: Keyv, path: string, holding: readonly string[] = [""]) {
+  const stem = `${keyv.namespace}:${path}`;
+  const names: string[] = [];
+  // "0" is the character after "/".
+  for (let after: string | undefined = `${stem}/`; after !== undefined; ) {
+    const rows = rowsSchema.parse(
+      await query(
+        keyv,
+        `SELECT key, EXISTS (
+           SELECT 1 FROM json_each(?) AS it WHERE it.value = '' OR instr(keyv.value, it.value)
+         ) AS found FROM keyv WHERE key > ? AND key < ? ORDER BY key LIMIT ?`,
+        ...[JSON.stringify(holding), after, `${stem}0`, PAGE],
+      ),
+    );
+    names.push(...rows.filter(({ found }) => found).map(({ key }) => key.slice(stem.length + 1)));
+    after = rows[PAGE - 1]?.key;
+  }
+  return names;
+}
+
+/** `secure_delete` zeroes a deleted row, but not copies left when SQLite moved it between pages. */
+export async function rebuild(keyv: Keyv): Promise<void> {
+  const size = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+  const [{ bytes }] = sizeSchema.parse(await query(keyv, size));
+  if (bytes <= REBUILD_LIMIT) await query(keyv, "VACUUM");
+}
+
+/** Empties the write-ahead log, which holds old versions of pages. */
+export async function flush(keyv: Keyv): Promise<void> {
+  const [{ busy }] = checkpointSchema.parse(await query(keyv, "PRAGMA wal_checkpoint(TRUNCATE)"));
+  if (busy) throw new Error("Another program is reading the database, so its log was not emptied");
+}
