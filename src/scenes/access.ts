@@ -1,6 +1,6 @@
 import { Refusal } from "../story/refusal.ts";
 import { mayPlay } from "../story/roster.ts";
-import type { Scene } from "../story/scene.ts";
+import { mentionOwner, NOBODY, type Scene } from "../story/scene.ts";
 
 /** Whoever is asking, with what they are on this server and in this channel. */
 export interface Actor {
@@ -40,7 +40,9 @@ const serverRules = {
 
 const owns = (actor: Actor, scene: Scene) => actor.id === scene.ownerId;
 const ownerOnly = (_: Actor, scene: Scene) =>
-  `Only the scene's owner, <@${scene.ownerId}>, can do that.`;
+  scene.ownerId === NOBODY
+    ? "Only the scene's owner can do that, and it has none. A manager can take it over with `/scene owner`."
+    : `Only the scene's owner, ${mentionOwner(scene)}, can do that.`;
 
 const sceneRules = {
   table: { who: "anyone in a scene", allows: () => true, refusal: () => "" },
@@ -48,7 +50,7 @@ const sceneRules = {
     who: "the scene's players",
     allows: (actor, scene) => mayPlay(scene, actor.id),
     refusal: (_, scene) =>
-      `You are watching this scene. To play, ask its owner, <@${scene.ownerId}>.`,
+      `You are watching this scene. To play, ask its owner, ${mentionOwner(scene)}.`,
   },
   controls: {
     who: "the owner, and players under `controls: players`",
@@ -60,7 +62,8 @@ const sceneRules = {
   ownerOrManager: {
     who: "the scene's owner and managers",
     allows: (actor, scene) => owns(actor, scene) || actor.manager,
-    refusal: (_, scene) => `Only the scene's owner, <@${scene.ownerId}>, or a manager can do that.`,
+    refusal: (_, scene) =>
+      `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that.`,
   },
 } satisfies Record<string, Rule<[Actor, Scene]>>;
 

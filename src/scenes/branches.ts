@@ -1,7 +1,7 @@
 import type { Tree } from "../storage/tree.ts";
 import { isReply, isRound, type Reply, ROOT, visibleText } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
-import type { Scene } from "../story/scene.ts";
+import { mentionOwner, type Scene } from "../story/scene.ts";
 import { isLaterSpeaker } from "../story/state/branch.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
@@ -38,7 +38,7 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
   if (entering.length > 0) throw new Refusal("That reply is no longer part of the story.");
   if (aim.actorId !== scene.ownerId && leaving.some(isRound)) {
     throw new Refusal(
-      `That would take players' messages out of the story, which only the owner, <@${scene.ownerId}>, can do.`,
+      `That would take players' messages out of the story, which only the owner, ${mentionOwner(scene)}, can do.`,
     );
   }
   return reply;

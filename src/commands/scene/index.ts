@@ -1,6 +1,7 @@
 import { bold } from "../../bot/markdown.ts";
 import { configureScene, endScene, pauseScene, resumeScene } from "../../scenes/lifecycle.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { mentionOwner } from "../../story/scene.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { optional, person } from "../kit/options.ts";
@@ -68,7 +69,7 @@ const owner = command({
     await configureScene(house, scene.id, { ownerId });
     await answer.announce(
       ownerId === actor.id
-        ? `-# <@${actor.id}> took this scene over from <@${scene.ownerId}>.`
+        ? `-# <@${actor.id}> took this scene over from ${mentionOwner(scene)}.`
         : `-# <@${actor.id}> handed this scene to <@${ownerId}>.`,
     );
   },

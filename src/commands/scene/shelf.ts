@@ -4,7 +4,7 @@ import { authorize } from "../../scenes/access.ts";
 import { checkpoint, openScene, scenesOf } from "../../scenes/shelf.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
-import { isOpen, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
+import { isOpen, mentionOwner, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
@@ -59,7 +59,8 @@ export const listScreen = screen({
   access: "anyone",
   async layout({ store, serverId, actor }) {
     const lines = (await scenesOf(store, serverId, actor)).map(
-      (scene) => `- ${literal(scene.title)}: ${whereabouts(scene)}, owned by <@${scene.ownerId}>`,
+      (scene) =>
+        `- ${literal(scene.title)}: ${whereabouts(scene)}, owned by ${mentionOwner(scene)}`,
     );
     return {
       title: actor.manager ? "This server's scenes" : "Your scenes",
@@ -112,7 +113,7 @@ export const open = command({
     await raiseCurtain(call, opened);
     if (scene.ownerId !== actor.id) {
       await call.answer.announce(
-        `-# <@${actor.id}> took this scene over from <@${scene.ownerId}>.`,
+        `-# <@${actor.id}> took this scene over from ${mentionOwner(scene)}.`,
       );
     }
   },

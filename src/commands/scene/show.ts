@@ -2,7 +2,7 @@ import { block, literal } from "../../bot/markdown.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { playersOf } from "../../story/players.ts";
-import type { SceneSettings } from "../../story/scene.ts";
+import { mentionOwner, type SceneSettings } from "../../story/scene.ts";
 import { listOf } from "../../story/text.ts";
 import { castLines } from "../cast.ts";
 import { command } from "../kit/declare.ts";
@@ -43,7 +43,7 @@ export const sceneScreen = screen({
     return {
       title: scene.title,
       blocks: [
-        `${statuses[scene.status]}, and owned by <@${scene.ownerId}>.`,
+        `${statuses[scene.status]}, and owned by ${mentionOwner(scene)}.`,
         literal((await house.stage.obstacle(scene)) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),

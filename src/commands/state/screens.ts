@@ -2,6 +2,7 @@ import { button, buttons, select } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
 import { historyOf, isShared, type Standing, standingsOf } from "../../scenes/state.ts";
 import { foldName } from "../../story/lookup.ts";
+import { mentionOwner } from "../../story/scene.ts";
 import { playerOf } from "../../story/state/slots.ts";
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
@@ -57,7 +58,7 @@ export const boardScreen = screen({
       .filter(({ id }) => !whose || playerHandle(playerOf(id) ?? "") === whose);
     const none = whose
       ? "Nothing is shown for that player."
-      : `No state is shared with the table. Only the scene's owner, <@${scene.ownerId}>, sees it.`;
+      : `No state is shared with the table. Only the scene's owner, ${mentionOwner(scene)}, sees it.`;
     return {
       title: "State",
       blocks:

@@ -4,6 +4,7 @@ import { bold } from "../../bot/markdown.ts";
 import { narrate, playXCard, whisper } from "../../scenes/table.ts";
 import { NARRATOR, speakerOf } from "../../story/cast.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { mentionOwner } from "../../story/scene.ts";
 import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
@@ -40,7 +41,7 @@ const whisperCommand = command({
     const plain = readable({ cleanContent: channel ? cleanContent(words, channel) : words });
     await whisper(house, scene.id, actor, character, plain);
     await answer.tell(
-      `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, <@${scene.ownerId}>, can read it in the Inspector.`,
+      `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, ${mentionOwner(scene)}, can read it in the Inspector.`,
     );
   },
 });
