@@ -51,7 +51,7 @@ async function closeScene(house: Playhouse, id: string, departed: boolean): Prom
   const { exchanges, stage, rounds, proxies, followers } = house;
   await exchanges.interrupt(id, (scene) => ({
     ...scene,
-    // Ending takes its buttons out of the channel. Nothing is posted for a saved scene.
+    // Ending takes its signs and controls out of the channel. Nothing is posted for a saved scene.
     status: isOpen(scene) && !departed ? "ended" : "saved",
     arrivals: [],
     underway: null,

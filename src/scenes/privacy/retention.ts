@@ -15,9 +15,11 @@ export interface Whereabouts {
 
 /** Starts or stops a server's countdown. Resolves with when it started, if it is running. */
 export function notePresence({ store, clock, log }: Playhouse, bot: Whereabouts, id: string) {
+  // Read now: by its turn in the queue, the bot may have been removed again.
+  const present = bot.isOn(id);
   return store.serverQueue.run(id, async () => {
     const since = await store.departures.get(id);
-    if (bot.isOn(id)) {
+    if (present) {
       if (since !== undefined) await store.departures.delete(id);
       return undefined;
     }
