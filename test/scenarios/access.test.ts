@@ -181,10 +181,9 @@ test.each(Object.keys(INPUTS))("every action, sent as a %s with a made-up id", a
   const controls = kind === "button" ? "players" : "owner";
   const house = await openHouse(controls);
   const { anchors, sceneId, channelOf, people } = house;
-  // Ending the scene would change what the rest answer.
-  const actions = all("actions").toSorted(
-    (a, b) => (a.name === "scene-end") - (b.name === "scene-end"),
-  );
+  // Ending the scene or erasing would change what the rest answer.
+  const last = ["scene-end", "privacy-erase-confirmed", "server-erase"];
+  const actions = all("actions").toSorted((a, b) => last.indexOf(a.name) - last.indexOf(b.name));
 
   for (const { name } of actions) {
     await check(house, name, allowedFor(name, controls), async (person, role) => {
