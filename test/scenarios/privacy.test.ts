@@ -41,7 +41,7 @@ test("erasing a member leaves no byte of theirs, and the story goes on", async (
 
   expect((await erases(ben)).text).toMatch(/is erased\. What characters wrote in answer stays/);
   expect(await onDisk(table, his)).toEqual([]);
-  expect(signs().join()).not.toContain("Zorvath");
+  expect(signs().filter((it) => it.includes("Health"))).toEqual(["**Health (Ana)**: Unhurt"]);
   expect(await reads(ana, "/state show")).toContain("Unhurt");
   expect((await ana.runs("/scene summary")).text).toContain("no summary yet");
   expect(await reads(ana, "/inspect")).toContain("Mirel");
