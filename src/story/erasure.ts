@@ -97,7 +97,7 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
     roster: {
       ...roster,
       invited: others(roster.invited),
-      removed: others(roster.removed),
+      // A removal stays, or erasing would be a way back into the scene.
       left: others(roster.left),
       passed: others(roster.passed),
     },

@@ -1,7 +1,9 @@
 import type { Store } from "../../storage/store.ts";
 import type { Erasure } from "../../story/erasure.ts";
+import { dayOf } from "../../story/limits.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { isOpen } from "../../story/scene.ts";
+import { charge, usageOn } from "../limits/usage.ts";
 import type { Playhouse } from "../playhouse.ts";
 import { eraseInScene, survey } from "./erase-in-scene.ts";
 import { keysOf, kindsBy, Reader, SHARES, sceneIdsOf } from "./inventory.ts";
@@ -150,7 +152,12 @@ export function eraseMember(house: Playhouse, serverId: string, memberId: string
 
 /** `departed` means that the bot is no longer on the server. */
 export async function eraseServer(house: Playhouse, serverId: string, departed = false) {
+  const day = dayOf(house.clock.now());
+  const spent = await new Reader().attempt(usageOn(house.store, serverId, day));
   await begin(house, serverId, { kind: "server", sceneIds: [], departed });
+  // Today's total names nobody, and without it erasing would renew the budget that the host pays for.
+  if (spent?.tokens && !departed)
+    await charge(house.store, serverId, { day, tokens: spent.tokens, payers: [] });
   await house.tasks.run("delete avatars", () => resumeErasure(house, `${serverId}/avatars`));
 }
 

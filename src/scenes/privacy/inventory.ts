@@ -44,6 +44,9 @@ export const INVENTORY: Record<Kind, Entry> = {
   traces: { by: "scene", exported: false, member: "in scenes" },
   pictures: { by: "scene", exported: false, member: "in scenes" },
   panels: { by: "scene", exported: false, member: "nothing" },
+  marks: { by: "scene", exported: false, member: "nothing" },
+  // Imported lines belong to no account.
+  hidden: { by: "scene", exported: true, member: "nothing" },
   departures: { by: "ledger", exported: false, member: "nothing" },
   erasures: { by: "ledger", exported: false, member: "nothing" },
 };
