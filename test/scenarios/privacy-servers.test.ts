@@ -54,8 +54,15 @@ test("erasing a server leaves exactly the other server's records", async () => {
 
   expect((await erasesServer(ana)).text).toContain("is erased");
   await table.wait(3600);
-  expect(await rowsOf(table)).toEqual(theirs);
-  expect(await onDisk(table, [...table.his, guild.id, channel.id, ana.id])).toEqual([]);
+  const rows = await rowsOf(table);
+  const [spent, ...more] = rows.filter(({ key }) => key.includes(guild.id));
+  expect(rows.filter((row) => row !== spent)).toEqual(theirs);
+  // Today's total stays, so that erasing renews no budget.
+  expect([spent.value, more]).toEqual([
+    expect.stringMatching(/"tokens":[1-9]\d*,"byMember":\{\}/),
+    [],
+  ]);
+  expect(await onDisk(table, [...table.his, channel.id, ana.id])).toEqual([]);
   // The other server has the same picture.
   expect(table.discord.emojis.all).toHaveLength(1);
   expect((await ana.presses(table.lastReply(), "Inspect")).text).toContain("belongs to no scene");

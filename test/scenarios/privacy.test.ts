@@ -61,6 +61,8 @@ test("words that were deleted in Discord are still found in prompts and summarie
   table.ben.delete(post);
   await table.wait(20);
   expect(JSON.stringify(await rowsOf(table))).toContain("canaryRegret");
+  // The channel's mark holds the id of its latest post, whoever wrote that.
+  await table.ana.says("// Never mind.");
   await erases(table.ben);
   expect(await onDisk(table, ["canaryRegret", table.ben.id, post.id])).toEqual([]);
 });
