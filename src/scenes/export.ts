@@ -11,7 +11,14 @@ import type { Member } from "../story/cast.ts";
 import { fragmentSchema, keyOf } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import type { Ledger } from "../story/fragments/ledger.ts";
-import { hiddenKeys, type Message, NARRATOR_ID, type Reply, ROOT } from "../story/message.ts";
+import {
+  hiddenKeys,
+  isReply,
+  type Message,
+  NARRATOR_ID,
+  type Reply,
+  ROOT,
+} from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
@@ -85,15 +92,24 @@ async function hiddenIn(store: Store, scene: Scene, all: readonly Message[]): Pr
   return hidden;
 }
 
-/** A scene with all its branches, apart from its server. No exchange may run meanwhile. */
-export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile> {
+/** Oldest first, without what the X-card struck and all that can be reached only through it. */
+async function standingMessages(store: Store, scene: Scene): Promise<Message[]> {
   const pace = pacer();
   const all: Message[] = [];
   for await (const message of store.tree(scene.id).everything(scene)) {
     all.push(message);
     await pace();
   }
-  all.reverse();
+  const gone = new Set<number | null>();
+  for (const message of all.reverse()) {
+    if (gone.has(message.parent) || (isReply(message) && message.struck)) gone.add(message.id);
+  }
+  return all.filter(({ id }) => !gone.has(id));
+}
+
+/** A scene with all its branches, apart from its server. No exchange may run meanwhile. */
+export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile> {
+  const all = await standingMessages(store, scene);
   const places = new Map(all.map(({ id }, place) => [id, place]));
   const placeOf = (id: number) => places.get(id) ?? ROOT;
   const cast = await castOf(store, scene);
@@ -106,7 +122,7 @@ export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile
       format: FORMAT,
       ...{ title, premise, startedAt, seed, note, settings, switches },
       head: placeOf(scene.head),
-      leftBehind: scene.leftBehind.map(placeOf),
+      leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),
     },
     cast: cast.map(({ id, card, muted }) => ({
       kind: "character",
