@@ -8,6 +8,9 @@ export const CAST_LIMIT = 25;
 export const NOTE_LIMIT = 2000;
 export const TITLE_LIMIT = 100;
 export const PREMISE_LIMIT = 4000;
+export const LINES_LIMIT = 1000;
+/** In minutes. */
+export const LONGEST_TIME_LIMIT = 7 * 24 * 60;
 
 export const sceneSettingsSchema = z.object({
   replies: z.enum(["director", "rotate", "manual"]).default("director"),

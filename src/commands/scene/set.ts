@@ -1,6 +1,6 @@
 import { configureScene } from "../../scenes/lifecycle.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
+import { LINES_LIMIT, LONGEST_TIME_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { oneLine } from "../../story/text.ts";
 import { action, command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
@@ -30,7 +30,9 @@ export const set = command({
         "go",
       ]),
     ),
-    "time-limit": optional(integer("Minutes that rounds: everyone waits at most", 1, 7 * 24 * 60)),
+    "time-limit": optional(
+      integer("Minutes that rounds: everyone waits at most", 1, LONGEST_TIME_LIMIT),
+    ),
     wait: optional(number("Seconds of quiet that close a round", 0, 600)),
     stream: optional(choice("Show replies as they are written, or once done", ["live", "final"])),
     context: optional(choice("Whether characters know each other's sheets", ["private", "shared"])),
@@ -41,7 +43,7 @@ export const set = command({
     ),
     language: optional(text("The language to translate replies into", 50)),
     lines: optional(
-      text("What the story must never include. Everyone sees it. Give none to clear", 1000),
+      text("What the story must never include. Everyone sees it. Give none to clear", LINES_LIMIT),
     ),
     title: optional(text("What the scene is called", TITLE_LIMIT)),
     premise: optional(text("Where and how the story begins. Everyone sees it", PREMISE_LIMIT)),

@@ -1,11 +1,18 @@
 import { z } from "zod";
-import { cardSchema, NAME_LIMIT } from "../../story/card.ts";
+import { cardSchema, GREETING_LIMIT, NAME_LIMIT } from "../../story/card.ts";
 import { fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
 import { foldName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
-import { CAST_LIMIT, NOTE_LIMIT, sceneSettingsSchema, TITLE_LIMIT } from "../../story/scene.ts";
+import {
+  CAST_LIMIT,
+  LINES_LIMIT,
+  LONGEST_TIME_LIMIT,
+  NOTE_LIMIT,
+  sceneSettingsSchema,
+  TITLE_LIMIT,
+} from "../../story/scene.ts";
 import { changeSchema } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { LATEST_TIME } from "../chat/dates.ts";
@@ -61,6 +68,7 @@ export const portableCard = cardSchema.pick({
   profile: true,
   greeting: true,
   alternateGreetings: true,
+  groupGreetings: true,
   examples: true,
   systemPrompt: true,
   postHistory: true,
@@ -71,7 +79,10 @@ export const portableCard = cardSchema.pick({
   characterBook: true,
   extensions: true,
   unread: true,
+  unreadBeside: true,
 });
+
+const greetings = z.array(text).max(GREETING_LIMIT).default([]);
 
 const card = portableCard.extend({
   name: z
@@ -81,6 +92,8 @@ const card = portableCard.extend({
     .transform(cleanName)
     .refine(Boolean, BLANK),
   nickname: z.string().max(NAME_LIMIT).transform(cleanName).default(""),
+  alternateGreetings: greetings,
+  groupGreetings: greetings,
   fragments: z
     .array(fragment)
     .max(2 * CARD_LIMIT)
@@ -90,8 +103,10 @@ const card = portableCard.extend({
 const settings = sceneSettingsSchema
   .extend({
     maxReplies: whole(1, 10).default(3),
+    timeLimit: whole(1, LONGEST_TIME_LIMIT).default(10),
     wait: z.number().min(0).max(600).default(3),
     language: z.string().max(50).transform(oneLine).default(""),
+    lines: z.string().max(LINES_LIMIT).default(""),
   })
   .strict();
 
