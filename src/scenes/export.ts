@@ -20,6 +20,7 @@ import {
   ROOT,
 } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
+import { fragmentIdOf } from "../story/state/slots.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
 
@@ -69,9 +70,17 @@ function portable(
 }
 
 /** The state fragments that are on or have state, and the scene's switches for all the rest. */
-async function fragmentsUsed(store: Store, scene: Scene, cast: readonly Member[]) {
+async function fragmentsUsed(
+  store: Store,
+  scene: Scene,
+  cast: readonly Member[],
+  all: readonly Message[],
+) {
+  const saved = new Set(
+    all.flatMap(({ changes }) => changes.map((it) => fragmentIdOf(it.fragment))),
+  );
   const fragments = ofType((await fragmentsIn(store, scene, cast)).defined, "state")
-    .filter(({ id, enabled }) => enabled || scene.savedState.some((saved) => saved.id === id))
+    .filter(({ id, enabled }) => enabled || saved.has(id))
     .map((fragment) => fragmentSchema.parse(fragment));
   const switches = Object.entries(scene.fragments)
     .filter(([key]) => !fragments.some((fragment) => keyOf(fragment) === key))
@@ -113,7 +122,7 @@ export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile
   const places = new Map(all.map(({ id }, place) => [id, place]));
   const placeOf = (id: number) => places.get(id) ?? ROOT;
   const cast = await castOf(store, scene);
-  const { fragments, switches } = await fragmentsUsed(store, scene, cast);
+  const { fragments, switches } = await fragmentsUsed(store, scene, cast, all);
   const { title, premise, startedAt, seed, note, settings } = scene;
 
   return {

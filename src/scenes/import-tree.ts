@@ -16,12 +16,15 @@ import {
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker, stateAfter } from "../story/state/branch.ts";
+import { fragmentIdOf, playerOf } from "../story/state/slots.ts";
 import { applyChanges, entriesOf, type State } from "../story/state/state.ts";
 
 /** Characters in all snapshots together. A small file could otherwise fill the disk with copies. */
 const SNAPSHOTS_LIMIT = 100_000_000;
 const CHANGE_LIMIT = 200_000;
 const STATE_FRAGMENT_LIMIT = 200;
+const STATE_PLAYER_LIMIT = 200;
+const SLOT_LIMIT = 1000;
 
 /** About how many characters of hidden lines share a record. */
 const PAGE_SIZE = 100_000;
@@ -111,6 +114,16 @@ async function addSnapshots(messages: Message[]): Promise<void> {
   }
 }
 
+function assertFewSlots(ids: readonly string[]): void {
+  if (new Set(ids.map(fragmentIdOf)).size > STATE_FRAGMENT_LIMIT) {
+    throw tooMuchState(`${STATE_FRAGMENT_LIMIT} fragments`);
+  }
+  if (new Set(ids.flatMap((id) => playerOf(id) ?? [])).size > STATE_PLAYER_LIMIT) {
+    throw tooMuchState(`${STATE_PLAYER_LIMIT} players`);
+  }
+  if (ids.length > SLOT_LIMIT) throw tooMuchState("1,000 values and lists, counting each player's");
+}
+
 /** All that the scene's own record says of its messages. */
 function totalsOf(messages: readonly Message[]): Pick<Scene, "lastExchange" | "savedState"> {
   const labels = new Map<string, string>();
@@ -124,7 +137,7 @@ function totalsOf(messages: readonly Message[]): Pick<Scene, "lastExchange" | "s
       if (++count > CHANGE_LIMIT) throw tooMuchState("200,000 changes");
     }
   }
-  if (labels.size > STATE_FRAGMENT_LIMIT) throw tooMuchState(`${STATE_FRAGMENT_LIMIT} fragments`);
+  assertFewSlots([...labels.keys()]);
   return { lastExchange, savedState: [...labels].map(([id, label]) => ({ id, label })) };
 }
 

@@ -13,6 +13,7 @@ import {
   sceneSettingsSchema,
   TITLE_LIMIT,
 } from "../../story/scene.ts";
+import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { changeSchema } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { LATEST_TIME } from "../chat/dates.ts";
@@ -52,6 +53,16 @@ const name = z
   .max(NAME_LIMIT + 20)
   .transform(cleanName)
   .refine(Boolean, BLANK);
+
+/** A fragment's id, followed by `@Name` where the state is one player's. */
+const slotId = z
+  .string()
+  .transform(cleanName)
+  .refine((id) => {
+    const player = playerOf(id);
+    const isPlayer = player === undefined || name.safeParse(player).success;
+    return isPlayer && fragmentId.safeParse(fragmentIdOf(id)).success;
+  }, "is not valid");
 
 const fragment = fragmentSchema.superRefine((it, context) => {
   const [problem] = problemsWith(it);
@@ -138,7 +149,7 @@ const definitionSchema = z.strictObject({
 
 const change = z.strictObject({
   ...changeSchema.shape,
-  fragment: fragmentId,
+  fragment: slotId,
   label: words,
   entry: z.string().regex(/^[\w-]{0,64}$/),
   text,
