@@ -28,15 +28,17 @@ const isBlank = ({ rested, acted, moods }: Ledger) =>
   Object.keys(rested).length + acted.length + moods.length === 0;
 
 function replyFields(reply: Reply, cast: readonly Member[]) {
-  const { speaker, text, shown, feedback, exchange, turn, ledger } = reply;
+  const { speaker, narrated, text, shown, feedback, outcomes, exchange, turn, ledger } = reply;
   const member = cast.find(({ id }) => id === speaker.id);
   return {
     name: speaker.name,
     character: member?.name === speaker.name ? undefined : member?.name,
     narration: speaker.id === NARRATOR_ID || undefined,
+    narrated,
     text,
     shown,
     feedback,
+    outcomes,
     exchange: exchange ?? undefined,
     turn: turn || undefined,
     ledger: isBlank(ledger) ? undefined : ledger,
@@ -62,9 +64,10 @@ function portable(
   const node = { id, parent, ...rest, summary: message.summary };
   if (message.kind === "silence") return { kind: "silence", ...node, exchange: message.exchange };
   if (message.kind === "reply") return { kind: "reply", ...node, ...replyFields(message, cast) };
-  const lines = message.lines.map(({ name, text, at, editedAt, replyTo }) => {
+  const lines = message.lines.map(({ name, text, at, editedAt, replyTo, quote, roll, ...line }) => {
     const addressed = cast.find((member) => member.id === replyTo);
-    return { name, text, at, editedAt, replyTo: addressed?.name };
+    const attachments = line.attachments?.map((file) => file.name);
+    return { name, text, at, editedAt, replyTo: addressed?.name, quote, roll, attachments };
   });
   return { kind: "round", ...node, lines };
 }

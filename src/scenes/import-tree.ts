@@ -39,20 +39,22 @@ function contentOf(message: Exclude<FileMessage, { kind: "root" }>, casting: Cas
   const { changes } = message;
   if (message.kind === "silence") return { kind: "silence", exchange: message.exchange, changes };
   if (message.kind === "round") {
-    const lines = message.lines.map(({ replyTo, ...line }) => ({
+    const lines = message.lines.map(({ replyTo, attachments, ...line }) => ({
       ...line,
       ...importedOrigin(line.name),
       replyTo: replyTo && casting(replyTo).id,
+      attachments: attachments?.map((name) => ({ name })),
     }));
     return { kind: "round", lines, changes };
   }
-  const { name, character = name, narration, text, shown, feedback } = message;
+  const { name, character = name, narration, narrated, text, shown, feedback, outcomes } = message;
   const { exchange = null, turn = 0, ledger = BLANK_LEDGER } = message;
   const speaker = {
     ...(narration ? { id: NARRATOR_ID, avatarUrl: "" } : casting(character)),
     name,
   };
-  return { kind: "reply", speaker, text, shown, feedback, exchange, turn, ledger, changes };
+  const said = { speaker, narrated, text, shown, feedback, outcomes };
+  return { kind: "reply", ...said, exchange, turn, ledger, changes };
 }
 
 function inPages(lines: readonly Hidden[]): HiddenLine[][] {

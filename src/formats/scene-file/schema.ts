@@ -166,13 +166,25 @@ const node = {
 
 const child = { ...node, parent: messageId };
 
-const lineSchema = z.strictObject({
-  name: name.transform(plainName).refine(Boolean, BLANK),
-  text: words,
-  at: time,
-  editedAt: time.optional(),
-  replyTo: name.optional(),
-});
+/** Prompts give a roll as fact, so it may say nothing else. */
+const ROLL = /^rolled [\dd%khl+-]+ and got -?\d+$/;
+
+const lineSchema = z
+  .strictObject({
+    name: name.transform(plainName).refine(Boolean, BLANK),
+    text,
+    at: time,
+    editedAt: time.optional(),
+    replyTo: name.optional(),
+    quote: z.strictObject({ name, text: z.string().max(200).transform(oneLine) }).optional(),
+    roll: z.boolean().optional(),
+    /** Only their names: a link to one is signed, and names the channel. */
+    attachments: z.array(z.string().max(1024)).max(100).optional(),
+  })
+  .refine(({ roll, text }) => !roll || ROLL.test(text), {
+    path: ["text"],
+    error: "must read like `rolled 2d6 and got 7` in a roll",
+  });
 
 const ledger = z.strictObject({
   rested: z.record(fragmentKey, whole(0, 1000)),
@@ -187,9 +199,12 @@ const replySchema = z.strictObject({
   /** The cast member who said it, if they have since been renamed. */
   character: name.optional(),
   narration: z.boolean().optional(),
+  /** The owner wrote it, as the narrator or as a character. */
+  narrated: z.boolean().optional(),
   text: words,
   shown: words.optional(),
   feedback: listOf(z.strictObject({ ...noteSchema.shape, heading: text, text })).optional(),
+  outcomes: listOf(text).optional(),
   exchange: exchange.min(1).optional(),
   turn: whole(0, TURN_LIMIT - 1).optional(),
   ledger: ledger.optional(),
@@ -219,6 +234,7 @@ export const entrySchema = z.discriminatedUnion("kind", [
 
 export type Header = z.infer<typeof headerSchema>;
 export type FileRole = z.infer<typeof roleSchema>;
+export type FileLine = z.infer<typeof lineSchema>;
 export type FileReply = z.infer<typeof replySchema>;
 export type Hidden = z.infer<typeof hiddenSchema>;
 export type FileMessage = Extract<z.infer<typeof entrySchema>, { id: number }>;
