@@ -1,7 +1,7 @@
-import { listOf } from "../story/text.ts";
+import { listOf, oneLine } from "../story/text.ts";
 import { mapPaced } from "./chat/pace.ts";
 import { activeBranch, hiddenLines } from "./scene-file/branch.ts";
-import type { FileMessage, Hidden, SceneFile } from "./scene-file/schema.ts";
+import type { FileLine, FileMessage, Hidden, SceneFile } from "./scene-file/schema.ts";
 
 const plain = (text: string) => text.replace(/[\\*_~`|<[&#]/g, "\\$&");
 
@@ -18,16 +18,27 @@ function quotation(text: string): string {
 }
 
 const passage = (name: string, text: string, aside = "") =>
-  `**${plain(name)}**${aside && ` *(${aside})*`}\n${quotation(text)}\n`;
+  `**${plain(name)}**${aside && ` *(${aside})*`}\n${text.trim() && `${quotation(text)}\n`}`;
+
+/** What is not someone's words goes beside their name, where no typed text can be. */
+const asides = (...all: (string | false | undefined)[]) =>
+  plain(oneLine(all.filter(Boolean).join("; ")));
+
+function linePassage({ name, text, roll, quote, attachments = [] }: FileLine): string {
+  const files = attachments.length > 0 && `attaches ${listOf(attachments)}`;
+  const aside = asides(roll && `🎲 ${text}`, quote && `replying to ${quote.name}`, files);
+  return passage(name, roll ? "" : text, aside);
+}
 
 const hiddenPassage = ({ name, text }: Hidden) =>
   text.trim() ? passage(name, text, "hidden from the cast") : [];
 
 function passagesOf(message: FileMessage): string[] {
-  if (message.kind === "round") return message.lines.map(({ name, text }) => passage(name, text));
+  if (message.kind === "round") return message.lines.map(linePassage);
   if (message.kind !== "reply") return [];
-  const { name, shown, text, narration } = message;
-  return [passage(name, shown ?? text, narration ? "narration" : "")];
+  const { name, shown, text, narration, outcomes = [] } = message;
+  const rulings = outcomes.length > 0 && `🎲 ${outcomes.join(" · ")}`;
+  return [passage(name, shown ?? text, asides(narration && "narration", rulings))];
 }
 
 /** The active branch as the table saw it, in blocks of Markdown. */

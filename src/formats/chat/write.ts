@@ -1,5 +1,5 @@
 import { activeBranch, hiddenLines, takesIn } from "../scene-file/branch.ts";
-import type { FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
+import type { FileLine, FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
 import { mapPaced } from "./pace.ts";
 
 const iso = (at: number) => new Date(at).toISOString();
@@ -15,6 +15,12 @@ function post(role: Hidden["role"], name: string, mes: string, at: number, extra
     mes,
     extra: role === "narrator" ? { type: "narrator", ...extra } : extra,
   };
+}
+
+/** SillyTavern has only text to say these in. */
+function inWords({ text, roll, attachments = [] }: FileLine): string {
+  if (roll) return `🎲 *${text}*`;
+  return [text, ...attachments.map((name) => `(attaches ${name})`)].filter(Boolean).join(" ");
 }
 
 function swipes(takes: readonly { text: string; at: number }[], live: number) {
@@ -39,7 +45,7 @@ export async function writeChat(file: SceneFile): Promise<string[]> {
 
   function postsOf(message: FileMessage, place: number): object[] {
     if (message.kind === "round") {
-      return message.lines.map(({ name, text, at }) => post("player", name, text, at));
+      return message.lines.map((line) => post("player", line.name, inWords(line), line.at));
     }
     if (message.kind !== "reply") return [];
     const { name, narration, text, shown, at, parent, turn = 0 } = message;
