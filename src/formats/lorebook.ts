@@ -17,6 +17,10 @@ import { count, type Fields, flag, keep, Source, text, unkeep } from "./lorebook
 /** Also the most that Discord lets a bot upload. */
 export const LOREBOOK_FILE_LIMIT = 10 * 2 ** 20;
 
+/** Room for a full book, with all that SillyTavern writes for each entry. */
+const VALUE_LIMIT = 50 * ENTRY_LIMIT + KEY_LIMIT;
+const JSON_LIMITS = { values: VALUE_LIMIT, items: 2 * KEY_LIMIT };
+
 const ENTRIES_IN_A_SLICE = 500;
 const CARD_KEYS = ["first_mes", "personality", "char_name", "persona", "mes_example"];
 
@@ -25,7 +29,7 @@ const CARD_KEYS = ["first_mes", "personality", "char_name", "persona", "mes_exam
  * card. One without a name is given its card's, or else `fallbackName`.
  */
 export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<Book> {
-  const json = readJson(bytes);
+  const json = readJson(bytes, JSON_LIMITS);
   yield;
   const file = Array.isArray(json) ? { entries: json } : json;
   if (!isObject(file)) throw new Refusal("That file is not a lorebook: it holds a single value.");
