@@ -9,6 +9,7 @@ import { admit } from "./admit.ts";
 import type { Call } from "./call.ts";
 import { cancel } from "./confirm.ts";
 import type { Feature } from "./declare.ts";
+import { LargeUploads } from "./large-uploads.ts";
 import { Router } from "./router.ts";
 import { SecondTries } from "./second-try.ts";
 import { suggest } from "./suggest.ts";
@@ -20,7 +21,7 @@ const DAMAGED =
 /** The one way in for every interaction, and so the one place that checks access and catches. */
 export class Dispatcher {
   readonly #house: Playhouse;
-  readonly #download: Download;
+  readonly #uploads: LargeUploads;
   readonly #features: readonly Feature[];
   readonly #secondTries = new SecondTries();
   readonly #router: Router;
@@ -28,7 +29,7 @@ export class Dispatcher {
   constructor(house: Playhouse, download: Download, features: readonly Feature[]) {
     const own = { commands: [], actions: [cancel, this.#secondTries.action] };
     this.#house = house;
-    this.#download = download;
+    this.#uploads = new LargeUploads(download);
     this.#features = features;
     this.#router = new Router(house.store, [own, ...features]);
   }
@@ -58,7 +59,7 @@ export class Dispatcher {
         id: interaction.id,
         at,
         answer,
-        download: this.#download,
+        download: this.#uploads.downloadFor(interaction.id),
         channel: interaction.channel,
       };
       await route.run(call);
@@ -68,6 +69,8 @@ export class Dispatcher {
         ? this.#secondTries.offer(interaction.user.id, interaction.customId, answersOf(interaction))
         : {};
       await answer.tell({ ...kept, content: this.#explain(error) });
+    } finally {
+      this.#uploads.release(interaction.id);
     }
     for (const feature of this.#features) if (call) feature.afterAny?.(call);
   }

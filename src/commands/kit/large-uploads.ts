@@ -1,0 +1,41 @@
+import type { Download } from "../../bot/uploads.ts";
+import { Refusal } from "../../story/refusal.ts";
+
+/** In bytes. */
+const LARGE = 2 * 2 ** 20;
+
+/** However small it is, it may unpack to the largest file that Troupe takes. */
+const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
+/** Reading a large file takes many times its size in memory, so one interaction does at a time. */
+export class LargeUploads {
+  readonly #download: Download;
+  #readerId: string | undefined;
+
+  constructor(download: Download) {
+    this.#download = download;
+  }
+
+  /** Once this has met a large file, the turn is that interaction's until `release`. */
+  downloadFor(interactionId: string): Download {
+    return async (upload, limit) => {
+      // One that is over the limit is told so, since trying again would not help.
+      if (upload.size > LARGE && upload.size <= limit) this.#claim(interactionId);
+      const bytes = await this.#download(upload, limit);
+      if (isGzip(bytes)) this.#claim(interactionId);
+      return bytes;
+    };
+  }
+
+  release(interactionId: string): void {
+    if (this.#readerId === interactionId) this.#readerId = undefined;
+  }
+
+  #claim(interactionId: string): void {
+    this.#readerId ??= interactionId;
+    if (this.#readerId === interactionId) return;
+    throw new Refusal(
+      "Troupe is reading another large file, and takes one at a time. Nothing was imported: try again in a minute.",
+    );
+  }
+}
