@@ -75,7 +75,8 @@ export async function importScene(
   const expected = await planImport(store, before, file, actor, idFor);
   const { messages, hidden, record } = await growTree(file, (name) => {
     const id = idFor(name);
-    return { id, avatarUrl: expected.cast.find((it) => it.id === id)?.card.avatarUrl ?? "" };
+    const card = expected.cast.find((it) => it.id === id)?.card;
+    return { id, avatarUrl: card?.avatarUrl ?? "", portrait: card?.portrait || undefined };
   });
   const id = newId();
 
