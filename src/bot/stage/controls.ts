@@ -1,6 +1,6 @@
 import { notesUpTo } from "../../scenes/notes.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Reply } from "../../story/message.ts";
+import { NARRATOR_ID, type Reply } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { button, buttons, type Row } from "../components.ts";
 import { customId } from "../custom-id.ts";
@@ -51,5 +51,6 @@ export async function replyControls(store: Store, scene: Scene, reply: Reply): P
   const turning =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
-  return buttons(...turning, !reply.narrated && regenerate, inspect, notes);
+  const byHand = reply.narrated || reply.speaker.id === NARRATOR_ID;
+  return buttons(...turning, !byHand && regenerate, inspect, notes);
 }
