@@ -6,6 +6,9 @@ import { decodeText, lineAt } from "./text.ts";
 /** Far beyond any real file, and shallow enough for whatever walks or stores the value later. */
 const DEPTH_LIMIT = 100;
 
+/** An object with a key such as "1000" gets an array that long, so each can cost kilobytes. */
+const NUMBERED_LIMIT = 5000;
+
 /** Size alone does not bound the work: ten megabytes can hold five million values. */
 export interface JsonLimits {
   values: number;
@@ -62,6 +65,7 @@ export function inOrder(entries: readonly (readonly [string, unknown])[]): objec
 class Parser {
   private at = 0;
   private values = 0;
+  private numbered = 0;
   private readonly text: string;
   private readonly limits: JsonLimits;
 
@@ -105,6 +109,9 @@ class Parser {
       return key;
     });
     if (reordered) writtenKeys.set(object, keys);
+    if (reordered && keys.some(startsWithDigit) && ++this.numbered > NUMBERED_LIMIT) {
+      this.fail(`more than ${counted(NUMBERED_LIMIT, "object")} have numbers as keys`);
+    }
     return object;
   }
 
