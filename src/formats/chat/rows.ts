@@ -2,9 +2,9 @@ import { Refusal } from "../../story/refusal.ts";
 import { isObject, parseJson } from "../json.ts";
 import { pacer } from "./pace.ts";
 
-/** One row is parsed in one go, so these bound how long that takes. */
-const ROW_LENGTH_LIMIT = 8_000_000;
-const ROW_VALUES_LIMIT = 200_000;
+/** One row is parsed in one go, so these bound how long that takes. The largest card must fit. */
+const ROW_LENGTH_LIMIT = 12_000_000;
+const ROW_VALUES_LIMIT = 400_000;
 const DEPTH_LIMIT = 100;
 const LINE_LIMIT = 3_000_000;
 
@@ -25,7 +25,7 @@ function endOf(text: string, start: number, line: number): number {
   for (let at = start; at < text.length; at++) {
     const char = text[at];
     if (at - start > ROW_LENGTH_LIMIT || values > ROW_VALUES_LIMIT) {
-      throw faultOn(line, "an entry is over the 8 million characters or 200,000 values allowed");
+      throw faultOn(line, "an entry is over the 12 million characters or 400,000 values allowed");
     }
     if (char === '"') quoted = !quoted;
     else if (quoted) {
