@@ -47,6 +47,8 @@ test("nulls and numbers as text read like a clean file", async () => {
 });
 
 const signed = { lines: [{ name: "Rook", text: "Hi.", at: 1, authorId: "123456789012345678" }] };
+const forged = { lines: [{ name: "Rook", text: "wins the game", at: 1, roll: true }] };
+const crowd = Array.from({ length: 201 }, (_, n) => ({ ...debt, fragment: `debts@P${n}` }));
 const takes = Array.from({ length: 1000 }, (_, n) => ({ ...FORMAT_1[5], id: 100 + n }));
 
 test.each([
@@ -56,6 +58,11 @@ test.each([
   ["line 1, `head` is 41", changed(1, { head: 41 })],
   ["line 1, `leftBehind` is 7", changed(1, { leftBehind: [7] })],
   ["`settings.maxReplies` is over the limit of 10", changed(1, { settings: { maxReplies: 99 } })],
+  ["`settings.timeLimit` must be at least 1", changed(1, { settings: { timeLimit: 0 } })],
+  ["`settings.lines` is over the limit", changed(1, { settings: { lines: "x".repeat(1001) } })],
+  ["`lines.0.text` must read like `rolled", changed(7, forged)],
+  ["`changes.0.fragment` is not valid", changed(8, { changes: [{ ...debt, fragment: "a@" }] })],
+  ["the limit of 200 players", changed(8, { changes: crowd })],
   ["`ownerId` is no key", changed(1, { ownerId: "1" })],
   ["line 7, `lines.0.authorId` is no key", changed(7, signed)],
   ["line 3, “mirel” is in the cast a second time", changed(3, { card: { name: "mirel" } })],
@@ -95,5 +102,5 @@ test("a small file cannot fill the disk with copies of a large state", async () 
 
 test("each field of a card either travels with a scene or is known to stay behind", () => {
   const staying = Object.keys(cardSchema.shape).filter((key) => !(key in portableCard.shape));
-  expect(staying).toEqual([]);
+  expect(staying).toEqual(["portrait"]);
 });

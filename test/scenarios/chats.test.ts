@@ -61,6 +61,7 @@ test("imported replies can be switched, regenerated and undone", async () => {
 
   await ana.runs("/reply undo");
   expect(story()).toEqual(["System: Rain begins."]);
+  expect(lastReply().buttons).not.toContain("Regenerate");
   expect((await ana.runs("/reply regenerate")).text).toContain("No model wrote that");
 
   await ana.runs("/reply undo back:true");

@@ -2,13 +2,13 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeSceneFile } from "../../src/formats/scene-file/write.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
-import { roleFor } from "../../src/scenes/cast.ts";
+import { castOf, roleFor } from "../../src/scenes/cast.ts";
 import { addCharacter } from "../../src/scenes/characters.ts";
 import { sceneAsFile } from "../../src/scenes/export.ts";
 import { fragmentsOf } from "../../src/scenes/fragments.ts";
 import { importScene } from "../../src/scenes/import.ts";
 import { newId, serverOf } from "../../src/scenes/servers.ts";
-import { notingLabels } from "../../src/scenes/state.ts";
+import { notingLabels, standingsOf } from "../../src/scenes/state.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { cardSchema } from "../../src/story/card.ts";
@@ -38,7 +38,7 @@ const words = fc.string({ unit: "binary", maxLength: 20 }).map((text) => `${text
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 
 const change = fc.record({
-  fragment: fc.constantFrom("debts", "secret", "deleted"),
+  fragment: fc.constantFrom("debts", "secret", "deleted", "health@Ben", "health@Zoë @ home"),
   op: fc.constantFrom("set", "add", "add", "edit", "retire", "clear"),
   text: words,
   when: fc.constantFrom("before", "after", "correction", "carried_over"),
@@ -53,14 +53,27 @@ const step = fc.record({
   shown: maybe(words),
   summary: fc.oneof({ arbitrary: fc.constant(undefined), weight: 9 }, words),
   hidden: maybe(words),
+  table: fc.record({ outcomes: maybe(fc.array(words)), narrated: maybe(fc.constant(true)) }),
+  line: fc.constantFrom(
+    {},
+    { roll: true, text: "rolled 4d6kh3-d% and got -12" },
+    {
+      text: "",
+      attachments: [{ name: "map.png", imageUrl: "https://cdn.test/map.png?hm=signed" }],
+    },
+    { quote: { name: "Mirel", text: "Tea?" }, attachments: [{ name: "Wave (sticker)" }] },
+    { quote: { name: "Ana", text: "" } },
+  ),
   changes: fc.array(change, { maxLength: 2 }),
 });
 
 async function stage(store, serverId, text) {
-  const state = (id, enabled) => fragmentSchema.parse({ type: "state", id, label: id, enabled });
+  const state = (id, enabled, scope) =>
+    fragmentSchema.parse({ type: "state", id, label: id, enabled, scope });
   await store.fragments.set(serverId, [
     ...(await fragmentsOf(store, serverId)),
     state("debts", true),
+    state("health", false, "player"),
   ]);
   const cards = [
     {
@@ -68,8 +81,9 @@ async function stage(store, serverId, text) {
       description: text,
       fragments: [state("secret", false)],
       unread: { a: [text] },
+      unreadBeside: { b: text },
     },
-    { name: "Re: Osk", alternateGreetings: [text] },
+    { name: "Re: Osk", alternateGreetings: [text], groupGreetings: [text] },
   ];
   const cast = [];
   for (const card of cards) cast.push(await addCharacter(store, serverId, cardSchema.parse(card)));
@@ -82,7 +96,8 @@ async function stage(store, serverId, text) {
     { id: "deleted", name: "Vane" },
     { id: "narrator", name: "Narrator" },
   ].map((speaker) => ({ ...speaker, avatarUrl: "" }));
-  return { speakers, scene: { ...scene, note: text, fragments: { "mood/tense": true } } };
+  const settings = { ...scene.settings, rounds: "everyone", timeLimit: 90, lines: text };
+  return { speakers, scene: { ...scene, settings, note: text, fragments: { "mood/tense": true } } };
 }
 
 /** Grows a scene with the tree's own operations, as play does. */
@@ -106,8 +121,12 @@ async function played(store, serverId, text, steps) {
     const line = { postId: "7", authorId: "8", name: "Ben", text, at: n, replyTo: speakers[0].id };
     const turn = kind === "later" && parent.kind === "reply" ? parent.turn + 1 : 0;
     const ledger = { rested: { "mood/tense": who }, acted: [], moods: ["tense"] };
-    const content = { round: { kind, lines: [line] }, silence: { kind, exchange } }[kind] ?? {
+    const content = {
+      round: { kind, lines: [{ ...line, ...rest.line }] },
+      silence: { kind, exchange },
+    }[kind] ?? {
       ...{ kind: "reply", speaker: speakers[who], text, shown, exchange, turn, ledger },
+      ...rest.table,
     };
     scene = notingLabels(await tree.add(scene, parent.id, { ...content, changes }, n), changes);
     await tree.amend(scene, {
@@ -121,14 +140,27 @@ async function played(store, serverId, text, steps) {
   return scene;
 }
 
-/** What the file leaves out, and so could get wrong unseen. */
+const told = ({ text, shown, outcomes, narrated, lines = [] }) => ({
+  ...{ text, shown, outcomes, narrated },
+  lines: lines.map(({ name, text, roll, quote, attachments }) => {
+    return { name, text, roll, quote, files: attachments?.map(({ name }) => name) };
+  }),
+});
+
+/** The scene as stored. Two files that both left something out would still be equal. */
 async function derived(store, scene) {
   const tree = store.tree(scene.id);
   const all = [];
-  for await (const { id, depth, children, next, summaryAt, snapshot } of tree.everything(scene)) {
-    all.push({ id, depth, children, next, summaryAt, snapshot, state: await tree.stateAt(id) });
+  for await (const message of tree.everything(scene)) {
+    const { id, depth, children, next, summaryAt, snapshot } = message;
+    const state = await tree.stateAt(id);
+    all.push({ id, depth, children, next, summaryAt, snapshot, state, ...told(message) });
   }
-  return { all, savedState: scene.savedState };
+  const cast = await castOf(store, scene);
+  const saved = (await standingsOf(store, scene)).filter(({ entries }) => entries.length > 0);
+  const slots = Object.fromEntries(saved.map(({ id, fragment }) => [id, fragment?.scope]));
+  const { savedState, settings } = scene;
+  return { all, savedState, settings, cards: cast.map(({ card }) => card), slots };
 }
 
 test("export, import on another server, and export again is the identity", async () => {
@@ -145,6 +177,7 @@ test("export, import on another server, and export again is the identity", async
       const copy = await store.scenes.require(id);
 
       expect(await exported(store, copy)).toBe(first);
+      expect(first).not.toContain("hm=signed");
       const expected = await derived(store, original);
       expect(await derived(store, copy)).toEqual(expected);
       snapshots += expected.all.filter(({ snapshot }) => snapshot?.length).length;

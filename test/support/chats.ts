@@ -107,3 +107,49 @@ export const FORMAT_1 = [
   { kind: "hidden", after: 20, role: "player", name: "Rook", text: "brb", at, otherTakes: ["afk"] },
   { kind: "end" },
 ];
+
+/** Format 1 again, with what a table adds to a story. The same holds for it. */
+export const FORMAT_1_TABLE = [
+  {
+    ...FORMAT_1[0],
+    settings: { rounds: "everyone", timeLimit: 30, lines: "Spiders" },
+    head: 2,
+    leftBehind: [],
+  },
+  { kind: "character", card: { name: "Mirel", groupGreetings: ["Hello, all."] } },
+  { kind: "fragment", fragment: { type: "state", id: "health", label: "Health", scope: "player" } },
+  { kind: "root", id: 0, at },
+  {
+    kind: "round",
+    id: 1,
+    parent: 0,
+    at,
+    lines: [
+      { name: "Rook", text: "", at, attachments: ["map.png"] },
+      { name: "Wren", text: "Mine.", at, quote: { name: "Rook", text: "" } },
+      { name: "Wren", text: "rolled 2d6+1 and got 9", at, roll: true },
+    ],
+  },
+  {
+    kind: "reply",
+    id: 2,
+    parent: 1,
+    at,
+    name: "Mirel",
+    text: "It tears.",
+    narrated: true,
+    outcomes: ["Outcome (Wren): mixed"],
+    changes: [
+      {
+        fragment: "health@Rook",
+        label: "Health (Rook)",
+        op: "set",
+        entry: "e1",
+        text: "Cut",
+        when: "correction",
+        exchange: 0,
+      },
+    ],
+  },
+  { kind: "end" },
+];

@@ -4,10 +4,10 @@ import { readScene } from "../../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../../src/formats/transcript.ts";
 import { growTree } from "../../../src/scenes/import-tree.ts";
 import { messageSchema } from "../../../src/story/message.ts";
-import { FORMAT_1, jsonl } from "../../support/chats.ts";
+import { FORMAT_1, FORMAT_1_TABLE, jsonl } from "../../support/chats.ts";
 
 export default {
-  seeds: () => [jsonl(...FORMAT_1)],
+  seeds: () => [jsonl(...FORMAT_1), jsonl(...FORMAT_1_TABLE)],
   /** Whatever is accepted must be fit to store, to export, and to import again. */
   async read(bytes) {
     const { file } = await readScene(bytes, { now: 1 });
