@@ -1,3 +1,17 @@
+const CARD = {
+  spec: "chara_card_v2",
+  spec_version: "2.0",
+  data: {
+    name: "Old Maud",
+    description: "An eel-catcher who has been asleep under the nets.",
+    character_book: {
+      entries: [
+        { keys: ["bell"], content: "The drowned bell rings once for each lie told afloat." },
+      ],
+    },
+  },
+};
+
 export async function playScript(room) {
   const { ana, ben } = room;
   await room.run(ana, "/scene start");
@@ -17,4 +31,11 @@ export async function playScript(room) {
   await room.say([ana, "*While Fenwick watches the water, I slip a letter from the satchel.*"]);
   await room.press(ana, "Inspect");
   await room.run(ana, "/state show");
+
+  const file = { name: "maud.json", data: Buffer.from(JSON.stringify(CARD)) };
+  await room.run(ana, "/character import", { file });
+  await room.run(ana, "/cast add character:Old Maud");
+  await room.run(ben, "/whisper character:Old Maud text:I was not born there.");
+  await room.run(ben, "/roll dice:2d6+1");
+  await room.say([ben, "*I lean out to listen.* Old Maud, is that a bell?"]);
 }

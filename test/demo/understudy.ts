@@ -13,6 +13,7 @@ const LINES = {
     `*He turns at the rustle, a moment too late to see whose hand it was.* "One is missing.${SPEECH} Please say it isn't the grey one."`,
     '*He writes something down, and underlines it twice.* "Does anyone else hear a bell?"',
   ],
+  "Old Maud": ['*The nets stir.* "Once for each lie, it rings. Born there, were you, dear?"'],
 };
 
 const ANYONE = ["*A long look across the water.*", '"Go on. I\'m listening."'];
