@@ -69,12 +69,23 @@ function complaint(fields: Holder, issue: Issue): string {
   }
 }
 
+/** Zod compares the `length` of a value of any type, which throws if that is an odd object. */
+function tried<T>({ line, fields }: Row, schema: z.ZodType<T>) {
+  try {
+    return schema.safeParse(fields);
+  } catch (error) {
+    if (!(error instanceof TypeError && error.message.includes("to primitive"))) throw error;
+    throw faultOn(line, "an object stands where text or a list should");
+  }
+}
+
 /** Reads a row, forgiving nulls, and numbers or flags as text. Any other slip is named by line. */
-export function fieldsOf<T>({ line, fields }: Row, schema: z.ZodType<T>): T {
-  const first = schema.safeParse(fields);
+export function fieldsOf<T>(row: Row, schema: z.ZodType<T>): T {
+  const { line, fields } = row;
+  const first = tried(row, schema);
   if (first.success) return first.data;
   for (const issue of first.error.issues) mend(fields, issue);
-  const second = schema.safeParse(fields);
+  const second = tried(row, schema);
   if (second.success) return second.data;
   const [issue] = second.error.issues;
   throw faultOn(line, issue ? complaint(fields, issue) : "an entry is not valid");
