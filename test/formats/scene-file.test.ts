@@ -63,6 +63,7 @@ test.each([
   ["`lines.0.text` must read like `rolled", changed(7, forged)],
   ["`changes.0.fragment` is not valid", changed(8, { changes: [{ ...debt, fragment: "a@" }] })],
   ["the limit of 200 players", changed(8, { changes: crowd })],
+  ["line 9, an object stands where text", changed(9, { text: { length: { toString: 1 } } })],
   ["`ownerId` is no key", changed(1, { ownerId: "1" })],
   ["line 7, `lines.0.authorId` is no key", changed(7, signed)],
   ["line 3, “mirel” is in the cast a second time", changed(3, { card: { name: "mirel" } })],
