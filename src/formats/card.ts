@@ -17,7 +17,7 @@ import { CARD_LIMITS, isObject, readJson } from "./json.ts";
 
 const avatarSchema = z
   .string()
-  .max(2048)
+  .refine((link) => link.length <= 2048)
   .pipe(z.url({ protocol: /^https$/ }));
 
 export interface CardReading {

@@ -42,7 +42,11 @@ const greetings = z
     (value) => (typeof value === "string" ? [value] : (value ?? [])),
     z
       .array(z.unknown(), "must be a list of texts")
-      .max(GREETING_LIMIT, `holds more than ${GREETING_LIMIT} greetings`),
+      // Unlike `max`, this never reads the `length` of something that is no list.
+      .refine(
+        (list) => list.length <= GREETING_LIMIT,
+        `holds more than ${GREETING_LIMIT} greetings`,
+      ),
   )
   .pipe(z.array(text))
   .transform((list) => list.filter((item) => item.trim() !== ""));
