@@ -144,6 +144,15 @@ test("a lorebook of countless tiny values is refused", async () => {
   expect((await ana.runs("/lore import", numbered)).text).toContain("numbers as keys");
 });
 
+test("an object in place of a card's link or greetings is no fault", async () => {
+  const { ana } = await openTable();
+  const odd = { length: { toString: 1 } };
+  const answerTo = async (data) =>
+    (await ana.runs("/character import", upload(json(v3(data))))).text;
+  expect(await answerTo({ alternate_greetings: odd })).toContain("must be a list of texts");
+  expect(await answerTo({ avatar: odd })).toContain("is ready");
+});
+
 test("a scene moves with a card that holds as many values as a card may", async () => {
   const more = Array(299).fill(Array(1000).fill(0));
   const away = await movedAway(await openTable({ cast: [{ ...mirel, more }] }));
