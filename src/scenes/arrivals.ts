@@ -103,12 +103,13 @@ export async function receive(house: Playhouse, arrival: Arrival): Promise<void>
 
 /** The round does not wait for this: the best guess stands unless an answer corrects it. */
 async function askPluralKit(house: Playhouse, sceneId: string, copy: Post): Promise<void> {
-  const { store, proxies, rounds, clock } = house;
+  const { store, proxies, rounds } = house;
   const told = await proxies.lookUp(copy.postId);
   if (!told) return;
   await store.changeScene(sceneId, (scene) => {
     copy.told = told;
-    return settle(store, scene, proxies.recentIn(sceneId, clock.now()));
+    // By the copy's time: in a long catch-up, it would be forgotten by now.
+    return settle(store, scene, proxies.recentIn(sceneId, copy.seenAt));
   });
   await rounds.review(sceneId);
 }
