@@ -50,8 +50,8 @@ const exportMine = action({
 const eraseMine = action({
   name: "privacy-erase-confirmed",
   access: "anyone",
-  async run({ house, serverId, actor, answer }) {
-    const unreadable = await eraseMember(house, serverId, actor.id);
+  async run({ house, serverId, actor, id, answer }) {
+    const unreadable = await eraseMember(house, serverId, actor.id, id);
     const outcome =
       unreadable > 0
         ? `Your data on this server is erased, except for anything in ${counted(unreadable, "damaged record")}. Ask the host to repair the database, and then erase again.`

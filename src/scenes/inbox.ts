@@ -26,6 +26,8 @@ interface Tray {
   held: Happening[];
   /** The scene as it was before each command that could not wait for the catch-up. */
   before: { commandId: string; scene: Scene | undefined }[];
+  /** By member: the command with which they erased all that they had written. */
+  erased?: Record<string, string> | undefined;
   /** How many happenings are being taken in, and the newest message that has been. */
   inHand: number;
   newest?: string;
@@ -87,6 +89,13 @@ export class Inbox {
     const tray = this.#trayOf(channelId);
     if (!tray.behind) return;
     tray.before.push({ commandId, scene: await sceneIn(this.#house().store, channelId) });
+  }
+
+  /** Keeps out what a member wrote before they asked to be erased, if it is not in the story yet. */
+  async disown(channelId: string, memberId: string, commandId: string): Promise<void> {
+    const tray = this.#trayOf(channelId);
+    if (tray.behind) tray.erased = { ...tray.erased, [memberId]: commandId };
+    await this.#catchUp(channelId);
   }
 
   /** Events of this server may have been lost. */
@@ -156,7 +165,7 @@ export class Inbox {
       if (closing.aborted) return;
       if (!tray.unread) await this.#mark(channelId, tray);
     } while (tray.unread || tray.held.length > 0);
-    Object.assign(tray, { behind: false, before: [], catchingUp: undefined });
+    Object.assign(tray, { behind: false, before: [], erased: undefined, catchingUp: undefined });
   }
 
   async #read(channelId: string, tray: Tray): Promise<void> {
@@ -210,7 +219,8 @@ export class Inbox {
   }
 }
 
-function wasAllowed({ before }: Tray, { arrival }: Happening): boolean {
+function wasAllowed({ before, erased }: Tray, { arrival }: Happening): boolean {
+  if (arrival && isAfter(erased?.[arrival.authorId] ?? "0", arrival.postId)) return false;
   const then = arrival && before.find(({ commandId }) => isAfter(commandId, arrival.postId));
   return !then || (then.scene?.status === "playing" && mayPlay(then.scene, arrival.authorId));
 }

@@ -11,7 +11,12 @@ export const GRACE_DAYS = 30;
 
 /** An erasure that has begun. It holds what could not be found out again once it is half done. */
 export const erasureSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("member"), memberId: z.string(), names: z.array(z.string()) }),
+  z.object({
+    kind: z.literal("member"),
+    memberId: z.string(),
+    names: z.array(z.string()),
+    commandId: z.string().default("0"),
+  }),
   z.object({ kind: z.literal("server"), sceneIds: z.array(z.string()), departed: z.boolean() }),
   z.object({ kind: z.literal("avatars"), hashes: z.array(z.string()) }),
 ]);

@@ -28,7 +28,7 @@ async function removeMember(
   job: Job<"member">,
   reader: Reader,
 ) {
-  const { store, closing } = house;
+  const { store, inbox, closing } = house;
   const done = new Set<string>();
   // A checkpoint may be made meanwhile, of a scene whose turn has not come.
   for (;;) {
@@ -36,6 +36,8 @@ async function removeMember(
     if (sceneIds.length === 0) break;
     for (const id of sceneIds) {
       closing.throwIfAborted();
+      const scene = await reader.attempt(store.scenes.get(id));
+      if (scene && isOpen(scene)) await inbox.disown(scene.channelId, job.memberId, job.commandId);
       job = { ...job, names: union(job.names, (await survey(store, id, job, reader))?.own ?? []) };
     }
     await store.erasures.set(keyOf(serverId, job), job);
@@ -146,8 +148,13 @@ async function begin(house: Playhouse, serverId: string, job: Erasure): Promise<
 }
 
 /** Resolves with how many records could not be read, and so may still hold something of theirs. */
-export function eraseMember(house: Playhouse, serverId: string, memberId: string): Promise<number> {
-  return begin(house, serverId, { kind: "member", memberId, names: [] });
+export function eraseMember(
+  house: Playhouse,
+  serverId: string,
+  memberId: string,
+  commandId: string,
+): Promise<number> {
+  return begin(house, serverId, { kind: "member", memberId, names: [], commandId });
 }
 
 /** `departed` means that the bot is no longer on the server. */
