@@ -40,6 +40,8 @@ export class Limits {
   readonly #turns: Turns;
   /** By server and member: the minute that began with a start of theirs, and how many it holds. */
   readonly #starts = new LRUCache<string, { until: number; count: number }>({ max: 100_000 });
+  /** By server, member and day: tokens whose record has been erased. Never saved. */
+  readonly #erased = new LRUCache<string, number>({ max: 100_000 });
 
   constructor(services: Services, rules: LimitRules, context: number) {
     this.rules = rules;
@@ -77,6 +79,14 @@ export class Limits {
     if (hit) throw new Refusal(explain(hit));
   }
 
+  /** Call before a member's usage is erased, or erasing would renew their budget. */
+  async carryOver(serverId: string, memberId: string): Promise<void> {
+    const day = dayOf(this.#services.clock.now());
+    const { byMember } = await usageOn(this.#services.store, serverId, day);
+    const key = `${serverId}/${memberId}/${day}`;
+    this.#erased.set(key, (this.#erased.get(key) ?? 0) + (byMember[memberId] ?? 0));
+  }
+
   async meterFor(server: Server, payers: readonly string[]): Promise<Meter> {
     const { store, clock, tasks } = this.#services;
     const atStart = await Promise.all(
@@ -105,7 +115,8 @@ export class Limits {
     const { serverTokens, playerTokens } = this.allowanceOf(server);
     const until = nextMidnight(now);
     if (tokens >= serverTokens + overdraft) return { limit: "server_tokens", until };
-    const over = memberId !== undefined && (byMember[memberId] ?? 0) >= playerTokens;
+    const erased = this.#erased.get(`${server.id}/${memberId}/${dayOf(now)}`) ?? 0;
+    const over = memberId !== undefined && (byMember[memberId] ?? 0) + erased >= playerTokens;
     return over ? { limit: "player_tokens", memberId, until } : undefined;
   }
 

@@ -47,6 +47,7 @@ async function removeMember(
       done.add(id);
     }
   }
+  await reader.attempt(house.limits.carryOver(serverId, job.memberId));
   for (const { erase } of SHARES) await reader.attempt(erase(store, serverId, job.memberId));
   house.leftovers.dropCaches(job.memberId);
 }
