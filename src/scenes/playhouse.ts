@@ -2,6 +2,7 @@ import { isOpen } from "../story/scene.ts";
 import { Exchanges } from "./exchanges.ts";
 import { Inbox } from "./inbox.ts";
 import type { Backstage } from "./ports.ts";
+import { ErasingPace } from "./privacy/pace.ts";
 import { Rounds } from "./rounds.ts";
 
 /** What every action on a scene is given. */
@@ -9,13 +10,14 @@ export interface Playhouse extends Backstage {
   exchanges: Exchanges;
   rounds: Rounds;
   inbox: Inbox;
+  erasing: ErasingPace;
 }
 
 export function openPlayhouse(backstage: Backstage): Playhouse {
   const exchanges: Exchanges = new Exchanges(backstage, (sceneId) => rounds.review(sceneId));
   const inbox: Inbox = new Inbox(() => house, backstage.closing);
   const rounds = new Rounds(backstage, exchanges, (channelId) => inbox.isBehind(channelId));
-  const house = { ...backstage, exchanges, rounds, inbox };
+  const house = { ...backstage, exchanges, rounds, inbox, erasing: new ErasingPace(backstage) };
   return house;
 }
 

@@ -69,6 +69,8 @@ export function createStore(keyv: Keyv) {
     departures: records.collection("departure", z.number()),
     /** By server, and member or kind. */
     erasures: records.collection("erasure", erasureSchema),
+    /** By name: upkeep that has been put off. */
+    chores: records.collection("chore", z.literal(true)),
 
     /** Together, these clear what has been deleted out of the database's files. */
     rebuild: () => rebuild(keyv),

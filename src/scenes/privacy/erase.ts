@@ -128,7 +128,7 @@ export function resumeErasure(house: Playhouse, key: string): Promise<number> {
     else if (job.kind === "server") await removeServer(house, serverId, job);
     else await removeAvatars(house, job);
 
-    if (job.kind !== "avatars") await store.rebuild();
+    if (job.kind !== "avatars") await house.erasing.rebuildSoon();
     await store.flush();
     // Damage does not keep it open: each new try would take what the member has written since.
     for (const damage of reader.damage) log.warn(`An erasure passed over a record. ${damage}`);
@@ -155,11 +155,13 @@ export function eraseMember(
   memberId: string,
   commandId: string,
 ): Promise<number> {
+  house.erasing.admit(serverId, memberId);
   return begin(house, serverId, { kind: "member", memberId, names: [], commandId });
 }
 
 /** `departed` means that the bot is no longer on the server. */
 export async function eraseServer(house: Playhouse, serverId: string, departed = false) {
+  if (!departed) house.erasing.admit(serverId);
   const day = dayOf(house.clock.now());
   const spent = await new Reader().attempt(usageOn(house.store, serverId, day));
   await begin(house, serverId, { kind: "server", sceneIds: [], departed });

@@ -48,6 +48,7 @@ export const INVENTORY: Record<Kind, Entry> = {
   // Imported lines belong to no account.
   hidden: { by: "scene", exported: true, member: "nothing" },
   departures: { by: "ledger", exported: false, member: "nothing" },
+  chores: { by: "ledger", exported: false, member: "nothing" },
   erasures: { by: "ledger", exported: false, member: "nothing" },
 };
 

@@ -50,6 +50,7 @@ async function sweep(house: Playhouse, bot: Whereabouts): Promise<void> {
     const due = since !== undefined && clock.now() - since >= GRACE_DAYS * DAY_MS;
     if (due) await eraseServer(house, id, true);
   });
+  if (!closing.aborted) await house.erasing.rebuildIfOwed();
 }
 
 /** Now and every hour, in the background: finishes erasures, and erases servers whose time is up. */
