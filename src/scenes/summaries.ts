@@ -29,6 +29,9 @@ const TASK_TOKENS = 500;
 /** When summaries have failed for long, this many contexts' worth is still caught up on. */
 const BACKLOG_CONTEXTS = 8;
 
+/** The most exchanges that pass between two tries at a summary that keeps failing. */
+const LONGEST_REST = 7;
+
 interface Outcome {
   /** How many messages the summary has taken in. */
   covered: number;
@@ -93,7 +96,7 @@ async function cover(backstage: Equipped, start: Snapshot, old: Message[][], sig
     if (!text || !last) break;
     await store.changeScene(start.scene.id, async (scene, tree) => {
       await tree.amend(scene, { ...(await tree.get(last.id)), summary: text });
-      return scene;
+      return { ...scene, summaryRest: undefined };
     });
     outcome.covered += history.filter(({ kind }) => kind !== "silence").length;
     snapshot = { ...snapshot, summary: text };
@@ -115,6 +118,13 @@ async function survey(backstage: Equipped, scene: Scene) {
   return { snapshot, exchanges, room, trimmed, kept: Math.max(1, kept) };
 }
 
+/** A failed summary costs a full prompt, so each failure in a row doubles the wait for the next. */
+function resting(scene: Scene): Scene {
+  const failures = scene.summaryRest?.failures ?? 0;
+  const exchanges = Math.min(2 ** failures - 1, LONGEST_REST);
+  return { ...scene, summaryRest: { failures: failures + 1, exchanges } };
+}
+
 /** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
 export async function compressIfDue(
   backstage: Equipped,
@@ -123,6 +133,12 @@ export async function compressIfDue(
   signal: AbortSignal,
 ) {
   const { store, models } = backstage;
+  const rest = scene.summaryRest;
+  if (rest?.exchanges) {
+    const summaryRest = { ...rest, exchanges: rest.exchanges - 1 };
+    await store.changeScene(scene.id, (now) => ({ ...now, summaryRest }));
+    return;
+  }
   const { snapshot, exchanges, room, trimmed, kept } = await survey(backstage, scene);
   const old = exchanges.slice(0, -kept);
   // Where sheets leave little room, small summaries would cost a call and the cache every time.
@@ -131,6 +147,7 @@ export async function compressIfDue(
   if (!full && trimmed === 0) return;
 
   const { steps } = await cover(backstage, snapshot, old, signal);
+  if (steps.at(-1)?.problem && !signal.aborted) await store.changeScene(scene.id, resting);
   const record = await store.exchanges.require([scene.id, exchange]);
   await store.exchanges.set([scene.id, exchange], {
     ...record,

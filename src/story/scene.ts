@@ -93,6 +93,8 @@ export const sceneSchema = z.object({
     })
     .nullable()
     .default(null),
+  /** After failed summaries: how many in a row, and the exchanges to let pass before another try. */
+  summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
   /** The limits that have held a round back, until they lift. */
   hits: z.array(hitSchema).optional(),
   /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
