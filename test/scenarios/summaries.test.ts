@@ -150,17 +150,21 @@ test("state that no model reads does not hasten summaries", async () => {
   expect(summaries()).toEqual([]);
 });
 
-test("play goes on while summaries fail, and the first that works catches up", async () => {
-  const { plays, summariser, forgotten, inspected, story } = await openCampaign();
+test("play goes on while summaries fail ever less often, and the first that works catches up", async () => {
+  const { plays, summariser, summaries, forgotten, inspected, story } = await openCampaign();
   summariser.broken = true;
-  for (let i = 0; i < 14; i++) await plays(800);
-  expect(story()).toHaveLength(28);
+  const triedAfter = [];
+  while (triedAfter.length < 5) {
+    const before = summaries().length;
+    await plays(800);
+    if (summaries().length > before) triedAfter.push(story().length / 2);
+  }
+  expect(triedAfter.map((it) => it - triedAfter[0])).toEqual([0, 1, 3, 7, 15]);
   expect(forgotten()).toContain("mark0");
   expect(await inspected()).toMatch(/Skipped or failed.*Summary/s);
 
   summariser.broken = false;
-  await plays();
-  await plays();
+  for (let i = 0; i < 9; i++) await plays();
   expect(forgotten()).toEqual([]);
 });
 
