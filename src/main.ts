@@ -9,6 +9,8 @@ try {
     console.log(usage);
   } else if (request === "version") {
     console.log(createRequire(import.meta.url)("../package.json").version);
+  } else if (typeof request === "object") {
+    await (await import("./host/transfer.ts")).transfer(request);
   } else {
     // Loaded late: discord.js alone would make --help slow.
     const { commands } = await import("./host/commands.ts");

@@ -22,6 +22,7 @@ import { Proxies } from "./scenes/proxies.ts";
 import { Tasks } from "./scenes/tasks.ts";
 import { openDatabase } from "./storage/database.ts";
 import { claimDatabase } from "./storage/lock.ts";
+import { UNSHARDED } from "./storage/session.ts";
 import { createStore } from "./storage/store.ts";
 import { type Clock, systemClock } from "./story/clock.ts";
 
@@ -30,7 +31,7 @@ export interface Troupe {
   idle(): Promise<void>;
   /** Interrupts what is being written, which the next start takes up again, and disconnects. */
   stop(): Promise<void>;
-  /** Resolves with what the host must put right, if Discord turns the bot away. */
+  /** Resolves with what the host must put right, if Discord turns the bot away or its shards are taken. */
   failed: Promise<Error>;
 }
 
@@ -44,13 +45,14 @@ export async function startTroupe(
   }: { log: Logger; clock?: Clock; dice?: () => number },
 ): Promise<Troupe> {
   const database = await openDatabase(config.databaseUrl);
-  const release = await claimDatabase(config.databaseUrl).catch(async (error: unknown) => {
+  const { shards = UNSHARDED } = config;
+  const claim = await claimDatabase(config.databaseUrl, shards).catch(async (error: unknown) => {
     await database.disconnect();
     throw error;
   });
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
 
-  const client = createClient(config.discord.apiUrl);
+  const client = createClient(config.discord.apiUrl, shards);
   const avatars = new Avatars(client, services);
   const venues = new Venues(client, avatars);
   const stage = new DiscordStage(services, venues);
@@ -86,15 +88,17 @@ export async function startTroupe(
     await idle();
     stage.close();
     await database.disconnect();
-    await release();
+    await claim.release();
   }
 
-  const failed = turnedAway(client);
+  const failed = Promise.race([turnedAway(client), claim.lost]);
   try {
     const { application, user, guilds } = await logIn(client, config.discord.token);
-    await client.rest.put(Routes.applicationCommands(application.id), {
-      body: registration(features),
-    });
+    if (shards.ids.includes(0)) {
+      await client.rest.put(Routes.applicationCommands(application.id), {
+        body: registration(features),
+      });
+    }
     expireUsage(house, () => guilds.cache.keys());
     watchPresence(client, house);
     log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);

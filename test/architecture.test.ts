@@ -20,6 +20,9 @@ const KEPT_TO = {
   "discord.js": ["bot", "commands", "host", "troupe.ts"],
   keyv: ["storage"],
   "@keyv/sqlite": ["storage"],
+  "@keyv/postgres": ["storage"],
+  sqlite3: ["storage"],
+  pg: ["storage"],
 };
 
 const folderOf = (path) => relative(source, path).split(sep)[0];

@@ -6,18 +6,25 @@ import {
   Options,
   Partials,
 } from "discord.js";
+import { UNSHARDED } from "../storage/session.ts";
 import { Refusal } from "../story/refusal.ts";
 import { NO_PINGS } from "./mentions.ts";
 
 const FATAL_CLOSES: Partial<Record<number, string>> = {
   [GatewayCloseCodes.AuthenticationFailed]:
     "Discord no longer accepts the token: reset it in the developer portal and run `troupe setup`.",
+  [GatewayCloseCodes.ShardingRequired]:
+    "The bot is on too many servers for its shards: set SHARD_COUNT to one for every 1,000 servers.",
   [GatewayCloseCodes.DisallowedIntents]:
     "Troupe cannot read what players write: switch on Message Content Intent on the developer portal's Bot page.",
 };
 
-export function createClient(apiUrl: string | undefined): Client {
+export function createClient(apiUrl: string | undefined, shards = UNSHARDED): Client {
+  // Given a count of 1, discord.js reads this variable for itself, and takes a blank for 0.
+  if (shards.count === 1) delete process.env.SHARD_COUNT;
   return new Client({
+    shards: shards.ids,
+    shardCount: shards.count,
     intents: [
       GatewayIntentBits.Guilds,
       GatewayIntentBits.GuildMessages,

@@ -3,9 +3,12 @@ import type { Endpoint } from "../models/chat.ts";
 import type { JudgeConfig } from "../models/judge-client.ts";
 import { proxySecrets } from "../models/proxy.ts";
 import type { Hosting } from "../scenes/endpoints/supply.ts";
+import { databaseSecrets } from "../storage/address.ts";
+import type { Shards } from "../storage/session.ts";
 import { Refusal } from "../story/refusal.ts";
 import { listOf } from "../story/text.ts";
 import { limitVariables, termsFrom } from "./limit-variables.ts";
+import { scaleVariables, shardsFrom } from "./scale-variables.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -21,6 +24,8 @@ export interface Config extends Pick<Hosting, "endpoints" | "limits"> {
   judge: JudgeConfig | undefined;
   context: number;
   databaseUrl: string;
+  /** Undefined when the bot is not sharded. */
+  shards: Shards | undefined;
   /** Undefined when look-ups are off. */
   pluralKitUrl: string | undefined;
   logLevel: LogLevel;
@@ -102,11 +107,7 @@ const schema = z.object({
     .optional()
     .describe("An HTTP proxy for the Judge alone, such as http://user:password@127.0.0.1:3128."),
   ...limitVariables,
-  DATABASE_URL: z
-    .string()
-    .regex(/^sqlite:\/\/.*[^/\\]$/, "must name a SQLite file, such as sqlite://data/troupe.db.")
-    .prefault("sqlite://data/troupe.db")
-    .describe("The SQLite file that holds everything. Its folder is created when missing."),
+  ...scaleVariables,
   DISCORD_API_URL: webAddress("http://127.0.0.1:8080/api")
     // discord.js adds the version itself.
     .overwrite((text) => text.replace(/\/v\d+$/, ""))
@@ -189,6 +190,7 @@ export function readConfig(env: Environment): Config {
     context: values.MODEL_CONTEXT,
     ...termsFrom(values),
     databaseUrl: values.DATABASE_URL,
+    shards: shardsFrom(values),
     pluralKitUrl: values.PLURALKIT_API_URL === "off" ? undefined : values.PLURALKIT_API_URL,
     logLevel: values.LOG_LEVEL,
   };
@@ -222,8 +224,10 @@ export function keyFor(url: string, known: Pick<Endpoint, "url" | "apiKey">): st
   return new URL(url).origin === new URL(known.url).origin ? known.apiKey : undefined;
 }
 
-export function secretsOf({ discord, writer, agent, judge, endpoints }: Config): string[] {
+export function secretsOf(config: Config): string[] {
+  const { discord, writer, agent, judge, endpoints, databaseUrl } = config;
   const keys = [discord.token, writer.apiKey, agent?.apiKey, judge?.apiKey, endpoints.secretKey];
   const secrets = [...keys, ...(judge?.proxy ? proxySecrets(judge.proxy) : [])];
+  secrets.push(...databaseSecrets(databaseUrl));
   return [...new Set(secrets)].filter((secret) => secret !== undefined);
 }

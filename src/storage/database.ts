@@ -1,8 +1,6 @@
-import { mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
-import KeyvSqlite from "@keyv/sqlite";
 import Keyv from "keyv";
-import { Refusal } from "../story/refusal.ts";
+import { isPostgres, sqlitePath } from "./address.ts";
+import { openSqlite } from "./sqlite.ts";
 
 /** Damage reads as null, which no record is. It must neither look missing nor fail a whole batch. */
 function deserialize(text: string) {
@@ -14,26 +12,15 @@ function deserialize(text: string) {
 }
 
 export async function openDatabase(url: string): Promise<Keyv> {
-  const path = url.replace(/^sqlite:\/\//, "");
-  try {
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    const store = new KeyvSqlite({ uri: url, busyTimeout: 5000 });
-    // The first query rejects with the same error; unheard, the event would end the process.
-    store.on("error", () => {});
-    await store.query("PRAGMA journal_mode=WAL");
-    await store.query("PRAGMA secure_delete=ON");
-    return new Keyv({
-      store,
-      serialize: JSON.stringify,
-      deserialize,
-      // Otherwise a failed read looks like a missing record, and the next write erases it.
-      throwOnErrors: true,
-    });
-  } catch (cause) {
-    const code = cause instanceof Error && "code" in cause ? ` (${cause.code})` : "";
-    throw new Refusal(
-      `The database at ${path} cannot be opened${code}; point DATABASE_URL at a Troupe database or a new file in a writable folder.`,
-      { cause },
-    );
-  }
+  const store = isPostgres(url)
+    ? await (await import("./postgres.ts")).openPostgres(url)
+    : await openSqlite(sqlitePath(url));
+  return new Keyv({
+    store,
+    // JSON escapes NUL and lone surrogates, which Postgres could not hold as they are.
+    serialize: JSON.stringify,
+    deserialize,
+    // Otherwise a failed read looks like a missing record, and the next write erases it.
+    throwOnErrors: true,
+  });
 }

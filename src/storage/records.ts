@@ -1,10 +1,8 @@
 import type Keyv from "keyv";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { FORMAT } from "./format.ts";
 import { namesUnder } from "./upkeep.ts";
-
-/** The version of the stored format that this build reads and writes. */
-export const FORMAT = 1;
 
 /** Roughly how many characters of parsed records stay in memory. */
 const CACHE_SIZE = 32_000_000;

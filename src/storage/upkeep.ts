@@ -13,10 +13,22 @@ const rowsSchema = z.array(z.object({ key: z.string(), found: z.number() }));
 const sizeSchema = z.tuple([z.object({ bytes: z.number() })]);
 const checkpointSchema = z.tuple([z.object({ busy: z.number() })]);
 
-function query({ store }: Keyv, sql: string, ...values: (string | number)[]): Promise<unknown> {
-  if (!(store instanceof KeyvSqlite)) throw new Error("Erasing is written for SQLite alone");
-  return store.query(sql, ...values);
+const isSqlite = ({ store }: Keyv) => store instanceof KeyvSqlite;
+
+function query(keyv: Keyv, sql: string, ...values: (string | number)[]): Promise<unknown> {
+  return isSqlite(keyv) ? keyv.store.query(sql, ...values) : keyv.store.query(sql, values);
 }
+
+const SQLITE_PAGE = `SELECT key, EXISTS (
+    SELECT 1 FROM json_each(?) AS it WHERE it.value = '' OR instr(keyv.value, it.value)
+  ) AS found FROM keyv WHERE key > ? AND key < ? ORDER BY key LIMIT ?`;
+
+// A language's collation passes over "/", and would mix one server's keys with another's.
+const POSTGRES_PAGE = `SELECT key, EXISTS (
+    SELECT FROM json_array_elements_text($1) AS it (text)
+    WHERE it.text = '' OR strpos(keyv.value, it.text) > 0
+  )::int AS found FROM public.keyv
+  WHERE key COLLATE "C" > $2 AND key COLLATE "C" < $3 ORDER BY key COLLATE "C" LIMIT $4`;
 
 /**
  * What follows `path/` in each name that starts so, a page at a time. With `holding`, only for
@@ -30,9 +42,7 @@ export async function namesUnder(keyv: Keyv, path: string, holding: readonly str
     const rows = rowsSchema.parse(
       await query(
         keyv,
-        `SELECT key, EXISTS (
-           SELECT 1 FROM json_each(?) AS it WHERE it.value = '' OR instr(keyv.value, it.value)
-         ) AS found FROM keyv WHERE key > ? AND key < ? ORDER BY key LIMIT ?`,
+        isSqlite(keyv) ? SQLITE_PAGE : POSTGRES_PAGE,
         ...[JSON.stringify(holding), after, `${stem}0`, PAGE],
       ),
     );
@@ -44,13 +54,19 @@ export async function namesUnder(keyv: Keyv, path: string, holding: readonly str
 
 /** `secure_delete` zeroes a deleted row, but not copies left when SQLite moved it between pages. */
 export async function rebuild(keyv: Keyv): Promise<void> {
+  if (!isSqlite(keyv)) {
+    // This frees dead rows for reuse. Rewriting the table would stop every shard.
+    await query(keyv, "VACUUM (SKIP_LOCKED) public.keyv");
+    return;
+  }
   const size = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
   const [{ bytes }] = sizeSchema.parse(await query(keyv, size));
   if (bytes <= REBUILD_LIMIT) await query(keyv, "VACUUM");
 }
 
-/** Empties the write-ahead log, which holds old versions of pages. */
+/** Empties SQLite's write-ahead log, which holds old versions of pages. Postgres sees to its own. */
 export async function flush(keyv: Keyv): Promise<void> {
+  if (!isSqlite(keyv)) return;
   const [{ busy }] = checkpointSchema.parse(await query(keyv, "PRAGMA wal_checkpoint(TRUNCATE)"));
   if (busy) throw new Error("Another program is reading the database, so its log was not emptied");
 }

@@ -74,7 +74,7 @@ test.each([
   ["MODEL_URL", "http://ana:pw@127.0.0.1/v1", "must not hold a user name or password"],
   ["MODEL_API_KEY", "sk-1\u200b", "has a space or a stray character"],
   ["DISCORD_TOKEN", "abc def", "has a space or a stray character"],
-  ["DATABASE_URL", "postgres://ana:pw@127.0.0.1/troupe", "must name a SQLite file"],
+  ["DATABASE_URL", "mysql://ana:pw@127.0.0.1/troupe", "must name a SQLite file"],
   ["DATABASE_URL", "sqlite://folder/", "must name a SQLite file"],
   ["JUDGE_KIND", "oracle", "must be systemone or chat"],
   ["JUDGE_PROXY", "socks5://ana:pw@127.0.0.1:1080", "must be an http:// or https:// address"],

@@ -1,10 +1,13 @@
 import { access, constants, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { isPostgres, placeOf } from "../../storage/address.ts";
+import { Refusal } from "../../story/refusal.ts";
 import { errorCode } from "../error-code.ts";
 import { type Finding, failure, ok } from "./finding.ts";
 
-/** Creates and opens nothing, so it is safe beside a running bot. */
+/** Creates nothing and opens no file, so it is safe beside a running bot. */
 export async function checkDatabase(databaseUrl: string): Promise<Finding> {
+  if (isPostgres(databaseUrl)) return checkPostgres(databaseUrl);
   const file = resolve(databaseUrl.replace(/^sqlite:\/\//, ""));
   const blocked = (why: string) =>
     failure(`The database cannot be written, as ${why}: mend that, or change DATABASE_URL.`);
@@ -23,6 +26,16 @@ export async function checkDatabase(databaseUrl: string): Promise<Finding> {
     return code === "ENOTDIR"
       ? blocked(`a file stands where a folder of ${file} should be`)
       : blocked(`this user may not write ${file} or its folder (${code})`);
+  }
+}
+
+async function checkPostgres(url: string): Promise<Finding> {
+  try {
+    await (await import("../../storage/postgres.ts")).examinePostgres(url);
+    return ok(`The database can be written at ${placeOf(url)}.`);
+  } catch (error) {
+    if (error instanceof Refusal) return failure(error.message);
+    throw error;
   }
 }
 

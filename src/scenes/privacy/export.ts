@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { createGzip, gunzipSync } from "node:zlib";
-import { FORMAT } from "../../storage/records.ts";
+import { FORMAT } from "../../storage/format.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Line } from "../../story/message.ts";
 import { Refusal } from "../../story/refusal.ts";

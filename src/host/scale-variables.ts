@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { isPostgres } from "../storage/address.ts";
+import type { Shards } from "../storage/session.ts";
+import { Refusal } from "../story/refusal.ts";
+
+const MOST_SHARDS = 4096;
+
+function isDatabase(url: string): boolean {
+  if (!isPostgres(url)) return /^sqlite:\/\/.*[^/\\]$/.test(url);
+  if (!URL.canParse(url)) return false;
+  // An unescaped / ? or # in a password would put part of it where it can be shown.
+  const { host, pathname, search, hash } = new URL(url);
+  return host !== "" && /^\/[^/@]+$/.test(pathname) && !search.includes("@") && hash === "";
+}
+
+/** Undefined unless all of it is ids and rising ranges. */
+function readIds(text: string): number[] | undefined {
+  const ids = new Set<number>();
+  for (const part of text.split(",")) {
+    const [, from, to = from] = /^\s*(\d+)\s*(?:-\s*(\d+)\s*)?$/.exec(part) ?? [];
+    if (!(Number(from) <= Number(to) && Number(to) < MOST_SHARDS)) return undefined;
+    for (let id = Number(from); id <= Number(to); id++) ids.add(id);
+  }
+  return [...ids].sort((a, b) => a - b);
+}
+
+const badCount = `must be a whole number from 1 to ${MOST_SHARDS}.`;
+
+export const scaleVariables = {
+  DATABASE_URL: z
+    .string()
+    .refine(
+      isDatabase,
+      "must name a SQLite file, such as sqlite://data/troupe.db, or a Postgres database, such as postgres://user:password@host/troupe with any symbols in the password percent-encoded.",
+    )
+    .prefault("sqlite://data/troupe.db")
+    .describe("The SQLite file that holds everything, or postgres://user:password@host/name."),
+  SHARDS: z
+    .string()
+    .transform(readIds)
+    .pipe(z.array(z.number(), "must be shard ids, such as 0,1 or 0-3."))
+    .optional()
+    .describe("The shards that this process runs, such as 0,1 or 0-3. Without it, all."),
+  SHARD_COUNT: z
+    .string()
+    .transform(Number)
+    .pipe(z.int(badCount).min(1, badCount).max(MOST_SHARDS, badCount))
+    .optional()
+    .describe("How many shards the bot has, in all processes together. Without it, one."),
+};
+
+type Values = z.output<z.ZodObject<typeof scaleVariables>>;
+
+export function shardsFrom({
+  SHARDS,
+  SHARD_COUNT: count,
+  DATABASE_URL,
+}: Values): Shards | undefined {
+  if (count === undefined) {
+    if (SHARDS) throw new Refusal("SHARD_COUNT is not set: SHARDS needs it to share out servers.");
+    return undefined;
+  }
+  const ids = SHARDS ?? Array.from({ length: count }, (_, id) => id);
+  if (ids.some((id) => id >= count)) {
+    throw new Refusal(`SHARDS must be below SHARD_COUNT: they run from 0 to ${count - 1}.`);
+  }
+  if (ids.length < count && !isPostgres(DATABASE_URL)) {
+    throw new Refusal(
+      "SHARDS leaves shards to other processes, which cannot share SQLite: remove SHARDS, or point DATABASE_URL at Postgres.",
+    );
+  }
+  return { ids, count };
+}

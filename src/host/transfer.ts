@@ -1,0 +1,27 @@
+import { placeOf } from "../storage/address.ts";
+import { backUp, type Progress, restore } from "../storage/backup.ts";
+import type { Transfer } from "./arguments.ts";
+import { readVariable } from "./config.ts";
+import { loadEnvironment } from "./env-file.ts";
+
+/** A line for each tenth, which reads as well in a log as on a terminal. */
+function inTenths(doing: string): Progress {
+  let shown = -1;
+  return (share) => {
+    const tenth = Math.floor(share * 10);
+    if (tenth > shown) console.log(`${doing}: ${tenth * 10}%`);
+    shown = Math.max(shown, tenth);
+  };
+}
+
+/** `troupe backup` and `troupe restore`. They need no variable but DATABASE_URL. */
+export async function transfer({ command, file, replace }: Transfer): Promise<void> {
+  const url = readVariable(await loadEnvironment(".env", process.env), "DATABASE_URL");
+  if (command === "backup") {
+    const records = await backUp(url, file, inTenths("Backing up"));
+    console.log(`Saved ${records} records from ${placeOf(url)} in ${file}.`);
+  } else {
+    const records = await restore(url, file, { replace, progress: inTenths("Restoring") });
+    console.log(`Restored ${records} records to ${placeOf(url)}.`);
+  }
+}

@@ -1,0 +1,183 @@
+import { randomUUID } from "node:crypto";
+import { constants, existsSync, statSync } from "node:fs";
+import { copyFile, link, open, rm } from "node:fs/promises";
+import { resolve } from "node:path";
+import { z } from "zod";
+import { Refusal } from "../story/refusal.ts";
+import { isPostgres, placeOf, sqlitePath } from "./address.ts";
+import { openDatabase } from "./database.ts";
+import { faultCode } from "./faults.ts";
+import { FORMAT } from "./format.ts";
+import { claimDatabase } from "./lock.ts";
+import { type Session, using } from "./session.ts";
+import { checkSqliteFormat, sqliteSession } from "./sqlite.ts";
+
+/** Hears how much is done, from 0 to 1. */
+export type Progress = (share: number) => void;
+
+/** Small, since a record can be a picture. */
+const PAGE = 100;
+const POLL_MS = 200;
+
+const rowsSchema = z.array(z.object({ key: z.string(), value: z.string().nullable() }));
+const numberSchema = z.tuple([z.object({ n: z.coerce.number() })]);
+const soundSchema = z.tuple([z.object({ quick_check: z.literal("ok") })]);
+
+const numberFrom = async (session: Session, sql: string) =>
+  numberSchema.parse(await session.query(sql))[0].n;
+const countRecords = (session: Session) => numberFrom(session, "SELECT count(*) AS n FROM keyv");
+
+/** Both sides must be in a transaction. Resolves with the number of records. */
+async function copyRecords(from: Session, to: Session, progress: Progress): Promise<number> {
+  const total = await countRecords(from);
+  const page = `SELECT key, value FROM keyv WHERE key > $1 ORDER BY key LIMIT ${PAGE}`;
+  let done = 0;
+  for (let after: string | undefined = ""; after !== undefined; ) {
+    const rows = rowsSchema.parse(await from.query(page, [after]));
+    if (rows.length === 0) break;
+    const slots = rows.map((_, index) => `($${2 * index + 1}, $${2 * index + 2})`);
+    const values = rows.flatMap(({ key, value }) => [key, value]);
+    await to.query(`INSERT INTO keyv (key, value) VALUES ${slots.join(", ")}`, values);
+    done += rows.length;
+    progress(done / total);
+    after = rows[PAGE - 1]?.key;
+  }
+  if (done !== total) throw new Refusal(`Only ${done} of ${total} records could be read.`);
+  return done;
+}
+
+const nothingAt = (url: string) =>
+  new Refusal(`There is no Troupe database at ${placeOf(url)}: check DATABASE_URL.`);
+
+async function snapshotSqlite(url: string, file: string, progress: Progress): Promise<void> {
+  const path = sqlitePath(url);
+  if (!existsSync(path)) throw nothingAt(url);
+  await using(sqliteSession(path), async (source) => {
+    await checkSqliteFormat(source, path);
+    const bytes = await numberFrom(
+      source,
+      `SELECT (page_count - freelist_count) * page_size AS n
+       FROM pragma_page_count, pragma_freelist_count, pragma_page_size`,
+    );
+    const written = () => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    const poll = setInterval(() => progress(Math.min(written() / bytes, 0.99)), POLL_MS);
+    await source.query("VACUUM INTO $1", [file]).finally(() => clearInterval(poll));
+  });
+}
+
+async function snapshotPostgres(url: string, file: string, progress: Progress): Promise<void> {
+  const { checkPostgresFormat, explain, postgresSession } = await import("./postgres.ts");
+  await using(postgresSession(url), async (source) => {
+    await source.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    await source.query("SET LOCAL search_path = public");
+    if (!(await checkPostgresFormat(source, url))) throw nothingAt(url);
+    await using(sqliteSession(file), async (copy) => {
+      await copy.query("BEGIN");
+      await copy.query(`PRAGMA user_version=${FORMAT}`);
+      await copy.query("CREATE TABLE keyv(key VARCHAR(255) PRIMARY KEY, value TEXT)");
+      await copyRecords(source, copy, progress);
+      await copy.query("COMMIT");
+    });
+  }).catch((error: unknown) => explain(url, error));
+}
+
+function failure(what: string, cause: unknown): unknown {
+  const code = faultCode(cause);
+  return cause instanceof Refusal || !code ? cause : new Refusal(`${what} (${code}).`, { cause });
+}
+
+/** Writes one moment of a database to a new SQLite file. Resolves with the number of records. */
+export async function backUp(url: string, file: string, progress: Progress): Promise<number> {
+  if (existsSync(file)) throw new Refusal(`${file} already exists: choose another name.`);
+  // Only a whole backup ever has the name that was asked for.
+  const partial = resolve(`${file}.${randomUUID().slice(0, 8)}.partial`);
+  try {
+    await (await open(partial, "wx", 0o600)).close();
+    progress(0);
+    await (isPostgres(url) ? snapshotPostgres : snapshotSqlite)(url, partial, progress);
+    const records = await using(sqliteSession(partial), countRecords);
+    const written = await open(partial, "r+");
+    await written.sync().finally(() => written.close());
+    // Unlike renaming, neither overwrites. Some file systems have no links.
+    await link(partial, file).catch(() => copyFile(partial, file, constants.COPYFILE_EXCL));
+    progress(1);
+    return records;
+  } catch (cause) {
+    throw failure(`No backup was made: check DATABASE_URL, and that ${file} can be written`, cause);
+  } finally {
+    await rm(partial, { force: true }).catch(() => {});
+  }
+}
+
+/** Runs `work` in a transaction on a database that no bot holds or can start on meanwhile. */
+async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): Promise<T> {
+  const inTransaction = async (target: Session) => {
+    await target.query("BEGIN");
+    const result = await work(target);
+    await target.query("COMMIT");
+    return result;
+  };
+  await (await openDatabase(url)).disconnect();
+
+  if (!isPostgres(url)) {
+    const claim = await claimDatabase(url);
+    return using(sqliteSession(sqlitePath(url)), async (target) => {
+      await target.query("PRAGMA secure_delete=ON");
+      return inTransaction(target);
+    }).finally(claim.release);
+  }
+  const { explain, postgresSession } = await import("./postgres.ts");
+  const { lockWhole } = await import("./postgres-lock.ts");
+  return using(postgresSession(url), async (target) => {
+    if (!(await lockWhole(target))) {
+      throw new Refusal(
+        `Another Troupe is already using ${placeOf(url)}: stop every process first.`,
+      );
+    }
+    await target.query("SET search_path = public");
+    // A bot that is cut off just now must not carry on with what it remembers.
+    await target.query("DELETE FROM troupe_claim");
+    return inTransaction(target);
+  }).catch((error: unknown) => explain(url, error));
+}
+
+async function checkBackup(backup: Session, file: string): Promise<void> {
+  try {
+    await backup.query("BEGIN");
+    await checkSqliteFormat(backup, file);
+    soundSchema.parse(await backup.query("PRAGMA quick_check"));
+    await backup.query("SELECT key, value FROM keyv LIMIT 0");
+  } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
+    throw new Refusal(`${file} is damaged, or is not a Troupe backup.`, { cause });
+  }
+}
+
+/** Fills a database from a backup, wholly or not at all. Resolves with the number of records. */
+export async function restore(
+  url: string,
+  file: string,
+  { replace, progress }: { replace: boolean; progress: Progress },
+): Promise<number> {
+  if (!existsSync(file)) throw new Refusal(`There is no file at ${file}.`);
+  return using(sqliteSession(resolve(file)), async (backup) => {
+    await checkBackup(backup, file);
+    const records = await rewrite(url, async (target) => {
+      if (!replace && (await countRecords(target)) > 0) {
+        throw new Refusal(
+          `The database at ${placeOf(url)} is not empty: add --replace to erase what it holds.`,
+        );
+      }
+      progress(0);
+      await target.query("DELETE FROM keyv");
+      return copyRecords(backup, target, (share) => progress(Math.min(share, 0.99)));
+    });
+    progress(1);
+    return records;
+  }).catch((cause: unknown) => {
+    throw failure(
+      `Nothing was restored: ${file} could not be read, or the database written`,
+      cause,
+    );
+  });
+}

@@ -1,0 +1,12 @@
+import { Refusal } from "../story/refusal.ts";
+
+/** The version of the stored format that this build reads and writes. */
+export const FORMAT = 1;
+
+/** Call it before any write, so that what is refused stays untouched. */
+export function refuseNewer(format: number, place: string): void {
+  if (format <= FORMAT) return;
+  throw new Refusal(
+    `The data at ${place} comes from a newer Troupe (format ${format}, where this one reads ${FORMAT}): update Troupe. Nothing was changed.`,
+  );
+}
