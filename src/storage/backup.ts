@@ -111,8 +111,9 @@ export async function backUp(url: string, file: string, progress: Progress): Pro
 
 /** Runs `work` in a transaction on a database that no bot holds or can start on meanwhile. */
 async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): Promise<T> {
-  const inTransaction = async (target: Session) => {
+  const inTransaction = async (target: Session, first: string) => {
     await target.query("BEGIN");
+    await target.query(first);
     const result = await work(target);
     await target.query("COMMIT");
     return result;
@@ -121,10 +122,9 @@ async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): P
 
   if (!isPostgres(url)) {
     const claim = await claimDatabase(url);
-    return using(sqliteSession(sqlitePath(url)), async (target) => {
-      await target.query("PRAGMA secure_delete=ON");
-      return inTransaction(target);
-    }).finally(claim.release);
+    return using(sqliteSession(sqlitePath(url)), (target) =>
+      inTransaction(target, "PRAGMA secure_delete=ON"),
+    ).finally(claim.release);
   }
   const { explain, postgresSession } = await import("./postgres.ts");
   const { lockWhole } = await import("./postgres-lock.ts");
@@ -136,8 +136,7 @@ async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): P
     }
     await target.query("SET search_path = public");
     // A bot that is cut off just now must not carry on with what it remembers.
-    await target.query("DELETE FROM troupe_claim");
-    return inTransaction(target);
+    return inTransaction(target, "DELETE FROM troupe_claim");
   }).catch((error: unknown) => explain(url, error));
 }
 
