@@ -1,11 +1,12 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
 import { UnreadableRecord } from "../../src/storage/records.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { newScene } from "../../src/story/scene.ts";
+import { ENGINES } from "../support/postgres.ts";
 
 async function newFolder() {
   const folder = await mkdtemp(join(tmpdir(), "troupe-"));
@@ -13,8 +14,8 @@ async function newFolder() {
   return folder;
 }
 
-async function openScene() {
-  const database = await openDatabase(`sqlite://${await newFolder()}/new/troupe.db`);
+async function openScene(url) {
+  const database = await openDatabase(url ?? `sqlite://${await newFolder()}/new/troupe.db`);
   onTestFinished(() => database.disconnect());
   const store = createStore(database);
   await store.tree("s").plant(0);
@@ -52,47 +53,51 @@ test("a file that is no database is refused with the remedy", async () => {
   await expect(openDatabase(`sqlite://${path}`)).rejects.toThrow(/SQLITE_NOTADB.*DATABASE_URL/);
 });
 
-test.each([
-  ["damaged", { format: 1, data: { id: "s" } }],
-  ["from a later format", { format: 2, data: {} }],
-])("a record that is %s is not overwritten", async (_, stored) => {
-  const { database } = await openScene();
-  await database.set("scene/s", stored);
+for (const { engine, skip, newDatabase } of ENGINES) {
+  describe.skipIf(skip)(`on ${engine}`, () => {
+    test.each([
+      ["damaged", { format: 1, data: { id: "s" } }],
+      ["from a later format", { format: 2, data: {} }],
+    ])("a record that is %s is not overwritten", async (_, stored) => {
+      const { database } = await openScene(await newDatabase());
+      await database.set("scene/s", stored);
 
-  const changing = createStore(database).changeScene("s", (scene) => ({ ...scene }));
-  await expect(changing).rejects.toThrow(UnreadableRecord);
-  expect(await database.get("scene/s")).toEqual(stored);
-});
+      const changing = createStore(database).changeScene("s", (scene) => ({ ...scene }));
+      await expect(changing).rejects.toThrow(UnreadableRecord);
+      expect(await database.get("scene/s")).toEqual(stored);
+    });
 
-test("changes made at once are all kept", async () => {
-  const { add, store } = await openScene();
-  await Promise.all(Array.from({ length: 20 }, () => add()));
-  const { head } = await store.scenes.require("s");
-  expect(await store.tree("s").tail(head, () => false)).toHaveLength(21);
-});
+    test("changes made at once are all kept", async () => {
+      const { add, store } = await openScene(await newDatabase());
+      await Promise.all(Array.from({ length: 20 }, () => add()));
+      const { head } = await store.scenes.require("s");
+      expect(await store.tree("s").tail(head, () => false)).toHaveLength(21);
+    });
 
-test("a change that dies before its commit leaves the story whole", async () => {
-  const { add, store, database } = await openScene();
-  await add();
-  const dying = store.changeScene("s", async (scene, tree) => {
-    await tree.add(scene, 0, { kind: "silence", exchange: 1 }, 0);
-    throw new Error("power cut");
+    test("a change that dies before its commit leaves the story whole", async () => {
+      const { add, store, database } = await openScene(await newDatabase());
+      await add();
+      const dying = store.changeScene("s", async (scene, tree) => {
+        await tree.add(scene, 0, { kind: "silence", exchange: 1 }, 0);
+        throw new Error("power cut");
+      });
+      await expect(dying).rejects.toThrow("power cut");
+
+      const { head } = await add();
+      const branch = await createStore(database)
+        .tree("s")
+        .tail(head, () => false);
+      expect(branch.map(({ kind }) => kind)).toEqual(["root", "round", "round"]);
+    });
+
+    test("two branches are compared from where they part", async () => {
+      const { add, store } = await openScene(await newDatabase());
+      for (const parent of [0, 1, 1, 2, 3]) await add(parent);
+      const { fork, leaving, entering } = await store.tree("s").between(4, 5);
+      expect([fork, ids(leaving), ids(entering)]).toEqual([1, [2, 4], [3, 5]]);
+    });
   });
-  await expect(dying).rejects.toThrow("power cut");
-
-  const { head } = await add();
-  const branch = await createStore(database)
-    .tree("s")
-    .tail(head, () => false);
-  expect(branch.map(({ kind }) => kind)).toEqual(["root", "round", "round"]);
-});
-
-test("two branches are compared from where they part", async () => {
-  const { add, store } = await openScene();
-  for (const parent of [0, 1, 1, 2, 3]) await add(parent);
-  const { fork, leaving, entering } = await store.tree("s").between(4, 5);
-  expect([fork, ids(leaving), ids(entering)]).toEqual([1, [2, 4], [3, 5]]);
-});
+}
 
 test("reading the end of a long story reads only the end", async () => {
   const { add, database } = await openScene();
