@@ -1,4 +1,4 @@
-import { type Client, RESTJSONErrorCodes as Code, REST, Routes } from "discord.js";
+import { type Client, RESTJSONErrorCodes as Code, type REST, Routes } from "discord.js";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { portraitOf } from "../../scenes/portraits.ts";
@@ -6,6 +6,7 @@ import type { Backstage } from "../../scenes/ports.ts";
 import { KeyedQueue } from "../../storage/queue.ts";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
+import { restWithoutRetries } from "../rest.ts";
 
 const EMOJI_LIMIT = 2000;
 
@@ -46,7 +47,7 @@ export class Avatars {
     this.#services = services;
     // A long rate limit is a failure like any other: sleeping through it would hold up the queue.
     const rejectOnRateLimit = ({ retryAfter }: { retryAfter: number }) => retryAfter > 5000;
-    this.#rest = new REST({ ...client.options.rest, retries: 0, rejectOnRateLimit });
+    this.#rest = restWithoutRetries(client, { rejectOnRateLimit });
   }
 
   /** Never rejects. Without the picture, it falls back on the speaker's link. */

@@ -5,13 +5,14 @@ import {
   type GuildTextBasedChannel,
   type Message,
   type PermissionsString,
-  REST,
+  type REST,
   Routes,
 } from "discord.js";
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
 import { type PermissionProblem, permissionProblem } from "../permissions.ts";
+import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
 import { botVoice, unlessOutOfReach, type Voice, webhookVoice } from "./voices.ts";
 import { type Hook, Webhooks } from "./webhooks.ts";
@@ -65,7 +66,7 @@ export class Venues {
     this.#client = client;
     this.#avatars = avatars;
     this.webhooks = new Webhooks(client);
-    this.#webhookRest = new REST({ ...client.options.rest, retries: 0 });
+    this.#webhookRest = restWithoutRetries(client);
   }
 
   /** Remembers the bot's own posts where it could not read them back. */

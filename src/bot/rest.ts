@@ -1,0 +1,8 @@
+import { type Client, REST, type RESTOptions } from "discord.js";
+
+/** A REST that never repeats a request. What it meets is also reported on the client's own. */
+export function restWithoutRetries(client: Client, options: Partial<RESTOptions> = {}): REST {
+  return new REST({ ...client.options.rest, retries: 0, ...options })
+    .on("rateLimited", (limit) => client.rest.emit("rateLimited", limit))
+    .on("response", (request, response) => client.rest.emit("response", request, response));
+}
