@@ -14,6 +14,7 @@ import { features } from "./commands/index.ts";
 import { Dispatcher } from "./commands/kit/dispatch.ts";
 import { registration } from "./commands/kit/registration.ts";
 import type { Config } from "./host/config.ts";
+import { Monitor } from "./host/monitor/monitor.ts";
 import { openSupply } from "./scenes/endpoints/supply.ts";
 import { Followers } from "./scenes/followers.ts";
 import { expireUsage } from "./scenes/limits/usage.ts";
@@ -59,9 +60,11 @@ export async function startTroupe(
   const closing = new AbortController();
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
+  const monitor = new Monitor({ client, database, clock, log });
   const house = openPlayhouse({
     ...services,
     stage,
+    meter: monitor.meter,
     ...openSupply(services, config),
     dice,
     followers: new Followers(),
@@ -83,6 +86,7 @@ export async function startTroupe(
   const idle = () => services.tasks.idle();
   async function stop() {
     closing.abort();
+    await monitor.close();
     await idle();
     await client.destroy();
     await idle();
@@ -93,6 +97,7 @@ export async function startTroupe(
 
   const failed = Promise.race([turnedAway(client), claim.lost]);
   try {
+    if (config.monitor) await monitor.listen(config.monitor);
     const { application, user, guilds } = await logIn(client, config.discord.token);
     if (shards.ids.includes(0)) {
       await client.rest.put(Routes.applicationCommands(application.id), {

@@ -9,6 +9,7 @@ import { Refusal } from "../story/refusal.ts";
 import { listOf } from "../story/text.ts";
 import { limitVariables, termsFrom } from "./limit-variables.ts";
 import { scaleVariables, shardsFrom } from "./scale-variables.ts";
+import { type Address, addressFrom, monitorVariables } from "./monitor/variables.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -29,6 +30,8 @@ export interface Config extends Pick<Hosting, "endpoints" | "limits"> {
   /** Undefined when look-ups are off. */
   pluralKitUrl: string | undefined;
   logLevel: LogLevel;
+  /** Undefined when health and metrics are not served. */
+  monitor: Address | undefined;
 }
 
 // Each message follows the variable's name. None quotes the value, which may be a misplaced secret.
@@ -126,6 +129,7 @@ const schema = z.object({
     .pipe(z.enum(logLevels, `must be one of ${logLevels.join(", ")}.`))
     .prefault("info")
     .describe(`How much to log: ${logLevels.join(", ")}.`),
+  ...monitorVariables,
 });
 
 export type Values = z.output<typeof schema>;
@@ -193,6 +197,7 @@ export function readConfig(env: Environment): Config {
     shards: shardsFrom(values),
     pluralKitUrl: values.PLURALKIT_API_URL === "off" ? undefined : values.PLURALKIT_API_URL,
     logLevel: values.LOG_LEVEL,
+    monitor: addressFrom(values),
   };
 }
 

@@ -18,9 +18,10 @@ export interface Slot {
 /** Runs the scene's underway exchange from wherever it had got to, and tidies up after it. */
 export async function perform(backstage: Backstage, scene: Scene, { signal, windDown }: Slot) {
   if (!scene.underway) return;
-  const { store, stage, log, tasks, followers, clock } = backstage;
+  const { store, stage, log, tasks, followers, clock, meter } = backstage;
   const { exchange, payers } = scene.underway;
   const interrupted = () => signal.reason === SHUTDOWN;
+  const started = clock.now();
   let failure: string | undefined;
   try {
     const record = await store.exchanges.require([scene.id, exchange]);
@@ -35,6 +36,8 @@ export async function perform(backstage: Backstage, scene: Scene, { signal, wind
     failure = OUR_FAULT;
   }
   if (interrupted()) return;
+  const ended = signal.aborted ? "stopped" : "completed";
+  meter.exchange(failure ? "failed" : ended, clock.now() - started);
 
   windDown();
   const after = await store.changeScene(scene.id, (now) => ({

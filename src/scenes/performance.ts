@@ -92,13 +92,14 @@ export class Performance {
   }
 
   async #handle(event: ExchangeEvent): Promise<void> {
-    const { stage, log, models } = this.#backstage;
+    const { stage, log, models, meter } = this.#backstage;
     const scene = this.#scene;
     const exchange = this.#exchange.id;
     this.#exchange = recorded(this.#exchange, event);
     switch (event.type) {
       case "step": {
         const { sent, step } = event;
+        meter.step(step);
         const index = this.#exchange.steps.length - 1;
         if (sent) this.#trace = withPrompt(this.#trace, index, sent, this.#parent);
         if (step.problem)

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Models } from "../pipeline/snapshot.ts";
 import type { Store } from "../storage/store.ts";
 import type { Clock } from "../story/clock.ts";
+import type { Step } from "../story/exchange.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { ReadHistory } from "./catch-up.ts";
@@ -44,6 +45,14 @@ export interface Leftovers {
   dropCaches(memberId?: string): void;
 }
 
+export type ExchangeResult = "completed" | "stopped" | "failed";
+
+/** Counts the work that is done, for the host's metrics. */
+export interface Meter {
+  exchange(result: ExchangeResult, ms: number): void;
+  step(step: Step): void;
+}
+
 export interface Backstage extends Supply {
   store: Store;
   stage: Stage;
@@ -56,6 +65,7 @@ export interface Backstage extends Supply {
   tasks: Tasks;
   followers: Followers;
   leftovers: Leftovers;
+  meter: Meter;
   /** Aborted when Troupe shuts down. */
   closing: AbortSignal;
   log: Logger;

@@ -92,6 +92,7 @@ async function cover(backstage: Equipped, start: Snapshot, old: Message[][], sig
     const history = old.splice(0, fitting(old, room)).flat();
     const { text, steps } = await summarise({ ...snapshot, history }, { models, clock, signal });
     outcome.steps.push(...steps);
+    for (const step of steps) backstage.meter.step(step);
     const last = history.at(-1);
     if (!text || !last) break;
     await store.changeScene(start.scene.id, async (scene, tree) => {

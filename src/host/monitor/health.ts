@@ -1,0 +1,37 @@
+import { type Client, Status } from "discord.js";
+import { faultCode } from "../../storage/faults.ts";
+import type { Clock } from "../../story/clock.ts";
+
+export interface Vitals {
+  client: Client;
+  database: { get(key: string): Promise<unknown> };
+  clock: Clock;
+}
+
+const PATIENCE_MS = 2_000;
+
+/** `isReady` alone stays true while a shard is reconnecting. */
+export const isConnected = (client: Client): boolean =>
+  client.isReady() && client.ws.shards.every(({ status }) => status === Status.Ready);
+
+function databaseAilment({ database, clock }: Vitals): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(PATIENCE_MS, () =>
+      resolve(`The database did not answer within ${PATIENCE_MS / 1000} seconds.`),
+    );
+    database
+      .get("health")
+      .then(
+        () => resolve(undefined),
+        (error) => resolve(`The database cannot be read (${faultCode(error) ?? "no code"}).`),
+      )
+      .finally(cancel);
+  });
+}
+
+/** A sentence for each thing that keeps Troupe from playing. */
+export async function ailments(vitals: Vitals): Promise<string[]> {
+  const database = await databaseAilment(vitals);
+  const discord = isConnected(vitals.client) ? undefined : "Discord is not connected.";
+  return [discord, database].filter((ailment) => ailment !== undefined);
+}

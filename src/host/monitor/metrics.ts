@@ -1,0 +1,92 @@
+import type { Client } from "discord.js";
+import { Counter, Gauge, Histogram, type Registry } from "prom-client";
+import type { Meter } from "../../scenes/ports.ts";
+import type { Step } from "../../story/exchange.ts";
+import { isConnected } from "./health.ts";
+
+/** In seconds: from a classifier's answer to a long reply on a slow machine. */
+const buckets = [0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320];
+
+/** A step's own name may hold a character's or a fragment's, so it is never a label. */
+function kindOf({ tool, name }: Step): string {
+  return tool ?? /^(Writer|Judge|Summary)/.exec(name)?.[0].toLowerCase() ?? "other";
+}
+
+export function meterScenes(registry: Registry): Meter {
+  const registers = [registry];
+  const exchanges = new Histogram({
+    name: "troupe_exchange_seconds",
+    help: "How long exchanges took, by result.",
+    labelNames: ["result"],
+    buckets,
+    registers,
+  });
+  const steps = new Histogram({
+    name: "troupe_step_seconds",
+    help: "How long model steps took.",
+    labelNames: ["step"],
+    buckets,
+    registers,
+  });
+  const tokens = new Counter({
+    name: "troupe_step_tokens_total",
+    help: "The tokens that endpoints reported: cached and uncached prompt, and completion.",
+    labelNames: ["step", "kind"],
+    registers,
+  });
+  const faults = new Counter({
+    name: "troupe_step_faults_total",
+    help: "Model steps that gave nothing usable, by the Inspector's code.",
+    labelNames: ["step", "code"],
+    registers,
+  });
+
+  // A counter throws on a negative, and neither an endpoint nor the clock is sure to give none.
+  const atLeastZero = (value: number) => (Number.isFinite(value) ? Math.max(0, value) : 0);
+  return {
+    exchange: (result, ms) => exchanges.observe({ result }, atLeastZero(ms) / 1000),
+    step(done) {
+      const step = kindOf(done);
+      steps.observe({ step }, atLeastZero(done.ms) / 1000);
+      if (done.problem) faults.inc({ step, code: done.problem.code });
+      if (!done.usage) return;
+      const { prompt = 0, cached = 0, completion = 0 } = done.usage;
+      const counts = { cached, uncached: prompt - cached, completion };
+      for (const [kind, count] of Object.entries(counts))
+        tokens.inc({ step, kind }, atLeastZero(count));
+    },
+  };
+}
+
+export function meterDiscord(registry: Registry, client: Client): void {
+  const registers = [registry];
+  const gauge = (name: string, help: string, read: () => number) =>
+    new Gauge({
+      name,
+      help,
+      registers,
+      collect() {
+        this.set(read());
+      },
+    });
+  gauge("troupe_servers", "The servers that this process serves.", () => client.guilds.cache.size);
+  gauge("troupe_gateway_connected", "1 while every shard is connected.", () =>
+    Number(isConnected(client)),
+  );
+  gauge("troupe_gateway_ping_seconds", "The shards' mean ping. NaN before a heartbeat.", () => {
+    const pings = client.ws.shards.map(({ ping }) => ping).filter((ping) => ping >= 0);
+    return pings.reduce((sum, ping) => sum + ping, 0) / pings.length / 1000;
+  });
+
+  const limits = new Counter({
+    name: "troupe_discord_rate_limits_total",
+    help: "Requests that waited for a known limit, or that Discord refused with a 429.",
+    labelNames: ["kind"],
+    registers,
+  });
+  for (const kind of ["waited", "refused"]) limits.inc({ kind }, 0);
+  client.rest.on("rateLimited", () => limits.inc({ kind: "waited" }));
+  client.rest.on("response", (_request, { status }) => {
+    if (status === 429) limits.inc({ kind: "refused" });
+  });
+}
