@@ -18,6 +18,7 @@ const LAYERS = [
 /** Packages that belong to some folders alone. */
 const KEPT_TO = {
   "discord.js": ["bot", "commands", "host", "troupe.ts"],
+  "prom-client": ["host"],
   keyv: ["storage"],
   "@keyv/sqlite": ["storage"],
   "@keyv/postgres": ["storage"],
