@@ -10,6 +10,7 @@ import { serve } from "./serve.ts";
 import { terminalDialogue } from "./setup/dialogue.ts";
 import { runSetup } from "./setup/setup.ts";
 import { readableLog } from "./terminal-log.ts";
+import { refuseIfUnbuilt } from "./unbuilt.ts";
 
 const envPath = resolve(".env");
 const environment = () => loadEnvironment(envPath, process.env);
@@ -43,6 +44,7 @@ async function start(): Promise<boolean> {
     return true;
   } catch (err) {
     if (err instanceof Refusal) throw err;
+    refuseIfUnbuilt(err);
     log.fatal({ err }, "Troupe stopped on a fault.");
     return false;
   }
