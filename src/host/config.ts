@@ -8,8 +8,8 @@ import type { Shards } from "../storage/session.ts";
 import { Refusal } from "../story/refusal.ts";
 import { listOf } from "../story/text.ts";
 import { limitVariables, termsFrom } from "./limit-variables.ts";
-import { scaleVariables, shardsFrom } from "./scale-variables.ts";
 import { type Address, addressFrom, monitorVariables } from "./monitor/variables.ts";
+import { scaleVariables, shardsFrom } from "./scale-variables.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
