@@ -1,14 +1,20 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import KeyvSqlite from "@keyv/sqlite";
-import sqlite3 from "sqlite3";
+import type Sqlite3 from "sqlite3";
 import { z } from "zod";
 import { Refusal } from "../story/refusal.ts";
 import { faultCode } from "./faults.ts";
 import { FORMAT, refuseNewer } from "./format.ts";
 import { type Session, using } from "./session.ts";
+
+// The adapter's own copy, which npm may nest. Two copies in a process cannot see each other's
+// locks, so one would delete a write-ahead log that the other is using.
+const adapterPath = createRequire(import.meta.url).resolve("@keyv/sqlite");
+const sqlite3: typeof Sqlite3 = createRequire(adapterPath)("sqlite3");
 
 const BUSY_MS = 5000;
 
