@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { readArguments, usage } from "./host/arguments.ts";
+import { refuseIfUnbuilt } from "./host/unbuilt.ts";
 import { Refusal } from "./story/refusal.ts";
 
 try {
@@ -10,7 +11,11 @@ try {
   } else if (request === "version") {
     console.log(createRequire(import.meta.url)("../package.json").version);
   } else if (typeof request === "object") {
-    await (await import("./host/transfer.ts")).transfer(request);
+    const { transfer } = await import("./host/transfer.ts").catch((error: unknown) => {
+      refuseIfUnbuilt(error);
+      throw error;
+    });
+    await transfer(request);
   } else {
     // Loaded late: discord.js alone would make --help slow.
     const { commands } = await import("./host/commands.ts");
