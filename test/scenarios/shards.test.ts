@@ -46,7 +46,8 @@ describe.skipIf(!POSTGRES)("on Postgres", () => {
     expect(await left()).toEqual([]);
     await erasesServer(ana);
     const keys = Object.keys(await contentsOf(DATABASE_URL));
-    expect(keys.filter((key) => !key.startsWith("keyv:usage/"))).toEqual([]);
+    // Today's token count stays, and so may a note that tidying up is due, which names no server.
+    expect(keys.filter((key) => !/^keyv:(usage\/|chore\/rebuild$)/.test(key))).toEqual([]);
   });
 
   test("a shard neither takes another's server for departed nor finishes its erasures", async () => {
