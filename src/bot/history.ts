@@ -4,8 +4,9 @@ import {
   type GuildTextBasedChannel,
   type Message,
 } from "discord.js";
-import { isAfter, type ReadHistory } from "../scenes/catch-up.ts";
+import type { ReadHistory } from "../scenes/catch-up.ts";
 import type { Clock } from "../story/clock.ts";
+import { isAfter } from "../story/rounds.ts";
 import { arrivalOf } from "./arrival.ts";
 import { refusedWith } from "./errors.ts";
 

@@ -1,4 +1,8 @@
-import { PermissionsBitField, type PermissionsString } from "discord.js";
+import {
+  type GuildTextBasedChannel,
+  PermissionsBitField,
+  type PermissionsString,
+} from "discord.js";
 
 /** What play needs, with the names that Discord's settings give them. */
 const labels = {
@@ -68,4 +72,10 @@ export function permissionProblem(
   const settings = `Edit Channel > Permissions${place.thread ? " of the parent channel" : ""}`;
   const remedy = `allow ${missing.length === 1 ? "it" : "them"} for the bot under ${settings}`;
   return { blocking, sentence: `Troupe lacks ${names} in #${place.name}, so ${cost}: ${remedy}.` };
+}
+
+/** Whether the bot has a permission in a channel. */
+export function may(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {
+  const me = channel.guild.members.me;
+  return me !== null && channel.permissionsFor(me).has(permission);
 }

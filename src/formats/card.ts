@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isObject } from "../models/json.ts";
 import { type Card, cardSchema, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
 import { Refusal } from "../story/refusal.ts";
 import { counted } from "../story/text.ts";
@@ -13,7 +14,7 @@ import {
 } from "./card/fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
 import { takeFragments } from "./fragments.ts";
-import { CARD_LIMITS, isObject, readJson } from "./json.ts";
+import { CARD_LIMITS, readJson } from "./json.ts";
 
 const avatarSchema = z
   .string()

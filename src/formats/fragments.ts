@@ -1,3 +1,4 @@
+import { isObject } from "../models/json.ts";
 import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
@@ -5,7 +6,7 @@ import { counted, oneLine } from "../story/text.ts";
 import { storable } from "./fragments/decision.ts";
 import { cited, Item, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
-import { CARD_LIMITS, isObject, readJson } from "./json.ts";
+import { CARD_LIMITS, readJson } from "./json.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -48,9 +48,6 @@ export function readJson(bytes: Uint8Array, limits = UNLIMITED): unknown {
 export const parseJson = (text: string, limits = UNLIMITED): unknown =>
   new Parser(text, limits).document();
 
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** A parsed object's keys in the file's order, repeats included. JavaScript puts "1" before "2". */
 export const keysAsWritten = (object: object): string[] =>
   writtenKeys.get(object) ?? Object.keys(object);

@@ -1,3 +1,4 @@
+import { isObject } from "../models/json.ts";
 import {
   BOOK_NAME_LIMIT,
   type Book,
@@ -10,7 +11,7 @@ import {
 import type { Sliced } from "../story/lore/effort.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import { clip, oneLine } from "../story/text.ts";
-import { inOrder, isObject, keysAsWritten, readJson } from "./json.ts";
+import { inOrder, keysAsWritten, readJson } from "./json.ts";
 import { asV3, asWorldInfo, CONTENT_KEYS, idFrom, readEntry } from "./lorebook/entry.ts";
 import { count, type Fields, flag, keep, Source, text, unkeep } from "./lorebook/values.ts";
 

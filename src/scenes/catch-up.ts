@@ -1,5 +1,6 @@
 import { UnreadableRecord } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
+import { isAfter } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { type Arrival, receive } from "./arrivals.ts";
 import type { Playhouse } from "./playhouse.ts";
@@ -27,8 +28,6 @@ export interface Happening {
   arrival?: Arrival;
   takeIn(house: Playhouse): Promise<void>;
 }
-
-export const isAfter = (postId: string, other: string): boolean => BigInt(postId) > BigInt(other);
 
 export const written = (arrival: Arrival): Happening => ({
   arrival,

@@ -2,15 +2,9 @@ import { isStorageFault, STORAGE_RETRY_MS } from "../storage/faults.ts";
 import { KeyedQueue } from "../storage/queue.ts";
 import { UnreadableRecord } from "../storage/records.ts";
 import { mayPlay } from "../story/roster.ts";
+import { isAfter } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
-import {
-  belated,
-  CATCH_UP_LIMIT,
-  type Happening,
-  isAfter,
-  missedIn,
-  moveMark,
-} from "./catch-up.ts";
+import { belated, CATCH_UP_LIMIT, type Happening, missedIn, moveMark } from "./catch-up.ts";
 import { endScene, sceneIn } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
 

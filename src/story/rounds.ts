@@ -70,7 +70,10 @@ export function closingTime(table: Table, signs: Signs): number {
 export const postIdsOf = ({ postId, originalId }: Signature): string[] =>
   originalId ? [postId, originalId] : [postId];
 
-/** Post ids grow with time, and events about them may come out of order. */
+/** Post ids grow with time. */
+export const isAfter = (postId: string, other: string): boolean => BigInt(postId) > BigInt(other);
+
+/** Events about posts may come out of order. */
 export function inPostedOrder(lines: readonly Line[]): Line[] {
   const posted = ({ originalId, postId }: Line) => BigInt(originalId ?? postId);
   return lines.toSorted((a, b) =>

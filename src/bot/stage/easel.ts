@@ -2,6 +2,7 @@ import { RESTJSONErrorCodes as Code, DiscordAPIError } from "discord.js";
 import type { Look, Panel, Picture } from "../../storage/picture.ts";
 import { digest } from "../../story/digest.ts";
 import type { Speaker } from "../../story/message.ts";
+import { isAfter } from "../../story/rounds.ts";
 import type { Row } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import type { Venue } from "./venue.ts";
@@ -70,10 +71,7 @@ export class Easel {
   async #findSent(through: string | null | undefined, content: string, after: string) {
     return (await this.#venue.latestPosts(100)).find(
       ({ id, ours, webhookId, text }) =>
-        ours &&
-        webhookId === through &&
-        BigInt(id) > BigInt(after) &&
-        text.trim() === content.trim(),
+        ours && webhookId === through && isAfter(id, after) && text.trim() === content.trim(),
     );
   }
 

@@ -10,6 +10,7 @@ import {
   type Round,
   visibleText,
 } from "../../story/message.ts";
+import { isAfter } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Row } from "../components.ts";
 import { captioned } from "./caption.ts";
@@ -93,8 +94,6 @@ export async function paint(
 /** The one reply that has buttons, and which. */
 type Controls = { id: number; rows: Row[] } | undefined;
 
-const isAfter = (postId: string | undefined, other: string) => BigInt(postId ?? 0) > BigInt(other);
-
 class BranchPainter {
   readonly #store: Store;
   readonly #scene: Scene;
@@ -152,13 +151,14 @@ class BranchPainter {
   async #pass({ id, lines }: Round): Promise<void> {
     const easel = this.#easel;
     const [first] = easel.picture.spare;
-    if (first && !isAfter(first.posts[0]?.id, lines.at(-1)?.postId ?? "0")) await easel.clear();
+    if (first && !isAfter(first.posts[0]?.id ?? "0", lines.at(-1)?.postId ?? "0"))
+      await easel.clear();
 
     await recallAside(easel, this.#bot, id);
     const { offBranch, aside } = easel.picture;
     if (offBranch.includes(id)) {
       await easel.save({ offBranch: offBranch.filter((other) => other !== id) });
-    } else if (aside && isAfter(lines.at(-1)?.postId, aside.postId)) {
+    } else if (aside && isAfter(lines.at(-1)?.postId ?? "0", aside.postId)) {
       // The story has gone on below the notice, which stays as part of the record.
       const pastAsides = [...easel.picture.pastAsides, { postId: aside.postId, rounds: offBranch }];
       await easel.save({ offBranch: [], aside: null, pastAsides: pastAsides.slice(-PAST_ASIDES) });

@@ -65,14 +65,15 @@ async function boardOf(store: Store, scene: Scene, shown: boolean): Promise<stri
 }
 
 export async function signsOf(store: Store, scene: Scene): Promise<Signs> {
-  const shown = (await store.pictures.get(scene.id))?.signs.board !== undefined;
+  const picture = await store.pictures.get(scene.id);
+  const shown = picture?.signs.board !== undefined;
   const fresh = isOpen(scene) && scene.steering?.fresh;
   return {
     board: await boardOf(store, scene, shown),
     xCard: fresh
       ? "-# The X-card was played. The story will move away from that. Write on when you are ready."
       : "",
-    ...limitSigns(scene, await store.pictures.get(scene.id)),
+    ...limitSigns(scene, picture),
     status: await statusOf(store, scene),
   };
 }

@@ -4,14 +4,13 @@ import {
   RESTJSONErrorCodes as Code,
   type GuildTextBasedChannel,
   type Message,
-  type PermissionsString,
   type REST,
   Routes,
 } from "discord.js";
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
-import { type PermissionProblem, permissionProblem } from "../permissions.ts";
+import { may, type PermissionProblem, permissionProblem } from "../permissions.ts";
 import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
 import { botVoice, unlessOutOfReach, type Voice, webhookVoice } from "./voices.ts";
@@ -46,11 +45,6 @@ export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | u
   if (!me) return undefined;
   const place = { name: channel.name, thread: channel.isThread() };
   return permissionProblem(channel.permissionsFor(me), place);
-}
-
-function may(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {
-  const me = channel.guild.members.me;
-  return me !== null && channel.permissionsFor(me).has(permission);
 }
 
 export class Venues {

@@ -7,6 +7,7 @@ import {
 } from "discord.js";
 import { LRUCache } from "lru-cache";
 import { refusedWith } from "../errors.ts";
+import { may } from "../permissions.ts";
 
 export interface Hook {
   id: string;
@@ -34,8 +35,7 @@ export class Webhooks {
     const home = homeOf(channel);
     const cached = this.#current.get(home);
     if (cached) return cached;
-    const me = channel.guild.members.me;
-    if (!me || !channel.permissionsFor(me).has("ManageWebhooks")) return Promise.resolve(undefined);
+    if (!may(channel, "ManageWebhooks")) return Promise.resolve(undefined);
 
     const lookup = this.#findOrCreate(home);
     this.#current.set(home, lookup);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isObject } from "../json.ts";
+import { isObject } from "../../models/json.ts";
 import { asideKey, commaList, type Fields, looseNumber, looseText } from "./fields.ts";
 
 const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]);

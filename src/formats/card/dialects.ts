@@ -1,5 +1,5 @@
+import { isObject } from "../../models/json.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { isObject } from "../json.ts";
 import { type Fields, SPEC_KEYS, V3_KEYS, without } from "./fields.ts";
 
 /** A card of any make, with its fields under their V3 names. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { isObject } from "../../models/json.ts";
 import { GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { counted } from "../../story/text.ts";
-import { isObject } from "../json.ts";
 import { withPlainLineEnds } from "../text.ts";
 
 export type Fields = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { isObject } from "../../models/json.ts";
 import type { Card } from "../../story/card.ts";
 import { putFragments } from "../fragments.ts";
-import { isObject } from "../json.ts";
 import { splitPng, withTexts } from "../png.ts";
 import { plainPicture } from "../portrait.ts";
 import { strictBook } from "./book.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { isObject } from "../../models/json.ts";
 import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { isObject } from "../json.ts";
 import { cleanName, type Hidden, TAKE_LIMIT, TEXT_LIMIT } from "../scene-file/schema.ts";
 import { timeOf } from "./dates.ts";
 import { fieldsOf } from "./fields.ts";

@@ -1,5 +1,6 @@
+import { isObject } from "../../models/json.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { isObject, parseJson } from "../json.ts";
+import { parseJson } from "../json.ts";
 import { pacer } from "./pace.ts";
 
 /** One row is parsed in one go, so these bound how long that takes. The largest card must fit. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { isObject } from "../../models/json.ts";
 import { macrosIn } from "../../story/fragments/decision-macros.ts";
 import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
 import { QUESTIONS } from "../../story/fragments/rules.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
-import { inOrder, isObject, keysAsWritten, parseJson } from "../json.ts";
+import { inOrder, keysAsWritten, parseJson } from "../json.ts";
 import { type Item, repeatedKeys } from "./item.ts";
 
 /** The key in a file that holds each of a decision's fields. */

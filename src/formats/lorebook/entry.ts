@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { isObject } from "../../models/json.ts";
 import { type Book, LOGICS, type LoreEntry } from "../../story/lore/book.ts";
 import { quoted } from "../../story/refusal.ts";
-import { isObject } from "../json.ts";
 import { count, type Fields, flag, keep, keys, number, Source, text, unkeep } from "./values.ts";
 
 const logic = number

@@ -1,7 +1,7 @@
+import { isObject } from "../../models/json.ts";
 import { type Book, type LoreEntry, undecorated } from "../../story/lore/book.ts";
 import type { Sliced } from "../../story/lore/effort.ts";
 import { isPattern } from "../../story/lore/patterns.ts";
-import { isObject } from "../json.ts";
 import { type Fields, unkeep } from "./values.ts";
 
 /** Bookkeeping, which changes no story in any app. */

@@ -100,7 +100,6 @@ export const noteSchema = z.object({ id: z.string(), heading: z.string(), text: 
 export type Fragment = z.infer<typeof fragmentSchema>;
 export type Mood = z.infer<typeof moodSchema>;
 export type DirectorField = z.infer<typeof fieldSchema>;
-export type FeedbackFragment = z.infer<typeof feedbackSchema>;
 export type StateFragment = z.infer<typeof stateSchema>;
 export type PostProcessing = z.infer<typeof postProcessingSchema>;
 export type Decision = z.infer<typeof decisionSchema>;
