@@ -31,6 +31,9 @@ export const limitVariables = {
     )
     .optional()
     .describe("The ids of the servers that may use your models. Without it, all may."),
+  HOST_DAILY_TOKENS: limit(100_000_000).describe(
+    "The tokens of your models that all servers together may use in a day, or off.",
+  ),
   SERVER_DAILY_TOKENS: limit(20_000_000).describe(
     "The tokens of your models that one server may use in a day, or off.",
   ),
@@ -53,6 +56,7 @@ export const termsFrom = (values: Values): Pick<Hosting, "endpoints" | "limits">
   },
   limits: {
     allowedServers: values.ALLOWED_SERVERS,
+    hostTokens: values.HOST_DAILY_TOKENS,
     ceilings: {
       serverTokens: values.SERVER_DAILY_TOKENS,
       playerTokens: values.PLAYER_DAILY_TOKENS,

@@ -36,7 +36,7 @@ export function createStore(keyv: Keyv) {
     fragments: records.collection("fragments", z.array(fragmentSchema).readonly()),
     /** By server and role. Never exported. */
     secrets: records.collection("secrets", secretsSchema),
-    /** By server and day of the week. */
+    /** By server and day of the week. The host's total is kept as if it were a server's. */
     usage: records.collection("usage", dayUsageSchema),
     /** By server and character. */
     cards: records.collection("card", cardSchema),

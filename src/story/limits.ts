@@ -38,7 +38,7 @@ export type DayUsage = z.infer<typeof dayUsageSchema>;
 
 /** A limit that someone has run into. */
 export const hitSchema = z.object({
-  limit: z.enum(["not_allowed", "server_tokens", "player_tokens", "rate"]),
+  limit: z.enum(["not_allowed", "host_tokens", "server_tokens", "player_tokens", "rate"]),
   /** Absent when it holds for the whole server. */
   memberId: z.string().optional(),
   /** Absent when waiting will not lift it. */
@@ -50,6 +50,7 @@ export type Hit = z.infer<typeof hitSchema>;
 export const CAUSES: Record<Hit["limit"], string> = {
   not_allowed:
     "This server may not use the host's models. A manager can ask the host, or give it its own with /server endpoint.",
+  host_tokens: "The host's tokens for today, which all servers share, are used up.",
   server_tokens: "This server has used its tokens for today.",
   player_tokens: "You have used your tokens for today.",
   rate: "You have asked a lot of the cast in one minute.",

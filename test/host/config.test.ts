@@ -30,6 +30,7 @@ test("three variables are enough", () => {
     endpoints: { secretKey: undefined, allowPrivate: false, characterModels: [] },
     limits: {
       allowedServers: undefined,
+      hostTokens: 100_000_000,
       ceilings: { serverTokens: 20_000_000, playerTokens: 8_000_000, startsPerMinute: 30 },
       callsAtOnce: 8,
     },

@@ -85,6 +85,29 @@ test("a server's spent budget holds the round until midnight, across a restart",
   expect(await usage(table)).toContain("2026-01-05: 1,000 tokens");
 });
 
+test("all servers share the host's budget, and the host is told once when it is spent", async () => {
+  const table = await openTable({ cast: ["Mirel"], env: { HOST_DAILY_TOKENS: "1000" } });
+  const { house, model, clock, logs } = table;
+  const other = addServer(house);
+  await house.settled();
+  await setScene(other, { cast: ["Tam"] });
+  for (const { ana } of [table, other]) {
+    writesCosting(model, "Yes?", costing(500));
+    await ana.says("One.");
+  }
+  const before = logs.length;
+  await table.restart();
+
+  await other.ana.says("Two.");
+  expect(notes(other)[0].content).toContain("which all servers share, are used up");
+  expect((await table.ana.runs("/reply continue")).text).toContain(LIFTS_AT_MIDNIGHT);
+  expect(logs.slice(before).filter(({ msg }) => msg.includes("HOST_DAILY_TOKENS"))).toHaveLength(1);
+
+  model.writes("Good morning.");
+  await table.wait((MIDNIGHT - clock.now()) / 1000);
+  expect(other.story().at(-1)).toBe("Tam: Good morning.");
+});
+
 test("a manager lowers a limit, cannot pass the host's, and frees a held round", async () => {
   const table = await openTable({ cast: ["Mirel"], env: { SERVER_DAILY_TOKENS: "9000" } });
   const { ana, model } = table;

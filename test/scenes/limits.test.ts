@@ -2,6 +2,7 @@ import Keyv from "keyv";
 import { expect, test } from "vitest";
 import { withJudge } from "../../src/pipeline/judging.ts";
 import { forgetServerModels, OwnEndpoints } from "../../src/scenes/endpoints/own.ts";
+import { HostBudget } from "../../src/scenes/limits/host-budget.ts";
 import { Limits } from "../../src/scenes/limits/limits.ts";
 import { costOf } from "../../src/scenes/limits/metered.ts";
 import { Turns } from "../../src/scenes/limits/turns.ts";
@@ -79,12 +80,29 @@ test("the Judge's deadline starts after its wait for a turn", async () => {
 test("work that has begun goes on over the budget, but not without end", async () => {
   const services = backstage();
   const ceilings = { serverTokens: 100, playerTokens: 100, startsPerMinute: 9 };
-  const limits = new Limits(services, { ceilings, callsAtOnce: 1 }, 10);
+  const limits = new Limits(services, { hostTokens: Infinity, ceilings, callsAtOnce: 1 }, 10);
   const meter = await limits.meterFor(await serverOf(services.store, "inn"), ["1"]);
   await meter.charge(299);
   await meter.check();
   await meter.charge(1);
   await expect(meter.check()).rejects.toThrow("lifts at midnight UTC");
+});
+
+test("a process keeps to its shards' share of the host's budget, saved in thousandths", async () => {
+  const { store, day } = backstage();
+  const open = (ids) => new HostBudget({ store, log: { warn() {} } }, 40_000, { ids, count: 4 });
+  const budget = open([0]);
+  await budget.charge(day, 9991);
+  await budget.charge(day, 8);
+  expect(await budget.isSpent(day, 0)).toBe(false);
+  await budget.charge(day, 1);
+  expect(await budget.isSpent(day, 0)).toBe(true);
+  expect(await budget.isSpent(day, 1), "work that has begun").toBe(false);
+  expect(await open([0]).isSpent(day, 0), "nine are not saved").toBe(false);
+
+  await budget.charge(day, 1);
+  expect(await open([0]).isSpent(day, 0)).toBe(true);
+  expect(await open([1]).isSpent(day, 0)).toBe(false);
 });
 
 test("a member's usage can be exported and erased, and the server's total stays", async () => {

@@ -3,6 +3,7 @@ import { publicOnly } from "../../models/guard.ts";
 import type { Judge } from "../../models/judge.ts";
 import type { JudgeConfig } from "../../models/judge-client.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
+import type { Shards } from "../../storage/session.ts";
 import { type ModelRole, type OwnEndpoint, ROLE_NAMES } from "../../story/endpoints.ts";
 import type { Server } from "../../story/server.ts";
 import { type LimitRules, Limits } from "../limits/limits.ts";
@@ -20,6 +21,7 @@ export interface Hosting {
   context: number;
   endpoints: EndpointRules;
   limits: LimitRules;
+  shards: Shards | undefined;
 }
 
 export interface Supply {
@@ -45,12 +47,12 @@ const lockedOut = (role: ModelRole) =>
   );
 
 export function openSupply(
-  services: Pick<Backstage, "store" | "clock" | "tasks">,
+  services: Pick<Backstage, "store" | "clock" | "tasks" | "log">,
   host: Hosting,
 ): Supply {
   const { store, clock } = services;
   const endpoints = new OwnEndpoints(store, host.endpoints);
-  const limits = new Limits(services, host.limits, host.context);
+  const limits = new Limits(services, host.limits, host.context, host.shards);
   const hostClients = new Clients(clock);
   const ownClients = new Clients(clock, host.endpoints.allowPrivate ? undefined : publicOnly());
 

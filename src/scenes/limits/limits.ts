@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { ModelError } from "../../models/chat.ts";
+import type { Shards } from "../../storage/session.ts";
 import type { ModelRole } from "../../story/endpoints.ts";
 import {
   type Allowance,
@@ -14,6 +15,7 @@ import { Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
 import type { Backstage } from "../ports.ts";
 import { serverOf } from "../servers.ts";
+import { HostBudget } from "./host-budget.ts";
 import type { Meter } from "./metered.ts";
 import { Turns } from "./turns.ts";
 import { charge, usageOn } from "./usage.ts";
@@ -21,16 +23,18 @@ import { charge, usageOn } from "./usage.ts";
 export interface LimitRules {
   /** Undefined when every server is. */
   allowedServers: readonly string[] | undefined;
+  /** A day, for all servers together. */
+  hostTokens: number;
   ceilings: Allowance;
   callsAtOnce: number;
 }
 
 const MINUTE_MS = 60_000;
 
-/** Work that has begun may finish, until its server is this many full prompts over its budget. */
+/** Work that has begun may finish, until a budget is overrun by this many full prompts. */
 const OVERDRAFT_CONTEXTS = 20;
 
-type Services = Pick<Backstage, "store" | "clock" | "tasks">;
+type Services = Pick<Backstage, "store" | "clock" | "tasks" | "log">;
 
 /** Who may start model calls, and what the host's models may be used for. */
 export class Limits {
@@ -38,16 +42,18 @@ export class Limits {
   readonly #services: Services;
   readonly #overdraft: number;
   readonly #turns: Turns;
+  readonly #host: HostBudget;
   /** By server and member: the minute that began with a start of theirs, and how many it holds. */
   readonly #starts = new LRUCache<string, { until: number; count: number }>({ max: 100_000 });
   /** By server, member and day: tokens whose record has been erased. Never saved. */
   readonly #erased = new LRUCache<string, number>({ max: 100_000 });
 
-  constructor(services: Services, rules: LimitRules, context: number) {
+  constructor(services: Services, rules: LimitRules, context: number, shards?: Shards) {
     this.rules = rules;
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;
     this.#turns = new Turns(rules.callsAtOnce);
+    this.#host = new HostBudget(services, rules.hostTokens, shards);
   }
 
   allows(serverId: string): boolean {
@@ -102,9 +108,11 @@ export class Limits {
         throw new ModelError("no_credit", CAUSES[hit.limit] + lifts);
       },
       charge: (tokens) =>
-        tasks.run("record usage", () =>
-          charge(store, server.id, { day: dayOf(clock.now()), tokens, payers }),
-        ),
+        tasks.run("record usage", async () => {
+          const day = dayOf(clock.now());
+          await charge(store, server.id, { day, tokens, payers });
+          await this.#host.charge(day, tokens);
+        }),
     };
   }
 
@@ -115,6 +123,7 @@ export class Limits {
     const { serverTokens, playerTokens } = this.allowanceOf(server);
     const until = nextMidnight(now);
     if (tokens >= serverTokens + overdraft) return { limit: "server_tokens", until };
+    if (await this.#host.isSpent(dayOf(now), overdraft)) return { limit: "host_tokens", until };
     const erased = this.#erased.get(`${server.id}/${memberId}/${dayOf(now)}`) ?? 0;
     const over = memberId !== undefined && (byMember[memberId] ?? 0) + erased >= playerTokens;
     return over ? { limit: "player_tokens", memberId, until } : undefined;
