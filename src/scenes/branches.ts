@@ -142,12 +142,25 @@ export function takeBack(house: Playhouse, sceneId: string, expected?: number): 
     if (expected !== undefined && expected !== head) {
       throw new Refusal("That is not the latest undo or replay. Use `/reply undo back:true`.");
     }
-    const popped = { ...scene, leftBehind: scene.leftBehind.slice(0, last) };
-    // What was written since is left behind in its turn, so that it can be reached again.
-    const { leaving, entering } = await tree.between(scene.head, head);
+    const { fork, leaving, entering } = await tree.between(scene.head, head);
     if (entering.some((it) => isReply(it) && it.struck)) {
       throw new Refusal("That would bring back a reply that the X-card removed.");
     }
-    return tree.moveHead(leaving.length > 0 ? leavingBehind(popped) : popped, head);
+    const others = scene.leftBehind.slice(0, last);
+    const leftBehind = leaving.length > 0 ? await queued(tree, others, scene.head, fork) : others;
+    return tree.moveHead({ ...scene, leftBehind }, head);
   });
+}
+
+/**
+ * Leaves `head` behind the other ways that the story has gone from `fork`. Going back again and
+ * again then visits them all, where on top it would only swap places with the latest.
+ */
+async function queued(tree: Tree, leftBehind: readonly number[], head: number, fork: number) {
+  let place = leftBehind.length;
+  for (const other of leftBehind.toReversed()) {
+    if ((await tree.between(fork, other)).leaving.length > 0) break;
+    place--;
+  }
+  return leftBehind.toSpliced(place, 0, head);
 }

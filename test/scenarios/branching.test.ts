@@ -127,6 +127,25 @@ test("what was written after an undo can be reached again once it is taken back"
   expect(notices()).toEqual([offBranch("1 message above, from Ben, is")]);
 });
 
+test("going back visits every way that the story has gone from one place, and no older one", async () => {
+  const { ana, play, lastReply } = await openStory({ set: "stream:final" });
+  const tries = async (undos, ...replies) => {
+    for (let undone = 0; undone < undos; undone++) await ana.runs("/reply undo");
+    await play(...replies.map((reply) => [ana, "And?", reply]));
+  };
+  await tries(0, "Long ago.");
+  await tries(1, "Start.", "One.", "Two.");
+  await tries(2, "Three.");
+  await tries(1, "Four.");
+
+  const visited = [];
+  while (visited.length < 5) {
+    await ana.runs("/reply undo back:true");
+    visited.push(lastReply().content);
+  }
+  expect(visited).toEqual(["Three.", "One.", "Two.", "Four.", "Three."]);
+});
+
 test("the notice goes when its author deletes the message that it points to", async () => {
   const { ana, ben, second, settled, notices } = await twoExchanges();
   await ana.runs("/reply undo");
