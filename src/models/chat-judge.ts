@@ -1,4 +1,4 @@
-import { addUsage, type Endpoint, ModelError, type Usage } from "./chat.ts";
+import { addUsage, type Endpoint, type Usage } from "./chat.ts";
 import { hasAlternatives, measuredOdds, statedOdds } from "./chat-judge-odds.ts";
 import { askForLetter, askForOdds, LETTERS, labelsOf, oddsTool } from "./chat-judge-prompt.ts";
 import type { Chunk, Token } from "./chunks.ts";
@@ -7,8 +7,6 @@ import { EndpointError } from "./faults.ts";
 import type { JudgeAnswer, Judgement, JudgeQuestion } from "./judge.ts";
 import { answerFrom } from "./odds.ts";
 import { readAnswer } from "./tool-answer.ts";
-
-const AT_A_TIME = 4;
 
 /** What the questions of one ask share. */
 interface Hearing {
@@ -34,22 +32,8 @@ export class ChatJudge {
     signal: AbortSignal,
   ): Promise<Judgement> {
     const hearing: Hearing = { situation, signal, usage: {} };
-    const answers: Judgement["answers"] = questions.map(() => undefined);
-    const faults: ModelError[] = [];
-    const waiting = questions.entries();
-    const work = async () => {
-      for (const [place, question] of waiting) {
-        try {
-          answers[place] = await this.#answer(question, hearing);
-        } catch (error) {
-          signal.throwIfAborted();
-          if (!(error instanceof ModelError)) throw error;
-          faults.push(error);
-        }
-      }
-    };
-    await Promise.all(Array.from({ length: AT_A_TIME }, work));
-    if (faults.length === questions.length) throw faults[0];
+    const answers: Judgement["answers"] = [];
+    for (const question of questions) answers.push(await this.#answer(question, hearing));
     return { answers, usage: hearing.usage };
   }
 

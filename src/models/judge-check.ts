@@ -11,9 +11,6 @@ export interface JudgeCheck {
   sentence: string;
 }
 
-/** As long as an exchange waits. */
-const DEADLINE_MS = 6_000;
-
 const SITUATION = "A traveller knocks at an inn in heavy rain. The innkeeper smiles and opens up.";
 
 const QUESTIONS: readonly JudgeQuestion[] = [
@@ -67,7 +64,7 @@ export async function checkJudge(
   { clock, signal = new AbortController().signal }: { clock: Clock; signal?: AbortSignal },
 ): Promise<JudgeCheck> {
   const watch = new Watch(clock, signal);
-  watch.limit(DEADLINE_MS, "did not answer within");
+  watch.limit(judge.pace.waitMs, "did not answer within");
   const began = clock.now();
   try {
     return verdict(await judge.ask(SITUATION, QUESTIONS, watch.signal), clock.now() - began);

@@ -5,7 +5,7 @@ import type { Endpoint } from "./chat.ts";
 import { ChatJudge } from "./chat-judge.ts";
 import { Classifier } from "./classifier.ts";
 import type { Guard } from "./guard.ts";
-import type { Judge } from "./judge.ts";
+import { type Judge, PACES } from "./judge.ts";
 import { proxyDispatcher } from "./proxy.ts";
 
 export type JudgeConfig = Endpoint & { kind: "systemone" | "chat"; proxy?: string | undefined };
@@ -32,6 +32,7 @@ export function createJudge(
   const digest = createHash("sha256").update(JSON.stringify([kind, url, name]));
   return {
     name,
+    pace: PACES[kind],
     identity: digest.digest("hex").slice(0, 32),
     async ask(situation, questions, signal) {
       signal.throwIfAborted();

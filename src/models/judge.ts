@@ -24,8 +24,22 @@ export interface Judgement {
   usage: Usage;
 }
 
+export interface Pace {
+  /** The most questions that one `ask` should hold, since they are answered or lost together. */
+  questions: number;
+  /** How long an exchange's decisions may take in all. */
+  waitMs: number;
+}
+
+/** A chat model takes a call for each question, and a local one makes its calls in turn. */
+export const PACES = {
+  systemone: { questions: 32, waitMs: 6000 },
+  chat: { questions: 1, waitMs: 20_000 },
+} satisfies Record<string, Pace>;
+
 export interface Judge {
   readonly name: string;
+  readonly pace: Pace;
   /** Tells one Judge's answers from another's: a digest of its kind, URL and model. */
   readonly identity: string;
   /**

@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../models/chat.ts";
-import type { Direction, Edit, Exchange, Skip, Step } from "../story/exchange.ts";
+import type { Direction, Edit, Exchange, Problem, Skip, Step } from "../story/exchange.ts";
 import type { LoreRecord } from "../story/lore/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { Hearing } from "../story/rulings.ts";
@@ -12,7 +12,8 @@ export interface Sent {
 }
 
 export type ExchangeEvent =
-  | { type: "step"; step: Step; sent?: Sent | undefined }
+  /** `fault` is a failure for the host to know of, which the record has as a skip instead. */
+  | { type: "step"; step: Step; sent?: Sent | undefined; fault?: Problem | undefined }
   /** What the last step did to the reply. */
   | { type: "edited"; edits: Edit[] }
   | { type: "skipped"; skip: Skip }

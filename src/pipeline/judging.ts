@@ -8,9 +8,6 @@ import { STOPPED } from "./work.ts";
 
 // What decisions and gates have in common.
 
-/** How long an exchange's decisions may wait for the Judge, and likewise a reply's gates. */
-export const JUDGE_WAIT_MS = 6000;
-
 export const SITUATION_LIMIT = 16 * 1024;
 export const QUESTION_LIMIT = 8 * 1024;
 

@@ -1,6 +1,7 @@
 import { type ExchangeEvent, recorded } from "../pipeline/events.ts";
 import { runExchange } from "../pipeline/exchange.ts";
 import { refusal } from "../pipeline/state/changes.ts";
+import { STOPPED } from "../pipeline/work.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Exchange } from "../story/exchange.ts";
 import { type Message, type NewMessage, ROOT } from "../story/message.ts";
@@ -98,12 +99,14 @@ export class Performance {
     this.#exchange = recorded(this.#exchange, event);
     switch (event.type) {
       case "step": {
-        const { sent, step } = event;
-        meter.step(step);
+        const { sent, step, fault: problem = step.problem } = event;
+        meter.step({ ...step, problem });
         const index = this.#exchange.steps.length - 1;
         if (sent) this.#trace = withPrompt(this.#trace, index, sent, this.#parent);
-        if (step.problem)
-          log.warn({ scene: scene.id, exchange, code: step.problem.code }, "A step failed");
+        if (problem && problem !== STOPPED) {
+          const { code, text: reason } = problem;
+          log.warn({ scene: scene.id, exchange, code, reason }, "A step failed");
+        }
         return;
       }
       case "trimmed": {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { chatJudge, choice, choiceOf, score, situation, yesNo } from "./judge-setup.ts";
+import { chatJudge, choice, choiceOf, score, yesNo } from "./judge-setup.ts";
 import { never } from "./setup.ts";
 
 const close = (number) => expect.closeTo(number, 6);
@@ -124,47 +124,26 @@ test("the situation cannot end its block or open a turn, nor a meaning add an op
   expect(last.match(/^[A-Z]\./gm)).toEqual(["A.", "B."]);
 });
 
-test("questions run four at a time, and their answers keep their places", async () => {
+test("each question is a call of its own, and one that fails is not retried", async () => {
   const { model, ask } = await chatJudge();
-  const held = [];
-  let most = 0;
-  model.otherwise(({ last }, reply) => {
-    const A = Number(/Question: (.*)/.exec(last)[1]);
-    most = Math.max(
-      most,
-      held.push(() => reply.weigh({ A, B: 1 - A })),
-    );
-    if (held.length === 4)
-      setImmediate(() => {
-        for (const answer of held.splice(0).reverse()) answer();
-      });
-    return reply;
-  });
-  const chances = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8];
-  const { answers } = await ask(chances.map((chance) => ({ ...yesNo, instructions: `${chance}` })));
-  expect(answers.map(({ odds }) => odds[0])).toEqual(near(chances));
-  expect(most).toBe(4);
-});
+  model.weighs({ A: 0.25, B: 0.75 }).weighs({ A: 0.5, B: 0.5 });
+  const { answers } = await ask([yesNo, yesNo]);
+  expect(answers.map(({ odds }) => odds[0])).toEqual(near([0.25, 0.5]));
 
-test("a question that fails alone is undefined, and all failing throws", async () => {
-  const { model, ask } = await chatJudge();
-  model.fails({ tool: "letter", status: 503 }).weighs({ A: 0.5, B: 0.5 });
-  expect((await ask([yesNo, yesNo])).answers.toSorted()).toEqual([{ odds: [0.5, 0.5] }, undefined]);
-
-  model.fails({ tool: "letter", status: 503, times: 2, body: situation });
+  model.fails({ tool: "letter", status: 503 });
   await expect(ask([yesNo, yesNo])).rejects.toMatchObject({ fault: "server_error" });
-  expect(model.requests).toHaveLength(4);
+  expect(model.requests).toHaveLength(3);
 });
 
-test("an abort throws its reason, cancels the calls and starts no more", async () => {
+test("an abort throws its reason, cancels the call and starts no more", async () => {
   const { model, clock, ask } = await chatJudge();
-  const held = Array.from({ length: 4 }, () => model.holds("letter"));
+  const held = model.holds("letter");
   const stop = new AbortController();
   const asked = ask(Array(6).fill(yesNo), stop.signal);
-  await Promise.all(held.map(({ started }) => started));
+  await held.started;
   stop.abort("stopped");
   await expect(asked).rejects.toBe("stopped");
-  await Promise.all(held.map(({ cancelled }) => cancelled));
-  expect(model.requests).toHaveLength(4);
+  await held.cancelled;
+  expect(model.requests).toHaveLength(1);
   expect(clock.waiting).toEqual([]);
 });

@@ -4,6 +4,7 @@ import { fragmentFile } from "../support/table.ts";
 
 const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const sure = (id, keys) => yesNo(id, { threshold: 0, ...keys });
+const failuresIn = (logs) => logs.filter(({ msg }) => msg === "A step failed");
 const apart = (n) => sure(`d${n}`, { state_template: `${n}: {{last_message}}` });
 
 test("four batches run at once under one deadline of six seconds, before the Director", async () => {
@@ -29,8 +30,29 @@ test("four batches run at once under one deadline of six seconds, before the Dir
   expect(judge.requests).toHaveLength(5);
 });
 
+test("a chat Judge has twenty seconds, and what it has answered by then stands", async () => {
+  const { model, begins, tick, settled, outcomes, skips } = await openCourt(
+    ["lock", "trap", "ward", "bolt", "bell"].map((id) => sure(id)),
+    { judge: false, env: { JUDGE_KIND: "chat" } },
+  );
+  const held = many(5, () => model.holds("letter"));
+  await begins("I try.");
+  await held[3].started;
+  const [, answered] = /Question: (\w+)/.exec(model.requests[0].last);
+
+  await tick(19.999);
+  held[0].weigh({ A: 0.5, B: 0.5 });
+  await held[4].started;
+  await tick(0.002);
+  await settled();
+  expect(outcomes()).toEqual([`${answered} true`]);
+  expect(Object.values(await skips())).toEqual(Array(4).fill("timeout"));
+});
+
 test("Stop cancels the Judge's request, and nothing is written", async () => {
-  const { ana, judge, model, begins, outcomes } = await openCourt([sure("lock", { cooldown: 3 })]);
+  const { ana, judge, model, logs, begins, outcomes } = await openCourt([
+    sure("lock", { cooldown: 3 }),
+  ]);
   const held = judge.holds();
   await begins("I try.");
   await held.started;
@@ -38,6 +60,7 @@ test("Stop cancels the Judge's request, and nothing is written", async () => {
   await ana.runs("/reply stop");
   await held.cancelled;
   expect(model.requests).toEqual([]);
+  expect(failuresIn(logs)).toEqual([]);
 
   await ana.runs("/reply continue");
   expect(outcomes()).toEqual(["lock true"]);
@@ -78,6 +101,12 @@ test("a failing, nonsensical or dead Judge is asked once, and the story goes on"
   expect(judge.requests).toHaveLength(failures.length);
   expect(story().at(-1)).toBe("Mirel: Reply 6.");
   expect(JSON.stringify(logs)).not.toContain(key);
+  const warning = {
+    level: "warn",
+    code: "transport_failure",
+    reason: expect.stringMatching(/Judge/),
+  };
+  expect(failuresIn(logs)).toMatchObject(Array(6).fill(warning));
 });
 
 test("one bad answer skips one decision, and only that is asked again", async () => {

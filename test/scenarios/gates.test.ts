@@ -146,6 +146,8 @@ test.each([
   expect(await gateEntries(table)).toEqual([
     { fragment_id: "trim", label: "Trim", question: BUSY, fired: 1, reason },
   ]);
+  const logged = table.logs.filter(({ msg }) => msg === "A step failed").map(({ code }) => code);
+  expect(logged, "having no Judge is no failure").toEqual(breaks ? [reason] : []);
 });
 
 test("16 KiB of situation is asked about, and one byte more fails open", async () => {

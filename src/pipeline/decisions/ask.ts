@@ -1,14 +1,13 @@
 import type { Judge, JudgeAnswer } from "../../models/judge.ts";
 import { requestBytes } from "../../models/judge-wire.ts";
-import type { Problem, Step } from "../../story/exchange.ts";
+import type { Problem } from "../../story/exchange.ts";
 import { listOf } from "../../story/text.ts";
-import type { Pass } from "../events.ts";
-import { JUDGE_WAIT_MS, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
+import type { ExchangeEvent, Pass } from "../events.ts";
+import { UNUSABLE_ANSWER, withJudge } from "../judging.ts";
 import type { Work } from "../work.ts";
 import type { Case } from "./render.ts";
 
 const REQUEST_LIMIT = 64 * 1024;
-const QUESTIONS_LIMIT = 32;
 const BATCHES_AT_ONCE = 4;
 
 interface Batch {
@@ -18,15 +17,18 @@ interface Batch {
 
 const questionsOf = (cases: readonly Case[]) => cases.map(({ question }) => question);
 
+const isProblem = (answer: JudgeAnswer | Problem | undefined): answer is Problem =>
+  answer !== undefined && "code" in answer;
+
 /** Cases with one situation share a request for as long as it fits. */
-function inBatches(cases: readonly Case[]): Batch[] {
+function inBatches(cases: readonly Case[], { pace }: Judge): Batch[] {
   const batches: Batch[] = [];
   for (const one of cases) {
     const { situation } = one;
     const open = batches.findLast((batch) => batch.situation === situation);
     const fits =
       open &&
-      open.cases.length < QUESTIONS_LIMIT &&
+      open.cases.length < pace.questions &&
       requestBytes(situation, questionsOf([...open.cases, one])) <= REQUEST_LIMIT;
     if (fits) open.cases.push(one);
     else batches.push({ situation, cases: [one] });
@@ -41,9 +43,9 @@ export async function* askAbout(
   cases: readonly Case[],
 ): Pass<Map<Case, JudgeAnswer | Problem>> {
   const answers = new Map<Case, JudgeAnswer | Problem>();
-  const steps: Step[] = [];
-  const waiting = inBatches(cases).entries();
-  await withJudge(judge, work, JUDGE_WAIT_MS, (ask) => {
+  const steps: ExchangeEvent[] = [];
+  const waiting = inBatches(cases, judge).entries();
+  await withJudge(judge, work, judge.pace.waitMs, (ask) => {
     const takeTurns = async () => {
       for (const [place, batch] of waiting) {
         const started = work.clock.now();
@@ -52,15 +54,16 @@ export async function* askAbout(
           answers.set(one, "code" in heard ? heard : (heard.answers[index] ?? UNUSABLE_ANSWER));
         }
         const name = `Judge: ${listOf([...new Set(batch.cases.map(({ decision }) => decision.label))])}`;
+        const usage = "usage" in heard ? heard.usage : undefined;
         steps[place] = {
-          name,
-          ms: work.clock.now() - started,
-          usage: "usage" in heard ? heard.usage : undefined,
+          type: "step",
+          step: { name, ms: work.clock.now() - started, usage },
+          fault: batch.cases.map((one) => answers.get(one)).find(isProblem),
         };
       }
     };
     return Promise.all(Array.from({ length: BATCHES_AT_ONCE }, takeTurns));
   });
-  for (const step of steps) yield { type: "step", step };
+  yield* steps;
   return answers;
 }

@@ -1,11 +1,10 @@
 import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
 import { oneLine } from "../../story/text.ts";
 import { type Pass, skipped } from "../events.ts";
-import { JUDGE_WAIT_MS } from "../judging.ts";
 import { inert } from "../prompt/text.ts";
 import { everyName } from "../writer/voices.ts";
 import { type Desk, type EditorPass, patch } from "./desk.ts";
-import { askOfDraft } from "./gate.ts";
+import { askOfDraft, CUTOFF, GATE_WAIT_MS } from "./gate.ts";
 
 const NAME = "Subject fixation";
 
@@ -20,16 +19,16 @@ async function* isConfirmed(desk: Desk, draft: string, { word }: Fixation): Pass
   const { yes, problem, usage } = await askOfDraft(desk, draft, {
     question,
     replies: REPLIES_SHOWN,
-    ms: JUDGE_WAIT_MS,
+    ms: GATE_WAIT_MS,
   });
   yield {
     type: "step",
     step: { name: `Judge: ${NAME}`, ms: desk.clock.now() - started, usage, problem },
   };
-  if (yes !== undefined && yes < 0.5) {
+  if (yes !== undefined && yes < CUTOFF) {
     yield skipped(NAME, "not_confirmed", `The Judge saw no fixation on “${word}”.`);
   }
-  return yes !== undefined && yes >= 0.5;
+  return yes !== undefined && yes >= CUTOFF;
 }
 
 /** Takes out a detail that narration keeps returning to. Speech is never touched. */

@@ -17,7 +17,10 @@ import type { Desk } from "./desk.ts";
 /** What the Inspector lists a gate as, among the tool calls. */
 export const GATE_ENTRY = "post_processing_gate";
 
-const CUTOFF = 0.5;
+/** How long one reply's gates may wait for the Judge, together. */
+export const GATE_WAIT_MS = 6000;
+
+export const CUTOFF = 0.5;
 
 const CRITERIA = [
   { name: "true", meaning: "The answer to the question is yes based on the reply." },
@@ -107,6 +110,7 @@ export async function* passGate(
   yield {
     type: "step",
     step: { name, tool: GATE_ENTRY, ms: waited, answer: JSON.stringify(entry), usage },
+    fault: askedAt === undefined ? undefined : problem,
   };
   if (problem)
     yield skipped(

@@ -2,16 +2,15 @@ import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { skipped } from "../events.ts";
-import { JUDGE_WAIT_MS } from "../judging.ts";
 import { section } from "../prompt/text.ts";
 import { awake } from "../work.ts";
 import { type EditorPass, patch } from "./desk.ts";
-import { passGate } from "./gate.ts";
+import { GATE_WAIT_MS, passGate } from "./gate.ts";
 
 /** Each fragment in turn, on the draft as the ones before it left it. No macros are expanded. */
 export const postProcessing: EditorPass = async function* (desk, first) {
   let draft = first;
-  let judgeWait = JUDGE_WAIT_MS;
+  let judgeWait = GATE_WAIT_MS;
   for (const fragment of yield* awake(desk, ofType(desk.snapshot.fragments, "post_processing"))) {
     if (desk.signal.aborted) break;
     const task = section(headingOf(fragment), fragment.description);

@@ -4,7 +4,7 @@ import { Agent, type Dispatcher } from "undici";
 import type { ChatModel, Endpoint, ModelError } from "../../models/chat.ts";
 import { createChatModel } from "../../models/chat-client.ts";
 import { type Guard, guardedConnector } from "../../models/guard.ts";
-import type { Judge } from "../../models/judge.ts";
+import { type Judge, PACES } from "../../models/judge.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge-client.ts";
 import type { Clock } from "../../story/clock.ts";
 import type { Samplers } from "../../story/endpoints.ts";
@@ -56,6 +56,7 @@ export function unusable(name: string, error: ModelError): ChatModel & Judge {
   return {
     name,
     identity: "unusable",
+    pace: PACES.systemone,
     mayBeReasoning: false,
     write: () => ({ [Symbol.asyncIterator]: () => ({ next: fail }) }),
     call: fail,

@@ -122,7 +122,8 @@ class ScriptedModel {
   holds(tool) {
     const { started, cancelled, step, play } = handDriven();
     this.#script(tool, "holds()", play);
-    return { started, cancelled, answer: (args) => step((reply) => reply.call(args)) };
+    const answer = (args) => step((reply) => reply.call(args));
+    return { started, cancelled, answer, weigh: (odds) => step((reply) => reply.weigh(odds)) };
   }
 
   /**
