@@ -29,6 +29,8 @@ export interface ChatRequest {
   maxTokens: number;
   /** The same for every call in a scene, so that a provider can route them to one cache. */
   cacheKey: string;
+  /** Other calls will repeat the tail's first message, so that is worth caching too. */
+  extended?: boolean;
   /** Such as `temperature`, by the names that endpoints know them by. */
   samplers?: Readonly<Record<string, number>>;
 }

@@ -47,7 +47,7 @@ const usageSchema = z.object({
 const chunkSchema = z.object({
   choices: z.array(choiceSchema).nullish(),
   usage: usageSchema.optional().catch(undefined),
-  timings: z.object({ cache_n: count }).optional().catch(undefined),
+  timings: z.object({ cache_n: count, prompt_n: count }).optional().catch(undefined),
 });
 
 export type CallPiece = z.infer<typeof callSchema>;
@@ -136,7 +136,8 @@ function readChunk(json: unknown): Chunk {
   const calls = message.tool_calls ?? [];
   const reasoning = message.reasoning_content || message.reasoning || message.reasoning_details;
   const counts = {
-    prompt: usage?.prompt_tokens,
+    prompt:
+      usage?.prompt_tokens ?? (timings?.prompt_n && timings.prompt_n + (timings.cache_n ?? 0)),
     cached:
       usage?.prompt_tokens_details?.cached_tokens ??
       usage?.prompt_cache_hit_tokens ??

@@ -1,13 +1,26 @@
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { Dispatcher } from "undici";
 import { type Clock, sleep } from "../story/clock.ts";
 import { routeUrl } from "./address.ts";
-import type { Endpoint } from "./chat.ts";
+import type { ChatRequest, Endpoint } from "./chat.ts";
 import { type Chunk, readChunks } from "./chunks.ts";
 import { EndpointError } from "./faults.ts";
 import { fetchText, type HttpRequest, Watch } from "./http.ts";
-import { dialectOf, isLlamaCpp, type Provider, providerAt } from "./providers.ts";
-import { type Ask, fieldsToDrop, requestBody } from "./request-body.ts";
+import {
+  dialectOf,
+  isLlamaCpp,
+  needsOneToolChoice,
+  type Provider,
+  providerAt,
+} from "./providers.ts";
+import {
+  type Ask,
+  encodeBody,
+  fieldsToDrop,
+  mayRefuseMarkers,
+  requestBody,
+} from "./request-body.ts";
 import { retryDelay } from "./retry.ts";
 
 /** Each limit holds for one request. */
@@ -31,12 +44,16 @@ type Reader<T> = (chunks: AsyncIterable<Chunk>) => T;
 /** After the finish reason only the token counts are still to come. */
 const USAGE_WAIT_MS = 5_000;
 
+const SCENES_REMEMBERED = 2000;
+
 /** Gets requests through to one endpoint, and remembers which fields it refuses. */
 export class Connection {
   readonly #endpoint: Endpoint;
   readonly #options: ConnectionOptions;
   readonly #refused = new Set<string>();
   #recognised: Provider | undefined;
+  /** How long each scene's prefix last was. There are none until markers have been accepted. */
+  #marked: LRUCache<string, number> | undefined;
 
   constructor(endpoint: Endpoint, options: ConnectionOptions) {
     this.#endpoint = endpoint;
@@ -45,6 +62,18 @@ export class Connection {
 
   get isLlamaCpp(): boolean {
     return this.#recognised === "llama.cpp";
+  }
+
+  get needsOneToolChoice(): boolean {
+    return needsOneToolChoice(this.#provider, this.#endpoint.name);
+  }
+
+  get #url(): URL {
+    return routeUrl(this.#endpoint.url, "chat/completions");
+  }
+
+  get #provider(): Provider {
+    return this.#recognised ?? providerAt(this.#url);
   }
 
   /** Yields what `read` makes of the answer. A fault is retried only until it has yielded. */
@@ -67,10 +96,15 @@ export class Connection {
   async askWhole<T>(ask: Ask, signal: AbortSignal, read: Reader<Promise<T>>): Promise<T> {
     const { clock, retries = 2, random = Math.random } = this.#options;
     const dropped: string[] = [];
+    const suspected: string[] = [];
     for (let retried = 0; ; ) {
-      const { http, optional } = this.#prepare(ask, dropped);
+      const { http, optional, marking } = this.#prepare(ask, [...dropped, ...suspected]);
       try {
-        return await read(this.#stream(http, signal));
+        const answer = await read(this.#stream(http, signal));
+        // Only now is it clear that they were at fault.
+        for (const field of suspected) this.#refused.add(field);
+        if (marking.length > 0) this.#noteMarked(ask.request);
+        return answer;
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof EndpointError)) throw error;
@@ -80,6 +114,10 @@ export class Connection {
           if (drop.lasting) for (const field of drop.fields) this.#refused.add(field);
           continue;
         }
+        if (marking.length > 0 && !this.#marked && mayRefuseMarkers(error)) {
+          suspected.push(...marking);
+          continue;
+        }
         const wait = retried < retries ? retryDelay(error, retried++, random()) : undefined;
         if (wait === undefined) throw error;
         if (wait > 0) await sleep(clock, wait, signal);
@@ -87,19 +125,24 @@ export class Connection {
     }
   }
 
+  #noteMarked({ cacheKey, prefix }: ChatRequest): void {
+    this.#marked ??= new LRUCache({ max: SCENES_REMEMBERED });
+    this.#marked.set(cacheKey, prefix.length);
+  }
+
   #prepare(ask: Ask, dropped: readonly string[]) {
-    const { url: address, name, apiKey } = this.#endpoint;
+    const { name, apiKey } = this.#endpoint;
     const { dispatcher, maxBytes = 16 * 2 ** 20 } = this.#options;
-    const url = routeUrl(address, "chat/completions");
     // Hashed, it fits any provider's limit and tells them nothing about the scene.
     const cacheKey = createHash("sha256").update(ask.request.cacheKey).digest("hex").slice(0, 32);
-    const dialect = dialectOf(this.#recognised ?? providerAt(url), name, cacheKey);
+    const dialect = dialectOf(this.#provider, name, cacheKey);
     const refused = new Set([...this.#refused, ...dropped]);
-    const { body, optional } = requestBody(name, ask, dialect, refused);
+    const earlier = this.#marked?.get(ask.request.cacheKey);
+    const { body, optional, marking } = requestBody(name, ask, dialect, refused, earlier);
     const http: HttpRequest = {
-      url,
+      url: this.#url,
       apiKey,
-      body: JSON.stringify(body),
+      body: encodeBody(body),
       dispatcher,
       maxBytes,
       headers: dialect.headers,
@@ -107,7 +150,7 @@ export class Connection {
         if (isLlamaCpp(headers)) this.#recognised = "llama.cpp";
       },
     };
-    return { http, optional };
+    return { http, optional, marking };
   }
 
   async *#stream(http: HttpRequest, signal: AbortSignal): AsyncGenerator<Chunk> {

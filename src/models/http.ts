@@ -12,7 +12,7 @@ export interface HttpRequest {
   apiKey?: string | undefined;
   headers?: Record<string, string>;
   /** JSON text. Makes it a POST. */
-  body?: string;
+  body?: string | Buffer;
   maxBytes: number;
   dispatcher?: Dispatcher | undefined;
   onHeaders?: (headers: Headers) => void;

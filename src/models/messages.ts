@@ -1,5 +1,5 @@
+import { memo } from "../story/memo.ts";
 import type { ChatMessage } from "./chat.ts";
-import type { CacheMarker } from "./providers.ts";
 
 interface TextPart {
   type: "text";
@@ -16,60 +16,62 @@ export interface WireMessage {
   content: string | (TextPart | ImagePart)[];
 }
 
+/** Neighbours of one role, each with the cache marker that it carries. */
+interface Turn {
+  role: ChatMessage["role"];
+  pieces: { message: ChatMessage; marker?: object | undefined }[];
+}
+
 /** Many chat templates refuse a history that opens with the assistant, as a greeting does. */
-const OPENER = "Begin.";
+const OPENER: ChatMessage = { role: "user", content: "Begin." };
 
 /**
  * Puts messages in the one shape that every provider takes: a leading system message, then user and
- * assistant in turn. The prefix comes out the same whatever the tail is.
+ * assistant in turn. The prefix comes out the same whatever the tail is. `markers` go by place.
  */
 export function wireMessages(
   prefix: readonly ChatMessage[],
   tail: readonly ChatMessage[],
-  marker?: CacheMarker,
+  markers?: ReadonlyMap<number, object>,
 ): WireMessage[] {
-  const shared = prefix.filter(hasText);
-  const marked = marker ? markedPlaces(shared, marker) : [];
-  const turns: { role: ChatMessage["role"]; parts: TextPart[]; images: ImagePart[] }[] = [];
-
-  for (const [place, message] of [...shared, ...tail.filter(hasText)].entries()) {
+  const turns: Turn[] = [];
+  for (const [place, message] of [...prefix, ...tail].entries()) {
+    if (message.content.trim() === "") continue;
     const last = turns.at(-1);
     const opening = last === undefined || last.role === "system";
     const role = message.role === "system" && !opening ? "user" : message.role;
-    if (opening && role === "assistant") {
-      turns.push({ role: "user", parts: [{ type: "text", text: OPENER }], images: [] });
-    }
-    const joins = last?.role === role;
-    const part: TextPart = {
-      type: "text",
-      text: (joins ? "\n\n" : "") + wellFormed(message.content),
-      ...(marked.includes(place) && marker?.fields),
-    };
-    const images = (message.images ?? []).map(
-      (url): ImagePart => ({ type: "image_url", image_url: { url } }),
-    );
-    if (!joins) turns.push({ role, parts: [], images: [] });
-    turns.at(-1)?.parts.push(part);
-    turns.at(-1)?.images.push(...images);
+    if (opening && role === "assistant")
+      turns.push({ role: "user", pieces: [{ message: OPENER }] });
+    const piece = { message, marker: markers?.get(place) };
+    if (last?.role === role) last.pieces.push(piece);
+    else turns.push({ role, pieces: [piece] });
   }
-
-  return turns.map(({ role, parts, images }) => ({
-    role,
-    content:
-      marker || images.length > 0 ? [...parts, ...images] : parts.map(({ text }) => text).join(""),
-  }));
+  return turns.map(markers ? inParts : inPlainText);
 }
 
-const hasText = ({ content }: ChatMessage) => content.trim() !== "";
+function inParts({ role, pieces }: Turn): WireMessage {
+  const texts = pieces.map(({ message, marker }, index): TextPart => {
+    const text = (index > 0 ? "\n\n" : "") + wellFormed(message.content);
+    return { type: "text", text, ...marker };
+  });
+  const images = pieces
+    .flatMap(({ message }) => message.images ?? [])
+    .map((url): ImagePart => ({ type: "image_url", image_url: { url } }));
+  return { role, content: [...texts, ...images] };
+}
+
+const alone = memo(
+  ({ role, content }: ChatMessage): WireMessage => ({ role, content: wellFormed(content) }),
+);
+
+/** A turn of the history comes out as the same object in every call, and so is encoded only once. */
+function inPlainText(turn: Turn): WireMessage {
+  const { role, pieces } = turn;
+  if (pieces.some(({ message }) => message.images?.length)) return inParts(turn);
+  const first = pieces[0]?.message;
+  if (pieces.length === 1 && first?.role === role) return alone(first);
+  return { role, content: pieces.map(({ message }) => wellFormed(message.content)).join("\n\n") };
+}
 
 /** Text cut in the middle of an emoji is invalid JSON to most servers. */
 export const wellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\uFFFD");
-
-/** The end of the system text and the end of the history. The tail differs on every call. */
-function markedPlaces(prefix: readonly ChatMessage[], { onAssistant }: CacheMarker): number[] {
-  const history = prefix.findIndex(({ role }) => role !== "system");
-  return [
-    (history === -1 ? prefix.length : history) - 1,
-    prefix.findLastIndex(({ role }) => onAssistant || role !== "assistant"),
-  ];
-}

@@ -13,7 +13,7 @@ class StrayCall extends ModelError {
   }
 }
 
-/** Streams prose. The tools go along, forbidden, only so that the prefix matches other calls'. */
+/** Streams prose. The tools go along only so that the prefix matches other calls'. */
 export class ProseWriter {
   readonly #connection: Connection;
   #toolsAccepted = false;
@@ -29,7 +29,8 @@ export class ProseWriter {
   async *write(request: ChatRequest, signal: AbortSignal): AsyncGenerator<WriteEvent> {
     let refused = false;
     if (request.tools.length > 0 && !this.#toolsRefused && this.#strays < STRAYS_TO_GIVE_UP) {
-      const ask = { request, withTools: true, fields: { tool_choice: "none" } };
+      const tool_choice = this.#connection.needsOneToolChoice ? "auto" : "none";
+      const ask = { request, withTools: true, fields: { tool_choice } };
       let shown = false;
       try {
         for await (const event of this.#connection.ask(ask, signal, this.#read)) {

@@ -1,3 +1,5 @@
+import type { CacheMarker } from "./cache-markers.ts";
+
 /** The providers that need something of their own. Any other gets the plain protocol. */
 export type Provider = "openai" | "openrouter" | "deepseek" | "gemini" | "llama.cpp" | "unknown";
 
@@ -20,13 +22,6 @@ export function isLlamaCpp(headers: Headers): boolean {
   return headers.server === "llama.cpp";
 }
 
-/** Fields for the text parts that end the shared prefix. */
-export interface CacheMarker {
-  fields: Record<string, unknown>;
-  /** False where a marker on the assistant's text counts for nothing. */
-  onAssistant: boolean;
-}
-
 export interface Dialect {
   /** The names for the output cap, likeliest first. */
   capFields: readonly string[];
@@ -34,6 +29,10 @@ export interface Dialect {
   headers: Record<string, string>;
   marker?: CacheMarker | undefined;
 }
+
+const BREAKPOINT = { prompt_cache_breakpoint: { mode: "explicit" } };
+const EPHEMERAL = { cache_control: { type: "ephemeral" } };
+const FOR_AN_HOUR = { cache_control: { type: "ephemeral", ttl: "1h" } };
 
 /**
  * Forced tools fail or run out of tokens while a model reasons, so reasoning is switched off where
@@ -51,7 +50,7 @@ export function dialectOf(provider: Provider, model: string, cacheKey: string): 
           ...(isGptFrom(model, 5, 1) && { reasoning_effort: "none" }),
         },
         marker: isGptFrom(model, 5, 6)
-          ? { fields: { prompt_cache_breakpoint: { mode: "explicit" } }, onAssistant: false }
+          ? { fields: BREAKPOINT, briefly: BREAKPOINT, onAssistant: false }
           : undefined,
       };
     case "openrouter":
@@ -78,8 +77,15 @@ function isGptFrom(model: string, major: number, minor: number): boolean {
 }
 
 function openRouterMarker(model: string): CacheMarker | undefined {
-  if (!/claude|gemini|qwen/i.test(model)) return undefined;
   // Tables often pause for longer than Claude's default of five minutes.
-  const lifetime = /claude/i.test(model) && { ttl: "1h" };
-  return { fields: { cache_control: { type: "ephemeral", ...lifetime } }, onAssistant: true };
+  if (isClaude(model)) return { fields: FOR_AN_HOUR, briefly: EPHEMERAL, onAssistant: true };
+  if (/qwen/i.test(model)) return { fields: EPHEMERAL, briefly: EPHEMERAL, onAssistant: true };
+  // Gemini may go by the last marker alone, which must therefore be one that other calls share.
+  return /gemini/i.test(model) ? { fields: EPHEMERAL, onAssistant: true } : undefined;
 }
+
+const isClaude = (model: string) => /claude/i.test(model);
+
+/** Claude drops its cached messages when `tool_choice` changes, so every call there says "auto". */
+export const needsOneToolChoice = (provider: Provider, model: string): boolean =>
+  provider === "openrouter" && isClaude(model);

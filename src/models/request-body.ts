@@ -1,6 +1,8 @@
+import { memo } from "../story/memo.ts";
+import { placeMarkers } from "./cache-markers.ts";
 import type { ChatRequest, Tool } from "./chat.ts";
-import type { EndpointError } from "./faults.ts";
-import { wireMessages } from "./messages.ts";
+import { ABOUT_TOOLS, type EndpointError } from "./faults.ts";
+import { type WireMessage, wireMessages } from "./messages.ts";
 import type { Dialect } from "./providers.ts";
 
 /** One way of putting a request to the model. */
@@ -18,17 +20,23 @@ export interface Ask {
 }
 
 export interface Wire {
-  body: Record<string, unknown>;
+  body: { messages: WireMessage[] } & Record<string, unknown>;
   /** The fields sent that the request could do without. */
   optional: string[];
+  /** Those of them that are cache markers. */
+  marking: string[];
 }
 
-/** Builds the body in a fixed key order, leaving out the fields that the endpoint has refused. */
+/**
+ * Builds the body in a fixed key order, leaving out the fields that the endpoint has refused.
+ * `earlier` is the length of the prefix that the endpoint was last sent for this scene.
+ */
 export function requestBody(
   model: string,
   { request, withTools, fields, wishes, unstreamed, instruction = "" }: Ask,
   dialect: Dialect,
   refused: ReadonlySet<string>,
+  earlier?: number,
 ): Wire {
   const allowed = (field: string) => !refused.has(field);
   const markerFields = Object.keys(dialect.marker?.fields ?? {});
@@ -46,16 +54,35 @@ export function requestBody(
   }).filter(([field]) => allowed(field));
 
   const tail = [...request.tail, { role: "user", content: instruction } as const];
+  const marking = marker ? markerFields : [];
   return {
     body: {
       model,
-      messages: wireMessages(request.prefix, tail, marker),
+      messages: wireMessages(
+        request.prefix,
+        tail,
+        marker && placeMarkers(request, marker, earlier),
+      ),
       ...(withTools && { tools: request.tools.map(wireTool) }),
       ...fields,
       ...Object.fromEntries(extras),
     },
-    optional: [...(marker ? markerFields : []), ...extras.map(([field]) => field).reverse()],
+    optional: [...marking, ...extras.map(([field]) => field).reverse()],
+    marking,
   };
+}
+
+const COMMA = Buffer.from(",");
+const encoded = memo((message: WireMessage) => Buffer.from(JSON.stringify(message)));
+
+/** The body as JSON. Nearly all of it is history, which an earlier call has already encoded. */
+export function encodeBody({ messages, ...rest }: Wire["body"]): Buffer {
+  const pieces: Buffer[] = [Buffer.from(`${JSON.stringify(rest).slice(0, -1)},"messages":[`)];
+  for (const message of messages) {
+    if (pieces.length > 1) pieces.push(COMMA);
+    pieces.push(encoded(message));
+  }
+  return Buffer.concat([...pieces, Buffer.from("]}")]);
 }
 
 function wireTool({ name, description, parameters }: Tool) {
@@ -91,3 +118,7 @@ export function fieldsToDrop(
   }
   return { fields: [field], lasting: true };
 }
+
+/** A router may pass on no more of an upstream's complaint than that there was one. */
+export const mayRefuseMarkers = (error: EndpointError): boolean =>
+  error.fault === "rejected" && !error.mentions(ABOUT_TOOLS);

@@ -62,7 +62,8 @@ export class ToolCaller {
   #bestWay(without: ReadonlySet<Way>): Way | undefined {
     // llama.cpp reads a named choice as "auto", so even a right answer to one was luck.
     const known: Way | undefined = this.#connection.isLlamaCpp ? "schema" : undefined;
-    return [known, this.#chosen, ...WAYS].find(
+    const cheapest: Way | undefined = this.#connection.needsOneToolChoice ? "auto" : undefined;
+    return [known, this.#chosen, cheapest, ...WAYS].find(
       (way) => way && !this.#refused.has(way) && !without.has(way),
     );
   }

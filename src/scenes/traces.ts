@@ -1,11 +1,18 @@
+import type { ChatMessage } from "../models/chat.ts";
 import type { Sent } from "../pipeline/events.ts";
 import { asTurns, passagesOf } from "../pipeline/prompt/history.ts";
 import type { Store } from "../storage/store.ts";
 import { digest } from "../story/digest.ts";
+import { memo } from "../story/memo.ts";
 import { Refusal } from "../story/refusal.ts";
-import { TRACE_RETENTION, type Trace } from "../story/trace.ts";
+import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../story/trace.ts";
 
 export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
+
+const markOf = memo((turn: ChatMessage) => digest(turn).slice(0, MARK_LENGTH));
+
+/** The Director's step comes before the first text, so only a turn that is new gets hashed. */
+const marksOf = (turns: readonly ChatMessage[]) => turns.map(markOf).join("");
 
 /** `leaf` is the message that the call's history ended on. */
 export function withPrompt(
@@ -22,7 +29,7 @@ export function withPrompt(
   const prompt: Trace["prompts"][number] = {
     step,
     span: [from, leaf],
-    digest: digest(history),
+    digest: marksOf(history),
     opening: openings.length - 1,
     tail: request.tail.map(({ role, content }) => ({ role, content })),
   };
@@ -56,6 +63,6 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   ];
   return {
     text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
-    editedSince: digest(turns) !== prompt.digest,
+    editedSince: marksOf(turns) !== prompt.digest,
   };
 }

@@ -1,3 +1,4 @@
+import { memo } from "../../story/memo.ts";
 import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
 
@@ -15,7 +16,7 @@ export function estimateTokens(text: string): number {
 
 export const replyTokens = (context: number): number => Math.min(1200, Math.floor(context / 4));
 
-const sizeOf = (passage: Passage) => estimateTokens(passage.text) + PASSAGE_OVERHEAD;
+const sizeOf = memo((passage: Passage) => estimateTokens(passage.text) + PASSAGE_OVERHEAD);
 
 export const tokensIn = (passages: readonly Passage[]): number =>
   passages.reduce((sum, passage) => sum + sizeOf(passage), 0);

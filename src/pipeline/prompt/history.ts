@@ -1,4 +1,5 @@
 import type { ChatMessage } from "../../models/chat.ts";
+import { memo } from "../../story/memo.ts";
 import type { Line, Message } from "../../story/message.ts";
 import { oneLine } from "../../story/text.ts";
 import { inert, instructions, labelled, paragraphs } from "./text.ts";
@@ -11,7 +12,7 @@ export interface Passage {
 }
 
 /** Stands between two replies: chat templates want turns to alternate, one speaker to a turn. */
-const NEXT_REPLY = instructions("Write the next reply.");
+const NEXT_REPLY: ChatMessage = { role: "user", content: instructions("Write the next reply.") };
 
 export const spoken = (id: number, name: string, text: string): Passage => ({
   id,
@@ -35,29 +36,32 @@ export function lineText(line: Line): string {
   );
 }
 
-export function passagesOf(history: readonly Message[]): Passage[] {
-  return history.flatMap((message): Passage[] => {
-    if (message.kind === "reply") return [spoken(message.id, message.speaker.name, message.text)];
-    if (message.kind !== "round" || message.lines.length === 0) return [];
-    const text = message.lines.map(lineText).join("\n");
-    return [{ id: message.id, role: "user", text }];
-  });
-}
+const passageOf = memo((message: Message): Passage | undefined => {
+  if (message.kind === "reply") return spoken(message.id, message.speaker.name, message.text);
+  if (message.kind !== "round" || message.lines.length === 0) return undefined;
+  return { id: message.id, role: "user", text: message.lines.map(lineText).join("\n") };
+});
+
+export const passagesOf = (history: readonly Message[]): Passage[] =>
+  history.map(passageOf).filter((passage) => passage !== undefined);
+
+const turnOf = memo(({ role, text }: Passage): ChatMessage => ({ role, content: text }));
 
 /**
  * Lays passages out as alternating turns that only ever grow at the end. What the players wrote
- * after the last reply is left `open`, to start the last message.
+ * after the last reply is left `open`, to start the last message. A passage gives the same object
+ * each time, so whatever is worked out from a turn can be remembered too.
  */
 export function asTurns(passages: readonly Passage[]): { turns: ChatMessage[]; open: string } {
   const turns: ChatMessage[] = [];
-  let open = "";
-  for (const { role, text } of passages) {
-    if (role === "user") {
-      open = paragraphs(open, text);
+  let open: ChatMessage | undefined;
+  for (const turn of passages.map(turnOf)) {
+    if (turn.role === "user") {
+      open = open ? { ...turn, content: paragraphs(open.content, turn.content) } : turn;
     } else {
-      turns.push({ role: "user", content: open || NEXT_REPLY }, { role, content: text });
-      open = "";
+      turns.push(open?.content ? open : NEXT_REPLY, turn);
+      open = undefined;
     }
   }
-  return { turns, open };
+  return { turns, open: open?.content ?? "" };
 }

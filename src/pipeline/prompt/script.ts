@@ -25,6 +25,8 @@ export interface Framing {
 export class Script {
   readonly #system: string;
   readonly #tools: Tool[];
+  /** What the system text and the tools take. */
+  readonly #openingTokens: number;
   readonly #context: number;
   readonly #cacheKey: string;
   #passages: readonly Passage[];
@@ -34,6 +36,7 @@ export class Script {
   constructor(snapshot: Snapshot, context: number) {
     this.#system = systemText(snapshot);
     this.#tools = toolsFor(snapshot);
+    this.#openingTokens = estimateTokens(this.#system + JSON.stringify(this.#tools));
     this.#context = context;
     this.#cacheKey = snapshot.scene.id;
     this.#passages = passagesOf(snapshot.history);
@@ -58,7 +61,7 @@ export class Script {
     for (let retried = false; ; retried = true) {
       try {
         this.sent = {
-          request: this.request(task, { after, images }),
+          request: this.request(task, { reserve, after, images }),
           from: this.#passages[0]?.id ?? 0,
         };
         const answer = attempt(this.sent.request);
@@ -78,8 +81,10 @@ export class Script {
       { role: "assistant", content: draft },
       { role: "user", content: task },
     ];
-    const texts = [...request.prefix, ...tail].map(({ content }) => content);
-    const left = this.#context - estimateTokens(texts.join("\n") + JSON.stringify(request.tools));
+    const left = [...request.prefix.slice(1), ...tail].reduce(
+      (room, { content }) => room - estimateTokens(content),
+      this.#context - this.#openingTokens,
+    );
     // JSON needs more tokens than the same words as prose.
     const maxTokens = Math.min(left, Math.floor(request.maxTokens * 1.5));
     this.sent =
@@ -91,8 +96,7 @@ export class Script {
 
   /** The tokens left for history in a call with this task. */
   room(task: string): number {
-    const fixed = estimateTokens(this.#system + JSON.stringify(this.#tools) + task);
-    return this.#context - replyTokens(this.#context) - fixed;
+    return this.#context - replyTokens(this.#context) - this.#openingTokens - estimateTokens(task);
   }
 
   /** A round that is larger than all the room is answered from its end. */
@@ -122,7 +126,7 @@ export class Script {
     return true;
   }
 
-  request(task: string, { after, images = [] }: Framing = {}): ChatRequest {
+  request(task: string, { reserve = 0, after, images = [] }: Framing = {}): ChatRequest {
     const pending = after ? [spoken(0, after.name, after.text)] : [];
     const { turns, open } = asTurns([...this.#passages, ...pending]);
     const unsaved = after ? turns.splice(-2) : [];
@@ -135,6 +139,7 @@ export class Script {
       tools: this.#tools,
       maxTokens: replyTokens(this.#context),
       cacheKey: this.#cacheKey,
+      extended: reserve > 0,
     };
   }
 }
