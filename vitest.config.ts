@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/run-setup.ts",
+    setupFiles: ["test/support/worker-setup.ts"],
     // Nothing is mocked by module, and loading discord.js afresh for each file is slow.
     isolate: false,
     maxWorkers: "100%",

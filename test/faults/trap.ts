@@ -22,8 +22,7 @@ export class Trap {
     discord.faults.takeHold = (request) => {
       const { method, path } = request;
       // Keeps clear of rate limits, which the bot would wait out in real time.
-      const asking = [...discord.interactions.values()].some((it) => !it.callback && !it.missed);
-      if (!asking) discord.advance(5000);
+      if (!discord.awaitsAnswer) discord.advance(5000);
 
       const what = `${method} ${path.replace(/\d{17,}|[\w-]{64}/g, "…")}`;
       const { style } = this.#armed ?? {};

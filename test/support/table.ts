@@ -7,6 +7,7 @@ import { createLogger } from "../../src/host/log.ts";
 import { seededDice } from "../../src/story/dice.ts";
 import { startTroupe } from "../../src/troupe.ts";
 import { FakeClock } from "./clock.ts";
+import { skipWaits } from "./discord/client/waits.ts";
 import { startDiscord } from "./discord/index.ts";
 import { startJudge } from "./judge/index.ts";
 import { startModel } from "./model/index.ts";
@@ -38,6 +39,7 @@ class House {
   async open(env, withJudge) {
     this.folder = await mkdtemp(join(tmpdir(), "troupe-"));
     this.discord = await startDiscord();
+    onTestFinished(skipWaits(this.discord));
     this.model = await startModel();
     this.judge = withJudge ? await startJudge() : undefined;
     this.env = {

@@ -75,6 +75,11 @@ export class Discord {
     return this.messageContent ? 1 << 19 : 0;
   }
 
+  /** Whether the three seconds of any interaction are running. */
+  get awaitsAnswer() {
+    return [...this.interactions.values()].some((it) => !it.callback && !it.missed);
+  }
+
   now() {
     return Date.now() + this.#offset;
   }

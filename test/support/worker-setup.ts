@@ -1,0 +1,3 @@
+import { loadRestWithClock } from "./discord/client/waits.ts";
+
+loadRestWithClock();
