@@ -14,6 +14,7 @@ import {
   type Provider,
   providerAt,
 } from "./providers.ts";
+import { OnlyReasoned, ReasoningRemedy } from "./reasoning.ts";
 import {
   type Ask,
   encodeBody,
@@ -51,6 +52,7 @@ export class Connection {
   readonly #endpoint: Endpoint;
   readonly #options: ConnectionOptions;
   readonly #refused = new Set<string>();
+  readonly #reasoning = new ReasoningRemedy();
   #recognised: Provider | undefined;
   /** How long each scene's prefix last was. There are none until markers have been accepted. */
   #marked: LRUCache<string, number> | undefined;
@@ -98,9 +100,10 @@ export class Connection {
     const dropped: string[] = [];
     const suspected: string[] = [];
     for (let retried = 0; ; ) {
-      const { http, optional, marking } = this.#prepare(ask, [...dropped, ...suspected]);
+      const { ask: remedied, observe } = this.#reasoning.apply(ask);
+      const { http, optional, marking } = this.#prepare(remedied, [...dropped, ...suspected]);
       try {
-        const answer = await read(this.#stream(http, signal));
+        const answer = await read(observe(this.#stream(http, signal)));
         // Only now is it clear that they were at fault.
         for (const field of suspected) this.#refused.add(field);
         if (marking.length > 0) this.#noteMarked(ask.request);
@@ -108,10 +111,10 @@ export class Connection {
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof EndpointError)) throw error;
+        if (error instanceof OnlyReasoned) continue;
         const drop = fieldsToDrop(error, optional);
         if (drop) {
-          dropped.push(...drop.fields);
-          if (drop.lasting) for (const field of drop.fields) this.#refused.add(field);
+          (drop.lasting ? suspected : dropped).push(...drop.fields);
           continue;
         }
         if (marking.length > 0 && !this.#marked && mayRefuseMarkers(error)) {

@@ -187,7 +187,6 @@ describe("reading a call", () => {
   test.each([
     ["a call", piece({ index: 0 }, tool, "")],
     ["JSON", says('{"plan":{"moods":[]},"mo')],
-    ["reasoning", delta({ reasoning: "Hm" })],
   ])("%s cut off by the cap is no answer, and is not asked for again", async (_, chunk) => {
     const { model, call } = await connect();
     model.raw(sse(chunk, delta({}, "length")), { tool });

@@ -16,6 +16,11 @@ const NOTHING_WRITTEN = {
   text: "The model wrote nothing for this character.",
 };
 
+const ONLY_REASONED = {
+  code: "empty_reply",
+  text: "The model used up its answer on reasoning: ask the host to switch that off, or to choose another model.",
+};
+
 /** Streams one reply. When stopped, what was written so far is the reply. */
 export async function* write(work: Work, member: Member, task: string): Pass<Written> {
   const { snapshot, script, models, clock, signal } = work;
@@ -54,7 +59,7 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   const { usage, cutShort } = ending;
   const clean = cleanReply(problem && !signal.aborted ? "" : raw, who, true);
   const text = cutShort && !clean.cut ? endCleanly(clean.text) : clean.text;
-  if (!text) problem ??= NOTHING_WRITTEN;
+  if (!text) problem ??= cutShort && !raw ? ONLY_REASONED : NOTHING_WRITTEN;
   const name = `Writer: ${member.name}`;
   yield {
     type: "step",
