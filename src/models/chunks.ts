@@ -130,7 +130,7 @@ function readChunk(json: unknown): Chunk {
   const choice = choices?.[0];
   const message = choice?.delta ?? choice?.message ?? {};
   if (choice?.error || choice?.finish_reason === "error") throw embeddedFault(choice.error);
-  if (choice?.finish_reason === "content_filter" || message.refusal) throw filtered();
+  if (choice?.finish_reason?.startsWith("content_filter") || message.refusal) throw filtered();
 
   const { content } = message;
   const calls = message.tool_calls ?? [];

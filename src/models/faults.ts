@@ -29,9 +29,10 @@ export class EndpointError extends ModelError {
 }
 
 const OVERFLOW =
-  /context[_ ]length[_ ]exceeded|maximum context length|prompt is too long|input token count|exceeds? (the )?(available |model's )?context|exceed_context_size|greater than the context length|context size has been exceeded/i;
+  /context[_ ]length[_ ]exceeded|maximum (context|prompt) length|prompt is too long|input token count|exceeds? (the )?(available |model's )?context|exceed_context_size|greater than the context length|context size has been exceeded/i;
 const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance/i;
-const BAD_KEY = /api[_ ]key[_ ](not valid|invalid)|(invalid|incorrect)[_ ]api[_ ]key/i;
+const BAD_KEY =
+  /api[_ ]key[_ ](not valid|invalid|expired)|(valid|incorrect)[_ ]api[_ ]key|missing (or invalid )?authorization/i;
 const FILTERED = /content[_ ](filter|policy|management policy)|moderation|flagged/i;
 const UNKNOWN_MODEL =
   /model[_ ]not[_ ](found|exist)|(invalid|unknown|no such|not a valid)[_ ]model|\bmodels?\b\W+(\S+ )?(is |was )?(not found|does not exist)/i;
@@ -83,6 +84,9 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
   }
   if (status === 408) return fault("timeout", "The model's server timed out", true);
   if (status >= 500) return fault("server_error", "The model's server failed", status !== 501);
+  if (status === 404 && says(/data policy/i)) {
+    return fault("filtered", "The account's privacy settings rule out every provider of the model");
+  }
   if (says(UNKNOWN_MODEL) || (status === 404 && says(/\bmodel\b|no endpoints found/i))) {
     return fault("unknown_model", "The model's server has no model of that name");
   }
@@ -101,12 +105,15 @@ export function embeddedFault(error: unknown): EndpointError {
   return httpFault(codes.find((code) => code >= 400 && code < 600) ?? guess, body);
 }
 
-/** Every string in an error body, whatever its shape, except our own request quoted back. */
+/** Where an error quotes our request or the model's own words, which may say anything. */
+const QUOTATIONS = ["input", "flagged_input", "body", "request", "failed_generation"];
+
+/** Every string in an error body, whatever its shape, except its quotations. */
 function complaintIn(value: unknown, depth = 0): string {
   if (typeof value === "string") return value;
   if (typeof value !== "object" || value === null || depth > 8) return "";
   return Object.entries(value)
-    .filter(([key]) => !["input", "flagged_input", "body", "request"].includes(key))
+    .filter(([key]) => !QUOTATIONS.includes(key))
     .map(([, inner]) => complaintIn(inner, depth + 1))
     .join("\n");
 }

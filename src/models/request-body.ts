@@ -95,6 +95,7 @@ const SPOKEN_OF: Record<string, RegExp> = {
   reasoning_effort: /reasoning|thinking/i,
   chat_template_kwargs: /chat_template_kwargs|enable_thinking/i,
   cache_control: /cache_control|cached ?content|caching/i,
+  max_completion_tokens: /max_(completion_|output_)?tokens/i,
   stream_options: /stream_options|include_usage/i,
   stream: /\bstream(ing)?\b/i,
 };

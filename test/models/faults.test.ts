@@ -24,6 +24,12 @@ describe("naming the fault", () => {
     [401, "", "unauthorized"],
     [403, error("Forbidden"), "unauthorized"],
     [400, [error("API key not valid.")], "unauthorized"],
+    [400, [error("Please pass a valid API key")], "unauthorized"],
+    [400, [error("Missing Authorization header.")], "unauthorized"],
+    [400, { error: "This model's maximum prompt length is 8192" }, "overflow"],
+    [404, error("No endpoints found matching your data policy"), "filtered"],
+    [400, error("Bad call.", { failed_generation: "She flagged down a cart." }), "rejected"],
+    [200, events(delta({}, "content_filter: PROHIBITED_CONTENT")), "filtered"],
     [402, error("Pay up."), "no_credit"],
     [429, error("Over quota.", { code: "insufficient_quota" }), "no_credit"],
     [403, error("Your input was flagged by moderation."), "filtered"],
@@ -167,6 +173,24 @@ describe("fields that an endpoint refuses", () => {
 
     const caps = model.requests.map(({ body }) => body.max_tokens ?? body.max_completion_tokens);
     expect(caps).toEqual([200, undefined, 50]);
+  });
+
+  test("a cap is known by any of its names", async () => {
+    const { model, write } = await connect();
+    model
+      .fails({ status: 400, body: error("Unsupported parameter: 'max_tokens'") })
+      .fails({ status: 400, body: error("Could not finish: try a higher max_tokens.") })
+      .writes("Tea?");
+    expect((await write({ tools: [] })).text).toBe("Tea?");
+    expect(model.requests[2].body).not.toHaveProperty("max_completion_tokens");
+  });
+
+  test("a field is kept when leaving it out did not help", async () => {
+    const { model, write } = await connect();
+    model.fails({ status: 400, body: error("Could not open a stream."), times: 2 }).writes("Tea?");
+    await expect(write({ tools: [] })).rejects.toMatchObject({ fault: "rejected" });
+    await write();
+    expect(model.requests.map(({ body }) => body.stream)).toEqual([true, undefined, true]);
   });
 
   test("a model that may not stream answers whole", async () => {
