@@ -58,6 +58,12 @@ test("the intent being off names the page with its switch", async () => {
   );
 });
 
+test("commands that Discord sends elsewhere are found out", async () => {
+  const world = await hostWorld();
+  world.discord.interactionsUrl = "https://example.com/interactions";
+  expect(await consult(world)).toMatchObject(failing("clear Interactions Endpoint URL at"));
+});
+
 test("what cannot be reached is told from what refuses", async () => {
   const url = await deadUrl();
   const { failures } = await consult(await hostWorld(), { DISCORD_API_URL: url, MODEL_URL: url });

@@ -28,6 +28,7 @@ const applicationSchema = z.object({
   id: z.string(),
   name: z.string(),
   flags: z.number().default(0),
+  interactions_endpoint_url: z.string().nullish(),
   bot_public: z.boolean().default(false),
 });
 
@@ -36,21 +37,32 @@ const messageContent =
   ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited;
 
 export type BotCheck =
-  | { kind: "ready" | "intent_off"; sentence: string; applicationId: string; isPublic?: boolean }
+  | { kind: "ready" | "misconfigured"; sentence: string; applicationId: string; isPublic?: boolean }
   | { kind: "bad_token" | "unreachable"; sentence: string };
+
+/** What must be changed in the developer portal before Troupe can play. */
+function wrongSetting(application: z.infer<typeof applicationSchema>): string | undefined {
+  const page = `${portal}/${application.id}`;
+  if (!(application.flags & messageContent)) {
+    return `Troupe cannot read what players write: switch on Message Content Intent at ${page}/bot and save.`;
+  }
+  if (application.interactions_endpoint_url) {
+    return `Discord sends this bot's commands to another address: clear Interactions Endpoint URL at ${page}/information and save.`;
+  }
+  return undefined;
+}
 
 /** Uses REST alone, since gateway logins are rationed by the day. */
 export async function checkBot(discord: Config["discord"]): Promise<BotCheck> {
   try {
-    const { id, name, flags, bot_public } = applicationSchema.parse(
+    const application = applicationSchema.parse(
       await connect(discord).get(Routes.currentApplication()),
     );
-    if (flags & messageContent) {
-      const sentence = `Discord accepts the token of ${name}, and Message Content Intent is on.`;
-      return { kind: "ready", sentence, applicationId: id, isPublic: bot_public };
-    }
-    const sentence = `Troupe cannot read what players write: switch on Message Content Intent at ${portal}/${id}/bot and save.`;
-    return { kind: "intent_off", sentence, applicationId: id };
+    const { id: applicationId, name, bot_public: isPublic } = application;
+    const wrong = wrongSetting(application);
+    if (wrong) return { kind: "misconfigured", sentence: wrong, applicationId };
+    const sentence = `Discord accepts the token of ${name}, and Message Content Intent is on.`;
+    return { kind: "ready", sentence, applicationId, isPublic };
   } catch (error) {
     if (error instanceof DiscordAPIError && error.status === 401) {
       const sentence = `Discord refused the token: press Reset Token on your application's Bot page at ${portal} and use the new one as DISCORD_TOKEN.`;

@@ -30,7 +30,7 @@ export async function askToken(
     const check = () => checkBot({ token, apiUrl });
 
     let bot = await dialogue.wait("Asking Discord", check);
-    if (bot.kind === "intent_off") {
+    if (bot.kind === "misconfigured") {
       dialogue.say("warn", bot.sentence);
       bot = await dialogue.wait("Waiting for the switch", () => untilSwitched(check, clock));
     }
@@ -48,6 +48,6 @@ async function untilSwitched(check: () => Promise<BotCheck>, clock: Clock): Prom
   for (;;) {
     await new Promise<void>((resolve) => clock.after(pollMs, resolve));
     const bot = await check();
-    if (bot.kind !== "intent_off") return bot;
+    if (bot.kind !== "misconfigured") return bot;
   }
 }

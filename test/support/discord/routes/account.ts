@@ -23,6 +23,7 @@ const application = ({ discord }) => ({
   icon: null,
   bot: discord.botUser,
   bot_public: discord.botIsPublic ?? false,
+  interactions_endpoint_url: discord.interactionsUrl ?? null,
   bot_require_code_grant: false,
   flags: discord.applicationFlags,
 });
@@ -63,6 +64,8 @@ function replaceCommands(request) {
   const commands = parseBody(commandList, body).map((command) => ({
     description: "",
     default_member_permissions: null,
+    // A new application can be installed both on a server and on an account.
+    integration_types: [0, 1],
     ...command,
     id:
       old.find((it) => it.type === command.type && it.name === command.name)?.id ?? discord.newId(),
