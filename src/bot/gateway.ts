@@ -56,6 +56,7 @@ export function listen(
       if (serverId) void tasks.run("end a scene", () => endVanished(house, serverId, known));
     });
   }
+  client.on(Events.ThreadUpdate, ({ guildId }) => stage.tryBlocked(guildId));
   client.on(Events.GuildRoleUpdate, ({ guild }) => stage.tryBlocked(guild.id));
   client.on(Events.GuildMemberUpdate, ({ guild }) => stage.tryBlocked(guild.id));
   client.once(Events.ClientReady, ({ guilds }) => {

@@ -9,6 +9,7 @@ import type { Clock } from "../story/clock.ts";
 import { isAfter } from "../story/rounds.ts";
 import { arrivalOf } from "./arrival.ts";
 import { refusedWith } from "./errors.ts";
+import { may } from "./permissions.ts";
 
 const PAGE = 100;
 
@@ -41,8 +42,7 @@ export function historyReader(client: Client, clock: Clock): ReadHistory {
       const channel = await client.channels.fetch(channelId);
       if (!channel?.isTextBased() || channel.isDMBased()) return "forbidden";
       // Without leave to read, Discord answers with no posts, as if all had been deleted.
-      const allowed = channel.permissionsFor(channel.client.user);
-      if (!allowed?.has(["ViewChannel", "ReadMessageHistory"])) return "forbidden";
+      if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
 
       const found = await postsAfter(channel, after, limit);
       const kept = found.slice(0, limit).reverse();

@@ -1,4 +1,5 @@
 import {
+  ChannelFlags,
   type GuildTextBasedChannel,
   PermissionsBitField,
   type PermissionsString,
@@ -72,6 +73,21 @@ export function permissionProblem(
   const settings = `Edit Channel > Permissions${place.thread ? " of the parent channel" : ""}`;
   const remedy = `allow ${missing.length === 1 ? "it" : "them"} for the bot under ${settings}`;
   return { blocking, sentence: `Troupe lacks ${names} in #${place.name}, so ${cost}: ${remedy}.` };
+}
+
+/** What shuts the bot out of a channel in a way that its permissions do not tell. */
+export function barrierIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
+  // Discord withholds even the name of such a channel.
+  if (channel.flags.has(ChannelFlags.ChannelObfuscated)) {
+    const sentence =
+      "Troupe cannot see this channel: allow View Channel for the bot under Edit Channel > Permissions.";
+    return { blocking: true, sentence };
+  }
+  if (channel.isThread() && channel.locked && !may(channel, "ManageThreads")) {
+    const sentence = `Troupe cannot play in #${channel.name} while it is locked: unlock the thread.`;
+    return { blocking: true, sentence };
+  }
+  return undefined;
 }
 
 /** Whether the bot has a permission in a channel. */

@@ -34,7 +34,16 @@ export async function startThread(
     : { content: "The story goes on here." };
   const message = { ...shown, allowedMentions: NO_PINGS };
   try {
-    if (forum) return await home.threads.create({ name, message });
+    if (forum) {
+      // A forum may demand a tag, and some tags are for its moderators alone.
+      const appliedTags = home.availableTags
+        .filter(
+          ({ id, moderated }) =>
+            !moderated && beside?.isThread() && beside.appliedTags.includes(id),
+        )
+        .map(({ id }) => id);
+      return await home.threads.create({ name, message, appliedTags });
+    }
     const thread = await home.threads.create({ name });
     await thread.send(message);
     return thread;

@@ -98,6 +98,16 @@ test.each([
   expect((await ana.runs("/scene list")).text).toContain("The Ferry (checkpoint): saved");
 });
 
+test("in a forum that demands tags, a checkpoint takes those of its post that it may", async () => {
+  const { ana, channel } = await openFerry({ place: "forum post" });
+  const forum = channel.parent;
+  const [fantasy, staffPick] = [forum.addTag("Fantasy"), forum.addTag("Pick", { moderated: true })];
+  forum.addTag("Horror");
+  channel.update({ appliedTags: [fantasy, staffPick] });
+  await ana.runs("/scene checkpoint thread:true");
+  expect(forum.threads.map(({ appliedTags }) => appliedTags).slice(1)).toEqual([[fantasy]]);
+});
+
 test("a checkpoint keeps the summary and its Carried state", async () => {
   const { ana, guild, model, at } = await openFerry();
   for (const line of ["Two.", "Three."]) await ana.says(line);

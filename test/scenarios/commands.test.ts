@@ -191,3 +191,18 @@ test("slow work is deferred in time, and its answer fills the placeholder", asyn
   download.release();
   expect((await answer.done()).text).toContain("is ready");
 });
+
+test("commands are offered only in servers that have invited the bot", async () => {
+  const { discord } = await openTable();
+  const places = discord.commands.map((it) => `${it.contexts} ${it.integration_types}`);
+  expect([...new Set(places)]).toEqual(["0 0"]);
+});
+
+test("suggestions that reach Discord too late are no fault", async () => {
+  const { ana, discord, settled, logs } = await openTable();
+  discord.failNext({ path: /callback$/, status: 404, code: 10062, applied: true });
+  await ana.completes("/character show character:M");
+  await settled();
+  expect(discord.requests.at(-1).status).toBe(404);
+  expect(logs.filter(({ err }) => err)).toEqual([]);
+});

@@ -117,6 +117,26 @@ test("a channel that the bot may not write in is refused with the remedy", async
   expect((await ana.runs("/scene show")).text).toContain("no scene");
 });
 
+test("a channel that is hidden from the bot is not called by Discord's placeholder", async () => {
+  const { ana, channel } = await openTable();
+  channel.denyBot("ViewChannel");
+  const { text } = await ana.runs("/scene start");
+  expect(text).toMatch(/^Troupe cannot see this channel: allow View Channel/);
+});
+
+test("a thread that is locked in mid-reply gets the reply once it is unlocked", async () => {
+  const { channel, story, finish, settled } = await midReply({ place: "thread" });
+  await channel.discord.server.answered();
+  channel.lock();
+  await channel.discord.delivered();
+  await finish(" It ended at dawn.");
+  expect(story().at(-1)).toBe("Mirel: It began at dusk.");
+
+  channel.update({ locked: false });
+  await settled();
+  expect(story().at(-1)).toBe("Mirel: It began at dusk. It ended at dawn.");
+});
+
 test("a private thread that the bot is not in is refused with the remedy", async () => {
   const { ana, channel } = await openTable();
   const thread = channel.addThread("secret", { private: true, owner: ana });

@@ -10,7 +10,7 @@ import {
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
-import { may, type PermissionProblem, permissionProblem } from "../permissions.ts";
+import { barrierIn, may, type PermissionProblem, permissionProblem } from "../permissions.ts";
 import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
 import { botVoice, unlessOutOfReach, type Voice, webhookVoice } from "./voices.ts";
@@ -44,7 +44,7 @@ export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | u
   const me = channel.guild.members.me;
   if (!me) return undefined;
   const place = { name: channel.name, thread: channel.isThread() };
-  return permissionProblem(channel.permissionsFor(me), place);
+  return barrierIn(channel) ?? permissionProblem(channel.permissionsFor(me), place);
 }
 
 export class Venues {

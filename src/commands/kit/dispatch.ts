@@ -1,5 +1,6 @@
-import type { Interaction } from "discord.js";
+import { RESTJSONErrorCodes as Code, type Interaction } from "discord.js";
 import { Answer } from "../../bot/answer.ts";
+import { refusedWith } from "../../bot/errors.ts";
 import { answersOf } from "../../bot/forms.ts";
 import type { Download } from "../../bot/uploads.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
@@ -41,7 +42,10 @@ export class Dispatcher {
         this.#explain(error);
         return [];
       });
-      return interaction.respond(choices);
+      return interaction.respond(choices).catch((error: unknown) => {
+        // Suggestions cannot be deferred. When they come too late, the next keystroke asks anew.
+        if (!refusedWith(error, Code.UnknownInteraction)) throw error;
+      });
     }
 
     const at = house.clock.now();

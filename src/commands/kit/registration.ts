@@ -1,6 +1,7 @@
 import {
   ApplicationCommandOptionType,
   ApplicationCommandType,
+  ApplicationIntegrationType,
   InteractionContextType,
   type RESTPutAPIApplicationCommandsJSONBody,
 } from "discord.js";
@@ -17,12 +18,16 @@ const optionsOf = ({ options }: Command) =>
 export function registration(features: readonly Feature[]): RESTPutAPIApplicationCommandsJSONBody {
   const commands = features.flatMap((feature) => feature.commands);
   const groups = features.flatMap((feature) => Object.entries(feature.groups ?? {}));
-  const contexts = [InteractionContextType.Guild];
+  // Left unsaid, a new application also offers its commands in servers that the bot is not in.
+  const where = {
+    contexts: [InteractionContextType.Guild],
+    integration_types: [ApplicationIntegrationType.GuildInstall],
+  };
 
   const parents = groups.map(([name, description]) => ({
     name,
     description,
-    contexts,
+    ...where,
     options: commands
       .filter((command) => command.name.startsWith(`${name} `))
       .map((command) => ({
@@ -37,11 +42,11 @@ export function registration(features: readonly Feature[]): RESTPutAPIApplicatio
     .map((command) => ({
       name: command.name,
       description: command.description,
-      contexts,
+      ...where,
       options: optionsOf(command),
     }));
   const onMessages = features
     .flatMap((feature) => feature.messageCommands ?? [])
-    .map(({ name }) => ({ type: ApplicationCommandType.Message as const, name, contexts }));
+    .map(({ name }) => ({ type: ApplicationCommandType.Message as const, name, ...where }));
   return [...parents, ...lone, ...onMessages];
 }

@@ -1,6 +1,6 @@
 import { ChannelType } from "discord.js";
 import { z } from "zod";
-import { filledText, parseBody } from "../rules/fields.ts";
+import { filledText, parseBody, snowflake } from "../rules/fields.ts";
 import { unforeseeable, violation } from "../rules/referee.ts";
 import { route } from "../server/router.ts";
 import { demand, demandUnlocked, findMessage, visibleChannel } from "./access.ts";
@@ -9,6 +9,7 @@ import { readBotMessage, writableChannel } from "./messages.ts";
 const newThread = z.looseObject({
   name: filledText(100),
   type: z.literal([ChannelType.PublicThread, ChannelType.PrivateThread]).nullish(),
+  applied_tags: z.array(snowflake).max(5).default([]),
   auto_archive_duration: z.literal([60, 1440, 4320, 10080]).nullish(),
 });
 
@@ -25,12 +26,15 @@ function visibleThread(request) {
 function startThread(request) {
   const parent = visibleChannel(request);
   if (parent.isThread) throw violation(50024, "a thread cannot hold a thread");
-  const { name, type, message } = parseBody(newThread, request.body);
+  const { name, type, message, applied_tags: appliedTags } = parseBody(newThread, request.body);
   const owner = parent.guild.bot;
   if (parent.isForum) {
     demand(parent, "SendMessages");
+    const tags = parent.tags.filter(({ id }) => appliedTags.includes(id));
+    if (parent.tags.length > 0 && tags.length === 0) throw unforeseeable(40067);
+    if (tags.some(({ moderated }) => moderated)) demand(parent, "ManageThreads");
     const body = readBotMessage(request, parent, { body: message });
-    const post = parent.addThread(name, { owner });
+    const post = Object.assign(parent.addThread(name, { owner }), { appliedTags });
     const first = post.post({ id: post.id, member: owner }, body);
     return { ...post.toJson(), message: first.toJson() };
   }

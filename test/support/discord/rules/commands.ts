@@ -62,6 +62,7 @@ function size(node) {
 
 const shared = {
   default_member_permissions: z.string().regex(/^\d+$/).nullish(),
+  integration_types: z.array(between(0, 1)).min(1).nullish(),
   contexts: z.array(between(0, 2)).min(1).nullish(),
 };
 

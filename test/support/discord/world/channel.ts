@@ -1,4 +1,4 @@
-import { ChannelType, GatewayIntentBits, OverwriteType } from "discord.js";
+import { ChannelFlags, ChannelType, GatewayIntentBits, OverwriteType } from "discord.js";
 import { Member } from "./member.ts";
 import { Message } from "./message.ts";
 import { bits, permissionsOf } from "./permissions.ts";
@@ -11,6 +11,8 @@ export class Channel {
   /** How often the bot has shown its typing indicator. */
   typingCount = 0;
   deleted = false;
+  /** A forum's tags. Once it has any, every post needs one. */
+  tags = [];
   #guild;
   #overwrites = new Map();
 
@@ -105,6 +107,14 @@ export class Channel {
     return post;
   }
 
+  /** Returns the tag's id. */
+  addTag(name, { moderated = false } = {}) {
+    const id = this.discord.newId();
+    this.tags.push({ id, name, moderated, emoji_id: null, emoji_name: null });
+    this.#guild.dispatch("CHANNEL_UPDATE", this.gatewayJson());
+    return id;
+  }
+
   delete() {
     this.#guild.dispatch(this.isThread ? "THREAD_DELETE" : "CHANNEL_DELETE", this.toJson());
     const gone = this.isThread ? [this] : [this, ...this.threads, ...this.webhooks];
@@ -166,8 +176,14 @@ export class Channel {
   }
 
   announce() {
-    this.#guild.dispatch("CHANNEL_CREATE", this.toJson());
+    this.#guild.dispatch("CHANNEL_CREATE", this.gatewayJson());
     return this;
+  }
+
+  /** The gateway withholds the name of a channel that the bot cannot see. */
+  gatewayJson() {
+    const hidden = { name: "___hidden___", flags: ChannelFlags.ChannelObfuscated };
+    return { ...this.toJson(), ...(!this.botSees && hidden) };
   }
 
   toJson() {
@@ -176,7 +192,7 @@ export class Channel {
       nsfw: this.nsfw,
       position: 0,
       parent_id: null,
-      available_tags: this.isForum ? [] : undefined,
+      available_tags: this.isForum ? this.tags : undefined,
       permission_overwrites: [...this.#overwrites].map(([id, { type, allow, deny }]) => ({
         id,
         type,
@@ -200,7 +216,7 @@ export class Channel {
       allow: (old.allow & ~deny) | allow,
       deny: (old.deny & ~allow) | deny,
     });
-    this.#guild.dispatch("CHANNEL_UPDATE", this.toJson());
+    this.#guild.dispatch("CHANNEL_UPDATE", this.gatewayJson());
     for (const thread of hidden) if (!thread.archived) thread.announce();
   }
 }

@@ -116,7 +116,7 @@ export class Guild {
       joined_at: this.bot.joinedAt,
       member_count: this.members.size,
       members: [this.bot.toJson()],
-      channels: this.channels.filter((it) => !it.isThread).map((it) => it.toJson()),
+      channels: this.channels.filter((it) => !it.isThread).map((it) => it.gatewayJson()),
       threads: this.activeThreads.map((it) => it.toJson()),
     };
   }

@@ -6,6 +6,8 @@ export class Thread extends Channel {
   archived = false;
   locked = false;
   hasBot = false;
+  /** The ids of a forum post's tags. */
+  appliedTags = [];
   #parent;
 
   constructor(parent, { owner, ...settings }) {
@@ -73,6 +75,7 @@ export class Thread extends Channel {
     return {
       ...this.baseJson(),
       parent_id: this.#parent.id,
+      applied_tags: this.#parent.isForum ? this.appliedTags : undefined,
       owner_id: this.ownerId,
       member: this.hasBot ? member : undefined,
       thread_metadata: {
