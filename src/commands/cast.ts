@@ -18,7 +18,7 @@ import { action, command, type Feature } from "./kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "./kit/long-text.ts";
 import { integer } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
-import { castMember, libraryCharacter } from "./named-options.ts";
+import { castMember, newcomer } from "./named-options.ts";
 
 export function castLines(cast: readonly Member[]): string {
   const lines = cast.map(
@@ -50,7 +50,7 @@ const add = command({
   name: "cast add",
   description: "Bring one of this server's characters into the scene",
   access: "owner",
-  options: { character: libraryCharacter("Who joins") },
+  options: { character: newcomer("Who joins") },
   async run({ house, store, scene, actor, answer }, { character }) {
     await addToCast(store, scene.id, character);
     await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);

@@ -3,7 +3,7 @@ import { characterFeature } from "./character/index.ts";
 import { endpointsFeature } from "./endpoints/index.ts";
 import { feedbackFeature } from "./feedback.ts";
 import { fragmentFeature } from "./fragment/index.ts";
-import { helpFeature } from "./help.ts";
+import { helpFeature } from "./help/index.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import { trialFeature } from "./inspector/trial.ts";
 import type { Feature } from "./kit/declare.ts";

@@ -1,9 +1,11 @@
 import { castOf, findMember } from "../scenes/cast.ts";
-import { findCharacter } from "../scenes/characters.ts";
+import { type Character, findCharacter } from "../scenes/characters.ts";
+import { findNamed } from "../story/lookup.ts";
 import { isReply } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
+import { setupOf } from "../story/setups/index.ts";
 import { oneLine } from "../story/text.ts";
-import { sceneOf } from "./kit/call.ts";
+import { type Context, sceneOf } from "./kit/call.ts";
 import { named } from "./kit/options.ts";
 
 export const libraryCharacter = (description: string) =>
@@ -12,6 +14,18 @@ export const libraryCharacter = (description: string) =>
     async ({ server }) => server.characters,
     ({ store, serverId }, typed) => findCharacter(store, serverId, typed),
   );
+
+/** The set-up's own cast is in no library, but can come back into its scene. */
+export const newcomer = (description: string) => {
+  const readyMade = (context: Context) =>
+    setupOf(sceneOf(context))?.cast.map((it) => ({ ...it, name: it.card.name })) ?? [];
+  return named<Character>(
+    description,
+    async (context) => [...readyMade(context), ...context.server.characters],
+    (context, typed) =>
+      findNamed(readyMade(context), typed) ?? findCharacter(context.store, context.serverId, typed),
+  );
+};
 
 export const castMember = (description: string) =>
   named(

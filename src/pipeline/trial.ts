@@ -21,7 +21,9 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
     ...snapshot,
     scene: { ...snapshot.scene, settings: { ...snapshot.scene.settings, workflow: "none" } },
     server: serverSettingsSchema.parse({ feedback: true }),
-    fragments: snapshot.fragments.map((it) => ({ ...it, enabled: keyOf(it) === keyOf(fragment) })),
+    fragments: snapshot.fragments.map((it) =>
+      keyOf(it) === keyOf(fragment) ? { ...fragment, enabled: true } : { ...it, enabled: false },
+    ),
     ledger: BLANK_LEDGER,
   };
 }

@@ -3,6 +3,7 @@ import type { Member } from "../story/cast.ts";
 import { findNamed, sameName } from "../story/lookup.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import { CAST_LIMIT, type Role, type Scene } from "../story/scene.ts";
+import { setupCard } from "../story/setups/index.ts";
 import type { Character } from "./characters.ts";
 
 export const roleFor = ({ id }: Character): Role => ({ characterId: id, muted: false, sheet: "" });
@@ -11,7 +12,7 @@ export const roleFor = ({ id }: Character): Role => ({ characterId: id, muted: f
 export async function castOf(store: Store, scene: Scene): Promise<Member[]> {
   const members = await Promise.all(
     scene.cast.map(async ({ characterId: id, muted, sheet }) => {
-      const card = await store.cards.get([scene.serverId, id]);
+      const card = setupCard(id) ?? (await store.cards.get([scene.serverId, id]));
       return card ? [{ id, name: card.name, card, muted, sheet: sheet || card.description }] : [];
     }),
   );
@@ -27,17 +28,24 @@ export async function findMember(store: Store, scene: Scene, typed: string): Pro
   return member;
 }
 
-function changeCast(store: Store, sceneId: string, change: (cast: Role[]) => Role[]) {
+function changeCast(
+  store: Store,
+  sceneId: string,
+  change: (cast: Role[], members: Member[]) => Role[],
+) {
   return store.changeScene(sceneId, async (scene) => {
-    const living = new Set((await castOf(store, scene)).map(({ id }) => id));
-    return { ...scene, cast: change(scene.cast.filter((role) => living.has(role.characterId))) };
+    const members = await castOf(store, scene);
+    const living = scene.cast.filter((role) => members.some(({ id }) => id === role.characterId));
+    return { ...scene, cast: change(living, members) };
   });
 }
 
 export function addToCast(store: Store, sceneId: string, character: Character): Promise<Scene> {
-  return changeCast(store, sceneId, (cast) => {
-    if (cast.some(({ characterId }) => characterId === character.id)) {
-      throw new Refusal(`${quoted(character.card.name)} is already in this scene.`);
+  return changeCast(store, sceneId, (cast, members) => {
+    if (members.some(({ name }) => sameName(name, character.card.name))) {
+      throw new Refusal(
+        `${quoted(character.card.name)} is already in this scene. \`/cast speak\` gives them the floor.`,
+      );
     }
     if (cast.length >= CAST_LIMIT) {
       throw new Refusal(`A cast holds ${CAST_LIMIT}. Make room with \`/cast remove\`.`);

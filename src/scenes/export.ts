@@ -126,13 +126,13 @@ export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile
   const placeOf = (id: number) => places.get(id) ?? ROOT;
   const cast = await castOf(store, scene);
   const { fragments, switches } = await fragmentsUsed(store, scene, cast, all);
-  const { title, premise, startedAt, seed, note, settings } = scene;
+  const { title, premise, setup, startedAt, seed, note, settings } = scene;
 
   return {
     header: {
       kind: "troupe-scene",
       format: FORMAT,
-      ...{ title, premise, startedAt, seed, note, settings, switches },
+      ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: placeOf(scene.head),
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),
     },

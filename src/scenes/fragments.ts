@@ -17,5 +17,5 @@ export async function fragmentsIn(
   cast?: readonly Member[],
 ): Promise<SceneFragments> {
   const own = await fragmentsOf(store, scene.serverId);
-  return fragmentsInScene(own, cast ?? (await castOf(store, scene)), scene.fragments);
+  return fragmentsInScene(own, cast ?? (await castOf(store, scene)), scene);
 }

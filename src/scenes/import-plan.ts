@@ -9,6 +9,7 @@ import { foldName } from "../story/lookup.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Role } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
+import { setupCard, setupOf } from "../story/setups/index.ts";
 import { clip, listOf } from "../story/text.ts";
 import { type Actor, objection } from "./access.ts";
 import { type Character, characterById } from "./characters.ts";
@@ -24,7 +25,8 @@ export interface Plan {
   switches: Record<string, boolean>;
 }
 
-const definitionOf = ({ owner: _, enabled: __, ...definition }: InScene) => definition;
+const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: InScene) =>
+  definition;
 
 function assertMayAdd({ cast, added }: Plan, actor: Actor): void {
   const missing = [
@@ -37,6 +39,12 @@ function assertMayAdd({ cast, added }: Plan, actor: Actor): void {
   );
 }
 
+/** By folded name: the characters that need no creating. The file's set-up goes before the library. */
+export function knownIds(server: Server, { header }: SceneFile): Map<string, string> {
+  const readyMade = setupOf(header)?.cast.map(({ id, card }) => ({ id, name: card.name })) ?? [];
+  return new Map([...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]));
+}
+
 /** `idFor` gives the id for a name that the server does not have. */
 export async function planImport(
   store: Store,
@@ -45,12 +53,12 @@ export async function planImport(
   actor: Actor,
   idFor: (name: string) => string,
 ): Promise<Plan> {
-  const library = new Map(server.characters.map(({ id, name }) => [foldName(name), id]));
+  const known = knownIds(server, file);
   const cast = await Promise.all(
     file.cast.map(async ({ card, muted, sheet }) => {
-      const id = library.get(foldName(card.name));
+      const id = known.get(foldName(card.name));
       const character = id
-        ? await characterById(store, server.id, id)
+        ? { id, card: setupCard(id) ?? (await characterById(store, server.id, id)).card }
         : { id: idFor(card.name), card: cardSchema.parse(card) };
       return { ...character, muted, sheet, isNew: !id };
     }),
@@ -58,7 +66,8 @@ export async function planImport(
 
   const own = await fragmentsOf(store, server.id);
   const members = cast.map((member) => ({ ...member, name: member.card.name }));
-  const defined = new Map(fragmentsInScene(own, members, {}).defined.map((it) => [keyOf(it), it]));
+  const unswitched = fragmentsInScene(own, members, { fragments: {}, setup: file.header.setup });
+  const defined = new Map(unswitched.defined.map((it) => [keyOf(it), it]));
   const switches = Object.fromEntries(file.header.switches.map((it) => [it.fragment, it.on]));
   const plan: Plan = { cast, added: [], differing: [], switches };
   for (const fragment of file.fragments) {

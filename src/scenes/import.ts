@@ -8,7 +8,7 @@ import { newScene, type Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
 import type { Actor } from "./access.ts";
 import { fragmentsOf } from "./fragments.ts";
-import { type Plan, planImport } from "./import-plan.ts";
+import { knownIds, type Plan, planImport } from "./import-plan.ts";
 import { growTree } from "./import-tree.ts";
 import { assertVacant } from "./lifecycle.ts";
 import type { Place } from "./personas.ts";
@@ -19,9 +19,9 @@ export interface Importing extends Place {
   actor: Actor;
 }
 
-/** By name: the server's own id for a character, or else a new one that then stays the same. */
-function idsOn(server: Server): (name: string) => string {
-  const ids = new Map(server.characters.map(({ id, name }) => [foldName(name), id]));
+/** By name: the id that a character has here, or else a new one that then stays the same. */
+function idsOn(server: Server, file: SceneFile): (name: string) => string {
+  const ids = knownIds(server, file);
   return (name) => {
     const id = ids.get(foldName(name)) ?? newId();
     ids.set(foldName(name), id);
@@ -31,11 +31,11 @@ function idsOn(server: Server): (name: string) => string {
 
 function sceneFor(id: string, { header }: SceneFile, plan: Plan, importing: Importing): Scene {
   const { serverId, channelId, actor } = importing;
-  const { title, premise, startedAt, seed, note, settings, head, leftBehind } = header;
+  const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
   const cast = plan.cast.map(({ id, muted, sheet }) => ({ characterId: id, muted, sheet }));
   const place = { id, serverId, channelId, ownerId: actor.id };
   const blank = newScene({ ...place, title, premise, startedAt, cast });
-  const story = { seed: seed ?? blank.seed, note, settings, head, leftBehind };
+  const story = { seed: seed ?? blank.seed, setup, note, settings, head, leftBehind };
   return { ...blank, ...story, fragments: plan.switches, status: "saved" };
 }
 
@@ -71,7 +71,7 @@ export async function importScene(
 ): Promise<{ scene: Scene; plan: Plan }> {
   const { serverId, channelId, actor } = importing;
   const before = await serverOf(store, serverId);
-  const idFor = idsOn(before);
+  const idFor = idsOn(before, file);
   const expected = await planImport(store, before, file, actor, idFor);
   const { messages, hidden, record } = await growTree(file, (name) => {
     const id = idFor(name);

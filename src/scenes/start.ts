@@ -1,6 +1,8 @@
 import type { Store } from "../storage/store.ts";
 import { findNamed } from "../story/lookup.ts";
+import { Refusal } from "../story/refusal.ts";
 import { newScene, type Scene } from "../story/scene.ts";
+import type { Setup } from "../story/setups/setup.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../story/starter-cast.ts";
 import { oneLine } from "../story/text.ts";
 import { roleFor } from "./cast.ts";
@@ -10,12 +12,14 @@ import { assertVacant } from "./lifecycle.ts";
 import type { Place } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
 import { changeServer, newId, serverOf } from "./servers.ts";
+import { notingLabels } from "./state.ts";
 
 export interface Opening extends Place {
   owner: { id: string; name: string };
-  title: string | undefined;
-  premise: string | undefined;
-  character: Character | undefined;
+  title?: string | undefined;
+  premise?: string | undefined;
+  character?: Character | undefined;
+  setup?: Setup | undefined;
 }
 
 /** The starters as this server has them, brought back if it has deleted them. */
@@ -30,28 +34,46 @@ async function starterCast(store: Store, serverId: string): Promise<Character[]>
   return cast;
 }
 
+type Story = Pick<Setup, "title" | "premise" | "cast"> & Partial<Setup>;
+
+async function storyFor(store: Store, opening: Opening): Promise<Story> {
+  const { serverId, setup, character, premise = "" } = opening;
+  if (setup && (character || premise)) {
+    throw new Refusal(
+      "A set-up brings its own premise and cast. Start it without them, then change it with `/scene set` and `/cast add`.",
+    );
+  }
+  if (setup) return setup;
+  if (character) return { title: character.card.name, premise, cast: [character] };
+  const cast = await starterCast(store, serverId);
+  return premise
+    ? { title: "Untitled scene", premise, cast }
+    : { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };
+}
+
 /** Saves a new scene with its greetings. The caller shows it once the table has been told. */
 export async function startScene(house: Backstage, opening: Opening): Promise<Scene> {
   const { store, clock } = house;
-  const { serverId, channelId, character, premise } = opening;
-  const cast = character ? [character] : await starterCast(store, serverId);
-  const readyMade = !character && !premise;
-  let scene = newScene({
+  const { serverId, channelId } = opening;
+  const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, opening);
+  const blank = newScene({
     id: newId(),
     serverId,
     channelId,
     ownerId: opening.owner.id,
-    title:
-      oneLine(opening.title ?? "") ||
-      (readyMade ? STARTER_TITLE : (character?.card.name ?? "Untitled scene")),
-    premise: readyMade ? STARTER_PREMISE : (premise ?? ""),
+    title: oneLine(opening.title ?? "") || title,
+    premise,
     startedAt: clock.now(),
     cast: cast.map(roleFor),
   });
+  let scene = notingLabels(
+    { ...blank, setup, settings: { ...blank.settings, ...settings } },
+    state,
+  );
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
-    await store.tree(scene.id).plant(scene.startedAt);
+    await store.tree(scene.id).plant(scene.startedAt, state);
     scene = await withGreetings(house, scene, opening.owner);
     await store.scenes.set(scene.id, scene);
     // Listed before it goes live, so that no scene in play is missing from its server's index.

@@ -16,6 +16,7 @@ import {
 import { distinctName } from "../story/players.ts";
 import { Refusal } from "../story/refusal.ts";
 import { type Scene, sceneSettingsSchema } from "../story/scene.ts";
+import { setupCard } from "../story/setups/index.ts";
 import type { Change } from "../story/state/state.ts";
 import type { Actor } from "./access.ts";
 import { newExchange } from "./begin.ts";
@@ -51,7 +52,10 @@ async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
       ...snapshot,
       state: [],
       summary: "",
-      cast: snapshot.cast.map((it) => ({ ...it, sheet: it.card.description })),
+      cast: snapshot.cast.map((it) => ({
+        ...it,
+        sheet: setupCard(it.id) ? it.card.profile : it.card.description,
+      })),
     };
   }
   const settings = sceneSettingsSchema.parse({});

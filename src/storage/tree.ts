@@ -55,8 +55,8 @@ export class Tree {
     }
   }
 
-  plant(at: number): Promise<void> {
-    return this.put(rootMessage(at));
+  plant(at: number, changes: Message["changes"] = []): Promise<void> {
+    return this.put({ ...rootMessage(at), changes });
   }
 
   /** Stores a message under `parentId`. It is part of the story once the returned scene is saved. */

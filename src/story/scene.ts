@@ -53,6 +53,8 @@ export const sceneSchema = z.object({
   run: z.number(),
   status: z.enum(["playing", "paused", "ended", "saved"]),
   settings: sceneSettingsSchema,
+  /** The ready-made set-up that it was started from, whose cast and fragments it has. */
+  setup: z.string().optional(),
   cast: z.array(roleSchema),
   /** By key: the fragments that the owner has switched on or off for this scene. */
   fragments: z.record(z.string(), z.boolean()),

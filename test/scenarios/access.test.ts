@@ -14,12 +14,12 @@ const IN_THE_SCENE = ["manager", "gm", "owner", "player"];
  */
 const WHO_MAY = [
   [/^\/(persona \w+|roll|help|privacy|scene (list|open))$/, EVERYONE],
-  [/^(persona(-\w+)?|help|scenes|privacy(-[\w-]+)?)$/, EVERYONE],
+  [/^(persona(-\w+)?|help(-topic)?|scenes|privacy(-[\w-]+)?)$/, EVERYONE],
   [/^\/(scene show|cast list|state show|pass|go|leave|whisper|recap|x)$/, IN_THE_SCENE],
   [/^(scene|cast|state-board|recap|notes)$/, IN_THE_SCENE],
   [/^(\/reply (regenerate|continue|take|stop)|menu (Regenerate|Next take))$/, "controls"],
   [/^(retry|regenerate|take|stop)$/, "controls"],
-  [/^\/scene (start|import)$/, ["manager", "gm", "stranger"]],
+  [/^(\/scene (start|import)|setup-start)$/, ["manager", "gm", "stranger"]],
   [/^\/scene owner$/, ["manager", "owner"]],
   [
     /^\/(scene (set|fragments|players|pause|resume|end|checkpoint|compress|summary|export))$/,

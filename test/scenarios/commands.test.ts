@@ -169,16 +169,6 @@ test("the cast is joined and left in public", async () => {
   expect(await ana.completes("/cast speak character:i")).toEqual(["Pim"]);
 });
 
-test("/help shows each person what they can do here", async () => {
-  const { ana, ben } = await openTable();
-  expect((await ana.runs("/help")).text).toContain("`/scene start` opens one");
-
-  await ana.runs("/scene start");
-  const { text } = await ben.runs("/help");
-  expect(text).toMatch(/How to play.*\/persona set.*\/cast list/s);
-  expect(text).not.toMatch(/\/cast add|\/character/);
-});
-
 test("slow work is deferred in time, and its answer fills the placeholder", async () => {
   const { ana, channel, discord, clock } = await openTable();
   const download = discord.holdNext({ method: "GET", path: /attachments/ });

@@ -10,6 +10,7 @@ export const ACTIONS = {
   add: "fragment-add",
   pick: "fragment-pick",
   panel: "fragment",
+  readyMade: "fragment-ready-made",
   openField: "fragment-field",
   saveField: "fragment-save",
   choose: "fragment-choose",

@@ -8,7 +8,7 @@ import { choice, optional } from "../kit/options.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { adviceFor } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
-import { boldLabel, lines, onOrOff } from "./wording.ts";
+import { boldLabel, lines, onOrOff, typeName } from "./wording.ts";
 
 /** An owner need not be an author, so this shows labels and none of the fragments' text. */
 const switchboard = picker({
@@ -16,11 +16,13 @@ const switchboard = picker({
   access: "owner",
   async list({ store, scene }) {
     const { defined } = await fragmentsIn(store, scene);
-    const entries = defined.map((fragment) => {
-      const { label, enabled, owner } = fragment;
+    const readyMadeFirst = defined.toSorted((a, b) => Number(!a.readyMade) - Number(!b.readyMade));
+    const entries = readyMadeFirst.map((fragment) => {
+      const { label, enabled, owner, readyMade } = fragment;
       const own = scene.fragments[keyOf(fragment)];
       const state = `${onOrOff(enabled)} ${own === undefined ? "by default" : "in this scene"}`;
-      const detail = owner ? `${state} · from ${owner.name}'s card` : state;
+      const source = readyMade ? "from the set-up" : owner && `from ${owner.name}'s card`;
+      const detail = [state, source, typeName(fragment)].filter(Boolean).join(" · ");
       return { value: keyOf(fragment), label, detail, own };
     });
     return {

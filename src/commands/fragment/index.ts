@@ -2,6 +2,8 @@ import { editFragment, moveFragment } from "../../scenes/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { FORM_CAPS } from "../../story/fragments/rules.ts";
+import type { Scene } from "../../story/scene.ts";
+import { setupOf } from "../../story/setups/index.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
 import { addressOf, handleOf, SERVER, shelfAt } from "./address.ts";
@@ -9,9 +11,9 @@ import { adviceFor } from "./advice.ts";
 import { askDelete, create, editorActions } from "./editor.ts";
 import { exportCommand, importCommand } from "./files.ts";
 import { sceneActions, sceneFragments } from "./in-scene.ts";
-import { serverFragment } from "./options.ts";
+import { anyFragment, serverFragment } from "./options.ts";
 import { outcomeActions } from "./outcome-editor.ts";
-import { panel } from "./panel.ts";
+import { panel, readyMadePanel } from "./panel.ts";
 import { shelfActions, shelfPicker } from "./shelf.ts";
 import { boldLabel, lines, onOrOff, TYPES, valuesOf } from "./wording.ts";
 
@@ -33,9 +35,22 @@ const opener = (name: string, description: string) =>
     name,
     description,
     access: "author",
-    options: which,
-    run: (call, { fragment }) => panel.open(call, addressOf(shelfAt(call), fragment)),
+    options: { fragment: anyFragment("Which fragment") },
+    run: (call, { fragment }) =>
+      fragment.readyMade
+        ? readyMadePanel.open(call, [handleOf(fragment)])
+        : panel.open(call, addressOf(shelfAt(call, fragment.owner?.id), fragment)),
   });
+
+/** Why a switch for the server does not reach the scene in this channel, if it does not. */
+function exceptionIn(scene: Scene | undefined, key: string, enabled: boolean) {
+  const standIn = scene && setupOf(scene)?.fragments.find((one) => keyOf(one) === key);
+  if (standIn) return `In this scene, its set-up's ${boldLabel(standIn)} takes its place.`;
+  return (
+    scene?.fragments[key] === !enabled &&
+    `This scene keeps it ${onOrOff(!enabled)}, until its owner changes that with \`/scene fragments\`.`
+  );
+}
 
 const switcher = (name: string, enabled: boolean) =>
   command({
@@ -49,8 +64,7 @@ const switcher = (name: string, enabled: boolean) =>
       await call.answer.tell(
         lines(
           `${boldLabel(saved)} is ${onOrOff(enabled)}.`,
-          call.scene?.fragments[key] === !enabled &&
-            `This scene keeps it ${onOrOff(!enabled)}, until its owner changes that with \`/scene fragments\`.`,
+          exceptionIn(call.scene, key, enabled),
           adviceFor(saved, call),
         ),
       );
@@ -102,5 +116,5 @@ export const fragmentFeature: Feature = {
     importCommand,
     exportCommand,
   ],
-  actions: [...shelfActions, ...editorActions, ...outcomeActions, ...sceneActions],
+  actions: [readyMadePanel, ...shelfActions, ...editorActions, ...outcomeActions, ...sceneActions],
 };

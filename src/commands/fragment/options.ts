@@ -15,15 +15,16 @@ function fragmentOption<F extends Fragment>(
   load: (context: Context) => Promise<readonly F[]>,
   suggestion: (fragment: F) => string,
   listedBy: string,
+  valueFor: (fragment: F) => string = keyOf,
 ): Option<F> {
   return named(
     description,
-    async (context) => (await load(context)).map((f) => ({ id: keyOf(f), name: suggestion(f) })),
+    async (context) => (await load(context)).map((f) => ({ id: valueFor(f), name: suggestion(f) })),
     async (context, typed) => {
       const all = await load(context);
       const [found, rival] =
         [
-          all.filter((f) => keyOf(f) === typed.trim() || f.id === typed.trim()),
+          all.filter((f) => valueFor(f) === typed.trim() || f.id === typed.trim()),
           all.filter((f) => sameName(f.label, typed) || sameName(suggestion(f), typed)),
         ].find((matches) => matches.length > 0) ?? [];
       if (!found) throw new Refusal(`There is no fragment ${quoted(typed)}. See \`${listedBy}\`.`);
@@ -35,11 +36,19 @@ function fragmentOption<F extends Fragment>(
   );
 }
 
+const withId = (f: Fragment) =>
+  `${shortLabel(f, Math.max(30, 78 - f.id.length))} (${typeName(f)}, ${f.id})`;
+
+const withSource = (f: InScene) => {
+  const source = f.readyMade ? "this scene's set-up" : clip(f.owner?.name ?? "", 25);
+  return `${shortLabel(f, 55)} (${typeName(f)}${source && `, ${source}`})`;
+};
+
 export const serverFragment = (description: string): Option<Fragment> =>
   fragmentOption(
     description,
     ({ store, serverId }) => fragmentsOf(store, serverId),
-    (f) => `${shortLabel(f, Math.max(30, 78 - f.id.length))} (${typeName(f)}, ${f.id})`,
+    withId,
     "/fragment list",
   );
 
@@ -47,6 +56,21 @@ export const sceneFragment = (description: string): Option<InScene> =>
   fragmentOption(
     description,
     async (context) => (await fragmentsIn(context.store, sceneOf(context))).defined,
-    (f) => `${shortLabel(f, 55)} (${typeName(f)}${f.owner ? `, ${clip(f.owner.name, 25)}` : ""})`,
+    withSource,
     "/scene fragments",
+  );
+
+const isBrought = ({ owner, readyMade }: InScene) => Boolean(owner ?? readyMade);
+
+/** One of the server's, or one that a set-up or a card brings to the scene in this channel. */
+export const anyFragment = (description: string): Option<InScene> =>
+  fragmentOption<InScene>(
+    description,
+    async ({ store, serverId, scene }) => [
+      ...(scene ? (await fragmentsIn(store, scene)).defined.filter(isBrought) : []),
+      ...(await fragmentsOf(store, serverId)),
+    ],
+    (f) => (isBrought(f) ? withSource(f) : withId(f)),
+    "/fragment list",
+    (f) => (isBrought(f) ? `scene/${keyOf(f)}` : keyOf(f)),
   );

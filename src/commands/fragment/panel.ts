@@ -1,11 +1,13 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { fragmentsIn } from "../../scenes/fragments.ts";
 import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
 import { inList, listFor } from "../../story/fragments/lists.ts";
 import { FIELD_NAMES } from "../../story/fragments/rules.ts";
+import { Refusal } from "../../story/refusal.ts";
 import { oneLine } from "../../story/text.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, fragmentAt, idOf, pageOf } from "./address.ts";
+import { ACTIONS, fragmentAt, handleOf, idOf, pageOf } from "./address.ts";
 import type { ChoiceField, Field, TypedField } from "./field.ts";
 import { choiceFieldsOf, fieldsOf, outcomeName, typedFieldsOf } from "./fields.ts";
 import { lines, onOrOff, TYPES } from "./wording.ts";
@@ -41,29 +43,54 @@ export function placeOf(all: readonly Fragment[], fragment: Fragment): [at: numb
   return [list.indexOf(fragment) + 1, list.length];
 }
 
+/** All that a fragment says and is set to. `standing` goes between its type and what that is for. */
+function fragmentBlocks(fragment: Fragment, standing: string): string[] {
+  const [type, purpose] = TYPES[fragment.type];
+  const settings = fieldsOf(fragment).filter((f) => f.kind !== "text" && f.key !== "type");
+  const texts = typedFieldsOf(fragment).filter(({ kind }) => kind === "text");
+  const decision = fragment.type === "decision" ? fragment : undefined;
+  return [
+    `**${type}** · ${onOrOff(fragment.enabled)} · ${standing}\n-# ${purpose}.`,
+    lines(...settings.map(settingLine)),
+    ...texts.map(textBlock),
+    ...(decision?.outcomes.map((outcome) => outcomeBlock(decision, outcome)) ?? []),
+    block("Kept for export, not acted on", literal(Object.keys(fragment.unread).join(", "))),
+  ];
+}
+
+/** A set-up's fragment, to read as an example. */
+export const readyMadePanel = screen({
+  name: ACTIONS.readyMade,
+  access: "author",
+  async layout({ store, scene }, [handle]) {
+    const { defined = [] } = scene ? await fragmentsIn(store, scene) : {};
+    const fragment = defined.find((one) => one.readyMade && handleOf(one) === handle);
+    if (!fragment)
+      throw new Refusal("Its scene is no longer in this channel. See `/fragment list`.");
+    return {
+      title: fragment.label,
+      blocks: [
+        ...fragmentBlocks(fragment, "from this scene's set-up"),
+        "-# It cannot be edited. The owner switches it with `/scene fragments`, and `/fragment create` starts one of your own.",
+      ],
+    };
+  },
+});
+
 export const panel = screen({
   name: ACTIONS.panel,
   access: "author",
   async layout(call, args) {
     const { all, fragment, address } = await fragmentAt(call, args);
-    const fields = fieldsOf(fragment);
     const typed = typedFieldsOf(fragment);
     const [at, of] = placeOf(all, fragment);
-    const [type, purpose] = TYPES[fragment.type];
-    const decision = fragment.type === "decision" ? fragment : undefined;
     return {
       title: oneLine(fragment.label),
-      blocks: [
-        `**${type}** · ${onOrOff(fragment.enabled)} · position ${at} of ${of}\n-# ${purpose}.`,
-        lines(...fields.filter((f) => f.kind !== "text" && f.key !== "type").map(settingLine)),
-        ...typed.filter(({ kind }) => kind === "text").map(textBlock),
-        ...(decision?.outcomes.map((outcome) => outcomeBlock(decision, outcome)) ?? []),
-        block("Kept for export, not acted on", literal(Object.keys(fragment.unread).join(", "))),
-      ],
+      blocks: fragmentBlocks(fragment, `position ${at} of ${of}`),
       rows: [
         ...buttons(
           ...typed.map(({ key, label }) => button(label, idOf("openField", address, key))),
-          decision && button(FIELD_NAMES.outcomes, pageOf("outcomes", address)),
+          fragment.type === "decision" && button(FIELD_NAMES.outcomes, pageOf("outcomes", address)),
         ),
         ...select(
           "Change a setting",

@@ -3,7 +3,7 @@ import { paginate } from "../../bot/pages.ts";
 import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
 import { runTrial } from "../../scenes/trial.ts";
 import { clip } from "../../story/text.ts";
-import { serverFragment } from "../fragment/options.ts";
+import { anyFragment } from "../fragment/options.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
 import { COLOUR } from "../kit/screen.ts";
@@ -23,7 +23,7 @@ const test = command({
   description: "Run one fragment on sample text or this scene, and change nothing",
   access: "author",
   options: {
-    fragment: serverFragment("Which fragment. It need not be on"),
+    fragment: anyFragment("Which fragment. It need not be on"),
     text: optional(text("A player's message, or for an edit the reply to work on", 4000)),
   },
   async run(call, { fragment, text: sample }) {

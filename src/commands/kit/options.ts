@@ -58,6 +58,21 @@ export const choice = <const V extends string>(description: string, values: read
     (given, name) => given.getString(name, true) as V,
   );
 
+/** A choice whose options need more words than their ids. */
+export const oneOf = <T extends { id: string }>(
+  description: string,
+  items: readonly T[],
+  nameOf: (item: T) => string,
+) =>
+  option(
+    {
+      type: Type.String,
+      description,
+      choices: items.map((it) => ({ name: nameOf(it), value: it.id })),
+    },
+    (given, name) => items.find(({ id }) => id === given.getString(name, true)),
+  );
+
 export const person = (description: string) =>
   option({ type: Type.User, description }, (given, name) => given.getUser(name, true));
 

@@ -9,7 +9,7 @@ import { exportCommand, importCommand } from "./files.ts";
 import { savePremise, set } from "./set.ts";
 import { checkpointCommand, list, listScreen, open } from "./shelf.ts";
 import { sceneScreen, show } from "./show.ts";
-import { start } from "./start.ts";
+import { start, startSetup } from "./start.ts";
 import { compressCommand, summaryActions, summaryCommand } from "./summary.ts";
 
 const pause = command({
@@ -93,5 +93,5 @@ export const sceneFeature: Feature = {
     importCommand,
     exportCommand,
   ],
-  actions: [sceneScreen, savePremise, reallyEnd, listScreen, ...summaryActions],
+  actions: [startSetup, sceneScreen, savePremise, reallyEnd, listScreen, ...summaryActions],
 };

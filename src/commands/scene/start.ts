@@ -1,22 +1,63 @@
-import { startScene } from "../../scenes/start.ts";
+import { button, buttons, type Row } from "../../bot/components.ts";
+import { bold } from "../../bot/markdown.ts";
+import { type Opening, startScene } from "../../scenes/start.ts";
+import { Refusal } from "../../story/refusal.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
-import { command } from "../kit/declare.ts";
-import { optional, text } from "../kit/options.ts";
+import { SETUPS, setupOf } from "../../story/setups/index.ts";
+import type { Setup } from "../../story/setups/setup.ts";
+import { lines } from "../fragment/wording.ts";
+import type { Call } from "../kit/call.ts";
+import { action, command } from "../kit/declare.ts";
+import { oneOf, optional, text } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
 import { assertPlayable, raiseCurtain } from "./curtain.ts";
+
+export const SETUP_LIST = SETUPS.map(({ title, pitch }) => `- ${bold(title)}: ${pitch}`).join("\n");
+
+const OTHER_STORIES = `The scene is yours: write to begin, and see \`/help\` for running it. For another story, use \`/scene start setup:\` in a thread, or here after \`/scene end\`.\n${SETUP_LIST}`;
+
+const briefingFor = ({ house, server }: Call, { briefing, withoutJudge }: Setup) =>
+  lines(
+    `${briefing} \`/scene fragments\` switches each of them, for this scene alone.`,
+    !house.hasJudge(server) &&
+      `-# There is no Judge, so ${withoutJudge}. The host adds one with \`troupe setup\`, or a manager with \`/server endpoint\`.`,
+    !server.settings.agent &&
+      "-# With the Agent off, no state is updated and no edit runs. A manager can change that with `/server set agent:true`.",
+  );
+
+async function begin(call: Call, wanted: Omit<Opening, "serverId" | "channelId" | "owner">) {
+  const { setup, character, premise } = wanted;
+  assertPlayable(call.channel);
+  const scene = await startScene(call.house, { ...call, ...wanted, owner: call.actor });
+  await raiseCurtain(call, scene);
+  if (setup) await call.answer.tell(briefingFor(call, setup));
+  else if (!character && !premise) await call.answer.tell(OTHER_STORIES);
+}
 
 export const start = command({
   name: "scene start",
   description: "Start a scene in this channel, thread or forum post",
   access: "starter",
   options: {
+    setup: optional(
+      oneOf("A ready-made story, with its own cast", SETUPS, (it) => `${it.pitch}: ${it.title}`),
+    ),
     title: optional(text("What the scene is called", TITLE_LIMIT)),
     premise: optional(text("Where and how the story begins. Everyone sees it", PREMISE_LIMIT)),
     character: optional(libraryCharacter("Start with this character, not the starter cast")),
   },
-  async run(call, options) {
-    assertPlayable(call.channel);
-    const scene = await startScene(call.house, { ...call, ...options, owner: call.actor });
-    await raiseCurtain(call, scene);
+  run: begin,
+});
+
+export const startSetup = action({
+  name: "setup-start",
+  access: "starter",
+  async run(call, { args: [id] }) {
+    const setup = setupOf({ setup: id });
+    if (!setup) throw new Refusal("There is no such set-up. See `/scene start setup:`.");
+    await begin(call, { setup });
   },
 });
+
+export const setupButtons = (): Row[] =>
+  buttons(...SETUPS.map(({ id, title }) => button(title, startSetup.id(id))));

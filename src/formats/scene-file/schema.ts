@@ -13,6 +13,7 @@ import {
   sceneSettingsSchema,
   TITLE_LIMIT,
 } from "../../story/scene.ts";
+import { setupOf } from "../../story/setups/index.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { changeSchema } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
@@ -126,6 +127,13 @@ export const headerSchema = z.strictObject({
   format: z.number(),
   title: z.string().max(TITLE_LIMIT).transform(cleanName).refine(Boolean, BLANK),
   premise: text.default(""),
+  setup: z
+    .string()
+    .refine(
+      (setup) => setupOf({ setup }),
+      "names none that this Troupe has: ask the host to update it",
+    )
+    .optional(),
   startedAt: time,
   seed: z.string().max(64).optional(),
   note: z.string().max(NOTE_LIMIT).default(""),

@@ -1,26 +1,36 @@
 import type { Member } from "../cast.ts";
+import type { Scene } from "../scene.ts";
+import { setupOf } from "../setups/index.ts";
 import { type Fragment, keyOf } from "./fragment.ts";
 
 /** A fragment as one scene has it: `enabled` is after the scene's own switches. */
 export type InScene<F extends Fragment = Fragment> = F & {
   /** The cast member whose card brought it. */
   owner?: Member;
+  /** It came with the scene's set-up. */
+  readyMade?: true;
 };
 
 export interface SceneFragments {
-  /** On or off, in run order: the server's, then each card's. */
+  /** On or off, in run order: the server's, the set-up's, then each card's. */
   defined: InScene[];
   /** Cards' fragments whose id was already taken. */
   shadowed: InScene[];
 }
 
-/** The server's fragment beats a card's, even when off. Among cards, the first that is on wins. */
+/**
+ * A set-up's fragment stands in for the server's, and either beats a card's, even when off. Among
+ * cards, the first that is on wins.
+ */
 export function fragmentsInScene(
   own: readonly Fragment[],
   cast: readonly Member[],
-  switches: Readonly<Record<string, boolean>>,
+  { fragments: switches, setup }: Pick<Scene, "fragments" | "setup">,
 ): SceneFragments {
   const winners = new Map<string, InScene>(own.map((fragment) => [keyOf(fragment), fragment]));
+  for (const fragment of setupOf({ setup })?.fragments ?? []) {
+    winners.set(keyOf(fragment), { ...fragment, readyMade: true });
+  }
   const shadowed: InScene[] = [];
   for (const owner of cast) {
     for (const fragment of owner.card.fragments) {

@@ -1,0 +1,120 @@
+import { block, bold, literal } from "../../bot/markdown.ts";
+import { type Access, objection } from "../../scenes/access.ts";
+import { castOf } from "../../scenes/cast.ts";
+import { personaOf } from "../../scenes/personas.ts";
+import { activeLines } from "../../scenes/players.ts";
+import { awaited } from "../../story/rounds.ts";
+import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
+import { clip, listOf } from "../../story/text.ts";
+import type { Context } from "../kit/call.ts";
+import { SETUP_LIST } from "../scene/start.ts";
+
+// The first page of help: what one person can do in one channel, as things stand.
+
+export const may = ({ actor, scene }: Context, access: Access): boolean =>
+  !objection(access, actor, scene);
+
+const tips = (...all: (string | false)[]) =>
+  all.flatMap((tip) => (tip ? `- ${tip}` : [])).join("\n");
+
+const CLOSING = {
+  quick: "The cast answers once the table has been quiet for a moment.",
+  everyone: "The cast answers once everyone has written or used `/pass`.",
+  go: "The cast answers when someone uses `/go`.",
+};
+
+/** What the story is waiting for, most pressing first. */
+async function standing(context: Context, scene: Scene): Promise<string> {
+  const { house, store, actor } = context;
+  const who = may(context, "owner") ? "You can" : `Its owner, ${mentionOwner(scene)}, can`;
+  const obstacle = await house.stage.obstacle(scene);
+  if (obstacle) return literal(obstacle);
+  const watching = objection("player", actor, scene);
+  if (watching) return watching;
+  if (scene.status === "paused") {
+    return `**The scene is paused**, so what you write is not story. ${who} go on with \`/scene resume\`.`;
+  }
+  if ((await castOf(store, scene)).every(({ muted }) => muted)) {
+    return `**Nobody in the cast can answer.** ${who} use \`/cast add\` or \`/cast unmute\`.`;
+  }
+  if (scene.underway?.failure) {
+    const retry = may(context, "controls") ? "Press **Retry** under the notice, or write" : "Write";
+    return `**The last reply failed.** ${retry} on, and the next answer covers both rounds.`;
+  }
+  if (scene.underway) return "**The cast is answering.** What you write now makes the next round.";
+  if (scene.settings.replies === "manual") {
+    return `**Just write in the channel.** ${who} have a character answer with \`/cast speak\`.`;
+  }
+  const active = scene.arrivals.length > 0 ? await activeLines(scene, store.tree(scene.id)) : [];
+  const waitingFor = awaited(scene, active);
+  if (waitingFor.some(({ id }) => id === actor.id)) {
+    return "**The table is waiting for you.** Write, or `/pass`.";
+  }
+  if (waitingFor.length > 0) {
+    const names = literal(clip(listOf(waitingFor.map(({ name }) => name)), 200));
+    return `**The table is waiting for ${names}.** \`/go\` has the cast answer now.`;
+  }
+  return `**Just write** what you say or do. ${CLOSING[scene.settings.rounds]}`;
+}
+
+async function playing(context: Context, scene: Scene): Promise<string> {
+  if (!may(context, "player"))
+    return tips("`/recap` catches you up", "`/scene show` says who is who");
+  const persona = await personaOf(context.store, scene, context.actor.id);
+  return tips(
+    "To speak to someone, use their name or reply to their post",
+    "Start with `//` to talk out of character",
+    persona
+      ? `You play ${bold(persona.name)}: \`/persona set\` changes that`
+      : "`/persona set` names your character",
+    "`/roll` throws dice, and `/recap` catches you up",
+    "`/x` removes a reply that goes too far, and nobody is told who asked",
+  );
+}
+
+const OWNING = tips(
+  "`/inspect` says why the cast answered as it did",
+  "`/direct` steers the next answer in private",
+  "`/reply undo` takes the last one back",
+  "`/cast add` brings someone in",
+  "`/scene set`, `/scene pause` and `/scene end` run the table",
+);
+
+function serving(context: Context): string {
+  const { scene } = context;
+  const manager = may(context, "manager");
+  return tips(
+    may(context, "author") && "`/character import` adds a character from a card",
+    may(context, "author") && "`/fragment list` has dice, state and edits to switch on",
+    manager && "`/server show` has the settings",
+    manager && scene?.ownerId === NOBODY && "`/scene owner` gives this scene an owner",
+    manager && !scene && "`/server gm-role` lets others start scenes",
+  );
+}
+
+function withoutScene(context: Context): string[] {
+  const about = "Troupe hosts roleplay between people and AI characters.";
+  if (may(context, "starter")) {
+    return [
+      `**This channel has no scene yet.** \`/scene start\` opens one at once. Or choose a story below:\n${SETUP_LIST}`,
+      `-# ${about}`,
+    ];
+  }
+  return [
+    "**This channel has no scene yet.** Join one in another channel by writing there, or ask someone with Manage Channels or the GM role to use `/scene start` here.",
+    "Meanwhile, `/persona set` names your character.",
+    `-# ${about}`,
+  ];
+}
+
+export async function hereAndNow(context: Context): Promise<string[]> {
+  const { scene } = context;
+  const inChannel = scene
+    ? [
+        await standing(context, scene),
+        await playing(context, scene),
+        block("You own this scene", may(context, "owner") ? OWNING : ""),
+      ]
+    : withoutScene(context);
+  return [...inChannel, block("On this server", serving(context))];
+}
