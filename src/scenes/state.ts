@@ -8,7 +8,7 @@ import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { type Correction, changeFor } from "../story/state/corrections.ts";
-import { fragmentIdOf, playerOf, slotsOf } from "../story/state/slots.ts";
+import { fragmentIdOf, playersIn, slotsOf } from "../story/state/slots.ts";
 import { type Change, type Entry, entriesOf, isOwners, sift } from "../story/state/state.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { assertOpen } from "./lifecycle.ts";
@@ -34,12 +34,9 @@ async function slotsAt(store: Store, scene: Scene) {
   const fragments = ofType((await fragmentsIn(store, scene)).defined, "state");
   const savedIds = scene.savedState.map(({ id }) => id);
   const active = playersOf(await activeLines(scene, store.tree(scene.id))).map(({ name }) => name);
-  return fragments.flatMap((fragment) => {
-    const earlier = savedIds
-      .filter((id) => fragmentIdOf(id) === fragment.id)
-      .flatMap((id) => playerOf(id) ?? []);
-    return slotsOf(fragment, [...earlier, ...active], savedIds);
-  });
+  return fragments.flatMap((it) =>
+    slotsOf(it, [...playersIn(savedIds, it.id), ...active], savedIds),
+  );
 }
 
 /** The state fragments that are on, and those that are off or gone but have state on any branch. */

@@ -1,4 +1,5 @@
 import { fold, isEverydayWord, nameWords, withoutAccents } from "./names.ts";
+import { inOneWord } from "./prose/words.ts";
 
 export type Named = { names: readonly string[] };
 
@@ -18,7 +19,6 @@ export const REACH = 40;
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const KATAKANA = /[\p{sc=Katakana}ー]/u;
-const WORD = /[\p{L}\p{N}\p{M}]/u;
 const HONORIFIC =
   /^(?:-(?:san|chan|kun|sama|senpai|sensei)\b|さん|さま|ちゃん|くん|様|君|殿|先生|先輩|小姐|님|씨|[아야](?!\p{L}))/u;
 const KOREAN_PARTICLE = /^이?(?:[은는이가을를와과의도만랑]|에게|한테|하고)(?!\p{L})/u;
@@ -71,7 +71,7 @@ function* occurrences<T>(alias: Alias<T>, folded: string, cased: string): Genera
     const after = folded.slice(end, end + REACH);
     const honorific = HONORIFIC.exec(after)?.[0] ?? "";
     const suffixed = honorific !== "" || KOREAN_PARTICLE.test(after);
-    if (isInsideWord(before, text, suffixed ? "" : after)) continue;
+    if (isPartOfAnotherWord(before, text, suffixed ? "" : after)) continue;
     const doubtful = everyday && (cased[at] === folded[at] || readsAsVerb(before, after));
     yield { member, start: at, end: end + honorific.length, doubtful };
   }
@@ -82,7 +82,7 @@ function readsAsVerb(before: string, after: string): boolean {
   return VERB_OBJECT.test(after) && !/[\p{L},] $/u.test(before);
 }
 
-function isInsideWord(before: string, name: string, after: string): boolean {
+function isPartOfAnotherWord(before: string, name: string, after: string): boolean {
   if (joins(before.slice(-1), name.charAt(0)) || joins(name.slice(-1), after.charAt(0)))
     return true;
   // "Mary-Ann" is not Ann, and "don't" is not Don.
@@ -95,7 +95,8 @@ function isInsideWord(before: string, name: string, after: string): boolean {
   return word.index + word.segment.length >= lead.length + name.length;
 }
 
+/** A name in katakana is a whole run of it. */
 function joins(left: string, right: string): boolean {
-  if (!WORD.test(left) || !WORD.test(right)) return false;
-  return !UNSPACED.test(left + right) && KATAKANA.test(left) === KATAKANA.test(right);
+  if (!KATAKANA.test(left + right)) return inOneWord(left, right);
+  return KATAKANA.test(left) && KATAKANA.test(right);
 }

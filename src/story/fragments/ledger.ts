@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Fragment, keyOf } from "./fragment.ts";
-
-const LONGEST_COOLDOWN = 50;
+import { COOLDOWN_LIMIT } from "./rules.ts";
 
 /** What a branch remembers of its fragments. Each reply carries it, so it follows the branch. */
 export const ledgerSchema = z.object({
@@ -20,7 +19,7 @@ export const BLANK_LEDGER: Ledger = { rested: {}, acted: [], moods: [] };
 /** The ledger that the next exchange begins with. */
 export function turnPage({ rested, acted, moods }: Ledger): Ledger {
   const older = Object.entries(rested).map(([key, count]) => [key, count + 1] as const);
-  const kept = older.filter(([, count]) => count < LONGEST_COOLDOWN);
+  const kept = older.filter(([, count]) => count < COOLDOWN_LIMIT);
   return {
     rested: Object.fromEntries([...kept, ...acted.map((key) => [key, 0])]),
     acted: [],

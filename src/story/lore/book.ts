@@ -5,7 +5,7 @@ import { clip, counted, oneLine } from "../text.ts";
 export const BOOK_NAME_LIMIT = 100;
 export const ENTRY_LIMIT = 10_000;
 export const CONTENT_LIMIT = 100_000;
-export const KEY_LENGTH_LIMIT = 1000;
+const KEY_LENGTH_LIMIT = 1000;
 export const KEY_LIMIT = 100_000;
 
 /** In bytes as stored. It leaves an export within the 10 MiB that Discord lets a bot upload. */

@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import { isUnspaced, straighten } from "../prose/words.ts";
+import { inOneWord, straighten } from "../prose/words.ts";
 import type { Effort } from "./effort.ts";
 import { isPattern } from "./patterns.ts";
 
@@ -47,16 +47,14 @@ export function comparable(text: string): Comparable {
   return { exact, folded: exact.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ") };
 }
 
-const WORD_CHARACTER = /[\p{L}\p{N}\p{M}]/u;
 /** Korean has spaces, but writes its particles onto the word before. */
 const HANGUL = /\p{sc=Hangul}/u;
 
-/** Whether a word goes on across `at`. Scripts without spaces may break anywhere. */
+/** Whether a word goes on across `at`. */
 function isInsideWord(text: string, at: number, edge: "start" | "end"): boolean {
   const before = [...text.slice(Math.max(0, at - 2), at)].at(-1) ?? "";
   const [after = ""] = text.slice(at, at + 2);
-  if (!WORD_CHARACTER.test(before) || !WORD_CHARACTER.test(after)) return false;
-  return !isUnspaced(before + after) && !(edge === "end" && HANGUL.test(after));
+  return inOneWord(before, after) && !(edge === "end" && HANGUL.test(after));
 }
 
 const EDGE_CHECK_STEPS = 10;

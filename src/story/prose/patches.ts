@@ -1,11 +1,10 @@
+import type { Edit } from "../exchange.ts";
 import { deleteAndMend } from "./seam.ts";
 import { type Span, textOf } from "./span.ts";
 
 export type { Span };
 
-type Skip = "malformed" | "empty" | "missing" | "ambiguous" | "no_op" | "out_of_bounds";
-
-export type PatchResult = { find: string; replace: string; skipped?: Skip };
+type Skip = NonNullable<Edit["skipped"]>;
 
 /** `locks` has one character for each of the text's, and so follows it through every patch. */
 type Draft = { text: string; locks: string };
@@ -24,9 +23,9 @@ export function applyPatches(
   draft: string,
   patches: readonly unknown[],
   editable?: readonly Span[],
-): { text: string; results: PatchResult[] } {
+): { text: string; results: Edit[] } {
   let current: Draft = { text: draft, locks: locksOf(draft, editable) };
-  const results = patches.map((patch): PatchResult => {
+  const results = patches.map((patch): Edit => {
     const [find, replace] = [stringAt(patch, "find"), stringAt(patch, "replace")];
     const outcome =
       find === undefined || replace === undefined ? "malformed" : apply(current, find, replace);

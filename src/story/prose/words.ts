@@ -14,6 +14,12 @@ const CHUNK = 256;
 /** Whether any of the text is in a script that puts no spaces between words. */
 export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
 
+const WORD_CHARACTER = /[\p{L}\p{N}\p{M}]/u;
+
+/** Whether two characters side by side must be one word's. Unspaced scripts may break anywhere. */
+export const inOneWord = (left: string, right: string): boolean =>
+  WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right) && !isUnspaced(left + right);
+
 export const straighten = (text: string): string => text.replaceAll("’", "'");
 
 export const countWords = (text: string): number => wordsOf(text).length;

@@ -12,6 +12,10 @@ export type Slot = InScene<StateFragment> & { player?: string };
 export const fragmentIdOf = (slotId: string): string => slotId.replace(/@.*/s, "");
 export const playerOf = (slotId: string): string | undefined => /@(.*)/s.exec(slotId)?.[1];
 
+/** The players for whom a fragment has saved state. */
+export const playersIn = (savedIds: readonly string[], fragmentId: string): string[] =>
+  savedIds.filter((id) => fragmentIdOf(id) === fragmentId).flatMap((id) => playerOf(id) ?? []);
+
 /** `savedIds` settle the spelling, so that "ana" goes on with what was kept for "Ana". */
 export function slotsOf(
   fragment: InScene<StateFragment>,
@@ -19,9 +23,7 @@ export function slotsOf(
   savedIds: readonly string[],
 ): Slot[] {
   if (fragment.scope !== "player") return [fragment];
-  const saved = savedIds
-    .filter((id) => fragmentIdOf(id) === fragment.id)
-    .flatMap((id) => playerOf(id) ?? []);
+  const saved = playersIn(savedIds, fragment.id);
   const names = new Set(
     players.map((name) => saved.find((known) => sameName(known, name)) ?? name),
   );
