@@ -33,6 +33,8 @@ export type ExchangeEvent =
   | { type: "spoken" }
   /** What the after-reply update changed, and whose cooldown that starts. */
   | { type: "updated"; changes: Change[]; acted: string[] }
+  /** A fault of Troupe's own cost the exchange one pass. */
+  | { type: "broke"; error: unknown }
   /** The Writer gave no reply. `reason` is fit to show to the table. */
   | { type: "failed"; reason: string };
 
@@ -43,6 +45,17 @@ export const skipped = (subject: string, code: string, text: string): ExchangeEv
   type: "skipped",
   skip: { subject, code, text },
 });
+
+/** Only the Writer may fail a reply. Should any other pass throw, `fallback` is its result. */
+export async function* dispensable<T>(name: string, pass: Pass<T>, fallback: T): Pass<T> {
+  try {
+    return yield* pass;
+  } catch (error) {
+    yield { type: "broke", error };
+    yield skipped(name, "internal_error", "Something went wrong in Troupe. See the host's log.");
+    return fallback;
+  }
+}
 
 /** An exchange's record, with what the event adds to it. */
 export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {

@@ -3,9 +3,9 @@ import type { Direction } from "../story/exchange.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
 import { hear } from "./decisions/hear.ts";
-import { direct } from "./director/direct.ts";
+import { direct, undirected } from "./director/direct.ts";
 import { settledCasting } from "./director/plan.ts";
-import type { Pass } from "./events.ts";
+import { dispensable, type Pass } from "./events.ts";
 import { recall } from "./lore.ts";
 import { Script } from "./prompt/script.ts";
 import { reply } from "./reply.ts";
@@ -35,13 +35,19 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
   const nobody = settledCasting(snapshot, entry.occasion)?.plan.length === 0;
-  const lore = nobody ? [] : yield* recall(snapshot, entry, ports.models.context);
+  const lore = nobody
+    ? []
+    : yield* dispensable("Lore", recall(snapshot, entry, ports.models.context), []);
   const work: Work = { ...ports, snapshot, entry, script, lore };
-  const hearing = entry.hearing ?? (nobody ? NO_HEARING : yield* hear(work));
+  const hearing =
+    entry.hearing ??
+    (nobody ? NO_HEARING : yield* dispensable("Decisions", hear(work), NO_HEARING));
   if (signal.aborted) return;
   yield { type: "heard", hearing };
 
-  const direction = stillStanding(snapshot, entry) ?? (yield* direct(work, hearing));
+  const direction =
+    stillStanding(snapshot, entry) ??
+    (yield* dispensable("Director", direct(work, hearing), undirected(work)));
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
@@ -74,6 +80,7 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
 
   yield { type: "spoken" };
   if (spoken.length > 0 || entry.awaitsUpdate) {
-    yield* updateAfterReplies(work, state, entry.turn + spoken.length);
+    const update = updateAfterReplies(work, state, entry.turn + spoken.length);
+    yield* dispensable("State after the reply", update, undefined);
   }
 }

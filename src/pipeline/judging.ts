@@ -15,7 +15,7 @@ export const NO_JUDGE: Problem = {
   code: "not_configured",
   text: "There is no Judge. The host can add one with troupe setup.",
 };
-export const TIMED_OUT: Problem = { code: "timeout", text: "The Judge did not answer in time." };
+const TIMED_OUT: Problem = { code: "timeout", text: "The Judge did not answer in time." };
 export const UNUSABLE_ANSWER: Problem = {
   code: "invalid_answer",
   text: "The Judge's answer was missing or unusable.",

@@ -27,4 +27,6 @@ export const asText = (value: unknown, separator = "; "): string =>
 
 /** True for a value that says nothing, as opposed to one that cannot be read. */
 export const isBlank = (value: unknown): boolean =>
-  asList(value).every((item) => item === undefined || item === null || String(item).trim() === "");
+  asList(value).every(
+    (item) => item === undefined || item === null || (typeof item === "string" && !item.trim()),
+  );

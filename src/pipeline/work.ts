@@ -6,7 +6,7 @@ import { restLeft } from "../story/fragments/ledger.ts";
 import type { Hit } from "../story/lore/scan.ts";
 import type { Hearing } from "../story/rulings.ts";
 import { counted } from "../story/text.ts";
-import { type Pass, type Sent, skipped } from "./events.ts";
+import { type ExchangeEvent, type Pass, type Sent, skipped } from "./events.ts";
 import type { Framing, Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
@@ -57,6 +57,11 @@ export async function* awake<F extends Fragment>(
   }
   return ready;
 }
+
+export const withoutAgent = (fragments: readonly Fragment[]): ExchangeEvent[] =>
+  fragments
+    .filter(({ enabled }) => enabled)
+    .map(({ label }) => skipped(label, "agent_off", "The Agent is off."));
 
 /** A tool's arguments. A map, since a fragment may have an id such as "constructor". */
 export type Arguments = ReadonlyMap<string, unknown>;

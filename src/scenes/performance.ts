@@ -158,6 +158,8 @@ export class Performance {
           await tree.amend(now, { ...parent, changes, ledger, updated: true });
           return notingLabels(now, event.changes);
         });
+      case "broke":
+        return log.error({ err: event.error, scene: scene.id, exchange }, "A pass broke");
       case "failed":
         this.#failure = event.reason;
         return stage.dropDraft(scene.id);

@@ -1,6 +1,6 @@
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
-import type { Direction, Occasion } from "../story/exchange.ts";
+import { type Direction, type Occasion, UNDIRECTED } from "../story/exchange.ts";
 import {
   currentRequest,
   isReply,
@@ -76,8 +76,7 @@ async function unrecorded(tree: Tree, reply: Reply) {
     name: speaker.name,
     cue: "",
   }));
-  const nothing = { moods: [], droppedMoods: [], fields: [], changes: [], shifts: [], acted: [] };
-  const direction: Direction = { plan, chosenBy: "kept", ...nothing };
+  const direction: Direction = { plan, chosenBy: "kept", ...UNDIRECTED };
   return { direction, hearing: NO_HEARING };
 }
 

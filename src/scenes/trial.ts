@@ -120,6 +120,7 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
   const changes: Change[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
   for await (const event of tryFragment(snapshot, trial.fragment, { ...equipped, signal })) {
+    if (event.type === "broke") throw event.error;
     record = recorded(record, event);
     if (event.type === "updated") changes.push(...event.changes);
     if (event.type === "reply") reply = event.reply;

@@ -114,3 +114,13 @@ export type Edit = z.infer<typeof editSchema>;
 export type Step = z.infer<typeof stepSchema>;
 export type Skip = z.infer<typeof skipSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;
+
+/** A direction but for its speakers, where the Director has said nothing. */
+export const UNDIRECTED: Omit<Direction, "plan" | "chosenBy"> = {
+  moods: [],
+  droppedMoods: [],
+  fields: [],
+  changes: [],
+  shifts: [],
+  acted: [],
+};

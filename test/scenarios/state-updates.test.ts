@@ -85,13 +85,14 @@ test.each([
   ["direction", ["writer", "update_state"]],
   ["agent", ["writer"]],
 ])("with %s off, a before-Writer fragment keeps and injects its state", async (part, made) => {
-  const { ana, model, told } = await openStateTable({
+  const { ana, model, told, inspected } = await openStateTable({
     fragments: [value("place", EARLY), list("plans", EARLY), value("trust")],
     server: `${part}:false`,
   });
   await ana.runs("/state set fragment:place text:the dock");
   await ana.says("One.");
   expect(calls(model)).toEqual(made);
+  expect(/Trust: .*agent_off/.test(await inspected())).toBe(part === "agent");
   expect(told()).toContain("Place: the dock");
 });
 
@@ -166,7 +167,7 @@ test("no omission, empty text, invalid call or model error changes saved state",
     () => records({}),
     () => records({ trust: " ", threads: [""], retire: [""] }),
     () => records({ trust: null, threads: [], retire: ["trust", "wary"] }),
-    () => records({ trust: { clear: true }, threads: [{ text: "x" }] }),
+    () => records({ trust: { toString: "" }, threads: [{ text: "x" }] }),
     () => model.answersInProse("update_state", "Trust is now total."),
     () => model.fails({ status: 401, tool: "update_state" }),
   ];

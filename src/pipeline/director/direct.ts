@@ -1,4 +1,4 @@
-import type { Direction, FragmentNote } from "../../story/exchange.ts";
+import { type Direction, type FragmentNote, UNDIRECTED } from "../../story/exchange.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import type { Hearing } from "../../story/rulings.ts";
@@ -21,7 +21,11 @@ import {
 import { directorBrief, directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
-const UNDIRECTED = { moods: [], droppedMoods: [], fields: [], changes: [], shifts: [], acted: [] };
+/** The speakers that there are without a Director. */
+export const undirected = ({ snapshot, entry }: Work): Direction => ({
+  ...(settledCasting(snapshot, entry.occasion) ?? fallbackCasting(snapshot)),
+  ...UNDIRECTED,
+});
 
 export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
   const { snapshot, entry } = work;
@@ -34,7 +38,7 @@ export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
     for (const { label, enabled } of [...ofType(fragments, "mood", "string", "array"), ...early]) {
       if (enabled) yield skipped(label, "director_off", "The Agent or Direction is off.");
     }
-    return { ...(settled ?? fallbackCasting(snapshot)), ...UNDIRECTED };
+    return undirected(work);
   }
 
   const moods = yield* awake(work, ofType(fragments, "mood"));

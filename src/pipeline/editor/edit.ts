@@ -1,6 +1,7 @@
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { Reply } from "../../story/message.ts";
-import { type Pass, skipped } from "../events.ts";
+import { dispensable, type Pass } from "../events.ts";
+import { withoutAgent } from "../work.ts";
 import { outputAuditor } from "./auditor.ts";
 import type { Desk, EditorPass } from "./desk.ts";
 import { giveFeedback } from "./feedback.ts";
@@ -17,18 +18,22 @@ export type Edited = Pick<Reply, "text" | "shown" | "feedback">;
 export async function* edit(desk: Desk, draft: string): Pass<Edited> {
   const { snapshot, signal } = desk;
   if (!snapshot.server.agent) {
-    for (const { label, enabled } of ofType(snapshot.fragments, "post_processing", "feedback")) {
-      if (enabled) yield skipped(label, "agent_off", "The Agent is off.");
-    }
+    yield* withoutAgent(ofType(snapshot.fragments, "post_processing", "feedback"));
     return { text: draft };
   }
 
   let text = draft;
-  for (const pass of PASSES) if (!signal.aborted) text = yield* pass(desk, text);
-  const feedback = signal.aborted ? [] : yield* giveFeedback(desk, text);
+  for (const pass of PASSES) {
+    if (!signal.aborted) text = yield* dispensable("Editor", pass(desk, text), text);
+  }
+  const feedback = signal.aborted
+    ? []
+    : yield* dispensable("Feedback", giveFeedback(desk, text), []);
   const { workflow } = snapshot.scene.settings;
   const shown =
-    workflow === "none" || signal.aborted ? text : yield* WORKFLOWS[workflow](desk, text);
+    workflow === "none" || signal.aborted
+      ? text
+      : yield* dispensable("Workflow", WORKFLOWS[workflow](desk, text), text);
   return {
     text,
     shown: shown === text ? undefined : shown,

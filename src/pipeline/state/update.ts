@@ -5,7 +5,7 @@ import { applyChanges, type Change, type State } from "../../story/state/state.t
 import { counted } from "../../story/text.ts";
 import type { Pass } from "../events.ts";
 import { instructions } from "../prompt/text.ts";
-import { askAgent, awake, type Work } from "../work.ts";
+import { askAgent, awake, type Work, withoutAgent } from "../work.ts";
 import { readChanges } from "./changes.ts";
 import { handlesFor, type Kept, requestFor } from "./request.ts";
 import { UPDATE_STATE } from "./tool.ts";
@@ -57,11 +57,9 @@ export const changedKeys = (fragments: readonly Kept[], changes: readonly Change
 /** Records what an exchange's replies showed. It runs once, when the last of them is saved. */
 export async function* updateAfterReplies(work: Work, state: State, replies: number): Pass<void> {
   const { fragments, server } = work.snapshot;
-  if (!server.agent) return;
-  const due = yield* awake(
-    work,
-    ofType(fragments, "state").filter((it) => it.update === "after_reply"),
-  );
+  const kept = ofType(fragments, "state").filter(({ update }) => update === "after_reply");
+  if (!server.agent) return yield* withoutAgent(kept);
+  const due = yield* awake(work, kept);
   if (due.length === 0) return;
 
   const changes = yield* updateState(work, state, {
