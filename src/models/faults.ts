@@ -70,6 +70,10 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
   if (status === 402 || says(NO_CREDIT)) {
     return fault("no_credit", "The model's account is out of credit");
   }
+  // No wait helps a request that is larger than a whole minute's allowance, but trimming does.
+  if (status === 429 && says(/request too large/i)) {
+    return fault("overflow", "The prompt is longer than the model's account allows in a minute");
+  }
   if (status === 429) return fault("rate_limited", "The model is getting too many requests", true);
   if (status === 413 || says(OVERFLOW)) {
     return fault("overflow", "The prompt is longer than the model's context");

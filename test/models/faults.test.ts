@@ -30,6 +30,7 @@ describe("naming the fault", () => {
     [404, error("No endpoints found matching your data policy"), "filtered"],
     [400, error("Bad call.", { failed_generation: "She flagged down a cart." }), "rejected"],
     [200, events(delta({}, "content_filter: PROHIBITED_CONTENT")), "filtered"],
+    [429, error("Request too large for this model on tokens per min"), "overflow"],
     [402, error("Pay up."), "no_credit"],
     [429, error("Over quota.", { code: "insufficient_quota" }), "no_credit"],
     [403, error("Your input was flagged by moderation."), "filtered"],
