@@ -3,10 +3,8 @@ import { Connection, type ConnectionOptions } from "./connection.ts";
 import { ProseWriter } from "./prose-writer.ts";
 import { ToolCaller } from "./tool-caller.ts";
 
-export type ChatModelOptions = ConnectionOptions;
-
 /** A client learns its endpoint's quirks as it goes, so keep one for each endpoint. */
-export function createChatModel(endpoint: Endpoint, options: ChatModelOptions): ChatModel {
+export function createChatModel(endpoint: Endpoint, options: ConnectionOptions): ChatModel {
   const connection = new Connection(endpoint, options);
   const writer = new ProseWriter(connection);
   const caller = new ToolCaller(connection);

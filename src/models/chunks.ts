@@ -4,7 +4,8 @@ import type { Usage } from "./chat.ts";
 import { brokenOff, embeddedFault, filtered, notTheProtocol } from "./faults.ts";
 import { isObject, parseJson } from "./json.ts";
 
-const count = z.number().nonnegative().optional().catch(undefined);
+/** A count of tokens. One that makes no sense is as good as none. */
+export const count = z.number().nonnegative().optional().catch(undefined);
 
 const callSchema = z.object({
   index: z.number().nullish(),

@@ -1,10 +1,8 @@
-import { text } from "node:stream/consumers";
 import { judgeRoutes } from "./address.ts";
 import { type Endpoint, ModelError, type ModelFault } from "./chat.ts";
 import type { ConnectionOptions } from "./connection.ts";
 import { EndpointError } from "./faults.ts";
-import { fetchText, Watch } from "./http.ts";
-import { parseJson } from "./json.ts";
+import { fetchJson, Watch } from "./http.ts";
 import type { Judgement, JudgeQuestion } from "./judge.ts";
 import { readJudgement, requestJson } from "./judge-wire.ts";
 
@@ -50,11 +48,10 @@ export class Classifier {
     );
   }
 
-  async #post(url: URL, body: string, signal: AbortSignal): Promise<unknown> {
+  #post(url: URL, body: string, signal: AbortSignal): Promise<unknown> {
     const { clock, dispatcher, maxBytes } = this.#options;
     const http = { url, body, apiKey: this.#endpoint.apiKey, dispatcher, maxBytes };
-    const watch = new Watch(clock, signal);
-    return parseJson(await text(fetchText(http, watch)).finally(() => watch.close()));
+    return fetchJson(http, new Watch(clock, signal));
   }
 }
 

@@ -1,7 +1,9 @@
+import { text as readText } from "node:stream/consumers";
 import { type Dispatcher, request } from "undici";
 import type { Clock } from "../story/clock.ts";
 import { ModelError } from "./chat.ts";
 import { brokenOff, httpFault, networkFault } from "./faults.ts";
+import { parseJson } from "./json.ts";
 import type { Headers } from "./providers.ts";
 import { retryAfter } from "./retry.ts";
 
@@ -76,6 +78,11 @@ export async function* fetchText(http: HttpRequest, watch: Watch): AsyncGenerato
     watch.signal.throwIfAborted();
   }
   throw httpFault(statusCode, complaint, retryAfter(headers, watch.clock.now()));
+}
+
+/** A whole response as JSON, or undefined if it is none. Closes the watch. */
+export async function fetchJson(http: HttpRequest, watch: Watch): Promise<unknown> {
+  return parseJson(await readText(fetchText(http, watch)).finally(() => watch.close()));
 }
 
 async function send(http: HttpRequest, signal: AbortSignal): Promise<Dispatcher.ResponseData> {

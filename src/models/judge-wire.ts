@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ModelError } from "./chat.ts";
+import { count } from "./chunks.ts";
 import { embeddedFault } from "./faults.ts";
 import { isObject } from "./json.ts";
 import type { JudgeAnswer, Judgement, JudgeQuestion } from "./judge.ts";
@@ -66,7 +67,6 @@ function criteriaJson({ type, options }: JudgeQuestion): string | undefined {
   );
 }
 
-const count = z.number().nonnegative().optional().catch(undefined);
 const chance = z.number().min(0).max(1);
 /** Read as it is, since `z.record` would lose an option named "__proto__". */
 const table = z.custom<Record<string, unknown>>(isObject);

@@ -1,12 +1,11 @@
-import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { systemClock } from "../story/clock.ts";
 import { routeUrl } from "./address.ts";
 import type { Endpoint } from "./chat.ts";
 import type { ConnectionOptions } from "./connection.ts";
 import { embeddedFault, notTheProtocol } from "./faults.ts";
-import { fetchText, Watch } from "./http.ts";
-import { isObject, parseJson } from "./json.ts";
+import { fetchJson, Watch } from "./http.ts";
+import { isObject } from "./json.ts";
 
 export interface ListedModel {
   id: string;
@@ -41,7 +40,7 @@ export async function listModels(
   const http = { url: routeUrl(url, "models"), apiKey, dispatcher, maxBytes: MAX_BYTES };
   const watch = new Watch(clock, signal);
   watch.limit(TIME_LIMIT_MS, "list did not arrive within");
-  const json = parseJson(await text(fetchText(http, watch)).finally(() => watch.close()));
+  const json = await fetchJson(http, watch);
 
   if (isObject(json) && json.error) throw embeddedFault(json.error);
   // Ollama's list is null until a model has been pulled.

@@ -1,4 +1,6 @@
-export type ProseEvent = { type: "text"; text: string } | { type: "discard" };
+import type { WriteEvent } from "./chat.ts";
+
+type ProseEvent = Exclude<WriteEvent, { type: "done" }>;
 
 const OPENERS = ["<think>", "<thinking>", "[think]"];
 const CLOSERS = ["</think>", "</thinking>", "[/think]"];

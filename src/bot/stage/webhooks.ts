@@ -15,7 +15,7 @@ export interface Hook {
 }
 
 /** Threads and forum posts have no webhooks of their own. */
-export const homeOf = (channel: GuildTextBasedChannel): string =>
+const homeOf = (channel: GuildTextBasedChannel): string =>
   (channel.isThread() && channel.parentId) || channel.id;
 
 /** One webhook in each channel speaks for all of its characters. */
