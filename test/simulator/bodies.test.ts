@@ -47,8 +47,7 @@ describe("messages", () => {
     ["a long nonce", { content: "a", nonce: long(26) }, /nonce/],
     ["the ephemeral flag", { content: "a", flags: 64 }, /flags/],
     ["a layout without its flag", { components: [display("a")] }, /components/],
-    ["a layout with content", { flags: V2, content: "a" }, /excludes content/],
-    ["a layout of 41", { flags: V2, components: many(41, () => display("a")) }, /40 components/],
+    ["a layout, which Troupe never sends", { flags: V2, content: "a" }, /flags/],
   ])("%s is refused, posted or edited", async (_, fields, why) => {
     const { raw, hook, channel, broke } = await openWebhook();
     const messages = `/channels/${channel.id}/messages`;

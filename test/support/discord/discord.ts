@@ -19,8 +19,7 @@ export class Discord {
   channels = new Map();
   webhooks = new Map();
   interactions = new Map();
-  /** Registered commands, by server id or "global". */
-  commandScopes = new Map();
+  commands = [];
   refusedNames = [];
   referee = new Referee();
   faults = new Faults();
@@ -59,10 +58,6 @@ export class Discord {
 
   get violations() {
     return this.referee.violations;
-  }
-
-  get commands() {
-    return [...this.commandScopes.values()].flat();
   }
 
   /** How many events have been dispatched. */

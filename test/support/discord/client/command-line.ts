@@ -9,10 +9,10 @@ const ENTITY_KINDS = {
   [Option.Mentionable]: ["user", "role"],
 };
 
-export function findCommand({ discord, guild }, type, name) {
-  const command = [guild.id, "global"]
-    .flatMap((scope) => discord.commandScopes.get(scope) ?? [])
-    .find((it) => it.type === type && it.name === name && (it.contexts?.includes(0) ?? true));
+export function findCommand({ discord }, type, name) {
+  const command = discord.commands.find(
+    (it) => it.type === type && it.name === name && (it.contexts?.includes(0) ?? true),
+  );
   if (!command) throw new Error(`No command "${name}" is registered.`);
   return command;
 }

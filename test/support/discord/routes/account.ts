@@ -43,24 +43,11 @@ function member(request) {
   return found.toJson();
 }
 
-function user({ discord, params }) {
-  const guild = [...discord.guilds.values()].find(({ members }) => members.has(params.user));
-  if (!guild) throw unforeseeable(10013);
-  return guild.members.get(params.user).user;
-}
-
-function commandScope(request) {
-  if (request.params.application !== request.discord.applicationId) {
+function replaceCommands({ discord, params, body }) {
+  if (params.application !== discord.applicationId) {
     throw violation(10002, "that is not the bot's application id");
   }
-  return request.params.guild ? findGuild(request).id : "global";
-}
-
-const listCommands = (request) => request.discord.commandScopes.get(commandScope(request)) ?? [];
-
-function replaceCommands(request) {
-  const { discord, params, body } = request;
-  const old = listCommands(request);
+  const old = discord.commands;
   const commands = parseBody(commandList, body).map((command) => ({
     description: "",
     default_member_permissions: null,
@@ -70,35 +57,23 @@ function replaceCommands(request) {
     id:
       old.find((it) => it.type === command.type && it.name === command.name)?.id ?? discord.newId(),
     application_id: discord.applicationId,
-    guild_id: params.guild,
     version: discord.newId(),
   }));
-  discord.commandScopes.set(commandScope(request), commands);
+  discord.commands = commands;
   return commands;
 }
 
 const json = (all) => all.map((each) => each.toJson());
 
 export const accountRoutes = [
-  route("GET /gateway", ({ discord }) => ({ url: discord.gateway.url }), { open: true }),
   route("GET /gateway/bot", gatewayInfo),
   route("GET /users/@me", ({ discord }) => discord.botUser),
   route("GET /users/@me/guilds", ownGuilds),
-  route("GET /users/:user", user),
   route("GET /applications/@me", application),
-  route("GET /oauth2/applications/@me", application),
-  route("GET /applications/:application/commands", listCommands),
   route("PUT /applications/:application/commands", replaceCommands),
-  route("GET /applications/:application/guilds/:guild/commands", listCommands),
-  route("PUT /applications/:application/guilds/:guild/commands", replaceCommands),
-  route("GET /guilds/:guild", (request) => findGuild(request).toJson()),
   route("GET /guilds/:guild/roles", (request) => json(findGuild(request).roles)),
   route("GET /guilds/:guild/members/:user", member),
   route("GET /guilds/:guild/channels", (request) =>
     json(findGuild(request).channels.filter((it) => !it.isThread)),
   ),
-  route("GET /guilds/:guild/threads/active", (request) => ({
-    threads: json(findGuild(request).activeThreads),
-    members: [],
-  })),
 ];

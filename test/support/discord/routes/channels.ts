@@ -3,7 +3,7 @@ import { z } from "zod";
 import { filledText, parseBody, snowflake } from "../rules/fields.ts";
 import { unforeseeable, violation } from "../rules/referee.ts";
 import { route } from "../server/router.ts";
-import { demand, demandUnlocked, findMessage, visibleChannel } from "./access.ts";
+import { demand, demandUnlocked, visibleChannel } from "./access.ts";
 import { readBotMessage, writableChannel } from "./messages.ts";
 
 const newThread = z.looseObject({
@@ -38,11 +38,9 @@ function startThread(request) {
     const first = post.post({ id: post.id, member: owner }, body);
     return { ...post.toJson(), message: first.toJson() };
   }
-  const starter = request.params.message && findMessage(request, parent);
-  if (starter && request.discord.channels.has(starter.id)) throw unforeseeable(160004);
-  const isPrivate = !starter && type !== ChannelType.PublicThread;
+  const isPrivate = type !== ChannelType.PublicThread;
   demand(parent, isPrivate ? "CreatePrivateThreads" : "CreatePublicThreads");
-  return parent.addThread(name, { owner, private: isPrivate, id: starter?.id }).toJson();
+  return parent.addThread(name, { owner, private: isPrivate }).toJson();
 }
 
 function changeThread(request) {
@@ -58,19 +56,9 @@ function changeThread(request) {
   return thread.toJson();
 }
 
-function addThreadMember(request) {
-  const thread = visibleThread(request);
-  if (thread.archived) throw unforeseeable(50083);
-  if (request.params.user) demand(thread, "SendMessagesInThreads");
-  else thread.addBot();
-}
-
 export const channelRoutes = [
   route("GET /channels/:channel", (request) => visibleChannel(request).toJson()),
   route("PATCH /channels/:channel", changeThread),
   route("POST /channels/:channel/typing", (request) => void writableChannel(request).typingCount++),
   route("POST /channels/:channel/threads", startThread),
-  route("POST /channels/:channel/messages/:message/threads", startThread),
-  route("PUT /channels/:channel/thread-members/@me", addThreadMember),
-  route("PUT /channels/:channel/thread-members/:user", addThreadMember),
 ];

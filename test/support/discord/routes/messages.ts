@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseBody, snowflake } from "../rules/fields.ts";
+import { parseBody } from "../rules/fields.ts";
 import { readMessage } from "../rules/messages.ts";
 import { invalidField, violation } from "../rules/referee.ts";
 import { BUCKETS } from "../server/rate-limits.ts";
@@ -7,7 +7,6 @@ import { route } from "../server/router.ts";
 import { demand, demandEditable, demandUnlocked, findMessage, visibleChannel } from "./access.ts";
 
 const NONCE_MS = 3 * 60_000;
-const BULK_DELETE_MS = 14 * 24 * 60 * 60_000;
 
 const id = z.string().regex(/^\d+$/).transform(BigInt).optional();
 const page = z
@@ -21,7 +20,6 @@ const page = z
     (it) => [it.before, it.after, it.around].filter((at) => at !== undefined).length <= 1,
     "before, after and around exclude each other.",
   );
-const bulk = z.object({ messages: z.array(snowflake).min(2).max(100) });
 
 export function writableChannel(request) {
   const channel = visibleChannel(request);
@@ -101,21 +99,9 @@ function remove(request) {
   message.remove({ byBot: true });
 }
 
-function removeMany(request) {
-  const channel = visibleChannel(request);
-  demand(channel, "ManageMessages");
-  const ids = parseBody(bulk, request.body).messages;
-  const messages = channel.messages.filter((message) => ids.includes(message.id));
-  if (messages.some(({ createdAt }) => request.discord.now() - createdAt > BULK_DELETE_MS)) {
-    throw violation(50034, "a message is over two weeks old");
-  }
-  channel.bulkDelete(messages, { byBot: true });
-}
-
 export const messageRoutes = [
   route("GET /channels/:channel/messages", history),
   route("POST /channels/:channel/messages", create, { bucket: BUCKETS.send }),
-  route("POST /channels/:channel/messages/bulk-delete", removeMany),
   route("GET /channels/:channel/messages/:message", fetchOne),
   route("PATCH /channels/:channel/messages/:message", edit, { bucket: BUCKETS.edit }),
   route("DELETE /channels/:channel/messages/:message", remove),

@@ -29,8 +29,7 @@ function findWebhook(request) {
     webhook.knownDeleted = !request.answerLost;
     throw unforeseeable(10015);
   }
-  if (token === undefined) demand(webhook.channel, "ManageWebhooks");
-  else if (token !== webhook.token) throw violation(50027, "that is not the webhook's token");
+  if (token !== webhook.token) throw violation(50027, "that is not the webhook's token");
   return webhook;
 }
 
@@ -40,20 +39,6 @@ function create(request) {
   if (channel.webhooks.length >= WEBHOOKS_PER_CHANNEL) throw unforeseeable(30007);
   const { applicationId } = request.discord;
   return new Webhook(channel, { ...settings, applicationId }).toJson();
-}
-
-function change(request) {
-  const webhook = findWebhook(request);
-  Object.assign(webhook, readWebhookSettings(request, webhook));
-  const { channel_id: channel } = request.body ?? {};
-  if (channel && !request.params.token) {
-    webhook.moveTo(managedChannel({ ...request, params: { channel } }));
-  } else webhook.announce();
-  return webhook.toJson();
-}
-
-function remove(request) {
-  findWebhook(request).delete();
 }
 
 /** The webhook's channel, or the thread of it that `thread_id` names. */
@@ -108,7 +93,6 @@ function editPost(request) {
   return message.revise(readMessage(request, { previous: message })).toJson();
 }
 
-const fetchWebhook = (request) => findWebhook(request).toJson();
 const byToken = { open: true, bucket: BUCKETS.webhook };
 const POST = "/webhooks/:webhook/:token/messages/:message";
 
@@ -117,14 +101,7 @@ export const webhookRoutes = [
     managedChannel(request).webhooks.map((webhook) => webhook.toJson()),
   ),
   route("POST /channels/:channel/webhooks", create),
-  route("GET /webhooks/:webhook", fetchWebhook),
-  route("PATCH /webhooks/:webhook", change),
-  route("DELETE /webhooks/:webhook", remove),
-  route("GET /webhooks/:webhook/:token", fetchWebhook, { open: true }),
-  route("PATCH /webhooks/:webhook/:token", change, { open: true }),
-  route("DELETE /webhooks/:webhook/:token", remove, { open: true }),
   route("POST /webhooks/:webhook/:token", execute, byToken),
-  route(`GET ${POST}`, (request) => findPost(request).toJson(), byToken),
   route(`PATCH ${POST}`, editPost, byToken),
   route(`DELETE ${POST}`, (request) => findPost(request).remove({ byBot: true }), byToken),
 ];

@@ -1,12 +1,12 @@
 import { ButtonStyle, ComponentType as Type } from "discord.js";
 import { z } from "zod";
-import { allDifferent, between, filledText, mediaUrl, snowflake, text } from "./fields.ts";
+import { allDifferent, between, filledText, snowflake, text } from "./fields.ts";
 
 /** Every component in a layout, at any depth. */
 export function flatten(components) {
   return components.flatMap((each) => [
     each,
-    ...flatten([each.components, each.component, each.accessory].flat().filter(Boolean)),
+    ...flatten([each.components, each.component].flat().filter(Boolean)),
   ]);
 }
 
@@ -96,28 +96,6 @@ export const rows = z
   .refine(...uniqueIds);
 
 const textDisplay = component(Type.TextDisplay, { content: filledText(4000) });
-const media = z.looseObject({ url: mediaUrl });
-const blocks = [
-  row,
-  textDisplay,
-  component(Type.Section, {
-    components: z.array(textDisplay).min(1).max(3),
-    accessory: oneOf(button, component(Type.Thumbnail, { media })),
-  }),
-  component(Type.MediaGallery, { items: z.array(z.looseObject({ media })).min(1).max(10) }),
-  component(Type.File, { file: media }),
-  component(Type.Separator, {}),
-];
-
-/** The components of a message flagged IS_COMPONENTS_V2. */
-export const layout = z
-  .array(oneOf(...blocks, component(Type.Container, { components: z.array(oneOf(...blocks)) })))
-  .refine(...uniqueIds)
-  .refine((all) => flatten(all).length <= 40, "A message holds 40 components.")
-  .refine(
-    (all) => flatten(all).reduce((sum, { content }) => sum + (content?.length ?? 0), 0) <= 4000,
-    "A message displays 4000 characters.",
-  );
 
 const textInput = component(Type.TextInput, {
   custom_id: customId,

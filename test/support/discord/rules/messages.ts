@@ -1,6 +1,6 @@
 import { MessageFlags } from "discord.js";
 import { z } from "zod";
-import { layout, rows } from "./components.ts";
+import { rows } from "./components.ts";
 import { between, filledText, mediaUrl, parseBody, snowflake, text, webUrl } from "./fields.ts";
 import { invalidField, violation } from "./referee.ts";
 
@@ -36,31 +36,27 @@ const embed = z
   })
   .refine((it) => embedTexts(it).join("").trim() || it.image || it.thumbnail, "Embed is empty.");
 
-const messageWith = (components) =>
-  z.looseObject({
-    content: text(2000).nullish(),
-    embeds: z
-      .array(embed)
-      .max(10)
-      .refine((all) => all.flatMap(embedTexts).join("").length <= 6000, "Embeds exceed 6000.")
-      .nullish(),
-    components: components.nullish(),
-    flags: z.int().nullish(),
-    nonce: z.union([text(25), z.int()]).nullish(),
-    attachments: z.array(z.looseObject({ id: z.union([z.string(), z.int()]) })).nullish(),
-    allowed_mentions: z
-      .looseObject({
-        parse: z.array(z.enum(["users", "roles", "everyone"])).nullish(),
-        users: z.array(snowflake).max(100).nullish(),
-        roles: z.array(snowflake).max(100).nullish(),
-      })
-      .nullish(),
-  });
+const messageBody = z.looseObject({
+  content: text(2000).nullish(),
+  embeds: z
+    .array(embed)
+    .max(10)
+    .refine((all) => all.flatMap(embedTexts).join("").length <= 6000, "Embeds exceed 6000.")
+    .nullish(),
+  components: rows.nullish(),
+  flags: z.int().nullish(),
+  nonce: z.union([text(25), z.int()]).nullish(),
+  attachments: z.array(z.looseObject({ id: z.union([z.string(), z.int()]) })).nullish(),
+  allowed_mentions: z
+    .looseObject({
+      parse: z.array(z.enum(["users", "roles", "everyone"])).nullish(),
+      users: z.array(snowflake).max(100).nullish(),
+      roles: z.array(snowflake).max(100).nullish(),
+    })
+    .nullish(),
+});
 
-const classicMessage = messageWith(rows);
-const layoutMessage = messageWith(layout);
-
-const { Ephemeral, IsComponentsV2, SuppressEmbeds, SuppressNotifications } = MessageFlags;
+const { Ephemeral, SuppressEmbeds, SuppressNotifications } = MessageFlags;
 const BLANK = { content: "", embeds: [], components: [], files: [], flags: 0 };
 
 /**
@@ -68,9 +64,9 @@ const BLANK = { content: "", embeds: [], components: [], files: [], flags: 0 };
  * `{ content, embeds, components, files, flags }`. Only interactions may be `ephemeral`.
  */
 export function readMessage(request, { body = request.body, previous = BLANK, ephemeral } = {}) {
-  const flags = (body?.flags ?? 0) | (previous.flags & (Ephemeral | IsComponentsV2));
-  const sent = parseBody(flags & IsComponentsV2 ? layoutMessage : classicMessage, body);
-  const allowed = SuppressEmbeds | SuppressNotifications | IsComponentsV2;
+  const flags = (body?.flags ?? 0) | (previous.flags & Ephemeral);
+  const sent = parseBody(messageBody, body);
+  const allowed = SuppressEmbeds | SuppressNotifications;
   if (flags & ~allowed & ~(ephemeral ? Ephemeral : 0)) {
     throw invalidField("flags", `Flags ${flags} cannot be set here.`);
   }
@@ -86,11 +82,8 @@ export function readMessage(request, { body = request.body, previous = BLANK, ep
     files: filesAfter(previous.files, sent.attachments, request.files),
     flags,
   };
-  const hasClassicText = message.content !== "" || message.embeds.length > 0;
-  if (flags & IsComponentsV2 && hasClassicText) {
-    throw invalidField("flags", "IS_COMPONENTS_V2 excludes content and embeds.");
-  }
-  if (!hasClassicText && message.components.length + message.files.length === 0) {
+  const { content, embeds, components, files } = message;
+  if ([content, embeds, components, files].every(({ length }) => length === 0)) {
     throw violation(50006, "the message is empty");
   }
   checkMentions(request, sent, message);

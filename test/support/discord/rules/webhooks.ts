@@ -35,8 +35,8 @@ function checkUnpublishedRules(discord, field, value) {
   }
 }
 
-export function readWebhookSettings({ discord, body }, current = {}) {
-  const sent = parseBody(settings, { name: current.name, avatar: current.avatar, ...body });
+export function readWebhookSettings({ discord, body }) {
+  const sent = parseBody(settings, body);
   checkUnpublishedRules(discord, "name", sent.name);
   return { name: sent.name, avatar: sent.avatar };
 }

@@ -147,8 +147,8 @@ export class Channel {
     message.revise({ embeds: [...message.embeds, preview] }, { quiet: true });
   }
 
-  bulkDelete(messages, { byBot = false } = {}) {
-    for (const message of messages) message.remove({ byBot, announce: false });
+  bulkDelete(messages) {
+    for (const message of messages) message.remove({ announce: false });
     const data = { ids: messages.map(({ id }) => id), channel_id: this.id };
     this.dispatch("MESSAGE_DELETE_BULK", data, GatewayIntentBits.GuildMessages);
   }

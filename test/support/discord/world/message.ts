@@ -79,10 +79,7 @@ export class Message {
   }
 
   get text() {
-    const displays = flatten(this.components).map(({ content }) => content);
-    return [this.content, ...this.embeds.flatMap(embedTexts), ...displays]
-      .filter(Boolean)
-      .join("\n");
+    return [this.content, ...this.embeds.flatMap(embedTexts)].filter(Boolean).join("\n");
   }
 
   /** A `quiet` change, such as a link preview, leaves the edit time alone. */
