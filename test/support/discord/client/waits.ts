@@ -61,6 +61,8 @@ export function loadRestWithClock() {
     require: createRequire(filename),
     Date: Object.assign(class extends Date {}, { now }),
     ourSleep: sleep,
+    // Its hourly sweeps are never due in a test, and would keep each test's whole bot in memory.
+    setInterval: () => ({ unref() {} }),
   };
   const source = `${readFileSync(filename, "utf8")}\nsleep = ourSleep;`;
   compileFunction(source, Object.keys(scope), { filename })(...Object.values(scope));
