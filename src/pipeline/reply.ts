@@ -35,8 +35,8 @@ export async function* reply(
   const written = yield* write(work, member, task);
   if ("failure" in written) return written;
   const { sent } = work.script;
-  if (!sent || work.signal.aborted) return { ...written, acted: [] };
+  if (!sent || work.signal.aborted) return { text: written.text, acted: [] };
 
-  const desk = deskFor(work, member, sent, spoken);
+  const desk = deskFor(work, member, { ...sent, label: written.label }, spoken);
   return { ...(yield* edit(desk, written.text)), acted: desk.acted };
 }

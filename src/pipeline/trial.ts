@@ -56,7 +56,7 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const desk = deskFor(
     { ...work, entry: { ...work.entry, turn: last.turn } },
     member,
-    { request, from: 0 },
+    { request, from: 0, label: "" },
     [],
   );
   yield {

@@ -59,6 +59,8 @@ const editSchema = z.object({
 const stepSchema = z.object({
   name: z.string(),
   ms: z.number(),
+  /** The model's name, where the call is one that shares the scene's prefix. */
+  model: z.string().optional(),
   tool: z.string().optional(),
   /** The tool's arguments as JSON, or else whatever prose came in their place. */
   answer: z.string().optional(),

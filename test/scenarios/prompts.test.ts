@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/pipeline/prompt/budget.ts";
+import { draftIn, editing, PATCH, patches } from "../support/editing.ts";
 import { openTable } from "../support/table.ts";
 
 const brask = {
@@ -70,6 +71,24 @@ test.each([
     expect(request.messages.slice(0, prefixOf(earlier).length)).toEqual(prefixOf(earlier));
     expect(JSON.stringify(request.body.tools)).toBe(JSON.stringify(earlier.body.tools));
   }
+});
+
+test("the Editor gets a draft under the label that the model gave it, and a patch may copy that", async () => {
+  const { ana, model, story } = await openTable({
+    cast: ["Mirel"],
+    fragments: [editing("first"), editing("second")],
+  });
+  model
+    .writes("**Mirel:** Rain falls. It stops.")
+    .calls(PATCH, patches(["**Mirel:** Rain", "**Mirel:** Snow"]))
+    .calls(PATCH, patches(["stops", "settles"]));
+  await ana.says("Look outside.");
+
+  expect(model.requestsFor(PATCH).map(draftIn)).toEqual([
+    "**Mirel:** Rain falls. It stops.",
+    "**Mirel:** Snow falls. It stops.",
+  ]);
+  expect(story().at(-1)).toBe("Mirel: Snow falls. It settles.");
 });
 
 test("a private sheet reaches its own speaker alone, and a shared one everybody", async () => {

@@ -1,9 +1,9 @@
-import type { ChatRequest } from "../../models/chat.ts";
+import { isObject } from "../../models/json.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Edit } from "../../story/exchange.ts";
 import { applyPatches, type Span } from "../../story/prose/patches.ts";
 import { clip, oneLine } from "../../story/text.ts";
-import { type Pass, skipped } from "../events.ts";
+import { type Pass, type Sent, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { instructions } from "../prompt/text.ts";
@@ -13,8 +13,8 @@ import { FIND_REPLACE, REWRITE } from "./tools.ts";
 /** One reply on the Editor's desk. */
 export interface Desk extends Work {
   member: Member;
-  /** The Writer's request, which every Editor call extends. */
-  written: { request: ChatRequest; from: number };
+  /** The Writer's request, which every Editor call extends, and the label that its answer began with. */
+  written: Sent & { label: string };
   /** The round being answered. */
   request: string;
   /** The replies before this one, oldest first, this exchange's among them. */
@@ -37,6 +37,21 @@ const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
 
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
+/** The draft goes back with its label, since a server that has kept its own answer matches no other. */
+const asWritten = ({ written }: Desk, draft: string) => ({
+  ...written,
+  draft: written.label + draft,
+});
+
+/** A patch for the reply's first words may have copied the label too. */
+function unlabelled(patch: unknown, { written }: Desk, draft: string): unknown {
+  const label = written.label.trimStart();
+  const strip = (text: unknown) =>
+    typeof text === "string" && text.startsWith(label) ? text.slice(label.length) : text;
+  if (!isObject(patch) || draft.includes(String(patch.find))) return patch;
+  return { find: strip(patch.find), replace: strip(patch.replace) };
+}
+
 /** Has the Editor patch the draft. With `editable`, all outside those spans stays as it is. */
 export async function* patch(
   desk: Desk,
@@ -52,13 +67,14 @@ export async function* patch(
       boundariesSection(desk.snapshot),
       HOW_TO_PATCH,
     ),
-    extending: { ...desk.written, draft },
+    extending: asWritten(desk, draft),
   });
   if (!answer) return draft;
 
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
-  const { text, results } = applyPatches(draft, asList(answer.get("patches") ?? bare), editable);
+  const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, desk, draft));
+  const { text, results } = applyPatches(draft, patches, editable);
   for (const { find, skipped: code } of results) {
     if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
   }
@@ -85,7 +101,7 @@ export async function* rewrite(
       task,
       `Call ${REWRITE} with the whole new reply as "text".`,
     ),
-    extending: { ...desk.written, draft },
+    extending: asWritten(desk, draft),
   });
   return answer && asText(answer.get("text"));
 }

@@ -42,6 +42,13 @@ export function cleanReply(
   return result(ended || (astray && over));
 }
 
+/** What cleaning took off the start of `raw` to leave `text`, unless that was whole lines of story. */
+export function labelBefore(text: string, raw: string): string {
+  const [firstLine = ""] = text.split("\n", 1);
+  const label = raw.slice(0, Math.max(0, raw.indexOf(firstLine)));
+  return label.trim().includes("\n") ? "" : label;
+}
+
 function readLine(source: string, labels: Labels, complete: boolean): Line {
   let voice: Line["voice"] = "unlabelled";
   let rest = source;

@@ -57,13 +57,14 @@ export function writerTask(
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   const whispers = whispersTo(member, snapshot, models.context);
   return instructions(
+    // These four open the Director's task too, so where they read the same they are already cached.
     decisionsSection(hearing, "writer"),
     playersSection(snapshot),
+    loreSection(lore, member),
+    stateSection(snapshot, state, "writer", direction.shifts),
     section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
     section(`How to play ${name}, in place of the earlier advice on style`, ownRules),
     section(`Keep in mind about ${name}`, expand(characterNoteOf(card), company, member)),
-    loreSection(lore, member),
-    stateSection(snapshot, state, "writer", direction.shifts),
     section(
       `Whispered to ${name} alone. Nobody else knows, and it need not be told`,
       whispers.join("\n"),

@@ -4,12 +4,13 @@ import type { Problem } from "../../story/exchange.ts";
 import { roomForEditing } from "../editor/room.ts";
 import type { Pass } from "../events.ts";
 import { problemOf, type Work } from "../work.ts";
-import { cleanReply } from "./clean.ts";
+import { cleanReply, labelBefore } from "./clean.ts";
 import { endCleanly } from "./cut-short.ts";
 import { withImages } from "./images.ts";
 import { voicesFor } from "./voices.ts";
 
-export type Written = { text: string } | { failure: string };
+/** `label` is what the model put before the text, such as the speaker's name. */
+export type Written = { text: string; label: string } | { failure: string };
 
 const NOTHING_WRITTEN = {
   code: "empty_reply",
@@ -63,8 +64,8 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
   const name = `Writer: ${member.name}`;
   yield {
     type: "step",
-    step: { name, ms: clock.now() - started, usage, problem },
+    step: { name, model: writer.name, ms: clock.now() - started, usage, problem },
     sent: script.sent,
   };
-  return problem && !text ? { failure: problem.text } : { text };
+  return problem && !text ? { failure: problem.text } : { text, label: labelBefore(text, raw) };
 }
