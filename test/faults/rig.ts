@@ -20,7 +20,7 @@ export async function build() {
 }
 
 /** The simulator, a scripted model and a database, for the built bot to be run between. */
-export async function openRig(dist) {
+export async function openRig(dist, settings = {}) {
   const [discord, model, cwd] = await Promise.all([
     startDiscord(),
     startModel(),
@@ -33,6 +33,7 @@ export async function openRig(dist) {
     MODEL_NAME: model.name,
     PLURALKIT_API_URL: "off",
     DATABASE_URL: `sqlite://${join(cwd, "troupe.db")}`,
+    ...settings,
   };
   const bots = [];
 

@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { count, median, sum, withCompany } from "./company.ts";
+
+const TARGET = 1600;
+const HISTORY_TOKENS = 32_768;
+const EXCHANGES = 9;
+const CALLS = ["Director", "Writer", "Post-processing", "State"];
+
+/** The context is large enough that nothing is summarised or trimmed. */
+export const ONE_TO_ONE = { context: 131_072, replyTokens: 600 };
+
+/** A 60-token message, and the four calls that answer it. */
+export async function playOneToOne(company) {
+  const { owner, channel, prose } = company;
+  const calls = await company.exchange(["Mirel"], () => owner.say(channel, prose.of(60)));
+  assert.deepEqual(
+    calls.map(({ name }) => name),
+    CALLS,
+  );
+  return calls;
+}
+
+export function measureWarmExchange(dist) {
+  return withCompany(dist, ONE_TO_ONE, async (company) => {
+    await company.begin(["Mirel"], "");
+    const [opening] = await playOneToOne(company);
+    while (company.calls.at(-1).prompt < opening.prompt + HISTORY_TOKENS)
+      await playOneToOne(company);
+
+    const exchanges = [];
+    while (exchanges.length < EXCHANGES) exchanges.push(await playOneToOne(company));
+    const totals = exchanges.map((calls) => sum(calls, "uncached"));
+    const typical = (place, key) => count(median(exchanges.map((calls) => calls[place][key])));
+    return [
+      {
+        measure: "Uncached prompt tokens for each warm exchange, median",
+        target: `at most ${count(TARGET)}`,
+        figure: count(median(totals)),
+        met: median(totals) <= TARGET,
+        details: [
+          ...CALLS.map(
+            (name, place) =>
+              `${name}: ${typical(place, "uncached")} uncached of ${typical(place, "prompt")}`,
+          ),
+          `${EXCHANGES} exchanges, from ${count(Math.min(...totals))} to ${count(Math.max(...totals))}`,
+        ],
+      },
+    ];
+  });
+}
