@@ -85,7 +85,7 @@ export async function* askAgent(
   const step = (rest: Partial<Step>) =>
     ({
       type: "step",
-      step: { name, tool, ms: clock.now() - started, ...rest },
+      step: { name, tool, model: models.agent.name, ms: clock.now() - started, ...rest },
       sent: script.sent,
     }) as const;
   try {

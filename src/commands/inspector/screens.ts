@@ -1,6 +1,7 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/stage/controls.ts";
+import { missesOf } from "../../scenes/cache-misses.ts";
 import { changesOf } from "../../scenes/inspection.ts";
 import { standingsOf } from "../../scenes/state.ts";
 import { promptOf } from "../../scenes/traces.ts";
@@ -21,6 +22,7 @@ import {
   troubleBlock,
   whole,
 } from "./blocks.ts";
+import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, hearingBlocks } from "./decisions.ts";
 import { loreBlock, loreBlocks } from "./lore.ts";
 import { tabs } from "./tabs.ts";
@@ -88,6 +90,7 @@ export const mainScreen: Screen = screen({
         stateBlock(exchange, await changesOf(store, scene, exchange), glimpse),
         troubleBlock(exchange),
         stepsBlock(exchange),
+        cacheBlock(exchange, await missesOf(store, scene.id, exchange)),
       ],
       // Steps past the select's 25 are reached from the one before.
       rows: [

@@ -15,6 +15,10 @@ ${NO_MINORS}`;
 /** How to write. A card's system prompt takes its place, and can quote it as `{{original}}`. */
 export const STYLE = `Write vivid, specific prose that answers what just happened and gives the players something to respond to. Put speech in "quotes" and actions in *asterisks*. Characters know only what they have seen or been told.`;
 
+const PREMISE = "Premise";
+const CAST = "Cast";
+const SUMMARY = "The story so far";
+
 export function systemText(snapshot: Snapshot): string {
   const { scene, cast } = snapshot;
   const company = inPrefix(snapshot);
@@ -27,8 +31,19 @@ export function systemText(snapshot: Snapshot): string {
   return paragraphs(
     FORMAT,
     (alone && expand(alone.card.systemPrompt, company, alone, STYLE)) || STYLE,
-    section("Premise", expand(scene.premise, company)),
-    section("Cast", cast.map(entry).join("\n\n")),
-    section("The story so far", inert(snapshot.summary)),
+    section(PREMISE, expand(scene.premise, company)),
+    section(CAST, cast.map(entry).join("\n\n")),
+    section(SUMMARY, inert(snapshot.summary)),
   );
+}
+
+/** A system text taken apart again, to tell what has changed between two. */
+export function partsOf(system: string) {
+  let rules = system;
+  const [summary, cast, premise] = [SUMMARY, CAST, PREMISE].map((heading) => {
+    const [before = "", ...after] = rules.split(`\n\n## ${heading}\n`);
+    rules = before;
+    return after.join();
+  });
+  return { rules, premise, cast, summary };
 }

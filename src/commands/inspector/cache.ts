@@ -1,0 +1,45 @@
+import { block } from "../../bot/markdown.ts";
+import { addUsage, type Usage } from "../../models/chat.ts";
+import type { Miss, MissCause } from "../../scenes/cache-misses.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import { listOf } from "../../story/text.ts";
+
+const CAUSES: Record<MissCause, string> = {
+  first_call: "it was the scene's first call to this model, so nothing was cached yet",
+  model_changed: "it went to another model than before, and each has a cache of its own",
+  agent_switched: "the Agent was switched on or off, which changes the tools",
+  cast_changed: "the cast, a card, a sheet or the scene's `context` setting changed",
+  premise_changed: "the premise changed",
+  fragments_changed: "a fragment was added, removed or reshaped. Switching one on or off is free",
+  summary: "the summary is new, and the history after it had to be read again",
+  trimmed: "the oldest messages were dropped to fit the context",
+  untrimmed: "older messages came back, as the context has room for them again",
+  history_edited: "an earlier message was edited or deleted, and all after it was read again",
+  branch_switched:
+    "the story moved to another take or branch, which was read again from where they part",
+  too_short: "nothing had changed, but many providers cache no prompt under 1,024 tokens",
+  idle: "nothing had changed, but the scene was idle for over five minutes, so the cache may have expired",
+  displaced:
+    "nothing had changed, so another scene or request may have taken its place in the cache",
+  not_reused:
+    "nothing had changed since the step before, so the provider may be slow to cache, or keep kinds of call apart",
+};
+
+function totalLine({ steps }: Exchange): string {
+  const total: Usage = {};
+  for (const { usage } of steps)
+    if (usage?.prompt && usage.cached !== undefined) addUsage(total, usage);
+  const { prompt, cached = 0 } = total;
+  if (!prompt) return "The provider did not say how much it had cached.";
+  const [part, whole] = [cached, prompt].map((count) => count.toLocaleString("en"));
+  return `${part} of ${whole} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
+}
+
+export function cacheBlock(exchange: Exchange, misses: readonly Miss[]): string {
+  if (exchange.steps.length === 0) return "";
+  const lines = [...new Set(misses.map(({ cause }) => cause))].map((cause) => {
+    const steps = misses.filter((it) => it.cause === cause).map(({ step }) => String(step + 1));
+    return `${steps.length > 1 ? "Steps" : "Step"} ${listOf(steps)} missed it: ${CAUSES[cause]}. \`${cause}\``;
+  });
+  return block("Prompt cache", [totalLine(exchange), ...lines].join("\n"));
+}
