@@ -21,7 +21,9 @@ export function downloader(apiUrl: string | undefined): Download {
   const origins = apiUrl ? [...CDN_ORIGINS, new URL(apiUrl).origin] : CDN_ORIGINS;
 
   return async ({ name, size, url }, limit) => {
-    const tooLarge = new Refusal(`${quoted(name)} is larger than the ${inUnits(limit)} allowed.`);
+    const tooLarge = new Refusal(
+      `${quoted(name)} is larger than the ${inUnits(limit)} allowed. Upload a smaller file.`,
+    );
     const failed = new Refusal(`Discord did not hand over ${quoted(name)}. Upload it again.`);
     if (size > limit) throw tooLarge;
     if (!origins.includes(new URL(url).origin)) throw failed;

@@ -1,4 +1,5 @@
 import { bold, literal } from "../bot/markdown.ts";
+import { profileOf } from "../pipeline/prompt/sheets.ts";
 import {
   addToCast,
   castOf,
@@ -9,9 +10,10 @@ import {
 } from "../scenes/cast.ts";
 import { greetAsGroup } from "../scenes/greetings.ts";
 import { giveFloor } from "../scenes/replies.ts";
-import { TEXT_LIMIT } from "../story/card.ts";
+import { PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
 import type { Member } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
+import { clip, oneLine } from "../story/text.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";
@@ -20,10 +22,12 @@ import { integer } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
 import { castMember, newcomer } from "./named-options.ts";
 
-export function castLines(cast: readonly Member[]): string {
-  const lines = cast.map(
-    ({ name, muted }, index) => `${index + 1}. ${literal(name)}${muted ? " (muted)" : ""}`,
-  );
+export function castLines(scene: Scene, cast: readonly Member[]): string {
+  const lines = cast.map((member, index) => {
+    const profile = oneLine(profileOf(member, { scene, cast, user: "the players" }));
+    const entry = `${index + 1}. ${literal(member.name)}${member.muted ? " (muted)" : ""}`;
+    return profile ? `${entry}\n-# ${literal(clip(profile, PROFILE_LIMIT))}` : entry;
+  });
   return lines.join("\n") || "Nobody yet. The owner can bring someone in with `/cast add`.";
 }
 
@@ -32,7 +36,7 @@ const castScreen = screen({
   access: "table",
   layout: async ({ store, scene }) => ({
     title: `Cast of ${scene.title}`,
-    blocks: [castLines(await castOf(store, scene))],
+    blocks: [castLines(scene, await castOf(store, scene))],
   }),
 });
 

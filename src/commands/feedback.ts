@@ -14,7 +14,10 @@ const notesScreen = screen({
     const blocks = notes.map(({ heading, text }) => block(heading, literal(text)));
     return {
       title: "Notes, outside the story",
-      blocks: notes.length > 0 ? blocks : ["This reply has none."],
+      blocks:
+        notes.length > 0
+          ? blocks
+          : ["This reply has none. Notes come from feedback fragments: see `/scene fragments`."],
     };
   },
 });

@@ -21,7 +21,15 @@ const personaScreen = screen({
     const unset = "You play under your server name. Choose another with `/persona set`.";
     return {
       title: persona?.name ?? call.actor.name,
-      blocks: [persona ? block("Description", literal(persona.description) || "None yet.") : unset],
+      blocks: [
+        persona
+          ? block(
+              "Description",
+              literal(persona.description) ||
+                "None yet. Press Edit to tell the cast what they see.",
+            )
+          : unset,
+      ],
       rows: buttons(button("Edit", edit.id())),
     };
   },

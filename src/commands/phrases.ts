@@ -32,7 +32,7 @@ function readPhrases(text: string): string[] {
     phrases.filter((it) => it.startsWith("/")).length > PATTERN_LIMIT
   ) {
     throw new Refusal(
-      `Phrases: a server may have ${PHRASE_LIMIT}, and ${PATTERN_LIMIT} of them patterns.`,
+      `Phrases: a server may have ${PHRASE_LIMIT}, and ${PATTERN_LIMIT} of them patterns. Take some out.`,
     );
   }
   for (const phrase of phrases) {

@@ -2,6 +2,7 @@ import { block, literal } from "../bot/markdown.ts";
 import { changeServer } from "../scenes/servers.ts";
 import type { Server } from "../story/server.ts";
 import { testJudge } from "./endpoints/test-judge.ts";
+import { HOW_TO_GET_A_JUDGE } from "./fragment/advice.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { given } from "./kit/given.ts";
@@ -49,14 +50,15 @@ const serverScreen = screen({
             `Writer: ${models.writer.name}\nAgent: ${models.agent.name}\nJudge: ${models.judge?.name ?? "none"}\n${context}`,
           ),
         ),
+        models.judge ? "" : `-# Without a Judge, decisions are skipped. ${HOW_TO_GET_A_JUDGE}`,
       ],
     };
   },
 });
 
-async function change(call: Call, edit: (server: Server) => Server): Promise<void> {
+async function change(call: Call, note: string, edit: (server: Server) => Server) {
   const server = await changeServer(call.store, call.serverId, edit);
-  await serverScreen.open({ ...call, server }, [], "Saved.");
+  await serverScreen.open({ ...call, server }, [], note);
 }
 
 const show = command({
@@ -83,7 +85,17 @@ const set = command({
   },
   run(call, { "length-guard": lengthGuard, "word-limit": wordLimit, ...rest }) {
     const wanted = given({ ...rest, lengthGuard, wordLimit });
-    return change(call, (server) => ({ ...server, settings: { ...server.settings, ...wanted } }));
+    if (Object.keys(wanted).length === 0) {
+      return serverScreen.open(
+        call,
+        [],
+        "Nothing was changed. Name a setting, as in `/server set auditor:true`.",
+      );
+    }
+    return change(call, "Saved.", (server) => ({
+      ...server,
+      settings: { ...server.settings, ...wanted },
+    }));
   },
 });
 
@@ -100,7 +112,10 @@ const gmRole = command({
   access: "manager",
   options: { role: optional(role("The GM role. Leave out to have none")) },
   run: (call, options) =>
-    change(call, (server) => ({ ...server, gmRoleId: options.role?.id ?? null })),
+    change(call, options.role ? "Saved." : "This server now has no GM role.", (server) => ({
+      ...server,
+      gmRoleId: options.role?.id ?? null,
+    })),
 });
 
 export const serverFeature: Feature = {

@@ -96,7 +96,7 @@ function readBook(characterBook: unknown): Pick<Card, "characterBook"> {
 function refuseLongNote({ depth_prompt: note }: Fields): void {
   if (isObject(note) && typeof note.prompt === "string" && note.prompt.length > TEXT_LIMIT) {
     throw new Refusal(
-      `In that card, \`depth_prompt\` is over ${counted(TEXT_LIMIT, "character")} long.`,
+      `In that card, \`depth_prompt\` is over ${counted(TEXT_LIMIT, "character")} long. Shorten it.`,
     );
   }
 }
@@ -128,7 +128,7 @@ function oneLine(value: string, key: string): string {
   const line = value.replace(/[\s\p{Cc}]+/gu, " ").trim();
   if (line.length > NAME_LIMIT) {
     throw new Refusal(
-      `That card's \`${key}\` is too long: ${line.length} characters, where ${NAME_LIMIT} fit.`,
+      `That card's \`${key}\` is too long: ${line.length} characters, where ${NAME_LIMIT} fit. Shorten it.`,
     );
   }
   return line;

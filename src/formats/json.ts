@@ -81,7 +81,7 @@ class Parser {
   private value(depth: number): unknown {
     if (++this.values > this.limits.values) {
       throw new Refusal(
-        `That file holds more than the ${counted(this.limits.values, "value")} allowed.`,
+        `That file holds more than the ${counted(this.limits.values, "value")} allowed. Split it into smaller files.`,
       );
     }
     const next = this.peek();
@@ -119,7 +119,7 @@ class Parser {
     while (this.peek() !== closer) {
       if (items.push(item()) > this.limits.items) {
         throw new Refusal(
-          `That file has more than ${counted(this.limits.items, "item")} in one place.`,
+          `That file has more than ${counted(this.limits.items, "item")} in one place. Split it into smaller files.`,
         );
       }
       if (this.peek() === closer) break;

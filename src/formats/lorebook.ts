@@ -33,7 +33,10 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<B
   const json = readJson(bytes, JSON_LIMITS);
   yield;
   const file = Array.isArray(json) ? { entries: json } : json;
-  if (!isObject(file)) throw new Refusal("That file is not a lorebook: it holds a single value.");
+  if (!isObject(file))
+    throw new Refusal(
+      "That file is not a lorebook: it holds a single value. Export it as SillyTavern world info.",
+    );
   const { spec, data, ...outside } = file;
   const isWrapped = isObject(data) && (spec === "lorebook_v3" || !("entries" in file));
   const inner = isWrapped ? data : file;

@@ -30,7 +30,9 @@ export async function unzipEntry(
 
   const reader = new Unzip((file) => {
     if (++entries > ENTRY_LIMIT) {
-      throw new Refusal(`That archive holds more than ${counted(ENTRY_LIMIT, "file")}.`);
+      throw new Refusal(
+        `That archive holds more than ${counted(ENTRY_LIMIT, "file")}. Export the card as PNG or JSON instead.`,
+      );
     }
     if (name !== undefined || !wanted(file.name)) return;
     name = file.name;
@@ -38,7 +40,9 @@ export async function unzipEntry(
       if (error) throw error;
       size += part.length;
       if (size > limit) {
-        throw new Refusal(`${quoted(file.name)} unpacks to more than ${limit / 2 ** 20} MiB.`);
+        throw new Refusal(
+          `${quoted(file.name)} unpacks to more than ${limit / 2 ** 20} MiB. Export the card as PNG or JSON instead.`,
+        );
       }
       parts.push(part);
       if (!last) return;

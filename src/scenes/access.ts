@@ -42,7 +42,7 @@ const owns = (actor: Actor, scene: Scene) => actor.id === scene.ownerId;
 const ownerOnly = (_: Actor, scene: Scene) =>
   scene.ownerId === NOBODY
     ? "Only the scene's owner can do that, and it has none. A manager can take it over with `/scene owner`."
-    : `Only the scene's owner, ${mentionOwner(scene)}, can do that.`;
+    : `Only the scene's owner, ${mentionOwner(scene)}, can do that. Ask them, or see \`/help\` for what you can do.`;
 
 const sceneRules = {
   table: { who: "anyone in a scene", allows: () => true, refusal: () => "" },
@@ -63,7 +63,7 @@ const sceneRules = {
     who: "the scene's owner and managers",
     allows: (actor, scene) => owns(actor, scene) || actor.manager,
     refusal: (_, scene) =>
-      `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that.`,
+      `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that. Ask one of them.`,
   },
 } satisfies Record<string, Rule<[Actor, Scene]>>;
 

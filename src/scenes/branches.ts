@@ -35,10 +35,11 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
     );
   }
   const { leaving, entering } = await tree.between(scene.head, reply.id);
-  if (entering.length > 0) throw new Refusal("That reply is no longer part of the story.");
+  if (entering.length > 0)
+    throw new Refusal("That reply is no longer part of the story. Use the latest one.");
   if (aim.actorId !== scene.ownerId && leaving.some(isRound)) {
     throw new Refusal(
-      `That would take players' messages out of the story, which only the owner, ${mentionOwner(scene)}, can do.`,
+      `That would take players' messages out of the story, which only the owner, ${mentionOwner(scene)}, can do. Ask them, or use the latest reply.`,
     );
   }
   return reply;
@@ -75,7 +76,7 @@ export async function switchTake(
     const take = takes[result.number - 1];
     if (takes.length === 1)
       throw new Refusal("That reply has one take. `/reply regenerate` writes another.");
-    if (!take) throw new Refusal(`That reply has takes 1 to ${takes.length}.`);
+    if (!take) throw new Refusal(`That reply has takes 1 to ${takes.length}. Choose one of those.`);
     if (take.id === reply.id) return scene;
     let head = take.id;
     for await (const message of tree.onward(scene, take.id)) {
@@ -95,7 +96,7 @@ export async function editReply(house: Playhouse, aim: Aim, text: string) {
     if (!text)
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
     if (text === visibleText(reply))
-      throw new Refusal("The text is the same, so no take was added.");
+      throw new Refusal("The text is the same, so no take was added. Change it to make one.");
     const { speaker, exchange, turn, ledger, outcomes, narrated } = reply;
     const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
     lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
@@ -125,7 +126,9 @@ export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
       first.parent === null ||
       (isReply(first) && first.exchange === null && !first.narrated)
     ) {
-      throw new Refusal("There is nothing to undo: this is where the story starts.");
+      throw new Refusal(
+        "There is nothing to undo: this is where the story starts. `/reply edit` changes a greeting.",
+      );
     }
     const [before] = await tree.tail(first.parent, (message) => !isRound(message));
     return tree.moveHead(leavingBehind(scene), before?.id ?? ROOT);
@@ -138,13 +141,18 @@ export function takeBack(house: Playhouse, sceneId: string, expected?: number): 
     // A replay that failed, or was switched away from, left behind the place where the story is.
     const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
     const head = scene.leftBehind[last];
-    if (head === undefined) throw new Refusal("There is no undo or replay to take back.");
+    if (head === undefined)
+      throw new Refusal(
+        "There is no undo or replay to take back. `/reply take` switches between takes.",
+      );
     if (expected !== undefined && expected !== head) {
       throw new Refusal("That is not the latest undo or replay. Use `/reply undo back:true`.");
     }
     const { fork, leaving, entering } = await tree.between(scene.head, head);
     if (entering.some((it) => isReply(it) && it.struck)) {
-      throw new Refusal("That would bring back a reply that the X-card removed.");
+      throw new Refusal(
+        "That would bring back a reply that the X-card removed. Write on, or use `/reply continue`.",
+      );
     }
     const others = scene.leftBehind.slice(0, last);
     const leftBehind = leaving.length > 0 ? await queued(tree, others, scene.head, fork) : others;

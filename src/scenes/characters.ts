@@ -20,9 +20,14 @@ export async function findCharacter(
   serverId: string,
   typed: string,
 ): Promise<Character> {
-  const entry = findNamed((await serverOf(store, serverId)).characters, typed);
+  const { characters } = await serverOf(store, serverId);
+  const entry = findNamed(characters, typed);
   if (!entry) {
-    throw new Refusal(`This server has no character ${quoted(typed)}. See \`/character list\`.`);
+    const near = characters.find(({ name }) =>
+      name.split(" ").some((word) => sameName(word, typed)),
+    );
+    const hint = near ? `Did you mean ${quoted(near.name)}?` : "See `/character list`.";
+    throw new Refusal(`This server has no character ${quoted(typed)}. ${hint}`);
   }
   return characterById(store, serverId, entry.id);
 }

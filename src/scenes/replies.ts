@@ -62,7 +62,7 @@ export function continueStory(house: Playhouse, asker: Asker): Promise<void> {
 export function retry(house: Playhouse, asker: Asker, exchange: number): Promise<void> {
   return request(house, asker, (scene) => {
     if (scene.underway?.exchange !== exchange) {
-      throw new Refusal("The story has moved on, so there is nothing to retry.");
+      throw new Refusal("The story has moved on, so there is nothing to retry. Just write on.");
     }
     return { ...scene, underway: { exchange } };
   });
@@ -153,9 +153,11 @@ async function replayOccasion(
 export function replay(house: Playhouse, asker: Asker, messageId?: number): Promise<void> {
   return request(house, asker, async (scene, tree) => {
     const { entering } = await tree.between(scene.head, messageId ?? scene.head);
-    if (entering.length > 0) throw new Refusal("That message is no longer part of the story.");
+    if (entering.length > 0)
+      throw new Refusal("That message is no longer part of the story. Choose one that is.");
     const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));
-    if (!round) throw new Refusal("Nobody has written anything to replay yet.");
+    if (!round)
+      throw new Refusal("Nobody has written anything to replay yet. Write something first.");
     if (currentRequest(await tree.tail(round.id, (it) => !isRound(it))).length === 0) {
       throw new Refusal(
         "That round's messages were deleted. Use `/reply regenerate` or `/reply undo` instead.",

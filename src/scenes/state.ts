@@ -132,7 +132,7 @@ export async function historyOf(store: Store, scene: Scene, fragmentId: string):
 export function assertPurgeable({ fragment, label }: Standing): void {
   if (fragment) {
     throw new Refusal(
-      `${quoted(label)} still exists. Only a deleted fragment's state can be purged.`,
+      `${quoted(label)} still exists. Only a deleted fragment's state can be purged. Empty it with \`/state clear\` or \`/state retire\`.`,
     );
   }
 }

@@ -165,7 +165,7 @@ export function compress(house: Playhouse, sceneId: string, askerId: string): Pr
     const old = exchanges.slice(0, -Math.min(kept, 2));
     if (old.length === 0) {
       throw new Refusal(
-        "There is nothing to compress yet: the last two exchanges always stay as they are.",
+        "There is nothing to compress yet: the last two exchanges always stay as they are. Play on first.",
       );
     }
     await house.limits.admitRequest(scene.serverId, askerId);

@@ -83,7 +83,7 @@ export function narrate(
 ): Promise<Scene> {
   return house.exchanges.between(sceneId, async (scene, tree) => {
     assertOpen(scene);
-    if (!text) throw new Refusal("Text: there is nothing to post.");
+    if (!text) throw new Refusal("Text: there is nothing to post. Give some words.");
     const ledger = (await tree.lastReply(scene.head))?.ledger ?? BLANK_LEDGER;
     const reply = {
       kind: "reply",

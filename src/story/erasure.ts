@@ -76,7 +76,7 @@ export function exchangeWithout(exchange: Exchange, who: Footprint): Exchange {
       situations: hearing.situations.map(() => ""),
       rulings: hearing.rulings
         .filter(({ player }) => !isNamed(who, player))
-        .map((ruling) => ({ ...ruling, question: "", guidance: "" })),
+        .map((ruling) => ({ ...ruling, question: "", guidance: "", levels: undefined })),
     },
     direction: direction && {
       ...direction,

@@ -24,6 +24,8 @@ const rulingSchema = z.object({
   situation: z.number(),
   question: z.string(),
   options: z.array(z.string()),
+  /** What each level of a score meant, since its options are only numbers. */
+  levels: z.array(z.string()).optional(),
   /** A digest of all that the Judge was given, and of which Judge. */
   input: z.string(),
   answer: answerSchema,

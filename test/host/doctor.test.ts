@@ -25,6 +25,7 @@ test("a sound installation passes, without a gateway login or a file made", asyn
     `ok    The database can be written at ${join(world.folder, "data", "troupe.db")}.`,
     "ok    The Writer's model, quill, answers.",
     "ok    The Agent's model, prompter, answers.",
+    "ok    No Judge is set, so decisions are skipped. troupe setup can add one.",
   ]);
   expect(healthy).toBe(true);
   expect(world.discord.gateway.identifies).toBe(0);

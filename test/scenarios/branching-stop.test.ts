@@ -44,7 +44,9 @@ test("Stop before the first word saves no reply and changes no state", async () 
   await stream.cancelled;
   expect([story(), notices()]).toEqual([["Ana: Well?"], []]);
   expect((await ana.runs("/state show")).text).not.toContain("to stall");
-  expect((await ana.runs("/reply stop")).text).toBe("Nothing is being written.");
+  expect((await ana.runs("/reply stop")).text).toBe(
+    "Nothing is being written. `/reply regenerate` redoes the last reply.",
+  );
 });
 
 test("Stop between two speakers keeps the first, and updates no state", async () => {
@@ -123,7 +125,9 @@ test("while a reply is written, the story cannot be moved, nor stopped by an old
   }
   const pressed = await ana.pressCustomId(first.post, oldStop);
   await discord.until(() => pressed.followUps.length > 0);
-  expect(toldTo(pressed)).toBe("That reply is no longer being written.");
+  expect(toldTo(pressed)).toBe(
+    "That reply is no longer being written. `/reply regenerate` writes it anew.",
+  );
 
   stream.send(" and three.");
   stream.end();

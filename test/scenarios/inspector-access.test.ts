@@ -3,7 +3,8 @@ import { features } from "../../src/commands/index.ts";
 import { alwaysDirects, field } from "../support/directing.ts";
 import { addServer, openTable, setScene } from "../support/table.ts";
 
-const OWNER_ONLY = /^Only the scene's owner, <@\d+>, can do that\.$/;
+const OWNER_ONLY =
+  /^Only the scene's owner, <@\d+>, can do that\. Ask them, or see `\/help` for what you can do\.$/;
 
 const ACTIONS = features
   .flatMap(({ actions = [] }) => actions.map(({ name }) => name))

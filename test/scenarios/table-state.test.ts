@@ -138,7 +138,7 @@ test("owner-only state never reaches the channel or a player", async () => {
   await round(BOTH);
   expect(told()).toMatch(/Werewolf/);
 
-  expect(await reads(ben, "/state show")).toContain("**Weather**\nSleet\n-# The owner");
+  expect(await reads(ben, "/state show")).toBe("State\n**Weather**\nSleet");
   const seen = [everShown()];
   for (const line of ["show", "show player:Ben", "history fragment:curse player:Ben"])
     seen.push(await reads(ben, `/state ${line}`));

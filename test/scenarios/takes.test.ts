@@ -38,7 +38,9 @@ test("Next take goes round, and a take that does not exist is refused", async ()
   model.writes("Two.");
   await ana.runsOn(reply, "Regenerate");
   expect((await ana.runsOn(reply, "Next take")).text).toBe("Showing take 1 of 2.");
-  expect((await ana.runs("/reply take number:3")).text).toBe("That reply has takes 1 to 2.");
+  expect((await ana.runs("/reply take number:3")).text).toBe(
+    "That reply has takes 1 to 2. Choose one of those.",
+  );
   expect((await ana.runsOn(said, "Regenerate")).text).toContain("a player's message");
   expect((await ana.runs("/reply regenerate message:that one")).text).toContain("no message of");
   expect(reply.content).toBe("One.");

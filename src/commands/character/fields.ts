@@ -27,7 +27,7 @@ export const CARD_FIELDS: readonly CardField[] = [
   field(
     "profile",
     "Public profile",
-    "A line on what the Director and the cast know of them.",
+    "A line on what everyone knows of them, players included.",
     PROFILE_LIMIT,
   ),
   field(

@@ -55,9 +55,13 @@ const libraryScreen = screen({
   async layout({ server }) {
     const names = server.characters.map(({ name }) => name).sort((a, b) => a.localeCompare(b));
     const empty = "None yet. Add one with `/character create` or `/character import`.";
+    const use = "-# `/cast add` brings one into a scene, and `/character import` adds another.";
     return {
       title: `Characters (${names.length})`,
-      blocks: [names.map((name) => `- ${literal(name)}`).join("\n") || empty],
+      blocks: [
+        names.map((name) => `- ${literal(name)}`).join("\n") || empty,
+        names.length > 0 ? use : "",
+      ],
     };
   },
 });

@@ -47,7 +47,9 @@ export const limitsCommand = command({
     });
     for (const [key, option] of LIMITS) {
       if ((wanted[key] ?? 0) <= ceilings[key]) continue;
-      throw new Refusal(`\`${option}\`: the host allows ${amount(ceilings[key])} at most.`);
+      throw new Refusal(
+        `\`${option}\`: the host allows ${amount(ceilings[key])} at most. Give less, or ask the host to raise it.`,
+      );
     }
     const server = await changeServer(store, serverId, (now) => ({
       ...now,

@@ -1,4 +1,5 @@
 import type { Fragment } from "../../story/fragments/fragment.ts";
+import { FIELD_NAMES, type FieldKey } from "../../story/fragments/rules.ts";
 import { listOf } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 
@@ -35,24 +36,62 @@ function needOf(fragment: Fragment): Need | undefined {
   }
 }
 
-/** Why a fragment that is on cannot act, and the cure. It names none, so repeats can be dropped. */
+/** Why a fragment that is on cannot act, and the cure. */
 export function adviceFor(fragment: Fragment, context: Context): string | undefined {
   return fragment.enabled
-    ? (switchAdvice(fragment, context) ?? judgeAdvice(fragment, context))
+    ? (switchAdvice(fragment, context) ?? judgeAdvice([fragment], context))
     : undefined;
 }
+
+/** Each piece of advice for a list of fragments, once. */
+export function adviceForAll(fragments: readonly Fragment[], context: Context): string[] {
+  const on = fragments.filter(({ enabled }) => enabled);
+  const switches = new Set(on.flatMap((fragment) => switchAdvice(fragment, context) ?? []));
+  const judge = judgeAdvice(
+    on.filter((fragment) => !switchAdvice(fragment, context)),
+    context,
+  );
+  return judge ? [...switches, judge] : [...switches];
+}
+
+/** What an author has yet to write before a fragment does anything useful. */
+export function nextStep(fragment: Fragment): string | undefined {
+  const press = (field: FieldKey, why: string) => `Next: press **${FIELD_NAMES[field]}**, ${why}.`;
+  if (fragment.type === "decision") {
+    const acts =
+      fragment.visibility === "table" || fragment.outcomes.some((it) => it.guidance.trim());
+    return acts
+      ? undefined
+      : press(
+          "outcomes",
+          "and say what the story does after each. Until then the answer changes nothing",
+        );
+  }
+  if (!fragment.description.trim()) return press("description", `and say ${ASKED[fragment.type]}`);
+  const silent = fragment.type === "mood" && !fragment.promptText.trim();
+  return silent ? press("promptText", "and say how to write in this mood") : undefined;
+}
+
+const ASKED = {
+  mood: "when the Director should choose it",
+  string: "what the Director should write",
+  array: "what the Director should list",
+  state: "what to keep track of",
+  post_processing: "how to edit each reply",
+  feedback: "what the note should tell the players",
+};
 
 export const HOW_TO_GET_A_JUDGE =
   "Ask the host to run `troupe setup`, or to set `JUDGE_KIND=chat`, which lets the chat model stand in. A manager can also add one with `/server endpoint`.";
 
-function judgeAdvice(fragment: Fragment, { house, server }: Context): string | undefined {
-  if (house.hasJudge(server)) return undefined;
-  if (fragment.type === "decision")
-    return `There is no Judge, so decisions are skipped. ${HOW_TO_GET_A_JUDGE}`;
-  const gated = fragment.type === "post_processing" && fragment.gate.trim();
-  return gated
-    ? `There is no Judge, so gated edits run on every reply. ${HOW_TO_GET_A_JUDGE}`
-    : undefined;
+function judgeAdvice(fragments: readonly Fragment[], { house, server }: Context) {
+  const effects = [
+    fragments.some(({ type }) => type === "decision") && "decisions are skipped",
+    fragments.some((it) => it.type === "post_processing" && it.gate.trim()) &&
+      "gated edits run on every reply",
+  ].flatMap((effect) => effect || []);
+  if (effects.length === 0 || house.hasJudge(server)) return undefined;
+  return `There is no Judge, so ${listOf(effects)}. ${HOW_TO_GET_A_JUDGE}`;
 }
 
 function switchAdvice(fragment: Fragment, { server }: Context): string | undefined {

@@ -77,7 +77,7 @@ const saveField = action({
     const field = fieldOf(fragment);
     const text = await readLongText(call, input, field);
     const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(text));
-    await panel.open(call, addressOf(shelf, saved), `${field.label} saved.`);
+    await showAdvised(call, shelf, saved, `${field.label} saved.`);
   },
 });
 

@@ -6,7 +6,7 @@ import type { CallWith } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { choice, optional } from "../kit/options.ts";
 import { menu, picker } from "../kit/picker.ts";
-import { adviceFor } from "./advice.ts";
+import { adviceFor, adviceForAll } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
 import { boldLabel, lines, onOrOff, typeName } from "./wording.ts";
 
@@ -86,7 +86,7 @@ export const sceneFragments = command({
     if (fragment && to) return switchTo(call, keyOf(fragment), to);
     if (to) throw new Refusal("Say which one to switch with `fragment:`.");
     const { defined } = await fragmentsIn(call.store, call.scene);
-    const note = lines(...new Set(defined.map((one) => adviceFor(one, call))));
+    const note = lines(...adviceForAll(defined, call));
     await switchboard.open(call, [call.scene.id], { note, at: fragment && keyOf(fragment) });
   },
 });

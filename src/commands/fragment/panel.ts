@@ -8,6 +8,7 @@ import { Refusal } from "../../story/refusal.ts";
 import { oneLine } from "../../story/text.ts";
 import { screen } from "../kit/screen.ts";
 import { ACTIONS, fragmentAt, handleOf, idOf, pageOf } from "./address.ts";
+import { nextStep } from "./advice.ts";
 import type { ChoiceField, Field, TypedField } from "./field.ts";
 import { choiceFieldsOf, fieldsOf, outcomeName, typedFieldsOf } from "./fields.ts";
 import { lines, onOrOff, TYPES } from "./wording.ts";
@@ -86,7 +87,11 @@ export const panel = screen({
     const [at, of] = placeOf(all, fragment);
     return {
       title: oneLine(fragment.label),
-      blocks: fragmentBlocks(fragment, `position ${at} of ${of}`),
+      blocks: [
+        nextStep(fragment) ?? "",
+        ...fragmentBlocks(fragment, `position ${at} of ${of}`),
+        "-# `/fragment test` tries it, and changes nothing.",
+      ],
       rows: [
         ...buttons(
           ...typed.map(({ key, label }) => button(label, idOf("openField", address, key))),

@@ -116,6 +116,18 @@ export function stepsBlock({ steps }: Exchange): string {
   return block("Steps and tool calls", lines.join("\n"));
 }
 
+/** Each step that changed a reply, with the first of its changes. */
+export function editsBlock({ steps }: Exchange): string {
+  const lines = steps.flatMap(({ name, edits = [] }) => {
+    const [first, ...others] = edits.filter(({ skipped }) => !skipped);
+    if (!first) return [];
+    const [before, after] = [first.find, first.replace].map((it) => literal(clip(oneLine(it), 60)));
+    const change = after ? `“${before}” became “${after}”` : `cut “${before}”`;
+    return `- ${literal(name)}: ${change}${others.length > 0 ? `, and ${others.length} more` : ""}`;
+  });
+  return block("Edits", lines.join("\n"));
+}
+
 export function editBlocks({ edits = [] }: Step): string[] {
   const quote = (text: string) => literal(text).replace(/^/gm, "> ");
   return edits.map(({ find, replace, skipped }) =>

@@ -1,6 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Ruling } from "../../story/rulings.ts";
+import { clip, oneLine } from "../../story/text.ts";
 import { RESOLUTIONS } from "../fragment/wording.ts";
 
 const BAR_LENGTH = 10;
@@ -26,8 +27,10 @@ function bar(chance: number): string {
   return `\`${"█".repeat(filled)}${"░".repeat(BAR_LENGTH - filled)} ${percent(chance).padStart(4)}\``;
 }
 
-/** A yes/no question's options are named for the wire. */
-function optionName({ resolution }: Ruling, name: string): string {
+/** Only a choice's options are named by their author. */
+function optionName({ resolution, levels }: Ruling, name: string): string {
+  const meaning = levels?.[Number(name)];
+  if (meaning) return `${name}: ${clip(oneLine(meaning), 60)}`;
   if (resolution !== "threshold" && resolution !== "roll") return name;
   return name === "true" ? "Yes" : "No";
 }

@@ -14,6 +14,7 @@ import { type Screen, screen } from "../kit/screen.ts";
 import {
   costOf,
   directionBlock,
+  editsBlock,
   glimpse,
   speakersBlock,
   stateBlock,
@@ -24,6 +25,7 @@ import {
 } from "./blocks.ts";
 import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, hearingBlocks } from "./decisions.ts";
+import { excerptBlock } from "./excerpt.ts";
 import { loreBlock, loreBlocks } from "./lore.ts";
 import { tabs } from "./tabs.ts";
 import { whispersScreen } from "./whispers.ts";
@@ -83,10 +85,12 @@ export const mainScreen: Screen = screen({
       title: `Inspector: exchange ${id}`,
       blocks: [
         statusLine(scene, exchange),
+        await excerptBlock(store.tree(scene.id), exchange),
         decisionsBlock(exchange),
         loreBlock(exchange),
         speakersBlock(exchange, glimpse),
         directionBlock(exchange, glimpse),
+        editsBlock(exchange),
         stateBlock(exchange, await changesOf(store, scene, exchange), glimpse),
         troubleBlock(exchange),
         stepsBlock(exchange),

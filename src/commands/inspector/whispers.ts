@@ -14,7 +14,10 @@ export const whispersScreen = screen({
     );
     return {
       title: "Whispers",
-      blocks: blocks.length > 0 ? blocks : ["Nobody in the cast has been told any."],
+      blocks:
+        blocks.length > 0
+          ? blocks
+          : ["Nobody in the cast has been told any. Players do that with `/whisper`."],
     };
   },
 });

@@ -23,7 +23,7 @@ export async function admit(
     sceneId === undefined ? sceneIn(store, channelId) : store.scenes.get(sceneId),
   ]);
   if (sceneId !== undefined && scene?.serverId !== serverId) {
-    throw new Refusal("That belongs to no scene on this server.");
+    throw new Refusal("That belongs to no scene on this server. See `/scene list`.");
   }
   const actor = {
     id: member.id,

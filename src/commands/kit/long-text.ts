@@ -43,7 +43,7 @@ export async function readLongText(
     throw new Refusal(`${label}: that file is not text. Upload a .txt file.`);
   if (text.length > max) {
     throw new Refusal(
-      `${label}: ${count(text.length)} characters is over the limit of ${count(max)}.`,
+      `${label}: ${count(text.length)} characters is over the limit of ${count(max)}. Shorten it.`,
     );
   }
   return text;

@@ -56,7 +56,8 @@ export class Router {
       return { access, run: (call) => run(call, interaction.options) };
     }
     if (interaction.isContextMenuCommand()) return this.#onMessage(interaction);
-    if (interaction.isCommand()) throw new Refusal("Troupe has no activity to launch.");
+    if (interaction.isCommand())
+      throw new Refusal("Troupe has no activity to launch. See `/help` for what it does.");
     return this.#onComponent(interaction);
   }
 

@@ -129,7 +129,9 @@ const detach = command({
     }
     if (!scene) throw noScene();
     if (!scene.lorebooks.includes(book.id))
-      throw new Refusal(`${name} is not attached to this scene.`);
+      throw new Refusal(
+        `${name} is not attached to this scene. \`/lore list\` shows which books are.`,
+      );
     await attachToScene(store, scene.id, book.id, false);
     return answer.tell(`${name} is detached from this scene.`);
   },

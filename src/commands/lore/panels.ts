@@ -41,7 +41,7 @@ export const entriesPicker = picker({
     const found = search(book.entries, query);
     const count = query
       ? `${found.length.toLocaleString("en")} of ${entryCount(book.entries.length)} found for ${quoted(query)}`
-      : entryCount(found.length);
+      : entryCount(found.length) + (found.length === 0 ? ". Write one with `/lore add`." : "");
     return {
       title: book.name,
       intro: `${count}\n-# ${settingsLine(book)}`,

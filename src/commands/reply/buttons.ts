@@ -28,7 +28,9 @@ export const channelButtons = [
   control(CONTROLS.stop, async ({ house, store, scene }, exchange) => {
     const { underway } = await store.scenes.require(scene.id);
     if (underway?.exchange !== exchange || !(await house.exchanges.stop(scene.id))) {
-      throw new Refusal("That reply is no longer being written.");
+      throw new Refusal(
+        "That reply is no longer being written. `/reply regenerate` writes it anew.",
+      );
     }
   }),
 ];

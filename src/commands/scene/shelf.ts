@@ -65,7 +65,8 @@ export const listScreen = screen({
     return {
       title: actor.manager ? "This server's scenes" : "Your scenes",
       blocks: [
-        lines.join("\n") || "None yet. A scene that you start with `/scene start` is listed here.",
+        lines.join("\n") ||
+          "None yet. Scenes that you own are listed here: those from `/scene start`, and those handed to you.",
       ],
     };
   },

@@ -47,7 +47,7 @@ export const sceneScreen = screen({
         literal((await house.stage.obstacle(scene)) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),
-        block("Cast", castLines(await castOf(store, scene))),
+        block("Cast", castLines(scene, await castOf(store, scene))),
         block("Playing now", literal(listOf(players.map(({ name }) => name)))),
         block("Settings", settingLines(scene.settings, server.settings.agent)),
       ],

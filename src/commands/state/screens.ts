@@ -10,7 +10,14 @@ import { changeLine, whole } from "../inspector/blocks.ts";
 import { TABS, tabs } from "../inspector/tabs.ts";
 import { action } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
-import { handleOf, isEditable, standingAt, standingBlocks, whenSet } from "./standing.ts";
+import {
+  handleOf,
+  isEditable,
+  plainBlock,
+  standingAt,
+  standingBlocks,
+  whenSet,
+} from "./standing.ts";
 
 // Every screen's arguments are the scene, the exchange that the Main tab shows, and a fragment.
 
@@ -57,13 +64,13 @@ export const boardScreen = screen({
       .filter((it) => owner || isShared(it))
       .filter(({ id }) => !whose || playerHandle(playerOf(id) ?? "") === whose);
     const none = whose
-      ? "Nothing is shown for that player."
+      ? "Nothing is shown for that player. Leave `player` out to see the rest."
       : `No state is shared with the table. Only the scene's owner, ${mentionOwner(scene)}, sees it.`;
     return {
       title: "State",
       blocks:
         shown.length > 0
-          ? shown.flatMap((it) => standingBlocks(it, owner ? "You" : "The owner"))
+          ? shown.flatMap((it) => (owner ? standingBlocks(it) : plainBlock(it)))
           : [none],
     };
   },

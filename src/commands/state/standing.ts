@@ -1,4 +1,4 @@
-import { bold, literal } from "../../bot/markdown.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
 import { isShared, type Standing, standingsOf } from "../../scenes/state.ts";
 import { digest } from "../../story/digest.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
@@ -8,6 +8,7 @@ import { ENTRY_LIMIT, type Entry } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
 import { named, optional } from "../kit/options.ts";
+import { bullets } from "../kit/report.ts";
 
 const AUTHORS = { agent: "Agent", owner: "You", carried: "Carried" };
 
@@ -122,13 +123,21 @@ function remarks({ fragment, entries }: Standing): string[] {
   ];
 }
 
+function howItFills({ fragment }: Standing): string {
+  if (!fragment?.enabled) return "";
+  const byHand = `\`/state ${fragment.mode === "value" ? "set" : "add"}\``;
+  return fragment.update === "manual"
+    ? `Use ${byHand}.`
+    : `The story fills it in, or use ${byHand}.`;
+}
+
 /** A fragment's heading and each of its entries, as blocks that can be paged apart. */
-export function standingBlocks(standing: Standing, owner = AUTHORS.owner): string[] {
+export function standingBlocks(standing: Standing): string[] {
   const { label, fragment, entries } = standing;
   const lone = fragment?.mode === "value" && entries.length === 1;
   const lines = entries.map(
     ({ text, by, exchange }, index) =>
-      `${lone ? "" : `${index + 1}. `}${literal(text)}\n-# ${{ ...AUTHORS, owner }[by]}, ${whenSet(exchange)}`,
+      `${lone ? "" : `${index + 1}. `}${literal(text)}\n-# ${AUTHORS[by]}, ${whenSet(exchange)}`,
   );
   const merging = fragment?.mode === "value" && entries.length > 1;
   const heading = [
@@ -136,7 +145,16 @@ export function standingBlocks(standing: Standing, owner = AUTHORS.owner): strin
     ...(merging
       ? ["-# These are its value together. The next update replaces them with one value."]
       : []),
-    lines[0] ?? "Nothing yet.",
+    lines[0] ?? `Nothing yet. ${howItFills(standing)}`.trim(),
   ];
   return [heading.join("\n"), ...lines.slice(1)];
+}
+
+/** The same for players, who have no use for who set what and when. */
+export function plainBlock({ label, fragment, entries }: Standing): string {
+  const texts = entries.map(({ text }) => literal(text));
+  return block(
+    label,
+    (fragment?.mode === "value" ? texts.join("\n") : bullets(texts)) || "Nothing yet.",
+  );
 }

@@ -37,7 +37,7 @@ const whisperCommand = command({
     text: text("What you tell them", WHISPER_LIMIT),
   },
   async run({ house, scene, actor, channel, answer }, { character, text: words }) {
-    if (!words) throw new Refusal("Text: there is nothing to whisper.");
+    if (!words) throw new Refusal("Text: there is nothing to whisper. Give some words.");
     const plain = readable({ cleanContent: channel ? cleanContent(words, channel) : words });
     await whisper(house, scene.id, actor, character, plain);
     await answer.tell(

@@ -24,7 +24,10 @@ export const playersScreen = screen({
         closed
           ? "The table is closed: only you and the invited are part of the story. Use `add` to invite someone."
           : "The table is open: whoever writes here joins the story. Use `closed` to keep spectators out.",
-        block("Playing now", bullets(active) || "Nobody has written lately."),
+        block(
+          "Playing now",
+          bullets(active) || "Nobody has written lately. Whoever writes is listed here.",
+        ),
         block("Invited", closed ? mentions(invited) : ""),
         block("Away", mentions(left)),
         block("Removed", mentions(removed)),

@@ -10,7 +10,9 @@ export const pass = command({
   access: "player",
   async run({ house, scene, actor, answer }) {
     if (scene.settings.rounds !== "everyone") {
-      throw new Refusal("This scene waits for nobody in particular, so there is no need to pass.");
+      throw new Refusal(
+        "This scene waits for nobody in particular, so there is no need to pass. Write whenever you like.",
+      );
     }
     await changeRoster(house, scene.id, ({ passed }) => ({ passed: withId(passed, actor.id) }));
     await answer.tell("You pass this round.");

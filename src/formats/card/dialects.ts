@@ -38,7 +38,9 @@ const aLorebook = () =>
 export function normalise(file: unknown): Normalised {
   if (!isObject(file)) {
     const holds = Array.isArray(file) ? "a list" : "a single value";
-    throw new Refusal(`That file is not a character card: it holds ${holds}, not one character.`);
+    throw new Refusal(
+      `That file is not a character card: it holds ${holds}, not one character. Upload one card, as PNG, JSON or CHARX.`,
+    );
   }
   if (file.spec === "lorebook_v3") throw aLorebook();
   const declared = typeof file.spec === "string" && file.spec.startsWith("chara_card_");
@@ -70,12 +72,12 @@ function refuseOtherFiles(fields: Fields): void {
   if (CARD_KEYS.some(has)) return;
   if (has("entries")) throw aLorebook();
   if (["mes", "messages", "chat_metadata", "user_name"].some(has)) {
-    throw new Refusal("That file is a chat file, not a character card.");
+    throw new Refusal("That file is a chat file, not a character card. Use `/scene import`.");
   }
   // A name and a description alone may be a card; among strange keys they are something else.
   if (has("name") && Object.keys(fields).every((key) => SPEC_KEYS.includes(key))) return;
   throw new Refusal(
-    "That file is not a character card: it has no `first_mes`, `personality` or `scenario`.",
+    "That file is not a character card: it has no `first_mes`, `personality` or `scenario`. Upload a card, as PNG, JSON or CHARX.",
   );
 }
 
@@ -120,7 +122,9 @@ function fromAgnai(file: Fields): Fields {
 function describe(persona: unknown): unknown {
   if (!isObject(persona)) return persona;
   const attributes = persona.attributes ?? {};
-  const fault = new Refusal("In that card, `persona.attributes` must hold lists of texts.");
+  const fault = new Refusal(
+    "In that card, `persona.attributes` must hold lists of texts. Mend it, or export the card again.",
+  );
   if (!isObject(attributes)) throw fault;
   const lines = Object.entries(attributes).flatMap(([trait, value]) => {
     const texts = [value].flat().filter((text) => text !== null && text !== "");

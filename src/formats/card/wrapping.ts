@@ -22,7 +22,9 @@ export interface Wrapping {
 
 function withinLimit(json: Uint8Array | undefined): Uint8Array {
   if (json && json.length <= JSON_LIMIT) return json;
-  throw new Refusal(`That card's text is larger than the ${JSON_LIMIT / 2 ** 20} MiB allowed.`);
+  throw new Refusal(
+    `That card's text is larger than the ${JSON_LIMIT / 2 ** 20} MiB allowed. Shorten it, or import its lorebook apart.`,
+  );
 }
 
 export async function unwrap(bytes: Uint8Array): Promise<Wrapping> {

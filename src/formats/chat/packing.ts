@@ -28,7 +28,7 @@ async function unzipped(bytes: Uint8Array): Promise<Uint8Array> {
   } catch (cause) {
     throw new Refusal(
       cause instanceof RangeError
-        ? `That file unpacks to more than the ${FILE_LIMIT / MIB} MiB allowed.`
+        ? `That file unpacks to more than the ${FILE_LIMIT / MIB} MiB allowed. Import a shorter one.`
         : "That gzip file is damaged or cut short. If it came in parts, join them first.",
       { cause },
     );

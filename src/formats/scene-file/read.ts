@@ -23,7 +23,7 @@ export function assertRoom({ messages, hidden }: Pick<SceneFile, "messages" | "h
   // The root is not one of them.
   if (messages.length - 1 + hidden.length <= MESSAGE_LIMIT) return;
   throw new Refusal(
-    `That file has more than the ${MESSAGE_LIMIT.toLocaleString("en")} messages allowed, counting every take.`,
+    `That file has more than the ${MESSAGE_LIMIT.toLocaleString("en")} messages allowed, counting every take. Import a shorter one, such as a checkpoint.`,
   );
 }
 

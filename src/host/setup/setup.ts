@@ -18,6 +18,9 @@ export interface SetupOptions {
   farewell: string;
 }
 
+const LATER =
+  "Later, troupe setup changes these answers and troupe doctor checks them. In a checkout, those are npm start -- setup and npm start -- doctor.";
+
 /** Resolves to false when the host cancels. Nothing is written before the last answer. */
 export async function runSetup(options: SetupOptions): Promise<boolean> {
   const { dialogue, envPath, realEnv } = options;
@@ -38,6 +41,7 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
       // A new one would lock the keys that servers have stored.
       ...(!tidy(env.SECRET_KEY) && { SECRET_KEY: randomBytes(32).toString("hex") }),
     });
+    dialogue.say("info", LATER);
     dialogue.say(
       "info",
       `Add the bot to your server with this link, then type /scene start in a channel:\n${inviteLink(applicationId)}`,

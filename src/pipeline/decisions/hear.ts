@@ -142,6 +142,7 @@ export async function* hear(work: Work): Pass<Hearing> {
       label: decision.label,
       question: question.instructions,
       options,
+      levels: question.type === "score" ? question.options.map((it) => it.meaning) : undefined,
       input: inputOf(judge, one),
       answer,
       source: stored ? "reused" : "asked",

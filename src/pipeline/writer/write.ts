@@ -1,4 +1,5 @@
-import type { ChatRequest, Usage } from "../../models/chat.ts";
+import type { ChatRequest, ModelFault, Usage } from "../../models/chat.ts";
+import { EndpointError } from "../../models/faults.ts";
 import { type Member, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { roomForEditing } from "../editor/room.ts";
@@ -21,6 +22,11 @@ const ONLY_REASONED = {
   code: "empty_reply",
   text: "The model used up its answer on reasoning: ask the host to switch that off, or to choose another model.",
 };
+
+/** The endpoint's own faults that no player can cure, however often they press Retry. */
+const MISCONFIGURED: readonly ModelFault[] = ["unauthorized", "no_credit", "unknown_model"];
+
+const WHOM_TO_TELL = "Tell the host, or a manager if this server has its own endpoint.";
 
 /** Streams one reply. When stopped, what was written so far is the reply. */
 export async function* write(work: Work, member: Member, task: string): Pass<Written> {
@@ -56,6 +62,9 @@ export async function* write(work: Work, member: Member, task: string): Pass<Wri
     );
   } catch (error) {
     problem = problemOf(error, signal);
+    if (error instanceof EndpointError && MISCONFIGURED.includes(error.fault)) {
+      problem = { ...problem, text: `${problem.text} ${WHOM_TO_TELL}` };
+    }
   }
   const { usage, cutShort } = ending;
   const clean = cleanReply(problem && !signal.aborted ? "" : raw, who, true);

@@ -34,7 +34,9 @@ export function changeFor(
   const lone = fragment.mode === "value" && entries.length === 1 && target;
   const op = wanted.op === "edit" && lone ? "set" : wanted.op;
   if (op === "clear" && entries.length === 0) {
-    throw new Refusal(`${quoted(fragment.label)} has no value to clear.`);
+    throw new Refusal(
+      `${quoted(fragment.label)} has no value to clear. \`/state set\` gives it one.`,
+    );
   }
   const removed = op === "clear" ? valueIn(state, fragment.id) : (target?.text ?? "");
   const change: Change = {

@@ -1,0 +1,31 @@
+import { block, bold } from "../../bot/markdown.ts";
+import type { Tree } from "../../storage/tree.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import { isReply, isRound } from "../../story/message.ts";
+import { counted } from "../../story/text.ts";
+import { glimpse } from "./blocks.ts";
+
+const LINES_SHOWN = 3;
+
+const quote = (name: string, text: string) => `- ${bold(name)}: ${glimpse(text)}`;
+
+/** The start of what an exchange answered and of what it wrote, so that one can tell which it is. */
+export async function excerptBlock(tree: Tree, exchange: Exchange): Promise<string> {
+  const [from, ...saved] = await Promise.all(
+    [exchange.from, ...exchange.replies].map((id) => tree.find(id)),
+  );
+  const lines = from && isRound(from) ? from.lines : [];
+  const earlier = lines.length - LINES_SHOWN;
+  // A checkpoint lacks other branches' replies, and may have given their ids to new ones.
+  const replies = saved
+    .flatMap((message) => (message && isReply(message) ? [message] : []))
+    .filter((reply) => reply.exchange === exchange.id);
+  const quotes = [
+    ...(earlier > 0 ? [`-# After ${counted(earlier, "other message")}`] : []),
+    ...lines.slice(-LINES_SHOWN).map(({ name, text }) => quote(name, text || "an attachment")),
+    ...replies.map(({ speaker, text, struck }) =>
+      quote(speaker.name, struck ? "(removed by the X-card)" : text),
+    ),
+  ];
+  return block("In the story", quotes.join("\n"));
+}
