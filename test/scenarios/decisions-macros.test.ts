@@ -130,13 +130,22 @@ test("situations share their rolls, other fields do not, and a regeneration keep
 
   await ana.runs("/reply regenerate");
   await restart();
-  await ana.runs("/reply regenerate");
+  await ana.runs("/reply rewrite instruction:Shorter");
   expect(judge.requests).toHaveLength(2);
   expect(guidance()).toEqual(first);
 
   await ana.says("I roll.");
   expect(rollsOf(judge.requests.slice(2))[0].shared).not.toBe(a.shared);
   expect(guidance()).not.toEqual(first);
+});
+
+test("the dice in a description fall for the Judge as they do for the Writer", async () => {
+  const { ana, model, situation } = await openCourt([seeing("{{description}}")], {
+    cast: [{ name: "Mirel", description: "She owes {{roll::1d1000000}} coins." }],
+  });
+  await ana.says("Pay up.");
+  expect(situation()).toMatch(/^She owes \d+ coins\.$/);
+  expect(model.writerRequests[0].text).toContain(situation());
 });
 
 test("{{time}} and {{date}} follow the clock, so a later regeneration asks again", async () => {

@@ -49,6 +49,8 @@ test("a changed message, question or Judge is asked anew, and changed guidance i
 
   await redefine({ instructions: "Does it open?" });
   expect(judge.requests).toHaveLength(2);
+  await redefine({ instructions: "Does it open?", criteria: { true: "Wide", false: "No" } });
+  expect(judge.requests).toHaveLength(3);
 
   ana.edit(message, "I kick the door.");
   await settled();
@@ -58,7 +60,7 @@ test("a changed message, question or Judge is asked anew, and changed guidance i
   judge.name = "another-judge";
   await restart({ JUDGE_NAME: judge.name });
   await ana.runs("/reply regenerate");
-  expect(judge.requests).toHaveLength(4);
+  expect(judge.requests).toHaveLength(5);
 });
 
 test("speakers share one result, which a later one keeps and the first draws again", async () => {

@@ -118,6 +118,15 @@ test("Inject chooses who reads the guidance, and it is gone by the next exchange
   expect(model.writerRequests[1].system).toBe(writer.system);
 });
 
+test("under individual processing, each of the Director's calls reads the guidance", async () => {
+  const { ana, model } = await openCourt(
+    [yesNo("plot", { inject: "director", threshold: 0 }), { id: "beat", field_type: "string" }],
+    { server: "individual:true" },
+  );
+  await ana.says("I try.");
+  expect(model.requestsFor("direct_scene").map(outcomesIn)).toEqual([["plot true"], ["plot true"]]);
+});
+
 test.each(["agent", "direction"])("with %s off, a Director decision is not asked", async (off) => {
   const { ana, judge, outcomes, skips } = await openCourt(
     [yesNo("plot", { inject: "director" }), yesNo("usual", { threshold: 0.5 })],
@@ -165,7 +174,17 @@ test("a cooldown counts completed exchanges from the one that resolved", async (
   expect(outcomes(), "it follows the branch").toEqual(["storm true"]);
 });
 
-test("a card's decision runs while its character is in the scene, and is about them", async () => {
+test("an outcome with no guidance starts a cooldown, and an answer below Min confidence does not", async () => {
+  const { ana, skips } = await openCourt([
+    yesNo("quiet", { cooldown: 1, outputs: { true: "", false: "" } }),
+    choice("unsure", "argmax", WAYS, { cooldown: 1, confidence_floor: 0.5 }),
+  ]);
+  await ana.says("I try.");
+  await ana.says("Again.");
+  expect(await skips()).toEqual({ Quiet: "resting", Unsure: "low_confidence" });
+});
+
+test("a card's decision runs while its character is in the scene, muted or not, and is about them", async () => {
   const temper = yesNo("temper", {
     threshold: 0.5,
     state_template: "{{char}} among {{cast}}: {{description}}",
@@ -180,6 +199,7 @@ test("a card's decision runs while its character is in the scene, and is about t
 
   const form = await ana.runs("/cast sheet character:Brask");
   await form.submit({ Description: "{{char}} owes {{user}} money." });
+  await ana.runs("/cast mute character:Brask");
   await ana.says("Mirel, again.");
   expect(situation()).toBe("Brask among Mirel and Brask: Brask owes Ana money.");
 

@@ -9,6 +9,7 @@ import {
   openUnstreamed,
   PATCH,
   patches,
+  REWRITE,
   stepPages,
 } from "../support/editing.ts";
 import { openTable } from "../support/table.ts";
@@ -167,7 +168,29 @@ test("16 KiB of situation is asked about, and one byte more fails open", async (
   const [entry] = await gateEntries(table);
   expect(entry).toMatchObject({ fired: 1, reason: "oversized_input" });
   expect(entry).toMatchObject({ state_bytes: 16_385, state_limit: 16_384, question_limit: 8192 });
+  expect(entry.question_bytes).toBe((BUSY + YES + NO).length);
   expect(entry).not.toHaveProperty("probability");
+});
+
+test("previous replies count toward the 16 KiB", async () => {
+  const table = await withGates([gated("trim", BUSY, history(1))], {
+    cast: [{ name: "Mirel", first_mes: "雨".repeat(5450) }],
+    env: { MODEL_CONTEXT: "64000" },
+  });
+  await table.ben.says("Go.");
+  expect(await reasons(table)).toEqual(["oversized_input"]);
+});
+
+test("History holds replies as they were edited, not as a workflow showed them", async () => {
+  const { ben, judge, model, lastReply } = await withGates([gated("trim", BUSY, history(1))], {
+    set: "workflow:translate language:French",
+  });
+  judge.answers(() => 1);
+  model.calls(REWRITE, { text: "Poli." });
+  await ben.says("One.");
+  expect(lastReply().content).toBe("Poli.");
+  await ben.says("Two.");
+  expect(situations(judge)[1]).toMatch(/^Previous reply:\nPolished\.\n/);
 });
 
 test("a card's question may pass the form's cap, up to 8 KiB with its criteria, and is never cut", async () => {
@@ -234,6 +257,24 @@ test("a reply's gates share six seconds, the Editor's time is free, and the next
   ]);
   expect(judge.requests).toHaveLength(5);
   expect(model.requestsFor(PATCH)).toHaveLength(6);
+});
+
+test("a no, and an answer that is unusable, use up the six seconds as a yes does", async () => {
+  const table = await withGates(["no", "garbled", "stuck"].map((id) => gated(id, `${id}?`)));
+  const { judge, tick, settled } = table;
+  judge.answers(({ instructions }) => (instructions === "no?" ? 0 : undefined));
+  const held = [judge.holds(), judge.holds(), judge.holds()];
+  await opens(table, "Go.");
+  for (const gate of held.slice(0, 2)) {
+    await gate.started;
+    await tick(2.5);
+    gate.release();
+  }
+  await held[2].started;
+  expect(table.clock.waiting).toContain(1000);
+  await tick(1);
+  await settled();
+  expect(await reasons(table)).toEqual(["condition_not_met", "invalid_answer", "timeout"]);
 });
 
 test("Stop cancels a pending gate, which does not fail open", async () => {

@@ -60,6 +60,19 @@ test("corrections carry over every regeneration, and those left with nothing are
   expect(await entries("Trust")).toEqual([expect.stringMatching(/^wary \(You/)]);
 });
 
+test("a cleared value stays cleared in a new take, and corrections on later exchanges stay behind", async () => {
+  const { ana, lastReply, held } = await openStateTable({ fragments });
+  await ana.runs("/state set fragment:trust text:wary");
+  await ana.says("One.");
+  const first = lastReply();
+  await ana.runs("/state clear fragment:trust");
+  await ana.says("Two.");
+  await ana.runs("/state add fragment:threads text:the bell");
+
+  await ana.runsOn(first, "Regenerate");
+  expect([await held("Trust"), await held("Threads")]).toEqual([[], []]);
+});
+
 test("an edited reply starts from its parent's state, with the owner's corrections", async () => {
   const { ana, model, directs, records, held } = await openStateTable({ fragments });
   directs({ place: "the dock" });

@@ -70,6 +70,8 @@ test("the commands do the same, and each mistake is explained", async () => {
   await answer("add fragment:Notes text:dusk");
   expect(await ana.completes("/state edit fragment:notes entry:du")).toEqual(["2. dusk"]);
   await answer("edit fragment:notes entry:2 text:dawn");
+  expect(await answer("edit fragment:notes entry:2 text:winter")).toContain("repeats");
+  expect(await answer(`edit fragment:notes entry:2 text:${"x".repeat(801)}`)).toMatch(/801.*800/);
   await answer("retire fragment:notes entry:winter");
   await answer("set fragment:trust text:wary");
   await answer("clear fragment:trust");

@@ -127,6 +127,16 @@ test("individual processing gives each fragment a call, which can change no othe
   expect([await held("Trust"), await held("Threads")]).toEqual([["wary"], ["the key"]]);
 });
 
+test("individual processing asks the Director for each value apart", async () => {
+  const { ana, model } = await openStateTable({
+    fragments: [value("place", EARLY), value("hour", EARLY)],
+    server: "individual:true",
+  });
+  await ana.says("One.");
+  const asked = model.requestsFor("direct_scene").map(({ last }) => last.match(/^(place|hour):/gm));
+  expect(asked).toEqual([["place:"], ["hour:"]]);
+});
+
 test("Manual only stops updates; disabling stops injection too, and keeps the state", async () => {
   const { ana, model, records, told, held } = await openStateTable({ fragments: [value("trust")] });
   records({ trust: "wary" });
@@ -156,6 +166,32 @@ test("on cooldown a fragment is injected but not updated, and regenerating does 
 
   await ana.says("Four.");
   expect(model.requestsFor("update_state")).toHaveLength(2);
+});
+
+test("before the Writer, a value or list that has changed rests, and one that is off is never asked", async () => {
+  const resting = { ...EARLY, cooldown_turns: 1 };
+  const { ana, model, directs, records, told } = await openStateTable({
+    fragments: [
+      value("place", resting),
+      list("plans", resting),
+      list("omens", { ...EARLY, enabled: false }),
+    ],
+  });
+  directs({ place: "the dock" });
+  records({ plans: ["cast off"] });
+  await ana.says("One.");
+  await ana.says("Two.");
+  expect(calls(model)).toEqual(["direct_scene", "update_state", "writer", "writer"]);
+  expect(told()).toContain("Place: the dock\nPlans:\n- cast off");
+});
+
+test("the Agent can retire neither a value nor an entry that is not up for update", async () => {
+  const { ana, records, held } = await openStateTable({ fragments: [value("trust")] });
+  await ana.runs("/state set fragment:trust text:wary");
+  await ana.runs("/state add fragment:notes text:winter");
+  records({ retire: ["e1", "e2", "wary", "winter"] });
+  await ana.says("One.");
+  expect([await held("Trust"), await held("Notes")]).toEqual([["wary"], ["winter"]]);
 });
 
 test("no omission, empty text, invalid call or model error changes saved state", async () => {
@@ -218,6 +254,8 @@ test("a list is Full at 12, the Agent is told, and retiring makes room", async (
   expect(await inspected()).toMatch(/thread 13.*full/);
   expect((await ana.runs("/state show")).text).toContain("12 of 12 · Full");
   expect((await ana.runs("/state add fragment:threads text:mine")).text).toContain("full");
+  await ana.runs("/state edit fragment:threads entry:1 text:mine");
+  expect(await held("Threads")).toEqual(["mine", ...threads.slice(1, 12)]);
 
   records({ threads: ["thread 13"], retire: ["e1", "e2"] });
   await ana.says("Two.");
@@ -240,11 +278,12 @@ test("in a group, state is updated once for each exchange, and silence changes n
     cast: ["Brask", "Odile"],
     fragments: [value("place", EARLY), value("trust")],
   });
+  await ana.runs("/state set fragment:place text:the inn");
   directs({ place: "the dock" }, "Brask", "Odile");
   records({ trust: "wary" }).writes("Aye.").writes("Nay.");
   await ana.says("Vote.");
   expect(calls(model)).toEqual(["direct_scene", "writer", "writer", "update_state"]);
-  expect(model.requests[2].last).toContain("Place: the dock");
+  expect(model.requests[2].last).toContain("Place: the inn -> the dock");
   expect(model.requests[3].text).toMatch(/Brask: Aye\..*Odile: Nay\..*last 2 replies/s);
 
   directs({ place: "the moon" });

@@ -1,4 +1,10 @@
 import { expect, test } from "vitest";
+import {
+  BLANK_LEDGER,
+  cooldownKeys,
+  restLeft,
+  turnPage,
+} from "../../src/story/fragments/ledger.ts";
 import { freeId, merged } from "../../src/story/fragments/lists.ts";
 import {
   newFragment,
@@ -120,4 +126,13 @@ test.each([
   const list = (ids, labels) => [...ids].map((id, at) => make("string", { id, label: labels[at] }));
   const result = merged(list(own, own), list(incoming, incoming.toUpperCase()));
   expect(result.map(({ label }) => label).join("")).toBe(expected);
+});
+
+test.each([1, 50])("a cooldown of %i rests for that many exchanges, and no more", (cooldown) => {
+  const fragment = make("string", { cooldown });
+  let ledger = turnPage({ ...BLANK_LEDGER, acted: cooldownKeys([fragment]) });
+  for (let left = cooldown; left >= 0; left--) {
+    expect(restLeft(ledger, fragment)).toBe(left);
+    ledger = turnPage(ledger);
+  }
 });
