@@ -4,8 +4,9 @@ import { Prose } from "./prose.ts";
 import { Slot } from "./slot.ts";
 import { ONE_TO_ONE, playOneToOne } from "./warm.ts";
 
-/** Few enough to fit a context of 32,768 where a token is one byte. */
-const EXCHANGES = 8;
+/** Few and short, since the server has to write every reply, perhaps a byte at a time. */
+const EXCHANGES = 7;
+const REPLY_TOKENS = 100;
 const TOLERANCE = 0.05;
 
 async function ask(url, path, json) {
@@ -45,7 +46,7 @@ export async function checkAgainstLlama(dist, url) {
   const bytesPerToken = await bytesPerTokenAt(url);
   const slot = new Slot(bytesPerToken);
   const witness = (request, written) => dictate(url, request, written);
-  return withCompany(dist, { ...ONE_TO_ONE, slot, witness }, async (company) => {
+  return withCompany(dist, { ...ONE_TO_ONE, replyTokens: REPLY_TOKENS, slot, witness }, async (company) => {
     await company.begin(["Mirel"], "");
     // What the first finds in the cache depends on what the server did before.
     await playOneToOne(company);
