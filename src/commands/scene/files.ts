@@ -16,6 +16,7 @@ import { takeSnapshot } from "../../scenes/snapshot.ts";
 import { ROOT } from "../../story/message.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";
+import { setupCard } from "../../story/setups/index.ts";
 import { counted, listOf } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
@@ -52,8 +53,9 @@ function whatWasRead({ source, file }: SceneReading): string {
 }
 
 function whatBecameOfIt({ source, remarks }: SceneReading, plan: Plan): string[] {
+  const inLibrary = plan.cast.filter(({ id }) => !setupCard(id));
   const cast = (isNew: boolean) =>
-    names(plan.cast.filter((it) => it.isNew === isNew).map(({ card }) => card.name));
+    names(inLibrary.filter((it) => it.isNew === isNew).map(({ card }) => card.name));
   const created =
     source === "troupe"
       ? "Created from the file's cards"
