@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
 import { accountRoutes } from "../routes/account.ts";
 import { channelRoutes } from "../routes/channels.ts";
 import { emojiRoutes } from "../routes/emojis.ts";
@@ -63,7 +62,7 @@ export class Server {
   async #serve(incoming, outgoing) {
     const discord = this.#discord;
     const request = new Request(discord, incoming);
-    const bytes = await buffer(incoming).catch(() => undefined);
+    const bytes = await bodyOf(incoming);
     if (!bytes) return;
     await request.read(bytes);
 
@@ -123,6 +122,16 @@ export class Server {
     if (objection) request.flag("openapi", objection);
     return { status: body === undefined ? 204 : (route.status ?? 200), body };
   }
+}
+
+/** Resolves to nothing if the client hangs up first. Node's own `buffer` takes a slow way round. */
+function bodyOf(incoming) {
+  return new Promise((resolve) => {
+    const chunks = [];
+    incoming.on("data", (chunk) => chunks.push(chunk));
+    incoming.on("end", () => resolve(Buffer.concat(chunks)));
+    incoming.on("close", () => resolve(undefined));
+  });
 }
 
 function errorReply(request, error) {
