@@ -13,6 +13,7 @@ import {
 } from "../../story/limits.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
+import { atMost } from "../at-most.ts";
 import type { Backstage } from "../ports.ts";
 import { serverOf } from "../servers.ts";
 import { HostBudget } from "./host-budget.ts";
@@ -44,9 +45,9 @@ export class Limits {
   readonly #turns: Turns;
   readonly #host: HostBudget;
   /** By server and member: the minute that began with a start of theirs, and how many it holds. */
-  readonly #starts = new LRUCache<string, { until: number; count: number }>({ max: 100_000 });
+  readonly #starts = new LRUCache<string, { until: number; count: number }>(atMost(100_000));
   /** By server, member and day: tokens whose record has been erased. Never saved. */
-  readonly #erased = new LRUCache<string, number>({ max: 100_000 });
+  readonly #erased = new LRUCache<string, number>(atMost(100_000));
 
   constructor(services: Services, rules: LimitRules, context: number, shards?: Shards) {
     this.rules = rules;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../../story/refusal.ts";
+import { atMost } from "../at-most.ts";
 import type { Backstage } from "../ports.ts";
 
 const ERASE_MS = 10 * 60_000;
@@ -8,7 +9,7 @@ const REBUILD_MS = 60 * 60_000;
 /** Erasing reads a whole server and rebuilding holds up every server, so neither may be frequent. */
 export class ErasingPace {
   readonly #backstage: Backstage;
-  readonly #nextErasure = new LRUCache<string, number>({ max: 100_000 });
+  readonly #nextErasure = new LRUCache<string, number>(atMost(100_000));
   #nextRebuild = 0;
 
   constructor(backstage: Backstage) {
