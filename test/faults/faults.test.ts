@@ -1,38 +1,40 @@
 import { cp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
+import { SHORT_LIVED as nodeFlags } from "../support/build.ts";
 import { EXECUTE } from "../support/mid-reply.ts";
+import { sharedBuild } from "../support/shared-build.ts";
 import { killAt } from "./harness.ts";
-import { build, openRig } from "./rig.ts";
+import { openRig } from "./rig.ts";
 
 let built;
 beforeAll(async () => {
-  built = await build();
+  built = join(await sharedBuild(), "dist");
 });
-afterAll(() => built.remove());
 
 test("every promise holds after a few seeded kills", async () => {
   const outcomes = [];
-  for await (const { broken } of killAt(built.dist, [4, 6, 7])) outcomes.push(broken ?? "kept");
+  for await (const { broken } of killAt(built, [4, 6, 7], { nodeFlags }))
+    outcomes.push(broken ?? "kept");
   expect(outcomes).toEqual(["kept", "kept", "kept"]);
 });
 
 test("the harness notices a bot that does not catch up", async () => {
-  const dist = `${built.dist}-broken`;
-  await cp(built.dist, dist, { recursive: true });
+  const dist = `${built}-broken`;
+  await cp(built, dist, { recursive: true });
   const file = join(dist, "scenes", "catch-up.js");
   await writeFile(file, (await readFile(file, "utf8")).replace("[...revisions, ...news]", "[]"));
   let found;
   // Under some seeds nobody writes while the bot is down.
-  for await (const { broken } of killAt(dist, [2, 3, 4, 5], { patience: 2000 })) {
+  for await (const { broken } of killAt(dist, [2, 3, 4, 5], { patience: 2000, nodeFlags })) {
     found = broken;
     if (found) break;
   }
   expect(found?.message).toContain("What players wrote is not in the story");
 });
 
-async function running() {
-  const rig = await openRig(built.dist);
+async function running({ onTestFinished }) {
+  const rig = await openRig(built, {}, nodeFlags);
   onTestFinished(rig.close);
   const guild = rig.discord.addGuild("Playhouse");
   const channel = guild.addChannel("stage");
@@ -47,8 +49,9 @@ async function running() {
   return { ...rig, channel, ana, reply, bot: await rig.start() };
 }
 
-test("a second process is refused in one sentence, and the doctor is not", async () => {
-  const { run, discord } = await running();
+// These run side by side, since one spends eight seconds waiting for the bot to give up.
+test.concurrent("a second process is refused in one sentence, and the doctor is not", async (context) => {
+  const { run, discord } = await running(context);
   const [second, doctor] = [run("start"), run("doctor")];
 
   expect(await second.exit).toEqual([1, null]);
@@ -57,11 +60,11 @@ test("a second process is refused in one sentence, and the doctor is not", async
   expect(await doctor.exit).toEqual([0, null]);
 });
 
-test.each([
+test.concurrent.for([
   ["answers", 0],
   ["hangs", 1],
-])("SIGTERM in mid-reply while Discord %s loses nothing", async (manner, exitCode) => {
-  const { discord, channel, ana, reply, bot, start } = await running();
+])("SIGTERM in mid-reply while Discord %s loses nothing", async ([manner, exitCode], context) => {
+  const { discord, channel, ana, reply, bot, start } = await running(context);
   await (await ana.run(channel, "/scene start")).done();
   await (await ana.run(channel, "/scene set wait:0")).done();
   await discord.until(() => channel.messages.some(({ viaWebhook }) => viaWebhook));

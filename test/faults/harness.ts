@@ -24,8 +24,8 @@ const errorsOf = ({ stdout, stderr }) =>
  * Kills the bot once for each seed, in a scene of its own, and yields `{ seed, where, broken }`.
  * The process that recovers from one kill goes on to take the next.
  */
-export async function* killAt(dist, seeds, { patience } = {}) {
-  const rig = await openRig(dist);
+export async function* killAt(dist, seeds, { patience, nodeFlags } = {}) {
+  const rig = await openRig(dist, {}, nodeFlags);
   const { discord, model } = rig;
   const trap = new Trap(discord);
   const guild = discord.addGuild("Playhouse");
@@ -58,7 +58,7 @@ export async function* killAt(dist, seeds, { patience } = {}) {
     assert(recovered.quiet, "The bot never came to rest");
 
     play.write({ speakers: ["Mirel"] });
-    const after = await play.rest({ patience });
+    const after = await play.rest();
     checkPromises(play, after);
     assert.equal(after.branch.at(-1).kind, "reply", "The story does not go on");
     assert.equal(errorsOf(killed) + errorsOf(bot), "", "The bot logged an error");

@@ -102,23 +102,28 @@ export class Play {
     ])();
   }
 
-  /** Resolves to what is saved once the bot has nothing left to do, or has been given long enough. */
+  /**
+   * Resolves to what is saved once the bot has nothing left to do, or has been given long enough.
+   * `patience` is how long it is given to hear the last line.
+   */
   async rest({ unless = () => false, patience = PATIENCE_MS } = {}) {
     let seen;
-    for (const deadline = Date.now() + patience; ; await delay(20)) {
-      const givenUp = unless() || Date.now() > deadline;
+    let heard = false;
+    for (const began = Date.now(); ; await delay(20)) {
+      const givenUp = unless() || Date.now() - began > (heard ? PATIENCE_MS : patience);
       // Reading everything is dear, and pointless while nothing has been written.
       const [{ data_version: version }] = await this.database.store.query("PRAGMA data_version");
       if (version === seen && !givenUp) continue;
       seen = version;
       if (!givenUp && (await isBusy(this.database, this.channel))) continue;
       const saved = await savedIn(this.database, this.channel);
-      const heard = linesOf(saved.messages).some(({ text }) => text === this.said.at(-1));
-      if (saved.quiet && (heard || this.said.length === 0)) {
+      const last = this.said.at(-1);
+      heard = !last || linesOf(saved.messages).some(({ text }) => text === last);
+      if (saved.quiet && heard) {
         for (const { text } of repliesOf(saved.branch)) this.kept.add(text);
         return saved;
       }
-      if (givenUp) return saved;
+      if (givenUp && (!heard || unless() || Date.now() - began > PATIENCE_MS)) return saved;
     }
   }
 }

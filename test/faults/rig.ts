@@ -1,26 +1,21 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFile, mkdtemp, realpath, rm, symlink } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { buildIn } from "../support/build.ts";
 import { startDiscord } from "../support/discord/index.ts";
 import { startModel } from "../support/model/index.ts";
-
-const root = join(import.meta.dirname, "..", "..");
 
 /** Builds the bot in a folder of its own, which nothing else builds into meanwhile. */
 export async function build() {
   const folder = await mkdtemp(join(tmpdir(), "troupe-build-"));
-  await copyFile(join(root, "package.json"), join(folder, "package.json"));
-  await symlink(await realpath(join(root, "node_modules")), join(folder, "node_modules"));
-  const dist = join(folder, "dist");
-  await promisify(execFile)("npm", ["run", "build", "--", "--outDir", dist], { cwd: root });
-  return { dist, remove: () => rm(folder, { recursive: true }) };
+  await buildIn(folder);
+  return { dist: join(folder, "dist"), remove: () => rm(folder, { recursive: true }) };
 }
 
 /** The simulator, a scripted model and a database, for the built bot to be run between. */
-export async function openRig(dist, settings = {}) {
+export async function openRig(dist, settings = {}, nodeFlags = []) {
   const [discord, model, cwd] = await Promise.all([
     startDiscord(),
     startModel(),
@@ -38,7 +33,10 @@ export async function openRig(dist, settings = {}) {
   const bots = [];
 
   function run(command) {
-    const child = spawn(process.execPath, [join(dist, "main.js"), command], { cwd, env });
+    const child = spawn(process.execPath, [...nodeFlags, join(dist, "main.js"), command], {
+      cwd,
+      env,
+    });
     const bot = { child, stdout: "", stderr: "", exit: once(child, "close") };
     for (const stream of ["stdout", "stderr"]) {
       child[stream].on("data", (text) => {

@@ -2,20 +2,20 @@ import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { readArguments } from "../../src/host/arguments.ts";
+import { SHORT_LIVED } from "../support/build.ts";
+import { sharedBuild } from "../support/shared-build.ts";
 import { scratchFolder } from "./scratch.ts";
 import { hostWorld } from "./world.ts";
 
 const require = createRequire(import.meta.url);
-const tsx = pathToFileURL(require.resolve("tsx")).href;
-const main = fileURLToPath(new URL("../../src/main.ts", import.meta.url));
 
-/** Runs the command from source, with no terminal and no inherited variables. */
-function troupe(args, cwd, env = {}) {
+/** Runs the built command, with no terminal and no inherited variables. */
+async function troupe(args, cwd, env = {}) {
+  const main = join(await sharedBuild(), "dist", "main.js");
   return new Promise((resolve) => {
-    execFile(process.execPath, ["--import", tsx, main, ...args], { cwd, env }, (error, out, err) =>
+    execFile(process.execPath, [...SHORT_LIVED, main, ...args], { cwd, env }, (error, out, err) =>
       resolve({ code: error?.code ?? 0, out, err }),
     );
   });

@@ -6,11 +6,15 @@ import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { startDiscord } from "../support/discord/index.ts";
 import { startModel } from "../support/model/index.ts";
+import { sharedBuild } from "../support/shared-build.ts";
 import { cardFile } from "../support/table.ts";
 
 const root = join(import.meta.dirname, "..", "..");
 
-beforeAll(() => void execFileSync("npm", ["run", "build"], { cwd: root }));
+let built;
+beforeAll(async () => {
+  built = await sharedBuild();
+});
 
 async function host() {
   const [discord, model, cwd] = await Promise.all([
@@ -23,10 +27,10 @@ async function host() {
     join(cwd, ".env"),
     `DISCORD_TOKEN=${discord.token}\nDISCORD_API_URL=${discord.apiUrl}\nPLURALKIT_API_URL=off\nMODEL_URL=${model.url}\nMODEL_NAME=${model.name}\n`,
   );
-  const { bin } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
+  const { bin } = JSON.parse(await readFile(join(built, "package.json"), "utf8"));
 
   async function start() {
-    const child = spawn(process.execPath, [join(root, bin.troupe)], { cwd, env: {} });
+    const child = spawn(process.execPath, [join(built, bin.troupe)], { cwd, env: {} });
     onTestFinished(() => void child.kill("SIGKILL"));
     const troupe = { output: "", kill: (signal) => child.kill(signal), exit: once(child, "close") };
     await new Promise((ready, failed) => {

@@ -1,3 +1,3 @@
-import { loadRestWithClock } from "./discord/client/waits.ts";
+import { loadDiscordJsWithClock } from "./discord/client/waits.ts";
 
-loadRestWithClock();
+loadDiscordJsWithClock();

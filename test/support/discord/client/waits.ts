@@ -48,23 +48,28 @@ function watchForLull() {
   }, LULL_MS);
 }
 
-/** discord.js has no option for a clock, so its REST library is loaded with this one in scope. */
-export function loadRestWithClock() {
+/** Loads one of discord.js's own packages with other globals in scope, and one more statement. */
+function loadWith(name, globals, statement) {
   const { resolve, cache } = createRequire(createRequire(import.meta.url).resolve("discord.js"));
-  const filename = resolve("@discordjs/rest");
+  const filename = resolve(name);
   if (cache[filename]?.clock === now) return;
   if (cache[filename]) throw new Error("discord.js was loaded before it could be given a clock.");
   const module = { exports: {}, filename, loaded: true, clock: now };
-  const scope = {
-    module,
-    exports: module.exports,
-    require: createRequire(filename),
+  const scope = { module, exports: module.exports, require: createRequire(filename), ...globals };
+  const source = `${readFileSync(filename, "utf8")}\n${statement}`;
+  compileFunction(source, Object.keys(scope), { filename })(...Object.values(scope));
+  cache[filename] = module;
+}
+
+/** discord.js has no option for a clock. If it renames what is replaced here, loading throws. */
+export function loadDiscordJsWithClock() {
+  const rest = {
     Date: Object.assign(class extends Date {}, { now }),
     ourSleep: sleep,
     // Its hourly sweeps are never due in a test, and would keep each test's whole bot in memory.
     setInterval: () => ({ unref() {} }),
   };
-  const source = `${readFileSync(filename, "utf8")}\nsleep = ourSleep;`;
-  compileFunction(source, Object.keys(scope), { filename })(...Object.values(scope));
-  cache[filename] = module;
+  loadWith("@discordjs/rest", rest, "sleep = ourSleep;");
+  // Only the five seconds between two logins use this import.
+  loadWith("@discordjs/ws", { sleep }, "import_promises = { setTimeout: sleep };");
 }

@@ -13,6 +13,8 @@ class Session {
   id = randomUUID();
   socket;
   sent = [];
+  /** How many of those are known to have arrived. */
+  arrived = 0;
 
   constructor(intents, shard) {
     this.intents = intents;
@@ -88,14 +90,22 @@ export class Gateway {
 
   /** Frames arrive in order, so a pong proves that everything before its ping has arrived. */
   flush() {
-    const roundTrip = ({ socket }) =>
+    const roundTrip = (session) =>
       new Promise((resolve) => {
+        const { socket } = session;
+        const count = session.sent.length;
         const mark = String(this.#pings++);
         const finish = () => resolve(void socket.off("pong", onPong).off("close", finish));
-        const onPong = (data) => String(data) === mark && finish();
+        const onPong = (data) => {
+          if (String(data) !== mark) return;
+          session.arrived = count;
+          finish();
+        };
         socket.on("pong", onPong).on("close", finish).ping(mark);
       });
-    return Promise.all(this.online.map(roundTrip));
+    return Promise.all(
+      this.online.filter(({ sent, arrived }) => arrived < sent.length).map(roundTrip),
+    );
   }
 
   accept(request, stream, head) {
