@@ -10,13 +10,8 @@ export default defineConfig({
     // Imports work as they do in Node, without a proxy around each package.
     deps: { interopDefault: false },
     maxWorkers: "100%",
-    // The tests make much short-lived garbage, and compile much code that runs only briefly.
-    execArgv: [
-      "--min-semi-space-size=32",
-      "--max-semi-space-size=64",
-      "--single-threaded-gc",
-      "--no-turbo-inlining",
-    ],
+    // The tests make much short-lived garbage, and no core is spare to help collect it.
+    execArgv: ["--min-semi-space-size=32", "--max-semi-space-size=64", "--single-threaded-gc"],
     // Only a guard against hangs: tests wait on events, never on the time.
     testTimeout: 60_000,
     hookTimeout: 60_000,
