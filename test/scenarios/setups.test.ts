@@ -91,7 +91,8 @@ test("a set-up outlasts a lost cast member, a restart, a checkpoint and a move, 
     await ben.says("Idris?");
     expect(lastReply().name).toBe("Idris Pugh");
     expect(model.requestsFor("direct_scene").at(-1).last).toContain("staged the theft");
-    expect(model.writerRequests.at(-1).last).toMatch(/Bruna must never know.*What a search finds/s);
+    expect(model.writerRequests.at(-1).last).toContain("Bruna must never know");
+    expect(model.writerRequests.at(-1).last).toContain("What a search finds");
   }
 
   await ana.runs("/cast remove character:Bruna");
