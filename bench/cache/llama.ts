@@ -46,40 +46,35 @@ export async function checkAgainstLlama(dist, url) {
   const bytesPerToken = await bytesPerTokenAt(url);
   const slot = new Slot(bytesPerToken);
   const witness = (request, written) => dictate(url, request, written);
-  return withCompany(
-    dist,
-    { ...ONE_TO_ONE, replyTokens: REPLY_TOKENS, slot, witness },
-    async (company) => {
-      await company.begin(["Mirel"], "");
-      // What the first finds in the cache depends on what the server did before.
-      await playOneToOne(company);
-      const exchanges = [];
-      while (exchanges.length < EXCHANGES - 1) exchanges.push(await playOneToOne(company));
+  const options = { ...ONE_TO_ONE, replyTokens: REPLY_TOKENS, slot, witness };
+  return withCompany(dist, options, async (company) => {
+    await company.begin(["Mirel"], "");
+    // What the first finds in the cache depends on what the server did before.
+    await playOneToOne(company);
+    const exchanges = [];
+    while (exchanges.length < EXCHANGES - 1) exchanges.push(await playOneToOne(company));
 
-      const calls = exchanges.flat();
-      const real = calls.map((call) => call.real);
-      const apart = calls.map((call) => ({ tokens: Math.abs(call.uncached - call.real.uncached) }));
-      const error = sum(apart, "tokens") / sum(real, "uncached");
-      const same = calls.filter(
-        (it) => it.cached === it.real.cached && it.prompt === it.real.prompt,
-      );
-      const byCall = exchanges[0].map(({ name }, place) => {
-        const typical = (of) => count(median(exchanges.map((each) => of(each[place]).uncached)));
-        return `${name}: ${typical((it) => it)} predicted, ${typical((it) => it.real)} read by the server`;
-      });
-      return [
-        {
-          measure: "The simulated cache's error in uncached tokens, against llama.cpp's timings",
-          target: `at most ${TOLERANCE * 100}%`,
-          figure: `${(error * 100).toFixed(1)}%`,
-          met: error <= TOLERANCE,
-          details: [
-            `${same.length} of ${calls.length} warm calls agree to the token, at ${bytesPerToken.toFixed(2)} bytes a token`,
-            `${count(sum(calls, "uncached"))} uncached predicted, ${count(sum(real, "uncached"))} read`,
-            ...byCall,
-          ],
-        },
-      ];
-    },
-  );
+    const calls = exchanges.flat();
+    const real = calls.map((call) => call.real);
+    const apart = calls.map((call) => ({ tokens: Math.abs(call.uncached - call.real.uncached) }));
+    const error = sum(apart, "tokens") / sum(real, "uncached");
+    const same = calls.filter((it) => it.cached === it.real.cached && it.prompt === it.real.prompt);
+    const byCall = exchanges[0].map(({ name }, place) => {
+      const typical = (of) => count(median(exchanges.map((each) => of(each[place]).uncached)));
+      return `${name}: ${typical((it) => it)} predicted, ${typical((it) => it.real)} read by the server`;
+    });
+    return [
+      {
+        measure: "The simulated cache's error in uncached tokens, against llama.cpp's timings",
+        target: `at most ${TOLERANCE * 100}%`,
+        figure: `${(error * 100).toFixed(1)}%`,
+        met: error <= TOLERANCE,
+        details: [
+          `${same.length} of ${calls.length} warm calls agree to the token, at ${bytesPerToken.toFixed(2)} bytes a token`,
+          `${count(sum(calls, "uncached"))} uncached predicted, ${count(sum(real, "uncached"))} read`,
+          ...byCall,
+        ],
+      },
+    ];
+  });
 }
