@@ -10,7 +10,7 @@ import { toolsFor } from "./tools.ts";
 /** An answer with less room than this is not worth asking for. */
 const LEAST_ANSWER = 100;
 
-const IMAGE_TOKENS = 800;
+export const IMAGE_TOKENS = 800;
 
 export interface Framing {
   /** Tokens to leave free for calls that will extend this one. */

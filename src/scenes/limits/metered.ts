@@ -1,6 +1,7 @@
 import { type ChatModel, type ChatRequest, ModelError, type Usage } from "../../models/chat.ts";
 import type { Judge } from "../../models/judge.ts";
 import { estimateTokens } from "../../pipeline/prompt/budget.ts";
+import { IMAGE_TOKENS } from "../../pipeline/prompt/script.ts";
 
 /** What stands between one piece of work and the host's models. */
 export interface Meter {
@@ -12,7 +13,6 @@ export interface Meter {
 }
 
 const CACHED_SHARE = 0.1;
-const IMAGE_TOKENS = 800;
 
 /** What a call counts as. The estimates stand in for counts that the provider left out. */
 export function costOf(usage: Usage, estimate: { prompt: number; completion: number }): number {
