@@ -25,7 +25,7 @@ const activity = () =>
 
 function sleep(ms) {
   return new Promise((wake) => {
-    sleepers.add({ until: now() + ms, wake });
+    sleepers.add({ until: now() + Math.ceil(ms), wake });
     if (!watch) watchForLull();
   });
 }
