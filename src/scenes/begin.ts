@@ -61,7 +61,9 @@ export async function closeRound({ store, clock }: Backstage, scene: Scene): Pro
   const tree = store.tree(scene.id);
   const closed = await tree.add(scene, scene.head, { kind: "round", lines }, clock.now());
   const place = { sceneId: scene.id, message: closed.head };
-  await Promise.all(lines.flatMap(postIdsOf).map((postId) => store.posts.set(postId, place)));
+  for (const postId of lines.flatMap(postIdsOf)) {
+    await store.posts.set(postId, place, store.batchOf(scene.id));
+  }
   return {
     ...closed,
     arrivals: [],
@@ -80,6 +82,7 @@ export async function putUnderway(
   await store.exchanges.set(
     [scene.id, id],
     newExchange(id, clock.now(), { note: scene.note, ...start }),
+    store.batchOf(scene.id),
   );
   return { ...scene, lastExchange: id, underway: { exchange: id } };
 }

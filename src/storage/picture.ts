@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ROOT } from "../story/message.ts";
 
 /** Digests of what a post shows, to spare edits that would change nothing. Empty when unknown. */
 const lookSchema = z.object({ text: z.string(), controls: z.string() });
@@ -32,6 +33,8 @@ export const pictureSchema = z.object({
   lastPostId: z.string(),
   /** A post for the first spare panel that was sent, and may or may not have arrived. */
   sending: z.object({ content: z.string(), look: lookSchema }).nullable(),
+  /** A draft with a button of this id may have been sent. Noted ahead, so that it need not wait. */
+  expecting: z.object({ buttonId: z.string() }).optional(),
   /** The text of a notice or sign that was sent, and may or may not have arrived. */
   remarking: z.string().optional(),
   /** The notice that offers Retry. */
@@ -48,3 +51,19 @@ export const pictureSchema = z.object({
 export type Look = z.infer<typeof lookSchema>;
 export type Panel = z.infer<typeof panelSchema>;
 export type Picture = z.infer<typeof pictureSchema>;
+
+export const blankPicture = (run: number): Picture => ({
+  run,
+  first: ROOT,
+  of: "",
+  shown: ROOT,
+  spare: [],
+  withControls: [],
+  lastPostId: "0",
+  sending: null,
+  notice: null,
+  signs: {},
+  offBranch: [],
+  aside: null,
+  pastAsides: [],
+});

@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { FORMAT } from "./format.ts";
 import { namesUnder } from "./upkeep.ts";
+import { Writes } from "./writes.ts";
 
 /** Roughly how many characters of parsed records stay in memory. */
 const CACHE_SIZE = 32_000_000;
@@ -23,6 +24,12 @@ export function unlessUnreadable(error: unknown): undefined {
 
 type Key = string | readonly (string | number)[];
 
+/** The most records that wait for one commit. More are saved ahead of it. */
+const BATCH_LIMIT = 200;
+
+/** By name: records that can be read already, and are saved together or not at all. */
+export type Batch = Map<string, unknown>;
+
 /** Records of one kind. What they return is shared with the cache: copy it, never change it. */
 export interface Collection<T> {
   get(key: Key): Promise<T | undefined>;
@@ -31,7 +38,12 @@ export interface Collection<T> {
   /** Reads many in one trip, so that `get` finds them in memory. */
   preload(keys: readonly Key[]): Promise<void>;
   isLoaded(key: Key): boolean;
-  set(key: Key, value: T): Promise<void>;
+  /** The record, if it is in memory. */
+  peek(key: Key): T | undefined;
+  /** With a batch, it resolves at once, and the record is saved when that is. */
+  set(key: Key, value: T, batch?: Batch): Promise<void>;
+  /** Saves a batch with this record, which nobody reads until they are all on disk. */
+  commit(key: Key, value: T, batch: Batch): Promise<void>;
   delete(key: Key): Promise<void>;
   /** Keys that start with `under`, of records whose JSON has any of `holding`. Too slow for play. */
   keys(filter?: { under?: string; holding?: readonly string[] }): Promise<string[]>;
@@ -45,14 +57,43 @@ export class Records {
     sizeCalculation: (entry, key) => 100 + key.length + JSON.stringify(entry).length,
   });
 
+  readonly #writes: Writes;
+  /** What open batches hold. */
+  readonly #unsaved = new Map<string, { value: unknown }>();
+
   constructor(keyv: Keyv) {
     this.#keyv = keyv;
+    this.#writes = new Writes(keyv);
+  }
+
+  /** Saves what `work` puts in the batch in one statement, unless it throws. */
+  async together<T>(work: (batch: Batch) => Promise<T>): Promise<T> {
+    const batch: Batch = new Map();
+    try {
+      const result = await work(batch);
+      await this.#save(batch);
+      return result;
+    } finally {
+      for (const name of batch.keys()) this.#unsaved.delete(name);
+    }
+  }
+
+  async #save(batch: Batch): Promise<void> {
+    if (batch.size === 0) return;
+    await this.#writes.save(batch);
+    for (const [name, value] of batch) {
+      this.#cache.set(name, { value });
+      this.#unsaved.delete(name);
+    }
+    batch.clear();
   }
 
   collection<T>(kind: string, schema: z.ZodType<T>): Collection<T> {
     const keyv = this.#keyv;
     const cache = this.#cache;
-    const named = (key: Key) => [kind, key].flat().join("/");
+    const unsaved = this.#unsaved;
+    const named = (key: Key) => `${kind}/${typeof key === "string" ? key : key.join("/")}`;
+    const loaded = (name: string) => unsaved.get(name) ?? cache.get(name);
 
     const parse = (stored: unknown) => {
       if (stored === undefined) return { value: undefined };
@@ -66,7 +107,9 @@ export class Records {
     };
     const get = async (key: Key) => {
       const name = named(key);
-      const entry = cache.get(name) ?? parse(await keyv.get(name));
+      const known = loaded(name);
+      if (known) return known.value as T | undefined;
+      const entry = parse(await keyv.get(name));
       if (!entry) throw new UnreadableRecord(name);
       return remember(name, entry).value as T | undefined;
     };
@@ -91,11 +134,16 @@ export class Records {
         const names = await namesUnder(keyv, under ? named(under) : kind, holding);
         return under ? names.map((name) => `${under}/${name}`) : names;
       },
-      isLoaded: (key) => cache.has(named(key)),
-      async set(key, value) {
-        await keyv.set(named(key), { format: FORMAT, data: value });
-        cache.set(named(key), { value });
+      peek: (key) => loaded(named(key))?.value as T | undefined,
+      isLoaded: (key) => loaded(named(key)) !== undefined,
+      set: async (key, value, batch) => {
+        const name = named(key);
+        if (!batch) return this.#save(new Map([[name, value]]));
+        if (batch.size >= BATCH_LIMIT) await this.#save(batch);
+        batch.set(name, value);
+        unsaved.set(name, { value });
       },
+      commit: (key, value, batch) => this.#save(batch.set(named(key), value)),
       async delete(key) {
         await keyv.delete(named(key));
         cache.set(named(key), { value: undefined });

@@ -42,13 +42,24 @@ export async function checkSqliteFormat(session: Session, path: string): Promise
   return user_version;
 }
 
+/** Keyv would make `setMany` a statement for each record, which a crash can tear apart. */
+class Adapter extends KeyvSqlite {
+  async setMany(entries: { key: string; value: string }[]): Promise<void> {
+    await this.query(
+      `INSERT INTO keyv (key, value) VALUES ${entries.map(() => "(?, ?)").join()}
+       ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
+      ...entries.flatMap(({ key, value }) => [key, value]),
+    );
+  }
+}
+
 export async function openSqlite(path: string): Promise<KeyvSqlite> {
   try {
     const marker = existsSync(path)
       ? await using(sqliteSession(path), (session) => checkSqliteFormat(session, path))
       : 0;
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    const store = new KeyvSqlite({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });
+    const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });
     // The first query rejects with the same error; unheard, the event would end the process.
     store.on("error", () => {});
     await store.query("PRAGMA journal_mode=WAL");

@@ -15,7 +15,7 @@ import { traceSchema } from "../story/trace.ts";
 import { whisperSchema } from "../story/whispers.ts";
 import { panelSchema, pictureSchema } from "./picture.ts";
 import { KeyedQueue } from "./queue.ts";
-import { Records } from "./records.ts";
+import { type Batch, Records } from "./records.ts";
 import { Tree } from "./tree.ts";
 import { flush, rebuild } from "./upkeep.ts";
 
@@ -28,7 +28,10 @@ export function createStore(keyv: Keyv) {
   const sceneQueue = new KeyedQueue();
   const scenes = records.collection("scene", sceneSchema);
   const messages = records.collection("message", messageSchema);
-  const tree = (sceneId: string) => new Tree(messages, sceneId);
+  /** By scene: the change that is being made. */
+  const batches = new Map<string, Batch>();
+  const batchOf = (sceneId: string) => batches.get(sceneId);
+  const tree = (sceneId: string) => new Tree(messages, sceneId, () => batchOf(sceneId));
 
   return {
     /** By server. */
@@ -79,8 +82,12 @@ export function createStore(keyv: Keyv) {
     /** Orders writes to a server's own records. */
     serverQueue: new KeyedQueue(),
 
+    /** Inside `changeScene`, a record that is set with this is saved with the change. */
+    batchOf,
+
     /**
-     * Runs `change` with the scene to itself, then commits by saving the scene that it returns.
+     * Runs `change` with the scene to itself, then saves the scene that it returns and the messages
+     * that it put, in one statement.
      * Should `change` throw or the process die, the story stays as it was. `committed` is called
      * before any other change can begin.
      */
@@ -91,8 +98,16 @@ export function createStore(keyv: Keyv) {
     ): Promise<Scene> {
       return sceneQueue.run(id, async () => {
         const before = await scenes.require(id);
-        const after = await change(before, tree(id));
-        if (after !== before) await scenes.set(id, after);
+        const after = await records.together(async (batch) => {
+          batches.set(id, batch);
+          try {
+            const changed = await change(before, tree(id));
+            if (changed !== before) await scenes.commit(id, changed, batch);
+            return changed;
+          } finally {
+            batches.delete(id);
+          }
+        });
         committed?.(after);
         return after;
       });

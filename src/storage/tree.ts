@@ -10,7 +10,7 @@ import {
 import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker, stateAfter } from "../story/state/branch.ts";
 import type { State } from "../story/state/state.ts";
-import type { Collection } from "./records.ts";
+import type { Batch, Collection } from "./records.ts";
 
 /** Ancestors mostly have the ids just below, so a walk reads that many in one trip. */
 const READ_AHEAD = 100;
@@ -23,7 +23,10 @@ export class Tree {
   readonly #messages: Collection<Message>;
   readonly #sceneId: string;
 
-  constructor(messages: Collection<Message>, sceneId: string) {
+  readonly #batch: () => Batch | undefined;
+
+  constructor(messages: Collection<Message>, sceneId: string, batch: () => Batch | undefined) {
+    this.#batch = batch;
     this.#messages = messages;
     this.#sceneId = sceneId;
   }
@@ -38,7 +41,7 @@ export class Tree {
   }
 
   put(message: Message): Promise<void> {
-    return this.#messages.set([this.#sceneId, message.id], message);
+    return this.#messages.set([this.#sceneId, message.id], message, this.#batch());
   }
 
   /** Only for a tree that no saved scene points to. */
@@ -146,8 +149,7 @@ export class Tree {
   /** Yields a message and then its ancestors, reading only as far as the caller goes. */
   async *ancestry(from: number): AsyncGenerator<Message> {
     for (let id: number | null = from; id !== null; ) {
-      if (!this.#messages.isLoaded([this.#sceneId, id])) await this.#readAhead(id);
-      const message: Message = await this.get(id);
+      const message: Message = this.#peek(id) ?? (await this.#load(id));
       yield message;
       id = message.parent;
     }
@@ -156,9 +158,11 @@ export class Tree {
   /** The end of a branch, oldest first: back to and with the message for which `enough` holds. */
   async tail(from: number, enough: (message: Message) => boolean): Promise<Message[]> {
     const messages: Message[] = [];
-    for await (const message of this.ancestry(from)) {
+    // Not through `ancestry`: a promise for each message would cost more than the walk.
+    for (let id: number | null = from; id !== null; ) {
+      const message: Message = this.#peek(id) ?? (await this.#load(id));
       messages.push(message);
-      if (enough(message)) break;
+      id = enough(message) ? null : message.parent;
     }
     return messages.reverse();
   }
@@ -185,6 +189,15 @@ export class Tree {
       }
     }
     return { fork: from, leaving: leaving.reverse(), entering: entering.reverse() };
+  }
+
+  #peek(id: number): Message | undefined {
+    return this.#messages.peek([this.#sceneId, id]);
+  }
+
+  async #load(id: number): Promise<Message> {
+    await this.#readAhead(id);
+    return this.get(id);
   }
 
   #readAhead(id: number): Promise<void> {

@@ -197,9 +197,9 @@ test.each(["message/.*/4", "hidden/", "card/", "scene/", "fragments/", "server/"
     await serverOf(store, "home");
     await store.fragments.set("home", []);
     const before = await contents(keyv);
-    const set = keyv.set.bind(keyv);
-    const spy = vi.spyOn(keyv, "set").mockImplementation((key, value) => {
-      if (!new RegExp(`^${failing}`).test(key)) return set(key, value);
+    const setMany = keyv.setMany.bind(keyv);
+    const spy = vi.spyOn(keyv, "setMany").mockImplementation((entries) => {
+      if (!entries.some(({ key }) => new RegExp(`^${failing}`).test(key))) return setMany(entries);
       spy.mockRestore();
       throw new Error("The disk is full");
     });
@@ -212,11 +212,10 @@ test.each(["message/.*/4", "hidden/", "card/", "scene/", "fragments/", "server/"
 test("the server stays free while messages are written, and a clash undoes the import", async () => {
   const keyv = await database();
   const store = createStore(keyv);
-  const set = keyv.set.bind(keyv);
-  vi.spyOn(keyv, "set").mockImplementation(async (key, value) => {
-    if (/^message.*\/3$/.test(key))
-      await addCharacter(store, "home", cardSchema.parse({ name: "Osk" }));
-    return set(key, value);
+  const { set } = store.messages;
+  vi.spyOn(store.messages, "set").mockImplementation(async (key, ...rest) => {
+    if (key[1] === 3) await addCharacter(store, "home", cardSchema.parse({ name: "Osk" }));
+    return set(key, ...rest);
   });
 
   await expect(imported(store, jsonl(...FORMAT_1), "home")).rejects.toThrow("changed meanwhile");

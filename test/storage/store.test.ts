@@ -55,6 +55,48 @@ test("a file that is no database is refused with the remedy", async () => {
 
 for (const { engine, skip, newDatabase } of ENGINES) {
   describe.skipIf(skip)(`on ${engine}`, () => {
+    test("a change is saved in one statement, or leaves no trace", async () => {
+      const { database, store, add } = await openScene(await newDatabase());
+      const statements = vi.spyOn(database.store, "setMany");
+      statements.mockRejectedValueOnce(new Error("The disk is full"));
+      await expect(add()).rejects.toThrow("The disk is full");
+      expect(await store.tree("s").find(1)).toBeUndefined();
+      expect((await store.tree("s").get(0)).children).toEqual([]);
+
+      await add();
+      expect(statements).toHaveBeenCalledTimes(2);
+      const afterRestart = createStore(database);
+      expect((await afterRestart.scenes.require("s")).head).toBe(1);
+      expect(ids(await afterRestart.tree("s").tail(1, () => false))).toEqual([0, 1]);
+    });
+
+    test("writes that come together share statements, and the last one to a key stands", async () => {
+      const { database, store } = await openScene(await newDatabase());
+      const statements = vi.spyOn(database.store, "setMany");
+      await Promise.all(
+        Array.from({ length: 1200 }, (_, i) =>
+          store.channels.set(i % 2 ? "busy" : `c${i}`, `${i}`),
+        ),
+      );
+      expect(statements).toHaveBeenCalledTimes(2);
+      const { channels } = createStore(database);
+      expect([await channels.get("busy"), await channels.get("c1198")]).toEqual(["1199", "1198"]);
+    });
+
+    test("a change to many messages reads its own writes, and saves them all", async () => {
+      const { database, store } = await openScene(await newDatabase());
+      await store.changeScene("s", async (scene, tree) => {
+        for (let n = 0; n < 450; n++)
+          scene = await tree.add(scene, scene.head, { kind: "round", lines: [] }, 0);
+        return scene;
+      });
+      const branch = await createStore(database)
+        .tree("s")
+        .tail(450, () => false);
+      expect(branch.slice(0, -1).every(({ id, next }) => next === id + 1)).toBe(true);
+      expect(branch).toHaveLength(451);
+    });
+
     test.each([
       ["damaged", { format: 1, data: { id: "s" } }],
       ["from a later format", { format: 2, data: {} }],

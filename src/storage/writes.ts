@@ -1,0 +1,47 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type Keyv from "keyv";
+import { FORMAT } from "./format.ts";
+
+/** A group this large takes no more, which keeps a statement within what SQLite allows. */
+const GROUP_LIMIT = 500;
+
+interface Group {
+  records: Map<string, unknown>;
+  saved: Promise<unknown>;
+}
+
+/**
+ * Saves records in the order given. Those that come while the disk is busy go together in the next
+ * statement, so that a busy bot syncs no more often than its disk can.
+ */
+export class Writes {
+  readonly #keyv: Keyv;
+  #boarding: Group | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(keyv: Keyv) {
+    this.#keyv = keyv;
+  }
+
+  /** Resolves once all of them are on disk. If it rejects, none is. */
+  async save(records: Iterable<readonly [name: string, data: unknown]>): Promise<void> {
+    const open = this.#boarding;
+    const group = open && open.records.size < GROUP_LIMIT ? open : this.#nextGroup();
+    for (const [name, data] of records) group.records.set(name, data);
+    await group.saved;
+  }
+
+  #nextGroup(): Group {
+    const records = new Map<string, unknown>();
+    const saved = this.#last.then(async () => {
+      await nextTurn();
+      if (this.#boarding?.records === records) this.#boarding = undefined;
+      return this.#keyv.setMany(
+        Array.from(records, ([key, data]) => ({ key, value: { format: FORMAT, data } })),
+      );
+    });
+    this.#last = saved.catch(() => {});
+    this.#boarding = { records, saved };
+    return this.#boarding;
+  }
+}
