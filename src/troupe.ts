@@ -9,6 +9,7 @@ import { watchPresence } from "./bot/presence.ts";
 import { Avatars } from "./bot/stage/avatars.ts";
 import { DiscordStage } from "./bot/stage/stage.ts";
 import { Venues } from "./bot/stage/venue.ts";
+import { Traffic } from "./bot/traffic.ts";
 import { downloader } from "./bot/uploads.ts";
 import { features } from "./commands/index.ts";
 import { Dispatcher } from "./commands/kit/dispatch.ts";
@@ -36,14 +37,18 @@ export interface Troupe {
   failed: Promise<Error>;
 }
 
+interface Surroundings {
+  log: Logger;
+  clock?: Clock;
+  /** The time that Discord's rate limits go by. */
+  discordClock?: Clock;
+  dice?: () => number;
+}
+
 /** Wires the parts together and logs in. */
 export async function startTroupe(
   config: Config,
-  {
-    log,
-    clock = systemClock,
-    dice = Math.random,
-  }: { log: Logger; clock?: Clock; dice?: () => number },
+  { log, clock = systemClock, discordClock = systemClock, dice = Math.random }: Surroundings,
 ): Promise<Troupe> {
   const database = await openDatabase(config.databaseUrl);
   const { shards = UNSHARDED } = config;
@@ -53,10 +58,12 @@ export async function startTroupe(
   });
   const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
 
-  const client = createClient(config.discord.apiUrl, shards);
+  const applicationId = () => client.application?.id;
+  const traffic: Traffic = new Traffic(config.requestsPerSecond, discordClock, applicationId);
+  const client = createClient(config.discord.apiUrl, shards, traffic);
   const avatars = new Avatars(client, services);
   const venues = new Venues(client, avatars);
-  const stage = new DiscordStage(services, venues);
+  const stage = new DiscordStage(services, venues, traffic);
   const closing = new AbortController();
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);

@@ -3,12 +3,15 @@ import {
   Events,
   GatewayCloseCodes,
   GatewayIntentBits,
+  type GuildMember,
   Options,
   Partials,
+  type User,
 } from "discord.js";
-import { UNSHARDED } from "../storage/session.ts";
+import type { Shards } from "../storage/session.ts";
 import { Refusal } from "../story/refusal.ts";
 import { NO_PINGS } from "./mentions.ts";
+import type { Traffic } from "./traffic.ts";
 
 const FATAL_CLOSES: Partial<Record<number, string>> = {
   [GatewayCloseCodes.AuthenticationFailed]:
@@ -19,7 +22,9 @@ const FATAL_CLOSES: Partial<Record<number, string>> = {
     "Troupe cannot read what players write: switch on Message Content Intent on the developer portal's Bot page.",
 };
 
-export function createClient(apiUrl: string | undefined, shards = UNSHARDED): Client {
+const isTheBot = ({ id, client }: GuildMember | User) => id === client.user.id;
+
+export function createClient(apiUrl: string | undefined, shards: Shards, traffic: Traffic): Client {
   // Given a count of 1, discord.js reads this variable for itself, and takes a blank for 0.
   if (shards.count === 1) delete process.env.SHARD_COUNT;
   return new Client({
@@ -36,8 +41,19 @@ export function createClient(apiUrl: string | undefined, shards = UNSHARDED): Cl
     partials: [Partials.Message],
     allowedMentions: NO_PINGS,
     // The store holds the story, so discord.js need not hold it too.
-    makeCache: Options.cacheWithLimits({ ...Options.DefaultMakeCacheSettings, MessageManager: 0 }),
-    ...(apiUrl ? { rest: { api: apiUrl } } : {}),
+    makeCache: Options.cacheWithLimits({
+      ...Options.DefaultMakeCacheSettings,
+      MessageManager: 0,
+      // Enough for the authors of the longest catch-up.
+      GuildMemberManager: { maxSize: 500, keepOverLimit: isTheBot },
+      UserManager: { maxSize: 10_000, keepOverLimit: isTheBot },
+    }),
+    rest: {
+      ...(apiUrl && { api: apiUrl }),
+      makeRequest: traffic.makeRequest,
+      // Traffic keeps the count, and unlike discord.js it lets answers to interactions pass.
+      globalRequestsPerSecond: Number.POSITIVE_INFINITY,
+    },
   });
 }
 

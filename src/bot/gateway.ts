@@ -1,9 +1,11 @@
 import { type Client, Events, GatewayDispatchEvents, type Interaction } from "discord.js";
 import { noticeProxyBot, noticeTyping } from "../scenes/arrivals.ts";
 import { deleted, edited, written } from "../scenes/catch-up.ts";
-import { type Playhouse, wakeServer } from "../scenes/playhouse.ts";
+import type { Playhouse } from "../scenes/playhouse.ts";
 import { endVanished } from "../scenes/vanished.ts";
+import { wakeServer } from "../scenes/wake.ts";
 import { arrivalOf, isFromProxyBot } from "./arrival.ts";
+import { reportOutages } from "./outages.ts";
 import type { DiscordStage } from "./stage/stage.ts";
 import type { Venues } from "./stage/venue.ts";
 
@@ -67,4 +69,5 @@ export function listen(
     client.on(Events.GuildAvailable, (guild) => void wake(guild.id));
   });
   client.on(Events.Error, (err) => log.error({ err }, "The Discord client failed"));
+  reportOutages(client, log);
 }

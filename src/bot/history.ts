@@ -26,6 +26,10 @@ async function postsAfter(channel: GuildTextBasedChannel, after: string, limit: 
   return posts;
 }
 
+/** Each login names the newest post of every channel and active thread, which spares asking. */
+const isStillAt = ({ id, guild, lastMessageId }: GuildTextBasedChannel, postId: string) =>
+  guild.channels.cache.has(id) && !!lastMessageId && !isAfter(lastMessageId, postId);
+
 /** History names no members, so without this a player would lose their nickname. */
 async function meetAuthors({ guild }: GuildTextBasedChannel, posts: readonly Message[]) {
   const strangers = posts.filter(({ author, member }) => !author.bot && !member);
@@ -44,7 +48,7 @@ export function historyReader(client: Client, clock: Clock): ReadHistory {
       // Without leave to read, Discord answers with no posts, as if all had been deleted.
       if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
 
-      const found = await postsAfter(channel, after, limit);
+      const found = isStillAt(channel, after) ? [] : await postsAfter(channel, after, limit);
       const kept = found.slice(0, limit).reverse();
       await meetAuthors(channel, kept);
       const posts = kept.map((post) => ({

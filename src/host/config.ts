@@ -27,6 +27,7 @@ export interface Config extends Pick<Hosting, "endpoints" | "limits"> {
   databaseUrl: string;
   /** Undefined when the bot is not sharded. */
   shards: Shards | undefined;
+  requestsPerSecond: number;
   /** Undefined when look-ups are off. */
   pluralKitUrl: string | undefined;
   logLevel: LogLevel;
@@ -195,6 +196,7 @@ export function readConfig(env: Environment): Config {
     ...termsFrom(values),
     databaseUrl: values.DATABASE_URL,
     shards: shardsFrom(values),
+    requestsPerSecond: values.DISCORD_REQUESTS_PER_SECOND,
     pluralKitUrl: values.PLURALKIT_API_URL === "off" ? undefined : values.PLURALKIT_API_URL,
     logLevel: values.LOG_LEVEL,
     monitor: addressFrom(values),

@@ -25,6 +25,7 @@ function readIds(text: string): number[] | undefined {
 }
 
 const badCount = `must be a whole number from 1 to ${MOST_SHARDS}.`;
+const badRate = "must be a whole number above 1.";
 
 export const scaleVariables = {
   DATABASE_URL: z
@@ -47,6 +48,12 @@ export const scaleVariables = {
     .pipe(z.int(badCount).min(1, badCount).max(MOST_SHARDS, badCount))
     .optional()
     .describe("How many shards the bot has, in all processes together. Without it, one."),
+  DISCORD_REQUESTS_PER_SECOND: z
+    .string()
+    .transform(Number)
+    .pipe(z.int(badRate).min(2, badRate))
+    .prefault("50")
+    .describe("What this process may send to Discord. Processes share the bot's limit of 50."),
 };
 
 type Values = z.output<z.ZodObject<typeof scaleVariables>>;

@@ -87,7 +87,7 @@ export async function receive(house: Playhouse, arrival: Arrival): Promise<void>
   rounds.stoppedTyping(found.id, authorId);
 
   let unclear: Post | undefined;
-  await store.changeScene(found.id, async (scene) => {
+  await rounds.change(found, async (scene) => {
     const recent = proxies.recentIn(scene.id, at);
     if (recent.get(postId) || (await holdsPost(store, scene, postId))) return scene;
     const post = { ...arrival, seenAt: at, inPlay: scene.status === "playing" };
@@ -97,7 +97,6 @@ export async function receive(house: Playhouse, arrival: Arrival): Promise<void>
     await rounds.awaitProxy(scene, at);
     return settle(store, scene, recent);
   });
-  await rounds.review(found.id);
   if (unclear) await askPluralKit(house, found.id, unclear);
 }
 

@@ -69,20 +69,26 @@ export async function moveMark(store: Store, scene: Scene, postId: string): Prom
   await store.marks.set(scene.id, { run: scene.run, postId });
 }
 
+interface Missed {
+  happenings: Happening[];
+  /** The newest post that was read, whoever made it. */
+  upTo?: string | undefined;
+}
+
 /** What has happened in a scene's channel since its mark, and to its open round. */
 export async function missedIn(
   { store, readHistory, log }: Playhouse,
   scene: Scene,
-): Promise<Happening[] | "deleted"> {
+): Promise<Missed | "deleted"> {
   const mark = await markOf(store, scene);
-  if (!mark) return [];
+  if (!mark) return { happenings: [] };
   const open = scene.arrivals.filter(({ roll }) => !roll);
   const after = open
     .map(({ postId }) => String(BigInt(postId) - 1n))
     .reduce((earliest, id) => (isAfter(earliest, id) ? id : earliest), mark);
   const backlog = await readHistory(scene.channelId, { after, limit: CATCH_UP_LIMIT });
   if (backlog === "deleted") return backlog;
-  if (backlog === "forbidden") return [];
+  if (backlog === "forbidden") return { happenings: [] };
 
   const { posts, whole } = backlog;
   if (!whole) {
@@ -100,5 +106,5 @@ export async function missedIn(
   const news = posts.flatMap(({ id, arrival }) =>
     arrival && isAfter(id, mark) ? [written(arrival)] : [],
   );
-  return [...revisions, ...news].map(belated);
+  return { happenings: [...revisions, ...news].map(belated), upTo: posts.at(-1)?.id };
 }

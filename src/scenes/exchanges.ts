@@ -5,8 +5,8 @@ import { perform, SHUTDOWN, type Slot } from "./perform.ts";
 import type { Backstage } from "./ports.ts";
 import { offerRetryLater } from "./stalled.ts";
 
-type Change<Result> = (scene: Scene, tree: Tree) => Result | Promise<Result>;
-type Job = (scene: Scene, slot: Slot) => Promise<void>;
+export type Change<Result> = (scene: Scene, tree: Tree) => Result | Promise<Result>;
+export type Job = (scene: Scene, slot: Slot) => Promise<void>;
 
 interface Running {
   controller: AbortController;
@@ -44,24 +44,19 @@ export class Exchanges {
 
   /**
    * Runs the exchange that `prepare` puts underway, and resolves once it has started. False if one
-   * was running, or `prepare` returned nothing.
+   * was running, or `prepare` returned nothing. `first` is a change that is made in any case.
    */
   async start(
     sceneId: string,
     prepare: Change<Scene | undefined>,
-    job: Job = (scene, slot) => perform(this.#backstage, scene, slot),
+    { job, first }: { job?: Job | undefined; first?: Change<Scene> } = {},
   ): Promise<boolean> {
     let started = false;
     await this.#backstage.store.changeScene(
       sceneId,
-      async (scene, tree) => {
-        if (
-          this.#backstage.closing.aborted ||
-          this.isRunning(sceneId) ||
-          [...this.#interrupted].some((it) => it.sceneId === sceneId)
-        )
-          return scene;
-        const prepared = await prepare(scene, tree);
+      async (before, tree) => {
+        const scene = first ? await first(before, tree) : before;
+        const prepared = this.#isFree(sceneId) ? await prepare(scene, tree) : undefined;
         started = prepared !== undefined;
         return prepared ?? scene;
       },
@@ -73,7 +68,7 @@ export class Exchanges {
   /** Like `start`, for something that a person asked for: it is refused rather than left undone. */
   async request(sceneId: string, prepare: Change<Scene>, job?: Job): Promise<void> {
     await this.#afterBookkeeping(sceneId);
-    if (!(await this.start(sceneId, prepare, job))) throw new Busy();
+    if (!(await this.start(sceneId, prepare, { job }))) throw new Busy();
   }
 
   /** Does long work on a scene between two exchanges. The next one waits for it. */
@@ -136,12 +131,17 @@ export class Exchanges {
     }
   }
 
+  #isFree(sceneId: string): boolean {
+    const interrupted = [...this.#interrupted].some((it) => it.sceneId === sceneId);
+    return !this.#backstage.closing.aborted && !this.isRunning(sceneId) && !interrupted;
+  }
+
   async #afterBookkeeping(sceneId: string): Promise<void> {
     const running = this.#running.get(sceneId);
     if (running?.windingDown) await running.done;
   }
 
-  #run(scene: Scene, job: Job): void {
+  #run(scene: Scene, job: Job = (now, slot) => perform(this.#backstage, now, slot)): void {
     const { tasks, stage, closing } = this.#backstage;
     const running: Running = {
       controller: new AbortController(),

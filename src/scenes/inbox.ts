@@ -107,10 +107,13 @@ export class Inbox {
 
   /** Catches a channel up in its turn, or sooner if someone acts in it. */
   catchUpSoon(channelId: string): void {
+    const { tasks, stage, closing } = this.#house();
     const earlier = this.#backlog;
-    this.#backlog = this.#house().tasks.run("catch up", () =>
-      earlier.then(() => this.#catchUp(channelId)),
-    );
+    this.#backlog = tasks.run("catch up", async () => {
+      await earlier;
+      if (!closing.aborted) await stage.lull();
+      await this.#catchUp(channelId);
+    });
   }
 
   #trayOf(channelId: string): Tray {
@@ -172,7 +175,9 @@ export class Inbox {
       const missed = await missedIn(house, scene);
       if (missed === "deleted") return await endScene(house, scene.id);
       const live = new Set(tray.held.flatMap(({ arrival }) => arrival?.postId ?? []));
-      tray.held.unshift(...missed.filter(({ arrival }) => !arrival || !live.has(arrival.postId)));
+      const news = missed.happenings.filter(({ arrival }) => !live.has(arrival?.postId ?? ""));
+      tray.held.unshift(...news);
+      noteNewest(tray, missed.upTo);
     } catch (error) {
       tray.unread = true;
       throw error;
@@ -186,7 +191,7 @@ export class Inbox {
     } finally {
       tray.inHand--;
     }
-    if (arrival && isAfter(arrival.postId, tray.newest ?? "0")) tray.newest = arrival.postId;
+    noteNewest(tray, arrival?.postId);
   }
 
   /** Left to whichever finishes last, since an older message in hand may yet fail. */
@@ -211,6 +216,10 @@ export class Inbox {
     if (closing.aborted) return;
     tray.cancelRetry ??= clock.after(STORAGE_RETRY_MS, () => void this.#catchUp(channelId));
   }
+}
+
+function noteNewest(tray: Tray, postId: string | undefined): void {
+  if (postId && isAfter(postId, tray.newest ?? "0")) tray.newest = postId;
 }
 
 function wasAllowed({ before, erased }: Tray, { arrival }: Happening): boolean {

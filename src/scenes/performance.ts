@@ -9,7 +9,6 @@ import { publicOutcomes } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
-import type { Trace } from "../story/trace.ts";
 import type { Equipped } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -36,7 +35,9 @@ export class Performance {
   /** The owner's corrections from the takes being replaced, until a reply holds them. */
   #carried: Change[] = [];
   #trace = BLANK_TRACE;
-  #savedTrace: Trace | undefined;
+  #savedTrace = BLANK_TRACE;
+  /** Rulings and direction are saved while the next model works. What the table sees waits for it. */
+  #saving: Promise<void> = Promise.resolve();
   #failure: string | undefined;
 
   constructor(backstage: Equipped, scene: Scene, exchange: Exchange, control: Control) {
@@ -52,7 +53,7 @@ export class Performance {
     const { store, stage } = this.#backstage;
     const { signal, interrupted } = this.#control;
     const scene = this.#scene;
-    const { id, occasion } = this.#exchange;
+    const { id, occasion, steps } = this.#exchange;
     const head = await store.tree(scene.id).get(scene.head);
     const own = "exchange" in head && head.exchange === id ? head : undefined;
     if (own?.kind === "silence") return undefined;
@@ -62,7 +63,7 @@ export class Performance {
     stage.typing(scene);
     void stage.show(scene.id);
     let snapshot = await takeSnapshot(this.#backstage, scene, this.#parent, turn > 0);
-    this.#trace = (await store.traces.get([scene.id, id])) ?? BLANK_TRACE;
+    if (steps.length > 0) this.#trace = (await store.traces.get([scene.id, id])) ?? BLANK_TRACE;
     const retake = occasion.kind === "retake" && !own ? occasion : undefined;
     if (retake && !snapshot.cast.some((it) => it.id === retake.speakerId)) return SPEAKER_GONE;
     const silence = head.kind === "silence" && head.parent === this.#parent ? head : undefined;
@@ -118,9 +119,9 @@ export class Performance {
       }
       case "heard":
         // Saved at once, so that no crash or Retry throws the dice again.
-        return event.hearing.rulings.length > 0 ? this.#saveRecord() : undefined;
+        return event.hearing.rulings.length > 0 ? this.#saveBehind() : undefined;
       case "directed":
-        await this.#saveRecord();
+        this.#saveBehind();
         if (event.direction.plan.length === 0) {
           await this.#add({ kind: "silence", exchange, changes: this.#carried.splice(0) });
         }
@@ -130,6 +131,7 @@ export class Performance {
       case "draft":
         if (scene.settings.stream === "live" && event.text) {
           const { speaker, text } = event;
+          await this.#saving;
           stage.draft(scene.id, {
             parent: this.#parent,
             speaker,
@@ -191,6 +193,7 @@ export class Performance {
 
   async #add(message: NewMessage): Promise<void> {
     const { store, clock } = this.#backstage;
+    await this.#saving;
     const scene = await store.changeScene(this.#scene.id, (now, tree) => {
       // The owner's note is spent, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
@@ -206,13 +209,22 @@ export class Performance {
     await this.#saveRecord();
   }
 
-  /** Prompts first, so that every step that the Inspector lists has one. */
+  #saveBehind(): void {
+    this.#saving = this.#saveRecord();
+    // Its fault is thrown where it is awaited.
+    this.#saving.catch(() => {});
+  }
+
+  /** With its prompts, so that every step that the Inspector lists has one. */
   async #saveRecord(): Promise<void> {
     const { store } = this.#backstage;
     const { id } = this.#exchange;
-    if (this.#trace !== this.#savedTrace) await saveTrace(store, this.#scene.id, id, this.#trace);
-    this.#savedTrace = this.#trace;
-    await store.exchanges.set([this.#scene.id, id], this.#exchange);
+    const trace = this.#trace;
+    await Promise.all([
+      trace !== this.#savedTrace && saveTrace(store, this.#scene.id, id, trace),
+      store.exchanges.set([this.#scene.id, id], this.#exchange),
+    ]);
+    this.#savedTrace = trace;
   }
 }
 

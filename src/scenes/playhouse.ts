@@ -1,4 +1,3 @@
-import { isOpen } from "../story/scene.ts";
 import { Exchanges } from "./exchanges.ts";
 import { Inbox } from "./inbox.ts";
 import type { Backstage } from "./ports.ts";
@@ -19,24 +18,4 @@ export function openPlayhouse(backstage: Backstage): Playhouse {
   const rounds = new Rounds(backstage, exchanges, (channelId) => inbox.isBehind(channelId));
   const house = { ...backstage, exchanges, rounds, inbox, erasing: new ErasingPace(backstage) };
   return house;
-}
-
-/** Picks up what a restart interrupted on one server. One broken scene leaves the rest alone. */
-export async function wakeServer(house: Playhouse, serverId: string): Promise<void> {
-  const { store, stage, tasks, exchanges, inbox } = house;
-  inbox.lostTouch(serverId);
-  for (const id of (await store.servers.get(serverId))?.sceneIds ?? []) {
-    await tasks.run("wake a scene", async () => {
-      const scene = await store.scenes.require(id);
-      if (!isOpen(scene)) {
-        // It may have ended in mid-reply, with a draft still up.
-        if (scene.status === "ended" && (await store.pictures.get(id))?.of === "")
-          void stage.show(id);
-        return;
-      }
-      void stage.show(id);
-      await exchanges.start(id, (now) => (now.underway && !now.underway.failure ? now : undefined));
-      inbox.catchUpSoon(scene.channelId);
-    });
-  }
 }

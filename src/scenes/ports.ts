@@ -31,6 +31,12 @@ export interface Stage {
   isAgeRestricted(scene: Scene): Promise<boolean>;
   /** Why nothing can be posted for this scene, if that is so. */
   obstacle(scene: Scene): Promise<string | undefined>;
+  /** Resolves once there is room for work that nobody is waiting on. */
+  lull(): Promise<void>;
+  /** Whether posts can be made, as far as is known without asking. */
+  isReady(scene: Scene): boolean;
+  /** A round has closed. For a moment, nothing is shown that would delay the reply's first words. */
+  expectReply(scene: Scene): void;
   /** Shows the branch up to the draft, and the draft. Not every version will be seen. */
   draft(sceneId: string, draft: Draft): void;
   /** Signals that a reply is coming, until the next `draft` or `dropDraft`. */

@@ -5,8 +5,9 @@ import type { Hit } from "../story/limits.ts";
 import { closingTime, PROXY_MS } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { beginExchange, closeRound } from "./begin.ts";
-import type { Exchanges } from "./exchanges.ts";
+import type { Change, Exchanges, Job } from "./exchanges.ts";
 import { noteHits, paidBy, payersOf } from "./limits/holds.ts";
+import { perform } from "./perform.ts";
 import { activeLines } from "./players.ts";
 import type { Backstage } from "./ports.ts";
 
@@ -61,6 +62,19 @@ export class Rounds {
       this.#proxyUntil.set(id, Math.max(this.#proxyUntil.get(id) ?? 0, at + PROXY_MS));
   }
 
+  /** Changes the open round. If that makes it due, closing it takes no second write. */
+  async change(current: Scene, first: Change<Scene>): Promise<void> {
+    const { id } = current;
+    const answered = this.#backstage.stage.isReady(current);
+    // A fault in closing must not cost the change. The review meets it again, and reports it.
+    const begin: Change<Scene | undefined> = (scene, tree) =>
+      answered && scene.settings.replies !== "manual"
+        ? this.#beginIfDue(scene, tree).catch(() => undefined)
+        : undefined;
+    await this.#exchanges.start(id, begin, { first, job: this.#answer });
+    await this.review(id);
+  }
+
   /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
   async review(sceneId: string): Promise<void> {
     const hits = await this.#closeIfDue(sceneId).catch((error: unknown) => {
@@ -74,43 +88,58 @@ export class Rounds {
 
   /** Resolves with the limits that hold it back, if any do. */
   async #closeIfDue(sceneId: string): Promise<Hit[]> {
-    const { store, stage, clock, limits } = this.#backstage;
-    const due = async (scene: Scene, tree: Tree) => {
-      if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
-      if (this.#isBehind(scene.channelId)) return false;
-      const left = (await this.#closingTime(scene, tree)) - clock.now();
-      this.#setTimer(sceneId, left);
-      return left <= 0;
-    };
+    const { store } = this.#backstage;
     const current = await store.scenes.require(sceneId);
+    const hits: Hit[] = [];
     if (current.arrivals.length === 0) {
       if (current.called) await this.#dropCall(sceneId);
-      return [];
+    } else if (await this.#goesUnanswered(current)) {
+      await store.changeScene(sceneId, async (scene, tree) =>
+        !this.#exchanges.isRunning(sceneId) && (await this.#isDue(scene, tree))
+          ? closeRound(this.#backstage, scene)
+          : scene,
+      );
+    } else {
+      const begin: Change<Scene | undefined> = (scene, tree) => this.#beginIfDue(scene, tree, hits);
+      await this.#exchanges.start(sceneId, begin, { job: this.#answer });
     }
-    // Replies that nobody would see are not worth their tokens.
-    const unanswered = current.settings.replies === "manual" || (await stage.obstacle(current));
-    if (!unanswered) {
-      let hits: Hit[] = [];
-      await this.#exchanges.start(sceneId, async (scene, tree) => {
-        if (!(await due(scene, tree))) return undefined;
-        const payers = payersOf(scene);
-        hits = await limits.admit(scene.serverId, payers);
-        if (hits.length === 0) {
-          return paidBy(payers, await beginExchange(this.#backstage, scene, { kind: "round" }));
-        }
-        const lifts = Math.min(...hits.map(({ until = Infinity }) => until));
-        this.#setTimer(sceneId, Math.max(1, lifts - clock.now()));
-        return undefined;
-      });
-      return hits;
-    }
-    await store.changeScene(sceneId, async (scene, tree) =>
-      !this.#exchanges.isRunning(sceneId) && (await due(scene, tree))
-        ? closeRound(this.#backstage, scene)
-        : scene,
-    );
-    return [];
+    return hits;
   }
+
+  /** Replies that nobody would see are not worth their tokens. */
+  async #goesUnanswered(scene: Scene): Promise<boolean> {
+    return (
+      scene.settings.replies === "manual" || Boolean(await this.#backstage.stage.obstacle(scene))
+    );
+  }
+
+  /** If it is not due yet, the timer is set for when it will be. */
+  async #isDue(scene: Scene, tree: Tree): Promise<boolean> {
+    if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
+    if (this.#isBehind(scene.channelId)) return false;
+    const left = (await this.#closingTime(scene, tree)) - this.#backstage.clock.now();
+    this.#setTimer(scene.id, left);
+    return left <= 0;
+  }
+
+  /** The limits that hold it back are added to `hits`. */
+  async #beginIfDue(scene: Scene, tree: Tree, hits: Hit[] = []): Promise<Scene | undefined> {
+    const { limits, clock } = this.#backstage;
+    if (!(await this.#isDue(scene, tree))) return undefined;
+    const payers = payersOf(scene);
+    hits.push(...(await limits.admit(scene.serverId, payers)));
+    if (hits.length === 0) {
+      return paidBy(payers, await beginExchange(this.#backstage, scene, { kind: "round" }));
+    }
+    const lifts = Math.min(...hits.map(({ until = Infinity }) => until));
+    this.#setTimer(scene.id, Math.max(1, lifts - clock.now()));
+    return undefined;
+  }
+
+  readonly #answer: Job = (scene, slot) => {
+    this.#backstage.stage.expectReply(scene);
+    return perform(this.#backstage, scene, slot);
+  };
 
   /** A `/go` lapses when its round has been deleted, unless a proxy bot's copy refills it. */
   async #dropCall(sceneId: string): Promise<void> {

@@ -183,3 +183,18 @@ test.each([true, false])("a gateway drop loses nothing (resumed: %s)", async (re
   expect(model.requests).toHaveLength(1);
   expect(discord.requests.filter(isHistory)).toHaveLength(resumable ? 0 : 1);
 });
+
+test("a start asks only for the history of channels that were posted in since the last", async () => {
+  const { ana, discord, down, wait, restart, round } = await openShakyTable();
+  const reads = () => discord.requests.filter(isHistory).length;
+  await ana.says("Before.");
+  await restart();
+  const before = reads();
+  await restart();
+  expect(reads()).toBe(before);
+
+  await down(() => ana.posts("Meanwhile."));
+  await wait(5);
+  expect(reads()).toBe(before + 1);
+  expect(round()).toEqual(["Ana: Meanwhile."]);
+});

@@ -1,17 +1,12 @@
 import { expect, test } from "vitest";
-import { EXECUTE, midReply } from "../support/mid-reply.ts";
+import { midReply } from "../support/mid-reply.ts";
 import { openTable } from "../support/table.ts";
 
-test("a reply streams in under the character's name and avatar, after the typing indicator", async () => {
+test("a reply streams in under the character's name and avatar", async () => {
   const avatar = "https://example.com/mirel.png";
   const table = await midReply({ cast: [{ name: "Mirel", avatar }] });
   const { reply, post, discord, tick, finish } = table;
   expect(post).toMatchObject({ name: "Mirel", avatarUrl: avatar, content: "It began at dusk." });
-  const paths = discord.requests.map(({ path }) => path);
-  expect(paths.findIndex((path) => path.endsWith("/typing"))).toBeGreaterThan(0);
-  expect(paths.findLastIndex((path) => path.endsWith("/typing"))).toBeLessThan(
-    paths.findLastIndex((path) => EXECUTE.path.test(path)),
-  );
 
   for (let word = 0; word < 200; word++) reply.send(" on");
   await tick(2);
@@ -27,6 +22,8 @@ test("the typing indicator is renewed while the model thinks", async () => {
   const reply = model.streams();
   ana.posts("Well?");
   await tick(1);
+  await reply.started;
+  await tick(0.3);
   await discord.until(() => channel.typingCount === 1);
   await tick(8);
   await discord.until(() => channel.typingCount === 2);

@@ -7,7 +7,7 @@ import { createLogger } from "../../src/host/log.ts";
 import { seededDice } from "../../src/story/dice.ts";
 import { startTroupe } from "../../src/troupe.ts";
 import { FakeClock } from "./clock.ts";
-import { skipWaits } from "./discord/client/waits.ts";
+import { clockOf, skipWaits } from "./discord/client/waits.ts";
 import { startDiscord } from "./discord/index.ts";
 import { startJudge } from "./judge/index.ts";
 import { startModel } from "./model/index.ts";
@@ -63,6 +63,7 @@ class House {
     this.troupe = await startTroupe(config, {
       log,
       clock: this.clock,
+      discordClock: clockOf(this.discord),
       dice: () => this.draws.shift() ?? this.#dice(),
     });
   }

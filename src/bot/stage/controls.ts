@@ -15,11 +15,12 @@ export const CONTROLS = {
   regenerate: "regenerate",
 } as const;
 
-export function stopControls({ id, underway }: Scene): Row[] {
-  if (!underway) return [];
-  return buttons(
-    button("Stop", customId(CONTROLS.stop, id, underway.exchange), { style: "danger" }),
-  );
+export const stopId = ({ id, underway }: Scene): string | undefined =>
+  underway ? customId(CONTROLS.stop, id, underway.exchange) : undefined;
+
+export function stopControls(scene: Scene): Row[] {
+  const id = stopId(scene);
+  return id ? buttons(button("Stop", id, { style: "danger" })) : [];
 }
 
 async function moreIsComing(

@@ -14,7 +14,11 @@ export interface Subject {
   text: string;
   /** Shown under its last post. */
   controls: Row[];
+  isDraft?: boolean;
 }
+
+/** What this process has noted as expected, and knows that it has not sent. */
+const unsent = new WeakSet<NonNullable<Picture["expecting"]>>();
 
 /** In place, then afresh, then through a new webhook, then as the bot. */
 const ATTEMPTS = 4;
@@ -47,9 +51,33 @@ export class Easel {
     return this.#picture;
   }
 
-  async save(change: Partial<Picture>): Promise<void> {
+  /** For what can be worked out again: it is stored with the next `save`. */
+  note(change: Partial<Picture>): void {
     this.#picture = { ...this.#picture, of: "", ...change };
+  }
+
+  async save(change: Partial<Picture>): Promise<void> {
+    this.note(change);
     await this.#store(this.#picture);
+  }
+
+  /** Records a draft's first post while the model is still reading, and not when its words wait. */
+  async expect(buttonId: string): Promise<void> {
+    const expecting = { buttonId };
+    await this.save({ expecting });
+    unsent.add(expecting);
+  }
+
+  /** A draft that was sent and never got its place is taken down. Its reply is written anew. */
+  async #recoverExpected(): Promise<void> {
+    const { expecting, lastPostId } = this.#picture;
+    if (!expecting || unsent.has(expecting)) return;
+    const stray = (await this.#venue.latestPosts(100)).find(
+      ({ id, ours, buttonIds }) =>
+        ours && isAfter(id, lastPostId) && buttonIds.includes(expecting.buttonId),
+    );
+    if (stray) await this.#venue.remove(stray.webhookId, stray.id);
+    await this.save({ expecting: undefined });
   }
 
   /** Posts a notice or a sign. `keep` gives it its place in the picture. */
@@ -78,6 +106,7 @@ export class Easel {
   /** Finds out what became of a post whose answer never came. */
   async recover(): Promise<void> {
     await this.#recoverRemark();
+    await this.#recoverExpected();
     const { sending, lastPostId, spare } = this.#picture;
     if (!sending) return;
     const found = await this.#findSent(spare[0]?.webhookId, sending.content, lastPostId);
@@ -149,7 +178,8 @@ export class Easel {
   }
 
   /** False if the panel needs more posts, and other people's are in the way. */
-  async #fill(voice: Voice, { speaker, text, controls }: Subject): Promise<boolean> {
+  async #fill(voice: Voice, subject: Subject): Promise<boolean> {
+    const { speaker, text, controls } = subject;
     const parts = voice.split(speaker, text).map(
       (content, i, all): Content => ({
         content,
@@ -167,8 +197,7 @@ export class Easel {
       const look = { text: digest(part.content), controls: digest(part.components) };
       const post = posts[index];
       if (!post) {
-        await this.save({ sending: { content: part.content, look } });
-        await this.#posted(await voice.post(part, speaker), look);
+        await this.#posted(await this.#send(voice, subject, part, look), look);
       } else if (post.text !== look.text || post.controls !== look.controls) {
         // Forgotten first, so that an edit whose answer is lost is never taken for the old text.
         await this.#setPosts(
@@ -186,6 +215,20 @@ export class Easel {
     return true;
   }
 
+  async #send(voice: Voice, { speaker, isDraft }: Subject, part: Content, look: Look) {
+    const { expecting } = this.#picture;
+    const record = () =>
+      this.save({ sending: { content: part.content, look }, expecting: undefined });
+    if (!(isDraft && part.components.length > 0 && expecting && unsent.delete(expecting))) {
+      await record();
+      return voice.post(part, speaker);
+    }
+    return voice.post(part, speaker).catch(async (error: unknown) => {
+      await record();
+      throw error;
+    });
+  }
+
   #setPosts(posts: Panel["posts"], change: Partial<Picture> = {}): Promise<void> {
     return this.save({ ...change, spare: this.#picture.spare.with(0, { ...this.#panel, posts }) });
   }
@@ -193,6 +236,7 @@ export class Easel {
   #posted(id: string, look: Look): Promise<void> {
     return this.#setPosts([...this.#panel.posts, { id, ...look }], {
       sending: null,
+      expecting: undefined,
       lastPostId: id,
     });
   }

@@ -1,5 +1,5 @@
 import type { Draft } from "../../scenes/ports.ts";
-import type { Panel, Picture } from "../../storage/picture.ts";
+import { blankPicture, type Panel, type Picture } from "../../storage/picture.ts";
 import type { Store } from "../../storage/store.ts";
 import { digest } from "../../story/digest.ts";
 import {
@@ -14,7 +14,7 @@ import { isAfter } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Row } from "../components.ts";
 import { captioned } from "./caption.ts";
-import { replyControls, stopControls } from "./controls.ts";
+import { replyControls, stopControls, stopId } from "./controls.ts";
 import { Easel } from "./easel.ts";
 import { noteOffBranch, postFailure, recallAside, takeDownFailure } from "./notices.ts";
 import { keepSigns, type Signs } from "./signs.ts";
@@ -36,59 +36,58 @@ async function pictureOf(store: Store, scene: Scene): Promise<Picture> {
   if (picture?.run === scene.run) return picture;
   const last = scene.run > 1 ? await store.tree(scene.id).lastReply(scene.head) : undefined;
   return {
-    run: scene.run,
+    ...blankPicture(scene.run),
     first: scene.run > 1 ? scene.lastMessage : ROOT,
-    of: "",
     shown: last?.parent ?? ROOT,
-    spare: [],
-    withControls: [],
     lastPostId: picture?.lastPostId ?? "0",
-    sending: null,
-    notice: null,
-    signs: {},
-    offBranch: [],
-    aside: null,
-    pastAsides: [],
   };
+}
+
+export async function easelFor(store: Store, venue: Venue, scene: Scene): Promise<Easel> {
+  const picture = await pictureOf(store, scene);
+  const easel = new Easel(venue, picture, (it) => store.pictures.set(scene.id, it));
+  await easel.recover();
+  return easel;
 }
 
 /**
  * Brings a channel in line with its scene. Posts that leave the branch become spare, and replies
- * that join it use them up. Streaming is the same thing: a draft's posts are spare until it is
- * saved. Each step is recorded, so painting can fail anywhere and simply be done again.
+ * that join it use them up. Each step is recorded, so painting can fail anywhere and simply be done
+ * again.
  */
-export async function paint(
-  store: Store,
-  venue: Venue,
-  scene: Scene,
-  draft: Draft | undefined,
-  signs: Signs,
-) {
-  const easel = new Easel(venue, await pictureOf(store, scene), (it) =>
-    store.pictures.set(scene.id, it),
-  );
+export async function paint(store: Store, venue: Venue, scene: Scene, signs: Signs) {
+  const easel = await easelFor(store, venue, scene);
   const branch = new BranchPainter(store, scene, easel, venue.bot);
   const tree = store.tree(scene.id);
-  const latest = draft ? undefined : await tree.lastReply(scene.head);
+  const latest = await tree.lastReply(scene.head);
   const controls = latest && { id: latest.id, rows: await replyControls(store, scene, latest) };
 
-  await easel.recover();
   await takeDownFailure(easel, venue.bot, scene);
-  await branch.show(draft?.parent ?? scene.head, controls);
-  if (draft)
-    await easel.paint({
-      ...draft,
-      text: captioned(draft.text, draft.outcomes),
-      controls: stopControls(scene),
-    });
-  await easel.clear(draft ? 1 : 0);
+  await branch.show(scene.head, controls);
+  await easel.clear();
   await branch.moveControls(controls);
-  if (draft) return;
-
   await noteOffBranch(easel, venue.bot, tree);
   await postFailure(easel, scene);
   await keepSigns(easel, venue.bot, signs);
-  await easel.save({ of: likenessOf(scene, signs) });
+  const { expecting } = easel.picture;
+  const stillExpected = expecting?.buttonId === stopId(scene) && !scene.underway?.failure;
+  await easel.save({
+    of: likenessOf(scene, signs),
+    expecting: stillExpected ? expecting : undefined,
+  });
+}
+
+/** The same up to a draft, whose posts are spare until it is saved. */
+export async function paintDraft(store: Store, venue: Venue, scene: Scene, draft: Draft) {
+  const easel = await easelFor(store, venue, scene);
+  const branch = new BranchPainter(store, scene, easel, venue.bot);
+  const text = captioned(draft.text, draft.outcomes);
+
+  await takeDownFailure(easel, venue.bot, scene);
+  await branch.show(draft.parent, undefined);
+  await easel.paint({ speaker: draft.speaker, text, controls: stopControls(scene), isDraft: true });
+  await easel.clear(1);
+  await branch.moveControls(undefined);
 }
 
 /** The one reply that has buttons, and which. */
@@ -131,7 +130,7 @@ class BranchPainter {
       const latest = await tree.get(controls.id);
       if (isReply(latest)) await this.#post(latest, controls.rows);
     }
-    if (easel.picture.shown !== leaf) await easel.save({ shown: leaf });
+    if (easel.picture.shown !== leaf) easel.note({ shown: leaf });
   }
 
   async moveControls(controls: Controls): Promise<void> {
@@ -173,8 +172,10 @@ class BranchPainter {
       text: captioned(visibleText(reply), reply.outcomes),
       controls,
     });
-    await this.#store.panels.set([place.sceneId, reply.id], panel);
-    await Promise.all(panel.posts.map(({ id }) => this.#store.posts.set(id, place)));
+    await Promise.all([
+      this.#store.panels.set([place.sceneId, reply.id], panel),
+      ...panel.posts.map(({ id }) => this.#store.posts.set(id, place)),
+    ]);
     const { spare, withControls } = easel.picture;
     await easel.save({
       shown: reply.id,

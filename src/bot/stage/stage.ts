@@ -1,6 +1,8 @@
 import type { Backstage, Draft, Stage } from "../../scenes/ports.ts";
 import type { Scene } from "../../story/scene.ts";
-import { likenessOf, paint } from "./paint.ts";
+import type { Traffic } from "../traffic.ts";
+import { stopId } from "./controls.ts";
+import { easelFor, likenessOf, paint, paintDraft } from "./paint.ts";
 import { signsOf } from "./signs.ts";
 import type { Venue, Venues } from "./venue.ts";
 
@@ -9,6 +11,9 @@ const DRAFT_INTERVAL_MS = 2000;
 
 /** The indicator lasts ten seconds. */
 const TYPING_INTERVAL_MS = 8000;
+
+/** A reply that begins this soon needs no typing indicator, nor a Stop button above it. */
+const HUSH_MS = 300;
 
 /** Waits before painting again after Discord has failed. After the last, the next change tries. */
 const RETRY_MS = [0, 2000, 10_000, 60_000];
@@ -21,6 +26,8 @@ interface Motion {
   /** A painting that is waiting in line will see any newer draft, so no second one is needed. */
   waiting?: Promise<void> | undefined;
   stopTyping?: (() => void) | undefined;
+  /** Set while a reply is expected at any moment. */
+  stopHushing?: (() => void) | undefined;
   /** Set while it is too soon to paint another draft, or to try again. */
   stopResting?: (() => void) | undefined;
 }
@@ -30,18 +37,46 @@ type Services = Pick<Backstage, "store" | "clock" | "tasks" | "log">;
 export class DiscordStage implements Stage {
   readonly #services: Services;
   readonly #venues: Venues;
+  readonly #traffic: Traffic;
   readonly #motions = new Map<string, Motion>();
   /** The scenes whose channel could not be posted in when last tried, with their servers. */
   readonly #blocked = new Map<string, string>();
   readonly #curtains = new Set<{ sceneId: string }>();
 
-  constructor(services: Services, venues: Venues) {
+  constructor(services: Services, venues: Venues, traffic: Traffic) {
+    this.#traffic = traffic;
     this.#services = services;
     this.#venues = venues;
   }
 
   show(sceneId: string): Promise<void> {
-    return this.#paintSoon(sceneId, this.#motionOf(sceneId));
+    const motion = this.#motionOf(sceneId);
+    // A hush and a draft both end in a painting.
+    return motion.stopHushing || motion.draft ? motion.line : this.#paintSoon(sceneId, motion);
+  }
+
+  lull(): Promise<void> {
+    return this.#traffic.room();
+  }
+
+  isReady({ channelId }: Scene): boolean {
+    return this.#venues.isReady(channelId);
+  }
+
+  expectReply(scene: Scene): void {
+    const { clock, store } = this.#services;
+    const motion = this.#motionOf(scene.id);
+    motion.stopHushing?.();
+    motion.stopHushing = clock.after(HUSH_MS, () => {
+      motion.stopHushing = undefined;
+      this.typing(scene);
+      if (this.#traffic.hasRoom) void this.show(scene.id);
+    });
+    const buttonId = scene.settings.stream === "live" && stopId(scene);
+    if (!buttonId) return;
+    void this.#inLine(scene.id, motion, "prepare a scene's channel", () =>
+      this.#at(scene, async (venue) => (await easelFor(store, venue, scene)).expect(buttonId)),
+    );
   }
 
   dropDraft(sceneId: string): Promise<void> {
@@ -53,26 +88,27 @@ export class DiscordStage implements Stage {
 
   draft(sceneId: string, draft: Draft): void {
     const motion = this.#motionOf(sceneId);
+    const isFirst = !motion.draft;
     motion.draft = draft;
     if (motion.stopResting) return;
     still(motion);
-    void this.#paintSoon(sceneId, motion);
+    const painted = isFirst || this.#traffic.hasRoom ? draft : undefined;
+    if (painted) void this.#paintSoon(sceneId, motion);
     motion.stopResting = this.#services.clock.after(DRAFT_INTERVAL_MS, () => {
       motion.stopResting = undefined;
-      if (motion.draft && motion.draft !== draft) this.draft(sceneId, motion.draft);
+      if (motion.draft && motion.draft !== painted) this.draft(sceneId, motion.draft);
     });
   }
 
   typing(scene: Scene): void {
     const motion = this.#motionOf(scene.id);
-    if (motion.stopTyping) return;
+    if (motion.stopTyping || motion.stopHushing) return;
     motion.stopTyping = this.#services.clock.after(TYPING_INTERVAL_MS, () => {
       motion.stopTyping = undefined;
       this.typing(scene);
     });
     void this.#inLine(scene.id, motion, "show the typing indicator", async () => {
-      const venue = await this.#venueOf(scene);
-      if (typeof venue !== "string") await venue.typing();
+      if (this.#traffic.hasRoom) await this.#at(scene, (venue) => venue.typing());
     });
   }
 
@@ -116,6 +152,12 @@ export class DiscordStage implements Stage {
     return venue;
   }
 
+  /** Does nothing where nothing can be posted. */
+  async #at(scene: Scene, work: (venue: Venue) => Promise<unknown>): Promise<void> {
+    const venue = await this.#venueOf(scene);
+    if (typeof venue !== "string") await work(venue);
+  }
+
   #motionOf(sceneId: string): Motion {
     const motion = this.#motions.get(sceneId) ?? { line: Promise.resolve() };
     this.#motions.set(sceneId, motion);
@@ -129,7 +171,7 @@ export class DiscordStage implements Stage {
         await before;
         await job();
       } finally {
-        const busy = motion.draft || motion.stopTyping || motion.stopResting;
+        const busy = motion.draft || motion.stopTyping || motion.stopHushing || motion.stopResting;
         if (motion.line === line && !busy) this.#motions.delete(sceneId);
       }
     });
@@ -171,19 +213,19 @@ export class DiscordStage implements Stage {
     const scene = await store.scenes.get(sceneId);
     if (!scene) return void this.#blocked.delete(sceneId);
     if ([...this.#curtains].some((it) => it.sceneId === sceneId)) return;
+    if (scene.status === "saved") return;
+    if (draft) return this.#at(scene, (venue) => paintDraft(store, venue, scene, draft));
     const signs = await signsOf(store, scene);
     const picture = await store.pictures.get(sceneId);
     // The notice counts players' messages, which can be deleted without the scene changing.
-    const upToDate = !draft && picture?.of === likenessOf(scene, signs) && !picture.aside;
-    if (upToDate || scene.status === "saved") return;
-    const venue = await this.#venueOf(scene);
-    if (typeof venue !== "string") await paint(store, venue, scene, draft, signs);
+    if (picture?.of === likenessOf(scene, signs) && !picture.aside) return;
+    await this.#at(scene, (venue) => paint(store, venue, scene, signs));
   }
 }
 
 function still(motion: Motion): void {
-  motion.stopTyping?.();
-  motion.stopResting?.();
-  motion.stopTyping = undefined;
-  motion.stopResting = undefined;
+  for (const timer of ["stopTyping", "stopHushing", "stopResting"] as const) {
+    motion[timer]?.();
+    motion[timer] = undefined;
+  }
 }

@@ -1,7 +1,9 @@
 import {
   type APIMessage,
+  type APIMessageTopLevelComponent,
   type Client,
   RESTJSONErrorCodes as Code,
+  ComponentType,
   type GuildTextBasedChannel,
   type Message,
   type REST,
@@ -21,6 +23,7 @@ interface SeenPost {
   text: string;
   ours: boolean;
   webhookId: string | null;
+  buttonIds: string[];
 }
 
 /** A scene's channel, and the ways there are to speak in it. */
@@ -39,6 +42,11 @@ export interface Venue {
   latestPosts(limit: number): Promise<SeenPost[]>;
   typing(): Promise<unknown>;
 }
+
+const buttonIdsIn = (rows: readonly APIMessageTopLevelComponent[] = []) =>
+  rows
+    .flatMap((row) => (row.type === ComponentType.ActionRow ? row.components : []))
+    .flatMap((it) => ("custom_id" in it ? [it.custom_id] : []));
 
 export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
   const me = channel.guild.members.me;
@@ -69,7 +77,15 @@ export class Venues {
     const ours = author.id === client.user.id || applicationId === client.application.id;
     if (!ours || channel.isDMBased() || may(channel, "ReadMessageHistory")) return;
     const earlier = this.#echoes.get(channel.id) ?? [];
-    this.#echoes.set(channel.id, [{ id, text, ours, webhookId }, ...earlier].slice(0, 5));
+    const buttonIds = buttonIdsIn(message.components.map((row) => row.toJSON()));
+    const post = { id, text, ours, webhookId, buttonIds };
+    this.#echoes.set(channel.id, [post, ...earlier].slice(0, 5));
+  }
+
+  /** False too for a channel that would have to be asked about. */
+  isReady(channelId: string): boolean {
+    const channel = this.#client.channels.cache.get(channelId);
+    return channel?.isTextBased() === true && !channel.isDMBased() && !problemIn(channel)?.blocking;
   }
 
   /** The venue, or one sentence on why nothing can be posted there. */
@@ -124,6 +140,7 @@ export class Venues {
           text: post.content,
           ours: post.author.id === user?.id || post.application_id === application?.id,
           webhookId: post.webhook_id ?? null,
+          buttonIds: buttonIdsIn(post.components),
         }));
       },
       typing: () => rest.post(Routes.channelTyping(channel.id)),

@@ -44,9 +44,11 @@ class Tab {
     throw error;
   }
 
-  async settle(meter: Meter, prompt: number): Promise<void> {
-    if (this.#free) return;
-    await meter.charge(costOf(this.usage, { prompt, completion: estimateTokens(this.answer) }));
+  /** The answer does not wait for the charge to be saved. Whoever has the next turn does. */
+  settle(meter: Meter, prompt: number, leave = () => {}): void {
+    const cost = costOf(this.usage, { prompt, completion: estimateTokens(this.answer) });
+    if (this.#free) leave();
+    else void meter.charge(cost).then(leave);
   }
 }
 
@@ -82,7 +84,7 @@ export function meteredChat(model: ChatModel, meter: Meter): ChatModel {
       } catch (error) {
         tab.failed(error);
       } finally {
-        await tab.settle(meter, sizeOf(request)).finally(leave);
+        tab.settle(meter, sizeOf(request), leave);
       }
     },
     async call(request, tool, signal) {
@@ -96,7 +98,7 @@ export function meteredChat(model: ChatModel, meter: Meter): ChatModel {
       } catch (error) {
         return tab.failed(error);
       } finally {
-        await tab.settle(meter, sizeOf(request)).finally(leave);
+        tab.settle(meter, sizeOf(request), leave);
       }
     },
   };
@@ -116,7 +118,7 @@ export function meteredJudge(judge: Judge, meter: Meter): Judge {
       } catch (error) {
         return tab.failed(error);
       } finally {
-        await tab.settle(meter, estimateTokens(situation + JSON.stringify(questions)));
+        tab.settle(meter, estimateTokens(situation + JSON.stringify(questions)));
       }
     },
   };

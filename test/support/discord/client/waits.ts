@@ -19,6 +19,18 @@ export function skipWaits(discord) {
   return () => void simulators.delete(discord);
 }
 
+/** The simulator's time, with waits that are skipped like discord.js's. */
+export const clockOf = (discord) => ({
+  now: () => discord.now(),
+  after(ms, action) {
+    let wanted = true;
+    sleep(ms).then(() => wanted && action());
+    return () => {
+      wanted = false;
+    };
+  },
+});
+
 const now = () => Date.now() + skipped;
 const activity = () =>
   [...simulators].map(({ requests, sequence }) => `${requests.length} ${sequence}`).join();
