@@ -1,0 +1,43 @@
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { build } from "../test/faults/rig.ts";
+import { measureDelay } from "./delay.ts";
+import { measureLoad } from "./load.ts";
+import { measureSize } from "./size.ts";
+import { measureStartUp } from "./start-up.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { minutes: { type: "string", default: "20" }, llama: { type: "string" } },
+});
+
+const BENCHMARKS = {
+  delay: measureDelay,
+  size: measureSize,
+  "start-up": measureStartUp,
+  load: (dist) => measureLoad(dist, Number(values.minutes)),
+};
+
+const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(
+    `There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`,
+  );
+  process.exit(2);
+}
+
+console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0].model}\n`);
+const { dist, remove } = await build();
+try {
+  for (const name of names) {
+    for (const { measure, target, figure, met, details } of await BENCHMARKS[name](dist)) {
+      console.log(`${met ? "met   " : "MISSED"} ${measure}: ${figure}. Target: ${target}.`);
+      for (const detail of details) console.log(`         ${detail}`);
+      if (!met) process.exitCode = 1;
+    }
+  }
+} finally {
+  await remove();
+}
+process.exit();

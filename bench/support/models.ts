@@ -1,0 +1,84 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text as readText } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { wireAnswer } from "../../test/support/judge/answer.ts";
+import { evenOdds } from "../../test/support/judge/index.ts";
+import { readRequest as readQuestions } from "../../test/support/judge/request.ts";
+import { Reply, sendJson, words } from "../../test/support/model/reply.ts";
+import { readRequest } from "../../test/support/model/request.ts";
+import { proseMaker, REPLY } from "./prose.ts";
+
+function judge(text, response) {
+  const { ids, questions } = readQuestions(text);
+  const answers = questions.map((question, place) => [
+    ids[place],
+    wireAnswer(question, evenOdds(question), 0),
+  ]);
+  sendJson(response, 200, { answers: Object.fromEntries(answers) });
+}
+
+/** Word by word, at an even pace. */
+async function trickle(reply, text, ms) {
+  const all = words(text);
+  const started = performance.now();
+  for (const [index, word] of all.entries()) {
+    await sleep(started + (ms * index) / all.length - performance.now());
+    reply.send(word);
+  }
+  reply.end();
+}
+
+/**
+ * A chat model and a Judge that keep and check nothing, so that they add little to a time.
+ * Without `streamMs`, a reply comes at once and in one piece.
+ */
+export async function startModels({ streamMs = 0, wrote = () => {} } = {}) {
+  const prose = proseMaker("replies");
+  const stock = Array.from({ length: 100 }, () => prose(REPLY));
+  const calls = {};
+  const promptSizes = [];
+  const count = (name) => (calls[name] = (calls[name] ?? 0) + 1);
+
+  async function complete(text, response) {
+    const body = JSON.parse(text);
+    const request = readRequest({ ...body, messages: body.messages.slice(-1) });
+    const reply = new Reply(request, response, { prompt: text.length >> 2, cached: 0 });
+    const number = count(request.tool ?? "writer");
+    if (request.tool === "direct_scene") {
+      return reply.call({ speaking_plan: [{ speaker: "Mirel", cue: "Answer them." }] });
+    }
+    if (request.tool) return reply.call({ trust: `Wary, for the ${number}th time.` });
+
+    const written = `${stock[number % stock.length]} Bell ${number} rang.`;
+    promptSizes.push(text.length);
+    wrote(request, written);
+    if (streamMs > 0) return trickle(reply, written, streamMs);
+    reply.send(written);
+    reply.end();
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const text = await readText(incoming);
+    if (incoming.method === "GET") return sendJson(response, 200, { data: [{ id: "stand-in" }] });
+    if (incoming.url.endsWith("/chat/completions")) return complete(text, response);
+    count("judge");
+    judge(text, response);
+  });
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  return {
+    /** How often each tool, the Writer and the Judge have been asked. */
+    calls,
+    /** The characters in each request for prose. */
+    promptSizes,
+    env: {
+      MODEL_URL: `${origin}/v1`,
+      MODEL_NAME: "stand-in",
+      JUDGE_URL: origin,
+      JUDGE_NAME: "stand-in",
+    },
+    close: () => void server.close().closeAllConnections(),
+  };
+}

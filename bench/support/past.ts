@@ -1,0 +1,73 @@
+import { likenessOf } from "../../src/bot/stage/paint.ts";
+import { signsOf } from "../../src/bot/stage/signs.ts";
+import { addCharacter } from "../../src/scenes/characters.ts";
+import { changeServer, newId } from "../../src/scenes/servers.ts";
+import { blankPicture } from "../../src/storage/picture.ts";
+import { SNAPSHOT_EVERY } from "../../src/storage/tree.ts";
+import { cardSchema } from "../../src/story/card.ts";
+import { BLANK_LEDGER } from "../../src/story/fragments/ledger.ts";
+import { placeUnder, rootMessage } from "../../src/story/message.ts";
+import { newScene } from "../../src/story/scene.ts";
+import { MESSAGE, proseMaker, REPLY } from "./prose.ts";
+
+const prose = proseMaker("past");
+const stock = Array.from({ length: 200 }, (_, i) => prose(i % 2 === 0 ? MESSAGE : REPLY));
+
+/** What was said, a player first. */
+export const pastTexts = (length) => Array.from({ length }, (_, i) => stock[i % stock.length]);
+
+const MIREL = cardSchema.parse({ name: "Mirel", description: prose(2000) });
+
+function messagesOf(length, player, characterId) {
+  const at = Date.now();
+  const speaker = { id: characterId, name: MIREL.name, avatarUrl: "" };
+  const messages = [rootMessage(at)];
+  for (const [index, text] of pastTexts(length).entries()) {
+    const line = { postId: String(index + 1), authorId: player.id, name: player.name, text, at };
+    const content =
+      index % 2 === 0
+        ? { kind: "round", lines: [line] }
+        : { kind: "reply", speaker, text, exchange: null, turn: 0, ledger: BLANK_LEDGER };
+    const parent = messages.at(-1);
+    const message = placeUnder(parent, content, index + 1, at);
+    Object.assign(parent, { children: [message.id], next: message.id });
+    messages.push(message.depth % SNAPSHOT_EVERY === 0 ? { ...message, snapshot: [] } : message);
+  }
+  return messages;
+}
+
+/** Stores a scene for each channel as if `player` and Mirel had played `length` messages there. */
+export async function storePast(store, { player, channels, length, settings }) {
+  const serverId = player.guild.id;
+  const { id: characterId } = await addCharacter(store, serverId, MIREL);
+  const messages = messagesOf(length, player, characterId);
+  const scenes = channels.map((channel) => {
+    const scene = newScene({
+      ...{ id: newId(), serverId, channelId: channel.id, ownerId: player.id },
+      ...{ title: channel.name, premise: "", startedAt: Date.now() },
+      cast: [{ characterId, muted: false, sheet: "" }],
+    });
+    const played = { head: length, lastMessage: length };
+    return { ...scene, ...played, settings: { ...scene.settings, wait: 0, ...settings } };
+  });
+
+  await Promise.all(
+    scenes.map(async (scene, index) => {
+      for (let from = 0; from <= length; from += 1000) {
+        const some = messages.slice(from, from + 1000);
+        await Promise.all(some.map((it) => store.messages.set([scene.id, it.id], it)));
+      }
+      const { id: postId } = player.say(channels[index], "(( Until next time. ))");
+      const of = likenessOf(scene, await signsOf(store, scene));
+      await Promise.all([
+        store.scenes.set(scene.id, scene),
+        store.channels.set(scene.channelId, scene.id),
+        store.marks.set(scene.id, { run: scene.run, postId }),
+        store.pictures.set(scene.id, { ...blankPicture(scene.run), shown: length, of }),
+      ]);
+    }),
+  );
+  const sceneIds = scenes.map(({ id }) => id);
+  await changeServer(store, serverId, (server) => ({ ...server, sceneIds }));
+  return scenes;
+}
