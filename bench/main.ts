@@ -1,6 +1,9 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { build } from "../test/faults/rig.ts";
+import { checkAgainstLlama } from "./cache/llama.ts";
+import { measureLongScene } from "./cache/long-scene.ts";
+import { measureWarmExchange } from "./cache/warm.ts";
 import { measureDelay } from "./delay.ts";
 import { measureLoad } from "./load.ts";
 import { measureSize } from "./size.ts";
@@ -8,10 +11,17 @@ import { measureStartUp } from "./start-up.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { minutes: { type: "string", default: "20" }, llama: { type: "string" } },
+  options: {
+    minutes: { type: "string", default: "20" },
+    context: { type: "string", default: "32768" },
+    llama: { type: "string" },
+  },
 });
 
 const BENCHMARKS = {
+  warm: measureWarmExchange,
+  "long-scene": (dist) => measureLongScene(dist, Number(values.context)),
+  ...(values.llama && { llama: (dist) => checkAgainstLlama(dist, values.llama) }),
   delay: measureDelay,
   size: measureSize,
   "start-up": measureStartUp,
