@@ -13,7 +13,7 @@ import type { Equipped } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { correctionsToCarry, notingLabels } from "./state.ts";
-import { BLANK_TRACE, saveTrace, withPrompt } from "./traces.ts";
+import { BLANK_TRACE, forgetOldTrace, withPrompt } from "./traces.ts";
 
 interface Control {
   signal: AbortSignal;
@@ -89,6 +89,7 @@ export class Performance {
       }
     } finally {
       await this.#saveRecord();
+      await forgetOldTrace(store, scene.id, id);
     }
     return this.#failure;
   }
@@ -221,7 +222,7 @@ export class Performance {
     const { id } = this.#exchange;
     const trace = this.#trace;
     await Promise.all([
-      trace !== this.#savedTrace && saveTrace(store, this.#scene.id, id, trace),
+      trace !== this.#savedTrace && store.traces.set([this.#scene.id, id], trace),
       store.exchanges.set([this.#scene.id, id], this.#exchange),
     ]);
     this.#savedTrace = trace;

@@ -36,9 +36,8 @@ export function withPrompt(
   return { openings, prompts: [...trace.prompts, prompt] };
 }
 
-/** Saves an exchange's prompts, and forgets those that have just grown too old. */
-export async function saveTrace(store: Store, sceneId: string, exchange: number, trace: Trace) {
-  await store.traces.set([sceneId, exchange], trace);
+/** Forgets the prompts that this exchange has made too old. */
+export async function forgetOldTrace(store: Store, sceneId: string, exchange: number) {
   if (exchange > TRACE_RETENTION) await store.traces.delete([sceneId, exchange - TRACE_RETENTION]);
 }
 

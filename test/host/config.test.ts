@@ -35,6 +35,7 @@ test("three variables are enough", () => {
       callsAtOnce: 8,
     },
     databaseUrl: "sqlite://data/troupe.db",
+    requestsPerSecond: 50,
     logLevel: "info",
   });
 });

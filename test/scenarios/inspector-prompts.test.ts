@@ -78,11 +78,13 @@ test("a prompt whose history was edited since says so", async () => {
 });
 
 test("the Director's prompt can be read while the Writer is still at work", async () => {
-  const { ana, model, plans, channel, tick, settled } = await openTable({ cast: ["Brask", "Pim"] });
+  const table = await openTable({ cast: ["Brask", "Pim"] });
+  const { ana, model, plans, channel, discord, lastReply, tick, settled } = table;
   const reply = plans("Pim").streams();
   ana.posts("Well?");
   await tick(1);
-  await reply.started;
+  reply.send("Well, ");
+  await discord.until(lastReply);
 
   const { message } = await ana.run(channel, "/inspect");
   await ana.select(message, "Look closer", "1. Director");
