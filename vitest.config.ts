@@ -13,7 +13,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/run-setup.ts",
-    setupFiles: ["test/support/worker-setup.ts"],
+    setupFiles: ["test/support/discord/client/preload.ts"],
     // Nothing is mocked by module, and loading discord.js afresh for each file is slow.
     isolate: false,
     // Imports work as they do in Node, without a proxy around each package.

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 const root = join(import.meta.dirname, "..", "..");
 
 /** Node's flags for a process that ends before optimising its code would pay. */
-export const SHORT_LIVED = ["--no-opt", "--single-threaded-gc", "--min-semi-space-size=16"];
+export const SHORT_LIVED = ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
 
 /** Runs `npm run build` on a copy of the package, so that no other build gets in its way. */
 export async function buildIn(folder) {

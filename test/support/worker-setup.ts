@@ -1,3 +1,0 @@
-import { loadDiscordJsWithClock } from "./discord/client/waits.ts";
-
-loadDiscordJsWithClock();
