@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { STARTER_FRAGMENTS } from "../../src/story/fragments/starters.ts";
 import {
   cardWith,
   draftIn,
@@ -248,6 +249,23 @@ test("the tools keep their order, and no edit or switch rewrites them", async ()
   for (const { name } of tools.slice(2)) expect(model.requestsFor(name)).toHaveLength(1);
   const openings = model.requests.map(({ body, system }) => JSON.stringify(body.tools) + system);
   expect(new Set(openings).size).toBe(1);
+});
+
+test("no tool is sent without properties, even on a server with no fragments", async () => {
+  const { ana, ben, model } = await openUnstreamed({ cast: ["Mirel"] });
+  model.otherwise(({ tool }) => (tool ? {} : "Aye."));
+  for (const { id: fragment } of STARTER_FRAGMENTS) {
+    await ana.presses((await ana.runs("/fragment delete", { fragment })).message, "Delete");
+  }
+  await ben.says("One.");
+
+  const tools = model.requests[0].body.tools.map((tool) => tool.function);
+  expect(tools.map(({ name, parameters }) => [name, Object.keys(parameters.properties)])).toEqual([
+    ["direct_scene", ["speaking_plan", "moods"]],
+    ["update_state", ["retire"]],
+    ["editor_rewrite", ["text"]],
+    ["editor_find_replace", ["patches"]],
+  ]);
 });
 
 test("the Inspector shows an edit as a before and after, with its prompt as it was sent", async () => {

@@ -10,7 +10,7 @@ export const GIVE_FEEDBACK = "give_feedback";
 export function editorTools({ fragments }: Snapshot): Tool[] {
   const patch = objectOf({ find: TEXT, replace: TEXT }, "find", "replace");
   const notes = ofType(fragments, "feedback").map(({ id }) => [id, TEXT]);
-  return [
+  const tools = [
     {
       name: REWRITE,
       description: "Replace a reply.",
@@ -21,10 +21,12 @@ export function editorTools({ fragments }: Snapshot): Tool[] {
       description: "Patch a reply.",
       parameters: objectOf({ patches: { type: "array", items: patch } }, "patches"),
     },
-    {
-      name: GIVE_FEEDBACK,
-      description: "Leave the players notes outside the story.",
-      parameters: objectOf(Object.fromEntries(notes)),
-    },
   ];
+  const feedback = {
+    name: GIVE_FEEDBACK,
+    description: "Leave the players notes outside the story.",
+    parameters: objectOf(Object.fromEntries(notes)),
+  };
+  // Some providers refuse a whole request for one tool that has no properties.
+  return notes.length > 0 ? [...tools, feedback] : tools;
 }
