@@ -52,6 +52,20 @@ test("with a Judge the adventure rolls once for a player, even where Outcome is 
   expect(judge.requests[asked].questions).toHaveLength(1);
 });
 
+test("opening state is the set-up's, until the owner corrects it", async () => {
+  const { ana } = await openSetup("mystery");
+  const [{ fragment, op }] = SETUPS[1].state;
+  const { text } = await ana.runs("/state show");
+  expect(text).toContain("-# The set-up, the opening");
+  expect(text).not.toContain("-# You");
+
+  const edit = op === "set" ? "/state set" : "/state edit entry:1";
+  const corrected = await ana.runs(edit, { fragment, text: "Nobody did it." });
+  expect(corrected.text).toContain("Nobody did it.\n-# You, the opening");
+  const history = await ana.runs("/state history", { fragment });
+  expect(history.text).toMatch(/You, a correction.*The set-up, as the scene began/s);
+});
+
 test("the mystery's solution reaches the Director, and nobody who is not the owner", async () => {
   const { ana, join, model, plans, channel } = await openSetup("mystery");
   const max = join("Max", { permissions: ["ManageGuild"] });

@@ -7,7 +7,7 @@ import type {
   Skip,
   Step,
 } from "../../story/exchange.ts";
-import { type Change, isOwners } from "../../story/state/state.ts";
+import { type Change, madeBy } from "../../story/state/state.ts";
 import { clip, listOf, oneLine } from "../../story/text.ts";
 
 /** How a block shows text that may be long: a glimpse of it, or the whole. */
@@ -70,6 +70,8 @@ export function troubleBlock({ steps, skips }: Exchange): string {
   return block("Skipped or failed", lines.join("\n"));
 }
 
+export const AUTHORS = { agent: "Agent", owner: "You", setup: "The set-up", carried: "Carried" };
+
 const VERBS = {
   set: "set to",
   clear: "cleared of",
@@ -79,6 +81,7 @@ const VERBS = {
 };
 
 const MOMENTS: Record<Change["when"], string> = {
+  opening: "as the scene began",
   before: "before the Writer",
   after: "after the reply",
   correction: "a correction",
@@ -86,7 +89,7 @@ const MOMENTS: Record<Change["when"], string> = {
 };
 
 export const changeLine = (change: Change, show: Show): string =>
-  `${VERBS[change.op]} “${show(change.text)}” · ${isOwners(change) ? "You" : "Agent"}, ${MOMENTS[change.when]}`;
+  `${VERBS[change.op]} “${show(change.text)}” · ${AUTHORS[madeBy(change)]}, ${MOMENTS[change.when]}`;
 
 export function stateBlock({ skips }: Exchange, changes: readonly Change[], show: Show): string {
   const made = changes.map((change) => `- ${literal(change.label)}: ${changeLine(change, show)}`);

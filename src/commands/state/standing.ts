@@ -6,11 +6,10 @@ import { quoted, Refusal } from "../../story/refusal.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { ENTRY_LIMIT, type Entry } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
+import { AUTHORS } from "../inspector/blocks.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
 import { named, optional } from "../kit/options.ts";
 import { bullets } from "../kit/report.ts";
-
-const AUTHORS = { agent: "Agent", owner: "You", carried: "Carried" };
 
 /** Stands for a fragment in a button's id, where its own would not fit. */
 export const handleOf = ({ id }: { id: string }): string => digest(id);

@@ -46,7 +46,7 @@ export const setup = (draft: Draft): Setup => ({
       op: "mode" in rest && rest.mode === "entries" ? "add" : "set",
       entry: `opening-${place}`,
       text,
-      when: "correction",
+      when: "opening",
       exchange: 0,
     })),
   ),

@@ -7,7 +7,7 @@ export const ENTRY_LIMIT = 12;
 const entrySchema = z.object({
   id: z.string(),
   text: z.string(),
-  by: z.enum(["agent", "owner", "carried"]),
+  by: z.enum(["agent", "owner", "setup", "carried"]),
   /** The exchange that set it, or that it was set after. 0 before the first. */
   exchange: z.number(),
 });
@@ -29,8 +29,8 @@ export const changeSchema = z.object({
   entry: z.string(),
   /** The new text, or what was taken away. */
   text: z.string(),
-  /** The Agent makes changes before and after a reply, and the owner makes the rest. */
-  when: z.enum(["carried_over", "before", "after", "correction"]),
+  /** The Agent makes changes before and after a reply, a set-up the opening's, and the owner the rest. */
+  when: z.enum(["opening", "carried_over", "before", "after", "correction"]),
   exchange: z.number(),
 });
 
@@ -40,6 +40,11 @@ export type Change = z.infer<typeof changeSchema>;
 
 export const isOwners = ({ when }: Change): boolean =>
   when === "correction" || when === "carried_over";
+
+export function madeBy(change: Change): Entry["by"] {
+  if (change.when === "opening") return "setup";
+  return isOwners(change) ? "owner" : "agent";
+}
 
 export const entriesOf = (state: State, fragment: string): Entry[] =>
   state.find((saved) => saved.fragment === fragment)?.entries ?? [];
@@ -82,7 +87,7 @@ export function problemWith(
 
 function changed(entries: Entry[], change: Change): Entry[] {
   const { entry: id, text, exchange } = change;
-  const made: Entry = { id, text, by: isOwners(change) ? "owner" : "agent", exchange };
+  const made: Entry = { id, text, by: madeBy(change), exchange };
   switch (change.op) {
     case "set":
       return [made];
