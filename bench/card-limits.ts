@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { deflateSync } from "node:zlib";
 import sharp from "sharp";
-import { characterScreen } from "../src/commands/character/editor.ts";
+import { characterScreen } from "../src/commands/character/panel.ts";
 import { previewOf } from "../src/commands/character/preview.ts";
 import { report } from "../src/commands/kit/report.ts";
 import { writeCardPng } from "../src/formats/card/write.ts";

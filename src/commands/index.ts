@@ -5,7 +5,6 @@ import { feedbackFeature } from "./feedback.ts";
 import { fragmentFeature } from "./fragment/index.ts";
 import { helpFeature } from "./help/index.ts";
 import { inspectorFeature } from "./inspector/index.ts";
-import { trialFeature } from "./inspector/trial.ts";
 import type { Feature } from "./kit/declare.ts";
 import { loreFeature } from "./lore/index.ts";
 import { personaFeature } from "./persona.ts";
@@ -28,7 +27,7 @@ const described = [
   characterFeature,
   loreFeature,
   fragmentFeature,
-  trialFeature,
+
   serverFeature,
   endpointsFeature,
   phrasesFeature,

@@ -3,11 +3,11 @@ import { literal } from "../bot/markdown.ts";
 import { changeServer } from "../scenes/servers.ts";
 import { MAX_PHRASE_LENGTH, phraseProblem, STARTER_PHRASES } from "../story/prose/phrases.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
+import { bullets } from "../story/text.ts";
 import type { Call, Context } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "./kit/long-text.ts";
-import { bullets } from "./kit/report.ts";
 import { screen } from "./kit/screen.ts";
 
 const PHRASE_LIMIT = 500;

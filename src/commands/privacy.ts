@@ -10,7 +10,7 @@ import { TRACE_RETENTION } from "../story/trace.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";
-import { COLOUR } from "./kit/screen.ts";
+import { embed } from "./kit/embed.ts";
 
 const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls and whispers, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
 Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner can read whispers, and managers can export the rest.`;
@@ -83,7 +83,7 @@ const privacy = command({
       block("Where text is sent", recipients(call)),
     ].join("\n\n");
     return call.answer.tell({
-      embeds: [{ color: COLOUR, title: "Privacy", description }],
+      embeds: [embed("Privacy", description)],
       components: buttons(
         button("Export my data", exportMine.id()),
         button("Erase my data", askToEraseMine.id(), { style: "danger" }),

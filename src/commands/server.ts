@@ -1,6 +1,7 @@
 import { block, literal } from "../bot/markdown.ts";
 import { changeServer } from "../scenes/servers.ts";
 import type { Server } from "../story/server.ts";
+import { figure } from "../story/text.ts";
 import { testJudge } from "./endpoints/test-judge.ts";
 import { HOW_TO_GET_A_JUDGE } from "./fragment/advice.ts";
 import type { Call } from "./kit/call.ts";
@@ -35,7 +36,7 @@ const serverScreen = screen({
     const gm = server.gmRoleId
       ? `<@&${server.gmRoleId}> may start scenes and write characters.`
       : "None. Choose one with `/server gm-role`.";
-    const context = `Context: ${models.context.toLocaleString("en")} tokens`;
+    const context = `Context: ${figure(models.context)} tokens`;
     return {
       title: "Troupe on this server",
       blocks: [

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import sharp from "sharp";
 import type { Portrait } from "../story/card.ts";
+import { sha256 } from "../story/digest.ts";
 import { Refusal } from "../story/refusal.ts";
 import { splitPng, withTexts } from "./png.ts";
 import { kindOf } from "./signature.ts";
@@ -47,7 +47,7 @@ async function develop(bytes: Uint8Array): Promise<Portrait> {
       .toBuffer();
     // Cards are mostly standing figures, whose face is at the top.
     const face = await sharp(full).resize(FACE_SIZE, FACE_SIZE, { position: "top" }).toBuffer();
-    return { hash: createHash("sha256").update(full).digest("hex").slice(0, 24), full, face };
+    return { hash: sha256(full, "hex").slice(0, 24), full, face };
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
     throw new UnreadablePicture(`That ${kind} picture is damaged or cut short.`, { cause });

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Dispatcher } from "undici";
 import { type Clock, sleep } from "../story/clock.ts";
+import { sha256 } from "../story/digest.ts";
 import { routeUrl } from "./address.ts";
 import type { ChatRequest, Endpoint } from "./chat.ts";
 import { type Chunk, readChunks } from "./chunks.ts";
@@ -137,7 +137,7 @@ export class Connection {
     const { name, apiKey } = this.#endpoint;
     const { dispatcher, maxBytes = 16 * 2 ** 20 } = this.#options;
     // Hashed, it fits any provider's limit and tells them nothing about the scene.
-    const cacheKey = createHash("sha256").update(ask.request.cacheKey).digest("hex").slice(0, 32);
+    const cacheKey = sha256(ask.request.cacheKey, "hex").slice(0, 32);
     const dialect = dialectOf(this.#provider, name, cacheKey);
     const refused = new Set([...this.#refused, ...dropped]);
     const earlier = this.#marked?.get(ask.request.cacheKey);

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { Dispatcher } from "undici";
 import type { Clock } from "../story/clock.ts";
+import { sha256 } from "../story/digest.ts";
 import type { Endpoint } from "./chat.ts";
 import { ChatJudge } from "./chat-judge.ts";
 import { Classifier } from "./classifier.ts";
@@ -29,11 +29,11 @@ export function createJudge(
   const dispatcher = proxy ? proxyDispatcher(proxy, guard) : direct;
   const options = { clock, dispatcher, maxBytes: MAX_BYTES };
   const client = kind === "chat" ? new ChatJudge(config, options) : new Classifier(config, options);
-  const digest = createHash("sha256").update(JSON.stringify([kind, url, name]));
+
   return {
     name,
     pace: PACES[kind],
-    identity: digest.digest("hex").slice(0, 32),
+    identity: sha256(JSON.stringify([kind, url, name]), "hex").slice(0, 32),
     async ask(situation, questions, signal) {
       signal.throwIfAborted();
       if (questions.length === 0) return { answers: [], usage: {} };

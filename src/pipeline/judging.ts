@@ -2,7 +2,7 @@ import { ModelError } from "../models/chat.ts";
 import type { Judge, Judgement, JudgeQuestion } from "../models/judge.ts";
 import { questionBytes } from "../models/judge-wire.ts";
 import type { Problem } from "../story/exchange.ts";
-import { counted } from "../story/text.ts";
+import { counted, figure } from "../story/text.ts";
 import type { Ports } from "./snapshot.ts";
 import { STOPPED } from "./work.ts";
 
@@ -30,7 +30,7 @@ export const sizesOf = (situation: string, question: JudgeQuestion) => ({
 export function oversize(sizes: ReturnType<typeof sizesOf>): Problem | undefined {
   const over = (what: keyof typeof sizes, limit: number) =>
     sizes[what] > limit
-      ? `The ${what} is ${counted(sizes[what], "byte")}, and its limit is ${limit.toLocaleString("en")}. `
+      ? `The ${what} is ${counted(sizes[what], "byte")}, and its limit is ${figure(limit)}. `
       : "";
   const text = (over("situation", SITUATION_LIMIT) + over("question", QUESTION_LIMIT)).trim();
   return text ? { code: "oversized_input", text } : undefined;

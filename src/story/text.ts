@@ -11,6 +11,16 @@ export function clip(text: string, limit: number): string {
   return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** "12,000". */
+export const figure = (count: number | bigint): string => count.toLocaleString("en");
+
 /** "1 entry", "2 entries". */
 export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  `${figure(count)} ${count === 1 ? one : many}`;
+
+/** Joins the lines that apply. */
+export const lines = (...parts: (string | false | undefined)[]): string =>
+  parts.filter(Boolean).join("\n");
+
+export const bullets = (items: readonly string[]): string =>
+  items.map((item) => `- ${item}`).join("\n");

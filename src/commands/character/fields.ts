@@ -2,9 +2,6 @@ import { avatarLink } from "../../bot/avatar.ts";
 import { type Card, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { Refusal } from "../../story/refusal.ts";
 
-/** By name, since the card's screen and those that it opens link to each other. */
-export const CHARACTER_SCREEN = "character";
-
 type TextKey = { [K in keyof Card]-?: Card[K] extends string ? K : never }[keyof Card];
 
 export interface CardField {

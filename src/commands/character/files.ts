@@ -12,14 +12,12 @@ import { Refusal } from "../../story/refusal.ts";
 import type { Call } from "../kit/call.ts";
 import { cancel } from "../kit/confirm.ts";
 import { action, command } from "../kit/declare.ts";
+import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";
 import { choice, file, optional } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { welcome } from "./editor.ts";
+import { welcome } from "./panel.ts";
 import { previewOf } from "./preview.ts";
-
-/** The most that Discord lets a bot upload. */
-const EXPORT_LIMIT = 10 * 2 ** 20;
 
 /** Cards that wait for an answer about their name. Nothing of them is stored until then. */
 const waiting = new LRUCache<string, CardFile>({
@@ -102,9 +100,6 @@ export const importCommand = command({
   },
 });
 
-const fileName = (name: string) =>
-  name.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "character";
-
 export const exportCommand = command({
   name: "character export",
   description: "Download a character as a card",
@@ -117,8 +112,8 @@ export const exportCommand = command({
     const bytes =
       format === "png"
         ? await writeCardPng(card, await portraitOf(store, serverId, card.portrait, "full"))
-        : writeCardJson(card, EXPORT_LIMIT);
-    if (bytes.length > EXPORT_LIMIT) {
+        : writeCardJson(card, UPLOAD_LIMIT);
+    if (bytes.length > UPLOAD_LIMIT) {
       const cure = format === "png" ? "Try `format:json`." : "Shorten their card first.";
       throw new Refusal(`That file would be more than Discord's 10 MiB. ${cure}`);
     }
@@ -128,7 +123,7 @@ export const exportCommand = command({
         : card.portrait && "Their picture comes only with `format:png`.";
     await answer.tell({
       content: `Here is ${bold(card.name)}. ${note}`,
-      files: [{ name: `${fileName(card.name)}.${format}`, bytes }],
+      files: [{ name: `${fileStem(card.name) ?? "character"}.${format}`, bytes }],
     });
   },
 });

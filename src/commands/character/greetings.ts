@@ -1,14 +1,11 @@
 import { button, buttons } from "../../bot/components.ts";
-import { customId } from "../../bot/custom-id.ts";
-import { characterById, editCharacter } from "../../scenes/characters.ts";
+import { editCharacter } from "../../scenes/characters.ts";
 import { type Card, GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { digest } from "../../story/digest.ts";
 import { Refusal } from "../../story/refusal.ts";
-import type { Call } from "../kit/call.ts";
-import { action } from "../kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
-import { menu, type Picker, picker } from "../kit/picker.ts";
-import { CHARACTER_SCREEN } from "./fields.ts";
+import { menu, picker } from "../kit/picker.ts";
+import { ACTIONS, cardId, characterAt, editing, idOf } from "./address.ts";
 
 const LISTS = {
   alternate: { key: "alternateGreetings", label: "Alternate greeting" },
@@ -34,40 +31,11 @@ function locate(card: Card, handle: string) {
   return { key, at, field: { label, hint, value, max: TEXT_LIMIT } satisfies LongText };
 }
 
-async function openForm({ store, serverId, answer }: Call, id: string, handle: string) {
-  const { card } = await characterById(store, serverId, id);
-  const fields = longTextFields(locate(card, handle).field);
-  await answer.ask({ id: save.id(id, handle), title: card.name, fields });
-}
-
-const open = action({
-  name: "greeting",
+const greetingsPicker = picker({
+  name: ACTIONS.greetings,
   access: "author",
-  run: (call, { args: [id = "", handle], picked }) => openForm(call, id, handle ?? picked),
-});
-
-const save = action({
-  name: "greeting-save",
-  access: "author",
-  async run(call, input) {
-    const { store, serverId } = call;
-    const [id = "", handle = ""] = input.args;
-    const { field } = locate((await characterById(store, serverId, id)).card, handle);
-    const text = await readLongText(call, input, field);
-    await editCharacter(store, serverId, id, (card) => {
-      const { key, at } = locate(card, handle);
-      return { ...card, [key]: card[key].toSpliced(at, 1, ...(text ? [text] : [])) };
-    });
-    const outcome = text ? "saved" : field.value ? "deleted" : "not added: it was empty";
-    await greetingsPicker.open(call, [id], { note: `${field.label} ${outcome}.` });
-  },
-});
-
-export const greetingsPicker: Picker = picker({
-  name: "greetings",
-  access: "author",
-  async list({ store, serverId }, [id = ""]) {
-    const { card } = await characterById(store, serverId, id);
+  async list(call, args) {
+    const { id, card } = await characterAt(call, args);
     return {
       title: `More greetings of ${card.name}`,
       intro:
@@ -80,15 +48,37 @@ export const greetingsPicker: Picker = picker({
         })),
       ),
       rows: (shown) => [
-        ...menu("Edit a greeting", open.id(id), shown),
+        ...menu("Edit a greeting", idOf("openGreeting", id), shown),
         ...buttons(
-          button("Add an alternate", open.id(id, `alternate.${NEW}`)),
-          button("Add one for groups", open.id(id, `group.${NEW}`)),
-          button("Back to the card", customId(CHARACTER_SCREEN, id, 0)),
+          button("Add an alternate", idOf("openGreeting", id, `alternate.${NEW}`)),
+          button("Add one for groups", idOf("openGreeting", id, `group.${NEW}`)),
+          button("Back to the card", cardId(id)),
         ),
       ],
     };
   },
 });
 
-export const greetingActions = [greetingsPicker, open, save];
+export const greetingActions = [
+  greetingsPicker,
+
+  editing("openGreeting", async (call, { args, picked }) => {
+    const { id, card } = await characterAt(call, args);
+    const handle = args[1] ?? picked;
+    const fields = longTextFields(locate(card, handle).field);
+    await call.answer.ask({ id: idOf("saveGreeting", id, handle), title: card.name, fields });
+  }),
+
+  editing("saveGreeting", async (call, input) => {
+    const { id, card } = await characterAt(call, input.args);
+    const handle = input.args[1] ?? "";
+    const { field } = locate(card, handle);
+    const text = await readLongText(call, input, field);
+    await editCharacter(call.store, call.serverId, id, (now) => {
+      const { key, at } = locate(now, handle);
+      return { ...now, [key]: now[key].toSpliced(at, 1, ...(text ? [text] : [])) };
+    });
+    const outcome = text ? "saved" : field.value ? "deleted" : "not added: it was empty";
+    await greetingsPicker.open(call, [id], { note: `${field.label} ${outcome}.` });
+  }),
+];

@@ -1,14 +1,16 @@
 import { bold, literal } from "../../bot/markdown.ts";
 import { addCharacter, characterById, deleteCharacter } from "../../scenes/characters.ts";
 import { cardSchema } from "../../story/card.ts";
+import { bullets } from "../../story/text.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { characterScreen, editorActions, welcome } from "./editor.ts";
+import { editorActions } from "./editor.ts";
 import { cardField, withField } from "./fields.ts";
 import { exportCommand, importActions, importCommand } from "./files.ts";
 import { greetingActions } from "./greetings.ts";
+import { characterScreen, welcome } from "./panel.ts";
 
 const FIRST_FIELDS = ["name", "description", "personality", "greeting", "profile"].map(cardField);
 
@@ -58,10 +60,7 @@ const libraryScreen = screen({
     const use = "-# `/cast add` brings one into a scene, and `/character import` adds another.";
     return {
       title: `Characters (${names.length})`,
-      blocks: [
-        names.map((name) => `- ${literal(name)}`).join("\n") || empty,
-        names.length > 0 ? use : "",
-      ],
+      blocks: [bullets(names.map(literal)) || empty, names.length > 0 ? use : ""],
     };
   },
 });

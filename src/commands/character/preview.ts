@@ -5,8 +5,7 @@ import type { CardFile } from "../../formats/card-file.ts";
 import { cited } from "../../formats/fragments/item.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
 import { quoted } from "../../story/refusal.ts";
-import { counted, listOf } from "../../story/text.ts";
-import { bullets } from "../kit/report.ts";
+import { bullets, counted, listOf } from "../../story/text.ts";
 import { CARD_FIELDS } from "./fields.ts";
 
 const SHOWN = 50;

@@ -19,7 +19,11 @@ const CONTEXT = { least: 2048, usual: 8192, most: 1_048_576 };
 
 export function fieldsFor(role: ModelRole, own: OwnEndpoint | undefined): Field[] {
   const line = (key: string, label: string, hint: string, rest: Partial<Field> = {}): Field => ({
-    ...{ key, label, hint, kind: "line", max: 500 },
+    key,
+    label,
+    hint,
+    kind: "line",
+    max: 500,
     ...rest,
   });
   const common = [

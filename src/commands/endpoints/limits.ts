@@ -5,6 +5,7 @@ import { changeServer } from "../../scenes/servers.ts";
 import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { figure } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
 import { flag, integer, optional } from "../kit/options.ts";
@@ -24,7 +25,7 @@ const MEANINGS = {
   startsPerMinute: "Rounds, new takes, recaps and tests that one player may start in a minute",
 };
 
-const amount = (count: number) => (count === Infinity ? "any number" : count.toLocaleString("en"));
+const amount = (count: number) => (count === Infinity ? "any number" : figure(count));
 const outOf = (used: number, limit: number) =>
   limit === Infinity ? `${amount(used)} tokens` : `${amount(used)} of ${amount(limit)} tokens`;
 

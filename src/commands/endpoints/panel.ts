@@ -11,6 +11,7 @@ import {
 } from "../../story/endpoints.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
+import { figure } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { type Action, action, command } from "../kit/declare.ts";
@@ -42,7 +43,7 @@ async function describe({ house, serverId }: Call, role: ModelRole, own: OwnEndp
     role === "judge"
       ? [`Kind: ${own.kind}`, `Proxy: ${state("proxy")}`]
       : [
-          `Context: ${own.context?.toLocaleString("en")} tokens`,
+          `Context: ${own.context && figure(own.context)} tokens`,
           `Samplers: ${samplersText(own.samplers) || "the endpoint's own"}`,
         ];
   const lines = [`URL: ${own.url}`, `Model: ${own.name}`, `Key: ${state("key")}`, ...rest];

@@ -1,10 +1,9 @@
-import { createHash } from "node:crypto";
-import { customId } from "../../bot/custom-id.ts";
 import { fragmentGone, fragmentsOn, type Shelf } from "../../scenes/authoring.ts";
+import { sha256 } from "../../story/digest.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import type { Context } from "../kit/call.ts";
+import { editorOf } from "../kit/editor.ts";
 
-/** The editor's actions. Its views lead to each other in circles, so they link by name. */
 export const ACTIONS = {
   shelf: "fragments",
   add: "fragment-add",
@@ -35,19 +34,12 @@ export const ACTIONS = {
   discard: "unusable-discard",
 } as const;
 
-type Args = readonly string[];
+export const { idOf, pageOf, editing } = editorOf(ACTIONS);
 
-export const idOf = (name: keyof typeof ACTIONS, args: Args, ...more: string[]): string =>
-  customId(ACTIONS[name], ...args, ...more);
+/** Stands for a text in a custom id, which holds 100 characters where one name may take 64. */
+export const handleFor = (text: string): string => sha256(text, "base64url").slice(0, 12);
 
-/** The first page of a screen or picker. */
-export const pageOf = (name: keyof typeof ACTIONS, args: Args): string => idOf(name, args, "0");
-
-/** A custom id holds 100 characters, and one id or option name may take 64 of them. */
-export const digest = (text: string): string =>
-  createHash("sha256").update(text).digest("base64url").slice(0, 12);
-
-export const handleOf = (fragment: Fragment): string => digest(keyOf(fragment));
+export const handleOf = (fragment: Fragment): string => handleFor(keyOf(fragment));
 
 /** A shelf's name in a custom id is this, or a character's id. */
 export const SERVER = "server";
@@ -64,10 +56,12 @@ export const addressOf = ({ characterId }: Shelf, fragment: Fragment): [string, 
   handleOf(fragment),
 ];
 
-export async function fragmentAt(context: Context, [name, handle]: Args) {
+export async function fragmentAt(context: Context, [name, handle]: readonly string[]) {
   const shelf = shelfAt(context, name);
   const all = await fragmentsOn(shelf);
   const fragment = all.find((one) => handleOf(one) === handle);
   if (!fragment) throw fragmentGone();
   return { shelf, all, fragment, key: keyOf(fragment), address: addressOf(shelf, fragment) };
 }
+
+export const shelfId = (name: string): string => pageOf("shelf", name);

@@ -1,4 +1,3 @@
-import { button, buttons } from "../../bot/components.ts";
 import {
   addFragment,
   deleteFragment,
@@ -9,29 +8,23 @@ import {
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import { textLost } from "../../story/fragments/reshape.ts";
 import { quoted } from "../../story/refusal.ts";
+import { lines } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
-import { action } from "../kit/declare.ts";
+import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
-import { bullets } from "../kit/report.ts";
-import { ACTIONS, addressOf, fragmentAt, idOf, pageOf, shelfAt } from "./address.ts";
+import { firstFew } from "../kit/report.ts";
+import { addressOf, editing, fragmentAt, idOf, pageOf, shelfAt } from "./address.ts";
 import { adviceFor } from "./advice.ts";
 import { fieldNamed, formFields, noLongerApplies, positionField, readPosition } from "./field.ts";
 import { choiceFieldsOf, typedFieldsOf } from "./fields.ts";
 import { panel, placeOf } from "./panel.ts";
 import { shelfPicker } from "./shelf.ts";
-import { boldLabel, lines, onOrOff, shortLabel, TYPES, valuesOf } from "./wording.ts";
+import { boldLabel, onOrOff, shortLabel, TYPES, valuesOf } from "./wording.ts";
 
 const LOSSES_SHOWN = 8;
 
 const showAdvised = (call: Call, shelf: Shelf, fragment: Fragment, note: string) =>
   panel.open(call, addressOf(shelf, fragment), lines(note, adviceFor(fragment, call)));
-
-/** Asks before text is lost. Cancel leads back to where the author was. */
-export const askFirst = (call: Call, content: string, label: string, yes: string, back: string) =>
-  call.answer.show({
-    content,
-    components: buttons(button(label, yes, { style: "danger" }), button("Cancel", back)),
-  });
 
 export async function create(call: Call, shelf: Shelf, type: Fragment["type"], label?: string) {
   const fragment = await addFragment(shelf, type, label);
@@ -40,52 +33,40 @@ export async function create(call: Call, shelf: Shelf, type: Fragment["type"], l
 }
 
 export const askDelete = (call: Call, shelf: Shelf, fragment: Fragment) =>
-  askFirst(
+  confirm(
     call,
     `Delete ${boldLabel(fragment)} for good? To keep its text, switch it off instead.`,
     "Delete",
-    idOf("delete", addressOf(shelf, fragment)),
-    pageOf("panel", addressOf(shelf, fragment)),
+    idOf("delete", ...addressOf(shelf, fragment)),
+    pageOf("panel", ...addressOf(shelf, fragment)),
   );
 
-const add = action({
-  name: ACTIONS.add,
-  access: "author",
-  run(call, { args: [shelf], picked }) {
+export const editorActions = [
+  panel,
+
+  editing("add", (call, { args: [shelf], picked }) => {
     const type = valuesOf(TYPES).find((one) => one === picked) ?? noLongerApplies();
     return create(call, shelfAt(call, shelf), type);
-  },
-});
+  }),
 
-const openField = action({
-  name: ACTIONS.openField,
-  access: "author",
-  async run(call, { args }) {
+  editing("openField", async (call, { args }) => {
     const { fragment, address } = await fragmentAt(call, args);
     const field = fieldNamed(typedFieldsOf(fragment), args[2]);
-    const id = idOf("saveField", address, field.key);
+    const id = idOf("saveField", ...address, field.key);
     await call.answer.ask({ id, title: shortLabel(fragment), fields: formFields(field) });
-  },
-});
+  }),
 
-const saveField = action({
-  name: ACTIONS.saveField,
-  access: "author",
-  async run(call, input) {
+  editing("saveField", async (call, input) => {
     const { shelf, fragment, key } = await fragmentAt(call, input.args);
     const fieldOf = (from: Fragment) => fieldNamed(typedFieldsOf(from), input.args[2]);
     const field = fieldOf(fragment);
     const text = await readLongText(call, input, field);
     const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(text));
     await showAdvised(call, shelf, saved, `${field.label} saved.`);
-  },
-});
+  }),
 
-/** The choice comes from the select, or, once confirmed, from the button's last argument. */
-const choose = action({
-  name: ACTIONS.choose,
-  access: "author",
-  async run(call, { args, picked }) {
+  // The choice comes from the select, or, once confirmed, from the button's last argument.
+  editing("choose", async (call, { args, picked }) => {
     const { shelf, fragment, key, address } = await fragmentAt(call, args);
     const [name, value = ""] = (args[2] ?? picked).split("=");
     const fieldOf = (from: Fragment) => fieldNamed(choiceFieldsOf(from), name);
@@ -94,76 +75,46 @@ const choose = action({
     if (lost.length > 0 && !args[2]) {
       const question = lines(
         `That ${field.label.toLowerCase()} has no place for this text. Change it anyway?`,
-        bullets(lost.slice(0, LOSSES_SHOWN).map(quoted)),
-        lost.length > LOSSES_SHOWN && `And ${lost.length - LOSSES_SHOWN} more.`,
+        firstFew(lost, quoted, LOSSES_SHOWN),
       );
-      const yes = idOf("choose", address, picked);
-      return askFirst(call, question, "Change it", yes, pageOf("panel", address));
+      const yes = idOf("choose", ...address, picked);
+      return confirm(call, question, "Change it", yes, pageOf("panel", ...address));
     }
     const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(value));
     await showAdvised(call, shelf, saved, `${field.label} saved.`);
-  },
-});
+  }),
 
-const toggle = action({
-  name: ACTIONS.toggle,
-  access: "author",
-  async run(call, { args }) {
+  editing("toggle", async (call, { args }) => {
     const { shelf, key } = await fragmentAt(call, args);
     const enabled = args[2] === "on";
     const saved = await editFragment(shelf, key, (now) => ({ ...now, enabled }));
     await showAdvised(call, shelf, saved, `Switched ${onOrOff(enabled)}.`);
-  },
-});
+  }),
 
-const openMove = action({
-  name: ACTIONS.openMove,
-  access: "author",
-  async run(call, { args }) {
+  editing("openMove", async (call, { args }) => {
     const { all, fragment, address } = await fragmentAt(call, args);
     const fields = [positionField(...placeOf(all, fragment))];
-    await call.answer.ask({ id: idOf("saveMove", address), title: shortLabel(fragment), fields });
-  },
-});
+    await call.answer.ask({
+      id: idOf("saveMove", ...address),
+      title: shortLabel(fragment),
+      fields,
+    });
+  }),
 
-const saveMove = action({
-  name: ACTIONS.saveMove,
-  access: "author",
-  async run(call, { args, texts }) {
+  editing("saveMove", async (call, { args, texts }) => {
     const { shelf, key, address } = await fragmentAt(call, args);
     const position = await moveFragment(shelf, key, readPosition(texts));
     await panel.open(call, address, `Moved to position ${position}.`);
-  },
-});
+  }),
 
-const openDelete = action({
-  name: ACTIONS.askDelete,
-  access: "author",
-  async run(call, { args }) {
+  editing("askDelete", async (call, { args }) => {
     const { shelf, fragment } = await fragmentAt(call, args);
     await askDelete(call, shelf, fragment);
-  },
-});
+  }),
 
-const reallyDelete = action({
-  name: ACTIONS.delete,
-  access: "author",
-  async run(call, { args }) {
+  editing("delete", async (call, { args }) => {
     const { shelf, fragment, key } = await fragmentAt(call, args);
     await deleteFragment(shelf, key);
     await shelfPicker.open(call, args.slice(0, 1), { note: `${boldLabel(fragment)} is deleted.` });
-  },
-});
-
-export const editorActions = [
-  panel,
-  add,
-  openField,
-  saveField,
-  choose,
-  toggle,
-  openMove,
-  saveMove,
-  openDelete,
-  reallyDelete,
+  }),
 ];

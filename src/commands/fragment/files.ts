@@ -5,16 +5,15 @@ import { importFragments } from "../../scenes/authoring.ts";
 import { fragmentsOf } from "../../scenes/fragments.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { bullets, lines } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
+import { UPLOAD_LIMIT } from "../kit/files.ts";
 import { file, optional } from "../kit/options.ts";
-import { bullets, report } from "../kit/report.ts";
+import { report } from "../kit/report.ts";
 import { shelfAt } from "./address.ts";
 import { adviceFor } from "./advice.ts";
 import { serverFragment } from "./options.ts";
-import { boldLabel, lines, onOrOff } from "./wording.ts";
-
-/** The most that Discord lets a bot upload. */
-const FILE_LIMIT = 10 * 2 ** 20;
+import { boldLabel, onOrOff } from "./wording.ts";
 
 const fits = (text: string, limit: number) => Buffer.byteLength(text) <= limit;
 
@@ -33,7 +32,7 @@ export const importCommand = command({
     const replaced = new Set(former.map(keyOf));
     const backup = writeFragments(former);
     // The other half is left for the report.
-    const backedUp = former.length > 0 && fits(backup, FILE_LIMIT / 2);
+    const backedUp = former.length > 0 && fits(backup, UPLOAD_LIMIT / 2);
     const { content, files } = report([
       lines(
         `Added ${fragments.length - former.length} and replaced ${former.length}.`,
@@ -56,7 +55,7 @@ export const exportCommand = command({
   options: { fragment: optional(serverFragment("Only this one")) },
   async run({ store, serverId, answer }, { fragment }) {
     const text = writeFragments(fragment ? [fragment] : await fragmentsOf(store, serverId));
-    if (!fits(text, FILE_LIMIT)) {
+    if (!fits(text, UPLOAD_LIMIT)) {
       throw new Refusal("That is more than Discord's 10 MiB. Export them singly with `fragment:`.");
     }
     await answer.tell({

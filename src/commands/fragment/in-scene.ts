@@ -2,13 +2,14 @@ import { fragmentGone, switchInScene } from "../../scenes/authoring.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { lines } from "../../story/text.ts";
 import type { CallWith } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { choice, optional } from "../kit/options.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { adviceFor, adviceForAll } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
-import { boldLabel, lines, onOrOff, typeName } from "./wording.ts";
+import { boldLabel, onOrOff, typeName } from "./wording.ts";
 
 /** An owner need not be an author, so this shows labels and none of the fragments' text. */
 const switchboard = picker({

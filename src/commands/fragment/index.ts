@@ -4,6 +4,7 @@ import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { FORM_CAPS } from "../../story/fragments/rules.ts";
 import type { Scene } from "../../story/scene.ts";
 import { setupOf } from "../../story/setups/index.ts";
+import { lines } from "../../story/text.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
 import { addressOf, handleOf, SERVER, shelfAt } from "./address.ts";
@@ -15,7 +16,8 @@ import { anyFragment, serverFragment } from "./options.ts";
 import { outcomeActions } from "./outcome-editor.ts";
 import { panel, readyMadePanel } from "./panel.ts";
 import { shelfActions, shelfPicker } from "./shelf.ts";
-import { boldLabel, lines, onOrOff, TYPES, valuesOf } from "./wording.ts";
+import { testCommand } from "./trial.ts";
+import { boldLabel, onOrOff, TYPES, valuesOf } from "./wording.ts";
 
 const which = { fragment: serverFragment("Which fragment") };
 
@@ -115,6 +117,7 @@ export const fragmentFeature: Feature = {
     list,
     importCommand,
     exportCommand,
+    testCommand,
   ],
   actions: [readyMadePanel, ...shelfActions, ...editorActions, ...outcomeActions, ...sceneActions],
 };

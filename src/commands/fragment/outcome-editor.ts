@@ -4,10 +4,9 @@ import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
 import { movedTo } from "../../story/fragments/lists.ts";
 import { withOutcomes } from "../../story/fragments/reshape.ts";
 import type { Call } from "../kit/call.ts";
-import { action } from "../kit/declare.ts";
+import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
-import { ACTIONS, idOf, pageOf } from "./address.ts";
-import { askFirst } from "./editor.ts";
+import { editing, idOf, pageOf } from "./address.ts";
 import { fieldNamed, formFields, positionField, readPosition } from "./field.ts";
 import { outcomeFields } from "./fields.ts";
 import {
@@ -35,51 +34,36 @@ async function changeOutcomes(
   return asDecision(saved).outcomes.map(outcomeHandle);
 }
 
-const pick = action({
-  name: ACTIONS.pickOutcome,
-  access: "author",
-  run: (call, { args, picked }) => outcomeScreen.open(call, [...args, picked]),
-});
+export const outcomeActions = [
+  outcomesPicker,
+  outcomeScreen,
 
-const openNew = action({
-  name: ACTIONS.openNewOutcome,
-  access: "author",
-  async run(call, { args }) {
+  editing("pickOutcome", (call, { args, picked }) => outcomeScreen.open(call, [...args, picked])),
+
+  editing("openNewOutcome", async (call, { args }) => {
     const { decision, address } = await decisionAt(call, args);
     const fields = outcomeFields(decision, BLANK).map((field) => ({
       ...field,
       required: field.key !== "guidance",
     }));
-    await call.answer.ask({ id: idOf("saveNewOutcome", address), title: "New outcome", fields });
-  },
-});
+    await call.answer.ask({ id: idOf("saveNewOutcome", ...address), title: "New outcome", fields });
+  }),
 
-const saveNew = action({
-  name: ACTIONS.saveNewOutcome,
-  access: "author",
-  async run(call, { args, texts }) {
+  editing("saveNewOutcome", async (call, { args, texts }) => {
     const typed = (key: keyof Outcome) => texts[key]?.trim() ?? "";
     const outcome = { name: typed("name"), meaning: typed("meaning"), guidance: typed("guidance") };
     const handles = await changeOutcomes(call, args, ({ outcomes }) => [...outcomes, outcome]);
     await outcomesPicker.open(call, args, { note: "Outcome added.", at: handles.at(-1) });
-  },
-});
+  }),
 
-const openField = action({
-  name: ACTIONS.openOutcomeField,
-  access: "author",
-  async run(call, { args }) {
+  editing("openOutcomeField", async (call, { args }) => {
     const { decision, outcome, name, outcomeAddress } = await outcomeAt(call, args);
     const field = fieldNamed(outcomeFields(decision, outcome), args[3]);
-    const id = idOf("saveOutcomeField", outcomeAddress, field.key);
+    const id = idOf("saveOutcomeField", ...outcomeAddress, field.key);
     await call.answer.ask({ id, title: name, fields: formFields(field) });
-  },
-});
+  }),
 
-const saveField = action({
-  name: ACTIONS.saveOutcomeField,
-  access: "author",
-  async run(call, input) {
+  editing("saveOutcomeField", async (call, input) => {
     const { args } = input;
     const { decision, position, address } = await outcomeAt(call, args);
     const fieldOf = (from: Decision) =>
@@ -91,65 +75,35 @@ const saveField = action({
     );
     const saved = [...address, handles[position - 1] ?? ""];
     await outcomeScreen.open(call, saved, `${field.label} saved.`);
-  },
-});
+  }),
 
-const openMove = action({
-  name: ACTIONS.openOutcomeMove,
-  access: "author",
-  async run(call, { args }) {
+  editing("openOutcomeMove", async (call, { args }) => {
     const { decision, name, position, outcomeAddress } = await outcomeAt(call, args);
     const fields = [positionField(position, decision.outcomes.length)];
-    await call.answer.ask({ id: idOf("saveOutcomeMove", outcomeAddress), title: name, fields });
-  },
-});
+    await call.answer.ask({ id: idOf("saveOutcomeMove", ...outcomeAddress), title: name, fields });
+  }),
 
-const saveMove = action({
-  name: ACTIONS.saveOutcomeMove,
-  access: "author",
-  async run(call, { args, texts }) {
+  editing("saveOutcomeMove", async (call, { args, texts }) => {
     const position = readPosition(texts);
     const handles = await changeOutcomes(call, args, (now) =>
       movedTo(now.outcomes, outcomeIn(now, args[2]), position),
     );
     const at = handles[position - 1] ?? handles.at(-1);
     await outcomesPicker.open(call, args.slice(0, 2), { note: "Outcome moved.", at });
-  },
-});
+  }),
 
-const askRemove = action({
-  name: ACTIONS.askRemoveOutcome,
-  access: "author",
-  async run(call, { args }) {
+  editing("askRemoveOutcome", async (call, { args }) => {
     const { name, outcomeAddress: at } = await outcomeAt(call, args);
     const question = `Remove the outcome ${bold(name)} and its text for good?`;
-    await askFirst(call, question, "Remove", idOf("removeOutcome", at), pageOf("outcome", at));
-  },
-});
+    await confirm(call, question, "Remove", idOf("removeOutcome", ...at), pageOf("outcome", ...at));
+  }),
 
-const remove = action({
-  name: ACTIONS.removeOutcome,
-  access: "author",
-  async run(call, { args }) {
+  editing("removeOutcome", async (call, { args }) => {
     const { position, address } = await outcomeAt(call, args);
     const handles = await changeOutcomes(call, args, (now) =>
       now.outcomes.toSpliced(now.outcomes.indexOf(outcomeIn(now, args[2])), 1),
     );
     const at = handles[position - 1] ?? handles.at(-1);
     await outcomesPicker.open(call, address, { note: "Outcome removed.", at });
-  },
-});
-
-export const outcomeActions = [
-  outcomesPicker,
-  outcomeScreen,
-  pick,
-  openNew,
-  saveNew,
-  openField,
-  saveField,
-  openMove,
-  saveMove,
-  askRemove,
-  remove,
+  }),
 ];

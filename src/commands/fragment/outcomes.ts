@@ -5,7 +5,7 @@ import { oneLine } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, digest, fragmentAt, idOf, pageOf } from "./address.ts";
+import { ACTIONS, fragmentAt, handleFor, idOf, pageOf } from "./address.ts";
 import { noLongerApplies } from "./field.ts";
 import { outcomeFields, outcomeName } from "./fields.ts";
 import { textBlock } from "./panel.ts";
@@ -18,7 +18,7 @@ const INTROS: Record<Decision["question"], string> = {
 };
 
 /** A level's name changes as levels move, so its meaning too is part of its address. */
-export const outcomeHandle = ({ name, meaning }: Outcome) => digest(`${name}\n${meaning}`);
+export const outcomeHandle = ({ name, meaning }: Outcome) => handleFor(`${name}\n${meaning}`);
 
 export const asDecision = (fragment: Fragment): Decision =>
   fragment.type === "decision" ? fragment : noLongerApplies();
@@ -59,11 +59,11 @@ export const outcomesPicker = picker({
         detail: outcome.meaning,
       })),
       rows: (shown) => [
-        ...menu("Edit an outcome", idOf("pickOutcome", address), shown),
+        ...menu("Edit an outcome", idOf("pickOutcome", ...address), shown),
         ...buttons(
           hasRoom &&
-            button("Add an outcome", idOf("openNewOutcome", address), { style: "primary" }),
-          button("Back to the decision", pageOf("panel", address)),
+            button("Add an outcome", idOf("openNewOutcome", ...address), { style: "primary" }),
+          button("Back to the decision", pageOf("panel", ...address)),
         ),
       ],
     };
@@ -89,12 +89,12 @@ export const outcomeScreen = screen({
       blocks: [`Outcome ${position} of ${count}`, ...fields.map(textBlock)],
       rows: [
         ...buttons(
-          ...fields.map(({ key, label }) => button(label, idOf("openOutcomeField", at, key))),
+          ...fields.map(({ key, label }) => button(label, idOf("openOutcomeField", ...at, key))),
         ),
         ...buttons(
-          decision.question !== "noul" && button("Move", idOf("openOutcomeMove", at)),
-          count > 2 && button("Remove", idOf("askRemoveOutcome", at), { style: "danger" }),
-          button("All outcomes", pageOf("outcomes", address)),
+          decision.question !== "noul" && button("Move", idOf("openOutcomeMove", ...at)),
+          count > 2 && button("Remove", idOf("askRemoveOutcome", ...at), { style: "danger" }),
+          button("All outcomes", pageOf("outcomes", ...address)),
         ),
       ],
     };

@@ -5,13 +5,13 @@ import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment
 import { inList, listFor } from "../../story/fragments/lists.ts";
 import { FIELD_NAMES } from "../../story/fragments/rules.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { oneLine } from "../../story/text.ts";
+import { lines, oneLine } from "../../story/text.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, fragmentAt, handleOf, idOf, pageOf } from "./address.ts";
+import { ACTIONS, fragmentAt, handleOf, idOf, pageOf, shelfId } from "./address.ts";
 import { nextStep } from "./advice.ts";
 import type { ChoiceField, Field, TypedField } from "./field.ts";
 import { choiceFieldsOf, fieldsOf, outcomeName, typedFieldsOf } from "./fields.ts";
-import { lines, onOrOff, TYPES } from "./wording.ts";
+import { onOrOff, TYPES } from "./wording.ts";
 
 export const textBlock = <T>({ label, value, hint }: TypedField<T>): string =>
   block(label, literal(value).trim() || `-# Empty. ${hint}`);
@@ -94,23 +94,24 @@ export const panel = screen({
       ],
       rows: [
         ...buttons(
-          ...typed.map(({ key, label }) => button(label, idOf("openField", address, key))),
-          fragment.type === "decision" && button(FIELD_NAMES.outcomes, pageOf("outcomes", address)),
+          ...typed.map(({ key, label }) => button(label, idOf("openField", ...address, key))),
+          fragment.type === "decision" &&
+            button(FIELD_NAMES.outcomes, pageOf("outcomes", ...address)),
         ),
         ...select(
           "Change a setting",
-          idOf("choose", address),
+          idOf("choose", ...address),
           choiceFieldsOf(fragment).flatMap(settingOptions),
         ),
         ...buttons(
           button(
             `Switch ${onOrOff(!fragment.enabled)}`,
-            idOf("toggle", address, onOrOff(!fragment.enabled)),
+            idOf("toggle", ...address, onOrOff(!fragment.enabled)),
             { style: "primary" },
           ),
-          of > 1 && button("Move", idOf("openMove", address)),
-          button("Delete", idOf("askDelete", address), { style: "danger" }),
-          button("All fragments", pageOf("shelf", address.slice(0, 1))),
+          of > 1 && button("Move", idOf("openMove", ...address)),
+          button("Delete", idOf("askDelete", ...address), { style: "danger" }),
+          button("All fragments", shelfId(address[0])),
         ),
       ],
     };

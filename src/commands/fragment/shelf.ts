@@ -1,15 +1,23 @@
 import { button, buttons, select } from "../../bot/components.ts";
-import { customId } from "../../bot/custom-id.ts";
 import { block, literal } from "../../bot/markdown.ts";
 import { discardUnusable, fragmentsOn } from "../../scenes/authoring.ts";
 import { characterById } from "../../scenes/characters.ts";
 import type { Fragment, Unusable } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { cardId } from "../character/address.ts";
 import type { Call } from "../kit/call.ts";
-import { action } from "../kit/declare.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, digest, handleOf, idOf, pageOf, SERVER, shelfAt } from "./address.ts";
+import {
+  ACTIONS,
+  editing,
+  handleFor,
+  handleOf,
+  idOf,
+  SERVER,
+  shelfAt,
+  shelfId,
+} from "./address.ts";
 import { panel, placeOf } from "./panel.ts";
 import { onOrOff, TYPES, typeName } from "./wording.ts";
 
@@ -26,7 +34,7 @@ const fragmentEntry = (fragment: Fragment, _: number, all: readonly Fragment[]) 
 });
 
 /** With its place, since two may be alike. With its text, so that a stale button discards nothing. */
-const unusableHandle = (item: Unusable, at: number) => digest(JSON.stringify([at, item]));
+const unusableHandle = (item: Unusable, at: number) => handleFor(JSON.stringify([at, item]));
 
 const unusableEntry = (item: Unusable, at: number) => ({
   usable: false,
@@ -66,10 +74,10 @@ export const shelfPicker = picker({
       rows(shown: readonly (typeof entries)[number][]) {
         const [usable, unusable] = [shown.filter((e) => e.usable), shown.filter((e) => !e.usable)];
         return [
-          ...menu("Edit a fragment", idOf("pick", [shelf]), usable),
-          ...menu("Review an unusable one", idOf("pickUnusable", [shelf]), unusable),
-          ...select("Add a fragment", idOf("add", [shelf]), types),
-          ...buttons(card && button("Back to the card", customId("character", shelf, 0))),
+          ...menu("Edit a fragment", idOf("pick", shelf), usable),
+          ...menu("Review an unusable one", idOf("pickUnusable", shelf), unusable),
+          ...select("Add a fragment", idOf("add", shelf), types),
+          ...buttons(card && button("Back to the card", cardId(shelf))),
         ];
       },
     };
@@ -91,32 +99,23 @@ const unusableScreen = screen({
         block("As it came", literal(JSON.stringify(source ?? null, null, 2))),
       ],
       rows: buttons(
-        button("Discard for good", idOf("discard", [id, handle]), { style: "danger" }),
-        button("Keep it", pageOf("shelf", [id])),
+        button("Discard for good", idOf("discard", id, handle), { style: "danger" }),
+        button("Keep it", shelfId(id)),
       ),
     };
   },
 });
 
-const pick = action({
-  name: ACTIONS.pick,
-  access: "author",
-  run: (call, { args, picked }) => panel.open(call, [...args, picked]),
-});
+export const shelfActions = [
+  shelfPicker,
+  unusableScreen,
 
-const pickUnusable = action({
-  name: ACTIONS.pickUnusable,
-  access: "author",
-  run: (call, { args, picked }) => unusableScreen.open(call, [...args, picked]),
-});
+  editing("pick", (call, { args, picked }) => panel.open(call, [...args, picked])),
 
-const discard = action({
-  name: ACTIONS.discard,
-  access: "author",
-  async run(call, { args: [id = "", handle = ""] }) {
+  editing("pickUnusable", (call, { args, picked }) => unusableScreen.open(call, [...args, picked])),
+
+  editing("discard", async (call, { args: [id = "", handle = ""] }) => {
     await discardUnusable(call.store, call.serverId, id, (all) => unusableIn(all, handle));
     await shelfPicker.open(call, [id], { note: "Discarded." });
-  },
-});
-
-export const shelfActions = [shelfPicker, unusableScreen, pick, pickUnusable, discard];
+  }),
+];

@@ -73,9 +73,6 @@ export const boldLabel = (fragment: Fragment): string => bold(shortLabel(fragmen
 
 export const onOrOff = (on: boolean): string => (on ? "on" : "off");
 
-export const lines = (...parts: (string | false | undefined)[]): string =>
-  parts.filter(Boolean).join("\n");
-
 export const SCOPES: Words<Decision["scope"]> = {
   scene: ["The scene", "One for the whole table"],
   player: ["Each player", "Every player has their own"],

@@ -5,7 +5,7 @@ import { personaOf } from "../../scenes/personas.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { awaited } from "../../story/rounds.ts";
 import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
-import { clip, listOf } from "../../story/text.ts";
+import { bullets, clip, listOf } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { SETUP_LIST } from "../scene/start.ts";
 
@@ -14,8 +14,7 @@ import { SETUP_LIST } from "../scene/start.ts";
 export const may = ({ actor, scene }: Context, access: Access): boolean =>
   !objection(access, actor, scene);
 
-const tips = (...all: (string | false)[]) =>
-  all.flatMap((tip) => (tip ? `- ${tip}` : [])).join("\n");
+const tips = (...all: (string | false)[]) => bullets(all.filter((tip) => tip !== false));
 
 const CLOSING = {
   quick: "The cast answers once the table has been quiet for a moment.",

@@ -1,4 +1,5 @@
 import { buttons, select } from "../../bot/components.ts";
+import { bullets } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
@@ -24,7 +25,9 @@ function topicsFor(context: Context, features: readonly Feature[]) {
   const groups = features
     .flatMap(({ groups = {} }) => Object.entries(groups))
     .map(([value, description]) => ({
-      ...{ value, label: `/${value}`, description },
+      value,
+      label: `/${value}`,
+      description,
       entries: slashed((name) => name.startsWith(`${value} `)),
     }));
   const onMessages = features
@@ -51,7 +54,7 @@ export function helpFeature(features: readonly Feature[]): Feature {
       if (topic) {
         return {
           title: topic.label,
-          blocks: [`-# ${topic.description}`, topic.entries.map((it) => `- ${it}`).join("\n")],
+          blocks: [`-# ${topic.description}`, bullets(topic.entries)],
           rows: [...more, ...buttons(helpScreen.link("Back", []))],
         };
       }

@@ -8,7 +8,7 @@ import type {
   Step,
 } from "../../story/exchange.ts";
 import { type Change, madeBy } from "../../story/state/state.ts";
-import { clip, listOf, oneLine } from "../../story/text.ts";
+import { clip, figure, listOf, oneLine } from "../../story/text.ts";
 
 /** How a block shows text that may be long: a glimpse of it, or the whole. */
 export type Show = (text: string) => string;
@@ -98,16 +98,15 @@ export function stateBlock({ skips }: Exchange, changes: readonly Change[], show
 }
 
 export function costOf({ ms, usage }: Step): string {
-  const count = (n: number) => n.toLocaleString("en");
   const { prompt, cached, completion } = usage ?? {};
   const cache =
     cached === undefined
       ? "cache unknown"
-      : `${count(cached)} cached, ${count((prompt ?? cached) - cached)} not`;
+      : `${figure(cached)} cached, ${figure((prompt ?? cached) - cached)} not`;
   return [
     `${(ms / 1000).toFixed(1)} s`,
-    prompt === undefined ? "tokens not reported" : `${count(prompt)} tokens in (${cache})`,
-    ...(completion === undefined ? [] : [`${count(completion)} out`]),
+    prompt === undefined ? "tokens not reported" : `${figure(prompt)} tokens in (${cache})`,
+    ...(completion === undefined ? [] : [`${figure(completion)} out`]),
   ].join(" · ");
 }
 

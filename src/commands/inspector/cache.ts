@@ -2,7 +2,7 @@ import { block } from "../../bot/markdown.ts";
 import { addUsage, type Usage } from "../../models/chat.ts";
 import type { Miss, MissCause } from "../../scenes/cache-misses.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import { listOf } from "../../story/text.ts";
+import { figure, listOf } from "../../story/text.ts";
 
 const CAUSES: Record<MissCause, string> = {
   first_call: "it was the scene's first call to this model, so nothing was cached yet",
@@ -31,8 +31,8 @@ function totalLine({ steps }: Exchange): string {
     if (usage?.prompt && usage.cached !== undefined) addUsage(total, usage);
   const { prompt, cached = 0 } = total;
   if (!prompt) return "The provider did not say how much it had cached.";
-  const [part, whole] = [cached, prompt].map((count) => count.toLocaleString("en"));
-  return `${part} of ${whole} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
+
+  return `${figure(cached)} of ${figure(prompt)} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
 }
 
 export function cacheBlock(exchange: Exchange, misses: readonly Miss[]): string {

@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Dropped, Fired, Mention } from "../../story/lore/record.ts";
-import { counted } from "../../story/text.ts";
+import { counted, figure } from "../../story/text.ts";
 
 /** How many entries of each kind the main page names. */
 const GLIMPSED = 5;
@@ -29,10 +29,7 @@ const droppedLine = (it: Dropped) => `${opening(it)}, but ${DROPS[it.code]}. \`$
 function blocksOf({ lore }: Exchange, most: number): string[] {
   if (!lore) return [];
   const list = (lines: string[], of: number) =>
-    [
-      ...lines,
-      of > lines.length ? `And ${(of - lines.length).toLocaleString("en")} more.` : "",
-    ].join("\n");
+    [...lines, of > lines.length ? `And ${figure(of - lines.length)} more.` : ""].join("\n");
   const { fired, dropped, droppedCount } = lore;
   return [
     block(

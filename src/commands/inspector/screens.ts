@@ -8,7 +8,7 @@ import { promptOf } from "../../scenes/traces.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { Context } from "../kit/call.ts";
+import type { CallWith } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import {
@@ -33,7 +33,7 @@ import { whispersScreen } from "./whispers.ts";
 const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card, and an imported reply from its file; once the cast has answered someone, this page says why.";
 
-async function recordOf({ store }: Context, scene: Scene, id: string): Promise<Exchange> {
+async function recordOf({ store, scene }: CallWith<"owner">, id: string): Promise<Exchange> {
   const exchange = await store.exchanges.get([scene.id, id]);
   if (!exchange) throw new Refusal(NO_EXCHANGE);
   return exchange;
@@ -105,48 +105,43 @@ export const mainScreen: Screen = screen({
   },
 });
 
-const fullScreen = screen({
-  name: "inspect-full",
-  access: "owner",
-  async layout(call, [sceneId = "", id = ""]) {
-    const exchange = await recordOf(call, call.scene, id);
-    return {
-      title: `Exchange ${id} in full`,
-      blocks: [
-        speakersBlock(exchange, whole),
-        directionBlock(exchange, whole),
-        stateBlock(exchange, await changesOf(call.store, call.scene, exchange), whole),
-      ],
+/** One part of an exchange, shown whole. */
+const closeUp = (
+  name: string,
+  title: (id: string) => string,
+  blocks: (exchange: Exchange, call: CallWith<"owner">) => string[] | Promise<string[]>,
+) =>
+  screen({
+    name,
+    access: "owner",
+    layout: async (call, [sceneId = "", id = ""]) => ({
+      title: title(id),
+      blocks: await blocks(await recordOf(call, id), call),
       rows: buttons(mainScreen.link("Back", [sceneId, id])),
-    };
-  },
-});
+    }),
+  });
 
-const decisionsScreen = screen({
-  name: "inspect-decisions",
-  access: "owner",
-  layout: async (call, [sceneId = "", id = ""]) => ({
-    title: `Decisions of exchange ${id}`,
-    blocks: hearingBlocks(await recordOf(call, call.scene, id)),
-    rows: buttons(mainScreen.link("Back", [sceneId, id])),
-  }),
-});
-
-const loreScreen = screen({
-  name: "inspect-lore",
-  access: "owner",
-  layout: async (call, [sceneId = "", id = ""]) => ({
-    title: `Lore of exchange ${id}`,
-    blocks: loreBlocks(await recordOf(call, call.scene, id)),
-    rows: buttons(mainScreen.link("Back", [sceneId, id])),
-  }),
-});
+const fullScreen = closeUp(
+  "inspect-full",
+  (id) => `Exchange ${id} in full`,
+  async (exchange, { store, scene }) => [
+    speakersBlock(exchange, whole),
+    directionBlock(exchange, whole),
+    stateBlock(exchange, await changesOf(store, scene, exchange), whole),
+  ],
+);
+const decisionsScreen = closeUp(
+  "inspect-decisions",
+  (id) => `Decisions of exchange ${id}`,
+  hearingBlocks,
+);
+const loreScreen = closeUp("inspect-lore", (id) => `Lore of exchange ${id}`, loreBlocks);
 
 const stepScreen: Screen = screen({
   name: "inspect-step",
   access: "owner",
   async layout(call, [sceneId = "", id = "", place = ""]) {
-    const { steps } = await recordOf(call, call.scene, id);
+    const { steps } = await recordOf(call, id);
     const index = Number(place);
     const step = steps[index];
     if (!step) throw new Refusal("That exchange has no such step. Run `/inspect` again.");

@@ -8,10 +8,15 @@ export const cancel = action({
   run: ({ answer }) => answer.show("Nothing was changed."),
 });
 
-/** Asks before something destructive. `id` is the action that does it. */
-export function confirm(call: Call, question: string, label: string, id: string): Promise<void> {
-  return call.answer.show({
+/** Asks before something destructive. `yes` is the action that does it, and `no` may lead back. */
+export const confirm = (
+  call: Call,
+  question: string,
+  label: string,
+  yes: string,
+  no = cancel.id(),
+) =>
+  call.answer.show({
     content: question,
-    components: buttons(button(label, id, { style: "danger" }), button("Cancel", cancel.id())),
+    components: buttons(button(label, yes, { style: "danger" }), button("Cancel", no)),
   });
-}

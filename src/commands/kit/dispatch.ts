@@ -1,3 +1,4 @@
+import type { AutocompleteInteraction } from "discord.js";
 import { RESTJSONErrorCodes as Code, type Interaction } from "discord.js";
 import { Answer } from "../../bot/answer.ts";
 import { refusedWith } from "../../bot/errors.ts";
@@ -35,19 +36,30 @@ export class Dispatcher {
     this.#router = new Router(house.store, [own, ...features]);
   }
 
-  async handle(interaction: Interaction): Promise<void> {
-    const house = this.#house;
-    if (interaction.isAutocomplete()) {
-      const choices = await suggest(house, this.#router, interaction).catch((error: unknown) => {
+  handle(interaction: Interaction): Promise<void> {
+    return interaction.isAutocomplete() ? this.#suggest(interaction) : this.#answer(interaction);
+  }
+
+  /** Forgets what a member has typed into forms. */
+  forget(memberId: string): void {
+    this.#secondTries.forget(memberId);
+  }
+
+  async #suggest(interaction: AutocompleteInteraction): Promise<void> {
+    const choices = await suggest(this.#house, this.#router, interaction).catch(
+      (error: unknown) => {
         this.#explain(error);
         return [];
-      });
-      return interaction.respond(choices).catch((error: unknown) => {
-        // Suggestions cannot be deferred. When they come too late, the next keystroke asks anew.
-        if (!refusedWith(error, Code.UnknownInteraction)) throw error;
-      });
-    }
+      },
+    );
+    await interaction.respond(choices).catch((error: unknown) => {
+      // Suggestions cannot be deferred. When they come too late, the next keystroke asks anew.
+      if (!refusedWith(error, Code.UnknownInteraction)) throw error;
+    });
+  }
 
+  async #answer(interaction: Exclude<Interaction, AutocompleteInteraction>): Promise<void> {
+    const house = this.#house;
     const at = house.clock.now();
     const answer = new Answer(interaction, house.clock);
     let call: Call | undefined;
@@ -76,14 +88,11 @@ export class Dispatcher {
     } finally {
       this.#uploads.release(interaction.id);
     }
-    for (const feature of this.#features) if (call) feature.afterAny?.(call);
+    if (!call) return;
+    for (const feature of this.#features) feature.afterAny?.(call);
   }
 
-  /** Forgets what a member has typed into forms. */
-  forget(memberId: string): void {
-    this.#secondTries.forget(memberId);
-  }
-
+  /** What to tell the person. Anything but a refusal is logged. */
   #explain(error: unknown): string {
     if (error instanceof Refusal) return error.message;
     this.#house.log.error({ err: error }, "A command failed");

@@ -1,11 +1,10 @@
 import { type Answers, type Field, INPUT_LIMIT } from "../../bot/forms.ts";
 import { decodeText } from "../../formats/text.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { figure } from "../../story/text.ts";
 import type { Call } from "./call.ts";
 
 const FILE_LIMIT = 2 ** 20;
-
-const count = (n: number) => n.toLocaleString("en");
 
 export interface LongText {
   label: string;
@@ -22,7 +21,7 @@ export function longTextFields({ label, hint, value, max }: LongText): Field[] {
           key: "text",
           kind: "text",
           label,
-          hint: `Too long to show (${count(value.length)} characters). Leave this empty to keep it.`,
+          hint: `Too long to show (${figure(value.length)} characters). Leave this empty to keep it.`,
         }
       : { key: "text", kind: "text", label, hint, value, max };
   const upload: Field = { key: "file", kind: "file", label: "Or upload a text file" };
@@ -43,7 +42,7 @@ export async function readLongText(
     throw new Refusal(`${label}: that file is not text. Upload a .txt file.`);
   if (text.length > max) {
     throw new Refusal(
-      `${label}: ${count(text.length)} characters is over the limit of ${count(max)}. Shorten it.`,
+      `${label}: ${figure(text.length)} characters is over the limit of ${figure(max)}. Shorten it.`,
     );
   }
   return text;

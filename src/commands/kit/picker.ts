@@ -3,8 +3,9 @@ import { literal } from "../../bot/markdown.ts";
 import type { Access } from "../../scenes/access.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import type { Call, CallWith } from "./call.ts";
-import { type Action, action } from "./declare.ts";
-import { COLOUR } from "./screen.ts";
+import type { Action } from "./declare.ts";
+import { embed } from "./embed.ts";
+import { pageFooter, pageTurner } from "./paging.ts";
 
 /** A page of the longest lines, with an introduction, stays within an embed's 4,096 characters. */
 const PER_PAGE = 20;
@@ -74,21 +75,14 @@ export function picker<A extends Access, E extends Entry>(declared: {
       last > 0 && turn("Next", page + 1),
       last > 2 && turn("Last", last),
     );
-    const embed = {
-      color: COLOUR,
-      title: clip(literal(title), 256),
-      description: [intro, "", ...shown.map(lineOf)].join("\n").trim(),
-      ...(last > 0 ? { footer: { text: `Page ${page + 1} of ${last + 1}` } } : {}),
-    };
-    const components = [...rows(shown), ...pager];
-    await call.answer.show({ content: note, embeds: [embed], components });
+    const description = [intro, "", ...shown.map(lineOf)].join("\n").trim();
+    await call.answer.show({
+      content: note,
+      embeds: [embed(title, description, pageFooter(page, last + 1))],
+      components: [...rows(shown), ...pager],
+    });
   }
 
-  const turner: Action = action({
-    name: declared.name,
-    access: declared.access,
-    run: (call, { args }) =>
-      show(call, args.slice(0, -1), Number.parseInt(args.at(-1) ?? "", 10) || 0),
-  });
+  const turner: Action = pageTurner(declared, show);
   return { ...turner, open: (call, args, { note, at } = {}) => show(call, args, at ?? 0, note) };
 }

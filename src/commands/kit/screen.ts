@@ -1,13 +1,11 @@
 import type { View } from "../../bot/answer.ts";
 import { type Button, button, buttons, type Row } from "../../bot/components.ts";
-import { literal } from "../../bot/markdown.ts";
 import { paginate } from "../../bot/pages.ts";
 import type { Access } from "../../scenes/access.ts";
-import { clip } from "../../story/text.ts";
 import type { Call, CallWith } from "./call.ts";
-import { type Action, action } from "./declare.ts";
-
-export const COLOUR = 0xb8860b;
+import type { Action } from "./declare.ts";
+import { embed } from "./embed.ts";
+import { pageFooter, pageTurner } from "./paging.ts";
 
 const THUMBNAIL = "thumbnail.png";
 
@@ -36,8 +34,6 @@ export function screen<A extends Access>(declared: {
   access: A;
   layout(call: CallWith<A>, args: readonly string[]): Promise<Layout>;
 }): Screen {
-  const { name, access } = declared;
-
   async function view(call: Call, args: Args, wanted = 0): Promise<View> {
     const layout = await declared.layout(call as CallWith<A>, args.map(String));
     const pages = paginate(layout.blocks);
@@ -45,31 +41,22 @@ export function screen<A extends Access>(declared: {
     // The sign keeps these ids apart from a link to the same page; a message may not repeat one.
     const turn = (label: string, to: number, sign: string) =>
       button(label, turner.id(...args, `${to}${sign}`), { disabled: pages[to] === undefined });
-    const paged = pages.length > 1;
-    const { thumbnail } = layout;
+    const pager =
+      pages.length > 1 ? [turn("Previous", page - 1, "-"), turn("Next", page + 1, "+")] : [];
+    const { title, thumbnail, rows = [] } = layout;
     const files = thumbnail instanceof Uint8Array ? [{ name: THUMBNAIL, bytes: thumbnail }] : [];
     const url = thumbnail instanceof Uint8Array ? `attachment://${THUMBNAIL}` : thumbnail;
-    const embed = {
-      color: COLOUR,
-      title: clip(literal(layout.title), 256),
-      ...(pages[page] ? { description: pages[page] } : {}),
-      ...(url ? { thumbnail: { url } } : {}),
-      ...(paged ? { footer: { text: `Page ${page + 1} of ${pages.length}` } } : {}),
+    const text = embed(title, pages[page], pageFooter(page, pages.length));
+    return {
+      embeds: [url ? { ...text, thumbnail: { url } } : text],
+      components: [...rows, ...buttons(...pager)],
+      files,
     };
-    const pager = paged
-      ? buttons(turn("Previous", page - 1, "-"), turn("Next", page + 1, "+"))
-      : [];
-    return { embeds: [embed], components: [...(layout.rows ?? []), ...pager], files };
   }
 
-  const turner: Action = action({
-    name,
-    access,
-    async run(call, { args }) {
-      const page = Number.parseInt(args.at(-1) ?? "", 10) || 0;
-      await call.answer.show(await view(call, args.slice(0, -1), page));
-    },
-  });
+  const turner: Action = pageTurner(declared, async (call, args, page) =>
+    call.answer.show(await view(call, args, page)),
+  );
 
   return {
     ...turner,

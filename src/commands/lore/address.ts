@@ -1,8 +1,7 @@
-import { customId } from "../../bot/custom-id.ts";
 import { bookById, entryOf } from "../../scenes/lorebooks.ts";
 import type { Context } from "../kit/call.ts";
+import { editorOf } from "../kit/editor.ts";
 
-/** The editor's actions. Its views lead to each other in circles, so they link by name. */
 export const ACTIONS = {
   entries: "lore-entries",
   pick: "lore-pick",
@@ -20,11 +19,10 @@ export const ACTIONS = {
   delete: "lore-deleted",
 } as const;
 
-export const idOf = (name: keyof typeof ACTIONS, ...args: (string | number)[]): string =>
-  customId(ACTIONS[name], ...args);
+export const { idOf, pageOf, editing } = editorOf(ACTIONS);
 
 /** The first page of all of a book's entries. */
-export const entriesId = (bookId: string): string => idOf("entries", bookId, "", 0);
+export const entriesId = (bookId: string): string => pageOf("entries", bookId, "");
 
 /** Every action on an entry starts with its book's id and its own. */
 export async function entryAt(context: Context, [bookId = "", entryId]: readonly string[]) {

@@ -5,17 +5,14 @@ import { BOOK_NAME_LIMIT, CONTENT_LIMIT, type LoreEntry, titleOf } from "../../s
 import { splitKeys } from "../../story/lore/keys.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { oneLine } from "../../story/text.ts";
-import { askFirst } from "../fragment/editor.ts";
 import type { Call } from "../kit/call.ts";
-import { action, type Input } from "../kit/declare.ts";
+import { confirm } from "../kit/confirm.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
-import { ACTIONS, entryAt, idOf } from "./address.ts";
+import { editing, entryAt, idOf, pageOf } from "./address.ts";
+import { optionsFor } from "./choices.ts";
+import { BOOK_FORM, ENTRY_FORMS, filledIn, formOf, type Typed } from "./forms.ts";
 import { entriesPicker, entryPanel, QUERY_LIMIT, queryOf } from "./panels.ts";
-import { BOOK_FORM, ENTRY_FORMS, filledIn, formOf, optionsFor, type Typed } from "./settings.ts";
 import { attachAdvice } from "./wording.ts";
-
-const editing = (name: keyof typeof ACTIONS, run: (call: Call, input: Input) => Promise<void>) =>
-  action({ name: ACTIONS[name], access: "author", run });
 
 const contentOf = (value: string): LongText => ({
   label: "Content",
@@ -58,12 +55,14 @@ export const askForEntry = ({ answer }: Call, book: string) =>
 export function askDelete(call: Call, bookId: string, entry: LoreEntry): Promise<void> {
   const question = `Delete the entry ${bold(titleOf(entry))} for good? To keep its text, set it to fire never instead.`;
   const yes = idOf("delete", bookId, entry.id, markOf(entry));
-  return askFirst(call, question, "Delete", yes, idOf("entry", bookId, entry.id, 0));
+  return confirm(call, question, "Delete", yes, pageOf("entry", bookId, entry.id));
 }
 
 const bookActions = [
   entriesPicker,
+
   editing("pick", (call, { args, picked }) => entryPanel.open(call, [...args, picked])),
+
   editing("openFind", ({ answer }, { args }) =>
     answer.ask({
       id: idOf("find", ...args),
@@ -79,6 +78,7 @@ const bookActions = [
       ],
     }),
   ),
+
   editing("find", (call, { args, texts }) =>
     entriesPicker.open(call, [...args, queryOf(texts.query ?? "")]),
   ),
@@ -86,6 +86,7 @@ const bookActions = [
   editing("openNew", (call, { args: [id = ""] }) =>
     askForEntry(call, listingOf(call.server, id).name),
   ),
+
   editing("saveNew", async (call, input) => {
     const { book = "", name = "", keys: typed = "" } = input.texts;
     const content = await readLongText(call, input, contentOf(""));
@@ -105,6 +106,7 @@ const bookActions = [
       fields: formOf(BOOK_FORM, book),
     });
   }),
+
   editing("saveBook", async (call, { args: [id = ""], texts }) => {
     await editBook(call, id, (book) => filledIn(BOOK_FORM, book, texts));
     await entriesPicker.open(call, [id, ""], { note: "Saved." });
@@ -113,12 +115,14 @@ const bookActions = [
 
 const entryActions = [
   entryPanel,
+
   editing("openForm", async (call, { args }) => {
     const { entry } = await entryAt(call, args);
     const boxes = boxesOf(args[2]);
     const fields = boxes ? formOf(boxes, entry) : longTextFields(contentOf(entry.content));
     await call.answer.ask({ id: idOf("saveForm", ...args), title: titleOf(entry), fields });
   }),
+
   editing("saveForm", async (call, input) => {
     const { bookId, entry } = await entryAt(call, input.args);
     const boxes = boxesOf(input.args[2]);
@@ -128,6 +132,7 @@ const entryActions = [
     );
     await entryPanel.open(call, [bookId, entry.id], "Saved.");
   }),
+
   editing("choose", async (call, { args, picked }) => {
     const { bookId, entry } = await entryAt(call, args);
     const option = optionsFor(entry).find(({ value }) => value === picked);
@@ -140,6 +145,7 @@ const entryActions = [
     const { bookId, entry } = await entryAt(call, args);
     await askDelete(call, bookId, entry);
   }),
+
   editing("delete", async (call, { args }) => {
     const { bookId, entry } = await entryAt(call, args);
     await editEntry(call, bookId, entry.id, (now) => {

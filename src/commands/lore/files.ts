@@ -10,22 +10,16 @@ import { sameName } from "../../story/lookup.ts";
 import { type Book, type Listing, titleOf } from "../../story/lore/book.ts";
 import { inSlices } from "../../story/lore/effort.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
-import { oneLine } from "../../story/text.ts";
+import { figure, oneLine } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { cancel } from "../kit/confirm.ts";
 import { action, command } from "../kit/declare.ts";
+import { fileStem } from "../kit/files.ts";
 import { file } from "../kit/options.ts";
-import { report } from "../kit/report.ts";
+import { firstFew, report } from "../kit/report.ts";
 import { entriesId } from "./address.ts";
 import { lorebook } from "./options.ts";
-import {
-  attachAdvice,
-  entryCount,
-  firstFew,
-  patternsBlock,
-  settingsLine,
-  triggerOf,
-} from "./wording.ts";
+import { attachAdvice, entryCount, patternsBlock, settingsLine, triggerOf } from "./wording.ts";
 
 const ENTRIES_SHOWN = 5;
 const SETTINGS_SHOWN = 40;
@@ -39,7 +33,7 @@ async function preview(book: Book): Promise<string[]> {
   const constants = on.filter(({ constant }) => constant);
   const unused = [...(await inSlices(unusedSettings(book)))];
   return [
-    `${entryCount(entries.length)}: ${on.length.toLocaleString("en")} enabled, ${constants.length.toLocaleString("en")} always on.\n-# ${settingsLine(book)}`,
+    `${entryCount(entries.length)}: ${figure(on.length)} enabled, ${figure(constants.length)} always on.\n-# ${settingsLine(book)}`,
     firstFew(
       entries,
       (it) => `${bold(titleOf(it))} · ${literal(oneLine(triggerOf(it)))}`,
@@ -115,7 +109,7 @@ export const exportCommand = command({
   options: { book: lorebook("Which lorebook") },
   async run(call, { book: { id } }) {
     const book = await bookById(call, id);
-    const stem = book.name.match(/[\p{L}\p{N}\p{M}]+/gu)?.join("_") ?? "lorebook";
+    const stem = fileStem(book.name, "_") ?? "lorebook";
     const kind = book.format === "world_info" ? "SillyTavern world info" : "a V3 lorebook";
     await call.answer.tell({
       content: `${bold(book.name)}, as ${kind}. \`/lore import\` reads it, here or on another server.`,

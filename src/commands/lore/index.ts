@@ -8,11 +8,10 @@ import {
 } from "../../scenes/lorebooks.ts";
 import { BOOK_NAME_LIMIT } from "../../story/lore/book.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { clip } from "../../story/text.ts";
+import { bullets, clip } from "../../story/text.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { flag, optional } from "../kit/options.ts";
-import { bullets } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { askDelete, askForEntry, editorActions } from "./editor.ts";
 import { exportCommand, importCommand, settleName } from "./files.ts";

@@ -5,12 +5,13 @@ import { bookById } from "../../scenes/lorebooks.ts";
 import { foldName } from "../../story/lookup.ts";
 import { chanceOf, type LoreEntry, titleOf } from "../../story/lore/book.ts";
 import { quoted } from "../../story/refusal.ts";
-import { clip } from "../../story/text.ts";
+import { clip, figure } from "../../story/text.ts";
 import { menu, picker } from "../kit/picker.ts";
+import { firstFew } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { ACTIONS, entriesId, entryAt, idOf } from "./address.ts";
-import { optionsFor } from "./settings.ts";
-import { entryCount, firstFew, patternsBlock, settingsLine, triggerOf } from "./wording.ts";
+import { optionsFor } from "./choices.ts";
+import { entryCount, patternsBlock, settingsLine, triggerOf } from "./wording.ts";
 
 /** A search travels in its buttons' ids, which hold 100 characters. */
 export const QUERY_LIMIT = 50;
@@ -40,7 +41,7 @@ export const entriesPicker = picker({
     const book = await bookById(call, bookId);
     const found = search(book.entries, query);
     const count = query
-      ? `${found.length.toLocaleString("en")} of ${entryCount(book.entries.length)} found for ${quoted(query)}`
+      ? `${figure(found.length)} of ${entryCount(book.entries.length)} found for ${quoted(query)}`
       : entryCount(found.length) + (found.length === 0 ? ". Write one with `/lore add`." : "");
     return {
       title: book.name,

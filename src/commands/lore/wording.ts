@@ -6,9 +6,7 @@ import { unusablePatterns } from "../../story/lore/patterns.ts";
 import { quoted } from "../../story/refusal.ts";
 import { clip, counted } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
-import { bullets } from "../kit/report.ts";
-
-const LISTED = 10;
+import { firstFew } from "../kit/report.ts";
 
 export const entryCount = (count: number): string => counted(count, "entry", "entries");
 
@@ -31,13 +29,6 @@ export const attachAdvice = ({ scene }: Context, listing: Listing): string =>
   listing.everywhere || (scene && actsIn(scene, listing))
     ? ""
     : "A lorebook acts in the scenes that it is attached to: use `/lore attach`.";
-
-/** The first few of a list, and how many more there are. */
-export function firstFew<T>(items: readonly T[], line: (item: T) => string, most = LISTED): string {
-  const more = items.length - most;
-  const lines = bullets(items.slice(0, most).map(line));
-  return more > 0 ? `${lines}\nAnd ${more.toLocaleString("en")} more.` : lines;
-}
 
 export async function patternsBlock(entries: readonly LoreEntry[]): Promise<string> {
   const keys = entries.flatMap((entry) => entry.keys.concat(entry.secondaryKeys));

@@ -8,7 +8,7 @@ import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";
 import { clip, listOf } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
-import { COLOUR } from "../kit/screen.ts";
+import { embed } from "../kit/embed.ts";
 
 export function assertPlayable(channel: GuildTextBasedChannel | null): void {
   if (!channel) {
@@ -24,12 +24,11 @@ export async function playbill(store: Store, scene: Scene): Promise<APIEmbed> {
   const cast = await castOf(store, scene);
   const premise = expand(scene.premise, { scene, cast, user: "the players" });
   const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
-  return {
-    color: COLOUR,
-    title: literal(scene.title),
-    description: `${clip(premise, 3200)}\n\n${names}`.trim() || "The stage is empty.",
-    footer: { text: "Just write to play. /persona set names you, and /help has the rest." },
-  };
+  return embed(
+    scene.title,
+    `${clip(premise, 3200)}\n\n${names}`.trim() || "The stage is empty.",
+    "Just write to play. /persona set names you, and /help has the rest.",
+  );
 }
 
 /** Tells the table of a scene that has just come into play here, and then shows it. */

@@ -5,7 +5,7 @@ import { Refusal } from "../../story/refusal.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { SETUPS, setupOf } from "../../story/setups/index.ts";
 import type { Setup } from "../../story/setups/setup.ts";
-import { lines } from "../fragment/wording.ts";
+import { lines } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { oneOf, optional, text } from "../kit/options.ts";

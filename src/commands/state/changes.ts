@@ -9,8 +9,9 @@ import { changeSchema, TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";
+import { handleOf, standingAt } from "./address.ts";
+import { entryOf } from "./options.ts";
 import { BEGIN_CHANGE, fragmentScreen, stateScreen } from "./screens.ts";
-import { entryOf, handleOf, standingAt } from "./standing.ts";
 
 type Owners = CallWith<"owner">;
 

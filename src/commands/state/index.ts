@@ -4,17 +4,10 @@ import { TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { text } from "../kit/options.ts";
+import { handleOf, playerHandle } from "./address.ts";
 import { askToPurge, changeActions, correct } from "./changes.ts";
-import { boardScreen, historyScreen, playerHandle, stateScreen, stateScreens } from "./screens.ts";
-import {
-  entryOf,
-  handleOf,
-  type Slots,
-  slotFor,
-  stateEntry,
-  stateFragment,
-  statePlayer,
-} from "./standing.ts";
+import { entryOf, type Slots, slotFor, stateEntry, stateFragment, statePlayer } from "./options.ts";
+import { boardScreen, historyScreen, stateScreen, stateScreens } from "./screens.ts";
 
 const words = text(`Up to ${TEXT_LIMIT} characters`, 2 * TEXT_LIMIT);
 

@@ -1,7 +1,6 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
 import { historyOf, isShared, type Standing, standingsOf } from "../../scenes/state.ts";
-import { foldName } from "../../story/lookup.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { playerOf } from "../../story/state/slots.ts";
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
@@ -10,14 +9,8 @@ import { changeLine, whole } from "../inspector/blocks.ts";
 import { TABS, tabs } from "../inspector/tabs.ts";
 import { action } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
-import {
-  handleOf,
-  isEditable,
-  plainBlock,
-  standingAt,
-  standingBlocks,
-  whenSet,
-} from "./standing.ts";
+import { handleOf, playerHandle, standingAt } from "./address.ts";
+import { isEditable, plainBlock, standingBlocks, whenSet } from "./blocks.ts";
 
 // Every screen's arguments are the scene, the exchange that the Main tab shows, and a fragment.
 
@@ -75,8 +68,6 @@ export const boardScreen = screen({
     };
   },
 });
-
-export const playerHandle = (name: string): string => handleOf({ id: foldName(name) });
 
 function changeRows(standing: Standing, args: readonly string[]) {
   const { fragment, entries } = standing;

@@ -3,9 +3,9 @@ import { activeLines, changeRoster } from "../../scenes/players.ts";
 import { authorsOf, isKnownMember } from "../../story/players.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
+import { bullets } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { flag, optional, person } from "../kit/options.ts";
-import { bullets } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 
 const mentions = (ids: readonly string[]) => ids.map((id) => `<@${id}>`).join(", ");

@@ -4,7 +4,8 @@ import { digestOf, missedBy } from "../../scenes/recap.ts";
 import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
 import { clip } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
-import { COLOUR, screen } from "../kit/screen.ts";
+import { embed } from "../kit/embed.ts";
+import { screen } from "../kit/screen.ts";
 
 const TITLE = "Since you last wrote";
 const ONLY_THE_END = "So much has happened that this covers only the latter part.";
@@ -39,13 +40,9 @@ export const recap = command({
     const { missed, whole } = await missedBy(store, scene, actor.id);
     const digest = await digestOf(house, scene, missed, actor.id);
     if (typeof digest !== "object") return missedScreen.open(call, [scene.id], digest);
-    const footer = {
-      text: `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`,
-    };
+    const footer = `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`;
     await answer.tell({
-      embeds: [
-        { color: COLOUR, title: TITLE, description: clip(literal(digest.text), 4000), footer },
-      ],
+      embeds: [embed(TITLE, clip(literal(digest.text), 4000), footer)],
       components: buttons(missedScreen.link("Read it word for word", [scene.id])),
     });
   },

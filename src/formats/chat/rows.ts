@@ -1,5 +1,6 @@
 import { isObject } from "../../models/json.ts";
 import { Refusal } from "../../story/refusal.ts";
+import { figure } from "../../story/text.ts";
 import { parseJson } from "../json.ts";
 import { pacer } from "./pace.ts";
 
@@ -16,7 +17,7 @@ export interface Row {
 }
 
 export const faultOn = (line: number, cause: string): Refusal =>
-  new Refusal(`Nothing was imported: on line ${line.toLocaleString("en")}, ${cause}.`);
+  new Refusal(`Nothing was imported: on line ${figure(line)}, ${cause}.`);
 
 /** Where the object at `start` ends, or else where it is plainly broken. */
 function endOf(text: string, start: number, line: number): number {

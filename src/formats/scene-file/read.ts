@@ -5,6 +5,7 @@ import { sameName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
+import { figure } from "../../story/text.ts";
 import { fieldsOf } from "../chat/fields.ts";
 import { faultOn, type Row } from "../chat/rows.ts";
 import {
@@ -23,7 +24,7 @@ export function assertRoom({ messages, hidden }: Pick<SceneFile, "messages" | "h
   // The root is not one of them.
   if (messages.length - 1 + hidden.length <= MESSAGE_LIMIT) return;
   throw new Refusal(
-    `That file has more than the ${MESSAGE_LIMIT.toLocaleString("en")} messages allowed, counting every take. Import a shorter one, such as a checkpoint.`,
+    `That file has more than the ${figure(MESSAGE_LIMIT)} messages allowed, counting every take. Import a shorter one, such as a checkpoint.`,
   );
 }
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { Agent, type Dispatcher } from "undici";
 import type { ChatModel, Endpoint, ModelError } from "../../models/chat.ts";
@@ -7,6 +6,7 @@ import { type Guard, guardedConnector } from "../../models/guard.ts";
 import { type Judge, PACES } from "../../models/judge.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge-client.ts";
 import type { Clock } from "../../story/clock.ts";
+import { sha256 } from "../../story/digest.ts";
 import type { Samplers } from "../../story/endpoints.ts";
 
 const KEPT = 1000;
@@ -32,7 +32,7 @@ export class Clients {
 }
 
 function kept<T extends object>(cache: LRUCache<string, T>, config: object, create: () => T): T {
-  const key = createHash("sha256").update(JSON.stringify(config)).digest("hex");
+  const key = sha256(JSON.stringify(config), "hex");
   const client = cache.get(key) ?? create();
   cache.set(key, client);
   return client;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { quoted, Refusal } from "../refusal.ts";
-import { clip, counted, oneLine } from "../text.ts";
+import { clip, counted, figure, oneLine } from "../text.ts";
 
 export const BOOK_NAME_LIMIT = 100;
 export const ENTRY_LIMIT = 10_000;
@@ -87,9 +87,7 @@ export const titleOf = ({ id, name, keys }: Pick<LoreEntry, "id" | "name" | "key
 export const sizeOf = (book: Book): number => Buffer.byteLength(JSON.stringify(book));
 
 export const tooMany = (things: string, limit: number): Refusal =>
-  new Refusal(
-    `A lorebook holds at most ${limit.toLocaleString("en")} ${things}. Split this one in two.`,
-  );
+  new Refusal(`A lorebook holds at most ${figure(limit)} ${things}. Split this one in two.`);
 
 /** Refuses a book that is past a limit on counts or lengths. */
 export function checkLimits({ entries }: Book): void {

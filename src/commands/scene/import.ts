@@ -1,13 +1,9 @@
 import { avatarLink } from "../../bot/avatar.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { FILE_LIMIT, pack } from "../../formats/chat/packing.ts";
-import { writeChat } from "../../formats/chat/write.ts";
+import { FILE_LIMIT } from "../../formats/chat/packing.ts";
 import { activeBranch } from "../../formats/scene-file/branch.ts";
-import { MESSAGE_LIMIT, type SceneFile } from "../../formats/scene-file/schema.ts";
-import { writeSceneFile } from "../../formats/scene-file/write.ts";
+import type { SceneFile } from "../../formats/scene-file/schema.ts";
 import { readScene, type SceneReading } from "../../formats/scene-file.ts";
-import { writeTranscript } from "../../formats/transcript.ts";
-import { sceneAsFile } from "../../scenes/export.ts";
 import { importScene } from "../../scenes/import.ts";
 import type { Plan } from "../../scenes/import-plan.ts";
 import { assertVacant } from "../../scenes/lifecycle.ts";
@@ -17,15 +13,12 @@ import { ROOT } from "../../story/message.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";
 import { setupCard } from "../../story/setups/index.ts";
-import { counted, listOf } from "../../story/text.ts";
+import { bullets, counted, figure, lines, listOf } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
-import { choice, file, optional } from "../kit/options.ts";
-import { bullets, report } from "../kit/report.ts";
+import { file } from "../kit/options.ts";
+import { report } from "../kit/report.ts";
 import { assertPlayable, raiseCurtain } from "./curtain.ts";
-
-/** The most that Discord lets a bot upload. */
-const UPLOAD_LIMIT = 10 * 2 ** 20;
 
 /** More players than this are counted rather than named. */
 const PLAYERS_NAMED = 10;
@@ -34,22 +27,20 @@ const names = (all: readonly string[]) => listOf(all.map(literal));
 
 function whatWasRead({ source, file }: SceneReading): string {
   const branch = activeBranch(file);
-  const lines = branch.flatMap((message) => (message.kind === "round" ? message.lines : []));
+  const written = branch.flatMap((message) => (message.kind === "round" ? message.lines : []));
   const replies = branch.filter(({ kind }) => kind === "reply").length;
   const hidden = file.hidden.length;
   const others = file.messages.length - branch.length;
-  const players = [...new Set(lines.map(({ name }) => name))];
+  const players = [...new Set(written.map(({ name }) => name))];
   const who = players.length > PLAYERS_NAMED ? counted(players.length, "name") : names(players);
-  return [
-    `Read ${counted(lines.length + replies + hidden, "message")} from a ${source === "troupe" ? "Troupe scene" : "SillyTavern chat"}.`,
-    hidden > 0 && `Hidden from the cast, but kept for export: ${hidden.toLocaleString("en")}.`,
-    others > 0 && `In other takes and branches: ${others.toLocaleString("en")} more.`,
+  return lines(
+    `Read ${counted(written.length + replies + hidden, "message")} from a ${source === "troupe" ? "Troupe scene" : "SillyTavern chat"}.`,
+    hidden > 0 && `Hidden from the cast, but kept for export: ${figure(hidden)}.`,
+    others > 0 && `In other takes and branches: ${figure(others)} more.`,
     who && `Players: ${who}. To go on under a name, use \`/persona set\`.`,
     branch.at(-1)?.kind === "round" &&
       "A player spoke last: `/reply continue` has the cast answer.",
-  ]
-    .filter(Boolean)
-    .join("\n");
+  );
 }
 
 function whatBecameOfIt({ source, remarks }: SceneReading, plan: Plan): string[] {
@@ -107,63 +98,6 @@ export const importCommand = command({
       await answer.tell(report([whatWasRead(reading), advice, ...whatBecameOfIt(reading, plan)]));
     } finally {
       await raiseCurtain(call, opened);
-    }
-  },
-});
-
-const FORMATS = {
-  markdown: { write: writeTranscript, ending: "md", about: "The story as it now stands." },
-  sillytavern: {
-    write: writeChat,
-    ending: "jsonl",
-    about: "The story as it now stands, with takes as swipes. It has no state, summaries or cards.",
-  },
-  troupe: {
-    write: writeSceneFile,
-    ending: "troupe.jsonl",
-    about:
-      "`/scene import` reads this, here or on another server. It holds the cast's cards and all state, secrets included.",
-  },
-};
-
-const fileName = (title: string) =>
-  title
-    .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]+/gu)
-    ?.join("-") ?? "scene";
-
-export const exportCommand = command({
-  name: "scene export",
-  description: "Download this scene: to read, for SillyTavern, or whole",
-  access: "owner",
-  options: {
-    format: optional(
-      choice("A transcript, a chat with swipes, or all of it, which is the default", [
-        "markdown",
-        "sillytavern",
-        "troupe",
-      ]),
-    ),
-  },
-  async run({ house, store, scene, answer }, { format = "troupe" }) {
-    const { write, ending, about } = FORMATS[format];
-    const file = await house.exchanges.occupy(scene.id, (now) => sceneAsFile(store, now));
-    const { gzipped, size, parts } = await pack(await write(file), UPLOAD_LIMIT);
-    const name = `${fileName(scene.title)}.${ending}${gzipped ? ".gz" : ""}`;
-    const count = file.messages.length - 1 + file.hidden.length;
-    const notes = [
-      about,
-      scene.arrivals.length > 0 && "The round that is still open is not in it.",
-      gzipped && "It is gzipped, to fit Discord's limit.",
-      parts.length > 1 && `Join its ${parts.length} parts first: \`cat ${name}.0* > ${name}\`.`,
-      format === "troupe" &&
-        (size > FILE_LIMIT || count > MESSAGE_LIMIT) &&
-        "Nothing is left out, but it is larger than `/scene import` takes. A checkpoint, which has one branch, is smaller.",
-    ];
-    for (const [index, data] of parts.entries()) {
-      const part = parts.length > 1 ? `.${String(index + 1).padStart(3, "0")}` : "";
-      const content = index === 0 ? notes.filter(Boolean).join("\n") : "";
-      await answer.tell({ content, files: [{ name: name + part, bytes: data }] });
     }
   },
 });

@@ -2,11 +2,6 @@ import { block, literal } from "../../bot/markdown.ts";
 import { paginate } from "../../bot/pages.ts";
 import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
 import { runTrial } from "../../scenes/trial.ts";
-import { clip } from "../../story/text.ts";
-import { anyFragment } from "../fragment/options.ts";
-import { command, type Feature } from "../kit/declare.ts";
-import { optional, text } from "../kit/options.ts";
-import { COLOUR } from "../kit/screen.ts";
 import {
   answerBlock,
   directionBlock,
@@ -15,10 +10,14 @@ import {
   stepsBlock,
   troubleBlock,
   whole,
-} from "./blocks.ts";
-import { hearingBlocks } from "./decisions.ts";
+} from "../inspector/blocks.ts";
+import { hearingBlocks } from "../inspector/decisions.ts";
+import { command } from "../kit/declare.ts";
+import { embed } from "../kit/embed.ts";
+import { optional, text } from "../kit/options.ts";
+import { anyFragment } from "./options.ts";
 
-const test = command({
+export const testCommand = command({
   name: "fragment test",
   description: "Run one fragment on sample text or this scene, and change nothing",
   access: "author",
@@ -45,18 +44,10 @@ const test = command({
     const nothing = "It had nothing to add this time.";
     const pages = paginate([...(results.length > 0 ? results : [nothing]), stepsBlock(record)]);
     const more = pages.length > 1;
+    const footer = `Nothing was saved.${more ? " The file has the whole result." : ""}`;
     await call.answer.tell({
-      embeds: [
-        {
-          color: COLOUR,
-          title: clip(`Test of ${literal(fragment.label)}`, 256),
-          description: pages[0] ?? nothing,
-          footer: { text: `Nothing was saved.${more ? " The file has the whole result." : ""}` },
-        },
-      ],
+      embeds: [embed(`Test of ${fragment.label}`, pages[0] ?? nothing, footer)],
       files: more ? [{ name: "test.md", text: pages.join("\n\n") }] : [],
     });
   },
 });
-
-export const trialFeature: Feature = { commands: [test] };

@@ -1,0 +1,71 @@
+import { button, buttons, select } from "../../bot/components.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
+import { type Character, characterById } from "../../scenes/characters.ts";
+import { portraitOf } from "../../scenes/portraits.ts";
+import { type Card, characterNoteOf } from "../../story/card.ts";
+import { lines } from "../../story/text.ts";
+import { shelfId } from "../fragment/address.ts";
+import { adviceFor } from "../fragment/advice.ts";
+import type { Call } from "../kit/call.ts";
+import { report } from "../kit/report.ts";
+import { screen } from "../kit/screen.ts";
+import { ACTIONS, idOf, pageOf } from "./address.ts";
+import { CARD_FIELDS } from "./fields.ts";
+
+const tally = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []))
+    .join(", ");
+
+function fragmentCount({ fragments, unusableFragments }: Card): string {
+  const on = fragments.filter(({ enabled }) => enabled).length;
+  return tally({ on, off: fragments.length - on, unusable: unusableFragments.length });
+}
+
+const greetingCount = ({ alternateGreetings, groupGreetings }: Card): string =>
+  tally({ alternate: alternateGreetings.length, "for groups": groupGreetings.length });
+
+export const characterScreen = screen({
+  name: ACTIONS.panel,
+  access: "author",
+  async layout({ store, serverId }, [id = ""]) {
+    const { card } = await characterById(store, serverId, id);
+    const shown = CARD_FIELDS.filter(({ key }) => key !== "name" && key !== "avatarUrl");
+    const choices = CARD_FIELDS.map(({ key, label, hint }) => ({
+      value: key,
+      label,
+      description: hint,
+    }));
+    return {
+      title: card.name,
+      thumbnail: (await portraitOf(store, serverId, card.portrait, "face")) ?? card.avatarUrl,
+      blocks: [
+        block("Fragments", fragmentCount(card)),
+        block("More greetings", greetingCount(card)),
+        ...shown.map(({ key, label }) => block(label, literal(card[key]))),
+        block("Character's note", literal(characterNoteOf(card))),
+      ],
+      rows: [
+        ...select("Edit a field", idOf("openField", id), choices),
+        ...buttons(
+          button("More greetings", pageOf("greetings", id)),
+          button("Fragments", shelfId(id)),
+          button("Upload a picture", idOf("openPicture", id)),
+          card.portrait !== "" && button("Remove the picture", idOf("askRemovePicture", id)),
+        ),
+      ],
+    };
+  },
+});
+
+/** Shows a character who has just been saved, under `preview`'s blocks of Markdown. */
+export async function welcome(call: Call, { id, card }: Character, preview: string[] = []) {
+  const note = lines(
+    `${bold(card.name)} is ready. Bring them in with \`/cast add\`, or \`/scene start character:\`.`,
+    !card.profile && "For group scenes, give them a public profile: it is all the Director sees.",
+    ...new Set(card.fragments.map((fragment) => adviceFor(fragment, call))),
+  );
+  const view = await characterScreen.view(call, [id]);
+  const { content, files } = report([note, ...preview]);
+  await call.answer.show({ ...view, content, files: [...(view.files ?? []), ...files] });
+}

@@ -1,0 +1,61 @@
+import { FILE_LIMIT, pack } from "../../formats/chat/packing.ts";
+import { writeChat } from "../../formats/chat/write.ts";
+import { MESSAGE_LIMIT } from "../../formats/scene-file/schema.ts";
+import { writeSceneFile } from "../../formats/scene-file/write.ts";
+import { writeTranscript } from "../../formats/transcript.ts";
+import { sceneAsFile } from "../../scenes/export.ts";
+import { lines } from "../../story/text.ts";
+import { command } from "../kit/declare.ts";
+import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";
+import { choice, optional } from "../kit/options.ts";
+
+const FORMATS = {
+  markdown: { write: writeTranscript, ending: "md", about: "The story as it now stands." },
+  sillytavern: {
+    write: writeChat,
+    ending: "jsonl",
+    about: "The story as it now stands, with takes as swipes. It has no state, summaries or cards.",
+  },
+  troupe: {
+    write: writeSceneFile,
+    ending: "troupe.jsonl",
+    about:
+      "`/scene import` reads this, here or on another server. It holds the cast's cards and all state, secrets included.",
+  },
+};
+
+export const exportCommand = command({
+  name: "scene export",
+  description: "Download this scene: to read, for SillyTavern, or whole",
+  access: "owner",
+  options: {
+    format: optional(
+      choice("A transcript, a chat with swipes, or all of it, which is the default", [
+        "markdown",
+        "sillytavern",
+        "troupe",
+      ]),
+    ),
+  },
+  async run({ house, store, scene, answer }, { format = "troupe" }) {
+    const { write, ending, about } = FORMATS[format];
+    const file = await house.exchanges.occupy(scene.id, (now) => sceneAsFile(store, now));
+    const { gzipped, size, parts } = await pack(await write(file), UPLOAD_LIMIT);
+    const name = `${fileStem(scene.title.toLowerCase()) ?? "scene"}.${ending}${gzipped ? ".gz" : ""}`;
+    const count = file.messages.length - 1 + file.hidden.length;
+    const notes = lines(
+      about,
+      scene.arrivals.length > 0 && "The round that is still open is not in it.",
+      gzipped && "It is gzipped, to fit Discord's limit.",
+      parts.length > 1 && `Join its ${parts.length} parts first: \`cat ${name}.0* > ${name}\`.`,
+      format === "troupe" &&
+        (size > FILE_LIMIT || count > MESSAGE_LIMIT) &&
+        "Nothing is left out, but it is larger than `/scene import` takes. A checkpoint, which has one branch, is smaller.",
+    );
+    for (const [index, data] of parts.entries()) {
+      const part = parts.length > 1 ? `.${String(index + 1).padStart(3, "0")}` : "";
+      const content = index === 0 ? notes : "";
+      await answer.tell({ content, files: [{ name: name + part, bytes: data }] });
+    }
+  },
+});

@@ -1,0 +1,18 @@
+import { type Standing, standingsOf } from "../../scenes/state.ts";
+import { digest } from "../../story/digest.ts";
+import { foldName } from "../../story/lookup.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { type Context, sceneOf } from "../kit/call.ts";
+
+/** Stands for a fragment in a button's id, where its own would not fit. */
+export const handleOf = ({ id }: { id: string }): string => digest(id);
+
+export const standings = (context: Context) => standingsOf(context.store, sceneOf(context));
+
+export async function standingAt(context: Context, handle = ""): Promise<Standing> {
+  const found = (await standings(context)).find((standing) => handleOf(standing) === handle);
+  if (!found) throw new Refusal("That fragment is no longer in this scene. See `/state show`.");
+  return found;
+}
+
+export const playerHandle = (name: string): string => handleOf({ id: foldName(name) });
