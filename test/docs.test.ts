@@ -1,40 +1,186 @@
-import { expect, test } from "vitest";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { features } from "../src/commands/index.ts";
+import { variableNames, variables } from "../src/host/config.ts";
 import { whoMay } from "../src/scenes/access.ts";
+import { blocksIn, pages, read, root, upload, withoutBlocks } from "./support/manual.ts";
+import { openTable } from "./support/table.ts";
 
-function optionLine([name, { declaration, required }]) {
-  const { description, choices, min_value: min, max_value: max } = declaration;
-  const notes = [
-    choices?.map(({ value }) => `\`${value}\``).join(", "),
-    max !== undefined && `${min} to ${max}`,
-    !required && "optional",
-  ].filter(Boolean);
-  return `  - \`${name}\`: ${description}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+const commands = features.flatMap((feature) => feature.commands);
+
+const GENERATED =
+  "<!-- Generated from the declarations by `npx vitest run test/docs.test.ts -u`. -->";
+
+/** Padded as the formatter would, so that the two agree. */
+function tableOf(head, rows) {
+  const widths = head.map((_, at) => Math.max(...[head, ...rows].map((row) => row[at].length)));
+  return [head, widths.map((width) => "-".repeat(width)), ...rows]
+    .map((row) => `| ${row.map((cell, at) => cell.padEnd(widths[at])).join(" | ")} |`)
+    .join("\n");
 }
 
-function commandLines({ name, description, access, options }) {
-  return [
+describe("the declarations generate", () => {
+  function optionLine([name, { declaration, required }]) {
+    const { description, choices, min_value: min, max_value: max } = declaration;
+    const notes = [
+      choices?.map(({ value }) => `\`${value}\``).join(", "),
+      max !== undefined && `${min} to ${max}`,
+      !required && "optional",
+    ].filter(Boolean);
+    return `  - \`${name}\`: ${description}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+  }
+
+  const commandLines = ({ name, description, access, options }) => [
     `- \`/${name}\`: ${description}. For ${whoMay(access)}.`,
     ...Object.entries(options).map(optionLine),
   ];
-}
 
-test("the command reference matches the declarations", async () => {
-  const commands = features.flatMap((feature) => feature.commands);
-  const groupOf = ({ name }) => name.split(" ")[0];
-  const sections = [...new Set(commands.map(groupOf))].map((group) => {
-    const own = commands.filter((command) => groupOf(command) === group);
-    return `## /${group}\n\n${own.flatMap(commandLines).join("\n")}\n`;
+  const declared = variableNames.map((name) => {
+    const unset = variables[name].safeParse(undefined);
+    return { name, help: variables[name].description, needed: !unset.success, usual: unset.data };
   });
-  const onMessages = features
-    .flatMap((feature) => feature.messageCommands ?? [])
-    .map(
-      ({ name, description, access }) => `- **${name}**: ${description}. For ${whoMay(access)}.`,
-    );
-  sections.push(`## In a message's Apps menu\n\n${onMessages.join("\n")}\n`);
-  const intro = "An option that names something autocompletes, and also takes the name as typed.\n";
 
-  await expect(["# Commands\n", intro, ...sections].join("\n")).toMatchFileSnapshot(
-    "../docs/commands.md",
+  test("the command reference", async () => {
+    const groupOf = ({ name }) => name.split(" ")[0];
+    const sections = [...new Set(commands.map(groupOf))].map((group) => {
+      const own = commands.filter((command) => groupOf(command) === group);
+      return `## /${group}\n\n${own.flatMap(commandLines).join("\n")}\n`;
+    });
+    const onMessages = features
+      .flatMap((feature) => feature.messageCommands ?? [])
+      .map(
+        ({ name, description, access }) => `- **${name}**: ${description}. For ${whoMay(access)}.`,
+      );
+    sections.push(`## In a message's Apps menu\n\n${onMessages.join("\n")}\n`);
+    const intro =
+      "An option that names something autocompletes, and also takes the name as typed.\n";
+
+    const page = ["# Commands\n", `${GENERATED}\n`, intro, ...sections].join("\n");
+    await expect(page).toMatchFileSnapshot("../docs/commands.md");
+  });
+
+  test("the table of variables", async () => {
+    const rows = declared.map(({ name, help, needed, usual }) => {
+      const fallback = usual === undefined ? "none" : `\`${usual}\``;
+      return [`\`${name}\``, needed ? "required" : fallback, help];
+    });
+    const table = tableOf(["Variable", "Default", "Meaning"], rows);
+    const END = "<!-- End of what is generated. -->";
+    const [before, rest] = read("docs/configuration.md").split(GENERATED);
+    const [, after] = rest.split(END);
+
+    const page = `${before}${GENERATED}\n\n${table}\n\n${END}${after}`;
+    await expect(page).toMatchFileSnapshot("../docs/configuration.md");
+  });
+
+  test(".env.example", async () => {
+    const intro =
+      "# Copy this file to .env and fill it in, or let `troupe setup` write it.\n# docs/configuration.md has the details.\n";
+    const entries = declared.map(
+      ({ name, help, needed, usual }) => `# ${help}\n${needed ? "" : "# "}${name}=${usual ?? ""}\n`,
+    );
+    await expect([intro, ...entries].join("\n")).toMatchFileSnapshot("../.env.example");
+  });
+});
+
+describe("what the manual names exists", () => {
+  /** Every match in every page's prose, as the page and the match's first group. */
+  const found = (pattern) =>
+    pages.flatMap((page) =>
+      [...withoutBlocks(read(page)).matchAll(pattern)].map(([, it]) => [page, it]),
+    );
+  const spans = found(/`([^`]+)`/g).map(([page, span]) => [page, span.replace(/\s+/g, " ")]);
+
+  const anchorsIn = (page) =>
+    [...withoutBlocks(read(page)).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
+  function resolves(page, link) {
+    const [file, anchor] = link.split("#");
+    const path = file ? join(dirname(page), file) : page;
+    return existsSync(join(root, path)) && (!anchor || anchorsIn(path).includes(anchor));
+  }
+
+  /** A command with its options, or the bare name of a group. A value may be left out, or be "…". */
+  function isCommand(line) {
+    const [name, ...given] = line.slice(1).split(/ (?=[a-z-]+:)/);
+    const command = commands.find((it) => it.name === name);
+    if (!command) return !given.length && commands.some((it) => it.name.startsWith(`${name} `));
+    return given.every((pair) => {
+      const [key, value] = pair.split(":");
+      const option = command.options[key]?.declaration;
+      const allowed = option?.choices?.map((choice) => choice.value);
+      return option && (!allowed || ["", "…", ...allowed].includes(value));
+    });
+  }
+
+  /** URL paths, file paths and patterns, which start with a slash too. */
+  const NO_COMMAND = /^\/(health|metrics|v1|systemone|decisions)$|^\/[^ ]*\//;
+
+  test("links and their headings", () => {
+    const links = found(/\]\((?!https:)([^)]+)\)/g);
+    expect(links.length).toBeGreaterThan(50);
+    expect(links.filter(([page, link]) => !resolves(page, link))).toEqual([]);
+    expect(resolves("README.md", "docs/playing.md#nowhere")).toBe(false);
+  });
+
+  test("every page, in the README's table", () => {
+    const [, table] = read("README.md").split("## Manual");
+    expect(pages.filter((page) => !table.includes(`(${page})`))).toEqual(["README.md"]);
+  });
+
+  test("source paths", () => {
+    const paths = spans.flatMap(([page, span]) =>
+      span.split(" ").flatMap((it) => (/^(src|test|bench|\.ci)\//.test(it) ? [[page, it]] : [])),
+    );
+    expect(paths.length).toBeGreaterThan(30);
+    expect(paths.filter(([, path]) => !existsSync(join(root, path)))).toEqual([]);
+  });
+
+  test("npm scripts", () => {
+    const { scripts } = JSON.parse(read("package.json"));
+    const named = found(/npm\s+run\s+([\w-]+)/g);
+    expect(named.length).toBeGreaterThan(5);
+    expect(named.filter(([, name]) => !scripts[name])).toEqual([]);
+  });
+
+  test("commands, with their options and choices", () => {
+    const lines = spans.filter(([, span]) => span.startsWith("/") && !NO_COMMAND.test(span));
+    expect(lines.length).toBeGreaterThan(200);
+    expect(lines.filter(([, line]) => !isCommand(line))).toEqual([]);
+    const wrong = ["/bow", "/scene bow", "/roll die:d6", "/scene set stream:slow"];
+    expect(wrong.filter(isCommand)).toEqual([]);
+  });
+});
+
+describe("example files", () => {
+  /** By a block's kind: the command that imports it, and its answer when all was understood. */
+  const IMPORTS = {
+    "json fragments": ["/fragment import", /^Added \d and replaced 0\.\n\n\*\*Added\*\*(\n- .*)+$/],
+    "json card": ["/character import", /is ready/],
+    "json lorebook": ["/lore import", /1 entry/],
+    "jsonl scene": ["/scene import", /^Read \d+ messages from a Troupe scene/],
+  };
+  const blocks = pages.flatMap((page) => blocksIn(read(page)).map((it) => ({ page, ...it })));
+
+  test.each(blocks.filter(({ kind }) => kind.includes(" ")))(
+    "$page: $kind imports",
+    async ({ kind, body }) => {
+      const [command, understood] = IMPORTS[kind];
+      const { ana } = await openTable({ judge: true });
+      await ana.runs("/server set feedback:true");
+      expect((await ana.runs(command, upload(body))).text).toMatch(understood);
+    },
   );
+
+  test("are all marked with their kind", () => {
+    const unmarked = blocks.filter(({ kind }) => /^jsonl?$/.test(kind));
+    const isFile = ({ body }) => /"(mood|interactive|spec|name|entries|kind)":/.test(body);
+    expect(unmarked.filter(isFile)).toEqual([]);
+  });
 });

@@ -68,7 +68,7 @@ function countTokens(text: string): number {
   return Number.NaN;
 }
 
-/** Every variable that Troupe reads. `.env.example` and docs/hosting.md repeat the help text. */
+/** Every variable that Troupe reads. `.env.example` and docs/configuration.md are made from it. */
 const schema = z.object({
   DISCORD_TOKEN: credential(/^Bot\s+/i).describe(
     "The bot's token, from the Bot page of Discord's developer portal.",

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readConfig, secretsOf, variableNames, variables } from "../../src/host/config.ts";
+import { readConfig, secretsOf } from "../../src/host/config.ts";
 import { Refusal } from "../../src/story/refusal.ts";
 
 const required = {
@@ -175,33 +174,5 @@ describe("the Judge", () => {
       "p@ss",
       btoa("ana:p@ss"),
     ]);
-  });
-});
-
-describe("the declaration", () => {
-  const declared = variableNames.map((name) => {
-    const unset = variables[name].safeParse(undefined);
-    return { name, help: variables[name].description, needed: !unset.success, usual: unset.data };
-  });
-  const file = (path) =>
-    readFileSync(new URL(`../../${path}`, import.meta.url), "utf8").replaceAll("\r", "");
-
-  test("is repeated by .env.example", () => {
-    expect(file(".env.example").trim().split("\n\n").slice(1)).toEqual(
-      declared.map(
-        ({ name, help, needed, usual }) => `# ${help}\n${needed ? "" : "# "}${name}=${usual ?? ""}`,
-      ),
-    );
-  });
-
-  test("is repeated by the table in docs/hosting.md", () => {
-    // The formatter pads a table's cells.
-    const page = file("docs/hosting.md").replace(/ +/g, " ");
-    expect(page.match(/^\| `[A-Z_]+` .*/gm)).toEqual(
-      declared.map(({ name, help, needed, usual }) => {
-        const fallback = usual === undefined ? "none" : `\`${usual}\``;
-        return `| \`${name}\` | ${needed ? "required" : fallback} | ${help} |`;
-      }),
-    );
   });
 });

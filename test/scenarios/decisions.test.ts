@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { cardWith, choice, openCourt, outcomesIn, score, yesNo } from "../support/decisions.ts";
 import { cardFile } from "../support/table.ts";
@@ -6,24 +5,6 @@ import { cardFile } from "../support/table.ts";
 const upload = (json) => ({ file: { name: "fragments.json", data: Buffer.from(json) } });
 const WAYS = ["idle", "win", "fail"];
 const LEVELS = ["Calm", "Tense", "Deadly"];
-
-test("the manual's example plays as the manual says", async () => {
-  const manual = await readFile(new URL("../../docs/decisions.md", import.meta.url), "utf8");
-  const [file, situation, guidance] = [...manual.matchAll(/```\w+\n(.*?)\n```/gs)].map((m) => m[1]);
-  const { ana, judge, model, draws } = await openCourt();
-  await ana.runs("/fragment import", upload(file));
-
-  judge.answers(() => [0.8, 0.1, 0.1]);
-  model.writes("The guard yawns by the gate.");
-  await ana.says("I watch the gate.");
-  expect(model.writerRequests[0].text).not.toContain("Major Decisions");
-
-  judge.answers(() => [0.2, 0.6, 0.2]);
-  draws.push(0.8);
-  await ana.says("I creep past the guard.");
-  expect(judge.requests[1].situation).toBe(situation);
-  expect(model.writerRequests[1].last).toContain(guidance);
-});
 
 test("each resolution turns the Judge's answer into an outcome, all from one request", async () => {
   const cases = [

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import {
   draftIn,
@@ -6,26 +5,11 @@ import {
   FEEDBACK,
   feedback,
   gated,
-  gateEntries,
   openUnstreamed,
   PATCH,
   patches,
 } from "../support/editing.ts";
 import { fragmentFile, openTable, setScene } from "../support/table.ts";
-
-test("the manual's example plays as it is written", async () => {
-  const manual = await readFile(new URL("../../docs/editing.md", import.meta.url), "utf8");
-  const blocks = [...manual.matchAll(/^```\w+\n(.*?)\n```$/gms)].map(([, text]) => text);
-  const [file, draft, entry, answer, posted] = blocks.slice(-5);
-  const table = await openTable({ judge: true, cast: ["Mirel"], server: "direction:false" });
-  await table.ana.runs("/fragment import", { file: { name: "a.json", data: Buffer.from(file) } });
-  table.judge.answers(() => JSON.parse(entry).probability);
-  table.model.writes(draft).calls(PATCH, answer);
-  await table.ben.says("How much to cross?");
-
-  expect(table.lastReply().content).toBe(posted);
-  expect(await gateEntries(table)).toEqual([JSON.parse(entry)]);
-});
 
 test("three starters edit replies once they are switched on, two of them behind a gate", async () => {
   const table = await openTable({ judge: true, cast: ["Mirel"], server: "direction:false" });

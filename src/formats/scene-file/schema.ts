@@ -19,7 +19,7 @@ import { changeSchema } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { LATEST_TIME } from "../chat/dates.ts";
 
-// Format 1 is public, and docs/chats.md describes it. Files that were written in it must stay readable.
+// Format 1 is public, and docs/scene-file.md describes it. Files that were written in it must stay readable.
 
 export const FORMAT = 1;
 
