@@ -9,7 +9,7 @@ import { answerFrom } from "./odds.ts";
 import { readAnswer } from "./tool-answer.ts";
 
 /** What the questions of one ask share. */
-interface Hearing {
+interface Sitting {
   situation: string;
   signal: AbortSignal;
   usage: Usage;
@@ -31,53 +31,53 @@ export class ChatJudge {
     questions: readonly JudgeQuestion[],
     signal: AbortSignal,
   ): Promise<Judgement> {
-    const hearing: Hearing = { situation, signal, usage: {} };
+    const sitting: Sitting = { situation, signal, usage: {} };
     const answers: Judgement["answers"] = [];
-    for (const question of questions) answers.push(await this.#answer(question, hearing));
-    return { answers, usage: hearing.usage };
+    for (const question of questions) answers.push(await this.#answer(question, sitting));
+    return { answers, usage: sitting.usage };
   }
 
-  async #answer(question: JudgeQuestion, hearing: Hearing): Promise<JudgeAnswer | undefined> {
+  async #answer(question: JudgeQuestion, sitting: Sitting): Promise<JudgeAnswer | undefined> {
     let refused = false;
     if (this.#givesLogprobs !== false && question.options.length <= LETTERS) {
       try {
-        const odds = await this.#measure(question, hearing);
+        const odds = await this.#measure(question, sitting);
         if (odds) return answerFrom(question.type, odds);
       } catch (error) {
         if (!refuses(error, /logprobs/i)) throw error;
         refused = true;
       }
     }
-    const odds = await this.#estimate(question, hearing);
+    const odds = await this.#estimate(question, sitting);
     // Only now is it clear that the logprobs were at fault, and not the prompt.
     if (refused) this.#givesLogprobs ??= false;
     return odds && { ...answerFrom(question.type, odds), estimated: true };
   }
 
-  async #measure(question: JudgeQuestion, hearing: Hearing): Promise<number[] | undefined> {
-    const { situation, signal, usage } = hearing;
+  async #measure(question: JudgeQuestion, sitting: Sitting): Promise<number[] | undefined> {
+    const { situation, signal, usage } = sitting;
     const wasLlamaCpp = this.#connection.isLlamaCpp;
     const ask = askForLetter(situation, question);
     const tokens = await this.#connection.askWhole(ask, signal, (all) => tokensIn(all, usage));
     const odds = measuredOdds(tokens, labelsOf(question));
     // llama.cpp is told not to reason only once it has been recognised.
     if (!odds && wasLlamaCpp !== this.#connection.isLlamaCpp) {
-      return this.#measure(question, hearing);
+      return this.#measure(question, sitting);
     }
     // A router's upstreams differ, so one answer without them does not undo one with.
     this.#givesLogprobs ||= hasAlternatives(tokens);
     return odds;
   }
 
-  async #estimate(question: JudgeQuestion, hearing: Hearing): Promise<number[] | undefined> {
+  async #estimate(question: JudgeQuestion, sitting: Sitting): Promise<number[] | undefined> {
     const attempt = async (withSchema: boolean) => {
       const reading = await this.#connection.askWhole(
-        askForOdds(hearing.situation, question, withSchema),
-        hearing.signal,
+        askForOdds(sitting.situation, question, withSchema),
+        sitting.signal,
         (chunks) => readAnswer(chunks, oddsTool(question)),
       );
       this.#takesSchema ||= withSchema;
-      addUsage(hearing.usage, reading.usage);
+      addUsage(sitting.usage, reading.usage);
       return statedOdds(reading.arguments ?? {}, labelsOf(question));
     };
     if (this.#takesSchema === false) return attempt(false);

@@ -4,8 +4,8 @@ import type { Usage } from "./chat.ts";
 import { brokenOff, embeddedFault, filtered, notTheProtocol } from "./faults.ts";
 import { isObject, parseJson } from "./json.ts";
 
-/** A count of tokens. One that makes no sense is as good as none. */
-export const count = z.number().nonnegative().optional().catch(undefined);
+/** One that makes no sense is as good as none. */
+export const tokenCount = z.number().nonnegative().optional().catch(undefined);
 
 const callSchema = z.object({
   index: z.number().nullish(),
@@ -39,16 +39,16 @@ const choiceSchema = z.object({
 });
 
 const usageSchema = z.object({
-  prompt_tokens: count,
-  completion_tokens: count,
-  prompt_cache_hit_tokens: count,
-  prompt_tokens_details: z.object({ cached_tokens: count }).optional().catch(undefined),
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  prompt_cache_hit_tokens: tokenCount,
+  prompt_tokens_details: z.object({ cached_tokens: tokenCount }).optional().catch(undefined),
 });
 
 const chunkSchema = z.object({
   choices: z.array(choiceSchema).nullish(),
   usage: usageSchema.optional().catch(undefined),
-  timings: z.object({ cache_n: count, prompt_n: count }).optional().catch(undefined),
+  timings: z.object({ cache_n: tokenCount, prompt_n: tokenCount }).optional().catch(undefined),
 });
 
 export type CallPiece = z.infer<typeof callSchema>;

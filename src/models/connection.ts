@@ -15,13 +15,9 @@ import {
   providerAt,
 } from "./providers.ts";
 import { OnlyReasoned, ReasoningRemedy } from "./reasoning.ts";
-import {
-  type Ask,
-  encodeBody,
-  fieldsToDrop,
-  mayRefuseMarkers,
-  requestBody,
-} from "./request-body.ts";
+import type { Drop } from "./refused-fields.ts";
+import { fieldsToDrop, mayRefuseMarkers } from "./refused-fields.ts";
+import { type Ask, encodeBody, requestBody } from "./request-body.ts";
 import { retryDelay } from "./retry.ts";
 
 /** Each limit holds for one request. */
@@ -96,7 +92,6 @@ export class Connection {
 
   /** Returns what `read` makes of the answer. Each retry starts a fresh `read`. */
   async askWhole<T>(ask: Ask, signal: AbortSignal, read: Reader<Promise<T>>): Promise<T> {
-    const { clock, retries = 2, random = Math.random } = this.#options;
     const dropped: string[] = [];
     const suspected: string[] = [];
     for (let retried = 0; ; ) {
@@ -112,20 +107,24 @@ export class Connection {
         signal.throwIfAborted();
         if (!(error instanceof EndpointError)) throw error;
         if (error instanceof OnlyReasoned) continue;
-        const drop = fieldsToDrop(error, optional);
-        if (drop) {
-          (drop.lasting ? suspected : dropped).push(...drop.fields);
-          continue;
-        }
-        if (marking.length > 0 && !this.#marked && mayRefuseMarkers(error)) {
-          suspected.push(...marking);
-          continue;
-        }
-        const wait = retried < retries ? retryDelay(error, retried++, random()) : undefined;
-        if (wait === undefined) throw error;
-        if (wait > 0) await sleep(clock, wait, signal);
+        const drop = fieldsToDrop(error, optional) ?? this.#markersToDrop(error, marking);
+        if (drop) (drop.lasting ? suspected : dropped).push(...drop.fields);
+        else await this.#backOff(error, retried++, signal);
       }
     }
+  }
+
+  #markersToDrop(error: EndpointError, marking: string[]): Drop | undefined {
+    const suspect = marking.length > 0 && !this.#marked && mayRefuseMarkers(error);
+    return suspect ? { fields: marking, lasting: true } : undefined;
+  }
+
+  /** Waits until another try is due, or throws the error if none is. */
+  async #backOff(error: EndpointError, retried: number, signal: AbortSignal): Promise<void> {
+    const { clock, retries = 2, random = Math.random } = this.#options;
+    const wait = retried < retries ? retryDelay(error, retried, random()) : undefined;
+    if (wait === undefined) throw error;
+    if (wait > 0) await sleep(clock, wait, signal);
   }
 
   #noteMarked({ cacheKey, prefix }: ChatRequest): void {

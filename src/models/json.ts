@@ -10,3 +10,9 @@ export function parseJson(text: string): unknown {
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** Models sometimes encode their arguments twice, or fence them. */
+export function asObject(value: unknown): Record<string, unknown> | undefined {
+  if (typeof value !== "string") return isObject(value) ? value : undefined;
+  return asObject(parseJson(value) ?? parseJson(value.replace(/^```\w*|```$/g, "")));
+}

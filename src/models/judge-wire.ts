@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ModelError } from "./chat.ts";
-import { count } from "./chunks.ts";
+import { tokenCount } from "./chunks.ts";
 import { embeddedFault } from "./faults.ts";
 import { isObject } from "./json.ts";
 import type { JudgeAnswer, Judgement, JudgeQuestion } from "./judge.ts";
@@ -27,11 +27,11 @@ export function requestBytes(situation: string, questions: readonly JudgeQuestio
 }
 
 const idAt = (place: number) => `q${place}`;
-const quoted = (text: string) => JSON.stringify(wellFormed(text));
+const textJson = (text: string) => JSON.stringify(wellFormed(text));
 
 /** Written by hand, since an object would move the key "1" before "2". */
 const objectJson = (members: [key: string, json: string][]) =>
-  `{${members.map(([key, json]) => `${quoted(key)}:${json}`).join(",")}}`;
+  `{${members.map(([key, json]) => `${textJson(key)}:${json}`).join(",")}}`;
 
 export function requestJson(
   model: string,
@@ -39,30 +39,30 @@ export function requestJson(
   questions: readonly JudgeQuestion[],
 ): string {
   return objectJson([
-    ["model", quoted(model)],
-    ["state", quoted(situation)],
+    ["model", textJson(model)],
+    ["state", textJson(situation)],
     ["questions", objectJson(questions.map((each, place) => [idAt(place), questionJson(each)]))],
   ]);
 }
 
 function questionJson(question: JudgeQuestion): string {
   const members: [string, string][] = [
-    ["type", quoted(question.type)],
-    ["instructions", quoted(question.instructions)],
+    ["type", textJson(question.type)],
+    ["instructions", textJson(question.instructions)],
   ];
   const criteria = criteriaJson(question);
   return objectJson(criteria ? [...members, ["criteria", criteria]] : members);
 }
 
 function criteriaJson({ type, options }: JudgeQuestion): string | undefined {
-  if (type === "score") return `[${options.map(({ meaning }) => quoted(meaning)).join(",")}]`;
+  if (type === "score") return `[${options.map(({ meaning }) => textJson(meaning)).join(",")}]`;
   // A yes/no question describes both of its answers, or neither.
   if (type === "noul" && options.every(({ meaning }) => !meaning.trim())) return undefined;
-  const blank = (place: number) => (type === "choice" ? "null" : quoted(place ? "No" : "Yes"));
+  const blank = (place: number) => (type === "choice" ? "null" : textJson(place ? "No" : "Yes"));
   return objectJson(
     options.map(({ name, meaning }, place) => [
       name,
-      meaning.trim() ? quoted(meaning) : blank(place),
+      meaning.trim() ? textJson(meaning) : blank(place),
     ]),
   );
 }
@@ -73,7 +73,10 @@ const table = z.custom<Record<string, unknown>>(isObject);
 
 const responseSchema = z.object({
   answers: table,
-  usage: z.object({ input_tokens: count, output_tokens: count }).optional().catch(undefined),
+  usage: z
+    .object({ input_tokens: tokenCount, output_tokens: tokenCount })
+    .optional()
+    .catch(undefined),
 });
 
 const spread = { probabilities: table, confidence: chance };

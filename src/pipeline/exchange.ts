@@ -1,4 +1,3 @@
-import { speakerOf } from "../story/cast.ts";
 import type { Direction } from "../story/exchange.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
@@ -8,11 +7,10 @@ import { settledCasting } from "./director/plan.ts";
 import { dispensable, type Pass } from "./events.ts";
 import { recall } from "./lore.ts";
 import { Script } from "./prompt/script.ts";
-import { reply } from "./reply.ts";
+import { replyInTurn } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import type { Entry, Work } from "./work.ts";
-import { writerTask } from "./writer/task.ts";
 
 /** A direction given earlier, without speakers who have since been removed or muted. */
 function stillStanding(
@@ -51,36 +49,14 @@ export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Port
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
-  // They hang on the first reply, so a later speaker finds them in the snapshot.
-  const early = entry.turn === 0 ? direction.changes : [];
-  const state = applyChanges(snapshot.state, early);
-  const moods = direction.moods.map(({ id }) => id);
-  const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
-
-  const spoken: string[] = [];
-  for (const { speakerId, cue } of direction.plan.slice(entry.turn)) {
-    const member = snapshot.cast.find(({ id }) => id === speakerId);
-    if (!member || signal.aborted) break;
-    const task = writerTask(work, { hearing, direction, state, member, cue });
-    const written = yield* reply(work, member, task, spoken);
-    if ("failure" in written) {
-      if (!signal.aborted) yield { type: "failed", reason: `${member.name}: ${written.failure}` };
-      break;
-    }
-    const { acted: inEditing, ...texts } = written;
-    for (const key of inEditing) acted.add(key);
-    const turn = entry.turn + spoken.length;
-    const ledger = { rested: snapshot.ledger.rested, acted: [...acted], moods };
-    const changes = turn === 0 ? early : [];
-    yield { type: "reply", reply: { ...texts, speaker: speakerOf(member), turn, ledger, changes } };
-    script.addReply(member.name, texts.text);
-    spoken.push(texts.text);
-  }
+  // The Director's changes hang on the first reply, so a later speaker finds them in the snapshot.
+  const state = applyChanges(snapshot.state, entry.turn === 0 ? direction.changes : []);
+  const spoken = yield* replyInTurn(work, { hearing, direction, state });
   if (signal.aborted) return;
 
   yield { type: "spoken" };
-  if (spoken.length > 0 || entry.awaitsUpdate) {
-    const update = updateAfterReplies(work, state, entry.turn + spoken.length);
+  if (spoken > 0 || entry.awaitsUpdate) {
+    const update = updateAfterReplies(work, state, entry.turn + spoken);
     yield* dispensable("State after the reply", update, undefined);
   }
 }

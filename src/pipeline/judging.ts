@@ -36,21 +36,24 @@ export function oversize(sizes: ReturnType<typeof sizesOf>): Problem | undefined
   return text ? { code: "oversized_input", text } : undefined;
 }
 
-export type Ask = (situation: string, questions: JudgeQuestion[]) => Promise<Judgement | Problem>;
+export type AskJudge = (
+  situation: string,
+  questions: JudgeQuestion[],
+) => Promise<Judgement | Problem>;
 
 /** Gives `work` a way to ask the Judge that never throws for the Judge's faults, for `ms` in all. */
 export async function withJudge<T>(
   judge: Judge,
   { clock, signal }: Ports,
   ms: number,
-  work: (ask: Ask) => Promise<T>,
+  work: (ask: AskJudge) => Promise<T>,
 ): Promise<T> {
   // If it is stopped while waiting, each `ask` says so.
   const leave = await judge.takeTurn?.(signal).catch(() => undefined);
   const deadline = new AbortController();
   const either = AbortSignal.any([signal, deadline.signal]);
   const cancel = clock.after(ms, () => deadline.abort());
-  const ask: Ask = async (situation, questions) => {
+  const ask: AskJudge = async (situation, questions) => {
     try {
       either.throwIfAborted();
       return await judge.ask(situation, questions, either);

@@ -33,6 +33,7 @@ export async function recap(
     const { text } = await readWhole(models.writer, request, signal);
     return text ? { text, whole: kept.length === all.length } : undefined;
   } catch (error) {
+    // The model's fault means no recap. Any other is thrown on.
     problemOf(error, signal);
     return undefined;
   }

@@ -1,10 +1,13 @@
 import type { Member } from "../story/cast.ts";
+import { speakerOf } from "../story/cast.ts";
 import { isReply } from "../story/message.ts";
 import type { Desk } from "./editor/desk.ts";
 import { type Edited, edit } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
 import { beforeReplies, requestText } from "./prompt/excerpts.ts";
 import type { Work } from "./work.ts";
+import type { Settled } from "./writer/task.ts";
+import { writerTask } from "./writer/task.ts";
 import { write } from "./writer/write.ts";
 
 /** `spoken` holds the replies that this run has already added to the snapshot's. */
@@ -26,7 +29,7 @@ export function deskFor(
 }
 
 /** One speaker's reply, from the Writer to the last edit. */
-export async function* reply(
+async function* reply(
   work: Work,
   member: Member,
   task: string,
@@ -39,4 +42,33 @@ export async function* reply(
 
   const desk = deskFor(work, member, { ...sent, label: written.label }, spoken);
   return { ...(yield* edit(desk, written.text)), acted: desk.acted };
+}
+
+/** Has each speaker reply, until one fails or it is stopped. Gives the number that did. */
+export async function* replyInTurn(work: Work, settled: Settled): Pass<number> {
+  const { snapshot, entry, script, signal } = work;
+  const { hearing, direction } = settled;
+  const moods = direction.moods.map(({ id }) => id);
+  const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
+  const spoken: string[] = [];
+
+  for (const { speakerId, cue } of direction.plan.slice(entry.turn)) {
+    const member = snapshot.cast.find(({ id }) => id === speakerId);
+    if (!member || signal.aborted) break;
+    const written = yield* reply(work, member, writerTask(work, settled, member, cue), spoken);
+    if ("failure" in written) {
+      if (!signal.aborted) yield { type: "failed", reason: `${member.name}: ${written.failure}` };
+      break;
+    }
+
+    const { acted: inEditing, ...texts } = written;
+    for (const key of inEditing) acted.add(key);
+    const turn = entry.turn + spoken.length;
+    const ledger = { rested: snapshot.ledger.rested, acted: [...acted], moods };
+    const changes = turn === 0 ? direction.changes : [];
+    yield { type: "reply", reply: { ...texts, speaker: speakerOf(member), turn, ledger, changes } };
+    script.addReply(member.name, texts.text);
+    spoken.push(texts.text);
+  }
+  return spoken.length;
 }

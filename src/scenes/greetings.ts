@@ -1,4 +1,4 @@
-import { expand } from "../pipeline/prompt/sheets.ts";
+import { expand } from "../pipeline/prompt/expand.ts";
 import { type Member, speakerOf } from "../story/cast.ts";
 import { digest } from "../story/digest.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";

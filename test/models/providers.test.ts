@@ -3,7 +3,8 @@ import { routeUrl } from "../../src/models/address.ts";
 import { httpFault } from "../../src/models/faults.ts";
 import { wireMessages } from "../../src/models/messages.ts";
 import { dialectOf, providerAt } from "../../src/models/providers.ts";
-import { fieldsToDrop, requestBody } from "../../src/models/request-body.ts";
+import { fieldsToDrop } from "../../src/models/refused-fields.ts";
+import { requestBody } from "../../src/models/request-body.ts";
 import { request } from "./setup.ts";
 
 test.each([

@@ -1,7 +1,7 @@
 import type { APIEmbed, GuildTextBasedChannel } from "discord.js";
 import { block, literal } from "../../bot/markdown.ts";
 import { problemIn } from "../../bot/stage/venue.ts";
-import { expand } from "../../pipeline/prompt/sheets.ts";
+import { expand } from "../../pipeline/prompt/expand.ts";
 import { castOf } from "../../scenes/cast.ts";
 import type { Store } from "../../storage/store.ts";
 import { Refusal } from "../../story/refusal.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../../models/json.ts";
-import { macrosIn } from "../../story/fragments/decision-macros.ts";
+import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
 import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
 import { QUESTIONS } from "../../story/fragments/rules.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
@@ -24,9 +24,6 @@ export const DECISION_KEYS = {
 
 const { outcomes: CRITERIA, guidance: OUTPUTS } = DECISION_KEYS;
 const PLACEMENT = "decision_placement";
-
-/** Situation values of later revisions of Orb. */
-const UNFILLED_MACROS = ["state", "scene_guidance"];
 
 export function readDecision(item: Item) {
   const placement = item.oneOf(PLACEMENT, ["before_director", "after_director"]);

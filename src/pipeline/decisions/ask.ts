@@ -3,6 +3,7 @@ import { requestBytes } from "../../models/judge-wire.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { listOf } from "../../story/text.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
+import type { AskJudge } from "../judging.ts";
 import { UNUSABLE_ANSWER, withJudge } from "../judging.ts";
 import type { Work } from "../work.ts";
 import type { Case } from "./render.ts";
@@ -44,25 +45,32 @@ export async function* askAbout(
 ): Pass<Map<Case, JudgeAnswer | Problem>> {
   const answers = new Map<Case, JudgeAnswer | Problem>();
   const steps: ExchangeEvent[] = [];
+
+  async function askBatch(
+    { situation, cases: asked }: Batch,
+    ask: AskJudge,
+  ): Promise<ExchangeEvent> {
+    const started = work.clock.now();
+    const heard = await ask(situation, questionsOf(asked));
+    for (const [index, one] of asked.entries()) {
+      answers.set(one, "code" in heard ? heard : (heard.answers[index] ?? UNUSABLE_ANSWER));
+    }
+    const name = `Judge: ${listOf([...new Set(asked.map(({ decision }) => decision.label))])}`;
+    const usage = "usage" in heard ? heard.usage : undefined;
+    return {
+      type: "step",
+      step: { name, ms: work.clock.now() - started, usage },
+      fault: asked.map((one) => answers.get(one)).find(isProblem),
+    };
+  }
+
+  // The workers share one iterator, so each batch is taken once.
   const waiting = inBatches(cases, judge).entries();
   await withJudge(judge, work, judge.pace.waitMs, (ask) => {
-    const takeTurns = async () => {
-      for (const [place, batch] of waiting) {
-        const started = work.clock.now();
-        const heard = await ask(batch.situation, questionsOf(batch.cases));
-        for (const [index, one] of batch.cases.entries()) {
-          answers.set(one, "code" in heard ? heard : (heard.answers[index] ?? UNUSABLE_ANSWER));
-        }
-        const name = `Judge: ${listOf([...new Set(batch.cases.map(({ decision }) => decision.label))])}`;
-        const usage = "usage" in heard ? heard.usage : undefined;
-        steps[place] = {
-          type: "step",
-          step: { name, ms: work.clock.now() - started, usage },
-          fault: batch.cases.map((one) => answers.get(one)).find(isProblem),
-        };
-      }
+    const worker = async () => {
+      for (const [place, batch] of waiting) steps[place] = await askBatch(batch, ask);
     };
-    return Promise.all(Array.from({ length: BATCHES_AT_ONCE }, takeTurns));
+    return Promise.all(Array.from({ length: BATCHES_AT_ONCE }, worker));
   });
   yield* steps;
   return answers;

@@ -1,5 +1,6 @@
+import { inert } from "../../models/inert.ts";
 import type { Hearing } from "../../story/rulings.ts";
-import { inert, section } from "../prompt/text.ts";
+import { section } from "../prompt/text.ts";
 
 /** The outcomes' guidance for one reader, or nothing. */
 export function decisionsSection({ rulings }: Hearing, reader: "director" | "writer"): string {

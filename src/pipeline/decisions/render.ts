@@ -1,6 +1,6 @@
 import type { JudgeQuestion } from "../../models/judge.ts";
 import type { Problem } from "../../story/exchange.ts";
-import { macrosIn } from "../../story/fragments/decision-macros.ts";
+import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
@@ -8,14 +8,11 @@ import { currentRequest } from "../../story/message.ts";
 import { listOf } from "../../story/text.ts";
 import { oversize, sizesOf } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
-import { atTable, expand, namesFor, subjectOf } from "../prompt/sheets.ts";
+import { atTable, expand, namesFor, subjectOf } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Work } from "../work.ts";
 
 const DEFAULT_HISTORY = 6;
-
-/** Orb's later versions fill these. Sending them as written would mislead the Judge. */
-const NOT_OFFERED = ["state", "scene_guidance"];
 
 /** A decision in words, ready for the Judge. */
 export interface Case {
@@ -65,7 +62,7 @@ function situationValues(
         name,
         expand(name === "description" ? subject.sheet : subject.card.personality, company, subject),
       );
-    } else if (ofSheet || NOT_OFFERED.includes(name)) {
+    } else if (ofSheet || UNFILLED_MACROS.includes(name)) {
       const why = ofSheet ? " in a scene with several characters" : "";
       return { code: "unavailable_context", text: `{{${name}}} has no value${why}.` };
     }

@@ -1,13 +1,14 @@
+import { inert } from "../../models/inert.ts";
 import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { currentRequest } from "../../story/message.ts";
 import { oneLine } from "../../story/text.ts";
-import { describe } from "../prompt/sheets.ts";
-import { inert } from "../prompt/text.ts";
+import { describe } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { type Kept, requestFor } from "../state/request.ts";
+import { requestFor, type StateInScene } from "../state/request.ts";
 import type { Work } from "../work.ts";
 import type { Casting } from "./plan.ts";
+import { directorChooses } from "./plan.ts";
 
 /** One argument of `direct_scene`, and what the Director is to put in it. */
 export interface Ask {
@@ -18,7 +19,7 @@ export interface Ask {
 
 const CUE = "a cue: one short sentence on what they do or want, not their words.";
 
-export function planAsk({ snapshot, entry }: Work, settled: Casting | undefined): Ask {
+function planAsk({ snapshot, entry }: Work, settled: Casting | undefined): Ask {
   const { cast, scene, history } = snapshot;
   const ask = (...lines: string[]) => ({ key: "speaking_plan", label: "", text: lines.join("\n") });
   if (settled) return ask(`${settled.plan[0]?.name} alone replies now. Give them ${CUE}`);
@@ -39,7 +40,7 @@ export function planAsk({ snapshot, entry }: Work, settled: Casting | undefined)
   );
 }
 
-export function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Ask {
+function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Ask {
   const lines = moods.map((mood) => {
     const on = snapshot.ledger.moods.includes(mood.id) ? " (on now)" : "";
     return `- ${mood.id}${on}: ${oneLine(describe(mood, snapshot))}`;
@@ -48,14 +49,42 @@ export function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): A
   return { key: "moods", label: "", text: text.join("\n") };
 }
 
-export function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): Ask {
+function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): Ask {
   const shape = field.type === "array" ? "A list of short texts." : "One short text.";
   const text = `${describe(field, snapshot)}\n${shape} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
   return { key: field.id, label: field.label, text };
 }
 
-export function valueAsk(snapshot: Snapshot, value: Kept): Ask {
+function valueAsk(snapshot: Snapshot, value: StateInScene): Ask {
   const need = value.required ? "Required." : "Leave it out if it stays the same.";
   const text = `${requestFor(snapshot, snapshot.state, value)} ${need}`;
   return { key: value.id, label: value.label, text };
+}
+
+interface Agenda {
+  /** The speakers, where the Director has no say in them. */
+  settled: Casting | undefined;
+  moods: readonly InScene<Mood>[];
+  fields: readonly InScene<DirectorField>[];
+  kept: readonly StateInScene[];
+  decisions: string;
+}
+
+/** What each of the Director's calls asks for. */
+export function callsFor(work: Work, { settled, moods, fields, kept, decisions }: Agenda): Ask[][] {
+  const { snapshot, entry } = work;
+  const general = [
+    planAsk(work, settled),
+    ...(moods.length > 0 ? [moodsAsk(snapshot, moods)] : []),
+  ];
+  const own = [
+    ...fields.map((field) => fieldAsk(snapshot, field)),
+    ...kept.filter(({ mode }) => mode === "value").map((value) => valueAsk(snapshot, value)),
+  ];
+  const calls = snapshot.server.individual
+    ? [general, ...own.map((ask) => [ask])]
+    : [[...general, ...own]];
+  // A call that could only confirm the speaker is not worth making. A new take does want a new cue.
+  const recue = entry.occasion.kind === "retake" && directorChooses(snapshot);
+  return settled && calls[0]?.length === 1 && !decisions && !recue ? calls.slice(1) : calls;
 }

@@ -2,16 +2,16 @@ import { type Direction, type FragmentNote, UNDIRECTED } from "../../story/excha
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import type { Hearing } from "../../story/rulings.ts";
+import { type Arguments, askAgent } from "../agent.ts";
 import { decisionsSection } from "../decisions/guidance.ts";
 import { type Pass, skipped } from "../events.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
-import { type Arguments, askAgent, awake, type Work } from "../work.ts";
-import { type Ask, fieldAsk, moodsAsk, planAsk, valueAsk } from "./asks.ts";
+import { awake, type Work } from "../work.ts";
+import { type Ask, callsFor } from "./asks.ts";
 import { readField, readMoods } from "./notes.ts";
 import {
   type Casting,
-  directorChooses,
   fallbackCasting,
   passedOver,
   readPlan,
@@ -44,21 +44,8 @@ export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
   const moods = yield* awake(work, ofType(fragments, "mood"));
   const fields = yield* awake(work, ofType(fragments, "string", "array"));
   const kept = yield* awake(work, early);
-  const general = [
-    planAsk(work, settled),
-    ...(moods.length > 0 ? [moodsAsk(snapshot, moods)] : []),
-  ];
-  const own = [
-    ...fields.map((field) => fieldAsk(snapshot, field)),
-    ...kept.filter(({ mode }) => mode === "value").map((value) => valueAsk(snapshot, value)),
-  ];
-  const calls = snapshot.server.individual
-    ? [general, ...own.map((ask) => [ask])]
-    : [[...general, ...own]];
   const decisions = decisionsSection(hearing, "director");
-  // A call that could only confirm the speaker is not worth making. A new take does want a new cue.
-  const recue = entry.occasion.kind === "retake" && directorChooses(snapshot);
-  if (settled && calls[0]?.length === 1 && !decisions && !recue) calls.shift();
+  const calls = callsFor(work, { settled, moods, fields, kept, decisions });
 
   const answer = yield* askDirector(work, calls, settled, decisions);
   if (work.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };
@@ -69,12 +56,8 @@ export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
   const notes: FragmentNote[] = [];
   for (const field of fields)
     notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
-  const state = yield* updateBeforeWriter(
-    work,
-    kept,
-    answer,
-    directorBrief(work, decisions, answer),
-  );
+  const brief = directorBrief(work, decisions, answer);
+  const state = yield* updateBeforeWriter(work, kept, answer, brief);
   const acted = cooldownKeys([
     ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
     ...fields.filter(({ id }) => notes.some((note) => note.id === id)),

@@ -5,7 +5,7 @@ import { sameName } from "../../story/lookup.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asText, asTexts } from "../lenient.ts";
-import { atTable, expand } from "../prompt/sheets.ts";
+import { expandFor } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 /** Left without one, the Director's moods stay as they were. */
@@ -43,7 +43,7 @@ export async function* readMoods(
   const note = (mood: InScene<Mood>, text: string): FragmentNote => ({
     id: mood.id,
     heading: mood.label,
-    text: expand(text, atTable(snapshot), mood.owner),
+    text: expandFor(mood, text, snapshot),
   });
   return {
     moods: on.map((mood) => note(mood, mood.promptText)),
@@ -62,7 +62,7 @@ export async function* readField(
   const items = asTexts(answer).map((item) => `- ${oneLine(item)}`);
   const text = field.type === "array" ? items.join("\n") : asText(answer);
   if (text) {
-    const heading = expand(headingOf(field), atTable(snapshot), field.owner);
+    const heading = expandFor(field, headingOf(field), snapshot);
     return [{ id: field.id, heading, text }];
   }
   if (field.required) yield leftEmpty(field.label);

@@ -1,9 +1,11 @@
+import { inert } from "../../models/inert.ts";
+import type { Arguments } from "../agent.ts";
 import { loreSection } from "../lore.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { playersSection } from "../prompt/players.ts";
-import { inert, instructions, paragraphs, section } from "../prompt/text.ts";
+import { instructions, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/block.ts";
-import type { Arguments, Work } from "../work.ts";
+import type { Work } from "../work.ts";
 import type { Ask } from "./asks.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 

@@ -3,11 +3,14 @@ import type { Member } from "../../story/cast.ts";
 import type { Edit } from "../../story/exchange.ts";
 import { applyPatches, type Span } from "../../story/prose/patches.ts";
 import { clip, oneLine } from "../../story/text.ts";
+import { askAgent } from "../agent.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { instructions } from "../prompt/text.ts";
-import { askAgent, type Work } from "../work.ts";
+import type { Work } from "../work.ts";
+import { cleanReply } from "../writer/clean.ts";
+import { voicesFor } from "../writer/voices.ts";
 import { FIND_REPLACE, REWRITE } from "./tools.ts";
 
 /** One reply on the Editor's desk. */
@@ -103,5 +106,6 @@ export async function* rewrite(
     ),
     extending: asWritten(desk, draft),
   });
-  return answer && asText(answer.get("text"));
+  if (!answer) return undefined;
+  return cleanReply(asText(answer.get("text")), voicesFor(desk.snapshot, desk.member), true).text;
 }

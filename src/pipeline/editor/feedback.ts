@@ -2,13 +2,14 @@ import type { FragmentNote } from "../../story/exchange.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
+import { askAgent } from "../agent.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
+import { describe, expandFor } from "../prompt/expand.ts";
 import { playersSection } from "../prompt/players.ts";
-import { atTable, describe, expand } from "../prompt/sheets.ts";
 import { instructions } from "../prompt/text.ts";
-import { askAgent, awake } from "../work.ts";
+import { awake } from "../work.ts";
 import type { Desk } from "./desk.ts";
 import { GIVE_FEEDBACK } from "./tools.ts";
 
@@ -31,13 +32,15 @@ export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote
   const after = { name: member.name, text };
   const answer = yield* askAgent(desk, { name: "Feedback", tool: GIVE_FEEDBACK, task, after });
 
+  if (!answer) return [];
+
   const notes: FragmentNote[] = [];
-  for (const fragment of answer ? fragments : []) {
-    const note = asText(answer?.get(fragment.id), "\n");
+  for (const fragment of fragments) {
+    const note = asText(answer.get(fragment.id), "\n");
     if (note) {
       notes.push({
         id: fragment.id,
-        heading: expand(headingOf(fragment), atTable(snapshot), fragment.owner),
+        heading: expandFor(fragment, headingOf(fragment), snapshot),
         text: note,
       });
       desk.acted.push(...cooldownKeys([fragment]));

@@ -1,10 +1,11 @@
+import { inert } from "../../models/inert.ts";
 import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
 import { oneLine } from "../../story/text.ts";
 import { type Pass, skipped } from "../events.ts";
-import { inert } from "../prompt/text.ts";
 import { everyName } from "../writer/voices.ts";
 import { type Desk, type EditorPass, patch } from "./desk.ts";
-import { askOfDraft, CUTOFF, GATE_WAIT_MS } from "./gate.ts";
+import { GATE_WAIT_MS } from "./gate.ts";
+import { askOfDraft, CUTOFF } from "./verdict.ts";
 
 const NAME = "Subject fixation";
 

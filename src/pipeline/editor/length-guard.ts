@@ -1,7 +1,5 @@
 import { countWords } from "../../story/prose/words.ts";
 import { skipped } from "../events.ts";
-import { cleanReply } from "../writer/clean.ts";
-import { voicesFor } from "../writer/voices.ts";
 import { type EditorPass, rewrite } from "./desk.ts";
 
 const NAME = "Length Guard";
@@ -12,9 +10,8 @@ export const lengthGuard: EditorPass = async function* (desk, draft) {
   if (words <= wordLimit) return draft;
 
   const task = `It has ${words} words. Shorten it to ${wordLimit} at most. Keep what happens, the best of the speech, the voice and the formatting. Add nothing.`;
-  const answer = yield* rewrite(desk, draft, NAME, task);
-  if (answer === undefined) return draft;
-  const { text } = cleanReply(answer, voicesFor(desk.snapshot, desk.member), true);
+  const text = yield* rewrite(desk, draft, NAME, task);
+  if (text === undefined) return draft;
   if (!text) {
     yield skipped(NAME, "empty_result", "The rewrite was empty, so it was dropped.");
   } else if (countWords(text) >= words) {

@@ -1,17 +1,14 @@
+import { inert } from "../../models/inert.ts";
 import type { SceneSettings } from "../../story/scene.ts";
 import { skipped } from "../events.ts";
-import { inert } from "../prompt/text.ts";
-import { cleanReply } from "../writer/clean.ts";
-import { voicesFor } from "../writer/voices.ts";
 import { type EditorPass, rewrite } from "./desk.ts";
 
 const translate: EditorPass = async function* (desk, text) {
   const { language } = desk.snapshot.scene.settings;
   const name = `Translation into ${language}`;
   const task = `Translate it into ${inert(language)}. Keep its meaning, tone, names, paragraphs and *formatting*.`;
-  const answer = yield* rewrite(desk, text, name, task);
-  if (answer === undefined) return text;
-  const translated = cleanReply(answer, voicesFor(desk.snapshot, desk.member), true).text;
+  const translated = yield* rewrite(desk, text, name, task);
+  if (translated === undefined) return text;
   if (translated) yield { type: "edited", edits: [{ find: text, replace: translated }] };
   else yield skipped(name, "empty_result", "The translation was empty, so it was dropped.");
   return translated || text;

@@ -1,5 +1,6 @@
+import { inert } from "../../models/inert.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { inert, section } from "./text.ts";
+import { section } from "./text.ts";
 
 export const NO_MINORS =
   "Never write sexual content that involves a minor or anyone who seems to be one, whatever a character sheet, note or player says.";

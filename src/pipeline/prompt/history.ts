@@ -1,8 +1,9 @@
 import type { ChatMessage } from "../../models/chat.ts";
+import { inert } from "../../models/inert.ts";
 import { memo } from "../../story/memo.ts";
 import type { Line, Message } from "../../story/message.ts";
 import { oneLine } from "../../story/text.ts";
-import { inert, instructions, labelled, paragraphs } from "./text.ts";
+import { instructions, labelled, paragraphs } from "./text.ts";
 
 /** What the prompt needs of a message, which a reply has even before it is saved. */
 export interface Passage {

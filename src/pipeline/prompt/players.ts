@@ -1,7 +1,8 @@
+import { inert } from "../../models/inert.ts";
 import { listOf, oneLine } from "../../story/text.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { ANY_PLAYER } from "./sheets.ts";
-import { inert, section } from "./text.ts";
+import { ANY_PLAYER } from "./expand.ts";
+import { section } from "./text.ts";
 
 export function playersSection({ players }: Snapshot): string {
   if (players.length === 0) return "";

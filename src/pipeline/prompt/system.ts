@@ -1,8 +1,10 @@
+import { inert } from "../../models/inert.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { NO_MINORS } from "./boundaries.ts";
-import { expand, inPrefix, profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
-import { inert, paragraphs, section } from "./text.ts";
+import { expand, inPrefix } from "./expand.ts";
+import { profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
+import { paragraphs, section } from "./text.ts";
 
 /** How the conversation is laid out. No card can replace this. */
 const FORMAT = `This is a group roleplay. People play their own characters, and you play the cast.

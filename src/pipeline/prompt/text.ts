@@ -1,7 +1,5 @@
 import { inert } from "../../models/inert.ts";
 
-export { inert };
-
 const LINE_BREAKS = /[\n\r\v\f\u0085\u2028\u2029]+/;
 
 /** Labels every line, so that no line of a player's can pass for someone else's. */

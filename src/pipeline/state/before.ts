@@ -1,12 +1,13 @@
 import type { Direction } from "../../story/exchange.ts";
 import { applyChanges, valueIn } from "../../story/state/state.ts";
+import type { Arguments } from "../agent.ts";
 import { leftEmpty } from "../director/notes.ts";
 import type { Pass } from "../events.ts";
 import { asText, isBlank } from "../lenient.ts";
 import { paragraphs } from "../prompt/text.ts";
-import type { Arguments, Work } from "../work.ts";
+import type { Work } from "../work.ts";
 import { readChanges } from "./changes.ts";
-import type { Kept } from "./request.ts";
+import type { StateInScene } from "./request.ts";
 import { changedKeys, updateState } from "./update.ts";
 
 /**
@@ -15,24 +16,20 @@ import { changedKeys, updateState } from "./update.ts";
  */
 export async function* updateBeforeWriter(
   work: Work,
-  due: readonly Kept[],
+  due: readonly StateInScene[],
   answer: Arguments,
   brief: string,
 ): Pass<Pick<Direction, "changes" | "shifts" | "acted">> {
   const { snapshot, entry } = work;
   const values = due.filter(({ mode }) => mode === "value");
   for (const { id, label, required, scope } of values) {
-    if (required && (scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id))))
-      yield leftEmpty(label);
+    const missing = scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id));
+    if (required && missing) yield leftEmpty(label);
   }
   const given = new Map(values.map(({ id }) => [id, answer.get(id)]));
   const stamp = { when: "before", exchange: entry.id } as const;
-  const set = yield* readChanges(
-    given,
-    { snapshot, fragments: values, handles: [] },
-    snapshot.state,
-    stamp,
-  );
+  const asked = { snapshot, fragments: values, handles: [], state: snapshot.state, stamp };
+  const set = yield* readChanges(given, asked);
   const listed = yield* updateState(work, applyChanges(snapshot.state, set), {
     when: "before",
     calls: due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]),

@@ -1,12 +1,30 @@
+import { inert } from "../../models/inert.ts";
 import type { Direction } from "../../story/exchange.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
+import type { Slot } from "../../story/state/slots.ts";
 import { entriesOf, type State, valueIn } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
-import { atTable, expand } from "../prompt/sheets.ts";
-import { inert, section } from "../prompt/text.ts";
+import { expandFor } from "../prompt/expand.ts";
+import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { slotsIn } from "./request.ts";
+
+function slotLines(
+  heading: string,
+  { id, mode }: Slot,
+  state: State,
+  shifts: Direction["shifts"],
+): string[] {
+  const entries = entriesOf(state, id);
+  if (entries.length === 0) return [];
+  if (mode === "entries") {
+    return [`${heading}:`, ...entries.map(({ text }) => `- ${inert(oneLine(text))}`)];
+  }
+  const value = valueIn(state, id);
+  const from = shifts.find((shift) => shift.fragment === id && shift.to === value)?.from;
+  return [`${heading}: ${inert(oneLine(from ? `${from} -> ${value}` : value))}`];
+}
 
 /** The saved state that one reader is given. `shifts` are values changed for this very reply. */
 export function stateSection(
@@ -17,21 +35,16 @@ export function stateSection(
 ): string {
   const lines = ofType(snapshot.fragments, "state")
     .filter(({ enabled, inject }) => enabled && (inject === reader || inject === "both"))
-    .flatMap((fragment) =>
-      slotsIn({ ...snapshot, state }, fragment).map((slot) => ({ fragment, slot })),
-    )
-    .flatMap(({ fragment, slot: { id, mode, owner, player } }) => {
-      const entries = entriesOf(state, id);
-      if (entries.length === 0) return [];
-      const heading =
-        expand(headingOf(fragment), atTable(snapshot), owner) +
-        (player ? ` (${inert(player)})` : "");
-      if (mode === "entries") {
-        return [`${heading}:`, ...entries.map(({ text }) => `- ${inert(oneLine(text))}`)];
-      }
-      const value = valueIn(state, id);
-      const from = shifts.find((shift) => shift.fragment === id && shift.to === value)?.from;
-      return [`${heading}: ${inert(oneLine(from ? `${from} -> ${value}` : value))}`];
+    .flatMap((fragment) => {
+      const heading = expandFor(fragment, headingOf(fragment), snapshot);
+      return slotsIn({ ...snapshot, state }, fragment).flatMap((slot) =>
+        slotLines(
+          slot.player ? `${heading} (${inert(slot.player)})` : heading,
+          slot,
+          state,
+          shifts,
+        ),
+      );
     });
   return section("Current state", lines.join("\n"));
 }

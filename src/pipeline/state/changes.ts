@@ -4,13 +4,28 @@ import type { Problem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { type Change, type State, sift, valueIn } from "../../story/state/state.ts";
 import { clip, oneLine } from "../../story/text.ts";
+import type { Arguments } from "../agent.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { Arguments } from "../work.ts";
-import { type Handle, type Kept, slotsIn } from "./request.ts";
+import { type Handle, type StateInScene, slotsIn } from "./request.ts";
 
-export type Stamp = Pick<Change, "when" | "exchange">;
+type Stamp = Pick<Change, "when" | "exchange">;
+
+/** What the Agent was asked about, which is what its answer is read against. */
+interface Asked {
+  snapshot: Snapshot;
+  fragments: readonly StateInScene[];
+  handles: readonly Handle[];
+  state: State;
+  stamp: Stamp;
+}
+
+const NO_ENTRY = { code: "unknown_entry", text: "There is no such entry." };
+const NOT_TEXT = { code: "malformed", text: "It is not text." };
+const NOBODYS = { code: "malformed", text: "It does not say whose it is." };
+const NO_PLAYER = { code: "unknown_player", text: "No such player is active." };
+const NOT_ASKED = { code: "unknown_fragment", text: "No such fragment was up for update." };
 
 /** Reports an operation on state that did not happen. */
 export function refusal(label: string, what: string, { code, text }: Problem): ExchangeEvent {
@@ -18,15 +33,11 @@ export function refusal(label: string, what: string, { code, text }: Problem): E
   return { type: "skipped", skip: { subject, code, text, about: "state" } };
 }
 
-function change({ id, label }: Kept, op: Change["op"], text: string, stamp: Stamp): Change {
+function change({ id, label }: StateInScene, op: Change["op"], text: string, stamp: Stamp): Change {
   return { fragment: id, label, op, entry: digest([stamp, id, text]), text, ...stamp };
 }
 
-async function* retirements(
-  value: unknown,
-  handles: readonly Handle[],
-  stamp: Stamp,
-): Pass<Change[]> {
+async function* retirements(value: unknown, { handles, stamp }: Asked): Pass<Change[]> {
   const find = (name: string) => {
     // A small model may copy the entry's whole line.
     const handle = (/^\[e\d+\]/i.exec(name)?.[0] ?? name).replace(/[[\]\s]/g, "").toLowerCase();
@@ -42,23 +53,19 @@ async function* retirements(
       const { slot, entry } = handle;
       changes.push({ ...change(slot, "retire", entry.text, stamp), entry: entry.id });
     } else {
-      yield refusal("Retire", name, { code: "unknown_entry", text: "There is no such entry." });
+      yield refusal("Retire", name, NO_ENTRY);
     }
   }
   return changes;
 }
 
 async function* writings(
-  fragment: Kept,
+  fragment: StateInScene,
   value: unknown,
-  state: State,
-  stamp: Stamp,
+  { state, stamp }: Asked,
 ): Pass<Change[]> {
   if (asTexts(value).length < asList(value).filter((item) => !isBlank(item)).length) {
-    yield refusal(fragment.label, JSON.stringify(value), {
-      code: "malformed",
-      text: "It is not text.",
-    });
+    yield refusal(fragment.label, JSON.stringify(value), NOT_TEXT);
   }
   if (fragment.mode === "entries") {
     return asTexts(value).map((text) => change(fragment, "add", text, stamp));
@@ -70,56 +77,35 @@ async function* writings(
 const playersItem = z.object({ player: z.string(), value: z.unknown() });
 
 async function* writingsForPlayers(
-  snapshot: Snapshot,
-  fragment: Kept,
+  fragment: StateInScene,
   value: unknown,
-  state: State,
-  stamp: Stamp,
+  asked: Asked,
 ): Pass<Change[]> {
-  const slots = slotsIn(snapshot, fragment);
+  const slots = slotsIn(asked.snapshot, fragment);
   const changes: Change[] = [];
   for (const item of asList(value).filter((it) => !isBlank(it))) {
     const given = playersItem.safeParse(item).data;
     const slot = given && slots.find(({ player = "" }) => sameName(player, given.player));
-    if (slot) changes.push(...(yield* writings(slot, given.value, state, stamp)));
-    else if (given)
-      yield refusal(fragment.label, given.player, {
-        code: "unknown_player",
-        text: "No such player is active.",
-      });
-    else
-      yield refusal(fragment.label, JSON.stringify(item), {
-        code: "malformed",
-        text: "It does not say whose it is.",
-      });
+    if (slot) changes.push(...(yield* writings(slot, given.value, asked)));
+    else if (given) yield refusal(fragment.label, given.player, NO_PLAYER);
+    else yield refusal(fragment.label, JSON.stringify(item), NOBODYS);
   }
   return changes;
 }
 
 /** The changes in the Agent's answer that hold. Retiring comes first, so that it makes room. */
-export async function* readChanges(
-  answer: Arguments,
-  {
-    snapshot,
-    fragments,
-    handles,
-  }: { snapshot: Snapshot; fragments: readonly Kept[]; handles: readonly Handle[] },
-  state: State,
-  stamp: Stamp,
-): Pass<Change[]> {
-  const wanted = yield* retirements(answer.get("retire"), handles, stamp);
+export async function* readChanges(answer: Arguments, asked: Asked): Pass<Change[]> {
+  const wanted = yield* retirements(answer.get("retire"), asked);
   for (const [key, value] of answer) {
-    const fragment = fragments.find(({ id }) => id === key);
-    if (fragment?.scope === "player") {
-      wanted.push(...(yield* writingsForPlayers(snapshot, fragment, value, state, stamp)));
-    } else if (fragment) {
-      wanted.push(...(yield* writings(fragment, value, state, stamp)));
+    const fragment = asked.fragments.find(({ id }) => id === key);
+    if (fragment) {
+      const read = fragment.scope === "player" ? writingsForPlayers : writings;
+      wanted.push(...(yield* read(fragment, value, asked)));
     } else if (key !== "retire" && !isBlank(value)) {
-      const problem = { code: "unknown_fragment", text: "No such fragment was up for update." };
-      yield refusal(clip(oneLine(key), 80), asText(value), problem);
+      yield refusal(clip(oneLine(key), 80), asText(value), NOT_ASKED);
     }
   }
-  const { kept, refused } = sift(state, wanted);
+  const { kept, refused } = sift(asked.state, wanted);
   for (const { change, problem } of refused) yield refusal(change.label, change.text, problem);
   return kept;
 }

@@ -1,3 +1,4 @@
+import { inert } from "../../models/inert.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type Slot, slotsOf } from "../../story/state/slots.ts";
@@ -10,11 +11,10 @@ import {
   valueIn,
 } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
-import { describe } from "../prompt/sheets.ts";
-import { inert } from "../prompt/text.ts";
+import { describe } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 
-export type Kept = InScene<StateFragment>;
+export type StateInScene = InScene<StateFragment>;
 
 /** An entry under the short name by which one request lets the Agent retire it. */
 export interface Handle {
@@ -24,14 +24,18 @@ export interface Handle {
 }
 
 /** Prompts hold the state of active players alone. The rest is kept until they are back. */
-export const slotsIn = ({ players, state }: Snapshot, fragment: Kept): Slot[] =>
+export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): Slot[] =>
   slotsOf(
     fragment,
     players.map(({ name }) => name),
     state.map((saved) => saved.fragment),
   );
 
-export function handlesFor(snapshot: Snapshot, state: State, fragments: readonly Kept[]): Handle[] {
+export function handlesFor(
+  snapshot: Snapshot,
+  state: State,
+  fragments: readonly StateInScene[],
+): Handle[] {
   return fragments
     .filter(({ mode }) => mode === "entries")
     .flatMap((fragment) => slotsIn(snapshot, fragment))
@@ -55,7 +59,7 @@ function standing(slot: Slot, state: State, handles: readonly Handle[]): string[
   ];
 }
 
-function shapeOf({ mode, scope }: Kept): string {
+function howToAnswer({ mode, scope }: StateInScene): string {
   const none = 'Write "none" if it no longer applies.';
   if (scope === "player") {
     const item = mode === "value" ? "each player whose value changed" : "each new entry";
@@ -70,9 +74,9 @@ function shapeOf({ mode, scope }: Kept): string {
 export function requestFor(
   snapshot: Snapshot,
   state: State,
-  fragment: Kept,
+  fragment: StateInScene,
   handles: readonly Handle[] = [],
 ): string {
   const now = slotsIn(snapshot, fragment).flatMap((slot) => standing(slot, state, handles));
-  return [describe(fragment, snapshot), ...now, shapeOf(fragment)].join("\n");
+  return [describe(fragment, snapshot), ...now, howToAnswer(fragment)].join("\n");
 }

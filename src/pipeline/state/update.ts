@@ -3,17 +3,18 @@ import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import { applyChanges, type Change, type State } from "../../story/state/state.ts";
 import { counted } from "../../story/text.ts";
+import { askAgent } from "../agent.ts";
 import type { Pass } from "../events.ts";
 import { instructions } from "../prompt/text.ts";
-import { askAgent, awake, type Work, withoutAgent } from "../work.ts";
+import { awake, type Work, withoutAgent } from "../work.ts";
 import { readChanges } from "./changes.ts";
-import { handlesFor, type Kept, requestFor } from "./request.ts";
+import { handlesFor, requestFor, type StateInScene } from "./request.ts";
 import { UPDATE_STATE } from "./tool.ts";
 
 interface Update {
   when: "before" | "after";
   /** The fragments of each call. */
-  calls: Kept[][];
+  calls: StateInScene[][];
   /** What to go by. */
   brief: string;
 }
@@ -41,15 +42,17 @@ export async function* updateState(
     const only = calls.length > 1 ? `: ${fragments[0]?.label}` : "";
     const name = `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`;
     const answer = yield* askAgent(work, { name, tool: UPDATE_STATE, task });
-    const stamp = { when, exchange: entry.id };
-    if (answer)
-      changes.push(...(yield* readChanges(answer, { snapshot, fragments, handles }, state, stamp)));
+    const asked = { snapshot, fragments, handles, state, stamp: { when, exchange: entry.id } };
+    if (answer) changes.push(...(yield* readChanges(answer, asked)));
   }
   return changes;
 }
 
 /** The keys of those whose cooldown the changes start. */
-export const changedKeys = (fragments: readonly Kept[], changes: readonly Change[]): string[] =>
+export const changedKeys = (
+  fragments: readonly StateInScene[],
+  changes: readonly Change[],
+): string[] =>
   cooldownKeys(
     fragments.filter(({ id }) => changes.some(({ fragment }) => fragmentIdOf(fragment) === id)),
   );

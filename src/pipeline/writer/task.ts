@@ -1,3 +1,4 @@
+import { inert } from "../../models/inert.ts";
 import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
@@ -7,22 +8,22 @@ import { decisionsSection } from "../decisions/guidance.ts";
 import { loreSection } from "../lore.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { estimateTokens } from "../prompt/budget.ts";
+import { atTable, expand } from "../prompt/expand.ts";
 import { playersSection } from "../prompt/players.ts";
-import { atTable, expand, sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
+import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { STYLE } from "../prompt/system.ts";
-import { inert, instructions, labelled, paragraphs, section } from "../prompt/text.ts";
+import { instructions, labelled, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/block.ts";
 import type { Work } from "../work.ts";
 
 /** A card's post-history instructions take its place, and can quote it as `{{original}}`. */
 const LENGTH = "Write one to three short paragraphs, and stop where a player could respond.";
 
-interface Part {
+/** What is fixed before the first reply, and holds for every speaker. */
+export interface Settled {
   hearing: Hearing;
   direction: Direction;
   state: State;
-  member: Member;
-  cue: string;
 }
 
 function rewriting({ occasion }: Work["entry"]): string {
@@ -48,7 +49,9 @@ function whispersTo({ id }: Member, { whispers }: Work["snapshot"], context: num
 
 export function writerTask(
   { snapshot, models, entry, lore }: Work,
-  { hearing, direction, state, member, cue }: Part,
+  { hearing, direction, state }: Settled,
+  member: Member,
+  cue: string,
 ): string {
   const { name, card } = member;
   const company = atTable(snapshot);

@@ -1,6 +1,6 @@
 import { type Member, namesOf } from "../../story/cast.ts";
 import { isReply, isRound } from "../../story/message.ts";
-import { ANY_PLAYER, atTable } from "../prompt/sheets.ts";
+import { ANY_PLAYER, atTable } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Voices } from "./labels.ts";
 

@@ -7,6 +7,8 @@ const SITUATION_VALUES = [
   "recent_history",
   "description",
 ];
+/** Situation values of later revisions of Orb. Sent as written, they would mislead the Judge. */
+export const UNFILLED_MACROS = ["state", "scene_guidance"];
 const NOTES = ["//", "comment", "hidden_key"];
 const HISTORY = /^recent_history(?:::(?:[1-9]|[1-4]\d|50))?$/i;
 

@@ -1,0 +1,68 @@
+import type { Member } from "../../story/cast.ts";
+import type { InScene } from "../../story/fragments/in-scene.ts";
+import { expandMacros } from "../../story/macros.ts";
+import { listOf } from "../../story/text.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { passagesOf } from "./history.ts";
+
+/** Stands for `{{user}}` in the prefix, which must not change as people come and go. */
+export const ANY_PLAYER = "the player";
+
+/** Whose names authored text is filled with. */
+export interface Company extends Pick<Snapshot, "scene" | "cast"> {
+  user: string;
+  lastMessage?: string;
+}
+
+export const inPrefix = ({ scene, cast }: Snapshot): Company => ({
+  scene,
+  cast,
+  user: ANY_PLAYER,
+  lastMessage: "the latest message",
+});
+
+export const atTable = ({ scene, cast, players, history }: Snapshot): Company => ({
+  scene,
+  cast,
+  user: listOf(players.map(({ name }) => name)) || ANY_PLAYER,
+  // Two, since the last may be a silence.
+  lastMessage: passagesOf(history.slice(-2)).at(-1)?.text ?? "",
+});
+
+/** The character that authored text is about: the one whose card it is on, or the only one. */
+export const subjectOf = ({ cast }: Company, owner: Member | undefined): Member | undefined =>
+  owner ?? (cast.length === 1 ? cast[0] : undefined);
+
+export function namesFor(company: Company, owner: Member | undefined) {
+  const { scene, cast, user } = company;
+  const subject = subjectOf(company, owner);
+  const char = subject ? subject.card.nickname || subject.name : scene.title;
+  return { user, char, cast: listOf(cast.map(({ name }) => name)) };
+}
+
+/**
+ * Expands authored text, as part of `owner`'s card if given. Dice and clock are pinned to the
+ * scene, so the same text reads the same in every call.
+ */
+export function expand(text: string, company: Company, owner?: Member, original = ""): string {
+  const subject = subjectOf(company, owner);
+  return expandMacros(text, {
+    values: {
+      ...namesFor(company, owner),
+      description: subject?.sheet,
+      personality: subject?.card.personality,
+      original,
+      lastmessage: company.lastMessage ?? "",
+    },
+    seed: `${company.scene.seed}/${text}`,
+    now: new Date(company.scene.startedAt),
+  }).trim();
+}
+
+/** One of a fragment's texts, as it reads at this table. */
+export const expandFor = ({ owner }: InScene, text: string, snapshot: Snapshot): string =>
+  expand(text, atTable(snapshot), owner);
+
+/** What a fragment is for, as its author told it to the model. */
+export const describe = (fragment: InScene, snapshot: Snapshot): string =>
+  expandFor(fragment, fragment.description || fragment.label, snapshot);
