@@ -12,8 +12,8 @@ import { serverOf } from "../src/scenes/servers.ts";
 import { openDatabase } from "../src/storage/database.ts";
 import { createStore } from "../src/storage/store.ts";
 import { seededDice } from "../src/story/dice.ts";
-import { inSlices } from "../src/story/lore/effort.ts";
 import { newScene } from "../src/story/scene.ts";
+import { inSlices } from "../src/story/slices.ts";
 
 /** The process's CPU time, its collector's threads included. A busy machine stretches the clock's. */
 function now() {

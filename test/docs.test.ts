@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { features } from "../src/commands/index.ts";
-import { variableNames, variables } from "../src/host/config.ts";
+import { variableNames, variables } from "../src/host/variables/index.ts";
 import { whoMay } from "../src/scenes/access.ts";
 import { blocksIn, pages, read, root, upload, withoutBlocks } from "./support/manual.ts";
 import { openTable } from "./support/table.ts";

@@ -2,9 +2,10 @@ import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Card, Portrait } from "../story/card.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
-import { assetsSchema, without } from "./card/fields.ts";
+import { assetsSchema } from "./card/fields.ts";
 import { unwrap, type Wrapping } from "./card/wrapping.ts";
 import { type CardReading, cardFrom, readCardJson } from "./card.ts";
+import { without } from "./fields.ts";
 import { readPortrait, UnreadablePicture } from "./portrait.ts";
 
 export const CARD_FILE_LIMIT = 50 * 2 ** 20;

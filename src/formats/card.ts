@@ -4,14 +4,8 @@ import { type Card, cardSchema, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "..
 import { Refusal } from "../story/refusal.ts";
 import { counted } from "../story/text.ts";
 import { type Normalised, normalise } from "./card/dialects.ts";
-import {
-  actingSchema,
-  asideKey,
-  type Fields,
-  isEmpty,
-  KEPT_FIELDS,
-  without,
-} from "./card/fields.ts";
+import { actingSchema, asideKey, KEPT_FIELDS } from "./card/fields.ts";
+import { type Fields, isEmpty, without } from "./fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
 import { takeFragments } from "./fragments.ts";
 import { CARD_LIMITS, readJson } from "./json.ts";
@@ -30,9 +24,6 @@ export interface CardReading {
 
 export const readCardJson = (bytes: Uint8Array): unknown => readJson(bytes, CARD_LIMITS);
 
-/** Reads a card that is plain JSON. `readCardFile` takes every kind. */
-export const readCard = (bytes: Uint8Array): Card => cardFrom(readCardJson(bytes)).card;
-
 export function cardFrom(json: unknown): CardReading {
   const { dialect, fields, beside } = normalise(json);
   const loose = { ...beside, ...fields };
@@ -40,7 +31,7 @@ export function cardFrom(json: unknown): CardReading {
     ...fields,
     creator_notes: fields.creator_notes || loose.creatorcomment,
   });
-  const name = oneLine(acting.name, "name");
+  const name = readName(acting.name, "name");
   if (name === "") throw new Refusal("That card has no name. Fill in its `name` and try again.");
 
   const avatarUrl = avatarSchema.safeParse(loose.avatar).data;
@@ -54,7 +45,7 @@ export function cardFrom(json: unknown): CardReading {
 
   const card = cardSchema.parse({
     name,
-    nickname: oneLine(acting.nickname, "nickname"),
+    nickname: readName(acting.nickname, "nickname"),
     description: acting.description,
     personality: acting.personality,
     scenario: acting.scenario,
@@ -124,7 +115,7 @@ function withStrictTypes(fields: Fields, remarks: string[]): Fields {
   return strict;
 }
 
-function oneLine(value: string, key: string): string {
+function readName(value: string, key: string): string {
   const line = value.replace(/[\s\p{Cc}]+/gu, " ").trim();
   if (line.length > NAME_LIMIT) {
     throw new Refusal(

@@ -3,12 +3,11 @@ import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import { counted, oneLine } from "../story/text.ts";
+import { type Fields, isEmpty } from "./fields.ts";
 import { storable } from "./fragments/decision.ts";
 import { cited, Item, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
 import { CARD_LIMITS, readJson } from "./json.ts";
-
-type Fields = Record<string, unknown>;
 
 export interface Reading {
   fragments: Fragment[];
@@ -63,7 +62,7 @@ export function takeFragments(
     return {
       fragments: [],
       unusable: [],
-      remarks: holdsSomething(lists) ? [remark] : [],
+      remarks: isEmpty(lists) ? [] : [remark],
       extensions,
     };
   }
@@ -158,7 +157,8 @@ function readingOf(lists: Fields, entries: readonly Entry[]): Reading {
   const strays = Object.keys(lists).filter((key) => !LISTS.some((list) => list === key));
   const aboutItems = entries.flatMap(({ fragment, remarks = [] }) => {
     if (!fragment) return [];
-    const idle = Object.keys(fragment.unread).filter((key) => holdsSomething(fragment.unread[key]));
+    // Exporters write every type's keys on every item, and leave empty those that do not apply.
+    const idle = Object.keys(fragment.unread).filter((key) => !isEmpty(fragment.unread[key]));
     const kept = `kept for export but not acted on: ${idle.map(cited).join(", ")}`;
     const all = idle.length > 0 ? [...remarks, kept] : remarks;
     return all.length > 0 ? `${quoted(fragment.label)}: ${all.join("; ")}` : [];
@@ -179,8 +179,4 @@ function ownName({ source }: Entry): string | undefined {
   return names.map((name) => (typeof name === "string" ? oneLine(name) : "")).find(Boolean);
 }
 
-/** Exporters write every type's keys on every item, and leave empty those that do not apply. */
-const holdsSomething = (value: unknown): boolean =>
-  Boolean(value) && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
-
-const unlessEmpty = (key: string, value: Fields) => (holdsSomething(value) ? { [key]: value } : {});
+const unlessEmpty = (key: string, value: Fields) => (isEmpty(value) ? {} : { [key]: value });

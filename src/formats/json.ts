@@ -60,45 +60,45 @@ export function inOrder(entries: readonly (readonly [string, unknown])[]): objec
 
 /** Stands in for `JSON.parse`, which reorders keys and whose errors often lack a place. */
 class Parser {
-  private at = 0;
-  private values = 0;
-  private numbered = 0;
-  private readonly text: string;
-  private readonly limits: JsonLimits;
+  #at = 0;
+  #values = 0;
+  #numbered = 0;
+  readonly #text: string;
+  readonly #limits: JsonLimits;
 
   constructor(text: string, limits: JsonLimits) {
-    this.text = text;
-    this.limits = limits;
+    this.#text = text;
+    this.#limits = limits;
   }
 
   document(): unknown {
-    const value = this.value(0);
-    if (this.peek() === "{") this.fail("a second value begins, as in a chat file (JSONL)");
-    if (this.peek() !== "") this.expected("the end of the file");
+    const value = this.#value(0);
+    if (this.#peek() === "{") this.#fail("a second value begins, as in a chat file (JSONL)");
+    if (this.#peek() !== "") this.#expected("the end of the file");
     return value;
   }
 
-  private value(depth: number): unknown {
-    if (++this.values > this.limits.values) {
+  #value(depth: number): unknown {
+    if (++this.#values > this.#limits.values) {
       throw new Refusal(
-        `That file holds more than the ${counted(this.limits.values, "value")} allowed. Split it into smaller files.`,
+        `That file holds more than the ${counted(this.#limits.values, "value")} allowed. Split it into smaller files.`,
       );
     }
-    const next = this.peek();
-    if (next === "{") return this.object(depth + 1);
-    if (next === "[") return this.items("]", depth + 1, () => this.value(depth + 1));
-    if (next === '"') return this.string();
-    const start = this.at;
-    if (!this.skip(LITERAL)) this.expected("a value");
-    return JSON.parse(this.text.slice(start, this.at));
+    const next = this.#peek();
+    if (next === "{") return this.#object(depth + 1);
+    if (next === "[") return this.#items("]", depth + 1, () => this.#value(depth + 1));
+    if (next === '"') return this.#string();
+    const start = this.#at;
+    if (!this.#skip(LITERAL)) this.#expected("a value");
+    return JSON.parse(this.#text.slice(start, this.#at));
   }
 
-  private object(depth: number): object {
+  #object(depth: number): object {
     const object: Record<string, unknown> = {};
     let reordered = false;
-    const keys = this.items("}", depth, () => {
-      const key = this.key();
-      const value = this.value(depth);
+    const keys = this.#items("}", depth, () => {
+      const key = this.#key();
+      const value = this.#value(depth);
       reordered ||= startsWithDigit(key) || Object.hasOwn(object, key);
       // Assigning to this one would set the prototype.
       if (key !== "__proto__") object[key] = value;
@@ -106,72 +106,72 @@ class Parser {
       return key;
     });
     if (reordered) writtenKeys.set(object, keys);
-    if (reordered && keys.some(startsWithDigit) && ++this.numbered > NUMBERED_LIMIT) {
-      this.fail(`more than ${counted(NUMBERED_LIMIT, "object")} have numbers as keys`);
+    if (reordered && keys.some(startsWithDigit) && ++this.#numbered > NUMBERED_LIMIT) {
+      this.#fail(`more than ${counted(NUMBERED_LIMIT, "object")} have numbers as keys`);
     }
     return object;
   }
 
-  private items<T>(closer: "}" | "]", depth: number, item: () => T): T[] {
-    if (depth > DEPTH_LIMIT) this.fail(`it is nested more than ${DEPTH_LIMIT} levels deep`);
+  #items<T>(closer: "}" | "]", depth: number, item: () => T): T[] {
+    if (depth > DEPTH_LIMIT) this.#fail(`it is nested more than ${DEPTH_LIMIT} levels deep`);
     const items: T[] = [];
-    this.at++;
-    while (this.peek() !== closer) {
-      if (items.push(item()) > this.limits.items) {
+    this.#at++;
+    while (this.#peek() !== closer) {
+      if (items.push(item()) > this.#limits.items) {
         throw new Refusal(
-          `That file has more than ${counted(this.limits.items, "item")} in one place. Split it into smaller files.`,
+          `That file has more than ${counted(this.#limits.items, "item")} in one place. Split it into smaller files.`,
         );
       }
-      if (this.peek() === closer) break;
-      if (this.peek() !== ",") this.expected(`a comma or ${closer}`);
-      this.at++;
+      if (this.#peek() === closer) break;
+      if (this.#peek() !== ",") this.#expected(`a comma or ${closer}`);
+      this.#at++;
     }
-    this.at++;
+    this.#at++;
     return items;
   }
 
-  private key(): string {
-    if (this.peek() !== '"') this.expected("a key in straight double quotes");
-    const start = this.at;
-    const key = this.skip(PLAIN_KEY) ? this.text.slice(start + 1, this.at - 1) : this.string();
-    if (this.peek() !== ":") this.expected("a colon");
-    this.at++;
+  #key(): string {
+    if (this.#peek() !== '"') this.#expected("a key in straight double quotes");
+    const start = this.#at;
+    const key = this.#skip(PLAIN_KEY) ? this.#text.slice(start + 1, this.#at - 1) : this.#string();
+    if (this.#peek() !== ":") this.#expected("a colon");
+    this.#at++;
     return key;
   }
 
-  private string(): string {
-    const start = this.at++;
-    while (this.skip(STRETCH));
-    const next = this.text.charAt(this.at);
-    if (next === "") this.expected("a closing quote");
-    if (next === "\\") this.fail("a backslash starts no known escape (write `\\\\` for one)");
-    if (next === "\n") this.fail("a text has no closing quote (write `\\n` for a line break)");
-    if (next !== '"') this.fail("a text holds a tab or another control character");
-    return JSON.parse(this.text.slice(start, ++this.at));
+  #string(): string {
+    const start = this.#at++;
+    while (this.#skip(STRETCH));
+    const next = this.#text.charAt(this.#at);
+    if (next === "") this.#expected("a closing quote");
+    if (next === "\\") this.#fail("a backslash starts no known escape (write `\\\\` for one)");
+    if (next === "\n") this.#fail("a text has no closing quote (write `\\n` for a line break)");
+    if (next !== '"') this.#fail("a text holds a tab or another control character");
+    return JSON.parse(this.#text.slice(start, ++this.#at));
   }
 
-  private peek(): string {
-    if (this.text.charCodeAt(this.at) <= 0x20) this.skip(SPACE);
-    return this.text.charAt(this.at);
+  #peek(): string {
+    if (this.#text.charCodeAt(this.#at) <= 0x20) this.#skip(SPACE);
+    return this.#text.charAt(this.#at);
   }
 
-  private skip(pattern: RegExp): boolean {
-    pattern.lastIndex = this.at;
-    const found = pattern.test(this.text);
-    if (found) this.at = pattern.lastIndex;
+  #skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.#at;
+    const found = pattern.test(this.#text);
+    if (found) this.#at = pattern.lastIndex;
     return found;
   }
 
-  private expected(wanted: string): never {
-    const [found] = this.text.slice(this.at, this.at + 2);
-    if (found === undefined) this.fail(`it is cut short where ${wanted} should follow`);
-    if (found === "/") this.fail("JSON allows no comments");
-    if (found === "`") this.fail("a Markdown code fence is in the way");
-    this.fail(`expected ${wanted} but found ${JSON.stringify(found)}`);
+  #expected(wanted: string): never {
+    const [found] = this.#text.slice(this.#at, this.#at + 2);
+    if (found === undefined) this.#fail(`it is cut short where ${wanted} should follow`);
+    if (found === "/") this.#fail("JSON allows no comments");
+    if (found === "`") this.#fail("a Markdown code fence is in the way");
+    this.#fail(`expected ${wanted} but found ${JSON.stringify(found)}`);
   }
 
-  private fail(cause: string): never {
-    const line = lineAt(this.text, this.at);
+  #fail(cause: string): never {
+    const line = lineAt(this.#text, this.#at);
     throw new Refusal(`That file cannot be read as JSON: on line ${line}, ${cause}.`);
   }
 }

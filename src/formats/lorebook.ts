@@ -8,12 +8,13 @@ import {
   type LoreEntry,
   tooMany,
 } from "../story/lore/book.ts";
-import type { Sliced } from "../story/lore/effort.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
-import { clip, oneLine } from "../story/text.ts";
+import type { Sliced } from "../story/slices.ts";
+import { clip } from "../story/text.ts";
+import { cleanName, type Fields, isEmpty } from "./fields.ts";
 import { inOrder, keysAsWritten, readJson } from "./json.ts";
 import { asV3, asWorldInfo, CONTENT_KEYS, idFrom, readEntry } from "./lorebook/entry.ts";
-import { count, type Fields, flag, keep, Source, text, unkeep } from "./lorebook/values.ts";
+import { count, flag, keep, Source, text, unkeep } from "./lorebook/values.ts";
 
 /** Also the most that Discord lets a bot upload. */
 export const LOREBOOK_FILE_LIMIT = 10 * 2 ** 20;
@@ -59,15 +60,13 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<B
 
 /** A card's book as it came. Exporters write a blank one where there is none. */
 export function* cardBookFrom(raw: unknown, character: string): Sliced<Book | undefined> {
-  if (!raw || (typeof raw === "object" && Object.keys(raw).length === 0)) return undefined;
+  if (isEmpty(raw)) return undefined;
   const fields = Array.isArray(raw) ? { entries: raw } : raw;
   if (!isObject(fields) || !("entries" in fields)) {
     throw new Refusal("That card's lorebook has no `entries`. Export the card again.");
   }
   return yield* bookFrom(fields, `${character}'s lore`);
 }
-
-const asName = (name: string) => oneLine(name.replace(/\p{Cc}/gu, " "));
 
 function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"]): Sliced<Book> {
   const { entries: listed, ...settings } = fields;
@@ -86,7 +85,7 @@ function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"])
   }
 
   const source = new Source(settings, () => "that lorebook");
-  const name = asName(source.take(text, "name") ?? "") || asName(fallbackName) || "Lorebook";
+  const name = cleanName(source.take(text, "name") ?? "") || cleanName(fallbackName) || "Lorebook";
   if (isObject(settings.extensions) && !keep(settings.extensions))
     source.rest.extensions = undefined;
   const book: Book = {

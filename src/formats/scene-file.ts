@@ -1,7 +1,7 @@
 import { Refusal } from "../story/refusal.ts";
-import { unpack } from "./chat/packing.ts";
 import { type ChatContext, readChat } from "./chat/read.ts";
-import { rowsOf } from "./chat/rows.ts";
+import { unpack } from "./jsonl/packing.ts";
+import { rowsOf } from "./jsonl/rows.ts";
 import { readSceneFile } from "./scene-file/read.ts";
 import type { SceneFile } from "./scene-file/schema.ts";
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { systemClock as clock } from "../story/clock.ts";
 import { Refusal } from "../story/refusal.ts";
 import type { Command } from "./arguments.ts";
-import { missingVariables, readConfig, secretsOf } from "./config.ts";
+import { readConfig, secretsOf } from "./config.ts";
 import { runDoctor } from "./doctor.ts";
 import { loadEnvironment } from "./env-file.ts";
 import { createLogger } from "./log.ts";
@@ -11,6 +11,7 @@ import { terminalDialogue } from "./setup/dialogue.ts";
 import { runSetup } from "./setup/setup.ts";
 import { readableLog } from "./terminal-log.ts";
 import { refuseIfUnbuilt } from "./unbuilt.ts";
+import { missingVariables } from "./variables/index.ts";
 
 const envPath = resolve(".env");
 const environment = () => loadEnvironment(envPath, process.env);

@@ -1,8 +1,8 @@
 import { readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { decodeText } from "../formats/text.ts";
 import { Refusal } from "../story/refusal.ts";
-import { type Environment, tidy } from "./config.ts";
 import { errorCode } from "./error-code.ts";
+import { type Environment, tidy } from "./variables/index.ts";
 
 /** One variable, or a comment or blank line. */
 interface Entry {
@@ -17,38 +17,38 @@ const quoted = /^\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|[“‘]([^”’]*)[”’
 /** A "#" begins a comment only after a space, since keys can hold one. */
 const trailingComment = /\s#.*/s;
 
+/** Other programs that share the file may keep a quoted value over several lines. */
+function continuation(rest: string, later: readonly string[]): string[] {
+  const text = rest.trimStart();
+  const opener = text.charAt(0);
+  const closer = new RegExp("“‘".includes(opener) ? "[”’]" : opener);
+  const last = [text.slice(1), ...later].findIndex((line) => closer.test(line));
+  return later.slice(0, last === -1 ? undefined : last);
+}
+
+/** Takes the next entry off the front of `lines`. */
+function takeEntry(lines: string[], number: number): Entry {
+  const source = lines.shift() ?? "";
+  if (/^\s*(#|$)/.test(source)) return { source };
+
+  // The line itself is never shown: it may be a secret that lost its name.
+  const [, written, rest = ""] = assignment.exec(source) ?? [];
+  if (!written) throw new Refusal(`Line ${number} of .env is not NAME=value: mend or remove it.`);
+  const name = written.toUpperCase();
+  if (!opensQuote.test(rest))
+    return { source, name, value: rest.replace(trailingComment, "").trim() };
+
+  const more = lines.splice(0, continuation(rest, lines).length);
+  const match = quoted.exec([rest, ...more].join("\n"));
+  if (!match) throw new Refusal(`Line ${number} of .env has unmatched quotes: mend them.`);
+  return { source: [source, ...more].join("\n"), name, value: match.slice(1).join("") };
+}
+
 function readEntries(text: string): Entry[] {
   const lines = text === "" ? [] : text.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);
+  const total = lines.length;
   const entries: Entry[] = [];
-  for (let next = 0; next < lines.length; ) {
-    const number = next + 1;
-    let source = lines[next++] ?? "";
-    if (/^\s*(#|$)/.test(source)) {
-      entries.push({ source });
-      continue;
-    }
-
-    // The line itself is never shown: it may be a secret that lost its name.
-    const [, name, rest = ""] = assignment.exec(source) ?? [];
-    if (!name) throw new Refusal(`Line ${number} of .env is not NAME=value: mend or remove it.`);
-
-    let value = rest.replace(trailingComment, "").trim();
-    if (opensQuote.test(rest)) {
-      // Other programs that share the file may keep a quoted value over several lines.
-      const start = source.length - rest.length;
-      const opener = rest.trimStart().charAt(0);
-      const closer = new RegExp("“‘".includes(opener) ? "[”’]" : opener);
-      let latest = rest.trimStart().slice(1);
-      while (!closer.test(latest) && next < lines.length) {
-        latest = lines[next++] ?? "";
-        source += `\n${latest}`;
-      }
-      const match = quoted.exec(source.slice(start));
-      if (!match) throw new Refusal(`Line ${number} of .env has unmatched quotes: mend them.`);
-      value = match.slice(1).join("");
-    }
-    entries.push({ source, name: name.toUpperCase(), value });
-  }
+  while (lines.length > 0) entries.push(takeEntry(lines, total - lines.length + 1));
   return entries;
 }
 

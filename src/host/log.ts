@@ -1,6 +1,6 @@
 import { type DestinationStream, type Logger, pino } from "pino";
 import { z } from "zod";
-import type { LogLevel } from "./config.ts";
+import type { LogLevel } from "./variables/index.ts";
 
 export type { Logger };
 
@@ -64,7 +64,7 @@ function scrubber(secrets: readonly string[]): (text: string) => string {
     );
 }
 
-const maxCauses = 4;
+const MOST_CAUSES = 4;
 
 /** Copies known fields only: discord.js errors hold the request's body and URL. */
 function describeError(error: unknown, depth = 0): Record<string, unknown> {
@@ -74,7 +74,7 @@ function describeError(error: unknown, depth = 0): Record<string, unknown> {
     return typeof value === "string" || typeof value === "number" ? value : undefined;
   };
   const describeInner = (inner: unknown) =>
-    inner === undefined || depth === maxCauses ? undefined : describeError(inner, depth + 1);
+    inner === undefined || depth === MOST_CAUSES ? undefined : describeError(inner, depth + 1);
   return {
     type: error.name,
     message: safeMessage(error),

@@ -7,8 +7,8 @@ import { examineJudge } from "./checks/judge.ts";
 import { checkModel, modelsOf } from "./checks/model.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import type { Config } from "./config.ts";
-import { OPEN_TO_ALL } from "./limit-variables.ts";
 import type { Logger } from "./log.ts";
+import { OPEN_TO_ALL } from "./variables/limits.ts";
 
 interface Running {
   stop(): Promise<void>;

@@ -1,8 +1,8 @@
 import { placeOf } from "../storage/address.ts";
 import { backUp, type Progress, restore } from "../storage/backup.ts";
 import type { Transfer } from "./arguments.ts";
-import { readVariable } from "./config.ts";
 import { loadEnvironment } from "./env-file.ts";
+import { readVariable } from "./variables/index.ts";
 
 /** A line for each tenth, which reads as well in a log as on a terminal. */
 function inTenths(doing: string): Progress {

@@ -15,8 +15,7 @@ import {
   providerAt,
 } from "./providers.ts";
 import { OnlyReasoned, ReasoningRemedy } from "./reasoning.ts";
-import type { Drop } from "./refused-fields.ts";
-import { fieldsToDrop, mayRefuseMarkers } from "./refused-fields.ts";
+import { type Drop, fieldsToDrop, mayRefuseMarkers } from "./refused-fields.ts";
 import { type Ask, encodeBody, requestBody } from "./request-body.ts";
 import { retryDelay } from "./retry.ts";
 

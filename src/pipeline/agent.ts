@@ -2,8 +2,7 @@ import type { ChatRequest } from "../models/chat.ts";
 import type { Step } from "../story/exchange.ts";
 import type { Pass, Sent } from "./events.ts";
 import type { Framing } from "./prompt/script.ts";
-import type { Work } from "./work.ts";
-import { problemOf } from "./work.ts";
+import { problemOf, type Work } from "./work.ts";
 
 /** A tool's arguments. A map, since a fragment may have an id such as "constructor". */
 export type Arguments = ReadonlyMap<string, unknown>;

@@ -1,9 +1,9 @@
 import type { Member } from "../story/cast.ts";
 import { ownBudget } from "../story/lore/budget.ts";
 import type { BookInScene } from "../story/lore/catalogue.ts";
-import { inSlices } from "../story/lore/effort.ts";
 import { type Hit, scan } from "../story/lore/scan.ts";
 import { isReply, isRound, type Message } from "../story/message.ts";
+import { inSlices } from "../story/slices.ts";
 import type { Pass } from "./events.ts";
 import { estimateTokens } from "./prompt/budget.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";

@@ -1,13 +1,11 @@
-import type { Member } from "../story/cast.ts";
-import { speakerOf } from "../story/cast.ts";
+import { type Member, speakerOf } from "../story/cast.ts";
 import { isReply } from "../story/message.ts";
 import type { Desk } from "./editor/desk.ts";
 import { type Edited, edit } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
 import { beforeReplies, requestText } from "./prompt/excerpts.ts";
 import type { Work } from "./work.ts";
-import type { Settled } from "./writer/task.ts";
-import { writerTask } from "./writer/task.ts";
+import { type Settled, writerTask } from "./writer/task.ts";
 import { write } from "./writer/write.ts";
 
 /** `spoken` holds the replies that this run has already added to the snapshot's. */

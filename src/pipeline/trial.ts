@@ -1,5 +1,4 @@
-import type { Fragment } from "../story/fragments/fragment.ts";
-import { keyOf } from "../story/fragments/fragment.ts";
+import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
 import { isReply, isRound } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";

@@ -17,7 +17,6 @@ import { quoted, Refusal } from "../story/refusal.ts";
 import { oneLine } from "../story/text.ts";
 import { characterById, editCharacter } from "./characters.ts";
 import { fragmentsOf } from "./fragments.ts";
-import { assertOpen } from "./lifecycle.ts";
 
 /** Where fragments are kept: with a server, or on one of its cards. */
 export interface Shelf {
@@ -131,14 +130,5 @@ export async function discardUnusable(
   await editCharacter(store, serverId, characterId, (card) => {
     const all = card.unusableFragments;
     return { ...card, unusableFragments: all.toSpliced(all.indexOf(which(all)), 1) };
-  });
-}
-
-/** With `on` undefined, the scene follows the server or the card again. */
-export function switchInScene(store: Store, sceneId: string, key: string, on: boolean | undefined) {
-  return store.changeScene(sceneId, (scene) => {
-    assertOpen(scene);
-    const { [key]: _, ...others } = scene.fragments;
-    return { ...scene, fragments: on === undefined ? others : { ...others, [key]: on } };
   });
 }

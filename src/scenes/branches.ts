@@ -3,9 +3,9 @@ import { isReply, isRound, type Reply, ROOT, visibleText } from "../story/messag
 import { Refusal } from "../story/refusal.ts";
 import { mentionOwner, type Scene } from "../story/scene.ts";
 import { isLaterSpeaker } from "../story/state/branch.ts";
+import { correctionsToCarry } from "./corrections.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
-import { correctionsToCarry } from "./state.ts";
 
 // Moving about in the tree. None of it calls a model, and none of it destroys anything.
 
@@ -43,6 +43,11 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
     );
   }
   return reply;
+}
+
+/** The replies of one exchange, up to this message. None if it is no reply. */
+export async function repliesUpTo(tree: Tree, id: number): Promise<Reply[]> {
+  return (await tree.tail(id, (it) => !isLaterSpeaker(it))).filter(isReply);
 }
 
 /** The scene, remembering its head as a place that `takeBack` returns to. */

@@ -1,4 +1,3 @@
-import { mapPaced, pacer } from "../formats/chat/pace.ts";
 import {
   type FileMessage,
   FORMAT,
@@ -20,6 +19,7 @@ import {
   ROOT,
 } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
+import { mapPaced, pacer } from "../story/slices.ts";
 import { fragmentIdOf } from "../story/state/slots.ts";
 import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";

@@ -1,4 +1,3 @@
-import { pacer } from "../formats/chat/pace.ts";
 import { activeBranch, hiddenLines } from "../formats/scene-file/branch.ts";
 import type { FileMessage, Hidden, SceneFile } from "../formats/scene-file/schema.ts";
 import { SNAPSHOT_EVERY } from "../storage/tree.ts";
@@ -15,6 +14,7 @@ import {
 } from "../story/message.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
+import { pacer } from "../story/slices.ts";
 import { isLaterSpeaker, stateAfter } from "../story/state/branch.ts";
 import { fragmentIdOf, playerOf } from "../story/state/slots.ts";
 import { applyChanges, entriesOf, type State } from "../story/state/state.ts";

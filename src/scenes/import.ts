@@ -1,4 +1,3 @@
-import { pacer } from "../formats/chat/pace.ts";
 import type { SceneFile } from "../formats/scene-file/schema.ts";
 import type { Store } from "../storage/store.ts";
 import { foldName } from "../story/lookup.ts";
@@ -6,6 +5,7 @@ import { hiddenKeys } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
 import { newScene, type Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
+import { pacer } from "../story/slices.ts";
 import type { Actor } from "./access.ts";
 import { fragmentsOf } from "./fragments.ts";
 import { knownIds, type Plan, planImport } from "./import-plan.ts";

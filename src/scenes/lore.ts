@@ -6,10 +6,10 @@ import type { Member } from "../story/cast.ts";
 import type { Skip } from "../story/exchange.ts";
 import type { Book, Listing } from "../story/lore/book.ts";
 import { type BookInScene, type Catalogue, catalogueOf } from "../story/lore/catalogue.ts";
-import { inSlices } from "../story/lore/effort.ts";
-import { Refusal } from "../story/refusal.ts";
+import { Refusal, unescaped } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
+import { inSlices } from "../story/slices.ts";
 
 /** In bytes. More would not stay in the store's cache, and be read anew for each exchange. */
 const SCENE_SIZE_LIMIT = 16 * 2 ** 20;
@@ -32,9 +32,7 @@ export async function booksIn(store: Store, server: Server, scene: Scene, cast: 
   const unreadable: Skip[] = [];
   const report = (subject: string, error: unknown) => {
     if (!(error instanceof Refusal || error instanceof UnreadableRecord)) throw error;
-    // It is written as Markdown, and a skip holds plain text.
-    const text = error.message.replace(/\\(.)|`/g, "$1");
-    unreadable.push({ subject, code: "unreadable_lorebook", text });
+    unreadable.push({ subject, code: "unreadable_lorebook", text: unescaped(error.message) });
   };
 
   let room = SCENE_SIZE_LIMIT;

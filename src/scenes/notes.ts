@@ -1,10 +1,10 @@
 import type { Tree } from "../storage/tree.ts";
-import { isReply, type Reply } from "../story/message.ts";
-import { isLaterSpeaker } from "../story/state/branch.ts";
+import type { Reply } from "../story/message.ts";
+import { repliesUpTo } from "./branches.ts";
 
 /** Only the latest reply has buttons, so its notes include those on its exchange's earlier speakers. */
 export async function notesUpTo(tree: Tree, reply: Reply) {
-  const replies = (await tree.tail(reply.id, (it) => !isLaterSpeaker(it))).filter(isReply);
+  const replies = await repliesUpTo(tree, reply.id);
   return replies.flatMap(({ speaker, feedback = [] }) =>
     feedback.map(({ heading, text }) => ({
       heading: replies.length > 1 ? `${heading}, after ${speaker.name}` : heading,

@@ -9,10 +9,11 @@ import { publicOutcomes } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
+import { correctionsToCarry } from "./corrections.ts";
 import type { Equipped } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { correctionsToCarry, notingLabels } from "./state.ts";
+import { notingLabels } from "./state.ts";
 import { BLANK_TRACE, forgetOldTrace, withPrompt } from "./traces.ts";
 
 interface Control {

@@ -13,9 +13,8 @@ import {
 import { quoted, Refusal } from "../story/refusal.ts";
 import { asKept, NO_HEARING } from "../story/rulings.ts";
 import type { Scene } from "../story/scene.ts";
-import { isLaterSpeaker } from "../story/state/branch.ts";
 import { beginExchange, putUnderway } from "./begin.ts";
-import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
+import { type Aim, aimedAt, leavingBehind, repliesUpTo } from "./branches.ts";
 import { castOf } from "./cast.ts";
 import { assertPlaying } from "./lifecycle.ts";
 import { paidBy } from "./limits/holds.ts";
@@ -70,7 +69,7 @@ export function retry(house: Playhouse, asker: Asker, exchange: number): Promise
 
 /** An imported exchange has no record: all that is known of it is who spoke. */
 async function unrecorded(tree: Tree, reply: Reply) {
-  const replies = (await tree.tail(reply.id, (it) => !isLaterSpeaker(it))).filter(isReply);
+  const replies = await repliesUpTo(tree, reply.id);
   const plan = replies.map(({ speaker }) => ({
     speakerId: speaker.id,
     name: speaker.name,

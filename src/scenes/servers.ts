@@ -6,7 +6,7 @@ import { STARTER_CAST } from "../story/starter-cast.ts";
 /** Short enough that several fit in a button's id. */
 export const newId = (): string => randomBytes(8).toString("hex");
 
-async function found(store: Store, id: string): Promise<Server> {
+async function newServer(store: Store, id: string): Promise<Server> {
   const starters = STARTER_CAST.map((card) => ({ id: newId(), card }));
   await Promise.all(starters.map((starter) => store.cards.set([id, starter.id], starter.card)));
   return {
@@ -28,7 +28,7 @@ export function changeServer(
 ): Promise<Server> {
   return store.serverQueue.run(id, async () => {
     const stored = await store.servers.get(id);
-    const after = await change(stored ?? (await found(store, id)));
+    const after = await change(stored ?? (await newServer(store, id)));
     if (after !== stored) await store.servers.set(id, after);
     return after;
   });

@@ -1,5 +1,4 @@
 import type { Store } from "../storage/store.ts";
-import type { Tree } from "../storage/tree.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../story/message.ts";
@@ -7,14 +6,11 @@ import { playersOf } from "../story/players.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
-import { type Correction, changeFor } from "../story/state/corrections.ts";
 import { fragmentIdOf, playersIn, slotsOf } from "../story/state/slots.ts";
-import { type Change, type Entry, entriesOf, isOwners, sift } from "../story/state/state.ts";
+import { type Change, type Entry, entriesOf } from "../story/state/state.ts";
 import { fragmentsIn } from "./fragments.ts";
-import { assertOpen } from "./lifecycle.ts";
 import { activeLines } from "./players.ts";
 import type { Playhouse } from "./playhouse.ts";
-import { newId } from "./servers.ts";
 
 /** One fragment as the State tab shows it. */
 export interface Standing {
@@ -30,7 +26,7 @@ export const isShared = ({ fragment }: Standing): boolean =>
   fragment?.enabled === true && fragment.visibility === "table";
 
 /** Every slot of the scene's state fragments: for the active players, and any with saved state. */
-async function slotsAt(store: Store, scene: Scene) {
+export async function slotsAt(store: Store, scene: Scene) {
   const fragments = ofType((await fragmentsIn(store, scene)).defined, "state");
   const savedIds = scene.savedState.map(({ id }) => id);
   const active = playersOf(await activeLines(scene, store.tree(scene.id))).map(({ name }) => name);
@@ -65,7 +61,7 @@ export function notingLabels(scene: Scene, changes: readonly Change[]): Scene {
 }
 
 /** Takes changes out of a failed exchange's direction, whose Retry would otherwise make them. */
-async function forgetDirected(
+export async function forgetDirected(
   store: Store,
   { id, underway }: Scene,
   unwanted: (change: Change) => boolean,
@@ -75,46 +71,6 @@ async function forgetDirected(
   const changes = waiting.direction.changes.filter((change) => !unwanted(change));
   const direction = { ...waiting.direction, changes };
   await store.exchanges.set([id, waiting.id], { ...waiting, direction });
-}
-
-/** Attaches the owner's change to the latest message. Throws `Busy` while an exchange runs. */
-export function correctState({ store, exchanges }: Playhouse, sceneId: string, wanted: Correction) {
-  return exchanges.unlessRunning(sceneId, async (scene, tree) => {
-    assertOpen(scene);
-    const fragment = (await slotsAt(store, scene)).find(({ id }) => id === wanted.fragment);
-    if (!fragment) {
-      throw new Refusal(
-        "That fragment is gone, so its state is read-only. `/state purge` deletes it.",
-      );
-    }
-    const exchange = (await tree.lastReply(scene.head))?.exchange ?? 0;
-    const change = changeFor(await tree.stateAt(scene.head), fragment, wanted, {
-      newEntry: newId(),
-      exchange,
-    });
-    const head = await tree.get(scene.head);
-    await tree.amend(scene, { ...head, changes: [...head.changes, change] });
-    await forgetDirected(store, scene, (it) => it.fragment === fragment.id && it.op === "set");
-    return notingLabels(scene, [change]);
-  });
-}
-
-/** The owner's corrections on a silence, or a reply and its exchange's later ones, for a new take. */
-export async function correctionsToCarry(
-  tree: Tree,
-  scene: Scene,
-  replyId: number,
-  exchange: number,
-) {
-  const reply = await tree.get(replyId);
-  const parent = reply.parent ?? ROOT;
-  const { entering } = await tree.between(parent, scene.head);
-  const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
-  const corrections = entering
-    .slice(0, end === -1 ? undefined : end)
-    .flatMap(({ changes }) => changes.filter(isOwners))
-    .map((change): Change => ({ ...change, when: "carried_over", exchange }));
-  return sift(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
 }
 
 /** A fragment's changes on the active branch, newest first. */

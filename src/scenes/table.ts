@@ -1,20 +1,20 @@
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
 import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
-import { isReply, type Reply, ROOT, type Speaker } from "../story/message.ts";
+import { type Reply, ROOT, type Speaker } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";
 import type { Roll } from "../story/rolls.ts";
 import { mayPlay } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
-import { isLaterSpeaker } from "../story/state/branch.ts";
 import { clip } from "../story/text.ts";
 import { withWhisper } from "../story/whispers.ts";
 import type { Actor } from "./access.ts";
+import { repliesUpTo } from "./branches.ts";
+import { correctionsToCarry } from "./corrections.ts";
 import { assertOpen, assertPlaying } from "./lifecycle.ts";
 import { nameIn, withLine } from "./lines.ts";
 import { activeLines } from "./players.ts";
 import type { Playhouse } from "./playhouse.ts";
-import { correctionsToCarry } from "./state.ts";
 
 // What people do at the table besides writing.
 
@@ -131,9 +131,9 @@ export async function playXCard({ exchanges }: Playhouse, sceneId: string): Prom
   let removed = false;
   await exchanges.interrupt(sceneId, async (scene, tree) => {
     assertOpen(scene);
-    const latest = await tree.tail(scene.head, (it) => !isLaterSpeaker(it));
+
     const repeated = scene.steering?.fresh && scene.steering.at === scene.head;
-    const struck = repeated ? [] : latest.filter(isReply);
+    const struck = repeated ? [] : await repliesUpTo(tree, scene.head);
     const at = struck[0] ? (struck[0].parent ?? ROOT) : scene.head;
     removed = struck.length > 0;
     for (const reply of struck) await tree.put({ ...reply, struck: true });

@@ -44,95 +44,98 @@ export function expandMacros(template: string, scope: MacroScope): string {
 /** What names stand for during one expansion. Each authored value is expanded at most once. */
 class Values {
   readonly scope: MacroScope;
-  private readonly resolved = new Map<string, string | undefined>();
-  private allowance = REPEAT_ALLOWANCE;
+  readonly #resolved = new Map<string, string | undefined>();
+  #allowance = REPEAT_ALLOWANCE;
 
   constructor(scope: MacroScope) {
     this.scope = scope;
   }
 
   insert(name: string): string | undefined {
-    if (this.resolved.has(name)) return this.repeat(this.resolved.get(name));
+    if (this.#resolved.has(name)) return this.#repeat(this.#resolved.get(name));
     const value = Object.hasOwn(this.scope.values, name) ? this.scope.values[name] : undefined;
     if (value === undefined) return BUILT_IN.get(name)?.(this.scope.now);
     // Having no value while it expands is what ends a cycle.
-    this.resolved.set(name, undefined);
+    this.#resolved.set(name, undefined);
     const text =
       AUTHORED.has(name) && !this.scope.final ? new Expansion(value, this).text() : value;
-    this.resolved.set(name, text);
+    this.#resolved.set(name, text);
     return text;
   }
 
-  private repeat(value: string | undefined): string | undefined {
+  #repeat(value: string | undefined): string | undefined {
     if (value === undefined || value.length <= SHORT_VALUE) return value;
-    if (value.length > this.allowance) return undefined;
-    this.allowance -= value.length;
+    if (value.length > this.#allowance) return undefined;
+    this.#allowance -= value.length;
     return value;
   }
 }
 
 /** One template on its way to text. Nothing that it produces is ever parsed. */
 class Expansion {
-  private readonly uses = new Map<string, number>();
-  private readonly template: string;
-  private readonly values: Values;
+  readonly #uses = new Map<string, number>();
+  readonly #template: string;
+  readonly #values: Values;
 
   constructor(template: string, values: Values) {
-    this.template = template;
-    this.values = values;
+    this.#template = template;
+    this.#values = values;
   }
 
   text(): string {
-    return this.render(parseTemplate(this.template), 0);
+    return this.#render(parseTemplate(this.#template), 0);
   }
 
-  private render(pieces: readonly Piece[], depth: number): string {
+  #render(pieces: readonly Piece[], depth: number): string {
     const rendered = tidy(pieces).map((piece) => {
       if (isText(piece)) return piece;
       if (piece.kind === "verbatim" || depth >= DEPTH_LIMIT) return piece.source;
-      return this.evaluate(piece, depth + 1) ?? this.asWritten(piece, depth + 1);
+      return this.#evaluate(piece, depth + 1) ?? this.#asWritten(piece, depth + 1);
     });
     return rendered.join("");
   }
 
-  private asWritten({ source, body }: Macro, depth: number): string {
-    return body.every(isText) ? source : `{{${this.render(body, depth)}}}`;
+  #asWritten({ source, body }: Macro, depth: number): string {
+    return body.every(isText) ? source : `{{${this.#render(body, depth)}}}`;
   }
 
-  private evaluate(macro: Macro, depth: number): string | undefined {
+  #evaluate(macro: Macro, depth: number): string | undefined {
     switch (macro.separator && macro.name) {
       case "comment":
       case "hidden_key":
         return "";
       case "reverse":
-        return [...this.render(macro.argument, depth)].reverse().join("");
+        return [...this.#render(macro.argument, depth)].reverse().join("");
       case "random":
       case "pick":
-        return this.pick(macro, depth);
+        return this.#pick(macro, depth);
       case "roll":
-        return this.roll(macro);
+        return this.#roll(macro);
       default:
-        return this.values.insert(plainText(macro.body).trim().toLowerCase());
+        return this.#values.insert(plainText(macro.body).trim().toLowerCase());
     }
   }
 
-  private pick(macro: Macro, depth: number): string {
+  #pick(macro: Macro, depth: number): string {
     const options = optionsOf(macro);
-    const text = this.render(options[Math.floor(this.dice(macro)() * options.length)] ?? [], depth);
+    const text = this.#render(
+      options[Math.floor(this.#dice(macro)() * options.length)] ?? [],
+      depth,
+    );
     return macro.separator === "::" ? text : text.trim();
   }
 
-  private roll(macro: Macro): string | undefined {
-    const total = rollFormula(plainText(macro.argument), this.dice(macro));
+  #roll(macro: Macro): string | undefined {
+    const total = rollFormula(plainText(macro.argument), this.#dice(macro));
     if (total !== undefined) return String(total);
     // Each spelling fails as it does at home: Orb leaves a bad formula, SillyTavern blanks it.
     return macro.separator === "::" ? undefined : "";
   }
 
-  private dice({ source }: Macro): () => number {
-    const use = this.uses.get(source) ?? 0;
-    this.uses.set(source, use + 1);
-    return seededDice(JSON.stringify([this.values.scope.seed, source, use]));
+  #dice({ source }: Macro): () => number {
+    const use = this.#uses.get(source) ?? 0;
+    this.#uses.set(source, use + 1);
+    return seededDice(JSON.stringify([this.#values.scope.seed, source, use]));
   }
 }
 

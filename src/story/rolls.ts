@@ -42,11 +42,9 @@ export function roll(typed: string, dice: () => number): Roll {
     const sign = minus === "-" ? -1 : 1;
     if (plain) return { sign, dice: [], value: Number(plain) };
 
-    const [count, sides, affected] = [
-      Number(many || 1),
-      size === "%" ? 100 : Number(size),
-      Number(howMany || 1),
-    ];
+    const count = Number(many || 1);
+    const sides = size === "%" ? 100 : Number(size);
+    const affected = Number(howMany || 1);
     thrown += count;
     if (count < 1 || thrown > DICE_LIMIT) throw refuse(`must roll 1 to ${DICE_LIMIT} dice`);
     if (sides < 1 || sides > SIDES_LIMIT) throw refuse(`needs dice of 1 to ${SIDES_LIMIT} sides`);

@@ -48,7 +48,7 @@ export function closingTime(table: Table, signs: Signs): number {
   const { active, typingAt, proxyUntil, rosterChangedAt } = signs;
   const { arrivals, settings, called } = table;
   if (called) return proxyUntil;
-  if (settings.rounds === "go") return Number.POSITIVE_INFINITY;
+  if (settings.rounds === "go") return Infinity;
 
   const { wait } = settings;
   const quiet = 1000 * (authorsOf(active).length > 1 ? wait : Math.min(wait, 1));

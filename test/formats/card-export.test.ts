@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { writeCardJson, writeCardPng } from "../../src/formats/card/write.ts";
-import { readCard } from "../../src/formats/card.ts";
 import { readCardFile } from "../../src/formats/card-file.ts";
 import { findText, readText, splitPng } from "../../src/formats/png.ts";
 import { readPortrait } from "../../src/formats/portrait.ts";
 import { cardSchema } from "../../src/story/card.ts";
-import { FULL_CARD, figure, json, v3 } from "../support/cards.ts";
+import { FULL_CARD, figure, json, readCard, v3 } from "../support/cards.ts";
 
 const exported = (source) => JSON.parse(String(writeCardJson(readCard(json(source)))));
 const stored = (value) => JSON.parse(JSON.stringify(value));

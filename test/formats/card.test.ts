@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readCard } from "../../src/formats/card.ts";
 import { Refusal } from "../../src/story/refusal.ts";
+import { readCard } from "../support/cards.ts";
 
 const read = (json) => readCard(Buffer.from(JSON.stringify(json)));
 const v2 = (data, outer = {}) => ({

@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { timeOf } from "../../src/formats/chat/dates.ts";
-import { FILE_LIMIT, pack, unpack } from "../../src/formats/chat/packing.ts";
 import { writeChat } from "../../src/formats/chat/write.ts";
+import { FILE_LIMIT, pack, unpack } from "../../src/formats/jsonl/packing.ts";
 import { activeBranch } from "../../src/formats/scene-file/branch.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../src/formats/transcript.ts";

@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readCard } from "../../src/formats/card.ts";
 import { STYLE } from "../../src/pipeline/prompt/system.ts";
-import { FULL_CARD, json, pngCard, upload, v3 } from "../support/cards.ts";
+import { FULL_CARD, json, pngCard, readCard, upload, v3 } from "../support/cards.ts";
 import { addServer, cardFile, openTable } from "../support/table.ts";
 
 async function exported(ana, character, format = "json") {

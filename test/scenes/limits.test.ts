@@ -1,7 +1,7 @@
 import Keyv from "keyv";
 import { expect, test } from "vitest";
 import { withJudge } from "../../src/pipeline/judging.ts";
-import { forgetServerModels, OwnEndpoints } from "../../src/scenes/endpoints/own.ts";
+import { OwnEndpoints } from "../../src/scenes/endpoints/own.ts";
 import { HostBudget } from "../../src/scenes/limits/host-budget.ts";
 import { Limits } from "../../src/scenes/limits/limits.ts";
 import { costOf } from "../../src/scenes/limits/metered.ts";
@@ -134,12 +134,12 @@ test("usage goes after seven days, even from an idle server", async () => {
 });
 
 async function withOwnWriter() {
-  const { store, day } = backstage();
+  const { store } = backstage();
   const rules = { secretKey: "k".repeat(32), allowPrivate: true, characterModels: [] };
   const endpoints = new OwnEndpoints(store, rules);
   const own = { url: "http://127.0.0.1:9/v1", name: "quill" };
   await endpoints.set("inn", "writer", own, { key: "sk-own" });
-  return { store, day, endpoints, own };
+  return { store, endpoints, own };
 }
 
 test("a stored key opens only for its own server, role and origin", async () => {
@@ -156,15 +156,4 @@ test("a stored key opens only for its own server, role and origin", async () => 
     expect(await endpoints.secretsOf(...elsewhere)).toEqual({ locked: ["key"] });
   }
   expect(JSON.stringify(await store.servers.get("inn"))).not.toContain(sealed.key);
-});
-
-test("forgetting a server's models leaves no endpoint, key or usage", async () => {
-  const { store, day } = await withOwnWriter();
-  await charge(store, "inn", { day, tokens: 100, payers: ["1"] });
-  await forgetServerModels(store, "inn");
-  expect(await store.secrets.get(["inn", "writer"])).toBeUndefined();
-  expect(await store.servers.get("inn")).not.toHaveProperty("endpoints");
-  expect(await daysOf(store, "inn")).toEqual([]);
-  await forgetServerModels(store, "mill");
-  expect(await store.servers.get("mill")).toBeUndefined();
 });

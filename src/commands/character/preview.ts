@@ -1,7 +1,7 @@
 import { block } from "../../bot/markdown.ts";
 import { entriesOf } from "../../formats/card/book.ts";
-import { isEmpty } from "../../formats/card/fields.ts";
 import type { CardFile } from "../../formats/card-file.ts";
+import { isEmpty } from "../../formats/fields.ts";
 import { cited } from "../../formats/fragments/item.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
 import { quoted } from "../../story/refusal.ts";

@@ -1,5 +1,5 @@
-import { fragmentGone, switchInScene } from "../../scenes/authoring.ts";
-import { fragmentsIn } from "../../scenes/fragments.ts";
+import { fragmentGone } from "../../scenes/authoring.ts";
+import { fragmentsIn, switchInScene } from "../../scenes/fragments.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { lines } from "../../story/text.ts";

@@ -4,8 +4,7 @@ import type { InScene } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import { clip } from "../../story/text.ts";
-import type { Context } from "../kit/call.ts";
-import { sceneOf } from "../kit/call.ts";
+import { type Context, sceneOf } from "../kit/call.ts";
 import { named, type Option } from "../kit/options.ts";
 import { shortLabel, typeName } from "./wording.ts";
 

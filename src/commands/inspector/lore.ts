@@ -43,5 +43,4 @@ function blocksOf({ lore }: Exchange, most: number): string[] {
 export const loreBlock = (exchange: Exchange): string =>
   blocksOf(exchange, GLIMPSED).filter(Boolean).join("\n\n");
 
-export const loreBlocks = (exchange: Exchange): string[] =>
-  blocksOf(exchange, Number.POSITIVE_INFINITY);
+export const loreBlocks = (exchange: Exchange): string[] => blocksOf(exchange, Infinity);

@@ -1,5 +1,8 @@
-import type { AutocompleteInteraction } from "discord.js";
-import { RESTJSONErrorCodes as Code, type Interaction } from "discord.js";
+import {
+  type AutocompleteInteraction,
+  RESTJSONErrorCodes as Code,
+  type Interaction,
+} from "discord.js";
 import { Answer } from "../../bot/answer.ts";
 import { refusedWith } from "../../bot/errors.ts";
 import { answersOf } from "../../bot/forms.ts";

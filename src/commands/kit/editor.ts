@@ -1,6 +1,5 @@
 import { customId } from "../../bot/custom-id.ts";
-import type { Action } from "./declare.ts";
-import { action } from "./declare.ts";
+import { type Action, action } from "./declare.ts";
 
 type Args = (string | number)[];
 

@@ -1,7 +1,6 @@
 import type { Access } from "../../scenes/access.ts";
 import type { Call } from "./call.ts";
-import type { Action } from "./declare.ts";
-import { action } from "./declare.ts";
+import { type Action, action } from "./declare.ts";
 
 /** The action that turns a view's pages. Its last argument is the page, counted from 0. */
 export const pageTurner = (

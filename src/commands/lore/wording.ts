@@ -1,9 +1,9 @@
 import { block, literal } from "../../bot/markdown.ts";
 import { actsIn } from "../../scenes/lore.ts";
 import { type Book, DEFAULTS, type Listing, type LoreEntry } from "../../story/lore/book.ts";
-import { inSlices } from "../../story/lore/effort.ts";
 import { unusablePatterns } from "../../story/lore/patterns.ts";
 import { quoted } from "../../story/refusal.ts";
+import { inSlices } from "../../story/slices.ts";
 import { clip, counted } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { firstFew } from "../kit/report.ts";

@@ -1,5 +1,5 @@
-import { FILE_LIMIT, pack } from "../../formats/chat/packing.ts";
 import { writeChat } from "../../formats/chat/write.ts";
+import { FILE_LIMIT, pack } from "../../formats/jsonl/packing.ts";
 import { MESSAGE_LIMIT } from "../../formats/scene-file/schema.ts";
 import { writeSceneFile } from "../../formats/scene-file/write.ts";
 import { writeTranscript } from "../../formats/transcript.ts";

@@ -1,6 +1,6 @@
 import { avatarLink } from "../../bot/avatar.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { FILE_LIMIT } from "../../formats/chat/packing.ts";
+import { FILE_LIMIT } from "../../formats/jsonl/packing.ts";
 import { activeBranch } from "../../formats/scene-file/branch.ts";
 import type { SceneFile } from "../../formats/scene-file/schema.ts";
 import { readScene, type SceneReading } from "../../formats/scene-file.ts";

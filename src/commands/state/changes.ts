@@ -1,8 +1,8 @@
 import { button, buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
+import { correctState, holdCorrection, takeHeldCorrection } from "../../scenes/corrections.ts";
 import { Busy } from "../../scenes/exchanges.ts";
-import { holdCorrection, takeHeldCorrection } from "../../scenes/held-corrections.ts";
-import { assertPurgeable, correctState, purgeState, type Standing } from "../../scenes/state.ts";
+import { assertPurgeable, purgeState, type Standing } from "../../scenes/state.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { changeSchema, TEXT_LIMIT } from "../../story/state/state.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../../models/json.ts";
-import { asideKey, commaList, type Fields, looseNumber, looseText } from "./fields.ts";
+import type { Fields } from "../fields.ts";
+import { asideKey, commaList, looseNumber, looseText } from "./fields.ts";
 
 const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]);
 const object = z.union([z.custom(isObject), z.tuple([]).transform(() => ({}))]);

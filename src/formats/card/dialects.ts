@@ -1,6 +1,7 @@
 import { isObject } from "../../models/json.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { type Fields, SPEC_KEYS, V3_KEYS, without } from "./fields.ts";
+import { type Fields, without } from "../fields.ts";
+import { SPEC_KEYS, V3_KEYS } from "./fields.ts";
 
 /** A card of any make, with its fields under their V3 names. */
 export interface Normalised {

@@ -2,18 +2,8 @@ import { z } from "zod";
 import { isObject } from "../../models/json.ts";
 import { GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { counted } from "../../story/text.ts";
+import { type Fields, isEmpty } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
-
-export type Fields = Record<string, unknown>;
-
-export function without(fields: Fields, ...keys: string[]): Fields {
-  const rest = { ...fields };
-  for (const key of keys) delete rest[key];
-  return rest;
-}
-
-export const isEmpty = (value: unknown): boolean =>
-  !value || (typeof value === "object" && Object.keys(value).length === 0);
 
 export const looseText = z.union([z.string(), z.number().transform(String)], "must be text");
 

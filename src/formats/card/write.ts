@@ -2,11 +2,12 @@ import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isObject } from "../../models/json.ts";
 import type { Card } from "../../story/card.ts";
+import { type Fields, isEmpty, without } from "../fields.ts";
 import { putFragments } from "../fragments.ts";
 import { splitPng, withTexts } from "../png.ts";
 import { plainPicture } from "../portrait.ts";
 import { strictBook } from "./book.ts";
-import { type Fields, isEmpty, V3_KEYS, without } from "./fields.ts";
+import { V3_KEYS } from "./fields.ts";
 
 /** A PNG with a text under this keyword shows a stand-in, which must not become an avatar. */
 export const STAND_IN = "troupe-stand-in";

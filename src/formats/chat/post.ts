@@ -4,10 +4,11 @@ import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { cleanName, type Hidden, TAKE_LIMIT, TEXT_LIMIT } from "../scene-file/schema.ts";
+import { cleanName } from "../fields.ts";
+import { fieldsOf } from "../jsonl/fields.ts";
+import { faultOn, type Row } from "../jsonl/rows.ts";
+import { type Hidden, TAKE_LIMIT, TEXT_LIMIT } from "../scene-file/schema.ts";
 import { timeOf } from "./dates.ts";
-import { fieldsOf } from "./fields.ts";
-import { faultOn, type Row } from "./rows.ts";
 
 // The two kinds of line in a SillyTavern chat: its header, and a post.
 
@@ -93,9 +94,13 @@ export function headerOf(row: Row): ChatHeader {
   );
 }
 
-type Fields = z.infer<typeof postSchema>;
+type PostFields = z.infer<typeof postSchema>;
 
-function speakerOf(post: Fields, header: ChatHeader, line: number): Pick<Post, "role" | "name"> {
+function speakerOf(
+  post: PostFields,
+  header: ChatHeader,
+  line: number,
+): Pick<Post, "role" | "name"> {
   if (post.extra.type === "narrator") return { role: "narrator", name: post.name || "Narrator" };
   if (post.is_user ?? (post.name !== "" && sameName(post.name, header.user_name))) {
     return { role: "player", name: plainName(post.name || header.user_name) || "Player" };
@@ -107,7 +112,7 @@ function speakerOf(post: Fields, header: ChatHeader, line: number): Pick<Post, "
 }
 
 /** `mes` is what was on screen, so it wins over a swipe that an edit has left behind. */
-function takesOf(post: Fields, line: number): Pick<Post, "takes" | "live"> {
+function takesOf(post: PostFields, line: number): Pick<Post, "takes" | "live"> {
   const swipes = post.swipes.map((text, index) => ({
     text,
     at: timeOf(post.swipe_info[index]?.send_date),

@@ -4,6 +4,8 @@ import { ROOT } from "../../story/message.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { CAST_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { clip, counted, listOf } from "../../story/text.ts";
+import { isEmpty } from "../fields.ts";
+import type { Row } from "../jsonl/rows.ts";
 import { assertRoom } from "../scene-file/read.ts";
 import {
   type FileMessage,
@@ -16,7 +18,6 @@ import {
   TURN_LIMIT,
 } from "../scene-file/schema.ts";
 import { type ChatHeader, headerOf, isPost, NO_HEADER, type Post, postOf } from "./post.ts";
-import type { Row } from "./rows.ts";
 
 export interface ChatContext {
   /** For a chat that has no times of its own. */
@@ -36,9 +37,6 @@ const UNUSED_METADATA = {
   system_prompt: "The chat's own system prompt",
   mes_example: "The chat's own example dialogue",
 };
-
-const holds = (value: unknown) =>
-  Boolean(value) && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
 
 /** Lays a chat's posts out as a tree: one branch, with the other swipes as leaves beside it. */
 class Chronicle {
@@ -112,7 +110,7 @@ class Chronicle {
   #noteUnused({ role, hidden, live, takes, misdated, extra }: Post): void {
     const extras = Object.entries(UNUSED_EXTRAS);
     const found = [
-      ...extras.map(([what, keys]) => keys.some((key) => holds(extra[key])) && what),
+      ...extras.map(([what, keys]) => keys.some((key) => !isEmpty(extra[key])) && what),
       misdated && "Times in no known form",
       !hidden && role === "player" && takes.length > 1 && "A player's other swipes",
       !hidden && !live.text.trim() && "Messages without text, which are kept as hidden lines",
@@ -186,10 +184,10 @@ export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: Ch
   const remarks = [
     ...[...unused].map(([what, count]) => `${what} (${counted(count, "message")}).`),
     ...Object.entries(UNUSED_METADATA).map(
-      ([key, what]) => holds(header.chat_metadata[key]) && `${what}.`,
+      ([key, what]) => !isEmpty(header.chat_metadata[key]) && `${what}.`,
     ),
-    holds(header.notes) && "The room's notes.",
-    holds(scenario) &&
+    !isEmpty(header.notes) && "The room's notes.",
+    !isEmpty(scenario) &&
       !premise &&
       `The scenario: a premise holds ${counted(PREMISE_LIMIT, "character")} of text.`,
     crowded > 0 &&

@@ -1,6 +1,6 @@
+import { mapPaced } from "../../story/slices.ts";
 import { activeBranch, hiddenLines, takesIn } from "../scene-file/branch.ts";
 import type { FileLine, FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
-import { mapPaced } from "./pace.ts";
 
 const iso = (at: number) => new Date(at).toISOString();
 

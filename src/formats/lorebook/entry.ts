@@ -2,7 +2,8 @@ import { z } from "zod";
 import { isObject } from "../../models/json.ts";
 import { type Book, LOGICS, type LoreEntry } from "../../story/lore/book.ts";
 import { quoted } from "../../story/refusal.ts";
-import { count, type Fields, flag, keep, keys, number, Source, text, unkeep } from "./values.ts";
+import type { Fields } from "../fields.ts";
+import { count, flag, keep, keys, number, Source, text, unkeep } from "./values.ts";
 
 const logic = number
   .pipe(z.literal([0, 1, 2, 3], "must be 0, 1, 2 or 3"))

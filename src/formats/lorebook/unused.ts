@@ -1,8 +1,9 @@
 import { isObject } from "../../models/json.ts";
 import { type Book, type LoreEntry, undecorated } from "../../story/lore/book.ts";
-import type { Sliced } from "../../story/lore/effort.ts";
 import { isPattern } from "../../story/lore/patterns.ts";
-import { type Fields, unkeep } from "./values.ts";
+import type { Sliced } from "../../story/slices.ts";
+import type { Fields } from "../fields.ts";
+import { unkeep } from "./values.ts";
 
 /** Bookkeeping, which changes no story in any app. */
 const COSMETIC = new Set([

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { keyOf } from "../../story/fragments/fragment.ts";
+import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS } from "../../story/fragments/lists.ts";
 import { sameName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
 import { figure } from "../../story/text.ts";
-import { fieldsOf } from "../chat/fields.ts";
-import { faultOn, type Row } from "../chat/rows.ts";
+import { fieldsOf } from "../jsonl/fields.ts";
+import { faultOn, type Row } from "../jsonl/rows.ts";
 import {
   entrySchema,
   type FileMessage,
@@ -101,6 +101,20 @@ function problemWithRole(cast: readonly FileRole[], { card }: FileRole): string 
   return full && `a card has more than ${CARD_LIMIT} ${full} fragments`;
 }
 
+function addRole({ cast }: SceneFile, role: FileRole, line: number): void {
+  const problem = problemWithRole(cast, role);
+  if (problem) throw faultOn(line, problem);
+  cast.push(role);
+}
+
+function addFragment({ fragments }: SceneFile, fragment: Fragment, line: number): void {
+  const { id } = fragment;
+  if (fragments.some((it) => it.id === id)) throw faultOn(line, `\`${id}\` is repeated`);
+  if (fragments.push(fragment) > FRAGMENT_LIMIT) {
+    throw faultOn(line, `there are more than the ${FRAGMENT_LIMIT} fragments allowed`);
+  }
+}
+
 function headerOf(row: Row) {
   const { format } = fieldsOf(row, z.object({ format: z.number().int().min(1) }));
   if (format <= FORMAT) return fieldsOf(row, headerSchema);
@@ -120,17 +134,9 @@ export async function readSceneFile(first: Row, rows: AsyncIterable<Row>): Promi
     if (ended) throw faultOn(line, "something follows the `end`");
     const entry = fieldsOf(row, entrySchema);
     if (entry.kind === "end") ended = true;
-    else if (entry.kind === "character") {
-      const problem = problemWithRole(file.cast, entry);
-      if (problem) throw faultOn(line, problem);
-      file.cast.push(entry);
-    } else if (entry.kind === "fragment") {
-      const { id } = entry.fragment;
-      if (file.fragments.some((it) => it.id === id)) throw faultOn(line, `\`${id}\` is repeated`);
-      if (file.fragments.push(entry.fragment) > FRAGMENT_LIMIT) {
-        throw faultOn(line, `there are more than the ${FRAGMENT_LIMIT} fragments allowed`);
-      }
-    } else if (entry.kind === "hidden") {
+    else if (entry.kind === "character") addRole(file, entry, line);
+    else if (entry.kind === "fragment") addFragment(file, entry.fragment, line);
+    else if (entry.kind === "hidden") {
       file.hidden.push({ ...entry, after: tree.placeOf(entry.after, "after", line) });
     } else tree.add(entry, line);
     assertRoom(file);

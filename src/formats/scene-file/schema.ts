@@ -18,6 +18,7 @@ import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { changeSchema } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
 import { LATEST_TIME } from "../chat/dates.ts";
+import { cleanName } from "../fields.ts";
 
 // Format 1 is public, and docs/scene-file.md describes it. Files that were written in it must stay readable.
 
@@ -45,8 +46,6 @@ const messageId = whole(0, Number.MAX_SAFE_INTEGER);
 const exchange = whole(0, 1_000_000);
 const fragmentId = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,63}$/);
 const fragmentKey = z.string().regex(/^(mood|interactive)\/[a-z0-9][a-z0-9_-]{0,63}$/);
-
-export const cleanName = (name: string): string => oneLine(name.replace(/\p{Cc}/gu, " "));
 
 /** Leaves room for what tells a player from a character of the same name. */
 const name = z

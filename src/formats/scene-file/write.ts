@@ -1,4 +1,4 @@
-import { mapPaced } from "../chat/pace.ts";
+import { mapPaced } from "../../story/slices.ts";
 import type { SceneFile } from "./schema.ts";
 
 /** The lines of Troupe's own file. */

@@ -12,15 +12,15 @@ import { errorCode } from "../error-code.ts";
 
 export const portal = "https://discord.com/developers/applications";
 
-const patienceMs = 10_000;
+const PATIENCE_MS = 10_000;
 
 export function connect({ token, apiUrl }: Config["discord"]): REST {
   return new REST({
     ...(apiUrl && { api: apiUrl }),
     retries: 1,
-    timeout: patienceMs,
+    timeout: PATIENCE_MS,
     // By default a long ban is waited out in silence, which looks like a hang.
-    rejectOnRateLimit: ({ retryAfter }) => retryAfter > patienceMs,
+    rejectOnRateLimit: ({ retryAfter }) => retryAfter > PATIENCE_MS,
   }).setToken(token);
 }
 

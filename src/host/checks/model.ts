@@ -7,7 +7,7 @@ import { type Finding, failure, ok } from "./finding.ts";
 export type Role = "Writer" | "Agent";
 
 /** Long enough for a local server to load its model. */
-const patienceMs = 90_000;
+const PATIENCE_MS = 90_000;
 
 const greeting: ChatRequest = {
   prefix: [{ role: "system", content: "Answer in one word." }],
@@ -28,7 +28,7 @@ export async function checkModel(
   endpoint: Endpoint,
   { clock, signal = new AbortController().signal }: { clock: Clock; signal?: AbortSignal },
 ): Promise<Finding> {
-  const model = createChatModel(endpoint, { clock, retries: 0, overallMs: patienceMs });
+  const model = createChatModel(endpoint, { clock, retries: 0, overallMs: PATIENCE_MS });
   try {
     for await (const _ of model.write(greeting, signal)) break;
     return ok(`The ${role}'s model, ${endpoint.name}, answers.`);

@@ -7,6 +7,7 @@ import {
 } from "discord.js";
 import { z } from "zod";
 import { inviteLink, permissionProblem } from "../../bot/permissions.ts";
+import { counted } from "../../story/text.ts";
 import type { Config } from "../config.ts";
 import { connect, explainOutage } from "./bot.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
@@ -36,8 +37,8 @@ interface Standing {
   granted: bigint;
 }
 
-const channelsShown = 3;
-const serversChecked = 200;
+const CHANNELS_SHOWN = 3;
+const SERVERS_CHECKED = 200;
 
 export function noServerSentence(applicationId: string): string {
   return `The bot is in no server yet: invite it with ${inviteLink(applicationId)}`;
@@ -58,8 +59,8 @@ export async function* checkServers(
     if (servers.length === 0) yield warning(noServerSentence(applicationId));
     const bot = z.object({ id: z.string() }).parse(await rest.get(Routes.user()));
     for (const server of servers) yield* await checkServer(rest, server, bot.id);
-    if (servers.length === serversChecked) {
-      yield warning(`Only the first ${serversChecked} servers were checked.`);
+    if (servers.length === SERVERS_CHECKED) {
+      yield warning(`Only the first ${SERVERS_CHECKED} servers were checked.`);
     }
   } catch (error) {
     yield failure(explainOutage(error, discord));
@@ -72,7 +73,7 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<F
     rest.get(Routes.guildMember(server.id, botId)).then(memberSchema.parse),
     rest.get(Routes.guildChannels(server.id)).then(channelsSchema.parse),
   ]);
-  const granted = union(
+  const granted = anyOf(
     roles
       .filter(({ id }) => id === server.id || member.roles.includes(id))
       .map(({ permissions }) => permissions),
@@ -94,16 +95,16 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<F
 
   const findings = [
     playable > 0
-      ? ok(`Scenes can be played in ${countChannels(playable)}.`)
+      ? ok(`Scenes can be played in ${counted(playable, "channel")}.`)
       : failure(
           "No channel can host a scene: allow View Channel and Send Messages for the bot in one, under Edit Channel > Permissions.",
         ),
-    ...problems.slice(0, channelsShown).map(({ sentence }) => warning(sentence)),
+    ...problems.slice(0, CHANNELS_SHOWN).map(({ sentence }) => warning(sentence)),
   ];
-  if (problems.length > channelsShown) {
+  if (problems.length > CHANNELS_SHOWN) {
     findings.push(
       warning(
-        `Permissions are also missing in ${countChannels(problems.length - channelsShown)}: check the bot's role under Server Settings > Roles.`,
+        `Permissions are also missing in ${counted(problems.length - CHANNELS_SHOWN, "channel")}: check the bot's role under Server Settings > Roles.`,
       ),
     );
   }
@@ -121,11 +122,10 @@ function permissionsIn(channel: Channel, standing: Standing): PermissionsBitFiel
   let has = granted;
   for (const ids of [[everyoneId], roleIds, [botId]]) {
     const overwrites = channel.permission_overwrites.filter(({ id }) => ids.includes(id));
-    has &= ~union(overwrites.map(({ deny }) => deny));
-    has |= union(overwrites.map(({ allow }) => allow));
+    has &= ~anyOf(overwrites.map(({ deny }) => deny));
+    has |= anyOf(overwrites.map(({ allow }) => allow));
   }
   return new PermissionsBitField(has);
 }
 
-const union = (sets: readonly bigint[]) => sets.reduce((all, set) => all | set, 0n);
-const countChannels = (count: number) => `${count} ${count === 1 ? "channel" : "channels"}`;
+const anyOf = (sets: readonly bigint[]) => sets.reduce((all, set) => all | set, 0n);

@@ -5,9 +5,9 @@ import type { Meter } from "../../scenes/ports.ts";
 import { faultCode } from "../../storage/faults.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Logger } from "../log.ts";
+import type { Address } from "../variables/monitor.ts";
 import { ailments, type Vitals } from "./health.ts";
 import { meterDiscord, meterScenes } from "./metrics.ts";
-import type { Address } from "./variables.ts";
 
 type Watched = Vitals & { log: Logger };
 

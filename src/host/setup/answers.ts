@@ -5,7 +5,7 @@ import {
   type Values,
   type Variable,
   variables,
-} from "../config.ts";
+} from "../variables/index.ts";
 
 /** Holds an answer to its variable's rule, so that setup cannot save what start would refuse. */
 export function ruleOf(name: Variable, blank: "allowed" | "refused" = "refused") {

@@ -1,6 +1,6 @@
 import type { Clock } from "../../story/clock.ts";
 import { type BotCheck, checkBot, portal } from "../checks/bot.ts";
-import { type Environment, readVariable } from "../config.ts";
+import { type Environment, readVariable } from "../variables/index.ts";
 import { ruleOf, usable } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 

@@ -1,5 +1,5 @@
 import type { Finding } from "../checks/finding.ts";
-import { readVariable } from "../config.ts";
+import { readVariable } from "../variables/index.ts";
 import { ruleOf } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { inviteLink } from "../../bot/permissions.ts";
 import type { Clock } from "../../story/clock.ts";
-import { type Environment, tidy, variableNames } from "../config.ts";
 import { loadEnvironment, saveEnvFile } from "../env-file.ts";
+import { type Environment, tidy, variableNames } from "../variables/index.ts";
 import { usable } from "./answers.ts";
 import { askJudge } from "./ask-judge.ts";
 import { askModel } from "./ask-model.ts";

@@ -3,8 +3,7 @@ import { requestBytes } from "../../models/judge-wire.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { listOf } from "../../story/text.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
-import type { AskJudge } from "../judging.ts";
-import { UNUSABLE_ANSWER, withJudge } from "../judging.ts";
+import { type AskJudge, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
 import type { Work } from "../work.ts";
 import type { Case } from "./render.ts";
 

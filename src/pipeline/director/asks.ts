@@ -7,8 +7,7 @@ import { describe } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { requestFor, type StateInScene } from "../state/request.ts";
 import type { Work } from "../work.ts";
-import type { Casting } from "./plan.ts";
-import { directorChooses } from "./plan.ts";
+import { type Casting, directorChooses } from "./plan.ts";
 
 /** One argument of `direct_scene`, and what the Director is to put in it. */
 export interface Ask {

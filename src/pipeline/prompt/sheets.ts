@@ -1,7 +1,6 @@
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { Company } from "./expand.ts";
-import { expand } from "./expand.ts";
+import { type Company, expand } from "./expand.ts";
 import { paragraphs } from "./text.ts";
 
 export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>

@@ -22,23 +22,23 @@ const HEADING = /^\s*(?:#{1,6}\s.*|(\*\*|__).*\1\s*)$/;
 
 /** Recognises "Name:" at the start of a line, however a model dresses it up. */
 export class Labels {
-  private readonly isOwn = new Map<string, boolean>();
+  readonly #isOwn = new Map<string, boolean>();
 
   constructor({ speaker, others }: Voices) {
     const firstWords = (names: readonly string[]) => names.flatMap((n) => nameWords(n).slice(0, 1));
     // Later entries win: a whole name beats a first word, and then the speaker beats the others.
-    for (const name of firstWords(others)) this.isOwn.set(key(name), false);
-    for (const name of firstWords(speaker)) this.isOwn.set(key(name), true);
-    for (const name of others) this.isOwn.set(key(name), false);
-    for (const name of speaker) this.isOwn.set(key(name), true);
-    this.isOwn.delete("");
+    for (const name of firstWords(others)) this.#isOwn.set(key(name), false);
+    for (const name of firstWords(speaker)) this.#isOwn.set(key(name), true);
+    for (const name of others) this.#isOwn.set(key(name), false);
+    for (const name of speaker) this.#isOwn.set(key(name), true);
+    this.#isOwn.delete("");
   }
 
   /** The label that a line starts with. A heading is one only once its line is `complete`. */
   read(line: string, complete: boolean): Label | undefined {
     const head = line.slice(0, LABEL_LIMIT);
     for (const { name, length } of candidates(head, complete && head === line)) {
-      const own = this.isOwn.get(key(name));
+      const own = this.#isOwn.get(key(name));
       if (own !== undefined) return { own, ...withClosers(head, length) };
     }
     return undefined;
@@ -49,7 +49,7 @@ export class Labels {
     if (line.length > LABEL_LIMIT) return false;
     const written = key(line);
     const beforeAside = written.replace(/(?<=[^:])\([^)]*$/, "");
-    return [...this.isOwn.keys()].some(
+    return [...this.#isOwn.keys()].some(
       (name) => `${name}:`.startsWith(written) || name === beforeAside,
     );
   }

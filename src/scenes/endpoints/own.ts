@@ -1,15 +1,8 @@
 import { isPublicAddress, literalAddress } from "../../models/guard.ts";
 import type { Store } from "../../storage/store.ts";
-import {
-  type CharacterModel,
-  MODEL_ROLES,
-  type ModelRole,
-  type OwnEndpoint,
-  type Secrets,
-} from "../../story/endpoints.ts";
+import type { CharacterModel, ModelRole, OwnEndpoint, Secrets } from "../../story/endpoints.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
-import { forgetUsage } from "../limits/usage.ts";
 import { changeServer } from "../servers.ts";
 import { Vault } from "./vault.ts";
 
@@ -132,19 +125,4 @@ export class OwnEndpoints {
       );
     }
   }
-}
-
-/**
- * Erases a server's endpoints, keys, characters' models, limits and usage. It waits its turn in the
- * server's queue, so call it outside `changeServer`.
- */
-export async function forgetServerModels(store: Store, serverId: string): Promise<void> {
-  await store.serverQueue.run(serverId, async () => {
-    for (const role of MODEL_ROLES) await store.secrets.delete([serverId, role]);
-    const server = await store.servers.get(serverId);
-    if (!server) return;
-    const { endpoints: _, characterModels: __, limits: ___, ...rest } = server;
-    await store.servers.set(serverId, rest);
-  });
-  await forgetUsage(store, serverId);
 }

@@ -10,7 +10,7 @@ import { sameName } from "../../story/lookup.ts";
 import { ROOT, type Signature } from "../../story/message.ts";
 import { postIdsOf } from "../../story/rounds.ts";
 import type { Playhouse } from "../playhouse.ts";
-import { messagesIn, type Reader } from "./inventory.ts";
+import { messagesIn, type Reader } from "./reader.ts";
 
 /** Differs from any real text, so the stage redoes the notice that has it. */
 const STALE = "?";

@@ -6,7 +6,8 @@ import { isOpen } from "../../story/scene.ts";
 import { charge, usageOn } from "../limits/usage.ts";
 import type { Playhouse } from "../playhouse.ts";
 import { eraseInScene, survey } from "./erase-in-scene.ts";
-import { keysOf, kindsBy, Reader, SHARES, sceneIdsOf } from "./inventory.ts";
+import { keysOf, kindsBy, SHARES } from "./inventory.ts";
+import { Reader, sceneIdsOf } from "./reader.ts";
 
 // An erasure is recorded before it begins and struck off when it is done, and every step of one can
 // be done twice. So whatever stops it, `resumeErasure` finishes it.

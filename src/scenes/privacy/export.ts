@@ -5,7 +5,8 @@ import type { Store } from "../../storage/store.ts";
 import type { Line } from "../../story/message.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
-import { INVENTORY, keysOf, kindsBy, messagesIn, Reader, SHARES, sceneIdsOf } from "./inventory.ts";
+import { INVENTORY, type Kind, keysOf, kindsBy, SHARES } from "./inventory.ts";
+import { messagesIn, Reader, sceneIdsOf } from "./reader.ts";
 
 /** Larger files are gzipped. */
 const PLAIN_LIMIT = 2 * 2 ** 20;
@@ -85,25 +86,29 @@ function withoutPaths(server: Server | undefined) {
   return server && { ...server, endpoints: Object.fromEntries(endpoints) };
 }
 
+async function* collectionJson(store: Store, kind: Kind, owners: string[], reader: Reader) {
+  yield `,\n"${kind}":{`;
+  let comma = "";
+  for (const id of owners) {
+    for (const key of await keysOf(store, kind, id)) {
+      const record = await reader.attempt<unknown>(
+        kind === "servers" ? store.servers.get(key).then(withoutPaths) : store[kind].get(key),
+      );
+      if (record === undefined) continue;
+      yield `${comma}\n${JSON.stringify(key)}:${JSON.stringify(record)}`;
+      comma = ",";
+    }
+  }
+  yield "}";
+}
+
 async function* serverJson(store: Store, serverId: string, reader: Reader, pictures: boolean) {
   const owners = { server: [serverId], scene: await sceneIdsOf(store, serverId, reader) };
   yield `{"format":${FORMAT}`;
   for (const by of ["server", "scene"] as const) {
     for (const kind of kindsBy(by)) {
       if (!INVENTORY[kind].exported || (kind === "portraits" && !pictures)) continue;
-      yield `,\n"${kind}":{`;
-      let comma = "";
-      for (const id of owners[by]) {
-        for (const key of await keysOf(store, kind, id)) {
-          const record = await reader.attempt<unknown>(
-            kind === "servers" ? store.servers.get(key).then(withoutPaths) : store[kind].get(key),
-          );
-          if (record === undefined) continue;
-          yield `${comma}\n${JSON.stringify(key)}:${JSON.stringify(record)}`;
-          comma = ",";
-        }
-      }
-      yield "}";
+      yield* collectionJson(store, kind, owners[by], reader);
     }
   }
   yield "}\n";

@@ -29,7 +29,7 @@ export function turnPage({ rested, acted, moods }: Ledger): Ledger {
 
 /** How many exchanges a fragment has yet to sit out, this one included. */
 export function restLeft({ rested }: Ledger, fragment: Fragment): number {
-  return Math.max(0, fragment.cooldown - (rested[keyOf(fragment)] ?? Number.POSITIVE_INFINITY));
+  return Math.max(0, fragment.cooldown - (rested[keyOf(fragment)] ?? Infinity));
 }
 
 export const cooldownKeys = (fragments: readonly Fragment[]): string[] =>

@@ -2,7 +2,7 @@ import type { BookInScene } from "./catalogue.ts";
 
 /** A book's own limit in tokens. Files write 0 for none. */
 export const ownBudget = ({ catalogue }: BookInScene): number =>
-  catalogue.book.tokenBudget || Number.POSITIVE_INFINITY;
+  catalogue.book.tokenBudget || Infinity;
 
 /** The tokens that lore has taken. No request holds two characters' private lore. */
 export class Budget {

@@ -1,6 +1,6 @@
 import type { Member } from "../cast.ts";
+import type { Sliced } from "../slices.ts";
 import { type Book, DEFAULTS, type LoreEntry, undecorated } from "./book.ts";
-import type { Sliced } from "./effort.ts";
 import { hasNames, type Key, KeyFinder } from "./keys.ts";
 import { isPattern } from "./patterns.ts";
 

@@ -1,5 +1,3 @@
-import { setImmediate } from "node:timers/promises";
-
 /** A bound on work. It counts steps rather than time, so that a scan always ends the same way. */
 export class Effort {
   #left: number;
@@ -16,15 +14,5 @@ export class Effort {
 
   get exhausted(): boolean {
     return this.#left < 0;
-  }
-}
-
-/** Long work, which yields wherever other scenes should get a turn. */
-export type Sliced<Result> = Generator<void, Result>;
-
-export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
-  for (let step = work.next(); ; step = work.next()) {
-    if (step.done) return step.value;
-    await setImmediate();
   }
 }

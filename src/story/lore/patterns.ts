@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { RE2JS, RE2JSException, RE2Set } from "re2js";
-import { Effort, type Sliced } from "./effort.ts";
+import type { Sliced } from "../slices.ts";
+import { Effort } from "./effort.ts";
 
 const LENGTH_LIMIT = 500;
 /** In instructions. Matching takes at most this many steps for each character. */

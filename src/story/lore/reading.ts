@@ -1,6 +1,7 @@
+import type { Sliced } from "../slices.ts";
 import type { Logic } from "./book.ts";
 import type { Article, BookInScene, Term } from "./catalogue.ts";
-import type { Effort, Sliced } from "./effort.ts";
+import type { Effort } from "./effort.ts";
 import { type Comparable, comparable, hasNames, KeyFinder, withNames } from "./keys.ts";
 import type { PatternRunner } from "./patterns.ts";
 import type { Mention } from "./record.ts";

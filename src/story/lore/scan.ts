@@ -1,11 +1,12 @@
 import type { Member } from "../cast.ts";
 import { seededDice } from "../dice.ts";
 import type { Skip } from "../exchange.ts";
+import type { Sliced } from "../slices.ts";
 import { clip } from "../text.ts";
 import { chanceOf, titleOf } from "./book.ts";
 import { Budget } from "./budget.ts";
 import type { Article, BookInScene } from "./catalogue.ts";
-import { Effort, type Sliced } from "./effort.ts";
+import { Effort } from "./effort.ts";
 import { PatternRunner } from "./patterns.ts";
 import { type Page, pageOf, Reading, type Trigger } from "./reading.ts";
 import type { Dropped, LoreRecord, Mention } from "./record.ts";

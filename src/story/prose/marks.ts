@@ -54,10 +54,9 @@ export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
       if (role !== "speech" || single || at <= token.end) continue;
       const close: Token = { kind: "mark", text: "", start: at, end: at };
       join(role, token, close);
-      unclosed
-        .set(at, unclosed.get(at) ?? [])
-        .get(at)
-        ?.push(close);
+      const closers = unclosed.get(at);
+      if (closers) closers.push(close);
+      else unclosed.set(at, [close]);
     }
   };
 

@@ -1,8 +1,7 @@
 import { previewOf } from "../../../src/commands/character/preview.ts";
 import { writeCardJson } from "../../../src/formats/card/write.ts";
-import { readCard } from "../../../src/formats/card.ts";
 import { readCardFile } from "../../../src/formats/card-file.ts";
-import { FULL_CARD, figure, icon, json, v3 } from "../../support/cards.ts";
+import { FULL_CARD, figure, icon, json, readCard, v3 } from "../../support/cards.ts";
 
 const AGNAI = {
   kind: "character",

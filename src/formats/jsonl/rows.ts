@@ -1,8 +1,8 @@
 import { isObject } from "../../models/json.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { escaped, Refusal } from "../../story/refusal.ts";
+import { pacer } from "../../story/slices.ts";
 import { figure } from "../../story/text.ts";
 import { parseJson } from "../json.ts";
-import { pacer } from "./pace.ts";
 
 /** One row is parsed in one go, so these bound how long that takes. The largest card must fit. */
 const ROW_LENGTH_LIMIT = 12_000_000;
@@ -81,7 +81,7 @@ export async function* rowsOf(text: string): AsyncGenerator<Row> {
     } else if (read === "[" && list === "none" && !started) list = "open";
     else if (read === "]" && list === "open") list = "closed";
     else if (!/^[\s,]/.test(read)) {
-      const found = JSON.stringify(read).replace(/[\\*_~`|<[]/g, "\\$&");
+      const found = escaped(JSON.stringify(read));
       throw faultOn(line, `${found} stands where a chat file has a JSON object, starting with {`);
     }
     at += read.length;

@@ -1,5 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 
+/** Long work, which yields wherever other scenes should get a turn. */
+export type Sliced<Result> = Generator<void, Result>;
+
+export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
+  for (let step = work.next(); ; step = work.next()) {
+    if (step.done) return step.value;
+    await setImmediate();
+  }
+}
+
 const SLICE_MS = 10;
 
 /** For long loops: await what it returns at each step, and other scenes get their turn. */

@@ -1,0 +1,14 @@
+import { oneLine } from "../story/text.ts";
+
+export type Fields = Record<string, unknown>;
+
+export function without(fields: Fields, ...keys: string[]): Fields {
+  const rest = { ...fields };
+  for (const key of keys) delete rest[key];
+  return rest;
+}
+
+export const isEmpty = (value: unknown): boolean =>
+  !value || (typeof value === "object" && Object.keys(value).length === 0);
+
+export const cleanName = (name: string): string => oneLine(name.replace(/\p{Cc}/gu, " "));
