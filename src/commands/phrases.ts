@@ -37,10 +37,11 @@ function readPhrases(text: string): string[] {
   }
   for (const phrase of phrases) {
     const problem = phraseProblem(phrase);
-    if (problem)
+    if (problem) {
       throw new Refusal(
         `Line ${lines.indexOf(phrase) + 1}, ${quoted(phrase)}: ${literal(problem)}`,
       );
+    }
   }
   return phrases;
 }

@@ -50,8 +50,9 @@ async function firstReadable({ kind, copies }: Wrapping): Promise<CardReading> {
       const json = readCardJson(bytes);
       await nextTurn();
       const reading = cardFrom(json);
-      if (refusal)
+      if (refusal) {
         reading.remarks.unshift(`The older copy of the card is used. ${refusal.message}`);
+      }
       return reading;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -34,10 +34,11 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<B
   const json = readJson(bytes, JSON_LIMITS);
   yield;
   const file = Array.isArray(json) ? { entries: json } : json;
-  if (!isObject(file))
+  if (!isObject(file)) {
     throw new Refusal(
       "That file is not a lorebook: it holds a single value. Export it as SillyTavern world info.",
     );
+  }
   const { spec, data, ...outside } = file;
   const isWrapped = isObject(data) && (spec === "lorebook_v3" || !("entries" in file));
   const inner = isWrapped ? data : file;
@@ -86,8 +87,9 @@ function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"])
 
   const source = new Source(settings, () => "that lorebook");
   const name = cleanName(source.take(text, "name") ?? "") || cleanName(fallbackName) || "Lorebook";
-  if (isObject(settings.extensions) && !keep(settings.extensions))
+  if (isObject(settings.extensions) && !keep(settings.extensions)) {
     source.rest.extensions = undefined;
+  }
   const book: Book = {
     name: clip(name, BOOK_NAME_LIMIT),
     format,

@@ -35,8 +35,9 @@ function takeEntry(lines: string[], number: number): Entry {
   const [, written, rest = ""] = assignment.exec(source) ?? [];
   if (!written) throw new Refusal(`Line ${number} of .env is not NAME=value: mend or remove it.`);
   const name = written.toUpperCase();
-  if (!opensQuote.test(rest))
+  if (!opensQuote.test(rest)) {
     return { source, name, value: rest.replace(trailingComment, "").trim() };
+  }
 
   const more = lines.splice(0, continuation(rest, lines).length);
   const match = quoted.exec([rest, ...more].join("\n"));

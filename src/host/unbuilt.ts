@@ -3,8 +3,9 @@ import { Refusal } from "../story/refusal.ts";
 
 /** npm skips install scripts unless told otherwise, and sqlite3 needs its own to be usable. */
 export function refuseIfUnbuilt(error: unknown): void {
-  if (!(error instanceof Error && error.message.startsWith("Could not locate the bindings file")))
+  if (!(error instanceof Error && error.message.startsWith("Could not locate the bindings file"))) {
     return;
+  }
   const home = join(import.meta.dirname, "..", "..");
   throw new Refusal(
     [

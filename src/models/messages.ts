@@ -40,8 +40,9 @@ export function wireMessages(
     const last = turns.at(-1);
     const opening = last === undefined || last.role === "system";
     const role = message.role === "system" && !opening ? "user" : message.role;
-    if (opening && role === "assistant")
+    if (opening && role === "assistant") {
       turns.push({ role: "user", pieces: [{ message: OPENER }] });
+    }
     const piece = { message, marker: markers?.get(place) };
     if (last?.role === role) last.pieces.push(piece);
     else turns.push({ role, pieces: [piece] });

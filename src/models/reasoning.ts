@@ -44,8 +44,9 @@ export class ReasoningRemedy {
     let calls = "";
     for await (const chunk of chunks) {
       text += chunk.text;
-      for (const { function: call } of chunk.calls)
+      for (const { function: call } of chunk.calls) {
         calls += `${call?.name ?? ""}${call?.arguments ?? ""}`;
+      }
       if (chunk.finish === "length") {
         // Some providers hide reasoning. It shows all the same, since no token is less than a byte.
         const said = Buffer.byteLength(withoutReasoning(text) + calls);

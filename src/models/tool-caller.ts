@@ -80,8 +80,9 @@ export class ToolCaller {
       } catch (error) {
         if (!this.#rejects(way, error)) throw error;
         rejected.add(way);
-        if (error.mentions(NO_TOOLS))
+        if (error.mentions(NO_TOOLS)) {
           for (const each of WAYS.filter(sendsTools)) rejected.add(each);
+        }
         const next = this.#bestWay(rejected);
         if (!next) throw error;
         way = next;

@@ -48,12 +48,13 @@ export async function* awake<F extends Fragment>(
   for (const fragment of fragments.filter(({ enabled }) => enabled)) {
     const left = restLeft(snapshot.ledger, fragment);
     if (left === 0) ready.push(fragment);
-    else
+    else {
       yield skipped(
         fragment.label,
         "resting",
         `On cooldown for ${counted(left, "exchange")}, counting this one.`,
       );
+    }
   }
   return ready;
 }

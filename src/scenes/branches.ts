@@ -35,8 +35,9 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
     );
   }
   const { leaving, entering } = await tree.between(scene.head, reply.id);
-  if (entering.length > 0)
+  if (entering.length > 0) {
     throw new Refusal("That reply is no longer part of the story. Use the latest one.");
+  }
   if (aim.actorId !== scene.ownerId && leaving.some(isRound)) {
     throw new Refusal(
       `That would take players' messages out of the story, which only the owner, ${mentionOwner(scene)}, can do. Ask them, or use the latest reply.`,
@@ -79,8 +80,9 @@ export async function switchTake(
     result.count = takes.length;
     result.number = pick(takes.findIndex(({ id }) => id === reply.id) + 1, takes.length);
     const take = takes[result.number - 1];
-    if (takes.length === 1)
+    if (takes.length === 1) {
       throw new Refusal("That reply has one take. `/reply regenerate` writes another.");
+    }
     if (!take) throw new Refusal(`That reply has takes 1 to ${takes.length}. Choose one of those.`);
     if (take.id === reply.id) return scene;
     let head = take.id;
@@ -98,10 +100,12 @@ export async function editReply(house: Playhouse, aim: Aim, text: string) {
   const lost = { agents: 0, corrections: 0 };
   await change(house, aim.sceneId, async (scene, tree) => {
     const reply = await aimedAt(scene, tree, aim);
-    if (!text)
+    if (!text) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
-    if (text === visibleText(reply))
+    }
+    if (text === visibleText(reply)) {
       throw new Refusal("The text is the same, so no take was added. Change it to make one.");
+    }
     const { speaker, exchange, turn, ledger, outcomes, narrated } = reply;
     const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
     lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
@@ -146,10 +150,11 @@ export function takeBack(house: Playhouse, sceneId: string, expected?: number): 
     // A replay that failed, or was switched away from, left behind the place where the story is.
     const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
     const head = scene.leftBehind[last];
-    if (head === undefined)
+    if (head === undefined) {
       throw new Refusal(
         "There is no undo or replay to take back. `/reply take` switches between takes.",
       );
+    }
     if (expected !== undefined && expected !== head) {
       throw new Refusal("That is not the latest undo or replay. Use `/reply undo back:true`.");
     }

@@ -96,8 +96,9 @@ async function hiddenIn(store: Store, scene: Scene, all: readonly Message[]): Pr
   const hidden: Hidden[] = [];
   for (const [after, message] of all.entries()) {
     for (const key of hiddenKeys(scene.id, message)) {
-      for (const line of await store.hidden.require(key))
+      for (const line of await store.hidden.require(key)) {
         hidden.push({ kind: "hidden", after, ...line });
+      }
       await pace();
     }
   }

@@ -18,8 +18,9 @@ export class Followers {
 
   /** Forgets a scene's follower: whoever that is, or only if it is this member. */
   forget(sceneId: string, memberId?: string): void {
-    if (!memberId || this.#byScene.get(sceneId)?.ownerId === memberId)
+    if (!memberId || this.#byScene.get(sceneId)?.ownerId === memberId) {
       this.#byScene.delete(sceneId);
+    }
   }
 
   async notify(scene: Scene, exchange: number, now: number): Promise<void> {

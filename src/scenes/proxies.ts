@@ -70,8 +70,9 @@ export class RecentPosts {
 
   forgetBy(memberId: string): void {
     for (const { postId, authorId, credit, original } of this.all) {
-      if ([authorId, credit?.authorId, original?.authorId].includes(memberId))
+      if ([authorId, credit?.authorId, original?.authorId].includes(memberId)) {
         this.#posts.delete(postId);
+      }
     }
   }
 

@@ -152,11 +152,13 @@ async function replayOccasion(
 export function replay(house: Playhouse, asker: Asker, messageId?: number): Promise<void> {
   return request(house, asker, async (scene, tree) => {
     const { entering } = await tree.between(scene.head, messageId ?? scene.head);
-    if (entering.length > 0)
+    if (entering.length > 0) {
       throw new Refusal("That message is no longer part of the story. Choose one that is.");
+    }
     const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));
-    if (!round)
+    if (!round) {
       throw new Refusal("Nobody has written anything to replay yet. Write something first.");
+    }
     if (currentRequest(await tree.tail(round.id, (it) => !isRound(it))).length === 0) {
       throw new Refusal(
         "That round's messages were deleted. Use `/reply regenerate` or `/reply undo` instead.",

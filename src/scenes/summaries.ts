@@ -182,10 +182,11 @@ export function editSummary(
 ) {
   return exchanges.between(sceneId, async (scene, tree) => {
     assertOpen(scene);
-    if (!summary)
+    if (!summary) {
       throw new Refusal(
         "Summary: it cannot be empty, since it is all the cast remembers of that time.",
       );
+    }
     if ((await summaryOn(tree, scene.head))?.id !== at) {
       throw new Refusal("The summary has changed since you opened it. Run `/scene summary` again.");
     }

@@ -119,8 +119,9 @@ export async function whisper(
 async function rescueCorrections(tree: Tree, scene: Scene, { id, parent, exchange }: Reply) {
   const { kept } = await correctionsToCarry(tree, scene, id, exchange ?? 0);
   const before = await tree.get(parent ?? ROOT);
-  if (kept.length > 0)
+  if (kept.length > 0) {
     await tree.amend(scene, { ...before, changes: [...before.changes, ...kept] });
+  }
 }
 
 /**

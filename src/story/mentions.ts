@@ -83,8 +83,9 @@ function readsAsVerb(before: string, after: string): boolean {
 }
 
 function isPartOfAnotherWord(before: string, name: string, after: string): boolean {
-  if (joins(before.slice(-1), name.charAt(0)) || joins(name.slice(-1), after.charAt(0)))
+  if (joins(before.slice(-1), name.charAt(0)) || joins(name.slice(-1), after.charAt(0))) {
     return true;
+  }
   // "Mary-Ann" is not Ann, and "don't" is not Don.
   if (/\p{L}-$/u.test(before.slice(-2)) || /^'t\b/.test(after)) return true;
   if (!UNSPACED.test(name)) return false;

@@ -48,8 +48,9 @@ export function roll(typed: string, dice: () => number): Roll {
     thrown += count;
     if (count < 1 || thrown > DICE_LIMIT) throw refuse(`must roll 1 to ${DICE_LIMIT} dice`);
     if (sides < 1 || sides > SIDES_LIMIT) throw refuse(`needs dice of 1 to ${SIDES_LIMIT} sides`);
-    if (rule && (affected < 1 || affected > count))
+    if (rule && (affected < 1 || affected > count)) {
       throw refuse("keeps or drops dice that it does not roll");
+    }
     const faces = Array.from({ length: count }, () => 1 + Math.floor(dice() * sides));
     const kept = keptPlaces(faces, rule, affected);
     return {

@@ -64,8 +64,9 @@ export function inPublic(
   player: string | undefined,
 ): string | undefined {
   const { visibility, question, resolution, outcomes, label } = decision;
-  if (visibility !== "table" || (resolution === "gated" && outcome === outcomes[0]?.name))
+  if (visibility !== "table" || (resolution === "gated" && outcome === outcomes[0]?.name)) {
     return undefined;
+  }
   const words = {
     noul: outcome === "true" ? "yes" : "no",
     choice: outcome.replaceAll("_", " "),

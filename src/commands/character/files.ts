@@ -32,8 +32,9 @@ const placeOf = ({ serverId, actor }: Call, ticket: string) => `${serverId}/${ac
 
 function claim(call: Call, ticket: string): CardFile {
   const read = waiting.get(placeOf(call, ticket));
-  if (!read)
+  if (!read) {
     throw new Refusal("That import is done or has expired. Use `/character import` again.");
+  }
   waiting.delete(placeOf(call, ticket));
   return read;
 }

@@ -25,8 +25,9 @@ function locate(card: Card, handle: string) {
   if (place !== NEW && handle !== handleOf(kind, at, value)) {
     throw new Refusal("That greeting has changed since. Open **More greetings** again.");
   }
-  if (at >= GREETING_LIMIT)
+  if (at >= GREETING_LIMIT) {
     throw new Refusal(`A card holds ${GREETING_LIMIT} of those. Delete one first.`);
+  }
   const hint = `{{user}} is the scene's owner.${value && " Empty it to delete this greeting."}`;
   return { key, at, field: { label, hint, value, max: TEXT_LIMIT } satisfies LongText };
 }

@@ -81,8 +81,9 @@ function readUrl(typed: string): string {
 
 function readKey(typed: string): string {
   const key = typed.replace(/^Bearer\s+/i, "");
-  if (/[^!-~]/.test(key))
+  if (/[^!-~]/.test(key)) {
     throw new Refusal("Key: it has a space or a stray character in it. Copy it again.");
+  }
   return key;
 }
 

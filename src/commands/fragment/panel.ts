@@ -66,8 +66,9 @@ export const readyMadePanel = screen({
   async layout({ store, scene }, [handle]) {
     const { defined = [] } = scene ? await fragmentsIn(store, scene) : {};
     const fragment = defined.find((one) => one.readyMade && handleOf(one) === handle);
-    if (!fragment)
+    if (!fragment) {
       throw new Refusal("Its scene is no longer in this channel. See `/fragment list`.");
+    }
     return {
       title: fragment.label,
       blocks: [

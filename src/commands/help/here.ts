@@ -57,8 +57,9 @@ async function standing(context: Context, scene: Scene): Promise<string> {
 }
 
 async function playing(context: Context, scene: Scene): Promise<string> {
-  if (!may(context, "player"))
+  if (!may(context, "player")) {
     return tips("`/recap` catches you up", "`/scene show` says who is who");
+  }
   const persona = await personaOf(context.store, scene, context.actor.id);
   return tips(
     "To speak to someone, use their name or reply to their post",

@@ -27,8 +27,9 @@ const CAUSES: Record<MissCause, string> = {
 
 function totalLine({ steps }: Exchange): string {
   const total: Usage = {};
-  for (const { usage } of steps)
+  for (const { usage } of steps) {
     if (usage?.prompt && usage.cached !== undefined) addUsage(total, usage);
+  }
   const { prompt, cached = 0 } = total;
   if (!prompt) return "The provider did not say how much it had cached.";
 

@@ -56,8 +56,9 @@ export class Router {
       return { access, run: (call) => run(call, interaction.options) };
     }
     if (interaction.isContextMenuCommand()) return this.#onMessage(interaction);
-    if (interaction.isCommand())
+    if (interaction.isCommand()) {
       throw new Refusal("Troupe has no activity to launch. See `/help` for what it does.");
+    }
     return this.#onComponent(interaction);
   }
 

@@ -26,8 +26,9 @@ export class SecondTries {
   }
 
   forget(memberId: string): void {
-    for (const key of [...this.#forms.keys()])
+    for (const key of [...this.#forms.keys()]) {
       if (key.startsWith(`${memberId}/`)) this.#forms.delete(key);
+    }
   }
 
   /** A button that reopens the form as they left it, and their text as a file in case it cannot. */

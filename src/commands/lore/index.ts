@@ -127,10 +127,11 @@ const detach = command({
       );
     }
     if (!scene) throw noScene();
-    if (!scene.lorebooks.includes(book.id))
+    if (!scene.lorebooks.includes(book.id)) {
       throw new Refusal(
         `${name} is not attached to this scene. \`/lore list\` shows which books are.`,
       );
+    }
     await attachToScene(store, scene.id, book.id, false);
     return answer.tell(`${name} is detached from this scene.`);
   },

@@ -80,8 +80,9 @@ const commands = [
     description: "Stop the reply that is being written, and keep what there is of it",
     access: "controls",
     async run({ house, scene, answer }) {
-      if (!(await house.exchanges.stop(scene.id)))
+      if (!(await house.exchanges.stop(scene.id))) {
         throw new Refusal("Nothing is being written. `/reply regenerate` redoes the last reply.");
+      }
       await answer.tell("Stopped. `/reply continue` goes on from here.");
     },
   }),

@@ -36,8 +36,9 @@ const commands = [
     options: { player: statePlayer },
     async run(call, { player }) {
       const { scene, actor } = call;
-      if (actor.id === scene.ownerId && !player)
+      if (actor.id === scene.ownerId && !player) {
         return stateScreen.open(call, [scene.id, await latest(call)]);
+      }
       await boardScreen.open(call, [scene.id, player ? playerHandle(player) : ""]);
     },
   }),

@@ -89,7 +89,8 @@ export function entryOf({ entries, label }: Standing, typed: string): Entry {
     typed,
   );
   const entry = byText ?? (/^\d+$/.test(typed) ? entries[Number(typed) - 1] : undefined);
-  if (!entry)
+  if (!entry) {
     throw new Refusal(`${quoted(label)} has no entry ${quoted(typed)}. See \`/state show\`.`);
+  }
   return entry;
 }

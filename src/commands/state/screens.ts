@@ -72,11 +72,12 @@ export const boardScreen = screen({
 function changeRows(standing: Standing, args: readonly string[]) {
   const { fragment, entries } = standing;
   const id = (op: string) => customId(BEGIN_CHANGE, ...args, op);
-  if (!fragment)
+  if (!fragment) {
     return {
       selects: [],
       actions: [button("Delete saved state", id("purge"), { style: "danger" })],
     };
+  }
   if (!isEditable(standing)) return { selects: [], actions: [] };
 
   const choices = entries.map(({ id, text }, i) => ({

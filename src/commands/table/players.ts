@@ -47,8 +47,9 @@ export const players = command({
   },
   async run(call, { add, remove, closed }) {
     const { house, store, actor } = call;
-    if (remove?.id === actor.id)
+    if (remove?.id === actor.id) {
       throw new Refusal("You own this scene. To step away, use `/leave`.");
+    }
     const active = authorsOf(await activeLines(call.scene, store.tree(call.scene.id))).map(
       ({ id }) => id,
     );

@@ -87,8 +87,9 @@ export function headerOf(row: Row): ChatHeader {
   if (has(row, "spec first_mes personality char_name persona")) {
     throw new Refusal("That file is a character card, not a chat. Use `/character import`.");
   }
-  if (has(row, "entries"))
+  if (has(row, "entries")) {
     throw new Refusal("That file is a lorebook, not a chat. Use `/lore import`.");
+  }
   throw new Refusal(
     `That file is neither a SillyTavern chat nor a Troupe scene: line ${row.line} has no \`mes\`, and is not the header of either. Export the chat as JSONL.`,
   );

@@ -152,8 +152,9 @@ export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: Ch
   for await (const row of rows) chronicle.add(postOf(row, header));
 
   const { messages, hidden, head, speakers, unused, began: startedAt = now } = chronicle;
-  if (messages.length + hidden.length === 1)
+  if (messages.length + hidden.length === 1) {
     throw new Refusal("That chat has no messages. Use `/scene start` instead.");
+  }
   const dated = [messages, hidden, messages.flatMap((it) => ("lines" in it ? it.lines : []))];
   for (const list of dated) for (const it of list) it.at ||= startedAt;
   fillInGreetings(messages, header);

@@ -86,10 +86,11 @@ export async function* rowsOf(text: string): AsyncGenerator<Row> {
     }
     at += read.length;
     line += linesIn(read);
-    if (line > LINE_LIMIT)
+    if (line > LINE_LIMIT) {
       throw new Refusal(
         "That file has more than the 3 million lines allowed. Import a shorter one.",
       );
+    }
   }
   if (list === "open") throw faultOn(line, "the file is cut short before its closing ]");
 }

@@ -52,8 +52,9 @@ export function meterScenes(registry: Registry): Meter {
       if (!done.usage) return;
       const { prompt = 0, cached = 0, completion = 0 } = done.usage;
       const counts = { cached, uncached: prompt - cached, completion };
-      for (const [kind, count] of Object.entries(counts))
+      for (const [kind, count] of Object.entries(counts)) {
         tokens.inc({ step, kind }, atLeastZero(count));
+      }
     },
   };
 }

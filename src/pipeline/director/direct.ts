@@ -54,8 +54,9 @@ export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
 
   const mood = yield* readMoods(snapshot, moods, answer.get("moods"));
   const notes: FragmentNote[] = [];
-  for (const field of fields)
+  for (const field of fields) {
     notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
+  }
   const brief = directorBrief(work, decisions, answer);
   const state = yield* updateBeforeWriter(work, kept, answer, brief);
   const acted = cooldownKeys([

@@ -89,8 +89,9 @@ export class Script {
     const maxTokens = Math.min(left, Math.floor(request.maxTokens * 1.5));
     this.sent =
       maxTokens < LEAST_ANSWER ? undefined : { request: { ...request, tail, maxTokens }, from };
-    if (!this.sent)
+    if (!this.sent) {
       throw new ModelError("overflow", "The model's context has no room left for this edit.");
+    }
     return this.sent.request;
   }
 

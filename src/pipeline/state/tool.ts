@@ -7,8 +7,9 @@ import type { Snapshot } from "../snapshot.ts";
 export const UPDATE_STATE = "update_state";
 
 export function shapeOf({ mode, scope }: StateFragment) {
-  if (scope === "player")
+  if (scope === "player") {
     return { type: "array", items: objectOf({ player: TEXT, value: TEXT }, "player", "value") };
+  }
   return mode === "value" ? TEXT : TEXTS;
 }
 

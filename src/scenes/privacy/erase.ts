@@ -167,8 +167,9 @@ export async function eraseServer(house: Playhouse, serverId: string, departed =
   const spent = await new Reader().attempt(usageOn(house.store, serverId, day));
   await begin(house, serverId, { kind: "server", sceneIds: [], departed });
   // Today's total names nobody, and without it erasing would renew the budget that the host pays for.
-  if (spent?.tokens && !departed)
+  if (spent?.tokens && !departed) {
     await charge(house.store, serverId, { day, tokens: spent.tokens, payers: [] });
+  }
   await house.tasks.run("delete avatars", () => resumeErasure(house, `${serverId}/avatars`));
 }
 

@@ -81,8 +81,9 @@ export function* catalogueOf(book: Book): Sliced<Catalogue> {
 function articleOf(book: Book, entry: LoreEntry, place: number, terms: Map<string, Term>) {
   const { text, decorators } = undecorated(entry.content);
   const forced = decorators.includes("@@activate");
-  if (!entry.enabled || !text || (!forced && decorators.includes("@@dont_activate")))
+  if (!entry.enabled || !text || (!forced && decorators.includes("@@dont_activate"))) {
     return undefined;
+  }
   const constant = entry.constant || forced;
   const depth = constant ? 0 : (entry.scanDepth ?? book.scanDepth ?? DEFAULTS.scanDepth);
   const caseSensitive = entry.caseSensitive ?? DEFAULTS.caseSensitive;

@@ -48,8 +48,9 @@ function compile(key: string): Compiled {
   const wide = /i/.test(flags) || /\(\?\w*i/.test(source) ? source.match(WIDE_RANGE) : null;
   const ranges = wide?.length ?? 0;
   const complex = "It is too complex: use smaller repeats, or split it into several keys.";
-  if (source.length > LENGTH_LIMIT || ranges > WIDE_RANGE_LIMIT)
+  if (source.length > LENGTH_LIMIT || ranges > WIDE_RANGE_LIMIT) {
     return { cost: COMPILING.base, problem: complex };
+  }
 
   const cost = COMPILING.base + ranges * COMPILING.wideRange;
   const modes = [...new Set(flags.match(/[ims]/g))].join("");

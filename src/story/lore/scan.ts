@@ -160,8 +160,9 @@ class Scanner {
       const dice = seededDice(`${this.#input.seed}/${book.id}/${article.entry.id}`);
       if (dice() * 100 >= chance) return "probability";
     }
-    if (!this.#preparing.spend(STEPS.entry + STEPS.character * article.text.length))
+    if (!this.#preparing.spend(STEPS.entry + STEPS.character * article.text.length)) {
       return undefined;
+    }
     const { text, tokens } = this.#input.render(article.text, book.owner);
     if (!text) return undefined;
     const code = this.#budget.take(tokens, book, this.#confidant(reading)?.id);
@@ -204,8 +205,9 @@ class Scanner {
     const text =
       "The scan took too much work and was cut short. Lower a scan depth, or detach a book.";
     if (effort.exhausted) skips.push({ subject: "Some lore patterns", code: "scan_limit", text });
-    if (this.#finding.exhausted || this.#preparing.exhausted)
+    if (this.#finding.exhausted || this.#preparing.exhausted) {
       skips.push({ subject: "Some lore", code: "scan_limit", text });
+    }
     return skips;
   }
 }

@@ -20,8 +20,9 @@ export function jointBetween(tokens: readonly Token[], left: number, right: numb
 
   let at = glue.findIndex((token, at) => isGap(token, at) && isBreak(token));
   // A space before the last punctuation is French, not a gap.
-  if (at === -1)
+  if (at === -1) {
     at = glue.findLastIndex((token, at) => isGap(token, at) && glue[at + 1]?.kind !== "stop");
+  }
   const split = at !== -1 ? at : before ? limit : 0;
   const opening = glue.slice(at === -1 ? split : at + 1);
   return { before, ending: glue.slice(0, split), gap: glue[at], opening, after };

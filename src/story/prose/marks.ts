@@ -109,8 +109,9 @@ function moveOf(place: Place, { role, single, waiting }: Family, spacedAt: numbe
   const { mark, before, after, mayOpen, mayClose } = place;
   const last = waiting.at(-1);
   const inWord = LETTER_BEFORE.test(before) && LETTER_AFTER.test(after);
-  if (single)
+  if (single) {
     return singleQuoteMove(place, last && (last.token.start > spacedAt ? "word" : "words"));
+  }
   if (role === "emphasis") {
     if (inWord && mark.startsWith("_")) return undefined;
     const fits = last?.run === mark.length || waiting.length === mark.length;
@@ -120,8 +121,9 @@ function moveOf(place: Place, { role, single, waiting }: Family, spacedAt: numbe
     return fits && /[.!?…] $/.test(before) ? "close" : undefined;
   }
   // German turns the marks around: „so“ and »so«.
-  if (/[“«‹]/.test(mark))
+  if (/[“«‹]/.test(mark)) {
     return /[„»›]/.test(last?.token.text ?? "") && mayClose ? "close" : "open";
+  }
   if (/[„「『(（[【]/.test(mark)) return "open";
   if (/["＂]/.test(mark)) {
     if (last && (mayClose || !mayOpen)) return "close";

@@ -12,8 +12,9 @@ export function intersect(these: readonly Span[], those: readonly Span[]): Span[
       const other = those[at];
       if (!other || other.start >= one.end) break;
       if (other.end <= one.start) first = at + 1;
-      else
+      else {
         shared.push({ start: Math.max(one.start, other.start), end: Math.min(one.end, other.end) });
+      }
     }
   }
   return shared;

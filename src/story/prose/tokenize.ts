@@ -61,8 +61,9 @@ function withSilences(tokens: Token[]): Token[] {
   let previous: Token | undefined;
   let openedLast = false;
   for (const token of tokens) {
-    if (openedLast && previous && previous.kind !== "mark" && isCloser(token))
+    if (openedLast && previous && previous.kind !== "mark" && isCloser(token)) {
       previous.kind = "text";
+    }
     if (isSolid(token) || token.kind === "mark") openedLast = isOpener(token);
     previous = token;
   }

@@ -9,8 +9,9 @@ export const echoes: Detector = (reading) => {
   const found = borrowings(reading, [reading.playersText], MIN_WORDS);
   const first = reading.sentences.find(({ voice }) => voice === "spoken");
   const words = first && parroted(first, reading);
-  if (words && !found.some(({ sentence }) => sentence === first))
+  if (words && !found.some(({ sentence }) => sentence === first)) {
     found.push({ sentence: first, words });
+  }
   return found.map(({ sentence, words }) => ({
     sentence,
     detail: `repeats the player's words ${quote(words)}`,

@@ -25,8 +25,9 @@ export const notBut: Detector = ({ sentences, isName }) => {
   const details = new Map<Sentence, string>();
   for (const [at, { key }] of terms.entries()) {
     const contrast = NEGATION.test(key) ? contrastAt(terms, at) : undefined;
-    if (!contrast || contrast.some((term) => isName(term.key) && /^\p{Lu}/u.test(term.text)))
+    if (!contrast || contrast.some((term) => isName(term.key) && /^\p{Lu}/u.test(term.text))) {
       continue;
+    }
     const involved = [...new Set(contrast.map(({ sentence }) => sentence))];
     if (involved.reduce((sum, { words }) => sum + words.length, 0) < MIN_WORDS) continue;
     const words = contrast.map(({ before, text }, at) => (at > 0 ? before : "") + text).join("");
