@@ -24,7 +24,7 @@ export interface ServePorts {
 }
 
 /** Docker kills a container ten seconds after asking it to stop. */
-const graceMs = 8_000;
+const GRACE_MS = 8_000;
 
 /** Checks, starts and runs the bot. Resolves once it has stopped; rejects with what ended it. */
 export async function serve(config: Config, ports: ServePorts): Promise<void> {
@@ -50,9 +50,9 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
   let cancelGrace = () => {};
   const overdue = ending.then(async () => {
     await new Promise<void>((resolve) => {
-      cancelGrace = clock.after(graceMs, resolve);
+      cancelGrace = clock.after(GRACE_MS, resolve);
     });
-    throw new Refusal(`Troupe did not stop within ${graceMs / 1000} seconds, so it was cut off.`);
+    throw new Refusal(`Troupe did not stop within ${GRACE_MS / 1000} seconds, so it was cut off.`);
   });
   await Promise.race([run(), overdue]).catch((error: unknown) => failing.abort(error));
   await ending;

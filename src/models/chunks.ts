@@ -127,8 +127,7 @@ function readChunk(json: unknown): Chunk {
   const parsed = chunkSchema.safeParse(json);
   if (!parsed.success) throw notTheProtocol();
 
-  const { choices, usage, timings } = parsed.data;
-  const choice = choices?.[0];
+  const choice = parsed.data.choices?.[0];
   const message = choice?.delta ?? choice?.message ?? {};
   if (choice?.error || choice?.finish_reason === "error") throw embeddedFault(choice.error);
   if (choice?.finish_reason?.startsWith("content_filter") || message.refusal) throw filtered();
@@ -136,6 +135,18 @@ function readChunk(json: unknown): Chunk {
   const { content } = message;
   const calls = message.tool_calls ?? [];
   const reasoning = message.reasoning_content || message.reasoning || message.reasoning_details;
+
+  return {
+    text: Array.isArray(content) ? content.map(storyIn).join("") : (content ?? ""),
+    calls,
+    tokens: choice?.logprobs?.content ?? [],
+    progress: Boolean(content?.length || calls.length || reasoning),
+    finish: choice?.finish_reason || undefined,
+    usage: usageIn(parsed.data),
+  };
+}
+
+function usageIn({ usage, timings }: z.infer<typeof chunkSchema>): Usage {
   const counts = {
     prompt:
       usage?.prompt_tokens ?? (timings?.prompt_n && timings.prompt_n + (timings.cache_n ?? 0)),
@@ -145,14 +156,7 @@ function readChunk(json: unknown): Chunk {
       timings?.cache_n,
     completion: usage?.completion_tokens,
   };
-  return {
-    text: Array.isArray(content) ? content.map(storyIn).join("") : (content ?? ""),
-    calls,
-    tokens: choice?.logprobs?.content ?? [],
-    progress: Boolean(content?.length || calls.length || reasoning),
-    finish: choice?.finish_reason || undefined,
-    usage: Object.fromEntries(Object.entries(counts).filter(([, value]) => value !== undefined)),
-  };
+  return Object.fromEntries(Object.entries(counts).filter(([, value]) => value !== undefined));
 }
 
 function storyIn({ type = "text", text }: z.infer<typeof partSchema>): string {

@@ -27,31 +27,39 @@ export class ProseWriter {
   }
 
   async *write(request: ChatRequest, signal: AbortSignal): AsyncGenerator<WriteEvent> {
-    let refused = false;
-    if (request.tools.length > 0 && !this.#toolsRefused && this.#strays < STRAYS_TO_GIVE_UP) {
-      const tool_choice = this.#connection.needsOneToolChoice ? "auto" : "none";
-      const ask = { request, withTools: true, fields: { tool_choice } };
-      let shown = false;
-      try {
-        for await (const event of this.#connection.ask(ask, signal, this.#read)) {
-          this.#toolsAccepted = true;
-          if (event.type === "done") this.#strays = 0;
-          shown = event.type === "text";
-          yield event;
-        }
-        return;
-      } catch (error) {
-        refused = !shown && this.#refusesTools(error);
-        if (error instanceof StrayCall) this.#strays++;
-        else if (!refused) throw error;
-      }
-      if (shown) yield { type: "discard" };
-    }
+    const withTools =
+      request.tools.length > 0 && !this.#toolsRefused && this.#strays < STRAYS_TO_GIVE_UP;
+    const outcome = withTools ? yield* this.#tryWithTools(request, signal) : undefined;
+    if (outcome === "written") return;
 
     const ask = { request, withTools: false };
     for await (const event of this.#connection.ask(ask, signal, this.#read)) {
-      this.#toolsRefused ||= refused;
+      this.#toolsRefused ||= outcome === "refused";
       yield event;
+    }
+  }
+
+  async *#tryWithTools(
+    request: ChatRequest,
+    signal: AbortSignal,
+  ): AsyncGenerator<WriteEvent, "written" | "refused" | "strayed"> {
+    const tool_choice = this.#connection.needsOneToolChoice ? "auto" : "none";
+    const ask = { request, withTools: true, fields: { tool_choice } };
+    let shown = false;
+    try {
+      for await (const event of this.#connection.ask(ask, signal, this.#read)) {
+        this.#toolsAccepted = true;
+        if (event.type === "done") this.#strays = 0;
+        shown = event.type === "text";
+        yield event;
+      }
+      return "written";
+    } catch (error) {
+      if (!shown && this.#refusesTools(error)) return "refused";
+      if (!(error instanceof StrayCall)) throw error;
+      this.#strays++;
+      if (shown) yield { type: "discard" };
+      return "strayed";
     }
   }
 

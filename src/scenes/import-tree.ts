@@ -143,6 +143,15 @@ function totalsOf(messages: readonly Message[]): Pick<Scene, "lastExchange" | "s
   return { lastExchange, savedState: [...labels].map(([id, label]) => ({ id, label })) };
 }
 
+/** Whatever the file says, the story went on along its active branch. */
+function followActiveBranch(file: SceneFile, messages: readonly Message[]): void {
+  const branch = activeBranch(file);
+  for (const [place, { id }] of branch.entries()) {
+    const message = messages[id];
+    if (message) message.next = branch[place + 1]?.id ?? null;
+  }
+}
+
 /** A file's messages as the tree stores them, with all that the file leaves out worked out again. */
 export async function growTree(file: SceneFile, casting: Casting) {
   const pace = pacer();
@@ -162,14 +171,7 @@ export async function growTree(file: SceneFile, casting: Casting) {
     messages.push(message);
     await pace();
   }
-  // Whatever the file says, the story went on along its active branch.
-  for (const [place, { id }] of activeBranch(file).entries()) {
-    const message = messages[id];
-    if (!message) continue;
-    message.next = null;
-    const parent = place > 0 ? messages[message.parent ?? -1] : undefined;
-    if (parent) parent.next = id;
-  }
+  followActiveBranch(file, messages);
   const record = { ...totalsOf(messages), lastMessage: messages.length - 1 };
   await addSnapshots(messages);
   return { messages, hidden, record };

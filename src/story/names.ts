@@ -1,4 +1,4 @@
-const wordSet = (words: string) => new Set(words.split(/\s+/));
+import { wordSet } from "./prose/words.ts";
 
 /** Words in a name that tell nobody apart. */
 const TITLES = wordSet(`the a an of and de del della di da du la le el les los las der die das von

@@ -6,6 +6,7 @@ import {
   type Variable,
   variables,
 } from "../variables/index.ts";
+import type { Dialogue } from "./dialogue.ts";
 
 /** Holds an answer to its variable's rule, so that setup cannot save what start would refuse. */
 export function ruleOf(name: Variable, blank: "allowed" | "refused" = "refused") {
@@ -23,4 +24,15 @@ export function usable<Name extends Variable>(
   name: Name,
 ): Values[Name] | undefined {
   return ruleOf(name)(env[name] ?? "") === undefined ? readVariable(env, name) : undefined;
+}
+
+/** Asks until the answer is one that the variable takes. A blank is not, so there is a value. */
+export async function askVariable<Name extends Variable>(
+  dialogue: Dialogue,
+  name: Name,
+  message: string,
+  initialValue?: string,
+): Promise<NonNullable<Values[Name]>> {
+  const answer = await dialogue.ask({ message, initialValue, validate: ruleOf(name) });
+  return readVariable({ [name]: answer }, name) as NonNullable<Values[Name]>;
 }

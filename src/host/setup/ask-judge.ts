@@ -3,8 +3,8 @@ import type { JudgeConfig } from "../../models/judge-client.ts";
 import type { Clock } from "../../story/clock.ts";
 import { examineJudge } from "../checks/judge.ts";
 import { keyFor } from "../config.ts";
-import { type Environment, readVariable } from "../variables/index.ts";
-import { ruleOf, usable } from "./answers.ts";
+import type { Environment } from "../variables/index.ts";
+import { askVariable, usable } from "./answers.ts";
 import type { Choice, Dialogue } from "./dialogue.ts";
 import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
@@ -52,21 +52,21 @@ async function askClassifier(
   earlier: Partial<JudgeConfig>,
   writer: Endpoint,
 ): Promise<JudgeConfig> {
-  const JUDGE_URL = await dialogue.ask({
-    message: "Its address, such as https://api.typesafe.ai or https://openrouter.ai/api",
-    initialValue: earlier.url,
-    validate: ruleOf("JUDGE_URL"),
-  });
-  const url = readVariable({ JUDGE_URL }, "JUDGE_URL") ?? JUDGE_URL;
+  const url = await askVariable(
+    dialogue,
+    "JUDGE_URL",
+    "Its address, such as https://api.typesafe.ai or https://openrouter.ai/api",
+    earlier.url,
+  );
   const last = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : undefined;
   const apiKey = await askKey(dialogue, last ?? keyFor(url, writer));
 
-  const JUDGE_NAME = await dialogue.ask({
-    message: "Its model, such as jev-latest, or ~typesafe/jev-latest on OpenRouter",
-    initialValue: earlier.name,
-    validate: ruleOf("JUDGE_NAME"),
-  });
-  const name = readVariable({ JUDGE_NAME }, "JUDGE_NAME") ?? JUDGE_NAME;
+  const name = await askVariable(
+    dialogue,
+    "JUDGE_NAME",
+    "Its model, such as jev-latest, or ~typesafe/jev-latest on OpenRouter",
+    earlier.name,
+  );
   return { kind: "systemone", url, name, apiKey, proxy: earlier.proxy };
 }
 

@@ -4,7 +4,7 @@ import type { Clock } from "../../story/clock.ts";
 import { checkModel } from "../checks/model.ts";
 import { keyFor } from "../config.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
-import { ruleOf, usable } from "./answers.ts";
+import { askVariable, ruleOf, usable } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
@@ -64,12 +64,7 @@ async function askAddress(dialogue: Dialogue, earlier: Earlier) {
     presets.map(({ label, hint }) => ({ value: label, label, hint })),
   );
   const preset = presets.find(({ label }) => label === chosen);
-  const MODEL_URL = await dialogue.ask({
-    message: "Its address",
-    initialValue: preset?.url ?? earlier.url,
-    validate: ruleOf("MODEL_URL"),
-  });
-  const url = readVariable({ MODEL_URL }, "MODEL_URL");
+  const url = await askVariable(dialogue, "MODEL_URL", "Its address", preset?.url ?? earlier.url);
 
   const kept = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : earlier.apiKey;
   return { url, apiKey: await askKey(dialogue, kept, preset?.keys) };
@@ -98,10 +93,6 @@ async function askContext(dialogue: Dialogue, limit?: number, before?: number) {
     ? `This model takes up to ${limit} tokens of context.`
     : "Troupe cannot tell how much context this model takes: give no more than its server allows.";
   dialogue.say("info", `${advice} With more, characters remember more but replies cost more.`);
-  const MODEL_CONTEXT = await dialogue.ask({
-    message: "How many tokens may Troupe use?",
-    initialValue: String(before ?? limit ?? readVariable({}, "MODEL_CONTEXT")),
-    validate: ruleOf("MODEL_CONTEXT"),
-  });
-  return readVariable({ MODEL_CONTEXT }, "MODEL_CONTEXT");
+  const usual = String(before ?? limit ?? readVariable({}, "MODEL_CONTEXT"));
+  return askVariable(dialogue, "MODEL_CONTEXT", "How many tokens may Troupe use?", usual);
 }

@@ -10,7 +10,7 @@ const directions = `First, Troupe needs a Discord bot to play as.
 3. On its Bot page, switch on Message Content Intent and save.
 4. On the same page, press Reset Token and copy the token.`;
 
-const pollMs = 3_000;
+const POLL_MS = 3_000;
 
 /** Asks until Discord accepts a token whose application may read messages. */
 export async function askToken(
@@ -46,7 +46,7 @@ export async function askToken(
 
 async function untilSwitched(check: () => Promise<BotCheck>, clock: Clock): Promise<BotCheck> {
   for (;;) {
-    await new Promise<void>((resolve) => clock.after(pollMs, resolve));
+    await new Promise<void>((resolve) => clock.after(POLL_MS, resolve));
     const bot = await check();
     if (bot.kind !== "misconfigured") return bot;
   }

@@ -4,8 +4,6 @@ import { intersect, type Span, textOf } from "./span.ts";
 import { bare, isTelling, type Language, languageOf, nameTest } from "./vocabulary.ts";
 import { type Word, wordsOf } from "./words.ts";
 
-export { narrationOf };
-
 export type Fixation = {
   /** As the draft spells it. */
   word: string;

@@ -106,20 +106,26 @@ function placeOf(text: string, token: Token, followsOpener: boolean): Place {
 type Move = "open" | "close" | undefined;
 
 function moveOf(place: Place, { role, single, waiting }: Family, spacedAt: number): Move {
-  const { mark, before, after, mayOpen, mayClose } = place;
   const last = waiting.at(-1);
-  const inWord = LETTER_BEFORE.test(before) && LETTER_AFTER.test(after);
   if (single) {
     return singleQuoteMove(place, last && (last.token.start > spacedAt ? "word" : "words"));
   }
-  if (role === "emphasis") {
-    if (inWord && mark.startsWith("_")) return undefined;
-    const fits = last?.run === mark.length || waiting.length === mark.length;
-    if (last && mayClose && (fits || !LETTER_AFTER.test(after))) return "close";
-    if (mayOpen) return "open";
-    // A careless `*She waits. *` is still meant as a pair.
-    return fits && /[.!?…] $/.test(before) ? "close" : undefined;
-  }
+  return role === "emphasis" ? emphasisMove(place, waiting) : quoteMove(place, last);
+}
+
+function emphasisMove({ mark, before, after, mayOpen, mayClose }: Place, waiting: Waiting[]): Move {
+  const last = waiting.at(-1);
+  const inWord = LETTER_BEFORE.test(before) && LETTER_AFTER.test(after);
+  if (inWord && mark.startsWith("_")) return undefined;
+  const fits = last?.run === mark.length || waiting.length === mark.length;
+  if (last && mayClose && (fits || !LETTER_AFTER.test(after))) return "close";
+  if (mayOpen) return "open";
+  // A careless `*She waits. *` is still meant as a pair.
+  return fits && /[.!?…] $/.test(before) ? "close" : undefined;
+}
+
+/** Brackets too. */
+function quoteMove({ mark, before, after, mayOpen, mayClose }: Place, last?: Waiting): Move {
   // German turns the marks around: „so“ and »so«.
   if (/[“«‹]/.test(mark)) {
     return /[„»›]/.test(last?.token.text ?? "") && mayClose ? "close" : "open";

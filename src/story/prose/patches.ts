@@ -2,8 +2,6 @@ import type { Edit } from "../exchange.ts";
 import { deleteAndMend } from "./seam.ts";
 import { type Span, textOf } from "./span.ts";
 
-export type { Span };
-
 type Skip = NonNullable<Edit["skipped"]>;
 
 /** `locks` has one character for each of the text's, and so follows it through every patch. */

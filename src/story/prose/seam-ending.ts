@@ -77,6 +77,12 @@ function choose(site: Site): Choice {
     const punctuation = unpunctuated && needsNoStop(left) ? theirs : lastClauseEnd(site);
     return { from: "right", punctuation, endsSentence: endsSentence(right) };
   }
+  return midSentence(site, own, theirs);
+}
+
+/** The sentence goes on across the cut. `own` stood before it, and `theirs` after. */
+function midSentence(site: Site, own: Token[], theirs: Token[]): Choice {
+  const { right } = site;
   if (wasAside(site)) return { from: "left", punctuation: [], endsSentence: false };
   const leadsIntoSpeech = right.opening.some(({ pair }) => pair?.role === "speech");
   const leadIn = punctuationOf(right.ending);
@@ -86,7 +92,7 @@ function choose(site: Site): Choice {
   const yields = own.length === 0 || (isComma(own) && !isComma(theirs));
   return yields && theirs.length > 0
     ? { from: "right", punctuation: theirs, endsSentence: false }
-    : { ...keepOwn, endsSentence: false };
+    : { from: "left", punctuation: own, endsSentence: false };
 }
 
 /** What is before the cut has its own end, which seldom needs to change. */

@@ -1,7 +1,5 @@
 import { fold } from "../names.ts";
-import { isUnspaced, type Word, wordsOf } from "./words.ts";
-
-export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
+import { isUnspaced, type Word, wordSet, wordsOf } from "./words.ts";
 
 export const SUBJECTS = wordSet("i you he she it we they");
 export const POSSESSIVES = wordSet("my your his her its our their");

@@ -44,3 +44,5 @@ function* segment(run: string): Generator<[word: string, offset: number]> {
     from += held?.index ?? CHUNK;
   }
 }
+
+export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));

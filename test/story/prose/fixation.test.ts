@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { narrationOf, nominateFixation } from "../../../src/story/prose/fixation.ts";
+import { nominateFixation } from "../../../src/story/prose/fixation.ts";
+import { narrationOf } from "../../../src/story/prose/narration.ts";
 
 const texts = (text, spans) => spans.map(({ start, end }) => text.slice(start, end));
 

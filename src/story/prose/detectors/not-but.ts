@@ -1,5 +1,6 @@
 import { type Sentence, textBefore } from "../sentences.ts";
-import { ARTICLES, AUXILIARIES, bare, PREPOSITIONS, SUBJECTS, wordSet } from "../vocabulary.ts";
+import { ARTICLES, AUXILIARIES, bare, PREPOSITIONS, SUBJECTS } from "../vocabulary.ts";
+import { wordSet } from "../words.ts";
 import { type Detector, quote } from "./detector.ts";
 
 const MIN_WORDS = 5;

@@ -1,5 +1,5 @@
 import { type Sentence, wordsBetween } from "../sentences.ts";
-import { wordSet } from "../vocabulary.ts";
+import { wordSet } from "../words.ts";
 import { type Detector, quote, runsOf } from "./detector.ts";
 
 /** Three sentences in a row that start with "She" are ordinary; with "She felt" they are not. */
