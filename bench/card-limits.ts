@@ -94,7 +94,7 @@ const store = createStore(database);
 async function importCard(serverId, bytes) {
   try {
     const file = await readCardFile(bytes);
-    const { id } = await addCharacter(store, serverId, file.card, file.picture);
+    const { id } = await addCharacter({ store, serverId }, file.card, file.picture);
     await characterScreen.view({ store, serverId }, [id]);
     report(previewOf(file));
     return file;

@@ -39,7 +39,7 @@ function messagesOf(length, player, characterId) {
 /** Stores a scene for each channel as if `player` and Mirel had played `length` messages there. */
 export async function storePast(store, { player, channels, length, settings }) {
   const serverId = player.guild.id;
-  const { id: characterId } = await addCharacter(store, serverId, MIREL);
+  const { id: characterId } = await addCharacter({ store, serverId }, MIREL);
   const messages = messagesOf(length, player, characterId);
   const scenes = channels.map((channel) => {
     const scene = newScene({

@@ -9,11 +9,7 @@ import { type Context, sceneOf } from "./kit/call.ts";
 import { named } from "./kit/options.ts";
 
 export const libraryCharacter = (description: string) =>
-  named(
-    description,
-    async ({ server }) => server.characters,
-    ({ store, serverId }, typed) => findCharacter(store, serverId, typed),
-  );
+  named(description, async ({ server }) => server.characters, findCharacter);
 
 /** The set-up's own cast is in no library, but can come back into its scene. */
 export const newcomer = (description: string) => {
@@ -22,8 +18,7 @@ export const newcomer = (description: string) => {
   return named<Character>(
     description,
     async (context) => [...readyMade(context), ...context.server.characters],
-    (context, typed) =>
-      findNamed(readyMade(context), typed) ?? findCharacter(context.store, context.serverId, typed),
+    (context, typed) => findNamed(readyMade(context), typed) ?? findCharacter(context, typed),
   );
 };
 

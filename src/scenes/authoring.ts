@@ -1,4 +1,3 @@
-import type { Store } from "../storage/store.ts";
 import { type Fragment, keyOf, type Unusable } from "../story/fragments/fragment.ts";
 import {
   byList,
@@ -17,11 +16,10 @@ import { quoted, Refusal } from "../story/refusal.ts";
 import { oneLine } from "../story/text.ts";
 import { characterById, editCharacter } from "./characters.ts";
 import { fragmentsOf } from "./fragments.ts";
+import type { Library } from "./servers.ts";
 
 /** Where fragments are kept: with a server, or on one of its cards. */
-export interface Shelf {
-  store: Store;
-  serverId: string;
+export interface Shelf extends Library {
   characterId?: string | undefined;
 }
 
@@ -34,7 +32,7 @@ export const fragmentGone = () =>
 
 export async function fragmentsOn({ store, serverId, characterId }: Shelf): Promise<Fragments> {
   if (characterId === undefined) return fragmentsOf(store, serverId);
-  return (await characterById(store, serverId, characterId)).card.fragments;
+  return (await characterById({ store, serverId }, characterId)).card.fragments;
 }
 
 async function save(shelf: Shelf, change: (all: Fragments) => Fragment[]): Promise<void> {
@@ -50,7 +48,7 @@ async function save(shelf: Shelf, change: (all: Fragments) => Fragment[]): Promi
       await store.fragments.set(serverId, fragments);
     });
   }
-  await editCharacter(store, serverId, characterId, (card) => {
+  await editCharacter(shelf, characterId, (card) => {
     const fragments = change(card.fragments);
     const full = LISTS.find((list) => inList(fragments, list).length > CARD_LIMIT);
     if (full) throw new Refusal(`A card holds ${CARD_LIMIT} ${full} fragments. Delete one first.`);
@@ -122,12 +120,11 @@ export function importFragments(shelf: Shelf, incoming: Fragments): Promise<Frag
 }
 
 export async function discardUnusable(
-  store: Store,
-  serverId: string,
+  library: Library,
   characterId: string,
   which: (all: readonly Unusable[]) => Unusable,
 ): Promise<void> {
-  await editCharacter(store, serverId, characterId, (card) => {
+  await editCharacter(library, characterId, (card) => {
     const all = card.unusableFragments;
     return { ...card, unusableFragments: all.toSpliced(all.indexOf(which(all)), 1) };
   });

@@ -5,6 +5,7 @@ import { quoted, Refusal } from "../story/refusal.ts";
 import type { Server } from "../story/server.ts";
 import { clip, oneLine } from "../story/text.ts";
 import { deletePortrait, savePortrait } from "./portraits.ts";
+import type { Library } from "./servers.ts";
 import { changeServer, newId, serverOf } from "./servers.ts";
 
 /** An entry in a server's library. */
@@ -15,12 +16,8 @@ export interface Character {
 
 const gone = () => new Refusal("That character has been deleted. See `/character list`.");
 
-export async function findCharacter(
-  store: Store,
-  serverId: string,
-  typed: string,
-): Promise<Character> {
-  const { characters } = await serverOf(store, serverId);
+export async function findCharacter(library: Library, typed: string): Promise<Character> {
+  const { characters } = await serverOf(library.store, library.serverId);
   const entry = findNamed(characters, typed);
   if (!entry) {
     const near = characters.find(({ name }) =>
@@ -29,10 +26,10 @@ export async function findCharacter(
     const hint = near ? `Did you mean ${quoted(near.name)}?` : "See `/character list`.";
     throw new Refusal(`This server has no character ${quoted(typed)}. ${hint}`);
   }
-  return characterById(store, serverId, entry.id);
+  return characterById(library, entry.id);
 }
 
-export async function characterById(store: Store, serverId: string, id: string) {
+export async function characterById({ store, serverId }: Library, id: string) {
   const card = await store.cards.get([serverId, id]);
   if (!card) throw gone();
   return { id, card };
@@ -80,34 +77,29 @@ async function relist(store: Store, server: Server, characters: Server["characte
   return { ...server, characters };
 }
 
-export async function addCharacter(
-  store: Store,
-  serverId: string,
-  draft: Card,
-  picture?: Portrait,
-) {
+export async function addCharacter(library: Library, draft: Card, picture?: Portrait) {
+  const { store, serverId } = library;
   const id = newId();
   await changeServer(store, serverId, (server) => shelve(store, server, id, draft, picture));
-  return characterById(store, serverId, id);
+  return characterById(library, id);
 }
 
 export async function editCharacter(
-  store: Store,
-  serverId: string,
+  library: Library,
   id: string,
   edit: (card: Card) => Card,
   picture?: Portrait,
 ): Promise<Character> {
+  const { store, serverId } = library;
   await changeServer(store, serverId, async (server) =>
-    shelve(store, server, id, edit((await characterById(store, serverId, id)).card), picture),
+    shelve(store, server, id, edit((await characterById(library, id)).card), picture),
   );
-  return characterById(store, serverId, id);
+  return characterById(library, id);
 }
 
 /** Files mostly lack a public profile, and often a picture. Those then stay as they were. */
 export function replaceCharacter(
-  store: Store,
-  serverId: string,
+  library: Library,
   id: string,
   card: Card,
   picture?: Portrait,
@@ -118,11 +110,11 @@ export function replaceCharacter(
     avatarUrl: card.avatarUrl || old.avatarUrl,
     portrait: old.portrait,
   });
-  return editCharacter(store, serverId, id, over, picture);
+  return editCharacter(library, id, over, picture);
 }
 
 /** Their replies stay in every story, and every cast goes on without them. */
-export async function deleteCharacter(store: Store, serverId: string, id: string): Promise<void> {
+export async function deleteCharacter({ store, serverId }: Library, id: string): Promise<void> {
   await changeServer(store, serverId, async (server) => {
     if (!server.characters.some((entry) => entry.id === id)) throw gone();
     await store.cards.delete([serverId, id]);

@@ -58,7 +58,10 @@ export async function planImport(
     file.cast.map(async ({ card, muted, sheet }) => {
       const id = known.get(foldName(card.name));
       const character = id
-        ? { id, card: setupCard(id) ?? (await characterById(store, server.id, id)).card }
+        ? {
+            id,
+            card: setupCard(id) ?? (await characterById({ store, serverId: server.id }, id)).card,
+          }
         : { id: idFor(card.name), card: cardSchema.parse(card) };
       return { ...character, muted, sheet, isNew: !id };
     }),

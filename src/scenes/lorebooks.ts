@@ -15,16 +15,11 @@ import {
 import { quoted, Refusal } from "../story/refusal.ts";
 import type { Server } from "../story/server.ts";
 import { clip, oneLine } from "../story/text.ts";
+import type { Library } from "./servers.ts";
 import { changeServer, newId } from "./servers.ts";
 
 const BOOK_LIMIT = 200;
 const SERVER_SIZE_LIMIT = 100 * 2 ** 20;
-
-/** A server's lorebooks. */
-export interface Library {
-  store: Store;
-  serverId: string;
-}
 
 const bookGone = () => new Refusal("That lorebook has been deleted. See `/lore list`.");
 

@@ -37,3 +37,9 @@ export function changeServer(
 export async function serverOf(store: Store, id: string): Promise<Server> {
   return (await store.servers.get(id)) ?? changeServer(store, id, (server) => server);
 }
+
+/** Where a server's characters, lorebooks and fragments are kept. */
+export interface Library {
+  store: Store;
+  serverId: string;
+}

@@ -11,6 +11,7 @@ import { withGreetings } from "./greetings.ts";
 import { assertVacant } from "./lifecycle.ts";
 import type { Place } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
+import type { Library } from "./servers.ts";
 import { changeServer, newId, serverOf } from "./servers.ts";
 import { notingLabels } from "./state.ts";
 
@@ -23,13 +24,11 @@ export interface Opening extends Place {
 }
 
 /** The starters as this server has them, brought back if it has deleted them. */
-async function starterCast(store: Store, serverId: string): Promise<Character[]> {
+async function starterCast(library: Library): Promise<Character[]> {
   const cast: Character[] = [];
   for (const card of STARTER_CAST) {
-    const own = findNamed((await serverOf(store, serverId)).characters, card.name);
-    cast.push(
-      await (own ? characterById(store, serverId, own.id) : addCharacter(store, serverId, card)),
-    );
+    const own = findNamed((await serverOf(library.store, library.serverId)).characters, card.name);
+    cast.push(await (own ? characterById(library, own.id) : addCharacter(library, card)));
   }
   return cast;
 }
@@ -45,7 +44,7 @@ async function storyFor(store: Store, opening: Opening): Promise<Story> {
   }
   if (setup) return setup;
   if (character) return { title: character.card.name, premise, cast: [character] };
-  const cast = await starterCast(store, serverId);
+  const cast = await starterCast({ store, serverId });
   return premise
     ? { title: "Untitled scene", premise, cast }
     : { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };

@@ -86,7 +86,8 @@ async function stage(store, serverId, text) {
     { name: "Re: Osk", alternateGreetings: [text], groupGreetings: [text] },
   ];
   const cast = [];
-  for (const card of cards) cast.push(await addCharacter(store, serverId, cardSchema.parse(card)));
+  for (const card of cards)
+    cast.push(await addCharacter({ store, serverId }, cardSchema.parse(card)));
   const place = { id: newId(), serverId, channelId: "1", ownerId: "9", startedAt: 1 };
   const scene = newScene({ ...place, title: "Tea", premise: text, cast: cast.map(roleFor) });
   await store.tree(scene.id).plant(1);
@@ -214,7 +215,8 @@ test("the server stays free while messages are written, and a clash undoes the i
   const store = createStore(keyv);
   const { set } = store.messages;
   vi.spyOn(store.messages, "set").mockImplementation(async (key, ...rest) => {
-    if (key[1] === 3) await addCharacter(store, "home", cardSchema.parse({ name: "Osk" }));
+    if (key[1] === 3)
+      await addCharacter({ store, serverId: "home" }, cardSchema.parse({ name: "Osk" }));
     return set(key, ...rest);
   });
 

@@ -18,7 +18,7 @@ export const ACTIONS = {
 export const { idOf, pageOf, editing } = editorOf(ACTIONS);
 
 /** Every action on a character starts with their id. */
-export const characterAt = ({ store, serverId }: Context, [id = ""]: readonly string[]) =>
-  characterById(store, serverId, id);
+export const characterAt = (context: Context, [id = ""]: readonly string[]) =>
+  characterById(context, id);
 
 export const cardId = (id: string): string => pageOf("panel", id);

@@ -22,7 +22,7 @@ export const editorActions = [
     const field = cardField(input.args[1] ?? "");
     const { id, card } = await characterAt(call, input.args);
     const text = await readLongText(call, input, { ...field, value: card[field.key] });
-    await editCharacter(call.store, call.serverId, id, (now) => withField(now, field, text));
+    await editCharacter(call, id, (now) => withField(now, field, text));
     await characterScreen.open(call, [id], `${field.label} saved.`);
   }),
 
@@ -39,7 +39,7 @@ export const editorActions = [
   editing("savePicture", async (call, { args: [id = ""], files: { file } }) => {
     if (!file) throw new Refusal("Picture: choose a file to upload.");
     const picture = await readPortrait(await call.download(file, PICTURE_FILE_LIMIT));
-    await editCharacter(call.store, call.serverId, id, (card) => card, picture);
+    await editCharacter(call, id, (card) => card, picture);
     await characterScreen.open(call, [id], "Picture saved. Their next reply shows it.");
   }),
 
@@ -50,7 +50,7 @@ export const editorActions = [
   }),
 
   editing("removePicture", async (call, { args: [id = ""] }) => {
-    await editCharacter(call.store, call.serverId, id, (card) => ({ ...card, portrait: "" }));
+    await editCharacter(call, id, (card) => ({ ...card, portrait: "" }));
     await characterScreen.open(call, [id], "Picture removed.");
   }),
 ];

@@ -47,7 +47,7 @@ function withUsableLink(read: CardFile): CardFile {
 }
 
 async function add(call: Call, read: CardFile, name = read.card.name): Promise<void> {
-  const added = await addCharacter(call.store, call.serverId, { ...read.card, name }, read.picture);
+  const added = await addCharacter(call, { ...read.card, name }, read.picture);
   await welcome(call, added, previewOf(read));
 }
 
@@ -56,7 +56,7 @@ const replace = action({
   access: "author",
   async run(call, { args: [ticket = "", id = ""] }) {
     const read = claim(call, ticket);
-    const replaced = await replaceCharacter(call.store, call.serverId, id, read.card, read.picture);
+    const replaced = await replaceCharacter(call, id, read.card, read.picture);
     await welcome(call, replaced, previewOf(read));
   },
 });

@@ -75,7 +75,7 @@ export const greetingActions = [
     const handle = input.args[1] ?? "";
     const { field } = locate(card, handle);
     const text = await readLongText(call, input, field);
-    await editCharacter(call.store, call.serverId, id, (now) => {
+    await editCharacter(call, id, (now) => {
       const { key, at } = locate(now, handle);
       return { ...now, [key]: now[key].toSpliced(at, 1, ...(text ? [text] : [])) };
     });

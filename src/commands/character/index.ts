@@ -1,11 +1,12 @@
 import { bold, literal } from "../../bot/markdown.ts";
-import { addCharacter, characterById, deleteCharacter } from "../../scenes/characters.ts";
+import { addCharacter, deleteCharacter } from "../../scenes/characters.ts";
 import { cardSchema } from "../../story/card.ts";
 import { bullets } from "../../story/text.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
 import { libraryCharacter } from "../named-options.ts";
+import { characterAt } from "./address.ts";
 import { editorActions } from "./editor.ts";
 import { cardField, withField } from "./fields.ts";
 import { exportCommand, importActions, importCommand } from "./files.ts";
@@ -22,7 +23,7 @@ const saveNew = action({
       (card, field) => withField(card, field, texts[field.key]?.trim() ?? ""),
       cardSchema.parse({ name: "Unnamed" }),
     );
-    await welcome(call, await addCharacter(call.store, call.serverId, draft));
+    await welcome(call, await addCharacter(call, draft));
   },
 });
 
@@ -75,10 +76,10 @@ const list = command({
 const reallyDelete = action({
   name: "character-delete",
   access: "author",
-  async run({ store, serverId, answer }, { args: [id = ""] }) {
-    const { card } = await characterById(store, serverId, id);
-    await deleteCharacter(store, serverId, id);
-    await answer.show(`${bold(card.name)} is deleted.`);
+  async run(call, { args }) {
+    const { id, card } = await characterAt(call, args);
+    await deleteCharacter(call, id);
+    await call.answer.show(`${bold(card.name)} is deleted.`);
   },
 });
 

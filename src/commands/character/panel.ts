@@ -1,6 +1,6 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { type Character, characterById } from "../../scenes/characters.ts";
+import type { Character } from "../../scenes/characters.ts";
 import { portraitOf } from "../../scenes/portraits.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
 import { lines } from "../../story/text.ts";
@@ -9,7 +9,7 @@ import { adviceFor } from "../fragment/advice.ts";
 import type { Call } from "../kit/call.ts";
 import { report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, idOf, pageOf } from "./address.ts";
+import { ACTIONS, characterAt, idOf, pageOf } from "./address.ts";
 import { CARD_FIELDS } from "./fields.ts";
 
 const tally = (counts: Record<string, number>): string =>
@@ -28,8 +28,9 @@ const greetingCount = ({ alternateGreetings, groupGreetings }: Card): string =>
 export const characterScreen = screen({
   name: ACTIONS.panel,
   access: "author",
-  async layout({ store, serverId }, [id = ""]) {
-    const { card } = await characterById(store, serverId, id);
+  async layout(call, args) {
+    const { store, serverId } = call;
+    const { id, card } = await characterAt(call, args);
     const shown = CARD_FIELDS.filter(({ key }) => key !== "name" && key !== "avatarUrl");
     const choices = CARD_FIELDS.map(({ key, label, hint }) => ({
       value: key,

@@ -23,8 +23,7 @@ import { onOrOff, TYPES, typeName } from "./wording.ts";
 
 const ORDER = "Moods come first, then the rest in the order that they run.";
 
-const cardOf = async ({ store, serverId }: Call, id: string) =>
-  (await characterById(store, serverId, id)).card;
+const cardOf = async (call: Call, id: string) => (await characterById(call, id)).card;
 
 const fragmentEntry = (fragment: Fragment, _: number, all: readonly Fragment[]) => ({
   usable: true,
@@ -115,7 +114,7 @@ export const shelfActions = [
   editing("pickUnusable", (call, { args, picked }) => unusableScreen.open(call, [...args, picked])),
 
   editing("discard", async (call, { args: [id = "", handle = ""] }) => {
-    await discardUnusable(call.store, call.serverId, id, (all) => unusableIn(all, handle));
+    await discardUnusable(call, id, (all) => unusableIn(all, handle));
     await shelfPicker.open(call, [id], { note: "Discarded." });
   }),
 ];

@@ -7,7 +7,9 @@ import type { Call, CallWith } from "./call.ts";
 import type { Option } from "./options.ts";
 
 type Options = Record<string, Option<unknown>>;
-type Values<O extends Options> = { [K in keyof O]: O[K] extends Option<infer T> ? T : never };
+type Values<O extends Options> = {
+  [K in keyof O]: NonNullable<O[K]> extends Option<infer T> ? T : never;
+};
 
 /** A slash command. Its registration, types, access check and help all come from this. */
 export interface Command {

@@ -42,12 +42,12 @@ type Range = readonly [min: number, max: number];
 const ANY: Range = [-1e9, 1e9];
 const DEPTHS: Range = [0, 100];
 
-function numeric<T>(
+function numeric<Key extends string, T extends Record<Key, number | null>>(
+  key: Key,
   label: string,
   hint: string,
   [min, max]: Range,
-  read: (owner: T) => number | null,
-  change: (value: number | null) => Partial<T>,
+  whenEmpty: number | null = null,
 ): Typed<T> {
   return {
     key: label,
@@ -55,16 +55,25 @@ function numeric<T>(
     label,
     hint,
     max: 24,
-    read: (owner) => String(read(owner) ?? ""),
+    read: (owner) => String(owner[key] ?? ""),
     change(typed) {
-      if (!typed) return change(null);
       const value = Number(/^([+-]?\d+) ?%?$/.exec(typed)?.[1]);
-      if (value >= min && value <= max) return change(value);
-      const range = `${figure(min)} to ${figure(max)}`;
-      throw new Refusal(`${label}: must be a whole number from ${range}, or empty.`);
+      if (typed && !(value >= min && value <= max)) {
+        const range = `${figure(min)} to ${figure(max)}`;
+        throw new Refusal(`${label}: must be a whole number from ${range}, or empty.`);
+      }
+      return { [key]: typed ? value : whenEmpty } as Partial<T>;
     },
   };
 }
+
+const probability: Typed<LoreEntry> = numeric(
+  "probability",
+  "Probability",
+  "The chance in 100 that it fires when it could.",
+  [0, 100],
+  100,
+);
 
 const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Typed<LoreEntry> => ({
   key,
@@ -80,7 +89,7 @@ const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Ty
   }),
 });
 
-export const ENTRY_FORMS = {
+export const ENTRY_FORMS: Record<"keys" | "numbers", Typed<LoreEntry>[]> = {
   keys: [
     {
       key: "name",
@@ -99,36 +108,16 @@ export const ENTRY_FORMS = {
     keyList("secondaryKeys", "Secondary keys", "A further condition, once a key is found."),
   ],
   numbers: [
-    numeric(
-      "Order",
-      "Lower prints earlier.",
-      ANY,
-      (it) => it.order,
-      (order) => ({ order: order ?? 100 }),
-    ),
-    numeric(
-      "Priority",
-      "Over budget, lower is dropped first. Empty: its order.",
-      ANY,
-      (it) => it.priority,
-      (priority) => ({ priority }),
-    ),
-    numeric(
-      "Probability",
-      "The chance in 100 that it fires when it could.",
-      [0, 100],
-      chanceOf,
-      (chance) => ({ probability: chance ?? 100, useProbability: true }),
-    ),
-    numeric(
-      "Scan depth",
-      "How many messages to search. Empty: the book's.",
-      DEPTHS,
-      (it) => it.scanDepth,
-      (scanDepth) => ({ scanDepth }),
-    ),
+    numeric("order", "Order", "Lower prints earlier.", ANY, 100),
+    numeric("priority", "Priority", "Over budget, lower is dropped first. Empty: its order.", ANY),
+    {
+      ...probability,
+      read: (entry) => String(chanceOf(entry)),
+      change: (typed, entry) => ({ ...probability.change(typed, entry), useProbability: true }),
+    },
+    numeric("scanDepth", "Scan depth", "How many messages to search. Empty: the book's.", DEPTHS),
   ],
-} satisfies Record<string, Typed<LoreEntry>[]>;
+};
 
 export const BOOK_FORM: Typed<Book>[] = [
   {
@@ -149,18 +138,16 @@ export const BOOK_FORM: Typed<Book>[] = [
     change: (description) => ({ description }),
   },
   numeric(
+    "scanDepth",
     "Scan depth",
     `How many messages to search for keys. Empty: ${DEFAULTS.scanDepth}.`,
     DEPTHS,
-    (it) => it.scanDepth,
-    (scanDepth) => ({ scanDepth }),
   ),
   numeric(
+    "tokenBudget",
     "Token budget",
     "The most that it adds to a prompt. Empty: up to a quarter of the context.",
     [0, 1e9],
-    (it) => it.tokenBudget,
-    (tokenBudget) => ({ tokenBudget }),
   ),
   {
     key: "recursive",

@@ -3,30 +3,34 @@ import type { Correction } from "../../story/state/corrections.ts";
 import { TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
+import type { Option } from "../kit/options.ts";
 import { text } from "../kit/options.ts";
 import { handleOf, playerHandle } from "./address.ts";
 import { askToPurge, changeActions, correct } from "./changes.ts";
-import { entryOf, type Slots, slotFor, stateEntry, stateFragment, statePlayer } from "./options.ts";
+import { entryOf, slotFor, stateEntry, stateFragment, statePlayer } from "./options.ts";
 import { boardScreen, historyScreen, stateScreen, stateScreens } from "./screens.ts";
 
 const words = text(`Up to ${TEXT_LIMIT} characters`, 2 * TEXT_LIMIT);
 
 const latest = ({ store, scene }: CallWith<"table">) => latestExchange(store, scene);
 
-async function change(
-  call: CallWith<"owner">,
+/** A command that makes one kind of correction. */
+const correcting = (
   op: Correction["op"],
-  given: { fragment: Slots; player: string | undefined; entry?: string; text?: string },
-): Promise<void> {
-  const slot = slotFor(given.fragment, given.player);
-  const entry = given.entry === undefined ? "" : entryOf(slot, given.entry).id;
-  await correct(call, await latest(call), {
-    fragment: slot.id,
-    op,
-    entry,
-    text: given.text ?? "",
+  description: string,
+  own: { entry?: Option<string>; text?: Option<string> } = {},
+) =>
+  command({
+    name: `state ${op}`,
+    description,
+    access: "owner",
+    options: { fragment: stateFragment, ...own, player: statePlayer },
+    async run(call, { fragment, player, entry: typed, text = "" }) {
+      const slot = slotFor(fragment, player);
+      const entry = typed === undefined ? "" : entryOf(slot, typed).id;
+      await correct(call, await latest(call), { fragment: slot.id, op, entry, text });
+    },
   });
-}
 
 const commands = [
   command({
@@ -54,40 +58,12 @@ const commands = [
         handleOf(slotFor(fragment, player)),
       ]),
   }),
-  command({
-    name: "state set",
-    description: "Set a one-value fragment",
-    access: "owner",
-    options: { fragment: stateFragment, text: words, player: statePlayer },
-    run: (call, options) => change(call, "set", options),
-  }),
-  command({
-    name: "state clear",
-    description: "Clear a one-value fragment. Its history is kept",
-    access: "owner",
-    options: { fragment: stateFragment, player: statePlayer },
-    run: (call, options) => change(call, "clear", options),
-  }),
-  command({
-    name: "state add",
-    description: "Add an entry to a list",
-    access: "owner",
-    options: { fragment: stateFragment, text: words, player: statePlayer },
-    run: (call, options) => change(call, "add", options),
-  }),
-  command({
-    name: "state edit",
-    description: "Change an entry's text",
-    access: "owner",
-    options: { fragment: stateFragment, entry: stateEntry, text: words, player: statePlayer },
-    run: (call, options) => change(call, "edit", options),
-  }),
-  command({
-    name: "state retire",
-    description: "Retire an entry that no longer holds. Its history is kept",
-    access: "owner",
-    options: { fragment: stateFragment, entry: stateEntry, player: statePlayer },
-    run: (call, options) => change(call, "retire", options),
+  correcting("set", "Set a one-value fragment", { text: words }),
+  correcting("clear", "Clear a one-value fragment. Its history is kept"),
+  correcting("add", "Add an entry to a list", { text: words }),
+  correcting("edit", "Change an entry's text", { entry: stateEntry, text: words }),
+  correcting("retire", "Retire an entry that no longer holds. Its history is kept", {
+    entry: stateEntry,
   }),
   command({
     name: "state purge",
