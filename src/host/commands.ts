@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { systemClock as clock } from "../story/clock.ts";
 import { Refusal } from "../story/refusal.ts";
 import type { Command } from "./arguments.ts";
@@ -27,6 +28,9 @@ async function start(): Promise<boolean> {
   const config = readConfig(await environment());
   const destination = process.stdout.isTTY ? readableLog(process.stdout) : undefined;
   const log = createLogger(config.logLevel, secretsOf(config), destination);
+
+  // On a roomy machine, V8 would let garbage pile up to four times what is in use.
+  setFlagsFromString("--heap-growing-percent=50");
 
   // Node would print these errors whole, with the request's body and token.
   process.on("unhandledRejection", (err) => log.error({ err }, "A rejection was not handled."));

@@ -6,7 +6,7 @@ import { namesUnder } from "./upkeep.ts";
 import { Writes } from "./writes.ts";
 
 /** Roughly how many characters of parsed records stay in memory. */
-const CACHE_SIZE = 32_000_000;
+const CACHE_SIZE = 16_000_000;
 
 const envelope = z.object({ format: z.literal(FORMAT), data: z.unknown() });
 

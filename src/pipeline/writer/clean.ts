@@ -1,5 +1,9 @@
+import { memo } from "../../story/memo.ts";
 import { Labels, type Voices } from "./labels.ts";
 import { dropTemplateTokens } from "./template-tokens.ts";
+
+/** A reply is cleaned again for each piece of its stream. */
+const labelsOf = memo((who: Voices) => new Labels(who));
 
 const INSTRUCTION_TAG = /^\s*<\/?troupe[\s>]/i;
 
@@ -23,7 +27,7 @@ export function cleanReply(
   const whole = finished ? raw : raw.replace(/[\uD800-\uDBFF]$/, "");
   const { text, ended } = dropTemplateTokens(whole, finished);
   const over = finished || ended;
-  const labels = new Labels(who);
+  const labels = labelsOf(who);
   const lines = text.split(/\r\n?|\n/);
 
   const shown: string[] = [];
