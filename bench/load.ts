@@ -3,6 +3,7 @@ import { seededDice } from "../src/story/dice.ts";
 import { isReply, isRound } from "../src/story/message.ts";
 import { mb, median, ms, spread } from "./support/figures.ts";
 import { directScenes } from "./support/fragments.ts";
+import { READING_MS } from "./support/models.ts";
 import { storePast } from "./support/past.ts";
 import { MESSAGE, proseMaker } from "./support/prose.ts";
 import { isFinal, openTheatre } from "./support/theatre.ts";
@@ -37,16 +38,14 @@ function watchRequests(discord) {
 }
 
 /** Writes once a minute, at a second of its own. Each message ends in a tag that names it. */
-async function play(table, { minutes, started, first, final }) {
-  const { player, channel, offset, prose } = table;
-  for (let minute = 0; minute < minutes; minute++) {
+async function play(table, { started, first, final }) {
+  const { player, channel, offset, said } = table;
+  for (const [minute, text] of said.entries()) {
     await sleep(started + offset + minute * MINUTE - performance.now());
-    const text = `${prose(MESSAGE)} Tag ${channel.id}-${minute}.`;
-    table.said.push(text);
     const { posted, done } = followReply(channel);
     player.say(channel, text);
-    first.push(await posted);
-    final.push((await done) - STREAM_MS);
+    first.push((await posted) - READING_MS);
+    final.push((await done) - READING_MS - STREAM_MS);
   }
 }
 
@@ -54,14 +53,13 @@ async function play(table, { minutes, started, first, final }) {
 function followReply(channel) {
   const started = performance.now();
   const before = channel.log.size + 1;
+  const reply = () => [...channel.log.values()].slice(before).find((it) => it.viaWebhook);
   const when = async (shows) => {
-    await channel.discord.until(() => channel.log.size > before && shows(newestIn(channel)));
+    await channel.discord.until(() => channel.log.size > before && reply() && shows(reply()));
     return performance.now() - started;
   };
   return { posted: when(() => true), done: when(isFinal) };
 }
-
-const newestIn = (channel) => [...channel.log.values()].at(-1);
 
 /** Someone, somewhere, uses a command every second. */
 async function ask(tables, until) {
@@ -105,7 +103,11 @@ export async function measureLoad(dist, minutes) {
       const scenes = await storePast(store, { player, channels, length: HISTORY });
       for (const [index, channel] of channels.entries()) {
         const offset = dice() * MINUTE;
-        tables.push({ player, channel, sceneId: scenes[index].id, offset, prose, said: [] });
+        const said = Array.from(
+          { length: minutes },
+          (_, minute) => `${prose(MESSAGE)} Tag ${channel.id}-${minute}.`,
+        );
+        tables.push({ player, channel, sceneId: scenes[index].id, offset, said });
       }
     }
   });
@@ -113,7 +115,7 @@ export async function measureLoad(dist, minutes) {
   for (const server of servers) await directScenes(server);
 
   const seen = watchRequests(theatre.discord);
-  const run = { minutes, started: performance.now(), first: [], final: [] };
+  const run = { started: performance.now(), first: [], final: [] };
   const memory = [];
   const sampler = setInterval(async () => memory.push((await bot.usage()).rss), 5000);
   const before = await bot.usage();
@@ -142,8 +144,8 @@ export async function measureLoad(dist, minutes) {
       figure: `${seen.limited} 429s, ${commands.late} late, ${lost} lost, ${mb(after.peak)} at most, ${mb(early)} in the second quarter and ${mb(late)} in the last`,
       met: faultless && after.peak < 512 * 2 ** 20 && late <= early * FLAT,
       details: [
-        `First words: ${spread(run.first)}`,
-        `Whole reply, less the stream: ${spread(run.final)}`,
+        `First words, less the model: ${spread(run.first)}`,
+        `Whole reply, less the model: ${spread(run.final)}`,
         `Commands: ${spread(commands.times)}, slowest ${ms(Math.max(...commands.times))}`,
         `CPU: ${Math.round((after.cpuMs - before.cpuMs) / seconds / 10)}% of a core`,
         `MB by minute: ${memory

@@ -11,7 +11,9 @@ export async function runChild(entry, { cwd, env }) {
   const execArgv = ["--import", probe, ...profiling];
   const child = fork(entry, { cwd, env, execArgv, stdio: ["ignore", "pipe", "inherit", "ipc"] });
   const exit = once(child, "exit");
-  process.once("exit", () => child.kill("SIGKILL"));
+  const kill = () => child.kill("SIGKILL");
+  process.once("exit", kill);
+  exit.then(() => process.off("exit", kill));
   const complaints = [];
   await new Promise((ready, failed) => {
     createInterface(child.stdout).on("line", (line) => {

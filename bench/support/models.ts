@@ -9,6 +9,8 @@ import { Reply, sendJson, words } from "../../test/support/model/reply.ts";
 import { readRequest } from "../../test/support/model/request.ts";
 import { proseMaker, REPLY } from "./prose.ts";
 
+export const READING_MS = 1000;
+
 function judge(text, response) {
   const { ids, questions } = readQuestions(text);
   const answers = questions.map((question, place) => [
@@ -18,8 +20,9 @@ function judge(text, response) {
   sendJson(response, 200, { answers: Object.fromEntries(answers) });
 }
 
-/** Word by word, at an even pace. */
+/** Word by word at an even pace, after a pause in which the bot will want to show typing. */
 async function trickle(reply, text, ms) {
+  await sleep(READING_MS);
   const all = words(text);
   const started = performance.now();
   for (const [index, word] of all.entries()) {
