@@ -57,6 +57,7 @@ export function permissionProblem(
   has: Readonly<PermissionsBitField>,
   place: { name: string; thread: boolean },
 ): PermissionProblem | undefined {
+  if (has.has(invitePermissions)) return undefined;
   const needs: Permission[] = [
     "ViewChannel",
     place.thread ? "SendMessagesInThreads" : "SendMessages",

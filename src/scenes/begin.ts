@@ -1,7 +1,7 @@
 import type { Store } from "../storage/store.ts";
 import type { Exchange, Occasion } from "../story/exchange.ts";
 import { type Line, ROOT } from "../story/message.ts";
-import { inPostedOrder, postIdsOf } from "../story/rounds.ts";
+import { inPostedOrder, newestOf, postIdsOf } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { clip, oneLine } from "../story/text.ts";
 import type { Backstage } from "./ports.ts";
@@ -52,6 +52,20 @@ export async function withAddressee(store: Store, scene: Scene, line: Line): Pro
 
 // These are steps of a `changeScene`: nothing counts until the scene they return is saved.
 
+/** Notes which message these lines' posts are part of. */
+export async function withPosts(
+  store: Store,
+  scene: Scene,
+  lines: readonly Line[],
+  message: number,
+) {
+  const postIds = lines.flatMap(postIdsOf);
+  for (const postId of postIds) {
+    await store.posts.set(postId, { sceneId: scene.id, message }, store.batchOf(scene.id));
+  }
+  return { ...scene, newestPostId: newestOf([scene.newestPostId ?? "0", ...postIds]) };
+}
+
 /** Moves the arrivals into the tree. The story has then moved past any failed exchange. */
 export async function closeRound({ store, clock }: Backstage, scene: Scene): Promise<Scene> {
   if (scene.arrivals.length === 0) return scene;
@@ -60,12 +74,8 @@ export async function closeRound({ store, clock }: Backstage, scene: Scene): Pro
   );
   const tree = store.tree(scene.id);
   const closed = await tree.add(scene, scene.head, { kind: "round", lines }, clock.now());
-  const place = { sceneId: scene.id, message: closed.head };
-  for (const postId of lines.flatMap(postIdsOf)) {
-    await store.posts.set(postId, place, store.batchOf(scene.id));
-  }
   return {
-    ...closed,
+    ...(await withPosts(store, closed, lines, closed.head)),
     arrivals: [],
     called: false,
     roster: { ...scene.roster, passed: [] },

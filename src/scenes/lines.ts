@@ -3,9 +3,9 @@ import { namesOf } from "../story/cast.ts";
 import type { Line } from "../story/message.ts";
 import { distinctName } from "../story/players.ts";
 import { withoutId } from "../story/roster.ts";
-import { inPostedOrder, postIdsOf } from "../story/rounds.ts";
+import { inPostedOrder, isAfter } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
-import { withAddressee } from "./begin.ts";
+import { withAddressee, withPosts } from "./begin.ts";
 import { castOf } from "./cast.ts";
 import { personaOf } from "./personas.ts";
 import { activeLines } from "./players.ts";
@@ -48,18 +48,18 @@ export async function placeLine(
   for (const postId of postIds) {
     const place = postId ? await store.posts.get(postId) : undefined;
     const round = place?.sceneId === scene.id ? await tree.get(place.message) : undefined;
-    if (!place || round?.kind !== "round") continue;
+    if (round?.kind !== "round") continue;
     const placed = await withAddressee(store, scene, line);
-    await Promise.all(postIdsOf(line).map((id) => store.posts.set(id, place)));
     await tree.put({ ...round, lines: inPostedOrder([...round.lines, placed]) });
-    return scene;
+    return withPosts(store, scene, [line], round.id);
   }
   return withLine(scene, line);
 }
 
 export async function holdsPost(store: Store, scene: Scene, postId: string): Promise<boolean> {
   const waiting = scene.arrivals.some((line) => line.postId === postId);
-  return waiting || (await store.posts.get(postId))?.sceneId === scene.id;
+  if (waiting || isAfter(postId, scene.newestPostId ?? postId)) return waiting;
+  return (await store.posts.get(postId))?.sceneId === scene.id;
 }
 
 /** Puts what `change` returns in place of a post's line, in the open round or in the tree. */

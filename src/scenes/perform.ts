@@ -1,4 +1,5 @@
 import type { Scene } from "../story/scene.ts";
+import { Logbook } from "./logbook.ts";
 import { Performance } from "./performance.ts";
 import { type Backstage, equip } from "./ports.ts";
 import { compressIfDue } from "./summaries.ts";
@@ -24,13 +25,10 @@ export async function perform(backstage: Backstage, scene: Scene, { signal, wind
   const started = clock.now();
   let failure: string | undefined;
   try {
-    const record = await store.exchanges.require([scene.id, exchange]);
+    const logbook = await Logbook.open(store, scene.id, exchange);
     const equipped = await equip(backstage, scene.serverId, payers);
-    failure = await new Performance(equipped, scene, record, {
-      signal,
-      windDown,
-      interrupted,
-    }).run();
+    const control = { signal, windDown, interrupted };
+    failure = await new Performance(equipped, scene, logbook, control).run();
   } catch (err) {
     log.error({ err, scene: scene.id, exchange }, "An exchange failed");
     failure = OUR_FAULT;

@@ -1,4 +1,5 @@
-import { type ExchangeEvent, recorded } from "../pipeline/events.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { ExchangeEvent } from "../pipeline/events.ts";
 import { runExchange } from "../pipeline/exchange.ts";
 import { refusal } from "../pipeline/state/changes.ts";
 import { STOPPED } from "../pipeline/work.ts";
@@ -10,11 +11,11 @@ import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../story/state/state.ts";
 import { correctionsToCarry } from "./corrections.ts";
+import type { Logbook } from "./logbook.ts";
 import type { Equipped } from "./ports.ts";
 import { precedentsOf } from "./precedents.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { notingLabels } from "./state.ts";
-import { BLANK_TRACE, forgetOldTrace, withPrompt } from "./traces.ts";
 
 interface Control {
   signal: AbortSignal;
@@ -23,6 +24,8 @@ interface Control {
   interrupted(): boolean;
 }
 
+type Told<Type> = Extract<ExchangeEvent, { type: Type }>;
+
 const SPEAKER_GONE = "That character is no longer in the cast.";
 
 /** One run of the pipeline, with each of its events saved or shown as it comes. */
@@ -30,23 +33,25 @@ export class Performance {
   readonly #backstage: Equipped;
   readonly #scene: Scene;
   readonly #control: Control;
-  #exchange: Exchange;
+  readonly #logbook: Logbook;
   /** The message that the next reply follows. */
   #parent: number;
   /** The owner's corrections from the takes being replaced, until a reply holds them. */
   #carried: Change[] = [];
-  #trace = BLANK_TRACE;
-  #savedTrace = BLANK_TRACE;
-  /** Rulings and direction are saved while the next model works. What the table sees waits for it. */
-  #saving: Promise<void> = Promise.resolve();
+  /** The speaker has not said a word yet. */
+  #wordless = true;
   #failure: string | undefined;
 
-  constructor(backstage: Equipped, scene: Scene, exchange: Exchange, control: Control) {
+  constructor(backstage: Equipped, scene: Scene, logbook: Logbook, control: Control) {
     this.#backstage = backstage;
     this.#scene = scene;
-    this.#exchange = exchange;
-    this.#parent = exchange.from;
+    this.#logbook = logbook;
+    this.#parent = logbook.exchange.from;
     this.#control = control;
+  }
+
+  get #exchange(): Exchange {
+    return this.#logbook.exchange;
   }
 
   /** Resolves with the reason, if the Writer failed. */
@@ -54,7 +59,7 @@ export class Performance {
     const { store, stage } = this.#backstage;
     const { signal, interrupted } = this.#control;
     const scene = this.#scene;
-    const { id, occasion, steps } = this.#exchange;
+    const { id, occasion } = this.#exchange;
     const head = await store.tree(scene.id).get(scene.head);
     const own = "exchange" in head && head.exchange === id ? head : undefined;
     if (own?.kind === "silence") return undefined;
@@ -64,7 +69,6 @@ export class Performance {
     stage.typing(scene);
     void stage.show(scene.id);
     let snapshot = await takeSnapshot(this.#backstage, scene, this.#parent, turn > 0);
-    if (steps.length > 0) this.#trace = (await store.traces.get([scene.id, id])) ?? BLANK_TRACE;
     const retake = occasion.kind === "retake" && !own ? occasion : undefined;
     if (retake && !snapshot.cast.some((it) => it.id === retake.speakerId)) return SPEAKER_GONE;
     const silence = head.kind === "silence" && head.parent === this.#parent ? head : undefined;
@@ -89,8 +93,7 @@ export class Performance {
         await this.#handle(event);
       }
     } finally {
-      await this.#saveRecord();
-      await forgetOldTrace(store, scene.id, id);
+      await this.#logbook.close();
     }
     return this.#failure;
   }
@@ -99,13 +102,11 @@ export class Performance {
     const { stage, log, models, meter } = this.#backstage;
     const scene = this.#scene;
     const exchange = this.#exchange.id;
-    this.#exchange = recorded(this.#exchange, event);
+    this.#logbook.note(event, this.#parent);
     switch (event.type) {
       case "step": {
-        const { sent, step, fault: problem = step.problem } = event;
+        const { step, fault: problem = step.problem } = event;
         meter.step({ ...step, problem });
-        const index = this.#exchange.steps.length - 1;
-        if (sent) this.#trace = withPrompt(this.#trace, index, sent, this.#parent);
         if (problem && problem !== STOPPED) {
           const { code, text: reason } = problem;
           log.warn({ scene: scene.id, exchange, code, reason }, "A step failed");
@@ -121,37 +122,21 @@ export class Performance {
       }
       case "heard":
         // Saved at once, so that no crash or Retry throws the dice again.
-        return event.hearing.rulings.length > 0 ? this.#saveBehind() : undefined;
+        if (event.hearing.rulings.length > 0) this.#logbook.save();
+        return;
       case "directed":
-        this.#saveBehind();
+        this.#logbook.save();
         if (event.direction.plan.length === 0) {
           await this.#add({ kind: "silence", exchange, changes: this.#carried.splice(0) });
         }
         return;
       case "writing":
+        this.#wordless = true;
         return stage.typing(scene);
       case "draft":
-        if (scene.settings.stream === "live" && event.text) {
-          const { speaker, text } = event;
-          await this.#saving;
-          stage.draft(scene.id, {
-            parent: this.#parent,
-            speaker,
-            text,
-            outcomes: this.#outcomes() ?? [],
-          });
-        }
-        return;
-      case "reply": {
-        const changes = [...this.#carried.splice(0), ...event.reply.changes];
-        if (event.reply.turn > 0) await this.#reportStranded();
-        const outcomes = this.#outcomes();
-        await this.#add({ kind: "reply", ...event.reply, changes, exchange, outcomes });
-        // Its buttons can be pressed before the stage has finished with it.
-        if (event.reply.turn + 1 === this.#exchange.direction?.plan.length)
-          this.#control.windDown();
-        return stage.dropDraft(scene.id);
-      }
+        return this.#showDraft(event);
+      case "reply":
+        return this.#addReply(event);
       case "spoken":
         return this.#control.windDown();
       case "updated":
@@ -168,6 +153,28 @@ export class Performance {
         this.#failure = event.reason;
         return stage.dropDraft(scene.id);
     }
+  }
+
+  async #showDraft({ speaker, text }: Told<"draft">): Promise<void> {
+    const { id, settings } = this.#scene;
+    if (settings.stream !== "live" || !text) return;
+    // The table sees no outcome that a crash could change.
+    await this.#logbook.saved();
+    const draft = { parent: this.#parent, speaker, text, outcomes: this.#outcomes() ?? [] };
+    this.#backstage.stage.draft(id, draft);
+    // First words leave for Discord before the rest of the stream is read.
+    if (this.#wordless) await nextTurn();
+    this.#wordless = false;
+  }
+
+  async #addReply({ reply }: Told<"reply">): Promise<void> {
+    const { id: exchange, direction } = this.#exchange;
+    const changes = [...this.#carried.splice(0), ...reply.changes];
+    if (reply.turn > 0) await this.#reportStranded();
+    await this.#add({ kind: "reply", ...reply, changes, exchange, outcomes: this.#outcomes() });
+    // Its buttons can be pressed before the stage has finished with it.
+    if (reply.turn + 1 === direction?.plan.length) this.#control.windDown();
+    await this.#backstage.stage.dropDraft(this.#scene.id);
   }
 
   /** Another speaker undoes the last reply's update, and so any correction that rested on it. */
@@ -195,7 +202,7 @@ export class Performance {
 
   async #add(message: NewMessage): Promise<void> {
     const { store, clock } = this.#backstage;
-    await this.#saving;
+    await this.#logbook.saved();
     const scene = await store.changeScene(this.#scene.id, (now, tree) => {
       // The owner's note is spent, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
@@ -207,26 +214,9 @@ export class Performance {
       return tree.add(noted, this.#parent, message, clock.now());
     });
     this.#parent = scene.head;
-    this.#exchange = { ...this.#exchange, replies: [...this.#exchange.replies, scene.head] };
-    await this.#saveRecord();
-  }
-
-  #saveBehind(): void {
-    this.#saving = this.#saveRecord();
-    // Its fault is thrown where it is awaited.
-    this.#saving.catch(() => {});
-  }
-
-  /** With its prompts, so that every step that the Inspector lists has one. */
-  async #saveRecord(): Promise<void> {
-    const { store } = this.#backstage;
-    const { id } = this.#exchange;
-    const trace = this.#trace;
-    await Promise.all([
-      trace !== this.#savedTrace && store.traces.set([this.#scene.id, id], trace),
-      store.exchanges.set([this.#scene.id, id], this.#exchange),
-    ]);
-    this.#savedTrace = trace;
+    this.#logbook.noteReply(scene.head);
+    this.#logbook.save();
+    await this.#logbook.saved();
   }
 }
 

@@ -1,4 +1,4 @@
-import { tokensOf } from "../pipeline/prompt/budget.ts";
+import { tokensOfOne } from "../pipeline/prompt/budget.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { Member } from "../story/cast.ts";
@@ -13,7 +13,7 @@ import { castOf } from "./cast.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { booksIn } from "./lore.ts";
 import { personaOf } from "./personas.ts";
-import type { Backstage } from "./ports.ts";
+import type { Equipped } from "./ports.ts";
 import { serverOf } from "./servers.ts";
 
 /** The message whose summary the branch that ends at `leaf` starts from. */
@@ -22,24 +22,24 @@ export async function summaryOn(tree: Tree, leaf: number): Promise<Message | und
   return summaryAt === undefined ? undefined : tree.get(summaryAt);
 }
 
-/** The branch after its summary and horizon, and never much more of it than a context holds. */
-async function historyOf(tree: Tree, leaf: number, context: number): Promise<Message[]> {
-  const { horizon, summaryAt = ROOT } = await tree.get(leaf);
-  const first = Math.max(summaryAt + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
-  let tokens = 0;
-  const branch = await tree.tail(leaf, (message) => {
-    tokens += tokensOf([message]);
-    return message.id <= first || tokens > context;
-  });
-  return branch.filter(({ id }) => id >= first);
-}
-
 /** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
 const RECENT_MESSAGES = 120;
 
-function recentOf(tree: Tree, leaf: number): Promise<Message[]> {
+/** `history` is the branch after its summary and horizon, and never much more than a context holds. */
+async function pastOf(tree: Tree, leaf: number, context: number) {
+  const { horizon, summaryAt = ROOT } = await tree.get(leaf);
+  const first = Math.max(summaryAt + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
+  const history: Message[] = [];
+  let tokens = 0;
   let seen = 0;
-  return tree.tail(leaf, () => ++seen === RECENT_MESSAGES);
+  const branch = await tree.tail(leaf, (message) => {
+    if (message.id >= first && tokens <= context) {
+      history.push(message);
+      tokens += tokensOfOne(message);
+    }
+    return ++seen >= RECENT_MESSAGES && (message.id <= first || tokens > context);
+  });
+  return { history: history.reverse(), recent: branch.slice(-RECENT_MESSAGES) };
 }
 
 async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
@@ -67,19 +67,17 @@ function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip
 
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
-  { store, stage, modelsFor }: Backstage,
+  { store, stage, models }: Equipped,
   scene: Scene,
   leaf: number,
   midExchange = false,
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
-  const models = await modelsFor(scene.serverId);
-  const [server, cast, history] = await Promise.all([
+  const [server, cast, { history, recent }] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, scene),
-    historyOf(tree, leaf, models.context),
+    pastOf(tree, leaf, models.context),
   ]);
-  const recent = await recentOf(tree, leaf);
   const players = await Promise.all(
     playersOf(recentLines(recent))
       .filter(({ id }) => isPresent(scene, id))

@@ -22,7 +22,7 @@ export interface Standing {
 }
 
 /** The state that the table may see. */
-export const isShared = ({ fragment }: Standing): boolean =>
+export const isShared = ({ fragment }: Pick<Standing, "fragment">): boolean =>
   fragment?.enabled === true && fragment.visibility === "table";
 
 /** Every slot of the scene's state fragments: for the active players, and any with saved state. */

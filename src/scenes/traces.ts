@@ -36,11 +36,6 @@ export function withPrompt(
   return { openings, prompts: [...trace.prompts, prompt] };
 }
 
-/** Forgets the prompts that this exchange has made too old. */
-export async function forgetOldTrace(store: Store, sceneId: string, exchange: number) {
-  if (exchange > TRACE_RETENTION) await store.traces.delete([sceneId, exchange - TRACE_RETENTION]);
-}
-
 /** A step's prompt as text, put together again from the trace and the tree. */
 export async function promptOf(store: Store, sceneId: string, exchange: number, step: number) {
   const trace = await store.traces.get([sceneId, exchange]);

@@ -20,7 +20,7 @@ import { setupCard } from "../story/setups/index.ts";
 import type { Change } from "../story/state/state.ts";
 import type { Actor } from "./access.ts";
 import { newExchange } from "./begin.ts";
-import { type Backstage, equip } from "./ports.ts";
+import { type Backstage, type Equipped, equip } from "./ports.ts";
 import { serverOf } from "./servers.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -42,7 +42,7 @@ export interface Trial {
   sample: string | undefined;
 }
 
-async function setting(backstage: Backstage, trial: Trial): Promise<Snapshot> {
+async function setting(backstage: Equipped, trial: Trial): Promise<Snapshot> {
   const { scene, actor, serverId, fragment } = trial;
   if (scene) {
     const snapshot = await takeSnapshot(backstage, scene, scene.head);
@@ -104,7 +104,8 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
   if (!trial.scene && !trial.sample) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
   }
-  const found = await setting(backstage, trial);
+  const equipped = await equip(backstage, trial.serverId, [trial.actor.id]);
+  const found = await setting(equipped, trial);
   const snapshot = withSample(
     { ...found, cast: found.cast.length > 0 ? found.cast : [STAND_IN] },
     trial,
@@ -113,7 +114,6 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
   await backstage.limits.admitRequest(trial.serverId, trial.actor.id);
-  const equipped = await equip(backstage, trial.serverId, [trial.actor.id]);
   const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
 
   let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });

@@ -73,6 +73,9 @@ export const postIdsOf = ({ postId, originalId }: Signature): string[] =>
 /** Post ids grow with time. */
 export const isAfter = (postId: string, other: string): boolean => BigInt(postId) > BigInt(other);
 
+export const newestOf = (postIds: readonly string[]): string =>
+  postIds.reduce((newest, id) => (isAfter(id, newest) ? id : newest), "0");
+
 /** Events about posts may come out of order. */
 export function inPostedOrder(lines: readonly Line[]): Line[] {
   const posted = ({ originalId, postId }: Line) => BigInt(originalId ?? postId);

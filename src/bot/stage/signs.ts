@@ -1,8 +1,10 @@
 import { MessageFlags } from "discord.js";
 import { castOf } from "../../scenes/cast.ts";
+import { fragmentsIn } from "../../scenes/fragments.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { isShared, standingsOf } from "../../scenes/state.ts";
 import type { Store } from "../../storage/store.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
 import { awaited, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { clip, listOf, oneLine } from "../../story/text.ts";
@@ -45,6 +47,8 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
 }
 
 async function boardOf(store: Store, scene: Scene, shown: boolean): Promise<string> {
+  const { defined } = await fragmentsIn(store, scene);
+  if (!ofType(defined, "state").some((fragment) => isShared({ fragment }))) return "";
   const standings = (await standingsOf(store, scene)).filter(isShared);
   const lines = standings
     .filter(({ entries }) => entries.length > 0)

@@ -34,6 +34,8 @@ export function fit(passages: readonly Passage[], room: number): readonly Passag
   return passages.slice(dropped);
 }
 
+export const tokensOfOne = memo((message: Message) => tokensOf([message]));
+
 export const tokensOf = (messages: readonly Message[]): number => tokensIn(passagesOf(messages));
 
 /** A passage without as many of its first lines as must go for it to fit. */
