@@ -4,6 +4,7 @@ import {
   PermissionsBitField,
   type PermissionsString,
 } from "discord.js";
+import { listOf } from "../story/text.ts";
 
 /** What play needs, with the names that Discord's settings give them. */
 const labels = {
@@ -50,8 +51,6 @@ export interface PermissionProblem {
   sentence: string;
 }
 
-const list = new Intl.ListFormat("en-GB");
-
 /** `place.name` is the bare name, without a "#". A forum post is a thread. */
 export function permissionProblem(
   has: Readonly<PermissionsBitField>,
@@ -68,8 +67,8 @@ export function permissionProblem(
   if (missing.length === 0) return undefined;
 
   const blocking = unmet.length > 0;
-  const names = list.format(missing.map((permission) => labels[permission]));
-  const cost = blocking ? "it cannot play there" : list.format(lost.map(({ cost }) => cost));
+  const names = listOf(missing.map((permission) => labels[permission]));
+  const cost = blocking ? "it cannot play there" : listOf(lost.map(({ cost }) => cost));
   // Threads have no permissions of their own.
   const settings = `Edit Channel > Permissions${place.thread ? " of the parent channel" : ""}`;
   const remedy = `allow ${missing.length === 1 ? "it" : "them"} for the bot under ${settings}`;

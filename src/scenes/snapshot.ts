@@ -7,6 +7,7 @@ import type { InScene } from "../story/fragments/in-scene.ts";
 import { BLANK_LEDGER, type Ledger, turnPage } from "../story/fragments/ledger.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import { type Player, playersOf, recentLines } from "../story/players.ts";
+import { unescaped } from "../story/refusal.ts";
 import { isPresent, mayPlay } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
@@ -54,7 +55,7 @@ function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip
       subject: `${it.name}, on ${name}'s card`,
       code: "invalid_definition",
       // It is written as Markdown, and a skip holds plain text.
-      text: it.problem.replace(/\\(.)|`/g, "$1"),
+      text: unescaped(it.problem),
     })),
   );
   const taken = shadowed.map(({ id, label, owner }) => ({
