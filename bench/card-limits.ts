@@ -11,7 +11,7 @@ import { previewOf } from "../src/commands/character/preview.ts";
 import { report } from "../src/commands/kit/report.ts";
 import { writeCardPng } from "../src/formats/card/write.ts";
 import { readCardFile } from "../src/formats/card-file.ts";
-import { addCharacter } from "../src/scenes/characters.ts";
+import { addCharacter } from "../src/scenes/library/characters.ts";
 import { openDatabase } from "../src/storage/database.ts";
 import { createStore } from "../src/storage/store.ts";
 import { Refusal } from "../src/story/refusal.ts";

@@ -1,7 +1,7 @@
 import { likenessOf } from "../../src/bot/stage/paint.ts";
 import { signsOf } from "../../src/bot/stage/signs.ts";
-import { addCharacter } from "../../src/scenes/characters.ts";
-import { changeServer, newId } from "../../src/scenes/servers.ts";
+import { addCharacter } from "../../src/scenes/library/characters.ts";
+import { changeServer, newId } from "../../src/scenes/library/servers.ts";
 import { blankPicture } from "../../src/storage/picture.ts";
 import { SNAPSHOT_EVERY } from "../../src/storage/tree.ts";
 import { cardSchema } from "../../src/story/card.ts";

@@ -1,9 +1,9 @@
 import { type Client, Events, GatewayDispatchEvents, type Interaction } from "discord.js";
-import { noticeProxyBot, noticeTyping } from "../scenes/arrivals.ts";
-import { deleted, edited, written } from "../scenes/catch-up.ts";
+import { noticeProxyBot, noticeTyping } from "../scenes/intake/arrivals.ts";
+import { deleted, edited, written } from "../scenes/intake/catch-up.ts";
+import { endVanished } from "../scenes/intake/vanished.ts";
 import type { Playhouse } from "../scenes/playhouse.ts";
-import { endVanished } from "../scenes/vanished.ts";
-import { wakeServer } from "../scenes/wake.ts";
+import { wakeServer } from "../scenes/running/wake.ts";
 import { arrivalOf, isFromProxyBot } from "./arrival.ts";
 import { reportOutages } from "./outages.ts";
 import type { DiscordStage } from "./stage/stage.ts";

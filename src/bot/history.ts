@@ -4,7 +4,7 @@ import {
   type GuildTextBasedChannel,
   type Message,
 } from "discord.js";
-import type { ReadHistory } from "../scenes/catch-up.ts";
+import type { ReadHistory } from "../scenes/intake/catch-up.ts";
 import type { Clock } from "../story/clock.ts";
 import { isAfter } from "../story/rounds.ts";
 import { arrivalOf } from "./arrival.ts";

@@ -1,6 +1,6 @@
 import { request } from "undici";
 import { z } from "zod";
-import type { LookUp } from "../scenes/proxies.ts";
+import type { LookUp } from "../scenes/intake/proxies.ts";
 import { type Clock, sleep } from "../story/clock.ts";
 import { PROXY_MS } from "../story/rounds.ts";
 

@@ -9,7 +9,7 @@ import {
   removeFromCast,
 } from "../scenes/cast.ts";
 import { greetAsGroup } from "../scenes/greetings.ts";
-import { giveFloor } from "../scenes/replies.ts";
+import { giveFloor } from "../scenes/running/replies.ts";
 import { PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
 import type { Member } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";

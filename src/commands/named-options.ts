@@ -1,5 +1,5 @@
 import { castOf, findMember } from "../scenes/cast.ts";
-import { type Character, findCharacter } from "../scenes/characters.ts";
+import { type Character, findCharacter } from "../scenes/library/characters.ts";
 import { findNamed } from "../story/lookup.ts";
 import { isReply } from "../story/message.ts";
 import { Refusal } from "../story/refusal.ts";

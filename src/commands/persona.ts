@@ -1,7 +1,7 @@
 import { button, buttons } from "../bot/components.ts";
 import { block, bold, literal } from "../bot/markdown.ts";
 import { castOf } from "../scenes/cast.ts";
-import { clearPersona, personaOf, setPersona } from "../scenes/personas.ts";
+import { clearPersona, personaOf, setPersona } from "../scenes/library/personas.ts";
 import { NAME_LIMIT } from "../story/card.ts";
 import { namesOf } from "../story/cast.ts";
 import { sameName } from "../story/lookup.ts";

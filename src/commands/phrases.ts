@@ -1,6 +1,6 @@
 import { button, buttons } from "../bot/components.ts";
 import { literal } from "../bot/markdown.ts";
-import { changeServer } from "../scenes/servers.ts";
+import { changeServer } from "../scenes/library/servers.ts";
 import { MAX_PHRASE_LENGTH, phraseProblem, STARTER_PHRASES } from "../story/prose/phrases.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import { bullets } from "../story/text.ts";

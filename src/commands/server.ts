@@ -1,5 +1,5 @@
 import { block, literal } from "../bot/markdown.ts";
-import { changeServer } from "../scenes/servers.ts";
+import { changeServer } from "../scenes/library/servers.ts";
 import type { Server } from "../story/server.ts";
 import { figure } from "../story/text.ts";
 import { testJudge } from "./endpoints/test-judge.ts";

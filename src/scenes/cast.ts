@@ -4,7 +4,7 @@ import { findNamed, sameName } from "../story/lookup.ts";
 import { quoted, Refusal } from "../story/refusal.ts";
 import { CAST_LIMIT, type Role, type Scene } from "../story/scene.ts";
 import { setupCard } from "../story/setups/index.ts";
-import type { Character } from "./characters.ts";
+import type { Character } from "./library/characters.ts";
 
 export const roleFor = ({ id }: Character): Role => ({ characterId: id, muted: false, sheet: "" });
 

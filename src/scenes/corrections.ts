@@ -6,9 +6,9 @@ import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker } from "../story/state/branch.ts";
 import { type Correction, changeFor } from "../story/state/corrections.ts";
 import { type Change, isOwners, sift } from "../story/state/state.ts";
+import { newId } from "./library/servers.ts";
 import { assertOpen } from "./lifecycle.ts";
 import type { Playhouse } from "./playhouse.ts";
-import { newId } from "./servers.ts";
 import { forgetDirected, notingLabels, slotsAt } from "./state.ts";
 
 /** Attaches the owner's change to the latest message. Throws `Busy` while an exchange runs. */

@@ -6,7 +6,7 @@ import { isReply, ROOT } from "../story/message.ts";
 import { plainName } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
-import { personaOf } from "./personas.ts";
+import { personaOf } from "./library/personas.ts";
 import type { Backstage } from "./ports.ts";
 
 /** Whom the greetings call `{{user}}`. */

@@ -5,10 +5,10 @@ import type { Clock } from "../story/clock.ts";
 import type { Step } from "../story/exchange.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import type { ReadHistory } from "./catch-up.ts";
 import type { Supply } from "./endpoints/supply.ts";
-import type { Followers } from "./followers.ts";
-import type { Proxies } from "./proxies.ts";
+import type { Followers } from "./inspector/followers.ts";
+import type { ReadHistory } from "./intake/catch-up.ts";
+import type { Proxies } from "./intake/proxies.ts";
 import type { Tasks } from "./tasks.ts";
 
 /** A reply that is still being written. */

@@ -6,13 +6,13 @@ import type { Setup } from "../story/setups/setup.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../story/starter-cast.ts";
 import { oneLine } from "../story/text.ts";
 import { roleFor } from "./cast.ts";
-import { addCharacter, type Character, characterById } from "./characters.ts";
 import { withGreetings } from "./greetings.ts";
+import { addCharacter, type Character, characterById } from "./library/characters.ts";
+import type { Place } from "./library/personas.ts";
+import type { Library } from "./library/servers.ts";
+import { changeServer, newId, serverOf } from "./library/servers.ts";
 import { assertVacant } from "./lifecycle.ts";
-import type { Place } from "./personas.ts";
 import type { Backstage } from "./ports.ts";
-import type { Library } from "./servers.ts";
-import { changeServer, newId, serverOf } from "./servers.ts";
 import { notingLabels } from "./state.ts";
 
 export interface Opening extends Place {

@@ -11,8 +11,8 @@ import { withWhisper } from "../story/whispers.ts";
 import type { Actor } from "./access.ts";
 import { repliesUpTo } from "./branches.ts";
 import { correctionsToCarry } from "./corrections.ts";
+import { nameIn, withLine } from "./intake/lines.ts";
 import { assertOpen, assertPlaying } from "./lifecycle.ts";
-import { nameIn, withLine } from "./lines.ts";
 import { activeLines } from "./players.ts";
 import type { Playhouse } from "./playhouse.ts";
 

@@ -22,7 +22,7 @@ test("every promise holds after a few seeded kills", async () => {
 test("the harness notices a bot that does not catch up", async () => {
   const dist = `${built}-broken`;
   await cp(built, dist, { recursive: true });
-  const file = join(dist, "scenes", "catch-up.js");
+  const file = join(dist, "scenes", "intake", "catch-up.js");
   await writeFile(file, (await readFile(file, "utf8")).replace("[...revisions, ...news]", "[]"));
   let found;
   // Under some seeds nobody writes while the bot is down.

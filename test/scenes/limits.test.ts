@@ -2,6 +2,7 @@ import Keyv from "keyv";
 import { expect, test } from "vitest";
 import { withJudge } from "../../src/pipeline/judging.ts";
 import { OwnEndpoints } from "../../src/scenes/endpoints/own.ts";
+import { serverOf } from "../../src/scenes/library/servers.ts";
 import { HostBudget } from "../../src/scenes/limits/host-budget.ts";
 import { Limits } from "../../src/scenes/limits/limits.ts";
 import { costOf } from "../../src/scenes/limits/metered.ts";
@@ -13,7 +14,6 @@ import {
   forgetUsageOf,
   usageOf,
 } from "../../src/scenes/limits/usage.ts";
-import { serverOf } from "../../src/scenes/servers.ts";
 import { Tasks } from "../../src/scenes/tasks.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { readSamplers } from "../../src/story/endpoints.ts";

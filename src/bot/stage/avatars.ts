@@ -1,7 +1,7 @@
 import { type Client, RESTJSONErrorCodes as Code, type REST, Routes } from "discord.js";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { portraitOf } from "../../scenes/portraits.ts";
+import { portraitOf } from "../../scenes/library/portraits.ts";
 import type { Backstage } from "../../scenes/ports.ts";
 import { KeyedQueue } from "../../storage/queue.ts";
 import type { Speaker } from "../../story/message.ts";

@@ -1,6 +1,6 @@
 import { bold } from "../../bot/markdown.ts";
 import { PICTURE_FILE_LIMIT, readPortrait } from "../../formats/portrait.ts";
-import { editCharacter } from "../../scenes/characters.ts";
+import { editCharacter } from "../../scenes/library/characters.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { confirm } from "../kit/confirm.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";

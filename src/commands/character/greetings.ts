@@ -1,5 +1,5 @@
 import { button, buttons } from "../../bot/components.ts";
-import { editCharacter } from "../../scenes/characters.ts";
+import { editCharacter } from "../../scenes/library/characters.ts";
 import { type Card, GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
 import { digest } from "../../story/digest.ts";
 import { Refusal } from "../../story/refusal.ts";

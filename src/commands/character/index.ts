@@ -1,5 +1,5 @@
 import { bold, literal } from "../../bot/markdown.ts";
-import { addCharacter, deleteCharacter } from "../../scenes/characters.ts";
+import { addCharacter, deleteCharacter } from "../../scenes/library/characters.ts";
 import { cardSchema } from "../../story/card.ts";
 import { bullets } from "../../story/text.ts";
 import { confirm } from "../kit/confirm.ts";

@@ -1,7 +1,7 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import type { Character } from "../../scenes/characters.ts";
-import { portraitOf } from "../../scenes/portraits.ts";
+import type { Character } from "../../scenes/library/characters.ts";
+import { portraitOf } from "../../scenes/library/portraits.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
 import { lines } from "../../story/text.ts";
 import { shelfId } from "../fragment/address.ts";

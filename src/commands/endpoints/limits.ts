@@ -1,7 +1,7 @@
 import { block } from "../../bot/markdown.ts";
+import { changeServer } from "../../scenes/library/servers.ts";
 import { reviewHeldRounds } from "../../scenes/limits/holds.ts";
 import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../scenes/limits/usage.ts";
-import { changeServer } from "../../scenes/servers.ts";
 import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { Refusal } from "../../story/refusal.ts";

@@ -1,4 +1,4 @@
-import { fragmentGone, fragmentsOn, type Shelf } from "../../scenes/authoring.ts";
+import { fragmentGone, fragmentsOn, type Shelf } from "../../scenes/library/authoring.ts";
 import { sha256 } from "../../story/digest.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import type { Context } from "../kit/call.ts";

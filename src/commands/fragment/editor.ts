@@ -4,7 +4,7 @@ import {
   editFragment,
   moveFragment,
   type Shelf,
-} from "../../scenes/authoring.ts";
+} from "../../scenes/library/authoring.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import { textLost } from "../../story/fragments/reshape.ts";
 import { quoted } from "../../story/refusal.ts";

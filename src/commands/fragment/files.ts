@@ -1,8 +1,8 @@
 import { block } from "../../bot/markdown.ts";
 import { CARD_FILE_LIMIT, cardJsonIn } from "../../formats/card-file.ts";
 import { readFragments, writeFragments } from "../../formats/fragments.ts";
-import { importFragments } from "../../scenes/authoring.ts";
 import { fragmentsOf } from "../../scenes/fragments.ts";
+import { importFragments } from "../../scenes/library/authoring.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { bullets, lines } from "../../story/text.ts";

@@ -1,5 +1,5 @@
-import { fragmentGone } from "../../scenes/authoring.ts";
 import { fragmentsIn, switchInScene } from "../../scenes/fragments.ts";
+import { fragmentGone } from "../../scenes/library/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { lines } from "../../story/text.ts";

@@ -1,4 +1,4 @@
-import { editFragment, moveFragment } from "../../scenes/authoring.ts";
+import { editFragment, moveFragment } from "../../scenes/library/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { FORM_CAPS } from "../../story/fragments/rules.ts";

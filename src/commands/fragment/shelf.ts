@@ -1,7 +1,7 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, literal } from "../../bot/markdown.ts";
-import { discardUnusable, fragmentsOn } from "../../scenes/authoring.ts";
-import { characterById } from "../../scenes/characters.ts";
+import { discardUnusable, fragmentsOn } from "../../scenes/library/authoring.ts";
+import { characterById } from "../../scenes/library/characters.ts";
 import type { Fragment, Unusable } from "../../story/fragments/fragment.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { cardId } from "../character/address.ts";

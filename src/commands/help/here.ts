@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { type Access, objection } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { personaOf } from "../../scenes/personas.ts";
+import { personaOf } from "../../scenes/library/personas.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { awaited } from "../../story/rounds.ts";
 import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";

@@ -1,6 +1,6 @@
 import { block } from "../../bot/markdown.ts";
 import { addUsage, type Usage } from "../../models/chat.ts";
-import type { Miss, MissCause } from "../../scenes/cache-misses.ts";
+import type { Miss, MissCause } from "../../scenes/inspector/cache-misses.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { figure, listOf } from "../../story/text.ts";
 

@@ -1,4 +1,4 @@
-import { exchangeOf, latestExchange } from "../../scenes/inspection.ts";
+import { exchangeOf, latestExchange } from "../../scenes/inspector/inspection.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
 import type { Call } from "../kit/call.ts";
 import { command, type Feature, messageCommand } from "../kit/declare.ts";

@@ -1,10 +1,10 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/stage/controls.ts";
-import { missesOf } from "../../scenes/cache-misses.ts";
-import { changesOf } from "../../scenes/inspection.ts";
+import { missesOf } from "../../scenes/inspector/cache-misses.ts";
+import { changesOf } from "../../scenes/inspector/inspection.ts";
+import { promptOf } from "../../scenes/inspector/traces.ts";
 import { standingsOf } from "../../scenes/state.ts";
-import { promptOf } from "../../scenes/traces.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";

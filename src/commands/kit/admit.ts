@@ -1,9 +1,9 @@
 import type { Interaction } from "discord.js";
 import { type Access, authorize, needsScene } from "../../scenes/access.ts";
+import { serverOf } from "../../scenes/library/servers.ts";
 import { assertReadable, sceneIn } from "../../scenes/lifecycle.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import { assertNotErasing } from "../../scenes/privacy/erase.ts";
-import { serverOf } from "../../scenes/servers.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Context } from "./call.ts";
 

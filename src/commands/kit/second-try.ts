@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { View } from "../../bot/answer.ts";
 import { button, buttons } from "../../bot/components.ts";
 import { type Answers, type Form, SECRET } from "../../bot/forms.ts";
-import { newId } from "../../scenes/servers.ts";
+import { newId } from "../../scenes/library/servers.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { action } from "./declare.ts";
 

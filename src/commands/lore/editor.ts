@@ -1,5 +1,11 @@
 import { bold } from "../../bot/markdown.ts";
-import { addEntry, bookById, editBook, editEntry, listingOf } from "../../scenes/lorebooks.ts";
+import {
+  addEntry,
+  bookById,
+  editBook,
+  editEntry,
+  listingOf,
+} from "../../scenes/library/lorebooks.ts";
 import { digest } from "../../story/digest.ts";
 import { BOOK_NAME_LIMIT, CONTENT_LIMIT, type LoreEntry, titleOf } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";

@@ -5,7 +5,7 @@ import {
   bookById,
   deleteBook,
   listingOf,
-} from "../../scenes/lorebooks.ts";
+} from "../../scenes/library/lorebooks.ts";
 import { BOOK_NAME_LIMIT } from "../../story/lore/book.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { bullets, clip } from "../../story/text.ts";

@@ -1,4 +1,4 @@
-import { bookById, findBook } from "../../scenes/lorebooks.ts";
+import { bookById, findBook } from "../../scenes/library/lorebooks.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
 import { type Book, type LoreEntry, titleOf } from "../../story/lore/book.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";

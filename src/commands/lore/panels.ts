@@ -1,7 +1,7 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { unusedIn } from "../../formats/lorebook/unused.ts";
-import { bookById } from "../../scenes/lorebooks.ts";
+import { bookById } from "../../scenes/library/lorebooks.ts";
 import { foldName } from "../../story/lookup.ts";
 import { chanceOf, type LoreEntry, titleOf } from "../../story/lore/book.ts";
 import { quoted } from "../../story/refusal.ts";

@@ -1,5 +1,5 @@
 import { block, literal } from "../../bot/markdown.ts";
-import { actsIn } from "../../scenes/lore.ts";
+import { actsIn } from "../../scenes/books-in-scene.ts";
 import { type Book, DEFAULTS, type Listing, type LoreEntry } from "../../story/lore/book.ts";
 import { unusablePatterns } from "../../story/lore/patterns.ts";
 import { quoted } from "../../story/refusal.ts";

@@ -1,6 +1,6 @@
 import { CONTROLS } from "../../bot/stage/controls.ts";
 import { switchTake } from "../../scenes/branches.ts";
-import { regenerate, retry } from "../../scenes/replies.ts";
+import { regenerate, retry } from "../../scenes/running/replies.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { action } from "../kit/declare.ts";
 import { aimAt, type SceneCall } from "./aim.ts";

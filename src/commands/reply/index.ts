@@ -1,6 +1,6 @@
 import { button, buttons } from "../../bot/components.ts";
 import { switchTake, takeBack, undo } from "../../scenes/branches.ts";
-import { continueStory, regenerate, replay } from "../../scenes/replies.ts";
+import { continueStory, regenerate, replay } from "../../scenes/running/replies.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { action, command, type Feature, messageCommand } from "../kit/declare.ts";
 import { flag, integer, optional } from "../kit/options.ts";

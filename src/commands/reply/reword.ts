@@ -1,5 +1,5 @@
 import { editReply } from "../../scenes/branches.ts";
-import { regenerate } from "../../scenes/replies.ts";
+import { regenerate } from "../../scenes/running/replies.ts";
 import { type Reply, visibleText } from "../../story/message.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
 import { counted } from "../../story/text.ts";

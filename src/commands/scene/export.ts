@@ -3,7 +3,7 @@ import { FILE_LIMIT, pack } from "../../formats/jsonl/packing.ts";
 import { MESSAGE_LIMIT } from "../../formats/scene-file/schema.ts";
 import { writeSceneFile } from "../../formats/scene-file/write.ts";
 import { writeTranscript } from "../../formats/transcript.ts";
-import { sceneAsFile } from "../../scenes/export.ts";
+import { sceneAsFile } from "../../scenes/files/export.ts";
 import { lines } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";

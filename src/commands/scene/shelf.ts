@@ -1,7 +1,7 @@
 import { bold, literal } from "../../bot/markdown.ts";
 import { startThread } from "../../bot/threads.ts";
 import { authorize } from "../../scenes/access.ts";
-import { checkpoint, openScene, scenesOf } from "../../scenes/shelf.ts";
+import { checkpoint, openScene, scenesOf } from "../../scenes/saved.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import { isOpen, mentionOwner, type Scene, TITLE_LIMIT } from "../../story/scene.ts";

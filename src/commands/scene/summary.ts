@@ -1,7 +1,7 @@
 import { button, buttons } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
-import { summaryOn } from "../../scenes/snapshot.ts";
-import { compress, editSummary } from "../../scenes/summaries.ts";
+import { summaryOn } from "../../scenes/running/snapshot.ts";
+import { compress, editSummary } from "../../scenes/running/summaries.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { SUMMARY_LIMIT } from "../../story/summaries.ts";
 import { counted } from "../../story/text.ts";

@@ -1,7 +1,7 @@
 import { button, buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
 import { correctState, holdCorrection, takeHeldCorrection } from "../../scenes/corrections.ts";
-import { Busy } from "../../scenes/exchanges.ts";
+import { Busy } from "../../scenes/running/exchanges.ts";
 import { assertPurgeable, purgeState, type Standing } from "../../scenes/state.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Correction } from "../../story/state/corrections.ts";

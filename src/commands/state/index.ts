@@ -1,4 +1,4 @@
-import { latestExchange } from "../../scenes/inspection.ts";
+import { latestExchange } from "../../scenes/inspector/inspection.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";

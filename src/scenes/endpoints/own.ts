@@ -3,7 +3,7 @@ import type { Store } from "../../storage/store.ts";
 import type { CharacterModel, ModelRole, OwnEndpoint, Secrets } from "../../story/endpoints.ts";
 import { quoted, Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
-import { changeServer } from "../servers.ts";
+import { changeServer } from "../library/servers.ts";
 import { Vault } from "./vault.ts";
 
 /** What the host lets servers do about models. */

@@ -6,10 +6,10 @@ import type { Models } from "../../pipeline/snapshot.ts";
 import type { Shards } from "../../storage/session.ts";
 import { type ModelRole, type OwnEndpoint, ROLE_NAMES } from "../../story/endpoints.ts";
 import type { Server } from "../../story/server.ts";
+import { serverOf } from "../library/servers.ts";
 import { type LimitRules, Limits } from "../limits/limits.ts";
 import { meteredChat, meteredJudge } from "../limits/metered.ts";
 import type { Backstage } from "../ports.ts";
-import { serverOf } from "../servers.ts";
 import { Clients, unusable, withSamplers } from "./clients.ts";
 import { type EndpointRules, OwnEndpoints } from "./own.ts";
 

@@ -14,8 +14,8 @@ import {
 import { Refusal } from "../../story/refusal.ts";
 import type { Server } from "../../story/server.ts";
 import { atMost } from "../at-most.ts";
+import { serverOf } from "../library/servers.ts";
 import type { Backstage } from "../ports.ts";
-import { serverOf } from "../servers.ts";
 import { HostBudget } from "./host-budget.ts";
 import type { Meter } from "./metered.ts";
 import { Turns } from "./turns.ts";

@@ -1,0 +1,128 @@
+import { estimateTokens } from "../../pipeline/prompt/budget.ts";
+import { partsOf } from "../../pipeline/prompt/system.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Tree } from "../../storage/tree.ts";
+import type { Exchange, Step } from "../../story/exchange.ts";
+import { isReply } from "../../story/message.ts";
+import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
+
+// All this is worked out from traces when the owner asks, so an exchange spends no time on it.
+
+/** The shortest time for which providers commonly keep a prompt. */
+const SHORTEST_LIFE_MS = 5 * 60_000;
+
+/** Several providers cache nothing shorter. */
+const SHORTEST_CACHED = 1024;
+
+export type MissCause =
+  | "first_call"
+  | "model_changed"
+  | "agent_switched"
+  | "cast_changed"
+  | "premise_changed"
+  | "fragments_changed"
+  | "summary"
+  | "trimmed"
+  | "untrimmed"
+  | "history_edited"
+  | "branch_switched"
+  | "too_short"
+  | "idle"
+  | "displaced"
+  | "not_reused";
+
+export interface Miss {
+  /** Its place among the exchange's steps. */
+  step: number;
+  cause: MissCause;
+}
+
+/** A step with its prompt. */
+type Call = Trace["prompts"][number] &
+  Trace["openings"][number] &
+  Pick<Step, "model" | "usage"> & { exchange: Exchange };
+
+async function callsOf(store: Store, sceneId: string, exchange: Exchange): Promise<Call[]> {
+  const { prompts = [], openings = [] } = (await store.traces.get([sceneId, exchange.id])) ?? {};
+  return prompts.flatMap((prompt) => {
+    const [opening, step] = [openings[prompt.opening], exchange.steps[prompt.step]];
+    // A call that failed may never have been read.
+    if (!opening || !step || (step.problem && !step.usage)) return [];
+    return [{ ...prompt, ...opening, model: step.model, usage: step.usage, exchange }];
+  });
+}
+
+/** Each model has a cache of its own. With no earlier call to this one, says whether there was any. */
+async function callBefore(store: Store, sceneId: string, call: Call): Promise<Call | MissCause> {
+  const { id: own } = call.exchange;
+  let cause: MissCause = "first_call";
+  for (let id = own; id > Math.max(0, own - TRACE_RETENTION); id--) {
+    const exchange = id === own ? call.exchange : await store.exchanges.get([sceneId, id]);
+    const calls = exchange ? await callsOf(store, sceneId, exchange) : [];
+    const found = calls.findLast(
+      ({ model = call.model, step }) => model === call.model && (id < own || step < call.step),
+    );
+    if (found) return found;
+    if (id < own && calls.length > 0) cause = "model_changed";
+  }
+  return cause;
+}
+
+function changeOfOpening(before: Call, now: Call): MissCause | undefined {
+  const [was, is] = [partsOf(before.system), partsOf(now.system)];
+  if ((before.tools === "[]") !== (now.tools === "[]")) return "agent_switched";
+  if (was.cast !== is.cast || was.rules !== is.rules) return "cast_changed";
+  if (was.premise !== is.premise) return "premise_changed";
+  if (before.tools !== now.tools) return "fragments_changed";
+  return was.summary === is.summary ? undefined : "summary";
+}
+
+async function changeOfHistory(
+  tree: Tree,
+  before: Call,
+  now: Call,
+): Promise<MissCause | undefined> {
+  const [shorter, longer] =
+    before.digest.length < now.digest.length ? [before, now] : [now, before];
+  const [[oldFrom, oldLeaf], [from, leaf]] = [before.span, now.span];
+  const { horizon } = await tree.get(leaf);
+  if (from > oldFrom && horizon && horizon.id > oldFrom) return "trimmed";
+  if (longer.digest.startsWith(shorter.digest)) return undefined;
+
+  const { leaving } = await tree.between(oldLeaf, leaf);
+  if (from < oldFrom && leaving.length === 0) return "untrimmed";
+  // Each reply is two turns, with what it answered.
+  const kept = before.digest.length - leaving.filter(isReply).length * 2 * MARK_LENGTH;
+  return now.digest.startsWith(before.digest.slice(0, Math.max(0, kept)))
+    ? "branch_switched"
+    : "history_edited";
+}
+
+/** Why a provider that reports its cache used less than half of a prefix that it had been sent. */
+function lapse(before: Call, now: Call): MissCause | undefined {
+  const prefixOf = ({ usage, tail }: Call) =>
+    (usage?.prompt ?? Infinity) - estimateTokens(tail.map(({ content }) => content).join(""));
+  const shared = Math.min(prefixOf(before), prefixOf(now));
+  const { prompt, cached } = now.usage ?? {};
+  if (prompt === undefined || cached === undefined || cached >= shared / 2) return undefined;
+  if (shared < SHORTEST_CACHED) return "too_short";
+  if (before.exchange.id === now.exchange.id) return "not_reused";
+  const busy = before.exchange.steps.reduce((sum, { ms }) => sum + ms, 0);
+  return now.exchange.at - before.exchange.at - busy > SHORTEST_LIFE_MS ? "idle" : "displaced";
+}
+
+/** The steps that could not reuse what the scene's call before them had cached, and why. */
+export async function missesOf(store: Store, sceneId: string, exchange: Exchange): Promise<Miss[]> {
+  const misses: Miss[] = [];
+  for (const call of await callsOf(store, sceneId, exchange)) {
+    const before = await callBefore(store, sceneId, call);
+    const cause =
+      typeof before === "string"
+        ? before
+        : (changeOfOpening(before, call) ??
+          (await changeOfHistory(store.tree(sceneId), before, call)) ??
+          lapse(before, call));
+    if (cause) misses.push({ step: call.step, cause });
+  }
+  return misses;
+}

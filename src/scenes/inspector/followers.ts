@@ -1,0 +1,31 @@
+import { LRUCache } from "lru-cache";
+import type { Scene } from "../../story/scene.ts";
+
+/** A way to reach a scene's owner in private, which Discord grants for a while at a time. */
+export interface Follower {
+  ownerId: string;
+  until: number;
+  send(scene: Scene, exchange: number): Promise<void>;
+}
+
+/** The owners who want the Inspector after each exchange. */
+export class Followers {
+  readonly #byScene = new LRUCache<string, Follower>({ max: 10_000 });
+
+  renew(sceneId: string, follower: Follower): void {
+    this.#byScene.set(sceneId, follower);
+  }
+
+  /** Forgets a scene's follower: whoever that is, or only if it is this member. */
+  forget(sceneId: string, memberId?: string): void {
+    if (!memberId || this.#byScene.get(sceneId)?.ownerId === memberId) {
+      this.#byScene.delete(sceneId);
+    }
+  }
+
+  async notify(scene: Scene, exchange: number, now: number): Promise<void> {
+    const follower = this.#byScene.get(scene.id);
+    const current = follower?.ownerId === scene.ownerId && now < follower.until;
+    if (scene.following && current) await follower.send(scene, exchange);
+  }
+}

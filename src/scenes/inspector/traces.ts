@@ -1,0 +1,62 @@
+import type { ChatMessage } from "../../models/chat.ts";
+import type { Sent } from "../../pipeline/events.ts";
+import { asTurns, passagesOf } from "../../pipeline/prompt/history.ts";
+import type { Store } from "../../storage/store.ts";
+import { digest } from "../../story/digest.ts";
+import { memo } from "../../story/memo.ts";
+import { Refusal } from "../../story/refusal.ts";
+import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
+
+export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
+
+const markOf = memo((turn: ChatMessage) => digest(turn).slice(0, MARK_LENGTH));
+
+/** The Director's step comes before the first text, so only a turn that is new gets hashed. */
+const marksOf = (turns: readonly ChatMessage[]) => turns.map(markOf).join("");
+
+/** `leaf` is the message that the call's history ended on. */
+export function withPrompt(
+  trace: Trace,
+  step: number,
+  { request, from }: Sent,
+  leaf: number,
+): Trace {
+  const [first, ...history] = request.prefix;
+  const opening = { system: first?.content ?? "", tools: JSON.stringify(request.tools) };
+  const last = trace.openings.at(-1);
+  const same = last?.system === opening.system && last.tools === opening.tools;
+  const openings = same ? trace.openings : [...trace.openings, opening];
+  const prompt: Trace["prompts"][number] = {
+    step,
+    span: [from, leaf],
+    digest: marksOf(history),
+    opening: openings.length - 1,
+    tail: request.tail.map(({ role, content }) => ({ role, content })),
+  };
+  return { openings, prompts: [...trace.prompts, prompt] };
+}
+
+/** A step's prompt as text, put together again from the trace and the tree. */
+export async function promptOf(store: Store, sceneId: string, exchange: number, step: number) {
+  const trace = await store.traces.get([sceneId, exchange]);
+  const prompt = trace?.prompts.find((it) => it.step === step);
+  const opening = prompt && trace?.openings[prompt.opening];
+  if (!prompt || !opening) {
+    throw new Refusal(
+      `No prompt is kept for that step. A scene keeps those of its last ${TRACE_RETENTION} exchanges, but not a summary's, nor any from before it became a checkpoint.`,
+    );
+  }
+  const [from, leaf] = prompt.span;
+  const branch = await store.tree(sceneId).tail(leaf, ({ id }) => id <= from);
+  const { turns } = asTurns(passagesOf(branch.filter(({ id }) => id >= from)));
+  const parts = [
+    { role: "tools", content: opening.tools },
+    { role: "system", content: opening.system },
+    ...turns,
+    ...prompt.tail,
+  ];
+  return {
+    text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
+    editedSince: marksOf(turns) !== prompt.digest,
+  };
+}

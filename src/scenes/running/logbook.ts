@@ -1,0 +1,70 @@
+import { type ExchangeEvent, recorded } from "../../pipeline/events.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import { TRACE_RETENTION, type Trace } from "../../story/trace.ts";
+import { BLANK_TRACE, withPrompt } from "../inspector/traces.ts";
+
+/** A running exchange's record and prompts, which the Inspector shows and a restart goes on from. */
+export class Logbook {
+  readonly #store: Store;
+  readonly #key: readonly [sceneId: string, exchange: number];
+  #exchange: Exchange;
+  #trace: Trace;
+  #savedTrace: Trace;
+  #saving: Promise<unknown> = Promise.resolve();
+
+  static async open(store: Store, sceneId: string, id: number): Promise<Logbook> {
+    const exchange = await store.exchanges.require([sceneId, id]);
+    const trace = exchange.steps.length > 0 ? await store.traces.get([sceneId, id]) : undefined;
+    return new Logbook(store, sceneId, exchange, trace ?? BLANK_TRACE);
+  }
+
+  private constructor(store: Store, sceneId: string, exchange: Exchange, trace: Trace) {
+    this.#store = store;
+    this.#key = [sceneId, exchange.id];
+    this.#exchange = exchange;
+    this.#trace = trace;
+    this.#savedTrace = trace;
+  }
+
+  get exchange(): Exchange {
+    return this.#exchange;
+  }
+
+  /** `leaf` is the message that the story stood at. */
+  note(event: ExchangeEvent, leaf: number): void {
+    this.#exchange = recorded(this.#exchange, event);
+    if (event.type !== "step" || !event.sent) return;
+    this.#trace = withPrompt(this.#trace, this.#exchange.steps.length - 1, event.sent, leaf);
+  }
+
+  noteReply(id: number): void {
+    this.#exchange = { ...this.#exchange, replies: [...this.#exchange.replies, id] };
+  }
+
+  /** Saves while the exchange goes on. A fault is thrown by `saved`. */
+  save(): void {
+    const trace = this.#trace;
+    const withTrace = async () => {
+      await this.#store.traces.set(this.#key, trace);
+      this.#savedTrace = trace;
+    };
+    this.#saving = Promise.all([
+      trace !== this.#savedTrace && withTrace(),
+      this.#store.exchanges.set(this.#key, this.#exchange),
+    ]);
+    this.#saving.catch(() => {});
+  }
+
+  async saved(): Promise<void> {
+    await this.#saving;
+  }
+
+  /** Saves all, and forgets the prompts that this exchange has made too old. */
+  async close(): Promise<void> {
+    const [sceneId, id] = this.#key;
+    this.save();
+    await this.saved();
+    if (id > TRACE_RETENTION) await this.#store.traces.delete([sceneId, id - TRACE_RETENTION]);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Store } from "../../storage/store.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import type { Hearing } from "../../story/rulings.ts";
+import type { Scene } from "../../story/scene.ts";
+import { isLaterSpeaker } from "../../story/state/branch.ts";
+
+/** Each take repeats its forerunner's rulings, so only a run of Judge failures reaches this far. */
+const SEARCH_LIMIT = 20;
+
+/** What makes a new exchange another take of an old one. */
+export const takeOf = ({ id, origin }: Exchange) => ({ origin, precedent: id });
+
+/**
+ * An exchange that was stopped, failed or fell silent left its round to be answered. Whatever does
+ * so is another take of it, or stopping would be a way to throw the dice again.
+ */
+export async function unfinishedAt(store: Store, scene: Scene, from: number) {
+  const last = await store.exchanges.get([scene.id, scene.lastExchange]);
+  const spoke = last?.direction?.plan.length && last.replies.length > 0;
+  return last?.from === from && !spoke ? takeOf(last) : {};
+}
+
+/** The exchanges that have already gone on from a message, on any branch, newest first. */
+async function answersTo(store: Store, scene: Scene, from: number): Promise<number[]> {
+  const tree = store.tree(scene.id);
+  const { children } = await tree.get(from);
+  const takes = await Promise.all(children.slice(-SEARCH_LIMIT).map((id) => tree.find(id)));
+  return takes
+    .flatMap((it) => (it && "exchange" in it && !isLaterSpeaker(it) ? (it.exchange ?? []) : []))
+    .reverse();
+}
+
+/** Its own forerunners come first. Other takes count too, or one with no ruling would be a reroll. */
+export async function precedentsOf(
+  store: Store,
+  scene: Scene,
+  exchange: Exchange,
+): Promise<Hearing[]> {
+  const hearings: Hearing[] = [];
+  let { precedent } = exchange;
+  for (let step = 0; precedent !== null && step < SEARCH_LIMIT; step++) {
+    const earlier = await store.exchanges.get([scene.id, precedent]);
+    if (earlier?.hearing) hearings.push(earlier.hearing);
+    precedent = earlier?.precedent ?? null;
+  }
+  for (const id of await answersTo(store, scene, exchange.from)) {
+    const other = await store.exchanges.get([scene.id, id]);
+    if (other?.hearing) hearings.push(other.hearing);
+  }
+  return hearings;
+}
