@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { median, ms, ratio, spread } from "./support/figures.ts";
 import { directScenes } from "./support/fragments.ts";
 import { pastTexts, storePast } from "./support/past.ts";
-import { MESSAGE, proseMaker } from "./support/prose.ts";
+import { MESSAGE, Prose } from "./support/prose.ts";
 import { openTheatre, timeReply } from "./support/theatre.ts";
 
 const SCENES = 20;
@@ -47,9 +47,9 @@ export async function measureDelay(dist) {
   const plain = await openTroupe(dist, agentOff);
   const directed = await openTroupe(dist, directScenes);
   const all = [relay, plain, directed];
-  const prose = proseMaker("delay");
+  const prose = new Prose("delay");
   for (let turn = 0; turn < WARM_UP + SAMPLES; turn++) {
-    const text = prose(MESSAGE);
+    const text = prose.of(MESSAGE);
     for (const { player, channels, times } of all) {
       await sleep(PAUSE_MS);
       const took = await timeReply(player, channels[turn % SCENES], text);

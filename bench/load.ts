@@ -5,7 +5,7 @@ import { mb, median, ms, spread } from "./support/figures.ts";
 import { directScenes } from "./support/fragments.ts";
 import { READING_MS } from "./support/models.ts";
 import { storePast } from "./support/past.ts";
-import { MESSAGE, proseMaker } from "./support/prose.ts";
+import { MESSAGE, Prose } from "./support/prose.ts";
 import { isFinal, openTheatre } from "./support/theatre.ts";
 
 const SERVERS = 50;
@@ -96,7 +96,7 @@ export async function measureLoad(dist, minutes) {
   const theatre = await openTheatre(dist, { streamMs: STREAM_MS, wrote });
   const servers = Array.from({ length: SERVERS }, () => theatre.addServer(CHANNELS));
   const dice = seededDice("load");
-  const prose = proseMaker("load");
+  const prose = new Prose("load");
   const tables = [];
   await theatre.withStore(async (store) => {
     for (const { player, channels } of servers) {
@@ -105,7 +105,7 @@ export async function measureLoad(dist, minutes) {
         const offset = dice() * MINUTE;
         const said = Array.from(
           { length: minutes },
-          (_, minute) => `${prose(MESSAGE)} Tag ${channel.id}-${minute}.`,
+          (_, minute) => `${prose.of(MESSAGE)} Tag ${channel.id}-${minute}.`,
         );
         tables.push({ player, channel, sceneId: scenes[index].id, offset, said });
       }

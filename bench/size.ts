@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { mb, median, ms, ratio, spread } from "./support/figures.ts";
 import { directScenes } from "./support/fragments.ts";
 import { storePast } from "./support/past.ts";
-import { MESSAGE, proseMaker } from "./support/prose.ts";
+import { MESSAGE, Prose } from "./support/prose.ts";
 import { isFinal, openTheatre, timeReply } from "./support/theatre.ts";
 
 const EXCHANGES = 150;
@@ -20,9 +20,9 @@ async function open(dist, length) {
 /** Both scenes begin with more history than the context holds, and with none of it in memory. */
 export async function measureSize(dist) {
   const both = [await open(dist, 1000), await open(dist, 100_000)];
-  const prose = proseMaker("size");
+  const prose = new Prose("size");
   for (let turn = 0; turn < EXCHANGES; turn++) {
-    const text = prose(MESSAGE);
+    const text = prose.of(MESSAGE);
     for (const { discord, player, channels, times } of both) {
       await sleep(PAUSE_MS);
       // Past the channel's own rate limits, which would be all that was timed.

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
 import { openRig } from "../../test/faults/rig.ts";
-import { Prose } from "./prose.ts";
+import { Prose } from "../support/prose.ts";
 import { Slot, toolCall } from "./slot.ts";
 
 /** Only a guard against hangs. */

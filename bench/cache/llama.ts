@@ -1,6 +1,6 @@
 import { request as post } from "undici";
+import { Prose } from "../support/prose.ts";
 import { count, median, sum, withCompany } from "./company.ts";
-import { Prose } from "./prose.ts";
 import { Slot } from "./slot.ts";
 import { ONE_TO_ONE, playOneToOne } from "./warm.ts";
 

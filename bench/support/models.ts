@@ -7,7 +7,7 @@ import { evenOdds } from "../../test/support/judge/index.ts";
 import { readRequest as readQuestions } from "../../test/support/judge/request.ts";
 import { Reply, sendJson, words } from "../../test/support/model/reply.ts";
 import { readRequest } from "../../test/support/model/request.ts";
-import { proseMaker, REPLY } from "./prose.ts";
+import { Prose, REPLY } from "./prose.ts";
 
 export const READING_MS = 1000;
 
@@ -37,8 +37,8 @@ async function trickle(reply, text, ms) {
  * Without `streamMs`, a reply comes at once and in one piece.
  */
 export async function startModels({ streamMs = 0, wrote = () => {} } = {}) {
-  const prose = proseMaker("replies");
-  const stock = Array.from({ length: 100 }, () => prose(REPLY));
+  const prose = new Prose("replies");
+  const stock = Array.from({ length: 100 }, () => prose.of(REPLY, { paragraphs: true }));
   const calls = {};
   const promptSizes = [];
   const count = (name) => (calls[name] = (calls[name] ?? 0) + 1);

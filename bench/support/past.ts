@@ -8,15 +8,15 @@ import { cardSchema } from "../../src/story/card.ts";
 import { BLANK_LEDGER } from "../../src/story/fragments/ledger.ts";
 import { placeUnder, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
-import { MESSAGE, proseMaker, REPLY } from "./prose.ts";
+import { MESSAGE, Prose, REPLY } from "./prose.ts";
 
-const prose = proseMaker("past");
-const stock = Array.from({ length: 200 }, (_, i) => prose(i % 2 === 0 ? MESSAGE : REPLY));
+const prose = new Prose("past");
+const stock = Array.from({ length: 200 }, (_, i) => prose.of(i % 2 === 0 ? MESSAGE : REPLY));
 
 /** What was said, a player first. */
 export const pastTexts = (length) => Array.from({ length }, (_, i) => stock[i % stock.length]);
 
-const MIREL = cardSchema.parse({ name: "Mirel", description: prose(2000) });
+const MIREL = cardSchema.parse({ name: "Mirel", description: prose.of(500) });
 
 function messagesOf(length, player, characterId) {
   const at = Date.now();
