@@ -99,6 +99,7 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
   return {
     ...scene,
     arrivals: othersLines(scene.arrivals, who),
+    newestPostId: who.postIds.has(scene.newestPostId ?? "") ? undefined : scene.newestPostId,
     roster: {
       ...roster,
       invited: others(roster.invited),
