@@ -38,6 +38,7 @@ test("one call gives the plan, moods and fields, and each Writer gets them with 
     ["Lie."],
     ["Doubt her."],
   ]);
+  expect((await ana.runs("/inspect")).text).toContain("Props: a lamp · a rope");
 });
 
 test("a mood is sent while it is on, and its negative prompt once when it is dropped", async () => {

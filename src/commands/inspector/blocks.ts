@@ -13,7 +13,8 @@ import { clip, figure, listOf, oneLine } from "../../story/text.ts";
 /** How a block shows text that may be long: a glimpse of it, or the whole. */
 export type Show = (text: string) => string;
 
-export const glimpse: Show = (text) => literal(clip(oneLine(text), 140));
+export const glimpse: Show = (text) =>
+  literal(clip(oneLine(text.replace(/^- /, "").replaceAll("\n- ", " · ")), 140));
 export const whole: Show = literal;
 
 const REASONS: Record<Direction["chosenBy"], string> = {
