@@ -128,9 +128,8 @@ export class DiscordStage implements Stage {
     }
   }
 
-  async isAgeRestricted(scene: Scene): Promise<boolean> {
-    const venue = await this.#venueOf(scene);
-    return typeof venue !== "string" && venue.ageRestricted;
+  isAgeRestricted({ channelId }: Scene): Promise<boolean> {
+    return this.#venues.isAgeRestricted(channelId);
   }
 
   /** Permissions have changed on a server, so what was held back may now go out. */

@@ -28,7 +28,6 @@ interface SeenPost {
 
 /** A scene's channel, and the ways there are to speak in it. */
 export interface Venue {
-  ageRestricted: boolean;
   bot: Voice;
   /** The best voice for a new reply. */
   voiceFor(speaker: Speaker): Promise<Voice>;
@@ -88,17 +87,28 @@ export class Venues {
     return channel?.isTextBased() === true && !channel.isDMBased() && !problemIn(channel)?.blocking;
   }
 
+  async isAgeRestricted(channelId: string): Promise<boolean> {
+    const channel = await this.#find(channelId);
+    const home = channel?.isThread() ? channel.parent : channel;
+    return !!home && "nsfw" in home && home.nsfw;
+  }
+
   /** The venue, or one sentence on why nothing can be posted there. */
   async open(channelId: string): Promise<Venue | string> {
-    const channel = await this.#client.channels.fetch(channelId).catch((error: unknown) => {
-      if (refusedWith(error, Code.UnknownChannel, Code.MissingAccess)) return null;
-      throw error;
-    });
-    if (!channel?.isTextBased() || channel.isDMBased()) {
+    const channel = await this.#find(channelId);
+    if (!channel) {
       return "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
     }
     const problem = problemIn(channel);
     return problem?.blocking ? problem.sentence : this.#venue(channel);
+  }
+
+  async #find(channelId: string): Promise<GuildTextBasedChannel | undefined> {
+    const channel = await this.#client.channels.fetch(channelId).catch((error: unknown) => {
+      if (refusedWith(error, Code.UnknownChannel, Code.MissingAccess)) return null;
+      throw error;
+    });
+    return channel?.isTextBased() && !channel.isDMBased() ? channel : undefined;
   }
 
   #venue(channel: GuildTextBasedChannel): Venue {
@@ -115,10 +125,7 @@ export class Venues {
     const voiceOf = async (id: string | null) =>
       id === null ? bot : through(await this.webhooks.withId(channel, id));
 
-    const home = channel.isThread() ? channel.parent : channel;
-
     return {
-      ageRestricted: home?.nsfw === true,
       bot,
       voiceFor: async (speaker) =>
         this.#refused.has(face(speaker)) ? bot : (through(await this.webhooks.in(channel)) ?? bot),

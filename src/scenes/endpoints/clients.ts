@@ -6,7 +6,6 @@ import { type Guard, guardedConnector } from "../../models/guard.ts";
 import { type Judge, PACES } from "../../models/judge.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge-client.ts";
 import type { Clock } from "../../story/clock.ts";
-import { sha256 } from "../../story/digest.ts";
 import type { Samplers } from "../../story/endpoints.ts";
 
 const KEPT = 1000;
@@ -32,7 +31,7 @@ export class Clients {
 }
 
 function kept<T extends object>(cache: LRUCache<string, T>, config: object, create: () => T): T {
-  const key = sha256(JSON.stringify(config), "hex");
+  const key = JSON.stringify(config);
   const client = cache.get(key) ?? create();
   cache.set(key, client);
   return client;

@@ -1,6 +1,6 @@
 import type { Store } from "../../storage/store.ts";
 import { namesOf } from "../../story/cast.ts";
-import type { Line } from "../../story/message.ts";
+import { isRound, type Line, type Round } from "../../story/message.ts";
 import { distinctName } from "../../story/players.ts";
 import { withoutId } from "../../story/roster.ts";
 import { inPostedOrder, isAfter } from "../../story/rounds.ts";
@@ -37,6 +37,14 @@ export function withLine(scene: Scene, line: Line): Scene {
   return { ...scene, roster, arrivals: [...scene.arrivals, line] };
 }
 
+/** The closed round that a player's post went into. */
+async function roundWith(store: Store, scene: Scene, postId: string): Promise<Round | undefined> {
+  if (isAfter(postId, scene.newestPostId ?? postId)) return undefined;
+  const place = await store.posts.get(postId);
+  const message = place?.sceneId === scene.id && (await store.tree(scene.id).get(place.message));
+  return message && isRound(message) ? message : undefined;
+}
+
 /** Puts a line in the closed round that held one of these posts, or else in the open round. */
 export async function placeLine(
   store: Store,
@@ -46,9 +54,8 @@ export async function placeLine(
 ): Promise<Scene> {
   const tree = store.tree(scene.id);
   for (const postId of postIds) {
-    const place = postId ? await store.posts.get(postId) : undefined;
-    const round = place?.sceneId === scene.id ? await tree.get(place.message) : undefined;
-    if (round?.kind !== "round") continue;
+    const round = postId && (await roundWith(store, scene, postId));
+    if (!round) continue;
     const placed = await withAddressee(store, scene, line);
     await tree.put({ ...round, lines: inPostedOrder([...round.lines, placed]) });
     return withPosts(store, scene, [line], round.id);
@@ -58,8 +65,7 @@ export async function placeLine(
 
 export async function holdsPost(store: Store, scene: Scene, postId: string): Promise<boolean> {
   const waiting = scene.arrivals.some((line) => line.postId === postId);
-  if (waiting || isAfter(postId, scene.newestPostId ?? postId)) return waiting;
-  return (await store.posts.get(postId))?.sceneId === scene.id;
+  return waiting || (await roundWith(store, scene, postId)) !== undefined;
 }
 
 /** Puts what `change` returns in place of a post's line, in the open round or in the tree. */
@@ -75,9 +81,8 @@ export async function changeLine(
     return { ...scene, arrivals: changed(scene.arrivals) };
   }
   const tree = store.tree(scene.id);
-  const place = await store.posts.get(postId);
-  const round = place?.sceneId === scene.id ? await tree.get(place.message) : undefined;
-  if (round?.kind === "round") {
+  const round = await roundWith(store, scene, postId);
+  if (round) {
     const lines = changed(round.lines);
     const gone = round.lines
       .filter((line) => !lines.some((it) => it.postId === line.postId))

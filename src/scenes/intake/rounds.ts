@@ -71,8 +71,11 @@ export class Rounds {
       answered && scene.settings.replies !== "manual"
         ? this.#beginIfDue(scene, tree).catch(() => undefined)
         : undefined;
-    await this.#exchanges.start(id, begin, { first, job: this.#answer });
-    await this.review(id);
+    const started = await this.#exchanges.start(id, begin, {
+      first,
+      job: this.#answer,
+    });
+    if (!started) await this.review(id);
   }
 
   /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
