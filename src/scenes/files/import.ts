@@ -5,7 +5,6 @@ import { hiddenKeys } from "../../story/message.ts";
 import { Refusal } from "../../story/refusal.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
-import { pacer } from "../../story/slices.ts";
 import type { Actor } from "../access.ts";
 import { fragmentsOf } from "../fragments.ts";
 import type { Place } from "../library/personas.ts";
@@ -38,6 +37,9 @@ function sceneFor(id: string, { header }: SceneFile, plan: Plan, importing: Impo
   const story = { seed: seed ?? blank.seed, setup, note, settings, head, leftBehind };
   return { ...blank, ...story, fragments: plan.switches, status: "saved" };
 }
+
+/** Messages that share a sync. More of the longest would hold up other scenes. */
+const WRITTEN_TOGETHER = 50;
 
 const castingOf = ({ cast }: Plan) => cast.map(({ id, isNew }) => [id, isNew]).join();
 
@@ -82,17 +84,18 @@ export async function importScene(
 
   // The long part holds no queue: nothing points to these messages yet.
   const tree = store.tree(id);
-  const pace = pacer();
   let begun = 0;
   try {
-    for (const message of messages) {
+    while (begun < messages.length) {
       if (closing.aborted) throw new Refusal("Troupe is restarting. Import the file again soon.");
-      begun++;
-      await tree.put(message);
-      for (const [page, lines] of hidden.get(message.id)?.entries() ?? []) {
-        await store.hidden.set([id, message.id, page], lines);
+      const some = messages.slice(begun, begun + WRITTEN_TOGETHER);
+      begun += some.length;
+      await Promise.all(some.map((message) => tree.put(message)));
+      for (const message of some) {
+        for (const [page, lines] of hidden.get(message.id)?.entries() ?? []) {
+          await store.hidden.set([id, message.id, page], lines);
+        }
       }
-      await pace();
     }
     return await store.serverQueue.run(serverId, async () => {
       await assertVacant(store, channelId);
