@@ -191,5 +191,4 @@ export async function withCompany(dist, { context, ...options }, play) {
 }
 
 export const sum = (calls, key) => calls.reduce((total, call) => total + call[key], 0);
-export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 export const count = (number) => Math.round(number).toLocaleString("en");

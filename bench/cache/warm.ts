@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { count, median, sum, withCompany } from "./company.ts";
+import { median } from "../support/figures.ts";
+import { count, sum, withCompany } from "./company.ts";
 
 const TARGET = 1600;
 const HISTORY_TOKENS = 32_768;
