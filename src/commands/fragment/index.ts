@@ -26,7 +26,10 @@ const createCommand = command({
   description: "Write a new fragment for this server",
   access: "author",
   options: {
-    type: choice("Its kind. A string or array is a text or list by the Director", valuesOf(TYPES)),
+    type: choice(
+      "Its kind. string and array are Director fields: one text, or a list",
+      valuesOf(TYPES),
+    ),
     label: optional(text("Its name", FORM_CAPS.label)),
   },
   run: (call, { type, label }) => create(call, shelfAt(call), type, label),

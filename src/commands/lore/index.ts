@@ -113,7 +113,10 @@ const detach = command({
   name: "lore detach",
   description: "Stop a lorebook acting in this channel's scene",
   access: "author",
-  options: { ...which, everywhere: optional(flag("Undo attaching it to every scene")) },
+  options: {
+    ...which,
+    everywhere: optional(flag("Stop it acting in every scene, if it was attached everywhere")),
+  },
   async run(call, { book, everywhere }) {
     const { store, scene, answer } = call;
     const name = bold(book.name);

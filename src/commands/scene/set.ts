@@ -31,7 +31,7 @@ export const set = command({
       ]),
     ),
     "time-limit": optional(
-      integer("Minutes that rounds: everyone waits at most", 1, LONGEST_TIME_LIMIT),
+      integer("The most minutes that a round waits for everyone", 1, LONGEST_TIME_LIMIT),
     ),
     wait: optional(number("Seconds of quiet that close a round", 0, 600)),
     stream: optional(choice("Show replies as they are written, or once done", ["live", "final"])),
