@@ -69,11 +69,16 @@ async function ask(tables, until) {
     const { player, channel } = tables[(turn * 7) % tables.length];
     const started = performance.now();
     const answer = player.run(channel, COMMANDS[turn % COMMANDS.length]);
-    answers.push(answer.finally(() => times.push(performance.now() - started)));
+    answers.push(
+      answer.then(
+        () => times.push(performance.now() - started),
+        () => {},
+      ),
+    );
     await sleep(1000);
   }
-  const late = (await Promise.allSettled(answers)).filter(({ reason }) => reason).length;
-  return { times, late };
+  await Promise.all(answers);
+  return { times, late: answers.length - times.length };
 }
 
 /** How many exchanges the channel or the database lacks, or has otherwise than they were written. */
@@ -131,11 +136,14 @@ export async function measureLoad(dist, minutes) {
   await theatre.withStore(async (store) => {
     for (const table of tables) lost += await countLost(store, table, written);
   });
-  await theatre.close();
+  const broken = await theatre.close().then(
+    () => [],
+    ({ message }) => [message],
+  );
 
   const quarter = (n) => memory.slice((memory.length * n) / 4, (memory.length * (n + 1)) / 4);
   const [, early, , late] = [0, 1, 2, 3].map((n) => median(quarter(n)));
-  const faultless = seen.limited + commands.late + lost === 0;
+  const faultless = seen.limited + commands.late + lost + broken.length === 0;
   const replies = tables.length * minutes;
   return [
     {
@@ -144,6 +152,7 @@ export async function measureLoad(dist, minutes) {
       figure: `${seen.limited} 429s, ${commands.late} late, ${lost} lost, ${mb(after.peak)} at most, ${mb(early)} in the second quarter and ${mb(late)} in the last`,
       met: faultless && after.peak < 512 * 2 ** 20 && late <= early * FLAT,
       details: [
+        ...broken,
         `First words, less the model: ${spread(run.first)}`,
         `Whole reply, less the model: ${spread(run.final)}`,
         `Commands: ${spread(commands.times)}, slowest ${ms(Math.max(...commands.times))}`,

@@ -1,6 +1,7 @@
 import { request as post } from "undici";
+import { median } from "../support/figures.ts";
 import { Prose } from "../support/prose.ts";
-import { count, median, sum, withCompany } from "./company.ts";
+import { count, sum, withCompany } from "./company.ts";
 import { Slot } from "./slot.ts";
 import { ONE_TO_ONE, playOneToOne } from "./warm.ts";
 
