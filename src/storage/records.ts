@@ -144,7 +144,8 @@ export class Records {
         unsaved.set(name, { value });
       },
       commit: (key, value, batch) => this.#save(batch.set(named(key), value)),
-      async delete(key) {
+      delete: async (key) => {
+        await this.#writes.done();
         await keyv.delete(named(key));
         cache.set(named(key), { value: undefined });
       },

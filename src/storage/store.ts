@@ -100,13 +100,10 @@ export function createStore(keyv: Keyv) {
         const before = await scenes.require(id);
         const after = await records.together(async (batch) => {
           batches.set(id, batch);
-          try {
-            const changed = await change(before, tree(id));
-            if (changed !== before) await scenes.commit(id, changed, batch);
-            return changed;
-          } finally {
-            batches.delete(id);
-          }
+          const changing = async () => change(before, tree(id));
+          const changed = await changing().finally(() => batches.delete(id));
+          if (changed !== before) await scenes.commit(id, changed, batch);
+          return changed;
         });
         committed?.(after);
         return after;

@@ -31,6 +31,11 @@ export class Writes {
     await group.saved;
   }
 
+  /** Resolves once what has been given so far is saved or has failed. */
+  async done(): Promise<void> {
+    await this.#last;
+  }
+
   #nextGroup(): Group {
     const records = new Map<string, unknown>();
     const saved = this.#last.then(async () => {

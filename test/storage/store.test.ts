@@ -83,6 +83,12 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       expect([await channels.get("busy"), await channels.get("c1198")]).toEqual(["1199", "1198"]);
     });
 
+    test("a deletion does not overtake a write that came before it", async () => {
+      const { database, store } = await openScene(await newDatabase());
+      await Promise.all([store.channels.set("c", "s"), store.channels.delete("c")]);
+      expect(await createStore(database).channels.get("c")).toBeUndefined();
+    });
+
     test("a change to many messages reads its own writes, and saves them all", async () => {
       const { database, store } = await openScene(await newDatabase());
       await store.changeScene("s", async (scene, tree) => {
