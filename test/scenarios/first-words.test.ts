@@ -104,3 +104,35 @@ test("first words that were posted but could not be recorded do not stay beside 
   await settled();
   expect(story()).toEqual(["Mirel: Well met.", "Ana: Tell me.", "Mirel: Once more."]);
 });
+
+test("the line that says who is awaited goes once the reply has begun", async () => {
+  const table = await openTable({ ...MIREL, set: "rounds:go" });
+  const { ana, model, channel, discord, settled } = table;
+  const waitingLine = () => channel.messages.find(({ content }) => content.includes("`/go`"));
+  await ana.says("Tell me.");
+  expect(waitingLine()).toBeDefined();
+
+  const reply = model.streams();
+  reply.send("Once");
+  await ana.run(channel, "/go");
+  await discord.until(() => !waitingLine());
+  reply.end();
+  await settled();
+});
+
+test("a Stop button that gave way under load comes with the next typing indicator", async () => {
+  const table = await openTable(MIREL);
+  const room = vi.spyOn(Traffic.prototype, "hasRoom", "get").mockReturnValue(false);
+  onTestFinished(() => room.mockRestore());
+  const { reply, discord, greeting, tick, settled } = await waiting(table);
+  await tick(1);
+  await discord.delivered();
+  expect(greeting.buttons).not.toContain("Stop");
+
+  room.mockReturnValue(true);
+  await tick(8);
+  await discord.until(() => greeting.buttons.includes("Stop"));
+  reply.send("Once.");
+  reply.end();
+  await settled();
+});

@@ -88,6 +88,7 @@ export async function paintDraft(store: Store, venue: Venue, scene: Scene, draft
   await easel.paint({ speaker: draft.speaker, text, controls: stopControls(scene), isDraft: true });
   await easel.clear(1);
   await branch.moveControls(undefined);
+  await keepSigns(easel, venue.bot, { status: "" });
 }
 
 /** The one reply that has buttons, and which. */

@@ -82,7 +82,7 @@ export async function signsOf(store: Store, scene: Scene): Promise<Signs> {
   };
 }
 
-export async function keepSigns(easel: Easel, bot: Voice, signs: Signs): Promise<void> {
+export async function keepSigns(easel: Easel, bot: Voice, signs: Partial<Signs>): Promise<void> {
   for (const [name, content] of Object.entries(signs)) {
     const { [name]: up, ...others } = easel.picture.signs;
     if (content === (up?.text ?? "")) continue;

@@ -51,7 +51,7 @@ export class DiscordStage implements Stage {
 
   show(sceneId: string): Promise<void> {
     const motion = this.#motionOf(sceneId);
-    // A hush and a draft both end in a painting.
+    // A painting follows either: with the typing indicator, or once the draft is dropped.
     return motion.stopHushing || motion.draft ? motion.line : this.#paintSoon(sceneId, motion);
   }
 
@@ -66,11 +66,10 @@ export class DiscordStage implements Stage {
   expectReply(scene: Scene): void {
     const { clock, store } = this.#services;
     const motion = this.#motionOf(scene.id);
-    motion.stopHushing?.();
+    still(motion);
     motion.stopHushing = clock.after(HUSH_MS, () => {
       motion.stopHushing = undefined;
       this.typing(scene);
-      if (this.#traffic.hasRoom) void this.show(scene.id);
     });
     const buttonId = scene.settings.stream === "live" && stopId(scene);
     if (!buttonId) return;
@@ -110,6 +109,8 @@ export class DiscordStage implements Stage {
     void this.#inLine(scene.id, motion, "show the typing indicator", async () => {
       if (this.#traffic.hasRoom) await this.#at(scene, (venue) => venue.typing());
     });
+    // For the Stop button, and whatever else a hush or a busy moment has held back.
+    if (this.#traffic.hasRoom) void this.show(scene.id);
   }
 
   async obstacle(scene: Scene): Promise<string | undefined> {
