@@ -50,6 +50,12 @@ test("with a Judge the adventure rolls once for a player, even where Outcome is 
   await ben.says("I climb the cliff.");
   expect(lastReply().content).toBe("-# 🎲 Risk for Ben: at a cost\nA pause.");
   expect(judge.requests[asked].questions).toHaveLength(1);
+  expect((await ana.runs("/inspect")).text).toContain("Risk for Ben: **at a cost**");
+});
+
+test("the mystery's briefing names what can be switched, after its list of commands", async () => {
+  const { started } = await openSetup("mystery");
+  expect(started.followUps.at(-1).text).toMatch(/stay out of.*switches the decision, the state/s);
 });
 
 test("opening state is the set-up's, until the owner corrects it", async () => {

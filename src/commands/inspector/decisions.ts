@@ -31,7 +31,7 @@ function bar(chance: number): string {
 function optionName({ resolution, levels }: Ruling, name: string): string {
   const meaning = levels?.[Number(name)];
   if (meaning) return `${name}: ${clip(oneLine(meaning), 60)}`;
-  if (resolution !== "threshold" && resolution !== "roll") return name;
+  if (resolution !== "threshold" && resolution !== "roll") return name.replaceAll("_", " ");
   return name === "true" ? "Yes" : "No";
 }
 

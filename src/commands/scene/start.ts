@@ -18,7 +18,7 @@ const OTHER_STORIES = `The scene is yours: write to begin, and see \`/help\` for
 
 const briefingFor = ({ house, server }: Call, { briefing, withoutJudge }: Setup) =>
   lines(
-    `${briefing} \`/scene fragments\` switches each of them, for this scene alone.`,
+    `${briefing} \`/scene fragments\` switches the decision, the state or the edit, for this scene alone.`,
     !house.hasJudge(server) &&
       `-# There is no Judge, so ${withoutJudge}. The host adds one with \`troupe setup\`, or a manager with \`/server endpoint\`.`,
     !server.settings.agent &&
