@@ -2,10 +2,11 @@ import { type ChatRequest, ModelError, type Usage, type WriteEvent } from "./cha
 import type { Chunk } from "./chunks.ts";
 import type { Connection } from "./connection.ts";
 import { ABOUT_TOOLS, EndpointError } from "./faults.ts";
+import { Pause } from "./pause.ts";
 import { ThinkFilter } from "./think-tags.ts";
 
 /** Going without tools costs the shared cache, so one stray call is not reason enough. */
-const STRAYS_TO_GIVE_UP = 2;
+const STRAYS_TO_PAUSE = 2;
 
 class StrayCall extends ModelError {
   constructor() {
@@ -19,6 +20,8 @@ export class ProseWriter {
   #toolsAccepted = false;
   #toolsRefused = false;
   #strays = 0;
+  /** Replies go by without tools, after it kept calling them. */
+  readonly #pause = new Pause();
   /** Whether its template opens reasoning in the prompt. Unknown until a reply has ended. */
   #omitsOpener: boolean | undefined;
 
@@ -27,8 +30,7 @@ export class ProseWriter {
   }
 
   async *write(request: ChatRequest, signal: AbortSignal): AsyncGenerator<WriteEvent> {
-    const withTools =
-      request.tools.length > 0 && !this.#toolsRefused && this.#strays < STRAYS_TO_GIVE_UP;
+    const withTools = request.tools.length > 0 && !this.#toolsRefused && !this.#pause.skips();
     const outcome = withTools ? yield* this.#tryWithTools(request, signal) : undefined;
     if (outcome === "written") return;
 
@@ -49,7 +51,10 @@ export class ProseWriter {
     try {
       for await (const event of this.#connection.ask(ask, signal, this.#read)) {
         this.#toolsAccepted = true;
-        if (event.type === "done") this.#strays = 0;
+        if (event.type === "done") {
+          this.#strays = 0;
+          this.#pause.reset();
+        }
         shown = event.type === "text";
         yield event;
       }
@@ -57,7 +62,7 @@ export class ProseWriter {
     } catch (error) {
       if (!shown && this.#refusesTools(error)) return "refused";
       if (!(error instanceof StrayCall)) throw error;
-      this.#strays++;
+      if (++this.#strays >= STRAYS_TO_PAUSE) this.#pause.begin();
       if (shown) yield { type: "discard" };
       return "strayed";
     }

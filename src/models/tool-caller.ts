@@ -8,6 +8,7 @@ import {
 } from "./chat.ts";
 import type { Connection } from "./connection.ts";
 import { ABOUT_TOOLS, EndpointError, NO_TOOLS } from "./faults.ts";
+import { Pause } from "./pause.ts";
 import { type Reading, readAnswer } from "./tool-answer.ts";
 import { askFor, sendsTools, WAYS, type Way } from "./tool-ways.ts";
 
@@ -15,8 +16,6 @@ import { askFor, sendsTools, WAYS, type Way } from "./tool-ways.ts";
 const FIRMER_WAYS: readonly Way[] = ["schema", "required"];
 /** A way that has worked is given up when a firmer one had to step in this many times running. */
 const RESCUES_TO_SWITCH = 2;
-const FIRST_PAUSE = 4;
-const LONGEST_PAUSE = 64;
 
 type Attempt = (way: Way) => Promise<Reading>;
 
@@ -27,9 +26,10 @@ export class ToolCaller {
   readonly #honoured = new Set<Way>();
   #chosen: Way | undefined;
   #rescues = 0;
-  /** How many misses go by before firmer ways are tried again, after they too brought prose. */
-  #pause = 0;
-  #nextPause = FIRST_PAUSE;
+  /** Misses go by before firmer ways are tried again, after they too brought prose. */
+  readonly #insisting = new Pause();
+  /** Calls go by before the way that shares the Writer's cache is tried again. */
+  readonly #sharing = new Pause();
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -48,30 +48,41 @@ export class ToolCaller {
       return reading;
     };
 
-    let { way, reading } = await this.#firstAccepted(attempt);
+    const preferred = this.#cheapest && !this.#sharing.skips() ? this.#cheapest : this.#chosen;
+    let { way, reading } = await this.#firstAccepted(preferred, attempt);
     if (reading.arguments) {
       this.#rescues = 0;
-      this.#pause = 0;
-      this.#nextPause = FIRST_PAUSE;
+      this.#insisting.reset();
+      if (way === this.#cheapest) {
+        this.#chosen = undefined;
+        this.#sharing.reset();
+      }
     } else if (!reading.ranOut) {
       reading = (await this.#insist(way, attempt)) ?? reading;
     }
     return { arguments: reading.arguments, prose: reading.prose, usage };
   }
 
-  #bestWay(without: ReadonlySet<Way>): Way | undefined {
+  /** The one way that shares the Writer's cache, where the others do not. */
+  get #cheapest(): Way | undefined {
+    return this.#connection.needsOneToolChoice && !this.#refused.has("auto") ? "auto" : undefined;
+  }
+
+  #bestWay(preferred: Way | undefined, without: ReadonlySet<Way>): Way | undefined {
     // llama.cpp reads a named choice as "auto", so even a right answer to one was luck.
     const known: Way | undefined = this.#connection.isLlamaCpp ? "schema" : undefined;
-    const cheapest: Way | undefined = this.#connection.needsOneToolChoice ? "auto" : undefined;
-    return [known, this.#chosen, cheapest, ...WAYS].find(
+    return [known, preferred, this.#cheapest, ...WAYS].find(
       (way) => way && !this.#refused.has(way) && !without.has(way),
     );
   }
 
   /** Steps down while the endpoint rejects the request. */
-  async #firstAccepted(attempt: Attempt): Promise<{ way: Way; reading: Reading }> {
+  async #firstAccepted(
+    preferred: Way | undefined,
+    attempt: Attempt,
+  ): Promise<{ way: Way; reading: Reading }> {
     const rejected = new Set<Way>();
-    for (let way = this.#bestWay(rejected) ?? "plain"; ; ) {
+    for (let way = this.#bestWay(preferred, rejected) ?? "plain"; ; ) {
       try {
         const reading = await attempt(way);
         // Only now is it clear that the ways were at fault, and not the prompt.
@@ -83,7 +94,7 @@ export class ToolCaller {
         if (error.mentions(NO_TOOLS)) {
           for (const each of WAYS.filter(sendsTools)) rejected.add(each);
         }
-        const next = this.#bestWay(rejected);
+        const next = this.#bestWay(preferred, rejected);
         if (!next) throw error;
         way = next;
       }
@@ -98,18 +109,17 @@ export class ToolCaller {
 
   /** Asks again more firmly, after `ignored` brought no call. */
   async #insist(ignored: Way, attempt: Attempt): Promise<Reading | undefined> {
-    if (this.#pause > 0) {
-      this.#pause--;
-      return undefined;
-    }
+    if (this.#insisting.skips()) return undefined;
     for (const way of FIRMER_WAYS.filter((each) => each !== ignored && !this.#refused.has(each))) {
       try {
         const reading = await attempt(way);
         if (reading.ranOut) return undefined;
         if (!reading.arguments) continue;
-        if (!this.#honoured.has(ignored) || ++this.#rescues >= RESCUES_TO_SWITCH) {
+        const doubted = !this.#honoured.has(ignored) || (this.#chosen && ignored !== this.#chosen);
+        if (doubted || ++this.#rescues >= RESCUES_TO_SWITCH) {
           this.#chosen = way;
           this.#rescues = 0;
+          if (ignored === this.#cheapest) this.#sharing.begin();
         }
         return reading;
       } catch (error) {
@@ -119,8 +129,7 @@ export class ToolCaller {
         this.#refused.add(way);
       }
     }
-    this.#pause = this.#nextPause;
-    this.#nextPause = Math.min(this.#nextPause * 2, LONGEST_PAUSE);
+    this.#insisting.begin();
     return undefined;
   }
 }

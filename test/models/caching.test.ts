@@ -39,14 +39,15 @@ function markedCache({ byChoice, onAssistant }) {
 }
 
 /** A client that believes it is talking to `url`. Its pool leads to loopback, and nowhere else. */
-async function provider(url, name, { usage = () => undefined, refuses, extra } = {}) {
+async function provider(url, name, { usage = () => undefined, refuses, extra, ignores } = {}) {
   const received = [];
   const server = createServer(async (incoming, response) => {
     const body = await json(incoming);
     received.push({ body, headers: incoming.headers });
     const complaint = refuses?.(body);
     if (complaint) return sendJson(response, 400, { error: { message: complaint } });
-    const choices = [{ message: { content: '{"moods":[]}' }, finish_reason: "stop" }];
+    const content = ignores?.(body) ? "It is tense." : '{"moods":[]}';
+    const choices = [{ message: { content }, finish_reason: "stop" }];
     sendJson(response, 200, { choices, usage: usage(body), ...extra });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -101,6 +102,27 @@ test.each([
     expect(Math.max(...markers)).toBe(4);
   },
 );
+
+test("Claude returns to the Writer's tool choice after a firmer way had to step in", async () => {
+  let missing = true;
+  const ignores = (body) => missing && body.tool_choice === "auto";
+  const { call, received } = await provider(OPENROUTER, "anthropic/claude-opus", { ignores });
+  const choices = async (calls) => {
+    for (let n = 0; n < calls; n++) expect((await call()).arguments).toEqual({ moods: [] });
+    return received.splice(0).map(({ body }) => body.tool_choice);
+  };
+  const firm = (calls) => Array(calls).fill("none");
+
+  expect(await choices(5)).toEqual(["auto", ...firm(5)]);
+  missing = false;
+  expect(await choices(2)).toEqual(["auto", "auto"]);
+
+  missing = true;
+  expect(await choices(6)).toEqual(["auto", "none", "auto", ...firm(5)]);
+  expect(await choices(9)).toEqual(["auto", ...firm(9)]);
+  missing = false;
+  expect(await choices(2)).toEqual(["auto", "auto"]);
+});
 
 const HOUR = { type: "ephemeral", ttl: "1h" };
 const BRIEF = { type: "ephemeral" };

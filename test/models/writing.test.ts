@@ -142,6 +142,24 @@ describe("a Writer and tools", () => {
     expect(sentTools(model)).toEqual([true, false, true, false, false]);
   });
 
+  test("it is shown them again after a pause, which grows while it keeps calling them", async () => {
+    const { model, write } = await connect();
+    const writes = async (strays, replies) => {
+      for (let n = 0; n < replies; n++) {
+        if (n < strays) model.raw(sse(stray));
+        model.writes("Tea?");
+        await write();
+      }
+      const sent = sentTools(model).map(Number).join("");
+      model.requests.length = 0;
+      return sent;
+    };
+
+    expect(await writes(2, 6)).toBe("10100000");
+    expect(await writes(1, 11)).toBe("100000000011");
+    expect(await writes(2, 7)).toBe("101000001");
+  });
+
   test("a call even without tools fails the reply", async () => {
     const { model, write } = await connect();
     model.raw(sse(stray)).raw(sse(stray));
