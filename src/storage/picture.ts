@@ -23,6 +23,8 @@ export const pictureSchema = z.object({
   first: z.number(),
   /** A digest of the scene that it shows in full. Empty while it is being painted. */
   of: z.string(),
+  /** It was painted while an exchange was underway, so it may show Stop or Retry. */
+  underway: z.boolean().optional(),
   /** The last message whose branch is shown in full. */
   shown: z.number(),
   /** Posts below it that belong to no message: a draft, or takes that left the branch. */

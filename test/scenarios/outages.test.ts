@@ -94,6 +94,37 @@ test("a channel hidden in mid-reply keeps its scene, and gets the reply when it 
   expect(post.buttons).toContain("Regenerate");
 });
 
+test.each([
+  ["a reply that was saved is posted", "Mm.", ["Mirel: Mm."]],
+  ["its Stop button is taken down", undefined, []],
+])("after a restart, in a scene that ended out of sight, %s", async (_, text, replies) => {
+  const cast = [{ name: "Mirel", first_mes: "Well met." }];
+  const table = await openShakyTable({ cast, set: "stream:final wait:0" });
+  const { ana, channel, discord, model, story, lastReply, tick, settled, restart } = table;
+  const reply = model.streams();
+  ana.posts("Tell me.");
+  await reply.started;
+  await tick(1);
+  await discord.until(() => lastReply().buttons.includes("Stop"));
+  await discord.server.answered();
+  channel.denyBot("ViewChannel");
+  await discord.delivered();
+  if (text) {
+    reply.send(text);
+    reply.end();
+    await settled();
+  }
+  const question = await ana.run(channel, "/scene end");
+  await question.done();
+  await ana.presses(question.message, "End the scene");
+
+  await restart();
+  channel.allowBot("ViewChannel");
+  await settled();
+  expect(story()).toEqual(["Mirel: Well met.", "Ana: Tell me.", ...replies]);
+  expect(channel.messages.flatMap(({ buttons }) => buttons)).toEqual(["Inspect"]);
+});
+
 test("a model that hangs is given up, while another scene plays on", async () => {
   const { house, ana, model, discord, channel, tick, settled, story } = await openShakyTable();
   const other = addServer(house);

@@ -73,6 +73,7 @@ export async function paint(store: Store, venue: Venue, scene: Scene, signs: Sig
   const stillExpected = expecting?.buttonId === stopId(scene) && !scene.underway?.failure;
   await easel.save({
     of: likenessOf(scene, signs),
+    underway: scene.underway !== null,
     expecting: stillExpected ? expecting : undefined,
   });
 }

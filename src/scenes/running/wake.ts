@@ -9,8 +9,8 @@ async function wakeScene({ store, stage, exchanges, inbox }: Playhouse, id: stri
   const scene = await store.scenes.require(id);
   if (scene.status === "saved") return;
   const picture = await store.pictures.get(id);
-  // One that has ended may have done so in mid-reply, with a draft still up.
-  if (picture?.of === "" || (isOpen(scene) && picture?.shown !== scene.head)) void stage.show(id);
+  // One that has ended may have done so in mid-reply, and nothing else will look at it again.
+  if (picture?.of === "" || picture?.underway || picture?.shown !== scene.head) void stage.show(id);
   if (!isOpen(scene)) return;
   await exchanges.start(id, (now) => (now.underway && !now.underway.failure ? now : undefined));
   inbox.catchUpSoon(scene.channelId);
