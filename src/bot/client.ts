@@ -44,7 +44,6 @@ export function createClient(apiUrl: string | undefined, shards: Shards, traffic
     makeCache: Options.cacheWithLimits({
       ...Options.DefaultMakeCacheSettings,
       MessageManager: 0,
-      // Enough for the authors of the longest catch-up.
       GuildMemberManager: { maxSize: 500, keepOverLimit: isTheBot },
       UserManager: { maxSize: 10_000, keepOverLimit: isTheBot },
     }),

@@ -4,7 +4,7 @@ import {
   type GuildTextBasedChannel,
   type Message,
 } from "discord.js";
-import type { ReadHistory } from "../scenes/intake/catch-up.ts";
+import type { Backlog, ReadHistory } from "../scenes/intake/catch-up.ts";
 import type { Clock } from "../story/clock.ts";
 import { isAfter } from "../story/rounds.ts";
 import { arrivalOf } from "./arrival.ts";
@@ -30,14 +30,32 @@ async function postsAfter(channel: GuildTextBasedChannel, after: string, limit: 
 const isStillAt = ({ id, guild, lastMessageId }: GuildTextBasedChannel, postId: string) =>
   guild.channels.cache.has(id) && !!lastMessageId && !isAfter(lastMessageId, postId);
 
-/** History names no members, so without this a player would lose their nickname. */
-async function meetAuthors({ guild }: GuildTextBasedChannel, posts: readonly Message[]) {
-  const strangers = posts.filter(({ author, member }) => !author.bot && !member);
-  for (const id of new Set(strangers.map(({ author }) => author.id))) {
-    await guild.members.fetch(id).catch((error: unknown) => {
-      if (!refusedWith(error, Code.UnknownMember, Code.UnknownUser)) throw error;
+/**
+ * History names no members, so each is fetched, or a player would lose their nickname. That may push
+ * another out of the cache, so a post is read as soon as its author is known.
+ */
+async function withAuthors(
+  channel: GuildTextBasedChannel,
+  posts: readonly Message[],
+  clock: Clock,
+) {
+  const gone = new Set<string>();
+  const read: Backlog["posts"] = [];
+  for (const post of posts) {
+    const { id, author, member, editedTimestamp } = post;
+    if (!author.bot && !member && !gone.has(author.id)) {
+      await channel.guild.members.fetch(author.id).catch((error: unknown) => {
+        if (!refusedWith(error, Code.UnknownMember, Code.UnknownUser)) throw error;
+        gone.add(author.id);
+      });
+    }
+    read.push({
+      id,
+      arrival: arrivalOf(post, clock.now()),
+      editedAt: editedTimestamp ?? undefined,
     });
   }
+  return read;
 }
 
 export function historyReader(client: Client, clock: Clock): ReadHistory {
@@ -49,13 +67,7 @@ export function historyReader(client: Client, clock: Clock): ReadHistory {
       if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
 
       const found = isStillAt(channel, after) ? [] : await postsAfter(channel, after, limit);
-      const kept = found.slice(0, limit).reverse();
-      await meetAuthors(channel, kept);
-      const posts = kept.map((post) => ({
-        id: post.id,
-        arrival: arrivalOf(post, clock.now()),
-        editedAt: post.editedTimestamp ?? undefined,
-      }));
+      const posts = await withAuthors(channel, found.slice(0, limit).reverse(), clock);
       return { posts, whole: found.length <= limit };
     } catch (error) {
       if (refusedWith(error, Code.UnknownChannel)) return "deleted";

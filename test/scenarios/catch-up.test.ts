@@ -198,3 +198,23 @@ test("a start asks only for the history of channels that were posted in since th
   expect(reads()).toBe(before + 1);
   expect(round()).toEqual(["Ana: Meanwhile."]);
 });
+
+test("on a crowded server, those who are caught up keep their nicknames", async () => {
+  const { ana, ben, guild, discord, down, wait, round } = await openShakyTable();
+  const lobby = guild.addChannel("lobby");
+  ana.nick = "Lady Ash";
+  ben.nick = "Sir Birch";
+  const reading = discord.holdNext({ ...HISTORY, applied: true });
+  await down(() => {
+    ana.posts("One.");
+    ben.posts("Two.");
+  });
+  await reading.arrived;
+  // With the bot they fill the cache of members, in which Ana is the first to make way.
+  ana.say(lobby, "Hi.");
+  for (let n = 0; n < 498; n++) guild.addMember(`Guest ${n}`).say(lobby, "Hi.");
+  await discord.delivered();
+  reading.release();
+  await wait(5);
+  expect(round()).toEqual(["Lady Ash: One.", "Sir Birch: Two."]);
+});

@@ -1,6 +1,7 @@
 /** An account's membership of one server. */
 export class Member {
   #guild;
+  nick = null;
 
   constructor(guild, user, roles) {
     this.#guild = guild;
@@ -18,7 +19,7 @@ export class Member {
   toJson() {
     return {
       user: this.user,
-      nick: null,
+      nick: this.nick,
       roles: this.roles.map(({ id }) => id),
       joined_at: this.joinedAt,
       deaf: false,
