@@ -12,11 +12,17 @@ const SERVERS = 50;
 const CHANNELS = 10;
 const MINUTE = 60_000;
 const STREAM_MS = 10_000;
-/** Messages: over half of the context, so that scenes are summarised during the run. */
-const HISTORY = 60;
+/** Messages, by server: scenes are at every stage between two summaries, as they would be. */
+const historyOn = (server) => 36 + 2 * (server % 28);
 /** The last minutes' memory may be this much of that after the first quarter. */
 const FLAT = 1.1;
 const COMMANDS = ["/scene show", "/state show", "/inspect", "/help", "/cast list"];
+
+/** The least of each minute, which leaves out garbage that was about to be collected. */
+const byMinute = (samples, key) =>
+  Array.from({ length: Math.floor(samples.length / 12) }, (_, minute) =>
+    Math.min(...samples.slice(12 * minute, 12 * minute + 12).map((it) => it[key] >> 20)),
+  ).join(" ");
 
 const kindOf = ({ method, path }) => `${method} ${path.replace(/\d{17,}|[\w-]{64}/g, "…")}`;
 
@@ -82,10 +88,10 @@ async function ask(tables, until) {
 }
 
 /** How many exchanges the channel or the database lacks, or has otherwise than they were written. */
-async function countLost(store, { sceneId, channel, said }, written) {
+async function countLost(store, { sceneId, channel, said, length }, written) {
   const expected = said.flatMap((text) => [text, written.get(tagIn(text))]);
   const { head } = await store.scenes.require(sceneId);
-  const branch = await store.tree(sceneId).tail(head, ({ id }) => id <= HISTORY + 1);
+  const branch = await store.tree(sceneId).tail(head, ({ id }) => id <= length + 1);
   const saved = branch.flatMap((it) => (isRound(it) ? it.lines : isReply(it) ? [it] : []));
   const shown = channel.messages.slice(1).map(({ content }) => content);
   const differences = (found) =>
@@ -104,15 +110,16 @@ export async function measureLoad(dist, minutes) {
   const prose = new Prose("load");
   const tables = [];
   await theatre.withStore(async (store) => {
-    for (const { player, channels } of servers) {
-      const scenes = await storePast(store, { player, channels, length: HISTORY });
+    for (const [number, { player, channels }] of servers.entries()) {
+      const length = historyOn(number);
+      const scenes = await storePast(store, { player, channels, length });
       for (const [index, channel] of channels.entries()) {
         const offset = dice() * MINUTE;
         const said = Array.from(
           { length: minutes },
           (_, minute) => `${prose.of(MESSAGE)} Tag ${channel.id}-${minute}.`,
         );
-        tables.push({ player, channel, sceneId: scenes[index].id, offset, said });
+        tables.push({ player, channel, sceneId: scenes[index].id, offset, said, length });
       }
     }
   });
@@ -122,7 +129,7 @@ export async function measureLoad(dist, minutes) {
   const seen = watchRequests(theatre.discord);
   const run = { started: performance.now(), first: [], final: [] };
   const memory = [];
-  const sampler = setInterval(async () => memory.push((await bot.usage()).rss), 5000);
+  const sampler = setInterval(async () => memory.push(await bot.usage()), 5000);
   const before = await bot.usage();
   const playing = Promise.all(tables.map((table) => play(table, run)));
   const commands = await ask(tables, run.started + minutes * MINUTE);
@@ -142,7 +149,7 @@ export async function measureLoad(dist, minutes) {
   );
 
   const quarter = (n) => memory.slice((memory.length * n) / 4, (memory.length * (n + 1)) / 4);
-  const [, early, , late] = [0, 1, 2, 3].map((n) => median(quarter(n)));
+  const [, early, , late] = [0, 1, 2, 3].map((n) => median(quarter(n).map(({ rss }) => rss)));
   const faultless = seen.limited + commands.late + lost + broken.length === 0;
   const replies = tables.length * minutes;
   return [
@@ -157,10 +164,7 @@ export async function measureLoad(dist, minutes) {
         `Whole reply, less the model: ${spread(run.final)}`,
         `Commands: ${spread(commands.times)}, slowest ${ms(Math.max(...commands.times))}`,
         `CPU: ${Math.round((after.cpuMs - before.cpuMs) / seconds / 10)}% of a core`,
-        `MB by minute: ${memory
-          .filter((_, i) => i % 12 === 11)
-          .map((it) => it >> 20)
-          .join(" ")}`,
+        ...["rss", "heapUsed", "external"].map((key) => `${key} in MB: ${byMinute(memory, key)}`),
         `Busiest second: ${seen.busiest} requests. Model calls: ${JSON.stringify(theatre.models.calls)}`,
         ...Object.entries(seen.kinds).map(
           ([kind, n]) => `${(n / replies).toFixed(2)} a reply: ${kind}`,

@@ -26,7 +26,7 @@ async function trickle(reply, text, ms) {
   const all = words(text);
   const started = performance.now();
   for (const [index, word] of all.entries()) {
-    await sleep(started + (ms * index) / all.length - performance.now());
+    await sleep(started + (ms * index) / (all.length - 1) - performance.now());
     reply.send(word);
   }
   reply.end();
