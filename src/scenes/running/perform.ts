@@ -26,9 +26,13 @@ export async function perform(backstage: Backstage, scene: Scene, { signal, wind
   let failure: string | undefined;
   try {
     const logbook = await Logbook.open(store, scene.id, exchange);
-    const equipped = await equip(backstage, scene.serverId, payers);
-    const control = { signal, windDown, interrupted };
-    failure = await new Performance(equipped, scene, logbook, control).run();
+    try {
+      const equipped = await equip(backstage, scene.serverId, payers);
+      const control = { signal, windDown, interrupted };
+      failure = await new Performance(equipped, scene, logbook, control).run();
+    } finally {
+      await logbook.close();
+    }
   } catch (err) {
     log.error({ err, scene: scene.id, exchange }, "An exchange failed");
     failure = OUR_FAULT;

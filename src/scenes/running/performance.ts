@@ -87,13 +87,9 @@ export class Performance {
       precedents,
       awaitsUpdate: own !== undefined && !own.updated,
     };
-    try {
-      for await (const event of runExchange(snapshot, entry, { ...this.#backstage, signal })) {
-        if (interrupted()) break;
-        await this.#handle(event);
-      }
-    } finally {
-      await this.#logbook.close();
+    for await (const event of runExchange(snapshot, entry, { ...this.#backstage, signal })) {
+      if (interrupted()) break;
+      await this.#handle(event);
     }
     return this.#failure;
   }
