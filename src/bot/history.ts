@@ -59,14 +59,15 @@ async function withAuthors(
 }
 
 export function historyReader(client: Client, clock: Clock): ReadHistory {
-  return async (channelId, { after, limit }) => {
+  return async (channelId, { after, limit, holdsPosts }) => {
     try {
       const channel = await client.channels.fetch(channelId);
       if (!channel?.isTextBased() || channel.isDMBased()) return "forbidden";
       // Without leave to read, Discord answers with no posts, as if all had been deleted.
       if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
 
-      const found = isStillAt(channel, after) ? [] : await postsAfter(channel, after, limit);
+      const quiet = !holdsPosts && isStillAt(channel, after);
+      const found = quiet ? [] : await postsAfter(channel, after, limit);
       const posts = await withAuthors(channel, found.slice(0, limit).reverse(), clock);
       return { posts, whole: found.length <= limit };
     } catch (error) {

@@ -218,3 +218,16 @@ test("on a crowded server, those who are caught up keep their nicknames", async 
   await wait(5);
   expect(round()).toEqual(["Lady Ash: One.", "Sir Birch: Two."]);
 });
+
+test("an open round is not taken for deleted when Discord names an older post as the newest", async () => {
+  const table = await openShakyTable({ set: "stream:final rounds:go" });
+  const { ana, channel, down, settled, round } = table;
+  const { baseJson } = channel;
+  await ana.says("Still here.");
+  await down(() => {
+    channel.baseJson = () => ({ ...baseJson.call(channel), last_message_id: channel.id });
+  });
+  await settled();
+  await ana.runs("/go");
+  expect(round()).toEqual(["Ana: Still here."]);
+});

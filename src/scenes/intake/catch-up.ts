@@ -19,7 +19,8 @@ export interface Backlog {
 
 export type ReadHistory = (
   channelId: string,
-  range: { after: string; limit: number },
+  /** With `holdsPosts`, some are known to be there, so it is read however quiet the channel looks. */
+  range: { after: string; limit: number; holdsPosts: boolean },
 ) => Promise<Backlog | "deleted" | "forbidden">;
 
 /** Something that happened in a channel. Taking it in twice does no harm. */
@@ -86,7 +87,8 @@ export async function missedIn(
   const after = open
     .map(({ postId }) => String(BigInt(postId) - 1n))
     .reduce((earliest, id) => (isAfter(earliest, id) ? id : earliest), mark);
-  const backlog = await readHistory(scene.channelId, { after, limit: CATCH_UP_LIMIT });
+  const range = { after, limit: CATCH_UP_LIMIT, holdsPosts: open.length > 0 };
+  const backlog = await readHistory(scene.channelId, range);
   if (backlog === "deleted") return backlog;
   if (backlog === "forbidden") return { happenings: [] };
 
