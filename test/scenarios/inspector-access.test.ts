@@ -183,6 +183,9 @@ test.each([
     "a form",
     async ({ ana }) => (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A" }),
   ],
+  ["a form that is left unsent", ({ ana }) => ana.runs("/cast sheet character:Mirel")],
+  ["a menu", ({ ana }) => ana.picks(ana.inbox.at(-1), "Look closer", "Everything in full")],
+  ["a command that fails", ({ ana }) => ana.runs("/cast mute character:Nobody")],
 ])("follow lapses after 15 minutes, and %s renews it", async (_, renew) => {
   const table = await following();
   const { ana, ben, wait, sent } = table;
@@ -197,6 +200,16 @@ test.each([
   await renew(table);
   await wait(14 * 60);
   expect(await sent()).toHaveLength(1);
+});
+
+test("a command that the owner may not use renews follow, and is still refused", async () => {
+  const { ana, ben, wait } = await following();
+  await ana.runs("/scene owner", { member: ben });
+  await ben.runs("/inspect follow:true");
+  await wait(16 * 60);
+  expect((await ben.runs("/server show")).text).toBe("That takes Manage Server. Ask a manager.");
+  await ben.says("On we go.");
+  expect(ben.inbox.at(-1).text).toContain("Inspector: exchange 1");
 });
 
 test("after a restart, follow resumes with the owner's next interaction", async () => {

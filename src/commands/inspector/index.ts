@@ -59,7 +59,7 @@ const direct = command({
 /** Discord lets the bot speak in private only in answer to an interaction, so each one is kept. */
 function renewFollowing(call: Call): void {
   const { house, scene, actor, answer, channelId } = call;
-  if (scene?.ownerId !== actor.id || scene.channelId !== channelId || answer.form) return;
+  if (scene?.ownerId !== actor.id || scene.channelId !== channelId) return;
   house.followers.renew(scene.id, {
     ownerId: actor.id,
     until: call.at + FOLLOW_MS,

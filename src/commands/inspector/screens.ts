@@ -198,7 +198,7 @@ const setFollowing = action({
 
 export const followingNote = (following: boolean): string =>
   following
-    ? "You get this after each exchange, for 15 minutes after your last command or button here."
+    ? "You get this after each exchange, for 15 minutes after you last use a command, button, menu or form here."
     : "You are no longer following.";
 
 export const inspectorActions = [

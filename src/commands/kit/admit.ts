@@ -7,11 +7,10 @@ import { assertNotErasing } from "../../scenes/privacy/erase.ts";
 import { Refusal } from "../../story/refusal.ts";
 import type { Context } from "./call.ts";
 
-/** Finds out who is asking and in which scene, and refuses them unless they have the access. */
-export async function admit(
+/** Finds out who is asking, and in which scene. */
+export async function contextOf(
   house: Playhouse,
   interaction: Interaction<"cached">,
-  access: Access,
   sceneId?: string,
 ): Promise<Context> {
   const { store } = house;
@@ -32,7 +31,14 @@ export async function admit(
     managesChannel: memberPermissions.has("ManageChannels"),
     gm: server.gmRoleId !== null && member.roles.cache.has(server.gmRoleId),
   };
+  return { house, store, actor, server, serverId, channelId, scene };
+}
+
+/** Refuses them unless they have the access. */
+export async function admit(
+  { store, actor, channelId, scene }: Context,
+  access: Access,
+): Promise<void> {
   if (!scene && needsScene(access)) await assertReadable(store, channelId);
   authorize(access, actor, scene);
-  return { house, store, actor, server, serverId, channelId, scene };
 }

@@ -88,6 +88,6 @@ export interface Feature {
   commands: Command[];
   messageCommands?: MessageCommand[];
   actions?: Action[];
-  /** Called after each permitted interaction, whichever feature answered it. */
+  /** Called after each interaction but autocomplete, whichever feature answered or refused it. */
   afterAny?(call: Call): void;
 }

@@ -10,7 +10,7 @@ import type { Download } from "../../bot/uploads.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
 import { Refusal } from "../../story/refusal.ts";
-import { admit } from "./admit.ts";
+import { admit, contextOf } from "./admit.ts";
 import type { Call } from "./call.ts";
 import { cancel } from "./confirm.ts";
 import type { Feature } from "./declare.ts";
@@ -72,15 +72,15 @@ export class Dispatcher {
       }
       await house.inbox.precede(interaction.channelId ?? "", interaction.id);
       const route = await this.#router.route(interaction);
-      const context = await admit(house, interaction, route.access, route.sceneId);
       call = {
-        ...context,
+        ...(await contextOf(house, interaction, route.sceneId)),
         id: interaction.id,
         at,
         answer,
         download: this.#uploads.downloadFor(interaction.id),
         channel: interaction.channel,
       };
+      await admit(call, route.access);
       await route.run(call);
       if (answer.form) this.#secondTries.opened(interaction.user.id, answer.form);
     } catch (error) {

@@ -2,7 +2,7 @@ import type { AutocompleteInteraction } from "discord.js";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import { foldName } from "../../story/lookup.ts";
 import { clip } from "../../story/text.ts";
-import { admit } from "./admit.ts";
+import { admit, contextOf } from "./admit.ts";
 import type { Router } from "./router.ts";
 
 /** The best matches for what is being typed. They need the same access as the command itself. */
@@ -13,7 +13,8 @@ export async function suggest(
 ) {
   if (!interaction.inCachedGuild()) return [];
   const command = router.commandOf(interaction);
-  const context = await admit(house, interaction, command.access);
+  const context = await contextOf(house, interaction);
+  await admit(context, command.access);
   const { name, value } = interaction.options.getFocused(true);
   const all = (await command.options[name]?.suggest?.(context, interaction.options)) ?? [];
   const typed = foldName(value);
