@@ -47,10 +47,10 @@ const ownerOnly = (_: Actor, scene: Scene) =>
 const sceneRules = {
   table: { who: "anyone in a scene", allows: () => true, refusal: () => "" },
   player: {
-    who: "the scene's players",
+    who: "anyone whom the scene's owner has not kept out",
     allows: (actor, scene) => mayPlay(scene, actor.id),
-    refusal: (_, scene) =>
-      `You are watching this scene. To play, ask its owner, ${mentionOwner(scene)}.`,
+    refusal: (actor, scene) =>
+      `${scene.roster.removed.includes(actor.id) ? "You are watching this scene" : "This table is closed to newcomers, so you are watching"}. To play, ask its owner, ${mentionOwner(scene)}.`,
   },
   controls: {
     who: "the owner, and players under `controls: players`",

@@ -83,6 +83,23 @@ test("the owner removes a player, who can then neither write, pass, call nor sta
   expect(answered()[1]).toBe("Ana: Three.\nBen: Four.");
 });
 
+test("someone who has never written may pass, whisper and call, until the table is closed", async () => {
+  const { ana, ben, join, answered } = await takingTurns();
+  const dee = join("Dee");
+  const whisper = "/whisper character:Mirel text:Psst.";
+  expect((await dee.runs("/pass")).text).toBe("You pass the next round.");
+  expect((await dee.runs(whisper)).text).toContain("will know it");
+  await ben.says("One.");
+  expect((await dee.runs("/pass")).text).toBe("You pass this round.");
+  await dee.runs("/go");
+  expect(answered()).toEqual([expect.stringContaining("One.")]);
+
+  await ana.runs("/scene players closed:true");
+  for (const line of ["/pass", "/go", whisper]) {
+    expect((await dee.runs(line)).text).toMatch(/closed to newcomers.*ask its owner/);
+  }
+});
+
 test("a closed table keeps its players, and spectators out until they are invited", async () => {
   const { ana, ben, join, answered } = await takingTurns("rounds:quick");
   const dee = join("Dee");

@@ -15,7 +15,7 @@ export const pass = command({
       );
     }
     await changeRoster(house, scene.id, ({ passed }) => ({ passed: withId(passed, actor.id) }));
-    await answer.tell("You pass this round.");
+    await answer.tell(`You pass ${scene.arrivals.length > 0 ? "this" : "the next"} round.`);
   },
 });
 
