@@ -127,7 +127,7 @@ test("a refused form names the field, and keeps what was typed", async () => {
   expect(refusal.text).toMatch(/^Situation: .*1 to 50/);
   const again = await ana.presses(refusal.message, "Edit and try again");
   expect(again.modal.fields[0].value).toBe("A river. {{recent_history::99}}");
-  expect((await again.submit({ Situation: "A river." })).text).toContain("Situation saved");
+  expect((await again.submit({ Situation: "A river." })).text).toContain("**Situation** is saved");
 });
 
 test("imported text beyond the forms' caps is never cut, and blocks no other edit", async () => {
@@ -287,4 +287,12 @@ test("a card holds 50 of each list", async () => {
   await press("Fragments");
   expect((await pick("Add a fragment", "Mood")).text).toContain("holds 50 mood");
   expect((await pick("Add a fragment", "State")).text).toContain("is created");
+});
+
+test("each type says what it is for before it is chosen, and a saved field is named", async () => {
+  const { ana } = await openTable();
+  const type = "post_processing: An instruction by which the Editor edits each reply";
+  const { message, write } = await atPanel(ana, `/fragment create type:${type}`);
+  await write("Run only when", "Is it too long?");
+  expect(message.text).toContain("**Run only when** is saved.");
 });

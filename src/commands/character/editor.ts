@@ -23,7 +23,7 @@ export const editorActions = [
     const { id, card } = await characterAt(call, input.args);
     const text = await readLongText(call, input, { ...field, value: card[field.key] });
     await editCharacter(call, id, (now) => withField(now, field, text));
-    await characterScreen.open(call, [id], `${field.label} saved.`);
+    await characterScreen.open(call, [id], `${bold(field.label)} is saved.`);
   }),
 
   editing("openPicture", async (call, { args }) => {

@@ -1,3 +1,4 @@
+import { bold } from "../../bot/markdown.ts";
 import {
   addFragment,
   deleteFragment,
@@ -62,7 +63,7 @@ export const editorActions = [
     const field = fieldOf(fragment);
     const text = await readLongText(call, input, field);
     const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(text));
-    await showAdvised(call, shelf, saved, `${field.label} saved.`);
+    await showAdvised(call, shelf, saved, `${bold(field.label)} is saved.`);
   }),
 
   // The choice comes from the select, or, once confirmed, from the button's last argument.
@@ -81,7 +82,7 @@ export const editorActions = [
       return confirm(call, question, "Change it", yes, pageOf("panel", ...address));
     }
     const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(value));
-    await showAdvised(call, shelf, saved, `${field.label} saved.`);
+    await showAdvised(call, shelf, saved, `${bold(field.label)} is saved.`);
   }),
 
   editing("toggle", async (call, { args }) => {

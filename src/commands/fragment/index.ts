@@ -29,6 +29,7 @@ const createCommand = command({
     type: choice(
       "Its kind. string and array are Director fields: one text, or a list",
       valuesOf(TYPES),
+      (type) => `${type}: ${TYPES[type][1]}`,
     ),
     label: optional(text("Its name", FORM_CAPS.label)),
   },

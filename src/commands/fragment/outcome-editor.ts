@@ -74,7 +74,7 @@ export const outcomeActions = [
       now.outcomes.map((one) => (outcomeHandle(one) === args[2] ? fieldOf(now).set(text) : one)),
     );
     const saved = [...address, handles[position - 1] ?? ""];
-    await outcomeScreen.open(call, saved, `${field.label} saved.`);
+    await outcomeScreen.open(call, saved, `${bold(field.label)} is saved.`);
   }),
 
   editing("openOutcomeMove", async (call, { args }) => {

@@ -52,9 +52,17 @@ export const number = (description: string, min: number, max: number) =>
 export const flag = (description: string) =>
   option({ type: Type.Boolean, description }, (given, name) => given.getBoolean(name, true));
 
-export const choice = <const V extends string>(description: string, values: readonly V[]) =>
+export const choice = <const V extends string>(
+  description: string,
+  values: readonly V[],
+  nameOf = (value: V): string => value,
+) =>
   option(
-    { type: Type.String, description, choices: values.map((value) => ({ name: value, value })) },
+    {
+      type: Type.String,
+      description,
+      choices: values.map((value) => ({ name: nameOf(value), value })),
+    },
     (given, name) => given.getString(name, true) as V,
   );
 
