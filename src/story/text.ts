@@ -24,3 +24,5 @@ export const lines = (...parts: (string | false | undefined)[]): string =>
 
 export const bullets = (items: readonly string[]): string =>
   items.map((item) => `- ${item}`).join("\n");
+
+export const percent = (chance: number): string => `${Math.round(chance * 100)}%`;

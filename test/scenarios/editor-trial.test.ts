@@ -58,7 +58,7 @@ test("/fragment test takes sample text, and shows a gate's odds and feedback's n
     (await ana.runs("/fragment test", { fragment, text: "She nods." })).text;
 
   judge.answers(() => 0.46);
-  expect(await tries("trim")).toMatch(/condition_not_met.*0\.46/s);
+  expect(await tries("trim")).toMatch(/46%, so the edit was skipped.*condition_not_met.*0\.46/s);
 
   judge.answers(() => 0.54);
   model.calls(PATCH, patches(["nods", "bows"]));

@@ -62,6 +62,8 @@ test("0.5 runs the fragment, and less skips it without an Editor call or a coold
   expect(await gateEntries(table)).toEqual([
     { ...entry, fired: 0, reason: "condition_not_met", probability: 0.49 },
   ]);
+  const verdict = async () => (await stepPages(table, /Gate/))[0].text;
+  expect(await verdict()).toContain(`${BUSY}\nThe Judge put yes at 49%, so the edit was skipped.`);
 
   judge.answers(() => 0.5);
   await ben.says("Two.");
@@ -69,6 +71,7 @@ test("0.5 runs the fragment, and less skips it without an Editor call or a coold
   expect(await gateEntries(table)).toEqual([
     { ...entry, fired: 1, reason: "condition_met", probability: 0.5 },
   ]);
+  expect(await verdict()).toContain("at 50%, so the edit ran.");
   expect(await inspected(table)).toMatch(/`post_processing_gate`.*`editor_find_replace`/s);
 
   await ben.says("Three.");

@@ -31,7 +31,7 @@ async function inspected() {
   const notes = ["State", ["Open a fragment", "Notes"]];
   const screens = [
     await open(),
-    await open(["Look closer", "Everything in full"]),
+    await open(["Look closer", "Direction and state"]),
     await open(["Look closer", "1. Director"]),
     await open("State"),
     await open(...notes),
@@ -184,7 +184,7 @@ test.each([
     async ({ ana }) => (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A" }),
   ],
   ["a form that is left unsent", ({ ana }) => ana.runs("/cast sheet character:Mirel")],
-  ["a menu", ({ ana }) => ana.picks(ana.inbox.at(-1), "Look closer", "Everything in full")],
+  ["a menu", ({ ana }) => ana.picks(ana.inbox.at(-1), "Look closer", "Direction and state")],
   ["a command that fails", ({ ana }) => ana.runs("/cast mute character:Nobody")],
 ])("follow lapses after 15 minutes, and %s renews it", async (_, renew) => {
   const table = await following();

@@ -39,7 +39,7 @@ test("Main says on one private page who spoke and why, the direction, and each s
   expect(text).toMatch(/2\. Writer: Odile\n.*0\.0 s.*\([1-9][\d,]* cached, \d+ not\) · \d+ out/);
   expect(text.length).toBeLessThan(700);
 
-  await ana.picks(message, "Look closer", "Everything in full");
+  await ana.picks(message, "Look closer", "Direction and state");
   expect(message.text).toContain("Write by ear.");
   await ana.presses(message, "Back");
   await ana.picks(message, "Look closer", "1. Director");
@@ -151,7 +151,7 @@ test("a huge trace pages, and loses nothing", async () => {
 
   const { message } = await ana.runs("/inspect");
   expect((await pagesOf(ana, message)).join()).toContain("31. Writer: Mirel");
-  await ana.picks(message, "Look closer", "Everything in full");
+  await ana.picks(message, "Look closer", "Direction and state");
   const whole = (await pagesOf(ana, message)).join();
   expect(whole.match(/(?<=end-)f\d+/g)).toEqual(ids);
   expect(whole.match(/🜁word/g)).toHaveLength(1500 + 29 * 40);
@@ -181,7 +181,7 @@ test("hostile text stays text on every page, and pings nobody", async () => {
   };
 
   expect((await pageOf("1. Director")).match(/```/g)).toHaveLength(2);
-  const pages = [await pageOf(), await pageOf("Everything in full")];
+  const pages = [await pageOf(), await pageOf("Direction and state")];
   model.answersInProse("direct_scene", hostile);
   await ana.says("Two.");
   for (const page of [...pages, await pageOf("1. Director")]) {

@@ -12,6 +12,7 @@ import {
   whole,
 } from "../inspector/blocks.ts";
 import { hearingBlocks } from "../inspector/decisions.ts";
+import { gateBlock } from "../inspector/gate.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
 import { optional, text } from "../kit/options.ts";
@@ -32,7 +33,7 @@ export const testCommand = command({
       directionBlock(record, whole),
       stateBlock(record, changes, whole),
       ...record.steps.flatMap((step) =>
-        step.tool === GATE_ENTRY ? answerBlock(step) : editBlocks(step),
+        step.tool === GATE_ENTRY ? [gateBlock(step), answerBlock(step)] : editBlocks(step),
       ),
       block(
         "The reply",

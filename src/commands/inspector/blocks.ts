@@ -9,6 +9,7 @@ import type {
 } from "../../story/exchange.ts";
 import { type Change, madeBy } from "../../story/state/state.ts";
 import { clip, figure, listOf, oneLine } from "../../story/text.ts";
+import { gateBlock } from "./gate.ts";
 
 /** How a block shows text that may be long: a glimpse of it, or the whole. */
 export type Show = (text: string) => string;
@@ -155,6 +156,7 @@ export function stepBlocks(step: Step): string[] {
   const { problem } = step;
   return [
     costOf(step),
+    gateBlock(step),
     ...editBlocks(step),
     block("Problem", problem ? coded(problem) : ""),
     answerBlock(step),

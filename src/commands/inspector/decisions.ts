@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Ruling } from "../../story/rulings.ts";
-import { clip, oneLine } from "../../story/text.ts";
+import { clip, oneLine, percent } from "../../story/text.ts";
 import { RESOLUTIONS } from "../fragment/wording.ts";
 
 const BAR_LENGTH = 10;
@@ -19,8 +19,6 @@ const READERS = {
 };
 
 const titleOf = ({ label, player }: Ruling) => (player ? `${label} for ${player}` : label);
-
-const percent = (chance: number) => `${Math.round(chance * 100)}%`;
 
 function bar(chance: number): string {
   const filled = Math.round(chance * BAR_LENGTH);

@@ -72,7 +72,7 @@ export const mainScreen: Screen = screen({
     if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE], rows: navigation };
 
     const details = [
-      { value: "all", label: "Everything in full" },
+      { value: "all", label: "Direction and state" },
       ...(exchange.hearing?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
       ...exchange.steps.map((step, i) => ({
@@ -123,7 +123,7 @@ const closeUp = (
 
 const fullScreen = closeUp(
   "inspect-full",
-  (id) => `Exchange ${id} in full`,
+  (id) => `Direction and state of exchange ${id}`,
   async (exchange, { store, scene }) => [
     speakersBlock(exchange, whole),
     directionBlock(exchange, whole),

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { bold, literal } from "../../bot/markdown.ts";
+import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
+import type { Step } from "../../story/exchange.ts";
+import { percent } from "../../story/text.ts";
+
+const Verdict = z.object({ question: z.string(), fired: z.number(), probability: z.number() });
+
+/** A gate's verdict in words. Empty for any other step, or if the Judge gave none. */
+export function gateBlock({ tool, answer }: Step): string {
+  if (tool !== GATE_ENTRY || !answer) return "";
+  const { data } = Verdict.safeParse(JSON.parse(answer));
+  if (!data) return "";
+  const result = data.fired ? "ran" : "was skipped";
+  return `${bold("Run only when")}: ${literal(data.question)}\nThe Judge put yes at ${percent(data.probability)}, so the edit ${result}.`;
+}
