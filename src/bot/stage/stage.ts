@@ -67,15 +67,20 @@ export class DiscordStage implements Stage {
     const { clock, store } = this.#services;
     const motion = this.#motionOf(scene.id);
     still(motion);
-    motion.stopHushing = clock.after(HUSH_MS, () => {
+    const stopHushing = clock.after(HUSH_MS, () => {
       motion.stopHushing = undefined;
       this.typing(scene);
     });
+    motion.stopHushing = stopHushing;
     const buttonId = scene.settings.stream === "live" && stopId(scene);
     if (!buttonId) return;
-    void this.#inLine(scene.id, motion, "prepare a scene's channel", () =>
-      this.#at(scene, async (venue) => (await easelFor(store, venue, scene)).expect(buttonId)),
-    );
+    void this.#inLine(scene.id, motion, "prepare a scene's channel", async () => {
+      // In a slow line, a painting ahead of this may have shown the reply already.
+      if (motion.stopHushing !== stopHushing) return;
+      await this.#at(scene, async (venue) =>
+        (await easelFor(store, venue, scene)).expect(buttonId),
+      );
+    });
   }
 
   dropDraft(sceneId: string): Promise<void> {
