@@ -42,9 +42,13 @@ export class Traffic {
       this.#waiting.push(enter);
       this.#letIn();
     });
+    // discord.js's time limit began before the wait. Failing for that would only lengthen the line.
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(), DefaultRestOptions.timeout);
     try {
-      return await DefaultRestOptions.makeRequest(url, init);
+      return await DefaultRestOptions.makeRequest(url, { ...init, signal: patience.signal });
     } finally {
+      clearTimeout(timer);
       this.#underway--;
       this.#answered.push(this.#clock.now());
       this.#letIn();

@@ -11,8 +11,14 @@ function openTraffic() {
   const sent = [];
   const wire = vi
     .spyOn(DefaultRestOptions, "makeRequest")
-    .mockImplementation((url) => new Promise((answer, fail) => sent.push({ url, answer, fail })));
-  onTestFinished(() => wire.mockRestore());
+    .mockImplementation(
+      (url, { signal }) => new Promise((answer, fail) => sent.push({ url, signal, answer, fail })),
+    );
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => {
+    wire.mockRestore();
+    vi.useRealTimers();
+  });
   const traffic = new Traffic(10, clock, () => "77");
   const send = async (count, path = "/channels/1/messages") => {
     for (let n = 0; n < count; n++) traffic.makeRequest(`${path}?${n}`, {}).catch(() => {});
@@ -38,6 +44,18 @@ test("a request holds its place until a second after its answer, or its failure"
   expect(sent).toHaveLength(10);
   await pass(1);
   expect(sent.slice(10).map(({ url }) => url.split("?")[1])).toEqual(["10", "11"]);
+});
+
+test("a request's time limit starts when it is sent, however long it waited", async () => {
+  const { traffic, sent, send, pass } = openTraffic();
+  await send(10);
+  traffic.makeRequest("/late", { signal: AbortSignal.abort() });
+  sent[0].answer();
+  await pass(1001);
+  vi.advanceTimersByTime(14_999);
+  expect(sent[10].signal.aborted).toBe(false);
+  vi.advanceTimersByTime(1);
+  expect(sent[10].signal.aborted).toBe(true);
 });
 
 test("answers to interactions neither wait nor count", async () => {
