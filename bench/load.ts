@@ -138,15 +138,14 @@ export async function measureLoad(dist, minutes) {
   clearInterval(sampler);
   const seconds = (performance.now() - run.started) / 1000;
   const after = await bot.usage();
-  await bot.stop();
+  const broken = [];
+  const noteBroken = ({ message }) => broken.push(message);
+  await bot.stop().catch(noteBroken);
   let lost = 0;
   await theatre.withStore(async (store) => {
     for (const table of tables) lost += await countLost(store, table, written);
   });
-  const broken = await theatre.close().then(
-    () => [],
-    ({ message }) => [message],
-  );
+  await theatre.close().catch(noteBroken);
 
   const quarter = (n) => memory.slice((memory.length * n) / 4, (memory.length * (n + 1)) / 4);
   const [, early, , late] = [0, 1, 2, 3].map((n) => median(quarter(n).map(({ rss }) => rss)));

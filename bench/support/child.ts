@@ -32,7 +32,8 @@ export async function runChild(entry, { cwd, env }) {
     async stop() {
       child.kill("SIGTERM");
       await exit;
-      if (complaints.length > 0) throw new Error(`It logged errors:\n${complaints.join("\n")}`);
+      const [first] = complaints;
+      if (first) throw new Error(`It logged ${complaints.length} errors, beginning with ${first}`);
     },
   };
 }
