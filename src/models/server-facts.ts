@@ -16,6 +16,8 @@ export interface ServerFacts {
   slots?: number | undefined;
   /** Whether the model's chat template shows it the tools. */
   tools?: boolean | undefined;
+  /** Whether each request takes the place of the one prompt that the model has cached. */
+  cachesOnePrompt?: boolean | undefined;
 }
 
 const ANSWER_MS = 10_000;
@@ -34,6 +36,11 @@ const runningSchema = z.object({
 });
 
 const shownSchema = z.object({ capabilities: z.array(z.string()) });
+
+const versionSchema = z.object({ version: z.string() });
+
+/** From 0.30 on Ollama runs llama.cpp's server, which keeps earlier prompts in memory. */
+const OLLAMA_WITH_ONE_PROMPT = /^0\.[12]?\d\./;
 
 const studioSchema = z.object({
   models: z.array(
@@ -112,8 +119,13 @@ export class ServerProbe {
     const untagged = (name: string) => name.toLowerCase().replace(/:latest$/, "");
     const loaded = running.models.find(({ name }) => untagged(name) === untagged(model));
     const shown = await this.#ask("/api/show", shownSchema, { model });
-    const tools = shown?.capabilities.includes("tools");
-    return { provider: "ollama", context: loaded?.context_length, tools };
+    const release = await this.#ask("/api/version", versionSchema);
+    return {
+      provider: "ollama",
+      context: loaded?.context_length,
+      tools: shown?.capabilities.includes("tools"),
+      cachesOnePrompt: release && OLLAMA_WITH_ONE_PROMPT.test(release.version),
+    };
   }
 
   async #studio(): Promise<ServerFacts | undefined> {

@@ -145,6 +145,20 @@ describe("the test exchange", () => {
     ]);
     expect(lines).toContainEqual(expect.stringContaining("template takes no tools"));
   });
+
+  test.each([
+    ["0.9.6", {}, 1],
+    ["0.29.1", {}, 1],
+    ["0.30.0-rc1", {}, 0],
+    ["0.100.0", {}, 0],
+    ["1.0.0", {}, 0],
+    ["0.24.0", { JUDGE_KIND: "chat", JUDGE_NAME: "small" }, 0],
+  ])("Ollama %s with %j gets %i warnings of its cache", async (version, variables, count) => {
+    const world = await hostWorld();
+    asOllama(world.model, { version });
+    const { warnings } = await consult(world, variables);
+    expect(warnings.filter((line) => line.includes("caches one prompt"))).toHaveLength(count);
+  });
 });
 
 test("a database path that is blocked fails", async () => {

@@ -25,7 +25,7 @@ describe("what a server says of itself", () => {
 
   test.each([
     [asLlamaCpp, { provider: "llama.cpp", context: 8192, slots: 1, tools: true }],
-    [asOllama, { provider: "ollama", context: 4096, tools: false }],
+    [asOllama, { provider: "ollama", context: 4096, tools: false, cachesOnePrompt: true }],
     [kobold, { provider: "koboldcpp", context: 6144, slots: 1 }],
     [studio, { provider: "lm-studio", context: 5000 }],
     [

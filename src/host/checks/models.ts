@@ -16,7 +16,7 @@ const NEVER = new AbortController().signal;
 const STANDING_IN = "No Judge is set, so ready-made set-ups ask the chat model.";
 
 const ONE_CACHE =
-  "Ollama caches one prompt for each model, so after each of the Judge's questions it reads the whole story again. To avoid that, set JUDGE_KIND=chat and JUDGE_NAME to a second, small model.";
+  "This Ollama caches one prompt for each model, so after the Judge's questions it reads the whole story again. Update it to 0.30 or later, or set JUDGE_KIND=chat and JUDGE_NAME to a second, small model.";
 
 /** All that `troupe doctor` finds out about the models. It sends them no story. */
 export async function* examineModels(config: Config, clock: Clock): AsyncGenerator<Finding> {
@@ -70,9 +70,7 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
       : { level: standingIn, sentence: `${STANDING_IN} ${sentence}` },
   );
   const shared = judge.kind === "chat" && judge.url === agent.url && judge.name === agent.name;
-  if (shared && (await roles.agent.model.learn(NEVER)).provider === "ollama") {
-    yield warning(ONE_CACHE);
-  }
+  if (shared && (await roles.agent.model.learn(NEVER)).cachesOnePrompt) yield warning(ONE_CACHE);
 }
 
 /** Some gateways take their key in the address, and may quote that too. */

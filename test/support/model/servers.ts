@@ -2,11 +2,12 @@ import { sendJson } from "./reply.ts";
 
 // Each has a scripted model describe itself as one kind of real server does.
 
-export function asOllama(model, { context = 4096, tools = false } = {}) {
+export function asOllama(model, { context = 4096, tools = false, version = "0.24.0" } = {}) {
   let loaded = false;
   const running = { name: `${model.name}:latest`, context_length: context };
   Object.assign(model.routes, {
     "GET /api/ps": (response) => sendJson(response, 200, { models: loaded ? [running] : [] }),
+    "GET /api/version": { version },
     "POST /api/show": { capabilities: tools ? ["completion", "tools"] : ["completion"] },
     "POST /api/generate": (response) => {
       loaded = true;
