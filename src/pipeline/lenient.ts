@@ -2,10 +2,14 @@ import { parseJson } from "../models/json.ts";
 
 // Small models get the types of their arguments wrong. These read what they meant, where it is clear.
 
-/** A list may come as JSON text, or as its one item bare. */
+const isNumbers = (list: unknown[]) =>
+  list.length > 0 && list.every((item) => typeof item === "number");
+
+/** A list may come as JSON text, or as its one item bare. Numbers such as "[3, 5]" are one text. */
 export function asList(value: unknown): unknown[] {
-  const list = typeof value === "string" ? parseJson(value) : value;
-  return Array.isArray(list) ? list : [value];
+  if (typeof value !== "string") return Array.isArray(value) ? value : [value];
+  const list = parseJson(value);
+  return Array.isArray(list) && !isNumbers(list) ? list : [value];
 }
 
 /** What a model writes, as text, where it means to give nothing. */

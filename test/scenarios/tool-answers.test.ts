@@ -114,6 +114,13 @@ test.each([[false], ["[]"], ["null"], [{}], [[null, 0, false]], [["north", 3]]])
   },
 );
 
+test("a text of numbers in brackets is a value, and no list", async () => {
+  const { ana, model } = await openTable({ cast: ["Mirel"], fragments: [state("square")] });
+  model.writes("Aye.").calls("update_state", { square: "[3, 5]" });
+  await ana.says("One.");
+  expect((await ana.runs("/state show")).text).toMatch(/3, 5\\?\]/);
+});
+
 test("filler in a list adds no entry", async () => {
   const fragments = [state("clues", { state_mode: "entries" })];
   const { ana, model } = await openTable({ cast: ["Mirel"], fragments });
