@@ -48,7 +48,7 @@ export interface Stage {
    * the table once it has waited long enough. Ignored except from `typing` until the next `draft`
    * or `dropDraft`, and until told otherwise the reason is "slow".
    */
-  waiting(scene: Scene, reason: WaitReason | undefined): void;
+  waiting(scene: Scene, reason: WaitReason): void;
 }
 
 /** What erasing must reach outside the store and the scenes. */

@@ -76,12 +76,10 @@ test.each([
 
   await explain("slow");
   expect(signs()).toMatchObject([{ id, content: SLOW, controls: [{ label: "Stop" }] }]);
-  await explain(undefined);
-  await pass(60);
-  expect(signs()).toEqual([]);
   await held.send("Here.");
   await held.end();
   await settled();
+  expect(signs()).toEqual([]);
 });
 
 test("the sign's Stop cancels the Director, and the sign goes", async () => {

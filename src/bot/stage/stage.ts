@@ -125,7 +125,7 @@ export class DiscordStage implements Stage {
     if (this.#traffic.hasRoom) void this.show(scene.id);
   }
 
-  waiting(scene: Scene, reason: WaitReason | undefined): void {
+  waiting(scene: Scene, reason: WaitReason): void {
     this.#motions.get(scene.id)?.wait?.explain(reason);
   }
 

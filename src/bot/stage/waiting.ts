@@ -35,10 +35,9 @@ export class Wait {
   }
 
   /** A sign that is up follows the reason at once, so that it never says what is no longer so. */
-  explain(reason: WaitReason | undefined): void {
+  explain(reason: WaitReason): void {
     this.end();
-    const early = reason && !this.#shown;
-    const left = early ? this.#since + SIGNS[reason].afterMs - this.#clock.now() : 0;
+    const left = this.#shown ? 0 : this.#since + SIGNS[reason].afterMs - this.#clock.now();
     if (left > 0) this.#cancel = this.#clock.after(left, () => this.#show(reason));
     else this.#show(reason);
   }
@@ -48,7 +47,7 @@ export class Wait {
     this.#cancel = undefined;
   }
 
-  #show(reason: WaitReason | undefined): void {
+  #show(reason: WaitReason): void {
     if (reason === this.#shown) return;
     this.#shown = reason;
     this.#changed();

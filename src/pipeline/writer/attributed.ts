@@ -2,9 +2,9 @@ import { type Span, textOf } from "../../story/prose/span.ts";
 import { isCloser, isOpener, type Token } from "../../story/prose/token.ts";
 import { tokensOf } from "../../story/prose/tokenize.ts";
 import type { Labels } from "./labels.ts";
-import { anyOf } from "./wording.ts";
+import { anyWordOf } from "./wording.ts";
 
-const SAYS = anyOf(
+const SAYS = anyWordOf(
   `says? said asks? asked repl(?:ies|ied) (?:answer|respond|whisper|shout|mutter|murmur|yell|exclaim|add|insist|admit)(?:s|ed)
   (?:agree|declare|continue)[sd] cries cried snaps snapped sagte? fragte? antwortete? flüsterte?
   dit demand[ea] répond(?:it)? dice dijo pregunt[aó] respond(?:e|ió|eu) disse diz perguntou chiese

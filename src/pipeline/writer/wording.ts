@@ -4,14 +4,14 @@ import { textOf } from "../../story/prose/span.ts";
 import { straighten } from "../../story/prose/words.ts";
 
 /** A pattern for any of the whole `words`, or of the `unspaced` ones, which may touch other letters. */
-export function anyOf(words: string, unspaced: string): string {
+export function anyWordOf(words: string, unspaced: string): string {
   const either = (list: string) => list.trim().split(/\s+/).join("|");
   return String.raw`(?:(?<![\p{L}\p{M}])(?:${either(words)})(?![\p{L}\p{M}])|${either(unspaced)})`;
 }
 
 /** Leaves out words that mean something else in a neighbouring language, such as "ma" and "mine". */
 const FIRST_PERSON = new RegExp(
-  anyOf(
+  anyWordOf(
     String.raw`^i i'(?:m|ll|ve|d) me my myself we us our let's ich mich mir mein\p{L}{0,2} wir uns je j
     moi mon mes nous yo mi mis conmigo io mio eu meu minha ik mijn mnie mój moja
     я меня мне мной мой моя моё мои мою мы мене мені мій أنا אני मैं 나는 내가 저는 제가`,
@@ -23,7 +23,7 @@ const FIRST_PERSON = new RegExp(
 const ENGLISH_I = /\bI \p{L}/u;
 
 const SECOND_PERSON = new RegExp(
-  anyOf(
+  anyWordOf(
     String.raw`you your yours yourself du dich dir dein\p{L}{0,2} euch tu te toi ton ta tes vous votre vos
     tú tus ti tuo tua tuoi tue teu você seu sua jij jouw ty twój twoj\p{L} cię
     ты тебя тебе тво\p{L}{1,3} вы вас ваш\p{L}{0,2} ти тві\p{L} أنت אתה तुम\p{L}* आप`,
@@ -51,7 +51,7 @@ const GAME_TERMS =
 const OPENS_SPEECH = /^[\s\p{Cf}*_]*["“„«»「『‘]/u;
 const FIRST_SENTENCE = /^[^.!?。！？؟]*.?/;
 const LETTER_WORDS = new RegExp(
-  anyOf("letter note message telegram scroll brief lettre carta lettera письмо", "手紙 信"),
+  anyWordOf("letter note message telegram scroll brief lettre carta lettera письмо", "手紙 信"),
   "iu",
 );
 
