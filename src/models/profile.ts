@@ -76,7 +76,7 @@ export class Profile {
     for (;;) {
       try {
         const facts = await probe.facts();
-        if (facts?.provider !== "ollama" || facts.context || this.#facts?.context) return facts;
+        if (facts?.provider !== "ollama" || facts.context) return facts;
         onWait?.("loading");
         return await probe.loadInOllama(this.#options.firstTokenMs ?? FIRST_TOKEN_MS);
       } catch (error) {

@@ -44,6 +44,16 @@ describe("what a server says of itself", () => {
     expect(client.capacityFor("scene").context).toBe(facts.context ?? 16384);
   });
 
+  test("an Ollama that restarted is made to load its model, and asked again", async () => {
+    const { model, client, clock } = await connectTimed({ context: 16384 });
+    asOllama(model, { context: 16384 });
+    await client.learn(never);
+    asOllama(model, { context: 4096 });
+    clock.advance(60_000);
+    await client.learn(never);
+    expect(client.capacityFor("scene").context).toBe(4096);
+  });
+
   test("no more is used than was allowed, and a restart with another size is noticed", async () => {
     const { model, client, clock } = await connectTimed({ context: 8192 });
     asLlamaCpp(model, { context: 131072 });
