@@ -3,10 +3,11 @@ import { isObject } from "../models/json.ts";
 import type { Problem, Step } from "../story/exchange.ts";
 import { clip, oneLine } from "../story/text.ts";
 import { type Pass, type Sent, skipped } from "./events.ts";
-import { longestAnswer, tightened, withoutCutTexts } from "./prompt/answer-size.ts";
+import { longestAnswer, longestText, tightened, withoutCutTexts } from "./prompt/answer-size.ts";
 import { replyTokens } from "./prompt/budget.ts";
 import type { ObjectSchema } from "./prompt/schema.ts";
 import type { Framing } from "./prompt/script.ts";
+import { withAdvice } from "./prompt/text.ts";
 import { problemOf, type Work } from "./work.ts";
 
 /** A tool's arguments. A map, since a fragment may have an id such as "constructor". */
@@ -36,13 +37,17 @@ const RAN_ON = {
 
 /**
  * Has the Agent call a tool. An answer that runs on is asked for once more, within bounds that fit
- * its cap, unless it is an edit: the reply stands without that. A failure is recorded as a step and never ends the exchange.
+ * its cap, unless it is an edit: the reply stands without that. A failure is recorded as a step and
+ * never ends the exchange.
  */
 export async function* askAgent(work: Work, call: AgentCall): Pass<Arguments | undefined> {
   let answer = yield* askOnce(work, call);
   if (answer === RAN_ON && !call.extending) {
     const characters = replyTokens(work.models.context) * CHARACTERS_PER_TOKEN;
-    answer = yield* askOnce(work, { ...call, schema: tightened(call.schema, characters) });
+    const schema = tightened(call.schema, characters);
+    // A provider's own tool calls never see the tighter schema, so the task has to say it too.
+    const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(schema)} characters.`;
+    answer = yield* askOnce(work, { ...call, schema, task: withAdvice(call.task, advice) });
   }
   return answer instanceof Map ? answer : undefined;
 }

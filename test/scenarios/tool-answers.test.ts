@@ -64,6 +64,9 @@ test("an answer that runs out of room is asked for again within tighter bounds",
   expect(second.properties.place.maxLength).toBeLessThan(first.properties.place.maxLength);
   expect((await ana.runs("/state show")).text).toContain("the river");
   expect((await ana.runs("/inspect")).text).toContain("ran_on");
+  expect(model.requests.at(-1).last).toContain(
+    `too long. Give only what matters most, and keep each text under ${second.properties.place.maxLength} characters.`,
+  );
 });
 
 const GREETING = "The wagon hums, and an old woman goes along the hives with her ear to each.";
@@ -155,4 +158,14 @@ test("a fragment's own description is not recorded as its state", async () => {
   model.writes("Aye.").calls("update_state", { clues: [`clues: ${description}`, "a key"] });
   await ana.says("One.");
   expect((await ana.runs("/state show")).text).toMatch(/Clues\*\* · 1 of 12.*a key/s);
+});
+
+test("a value may open with the words of its description", async () => {
+  const description = "The relationship between Mirel and the party, in one sentence.";
+  const bond = "The relationship between Mirel and the party is tense.";
+  const fragments = [state("bond", { description })];
+  const { ana, model } = await openTable({ cast: ["Mirel"], fragments });
+  model.writes("Aye.").calls("update_state", { bond });
+  await ana.says("One.");
+  expect((await ana.runs("/state show")).text).toContain(bond);
 });

@@ -21,6 +21,13 @@ export function longestAnswer(schema: Schema): number {
   return PUNCTUATION + schema.maxLength;
 }
 
+/** The length in characters of the longest text in such an answer. */
+export function longestText(schema: Schema): number {
+  if (schema.type === "array") return longestText(schema.items);
+  if (schema.type !== "object") return longestAnswer(schema) - PUNCTUATION;
+  return Math.max(0, ...Object.values(schema.properties).map(longestText));
+}
+
 /** The schema with its bounds halved until any answer fits in `characters`, or they can fall no more. */
 export function tightened(schema: ObjectSchema, characters: number): ObjectSchema {
   const tighter = halvedObject(schema);

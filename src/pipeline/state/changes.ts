@@ -84,10 +84,16 @@ async function* writings(
   return changes;
 }
 
-/** A weak model records a fragment's description as its state, which the board would then show. */
+/**
+ * A weak model records a fragment's description as its state, which the board would then show. A
+ * good value may open with the same words, and then finishes the sentence in its own way.
+ */
 function echoes(text: string, { description }: StateInScene): boolean {
-  const opening = lettersOf(description).slice(0, ECHO_LETTERS);
-  return opening.length === ECHO_LETTERS && lettersOf(text).includes(opening);
+  const [asked, given] = [lettersOf(description), lettersOf(text)];
+  const at = asked.length < ECHO_LETTERS ? -1 : given.indexOf(asked.slice(0, ECHO_LETTERS));
+  if (at === -1) return false;
+  const [sentence] = /^.+?[.!?](?!\S)/s.exec(description) ?? [];
+  return asked.startsWith(given.slice(at)) || (sentence !== undefined && text.includes(sentence));
 }
 
 const playersItem = z.object({ player: z.string(), value: z.unknown() });
