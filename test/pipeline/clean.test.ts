@@ -105,6 +105,15 @@ test.each([
   '"Sit," he said to Ana. "Now," said Ana\'s brother.',
   "\"Ana said, 'Never,' and left,\" he says.",
   '"Later," Odile said.',
+  "It breathes.\n\n**Torvald:** give me a Dexterity saving throw, DC 14.",
+  "They charge!\n\n**Torvald:** Your axe bites deep. I need a Strength check from you.",
+  "It frays.\n\n**Torvald:** do you cut the rope, or hold on?",
+  "They charge!\n\n**Torvald:** Please roll for initiative.",
+  "They charge!\n\n**Torvald:** Thanks to your shield, the spear glances off.",
+  'At the gate.\n\n**Wren:** "Papers," the guard says, blocking your way.',
+  'The sign reads "No entry," Ana notices, and the paint is fresh.',
+  '"Find the key," Ana had said, and Brask meant to.',
+  "Aye.\n\n**Relationships**\nAna: trusts me, a little\nWren: wary",
 ])("%j is ordinary prose", (raw) => {
   expect(cleanReply(raw, who, true)).toMatchObject({ text: raw, cut: false });
   expectToStreamInto(raw);
@@ -127,6 +136,10 @@ test.each([
   "Ana: Nice to meet you.",
   "Ana: *smiles at you*",
   "Ana: nods",
+  "**Ana:** Do I need a Strength check?",
+  "**Ana:** I make a Strength check.",
+  "**Ana:** i hate you.",
+  '**Ana:** "Hello," she says, taking your hand.',
   "Ana: I have 3 coins",
   "Ana: Je prends du pain.",
   "Odile: You look tired.",

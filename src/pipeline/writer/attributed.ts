@@ -25,7 +25,7 @@ const INTRODUCES = new RegExp(
 );
 /** After a quote that ends in a comma, most verbs make a tag: `"Fine," Ana sighed`, but not `Ana hears`. */
 const NAME_ACTS = new RegExp(
-  String.raw`${BETWEEN}${NAME} (?!(?:is|was|can|could|hears|heard|feels|felt|sees|saw|reads?|remembers?) )\p{Ll}`,
+  String.raw`${BETWEEN}${NAME} (?!(?:is|was|has|had|can|could|notice[sd]|recall(?:s|ed)|hears|heard|feels|felt|sees|saw|reads?|remembers?)\b)\p{Ll}`,
   "u",
 );
 const MAY_HAVE_TAG = new RegExp(`${SAYS}|,["”]`, "iu");

@@ -1,5 +1,13 @@
 import { BULLET, type Label, type Labels } from "./labels.ts";
-import { hasGameTerms, isConversation, isOwnWords, mentionsYou, opensAboutYou } from "./wording.ts";
+import {
+  callsForRoll,
+  hasGameTerms,
+  isConversation,
+  isOwnWords,
+  mentionsYou,
+  opensAboutYou,
+  quotesBystander,
+} from "./wording.ts";
 
 /** A line, or its part after a label. More may come until it is `complete`. */
 export type Line = { text: string; complete: boolean };
@@ -93,10 +101,14 @@ function readOwn(label: Label, rest: Line, setting: Setting): Reading {
   return alone ? (isField(text) ? "text" : "turn") : readValue(label, text, setting);
 }
 
-function speaks(label: Label, text: string, { narrating }: Setting): boolean {
-  if (isOwnWords(text)) return true;
-  const toldToThem =
-    isMarkedUp(label) && (text.startsWith("you") || (narrating && mentionsYou(text)));
+/** A speaker's own line opens with a capital, a quote or an action, or with a careless "i". */
+const goesOnFromName = (text: string) => /^(?!i\b)\p{Ll}/u.test(text);
+
+function speaks(label: Label, text: string, { narrating, underTitle }: Setting): boolean {
+  const marked = isMarkedUp(label);
+  if (marked && (callsForRoll(text) || quotesBystander(text))) return false;
+  if (isOwnWords(text)) return !(underTitle && goesOnFromName(text) && couldBeValue(text));
+  const toldToThem = marked && (narrating || goesOnFromName(text)) && mentionsYou(text);
   return isConversation(text) && !hasGameTerms(text) && !toldToThem;
 }
 

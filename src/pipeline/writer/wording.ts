@@ -36,7 +36,7 @@ const SECOND_PERSON = new RegExp(
 const CONVERSATION = new RegExp(
   [
     "^(?:yes|no|oh|ah|well|ok|okay|fine|sorry|hello|hi|hey|wait|ja|nein|oui|non|sí|да|нет) ?[,.!]",
-    "\\b(?:thanks?|please|danke|merci|gracias|grazie)\\b|спасибо|谢谢|你好|ありがとう",
+    "\\b(?:thank|thanks(?! to)|please|danke|merci|gracias|grazie)\\b|спасибо|谢谢|你好|ありがとう",
     "^you(?:'re| are) (?:an? |so |right|wrong|lying|mad|crazy|insane|kidding|joking|welcome)",
     "^you(?:'ll| will| won't| should| must be| can't be| lied| said| promised| never|'d better)",
     "^you \\S+!|^(?:see|damn|curse|bless) you",
@@ -47,6 +47,12 @@ const GAME_MASTERS_QUESTION =
   /\b(?:what|how) (?:do|will) you (?:do|respond|react)\b|\byour turn\b/i;
 const GAME_TERMS =
   /\d ?\/ ?\d|\b(?:HP|MP|XP|AC|DC)\b|\d (?:\w+ )?damage|^\d+ ?[(—–]|^roll |\bto roll\b|^make an? [\w ]{0,30}(?:check|save|saving throw)\b/i;
+/** A game master says "I" and "me" too, when asking for dice. */
+const CALL_FOR_ROLL =
+  /(?:\bgive me|(?<!\bdo )\bI(?:'ll)? need) an? [\w ]{0,30}(?:check|save|saving throw|roll)\b|\bplease roll\b/i;
+const SOMEONE_ELSE_SAYS = /^["“][^"”]*["”] (?:the|an?) \p{L}/u;
+const ASKS_FOR_REPEAT =
+  /\b(?:repeat|recite|remind (?:me|us))\b|\b(?:say|read|sing|tell|what)\b.{0,40}\b(?:again|once more)\b/i;
 
 const OPENS_SPEECH = /^[\s\p{Cf}*_]*["“„«»「『‘]/u;
 const FIRST_SENTENCE = /^[^.!?。！？؟]*.?/;
@@ -76,6 +82,13 @@ export function isConversation(text: string): boolean {
 }
 
 export const hasGameTerms = (text: string): boolean => GAME_TERMS.test(text);
+
+export const callsForRoll = (text: string): boolean => CALL_FOR_ROLL.test(unquoted(text));
+
+/** As in `"Papers," the guard says`. */
+export const quotesBystander = (text: string): boolean => SOMEONE_ELSE_SAYS.test(text);
+
+export const asksForRepeat = (text: string): boolean => ASKS_FOR_REPEAT.test(text);
 
 export const mentionsYou = (text: string): boolean => SECOND_PERSON.test(unquoted(text));
 
