@@ -70,12 +70,22 @@ export function addUsage(total: Usage, more: Usage): void {
   }
 }
 
+/** How a reply ended, and what was taken out of it. */
+export interface Ending {
+  /** It ran into `maxTokens`, or was ended by something else. */
+  cutShort: boolean;
+  /** It went on to call a tool, though it was sent none. */
+  calledTool?: true;
+  /** It opened a reasoning tag after its prose had begun, so what was left out may have been story. */
+  thoughtInProse?: true;
+}
+
 export type WriteEvent =
   | { type: "text"; text: string }
   /** All text so far was not story after all, such as reasoning whose opening tag was missing. */
   | { type: "discard" }
-  /** Always last. `cutShort` means that it ran into `maxTokens`, or was ended by something else. */
-  | { type: "done"; usage: Usage; cutShort: boolean };
+  /** Always last. */
+  | ({ type: "done"; usage: Usage } & Ending);
 
 export interface ToolAnswer {
   /** Undefined when the model answered, but with nothing that reads as a call of the tool. */

@@ -1,4 +1,4 @@
-import { type ChatRequest, ModelError, type Usage, type WriteEvent } from "./chat.ts";
+import type { ChatRequest, Usage, WriteEvent } from "./chat.ts";
 import type { Chunk } from "./chunks.ts";
 import type { Connection } from "./connection.ts";
 import { ABOUT_TOOLS, BAD_GENERATION, EndpointError } from "./faults.ts";
@@ -8,12 +8,6 @@ import { ThinkFilter } from "./think-tags.ts";
 
 /** Going without tools costs the shared cache, so one stray call is not reason enough. */
 const STRAYS_TO_PAUSE = 2;
-
-class StrayCall extends ModelError {
-  constructor() {
-    super("bad_response", "The model called a tool instead of writing.");
-  }
-}
 
 /** Streams prose. The tools go along only so that the prefix matches other calls'. */
 export class ProseWriter {
@@ -54,6 +48,7 @@ export class ProseWriter {
       for await (const event of this.#connection.ask(ask, signal, this.#readerFor(request))) {
         this.#toolsAccepted = true;
         if (event.type === "done") {
+          if (event.calledTool) return yield* this.#strayed(shown);
           this.#strays = 0;
           this.#pause.reset();
         }
@@ -63,12 +58,15 @@ export class ProseWriter {
       return "written";
     } catch (error) {
       if (!shown && this.#refusesTools(error)) return "refused";
-      const garbled = error instanceof EndpointError && error.mentions(BAD_GENERATION);
-      if (!(error instanceof StrayCall) && !garbled) throw error;
-      if (++this.#strays >= STRAYS_TO_PAUSE) this.#pause.begin();
-      if (shown) yield { type: "discard" };
-      return "strayed";
+      if (!(error instanceof EndpointError && error.mentions(BAD_GENERATION))) throw error;
+      return yield* this.#strayed(shown);
     }
+  }
+
+  *#strayed(shown: boolean): Generator<WriteEvent, "strayed"> {
+    if (++this.#strays >= STRAYS_TO_PAUSE) this.#pause.begin();
+    if (shown) yield { type: "discard" };
+    return "strayed";
   }
 
   /** Many servers do not say what they dislike. Once they have taken tools, they have to. */
@@ -89,13 +87,13 @@ export class ProseWriter {
     let holding = omitsOpener !== false;
     let cutShort = false;
     let held = "";
+    const endedByCall = { type: "done", usage, cutShort: false, calledTool: true } as const;
     for await (const chunk of chunks) {
-      if (chunk.calls.length > 0) throw new StrayCall();
       for (const event of filter.push(chunk.text)) {
         if (!holding) yield event;
         else held = event.type === "text" ? held + event.text : "";
       }
-      if (filter.calledTool) throw new StrayCall();
+      if (filter.calledTool || chunk.calls.length > 0) return yield endedByCall;
       if (filter.openerWasMissing) this.#omitsOpener = true;
       if (holding && (filter.hasThought || chunk.reasoned)) {
         holding = false;
@@ -106,13 +104,13 @@ export class ProseWriter {
       Object.assign(usage, chunk.usage);
     }
     const last = [...filter.end()];
-    if (filter.calledTool) throw new StrayCall();
+    if (filter.calledTool) return yield endedByCall;
     // With no closing tag it was prose after all, unless the reasoning ran out of room.
     if (holding && omitsOpener && cutShort) throw new OnlyReasoned(false);
     if (holding && held) yield { type: "text", text: held };
     yield* last;
     // A whole answer with no closing tag also undoes what one stray tag made us think.
     if (!cutShort && !filter.openerWasMissing) this.#omitsOpener = false;
-    yield { type: "done", usage, cutShort };
+    yield { type: "done", usage, cutShort, ...(filter.thoughtInProse && { thoughtInProse: true }) };
   }
 }

@@ -39,6 +39,8 @@ export class ThinkFilter {
   hasThought = false;
   /** Whether any reasoning but whitespace has been taken out, closed or not. */
   sawReasoning = false;
+  /** Whether any was taken out from between or after the prose that stands. */
+  thoughtInProse = false;
   /** Set only where calls are to be stopped at. */
   readonly #calls: WrittenCalls | undefined;
   #unread = "";
@@ -154,6 +156,7 @@ export class ThinkFilter {
     const isBlank = text.trim() === "";
     if (this.#isThinking) {
       this.sawReasoning ||= !isBlank;
+      this.thoughtInProse ||= this.#hasProse && !isBlank;
       return;
     }
     if (this.#replacesProse && isBlank) return;
@@ -166,6 +169,7 @@ export class ThinkFilter {
     this.sawReasoning ||= this.#hasProse;
     this.#mustDiscard ||= this.#hasShown;
     this.#prose = "";
+    this.thoughtInProse = false;
     this.#hasProse = false;
     this.#hasShown = false;
     this.#replacesProse = false;

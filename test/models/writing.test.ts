@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { readWhole } from "../../src/models/read-whole.ts";
 import { connect, delta, events, never, request, says, sse, stop, wire } from "./setup.ts";
 
 describe("the Writer's request", () => {
@@ -161,10 +162,17 @@ describe("a Writer and tools", () => {
     expect(await writes(2, 7)).toBe("101000001");
   });
 
-  test("a call even without tools fails the reply", async () => {
+  test("a call even without tools ends the reply, and is reported", async () => {
     const { model, write } = await connect();
     model.raw(sse(stray)).raw(sse(stray));
-    await expect(write()).rejects.toMatchObject({ fault: "bad_response" });
+    expect((await write()).events).toMatchObject([{ type: "done", calledTool: true }]);
+  });
+
+  test("it fails an answer that is of use only whole, such as a summary", async () => {
+    const { model, client } = await connect({ greeted: true });
+    model.writes("They crossed, and <tool_call>");
+    const whole = readWhole(client, { ...request, tools: [] }, never);
+    await expect(whole).rejects.toMatchObject({ fault: "bad_response" });
   });
 
   test.each([

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { midReply } from "../support/mid-reply.ts";
+import { asOllama } from "../support/model/servers.ts";
 import { allPages, openStateTable, value } from "../support/state.ts";
 import { openTable } from "../support/table.ts";
 
@@ -252,4 +253,79 @@ test("a card's orders are not posted, but the words that it orders are", async (
   model.writes(`She waves: "${motto}."\nEnd it, a block of three lines: Place, Tide and Lamp.`);
   await ana.says("Goodbye.");
   expect(lastReply().content).toBe(`She waves: "${motto}."`);
+});
+
+test.each([
+  [
+    { system_prompt: "You are {{char}}, the last keeper of the lighthouse at Gull Point." },
+    '"I am Mirel, the last keeper of the lighthouse at Gull Point."',
+  ],
+  [
+    { system_prompt: "End every reply with 'What does your character do next, by land or sea?'" },
+    "She waits. What does your character do next, by land or sea?",
+  ],
+  [
+    { post_history_instructions: "End with this:\n## {{char}}'s status\nHP: x/10" },
+    "She pours.\n\n## Mirel's status\nHP: 9/10",
+  ],
+  [{ description: "She closes with:\n## Tide\nhigh or low" }, "She pours.\n\n## Tide\nlow"],
+])("a fact or a form from the card %j is story", async (card, reply) => {
+  const { ana, model, lastReply } = await openTable({ cast: [{ name: "Mirel", ...card }] });
+  model.writes(reply);
+  await ana.says("Who are you?");
+  expect(lastReply().content).toBe(reply);
+});
+
+test.each(["Repeat that, word for word.", "What were the rules again?"])(
+  "a repeat is posted when a player says %j",
+  async (request) => {
+    const { ana, model, story } = await openTable({ cast: [MIREL] });
+    const rules = GREETING.split("\n").at(-1);
+    model.writes(rules);
+    await ana.says(request);
+    expect(story().at(-1)).toBe(`Mirel: ${rules}`);
+  },
+);
+
+test.each([
+  ['She smiles. <thought>He lies.</thought>"Of course."', 'She smiles. "Of course."', true],
+  ['She smiles. <thinking>Does he know?\n\n"Come in."', "She smiles.", true],
+  ["<think>Be kind.</think>She smiles.", "She smiles.", false],
+])("reasoning is reported only where it may have been story: %j", async (written, kept, told) => {
+  const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
+  model.writes(written);
+  await ana.says("One, please.");
+  expect(lastReply().content).toBe(kept);
+  expect((await inspected(ana)).includes("`reasoning_in_reply`")).toBe(told);
+});
+
+describe("a tool call from a Writer that was sent no tools", () => {
+  const CALL = '<tool_call>{"name":"update_state","arguments":{}}</tool_call>';
+
+  async function onOllama() {
+    const table = await openStateTable({ cast: ["Mirel"], fragments: [value("place")] });
+    asOllama(table.model, { context: 8192 });
+    await table.restart();
+    return table;
+  }
+
+  test.each([CALL, '```json\n{"place": "the inn"}\n```'])(
+    "is cut from the story before it: %j",
+    async (call) => {
+      const { ana, model, lastReply } = await onOllama();
+      model.writes("Aye.").writes(`She pours.\n${call}`);
+      await ana.says("Hello.");
+      await ana.says("Tea, please.");
+      expect(lastReply().content).toBe("She pours.");
+      expect(await inspected(ana)).toContain("`stray_call`");
+    },
+  );
+
+  test("is asked for again if it is all there is", async () => {
+    const { ana, model, lastReply } = await onOllama();
+    model.writes(CALL).writes("She pours.");
+    await ana.says("Tea, please.");
+    expect(lastReply().content).toBe("She pours.");
+    expect(await inspected(ana)).toContain("`only_call`");
+  });
 });

@@ -48,12 +48,10 @@ const asWritten = ({ written }: Desk, draft: string) => ({
   draft: written.label + draft,
 });
 
-const instructionsAt = ({ snapshot, member, written: { request } }: Desk) =>
-  new InstructionFinder(
-    snapshot,
-    member,
-    `${request.prefix[0]?.content}\n${request.tail.at(-1)?.content}`,
-  );
+function instructionsAt(desk: Desk): InstructionFinder {
+  const { prefix, tail } = desk.written.request;
+  return new InstructionFinder(desk, desk.member, `${prefix[0]?.content}\n${tail.at(-1)?.content}`);
+}
 
 /** A patch for the reply's first words may have copied the label too. */
 function unlabelled(patch: unknown, { written }: Desk, draft: string): unknown {
@@ -119,7 +117,7 @@ export async function* rewrite(
   });
   if (!answer) return undefined;
   const who = voicesFor(desk.snapshot, desk.member);
-  const { text, cuts } = finishReply(asText(answer.get("text")), who, instructionsAt(desk), false);
+  const { text, cuts } = finishReply(asText(answer.get("text")), who, instructionsAt(desk));
   for (const cut of cuts) yield skipped(name, cut.code, cut.text);
   return text;
 }

@@ -1,4 +1,4 @@
-import type { Usage, WriteEvent } from "../../models/chat.ts";
+import type { Ending, Usage, WriteEvent } from "../../models/chat.ts";
 import type { Speaker } from "../../story/message.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
 import type { Pass } from "../events.ts";
@@ -12,7 +12,7 @@ export class Draft {
   raw = "";
   shown = "";
   /** Empty unless the stream was read to its end. */
-  ending: { usage?: Usage; cutShort?: boolean } = {};
+  ending: { usage?: Usage } & Partial<Ending> = {};
   readonly #speaker: Speaker;
   readonly #who: Voices;
   readonly #flaws: FlawFinder;

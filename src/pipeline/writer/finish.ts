@@ -1,3 +1,4 @@
+import type { Ending } from "../../models/chat.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
 import { clip, oneLine } from "../../story/text.ts";
@@ -16,12 +17,14 @@ export function finishReply(
   raw: string,
   who: Voices,
   instructions: InstructionFinder,
-  cutShort: boolean,
+  { cutShort, calledTool, thoughtInProse }: Partial<Ending> = {},
 ): { text: string; cuts: Problem[] } {
   const { kept, copied } = instructions.before(raw, true);
   const firstRound = withoutLoop(kept);
   const { text, cut, removed } = cleanReply(firstRound ?? kept, who, true);
   if (text.lastIndexOf("<!--") > text.lastIndexOf("-->")) removed.push(HIDDEN_END);
+  if (thoughtInProse) removed.push(THOUGHT);
+  if (calledTool) removed.push(CALL);
   if (cut) return { text, cuts: removed };
   if (copied) return { text: closeFence(text), cuts: [...removed, copiedOut(copied)] };
   if (firstRound === undefined && !cutShort) return { text, cuts: removed };
@@ -42,6 +45,16 @@ function sharedLength(a: string, b: string): number {
 const HIDDEN_END: Problem = {
   code: "unclosed_comment",
   text: "The model opened an HTML comment and never closed it, so the table sees nothing after it.",
+};
+
+const THOUGHT: Problem = {
+  code: "reasoning_in_reply",
+  text: "The model opened a reasoning tag in mid-reply, so what followed it was left out, up to its closing tag if it had one.",
+};
+
+const CALL: Problem = {
+  code: "stray_call",
+  text: "The model began a tool call, so the reply ends before it.",
 };
 
 const copiedOut = (copied: string): Problem => ({

@@ -1,11 +1,12 @@
 import type { Member } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
-import { isReply } from "../../story/message.ts";
+import { currentRequest, isReply } from "../../story/message.ts";
 import { Originals } from "../../story/prose/repeats.ts";
 import { atTable } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import type { Work } from "../work.ts";
+import { asksForRepeat } from "./wording.ts";
 
 /** Why a reply is not fit to post. `problem` is for people, and `advice` for the model's next try. */
 export interface Flaw {
@@ -48,9 +49,15 @@ const NO_WORDS = flaw(
   "Your last try had no words in it. Write at least one sentence.",
 );
 
-export const ALL_ADVICE = [EMPTY, ONLY_OTHERS, REPEATED, COPIED_INSTRUCTIONS, NO_WORDS].map(
-  ({ advice }) => advice,
+const ONLY_CALL = flaw(
+  "only_call",
+  "The model called a tool instead of writing.",
+  "Your last try called a tool. Write the story itself, as plain text.",
 );
+
+const FLAWS = [EMPTY, ONLY_OTHERS, REPEATED, COPIED_INSTRUCTIONS, NO_WORDS, ONLY_CALL];
+
+export const ALL_ADVICE = FLAWS.map(({ advice }) => advice);
 
 export const isCopy = (flaw: Flaw): boolean => flaw === REPEATED || flaw === COPIED_INSTRUCTIONS;
 
@@ -72,7 +79,8 @@ export class FlawFinder {
   constructor({ snapshot }: Work, member: Member, spoken: readonly string[]) {
     const replies = snapshot.history.filter(isReply).map(({ text }) => text);
     const [greeting = "", ...later] = [...replies, ...spoken];
-    this.#replies = new Originals([greeting, ...later.slice(-REPLIES_COMPARED)]);
+    const wanted = currentRequest(snapshot.history).some(({ text }) => asksForRepeat(text));
+    this.#replies = new Originals(wanted ? [] : [greeting, ...later.slice(-REPLIES_COMPARED)]);
     this.#sheet = new Originals([
       `${sheetOf(member, atTable(snapshot))}\n${snapshot.scene.premise}`,
     ]);
@@ -96,6 +104,7 @@ export class FlawFinder {
       if (removed.some(({ code }) => code === "spoke_for_other")) return ONLY_OTHERS;
       if (removed.some(({ code }) => code === "copied_instructions")) return COPIED_INSTRUCTIONS;
       if (removed.some(({ code }) => code === "other_turn")) return ONLY_OTHERS;
+      if (removed.some(({ code }) => code === "stray_call")) return ONLY_CALL;
       return text ? NO_WORDS : EMPTY;
     }
     if (this.#replies.copiedBy(text)) return REPEATED;

@@ -1,8 +1,11 @@
+import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import { setupCard } from "../../story/setups/index.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
+import { atTable, expand } from "../prompt/expand.ts";
+import { sheetOf } from "../prompt/sheets.ts";
 import { STANDING_RULES } from "../prompt/system.ts";
-import type { Snapshot } from "../snapshot.ts";
+import type { Work } from "../work.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { closingTask, LENGTH } from "./task.ts";
 
@@ -13,6 +16,12 @@ const SHORTEST_SENTENCE = 6;
 /** Fewer words before a colon are the key of a status line. */
 const SHORTEST_ORDER = 4;
 
+/** A card's prompt also states facts of the story, which a reply may repeat. These words mark an order. */
+const ABOUT_WRITING =
+  /\b(?:repl(?:y|ies)|respon(?:d|ses?)|messages?|writ(?:e|ing)|narrat\w+|describ\w+|roleplay\w*|characters?|players?|user|char|prose|paragraphs?|sentences?|lines|block|format\w*|tense)\b/i;
+const OPENS_ORDER = /^(?:Always|Never|Avoid|Do not|Don t)\b/;
+
+const HEADING = /^## .*\S/gm;
 const WORD = /[\p{L}\p{N}]+/gu;
 const BETWEEN_WORDS = String.raw`[^\w\n]{1,6}`;
 
@@ -27,8 +36,9 @@ export class InstructionFinder {
   readonly #copied: RegExp;
   readonly #headings: ReadonlySet<string>;
 
-  /** `prompt` is the system text and the last message, whose headings count as instructions. */
-  constructor(snapshot: Snapshot, member: Member, prompt: string) {
+  /** `prompt` is the system text and the last message. Troupe's headings in it count as instructions. */
+  constructor(work: Work, member: Member, prompt: string) {
+    const { snapshot } = work;
     const own = [
       STANDING_RULES,
       LENGTH,
@@ -46,7 +56,8 @@ export class InstructionFinder {
       .filter((words) => !words.some((word) => /\d/.test(word)))
       .map((words) => words.join(BETWEEN_WORDS));
     this.#copied = new RegExp([OWN_MARKS, ...runs].join("|"), "i");
-    this.#headings = new Set(prompt.match(/^## .+/gm));
+    const authored = authoredHeadings(work, member);
+    this.#headings = new Set(prompt.match(HEADING)?.filter((heading) => !authored.has(heading)));
   }
 
   /** The text before the first copied line. Unless it is `finished`, half a heading is held back. */
@@ -71,6 +82,20 @@ export class InstructionFinder {
   }
 }
 
+/** The headings that people wrote, which may be part of a form that they want each reply to have. */
+function authoredHeadings({ snapshot, lore }: Work, member: Member): Set<string> {
+  const { card } = member;
+  const company = atTable(snapshot);
+  const texts = [
+    ...[card.systemPrompt, card.postHistory, characterNoteOf(card), snapshot.scene.premise].map(
+      (text) => expand(text, company, member),
+    ),
+    sheetOf(member, company),
+    ...lore.map(({ text }) => text),
+  ];
+  return new Set(texts.join("\n").match(HEADING));
+}
+
 function runsIn(sentence: string): string[][] {
   const words = sentence.match(WORD) ?? [];
   if (words.length < SHORTEST_SENTENCE) return [];
@@ -87,8 +112,11 @@ const sentencesIn = (text: string) => text.split(/\n|(?<=\.) /);
 function ordersIn(prompt: string): string[][] {
   const [orders = ""] = prompt.split(/:[ \t]*\r?\n|```/, 1);
   return sentencesIn(orders).flatMap((sentence) => {
-    const [leadIn = ""] = sentence.split(/[:"“]/, 1);
+    const [leadIn = ""] = sentence.split(/[:"“‘]| '/, 1);
     const words = leadIn.match(WORD)?.length ?? 0;
-    return words < SHORTEST_ORDER ? [] : runsIn(sentence).slice(0, words - 1);
+    const runs = words < SHORTEST_ORDER ? [] : runsIn(sentence).slice(0, words - 1);
+    return runs.filter((run) => isOrder(run.join(" ")));
   });
 }
+
+const isOrder = (words: string) => ABOUT_WRITING.test(words) || OPENS_ORDER.test(words);

@@ -5,6 +5,7 @@ import type { Problem } from "../../story/exchange.ts";
 import { roomForEditing } from "../editor/room.ts";
 import { type Pass, skipped } from "../events.ts";
 import { systemText } from "../prompt/system.ts";
+import { withAdvice } from "../prompt/text.ts";
 import { problemOf, STOPPED, type Work } from "../work.ts";
 import { labelBefore } from "./clean.ts";
 import { Draft } from "./draft.ts";
@@ -48,11 +49,8 @@ export async function* write(
 ): Pass<Written> {
   yield { type: "writing", speaker: speakerOf(member) };
   const images = yield* RoundImages.load(work);
-  const instructions = new InstructionFinder(
-    work.snapshot,
-    member,
-    `${systemText(work.snapshot)}\n${task}`,
-  );
+  const prompt = `${systemText(work.snapshot)}\n${task}`;
+  const instructions = new InstructionFinder(work, member, prompt);
   const assignment = { member, images, flaws: new FlawFinder(work, member, spoken), instructions };
   const found: Flaw[] = [];
   for (;;) {
@@ -62,7 +60,7 @@ export async function* write(
       work,
       assignment,
       name,
-      last ? advised(task, last) : task,
+      last ? withAdvice(task, last.advice) : task,
       found.some(isCopy),
     );
     if (!("advice" in result)) return result;
@@ -77,10 +75,6 @@ export async function* write(
     }
   }
 }
-
-/** The advice goes last in the task's block, so that all before it is still cached. */
-const advised = (task: string, { advice }: Flaw) =>
-  task.replace(/<\/troupe>$/, (end) => `${advice}\n${end}`);
 
 /** One call of the Writer, which is one step in the Inspector. */
 async function* tryOnce(
@@ -109,9 +103,12 @@ async function* tryOnce(
     problem = faultOf(error, signal);
   }
 
-  const { usage, cutShort = false } = draft.ending;
+  const { usage, ...ending } = draft.ending;
   const raw = !problem || (signal.aborted && draft.shown) ? draft.raw : "";
-  const { text, cuts } = finishReply(raw, who, instructions, cutShort && !problem && raw !== "");
+  const { text, cuts } = finishReply(raw, who, instructions, {
+    ...ending,
+    cutShort: ending.cutShort && !problem && raw !== "",
+  });
   const flaw = problem ? undefined : flaws.flawIn(text, cuts);
   const ms = clock.now() - started;
   yield {
