@@ -73,7 +73,8 @@ export function problemWith(
       text: `It has ${length} characters, and the limit is ${TEXT_LIMIT}.`,
     };
   }
-  if (op !== "set" && entries.some((other) => other.text === text && other.id !== entry)) {
+  const others = op === "edit" ? entries.filter(({ id }) => id !== entry) : entries;
+  if (op !== "set" && others.some((other) => other.text === text)) {
     return { code: "duplicate", text: "It repeats an active entry." };
   }
   if (op === "add" && entries.length >= ENTRY_LIMIT) {
