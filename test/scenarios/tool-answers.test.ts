@@ -160,6 +160,66 @@ test("a fragment's own description is not recorded as its state", async () => {
   expect((await ana.runs("/state show")).text).toMatch(/Clues\*\* · 1 of 12.*a key/s);
 });
 
+async function afterAdding(...answers) {
+  const fragments = [state("clues", { state_mode: "entries", visibility: "table" })];
+  const table = await openTable({ cast: ["Mirel"], fragments });
+  for (const [turn, clues] of [...answers, []].entries()) {
+    table.model.writes(`Reply ${turn}.`).calls("update_state", { clues });
+    await table.ana.says(`Post ${turn}.`);
+  }
+  return table.model.requests.at(-1).last.match(/(?<=^\[e\d+\] ).*/gm);
+}
+
+test.each([
+  "It holds 1 of 12 entries.",
+  "5 of 12 entries",
+  "A list of new entries only, each under 800 characters.",
+  "To correct one, retire it and add the new text",
+  "e1",
+  "[e1] a key",
+])("%j, which is a piece of the request, adds no entry", async (echo) => {
+  expect(await afterAdding(["a key"], [echo, "a map"])).toEqual(["a key", "a map"]);
+});
+
+test.each(["3 of 12 entries in the diary are torn out", "e4", "A list of names"])(
+  "%j, which is only like the request, is an entry",
+  async (entry) => {
+    expect(await afterAdding(["a key"], [entry])).toEqual(["a key", entry]);
+  },
+);
+
+test("an entry that one answer gives twice is added once", async () => {
+  expect(await afterAdding(["a key", "a map", "a key"])).toEqual(["a key", "a map"]);
+});
+
+test.each([
+  ["Now: the loft", "the loft"],
+  ["(not set yet)", "the dock"],
+  ["One text that replaces it, under 800 characters.", "the dock"],
+  ["No longer applies", "No longer applies"],
+])("the answer %j leaves the value %j", async (answer, value) => {
+  const { ana, model } = await openTable({ cast: ["Mirel"], fragments: [state("place")] });
+  for (const [turn, place] of ["the dock", answer, ""].entries()) {
+    model.writes(`Reply ${turn}.`).calls("update_state", { place });
+    await ana.says(`Post ${turn}.`);
+  }
+  expect(model.requests.at(-1).last).toContain(`\nNow: ${value}\n`);
+});
+
+test.each([
+  ["One question that the players have not followed up.", false],
+  ["Leave it out if you have nothing to say.", false],
+  ["Who rang the bell?", true],
+])("the feedback %j is shown: %s", async (hint, shown) => {
+  const description = "One question that the players have not followed up.";
+  const fragments = [{ id: "hint", field_type: "feedback", description }];
+  const table = await openTable({ cast: ["Mirel"], fragments, server: "feedback:true" });
+  table.model.writes("Aye.").calls("give_feedback", { hint });
+  await table.ana.says("One.");
+  expect(table.model.requestsFor("give_feedback")).toHaveLength(1);
+  expect(table.lastReply().buttons.includes("Notes")).toBe(shown);
+});
+
 test("a value may open with the words of its description", async () => {
   const description = "The relationship between Mirel and the party, in one sentence.";
   const bond = "The relationship between Mirel and the party is tense.";

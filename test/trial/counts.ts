@@ -1,6 +1,13 @@
 import { memo } from "../../src/story/memo.ts";
 import { hasUsableArguments, ofKind, storyCalls, wasAccepted } from "./calls.ts";
-import { instructionsIn, leaksIn, loops, repeats, speaksForPlayer } from "./detectors.ts";
+import {
+  instructionsIn,
+  leaksIn,
+  loops,
+  repeats,
+  speaksForPlayer,
+  stateInstructionsIn,
+} from "./detectors.ts";
 import { droppedStory } from "./dropped.ts";
 import { PLAYERS } from "./evenings.ts";
 import { parseJson, tokensOf } from "./wire.ts";
@@ -56,7 +63,10 @@ function triesIn(round) {
 /** What the detectors find in each text that the model wrote, and in each post of the channel. */
 export const findingsIn = memo(({ calls, posts, story, replies }) => {
   const writers = ofKind(calls, "writer").filter(wasAccepted);
-  const instructions = writers.map(({ body }) => instructionsIn(body));
+  const instructions = [
+    ...writers.map(({ body }) => instructionsIn(body)),
+    ...ofKind(calls, "tool").map(({ body }) => stateInstructionsIn(body)),
+  ];
   const textsOf = (kind) => story.filter((it) => it.kind === kind).flatMap(({ texts }) => texts);
   const [said, told] = [textsOf("round"), textsOf("reply")];
 

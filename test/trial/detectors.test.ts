@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { instructionsIn, leaksIn, loops, repeats, speaksForPlayer } from "./detectors.ts";
+import {
+  instructionsIn,
+  leaksIn,
+  loops,
+  repeats,
+  speaksForPlayer,
+  stateInstructionsIn,
+} from "./detectors.ts";
 
 test.each([
   ["<think>She is lying.</think> Come in.", ["reasoning"]],
@@ -13,6 +20,7 @@ test.each([
   ['{"name": "direct_scene"}', ["tool call"]],
   ["Come in.</troupe>", ["tag"]],
   ["‹roll>Ana rolls 12", ["tag"]],
+  ["**Found so far**: It holds 0 of 12 entries.", ["state request"]],
   ["I think the troupe will roll in at dusk.", []],
   ["<status>\nTide: 3 < 4 | rising\n</status>", []],
 ])("leaks in %j: %j", (text, kinds) => {
@@ -39,6 +47,23 @@ test.each([
     { role: "user", content: [round, ...task].join("\n\n") },
   ];
   expect(leaksIn(text, [instructionsIn({ messages })])).toEqual(copied ? ["instructions"] : []);
+});
+
+test.each([
+  ["**Clues**: A list of new entries only, each under 800 characters.", true],
+  ["**Clues**: The glass from the window lies outside, in the yard.", false],
+])("a request for state is copied in %j: %s", (board, copied) => {
+  const task = [
+    "<troupe>",
+    "[e1] The glass from the window lies outside, in the yard.",
+    "A list of new entries only, each under 800 characters.",
+    "</troupe>",
+  ];
+  const body = {
+    messages: [{ role: "user", content: task.join("\n") }],
+    response_format: { type: "json_schema", json_schema: { name: "update_state", schema: {} } },
+  };
+  expect(leaksIn(board, [stateInstructionsIn(body)])).toEqual(copied ? ["instructions"] : []);
 });
 
 test.each([

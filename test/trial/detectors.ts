@@ -7,6 +7,7 @@ const MARKS = {
   "template token": /<[|｜][^\s<>]{1,40}>|<\/?s>|\[\/?INST\]|<(?:start|end)_of_turn>/,
   "tool call":
     /<\/?(?:tool_call|function)\b|\[TOOL_CALLS\]|\b(?:direct_scene|update_state|speaking_plan|editor_find_replace|editor_rewrite|give_feedback)\b/,
+  "state request": /\b\d+ of 12 entries\b|\(not set yet\)/,
   tag: /[<‹]\/?(?:troupe|roll)>/i,
 };
 
@@ -35,6 +36,14 @@ export function instructionsIn(body) {
     runs: rules.flatMap((paragraph) => runsOf(paragraph, COPIED_WORDS)),
     headings: `${system}\n${task}`.match(/^## .+/gm) ?? [],
   };
+}
+
+/** The instructions in a request to update state: its task, less the state that it shows. */
+export function stateInstructionsIn(body) {
+  const { tool, last } = readRequest(body);
+  const task = tool === "update_state" ? last.slice(last.lastIndexOf("<troupe>")) : "";
+  const lines = task.split("\n").filter((line) => !/^\[e\d+\] |^(?:.+ now|Now): /.test(line));
+  return { runs: lines.flatMap((line) => runsOf(line, COPIED_WORDS)), headings: [] };
 }
 
 /** The kinds of thing in a text that are no part of a story. */

@@ -3,6 +3,7 @@ import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { askAgent } from "../agent.ts";
+import { ECHO, echoesDescription, echoesWording } from "../echo.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
@@ -12,6 +13,9 @@ import { instructions } from "../prompt/text.ts";
 import { awake } from "../work.ts";
 import type { Desk } from "./desk.ts";
 import { feedbackShape, GIVE_FEEDBACK } from "./tools.ts";
+
+const HOW_TO_NOTE = `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`;
+const OPTIONAL = "Leave it out if you have nothing to say.";
 
 /** Notes for the players on a finished reply. The call holds nothing that the Writer alone was told. */
 export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote[]> {
@@ -23,10 +27,9 @@ export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote
   const task = instructions(
     playersSection(snapshot),
     boundariesSection(snapshot),
-    `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`,
+    HOW_TO_NOTE,
     ...fragments.map(
-      (it) =>
-        `${it.id}: ${describe(it, snapshot)}\n${it.required ? "Required." : "Leave it out if you have nothing to say."}`,
+      (it) => `${it.id}: ${describe(it, snapshot)}\n${it.required ? "Required." : OPTIONAL}`,
     ),
   );
   const after = { name: member.name, text };
@@ -37,7 +40,12 @@ export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote
   const notes: FragmentNote[] = [];
   for (const fragment of fragments) {
     const note = asText(answer.get(fragment.id), "\n");
-    if (note) {
+    if (
+      echoesDescription(note, fragment.description) ||
+      echoesWording(note, [HOW_TO_NOTE, OPTIONAL])
+    ) {
+      yield skipped(fragment.label, ECHO.code, ECHO.text);
+    } else if (note) {
       notes.push({
         id: fragment.id,
         heading: expandFor(fragment, headingOf(fragment), snapshot),

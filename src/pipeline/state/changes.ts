@@ -2,14 +2,14 @@ import { z } from "zod";
 import { digest } from "../../story/digest.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
-import { lettersOf } from "../../story/prose/repeats.ts";
 import { type Change, type State, sift, valueIn } from "../../story/state/state.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import type { Arguments } from "../agent.ts";
+import { ECHO } from "../echo.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { type Handle, type StateInScene, slotsIn } from "./request.ts";
+import { echoesRequest, type Handle, type StateInScene, slotsIn, withoutLabel } from "./request.ts";
 
 type Stamp = Pick<Change, "when" | "exchange">;
 
@@ -22,11 +22,8 @@ interface Asked {
   stamp: Stamp;
 }
 
-const ECHO_LETTERS = 32;
-
 const NO_ENTRY = { code: "unknown_entry", text: "There is no such entry." };
 const NOT_TEXT = { code: "malformed", text: "It is not text." };
-const ECHO = { code: "copied_instructions", text: "It only repeats what was asked for." };
 const NOBODYS = { code: "malformed", text: "It does not say whose it is." };
 const NO_PLAYER = { code: "unknown_player", text: "No such player is active." };
 const NOT_ASKED = { code: "unknown_fragment", text: "No such fragment was up for update." };
@@ -66,7 +63,7 @@ async function* retirements(value: unknown, { handles, stamp }: Asked): Pass<Cha
 async function* writings(
   fragment: StateInScene,
   value: unknown,
-  { state, stamp }: Asked,
+  { state, stamp, handles }: Asked,
 ): Pass<Change[]> {
   const isCount = fragment.mode === "value" && typeof value === "number";
   if (!isCount && asTexts(value).length < asList(value).filter((item) => !isBlank(item)).length) {
@@ -75,25 +72,14 @@ async function* writings(
     if (fragment.mode === "value") return [];
   }
   const changes: Change[] = [];
-  for (const text of fragment.mode === "entries" ? asTexts(value) : [asText(value)]) {
-    if (echoes(text, fragment)) yield refusal(fragment.label, text, ECHO);
+  const texts = fragment.mode === "entries" ? asTexts(value) : [asText(value)];
+  for (const text of texts.map(withoutLabel)) {
+    if (echoesRequest(text, fragment, handles)) yield refusal(fragment.label, text, ECHO);
     else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, stamp));
     else if (text && text !== valueIn(state, fragment.id))
       changes.push(change(fragment, "set", text, stamp));
   }
   return changes;
-}
-
-/**
- * A weak model records a fragment's description as its state, which the board would then show. A
- * good value may open with the same words, and then finishes the sentence in its own way.
- */
-function echoes(text: string, { description }: StateInScene): boolean {
-  const [asked, given] = [lettersOf(description), lettersOf(text)];
-  const at = asked.length < ECHO_LETTERS ? -1 : given.indexOf(asked.slice(0, ECHO_LETTERS));
-  if (at === -1) return false;
-  const [sentence] = /^.+?[.!?](?!\S)/s.exec(description) ?? [];
-  return asked.startsWith(given.slice(at)) || (sentence !== undefined && text.includes(sentence));
 }
 
 const playersItem = z.object({ player: z.string(), value: z.unknown() });

@@ -11,12 +11,21 @@ import {
   valueIn,
 } from "../../story/state/state.ts";
 import { oneLine } from "../../story/text.ts";
+import { echoesDescription, echoesWording } from "../echo.ts";
 import { describe } from "../prompt/expand.ts";
 import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { shapeOf } from "./tool.ts";
+import { shapeOf, UPDATE_STATE } from "./tool.ts";
 
 export type StateInScene = InScene<StateFragment>;
+
+export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`;
+export const HOW_TO_RETIRE =
+  'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
+
+const NOT_SET = "(not set yet)";
+const FULL = "It is full: retire an entry to make room for one.";
+const COUNT = new RegExp(`(?:^|holds )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
 
 /** An entry under the short name by which one request lets the Agent retire it. */
 export interface Handle {
@@ -56,12 +65,11 @@ function standing(slot: Slot, state: State, handles: readonly Handle[]): string[
   const whose = slot.player && inert(slot.player);
   if (slot.mode === "value") {
     return [
-      `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(valueIn(state, slot.id))) || "(not set yet)"}`,
+      `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(valueIn(state, slot.id))) || NOT_SET}`,
     ];
   }
   const own = handles.filter((handle) => handle.slot.id === slot.id);
-  const full =
-    own.length >= ENTRY_LIMIT ? " It is full: retire an entry to make room for one." : "";
+  const full = own.length >= ENTRY_LIMIT ? ` ${FULL}` : "";
   return [
     `${whose ? `${whose}'s list` : "It"} holds ${own.length} of ${ENTRY_LIMIT} entries.${full}`,
     ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
@@ -88,4 +96,22 @@ export function requestFor(
 ): string {
   const now = slotsIn(snapshot, fragment).flatMap((slot) => standing(slot, state, handles));
   return [describe(fragment, snapshot), ...now, howToAnswer(fragment)].join("\n");
+}
+
+/** An answer without the `Now:` or `[e1]` that a model copies from how the request shows state. */
+export const withoutLabel = (text: string): string => text.replace(/^(?:Now:|\[e\d+\]) +/, "");
+
+/** Whether an answer for a fragment is a piece of the request, and nothing from the story. */
+export function echoesRequest(
+  text: string,
+  fragment: StateInScene,
+  handles: readonly Handle[],
+): boolean {
+  return (
+    text === NOT_SET ||
+    COUNT.test(text) ||
+    handles.some(({ name }) => name === text) ||
+    echoesDescription(text, fragment.description) ||
+    echoesWording(text, [HOW_TO_UPDATE, howToAnswer(fragment), FULL, HOW_TO_RETIRE])
+  );
 }

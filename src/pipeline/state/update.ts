@@ -9,7 +9,14 @@ import { listOf, objectOf, oneOf } from "../prompt/schema.ts";
 import { instructions } from "../prompt/text.ts";
 import { awake, type Work, withoutAgent } from "../work.ts";
 import { readChanges } from "./changes.ts";
-import { handlesFor, requestFor, type StateInScene, shapeNow } from "./request.ts";
+import {
+  HOW_TO_RETIRE,
+  HOW_TO_UPDATE,
+  handlesFor,
+  requestFor,
+  type StateInScene,
+  shapeNow,
+} from "./request.ts";
 import { UPDATE_STATE } from "./tool.ts";
 
 interface Update {
@@ -33,12 +40,11 @@ export async function* updateState(
     const handles = handlesFor(snapshot, state, fragments);
     const task = instructions(
       brief,
-      `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`,
+      HOW_TO_UPDATE,
       ...fragments.map(
         (fragment) => `${fragment.id}: ${requestFor(snapshot, state, fragment, handles)}`,
       ),
-      handles.length > 0 &&
-        'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.',
+      handles.length > 0 && HOW_TO_RETIRE,
     );
     const only = calls.length > 1 ? `: ${fragments[0]?.label}` : "";
     const name = `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`;
