@@ -1,13 +1,20 @@
+import { withoutReasoning } from "../models/think-tags.ts";
 import type { Problem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
+import { STANDING_RULES } from "./prompt/system.ts";
+import { dropTemplateTokens } from "./writer/template-tokens.ts";
 
-// A weak model hands its task back as its answer. State and feedback are shown to the players, so
-// such an answer would put instructions in the channel.
+// A weak model hands its task back as its answer. State, feedback and edits are shown to the
+// players, so such an answer would put instructions in the channel.
 
 export const ECHO: Problem = {
   code: "copied_instructions",
   text: "It only repeats what was asked for.",
 };
+
+/** Our tag in mid-line, or spelt as history defuses it, and the names in our tools. */
+export const OWN_MARKS =
+  /[<‹]\/?troupe\b|\b(?:direct_scene|speaking_plan|update_state|editor_rewrite|editor_find_replace|give_feedback)\b/i;
 
 /** Fewer letters than this may be in a good answer by chance. */
 const SHORTEST_OPENING = 32;
@@ -24,11 +31,17 @@ export function echoesDescription(text: string, description: string): boolean {
   return asked.startsWith(given.slice(at)) || (/[.!?]$/.test(first) && text.includes(first));
 }
 
-/** Whether an answer has a whole sentence of the `wording` that Troupe puts around a description. */
-export function echoesWording(text: string, wording: readonly string[]): boolean {
-  const given = lettersOf(text);
-  return wording
-    .flatMap(sentencesOf)
-    .map(lettersOf)
-    .some((sentence) => sentence.length >= SHORTEST_SENTENCE && given.includes(sentence));
+/**
+ * Whether an answer has a piece of its prompt: a mark of ours or of the model's template, or a whole
+ * sentence of the standing rules or of the task's own `wording`, whatever its numbers.
+ */
+export function echoesPrompt(text: string, wording: readonly string[]): boolean {
+  const unnumbered = (words: string) => lettersOf(words).replace(/\d/g, "");
+  const given = unnumbered(text);
+  const sentences = [STANDING_RULES, ...wording].flatMap(sentencesOf).map(unnumbered);
+  return (
+    OWN_MARKS.test(text) ||
+    withoutReasoning(dropTemplateTokens(text, true).text).trim() !== text.trim() ||
+    sentences.some((sentence) => sentence.length >= SHORTEST_SENTENCE && given.includes(sentence))
+  );
 }

@@ -51,7 +51,7 @@ const editSchema = z.object({
   find: z.string(),
   replace: z.string(),
   skipped: z
-    .enum(["malformed", "empty", "missing", "ambiguous", "no_op", "out_of_bounds"])
+    .enum(["malformed", "empty", "missing", "ambiguous", "no_op", "out_of_bounds", "not_story"])
     .optional(),
 });
 

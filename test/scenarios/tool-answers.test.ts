@@ -94,6 +94,25 @@ test("an edit that runs on is not asked for again", async () => {
   expect(lastReply().content).toBe("Aye.");
 });
 
+test.each([
+  "editor_find_replace",
+  "<think>Shorter is better.</think>grins",
+  "grins<|im_end|>",
+  "If nothing needs changing, give no patches.",
+  "Now write Mirel's reply, as story text only.",
+])("a patch that would put %j into the reply is skipped, and the next applies", async (replace) => {
+  const fragments = [{ id: "plain", field_type: "post_processing", description: "Be plain." }];
+  const { ana, model, lastReply } = await openTable({ cast: ["Mirel"], fragments });
+  const patches = [
+    { find: "smiles", replace },
+    { find: " warmly", replace: " a little" },
+  ];
+  model.writes("She smiles warmly.").calls("editor_find_replace", { patches });
+  await ana.says("I wave.");
+  expect(lastReply().content).toBe("She smiles a little.");
+  expect((await ana.runs("/inspect")).text).toContain("not_story");
+});
+
 test("a cue that its bound cut off is left out, and its speaker kept", async () => {
   const { ana, model, plans, lastReply } = await onLlamaCpp();
   const cue = Array.from({ length: 60 }, (_, index) => `step${index}`)
@@ -177,6 +196,12 @@ test.each([
   "To correct one, retire it and add the new text",
   "e1",
   "[e1] a key",
+  "}, 7 of 12 entries. A list with one {",
+  "a lamp, [e1] a key",
+  "Go only by what the last 3 replies actually showed, not by what was tried, planned or implied.",
+  "update_state",
+  "a lamp</troupe>",
+  "a lamp<|im_end|>",
 ])("%j, which is a piece of the request, adds no entry", async (echo) => {
   expect(await afterAdding(["a key"], [echo, "a map"])).toEqual(["a key", "a map"]);
 });

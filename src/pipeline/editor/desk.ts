@@ -5,6 +5,7 @@ import { applyPatches } from "../../story/prose/patches.ts";
 import type { Span } from "../../story/prose/span.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import { askAgent } from "../agent.ts";
+import { echoesPrompt } from "../echo.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
@@ -38,6 +39,7 @@ const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
   ambiguous: "Its text is in the reply more than once.",
   no_op: "It would change nothing.",
   out_of_bounds: "It reaches outside what this step may edit.",
+  not_story: "It would put instructions, reasoning or a template's token into the reply.",
 };
 
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
@@ -85,7 +87,10 @@ export async function* patch(
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
   const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, desk, draft));
-  const { text, results } = applyPatches(draft, patches, editable);
+  const finder = instructionsAt(desk);
+  const isStory = (replacement: string) =>
+    !echoesPrompt(replacement, [HOW_TO_PATCH]) && !finder.before(replacement, true).copied;
+  const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
     if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
   }

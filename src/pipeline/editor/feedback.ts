@@ -3,7 +3,7 @@ import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { askAgent } from "../agent.ts";
-import { ECHO, echoesDescription, echoesWording } from "../echo.ts";
+import { ECHO, echoesDescription, echoesPrompt } from "../echo.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
@@ -42,7 +42,7 @@ export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote
     const note = asText(answer.get(fragment.id), "\n");
     if (
       echoesDescription(note, fragment.description) ||
-      echoesWording(note, [HOW_TO_NOTE, OPTIONAL])
+      echoesPrompt(note, [HOW_TO_NOTE, OPTIONAL])
     ) {
       yield skipped(fragment.label, ECHO.code, ECHO.text);
     } else if (note) {

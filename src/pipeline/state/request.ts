@@ -10,8 +10,8 @@ import {
   TEXT_LIMIT,
   valueIn,
 } from "../../story/state/state.ts";
-import { oneLine } from "../../story/text.ts";
-import { echoesDescription, echoesWording } from "../echo.ts";
+import { counted, oneLine } from "../../story/text.ts";
+import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { describe } from "../prompt/expand.ts";
 import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -19,13 +19,17 @@ import { shapeOf, UPDATE_STATE } from "./tool.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
+/** What an update after an exchange is to go by. */
+export const briefAfter = (replies: number): string =>
+  `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;
+
 export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`;
 export const HOW_TO_RETIRE =
   'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
 
 const NOT_SET = "(not set yet)";
 const FULL = "It is full: retire an entry to make room for one.";
-const COUNT = new RegExp(`(?:^|holds )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
+const COUNT = new RegExp(`\\b\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
 
 /** An entry under the short name by which one request lets the Agent retire it. */
 export interface Handle {
@@ -101,17 +105,18 @@ export function requestFor(
 /** An answer without the `Now:` or `[e1]` that a model copies from how the request shows state. */
 export const withoutLabel = (text: string): string => text.replace(/^(?:Now:|\[e\d+\]) +/, "");
 
-/** Whether an answer for a fragment is a piece of the request, and nothing from the story. */
+/** Whether an answer is a piece of the request for these fragments, and nothing from the story. */
 export function echoesRequest(
   text: string,
-  fragment: StateInScene,
+  fragments: readonly StateInScene[],
   handles: readonly Handle[],
 ): boolean {
+  const task = [briefAfter(1), briefAfter(2), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
   return (
     text === NOT_SET ||
     COUNT.test(text) ||
-    handles.some(({ name }) => name === text) ||
-    echoesDescription(text, fragment.description) ||
-    echoesWording(text, [HOW_TO_UPDATE, howToAnswer(fragment), FULL, HOW_TO_RETIRE])
+    handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
+    fragments.some(({ description }) => echoesDescription(text, description)) ||
+    echoesPrompt(text, [...task, ...fragments.map(howToAnswer)])
   );
 }

@@ -2,7 +2,6 @@ import { ofType } from "../../story/fragments/in-scene.ts";
 import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import { applyChanges, type Change, type State } from "../../story/state/state.ts";
-import { counted } from "../../story/text.ts";
 import { askAgent } from "../agent.ts";
 import type { Pass } from "../events.ts";
 import { listOf, objectOf, oneOf } from "../prompt/schema.ts";
@@ -10,6 +9,7 @@ import { instructions } from "../prompt/text.ts";
 import { awake, type Work, withoutAgent } from "../work.ts";
 import { readChanges } from "./changes.ts";
 import {
+  briefAfter,
   HOW_TO_RETIRE,
   HOW_TO_UPDATE,
   handlesFor,
@@ -80,7 +80,7 @@ export async function* updateAfterReplies(work: Work, state: State, replies: num
   const changes = yield* updateState(work, state, {
     when: "after",
     calls: server.individual ? due.map((fragment) => [fragment]) : [due],
-    brief: `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`,
+    brief: briefAfter(replies),
   });
   if (!work.signal.aborted) yield { type: "updated", changes, acted: changedKeys(due, changes) };
 }

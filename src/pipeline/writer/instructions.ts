@@ -1,6 +1,7 @@
 import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import { setupCard } from "../../story/setups/index.ts";
+import { OWN_MARKS } from "../echo.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
@@ -24,9 +25,6 @@ const OPENS_ORDER = /^(?:Always|Never|Avoid|Do not|Don t)\b/;
 const HEADING = /^## .*\S/gm;
 const WORD = /[\p{L}\p{N}]+/gu;
 const BETWEEN_WORDS = String.raw`[^\w\n]{1,6}`;
-
-/** Our tag in mid-line, or spelt as history defuses it, and the names in our tools. */
-const OWN_MARKS = String.raw`[<‹]/?troupe\b|\b(?:direct_scene|speaking_plan|update_state|editor_rewrite|editor_find_replace|give_feedback)\b`;
 
 /**
  * Finds where a reply goes on to copy out Troupe's instructions or its card's. What follows them in
@@ -55,7 +53,7 @@ export class InstructionFinder {
       // What a roll of the dice means is for the players to hear.
       .filter((words) => !words.some((word) => /\d/.test(word)))
       .map((words) => words.join(BETWEEN_WORDS));
-    this.#copied = new RegExp([OWN_MARKS, ...runs].join("|"), "i");
+    this.#copied = new RegExp([OWN_MARKS.source, ...runs].join("|"), "i");
     const authored = authoredHeadings(work, member);
     this.#headings = new Set(prompt.match(HEADING)?.filter((heading) => !authored.has(heading)));
   }

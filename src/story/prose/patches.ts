@@ -15,12 +15,13 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 /**
  * Applies the Editor's patches in order, skipping those that are not safe. An empty replacement
  * deletes and repairs the seam. Given `editable`, spans of `draft`, all else stays as it is but
- * for the whitespace and emptied markup around a deletion.
+ * for the whitespace and emptied markup around a deletion. `isStory` judges each replacement.
  */
 export function applyPatches(
   draft: string,
   patches: readonly unknown[],
   editable?: readonly Span[],
+  isStory: (replacement: string) => boolean = () => true,
 ): { text: string; results: Edit[] } {
   let current: Draft = { text: draft, locks: locksOf(draft, editable) };
   const results = patches.map((patch): Edit => {
@@ -29,6 +30,7 @@ export function applyPatches(
       find === undefined || replace === undefined ? "malformed" : apply(current, find, replace);
     const result = { find: find ?? "", replace: replace ?? "" };
     if (typeof outcome === "string") return { ...result, skipped: outcome };
+    if (!isStory(result.replace)) return { ...result, skipped: "not_story" };
     current = outcome;
     return result;
   });
