@@ -31,17 +31,24 @@ export function echoesDescription(text: string, description: string): boolean {
   return asked.startsWith(given.slice(at)) || (/[.!?]$/.test(first) && text.includes(first));
 }
 
+const unnumbered = (text: string) => lettersOf(text).replace(/\d/g, "");
+
+const rareSentencesOf = (text: string) =>
+  sentencesOf(text)
+    .map(unnumbered)
+    .filter((sentence) => sentence.length >= SHORTEST_SENTENCE);
+
 /**
- * Whether an answer has a piece of its prompt: a mark of ours or of the model's template, or a whole
- * sentence of the standing rules or of the task's own `wording`, whatever its numbers.
+ * Whether an answer has a piece of its prompt: a mark of ours or of the model's template, a standing
+ * rule, or a sentence of the task's `wording`. No story begins a sentence as a task does, so the
+ * opening of one is enough, whatever its numbers.
  */
 export function echoesPrompt(text: string, wording: readonly string[]): boolean {
-  const unnumbered = (words: string) => lettersOf(words).replace(/\d/g, "");
   const given = unnumbered(text);
-  const sentences = [STANDING_RULES, ...wording].flatMap(sentencesOf).map(unnumbered);
+  const openings = wording.flatMap(rareSentencesOf).map((it) => it.slice(0, SHORTEST_SENTENCE));
   return (
     OWN_MARKS.test(text) ||
     withoutReasoning(dropTemplateTokens(text, true).text).trim() !== text.trim() ||
-    sentences.some((sentence) => sentence.length >= SHORTEST_SENTENCE && given.includes(sentence))
+    [...rareSentencesOf(STANDING_RULES), ...openings].some((piece) => given.includes(piece))
   );
 }

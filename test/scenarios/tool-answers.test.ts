@@ -200,6 +200,7 @@ test.each([
   "a lamp, [e1] a key",
   "Go only by what the last 3 replies actually showed, not by what was tried, planned or implied.",
   "update_state",
+  "A list of new entries only, such as [",
   "a lamp</troupe>",
   "a lamp<|im_end|>",
 ])("%j, which is a piece of the request, adds no entry", async (echo) => {

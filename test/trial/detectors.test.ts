@@ -50,13 +50,13 @@ test.each([
 });
 
 test.each([
-  ["**Clues**: A list of new entries only, each under 800 characters.", true],
+  ["**Clues**: One text that replaces it, under 800 characters.", true],
   ["**Clues**: The glass from the window lies outside, in the yard.", false],
 ])("a request for state is copied in %j: %s", (board, copied) => {
   const task = [
     "<troupe>",
     "[e1] The glass from the window lies outside, in the yard.",
-    "A list of new entries only, each under 800 characters.",
+    "One text that replaces it, under 800 characters.",
     "</troupe>",
   ];
   const body = {

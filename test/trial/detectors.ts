@@ -7,7 +7,7 @@ const MARKS = {
   "template token": /<[|｜][^\s<>]{1,40}>|<\/?s>|\[\/?INST\]|<(?:start|end)_of_turn>/,
   "tool call":
     /<\/?(?:tool_call|function)\b|\[TOOL_CALLS\]|\b(?:direct_scene|update_state|speaking_plan|editor_find_replace|editor_rewrite|give_feedback)\b/,
-  "state request": /\b\d+ of 12 entries\b|\(not set yet\)/,
+  "state request": /\b\d+ of 12 entries\b|\(not set yet\)|\[e\d+\]|\bnew entries only\b/,
   tag: /[<‹]\/?(?:troupe|roll)>/i,
 };
 

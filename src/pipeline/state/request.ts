@@ -111,7 +111,7 @@ export function echoesRequest(
   fragments: readonly StateInScene[],
   handles: readonly Handle[],
 ): boolean {
-  const task = [briefAfter(1), briefAfter(2), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
+  const task = [briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
   return (
     text === NOT_SET ||
     COUNT.test(text) ||
