@@ -22,6 +22,8 @@ describe("a bad reply is asked for again", () => {
     ["only_others", FOR_ANA],
     ["repeated_reply", GREETING.replace("rain", "spray")],
     ["copied_instructions", "Now write Mirel's reply, as story text only."],
+    ["copied_instructions", "Now write Mirel's reply."],
+    ["copied_instructions", '"This is a group roleplay.'],
     ["copied_instructions", "<troupe>\nCall no tool.\n</troupe>"],
     ["no_words", '*...* "" <br>'],
   ])("%s: %j", async (code, bad) => {

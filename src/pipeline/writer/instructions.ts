@@ -5,10 +5,10 @@ import { OWN_MARKS } from "../echo.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import { STANDING_RULES } from "../prompt/system.ts";
+import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
 import type { Work } from "../work.ts";
 import { ALL_ADVICE } from "./flaws.ts";
-import { closingTask, LENGTH } from "./task.ts";
+import { closingTask, LENGTH, replyOrder } from "./task.ts";
 
 /** This many words in a row are a copy. So is a shorter sentence, unless it is too short to be rare. */
 const RUN = 8;
@@ -48,6 +48,8 @@ export class InstructionFinder {
     const { postHistory, systemPrompt } = member.card;
     const runs = [
       ...own.flatMap(sentencesIn).flatMap(runsIn),
+      // The prompt's first and last orders are copied most, and often no further than this.
+      ...[OPENING_RULE, replyOrder(member.name)].map((order) => order.match(WORD) ?? []),
       ...[postHistory, systemPrompt].flatMap(ordersIn),
     ]
       // What a roll of the dice means is for the players to hear.

@@ -19,8 +19,10 @@ import type { Work } from "../work.ts";
 /** A card's post-history instructions take its place, and can quote it as `{{original}}`. */
 export const LENGTH = "Write one to three short paragraphs, and stop where a player could respond.";
 
+export const replyOrder = (name: string): string => `Now write ${name}'s reply`;
+
 export const closingTask = (name: string): string =>
-  `Now write ${name}'s reply, as story text only. Do not speak, act or decide for any player's character, and write no lines for other cast members. Call no tool.`;
+  `${replyOrder(name)}, as story text only. Do not speak, act or decide for any player's character, and write no lines for other cast members. Call no tool.`;
 
 /** What is fixed before the first reply, and holds for every speaker. */
 export interface Settled {
