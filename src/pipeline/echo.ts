@@ -20,23 +20,26 @@ export const OWN_MARKS =
 const SHORTEST_OPENING = 32;
 const SHORTEST_SENTENCE = 20;
 
-const sentencesOf = (text: string) => text.split(/(?<=[.!?])\s+/);
+/** The sentences of an instruction. A line's end closes one too. */
+export const sentencesIn = (text: string): string[] => text.split(/\n|(?<=[.!?]) +/);
 
 /** A good answer may open with its description's words, and then finishes the sentence its own way. */
 export function echoesDescription(text: string, description: string): boolean {
   const [asked, given] = [lettersOf(description), lettersOf(text)];
   const at = asked.length < SHORTEST_OPENING ? -1 : given.indexOf(asked.slice(0, SHORTEST_OPENING));
   if (at === -1) return false;
-  const [first = description] = sentencesOf(description);
+  const [first = description] = sentencesIn(description);
   return asked.startsWith(given.slice(at)) || (/[.!?]$/.test(first) && text.includes(first));
 }
 
 const unnumbered = (text: string) => lettersOf(text).replace(/\d/g, "");
 
-const rareSentencesOf = (text: string) =>
-  sentencesOf(text)
+const rareSentencesIn = (text: string) =>
+  sentencesIn(text)
     .map(unnumbered)
     .filter((sentence) => sentence.length >= SHORTEST_SENTENCE);
+
+const RULES = rareSentencesIn(STANDING_RULES);
 
 /**
  * Whether an answer has a piece of its prompt: a mark of ours or of the model's template, a standing
@@ -45,10 +48,10 @@ const rareSentencesOf = (text: string) =>
  */
 export function echoesPrompt(text: string, wording: readonly string[]): boolean {
   const given = unnumbered(text);
-  const openings = wording.flatMap(rareSentencesOf).map((it) => it.slice(0, SHORTEST_SENTENCE));
+  const openings = wording.flatMap(rareSentencesIn).map((it) => it.slice(0, SHORTEST_SENTENCE));
   return (
     OWN_MARKS.test(text) ||
     withoutReasoning(dropTemplateTokens(text, true).text).trim() !== text.trim() ||
-    [...rareSentencesOf(STANDING_RULES), ...openings].some((piece) => given.includes(piece))
+    [...RULES, ...openings].some((piece) => given.includes(piece))
   );
 }

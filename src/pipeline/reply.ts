@@ -5,6 +5,7 @@ import { type Edited, edit } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { beforeReplies, requestText } from "./prompt/excerpts.ts";
 import type { Work } from "./work.ts";
+import { InstructionFinder } from "./writer/instructions.ts";
 import { type Settled, writerTask } from "./writer/task.ts";
 import { type Failed, write } from "./writer/write.ts";
 
@@ -33,12 +34,13 @@ async function* reply(
   task: string,
   spoken: readonly string[],
 ): Pass<(Edited & { acted: string[] }) | Failed> {
-  const written = yield* write(work, member, task, spoken);
+  const instructions = new InstructionFinder(work, member, task);
+  const written = yield* write(work, member, task, instructions, spoken);
   if ("failure" in written) return written;
   const { sent } = work.script;
   if (!sent || work.signal.aborted) return { text: written.text, acted: [] };
 
-  const desk = deskFor(work, member, { ...sent, label: written.label }, spoken);
+  const desk = deskFor(work, member, { ...sent, label: written.label, instructions }, spoken);
   return { ...(yield* edit(desk, written.text)), acted: desk.acted };
 }
 

@@ -13,6 +13,8 @@ import { deskFor } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import type { Work } from "./work.ts";
+import { InstructionFinder } from "./writer/instructions.ts";
+import { replyOrder } from "./writer/task.ts";
 
 /** The scene as if this fragment alone were on, rested, and free to act. */
 function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
@@ -51,11 +53,12 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
     { ...snapshot, history: before(snapshot.history), recent: before(snapshot.recent) },
     ports,
   );
-  const request = work.script.request(instructions(`Now write ${member.name}'s reply.`));
+  const task = instructions(`${replyOrder(member.name)}.`);
+  const request = work.script.request(task);
   const desk = deskFor(
     { ...work, entry: { ...work.entry, turn: last.turn } },
     member,
-    { request, from: 0, label: "" },
+    { request, from: 0, label: "", instructions: new InstructionFinder(work, member, task) },
     [],
   );
   yield {

@@ -23,6 +23,10 @@ describe("a bad reply is asked for again", () => {
     ["repeated_reply", GREETING.replace("rain", "spray")],
     ["copied_instructions", "Now write Mirel's reply, as story text only."],
     ["copied_instructions", "Now write Mirel's reply."],
+    [
+      "copied_instructions",
+      "These are settled. The story must follow them, without mentioning them.",
+    ],
     ["copied_instructions", '"This is a group roleplay.'],
     ["copied_instructions", "<troupe>\nCall no tool.\n</troupe>"],
     ["no_words", '*...* "" <br>'],

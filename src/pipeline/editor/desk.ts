@@ -12,15 +12,20 @@ import { boundariesSection } from "../prompt/boundaries.ts";
 import { instructions } from "../prompt/text.ts";
 import type { Work } from "../work.ts";
 import { finishReply } from "../writer/finish.ts";
-import { InstructionFinder } from "../writer/instructions.ts";
+import type { InstructionFinder } from "../writer/instructions.ts";
 import { voicesFor } from "../writer/voices.ts";
 import { FIND_REPLACE, patchesShape, REWRITE, REWRITE_SHAPE } from "./tools.ts";
 
 /** One reply on the Editor's desk. */
 export interface Desk extends Work {
   member: Member;
-  /** The Writer's request, which every Editor call extends, and the label that its answer began with. */
-  written: Sent & { label: string };
+  /** The Writer's request, which every Editor call extends. */
+  written: Sent & {
+    /** What the Writer's answer began with, such as the speaker's name. */
+    label: string;
+    /** Finds copies of that request's instructions, which no edit may bring in. */
+    instructions: InstructionFinder;
+  };
   /** The round being answered. */
   request: string;
   /** The replies before this one, oldest first, this exchange's among them. */
@@ -45,15 +50,11 @@ const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
 /** The draft goes back with its label, since a server that has kept its own answer matches no other. */
-const asWritten = ({ written }: Desk, draft: string) => ({
-  ...written,
-  draft: written.label + draft,
+const asWritten = ({ written: { request, from, label } }: Desk, draft: string) => ({
+  request,
+  from,
+  draft: label + draft,
 });
-
-function instructionsAt(desk: Desk): InstructionFinder {
-  const { prefix, tail } = desk.written.request;
-  return new InstructionFinder(desk, desk.member, `${prefix[0]?.content}\n${tail.at(-1)?.content}`);
-}
 
 /** A patch for the reply's first words may have copied the label too. */
 function unlabelled(patch: unknown, { written }: Desk, draft: string): unknown {
@@ -87,9 +88,9 @@ export async function* patch(
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
   const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, desk, draft));
-  const finder = instructionsAt(desk);
   const isStory = (replacement: string) =>
-    !echoesPrompt(replacement, [HOW_TO_PATCH]) && !finder.before(replacement, true).copied;
+    !echoesPrompt(replacement, [HOW_TO_PATCH]) &&
+    !desk.written.instructions.before(replacement, true).copied;
   const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
     if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
@@ -122,7 +123,7 @@ export async function* rewrite(
   });
   if (!answer) return undefined;
   const who = voicesFor(desk.snapshot, desk.member);
-  const { text, cuts } = finishReply(asText(answer.get("text")), who, instructionsAt(desk));
+  const { text, cuts } = finishReply(asText(answer.get("text")), who, desk.written.instructions);
   for (const cut of cuts) yield skipped(name, cut.code, cut.text);
   return text;
 }

@@ -9,7 +9,8 @@ import { ECHO } from "../echo.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { echoesRequest, type Handle, type StateInScene, slotsIn, withoutLabel } from "./request.ts";
+import { echoesRequest, withoutLabel } from "./echo.ts";
+import { type Handle, type StateInScene, slotsIn } from "./request.ts";
 
 type Stamp = Pick<Change, "when" | "exchange">;
 

@@ -11,7 +11,6 @@ import {
   valueIn,
 } from "../../story/state/state.ts";
 import { counted, oneLine } from "../../story/text.ts";
-import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { describe } from "../prompt/expand.ts";
 import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -27,9 +26,8 @@ export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave ou
 export const HOW_TO_RETIRE =
   'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
 
-const NOT_SET = "(not set yet)";
-const FULL = "It is full: retire an entry to make room for one.";
-const COUNT = new RegExp(`\\b\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
+export const NOT_SET = "(not set yet)";
+export const FULL = "It is full: retire an entry to make room for one.";
 
 /** An entry under the short name by which one request lets the Agent retire it. */
 export interface Handle {
@@ -80,7 +78,7 @@ function standing(slot: Slot, state: State, handles: readonly Handle[]): string[
   ];
 }
 
-function howToAnswer({ mode, scope }: StateInScene): string {
+export function howToAnswer({ mode, scope }: StateInScene): string {
   const none = 'Write "none" if it no longer applies.';
   if (scope === "player") {
     const item = mode === "value" ? "each player whose value changed" : "each new entry";
@@ -100,23 +98,4 @@ export function requestFor(
 ): string {
   const now = slotsIn(snapshot, fragment).flatMap((slot) => standing(slot, state, handles));
   return [describe(fragment, snapshot), ...now, howToAnswer(fragment)].join("\n");
-}
-
-/** An answer without the `Now:` or `[e1]` that a model copies from how the request shows state. */
-export const withoutLabel = (text: string): string => text.replace(/^(?:Now:|\[e\d+\]) +/, "");
-
-/** Whether an answer is a piece of the request for these fragments, and nothing from the story. */
-export function echoesRequest(
-  text: string,
-  fragments: readonly StateInScene[],
-  handles: readonly Handle[],
-): boolean {
-  const task = [briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
-  return (
-    text === NOT_SET ||
-    COUNT.test(text) ||
-    handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
-    fragments.some(({ description }) => echoesDescription(text, description)) ||
-    echoesPrompt(text, [...task, ...fragments.map(howToAnswer)])
-  );
 }

@@ -1,11 +1,12 @@
 import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import { setupCard } from "../../story/setups/index.ts";
-import { OWN_MARKS } from "../echo.ts";
+import { HOW_TO_FOLLOW } from "../decisions/guidance.ts";
+import { OWN_MARKS, sentencesIn } from "../echo.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
+import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
 import type { Work } from "../work.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { closingTask, LENGTH, replyOrder } from "./task.ts";
@@ -34,11 +35,12 @@ export class InstructionFinder {
   readonly #copied: RegExp;
   readonly #headings: ReadonlySet<string>;
 
-  /** `prompt` is the system text and the last message. Troupe's headings in it count as instructions. */
-  constructor(work: Work, member: Member, prompt: string) {
+  /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
+  constructor(work: Work, member: Member, task: string) {
     const { snapshot } = work;
     const own = [
       STANDING_RULES,
+      HOW_TO_FOLLOW,
       LENGTH,
       boundariesSection(snapshot),
       closingTask(member.name),
@@ -47,7 +49,8 @@ export class InstructionFinder {
     ];
     const { postHistory, systemPrompt } = member.card;
     const runs = [
-      ...own.flatMap(sentencesIn).flatMap(runsIn),
+      // A sentence that is too short to tell by itself is known by the one that follows it.
+      ...own.flatMap((text) => [...text.split("\n"), ...sentencesIn(text)]).flatMap(runsIn),
       // The prompt's first and last orders are copied most, and often no further than this.
       ...[OPENING_RULE, replyOrder(member.name)].map((order) => order.match(WORD) ?? []),
       ...[postHistory, systemPrompt].flatMap(ordersIn),
@@ -55,7 +58,8 @@ export class InstructionFinder {
       // What a roll of the dice means is for the players to hear.
       .filter((words) => !words.some((word) => /\d/.test(word)))
       .map((words) => words.join(BETWEEN_WORDS));
-    this.#copied = new RegExp([OWN_MARKS.source, ...runs].join("|"), "i");
+    this.#copied = new RegExp([OWN_MARKS.source, ...new Set(runs)].join("|"), "i");
+    const prompt = `${systemText(snapshot)}\n${task}`;
     const authored = authoredHeadings(work, member);
     this.#headings = new Set(prompt.match(HEADING)?.filter((heading) => !authored.has(heading)));
   }
@@ -102,8 +106,6 @@ function runsIn(sentence: string): string[][] {
   const starts = Math.max(1, words.length - RUN + 1);
   return Array.from({ length: starts }, (_, start) => words.slice(start, start + RUN));
 }
-
-const sentencesIn = (text: string) => text.split(/\n|(?<=\.) /);
 
 /**
  * The runs in a card's prompt that only an order has. A card may ask for words to be said exactly,

@@ -4,7 +4,6 @@ import { type Member, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { roomForEditing } from "../editor/room.ts";
 import { type Pass, skipped } from "../events.ts";
-import { systemText } from "../prompt/system.ts";
 import { withAdvice } from "../prompt/text.ts";
 import { problemOf, STOPPED, type Work } from "../work.ts";
 import { labelBefore } from "./clean.ts";
@@ -12,7 +11,7 @@ import { Draft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
 import { EMPTY, type Flaw, FlawFinder, isCopy } from "./flaws.ts";
 import { RoundImages } from "./images.ts";
-import { InstructionFinder } from "./instructions.ts";
+import type { InstructionFinder } from "./instructions.ts";
 import { voicesFor } from "./voices.ts";
 
 /** `flawed` means that the model works, but wrote nothing fit to post for this character. */
@@ -45,12 +44,11 @@ export async function* write(
   work: Work,
   member: Member,
   task: string,
+  instructions: InstructionFinder,
   spoken: readonly string[],
 ): Pass<Written> {
   yield { type: "writing", speaker: speakerOf(member) };
   const images = yield* RoundImages.load(work);
-  const prompt = `${systemText(work.snapshot)}\n${task}`;
-  const instructions = new InstructionFinder(work, member, prompt);
   const assignment = { member, images, flaws: new FlawFinder(work, member, spoken), instructions };
   const found: Flaw[] = [];
   for (;;) {

@@ -1,0 +1,34 @@
+import { ENTRY_LIMIT } from "../../story/state/state.ts";
+import { echoesDescription, echoesPrompt } from "../echo.ts";
+import {
+  briefAfter,
+  FULL,
+  type Handle,
+  HOW_TO_RETIRE,
+  HOW_TO_UPDATE,
+  howToAnswer,
+  NOT_SET,
+  type StateInScene,
+} from "./request.ts";
+
+/** How the request says how full a list is. */
+const COUNT = new RegExp(`\\b\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
+
+/** An answer without the `Now:` or `[e1]` that a model copies from how the request shows state. */
+export const withoutLabel = (text: string): string => text.replace(/^(?:Now:|\[e\d+\]) +/, "");
+
+/** Whether an answer is a piece of the request for these fragments, and nothing from the story. */
+export function echoesRequest(
+  text: string,
+  fragments: readonly StateInScene[],
+  handles: readonly Handle[],
+): boolean {
+  const task = [briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
+  return (
+    text === NOT_SET ||
+    COUNT.test(text) ||
+    handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
+    fragments.some(({ description }) => echoesDescription(text, description)) ||
+    echoesPrompt(text, [...task, ...fragments.map(howToAnswer)])
+  );
+}
