@@ -58,7 +58,7 @@ function problemWith(
   if (cutShort) return CUT_SHORT;
   const replies = history.filter(isReply);
   if (replies.some(({ speaker }) => summary.startsWith(`${speaker.name}:`))) return IN_CHARACTER;
-  return new Originals(replies.map(({ text }) => text)).copiedBy(summary) ? COPIED : undefined;
+  return new Originals(replies).copiedBy(summary) ? COPIED : undefined;
 }
 
 type Caller = Pick<Ports, "models" | "clock" | "signal">;

@@ -100,12 +100,7 @@ export function withCues(casting: Casting, cues: readonly Turn[]): Casting {
 
 /** A weak model fills a cue with its own task or an earlier reply, which the Writer then copies. */
 export function withoutCopiedCues(casting: Casting, { history }: Snapshot): Casting {
-  const replies = new Originals(
-    history
-      .filter(isReply)
-      .slice(-4)
-      .map(({ text }) => text),
-  );
+  const replies = new Originals(history.filter(isReply).slice(-4));
   const isCopied = (cue: string) => cue.startsWith("speaking_plan") || replies.copiedBy(cue);
   const plan = casting.plan.map((turn) => (isCopied(turn.cue) ? { ...turn, cue: "" } : turn));
   return { ...casting, plan };

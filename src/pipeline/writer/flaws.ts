@@ -77,12 +77,12 @@ export class FlawFinder {
 
   /** `spoken` holds the replies that this run has added to the snapshot's. */
   constructor({ snapshot }: Work, member: Member, spoken: readonly string[]) {
-    const replies = snapshot.history.filter(isReply).map(({ text }) => text);
-    const [greeting = "", ...later] = [...replies, ...spoken];
+    const replies = [...snapshot.history.filter(isReply), ...spoken.map((text) => ({ text }))];
+    const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = currentRequest(snapshot.history).some(({ text }) => asksForRepeat(text));
-    this.#replies = new Originals(wanted ? [] : [greeting, ...later.slice(-REPLIES_COMPARED)]);
+    this.#replies = new Originals(wanted ? [] : compared);
     this.#sheet = new Originals([
-      `${sheetOf(member, atTable(snapshot))}\n${snapshot.scene.premise}`,
+      { text: `${sheetOf(member, atTable(snapshot))}\n${snapshot.scene.premise}` },
     ]);
   }
 

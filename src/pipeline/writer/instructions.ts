@@ -10,6 +10,7 @@ import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
 import type { Work } from "../work.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { closingTask, LENGTH, replyOrder } from "./task.ts";
+import { plainWords, WordRuns } from "./word-runs.ts";
 
 /** This many words in a row are a copy. So is a shorter sentence, unless it is too short to be rare. */
 const RUN = 8;
@@ -24,41 +25,37 @@ const ABOUT_WRITING =
 const OPENS_ORDER = /^(?:Always|Never|Avoid|Do not|Don t)\b/;
 
 const HEADING = /^## .*\S/gm;
-const WORD = /[\p{L}\p{N}]+/gu;
-const BETWEEN_WORDS = String.raw`[^\w\n]{1,6}`;
+
+/** What every Writer is told. */
+const ALWAYS_TOLD = new WordRuns([
+  ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH, ...ALL_ADVICE].flatMap(ownRunsIn),
+  // The prompt's first order is copied most, and often no further than this.
+  plainWords(OPENING_RULE),
+]);
 
 /**
  * Finds where a reply goes on to copy out Troupe's instructions or its card's. What follows them in
  * a prompt is sheets and hidden state, so nothing from there on may be shown.
  */
 export class InstructionFinder {
-  readonly #copied: RegExp;
+  readonly #told: WordRuns;
   readonly #headings: ReadonlySet<string>;
 
   /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
   constructor(work: Work, member: Member, task: string) {
     const { snapshot } = work;
     const own = [
-      STANDING_RULES,
-      HOW_TO_FOLLOW,
-      LENGTH,
       boundariesSection(snapshot),
       closingTask(member.name),
       setupCard(member.id)?.postHistory ?? "",
-      ...ALL_ADVICE,
     ];
     const { postHistory, systemPrompt } = member.card;
-    const runs = [
-      // A sentence that is too short to tell by itself is known by the one that follows it.
-      ...own.flatMap((text) => [...text.split("\n"), ...sentencesIn(text)]).flatMap(runsIn),
-      // The prompt's first and last orders are copied most, and often no further than this.
-      ...[OPENING_RULE, replyOrder(member.name)].map((order) => order.match(WORD) ?? []),
-      ...[postHistory, systemPrompt].flatMap(ordersIn),
-    ]
+    const runs = [...own.flatMap(ownRunsIn), ...[postHistory, systemPrompt].flatMap(ordersIn)];
+    this.#told = new WordRuns([
       // What a roll of the dice means is for the players to hear.
-      .filter((words) => !words.some((word) => /\d/.test(word)))
-      .map((words) => words.join(BETWEEN_WORDS));
-    this.#copied = new RegExp([OWN_MARKS.source, ...new Set(runs)].join("|"), "i");
+      ...runs.filter((words) => !/\d/.test(words.join(""))),
+      plainWords(replyOrder(member.name)),
+    ]);
     const prompt = `${systemText(snapshot)}\n${task}`;
     const authored = authoredHeadings(work, member);
     this.#headings = new Set(prompt.match(HEADING)?.filter((heading) => !authored.has(heading)));
@@ -70,7 +67,7 @@ export class InstructionFinder {
     const isOpen = (index: number) => !finished && index === lines.length - 1;
     const at = lines.findIndex(
       (line, index) =>
-        this.#copied.test(line) || (!isOpen(index) && this.#headings.has(line.trim())),
+        this.#copyIn(line) !== undefined || (!isOpen(index) && this.#headings.has(line.trim())),
     );
     if (at === -1) {
       const last = lines.at(-1)?.trim() ?? "";
@@ -78,11 +75,19 @@ export class InstructionFinder {
       return { kept: held ? lines.slice(0, -1).join("\n").trimEnd() : text, copied: undefined };
     }
     const line = lines[at] ?? "";
-    const story = /^.*[.!?…。]["”*_]*(?=\s|$)/.exec(
-      line.slice(0, Math.max(0, line.search(this.#copied))),
-    )?.[0];
+    const story = /^.*[.!?…。]["”*_]*(?=\s|$)/.exec(line.slice(0, this.#copyIn(line) ?? 0))?.[0];
     const kept = [...lines.slice(0, at), story ?? ""].join("\n").trimEnd();
     return { kept, copied: text.slice(kept.length) };
+  }
+
+  /** Where a line's first copied words begin. */
+  #copyIn(line: string): number | undefined {
+    const starts = [
+      OWN_MARKS.exec(line)?.index,
+      ALWAYS_TOLD.indexIn(line),
+      this.#told.indexIn(line),
+    ];
+    return starts.filter((start) => start !== undefined).sort((a, b) => a - b)[0];
   }
 }
 
@@ -101,10 +106,16 @@ function authoredHeadings({ snapshot, lore }: Work, member: Member): Set<string>
 }
 
 function runsIn(sentence: string): string[][] {
-  const words = sentence.match(WORD) ?? [];
+  const words = plainWords(sentence);
   if (words.length < SHORTEST_SENTENCE) return [];
   const starts = Math.max(1, words.length - RUN + 1);
   return Array.from({ length: starts }, (_, start) => words.slice(start, start + RUN));
+}
+
+/** Runs cross the ends of sentences, so that one too short to be rare is known by its neighbour. */
+function ownRunsIn(instructions: string): string[][] {
+  const short = sentencesIn(instructions).filter((it) => plainWords(it).length < RUN);
+  return [...instructions.split("\n"), ...short].flatMap(runsIn);
 }
 
 /**
@@ -115,7 +126,7 @@ function ordersIn(prompt: string): string[][] {
   const [orders = ""] = prompt.split(/:[ \t]*\r?\n|```/, 1);
   return sentencesIn(orders).flatMap((sentence) => {
     const [leadIn = ""] = sentence.split(/[:"“‘]| '/, 1);
-    const words = leadIn.match(WORD)?.length ?? 0;
+    const words = plainWords(leadIn).length;
     const runs = words < SHORTEST_ORDER ? [] : runsIn(sentence).slice(0, words - 1);
     return runs.filter((run) => isOrder(run.join(" ")));
   });

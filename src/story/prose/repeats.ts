@@ -1,3 +1,4 @@
+import { memo } from "../memo.ts";
 import { isUnspaced } from "./words.ts";
 
 // Lengths here count letters and digits alone.
@@ -29,14 +30,19 @@ const densityOf = (prose: string) => (isUnspaced(prose) ? 3 : 1);
 
 const isLongEnough = (prose: string) => prose.length * densityOf(prose) >= SHORTEST_COPY;
 
+type Original = { readonly text: string };
+
+/** The same stored replies are compared with each new one. */
+const proseOfOriginal = memo(({ text }: Original) => proseOf(text));
+
 /** Texts that a new one should not copy. */
 export class Originals {
   readonly #sources: string[];
-  /** The last opening found to be new, which a stream asks about again with each piece. */
-  #cleared = "";
+  /** Answers of `#haveMostOf`, since a stream asks about the same opening with each piece. */
+  readonly #verdicts = new Map<string, boolean>();
 
-  constructor(texts: readonly string[]) {
-    this.#sources = texts.map(proseOf).filter(isLongEnough);
+  constructor(originals: readonly Original[]) {
+    this.#sources = originals.map(proseOfOriginal).filter(isLongEnough);
   }
 
   /** Whether a finished text is one of them, or part of one, almost word for word. */
@@ -48,10 +54,7 @@ export class Originals {
   /** Whether a text is a copy however it goes on. */
   surelyCopiedBy(start: string): boolean {
     const opening = proseOf(start).slice(0, OPENING);
-    if (opening.length < OPENING || opening === this.#cleared) return false;
-    if (this.#haveMostOf(opening)) return true;
-    this.#cleared = opening;
-    return false;
+    return opening.length === OPENING && this.#haveMostOf(opening);
   }
 
   /** Whether a text reads as a copy so far. */
@@ -64,7 +67,11 @@ export class Originals {
 
   #haveMostOf(prose: string): boolean {
     const stretch = STRETCH / densityOf(prose);
-    return this.#sources.some((source) => isMostlyFrom(source, prose, stretch));
+    const verdict =
+      this.#verdicts.get(prose) ??
+      this.#sources.some((source) => isMostlyFrom(source, prose, stretch));
+    this.#verdicts.set(prose, verdict);
+    return verdict;
   }
 }
 
@@ -72,9 +79,15 @@ function isMostlyFrom(source: string, prose: string, stretch: number): boolean {
   if (source.length < prose.length / 2) return false;
   let allowance = prose.length * NEW_SHARE;
   let copiedUpTo = 0;
+  let searchFrom = 0;
+  const half = Math.floor(stretch / 2);
   for (let at = 0; at < prose.length && allowance >= 0; at++) {
-    const part = prose.slice(at, at + stretch);
-    if (part.length === stretch && source.includes(part)) copiedUpTo = at + stretch;
+    if (at >= searchFrom && at + stretch <= prose.length) {
+      const part = prose.slice(at, at + stretch);
+      // The next `half` stretches all hold this one's second half, so one search can rule them out.
+      if (!source.includes(part.slice(half))) searchFrom = at + half + 1;
+      else if (source.includes(part)) copiedUpTo = at + stretch;
+    }
     if (at >= copiedUpTo) allowance--;
   }
   return allowance >= 0;

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { Originals } from "../../../src/story/prose/repeats.ts";
 
+const originalsOf = (...texts) => new Originals(texts.map((text) => ({ text })));
+
 const GREETING = `*The toll keeper looks up from her ledger and wipes the rain off its cover.* "Two coins for the bridge, and one more if the mule insists on stopping halfway. They usually do."`;
 const CHINESE =
   "守桥人从账本上抬起头，擦去封面上的雨水。“过桥两个铜板，骡子要是半路停下，再加一个。”";
@@ -25,7 +27,7 @@ test.each([
   ["in Chinese", CHINESE, CHINESE.replace("两", "三")],
   ["under a status block", GREETING, `${BLOCKS[0]}\n\n${GREETING}`],
 ])("a copy: %s", (_, original, text) => {
-  expect(new Originals(["Hm.", original]).copiedBy(text)).toBe(true);
+  expect(originalsOf("Hm.", original).copiedBy(text)).toBe(true);
 });
 
 test.each([
@@ -38,11 +40,11 @@ test.each([
   ],
   ...BLOCKS.map((block) => ["a status block", `No.\n\n${block}`, `Aye.\n\n${block}`]),
 ])("no copy: %s", (_, original, text) => {
-  expect(new Originals([original]).copiedBy(text)).toBe(false);
+  expect(originalsOf(original).copiedBy(text)).toBe(false);
 });
 
 test("a copy is suspected from its first word, and cleared when it goes its own way", () => {
-  const originals = new Originals([GREETING]);
+  const originals = originalsOf(GREETING);
   expect(originals.maybeCopiedBy("*The")).toBe(true);
   expect(originals.maybeCopiedBy("*The toll keeper looks")).toBe(true);
   expect(originals.maybeCopiedBy("*The toll keeper yawns")).toBe(false);
