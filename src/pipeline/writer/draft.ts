@@ -1,4 +1,5 @@
 import type { Ending, Usage, WriteEvent } from "../../models/chat.ts";
+import type { Clock } from "../../story/clock.ts";
 import type { Speaker } from "../../story/message.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
 import type { Pass } from "../events.ts";
@@ -7,6 +8,20 @@ import type { FlawFinder } from "./flaws.ts";
 import type { InstructionFinder } from "./instructions.ts";
 import type { Voices } from "./labels.ts";
 
+/**
+ * How much must be written, or how long must pass, between two looks at a draft. A look reads all of
+ * it, so one for every word would take most of a busy host's CPU. Until as many characters are shown,
+ * looks are cheap and every piece gets one.
+ */
+const LOOK_EVERY = { characters: 200, ms: 500 };
+
+/** What a draft is checked by. */
+export interface Guards {
+  who: Voices;
+  flaws: FlawFinder;
+  instructions: InstructionFinder;
+}
+
 /** One try at a reply while it streams: what the model has written, and what the table sees of it. */
 export class Draft {
   raw = "";
@@ -14,15 +29,14 @@ export class Draft {
   /** Empty unless the stream was read to its end. */
   ending: { usage?: Usage } & Partial<Ending> = {};
   readonly #speaker: Speaker;
-  readonly #who: Voices;
-  readonly #flaws: FlawFinder;
-  readonly #instructions: InstructionFinder;
+  readonly #guards: Guards;
+  readonly #clock: Clock;
+  #lastLook = { raw: "", at: 0 };
 
-  constructor(speaker: Speaker, who: Voices, flaws: FlawFinder, instructions: InstructionFinder) {
-    this.#instructions = instructions;
+  constructor(speaker: Speaker, guards: Guards, clock: Clock) {
     this.#speaker = speaker;
-    this.#who = who;
-    this.#flaws = flaws;
+    this.#guards = guards;
+    this.#clock = clock;
   }
 
   /** Starts afresh. Leaves the stream, which cancels its request, once the rest is of no use. */
@@ -36,14 +50,30 @@ export class Draft {
         continue;
       }
       this.raw = event.type === "text" ? this.raw + event.text : "";
-      if (withoutLoop(this.raw) !== undefined) return;
-      const { kept, copied } = this.#instructions.before(this.raw, false);
-      if (copied) return;
-      const { text, cut } = cleanReply(kept, this.#who, false);
-      const heldBack = !this.shown && this.#flaws.doubts(text);
-      if (!heldBack) yield* this.show(text);
-      if ((cut && text) || this.#flaws.rulesOut(text)) return;
+      if (this.#isDueALook() && (yield* this.#look()) === "enough") return;
     }
+    if (this.raw !== this.#lastLook.raw) yield* this.#look();
+  }
+
+  #isDueALook(): boolean {
+    return (
+      this.shown.length < LOOK_EVERY.characters ||
+      Math.abs(this.raw.length - this.#lastLook.raw.length) >= LOOK_EVERY.characters ||
+      this.#clock.now() - this.#lastLook.at >= LOOK_EVERY.ms
+    );
+  }
+
+  /** Shows what is fit to be seen so far, and says whether more of the stream could be of use. */
+  async *#look(): Pass<"enough" | "more"> {
+    const { who, flaws, instructions } = this.#guards;
+    this.#lastLook = { raw: this.raw, at: this.#clock.now() };
+    if (withoutLoop(this.raw) !== undefined) return "enough";
+    const { kept, copied } = instructions.before(this.raw, false);
+    if (copied) return "enough";
+    const { text, cut } = cleanReply(kept, who, false);
+    const heldBack = !this.shown && flaws.doubts(text);
+    if (!heldBack) yield* this.show(text);
+    return (cut && text) || flaws.rulesOut(text) ? "enough" : "more";
   }
 
   /** Empty text takes the draft down. */

@@ -85,7 +85,7 @@ async function* tryOnce(
   const { snapshot, script, models, clock, signal } = work;
   const writer = models.writerFor(member.id);
   const who = voicesFor(snapshot, member);
-  const draft = new Draft(speakerOf(member), who, flaws, instructions);
+  const draft = new Draft(speakerOf(member), { who, flaws, instructions }, clock);
   const started = clock.now();
 
   let problem: Problem | undefined;

@@ -50,3 +50,13 @@ test("a copy is suspected from its first word, and cleared when it goes its own 
   expect(originals.maybeCopiedBy("*The toll keeper yawns")).toBe(false);
   expect(originals.surelyCopiedBy(GREETING)).toBe(false);
 });
+
+test("a copy is found wherever its shortest stretches begin", () => {
+  const source =
+    "thequickbrownfoxjumpsoveralazydogpackmyboxwithfivedozenliquorjugssphinxofblackquartz";
+  const stretches = source.match(/.{21}/g).join("0");
+  for (let lead = 0; lead <= 15; lead++) {
+    expect(originalsOf(source).copiedBy("1".repeat(lead) + stretches)).toBe(true);
+  }
+  expect(originalsOf(source).copiedBy(source.match(/.{20}/g).join("0"))).toBe(false);
+});
