@@ -20,16 +20,18 @@ export const OWN_MARKS =
 const SHORTEST_OPENING = 32;
 const SHORTEST_SENTENCE = 20;
 
-/** The sentences of an instruction. A line's end closes one too. */
-export const sentencesIn = (text: string): string[] => text.split(/\n|(?<=[.!?]) +/);
+const sentencesIn = (text: string) => text.split(/\n|(?<=[.!?]) +/);
 
-/** A good answer may open with its description's words, and then finishes the sentence its own way. */
+/**
+ * A good answer may open with its description's words and finish the sentence its own way, or repeat
+ * its question and then answer it.
+ */
 export function echoesDescription(text: string, description: string): boolean {
   const [asked, given] = [lettersOf(description), lettersOf(text)];
   const at = asked.length < SHORTEST_OPENING ? -1 : given.indexOf(asked.slice(0, SHORTEST_OPENING));
   if (at === -1) return false;
   const [first = description] = sentencesIn(description);
-  return asked.startsWith(given.slice(at)) || (/[.!?]$/.test(first) && text.includes(first));
+  return asked.startsWith(given.slice(at)) || (/[.!]$/.test(first) && text.includes(first));
 }
 
 const unnumbered = (text: string) => lettersOf(text).replace(/\d/g, "");
@@ -43,8 +45,8 @@ const RULES = rareSentencesIn(STANDING_RULES);
 
 /**
  * Whether an answer has a piece of its prompt: a mark of ours or of the model's template, a standing
- * rule, or a sentence of the task's `wording`. No story begins a sentence as a task does, so the
- * opening of one is enough, whatever its numbers.
+ * rule, or a sentence of the task's `wording`. A model often trails off in mid-copy, so the opening
+ * of such a sentence is enough, whatever its numbers.
  */
 export function echoesPrompt(text: string, wording: readonly string[]): boolean {
   const given = unnumbered(text);

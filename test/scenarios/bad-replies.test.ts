@@ -172,6 +172,13 @@ describe("each cut is in the Inspector", () => {
     expect(await inspected(ana)).toMatch(/Row on.*`loop`/);
   });
 
+  test("a loop that runs into a copy of the instructions", async () => {
+    const { ana, finish, lastReply } = await midReply();
+    await finish(`${" The bell rang out again.".repeat(11)} Now write Mirel's reply.`);
+    expect(lastReply().content).toBe("It began at dusk. The bell rang out again.");
+    expect(await inspected(ana)).toContain("`loop`");
+  });
+
   test.each([
     ["cut_short", "Two coins, and no haggling. The mule", true, "The mule"],
     ["spoke_for_other", `Two coins, and no haggling.\n${FOR_ANA}`, false, "for Ana"],
@@ -262,6 +269,12 @@ test("a card's orders are not posted, but the words that it orders are", async (
 });
 
 test.each([
+  ...["!", "."].map((stop) => [
+    {
+      system_prompt: `Mirel greets strangers with "Ahoy${stop} Never trust a dry sailor, my friend."`,
+    },
+    `She grins. "Ahoy${stop} Never trust a dry sailor, my friend."`,
+  ]),
   [
     { system_prompt: "You are {{char}}, the last keeper of the lighthouse at Gull Point." },
     '"I am Mirel, the last keeper of the lighthouse at Gull Point."',
@@ -334,4 +347,21 @@ describe("a tool call from a Writer that was sent no tools", () => {
     expect(lastReply().content).toBe("She pours.");
     expect(await inspected(ana)).toContain("`only_call`");
   });
+});
+
+test("while the Editor works, the channel has the whole draft and nothing that was cut", async () => {
+  const fragments = [{ id: "plain", field_type: "post_processing", description: "Be plain." }];
+  const { model, reply, discord, tick, lastReply } = await midReply({ fragments });
+  const editing = model.holds("editor_find_replace");
+  await tick(2);
+  reply.send(` ${GREETING} "I will go with you, and I will`);
+  await discord.until(() => lastReply().content.includes("I will go"));
+  const after = "The gate swung wide, and the mule went through it at a walk.";
+  reply.send(` carry the lamp," Ana said. ${after}`);
+  reply.end();
+  await editing.started;
+  await tick(2);
+  await discord.until(() => lastReply().content.includes(after));
+  expect(lastReply().content).not.toContain("I will go");
+  editing.answer({ patches: [] });
 });

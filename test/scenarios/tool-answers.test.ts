@@ -99,9 +99,12 @@ test.each([
   "<think>Shorter is better.</think>grins",
   "grins<|im_end|>",
   "If nothing needs changing, give no patches.",
+  "You are the Editor of the reply above.",
+  "Take out every adverb that adds nothing to its verb.",
   "Now write Mirel's reply, as story text only.",
 ])("a patch that would put %j into the reply is skipped, and the next applies", async (replace) => {
-  const fragments = [{ id: "plain", field_type: "post_processing", description: "Be plain." }];
+  const description = "Take out every adverb that adds nothing to its verb.";
+  const fragments = [{ id: "plain", field_type: "post_processing", description }];
   const { ana, model, lastReply } = await openTable({ cast: ["Mirel"], fragments });
   const patches = [
     { find: "smiles", replace },
@@ -199,6 +202,7 @@ test.each([
   "}, 7 of 12 entries. A list with one {",
   "a lamp, [e1] a key",
   "Go only by what the last 3 replies actually showed, not by what was tried, planned or implied.",
+  "You are the Director. Record what you intend for the coming replies.",
   "update_state",
   "A list of new entries only, such as [",
   "a lamp</troupe>",
@@ -207,12 +211,14 @@ test.each([
   expect(await afterAdding(["a key"], [echo, "a map"])).toEqual(["a key", "a map"]);
 });
 
-test.each(["3 of 12 entries in the diary are torn out", "e4", "A list of names"])(
-  "%j, which is only like the request, is an entry",
-  async (entry) => {
-    expect(await afterAdding(["a key"], [entry])).toEqual(["a key", entry]);
-  },
-);
+test.each([
+  "3 of 12 entries in the diary are torn out",
+  "Ana has decoded 3 of 12 entries.",
+  "e4",
+  "A list of names",
+])("%j, which is only like the request, is an entry", async (entry) => {
+  expect(await afterAdding(["a key"], [entry])).toEqual(["a key", entry]);
+});
 
 test("an entry that one answer gives twice is added once", async () => {
   expect(await afterAdding(["a key", "a map", "a key"])).toEqual(["a key", "a map"]);
@@ -220,6 +226,7 @@ test("an entry that one answer gives twice is added once", async () => {
 
 test.each([
   ["Now: the loft", "the loft"],
+  ["Now: the cellar. Next: the roof.", "Now: the cellar. Next: the roof."],
   ["(not set yet)", "the dock"],
   ["One text that replaces it, under 800 characters.", "the dock"],
   ["No longer applies", "No longer applies"],
@@ -244,6 +251,30 @@ test.each([
   await table.ana.says("One.");
   expect(table.model.requestsFor("give_feedback")).toHaveLength(1);
   expect(table.lastReply().buttons.includes("Notes")).toBe(shown);
+});
+
+test("feedback may repeat its question before it answers", async () => {
+  const question = "What could the players try next to move on?";
+  const fragments = [
+    { id: "hint", field_type: "feedback", description: `${question} Give three.` },
+  ];
+  const table = await openTable({ cast: ["Mirel"], fragments, server: "feedback:true" });
+  table.model.writes("Aye.").calls("give_feedback", { hint: `${question}\n1. Open the door.` });
+  await table.ana.says("One.");
+  expect(table.lastReply().buttons).toContain("Notes");
+});
+
+test("a description is known for an echo once its macros are filled in", async () => {
+  const description = "How far {{char}} trusts the newcomers, and why, in one sentence.";
+  const { ana, model } = await openTable({
+    cast: ["Mirel"],
+    fragments: [state("trust", { description })],
+  });
+  const trust = description.replace("{{char}}", "Mirel");
+  model.writes("Aye.").calls("update_state", { trust });
+  await ana.says("One.");
+  expect(model.requests.at(-1).last).toContain(trust);
+  expect((await ana.runs("/state show")).text).not.toContain("newcomers");
 });
 
 test("a value may open with the words of its description", async () => {

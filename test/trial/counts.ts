@@ -6,7 +6,7 @@ import {
   loops,
   repeats,
   speaksForPlayer,
-  stateInstructionsIn,
+  toolInstructionsIn,
 } from "./detectors.ts";
 import { droppedStory } from "./dropped.ts";
 import { PLAYERS } from "./evenings.ts";
@@ -65,7 +65,7 @@ export const findingsIn = memo(({ calls, posts, story, replies }) => {
   const writers = ofKind(calls, "writer").filter(wasAccepted);
   const instructions = [
     ...writers.map(({ body }) => instructionsIn(body)),
-    ...ofKind(calls, "tool").map(({ body }) => stateInstructionsIn(body)),
+    ...ofKind(calls, "tool").map(({ body }) => toolInstructionsIn(body)),
   ];
   const textsOf = (kind) => story.filter((it) => it.kind === kind).flatMap(({ texts }) => texts);
   const [said, told] = [textsOf("round"), textsOf("reply")];

@@ -5,7 +5,7 @@ import {
   loops,
   repeats,
   speaksForPlayer,
-  stateInstructionsIn,
+  toolInstructionsIn,
 } from "./detectors.ts";
 
 test.each([
@@ -63,7 +63,21 @@ test.each([
     messages: [{ role: "user", content: task.join("\n") }],
     response_format: { type: "json_schema", json_schema: { name: "update_state", schema: {} } },
   };
-  expect(leaksIn(board, [stateInstructionsIn(body)])).toEqual(copied ? ["instructions"] : []);
+  expect(leaksIn(board, [toolInstructionsIn(body)])).toEqual(copied ? ["instructions"] : []);
+});
+
+test.each([
+  ["You are the Editor of the reply above.", ["instructions"]],
+  ["She felt a shiver run all the way down her spine.", []],
+])("a request for patches is copied in %j: %j", (post, leaks) => {
+  const content =
+    "<troupe>\nYou are the Editor of the reply above.\nShe felt a shiver run all the way down her spine.\nMend it.\n</troupe>";
+  const json_schema = { name: "editor_find_replace", schema: {} };
+  const body = {
+    messages: [{ role: "user", content }],
+    response_format: { type: "json_schema", json_schema },
+  };
+  expect(leaksIn(post, [toolInstructionsIn(body)])).toEqual(leaks);
 });
 
 test.each([

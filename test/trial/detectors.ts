@@ -38,11 +38,17 @@ export function instructionsIn(body) {
   };
 }
 
-/** The instructions in a request to update state: its task, less the state that it shows. */
-export function stateInstructionsIn(body) {
+/** The instructions in a tool's request whose answer may be shown, less the story that it quotes. */
+export function toolInstructionsIn(body) {
   const { tool, last } = readRequest(body);
-  const task = tool === "update_state" ? last.slice(last.lastIndexOf("<troupe>")) : "";
-  const lines = task.split("\n").filter((line) => !/^\[e\d+\] |^(?:.+ now|Now): /.test(line));
+  const task = last.slice(last.lastIndexOf("<troupe>")).split("\n").slice(1, -1);
+  const lines =
+    {
+      update_state: task.filter((line) => !/^\[e\d+\] |^(?:.+ now|Now): /.test(line)),
+      give_feedback: task,
+      editor_find_replace: [task[0], task.at(-1)],
+      editor_rewrite: [task[0], task.at(-1)],
+    }[tool] ?? [];
   return { runs: lines.flatMap((line) => runsOf(line, COPIED_WORDS)), headings: [] };
 }
 

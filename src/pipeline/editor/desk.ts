@@ -5,7 +5,7 @@ import { applyPatches } from "../../story/prose/patches.ts";
 import type { Span } from "../../story/prose/span.ts";
 import { clip, oneLine } from "../../story/text.ts";
 import { askAgent } from "../agent.ts";
-import { echoesPrompt } from "../echo.ts";
+import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
@@ -47,6 +47,7 @@ const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
   not_story: "It would put instructions, reasoning or a template's token into the reply.",
 };
 
+const ROLE = "You are the Editor of the reply above.";
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
 /** The draft goes back with its label, since a server that has kept its own answer matches no other. */
@@ -75,12 +76,7 @@ export async function* patch(
     name,
     tool: FIND_REPLACE,
     schema: patchesShape(draft, editable?.length),
-    task: instructions(
-      "You are the Editor of the reply above.",
-      task,
-      boundariesSection(desk.snapshot),
-      HOW_TO_PATCH,
-    ),
+    task: instructions(ROLE, task, boundariesSection(desk.snapshot), HOW_TO_PATCH),
     extending: asWritten(desk, draft),
   });
   if (!answer) return draft;
@@ -88,8 +84,11 @@ export async function* patch(
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
   const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, desk, draft));
+  // Below its heading, a task opens with its order. Later lines may quote the reply.
+  const order = task.split("\n").find((line) => !line.startsWith("## ")) ?? "";
   const isStory = (replacement: string) =>
-    !echoesPrompt(replacement, [HOW_TO_PATCH]) &&
+    !echoesPrompt(replacement, [ROLE, HOW_TO_PATCH]) &&
+    !echoesDescription(replacement, order) &&
     !desk.written.instructions.before(replacement, true).copied;
   const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
@@ -114,11 +113,7 @@ export async function* rewrite(
     name,
     tool: REWRITE,
     schema: REWRITE_SHAPE,
-    task: instructions(
-      "You are the Editor of the reply above.",
-      task,
-      `Call ${REWRITE} with the whole new reply as "text".`,
-    ),
+    task: instructions(ROLE, task, `Call ${REWRITE} with the whole new reply as "text".`),
     extending: asWritten(desk, draft),
   });
   if (!answer) return undefined;

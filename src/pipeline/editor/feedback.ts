@@ -41,7 +41,7 @@ export async function* giveFeedback(desk: Desk, text: string): Pass<FragmentNote
   for (const fragment of fragments) {
     const note = asText(answer.get(fragment.id), "\n");
     if (
-      echoesDescription(note, fragment.description) ||
+      echoesDescription(note, describe(fragment, snapshot)) ||
       echoesPrompt(note, [HOW_TO_NOTE, OPTIONAL])
     ) {
       yield skipped(fragment.label, ECHO.code, ECHO.text);

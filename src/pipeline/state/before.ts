@@ -7,7 +7,7 @@ import { asText, isBlank } from "../lenient.ts";
 import { paragraphs } from "../prompt/text.ts";
 import type { Work } from "../work.ts";
 import { readChanges } from "./changes.ts";
-import type { StateInScene } from "./request.ts";
+import { BRIEF_BEFORE, type StateInScene } from "./request.ts";
 import { changedKeys, updateState } from "./update.ts";
 
 /**
@@ -33,10 +33,7 @@ export async function* updateBeforeWriter(
   const listed = yield* updateState(work, applyChanges(snapshot.state, set), {
     when: "before",
     calls: due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]),
-    brief: paragraphs(
-      brief,
-      "You are the Director. Record what you intend for the coming replies.",
-    ),
+    brief: paragraphs(brief, BRIEF_BEFORE),
   });
 
   const changes = [...set, ...listed];

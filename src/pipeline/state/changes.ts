@@ -64,7 +64,7 @@ async function* retirements(value: unknown, { handles, stamp }: Asked): Pass<Cha
 async function* writings(
   fragment: StateInScene,
   value: unknown,
-  { state, stamp, fragments, handles }: Asked,
+  { snapshot, state, stamp, fragments, handles }: Asked,
 ): Pass<Change[]> {
   const isCount = fragment.mode === "value" && typeof value === "number";
   if (!isCount && asTexts(value).length < asList(value).filter((item) => !isBlank(item)).length) {
@@ -75,7 +75,8 @@ async function* writings(
   const changes: Change[] = [];
   const texts = fragment.mode === "entries" ? asTexts(value) : [asText(value)];
   for (const text of texts.map(withoutLabel)) {
-    if (echoesRequest(text, fragments, handles)) yield refusal(fragment.label, text, ECHO);
+    if (echoesRequest(text, snapshot, fragments, handles))
+      yield refusal(fragment.label, text, ECHO);
     else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, stamp));
     else if (text && text !== valueIn(state, fragment.id))
       changes.push(change(fragment, "set", text, stamp));

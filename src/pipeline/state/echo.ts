@@ -1,6 +1,9 @@
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
+import { describe } from "../prompt/expand.ts";
+import type { Snapshot } from "../snapshot.ts";
 import {
+  BRIEF_BEFORE,
   briefAfter,
   FULL,
   type Handle,
@@ -12,23 +15,28 @@ import {
 } from "./request.ts";
 
 /** How the request says how full a list is. */
-const COUNT = new RegExp(`\\b\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
+const COUNT = new RegExp(`(?:^\\W*|holds )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
 
-/** An answer without the `Now:` or `[e1]` that a model copies from how the request shows state. */
-export const withoutLabel = (text: string): string => text.replace(/^(?:Now:|\[e\d+\]) +/, "");
+/**
+ * An answer without the `Now:` or `[e1]` that a model copies from how the request shows state.
+ * In `Now: the cellar. Next: the roof`, the label is the answer's own.
+ */
+export const withoutLabel = (text: string): string =>
+  text.replace(/^(?:Now:(?!.*: )|\[e\d+\]) +/, "");
 
 /** Whether an answer is a piece of the request for these fragments, and nothing from the story. */
 export function echoesRequest(
   text: string,
+  snapshot: Snapshot,
   fragments: readonly StateInScene[],
   handles: readonly Handle[],
 ): boolean {
-  const task = [briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
+  const task = [BRIEF_BEFORE, briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
   return (
     text === NOT_SET ||
     COUNT.test(text) ||
     handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
-    fragments.some(({ description }) => echoesDescription(text, description)) ||
+    fragments.some((fragment) => echoesDescription(text, describe(fragment, snapshot))) ||
     echoesPrompt(text, [...task, ...fragments.map(howToAnswer)])
   );
 }

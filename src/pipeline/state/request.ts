@@ -18,6 +18,9 @@ import { shapeOf, UPDATE_STATE } from "./tool.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
+/** What an update before the Writer is to go by. */
+export const BRIEF_BEFORE = "You are the Director. Record what you intend for the coming replies.";
+
 /** What an update after an exchange is to go by. */
 export const briefAfter = (replies: number): string =>
   `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;

@@ -10,8 +10,8 @@ import type { Voices } from "./labels.ts";
 
 /**
  * How much must be written, or how long must pass, between two looks at a draft. A look reads all of
- * it, so one for every word would take most of a busy host's CPU. Until as many characters are shown,
- * looks are cheap and every piece gets one.
+ * it, so one for every word would take most of a busy host's CPU. Until as many characters are
+ * shown, every piece gets a look, so that first words never wait.
  */
 const LOOK_EVERY = { characters: 200, ms: 500 };
 
@@ -44,15 +44,19 @@ export class Draft {
     this.raw = "";
     this.ending = {};
     yield* this.show("");
-    for await (const event of stream) {
-      if (event.type === "done") {
-        this.ending = event;
-        continue;
+    try {
+      for await (const event of stream) {
+        if (event.type === "done") {
+          this.ending = event;
+          continue;
+        }
+        this.raw = event.type === "text" ? this.raw + event.text : "";
+        if (this.#isDueALook() && (yield* this.#look()) === "enough") return;
       }
-      this.raw = event.type === "text" ? this.raw + event.text : "";
-      if (this.#isDueALook() && (yield* this.#look()) === "enough") return;
+    } catch (error) {
+      // A stream that breaks off has lost nothing if the reply had already ended.
+      if (this.raw === this.#lastLook.raw || (yield* this.#look()) === "more") throw error;
     }
-    if (this.raw !== this.#lastLook.raw) yield* this.#look();
   }
 
   #isDueALook(): boolean {

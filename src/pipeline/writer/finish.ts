@@ -26,7 +26,8 @@ export function finishReply(
   if (thoughtInProse) removed.push(THOUGHT);
   if (calledTool) removed.push(CALL);
   if (cut) return { text, cuts: removed };
-  if (copied) return { text: closeFence(text), cuts: [...removed, copiedOut(copied)] };
+  if (copied && firstRound === undefined)
+    return { text: closeFence(text), cuts: [...removed, copiedOut(copied)] };
   if (firstRound === undefined && !cutShort) return { text, cuts: removed };
 
   const ended = endCleanly(text);

@@ -2,7 +2,7 @@ import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import { setupCard } from "../../story/setups/index.ts";
 import { HOW_TO_FOLLOW } from "../decisions/guidance.ts";
-import { OWN_MARKS, sentencesIn } from "../echo.ts";
+import { OWN_MARKS } from "../echo.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
@@ -110,6 +110,12 @@ function runsIn(sentence: string): string[][] {
   if (words.length < SHORTEST_SENTENCE) return [];
   const starts = Math.max(1, words.length - RUN + 1);
   return Array.from({ length: starts }, (_, start) => words.slice(start, start + RUN));
+}
+
+/** A quotation stays in the sentence that gives it, however many sentences it has itself. */
+function sentencesIn(text: string): string[] {
+  const joined = text.replace(/"[^"\n]*"|“[^”\n]*”/g, (quote) => quote.replaceAll(". ", " "));
+  return joined.split(/\n|(?<=\.) /);
 }
 
 /** Runs cross the ends of sentences, so that one too short to be rare is known by its neighbour. */

@@ -37,8 +37,9 @@ interface Assignment {
 }
 
 /**
- * Streams one reply, and asks again if it is not fit to post. When stopped, what was shown so far
- * is the reply. `spoken` holds the replies that this run has added to the snapshot's.
+ * Streams one reply, and asks again if it is not fit to post. When stopped after its first words
+ * were shown, what was written so far is the reply.
+ * `spoken` holds the replies that this run has added to the snapshot's.
  */
 export async function* write(
   work: Work,
@@ -121,8 +122,8 @@ async function* tryOnce(
     return flaw;
   }
   if (problem && !text) return { failure: problem.text, flawed: false };
-  // What was cut must not stay in the channel while the Editor works.
-  if (draft.shown.length > text.length) yield* draft.show(text);
+  // While the Editor works, the channel must have the draft's last words and none that were cut.
+  if (draft.shown) yield* draft.show(text);
   return { text, label: labelBefore(text, raw) };
 }
 
