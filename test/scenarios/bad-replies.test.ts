@@ -365,3 +365,42 @@ test("while the Editor works, the channel has the whole draft and nothing that w
   expect(lastReply().content).not.toContain("I will go");
   editing.answer({ patches: [] });
 });
+
+describe("a sheet", () => {
+  const LOOKS =
+    "She is a tall woman in a patched oilskin, with grey hair cropped short, a burn on her left wrist and a ring of keys at her belt.";
+  const SECRET =
+    "She is blunt, practical and short of sleep. Last night she let the lamp go dark for an hour, and she does not want to say why.";
+  const OATH =
+    "I keep the light for those at sea. I keep it in fair weather and in foul, and I will keep it until my own relief shall come.";
+  const card = {
+    name: "Mirel",
+    description: `${LOOKS} ${SECRET}\nAsked for her oath, she says: ${OATH}`,
+    personality: "Dry, watchful, kinder than she sounds.",
+    scenario: "A storm has flooded the causeway.",
+  };
+
+  async function postedOf(written) {
+    const { ana, model, lastReply } = await openTable({ cast: [card] });
+    model.writes(written);
+    await ana.says("Who are you?");
+    return lastReply().content;
+  }
+
+  test.each([
+    SECRET,
+    `Personality: ${card.personality}`,
+    `**Scenario:** ${card.scenario}`,
+    "Samples of their voice, which are not part of this story:",
+  ])("is not read out: %j", async (copy) => {
+    expect(await postedOf(`She nods.\n${copy}\nAnd so on.`)).toBe("She nods.");
+  });
+
+  test.each([LOOKS, `"${OATH}"`, "Personality: wary of strangers tonight"])(
+    "may lend a reply %j",
+    async (words) => {
+      const reply = `The door opens on the wind, and a lantern comes through it ahead of its owner, who looks the three of you up and down.\n${words}`;
+      expect(await postedOf(reply)).toBe(reply);
+    },
+  );
+});

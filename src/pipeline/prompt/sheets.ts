@@ -6,6 +6,12 @@ import { paragraphs } from "./text.ts";
 export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>
   scene.settings.context === "shared" || cast.length === 1;
 
+export const SHEET_LABELS = {
+  personality: "Personality: ",
+  scenario: "Scenario: ",
+  examples: "Samples of their voice, which are not part of this story:\n",
+};
+
 /** All that the Writer needs to play a character. */
 export function sheetOf(member: Member, company: Company): string {
   const { card } = member;
@@ -15,10 +21,10 @@ export function sheetOf(member: Member, company: Company): string {
   };
   return paragraphs(
     part("", member.sheet),
-    part("Personality: ", card.personality),
-    part("Scenario: ", card.scenario),
+    part(SHEET_LABELS.personality, card.personality),
+    part(SHEET_LABELS.scenario, card.scenario),
     part(
-      "Samples of their voice, which are not part of this story:\n",
+      SHEET_LABELS.examples,
       card.examples.replace(/^\s*<START>[ \t]*\n?/i, "").replace(/<START>/gi, "---"),
     ),
   );

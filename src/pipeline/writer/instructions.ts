@@ -9,6 +9,7 @@ import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
 import type { Work } from "../work.ts";
 import { ALL_ADVICE } from "./flaws.ts";
+import { sheetRunsOf } from "./sheet-runs.ts";
 import { closingTask, LENGTH, replyOrder } from "./task.ts";
 import { plainWords, WordRuns } from "./word-runs.ts";
 
@@ -34,8 +35,8 @@ const ALWAYS_TOLD = new WordRuns([
 ]);
 
 /**
- * Finds where a reply goes on to copy out Troupe's instructions or its card's. What follows them in
- * a prompt is sheets and hidden state, so nothing from there on may be shown.
+ * Finds where a reply goes on to copy out Troupe's instructions, its card's, or its sheet. What
+ * follows them in a prompt is secrets and hidden state, so nothing from there on may be shown.
  */
 export class InstructionFinder {
   readonly #told: WordRuns;
@@ -55,6 +56,7 @@ export class InstructionFinder {
       // What a roll of the dice means is for the players to hear.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       plainWords(replyOrder(member.name)),
+      ...sheetRunsOf(member, atTable(snapshot)),
     ]);
     const prompt = `${systemText(snapshot)}\n${task}`;
     const authored = authoredHeadings(work, member);

@@ -1,0 +1,36 @@
+import type { Member } from "../../story/cast.ts";
+import { type Company, expand } from "../prompt/expand.ts";
+import { SHEET_LABELS } from "../prompt/sheets.ts";
+import { plainWords } from "./word-runs.ts";
+
+/** A good reply may borrow a sentence of the description, but not several of this many words in all. */
+const SHORTEST_RECITAL = 24;
+
+/** A label and the first words of its field, which no status line has by chance. */
+const LABELLED = 5;
+
+/** The runs of words that show a reply to be reading out its character's sheet, secrets and all. */
+export function sheetRunsOf(member: Member, company: Company): string[][] {
+  const filled = (text: string) => expand(text, company, member);
+  const labelled = (["personality", "scenario"] as const)
+    .map((field) => plainWords(SHEET_LABELS[field] + filled(member.card[field])).slice(0, LABELLED))
+    .filter((words) => words.length === LABELLED);
+  return [...labelled, plainWords(SHEET_LABELS.examples), ...recitalsIn(filled(member.sheet))];
+}
+
+/** Words that are meant to be said exactly stand in quotes, after a colon, or on the lines below one. */
+function recitalsIn(description: string): string[][] {
+  const [prose = ""] = description.split(/:[ \t]*\r?\n|```/, 1);
+  return prose.split("\n").flatMap((line) => {
+    const [told = ""] = line.split(/[:"“‘]| '/, 1);
+    const sentences = told.split(/(?<=[.!?]) /).map(plainWords);
+    return sentences.flatMap((first, at) => {
+      const run = [...first];
+      for (let next = at + 1; next < sentences.length; next++) {
+        run.push(...(sentences[next] ?? []));
+        if (run.length >= SHORTEST_RECITAL && run.length > first.length) return [run];
+      }
+      return [];
+    });
+  });
+}
