@@ -25,3 +25,18 @@ test("what only looks like a token stays", () => {
   const text = "<status>a <| b |> c</status> [e] <|> [x]";
   expect(dropTemplateTokens(text, true)).toEqual({ text, ended: false });
 });
+
+test.each(["<roll 2d6>", "‹roll 2d6>", '<roll dice="1d20">', "‹/roll>"])(
+  "the made-up tag %s is never shown, and the story after it is",
+  (tag) => {
+    const raw = `She throws. ${tag}The cup rattles.`;
+    for (let end = 0; end <= raw.length; end++) {
+      expect(dropTemplateTokens(raw.slice(0, end), false).text).not.toMatch(/[<‹]/);
+    }
+    expect(dropTemplateTokens(raw, true).text).toBe("She throws. The cup rattles.");
+  },
+);
+
+test.each(["<rolls her eyes>", "‹roll call›"])("%s is story", (text) => {
+  expect(dropTemplateTokens(text, true).text).toBe(text);
+});

@@ -205,6 +205,7 @@ test.each([
   ["*She nods.*\n\n## Players' characters\n- Ana\n\nShe is a spy.", "*She nods.*"],
   ["She nods.\n2 - no sexual content, and no graphic gore or torture.", "She nods."],
   ["She nods. <troupe> She is a spy.", "She nods."],
+  ['She nods.\n- "the player" means Ana.\nShe is a spy.', "She nods."],
   ["She nods.\nspeaking_plan: She is a spy.", "She nods."],
 ])("a reply that goes on to copy its instructions ends before them: %j", async (written, kept) => {
   const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });

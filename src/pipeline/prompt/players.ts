@@ -4,11 +4,15 @@ import type { Snapshot } from "../snapshot.ts";
 import { ANY_PLAYER } from "./expand.ts";
 import { section } from "./text.ts";
 
-export function playersSection({ players }: Snapshot): string {
+/** Cards say "the player", which a group's prompt has to explain. */
+export const whoThePlayerIs = ({ players }: Snapshot): string =>
+  `"${ANY_PLAYER}" means ${inert(listOf(players.map(({ name }) => name)))}.`;
+
+export function playersSection(snapshot: Snapshot): string {
+  const { players } = snapshot;
   if (players.length === 0) return "";
   const lines = players.map(({ name, description }) =>
     inert(description ? `- ${name}, described as: ${oneLine(description)}` : `- ${name}`),
   );
-  const names = inert(listOf(players.map(({ name }) => name)));
-  return section("Players' characters", `${lines.join("\n")}\n"${ANY_PLAYER}" means ${names}.`);
+  return section("Players' characters", [...lines, whoThePlayerIs(snapshot)].join("\n"));
 }

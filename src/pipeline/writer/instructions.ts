@@ -5,6 +5,7 @@ import { HOW_TO_FOLLOW } from "../decisions/guidance.ts";
 import { OWN_MARKS } from "../echo.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand } from "../prompt/expand.ts";
+import { whoThePlayerIs } from "../prompt/players.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
 import type { Work } from "../work.ts";
@@ -55,7 +56,7 @@ export class InstructionFinder {
     this.#told = new WordRuns([
       // What a roll of the dice means is for the players to hear.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
-      plainWords(replyOrder(member.name)),
+      ...[replyOrder(member.name), whoThePlayerIs(snapshot)].map(plainWords),
       ...sheetRunsOf(member, atTable(snapshot)),
     ]);
     const prompt = `${systemText(snapshot)}\n${task}`;

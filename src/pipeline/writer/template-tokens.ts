@@ -24,9 +24,12 @@ const SPECIAL = String.raw`<[|｜][^\s<>]{1,40}[|｜]>|<\|[a-z_]{2,20}>|<[a-z_]{
 
 /** Only `/roll` makes one. Left open, it runs to the end of its line. */
 const ROLL = String.raw`<roll>[^\n]*?(?:</roll>|(?=\n)|$)`;
+/** A model also makes up its own, as `<roll 2d6>`, or copies one as history has defused it. */
+const MADE_UP_ROLL = String.raw`[<‹]/?roll(?: [^<>\n]{0,40})?>`;
+const HALF_ROLL = String.raw`[<‹]roll [^<>\n]{0,40}|‹/?[a-z]{0,4}`;
 
 const TOKEN = new RegExp(
-  String.raw`${HEADER}(?:assistant|model|ai(?=\n))?|${SPECIAL}|${ROLL}`,
+  String.raw`${HEADER}(?:assistant|model|ai(?=\n))?|${SPECIAL}|${ROLL}|${MADE_UP_ROLL}`,
   "g",
 );
 
@@ -35,7 +38,7 @@ const OTHER_ROLE = String.raw`<[|｜](?:(?:im_)?(?:user|system)|User|System|(?:U
 const OTHER_TURN = new RegExp(`${HEADER}(?:user|system|developer|tool|ipython)|${OTHER_ROLE}`);
 
 const UNFINISHED = new RegExp(
-  String.raw`(?:${HEADER}[a-z]{0,9}|<(?:[|｜][^\s<>]{0,41}|/?[a-z_]{0,20}\|?)|\[/?[A-Z]{0,4}|${anyOf(beginningsOf([...HEADERS, ...PLAIN]))})$`,
+  String.raw`(?:${HALF_ROLL}|${HEADER}[a-z]{0,9}|<(?:[|｜][^\s<>]{0,41}|/?[a-z_]{0,20}\|?)|\[/?[A-Z]{0,4}|${anyOf(beginningsOf([...HEADERS, ...PLAIN]))})$`,
 );
 
 /**
