@@ -107,10 +107,11 @@ export class ProseWriter {
     if (filter.calledTool) return yield endedByCall;
     // With no closing tag it was prose after all, unless the reasoning ran out of room.
     if (holding && omitsOpener && cutShort) throw new OnlyReasoned(false);
+    // A whole answer with no closing tag also undoes what one stray tag made us think.
+    // It is noted before the text goes out, since a reader that dislikes the text reads no further.
+    if (!cutShort && !filter.openerWasMissing) this.#omitsOpener = false;
     if (holding && held) yield { type: "text", text: held };
     yield* last;
-    // A whole answer with no closing tag also undoes what one stray tag made us think.
-    if (!cutShort && !filter.openerWasMissing) this.#omitsOpener = false;
     yield { type: "done", usage, cutShort, ...(filter.thoughtInProse && { thoughtInProse: true }) };
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTable } from "../support/table.ts";
-import { connect, delta, never, says, sse } from "./setup.ts";
+import { connect, delta, never, request, says, sse } from "./setup.ts";
 
 const cut = delta({}, "length");
 const thinks = sse(delta({ reasoning: "Let me think." }), cut);
@@ -113,6 +113,13 @@ test("text is held back until one whole answer has shown that it is story", asyn
   const { model, write } = await connect({ greeted: false });
   model.writes("One two.").writes("Three four.");
   expect((await write()).events.map(({ text }) => text)).toEqual(["One two.", undefined]);
+  expect((await write()).events.map(({ text }) => text)).toEqual(["Three", " four.", undefined]);
+});
+
+test("a whole answer shows that even if its reader stops at the text", async () => {
+  const { model, client, write } = await connect({ greeted: false });
+  model.writes("One two.").writes("Three four.");
+  for await (const _ of client.write(request, never)) break;
   expect((await write()).events.map(({ text }) => text)).toEqual(["Three", " four.", undefined]);
 });
 
