@@ -9,6 +9,7 @@ import { whoThePlayerIs } from "../prompt/players.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
 import type { Work } from "../work.ts";
+import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { sheetRunsOf } from "./sheet-runs.ts";
 import { closingTask, LENGTH, replyOrder } from "./task.ts";
@@ -127,15 +128,10 @@ function ownRunsIn(instructions: string): string[][] {
   return [...instructions.split("\n"), ...short].flatMap(runsIn);
 }
 
-/**
- * The runs in a card's prompt that only an order has. A card may ask for words to be said exactly,
- * and gives those in quotes, after a colon, or on the lines below one.
- */
+/** The runs in a card's prompt that only an order has. */
 function ordersIn(prompt: string): string[][] {
-  const [orders = ""] = prompt.split(/:[ \t]*\r?\n|```/, 1);
-  return sentencesIn(orders).flatMap((sentence) => {
-    const [leadIn = ""] = sentence.split(/[:"“‘]| '/, 1);
-    const words = plainWords(leadIn).length;
+  return sentencesIn(aboveExactLines(prompt)).flatMap((sentence) => {
+    const words = plainWords(beforeExactWords(sentence)).length;
     const runs = words < SHORTEST_ORDER ? [] : runsIn(sentence).slice(0, words - 1);
     return runs.filter((run) => isOrder(run.join(" ")));
   });

@@ -1,6 +1,7 @@
 import type { Member } from "../../story/cast.ts";
 import { type Company, expand } from "../prompt/expand.ts";
 import { SHEET_LABELS } from "../prompt/sheets.ts";
+import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
 import { plainWords } from "./word-runs.ts";
 
 /** A good reply may borrow a sentence of the description, but not several of this many words in all. */
@@ -18,12 +19,11 @@ export function sheetRunsOf(member: Member, company: Company): string[][] {
   return [...labelled, plainWords(SHEET_LABELS.examples), ...recitalsIn(filled(member.sheet))];
 }
 
-/** Words that are meant to be said exactly stand in quotes, after a colon, or on the lines below one. */
+/** From each sentence on, the fewest whole sentences that make a recital. */
 function recitalsIn(description: string): string[][] {
-  const [prose = ""] = description.split(/:[ \t]*\r?\n|```/, 1);
-  return prose.split("\n").flatMap((line) => {
-    const [told = ""] = line.split(/[:"“‘]| '/, 1);
-    const sentences = told.split(/(?<=[.!?]) /).map(plainWords);
+  const lines = aboveExactLines(description).split("\n").map(beforeExactWords);
+  return lines.flatMap((line) => {
+    const sentences = line.split(/(?<=[.!?]) /).map(plainWords);
     return sentences.flatMap((first, at) => {
       const run = [...first];
       for (let next = at + 1; next < sentences.length; next++) {
