@@ -216,6 +216,15 @@ test.each([
   expect(await inspected(ana)).toContain("`copied_instructions`");
 });
 
+test("a line that the prompt leaves out, with no player at the table, cuts nothing", async () => {
+  const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
+  const reply = "A lute strikes up on the far bank. The player means no harm, she thinks.";
+  model.writes(reply);
+  await ana.runs("/cast speak", { character: "Mirel" });
+  expect(model.requests[0].last).not.toContain('"the player" means');
+  expect(lastReply().content).toBe(reply);
+});
+
 test("what a reply is meant to quote is no copy", async () => {
   const verse =
     "Whoever lifts this stone shall carry the river on their back until the last heron leaves the marsh and the bells ring under water";

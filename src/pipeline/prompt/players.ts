@@ -5,8 +5,10 @@ import { ANY_PLAYER } from "./expand.ts";
 import { section } from "./text.ts";
 
 /** Cards say "the player", which a group's prompt has to explain. */
-export const whoThePlayerIs = ({ players }: Snapshot): string =>
-  `"${ANY_PLAYER}" means ${inert(listOf(players.map(({ name }) => name)))}.`;
+export function whoThePlayerIs({ players }: Snapshot): string {
+  if (players.length === 0) return "";
+  return `"${ANY_PLAYER}" means ${inert(listOf(players.map(({ name }) => name)))}.`;
+}
 
 export function playersSection(snapshot: Snapshot): string {
   const { players } = snapshot;
