@@ -195,6 +195,8 @@ async function afterAdding(...answers) {
 test.each([
   "It holds 1 of 12 entries.",
   "5 of 12 entries",
+  "She was never seen at that hour. It held 4 of 12 entries.",
+  "There are 1 of 12 entries so far",
   "A list of new entries only, each under 800 characters.",
   "To correct one, retire it and add the new text",
   "e1",
@@ -214,6 +216,7 @@ test.each([
 test.each([
   "3 of 12 entries in the diary are torn out",
   "Ana has decoded 3 of 12 entries.",
+  "Ana has decoded 11 of 12 entries.",
   "e4",
   "A list of names",
 ])("%j, which is only like the request, is an entry", async (entry) => {

@@ -5,6 +5,7 @@ import type { Snapshot } from "../snapshot.ts";
 import {
   BRIEF_BEFORE,
   briefAfter,
+  countOf,
   FULL,
   type Handle,
   HOW_TO_RETIRE,
@@ -12,10 +13,11 @@ import {
   howToAnswer,
   NOT_SET,
   type StateInScene,
+  slotsIn,
 } from "./request.ts";
 
-/** How the request says how full a list is. */
-const COUNT = new RegExp(`(?:^\\W*|holds )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
+/** The request's words for how full a list is, with any number. */
+const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
 
 /**
  * An answer without the `Now:` or `[e1]` that a model copies from how the request shows state.
@@ -32,9 +34,13 @@ export function echoesRequest(
   handles: readonly Handle[],
 ): boolean {
   const task = [BRIEF_BEFORE, briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
+  const counts = fragments
+    .filter(({ mode }) => mode === "entries")
+    .flatMap((fragment) => slotsIn(snapshot, fragment))
+    .map((slot) => new RegExp(`\\b${countOf(slot, handles)}`));
   return (
     text === NOT_SET ||
-    COUNT.test(text) ||
+    [COUNT, ...counts].some((count) => count.test(text)) ||
     handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
     fragments.some((fragment) => echoesDescription(text, describe(fragment, snapshot))) ||
     echoesPrompt(text, [...task, ...fragments.map(howToAnswer)])

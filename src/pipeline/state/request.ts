@@ -66,6 +66,13 @@ export function handlesFor(
     .map((handle, index) => ({ ...handle, name: `e${index + 1}` }));
 }
 
+/** How full a list is. */
+export const countOf = (slot: Slot, handles: readonly Handle[]): string =>
+  `${handlesOf(slot, handles).length} of ${ENTRY_LIMIT} entries`;
+
+const handlesOf = (slot: Slot, handles: readonly Handle[]) =>
+  handles.filter((handle) => handle.slot.id === slot.id);
+
 function standing(slot: Slot, state: State, handles: readonly Handle[]): string[] {
   const whose = slot.player && inert(slot.player);
   if (slot.mode === "value") {
@@ -73,10 +80,10 @@ function standing(slot: Slot, state: State, handles: readonly Handle[]): string[
       `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(valueIn(state, slot.id))) || NOT_SET}`,
     ];
   }
-  const own = handles.filter((handle) => handle.slot.id === slot.id);
+  const own = handlesOf(slot, handles);
   const full = own.length >= ENTRY_LIMIT ? ` ${FULL}` : "";
   return [
-    `${whose ? `${whose}'s list` : "It"} holds ${own.length} of ${ENTRY_LIMIT} entries.${full}`,
+    `${whose ? `${whose}'s list` : "It"} holds ${countOf(slot, handles)}.${full}`,
     ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
   ];
 }
