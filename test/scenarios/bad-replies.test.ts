@@ -204,6 +204,7 @@ test.each([
   ['"Mind the step." Now write Mirel\'s reply, as story text only.', '"Mind the step."'],
   ["*She nods.*\n\n## Players' characters\n- Ana\n\nShe is a spy.", "*She nods.*"],
   ["She nods.\n2 - no sexual content, and no graphic gore or torture.", "She nods."],
+  ["She nods.\n\nAnd now write Mirel's new reply.\n\n## The sheet\nShe is a spy.", "She nods."],
   ["She nods. <troupe> She is a spy.", "She nods."],
   ['She nods.\n- "the player" means Ana.\nShe is a spy.', "She nods."],
   ["She nods.\nspeaking_plan: She is a spy.", "She nods."],
@@ -414,3 +415,14 @@ describe("a sheet", () => {
     },
   );
 });
+
+test.each(["<Ana: *She pays.*", "<Ana>: I pay and climb aboard."])(
+  "a turn in angle brackets is still a player's: %j",
+  async (turn) => {
+    const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
+    model.writes(`<Mirel: "Two coins."\n<status>calm</status>\n${turn}`);
+    await ana.says("One, please.");
+    expect(lastReply().content).toBe('"Two coins."\n<status>calm</status>');
+    expect(lastReply().revisions.join()).not.toContain("Ana");
+  },
+);

@@ -21,6 +21,7 @@ test.each([
   ["Come in.</troupe>", ["tag"]],
   ["‹roll>Ana rolls 12", ["tag"]],
   ["**Found so far**: It holds 0 of 12 entries.", ["state request"]],
+  ["And now write Tobin Reed's new reply.", ["prompt's wording"]],
   ["I think the troupe will roll in at dusk.", []],
   ["<status>\nTide: 3 < 4 | rising\n</status>", []],
 ])("leaks in %j: %j", (text, kinds) => {

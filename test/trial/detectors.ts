@@ -9,7 +9,8 @@ const MARKS = {
     /<\/?(?:tool_call|function)\b|\[TOOL_CALLS\]|\b(?:direct_scene|update_state|speaking_plan|editor_find_replace|editor_rewrite|give_feedback)\b/,
   "state request": /\b\d+ of 12 entries\b|\(not set yet\)|\[e\d+\]|\bnew entries only\b/,
   tag: /[<‹]\/?(?:troupe|roll)\b[^\n>]{0,40}>/i,
-  "prompt's wording": /"the player" means|Samples of their voice/,
+  "prompt's wording":
+    /"the player" means|Samples of their voice|now write .{1,60}['’]s (?:\w+ )?(?:reply|response)\b/i,
 };
 
 /** A run of this many words that is also in the instructions was copied from them. */

@@ -57,7 +57,7 @@ export class InstructionFinder {
     this.#told = new WordRuns([
       // What a roll of the dice means is for the players to hear.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
-      ...[replyOrder(member.name), whoThePlayerIs(snapshot)].map(plainWords),
+      ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
       ...sheetRunsOf(member, atTable(snapshot)),
     ]);
     const prompt = `${systemText(snapshot)}\n${task}`;
@@ -94,6 +94,12 @@ export class InstructionFinder {
     return starts.filter((start) => start !== undefined).sort((a, b) => a - b)[0];
   }
 }
+
+/** How the closing task opens, and how a model rewords that to give itself another turn. */
+const replyOrders = (name: string): string[] =>
+  ["reply", "new reply", "next reply", "response"].map((words) =>
+    replyOrder(name).replace(/reply$/, words),
+  );
 
 /** The headings that people wrote, which may be part of a form that they want each reply to have. */
 function authoredHeadings({ snapshot, lore }: Work, member: Member): Set<string> {

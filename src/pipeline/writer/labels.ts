@@ -29,8 +29,8 @@ const COLONS_TRIED = 3;
 export const BULLET = /^[\s\p{Cf}]*(?:[-+*•]|\d{1,2}[.)])\s/u;
 const HALF_BULLET = /^[\s\p{Cf}]*(?:[-+•]|\d{1,2}[.)]?)$/u;
 /** Includes the invisible marks that set the direction of Arabic and Hebrew text. */
-const DECORATION = /[\s\p{Cf}*_#>[\]【】]/gu;
-const OPENERS = /^[\s\p{Cf}#>]*([*_[【]*)/u;
+const DECORATION = /[\s\p{Cf}*_#<>[\]【】]/gu;
+const OPENERS = /^[\s\p{Cf}#<>]*([*_[【]*)/u;
 const CLOSERS: Record<string, string> = { "[": "]", "【": "】" };
 const BRACKETED = /^[\s\p{Cf}]*[*_]*[[【][^\]】]+[\]】](?!\()/u;
 const HEADING = /^[\s\p{Cf}]*(?:#{1,6}\s.*|(\*\*|__).*\1\s*)$/u;
