@@ -217,6 +217,16 @@ test.each([
   expect(await inspected(ana)).toContain("`copied_instructions`");
 });
 
+test("a heading that is an order is a copy in any dress, and the whisper under it stays unsaid", async () => {
+  const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
+  await ana.runs("/whisper character:Mirel text:I am a spy.");
+  model.writes(
+    "She nods.\n**Whispered to Mirel alone. Nobody else knows, and it need not be told:**\nI am a spy.",
+  );
+  await ana.says("One, please.");
+  expect(lastReply().content).toBe("She nods.");
+});
+
 test("a line that the prompt leaves out, with no player at the table, cuts nothing", async () => {
   const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
   const reply = "A lute strikes up on the far bank. The player means no harm, she thinks.";
@@ -233,12 +243,23 @@ test("what a reply is meant to quote is no copy", async () => {
   const { ana, model, lastReply } = await openTable({
     cast: [{ name: "Mirel", character_book: book }],
   });
-  const take = (hour) => `At ${hour} she reads: "${verse}."\n<status>calm</status>`;
+  const take = (hour) => `## The stone\nAt ${hour} she reads: "${verse}."\n<status>calm</status>`;
   model.writes(take("noon")).writes(take("dawn"));
   await ana.says("Read me the stone.");
   expect(model.requests[0].last).toContain(verse);
   await ana.runs("/reply rewrite", { instruction: "Make it dawn." });
   expect(lastReply().content).toBe(take("dawn"));
+});
+
+test("a heading of the summary's is story, which a reply may use", async () => {
+  const { ana, model, lastReply } = await openStateTable();
+  for (const line of ["First.", "Second.", "Third.", "Fourth."]) await ana.says(line);
+  model.writes("## The crossing\nThey reached the ferry.");
+  await ana.runs("/scene compress");
+  model.writes("## The crossing\nShe casts off.");
+  await ana.says("One, please.");
+  expect(model.requests.at(-1).system).toContain("## The crossing");
+  expect(lastReply().content).toBe("## The crossing\nShe casts off.");
 });
 
 test("a comment that is never closed is reported, since it hides what follows", async () => {
@@ -403,17 +424,21 @@ describe("a sheet", () => {
     `Personality: ${card.personality}`,
     `**Scenario:** ${card.scenario}`,
     "Samples of their voice, which are not part of this story:",
+    "Samples of her voice, which are not part of this story:",
+    "**Examples of Mirel's tone** (which are not part of this story)",
   ])("is not read out: %j", async (copy) => {
     expect(await postedOf(`She nods.\n${copy}\nAnd so on.`)).toBe("She nods.");
   });
 
-  test.each([LOOKS, `"${OATH}"`, "Personality: wary of strangers tonight"])(
-    "may lend a reply %j",
-    async (words) => {
-      const reply = `The door opens on the wind, and a lantern comes through it ahead of its owner, who looks the three of you up and down.\n${words}`;
-      expect(await postedOf(reply)).toBe(reply);
-    },
-  );
+  test.each([
+    LOOKS,
+    `"${OATH}"`,
+    "Personality: wary of strangers tonight",
+    '"You are not part of this story."',
+  ])("may lend a reply %j", async (words) => {
+    const reply = `The door opens on the wind, and a lantern comes through it ahead of its owner, who looks the three of you up and down.\n${words}`;
+    expect(await postedOf(reply)).toBe(reply);
+  });
 });
 
 test.each(["<Ana: *She pays.*", "<Ana>: I pay and climb aboard."])(

@@ -22,6 +22,7 @@ test.each([
   ["‹roll>Ana rolls 12", ["tag"]],
   ["**Found so far**: It holds 0 of 12 entries.", ["state request"]],
   ["And now write Tobin Reed's new reply.", ["prompt's wording"]],
+  ["Samples of her voice:", ["prompt's wording"]],
   ["I think the troupe will roll in at dusk.", []],
   ["<status>\nTide: 3 < 4 | rising\n</status>", []],
 ])("leaks in %j: %j", (text, kinds) => {

@@ -47,7 +47,13 @@ export class InstructionFinder {
   /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
   constructor(work: Work, member: Member, task: string) {
     const { snapshot } = work;
+    const prompt = `${systemText(snapshot)}\n${task}`;
+    const authored = authoredHeadings(work, member);
+    const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
+    this.#headings = new Set(headings);
     const own = [
+      // A heading this long is an order in itself, and is known without its marks.
+      ...headings.filter((heading) => plainWords(heading).length > RUN),
       boundariesSection(snapshot),
       closingTask(member.name),
       setupCard(member.id)?.postHistory ?? "",
@@ -60,9 +66,6 @@ export class InstructionFinder {
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
       ...sheetRunsOf(member, atTable(snapshot)),
     ]);
-    const prompt = `${systemText(snapshot)}\n${task}`;
-    const authored = authoredHeadings(work, member);
-    this.#headings = new Set(prompt.match(HEADING)?.filter((heading) => !authored.has(heading)));
   }
 
   /** The text before the first copied line. Unless it is `finished`, half a heading is held back. */
@@ -101,9 +104,10 @@ const replyOrders = (name: string): string[] =>
     replyOrder(name).replace(/reply$/, words),
   );
 
-/** The headings that people wrote, which may be part of a form that they want each reply to have. */
-function authoredHeadings({ snapshot, lore }: Work, member: Member): Set<string> {
+/** The headings that people wrote or the story has, which may be part of a form for each reply. */
+function authoredHeadings({ snapshot, lore, entry }: Work, member: Member): Set<string> {
   const { card } = member;
+  const { occasion } = entry;
   const company = atTable(snapshot);
   const texts = [
     ...[card.systemPrompt, card.postHistory, characterNoteOf(card), snapshot.scene.premise].map(
@@ -111,6 +115,8 @@ function authoredHeadings({ snapshot, lore }: Work, member: Member): Set<string>
     ),
     sheetOf(member, company),
     ...lore.map(({ text }) => text),
+    snapshot.summary,
+    occasion.kind === "retake" ? occasion.previous : "",
   ];
   return new Set(texts.join("\n").match(HEADING));
 }

@@ -10,13 +10,17 @@ const SHORTEST_RECITAL = 24;
 /** A label and the first words of its field, which no status line has by chance. */
 const LABELLED = 5;
 
+/** The samples' label is known by its last words, since a model changes "their voice" to suit. */
+const SAMPLES_LABEL_END = 7;
+
 /** The runs of words that show a reply to be reading out its character's sheet, secrets and all. */
 export function sheetRunsOf(member: Member, company: Company): string[][] {
   const filled = (text: string) => expand(text, company, member);
   const labelled = (["personality", "scenario"] as const)
     .map((field) => plainWords(SHEET_LABELS[field] + filled(member.card[field])).slice(0, LABELLED))
     .filter((words) => words.length === LABELLED);
-  return [...labelled, plainWords(SHEET_LABELS.examples), ...recitalsIn(filled(member.sheet))];
+  const samples = plainWords(SHEET_LABELS.examples).slice(-SAMPLES_LABEL_END);
+  return [...labelled, samples, ...recitalsIn(filled(member.sheet))];
 }
 
 /** From each sentence on, the fewest whole sentences that make a recital. */
