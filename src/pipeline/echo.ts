@@ -19,19 +19,28 @@ export const OWN_MARKS =
 /** Fewer letters than this may be in a good answer by chance. */
 const SHORTEST_OPENING = 32;
 const SHORTEST_SENTENCE = 20;
+/** The letters in a sentence's last two or three words. */
+const CLOSING = 12;
 
 const sentencesIn = (text: string) => text.split(/\n|(?<=[.!?]) +/);
 
 /**
  * A good answer may open with its description's words and finish the sentence its own way, or repeat
- * its question and then answer it.
+ * its question and then answer it. A sentence that both opens and closes as the description's first
+ * does is a copy, whatever the model changed in between.
  */
 export function echoesDescription(text: string, description: string): boolean {
   const [asked, given] = [lettersOf(description), lettersOf(text)];
-  const at = asked.length < SHORTEST_OPENING ? -1 : given.indexOf(asked.slice(0, SHORTEST_OPENING));
-  if (at === -1) return false;
+  const opening = asked.slice(0, SHORTEST_OPENING);
+  if (opening.length < SHORTEST_OPENING || !given.includes(opening)) return false;
+  if (asked.startsWith(given.slice(given.indexOf(opening)))) return true;
+
   const [first = description] = sentencesIn(description);
-  return asked.startsWith(given.slice(at)) || (/[.!]$/.test(first) && text.includes(first));
+  const closing = lettersOf(first).slice(-CLOSING);
+  const isReworded = sentencesIn(text)
+    .map(lettersOf)
+    .some((sentence) => sentence.includes(opening) && sentence.endsWith(closing));
+  return /[.!]$/.test(first) && (text.includes(first) || isReworded);
 }
 
 const unnumbered = (text: string) => lettersOf(text).replace(/\d/g, "");

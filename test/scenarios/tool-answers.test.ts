@@ -280,8 +280,28 @@ test("a description is known for an echo once its macros are filled in", async (
   expect((await ana.runs("/state show")).text).not.toContain("newcomers");
 });
 
-test("a value may open with the words of its description", async () => {
-  const description = "The relationship between Mirel and the party, in one sentence.";
+test.each([
+  [
+    "clues: each thing that the players have found, or gotten from someone, in under twelve words.",
+    false,
+  ],
+  ["Each thing that the players have found or been told, in under twelve words", false],
+  ["Each thing that the players have found points to the cellar.", true],
+  ["Idris wrote his note in under twelve words.", true],
+])("the entry %j, which is like its description, is kept: %s", async (entry, kept) => {
+  const description =
+    "Each thing that the players have found, or got from someone, in under twelve words. No guesses.";
+  const fragments = [state("clues", { description, state_mode: "entries" })];
+  const { ana, model } = await openTable({ cast: ["Mirel"], fragments });
+  model.writes("Aye.").calls("update_state", { clues: [entry] });
+  await ana.says("One.");
+  expect((await ana.runs("/state show")).text.includes(entry)).toBe(kept);
+});
+
+test.each([
+  "The relationship between Mirel and the party, in one sentence.",
+  "The relationship between Mirel and the party.",
+])("a value may open with the words of the description %j", async (description) => {
   const bond = "The relationship between Mirel and the party is tense.";
   const fragments = [state("bond", { description })];
   const { ana, model } = await openTable({ cast: ["Mirel"], fragments });
