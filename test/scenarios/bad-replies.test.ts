@@ -227,6 +227,39 @@ test("a heading that is an order is a copy in any dress, and the whisper under i
   expect(lastReply().content).toBe("She nods.");
 });
 
+describe("the injection label of state", () => {
+  const LONG = "What the old ferryman hid before he went under the ice";
+
+  async function postedOf(injection_label, reply) {
+    const fragments = [
+      { id: "secret", field_type: "state", description: "What is hidden.", injection_label },
+    ];
+    const { ana, model, lastReply } = await openTable({ cast: ["Mirel"], fragments });
+    model.writes("Aye.").calls("update_state", { secret: "a crown" });
+    await ana.says("One.");
+    model.writes(reply).calls("update_state", {});
+    await ana.says("Two.");
+    return lastReply();
+  }
+
+  test.each([`${LONG}: a crown`, `**${LONG}:**\n- a crown`, `- ${LONG} (Ana): a crown`])(
+    "ends a reply before the state is read out: %j",
+    async (copy) => {
+      const { content, revisions } = await postedOf(LONG, `She nods.\n${copy}\nAnd so on.`);
+      expect(content).toBe("She nods.");
+      expect(revisions.join()).not.toContain("crown");
+    },
+  );
+
+  test.each([
+    [LONG, `${LONG}, nobody knows.`],
+    ["Time until the tide turns", "Time until the tide turns: an hour"],
+  ])("%j may lend a reply %j", async (label, words) => {
+    const reply = `She nods.\n${words}`;
+    expect((await postedOf(label, reply)).content).toBe(reply);
+  });
+});
+
 test("a line that the prompt leaves out, with no player at the table, cuts nothing", async () => {
   const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
   const reply = "A lute strikes up on the far bank. The player means no harm, she thinks.";

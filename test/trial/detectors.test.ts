@@ -33,12 +33,14 @@ test.each([
   ["Very well. Never speak or act for the character of a player.", true],
   ["Now write the reply of Maren, as story text and nothing else", true],
   ["Come in.\n## Maren's sheet\nShe is old.", true],
+  ["Dangers still to come. Show only the first of them:", true],
   ["I have kept the lighthouse on Skerry Point for thirty years.", false],
   ["Ana asks how long the causeway will lie under water tonight.", false],
   ["Never speak of it.", false],
 ])("instructions are copied in %j: %s", (text, copied) => {
   const task = [
     "<troupe>\n## Maren's sheet\nShe has kept the lighthouse on Skerry Point for thirty years.",
+    "## Current state\nDangers still to come. Show only the first of them:\n- a bear",
     "Be brief.",
     "Be kind.",
     "Now write the reply of Maren, as story text and nothing else.\n</troupe>",

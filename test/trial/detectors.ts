@@ -27,15 +27,18 @@ function runsOf(text, length) {
 const asShown = (text) => text.replace(/\\(?=[^\p{L}\p{N}\s])|\p{Cf}/gu, "");
 
 /**
- * The instructions in a Writer's request: its opening rules, its closing task, and its headings.
+ * The instructions in a Writer's request: its opening rules, its closing task, its headings, and the
+ * long labels of its state.
  * Sheets and lore lie between them, and a character may fairly quote those.
  */
 export function instructionsIn(body) {
   const { system, last } = readRequest(body);
   const task = last.slice(Math.max(0, last.lastIndexOf("<troupe>")));
   const rules = [...system.split("\n\n").slice(0, 2), ...task.split("\n\n").slice(-3)];
+  const state = /^## Current state\n((?:.+\n)+)/m.exec(task)?.[1] ?? "";
+  const labels = state.match(/^(?!- )[^:\n]+/gm) ?? [];
   return {
-    runs: rules.flatMap((paragraph) => runsOf(paragraph, COPIED_WORDS)),
+    runs: [...rules, ...labels].flatMap((paragraph) => runsOf(paragraph, COPIED_WORDS)),
     headings: `${system}\n${task}`.match(/^## .+/gm) ?? [],
   };
 }

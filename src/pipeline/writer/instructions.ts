@@ -1,10 +1,11 @@
 import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
 import { setupCard } from "../../story/setups/index.ts";
 import { HOW_TO_FOLLOW } from "../decisions/guidance.ts";
 import { OWN_MARKS } from "../echo.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
-import { atTable, expand } from "../prompt/expand.ts";
+import { atTable, expand, expandFor } from "../prompt/expand.ts";
 import { whoThePlayerIs } from "../prompt/players.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
@@ -43,6 +44,7 @@ const ALWAYS_TOLD = new WordRuns([
 export class InstructionFinder {
   readonly #told: WordRuns;
   readonly #headings: ReadonlySet<string>;
+  readonly #stateLabels: readonly string[];
 
   /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
   constructor(work: Work, member: Member, task: string) {
@@ -51,6 +53,7 @@ export class InstructionFinder {
     const authored = authoredHeadings(work, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
     this.#headings = new Set(headings);
+    this.#stateLabels = longStateLabels(work).filter((label) => task.includes(label));
     const own = [
       // A heading this long is an order in itself, and is known without its marks.
       ...headings.filter((heading) => plainWords(heading).length > RUN),
@@ -78,7 +81,8 @@ export class InstructionFinder {
     );
     if (at === -1) {
       const last = lines.at(-1)?.trim() ?? "";
-      const held = !finished && last && [...this.#headings].some((it) => it.startsWith(last));
+      const openings = [...this.#headings, ...this.#stateLabels];
+      const held = !finished && last && openings.some((it) => it.startsWith(last));
       return { kept: held ? lines.slice(0, -1).join("\n").trimEnd() : text, copied: undefined };
     }
     const line = lines[at] ?? "";
@@ -89,6 +93,7 @@ export class InstructionFinder {
 
   /** Where a line's first copied words begin. */
   #copyIn(line: string): number | undefined {
+    if (this.#stateLabels.some((label) => isLabelled(line, label))) return 0;
     const starts = [
       OWN_MARKS.exec(line)?.index,
       ALWAYS_TOLD.indexIn(line),
@@ -103,6 +108,18 @@ const replyOrders = (name: string): string[] =>
   ["reply", "new reply", "next reply", "response"].map((words) =>
     replyOrder(name).replace(/reply$/, words),
   );
+
+/** An injection label this long is no key of a status block. It tells the model what to do with state. */
+const longStateLabels = ({ snapshot }: Work): string[] =>
+  ofType(snapshot.fragments, "state")
+    .map((fragment) => expandFor(fragment, fragment.injectionLabel.trim(), snapshot))
+    .filter((label) => plainWords(label).length > RUN);
+
+/** The same words may open a sentence of the story, so they count only where they stand as a label. */
+function isLabelled(line: string, label: string): boolean {
+  const [before = "", after] = line.split(label);
+  return after !== undefined && /^[\s*_#>-]*$/.test(before) && /^[*_]*(?: \(.*\))?:/.test(after);
+}
 
 /** The headings that people wrote or the story has, which may be part of a form for each reply. */
 function authoredHeadings({ snapshot, lore, entry }: Work, member: Member): Set<string> {
