@@ -89,6 +89,9 @@ test.each([
   "Dawn.\n\n**Torvald:** asleep\n\n**Wren:** on watch",
   "**Torvald:** you are a blur of steel.\nWren: 19 (first!)",
   "Gold: 7\nAna: Soaked through. Carries a rope.",
+  "Gold: 7\nAna: *poisoned*",
+  "Dawn.\n**Mood:** *grim*\nAna: Soaked through.",
+  "**Status**\nMood: *grim*\nAna: *badly hurt*",
   '"Sit," Ana is told.',
   "In order\nTorvald\nWren\nOgre",
   "He breaks the seal.\n\n> Ana:\n> I sail on Monday.\n\nHe sighs.",
@@ -184,6 +187,15 @@ test("a reply that opens as another is cut only once it can no longer come round
 test.each(["Ana: I obey.", 'Ana: "No."', "Ana: No."])("%j is cut before its line ends", (line) => {
   expect(cleanReply(`Aye.\n${line}`, who, false)).toMatchObject({ text: "Aye.", cut: true });
 });
+
+test.each(["Guard: *draws his sword*", "**Guard:** *frowns*"])(
+  "a player's action is cut after a bystander's %j",
+  (line) => {
+    const raw = `Aye.\n${line}\nAna: *steps back*`;
+    expect(cleanReply(raw, who, true)).toMatchObject({ text: `Aye.\n${line}`, cut: true });
+    expectToStreamInto(raw);
+  },
+);
 
 test("a cut is reported", () => {
   expect(cleanReply("Brask: Aye.\nAna: I give up.", who, true).removed).toEqual([

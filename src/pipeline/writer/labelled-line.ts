@@ -47,6 +47,8 @@ const FIGURE = /[\p{N}|♥❤█]/u;
 const FIGURE_FIRST = /^[^\p{L}\p{N}"“„«「]*(?:\p{Lu}{2,4}[*:\s]*)?\d/u;
 const HALF_FIGURE_FIRST = /^[^\p{L}\p{N}"“„«「]*(?:\p{Lu}{2,4}[*:\s]*|\p{Lu})?$/u;
 const FIELD = /^[^:："“.!?]{1,40}[:：][*_\s]*([^*_\s].*)/;
+const ACTION = /^\*[^*\d]/;
+const LABELLED_ACTION = /[:：](?:\*\*)? +\*[^*\d]/;
 const TITLE =
   /^\s*(?:#{1,6} |\*\*[^*.!?]{1,40}\*\*\s*$|\S+(?: \S+){0,2}[:：][*_\s]*$|(?:status|stats|party|initiative)\s*$)/i;
 const LEADS_IN = /[:：][*_\s]{0,8}$/;
@@ -135,7 +137,9 @@ function readOther(label: Label, text: string, setting: Setting): Reading {
   if (told && label.role === "player") return "narration";
   if (isValue(text)) return readValue(label, text, setting);
   const { labels, previous, blankBefore, underTitle } = setting;
-  return underTitle || (!blankBefore && isStatus(previous, labels)) ? "text" : "turn";
+  // Two lines of the form `Name: *action*` are a script, though the first may name nobody we know.
+  const isScript = ACTION.test(text) && LABELLED_ACTION.test(previous);
+  return underTitle || (!blankBefore && !isScript && isStatus(previous, labels)) ? "text" : "turn";
 }
 
 function isStatus(line: string, labels: Labels): boolean {
