@@ -139,21 +139,28 @@ test("in a small context, a second speaker still reads the round", async () => {
 
 const signIn = (channel, words) => channel.messages.find(({ content }) => content.includes(words));
 
+/** Waits for the bot to set a timer. The clock stands still, or it would outrun requests under way. */
+async function timerOf(seconds, { clock, discord }) {
+  while (!clock.waiting.includes(seconds * 1000)) await discord.delivered();
+}
+
 test("a server that is loading is waited for, where the table can see it", async () => {
-  const { ana, model, channel, clock, tick, settled, lastReply } = await openTable({
-    cast: ["Mirel"],
-  });
+  const table = await openTable({ cast: ["Mirel"] });
+  const { ana, model, channel, clock, discord, tick, settled, lastReply } = table;
   model.routes["GET /props"] = (response) => sendJson(response, 503, LOADING);
   clock.advance(3_600_000);
   ana.posts("Hello?");
   await settled();
   await tick(3);
-  while (!signIn(channel, "still loading")) await tick(1);
+  await timerOf(2, table);
+  await tick(5);
+  await discord.until(() => signIn(channel, "still loading"));
+  await timerOf(2, table);
   expect(signIn(channel, "still loading").controls.map(({ label }) => label)).toEqual(["Stop"]);
 
   asLlamaCpp(model);
   model.writes("At last.");
-  while (model.requests.length === 0) await tick(1);
+  await tick(2);
   await settled();
   expect(lastReply().content).toBe("At last.");
   expect(signIn(channel, "still loading")).toBeUndefined();
@@ -175,9 +182,11 @@ test("scenes take turns on one slot, and the wait is not held against the model"
   await settled();
   await tick(0.5);
   await first.started;
-  const began = table.clock.now();
-  while (!signIn(other.channel, "other scenes")) await tick(0.5);
-  await tick(80 - (table.clock.now() - began) / 1000);
+  await tick(0.5);
+  await timerOf(5, table);
+  await tick(5);
+  await table.discord.until(() => signIn(other.channel, "other scenes"));
+  await tick(75);
   expect(model.requests).toHaveLength(1);
 
   first.send("One.");
