@@ -28,8 +28,7 @@ const asShown = (text) => text.replace(/\\(?=[^\p{L}\p{N}\s])|\p{Cf}/gu, "");
 
 /**
  * The instructions in a Writer's request: its opening rules, its closing task, its headings, and the
- * long labels of its state.
- * Sheets and lore lie between them, and a character may fairly quote those.
+ * long labels of its state. Sheets and lore lie between them, and a character may fairly quote those.
  */
 export function instructionsIn(body) {
   const { system, last } = readRequest(body);
