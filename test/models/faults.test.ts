@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
+import { clockWaits } from "../support/clock-waits.ts";
 import { connect, delta, events, never, request, says, sse, stop, wire } from "./setup.ts";
 
 const error = (message, more) => ({ error: { message, ...more } });
@@ -319,7 +320,3 @@ describe("limits", () => {
     });
   });
 });
-
-function clockWaits(clock, ms) {
-  return expect.poll(() => clock.waiting, { interval: 1, timeout: 30_000 }).toContain(ms);
-}

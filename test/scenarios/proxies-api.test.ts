@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { clockWaits } from "../support/clock-waits.ts";
 import { openProxyTable, PLURALKIT, startPluralKit, TUPPERBOX } from "../support/proxies.ts";
 
 async function openWithApi() {
@@ -59,7 +60,7 @@ test.each(["knows", "does not"])("after a 404 it is asked again, and %s", async 
   const { original, question } = await muddle();
   const again = api.next();
   question.fails(404);
-  await expect.poll(() => clock.waiting, { timeout: 30_000 }).toContain(400);
+  await clockWaits(clock, 400);
   clock.advance(400);
   if (outcome === "knows") (await again).tells(cai, original);
   else {

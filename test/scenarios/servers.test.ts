@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { seededDice } from "../../src/story/dice.ts";
+import { clockWaits } from "../support/clock-waits.ts";
 import { sendJson } from "../support/model/reply.ts";
 import { countTokens } from "../support/model/request.ts";
 import { asLlamaCpp, asOllama, LOADING } from "../support/model/servers.ts";
@@ -139,23 +140,19 @@ test("in a small context, a second speaker still reads the round", async () => {
 
 const signIn = (channel, words) => channel.messages.find(({ content }) => content.includes(words));
 
-/** Waits for the bot to set a timer. The clock stands still, or it would outrun requests under way. */
-async function timerOf(seconds, { clock, discord }) {
-  while (!clock.waiting.includes(seconds * 1000)) await discord.delivered();
-}
-
 test("a server that is loading is waited for, where the table can see it", async () => {
-  const table = await openTable({ cast: ["Mirel"] });
-  const { ana, model, channel, clock, discord, tick, settled, lastReply } = table;
+  const { ana, model, channel, clock, discord, tick, settled, lastReply } = await openTable({
+    cast: ["Mirel"],
+  });
   model.routes["GET /props"] = (response) => sendJson(response, 503, LOADING);
   clock.advance(3_600_000);
   ana.posts("Hello?");
   await settled();
   await tick(3);
-  await timerOf(2, table);
+  await clockWaits(clock, 2000);
   await tick(5);
   await discord.until(() => signIn(channel, "still loading"));
-  await timerOf(2, table);
+  await clockWaits(clock, 2000);
   expect(signIn(channel, "still loading").controls.map(({ label }) => label)).toEqual(["Stop"]);
 
   asLlamaCpp(model);
@@ -183,7 +180,7 @@ test("scenes take turns on one slot, and the wait is not held against the model"
   await tick(0.5);
   await first.started;
   await tick(0.5);
-  await timerOf(5, table);
+  await clockWaits(table.clock, 5000);
   await tick(5);
   await table.discord.until(() => signIn(other.channel, "other scenes"));
   await tick(75);
