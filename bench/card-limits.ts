@@ -11,10 +11,10 @@ import { previewOf } from "../src/commands/character/preview.ts";
 import { report } from "../src/commands/kit/report.ts";
 import { writeCardPng } from "../src/formats/card/write.ts";
 import { readCardFile } from "../src/formats/card-file.ts";
-import { addCharacter } from "../src/scenes/library/characters.ts";
+import { Refusal } from "../src/lib/refusal.ts";
+import { addCharacter } from "../src/servers/library/characters.ts";
 import { openDatabase } from "../src/storage/database.ts";
 import { createStore } from "../src/storage/store.ts";
-import { Refusal } from "../src/story/refusal.ts";
 import { chunk, figure, json, TEXTS, v3, withChunks, zip } from "../test/support/cards.ts";
 
 const MIB = 2 ** 20;

@@ -5,15 +5,15 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { readLorebook, writeLorebook } from "../src/formats/lorebook.ts";
+import { inSlices } from "../src/lib/slices.ts";
 import { loreSection, recall, roomForLore } from "../src/pipeline/lore.ts";
 import { booksIn } from "../src/scenes/books-in-scene.ts";
-import { addBook, editEntry } from "../src/scenes/library/lorebooks.ts";
-import { serverOf } from "../src/scenes/library/servers.ts";
+import { addBook, editEntry } from "../src/servers/library/lorebooks.ts";
+import { serverOf } from "../src/servers/library/servers.ts";
 import { openDatabase } from "../src/storage/database.ts";
 import { createStore } from "../src/storage/store.ts";
 import { seededDice } from "../src/story/dice.ts";
 import { newScene } from "../src/story/scene.ts";
-import { inSlices } from "../src/story/slices.ts";
 
 /** The process's CPU time, its collector's threads included. A busy machine stretches the clock's. */
 function now() {

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { readArguments, usage } from "./host/arguments.ts";
 import { refuseIfUnbuilt } from "./host/unbuilt.ts";
-import { Refusal } from "./story/refusal.ts";
+import { Refusal } from "./lib/refusal.ts";
 
 try {
   const request = readArguments(process.argv.slice(2));

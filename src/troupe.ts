@@ -1,33 +1,33 @@
 import { Routes } from "discord.js";
 import type { Logger } from "pino";
 import { createClient, logIn, turnedAway } from "./bot/client.ts";
-import { listen } from "./bot/gateway.ts";
-import { historyReader } from "./bot/history.ts";
+import { listen } from "./bot/events/gateway.ts";
+import { historyReader } from "./bot/events/history.ts";
+import { pluralKit } from "./bot/events/pluralkit.ts";
+import { watchPresence } from "./bot/events/presence.ts";
 import { imageLoader } from "./bot/images.ts";
-import { pluralKit } from "./bot/pluralkit.ts";
-import { watchPresence } from "./bot/presence.ts";
-import { Avatars } from "./bot/stage/avatars.ts";
-import { DiscordStage } from "./bot/stage/stage.ts";
-import { Venues } from "./bot/stage/venue.ts";
+import { downloader } from "./bot/interactions/uploads.ts";
+import { Avatars } from "./bot/posting/avatars.ts";
+import { DiscordChannelSync } from "./bot/posting/channel-sync.ts";
+import { PostTargets } from "./bot/posting/post-target.ts";
 import { Traffic } from "./bot/traffic.ts";
-import { downloader } from "./bot/uploads.ts";
 import { features } from "./commands/index.ts";
 import { Dispatcher } from "./commands/kit/dispatch.ts";
 import { registration } from "./commands/kit/registration.ts";
 import type { Config } from "./host/config.ts";
 import { Monitor } from "./host/monitor/monitor.ts";
-import { Clients } from "./scenes/endpoints/clients.ts";
-import { openSupply } from "./scenes/endpoints/supply.ts";
+import { type Clock, systemClock } from "./lib/clock.ts";
+import { Tasks } from "./lib/tasks.ts";
 import { Followers } from "./scenes/inspector/followers.ts";
 import { Proxies } from "./scenes/intake/proxies.ts";
-import { expireUsage } from "./scenes/limits/usage.ts";
 import { openPlayhouse } from "./scenes/playhouse.ts";
-import { Tasks } from "./scenes/tasks.ts";
+import { Clients } from "./servers/endpoints/clients.ts";
+import { openSupply } from "./servers/endpoints/model-provider.ts";
+import { expireUsage } from "./servers/limits/usage.ts";
 import { openDatabase } from "./storage/database.ts";
 import { claimDatabase } from "./storage/lock.ts";
 import { UNSHARDED } from "./storage/session.ts";
 import { createStore } from "./storage/store.ts";
-import { type Clock, systemClock } from "./story/clock.ts";
 
 export interface Troupe {
   /** Resolves once all that is in hand is done. Rounds that are still open do not count. */
@@ -71,8 +71,8 @@ export async function startTroupe(
   const traffic: Traffic = new Traffic(config.requestsPerSecond, discordClock, applicationId);
   const client = createClient(config.discord.apiUrl, shards, traffic);
   const avatars = new Avatars(client, services);
-  const venues = new Venues(client, avatars);
-  const stage = new DiscordStage(services, venues, traffic);
+  const targets = new PostTargets(client, avatars);
+  const stage = new DiscordChannelSync(services, targets, traffic);
   const closing = new AbortController();
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
@@ -101,7 +101,7 @@ export async function startTroupe(
     closing: closing.signal,
   });
   const dispatcher: Dispatcher = new Dispatcher(house, download, features);
-  listen(client, house, { venues, stage }, (interaction) => dispatcher.handle(interaction));
+  listen(client, house, { targets, stage }, (interaction) => dispatcher.handle(interaction));
 
   const idle = () => services.tasks.idle();
   async function stop() {

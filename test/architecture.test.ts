@@ -6,10 +6,14 @@ const source = join(import.meta.dirname, "..", "src");
 
 /** Each may import itself and those before it. */
 const LAYERS = [
+  ["lib"],
   ["story"],
+  ["content"],
   ["models"],
   ["pipeline", "storage", "formats"],
+  ["servers"],
   ["scenes"],
+  ["privacy"],
   ["bot"],
   ["commands"],
   ["host", "troupe.ts", "main.ts"],

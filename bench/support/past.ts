@@ -1,11 +1,11 @@
-import { likenessOf } from "../../src/bot/stage/paint.ts";
-import { signsOf } from "../../src/bot/stage/signs.ts";
-import { addCharacter } from "../../src/scenes/library/characters.ts";
-import { changeServer, newId } from "../../src/scenes/library/servers.ts";
-import { blankPicture } from "../../src/storage/picture.ts";
+import { shownDigest } from "../../src/bot/posting/reconcile.ts";
+import { statusPostsOf } from "../../src/bot/posting/status-posts.ts";
+import { addCharacter } from "../../src/servers/library/characters.ts";
+import { changeServer, newId } from "../../src/servers/library/servers.ts";
+import { nothingPosted } from "../../src/storage/posted-state.ts";
 import { SNAPSHOT_EVERY } from "../../src/storage/tree.ts";
 import { cardSchema } from "../../src/story/card.ts";
-import { BLANK_LEDGER } from "../../src/story/fragments/ledger.ts";
+import { BLANK_LEDGER } from "../../src/story/fragments/cooldowns.ts";
 import { placeUnder, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { MESSAGE, Prose, REPLY } from "./prose.ts";
@@ -58,12 +58,12 @@ export async function storePast(store, { player, channels, length, settings }) {
         await Promise.all(some.map((it) => store.messages.set([scene.id, it.id], it)));
       }
       const { id: postId } = player.say(channels[index], "(( Until next time. ))");
-      const of = likenessOf(scene, await signsOf(store, scene));
+      const of = shownDigest(scene, await statusPostsOf(store, scene));
       await Promise.all([
         store.scenes.set(scene.id, scene),
         store.channels.set(scene.channelId, scene.id),
         store.marks.set(scene.id, { run: scene.run, postId }),
-        store.pictures.set(scene.id, { ...blankPicture(scene.run), shown: length, of }),
+        store.postedStates.set(scene.id, { ...nothingPosted(scene.run), shown: length, of }),
       ]);
     }),
   );

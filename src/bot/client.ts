@@ -8,8 +8,8 @@ import {
   Partials,
   type User,
 } from "discord.js";
+import { Refusal } from "../lib/refusal.ts";
 import type { Shards } from "../storage/session.ts";
-import { Refusal } from "../story/refusal.ts";
 import { NO_PINGS } from "./mentions.ts";
 import type { Traffic } from "./traffic.ts";
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Download } from "./uploads.ts";
+import type { Download } from "./interactions/uploads.ts";
 
 const FILE_LIMIT = 20 * 2 ** 20;
 const PIXEL_LIMIT = 50_000_000;

@@ -1,4 +1,4 @@
-import { escaped } from "../story/refusal.ts";
+import { escaped } from "../lib/refusal.ts";
 
 /** Text that shows exactly as it was written: it styles nothing, links nothing and names nobody. */
 export function literal(text: string): string {

@@ -4,7 +4,7 @@ import {
   PermissionsBitField,
   type PermissionsString,
 } from "discord.js";
-import { listOf } from "../story/text.ts";
+import { listOf } from "../lib/text.ts";
 
 /** What play needs, with the names that Discord's settings give them. */
 const labels = {

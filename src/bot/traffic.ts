@@ -1,5 +1,5 @@
 import { DefaultRestOptions, type RESTOptions } from "discord.js";
-import type { Clock } from "../story/clock.ts";
+import type { Clock } from "../lib/clock.ts";
 
 const SECOND = 1000;
 

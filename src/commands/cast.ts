@@ -1,5 +1,8 @@
 import { bold, literal } from "../bot/markdown.ts";
+import { clip, oneLine } from "../lib/text.ts";
 import { profileOf } from "../pipeline/prompt/sheets.ts";
+import { greetAsGroup } from "../scenes/actions/greetings.ts";
+import { giveFloor } from "../scenes/actions/replies.ts";
 import {
   addToCast,
   castOf,
@@ -8,12 +11,9 @@ import {
   moveInCast,
   removeFromCast,
 } from "../scenes/cast.ts";
-import { greetAsGroup } from "../scenes/greetings.ts";
-import { giveFloor } from "../scenes/running/replies.ts";
 import { PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
 import type { Member } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
-import { clip, oneLine } from "../story/text.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";

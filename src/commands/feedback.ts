@@ -1,5 +1,5 @@
 import { block, literal } from "../bot/markdown.ts";
-import { CONTROLS } from "../bot/stage/controls.ts";
+import { CONTROLS } from "../bot/posting/controls.ts";
 import { notesUpTo } from "../scenes/notes.ts";
 import type { Feature } from "./kit/declare.ts";
 import { screen } from "./kit/screen.ts";

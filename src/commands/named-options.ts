@@ -1,10 +1,10 @@
+import { setupOf } from "../content/setups/index.ts";
+import { Refusal } from "../lib/refusal.ts";
+import { oneLine } from "../lib/text.ts";
 import { castOf, findMember } from "../scenes/cast.ts";
-import { type Character, findCharacter } from "../scenes/library/characters.ts";
+import { type Character, findCharacter } from "../servers/library/characters.ts";
 import { findNamed } from "../story/lookup.ts";
 import { isReply } from "../story/message.ts";
-import { Refusal } from "../story/refusal.ts";
-import { setupOf } from "../story/setups/index.ts";
-import { oneLine } from "../story/text.ts";
 import { type Context, sceneOf } from "./kit/call.ts";
 import { named } from "./kit/options.ts";
 

@@ -1,12 +1,12 @@
 import { button, buttons } from "../bot/components.ts";
 import { block, bold, literal } from "../bot/markdown.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
 import { castOf } from "../scenes/cast.ts";
-import { clearPersona, personaOf, setPersona } from "../scenes/library/personas.ts";
+import { clearPersona, personaOf, setPersona } from "../servers/library/personas.ts";
 import { NAME_LIMIT } from "../story/card.ts";
 import { namesOf } from "../story/cast.ts";
 import { sameName } from "../story/lookup.ts";
 import { PERSONA_DESCRIPTION_LIMIT, type Persona } from "../story/players.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";

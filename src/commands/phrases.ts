@@ -1,9 +1,9 @@
 import { button, buttons } from "../bot/components.ts";
 import { literal } from "../bot/markdown.ts";
-import { changeServer } from "../scenes/library/servers.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
+import { bullets } from "../lib/text.ts";
+import { changeServer } from "../servers/library/servers.ts";
 import { MAX_PHRASE_LENGTH, phraseProblem, STARTER_PHRASES } from "../story/prose/phrases.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
-import { bullets } from "../story/text.ts";
 import type { Call, Context } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";

@@ -1,11 +1,11 @@
 import { button, buttons } from "../bot/components.ts";
 import { block, literal } from "../bot/markdown.ts";
-import { KEPT_DAYS } from "../scenes/limits/usage.ts";
-import { eraseMember, eraseServer } from "../scenes/privacy/erase.ts";
-import { type Export, exportMember, exportServer } from "../scenes/privacy/export.ts";
+import { counted } from "../lib/text.ts";
+import { eraseMember, eraseServer } from "../privacy/erase.ts";
+import { type Export, exportMember, exportServer } from "../privacy/export.ts";
+import { KEPT_DAYS } from "../servers/limits/usage.ts";
 import { MODEL_ROLES, ROLE_NAMES } from "../story/endpoints.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
-import { counted } from "../story/text.ts";
 import { TRACE_RETENTION } from "../story/trace.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";

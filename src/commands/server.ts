@@ -1,7 +1,7 @@
 import { block, literal } from "../bot/markdown.ts";
-import { changeServer } from "../scenes/library/servers.ts";
+import { figure } from "../lib/text.ts";
+import { changeServer } from "../servers/library/servers.ts";
 import { JUDGE_CHOICES, SETUP_SCENE, type Server } from "../story/server.ts";
-import { figure } from "../story/text.ts";
 import { testJudge } from "./endpoints/test-judge.ts";
 import { chatStandsIn, noJudge } from "./judge-advice.ts";
 import type { Call } from "./kit/call.ts";

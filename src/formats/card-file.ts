@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { quoted, Refusal } from "../lib/refusal.ts";
 import type { Card, Portrait } from "../story/card.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
 import { assetsSchema } from "./card/fields.ts";
 import { unwrap, type Wrapping } from "./card/wrapping.ts";
 import { type CardReading, cardFrom, readCardJson } from "./card.ts";

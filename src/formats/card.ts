@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { isObject } from "../models/json.ts";
+import { Refusal } from "../lib/refusal.ts";
+import { counted } from "../lib/text.ts";
+import { isObject } from "../models/http/json.ts";
 import { type Card, cardSchema, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
-import { Refusal } from "../story/refusal.ts";
-import { counted } from "../story/text.ts";
 import { type Normalised, normalise } from "./card/dialects.ts";
 import { actingSchema, asideKey, KEPT_FIELDS } from "./card/fields.ts";
 import { type Fields, isEmpty, without } from "./fields.ts";

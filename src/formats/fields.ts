@@ -1,4 +1,4 @@
-import { oneLine } from "../story/text.ts";
+import { oneLine } from "../lib/text.ts";
 
 export type Fields = Record<string, unknown>;
 

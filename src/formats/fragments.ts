@@ -1,8 +1,8 @@
-import { isObject } from "../models/json.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
+import { counted, oneLine } from "../lib/text.ts";
+import { isObject } from "../models/http/json.ts";
 import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
-import { counted, oneLine } from "../story/text.ts";
 import { type Fields, isEmpty } from "./fields.ts";
 import { storable } from "./fragments/decision.ts";
 import { cited, Item, repeatedKeys } from "./fragments/item.ts";

@@ -1,5 +1,5 @@
-import { Refusal } from "../story/refusal.ts";
-import { counted } from "../story/text.ts";
+import { Refusal } from "../lib/refusal.ts";
+import { counted } from "../lib/text.ts";
 import { kindOf } from "./signature.ts";
 import { decodeText, lineAt } from "./text.ts";
 

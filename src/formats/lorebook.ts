@@ -1,4 +1,7 @@
-import { isObject } from "../models/json.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
+import type { Sliced } from "../lib/slices.ts";
+import { clip } from "../lib/text.ts";
+import { isObject } from "../models/http/json.ts";
 import {
   BOOK_NAME_LIMIT,
   type Book,
@@ -8,9 +11,6 @@ import {
   type LoreEntry,
   tooMany,
 } from "../story/lore/book.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
-import type { Sliced } from "../story/slices.ts";
-import { clip } from "../story/text.ts";
 import { cleanName, type Fields, isEmpty } from "./fields.ts";
 import { inOrder, keysAsWritten, readJson } from "./json.ts";
 import { asV3, asWorldInfo, CONTENT_KEYS, idFrom, readEntry } from "./lorebook/entry.ts";

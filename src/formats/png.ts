@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { promisify } from "node:util";
 import { crc32, inflate } from "node:zlib";
-import { Refusal } from "../story/refusal.ts";
-import { counted } from "../story/text.ts";
+import { Refusal } from "../lib/refusal.ts";
+import { counted } from "../lib/text.ts";
 
 const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
 const TEXT_TYPES = ["tEXt", "zTXt", "iTXt"];

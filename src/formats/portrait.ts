@@ -1,7 +1,7 @@
 import sharp from "sharp";
+import { sha256 } from "../lib/digest.ts";
+import { Refusal } from "../lib/refusal.ts";
 import type { Portrait } from "../story/card.ts";
-import { sha256 } from "../story/digest.ts";
-import { Refusal } from "../story/refusal.ts";
 import { splitPng, withTexts } from "./png.ts";
 import { kindOf } from "./signature.ts";
 

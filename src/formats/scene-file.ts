@@ -1,4 +1,4 @@
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 import { type ChatContext, readChat } from "./chat/read.ts";
 import { unpack } from "./jsonl/packing.ts";
 import { rowsOf } from "./jsonl/rows.ts";

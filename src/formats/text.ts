@@ -1,6 +1,6 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { endianness } from "node:os";
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 
 /** Bytes 0x80 to 0x9F. Node 20's own Windows-1252 decoder reads them as control codes. */
 const WINDOWS_1252 = "€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ";

@@ -1,5 +1,5 @@
-import { mapPaced } from "../story/slices.ts";
-import { listOf, oneLine } from "../story/text.ts";
+import { mapPaced } from "../lib/slices.ts";
+import { listOf, oneLine } from "../lib/text.ts";
 import { activeBranch, hiddenLines } from "./scene-file/branch.ts";
 import type { FileLine, FileMessage, Hidden, SceneFile } from "./scene-file/schema.ts";
 

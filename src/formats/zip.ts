@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Unzip, UnzipInflate } from "fflate";
-import { quoted, Refusal } from "../story/refusal.ts";
-import { counted } from "../story/text.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
+import { counted } from "../lib/text.ts";
 
 const ENTRY_LIMIT = 20_000;
 

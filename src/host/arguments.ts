@@ -1,4 +1,4 @@
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 
 export const usage = `Troupe hosts group roleplay in Discord.
 

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import type { Clients } from "../scenes/endpoints/clients.ts";
-import { systemClock as clock } from "../story/clock.ts";
-import { Refusal } from "../story/refusal.ts";
+import { systemClock as clock } from "../lib/clock.ts";
+import { Refusal } from "../lib/refusal.ts";
+import type { Clients } from "../servers/endpoints/clients.ts";
 import type { Command } from "./arguments.ts";
 import { readConfig, secretsOf } from "./config.ts";
 import { runDoctor } from "./doctor.ts";

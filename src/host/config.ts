@@ -1,11 +1,11 @@
+import { Refusal } from "../lib/refusal.ts";
+import { listOf } from "../lib/text.ts";
 import type { Endpoint } from "../models/chat.ts";
-import type { JudgeConfig } from "../models/judge-client.ts";
-import { proxySecrets } from "../models/proxy.ts";
-import type { Hosting } from "../scenes/endpoints/supply.ts";
+import { proxySecrets } from "../models/http/proxy.ts";
+import type { JudgeConfig } from "../models/judge/client.ts";
+import type { Hosting } from "../servers/endpoints/model-provider.ts";
 import { databaseSecrets } from "../storage/address.ts";
 import type { Shards } from "../storage/session.ts";
-import { Refusal } from "../story/refusal.ts";
-import { listOf } from "../story/text.ts";
 import {
   type Environment,
   type LogLevel,

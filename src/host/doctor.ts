@@ -1,4 +1,4 @@
-import type { Clock } from "../story/clock.ts";
+import type { Clock } from "../lib/clock.ts";
 import { checkBot } from "./checks/bot.ts";
 import { checkDatabase } from "./checks/database.ts";
 import { type Finding, failure, ok } from "./checks/finding.ts";

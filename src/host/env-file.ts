@@ -1,6 +1,6 @@
 import { readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { decodeText } from "../formats/text.ts";
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 import { errorCode } from "./error-code.ts";
 import { type Environment, tidy } from "./variables/index.ts";
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import type { JudgeConfig } from "../models/judge-client.ts";
-import { Clients } from "../scenes/endpoints/clients.ts";
-import type { Clock } from "../story/clock.ts";
-import { Refusal } from "../story/refusal.ts";
+import type { Clock } from "../lib/clock.ts";
+import { Refusal } from "../lib/refusal.ts";
+import type { JudgeConfig } from "../models/judge/client.ts";
+import { Clients } from "../servers/endpoints/clients.ts";
 import { checkBot, connect } from "./checks/bot.ts";
 import { examineJudge } from "./checks/judge.ts";
 import { checkModel, modelsOf } from "./checks/model.ts";

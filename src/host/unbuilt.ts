@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 
 /** npm skips install scripts unless told otherwise, and sqlite3 needs its own to be usable. */
 export function refuseIfUnbuilt(error: unknown): void {

@@ -1,4 +1,4 @@
-import type { ServerFacts } from "./server-facts.ts";
+import type { ServerFacts } from "./http/server-facts.ts";
 import type { WaitReason } from "./wait-reason.ts";
 
 /** Where an OpenAI-compatible model lives. */

@@ -1,4 +1,4 @@
-import { memo } from "../story/memo.ts";
+import { memo } from "../lib/memo.ts";
 import type { ChatMessage, ChatRequest } from "./chat.ts";
 
 export const IMAGE_TOKENS = 800;

@@ -1,7 +1,7 @@
+import { clip, oneLine } from "../lib/text.ts";
 import type { ChatRequest } from "../models/chat.ts";
-import { isObject } from "../models/json.ts";
+import { isObject } from "../models/http/json.ts";
 import type { Problem, Step } from "../story/exchange.ts";
-import { clip, oneLine } from "../story/text.ts";
 import { type Pass, type Sent, skipped } from "./events.ts";
 import { longestAnswer, longestText, tightened, withoutCutTexts } from "./prompt/answer-size.ts";
 import { replyTokens } from "./prompt/budget.ts";

@@ -1,4 +1,4 @@
-import { withoutReasoning } from "../models/think-tags.ts";
+import { withoutReasoning } from "../models/chat/think-tags.ts";
 import type { Problem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
 import { STANDING_RULES } from "./prompt/system.ts";

@@ -1,10 +1,10 @@
 import type { Direction } from "../story/exchange.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
-import { hear } from "./decisions/hear.ts";
 import { direct, undirected } from "./director/direct.ts";
 import { settledCasting } from "./director/plan.ts";
 import { dispensable, type Pass } from "./events.ts";
+import { hear } from "./judge/hear.ts";
 import { recall } from "./lore.ts";
 import { Script } from "./prompt/script.ts";
 import { replyInTurn } from "./reply.ts";

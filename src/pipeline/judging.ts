@@ -1,8 +1,8 @@
+import { counted, figure } from "../lib/text.ts";
 import { ModelError } from "../models/chat.ts";
+import { questionBytes } from "../models/judge/wire.ts";
 import type { Judge, Judgement, JudgeQuestion } from "../models/judge.ts";
-import { questionBytes } from "../models/judge-wire.ts";
 import type { Problem } from "../story/exchange.ts";
-import { counted, figure } from "../story/text.ts";
 import type { Ports } from "./snapshot.ts";
 import { STOPPED } from "./work.ts";
 

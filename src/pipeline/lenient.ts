@@ -1,4 +1,4 @@
-import { parseJson } from "../models/json.ts";
+import { parseJson } from "../models/http/json.ts";
 
 // Small models get the types of their arguments wrong. These read what they meant, where it is clear.
 

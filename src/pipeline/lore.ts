@@ -1,3 +1,4 @@
+import { inSlices } from "../lib/slices.ts";
 import type { Capacity } from "../models/chat.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import type { Member } from "../story/cast.ts";
@@ -5,7 +6,6 @@ import { ownBudget } from "../story/lore/budget.ts";
 import type { BookInScene } from "../story/lore/catalogue.ts";
 import { type Hit, scan } from "../story/lore/scan.ts";
 import { isReply, isRound, type Message } from "../story/message.ts";
-import { inSlices } from "../story/slices.ts";
 import type { Pass } from "./events.ts";
 import { promptRoom } from "./prompt/budget.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";

@@ -1,4 +1,4 @@
-import { readWhole } from "../models/read-whole.ts";
+import { readWhole } from "../models/http/read-whole.ts";
 import { withoutHidden } from "../story/hidden-text.ts";
 import { isReply, type Message } from "../story/message.ts";
 import { fit, promptRoom, replyTokens } from "./prompt/budget.ts";

@@ -1,10 +1,10 @@
+import type { Clock } from "../lib/clock.ts";
 import type { Capacity, ChatModel } from "../models/chat.ts";
 import type { Judge } from "../models/judge.ts";
 import type { Member } from "../story/cast.ts";
-import type { Clock } from "../story/clock.ts";
 import type { Problem, Skip } from "../story/exchange.ts";
+import type { Ledger } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
-import type { Ledger } from "../story/fragments/ledger.ts";
 import type { BookInScene } from "../story/lore/catalogue.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";

@@ -1,5 +1,5 @@
 import { type Capacity, ModelError } from "../models/chat.ts";
-import { readWhole } from "../models/read-whole.ts";
+import { readWhole } from "../models/http/read-whole.ts";
 import type { Problem, Step } from "../story/exchange.ts";
 import { isReply } from "../story/message.ts";
 import { Originals } from "../story/prose/repeats.ts";

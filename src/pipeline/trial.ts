@@ -1,12 +1,12 @@
+import { BLANK_LEDGER } from "../story/fragments/cooldowns.ts";
 import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
-import { BLANK_LEDGER } from "../story/fragments/ledger.ts";
 import { isReply, isRound } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
-import { hear } from "./decisions/hear.ts";
 import { direct } from "./director/direct.ts";
 import { edit } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
+import { hear } from "./judge/hear.ts";
 import { Script } from "./prompt/script.ts";
 import { instructions } from "./prompt/text.ts";
 import { deskFor } from "./reply.ts";

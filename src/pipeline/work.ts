@@ -1,11 +1,11 @@
+import { counted } from "../lib/text.ts";
 import { ModelError } from "../models/chat.ts";
 import type { Exchange, Problem } from "../story/exchange.ts";
+import { restLeft } from "../story/fragments/cooldowns.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
-import { restLeft } from "../story/fragments/ledger.ts";
 import type { Hit } from "../story/lore/scan.ts";
 import type { Hearing } from "../story/rulings.ts";
-import { counted } from "../story/text.ts";
 import { type ExchangeEvent, type Pass, skipped } from "./events.ts";
 import type { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";

@@ -1,4 +1,4 @@
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 import { mayPlay } from "../story/roster.ts";
 import { mentionOwner, NOBODY, type Scene } from "../story/scene.ts";
 

@@ -1,4 +1,6 @@
 import { cardBookFrom } from "../formats/lorebook.ts";
+import { Refusal, unescaped } from "../lib/refusal.ts";
+import { inSlices } from "../lib/slices.ts";
 import { UnreadableRecord } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 import type { Card } from "../story/card.ts";
@@ -6,10 +8,8 @@ import type { Member } from "../story/cast.ts";
 import type { Skip } from "../story/exchange.ts";
 import type { Book, Listing } from "../story/lore/book.ts";
 import { type BookInScene, type Catalogue, catalogueOf } from "../story/lore/catalogue.ts";
-import { Refusal, unescaped } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
-import { inSlices } from "../story/slices.ts";
 
 /** In bytes. More would not stay in the store's cache, and be read anew for each exchange. */
 const SCENE_SIZE_LIMIT = 16 * 2 ** 20;

@@ -1,10 +1,10 @@
+import { setupCard } from "../content/setups/index.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
+import type { Character } from "../servers/library/characters.ts";
 import type { Store } from "../storage/store.ts";
 import type { Member } from "../story/cast.ts";
 import { findNamed, sameName } from "../story/lookup.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
 import { CAST_LIMIT, type Role, type Scene } from "../story/scene.ts";
-import { setupCard } from "../story/setups/index.ts";
-import type { Character } from "./library/characters.ts";
 
 export const roleFor = ({ id }: Character): Role => ({ characterId: id, muted: false, sheet: "" });
 

@@ -1,16 +1,11 @@
+import { setupOf } from "../content/setups/index.ts";
+import { fragmentsOf } from "../servers/library/authoring.ts";
 import type { Store } from "../storage/store.ts";
 import type { Member } from "../story/cast.ts";
-import type { Fragment } from "../story/fragments/fragment.ts";
 import { fragmentsInScene, type SceneFragments } from "../story/fragments/in-scene.ts";
-import { STARTER_FRAGMENTS } from "../story/fragments/starters.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
 import { assertOpen } from "./lifecycle.ts";
-
-/** A server's own fragments, in run order. */
-export async function fragmentsOf(store: Store, serverId: string): Promise<readonly Fragment[]> {
-  return (await store.fragments.get(serverId)) ?? STARTER_FRAGMENTS;
-}
 
 export async function fragmentsIn(
   store: Store,
@@ -18,7 +13,8 @@ export async function fragmentsIn(
   cast?: readonly Member[],
 ): Promise<SceneFragments> {
   const own = await fragmentsOf(store, scene.serverId);
-  return fragmentsInScene(own, cast ?? (await castOf(store, scene)), scene);
+  const members = cast ?? (await castOf(store, scene));
+  return fragmentsInScene(own, members, setupOf(scene)?.fragments ?? [], scene.fragments);
 }
 
 /** With `on` undefined, the scene follows the server or the card again. */

@@ -1,8 +1,8 @@
+import { Refusal } from "../lib/refusal.ts";
+import { oneLine } from "../lib/text.ts";
 import { unlessUnreadable } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
-import { Refusal } from "../story/refusal.ts";
 import { isOpen, type Scene, type SceneSettings } from "../story/scene.ts";
-import { oneLine } from "../story/text.ts";
 import type { Playhouse } from "./playhouse.ts";
 
 /** The scene that a channel hosts now, playing or paused. An unreadable one leaves it free. */

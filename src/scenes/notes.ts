@@ -1,6 +1,6 @@
 import type { Tree } from "../storage/tree.ts";
 import type { Reply } from "../story/message.ts";
-import { repliesUpTo } from "./branches.ts";
+import { repliesUpTo } from "./actions/branches.ts";
 
 /** Only the latest reply has buttons, so its notes include those on its exchange's earlier speakers. */
 export async function notesUpTo(tree: Tree, reply: Reply) {

@@ -1,8 +1,8 @@
+import { ErasingPace } from "./erasing-pace.ts";
+import { Exchanges } from "./exchange/exchanges.ts";
 import { Inbox } from "./intake/inbox.ts";
 import { Rounds } from "./intake/rounds.ts";
 import type { Backstage } from "./ports.ts";
-import { ErasingPace } from "./privacy/pace.ts";
-import { Exchanges } from "./running/exchanges.ts";
 
 /** What every action on a scene is given. */
 export interface Playhouse extends Backstage {

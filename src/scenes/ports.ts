@@ -1,17 +1,17 @@
 import type { Logger } from "pino";
+import type { Clock } from "../lib/clock.ts";
+import type { Tasks } from "../lib/tasks.ts";
 import type { OnWait } from "../models/chat.ts";
 import type { WaitReason } from "../models/wait-reason.ts";
 import type { Models } from "../pipeline/snapshot.ts";
+import type { Supply } from "../servers/endpoints/model-provider.ts";
 import type { Store } from "../storage/store.ts";
-import type { Clock } from "../story/clock.ts";
 import type { Step } from "../story/exchange.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import type { Supply } from "./endpoints/supply.ts";
 import type { Followers } from "./inspector/followers.ts";
 import type { ReadHistory } from "./intake/catch-up.ts";
 import type { Proxies } from "./intake/proxies.ts";
-import type { Tasks } from "./tasks.ts";
 
 /** A reply that is still being written. */
 export interface Draft {
@@ -23,7 +23,7 @@ export interface Draft {
 }
 
 /** Where the table watches the story. The store is the truth, and the stage catches up with it. */
-export interface Stage {
+export interface ChannelSync {
   /** Catches up with the scene as it is saved. Never rejects. */
   show(sceneId: string): Promise<void>;
   /** The same, once a draft has been saved or given up. It also ends the typing indicator. */
@@ -69,7 +69,7 @@ export interface Meter {
 
 export interface Backstage extends Supply {
   store: Store;
-  stage: Stage;
+  stage: ChannelSync;
   clock: Clock;
   /** Draws from 0 up to 1. */
   dice(): number;

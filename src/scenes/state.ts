@@ -1,9 +1,9 @@
+import { quoted, Refusal } from "../lib/refusal.ts";
 import type { Store } from "../storage/store.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import { playersOf } from "../story/players.ts";
-import { quoted, Refusal } from "../story/refusal.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
 import { fragmentIdOf, playersIn, slotsOf } from "../story/state/slots.ts";

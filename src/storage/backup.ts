@@ -3,14 +3,14 @@ import { constants, existsSync, statSync } from "node:fs";
 import { copyFile, link, open, rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 import { isPostgres, placeOf, sqlitePath } from "./address.ts";
 import { openDatabase } from "./database.ts";
+import { checkSqliteFormat, sqliteSession } from "./engines/sqlite.ts";
 import { faultCode } from "./faults.ts";
 import { FORMAT } from "./format.ts";
 import { claimDatabase } from "./lock.ts";
 import { type Session, using } from "./session.ts";
-import { checkSqliteFormat, sqliteSession } from "./sqlite.ts";
 
 /** Hears how much is done, from 0 to 1. */
 export type Progress = (share: number) => void;
@@ -66,7 +66,7 @@ async function snapshotSqlite(url: string, file: string, progress: Progress): Pr
 }
 
 async function snapshotPostgres(url: string, file: string, progress: Progress): Promise<void> {
-  const { checkPostgresFormat, explain, postgresSession } = await import("./postgres.ts");
+  const { checkPostgresFormat, explain, postgresSession } = await import("./engines/postgres.ts");
   await using(postgresSession(url), async (source) => {
     await source.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     await source.query("SET LOCAL search_path = public");
@@ -126,8 +126,8 @@ async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): P
       inTransaction(target, "PRAGMA secure_delete=ON"),
     ).finally(claim.release);
   }
-  const { explain, postgresSession } = await import("./postgres.ts");
-  const { lockWhole } = await import("./postgres-lock.ts");
+  const { explain, postgresSession } = await import("./engines/postgres.ts");
+  const { lockWhole } = await import("./engines/postgres-lock.ts");
   return using(postgresSession(url), async (target) => {
     if (!(await lockWhole(target))) {
       throw new Refusal(

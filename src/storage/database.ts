@@ -1,6 +1,6 @@
 import Keyv from "keyv";
 import { isPostgres, sqlitePath } from "./address.ts";
-import { openSqlite } from "./sqlite.ts";
+import { openSqlite } from "./engines/sqlite.ts";
 
 /** Damage reads as null, which no record is. It must neither look missing nor fail a whole batch. */
 function deserialize(text: string) {
@@ -13,7 +13,7 @@ function deserialize(text: string) {
 
 export async function openDatabase(url: string): Promise<Keyv> {
   const store = isPostgres(url)
-    ? await (await import("./postgres.ts")).openPostgres(url)
+    ? await (await import("./engines/postgres.ts")).openPostgres(url)
     : await openSqlite(sqlitePath(url));
   return new Keyv({
     store,

@@ -1,4 +1,4 @@
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 
 /** The version of the stored format that this build reads and writes. */
 export const FORMAT = 1;

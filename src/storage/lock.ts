@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import KeyvSqlite from "@keyv/sqlite";
-import { Refusal } from "../story/refusal.ts";
+import { Refusal } from "../lib/refusal.ts";
 import { isPostgres, sqlitePath } from "./address.ts";
 import { faultCode } from "./faults.ts";
 import { type Claim, UNSHARDED } from "./session.ts";
@@ -11,7 +11,7 @@ const PATIENCE_MS = 250;
 /** Claims these shards of a database for this process. A SQLite file is claimed whole. */
 export async function claimDatabase(url: string, shards = UNSHARDED): Promise<Claim> {
   if (!isPostgres(url)) return claimFile(sqlitePath(url));
-  return (await import("./postgres-lock.ts")).claimShards(url, shards);
+  return (await import("./engines/postgres-lock.ts")).claimShards(url, shards);
 }
 
 /** The claim is an open transaction on a file beside it, which ends when the process dies. */

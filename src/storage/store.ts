@@ -1,5 +1,6 @@
 import type Keyv from "keyv";
 import { z } from "zod";
+import { KeyedQueue } from "../lib/queue.ts";
 import { cardSchema } from "../story/card.ts";
 import { secretsSchema } from "../story/endpoints.ts";
 import { erasureSchema } from "../story/erasure.ts";
@@ -13,8 +14,7 @@ import { type Scene, sceneSchema } from "../story/scene.ts";
 import { serverSchema } from "../story/server.ts";
 import { traceSchema } from "../story/trace.ts";
 import { whisperSchema } from "../story/whispers.ts";
-import { panelSchema, pictureSchema } from "./picture.ts";
-import { KeyedQueue } from "./queue.ts";
+import { panelSchema, postedStateSchema } from "./posted-state.ts";
 import { type Batch, Records } from "./records.ts";
 import { Tree } from "./tree.ts";
 import { flush, rebuild } from "./upkeep.ts";
@@ -56,7 +56,7 @@ export function createStore(keyv: Keyv) {
     /** By scene. */
     scenes,
     whispers: records.collection("whispers", z.array(whisperSchema)),
-    pictures: records.collection("picture", pictureSchema),
+    postedStates: records.collection("picture", postedStateSchema),
     /** The post up to which all that was written in this run's channel has been dealt with. */
     marks: records.collection("mark", z.object({ run: z.number(), postId: z.string() })),
     /** By scene and number. */

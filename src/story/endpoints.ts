@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quoted, Refusal } from "./refusal.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
 
 export const MODEL_ROLES = ["writer", "agent", "judge"] as const;
 export type ModelRole = (typeof MODEL_ROLES)[number];

@@ -1,4 +1,4 @@
-import { oneLine } from "./text.ts";
+import { oneLine } from "../lib/text.ts";
 
 /** The form in which two ways of typing one name compare equal. Accents still tell names apart. */
 export function foldName(name: string): string {

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { ledgerSchema } from "./fragments/cooldowns.ts";
 import { noteSchema } from "./fragments/fragment.ts";
-import { ledgerSchema } from "./fragments/ledger.ts";
 import { changeSchema, stateSchema } from "./state/state.ts";
 
 /** One thing a player wrote. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { oneLine } from "../lib/text.ts";
 import { sameName } from "./lookup.ts";
 import { isImported, isRound, type Line, type Message } from "./message.ts";
-import { oneLine } from "./text.ts";
 
 export const PERSONA_DESCRIPTION_LIMIT = 2000;
 

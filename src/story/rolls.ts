@@ -1,4 +1,4 @@
-import { quoted, Refusal } from "./refusal.ts";
+import { quoted, Refusal } from "../lib/refusal.ts";
 
 const DICE_LIMIT = 100;
 const SIDES_LIMIT = 10_000;

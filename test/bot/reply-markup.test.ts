@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { forDiscord } from "../../src/bot/reply-markup.ts";
-import { splitMessage } from "../../src/bot/split.ts";
-import { captioned } from "../../src/bot/stage/caption.ts";
+import { captioned } from "../../src/bot/posting/caption.ts";
+import { forDiscord } from "../../src/bot/posting/reply-markup.ts";
+import { splitMessage } from "../../src/bot/posting/split.ts";
 
 const TABLE = "| Item | Cost |\n|:--|--:|\n| Tea | 2 |";
 const fenced = (text) => `\`\`\`\n${text}\n\`\`\``;

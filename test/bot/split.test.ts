@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitMessage } from "../../src/bot/split.ts";
+import { splitMessage } from "../../src/bot/posting/split.ts";
 
 test.each([
   [" \n", []],

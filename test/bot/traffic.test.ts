@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { DefaultRestOptions } from "discord.js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { reportOutages } from "../../src/bot/outages.ts";
+import { reportOutages } from "../../src/bot/events/outages.ts";
 import { Traffic } from "../../src/bot/traffic.ts";
 import { FakeClock } from "../support/clock.ts";
 

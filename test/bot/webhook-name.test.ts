@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { webhookName } from "../../src/bot/webhook-name.ts";
+import { webhookName } from "../../src/bot/posting/webhook-name.ts";
 
 test.each(["Brask", "Theresa", "雪 🎭", "``a``", "x".repeat(80)])("%j is untouched", (name) => {
   expect(webhookName(name)).toBe(name);

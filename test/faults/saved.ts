@@ -1,5 +1,5 @@
-import { likenessOf } from "../../src/bot/stage/paint.ts";
-import { signsOf } from "../../src/bot/stage/signs.ts";
+import { shownDigest } from "../../src/bot/posting/reconcile.ts";
+import { statusPostsOf } from "../../src/bot/posting/status-posts.ts";
 import { createStore } from "../../src/storage/store.ts";
 
 const upTo = (last) => Array.from({ length: last }, (_, index) => index + 1);
@@ -16,8 +16,8 @@ export async function savedIn(database, channel) {
   const store = createStore(database);
   const scene = await store.scenes.require(await store.channels.get(channel.id));
   const tree = store.tree(scene.id);
-  const signs = await signsOf(store, scene);
-  const painted = (await store.pictures.get(scene.id))?.of === likenessOf(scene, signs);
+  const signs = await statusPostsOf(store, scene);
+  const painted = (await store.postedStates.get(scene.id))?.of === shownDigest(scene, signs);
   const writing = scene.underway && !scene.underway.failure;
   return {
     scene,

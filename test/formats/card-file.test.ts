@@ -3,7 +3,7 @@ import { Zip, ZipDeflate } from "fflate";
 import { expect, test } from "vitest";
 import { readCardFile } from "../../src/formats/card-file.ts";
 import { readPortrait } from "../../src/formats/portrait.ts";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { chunk, figure, icon, json, looks, TEXTS, v3, withChunks, zip } from "../support/cards.ts";
 
 const { tEXt } = TEXTS;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { readCard } from "../support/cards.ts";
 
 const read = (json) => readCard(Buffer.from(JSON.stringify(json)));

@@ -6,7 +6,7 @@ import { FILE_LIMIT, pack, unpack } from "../../src/formats/jsonl/packing.ts";
 import { activeBranch } from "../../src/formats/scene-file/branch.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../src/formats/transcript.ts";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { character, GROUP_CHAT, HEADER, jsonl, player } from "../support/chats.ts";
 
 const read = (bytes) => readScene(Buffer.from(bytes), { now: 5 });

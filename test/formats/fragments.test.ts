@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readFragments, writeFragments } from "../../src/formats/fragments.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { fragmentSchema, keyOf } from "../../src/story/fragments/fragment.ts";
 import { byList } from "../../src/story/fragments/lists.ts";
 import { withOutcomes, withResolution, withType } from "../../src/story/fragments/reshape.ts";
 import { problemsWith, QUESTIONS } from "../../src/story/fragments/rules.ts";
-import { Refusal } from "../../src/story/refusal.ts";
 import { readCard } from "../support/cards.ts";
 
 const bytes = (json) => Buffer.from(typeof json === "string" ? json : JSON.stringify(json));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readJson } from "../../src/formats/json.ts";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 
 const read = (text) => readJson(Buffer.from(text));
 

@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { unusedSettings } from "../../src/formats/lorebook/unused.ts";
 import { LOREBOOK_FILE_LIMIT, readLorebook, writeLorebook } from "../../src/formats/lorebook.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { bookSchema, ENTRY_LIMIT, LOGICS, SIZE_LIMIT, sizeOf } from "../../src/story/lore/book.ts";
-import { Refusal } from "../../src/story/refusal.ts";
 import { finish, worldInfo } from "../support/lore.ts";
 
 const readBytes = (bytes) => finish(readLorebook(Buffer.from(bytes), "File"));

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { portableCard } from "../../src/formats/scene-file/schema.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
-import { growTree } from "../../src/scenes/files/import-tree.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
+import { growTree } from "../../src/scenes/transfer/import-tree.ts";
 import { cardSchema } from "../../src/story/card.ts";
-import { Refusal } from "../../src/story/refusal.ts";
 import { FORMAT_1, jsonl } from "../support/chats.ts";
 
 async function read(bytes) {

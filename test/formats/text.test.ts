@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeText } from "../../src/formats/text.ts";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 
 const little = (text) => Buffer.from(text, "utf16le");
 const big = (text) => little(text).swap16();

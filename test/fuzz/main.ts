@@ -2,8 +2,8 @@ import { mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { seededDice } from "../../src/story/dice.ts";
-import { Refusal } from "../../src/story/refusal.ts";
 import { mutator } from "./mutate.ts";
 
 const SLOW_MS = 1000;

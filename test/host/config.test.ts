@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readConfig, secretsOf } from "../../src/host/config.ts";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 
 const required = {
   DISCORD_TOKEN: "abc.def.ghi",

@@ -3,8 +3,8 @@ import { expect, test, vi } from "vitest";
 import { inviteLink } from "../../src/bot/permissions.ts";
 import { createLogger } from "../../src/host/log.ts";
 import { serve } from "../../src/host/serve.ts";
-import { systemClock } from "../../src/story/clock.ts";
-import { Refusal } from "../../src/story/refusal.ts";
+import { systemClock } from "../../src/lib/clock.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { deadUrl, hostWorld } from "./world.ts";
 
 function deferred() {

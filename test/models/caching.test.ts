@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { Pool } from "undici";
 import { expect, onTestFinished, test } from "vitest";
-import { createChatModel } from "../../src/models/chat-client.ts";
+import { createChatModel } from "../../src/models/chat/client.ts";
 import { FakeClock } from "../support/clock.ts";
 import { sendJson } from "../support/model/reply.ts";
 import { collect, never, request } from "./setup.ts";

@@ -2,16 +2,16 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Agent } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createChatModel } from "../../src/models/chat-client.ts";
+import { createChatModel } from "../../src/models/chat/client.ts";
 import {
   guardedConnector,
   guardedTarget,
   isPublicAddress,
   PrivateAddress,
   publicOnly,
-} from "../../src/models/guard.ts";
-import { createJudge } from "../../src/models/judge-client.ts";
-import { readWhole } from "../../src/models/read-whole.ts";
+} from "../../src/models/http/guard.ts";
+import { readWhole } from "../../src/models/http/read-whole.ts";
+import { createJudge } from "../../src/models/judge/client.ts";
 import { FakeClock } from "../support/clock.ts";
 import { yesNo } from "./judge-setup.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkJudge } from "../../src/models/judge-check.ts";
+import { checkJudge } from "../../src/models/judge/check.ts";
 import { evenOdds } from "../support/judge/index.ts";
 import { chatJudge, classifier } from "./judge-setup.ts";
 

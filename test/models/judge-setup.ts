@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { createJudge } from "../../src/models/judge-client.ts";
+import { createJudge } from "../../src/models/judge/client.ts";
 import { FakeClock } from "../support/clock.ts";
 import { startJudge } from "../support/judge/index.ts";
 import { startModel } from "../support/model/index.ts";

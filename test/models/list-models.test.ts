@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listModels } from "../../src/models/list-models.ts";
+import { listModels } from "../../src/models/http/list-models.ts";
 import { connect, never } from "./setup.ts";
 
 test("lists each model with the context that it is served with", async () => {

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { routeUrl } from "../../src/models/address.ts";
-import { httpFault } from "../../src/models/faults.ts";
-import { wireMessages } from "../../src/models/messages.ts";
-import { dialectOf, providerAt } from "../../src/models/providers.ts";
-import { Reasoning } from "../../src/models/reasoning.ts";
-import { fieldsToDrop } from "../../src/models/refused-fields.ts";
-import { requestBody } from "../../src/models/request-body.ts";
+import { wireMessages } from "../../src/models/chat/messages.ts";
+import { Reasoning } from "../../src/models/chat/reasoning.ts";
+import { fieldsToDrop } from "../../src/models/chat/refused-fields.ts";
+import { requestBody } from "../../src/models/chat/request-body.ts";
+import { routeUrl } from "../../src/models/http/address.ts";
+import { httpFault } from "../../src/models/http/faults.ts";
+import { dialectOf, providerAt } from "../../src/models/http/providers.ts";
 import { request } from "./setup.ts";
 
 test.each([

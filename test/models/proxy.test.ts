@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { checkJudge } from "../../src/models/judge-check.ts";
+import { checkJudge } from "../../src/models/judge/check.ts";
 import { chatJudge, classifier, yesNo } from "./judge-setup.ts";
 
 function tunnel(socket, { url }) {

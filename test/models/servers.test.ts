@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { httpFault } from "../../src/models/faults.ts";
+import { httpFault } from "../../src/models/http/faults.ts";
 import { estimatePrompt } from "../../src/models/tokens.ts";
 import { asLlamaCpp, asOllama, LOADING } from "../support/model/servers.ts";
 import { connect, delta, never, request, says, sse, stop } from "./setup.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { createChatModel } from "../../src/models/chat-client.ts";
+import { createChatModel } from "../../src/models/chat/client.ts";
 import { FakeClock } from "../support/clock.ts";
 import { startModel } from "../support/model/index.ts";
 

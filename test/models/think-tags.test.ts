@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { ThinkFilter, withoutReasoning } from "../../src/models/chat/think-tags.ts";
+import { recoverArguments } from "../../src/models/chat/tool-recovery.ts";
 import { REASONING } from "../../src/models/template-marks.ts";
-import { ThinkFilter, withoutReasoning } from "../../src/models/think-tags.ts";
-import { recoverArguments } from "../../src/models/tool-recovery.ts";
 
 function filtered(pieces) {
   const filter = new ThinkFilter();

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { recoverArguments } from "../../src/models/tool-recovery.ts";
-import { askFor } from "../../src/models/tool-ways.ts";
+import { recoverArguments } from "../../src/models/chat/tool-recovery.ts";
+import { askFor } from "../../src/models/chat/tool-ways.ts";
 import { sendJson } from "../support/model/reply.ts";
 import { connect, delta, request, says, sse, stop, tools, wire } from "./setup.ts";
 

@@ -1,20 +1,20 @@
 import Keyv from "keyv";
 import { expect, test } from "vitest";
+import { Tasks } from "../../src/lib/tasks.ts";
 import { withJudge } from "../../src/pipeline/judging.ts";
-import { OwnEndpoints } from "../../src/scenes/endpoints/own.ts";
-import { serverOf } from "../../src/scenes/library/servers.ts";
-import { HostBudget } from "../../src/scenes/limits/host-budget.ts";
-import { Limits } from "../../src/scenes/limits/limits.ts";
-import { costOf } from "../../src/scenes/limits/metered.ts";
-import { Turns } from "../../src/scenes/limits/turns.ts";
+import { OwnEndpoints } from "../../src/servers/endpoints/own.ts";
+import { serverOf } from "../../src/servers/library/servers.ts";
+import { Turns } from "../../src/servers/limits/fair-semaphore.ts";
+import { HostBudget } from "../../src/servers/limits/host-budget.ts";
+import { Limits } from "../../src/servers/limits/limits.ts";
+import { costOf } from "../../src/servers/limits/metered.ts";
 import {
   charge,
   daysOf,
   expireUsage,
   forgetUsageOf,
   usageOf,
-} from "../../src/scenes/limits/usage.ts";
-import { Tasks } from "../../src/scenes/tasks.ts";
+} from "../../src/servers/limits/usage.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { readSamplers } from "../../src/story/endpoints.ts";
 import { DAY_MS, dayOf } from "../../src/story/limits.ts";

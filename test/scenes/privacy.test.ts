@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { exportServer } from "../../src/scenes/privacy/export.ts";
-import { INVENTORY } from "../../src/scenes/privacy/inventory.ts";
+import { exportServer } from "../../src/privacy/export.ts";
+import { INVENTORY } from "../../src/privacy/inventory.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { createStore } from "../../src/storage/store.ts";
 

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { STARTER_FRAGMENTS } from "../../src/content/starter-fragments.ts";
 import {
   BLANK_LEDGER,
   cooldownKeys,
   restLeft,
   turnPage,
-} from "../../src/story/fragments/ledger.ts";
+} from "../../src/story/fragments/cooldowns.ts";
 import { freeId, merged } from "../../src/story/fragments/lists.ts";
 import {
   newFragment,
@@ -13,7 +14,6 @@ import {
   withType,
 } from "../../src/story/fragments/reshape.ts";
 import { assertValid, problemsWith } from "../../src/story/fragments/rules.ts";
-import { STARTER_FRAGMENTS } from "../../src/story/fragments/starters.ts";
 
 const make = (type, fields = {}) => ({ ...newFragment(type, "ford", "Ford"), ...fields });
 const faulty = (fragment) => problemsWith(fragment).map(({ field }) => field);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Refusal } from "../../src/story/refusal.ts";
+import { Refusal } from "../../src/lib/refusal.ts";
 import { roll } from "../../src/story/rolls.ts";
 
 /** Dice of `sides` that show these faces in turn. */

@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { isPostgres, sqlitePath } from "../../src/storage/address.ts";
-import { postgresSession } from "../../src/storage/postgres.ts";
+import { postgresSession } from "../../src/storage/engines/postgres.ts";
+import { sqliteSession } from "../../src/storage/engines/sqlite.ts";
 import { using } from "../../src/storage/session.ts";
-import { sqliteSession } from "../../src/storage/sqlite.ts";
 
 /** A server on which tests may create databases. `.ci/with-postgres` provides one. */
 export const POSTGRES = process.env.TEST_POSTGRES_URL;

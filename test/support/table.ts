@@ -5,7 +5,7 @@ import { expect, onTestFinished } from "vitest";
 import { checkModel } from "../../src/host/checks/model.ts";
 import { readConfig, secretsOf } from "../../src/host/config.ts";
 import { createLogger } from "../../src/host/log.ts";
-import { Clients } from "../../src/scenes/endpoints/clients.ts";
+import { Clients } from "../../src/servers/endpoints/clients.ts";
 import { seededDice } from "../../src/story/dice.ts";
 import { startTroupe } from "../../src/troupe.ts";
 import { FakeClock } from "./clock.ts";

@@ -1,5 +1,5 @@
 import { Ajv } from "ajv";
-import { memo } from "../../src/story/memo.ts";
+import { memo } from "../../src/lib/memo.ts";
 import { readRequest } from "../support/model/request.ts";
 import { parseJson } from "./wire.ts";
 

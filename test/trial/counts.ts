@@ -1,4 +1,4 @@
-import { memo } from "../../src/story/memo.ts";
+import { memo } from "../../src/lib/memo.ts";
 import { hasUsableArguments, ofKind, storyCalls, wasAccepted } from "./calls.ts";
 import {
   instructionsIn,

@@ -1,4 +1,4 @@
-import { memo } from "../../src/story/memo.ts";
+import { memo } from "../../src/lib/memo.ts";
 import { readRequest } from "../support/model/request.ts";
 import { kindOf, ofKind, storyCalls, wasAccepted } from "./calls.ts";
 import { tokensOf } from "./wire.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { request } from "undici";
-import { routeUrl } from "../../src/models/address.ts";
+import { routeUrl } from "../../src/models/http/address.ts";
 import { parseJson, readAnswer, tokensOf } from "./wire.ts";
 
 /** Sends a saved request again, to the model in `settings`, and describes the answer. */

@@ -1,4 +1,4 @@
-import { characterById } from "../../scenes/library/characters.ts";
+import { characterById } from "../../servers/library/characters.ts";
 import type { Context } from "../kit/call.ts";
 import { editorOf } from "../kit/editor.ts";
 

@@ -1,7 +1,7 @@
 import { bold } from "../../bot/markdown.ts";
 import { PICTURE_FILE_LIMIT, readPortrait } from "../../formats/portrait.ts";
-import { editCharacter } from "../../scenes/library/characters.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { editCharacter } from "../../servers/library/characters.ts";
 import { confirm } from "../kit/confirm.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";
 import { characterAt, editing, idOf } from "./address.ts";

@@ -1,6 +1,6 @@
 import { avatarLink } from "../../bot/avatar.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { type Card, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
-import { Refusal } from "../../story/refusal.ts";
 
 type TextKey = { [K in keyof Card]-?: Card[K] extends string ? K : never }[keyof Card];
 

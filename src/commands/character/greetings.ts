@@ -1,8 +1,8 @@
 import { button, buttons } from "../../bot/components.ts";
-import { editCharacter } from "../../scenes/library/characters.ts";
+import { digest } from "../../lib/digest.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { editCharacter } from "../../servers/library/characters.ts";
 import { type Card, GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
-import { digest } from "../../story/digest.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { ACTIONS, cardId, characterAt, editing, idOf } from "./address.ts";

@@ -1,7 +1,7 @@
 import { bold, literal } from "../../bot/markdown.ts";
-import { addCharacter, deleteCharacter } from "../../scenes/library/characters.ts";
+import { bullets } from "../../lib/text.ts";
+import { addCharacter, deleteCharacter } from "../../servers/library/characters.ts";
 import { cardSchema } from "../../story/card.ts";
-import { bullets } from "../../story/text.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";

@@ -1,9 +1,9 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import type { Character } from "../../scenes/library/characters.ts";
-import { portraitOf } from "../../scenes/library/portraits.ts";
+import { lines } from "../../lib/text.ts";
+import type { Character } from "../../servers/library/characters.ts";
+import { portraitOf } from "../../servers/library/portraits.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
-import { lines } from "../../story/text.ts";
 import { shelfId } from "../fragment/address.ts";
 import { adviceFor } from "../fragment/advice.ts";
 import type { Call } from "../kit/call.ts";

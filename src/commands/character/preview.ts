@@ -3,9 +3,9 @@ import { entriesOf } from "../../formats/card/book.ts";
 import type { CardFile } from "../../formats/card-file.ts";
 import { isEmpty } from "../../formats/fields.ts";
 import { cited } from "../../formats/fragments/item.ts";
+import { quoted } from "../../lib/refusal.ts";
+import { bullets, counted, listOf } from "../../lib/text.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
-import { quoted } from "../../story/refusal.ts";
-import { bullets, counted, listOf } from "../../story/text.ts";
 import { CARD_FIELDS } from "./fields.ts";
 
 const SHOWN = 50;

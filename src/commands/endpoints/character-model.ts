@@ -1,11 +1,11 @@
 import { bold, literal } from "../../bot/markdown.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
 import {
   MODEL_NAME_LIMIT,
   readSamplers,
   SAMPLERS_EXAMPLE,
   samplersText,
 } from "../../story/endpoints.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import { command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
 import { flag, named, optional, text } from "../kit/options.ts";

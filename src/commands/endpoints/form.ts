@@ -1,4 +1,5 @@
-import { type Field, SECRET } from "../../bot/forms.ts";
+import { type Field, SECRET } from "../../bot/interactions/forms.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import {
   MODEL_NAME_LIMIT,
   type ModelRole,
@@ -8,7 +9,6 @@ import {
   type Secrets,
   samplersText,
 } from "../../story/endpoints.ts";
-import { Refusal } from "../../story/refusal.ts";
 
 // The URL counts as a secret until it has been checked, since people paste keys into URLs.
 const URL_FIELD = `${SECRET}url`;

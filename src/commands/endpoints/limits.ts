@@ -1,11 +1,11 @@
 import { block } from "../../bot/markdown.ts";
-import { changeServer } from "../../scenes/library/servers.ts";
-import { reviewHeldRounds } from "../../scenes/limits/holds.ts";
-import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../scenes/limits/usage.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { figure } from "../../lib/text.ts";
+import { reviewHeldRounds } from "../../scenes/intake/held-rounds.ts";
+import { changeServer } from "../../servers/library/servers.ts";
+import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
 import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { figure } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
 import { flag, integer, optional } from "../kit/options.ts";

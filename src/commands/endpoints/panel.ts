@@ -1,7 +1,9 @@
 import { button, buttons } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
-import { NEEDS_SECRET_KEY } from "../../scenes/endpoints/own.ts";
-import { reviewHeldRounds } from "../../scenes/limits/holds.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { figure } from "../../lib/text.ts";
+import { reviewHeldRounds } from "../../scenes/intake/held-rounds.ts";
+import { NEEDS_SECRET_KEY } from "../../servers/endpoints/own.ts";
 import {
   MODEL_ROLES,
   type ModelRole,
@@ -9,9 +11,7 @@ import {
   ROLE_NAMES,
   samplersText,
 } from "../../story/endpoints.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { SETUP_SCENE, type Server } from "../../story/server.ts";
-import { figure } from "../../story/text.ts";
 import { chatStandsIn } from "../judge-advice.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";

@@ -1,8 +1,8 @@
 import { literal } from "../../bot/markdown.ts";
-import { checkJudge } from "../../models/judge-check.ts";
-import type { JudgeSource } from "../../scenes/endpoints/supply.ts";
+import { lines } from "../../lib/text.ts";
+import { checkJudge } from "../../models/judge/check.ts";
+import type { JudgeSource } from "../../servers/endpoints/model-provider.ts";
 import { SETUP_SCENE } from "../../story/server.ts";
-import { lines } from "../../story/text.ts";
 import { chatStandsIn, howToGetAJudge } from "../judge-advice.ts";
 import type { Call } from "../kit/call.ts";
 

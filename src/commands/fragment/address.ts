@@ -1,5 +1,5 @@
-import { fragmentGone, fragmentsOn, type Shelf } from "../../scenes/library/authoring.ts";
-import { sha256 } from "../../story/digest.ts";
+import { sha256 } from "../../lib/digest.ts";
+import { fragmentGone, fragmentsOn, type Shelf } from "../../servers/library/authoring.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import type { Context } from "../kit/call.ts";
 import { editorOf } from "../kit/editor.ts";

@@ -1,6 +1,6 @@
+import { listOf } from "../../lib/text.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import { FIELD_NAMES, type FieldKey } from "../../story/fragments/rules.ts";
-import { listOf } from "../../story/text.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Context } from "../kit/call.ts";
 

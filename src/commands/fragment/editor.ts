@@ -1,15 +1,15 @@
 import { bold } from "../../bot/markdown.ts";
+import { quoted } from "../../lib/refusal.ts";
+import { lines } from "../../lib/text.ts";
 import {
   addFragment,
   deleteFragment,
   editFragment,
   moveFragment,
   type Shelf,
-} from "../../scenes/library/authoring.ts";
+} from "../../servers/library/authoring.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import { textLost } from "../../story/fragments/reshape.ts";
-import { quoted } from "../../story/refusal.ts";
-import { lines } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";

@@ -1,8 +1,8 @@
-import type { Field as FormField } from "../../bot/forms.ts";
+import type { Field as FormField } from "../../bot/interactions/forms.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import { FIELD_NAMES, type FieldKey, FORM_CAPS } from "../../story/fragments/rules.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { oneLine } from "../../story/text.ts";
 import { longTextFields } from "../kit/long-text.ts";
 import { valuesOf, type Words } from "./wording.ts";
 

@@ -1,11 +1,10 @@
 import { block } from "../../bot/markdown.ts";
 import { CARD_FILE_LIMIT, cardJsonIn } from "../../formats/card-file.ts";
 import { readFragments, writeFragments } from "../../formats/fragments.ts";
-import { fragmentsOf } from "../../scenes/fragments.ts";
-import { importFragments } from "../../scenes/library/authoring.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { bullets, lines } from "../../lib/text.ts";
+import { fragmentsOf, importFragments } from "../../servers/library/authoring.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { bullets, lines } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { UPLOAD_LIMIT } from "../kit/files.ts";
 import { file, optional } from "../kit/options.ts";

@@ -1,8 +1,8 @@
+import { Refusal } from "../../lib/refusal.ts";
+import { lines } from "../../lib/text.ts";
 import { fragmentsIn, switchInScene } from "../../scenes/fragments.ts";
-import { fragmentGone } from "../../scenes/library/authoring.ts";
+import { fragmentGone } from "../../servers/library/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { lines } from "../../story/text.ts";
 import type { CallWith } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { choice, optional } from "../kit/options.ts";

@@ -1,10 +1,10 @@
-import { editFragment, moveFragment } from "../../scenes/library/authoring.ts";
+import { setupOf } from "../../content/setups/index.ts";
+import { lines } from "../../lib/text.ts";
+import { editFragment, moveFragment } from "../../servers/library/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { FORM_CAPS } from "../../story/fragments/rules.ts";
 import type { Scene } from "../../story/scene.ts";
-import { setupOf } from "../../story/setups/index.ts";
-import { lines } from "../../story/text.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
 import { addressOf, handleOf, SERVER, shelfAt } from "./address.ts";

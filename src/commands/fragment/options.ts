@@ -1,9 +1,10 @@
-import { fragmentsIn, fragmentsOf } from "../../scenes/fragments.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { clip } from "../../lib/text.ts";
+import { fragmentsIn } from "../../scenes/fragments.ts";
+import { fragmentsOf } from "../../servers/library/authoring.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
-import { clip } from "../../story/text.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
 import { named, type Option } from "../kit/options.ts";
 import { shortLabel, typeName } from "./wording.ts";

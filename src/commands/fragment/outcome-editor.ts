@@ -1,5 +1,5 @@
 import { bold } from "../../bot/markdown.ts";
-import { editFragment } from "../../scenes/library/authoring.ts";
+import { editFragment } from "../../servers/library/authoring.ts";
 import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
 import { movedTo } from "../../story/fragments/lists.ts";
 import { withOutcomes } from "../../story/fragments/reshape.ts";

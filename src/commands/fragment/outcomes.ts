@@ -1,7 +1,7 @@
 import { button, buttons } from "../../bot/components.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
 import { QUESTIONS } from "../../story/fragments/rules.ts";
-import { oneLine } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";

@@ -1,11 +1,11 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { lines, oneLine } from "../../lib/text.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
 import { inList, listFor } from "../../story/fragments/lists.ts";
 import { FIELD_NAMES } from "../../story/fragments/rules.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { lines, oneLine } from "../../story/text.ts";
 import { screen } from "../kit/screen.ts";
 import { ACTIONS, fragmentAt, handleOf, idOf, pageOf, shelfId } from "./address.ts";
 import { nextStep } from "./advice.ts";

@@ -1,9 +1,9 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, literal } from "../../bot/markdown.ts";
-import { discardUnusable, fragmentsOn } from "../../scenes/library/authoring.ts";
-import { characterById } from "../../scenes/library/characters.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { discardUnusable, fragmentsOn } from "../../servers/library/authoring.ts";
+import { characterById } from "../../servers/library/characters.ts";
 import type { Fragment, Unusable } from "../../story/fragments/fragment.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { cardId } from "../character/address.ts";
 import type { Call } from "../kit/call.ts";
 import { menu, picker } from "../kit/picker.ts";

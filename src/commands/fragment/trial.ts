@@ -1,7 +1,7 @@
+import { paginate } from "../../bot/interactions/pages.ts";
 import { block, literal } from "../../bot/markdown.ts";
-import { paginate } from "../../bot/pages.ts";
 import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
-import { runTrial } from "../../scenes/inspector/trial.ts";
+import { runTrial } from "../../scenes/actions/try-fragment.ts";
 import {
   answerBlock,
   directionBlock,

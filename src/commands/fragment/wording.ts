@@ -1,6 +1,6 @@
 import { bold } from "../../bot/markdown.ts";
+import { clip, oneLine } from "../../lib/text.ts";
 import type { Decision, Fragment, StateFragment } from "../../story/fragments/fragment.ts";
-import { clip, oneLine } from "../../story/text.ts";
 
 /** Each value of a setting, as authors see it: its name, and what it does. */
 export type Words<V extends string> = Record<V, readonly [name: string, hint: string]>;

@@ -1,11 +1,11 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { bullets, clip, listOf } from "../../lib/text.ts";
 import { type Access, objection } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { personaOf } from "../../scenes/library/personas.ts";
 import { activeLines } from "../../scenes/players.ts";
+import { personaOf } from "../../servers/library/personas.ts";
 import { awaited } from "../../story/rounds.ts";
 import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
-import { bullets, clip, listOf } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { SETUP_LIST } from "../scene/start.ts";
 

@@ -1,5 +1,5 @@
 import { buttons, select } from "../../bot/components.ts";
-import { bullets } from "../../story/text.ts";
+import { bullets } from "../../lib/text.ts";
 import type { Context } from "../kit/call.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";

@@ -1,4 +1,5 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { clip, figure, listOf, oneLine } from "../../lib/text.ts";
 import type {
   Direction,
   Exchange,
@@ -8,7 +9,6 @@ import type {
   Step,
 } from "../../story/exchange.ts";
 import { type Change, madeBy } from "../../story/state/state.ts";
-import { clip, figure, listOf, oneLine } from "../../story/text.ts";
 import { gateBlock } from "./gate.ts";
 
 /** How a block shows text that may be long: a glimpse of it, or the whole. */

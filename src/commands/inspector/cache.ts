@@ -1,8 +1,8 @@
 import { block } from "../../bot/markdown.ts";
+import { figure, listOf } from "../../lib/text.ts";
 import { addUsage, type Usage } from "../../models/chat.ts";
 import type { Miss, MissCause } from "../../scenes/inspector/cache-misses.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import { figure, listOf } from "../../story/text.ts";
 
 const CAUSES: Record<MissCause, string> = {
   first_call: "it was the scene's first call to this model, so nothing was cached yet",

@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { clip, oneLine, percent } from "../../lib/text.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Ruling } from "../../story/rulings.ts";
-import { clip, oneLine, percent } from "../../story/text.ts";
 import { RESOLUTIONS } from "../fragment/wording.ts";
 
 const BAR_LENGTH = 10;

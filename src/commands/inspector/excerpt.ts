@@ -1,8 +1,8 @@
 import { block, bold } from "../../bot/markdown.ts";
+import { counted } from "../../lib/text.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { isReply, isRound } from "../../story/message.ts";
-import { counted } from "../../story/text.ts";
 import { glimpse } from "./blocks.ts";
 
 const LINES_SHOWN = 3;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { bold, literal } from "../../bot/markdown.ts";
+import { percent } from "../../lib/text.ts";
 import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
 import type { Step } from "../../story/exchange.ts";
-import { percent } from "../../story/text.ts";
 
 const Verdict = z.object({ question: z.string(), fired: z.number(), probability: z.number() });
 

@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { counted, figure } from "../../lib/text.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Dropped, Fired, Mention } from "../../story/lore/record.ts";
-import { counted, figure } from "../../story/text.ts";
 
 /** How many entries of each kind the main page names. */
 const GLIMPSED = 5;

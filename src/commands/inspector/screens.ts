@@ -1,12 +1,12 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
-import { CONTROLS } from "../../bot/stage/controls.ts";
+import { CONTROLS } from "../../bot/posting/controls.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { missesOf } from "../../scenes/inspector/cache-misses.ts";
 import { changesOf } from "../../scenes/inspector/inspection.ts";
 import { promptOf } from "../../scenes/inspector/traces.ts";
 import { standingsOf } from "../../scenes/state.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { CallWith } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";

@@ -1,6 +1,6 @@
 import { button, buttons, type Row } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
-import { CONTROLS } from "../../bot/stage/controls.ts";
+import { CONTROLS } from "../../bot/posting/controls.ts";
 import type { Scene } from "../../story/scene.ts";
 
 /** The screen behind each tab. Both take a scene and an exchange. */

@@ -1,10 +1,10 @@
 import type { Interaction } from "discord.js";
+import { Refusal } from "../../lib/refusal.ts";
+import { assertNotErasing } from "../../privacy/erase.ts";
 import { type Access, authorize, needsScene } from "../../scenes/access.ts";
-import { serverOf } from "../../scenes/library/servers.ts";
 import { assertReadable, sceneIn } from "../../scenes/lifecycle.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
-import { assertNotErasing } from "../../scenes/privacy/erase.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { serverOf } from "../../servers/library/servers.ts";
 import type { Context } from "./call.ts";
 
 /** Finds out who is asking, and in which scene. */

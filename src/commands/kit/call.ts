@@ -1,6 +1,6 @@
 import type { GuildTextBasedChannel } from "discord.js";
-import type { Answer } from "../../bot/answer.ts";
-import type { Download } from "../../bot/uploads.ts";
+import type { Answer } from "../../bot/interactions/answer.ts";
+import type { Download } from "../../bot/interactions/uploads.ts";
 import type { Access, Actor, SceneAccess } from "../../scenes/access.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import type { Store } from "../../storage/store.ts";

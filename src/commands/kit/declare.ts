@@ -1,6 +1,6 @@
 import type { ChatInputCommandInteraction } from "discord.js";
 import { customId } from "../../bot/custom-id.ts";
-import type { Answers } from "../../bot/forms.ts";
+import type { Answers } from "../../bot/interactions/forms.ts";
 import type { Access, SceneAccess } from "../../scenes/access.ts";
 import type { Message } from "../../story/message.ts";
 import type { Call, CallWith } from "./call.ts";

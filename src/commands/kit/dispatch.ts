@@ -3,13 +3,13 @@ import {
   RESTJSONErrorCodes as Code,
   type Interaction,
 } from "discord.js";
-import { Answer } from "../../bot/answer.ts";
 import { refusedWith } from "../../bot/errors.ts";
-import { answersOf } from "../../bot/forms.ts";
-import type { Download } from "../../bot/uploads.ts";
+import { Answer } from "../../bot/interactions/answer.ts";
+import { answersOf } from "../../bot/interactions/forms.ts";
+import type { Download } from "../../bot/interactions/uploads.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { admit, contextOf } from "./admit.ts";
 import type { Call } from "./call.ts";
 import { cancel } from "./confirm.ts";

@@ -1,6 +1,6 @@
 import type { APIEmbed } from "discord.js";
 import { literal } from "../../bot/markdown.ts";
-import { clip } from "../../story/text.ts";
+import { clip } from "../../lib/text.ts";
 
 const COLOUR = 0xb8860b;
 

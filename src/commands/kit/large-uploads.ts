@@ -1,5 +1,5 @@
-import type { Download } from "../../bot/uploads.ts";
-import { Refusal } from "../../story/refusal.ts";
+import type { Download } from "../../bot/interactions/uploads.ts";
+import { Refusal } from "../../lib/refusal.ts";
 
 /** In bytes. */
 const LARGE = 2 * 2 ** 20;

@@ -1,7 +1,7 @@
-import { type Answers, type Field, INPUT_LIMIT } from "../../bot/forms.ts";
+import { type Answers, type Field, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
 import { decodeText } from "../../formats/text.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { figure } from "../../story/text.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { figure } from "../../lib/text.ts";
 import type { Call } from "./call.ts";
 
 const FILE_LIMIT = 2 ** 20;

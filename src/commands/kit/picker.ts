@@ -1,7 +1,7 @@
 import { button, buttons, type Row, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
+import { clip, oneLine } from "../../lib/text.ts";
 import type { Access } from "../../scenes/access.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import type { Call, CallWith } from "./call.ts";
 import type { Action } from "./declare.ts";
 import { embed } from "./embed.ts";

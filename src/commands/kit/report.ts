@@ -1,6 +1,6 @@
-import type { View } from "../../bot/answer.ts";
-import { paginate } from "../../bot/pages.ts";
-import { bullets, figure, lines } from "../../story/text.ts";
+import type { View } from "../../bot/interactions/answer.ts";
+import { paginate } from "../../bot/interactions/pages.ts";
+import { bullets, figure, lines } from "../../lib/text.ts";
 
 /** Blocks of Markdown that are told once, and so cannot be paged. What overflows comes as a file. */
 export function report(blocks: readonly string[]): Required<Pick<View, "content" | "files">> {

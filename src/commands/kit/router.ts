@@ -7,10 +7,10 @@ import type {
   ModalSubmitInteraction,
 } from "discord.js";
 import { readCustomId } from "../../bot/custom-id.ts";
-import { answersOf } from "../../bot/forms.ts";
+import { answersOf } from "../../bot/interactions/forms.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { type Access, needsScene } from "../../scenes/access.ts";
 import type { Store } from "../../storage/store.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { type Call, sceneOf } from "./call.ts";
 import type { Action, Command, Feature, MessageCommand } from "./declare.ts";
 

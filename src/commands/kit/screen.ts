@@ -1,6 +1,6 @@
-import type { View } from "../../bot/answer.ts";
 import { type Button, button, buttons, type Row } from "../../bot/components.ts";
-import { paginate } from "../../bot/pages.ts";
+import type { View } from "../../bot/interactions/answer.ts";
+import { paginate } from "../../bot/interactions/pages.ts";
 import type { Access } from "../../scenes/access.ts";
 import type { Call, CallWith } from "./call.ts";
 import type { Action } from "./declare.ts";

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { View } from "../../bot/answer.ts";
 import { button, buttons } from "../../bot/components.ts";
-import { type Answers, type Form, SECRET } from "../../bot/forms.ts";
-import { newId } from "../../scenes/library/servers.ts";
-import { Refusal } from "../../story/refusal.ts";
+import type { View } from "../../bot/interactions/answer.ts";
+import { type Answers, type Form, SECRET } from "../../bot/interactions/forms.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { newId } from "../../servers/library/servers.ts";
 import { action } from "./declare.ts";
 
 /** Keeps what someone typed into a form that was refused, so that they need not type it again. */

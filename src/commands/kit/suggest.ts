@@ -1,7 +1,7 @@
 import type { AutocompleteInteraction } from "discord.js";
+import { clip } from "../../lib/text.ts";
 import type { Playhouse } from "../../scenes/playhouse.ts";
 import { foldName } from "../../story/lookup.ts";
-import { clip } from "../../story/text.ts";
 import { admit, contextOf } from "./admit.ts";
 import type { Router } from "./router.ts";
 

@@ -1,4 +1,4 @@
-import { bookById, entryOf } from "../../scenes/library/lorebooks.ts";
+import { bookById, entryOf } from "../../servers/library/lorebooks.ts";
 import type { Context } from "../kit/call.ts";
 import { editorOf } from "../kit/editor.ts";
 

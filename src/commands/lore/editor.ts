@@ -1,16 +1,16 @@
 import { bold } from "../../bot/markdown.ts";
+import { digest } from "../../lib/digest.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
 import {
   addEntry,
   bookById,
   editBook,
   editEntry,
   listingOf,
-} from "../../scenes/library/lorebooks.ts";
-import { digest } from "../../story/digest.ts";
+} from "../../servers/library/lorebooks.ts";
 import { BOOK_NAME_LIMIT, CONTENT_LIMIT, type LoreEntry, titleOf } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { oneLine } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";

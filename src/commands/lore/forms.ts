@@ -1,4 +1,6 @@
-import { type Field, INPUT_LIMIT } from "../../bot/forms.ts";
+import { type Field, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { figure, oneLine } from "../../lib/text.ts";
 import {
   BOOK_NAME_LIMIT,
   type Book,
@@ -7,8 +9,6 @@ import {
   type LoreEntry,
 } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { figure, oneLine } from "../../story/text.ts";
 
 /** A box in a form. */
 export interface Typed<T> extends Omit<Field, "value"> {

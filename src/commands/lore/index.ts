@@ -1,14 +1,14 @@
 import { bold } from "../../bot/markdown.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { bullets, clip } from "../../lib/text.ts";
 import {
   attachEverywhere,
   attachToScene,
   bookById,
   deleteBook,
   listingOf,
-} from "../../scenes/library/lorebooks.ts";
+} from "../../servers/library/lorebooks.ts";
 import { BOOK_NAME_LIMIT } from "../../story/lore/book.ts";
-import { Refusal } from "../../story/refusal.ts";
-import { bullets, clip } from "../../story/text.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { flag, optional } from "../kit/options.ts";

@@ -1,7 +1,7 @@
-import { bookById, findBook } from "../../scenes/library/lorebooks.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { bookById, findBook } from "../../servers/library/lorebooks.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
 import { type Book, type LoreEntry, titleOf } from "../../story/lore/book.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import type { Context } from "../kit/call.ts";
 import { named } from "../kit/options.ts";
 

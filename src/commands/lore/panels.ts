@@ -1,11 +1,11 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { unusedIn } from "../../formats/lorebook/unused.ts";
-import { bookById } from "../../scenes/library/lorebooks.ts";
+import { quoted } from "../../lib/refusal.ts";
+import { clip, figure } from "../../lib/text.ts";
+import { bookById } from "../../servers/library/lorebooks.ts";
 import { foldName } from "../../story/lookup.ts";
 import { chanceOf, type LoreEntry, titleOf } from "../../story/lore/book.ts";
-import { quoted } from "../../story/refusal.ts";
-import { clip, figure } from "../../story/text.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { firstFew } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";

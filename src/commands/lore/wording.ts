@@ -1,10 +1,10 @@
 import { block, literal } from "../../bot/markdown.ts";
+import { quoted } from "../../lib/refusal.ts";
+import { inSlices } from "../../lib/slices.ts";
+import { clip, counted } from "../../lib/text.ts";
 import { actsIn } from "../../scenes/books-in-scene.ts";
 import { type Book, DEFAULTS, type Listing, type LoreEntry } from "../../story/lore/book.ts";
 import { unusablePatterns } from "../../story/lore/patterns.ts";
-import { quoted } from "../../story/refusal.ts";
-import { inSlices } from "../../story/slices.ts";
-import { clip, counted } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { firstFew } from "../kit/report.ts";
 

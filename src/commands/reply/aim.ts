@@ -1,4 +1,4 @@
-import { type Aim, aimedAt } from "../../scenes/branches.ts";
+import { type Aim, aimedAt } from "../../scenes/actions/branches.ts";
 import type { Reply } from "../../story/message.ts";
 import type { CallWith } from "../kit/call.ts";
 import { optional } from "../kit/options.ts";

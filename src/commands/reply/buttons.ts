@@ -1,7 +1,7 @@
-import { CONTROLS } from "../../bot/stage/controls.ts";
-import { switchTake } from "../../scenes/branches.ts";
-import { regenerate, retry } from "../../scenes/running/replies.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { CONTROLS } from "../../bot/posting/controls.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { switchTake } from "../../scenes/actions/branches.ts";
+import { regenerate, retry } from "../../scenes/actions/replies.ts";
 import { action } from "../kit/declare.ts";
 import { aimAt, type SceneCall } from "./aim.ts";
 

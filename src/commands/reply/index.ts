@@ -1,7 +1,7 @@
 import { button, buttons } from "../../bot/components.ts";
-import { switchTake, takeBack, undo } from "../../scenes/branches.ts";
-import { continueStory, regenerate, replay } from "../../scenes/running/replies.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { switchTake, takeBack, undo } from "../../scenes/actions/branches.ts";
+import { continueStory, regenerate, replay } from "../../scenes/actions/replies.ts";
 import { action, command, type Feature, messageCommand } from "../kit/declare.ts";
 import { flag, integer, optional } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";

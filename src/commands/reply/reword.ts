@@ -1,8 +1,8 @@
-import { editReply } from "../../scenes/branches.ts";
-import { regenerate } from "../../scenes/running/replies.ts";
+import { counted } from "../../lib/text.ts";
+import { editReply } from "../../scenes/actions/branches.ts";
+import { regenerate } from "../../scenes/actions/replies.ts";
 import { type Reply, visibleText } from "../../story/message.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
-import { counted } from "../../story/text.ts";
 import { action, command, messageCommand } from "../kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { optional, text } from "../kit/options.ts";

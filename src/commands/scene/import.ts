@@ -1,25 +1,25 @@
 import { avatarLink } from "../../bot/avatar.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { setupCard } from "../../content/setups/index.ts";
 import { FILE_LIMIT } from "../../formats/jsonl/packing.ts";
 import { activeBranch } from "../../formats/scene-file/branch.ts";
 import type { SceneFile } from "../../formats/scene-file/schema.ts";
 import { readScene, type SceneReading } from "../../formats/scene-file.ts";
-import { importScene } from "../../scenes/files/import.ts";
-import type { Plan } from "../../scenes/files/import-plan.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { bullets, counted, figure, lines, listOf } from "../../lib/text.ts";
+import { openScene } from "../../scenes/actions/saved.ts";
+import { takeSnapshot } from "../../scenes/exchange/snapshot.ts";
 import { assertVacant } from "../../scenes/lifecycle.ts";
 import { equip } from "../../scenes/ports.ts";
-import { takeSnapshot } from "../../scenes/running/snapshot.ts";
-import { openScene } from "../../scenes/saved.ts";
+import { importScene } from "../../scenes/transfer/import.ts";
+import type { Plan } from "../../scenes/transfer/import-plan.ts";
 import { ROOT } from "../../story/message.ts";
-import { Refusal } from "../../story/refusal.ts";
 import type { Scene } from "../../story/scene.ts";
-import { setupCard } from "../../story/setups/index.ts";
-import { bullets, counted, figure, lines, listOf } from "../../story/text.ts";
 import type { Call } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
-import { assertPlayable, raiseCurtain } from "./curtain.ts";
+import { assertPlayable, raiseCurtain } from "./announce.ts";
 
 /** More players than this are counted rather than named. */
 const PLAYERS_NAMED = 10;

@@ -1,6 +1,6 @@
 import { bold } from "../../bot/markdown.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { configureScene, endScene, pauseScene, resumeScene } from "../../scenes/lifecycle.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";

@@ -1,7 +1,7 @@
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
 import { configureScene } from "../../scenes/lifecycle.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { LINES_LIMIT, LONGEST_TIME_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
-import { oneLine } from "../../story/text.ts";
 import { action, command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
 import { choice, flag, integer, number, optional, text } from "../kit/options.ts";

@@ -1,16 +1,16 @@
 import { bold, literal } from "../../bot/markdown.ts";
 import { startThread } from "../../bot/threads.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { clip, oneLine } from "../../lib/text.ts";
 import { authorize } from "../../scenes/access.ts";
-import { checkpoint, openScene, scenesOf } from "../../scenes/saved.ts";
+import { checkpoint, openScene, scenesOf } from "../../scenes/actions/saved.ts";
 import { findNamed } from "../../story/lookup.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import { isOpen, mentionOwner, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { flag, named, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
-import { assertPlayable, playbill, raiseCurtain } from "./curtain.ts";
+import { assertPlayable, playbill, raiseCurtain } from "./announce.ts";
 
 /** One that no other scene has, since scenes are listed and opened by title. */
 function checkpointTitle(scene: Scene, others: readonly Scene[]): string {

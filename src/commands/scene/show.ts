@@ -1,9 +1,9 @@
 import { block, literal } from "../../bot/markdown.ts";
+import { listOf } from "../../lib/text.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { playersOf } from "../../story/players.ts";
 import { mentionOwner, type SceneSettings } from "../../story/scene.ts";
-import { listOf } from "../../story/text.ts";
 import { castLines } from "../cast.ts";
 import { command } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";

@@ -1,17 +1,17 @@
 import { button, buttons, type Row } from "../../bot/components.ts";
 import { bold } from "../../bot/markdown.ts";
-import { type Opening, startScene } from "../../scenes/start.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { SETUPS, setupOf } from "../../content/setups/index.ts";
+import type { Setup } from "../../content/setups/setup.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { lines } from "../../lib/text.ts";
+import { type Opening, startScene } from "../../scenes/actions/start.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
-import { SETUPS, setupOf } from "../../story/setups/index.ts";
-import type { Setup } from "../../story/setups/setup.ts";
-import { lines } from "../../story/text.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { oneOf, optional, text } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { assertPlayable, raiseCurtain } from "./curtain.ts";
+import { assertPlayable, raiseCurtain } from "./announce.ts";
 
 export const SETUP_LIST = SETUPS.map(({ title, pitch }) => `- ${bold(title)}: ${pitch}`).join("\n");
 

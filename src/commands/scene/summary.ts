@@ -1,10 +1,10 @@
 import { button, buttons } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
-import { summaryOn } from "../../scenes/running/snapshot.ts";
-import { compress, editSummary } from "../../scenes/running/summaries.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { counted } from "../../lib/text.ts";
+import { summaryOn } from "../../scenes/exchange/snapshot.ts";
+import { compress, editSummary } from "../../scenes/exchange/summaries.ts";
 import { SUMMARY_LIMIT } from "../../story/summaries.ts";
-import { counted } from "../../story/text.ts";
 import type { CallWith } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";

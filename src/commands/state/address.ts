@@ -1,7 +1,7 @@
+import { digest } from "../../lib/digest.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { type Standing, standingsOf } from "../../scenes/state.ts";
-import { digest } from "../../story/digest.ts";
 import { foldName } from "../../story/lookup.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
 
 /** Stands for a fragment in a button's id, where its own would not fit. */

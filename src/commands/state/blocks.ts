@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { bullets } from "../../lib/text.ts";
 import type { Standing } from "../../scenes/state.ts";
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
-import { bullets } from "../../story/text.ts";
 import { AUTHORS } from "../inspector/blocks.ts";
 
 export const whenSet = (exchange: number): string =>

@@ -1,9 +1,13 @@
 import { button, buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
-import { correctState, holdCorrection, takeHeldCorrection } from "../../scenes/corrections.ts";
-import { Busy } from "../../scenes/running/exchanges.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import {
+  correctState,
+  holdCorrection,
+  takeHeldCorrection,
+} from "../../scenes/actions/corrections.ts";
+import { Busy } from "../../scenes/exchange/exchanges.ts";
 import { assertPurgeable, purgeState, type Standing } from "../../scenes/state.ts";
-import { Refusal } from "../../story/refusal.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { changeSchema, TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";

@@ -1,10 +1,10 @@
 import { literal } from "../../bot/markdown.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
 import { isShared, type Standing } from "../../scenes/state.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import type { Entry } from "../../story/state/state.ts";
-import { oneLine } from "../../story/text.ts";
 import type { Context } from "../kit/call.ts";
 import { named, optional } from "../kit/options.ts";
 import { standings } from "./address.ts";

@@ -1,10 +1,10 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
+import { oneLine } from "../../lib/text.ts";
 import { historyOf, isShared, type Standing, standingsOf } from "../../scenes/state.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { playerOf } from "../../story/state/slots.ts";
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
-import { oneLine } from "../../story/text.ts";
 import { changeLine, whole } from "../inspector/blocks.ts";
 import { TABS, tabs } from "../inspector/tabs.ts";
 import { action } from "../kit/declare.ts";

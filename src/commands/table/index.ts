@@ -1,9 +1,9 @@
 import { cleanContent } from "discord.js";
-import { readable } from "../../bot/arrival.ts";
+import { readable } from "../../bot/events/arrival.ts";
 import { bold } from "../../bot/markdown.ts";
-import { narrate, playXCard, whisper } from "../../scenes/table.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { narrate, playXCard, whisper } from "../../scenes/actions/table.ts";
 import { NARRATOR, speakerOf } from "../../story/cast.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
 import { command, type Feature } from "../kit/declare.ts";

@@ -1,9 +1,9 @@
 import { block, literal } from "../../bot/markdown.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { bullets } from "../../lib/text.ts";
 import { activeLines, changeRoster } from "../../scenes/players.ts";
 import { authorsOf, isKnownMember } from "../../story/players.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
-import { bullets } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { flag, optional, person } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";

@@ -1,9 +1,9 @@
 import { buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
-import { digestOf, missedBy } from "../../scenes/recap.ts";
+import { clip } from "../../lib/text.ts";
+import { digestOf, missedBy } from "../../scenes/actions/recap.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
-import { clip } from "../../story/text.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
 import { screen } from "../kit/screen.ts";

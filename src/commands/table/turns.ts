@@ -1,6 +1,6 @@
+import { Refusal } from "../../lib/refusal.ts";
+import { callRound } from "../../scenes/actions/table.ts";
 import { changeRoster } from "../../scenes/players.ts";
-import { callRound } from "../../scenes/table.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { withId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isObject } from "../../models/json.ts";
+import { isObject } from "../../models/http/json.ts";
 import type { Fields } from "../fields.ts";
 import { asideKey, commaList, looseNumber, looseText } from "./fields.ts";
 

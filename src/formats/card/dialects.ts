@@ -1,5 +1,5 @@
-import { isObject } from "../../models/json.ts";
-import { Refusal } from "../../story/refusal.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { isObject } from "../../models/http/json.ts";
 import { type Fields, without } from "../fields.ts";
 import { SPEC_KEYS, V3_KEYS } from "./fields.ts";
 

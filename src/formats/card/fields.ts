@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isObject } from "../../models/json.ts";
+import { counted } from "../../lib/text.ts";
+import { isObject } from "../../models/http/json.ts";
 import { GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
-import { counted } from "../../story/text.ts";
 import { type Fields, isEmpty } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
 

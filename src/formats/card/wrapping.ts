@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Refusal } from "../../story/refusal.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { findText, readText, splitPng } from "../png.ts";
 import { PICTURE_FILE_LIMIT } from "../portrait.ts";
 import { kindOf } from "../signature.ts";

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { isObject } from "../../models/json.ts";
+import { isObject } from "../../models/http/json.ts";
 import type { Card } from "../../story/card.ts";
 import { type Fields, isEmpty, without } from "../fields.ts";
 import { putFragments } from "../fragments.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { isObject } from "../../models/json.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { isObject } from "../../models/http/json.ts";
 import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { cleanName } from "../fields.ts";
 import { fieldsOf } from "../jsonl/fields.ts";
 import { faultOn, type Row } from "../jsonl/rows.ts";

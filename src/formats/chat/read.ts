@@ -1,9 +1,9 @@
+import { Refusal } from "../../lib/refusal.ts";
+import { clip, counted, listOf } from "../../lib/text.ts";
 import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { CAST_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
-import { clip, counted, listOf } from "../../story/text.ts";
 import { isEmpty } from "../fields.ts";
 import type { Row } from "../jsonl/rows.ts";
 import { assertRoom } from "../scene-file/read.ts";

@@ -1,4 +1,4 @@
-import { mapPaced } from "../../story/slices.ts";
+import { mapPaced } from "../../lib/slices.ts";
 import { activeBranch, hiddenLines, takesIn } from "../scene-file/branch.ts";
 import type { FileLine, FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
 

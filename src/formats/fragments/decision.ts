@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { isObject } from "../../models/json.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { isObject } from "../../models/http/json.ts";
 import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
 import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
 import { QUESTIONS } from "../../story/fragments/rules.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import { inOrder, keysAsWritten, parseJson } from "../json.ts";
 import { type Item, repeatedKeys } from "./item.ts";
 

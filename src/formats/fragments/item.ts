@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quoted } from "../../story/refusal.ts";
+import { quoted } from "../../lib/refusal.ts";
 import { keysAsWritten } from "../json.ts";
 
 /** A key or a value from someone's file, fit to stand in a message. */

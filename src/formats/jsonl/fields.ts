@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { clip, figure } from "../../story/text.ts";
+import { clip, figure } from "../../lib/text.ts";
 import { faultOn, type Row } from "./rows.ts";
 
 type Issue = z.core.$ZodIssue;

@@ -1,8 +1,8 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
-import { Refusal } from "../../story/refusal.ts";
-import { mapPaced, pacer } from "../../story/slices.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { mapPaced, pacer } from "../../lib/slices.ts";
 import { decodeText } from "../text.ts";
 
 const MIB = 2 ** 20;

@@ -1,7 +1,7 @@
-import { isObject } from "../../models/json.ts";
-import { escaped, Refusal } from "../../story/refusal.ts";
-import { pacer } from "../../story/slices.ts";
-import { figure } from "../../story/text.ts";
+import { escaped, Refusal } from "../../lib/refusal.ts";
+import { pacer } from "../../lib/slices.ts";
+import { figure } from "../../lib/text.ts";
+import { isObject } from "../../models/http/json.ts";
 import { parseJson } from "../json.ts";
 
 /** One row is parsed in one go, so these bound how long that takes. The largest card must fit. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isObject } from "../../models/json.ts";
+import { quoted } from "../../lib/refusal.ts";
+import { isObject } from "../../models/http/json.ts";
 import { type Book, LOGICS, type LoreEntry } from "../../story/lore/book.ts";
-import { quoted } from "../../story/refusal.ts";
 import type { Fields } from "../fields.ts";
 import { count, flag, keep, keys, number, Source, text, unkeep } from "./values.ts";
 

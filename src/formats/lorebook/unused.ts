@@ -1,7 +1,7 @@
-import { isObject } from "../../models/json.ts";
+import type { Sliced } from "../../lib/slices.ts";
+import { isObject } from "../../models/http/json.ts";
 import { type Book, type LoreEntry, undecorated } from "../../story/lore/book.ts";
 import { isPattern } from "../../story/lore/patterns.ts";
-import type { Sliced } from "../../story/slices.ts";
 import type { Fields } from "../fields.ts";
 import { unkeep } from "./values.ts";
 

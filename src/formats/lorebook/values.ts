@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { quoted, Refusal } from "../../lib/refusal.ts";
 import { KEY_LIMIT, tooMany } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import type { Fields } from "../fields.ts";
 
 // Values as people and their tools write them. Blank ones never get here.

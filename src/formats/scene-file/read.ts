@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { figure } from "../../lib/text.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS } from "../../story/fragments/lists.ts";
 import { sameName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
-import { quoted, Refusal } from "../../story/refusal.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
-import { figure } from "../../story/text.ts";
 import { fieldsOf } from "../jsonl/fields.ts";
 import { faultOn, type Row } from "../jsonl/rows.ts";
 import {

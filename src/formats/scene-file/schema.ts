@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { setupOf } from "../../content/setups/index.ts";
+import { oneLine } from "../../lib/text.ts";
 import { cardSchema, GREETING_LIMIT, NAME_LIMIT } from "../../story/card.ts";
 import { fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
@@ -13,10 +15,8 @@ import {
   sceneSettingsSchema,
   TITLE_LIMIT,
 } from "../../story/scene.ts";
-import { setupOf } from "../../story/setups/index.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { changeSchema } from "../../story/state/state.ts";
-import { oneLine } from "../../story/text.ts";
 import { LATEST_TIME } from "../chat/dates.ts";
 import { cleanName } from "../fields.ts";
 

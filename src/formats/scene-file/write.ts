@@ -1,4 +1,4 @@
-import { mapPaced } from "../../story/slices.ts";
+import { mapPaced } from "../../lib/slices.ts";
 import type { SceneFile } from "./schema.ts";
 
 /** The lines of Troupe's own file. */

@@ -1,7 +1,7 @@
 import { access, constants, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { Refusal } from "../../lib/refusal.ts";
 import { isPostgres, placeOf } from "../../storage/address.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { errorCode } from "../error-code.ts";
 import { type Finding, failure, ok } from "./finding.ts";
 
@@ -31,7 +31,7 @@ export async function checkDatabase(databaseUrl: string): Promise<Finding> {
 
 async function checkPostgres(url: string): Promise<Finding> {
   try {
-    await (await import("../../storage/postgres.ts")).examinePostgres(url);
+    await (await import("../../storage/engines/postgres.ts")).examinePostgres(url);
     return ok(`The database can be written at ${placeOf(url)}.`);
   } catch (error) {
     if (error instanceof Refusal) return failure(error.message);

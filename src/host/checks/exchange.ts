@@ -1,17 +1,17 @@
+import type { Clock } from "../../lib/clock.ts";
+import { figure, percent } from "../../lib/text.ts";
 import { type ExchangeEvent, recorded } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
-import { newExchange } from "../../scenes/running/begin.ts";
+import { newExchange } from "../../scenes/exchange/begin.ts";
 import { cardSchema } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
-import type { Clock } from "../../story/clock.ts";
 import type { Exchange, Step } from "../../story/exchange.ts";
+import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import { fragmentSchema } from "../../story/fragments/fragment.ts";
-import { BLANK_LEDGER } from "../../story/fragments/ledger.ts";
 import { placeUnder, ROOT, rootMessage } from "../../story/message.ts";
 import { sceneSettingsSchema } from "../../story/scene.ts";
 import { serverSettingsSchema } from "../../story/server.ts";
-import { figure, percent } from "../../story/text.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";
 
 export const TEST_SCENE = "troupe-doctor";

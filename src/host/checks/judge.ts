@@ -1,6 +1,6 @@
+import type { Clock } from "../../lib/clock.ts";
+import { checkJudge } from "../../models/judge/check.ts";
 import type { Judge } from "../../models/judge.ts";
-import { checkJudge } from "../../models/judge-check.ts";
-import type { Clock } from "../../story/clock.ts";
 import { type Finding, failure, ok } from "./finding.ts";
 
 export async function examineJudge(

@@ -1,6 +1,6 @@
-import { isLocal, LOCAL_SERVERS } from "../../models/providers.ts";
-import type { ServerFacts } from "../../models/server-facts.ts";
-import { counted, figure } from "../../story/text.ts";
+import { counted, figure } from "../../lib/text.ts";
+import { isLocal, LOCAL_SERVERS } from "../../models/http/providers.ts";
+import type { ServerFacts } from "../../models/http/server-facts.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 import type { Role } from "./model.ts";
 

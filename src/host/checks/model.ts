@@ -1,3 +1,5 @@
+import type { Clock } from "../../lib/clock.ts";
+import { createChatModel } from "../../models/chat/client.ts";
 import {
   type ChatModel,
   type ChatRequest,
@@ -5,9 +7,7 @@ import {
   ModelError,
   type ModelFault,
 } from "../../models/chat.ts";
-import { createChatModel } from "../../models/chat-client.ts";
-import { readWhole } from "../../models/read-whole.ts";
-import type { Clock } from "../../story/clock.ts";
+import { readWhole } from "../../models/http/read-whole.ts";
 import type { Config } from "../config.ts";
 import { type Finding, failure, ok } from "./finding.ts";
 

@@ -1,8 +1,8 @@
-import type { EndpointError } from "../../models/faults.ts";
-import { Clients } from "../../scenes/endpoints/clients.ts";
-import { sceneModels } from "../../scenes/endpoints/scene-models.ts";
-import type { Clock } from "../../story/clock.ts";
-import { clip, oneLine } from "../../story/text.ts";
+import type { Clock } from "../../lib/clock.ts";
+import { clip, oneLine } from "../../lib/text.ts";
+import type { EndpointError } from "../../models/http/faults.ts";
+import { Clients } from "../../servers/endpoints/clients.ts";
+import { sceneModels } from "../../servers/endpoints/scene-models.ts";
 import { type Config, secretsOf } from "../config.ts";
 import { scrubber } from "../log.ts";
 import { checkExchange, TEST_SCENE } from "./exchange.ts";

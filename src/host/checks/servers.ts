@@ -7,7 +7,7 @@ import {
 } from "discord.js";
 import { z } from "zod";
 import { inviteLink, permissionProblem } from "../../bot/permissions.ts";
-import { counted } from "../../story/text.ts";
+import { counted } from "../../lib/text.ts";
 import type { Config } from "../config.ts";
 import { connect, explainOutage } from "./bot.ts";
 import { type Finding, failure, ok, warning } from "./finding.ts";

@@ -1,6 +1,6 @@
 import { type Client, Status } from "discord.js";
+import type { Clock } from "../../lib/clock.ts";
 import { faultCode } from "../../storage/faults.ts";
-import type { Clock } from "../../story/clock.ts";
 
 export interface Vitals {
   client: Client;

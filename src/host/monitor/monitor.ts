@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { collectDefaultMetrics, Registry } from "prom-client";
+import { Refusal } from "../../lib/refusal.ts";
 import type { Meter } from "../../scenes/ports.ts";
 import { faultCode } from "../../storage/faults.ts";
-import { Refusal } from "../../story/refusal.ts";
 import type { Logger } from "../log.ts";
 import type { Address } from "../variables/monitor.ts";
 import { ailments, type Vitals } from "./health.ts";

@@ -1,4 +1,4 @@
-import type { Clock } from "../../story/clock.ts";
+import type { Clock } from "../../lib/clock.ts";
 import { type BotCheck, checkBot, portal } from "../checks/bot.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
 import { ruleOf, usable } from "./answers.ts";

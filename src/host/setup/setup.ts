@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { inviteLink } from "../../bot/permissions.ts";
-import type { Clock } from "../../story/clock.ts";
+import type { Clock } from "../../lib/clock.ts";
 import { loadEnvironment, saveEnvFile } from "../env-file.ts";
 import { type Environment, tidy, variableNames } from "../variables/index.ts";
 import { usable } from "./answers.ts";

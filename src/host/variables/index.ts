@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { Refusal } from "../../lib/refusal.ts";
 import { parseSamplers, SAMPLERS_EXAMPLE } from "../../story/endpoints.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { limitVariables } from "./limits.ts";
 import { monitorVariables } from "./monitor.ts";
 import { scaleVariables } from "./scale.ts";

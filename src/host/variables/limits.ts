@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Hosting } from "../../scenes/endpoints/supply.ts";
+import type { Hosting } from "../../servers/endpoints/model-provider.ts";
 
 const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { Refusal } from "../../lib/refusal.ts";
 import { isPostgres } from "../../storage/address.ts";
 import type { Shards } from "../../storage/session.ts";
-import { Refusal } from "../../story/refusal.ts";
 
 const MOST_SHARDS = 4096;
 

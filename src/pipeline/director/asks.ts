@@ -1,8 +1,8 @@
+import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { currentRequest } from "../../story/message.ts";
-import { oneLine } from "../../story/text.ts";
 import { describe } from "../prompt/expand.ts";
 import type { Parameter, Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";

@@ -1,10 +1,10 @@
 import { type Direction, type FragmentNote, UNDIRECTED } from "../../story/exchange.ts";
+import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import { type Arguments, askAgent } from "../agent.ts";
-import { decisionsSection } from "../decisions/guidance.ts";
 import { type Pass, skipped } from "../events.ts";
+import { decisionsSection } from "../judge/guidance.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
 import { awake, type Work } from "../work.ts";

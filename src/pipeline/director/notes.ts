@@ -1,8 +1,8 @@
+import { clip, oneLine } from "../../lib/text.ts";
 import type { Direction, FragmentNote } from "../../story/exchange.ts";
 import { type DirectorField, headingOf, type Mood } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import { type Pass, skipped } from "../events.ts";
 import { asText, asTexts } from "../lenient.ts";
 import { expandFor } from "../prompt/expand.ts";

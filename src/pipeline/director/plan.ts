@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { clip, oneLine } from "../../lib/text.ts";
 import { findAddressed } from "../../story/addressing.ts";
 import { addressedBy, asksCast, type Member, namesOf, nextInRotation } from "../../story/cast.ts";
 import type { Direction, Occasion, Turn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { currentRequest, isReply } from "../../story/message.ts";
 import { Originals } from "../../story/prose/repeats.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import { type ExchangeEvent, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";

@@ -1,7 +1,7 @@
+import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { audit, type Finding } from "../../story/prose/audit.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
-import { oneLine } from "../../story/text.ts";
 import { everyName } from "../writer/voices.ts";
 import { type EditorPass, patch } from "./desk.ts";
 

@@ -1,9 +1,9 @@
-import { isObject } from "../../models/json.ts";
+import { clip, oneLine } from "../../lib/text.ts";
+import { isObject } from "../../models/http/json.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Edit } from "../../story/exchange.ts";
 import { applyPatches } from "../../story/prose/patches.ts";
 import type { Span } from "../../story/prose/span.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import { askAgent } from "../agent.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";

@@ -1,7 +1,7 @@
 import type { FragmentNote } from "../../story/exchange.ts";
+import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { askAgent } from "../agent.ts";
 import { ECHO, echoesDescription, echoesPrompt } from "../echo.ts";
 import { type Pass, skipped } from "../events.ts";

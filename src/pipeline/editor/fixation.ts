@@ -1,6 +1,6 @@
+import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
-import { oneLine } from "../../story/text.ts";
 import { type Pass, skipped } from "../events.ts";
 import { everyName } from "../writer/voices.ts";
 import { type Desk, type EditorPass, patch } from "./desk.ts";

@@ -1,6 +1,6 @@
+import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { skipped } from "../events.ts";
 import { section } from "../prompt/text.ts";
 import { awake } from "../work.ts";

@@ -1,4 +1,4 @@
-import { isObject } from "../../models/json.ts";
+import { isObject } from "../../models/http/json.ts";
 import type { ObjectSchema, Schema } from "./schema.ts";
 
 /** The quotes, comma and indentation around a value. */

@@ -1,6 +1,6 @@
+import { memo } from "../../lib/memo.ts";
 import type { Capacity } from "../../models/chat.ts";
 import { estimateTokens } from "../../models/tokens.ts";
-import { memo } from "../../story/memo.ts";
 import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
 

@@ -1,7 +1,7 @@
+import { listOf } from "../../lib/text.ts";
 import type { Member } from "../../story/cast.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
-import { listOf } from "../../story/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { passagesOf } from "./history.ts";
 

@@ -1,8 +1,8 @@
+import { memo } from "../../lib/memo.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import { inert, inertReply } from "../../models/inert.ts";
-import { memo } from "../../story/memo.ts";
 import type { Line, Message } from "../../story/message.ts";
-import { oneLine } from "../../story/text.ts";
 import { instructions, labelled, paragraphs } from "./text.ts";
 
 /** What the prompt needs of a message, which a reply has even before it is saved. */

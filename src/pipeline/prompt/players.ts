@@ -1,5 +1,5 @@
+import { listOf, oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
-import { listOf, oneLine } from "../../story/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { ANY_PLAYER } from "./expand.ts";
 import { section } from "./text.ts";

@@ -1,3 +1,4 @@
+import { counted, figure } from "../../lib/text.ts";
 import {
   type Capacity,
   type ChatMessage,
@@ -6,7 +7,6 @@ import {
   type Tool,
 } from "../../models/chat.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
-import { counted, figure } from "../../story/text.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { fit, fitReserving, lastLines, promptRoom, replyTokens, tokensIn } from "./budget.ts";

@@ -1,10 +1,10 @@
+import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import type { Direction } from "../../story/exchange.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { Slot } from "../../story/state/slots.ts";
 import { entriesOf, type State, valueIn } from "../../story/state/state.ts";
-import { oneLine } from "../../story/text.ts";
 import { expandFor } from "../prompt/expand.ts";
 import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";

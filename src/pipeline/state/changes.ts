@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { digest } from "../../story/digest.ts";
+import { digest } from "../../lib/digest.ts";
+import { clip, oneLine } from "../../lib/text.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { type Change, type State, sift, valueIn } from "../../story/state/state.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import type { Arguments } from "../agent.ts";
 import { ECHO } from "../echo.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";

@@ -1,3 +1,4 @@
+import { counted, oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
@@ -10,7 +11,6 @@ import {
   TEXT_LIMIT,
   valueIn,
 } from "../../story/state/state.ts";
-import { counted, oneLine } from "../../story/text.ts";
 import { describe } from "../prompt/expand.ts";
 import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";

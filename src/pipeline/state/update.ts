@@ -1,5 +1,5 @@
+import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { cooldownKeys } from "../../story/fragments/ledger.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import { applyChanges, type Change, type State } from "../../story/state/state.ts";
 import { askAgent } from "../agent.ts";

@@ -1,6 +1,6 @@
+import { memo } from "../../lib/memo.ts";
+import { clip, oneLine } from "../../lib/text.ts";
 import type { Problem } from "../../story/exchange.ts";
-import { memo } from "../../story/memo.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import { type Attributed, dropAttributed } from "./attributed.ts";
 import { closeFence, leavesFenceOpen, withoutEmptyFence } from "./fences.ts";
 import { isField, isTitleLine, type Line, readLabelled, type Setting } from "./labelled-line.ts";

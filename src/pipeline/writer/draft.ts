@@ -1,5 +1,5 @@
+import type { Clock } from "../../lib/clock.ts";
 import type { Ending, Usage, WriteEvent } from "../../models/chat.ts";
-import type { Clock } from "../../story/clock.ts";
 import type { Speaker } from "../../story/message.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
 import type { Pass } from "../events.ts";

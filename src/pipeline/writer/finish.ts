@@ -1,7 +1,7 @@
+import { clip, oneLine } from "../../lib/text.ts";
 import type { Ending } from "../../models/chat.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
-import { clip, oneLine } from "../../story/text.ts";
 import { cleanReply } from "./clean.ts";
 import { endCleanly } from "./cut-short.ts";
 import { closeFence } from "./fences.ts";

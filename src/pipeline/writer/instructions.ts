@@ -1,9 +1,9 @@
+import { setupCard } from "../../content/setups/index.ts";
 import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { setupCard } from "../../story/setups/index.ts";
-import { HOW_TO_FOLLOW } from "../decisions/guidance.ts";
 import { OWN_MARKS } from "../echo.ts";
+import { HOW_TO_FOLLOW } from "../judge/guidance.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand, expandFor } from "../prompt/expand.ts";
 import { whoThePlayerIs } from "../prompt/players.ts";

@@ -5,7 +5,7 @@ import type { Member } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
-import { decisionsSection } from "../decisions/guidance.ts";
+import { decisionsSection } from "../judge/guidance.ts";
 import { loreSection } from "../lore.ts";
 import { boundariesSection } from "../prompt/boundaries.ts";
 import { atTable, expand } from "../prompt/expand.ts";

@@ -1,5 +1,5 @@
 import type { ChatRequest, ModelFault } from "../../models/chat.ts";
-import { EndpointError } from "../../models/faults.ts";
+import { EndpointError } from "../../models/http/faults.ts";
 import { type Member, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { roomForEditing } from "../editor/room.ts";

@@ -1,10 +1,10 @@
+import { digest } from "../../lib/digest.ts";
+import { memo } from "../../lib/memo.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import type { Sent } from "../../pipeline/events.ts";
 import { asTurns, passagesOf } from "../../pipeline/prompt/history.ts";
 import type { Store } from "../../storage/store.ts";
-import { digest } from "../../story/digest.ts";
-import { memo } from "../../story/memo.ts";
-import { Refusal } from "../../story/refusal.ts";
 import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 
 export const BLANK_TRACE: Trace = { openings: [], prompts: [] };

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { changeServer } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Line } from "../../story/message.ts";
 import { isOutOfCharacter } from "../../story/out-of-character.ts";
 import { UNKNOWN_SENDER } from "../../story/players.ts";
 import { mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
-import { changeServer } from "../library/servers.ts";
 import { sceneIn } from "../lifecycle.ts";
 import type { Playhouse } from "../playhouse.ts";
 import { changeLine, holdsPost, nameIn, placeLine } from "./lines.ts";

@@ -1,5 +1,5 @@
+import { KeyedQueue } from "../../lib/queue.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
-import { KeyedQueue } from "../../storage/queue.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
 import { mayPlay } from "../../story/roster.ts";
 import { isAfter } from "../../story/rounds.ts";

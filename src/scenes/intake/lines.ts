@@ -1,3 +1,4 @@
+import { personaOf } from "../../servers/library/personas.ts";
 import type { Store } from "../../storage/store.ts";
 import { namesOf } from "../../story/cast.ts";
 import { isRound, type Line, type Round } from "../../story/message.ts";
@@ -6,9 +7,8 @@ import { withoutId } from "../../story/roster.ts";
 import { inPostedOrder, isAfter } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
-import { personaOf } from "../library/personas.ts";
+import { withAddressee, withPosts } from "../exchange/begin.ts";
 import { activeLines } from "../players.ts";
-import { withAddressee, withPosts } from "../running/begin.ts";
 
 // Steps of a `changeScene` that put players' lines into the story, or change them there.
 

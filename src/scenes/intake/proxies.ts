@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { oneLine } from "../../story/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Arrival } from "./arrivals.ts";
 
 // A proxy bot posts a copy of someone's message under another name, and deletes the original.

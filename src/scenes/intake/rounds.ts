@@ -4,12 +4,12 @@ import type { Tree } from "../../storage/tree.ts";
 import type { Hit } from "../../story/limits.ts";
 import { closingTime, PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import { noteHits, paidBy, payersOf } from "../limits/holds.ts";
+import { beginExchange, closeRound } from "../exchange/begin.ts";
+import type { Change, Exchanges, Job } from "../exchange/exchanges.ts";
+import { perform } from "../exchange/perform.ts";
 import { activeLines } from "../players.ts";
 import type { Backstage } from "../ports.ts";
-import { beginExchange, closeRound } from "../running/begin.ts";
-import type { Change, Exchanges, Job } from "../running/exchanges.ts";
-import { perform } from "../running/perform.ts";
+import { noteHits, paidBy, payersOf } from "./held-rounds.ts";
 
 /** Closes each scene's open round when its time comes. */
 export class Rounds {

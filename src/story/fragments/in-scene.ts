@@ -1,6 +1,5 @@
 import type { Member } from "../cast.ts";
 import type { Scene } from "../scene.ts";
-import { setupOf } from "../setups/index.ts";
 import { type Fragment, keyOf } from "./fragment.ts";
 
 /** A fragment as one scene has it: `enabled` is after the scene's own switches. */
@@ -25,10 +24,11 @@ export interface SceneFragments {
 export function fragmentsInScene(
   own: readonly Fragment[],
   cast: readonly Member[],
-  { fragments: switches, setup }: Pick<Scene, "fragments" | "setup">,
+  fromSetup: readonly Fragment[],
+  switches: Scene["fragments"],
 ): SceneFragments {
   const winners = new Map<string, InScene>(own.map((fragment) => [keyOf(fragment), fragment]));
-  for (const fragment of setupOf({ setup })?.fragments ?? []) {
+  for (const fragment of fromSetup) {
     winners.set(keyOf(fragment), { ...fragment, readyMade: true });
   }
   const shadowed: InScene[] = [];

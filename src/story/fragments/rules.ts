@@ -1,5 +1,5 @@
-import { quoted, Refusal } from "../refusal.ts";
-import { oneLine } from "../text.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
 import { macroMisuse } from "./decision-macros.ts";
 import type { Decision, Fragment } from "./fragment.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { quoted, Refusal } from "../refusal.ts";
-import { clip, counted, figure, oneLine } from "../text.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { clip, counted, figure, oneLine } from "../../lib/text.ts";
 
 export const BOOK_NAME_LIMIT = 100;
 export const ENTRY_LIMIT = 10_000;

@@ -1,5 +1,5 @@
+import type { Sliced } from "../../lib/slices.ts";
 import type { Member } from "../cast.ts";
-import type { Sliced } from "../slices.ts";
 import { type Book, DEFAULTS, type LoreEntry, undecorated } from "./book.ts";
 import { hasNames, type Key, KeyFinder } from "./keys.ts";
 import { isPattern } from "./patterns.ts";

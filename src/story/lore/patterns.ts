@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { RE2JS, RE2JSException, RE2Set } from "re2js";
-import type { Sliced } from "../slices.ts";
+import type { Sliced } from "../../lib/slices.ts";
 import { Effort } from "./effort.ts";
 
 const LENGTH_LIMIT = 500;

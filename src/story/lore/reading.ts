@@ -1,4 +1,4 @@
-import type { Sliced } from "../slices.ts";
+import type { Sliced } from "../../lib/slices.ts";
 import type { Logic } from "./book.ts";
 import type { Article, BookInScene, Term } from "./catalogue.ts";
 import type { Effort } from "./effort.ts";

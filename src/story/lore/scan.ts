@@ -1,8 +1,8 @@
+import type { Sliced } from "../../lib/slices.ts";
+import { clip } from "../../lib/text.ts";
 import type { Member } from "../cast.ts";
 import { seededDice } from "../dice.ts";
 import type { Skip } from "../exchange.ts";
-import type { Sliced } from "../slices.ts";
-import { clip } from "../text.ts";
 import { chanceOf, titleOf } from "./book.ts";
 import { Budget } from "./budget.ts";
 import type { Article, BookInScene } from "./catalogue.ts";

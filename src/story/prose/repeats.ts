@@ -1,4 +1,4 @@
-import { memo } from "../memo.ts";
+import { memo } from "../../lib/memo.ts";
 import { isUnspaced } from "./words.ts";
 
 // Lengths here count letters and digits alone.

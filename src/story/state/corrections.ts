@@ -1,5 +1,5 @@
+import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { StateFragment } from "../fragments/fragment.ts";
-import { quoted, Refusal } from "../refusal.ts";
 import { type Change, entriesOf, problemWith, type State, valueIn } from "./state.ts";
 
 /** What the owner asks for. `entry` matters only to edit and retire. */

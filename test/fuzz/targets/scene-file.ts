@@ -2,7 +2,7 @@ import { writeChat } from "../../../src/formats/chat/write.ts";
 import { writeSceneFile } from "../../../src/formats/scene-file/write.ts";
 import { readScene } from "../../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../../src/formats/transcript.ts";
-import { growTree } from "../../../src/scenes/files/import-tree.ts";
+import { growTree } from "../../../src/scenes/transfer/import-tree.ts";
 import { messageSchema } from "../../../src/story/message.ts";
 import { FORMAT_1, FORMAT_1_TABLE, jsonl } from "../../support/chats.ts";
 

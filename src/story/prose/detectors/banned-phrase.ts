@@ -1,4 +1,4 @@
-import { listOf } from "../../text.ts";
+import { listOf } from "../../../lib/text.ts";
 import { phraseFinder } from "../phrases.ts";
 import { textOf } from "../span.ts";
 import { type Detector, quote } from "./detector.ts";

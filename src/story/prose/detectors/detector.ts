@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../../text.ts";
+import { clip, oneLine } from "../../../lib/text.ts";
 import type { Sentence } from "../sentences.ts";
 import type { Language } from "../vocabulary.ts";
 

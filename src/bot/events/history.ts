@@ -1,0 +1,79 @@
+import {
+  type Client,
+  RESTJSONErrorCodes as Code,
+  type GuildTextBasedChannel,
+  type Message,
+} from "discord.js";
+import type { Clock } from "../../lib/clock.ts";
+import type { Backlog, ReadHistory } from "../../scenes/intake/catch-up.ts";
+import { isAfter } from "../../story/rounds.ts";
+import { refusedWith } from "../errors.ts";
+import { may } from "../permissions.ts";
+import { arrivalOf } from "./arrival.ts";
+
+const PAGE = 100;
+
+/** Pages back from the newest post. Returns one more than `limit` if there are more. */
+async function postsAfter(channel: GuildTextBasedChannel, after: string, limit: number) {
+  const posts: Message[] = [];
+  while (posts.length <= limit) {
+    const size = Math.min(PAGE, limit + 1 - posts.length);
+    const page = await channel.messages.fetch({ limit: size, before: posts.at(-1)?.id });
+    const wanted = [...page.values()].filter(({ id }) => isAfter(id, after));
+    posts.push(...wanted);
+    if (wanted.length < size) break;
+  }
+  return posts;
+}
+
+/** Each login names the newest post of every channel and active thread, which spares asking. */
+const isStillAt = ({ id, guild, lastMessageId }: GuildTextBasedChannel, postId: string) =>
+  guild.channels.cache.has(id) && !!lastMessageId && !isAfter(lastMessageId, postId);
+
+/**
+ * History names no members, so each is fetched, or a player would lose their nickname. That may push
+ * another out of the cache, so a post is read as soon as its author is known.
+ */
+async function withAuthors(
+  channel: GuildTextBasedChannel,
+  posts: readonly Message[],
+  clock: Clock,
+) {
+  const gone = new Set<string>();
+  const read: Backlog["posts"] = [];
+  for (const post of posts) {
+    const { id, author, member, editedTimestamp } = post;
+    if (!author.bot && !member && !gone.has(author.id)) {
+      await channel.guild.members.fetch(author.id).catch((error: unknown) => {
+        if (!refusedWith(error, Code.UnknownMember, Code.UnknownUser)) throw error;
+        gone.add(author.id);
+      });
+    }
+    read.push({
+      id,
+      arrival: arrivalOf(post, clock.now()),
+      editedAt: editedTimestamp ?? undefined,
+    });
+  }
+  return read;
+}
+
+export function historyReader(client: Client, clock: Clock): ReadHistory {
+  return async (channelId, { after, limit, holdsPosts }) => {
+    try {
+      const channel = await client.channels.fetch(channelId);
+      if (!channel?.isTextBased() || channel.isDMBased()) return "forbidden";
+      // Without leave to read, Discord answers with no posts, as if all had been deleted.
+      if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
+
+      const quiet = !holdsPosts && isStillAt(channel, after);
+      const found = quiet ? [] : await postsAfter(channel, after, limit);
+      const posts = await withAuthors(channel, found.slice(0, limit).reverse(), clock);
+      return { posts, whole: found.length <= limit };
+    } catch (error) {
+      if (refusedWith(error, Code.UnknownChannel)) return "deleted";
+      if (refusedWith(error, Code.MissingAccess, Code.MissingPermissions)) return "forbidden";
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,46 @@
+import { request } from "undici";
+import { z } from "zod";
+import { type Clock, sleep } from "../../lib/clock.ts";
+import type { LookUp } from "../../scenes/intake/proxies.ts";
+import { PROXY_MS } from "../../story/rounds.ts";
+
+/** PluralKit saves its record after posting, so a first 404 may only be early. */
+const SECOND_TRY_MS = 400;
+
+/** After a failure it is left alone for this long, so that an outage costs each table nothing. */
+const REST_MS = 60_000;
+
+const snowflake = z.string().regex(/^\d{1,20}$/);
+const recordSchema = z.object({ sender: snowflake, original: snowflake });
+
+/** Asks PluralKit who sent a post, within the time that a round waits for a copy anyway. */
+export function pluralKit(apiUrl: string | undefined, clock: Clock, closing: AbortSignal): LookUp {
+  let restingUntil = 0;
+
+  async function ask(postId: string, signal: AbortSignal) {
+    const headers = { "user-agent": "Troupe (self-hosted Discord bot)" };
+    const { statusCode, body } = await request(`${apiUrl}/messages/${postId}`, { headers, signal });
+    if (statusCode === 200) return recordSchema.parse(await body.json());
+    await body.dump();
+    if (statusCode === 404) return undefined;
+    throw new Error(`PluralKit answered ${statusCode}`);
+  }
+
+  return async (postId) => {
+    if (!apiUrl || clock.now() < restingUntil) return undefined;
+    const deadline = new AbortController();
+    const cancel = clock.after(PROXY_MS - 250, () => deadline.abort());
+    const signal = AbortSignal.any([closing, deadline.signal]);
+    try {
+      const record =
+        (await ask(postId, signal)) ??
+        (await sleep(clock, SECOND_TRY_MS, signal).then(() => ask(postId, signal)));
+      return record && { senderId: record.sender, originalId: record.original };
+    } catch {
+      restingUntil = clock.now() + REST_MS;
+      return undefined;
+    } finally {
+      cancel();
+    }
+  };
+}

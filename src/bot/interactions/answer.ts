@@ -1,0 +1,126 @@
+import {
+  type APIEmbed,
+  type CommandInteraction,
+  type MessageComponentInteraction,
+  MessageFlags,
+  type ModalSubmitInteraction,
+} from "discord.js";
+import type { Clock } from "../../lib/clock.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { clip } from "../../lib/text.ts";
+import type { Row } from "../components.ts";
+import { NO_PINGS } from "../mentions.ts";
+import { type Form, modalOf } from "./forms.ts";
+
+/** Discord waits three seconds for a first response, and the network needs its share. */
+const PATIENCE_MS = 1500;
+
+export interface View {
+  content?: string | undefined;
+  embeds?: APIEmbed[];
+  components?: Row[];
+  files?: ({ name: string; text: string } | { name: string; bytes: Uint8Array })[];
+}
+
+export type Answerable = CommandInteraction | MessageComponentInteraction | ModalSubmitInteraction;
+
+function payloadOf(view: View | string) {
+  const { content, embeds, components, files }: View =
+    typeof view === "string" ? { content: view } : view;
+  return {
+    content: clip(content ?? "", 2000),
+    embeds: embeds ?? [],
+    components: components ?? [],
+    files: (files ?? []).map((file) => ({
+      name: file.name,
+      attachment: "text" in file ? Buffer.from(file.text) : Buffer.from(file.bytes),
+    })),
+    allowedMentions: NO_PINGS,
+  };
+}
+
+/** The response to one interaction. It defers by itself when the work takes too long. */
+export class Answer {
+  readonly #interaction: Answerable;
+  readonly #stopWaiting: () => void;
+  /** `thinking` is a private placeholder that has yet to be filled. */
+  #state: "unanswered" | "thinking" | "answered" = "unanswered";
+  #line: Promise<unknown> = Promise.resolve();
+  /** The form that it opened, if any. */
+  form: Form | undefined;
+
+  constructor(interaction: Answerable, clock: Clock) {
+    this.#interaction = interaction;
+    // A failure here fails the handler's own answer too, and is reported then.
+    this.#stopWaiting = clock.after(PATIENCE_MS, () => this.acknowledge().catch(() => {}));
+  }
+
+  /** Tells Discord that the interaction arrived. For a button, that can be the whole answer. */
+  acknowledge(): Promise<void> {
+    return this.#next(async () => {
+      if (this.#state !== "unanswered") return;
+      const source = this.#onMessage();
+      await (source?.deferUpdate() ??
+        this.#interaction.deferReply({ flags: MessageFlags.Ephemeral }));
+      this.#state = source ? "answered" : "thinking";
+    });
+  }
+
+  /** A new message that only this person sees. */
+  tell(view: View | string): Promise<void> {
+    return this.#next(async () => {
+      const payload = payloadOf(view);
+      const ephemeral = { ...payload, flags: MessageFlags.Ephemeral } as const;
+      if (this.#state === "unanswered") await this.#interaction.reply(ephemeral);
+      else if (this.#state === "thinking") await this.#interaction.editReply(payload);
+      else await this.#interaction.followUp(ephemeral);
+      this.#state = "answered";
+    });
+  }
+
+  /** A new message for the whole table. */
+  announce(view: View | string): Promise<void> {
+    return this.#next(async () => {
+      // A follow-up would fill the private placeholder instead, so that is filled first.
+      if (this.#state === "thinking") await this.#interaction.editReply(payloadOf("Done."));
+      if (this.#state === "unanswered") await this.#interaction.reply(payloadOf(view));
+      else await this.#interaction.followUp(payloadOf(view));
+      this.#state = "answered";
+    });
+  }
+
+  /** Replaces the private message that was acted on, or else is `tell`. */
+  show(view: View | string): Promise<void> {
+    const source = this.#onMessage();
+    if (!source?.message.flags.has(MessageFlags.Ephemeral)) return this.tell(view);
+    return this.#next(async () => {
+      const payload = { ...payloadOf(view), attachments: [] };
+      await (this.#state === "unanswered" ? source.update(payload) : source.editReply(payload));
+      this.#state = "answered";
+    });
+  }
+
+  ask(form: Form): Promise<void> {
+    return this.#next(async () => {
+      if (this.#state !== "unanswered" || this.#interaction.isModalSubmit()) {
+        throw new Refusal("The form took too long to open. Try again.");
+      }
+      this.form = form;
+      await this.#interaction.showModal(modalOf(form));
+      this.#state = "answered";
+    });
+  }
+
+  #onMessage() {
+    const interaction = this.#interaction;
+    if (interaction.isModalSubmit()) return interaction.isFromMessage() ? interaction : undefined;
+    return interaction.isMessageComponent() ? interaction : undefined;
+  }
+
+  #next(step: () => Promise<void>): Promise<void> {
+    this.#stopWaiting();
+    const done = this.#line.then(step);
+    this.#line = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,81 @@
+import {
+  type APIComponentInLabel,
+  type APIModalInteractionResponseCallbackData,
+  ComponentType,
+  type ModalSubmitInteraction,
+  TextInputStyle,
+} from "discord.js";
+import { clip } from "../../lib/text.ts";
+import type { Upload } from "./uploads.ts";
+
+/** The most that a form's text box holds. */
+export const INPUT_LIMIT = 4000;
+
+/** What is typed into a field whose key starts with this is never shown again. */
+export const SECRET = "secret-";
+
+export interface Field {
+  key: string;
+  label: string;
+  hint?: string | undefined;
+  kind: "line" | "text" | "file";
+  value?: string | undefined;
+  max?: number | undefined;
+  required?: boolean | undefined;
+}
+
+export interface Form {
+  /** The custom id of the action that takes the answers. */
+  id: string;
+  title: string;
+  /** Five at most. */
+  fields: Field[];
+}
+
+export interface Answers {
+  texts: Readonly<Record<string, string>>;
+  files: Readonly<Record<string, Upload | undefined>>;
+}
+
+function inputOf({ key, kind, value, max = INPUT_LIMIT, required = false }: Field) {
+  if (kind === "file") {
+    return {
+      type: ComponentType.FileUpload,
+      custom_id: key,
+      required,
+      max_values: 1,
+    } satisfies APIComponentInLabel;
+  }
+  return {
+    type: ComponentType.TextInput,
+    custom_id: key,
+    style: kind === "line" ? TextInputStyle.Short : TextInputStyle.Paragraph,
+    required,
+    // What is already stored may be longer than what can be typed, and must still open whole.
+    max_length: Math.min(Math.max(max, value?.length ?? 0), INPUT_LIMIT),
+    ...(value ? { value } : {}),
+  } satisfies APIComponentInLabel;
+}
+
+export function modalOf({ id, title, fields }: Form): APIModalInteractionResponseCallbackData {
+  return {
+    custom_id: id,
+    title: clip(title, 45),
+    components: fields.map((field) => ({
+      type: ComponentType.Label,
+      label: clip(field.label, 45),
+      ...(field.hint ? { description: clip(field.hint, 100) } : {}),
+      component: inputOf(field),
+    })),
+  };
+}
+
+export function answersOf(interaction: ModalSubmitInteraction): Answers {
+  const texts: Record<string, string> = {};
+  const files: Record<string, Upload | undefined> = {};
+  for (const [key, field] of interaction.fields.fields) {
+    if (field.type === ComponentType.TextInput) texts[key] = field.value;
+    if (field.type === ComponentType.FileUpload) files[key] = field.attachments?.first();
+  }
+  return { texts, files };
+}

@@ -1,0 +1,134 @@
+import { type Client, RESTJSONErrorCodes as Code, type REST, Routes } from "discord.js";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { KeyedQueue } from "../../lib/queue.ts";
+import type { Backstage } from "../../scenes/ports.ts";
+import { portraitOf } from "../../servers/library/portraits.ts";
+import type { Speaker } from "../../story/message.ts";
+import { refusedWith } from "../errors.ts";
+import { restWithoutRetries } from "../rest.ts";
+
+const EMOJI_LIMIT = 2000;
+
+/** Emoji without it are the host's own, and are never evicted. */
+const PREFIX = "troupe_";
+
+/** Another process may evict an emoji, so what is known of them is trusted only this long. */
+const TRUST_MS = 5 * 60_000;
+
+/** The longest that a post waits for its avatar. */
+const PATIENCE_MS = 2000;
+
+/** How long a picture that failed is left alone. */
+const REST_MS = 60_000;
+
+const emojiSchema = z.object({ id: z.string().regex(/^\d+$/), name: z.string() });
+const listSchema = z.object({ items: z.array(emojiSchema) });
+
+type Services = Pick<Backstage, "store" | "clock" | "log">;
+
+/**
+ * A webhook's avatar must be a public URL, and the bot has no host of its own. An application
+ * emoji has a URL that never expires, so emoji serve as a cache of the pictures in the database.
+ */
+export class Avatars {
+  readonly #client: Client;
+  readonly #services: Services;
+  readonly #rest: REST;
+  readonly #queue = new KeyedQueue();
+  /** Emoji ids by name. */
+  #known = new Map<string, string>();
+  #listedAt = -Infinity;
+  /** By server and picture. Posts share an attempt, and so only the first can wait it out. */
+  readonly #attempts = new LRUCache<string, { waited: Promise<void>; at: number }>({ max: 5000 });
+
+  constructor(client: Client, services: Services) {
+    this.#client = client;
+    this.#services = services;
+    // A long rate limit is a failure like any other: sleeping through it would hold up the queue.
+    const rejectOnRateLimit = ({ retryAfter }: { retryAfter: number }) => retryAfter > 5000;
+    this.#rest = restWithoutRetries(client, { rejectOnRateLimit });
+  }
+
+  /** Never rejects. Without the picture, it falls back on the speaker's link. */
+  async urlOf(serverId: string, { portrait, avatarUrl }: Speaker): Promise<string | undefined> {
+    const name = PREFIX + portrait;
+    if (portrait && !this.#isTrusted(name)) await this.#attempt(serverId, portrait);
+    const id = this.#known.get(name);
+    return id ? this.#rest.cdn.emoji(id, { extension: "png" }) : avatarUrl || undefined;
+  }
+
+  /** Deletes the emoji of these pictures. */
+  remove(hashes: readonly string[]): Promise<void> {
+    return this.#queue.run("emoji", async () => {
+      const { application, token } = this.#client;
+      if (hashes.length === 0) return;
+      if (!application || !token) throw new Error("The bot is not logged in");
+      const listed = await this.#rest.setToken(token).get(Routes.applicationEmojis(application.id));
+      for (const { name, id } of listSchema.parse(listed).items) {
+        if (hashes.some((hash) => PREFIX + hash === name))
+          await this.#delete(application.id, name, id);
+      }
+    });
+  }
+
+  #isTrusted(name: string): boolean {
+    return this.#known.has(name) && this.#services.clock.now() - this.#listedAt < TRUST_MS;
+  }
+
+  #attempt(serverId: string, hash: string): Promise<void> {
+    const { clock, log } = this.#services;
+    const key = `${serverId}/${hash}`;
+    const earlier = this.#attempts.get(key);
+    if (earlier && clock.now() - earlier.at < REST_MS) return earlier.waited;
+
+    const waited = new Promise<void>((resolve) => {
+      const stopWaiting = clock.after(PATIENCE_MS, resolve);
+      this.#queue
+        .run("emoji", () => this.#provide(serverId, hash))
+        .then(() => this.#known.has(PREFIX + hash) && this.#attempts.delete(key))
+        // Only the message: Discord's errors carry the request, and so the whole picture.
+        .catch((error: unknown) => log.warn(`Could not set up an avatar: ${String(error)}`))
+        .finally(() => {
+          stopWaiting();
+          resolve();
+        });
+    });
+    this.#attempts.set(key, { waited, at: clock.now() });
+    return waited;
+  }
+
+  async #provide(serverId: string, hash: string): Promise<void> {
+    const { application, token } = this.#client;
+    const name = PREFIX + hash;
+    if (this.#isTrusted(name) || !application || !token) return;
+    const rest = this.#rest.setToken(token);
+    const route = Routes.applicationEmojis(application.id);
+
+    const { items } = listSchema.parse(await rest.get(route));
+    this.#known = new Map(items.map((emoji) => [emoji.name, emoji.id]));
+    this.#listedAt = this.#services.clock.now();
+    if (this.#known.has(name)) return;
+
+    const face = await portraitOf(this.#services.store, serverId, hash, "face");
+    if (!face) return;
+    if (items.length >= EMOJI_LIMIT) await this.#evictOldest(application.id);
+    const body = { name, image: `data:image/png;base64,${face.toString("base64")}` };
+    this.#known.set(name, emojiSchema.parse(await rest.post(route, { body })).id);
+  }
+
+  async #evictOldest(applicationId: string): Promise<void> {
+    const [oldest] = [...this.#known]
+      .filter(([name]) => name.startsWith(PREFIX))
+      .sort(([, a], [, b]) => (BigInt(a) < BigInt(b) ? -1 : 1));
+    if (!oldest) throw new Error("The application has no room for another emoji");
+    await this.#delete(applicationId, ...oldest);
+  }
+
+  async #delete(applicationId: string, name: string, id: string): Promise<void> {
+    this.#known.delete(name);
+    await this.#rest.delete(Routes.applicationEmoji(applicationId, id)).catch((error: unknown) => {
+      if (!refusedWith(error, Code.UnknownEmoji)) throw error;
+    });
+  }
+}

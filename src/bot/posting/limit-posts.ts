@@ -1,0 +1,22 @@
+import type { PostedState } from "../../storage/posted-state.ts";
+import { explain, type Hit } from "../../story/limits.ts";
+import { isKnownMember } from "../../story/players.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
+
+const PREFIX = "limit/";
+
+function textOf(hit: Hit): string {
+  if (hit.memberId === undefined) return `-# ${explain(hit)} What you write is kept until then.`;
+  const who = isKnownMember(hit.memberId) ? `<@${hit.memberId}> ` : "";
+  return `-# ${who}${explain(hit)} What you write is kept, and answered then or along with another player's message.`;
+}
+
+/** A sign for each limit that has held a round back, and an empty one for each that has lifted. */
+export function limitSigns(scene: Scene, picture: PostedState | undefined): Record<string, string> {
+  const shown = Object.keys(picture?.signs ?? {}).filter((name) => name.startsWith(PREFIX));
+  const hits = isOpen(scene) ? (scene.hits ?? []) : [];
+  return Object.fromEntries([
+    ...shown.map((name) => [name, ""]),
+    ...hits.map((hit) => [`${PREFIX}${hit.limit}/${hit.memberId ?? ""}`, textOf(hit)]),
+  ]);
+}

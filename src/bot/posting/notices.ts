@@ -1,0 +1,72 @@
+import { clip, counted, listOf } from "../../lib/text.ts";
+import type { Tree } from "../../storage/tree.ts";
+import { isRound } from "../../story/message.ts";
+import { authorsOf } from "../../story/players.ts";
+import type { Scene } from "../../story/scene.ts";
+import { button, buttons } from "../components.ts";
+import { customId } from "../custom-id.ts";
+import { literal } from "../markdown.ts";
+import { CONTROLS } from "./controls.ts";
+import type { PostWriter } from "./post-writer.ts";
+import { unlessOutOfReach, type Voice } from "./voices.ts";
+
+// The two things that Troupe says in a channel on its own account. Each goes when it stops being so.
+
+export async function takeDownFailure(
+  writer: PostWriter,
+  bot: Voice,
+  { underway }: Scene,
+): Promise<void> {
+  const { notice } = writer.picture;
+  if (!notice || (underway?.failure && underway.exchange === notice.exchange)) return;
+  await bot.remove(notice.postId).catch(unlessOutOfReach);
+  await writer.save({ notice: null });
+}
+
+export async function postFailure(writer: PostWriter, { id, underway }: Scene): Promise<void> {
+  if (!underway?.failure || writer.picture.notice) return;
+  const { exchange, failure } = underway;
+  const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
+  const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
+  await writer.remark({ content, components: buttons(retry) }, (postId) => ({
+    notice: { postId, exchange },
+  }));
+}
+
+/** Takes down an old notice about a round that is back. Its other rounds join the current one. */
+export async function recallAside(writer: PostWriter, bot: Voice, round: number): Promise<void> {
+  const { pastAsides, offBranch } = writer.picture;
+  const past = pastAsides.find(({ rounds }) => rounds.includes(round));
+  if (!past) return;
+  await bot.remove(past.postId).catch(unlessOutOfReach);
+  await writer.save({
+    pastAsides: pastAsides.filter((it) => it !== past),
+    offBranch: [...offBranch, ...past.rounds],
+  });
+}
+
+/** Players' messages are never deleted, so those that have left the story are pointed out. */
+export async function noteOffBranch(writer: PostWriter, bot: Voice, tree: Tree): Promise<void> {
+  const { offBranch, aside, first } = writer.picture;
+  const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
+  const lines = rounds
+    .filter(({ id }) => id > first)
+    .sort((a, b) => a.id - b.id)
+    .flatMap((round) => round.lines);
+  const names = literal(clip(listOf(authorsOf(lines).map(({ name }) => name)), 300));
+  const verb = lines.length === 1 ? "is" : "are";
+  const text =
+    lines.length > 0
+      ? `-# ${counted(lines.length, "message")} above, from ${names}, ${verb} no longer part of the story.`
+      : "";
+  if (text === (aside?.text ?? "")) return;
+
+  if (aside) {
+    await bot.remove(aside.postId).catch(unlessOutOfReach);
+    await writer.save({ aside: null });
+  }
+  if (text)
+    await writer.remark({ content: text, components: [] }, (postId) => ({
+      aside: { postId, text },
+    }));
+}

@@ -1,0 +1,81 @@
+import { CODE, withoutHidden } from "../../story/hidden-text.ts";
+
+/** Marks where a block starts or ends. With the whitespace around it, it becomes one line break. */
+const EDGE = "\f";
+
+/** The HTML tags that we know, with the Markdown for the opening and for the closing one. */
+const MARKDOWN: [names: string, open: string, close: string][] = [
+  ["b strong", "**", "**"],
+  ["i em", "*", "*"],
+  ["u ins", "__", "__"],
+  ["s del strike", "~~", "~~"],
+  ["code kbd", "`", "`"],
+  ["q", '"', '"'],
+  ["br", "\n", "\n"],
+  ["h1", `${EDGE}# `, EDGE],
+  ["h2", `${EDGE}## `, EDGE],
+  ["h3 h4 h5 h6", `${EDGE}### `, EDGE],
+  ["li", `${EDGE}- `, EDGE],
+  ["td th", "", " "],
+  ["p hr blockquote", `${EDGE}\n\n`, `${EDGE}\n\n`],
+  ["div center pre section article details summary figure figcaption html body", EDGE, EDGE],
+  ["ul ol dl dt dd table thead tbody tfoot tr caption", EDGE, EDGE],
+  ["span font a img small big sub sup mark abbr cite marquee audio video source", "", ""],
+];
+const TAGS = new Map(
+  MARKDOWN.flatMap(([names, open, close]) =>
+    names.split(" ").map((name) => [name, { open, close }] as const),
+  ),
+);
+
+const NAME = [...TAGS.keys()].join("|");
+/** Any word would do in HTML, but then "a<b and c>d" would hold a tag. */
+const ATTRIBUTE =
+  /\s+(?:[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|open|controls|autoplay|loop|muted)/.source;
+const TAG = String.raw`<(/?)(${NAME})(?:${ATTRIBUTE})*\s*/?>`;
+/** A tag that the end of a draft cuts off. After one letter, as in "a<b too", it needs an `=`. */
+const HALF_TAG = String.raw`<(?:${NAME})(?: [\w-]+=[^<>\n]*|(?<=\w\w) [\w-]*)$`;
+/** A fence that is still being written is code too. */
+const HTML = new RegExp(String.raw`(\`\`\`[\s\S]*?(?:\`\`\`|$)|${CODE})|${TAG}|${HALF_TAG}`, "gi");
+const FENCED = /(```[\s\S]*?(?:```|$))/;
+
+/** A reply as Discord can show it, which draws neither HTML nor tables. */
+export function forDiscord(reply: string): string {
+  const tabled = withoutHidden(reply)
+    .split(FENCED)
+    .map((part, index) => (index % 2 === 0 ? withTablesFenced(part) : part))
+    .join("");
+  return withoutHtml(tabled).trim();
+}
+
+function withoutHtml(text: string): string {
+  return text
+    .replace(HTML, (_, code?: string, slash?: string, name = "") => {
+      return code ?? TAGS.get(name.toLowerCase())?.[slash ? "close" : "open"] ?? "";
+    })
+    .replace(/\s+/g, (gap) => {
+      if (!gap.includes(EDGE)) return gap;
+      return gap.includes("\n\n") ? "\n\n" : "\n";
+    });
+}
+
+/** A line that starts with `||` is a spoiler. */
+const isRow = (line = "") => line.includes("|") && !line.startsWith("||");
+
+/** The line of dashes under a table's headings. */
+const isRule = (line = "") => isRow(line) && line.includes("-") && /^[\s|:-]+$/.test(line);
+
+function withTablesFenced(text: string): string {
+  const lines = text.split("\n");
+  let inTable = false;
+  return lines
+    .map((line, index) => {
+      const opens = !inTable && isRow(line) && isRule(lines[index + 1]);
+      if (!opens && !inTable) return line;
+      inTable = isRow(lines[index + 1]);
+      // Inside the fence a tag would show, and a `<br>` would break the row.
+      const row = withoutHtml(line).replace(/\n+/g, " ");
+      return `${opens ? "```\n" : ""}${row}${inTable ? "" : "\n```"}`;
+    })
+    .join("\n");
+}

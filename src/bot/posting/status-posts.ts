@@ -1,0 +1,120 @@
+import { MessageFlags } from "discord.js";
+import { clip, listOf, oneLine } from "../../lib/text.ts";
+import type { WaitReason } from "../../models/wait-reason.ts";
+import { castOf } from "../../scenes/cast.ts";
+import { fragmentsIn } from "../../scenes/fragments.ts";
+import { activeLines } from "../../scenes/players.ts";
+import { isShared, standingsOf } from "../../scenes/state.ts";
+import type { Store } from "../../storage/store.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { awaited, timeLimitOf } from "../../story/rounds.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
+import { bold, literal } from "../markdown.ts";
+import { isReplyComing, stopControls } from "./controls.ts";
+import { limitSigns } from "./limit-posts.ts";
+import type { PostWriter } from "./post-writer.ts";
+import { unlessOutOfReach, type Voice } from "./voices.ts";
+import { isWaitingSign, waitingSigns } from "./waiting.ts";
+
+const BOARD_LIMIT = 1900;
+
+/** No sign ever reads so. */
+const UNKNOWN = "?";
+
+/** Messages that say how things stand: each is edited in place, and goes when its text is empty. */
+export type StatusPosts = Record<"board" | "xCard" | "status", string>;
+
+async function statusOf(store: Store, scene: Scene): Promise<string> {
+  const { status, arrivals, settings, called, underway } = scene;
+  const head = await store.tree(scene.id).get(scene.head);
+  const unheard =
+    head.kind === "silence" && (await castOf(store, scene)).every(({ muted }) => muted);
+  if (unheard && isOpen(scene))
+    return "-# Nobody can answer. The owner can use `/cast add` or `/cast unmute`.";
+  const writing = underway && !underway.failure;
+  if (
+    status !== "playing" ||
+    arrivals.length === 0 ||
+    called ||
+    writing ||
+    settings.replies === "manual"
+  )
+    return "";
+  if (settings.rounds === "go") return "-# The cast answers when someone uses `/go`.";
+  const names = awaited(scene, await activeLines(scene, store.tree(scene.id))).map(
+    ({ name }) => name,
+  );
+  if (names.length === 0) return "";
+  const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
+  return `-# Waiting for ${literal(clip(listOf(names), 500))} to write or \`/pass\`. The story goes on ${limit}.`;
+}
+
+async function boardOf(store: Store, scene: Scene, shown: boolean): Promise<string> {
+  const { defined } = await fragmentsIn(store, scene);
+  if (!ofType(defined, "state").some((fragment) => isShared({ fragment }))) return "";
+  const standings = (await standingsOf(store, scene)).filter(isShared);
+  const lines = standings
+    .filter(({ entries }) => entries.length > 0)
+    .map(
+      ({ label, entries }) =>
+        `${bold(oneLine(label))}: ${literal(entries.map(({ text }) => oneLine(text)).join(" · "))}`,
+    );
+  // An undo may empty it for a moment, and it keeps its place.
+  if (lines.length === 0) return shown && standings.length > 0 ? "-# Nothing is on the board." : "";
+
+  const fitting: string[] = [];
+  for (const line of lines)
+    if ([...fitting, line].join("\n").length <= BOARD_LIMIT) fitting.push(line);
+  return [
+    ...fitting,
+    ...(fitting.length < lines.length ? ["-# There is more: see `/state show`."] : []),
+  ].join("\n");
+}
+
+export async function statusPostsOf(
+  store: Store,
+  scene: Scene,
+  wait?: WaitReason,
+): Promise<StatusPosts> {
+  const picture = await store.postedStates.get(scene.id);
+  const shown = picture?.signs.board !== undefined;
+  const fresh = isOpen(scene) && scene.steering?.fresh;
+  return {
+    board: await boardOf(store, scene, shown),
+    xCard: fresh
+      ? "-# The X-card was played. The story will move away from that. Write on when you are ready."
+      : "",
+    ...limitSigns(scene, picture),
+    status: await statusOf(store, scene),
+    ...waitingSigns(scene, picture, wait && (await isReplyComing(store, scene)) ? wait : undefined),
+  };
+}
+
+export async function keepSigns(
+  writer: PostWriter,
+  bot: Voice,
+  scene: Scene,
+  signs: Partial<StatusPosts>,
+): Promise<void> {
+  for (const [name, content] of Object.entries(signs)) {
+    const { [name]: up, ...others } = writer.picture.signs;
+    if (content === (up?.text ?? "")) continue;
+    const showing = (text: string) => (postId: string) => ({
+      signs: { ...others, [name]: { postId, text } },
+    });
+    // Forgotten first, so that a change whose answer is lost is never taken for the old text.
+    if (up) await writer.save(showing(UNKNOWN)(up.postId));
+    if (content) {
+      const edited = await (up &&
+        bot.edit(up.postId, { content }).then(() => up.postId, unlessOutOfReach));
+      const components = isWaitingSign(name) ? stopControls(scene) : [];
+      const sign = { content, components, flags: MessageFlags.SuppressNotifications };
+      await (edited
+        ? writer.save(showing(content)(edited))
+        : writer.remark(sign, showing(content)));
+    } else {
+      if (up) await bot.remove(up.postId).catch(unlessOutOfReach);
+      await writer.save({ signs: others });
+    }
+  }
+}

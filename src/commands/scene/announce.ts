@@ -1,0 +1,44 @@
+import type { APIEmbed, GuildTextBasedChannel } from "discord.js";
+import { block, literal } from "../../bot/markdown.ts";
+import { problemIn } from "../../bot/posting/post-target.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { clip, listOf } from "../../lib/text.ts";
+import { expand } from "../../pipeline/prompt/expand.ts";
+import { castOf } from "../../scenes/cast.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { Call } from "../kit/call.ts";
+import { embed } from "../kit/embed.ts";
+
+export function assertPlayable(channel: GuildTextBasedChannel | null): void {
+  if (!channel) {
+    throw new Refusal(
+      "Troupe cannot see this channel: give it View Channel here, or in a private thread, @mention it to add it.",
+    );
+  }
+  const problem = problemIn(channel);
+  if (problem?.blocking) throw new Refusal(problem.sentence);
+}
+
+export async function playbill(store: Store, scene: Scene): Promise<APIEmbed> {
+  const cast = await castOf(store, scene);
+  const premise = expand(scene.premise, { scene, cast, user: "the players" });
+  const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
+  return embed(
+    scene.title,
+    `${clip(premise, 3200)}\n\n${names}`.trim() || "The stage is empty.",
+    "Just write to play. /persona set names you, and /help has the rest.",
+  );
+}
+
+/** Tells the table of a scene that has just come into play here, and then shows it. */
+export async function raiseCurtain({ id, house, store, channel, answer }: Call, scene: Scene) {
+  try {
+    await house.inbox.opened(scene, id);
+    await answer.announce({ embeds: [await playbill(store, scene)] });
+    const problem = channel && problemIn(channel);
+    if (problem) await answer.tell(problem.sentence);
+  } finally {
+    await house.stage.show(scene.id);
+  }
+}

@@ -1,0 +1,53 @@
+import type { z } from "zod";
+import { type Card, cardSchema } from "../../story/card.ts";
+import { type Fragment, fragmentSchema } from "../../story/fragments/fragment.ts";
+import type { SceneSettings } from "../../story/scene.ts";
+import type { Change } from "../../story/state/state.ts";
+
+/**
+ * A ready-made story. A scene names it, and nothing of it enters the server's library or fragments.
+ * Saved scenes and files hold its id, and those of its cast and fragments, so never change one.
+ */
+export interface Setup {
+  id: string;
+  /** What sort of story it is, in a few words. */
+  pitch: string;
+  title: string;
+  premise: string;
+  settings: Partial<SceneSettings>;
+  /** The first one greets. Only the scene's owner may read a description, so it can hold secrets. */
+  cast: { id: string; card: Card }[];
+  /** Authors can read these, so secrets belong in `state`. */
+  fragments: Fragment[];
+  /** What is true before the first word. */
+  state: Change[];
+  /** For the owner as it starts: what its fragments do, and what differs without a Judge. */
+  briefing: string;
+  withoutJudge: string;
+}
+
+interface Draft extends Omit<Setup, "cast" | "fragments" | "state"> {
+  cast: Record<string, z.input<typeof cardSchema>>;
+  /** A state fragment starts out holding its `opening` texts. */
+  fragments: (z.input<typeof fragmentSchema> & { opening?: string[] })[];
+}
+
+export const setup = (draft: Draft): Setup => ({
+  ...draft,
+  cast: Object.entries(draft.cast).map(([key, card]) => ({
+    id: `${draft.id}-${key}`,
+    card: cardSchema.parse(card),
+  })),
+  fragments: draft.fragments.map((fragment) => fragmentSchema.parse(fragment)),
+  state: draft.fragments.flatMap(({ id, label, opening = [], ...rest }) =>
+    opening.map((text, place) => ({
+      fragment: id,
+      label,
+      op: "mode" in rest && rest.mode === "entries" ? "add" : "set",
+      entry: `opening-${place}`,
+      text,
+      when: "opening",
+      exchange: 0,
+    })),
+  ),
+});

@@ -1,0 +1,86 @@
+import type { Usage } from "../chat.ts";
+import { EndpointError } from "../http/faults.ts";
+import type { Dialect } from "../http/providers.ts";
+import type { Chunk } from "./chunks.ts";
+import { ThinkFilter } from "./think-tags.ts";
+
+const MOST_ROOM = 4096;
+
+/** Reasoning took the whole answer. With `mayImprove`, the next request will do more against it. */
+export class OnlyReasoned extends EndpointError {
+  readonly mayImprove: boolean;
+
+  constructor(mayImprove: boolean) {
+    super(
+      "bad_response",
+      "The model used up its answer on reasoning: ask the host to switch that off, or to choose another model.",
+    );
+    this.mayImprove = mayImprove;
+  }
+}
+
+/**
+ * Reasoning counts against the output cap, and this keeps it from crowding the answer out. An
+ * endpoint goes one way through three efforts:
+ * - "default": nothing is asked, since the server may refuse a field that it does not know.
+ *   Providers that are known to take the switch skip this;
+ * - "off": it is asked not to reason;
+ * - "low": it refused or ignored that, so it is asked to reason little, and given room for it.
+ */
+export class Reasoning {
+  #effort: "default" | "off" | "low" = "default";
+  #needsRoom = false;
+
+  fieldsFor({ reasoning }: Dialect): Record<string, unknown> {
+    if (this.#effort === "low") return reasoning.low;
+    return this.#effort === "off" || reasoning.offAtFirst ? reasoning.off : {};
+  }
+
+  /** The tokens to add to an answer's cap, and so to keep free in the context. */
+  roomIn(context: number): number {
+    return this.#needsRoom ? Math.min(MOST_ROOM, Math.floor(context / 4)) : 0;
+  }
+
+  /** The endpoint has refused this field. True if that was the switch, and "low" is left to try. */
+  turnDownAfter(field: string | undefined): boolean {
+    if (field !== "reasoning" && field !== "reasoning_effort") return false;
+    if (this.#effort === "low") {
+      // A model that takes no effort at all may not reason. If it does, its answers will show it.
+      this.#needsRoom = false;
+      return false;
+    }
+    this.#effort = "low";
+    this.#needsRoom = true;
+    return true;
+  }
+
+  /** Passes an answer on, and learns from it. Throws `OnlyReasoned` if nothing else was in it. */
+  async *observe(chunks: AsyncIterable<Chunk>, cap: number, { reasoning }: Dialect) {
+    const effort = this.#effort === "default" && reasoning.offAtFirst ? "off" : this.#effort;
+    const filter = new ThinkFilter();
+    const usage: Usage = {};
+    let [said, reasoned, ranOut] = [0, false, false];
+    for await (const chunk of chunks) {
+      for (const event of filter.push(chunk.text)) {
+        said = event.type === "text" ? said + Buffer.byteLength(event.text) : 0;
+      }
+      if (chunk.calls.length > 0) said += Buffer.byteLength(JSON.stringify(chunk.calls));
+      reasoned ||= chunk.reasoned || filter.sawReasoning;
+      ranOut ||= chunk.finish === "length";
+      Object.assign(usage, chunk.usage);
+      yield chunk;
+    }
+
+    // Hidden reasoning shows in a spent cap and fewer bytes than tokens. A short answer is no sign
+    // of it: servers also say "length" for a stop sequence, and for a full context.
+    const { completion } = usage;
+    reasoned ||=
+      completion === undefined ? ranOut && said === 0 : completion >= cap && said < completion;
+    if (effort === "off" && !reasoned && this.#effort !== "low") this.#needsRoom = false;
+    if (!reasoned || !ranOut) return;
+    const canDoMore = effort !== "low" || !this.#needsRoom;
+    if (this.#effort !== "low") this.#effort = effort === "default" ? "off" : "low";
+    this.#needsRoom = true;
+    if (said === 0) throw new OnlyReasoned(canDoMore);
+  }
+}

@@ -1,0 +1,45 @@
+import { isIP } from "node:net";
+import { ModelError } from "../chat.ts";
+
+/** The URL of a route, from an endpoint's address as people type it. */
+export function routeUrl(address: string, route: "chat/completions" | "models"): URL {
+  const url = parseAddress(address.trim());
+  url.pathname = `${basePath(url)}/${route}`;
+  url.hash = "";
+  return url;
+}
+
+/** Where a classifier may answer, likeliest first. A whole route is taken at its word. */
+export function judgeRoutes(address: string): URL[] {
+  const url = parseAddress(address.trim());
+  const at = (pathname: string) => Object.assign(new URL(url), { pathname, hash: "" });
+  const path = tidyPath(url);
+  if (/\/(decisions|systemone)$/.test(path)) return [at(path)];
+  const base =
+    path.replace(/(\/(chat|completions|v1|responses|alpha))+$/, "") ||
+    (url.hostname === "openrouter.ai" ? "/api" : "");
+  return [at(`${base}/v1/systemone`), at(`${base}/alpha/decisions`)];
+}
+
+function parseAddress(address: string): URL {
+  const hasScheme = address.includes("://");
+  const url = URL.parse(hasScheme ? address : `http://${address}`);
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw new ModelError("unreachable", "The model's address is not a valid http or https URL.");
+  }
+  return hasScheme || looksLocal(url) ? url : new URL(`https://${address}`);
+}
+
+function looksLocal({ hostname, port }: URL): boolean {
+  return port !== "443" && (port !== "" || isIP(hostname) !== 0 || !hostname.includes("."));
+}
+
+const tidyPath = ({ pathname }: URL) => pathname.replace(/\/+/g, "/").replace(/\/$/, "");
+
+function basePath(url: URL): string {
+  const path = tidyPath(url);
+  // A whole route is taken at its word: that is how an unusual base is given.
+  const base = path.replace(/\/(chat\/completions|models)$/, "");
+  if (base !== path || /\/v\d+[a-z\d]*(\/|$)/.test(path)) return base;
+  return url.hostname === "openrouter.ai" ? "/api/v1" : `${path}/v1`;
+}

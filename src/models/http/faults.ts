@@ -1,0 +1,204 @@
+import { figure } from "../../lib/text.ts";
+import { ModelError, type ModelFault } from "../chat.ts";
+import { isObject, parseJson } from "./json.ts";
+
+interface Details {
+  status?: number | undefined;
+  /** Whether the same request may succeed later. */
+  passing?: boolean;
+  retryAfterMs?: number | undefined;
+  /** The server is not broken, and will take the request once it is ready. */
+  waitingFor?: "loading" | "busy" | undefined;
+  sizes?: Sizes;
+  complaint?: string;
+}
+
+/** What a refusal says of the context's size and the prompt's, in tokens. */
+interface Sizes {
+  context?: number | undefined;
+  prompt?: number | undefined;
+}
+
+/** A fault with what the client needs to recover from it. */
+export class EndpointError extends ModelError {
+  readonly passing: boolean;
+  readonly retryAfterMs: number | undefined;
+  readonly waitingFor: Details["waitingFor"];
+  readonly sizes: Sizes;
+  /** The provider's words may quote the key or the story. A private field never reaches a log. */
+  readonly #complaint: string;
+
+  constructor(fault: ModelFault, message: string, details: Details = {}) {
+    super(fault, message, details.status);
+    this.passing = details.passing ?? false;
+    this.retryAfterMs = details.retryAfterMs;
+    this.waitingFor = details.waitingFor;
+    this.sizes = details.sizes ?? {};
+    this.#complaint = details.complaint ?? "";
+  }
+
+  mentions(pattern: RegExp): boolean {
+    return pattern.test(this.#complaint);
+  }
+
+  /** Only for the host's terminal, after a request that held no story. They may quote the key. */
+  providersWords(): string {
+    return this.#complaint;
+  }
+}
+
+/** No list of wordings is complete: see `ModelError.mayBeOverflow` for the rest. */
+const OVERFLOW =
+  /context[_ ](length|size|window|limit)|exceeds? (the )?(available |model's )?context|context (the )?overflow|maximum (prompt|model|sequence) length|(prompt|input|request) is too long|input token count|too many (input )?tokens|reduce the length of the messages|\bn_ctx\b|max_(seq|model)_len/i;
+const STATED_CONTEXT = [
+  /(?:context (?:length|size|window)|\bn_ctx|maximum (?:prompt|model) length|tokens allowed)(?: is| of)?(?: only)?[ :(]+(\d+)/i,
+  /(\d+) maximum/,
+];
+/** llama.cpp says this when its slots' prompts together fill the context that they share. */
+export const SHARED_CONTEXT_FULL = /context size has been exceeded/i;
+/** Groq refuses a whole request when the model's own call or JSON is malformed. */
+export const BAD_GENERATION = /tool_use_failed|json_validate_failed/;
+const LOADING = /loading model|model is (still |currently )?loading/i;
+const BUSY = /\bbusy\b|no slot available/i;
+const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance|key limit exceeded/i;
+const BAD_KEY =
+  /api[_ ]key[_ ](not valid|invalid|expired)|(valid|incorrect)[_ ]api[_ ]key|missing (or invalid )?authorization/i;
+const FILTERED = /content[_ ](filter|policy|management policy)|moderation|flagged/i;
+const UNKNOWN_MODEL =
+  /model[_ ]not[_ ](found|exist)|(invalid|unknown|no such|not a valid)[_ ]model|\bmodels?\b\W+(\S+ )?(is |was )?(not found|does not exist)/i;
+
+/** An endpoint that takes no tools at all, however they are asked for. */
+export const NO_TOOLS = /support (tools|tool use|function calling)|tools param requires/i;
+export const ABOUT_TOOLS = /tool|function.?call|response_format|json.?schema|grammar/i;
+
+export const filtered = (status?: number) =>
+  new EndpointError("filtered", "The provider's content filter blocked this request.", { status });
+
+export const brokenOff = () =>
+  new EndpointError("unreachable", "The connection to the model broke off mid-answer.", {
+    passing: true,
+  });
+
+export const truncated = () =>
+  new EndpointError("overflow", "The model's server dropped part of a prompt that was too long.");
+
+export const stillBusy = () =>
+  new EndpointError("server_error", "The model's server stayed too busy to answer.", {
+    waitingFor: "busy",
+  });
+
+export const notTheProtocol = () =>
+  new EndpointError(
+    "bad_response",
+    "The model's address answered, but not as an OpenAI-compatible API does.",
+  );
+
+/** Reads an error response. The body goes before the status, which providers use loosely. */
+export function httpFault(status: number, body: string, retryAfterMs?: number): EndpointError {
+  const complaint = complaintIn(parseJson(body) ?? body);
+  const says = (pattern: RegExp) => pattern.test(complaint);
+  const fault = (kind: ModelFault, cause: string, details?: Details) =>
+    new EndpointError(kind, `${cause} (HTTP ${status}).`, {
+      status,
+      retryAfterMs,
+      complaint,
+      ...details,
+    });
+  const passing = { passing: true };
+
+  if (status === 402 || says(NO_CREDIT)) {
+    return fault("no_credit", "The model's account is out of credit");
+  }
+  // No wait helps a request that is larger than a whole minute's allowance, but trimming does.
+  if (status === 429 && says(/request too large/i)) {
+    return fault("overflow", "The prompt is longer than the model's account allows in a minute");
+  }
+  if (status === 429)
+    return fault("rate_limited", "The model is getting too many requests", passing);
+  if (status === 503 && says(LOADING)) {
+    return fault("timeout", "The model's server is still loading it", { waitingFor: "loading" });
+  }
+  if (status === 503 && says(BUSY)) {
+    return fault("server_error", "The model's server stayed too busy", { waitingFor: "busy" });
+  }
+  if (says(BAD_GENERATION)) {
+    return fault("bad_response", "The model garbled its answer", { ...passing, retryAfterMs: 0 });
+  }
+  if (status === 413 || says(OVERFLOW)) {
+    const sizes = sizesIn(body, complaint);
+    const size = sizes.context ? ` of ${figure(sizes.context)} tokens` : "";
+    return fault("overflow", `The prompt is longer than the model's context${size}`, { sizes });
+  }
+  if (status < 500 && says(FILTERED)) return filtered(status);
+  if (status === 401 || status === 403 || says(BAD_KEY)) {
+    return fault("unauthorized", "The model's server wants a valid API key with access to it");
+  }
+  // OpenRouter turns tools down with a 404, and llama.cpp with a 500.
+  if (says(NO_TOOLS) || (status === 404 && says(/tool_choice|requested parameters/i))) {
+    return fault("rejected", "The model does not take tools as they were sent");
+  }
+  if (status === 408) return fault("timeout", "The model's server timed out", passing);
+  if (status >= 500)
+    return fault("server_error", "The model's server failed", { passing: status !== 501 });
+  if (status === 404 && says(/data policy/i)) {
+    return fault("filtered", "The account's privacy settings rule out every provider of the model");
+  }
+  if (says(UNKNOWN_MODEL) || (status === 404 && says(/\bmodel\b|no endpoints found/i))) {
+    return fault("unknown_model", "The model's server has no model of that name");
+  }
+  if (status === 404 || status === 405) {
+    return fault("unreachable", "There is no OpenAI-compatible API at the model's address");
+  }
+  if (status < 400) return fault("unreachable", "The model's address redirects to another one");
+  return fault("rejected", "The model's server rejected the request");
+}
+
+/** llama.cpp gives both sizes as fields. Others name the context's in a sentence. */
+function sizesIn(body: string, complaint: string): Sizes {
+  const field = (name: string) => new RegExp(`"${name}"\\s*:\\s*(\\d+)`).exec(body)?.[1];
+  const stated = [field("n_ctx"), ...STATED_CONTEXT.map((it) => it.exec(complaint)?.[1])];
+  return {
+    // A smaller figure is no context's size.
+    context: stated.map(Number).find((tokens) => tokens >= 256),
+    prompt: Number(field("n_prompt_tokens")) || undefined,
+  };
+}
+
+/** Reads an error that arrived inside an HTTP 200. */
+export function embeddedFault(error: unknown): EndpointError {
+  const codes = isObject(error) ? [error.code, error.status].map(Number) : [];
+  const body = JSON.stringify(error ?? "");
+  const guess = /rate.?limit/i.test(body) ? 429 : /invalid_request/i.test(body) ? 400 : 500;
+  return httpFault(codes.find((code) => code >= 400 && code < 600) ?? guess, body);
+}
+
+/** Where an error quotes our request or the model's own words, which may say anything. */
+const QUOTATIONS = ["input", "flagged_input", "body", "request", "failed_generation"];
+
+/** Every string in an error body, whatever its shape, except its quotations. */
+function complaintIn(value: unknown, depth = 0): string {
+  if (typeof value === "string") return value;
+  if (typeof value !== "object" || value === null || depth > 8) return "";
+  return Object.entries(value)
+    .filter(([key]) => !QUOTATIONS.includes(key))
+    .map(([, inner]) => complaintIn(inner, depth + 1))
+    .join("\n");
+}
+
+const NETWORK_FAULTS: [code: RegExp, message: string, passing: boolean][] = [
+  [/ECONNREFUSED/, "Nothing is listening at the model's address.", true],
+  [/ENOTFOUND|EAI_AGAIN/, "The host name in the model's address was not found.", true],
+  [/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/, "The model's server has an untrusted certificate.", false],
+  [/ERR_SSL|EPROTO/, "The model's server does not speak https at that address.", false],
+  [/CONNECT_TIMEOUT|ETIMEDOUT/, "The model's server did not accept the connection in time.", true],
+  [/ECONNRESET|EPIPE|UND_ERR_SOCKET/, "The model's server hung up without answering.", true],
+];
+
+export function networkFault(error: unknown): ModelError {
+  // A dispatcher that guards addresses words its own refusal.
+  if (error instanceof ModelError) return error;
+  const code = isObject(error) ? String(error.code) : "";
+  const [, message = "The model's server could not be reached.", passing = true] =
+    NETWORK_FAULTS.find(([pattern]) => pattern.test(code)) ?? [];
+  return new EndpointError("unreachable", message, { passing });
+}

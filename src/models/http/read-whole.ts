@@ -1,0 +1,17 @@
+import { withoutLoop } from "../../story/prose/loops.ts";
+import { type ChatModel, type ChatRequest, type Ending, ModelError, type Usage } from "../chat.ts";
+
+/** A model's prose, for a caller with no use for the stream. It is broken off if it loops. */
+export async function readWhole(model: ChatModel, request: ChatRequest, signal: AbortSignal) {
+  let text = "";
+  let ending: Ending & { usage?: Usage } = { cutShort: false };
+  for await (const event of model.write(request, signal)) {
+    if (event.type === "done") ending = event;
+    else text = event.type === "text" ? text + event.text : "";
+    const beforeLoop = withoutLoop(text);
+    if (beforeLoop !== undefined) return { ...ending, text: beforeLoop, looped: true };
+  }
+  if (ending.calledTool)
+    throw new ModelError("bad_response", "The model called a tool instead of writing.");
+  return { ...ending, text: text.trim(), looped: false };
+}

@@ -1,0 +1,62 @@
+import { sleep } from "../../lib/clock.ts";
+import type { OnWait } from "../chat.ts";
+import type { EndpointError } from "./faults.ts";
+import { type ConnectionOptions, FIRST_TOKEN_MS } from "./options.ts";
+import type { Headers } from "./providers.ts";
+
+const FIRST_WAIT_MS = 1_000;
+const LONGEST_BACKOFF_MS = 8_000;
+const LONGEST_WAIT_MS = 60_000;
+/** How often a server that is loading or busy is asked again. */
+const POLL_MS = 2_000;
+
+/** How long the server asks us to wait, if it says: in a header, or as Gemini does, in the body. */
+export function retryAfter(headers: Headers, body: string, now: number): number | undefined {
+  const after = String(headers["retry-after"]);
+  const wait = [
+    Number.parseFloat(String(headers["retry-after-ms"])),
+    /^-?[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now,
+    Number(/"retryDelay"\s*:\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,
+  ].find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}
+
+/** The waits between the tries of one request. */
+export class Retries {
+  readonly #options: ConnectionOptions;
+  readonly #signal: AbortSignal;
+  readonly #onWait: OnWait | undefined;
+  #made = 0;
+  #waitedMs = 0;
+
+  constructor(options: ConnectionOptions, signal: AbortSignal, onWait: OnWait | undefined) {
+    this.#options = options;
+    this.#signal = signal;
+    this.#onWait = onWait;
+  }
+
+  /** Waits until another try is due, or throws the error if none is. */
+  async after(error: EndpointError): Promise<void> {
+    const wait = error.waitingFor ? this.#untilReady(error) : this.#backOff(error);
+    if (wait === undefined) throw error;
+    if (error.waitingFor || error.fault === "rate_limited") {
+      this.#onWait?.(error.waitingFor ?? "busy");
+    }
+    if (wait > 0) await sleep(this.#options.clock, wait, this.#signal);
+  }
+
+  /** A server that is loading or busy is not broken, so it gets as long as a first token does. */
+  #untilReady({ retryAfterMs = 0 }: EndpointError): number | undefined {
+    const wait = Math.max(retryAfterMs, POLL_MS);
+    this.#waitedMs += wait;
+    return this.#waitedMs <= (this.#options.firstTokenMs ?? FIRST_TOKEN_MS) ? wait : undefined;
+  }
+
+  #backOff({ passing, retryAfterMs }: EndpointError): number | undefined {
+    const { retries = 2, random = Math.random } = this.#options;
+    if (!passing || this.#made >= retries) return undefined;
+    const backoff = Math.min(FIRST_WAIT_MS * 2 ** this.#made++, LONGEST_BACKOFF_MS);
+    const wait = retryAfterMs ?? Math.round(backoff * (1 - random() / 2));
+    return wait <= LONGEST_WAIT_MS ? wait : undefined;
+  }
+}

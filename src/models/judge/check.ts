@@ -1,0 +1,97 @@
+import type { Clock } from "../../lib/clock.ts";
+import { listOf } from "../../lib/text.ts";
+import { ModelError, type ModelFault } from "../chat.ts";
+import { Watch } from "../http/http.ts";
+import { ProxyError } from "../http/proxy.ts";
+import type { Judge, Judgement, JudgeQuestion } from "../judge.ts";
+
+export interface JudgeCheck {
+  ok: boolean;
+  /** Troupe's own words alone: no key, address, model name or answer. */
+  sentence: string;
+}
+
+const SITUATION = "A traveller knocks at an inn in heavy rain. The innkeeper smiles and opens up.";
+
+const QUESTIONS: readonly JudgeQuestion[] = [
+  {
+    type: "noul",
+    instructions: "Is the traveller let in?",
+    options: [
+      { name: "true", meaning: "The traveller is let in" },
+      { name: "false", meaning: "The traveller is turned away" },
+    ],
+  },
+  {
+    type: "choice",
+    instructions: "What is the weather like?",
+    options: [
+      { name: "dry", meaning: "Nothing is falling" },
+      { name: "rain", meaning: "It is raining" },
+      { name: "snow", meaning: "It is snowing" },
+    ],
+  },
+  {
+    type: "score",
+    instructions: "How friendly is the innkeeper?",
+    options: [
+      { name: "0", meaning: "Hostile" },
+      { name: "1", meaning: "Indifferent" },
+      { name: "2", meaning: "Welcoming" },
+    ],
+  },
+];
+
+const KINDS = { noul: "yes/no", choice: "choice", score: "score" };
+
+const REMEDIES: Record<ModelFault, string> = {
+  unreachable: "start its server, or correct JUDGE_URL or JUDGE_KIND",
+  timeout: "try again once its model has loaded, or choose a faster one",
+  unauthorized: "set or correct JUDGE_API_KEY",
+  no_credit: "add credit, or choose another model",
+  unknown_model: "correct JUDGE_NAME",
+  rate_limited: "wait a little, or choose a less busy model",
+  overflow: "restart its server with a larger context or batch size",
+  rejected: "check that JUDGE_KIND fits the model: systemone for a classifier, otherwise chat",
+  filtered: "choose another model",
+  server_error: "see its log or status page, then try again",
+  bad_response: "correct JUDGE_URL or JUDGE_KIND",
+};
+
+/** Asks one question of each type about a made-up situation. Throws the signal's reason. */
+export async function checkJudge(
+  judge: Judge,
+  { clock, signal = new AbortController().signal }: { clock: Clock; signal?: AbortSignal },
+): Promise<JudgeCheck> {
+  const watch = new Watch(clock, signal);
+  let leave: (() => void) | undefined;
+  try {
+    leave = await judge.takeTurn?.(signal);
+    watch.limit(judge.pace.waitMs, "did not answer within");
+    const began = clock.now();
+    return verdict(await judge.ask(SITUATION, QUESTIONS, watch.signal), clock.now() - began);
+  } catch (error) {
+    signal.throwIfAborted();
+    if (!(error instanceof ModelError)) throw error;
+    const remedy = error instanceof ProxyError ? "check JUDGE_PROXY" : REMEDIES[error.fault];
+    return { ok: false, sentence: `The Judge cannot be used, because ${error.clause}: ${remedy}.` };
+  } finally {
+    watch.close();
+    leave?.();
+  }
+}
+
+function verdict({ answers }: Judgement, ms: number): JudgeCheck {
+  const missed = QUESTIONS.filter((_, place) => !answers[place]).map(({ type }) => KINDS[type]);
+  if (missed.length > 0) {
+    const which = `${listOf(missed)} question${missed.length > 1 ? "s" : ""}`;
+    const sentence = `The Judge gave no usable answer to the ${which}: try again, or choose another model.`;
+    return { ok: false, sentence };
+  }
+  const estimated = answers.some((answer) => answer?.estimated);
+  const aside = estimated ? ", with estimated odds" : "";
+  return {
+    ok: true,
+    sentence: `The Judge answered a yes/no, a choice and a score question in ${(ms / 1000).toFixed(1)} seconds${aside}.`,
+  };
+}

@@ -1,0 +1,123 @@
+import { listOf } from "../../lib/text.ts";
+import type { JudgeQuestion } from "../../models/judge.ts";
+import type { Problem } from "../../story/exchange.ts";
+import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
+import type { Decision } from "../../story/fragments/fragment.ts";
+import type { InScene } from "../../story/fragments/in-scene.ts";
+import { expandMacros } from "../../story/macros.ts";
+import { currentRequest } from "../../story/message.ts";
+import { oversize, sizesOf } from "../judging.ts";
+import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
+import { atTable, expand, namesFor, subjectOf } from "../prompt/expand.ts";
+import type { Snapshot } from "../snapshot.ts";
+import type { Work } from "../work.ts";
+
+const DEFAULT_HISTORY = 6;
+
+/** A decision in words, ready for the Judge. */
+export interface Case {
+  decision: InScene<Decision>;
+  /** Whose it is, where each player gets their own. */
+  player: string | undefined;
+  heading: string;
+  situation: string;
+  question: JudgeQuestion;
+  /** For each outcome, in order. */
+  guidance: string[];
+}
+
+export const actingPlayers = ({ recent }: Snapshot): string[] => [
+  ...new Set(currentRequest(recent).map(({ name }) => name)),
+];
+
+/** The chat text that a macro stands for, if it stands for any. */
+function chatText(
+  { snapshot: { recent } }: Work,
+  name: string,
+  player?: string,
+): string | undefined {
+  if (name === "last_message" || name === "lastmessage") return requestText(recent, player);
+  if (name === "last_assistant_message") return lastRepliesText(recent);
+  const history = /^recent_history(?:::(\d+))?$/.exec(name);
+  return history ? historyText(recent, Number(history[1] ?? DEFAULT_HISTORY)) : undefined;
+}
+
+function situationValues(
+  work: Work,
+  decision: InScene<Decision>,
+  player?: string,
+): Map<string, string> | Problem {
+  const company = atTable(work.snapshot);
+  const subject = subjectOf(company, decision.owner);
+  const chat = new Map<string, string>();
+  const sheets = new Map<string, string>();
+  for (const { macro } of macrosIn(decision.situation)) {
+    const name = macro.source.slice(2, -2).trim().toLowerCase();
+    const text = chatText(work, name, player);
+    const ofSheet = name === "description" || name === "personality";
+    if (text !== undefined) {
+      chat.set(name, text);
+    } else if (ofSheet && subject) {
+      sheets.set(
+        name,
+        expand(name === "description" ? subject.sheet : subject.card.personality, company, subject),
+      );
+    } else if (ofSheet || UNFILLED_MACROS.includes(name)) {
+      const why = ofSheet ? " in a scene with several characters" : "";
+      return { code: "unavailable_context", text: `{{${name}}} has no value${why}.` };
+    }
+  }
+  if (chat.size > 0 && sheets.size === 0 && [...chat.values()].every((text) => !text.trim())) {
+    return { code: "empty_input", text: "There was no message for it to judge." };
+  }
+  return new Map([...chat, ...sheets]);
+}
+
+/**
+ * Rolls are seeded by the exchange's first take, so that a regeneration has the same. Situations
+ * share theirs, and everything else has its decision's own. `now` is one time for all of them.
+ */
+export function render(
+  work: Work,
+  decision: InScene<Decision>,
+  now: Date,
+  player?: string,
+): Case | Problem {
+  const found = situationValues(work, decision, player);
+  if (!(found instanceof Map)) return found;
+  const { snapshot, entry } = work;
+  const company = atTable(snapshot);
+  // A ruling is on what was just done, so it must not name those who only watched.
+  const acting = actingPlayers(snapshot);
+  const names = namesFor(
+    { ...company, user: player ?? (listOf(acting) || company.user) },
+    decision.owner,
+  );
+  // Players who act together do not share one throw.
+  const apart = player && acting.length > 1 ? `/${player}` : "";
+  const seed = `${snapshot.scene.seed}/${entry.origin}${apart}`;
+  const own = (text: string) =>
+    expandMacros(text, { values: names, seed: `${seed}/${decision.id}`, now }).trim();
+
+  const rendered: Case = {
+    decision,
+    player,
+    heading: own(decision.injectionLabel || decision.label),
+    situation: expandMacros(decision.situation, {
+      values: { ...names, ...Object.fromEntries(found) },
+      final: true,
+      seed,
+      now,
+    }).trim(),
+    question: {
+      type: decision.question,
+      instructions: own(decision.instructions),
+      options: decision.outcomes.map(({ name, meaning }) => ({ name, meaning: own(meaning) })),
+    },
+    guidance: decision.outcomes.map(({ guidance }) => own(guidance)),
+  };
+  if (!rendered.situation || !rendered.question.instructions) {
+    return { code: "empty_input", text: "Its situation or question came out empty." };
+  }
+  return oversize(sizesOf(rendered.situation, rendered.question)) ?? rendered;
+}

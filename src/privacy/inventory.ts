@@ -1,0 +1,78 @@
+import { forgetUsageOf, usageOf } from "../servers/limits/usage.ts";
+import type { Collection } from "../storage/records.ts";
+import type { Store } from "../storage/store.ts";
+
+export type Kind = {
+  [K in keyof Store]: Store[K] extends Collection<infer _> ? K : never;
+}[keyof Store];
+
+/** What a collection holds of one member, outside any scene. */
+interface Share {
+  read(store: Store, serverId: string, memberId: string): Promise<unknown>;
+  erase(store: Store, serverId: string, memberId: string): Promise<void>;
+}
+
+interface Entry {
+  /** What its keys start with. A pointer's value names a scene; a ledger drives the erasing. */
+  by: "server" | "scene" | "pointer" | "ledger";
+  /** Whether a server's export has it. */
+  exported: boolean;
+  /** "in scenes" is the work of `erase-in-scene.ts`. */
+  member: "nothing" | "in scenes" | Share;
+}
+
+const personas: Share = {
+  read: (store, serverId, memberId) => store.personas.get([serverId, memberId]),
+  erase: (store, serverId, memberId) => store.personas.delete([serverId, memberId]),
+};
+
+/** Erasing and exporting go by this list. A collection that is missing from it does not compile. */
+export const INVENTORY: Record<Kind, Entry> = {
+  servers: { by: "server", exported: true, member: { read: async () => undefined, erase: unlist } },
+  fragments: { by: "server", exported: true, member: "nothing" },
+  cards: { by: "server", exported: true, member: "nothing" },
+  lorebooks: { by: "server", exported: true, member: "nothing" },
+  portraits: { by: "server", exported: true, member: "nothing" },
+  personas: { by: "server", exported: true, member: personas },
+  usage: { by: "server", exported: true, member: { read: usageOf, erase: forgetUsageOf } },
+  secrets: { by: "server", exported: false, member: "nothing" },
+  channels: { by: "pointer", exported: false, member: "nothing" },
+  posts: { by: "pointer", exported: false, member: "in scenes" },
+  scenes: { by: "scene", exported: true, member: "in scenes" },
+  messages: { by: "scene", exported: true, member: "in scenes" },
+  whispers: { by: "scene", exported: false, member: "in scenes" },
+  // These two can repeat a whisper.
+  exchanges: { by: "scene", exported: false, member: "in scenes" },
+  traces: { by: "scene", exported: false, member: "in scenes" },
+  postedStates: { by: "scene", exported: false, member: "in scenes" },
+  panels: { by: "scene", exported: false, member: "nothing" },
+  marks: { by: "scene", exported: false, member: "nothing" },
+  // Imported lines belong to no account.
+  hidden: { by: "scene", exported: true, member: "nothing" },
+  departures: { by: "ledger", exported: false, member: "nothing" },
+  chores: { by: "ledger", exported: false, member: "nothing" },
+  erasures: { by: "ledger", exported: false, member: "nothing" },
+};
+
+function unlist(store: Store, serverId: string, memberId: string): Promise<void> {
+  return store.serverQueue.run(serverId, async () => {
+    const server = await store.servers.get(serverId);
+    if (!server?.playerIds.includes(memberId)) return;
+    const playerIds = server.playerIds.filter((id) => id !== memberId);
+    await store.servers.set(serverId, { ...server, playerIds });
+  });
+}
+
+const KINDS = Object.keys(INVENTORY) as Kind[];
+
+export const kindsBy = (by: Entry["by"]): Kind[] => KINDS.filter((it) => INVENTORY[it].by === by);
+
+export const SHARES = KINDS.flatMap((kind) => {
+  const { member } = INVENTORY[kind];
+  return typeof member === "string" ? [] : [{ kind, ...member }];
+});
+
+/** The keys that one server or scene may have in a collection: its bare id, and those under it. */
+export async function keysOf(store: Store, kind: Kind, id: string): Promise<string[]> {
+  return [id, ...(await store[kind].keys({ under: id }))];
+}

@@ -1,0 +1,38 @@
+import { UnreadableRecord } from "../storage/records.ts";
+import type { Store } from "../storage/store.ts";
+
+/** Reads on past damage, and remembers that there was some. */
+export class Reader {
+  readonly damage = new Set<string>();
+
+  async attempt<T>(reading: Promise<T>): Promise<T | undefined> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!(error instanceof UnreadableRecord)) throw error;
+      this.damage.add(error.message);
+      return undefined;
+    }
+  }
+}
+
+/** With any that a crash kept off the server's list. */
+export async function sceneIdsOf(store: Store, serverId: string, reader: Reader) {
+  const listed = (await reader.attempt(store.servers.get(serverId)))?.sceneIds ?? [];
+  const found = await store.scenes.keys({ holding: [`"serverId":"${serverId}"`] });
+  return [...new Set([...listed, ...found])];
+}
+
+const BATCH = 100;
+
+/** A scene's messages on every branch, parents first, with any that a crash left uncommitted. */
+export async function* messagesIn(store: Store, sceneId: string, reader: Reader) {
+  const numberOf = (key: string) => Number(key.slice(sceneId.length + 1));
+  const keys = await store.messages.keys({ under: sceneId });
+  keys.sort((a, b) => numberOf(a) - numberOf(b));
+  for (const [index, key] of keys.entries()) {
+    if (index % BATCH === 0) await store.messages.preload(keys.slice(index, index + BATCH));
+    const message = await reader.attempt(store.messages.get(key));
+    if (message) yield message;
+  }
+}

@@ -1,0 +1,184 @@
+import { Refusal } from "../../lib/refusal.ts";
+import type { Tree } from "../../storage/tree.ts";
+import { isReply, isRound, type Reply, ROOT, visibleText } from "../../story/message.ts";
+import { mentionOwner, type Scene } from "../../story/scene.ts";
+import { isLaterSpeaker } from "../../story/state/branch.ts";
+import { assertOpen } from "../lifecycle.ts";
+import type { Playhouse } from "../playhouse.ts";
+import { correctionsToCarry } from "./corrections.ts";
+
+// Moving about in the tree. None of it calls a model, and none of it destroys anything.
+
+const UNDO_MEMORY = 50;
+
+/** Which reply someone means. */
+export interface Aim {
+  sceneId: string;
+  actorId: string;
+  /** Undefined for the latest reply. */
+  message?: number | undefined;
+  /** It came from a button under the latest reply, and is stale if that no longer ends the story. */
+  fromButton?: boolean;
+}
+
+export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply> {
+  if (aim.fromButton && aim.message !== scene.head) {
+    throw new Refusal("The story has moved on since that button was shown. Use the newest ones.");
+  }
+  const reply = await (aim.message === undefined
+    ? tree.lastReply(scene.head)
+    : tree.find(aim.message));
+  if (!reply) throw new Refusal("The cast has said nothing yet. Write something first.");
+  if (!isReply(reply)) {
+    throw new Refusal(
+      "That is a player's message. Its author can edit it, and the owner can then replay it.",
+    );
+  }
+  const { leaving, entering } = await tree.between(scene.head, reply.id);
+  if (entering.length > 0) {
+    throw new Refusal("That reply is no longer part of the story. Use the latest one.");
+  }
+  if (aim.actorId !== scene.ownerId && leaving.some(isRound)) {
+    throw new Refusal(
+      `That would take players' messages out of the story, which only the owner, ${mentionOwner(scene)}, can do. Ask them, or use the latest reply.`,
+    );
+  }
+  return reply;
+}
+
+/** The replies of one exchange, up to this message. None if it is no reply. */
+export async function repliesUpTo(tree: Tree, id: number): Promise<Reply[]> {
+  return (await tree.tail(id, (it) => !isLaterSpeaker(it))).filter(isReply);
+}
+
+/** The scene, remembering its head as a place that `takeBack` returns to. */
+export function leavingBehind(scene: Scene): Scene {
+  return { ...scene, leftBehind: [...scene.leftBehind, scene.head].slice(-UNDO_MEMORY) };
+}
+
+function change(
+  { exchanges }: Playhouse,
+  sceneId: string,
+  edit: (scene: Scene, tree: Tree) => Promise<Scene>,
+) {
+  return exchanges.between(sceneId, (scene, tree) => {
+    assertOpen(scene);
+    return edit(scene, tree);
+  });
+}
+
+/** Switches to another take, and to all that followed it. `pick` maps the take's number, from 1. */
+export async function switchTake(
+  house: Playhouse,
+  aim: Aim,
+  pick: (now: number, count: number) => number,
+) {
+  const result = { number: 1, count: 1 };
+  await change(house, aim.sceneId, async (scene, tree) => {
+    const reply = await aimedAt(scene, tree, aim);
+    const takes = await tree.takesOf(scene, reply);
+    result.count = takes.length;
+    result.number = pick(takes.findIndex(({ id }) => id === reply.id) + 1, takes.length);
+    const take = takes[result.number - 1];
+    if (takes.length === 1) {
+      throw new Refusal("That reply has one take. `/reply regenerate` writes another.");
+    }
+    if (!take) throw new Refusal(`That reply has takes 1 to ${takes.length}. Choose one of those.`);
+    if (take.id === reply.id) return scene;
+    let head = take.id;
+    for await (const message of tree.onward(scene, take.id)) {
+      if (isReply(message) && message.struck) break;
+      head = message.id;
+    }
+    return tree.moveHead(scene, head);
+  });
+  return result;
+}
+
+/** Adds a take in the owner's words. Like any take it starts from its parent's state. */
+export async function editReply(house: Playhouse, aim: Aim, text: string) {
+  const lost = { agents: 0, corrections: 0 };
+  await change(house, aim.sceneId, async (scene, tree) => {
+    const reply = await aimedAt(scene, tree, aim);
+    if (!text) {
+      throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
+    }
+    if (text === visibleText(reply)) {
+      throw new Refusal("The text is the same, so no take was added. Change it to make one.");
+    }
+    const { speaker, exchange, turn, ledger, outcomes, narrated } = reply;
+    const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
+    lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
+    lost.corrections = refused.length;
+    const take = {
+      kind: "reply",
+      speaker,
+      exchange,
+      turn,
+      ledger,
+      outcomes,
+      narrated,
+      text,
+      changes: kept,
+    } as const;
+    return tree.add({ ...scene, underway: null }, reply.parent ?? ROOT, take, house.clock.now());
+  });
+  return lost;
+}
+
+/** Steps back over the last exchange and the round that it answered, or a round still unanswered. */
+export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
+  return change(house, sceneId, async (scene, tree) => {
+    const [first] = await tree.tail(scene.head, (message) => !isLaterSpeaker(message));
+    if (
+      !first ||
+      first.parent === null ||
+      (isReply(first) && first.exchange === null && !first.narrated)
+    ) {
+      throw new Refusal(
+        "There is nothing to undo: this is where the story starts. `/reply edit` changes a greeting.",
+      );
+    }
+    const [before] = await tree.tail(first.parent, (message) => !isRound(message));
+    return tree.moveHead(leavingBehind(scene), before?.id ?? ROOT);
+  });
+}
+
+/** Returns to where the last undo or replay left off. `expected` guards a button against age. */
+export function takeBack(house: Playhouse, sceneId: string, expected?: number): Promise<Scene> {
+  return change(house, sceneId, async (scene, tree) => {
+    // A replay that failed, or was switched away from, left behind the place where the story is.
+    const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
+    const head = scene.leftBehind[last];
+    if (head === undefined) {
+      throw new Refusal(
+        "There is no undo or replay to take back. `/reply take` switches between takes.",
+      );
+    }
+    if (expected !== undefined && expected !== head) {
+      throw new Refusal("That is not the latest undo or replay. Use `/reply undo back:true`.");
+    }
+    const { fork, leaving, entering } = await tree.between(scene.head, head);
+    if (entering.some((it) => isReply(it) && it.struck)) {
+      throw new Refusal(
+        "That would bring back a reply that the X-card removed. Write on, or use `/reply continue`.",
+      );
+    }
+    const others = scene.leftBehind.slice(0, last);
+    const leftBehind = leaving.length > 0 ? await queued(tree, others, scene.head, fork) : others;
+    return tree.moveHead({ ...scene, leftBehind }, head);
+  });
+}
+
+/**
+ * Leaves `head` behind the other ways that the story has gone from `fork`. Going back again and
+ * again then visits them all, where on top it would only swap places with the latest.
+ */
+async function queued(tree: Tree, leftBehind: readonly number[], head: number, fork: number) {
+  let place = leftBehind.length;
+  for (const other of leftBehind.toReversed()) {
+    if ((await tree.between(fork, other)).leaving.length > 0) break;
+    place--;
+  }
+  return leftBehind.toSpliced(place, 0, head);
+}

@@ -1,0 +1,88 @@
+import { digest } from "../../lib/digest.ts";
+import { expand } from "../../pipeline/prompt/expand.ts";
+import { personaOf } from "../../servers/library/personas.ts";
+import { type Member, speakerOf } from "../../story/cast.ts";
+import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import { isReply, ROOT } from "../../story/message.ts";
+import { plainName } from "../../story/players.ts";
+import type { Scene } from "../../story/scene.ts";
+import { castOf } from "../cast.ts";
+import type { Backstage } from "../ports.ts";
+
+/** Whom the greetings call `{{user}}`. */
+interface Greeted {
+  id: string;
+  name: string;
+}
+
+type Greeting = { member: Member; template: string };
+
+const from = (member: Member, templates: string[]): Greeting[] =>
+  templates.filter((template) => template.trim()).map((template) => ({ member, template }));
+
+/** Those of the first member who has any. */
+const firstGreetings = (cast: Member[]): Greeting[] =>
+  cast
+    .map((member) => from(member, [member.card.greeting, ...member.card.alternateGreetings]))
+    .find((greetings) => greetings.length > 0) ?? [];
+
+const groupGreetings = (members: Member[]): Greeting[] =>
+  members.flatMap((member) => from(member, member.card.groupGreetings));
+
+/** Adds takes of the opening that it does not have yet. The one that is showing stays. */
+async function addTakes(
+  { store, clock }: Backstage,
+  before: Scene,
+  greeted: Greeted,
+  choose: (cast: Member[]) => Greeting[],
+): Promise<Scene> {
+  const tree = store.tree(before.id);
+  const cast = await castOf(store, before);
+  const user = (await personaOf(store, before, greeted.id))?.name ?? plainName(greeted.name);
+  const takes = (await tree.childrenOf(before, await tree.get(ROOT))).filter(isReply);
+  const said = new Set(takes.map(({ speaker, text }) => digest([speaker.id, text])));
+
+  let scene = before;
+  for (const { member, template } of choose(cast)) {
+    const text = expand(template, { scene, cast, user }, member);
+    const mark = digest([member.id, text]);
+    if (!text || said.has(mark)) continue;
+    said.add(mark);
+    const take = {
+      speaker: speakerOf(member),
+      text,
+      exchange: null,
+      turn: 0,
+      ledger: BLANK_LEDGER,
+    };
+    scene = await tree.add(scene, ROOT, { kind: "reply", ...take }, clock.now());
+  }
+  if (scene === before) return scene;
+  return tree.moveHead(scene, before.head === ROOT ? before.lastMessage + 1 : before.head);
+}
+
+/** Gives a new scene its opening: every greeting is a take of it, and the first is showing. */
+export function withGreetings(house: Backstage, scene: Scene, greeted: Greeted): Promise<Scene> {
+  return addTakes(house, scene, greeted, (cast) => [
+    ...firstGreetings(cast),
+    ...groupGreetings(cast.length > 1 ? cast : []),
+  ]);
+}
+
+/** Someone has joined. If the story has not gone past its opening, group greetings join that. */
+export async function greetAsGroup(
+  house: Backstage,
+  sceneId: string,
+  newcomerId: string,
+  greeted: Greeted,
+) {
+  const newToTheGroup = (cast: Member[]) =>
+    cast.filter(({ id }) => cast.length === 2 || (cast.length > 2 && id === newcomerId));
+  await house.store.changeScene(sceneId, async (scene, tree) => {
+    const head = await tree.get(scene.head);
+    const atOpening = head.id === ROOT || (isReply(head) && head.parent === ROOT);
+    if (!atOpening || scene.arrivals.length > 0 || scene.underway) return scene;
+    return addTakes(house, scene, greeted, (cast) => groupGreetings(newToTheGroup(cast)));
+  });
+  void house.stage.show(sceneId);
+}

@@ -1,0 +1,85 @@
+import type { Setup } from "../../content/setups/setup.ts";
+import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/starter-cast.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
+import { addCharacter, type Character, characterById } from "../../servers/library/characters.ts";
+import type { Place } from "../../servers/library/personas.ts";
+import type { Library } from "../../servers/library/servers.ts";
+import { changeServer, newId, serverOf } from "../../servers/library/servers.ts";
+import type { Store } from "../../storage/store.ts";
+import { findNamed } from "../../story/lookup.ts";
+import { newScene, type Scene } from "../../story/scene.ts";
+import { roleFor } from "../cast.ts";
+import { assertVacant } from "../lifecycle.ts";
+import type { Backstage } from "../ports.ts";
+import { notingLabels } from "../state.ts";
+import { withGreetings } from "./greetings.ts";
+
+export interface Opening extends Place {
+  owner: { id: string; name: string };
+  title?: string | undefined;
+  premise?: string | undefined;
+  character?: Character | undefined;
+  setup?: Setup | undefined;
+}
+
+/** The starters as this server has them, brought back if it has deleted them. */
+async function starterCast(library: Library): Promise<Character[]> {
+  const cast: Character[] = [];
+  for (const card of STARTER_CAST) {
+    const own = findNamed((await serverOf(library.store, library.serverId)).characters, card.name);
+    cast.push(await (own ? characterById(library, own.id) : addCharacter(library, card)));
+  }
+  return cast;
+}
+
+type Story = Pick<Setup, "title" | "premise" | "cast"> & Partial<Setup>;
+
+async function storyFor(store: Store, opening: Opening): Promise<Story> {
+  const { serverId, setup, character, premise = "" } = opening;
+  if (setup && (character || premise)) {
+    throw new Refusal(
+      "A set-up brings its own premise and cast. Start it without them, then change it with `/scene set` and `/cast add`.",
+    );
+  }
+  if (setup) return setup;
+  if (character) return { title: character.card.name, premise, cast: [character] };
+  const cast = await starterCast({ store, serverId });
+  return premise
+    ? { title: "Untitled scene", premise, cast }
+    : { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };
+}
+
+/** Saves a new scene with its greetings. The caller shows it once the table has been told. */
+export async function startScene(house: Backstage, opening: Opening): Promise<Scene> {
+  const { store, clock } = house;
+  const { serverId, channelId } = opening;
+  const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, opening);
+  const blank = newScene({
+    id: newId(),
+    serverId,
+    channelId,
+    ownerId: opening.owner.id,
+    title: oneLine(opening.title ?? "") || title,
+    premise,
+    startedAt: clock.now(),
+    cast: cast.map(roleFor),
+  });
+  let scene = notingLabels(
+    { ...blank, setup, settings: { ...blank.settings, ...settings } },
+    state,
+  );
+
+  await changeServer(store, serverId, async (server) => {
+    await assertVacant(store, channelId);
+    await store.tree(scene.id).plant(scene.startedAt, state);
+    scene = await withGreetings(house, scene, opening.owner);
+    await store.scenes.set(scene.id, scene);
+    // Listed before it goes live, so that no scene in play is missing from its server's index.
+    const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };
+    await store.servers.set(serverId, listed);
+    await store.channels.set(channelId, scene.id);
+    return listed;
+  });
+  return scene;
+}

@@ -1,0 +1,131 @@
+import { setupCard } from "../../content/setups/index.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { recorded } from "../../pipeline/events.ts";
+import type { Snapshot } from "../../pipeline/snapshot.ts";
+import { tryFragment, worksOnReplies } from "../../pipeline/trial.ts";
+import { serverOf } from "../../servers/library/servers.ts";
+import { cardSchema } from "../../story/card.ts";
+import { type Member, NARRATOR, speakerOf } from "../../story/cast.ts";
+import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import type { Fragment } from "../../story/fragments/fragment.ts";
+import {
+  isReply,
+  type NewMessage,
+  placeUnder,
+  type Reply,
+  ROOT,
+  rootMessage,
+} from "../../story/message.ts";
+import { distinctName } from "../../story/players.ts";
+import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
+import type { Change } from "../../story/state/state.ts";
+import type { Actor } from "../access.ts";
+import { newExchange } from "../exchange/begin.ts";
+import { takeSnapshot } from "../exchange/snapshot.ts";
+import type { Backstage, Equipped } from "../ports.ts";
+
+/** The interaction that asked must still be open to the answer. */
+const TIME_LIMIT_MS = 10 * 60_000;
+
+const STAND_IN: Member = {
+  ...NARRATOR,
+  card: cardSchema.parse({ name: "Narrator" }),
+  muted: false,
+  sheet: "Tells the story.",
+};
+
+export interface Trial {
+  serverId: string;
+  actor: Actor;
+  scene: Scene | undefined;
+  fragment: Fragment;
+  sample: string | undefined;
+}
+
+async function setting(backstage: Equipped, trial: Trial): Promise<Snapshot> {
+  const { scene, actor, serverId, fragment } = trial;
+  if (scene) {
+    const snapshot = await takeSnapshot(backstage, scene, scene.head);
+    if (actor.id === scene.ownerId) return snapshot;
+    // What the owner keeps from the table is kept from other authors too.
+    return {
+      ...snapshot,
+      state: [],
+      summary: "",
+      cast: snapshot.cast.map((it) => ({
+        ...it,
+        sheet: setupCard(it.id) ? it.card.profile : it.card.description,
+      })),
+    };
+  }
+  const settings = sceneSettingsSchema.parse({});
+  return {
+    scene: {
+      id: serverId,
+      seed: serverId,
+      title: "Test",
+      premise: "",
+      startedAt: backstage.clock.now(),
+      settings,
+      steering: null,
+    },
+    ageRestricted: false,
+    whispers: [],
+    server: (await serverOf(backstage.store, serverId)).settings,
+    ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
+    books: [],
+    fragments: [fragment],
+    ledger: BLANK_LEDGER,
+  };
+}
+
+function withSample(snapshot: Snapshot, { actor, sample, fragment }: Trial): Snapshot {
+  if (!sample) return snapshot;
+  const known = snapshot.players.find(({ id }) => id === actor.id);
+  const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
+  const parent = snapshot.recent.at(-1) ?? rootMessage(0);
+  const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
+  const speaker = speakerOf(snapshot.cast[0] ?? STAND_IN);
+  const content: NewMessage = worksOnReplies(fragment)
+    ? { kind: "reply", speaker, text: sample, exchange: null, turn: 0, ledger: BLANK_LEDGER }
+    : { kind: "round", lines: [line] };
+  const message = placeUnder(parent, content, parent.id + 1, 0);
+  return {
+    ...snapshot,
+    players: known ? snapshot.players : [...snapshot.players, player],
+    history: [...snapshot.history, message],
+    recent: [...snapshot.recent, message],
+  };
+}
+
+/** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
+export async function runTrial(backstage: Backstage, trial: Trial) {
+  const { clock } = backstage;
+  if (!trial.scene && !trial.sample) {
+    throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
+  }
+  const models = await backstage.modelsFor(trial.serverId, [trial.actor.id], trial.scene);
+  const equipped = { ...backstage, models };
+  const found = await setting(equipped, trial);
+  const snapshot = withSample(
+    { ...found, cast: found.cast.length > 0 ? found.cast : [STAND_IN] },
+    trial,
+  );
+  if (worksOnReplies(trial.fragment) && !snapshot.recent.some(isReply)) {
+    throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
+  }
+  await backstage.limits.admitRequest(trial.serverId, trial.actor.id);
+  const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
+  await models.learn(signal);
+
+  let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });
+  const changes: Change[] = [];
+  let reply: Pick<Reply, "text" | "feedback"> | undefined;
+  for await (const event of tryFragment(snapshot, trial.fragment, { ...equipped, signal })) {
+    if (event.type === "broke") throw event.error;
+    record = recorded(record, event);
+    if (event.type === "updated") changes.push(...event.changes);
+    if (event.type === "reply") reply = event.reply;
+  }
+  return { record, reply, changes: [...(record.direction?.changes ?? []), ...changes] };
+}

@@ -1,0 +1,51 @@
+import { LRUCache } from "lru-cache";
+import { atMost } from "../lib/at-most.ts";
+import { Refusal } from "../lib/refusal.ts";
+import type { Backstage } from "./ports.ts";
+
+const ERASE_MS = 10 * 60_000;
+const REBUILD_MS = 60 * 60_000;
+
+/** Erasing reads a whole server and rebuilding holds up every server, so neither may be frequent. */
+export class ErasingPace {
+  readonly #backstage: Backstage;
+  readonly #nextErasure = new LRUCache<string, number>(atMost(100_000));
+  #nextRebuild = 0;
+
+  constructor(backstage: Backstage) {
+    this.#backstage = backstage;
+  }
+
+  /** Refuses to erase a member, or without one a whole server, again so soon. */
+  admit(serverId: string, memberId = ""): void {
+    const key = `${serverId}/${memberId}`;
+    const now = this.#backstage.clock.now();
+    const next = this.#nextErasure.get(key) ?? 0;
+    if (now < next) {
+      throw new Refusal(
+        `You asked for this a moment ago. You can erase again <t:${Math.ceil(next / 1000)}:R>.`,
+      );
+    }
+    this.#nextErasure.set(key, now + ERASE_MS);
+  }
+
+  /** Rebuilds the database now or, if that was done lately, leaves it to the next sweep. */
+  async rebuildSoon(): Promise<void> {
+    const { store, clock } = this.#backstage;
+    if (clock.now() < this.#nextRebuild) return store.chores.set("rebuild", true);
+    await this.#rebuild();
+  }
+
+  async rebuildIfOwed(): Promise<void> {
+    const { store } = this.#backstage;
+    if (!(await store.chores.get("rebuild"))) return;
+    await this.#rebuild();
+    await store.chores.delete("rebuild");
+    await store.flush();
+  }
+
+  #rebuild(): Promise<void> {
+    this.#nextRebuild = this.#backstage.clock.now() + REBUILD_MS;
+    return this.#backstage.store.rebuild();
+  }
+}

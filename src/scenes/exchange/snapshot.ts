@@ -1,0 +1,115 @@
+import { unescaped } from "../../lib/refusal.ts";
+import type { Capacity } from "../../models/chat.ts";
+import { promptRoom, tokensOfOne } from "../../pipeline/prompt/budget.ts";
+import type { Snapshot } from "../../pipeline/snapshot.ts";
+import { personaOf } from "../../servers/library/personas.ts";
+import { serverOf } from "../../servers/library/servers.ts";
+import type { Tree } from "../../storage/tree.ts";
+import type { Member } from "../../story/cast.ts";
+import type { Skip } from "../../story/exchange.ts";
+import { BLANK_LEDGER, type Ledger, turnPage } from "../../story/fragments/cooldowns.ts";
+import type { InScene } from "../../story/fragments/in-scene.ts";
+import { type Message, ROOT } from "../../story/message.ts";
+import { type Player, playersOf, recentLines } from "../../story/players.ts";
+import { isPresent, mayPlay } from "../../story/roster.ts";
+import type { Scene } from "../../story/scene.ts";
+import { booksIn } from "../books-in-scene.ts";
+import { castOf } from "../cast.ts";
+import { fragmentsIn } from "../fragments.ts";
+import type { Equipped } from "../ports.ts";
+
+/** The message whose summary the branch that ends at `leaf` starts from. */
+export async function summaryOn(tree: Tree, leaf: number): Promise<Message | undefined> {
+  const { summaryAt } = await tree.get(leaf);
+  return summaryAt === undefined ? undefined : tree.get(summaryAt);
+}
+
+/** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
+const RECENT_MESSAGES = 120;
+
+/** `history` is the branch after its summary and horizon, and never much more than a context holds. */
+async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
+  const { context } = capacity;
+  const most = promptRoom(capacity, 0);
+  const { horizon, summaryAt = ROOT } = await tree.get(leaf);
+  const first = Math.max(summaryAt + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
+  const history: Message[] = [];
+  let tokens = 0;
+  let seen = 0;
+  const branch = await tree.tail(leaf, (message) => {
+    if (message.id >= first && tokens <= most) {
+      history.push(message);
+      tokens += tokensOfOne(message);
+    }
+    return ++seen >= RECENT_MESSAGES && (message.id <= first || tokens > most);
+  });
+  return { history: history.reverse(), recent: branch.slice(-RECENT_MESSAGES) };
+}
+
+async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
+  const reply = await tree.lastReply(leaf);
+  if (!reply) return BLANK_LEDGER;
+  return midExchange ? reply.ledger : turnPage(reply.ledger);
+}
+
+function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip[] {
+  const invalid = cast.flatMap(({ name, card }) =>
+    card.unusableFragments.map((it) => ({
+      subject: `${it.name}, on ${name}'s card`,
+      code: "invalid_definition",
+      // It is written as Markdown, and a skip holds plain text.
+      text: unescaped(it.problem),
+    })),
+  );
+  const taken = shadowed.map(({ id, label, owner }) => ({
+    subject: `${label}, on ${owner?.name}'s card`,
+    code: "id_taken",
+    text: `The server or an earlier cast member already has a fragment with the id ${id}.`,
+  }));
+  return [...invalid, ...taken];
+}
+
+/** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
+export async function takeSnapshot(
+  { store, stage, models }: Equipped,
+  scene: Scene,
+  leaf: number,
+  midExchange = false,
+): Promise<Snapshot> {
+  const tree = store.tree(scene.id);
+  const [server, cast, { history, recent }] = await Promise.all([
+    serverOf(store, scene.serverId),
+    castOf(store, scene),
+    pastOf(tree, leaf, models),
+  ]);
+  const players = await Promise.all(
+    playersOf(recentLines(recent))
+      .filter(({ id }) => isPresent(scene, id))
+      .map(async ({ id, name }): Promise<Player> => {
+        const persona = await personaOf(store, scene, id);
+        // The description belongs to a persona, which they may have changed since they last wrote.
+        const current = persona && name.startsWith(persona.name);
+        return { id, name, description: current ? persona.description : "" };
+      }),
+  );
+  const { defined, shadowed } = await fragmentsIn(store, scene, cast);
+  const { books, unreadable } = await booksIn(store, server, scene, cast);
+  return {
+    scene,
+    server: server.settings,
+    cast,
+    players,
+    history,
+    recent,
+    ageRestricted: await stage.isAgeRestricted(scene),
+    whispers: ((await store.whispers.get(scene.id)) ?? []).filter((it) =>
+      mayPlay(scene, it.authorId),
+    ),
+    fragments: defined,
+    books,
+    unusable: [...unusableIn(cast, shadowed), ...unreadable],
+    summary: (await summaryOn(tree, leaf))?.summary ?? "",
+    state: await tree.stateAt(leaf, midExchange),
+    ledger: await ledgerAt(tree, leaf, midExchange),
+  };
+}

@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from "node:util";
+import { setupCard, setupOf } from "../../content/setups/index.ts";
+import type { SceneFile } from "../../formats/scene-file/schema.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { clip, listOf } from "../../lib/text.ts";
+import { fragmentsOf } from "../../servers/library/authoring.ts";
+import { type Character, characterById } from "../../servers/library/characters.ts";
+import type { Store } from "../../storage/store.ts";
+import { cardSchema } from "../../story/card.ts";
+import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import { fragmentsInScene, type InScene } from "../../story/fragments/in-scene.ts";
+import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
+import { foldName } from "../../story/lookup.ts";
+import type { Role } from "../../story/scene.ts";
+import type { Server } from "../../story/server.ts";
+import { type Actor, objection } from "../access.ts";
+
+/** What a file's cast and fragments become on one server. Nothing that it has is ever replaced. */
+export interface Plan {
+  cast: (Character & Omit<Role, "characterId"> & { isNew: boolean })[];
+  /** For the server to add. They are off there, so that its other scenes play as before. */
+  added: Fragment[];
+  /** The file's fragments that the server, or a card of its own, defines in another way. */
+  differing: Fragment[];
+  switches: Record<string, boolean>;
+}
+
+const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: InScene) =>
+  definition;
+
+function assertMayAdd({ cast, added }: Plan, actor: Actor): void {
+  const missing = [
+    ...cast.filter(({ isNew }) => isNew).map(({ card }) => `the character ${quoted(card.name)}`),
+    ...added.map(({ label }) => `the state fragment ${quoted(label)}`),
+  ];
+  if (missing.length === 0 || !objection("author", actor, undefined)) return;
+  throw new Refusal(
+    `Nothing was imported. This server lacks ${clip(listOf(missing), 1700)}. Adding to it takes Manage Server or the GM role: ask a manager to add what is missing, or to import the file.`,
+  );
+}
+
+/** By folded name: the characters that need no creating. The file's set-up goes before the library. */
+export function knownIds(server: Server, { header }: SceneFile): Map<string, string> {
+  const readyMade = setupOf(header)?.cast.map(({ id, card }) => ({ id, name: card.name })) ?? [];
+  return new Map([...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]));
+}
+
+/** `idFor` gives the id for a name that the server does not have. */
+export async function planImport(
+  store: Store,
+  server: Server,
+  file: SceneFile,
+  actor: Actor,
+  idFor: (name: string) => string,
+): Promise<Plan> {
+  const known = knownIds(server, file);
+  const cast = await Promise.all(
+    file.cast.map(async ({ card, muted, sheet }) => {
+      const id = known.get(foldName(card.name));
+      const character = id
+        ? {
+            id,
+            card: setupCard(id) ?? (await characterById({ store, serverId: server.id }, id)).card,
+          }
+        : { id: idFor(card.name), card: cardSchema.parse(card) };
+      return { ...character, muted, sheet, isNew: !id };
+    }),
+  );
+
+  const own = await fragmentsOf(store, server.id);
+  const members = cast.map((member) => ({ ...member, name: member.card.name }));
+  const unswitched = fragmentsInScene(own, members, setupOf(file.header)?.fragments ?? [], {});
+  const defined = new Map(unswitched.defined.map((it) => [keyOf(it), it]));
+  const switches = Object.fromEntries(file.header.switches.map((it) => [it.fragment, it.on]));
+  const plan: Plan = { cast, added: [], differing: [], switches };
+  for (const fragment of file.fragments) {
+    const here = defined.get(keyOf(fragment));
+    if (!here) plan.added.push({ ...fragment, enabled: false });
+    else if (!isDeepStrictEqual(definitionOf(here), definitionOf(fragment))) {
+      plan.differing.push(fragment);
+    }
+    // A fragment of another type only happens to have the same id.
+    const same = !here || here.type === fragment.type;
+    if (same && fragment.enabled !== (here?.enabled ?? false)) {
+      switches[keyOf(fragment)] = fragment.enabled;
+    }
+  }
+
+  assertMayAdd(plan, actor);
+  if (plan.added.length > 0 && own.length + plan.added.length > SERVER_LIMIT) {
+    throw new Refusal(
+      `Nothing was imported. A server holds ${SERVER_LIMIT} fragments, and this scene's would make ${own.length + plan.added.length}. Make room with \`/fragment delete\`.`,
+    );
+  }
+  return plan;
+}

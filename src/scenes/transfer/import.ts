@@ -1,0 +1,120 @@
+import type { SceneFile } from "../../formats/scene-file/schema.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { fragmentsOf } from "../../servers/library/authoring.ts";
+import type { Place } from "../../servers/library/personas.ts";
+import { newId, serverOf } from "../../servers/library/servers.ts";
+import type { Store } from "../../storage/store.ts";
+import { foldName } from "../../story/lookup.ts";
+import { hiddenKeys } from "../../story/message.ts";
+import { newScene, type Scene } from "../../story/scene.ts";
+import type { Server } from "../../story/server.ts";
+import type { Actor } from "../access.ts";
+import { assertVacant } from "../lifecycle.ts";
+import type { Backstage } from "../ports.ts";
+import { knownIds, type Plan, planImport } from "./import-plan.ts";
+import { growTree } from "./import-tree.ts";
+
+export interface Importing extends Place {
+  actor: Actor;
+}
+
+/** By name: the id that a character has here, or else a new one that then stays the same. */
+function idsOn(server: Server, file: SceneFile): (name: string) => string {
+  const ids = knownIds(server, file);
+  return (name) => {
+    const id = ids.get(foldName(name)) ?? newId();
+    ids.set(foldName(name), id);
+    return id;
+  };
+}
+
+function sceneFor(id: string, { header }: SceneFile, plan: Plan, importing: Importing): Scene {
+  const { serverId, channelId, actor } = importing;
+  const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
+  const cast = plan.cast.map(({ id, muted, sheet }) => ({ characterId: id, muted, sheet }));
+  const place = { id, serverId, channelId, ownerId: actor.id };
+  const blank = newScene({ ...place, title, premise, startedAt, cast });
+  const story = { seed: seed ?? blank.seed, setup, note, settings, head, leftBehind };
+  return { ...blank, ...story, fragments: plan.switches, status: "saved" };
+}
+
+/** Messages that share a sync. More of the longest would hold up other scenes. */
+const WRITTEN_TOGETHER = 50;
+
+const castingOf = ({ cast }: Plan) => cast.map(({ id, isNew }) => [id, isNew]).join();
+
+/** The server's record is written last, and makes the scene and its new characters part of it. */
+async function commit(store: Store, server: Server, scene: Scene, plan: Plan): Promise<void> {
+  const created = plan.cast.filter(({ isNew }) => isNew);
+  const characters = created.map(({ id, card }) => ({ id, name: card.name }));
+  const fragments = await fragmentsOf(store, server.id);
+  try {
+    for (const { id, card } of created) await store.cards.set([server.id, id], card);
+    await store.scenes.set(scene.id, scene);
+    if (plan.added.length > 0) await store.fragments.set(server.id, [...fragments, ...plan.added]);
+    await store.servers.set(server.id, {
+      ...server,
+      characters: [...server.characters, ...characters],
+      sceneIds: [...server.sceneIds, scene.id],
+    });
+  } catch (error) {
+    if (plan.added.length > 0) await store.fragments.set(server.id, fragments);
+    for (const { id } of created) await store.cards.delete([server.id, id]);
+    await store.scenes.delete(scene.id);
+    throw error;
+  }
+}
+
+/** Saves a file as a scene for `openScene`, with whatever the server lacks for it, or saves nothing. */
+export async function importScene(
+  { store, closing }: Pick<Backstage, "store" | "closing">,
+  file: SceneFile,
+  importing: Importing,
+): Promise<{ scene: Scene; plan: Plan }> {
+  const { serverId, channelId, actor } = importing;
+  const before = await serverOf(store, serverId);
+  const idFor = idsOn(before, file);
+  const expected = await planImport(store, before, file, actor, idFor);
+  const { messages, hidden, record } = await growTree(file, (name) => {
+    const id = idFor(name);
+    const card = expected.cast.find((it) => it.id === id)?.card;
+    return { id, avatarUrl: card?.avatarUrl ?? "", portrait: card?.portrait || undefined };
+  });
+  const id = newId();
+
+  // The long part holds no queue: nothing points to these messages yet.
+  const tree = store.tree(id);
+  let begun = 0;
+  try {
+    while (begun < messages.length) {
+      if (closing.aborted) throw new Refusal("Troupe is restarting. Import the file again soon.");
+      const some = messages.slice(begun, begun + WRITTEN_TOGETHER);
+      begun += some.length;
+      await Promise.all(some.map((message) => tree.put(message)));
+      for (const message of some) {
+        for (const [page, lines] of hidden.get(message.id)?.entries() ?? []) {
+          await store.hidden.set([id, message.id, page], lines);
+        }
+      }
+    }
+    return await store.serverQueue.run(serverId, async () => {
+      await assertVacant(store, channelId);
+      const server = await store.servers.require(serverId);
+      const plan = await planImport(store, server, file, actor, idFor);
+      if (castingOf(plan) !== castingOf(expected)) {
+        throw new Refusal(
+          "Nothing was imported: the server's characters changed meanwhile. Try again.",
+        );
+      }
+      const scene = { ...sceneFor(id, file, plan, importing), ...record };
+      await commit(store, server, scene, plan);
+      return { scene, plan };
+    });
+  } catch (error) {
+    for (const message of messages.slice(0, begun).reverse()) {
+      for (const key of hiddenKeys(id, message)) await store.hidden.delete(key);
+      await tree.discard(message.id);
+    }
+    throw error;
+  }
+}

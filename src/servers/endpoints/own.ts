@@ -1,0 +1,128 @@
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { isPublicAddress, literalAddress } from "../../models/http/guard.ts";
+import type { Store } from "../../storage/store.ts";
+import type { CharacterModel, ModelRole, OwnEndpoint, Secrets } from "../../story/endpoints.ts";
+import type { Server } from "../../story/server.ts";
+import { changeServer } from "../library/servers.ts";
+import { Vault } from "./vault.ts";
+
+/** What the host lets servers do about models. */
+export interface EndpointRules {
+  secretKey: string | undefined;
+  allowPrivate: boolean;
+  /** The models on the host's endpoint that a character may have, besides the Writer's. */
+  characterModels: readonly string[];
+}
+
+export const NEEDS_SECRET_KEY =
+  "A server cannot have models of its own until the host sets `SECRET_KEY`, which encrypts their keys. Ask the host to run `troupe setup` and restart Troupe.";
+
+/** A key opens only for the origin that it was given for. */
+const labelOf = (serverId: string, role: ModelRole, secret: keyof Secrets, url: string) =>
+  JSON.stringify([serverId, role, secret, secret === "key" ? new URL(url).origin : ""]);
+
+/** The models that servers bring, and those that their characters have. */
+export class OwnEndpoints {
+  readonly rules: Omit<EndpointRules, "secretKey">;
+  readonly #store: Store;
+  readonly #vault: Vault | undefined;
+
+  constructor(store: Store, { secretKey, ...rules }: EndpointRules) {
+    this.rules = rules;
+    this.#store = store;
+    this.#vault = secretKey ? new Vault(secretKey) : undefined;
+  }
+
+  get canKeepSecrets(): boolean {
+    return this.#vault !== undefined;
+  }
+
+  /** A secret that is `typed` replaces the stored one. Any other stays, if it safely can. */
+  async set(serverId: string, role: ModelRole, endpoint: OwnEndpoint, typed: Secrets) {
+    const vault = this.#vault;
+    if (!vault) throw new Refusal(NEEDS_SECRET_KEY);
+    this.#assertReachable("URL", endpoint.url);
+    if (typed.proxy) this.#assertReachable("Proxy", typed.proxy);
+    const seal = (name: keyof Secrets) =>
+      typed[name] && vault.seal(typed[name], labelOf(serverId, role, name, endpoint.url));
+
+    return changeServer(this.#store, serverId, async (server) => {
+      const before = server.endpoints?.[role];
+      const stored = before && (await this.#store.secrets.get([serverId, role]));
+      const { origin, protocol } = new URL(endpoint.url);
+      // Over plain HTTP a new proxy would read the key, just as a new origin would.
+      const sameEyes =
+        before && new URL(before.url).origin === origin && !(typed.proxy && protocol === "http:");
+      await this.#store.secrets.set([serverId, role], {
+        key: seal("key") || (sameEyes ? stored?.key : undefined),
+        proxy: seal("proxy") || stored?.proxy,
+      });
+      return { ...server, endpoints: { ...server.endpoints, [role]: endpoint } };
+    });
+  }
+
+  clear(serverId: string, role: ModelRole): Promise<Server> {
+    return changeServer(this.#store, serverId, async (server) => {
+      await this.#store.secrets.delete([serverId, role]);
+      const { [role]: _, ...endpoints } = server.endpoints ?? {};
+      return { ...server, endpoints };
+    });
+  }
+
+  removeSecret(serverId: string, role: ModelRole, name: keyof Secrets): Promise<Server> {
+    return changeServer(this.#store, serverId, async (server) => {
+      const stored = await this.#store.secrets.get([serverId, role]);
+      if (stored) await this.#store.secrets.set([serverId, role], { ...stored, [name]: undefined });
+      return server;
+    });
+  }
+
+  /** In the clear, apart from the `locked`: those that the host's SECRET_KEY no longer opens. */
+  async secretsOf(serverId: string, role: ModelRole, { url }: OwnEndpoint) {
+    const stored = (await this.#store.secrets.get([serverId, role])) ?? {};
+    const open = (name: keyof Secrets) =>
+      stored[name] && this.#vault?.open(stored[name], labelOf(serverId, role, name, url));
+    const secrets = { key: open("key"), proxy: open("proxy") };
+    const locked = (["key", "proxy"] as const).filter((name) => stored[name] && !secrets[name]);
+    return { ...secrets, locked };
+  }
+
+  mayHaveModel({ endpoints }: Pick<Server, "endpoints">, name: string): boolean {
+    return endpoints?.writer !== undefined || this.rules.characterModels.includes(name);
+  }
+
+  /** Changes a character's model. One with neither name nor samplers is the Writer's again. */
+  changeCharacterModel(
+    serverId: string,
+    characterId: string,
+    change: Partial<CharacterModel>,
+  ): Promise<Server> {
+    return changeServer(this.#store, serverId, (server) => {
+      if (change.name && !this.mayHaveModel(server, change.name)) {
+        const offered = this.rules.characterModels.map(quoted).join(", ") || "no other models";
+        throw new Refusal(
+          `The host does not offer ${quoted(change.name)}. It offers ${offered}. With its own Writer, from \`/server endpoint\`, a server may choose any.`,
+        );
+      }
+      const chosen = { samplers: {}, ...server.characterModels?.[characterId], ...change };
+      const kept = Object.entries({ ...server.characterModels, [characterId]: chosen }).filter(
+        ([id, { name, samplers }]) =>
+          server.characters.some((it) => it.id === id) &&
+          (name || Object.keys(samplers).length > 0),
+      );
+      return { ...server, characterModels: Object.fromEntries(kept) };
+    });
+  }
+
+  /** An early answer for the plain cases. What counts is the check on connecting. */
+  #assertReachable(field: string, url: string): void {
+    const { hostname } = new URL(url);
+    const address = literalAddress(hostname);
+    const local = address ? !isPublicAddress(address) : /(^|\.)localhost\.?$/.test(hostname);
+    if (local && !this.rules.allowPrivate) {
+      throw new Refusal(
+        `${field}: that is a private address. Give a public one, or ask the host to set \`ALLOW_PRIVATE_ENDPOINTS\`.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { randomBytes } from "node:crypto";
+import { STARTER_CAST } from "../../content/starter-cast.ts";
+import type { Store } from "../../storage/store.ts";
+import { type Server, serverSettingsSchema } from "../../story/server.ts";
+
+/** Short enough that several fit in a button's id. */
+export const newId = (): string => randomBytes(8).toString("hex");
+
+async function newServer(store: Store, id: string): Promise<Server> {
+  const starters = STARTER_CAST.map((card) => ({ id: newId(), card }));
+  await Promise.all(starters.map((starter) => store.cards.set([id, starter.id], starter.card)));
+  return {
+    id,
+    gmRoleId: null,
+    settings: serverSettingsSchema.parse({}),
+    characters: starters.map((starter) => ({ id: starter.id, name: starter.card.name })),
+    lorebooks: [],
+    sceneIds: [],
+    playerIds: [],
+  };
+}
+
+/** Like `Store.changeScene`, for a server. A server's first change also gives it its starters. */
+export function changeServer(
+  store: Store,
+  id: string,
+  change: (server: Server) => Server | Promise<Server>,
+): Promise<Server> {
+  return store.serverQueue.run(id, async () => {
+    const stored = await store.servers.get(id);
+    const after = await change(stored ?? (await newServer(store, id)));
+    if (after !== stored) await store.servers.set(id, after);
+    return after;
+  });
+}
+
+export async function serverOf(store: Store, id: string): Promise<Server> {
+  return (await store.servers.get(id)) ?? changeServer(store, id, (server) => server);
+}
+
+/** Where a server's characters, lorebooks and fragments are kept. */
+export interface Library {
+  store: Store;
+  serverId: string;
+}

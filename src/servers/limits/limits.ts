@@ -1,0 +1,151 @@
+import { LRUCache } from "lru-cache";
+import type { Logger } from "pino";
+import { atMost } from "../../lib/at-most.ts";
+import type { Clock } from "../../lib/clock.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import type { Tasks } from "../../lib/tasks.ts";
+import { ModelError } from "../../models/chat.ts";
+import type { Shards } from "../../storage/session.ts";
+import type { Store } from "../../storage/store.ts";
+import type { ModelRole } from "../../story/endpoints.ts";
+import {
+  type Allowance,
+  allowanceUnder,
+  CAUSES,
+  dayOf,
+  explain,
+  type Hit,
+  nextMidnight,
+} from "../../story/limits.ts";
+import type { Server } from "../../story/server.ts";
+import { serverOf } from "../library/servers.ts";
+import { Turns } from "./fair-semaphore.ts";
+import { HostBudget } from "./host-budget.ts";
+import type { Meter } from "./metered.ts";
+import { charge, usageOn } from "./usage.ts";
+
+export interface LimitRules {
+  /** Undefined when every server is. */
+  allowedServers: readonly string[] | undefined;
+  /** A day, for all servers together. */
+  hostTokens: number;
+  ceilings: Allowance;
+  callsAtOnce: number;
+}
+
+const MINUTE_MS = 60_000;
+
+/** Work that has begun may finish, until a budget is overrun by this many full prompts. */
+const OVERDRAFT_CONTEXTS = 20;
+
+type Services = { store: Store; clock: Clock; tasks: Tasks; log: Logger };
+
+/** Who may start model calls, and what the host's models may be used for. */
+export class Limits {
+  readonly rules: LimitRules;
+  readonly #services: Services;
+  readonly #overdraft: number;
+  readonly #turns: Turns;
+  readonly #host: HostBudget;
+  /** By server and member: the minute that began with a start of theirs, and how many it holds. */
+  readonly #starts = new LRUCache<string, { until: number; count: number }>(atMost(100_000));
+  /** By server, member and day: tokens whose record has been erased. Never saved. */
+  readonly #erased = new LRUCache<string, number>(atMost(100_000));
+
+  constructor(services: Services, rules: LimitRules, context: number, shards?: Shards) {
+    this.rules = rules;
+    this.#services = services;
+    this.#overdraft = OVERDRAFT_CONTEXTS * context;
+    this.#turns = new Turns(rules.callsAtOnce);
+    this.#host = new HostBudget(services, rules.hostTokens, shards);
+  }
+
+  allows(serverId: string): boolean {
+    return this.rules.allowedServers?.includes(serverId) ?? true;
+  }
+
+  allowanceOf(server: Server): Allowance {
+    return allowanceUnder(this.rules.ceilings, server.limits);
+  }
+
+  /** What keeps a member from starting work for the model of that role, if anything does. */
+  async hitBy(serverId: string, memberId: string | undefined, role: ModelRole = "writer") {
+    const server = await serverOf(this.#services.store, serverId);
+    const spent = server.endpoints?.[role] ? undefined : await this.#spent(server, memberId);
+    return spent ?? (memberId === undefined ? undefined : this.#tooFast(server, memberId));
+  }
+
+  /** Counts a start if any one of the members may make it. If none may, returns why each may not. */
+  async admit(serverId: string, memberIds: readonly string[], role?: ModelRole): Promise<Hit[]> {
+    const hits = await Promise.all(memberIds.map((id) => this.hitBy(serverId, id, role)));
+    if (hits.every((hit) => hit !== undefined)) return hits;
+    for (const id of memberIds) this.#minuteOf(serverId, id).count++;
+    return [];
+  }
+
+  /** Like `admit`, for something that one person asked for: it throws a `Refusal`. */
+  async admitRequest(serverId: string, memberId: string, role?: ModelRole): Promise<void> {
+    const [hit] = await this.admit(serverId, [memberId], role);
+    if (hit) throw new Refusal(explain(hit));
+  }
+
+  /** Call before a member's usage is erased, or erasing would renew their budget. */
+  async carryOver(serverId: string, memberId: string): Promise<void> {
+    const day = dayOf(this.#services.clock.now());
+    const { byMember } = await usageOn(this.#services.store, serverId, day);
+    const key = `${serverId}/${memberId}/${day}`;
+    this.#erased.set(key, (this.#erased.get(key) ?? 0) + (byMember[memberId] ?? 0));
+  }
+
+  async meterFor(server: Server, payers: readonly string[]): Promise<Meter> {
+    const { store, clock, tasks } = this.#services;
+    const atStart = await Promise.all(
+      (payers.length > 0 ? payers : [undefined]).map((id) => this.#spent(server, id)),
+    );
+    const barred = atStart.includes(undefined) ? undefined : atStart[0];
+    return {
+      takeTurn: (signal, onWait) => this.#turns.take(server.id, signal, onWait),
+      check: async () => {
+        const hit = barred ?? (await this.#spent(server, undefined, this.#overdraft));
+        if (!hit) return;
+        const lifts = hit.until === undefined ? "" : " The limit lifts at midnight UTC.";
+        throw new ModelError("no_credit", CAUSES[hit.limit] + lifts);
+      },
+      charge: (tokens) =>
+        tasks.run("record usage", async () => {
+          const day = dayOf(clock.now());
+          await charge(store, server.id, { day, tokens, payers });
+          await this.#host.charge(day, tokens);
+        }),
+    };
+  }
+
+  async #spent(server: Server, memberId?: string, overdraft = 0): Promise<Hit | undefined> {
+    if (!this.allows(server.id)) return { limit: "not_allowed" };
+    const now = this.#services.clock.now();
+    const { tokens, byMember } = await usageOn(this.#services.store, server.id, dayOf(now));
+    const { serverTokens, playerTokens } = this.allowanceOf(server);
+    const until = nextMidnight(now);
+    if (tokens >= serverTokens + overdraft) return { limit: "server_tokens", until };
+    if (await this.#host.isSpent(dayOf(now), overdraft)) return { limit: "host_tokens", until };
+    const erased = this.#erased.get(`${server.id}/${memberId}/${dayOf(now)}`) ?? 0;
+    const over = memberId !== undefined && (byMember[memberId] ?? 0) + erased >= playerTokens;
+    return over ? { limit: "player_tokens", memberId, until } : undefined;
+  }
+
+  #tooFast(server: Server, memberId: string): Hit | undefined {
+    const { count, until } = this.#minuteOf(server.id, memberId);
+    const over = count >= this.allowanceOf(server).startsPerMinute;
+    return over ? { limit: "rate", memberId, until } : undefined;
+  }
+
+  #minuteOf(serverId: string, memberId: string) {
+    const key = `${serverId}/${memberId}`;
+    const now = this.#services.clock.now();
+    const last = this.#starts.get(key);
+    if (last && last.count > 0 && last.until > now) return last;
+    const minute = { until: now + MINUTE_MS, count: 0 };
+    this.#starts.set(key, minute);
+    return minute;
+  }
+}

@@ -1,0 +1,92 @@
+import type { Clock } from "../../lib/clock.ts";
+import type { Tasks } from "../../lib/tasks.ts";
+import type { Store } from "../../storage/store.ts";
+import { DAY_MS, type DayUsage, dayOf, nextMidnight } from "../../story/limits.ts";
+
+/** Today included. */
+export const KEPT_DAYS = 7;
+
+/** A day's record takes the place of the one a week older, so a server's need no index. */
+const keyOf = (serverId: string, day: number) => [serverId, day % KEPT_DAYS];
+const keysOf = (serverId: string) =>
+  Array.from({ length: KEPT_DAYS }, (_, day) => keyOf(serverId, day));
+
+/** A line of its own, so that these may be called from within `changeServer`. */
+const inTurn = (store: Store, serverId: string, job: () => Promise<void>) =>
+  store.serverQueue.run(`usage/${serverId}`, job);
+
+export async function usageOn(store: Store, serverId: string, day: number): Promise<DayUsage> {
+  const usage = await store.usage.get(keyOf(serverId, day));
+  return usage?.day === day ? usage : { day, tokens: 0, byMember: {} };
+}
+
+/** Every day that is kept, newest first. */
+export async function daysOf(store: Store, serverId: string): Promise<DayUsage[]> {
+  await store.usage.preload(keysOf(serverId));
+  const days = await Promise.all(keysOf(serverId).map((key) => store.usage.get(key)));
+  return days.filter((it) => it !== undefined).sort((a, b) => b.day - a.day);
+}
+
+export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
+
+export function charge(
+  store: Store,
+  serverId: string,
+  { day, tokens, payers }: { day: number; tokens: number; payers: readonly string[] },
+): Promise<void> {
+  return inTurn(store, serverId, async () => {
+    const usage = await usageOn(store, serverId, day);
+    const byMember = { ...usage.byMember };
+    for (const id of payers) byMember[id] = (byMember[id] ?? 0) + Math.ceil(tokens / payers.length);
+    await store.usage.set(keyOf(serverId, day), { day, tokens: usage.tokens + tokens, byMember });
+  });
+}
+
+/** A member's tokens on each day that is kept, newest first. */
+export async function usageOf(store: Store, serverId: string, memberId: string) {
+  return (await daysOf(store, serverId)).flatMap(({ day, byMember: { [memberId]: tokens } }) =>
+    tokens === undefined ? [] : [{ date: dateOf(day), tokens }],
+  );
+}
+
+/** The server's totals stay as they are, so erasing does not renew its budget. */
+export function forgetUsageOf(store: Store, serverId: string, memberId: string): Promise<void> {
+  return inTurn(store, serverId, async () => {
+    for (const usage of await daysOf(store, serverId)) {
+      const { [memberId]: theirs, ...byMember } = usage.byMember;
+      if (theirs === undefined) continue;
+      await store.usage.set(keyOf(serverId, usage.day), { ...usage, byMember });
+    }
+  });
+}
+
+/** Erases the days up to and including `last`. */
+export function forgetUsage(store: Store, serverId: string, last = Infinity): Promise<void> {
+  return inTurn(store, serverId, async () => {
+    for (const { day } of await daysOf(store, serverId)) {
+      if (day <= last) await store.usage.delete(keyOf(serverId, day));
+    }
+  });
+}
+
+/** Erases old usage now and at every midnight, so that it goes from idle servers too. */
+export function expireUsage(
+  {
+    store,
+    clock,
+    tasks,
+    closing,
+  }: { store: Store; clock: Clock; tasks: Tasks; closing: AbortSignal },
+  serverIds: () => Iterable<string>,
+): void {
+  let cancel = () => {};
+  const sweep = () => {
+    const now = clock.now();
+    cancel = clock.after(nextMidnight(now) - now, sweep);
+    for (const id of serverIds()) {
+      void tasks.run("erase old usage", () => forgetUsage(store, id, dayOf(now) - KEPT_DAYS));
+    }
+  };
+  closing.addEventListener("abort", () => cancel());
+  sweep();
+}

@@ -1,0 +1,135 @@
+import KeyvPostgres from "@keyv/postgres";
+import { Client, Pool, type PoolConfig } from "pg";
+import { z } from "zod";
+import { Refusal } from "../../lib/refusal.ts";
+import { placeOf } from "../address.ts";
+import { faultCode, PostgresFault } from "../faults.ts";
+import { FORMAT, refuseNewer } from "../format.ts";
+import { type Session, using } from "../session.ts";
+
+/** The first halves of Troupe's advisory locks. Every version must use the same ones. */
+export const LOCKS = {
+  turn: 0x74727000,
+  database: 0x74727001,
+  shard: 0x74727002,
+  count: 0x74727003,
+};
+
+const TABLES = [
+  // Byte order lets the index serve the ranges in upkeep.ts, and TEXT has no limit of 255.
+  'CREATE TABLE IF NOT EXISTS public.keyv (key TEXT COLLATE "C" PRIMARY KEY, value TEXT)',
+  "CREATE TABLE IF NOT EXISTS public.troupe_claim (shard INT PRIMARY KEY, total INT, holder TEXT)",
+  "CREATE TABLE public.troupe_format (format INT NOT NULL)",
+  `INSERT INTO public.troupe_format VALUES (${FORMAT})`,
+];
+
+const REMEDIES: Partial<Record<string, string>> = {
+  POSTGRES_28P01: "check the user and password in DATABASE_URL",
+  POSTGRES_28000: "check the user in DATABASE_URL, and that pg_hba.conf lets it in",
+  POSTGRES_3D000: "create that database, or correct its name in DATABASE_URL",
+  POSTGRES_42501: "make the user in DATABASE_URL the owner of that database",
+};
+
+const factsSchema = z.tuple([z.object({ encoding: z.string(), marked: z.boolean() })]);
+const markerSchema = z.tuple([z.object({ format: z.number() })]);
+
+const settings = (url: string): PoolConfig => ({
+  connectionString: url,
+  application_name: "troupe",
+  connectionTimeoutMillis: 10_000,
+  keepAlive: true,
+  keepAliveInitialDelayMillis: 30_000,
+});
+
+const asFault = (cause: unknown) => Promise.reject(new PostgresFault(cause));
+
+const queryOn =
+  (connection: Pool): Session["query"] =>
+  (sql, values) =>
+    connection.query(sql, values).then(({ rows }) => rows, asFault);
+
+/** Turns a fault into a sentence for the host. */
+export function explain(url: string, cause: unknown): never {
+  if (!(cause instanceof PostgresFault)) throw cause;
+  const remedy =
+    REMEDIES[faultCode(cause) ?? ""] ?? "check that it is running, and that DATABASE_URL is right";
+  throw new Refusal(`Postgres at ${placeOf(url)} cannot be used (${cause.message}): ${remedy}.`, {
+    cause,
+  });
+}
+
+export async function postgresSession(url: string): Promise<Session & { ended: Promise<void> }> {
+  // Making the client reads the address's certificate files, and so can fail too.
+  const connect = async () => {
+    const client = new Client(settings(url));
+    // The next query rejects; unheard, the event would end the process.
+    client.on("error", () => {});
+    const ended = new Promise<void>((resolve) => client.once("end", resolve));
+    await client.connect();
+    return { query: queryOn(client), close: () => client.end(), ended };
+  };
+  return connect().catch(asFault);
+}
+
+/** Only reads. Resolves to whether Troupe has set this database up. */
+export async function checkPostgresFormat(session: Session, url: string): Promise<boolean> {
+  const [{ encoding, marked }] = factsSchema.parse(
+    await session.query(
+      `SELECT current_setting('server_encoding') AS encoding, EXISTS (
+         SELECT FROM pg_tables WHERE schemaname = 'public' AND tablename = 'troupe_format'
+       ) AS marked`,
+    ),
+  );
+  if (encoding !== "UTF8") {
+    throw new Refusal(
+      `The database at ${placeOf(url)} is in ${encoding}, which cannot hold every story: create one with ENCODING 'UTF8'.`,
+    );
+  }
+  if (!marked) return false;
+  const [{ format }] = markerSchema.parse(
+    await session.query("SELECT coalesce(max(format), 0) AS format FROM public.troupe_format"),
+  );
+  refuseNewer(format, placeOf(url));
+  return true;
+}
+
+/** Rejects with a Refusal unless a bot could start on it. Creates nothing. */
+export function examinePostgres(url: string): Promise<void> {
+  return using(postgresSession(url), async (session) => {
+    const right = (await checkPostgresFormat(session, url))
+      ? "has_table_privilege('public.keyv', 'INSERT')"
+      : "has_schema_privilege('public', 'CREATE')";
+    const rows = await session.query(`SELECT WHERE ${right} AND NOT pg_is_in_recovery()`);
+    if (rows.length > 0) return;
+    throw new Refusal(
+      `The database at ${placeOf(url)} cannot be written: use the primary server, as the database's owner.`,
+    );
+  }).catch((error: unknown) => explain(url, error));
+}
+
+export async function openPostgres(url: string): Promise<KeyvPostgres> {
+  await using(postgresSession(url), async (session) => {
+    // Processes that start together take turns.
+    await session.query("SELECT pg_advisory_lock($1, 0)", [LOCKS.turn]);
+    if (await checkPostgresFormat(session, url)) return;
+    for (const sql of ["BEGIN", ...TABLES, "COMMIT"]) await session.query(sql);
+  }).catch((error: unknown) => explain(url, error));
+
+  const pool = new Pool(settings(url));
+  // An idle connection broke. The pool drops it, and makes another when it needs one.
+  pool.on("error", () => {});
+
+  // The adapter's own pool is one for the whole process, and nothing can hear its errors.
+  class Adapter extends KeyvPostgres {
+    override async connect() {
+      return queryOn(pool);
+    }
+    override disconnect() {
+      return pool.end();
+    }
+  }
+  // It reports here only that it could not create the table, which exists.
+  const store = new Adapter({ uri: url }).on("error", () => {});
+  await store.query("SELECT").catch((error: unknown) => explain(url, error));
+  return store;
+}

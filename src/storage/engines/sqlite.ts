@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { promisify } from "node:util";
+import KeyvSqlite from "@keyv/sqlite";
+import type Sqlite3 from "sqlite3";
+import { z } from "zod";
+import { Refusal } from "../../lib/refusal.ts";
+import { faultCode } from "../faults.ts";
+import { FORMAT, refuseNewer } from "../format.ts";
+import { type Session, using } from "../session.ts";
+
+// The adapter's own copy, which npm may nest. Two copies in a process cannot see each other's
+// locks, so one would delete a write-ahead log that the other is using.
+const adapterPath = createRequire(import.meta.url).resolve("@keyv/sqlite");
+const sqlite3: typeof Sqlite3 = createRequire(adapterPath)("sqlite3");
+
+const BUSY_MS = 5000;
+
+const markerSchema = z.tuple([z.object({ user_version: z.number() })]);
+
+/** Opens a file that exists. Unlike Keyv's adapter, it creates nothing. */
+export function sqliteSession(path: string): Promise<Session> {
+  return new Promise((resolve, reject) => {
+    const file = new sqlite3.Database(path, sqlite3.OPEN_READWRITE, (error) => {
+      if (error) return reject(error);
+      file.configure("busyTimeout", BUSY_MS);
+      const all = promisify<string, readonly unknown[], unknown[]>(file.all.bind(file));
+      resolve({
+        query: (sql, values = []) => all(sql, values),
+        close: promisify(file.close.bind(file)),
+      });
+    });
+  });
+}
+
+/** Resolves with the file's format marker, which is 0 if it has none. */
+export async function checkSqliteFormat(session: Session, path: string): Promise<number> {
+  const [{ user_version }] = markerSchema.parse(await session.query("PRAGMA user_version"));
+  refuseNewer(user_version, path);
+  return user_version;
+}
+
+/** Keyv would make `setMany` a statement for each record, which a crash can tear apart. */
+class Adapter extends KeyvSqlite {
+  async setMany(entries: { key: string; value: string }[]): Promise<void> {
+    await this.query(
+      `INSERT INTO keyv (key, value) VALUES ${entries.map(() => "(?, ?)").join()}
+       ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
+      ...entries.flatMap(({ key, value }) => [key, value]),
+    );
+  }
+}
+
+export async function openSqlite(path: string): Promise<KeyvSqlite> {
+  try {
+    const marker = existsSync(path)
+      ? await using(sqliteSession(path), (session) => checkSqliteFormat(session, path))
+      : 0;
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });
+    // The first query rejects with the same error; unheard, the event would end the process.
+    store.on("error", () => {});
+    await store.query("PRAGMA journal_mode=WAL");
+    await store.query("PRAGMA secure_delete=ON");
+    if (marker === 0) await store.query(`PRAGMA user_version=${FORMAT}`);
+    return store;
+  } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
+    const code = faultCode(cause);
+    throw new Refusal(
+      `The database at ${path} cannot be opened${code ? ` (${code})` : ""}; point DATABASE_URL at a Troupe database or a new file in a writable folder.`,
+      { cause },
+    );
+  }
+}

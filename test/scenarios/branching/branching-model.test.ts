@@ -1,0 +1,257 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { passTimeBetweenPosts } from "../../support/branching.ts";
+import { NaiveStory } from "../../support/naive-story.ts";
+import { cardFile, fragmentFile, openTable } from "../../support/table.ts";
+
+/** For a longer search: BRANCHING_RUNS=200 BRANCHING_SEED=7 npx vitest run branching-model */
+const RUNS = Number(process.env.BRANCHING_RUNS ?? 2);
+const SEED = Number(process.env.BRANCHING_SEED ?? 4);
+
+const FRAGMENTS = [
+  ["aim", "value", "before_writer"],
+  ["plans", "entries", "before_writer"],
+  ["trust", "value", "after_reply"],
+  ["debts", "entries", "after_reply"],
+].map(([id, state_mode, state_update]) => ({ id, field_type: "state", state_mode, state_update }));
+
+const SPEAKERS = [["Mirel"], ["Brask"], ["Mirel", "Brask"], ["Brask", "Mirel"], []];
+const FULL = 12;
+
+/** Makes each move on the real bot and on the naive story. `pick` settles its every choice. */
+class Game {
+  story = new NaiveStory();
+  log = [];
+  #serial = 0;
+
+  constructor(table) {
+    this.table = table;
+  }
+
+  async begin() {
+    this.#enter();
+    await this.#run("/scene start", { character: "Mirel" });
+    await this.#run("/cast add", { character: "Brask" });
+    await this.#run("/scene set stream:final");
+    return this;
+  }
+
+  async send(pick, speakers = pick(SPEAKERS)) {
+    const lines = speakers.map((speaker) => ({ speaker, text: this.#fresh("Line") }));
+    this.story.send(lines);
+    this.#script(pick, lines, true);
+    this.log.push(`send ${JSON.stringify(lines)}`);
+    await this.owner.says(this.#fresh("Round"));
+  }
+
+  async regenerate(pick) {
+    const [reply, target] = this.#aim(pick, this.story.shown);
+    if (!reply) return;
+    const line = { speaker: reply.speaker, text: this.#fresh("Take") };
+    this.story.retake(reply, line.text);
+    this.#script(pick, [line], reply.parent === reply.round);
+    await this.#run("/reply regenerate", target);
+  }
+
+  async edit(pick) {
+    const [reply, target] = this.#aim(pick, this.story.shown);
+    if (!reply) return;
+    const text = this.#fresh("Edit");
+    this.story.retake(reply, text);
+    await this.#run("/reply edit", { text, ...target });
+  }
+
+  async switch(pick) {
+    const { story } = this;
+    const forks = story.shown.filter((reply) => story.takesOf(reply).length > 1);
+    const [reply, target] = this.#aim(pick, forks);
+    if (!reply) return;
+    const takes = story.takesOf(reply);
+    const take = pick(takes.filter((it) => it !== reply));
+    story.switchTo(take);
+    await this.#run(`/reply take number:${takes.indexOf(take) + 1}`, target);
+  }
+
+  async correct(pick) {
+    const { id: fragment, state_mode } = pick(FRAGMENTS);
+    const held = this.story.state[fragment] ?? [];
+    const [always, ...ifHeld] =
+      state_mode === "value" ? ["set", "clear"] : ["add", "edit", "retire"];
+    const op = pick([...(held.length < FULL ? [always] : []), ...(held.length ? ifHeld : [])]);
+    const text = ["clear", "retire"].includes(op) ? undefined : this.#fresh("mine");
+    // The newest entries are those that a regeneration takes away.
+    const chosen = ["edit", "retire"].includes(op) ? pick(held.slice(-3)) : undefined;
+    this.story.correct({ fragment, op, text, entry: chosen?.entry });
+    await this.#run(`/state ${op}`, { fragment, text, entry: chosen && held.indexOf(chosen) + 1 });
+  }
+
+  async undo() {
+    if (this.story.rounds.length === 0) return;
+    this.story.undo();
+    await this.#run("/reply undo");
+  }
+
+  async undoAndReturn(pick) {
+    await this.undo();
+    await this.compare();
+    await this[pick(["correct", "correct", "restart", "compare"])](pick);
+    await this.compare();
+    if (!this.story.undone) return;
+    this.story.takeUndoBack();
+    await this.#run("/reply undo back:true");
+  }
+
+  async compress() {
+    this.story.compress();
+    await this.#run("/scene compress");
+  }
+
+  async checkpoint() {
+    const title = this.#fresh("Copy");
+    await this.#run("/scene checkpoint", { title });
+    await this.compare();
+    this.#enter();
+    this.story = this.story.checkpoint();
+    await this.#run("/scene open", { scene: title });
+  }
+
+  async restart() {
+    this.log.push("restart");
+    await this.table.restart();
+  }
+
+  async compare() {
+    const state = Object.entries(this.story.state).flatMap(([fragment, held]) =>
+      held.map(({ text, by }, at) => `${fragment} ${at + 1}: ${text} (${by})`),
+    );
+    const replies = this.story.shown.map(({ speaker, text }) => `${speaker}: ${text}`);
+    const real = {
+      state: readState((await this.owner.runs("/state show")).text).sort(),
+      replies: this.#posts().map(({ name, content }) => `${name}: ${content}`),
+    };
+    expect(real, this.log.join("\n")).toEqual({ state: state.sort(), replies });
+  }
+
+  /** Has the model write these lines, and the Agent change some of the state around them. */
+  #script(pick, lines, directed) {
+    const { story } = this;
+    const script = { lines: lines.map(({ text }) => text), changes: [] };
+    const speaking_plan = lines.map(({ speaker }) => ({ speaker, cue: "" }));
+    const invent = (value, list) => {
+      const held = story.state[list] ?? [];
+      const old = held.length > 0 && pick([true, false, false]) && pick(held);
+      const changes = [
+        pick([true, false]) && { fragment: value, op: "set", text: this.#fresh(value) },
+        old && { fragment: list, op: "retire", entry: old.entry, was: old.text },
+        held.length < FULL && { fragment: list, op: "add", text: this.#fresh(list) },
+      ].filter(Boolean);
+      script.changes.push(...changes);
+      return changes;
+    };
+    const before = directed ? invent("aim", "plans") : [];
+    if (lines.length > 0) {
+      story.direct(before);
+      story.record(invent("trust", "debts"));
+    }
+    this.table.model.otherwise((request) => answer(request, { ...script, speaking_plan }));
+  }
+
+  /** Mostly the last of `replies`, and the option that names it unless it is the latest. */
+  #aim(pick, replies) {
+    const reply = replies.at(-pick([1, 1, 1, 2, 2, 3, 5])) ?? replies[0];
+    if (!reply || reply === this.story.branch.at(-1)) return [reply, {}];
+    return [reply, { message: this.#posts().find(({ content }) => content === reply.text).id }];
+  }
+
+  #posts = () => this.channel.messages.filter(({ viaWebhook }) => viaWebhook);
+
+  #fresh = (word) => `${word}-${++this.#serial}.${this.channel.name}`;
+
+  #enter() {
+    const { house, guild } = this.table;
+    this.channel = guild.addChannel(`c${guild.channels.length}`);
+    const { ana } = this.table;
+    const { channel } = this;
+    this.owner = {
+      says: (text) => {
+        ana.say(channel, text);
+        return house.wait(5);
+      },
+      runs: async (line, options) => {
+        const answered = await ana.run(channel, line, options);
+        await house.settled();
+        house.discord.advance(5000);
+        return answered;
+      },
+    };
+  }
+
+  async #run(line, options = {}) {
+    const { text } = await this.owner.runs(line, options);
+    this.log.push(`${line} ${JSON.stringify(options)} -> ${text.split("\n")[0]}`);
+  }
+}
+
+function answer({ tool, last }, { lines, changes, speaking_plan }) {
+  if (!tool) return lines.shift() ?? "All that has happened so far.";
+  const asked = changes.filter(({ fragment }) => last.includes(`\n${fragment}:`));
+  const args = tool === "direct_scene" ? { speaking_plan } : {};
+  for (const { fragment, op, text, was } of asked) {
+    if (op === "retire") args.retire = [last.match(`\\[(\\w+)\\] ${was}\n`)?.[1]];
+    else args[fragment] = op === "add" ? [text] : text;
+  }
+  return args;
+}
+
+/** One line for each value or entry on the State tab. */
+function readState(text) {
+  return text.split(/^(?=\*\*)/m).flatMap((section) => {
+    const fragment = section.match(/^\*\*(\w+)/)?.[1].toLowerCase();
+    return [...section.matchAll(/^(?:(\d+)\. )?(.+)\n-# (\w+)/gm)].map(
+      ([, number = 1, held, by]) => `${fragment} ${number}: ${held} (${by})`,
+    );
+  });
+}
+
+const WEIGHTS = {
+  ...{ send: 8, regenerate: 5, switch: 5, edit: 2, correct: 7 },
+  ...{ undo: 1, undoAndReturn: 2, compress: 2, checkpoint: 1, restart: 1 },
+};
+
+const move = fc.record({
+  kind: fc.constantFrom(...Object.entries(WEIGHTS).flatMap(([kind, n]) => Array(n).fill(kind))),
+  choices: fc.noShrink(fc.array(fc.nat(419), { minLength: 8, maxLength: 8 })),
+});
+
+function picker(choices) {
+  let next = 0;
+  return (items) => items[choices[next++ % choices.length] % items.length];
+}
+
+test(
+  "state and the replies shown always equal those of a naive story",
+  async () => {
+    const table = await openTable();
+    passTimeBetweenPosts(table.discord);
+    await table.ana.runs("/fragment import", { file: fragmentFile(FRAGMENTS) });
+    for (const name of SPEAKERS[2])
+      await table.ana.runs("/character import", { file: cardFile(name) });
+
+    const play = async (moves) => {
+      const game = await new Game(table).begin();
+      // Fifteen messages, so that the moves go to and fro across the snapshot at sixteen.
+      for (const { choices } of moves.slice(0, 5)) await game.send(picker(choices), SPEAKERS[2]);
+      for (const { kind, choices } of moves) {
+        await game[kind](picker(choices));
+        await game.compare();
+      }
+    };
+    await fc.assert(fc.asyncProperty(fc.array(move, { minLength: 30, maxLength: 60 }), play), {
+      seed: SEED,
+      numRuns: RUNS,
+      unbiased: true,
+      endOnFailure: true,
+    });
+  },
+  60_000 * RUNS,
+);

@@ -1,0 +1,105 @@
+import { expect, test } from "vitest";
+import { openCourt } from "../../support/decisions.ts";
+import { lastTask } from "../../support/directing.ts";
+import { FEEDBACK, gateEntries, inspected, PATCH } from "../../support/editing.ts";
+import { blocksUnder, upload } from "../../support/manual.ts";
+import { openTable } from "../../support/table.ts";
+
+/** As Discord shows it: without bold, small print, code marks and escapes. */
+const shown = (text) => text.replace(/^-# |(?<!\\)\*\*|`|\\/gm, "");
+
+test("the decision plays as the manual says", async () => {
+  const [file, situation, guidance, post, odds] = blocksUnder("docs/decisions.md", "An example");
+  const { ana, judge, model, draws, lastReply, inspect } = await openCourt();
+  await ana.runs("/fragment import", upload(file));
+
+  judge.answers(() => [0.8, 0.1, 0.1]);
+  model.writes("The guard yawns by the gate.");
+  await ana.says("I watch the gate.");
+  expect(model.writerRequests[0].text).not.toContain("Major Decisions");
+
+  judge.answers(() => [0.2, 0.6, 0.2]);
+  draws.push(0.8);
+  model.writes('"Halt! Who goes there?"');
+  await ana.says("I creep past the guard.");
+  expect(judge.requests[1].situation).toBe(situation);
+  expect(lastTask(model)).toContain(guidance);
+  expect(shown(lastReply().content)).toBe(post);
+  const { text } = await ana.picks(await inspect(), "Look closer", "Decisions");
+  expect(shown(text)).toContain(odds);
+});
+
+test("the mood and the field play as the manual says", async () => {
+  const [file, told, direction, dropped] = blocksUnder("docs/directing.md", "An example");
+  const table = await openTable({ cast: ["Mirel"] });
+  const { ana, ben, model } = table;
+  await ana.runs("/fragment import", upload(file));
+
+  model.calls("direct_scene", { moods: ["foggy"], omen: "A bell rings under the water." });
+  model.writes("Row.");
+  await ben.says("We push off.");
+  expect(lastTask(model)).toContain(told);
+  expect(shown(await inspected(table))).toContain(direction);
+
+  model.calls("direct_scene", { moods: [] }).writes("Ashore.");
+  await ben.says("We land.");
+  expect(lastTask(model)).toContain(dropped);
+});
+
+test("the state fragment plays as the manual says", async () => {
+  const [file, first, change, regenerated, both] = blocksUnder("docs/state.md", "An example");
+  const table = await openTable({ cast: ["Mirel"] });
+  const { ana, ben, model, channel } = table;
+  const board = () => shown(channel.messages.findLast(({ fromBot }) => fromBot).content);
+  await ana.runs("/fragment import", upload(file));
+
+  model.writes("You can.").calls("update_state", { debts: ["Ben owes Mirel two coins"] });
+  await ben.says("Can I pay you on the other side?");
+  expect(board()).toBe(first);
+  expect(shown(await inspected(table))).toContain(change);
+
+  await ana.runs("/state add fragment:debts text:Ana owes Ben a supper");
+  model.writes("No.").calls("update_state", {});
+  await ben.runs("/reply regenerate");
+  expect(board()).toBe(regenerated);
+  await ben.runs("/reply take number:1");
+  expect(board()).toBe(both);
+});
+
+test("the gated edit plays as the manual says", async () => {
+  const [file, draft, entry, answer, post, edits] = blocksUnder("docs/editing.md", "An example");
+  const table = await openTable({ judge: true, cast: ["Mirel"] });
+  await table.ana.runs("/fragment import", upload(file));
+
+  table.judge.answers(() => JSON.parse(entry).probability);
+  table.model.writes(draft).calls(PATCH, answer);
+  await table.ben.says("How much to cross?");
+  expect(table.lastReply().content).toBe(post);
+  expect(await gateEntries(table)).toEqual([JSON.parse(entry)]);
+  expect(shown(await inspected(table))).toContain(edits);
+});
+
+test("the feedback fragment plays as the manual says", async () => {
+  const [file, notes] = blocksUnder("docs/editing.md", "An example of feedback");
+  const table = await openTable({ cast: ["Mirel"], server: "feedback:true" });
+  const { ana, ben, model, lastReply } = table;
+  await ana.runs("/fragment import", upload(file));
+
+  model.writes("Row.").calls(FEEDBACK, { "loose-end": "Nobody has asked who rang the bell." });
+  await ben.says("We push off.");
+  expect(shown((await ben.presses(lastReply(), "Notes")).text)).toBe(notes);
+  expect(await inspected(table)).toContain("2. Feedback");
+});
+
+test("the lorebook plays as the manual says", async () => {
+  const [file, told] = blocksUnder("docs/lore.md", "An example");
+  const { ana, ben, model } = await openTable({ cast: ["Mirel"] });
+  await ana.runs("/lore import", upload(file));
+  await ana.runs("/lore attach book:Senn");
+
+  model.writes("Row.").writes("Hush.");
+  await ben.says("We push off.");
+  expect(model.writerRequests[0].text).not.toContain(told);
+  await ben.says("Is that a bell?");
+  expect(lastTask(model)).toContain(told);
+});
