@@ -3,6 +3,7 @@ import { createGzip, gunzipSync } from "node:zlib";
 import { Refusal } from "../lib/refusal.ts";
 import { FORMAT } from "../storage/format.ts";
 import type { Store } from "../storage/store.ts";
+import { exportedFields, LINE_RULES } from "../story/field-rules.ts";
 import type { Line } from "../story/message.ts";
 import type { Server } from "../story/server.ts";
 import { INVENTORY, type Kind, keysOf, kindsBy, SHARES } from "./inventory.ts";
@@ -57,12 +58,9 @@ export async function exportMember(
     for await (const message of messagesIn(store, id, reader)) {
       if (message.kind === "round") written.push(...message.lines.filter(isTheirs));
     }
-    const lines = [...written, ...(scene?.arrivals.filter(isTheirs) ?? [])].map(
-      ({ postId, name, text, at, attachments }) => ({
-        ...{ postId, name, text, attachments },
-        at: new Date(at).toISOString(),
-      }),
-    );
+    const lines = [...written, ...(scene?.arrivals.filter(isTheirs) ?? [])]
+      .map((line) => exportedFields("memberExport", LINE_RULES, line))
+      .map(({ at, ...fields }) => ({ ...fields, at: new Date(at).toISOString() }));
     const whispers = ((await reader.attempt(store.whispers.get(id))) ?? []).filter(isTheirs);
     if (lines.length + whispers.length > 0) {
       scenes.push({ id, channelId: scene?.channelId, lines, whispers });

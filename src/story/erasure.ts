@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Exchange } from "./exchange.ts";
-import { sameName } from "./lookup.ts";
-import type { Line, Message } from "./message.ts";
+import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-rules.ts";
+import { type Footprint, isTheirName, othersState } from "./footprint.ts";
+import type { Message } from "./message.ts";
 import { withoutId } from "./roster.ts";
 import { NOBODY, type Scene } from "./scene.ts";
 import { playerOf } from "./state/slots.ts";
@@ -23,44 +24,12 @@ export const erasureSchema = z.discriminatedUnion("kind", [
 
 export type Erasure = z.infer<typeof erasureSchema>;
 
-/** A member as one scene knows them. */
-export interface Footprint {
-  memberId: string;
-  /** The names that they played under, and that nobody else in the scene did. */
-  names: readonly string[];
-  postIds: ReadonlySet<string>;
-}
+export type { Footprint };
 
-const isNamed = ({ names }: Footprint, name: string | undefined) =>
-  name !== undefined && names.some((own) => sameName(own, name));
-
-const othersState = <T extends { fragment: string }>(all: readonly T[], who: Footprint) =>
-  all.filter(({ fragment }) => !isNamed(who, playerOf(fragment)));
-
-function othersLines(lines: readonly Line[], who: Footprint): Line[] {
-  const answersThem = ({ replyToPostId = "", replyTo, quote }: Line) =>
-    who.postIds.has(replyToPostId) || (!replyTo && isNamed(who, quote?.name));
-  return lines
-    .filter(({ authorId }) => authorId !== who.memberId)
-    .map((it) => (answersThem(it) ? { ...it, quote: undefined, replyToPostId: undefined } : it));
-}
-
-/** `heard` means that their words came before it on its branch, so models may have repeated them. */
-export function messageWithout(message: Message, who: Footprint, heard: boolean): Message {
-  const common = {
-    changes: othersState(message.changes, who),
-    snapshot: message.snapshot && othersState(message.snapshot, who),
-    summary: heard ? undefined : message.summary,
-  };
-  if (message.kind === "round") {
-    const withdrawn = message.withdrawn?.filter(({ authorId }) => authorId !== who.memberId);
-    return { ...message, ...common, lines: othersLines(message.lines, who), withdrawn };
-  }
-  if (message.kind !== "reply") return { ...message, ...common };
-  const outcomes = message.outcomes?.filter(
-    (outcome) => !who.names.some((name) => outcome.includes(` for ${name}: `)),
-  );
-  return { ...message, ...common, outcomes, feedback: heard ? undefined : message.feedback };
+/** `afterTheirWords` is true where the member wrote in this message or earlier on its branch. */
+export function messageWithout(message: Message, who: Footprint, afterTheirWords: boolean) {
+  const rules = { ...COMMON_RULES, ...RULES_BY_KIND[message.kind] };
+  return eraseFields<Message>(message, rules, { ...who, afterTheirWords });
 }
 
 /** Any text that a model read or wrote may repeat them. Who spoke and how the dice fell stays. */
@@ -75,7 +44,7 @@ export function exchangeWithout(exchange: Exchange, who: Footprint): Exchange {
       ...hearing,
       situations: hearing.situations.map(() => ""),
       rulings: hearing.rulings
-        .filter(({ player }) => !isNamed(who, player))
+        .filter(({ player }) => !isTheirName(who, player))
         .map((ruling) => ({ ...ruling, question: "", guidance: "", levels: undefined })),
     },
     direction: direction && {
@@ -107,7 +76,7 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
       left: others(roster.left),
       passed: others(roster.passed),
     },
-    savedState: scene.savedState.filter(({ id }) => !isNamed(who, playerOf(id))),
+    savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),
     heldCorrections: othersState(scene.heldCorrections, who),
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),
     underway: underway && { ...underway, payers: underway.payers && others(underway.payers) },

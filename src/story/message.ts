@@ -130,9 +130,10 @@ export type Speaker = z.infer<typeof speakerSchema>;
 export type Round = z.infer<typeof roundSchema>;
 export type Reply = z.infer<typeof replySchema>;
 export type Message = z.infer<typeof messageSchema>;
+export type CommonFields = Pick<Message, keyof typeof node>;
 
 type Content<M> = M extends Message
-  ? Omit<M, keyof typeof node> & Partial<Pick<M, "changes">>
+  ? Omit<M, keyof CommonFields> & Partial<Pick<M, "changes">>
   : never;
 
 /** A message before it has a place in the tree. */

@@ -1,5 +1,7 @@
 import {
+  type FileLine,
   type FileMessage,
+  type FileReply,
   FORMAT,
   type Hidden,
   portableCard,
@@ -8,16 +10,25 @@ import {
 import { mapPaced, pacer } from "../../lib/slices.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Member } from "../../story/cast.ts";
+import {
+  COMMON_RULES,
+  exportedFields,
+  LINE_RULES,
+  RULES_BY_KIND,
+  SPEAKER_RULES,
+} from "../../story/field-rules.ts";
 import type { Ledger } from "../../story/fragments/cooldowns.ts";
 import { fragmentSchema, keyOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import {
   hiddenKeys,
   isReply,
+  type Line,
   type Message,
   NARRATOR_ID,
   type Reply,
   ROOT,
+  type Speaker,
 } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
@@ -27,49 +38,77 @@ import { fragmentsIn } from "../fragments.ts";
 const isBlank = ({ rested, acted, moods }: Ledger) =>
   Object.keys(rested).length + acted.length + moods.length === 0;
 
-function replyFields(reply: Reply, cast: readonly Member[]) {
-  const { speaker, narrated, text, shown, feedback, outcomes, exchange, turn, ledger } = reply;
-  const member = cast.find(({ id }) => id === speaker.id);
+/** `Written`, with no other field of `Stored`: importing refuses a field that its schema lacks. */
+type Only<Written, Stored> = Written & { [Field in Exclude<keyof Stored, keyof Written>]?: never };
+
+type MessageInFile = {
+  [M in Message as M["kind"]]: Only<Extract<FileMessage, { kind: M["kind"] }>, M>;
+}[Message["kind"]];
+
+function lineInFile(line: Line, cast: readonly Member[]): Only<FileLine, Line> {
+  const fields = exportedFields("sceneFile", LINE_RULES, line);
   return {
-    name: speaker.name,
-    character: member?.name === speaker.name ? undefined : member?.name,
-    narration: speaker.id === NARRATOR_ID || undefined,
-    narrated,
-    text,
-    shown,
-    feedback,
-    outcomes,
-    exchange: exchange ?? undefined,
-    turn: turn || undefined,
+    ...fields,
+    replyTo: cast.find(({ id }) => id === fields.replyTo)?.name,
+    attachments: fields.attachments?.map(({ name }) => name),
+  };
+}
+
+function speakerInFile(
+  speaker: Speaker,
+  cast: readonly Member[],
+): Only<Pick<FileReply, "name" | "character" | "narration">, Speaker> {
+  const { id, ...fields } = exportedFields("sceneFile", SPEAKER_RULES, speaker);
+  const nameNow = cast.find((member) => member.id === id)?.name;
+  return {
+    ...fields,
+    character: nameNow === fields.name ? undefined : nameNow,
+    narration: id === NARRATOR_ID || undefined,
+  };
+}
+
+function replyInFile(reply: Reply, cast: readonly Member[]) {
+  const { speaker, ledger, ...fields } = exportedFields("sceneFile", RULES_BY_KIND.reply, reply);
+  return {
+    ...speakerInFile(speaker, cast),
+    ...fields,
+    exchange: fields.exchange ?? undefined,
+    turn: fields.turn || undefined,
     ledger: isBlank(ledger) ? undefined : ledger,
   };
 }
 
-/** Without what can be worked out again, and without any account's, post's or character's id. */
-function portable(
+/** A message's exported fields, with its place in the file for each message id. */
+function messageInFile(
   message: Message,
   places: ReadonlyMap<number, number>,
   next: Message | undefined,
   cast: readonly Member[],
-): FileMessage {
-  const id = places.get(message.id) ?? ROOT;
-  const rest = {
+): MessageInFile {
+  const fields = exportedFields("sceneFile", COMMON_RULES, message);
+  const common = {
+    ...fields,
+    id: places.get(fields.id) ?? ROOT,
+    parent: places.get(fields.parent ?? ROOT) ?? ROOT,
     // A crash can leave `next` at an id that another message has taken since.
-    next: next?.parent === message.id ? places.get(next.id) : undefined,
-    at: message.at,
-    changes: message.changes.length > 0 ? message.changes : undefined,
+    next: next?.parent === fields.id ? places.get(fields.next ?? ROOT) : undefined,
+    changes: fields.changes.length > 0 ? fields.changes : undefined,
   };
-  if (message.kind === "root") return { kind: "root", id, ...rest };
-  const parent = places.get(message.parent ?? ROOT) ?? ROOT;
-  const node = { id, parent, ...rest, summary: message.summary };
-  if (message.kind === "silence") return { kind: "silence", ...node, exchange: message.exchange };
-  if (message.kind === "reply") return { kind: "reply", ...node, ...replyFields(message, cast) };
-  const lines = message.lines.map(({ name, text, at, editedAt, replyTo, quote, roll, ...line }) => {
-    const addressed = cast.find((member) => member.id === replyTo);
-    const attachments = line.attachments?.map((file) => file.name);
-    return { name, text, at, editedAt, replyTo: addressed?.name, quote, roll, attachments };
-  });
-  return { kind: "round", ...node, lines };
+  const { kind } = message;
+  switch (kind) {
+    case "root": {
+      const own = exportedFields("sceneFile", RULES_BY_KIND.root, message);
+      return { kind, ...common, parent: undefined, summary: undefined, ...own };
+    }
+    case "round": {
+      const own = exportedFields("sceneFile", RULES_BY_KIND.round, message);
+      return { kind, ...common, ...own, lines: own.lines.map((line) => lineInFile(line, cast)) };
+    }
+    case "reply":
+      return { kind, ...common, ...replyInFile(message, cast) };
+    case "silence":
+      return { kind, ...common, ...exportedFields("sceneFile", RULES_BY_KIND.silence, message) };
+  }
 }
 
 /** The state fragments that are on or have state, and the scene's switches for all the rest. */
@@ -106,7 +145,7 @@ async function hiddenIn(store: Store, scene: Scene, all: readonly Message[]): Pr
 }
 
 /** Oldest first, without what the X-card struck and all that can be reached only through it. */
-async function standingMessages(store: Store, scene: Scene): Promise<Message[]> {
+async function unstruckMessages(store: Store, scene: Scene): Promise<Message[]> {
   const pace = pacer();
   const all: Message[] = [];
   for await (const message of store.tree(scene.id).everything(scene)) {
@@ -122,7 +161,7 @@ async function standingMessages(store: Store, scene: Scene): Promise<Message[]> 
 
 /** A scene with all its branches, apart from its server. No exchange may run meanwhile. */
 export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile> {
-  const all = await standingMessages(store, scene);
+  const all = await unstruckMessages(store, scene);
   const places = new Map(all.map(({ id }, place) => [id, place]));
   const placeOf = (id: number) => places.get(id) ?? ROOT;
   const cast = await castOf(store, scene);
@@ -145,7 +184,7 @@ export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile
     })),
     fragments,
     messages: await mapPaced(all, (message) =>
-      portable(message, places, all[placeOf(message.next ?? ROOT)], cast),
+      messageInFile(message, places, all[placeOf(message.next ?? ROOT)], cast),
     ),
     hidden: await hiddenIn(store, scene, all),
   };
