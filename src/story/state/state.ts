@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Problem } from "../exchange.ts";
 
 export const TEXT_LIMIT = 800;
 export const ENTRY_LIMIT = 12;
@@ -55,11 +54,16 @@ export const valueIn = (state: State, fragment: string): string =>
     .map(({ text }) => text)
     .join("; ");
 
+interface ChangeProblem {
+  code: "unknown_entry" | "empty" | "too_long" | "duplicate" | "full";
+  text: string;
+}
+
 /** Why a change cannot apply, if it cannot. */
 export function problemWith(
   state: State,
   { fragment, op, entry, text }: Change,
-): Problem | undefined {
+): ChangeProblem | undefined {
   const entries = entriesOf(state, fragment);
   const length = [...text].length;
   if ((op === "edit" || op === "retire") && !entries.some(({ id }) => id === entry)) {
@@ -117,7 +121,7 @@ export function applyChanges(state: State, changes: readonly Change[]): State {
 /** Tries changes in order, and sorts them into those that apply and those that do not. */
 export function sift(state: State, changes: readonly Change[]) {
   const kept: Change[] = [];
-  const refused: { change: Change; problem: Problem }[] = [];
+  const refused: { change: Change; problem: ChangeProblem }[] = [];
   for (const change of changes) {
     const problem = problemWith(applyChanges(state, kept), change);
     if (problem) refused.push({ change, problem });
