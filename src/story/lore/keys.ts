@@ -39,9 +39,6 @@ export interface Comparable {
 }
 
 export function comparable(text: string): Comparable {
-  if (/^[ -~]*$/.test(text) && !text.includes("  ")) {
-    return { exact: text, folded: text.toLowerCase() };
-  }
   const exact = straighten(text.normalize("NFKC")).replace(/\s{2,}|[^\S ]/g, " ");
   // "İ" alone grows in lower case, and "Σ" has two.
   return { exact, folded: exact.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ") };
@@ -66,12 +63,13 @@ interface Spelling<K> {
 
 /**
  * Finds any number of plain keys in one pass over a text. The keys are kept sorted, so those that
- * start alike lie together, and each further character of the text narrows their range.
+ * start alike lie together, and each further character of the text narrows their range. Searching
+ * for each of a large book's 100,000 keys apart would block every scene.
  */
 export class KeyFinder<K extends Key> {
   readonly #spellings = new Map<string, Spelling<K>[]>();
   readonly #sorted: string[];
-  /** By first character: where its keys start and end. */
+  /** For each first character, the range of `#sorted` that starts with it. */
   readonly #ranges = new Map<number, [from: number, to: number]>();
 
   constructor(keys: Iterable<readonly [text: string, key: K]>) {

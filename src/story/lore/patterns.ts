@@ -4,44 +4,29 @@ import type { Sliced } from "../../lib/slices.ts";
 import { Effort } from "./effort.ts";
 
 const LENGTH_LIMIT = 500;
-/** In instructions. Matching takes at most this many steps for each character. */
+/** A compiled pattern's instructions. Matching takes at most this many steps for each character. */
 const SIZE_LIMIT = 400;
-/** In bytes. A lone RE2JS would let each pattern's cache of states grow to 8 MB. */
+/** The bytes of a pattern's cache of states. Only `RE2Set` takes a limit: `RE2JS` allows 8 MB. */
 const STATE_MEMORY = 65_536;
 
-/** To ignore case, the compiler visits every character of a range. */
+/** Wide ranges are slow to compile: to ignore case, RE2 visits every character of a range. */
 const WIDE_RANGE = /-(?:[\u2000-\u{10ffff}]|\\[ux])/gu;
 const WIDE_RANGE_LIMIT = 8;
 
-// In steps, of which the slowest take about 25 ns.
-const TOTAL = 60_000_000;
-const SLICE = 2_000_000;
-const COMPILING = { base: 8000, instruction: 80, wideRange: 200_000 };
+// Work is counted in steps, of which the slowest take about 25 ns.
+const STEPS_IN_A_SCAN = 60_000_000;
+const STEPS_IN_A_SLICE = 2_000_000;
+const STEPS_TO_COMPILE = { base: 8000, instruction: 80, wideRange: 200_000 };
 
 const SHAPE = /^\/((?:[^/\\]|\\.)+)\/([gimsuy]*)$/s;
 
 /** As in SillyTavern, a key shaped `/source/flags` is a pattern. */
 export const isPattern = (key: string): boolean => key.startsWith("/") && SHAPE.test(key);
 
-type Compiled = { cost: number } & (
-  | { set: RE2Set; size: number; source: string }
-  | { problem: string }
-);
+type Compiled = { cost: number } & ({ set: RE2Set; size: number } | { problem: string });
 
+/** Compiling all the patterns of a large book again would slow down each of its exchanges. */
 const cache = new LRUCache<string, Compiled>({ max: 2500, memoMethod: compile });
-
-/** By the patterns in it. */
-const sieves = new LRUCache<string, RE2Set>({ max: 200 });
-
-const looksBehind = (source: string) => /\(\?<[=!]/.test(source);
-
-function setOf(sources: readonly string[]): RE2Set {
-  const features = sources.some(looksBehind) ? RE2JS.LOOKBEHINDS : 0;
-  const set = new RE2Set(RE2Set.UNANCHORED, features, STATE_MEMORY * sources.length);
-  for (const source of sources) set.add(source);
-  set.compile();
-  return set;
-}
 
 function compile(key: string): Compiled {
   const [, source = "", flags = ""] = SHAPE.exec(key) ?? [];
@@ -49,17 +34,19 @@ function compile(key: string): Compiled {
   const ranges = wide?.length ?? 0;
   const complex = "It is too complex: use smaller repeats, or split it into several keys.";
   if (source.length > LENGTH_LIMIT || ranges > WIDE_RANGE_LIMIT) {
-    return { cost: COMPILING.base, problem: complex };
+    return { cost: STEPS_TO_COMPILE.base, problem: complex };
   }
 
-  const cost = COMPILING.base + ranges * COMPILING.wideRange;
+  const cost = STEPS_TO_COMPILE.base + ranges * STEPS_TO_COMPILE.wideRange;
   const modes = [...new Set(flags.match(/[ims]/g))].join("");
   try {
-    const translated = (modes && `(?${modes})`) + RE2JS.translateRegExp(source);
-    const set = setOf([translated]);
+    const features = /\(\?<[=!]/.test(source) ? RE2JS.LOOKBEHINDS : 0;
+    const set = new RE2Set(RE2Set.UNANCHORED, features, STATE_MEMORY);
+    set.add((modes && `(?${modes})`) + RE2JS.translateRegExp(source));
+    set.compile();
     const size: number = set.prog.numInst();
-    const usable = size > SIZE_LIMIT ? { problem: complex } : { set, size, source: translated };
-    return { cost: cost + size * COMPILING.instruction, ...usable };
+    const usable = size > SIZE_LIMIT ? { problem: complex } : { set, size };
+    return { cost: cost + size * STEPS_TO_COMPILE.instruction, ...usable };
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error;
     const cause = error.message.replace("error parsing regexp: ", "").split(":")[0];
@@ -70,39 +57,28 @@ function compile(key: string): Compiled {
   }
 }
 
-/** Runs patterns within one bound on their total work. */
+/**
+ * Runs the pattern keys of one scan. It yields between slices of the work and stops at a total, so
+ * that a large or hostile lorebook cannot block every scene.
+ */
 export class PatternRunner {
-  readonly effort = new Effort(TOTAL);
-  /** By pattern: why it cannot be used. */
+  readonly effort = new Effort(STEPS_IN_A_SCAN);
+  /** Why each unusable pattern cannot be used. */
   readonly problems = new Map<string, string>();
+  /** The patterns whose compiling this scan has counted already. */
   readonly #compiled = new Map<string, Compiled>();
   #sincePause = 0;
 
-  /** The place of the first text that matches, or -1. */
+  /** The index of the first text that matches, or -1. */
   *firstMatch(pattern: string, texts: readonly string[]): Sliced<number> {
     const compiled = yield* this.#usable(pattern);
-    return compiled ? yield* this.#run(compiled.set, compiled.size, texts) : -1;
-  }
-
-  /** False if none of them matches. Few patterns ever do, and one pass can rule out several. */
-  *mayMatch(patterns: readonly string[], texts: readonly string[]): Sliced<boolean> {
-    const sources: string[] = [];
-    let size = 0;
-    let cost = 0;
-    for (const pattern of patterns) {
-      const compiled = yield* this.#usable(pattern);
-      if (!compiled) continue;
-      sources.push(compiled.source);
-      size += compiled.size;
-      cost += compiled.cost;
+    if (!compiled) return -1;
+    for (const [at, text] of texts.entries()) {
+      if (this.#spend(compiled.size * text.length)) yield;
+      if (this.effort.exhausted) break;
+      if (compiled.set.match(text).length > 0) return at;
     }
-    if (sources.length < 2 || size > SIZE_LIMIT || cost > SLICE) return sources.length > 0;
-    // A lookbehind would put the whole sieve on the slow engine.
-    if (sources.some(looksBehind)) return true;
-    const id = JSON.stringify(sources);
-    const sieve = sieves.get(id) ?? setOf(sources);
-    sieves.set(id, sieve);
-    return (yield* this.#run(sieve, size, texts)) >= 0;
+    return -1;
   }
 
   *#usable(pattern: string) {
@@ -118,20 +94,11 @@ export class PatternRunner {
     return undefined;
   }
 
-  *#run(set: RE2Set, size: number, texts: readonly string[]): Sliced<number> {
-    for (const [at, text] of texts.entries()) {
-      if (this.#spend(size * text.length)) yield;
-      if (this.effort.exhausted) break;
-      if (set.match(text).length > 0) return at;
-    }
-    return -1;
-  }
-
-  /** Whether it is time for a pause. */
+  /** Counts steps before they are taken, and returns whether to yield first. */
   #spend(steps: number): boolean {
     this.effort.spend(steps);
     this.#sincePause += steps;
-    if (this.#sincePause < SLICE) return false;
+    if (this.#sincePause < STEPS_IN_A_SLICE) return false;
     this.#sincePause = steps;
     return true;
   }

@@ -32,10 +32,6 @@ export interface Trigger extends Pick<Mention, "key" | "found"> {
 }
 
 const NAMING_STEPS = 50;
-/** How many patterns are ruled out together. */
-const SIEVE_SIZE = 10;
-
-const textsOf = (pages: readonly Page[]) => pages.map(({ text }) => text);
 
 const PASSES: Record<Logic, (present: number, of: number) => boolean> = {
   any: (present) => present > 0,
@@ -109,28 +105,20 @@ export class Reading {
         for (const term of finder.keysIn(page, effort)) note(term, page);
       }
     }
-    const { patterns } = catalogue;
-    for (let from = 0; from < patterns.length && !runner.effort.exhausted; from += SIEVE_SIZE) {
-      const terms = patterns.slice(from, from + SIEVE_SIZE);
-      const deepest = pagesFor({ depth: Math.max(...terms.map(({ depth }) => depth)) });
-      const all = terms.flatMap((term) => this.#spellingsOf(term));
-      if (!(yield* runner.mayMatch(all, textsOf(deepest)))) continue;
-      for (const term of terms.filter((it) => !seen.has(it))) {
-        const nearest = yield* this.#firstMatch(term, pagesFor(term));
-        if (nearest) note(term, nearest);
-      }
+    for (const term of catalogue.patterns) {
+      if (runner.effort.exhausted) break;
+      if (seen.has(term)) continue;
+      const nearest = yield* this.#firstMatch(term, pagesFor(term));
+      if (nearest) note(term, nearest);
     }
   }
 
-  #spellingsOf({ text }: Term): string[] {
-    const { char, users } = this.#reader;
-    return hasNames(text) ? withNames(text, char, users) : [text];
-  }
-
-  *#firstMatch(term: Term, pages: readonly Page[]): Sliced<Page | undefined> {
+  *#firstMatch({ text: key }: Term, pages: readonly Page[]): Sliced<Page | undefined> {
+    const { char, users, runner } = this.#reader;
     let first = pages.length;
-    for (const pattern of this.#spellingsOf(term)) {
-      const at = yield* this.#reader.runner.firstMatch(pattern, textsOf(pages.slice(0, first)));
+    for (const pattern of hasNames(key) ? withNames(key, char, users) : [key]) {
+      const texts = pages.slice(0, first).map(({ text }) => text);
+      const at = yield* runner.firstMatch(pattern, texts);
       if (at >= 0) first = at;
     }
     return pages[first];

@@ -47,6 +47,7 @@ const MAX_PATTERN_SIZE = 300;
 export type PhraseFinder = (sentence: Sentence) => Span | undefined;
 type Compiled = { find: PhraseFinder; problem?: undefined } | { find?: undefined; problem: string };
 
+/** A hostile pattern can be slow to compile, which would block every scene at each audit. */
 const cache = new LRUCache<string, Compiled>({ max: 1000, memoMethod: compile });
 
 function compiled(line: string): Compiled {
@@ -86,11 +87,10 @@ function compileWords(phrase: string): Compiled {
   // Nothing but literals and the gaps between them, so the native engine has nothing to retry.
   const pattern = new RegExp(escaped.join(BETWEEN_WORDS.source).replaceAll("'", "['’]"), "giu");
   const find: PhraseFinder = ({ text, words }) => {
-    let inWord: Uint8Array | undefined;
+    const inWord = insidesOf(words, text.length);
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const span = { start: match.index, end: pattern.lastIndex };
-      inWord ??= insidesOf(words, text.length);
       if (!inWord[span.start] && !inWord[span.end]) return span;
       pattern.lastIndex = span.start + ((text.codePointAt(span.start) ?? 0) > 0xffff ? 2 : 1);
     }

@@ -1,4 +1,3 @@
-import { memo } from "../../lib/memo.ts";
 import { isUnspaced } from "./words.ts";
 
 // Lengths here count letters and digits alone.
@@ -30,19 +29,14 @@ const densityOf = (prose: string) => (isUnspaced(prose) ? 3 : 1);
 
 const isLongEnough = (prose: string) => prose.length * densityOf(prose) >= SHORTEST_COPY;
 
-type Original = { readonly text: string };
-
-/** The same stored replies are compared with each new one. */
-const proseOfOriginal = memo(({ text }: Original) => proseOf(text));
-
 /** Texts that a new one should not copy. */
 export class Originals {
   readonly #sources: string[];
-  /** Answers of `#haveMostOf`, since a stream asks about the same opening with each piece. */
+  /** Answers of `#haveMostOf`. A stream would else repeat the whole search for each of its pieces. */
   readonly #verdicts = new Map<string, boolean>();
 
-  constructor(originals: readonly Original[]) {
-    this.#sources = originals.map(proseOfOriginal).filter(isLongEnough);
+  constructor(originals: readonly { text: string }[]) {
+    this.#sources = originals.map(({ text }) => proseOf(text)).filter(isLongEnough);
   }
 
   /** Whether a finished text is one of them, or part of one, almost word for word. */
@@ -84,7 +78,8 @@ function isMostlyFrom(source: string, prose: string, stretch: number): boolean {
   for (let at = 0; at < prose.length && allowance >= 0; at++) {
     if (at >= searchFrom && at + stretch <= prose.length) {
       const part = prose.slice(at, at + stretch);
-      // The next `half` stretches all hold this one's second half, so one search can rule them out.
+      // The next `half` stretches all hold this one's second half, so one search rules them out.
+      // That keeps a summary's comparison with a long history from blocking every scene.
       if (!source.includes(part.slice(half))) searchFrom = at + half + 1;
       else if (source.includes(part)) copiedUpTo = at + stretch;
     }

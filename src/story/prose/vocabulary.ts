@@ -70,7 +70,6 @@ export function languageOf(words: readonly Word[]): Language | undefined {
 
 /** A word without what an apostrophe joins to it: `Mara's`, `didn't`, `l'eau`. */
 export function bare(key: string): string {
-  if (!key.includes("'")) return key;
   return key.replace(/^(?:[cdjlmnst]|qu)'|n't$|'(?:s|d|m|ll|re|ve)$/g, "");
 }
 

@@ -17,11 +17,7 @@ export function borrowings(
   sources: readonly string[],
   length: number,
 ): { sentence: Sentence; words: string }[] {
-  const own = new Set(reading.sentences.flatMap(({ words }) => windowsOf(words, length)));
-  const taken = new Set(
-    sources.flatMap((source) => windowsOf(wordsOf(source), length).filter((one) => own.has(one))),
-  );
-  if (taken.size === 0) return [];
+  const taken = new Set(sources.flatMap((source) => windowsOf(wordsOf(source), length)));
   return reading.sentences.flatMap((sentence) => {
     const shared = windowsOf(sentence.words, length).map((window) => taken.has(window));
     const needed = length + (isUnspaced(sentence.text) ? UNSPACED_EXTRA : 0);
