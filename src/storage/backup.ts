@@ -6,9 +6,8 @@ import { z } from "zod";
 import { Refusal } from "../lib/refusal.ts";
 import { isPostgres, placeOf, sqlitePath } from "./address.ts";
 import { openDatabase } from "./database.ts";
-import { checkSqliteFormat, sqliteSession } from "./engines/sqlite.ts";
+import { checkSqliteFormat, MARK_SQLITE, sqliteSession } from "./engines/sqlite.ts";
 import { faultCode } from "./faults.ts";
-import { FORMAT } from "./format.ts";
 import { claimDatabase } from "./lock.ts";
 import { type Session, using } from "./session.ts";
 
@@ -70,10 +69,11 @@ async function snapshotPostgres(url: string, file: string, progress: Progress): 
   await using(postgresSession(url), async (source) => {
     await source.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     await source.query("SET LOCAL search_path = public");
-    if (!(await checkPostgresFormat(source, url))) throw nothingAt(url);
+    const format = await checkPostgresFormat(source, url);
+    if (!format) throw nothingAt(url);
     await using(sqliteSession(file), async (copy) => {
       await copy.query("BEGIN");
-      await copy.query(`PRAGMA user_version=${FORMAT}`);
+      await copy.query(`PRAGMA user_version=${format}`);
       await copy.query("CREATE TABLE keyv(key VARCHAR(255) PRIMARY KEY, value TEXT)");
       await copyRecords(source, copy, progress);
       await copy.query("COMMIT");
@@ -111,32 +111,26 @@ export async function backUp(url: string, file: string, progress: Progress): Pro
 
 /** Runs `work` in a transaction on a database that no bot holds or can start on meanwhile. */
 async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): Promise<T> {
-  const inTransaction = async (target: Session, first: string) => {
-    await target.query("BEGIN");
-    await target.query(first);
+  const workAndCommit = async (target: Session) => {
     const result = await work(target);
     await target.query("COMMIT");
     return result;
   };
-  await (await openDatabase(url)).disconnect();
+  // The marker is raised inside the transaction, so that a failure leaves that unchanged too.
+  await (await openDatabase(url, { raiseMarker: false })).disconnect();
 
   if (!isPostgres(url)) {
     const claim = await claimDatabase(url);
-    return using(sqliteSession(sqlitePath(url)), (target) =>
-      inTransaction(target, "PRAGMA secure_delete=ON"),
-    ).finally(claim.release);
+    return using(sqliteSession(sqlitePath(url)), async (target) => {
+      for (const sql of ["PRAGMA secure_delete=ON", "BEGIN", MARK_SQLITE]) await target.query(sql);
+      return workAndCommit(target);
+    }).finally(claim.release);
   }
-  const { explain, postgresSession } = await import("./engines/postgres.ts");
-  const { lockWhole } = await import("./engines/postgres-lock.ts");
+  const { beginAlone, explain, postgresSession } = await import("./engines/postgres.ts");
   return using(postgresSession(url), async (target) => {
-    if (!(await lockWhole(target))) {
-      throw new Refusal(
-        `Another Troupe is already using ${placeOf(url)}: stop every process first.`,
-      );
-    }
     await target.query("SET search_path = public");
-    // A bot that is cut off just now must not carry on with what it remembers.
-    return inTransaction(target, "DELETE FROM troupe_claim");
+    await beginAlone(target, url, "stop every process first");
+    return workAndCommit(target);
   }).catch((error: unknown) => explain(url, error));
 }
 

@@ -11,10 +11,14 @@ function deserialize(text: string) {
   }
 }
 
-export async function openDatabase(url: string): Promise<Keyv> {
+/**
+ * Opens a database for writing, and creates it if need be. An older database's format marker is
+ * raised first, so that an older Troupe refuses it and never meets a record that it cannot read.
+ */
+export async function openDatabase(url: string, { raiseMarker = true } = {}): Promise<Keyv> {
   const store = isPostgres(url)
-    ? await (await import("./engines/postgres.ts")).openPostgres(url)
-    : await openSqlite(sqlitePath(url));
+    ? await (await import("./engines/postgres.ts")).openPostgres(url, raiseMarker)
+    : await openSqlite(sqlitePath(url), raiseMarker);
   return new Keyv({
     store,
     // JSON escapes NUL and lone surrogates, which Postgres could not hold as they are.

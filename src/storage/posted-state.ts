@@ -9,7 +9,7 @@ export const panelSchema = z.object({
   /** The run of the scene that they were posted in. */
   run: z.number(),
   /** A digest of the name and avatar they were posted under, which no edit can change. */
-  face: z.string(),
+  speakerDigest: z.string(),
   /** Null when the bot posted them as itself. */
   webhookId: z.string().nullable(),
   posts: z.array(lookSchema.extend({ id: z.string() })),
@@ -20,7 +20,7 @@ export const postedStateSchema = z.object({
   /** The run of the scene that it belongs to. */
   run: z.number(),
   /** Messages up to this one came before this run: from another channel, or from a file. */
-  first: z.number(),
+  lastBeforeRun: z.number(),
   /** A digest of the scene that it shows in full. Empty while it is being painted. */
   of: z.string(),
   /** It was painted while an exchange was underway, so it may show Stop or Retry. */
@@ -33,21 +33,26 @@ export const postedStateSchema = z.object({
   withControls: z.array(z.number()),
   /** The newest post known to have been made. */
   lastPostId: z.string(),
-  /** A post for the first spare panel that was sent, and may or may not have arrived. */
-  sending: z.object({ content: z.string(), look: lookSchema }).nullable(),
-  /** A draft with a button of this id may have been sent. Noted ahead, so that it need not wait. */
-  expecting: z.object({ buttonId: z.string() }).optional(),
-  /** The text of a notice or sign that was sent, and may or may not have arrived. */
-  remarking: z.string().optional(),
+  /** A post that was about to be sent, and may or may not have arrived. See `PostWriter`. */
+  unconfirmed: z
+    .object({
+      /** Its text or, where that was never recorded, the id of one of its buttons. */
+      knownBy: z.string(),
+      /** Set for part of a reply, which is kept if it arrived. Any other post is taken down. */
+      digests: lookSchema.optional(),
+    })
+    .nullable(),
   /** The notice that offers Retry. */
-  notice: z.object({ postId: z.string(), exchange: z.number() }).nullable(),
+  failureNotice: z.object({ postId: z.string(), exchange: z.number() }).nullable(),
   /** The status line, the board and the like, by name. */
   signs: z.record(z.string(), z.object({ postId: z.string(), text: z.string() })),
   /** Rounds that have left the branch since the last one joined it, and the notice that says so. */
   offBranch: z.array(z.number()),
   aside: z.object({ postId: z.string(), text: z.string() }).nullable(),
   /** Such notices that the story has gone on below. Each stands until one of its rounds returns. */
-  pastAsides: z.array(z.object({ postId: z.string(), rounds: z.array(z.number()) })).default([]),
+  pastOffBranchNotices: z
+    .array(z.object({ postId: z.string(), rounds: z.array(z.number()) }))
+    .default([]),
 });
 
 export type Look = z.infer<typeof lookSchema>;
@@ -56,16 +61,16 @@ export type PostedState = z.infer<typeof postedStateSchema>;
 
 export const nothingPosted = (run: number): PostedState => ({
   run,
-  first: ROOT,
+  lastBeforeRun: ROOT,
   of: "",
   shown: ROOT,
   spare: [],
   withControls: [],
   lastPostId: "0",
-  sending: null,
-  notice: null,
+  unconfirmed: null,
+  failureNotice: null,
   signs: {},
   offBranch: [],
   aside: null,
-  pastAsides: [],
+  pastOffBranchNotices: [],
 });

@@ -1,14 +1,12 @@
 import type Keyv from "keyv";
 import { LRUCache } from "lru-cache";
-import { z } from "zod";
-import { FORMAT } from "./format.ts";
+import type { z } from "zod";
+import { migrateRecord } from "./migrations.ts";
 import { namesUnder } from "./upkeep.ts";
 import { Writes } from "./writes.ts";
 
 /** Roughly how many characters of parsed records stay in memory. */
 const CACHE_SIZE = 16_000_000;
-
-const envelope = z.object({ format: z.literal(FORMAT), data: z.unknown() });
 
 export class UnreadableRecord extends Error {
   override readonly name = "UnreadableRecord";
@@ -97,7 +95,7 @@ export class Records {
 
     const parse = (stored: unknown) => {
       if (stored === undefined) return { value: undefined };
-      const record = schema.safeParse(envelope.safeParse(stored).data?.data);
+      const record = schema.safeParse(migrateRecord(kind, stored));
       return record.success ? { value: record.data } : undefined;
     };
     // A write that finished while the read was under way is newer than what was read.

@@ -18,6 +18,9 @@ export async function using<T>(
   }
 }
 
+/** Long enough to settle a race between two starts, or to outlast a process that is exiting. */
+export const LOCK_WAIT_MS = 250;
+
 /** A database, or some shards of it, held for this process. */
 export interface Claim {
   release(): Promise<void>;

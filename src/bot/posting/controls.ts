@@ -15,12 +15,10 @@ export const CONTROLS = {
   regenerate: "regenerate",
 } as const;
 
-export const stopId = ({ id, underway }: Scene): string | undefined =>
-  underway ? customId(CONTROLS.stop, id, underway.exchange) : undefined;
-
-export function stopControls(scene: Scene): Row[] {
-  const id = stopId(scene);
-  return id ? buttons(button("Stop", id, { style: "danger" })) : [];
+export function stopControls({ id, underway }: Scene): Row[] {
+  if (!underway) return [];
+  const stopId = customId(CONTROLS.stop, id, underway.exchange);
+  return buttons(button("Stop", stopId, { style: "danger" }));
 }
 
 async function moreIsComing(

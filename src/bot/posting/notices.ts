@@ -17,40 +17,40 @@ export async function takeDownFailure(
   bot: Voice,
   { underway }: Scene,
 ): Promise<void> {
-  const { notice } = writer.picture;
+  const notice = writer.picture.failureNotice;
   if (!notice || (underway?.failure && underway.exchange === notice.exchange)) return;
   await bot.remove(notice.postId).catch(unlessOutOfReach);
-  await writer.save({ notice: null });
+  await writer.save({ failureNotice: null });
 }
 
 export async function postFailure(writer: PostWriter, { id, underway }: Scene): Promise<void> {
-  if (!underway?.failure || writer.picture.notice) return;
+  if (!underway?.failure || writer.picture.failureNotice) return;
   const { exchange, failure } = underway;
   const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
   const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
   await writer.remark({ content, components: buttons(retry) }, (postId) => ({
-    notice: { postId, exchange },
+    failureNotice: { postId, exchange },
   }));
 }
 
 /** Takes down an old notice about a round that is back. Its other rounds join the current one. */
 export async function recallAside(writer: PostWriter, bot: Voice, round: number): Promise<void> {
-  const { pastAsides, offBranch } = writer.picture;
-  const past = pastAsides.find(({ rounds }) => rounds.includes(round));
+  const { pastOffBranchNotices, offBranch } = writer.picture;
+  const past = pastOffBranchNotices.find(({ rounds }) => rounds.includes(round));
   if (!past) return;
   await bot.remove(past.postId).catch(unlessOutOfReach);
   await writer.save({
-    pastAsides: pastAsides.filter((it) => it !== past),
+    pastOffBranchNotices: pastOffBranchNotices.filter((it) => it !== past),
     offBranch: [...offBranch, ...past.rounds],
   });
 }
 
 /** Players' messages are never deleted, so those that have left the story are pointed out. */
 export async function noteOffBranch(writer: PostWriter, bot: Voice, tree: Tree): Promise<void> {
-  const { offBranch, aside, first } = writer.picture;
+  const { offBranch, aside, lastBeforeRun } = writer.picture;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
   const lines = rounds
-    .filter(({ id }) => id > first)
+    .filter(({ id }) => id > lastBeforeRun)
     .sort((a, b) => a.id - b.id)
     .flatMap((round) => round.lines);
   const names = literal(clip(listOf(authorsOf(lines).map(({ name }) => name)), 300));

@@ -14,11 +14,7 @@ export interface Subject {
   text: string;
   /** Shown under its last post. */
   controls: Row[];
-  isDraft?: boolean;
 }
-
-/** What this process has noted as expected, and knows that it has not sent. */
-const unsent = new WeakSet<NonNullable<PostedState["expecting"]>>();
 
 /** In place, then afresh, then through a new webhook, then as the bot. */
 const ATTEMPTS = 4;
@@ -65,70 +61,48 @@ export class PostWriter {
     await this.#store(this.#picture);
   }
 
-  /** Records a draft's first post while the model is still reading, and not when its words wait. */
-  async expect(buttonId: string): Promise<void> {
-    const expecting = { buttonId };
-    await this.save({ expecting });
-    unsent.add(expecting);
-  }
-
-  /** A draft that was sent and never got its place is taken down. Its reply is written anew. */
-  async #recoverExpected(): Promise<void> {
-    const { expecting, lastPostId } = this.#picture;
-    if (!expecting || unsent.has(expecting)) return;
-    const stray = (await this.#target.latestPosts(100)).find(
-      ({ id, ours, buttonIds }) =>
-        ours && isAfter(id, lastPostId) && buttonIds.includes(expecting.buttonId),
-    );
-    if (stray) await this.#target.remove(stray.webhookId, stray.id);
-    await this.save({ expecting: undefined });
-  }
-
   /** Posts a notice or a sign. `keep` gives it its place in the picture. */
   async remark(content: Content, keep: (postId: string) => Partial<PostedState>): Promise<void> {
-    await this.save({ remarking: content.content });
+    await this.save({ unconfirmed: { knownBy: content.content } });
     const postId = await this.#target.bot.post(content);
-    await this.save({ ...keep(postId), remarking: undefined, lastPostId: postId });
+    await this.save({ ...keep(postId), unconfirmed: null, lastPostId: postId });
   }
 
-  /** One that never got its place is taken down, to be posted anew if it still holds. */
-  async #recoverRemark(): Promise<void> {
-    const { remarking, lastPostId } = this.#picture;
-    if (remarking === undefined) return;
-    const stray = await this.#findSent(null, remarking, lastPostId);
-    if (stray) await this.#target.remove(null, stray.id);
-    await this.save({ remarking: undefined });
-  }
-
-  async #findSent(through: string | null | undefined, content: string, after: string) {
-    return (await this.#target.latestPosts(100)).find(
-      ({ id, ours, webhookId, text }) =>
-        ours && webhookId === through && isAfter(id, after) && text.trim() === content.trim(),
-    );
-  }
-
-  /** Finds out what became of a post whose answer never came. */
+  /** Looks in the channel for the unconfirmed post, if there is one, and keeps or deletes it. */
   async recover(): Promise<void> {
-    await this.#recoverRemark();
-    await this.#recoverExpected();
-    const { sending, lastPostId, spare } = this.#picture;
-    if (!sending) return;
-    const found = await this.#findSent(spare[0]?.webhookId, sending.content, lastPostId);
-    await (found ? this.#posted(found.id, sending.look) : this.save({ sending: null }));
+    const { unconfirmed, lastPostId, spare } = this.#picture;
+    if (!unconfirmed) return;
+    const { knownBy, digests } = unconfirmed;
+    const sentThrough = digests ? spare[0]?.webhookId : null;
+    const found = (await this.#target.latestPosts(100))
+      .filter(({ id, ours }) => ours && isAfter(id, lastPostId))
+      .find(
+        ({ webhookId, text, buttonIds }) =>
+          (webhookId === sentThrough && text.trim() === knownBy.trim()) ||
+          buttonIds.includes(knownBy),
+      );
+    if (found && digests) return this.#posted(found.id, digests);
+    if (found) await this.#target.remove(found.webhookId, found.id);
+    await this.save({ unconfirmed: null });
   }
 
   /** Makes the first spare panel show the subject, in place where Discord allows. */
   async paint(subject: Subject): Promise<Panel> {
-    const face = faceOf(subject.speaker);
+    const speakerDigest = faceOf(subject.speaker);
     for (let attempt = 1; ; attempt++) {
       const [old] = this.#picture.spare;
-      const reusable = old?.face === face && old.posts.length > 0;
+      const reusable = old?.speakerDigest === speakerDigest && old.posts.length > 0;
       let voice = reusable ? await this.#target.voiceOf(old.webhookId) : undefined;
       if (!voice) {
         await this.clear();
         voice =
           attempt < ATTEMPTS ? await this.#target.voiceFor(subject.speaker) : this.#target.bot;
-        const blank = { run: this.#picture.run, face, webhookId: voice.webhookId, posts: [] };
+        const blank = {
+          run: this.#picture.run,
+          speakerDigest,
+          webhookId: voice.webhookId,
+          posts: [],
+        };
         this.#picture = { ...this.#picture, spare: [blank] };
       }
       try {
@@ -155,7 +129,7 @@ export class PostWriter {
         await this.#target.remove(webhookId, id);
       }
     }
-    await this.save({ spare: spare.slice(0, keep), sending: null });
+    await this.save({ spare: spare.slice(0, keep), unconfirmed: null });
   }
 
   /** Changes the buttons under a reply that is already shown. */
@@ -202,7 +176,8 @@ export class PostWriter {
       const look = { text: digest(part.content), controls: digest(part.components) };
       const post = posts[index];
       if (!post) {
-        await this.#posted(await this.#send(voice, subject, part, look), look);
+        await this.save({ unconfirmed: { knownBy: part.content, digests: look } });
+        await this.#posted(await voice.post(part, speaker), look);
       } else if (post.text !== look.text || post.controls !== look.controls) {
         // Forgotten first, so that an edit whose answer is lost is never taken for the old text.
         await this.#setPosts(
@@ -220,28 +195,13 @@ export class PostWriter {
     return true;
   }
 
-  async #send(voice: Voice, { speaker, isDraft }: Subject, part: Content, look: Look) {
-    const { expecting } = this.#picture;
-    const record = () =>
-      this.save({ sending: { content: part.content, look }, expecting: undefined });
-    if (!(isDraft && part.components.length > 0 && expecting && unsent.delete(expecting))) {
-      await record();
-      return voice.post(part, speaker);
-    }
-    return voice.post(part, speaker).catch(async (error: unknown) => {
-      await record();
-      throw error;
-    });
-  }
-
   #setPosts(posts: Panel["posts"], change: Partial<PostedState> = {}): Promise<void> {
     return this.save({ ...change, spare: this.#picture.spare.with(0, { ...this.#panel, posts }) });
   }
 
   #posted(id: string, look: Look): Promise<void> {
     return this.#setPosts([...this.#panel.posts, { id, ...look }], {
-      sending: null,
-      expecting: undefined,
+      unconfirmed: null,
       lastPostId: id,
     });
   }

@@ -14,7 +14,7 @@ import { isAfter } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Row } from "../components.ts";
 import { captioned } from "./caption.ts";
-import { replyControls, stopControls, stopId } from "./controls.ts";
+import { replyControls, stopControls } from "./controls.ts";
 import { noteOffBranch, postFailure, recallAside, takeDownFailure } from "./notices.ts";
 import type { PostTarget } from "./post-target.ts";
 import { PostWriter } from "./post-writer.ts";
@@ -38,17 +38,13 @@ async function pictureOf(store: Store, scene: Scene): Promise<PostedState> {
   const last = scene.run > 1 ? await store.tree(scene.id).lastReply(scene.head) : undefined;
   return {
     ...nothingPosted(scene.run),
-    first: scene.run > 1 ? scene.lastMessage : ROOT,
+    lastBeforeRun: scene.run > 1 ? scene.lastMessage : ROOT,
     shown: last?.parent ?? ROOT,
     lastPostId: picture?.lastPostId ?? "0",
   };
 }
 
-export async function postWriterFor(
-  store: Store,
-  target: PostTarget,
-  scene: Scene,
-): Promise<PostWriter> {
+async function postWriterFor(store: Store, target: PostTarget, scene: Scene): Promise<PostWriter> {
   const picture = await pictureOf(store, scene);
   const writer = new PostWriter(target, picture, (it) => store.postedStates.set(scene.id, it));
   await writer.recover();
@@ -79,13 +75,7 @@ export async function reconcile(
   await noteOffBranch(writer, target.bot, tree);
   await postFailure(writer, scene);
   await keepSigns(writer, target.bot, scene, signs);
-  const { expecting } = writer.picture;
-  const stillExpected = expecting?.buttonId === stopId(scene) && !scene.underway?.failure;
-  await writer.save({
-    of: shownDigest(scene, signs),
-    underway: scene.underway !== null,
-    expecting: stillExpected ? expecting : undefined,
-  });
+  await writer.save({ of: shownDigest(scene, signs), underway: scene.underway !== null });
 }
 
 /** The same up to a draft, whose posts are spare until it is saved. */
@@ -96,12 +86,7 @@ export async function reconcileDraft(store: Store, target: PostTarget, scene: Sc
 
   await takeDownFailure(writer, target.bot, scene);
   await branch.show(draft.parent, undefined);
-  await writer.paint({
-    speaker: draft.speaker,
-    text,
-    controls: stopControls(scene),
-    isDraft: true,
-  });
+  await writer.paint({ speaker: draft.speaker, text, controls: stopControls(scene) });
   await writer.clear(1);
   await branch.moveControls(undefined);
   await keepSigns(writer, target.bot, scene, {
@@ -179,11 +164,15 @@ class BranchPainter {
       await writer.save({ offBranch: offBranch.filter((other) => other !== id) });
     } else if (aside && isAfter(lines.at(-1)?.postId ?? "0", aside.postId)) {
       // The story has gone on below the notice, which stays as part of the record.
-      const pastAsides = [
-        ...writer.picture.pastAsides,
+      const pastOffBranchNotices = [
+        ...writer.picture.pastOffBranchNotices,
         { postId: aside.postId, rounds: offBranch },
       ];
-      await writer.save({ offBranch: [], aside: null, pastAsides: pastAsides.slice(-PAST_ASIDES) });
+      await writer.save({
+        offBranch: [],
+        aside: null,
+        pastOffBranchNotices: pastOffBranchNotices.slice(-PAST_ASIDES),
+      });
     }
   }
 
@@ -208,7 +197,7 @@ class BranchPainter {
   }
 
   async #isUnseen(id: number): Promise<boolean> {
-    return id <= this.#writer.picture.first && !(await this.#panelOf(id));
+    return id <= this.#writer.picture.lastBeforeRun && !(await this.#panelOf(id));
   }
 
   /** Undefined for a reply that this run has never posted. */

@@ -2,36 +2,19 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../lib/refusal.ts";
 import { placeOf } from "../address.ts";
-import { faultCode } from "../faults.ts";
 import type { Claim, Session, Shards } from "../session.ts";
-import { explain, LOCKS, postgresSession } from "./postgres.ts";
+import { explain, LOCKS, postgresSession, tryLock } from "./postgres.ts";
 
-/** Long enough to outlast a process that is exiting. */
-const PATIENCE_MS = 250;
 const RETRY_MS = 1000;
 
 /** Without these, the locks of a machine that lost power would stand for two hours. */
 const KEEPALIVES =
   "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
 
-/** Resolves to whether the lock was had. It lasts as long as the session. */
-async function take(session: Session, kind: "lock" | "lock_shared", group: number, id: number) {
-  await session.query(`SET lock_timeout = ${PATIENCE_MS}`);
-  try {
-    await session.query(`SELECT pg_advisory_${kind}($1, $2)`, [group, id]);
-    return true;
-  } catch (error) {
-    if (faultCode(error) === "POSTGRES_55P03") return false;
-    throw error;
-  } finally {
-    await session.query("RESET lock_timeout");
-  }
-}
-
 /** Resolves with what stands in the way, if anything does. */
 async function lockShards(session: Session, { ids, count }: Shards): Promise<string | undefined> {
   await session.query(KEEPALIVES);
-  if (!(await take(session, "lock_shared", LOCKS.database, 0))) {
+  if (!(await tryLock(session, "lock_shared", LOCKS.database, 0))) {
     return "is restoring a backup: wait for it to finish";
   }
   // Under different counts, different shards hold the same servers.
@@ -44,15 +27,10 @@ async function lockShards(session: Session, { ids, count }: Shards): Promise<str
   if (others.length > 0)
     return "has a different SHARD_COUNT: stop every process before changing it";
   for (const id of ids) {
-    if (await take(session, "lock", LOCKS.shard, id)) continue;
+    if (await tryLock(session, "lock", LOCKS.shard, id)) continue;
     return `is already running shard ${id}: stop that one, or give this one other SHARDS`;
   }
   return undefined;
-}
-
-/** Keeps every bot out for as long as the session lasts. */
-export async function lockWhole(session: Session): Promise<boolean> {
-  return take(session, "lock", LOCKS.database, 0);
 }
 
 /**

@@ -5,11 +5,11 @@ import { Refusal } from "../../lib/refusal.ts";
 import { placeOf } from "../address.ts";
 import { faultCode, PostgresFault } from "../faults.ts";
 import { FORMAT, refuseNewer } from "../format.ts";
-import { type Session, using } from "../session.ts";
+import { LOCK_WAIT_MS, type Session, using } from "../session.ts";
 
 /** The first halves of Troupe's advisory locks. Every version must use the same ones. */
 export const LOCKS = {
-  turn: 0x74727000,
+  setUp: 0x74727000,
   database: 0x74727001,
   shard: 0x74727002,
   count: 0x74727003,
@@ -44,9 +44,9 @@ const settings = (url: string): PoolConfig => ({
 const asFault = (cause: unknown) => Promise.reject(new PostgresFault(cause));
 
 const queryOn =
-  (connection: Pool): Session["query"] =>
+  (connection: Pool | Client): Session["query"] =>
   (sql, values) =>
-    connection.query(sql, values).then(({ rows }) => rows, asFault);
+    connection.query(sql, values && [...values]).then(({ rows }) => rows, asFault);
 
 /** Turns a fault into a sentence for the host. */
 export function explain(url: string, cause: unknown): never {
@@ -71,8 +71,41 @@ export async function postgresSession(url: string): Promise<Session & { ended: P
   return connect().catch(asFault);
 }
 
-/** Only reads. Resolves to whether Troupe has set this database up. */
-export async function checkPostgresFormat(session: Session, url: string): Promise<boolean> {
+/** Resolves to whether the advisory lock was taken. It lasts as long as the session. */
+export async function tryLock(
+  session: Session,
+  kind: "lock" | "lock_shared",
+  group: number,
+  id = 0,
+) {
+  await session.query(`SET lock_timeout = ${LOCK_WAIT_MS}`);
+  try {
+    await session.query(`SELECT pg_advisory_${kind}($1, $2)`, [group, id]);
+    return true;
+  } catch (error) {
+    if (faultCode(error) === "POSTGRES_55P03") return false;
+    throw error;
+  } finally {
+    await session.query("RESET lock_timeout");
+  }
+}
+
+/**
+ * Begins a transaction that marks the database as today's format, and keeps every bot out until the
+ * session ends. Refuses, with `remedy`, while any is running.
+ */
+export async function beginAlone(session: Session, url: string, remedy: string): Promise<void> {
+  if (!(await tryLock(session, "lock", LOCKS.database))) {
+    throw new Refusal(`Another Troupe is already using ${placeOf(url)}: ${remedy}.`);
+  }
+  await session.query("BEGIN");
+  // A bot that is cut off just now holds no lock. Without its claim, it stops when it reconnects.
+  await session.query("DELETE FROM public.troupe_claim");
+  await session.query(`UPDATE public.troupe_format SET format = ${FORMAT}`);
+}
+
+/** Only reads. Resolves with the database's format marker, if Troupe has set it up. */
+export async function checkPostgresFormat(session: Session, url: string) {
   const [{ encoding, marked }] = factsSchema.parse(
     await session.query(
       `SELECT current_setting('server_encoding') AS encoding, EXISTS (
@@ -85,12 +118,12 @@ export async function checkPostgresFormat(session: Session, url: string): Promis
       `The database at ${placeOf(url)} is in ${encoding}, which cannot hold every story: create one with ENCODING 'UTF8'.`,
     );
   }
-  if (!marked) return false;
+  if (!marked) return undefined;
   const [{ format }] = markerSchema.parse(
     await session.query("SELECT coalesce(max(format), 0) AS format FROM public.troupe_format"),
   );
   refuseNewer(format, placeOf(url));
-  return true;
+  return format;
 }
 
 /** Rejects with a Refusal unless a bot could start on it. Creates nothing. */
@@ -107,12 +140,19 @@ export function examinePostgres(url: string): Promise<void> {
   }).catch((error: unknown) => explain(url, error));
 }
 
-export async function openPostgres(url: string): Promise<KeyvPostgres> {
+export async function openPostgres(url: string, raiseMarker: boolean): Promise<KeyvPostgres> {
   await using(postgresSession(url), async (session) => {
-    // Processes that start together take turns.
-    await session.query("SELECT pg_advisory_lock($1, 0)", [LOCKS.turn]);
-    if (await checkPostgresFormat(session, url)) return;
-    for (const sql of ["BEGIN", ...TABLES, "COMMIT"]) await session.query(sql);
+    // Of processes that start together, the first sets the database up and the others wait for it.
+    await session.query("SELECT pg_advisory_lock($1, 0)", [LOCKS.setUp]);
+    const marker = await checkPostgresFormat(session, url);
+    if (marker === undefined) {
+      for (const sql of ["BEGIN", ...TABLES, "COMMIT"]) await session.query(sql);
+    } else if (raiseMarker && marker < FORMAT) {
+      // Shards share some records, which an older process could no longer read.
+      await beginAlone(session, url, "stop every older process before starting this version");
+      await session.query("COMMIT");
+      await session.query("SELECT pg_advisory_unlock($1, 0)", [LOCKS.database]);
+    }
   }).catch((error: unknown) => explain(url, error));
 
   const pool = new Pool(settings(url));

@@ -10,6 +10,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { faultCode } from "../faults.ts";
 import { FORMAT, refuseNewer } from "../format.ts";
 import { type Session, using } from "../session.ts";
+import { claimFile } from "./sqlite-lock.ts";
 
 // The adapter's own copy, which npm may nest. Two copies in a process cannot see each other's
 // locks, so one would delete a write-ahead log that the other is using.
@@ -53,18 +54,25 @@ class Adapter extends KeyvSqlite {
   }
 }
 
-export async function openSqlite(path: string): Promise<KeyvSqlite> {
+export const MARK_SQLITE = `PRAGMA user_version=${FORMAT}`;
+
+export async function openSqlite(path: string, raiseMarker: boolean): Promise<KeyvSqlite> {
   try {
     const marker = existsSync(path)
       ? await using(sqliteSession(path), (session) => checkSqliteFormat(session, path))
       : 0;
+    if (raiseMarker && marker > 0 && marker < FORMAT) {
+      // The claim fails while an older Troupe is running, which must be left able to restart.
+      const claim = await claimFile(path);
+      await using(sqliteSession(path), (file) => file.query(MARK_SQLITE)).finally(claim.release);
+    }
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });
     // The first query rejects with the same error; unheard, the event would end the process.
     store.on("error", () => {});
     await store.query("PRAGMA journal_mode=WAL");
     await store.query("PRAGMA secure_delete=ON");
-    if (marker === 0) await store.query(`PRAGMA user_version=${FORMAT}`);
+    if (marker === 0) await store.query(MARK_SQLITE);
     return store;
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;

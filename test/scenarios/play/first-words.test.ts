@@ -136,25 +136,3 @@ test("a Stop button that gave way under load comes with the next typing indicato
   reply.end();
   await settled();
 });
-
-test("an exchange that is over before a slow channel gets to it leaves nothing expected", async () => {
-  const table = await openShakyTable({ ...MIREL, cast: [...MIREL.cast, "Oskar"] });
-  const { ana, channel, discord, plans, record, sceneId, settled } = table;
-  const saved = async (kind) => JSON.parse(await record(`${kind}/${await sceneId()}`)).value.data;
-  const slow = discord.holdNext({ method: "PATCH", path: /messages\/\d+$/ });
-  await ana.run(channel, "/reply edit text:Ill met.");
-  await slow.arrived;
-  await ana.run(channel, "/scene set max-replies:2");
-  plans();
-  ana.posts("I wait.");
-  await vi.waitUntil(
-    async () => {
-      const { lastExchange, underway } = await saved("scene");
-      return lastExchange === 1 && !underway;
-    },
-    { timeout: 30_000 },
-  );
-  slow.release();
-  await settled();
-  expect((await saved("picture")).expecting).toBeUndefined();
-});

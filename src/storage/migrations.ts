@@ -1,0 +1,74 @@
+import { z } from "zod";
+
+const fieldsSchema = z.record(z.string(), z.unknown());
+
+type Fields = z.infer<typeof fieldsSchema>;
+
+/** Returns a changed copy of a record. The record may be damaged, so a change must never throw. */
+type Change = (record: Fields) => Fields;
+
+const drop =
+  (name: string): Change =>
+  ({ [name]: _, ...rest }) =>
+    rest;
+
+const rename =
+  (from: string, to: string): Change =>
+  ({ [from]: value, ...rest }) =>
+    value === undefined ? rest : { ...rest, [to]: value };
+
+const inEach =
+  (name: string, change: Change): Change =>
+  (record) => {
+    const items = z.array(fieldsSchema).safeParse(record[name]).data;
+    return items ? { ...record, [name]: items.map(change) } : record;
+  };
+
+/**
+ * Format 1 recorded a post that may have been sent in one of three fields: `sending` for part of a
+ * reply, `remarking` for a notice, and `expecting` for a draft whose text was not yet known.
+ * `expecting` was set ahead of time, so it means nothing while another is set.
+ */
+const mergeUnconfirmedPosts: Change = ({ sending, remarking, expecting, ...rest }) => {
+  const reply = fieldsSchema.safeParse(sending).data;
+  const knownBy = reply?.content ?? remarking ?? fieldsSchema.safeParse(expecting).data?.buttonId;
+  if (knownBy === undefined) return { ...rest, unconfirmed: null };
+  return { ...rest, of: "", unconfirmed: { knownBy, digests: reply?.look } };
+};
+
+/**
+ * Step n turns format n into format n + 1, by the kind of record that begins its key. A released
+ * step never changes. Old records stay on disk until they are next saved, so a step must not rename
+ * what `keys({ holding })` looks for in the stored JSON.
+ */
+export const STEPS: readonly Partial<Record<string, readonly Change[]>>[] = [
+  {
+    picture: [
+      mergeUnconfirmedPosts,
+      rename("notice", "failureNotice"),
+      rename("first", "lastBeforeRun"),
+      rename("pastAsides", "pastOffBranchNotices"),
+      inEach("spare", rename("face", "speakerDigest")),
+    ],
+    panel: [rename("face", "speakerDigest")],
+    scene: [drop("newestPostId")],
+  },
+];
+
+const envelopeSchema = z.object({
+  format: z
+    .int()
+    .min(1)
+    .max(STEPS.length + 1),
+  data: z.unknown(),
+});
+
+/** A stored record's data in today's format. Undefined if it is damaged or from a newer Troupe. */
+export function migrateRecord(kind: string, stored: unknown): unknown {
+  const envelope = envelopeSchema.safeParse(stored).data;
+  if (!envelope) return undefined;
+  const changes = STEPS.slice(envelope.format - 1).flatMap((step) => step[kind] ?? []);
+  if (changes.length === 0) return envelope.data;
+  const record = fieldsSchema.safeParse(envelope.data).data;
+  return record && changes.reduce((fields, change) => change(fields), record);
+}
