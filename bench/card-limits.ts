@@ -41,9 +41,8 @@ const FILES = {
   "5 million values": () => card({ more: many(500, () => many(10_000, () => 0)) }),
   "5 million escapes": () => card({ more: "\n".repeat(5e6) }),
   "10 MiB of CR": () => Buffer.from(`{${"\r".repeat(NEARLY)}x`),
-  "10 MiB of UTF-16": () => Buffer.from(String(card({ more: prose(4.5e6) })), "utf16le"),
-  "10 MiB of Windows-1252": () =>
-    Buffer.from(String(card({ more: "a\x93".repeat(5e6) })), "latin1"),
+  "10 MiB of UTF-16": () => Buffer.from(`\uFEFF${card({ more: prose(4.5e6) })}`, "utf16le"),
+  "10 MiB of spaces": () => Buffer.from(`{${" ".repeat(NEARLY)}x`),
   "10 MiB of noise": () => randomBytes(NEARLY),
   "many bad fragments": () => fragments(many(10_000, (at) => ({ id: at }))),
   "a fragment of macros": () =>

@@ -6,7 +6,7 @@ import { directScenes } from "./support/fragments.ts";
 import { READING_MS } from "./support/models.ts";
 import { storePast } from "./support/past.ts";
 import { MESSAGE, Prose } from "./support/prose.ts";
-import { isFinal, openTheatre } from "./support/theatre.ts";
+import { isFinal, openTestbed } from "./support/testbed.ts";
 
 const SERVERS = 50;
 const CHANNELS = 10;
@@ -104,12 +104,12 @@ const tagIn = (text) => /Tag \d+-\d+/.exec(text)?.[0];
 export async function measureLoad(dist, minutes) {
   const written = new Map();
   const wrote = ({ last }, text) => written.has(tagIn(last)) || written.set(tagIn(last), text);
-  const theatre = await openTheatre(dist, { streamMs: STREAM_MS, wrote });
-  const servers = Array.from({ length: SERVERS }, () => theatre.addServer(CHANNELS));
+  const testbed = await openTestbed(dist, { streamMs: STREAM_MS, wrote });
+  const servers = Array.from({ length: SERVERS }, () => testbed.addServer(CHANNELS));
   const dice = seededDice("load");
   const prose = new Prose("load");
   const tables = [];
-  await theatre.withStore(async (store) => {
+  await testbed.withStore(async (store) => {
     for (const [number, { player, channels }] of servers.entries()) {
       const length = historyOn(number);
       const scenes = await storePast(store, { player, channels, length });
@@ -123,10 +123,10 @@ export async function measureLoad(dist, minutes) {
       }
     }
   });
-  const bot = await theatre.start();
+  const bot = await testbed.start();
   for (const server of servers) await directScenes(server);
 
-  const seen = watchRequests(theatre.discord);
+  const seen = watchRequests(testbed.discord);
   const run = { started: performance.now(), first: [], final: [] };
   const memory = [];
   const sampler = setInterval(async () => memory.push(await bot.usage()), 5000);
@@ -142,10 +142,10 @@ export async function measureLoad(dist, minutes) {
   const noteBroken = ({ message }) => broken.push(message);
   await bot.stop().catch(noteBroken);
   let lost = 0;
-  await theatre.withStore(async (store) => {
+  await testbed.withStore(async (store) => {
     for (const table of tables) lost += await countLost(store, table, written);
   });
-  await theatre.close().catch(noteBroken);
+  await testbed.close().catch(noteBroken);
 
   const quarter = (n) => memory.slice((memory.length * n) / 4, (memory.length * (n + 1)) / 4);
   const [, early, , late] = [0, 1, 2, 3].map((n) => median(quarter(n).map(({ rss }) => rss)));
@@ -164,7 +164,7 @@ export async function measureLoad(dist, minutes) {
         `Commands: ${spread(commands.times)}, slowest ${ms(Math.max(...commands.times))}`,
         `CPU: ${Math.round((after.cpuMs - before.cpuMs) / seconds / 10)}% of a core`,
         ...["rss", "heapUsed", "external"].map((key) => `${key} in MB: ${byMinute(memory, key)}`),
-        `Busiest second: ${seen.busiest} requests. Model calls: ${JSON.stringify(theatre.models.calls)}`,
+        `Busiest second: ${seen.busiest} requests. Model calls: ${JSON.stringify(testbed.models.calls)}`,
         ...Object.entries(seen.kinds).map(
           ([kind, n]) => `${(n / replies).toFixed(2)} a reply: ${kind}`,
         ),

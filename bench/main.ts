@@ -42,9 +42,11 @@ const { dist, remove } = await build();
 try {
   for (const name of names) {
     for (const { measure, target, figure, met, details } of await BENCHMARKS[name](dist)) {
-      console.log(`${met ? "met   " : "MISSED"} ${measure}: ${figure}. Target: ${target}.`);
+      const verdict = met ? "met   " : "MISSED";
+      if (target) console.log(`${verdict} ${measure}: ${figure}. Target: ${target}.`);
+      else console.log(`       ${measure}: ${figure}.`);
       for (const detail of details) console.log(`         ${detail}`);
-      if (!met) process.exitCode = 1;
+      if (target && !met) process.exitCode = 1;
     }
   }
 } finally {

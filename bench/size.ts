@@ -3,18 +3,18 @@ import { mb, median, ms, ratio, spread } from "./support/figures.ts";
 import { directScenes } from "./support/fragments.ts";
 import { storePast } from "./support/past.ts";
 import { MESSAGE, Prose } from "./support/prose.ts";
-import { isFinal, openTheatre, timeReply } from "./support/theatre.ts";
+import { isFinal, openTestbed, timeReply } from "./support/testbed.ts";
 
 const EXCHANGES = 150;
 const PAUSE_MS = 80;
 
 async function open(dist, length) {
-  const theatre = await openTheatre(dist);
-  const server = theatre.addServer(1);
-  await theatre.withStore((store) => storePast(store, { ...server, length }));
-  const bot = await theatre.start();
+  const testbed = await openTestbed(dist);
+  const server = testbed.addServer(1);
+  await testbed.withStore((store) => storePast(store, { ...server, length }));
+  const bot = await testbed.start();
   await directScenes(server);
-  return { ...theatre, ...server, length, bot, before: await bot.usage(), times: [] };
+  return { ...testbed, ...server, length, bot, before: await bot.usage(), times: [] };
 }
 
 /** Both scenes begin with more history than the context holds, and with none of it in memory. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { mb, median, ms, ratio, spread } from "./support/figures.ts";
 import { storePast } from "./support/past.ts";
-import { openTheatre } from "./support/theatre.ts";
+import { openTestbed } from "./support/testbed.ts";
 
 const SERVERS = 100;
 const CHANNELS = 100;
@@ -9,13 +9,13 @@ const STARTS = 9;
 
 /** Discord has the same channels either way. With scenes, every channel has an open one. */
 async function open(dist, withScenes) {
-  const theatre = await openTheatre(dist);
-  const servers = Array.from({ length: SERVERS }, () => theatre.addServer(CHANNELS));
-  await theatre.withStore(async (store) => {
+  const testbed = await openTestbed(dist);
+  const servers = Array.from({ length: SERVERS }, () => testbed.addServer(CHANNELS));
+  await testbed.withStore(async (store) => {
     for (const server of withScenes ? servers : [])
       await storePast(store, { ...server, length: 10 });
   });
-  return { ...theatre, ...servers.at(-1), servers, times: [] };
+  return { ...testbed, ...servers.at(-1), servers, times: [] };
 }
 
 /** From the process's birth to its first answer, in the server that it gets to last. */

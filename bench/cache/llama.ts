@@ -1,8 +1,8 @@
 import { request as post } from "undici";
 import { median } from "../support/figures.ts";
 import { Prose } from "../support/prose.ts";
-import { count, sum, withCompany } from "./company.ts";
 import { Slot } from "./slot.ts";
+import { count, sum, withTable } from "./table.ts";
 import { ONE_TO_ONE, playOneToOne } from "./warm.ts";
 
 /** Few and short, since the server has to write every reply, perhaps a byte at a time. */
@@ -48,12 +48,12 @@ export async function checkAgainstLlama(dist, url) {
   const slot = new Slot(bytesPerToken);
   const witness = (request, written) => dictate(url, request, written);
   const options = { ...ONE_TO_ONE, replyTokens: REPLY_TOKENS, slot, witness };
-  return withCompany(dist, options, async (company) => {
-    await company.begin(["Mirel"], "");
+  return withTable(dist, options, async (table) => {
+    await table.begin(["Mirel"], "");
     // What the first finds in the cache depends on what the server did before.
-    await playOneToOne(company);
+    await playOneToOne(table);
     const exchanges = [];
-    while (exchanges.length < EXCHANGES - 1) exchanges.push(await playOneToOne(company));
+    while (exchanges.length < EXCHANGES - 1) exchanges.push(await playOneToOne(table));
 
     const calls = exchanges.flat();
     const real = calls.map((call) => call.real);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { count, sum, withCompany } from "./company.ts";
+import { count, sum, withTable } from "./table.ts";
 
 const TARGET = 0.9;
 const EXCHANGES = 200;
@@ -10,68 +10,68 @@ const TOGGLED = ["next_beat", "tense", "plain_words"];
 const share = (calls) => sum(calls, "cached") / sum(calls, "prompt");
 const percent = (calls) => `${(share(calls) * 100).toFixed(1)}%`;
 
-async function prepare(company) {
-  const { prose, players } = company;
-  await company.begin(CAST, "rounds:go");
+async function prepare(table) {
+  const { prose, players } = table;
+  await table.begin(CAST, "rounds:go");
   const entries = PLACES.map((place, uid) => [
     uid,
     { uid, key: [place], content: `Of ${place}: ${prose.of(100)}` },
   ]);
-  await company.import("lore", { name: "Harbour", entries: Object.fromEntries(entries) });
-  await company.run("/lore attach book:Harbour");
+  await table.import("lore", { name: "Harbour", entries: Object.fromEntries(entries) });
+  await table.run("/lore attach book:Harbour");
   for (const player of players) {
     const persona = { name: `${player.name}ra`, description: prose.of(40) };
-    await company.run("/persona set", persona, player);
+    await table.run("/persona set", persona, player);
   }
 }
 
 /** All three players write 60 tokens, two of them name a place, and one to three of the cast reply. */
-function playRound(company) {
-  const { prose, players, channel } = company;
+function playRound(table) {
+  const { prose, players, channel } = table;
   const first = prose.pick([0, 1, 2]);
   const speakers = [...CAST, ...CAST].slice(first, first + prose.pick([1, 2, 3]));
-  return company.exchange(speakers, async () => {
+  return table.exchange(speakers, async () => {
     for (const [seat, player] of players.entries()) {
       player.say(channel, `${prose.of(60)} ${seat > 0 ? prose.pick(PLACES) : ""}`.trim());
     }
-    await company.run("/go");
+    await table.run("/go");
   });
 }
 
-function regenerate(company) {
-  company.forget();
-  return company.exchange(company.speakers, () => company.run("/reply regenerate"));
+function regenerate(table) {
+  table.forget();
+  return table.exchange(table.speakers, () => table.run("/reply regenerate"));
 }
 
-async function play(company) {
+async function play(table) {
   const done = { withLore: 0, toggles: 0, regenerations: 0, compressions: 0 };
   for (let number = 1; number <= EXCHANGES; number++) {
     if (number % 8 === 0) {
       done.regenerations++;
-      await regenerate(company);
-    } else await playRound(company);
-    if (company.lastWriter.last.includes("Of Wharf")) done.withLore++;
+      await regenerate(table);
+    } else await playRound(table);
+    if (table.lastWriter.last.includes("Of Wharf")) done.withLore++;
 
     if (number % 10 === 0) {
       const fragment = TOGGLED[(done.toggles >> 1) % TOGGLED.length];
       const to = done.toggles++ % 2 === 0 ? "off" : "on";
-      await company.run(`/scene fragments fragment:${fragment} switch:${to}`);
+      await table.run(`/scene fragments fragment:${fragment} switch:${to}`);
     }
     if (number % 65 === 0) {
       done.compressions++;
-      assert.match((await company.run("/scene compress")).text, /summary took in/);
+      assert.match((await table.run("/scene compress")).text, /summary took in/);
     }
   }
   return done;
 }
 
 export function measureLongScene(dist, context = 32_768) {
-  return withCompany(dist, { context, replyTokens: 300 }, async (company) => {
-    await prepare(company);
-    const { withLore, toggles, regenerations, compressions } = await play(company);
+  return withTable(dist, { context, replyTokens: 300 }, async (table) => {
+    await prepare(table);
+    const { withLore, toggles, regenerations, compressions } = await play(table);
     assert(withLore > EXCHANGES * 0.9, "Lore was seldom hit");
 
-    const { calls } = company;
+    const { calls } = table;
     const kinds = [...new Set(calls.map(({ name }) => name))].map((name) => {
       const own = calls.filter((call) => call.name === name);
       return `${name}: ${own.length} calls, ${count(sum(own, "uncached") / own.length)} uncached of ${count(sum(own, "prompt") / own.length)} on average, ${percent(own)} cached`;

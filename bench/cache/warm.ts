@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { median } from "../support/figures.ts";
-import { count, sum, withCompany } from "./company.ts";
+import { count, sum, withTable } from "./table.ts";
 
 const TARGET = 1600;
 const HISTORY_TOKENS = 32_768;
@@ -11,9 +11,9 @@ const CALLS = ["Director", "Writer", "Post-processing", "State"];
 export const ONE_TO_ONE = { context: 131_072, replyTokens: 600 };
 
 /** A 60-token message, and the four calls that answer it. */
-export async function playOneToOne(company) {
-  const { owner, channel, prose } = company;
-  const calls = await company.exchange(["Mirel"], () => owner.say(channel, prose.of(60)));
+export async function playOneToOne(table) {
+  const { owner, channel, prose } = table;
+  const calls = await table.exchange(["Mirel"], () => owner.say(channel, prose.of(60)));
   assert.deepEqual(
     calls.map(({ name }) => name),
     CALLS,
@@ -22,14 +22,13 @@ export async function playOneToOne(company) {
 }
 
 export function measureWarmExchange(dist) {
-  return withCompany(dist, ONE_TO_ONE, async (company) => {
-    await company.begin(["Mirel"], "");
-    const [opening] = await playOneToOne(company);
-    while (company.calls.at(-1).prompt < opening.prompt + HISTORY_TOKENS)
-      await playOneToOne(company);
+  return withTable(dist, ONE_TO_ONE, async (table) => {
+    await table.begin(["Mirel"], "");
+    const [opening] = await playOneToOne(table);
+    while (table.calls.at(-1).prompt < opening.prompt + HISTORY_TOKENS) await playOneToOne(table);
 
     const exchanges = [];
-    while (exchanges.length < EXCHANGES) exchanges.push(await playOneToOne(company));
+    while (exchanges.length < EXCHANGES) exchanges.push(await playOneToOne(table));
     const totals = exchanges.map((calls) => sum(calls, "uncached"));
     const typical = (place, key) => count(median(exchanges.map((calls) => calls[place][key])));
     return [

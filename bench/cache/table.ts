@@ -48,7 +48,7 @@ const NAMES = {
 };
 
 /** The built bot, its players, and a model whose every call goes through a one-slot cache. */
-class Company {
+class Table {
   prose = new Prose("cache");
   /** `{ name, prompt, cached, uncached }` for each call so far. */
   calls = [];
@@ -176,15 +176,15 @@ class Company {
 }
 
 /** `witness(request, written)` is awaited for each call, and what it gives is that call's `real`. */
-export async function withCompany(dist, { context, ...options }, play) {
+export async function withTable(dist, { context, ...options }, play) {
   const rig = await openRig(dist, {
     MODEL_CONTEXT: String(context),
     PLAYER_STARTS_PER_MINUTE: "off",
   });
   try {
-    const company = new Company(rig, options);
+    const table = new Table(rig, options);
     await rig.start();
-    return await play(company);
+    return await play(table);
   } finally {
     await rig.close();
   }

@@ -18,7 +18,7 @@ const NO_LIMITS = Object.fromEntries(
 );
 
 /** A simulator, models and a database on disk, for the built bot to run between. */
-export async function openTheatre(dist, modelOptions) {
+export async function openTestbed(dist, modelOptions) {
   const [discord, models, cwd] = await Promise.all([
     startDiscord(),
     startModels(modelOptions),
@@ -36,11 +36,12 @@ export async function openTheatre(dist, modelOptions) {
   return {
     discord,
     models,
-    cwd,
     /** A server with one member, who manages it. */
     addServer(channelCount) {
-      const guild = discord.addGuild("Playhouse");
-      const channels = Array.from({ length: channelCount }, (_, i) => guild.addChannel(`act-${i}`));
+      const guild = discord.addGuild("Harbour");
+      const channels = Array.from({ length: channelCount }, (_, i) =>
+        guild.addChannel(`room-${i}`),
+      );
       const player = guild.addMember("Ana", { permissions: ["ManageGuild", "ManageChannels"] });
       return { player, channels };
     },
@@ -49,8 +50,7 @@ export async function openTheatre(dist, modelOptions) {
       const database = await openDatabase(env.DATABASE_URL);
       return work(createStore(database)).finally(() => database.disconnect());
     },
-    start: (more, entry = join(dist, "main.js")) =>
-      runChild(entry, { cwd, env: { ...env, ...more } }),
+    start: (more) => runChild(join(dist, "main.js"), { cwd, env: { ...env, ...more } }),
     /** Throws if the bot broke one of Discord's rules. */
     async close() {
       models.close();
