@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { quoted, Refusal } from "../lib/refusal.ts";
+import { pacer } from "../lib/slices.ts";
 import type { Card, Portrait } from "../story/card.ts";
 import { assetsSchema } from "./card/fields.ts";
 import { unwrap, type Wrapping } from "./card/wrapping.ts";
@@ -27,7 +27,6 @@ export interface CardFile {
 export async function readCardFile(bytes: Uint8Array): Promise<CardFile> {
   const wrapping = await unwrap(bytes);
   const { card, dialect, remarks } = await firstReadable(wrapping);
-  await nextTurn();
   const format = `${dialect} ${wrapping.kind}`;
 
   for (const source of await picturesOf(card, wrapping, remarks)) {
@@ -42,13 +41,14 @@ export async function readCardFile(bytes: Uint8Array): Promise<CardFile> {
 }
 
 async function firstReadable({ kind, copies }: Wrapping): Promise<CardReading> {
+  const pace = pacer();
   let refusal: Refusal | undefined;
   for (const copy of copies) {
     try {
       const bytes = await copy();
-      await nextTurn();
+      await pace();
       const json = readCardJson(bytes);
-      await nextTurn();
+      await pace();
       const reading = cardFrom(json);
       if (refusal) {
         reading.remarks.unshift(`The older copy of the card is used. ${refusal.message}`);
@@ -58,7 +58,6 @@ async function firstReadable({ kind, copies }: Wrapping): Promise<CardReading> {
       if (!(error instanceof Refusal)) throw error;
       const inside = kind === "JSON" ? "That file" : `The card inside that ${kind}`;
       refusal ??= new Refusal(error.message.replace(/^That file/, inside), { cause: error });
-      await nextTurn();
     }
   }
   throw refusal;

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import sharp from "sharp";
 import { sha256 } from "../lib/digest.ts";
 import { Refusal } from "../lib/refusal.ts";
@@ -18,19 +19,13 @@ sharp.cache(false);
 /** A picture that cannot be decoded, as against one that is over a limit. */
 export class UnreadablePicture extends Refusal {}
 
-let line: Promise<unknown> = Promise.resolve();
+/** One picture at a time bounds memory, and leaves some of Node's few threads to the database. */
+const oneAtATime = pLimit(1);
 
-/** Pictures take turns: that bounds memory, and the database shares the same few threads. */
-export function readPortrait(bytes: Uint8Array): Promise<Portrait> {
-  const portrait = line.then(() => develop(bytes));
-  line = portrait.then(
-    () => {},
-    () => {},
-  );
-  return portrait;
-}
+/** Decodes an uploaded picture, and scales it to a full portrait and a square face. */
+export const readPortrait = (bytes: Uint8Array): Promise<Portrait> => oneAtATime(toPortrait, bytes);
 
-async function develop(bytes: Uint8Array): Promise<Portrait> {
+async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
   const kind = kindOf(bytes);
   // sharp would also take SVG, which can refer to other files.
   if (!kind || kind === "zip") {

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { Unzip, UnzipInflate } from "fflate";
 import { quoted, Refusal } from "../lib/refusal.ts";
+import { pacer } from "../lib/slices.ts";
 import { counted } from "../lib/text.ts";
 
 const ENTRY_LIMIT = 20_000;
@@ -53,10 +53,11 @@ export async function unzipEntry(
   });
   reader.register(UnzipInflate);
 
+  const pace = pacer();
   try {
     for (let at = 0; at < archive.length && !found; at += SLICE) {
       reader.push(archive.subarray(at, at + SLICE), at + SLICE >= archive.length);
-      await nextTurn();
+      await pace();
     }
     if (name !== undefined && !found) throw new Error("The entry has no end");
   } catch (cause) {

@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { timeOf } from "../../src/formats/chat/dates.ts";
 import { writeChat } from "../../src/formats/chat/write.ts";
-import { FILE_LIMIT, pack, unpack } from "../../src/formats/jsonl/packing.ts";
+import { FILE_LIMIT, pack } from "../../src/formats/jsonl/packing.ts";
 import { activeBranch } from "../../src/formats/scene-file/branch.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../src/formats/transcript.ts";
@@ -33,7 +33,7 @@ test("a group chat is read as one branch, with swipes beside it", async () => {
 test.each([
   ["a BOM", `\uFEFF${clean}`],
   ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le")],
-  ["Windows-1252", Buffer.from(clean, "latin1")],
+  ["CR alone", clean.replaceAll("\n", "\r")],
   ["CRLF and blank lines", `\r\n${clean.replaceAll("\n", "\r\n \r\n")}`],
   ["trailing commas", clean.replaceAll("}\n", ",},\n")],
   ["numbers and flags as text", clean.replace(/:(\d+|true|false)\b(?=[,}])/g, ':"$1"')],
@@ -55,6 +55,9 @@ test.each([
   [jsonl({ entries: {} }), "is a lorebook"],
   [jsonl({ colour: "red" }), "neither a SillyTavern chat nor a Troupe scene"],
   [Buffer.from("\x89PNG\r\n", "latin1"), "is a PNG image"],
+  [Buffer.from("RIFF....WEBP"), "is a picture (WebP)"],
+  [`${hello}\r\n\r\n{"name": "Osk",\r\n"mes": "Hi."\r}\r{"mes" 1}`, "on line 6, expected a colon"],
+  [`${hello}\n{"mes":"Hel`, "on line 2, it is cut short where a closing quote"],
   ["Rook: Hello.", 'on line 1, "R" stands where'],
   [`${hello}\n\n${hello.slice(0, -1)}\n${hello}`, "on line 3, it is cut short"],
   [`${hello}\n{"mes":"Hel\nlo"}`, "on line 2, a text has no closing quote"],
@@ -71,6 +74,14 @@ test.each([
   const error = await read(bytes).catch((it) => it);
   expect(error).toBeInstanceOf(Refusal);
   expect(error.message).toContain(cause);
+});
+
+test("one line is limited in length and in values, but not in numbers as keys", async () => {
+  const withExtra = (more) => fileOf(player("Hi."), player("Ho.", { more }));
+  const over = "on line 2, an entry is over the 12 million characters or 400,000 values";
+  await expect(withExtra("a".repeat(12_000_000))).rejects.toThrow(over);
+  await expect(withExtra(Array(400_000).fill(0))).rejects.toThrow(over);
+  expect((await withExtra(Array(5001).fill({ 1: 0 }))).messages).toHaveLength(3);
 });
 
 test("too much is refused, however small the upload", async () => {
@@ -163,11 +174,4 @@ test("a file is gzipped only when too large, and cut into parts only when still 
   const { parts } = await pack(lines, 100);
   expect(Math.max(...parts.map(({ length }) => length))).toBe(100);
   expect(gunzipSync(Buffer.concat(parts)).toString()).toBe(`${lines.join("\n")}\n`);
-});
-
-test("a large file is decoded in pieces that split no character or line end", async () => {
-  for (const tail of ["é語😀", "\r\nb", "a\uFEFFb", "\r\n\uFEFFb"]) {
-    const text = "a".repeat(2 ** 20 - 1) + tail;
-    expect((await unpack(Buffer.from(text))).slice(2 ** 20 - 1)).toBe(tail.replace("\r", ""));
-  }
 });

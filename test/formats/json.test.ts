@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readJson } from "../../src/formats/json.ts";
+import { keysAsWritten, readJson } from "../../src/formats/json.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
 
 const read = (text) => readJson(Buffer.from(text));
@@ -23,6 +23,14 @@ test.each([
   ['{\n// note\n"a": 1}', /line 2, JSON allows no comments/],
   ['{"a": [1,', /cut short/],
   ["```json\n{}\n```", /line 1, a Markdown code fence/],
+  ['{"a": [1', /cut short where a comma or ]/],
+  ['{"a": "b', /cut short where a closing quote/],
+  ['{\r"a": 1,\r\n"b" 2}', /line 3, expected a colon but found "2"/],
+  ['{"a": True}', /expected a value but found "T"/],
+  ['{"a": 1.}', /a number is incomplete/],
+  ['{"a": "\\u12"}', /backslash/],
+  ['{"a": 1]', /expected a comma or } but found "]"/],
+  ['{"a": 1}}', /expected the end of the file/],
   ["[,]", /expected a value/],
   ["[1,,]", /expected a value/],
   ['{"a": 1}\n{"a": 2}', /line 2.*chat file/],
@@ -40,6 +48,11 @@ test("says so when the file is a PNG", () => {
 test("keeps __proto__ as a key like any other", () => {
   const value = read('{"__proto__": {"a": 1}}');
   expect([Object.keys(value), value.a]).toEqual([["__proto__"], undefined]);
+});
+
+test("remembers the order of keys, with numbers and repeats", () => {
+  const { a, b } = read('{"a": {"2": 0, "x": 0, "1": 0}, "b": {"x": 1, "y": 2, "x": 3}}');
+  expect([keysAsWritten(a), keysAsWritten(b), b.x]).toEqual([["2", "x", "1"], ["x", "y", "x"], 3]);
 });
 
 test("reads a text of many megabytes", () => {

@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { Refusal } from "../../lib/refusal.ts";
 import { findText, readText, splitPng } from "../png.ts";
 import { PICTURE_FILE_LIMIT } from "../portrait.ts";
@@ -53,7 +52,6 @@ function unwrapPng(bytes: Uint8Array): Wrapping {
   }
   const copies = chunks.map((chunk) => async () => {
     const text = await readText(chunk, JSON_LIMIT * 1.5);
-    await nextTurn();
     // A few tools leave out the base64, in which no brace can occur.
     const isPlain = !text || text.subarray(0, 16).includes("{");
     return withinLimit(isPlain ? text : Buffer.from(text.toString("latin1"), "base64"));

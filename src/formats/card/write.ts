@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { mapPaced } from "../../lib/slices.ts";
 import { isObject } from "../../models/http/json.ts";
 import type { Card } from "../../story/card.ts";
 import { type Fields, isEmpty, without } from "../fields.ts";
@@ -68,18 +68,10 @@ export function writeCardJson(card: Card, room = Infinity): Uint8Array {
 /** A PNG that holds the card twice, as V2 and as V3. `picture` is a PNG. */
 export async function writeCardPng(card: Card, picture?: Uint8Array): Promise<Uint8Array> {
   const data = dataOf(card);
-  const encoded = async (file: Fields) => {
-    // Each step can take a while on a large card, so other scenes get a turn in between.
-    await nextTurn();
-    const json = JSON.stringify(file);
-    await nextTurn();
-    return Buffer.from(json).toString("base64");
-  };
-  const texts = {
-    chara: await encoded(fileOf(card, 2, asV2(data))),
-    ccv3: await encoded(fileOf(card, 3, data)),
-    ...(!picture && { [STAND_IN]: "1" }),
-  };
-  await nextTurn();
+  const [chara = "", ccv3 = ""] = await mapPaced(
+    [fileOf(card, 2, asV2(data)), fileOf(card, 3, data)],
+    (file) => Buffer.from(JSON.stringify(file)).toString("base64"),
+  );
+  const texts = { chara, ccv3, ...(!picture && { [STAND_IN]: "1" }) };
   return withTexts(splitPng(picture ?? (await plainPicture())), texts);
 }

@@ -1,5 +1,4 @@
-/** The last moment with a four-digit year. */
-export const LATEST_TIME = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
+import { LATEST_TIME } from "../scene-file/schema.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 

@@ -8,6 +8,7 @@ import { cleanName } from "../fields.ts";
 import { fieldsOf } from "../jsonl/fields.ts";
 import { faultOn, type Row } from "../jsonl/rows.ts";
 import { type Hidden, TAKE_LIMIT, TEXT_LIMIT } from "../scene-file/schema.ts";
+import { withPlainLineEnds } from "../text.ts";
 import { timeOf } from "./dates.ts";
 
 // The two kinds of line in a SillyTavern chat: its header, and a post.
@@ -15,10 +16,7 @@ import { timeOf } from "./dates.ts";
 /** Recent headers put this where the names used to be. */
 const NO_NAME = "unused";
 
-const text = z
-  .string()
-  .max(TEXT_LIMIT)
-  .transform((it) => it.replace(/\r\n?/g, "\n"));
+const text = z.string().max(TEXT_LIMIT).transform(withPlainLineEnds);
 
 const name = z
   .string()

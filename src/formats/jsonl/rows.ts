@@ -1,91 +1,104 @@
 import { escaped, Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
 import { figure } from "../../lib/text.ts";
-import { isObject } from "../../models/http/json.ts";
+import type { Fields } from "../fields.ts";
 import { parseJson } from "../json.ts";
+import { DEPTH_LIMIT, type JsonListener, walkJson } from "../json-syntax.ts";
 
-/** One row is parsed in one go, so these bound how long that takes. The largest card must fit. */
+/** Nothing else runs while a row is parsed, so its size is limited. The largest card must fit. */
 const ROW_LENGTH_LIMIT = 12_000_000;
 const ROW_VALUES_LIMIT = 400_000;
-const DEPTH_LIMIT = 100;
 const LINE_LIMIT = 3_000_000;
 
 /** One JSON object of a file, and the line that it starts on. */
 export interface Row {
   line: number;
-  fields: Record<string, unknown>;
+  fields: Fields;
 }
 
 export const faultOn = (line: number, cause: string): Refusal =>
   new Refusal(`Nothing was imported: on line ${figure(line)}, ${cause}.`);
 
-/** Where the object at `start` ends, or else where it is plainly broken. */
-function endOf(text: string, start: number, line: number): number {
-  let depth = 0;
+/** Thrown to stop jsonc-parser at the end of a row, since it has no other way to stop. */
+const END_OF_ROW = Symbol("end of row");
+
+/** Checks the object at `start` for syntax and size, and returns its text and its last line. */
+function scanRow(text: string, start: number, line: number) {
+  const rest = text.slice(start, start + ROW_LENGTH_LIMIT + 1);
+  const row = { json: "", lastLine: line };
   let values = 0;
-  let quoted = false;
-  for (let at = start; at < text.length; at++) {
-    const char = text[at];
-    if (at - start > ROW_LENGTH_LIMIT || values > ROW_VALUES_LIMIT) {
-      throw faultOn(line, "an entry is over the 12 million characters or 400,000 values allowed");
-    }
-    if (char === '"') quoted = !quoted;
-    else if (quoted) {
-      if (char === "\n") return at + 1;
-      if (char === "\\") at++;
-    } else if (char === ",") values++;
-    else if (char === "{" || char === "[") {
-      values++;
-      if (++depth > DEPTH_LIMIT) {
+  const checkSize = (length = 0) => {
+    if (length <= ROW_LENGTH_LIMIT && values <= ROW_VALUES_LIMIT) return;
+    throw faultOn(line, "an entry is over the 12 million characters or 400,000 values allowed");
+  };
+  const countValue = () => {
+    values++;
+    checkSize();
+  };
+  const listener: JsonListener = {
+    open(_, depth) {
+      if (depth > DEPTH_LIMIT) {
         throw faultOn(line, `an entry is nested more than ${DEPTH_LIMIT} levels deep`);
       }
-    } else if ((char === "}" || char === "]") && --depth === 0) return at + 1;
-    else if (char === "\n" && text[at + 1] === "{" && depth === 1) return at;
+      countValue();
+    },
+    close(depth, lastLine, end) {
+      if (depth > 1) return;
+      checkSize(end);
+      row.json = rest.slice(0, end);
+      row.lastLine = lastLine;
+      throw END_OF_ROW;
+    },
+    literal: countValue,
+    fault: checkSize,
+  };
+  try {
+    walkJson(rest, listener, line);
+  } catch (thrown) {
+    if (thrown !== END_OF_ROW) throw thrown;
   }
-  return text.length;
+  return row;
 }
 
-function parsed(json: string, line: number): unknown {
-  for (const parse of [JSON.parse, parseJson]) {
-    try {
-      return parse(json);
-    } catch {
-      // The second is slower, but forgives trailing commas.
-    }
+/** `JSON.parse` needs no limit on numbers as keys. After `scanRow`, only a trailing comma fails it. */
+function parseRow(json: string): Fields {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return parseJson(json) as Fields;
   }
-  // Once more from its place in the file, for a refusal that names the right line.
-  return parseJson("\n".repeat(line - 1) + json);
 }
 
-function linesIn(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
-
-/** Yields the objects of JSON Lines, also where an editor has indented them or made them a list. */
+/**
+ * Yields the objects of JSON Lines, also where an editor has indented them or made them a list.
+ * `list` is "none" unless `[` comes before the first object, "open" from there, and "closed" after
+ * the `]`, when no object may follow.
+ */
 export async function* rowsOf(text: string): AsyncGenerator<Row> {
   const pace = pacer();
-  const between = /[\s,]{0,100000}/y;
+  // The bound keeps one step short, and the pattern never splits a CRLF.
+  const separators = /(?:\r\n|[\s,]){0,100000}/y;
   let list: "none" | "open" | "closed" = "none";
   let line = 1;
   let started = false;
   for (let at = 0; at < text.length; await pace()) {
-    between.lastIndex = at;
-    let read = between.exec(text)?.[0] || text.charAt(at);
-    if (read === "{" && list !== "closed") {
-      read = text.slice(at, endOf(text, at, line));
-      const fields = parsed(read, line);
-      if (isObject(fields)) yield { line, fields };
+    separators.lastIndex = at;
+    const gap = separators.exec(text)?.[0];
+    let read = gap || text.charAt(at);
+    if (gap) line += gap.match(/\r\n?|\n/g)?.length ?? 0;
+    else if (read === "{" && list !== "closed") {
+      const { json, lastLine } = scanRow(text, at, line);
+      yield { line, fields: parseRow(json) };
+      read = json;
+      line = lastLine;
       started = true;
     } else if (read === "[" && list === "none" && !started) list = "open";
     else if (read === "]" && list === "open") list = "closed";
-    else if (!/^[\s,]/.test(read)) {
+    else {
       const found = escaped(JSON.stringify(read));
       throw faultOn(line, `${found} stands where a chat file has a JSON object, starting with {`);
     }
     at += read.length;
-    line += linesIn(read);
     if (line > LINE_LIMIT) {
       throw new Refusal(
         "That file has more than the 3 million lines allowed. Import a shorter one.",

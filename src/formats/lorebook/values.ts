@@ -3,13 +3,12 @@ import { quoted, Refusal } from "../../lib/refusal.ts";
 import { KEY_LIMIT, tooMany } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
 import type { Fields } from "../fields.ts";
+import { withPlainLineEnds } from "../text.ts";
 
 // Values as people and their tools write them. Blank ones never get here.
 
 const clean = (value: string | number) =>
-  String(value)
-    .replace(/\r\n?/g, "\n")
-    .replace(/\p{Surrogate}/gu, "\uFFFD");
+  withPlainLineEnds(String(value)).replace(/\p{Surrogate}/gu, "\uFFFD");
 
 export const text = z.union([z.string(), z.number()], "must be text").transform(clean);
 

@@ -17,7 +17,6 @@ import {
 } from "../../story/scene.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { changeSchema } from "../../story/state/state.ts";
-import { LATEST_TIME } from "../chat/dates.ts";
 import { cleanName } from "../fields.ts";
 
 // Format 1 is public, and docs/scene-file.md describes it. Files that were written in it must stay readable.
@@ -32,6 +31,8 @@ export const TEXT_LIMIT = 100_000;
 export const TURN_LIMIT = CAST_LIMIT;
 /** The server's, and all that a full cast's cards can add. */
 export const FRAGMENT_LIMIT = SERVER_LIMIT + CAST_LIMIT * CARD_LIMIT;
+/** The last moment with a four-digit year. */
+export const LATEST_TIME = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
 
 const LIST_LIMIT = 5000;
 const BLANK = "must not be blank";
