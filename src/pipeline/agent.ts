@@ -3,15 +3,20 @@ import type { ChatRequest } from "../models/chat.ts";
 import { isObject } from "../models/http/json.ts";
 import type { Problem, Step } from "../story/exchange.ts";
 import { type Pass, type Sent, skipped } from "./events.ts";
-import { longestAnswer, longestText, tightened, withoutCutTexts } from "./prompt/answer-size.ts";
+import {
+  longestAnswer,
+  longestText,
+  tightenSchema,
+  withoutCutTexts,
+} from "./prompt/answer-size.ts";
 import { replyTokens } from "./prompt/budget.ts";
 import type { ObjectSchema } from "./prompt/schema.ts";
 import type { Framing } from "./prompt/script.ts";
 import { withAdvice } from "./prompt/text.ts";
-import { problemOf, type Work } from "./work.ts";
+import { type PassContext, problemOf } from "./work.ts";
 
 /** A tool's arguments. A map, since a fragment may have an id such as "constructor". */
-export type Arguments = ReadonlyMap<string, unknown>;
+export type ToolArguments = ReadonlyMap<string, unknown>;
 
 interface AgentCall extends Pick<Framing, "after"> {
   /** What the Inspector calls the step. */
@@ -40,20 +45,23 @@ const RAN_ON = {
  * its cap, unless it is an edit: the reply stands without that. A failure is recorded as a step and
  * never ends the exchange.
  */
-export async function* askAgent(work: Work, call: AgentCall): Pass<Arguments | undefined> {
-  let answer = yield* askOnce(work, call);
+export async function* askAgent(
+  context: PassContext,
+  call: AgentCall,
+): Pass<ToolArguments | undefined> {
+  let answer = yield* askOnce(context, call);
   if (answer === RAN_ON && !call.extending) {
-    const characters = replyTokens(work.models.context) * CHARACTERS_PER_TOKEN;
-    const schema = tightened(call.schema, characters);
+    const characters = replyTokens(context.models.context) * CHARACTERS_PER_TOKEN;
+    const schema = tightenSchema(call.schema, characters);
     // A provider's own tool calls never see the tighter schema, so the task has to say it too.
     const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(schema)} characters.`;
-    answer = yield* askOnce(work, { ...call, schema, task: withAdvice(call.task, advice) });
+    answer = yield* askOnce(context, { ...call, schema, task: withAdvice(call.task, advice) });
   }
   return answer instanceof Map ? answer : undefined;
 }
 
 async function* askOnce(
-  { script, models, clock, signal }: Work,
+  { script, models, clock, signal }: PassContext,
   { name, tool, task, schema, after, extending }: AgentCall,
 ): Pass<Map<string, unknown> | Problem | undefined> {
   if (signal.aborted) return undefined;

@@ -1,13 +1,13 @@
 import { withoutReasoning } from "../models/chat/think-tags.ts";
 import type { Problem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
+import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
 import { STANDING_RULES } from "./prompt/system.ts";
-import { dropTemplateTokens } from "./writer/template-tokens.ts";
 
 // A weak model hands its task back as its answer. State, feedback and edits are shown to the
 // players, so such an answer would put instructions in the channel.
 
-export const ECHO: Problem = {
+export const COPIED_PROMPT: Problem = {
   code: "copied_instructions",
   text: "It only repeats what was asked for.",
 };

@@ -48,7 +48,7 @@ export const skipped = (subject: string, code: string, text: string): ExchangeEv
 });
 
 /** Only the Writer may fail a reply. Should any other pass throw, `fallback` is its result. */
-export async function* dispensable<T>(name: string, pass: Pass<T>, fallback: T): Pass<T> {
+export async function* optionalPass<T>(name: string, pass: Pass<T>, fallback: T): Pass<T> {
   try {
     return yield* pass;
   } catch (error) {

@@ -1,21 +1,21 @@
 import type { Direction } from "../story/exchange.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
-import { direct, undirected } from "./director/direct.ts";
-import { settledCasting } from "./director/plan.ts";
-import { dispensable, type Pass } from "./events.ts";
-import { hear } from "./judge/hear.ts";
+import { defaultDirection, runDirector } from "./director/direct.ts";
+import { fixedSpeakers } from "./director/plan.ts";
+import { optionalPass, type Pass } from "./events.ts";
+import { judgeDecisions } from "./judge/decide.ts";
 import { recall } from "./lore.ts";
 import { Script } from "./prompt/script.ts";
-import { replyInTurn } from "./reply.ts";
+import { runSpeakers } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
-import type { Entry, Work } from "./work.ts";
+import type { ExchangeStart, PassContext } from "./work.ts";
 
 /** A direction given earlier, without speakers who have since been removed or muted. */
-function stillStanding(
+function earlierDirection(
   { cast }: Snapshot,
-  { direction, turn, occasion }: Entry,
+  { direction, turn, occasion }: ExchangeStart,
 ): Direction | undefined {
   if (!direction) return undefined;
   const chosen = (id: string) => "speakerId" in occasion && occasion.speakerId === id;
@@ -27,34 +27,38 @@ function stillStanding(
 }
 
 /** The one pipeline. The caller saves each reply before it asks for the next event. */
-export async function* runExchange(snapshot: Snapshot, entry: Entry, ports: Ports): Pass<void> {
+export async function* runExchange(
+  snapshot: Snapshot,
+  start: ExchangeStart,
+  ports: Ports,
+): Pass<void> {
   const script = new Script(snapshot, ports.models);
   const { signal } = ports;
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
-  const nobody = settledCasting(snapshot, entry.occasion)?.plan.length === 0;
-  const lore = nobody ? [] : yield* dispensable("Lore", recall(snapshot, entry, ports.models), []);
-  const work: Work = { ...ports, snapshot, entry, script, lore };
+  const nobody = fixedSpeakers(snapshot, start.occasion)?.plan.length === 0;
+  const lore = nobody ? [] : yield* optionalPass("Lore", recall(snapshot, start, ports.models), []);
+  const context: PassContext = { ...ports, snapshot, start, script, lore };
   const hearing =
-    entry.hearing ??
-    (nobody ? NO_HEARING : yield* dispensable("Decisions", hear(work), NO_HEARING));
+    start.hearing ??
+    (nobody ? NO_HEARING : yield* optionalPass("Decisions", judgeDecisions(context), NO_HEARING));
   if (signal.aborted) return;
   yield { type: "heard", hearing };
 
   const direction =
-    stillStanding(snapshot, entry) ??
-    (yield* dispensable("Director", direct(work, hearing), undirected(work)));
+    earlierDirection(snapshot, start) ??
+    (yield* optionalPass("Director", runDirector(context, hearing), defaultDirection(context)));
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
   // The Director's changes hang on the first reply, so a later speaker finds them in the snapshot.
-  const state = applyChanges(snapshot.state, entry.turn === 0 ? direction.changes : []);
-  const spoken = yield* replyInTurn(work, { hearing, direction, state });
+  const state = applyChanges(snapshot.state, start.turn === 0 ? direction.changes : []);
+  const spoken = yield* runSpeakers(context, { hearing, direction, state });
   if (signal.aborted) return;
 
   yield { type: "spoken" };
-  if (spoken > 0 || entry.awaitsUpdate) {
-    const update = updateAfterReplies(work, state, entry.turn + spoken);
-    yield* dispensable("State after the reply", update, undefined);
+  if (spoken > 0 || start.awaitsUpdate) {
+    const update = updateAfterReplies(context, state, start.turn + spoken);
+    yield* optionalPass("State after the reply", update, undefined);
   }
 }

@@ -22,12 +22,12 @@ export const UNUSABLE_ANSWER: Problem = {
 };
 
 /** In UTF-8 bytes. */
-export const sizesOf = (situation: string, question: JudgeQuestion) => ({
+export const judgeInputSizes = (situation: string, question: JudgeQuestion) => ({
   situation: Buffer.byteLength(situation),
   question: questionBytes(question),
 });
 
-export function oversize(sizes: ReturnType<typeof sizesOf>): Problem | undefined {
+export function sizeProblem(sizes: ReturnType<typeof judgeInputSizes>): Problem | undefined {
   const over = (what: keyof typeof sizes, limit: number) =>
     sizes[what] > limit
       ? `The ${what} is ${counted(sizes[what], "byte")}, and its limit is ${figure(limit)}. `
@@ -42,14 +42,14 @@ export type AskJudge = (
 ) => Promise<Judgement | Problem>;
 
 /**
- * Gives `work` a way to ask the Judge that never throws for the Judge's faults. It has `ms` in all,
+ * Gives `run` a way to ask the Judge that never throws for the Judge's faults. It has `ms` in all,
  * or else the Judge's own pace, counted from when its turn comes.
  */
 export async function withJudge<T>(
   judge: Judge,
   { clock, signal }: Ports,
   ms: number | undefined,
-  work: (ask: AskJudge) => Promise<T>,
+  run: (ask: AskJudge) => Promise<T>,
 ): Promise<T> {
   // If it is stopped while waiting, or its server fails, each `ask` says so.
   const leave = await judge.takeTurn?.(signal).catch(() => undefined);
@@ -70,7 +70,7 @@ export async function withJudge<T>(
     }
   };
   try {
-    return await work(ask);
+    return await run(ask);
   } finally {
     cancel();
     leave?.();

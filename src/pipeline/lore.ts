@@ -9,12 +9,12 @@ import { isReply, isRound, type Message } from "../story/message.ts";
 import type { Pass } from "./events.ts";
 import { promptRoom } from "./prompt/budget.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
-import { atTable, expand, namesFor } from "./prompt/expand.ts";
+import { currentMacros, expand, macroNames } from "./prompt/expand.ts";
 import { Script } from "./prompt/script.ts";
 import { sheetOf, sheetsAreShared } from "./prompt/sheets.ts";
 import { paragraphs, section } from "./prompt/text.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { Entry } from "./work.ts";
+import type { ExchangeStart } from "./work.ts";
 
 const CONTEXT_SHARE = 0.25;
 
@@ -23,9 +23,9 @@ const tokensOfEntry = (text: string) => estimateTokens(text) + 1;
 
 /** A share of the context, and never more than half of what the sheets leave for the story. */
 function budgetOf(snapshot: Snapshot, capacity: Capacity): number {
-  const company = atTable(snapshot);
+  const macros = currentMacros(snapshot);
   const own = sheetsAreShared(snapshot) ? [] : snapshot.cast;
-  const sheet = Math.max(0, ...own.map((member) => estimateTokens(sheetOf(member, company))));
+  const sheet = Math.max(0, ...own.map((member) => estimateTokens(sheetOf(member, macros))));
   const left = new Script({ ...snapshot, history: [] }, capacity).room("") - sheet;
   return Math.max(0, Math.floor(Math.min(promptRoom(capacity, 0) * CONTEXT_SHARE, left / 2)));
 }
@@ -59,21 +59,21 @@ function textOf(message: Message): string {
 /** Scans the story as it stood before the exchange's first reply, so every take finds the same. */
 export async function* recall(
   snapshot: Snapshot,
-  { origin, turn }: Pick<Entry, "origin" | "turn">,
+  { origin, turn }: Pick<ExchangeStart, "origin" | "turn">,
   capacity: Capacity,
 ): Pass<Hit[]> {
   const { books, recent, players, scene } = snapshot;
   if (books.length === 0) return [];
-  const company = atTable(snapshot);
+  const macros = currentMacros(snapshot);
   const { hits, record, skips } = await inSlices(
     scan({
       books,
       messages: beforeReplies(recent, turn).map(textOf).filter(Boolean).reverse(),
       secretive: !sheetsAreShared(snapshot),
       users: players.map(({ name }) => name),
-      charOf: (owner) => namesFor(company, owner).char,
+      charOf: (owner) => macroNames(macros, owner).char,
       render(template, owner) {
-        const text = /\{\{|</.test(template) ? expand(template, company, owner) : template;
+        const text = /\{\{|</.test(template) ? expand(template, macros, owner) : template;
         return { text, tokens: tokensOfEntry(text) };
       },
       budget: budgetOf(snapshot, capacity),

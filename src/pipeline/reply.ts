@@ -1,27 +1,27 @@
 import { type Member, speakerOf } from "../story/cast.ts";
 import { isReply } from "../story/message.ts";
-import type { Desk } from "./editor/desk.ts";
-import { type Edited, edit } from "./editor/edit.ts";
+import type { EditContext } from "./editor/calls.ts";
+import { type EditedReply, editReply } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { beforeReplies, requestText } from "./prompt/excerpts.ts";
-import type { Work } from "./work.ts";
+import type { PassContext } from "./work.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
-import { type Settled, writerTask } from "./writer/task.ts";
-import { type Failed, write } from "./writer/write.ts";
+import { type WriterInputs, writerTask } from "./writer/task.ts";
+import { type WriterFailure, writeReply } from "./writer/write.ts";
 
 /** `spoken` holds the replies that this run has already added to the snapshot's. */
-export function deskFor(
-  work: Work,
+export function editContextFor(
+  context: PassContext,
   member: Member,
-  written: Desk["written"],
+  written: EditContext["written"],
   spoken: readonly string[],
-): Desk {
-  const { recent } = work.snapshot;
+): EditContext {
+  const { recent } = context.snapshot;
   return {
-    ...work,
+    ...context,
     member,
     written,
-    request: requestText(beforeReplies(recent, work.entry.turn)),
+    request: requestText(beforeReplies(recent, context.start.turn)),
     earlier: [...recent.filter(isReply).map(({ text }) => text), ...spoken],
     acted: [],
   };
@@ -29,27 +29,32 @@ export function deskFor(
 
 /** One speaker's reply, from the Writer to the last edit. */
 async function* reply(
-  work: Work,
+  context: PassContext,
   member: Member,
   task: string,
   spoken: readonly string[],
-): Pass<(Edited & { acted: string[] }) | Failed> {
-  const instructions = new InstructionFinder(work, member, task);
-  const written = yield* write(work, member, task, instructions, spoken);
+): Pass<(EditedReply & { acted: string[] }) | WriterFailure> {
+  const instructions = new InstructionFinder(context, member, task);
+  const written = yield* writeReply(context, member, task, instructions, spoken);
   if ("failure" in written) return written;
-  const { sent } = work.script;
-  if (!sent || work.signal.aborted) return { text: written.text, acted: [] };
+  const { sent } = context.script;
+  if (!sent || context.signal.aborted) return { text: written.text, acted: [] };
 
-  const desk = deskFor(work, member, { ...sent, label: written.label, instructions }, spoken);
-  return { ...(yield* edit(desk, written.text)), acted: desk.acted };
+  const context = editContextFor(
+    context,
+    member,
+    { ...sent, label: written.label, instructions },
+    spoken,
+  );
+  return { ...(yield* editReply(context, written.text)), acted: context.acted };
 }
 
 /**
  * Has each speaker reply, until the model fails or it is stopped. Gives the number that did.
  * One who gets no usable reply moves to the end of the plan, which is where Retry takes it up.
  */
-export async function* replyInTurn(work: Work, settled: Settled): Pass<number> {
-  const { snapshot, entry, script, signal } = work;
+export async function* runSpeakers(context: PassContext, settled: WriterInputs): Pass<number> {
+  const { snapshot, start, script, signal } = context;
   const { hearing, direction } = settled;
   const moods = direction.moods.map(({ id }) => id);
   const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
@@ -57,12 +62,12 @@ export async function* replyInTurn(work: Work, settled: Settled): Pass<number> {
   const failures: string[] = [];
   let { plan } = direction;
 
-  for (const planned of direction.plan.slice(entry.turn)) {
+  for (const planned of direction.plan.slice(start.turn)) {
     const member = snapshot.cast.find(({ id }) => id === planned.speakerId);
     if (!member || signal.aborted) break;
-    const turn = entry.turn + spoken.length;
-    const task = writerTask(work, settled, member, planned.cue);
-    const written = yield* reply(work, member, task, spoken);
+    const turn = start.turn + spoken.length;
+    const task = writerTask(context, settled, member, planned.cue);
+    const written = yield* reply(context, member, task, spoken);
     if ("failure" in written) {
       failures.push(`${member.name}: ${written.failure}`);
       if (!written.flawed) break;

@@ -3,16 +3,16 @@ import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
 import { isReply, isRound } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
-import { direct } from "./director/direct.ts";
-import { edit } from "./editor/edit.ts";
+import { runDirector } from "./director/direct.ts";
+import { editReply } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
-import { hear } from "./judge/hear.ts";
+import { judgeDecisions } from "./judge/decide.ts";
 import { Script } from "./prompt/script.ts";
 import { instructions } from "./prompt/text.ts";
-import { deskFor } from "./reply.ts";
+import { editContextFor } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
-import type { Work } from "./work.ts";
+import type { PassContext } from "./work.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
 import { replyOrder } from "./writer/task.ts";
 
@@ -29,15 +29,15 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
   };
 }
 
-function workOn(snapshot: Snapshot, ports: Ports): Work {
+function workOn(snapshot: Snapshot, ports: Ports): PassContext {
   const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
   const fresh = { note: "", hearing: null, precedents: [], direction: null, awaitsUpdate: false };
   // No exchange has such an origin, so that each trial rolls anew.
-  const entry = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
+  const start = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
   return {
     ...ports,
     snapshot,
-    entry,
+    start,
     lore: [],
     script: new Script(snapshot, ports.models),
   };
@@ -49,21 +49,21 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const member = snapshot.cast.find(({ id }) => id === last?.speaker.id) ?? snapshot.cast[0];
   if (!last || !member) return;
   const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
-  const work = workOn(
+  const context = workOn(
     { ...snapshot, history: before(snapshot.history), recent: before(snapshot.recent) },
     ports,
   );
   const task = instructions(`${replyOrder(member.name)}.`);
-  const request = work.script.request(task);
-  const desk = deskFor(
-    { ...work, entry: { ...work.entry, turn: last.turn } },
+  const request = context.script.request(task);
+  const context = editContextFor(
+    { ...context, start: { ...context.start, turn: last.turn } },
     member,
-    { request, from: 0, label: "", instructions: new InstructionFinder(work, member, task) },
+    { request, from: 0, label: "", instructions: new InstructionFinder(context, member, task) },
     [],
   );
   yield {
     type: "reply",
-    reply: { ...last, feedback: undefined, ...(yield* edit(desk, last.text)) },
+    reply: { ...last, feedback: undefined, ...(yield* editReply(context, last.text)) },
   };
 }
 
@@ -79,14 +79,17 @@ export const worksOnReplies = ({ type }: Fragment): boolean =>
 /** Runs the one pass that a fragment belongs to. Its events are for show: nothing is saved. */
 export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: Ports): Pass<void> {
   const snapshot = isolate(scene, fragment);
-  const work = workOn(snapshot, ports);
+  const context = workOn(snapshot, ports);
   if (worksOnReplies(fragment)) {
     yield* editLastReply(snapshot, ports);
   } else if (fragment.type === "decision") {
-    yield { type: "heard", hearing: yield* hear({ ...work, snapshot: atLastRound(snapshot) }) };
+    yield {
+      type: "heard",
+      hearing: yield* judgeDecisions({ ...context, snapshot: atLastRound(snapshot) }),
+    };
   } else if (fragment.type === "state" && fragment.update !== "before_writer") {
-    yield* updateAfterReplies(work, snapshot.state, 1);
+    yield* updateAfterReplies(context, snapshot.state, 1);
   } else {
-    yield { type: "directed", direction: yield* direct(work, NO_HEARING) };
+    yield { type: "directed", direction: yield* runDirector(context, NO_HEARING) };
   }
 }

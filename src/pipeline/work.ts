@@ -11,7 +11,7 @@ import type { Script } from "./prompt/script.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** How the pipeline is entered. */
-export interface Entry
+export interface ExchangeStart
   extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "hearing" | "direction"> {
   /** The turn of the plan to start at: above 0 when earlier speakers have already replied. */
   turn: number;
@@ -22,9 +22,9 @@ export interface Entry
 }
 
 /** What every pass of one exchange works with. */
-export interface Work extends Ports {
+export interface PassContext extends Ports {
   snapshot: Snapshot;
-  entry: Entry;
+  start: ExchangeStart;
   script: Script;
   /** The lorebook entries that fired, in the order that they print. */
   lore: readonly Hit[];
@@ -40,8 +40,8 @@ export function problemOf(error: unknown, signal: AbortSignal): Problem {
 }
 
 /** Those of the fragments that are on and not on cooldown. The resting are reported. */
-export async function* awake<F extends Fragment>(
-  { snapshot }: Work,
+export async function* offCooldown<F extends Fragment>(
+  { snapshot }: PassContext,
   fragments: readonly InScene<F>[],
 ): Pass<InScene<F>[]> {
   const ready: InScene<F>[] = [];
@@ -59,7 +59,7 @@ export async function* awake<F extends Fragment>(
   return ready;
 }
 
-export const withoutAgent = (fragments: readonly Fragment[]): ExchangeEvent[] =>
+export const agentOffSkips = (fragments: readonly Fragment[]): ExchangeEvent[] =>
   fragments
     .filter(({ enabled }) => enabled)
     .map(({ label }) => skipped(label, "agent_off", "The Agent is off."));

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cleanReply } from "../../src/pipeline/writer/clean.ts";
+import { cleanReply } from "../../src/pipeline/cleaning/clean.ts";
 
 const who = {
   speaker: ["Captain Brask Vane", "Re:Bo", "Harbour Pilot"],

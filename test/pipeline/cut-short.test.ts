@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { endCleanly } from "../../src/pipeline/writer/cut-short.ts";
+import { endCleanly } from "../../src/pipeline/cleaning/cut-short.ts";
 
 test.each([
   ["**She lights the lamp. Then sh", "**She lights the lamp.**"],

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { Draft } from "../../src/pipeline/writer/draft.ts";
+import { StreamedDraft } from "../../src/pipeline/writer/draft.ts";
 
 const WORDS = Array.from({ length: 400 }, (_, at) => ` word${at}`);
 
 const GUARDS = {
   who: { speaker: ["Mirel"], others: ["Ana"] },
-  flaws: { doubts: () => false, rulesOut: () => false },
+  flaws: { looksFlawed: () => false, isSurelyFlawed: () => false },
   instructions: { before: (text) => ({ kept: text }) },
 };
 
@@ -19,7 +19,7 @@ async function draftsAt(msPerWord) {
     }
     yield { type: "done" };
   }
-  const draft = new Draft({ name: "Mirel" }, GUARDS, { now: () => now });
+  const draft = new StreamedDraft({ name: "Mirel" }, GUARDS, { now: () => now });
   const drafts = [];
   for await (const { text } of draft.read(stream())) drafts.push(text);
   return drafts;
@@ -45,7 +45,7 @@ test.each([
     throw new Error("broken");
   }
   const read = async () => {
-    for await (const _ of new Draft({ name: "Mirel" }, GUARDS, { now: () => 0 }).read(stream()));
+    for await (const _ of new StreamedDraft({ name: "Mirel" }, GUARDS, { now: () => 0 }).read(stream()));
   };
   if (fails) await expect(read()).rejects.toThrow("broken");
   else await expect(read()).resolves.toBeUndefined();

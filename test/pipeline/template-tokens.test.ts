@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dropTemplateTokens } from "../../src/pipeline/writer/template-tokens.ts";
+import { dropTemplateTokens } from "../../src/pipeline/cleaning/template-tokens.ts";
 
 test.each([
   ["<|turn>model\nAye.<turn|>", false],

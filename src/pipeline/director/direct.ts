@@ -2,20 +2,20 @@ import { type Direction, type FragmentNote, UNDIRECTED } from "../../story/excha
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { Hearing } from "../../story/rulings.ts";
-import { type Arguments, askAgent } from "../agent.ts";
+import { askAgent, type ToolArguments } from "../agent.ts";
 import { type Pass, skipped } from "../events.ts";
 import { decisionsSection } from "../judge/guidance.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
-import { awake, type Work } from "../work.ts";
-import { type Ask, callsFor } from "./asks.ts";
+import { offCooldown, type PassContext } from "../work.ts";
+import { type DirectorArgument, directorCalls } from "./arguments.ts";
 import { readField, readMoods } from "./notes.ts";
 import {
-  type Casting,
-  fallbackCasting,
-  passedOver,
+  fallbackSpeakers,
+  fixedSpeakers,
   readPlan,
-  settledCasting,
+  type SpeakerChoice,
+  skippedSpeakers,
   withCues,
   withoutCopiedCues,
 } from "./plan.ts";
@@ -23,15 +23,15 @@ import { directorBrief, directorSchema, directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
 /** The speakers that there are without a Director. */
-export const undirected = ({ snapshot, entry }: Work): Direction => ({
-  ...(settledCasting(snapshot, entry.occasion) ?? fallbackCasting(snapshot)),
+export const defaultDirection = ({ snapshot, start }: PassContext): Direction => ({
+  ...(fixedSpeakers(snapshot, start.occasion) ?? fallbackSpeakers(snapshot)),
   ...UNDIRECTED,
 });
 
-export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
-  const { snapshot, entry } = work;
-  const settled = settledCasting(snapshot, entry.occasion);
-  if (settled?.plan.length === 0) return { ...settled, ...UNDIRECTED };
+export async function* runDirector(context: PassContext, hearing: Hearing): Pass<Direction> {
+  const { snapshot, start } = context;
+  const fixed = fixedSpeakers(snapshot, start.occasion);
+  if (fixed?.plan.length === 0) return { ...fixed, ...UNDIRECTED };
 
   const { fragments } = snapshot;
   const early = ofType(fragments, "state").filter(({ update }) => update === "before_writer");
@@ -39,63 +39,63 @@ export async function* direct(work: Work, hearing: Hearing): Pass<Direction> {
     for (const { label, enabled } of [...ofType(fragments, "mood", "string", "array"), ...early]) {
       if (enabled) yield skipped(label, "director_off", "The Agent or Direction is off.");
     }
-    return undirected(work);
+    return defaultDirection(context);
   }
 
-  const moods = yield* awake(work, ofType(fragments, "mood"));
-  const fields = yield* awake(work, ofType(fragments, "string", "array"));
-  const kept = yield* awake(work, early);
+  const moods = yield* offCooldown(context, ofType(fragments, "mood"));
+  const fields = yield* offCooldown(context, ofType(fragments, "string", "array"));
+  const kept = yield* offCooldown(context, early);
   const decisions = decisionsSection(hearing, "director");
-  const calls = callsFor(work, { settled, moods, fields, kept, decisions });
+  const calls = directorCalls(context, { fixed, moods, fields, kept, decisions });
 
-  const answer = yield* askDirector(work, calls, settled, decisions);
-  if (work.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };
-  const casting = withoutCopiedCues(yield* castFrom(work, answer, settled), snapshot);
-  if (casting.plan.length === 0) return { ...casting, ...UNDIRECTED };
+  const answer = yield* askDirector(context, calls, fixed, decisions);
+  if (context.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };
+  const choice = withoutCopiedCues(yield* readSpeakers(context, answer, fixed), snapshot);
+  if (choice.plan.length === 0) return { ...choice, ...UNDIRECTED };
 
   const mood = yield* readMoods(snapshot, moods, answer.get("moods"));
   const notes: FragmentNote[] = [];
   for (const field of fields) {
     notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
   }
-  const brief = directorBrief(work, decisions, answer);
-  const state = yield* updateBeforeWriter(work, kept, answer, brief);
+  const brief = directorBrief(context, decisions, answer);
+  const state = yield* updateBeforeWriter(context, kept, answer, brief);
   const acted = cooldownKeys([
     ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
     ...fields.filter(({ id }) => notes.some((note) => note.id === id)),
   ]);
-  return { ...casting, ...mood, ...state, fields: notes, acted: [...acted, ...state.acted] };
+  return { ...choice, ...mood, ...state, fields: notes, acted: [...acted, ...state.acted] };
 }
 
 /** Makes the calls in turn, and keeps from each only what it was asked for. */
 async function* askDirector(
-  work: Work,
-  calls: Ask[][],
-  settled: Casting | undefined,
+  context: PassContext,
+  calls: DirectorArgument[][],
+  fixed: SpeakerChoice | undefined,
   decisions: string,
-): Pass<Arguments> {
+): Pass<ToolArguments> {
   const answers = new Map<string, unknown>();
   for (const asks of calls) {
     const name = asks[0]?.label ? `Director: ${asks[0].label}` : "Director";
-    const task = directorTask(directorBrief(work, decisions, answers), asks);
+    const task = directorTask(directorBrief(context, decisions, answers), asks);
     const schema = directorSchema(asks);
-    const answer = yield* askAgent(work, { name, tool: DIRECT_SCENE, task, schema });
+    const answer = yield* askAgent(context, { name, tool: DIRECT_SCENE, task, schema });
     for (const { key } of asks) if (answer?.has(key)) answers.set(key, answer.get(key));
-    const silence = !settled && readPlan(answers.get("speaking_plan"), work)?.length === 0;
+    const silence = !fixed && readPlan(answers.get("speaking_plan"), context)?.length === 0;
     if (silence) break;
   }
   return answers;
 }
 
-async function* castFrom(
-  work: Work,
-  answer: Arguments,
-  settled: Casting | undefined,
-): Pass<Casting> {
-  const plan = readPlan(answer.get("speaking_plan"), work);
-  if (settled) return withCues(settled, plan ?? []);
-  yield* passedOver(answer.get("speaking_plan"), plan ?? [], work.snapshot);
+async function* readSpeakers(
+  context: PassContext,
+  answer: ToolArguments,
+  fixed: SpeakerChoice | undefined,
+): Pass<SpeakerChoice> {
+  const plan = readPlan(answer.get("speaking_plan"), context);
+  if (fixed) return withCues(fixed, plan ?? []);
+  yield* skippedSpeakers(answer.get("speaking_plan"), plan ?? [], context.snapshot);
   if (plan) return { plan, chosenBy: "director" };
   yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
-  return fallbackCasting(work.snapshot);
+  return fallbackSpeakers(context.snapshot);
 }

@@ -51,7 +51,7 @@ export async function* readMoods(
   };
 }
 
-export const leftEmpty = (label: string) =>
+export const missingRequired = (label: string) =>
   skipped(label, "missing_required", "It is required, but the Director gave nothing usable.");
 
 export async function* readField(
@@ -65,6 +65,6 @@ export async function* readField(
     const heading = expandFor(field, headingOf(field), snapshot);
     return [{ id: field.id, heading, text }];
   }
-  if (field.required) yield leftEmpty(field.label);
+  if (field.required) yield missingRequired(field.label);
   return [];
 }

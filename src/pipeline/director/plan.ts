@@ -9,40 +9,44 @@ import { Originals } from "../../story/prose/repeats.ts";
 import { type ExchangeEvent, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { Work } from "../work.ts";
+import type { PassContext } from "../work.ts";
 
 const CUE_LIMIT = 600;
 
-export type Casting = Pick<Direction, "plan" | "chosenBy">;
+export type SpeakerChoice = Pick<Direction, "plan" | "chosenBy">;
 
 const turnOf = ({ id, name }: Member, cue = ""): Turn => ({ speakerId: id, name, cue });
 
-const castAs = (chosenBy: Casting["chosenBy"], ...members: (Member | undefined)[]): Casting => {
+const choiceOf = (
+  chosenBy: SpeakerChoice["chosenBy"],
+  ...members: (Member | undefined)[]
+): SpeakerChoice => {
   const plan = members.flatMap((member) => (member ? [turnOf(member)] : []));
   return { plan, chosenBy: plan.length > 0 ? chosenBy : "nobody" };
 };
 
 /** The speakers, where there is nothing for the Director to choose. */
-export function settledCasting(snapshot: Snapshot, occasion: Occasion): Casting | undefined {
+export function fixedSpeakers(snapshot: Snapshot, occasion: Occasion): SpeakerChoice | undefined {
   const { cast, history, scene } = snapshot;
   if ("speakerId" in occasion) {
-    return castAs(
+    return choiceOf(
       occasion.kind === "floor" ? "floor" : "kept",
       cast.find(({ id }) => id === occasion.speakerId),
     );
   }
   const free = cast.filter(({ muted }) => !muted);
-  if (free.length <= 1) return castAs("only_speaker", ...free);
-  if (scene.settings.replies === "rotate") return castAs("rotation", nextInRotation(history, cast));
+  if (free.length <= 1) return choiceOf("only_speaker", ...free);
+  if (scene.settings.replies === "rotate")
+    return choiceOf("rotation", nextInRotation(history, cast));
   return undefined;
 }
 
 /** The speakers without a Director: whoever was addressed, else the next in rotation. */
-export function fallbackCasting({ cast, history, scene }: Snapshot): Casting {
+export function fallbackSpeakers({ cast, history, scene }: Snapshot): SpeakerChoice {
   const addressed = addressedBy(currentRequest(history), cast).slice(0, scene.settings.maxReplies);
   return addressed.length > 0
-    ? castAs("addressed", ...addressed)
-    : castAs("rotation", nextInRotation(history, cast));
+    ? choiceOf("addressed", ...addressed)
+    : choiceOf("rotation", nextInRotation(history, cast));
 }
 
 /** Whether silence would leave the players waiting: they asked for more, or asked the cast something. */
@@ -64,7 +68,7 @@ function memberCalled(name: string, cast: readonly Member[]): Member | undefined
 }
 
 /** The Director's plan. Empty is silence; undefined means that it named nobody who can speak. */
-export function readPlan(value: unknown, { snapshot, entry }: Work): Turn[] | undefined {
+export function readPlan(value: unknown, { snapshot, start }: PassContext): Turn[] | undefined {
   const { cast, scene } = snapshot;
   const items = asList(value);
   const turns = new Map<string, Turn>();
@@ -74,13 +78,13 @@ export function readPlan(value: unknown, { snapshot, entry }: Work): Turn[] | un
     if (!member || member.muted || turns.has(member.id)) continue;
     turns.set(member.id, turnOf(member, clip(oneLine(turn.cue), CUE_LIMIT)));
   }
-  const silence = items.length === 0 && !needsReply(snapshot, entry.occasion);
+  const silence = items.length === 0 && !needsReply(snapshot, start.occasion);
   if (turns.size === 0 && !silence) return undefined;
   return [...turns.values()].slice(0, scene.settings.maxReplies);
 }
 
 /** Why each speaker whom the Director named is not in the plan. */
-export function passedOver(value: unknown, plan: readonly Turn[], { cast }: Snapshot) {
+export function skippedSpeakers(value: unknown, plan: readonly Turn[], { cast }: Snapshot) {
   return asList(value).flatMap((item): ExchangeEvent | [] => {
     const name = oneLine(looseTurn.safeParse(item).data?.speaker ?? "");
     const member = memberCalled(name, cast);
@@ -93,17 +97,17 @@ export function passedOver(value: unknown, plan: readonly Turn[], { cast }: Snap
 }
 
 /** Speakers who were already settled, with whatever cues the Director gave them. */
-export function withCues(casting: Casting, cues: readonly Turn[]): Casting {
+export function withCues(choice: SpeakerChoice, cues: readonly Turn[]): SpeakerChoice {
   const cued = (turn: Turn) => cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
-  return { ...casting, plan: casting.plan.map(cued) };
+  return { ...choice, plan: choice.plan.map(cued) };
 }
 
 /** A weak model fills a cue with its own task or an earlier reply, which the Writer then copies. */
-export function withoutCopiedCues(casting: Casting, { history }: Snapshot): Casting {
+export function withoutCopiedCues(choice: SpeakerChoice, { history }: Snapshot): SpeakerChoice {
   const replies = new Originals(history.filter(isReply).slice(-4));
   const isCopied = (cue: string) => cue.startsWith("speaking_plan") || replies.copiedBy(cue);
-  const plan = casting.plan.map((turn) => (isCopied(turn.cue) ? { ...turn, cue: "" } : turn));
-  return { ...casting, plan };
+  const plan = choice.plan.map((turn) => (isCopied(turn.cue) ? { ...turn, cue: "" } : turn));
+  return { ...choice, plan };
 }
 
 /** Whether it is the Director who chooses the speakers of this scene's rounds. */

@@ -1,22 +1,22 @@
 import { inert } from "../../models/inert.ts";
-import type { Arguments } from "../agent.ts";
+import type { ToolArguments } from "../agent.ts";
 import { loreSection } from "../lore.ts";
-import { boundariesSection } from "../prompt/boundaries.ts";
+import { contentRulesSection } from "../prompt/content-rules.ts";
 import { playersSection } from "../prompt/players.ts";
-import { type ObjectSchema, objectOf } from "../prompt/schema.ts";
+import { type ObjectSchema, objectSchema } from "../prompt/schema.ts";
 import { instructions, paragraphs, section } from "../prompt/text.ts";
-import { stateSection } from "../state/block.ts";
-import type { Work } from "../work.ts";
-import type { Ask } from "./asks.ts";
+import { stateSection } from "../state/section.ts";
+import type { PassContext } from "../work.ts";
+import type { DirectorArgument } from "./arguments.ts";
 import { DIRECT_SCENE, planShape } from "./tool.ts";
 
 /** What the Director knows beyond the story. `earlier` is what it has answered in other calls. */
 export function directorBrief(
-  { snapshot, entry, lore }: Work,
+  { snapshot, start, lore }: PassContext,
   decisions: string,
-  earlier: Arguments,
+  earlier: ToolArguments,
 ): string {
-  const { occasion, note } = entry;
+  const { occasion, note } = start;
   const decided = [...earlier].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const steer = occasion.kind === "retake" ? occasion.instruction : "";
   return paragraphs(
@@ -25,20 +25,21 @@ export function directorBrief(
     loreSection(lore),
     stateSection(snapshot, snapshot.state, "director"),
     section("The game master's note, to be followed", inert(paragraphs(note, steer))),
-    boundariesSection(snapshot),
+    contentRulesSection(snapshot),
     section("Already decided", inert(decided.join("\n"))),
   );
 }
 
-const asksForPlan = (asks: readonly Ask[]) => asks.some(({ key }) => key === "speaking_plan");
+const asksForPlan = (asks: readonly DirectorArgument[]) =>
+  asks.some(({ key }) => key === "speaking_plan");
 
 /** The tool list requires a plan, so a call that is about something else is asked for an empty one. */
 const EMPTY_PLAN = { key: "speaking_plan", schema: planShape([], 0), required: true };
 
-export const directorSchema = (asks: readonly Ask[]): ObjectSchema =>
-  objectOf(asksForPlan(asks) ? asks : [EMPTY_PLAN, ...asks]);
+export const directorSchema = (asks: readonly DirectorArgument[]): ObjectSchema =>
+  objectSchema(asksForPlan(asks) ? asks : [EMPTY_PLAN, ...asks]);
 
-export function directorTask(brief: string, asks: readonly Ask[]): string {
+export function directorTask(brief: string, asks: readonly DirectorArgument[]): string {
   return instructions(
     brief,
     `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`,

@@ -1,21 +1,33 @@
 import type { Tool } from "../../models/chat.ts";
 import type { DirectorField } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { listOf, objectOf, oneOf, recordOf, type Schema, textOf } from "../prompt/schema.ts";
+import {
+  choiceSchema,
+  listSchema,
+  objectSchema,
+  recordSchema,
+  type Schema,
+  textSchema,
+} from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { shapeOf } from "../state/tool.ts";
+import { stateShapeOf } from "../state/tool.ts";
 
 export const DIRECT_SCENE = "direct_scene";
 
-const CUE = textOf(200);
+const CUE = textSchema(200);
 
 export const planShape = (names: readonly string[], most: number, least = 0): Schema =>
-  listOf(recordOf({ speaker: oneOf(names), cue: CUE }), Math.min(most, names.length), least);
+  listSchema(
+    recordSchema({ speaker: choiceSchema(names), cue: CUE }),
+    Math.min(most, names.length),
+    least,
+  );
 
-export const moodsShape = (ids: readonly string[]): Schema => listOf(oneOf(ids), ids.length);
+export const moodsShape = (ids: readonly string[]): Schema =>
+  listSchema(choiceSchema(ids), ids.length);
 
 export const fieldShape = ({ type }: DirectorField): Schema =>
-  type === "array" ? listOf(textOf(300), 12) : textOf(800);
+  type === "array" ? listSchema(textSchema(300), 12) : textSchema(800);
 
 /** All that the Director could be asked for. Each call narrows it to what it does ask. */
 export function directSceneTool({ cast, fragments }: Snapshot): Tool {
@@ -26,11 +38,11 @@ export function directSceneTool({ cast, fragments }: Snapshot): Tool {
   return {
     name: DIRECT_SCENE,
     description: "Direct the next replies.",
-    parameters: objectOf([
+    parameters: objectSchema([
       { key: "speaking_plan", schema: planShape(names, names.length), required: true },
       { key: "moods", schema: moodsShape(ofType(fragments, "mood").map(({ id }) => id)) },
       ...ofType(fragments, "string", "array").map((it) => ({ key: it.id, schema: fieldShape(it) })),
-      ...values.map((value) => ({ key: value.id, schema: shapeOf(value) })),
+      ...values.map((value) => ({ key: value.id, schema: stateShapeOf(value) })),
     ]),
   };
 }

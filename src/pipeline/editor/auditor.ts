@@ -2,8 +2,8 @@ import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { audit, type Finding } from "../../story/prose/audit.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
-import { everyName } from "../writer/voices.ts";
-import { type EditorPass, patch } from "./desk.ts";
+import { everyName } from "../writer/names.ts";
+import { type EditorPass, patchDraft } from "./calls.ts";
 
 const ROUNDS = 3;
 
@@ -22,21 +22,21 @@ function faultList(draft: string, findings: readonly Finding[]): string {
 }
 
 /** Local detectors find stale prose, and only then is the Editor called, for those sentences. */
-export const outputAuditor: EditorPass = async function* (desk, first) {
-  const { server } = desk.snapshot;
+export const outputAuditor: EditorPass = async function* (context, first) {
+  const { server } = context.snapshot;
   if (!server.auditor) return first;
   const surroundings = {
     phrases: server.phrases ?? STARTER_PHRASES,
-    recentReplies: desk.earlier.slice(-RECENT_REPLIES),
-    playersText: desk.request,
-    names: everyName(desk.snapshot),
+    recentReplies: context.earlier.slice(-RECENT_REPLIES),
+    playersText: context.request,
+    names: everyName(context.snapshot),
   };
 
   let draft = first;
   for (let round = 1; round <= ROUNDS; round++) {
     const findings = audit(draft, surroundings);
     if (findings.length === 0) break;
-    const patched = yield* patch(desk, draft, {
+    const patched = yield* patchDraft(context, draft, {
       name: `Output Auditor, round ${round}`,
       task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,
       editable: findings.map(({ span }) => span),

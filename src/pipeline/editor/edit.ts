@@ -1,9 +1,9 @@
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { Reply } from "../../story/message.ts";
-import { dispensable, type Pass } from "../events.ts";
-import { withoutAgent } from "../work.ts";
+import { optionalPass, type Pass } from "../events.ts";
+import { agentOffSkips } from "../work.ts";
 import { outputAuditor } from "./auditor.ts";
-import type { Desk, EditorPass } from "./desk.ts";
+import type { EditContext, EditorPass } from "./calls.ts";
 import { giveFeedback } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";
 import { lengthGuard } from "./length-guard.ts";
@@ -12,28 +12,28 @@ import { WORKFLOWS } from "./workflows.ts";
 
 const PASSES: readonly EditorPass[] = [outputAuditor, lengthGuard, subjectFixation, postProcessing];
 
-export type Edited = Pick<Reply, "text" | "shown" | "feedback">;
+export type EditedReply = Pick<Reply, "text" | "shown" | "feedback">;
 
 /** All that happens to a reply between the Writer and saving it. Stop keeps what is done. */
-export async function* edit(desk: Desk, draft: string): Pass<Edited> {
-  const { snapshot, signal } = desk;
+export async function* editReply(context: EditContext, draft: string): Pass<EditedReply> {
+  const { snapshot, signal } = context;
   if (!snapshot.server.agent) {
-    yield* withoutAgent(ofType(snapshot.fragments, "post_processing", "feedback"));
+    yield* agentOffSkips(ofType(snapshot.fragments, "post_processing", "feedback"));
     return { text: draft };
   }
 
   let text = draft;
   for (const pass of PASSES) {
-    if (!signal.aborted) text = yield* dispensable("Editor", pass(desk, text), text);
+    if (!signal.aborted) text = yield* optionalPass("Editor", pass(context, text), text);
   }
   const feedback = signal.aborted
     ? []
-    : yield* dispensable("Feedback", giveFeedback(desk, text), []);
+    : yield* optionalPass("Feedback", giveFeedback(context, text), []);
   const { workflow } = snapshot.scene.settings;
   const shown =
     workflow === "none" || signal.aborted
       ? text
-      : yield* dispensable("Workflow", WORKFLOWS[workflow](desk, text), text);
+      : yield* optionalPass("Workflow", WORKFLOWS[workflow](context, text), text);
   return {
     text,
     shown: shown === text ? undefined : shown,

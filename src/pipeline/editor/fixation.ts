@@ -2,10 +2,10 @@ import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
 import { type Pass, skipped } from "../events.ts";
-import { everyName } from "../writer/voices.ts";
-import { type Desk, type EditorPass, patch } from "./desk.ts";
+import { everyName } from "../writer/names.ts";
+import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
+import { type EditContext, type EditorPass, patchDraft } from "./calls.ts";
 import { GATE_WAIT_MS } from "./gate.ts";
-import { askOfDraft, CUTOFF } from "./verdict.ts";
 
 const NAME = "Subject fixation";
 
@@ -13,39 +13,43 @@ const NAME = "Subject fixation";
 const REPLIES_SHOWN = 3;
 
 /** Without a Judge the counts stand. With one, only its yes does. */
-async function* isConfirmed(desk: Desk, draft: string, { word }: Fixation): Pass<boolean> {
-  if (!desk.models.judge) return true;
+async function* isConfirmed(
+  context: EditContext,
+  draft: string,
+  { word }: Fixation,
+): Pass<boolean> {
+  if (!context.models.judge) return true;
   const question = `Does the narration of the reply dwell on "${word}" yet again, as the previous replies did, although nothing new happens with it?`;
-  const started = desk.clock.now();
-  const { yes, problem, usage } = await askOfDraft(desk, draft, {
+  const started = context.clock.now();
+  const { yes, problem, usage } = await askAboutDraft(context, draft, {
     question,
     replies: REPLIES_SHOWN,
     ms: GATE_WAIT_MS,
   });
   yield {
     type: "step",
-    step: { name: `Judge: ${NAME}`, ms: desk.clock.now() - started, usage, problem },
+    step: { name: `Judge: ${NAME}`, ms: context.clock.now() - started, usage, problem },
   };
-  if (yes !== undefined && yes < CUTOFF) {
+  if (yes !== undefined && yes < YES_THRESHOLD) {
     yield skipped(NAME, "not_confirmed", `The Judge saw no fixation on “${word}”.`);
   }
-  return yes !== undefined && yes >= CUTOFF;
+  return yes !== undefined && yes >= YES_THRESHOLD;
 }
 
 /** Takes out a detail that narration keeps returning to. Speech is never touched. */
-export const subjectFixation: EditorPass = async function* (desk, draft) {
-  if (!desk.snapshot.server.fixation) return draft;
+export const subjectFixation: EditorPass = async function* (context, draft) {
+  if (!context.snapshot.server.fixation) return draft;
   const fixation = nominateFixation(draft, {
-    earlierReplies: desk.earlier,
-    playersText: desk.request,
-    names: everyName(desk.snapshot),
+    earlierReplies: context.earlier,
+    playersText: context.request,
+    names: everyName(context.snapshot),
   });
-  if (!fixation || !(yield* isConfirmed(desk, draft, fixation))) return draft;
+  if (!fixation || !(yield* isConfirmed(context, draft, fixation))) return draft;
 
   const places = fixation.spans.map(
     ({ start, end }) => `- ${inert(oneLine(draft.slice(start, end)))}`,
   );
-  return yield* patch(desk, draft, {
+  return yield* patchDraft(context, draft, {
     name: NAME,
     task: `The narration keeps returning to "${fixation.word}", reply after reply. Here, put another detail in its place, or delete it. Leave all speech alone.\n${places.join("\n")}`,
     editable: fixation.spans,

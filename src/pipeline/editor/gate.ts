@@ -1,8 +1,8 @@
 import type { PostProcessing } from "../../story/fragments/fragment.ts";
 import { type Pass, skipped } from "../events.ts";
 import { QUESTION_LIMIT, SITUATION_LIMIT } from "../judging.ts";
-import type { Desk } from "./desk.ts";
-import { askOfDraft, CUTOFF } from "./verdict.ts";
+import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
+import type { EditContext } from "./calls.ts";
 
 /** What the Inspector lists a gate as, among the tool calls. */
 export const GATE_ENTRY = "post_processing_gate";
@@ -11,21 +11,21 @@ export const GATE_ENTRY = "post_processing_gate";
 export const GATE_WAIT_MS = 6000;
 
 /** Whether a gated fragment runs, and how long the Judge was waited for. Any failure opens it. */
-export async function* passGate(
-  desk: Desk,
+export async function* checkGate(
+  context: EditContext,
   draft: string,
   { id, label, gate, gateReplies }: PostProcessing,
   ms: number,
 ): Pass<{ open: boolean; waited: number }> {
-  const { yes, problem, usage, shown, sizes, askedAt } = await askOfDraft(desk, draft, {
+  const { yes, problem, usage, shown, sizes, askedAt } = await askAboutDraft(context, draft, {
     question: gate,
     replies: gateReplies,
     ms,
   });
-  const started = askedAt ?? desk.clock.now();
+  const started = askedAt ?? context.clock.now();
   // Timers and the clock may disagree by a tick, and a time-out means that nothing is left.
-  const waited = Math.max(desk.clock.now() - started, problem?.code === "timeout" ? ms : 0);
-  const open = !desk.signal.aborted && (yes === undefined || yes >= CUTOFF);
+  const waited = Math.max(context.clock.now() - started, problem?.code === "timeout" ? ms : 0);
+  const open = !context.signal.aborted && (yes === undefined || yes >= YES_THRESHOLD);
   const entry = {
     fragment_id: id,
     label,

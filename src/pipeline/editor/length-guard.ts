@@ -1,16 +1,16 @@
 import { countWords } from "../../story/prose/words.ts";
 import { skipped } from "../events.ts";
-import { type EditorPass, rewrite } from "./desk.ts";
+import { type EditorPass, rewriteDraft } from "./calls.ts";
 
 const NAME = "Length Guard";
 
-export const lengthGuard: EditorPass = async function* (desk, draft) {
-  const { lengthGuard: on, wordLimit } = desk.snapshot.server;
+export const lengthGuard: EditorPass = async function* (context, draft) {
+  const { lengthGuard: on, wordLimit } = context.snapshot.server;
   const words = on ? countWords(draft) : 0;
   if (words <= wordLimit) return draft;
 
   const task = `It has ${words} words. Shorten it to ${wordLimit} at most. Keep what happens, the best of the speech, the voice and the formatting. Add nothing.`;
-  const text = yield* rewrite(desk, draft, NAME, task);
+  const text = yield* rewriteDraft(context, draft, NAME, task);
   if (text === undefined) return draft;
   if (!text) {
     yield skipped(NAME, "empty_result", "The rewrite was empty, so it was dropped.");

@@ -3,16 +3,19 @@ import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { skipped } from "../events.ts";
 import { section } from "../prompt/text.ts";
-import { awake } from "../work.ts";
-import { type EditorPass, patch } from "./desk.ts";
-import { GATE_WAIT_MS, passGate } from "./gate.ts";
+import { offCooldown } from "../work.ts";
+import { type EditorPass, patchDraft } from "./calls.ts";
+import { checkGate, GATE_WAIT_MS } from "./gate.ts";
 
 /** Each fragment in turn, on the draft as the ones before it left it. No macros are expanded. */
-export const postProcessing: EditorPass = async function* (desk, first) {
+export const postProcessing: EditorPass = async function* (context, first) {
   let draft = first;
   let judgeWait = GATE_WAIT_MS;
-  for (const fragment of yield* awake(desk, ofType(desk.snapshot.fragments, "post_processing"))) {
-    if (desk.signal.aborted) break;
+  for (const fragment of yield* offCooldown(
+    context,
+    ofType(context.snapshot.fragments, "post_processing"),
+  )) {
+    if (context.signal.aborted) break;
     const task = section(headingOf(fragment), fragment.description);
     if (!task) {
       yield skipped(
@@ -23,12 +26,12 @@ export const postProcessing: EditorPass = async function* (desk, first) {
       continue;
     }
     if (fragment.gate.trim()) {
-      const { open, waited } = yield* passGate(desk, draft, fragment, judgeWait);
+      const { open, waited } = yield* checkGate(context, draft, fragment, judgeWait);
       judgeWait -= waited;
       if (!open) continue;
     }
-    const patched = yield* patch(desk, draft, { name: `Edit: ${fragment.label}`, task });
-    if (patched !== draft) desk.acted.push(...cooldownKeys([fragment]));
+    const patched = yield* patchDraft(context, draft, { name: `Edit: ${fragment.label}`, task });
+    if (patched !== draft) context.acted.push(...cooldownKeys([fragment]));
     draft = patched;
   }
   return draft;

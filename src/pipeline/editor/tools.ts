@@ -1,7 +1,13 @@
 import type { Tool } from "../../models/chat.ts";
 
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { listOf, type ObjectSchema, objectOf, recordOf, textOf } from "../prompt/schema.ts";
+import {
+  listSchema,
+  type ObjectSchema,
+  objectSchema,
+  recordSchema,
+  textSchema,
+} from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 export const REWRITE = "editor_rewrite";
@@ -13,18 +19,18 @@ const LONGEST_PATCH = 1999;
 const MOST_PATCHES = 40;
 
 /** Longer than any reply, so that only the token cap ends a rewrite. */
-export const REWRITE_SHAPE = recordOf({ text: textOf(20_000) });
+export const REWRITE_SHAPE = recordSchema({ text: textSchema(20_000) });
 
 /** Given the reply, the bounds are those of patches that could apply to it, one at least for each of `places`. */
 export function patchesShape(reply?: string, places = 0): ObjectSchema {
   const length = reply?.length ?? Infinity;
-  const text = textOf(Math.min(length + 300, LONGEST_PATCH));
+  const text = textSchema(Math.min(length + 300, LONGEST_PATCH));
   const most = Math.max(places, Math.min(6 + Math.floor(length / 500), MOST_PATCHES));
-  return recordOf({ patches: listOf(recordOf({ find: text, replace: text }), most) });
+  return recordSchema({ patches: listSchema(recordSchema({ find: text, replace: text }), most) });
 }
 
 export const feedbackShape = (notes: readonly { id: string; required: boolean }[]): ObjectSchema =>
-  objectOf(notes.map(({ id, required }) => ({ key: id, schema: textOf(1500), required })));
+  objectSchema(notes.map(({ id, required }) => ({ key: id, schema: textSchema(1500), required })));
 
 export function editorTools({ fragments }: Snapshot): Tool[] {
   // A fragment that is off is in the list too, so the list can require none.

@@ -6,16 +6,16 @@ import type { Decision } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
 import { currentRequest } from "../../story/message.ts";
-import { oversize, sizesOf } from "../judging.ts";
+import { judgeInputSizes, sizeProblem } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
-import { atTable, expand, namesFor, subjectOf } from "../prompt/expand.ts";
+import { characterOf, currentMacros, expand, macroNames } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { Work } from "../work.ts";
+import type { PassContext } from "../work.ts";
 
 const DEFAULT_HISTORY = 6;
 
 /** A decision in words, ready for the Judge. */
-export interface Case {
+export interface RenderedDecision {
   decision: InScene<Decision>;
   /** Whose it is, where each player gets their own. */
   player: string | undefined;
@@ -32,7 +32,7 @@ export const actingPlayers = ({ recent }: Snapshot): string[] => [
 
 /** The chat text that a macro stands for, if it stands for any. */
 function chatText(
-  { snapshot: { recent } }: Work,
+  { snapshot: { recent } }: PassContext,
   name: string,
   player?: string,
 ): string | undefined {
@@ -43,24 +43,24 @@ function chatText(
 }
 
 function situationValues(
-  work: Work,
+  context: PassContext,
   decision: InScene<Decision>,
   player?: string,
 ): Map<string, string> | Problem {
-  const company = atTable(work.snapshot);
-  const subject = subjectOf(company, decision.owner);
+  const macros = currentMacros(context.snapshot);
+  const subject = characterOf(macros, decision.owner);
   const chat = new Map<string, string>();
   const sheets = new Map<string, string>();
   for (const { macro } of macrosIn(decision.situation)) {
     const name = macro.source.slice(2, -2).trim().toLowerCase();
-    const text = chatText(work, name, player);
+    const text = chatText(context, name, player);
     const ofSheet = name === "description" || name === "personality";
     if (text !== undefined) {
       chat.set(name, text);
     } else if (ofSheet && subject) {
       sheets.set(
         name,
-        expand(name === "description" ? subject.sheet : subject.card.personality, company, subject),
+        expand(name === "description" ? subject.sheet : subject.card.personality, macros, subject),
       );
     } else if (ofSheet || UNFILLED_MACROS.includes(name)) {
       const why = ofSheet ? " in a scene with several characters" : "";
@@ -77,29 +77,29 @@ function situationValues(
  * Rolls are seeded by the exchange's first take, so that a regeneration has the same. Situations
  * share theirs, and everything else has its decision's own. `now` is one time for all of them.
  */
-export function render(
-  work: Work,
+export function renderDecision(
+  context: PassContext,
   decision: InScene<Decision>,
   now: Date,
   player?: string,
-): Case | Problem {
-  const found = situationValues(work, decision, player);
+): RenderedDecision | Problem {
+  const found = situationValues(context, decision, player);
   if (!(found instanceof Map)) return found;
-  const { snapshot, entry } = work;
-  const company = atTable(snapshot);
+  const { snapshot, start } = context;
+  const macros = currentMacros(snapshot);
   // A ruling is on what was just done, so it must not name those who only watched.
   const acting = actingPlayers(snapshot);
-  const names = namesFor(
-    { ...company, user: player ?? (listOf(acting) || company.user) },
+  const names = macroNames(
+    { ...macros, user: player ?? (listOf(acting) || macros.user) },
     decision.owner,
   );
   // Players who act together do not share one throw.
   const apart = player && acting.length > 1 ? `/${player}` : "";
-  const seed = `${snapshot.scene.seed}/${entry.origin}${apart}`;
+  const seed = `${snapshot.scene.seed}/${start.origin}${apart}`;
   const own = (text: string) =>
     expandMacros(text, { values: names, seed: `${seed}/${decision.id}`, now }).trim();
 
-  const rendered: Case = {
+  const rendered: RenderedDecision = {
     decision,
     player,
     heading: own(decision.injectionLabel || decision.label),
@@ -119,5 +119,5 @@ export function render(
   if (!rendered.situation || !rendered.question.instructions) {
     return { code: "empty_input", text: "Its situation or question came out empty." };
   }
-  return oversize(sizesOf(rendered.situation, rendered.question)) ?? rendered;
+  return sizeProblem(judgeInputSizes(rendered.situation, rendered.question)) ?? rendered;
 }

@@ -29,11 +29,11 @@ export function longestText(schema: Schema): number {
 }
 
 /** The schema with its bounds halved until any answer fits in `characters`, or they can fall no more. */
-export function tightened(schema: ObjectSchema, characters: number): ObjectSchema {
+export function tightenSchema(schema: ObjectSchema, characters: number): ObjectSchema {
   const tighter = halvedObject(schema);
   const longest = longestAnswer(tighter);
   const done = longest <= characters || longest === longestAnswer(schema);
-  return done ? tighter : tightened(tighter, characters);
+  return done ? tighter : tightenSchema(tighter, characters);
 }
 
 const half = (bound: number, least: number) =>

@@ -1,7 +1,7 @@
 import { currentRequest, isReply, isRound, type Line, type Message } from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
-import { lineText, wordsOf } from "./history.ts";
+import { lineBody, lineText } from "./history.ts";
 
 // Parts of the story as the Judge is shown them. A round is one message, and so is each reply.
 
@@ -15,14 +15,14 @@ export function beforeReplies(recent: readonly Message[], replies: number): read
 /** The round being answered: bare from one player, and labelled from several. With `player`, their part. */
 export function requestText(recent: readonly Message[], player?: string): string {
   const lines = currentRequest(recent).filter(({ name }) => name === (player ?? name));
-  return playersOf(lines).length > 1 ? labelledLines(lines) : lines.map(wordsOf).join("\n");
+  return playersOf(lines).length > 1 ? labelledLines(lines) : lines.map(lineBody).join("\n");
 }
 
 /** The replies of the last exchange that had any: bare if there is one. */
 export function lastRepliesText(recent: readonly Message[]): string {
-  const spoken = recent.slice(0, recent.findLastIndex(isReply) + 1);
-  const first = spoken.findLastIndex((message) => !isLaterSpeaker(message));
-  const replies = spoken.slice(Math.max(0, first)).filter(isReply);
+  const replyPassage = recent.slice(0, recent.findLastIndex(isReply) + 1);
+  const first = replyPassage.findLastIndex((message) => !isLaterSpeaker(message));
+  const replies = replyPassage.slice(Math.max(0, first)).filter(isReply);
   return replies
     .map(({ speaker, text }) => (replies.length > 1 ? `${speaker.name}: ${text}` : text))
     .join("\n\n");

@@ -9,19 +9,19 @@ import { passagesOf } from "./history.ts";
 export const ANY_PLAYER = "the player";
 
 /** Whose names authored text is filled with. */
-export interface Company extends Pick<Snapshot, "scene" | "cast"> {
+export interface MacroContext extends Pick<Snapshot, "scene" | "cast"> {
   user: string;
   lastMessage?: string;
 }
 
-export const inPrefix = ({ scene, cast }: Snapshot): Company => ({
+export const prefixMacros = ({ scene, cast }: Snapshot): MacroContext => ({
   scene,
   cast,
   user: ANY_PLAYER,
   lastMessage: "the latest message",
 });
 
-export const atTable = ({ scene, cast, players, history }: Snapshot): Company => ({
+export const currentMacros = ({ scene, cast, players, history }: Snapshot): MacroContext => ({
   scene,
   cast,
   user: listOf(players.map(({ name }) => name)) || ANY_PLAYER,
@@ -30,12 +30,14 @@ export const atTable = ({ scene, cast, players, history }: Snapshot): Company =>
 });
 
 /** The character that authored text is about: the one whose card it is on, or the only one. */
-export const subjectOf = ({ cast }: Company, owner: Member | undefined): Member | undefined =>
-  owner ?? (cast.length === 1 ? cast[0] : undefined);
+export const characterOf = (
+  { cast }: MacroContext,
+  owner: Member | undefined,
+): Member | undefined => owner ?? (cast.length === 1 ? cast[0] : undefined);
 
-export function namesFor(company: Company, owner: Member | undefined) {
-  const { scene, cast, user } = company;
-  const subject = subjectOf(company, owner);
+export function macroNames(macros: MacroContext, owner: Member | undefined) {
+  const { scene, cast, user } = macros;
+  const subject = characterOf(macros, owner);
   const char = subject ? subject.card.nickname || subject.name : scene.title;
   return { user, char, cast: listOf(cast.map(({ name }) => name)) };
 }
@@ -44,25 +46,25 @@ export function namesFor(company: Company, owner: Member | undefined) {
  * Expands authored text, as part of `owner`'s card if given. Dice and clock are pinned to the
  * scene, so the same text reads the same in every call.
  */
-export function expand(text: string, company: Company, owner?: Member, original = ""): string {
-  const subject = subjectOf(company, owner);
+export function expand(text: string, macros: MacroContext, owner?: Member, original = ""): string {
+  const subject = characterOf(macros, owner);
   return expandMacros(text, {
     values: {
-      ...namesFor(company, owner),
+      ...macroNames(macros, owner),
       description: subject?.sheet,
       personality: subject?.card.personality,
       original,
-      lastmessage: company.lastMessage ?? "",
+      lastmessage: macros.lastMessage ?? "",
     },
-    seed: `${company.scene.seed}/${text}`,
-    now: new Date(company.scene.startedAt),
+    seed: `${macros.scene.seed}/${text}`,
+    now: new Date(macros.scene.startedAt),
   }).trim();
 }
 
 /** One of a fragment's texts, as it reads at this table. */
 export const expandFor = ({ owner }: InScene, text: string, snapshot: Snapshot): string =>
-  expand(text, atTable(snapshot), owner);
+  expand(text, currentMacros(snapshot), owner);
 
 /** What a fragment is for, as its author told it to the model. */
-export const describe = (fragment: InScene, snapshot: Snapshot): string =>
+export const descriptionOf = (fragment: InScene, snapshot: Snapshot): string =>
   expandFor(fragment, fragment.description || fragment.label, snapshot);

@@ -3,7 +3,7 @@ import { oneLine } from "../../lib/text.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import { inert, inertReply } from "../../models/inert.ts";
 import type { Line, Message } from "../../story/message.ts";
-import { instructions, labelled, paragraphs } from "./text.ts";
+import { instructions, labelLines, paragraphs } from "./text.ts";
 
 /** What the prompt needs of a message, which a reply has even before it is saved. */
 export interface Passage {
@@ -15,30 +15,30 @@ export interface Passage {
 /** Stands between two replies: chat templates want turns to alternate, one speaker to a turn. */
 const NEXT_REPLY: ChatMessage = { role: "user", content: instructions("Write the next reply.") };
 
-export const spoken = (id: number, name: string, text: string): Passage => ({
+export const replyPassage = (id: number, name: string, text: string): Passage => ({
   id,
   role: "assistant",
   text: `${inert(name)}: ${inertReply(text)}`,
 });
 
 /** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */
-export function wordsOf({ name, text, roll, attachments = [] }: Line): string {
+export function lineBody({ name, text, roll, attachments = [] }: Line): string {
   if (roll) return `<roll>${inert(name)} ${inert(text)}</roll>`;
   const files = attachments.map((file) => `(attaches ${oneLine(file.name)})`);
   return inert([text, ...files].filter(Boolean).join(" "));
 }
 
 export function lineText(line: Line): string {
-  if (line.roll) return wordsOf(line);
+  if (line.roll) return lineBody(line);
   const { name, quote } = line;
-  return labelled(
+  return labelLines(
     name,
-    (quote ? `(replying to ${quote.name}, "${quote.text}") ` : "") + wordsOf(line),
+    (quote ? `(replying to ${quote.name}, "${quote.text}") ` : "") + lineBody(line),
   );
 }
 
 const passageOf = memo((message: Message): Passage | undefined => {
-  if (message.kind === "reply") return spoken(message.id, message.speaker.name, message.text);
+  if (message.kind === "reply") return replyPassage(message.id, message.speaker.name, message.text);
   if (message.kind !== "round" || message.lines.length === 0) return undefined;
   return { id: message.id, role: "user", text: message.lines.map(lineText).join("\n") };
 });

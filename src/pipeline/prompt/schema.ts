@@ -22,13 +22,13 @@ export interface Parameter {
   required?: boolean;
 }
 
-export const textOf = (maxLength: number): Schema => ({ type: "string", maxLength });
+export const textSchema = (maxLength: number): Schema => ({ type: "string", maxLength });
 
 /** An empty `enum` is not valid JSON Schema, so with no names it takes only the empty text. */
-export const oneOf = (names: readonly string[]): Schema =>
-  names.length > 0 ? { type: "string", enum: [...new Set(names)] } : textOf(0);
+export const choiceSchema = (names: readonly string[]): Schema =>
+  names.length > 0 ? { type: "string", enum: [...new Set(names)] } : textSchema(0);
 
-export const listOf = (items: Schema, maxItems: number, minItems = 0): Schema => ({
+export const listSchema = (items: Schema, maxItems: number, minItems = 0): Schema => ({
   type: "array",
   items,
   ...(minItems > 0 && { minItems }),
@@ -36,7 +36,7 @@ export const listOf = (items: Schema, maxItems: number, minItems = 0): Schema =>
 });
 
 /** A grammar takes keys only in this order, so a task must ask for them in the same one. */
-export function objectOf(parameters: readonly Parameter[]): ObjectSchema {
+export function objectSchema(parameters: readonly Parameter[]): ObjectSchema {
   const required = parameters.filter((it) => it.required).map(({ key }) => key);
   return {
     type: "object",
@@ -46,5 +46,7 @@ export function objectOf(parameters: readonly Parameter[]): ObjectSchema {
 }
 
 /** An object that needs all of its keys. */
-export const recordOf = (properties: Record<string, Schema>): ObjectSchema =>
-  objectOf(Object.entries(properties).map(([key, schema]) => ({ key, schema, required: true })));
+export const recordSchema = (properties: Record<string, Schema>): ObjectSchema =>
+  objectSchema(
+    Object.entries(properties).map(([key, schema]) => ({ key, schema, required: true })),
+  );

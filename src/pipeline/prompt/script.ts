@@ -10,7 +10,7 @@ import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { fit, fitReserving, lastLines, promptRoom, replyTokens, tokensIn } from "./budget.ts";
-import { asTurns, type Passage, passagesOf, spoken } from "./history.ts";
+import { asTurns, type Passage, passagesOf, replyPassage } from "./history.ts";
 import { systemText } from "./system.ts";
 import { paragraphs } from "./text.ts";
 import { toolsFor } from "./tools.ts";
@@ -59,7 +59,7 @@ export class Script {
   addReply(name: string, text: string): void {
     // Its id is not known here, but will be above the last one, which is all a horizon needs.
     const id = (this.#passages.at(-1)?.id ?? 0) + 1;
-    this.#passages = [...this.#passages, spoken(id, name, text)];
+    this.#passages = [...this.#passages, replyPassage(id, name, text)];
   }
 
   /** Sends `task` behind the prefix. Should the model find it too long, trims and tries again. */
@@ -180,7 +180,7 @@ export class Script {
   }
 
   request(task: string, { reserve = 0, after, images = [] }: Framing = {}): ChatRequest {
-    const pending = after ? [spoken(0, after.name, after.text)] : [];
+    const pending = after ? [replyPassage(0, after.name, after.text)] : [];
     const { turns, open } = asTurns([...this.#passages, ...pending]);
     const unsaved = after ? turns.splice(-2) : [];
     return {

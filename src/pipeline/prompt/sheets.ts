@@ -1,6 +1,6 @@
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { type Company, expand } from "./expand.ts";
+import { expand, type MacroContext } from "./expand.ts";
 import { paragraphs } from "./text.ts";
 
 export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>
@@ -13,10 +13,10 @@ export const SHEET_LABELS = {
 };
 
 /** All that the Writer needs to play a character. */
-export function sheetOf(member: Member, company: Company): string {
+export function sheetOf(member: Member, macros: MacroContext): string {
   const { card } = member;
   const part = (heading: string, text: string) => {
-    const body = expand(text, company, member);
+    const body = expand(text, macros, member);
     return body && heading + body;
   };
   return paragraphs(
@@ -31,6 +31,6 @@ export function sheetOf(member: Member, company: Company): string {
 }
 
 /** What the rest of the cast may know. A description can hold secrets, so it is never used. */
-export function profileOf(member: Member, company: Company): string {
-  return expand(member.card.profile, company, member);
+export function profileOf(member: Member, macros: MacroContext): string {
+  return expand(member.card.profile, macros, member);
 }

@@ -1,8 +1,8 @@
 import { inert } from "../../models/inert.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { NO_MINORS } from "./boundaries.ts";
-import { expand, inPrefix } from "./expand.ts";
+import { NO_MINORS } from "./content-rules.ts";
+import { expand, prefixMacros } from "./expand.ts";
 import { profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
 import { paragraphs, section } from "./text.ts";
 
@@ -27,17 +27,17 @@ const SUMMARY = "The story so far";
 
 export function systemText(snapshot: Snapshot): string {
   const { scene, cast } = snapshot;
-  const company = inPrefix(snapshot);
+  const macros = prefixMacros(snapshot);
   const alone = cast.length === 1 ? cast[0] : undefined;
   const entry = (member: Member) => {
     const alias = member.card.nickname && `Also called ${member.card.nickname}.`;
-    const sheet = sheetsAreShared(snapshot) && sheetOf(member, company);
-    return `### ${member.name}\n${paragraphs(alias, profileOf(member, company), sheet)}`.trim();
+    const sheet = sheetsAreShared(snapshot) && sheetOf(member, macros);
+    return `### ${member.name}\n${paragraphs(alias, profileOf(member, macros), sheet)}`.trim();
   };
   return paragraphs(
     FORMAT,
-    (alone && expand(alone.card.systemPrompt, company, alone, STYLE)) || STYLE,
-    section(PREMISE, expand(scene.premise, company)),
+    (alone && expand(alone.card.systemPrompt, macros, alone, STYLE)) || STYLE,
+    section(PREMISE, expand(scene.premise, macros)),
     section(CAST, cast.map(entry).join("\n\n")),
     section(SUMMARY, inert(snapshot.summary)),
   );

@@ -3,7 +3,7 @@ import { inert } from "../../models/inert.ts";
 const LINE_BREAKS = /[\n\r\v\f\u0085\u2028\u2029]+/;
 
 /** Labels every line, so that no line of a player's can pass for someone else's. */
-export function labelled(name: string, text: string): string {
+export function labelLines(name: string, text: string): string {
   return inert(text)
     .split(LINE_BREAKS)
     .filter((line) => line.trim())

@@ -1,13 +1,13 @@
 import type { Direction } from "../../story/exchange.ts";
 import { applyChanges, valueIn } from "../../story/state/state.ts";
-import type { Arguments } from "../agent.ts";
-import { leftEmpty } from "../director/notes.ts";
+import type { ToolArguments } from "../agent.ts";
+import { missingRequired } from "../director/notes.ts";
 import type { Pass } from "../events.ts";
 import { asText, isBlank } from "../lenient.ts";
 import { paragraphs } from "../prompt/text.ts";
-import type { Work } from "../work.ts";
+import type { PassContext } from "../work.ts";
 import { readChanges } from "./changes.ts";
-import { BRIEF_BEFORE, type StateInScene } from "./request.ts";
+import { ROLE_BEFORE, type StateInScene } from "./request.ts";
 import { changedKeys, updateState } from "./update.ts";
 
 /**
@@ -15,25 +15,25 @@ import { changedKeys, updateState } from "./update.ts";
  * list takes a call, told what has been decided by `brief`.
  */
 export async function* updateBeforeWriter(
-  work: Work,
+  context: PassContext,
   due: readonly StateInScene[],
-  answer: Arguments,
+  answer: ToolArguments,
   brief: string,
 ): Pass<Pick<Direction, "changes" | "shifts" | "acted">> {
-  const { snapshot, entry } = work;
+  const { snapshot, start } = context;
   const values = due.filter(({ mode }) => mode === "value");
   for (const { id, label, required, scope } of values) {
     const missing = scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id));
-    if (required && missing) yield leftEmpty(label);
+    if (required && missing) yield missingRequired(label);
   }
   const given = new Map(values.map(({ id }) => [id, answer.get(id)]));
-  const stamp = { when: "before", exchange: entry.id } as const;
+  const stamp = { when: "before", exchange: start.id } as const;
   const asked = { snapshot, fragments: values, handles: [], state: snapshot.state, stamp };
   const set = yield* readChanges(given, asked);
-  const listed = yield* updateState(work, applyChanges(snapshot.state, set), {
+  const listed = yield* updateState(context, applyChanges(snapshot.state, set), {
     when: "before",
     calls: due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]),
-    brief: paragraphs(brief, BRIEF_BEFORE),
+    brief: paragraphs(brief, ROLE_BEFORE),
   });
 
   const changes = [...set, ...listed];

@@ -4,13 +4,13 @@ import { clip, oneLine } from "../../lib/text.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { type Change, type State, sift, valueIn } from "../../story/state/state.ts";
-import type { Arguments } from "../agent.ts";
-import { ECHO } from "../echo.ts";
+import type { ToolArguments } from "../agent.ts";
+import { COPIED_PROMPT } from "../echo.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { echoesRequest, withoutLabel } from "./echo.ts";
-import { type Handle, type StateInScene, slotsIn } from "./request.ts";
+import { type EntryHandle, type StateInScene, slotsIn } from "./request.ts";
 
 type Stamp = Pick<Change, "when" | "exchange">;
 
@@ -18,7 +18,7 @@ type Stamp = Pick<Change, "when" | "exchange">;
 interface Asked {
   snapshot: Snapshot;
   fragments: readonly StateInScene[];
-  handles: readonly Handle[];
+  handles: readonly EntryHandle[];
   state: State;
   stamp: Stamp;
 }
@@ -39,7 +39,7 @@ function change({ id, label }: StateInScene, op: Change["op"], text: string, sta
   return { fragment: id, label, op, entry: digest([stamp, id, text]), text, ...stamp };
 }
 
-async function* retirements(value: unknown, { handles, stamp }: Asked): Pass<Change[]> {
+async function* readRetired(value: unknown, { handles, stamp }: Asked): Pass<Change[]> {
   const find = (name: string) => {
     // A small model may copy the entry's whole line.
     const handle = (/^\[e\d+\]/i.exec(name)?.[0] ?? name).replace(/[[\]\s]/g, "").toLowerCase();
@@ -61,7 +61,7 @@ async function* retirements(value: unknown, { handles, stamp }: Asked): Pass<Cha
   return changes;
 }
 
-async function* writings(
+async function* readTexts(
   fragment: StateInScene,
   value: unknown,
   { snapshot, state, stamp, fragments, handles }: Asked,
@@ -76,7 +76,7 @@ async function* writings(
   const texts = fragment.mode === "entries" ? asTexts(value) : [asText(value)];
   for (const text of texts.map(withoutLabel)) {
     if (echoesRequest(text, snapshot, fragments, handles))
-      yield refusal(fragment.label, text, ECHO);
+      yield refusal(fragment.label, text, COPIED_PROMPT);
     else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, stamp));
     else if (text && text !== valueIn(state, fragment.id))
       changes.push(change(fragment, "set", text, stamp));
@@ -86,7 +86,7 @@ async function* writings(
 
 const playersItem = z.object({ player: z.string(), value: z.unknown() });
 
-async function* writingsForPlayers(
+async function* readPlayersTexts(
   fragment: StateInScene,
   value: unknown,
   asked: Asked,
@@ -96,7 +96,7 @@ async function* writingsForPlayers(
   for (const item of asList(value).filter((it) => !isBlank(it))) {
     const given = playersItem.safeParse(item).data;
     const slot = given && slots.find(({ player = "" }) => sameName(player, given.player));
-    if (slot) changes.push(...(yield* writings(slot, given.value, asked)));
+    if (slot) changes.push(...(yield* readTexts(slot, given.value, asked)));
     else if (given) yield refusal(fragment.label, given.player, NO_PLAYER);
     else yield refusal(fragment.label, JSON.stringify(item), NOBODYS);
   }
@@ -104,12 +104,12 @@ async function* writingsForPlayers(
 }
 
 /** The changes in the Agent's answer that hold. Retiring comes first, so that it makes room. */
-export async function* readChanges(answer: Arguments, asked: Asked): Pass<Change[]> {
-  const wanted = yield* retirements(answer.get("retire"), asked);
+export async function* readChanges(answer: ToolArguments, asked: Asked): Pass<Change[]> {
+  const wanted = yield* readRetired(answer.get("retire"), asked);
   for (const [key, value] of answer) {
     const fragment = asked.fragments.find(({ id }) => id === key);
     if (fragment) {
-      const read = fragment.scope === "player" ? writingsForPlayers : writings;
+      const read = fragment.scope === "player" ? readPlayersTexts : readTexts;
       wanted.push(...(yield* read(fragment, value, asked)));
     } else if (key !== "retire" && !isBlank(value)) {
       yield refusal(clip(oneLine(key), 80), asText(value), NOT_ASKED);

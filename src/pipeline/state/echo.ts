@@ -1,17 +1,17 @@
 import { ENTRY_LIMIT } from "../../story/state/state.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
-import { describe } from "../prompt/expand.ts";
+import { descriptionOf } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 import {
-  BRIEF_BEFORE,
-  briefAfter,
-  countOf,
-  FULL,
-  type Handle,
+  type EntryHandle,
+  entryCountText,
   HOW_TO_RETIRE,
   HOW_TO_UPDATE,
   howToAnswer,
+  LIST_FULL,
   NOT_SET,
+  ROLE_BEFORE,
+  roleAfter,
   type StateInScene,
   slotsIn,
 } from "./request.ts";
@@ -31,18 +31,18 @@ export function echoesRequest(
   text: string,
   snapshot: Snapshot,
   fragments: readonly StateInScene[],
-  handles: readonly Handle[],
+  handles: readonly EntryHandle[],
 ): boolean {
-  const task = [BRIEF_BEFORE, briefAfter(1), HOW_TO_UPDATE, FULL, HOW_TO_RETIRE];
+  const task = [ROLE_BEFORE, roleAfter(1), HOW_TO_UPDATE, LIST_FULL, HOW_TO_RETIRE];
   const counts = fragments
     .filter(({ mode }) => mode === "entries")
     .flatMap((fragment) => slotsIn(snapshot, fragment))
-    .map((slot) => new RegExp(`\\b${countOf(slot, handles)}`));
+    .map((slot) => new RegExp(`\\b${entryCountText(slot, handles)}`));
   return (
     text === NOT_SET ||
     [COUNT, ...counts].some((count) => count.test(text)) ||
     handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
-    fragments.some((fragment) => echoesDescription(text, describe(fragment, snapshot))) ||
+    fragments.some((fragment) => echoesDescription(text, descriptionOf(fragment, snapshot))) ||
     echoesPrompt(text, [...task, ...fragments.map(howToAnswer)])
   );
 }

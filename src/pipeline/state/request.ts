@@ -11,18 +11,18 @@ import {
   TEXT_LIMIT,
   valueIn,
 } from "../../story/state/state.ts";
-import { describe } from "../prompt/expand.ts";
+import { descriptionOf } from "../prompt/expand.ts";
 import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { shapeOf, UPDATE_STATE } from "./tool.ts";
+import { stateShapeOf, UPDATE_STATE } from "./tool.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
 /** What an update before the Writer is to go by. */
-export const BRIEF_BEFORE = "You are the Director. Record what you intend for the coming replies.";
+export const ROLE_BEFORE = "You are the Director. Record what you intend for the coming replies.";
 
 /** What an update after an exchange is to go by. */
-export const briefAfter = (replies: number): string =>
+export const roleAfter = (replies: number): string =>
   `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;
 
 export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`;
@@ -30,10 +30,10 @@ export const HOW_TO_RETIRE =
   'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
 
 export const NOT_SET = "(not set yet)";
-export const FULL = "It is full: retire an entry to make room for one.";
+export const LIST_FULL = "It is full: retire an entry to make room for one.";
 
 /** An entry under the short name by which one request lets the Agent retire it. */
-export interface Handle {
+export interface EntryHandle {
   name: string;
   slot: Slot;
   entry: Entry;
@@ -48,8 +48,8 @@ export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): S
   );
 
 /** The shape of a fragment's argument, for those who are playing now. */
-export const shapeNow = (snapshot: Snapshot, fragment: StateInScene): Schema =>
-  shapeOf(
+export const currentShapeOf = (snapshot: Snapshot, fragment: StateInScene): Schema =>
+  stateShapeOf(
     fragment,
     slotsIn(snapshot, fragment).flatMap(({ player }) => player ?? []),
   );
@@ -58,7 +58,7 @@ export function handlesFor(
   snapshot: Snapshot,
   state: State,
   fragments: readonly StateInScene[],
-): Handle[] {
+): EntryHandle[] {
   return fragments
     .filter(({ mode }) => mode === "entries")
     .flatMap((fragment) => slotsIn(snapshot, fragment))
@@ -67,13 +67,13 @@ export function handlesFor(
 }
 
 /** How full a list is. */
-export const countOf = (slot: Slot, handles: readonly Handle[]): string =>
+export const entryCountText = (slot: Slot, handles: readonly EntryHandle[]): string =>
   `${handlesOf(slot, handles).length} of ${ENTRY_LIMIT} entries`;
 
-const handlesOf = (slot: Slot, handles: readonly Handle[]) =>
+const handlesOf = (slot: Slot, handles: readonly EntryHandle[]) =>
   handles.filter((handle) => handle.slot.id === slot.id);
 
-function standing(slot: Slot, state: State, handles: readonly Handle[]): string[] {
+function currentLines(slot: Slot, state: State, handles: readonly EntryHandle[]): string[] {
   const whose = slot.player && inert(slot.player);
   if (slot.mode === "value") {
     return [
@@ -81,9 +81,9 @@ function standing(slot: Slot, state: State, handles: readonly Handle[]): string[
     ];
   }
   const own = handlesOf(slot, handles);
-  const full = own.length >= ENTRY_LIMIT ? ` ${FULL}` : "";
+  const full = own.length >= ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
   return [
-    `${whose ? `${whose}'s list` : "It"} holds ${countOf(slot, handles)}.${full}`,
+    `${whose ? `${whose}'s list` : "It"} holds ${entryCountText(slot, handles)}.${full}`,
     ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
   ];
 }
@@ -100,12 +100,12 @@ export function howToAnswer({ mode, scope }: StateInScene): string {
 }
 
 /** What a fragment is for, what it holds now, and how to answer for it. */
-export function requestFor(
+export function stateRequestFor(
   snapshot: Snapshot,
   state: State,
   fragment: StateInScene,
-  handles: readonly Handle[] = [],
+  handles: readonly EntryHandle[] = [],
 ): string {
-  const now = slotsIn(snapshot, fragment).flatMap((slot) => standing(slot, state, handles));
-  return [describe(fragment, snapshot), ...now, howToAnswer(fragment)].join("\n");
+  const now = slotsIn(snapshot, fragment).flatMap((slot) => currentLines(slot, state, handles));
+  return [descriptionOf(fragment, snapshot), ...now, howToAnswer(fragment)].join("\n");
 }

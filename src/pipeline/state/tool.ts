@@ -2,13 +2,20 @@ import type { Tool } from "../../models/chat.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { ENTRY_LIMIT, TEXT_LIMIT } from "../../story/state/state.ts";
-import { listOf, objectOf, oneOf, recordOf, type Schema, textOf } from "../prompt/schema.ts";
+import {
+  choiceSchema,
+  listSchema,
+  objectSchema,
+  recordSchema,
+  type Schema,
+  textSchema,
+} from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 export const UPDATE_STATE = "update_state";
 
 /** A little over the limit, so that a text that is too long is refused as such, and not cut to fit. */
-const STATE_TEXT = textOf(TEXT_LIMIT + 20);
+const STATE_TEXT = textSchema(TEXT_LIMIT + 20);
 
 /**
  * The tool list cannot follow who is playing, so it bounds their lists loosely. Large bounds would
@@ -17,20 +24,23 @@ const STATE_TEXT = textOf(TEXT_LIMIT + 20);
 const IN_TOOL_LIST = 24;
 
 /** `players` are those whom one call may name. */
-export function shapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
+export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
   const most = mode === "value" ? 1 : ENTRY_LIMIT;
-  if (scope !== "player") return mode === "value" ? STATE_TEXT : listOf(STATE_TEXT, most);
-  const item = recordOf({ player: players ? oneOf(players) : textOf(100), value: STATE_TEXT });
-  return listOf(item, players ? most * players.length : IN_TOOL_LIST);
+  if (scope !== "player") return mode === "value" ? STATE_TEXT : listSchema(STATE_TEXT, most);
+  const item = recordSchema({
+    player: players ? choiceSchema(players) : textSchema(100),
+    value: STATE_TEXT,
+  });
+  return listSchema(item, players ? most * players.length : IN_TOOL_LIST);
 }
 
 export function updateStateTool({ fragments }: Snapshot): Tool {
   return {
     name: UPDATE_STATE,
     description: "Record what has changed in the story.",
-    parameters: objectOf([
-      ...ofType(fragments, "state").map((it) => ({ key: it.id, schema: shapeOf(it) })),
-      { key: "retire", schema: listOf(textOf(8), IN_TOOL_LIST) },
+    parameters: objectSchema([
+      ...ofType(fragments, "state").map((it) => ({ key: it.id, schema: stateShapeOf(it) })),
+      { key: "retire", schema: listSchema(textSchema(8), IN_TOOL_LIST) },
     ]),
   };
 }

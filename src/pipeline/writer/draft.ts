@@ -2,11 +2,11 @@ import type { Clock } from "../../lib/clock.ts";
 import type { Ending, Usage, WriteEvent } from "../../models/chat.ts";
 import type { Speaker } from "../../story/message.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
+import { cleanReply } from "../cleaning/clean.ts";
+import type { SpeakerNames } from "../cleaning/labels.ts";
 import type { Pass } from "../events.ts";
-import { cleanReply } from "./clean.ts";
 import type { FlawFinder } from "./flaws.ts";
 import type { InstructionFinder } from "./instructions.ts";
-import type { Voices } from "./labels.ts";
 
 /**
  * How much must be written, or how long must pass, between two looks at a draft. A look reads all of
@@ -16,26 +16,26 @@ import type { Voices } from "./labels.ts";
 const LOOK_EVERY = { characters: 200, ms: 500 };
 
 /** What a draft is checked by. */
-export interface Guards {
-  who: Voices;
+export interface DraftChecks {
+  who: SpeakerNames;
   flaws: FlawFinder;
   instructions: InstructionFinder;
 }
 
 /** One try at a reply while it streams: what the model has written, and what the table sees of it. */
-export class Draft {
+export class StreamedDraft {
   raw = "";
   shown = "";
   /** Empty unless the stream was read to its end. */
   ending: { usage?: Usage } & Partial<Ending> = {};
   readonly #speaker: Speaker;
-  readonly #guards: Guards;
+  readonly #checks: DraftChecks;
   readonly #clock: Clock;
   #lastLook = { raw: "", at: 0 };
 
-  constructor(speaker: Speaker, guards: Guards, clock: Clock) {
+  constructor(speaker: Speaker, checks: DraftChecks, clock: Clock) {
     this.#speaker = speaker;
-    this.#guards = guards;
+    this.#checks = checks;
     this.#clock = clock;
   }
 
@@ -69,15 +69,15 @@ export class Draft {
 
   /** Shows what is fit to be seen so far, and says whether more of the stream could be of use. */
   async *#look(): Pass<"enough" | "more"> {
-    const { who, flaws, instructions } = this.#guards;
+    const { who, flaws, instructions } = this.#checks;
     this.#lastLook = { raw: this.raw, at: this.#clock.now() };
     if (withoutLoop(this.raw) !== undefined) return "enough";
     const { kept, copied } = instructions.before(this.raw, false);
     if (copied) return "enough";
     const { text, cut } = cleanReply(kept, who, false);
-    const heldBack = !this.shown && flaws.doubts(text);
+    const heldBack = !this.shown && flaws.looksFlawed(text);
     if (!heldBack) yield* this.show(text);
-    return (cut && text) || flaws.rulesOut(text) ? "enough" : "more";
+    return (cut && text) || flaws.isSurelyFlawed(text) ? "enough" : "more";
   }
 
   /** Empty text takes the draft down. */

@@ -2,11 +2,11 @@ import { clip, oneLine } from "../../lib/text.ts";
 import type { Ending } from "../../models/chat.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
-import { cleanReply } from "./clean.ts";
-import { endCleanly } from "./cut-short.ts";
-import { closeFence } from "./fences.ts";
+import { cleanReply } from "../cleaning/clean.ts";
+import { endCleanly } from "../cleaning/cut-short.ts";
+import { closeFence } from "../cleaning/fences.ts";
+import type { SpeakerNames } from "../cleaning/labels.ts";
 import type { InstructionFinder } from "./instructions.ts";
-import type { Voices } from "./labels.ts";
 
 const QUOTE_LENGTH = 160;
 
@@ -15,7 +15,7 @@ const quote = (text: string) => `“${clip(oneLine(text), QUOTE_LENGTH)}”`;
 /** The reply that the model's whole answer makes, and each cut that was made to it. */
 export function finishReply(
   raw: string,
-  who: Voices,
+  who: SpeakerNames,
   instructions: InstructionFinder,
   { cutShort, calledTool, thoughtInProse }: Partial<Ending> = {},
 ): { text: string; cuts: Problem[] } {

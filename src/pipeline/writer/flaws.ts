@@ -3,10 +3,10 @@ import type { Problem } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { currentRequest, isReply } from "../../story/message.ts";
 import { Originals } from "../../story/prose/repeats.ts";
-import { atTable } from "../prompt/expand.ts";
+import { asksForRepeat } from "../cleaning/wording.ts";
+import { currentMacros } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import type { Work } from "../work.ts";
-import { asksForRepeat } from "./wording.ts";
+import type { PassContext } from "../work.ts";
 
 /** Why a reply is not fit to post. `problem` is for people, and `advice` for the model's next try. */
 export interface Flaw {
@@ -19,7 +19,7 @@ const flaw = (code: string, text: string, advice: string): Flaw => ({
   advice,
 });
 
-export const EMPTY = flaw(
+export const EMPTY_REPLY = flaw(
   "empty_reply",
   "The model wrote nothing for this character.",
   "Your last try was empty. Write at least one sentence.",
@@ -55,7 +55,7 @@ const ONLY_CALL = flaw(
   "Your last try called a tool. Write the story itself, as plain text.",
 );
 
-const FLAWS = [EMPTY, ONLY_OTHERS, REPEATED, COPIED_INSTRUCTIONS, NO_WORDS, ONLY_CALL];
+const FLAWS = [EMPTY_REPLY, ONLY_OTHERS, REPEATED, COPIED_INSTRUCTIONS, NO_WORDS, ONLY_CALL];
 
 export const ALL_ADVICE = FLAWS.map(({ advice }) => advice);
 
@@ -76,25 +76,25 @@ export class FlawFinder {
   readonly #sheet: Originals;
 
   /** `spoken` holds the replies that this run has added to the snapshot's. */
-  constructor({ snapshot }: Work, member: Member, spoken: readonly string[]) {
+  constructor({ snapshot }: PassContext, member: Member, spoken: readonly string[]) {
     const replies = [...snapshot.history.filter(isReply), ...spoken.map((text) => ({ text }))];
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = currentRequest(snapshot.history).some(({ text }) => asksForRepeat(text));
     this.#replies = new Originals(wanted ? [] : compared);
     this.#sheet = new Originals([
-      { text: `${sheetOf(member, atTable(snapshot))}\n${snapshot.scene.premise}` },
+      { text: `${sheetOf(member, currentMacros(snapshot))}\n${snapshot.scene.premise}` },
     ]);
   }
 
   /** Whether the start of a reply looks like one that will be given up. */
-  doubts(start: string): boolean {
+  looksFlawed(start: string): boolean {
     return (
       !hasWords(start) || this.#replies.maybeCopiedBy(start) || this.#sheet.maybeCopiedBy(start)
     );
   }
 
   /** Whether it will be given up however it goes on. */
-  rulesOut(start: string): boolean {
+  isSurelyFlawed(start: string): boolean {
     return this.#replies.surelyCopiedBy(start) || this.#sheet.surelyCopiedBy(start);
   }
 
@@ -105,7 +105,7 @@ export class FlawFinder {
       if (removed.some(({ code }) => code === "copied_instructions")) return COPIED_INSTRUCTIONS;
       if (removed.some(({ code }) => code === "other_turn")) return ONLY_OTHERS;
       if (removed.some(({ code }) => code === "stray_call")) return ONLY_CALL;
-      return text ? NO_WORDS : EMPTY;
+      return text ? NO_WORDS : EMPTY_REPLY;
     }
     if (this.#replies.copiedBy(text)) return REPEATED;
     return this.#sheet.copiedBy(text) ? COPIED_INSTRUCTIONS : undefined;

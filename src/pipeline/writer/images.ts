@@ -2,7 +2,7 @@ import { ModelError } from "../../models/chat.ts";
 import { currentRequest } from "../../story/message.ts";
 import { type Pass, skipped } from "../events.ts";
 import { beforeReplies } from "../prompt/excerpts.ts";
-import type { Work } from "../work.ts";
+import type { PassContext } from "../work.ts";
 
 const IMAGE_LIMIT = 4;
 
@@ -22,9 +22,9 @@ export class RoundImages {
     this.#images = images;
   }
 
-  static async *load({ snapshot, entry, loadImage }: Work): Pass<RoundImages> {
+  static async *load({ snapshot, start, loadImage }: PassContext): Pass<RoundImages> {
     const files = snapshot.server.images
-      ? currentRequest(beforeReplies(snapshot.recent, entry.turn)).flatMap(
+      ? currentRequest(beforeReplies(snapshot.recent, start.turn)).flatMap(
           (line) => line.attachments ?? [],
         )
       : [];

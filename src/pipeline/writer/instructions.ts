@@ -4,16 +4,16 @@ import type { Member } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { OWN_MARKS } from "../echo.ts";
 import { HOW_TO_FOLLOW } from "../judge/guidance.ts";
-import { boundariesSection } from "../prompt/boundaries.ts";
-import { atTable, expand, expandFor } from "../prompt/expand.ts";
+import { contentRulesSection } from "../prompt/content-rules.ts";
+import { currentMacros, expand, expandFor } from "../prompt/expand.ts";
 import { whoThePlayerIs } from "../prompt/players.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
-import type { Work } from "../work.ts";
+import type { PassContext } from "../work.ts";
 import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { sheetRunsOf } from "./sheet-runs.ts";
-import { closingTask, LENGTH, replyOrder } from "./task.ts";
+import { closingTask, LENGTH_ADVICE, replyOrder } from "./task.ts";
 import { plainWords, WordRuns } from "./word-runs.ts";
 
 /** This many words in a row are a copy. So is a shorter sentence, unless it is too short to be rare. */
@@ -32,7 +32,7 @@ const HEADING = /^## .*\S/gm;
 
 /** What every Writer is told. */
 const ALWAYS_TOLD = new WordRuns([
-  ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH, ...ALL_ADVICE].flatMap(ownRunsIn),
+  ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE, ...ALL_ADVICE].flatMap(ownRunsIn),
   // The prompt's first order is copied most, and often no further than this.
   plainWords(OPENING_RULE),
 ]);
@@ -47,17 +47,17 @@ export class InstructionFinder {
   readonly #stateLabels: readonly string[];
 
   /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
-  constructor(work: Work, member: Member, task: string) {
-    const { snapshot } = work;
+  constructor(context: PassContext, member: Member, task: string) {
+    const { snapshot } = context;
     const prompt = `${systemText(snapshot)}\n${task}`;
-    const authored = authoredHeadings(work, member);
+    const authored = authoredHeadings(context, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
     this.#headings = new Set(headings);
-    this.#stateLabels = longStateLabels(work).filter((label) => task.includes(label));
+    this.#stateLabels = longStateLabels(context).filter((label) => task.includes(label));
     const own = [
       // A heading this long is an order in itself, and is known without its marks.
       ...headings.filter((heading) => plainWords(heading).length > RUN),
-      boundariesSection(snapshot),
+      contentRulesSection(snapshot),
       closingTask(member.name),
       setupCard(member.id)?.postHistory ?? "",
     ];
@@ -67,7 +67,7 @@ export class InstructionFinder {
       // What a roll of the dice means is for the players to hear.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
-      ...sheetRunsOf(member, atTable(snapshot)),
+      ...sheetRunsOf(member, currentMacros(snapshot)),
     ]);
   }
 
@@ -110,7 +110,7 @@ const replyOrders = (name: string): string[] =>
   );
 
 /** An injection label this long is no key of a status block. It tells the model what to do with state. */
-const longStateLabels = ({ snapshot }: Work): string[] =>
+const longStateLabels = ({ snapshot }: PassContext): string[] =>
   ofType(snapshot.fragments, "state")
     .map((fragment) => expandFor(fragment, fragment.injectionLabel.trim(), snapshot))
     .filter((label) => plainWords(label).length > RUN);
@@ -122,15 +122,15 @@ function isLabelled(line: string, label: string): boolean {
 }
 
 /** The headings that people wrote or the story has, which may be part of a form for each reply. */
-function authoredHeadings({ snapshot, lore, entry }: Work, member: Member): Set<string> {
+function authoredHeadings({ snapshot, lore, start }: PassContext, member: Member): Set<string> {
   const { card } = member;
-  const { occasion } = entry;
-  const company = atTable(snapshot);
+  const { occasion } = start;
+  const macros = currentMacros(snapshot);
   const texts = [
     ...[card.systemPrompt, card.postHistory, characterNoteOf(card), snapshot.scene.premise].map(
-      (text) => expand(text, company, member),
+      (text) => expand(text, macros, member),
     ),
-    sheetOf(member, company),
+    sheetOf(member, macros),
     ...lore.map(({ text }) => text),
     snapshot.summary,
     occasion.kind === "retake" ? occasion.previous : "",

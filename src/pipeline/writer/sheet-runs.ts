@@ -1,11 +1,11 @@
 import type { Member } from "../../story/cast.ts";
-import { type Company, expand } from "../prompt/expand.ts";
+import { expand, type MacroContext } from "../prompt/expand.ts";
 import { SHEET_LABELS } from "../prompt/sheets.ts";
 import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
 import { plainWords } from "./word-runs.ts";
 
 /** A good reply may borrow a sentence of the description, but not several of this many words in all. */
-const SHORTEST_RECITAL = 24;
+const SHORTEST_COPY = 24;
 
 /** A label and the first words of its field, which no status line has by chance. */
 const LABELLED = 5;
@@ -14,17 +14,17 @@ const LABELLED = 5;
 const SAMPLES_LABEL_END = 7;
 
 /** The runs of words that show a reply to be reading out its character's sheet, secrets and all. */
-export function sheetRunsOf(member: Member, company: Company): string[][] {
-  const filled = (text: string) => expand(text, company, member);
+export function sheetRunsOf(member: Member, macros: MacroContext): string[][] {
+  const filled = (text: string) => expand(text, macros, member);
   const labelled = (["personality", "scenario"] as const)
     .map((field) => plainWords(SHEET_LABELS[field] + filled(member.card[field])).slice(0, LABELLED))
     .filter((words) => words.length === LABELLED);
   const samples = plainWords(SHEET_LABELS.examples).slice(-SAMPLES_LABEL_END);
-  return [...labelled, samples, ...recitalsIn(filled(member.sheet))];
+  return [...labelled, samples, ...longRunsIn(filled(member.sheet))];
 }
 
 /** From each sentence on, the fewest whole sentences that make a recital. */
-function recitalsIn(description: string): string[][] {
+function longRunsIn(description: string): string[][] {
   const lines = aboveExactLines(description).split("\n").map(beforeExactWords);
   return lines.flatMap((line) => {
     const sentences = line.split(/(?<=[.!?]) /).map(plainWords);
@@ -32,7 +32,7 @@ function recitalsIn(description: string): string[][] {
       const run = [...first];
       for (let next = at + 1; next < sentences.length; next++) {
         run.push(...(sentences[next] ?? []));
-        if (run.length >= SHORTEST_RECITAL && run.length > first.length) return [run];
+        if (run.length >= SHORTEST_COPY && run.length > first.length) return [run];
       }
       return [];
     });

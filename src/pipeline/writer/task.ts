@@ -7,17 +7,18 @@ import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
 import { decisionsSection } from "../judge/guidance.ts";
 import { loreSection } from "../lore.ts";
-import { boundariesSection } from "../prompt/boundaries.ts";
-import { atTable, expand } from "../prompt/expand.ts";
+import { contentRulesSection } from "../prompt/content-rules.ts";
+import { currentMacros, expand } from "../prompt/expand.ts";
 import { playersSection } from "../prompt/players.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { STYLE } from "../prompt/system.ts";
-import { instructions, labelled, paragraphs, section } from "../prompt/text.ts";
-import { stateSection } from "../state/block.ts";
-import type { Work } from "../work.ts";
+import { instructions, labelLines, paragraphs, section } from "../prompt/text.ts";
+import { stateSection } from "../state/section.ts";
+import type { PassContext } from "../work.ts";
 
 /** A card's post-history instructions take its place, and can quote it as `{{original}}`. */
-export const LENGTH = "Write one to three short paragraphs, and stop where a player could respond.";
+export const LENGTH_ADVICE =
+  "Write one to three short paragraphs, and stop where a player could respond.";
 
 export const replyOrder = (name: string): string => `Now write ${name}'s reply`;
 
@@ -25,13 +26,13 @@ export const closingTask = (name: string): string =>
   `${replyOrder(name)}, as story text only. Do not speak, act or decide for any player's character, and write no lines for other cast members. Call no tool.`;
 
 /** What is fixed before the first reply, and holds for every speaker. */
-export interface Settled {
+export interface WriterInputs {
   hearing: Hearing;
   direction: Direction;
   state: State;
 }
 
-function rewriting({ occasion }: Work["entry"]): string {
+function rewriting({ occasion }: PassContext["start"]): string {
   if (occasion.kind !== "retake" || !occasion.instruction) return "";
   return paragraphs(
     section("An earlier try at this reply", inertReply(occasion.previous)),
@@ -40,10 +41,14 @@ function rewriting({ occasion }: Work["entry"]): string {
 }
 
 /** The latest that fit a tenth of the context, so that no number of them can crowd the story out. */
-function whispersTo({ id }: Member, { whispers }: Work["snapshot"], context: number): string[] {
+function whispersTo(
+  { id }: Member,
+  { whispers }: PassContext["snapshot"],
+  context: number,
+): string[] {
   const told = whispers
     .filter((it) => it.characterId === id)
-    .map((it) => labelled(it.name, it.text));
+    .map((it) => labelLines(it.name, it.text));
   let tokens = 0;
   const over = told.findLastIndex((text) => {
     tokens += estimateTokens(text);
@@ -53,15 +58,15 @@ function whispersTo({ id }: Member, { whispers }: Work["snapshot"], context: num
 }
 
 export function writerTask(
-  { snapshot, models, entry, lore }: Work,
-  { hearing, direction, state }: Settled,
+  { snapshot, models, start, lore }: PassContext,
+  { hearing, direction, state }: WriterInputs,
   member: Member,
   cue: string,
 ): string {
   const { name, card } = member;
-  const company = atTable(snapshot);
+  const macros = currentMacros(snapshot);
   // A lone character's system prompt is in the prefix. In a group each holds for its own turn.
-  const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, company, member, STYLE);
+  const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, macros, member, STYLE);
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   const whispers = whispersTo(member, snapshot, models.context);
   return instructions(
@@ -70,20 +75,20 @@ export function writerTask(
     playersSection(snapshot),
     loreSection(lore, member),
     stateSection(snapshot, state, "writer", direction.shifts),
-    section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, company)),
+    section(`${name}'s sheet`, !sheetsAreShared(snapshot) && sheetOf(member, macros)),
     section(`How to play ${name}, in place of the earlier advice on style`, ownRules),
-    section(`Keep in mind about ${name}`, expand(characterNoteOf(card), company, member)),
+    section(`Keep in mind about ${name}`, expand(characterNoteOf(card), macros, member)),
     section(
       `Whispered to ${name} alone. Nobody else knows, and it need not be told`,
       whispers.join("\n"),
     ),
     section("Mood", paragraphs(...moods)),
     ...direction.fields.map(({ heading, text }) => section(heading, inert(text))),
-    section("The game master's note, to be followed but never mentioned", inert(entry.note)),
+    section("The game master's note, to be followed but never mentioned", inert(start.note)),
     section(`${name}'s cue`, inert(cue)),
-    rewriting(entry),
-    expand(card.postHistory, company, member, LENGTH) || LENGTH,
-    boundariesSection(snapshot),
+    rewriting(start),
+    expand(card.postHistory, macros, member, LENGTH_ADVICE) || LENGTH_ADVICE,
+    contentRulesSection(snapshot),
     closingTask(name),
   );
 }

@@ -2,23 +2,23 @@ import type { ChatRequest, ModelFault } from "../../models/chat.ts";
 import { EndpointError } from "../../models/http/faults.ts";
 import { type Member, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
+import { labelBefore } from "../cleaning/clean.ts";
 import { roomForEditing } from "../editor/room.ts";
 import { type Pass, skipped } from "../events.ts";
 import { withAdvice } from "../prompt/text.ts";
-import { problemOf, STOPPED, type Work } from "../work.ts";
-import { labelBefore } from "./clean.ts";
-import { Draft } from "./draft.ts";
+import { type PassContext, problemOf, STOPPED } from "../work.ts";
+import { StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
-import { EMPTY, type Flaw, FlawFinder, isCopy } from "./flaws.ts";
+import { EMPTY_REPLY, type Flaw, FlawFinder, isCopy } from "./flaws.ts";
 import { RoundImages } from "./images.ts";
 import type { InstructionFinder } from "./instructions.ts";
-import { voicesFor } from "./voices.ts";
+import { speakerNamesFor } from "./names.ts";
 
 /** `flawed` means that the model works, but wrote nothing fit to post for this character. */
-export type Failed = { failure: string; flawed: boolean };
+export type WriterFailure = { failure: string; flawed: boolean };
 
 /** `label` is what the model put before the text, such as the speaker's name. */
-export type Written = { text: string; label: string } | Failed;
+export type WriterResult = { text: string; label: string } | WriterFailure;
 
 const TRIES = 3;
 const EMPTY_TRIES = 2;
@@ -29,7 +29,7 @@ const MISCONFIGURED: readonly ModelFault[] = ["unauthorized", "no_credit", "unkn
 const WHOM_TO_TELL = "Tell the host, or a manager if this server has its own endpoint.";
 
 /** What the tries at one reply share. */
-interface Assignment {
+interface SharedByTries {
   member: Member;
   flaws: FlawFinder;
   instructions: InstructionFinder;
@@ -41,34 +41,34 @@ interface Assignment {
  * were shown, what was written so far is the reply.
  * `spoken` holds the replies that this run has added to the snapshot's.
  */
-export async function* write(
-  work: Work,
+export async function* writeReply(
+  context: PassContext,
   member: Member,
   task: string,
   instructions: InstructionFinder,
   spoken: readonly string[],
-): Pass<Written> {
+): Pass<WriterResult> {
   yield { type: "writing", speaker: speakerOf(member) };
-  const images = yield* RoundImages.load(work);
-  const assignment = { member, images, flaws: new FlawFinder(work, member, spoken), instructions };
+  const images = yield* RoundImages.load(context);
+  const shared = { member, images, flaws: new FlawFinder(context, member, spoken), instructions };
   const found: Flaw[] = [];
   for (;;) {
     const last = found.at(-1);
     const name = `Writer: ${member.name}${last ? `, try ${found.length + 1}` : ""}`;
     const result = yield* tryOnce(
-      work,
-      assignment,
+      context,
+      shared,
       name,
       last ? withAdvice(task, last.advice) : task,
       found.some(isCopy),
     );
     if (!("advice" in result)) return result;
-    if (work.signal.aborted) return { failure: STOPPED.text, flawed: false };
+    if (context.signal.aborted) return { failure: STOPPED.text, flawed: false };
     found.push(result);
-    if (found.length === TRIES || found.filter((it) => it === EMPTY).length === EMPTY_TRIES) {
+    if (found.length === TRIES || found.filter((it) => it === EMPTY_REPLY).length === EMPTY_TRIES) {
       const causes = new Set(found.map(({ problem }) => problem.text));
       // "Wrote nothing" would be untrue beside any other cause.
-      if (causes.size > 1) causes.delete(EMPTY.problem.text);
+      if (causes.size > 1) causes.delete(EMPTY_REPLY.problem.text);
       const failure = [...causes, `It was asked ${found.length} times.`].join(" ");
       return { failure, flawed: true };
     }
@@ -77,16 +77,16 @@ export async function* write(
 
 /** One call of the Writer, which is one step in the Inspector. */
 async function* tryOnce(
-  work: Work,
-  { member, flaws, instructions, images }: Assignment,
+  context: PassContext,
+  { member, flaws, instructions, images }: SharedByTries,
   name: string,
   task: string,
   avoidCopying: boolean,
-): Pass<Written | Flaw> {
-  const { snapshot, script, models, clock, signal } = work;
+): Pass<WriterResult | Flaw> {
+  const { snapshot, script, models, clock, signal } = context;
   const writer = models.writerFor(member.id);
-  const who = voicesFor(snapshot, member);
-  const draft = new Draft(speakerOf(member), { who, flaws, instructions }, clock);
+  const who = speakerNamesFor(snapshot, member);
+  const draft = new StreamedDraft(speakerOf(member), { who, flaws, instructions }, clock);
   const started = clock.now();
 
   let problem: Problem | undefined;

@@ -1,9 +1,9 @@
 import { type Member, namesOf } from "../../story/cast.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import { recentLines } from "../../story/players.ts";
-import { ANY_PLAYER, atTable } from "../prompt/expand.ts";
+import type { SpeakerNames } from "../cleaning/labels.ts";
+import { ANY_PLAYER, currentMacros } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { Voices } from "./labels.ts";
 
 /** The names of the cast and the players, past ones too. */
 export function everyName({ cast, history, players }: Snapshot, except?: Member): string[] {
@@ -19,9 +19,9 @@ export function everyName({ cast, history, players }: Snapshot, except?: Member)
 }
 
 /** Every label that the model has seen at the start of a line, or that cards have taught it. */
-export function voicesFor(snapshot: Snapshot, member: Member): Voices {
+export function speakerNamesFor(snapshot: Snapshot, member: Member): SpeakerNames {
   const speaker = namesOf(member);
-  const anyPlayer = [ANY_PLAYER, atTable(snapshot).user, "Player", "User", "{{user}}"];
+  const anyPlayer = [ANY_PLAYER, currentMacros(snapshot).user, "Player", "User", "{{user}}"];
   const others = [...anyPlayer, ...everyName(snapshot, member)];
   const { cast, history } = snapshot;
   return {

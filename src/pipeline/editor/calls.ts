@@ -8,16 +8,16 @@ import { askAgent } from "../agent.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { type Pass, type Sent, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
-import { boundariesSection } from "../prompt/boundaries.ts";
+import { contentRulesSection } from "../prompt/content-rules.ts";
 import { instructions } from "../prompt/text.ts";
-import type { Work } from "../work.ts";
+import type { PassContext } from "../work.ts";
 import { finishReply } from "../writer/finish.ts";
 import type { InstructionFinder } from "../writer/instructions.ts";
-import { voicesFor } from "../writer/voices.ts";
+import { speakerNamesFor } from "../writer/names.ts";
 import { FIND_REPLACE, patchesShape, REWRITE, REWRITE_SHAPE } from "./tools.ts";
 
 /** One reply on the Editor's desk. */
-export interface Desk extends Work {
+export interface EditContext extends PassContext {
   member: Member;
   /** The Writer's request, which every Editor call extends. */
   written: Sent & {
@@ -35,7 +35,7 @@ export interface Desk extends Work {
 }
 
 /** Takes a draft and gives it back, edited or not. It must start no call once stopped. */
-export type EditorPass = (desk: Desk, draft: string) => Pass<string>;
+export type EditorPass = (context: EditContext, draft: string) => Pass<string>;
 
 const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
   malformed: "The patch was not a find and a replace.",
@@ -51,14 +51,14 @@ const ROLE = "You are the Editor of the reply above.";
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
 /** The draft goes back with its label, since a server that has kept its own answer matches no other. */
-const asWritten = ({ written: { request, from, label } }: Desk, draft: string) => ({
+const asWritten = ({ written: { request, from, label } }: EditContext, draft: string) => ({
   request,
   from,
   draft: label + draft,
 });
 
 /** A patch for the reply's first words may have copied the label too. */
-function unlabelled(patch: unknown, { written }: Desk, draft: string): unknown {
+function unlabelled(patch: unknown, { written }: EditContext, draft: string): unknown {
   const label = written.label.trimStart();
   const strip = (text: unknown) =>
     typeof text === "string" && text.startsWith(label) ? text.slice(label.length) : text;
@@ -67,29 +67,29 @@ function unlabelled(patch: unknown, { written }: Desk, draft: string): unknown {
 }
 
 /** Has the Editor patch the draft. With `editable`, all outside those spans stays as it is. */
-export async function* patch(
-  desk: Desk,
+export async function* patchDraft(
+  context: EditContext,
   draft: string,
   { name, task, editable }: { name: string; task: string; editable?: readonly Span[] },
 ): Pass<string> {
-  const answer = yield* askAgent(desk, {
+  const answer = yield* askAgent(context, {
     name,
     tool: FIND_REPLACE,
     schema: patchesShape(draft, editable?.length),
-    task: instructions(ROLE, task, boundariesSection(desk.snapshot), HOW_TO_PATCH),
-    extending: asWritten(desk, draft),
+    task: instructions(ROLE, task, contentRulesSection(context.snapshot), HOW_TO_PATCH),
+    extending: asWritten(context, draft),
   });
   if (!answer) return draft;
 
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
-  const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, desk, draft));
+  const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, context, draft));
   // Below its heading, a task opens with its order. Later lines may quote the reply.
   const order = task.split("\n").find((line) => !line.startsWith("## ")) ?? "";
   const isStory = (replacement: string) =>
     !echoesPrompt(replacement, [ROLE, HOW_TO_PATCH]) &&
     !echoesDescription(replacement, order) &&
-    !desk.written.instructions.before(replacement, true).copied;
+    !context.written.instructions.before(replacement, true).copied;
   const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
     if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
@@ -103,22 +103,22 @@ export async function* patch(
 }
 
 /** Has the Editor write the draft anew. Empty if it gave nothing; undefined if the call failed. */
-export async function* rewrite(
-  desk: Desk,
+export async function* rewriteDraft(
+  context: EditContext,
   draft: string,
   name: string,
   task: string,
 ): Pass<string | undefined> {
-  const answer = yield* askAgent(desk, {
+  const answer = yield* askAgent(context, {
     name,
     tool: REWRITE,
     schema: REWRITE_SHAPE,
     task: instructions(ROLE, task, `Call ${REWRITE} with the whole new reply as "text".`),
-    extending: asWritten(desk, draft),
+    extending: asWritten(context, draft),
   });
   if (!answer) return undefined;
-  const who = voicesFor(desk.snapshot, desk.member);
-  const { text, cuts } = finishReply(asText(answer.get("text")), who, desk.written.instructions);
+  const who = speakerNamesFor(context.snapshot, context.member);
+  const { text, cuts } = finishReply(asText(answer.get("text")), who, context.written.instructions);
   for (const cut of cuts) yield skipped(name, cut.code, cut.text);
   return text;
 }

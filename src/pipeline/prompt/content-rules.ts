@@ -9,7 +9,7 @@ const GENERAL_AUDIENCE =
   "Keep it suitable for a general audience: no sexual content, and no graphic gore or torture.";
 
 /** What the story must not do. It comes after all that cards and fragments say, so as to outrank them. */
-export function boundariesSection({ scene, ageRestricted }: Snapshot): string {
+export function contentRulesSection({ scene, ageRestricted }: Snapshot): string {
   const { lines } = scene.settings;
   const avoid = scene.steering?.avoid;
   const rules = [

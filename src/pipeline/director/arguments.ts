@@ -3,23 +3,26 @@ import { inert } from "../../models/inert.ts";
 import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { currentRequest } from "../../story/message.ts";
-import { describe } from "../prompt/expand.ts";
+import { descriptionOf } from "../prompt/expand.ts";
 import type { Parameter, Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { requestFor, type StateInScene, shapeNow } from "../state/request.ts";
-import type { Work } from "../work.ts";
-import { type Casting, directorChooses, needsReply } from "./plan.ts";
+import { currentShapeOf, type StateInScene, stateRequestFor } from "../state/request.ts";
+import type { PassContext } from "../work.ts";
+import { directorChooses, needsReply, type SpeakerChoice } from "./plan.ts";
 import { fieldShape, moodsShape, planShape } from "./tool.ts";
 
 /** One argument of `direct_scene`, and what the Director is to put in it. */
-export interface Ask extends Parameter {
+export interface DirectorArgument extends Parameter {
   label: string;
   text: string;
 }
 
 const CUE = "a cue: one short sentence on what they do or want, not their words.";
 
-function planAsk({ snapshot, entry }: Work, settled: Casting | undefined): Ask {
+function planAsk(
+  { snapshot, start }: PassContext,
+  fixed: SpeakerChoice | undefined,
+): DirectorArgument {
   const { cast, scene, history } = snapshot;
   const ask = (schema: Schema, ...lines: string[]) => ({
     key: "speaking_plan",
@@ -28,13 +31,13 @@ function planAsk({ snapshot, entry }: Work, settled: Casting | undefined): Ask {
     schema,
     required: true,
   });
-  const [only] = settled?.plan ?? [];
+  const [only] = fixed?.plan ?? [];
   if (only) {
     return ask(planShape([only.name], 1, 1), `${only.name} alone replies now. Give them ${CUE}`);
   }
 
   const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
-  const needed = needsReply(snapshot, entry.occasion);
+  const needed = needsReply(snapshot, start.occasion);
   const replies = currentRequest(history).flatMap((line) => {
     const target = cast.find(({ id }) => id === line.replyTo);
     return target ? [`${inert(line.name)} is replying to ${target.name}.`] : [];
@@ -51,33 +54,33 @@ function planAsk({ snapshot, entry }: Work, settled: Casting | undefined): Ask {
   );
 }
 
-function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Ask {
+function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): DirectorArgument {
   const lines = moods.map((mood) => {
     const on = snapshot.ledger.moods.includes(mood.id) ? " (on now)" : "";
-    return `- ${mood.id}${on}: ${oneLine(describe(mood, snapshot))}`;
+    return `- ${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
   });
   const text = ["the ids of the moods that fit this moment, or [] if none does.", ...lines];
   const schema = moodsShape(moods.map(({ id }) => id));
   return { key: "moods", label: "", text: text.join("\n"), schema };
 }
 
-function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): Ask {
+function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): DirectorArgument {
   const shape = field.type === "array" ? "A list of short texts." : "One short text.";
-  const text = `${describe(field, snapshot)}\n${shape} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
+  const text = `${descriptionOf(field, snapshot)}\n${shape} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
   const { id: key, label, required } = field;
   return { key, label, text, schema: fieldShape(field), required };
 }
 
-function valueAsk(snapshot: Snapshot, value: StateInScene): Ask {
+function valueAsk(snapshot: Snapshot, value: StateInScene): DirectorArgument {
   const need = value.required ? "Required." : "Leave it out if it stays the same.";
-  const text = `${requestFor(snapshot, snapshot.state, value)} ${need}`;
+  const text = `${stateRequestFor(snapshot, snapshot.state, value)} ${need}`;
   const { id: key, label, required } = value;
-  return { key, label, text, schema: shapeNow(snapshot, value), required };
+  return { key, label, text, schema: currentShapeOf(snapshot, value), required };
 }
 
-interface Agenda {
+interface DirectorInputs {
   /** The speakers, where the Director has no say in them. */
-  settled: Casting | undefined;
+  fixed: SpeakerChoice | undefined;
   moods: readonly InScene<Mood>[];
   fields: readonly InScene<DirectorField>[];
   kept: readonly StateInScene[];
@@ -85,10 +88,13 @@ interface Agenda {
 }
 
 /** What each of the Director's calls asks for. */
-export function callsFor(work: Work, { settled, moods, fields, kept, decisions }: Agenda): Ask[][] {
-  const { snapshot, entry } = work;
+export function directorCalls(
+  context: PassContext,
+  { fixed, moods, fields, kept, decisions }: DirectorInputs,
+): DirectorArgument[][] {
+  const { snapshot, start } = context;
   const general = [
-    planAsk(work, settled),
+    planAsk(context, fixed),
     ...(moods.length > 0 ? [moodsAsk(snapshot, moods)] : []),
   ];
   const own = [
@@ -99,6 +105,6 @@ export function callsFor(work: Work, { settled, moods, fields, kept, decisions }
     ? [general, ...own.map((ask) => [ask])]
     : [[...general, ...own]];
   // A call that could only confirm the speaker is not worth making. A new take does want a new cue.
-  const recue = entry.occasion.kind === "retake" && directorChooses(snapshot);
-  return settled && calls[0]?.length === 1 && !decisions && !recue ? calls.slice(1) : calls;
+  const recue = start.occasion.kind === "retake" && directorChooses(snapshot);
+  return fixed && calls[0]?.length === 1 && !decisions && !recue ? calls.slice(1) : calls;
 }

@@ -1,11 +1,11 @@
 import type { Usage } from "../../models/chat.ts";
 import type { JudgeQuestion } from "../../models/judge.ts";
 import type { Problem } from "../../story/exchange.ts";
-import { NO_JUDGE, oversize, sizesOf, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
-import type { Desk } from "./desk.ts";
+import { judgeInputSizes, NO_JUDGE, sizeProblem, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
+import type { EditContext } from "./calls.ts";
 
 /** From this chance up, the answer counts as yes. */
-export const CUTOFF = 0.5;
+export const YES_THRESHOLD = 0.5;
 
 const CRITERIA = [
   { name: "true", meaning: "The answer to the question is yes based on the reply." },
@@ -17,7 +17,7 @@ const SPENT: Problem = {
   text: "This reply's gates have used up their wait for the Judge.",
 };
 
-interface Verdict {
+interface DraftAnswer {
   /** How many earlier replies the Judge was, or would have been, shown. */
   shown: number;
   sizes: { situation: number; question: number };
@@ -29,33 +29,36 @@ interface Verdict {
 }
 
 /** Puts a yes/no question about the draft to the Judge, waiting `ms` at most. */
-export async function askOfDraft(
-  desk: Desk,
+export async function askAboutDraft(
+  context: EditContext,
   draft: string,
   { question: instructions, replies, ms }: { question: string; replies: number; ms: number },
-): Promise<Verdict> {
-  const previous = replies > 0 ? desk.earlier.slice(-replies) : [];
+): Promise<DraftAnswer> {
+  const previous = replies > 0 ? context.earlier.slice(-replies) : [];
   const situation = [
     ...previous.map((text) => `Previous reply:\n${text}`),
-    `Current request:\n${desk.request}`,
+    `Current request:\n${context.request}`,
     `Reply:\n${draft}`,
   ].join("\n\n");
   const question: JudgeQuestion = { type: "noul", instructions, options: CRITERIA };
-  const asked: Verdict = { shown: previous.length, sizes: sizesOf(situation, question) };
+  const asked: DraftAnswer = {
+    shown: previous.length,
+    sizes: judgeInputSizes(situation, question),
+  };
 
-  const { judge } = desk.models;
-  const problem = judge ? (oversize(asked.sizes) ?? (ms > 0 ? undefined : SPENT)) : NO_JUDGE;
+  const { judge } = context.models;
+  const problem = judge ? (sizeProblem(asked.sizes) ?? (ms > 0 ? undefined : SPENT)) : NO_JUDGE;
   if (problem || !judge) return { ...asked, problem };
-  const heard = await withJudge(judge, desk, ms, (ask) => {
-    asked.askedAt = desk.clock.now();
+  const answered = await withJudge(judge, context, ms, (ask) => {
+    asked.askedAt = context.clock.now();
     return ask(situation, [question]);
   });
-  if ("code" in heard) return { ...asked, problem: heard };
-  const yes = heard.answers[0]?.odds[0];
+  if ("code" in answered) return { ...asked, problem: answered };
+  const yes = answered.answers[0]?.odds[0];
   return {
     ...asked,
     yes,
-    usage: heard.usage,
+    usage: answered.usage,
     problem: yes === undefined ? UNUSABLE_ANSWER : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { fold, isTitle, nameWords } from "../../story/names.ts";
 
-export type Voices = {
+export type SpeakerNames = {
   speaker: readonly string[];
   others: readonly string[];
   /** Which of the others are the cast's. The rest are players. */
@@ -9,9 +9,9 @@ export type Voices = {
   said?: readonly string[];
 };
 
-export type Person = { role: "speaker" | "player" | "character"; name: string };
+export type NamedSpeaker = { role: "speaker" | "player" | "character"; name: string };
 
-export type Label = Person & {
+export type Label = NamedSpeaker & {
   /** `Ana:`, or `## Ana` and `[Ana]`, or the name alone on its line. */
   form: "colon" | "heading" | "bare";
   /** What comes before the name: a bullet, `>`, `**` and the like. */
@@ -45,14 +45,17 @@ const SAME_TITLES = [
 
 /** Recognises "Name:" at the start of a line, however a model dresses it up. */
 export class Labels {
-  readonly #people = new Map<string, Person>();
+  readonly #people = new Map<string, NamedSpeaker>();
 
-  constructor({ speaker, others, characters = [] }: Voices) {
+  constructor({ speaker, others, characters = [] }: SpeakerNames) {
     const people = [
       ...others.map(
-        (name): Person => ({ name, role: characters.includes(name) ? "character" : "player" }),
+        (name): NamedSpeaker => ({
+          name,
+          role: characters.includes(name) ? "character" : "player",
+        }),
       ),
-      ...speaker.map((name): Person => ({ name, role: "speaker" })),
+      ...speaker.map((name): NamedSpeaker => ({ name, role: "speaker" })),
     ];
     // Later entries win: a whole name beats a first name, which beats a surname, and at each of
     // those the speaker beats the others.
@@ -67,7 +70,7 @@ export class Labels {
   }
 
   /** Who goes by this name. */
-  find(name: string): Person | undefined {
+  find(name: string): NamedSpeaker | undefined {
     return this.#people.get(key(name));
   }
 

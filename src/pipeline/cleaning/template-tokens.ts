@@ -35,7 +35,7 @@ const TOKEN = new RegExp(
 
 /** Tokens that open someone else's turn by themselves. */
 const OTHER_ROLE = String.raw`<[|｜](?:(?:im_)?(?:user|system)|User|System|(?:USER|SYSTEM)_TOKEN|observation)[|｜]>|\[INST\]`;
-const OTHER_TURN = new RegExp(`${HEADER}(?:user|system|developer|tool|ipython)|${OTHER_ROLE}`);
+const OTHER_MESSAGE = new RegExp(`${HEADER}(?:user|system|developer|tool|ipython)|${OTHER_ROLE}`);
 
 const UNFINISHED = new RegExp(
   String.raw`(?:${HALF_ROLL}|${HEADER}[a-z]{0,9}|<(?:[|｜][^\s<>]{0,41}|/?[a-z_]{0,20}\|?)|\[/?[A-Z]{0,4}|${anyOf(beginningsOf([...HEADERS, ...PLAIN]))})$`,
@@ -49,7 +49,7 @@ export function dropTemplateTokens(
   raw: string,
   finished: boolean,
 ): { text: string; ended: boolean } {
-  const end = raw.search(OTHER_TURN);
+  const end = raw.search(OTHER_MESSAGE);
   const ended = end !== -1;
   const settled = ended ? raw.slice(0, end) : finished ? raw : raw.replace(UNFINISHED, "");
   return { text: settled.replace(TOKEN, ""), ended };

@@ -10,15 +10,15 @@ import {
 } from "./wording.ts";
 
 /** A line, or its part after a label. More may come until it is `complete`. */
-export type Line = { text: string; complete: boolean };
+export type StreamedLine = { text: string; complete: boolean };
 
 /** What surrounds a labelled line. */
-export interface Setting {
+export interface LineContext {
   labels: Labels;
   /** The last line shown that is not blank. Empty at the start of the reply. */
   previous: string;
   /** The next line that is not blank, unless the reply ends first. */
-  next: Line | undefined;
+  next: StreamedLine | undefined;
   blankBefore: boolean;
   blankAfter: boolean;
   fenced: boolean;
@@ -35,7 +35,7 @@ export interface Setting {
  * In a `turn`, the one who is named speaks or acts. `narration` is told to them. In `text` the name
  * is a key, a list item, a salutation or a signature. `unknown` needs more of the stream.
  */
-export type Reading = "turn" | "narration" | "text" | "unknown";
+export type LineKind = "speech" | "narration" | "text" | "unknown";
 
 const VALUE_LIMIT = 100;
 /** Opens speech or an action, or ends a sentence. Once a line matches, so does every longer one. */
@@ -61,52 +61,52 @@ const couldBeValue = (text: string) => text.length <= VALUE_LIMIT && !PROSE.test
 const isValue = (text: string) => couldBeValue(text) && !isOwnWords(text);
 
 /** What a line that starts with someone's name is. `rest` is what follows the label. */
-export function readLabelled(label: Label, rest: Line, setting: Setting): Reading {
-  if (label.role === "speaker") return readOwn(label, rest, setting);
+export function readLabelled(label: Label, rest: StreamedLine, context: LineContext): LineKind {
+  if (label.role === "speaker") return readOwn(label, rest, context);
   const sentence = WHOLE_SENTENCE.exec(rest.text)?.[0];
-  if (sentence && !isSetApart(label, setting) && speaks(label, sentence, setting)) return "turn";
+  if (sentence && !isSetApart(label, context) && speaks(label, sentence, context)) return "speech";
   if (!rest.complete) return "unknown";
-  if (rest.text === "") return readNameAlone(label, setting);
-  if (!isSetApart(label, setting)) return readOther(label, rest.text, setting);
-  const { previous, afterLetter, quotesPlayer } = setting;
+  if (rest.text === "") return readNameAlone(label, context);
+  if (!isSetApart(label, context)) return readOther(label, rest.text, context);
+  const { previous, afterLetter, quotesPlayer } = context;
   const spoken = PROSE.test(rest.text) && isOwnWords(rest.text);
   const excused = afterLetter || LEADS_IN.test(previous) || quotesPlayer(rest.text);
-  return spoken && !excused ? "turn" : "text";
+  return spoken && !excused ? "speech" : "text";
 }
 
 /** History labels its lines plainly, so a model that goes on as a player seldom adds markup. */
 const isMarkedUp = ({ opening }: Label) => /[*_#[【]/.test(opening);
 
 /** In a fence, a list, a block quote or brackets. */
-function isSetApart({ opening, leftOpen }: Label, { fenced }: Setting): boolean {
+function isSetApart({ opening, leftOpen }: Label, { fenced }: LineContext): boolean {
   return fenced || BULLET.test(opening) || opening.includes(">") || /[[【]/.test(leftOpen);
 }
 
 /** Decides as early as it can, since most replies open with the speaker's own label. */
-function readOwn(label: Label, rest: Line, setting: Setting): Reading {
-  const { previous, next } = setting;
-  if (isSetApart(label, setting)) return "text";
+function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKind {
+  const { previous, next } = context;
+  if (isSetApart(label, context)) return "text";
   if (label.form === "bare" && (previous || !next)) return "text";
   const alone = rest.complete && rest.text === "";
   const { text, complete } = (alone && next) || rest;
   if (FIGURE_FIRST.test(text)) {
     if (!complete) return "unknown";
     if (hasGameTerms(text)) return "text";
-    if (!isValue(text)) return "turn";
+    if (!isValue(text)) return "speech";
     // Every reply in the history opens with this label, so there only a list's next row makes it a key.
-    return previous || alone ? "text" : readAboveNext(setting, !setting.blankAfter);
+    return previous || alone ? "text" : readAboveNext(context, !context.blankAfter);
   }
   if (!complete && HALF_FIGURE_FIRST.test(text)) return "unknown";
-  if (!previous || !couldBeValue(text)) return "turn";
+  if (!previous || !couldBeValue(text)) return "speech";
   if (!complete) return "unknown";
-  if (!isValue(text)) return "turn";
-  return alone ? (isField(text) ? "text" : "turn") : readValue(label, text, setting);
+  if (!isValue(text)) return "speech";
+  return alone ? (isField(text) ? "text" : "speech") : readValue(label, text, context);
 }
 
 /** A speaker's own line opens with a capital, a quote or an action, or with a careless "i". */
 const goesOnFromName = (text: string) => /^(?!i\b)\p{Ll}/u.test(text);
 
-function speaks(label: Label, text: string, { narrating, underTitle }: Setting): boolean {
+function speaks(label: Label, text: string, { narrating, underTitle }: LineContext): boolean {
   const marked = isMarkedUp(label);
   if (marked && (callsForRoll(text) || quotesBystander(text))) return false;
   if (isOwnWords(text)) return !(underTitle && goesOnFromName(text) && couldBeValue(text));
@@ -118,28 +118,30 @@ function speaks(label: Label, text: string, { narrating, underTitle }: Setting):
  * Many languages have no word for "you" in such a line, so its form has to tell: a player's name in
  * markup, after other narration, and then no *action* of their own.
  */
-const looksLikeNarration = (label: Label, text: string, { previous }: Setting) =>
+const looksLikeNarration = (label: Label, text: string, { previous }: LineContext) =>
   isMarkedUp(label) &&
   label.form === "colon" &&
   previous !== "" &&
   !label.leftOpen &&
   !/^[*_]/.test(text);
 
-function readOther(label: Label, text: string, setting: Setting): Reading {
-  if (speaks(label, text, setting)) return "turn";
-  if (setting.labels.read(text, true)?.form === "colon") return "turn";
+function readOther(label: Label, text: string, context: LineContext): LineKind {
+  if (speaks(label, text, context)) return "speech";
+  if (context.labels.read(text, true)?.form === "colon") return "speech";
   if (hasGameTerms(text)) return "text";
   const marked = isMarkedUp(label);
   const told =
     opensAboutYou(text) ||
-    (marked && (setting.narrating || mentionsYou(text))) ||
-    (!isValue(text) && looksLikeNarration(label, text, setting));
+    (marked && (context.narrating || mentionsYou(text))) ||
+    (!isValue(text) && looksLikeNarration(label, text, context));
   if (told && label.role === "player") return "narration";
-  if (isValue(text)) return readValue(label, text, setting);
-  const { labels, previous, blankBefore, underTitle } = setting;
+  if (isValue(text)) return readValue(label, text, context);
+  const { labels, previous, blankBefore, underTitle } = context;
   // Two lines of the form `Name: *action*` are a script, though the first may name nobody we know.
   const isScript = ACTION.test(text) && LABELLED_ACTION.test(previous);
-  return underTitle || (!blankBefore && !isScript && isStatus(previous, labels)) ? "text" : "turn";
+  return underTitle || (!blankBefore && !isScript && isStatus(previous, labels))
+    ? "text"
+    : "speech";
 }
 
 function isStatus(line: string, labels: Labels): boolean {
@@ -149,35 +151,35 @@ function isStatus(line: string, labels: Labels): boolean {
 }
 
 /** A few words with no number are a status only among others like them: `Ana: nods` is a turn. */
-function readValue(label: Label, text: string, setting: Setting): Reading {
-  const { labels, previous, underTitle } = setting;
-  const joinsPrevious = !setting.blankBefore || isMarkedUp(label);
-  const joinsNext = !setting.blankAfter || isMarkedUp(label);
+function readValue(label: Label, text: string, context: LineContext): LineKind {
+  const { labels, previous, underTitle } = context;
+  const joinsPrevious = !context.blankBefore || isMarkedUp(label);
+  const joinsNext = !context.blankAfter || isMarkedUp(label);
   if (FIGURE.test(text) || underTitle || (joinsPrevious && isStatus(previous, labels)))
     return "text";
-  return readAboveNext(setting, joinsNext);
+  return readAboveNext(context, joinsNext);
 }
 
 /** A line is a status if the one that it is joined to below is. */
-function readAboveNext({ next, labels }: Setting, joinsNext: boolean): Reading {
-  if (!next || !joinsNext || PROSE.test(next.text)) return "turn";
+function readAboveNext({ next, labels }: LineContext, joinsNext: boolean): LineKind {
+  if (!next || !joinsNext || PROSE.test(next.text)) return "speech";
   if (!next.complete) return "unknown";
-  return isStatus(next.text, labels) ? "text" : "turn";
+  return isStatus(next.text, labels) ? "text" : "speech";
 }
 
 /** A name with nothing after it is read by the line below. */
-function readNameAlone(label: Label, setting: Setting): Reading {
-  const { previous, next, blankBefore, blankAfter, afterLetter } = setting;
-  if (isSetApart(label, setting)) return "text";
+function readNameAlone(label: Label, context: LineContext): LineKind {
+  const { previous, next, blankBefore, blankAfter, afterLetter } = context;
+  if (isSetApart(label, context)) return "text";
   if (LEADS_IN.test(previous) || SIGNS_OFF.test(previous)) return "text";
-  if (!next) return label.form === "colon" ? "turn" : "text";
+  if (!next) return label.form === "colon" ? "speech" : "text";
   if (!next.complete) return "unknown";
   const { text } = next;
   const signature = label.form !== "colon" && blankAfter;
-  if (isOwnWords(text)) return afterLetter && signature ? "text" : "turn";
+  if (isOwnWords(text)) return afterLetter && signature ? "text" : "speech";
   if (afterLetter || BULLET.test(text) || (isField(text) && isValue(text))) return "text";
   if (label.form === "bare" && (blankAfter || isValue(text) || (previous && !blankBefore))) {
     return "text";
   }
-  return readOther(label, text, setting);
+  return readOther(label, text, context);
 }

@@ -3,13 +3,19 @@ import { clip, oneLine } from "../../lib/text.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { type Attributed, dropAttributed } from "./attributed.ts";
 import { closeFence, leavesFenceOpen, withoutEmptyFence } from "./fences.ts";
-import { isField, isTitleLine, type Line, readLabelled, type Setting } from "./labelled-line.ts";
-import { BULLET, Labels, type Voices } from "./labels.ts";
+import {
+  isField,
+  isTitleLine,
+  type LineContext,
+  readLabelled,
+  type StreamedLine,
+} from "./labelled-line.ts";
+import { BULLET, Labels, type SpeakerNames } from "./labels.ts";
 import { dropTemplateTokens } from "./template-tokens.ts";
 import { bareWords, mentionsLetter } from "./wording.ts";
 
 /** A reply is cleaned again for each piece of its stream. */
-const knownOf = memo((who: Voices) => {
+const knownOf = memo((who: SpeakerNames) => {
   const said = (who.said ?? []).map(bareWords);
   const quotesPlayer = (text: string) => {
     const words = bareWords(text);
@@ -31,7 +37,7 @@ const INSTRUCTION_TAG = /^\s*<\/?troupe[\s>]/i;
 const JUDGED = 300;
 const EXCERPT = 160;
 
-const OTHER_TURN = {
+const OTHER_ROLE = {
   code: "other_turn",
   text: "The model began a turn that was not its own, so that was cut.",
 };
@@ -50,7 +56,7 @@ const spokeFor = (name: string, text: string): Problem => ({
  */
 export function cleanReply(
   raw: string,
-  who: Voices,
+  who: SpeakerNames,
   finished: boolean,
 ): { text: string; cut: boolean; removed: Problem[] } {
   // A chunk may end in half a character.
@@ -70,10 +76,10 @@ export function cleanReply(
   };
   let behind = START;
   // A reply that opens as someone else may yet come round to the speaker.
-  let astray = false;
+  let asOther = false;
   for (const [index, source] of lines.entries()) {
     if (source.complete && source.text.trim() === "") {
-      if (!astray && !(behind.blankBefore && removed.length > 0)) shown.push(source.text);
+      if (!asOther && !(behind.blankBefore && removed.length > 0)) shown.push(source.text);
       const underTitle = behind.underTitle && !isField(behind.previous);
       behind = { ...behind, blankBefore: true, underTitle };
       continue;
@@ -81,13 +87,13 @@ export function cleanReply(
     const line = readLine(source, { labels, quotesPlayer, ...behind, ...ahead(lines, index) });
     if (!line) break;
     if ("problem" in line) {
-      if (!astray) removed.push(line.problem);
+      if (!asOther) removed.push(line.problem);
       if (behind.previous) return result(true);
-      astray = true;
+      asOther = true;
       continue;
     }
-    astray &&= !line.ownLabel;
-    if (astray) continue;
+    asOther &&= !line.ownLabel;
+    if (asOther) continue;
     // Fences, lists and block quotes hold records and documents, not the scene's own prose.
     const apart = behind.fenced || line.text.startsWith(">") || BULLET.test(line.text);
     const { left, taken } = apart
@@ -98,8 +104,8 @@ export function cleanReply(
     shown.push(left);
     behind = past(behind, left, line.narration);
   }
-  if (ended) removed.push(OTHER_TURN);
-  return result(ended || (astray && over));
+  if (ended) removed.push(OTHER_ROLE);
+  return result(ended || (asOther && over));
 }
 
 /** What cleaning took off the start of `raw` to leave `text`, unless that was story. */
@@ -130,14 +136,17 @@ function past(behind: typeof START, line: string, narration: boolean): typeof ST
   };
 }
 
-function ahead(lines: readonly Line[], index: number): Pick<Setting, "next" | "blankAfter"> {
+function ahead(
+  lines: readonly StreamedLine[],
+  index: number,
+): Pick<LineContext, "next" | "blankAfter"> {
   let at = index + 1;
   while (lines[at]?.complete && lines[at]?.text.trim() === "") at++;
   const next = lines[at];
   return { next: next && judged(next), blankAfter: at > index + 1 };
 }
 
-function judged({ text, complete }: Line): Line {
+function judged({ text, complete }: StreamedLine): StreamedLine {
   const start = text.trimStart();
   return { text: start.slice(0, JUDGED), complete: complete || start.length > JUDGED };
 }
@@ -145,23 +154,26 @@ function judged({ text, complete }: Line): Line {
 type Kept = { text: string; ownLabel: boolean; narration: boolean };
 
 /** The line without the speaker's label, or why it must go. Nothing while that cannot be told. */
-function readLine(source: Line, setting: Setting): Kept | { problem: Problem } | undefined {
-  const { labels, next } = setting;
+function readLine(
+  source: StreamedLine,
+  context: LineContext,
+): Kept | { problem: Problem } | undefined {
+  const { labels, next } = context;
   const { complete } = source;
   let rest = source.text;
   let leftOpen = "";
   let ownLabel = false;
   for (;;) {
-    if (opensTag(rest, complete)) return { problem: OTHER_TURN };
+    if (opensTag(rest, complete)) return { problem: OTHER_ROLE };
     if (!complete && (labels.couldGrow(rest) || couldOpenTag(rest))) return undefined;
     const label = labels.read(rest, complete);
     const after = rest.slice(label?.length).trimStart();
     // In "Brask: Ana", the second name is what he says.
     const labelled = label && !(ownLabel && label.form === "bare");
-    const reading = labelled && readLabelled(label, judged({ text: after, complete }), setting);
-    if (reading === "unknown") return undefined;
-    if (!label || reading !== "turn") {
-      return { text: rest && leftOpen + rest, ownLabel, narration: reading === "narration" };
+    const kind = labelled && readLabelled(label, judged({ text: after, complete }), context);
+    if (kind === "unknown") return undefined;
+    if (!label || kind !== "speech") {
+      return { text: rest && leftOpen + rest, ownLabel, narration: kind === "narration" };
     }
     if (label.role !== "speaker") {
       return { problem: spokeFor(label.name, after ? rest : `${rest} ${next?.text ?? ""}`) };

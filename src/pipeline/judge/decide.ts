@@ -1,0 +1,121 @@
+import { digest } from "../../lib/digest.ts";
+import type { Judge } from "../../models/judge.ts";
+import type { Problem } from "../../story/exchange.ts";
+import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
+import type { Decision } from "../../story/fragments/fragment.ts";
+import { type Answer, type Hearing, inPublic, type Ruling, resolve } from "../../story/rulings.ts";
+import type { Pass } from "../events.ts";
+import { UNUSABLE_ANSWER } from "../judging.ts";
+import type { PassContext } from "../work.ts";
+import { askDecisions } from "./ask.ts";
+import type { RenderedDecision } from "./render.ts";
+import { selectDecisions, skipDecision } from "./select.ts";
+
+const inputOf = (judge: Judge, { situation, question }: RenderedDecision) =>
+  digest([judge.identity, situation, question]);
+
+/** What earlier takes of this exchange settle for a case: its outcome, or else the Judge's answer. */
+function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: RenderedDecision) {
+  const earlier = start.precedents.flatMap(({ rulings, situations }) =>
+    rulings.map((ruling) => ({ ruling, situation: situations[ruling.situation] ?? "" })),
+  );
+  const names = item.question.options.map(({ name }) => name);
+  const kept =
+    snapshot.scene.settings.fairDice &&
+    earlier.find(
+      ({ ruling }) =>
+        ruling.id === item.decision.id &&
+        ruling.player === item.player &&
+        names.includes(ruling.outcome),
+    );
+  if (kept) return { kept };
+  const input = inputOf(judge, item);
+  return { answer: earlier.find(({ ruling }) => ruling.input === input)?.ruling.answer };
+}
+
+function lowConfidence(
+  { minConfidence }: Decision,
+  { confidence = 1 }: Answer,
+): Problem | undefined {
+  if (minConfidence === null || confidence >= minConfidence) return undefined;
+  return {
+    code: "low_confidence",
+    text: `The Judge's confidence was ${confidence.toFixed(2)}, below the minimum of ${minConfidence}.`,
+  };
+}
+
+/** A ruling, but for what its case has to say of the outcome. */
+type RulingResult = Omit<Ruling, "situation" | "guidance" | "heading" | "inject">;
+
+function resolveRuling(
+  item: RenderedDecision,
+  answer: Answer,
+  judge: Judge,
+  dice: PassContext["dice"],
+): Omit<RulingResult, "source"> {
+  const { decision, question } = item;
+  const { index, draw } = resolve(decision, answer, dice);
+  const options = question.options.map(({ name }) => name);
+  return {
+    id: decision.id,
+    label: decision.label,
+    question: question.instructions,
+    options,
+    levels: question.type === "score" ? question.options.map((it) => it.meaning) : undefined,
+    input: inputOf(judge, item),
+    answer,
+    resolution: decision.resolution,
+    draw,
+    outcome: options[index] ?? "",
+  };
+}
+
+function addRuling(
+  hearing: Hearing,
+  item: RenderedDecision,
+  situation: string,
+  result: RulingResult,
+): void {
+  const { decision, heading, player } = item;
+  const outcome = decision.outcomes.findIndex(({ name }) => name === result.outcome);
+  if (!hearing.situations.includes(situation)) hearing.situations.push(situation);
+  hearing.rulings.push({
+    ...result,
+    situation: hearing.situations.indexOf(situation),
+    heading,
+    guidance: item.guidance[outcome] ?? "",
+    inject: decision.inject,
+    player,
+    public: inPublic(decision, result.outcome, player),
+  });
+  hearing.acted.push(...cooldownKeys([decision]));
+}
+
+/** Rules on the scene's decisions. One that cannot be ruled on is skipped, and the rest go on. */
+export async function* judgeDecisions(context: PassContext): Pass<Hearing> {
+  const { judge } = context.models;
+  const items = yield* selectDecisions(context);
+  const hearing: Hearing = { situations: [], rulings: [], acted: [] };
+  if (!judge || items.length === 0) return hearing;
+
+  const known = items.map((item) => ({ item, ...fromEarlierTakes(context, judge, item) }));
+  const open = known.filter(({ kept, answer }) => !kept && !answer).map(({ item }) => item);
+  const answered = yield* askDecisions(context, judge, open);
+
+  for (const { item, kept, answer: stored } of known) {
+    if (kept) {
+      addRuling(hearing, item, kept.situation, { ...kept.ruling, source: "kept" });
+      continue;
+    }
+    const answer = stored ?? answered.get(item) ?? UNUSABLE_ANSWER;
+    const ruled =
+      "code" in answer
+        ? answer
+        : (lowConfidence(item.decision, answer) ??
+          resolveRuling(item, answer, judge, context.dice));
+    if ("code" in ruled) yield skipDecision(item.decision, ruled, item.player);
+    else
+      addRuling(hearing, item, item.situation, { ...ruled, source: stored ? "reused" : "asked" });
+  }
+  return hearing;
+}

@@ -1,0 +1,70 @@
+import type { Problem } from "../../story/exchange.ts";
+import type { Decision } from "../../story/fragments/fragment.ts";
+import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
+import type { ExchangeEvent, Pass } from "../events.ts";
+import { NO_JUDGE } from "../judging.ts";
+import { isDirected } from "../snapshot.ts";
+import { offCooldown, type PassContext } from "../work.ts";
+import { actingPlayers, type RenderedDecision, renderDecision } from "./render.ts";
+
+const EXCHANGE_LIMIT = 32;
+
+const CARD_LIMIT = 8;
+
+const NOBODY_ACTED: Problem = { code: "empty_input", text: "No player acted in this round." };
+
+export const skipDecision = (
+  { label }: Decision,
+  problem: Problem,
+  player?: string,
+): ExchangeEvent => ({
+  type: "skipped",
+  skip: { subject: player ? `${label} for ${player}` : label, ...problem },
+});
+
+/** Why a decision does not get as far as the Judge, given those that already have. */
+function reasonToSkip(
+  context: PassContext,
+  decision: InScene<Decision>,
+  selected: readonly InScene<Decision>[],
+): Problem | undefined {
+  if (decision.inject === "director" && !isDirected(context.snapshot)) {
+    return {
+      code: "director_off",
+      text: "Only the Director reads it, and the Agent or Direction is off.",
+    };
+  }
+  if (!context.models.judge) return NO_JUDGE;
+  const ofCard = selected.filter((it) => decision.owner && it.owner === decision.owner);
+  if (selected.length < EXCHANGE_LIMIT && ofCard.length < CARD_LIMIT) return undefined;
+  return {
+    code: "budget_exhausted",
+    text: `An exchange asks at most ${EXCHANGE_LIMIT} decisions, and ${CARD_LIMIT} from one card.`,
+  };
+}
+
+/** The cases to rule on. A decision that does not get as far as the Judge is reported. */
+export async function* selectDecisions(context: PassContext): Pass<RenderedDecision[]> {
+  const now = new Date(context.clock.now());
+  const items: RenderedDecision[] = [];
+  for (const decision of yield* offCooldown(
+    context,
+    ofType(context.snapshot.fragments, "decision"),
+  )) {
+    const problem = reasonToSkip(context, decision, [
+      ...new Set(items.map((item) => item.decision)),
+    ]);
+    if (problem) {
+      yield skipDecision(decision, problem);
+      continue;
+    }
+    const players = decision.scope === "player" ? actingPlayers(context.snapshot) : [undefined];
+    if (players.length === 0) yield skipDecision(decision, NOBODY_ACTED);
+    for (const player of players) {
+      const rendered = renderDecision(context, decision, now, player);
+      if ("code" in rendered) yield skipDecision(decision, rendered, player);
+      else items.push(rendered);
+    }
+  }
+  return items;
+}
