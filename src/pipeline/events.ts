@@ -47,6 +47,9 @@ export const skipped = (subject: string, code: string, text: string): ExchangeEv
   skip: { subject, code, text },
 });
 
+export const missingRequired = (label: string, by: "Director" | "Agent"): ExchangeEvent =>
+  skipped(label, "missing_required", `It is required, but the ${by} gave nothing usable.`);
+
 /** Only the Writer may fail a reply. Should any other pass throw, `fallback` is its result. */
 export async function* optionalPass<T>(name: string, pass: Pass<T>, fallback: T): Pass<T> {
   try {

@@ -6,7 +6,7 @@ import { fixedSpeakers } from "./director/plan.ts";
 import { optionalPass, type Pass } from "./events.ts";
 import { judgeDecisions } from "./judge/decide.ts";
 import { recall } from "./lore.ts";
-import { Script } from "./prompt/script.ts";
+import { prefixOf } from "./prefix.ts";
 import { runSpeakers } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
@@ -32,13 +32,13 @@ export async function* runExchange(
   start: ExchangeStart,
   ports: Ports,
 ): Pass<void> {
-  const script = new Script(snapshot, ports.models);
   const { signal } = ports;
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
   const nobody = fixedSpeakers(snapshot, start.occasion)?.plan.length === 0;
   const lore = nobody ? [] : yield* optionalPass("Lore", recall(snapshot, start, ports.models), []);
-  const context: PassContext = { ...ports, snapshot, start, script, lore };
+  const prefix = prefixOf(snapshot);
+  const context: PassContext = { ...ports, snapshot, start, prefix, lore, newReplies: [] };
   const hearing =
     start.hearing ??
     (nobody ? NO_HEARING : yield* optionalPass("Decisions", judgeDecisions(context), NO_HEARING));
@@ -53,10 +53,11 @@ export async function* runExchange(
 
   // The Director's changes hang on the first reply, so a later speaker finds them in the snapshot.
   const state = applyChanges(snapshot.state, start.turn === 0 ? direction.changes : []);
-  const spoken = yield* runSpeakers(context, { hearing, direction, state });
+  yield* runSpeakers(context, { hearing, direction, state });
   if (signal.aborted) return;
 
   yield { type: "spoken" };
+  const spoken = context.newReplies.length;
   if (spoken > 0 || start.awaitsUpdate) {
     const update = updateAfterReplies(context, state, start.turn + spoken);
     yield* optionalPass("State after the reply", update, undefined);

@@ -1,33 +1,30 @@
 import { inSlices } from "../lib/slices.ts";
 import type { Capacity } from "../models/chat.ts";
 import { estimateTokens } from "../models/tokens.ts";
-import type { Member } from "../story/cast.ts";
 import { ownBudget } from "../story/lore/budget.ts";
 import type { BookInScene } from "../story/lore/catalogue.ts";
 import { type Hit, scan } from "../story/lore/scan.ts";
 import { isReply, isRound, type Message } from "../story/message.ts";
 import type { Pass } from "./events.ts";
-import { promptRoom } from "./prompt/budget.ts";
+import { prefixOf } from "./prefix.ts";
+import { historyRoom } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
 import { currentMacros, expand, macroNames } from "./prompt/expand.ts";
-import { Script } from "./prompt/script.ts";
+import { capOf } from "./prompt/layout.ts";
 import { sheetOf, sheetsAreShared } from "./prompt/sheets.ts";
-import { paragraphs, section } from "./prompt/text.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { ExchangeStart } from "./work.ts";
-
-const CONTEXT_SHARE = 0.25;
 
 /** With the break between two entries. */
 const tokensOfEntry = (text: string) => estimateTokens(text) + 1;
 
-/** A share of the context, and never more than half of what the sheets leave for the story. */
-function budgetOf(snapshot: Snapshot, capacity: Capacity): number {
+/** The cap on lore, in the call of the speaker whose sheet is longest. */
+function loreCap(snapshot: Snapshot, capacity: Capacity): number {
   const macros = currentMacros(snapshot);
   const own = sheetsAreShared(snapshot) ? [] : snapshot.cast;
   const sheet = Math.max(0, ...own.map((member) => estimateTokens(sheetOf(member, macros))));
-  const left = new Script({ ...snapshot, history: [] }, capacity).room("") - sheet;
-  return Math.max(0, Math.floor(Math.min(promptRoom(capacity, 0) * CONTEXT_SHARE, left / 2)));
+  const left = historyRoom(prefixOf(snapshot), { asked: "writer", sections: { sheet } }, capacity);
+  return capOf("lore", capacity, left);
 }
 
 function mostFrom(book: BookInScene, budget: number): number {
@@ -43,7 +40,7 @@ function mostFrom(book: BookInScene, budget: number): number {
 /** The most that hits can take. History leaves it free, so that a rich round forces no trim. */
 export function roomForLore(snapshot: Snapshot, capacity: Capacity): number {
   if (snapshot.books.length === 0) return 0;
-  const budget = budgetOf(snapshot, capacity);
+  const budget = loreCap(snapshot, capacity);
   return Math.min(
     budget,
     snapshot.books.reduce((sum, book) => sum + mostFrom(book, budget), 0),
@@ -76,20 +73,11 @@ export async function* recall(
         const text = /\{\{|</.test(template) ? expand(template, macros, owner) : template;
         return { text, tokens: tokensOfEntry(text) };
       },
-      budget: budgetOf(snapshot, capacity),
+      budget: loreCap(snapshot, capacity),
       seed: `${scene.seed}/lore/${origin}`,
     }),
   );
   for (const skip of skips) yield { type: "skipped", skip };
   yield { type: "recalled", lore: record };
   return hits;
-}
-
-/** What `reader` may know. The Director, who is nobody, gets no character's private lore. */
-export function loreSection(hits: readonly Hit[], reader?: Member): string {
-  const known = hits.filter(({ onlyFor }) => onlyFor === undefined || onlyFor === reader?.id);
-  return section(
-    "Lore: true in this story, to be used only where it fits",
-    paragraphs(...known.map(({ text }) => text)),
-  );
 }

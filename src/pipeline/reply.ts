@@ -1,20 +1,21 @@
 import { type Member, speakerOf } from "../story/cast.ts";
 import { isReply } from "../story/message.ts";
-import type { EditContext } from "./editor/calls.ts";
-import { type EditedReply, editReply } from "./editor/edit.ts";
+import { editReply, roomForEditing } from "./editor/edit.ts";
+import type { EditContext, EditedReply } from "./editor/pass.ts";
 import { type Pass, skipped } from "./events.ts";
+import type { Sections } from "./prompt/build.ts";
 import { beforeReplies, requestText } from "./prompt/excerpts.ts";
+import { replyPassage } from "./prompt/history.ts";
 import type { PassContext } from "./work.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
-import { type WriterInputs, writerTask } from "./writer/task.ts";
+import type { WriterInputs } from "./writer/task.ts";
+import { writerSections } from "./writer/task.ts";
 import { type WriterFailure, writeReply } from "./writer/write.ts";
 
-/** `spoken` holds the replies that this run has already added to the snapshot's. */
 export function editContextFor(
   context: PassContext,
   member: Member,
   written: EditContext["written"],
-  spoken: readonly string[],
 ): EditContext {
   const { recent } = context.snapshot;
   return {
@@ -22,7 +23,7 @@ export function editContextFor(
     member,
     written,
     request: requestText(beforeReplies(recent, context.start.turn)),
-    earlier: [...recent.filter(isReply).map(({ text }) => text), ...spoken],
+    earlier: [...recent.filter(isReply).map(({ text }) => text), ...context.newReplies],
     acted: [],
   };
 }
@@ -31,43 +32,39 @@ export function editContextFor(
 async function* reply(
   context: PassContext,
   member: Member,
-  task: string,
-  spoken: readonly string[],
+  sections: Sections,
 ): Pass<(EditedReply & { acted: string[] }) | WriterFailure> {
-  const instructions = new InstructionFinder(context, member, task);
-  const written = yield* writeReply(context, member, task, instructions, spoken);
+  const instructions = new InstructionFinder(context, member, sections);
+  const written = yield* writeReply(context, member, sections, instructions);
   if ("failure" in written) return written;
-  const { sent } = context.script;
-  if (!sent || context.signal.aborted) return { text: written.text, acted: [] };
+  const { text, label, sent } = written;
+  if (!sent || context.signal.aborted) return { text, acted: [] };
 
-  const context = editContextFor(
-    context,
-    member,
-    { ...sent, label: written.label, instructions },
-    spoken,
-  );
-  return { ...(yield* editReply(context, written.text)), acted: context.acted };
+  const editing = editContextFor(context, member, { ...sent, label, instructions });
+  return { ...(yield* editReply(editing, text)), acted: editing.acted };
 }
 
 /**
  * Has each speaker reply, until the model fails or it is stopped. Gives the number that did.
  * One who gets no usable reply moves to the end of the plan, which is where Retry takes it up.
  */
-export async function* runSpeakers(context: PassContext, settled: WriterInputs): Pass<number> {
-  const { snapshot, start, script, signal } = context;
-  const { hearing, direction } = settled;
+export async function* runSpeakers(context: PassContext, inputs: WriterInputs): Pass<void> {
+  const { snapshot, start, prefix, newReplies, models, signal } = context;
+  const { hearing, direction } = inputs;
   const moods = direction.moods.map(({ id }) => id);
   const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
-  const spoken: string[] = [];
+
   const failures: string[] = [];
   let { plan } = direction;
 
   for (const planned of direction.plan.slice(start.turn)) {
     const member = snapshot.cast.find(({ id }) => id === planned.speakerId);
     if (!member || signal.aborted) break;
-    const turn = start.turn + spoken.length;
-    const task = writerTask(context, settled, member, planned.cue);
-    const written = yield* reply(context, member, task, spoken);
+    const turn = start.turn + newReplies.length;
+    const written = yield* reply(context, member, {
+      ...writerSections(context, inputs, member, planned.cue),
+      edits: roomForEditing(snapshot, models.context),
+    });
     if ("failure" in written) {
       failures.push(`${member.name}: ${written.failure}`);
       if (!written.flawed) break;
@@ -84,9 +81,10 @@ export async function* runSpeakers(context: PassContext, settled: WriterInputs):
     const ledger = { rested: snapshot.ledger.rested, acted: [...acted], moods };
     const changes = turn === 0 ? direction.changes : [];
     yield { type: "reply", reply: { ...texts, speaker: speakerOf(member), turn, ledger, changes } };
-    script.addReply(member.name, texts.text);
-    spoken.push(texts.text);
+    // The reply's id is not known here, but will be above the last one, which is all a trim needs.
+    const id = (prefix.passages.at(-1)?.id ?? 0) + 1;
+    prefix.passages = [...prefix.passages, replyPassage(id, member.name, texts.text)];
+    newReplies.push(texts.text);
   }
   if (failures.length > 0 && !signal.aborted) yield { type: "failed", reason: failures.join(" ") };
-  return spoken.length;
 }

@@ -1,41 +1,36 @@
-import { type Capacity, ModelError } from "../models/chat.ts";
+import type { Capacity } from "../models/chat.ts";
 import { readWhole } from "../models/http/read-whole.ts";
 import type { Problem, Step } from "../story/exchange.ts";
 import { isReply } from "../story/message.ts";
 import { Originals } from "../story/prose/repeats.ts";
 import { halves } from "../story/summaries.ts";
-import { replyTokens, tokensOf } from "./prompt/budget.ts";
-import { Script } from "./prompt/script.ts";
-import { instructions } from "./prompt/text.ts";
+import { prefixOf } from "./prefix.ts";
+import { tokensOf } from "./prompt/budget.ts";
+import type { PromptCall } from "./prompt/build.ts";
+import { buildPrompt, historyRoom, WHOLE_HISTORY } from "./prompt/build.ts";
+import { summaryWords } from "./prompt/layout.ts";
+import { paragraphs } from "./prompt/text.ts";
+import { isOverflow } from "./send.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { problemOf } from "./work.ts";
 
 /** If so few tokens of history do not fit, something else is too long and cutting will not help. */
 const SMALLEST_PART = 200;
 
-/** What a word takes in Polish, Ukrainian or Korean, with some to spare. */
-const TOKENS_PER_WORD = 3.6;
-
-const wordsIn = (context: number) => Math.min(600, Math.floor(context / 25));
-
-const summaryTokens = (context: number) =>
-  Math.max(replyTokens(context), Math.ceil(wordsIn(context) * TOKENS_PER_WORD));
-
 /** The estimated tokens of history that one summary's call can hold. */
 export const roomToSummarise = (snapshot: Snapshot, capacity: Capacity): number =>
-  new Script(snapshot, capacity).room(
-    summaryTask(snapshot, capacity.context),
-    summaryTokens(capacity.context),
-  );
+  historyRoom(prefixOf(snapshot), summaryCall(snapshot, capacity), capacity);
 
-const summaryTask = (snapshot: Snapshot, context: number) =>
-  instructions(
+function summaryCall(snapshot: Snapshot, { context }: Capacity): PromptCall {
+  const task = paragraphs(
     "Stop the roleplay and write a summary of the story, for someone who must go on with it from your summary alone.",
     snapshot.summary !== "" &&
       'It replaces "The story so far", so keep all from there that still matters.',
     "Give, in order: what happened and who did it; what was learnt, promised or left open; how people stand with each other; where everyone is now.",
-    `Use names and the past tense, in the story's own language. Leave out what only a character sheet says. At most ${wordsIn(context)} words. Call no tool.`,
+    `Use names and the past tense, in the story's own language. Leave out what only a character sheet says. At most ${summaryWords(context)} words. Call no tool.`,
   );
+  return { asked: "summary", sections: { task }, keep: WHOLE_HISTORY };
+}
 
 const EMPTY = { code: "empty_reply", text: "The model wrote no summary." };
 const CUT_SHORT = {
@@ -75,10 +70,7 @@ async function ask(
     step: { name: "Summary", ms: clock.now() - started, ...rest },
   });
   try {
-    const request = {
-      ...new Script(snapshot, models).request(summaryTask(snapshot, models.context)),
-      maxTokens: summaryTokens(models.context),
-    };
+    const { request } = buildPrompt(prefixOf(snapshot), summaryCall(snapshot, models), models);
     const { text, cutShort, looped, usage } = await readWhole(
       snapshot.server.agent ? models.agent : models.writer,
       request,
@@ -87,9 +79,7 @@ async function ask(
     const problem = looped ? LOOPED : problemWith(text, cutShort, snapshot);
     return problem ? result("", { usage, problem }) : result(text, { usage });
   } catch (error) {
-    const tooLong =
-      error instanceof ModelError && (error.fault === "overflow" || error.mayBeOverflow);
-    return { ...result("", { problem: problemOf(error, signal) }), tooLong };
+    return { ...result("", { problem: problemOf(error, signal) }), tooLong: isOverflow(error) };
   }
 }
 

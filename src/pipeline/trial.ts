@@ -6,9 +6,10 @@ import { serverSettingsSchema } from "../story/server.ts";
 import { runDirector } from "./director/direct.ts";
 import { editReply } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
+import { passOf } from "./fragment-passes.ts";
 import { judgeDecisions } from "./judge/decide.ts";
-import { Script } from "./prompt/script.ts";
-import { instructions } from "./prompt/text.ts";
+import { prefixOf } from "./prefix.ts";
+import { buildPrompt, WHOLE_HISTORY } from "./prompt/build.ts";
 import { editContextFor } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
@@ -29,18 +30,12 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
   };
 }
 
-function workOn(snapshot: Snapshot, ports: Ports): PassContext {
+function contextFor(snapshot: Snapshot, ports: Ports): PassContext {
   const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
   const fresh = { note: "", hearing: null, precedents: [], direction: null, awaitsUpdate: false };
   // No exchange has such an origin, so that each trial rolls anew.
   const start = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
-  return {
-    ...ports,
-    snapshot,
-    start,
-    lore: [],
-    script: new Script(snapshot, ports.models),
-  };
+  return { ...ports, snapshot, start, prefix: prefixOf(snapshot), lore: [], newReplies: [] };
 }
 
 /** Puts the last reply on the Editor's desk, as if it had just been written. */
@@ -49,22 +44,20 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const member = snapshot.cast.find(({ id }) => id === last?.speaker.id) ?? snapshot.cast[0];
   if (!last || !member) return;
   const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
-  const context = workOn(
+  const context = contextFor(
     { ...snapshot, history: before(snapshot.history), recent: before(snapshot.recent) },
     ports,
   );
-  const task = instructions(`${replyOrder(member.name)}.`);
-  const request = context.script.request(task);
-  const context = editContextFor(
+  const sections = { task: `${replyOrder(member.name)}.` };
+  const call = { asked: "writer", sections, keep: WHOLE_HISTORY } as const;
+  const { request } = buildPrompt(context.prefix, call, ports.models);
+  const instructions = new InstructionFinder(context, member, sections);
+  const editing = editContextFor(
     { ...context, start: { ...context.start, turn: last.turn } },
     member,
-    { request, from: 0, label: "", instructions: new InstructionFinder(context, member, task) },
-    [],
+    { request, from: 0, label: "", instructions },
   );
-  yield {
-    type: "reply",
-    reply: { ...last, feedback: undefined, ...(yield* editReply(context, last.text)) },
-  };
+  yield { type: "reply", reply: { ...last, ...(yield* editReply(editing, last.text)) } };
 }
 
 /** The scene as it stood when its last round closed, so that a decision has something to judge. */
@@ -73,23 +66,26 @@ function atLastRound(snapshot: Snapshot): Snapshot {
   return end > 0 ? { ...snapshot, recent: snapshot.recent.slice(0, end) } : snapshot;
 }
 
-export const worksOnReplies = ({ type }: Fragment): boolean =>
-  type === "post_processing" || type === "feedback";
+export const worksOnReplies = (fragment: Fragment): boolean => passOf(fragment) === "editor";
 
 /** Runs the one pass that a fragment belongs to. Its events are for show: nothing is saved. */
 export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: Ports): Pass<void> {
   const snapshot = isolate(scene, fragment);
-  const context = workOn(snapshot, ports);
-  if (worksOnReplies(fragment)) {
-    yield* editLastReply(snapshot, ports);
-  } else if (fragment.type === "decision") {
-    yield {
-      type: "heard",
-      hearing: yield* judgeDecisions({ ...context, snapshot: atLastRound(snapshot) }),
-    };
-  } else if (fragment.type === "state" && fragment.update !== "before_writer") {
-    yield* updateAfterReplies(context, snapshot.state, 1);
-  } else {
-    yield { type: "directed", direction: yield* runDirector(context, NO_HEARING) };
+  const context = contextFor(snapshot, ports);
+  const pass = passOf(fragment);
+  switch (pass) {
+    case "editor":
+      return yield* editLastReply(snapshot, ports);
+    case "stateAfter":
+      return yield* updateAfterReplies(context, snapshot.state, 1);
+    case "judge": {
+      const hearing = yield* judgeDecisions({ ...context, snapshot: atLastRound(snapshot) });
+      return yield { type: "heard", hearing };
+    }
+    case "director":
+    case "stateBefore":
+      return yield { type: "directed", direction: yield* runDirector(context, NO_HEARING) };
+    default:
+      return pass satisfies never;
   }
 }

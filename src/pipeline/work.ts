@@ -7,7 +7,7 @@ import type { InScene } from "../story/fragments/in-scene.ts";
 import type { Hit } from "../story/lore/scan.ts";
 import type { Hearing } from "../story/rulings.ts";
 import { type ExchangeEvent, type Pass, skipped } from "./events.ts";
-import type { Script } from "./prompt/script.ts";
+import type { Prefix } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** How the pipeline is entered. */
@@ -25,7 +25,10 @@ export interface ExchangeStart
 export interface PassContext extends Ports {
   snapshot: Snapshot;
   start: ExchangeStart;
-  script: Script;
+  /** Its passages grow by each reply of the exchange, and shrink by each trim. */
+  prefix: Prefix;
+  /** The replies that this run has added to the snapshot's. */
+  newReplies: string[];
   /** The lorebook entries that fired, in the order that they print. */
   lore: readonly Hit[];
 }

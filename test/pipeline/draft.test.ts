@@ -45,7 +45,9 @@ test.each([
     throw new Error("broken");
   }
   const read = async () => {
-    for await (const _ of new StreamedDraft({ name: "Mirel" }, GUARDS, { now: () => 0 }).read(stream()));
+    for await (const _ of new StreamedDraft({ name: "Mirel" }, GUARDS, { now: () => 0 }).read(
+      stream(),
+    ));
   };
   if (fails) await expect(read()).rejects.toThrow("broken");
   else await expect(read()).resolves.toBeUndefined();

@@ -33,7 +33,7 @@ const SENTENCE_END = /(?<!\b(?:Mrs?|Ms|Dr|Capt|Prof))(?:[.!?…][*_]{0,3}(?=\s|$
 /** A speech tag lies this close to its quote. */
 const REACH = 160;
 
-export type Attributed = { left: string; taken: { name: string; text: string }[] };
+type Attributed = { left: string; taken: { name: string; text: string }[] };
 
 /**
  * Takes out of one line the sentences that give a player new words. While the line is not

@@ -1,7 +1,6 @@
-import { memo } from "../../lib/memo.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { Problem } from "../../story/exchange.ts";
-import { type Attributed, dropAttributed } from "./attributed.ts";
+import { dropAttributed } from "./attributed.ts";
 import { closeFence, leavesFenceOpen, withoutEmptyFence } from "./fences.ts";
 import {
   isField,
@@ -13,24 +12,6 @@ import {
 import { BULLET, Labels, type SpeakerNames } from "./labels.ts";
 import { dropTemplateTokens } from "./template-tokens.ts";
 import { bareWords, mentionsLetter } from "./wording.ts";
-
-/** A reply is cleaned again for each piece of its stream. */
-const knownOf = memo((who: SpeakerNames) => {
-  const said = (who.said ?? []).map(bareWords);
-  const quotesPlayer = (text: string) => {
-    const words = bareWords(text);
-    return words.trim() === "" || said.some((line) => line.includes(words));
-  };
-  const labels = new Labels(who);
-  const completeLines = new Map<string, Attributed>();
-  const guardProse = (line: string, complete: boolean) => {
-    if (!complete) return dropAttributed(line, false, labels, quotesPlayer);
-    const guarded = completeLines.get(line) ?? dropAttributed(line, true, labels, quotesPlayer);
-    completeLines.set(line, guarded);
-    return guarded;
-  };
-  return { labels, quotesPlayer, guardProse };
-});
 
 const INSTRUCTION_TAG = /^\s*<\/?troupe[\s>]/i;
 /** A line is judged by this much of it, so that a long one is not held back to its end. */
@@ -63,7 +44,11 @@ export function cleanReply(
   const whole = finished ? raw : raw.replace(/[\uD800-\uDBFF]$/, "");
   const { text, ended } = dropTemplateTokens(whole, finished);
   const over = finished || ended;
-  const { labels, quotesPlayer, guardProse } = knownOf(who);
+  const labels = new Labels(who);
+  const quotesPlayer = (quote: string) => {
+    const words = bareWords(quote);
+    return words.trim() === "" || (who.said ?? []).some((line) => bareWords(line).includes(words));
+  };
   const lines = text
     .split(/\r\n?|\n/)
     .map((text, index, all) => ({ text, complete: over || index < all.length - 1 }));
@@ -98,7 +83,7 @@ export function cleanReply(
     const apart = behind.fenced || line.text.startsWith(">") || BULLET.test(line.text);
     const { left, taken } = apart
       ? { left: line.text, taken: [] }
-      : guardProse(line.text, source.complete);
+      : dropAttributed(line.text, source.complete, labels, quotesPlayer);
     for (const { name, text } of taken) removed.push(spokeFor(name, text));
     if (left === "") continue;
     shown.push(left);

@@ -9,7 +9,7 @@ import type { Snapshot } from "../snapshot.ts";
 import { currentShapeOf, type StateInScene, stateRequestFor } from "../state/request.ts";
 import type { PassContext } from "../work.ts";
 import { directorChooses, needsReply, type SpeakerChoice } from "./plan.ts";
-import { fieldShape, moodsShape, planShape } from "./tool.ts";
+import { FIELD_TYPES, moodsShape, planShape } from "./tool.ts";
 
 /** One argument of `direct_scene`, and what the Director is to put in it. */
 export interface DirectorArgument extends Parameter {
@@ -65,10 +65,10 @@ function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Director
 }
 
 function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): DirectorArgument {
-  const shape = field.type === "array" ? "A list of short texts." : "One short text.";
-  const text = `${descriptionOf(field, snapshot)}\n${shape} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
+  const { schema, wording } = FIELD_TYPES[field.type];
+  const text = `${descriptionOf(field, snapshot)}\n${wording} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
   const { id: key, label, required } = field;
-  return { key, label, text, schema: fieldShape(field), required };
+  return { key, label, text, schema, required };
 }
 
 function valueAsk(snapshot: Snapshot, value: StateInScene): DirectorArgument {

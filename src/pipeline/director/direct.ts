@@ -4,6 +4,7 @@ import { ofType } from "../../story/fragments/in-scene.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import { askAgent, type ToolArguments } from "../agent.ts";
 import { type Pass, skipped } from "../events.ts";
+import { passOf } from "../fragment-passes.ts";
 import { decisionsSection } from "../judge/guidance.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
@@ -19,7 +20,7 @@ import {
   withCues,
   withoutCopiedCues,
 } from "./plan.ts";
-import { directorBrief, directorSchema, directorTask } from "./task.ts";
+import { directorSchema, directorSections, directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
 /** The speakers that there are without a Director. */
@@ -36,7 +37,8 @@ export async function* runDirector(context: PassContext, hearing: Hearing): Pass
   const { fragments } = snapshot;
   const early = ofType(fragments, "state").filter(({ update }) => update === "before_writer");
   if (!isDirected(snapshot)) {
-    for (const { label, enabled } of [...ofType(fragments, "mood", "string", "array"), ...early]) {
+    const own = fragments.filter((it) => passOf(it) === "director");
+    for (const { label, enabled } of [...own, ...early]) {
       if (enabled) yield skipped(label, "director_off", "The Agent or Direction is off.");
     }
     return defaultDirection(context);
@@ -58,8 +60,8 @@ export async function* runDirector(context: PassContext, hearing: Hearing): Pass
   for (const field of fields) {
     notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
   }
-  const brief = directorBrief(context, decisions, answer);
-  const state = yield* updateBeforeWriter(context, kept, answer, brief);
+  const known = directorSections(context, decisions, answer);
+  const state = yield* updateBeforeWriter(context, kept, answer, known);
   const acted = cooldownKeys([
     ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
     ...fields.filter(({ id }) => notes.some((note) => note.id === id)),
@@ -77,9 +79,9 @@ async function* askDirector(
   const answers = new Map<string, unknown>();
   for (const asks of calls) {
     const name = asks[0]?.label ? `Director: ${asks[0].label}` : "Director";
-    const task = directorTask(directorBrief(context, decisions, answers), asks);
+    const sections = { ...directorSections(context, decisions, answers), task: directorTask(asks) };
     const schema = directorSchema(asks);
-    const answer = yield* askAgent(context, { name, tool: DIRECT_SCENE, task, schema });
+    const answer = yield* askAgent(context, { name, tool: DIRECT_SCENE, sections, schema });
     for (const { key } of asks) if (answer?.has(key)) answers.set(key, answer.get(key));
     const silence = !fixed && readPlan(answers.get("speaking_plan"), context)?.length === 0;
     if (silence) break;

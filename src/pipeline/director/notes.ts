@@ -3,10 +3,11 @@ import type { Direction, FragmentNote } from "../../story/exchange.ts";
 import { type DirectorField, headingOf, type Mood } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
-import { type Pass, skipped } from "../events.ts";
-import { asText, asTexts } from "../lenient.ts";
+import { missingRequired, type Pass, skipped } from "../events.ts";
+import { asTexts } from "../lenient.ts";
 import { expandFor } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { FIELD_TYPES } from "./tool.ts";
 
 /** Left without one, the Director's moods stay as they were. */
 async function* chosenMoods(
@@ -51,20 +52,16 @@ export async function* readMoods(
   };
 }
 
-export const missingRequired = (label: string) =>
-  skipped(label, "missing_required", "It is required, but the Director gave nothing usable.");
-
 export async function* readField(
   snapshot: Snapshot,
   field: InScene<DirectorField>,
   answer: unknown,
 ): Pass<FragmentNote[]> {
-  const items = asTexts(answer).map((item) => `- ${oneLine(item)}`);
-  const text = field.type === "array" ? items.join("\n") : asText(answer);
+  const text = FIELD_TYPES[field.type].read(answer);
   if (text) {
     const heading = expandFor(field, headingOf(field), snapshot);
     return [{ id: field.id, heading, text }];
   }
-  if (field.required) yield missingRequired(field.label);
+  if (field.required) yield missingRequired(field.label, "Director");
   return [];
 }

@@ -1,33 +1,34 @@
 import { inert } from "../../models/inert.ts";
 import type { ToolArguments } from "../agent.ts";
-import { loreSection } from "../lore.ts";
+import type { Sections } from "../prompt/build.ts";
 import { contentRulesSection } from "../prompt/content-rules.ts";
+import { loreSection } from "../prompt/lore.ts";
 import { playersSection } from "../prompt/players.ts";
 import { type ObjectSchema, objectSchema } from "../prompt/schema.ts";
-import { instructions, paragraphs, section } from "../prompt/text.ts";
+import { paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/section.ts";
 import type { PassContext } from "../work.ts";
 import type { DirectorArgument } from "./arguments.ts";
 import { DIRECT_SCENE, planShape } from "./tool.ts";
 
 /** What the Director knows beyond the story. `earlier` is what it has answered in other calls. */
-export function directorBrief(
+export function directorSections(
   { snapshot, start, lore }: PassContext,
   decisions: string,
   earlier: ToolArguments,
-): string {
+): Sections {
   const { occasion, note } = start;
   const decided = [...earlier].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const steer = occasion.kind === "retake" ? occasion.instruction : "";
-  return paragraphs(
+  return {
     decisions,
-    playersSection(snapshot),
-    loreSection(lore),
-    stateSection(snapshot, snapshot.state, "director"),
-    section("The game master's note, to be followed", inert(paragraphs(note, steer))),
-    contentRulesSection(snapshot),
-    section("Already decided", inert(decided.join("\n"))),
-  );
+    players: playersSection(snapshot),
+    lore: loreSection(lore),
+    state: stateSection(snapshot, snapshot.state, "director"),
+    ownerNote: section("The game master's note, to be followed", inert(paragraphs(note, steer))),
+    contentRules: contentRulesSection(snapshot),
+    alreadyDecided: section("Already decided", inert(decided.join("\n"))),
+  };
 }
 
 const asksForPlan = (asks: readonly DirectorArgument[]) =>
@@ -39,9 +40,8 @@ const EMPTY_PLAN = { key: "speaking_plan", schema: planShape([], 0), required: t
 export const directorSchema = (asks: readonly DirectorArgument[]): ObjectSchema =>
   objectSchema(asksForPlan(asks) ? asks : [EMPTY_PLAN, ...asks]);
 
-export function directorTask(brief: string, asks: readonly DirectorArgument[]): string {
-  return instructions(
-    brief,
+export function directorTask(asks: readonly DirectorArgument[]): string {
+  return paragraphs(
     `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`,
     !asksForPlan(asks) && "speaking_plan: []",
     ...asks.map(({ key, text }) => `${key}: ${text}`),

@@ -1,6 +1,7 @@
+import { oneLine } from "../../lib/text.ts";
 import type { Tool } from "../../models/chat.ts";
-import type { DirectorField } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
+import { asText, asTexts } from "../lenient.ts";
 import {
   choiceSchema,
   listSchema,
@@ -26,8 +27,18 @@ export const planShape = (names: readonly string[], most: number, least = 0): Sc
 export const moodsShape = (ids: readonly string[]): Schema =>
   listSchema(choiceSchema(ids), ids.length);
 
-export const fieldShape = ({ type }: DirectorField): Schema =>
-  type === "array" ? listSchema(textSchema(300), 12) : textSchema(800);
+/** For each type of Director field: its schema, how the task words that, and how an answer is read. */
+export const FIELD_TYPES = {
+  string: { schema: textSchema(800), wording: "One short text.", read: asText },
+  array: {
+    schema: listSchema(textSchema(300), 12),
+    wording: "A list of short texts.",
+    read: (answer: unknown) =>
+      asTexts(answer)
+        .map((item) => `- ${oneLine(item)}`)
+        .join("\n"),
+  },
+};
 
 /** All that the Director could be asked for. Each call narrows it to what it does ask. */
 export function directSceneTool({ cast, fragments }: Snapshot): Tool {
@@ -41,7 +52,10 @@ export function directSceneTool({ cast, fragments }: Snapshot): Tool {
     parameters: objectSchema([
       { key: "speaking_plan", schema: planShape(names, names.length), required: true },
       { key: "moods", schema: moodsShape(ofType(fragments, "mood").map(({ id }) => id)) },
-      ...ofType(fragments, "string", "array").map((it) => ({ key: it.id, schema: fieldShape(it) })),
+      ...ofType(fragments, "string", "array").map((it) => ({
+        key: it.id,
+        schema: FIELD_TYPES[it.type].schema,
+      })),
       ...values.map((value) => ({ key: value.id, schema: stateShapeOf(value) })),
     ]),
   };

@@ -2,7 +2,7 @@ import type { Usage } from "../../models/chat.ts";
 import type { JudgeQuestion } from "../../models/judge.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { judgeInputSizes, NO_JUDGE, sizeProblem, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
-import type { EditContext } from "./calls.ts";
+import type { EditContext } from "./pass.ts";
 
 /** From this chance up, the answer counts as yes. */
 export const YES_THRESHOLD = 0.5;

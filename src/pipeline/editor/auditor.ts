@@ -2,8 +2,10 @@ import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { audit, type Finding } from "../../story/prose/audit.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
+import { TASK_TOKENS } from "../prompt/layout.ts";
 import { everyName } from "../writer/names.ts";
-import { type EditorPass, patchDraft } from "./calls.ts";
+import { patchDraft } from "./calls.ts";
+import type { EditorPass } from "./pass.ts";
 
 const ROUNDS = 3;
 
@@ -22,28 +24,31 @@ function faultList(draft: string, findings: readonly Finding[]): string {
 }
 
 /** Local detectors find stale prose, and only then is the Editor called, for those sentences. */
-export const outputAuditor: EditorPass = async function* (context, first) {
-  const { server } = context.snapshot;
-  if (!server.auditor) return first;
-  const surroundings = {
-    phrases: server.phrases ?? STARTER_PHRASES,
-    recentReplies: context.earlier.slice(-RECENT_REPLIES),
-    playersText: context.request,
-    names: everyName(context.snapshot),
-  };
+export const outputAuditor: EditorPass = {
+  name: "Editor",
+  isOn: ({ server }) => server.auditor,
+  room: () => TASK_TOKENS.editor,
+  async *run(context, first) {
+    const surroundings = {
+      phrases: context.snapshot.server.phrases ?? STARTER_PHRASES,
+      recentReplies: context.earlier.slice(-RECENT_REPLIES),
+      playersText: context.request,
+      names: everyName(context.snapshot),
+    };
 
-  let draft = first;
-  for (let round = 1; round <= ROUNDS; round++) {
-    const findings = audit(draft, surroundings);
-    if (findings.length === 0) break;
-    const patched = yield* patchDraft(context, draft, {
-      name: `Output Auditor, round ${round}`,
-      task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,
-      editable: findings.map(({ span }) => span),
-    });
-    // The same request again would get the same answer.
-    if (patched === draft) break;
-    draft = patched;
-  }
-  return draft;
+    let draft = first;
+    for (let round = 1; round <= ROUNDS; round++) {
+      const findings = audit(draft, surroundings);
+      if (findings.length === 0) break;
+      const patched = yield* patchDraft(context, draft, {
+        name: `Output Auditor, round ${round}`,
+        task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,
+        editable: findings.map(({ span }) => span),
+      });
+      // The same request again would get the same answer.
+      if (patched === draft) break;
+      draft = patched;
+    }
+    return { text: draft };
+  },
 };

@@ -1,41 +1,18 @@
 import { clip, oneLine } from "../../lib/text.ts";
 import { isObject } from "../../models/http/json.ts";
-import type { Member } from "../../story/cast.ts";
 import type { Edit } from "../../story/exchange.ts";
 import { applyPatches } from "../../story/prose/patches.ts";
 import type { Span } from "../../story/prose/span.ts";
 import { askAgent } from "../agent.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
-import { type Pass, type Sent, skipped } from "../events.ts";
+import { type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { contentRulesSection } from "../prompt/content-rules.ts";
-import { instructions } from "../prompt/text.ts";
-import type { PassContext } from "../work.ts";
+import { paragraphs } from "../prompt/text.ts";
 import { finishReply } from "../writer/finish.ts";
-import type { InstructionFinder } from "../writer/instructions.ts";
 import { speakerNamesFor } from "../writer/names.ts";
+import type { EditContext } from "./pass.ts";
 import { FIND_REPLACE, patchesShape, REWRITE, REWRITE_SHAPE } from "./tools.ts";
-
-/** One reply on the Editor's desk. */
-export interface EditContext extends PassContext {
-  member: Member;
-  /** The Writer's request, which every Editor call extends. */
-  written: Sent & {
-    /** What the Writer's answer began with, such as the speaker's name. */
-    label: string;
-    /** Finds copies of that request's instructions, which no edit may bring in. */
-    instructions: InstructionFinder;
-  };
-  /** The round being answered. */
-  request: string;
-  /** The replies before this one, oldest first, this exchange's among them. */
-  earlier: readonly string[];
-  /** Collects the keys of fragments whose cooldown this reply starts. */
-  acted: string[];
-}
-
-/** Takes a draft and gives it back, edited or not. It must start no call once stopped. */
-export type EditorPass = (context: EditContext, draft: string) => Pass<string>;
 
 const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
   malformed: "The patch was not a find and a replace.",
@@ -76,7 +53,11 @@ export async function* patchDraft(
     name,
     tool: FIND_REPLACE,
     schema: patchesShape(draft, editable?.length),
-    task: instructions(ROLE, task, contentRulesSection(context.snapshot), HOW_TO_PATCH),
+    sections: {
+      editRequest: paragraphs(ROLE, task),
+      contentRules: contentRulesSection(context.snapshot),
+      task: HOW_TO_PATCH,
+    },
     extending: asWritten(context, draft),
   });
   if (!answer) return draft;
@@ -113,7 +94,10 @@ export async function* rewriteDraft(
     name,
     tool: REWRITE,
     schema: REWRITE_SHAPE,
-    task: instructions(ROLE, task, `Call ${REWRITE} with the whole new reply as "text".`),
+    sections: {
+      editRequest: paragraphs(ROLE, task),
+      task: `Call ${REWRITE} with the whole new reply as "text".`,
+    },
     extending: asWritten(context, draft),
   });
   if (!answer) return undefined;

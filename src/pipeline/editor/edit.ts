@@ -1,42 +1,45 @@
-import { ofType } from "../../story/fragments/in-scene.ts";
-import type { Reply } from "../../story/message.ts";
 import { optionalPass, type Pass } from "../events.ts";
+import { passOf } from "../fragment-passes.ts";
+import { replyTokens } from "../prompt/layout.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { agentOffSkips } from "../work.ts";
 import { outputAuditor } from "./auditor.ts";
-import type { EditContext, EditorPass } from "./calls.ts";
-import { giveFeedback } from "./feedback.ts";
+import { feedback } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";
 import { lengthGuard } from "./length-guard.ts";
+import type { EditContext, EditedReply, EditorPass } from "./pass.ts";
 import { postProcessing } from "./post-processing.ts";
-import { WORKFLOWS } from "./workflows.ts";
+import { workflow } from "./workflows.ts";
 
-const PASSES: readonly EditorPass[] = [outputAuditor, lengthGuard, subjectFixation, postProcessing];
+/** The Editor's passes, in the order that they run. */
+const PASSES: readonly EditorPass[] = [
+  outputAuditor,
+  lengthGuard,
+  subjectFixation,
+  postProcessing,
+  feedback,
+  workflow,
+];
 
-export type EditedReply = Pick<Reply, "text" | "shown" | "feedback">;
+const passesOn = (snapshot: Snapshot) =>
+  PASSES.filter((pass) => snapshot.server.agent && pass.isOn(snapshot));
 
-/** All that happens to a reply between the Writer and saving it. Stop keeps what is done. */
+/** The tokens that the Editor's largest call adds to the Writer's request: a draft and a task. */
+export function roomForEditing(snapshot: Snapshot, context: number): number {
+  const task = Math.max(0, ...passesOn(snapshot).map((pass) => pass.room(snapshot)));
+  return task && replyTokens(context) + task;
+}
+
+/** Runs a draft through the passes that are on. After Stop, the edits made so far are kept. */
 export async function* editReply(context: EditContext, draft: string): Pass<EditedReply> {
   const { snapshot, signal } = context;
   if (!snapshot.server.agent) {
-    yield* agentOffSkips(ofType(snapshot.fragments, "post_processing", "feedback"));
-    return { text: draft };
+    yield* agentOffSkips(snapshot.fragments.filter((it) => passOf(it) === "editor"));
   }
-
-  let text = draft;
-  for (const pass of PASSES) {
-    if (!signal.aborted) text = yield* optionalPass("Editor", pass(context, text), text);
+  let reply: EditedReply = { text: draft, shown: undefined, feedback: undefined };
+  for (const { name, run } of passesOn(snapshot)) {
+    if (signal.aborted) break;
+    reply = { ...reply, ...(yield* optionalPass(name, run(context, reply.text), {})) };
   }
-  const feedback = signal.aborted
-    ? []
-    : yield* optionalPass("Feedback", giveFeedback(context, text), []);
-  const { workflow } = snapshot.scene.settings;
-  const shown =
-    workflow === "none" || signal.aborted
-      ? text
-      : yield* optionalPass("Workflow", WORKFLOWS[workflow](context, text), text);
-  return {
-    text,
-    shown: shown === text ? undefined : shown,
-    feedback: feedback.length > 0 ? feedback : undefined,
-  };
+  return reply;
 }

@@ -2,10 +2,12 @@ import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
 import { type Pass, skipped } from "../events.ts";
+import { TASK_TOKENS } from "../prompt/layout.ts";
 import { everyName } from "../writer/names.ts";
 import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
-import { type EditContext, type EditorPass, patchDraft } from "./calls.ts";
+import { patchDraft } from "./calls.ts";
 import { GATE_WAIT_MS } from "./gate.ts";
+import type { EditContext, EditorPass } from "./pass.ts";
 
 const NAME = "Subject fixation";
 
@@ -37,21 +39,26 @@ async function* isConfirmed(
 }
 
 /** Takes out a detail that narration keeps returning to. Speech is never touched. */
-export const subjectFixation: EditorPass = async function* (context, draft) {
-  if (!context.snapshot.server.fixation) return draft;
-  const fixation = nominateFixation(draft, {
-    earlierReplies: context.earlier,
-    playersText: context.request,
-    names: everyName(context.snapshot),
-  });
-  if (!fixation || !(yield* isConfirmed(context, draft, fixation))) return draft;
+export const subjectFixation: EditorPass = {
+  name: "Editor",
+  isOn: ({ server }) => server.fixation,
+  room: () => TASK_TOKENS.editor,
+  async *run(context, draft) {
+    const fixation = nominateFixation(draft, {
+      earlierReplies: context.earlier,
+      playersText: context.request,
+      names: everyName(context.snapshot),
+    });
+    if (!fixation || !(yield* isConfirmed(context, draft, fixation))) return {};
 
-  const places = fixation.spans.map(
-    ({ start, end }) => `- ${inert(oneLine(draft.slice(start, end)))}`,
-  );
-  return yield* patchDraft(context, draft, {
-    name: NAME,
-    task: `The narration keeps returning to "${fixation.word}", reply after reply. Here, put another detail in its place, or delete it. Leave all speech alone.\n${places.join("\n")}`,
-    editable: fixation.spans,
-  });
+    const places = fixation.spans.map(
+      ({ start, end }) => `- ${inert(oneLine(draft.slice(start, end)))}`,
+    );
+    const text = yield* patchDraft(context, draft, {
+      name: NAME,
+      task: `The narration keeps returning to "${fixation.word}", reply after reply. Here, put another detail in its place, or delete it. Leave all speech alone.\n${places.join("\n")}`,
+      editable: fixation.spans,
+    });
+    return { text };
+  },
 };

@@ -2,7 +2,7 @@ import type { PostProcessing } from "../../story/fragments/fragment.ts";
 import { type Pass, skipped } from "../events.ts";
 import { QUESTION_LIMIT, SITUATION_LIMIT } from "../judging.ts";
 import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
-import type { EditContext } from "./calls.ts";
+import type { EditContext } from "./pass.ts";
 
 /** What the Inspector lists a gate as, among the tool calls. */
 export const GATE_ENTRY = "post_processing_gate";

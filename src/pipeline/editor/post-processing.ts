@@ -1,38 +1,49 @@
+import { estimateTokens } from "../../models/tokens.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { skipped } from "../events.ts";
+import { TASK_TOKENS } from "../prompt/layout.ts";
 import { section } from "../prompt/text.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { offCooldown } from "../work.ts";
-import { type EditorPass, patchDraft } from "./calls.ts";
+import { patchDraft } from "./calls.ts";
 import { checkGate, GATE_WAIT_MS } from "./gate.ts";
+import type { EditorPass } from "./pass.ts";
+
+const enabledIn = ({ fragments }: Snapshot) =>
+  ofType(fragments, "post_processing").filter(({ enabled }) => enabled);
 
 /** Each fragment in turn, on the draft as the ones before it left it. No macros are expanded. */
-export const postProcessing: EditorPass = async function* (context, first) {
-  let draft = first;
-  let judgeWait = GATE_WAIT_MS;
-  for (const fragment of yield* offCooldown(
-    context,
-    ofType(context.snapshot.fragments, "post_processing"),
-  )) {
-    if (context.signal.aborted) break;
-    const task = section(headingOf(fragment), fragment.description);
-    if (!task) {
-      yield skipped(
-        fragment.label,
-        "invalid_definition",
-        "It has no description to tell the Editor what to do.",
-      );
-      continue;
+export const postProcessing: EditorPass = {
+  name: "Editor",
+  isOn: (snapshot) => enabledIn(snapshot).length > 0,
+  room: (snapshot) =>
+    TASK_TOKENS.editor +
+    Math.max(...enabledIn(snapshot).map((it) => estimateTokens(it.description))),
+  async *run(context, first) {
+    let draft = first;
+    let judgeWait = GATE_WAIT_MS;
+    for (const fragment of yield* offCooldown(context, enabledIn(context.snapshot))) {
+      if (context.signal.aborted) break;
+      const task = section(headingOf(fragment), fragment.description);
+      if (!task) {
+        yield skipped(
+          fragment.label,
+          "invalid_definition",
+          "It has no description to tell the Editor what to do.",
+        );
+        continue;
+      }
+      if (fragment.gate.trim()) {
+        const { open, waited } = yield* checkGate(context, draft, fragment, judgeWait);
+        judgeWait -= waited;
+        if (!open) continue;
+      }
+      const patched = yield* patchDraft(context, draft, { name: `Edit: ${fragment.label}`, task });
+      if (patched !== draft) context.acted.push(...cooldownKeys([fragment]));
+      draft = patched;
     }
-    if (fragment.gate.trim()) {
-      const { open, waited } = yield* checkGate(context, draft, fragment, judgeWait);
-      judgeWait -= waited;
-      if (!open) continue;
-    }
-    const patched = yield* patchDraft(context, draft, { name: `Edit: ${fragment.label}`, task });
-    if (patched !== draft) context.acted.push(...cooldownKeys([fragment]));
-    draft = patched;
-  }
-  return draft;
+    return { text: draft };
+  },
 };

@@ -1,9 +1,11 @@
 import { inert } from "../../models/inert.ts";
-import type { SceneSettings } from "../../story/scene.ts";
+import type { Pass } from "../events.ts";
 import { skipped } from "../events.ts";
-import { type EditorPass, rewriteDraft } from "./calls.ts";
+import { TASK_TOKENS } from "../prompt/layout.ts";
+import { rewriteDraft } from "./calls.ts";
+import type { EditContext, EditorPass } from "./pass.ts";
 
-const translate: EditorPass = async function* (context, text) {
+async function* translate(context: EditContext, text: string): Pass<string> {
   const { language } = context.snapshot.scene.settings;
   const name = `Translation into ${language}`;
   const task = `Translate it into ${inert(language)}. Keep its meaning, tone, names, paragraphs and *formatting*.`;
@@ -12,9 +14,18 @@ const translate: EditorPass = async function* (context, text) {
   if (translated) yield { type: "edited", edits: [{ find: text, replace: translated }] };
   else yield skipped(name, "empty_result", "The translation was empty, so it was dropped.");
   return translated || text;
-};
+}
 
-/** Each changes what the table sees. The story goes on from the text as it was. */
-export const WORKFLOWS: Record<Exclude<SceneSettings["workflow"], "none">, EditorPass> = {
-  translate,
+const WORKFLOWS = { translate };
+
+/** A workflow changes only what the table sees. Prompts keep the reply as it was before. */
+export const workflow: EditorPass = {
+  name: "Workflow",
+  isOn: ({ scene }) => scene.settings.workflow !== "none",
+  room: () => TASK_TOKENS.editor,
+  async *run(context, text) {
+    const { workflow: name } = context.snapshot.scene.settings;
+    const shown = name === "none" ? text : yield* WORKFLOWS[name](context, text);
+    return shown === text ? {} : { shown };
+  },
 };

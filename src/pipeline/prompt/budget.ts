@@ -1,8 +1,8 @@
-import { memo } from "../../lib/memo.ts";
 import type { Capacity } from "../../models/chat.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
+import { replyTokens } from "./layout.ts";
 
 /** What a chat template and the turn between two replies add to a passage. */
 const PASSAGE_OVERHEAD = 16;
@@ -12,23 +12,20 @@ const TRIM_SHARE = 0.4;
 
 const SHORTEST_LINE = 50;
 
-export const replyTokens = (context: number): number => Math.min(1200, Math.floor(context / 4));
-
 /** What a prompt may take, in estimated tokens, and still leave `answer` of the model's own. */
 export const promptRoom = ({ context, scale }: Capacity, answer = replyTokens(context)): number =>
   Math.floor((context - answer) / scale);
 
-const sizeOf = memo((passage: Passage) => estimateTokens(passage.text) + PASSAGE_OVERHEAD);
+const sizeOf = ({ text }: Passage) => estimateTokens(text) + PASSAGE_OVERHEAD;
 
 export const tokensIn = (passages: readonly Passage[]): number =>
   passages.reduce((sum, passage) => sum + sizeOf(passage), 0);
 
-/** The passages that stay when history must fit `room` tokens. The last one always does. */
-export function fit(passages: readonly Passage[], room: number): readonly Passage[] {
+/** Drops the oldest passages until well under `room` tokens. The last `least` always stay. */
+export function dropOldest(passages: readonly Passage[], room: number, least = 1) {
   let size = tokensIn(passages);
-  if (size <= room) return passages;
   let dropped = 0;
-  for (const passage of passages.slice(0, -1)) {
+  for (const passage of passages.slice(0, -least)) {
     if (size <= room * (1 - TRIM_SHARE)) break;
     size -= sizeOf(passage);
     dropped++;
@@ -36,17 +33,17 @@ export function fit(passages: readonly Passage[], room: number): readonly Passag
   return passages.slice(dropped);
 }
 
-/**
- * Like `fit`, and leaves `reserve` free as well. But the round being answered and its replies stay
- * for as long as `room` itself holds them.
- */
-export function fitReserving(passages: readonly Passage[], room: number, reserve: number) {
-  const kept = fit(passages, room - reserve);
-  const current = passages.slice(passages.findLastIndex(({ role }) => role === "user"));
-  return current.length > kept.length && tokensIn(current) <= room ? current : kept;
+/** The latest texts that fit in `room` tokens. The last one always stays. */
+export function latestWithin(texts: readonly string[], room: number): string[] {
+  let size = 0;
+  const over = texts.findLastIndex((text) => {
+    size += estimateTokens(text);
+    return size > room;
+  });
+  return texts.slice(Math.min(over + 1, texts.length - 1));
 }
 
-export const tokensOfOne = memo((message: Message) => tokensOf([message]));
+export const tokensOfOne = (message: Message): number => tokensOf([message]);
 
 export const tokensOf = (messages: readonly Message[]): number => tokensIn(passagesOf(messages));
 

@@ -1,9 +1,8 @@
-import { memo } from "../../lib/memo.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import { inert, inertReply } from "../../models/inert.ts";
 import type { Line, Message } from "../../story/message.ts";
-import { instructions, labelLines, paragraphs } from "./text.ts";
+import { instructionBlock, labelLines, paragraphs } from "./text.ts";
 
 /** What the prompt needs of a message, which a reply has even before it is saved. */
 export interface Passage {
@@ -13,7 +12,10 @@ export interface Passage {
 }
 
 /** Stands between two replies: chat templates want turns to alternate, one speaker to a turn. */
-const NEXT_REPLY: ChatMessage = { role: "user", content: instructions("Write the next reply.") };
+const NEXT_REPLY: ChatMessage = {
+  role: "user",
+  content: instructionBlock("Write the next reply."),
+};
 
 export const replyPassage = (id: number, name: string, text: string): Passage => ({
   id,
@@ -37,32 +39,29 @@ export function lineText(line: Line): string {
   );
 }
 
-const passageOf = memo((message: Message): Passage | undefined => {
+function passageOf(message: Message): Passage | undefined {
   if (message.kind === "reply") return replyPassage(message.id, message.speaker.name, message.text);
   if (message.kind !== "round" || message.lines.length === 0) return undefined;
   return { id: message.id, role: "user", text: message.lines.map(lineText).join("\n") };
-});
+}
 
 export const passagesOf = (history: readonly Message[]): Passage[] =>
   history.map(passageOf).filter((passage) => passage !== undefined);
 
-const turnOf = memo(({ role, text }: Passage): ChatMessage => ({ role, content: text }));
-
 /**
- * Lays passages out as alternating turns that only ever grow at the end. What the players wrote
- * after the last reply is left `open`, to start the last message. A passage gives the same object
- * each time, so whatever is worked out from a turn can be remembered too.
+ * Lays passages out as alternating chat messages that only ever grow at the end. What the players
+ * wrote after the last reply is returned as `open`, to start the last message.
  */
 export function asTurns(passages: readonly Passage[]): { turns: ChatMessage[]; open: string } {
   const turns: ChatMessage[] = [];
-  let open: ChatMessage | undefined;
-  for (const turn of passages.map(turnOf)) {
-    if (turn.role === "user") {
-      open = open ? { ...turn, content: paragraphs(open.content, turn.content) } : turn;
+  let open = "";
+  for (const { role, text } of passages) {
+    if (role === "user") {
+      open = open ? paragraphs(open, text) : text;
     } else {
-      turns.push(open?.content ? open : NEXT_REPLY, turn);
-      open = undefined;
+      turns.push(open ? { role: "user", content: open } : NEXT_REPLY, { role, content: text });
+      open = "";
     }
   }
-  return { turns, open: open?.content ?? "" };
+  return { turns, open };
 }

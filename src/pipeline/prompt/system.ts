@@ -1,6 +1,7 @@
 import { inert } from "../../models/inert.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
+import type { Sections } from "./build.ts";
 import { NO_MINORS } from "./content-rules.ts";
 import { expand, prefixMacros } from "./expand.ts";
 import { profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
@@ -25,7 +26,7 @@ const PREMISE = "Premise";
 const CAST = "Cast";
 const SUMMARY = "The story so far";
 
-export function systemText(snapshot: Snapshot): string {
+export function systemSections(snapshot: Snapshot): Sections {
   const { scene, cast } = snapshot;
   const macros = prefixMacros(snapshot);
   const alone = cast.length === 1 ? cast[0] : undefined;
@@ -34,13 +35,13 @@ export function systemText(snapshot: Snapshot): string {
     const sheet = sheetsAreShared(snapshot) && sheetOf(member, macros);
     return `### ${member.name}\n${paragraphs(alias, profileOf(member, macros), sheet)}`.trim();
   };
-  return paragraphs(
-    FORMAT,
-    (alone && expand(alone.card.systemPrompt, macros, alone, STYLE)) || STYLE,
-    section(PREMISE, expand(scene.premise, macros)),
-    section(CAST, cast.map(entry).join("\n\n")),
-    section(SUMMARY, inert(snapshot.summary)),
-  );
+  return {
+    rules: FORMAT,
+    styleAdvice: (alone && expand(alone.card.systemPrompt, macros, alone, STYLE)) || STYLE,
+    premise: section(PREMISE, expand(scene.premise, macros)),
+    cast: section(CAST, cast.map(entry).join("\n\n")),
+    summary: section(SUMMARY, inert(snapshot.summary)),
+  };
 }
 
 /** A system text taken apart again, to tell what has changed between two. */

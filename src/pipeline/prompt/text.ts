@@ -23,9 +23,5 @@ export const section = (heading: string, body: Part): string =>
   hasText(body) ? `## ${heading}\n${body.trim()}` : "";
 
 /** Troupe's own words to the model. Nothing inside can close the block. */
-export const instructions = (...parts: Part[]): string =>
-  `<troupe>\n${paragraphs(...parts).replace(/<(?=\s*\/?\s*troupe)/gi, "‹")}\n</troupe>`;
-
-/** A block of instructions for another try. The advice goes last, so that all before it is still cached. */
-export const withAdvice = (block: string, advice: string): string =>
-  block.replace(/<\/troupe>$/, (end) => `${advice}\n${end}`);
+export const instructionBlock = (text: string): string =>
+  `<troupe>\n${text.replace(/<(?=\s*\/?\s*troupe)/gi, "‹")}\n</troupe>`;

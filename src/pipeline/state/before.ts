@@ -1,10 +1,10 @@
 import type { Direction } from "../../story/exchange.ts";
 import { applyChanges, valueIn } from "../../story/state/state.ts";
 import type { ToolArguments } from "../agent.ts";
-import { missingRequired } from "../director/notes.ts";
 import type { Pass } from "../events.ts";
+import { missingRequired } from "../events.ts";
 import { asText, isBlank } from "../lenient.ts";
-import { paragraphs } from "../prompt/text.ts";
+import type { Sections } from "../prompt/build.ts";
 import type { PassContext } from "../work.ts";
 import { readChanges } from "./changes.ts";
 import { ROLE_BEFORE, type StateInScene } from "./request.ts";
@@ -18,13 +18,13 @@ export async function* updateBeforeWriter(
   context: PassContext,
   due: readonly StateInScene[],
   answer: ToolArguments,
-  brief: string,
+  known: Sections,
 ): Pass<Pick<Direction, "changes" | "shifts" | "acted">> {
   const { snapshot, start } = context;
   const values = due.filter(({ mode }) => mode === "value");
   for (const { id, label, required, scope } of values) {
     const missing = scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id));
-    if (required && missing) yield missingRequired(label);
+    if (required && missing) yield missingRequired(label, "Director");
   }
   const given = new Map(values.map(({ id }) => [id, answer.get(id)]));
   const stamp = { when: "before", exchange: start.id } as const;
@@ -33,7 +33,8 @@ export async function* updateBeforeWriter(
   const listed = yield* updateState(context, applyChanges(snapshot.state, set), {
     when: "before",
     calls: due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]),
-    brief: paragraphs(brief, ROLE_BEFORE),
+    role: ROLE_BEFORE,
+    known,
   });
 
   const changes = [...set, ...listed];

@@ -4,8 +4,9 @@ import { fragmentIdOf } from "../../story/state/slots.ts";
 import { applyChanges, type Change, type State } from "../../story/state/state.ts";
 import { askAgent } from "../agent.ts";
 import type { Pass } from "../events.ts";
+import type { Sections } from "../prompt/build.ts";
 import { choiceSchema, listSchema, objectSchema } from "../prompt/schema.ts";
-import { instructions } from "../prompt/text.ts";
+import { paragraphs } from "../prompt/text.ts";
 import { agentOffSkips, offCooldown, type PassContext } from "../work.ts";
 import { readChanges } from "./changes.ts";
 import {
@@ -23,23 +24,24 @@ interface Update {
   when: "before" | "after";
   /** The fragments of each call. */
   calls: StateInScene[][];
-  /** What to go by. */
-  brief: string;
+  /** The task's opening, which says what the update is based on. */
+  role: string;
+  known?: Sections;
 }
 
 /** Has the Agent update fragments, each call seeing what the ones before it changed. */
 export async function* updateState(
   context: PassContext,
   initial: State,
-  { when, calls, brief }: Update,
+  { when, calls, role, known }: Update,
 ): Pass<Change[]> {
   const { snapshot, start } = context;
   const changes: Change[] = [];
   for (const fragments of calls) {
     const state = applyChanges(initial, changes);
     const handles = handlesFor(snapshot, state, fragments);
-    const task = instructions(
-      brief,
+    const task = paragraphs(
+      role,
       HOW_TO_UPDATE,
       ...fragments.map(
         (fragment) => `${fragment.id}: ${stateRequestFor(snapshot, state, fragment, handles)}`,
@@ -56,7 +58,8 @@ export async function* updateState(
       })),
       ...(handles.length > 0 ? [{ key: "retire", schema: retire }] : []),
     ]);
-    const answer = yield* askAgent(context, { name, tool: UPDATE_STATE, task, schema });
+    const sections = { ...known, task };
+    const answer = yield* askAgent(context, { name, tool: UPDATE_STATE, sections, schema });
     const asked = { snapshot, fragments, handles, state, stamp: { when, exchange: start.id } };
     if (answer) changes.push(...(yield* readChanges(answer, asked)));
   }
@@ -87,7 +90,7 @@ export async function* updateAfterReplies(
   const changes = yield* updateState(context, state, {
     when: "after",
     calls: server.individual ? due.map((fragment) => [fragment]) : [due],
-    brief: roleAfter(replies),
+    role: roleAfter(replies),
   });
   if (!context.signal.aborted) yield { type: "updated", changes, acted: changedKeys(due, changes) };
 }

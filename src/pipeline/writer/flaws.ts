@@ -75,9 +75,8 @@ export class FlawFinder {
   /** The speaker's sheet and the premise, which a weak model reads out in place of a reply. */
   readonly #sheet: Originals;
 
-  /** `spoken` holds the replies that this run has added to the snapshot's. */
-  constructor({ snapshot }: PassContext, member: Member, spoken: readonly string[]) {
-    const replies = [...snapshot.history.filter(isReply), ...spoken.map((text) => ({ text }))];
+  constructor({ snapshot, newReplies }: PassContext, member: Member) {
+    const replies = [...snapshot.history.filter(isReply), ...newReplies.map((text) => ({ text }))];
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = currentRequest(snapshot.history).some(({ text }) => asksForRepeat(text));
     this.#replies = new Originals(wanted ? [] : compared);

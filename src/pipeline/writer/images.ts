@@ -2,6 +2,7 @@ import { ModelError } from "../../models/chat.ts";
 import { currentRequest } from "../../story/message.ts";
 import { type Pass, skipped } from "../events.ts";
 import { beforeReplies } from "../prompt/excerpts.ts";
+import type { SendResult } from "../send.ts";
 import type { PassContext } from "../work.ts";
 
 const IMAGE_LIMIT = 4;
@@ -43,17 +44,16 @@ export class RoundImages {
   }
 
   /** Sends them with a request. If they are what is wrong with it, it and later ones go without. */
-  async *sendWith(send: (images: string[]) => Pass<void>, begun: () => boolean): Pass<void> {
-    try {
-      return yield* send(this.#images);
-    } catch (error) {
-      const refused = error instanceof ModelError && REFUSALS.includes(error.fault);
-      // An overflow may be found only at the end of a stream.
-      if (this.#images.length === 0 || !refused || (begun() && error.fault !== "overflow"))
-        throw error;
+  async *sendWith(send: (images: string[]) => Pass<SendResult<void>>, begun: () => boolean) {
+    const result = yield* send(this.#images);
+    const error = "error" in result && result.error;
+    const refused = error instanceof ModelError && REFUSALS.includes(error.fault);
+    // An overflow may be found only at the end of a stream.
+    if (this.#images.length === 0 || !refused || (begun() && error.fault !== "overflow")) {
+      return result;
     }
     this.#images = [];
     yield skipped("Images", "not_accepted", "The model would not take them, so they went by name.");
-    yield* send([]);
+    return yield* send([]);
   }
 }

@@ -4,11 +4,13 @@ import type { Member } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { OWN_MARKS } from "../echo.ts";
 import { HOW_TO_FOLLOW } from "../judge/guidance.ts";
+import type { Sections } from "../prompt/build.ts";
+import { promptTexts } from "../prompt/build.ts";
 import { contentRulesSection } from "../prompt/content-rules.ts";
 import { currentMacros, expand, expandFor } from "../prompt/expand.ts";
 import { whoThePlayerIs } from "../prompt/players.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import { OPENING_RULE, STANDING_RULES, systemText } from "../prompt/system.ts";
+import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
 import type { PassContext } from "../work.ts";
 import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
 import { ALL_ADVICE } from "./flaws.ts";
@@ -47,13 +49,14 @@ export class InstructionFinder {
   readonly #stateLabels: readonly string[];
 
   /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
-  constructor(context: PassContext, member: Member, task: string) {
-    const { snapshot } = context;
-    const prompt = `${systemText(snapshot)}\n${task}`;
+  constructor(context: PassContext, member: Member, sections: Sections) {
+    const { snapshot, prefix, models } = context;
+    const { system, last } = promptTexts(prefix, sections, models);
+    const prompt = `${system}\n${last}`;
     const authored = authoredHeadings(context, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
     this.#headings = new Set(headings);
-    this.#stateLabels = longStateLabels(context).filter((label) => task.includes(label));
+    this.#stateLabels = longStateLabels(context).filter((label) => last.includes(label));
     const own = [
       // A heading this long is an order in itself, and is known without its marks.
       ...headings.filter((heading) => plainWords(heading).length > RUN),

@@ -3,9 +3,11 @@ import { EndpointError } from "../../models/http/faults.ts";
 import { type Member, speakerOf } from "../../story/cast.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { labelBefore } from "../cleaning/clean.ts";
-import { roomForEditing } from "../editor/room.ts";
+import type { Sent } from "../events.ts";
 import { type Pass, skipped } from "../events.ts";
-import { withAdvice } from "../prompt/text.ts";
+import type { Sections } from "../prompt/build.ts";
+import { withAdvice } from "../prompt/build.ts";
+import { sendPrompt } from "../send.ts";
 import { type PassContext, problemOf, STOPPED } from "../work.ts";
 import { StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
@@ -18,7 +20,7 @@ import { speakerNamesFor } from "./names.ts";
 export type WriterFailure = { failure: string; flawed: boolean };
 
 /** `label` is what the model put before the text, such as the speaker's name. */
-export type WriterResult = { text: string; label: string } | WriterFailure;
+export type WriterResult = { text: string; label: string; sent: Sent | undefined } | WriterFailure;
 
 const TRIES = 3;
 const EMPTY_TRIES = 2;
@@ -39,18 +41,16 @@ interface SharedByTries {
 /**
  * Streams one reply, and asks again if it is not fit to post. When stopped after its first words
  * were shown, what was written so far is the reply.
- * `spoken` holds the replies that this run has added to the snapshot's.
  */
 export async function* writeReply(
   context: PassContext,
   member: Member,
-  task: string,
+  sections: Sections,
   instructions: InstructionFinder,
-  spoken: readonly string[],
 ): Pass<WriterResult> {
   yield { type: "writing", speaker: speakerOf(member) };
   const images = yield* RoundImages.load(context);
-  const shared = { member, images, flaws: new FlawFinder(context, member, spoken), instructions };
+  const shared = { member, images, flaws: new FlawFinder(context, member), instructions };
   const found: Flaw[] = [];
   for (;;) {
     const last = found.at(-1);
@@ -59,7 +59,7 @@ export async function* writeReply(
       context,
       shared,
       name,
-      last ? withAdvice(task, last.advice) : task,
+      last ? withAdvice(sections, last.advice) : sections,
       found.some(isCopy),
     );
     if (!("advice" in result)) return result;
@@ -80,27 +80,22 @@ async function* tryOnce(
   context: PassContext,
   { member, flaws, instructions, images }: SharedByTries,
   name: string,
-  task: string,
+  sections: Sections,
   avoidCopying: boolean,
 ): Pass<WriterResult | Flaw> {
-  const { snapshot, script, models, clock, signal } = context;
+  const { snapshot, models, clock, signal } = context;
   const writer = models.writerFor(member.id);
   const who = speakerNamesFor(snapshot, member);
   const draft = new StreamedDraft(speakerOf(member), { who, flaws, instructions }, clock);
   const started = clock.now();
 
-  let problem: Problem | undefined;
-  try {
-    const reserve = roomForEditing(snapshot, models.context);
-    const stream = (request: ChatRequest) =>
-      draft.read(writer.write({ ...request, avoidCopying }, signal));
-    yield* images.sendWith(
-      (urls) => script.send(task, stream, { reserve, images: urls }),
-      () => draft.raw !== "",
-    );
-  } catch (error) {
-    problem = faultOf(error, signal);
-  }
+  const stream = (request: ChatRequest) =>
+    draft.read(writer.write({ ...request, avoidCopying }, signal));
+  const { sent, ...result } = yield* images.sendWith(
+    (urls) => sendPrompt(context, { asked: "writer", sections, images: urls }, stream),
+    () => draft.raw !== "",
+  );
+  const problem = "error" in result ? faultOf(result.error, signal) : undefined;
 
   const { usage, ...ending } = draft.ending;
   const raw = !problem || (signal.aborted && draft.shown) ? draft.raw : "";
@@ -113,7 +108,7 @@ async function* tryOnce(
   yield {
     type: "step",
     step: { name, model: writer.name, ms, usage, problem: problem ?? flaw?.problem },
-    sent: script.sent,
+    sent,
   };
   for (const cut of cuts) yield skipped(name, cut.code, cut.text);
 
@@ -124,7 +119,7 @@ async function* tryOnce(
   if (problem && !text) return { failure: problem.text, flawed: false };
   // While the Editor works, the channel must have the draft's last words and none that were cut.
   if (draft.shown) yield* draft.show(text);
-  return { text, label: labelBefore(text, raw) };
+  return { text, label: labelBefore(text, raw), sent };
 }
 
 function faultOf(error: unknown, signal: AbortSignal): Problem {

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Script } from "../../../src/pipeline/prompt/script.ts";
+import * as agent from "../../../src/pipeline/agent.ts";
 import { openCourt, yesNo } from "../../support/decisions.ts";
 import { editing, feedback } from "../../support/editing.ts";
 import { value } from "../../support/state.ts";
@@ -13,11 +13,7 @@ test("a fault of Troupe's own in any pass but the Writer's is logged, and costs 
     throw new TypeError("Broken");
   };
   // Only the Writer's call gets through.
-  const { send } = Script.prototype;
-  vi.spyOn(Script.prototype, "send").mockImplementation(function (task, ...rest) {
-    return task.includes("Brask's reply") ? send.call(this, task, ...rest) : breaks();
-  });
-  vi.spyOn(Script.prototype, "extend").mockImplementation(breaks);
+  vi.spyOn(agent, "askAgent").mockImplementation(breaks);
   vi.spyOn(draws, "shift").mockImplementation(breaks);
   onTestFinished(() => void vi.restoreAllMocks());
   expectFault("A pass broke");

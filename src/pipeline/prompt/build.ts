@@ -1,0 +1,186 @@
+import type { Capacity, ChatMessage, Tool } from "../../models/chat.ts";
+import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
+import type { Sent } from "../events.ts";
+import { dropOldest, lastLines, latestWithin, promptRoom, tokensIn } from "./budget.ts";
+import { asTurns, type Passage, replyPassage } from "./history.ts";
+import {
+  ANSWER_TOKENS,
+  capOf,
+  rowOf,
+  SECTION_ORDER,
+  type SectionName,
+  SHRINK_ORDER,
+} from "./layout.ts";
+import { instructionBlock, paragraphs, section } from "./text.ts";
+
+/**
+ * A text is used whole, so whoever makes one for a capped section keeps to `capOf`. A list keeps the
+ * latest items that fit its cap. A number keeps that many tokens free, up to the cap.
+ */
+type Content = string | false | { heading: string; items: readonly string[] } | number;
+
+export type Sections = { [Name in SectionName]?: Content } & { task?: string };
+
+/** What the calls of one exchange share, so that the model's server can cache it. */
+export interface Prefix {
+  cacheKey: string;
+  sections: Sections;
+  tools: readonly Tool[];
+  passages: readonly Passage[];
+}
+
+/** What one call adds to the prefix. */
+export interface PromptCall {
+  asked: keyof typeof ANSWER_TOKENS;
+  sections: Sections;
+  /** Sections that may not shrink in this call. */
+  keep?: readonly SectionName[];
+  /** As data URLs. */
+  images?: readonly string[];
+  /** A finished reply that is not saved yet, and goes before the task. */
+  unsaved?: { name: string; text: string };
+  /** The Writer's request and draft, which an Editor's call repeats so that they stay cached. */
+  extending?: Sent & { draft: string };
+}
+
+export interface Prompt extends Sent {
+  /** The history that is left after trimming. */
+  passages: readonly Passage[];
+  /** Whether the last round lost its start. */
+  roundCut: boolean;
+  /** The tokens that there were for history. */
+  room: number;
+  /** Above 0, the prompt is too long by this many tokens even after shrinking. */
+  excess: number;
+}
+
+export const WHOLE_HISTORY = SECTION_ORDER.filter((name) => rowOf(name).place === "history");
+
+/** Sections for another try. The advice goes last, so that all before it is still cached. */
+export const withAdvice = (sections: Sections, advice: string): Sections => ({
+  ...sections,
+  task: `${sections.task}\n${advice}`,
+});
+
+/** An edit with less room than this for its answer is not worth asking for. */
+const LEAST_ANSWER = 100;
+
+function textIn(place: "system" | "last", sections: Sections, capacity: Capacity): string {
+  const texts = SECTION_ORDER.filter((name) => rowOf(name).place === place).map((name) => {
+    const content = sections[name];
+    if (typeof content !== "object") return typeof content === "string" && content;
+    return section(content.heading, latestWithin(content.items, capOf(name, capacity)).join("\n"));
+  });
+  return paragraphs(...texts);
+}
+
+/** The system text, and the block of instructions that ends the last message. */
+export function promptTexts(prefix: Prefix, own: Sections, capacity: Capacity) {
+  const sections = { ...prefix.sections, ...own };
+  const last = textIn("last", sections, capacity);
+  return { system: textIn("system", sections, capacity), last: last && instructionBlock(last) };
+}
+
+const keptFree = (sections: Sections, capacity: Capacity) =>
+  SECTION_ORDER.reduce((sum, name) => {
+    const content = sections[name];
+    return sum + (typeof content === "number" ? Math.min(content, capOf(name, capacity)) : 0);
+  }, 0);
+
+const toolTokens = ({ tools }: Prefix, { readsTools }: Capacity) =>
+  readsTools ? estimateTokens(JSON.stringify(tools)) : 0;
+
+/** The estimated tokens that a call leaves for history. */
+export function historyRoom(prefix: Prefix, call: PromptCall, capacity: Capacity, caps = capacity) {
+  const { system, last } = promptTexts(prefix, call.sections, caps);
+  return (
+    promptRoom(capacity, ANSWER_TOKENS[call.asked](capacity.context)) -
+    toolTokens(prefix, capacity) -
+    estimateTokens(system) -
+    estimateTokens(last + (call.unsaved?.text ?? "")) -
+    (call.images?.length ?? 0) * IMAGE_TOKENS -
+    keptFree(call.sections, caps)
+  );
+}
+
+/** Shrinks sections in the layout's order until the prompt fits, or none is left to shrink. */
+function fit(prefix: Prefix, call: PromptCall, capacity: Capacity, caps: Capacity) {
+  const sections = { ...call.sections };
+  const roomNow = () => historyRoom(prefix, { ...call, sections }, capacity, caps);
+  const room = roomNow();
+  const shrinking = SHRINK_ORDER.filter((name) => !call.keep?.includes(name));
+
+  const last = prefix.passages.at(-1);
+  const cap = capOf("round", caps, room + keptFree(sections, caps));
+  const cut =
+    shrinking.includes("round") && last?.role === "user" && tokensIn([last]) > cap
+      ? lastLines(last, cap)
+      : undefined;
+  let passages = cut ? prefix.passages.with(-1, cut) : prefix.passages;
+
+  const round = passages.slice(passages.findLastIndex(({ role }) => role === "user"));
+  for (const name of shrinking) {
+    if (tokensIn(passages) <= roomNow()) break;
+    if (rowOf(name).place !== "history") delete sections[name];
+    else passages = dropOldest(passages, room, name === "round" ? 1 : round.length);
+  }
+  return { sections, passages, roundCut: !!cut, room, excess: tokensIn(passages) - roomNow() };
+}
+
+/**
+ * Builds every prompt, as `layout.ts` lays it out. A call that is built again for a corrected
+ * `capacity` passes the first one as `caps`, so that only its history changes.
+ */
+export function buildPrompt(
+  prefix: Prefix,
+  call: PromptCall,
+  capacity: Capacity,
+  caps = capacity,
+): Prompt {
+  if (call.extending) return extend(prefix, call, call.extending, capacity);
+  const { unsaved, images = [] } = call;
+  const { sections, ...fitted } = fit(prefix, call, capacity, caps);
+  const { system, last } = promptTexts(prefix, sections, caps);
+  const pending = unsaved ? [replyPassage(0, unsaved.name, unsaved.text)] : [];
+  const { turns: messages, open } = asTurns([...fitted.passages, ...pending]);
+  const tail: ChatMessage[] = [
+    ...(unsaved ? messages.splice(-2) : []),
+    { role: "user", content: paragraphs(open, last), ...(images.length > 0 && { images }) },
+  ];
+  return {
+    ...fitted,
+    from: fitted.passages[0]?.id ?? 0,
+    request: {
+      prefix: [{ role: "system", content: system }, ...messages],
+      tail,
+      tools: prefix.tools,
+      maxTokens: ANSWER_TOKENS[call.asked](capacity.context),
+      cacheKey: prefix.cacheKey,
+      extended: Boolean(call.sections.edits),
+    },
+  };
+}
+
+/** The Writer's request has to stay as it was sent, so here only the answer can shrink. */
+function extend(
+  prefix: Prefix,
+  { asked, sections }: PromptCall,
+  { request, from, draft }: Sent & { draft: string },
+  capacity: Capacity,
+): Prompt {
+  const tail: ChatMessage[] = [
+    // Images are left out: the Agent may be another model, and edits words alone.
+    ...request.tail.map(({ role, content }) => ({ role, content })),
+    { role: "assistant", content: draft },
+    { role: "user", content: promptTexts(prefix, sections, capacity).last },
+  ];
+  const used = [...request.prefix, ...tail].reduce(
+    (sum, { content }) => sum + estimateTokens(content),
+    toolTokens(prefix, capacity),
+  );
+  const left = Math.floor(capacity.context - used * capacity.scale);
+  const maxTokens = Math.min(left, ANSWER_TOKENS[asked](capacity.context));
+  const fitted = { passages: prefix.passages, roundCut: false, room: 0 };
+  const excess = LEAST_ANSWER - maxTokens;
+  return { ...fitted, excess, from, request: { ...request, tail, maxTokens } };
+}

@@ -1,0 +1,96 @@
+import type { Capacity } from "../../models/chat.ts";
+
+/** What a cap is worked out from, in tokens. */
+interface Budget {
+  context: number;
+  /** The context in estimated tokens, which is how texts are measured. */
+  estimated: number;
+  /** What the answer, the system text and the speaker's own sections leave for the story. */
+  left: number;
+}
+
+interface Row {
+  /** A section placed in `free` has no text: it is room that the prompt leaves unused. */
+  place: "system" | "history" | "last" | "free";
+  /** The most tokens that the section may take, however much room there is. */
+  cap?(budget: Budget): number;
+  /**
+   * When the section gives way in a prompt that is too long, lowest first. One in `history` loses
+   * its oldest messages, and any other is left out. A section without a number always stays.
+   */
+  shrinks?: number;
+}
+
+/** Every section of a prompt. Within each place they appear in this order. */
+const SECTIONS = {
+  rules: { place: "system" },
+  styleAdvice: { place: "system" },
+  premise: { place: "system" },
+  cast: { place: "system" },
+  summary: { place: "system" },
+
+  history: { place: "history", shrinks: 1 },
+  /** The round being answered, and the replies to it so far. */
+  round: { place: "history", shrinks: 3, cap: ({ left }) => left },
+
+  // The Director and the Writer both get these four, so the Writer often finds them cached.
+  decisions: { place: "last" },
+  players: { place: "last" },
+  lore: { place: "last", cap: ({ estimated, left }) => Math.min(estimated / 4, left / 2) },
+  state: { place: "last" },
+  sheet: { place: "last" },
+  cardStyle: { place: "last" },
+  characterNote: { place: "last" },
+  whispers: { place: "last", cap: ({ context }) => context / 10 },
+  moods: { place: "last" },
+  directorFields: { place: "last" },
+  ownerNote: { place: "last" },
+  cue: { place: "last" },
+  retake: { place: "last" },
+  length: { place: "last" },
+  editRequest: { place: "last" },
+  /** The content rules follow all that cards and fragments say, so as to outrank it. */
+  contentRules: { place: "last" },
+  alreadyDecided: { place: "last" },
+  task: { place: "last" },
+
+  /**
+   * Room for the Editor's calls, which extend the Writer's request. It has a cap because, in a small
+   * context, an edit that does not fit is better than a reply with no history.
+   */
+  edits: { place: "free", shrinks: 2, cap: ({ context }) => context / 5 },
+  margin: { place: "free" },
+} satisfies Record<string, Row>;
+
+export type SectionName = keyof typeof SECTIONS;
+
+export const rowOf = (name: SectionName): Row => SECTIONS[name];
+
+export const SECTION_ORDER = Object.keys(SECTIONS) as SectionName[];
+
+export const SHRINK_ORDER = SECTION_ORDER.filter((name) => rowOf(name).shrinks).sort(
+  (a, b) => Number(rowOf(a).shrinks) - Number(rowOf(b).shrinks),
+);
+
+export function capOf(name: SectionName, { context, scale }: Capacity, left = Infinity): number {
+  const cap = rowOf(name).cap?.({ context, estimated: Math.floor(context / scale), left });
+  return Math.max(0, Math.floor(cap ?? Infinity));
+}
+
+/** Tokens to allow for Troupe's own words, where room is set aside before a task is written. */
+export const TASK_TOKENS = { writer: 500, editor: 300 };
+
+export const replyTokens = (context: number): number => Math.min(1200, Math.floor(context / 4));
+
+export const summaryWords = (context: number): number => Math.min(600, Math.floor(context / 25));
+
+/** Who can be asked, and the most tokens that their answer may take. */
+export const ANSWER_TOKENS = {
+  writer: replyTokens,
+  agent: replyTokens,
+  recap: replyTokens,
+  // An edit is JSON, which takes more tokens than the same words as prose.
+  editor: (context) => Math.floor(replyTokens(context) * 1.5),
+  // A word takes up to 3.6 tokens in Polish, Ukrainian or Korean.
+  summary: (context) => Math.max(replyTokens(context), Math.ceil(summaryWords(context) * 3.6)),
+} satisfies Record<string, (context: number) => number>;

@@ -1,0 +1,95 @@
+import { counted, figure } from "../lib/text.ts";
+import { type ChatRequest, ModelError } from "../models/chat.ts";
+import { type Pass, type Sent, skipped } from "./events.ts";
+import { dropOldest, promptRoom, tokensIn } from "./prompt/budget.ts";
+import { buildPrompt, type Prompt, type PromptCall, WHOLE_HISTORY } from "./prompt/build.ts";
+import type { PassContext } from "./work.ts";
+
+/** How often a prompt is built again after an overflow has corrected the model's capacity. */
+const REBUILDS = 3;
+
+type Attempt<T> = (request: ChatRequest) => Pass<T> | Promise<T>;
+
+/** `sent` is the last request that went out, if any did. */
+export type SendResult<T> = { sent: Sent; answer: T } | { sent: Sent | undefined; error: unknown };
+
+/** Builds a prompt and sends it. If the model finds it too long, trims history and tries again. */
+export async function* sendPrompt<T>(
+  context: PassContext,
+  call: PromptCall,
+  attempt: Attempt<T>,
+): Pass<SendResult<T>> {
+  const { prefix, models } = context;
+  const first = { context: models.context, scale: models.scale, readsTools: models.readsTools };
+  let prompt = buildPrompt(prefix, call, first);
+  if (call.extending) {
+    if (prompt.excess <= 0) return yield* tryPrompt(prompt, attempt);
+    return overflow(undefined, "The model's context has no room left for this edit.");
+  }
+
+  // The scale may be left over from denser text, and only the server's count can correct it.
+  const doubt = Math.max(0, promptRoom({ ...first, scale: 1 }) - promptRoom(first));
+  let sent: Sent | undefined;
+  for (let rebuilds = 0; prompt.excess <= (sent ? 0 : doubt); rebuilds++) {
+    yield* keepTrim(context, prompt);
+    const result = yield* tryPrompt(prompt, attempt);
+    const error = "error" in result && result.error;
+    if (!isOverflow(error)) return result;
+    const next = buildPrompt(prefix, call, models, first);
+    if (next.room < prompt.room && rebuilds < REBUILDS) {
+      [sent, prompt] = [prompt, next];
+      continue;
+    }
+
+    // The refusal did not say how much would fit, so one last try has far less history.
+    const passages = dropOldest(prefix.passages, tokensIn(prefix.passages) * 0.8);
+    if (passages.length === prefix.passages.length) return result;
+    prompt = buildPrompt({ ...prefix, passages }, { ...call, keep: WHOLE_HISTORY }, models, first);
+    if (error.fault === "overflow") yield* keepTrim(context, prompt);
+    const shorter = yield* tryPrompt(prompt, attempt);
+    // A refusal that gave no reason may have had another, so its trim stays only if it helped.
+    if ("answer" in shorter) yield* keepTrim(context, prompt);
+    return shorter;
+  }
+  return overflow(
+    sent,
+    `The character sheets and the latest message do not fit ${contextSize(context)}; shorten them, or ask the host to raise MODEL_CONTEXT and the size that the model's server runs with.`,
+  );
+}
+
+export const isOverflow = (error: unknown): error is ModelError =>
+  error instanceof ModelError && (error.fault === "overflow" || error.mayBeOverflow);
+
+const overflow = (sent: Sent | undefined, message: string) => ({
+  sent,
+  error: new ModelError("overflow", message),
+});
+
+const contextSize = ({ models }: PassContext) =>
+  `the model's context of ${figure(models.context)} tokens`;
+
+async function* tryPrompt<T>(sent: Sent, attempt: Attempt<T>): Pass<SendResult<T>> {
+  try {
+    const running = attempt(sent.request);
+    return { sent, answer: running instanceof Promise ? await running : yield* running };
+  } catch (error) {
+    return { sent, error };
+  }
+}
+
+/** Reports what a prompt left out, and leaves it out of the exchange's later prompts too. */
+function* keepTrim(context: PassContext, { passages, roundCut, from }: Prompt) {
+  const dropped = context.prefix.passages.length - passages.length;
+  context.prefix.passages = passages;
+  if (roundCut) {
+    const text = "It is longer than the context allows, so its start was left out.";
+    yield skipped("The round", "overflow", text);
+  }
+  if (dropped === 0) return;
+  yield { type: "trimmed", horizon: from } as const;
+  yield skipped(
+    "History",
+    "trimmed",
+    `${counted(dropped, "message")} had to leave the prompt, oldest first, to fit ${contextSize(context)}. The next summary takes in what left.`,
+  );
+}
