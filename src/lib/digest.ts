@@ -3,6 +3,6 @@ import { createHash } from "node:crypto";
 export const sha256 = (data: string | Uint8Array, encoding: "hex" | "base64url"): string =>
   createHash("sha256").update(data).digest(encoding);
 
-/** A short mark that changes when the value does. Not for secrets. */
+/** A short hash that changes when the value does. Not for secrets. */
 export const digest = (value: unknown): string =>
   sha256(JSON.stringify(value), "base64url").slice(0, 16);

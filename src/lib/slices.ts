@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-/** Long work, which yields wherever other scenes should get a turn. */
+/** Long work, which yields wherever other scenes should be allowed to run. */
 export type Sliced<Result> = Generator<void, Result>;
 
 export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
@@ -12,7 +12,7 @@ export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
 
 const SLICE_MS = 10;
 
-/** For long loops: await what it returns at each step, and other scenes get their turn. */
+/** For long loops: await what it returns at each step, so that other scenes can run. */
 export function pacer(): () => Promise<void> {
   let since = performance.now();
   return async () => {

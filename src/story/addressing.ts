@@ -1,4 +1,4 @@
-import { findMentions, type Mention, type Named, REACH } from "./mentions.ts";
+import { findMentions, NAME_REACH, type Named, type NameMention } from "./mentions.ts";
 import { fold, isTitle } from "./names.ts";
 
 // These patterns see folded text, in which full-width punctuation has become plain.
@@ -29,8 +29,8 @@ export function findAddressed<T extends Named>(text: string, cast: readonly T[])
 }
 
 /** Groups names that stand together, as in "Brask, Odile and Mirel". */
-function listsOf<T>(mentions: readonly Mention<T>[], text: string): Mention<T>[][] {
-  const lists: Mention<T>[][] = [];
+function listsOf<T>(mentions: readonly NameMention<T>[], text: string): NameMention<T>[][] {
+  const lists: NameMention<T>[][] = [];
   for (const mention of mentions) {
     const list = lists.at(-1);
     const previous = list?.at(-1);
@@ -41,15 +41,16 @@ function listsOf<T>(mentions: readonly Mention<T>[], text: string): Mention<T>[]
 }
 
 function isListed(gap: string): boolean {
-  return gap.length <= REACH && (/^ ?$/.test(gap) || COMMA.test(gap) || CONJUNCTION.test(gap));
+  return gap.length <= NAME_REACH && (/^ ?$/.test(gap) || COMMA.test(gap) || CONJUNCTION.test(gap));
 }
 
 /** The names in a list that are set off from the sentence, as a call is. */
-function vocatives<T>(list: readonly Mention<T>[], text: string): readonly Mention<T>[] {
+function vocatives<T>(list: readonly NameMention<T>[], text: string): readonly NameMention<T>[] {
   const [first] = list;
   if (!first) return [];
-  const endsClause = ({ start, end }: Mention<T>) =>
-    CLAUSE_END.test(text.slice(end, end + REACH)) || CALLING_SUFFIX.test(text.slice(start, end));
+  const endsClause = ({ start, end }: NameMention<T>) =>
+    CLAUSE_END.test(text.slice(end, end + NAME_REACH)) ||
+    CALLING_SUFFIX.test(text.slice(start, end));
 
   const lead = wordsLeadingTo(first.start, text);
   if (lead.every((word) => HAILS.has(word) || LEAD_INS.has(word) || isHonour(word))) {
@@ -67,12 +68,12 @@ function vocatives<T>(list: readonly Mention<T>[], text: string): readonly Menti
 
 /** The words between the start of a clause and a place in it. */
 function wordsLeadingTo(place: number, text: string): string[] {
-  const before = text.slice(Math.max(0, place - REACH), place);
+  const before = text.slice(Math.max(0, place - NAME_REACH), place);
   const clauses = before.replace(/\b(mr|mrs|ms|dr|st)\./g, "$1").split(CLAUSE_START);
   return clauses.at(-1)?.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
 }
 
-/** "Captain Brask," is a call; "a rose," is not. */
+/** Whether a word is a title that can lead a call: "Captain Brask," is a call, and "a rose," is not. */
 function isHonour(word: string): boolean {
   return isTitle(word) && !/^(?:the|an?|of)$/.test(word);
 }

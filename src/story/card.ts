@@ -4,10 +4,10 @@ import { fragmentSchema, unusableSchema } from "./fragments/fragment.ts";
 export const NAME_LIMIT = 80;
 export const PROFILE_LIMIT = 400;
 
-/** The most that one field takes, from the editor or from a file. */
+/** The most characters in one field, from the editor or from a file. */
 export const TEXT_LIMIT = 100_000;
 
-/** For alternate greetings, and again for group greetings. */
+/** The most alternate greetings on a card, and the most group greetings. */
 export const GREETING_LIMIT = 200;
 
 /** Who a character is, as their author wrote it. Macros are still unexpanded. */
@@ -30,7 +30,7 @@ export const cardSchema = z.object({
   /** For people only: never sent to a model. */
   creatorNotes: z.string().default(""),
   avatarUrl: z.string().default(""),
-  /** The hash of their stored picture, which goes before the link. */
+  /** The hash of their stored picture, which is used in preference to `avatarUrl`. */
   portrait: z.string().default(""),
   fragments: z.array(fragmentSchema).default([]),
   unusableFragments: z.array(unusableSchema).default([]),
@@ -54,6 +54,9 @@ export interface Portrait {
 
 const noteSchema = z.object({ prompt: z.string() });
 
-/** What SillyTavern calls the character's note: a reminder that is sent close to their turn. */
+/**
+ * What SillyTavern calls the character's note: a reminder that is sent near the end of their
+ * prompt.
+ */
 export const characterNoteOf = ({ extensions }: Card): string =>
   noteSchema.safeParse(extensions.depth_prompt).data?.prompt.replace(/\r\n?/g, "\n").trim() ?? "";

@@ -32,7 +32,7 @@ export function messageWithout(message: Message, who: Footprint, afterTheirWords
   return eraseFields<Message>(message, rules, { ...who, afterTheirWords });
 }
 
-/** Any text that a model read or wrote may repeat them. Who spoke and how the dice fell stays. */
+/** Drops all text that a model read or wrote, which may repeat the member. Speakers and draws stay. */
 export function exchangeWithout(exchange: Exchange, who: Footprint): Exchange {
   const { occasion, hearing, direction, steps } = exchange;
   return {
@@ -72,7 +72,7 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
     roster: {
       ...roster,
       invited: others(roster.invited),
-      // A removal stays, or erasing would be a way back into the scene.
+      // `removed` keeps their id, or erasing would be a way back into the scene.
       left: others(roster.left),
       passed: others(roster.passed),
     },

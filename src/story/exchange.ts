@@ -22,7 +22,7 @@ const occasionSchema = z.discriminatedUnion("kind", [
 
 const turnSchema = z.object({ speakerId: z.string(), name: z.string(), cue: z.string() });
 
-/** All that is settled before the first reply. Every speaker of the exchange shares it. */
+/** What is decided before the first reply. Every speaker of the exchange shares it. */
 const directionSchema = z.object({
   plan: z.array(turnSchema),
   chosenBy: z.enum([
@@ -37,7 +37,7 @@ const directionSchema = z.object({
   moods: z.array(noteSchema),
   droppedMoods: z.array(noteSchema),
   fields: z.array(noteSchema),
-  /** To state, before the Writer. */
+  /** The changes to state that are made before the Writer runs. */
   changes: z.array(changeSchema),
   shifts: z.array(z.object({ fragment: z.string(), from: z.string(), to: z.string() })),
   /** The keys of the fragments whose cooldown it starts. */
@@ -75,7 +75,7 @@ const stepSchema = z.object({
   problem: problemSchema.optional(),
 });
 
-/** Something that was passed over, and why. */
+/** Something that the exchange skipped, and why. */
 const skipSchema = problemSchema.extend({
   subject: z.string(),
   about: z.enum(["state"]).optional(),
@@ -83,9 +83,9 @@ const skipSchema = problemSchema.extend({
 
 export const exchangeSchema = z.object({
   id: z.number(),
-  /** The exchange that it is a new take of, at whatever remove, or else itself. */
+  /** The exchange that it is a new take of, directly or through other takes, or else its own id. */
   origin: z.number(),
-  /** The take before it, whose decisions it may reuse. */
+  /** The exchange of the earlier take, whose decisions it may reuse. */
   precedent: z.number().nullable(),
   /** The message that its first reply follows. */
   from: z.number(),
@@ -95,7 +95,7 @@ export const exchangeSchema = z.object({
   occasion: occasionSchema,
   /** The owner's private note for it, or empty. */
   note: z.string(),
-  /** Null until its decisions are ruled on. */
+  /** The judgement: null until the Judge has answered its decisions. */
   hearing: hearingSchema.nullable(),
   /** Null until the speakers are chosen. */
   direction: directionSchema.nullable(),
@@ -117,7 +117,7 @@ export type Step = z.infer<typeof stepSchema>;
 export type Skip = z.infer<typeof skipSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;
 
-/** A direction but for its speakers, where the Director has said nothing. */
+/** The rest of a direction, besides its speakers, when the Director has given none. */
 export const UNDIRECTED: Omit<Direction, "plan" | "chosenBy"> = {
   moods: [],
   droppedMoods: [],

@@ -1,8 +1,11 @@
-/** A template is a list of these. A string is the author's text; each line break is its own. */
+/**
+ * A template is a list of these. A string is the author's text; each line break is a piece of its
+ * own.
+ */
 export type Piece = string | Verbatim | Macro;
 
 /** Text in single backticks: neither expanded nor split into options. */
-export type Verbatim = { kind: "verbatim"; source: string };
+type Verbatim = { kind: "verbatim"; source: string };
 
 export type Macro = {
   kind: "macro";
@@ -58,7 +61,7 @@ function macro(source: string, body: Piece[]): Macro {
 }
 
 /** A macro's options. Only the author's own text can separate them, never an inserted value. */
-export function optionsOf({ separator, argument }: Macro): Piece[][] {
+export function macroOptionsOf({ separator, argument }: Macro): Piece[][] {
   const byColons =
     separator === "::" || argument.some((piece) => isText(piece) && piece.includes("::"));
   const split = (text: string) =>
@@ -75,7 +78,7 @@ export function optionsOf({ separator, argument }: Macro): Piece[][] {
 }
 
 /** Applies the two macros that change the text around them: notes, then `{{trim}}`. */
-export function tidy(pieces: readonly Piece[]): Piece[] {
+export function applyNotesAndTrim(pieces: readonly Piece[]): Piece[] {
   const kept: Piece[] = [];
   let trimming = false;
   for (const piece of withoutNotes(pieces)) {

@@ -1,5 +1,12 @@
 import { rollFormula, seededDice } from "./dice.ts";
-import { isText, type Macro, optionsOf, type Piece, parseTemplate, tidy } from "./macro-syntax.ts";
+import {
+  applyNotesAndTrim,
+  isText,
+  type Macro,
+  macroOptionsOf,
+  type Piece,
+  parseTemplate,
+} from "./macro-syntax.ts";
 
 export type MacroScope = {
   /** By lower-case name. A macro with an argument is looked up whole: `recent_history::10`. */
@@ -14,7 +21,7 @@ export type MacroScope = {
 /** The values that an author wrote. Every other one may be a player's, and is only ever text. */
 const AUTHORED = new Set(["description", "personality", "original"]);
 const DEPTH_LIMIT = 16;
-/** Values longer than this draw on the allowance each time they are repeated. */
+/** Repeats of longer values count toward `REPEAT_ALLOWANCE`, so that a template cannot explode. */
 const SHORT_VALUE = 256;
 const REPEAT_ALLOWANCE = 100_000;
 
@@ -35,7 +42,7 @@ const BUILT_IN = new Map<string, (now: Date) => string | undefined>([
 
 /**
  * Expands Orb's and SillyTavern's macros in authored text. A macro stays as written when it is
- * unknown, has no value, refers to itself, or would repeat a long value beyond all reason.
+ * unknown, has no value, refers to itself, or would repeat long values past the allowance.
  */
 export function expandMacros(template: string, scope: MacroScope): string {
   return new Expansion(template, new Values(scope)).text();
@@ -55,7 +62,7 @@ class Values {
     if (this.#resolved.has(name)) return this.#repeat(this.#resolved.get(name));
     const value = Object.hasOwn(this.scope.values, name) ? this.scope.values[name] : undefined;
     if (value === undefined) return BUILT_IN.get(name)?.(this.scope.now);
-    // Having no value while it expands is what ends a cycle.
+    // A name has no value while it is being expanded, which ends a cycle of references.
     this.#resolved.set(name, undefined);
     const text =
       AUTHORED.has(name) && !this.scope.final ? new Expansion(value, this).text() : value;
@@ -71,7 +78,7 @@ class Values {
   }
 }
 
-/** One template on its way to text. Nothing that it produces is ever parsed. */
+/** The expansion of one template. Its output is never parsed again, so values cannot act as macros. */
 class Expansion {
   readonly #uses = new Map<string, number>();
   readonly #template: string;
@@ -87,7 +94,7 @@ class Expansion {
   }
 
   #render(pieces: readonly Piece[], depth: number): string {
-    const rendered = tidy(pieces).map((piece) => {
+    const rendered = applyNotesAndTrim(pieces).map((piece) => {
       if (isText(piece)) return piece;
       if (piece.kind === "verbatim" || depth >= DEPTH_LIMIT) return piece.source;
       return this.#evaluate(piece, depth + 1) ?? this.#asWritten(piece, depth + 1);
@@ -117,7 +124,7 @@ class Expansion {
   }
 
   #pick(macro: Macro, depth: number): string {
-    const options = optionsOf(macro);
+    const options = macroOptionsOf(macro);
     const text = this.#render(
       options[Math.floor(this.#dice(macro)() * options.length)] ?? [],
       depth,
@@ -128,7 +135,7 @@ class Expansion {
   #roll(macro: Macro): string | undefined {
     const total = rollFormula(plainText(macro.argument), this.#dice(macro));
     if (total !== undefined) return String(total);
-    // Each spelling fails as it does at home: Orb leaves a bad formula, SillyTavern blanks it.
+    // A bad formula stays as written in Orb's `roll::`, and becomes empty in SillyTavern's `roll:`.
     return macro.separator === "::" ? undefined : "";
   }
 

@@ -4,38 +4,38 @@ import { inOneWord } from "./prose/words.ts";
 export type Named = { names: readonly string[] };
 
 /** A name in a message. Its place is in the folded text, and includes any honorific after it. */
-export type Mention<T> = {
+export type NameMention<T> = {
   member: T;
   start: number;
   end: number;
-  /** It reads as an everyday word, so it counts only where someone is plainly being called. */
+  /** The name may be an everyday word here, so it counts only where someone is plainly being called. */
   doubtful: boolean;
 };
 
 type Alias<T> = { member: T; text: string; everyday: boolean };
 
-/** How far around a name we look. Being fixed, it keeps the search linear. */
-export const REACH = 40;
+/** How many characters around a name are read. A fixed number keeps the search linear. */
+export const NAME_REACH = 40;
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const KATAKANA = /[\p{sc=Katakana}ー]/u;
 const HONORIFIC =
   /^(?:-(?:san|chan|kun|sama|senpai|sensei)\b|さん|さま|ちゃん|くん|様|君|殿|先生|先輩|小姐|님|씨|[아야](?!\p{L}))/u;
 const KOREAN_PARTICLE = /^이?(?:[은는이가을를와과의도만랑]|에게|한테|하고)(?!\p{L})/u;
-/** "Will you", "Mark my words", "Hope the rain stops". */
+/** What follows a name that is really a verb: "Will you", "Mark my words", "Hope the rain stops". */
 const VERB_OBJECT = /^ (?:i|you|we|he|she|they|it|the|this|that|my|your|anyone|someone)\b/;
 
 const dictionary = new Intl.Segmenter(undefined, { granularity: "word" });
 
 /** Every name of the cast in a text, in order. Where two overlap, the longer wins. */
-export function findMentions<T extends Named>(text: string, cast: readonly T[]): Mention<T>[] {
+export function findMentions<T extends Named>(text: string, cast: readonly T[]): NameMention<T>[] {
   const cased = withoutAccents(text);
   const folded = fold(text);
   const found = aliasesOf(cast)
     .flatMap((alias) => [...occurrences(alias, folded, cased)])
     .sort((a, b) => a.start - b.start || b.end - a.end);
 
-  const mentions: Mention<T>[] = [];
+  const mentions: NameMention<T>[] = [];
   for (const mention of found) {
     const last = mentions.at(-1);
     const namesake = last?.start === mention.start && last.end === mention.end;
@@ -63,12 +63,16 @@ function aliasesOf<T extends Named>(cast: readonly T[]): Alias<T>[] {
   });
 }
 
-function* occurrences<T>(alias: Alias<T>, folded: string, cased: string): Generator<Mention<T>> {
+function* occurrences<T>(
+  alias: Alias<T>,
+  folded: string,
+  cased: string,
+): Generator<NameMention<T>> {
   const { member, text, everyday } = alias;
   for (let at = folded.indexOf(text); at !== -1; at = folded.indexOf(text, at + 1)) {
     const end = at + text.length;
-    const before = folded.slice(Math.max(0, at - REACH), at);
-    const after = folded.slice(end, end + REACH);
+    const before = folded.slice(Math.max(0, at - NAME_REACH), at);
+    const after = folded.slice(end, end + NAME_REACH);
     const honorific = HONORIFIC.exec(after)?.[0] ?? "";
     const suffixed = honorific !== "" || KOREAN_PARTICLE.test(after);
     if (isPartOfAnotherWord(before, text, suffixed ? "" : after)) continue;
@@ -77,7 +81,7 @@ function* occurrences<T>(alias: Alias<T>, folded: string, cased: string): Genera
   }
 }
 
-/** A capital proves nothing at the start of a sentence. */
+/** Whether a name may be a verb that starts a sentence, where a capital proves nothing. */
 function readsAsVerb(before: string, after: string): boolean {
   return VERB_OBJECT.test(after) && !/[\p{L},] $/u.test(before);
 }
@@ -96,7 +100,7 @@ function isPartOfAnotherWord(before: string, name: string, after: string): boole
   return word.index + word.segment.length >= lead.length + name.length;
 }
 
-/** A name in katakana is a whole run of it. */
+/** Whether two characters belong to one word. A run of katakana is one word. */
 function joins(left: string, right: string): boolean {
   if (!KATAKANA.test(left + right)) return inOneWord(left, right);
   return KATAKANA.test(left) && KATAKANA.test(right);

@@ -8,21 +8,22 @@ const lineSchema = z.object({
   /** The channel post it came from. */
   postId: z.string(),
   authorId: z.string(),
-  /** The name it was written under, which a later change of persona leaves alone. */
+  /** The name that it was written under. A later change of persona does not alter it. */
   name: z.string(),
   text: z.string(),
   at: z.number(),
   editedAt: z.number().optional(),
-  /** Troupe wrote it, for `/roll`: it is fact. */
+  /** Troupe wrote the line for `/roll`, so prompts give it as fact. */
   roll: z.boolean().optional(),
-  /** It is a proxy bot's copy, and this the post that the player typed, if known. */
+  /** The post is a proxy bot's copy of the player's. */
   proxied: z.boolean().optional(),
+  /** The post that the player typed and the proxy bot replaced, if known. */
   originalId: z.string().optional(),
   attachments: z.array(z.object({ name: z.string(), imageUrl: z.string().optional() })).optional(),
-  /** The post that it replied to, and once its round has closed, the character who wrote that. */
   replyToPostId: z.string().optional(),
+  /** The id of the character whose post it replied to. It is set when the round closes. */
   replyTo: z.string().optional(),
-  /** A few words of that post, if it is story. */
+  /** A few words of the post that it replied to, if that is story. */
   quote: z.object({ name: z.string(), text: z.string() }).optional(),
 });
 
@@ -30,7 +31,7 @@ const speakerSchema = z.object({
   id: z.string(),
   name: z.string(),
   avatarUrl: z.string(),
-  /** The hash of a stored picture, which the stage turns into a link when it posts. */
+  /** The hash of a stored picture, which becomes a link when the reply is posted. */
   portrait: z.string().optional(),
 });
 
@@ -43,25 +44,29 @@ const hiddenSchema = z.object({
   otherTakes: z.array(z.string()).optional(),
 });
 
+/** What every kind of message has. Each field, here and below, has a row in `field-rules.ts`. */
 const node = {
   /** Counts up within a scene, so a parent's id is always below its children's. */
   id: z.number(),
   parent: z.number().nullable(),
   depth: z.number(),
-  /** What has followed this message on any branch, oldest first. */
+  /** The ids of the messages that follow this one on any branch, oldest first. */
   children: z.array(z.number()),
   /** The child that the story last went on with, and that switching back here goes on with. */
   next: z.number().nullable(),
   at: z.number(),
   /** Prompts on this branch start at this message, unless the context has grown since. */
   horizon: z.object({ id: z.number(), context: z.number() }).optional(),
-  /** Stands in for the branch up to and with this message. */
+  /** Replaces, in prompts, the branch up to and including this message. */
   summary: z.string().optional(),
   /** The latest message on this branch that holds a summary. */
   summaryAt: z.number().optional(),
-  /** To the story's state, in order. */
+  /** The changes that it makes to the story's state, in order. */
   changes: z.array(changeSchema),
-  /** The state before those changes. Now and then one has it, so that no walk need go further. */
+  /**
+   * The state before those changes. Some messages have it, so that finding the state can start
+   * there.
+   */
   snapshot: stateSchema.optional(),
   /** How many pages of hidden lines follow it. They can be most of a chat, so they are kept apart. */
   hiddenPages: z.number().optional(),
@@ -81,7 +86,7 @@ const roundSchema = z.object({
   ...node,
   kind: z.literal("round"),
   lines: z.array(lineSchema),
-  /** Whose lines have been deleted from it. Summaries may still hold them, and erasing must know. */
+  /** The authors of lines deleted from it. Erasing needs them, since summaries may hold their words. */
   withdrawn: z.array(signatureSchema).optional(),
 });
 
@@ -89,13 +94,13 @@ const replySchema = z.object({
   ...node,
   kind: z.literal("reply"),
   speaker: speakerSchema,
-  /** The writer_draft: the reply after every edit, which is what prompts use. */
+  /** The reply after all edits, which is what prompts use. */
   text: z.string(),
   /** What the table sees instead, where a workflow has changed it. */
   shown: z.string().optional(),
   /** Notes for the players, which are never story. */
   feedback: z.array(noteSchema).optional(),
-  /** Its exchange's outcomes that the table may see, on the first reply alone. */
+  /** The decisions' outcomes that the table may see. Only an exchange's first reply has them. */
   outcomes: z.array(z.string()).optional(),
   /** The owner wrote it, with `/narrate`. */
   narrated: z.boolean().optional(),
@@ -146,7 +151,10 @@ export const NARRATOR_ID = "narrator";
 
 const IMPORTED = "imported:";
 
-/** A file cannot prove who wrote a line, so it belongs to a name, and to no account or post. */
+/**
+ * A file cannot prove who wrote a line, so an imported one belongs to a name, and to no account or
+ * post.
+ */
 export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
 
 export const isImported = ({ authorId }: Line): boolean => authorId.startsWith(IMPORTED);

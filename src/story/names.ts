@@ -59,7 +59,7 @@ export function fold(text: string): string {
 export function nameWords(name: string): string[] {
   const words = fold(name).match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}'-]*/gu) ?? [];
   const telling = words.filter((word) => word.length > 1 && !isTitle(word));
-  // "The Captain" has nothing else to go by.
+  // A name such as "The Captain" has only its title to be called by.
   return telling.length === 0 && words[0] === "the" ? words.slice(-1) : telling;
 }
 

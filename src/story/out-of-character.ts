@@ -1,7 +1,7 @@
-/** A smiley's mouth is no bracket, unless it is half of the closing pair. */
+/** Matches smileys whole, so that `:)` is not counted as a bracket, except in a closing `:))`. */
 const BRACKET = /[:;]-?(?:\(|\)(?!\)))|[()]/g;
 
-/** Table talk: a message that starts with `//`, or has nothing outside `(( ))`. */
+/** Whether a message starts with `//`, or has nothing outside `(( ))`. */
 export function isOutOfCharacter(text: string): boolean {
   const message = text.trim().replaceAll("（", "(").replaceAll("）", ")");
   if (message.startsWith("//")) return true;

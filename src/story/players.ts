@@ -30,7 +30,7 @@ export function authorsOf(lines: readonly Line[]): { id: string; name: string }[
   return [...names].map(([id, name]) => ({ id, name }));
 }
 
-/** The same, but each of one member's proxies is a player of its own, as the story sees it. */
+/** The authors as the story sees them: each of one member's proxies is a player of its own. */
 export function playersOf(
   lines: readonly Line[],
 ): { id: string; name: string; proxied: boolean }[] {
@@ -43,12 +43,12 @@ export function playersOf(
   return [...new Map([...players.values()].map((player) => [player.name, player])).values()];
 }
 
-/** Starts the author of a proxy post whose sender could not be found out. */
+/** The start of the author id of a proxy post whose sender could not be found out. */
 export const UNKNOWN_SENDER = "proxy/";
 
 export const isKnownMember = (id: string): boolean => /^\d+$/.test(id);
 
-/** An imported story's players stand in only until someone at this table has written. */
+/** The lines of the latest rounds. Imported lines count only until someone here has written. */
 export function recentLines(branch: readonly Message[]): Line[] {
   const lines = branch
     .filter(isRound)

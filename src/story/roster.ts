@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** Who may play in a scene, and who has said what about the open round. All are member ids. */
+/** Who may play in a scene, and who has passed in the open round. The lists hold member ids. */
 export const rosterSchema = z.object({
   /** When closed, only the owner and the invited are part of the story. */
   closed: z.boolean().default(false),

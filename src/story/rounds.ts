@@ -2,7 +2,7 @@ import type { Line, Signature } from "./message.ts";
 import { authorsOf, isKnownMember } from "./players.ts";
 import type { Scene } from "./scene.ts";
 
-/** How long a sign of typing stays good. */
+/** How long someone counts as typing after Discord says that they are. */
 const TYPING_MS = 10_000;
 
 /** Neither typing nor steady chatter keeps a round open longer than this beyond its time. */
@@ -11,20 +11,20 @@ const HOLD_LIMIT_MS = 45_000;
 /** How long a proxy bot may take to swap a message for its copy. */
 export const PROXY_MS = 2000;
 
-type Table = Pick<Scene, "arrivals" | "settings" | "roster" | "called">;
+type OpenRound = Pick<Scene, "arrivals" | "settings" | "roster" | "called">;
 
-/** The active players who have neither written in the open round nor passed. A roll is no turn. */
-export function awaited({ arrivals, roster, settings }: Table, active: readonly Line[]) {
+/** The active players who have neither written in the open round nor passed. A roll does not count. */
+export function awaited({ arrivals, roster, settings }: OpenRound, active: readonly Line[]) {
   if (settings.rounds !== "everyone") return [];
   const done = (id: string) =>
     roster.passed.includes(id) || arrivals.some((line) => line.authorId === id && !line.roll);
   return authorsOf(active).filter(({ id }) => isKnownMember(id) && !done(id));
 }
 
-export const timeLimitOf = ({ arrivals, settings }: Table): number =>
+export const timeLimitOf = ({ arrivals, settings }: OpenRound): number =>
   Math.min(...arrivals.map(({ at }) => at)) + settings.timeLimit * 60_000;
 
-interface Signs {
+interface RoundActivity {
   /** What the active players wrote lately. */
   active: readonly Line[];
   /** When someone who has not posted since was last seen typing. */
@@ -35,34 +35,34 @@ interface Signs {
   rosterChangedAt: number;
 }
 
-/** When the last of those who have written began to. */
-function lastTurnAt(arrivals: readonly Line[]): number {
-  const turns = arrivals.filter(({ roll }) => !roll);
+/** When the last player to join the round wrote their first line in it. */
+function lastJoinedAt(arrivals: readonly Line[]): number {
+  const written = arrivals.filter(({ roll }) => !roll);
   const began = ({ authorId }: Line) =>
-    Math.min(...turns.filter((it) => it.authorId === authorId).map(({ at }) => at));
-  return Math.max(arrivals[0]?.at ?? 0, ...turns.map(began));
+    Math.min(...written.filter((it) => it.authorId === authorId).map(({ at }) => at));
+  return Math.max(arrivals[0]?.at ?? 0, ...written.map(began));
 }
 
 /** When the open round closes, unless something else happens first. Infinity waits for `/go`. */
-export function closingTime(table: Table, signs: Signs): number {
-  const { active, typingAt, proxyUntil, rosterChangedAt } = signs;
-  const { arrivals, settings, called } = table;
+export function closingTime(round: OpenRound, activity: RoundActivity): number {
+  const { active, typingAt, proxyUntil, rosterChangedAt } = activity;
+  const { arrivals, settings, called } = round;
   if (called) return proxyUntil;
   if (settings.rounds === "go") return Infinity;
 
   const { wait } = settings;
   const quiet = 1000 * (authorsOf(active).length > 1 ? wait : Math.min(wait, 1));
   const typed = wait > 0 && typingAt !== undefined ? typingAt + TYPING_MS : 0;
-  /** From `ready` on, the round stays open only for what is still going on. */
+  /** The closing time: `ready`, or later while people talk or type or a proxy bot is at work. */
   const held = (ready: number, talk: number) =>
     Math.min(Math.max(ready, talk, typed, proxyUntil), ready + HOLD_LIMIT_MS);
 
   const times = arrivals.map(({ at }) => at);
   const talk = Math.max(...times) + quiet;
   if (settings.rounds === "quick") return held(Math.min(...times) + quiet, talk);
-  const limit = timeLimitOf(table);
-  if (awaited(table, active).length > 0) return held(limit, 0);
-  const complete = Math.max(lastTurnAt(arrivals) + quiet, rosterChangedAt);
+  const limit = timeLimitOf(round);
+  if (awaited(round, active).length > 0) return held(limit, 0);
+  const complete = Math.max(lastJoinedAt(arrivals) + quiet, rosterChangedAt);
   return held(Math.min(complete, limit), talk);
 }
 
@@ -70,13 +70,13 @@ export function closingTime(table: Table, signs: Signs): number {
 export const postIdsOf = ({ postId, originalId }: Signature): string[] =>
   originalId ? [postId, originalId] : [postId];
 
-/** Post ids grow with time. */
+/** Whether a post is newer than another. Discord's ids grow with time. */
 export const isAfter = (postId: string, other: string): boolean => BigInt(postId) > BigInt(other);
 
 export const newestOf = (postIds: readonly string[]): string =>
   postIds.reduce((newest, id) => (isAfter(id, newest) ? id : newest), "0");
 
-/** Events about posts may come out of order. */
+/** Sorts lines by when they were posted, since events about posts may come out of order. */
 export function inPostedOrder(lines: readonly Line[]): Line[] {
   const posted = ({ originalId, postId }: Line) => BigInt(originalId ?? postId);
   return lines.toSorted((a, b) =>

@@ -15,12 +15,12 @@ const rulingSchema = z.object({
   id: z.string(),
   label: z.string(),
   heading: z.string(),
-  /** Whose it is, where each player gets their own. */
+  /** The player whom it is about, if the decision is judged for each player. */
   player: z.string().optional(),
-  /** The outcome in the words that the table is shown, if it is. */
+  /** The outcome in the words that the table is shown, if the table may see it. */
   public: z.string().optional(),
   inject: z.enum(["director", "writer", "both"]),
-  /** Which of the hearing's situations it was asked about. */
+  /** Which of the judgement's situations it was asked about. */
   situation: z.number(),
   question: z.string(),
   options: z.array(z.string()),
@@ -32,13 +32,13 @@ const rulingSchema = z.object({
   /** `reused` is an earlier take's answer, and `kept` its outcome too. */
   source: z.enum(["asked", "reused", "kept"]),
   resolution: decisionSchema.shape.resolution,
-  /** From 0 up to 1, if the resolution drew. */
+  /** The random number, from 0 up to 1, if the resolution drew one. */
   draw: z.number().optional(),
   outcome: z.string(),
   guidance: z.string(),
 });
 
-/** An exchange's decisions. Every speaker of it shares them. */
+/** The judgement: how an exchange's decisions came out. All its speakers share it. */
 export const hearingSchema = z.object({
   situations: z.array(z.string()),
   rulings: z.array(rulingSchema),
@@ -52,12 +52,13 @@ export type Hearing = z.infer<typeof hearingSchema>;
 
 export const NO_HEARING: Hearing = { situations: [], rulings: [], acted: [] };
 
-/** A hearing as a later take has it, when nothing is asked or drawn again. */
+/** A judgement as a later take has it, when nothing is asked or drawn again. */
 export const asKept = (hearing: Hearing): Hearing => ({
   ...hearing,
   rulings: hearing.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
 });
-/** A few words on an outcome for the table. The gate's own option means that nothing happened. */
+
+/** An outcome in a few words for the table. A gate's own option means that nothing happened. */
 export function inPublic(
   decision: Decision,
   outcome: string,
@@ -78,10 +79,10 @@ export function inPublic(
 export const publicOutcomes = (hearing: Hearing | null): string[] =>
   hearing?.rulings.flatMap((ruling) => ruling.public ?? []) ?? [];
 
-/** The first of equals wins. */
+/** The index of the likeliest option, or of the first among equals. */
 const likeliest = (odds: readonly number[]) => odds.indexOf(Math.max(...odds));
 
-/** The last option takes whatever rounding leaves over. */
+/** The index of the option that a draw falls on. The last takes whatever rounding leaves over. */
 function byOdds(odds: readonly number[], draw: number): number {
   const mark = draw * odds.reduce((sum, chance) => sum + chance, 0);
   let sum = 0;
@@ -92,7 +93,7 @@ function byOdds(odds: readonly number[], draw: number): number {
   return index === -1 ? odds.length - 1 : index;
 }
 
-/** The place of the outcome among the decision's own. `dice` is thrown only if the policy draws. */
+/** Picks one of a decision's outcomes, by index. `dice` is called only if the resolution draws. */
 export function resolve(
   { resolution, threshold }: Pick<Decision, "resolution" | "threshold">,
   { odds, score }: Answer,

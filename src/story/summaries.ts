@@ -20,7 +20,7 @@ function inTwo<T>(items: readonly T[]): T[][] {
   return [items.slice(0, middle), items.slice(middle)];
 }
 
-/** A run of messages as two shorter ones: cut between messages, else lines, else characters. */
+/** Splits a run of messages in two: between messages if it can, else between lines or characters. */
 export function halves(messages: readonly Message[]): Message[][] {
   const [only] = messages;
   const cut = <T extends { text: string }>(whole: T) =>

@@ -3,6 +3,7 @@ import { z } from "zod";
 /** How many of a scene's latest exchanges keep their prompts. */
 export const TRACE_RETENTION = 100;
 
+/** How many characters of a prompt's `digest` stand for one message of its history. */
 export const MARK_LENGTH = 4;
 
 /** One call's prompt. Its history is named, not copied: the tree already holds that. */
@@ -10,7 +11,7 @@ const promptSchema = z.object({
   step: z.number(),
   /** The history ran from the first of these messages to the second. */
   span: z.tuple([z.number(), z.number()]),
-  /** A mark for each turn of that history as it was sent, to tell where it differs from another. */
+  /** A short hash of each message of that history as sent, to find where two prompts differ. */
   digest: z.string(),
   /** Which of the trace's `openings` it began with. */
   opening: z.number(),
@@ -18,7 +19,7 @@ const promptSchema = z.object({
 });
 
 export const traceSchema = z.object({
-  /** One, unless the scene was changed before a Retry. `tools` is JSON. */
+  /** The system text and tools, as JSON. There are several only if the scene changed before a Retry. */
   openings: z.array(z.object({ system: z.string(), tools: z.string() })),
   prompts: z.array(promptSchema),
 });

@@ -5,7 +5,7 @@ export const WHISPER_LIMIT = 1000;
 /** How many whispers a character keeps in mind from each player. */
 export const WHISPERS_KEPT = 5;
 
-/** Kept apart from the tree, so that nothing made from the story can hold one. */
+/** Whispers are stored apart from the tree, so that nothing made from the story can hold one. */
 export const whisperSchema = z.object({
   authorId: z.string(),
   name: z.string(),

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bookSchema } from "../../src/story/lore/book.ts";
 import { catalogueOf } from "../../src/story/lore/catalogue.ts";
-import { Effort } from "../../src/story/lore/effort.ts";
-import { comparable, KeyFinder, splitKeys } from "../../src/story/lore/keys.ts";
+import { KeyFinder, splitKeys, toComparable } from "../../src/story/lore/keys.ts";
 import { scan } from "../../src/story/lore/scan.ts";
+import { StepLimit } from "../../src/story/lore/step-limit.ts";
 import { finish } from "../support/lore.ts";
 
 function bookOf(entries, { owner, ...settings } = {}) {
@@ -14,7 +14,7 @@ function bookOf(entries, { owner, ...settings } = {}) {
 }
 
 /** The messages come newest first, and a character is a token. */
-const findings = (books, messages, options) =>
+const result = (books, messages, options) =>
   finish(
     scan({
       books: [books].flat(),
@@ -28,7 +28,7 @@ const findings = (books, messages, options) =>
       ...options,
     }),
   );
-const fired = (...args) => findings(...args).hits.map(({ text }) => text);
+const fired = (...args) => result(...args).hits.map(({ text }) => text);
 const fires = (entry, messages, settings) => fired(bookOf([entry], settings), messages).length > 0;
 
 test.each([
@@ -76,7 +76,7 @@ test("the finder agrees with a plain search", () => {
     const keys = texts.map((it) => ({ text: it, caseSensitive: false, wholeWords: false }));
     const finder = new KeyFinder(keys.map((key) => [key.text, key]));
     const expected = keys.filter((key) => text.toLowerCase().includes(key.text.toLowerCase()));
-    expect(finder.keysIn(comparable(text), new Effort(1e6))).toEqual(new Set(expected));
+    expect(finder.keysIn(toComparable(text), new StepLimit(1e6))).toEqual(new Set(expected));
   };
   fc.assert(fc.property(fc.array(word(1, 4)), word(0, 30), agrees), { seed: 7, numRuns: 300 });
 });
@@ -124,7 +124,7 @@ test("entries fire each other, unless they or their book say not to", () => {
       ],
       settings,
     );
-  expect(findings(chain(), "a").record.fired.map(({ found }) => found)).toEqual([1, "A", "b"]);
+  expect(result(chain(), "a").record.fired.map(({ found }) => found)).toEqual([1, "A", "b"]);
   expect(fired(chain({ preventRecursion: true }), "a")).toEqual(["b"]);
   expect(fired(chain({}, { excludeRecursion: true }), "a")).toEqual(["b"]);
   expect(fired(chain({}, {}, { recursive: false }), "a")).toEqual(["b"]);
@@ -133,7 +133,7 @@ test("entries fire each other, unless they or their book say not to", () => {
 test("a private entry fires nothing in another book", () => {
   const secret = bookOf([{ constant: true, content: "vault" }], { owner: { id: "o", name: "O" } });
   const books = [secret, bookOf([{ keys: ["vault"] }])];
-  expect(findings(books, "").hits).toEqual([{ text: "vault", onlyFor: "o" }]);
+  expect(result(books, "").hits).toEqual([{ text: "vault", onlyFor: "o" }]);
   expect(fired(books, "", { secretive: false })).toEqual(["vault", "#0"]);
 });
 
@@ -145,13 +145,13 @@ test("lower order prints first, and over budget the lowest priority goes", () =>
     { constant: true, order: 10, content: "too long, and it fires bait" },
     { keys: ["bait"] },
   ];
-  const own = findings(bookOf(entries, { tokenBudget: 4 }), "");
+  const own = result(bookOf(entries, { tokenBudget: 4 }), "");
   expect(own.hits.map(({ text }) => text)).toEqual(["#2", "#1"]);
   expect(own.record.dropped).toMatchObject([
     { entry: "Entry 3", code: "book_budget" },
     { entry: "Entry 0", code: "book_budget" },
   ]);
-  const shared = findings(bookOf(entries, { tokenBudget: 500 }), "", { budget: 2 });
+  const shared = result(bookOf(entries, { tokenBudget: 500 }), "", { budget: 2 });
   expect(shared.hits.map(({ text }) => text)).toEqual(["#1"]);
   expect(shared.record.dropped[0].code).toBe("context_budget");
 });
@@ -173,7 +173,7 @@ test("probability follows the seed", () => {
 
 test("patterns that cannot run are reported, and those that would backtrack just end", () => {
   const keys = ["/a(?=b)/", "/(a)\\1/", "/a{999}/", "/(a+)+$/", "/!/"];
-  const { hits, skips } = findings(
+  const { hits, skips } = result(
     bookOf(keys.map((key) => ({ keys: [key] }))),
     `${"a".repeat(5000)}!`,
   );
@@ -192,7 +192,7 @@ test("among many patterns, each keeps its own flags and depth", () => {
 
 test("too much pattern work is cut short, and plain keys still fire", () => {
   const heavy = Array.from({ length: 40 }, (_, n) => ({ keys: [`/z{300}${n}/`] }));
-  const { hits, skips } = findings(bookOf([...heavy, { keys: ["ho"] }]), "ho ".repeat(4000));
+  const { hits, skips } = result(bookOf([...heavy, { keys: ["ho"] }]), "ho ".repeat(4000));
   expect(hits).toEqual([{ text: "#40" }]);
   expect(skips).toMatchObject([{ code: "scan_limit" }]);
 });

@@ -1,13 +1,13 @@
-import { setup } from "./setup.ts";
+import { defineSetup } from "./setup.ts";
 
-/** A Judge settles risks unasked. Without one no decision is made, so the cast calls for a roll. */
+/** With a Judge, a decision settles risky actions. Without one, the cast must call for a roll. */
 const DICE = `{{original}}
 When a player tries something risky, take the first rule that fits:
 1. Major Decisions says how it goes: tell that.
 2. They have just rolled for it: on 10 or more it works, on 7 to 9 it works at a cost, on 6 or less it goes wrong. Tell that.
 3. Otherwise stop before the result, and end with their name and: roll for it with /roll dice:2d6`;
 
-export const adventure = setup({
+export const adventure = defineSetup({
   id: "adventure",
   pitch: "An adventure with dice and inventories",
   title: "Bees Before Sunrise",
@@ -62,7 +62,7 @@ export const adventure = setup({
       postHistory: DICE,
     },
   },
-  // Three share a starter's id, so that a server that has the starter on does not get both.
+  // Three of these have a starter fragment's id, so that a server with that one on does not get both.
   fragments: [
     {
       type: "decision",

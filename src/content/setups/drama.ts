@@ -1,9 +1,9 @@
-import { setup } from "./setup.ts";
+import { defineSetup } from "./setup.ts";
 
 const QUIETLY =
   "Write one or two short paragraphs. Keep hands busy with the room. Nothing sudden happens. Say the hard thing to a player sooner than to family, and leave them something to answer.";
 
-export const drama = setup({
+export const drama = defineSetup({
   id: "drama",
   pitch: "A quiet drama",
   title: "Second Coat",

@@ -1,4 +1,4 @@
-import { setup } from "./setup.ts";
+import { defineSetup } from "./setup.ts";
 
 // This file gives the solution away. Each suspect's Writer gets only their own part of it, and only
 // the Director gets the whole.
@@ -6,7 +6,7 @@ import { setup } from "./setup.ts";
 const SUSPECT = `{{original}}
 Show only what others can see and hear, never {{char}}'s thoughts. Give up one hidden thing at most, and only when a player has earned it as the sheet says. If a player searches somewhere, describe what is there, and do not explain it.`;
 
-export const mystery = setup({
+export const mystery = defineSetup({
   id: "mystery",
   pitch: "A mystery with a hidden solution",
   title: "The Widow Is Missing",
@@ -17,7 +17,7 @@ export const mystery = setup({
     "the window is broken. Nobody wants the police. The players are neighbours and early " +
     "customers who saw the light on.\n\n" +
     "Search the place, question all three, and when you can say who, how and why, say it.",
-  // A draft shown live would give away what the edit is there to cut.
+  // Streaming is off: a draft shown live would give away the secrets that the Editor cuts.
   settings: { maxReplies: 2, stream: "final" },
   cast: {
     bruna: {

@@ -15,31 +15,34 @@ export interface Setup {
   title: string;
   premise: string;
   settings: Partial<SceneSettings>;
-  /** The first one greets. Only the scene's owner may read a description, so it can hold secrets. */
+  /**
+   * The first character greets. Only the scene's owner may read a description, so it can hold
+   * secrets.
+   */
   cast: { id: string; card: Card }[];
-  /** Authors can read these, so secrets belong in `state`. */
+  /** Authors can read the fragments, so secrets belong in `state`. */
   fragments: Fragment[];
   /** What is true before the first word. */
   state: Change[];
-  /** For the owner as it starts: what its fragments do, and what differs without a Judge. */
+  /** Told to the owner as the scene starts: what its fragments do, and what differs without a Judge. */
   briefing: string;
   withoutJudge: string;
 }
 
-interface Draft extends Omit<Setup, "cast" | "fragments" | "state"> {
+interface SetupSource extends Omit<Setup, "cast" | "fragments" | "state"> {
   cast: Record<string, z.input<typeof cardSchema>>;
   /** A state fragment starts out holding its `opening` texts. */
   fragments: (z.input<typeof fragmentSchema> & { opening?: string[] })[];
 }
 
-export const setup = (draft: Draft): Setup => ({
-  ...draft,
-  cast: Object.entries(draft.cast).map(([key, card]) => ({
-    id: `${draft.id}-${key}`,
+export const defineSetup = (source: SetupSource): Setup => ({
+  ...source,
+  cast: Object.entries(source.cast).map(([key, card]) => ({
+    id: `${source.id}-${key}`,
     card: cardSchema.parse(card),
   })),
-  fragments: draft.fragments.map((fragment) => fragmentSchema.parse(fragment)),
-  state: draft.fragments.flatMap(({ id, label, opening = [], ...rest }) =>
+  fragments: source.fragments.map((fragment) => fragmentSchema.parse(fragment)),
+  state: source.fragments.flatMap(({ id, label, opening = [], ...rest }) =>
     opening.map((text, place) => ({
       fragment: id,
       label,

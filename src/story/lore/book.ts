@@ -8,13 +8,13 @@ export const CONTENT_LIMIT = 100_000;
 const KEY_LENGTH_LIMIT = 1000;
 export const KEY_LIMIT = 100_000;
 
-/** In bytes as stored. It leaves an export within the 10 MiB that Discord lets a bot upload. */
+/** A book's bytes as stored. This keeps an export within the 10 MiB that Discord lets a bot upload. */
 export const SIZE_LIMIT = 9 * 2 ** 20;
 
 /** What the secondary keys must do. Files number these from 0. */
 export const LOGICS = ["any", "not_all", "none", "all"] as const;
 
-/** A file's keys that Troupe does not read, as JSON, or empty. As text they cost little to load. */
+/** A file's keys that Troupe does not read, as JSON, or empty. Text is quick to load. */
 const keptSchema = z.string().default("");
 
 /** Null leaves a setting to the book, or to the default. */
@@ -32,9 +32,9 @@ export const entrySchema = z.object({
   caseSensitive: z.boolean().nullable().default(null),
   wholeWords: z.boolean().nullable().default(null),
   scanDepth: z.number().nullable().default(null),
-  /** Lower prints earlier. */
+  /** An entry with a lower order comes earlier in the prompt. */
   order: z.number().default(100),
-  /** Lower is dropped first. The order stands in for it. */
+  /** An entry with a lower priority is dropped first. If null, its order counts instead. */
   priority: z.number().nullable().default(null),
   probability: z.number().default(100),
   useProbability: z.boolean().default(true),
@@ -55,7 +55,7 @@ export const bookSchema = z.object({
   recursive: z.boolean().nullable().default(null),
   entries: z.array(entrySchema).default([]),
   kept: keptSchema,
-  /** From beside the `data` of a `lorebook_v3`. */
+  /** Unread keys that stood beside the `data` of a `lorebook_v3` file. */
   keptOutside: keptSchema,
 });
 
@@ -69,18 +69,18 @@ export const listingSchema = z.object({
   everywhere: z.boolean(),
 });
 
-export type Logic = (typeof LOGICS)[number];
+export type SecondaryKeyLogic = (typeof LOGICS)[number];
 export type LoreEntry = z.infer<typeof entrySchema>;
 export type Book = z.infer<typeof bookSchema>;
 export type Listing = z.infer<typeof listingSchema>;
 
-/** As SillyTavern ships, since most books were written there. */
+/** SillyTavern's defaults, since most books were written there. */
 export const DEFAULTS = { scanDepth: 2, caseSensitive: false, wholeWords: true, recursive: true };
 
 export const chanceOf = ({ useProbability, probability }: LoreEntry): number =>
   useProbability ? probability : 100;
 
-/** Many entries have no name. */
+/** An entry's name or, as many have none, its first key or its number. */
 export const titleOf = ({ id, name, keys }: Pick<LoreEntry, "id" | "name" | "keys">): string =>
   clip(oneLine(name.slice(0, 400)) || oneLine(keys[0] ?? "") || `Entry ${id}`, 100);
 

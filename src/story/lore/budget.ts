@@ -4,8 +4,11 @@ import type { BookInScene } from "./catalogue.ts";
 export const ownBudget = ({ catalogue }: BookInScene): number =>
   catalogue.book.tokenBudget || Infinity;
 
-/** The tokens that lore has taken. No request holds two characters' private lore. */
-export class Budget {
+/**
+ * Counts the tokens that lore has taken. A request holds the shared lore and one character's private
+ * lore at most, so private lore is counted for each character apart.
+ */
+export class LoreBudget {
   readonly #total: number;
   readonly #byBook = new Map<BookInScene, number>();
   readonly #byCharacter = new Map<string, number>();

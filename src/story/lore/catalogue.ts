@@ -1,37 +1,37 @@
 import type { Sliced } from "../../lib/slices.ts";
 import type { Member } from "../cast.ts";
 import { type Book, DEFAULTS, type LoreEntry, undecorated } from "./book.ts";
-import { hasNames, type Key, KeyFinder } from "./keys.ts";
+import { hasNameMacros, type Key, KeyFinder } from "./keys.ts";
 import { isPattern } from "./patterns.ts";
 
 /** An entry that can fire, with its defaults filled in. */
-export interface Article {
+export interface IndexedEntry {
   entry: LoreEntry;
-  /** In its book, which breaks ties. */
+  /** The entry's position in its book, which breaks ties. */
   place: number;
   text: string;
   constant: boolean;
   depth: number;
-  keys: Term[];
-  secondaryKeys: Term[];
+  keys: IndexedKey[];
+  secondaryKeys: IndexedKey[];
 }
 
-export interface Term extends Key {
-  /** The articles that it is a main key of. */
-  articles: Article[];
-  /** The most messages that any article looks for it in. */
+export interface IndexedKey extends Key {
+  /** The entries that have it as a main key. */
+  entries: IndexedEntry[];
+  /** The most messages that any entry looks for it in. */
   depth: number;
 }
 
-/** A book laid out for scanning. */
+/** A book's entries and keys, indexed for scanning. */
 export interface Catalogue {
   book: Book;
-  articles: Article[];
-  constants: Article[];
-  finder: KeyFinder<Term>;
+  articles: IndexedEntry[];
+  constants: IndexedEntry[];
+  finder: KeyFinder<IndexedKey>;
   /** Plain keys that hold `{{user}}` or `{{char}}`, and so differ between exchanges. */
-  named: Term[];
-  patterns: Term[];
+  named: IndexedKey[];
+  patterns: IndexedKey[];
   depth: number;
   recursive: boolean;
 }
@@ -45,40 +45,41 @@ export interface BookInScene {
 
 const KEYS_IN_A_SLICE = 20_000;
 
+/** Yields now and then, so that indexing a large book does not block every scene. */
 export function* catalogueOf(book: Book): Sliced<Catalogue> {
-  const terms = new Map<string, Term>();
-  const articles: Article[] = [];
+  const terms = new Map<string, IndexedKey>();
+  const entries: IndexedEntry[] = [];
   let sincePause = 0;
   for (const [place, entry] of book.entries.entries()) {
-    const article = articleOf(book, entry, place, terms);
-    if (article) articles.push(article);
+    const indexed = indexEntry(book, entry, place, terms);
+    if (indexed) entries.push(indexed);
     sincePause += entry.keys.length + entry.secondaryKeys.length;
     if (sincePause < KEYS_IN_A_SLICE) continue;
     sincePause = 0;
     yield;
   }
-  const plain: [string, Term][] = [];
-  const named: Term[] = [];
-  const patterns: Term[] = [];
+  const plain: [string, IndexedKey][] = [];
+  const named: IndexedKey[] = [];
+  const patterns: IndexedKey[] = [];
   for (const term of terms.values()) {
     if (isPattern(term.text)) patterns.push(term);
-    else if (hasNames(term.text)) named.push(term);
+    else if (hasNameMacros(term.text)) named.push(term);
     else plain.push([term.text, term]);
   }
   yield;
   return {
     book,
-    articles,
-    constants: articles.filter(({ constant }) => constant),
+    articles: entries,
+    constants: entries.filter(({ constant }) => constant),
     finder: new KeyFinder(plain),
     named,
     patterns,
-    depth: articles.reduce((most, { depth }) => Math.max(most, depth), 0),
+    depth: entries.reduce((most, { depth }) => Math.max(most, depth), 0),
     recursive: book.recursive ?? DEFAULTS.recursive,
   };
 }
 
-function articleOf(book: Book, entry: LoreEntry, place: number, terms: Map<string, Term>) {
+function indexEntry(book: Book, entry: LoreEntry, place: number, terms: Map<string, IndexedKey>) {
   const { text, decorators } = undecorated(entry.content);
   const forced = decorators.includes("@@activate");
   if (!entry.enabled || !text || (!forced && decorators.includes("@@dont_activate"))) {
@@ -90,16 +91,16 @@ function articleOf(book: Book, entry: LoreEntry, place: number, terms: Map<strin
   const wholeWords = entry.wholeWords ?? DEFAULTS.wholeWords;
   const manner = String(Number(caseSensitive) * 2 + Number(wholeWords));
 
-  const termFor = (key: string): Term => {
+  const indexKey = (key: string): IndexedKey => {
     const id = manner + key;
-    const term = terms.get(id) ?? { text: key, caseSensitive, wholeWords, articles: [], depth };
+    const term = terms.get(id) ?? { text: key, caseSensitive, wholeWords, entries: [], depth };
     term.depth = Math.max(term.depth, depth);
     terms.set(id, term);
     return term;
   };
-  const keys = constant ? [] : entry.keys.map(termFor);
-  const secondaryKeys = constant || !entry.selective ? [] : entry.secondaryKeys.map(termFor);
-  const article: Article = { entry, place, text, constant, depth, keys, secondaryKeys };
-  for (const term of keys) term.articles.push(article);
-  return article;
+  const keys = constant ? [] : entry.keys.map(indexKey);
+  const secondaryKeys = constant || !entry.selective ? [] : entry.secondaryKeys.map(indexKey);
+  const indexed: IndexedEntry = { entry, place, text, constant, depth, keys, secondaryKeys };
+  for (const term of keys) term.entries.push(indexed);
+  return indexed;
 }

@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
 import { inOneWord, straighten } from "../prose/words.ts";
-import type { Effort } from "./effort.ts";
 import { isPattern } from "./patterns.ts";
+import type { StepLimit } from "./step-limit.ts";
 
 /** A key with the way that it is compared. Entries that agree on all three share one. */
 export interface Key {
@@ -10,7 +10,7 @@ export interface Key {
   wholeWords: boolean;
 }
 
-/** Keys as people type them: parted by commas or lines. A pattern may hold commas. */
+/** Keys as people type them: separated by commas or lines. A pattern may hold commas. */
 export function splitKeys(typed: string): string[] {
   const keys = typed.match(
     /\/(?:[^/\\\n]|\\.){1,1000}\/[gimsuy]*(?= *(?:[,，\n]|$))|[^,，\s][^,，\n]*/g,
@@ -20,10 +20,10 @@ export function splitKeys(typed: string): string[] {
 
 const NAME = /\{\{\s*(?:user|char)\s*\}\}|<(?:user|bot|char)>/gi;
 
-export const hasNames = (key: string): boolean => key.search(NAME) >= 0;
+export const hasNameMacros = (key: string): boolean => key.search(NAME) >= 0;
 
 /** A key with `{{char}}` filled in, once for each name that `{{user}}` may stand for. */
-export function withNames(key: string, char: string, users: readonly string[]): string[] {
+export function fillNames(key: string, char: string, users: readonly string[]): string[] {
   const literal = isPattern(key)
     ? (name: string) => RE2JS.quote(name).replaceAll("/", "\\/")
     : (name: string) => name;
@@ -33,18 +33,18 @@ export function withNames(key: string, char: string, users: readonly string[]): 
 }
 
 /** Text in the two forms that keys are compared in. They have the same length. */
-export interface Comparable {
+export interface ComparableText {
   exact: string;
   folded: string;
 }
 
-export function comparable(text: string): Comparable {
+export function toComparable(text: string): ComparableText {
   const exact = straighten(text.normalize("NFKC")).replace(/\s{2,}|[^\S ]/g, " ");
-  // "İ" alone grows in lower case, and "Σ" has two.
+  // "İ" would get longer in lower case, and "Σ" has two lower-case forms.
   return { exact, folded: exact.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ") };
 }
 
-/** Korean has spaces, but writes its particles onto the word before. */
+/** Korean joins particles to the word before, so a whole-word key may be followed by Hangul. */
 const HANGUL = /\p{sc=Hangul}/u;
 
 /** Whether a word goes on across `at`. */
@@ -74,7 +74,7 @@ export class KeyFinder<K extends Key> {
 
   constructor(keys: Iterable<readonly [text: string, key: K]>) {
     for (const [text, key] of keys) {
-      const { exact, folded } = comparable(text);
+      const { exact, folded } = toComparable(text);
       const alike = this.#spellings.get(folded);
       if (alike) alike.push({ key, exact });
       else if (folded) this.#spellings.set(folded, [{ key, exact }]);
@@ -86,19 +86,19 @@ export class KeyFinder<K extends Key> {
     }
   }
 
-  keysIn(text: Comparable, effort: Effort): Set<K> {
+  keysIn(text: ComparableText, limit: StepLimit): Set<K> {
     const { folded } = text;
     const found = new Set<K>();
     if (this.#sorted.length === 0) return found;
-    for (let start = 0; start < folded.length && effort.spend(1); start++) {
+    for (let start = 0; start < folded.length && limit.spend(1); start++) {
       const range = this.#ranges.get(folded.charCodeAt(start));
       if (!range) continue;
       let from = range[0];
       let to = range[1];
-      for (let length = 1; from < to && effort.spend(1); length++) {
+      for (let length = 1; from < to && limit.spend(1); length++) {
         const shortest = this.#sorted[from] ?? "";
         if (shortest.length === length) {
-          this.#collect(shortest, text, start, found, effort);
+          this.#collect(shortest, text, start, found, limit);
           from++;
         }
         if (start + length === folded.length) break;
@@ -120,9 +120,15 @@ export class KeyFinder<K extends Key> {
     return from;
   }
 
-  #collect(folded: string, { exact: text }: Comparable, at: number, found: Set<K>, effort: Effort) {
+  #collect(
+    folded: string,
+    { exact: text }: ComparableText,
+    at: number,
+    found: Set<K>,
+    limit: StepLimit,
+  ) {
     for (const { key, exact } of this.#spellings.get(folded) ?? []) {
-      if (!effort.spend(EDGE_CHECK_STEPS)) return;
+      if (!limit.spend(EDGE_CHECK_STEPS)) return;
       if (found.has(key) || (key.caseSensitive && !text.startsWith(exact, at))) continue;
       const isPart =
         key.wholeWords &&

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { RE2JS, RE2JSException, RE2Set } from "re2js";
 import type { Sliced } from "../../lib/slices.ts";
-import { Effort } from "./effort.ts";
+import { StepLimit } from "./step-limit.ts";
 
 const LENGTH_LIMIT = 500;
 /** A compiled pattern's instructions. Matching takes at most this many steps for each character. */
@@ -62,7 +62,7 @@ function compile(key: string): Compiled {
  * that a large or hostile lorebook cannot block every scene.
  */
 export class PatternRunner {
-  readonly effort = new Effort(STEPS_IN_A_SCAN);
+  readonly limit = new StepLimit(STEPS_IN_A_SCAN);
   /** Why each unusable pattern cannot be used. */
   readonly problems = new Map<string, string>();
   /** The patterns whose compiling this scan has counted already. */
@@ -75,14 +75,14 @@ export class PatternRunner {
     if (!compiled) return -1;
     for (const [at, text] of texts.entries()) {
       if (this.#spend(compiled.size * text.length)) yield;
-      if (this.effort.exhausted) break;
+      if (this.limit.exhausted) break;
       if (compiled.set.match(text).length > 0) return at;
     }
     return -1;
   }
 
   *#usable(pattern: string) {
-    if (this.effort.exhausted) return undefined;
+    if (this.limit.exhausted) return undefined;
     let compiled = this.#compiled.get(pattern);
     if (!compiled) {
       compiled = cache.memo(pattern);
@@ -96,7 +96,7 @@ export class PatternRunner {
 
   /** Counts steps before they are taken, and returns whether to yield first. */
   #spend(steps: number): boolean {
-    this.effort.spend(steps);
+    this.limit.spend(steps);
     this.#sincePause += steps;
     if (this.#sincePause < STEPS_IN_A_SLICE) return false;
     this.#sincePause = steps;

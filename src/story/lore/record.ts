@@ -5,13 +5,13 @@ const mentionSchema = z.object({
   entry: z.string(),
   /** The key that was found. A constant entry needs none. */
   key: z.string().optional(),
-  /** Where: this many messages back, counting from 1, or else in the entry of this name. */
+  /** Where the key was: this many messages back, counting from 1, or else in the entry of this name. */
   found: z.union([z.number(), z.string()]).optional(),
 });
 
 const firedSchema = mentionSchema.extend({
   tokens: z.number(),
-  /** The one character who was told. */
+  /** The name of the only character whose prompt had the entry. */
   onlyFor: z.string().optional(),
 });
 
@@ -22,7 +22,7 @@ const droppedSchema = mentionSchema.extend({
 /** What a scan found, for the Inspector. The entries' content is in the prompts. */
 export const loreRecordSchema = z.object({
   fired: z.array(firedSchema),
-  /** The first few of `droppedCount`. */
+  /** The first few dropped entries. `droppedCount` counts them all. */
   dropped: z.array(droppedSchema),
   droppedCount: z.number(),
 });

@@ -4,28 +4,28 @@ import type { Member } from "../cast.ts";
 import { seededDice } from "../dice.ts";
 import type { Skip } from "../exchange.ts";
 import { chanceOf, titleOf } from "./book.ts";
-import { Budget } from "./budget.ts";
-import type { Article, BookInScene } from "./catalogue.ts";
-import { Effort } from "./effort.ts";
+import { BookSearch, type EntryTrigger, type SearchText, toSearchText } from "./book-search.ts";
+import { LoreBudget } from "./budget.ts";
+import type { BookInScene, IndexedEntry } from "./catalogue.ts";
 import { PatternRunner } from "./patterns.ts";
-import { type Page, pageOf, Reading, type Trigger } from "./reading.ts";
 import type { Dropped, LoreRecord, Mention } from "./record.ts";
+import { StepLimit } from "./step-limit.ts";
 
 /** How many times entries may fire further entries. */
 const RECURSION_LIMIT = 10;
-/** Of one message or entry, so that no single match takes long. A message is read from its end. */
-const PAGE_LENGTH = 12_000;
-/** In steps of about 30 ns: once for finding plain keys, and once for preparing what they fire. */
-const EFFORT = 2_500_000;
+/** How much of an entry's start or a message's end is searched, so that no one match takes long. */
+const SEARCH_LENGTH = 12_000;
+/** Steps, of about 30 ns, for finding plain keys, and as many again for preparing what they fire. */
+const STEP_LIMIT = 2_500_000;
 const STEPS = { roll: 200, entry: 400, character: 4 };
 /** Once this many of a book's entries have not fitted, the rest are not tried. */
 const MISS_LIMIT = 20;
 const DROPS_RECORDED = 50;
 const PROBLEMS_RECORDED = 5;
 
-export interface Scan {
+interface ScanInput {
   books: readonly BookInScene[];
-  /** The newest first. */
+  /** The texts to search, newest first. */
   messages: readonly string[];
   /** Whether a card's book is for that character alone. */
   secretive: boolean;
@@ -34,7 +34,7 @@ export interface Scan {
   charOf(owner: Member | undefined): string;
   /** An entry as the model will read it. */
   render(text: string, owner: Member | undefined): { text: string; tokens: number };
-  /** In tokens, for any one request. */
+  /** The most tokens of lore in any one request. */
   budget: number;
   seed: string;
 }
@@ -45,17 +45,17 @@ export interface Hit {
   onlyFor: string | undefined;
 }
 
-export interface Findings {
-  /** In the order that they print. */
+interface ScanResult {
+  /** The entries that fired, in their order in the prompt. */
   hits: Hit[];
   record: LoreRecord;
   skips: Skip[];
 }
 
 interface Candidate {
-  reading: Reading;
-  article: Article;
-  trigger: Trigger;
+  search: BookSearch;
+  indexed: IndexedEntry;
+  trigger: EntryTrigger;
 }
 
 interface Admitted extends Candidate {
@@ -63,37 +63,37 @@ interface Admitted extends Candidate {
   tokens: number;
 }
 
-const rank = ({ article: { entry } }: Candidate) => entry.priority ?? entry.order;
+const rank = ({ indexed: { entry } }: Candidate) => entry.priority ?? entry.order;
 
 /** Which entries fire for these messages, and why. */
-export const scan = (input: Scan): Sliced<Findings> => new Scanner(input).run();
+export const scan = (input: ScanInput): Sliced<ScanResult> => new Scanner(input).run();
 
 class Scanner {
-  readonly #input: Scan;
-  readonly #finding = new Effort(EFFORT);
-  readonly #preparing = new Effort(EFFORT);
+  readonly #input: ScanInput;
+  readonly #finding = new StepLimit(STEP_LIMIT);
+  readonly #preparing = new StepLimit(STEP_LIMIT);
   readonly #runner = new PatternRunner();
-  readonly #budget: Budget;
-  readonly #readings: Reading[];
-  readonly #misses = new Map<Reading, { count: number; code: Dropped["code"] }>();
+  readonly #budget: LoreBudget;
+  readonly #searches: BookSearch[];
+  readonly #misses = new Map<BookSearch, { count: number; code: Dropped["code"] }>();
   readonly #admitted: Admitted[] = [];
   readonly #dropped: [Candidate, Dropped["code"]][] = [];
 
-  constructor(input: Scan) {
-    const tools = { users: input.users, effort: this.#finding, runner: this.#runner };
+  constructor(input: ScanInput) {
+    const tools = { users: input.users, limit: this.#finding, runner: this.#runner };
     this.#input = input;
-    this.#budget = new Budget(input.budget);
-    this.#readings = input.books.map(
-      (book) => new Reading(book, { ...tools, char: input.charOf(book.owner) }),
+    this.#budget = new LoreBudget(input.budget);
+    this.#searches = input.books.map(
+      (book) => new BookSearch(book, { ...tools, char: input.charOf(book.owner) }),
     );
   }
 
-  *run(): Sliced<Findings> {
+  *run(): Sliced<ScanResult> {
     const depth = Math.max(0, ...this.#input.books.map(({ catalogue }) => catalogue.depth));
     const messages = this.#input.messages
       .slice(0, depth)
-      .map((text, at) => pageOf(text.slice(-PAGE_LENGTH), at + 1));
-    for (const reading of this.#readings) yield* reading.readMessages(messages);
+      .map((text, at) => toSearchText(text.slice(-SEARCH_LENGTH), at + 1));
+    for (const search of this.#searches) yield* search.searchMessages(messages);
 
     let fresh = this.#admitTriggered();
     for (let step = 0; step < RECURSION_LIMIT && fresh.length > 0; step++) {
@@ -102,30 +102,30 @@ class Scanner {
       fresh = this.#admitTriggered();
     }
     for (const held of this.#candidates()) this.#dropped.push([held, "secondary_keys"]);
-    return this.#findings();
+    return this.#result();
   }
 
-  #confidant({ book }: Reading): Member | undefined {
+  #onlyReader({ book }: BookSearch): Member | undefined {
     return this.#input.secretive ? book.owner : undefined;
   }
 
-  /** A secret fires nothing outside its own book, where others would see the result. */
+  /** Searches fired entries for keys. A private one fires only its own book's, or it would leak. */
   *#recurse(fired: readonly Admitted[]): Sliced<void> {
-    const pages = fired
-      .filter((it) => it.reading.book.catalogue.recursive && !it.article.entry.preventRecursion)
-      .map(({ reading, article, text }): [Reading, Page] => [
-        reading,
-        pageOf(text.slice(0, PAGE_LENGTH), titleOf(article.entry)),
+    const texts = fired
+      .filter((it) => it.search.book.catalogue.recursive && !it.indexed.entry.preventRecursion)
+      .map(({ search, indexed, text }): [BookSearch, SearchText] => [
+        search,
+        toSearchText(text.slice(0, SEARCH_LENGTH), titleOf(indexed.entry)),
       ]);
-    for (const reading of this.#readings.filter(({ book }) => book.catalogue.recursive)) {
-      const visible = pages.filter(([from]) => from === reading || !this.#confidant(from));
-      if (visible.length > 0) yield* reading.readEntries(visible.map(([, page]) => page));
+    for (const search of this.#searches.filter(({ book }) => book.catalogue.recursive)) {
+      const visible = texts.filter(([from]) => from === search || !this.#onlyReader(from));
+      if (visible.length > 0) yield* search.searchEntries(visible.map(([, searched]) => searched));
     }
   }
 
   #candidates(): Candidate[] {
-    return this.#readings.flatMap((reading) =>
-      Array.from(reading.triggered(), ([article, trigger]) => ({ reading, article, trigger })),
+    return this.#searches.flatMap((search) =>
+      Array.from(search.triggered(), ([indexed, trigger]) => ({ search, indexed, trigger })),
     );
   }
 
@@ -136,55 +136,55 @@ class Scanner {
       .sort(
         (a, b) =>
           rank(b) - rank(a) ||
-          b.article.entry.order - a.article.entry.order ||
-          a.article.place - b.article.place,
+          b.indexed.entry.order - a.indexed.entry.order ||
+          a.indexed.place - b.indexed.place,
       );
     for (const candidate of due) {
-      candidate.reading.settle(candidate.article);
+      candidate.search.settle(candidate.indexed);
       const code = this.#admit(candidate);
       if (code) this.#dropped.push([candidate, code]);
     }
     return this.#admitted.slice(before);
   }
 
-  /** Returns why not, if it was dropped. */
+  /** Fires an entry, or returns the reason for dropping it. */
   #admit(candidate: Candidate): Dropped["code"] | undefined {
-    const { reading, article } = candidate;
-    const { book } = reading;
-    const misses = this.#misses.get(reading);
+    const { search, indexed } = candidate;
+    const { book } = search;
+    const misses = this.#misses.get(search);
     if (misses?.count === MISS_LIMIT) return misses.code;
 
-    const chance = chanceOf(article.entry);
+    const chance = chanceOf(indexed.entry);
     if (chance < 100) {
       if (!this.#preparing.spend(STEPS.roll)) return undefined;
-      const dice = seededDice(`${this.#input.seed}/${book.id}/${article.entry.id}`);
+      const dice = seededDice(`${this.#input.seed}/${book.id}/${indexed.entry.id}`);
       if (dice() * 100 >= chance) return "probability";
     }
-    if (!this.#preparing.spend(STEPS.entry + STEPS.character * article.text.length)) {
+    if (!this.#preparing.spend(STEPS.entry + STEPS.character * indexed.text.length)) {
       return undefined;
     }
-    const { text, tokens } = this.#input.render(article.text, book.owner);
+    const { text, tokens } = this.#input.render(indexed.text, book.owner);
     if (!text) return undefined;
-    const code = this.#budget.take(tokens, book, this.#confidant(reading)?.id);
-    if (code) this.#misses.set(reading, { count: (misses?.count ?? 0) + 1, code });
+    const code = this.#budget.take(tokens, book, this.#onlyReader(search)?.id);
+    if (code) this.#misses.set(search, { count: (misses?.count ?? 0) + 1, code });
     else this.#admitted.push({ ...candidate, text, tokens });
     return code;
   }
 
-  #findings(): Findings {
+  #result(): ScanResult {
     const printed = this.#admitted.toSorted(
       (a, b) =>
-        a.article.entry.order - b.article.entry.order ||
-        this.#readings.indexOf(a.reading) - this.#readings.indexOf(b.reading) ||
-        a.article.place - b.article.place,
+        a.indexed.entry.order - b.indexed.entry.order ||
+        this.#searches.indexOf(a.search) - this.#searches.indexOf(b.search) ||
+        a.indexed.place - b.indexed.place,
     );
     return {
-      hits: printed.map(({ text, reading }) => ({ text, onlyFor: this.#confidant(reading)?.id })),
+      hits: printed.map(({ text, search }) => ({ text, onlyFor: this.#onlyReader(search)?.id })),
       record: {
         fired: printed.map((it) => ({
           ...mentionOf(it),
           tokens: it.tokens,
-          onlyFor: this.#confidant(it.reading)?.name,
+          onlyFor: this.#onlyReader(it.search)?.name,
         })),
         dropped: this.#dropped
           .slice(0, DROPS_RECORDED)
@@ -196,7 +196,7 @@ class Scanner {
   }
 
   #skips(): Skip[] {
-    const { problems, effort } = this.#runner;
+    const { problems, limit } = this.#runner;
     const skips = [...problems].slice(0, PROBLEMS_RECORDED).map(([pattern, text]) => ({
       subject: `The lore key ${clip(pattern, 100)}`,
       code: "invalid_pattern",
@@ -204,7 +204,7 @@ class Scanner {
     }));
     const text =
       "The scan took too much work and was cut short. Lower a scan depth, or detach a book.";
-    if (effort.exhausted) skips.push({ subject: "Some lore patterns", code: "scan_limit", text });
+    if (limit.exhausted) skips.push({ subject: "Some lore patterns", code: "scan_limit", text });
     if (this.#finding.exhausted || this.#preparing.exhausted) {
       skips.push({ subject: "Some lore", code: "scan_limit", text });
     }
@@ -212,7 +212,7 @@ class Scanner {
   }
 }
 
-function mentionOf({ reading, article, trigger: { key, found } }: Candidate): Mention {
-  const { name } = reading.book.catalogue.book;
-  return { book: name, entry: titleOf(article.entry), key: key && clip(key, 100), found };
+function mentionOf({ search, indexed, trigger: { key, found } }: Candidate): Mention {
+  const { name } = search.book.catalogue.book;
+  return { book: name, entry: titleOf(indexed.entry), key: key && clip(key, 100), found };
 }

@@ -1,15 +1,21 @@
 import { narrationOf } from "./narration.ts";
 import { sentencesOf } from "./sentences.ts";
-import { intersect, type Span, textOf } from "./span.ts";
-import { bare, isTelling, type Language, languageOf, nameTest } from "./vocabulary.ts";
-import { type Word, wordsOf } from "./words.ts";
+import { intersectSpans, type Span, textOf } from "./span.ts";
+import {
+  isContentWord,
+  type KnownLanguage,
+  languageOf,
+  nameMatcher,
+  withoutContractions,
+} from "./vocabulary.ts";
+import { type ProseWord, splitWords } from "./words.ts";
 
 export type Fixation = {
-  /** As the draft spells it. */
+  /** The repeated word, as the draft spells it. */
   word: string;
-  /** How many of the earlier replies return to it. */
+  /** How many of the earlier replies use the word. */
   replies: number;
-  /** The narration of each sentence of the draft that holds it. */
+  /** The narration of each sentence of the draft that holds the word. */
   spans: Span[];
 };
 
@@ -30,15 +36,15 @@ export function nominateFixation(
     .slice(-REPLIES_READ)
     .map((reply) => wordsIn(reply, narrationOf(reply)));
   const everything = [...words, ...earlier.flat()];
-  // Without its function words, any language would seem fixated on "the".
+  // In a language whose function words are unknown, its "the" would seem to be the fixation.
   const language = languageOf(everything);
   if (!language) return undefined;
 
-  const isName = nameTest(scene.names);
-  const raised = countStems(wordsOf(scene.playersText));
+  const isName = nameMatcher(scene.names);
+  const raised = countStems(splitWords(scene.playersText));
   const inEarlier = earlier.map(countStems);
   const inAll = countStems(everything);
-  let best: { word: Word; replies: number; mentions: number } | undefined;
+  let best: { word: ProseWord; replies: number; mentions: number } | undefined;
   for (const word of words) {
     const stem = stemOf(word);
     const replies = inEarlier.filter((counts) => counts.has(stem)).length;
@@ -53,15 +59,15 @@ export function nominateFixation(
   if (!best) return undefined;
 
   const stem = stemOf(best.word);
-  const spans = intersect(sentencesOf(draft), narration).filter((span) =>
+  const spans = intersectSpans(sentencesOf(draft), narration).filter((span) =>
     wordsIn(draft, [span]).some((word) => stemOf(word) === stem),
   );
   return { word: textOf(draft, best.word), replies: best.replies, spans };
 }
 
-function wordsIn(text: string, spans: readonly Span[]): Word[] {
+function wordsIn(text: string, spans: readonly Span[]): ProseWord[] {
   return spans.flatMap((span) =>
-    wordsOf(textOf(text, span)).map(({ key, start, end }) => ({
+    splitWords(textOf(text, span)).map(({ key, start, end }) => ({
       key,
       start: span.start + start,
       end: span.start + end,
@@ -69,18 +75,18 @@ function wordsIn(text: string, spans: readonly Span[]): Word[] {
   );
 }
 
-/** One eye or two, it is the same detail. */
-const stemOf = ({ key }: Word) => bare(key).replace(/(?<=..[^s])s$/, "");
+/** Drops a plural "s", so that "eye" and "eyes" count as one detail. */
+const stemOf = ({ key }: ProseWord) => withoutContractions(key).replace(/(?<=..[^s])s$/, "");
 
-function countStems(words: readonly Word[]): Map<string, number> {
+function countStems(words: readonly ProseWord[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const stem of words.map(stemOf)) counts.set(stem, (counts.get(stem) ?? 0) + 1);
   return counts;
 }
 
-function isDetail(key: string, language: Language): boolean {
+function isDetail(key: string, language: KnownLanguage): boolean {
   const isManner = language === "en" && /.{3}(?:ly|ed)$/.test(key);
   // A lone Chinese character is more often grammar, or a piece of a word, than a thing.
   const isPiece = language === "zh" && key.length === 1 && !"雨雪风風雾霧火烟血".includes(key);
-  return isTelling(key, language) && !isManner && !isPiece;
+  return isContentWord(key, language) && !isManner && !isPiece;
 }

@@ -1,4 +1,4 @@
-import { isBreak, type Pair, type Token } from "./token.ts";
+import { isLineBreak, type MarkPair, type Token } from "./token.ts";
 
 /** Marks that may close one another. Models often open with one double quote and close with another. */
 const FAMILIES = {
@@ -17,11 +17,17 @@ const FAMILIES = {
   "`": "emphasis",
 } as const;
 
-type Family = { role: Pair["role"]; single: boolean; waiting: Waiting[] };
+type Family = { role: MarkPair["role"]; single: boolean; waiting: Waiting[] };
 /** An opener that has not been closed yet. `run` is how many like it came in a row. */
 type Waiting = { token: Token; line: number; run: number };
-/** A mark with the little that decides its meaning. */
-type Place = { mark: string; before: string; after: string; mayOpen: boolean; mayClose: boolean };
+/** A mark with the characters around it, which decide whether it opens or closes a pair. */
+type MarkInContext = {
+  mark: string;
+  before: string;
+  after: string;
+  mayOpen: boolean;
+  mayClose: boolean;
+};
 
 const LETTER_BEFORE = /[\p{L}\p{N}]$/u;
 const LETTER_AFTER = /^[\p{L}\p{N}]/u;
@@ -42,12 +48,15 @@ export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
   let openedAt = -1;
   let spacedAt = -1;
 
-  const join = (role: Pair["role"], open: Token, close: Token) => {
+  const join = (role: MarkPair["role"], open: Token, close: Token) => {
     const standsAlone = !MID_SENTENCE.test(text.slice(Math.max(0, open.start - 6), open.start));
     open.pair = close.pair = { role, open, close, standsAlone };
     open.kind = close.kind = "mark";
   };
-  /** Speech that runs over several paragraphs opens each of them and closes only the last. */
+  /**
+   * Gives up on open marks. Speech that runs over several paragraphs opens each and closes only the
+   * last, so open speech gets an empty closing mark at the end of its line.
+   */
   const abandon = ({ role, single, waiting }: Family) => {
     for (const { token, line } of waiting.splice(0).reverse()) {
       const at = lineEnds[line] ?? textEnd;
@@ -62,7 +71,7 @@ export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
 
   for (const token of tokens) {
     if (token.kind === "space") spacedAt = token.start;
-    if (isBreak(token)) lineEnds.push(token.start);
+    if (isLineBreak(token)) lineEnds.push(token.start);
     const family = token.kind === "mark" && families.get(token.text.trim().charAt(0));
     if (!family) {
       paired.push(token);
@@ -71,7 +80,7 @@ export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
     const line = lineEnds.length;
     const stale = (family.waiting.at(-1)?.line ?? line) < line;
     if (stale && family.single) abandon(family);
-    const move = moveOf(placeOf(text, token, openedAt === token.start), family, spacedAt);
+    const move = moveOf(markInContext(text, token, openedAt === token.start), family, spacedAt);
     if (move === "open") openedAt = token.end;
     if (move === "open" && stale) abandon(family);
     const parts = family.role === "emphasis" && move ? characters(token) : [token];
@@ -96,7 +105,7 @@ const characters = ({ text, start }: Token): Token[] =>
     end: start + at + 1,
   }));
 
-function placeOf(text: string, token: Token, followsOpener: boolean): Place {
+function markInContext(text: string, token: Token, followsOpener: boolean): MarkInContext {
   const before = text.slice(Math.max(0, token.start - 2), token.start);
   const after = text.slice(token.end, token.end + 8);
   const mayClose = /\S$/.test(before) && !followsOpener;
@@ -105,7 +114,7 @@ function placeOf(text: string, token: Token, followsOpener: boolean): Place {
 
 type Move = "open" | "close" | undefined;
 
-function moveOf(place: Place, { role, single, waiting }: Family, spacedAt: number): Move {
+function moveOf(place: MarkInContext, { role, single, waiting }: Family, spacedAt: number): Move {
   const last = waiting.at(-1);
   if (single) {
     return singleQuoteMove(place, last && (last.token.start > spacedAt ? "word" : "words"));
@@ -113,7 +122,10 @@ function moveOf(place: Place, { role, single, waiting }: Family, spacedAt: numbe
   return role === "emphasis" ? emphasisMove(place, waiting) : quoteMove(place, last);
 }
 
-function emphasisMove({ mark, before, after, mayOpen, mayClose }: Place, waiting: Waiting[]): Move {
+function emphasisMove(
+  { mark, before, after, mayOpen, mayClose }: MarkInContext,
+  waiting: Waiting[],
+): Move {
   const last = waiting.at(-1);
   const inWord = LETTER_BEFORE.test(before) && LETTER_AFTER.test(after);
   if (inWord && mark.startsWith("_")) return undefined;
@@ -124,8 +136,11 @@ function emphasisMove({ mark, before, after, mayOpen, mayClose }: Place, waiting
   return fits && /[.!?…] $/.test(before) ? "close" : undefined;
 }
 
-/** Brackets too. */
-function quoteMove({ mark, before, after, mayOpen, mayClose }: Place, last?: Waiting): Move {
+/** What a double quote, a guillemet or a bracket does. */
+function quoteMove(
+  { mark, before, after, mayOpen, mayClose }: MarkInContext,
+  last?: Waiting,
+): Move {
   // German turns the marks around: „so“ and »so«.
   if (/[“«‹]/.test(mark)) {
     return /[„»›]/.test(last?.token.text ?? "") && mayClose ? "close" : "open";
@@ -142,7 +157,7 @@ function quoteMove({ mark, before, after, mayOpen, mayClose }: Place, last?: Wai
 
 /** Most single quotes are apostrophes: don't, 'tis, the dogs' bowls, goin'. */
 function singleQuoteMove(
-  { mark, before, after, mayOpen, mayClose }: Place,
+  { mark, before, after, mayOpen, mayClose }: MarkInContext,
   quoting?: "word" | "words",
 ): Move {
   if (quoting && mayClose && mark !== "‘" && !/^[\p{sc=Latin}\d]/u.test(after)) {

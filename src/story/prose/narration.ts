@@ -1,5 +1,5 @@
-import { type Span, trimmed } from "./span.ts";
-import { isBreak, isOpener, type Token } from "./token.ts";
+import { type Span, trimSpan } from "./span.ts";
+import { isLineBreak, isOpener, type Token } from "./token.ts";
 import { tokensOf } from "./tokenize.ts";
 
 /** What lies outside speech: outside quotes, and not on a line that a dialogue dash opens. */
@@ -11,9 +11,9 @@ export function narrationOf(text: string, tokens: readonly Token[] = tokensOf(te
     const speech = isOpener(token) && token.pair?.role === "speech" ? token.pair : undefined;
     const dash = token.kind === "lead" && /[—–―]/.test(token.text);
     if ((speech || dash) && token.start > start) spans.push({ start, end: token.start });
-    dashed = dash || (dashed && !isBreak(token));
+    dashed = dash || (dashed && !isLineBreak(token));
     start = Math.max(start, speech?.close.end ?? 0, dashed ? token.end : 0);
   }
   spans.push({ start, end: text.length });
-  return spans.flatMap((span) => trimmed(text, span));
+  return spans.flatMap((span) => trimSpan(text, span));
 }

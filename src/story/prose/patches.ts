@@ -1,21 +1,22 @@
 import type { Edit } from "../exchange.ts";
-import { deleteAndMend } from "./seam.ts";
+import { deleteAndRepair } from "./delete-and-repair.ts";
 import { type Span, textOf } from "./span.ts";
 
-type Skip = NonNullable<Edit["skipped"]>;
+type SkipReason = NonNullable<Edit["skipped"]>;
 
-/** `locks` has one character for each of the text's, and so follows it through every patch. */
-type Draft = { text: string; locks: string };
+/** `locks` has one character for each of the text's, which says whether a patch may change it. */
+type LockedText = { text: string; locks: string };
 const LOCKED = "#";
 const FREE = ".";
 
-/** Half a character. Text free of these cannot match half of one either. */
+/** Half a character. A patch that held one could split an emoji of the draft in two. */
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /**
  * Applies the Editor's patches in order, skipping those that are not safe. An empty replacement
- * deletes and repairs the seam. Given `editable`, spans of `draft`, all else stays as it is but
- * for the whitespace and emptied markup around a deletion. `isStory` judges each replacement.
+ * deletes, and repairs the punctuation around it. If `editable` is given, only those spans of
+ * `draft` may change, and the whitespace and emptied markup beside a deletion. `isStory` vets
+ * replacements.
  */
 export function applyPatches(
   draft: string,
@@ -23,7 +24,7 @@ export function applyPatches(
   editable?: readonly Span[],
   isStory: (replacement: string) => boolean = () => true,
 ): { text: string; results: Edit[] } {
-  let current: Draft = { text: draft, locks: locksOf(draft, editable) };
+  let current: LockedText = { text: draft, locks: locksOf(draft, editable) };
   const results = patches.map((patch): Edit => {
     const [find, replace] = [stringAt(patch, "find"), stringAt(patch, "replace")];
     const outcome =
@@ -49,7 +50,7 @@ function locksOf(text: string, editable?: readonly Span[]): string {
   return locks.join("");
 }
 
-function apply(draft: Draft, find: string, replace: string): Draft | Skip {
+function apply(draft: LockedText, find: string, replace: string): LockedText | SkipReason {
   if (find === "") return "empty";
   if (find === replace) return "no_op";
   const start = draft.text.indexOf(find);
@@ -59,19 +60,23 @@ function apply(draft: Draft, find: string, replace: string): Draft | Skip {
   return replace === "" ? deleted(draft, match) : replaced(draft, match, replace);
 }
 
-function deleted({ text, locks }: Draft, match: Span): Draft | Skip {
-  const { pieces, altered } = deleteAndMend(text, match);
+function deleted({ text, locks }: LockedText, match: Span): LockedText | SkipReason {
+  const { pieces, altered } = deleteAndRepair(text, match);
   const isLocked = (span: Span) => textOf(locks, span).includes(LOCKED);
   if (!textOf(locks, match).includes(FREE) || altered.some(isLocked)) return "out_of_bounds";
-  const mended = pieces.map((piece) => piece.text).join("");
-  // The repair puts back a mark that was taken from its pair.
-  if (mended === text) return "no_op";
+  const repaired = pieces.map((piece) => piece.text).join("");
+  // Deleting one mark of a pair changes nothing, since the repair puts it back.
+  if (repaired === text) return "no_op";
   const locksFor = (piece: (typeof pieces)[number]) =>
     textOf(locks, piece).slice(0, piece.text.length).padEnd(piece.text.length, FREE);
-  return { text: mended, locks: pieces.map(locksFor).join("") };
+  return { text: repaired, locks: pieces.map(locksFor).join("") };
 }
 
-function replaced({ text, locks }: Draft, match: Span, replace: string): Draft | Skip {
+function replaced(
+  { text, locks }: LockedText,
+  match: Span,
+  replace: string,
+): LockedText | SkipReason {
   const newLocks = carryLocks(textOf(text, match), textOf(locks, match), replace);
   if (newLocks === undefined) return "out_of_bounds";
   const splice = (whole: string, part: string) =>

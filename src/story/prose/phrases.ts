@@ -40,7 +40,7 @@ export const STARTER_PHRASES: readonly string[] = [
 ];
 
 export const MAX_PHRASE_LENGTH = 200;
-/** In instructions of the compiled pattern. Matching costs at most this much for each character. */
+/** A compiled pattern's instructions. Matching takes at most this many steps for each character. */
 const MAX_PATTERN_SIZE = 300;
 
 /** Finds a phrase's first use in a sentence. The span is within the sentence's text. */
@@ -59,7 +59,7 @@ function compiled(line: string): Compiled {
 /** Why a line cannot be a banned phrase, in words for the manager who typed it. */
 export const phraseProblem = (line: string): string | undefined => compiled(line).problem;
 
-/** Nothing for a line that has a problem. */
+/** The finder for a line of the banned phrases, or undefined if the line has a problem. */
 export const phraseFinder = (line: string): PhraseFinder | undefined => compiled(line).find;
 
 function compile(phrase: string): Compiled {
@@ -84,7 +84,7 @@ function compileWords(phrase: string): Compiled {
   if (!/[\p{L}\p{N}]/u.test(phrase)) return { problem: "A phrase needs at least one word." };
   const literals = phrase.split(BETWEEN_WORDS).filter(Boolean);
   const escaped = literals.map((word) => word.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&"));
-  // Nothing but literals and the gaps between them, so the native engine has nothing to retry.
+  // This holds only literals and the gaps between them, so a native RegExp cannot backtrack far.
   const pattern = new RegExp(escaped.join(BETWEEN_WORDS.source).replaceAll("'", "['’]"), "giu");
   const find: PhraseFinder = ({ text, words }) => {
     const inWord = insidesOf(words, text.length);

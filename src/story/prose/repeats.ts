@@ -4,9 +4,9 @@ import { isUnspaced } from "./words.ts";
 
 /** Anything shorter, such as a catchphrase, may well be said twice. */
 const SHORTEST_COPY = 50;
-/** An opening this long that is copied settles it, whatever follows. */
+/** A text whose opening of this length is copied counts as a copy, whatever follows. */
 const OPENING = 400;
-/** Shorter stretches are shared by chance. */
+/** The shortest stretch that counts as copied. Two texts share shorter ones by chance. */
 const STRETCH = 21;
 /** The share of a copy that may be new. */
 const NEW_SHARE = 0.2;
@@ -39,7 +39,7 @@ export class Originals {
     this.#sources = originals.map(({ text }) => proseOf(text)).filter(isLongEnough);
   }
 
-  /** Whether a finished text is one of them, or part of one, almost word for word. */
+  /** Whether a finished text is an original, or part of one, almost word for word. */
   copiedBy(text: string): boolean {
     const prose = proseOf(text);
     return (isLongEnough(prose) && this.#haveMostOf(prose)) || this.surelyCopiedBy(text);

@@ -1,15 +1,18 @@
-import { endsSentence, jointsOf } from "./joints.ts";
 import { narrationOf } from "./narration.ts";
-import { type Span, textOf, trimmed } from "./span.ts";
-import { isBreak } from "./token.ts";
+import { type Span, textOf, trimSpan } from "./span.ts";
+import { isLineBreak } from "./token.ts";
 import { tokensOf } from "./tokenize.ts";
-import { type Word, wordsOf } from "./words.ts";
+import { endsSentence, wordBoundariesOf } from "./word-boundaries.ts";
+import { type ProseWord, splitWords } from "./words.ts";
 
-/** A sentence with the marks around it. A tag in lower case belongs to the speech before it. */
+/**
+ * A sentence with the marks around it. A dialogue tag in lower case belongs to the speech before
+ * it.
+ */
 export type Sentence = Span & {
   text: string;
-  /** Their places are within `text`. */
-  words: Word[];
+  /** The words' positions count from the start of `text`. */
+  words: ProseWord[];
   /** `spoken` when any of it is speech; `listed` in a list, heading or block quote. */
   voice: "narrated" | "spoken" | "listed";
 };
@@ -21,18 +24,18 @@ export function sentencesOf(text: string): Sentence[] {
   let start = 0;
   let listed = false;
   let passage = 0;
-  for (const joint of jointsOf(tokens).filter(endsSentence)) {
-    const { before, ending, gap, opening, after } = joint;
-    const [span] = before ? trimmed(text, { start, end: (ending.at(-1) ?? before).end }) : [];
+  for (const boundary of wordBoundariesOf(tokens).filter(endsSentence)) {
+    const { before, ending, gap, opening, after } = boundary;
+    const [span] = before ? trimSpan(text, { start, end: (ending.at(-1) ?? before).end }) : [];
     if (span) {
       while ((narration[passage]?.end ?? Infinity) < span.end) passage++;
       const spoken = (narration[passage]?.start ?? Infinity) > span.start;
       const voice = spoken ? "spoken" : listed ? "listed" : "narrated";
       const sentence = textOf(text, span);
-      sentences.push({ ...span, text: sentence, words: wordsOf(sentence), voice });
+      sentences.push({ ...span, text: sentence, words: splitWords(sentence), voice });
     }
     start = (opening[0] ?? after)?.start ?? text.length;
-    listed = opening[0]?.kind === "lead" || (listed && !isBreak(gap));
+    listed = opening[0]?.kind === "lead" || (listed && !isLineBreak(gap));
   }
   return sentences;
 }

@@ -4,7 +4,7 @@ export type Span = { start: number; end: number };
 export const textOf = (text: string, { start, end }: Span): string => text.slice(start, end);
 
 /** Where two lists of spans overlap. Each list is in order and free of overlaps itself. */
-export function intersect(these: readonly Span[], those: readonly Span[]): Span[] {
+export function intersectSpans(these: readonly Span[], those: readonly Span[]): Span[] {
   const shared: Span[] = [];
   let first = 0;
   for (const one of these) {
@@ -21,7 +21,7 @@ export function intersect(these: readonly Span[], those: readonly Span[]): Span[
 }
 
 /** The span without the whitespace at its edges, if anything else is in it. */
-export function trimmed(text: string, span: Span): Span[] {
+export function trimSpan(text: string, span: Span): Span[] {
   const inner = textOf(text, span);
   const start = span.end - inner.trimStart().length;
   const end = span.start + inner.trimEnd().length;

@@ -1,6 +1,6 @@
 import type { Span } from "./span.ts";
 
-export type Kind =
+export type TokenKind =
   | "text"
   /** An emoji or emoticon. */
   | "face"
@@ -18,10 +18,10 @@ export type Kind =
   /** Spanish ¿ and ¡. */
   | "inverted";
 
-export type Token = Span & { kind: Kind; text: string; pair?: Pair };
+export type Token = Span & { kind: TokenKind; text: string; pair?: MarkPair };
 
 /** `**bold**` is two pairs, one inside the other. Speech left open closes with an empty token. */
-export type Pair = {
+export type MarkPair = {
   role: "emphasis" | "speech" | "bracket";
   open: Token;
   close: Token;
@@ -29,8 +29,8 @@ export type Pair = {
   standsAlone: boolean;
 };
 
-export const isSolid = ({ kind }: Token): boolean => kind === "text" || kind === "face";
+export const isWordToken = ({ kind }: Token): boolean => kind === "text" || kind === "face";
 export const isOpener = (token: Token): boolean => token.pair?.open === token;
 export const isCloser = (token: Token): boolean => token.pair?.close === token;
-export const isBreak = (token?: Token): boolean =>
+export const isLineBreak = (token?: Token): boolean =>
   token?.kind === "space" && token.text.includes("\n");

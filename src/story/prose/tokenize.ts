@@ -1,12 +1,12 @@
 import { pairMarks } from "./marks.ts";
-import { isCloser, isOpener, isSolid, type Kind, type Token } from "./token.ts";
+import { isCloser, isOpener, isWordToken, type Token, type TokenKind } from "./token.ts";
 
 /**
  * What each kind of token looks like, in order of precedence. Whatever is left over is `text`.
  * No pattern may scan far and then fail, or hostile text would take quadratic time.
  */
-const PATTERNS: Record<Kind, RegExp[]> = {
-  /** Holds punctuation that is not the sentence's: links, escapes, titles, numbers, scene breaks. */
+const PATTERNS: Record<TokenKind, RegExp[]> = {
+  /** Text whose punctuation is not the sentence's: links, escapes, titles, numbers, scene breaks. */
   text: [
     /https?:\/\/[^\s*"”)]*[\w/]|\\[*_~|`]/,
     /(?<=\b(?:Mrs?|Ms|Mme|Dr|St|Prof|Capt|Sgt|Lt|Sra?|vs|e\.g|i\.e))\./,
@@ -32,7 +32,7 @@ const PATTERNS: Record<Kind, RegExp[]> = {
   inverted: [/[¿¡]/],
 };
 
-const KINDS = Object.keys(PATTERNS) as Kind[];
+const KINDS = Object.keys(PATTERNS) as TokenKind[];
 const TOKEN = new RegExp(
   KINDS.map((kind) => `(${PATTERNS[kind].map(({ source }) => source).join("|")})`).join("|"),
   "gu",
@@ -42,7 +42,7 @@ const TOKEN = new RegExp(
 export function tokensOf(text: string): Token[] {
   const tokens: Token[] = [];
   let at = 0;
-  const take = (kind: Kind, end: number) => {
+  const take = (kind: TokenKind, end: number) => {
     if (end > at) tokens.push({ kind, text: text.slice(at, end), start: at, end });
     at = end;
   };
@@ -53,18 +53,18 @@ export function tokensOf(text: string): Token[] {
     take(kind, match.index + match[0].length);
   }
   take("text", text.length);
-  return withSilences(pairMarks(text, tokens));
+  return withWordlessSpeech(pairMarks(text, tokens));
 }
 
 /** In `"..."` or `*?!*` the punctuation is all that is said, so it counts as text. */
-function withSilences(tokens: Token[]): Token[] {
+function withWordlessSpeech(tokens: Token[]): Token[] {
   let previous: Token | undefined;
   let openedLast = false;
   for (const token of tokens) {
     if (openedLast && previous && previous.kind !== "mark" && isCloser(token)) {
       previous.kind = "text";
     }
-    if (isSolid(token) || token.kind === "mark") openedLast = isOpener(token);
+    if (isWordToken(token) || token.kind === "mark") openedLast = isOpener(token);
     previous = token;
   }
   return tokens;

@@ -1,5 +1,5 @@
 import { fold } from "../names.ts";
-import { isUnspaced, type Word, wordSet, wordsOf } from "./words.ts";
+import { isUnspaced, type ProseWord, splitWords, wordSet } from "./words.ts";
 
 export const SUBJECTS = wordSet("i you he she it we they");
 export const POSSESSIVES = wordSet("my your his her its our their");
@@ -15,7 +15,7 @@ export const AUXILIARIES = wordSet(`am is are was were be been being do does did
 
 const ENGLISH = [SUBJECTS, POSSESSIVES, ARTICLES, PREPOSITIONS, CONJUNCTIONS, AUXILIARIES];
 
-/** For each language we know, the words that name no detail: function words and common verbs. */
+/** For each known language, the words that name no detail: function words and common verbs. */
 const PLAIN_WORDS = {
   en: wordSet(`${ENGLISH.flatMap((words) => [...words]).join(" ")}
     me him us them mine yours hers myself yourself himself herself itself themselves this that these
@@ -54,41 +54,48 @@ const PLAIN_WORDS = {
     見る 見て 見た 思う 思っ`),
 };
 
-export type Language = keyof typeof PLAIN_WORDS;
-const LANGUAGES = Object.keys(PLAIN_WORDS) as Language[];
+export type KnownLanguage = keyof typeof PLAIN_WORDS;
+const LANGUAGES = Object.keys(PLAIN_WORDS) as KnownLanguage[];
 
-/** The language, if it is one we know: ordinary prose is at least a quarter plain words. */
-export function languageOf(words: readonly Word[]): Language | undefined {
-  let best: Language | undefined;
+/** The language, if it is a known one: ordinary prose is at least a quarter plain words. */
+export function languageOf(words: readonly ProseWord[]): KnownLanguage | undefined {
+  let best: KnownLanguage | undefined;
   let most = words.length / 4;
   for (const language of LANGUAGES) {
-    const count = words.filter(({ key }) => PLAIN_WORDS[language].has(bare(key))).length;
+    const count = words.filter(({ key }) =>
+      PLAIN_WORDS[language].has(withoutContractions(key)),
+    ).length;
     if (count > most) [best, most] = [language, count];
   }
   return best;
 }
 
 /** A word without what an apostrophe joins to it: `Mara's`, `didn't`, `l'eau`. */
-export function bare(key: string): string {
+export function withoutContractions(key: string): string {
   return key.replace(/^(?:[cdjlmnst]|qu)'|n't$|'(?:s|d|m|ll|re|ve)$/g, "");
 }
 
-/** Tells the words of people's names, in any case and with or without accents. */
-export function nameTest(names: readonly string[]): (key: string) => boolean {
-  const folded = new Set(names.flatMap(wordsOf).map(({ key }) => fold(bare(key))));
+/** Returns a test for whether a word is part of one of the names, whatever its case and accents. */
+export function nameMatcher(names: readonly string[]): (key: string) => boolean {
+  const folded = new Set(
+    names.flatMap(splitWords).map(({ key }) => fold(withoutContractions(key))),
+  );
   // The segmenter may cut an unspaced name differently inside a sentence.
   const unspaced = names.filter(isUnspaced);
   return (key) => {
-    const word = bare(key);
+    const word = withoutContractions(key);
     if (/^[a-z]*$/.test(word)) return folded.has(word);
     const overlaps = (name: string) => name.includes(word) || word.includes(name);
     return folded.has(fold(word)) || unspaced.some(overlaps);
   };
 }
 
-/** Whether a word says something of its own. In a language we lack, length is all there is to go by. */
-export function isTelling(key: string, language: Language | undefined): boolean {
-  const word = bare(key);
+/**
+ * Whether a word is neither a function word nor a common verb. In an unknown language, only its
+ * length can tell.
+ */
+export function isContentWord(key: string, language: KnownLanguage | undefined): boolean {
+  const word = withoutContractions(key);
   if (/^[\d\p{sc=Hiragana}]+$/u.test(word) || key.endsWith("n't")) return false;
   if (!language) return word.length >= (isUnspaced(word) ? 2 : 5);
   const plain = PLAIN_WORDS[language];

@@ -7,7 +7,7 @@ export const isLaterSpeaker = (message: Message | undefined): boolean =>
 
 /**
  * A message's changes as they count on one branch. After-reply changes belong to an exchange's last
- * reply, so those made before a Retry brought another speaker give way to that speaker's.
+ * reply, so they stop counting once a Retry has added another reply to that exchange.
  */
 export function changesOn({ changes }: Message, exchangeGoesOn: boolean): Change[] {
   return exchangeGoesOn ? changes.filter(({ when }) => when !== "after") : changes;

@@ -3,12 +3,12 @@ import type { InScene } from "../fragments/in-scene.ts";
 import { sameName } from "../lookup.ts";
 
 /**
- * One place where state is kept. A fragment has one, or one for each player. A player's reads as a
- * fragment of its own, so that limits, history and branches need not know the difference.
+ * One place where state is kept. A fragment has one, or one for each player. A player's slot acts as
+ * a fragment of its own, so that limits, history and branches need not know the difference.
  */
 export type Slot = InScene<StateFragment> & { player?: string };
 
-// No fragment's id holds an "@".
+// A player's slot has the id `fragment@Name`. No fragment's id holds an "@".
 export const fragmentIdOf = (slotId: string): string => slotId.replace(/@.*/s, "");
 export const playerOf = (slotId: string): string | undefined => /@(.*)/s.exec(slotId)?.[1];
 
@@ -16,7 +16,10 @@ export const playerOf = (slotId: string): string | undefined => /@(.*)/s.exec(sl
 export const playersIn = (savedIds: readonly string[], fragmentId: string): string[] =>
   savedIds.filter((id) => fragmentIdOf(id) === fragmentId).flatMap((id) => playerOf(id) ?? []);
 
-/** `savedIds` settle the spelling, so that "ana" goes on with what was kept for "Ana". */
+/**
+ * A fragment's slots. `savedIds` fix the spelling, so that "ana" goes on with what was kept for
+ * "Ana".
+ */
 export function slotsOf(
   fragment: InScene<StateFragment>,
   players: readonly string[],

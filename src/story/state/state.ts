@@ -28,7 +28,10 @@ export const changeSchema = z.object({
   entry: z.string(),
   /** The new text, or what was taken away. */
   text: z.string(),
-  /** The Agent makes changes before and after a reply, a set-up the opening's, and the owner the rest. */
+  /**
+   * The Agent makes changes before and after a reply, a set-up the opening's, and the owner the
+   * rest.
+   */
   when: z.enum(["opening", "carried_over", "before", "after", "correction"]),
   exchange: z.number(),
 });
@@ -107,7 +110,7 @@ function changed(entries: Entry[], change: Change): Entry[] {
   }
 }
 
-/** Applies changes in order. One that no longer fits, after a correction further up, is passed over. */
+/** Applies changes in order. One that no longer fits, after a correction further up, is skipped. */
 export function applyChanges(state: State, changes: readonly Change[]): State {
   return changes.reduce((now, change) => {
     if (problemWith(now, change)) return now;

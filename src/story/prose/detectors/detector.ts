@@ -1,31 +1,31 @@
 import { clip, oneLine } from "../../../lib/text.ts";
 import type { Sentence } from "../sentences.ts";
-import type { Language } from "../vocabulary.ts";
+import type { KnownLanguage } from "../vocabulary.ts";
 
-export type Surroundings = {
+export type AuditContext = {
   phrases: readonly string[];
   recentReplies: readonly string[];
   playersText: string;
-  /** Of the cast and the players. Repeating a name is no fault. */
+  /** The names of the cast and the players. Repeating a name is no fault. */
   names: readonly string[];
 };
 
-/** A draft, read once for all the detectors. */
-export type Reading = Surroundings & {
+/** A draft, parsed once for all the detectors. */
+export type ParsedDraft = AuditContext & {
   sentences: readonly Sentence[];
-  language: Language | undefined;
+  language: KnownLanguage | undefined;
   isName(key: string): boolean;
 };
 
-export type Flag = { sentence: Sentence; detail: string };
+type FlaggedSentence = { sentence: Sentence; detail: string };
 
-/** Each flag costs a model call, so a detector in doubt stays quiet. */
-export type Detector = (reading: Reading) => Flag[];
+/** Finds one kind of fault. A finding costs a model call, so a detector in doubt reports nothing. */
+export type Detector = (parsed: ParsedDraft) => FlaggedSentence[];
 
-export const quote = (words: string): string => `"${clip(oneLine(words), 80)}"`;
+export const quoteWords = (words: string): string => `"${clip(oneLine(words), 80)}"`;
 
 /** Runs of at least `length` neighbouring narrated sentences that have the same key. */
-export function runsOf(
+export function findSentenceRuns(
   sentences: readonly Sentence[],
   length: number,
   keyOf: (sentence: Sentence) => string | undefined,

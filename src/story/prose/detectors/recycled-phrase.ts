@@ -1,10 +1,10 @@
-import { borrowings } from "./borrowing.ts";
-import { type Detector, quote } from "./detector.ts";
+import { findCopiedWords } from "./copied-words.ts";
+import { type Detector, quoteWords } from "./detector.ts";
 
 const MIN_WORDS = 6;
 
-export const recycledPhrases: Detector = (reading) =>
-  borrowings(reading, reading.recentReplies, MIN_WORDS).map(({ sentence, words }) => ({
+export const findRecycledPhrases: Detector = (parsed) =>
+  findCopiedWords(parsed, parsed.recentReplies, MIN_WORDS).map(({ sentence, words }) => ({
     sentence,
-    detail: `reuses ${quote(words)} from an earlier reply`,
+    detail: `reuses ${quoteWords(words)} from an earlier reply`,
   }));

@@ -1,13 +1,13 @@
 import { type Sentence, wordsBetween } from "../sentences.ts";
 import { wordSet } from "../words.ts";
-import { type Detector, quote, runsOf } from "./detector.ts";
+import { type Detector, findSentenceRuns, quoteWords } from "./detector.ts";
 
 /** Three sentences in a row that start with "She" are ordinary; with "She felt" they are not. */
 const LIMITS = [
   { words: 1, inARow: 4 },
   { words: 2, inARow: 3 },
 ];
-/** Shorter sentences repeat for rhythm. */
+/** Shorter sentences are left alone, since writers repeat their openings for rhythm. */
 const MIN_WORDS = 4;
 
 const ARTICLES = wordSet(
@@ -16,7 +16,7 @@ const ARTICLES = wordSet(
 /** Japanese marks the subject with a word of its own, so "彼女は" is no more than "she". */
 const PARTICLES = wordSet("は が の 的");
 
-export const repeatedOpeners: Detector = ({ sentences, isName }) => {
+export const findRepeatedOpeners: Detector = ({ sentences, isName }) => {
   const details = new Map<Sentence, string>();
   for (const { words, inARow } of LIMITS) {
     const openerOf = (sentence: Sentence) => {
@@ -25,9 +25,9 @@ export const repeatedOpeners: Detector = ({ sentences, isName }) => {
       if (keys.every((key) => ARTICLES.has(key) || isName(key))) return undefined;
       return keys.some((key) => PARTICLES.has(key)) ? undefined : keys.join(" ");
     };
-    for (const { run } of runsOf(sentences, inARow, openerOf)) {
+    for (const { run } of findSentenceRuns(sentences, inARow, openerOf)) {
       for (const sentence of run.slice(1)) {
-        const opener = quote(wordsBetween(sentence, 0, words));
+        const opener = quoteWords(wordsBetween(sentence, 0, words));
         details.set(sentence, `starts with ${opener}, like the sentence before it`);
       }
     }

@@ -7,7 +7,7 @@ import {
   PREPOSITIONS,
   SUBJECTS,
 } from "../vocabulary.ts";
-import { type Detector, quote, runsOf } from "./detector.ts";
+import { type Detector, findSentenceRuns, quoteWords } from "./detector.ts";
 
 const IN_A_ROW = 3;
 const MIN_WORDS = 6;
@@ -21,16 +21,16 @@ const HABITS = [
   { outline: /^[SN][^,]*,Pw[^,]*$/, says: "ends with a tacked-on detail", last: true },
 ];
 
-export const repeatedShapes: Detector = ({ sentences, isName }) => {
+export const findRepeatedShapes: Detector = ({ sentences, isName }) => {
   const shapeOf = (sentence: Sentence) => {
     if (sentence.words.length < MIN_WORDS) return undefined;
     const outline = outlineOf(sentence, isName);
     const habit = HABITS.find((one) => one.outline.test(outline));
     if (habit) return habit.says;
-    // One plain clause is everyone's shape, and another language's outline is all but blank.
+    // A single plain clause is too common to flag, and outlines say nothing outside English.
     return /[,(]/.test(outline) && /[SPAR].*[SPAR]/.test(outline) ? outline : undefined;
   };
-  return runsOf(sentences, IN_A_ROW, shapeOf).flatMap(({ key, run }) => {
+  return findSentenceRuns(sentences, IN_A_ROW, shapeOf).flatMap(({ key, run }) => {
     const habit = HABITS.find(({ says }) => says === key);
     return run.slice(1).map((sentence) => {
       const clauses = wordsBetween(sentence, 0, sentence.words.length).split(",");
@@ -38,7 +38,7 @@ export const repeatedShapes: Detector = ({ sentences, isName }) => {
       const fault = habit?.says ?? "is built the same way";
       return {
         sentence,
-        detail: `${fault} (${quote(example ?? "")}), like the sentence before it`,
+        detail: `${fault} (${quoteWords(example ?? "")}), like the sentence before it`,
       };
     });
   });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { deleteAndMend } from "../../../src/story/prose/seam.ts";
+import { deleteAndRepair } from "../../../src/story/prose/delete-and-repair.ts";
 
 const without = (text, start, end) =>
-  deleteAndMend(text, { start, end })
+  deleteAndRepair(text, { start, end })
     .pieces.map((piece) => piece.text)
     .join("");
 

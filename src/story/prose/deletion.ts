@@ -1,34 +1,34 @@
-import { type Joint, jointBetween } from "./joints.ts";
 import type { Span } from "./span.ts";
-import { isCloser, isOpener, isSolid, type Token } from "./token.ts";
+import { isCloser, isOpener, isWordToken, type Token } from "./token.ts";
+import { boundaryBetween, type WordBoundary } from "./word-boundaries.ts";
 
-/** A deletion of words, seen as the two joints that must become one. */
-export type Site = {
-  left: Joint;
-  right: Joint;
+/** A deletion of words, with the word boundaries to its left and right, which must become one. */
+export type Deletion = {
+  left: WordBoundary;
+  right: WordBoundary;
   /** From the first deleted word to the last. */
   middle: Token[];
   deleted: string;
-  /** Marks from the middle whose pairs keep other text. */
+  /** Marks inside the deletion that must stay, because their pairs still enclose other text. */
   closers: Token[];
   openers: Token[];
   /** Whether a token lies in a pair that has lost all its words. */
   isEmptied(token: Token): boolean;
-  /** Whether a token is left standing. A mark is for as long as its pair holds text. */
+  /** Whether a token survives the deletion. A mark does if its pair still encloses text. */
   stays(token: Token): boolean;
 };
 
 export const isWithin = (inner: Span, outer: Span): boolean =>
   inner.start >= outer.start && inner.end <= outer.end;
 
-/** The site of a cut, unless it takes no words. No word may straddle the cut's edge. */
-export function siteOf(tokens: readonly Token[], cut: Span): Site | undefined {
-  const isCutWord = (token: Token) => isSolid(token) && isWithin(token, cut);
+/** Describes a cut, unless it deletes no word. No token may cross the cut's edge. */
+export function describeDeletion(tokens: readonly Token[], cut: Span): Deletion | undefined {
+  const isCutWord = (token: Token) => isWordToken(token) && isWithin(token, cut);
   const first = tokens.findIndex(isCutWord);
   if (first === -1) return undefined;
   const last = tokens.findLastIndex(isCutWord);
-  const previous = tokens.findLastIndex((token, at) => at < first && isSolid(token));
-  const found = tokens.findIndex((token, at) => at > last && isSolid(token));
+  const previous = tokens.findLastIndex((token, at) => at < first && isWordToken(token));
+  const found = tokens.findIndex((token, at) => at > last && isWordToken(token));
   const next = found === -1 ? tokens.length : found;
 
   const reach = { start: tokens[previous]?.end ?? 0, end: tokens[next]?.start ?? Infinity };
@@ -41,9 +41,9 @@ export function siteOf(tokens: readonly Token[], cut: Span): Site | undefined {
     if (token.pair ? goes : depth > 0) emptied.add(token);
     if (goes && isCloser(token)) depth--;
   }
-  const left = jointBetween(tokens, previous, first);
-  const right = jointBetween(tokens, last, next);
-  // The space in ` —` or ` ?` stands or falls with the punctuation after it.
+  const left = boundaryBetween(tokens, previous, first);
+  const right = boundaryBetween(tokens, last, next);
+  // The space in ` —` or ` ?` is kept or deleted with the punctuation after it.
   const owners = new Map<Token, Token | undefined>();
   for (const { ending } of [left, right]) {
     for (const [at, token] of ending.entries()) {

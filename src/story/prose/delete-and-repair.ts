@@ -1,29 +1,38 @@
-import { endsSentence, type Joint, punctuationOf, runsOn } from "./joints.ts";
-import { closesSpeech, type Ending, mendEnding } from "./seam-ending.ts";
-import { isWithin, type Site, siteOf } from "./seam-site.ts";
+import { type Deletion, describeDeletion, isWithin } from "./deletion.ts";
+import { closesSpeech, type RepairedEnding, repairEnding } from "./repair-ending.ts";
 import type { Span } from "./span.ts";
-import { isBreak, type Token } from "./token.ts";
+import { isLineBreak, type Token } from "./token.ts";
 import { tokensOf } from "./tokenize.ts";
+import {
+  continuesInLowerCase,
+  endsSentence,
+  punctuationOf,
+  type WordBoundary,
+} from "./word-boundaries.ts";
 import { isUnspaced } from "./words.ts";
 
-export type Mended = {
+type Repaired = {
   /** The new text in order, each piece with the place in the old text that it comes from. */
   pieces: readonly (Span & { text: string })[];
-  /** What of the old text is gone or changed, whitespace and emptied pairs apart. */
+  /** The parts of the old text that are gone or changed, other than whitespace and emptied pairs. */
   altered: Span[];
 };
 
-/** Deletes `cut` and repairs the seam. Nothing changes beyond the nearest word on either side. */
-export function deleteAndMend(text: string, cut: Span): Mended {
+/**
+ * Deletes `cut`, then repairs the punctuation, spacing, markup and capital where the two sides meet.
+ * Nothing changes beyond the nearest word on either side.
+ */
+export function deleteAndRepair(text: string, cut: Span): Repaired {
   const tokens = splitAt(cut, tokensOf(text));
-  const site = siteOf(tokens, cut);
-  const pieces = site ? withoutWords(tokens, site) : withoutPunctuation(tokens, cut);
+  const deletion = describeDeletion(tokens, cut);
+  const pieces = deletion ? withoutWords(tokens, deletion) : withoutPunctuation(tokens, cut);
   const kept = new Set(pieces);
-  const mayGo = (token: Token) => token.kind === "space" || (token.pair && site?.isEmptied(token));
+  const mayGo = (token: Token) =>
+    token.kind === "space" || (token.pair && deletion?.isEmptied(token));
   return { pieces, altered: tokens.filter((token) => !kept.has(token) && !mayGo(token)) };
 }
 
-/** Splits what straddles the cut's edges. Marks and breaks stand or fall whole. */
+/** Splits the tokens that cross the cut's edges. Paired marks and whitespace are never split. */
 function splitAt(cut: Span, tokens: readonly Token[]): Token[] {
   return tokens.flatMap((token) => {
     const edges = [cut.start, cut.end].filter((at) => at > token.start && at < token.end);
@@ -40,15 +49,15 @@ function splitAt(cut: Span, tokens: readonly Token[]): Token[] {
   });
 }
 
-function withoutWords(tokens: readonly Token[], site: Site): Token[] {
-  const { before } = site.left;
-  const { after } = site.right;
+function withoutWords(tokens: readonly Token[], deletion: Deletion): Token[] {
+  const { before } = deletion.left;
+  const { after } = deletion.right;
   const head = before ? tokens.slice(0, tokens.indexOf(before) + 1) : [];
-  const ending = mendEnding(site);
+  const ending = repairEnding(deletion);
   if (!after) return [...head, ...ending.tokens];
-  const joint = joined(ending.tokens, mendGap(site, ending), mendOpening(site));
-  const next = needsCapital(site, ending) ? capitalised(after) : after;
-  return [...head, ...joint, next, ...tokens.slice(tokens.indexOf(after) + 1)];
+  const boundary = joined(ending.tokens, repairGap(deletion, ending), repairOpening(deletion));
+  const next = needsCapital(deletion, ending) ? capitalised(after) : after;
+  return [...head, ...boundary, next, ...tokens.slice(tokens.indexOf(after) + 1)];
 }
 
 /** With no gap between them, `*one*` and `*other*` would run together into a `**`. */
@@ -61,39 +70,39 @@ function joined(ending: Token[], gap: Token | undefined, opening: Token[]): Toke
 
 const spaceAfter = ({ end }: Token): Token => ({ kind: "space", text: " ", start: end, end });
 
-function mendGap(site: Site, ending: Ending): Token | undefined {
-  const { left, right, middle, stays } = site;
+function repairGap(deletion: Deletion, ending: RepairedEnding): Token | undefined {
+  const { left, right, middle, stays } = deletion;
   if (!left.before) return left.gap && stays(left.gap) ? left.gap : undefined;
-  const mayBreak = ending.endsSentence && !(closesSpeech(site) && runsOn(right));
+  const mayBreak = ending.endsSentence && !(closesSpeech(deletion) && continuesInLowerCase(right));
   const breaks = [left.gap, ...middle, right.gap].flatMap((token) =>
-    token && isBreak(token) && (mayBreak || stays(token)) ? token : [],
+    token && isLineBreak(token) && (mayBreak || stays(token)) ? token : [],
   );
-  if (breaks.length > 0) return strongest(breaks);
+  if (breaks.length > 0) return widestGap(breaks);
 
   const last = ending.tokens.at(-1)?.kind;
-  const space = (gap?: Token) => (gap && isBreak(gap) ? { ...gap, text: " " } : gap);
+  const space = (gap?: Token) => (gap && isLineBreak(gap) ? { ...gap, text: " " } : gap);
   // Dashes, ellipses and CJK punctuation bring their own spacing, or lack of it.
   if (ending.from === "right" && ending.punctuation.length > 0) return space(right.gap);
   if (last === "dash" || last === "trail") return space(left.gap);
-  return space(left.gap ?? right.gap) ?? spaceForDashes(site);
+  return space(left.gap ?? right.gap) ?? spaceForDashes(deletion);
 }
 
-/** Of equal gaps the last wins, since it holds the indent of the line that follows. */
-function strongest(gaps: readonly Token[]): Token {
+/** The gap with most line breaks. The last of equals wins: it holds the next line's indent. */
+function widestGap(gaps: readonly Token[]): Token {
   const strength = ({ text }: Token) => text.split("\n").length;
   return gaps.reduce((best, gap) => (strength(gap) >= strength(best) ? gap : best));
 }
 
 /** In `door—old and heavy—opened` nothing but the dashes held the words apart. */
-function spaceForDashes({ left, right }: Site): Token | undefined {
+function spaceForDashes({ left, right }: Deletion): Token | undefined {
   const [dash] = punctuationOf(left.ending);
   if (dash?.kind !== "dash" || right.ending.length === 0) return undefined;
   return isUnspaced(right.after?.text ?? "") ? undefined : spaceAfter(dash);
 }
 
 /** The bullets, leading dots and opening marks before the first word after the cut. */
-function mendOpening({ left, right, openers, stays, isEmptied }: Site): Token[] {
-  const lineGone = isBreak(right.gap);
+function repairOpening({ left, right, openers, stays, isEmptied }: Deletion): Token[] {
+  const lineGone = isLineBreak(right.gap);
   const keeps = (token: Token) => {
     if (token.pair) return stays(token);
     return stays(token) && !lineGone && (token.kind === "lead" || !endsSentence(right));
@@ -105,18 +114,18 @@ function mendOpening({ left, right, openers, stays, isEmptied }: Site): Token[] 
   return [...leads, ...opening, ...next];
 }
 
-/** A capital passes on only from a deleted one, so that deliberate lower case stays. */
-function needsCapital(site: Site, ending: Ending): boolean {
-  const { left, right, deleted, openers, stays } = site;
-  if (endsSentence(right) || closesSpeech(site) || !isLowerCaseWord(right)) return false;
+/** The next word gets a capital only if the deleted text had one, so deliberate lower case stays. */
+function needsCapital(deletion: Deletion, ending: RepairedEnding): boolean {
+  const { left, right, deleted, openers, stays } = deletion;
+  if (endsSentence(right) || closesSpeech(deletion) || !isLowerCaseWord(right)) return false;
   const opensSpeech = [...left.opening, ...openers].some(
     (token) => token.pair?.role === "speech" && stays(token),
   );
   return (ending.endsSentence || opensSpeech) && /^\P{L}*\p{Lu}/u.test(deleted);
 }
 
-/** Not so `iPhone`, `xD` or a link. */
-const isLowerCaseWord = ({ after }: Joint) =>
+/** Whether the next word could take a capital, as `iPhone`, `xD` or a link could not. */
+const isLowerCaseWord = ({ after }: WordBoundary) =>
   after?.kind === "text" && /^\p{Ll}[^\p{Lu}/@]*$/u.test(after.text);
 
 const capitalised = (token: Token): Token => ({
@@ -124,7 +133,7 @@ const capitalised = (token: Token): Token => ({
   text: token.text.replace(/^./u, (letter) => letter.toUpperCase()),
 });
 
-/** A cut of nothing but punctuation means just that: only pairs and spacing are looked after. */
+/** A cut that holds no word is taken literally: only paired marks and spacing are repaired. */
 function withoutPunctuation(tokens: readonly Token[], cut: Span): Token[] {
   const holdsMark = tokens.some((token) => token.pair && token.text && isWithin(token, cut));
   const pieces: Token[] = [];
@@ -136,7 +145,7 @@ function withoutPunctuation(tokens: readonly Token[], cut: Span): Token[] {
     const piece = text === token.text ? token : { ...token, text };
     const previous = pieces.at(-1);
     if (piece.kind !== "space" || previous?.kind !== "space") pieces.push(piece);
-    else pieces[pieces.length - 1] = strongest([previous, piece]);
+    else pieces[pieces.length - 1] = widestGap([previous, piece]);
   }
   if (cut.start === 0 && pieces[0]?.kind === "space") pieces.shift();
   if (cut.end === tokens.at(-1)?.end && pieces.at(-1)?.kind === "space") pieces.pop();

@@ -1,19 +1,28 @@
-import { endsSentence, kindOf, needsNoStop, punctuationOf, runsOn } from "./joints.ts";
-import type { Site } from "./seam-site.ts";
-import { isBreak, isCloser, isOpener, type Token } from "./token.ts";
+import type { Deletion } from "./deletion.ts";
+import { isCloser, isLineBreak, isOpener, type Token } from "./token.ts";
+import {
+  continuesInLowerCase,
+  endsSentence,
+  lastPunctuationKind,
+  needsNoStop,
+  punctuationOf,
+} from "./word-boundaries.ts";
 import { isUnspaced } from "./words.ts";
 
 /** The punctuation that will follow the last word before the cut, and the side it comes from. */
 type Choice = { from: "left" | "right"; punctuation: Token[]; endsSentence: boolean };
 
-export type Ending = Choice & { tokens: Token[] };
+export type RepairedEnding = Choice & { tokens: Token[] };
 
 /** English words that open a remark whose two commas go with it. */
 const ASIDE = /^(?:who|whose|which|however|of course|though|too|in fact|after all|for once)\b/;
-/** English words that need the comma before them all the same. */
+/** English words that still need the comma before them once such a remark has gone. */
 const CONJUNCTION = /^(?:and|but|or|so|yet|then)\b/;
 const SUBJECT = /^(?:I|you|he|she|it|we|they|the|an?)\b/;
-/** A question or cry that lies wholly in the cut, so that its mark does not suit what is left. */
+/**
+ * A question or exclamation that lies wholly in the cut, so that its mark does not suit what is
+ * left.
+ */
 const OWN_TONE = /[¿¡]|^\w+n['’]t (?:I|you|he|she|it|we|they)$/;
 
 const spelling = (punctuation: readonly Token[]) => punctuation.at(-1)?.text ?? "";
@@ -22,13 +31,13 @@ const respelt = (punctuation: readonly Token[], text: string): Token[] =>
   punctuation.slice(-1).map((token) => ({ ...token, text }));
 
 /** Whether the cut took the end of a speech whose start is still there. */
-export const closesSpeech = ({ right, stays }: Site): boolean =>
+export const closesSpeech = ({ right, stays }: Deletion): boolean =>
   right.ending.some((token) => token.pair?.role === "speech" && stays(token));
 
 /** The punctuation and closing marks that follow the last word before the cut. */
-export function mendEnding(site: Site): Ending {
-  const { left, right, closers, stays } = site;
-  const choice = choose(site);
+export function repairEnding(deletion: Deletion): RepairedEnding {
+  const { left, right, closers, stays } = deletion;
+  const choice = choose(deletion);
   const marks = (tokens: Token[]) => tokens.filter((token) => token.pair && stays(token));
   /** Puts the chosen punctuation where these tokens had theirs. */
   const punctuated = (tokens: Token[]) => {
@@ -48,15 +57,15 @@ export function mendEnding(site: Site): Ending {
   return { ...choice, tokens };
 }
 
-function choose(site: Site): Choice {
-  const { left, right, openers, stays } = site;
+function choose(deletion: Deletion): Choice {
+  const { left, right, openers, stays } = deletion;
   if (!left.before) return { from: "left", punctuation: [], endsSentence: true };
   const theirs = punctuationOf(right.ending).filter(stays);
   const reopens =
     openers.length > 0 || left.opening.some((token) => isOpener(token) && stays(token));
   const wasEnded = endsSentence(left);
   const startsAnew = endsSentence(right) || SUBJECT.test(right.after?.text ?? "");
-  // The cut began a little early, and took the end of what stays.
+  // The cut began a little early, and took the closing punctuation of text that stays.
   const overreached =
     reopens || (wasEnded && theirs.length === 0 && (startsAnew || left.ending.some(isCloser)));
   const own = punctuationOf(left.ending).filter((token) => overreached || stays(token));
@@ -64,29 +73,29 @@ function choose(site: Site): Choice {
   if (reopens) return keepOwn;
 
   const unpunctuated = punctuationOf(left.ending).length === 0;
-  if (kindOf(own) === "stop" || kindOf(own) === "trail") {
-    return { ...keepOwn, punctuation: afterOwnEnd(site, own, theirs) };
+  if (lastPunctuationKind(own) === "stop" || lastPunctuationKind(own) === "trail") {
+    return { ...keepOwn, punctuation: afterOwnEnd(deletion, own, theirs) };
   }
   if (wasEnded && (own.length > 0 || unpunctuated)) return keepOwn;
-  if (isBreak(left.gap) && left.gap && stays(left.gap)) return keepOwn;
-  // A label, as in `**Mara:**`.
-  if (spelling(own) === ":" && /^\P{L}*\p{Lu}/u.test(site.deleted) && right.after) {
+  if (isLineBreak(left.gap) && left.gap && stays(left.gap)) return keepOwn;
+  // A speaker's label, as in `**Mara:**`, keeps its colon.
+  if (spelling(own) === ":" && /^\P{L}*\p{Lu}/u.test(deletion.deleted) && right.after) {
     return { ...keepOwn, endsSentence: true };
   }
-  if (endsSentence(right) || closesSpeech(site)) {
-    const punctuation = unpunctuated && needsNoStop(left) ? theirs : lastClauseEnd(site);
+  if (endsSentence(right) || closesSpeech(deletion)) {
+    const punctuation = unpunctuated && needsNoStop(left) ? theirs : lastClauseEnd(deletion);
     return { from: "right", punctuation, endsSentence: endsSentence(right) };
   }
-  return midSentence(site, own, theirs);
+  return midSentence(deletion, own, theirs);
 }
 
-/** The sentence goes on across the cut. `own` stood before it, and `theirs` after. */
-function midSentence(site: Site, own: Token[], theirs: Token[]): Choice {
-  const { right } = site;
-  if (wasAside(site)) return { from: "left", punctuation: [], endsSentence: false };
+/** The punctuation where the sentence goes on across the cut. `own` stood before it, `theirs` after. */
+function midSentence(deletion: Deletion, own: Token[], theirs: Token[]): Choice {
+  const { right } = deletion;
+  if (wasAside(deletion)) return { from: "left", punctuation: [], endsSentence: false };
   const leadsIntoSpeech = right.opening.some(({ pair }) => pair?.role === "speech");
   const leadIn = punctuationOf(right.ending);
-  if (leadsIntoSpeech && own.length === 0 && kindOf(leadIn) === "pause") {
+  if (leadsIntoSpeech && own.length === 0 && lastPunctuationKind(leadIn) === "pause") {
     return { from: "right", punctuation: leadIn, endsSentence: false };
   }
   const yields = own.length === 0 || (isComma(own) && !isComma(theirs));
@@ -95,17 +104,18 @@ function midSentence(site: Site, own: Token[], theirs: Token[]): Choice {
     : { from: "left", punctuation: own, endsSentence: false };
 }
 
-/** What is before the cut has its own end, which seldom needs to change. */
-function afterOwnEnd(site: Site, own: Token[], theirs: Token[]): Token[] {
-  if (spelling(own) === "." && closesSpeech(site) && runsOn(site.right)) return respelt(own, ",");
+/** The punctuation where the text before the cut has a stop or ellipsis, which seldom changes. */
+function afterOwnEnd(deletion: Deletion, own: Token[], theirs: Token[]): Token[] {
+  if (spelling(own) === "." && closesSpeech(deletion) && continuesInLowerCase(deletion.right))
+    return respelt(own, ",");
   const trailsIntoQuestion =
-    site.left.ending.at(-1)?.kind === "trail" && /[?!？！]/.test(spelling(theirs));
-  return trailsIntoQuestion && !endsSentence(site.left) ? [...own, ...theirs] : own;
+    deletion.left.ending.at(-1)?.kind === "trail" && /[?!？！]/.test(spelling(theirs));
+  return trailsIntoQuestion && !endsSentence(deletion.left) ? [...own, ...theirs] : own;
 }
 
 /** The end of the sentence, which passes from the deleted clause to the one before it. */
-function lastClauseEnd({ left, right, deleted, isEmptied, stays }: Site): Token[] {
-  // An abbreviation has its stop, and a stray mark needs none.
+function lastClauseEnd({ left, right, deleted, isEmptied, stays }: Deletion): Token[] {
+  // An abbreviation already ends in a full stop, and an unpaired `*` needs none.
   if (/[.*]$/.test(left.before?.text ?? "")) return [];
   const all = punctuationOf(right.ending);
   const outer = all.filter((token) => !isEmptied(token));
@@ -114,13 +124,14 @@ function lastClauseEnd({ left, right, deleted, isEmptied, stays }: Site): Token[
   return respelt(all, isUnspaced(left.before?.text.slice(-1) ?? "") ? "。" : ".");
 }
 
-/** Whether the cut was set off by two dashes or two commas that have no work left to do. */
-function wasAside({ left, right, deleted }: Site): boolean {
+/** Whether the cut was set off by two dashes or two commas that must go with it. */
+function wasAside({ left, right, deleted }: Deletion): boolean {
   const [before, after] = [punctuationOf(left.ending), punctuationOf(right.ending)];
   if (left.ending.some(isCloser)) return false;
   const next = right.after?.text ?? "";
   // In "I—I mean—I can't" the speaker starts again, and one dash has to stay.
-  if (kindOf(before) === "dash") return kindOf(after) === "dash" && !SUBJECT.test(next);
+  if (lastPunctuationKind(before) === "dash")
+    return lastPunctuationKind(after) === "dash" && !SUBJECT.test(next);
   return (
     isComma(before) &&
     isComma(after) &&

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { deleteAndMend } from "../../../src/story/prose/seam.ts";
+import { deleteAndRepair } from "../../../src/story/prose/delete-and-repair.ts";
 
 const without = (text, start, end) =>
-  deleteAndMend(text, { start, end })
+  deleteAndRepair(text, { start, end })
     .pieces.map((piece) => piece.text)
     .join("");
 
@@ -50,14 +50,14 @@ const always = (cuts, check) => fc.assert(fc.property(cuts, check), { seed: 6, n
 test.each([
   ["prose", prose],
   ["noise", noise],
-])("in %s, text away from the seam is unchanged and no word comes or goes", (_, texts) => {
+])("in %s, text away from the cut is unchanged and no word comes or goes", (_, texts) => {
   always(cutsOf(texts), ({ text, start, end }) => {
     const [before, after] = [text.slice(0, start), text.slice(end)];
-    const mended = without(text, start, end);
-    expect(mended.startsWith(before.replace(/\P{L}*$/u, ""))).toBe(true);
-    expect(mended.endsWith(after.replace(/^\P{L}*\p{L}?/u, ""))).toBe(true);
+    const repaired = without(text, start, end);
+    expect(repaired.startsWith(before.replace(/\P{L}*$/u, ""))).toBe(true);
+    expect(repaired.endsWith(after.replace(/^\P{L}*\p{L}?/u, ""))).toBe(true);
     const letters = (words) => words.replace(/\P{L}/gu, "").toLowerCase();
-    expect(letters(mended)).toBe(letters(before + after));
+    expect(letters(repaired)).toBe(letters(before + after));
   });
 });
 
