@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 
 const URL_LIMIT = 2048;
 
-/** A link that Discord can fetch a picture from for good, or undefined if this is none. */
+/** The typed link in a form that will not expire. Undefined if Discord could not fetch it. */
 export function avatarLink(typed: string): string | undefined {
   if (!URL.canParse(typed)) return undefined;
   const url = new URL(typed);

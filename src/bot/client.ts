@@ -25,7 +25,7 @@ const FATAL_CLOSES: Partial<Record<number, string>> = {
 const isTheBot = ({ id, client }: GuildMember | User) => id === client.user.id;
 
 export function createClient(apiUrl: string | undefined, shards: Shards, traffic: Traffic): Client {
-  // Given a count of 1, discord.js reads this variable for itself, and takes a blank for 0.
+  // Given a count of 1, discord.js reads SHARD_COUNT itself, and takes a blank value for 0.
   if (shards.count === 1) delete process.env.SHARD_COUNT;
   return new Client({
     shards: shards.ids,
@@ -50,7 +50,7 @@ export function createClient(apiUrl: string | undefined, shards: Shards, traffic
     rest: {
       ...(apiUrl && { api: apiUrl }),
       makeRequest: traffic.makeRequest,
-      // Traffic keeps the count, and unlike discord.js it lets answers to interactions pass.
+      // `Traffic` enforces the limit instead, and lets answers to interactions pass.
       globalRequestsPerSecond: Number.POSITIVE_INFINITY,
     },
   });

@@ -4,7 +4,7 @@ import type { Download } from "./interactions/uploads.ts";
 const FILE_LIMIT = 20 * 2 ** 20;
 const PIXEL_LIMIT = 50_000_000;
 
-/** Enough to read a map, and about 800 tokens to most models. */
+/** The longest side in pixels: enough to read a map, and about 800 tokens to most models. */
 const SIDE = 768;
 
 /**

@@ -1,2 +1,2 @@
-/** Goes with every post and every edit: an edit without it parses mentions anew. */
+/** Allows no mentions. Edits need it as well as posts, since Discord parses their mentions anew. */
 export const NO_PINGS = { parse: [] };

@@ -19,8 +19,8 @@ const labels = {
 
 type Permission = keyof typeof labels;
 
-/** A scene can go on without these, at this cost. */
-const comforts: readonly { permission: Permission; cost: string }[] = [
+/** Permissions that a scene can do without, and what is lost with each. */
+const optional: readonly { permission: Permission; cost: string }[] = [
   { permission: "ManageWebhooks", cost: "replies go out under the bot's own name" },
   { permission: "EmbedLinks", cost: "embeds may not show" },
   { permission: "AttachFiles", cost: "it cannot post files" },
@@ -31,9 +31,9 @@ export const invitePermissions = new PermissionsBitField([
   "ViewChannel",
   "SendMessages",
   "SendMessagesInThreads",
-  // For checkpoints, which say so themselves when it is missing.
+  // Only checkpoints need this one, and they report it themselves when it is missing.
   "CreatePublicThreads",
-  ...comforts.map(({ permission }) => permission),
+  ...optional.map(({ permission }) => permission),
 ]).freeze();
 
 export function inviteLink(applicationId: string): string {
@@ -62,7 +62,7 @@ export function permissionProblem(
     place.thread ? "SendMessagesInThreads" : "SendMessages",
   ];
   const unmet = needs.filter((permission) => !has.has(permission));
-  const lost = comforts.filter(({ permission }) => !has.has(permission));
+  const lost = optional.filter(({ permission }) => !has.has(permission));
   const missing = [...unmet, ...lost.map(({ permission }) => permission)];
   if (missing.length === 0) return undefined;
 
@@ -75,8 +75,8 @@ export function permissionProblem(
   return { blocking, sentence: `Troupe lacks ${names} in #${place.name}, so ${cost}: ${remedy}.` };
 }
 
-/** What shuts the bot out of a channel in a way that its permissions do not tell. */
-export function barrierIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
+/** A hidden channel or a locked thread shuts the bot out, whatever its permissions say. */
+export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProblem | undefined {
   // Discord withholds even the name of such a channel.
   if (channel.flags.has(ChannelFlags.ChannelObfuscated)) {
     const sentence =

@@ -1,6 +1,6 @@
 import { type Client, REST, type RESTOptions } from "discord.js";
 
-/** A REST that never repeats a request. What it meets is also reported on the client's own. */
+/** A REST client that never repeats a request. Its events go to the main one, for metrics. */
 export function restWithoutRetries(client: Client, options: Partial<RESTOptions> = {}): REST {
   return new REST({ ...client.options.rest, retries: 0, ...options })
     .on("rateLimited", (limit) => client.rest.emit("rateLimited", limit))

@@ -6,7 +6,7 @@ import {
 } from "discord.js";
 import { NO_PINGS } from "./mentions.ts";
 
-/** Starts a thread beside a channel, or a post in its forum. Else says in one sentence why not. */
+/** Starts a thread beside a channel, or a post in its forum. On failure, says why in a sentence. */
 export async function startThread(
   beside: GuildTextBasedChannel | null,
   { name, embed, memberId }: { name: string; embed: APIEmbed; memberId: string },

@@ -3,13 +3,14 @@ import type { Clock } from "../lib/clock.ts";
 
 const SECOND = 1000;
 
-/** The share of the limit that can go to extras. The rest is kept for bursts of posts. */
-const SPARE = 0.7;
+/** The share of the limit open to optional requests. The rest is kept for bursts of posts. */
+const OPTIONAL_SHARE = 0.7;
 
 /**
  * Keeps all of a process's requests within Discord's global limit. discord.js counts each of its
  * clients apart, in seconds of its own that can straddle Discord's. Here a request holds its place
- * until a second after its answer, so no second can have too many, however long each took to arrive.
+ * until a second after its answer, so no second has too many, however long each took to arrive.
+ * A request is first waiting, then underway, then answered, and a second later it is forgotten.
  */
 export class Traffic {
   readonly #perSecond: number;
@@ -19,7 +20,7 @@ export class Traffic {
   /** When the last second's requests were answered, oldest first. */
   #answered: number[] = [];
   readonly #waiting: (() => void)[] = [];
-  #watching = false;
+  #timerSet = false;
 
   constructor(perSecond: number, clock: Clock, applicationId: () => string | undefined) {
     this.#perSecond = perSecond;
@@ -29,7 +30,7 @@ export class Traffic {
 
   /** Whether a request that the story can do without may be made now. */
   get hasRoom(): boolean {
-    return this.#count() + this.#waiting.length < this.#perSecond * SPARE;
+    return this.#count() + this.#waiting.length < this.#perSecond * OPTIONAL_SHARE;
   }
 
   async room(): Promise<void> {
@@ -40,22 +41,22 @@ export class Traffic {
     if (this.#answersInteraction(url)) return DefaultRestOptions.makeRequest(url, init);
     await new Promise<void>((enter) => {
       this.#waiting.push(enter);
-      this.#letIn();
+      this.#admitWaiting();
     });
-    // discord.js's time limit began before the wait. Failing for that would only lengthen the line.
-    const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(), DefaultRestOptions.timeout);
+    // discord.js's time limit began before the wait, so it starts again: a retry would only queue.
+    const timeout = new AbortController();
+    const timer = setTimeout(() => timeout.abort(), DefaultRestOptions.timeout);
     try {
-      return await DefaultRestOptions.makeRequest(url, { ...init, signal: patience.signal });
+      return await DefaultRestOptions.makeRequest(url, { ...init, signal: timeout.signal });
     } finally {
       clearTimeout(timer);
       this.#underway--;
       this.#answered.push(this.#clock.now());
-      this.#letIn();
+      this.#admitWaiting();
     }
   };
 
-  /** Discord does not count these. */
+  /** Discord does not count answers to interactions toward the limit. */
   #answersInteraction(url: string): boolean {
     return url.includes("/interactions/") || url.includes(`/webhooks/${this.#applicationId()}/`);
   }
@@ -67,17 +68,17 @@ export class Traffic {
     return this.#underway + this.#answered.length;
   }
 
-  #letIn(): void {
+  #admitWaiting(): void {
     for (const enter of this.#waiting.splice(0, this.#perSecond - this.#count())) {
       this.#underway++;
       enter();
     }
     const [oldest] = this.#answered;
-    if (this.#waiting.length === 0 || oldest === undefined || this.#watching) return;
-    this.#watching = true;
+    if (this.#waiting.length === 0 || oldest === undefined || this.#timerSet) return;
+    this.#timerSet = true;
     this.#clock.after(oldest + SECOND + 1 - this.#clock.now(), () => {
-      this.#watching = false;
-      this.#letIn();
+      this.#timerSet = false;
+      this.#admitWaiting();
     });
   }
 }

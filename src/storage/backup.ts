@@ -11,22 +11,22 @@ import { faultCode } from "./faults.ts";
 import { claimDatabase } from "./lock.ts";
 import { type Session, using } from "./session.ts";
 
-/** Hears how much is done, from 0 to 1. */
+/** Called with the share of the work that is done, from 0 to 1. */
 export type Progress = (share: number) => void;
 
-/** Small, since a record can be a picture. */
+/** Records copied at a time. Few, since a record can be a picture. */
 const PAGE = 100;
 const POLL_MS = 200;
 
 const rowsSchema = z.array(z.object({ key: z.string(), value: z.string().nullable() }));
 const numberSchema = z.tuple([z.object({ n: z.coerce.number() })]);
-const soundSchema = z.tuple([z.object({ quick_check: z.literal("ok") })]);
+const undamagedSchema = z.tuple([z.object({ quick_check: z.literal("ok") })]);
 
 const numberFrom = async (session: Session, sql: string) =>
   numberSchema.parse(await session.query(sql))[0].n;
 const countRecords = (session: Session) => numberFrom(session, "SELECT count(*) AS n FROM keyv");
 
-/** Both sides must be in a transaction. Resolves with the number of records. */
+/** Resolves with the number of records. Both sessions must be in a transaction. */
 async function copyRecords(from: Session, to: Session, progress: Progress): Promise<number> {
   const total = await countRecords(from);
   const page = `SELECT key, value FROM keyv WHERE key > $1 ORDER BY key LIMIT ${PAGE}`;
@@ -45,12 +45,12 @@ async function copyRecords(from: Session, to: Session, progress: Progress): Prom
   return done;
 }
 
-const nothingAt = (url: string) =>
+const noDatabaseAt = (url: string) =>
   new Refusal(`There is no Troupe database at ${placeOf(url)}: check DATABASE_URL.`);
 
 async function snapshotSqlite(url: string, file: string, progress: Progress): Promise<void> {
   const path = sqlitePath(url);
-  if (!existsSync(path)) throw nothingAt(url);
+  if (!existsSync(path)) throw noDatabaseAt(url);
   await using(sqliteSession(path), async (source) => {
     await checkSqliteFormat(source, path);
     const bytes = await numberFrom(
@@ -65,12 +65,14 @@ async function snapshotSqlite(url: string, file: string, progress: Progress): Pr
 }
 
 async function snapshotPostgres(url: string, file: string, progress: Progress): Promise<void> {
-  const { checkPostgresFormat, explain, postgresSession } = await import("./engines/postgres.ts");
+  const { checkPostgresFormat, throwAsRefusal, postgresSession } = await import(
+    "./engines/postgres.ts"
+  );
   await using(postgresSession(url), async (source) => {
     await source.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     await source.query("SET LOCAL search_path = public");
     const format = await checkPostgresFormat(source, url);
-    if (!format) throw nothingAt(url);
+    if (!format) throw noDatabaseAt(url);
     await using(sqliteSession(file), async (copy) => {
       await copy.query("BEGIN");
       await copy.query(`PRAGMA user_version=${format}`);
@@ -78,10 +80,10 @@ async function snapshotPostgres(url: string, file: string, progress: Progress): 
       await copyRecords(source, copy, progress);
       await copy.query("COMMIT");
     });
-  }).catch((error: unknown) => explain(url, error));
+  }).catch((error: unknown) => throwAsRefusal(url, error));
 }
 
-function failure(what: string, cause: unknown): unknown {
+function asRefusal(what: string, cause: unknown): unknown {
   const code = faultCode(cause);
   return cause instanceof Refusal || !code ? cause : new Refusal(`${what} (${code}).`, { cause });
 }
@@ -89,7 +91,7 @@ function failure(what: string, cause: unknown): unknown {
 /** Writes one moment of a database to a new SQLite file. Resolves with the number of records. */
 export async function backUp(url: string, file: string, progress: Progress): Promise<number> {
   if (existsSync(file)) throw new Refusal(`${file} already exists: choose another name.`);
-  // Only a whole backup ever has the name that was asked for.
+  // The backup is written under another name first, so that `file` is never incomplete.
   const partial = resolve(`${file}.${randomUUID().slice(0, 8)}.partial`);
   try {
     await (await open(partial, "wx", 0o600)).close();
@@ -98,12 +100,15 @@ export async function backUp(url: string, file: string, progress: Progress): Pro
     const records = await using(sqliteSession(partial), countRecords);
     const written = await open(partial, "r+");
     await written.sync().finally(() => written.close());
-    // Unlike renaming, neither overwrites. Some file systems have no links.
+    // Renaming could overwrite a file; linking cannot. Copying is for file systems without links.
     await link(partial, file).catch(() => copyFile(partial, file, constants.COPYFILE_EXCL));
     progress(1);
     return records;
   } catch (cause) {
-    throw failure(`No backup was made: check DATABASE_URL, and that ${file} can be written`, cause);
+    throw asRefusal(
+      `No backup was made: check DATABASE_URL, and that ${file} can be written`,
+      cause,
+    );
   } finally {
     await rm(partial, { force: true }).catch(() => {});
   }
@@ -126,19 +131,19 @@ async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): P
       return workAndCommit(target);
     }).finally(claim.release);
   }
-  const { beginAlone, explain, postgresSession } = await import("./engines/postgres.ts");
+  const { beginAlone, throwAsRefusal, postgresSession } = await import("./engines/postgres.ts");
   return using(postgresSession(url), async (target) => {
     await target.query("SET search_path = public");
     await beginAlone(target, url, "stop every process first");
     return workAndCommit(target);
-  }).catch((error: unknown) => explain(url, error));
+  }).catch((error: unknown) => throwAsRefusal(url, error));
 }
 
 async function checkBackup(backup: Session, file: string): Promise<void> {
   try {
     await backup.query("BEGIN");
     await checkSqliteFormat(backup, file);
-    soundSchema.parse(await backup.query("PRAGMA quick_check"));
+    undamagedSchema.parse(await backup.query("PRAGMA quick_check"));
     await backup.query("SELECT key, value FROM keyv LIMIT 0");
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
@@ -168,7 +173,7 @@ export async function restore(
     progress(1);
     return records;
   }).catch((cause: unknown) => {
-    throw failure(
+    throw asRefusal(
       `Nothing was restored: ${file} could not be read, or the database written`,
       cause,
     );

@@ -2,7 +2,7 @@ import Keyv from "keyv";
 import { isPostgres, sqlitePath } from "./address.ts";
 import { openSqlite } from "./engines/sqlite.ts";
 
-/** Damage reads as null, which no record is. It must neither look missing nor fail a whole batch. */
+/** Damaged JSON reads as null, so that it neither looks missing nor fails a bulk read. */
 function deserialize(text: string) {
   try {
     return { value: JSON.parse(text).value ?? null };

@@ -5,7 +5,7 @@ export function faultCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 
-/** Marks what Postgres threw. Alone, a broken connection would look like anyone else's. */
+/** Wraps an error from Postgres, whose broken connection would otherwise look like any other. */
 export class PostgresFault extends Error {
   override readonly name = "PostgresFault";
   readonly code: string;
@@ -17,6 +17,9 @@ export class PostgresFault extends Error {
   }
 }
 
-/** The database itself failed, so the same work may succeed later. Classes 22 and 54 never will. */
+/**
+ * Whether the database itself failed, so that the same work may succeed later. Postgres's error
+ * classes 22 (bad data) and 54 (too large) are left out, since they would recur.
+ */
 export const isStorageFault = (error: unknown): boolean =>
   /^(SQLITE_|POSTGRES_(?!22|54))/.test(faultCode(error) ?? "");

@@ -4,7 +4,7 @@ import { STEPS } from "./migrations.ts";
 /** The version of the stored format that this build writes. It reads every earlier one too. */
 export const FORMAT = STEPS.length + 1;
 
-/** Call it before any write, so that what is refused stays untouched. */
+/** Refuses a database from a newer Troupe. Call it before any write. */
 export function refuseNewer(format: number, place: string): void {
   if (format <= FORMAT) return;
   throw new Refusal(

@@ -1,4 +1,4 @@
-/** One connection of the caller's own, so that it can hold a transaction or a lock. */
+/** A database connection that is not shared, so that it can hold a transaction or a lock. */
 export interface Session {
   /** Values are `$1`, `$2` and so on, in order of first use. */
   query(sql: string, values?: readonly unknown[]): Promise<unknown[]>;
@@ -18,13 +18,13 @@ export async function using<T>(
   }
 }
 
-/** Long enough to settle a race between two starts, or to outlast a process that is exiting. */
+/** How long to wait for a lock: enough for a process that is exiting to let go of it. */
 export const LOCK_WAIT_MS = 250;
 
 /** A database, or some shards of it, held for this process. */
 export interface Claim {
   release(): Promise<void>;
-  /** Resolves if another process has taken it meanwhile. */
+  /** Resolves if another process takes the claim while this one is cut off. */
   lost: Promise<Error>;
 }
 

@@ -2,7 +2,7 @@ import KeyvSqlite from "@keyv/sqlite";
 import type Keyv from "keyv";
 import { z } from "zod";
 
-// What erasing needs and Keyv does not offer. None of it is for use in play.
+// SQL that erasing needs and Keyv does not offer. All of it is too slow for use in play.
 
 const PAGE = 1000;
 
@@ -31,8 +31,8 @@ const POSTGRES_PAGE = `SELECT key, EXISTS (
   WHERE key COLLATE "C" > $2 AND key COLLATE "C" < $3 ORDER BY key COLLATE "C" LIMIT $4`;
 
 /**
- * What follows `path/` in each name that starts so, a page at a time. With `holding`, only for
- * records whose JSON has one of those texts.
+ * The names of the records under `path/`, without that prefix. With `holding`, only of records
+ * whose stored JSON has one of those texts. That JSON may be in any older format.
  */
 export async function namesUnder(keyv: Keyv, path: string, holding: readonly string[] = [""]) {
   const stem = `${keyv.namespace}:${path}`;
@@ -52,7 +52,7 @@ export async function namesUnder(keyv: Keyv, path: string, holding: readonly str
   return names;
 }
 
-/** `secure_delete` zeroes a deleted row, but not copies left when SQLite moved it between pages. */
+/** Clears deleted data. `secure_delete` misses the copies left when SQLite moved a row. */
 export async function rebuild(keyv: Keyv): Promise<void> {
   if (!isSqlite(keyv)) {
     // This frees dead rows for reuse. Rewriting the table would stop every shard.
@@ -64,7 +64,7 @@ export async function rebuild(keyv: Keyv): Promise<void> {
   if (bytes <= REBUILD_LIMIT) await query(keyv, "VACUUM");
 }
 
-/** Empties SQLite's write-ahead log, which holds old versions of pages. Postgres sees to its own. */
+/** Empties SQLite's write-ahead log, which holds old versions of pages. Postgres needs no help. */
 export async function flush(keyv: Keyv): Promise<void> {
   if (!isSqlite(keyv)) return;
   const [{ busy }] = checkpointSchema.parse(await query(keyv, "PRAGMA wal_checkpoint(TRUNCATE)"));

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type Keyv from "keyv";
 import { FORMAT } from "./format.ts";
 
@@ -12,20 +12,21 @@ interface Group {
 
 /**
  * Saves records in the order given. Those that come while the disk is busy go together in the next
- * statement, so that a busy bot syncs no more often than its disk can.
+ * statement, so that a busy bot syncs no more often than its disk can. Such a group is open until
+ * the one before it is done, then being written, and then saved or failed as a whole.
  */
 export class Writes {
   readonly #keyv: Keyv;
-  #boarding: Group | undefined;
+  #open: Group | undefined;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(keyv: Keyv) {
     this.#keyv = keyv;
   }
 
-  /** Resolves once all of them are on disk. If it rejects, none is. */
+  /** Resolves once all of these records are on disk. If it rejects, none is. */
   async save(records: Iterable<readonly [name: string, data: unknown]>): Promise<void> {
-    const open = this.#boarding;
+    const open = this.#open;
     const group = open && open.records.size < GROUP_LIMIT ? open : this.#nextGroup();
     for (const [name, data] of records) group.records.set(name, data);
     await group.saved;
@@ -39,14 +40,15 @@ export class Writes {
   #nextGroup(): Group {
     const records = new Map<string, unknown>();
     const saved = this.#last.then(async () => {
-      await nextTurn();
-      if (this.#boarding?.records === records) this.#boarding = undefined;
+      // Lets the writes that the same event caused join this group.
+      await setImmediate();
+      if (this.#open?.records === records) this.#open = undefined;
       return this.#keyv.setMany(
         Array.from(records, ([key, data]) => ({ key, value: { format: FORMAT, data } })),
       );
     });
     this.#last = saved.catch(() => {});
-    this.#boarding = { records, saved };
-    return this.#boarding;
+    this.#open = { records, saved };
+    return this.#open;
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { captioned } from "../../src/bot/posting/caption.ts";
-import { forDiscord } from "../../src/bot/posting/reply-markup.ts";
+import { withOutcomeLine } from "../../src/bot/posting/caption.ts";
+import { toDiscordMarkdown } from "../../src/bot/posting/reply-markup.ts";
 import { splitMessage } from "../../src/bot/posting/split.ts";
 
 const TABLE = "| Item | Cost |\n|:--|--:|\n| Tea | 2 |";
@@ -20,7 +20,7 @@ test.each([
   [`${TABLE}\n\n${TABLE}`, `${fenced(TABLE)}\n\n${fenced(TABLE)}`],
   ["a | b\n--- | ---\n1<br>2 | 3<!-- poison -->", fenced("a | b\n--- | ---\n1 2 | 3")],
 ])("%j shows as %j", (reply, shown) => {
-  expect(forDiscord(reply)).toBe(shown);
+  expect(toDiscordMarkdown(reply)).toBe(shown);
 });
 
 test.each([
@@ -32,7 +32,7 @@ test.each([
   "<status>calm</status> <scripture>Amen</scripture> <styles>",
   "HP 3 | MP 4\n---\n||hidden||",
 ])("%j shows as written", (reply) => {
-  expect(forDiscord(reply)).toBe(reply);
+  expect(toDiscordMarkdown(reply)).toBe(reply);
 });
 
 test.each([
@@ -44,18 +44,18 @@ test.each([
   // Until its name is whole, the Writer holds a tag back.
   const named = /^<(?:!|\w+.)/.exec(hidden)[0].length;
   for (let length = named; length <= hidden.length; length++) {
-    expect(forDiscord(`Tea?${hidden.slice(0, length)}`)).toBe("Tea?");
+    expect(toDiscordMarkdown(`Tea?${hidden.slice(0, length)}`)).toBe("Tea?");
   }
 });
 
 test("a long table is fenced in each of its posts, and loses no row", () => {
   const rows = Array.from({ length: 300 }, (_, index) => `| Tea ${index} | 2 |`);
-  const parts = splitMessage(forDiscord([TABLE, ...rows].join("\n")));
+  const parts = splitMessage(toDiscordMarkdown([TABLE, ...rows].join("\n")));
   expect(parts.length).toBeGreaterThan(1);
   for (const part of parts) expect(part).toMatch(/^```\n\|[^`]+\|\n```$/);
   expect(parts.flatMap((part) => part.split("\n").slice(1, -1)).slice(3)).toEqual(rows);
 });
 
 test("markup cannot smuggle in an outcome line", () => {
-  expect(captioned("-<!-- -->#<span> 🎲 success")).toBe("\\-# 🎲 success");
+  expect(withOutcomeLine("-<!-- -->#<span> 🎲 success")).toBe("\\-# 🎲 success");
 });

@@ -48,7 +48,7 @@ function wordsOf(message: Message, proxy: Arrival["proxy"]) {
   return { text: inQuote ? text.slice(quote.length) : text, replyToPostId: inQuote ?? inEmbed };
 }
 
-/** What a person wrote in a server, or a proxy bot for them. Other bots and Discord write no story. */
+/** What a person, or a proxy bot for them, wrote in a server. Undefined for any other message. */
 export function arrivalOf(message: Message, at: number): Arrival | undefined {
   const { type, author, webhookId, applicationId } = message;
   const proxy =

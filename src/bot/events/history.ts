@@ -26,13 +26,13 @@ async function postsAfter(channel: GuildTextBasedChannel, after: string, limit: 
   return posts;
 }
 
-/** Each login names the newest post of every channel and active thread, which spares asking. */
-const isStillAt = ({ id, guild, lastMessageId }: GuildTextBasedChannel, postId: string) =>
+/** Each login names the newest post of every channel and active thread, which saves a request. */
+const hasNothingAfter = ({ id, guild, lastMessageId }: GuildTextBasedChannel, postId: string) =>
   guild.channels.cache.has(id) && !!lastMessageId && !isAfter(lastMessageId, postId);
 
 /**
- * History names no members, so each is fetched, or a player would lose their nickname. That may push
- * another out of the cache, so a post is read as soon as its author is known.
+ * Discord's history has no nicknames, so each author is fetched as a member. Fetching one may push
+ * another out of the cache, so each post is converted as soon as its author is known.
  */
 async function withAuthors(
   channel: GuildTextBasedChannel,
@@ -63,10 +63,10 @@ export function historyReader(client: Client, clock: Clock): ReadHistory {
     try {
       const channel = await client.channels.fetch(channelId);
       if (!channel?.isTextBased() || channel.isDMBased()) return "forbidden";
-      // Without leave to read, Discord answers with no posts, as if all had been deleted.
+      // Without permission to read, Discord answers with no posts, as if all had been deleted.
       if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
 
-      const quiet = !holdsPosts && isStillAt(channel, after);
+      const quiet = !holdsPosts && hasNothingAfter(channel, after);
       const found = quiet ? [] : await postsAfter(channel, after, limit);
       const posts = await withAuthors(channel, found.slice(0, limit).reverse(), clock);
       return { posts, whole: found.length <= limit };

@@ -1,7 +1,7 @@
 import { type Client, Events } from "discord.js";
 import type { Logger } from "pino";
 
-/** Reconnecting once is routine. Having to try again is told, once, and so is the end of it. */
+/** Logs the start and the end of a gateway outage. A single reconnection is not an outage. */
 export function reportOutages(client: Client, log: Logger): void {
   const tries = new Map<number, number>();
   client.on(Events.ShardReconnecting, (shard) => {

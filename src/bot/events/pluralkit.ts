@@ -7,15 +7,15 @@ import { PROXY_MS } from "../../story/rounds.ts";
 /** PluralKit saves its record after posting, so a first 404 may only be early. */
 const SECOND_TRY_MS = 400;
 
-/** After a failure it is left alone for this long, so that an outage costs each table nothing. */
-const REST_MS = 60_000;
+/** After a failure PluralKit is not asked for this long, so that its outage delays no round. */
+const PAUSE_MS = 60_000;
 
 const snowflake = z.string().regex(/^\d{1,20}$/);
 const recordSchema = z.object({ sender: snowflake, original: snowflake });
 
 /** Asks PluralKit who sent a post, within the time that a round waits for a copy anyway. */
 export function pluralKit(apiUrl: string | undefined, clock: Clock, closing: AbortSignal): LookUp {
-  let restingUntil = 0;
+  let pausedUntil = 0;
 
   async function ask(postId: string, signal: AbortSignal) {
     const headers = { "user-agent": "Troupe (self-hosted Discord bot)" };
@@ -27,7 +27,7 @@ export function pluralKit(apiUrl: string | undefined, clock: Clock, closing: Abo
   }
 
   return async (postId) => {
-    if (!apiUrl || clock.now() < restingUntil) return undefined;
+    if (!apiUrl || clock.now() < pausedUntil) return undefined;
     const deadline = new AbortController();
     const cancel = clock.after(PROXY_MS - 250, () => deadline.abort());
     const signal = AbortSignal.any([closing, deadline.signal]);
@@ -37,7 +37,7 @@ export function pluralKit(apiUrl: string | undefined, clock: Clock, closing: Abo
         (await sleep(clock, SECOND_TRY_MS, signal).then(() => ask(postId, signal)));
       return record && { senderId: record.sender, originalId: record.original };
     } catch {
-      restingUntil = clock.now() + REST_MS;
+      pausedUntil = clock.now() + PAUSE_MS;
       return undefined;
     } finally {
       cancel();

@@ -13,7 +13,7 @@ import { NO_PINGS } from "../mentions.ts";
 import { type Form, modalOf } from "./forms.ts";
 
 /** Discord waits three seconds for a first response, and the network needs its share. */
-const PATIENCE_MS = 1500;
+const DEFER_AFTER_MS = 1500;
 
 export interface View {
   content?: string | undefined;
@@ -22,7 +22,7 @@ export interface View {
   files?: ({ name: string; text: string } | { name: string; bytes: Uint8Array })[];
 }
 
-export type Answerable = CommandInteraction | MessageComponentInteraction | ModalSubmitInteraction;
+type Answerable = CommandInteraction | MessageComponentInteraction | ModalSubmitInteraction;
 
 function payloadOf(view: View | string) {
   const { content, embeds, components, files }: View =
@@ -39,25 +39,29 @@ function payloadOf(view: View | string) {
   };
 }
 
-/** The response to one interaction. It defers by itself when the work takes too long. */
+/**
+ * The response to one interaction. It defers by itself when the work takes too long. Its states:
+ * - unanswered: Discord has been sent nothing. Only now can a form be opened.
+ * - thinking: deferred with a private placeholder, which the next message fills.
+ * - answered: further messages are follow-ups.
+ */
 export class Answer {
   readonly #interaction: Answerable;
   readonly #stopWaiting: () => void;
-  /** `thinking` is a private placeholder that has yet to be filled. */
   #state: "unanswered" | "thinking" | "answered" = "unanswered";
-  #line: Promise<unknown> = Promise.resolve();
-  /** The form that it opened, if any. */
+  #queue: Promise<unknown> = Promise.resolve();
+  /** The form that this response opened, if any. */
   form: Form | undefined;
 
   constructor(interaction: Answerable, clock: Clock) {
     this.#interaction = interaction;
     // A failure here fails the handler's own answer too, and is reported then.
-    this.#stopWaiting = clock.after(PATIENCE_MS, () => this.acknowledge().catch(() => {}));
+    this.#stopWaiting = clock.after(DEFER_AFTER_MS, () => this.acknowledge().catch(() => {}));
   }
 
   /** Tells Discord that the interaction arrived. For a button, that can be the whole answer. */
   acknowledge(): Promise<void> {
-    return this.#next(async () => {
+    return this.#enqueue(async () => {
       if (this.#state !== "unanswered") return;
       const source = this.#onMessage();
       await (source?.deferUpdate() ??
@@ -68,7 +72,7 @@ export class Answer {
 
   /** A new message that only this person sees. */
   tell(view: View | string): Promise<void> {
-    return this.#next(async () => {
+    return this.#enqueue(async () => {
       const payload = payloadOf(view);
       const ephemeral = { ...payload, flags: MessageFlags.Ephemeral } as const;
       if (this.#state === "unanswered") await this.#interaction.reply(ephemeral);
@@ -80,7 +84,7 @@ export class Answer {
 
   /** A new message for the whole table. */
   announce(view: View | string): Promise<void> {
-    return this.#next(async () => {
+    return this.#enqueue(async () => {
       // A follow-up would fill the private placeholder instead, so that is filled first.
       if (this.#state === "thinking") await this.#interaction.editReply(payloadOf("Done."));
       if (this.#state === "unanswered") await this.#interaction.reply(payloadOf(view));
@@ -89,11 +93,11 @@ export class Answer {
     });
   }
 
-  /** Replaces the private message that was acted on, or else is `tell`. */
+  /** Replaces the private message that was acted on. Without one, it does what `tell` does. */
   show(view: View | string): Promise<void> {
     const source = this.#onMessage();
     if (!source?.message.flags.has(MessageFlags.Ephemeral)) return this.tell(view);
-    return this.#next(async () => {
+    return this.#enqueue(async () => {
       const payload = { ...payloadOf(view), attachments: [] };
       await (this.#state === "unanswered" ? source.update(payload) : source.editReply(payload));
       this.#state = "answered";
@@ -101,7 +105,7 @@ export class Answer {
   }
 
   ask(form: Form): Promise<void> {
-    return this.#next(async () => {
+    return this.#enqueue(async () => {
       if (this.#state !== "unanswered" || this.#interaction.isModalSubmit()) {
         throw new Refusal("The form took too long to open. Try again.");
       }
@@ -117,10 +121,10 @@ export class Answer {
     return interaction.isMessageComponent() ? interaction : undefined;
   }
 
-  #next(step: () => Promise<void>): Promise<void> {
+  #enqueue(step: () => Promise<void>): Promise<void> {
     this.#stopWaiting();
-    const done = this.#line.then(step);
-    this.#line = done.catch(() => {});
+    const done = this.#queue.then(step);
+    this.#queue = done.catch(() => {});
     return done;
   }
 }

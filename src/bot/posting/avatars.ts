@@ -1,31 +1,33 @@
 import { type Client, RESTJSONErrorCodes as Code, type REST, Routes } from "discord.js";
 import { LRUCache } from "lru-cache";
+import type { Logger } from "pino";
 import { z } from "zod";
+import type { Clock } from "../../lib/clock.ts";
 import { KeyedQueue } from "../../lib/queue.ts";
-import type { Backstage } from "../../scenes/ports.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
 import { restWithoutRetries } from "../rest.ts";
 
 const EMOJI_LIMIT = 2000;
 
-/** Emoji without it are the host's own, and are never evicted. */
+/** Emoji without this prefix are the host's own, and are never evicted. */
 const PREFIX = "troupe_";
 
 /** Another process may evict an emoji, so what is known of them is trusted only this long. */
 const TRUST_MS = 5 * 60_000;
 
 /** The longest that a post waits for its avatar. */
-const PATIENCE_MS = 2000;
+const AVATAR_WAIT_MS = 2000;
 
-/** How long a picture that failed is left alone. */
-const REST_MS = 60_000;
+/** How long to wait before trying a picture again whose upload failed. */
+const RETRY_AFTER_MS = 60_000;
 
 const emojiSchema = z.object({ id: z.string().regex(/^\d+$/), name: z.string() });
 const listSchema = z.object({ items: z.array(emojiSchema) });
 
-type Services = Pick<Backstage, "store" | "clock" | "log">;
+type Services = { store: Store; clock: Clock; log: Logger };
 
 /**
  * A webhook's avatar must be a public URL, and the bot has no host of its own. An application
@@ -39,7 +41,7 @@ export class Avatars {
   /** Emoji ids by name. */
   #known = new Map<string, string>();
   #listedAt = -Infinity;
-  /** By server and picture. Posts share an attempt, and so only the first can wait it out. */
+  /** By server and picture. Posts share one upload, so a slow one delays only the first. */
   readonly #attempts = new LRUCache<string, { waited: Promise<void>; at: number }>({ max: 5000 });
 
   constructor(client: Client, services: Services) {
@@ -80,14 +82,14 @@ export class Avatars {
     const { clock, log } = this.#services;
     const key = `${serverId}/${hash}`;
     const earlier = this.#attempts.get(key);
-    if (earlier && clock.now() - earlier.at < REST_MS) return earlier.waited;
+    if (earlier && clock.now() - earlier.at < RETRY_AFTER_MS) return earlier.waited;
 
     const waited = new Promise<void>((resolve) => {
-      const stopWaiting = clock.after(PATIENCE_MS, resolve);
+      const stopWaiting = clock.after(AVATAR_WAIT_MS, resolve);
       this.#queue
-        .run("emoji", () => this.#provide(serverId, hash))
+        .run("emoji", () => this.#ensureEmoji(serverId, hash))
         .then(() => this.#known.has(PREFIX + hash) && this.#attempts.delete(key))
-        // Only the message: Discord's errors carry the request, and so the whole picture.
+        // Only the message is logged: Discord's errors carry the request, with the whole picture.
         .catch((error: unknown) => log.warn(`Could not set up an avatar: ${String(error)}`))
         .finally(() => {
           stopWaiting();
@@ -98,7 +100,7 @@ export class Avatars {
     return waited;
   }
 
-  async #provide(serverId: string, hash: string): Promise<void> {
+  async #ensureEmoji(serverId: string, hash: string): Promise<void> {
     const { application, token } = this.#client;
     const name = PREFIX + hash;
     if (this.#isTrusted(name) || !application || !token) return;

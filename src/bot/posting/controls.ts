@@ -32,7 +32,7 @@ async function moreIsComing(
   return latest.turn + 1 < (direction?.plan.length ?? 0);
 }
 
-/** False once the exchange has its last reply or its silence, though its state may not be updated. */
+/** False once the exchange has its last reply or its silence, even while its state update runs. */
 export async function isReplyComing(store: Store, scene: Scene): Promise<boolean> {
   const { id, head, underway } = scene;
   if (!underway || underway.failure) return false;
@@ -56,9 +56,9 @@ export async function replyControls(store: Store, scene: Scene, reply: Reply): P
     button(label, customId(CONTROLS.take, scene.id, reply.id, by), {
       disabled: by === 0 || takes[number - 1 + by] === undefined,
     });
-  const turning =
+  const takeButtons =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
   const byHand = reply.narrated || reply.speaker.id === NARRATOR_ID;
-  return buttons(...turning, !byHand && regenerate, inspect, notes);
+  return buttons(...takeButtons, !byHand && regenerate, inspect, notes);
 }

@@ -11,9 +11,9 @@ function textOf(hit: Hit): string {
   return `-# ${who}${explain(hit)} What you write is kept, and answered then or along with another player's message.`;
 }
 
-/** A sign for each limit that has held a round back, and an empty one for each that has lifted. */
-export function limitSigns(scene: Scene, picture: PostedState | undefined): Record<string, string> {
-  const shown = Object.keys(picture?.signs ?? {}).filter((name) => name.startsWith(PREFIX));
+/** A status post for each limit that holds a round back, and an empty text for each lifted one. */
+export function limitPosts(scene: Scene, posted: PostedState | undefined): Record<string, string> {
+  const shown = Object.keys(posted?.signs ?? {}).filter((name) => name.startsWith(PREFIX));
   const hits = isOpen(scene) ? (scene.hits ?? []) : [];
   return Object.fromEntries([
     ...shown.map((name) => [name, ""]),

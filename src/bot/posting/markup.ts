@@ -1,5 +1,5 @@
 /** A stretch of formatting, with what a message must add when a cut falls inside it. */
-export type Span = {
+export type MarkupSpan = {
   kind: "line" | "inline" | "code";
   start: number;
   end: number;
@@ -30,27 +30,27 @@ const WORD = /[\p{L}\p{N}]/u;
 /** Discord's formatting in one text: what is open at each place, and where no cut may fall. */
 export class Markup {
   private readonly text: string;
-  private readonly spans: Span[] = [];
-  private readonly solid: Uint8Array;
-  private readonly open: (readonly Span[])[];
+  private readonly spans: MarkupSpan[] = [];
+  private readonly unbreakable: Uint8Array;
+  private readonly open: (readonly MarkupSpan[])[];
   /** Where each emphasis marker that still lacks its partner stands. */
   private readonly waiting = new Map<string, number>();
   private quotingRest = false;
 
   constructor(text: string) {
     this.text = text;
-    this.solid = new Uint8Array(text.length + 1);
+    this.unbreakable = new Uint8Array(text.length + 1);
     this.scan();
     this.open = spansByPlace(this.spans, text.length);
   }
 
   /** The spans that a cut here would fall inside, outermost first. */
-  openAt(place: number): readonly Span[] {
+  openAt(place: number): readonly MarkupSpan[] {
     return this.open[place] ?? [];
   }
 
   canCut(place: number): boolean {
-    return this.solid[place] === 0;
+    return this.unbreakable[place] === 0;
   }
 
   private scan(): void {
@@ -77,7 +77,13 @@ export class Markup {
     // A fence with no end is most likely still being written.
     const end = closer === -1 ? this.text.length : closer + marker.length;
     const language = /^[\w+#-]{1,20}(?=\n)/.exec(this.text.slice(inner, inner + 21))?.[0] ?? "";
-    const span: Span = { kind: "code", start, end, reopen: `\`\`\`${language}\n`, close: "\n```" };
+    const span: MarkupSpan = {
+      kind: "code",
+      start,
+      end,
+      reopen: `\`\`\`${language}\n`,
+      close: "\n```",
+    };
     this.add(span, inner + language.length, closer === -1 ? end : closer);
     return end;
   }
@@ -109,7 +115,13 @@ export class Markup {
       const opener = this.waiting.get(marker);
       if (canClose && opener !== undefined) {
         const end = at + marker.length;
-        const span: Span = { kind: "inline", start: opener, end, reopen: marker, close: marker };
+        const span: MarkupSpan = {
+          kind: "inline",
+          start: opener,
+          end,
+          reopen: marker,
+          close: marker,
+        };
         this.add(span, opener + marker.length, at);
         this.waiting.delete(marker);
       } else if (canOpen) {
@@ -120,7 +132,7 @@ export class Markup {
   }
 
   /** Each marker is tied to the nearest text inside it, so that no cut leaves a span empty. */
-  private add(span: Span, innerStart: number, innerEnd: number): void {
+  private add(span: MarkupSpan, innerStart: number, innerEnd: number): void {
     const inner = this.text.slice(innerStart, innerEnd);
     this.keepWhole(span.start, innerEnd - inner.trimStart().length + 1);
     this.keepWhole(innerStart + inner.trimEnd().length - 1, span.end);
@@ -128,20 +140,20 @@ export class Markup {
   }
 
   private keepWhole(start: number, end: number): void {
-    this.solid.fill(1, start + 1, end);
+    this.unbreakable.fill(1, start + 1, end);
   }
 }
 
 /** Spans of one marker never overlap, so only a handful are open at any place. */
-function spansByPlace(spans: readonly Span[], length: number): (readonly Span[])[] {
+function spansByPlace(spans: readonly MarkupSpan[], length: number): (readonly MarkupSpan[])[] {
   const edges = spans
     .flatMap((span) => [
       { span, place: span.start + 1, opens: true },
       { span, place: span.end, opens: false },
     ])
     .sort((a, b) => a.place - b.place);
-  const byPlace: (readonly Span[])[] = [];
-  let open: readonly Span[] = [];
+  const byPlace: (readonly MarkupSpan[])[] = [];
+  let open: readonly MarkupSpan[] = [];
   for (const { span, place, opens } of edges) {
     while (byPlace.length < Math.min(place, length)) byPlace.push(open);
     open = opens ? [...open, span] : open.filter((other) => other !== span);

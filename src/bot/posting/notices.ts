@@ -8,37 +8,45 @@ import { customId } from "../custom-id.ts";
 import { literal } from "../markdown.ts";
 import { CONTROLS } from "./controls.ts";
 import type { PostWriter } from "./post-writer.ts";
-import { unlessOutOfReach, type Voice } from "./voices.ts";
+import { ignoreGonePost, type Sender } from "./senders.ts";
 
-// The two things that Troupe says in a channel on its own account. Each goes when it stops being so.
+// The bot posts two notices: that an exchange failed, and that players' messages have left the
+// branch. Each is deleted when it no longer applies.
 
-export async function takeDownFailure(
+export async function removeFailureNotice(
   writer: PostWriter,
-  bot: Voice,
+  bot: Sender,
   { underway }: Scene,
 ): Promise<void> {
-  const notice = writer.picture.failureNotice;
+  const notice = writer.state.failureNotice;
   if (!notice || (underway?.failure && underway.exchange === notice.exchange)) return;
-  await bot.remove(notice.postId).catch(unlessOutOfReach);
+  await bot.remove(notice.postId).catch(ignoreGonePost);
   await writer.save({ failureNotice: null });
 }
 
-export async function postFailure(writer: PostWriter, { id, underway }: Scene): Promise<void> {
-  if (!underway?.failure || writer.picture.failureNotice) return;
+export async function postFailureNotice(
+  writer: PostWriter,
+  { id, underway }: Scene,
+): Promise<void> {
+  if (!underway?.failure || writer.state.failureNotice) return;
   const { exchange, failure } = underway;
   const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
   const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
-  await writer.remark({ content, components: buttons(retry) }, (postId) => ({
+  await writer.postNotice({ content, components: buttons(retry) }, (postId) => ({
     failureNotice: { postId, exchange },
   }));
 }
 
-/** Takes down an old notice about a round that is back. Its other rounds join the current one. */
-export async function recallAside(writer: PostWriter, bot: Voice, round: number): Promise<void> {
-  const { pastOffBranchNotices, offBranch } = writer.picture;
+/** Deletes an old notice about a round that is back. Its other rounds join the current notice. */
+export async function removePastOffBranchNotice(
+  writer: PostWriter,
+  bot: Sender,
+  round: number,
+): Promise<void> {
+  const { pastOffBranchNotices, offBranch } = writer.state;
   const past = pastOffBranchNotices.find(({ rounds }) => rounds.includes(round));
   if (!past) return;
-  await bot.remove(past.postId).catch(unlessOutOfReach);
+  await bot.remove(past.postId).catch(ignoreGonePost);
   await writer.save({
     pastOffBranchNotices: pastOffBranchNotices.filter((it) => it !== past),
     offBranch: [...offBranch, ...past.rounds],
@@ -46,8 +54,12 @@ export async function recallAside(writer: PostWriter, bot: Voice, round: number)
 }
 
 /** Players' messages are never deleted, so those that have left the story are pointed out. */
-export async function noteOffBranch(writer: PostWriter, bot: Voice, tree: Tree): Promise<void> {
-  const { offBranch, aside, lastBeforeRun } = writer.picture;
+export async function syncOffBranchNotice(
+  writer: PostWriter,
+  bot: Sender,
+  tree: Tree,
+): Promise<void> {
+  const { offBranch, aside, lastBeforeRun } = writer.state;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
   const lines = rounds
     .filter(({ id }) => id > lastBeforeRun)
@@ -62,11 +74,11 @@ export async function noteOffBranch(writer: PostWriter, bot: Voice, tree: Tree):
   if (text === (aside?.text ?? "")) return;
 
   if (aside) {
-    await bot.remove(aside.postId).catch(unlessOutOfReach);
+    await bot.remove(aside.postId).catch(ignoreGonePost);
     await writer.save({ aside: null });
   }
   if (text)
-    await writer.remark({ content: text, components: [] }, (postId) => ({
+    await writer.postNotice({ content: text, components: [] }, (postId) => ({
       aside: { postId, text },
     }));
 }

@@ -12,11 +12,11 @@ import {
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
-import { barrierIn, may, type PermissionProblem, permissionProblem } from "../permissions.ts";
+import { hiddenOrLocked, may, type PermissionProblem, permissionProblem } from "../permissions.ts";
 import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
-import { botVoice, unlessOutOfReach, type Voice, webhookVoice } from "./voices.ts";
-import { type Hook, Webhooks } from "./webhooks.ts";
+import { botSender, ignoreGonePost, type Sender, webhookSender } from "./senders.ts";
+import { type WebhookAccess, Webhooks } from "./webhooks.ts";
 
 interface SeenPost {
   id: string;
@@ -26,18 +26,18 @@ interface SeenPost {
   buttonIds: string[];
 }
 
-/** A scene's channel, and the ways there are to speak in it. */
+/** A scene's channel, and the senders that can post in it. */
 export interface PostTarget {
-  bot: Voice;
-  /** The best voice for a new reply. */
-  voiceFor(speaker: Speaker): Promise<Voice>;
-  /** The voice that made a panel, if it is still there. */
-  voiceOf(webhookId: string | null): Promise<Voice | undefined>;
+  bot: Sender;
+  /** The sender for a new reply: the channel's webhook if it can be used, or else the bot. */
+  senderFor(speaker: Speaker): Promise<Sender>;
+  /** The sender that made earlier posts, unless it was a webhook that is gone. */
+  senderOf(webhookId: string | null): Promise<Sender | undefined>;
   /** Deletes a post if there is any way to. */
   remove(webhookId: string | null, postId: string): Promise<void>;
-  /** Discord would not take this speaker's name or avatar on a webhook post. */
-  refused(speaker: Speaker): void;
-  /** The channel's latest posts, newest first. Where it may not read history, only its own. */
+  /** Notes that Discord would not take this speaker's name or avatar on a webhook post. */
+  noteRefused(speaker: Speaker): void;
+  /** The channel's latest posts, newest first. Without Read Message History, only the bot's own. */
   latestPosts(limit: number): Promise<SeenPost[]>;
   typing(): Promise<unknown>;
 }
@@ -51,7 +51,7 @@ export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | u
   const me = channel.guild.members.me;
   if (!me) return undefined;
   const place = { name: channel.name, thread: channel.isThread() };
-  return barrierIn(channel) ?? permissionProblem(channel.permissionsFor(me), place);
+  return hiddenOrLocked(channel) ?? permissionProblem(channel.permissionsFor(me), place);
 }
 
 export class PostTargets {
@@ -59,6 +59,7 @@ export class PostTargets {
   readonly #client: Client;
   readonly #avatars: Avatars;
   readonly #webhookRest: REST;
+  /** Names and avatars that Discord refused on a webhook post. The bot posts for those itself. */
   readonly #refused = new LRUCache<string, true>({ max: 1000 });
   /** By channel: the bot's last few posts as the gateway echoed them, newest first. */
   readonly #echoes = new LRUCache<string, SeenPost[]>({ max: 1000 });
@@ -70,7 +71,7 @@ export class PostTargets {
     this.#webhookRest = restWithoutRetries(client);
   }
 
-  /** Remembers the bot's own posts where it could not read them back. */
+  /** Remembers the bot's own posts in channels whose history it may not read. */
   heard(message: Message): void {
     const { id, content: text, webhookId, channel, author, applicationId, client } = message;
     const ours = author.id === client.user.id || applicationId === client.application.id;
@@ -81,7 +82,7 @@ export class PostTargets {
     this.#echoes.set(channel.id, [post, ...earlier].slice(0, 5));
   }
 
-  /** False too for a channel that would have to be asked about. */
+  /** Whether the bot can post in a channel, judged from the cache. False if it is not cached. */
   isReady(channelId: string): boolean {
     const channel = this.#client.channels.cache.get(channelId);
     return channel?.isTextBased() === true && !channel.isDMBased() && !problemIn(channel)?.blocking;
@@ -93,7 +94,7 @@ export class PostTargets {
     return !!home && "nsfw" in home && home.nsfw;
   }
 
-  /** The venue, or one sentence on why nothing can be posted there. */
+  /** The channel to post in, or one sentence on why nothing can be posted there. */
   async open(channelId: string): Promise<PostTarget | string> {
     const channel = await this.#find(channelId);
     if (!channel) {
@@ -113,31 +114,34 @@ export class PostTargets {
 
   #target(channel: GuildTextBasedChannel): PostTarget {
     const { rest, user, application } = this.#client;
-    const bot = botVoice(channel);
-    const face = ({ name, avatarUrl, portrait }: Speaker) => `${name}\n${portrait ?? avatarUrl}`;
+    const bot = botSender(channel);
+    const identityOf = ({ name, avatarUrl, portrait }: Speaker) =>
+      `${name}\n${portrait ?? avatarUrl}`;
     const avatarOf = (speaker: Speaker) => this.#avatars.urlOf(channel.guildId, speaker);
-    const through = (hook: Hook | undefined) =>
+    const through = (hook: WebhookAccess | undefined) =>
       hook &&
-      webhookVoice(channel, hook, this.#webhookRest, avatarOf, () =>
+      webhookSender(channel, hook, this.#webhookRest, avatarOf, () =>
         this.webhooks.lost(channel, hook),
       );
 
-    const voiceOf = async (id: string | null) =>
+    const senderOf = async (id: string | null) =>
       id === null ? bot : through(await this.webhooks.withId(channel, id));
 
     return {
       bot,
-      voiceFor: async (speaker) =>
-        this.#refused.has(face(speaker)) ? bot : (through(await this.webhooks.in(channel)) ?? bot),
-      voiceOf,
+      senderFor: async (speaker) =>
+        this.#refused.has(identityOf(speaker))
+          ? bot
+          : (through(await this.webhooks.in(channel)) ?? bot),
+      senderOf,
       async remove(webhookId, postId) {
-        await (await voiceOf(webhookId))?.remove(postId).catch(unlessOutOfReach);
+        await (await senderOf(webhookId))?.remove(postId).catch(ignoreGonePost);
         // Troupe does not ask for this permission, but it is the one way to a lost webhook's posts.
-        if (may(channel, "ManageMessages") && !(await voiceOf(webhookId))) {
-          await bot.remove(postId).catch(unlessOutOfReach);
+        if (may(channel, "ManageMessages") && !(await senderOf(webhookId))) {
+          await bot.remove(postId).catch(ignoreGonePost);
         }
       },
-      refused: (speaker) => void this.#refused.set(face(speaker), true),
+      noteRefused: (speaker) => void this.#refused.set(identityOf(speaker), true),
       latestPosts: async (limit) => {
         if (!may(channel, "ReadMessageHistory")) return this.#echoes.get(channel.id) ?? [];
         const query = new URLSearchParams({ limit: String(limit) });

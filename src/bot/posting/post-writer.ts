@@ -1,76 +1,85 @@
 import { RESTJSONErrorCodes as Code, DiscordAPIError } from "discord.js";
 import { digest } from "../../lib/digest.ts";
-import type { Look, Panel, PostedState } from "../../storage/posted-state.ts";
+import type { PostDigests, PostedState, ReplyPosts } from "../../storage/posted-state.ts";
 import type { Speaker } from "../../story/message.ts";
 import { isAfter } from "../../story/rounds.ts";
 import type { Row } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import type { PostTarget } from "./post-target.ts";
-import { type Content, isOutOfReach, unlessOutOfReach, type Voice } from "./voices.ts";
+import { ignoreGonePost, isPostGone, type PostBody, type Sender } from "./senders.ts";
 
 /** One reply as it should look. */
-export interface Subject {
+interface ReplyView {
   speaker: Speaker;
   text: string;
   /** Shown under its last post. */
   controls: Row[];
 }
 
-/** In place, then afresh, then through a new webhook, then as the bot. */
-const ATTEMPTS = 4;
+/** A reply is tried in place, then as a new post, then through a new webhook, then as the bot. */
+const MAX_ATTEMPTS = 4;
 
 /** Stands in for a reply that Discord will never take, so that later ones are not held up. */
-const BLOCKED = "-# Discord blocked this reply.";
+const BLOCKED_TEXT = "-# Discord blocked this reply.";
 
 /** Sending the same again cannot help: AutoMod objects, say, or the link filter. */
 const isRefusedForGood = (error: unknown) =>
   error instanceof DiscordAPIError && error.status === 400;
 
-const faceOf = ({ name, avatarUrl, portrait }: Speaker) => digest([name, portrait ?? avatarUrl]);
+const speakerDigestOf = ({ name, avatarUrl, portrait }: Speaker) =>
+  digest([name, portrait ?? avatarUrl]);
 
 /**
- * Works on a picture's spare panels: the first is the one being painted. Every post is recorded
- * before and after it is made, so that a crash or a lost answer never shows one twice.
+ * Makes, edits and deletes a scene's posts, and records each step, so that a crash or a lost answer
+ * never shows a post twice. A reply is written into `spare[0]`, until the caller assigns those
+ * posts to a message. Each post is in one of these states:
+ *
+ * - unconfirmed: recorded in `unconfirmed` just before it is sent. If Discord's answer is never
+ *   recorded, `recover` looks in the channel. It confirms part of a reply that it finds there, and
+ *   deletes a notice, which the caller posts again if it still applies.
+ * - confirmed: recorded with its id, and with digests of what it shows.
+ * - being edited: its digests are emptied just before the edit and set after it, so an edit whose
+ *   answer is lost is made again.
  */
 export class PostWriter {
   readonly #target: PostTarget;
-  readonly #store: (picture: PostedState) => Promise<void>;
-  #picture: PostedState;
+  readonly #persist: (state: PostedState) => Promise<void>;
+  #state: PostedState;
 
   constructor(
     target: PostTarget,
-    picture: PostedState,
-    store: (picture: PostedState) => Promise<void>,
+    state: PostedState,
+    persist: (state: PostedState) => Promise<void>,
   ) {
     this.#target = target;
-    this.#picture = picture;
-    this.#store = store;
+    this.#state = state;
+    this.#persist = persist;
   }
 
-  get picture(): PostedState {
-    return this.#picture;
+  get state(): PostedState {
+    return this.#state;
   }
 
-  /** For what can be worked out again: it is stored with the next `save`. */
-  note(change: Partial<PostedState>): void {
-    this.#picture = { ...this.#picture, of: "", ...change };
+  /** Changes the state in memory until the next `save`. For what a crash can afford to lose. */
+  update(change: Partial<PostedState>): void {
+    this.#state = { ...this.#state, of: "", ...change };
   }
 
   async save(change: Partial<PostedState>): Promise<void> {
-    this.note(change);
-    await this.#store(this.#picture);
+    this.update(change);
+    await this.#persist(this.#state);
   }
 
-  /** Posts a notice or a sign. `keep` gives it its place in the picture. */
-  async remark(content: Content, keep: (postId: string) => Partial<PostedState>): Promise<void> {
-    await this.save({ unconfirmed: { knownBy: content.content } });
-    const postId = await this.#target.bot.post(content);
+  /** Posts as the bot. `keep` returns the change to the state that records the new post. */
+  async postNotice(body: PostBody, keep: (postId: string) => Partial<PostedState>): Promise<void> {
+    await this.save({ unconfirmed: { knownBy: body.content } });
+    const postId = await this.#target.bot.post(body);
     await this.save({ ...keep(postId), unconfirmed: null, lastPostId: postId });
   }
 
   /** Looks in the channel for the unconfirmed post, if there is one, and keeps or deletes it. */
   async recover(): Promise<void> {
-    const { unconfirmed, lastPostId, spare } = this.#picture;
+    const { unconfirmed, lastPostId, spare } = this.#state;
     if (!unconfirmed) return;
     const { knownBy, digests } = unconfirmed;
     const sentThrough = digests ? spare[0]?.webhookId : null;
@@ -81,48 +90,48 @@ export class PostWriter {
           (webhookId === sentThrough && text.trim() === knownBy.trim()) ||
           buttonIds.includes(knownBy),
       );
-    if (found && digests) return this.#posted(found.id, digests);
+    if (found && digests) return this.#confirm(found.id, digests);
     if (found) await this.#target.remove(found.webhookId, found.id);
     await this.save({ unconfirmed: null });
   }
 
-  /** Makes the first spare panel show the subject, in place where Discord allows. */
-  async paint(subject: Subject): Promise<Panel> {
-    const speakerDigest = faceOf(subject.speaker);
+  /** Makes `spare[0]` show the reply, by editing its posts where Discord allows. */
+  async writeReply(view: ReplyView): Promise<ReplyPosts> {
+    const speakerDigest = speakerDigestOf(view.speaker);
     for (let attempt = 1; ; attempt++) {
-      const [old] = this.#picture.spare;
+      const [old] = this.#state.spare;
       const reusable = old?.speakerDigest === speakerDigest && old.posts.length > 0;
-      let voice = reusable ? await this.#target.voiceOf(old.webhookId) : undefined;
-      if (!voice) {
-        await this.clear();
-        voice =
-          attempt < ATTEMPTS ? await this.#target.voiceFor(subject.speaker) : this.#target.bot;
+      let sender = reusable ? await this.#target.senderOf(old.webhookId) : undefined;
+      if (!sender) {
+        await this.deleteSpare();
+        sender =
+          attempt < MAX_ATTEMPTS ? await this.#target.senderFor(view.speaker) : this.#target.bot;
         const blank = {
-          run: this.#picture.run,
+          run: this.#state.run,
           speakerDigest,
-          webhookId: voice.webhookId,
+          webhookId: sender.webhookId,
           posts: [],
         };
-        this.#picture = { ...this.#picture, spare: [blank] };
+        this.#state = { ...this.#state, spare: [blank] };
       }
       try {
-        if (await this.#fill(voice, subject)) return this.#panel;
+        if (await this.#writeParts(sender, view)) return this.#current;
       } catch (error) {
-        const faceRefused =
-          voice.webhookId !== null && refusedWith(error, Code.InvalidFormBodyOrContentType);
-        if (!faceRefused && isRefusedForGood(error) && subject.text !== BLOCKED) {
-          return this.paint({ ...subject, text: BLOCKED });
+        const speakerRefused =
+          sender.webhookId !== null && refusedWith(error, Code.InvalidFormBodyOrContentType);
+        if (!speakerRefused && isRefusedForGood(error) && view.text !== BLOCKED_TEXT) {
+          return this.writeReply({ ...view, text: BLOCKED_TEXT });
         }
-        if (attempt >= ATTEMPTS || !(faceRefused || isOutOfReach(error))) throw error;
-        if (faceRefused) this.#target.refused(subject.speaker);
+        if (attempt >= MAX_ATTEMPTS || !(speakerRefused || isPostGone(error))) throw error;
+        if (speakerRefused) this.#target.noteRefused(view.speaker);
       }
-      await this.clear();
+      await this.deleteSpare();
     }
   }
 
-  /** Deletes the spare panels, but for the first `keep`. */
-  async clear(keep = 0): Promise<void> {
-    const { spare } = this.#picture;
+  /** Deletes the spare posts, except those of the first `keep` replies. */
+  async deleteSpare(keep = 0): Promise<void> {
+    const { spare } = this.#state;
     if (spare.length <= keep) return;
     for (const { webhookId, posts } of spare.slice(keep)) {
       for (const { id } of posts) {
@@ -134,73 +143,71 @@ export class PostWriter {
 
   /** Changes the buttons under a reply that is already shown. */
   async setControls(
-    panel: Panel,
+    replyPosts: ReplyPosts,
     rows: Row[],
-    save: (panel: Panel) => Promise<void>,
+    save: (changed: ReplyPosts) => Promise<void>,
   ): Promise<void> {
-    const post = panel.posts.at(-1);
+    const post = replyPosts.posts.at(-1);
     if (!post || post.controls === digest(rows)) return;
-    const looking = (controls: string) => ({
-      ...panel,
-      posts: panel.posts.with(-1, { ...post, controls }),
+    const withControls = (controls: string) => ({
+      ...replyPosts,
+      posts: replyPosts.posts.with(-1, { ...post, controls }),
     });
-    await save(looking(""));
-    const voice = await this.#target.voiceOf(panel.webhookId);
-    await voice?.edit(post.id, { components: rows }).catch(unlessOutOfReach);
-    await save(looking(digest(rows)));
+    await save(withControls(""));
+    const sender = await this.#target.senderOf(replyPosts.webhookId);
+    await sender?.edit(post.id, { components: rows }).catch(ignoreGonePost);
+    await save(withControls(digest(rows)));
   }
 
-  get #panel(): Panel {
-    const [panel] = this.#picture.spare;
-    if (!panel) throw new Error("There is no panel on the easel");
-    return panel;
+  get #current(): ReplyPosts {
+    const [replyPosts] = this.#state.spare;
+    if (!replyPosts) throw new Error("No reply is being written");
+    return replyPosts;
   }
 
-  /** False if the panel needs more posts, and other people's are in the way. */
-  async #fill(voice: Voice, subject: Subject): Promise<boolean> {
-    const { speaker, text, controls } = subject;
-    const parts = voice.split(speaker, text).map(
-      (content, i, all): Content => ({
+  /** False if the reply needs more posts, and other people have posted below it. */
+  async #writeParts(sender: Sender, view: ReplyView): Promise<boolean> {
+    const { speaker, text, controls } = view;
+    const parts = sender.split(speaker, text).map(
+      (content, i, all): PostBody => ({
         content,
         components: i === all.length - 1 ? controls : [],
       }),
     );
-    const { posts } = this.#panel;
+    const { posts } = this.#current;
     if (posts.length > 0 && parts.length > posts.length) {
-      await this.clear(1);
+      await this.deleteSpare(1);
       const [latest] = await this.#target.latestPosts(1);
       if (latest && latest.id !== posts.at(-1)?.id) return false;
     }
 
     for (const [index, part] of parts.entries()) {
-      const look = { text: digest(part.content), controls: digest(part.components) };
+      const digests = { text: digest(part.content), controls: digest(part.components) };
       const post = posts[index];
       if (!post) {
-        await this.save({ unconfirmed: { knownBy: part.content, digests: look } });
-        await this.#posted(await voice.post(part, speaker), look);
-      } else if (post.text !== look.text || post.controls !== look.controls) {
-        // Forgotten first, so that an edit whose answer is lost is never taken for the old text.
+        await this.save({ unconfirmed: { knownBy: part.content, digests } });
+        await this.#confirm(await sender.post(part, speaker), digests);
+      } else if (post.text !== digests.text || post.controls !== digests.controls) {
         await this.#setPosts(
-          this.#panel.posts.with(index, { id: post.id, text: "", controls: "" }),
+          this.#current.posts.with(index, { id: post.id, text: "", controls: "" }),
         );
-        await voice.edit(post.id, part);
-        await this.#setPosts(this.#panel.posts.with(index, { id: post.id, ...look }));
+        await sender.edit(post.id, part);
+        await this.#setPosts(this.#current.posts.with(index, { id: post.id, ...digests }));
       }
     }
     if (posts.length > parts.length) {
-      for (const { id } of posts.slice(parts.length))
-        await voice.remove(id).catch(unlessOutOfReach);
-      await this.#setPosts(this.#panel.posts.slice(0, parts.length));
+      for (const { id } of posts.slice(parts.length)) await sender.remove(id).catch(ignoreGonePost);
+      await this.#setPosts(this.#current.posts.slice(0, parts.length));
     }
     return true;
   }
 
-  #setPosts(posts: Panel["posts"], change: Partial<PostedState> = {}): Promise<void> {
-    return this.save({ ...change, spare: this.#picture.spare.with(0, { ...this.#panel, posts }) });
+  #setPosts(posts: ReplyPosts["posts"], change: Partial<PostedState> = {}): Promise<void> {
+    return this.save({ ...change, spare: this.#state.spare.with(0, { ...this.#current, posts }) });
   }
 
-  #posted(id: string, look: Look): Promise<void> {
-    return this.#setPosts([...this.#panel.posts, { id, ...look }], {
+  #confirm(id: string, digests: PostDigests): Promise<void> {
+    return this.#setPosts([...this.#current.posts, { id, ...digests }], {
       unconfirmed: null,
       lastPostId: id,
     });

@@ -29,7 +29,7 @@ const TAGS = new Map(
 );
 
 const NAME = [...TAGS.keys()].join("|");
-/** Any word would do in HTML, but then "a<b and c>d" would hold a tag. */
+/** HTML allows any word as an attribute, but then "a<b and c>d" would hold a tag. */
 const ATTRIBUTE =
   /\s+(?:[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|open|controls|autoplay|loop|muted)/.source;
 const TAG = String.raw`<(/?)(${NAME})(?:${ATTRIBUTE})*\s*/?>`;
@@ -40,7 +40,7 @@ const HTML = new RegExp(String.raw`(\`\`\`[\s\S]*?(?:\`\`\`|$)|${CODE})|${TAG}|$
 const FENCED = /(```[\s\S]*?(?:```|$))/;
 
 /** A reply as Discord can show it, which draws neither HTML nor tables. */
-export function forDiscord(reply: string): string {
+export function toDiscordMarkdown(reply: string): string {
   const tabled = withoutHidden(reply)
     .split(FENCED)
     .map((part, index) => (index % 2 === 0 ? withTablesFenced(part) : part))
@@ -63,14 +63,14 @@ function withoutHtml(text: string): string {
 const isRow = (line = "") => line.includes("|") && !line.startsWith("||");
 
 /** The line of dashes under a table's headings. */
-const isRule = (line = "") => isRow(line) && line.includes("-") && /^[\s|:-]+$/.test(line);
+const isDivider = (line = "") => isRow(line) && line.includes("-") && /^[\s|:-]+$/.test(line);
 
 function withTablesFenced(text: string): string {
   const lines = text.split("\n");
   let inTable = false;
   return lines
     .map((line, index) => {
-      const opens = !inTable && isRow(line) && isRule(lines[index + 1]);
+      const opens = !inTable && isRow(line) && isDivider(lines[index + 1]);
       if (!opens && !inTable) return line;
       inTable = isRow(lines[index + 1]);
       // Inside the fence a tag would show, and a `<br>` would break the row.

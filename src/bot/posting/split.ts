@@ -1,4 +1,4 @@
-import { LINE_MARKUP, Markup, type Span } from "./markup.ts";
+import { LINE_MARKUP, Markup, type MarkupSpan } from "./markup.ts";
 
 // Each of these matches, with no width, where a part may end.
 const PARAGRAPH = /(?<=\S)(?=[^\S\n]*\n[^\S\n]*\n)/g;
@@ -69,7 +69,7 @@ class Splitter {
   }
 
   /** The markup to close and reopen at a cut: none, if it would crowd out the text. */
-  private carried(place: number): readonly Span[] {
+  private carried(place: number): readonly MarkupSpan[] {
     const open = this.markup.openAt(place);
     return width(open, "reopen") + width(open, "close") <= this.limit / 2 ? open : [];
   }
@@ -90,8 +90,8 @@ class Splitter {
 }
 
 /** Emphasis reopens after a line's own markup, which works only at the very start. */
-function reopened(body: string, open: readonly Span[]): string {
-  const markers = (kind: Span["kind"]) =>
+function reopened(body: string, open: readonly MarkupSpan[]): string {
+  const markers = (kind: MarkupSpan["kind"]) =>
     open.map((span) => (span.kind === kind ? span.reopen : "")).join("");
   const own = markers("code") === "" ? lineMarkupOf(body) : "";
   return markers("line") + own + markers("inline") + markers("code") + body.slice(own.length);
@@ -101,7 +101,7 @@ function lineMarkupOf(text: string): string {
   return LINE_MARKUP.exec(text)?.[0] ?? "";
 }
 
-function width(spans: readonly Span[], side: "reopen" | "close"): number {
+function width(spans: readonly MarkupSpan[], side: "reopen" | "close"): number {
   return spans.reduce((sum, span) => sum + span[side].length, 0);
 }
 

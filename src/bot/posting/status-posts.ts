@@ -11,25 +11,25 @@ import { awaited, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { bold, literal } from "../markdown.ts";
 import { isReplyComing, stopControls } from "./controls.ts";
-import { limitSigns } from "./limit-posts.ts";
+import { limitPosts } from "./limit-posts.ts";
 import type { PostWriter } from "./post-writer.ts";
-import { unlessOutOfReach, type Voice } from "./voices.ts";
-import { isWaitingSign, waitingSigns } from "./waiting.ts";
+import { ignoreGonePost, type Sender } from "./senders.ts";
+import { isWaitingPost, waitingPosts } from "./waiting.ts";
 
 const BOARD_LIMIT = 1900;
 
-/** No sign ever reads so. */
+/** Recorded as a status post's text during an edit. No real text equals it. */
 const UNKNOWN = "?";
 
-/** Messages that say how things stand: each is edited in place, and goes when its text is empty. */
+/** The texts of the bot's status posts, by name. An empty text means that there is no such post. */
 export type StatusPosts = Record<"board" | "xCard" | "status", string>;
 
 async function statusOf(store: Store, scene: Scene): Promise<string> {
   const { status, arrivals, settings, called, underway } = scene;
   const head = await store.tree(scene.id).get(scene.head);
-  const unheard =
+  const nobodyCanAnswer =
     head.kind === "silence" && (await castOf(store, scene)).every(({ muted }) => muted);
-  if (unheard && isOpen(scene))
+  if (nobodyCanAnswer && isOpen(scene))
     return "-# Nobody can answer. The owner can use `/cast add` or `/cast unmute`.";
   const writing = underway && !underway.failure;
   if (
@@ -59,7 +59,7 @@ async function boardOf(store: Store, scene: Scene, shown: boolean): Promise<stri
       ({ label, entries }) =>
         `${bold(oneLine(label))}: ${literal(entries.map(({ text }) => oneLine(text)).join(" · "))}`,
     );
-  // An undo may empty it for a moment, and it keeps its place.
+  // An undo may empty the board for a moment. Its post stays, so that it keeps its place.
   if (lines.length === 0) return shown && standings.length > 0 ? "-# Nothing is on the board." : "";
 
   const fitting: string[] = [];
@@ -76,44 +76,45 @@ export async function statusPostsOf(
   scene: Scene,
   wait?: WaitReason,
 ): Promise<StatusPosts> {
-  const picture = await store.postedStates.get(scene.id);
-  const shown = picture?.signs.board !== undefined;
+  const posted = await store.postedStates.get(scene.id);
+  const shown = posted?.signs.board !== undefined;
   const fresh = isOpen(scene) && scene.steering?.fresh;
   return {
     board: await boardOf(store, scene, shown),
     xCard: fresh
       ? "-# The X-card was played. The story will move away from that. Write on when you are ready."
       : "",
-    ...limitSigns(scene, picture),
+    ...limitPosts(scene, posted),
     status: await statusOf(store, scene),
-    ...waitingSigns(scene, picture, wait && (await isReplyComing(store, scene)) ? wait : undefined),
+    ...waitingPosts(scene, posted, wait && (await isReplyComing(store, scene)) ? wait : undefined),
   };
 }
 
-export async function keepSigns(
+/** Posts, edits in place or deletes each of these status posts. Others are left alone. */
+export async function syncStatusPosts(
   writer: PostWriter,
-  bot: Voice,
+  bot: Sender,
   scene: Scene,
-  signs: Partial<StatusPosts>,
+  wanted: Partial<StatusPosts>,
 ): Promise<void> {
-  for (const [name, content] of Object.entries(signs)) {
-    const { [name]: up, ...others } = writer.picture.signs;
-    if (content === (up?.text ?? "")) continue;
+  for (const [name, content] of Object.entries(wanted)) {
+    const { [name]: old, ...others } = writer.state.signs;
+    if (content === (old?.text ?? "")) continue;
     const showing = (text: string) => (postId: string) => ({
       signs: { ...others, [name]: { postId, text } },
     });
-    // Forgotten first, so that a change whose answer is lost is never taken for the old text.
-    if (up) await writer.save(showing(UNKNOWN)(up.postId));
+    // The old text is forgotten first, so that a change whose answer is lost is made again.
+    if (old) await writer.save(showing(UNKNOWN)(old.postId));
     if (content) {
-      const edited = await (up &&
-        bot.edit(up.postId, { content }).then(() => up.postId, unlessOutOfReach));
-      const components = isWaitingSign(name) ? stopControls(scene) : [];
-      const sign = { content, components, flags: MessageFlags.SuppressNotifications };
+      const edited = await (old &&
+        bot.edit(old.postId, { content }).then(() => old.postId, ignoreGonePost));
+      const components = isWaitingPost(name) ? stopControls(scene) : [];
+      const body = { content, components, flags: MessageFlags.SuppressNotifications };
       await (edited
         ? writer.save(showing(content)(edited))
-        : writer.remark(sign, showing(content)));
+        : writer.postNotice(body, showing(content)));
     } else {
-      if (up) await bot.remove(up.postId).catch(unlessOutOfReach);
+      if (old) await bot.remove(old.postId).catch(ignoreGonePost);
       await writer.save({ signs: others });
     }
   }

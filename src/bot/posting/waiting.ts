@@ -3,8 +3,8 @@ import type { WaitReason } from "../../models/wait-reason.ts";
 import type { PostedState } from "../../storage/posted-state.ts";
 import type { Scene } from "../../story/scene.ts";
 
-/** What each reason's sign says, and how long the table waits for words before it is put up. */
-const SIGNS: Record<WaitReason, { afterMs: number; text: string }> = {
+/** Each reason's status post, and how long the table waits for first words before it is posted. */
+const WAITING_POSTS: Record<WaitReason, { afterMs: number; text: string }> = {
   turn: {
     afterMs: 5000,
     text: "-# The model is answering other scenes first. This one is in line.",
@@ -14,7 +14,12 @@ const SIGNS: Record<WaitReason, { afterMs: number; text: string }> = {
   slow: { afterMs: 30_000, text: "-# The model is still working on it." },
 };
 
-/** One wait of the table's for a speaker's first words. It decides when the reason is worth showing. */
+/**
+ * One wait for a speaker's first words. It decides when the reason is worth a post. Its states:
+ * - hidden: `shown` is undefined, and a timer runs until the latest reason's delay has passed.
+ * - shown: `shown` is the reason, and a new reason replaces it at once, so the post stays true.
+ * - ended: the timer is cancelled.
+ */
 export class Wait {
   readonly #clock: Clock;
   readonly #since: number;
@@ -22,7 +27,7 @@ export class Wait {
   #cancel: (() => void) | undefined;
   #shown: WaitReason | undefined;
 
-  /** `changed` is called whenever `shown` has. */
+  /** `changed` is called whenever `shown` changes. */
   constructor(clock: Clock, changed: () => void) {
     this.#clock = clock;
     this.#since = clock.now();
@@ -34,10 +39,9 @@ export class Wait {
     return this.#shown;
   }
 
-  /** A sign that is up follows the reason at once, so that it never says what is no longer so. */
   explain(reason: WaitReason): void {
     this.end();
-    const left = this.#shown ? 0 : this.#since + SIGNS[reason].afterMs - this.#clock.now();
+    const left = this.#shown ? 0 : this.#since + WAITING_POSTS[reason].afterMs - this.#clock.now();
     if (left > 0) this.#cancel = this.#clock.after(left, () => this.#show(reason));
     else this.#show(reason);
   }
@@ -56,20 +60,20 @@ export class Wait {
 
 const PREFIX = "waiting/";
 
-export const isWaitingSign = (name: string): boolean => name.startsWith(PREFIX);
+export const isWaitingPost = (name: string): boolean => name.startsWith(PREFIX);
 
 /**
- * The sign for the reason, if there is one, and an empty one for any other that is up. Each is
- * named after its exchange, because its Stop button stops no other.
+ * The status post for the reason, if there is one, and an empty text for every other waiting post.
+ * Each is named after its exchange, because its Stop button stops only that one.
  */
-export function waitingSigns(
+export function waitingPosts(
   { underway }: Scene,
-  picture: PostedState | undefined,
+  posted: PostedState | undefined,
   reason?: WaitReason,
 ): Record<string, string> {
-  const up = Object.keys(picture?.signs ?? {}).filter(isWaitingSign);
+  const existing = Object.keys(posted?.signs ?? {}).filter(isWaitingPost);
   return {
-    ...Object.fromEntries(up.map((name) => [name, ""])),
-    ...(reason && underway && { [PREFIX + underway.exchange]: SIGNS[reason].text }),
+    ...Object.fromEntries(existing.map((name) => [name, ""])),
+    ...(reason && underway && { [PREFIX + underway.exchange]: WAITING_POSTS[reason].text }),
   };
 }

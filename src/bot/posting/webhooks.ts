@@ -9,30 +9,30 @@ import { LRUCache } from "lru-cache";
 import { refusedWith } from "../errors.ts";
 import { may } from "../permissions.ts";
 
-export interface Hook {
+export interface WebhookAccess {
   id: string;
   token: string;
 }
 
-/** Threads and forum posts have no webhooks of their own. */
-const homeOf = (channel: GuildTextBasedChannel): string =>
+/** Threads and forum posts use their parent channel's webhooks. */
+const webhookChannelOf = (channel: GuildTextBasedChannel): string =>
   (channel.isThread() && channel.parentId) || channel.id;
 
-/** One webhook in each channel speaks for all of its characters. */
+/** Finds or creates the one webhook in each channel that posts for all of its characters. */
 export class Webhooks {
   readonly #client: Client;
   /** By channel. Scenes in sibling threads share a pending look-up, so only one is created. */
-  readonly #current = new LRUCache<string, Promise<Hook | undefined>>({ max: 10_000 });
-  /** By id: every one seen and not yet known to be gone, since only it can edit its posts. */
-  readonly #known = new LRUCache<string, Hook>({ max: 10_000 });
+  readonly #current = new LRUCache<string, Promise<WebhookAccess | undefined>>({ max: 10_000 });
+  /** By id: every webhook not known to be gone, since only a webhook can edit its own posts. */
+  readonly #known = new LRUCache<string, WebhookAccess>({ max: 10_000 });
 
   constructor(client: Client) {
     this.#client = client;
   }
 
-  /** Undefined when the bot may not have one here, or the channel has no room for another. */
-  in(channel: GuildTextBasedChannel): Promise<Hook | undefined> {
-    const home = homeOf(channel);
+  /** The channel's webhook. Undefined if the bot may not have one, or there is no room for it. */
+  in(channel: GuildTextBasedChannel): Promise<WebhookAccess | undefined> {
+    const home = webhookChannelOf(channel);
     const cached = this.#current.get(home);
     if (cached) return cached;
     if (!may(channel, "ManageWebhooks")) return Promise.resolve(undefined);
@@ -43,23 +43,23 @@ export class Webhooks {
     return lookup;
   }
 
-  async withId(channel: GuildTextBasedChannel, id: string): Promise<Hook | undefined> {
+  async withId(channel: GuildTextBasedChannel, id: string): Promise<WebhookAccess | undefined> {
     if (!this.#known.has(id)) await this.in(channel);
     return this.#known.get(id);
   }
 
-  /** Someone created, moved or deleted a webhook in this channel, or changed who may. */
+  /** Forgets a channel's webhook, after someone changed its webhooks or its permissions. */
   changed(channelId: string): void {
     this.#current.delete(channelId);
   }
 
-  /** Discord penalises another request to a webhook that it has reported gone. */
-  lost(channel: GuildTextBasedChannel, hook: Hook): void {
+  /** Forgets a webhook that Discord reported gone, since another request to it is penalised. */
+  lost(channel: GuildTextBasedChannel, hook: WebhookAccess): void {
     this.#known.delete(hook.id);
-    this.changed(homeOf(channel));
+    this.changed(webhookChannelOf(channel));
   }
 
-  async #findOrCreate(channelId: string): Promise<Hook | undefined> {
+  async #findOrCreate(channelId: string): Promise<WebhookAccess | undefined> {
     const { rest, application } = this.#client;
     const route = Routes.channelWebhooks(channelId);
     try {

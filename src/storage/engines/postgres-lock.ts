@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../lib/refusal.ts";
 import { placeOf } from "../address.ts";
 import type { Claim, Session, Shards } from "../session.ts";
-import { explain, LOCKS, postgresSession, tryLock } from "./postgres.ts";
+import { LOCKS, postgresSession, throwAsRefusal, tryLock } from "./postgres.ts";
 
 const RETRY_MS = 1000;
 
@@ -11,13 +11,13 @@ const RETRY_MS = 1000;
 const KEEPALIVES =
   "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
 
-/** Resolves with what stands in the way, if anything does. */
+/** Takes the shards' locks. If another process prevents that, resolves with what it is doing. */
 async function lockShards(session: Session, { ids, count }: Shards): Promise<string | undefined> {
   await session.query(KEEPALIVES);
-  if (!(await tryLock(session, "lock_shared", LOCKS.database, 0))) {
+  if (!(await tryLock(session, "lock_shared", LOCKS.database))) {
     return "is restoring a backup: wait for it to finish";
   }
-  // Under different counts, different shards hold the same servers.
+  // All processes must agree on the count, or two shards could hold the same server.
   await session.query("SELECT pg_advisory_lock_shared($1, $2)", [LOCKS.count, count]);
   const others = await session.query(
     `SELECT FROM pg_locks WHERE locktype = 'advisory' AND classid = $1 AND objid <> $2
@@ -34,14 +34,18 @@ async function lockShards(session: Session, { ids, count }: Shards): Promise<str
 }
 
 /**
- * Holds an advisory lock for each shard. Locks end with their connection, so they are taken again
- * when it breaks. `troupe_claim` then tells whether anyone came between, and left the cache stale.
+ * Holds an advisory lock for each shard, and names this process in `troupe_claim`. Its states:
+ * - held: the session that has the locks is connected.
+ * - cut off: the connection broke, and the locks ended with it. They are asked for every second.
+ * - lost: `troupe_claim` no longer names this process, so another may have written meanwhile and
+ *   this one's cache is stale. `lost` resolves. Final.
+ * - released: `release` was called. Final.
  */
 export async function claimShards(url: string, shards: Shards): Promise<Claim> {
   const holder = randomUUID();
   const { ids, count } = shards;
   const released = new AbortController();
-  let session = await postgresSession(url).catch((error: unknown) => explain(url, error));
+  let session = await postgresSession(url).catch((error: unknown) => throwAsRefusal(url, error));
   try {
     const obstacle = await lockShards(session, shards);
     if (obstacle) throw new Refusal(`Another Troupe on ${placeOf(url)} ${obstacle}.`);
@@ -56,21 +60,21 @@ export async function claimShards(url: string, shards: Shards): Promise<Claim> {
     ]);
   } catch (error) {
     await session.close();
-    explain(url, error);
+    throwAsRefusal(url, error);
   }
 
-  async function retake(): Promise<"held" | "lost" | "later"> {
+  async function retake(): Promise<"held" | "lost" | "cut off"> {
     session = await postgresSession(url);
     const obstacle = await lockShards(session, shards);
     const ours = await session.query("SELECT FROM public.troupe_claim WHERE holder = $1", [holder]);
     if (ours.length < ids.length) return "lost";
-    // The obstacle may be our own old connection, which the server has yet to miss.
-    return obstacle || released.signal.aborted ? "later" : "held";
+    // The obstacle may be our own old connection, which the server has not yet seen break.
+    return obstacle || released.signal.aborted ? "cut off" : "held";
   }
 
   async function watch(lose: (error: Error) => void): Promise<void> {
     for (await session.ended; !released.signal.aborted; await session.ended) {
-      const outcome = await retake().catch(() => "later");
+      const outcome = await retake().catch(() => "cut off");
       if (outcome === "held") continue;
       await session.close();
       if (outcome === "lost") {

@@ -48,8 +48,8 @@ const queryOn =
   (sql, values) =>
     connection.query(sql, values && [...values]).then(({ rows }) => rows, asFault);
 
-/** Turns a fault into a sentence for the host. */
-export function explain(url: string, cause: unknown): never {
+/** Throws a Postgres fault as a refusal that tells the host what to do, and any other as it is. */
+export function throwAsRefusal(url: string, cause: unknown): never {
   if (!(cause instanceof PostgresFault)) throw cause;
   const remedy =
     REMEDIES[faultCode(cause) ?? ""] ?? "check that it is running, and that DATABASE_URL is right";
@@ -62,7 +62,7 @@ export async function postgresSession(url: string): Promise<Session & { ended: P
   // Making the client reads the address's certificate files, and so can fail too.
   const connect = async () => {
     const client = new Client(settings(url));
-    // The next query rejects; unheard, the event would end the process.
+    // The next query rejects too. Without a listener, the error would end the process.
     client.on("error", () => {});
     const ended = new Promise<void>((resolve) => client.once("end", resolve));
     await client.connect();
@@ -126,7 +126,7 @@ export async function checkPostgresFormat(session: Session, url: string) {
   return format;
 }
 
-/** Rejects with a Refusal unless a bot could start on it. Creates nothing. */
+/** Rejects with a Refusal unless a bot could start on this database. Creates nothing. */
 export function examinePostgres(url: string): Promise<void> {
   return using(postgresSession(url), async (session) => {
     const right = (await checkPostgresFormat(session, url))
@@ -137,7 +137,7 @@ export function examinePostgres(url: string): Promise<void> {
     throw new Refusal(
       `The database at ${placeOf(url)} cannot be written: use the primary server, as the database's owner.`,
     );
-  }).catch((error: unknown) => explain(url, error));
+  }).catch((error: unknown) => throwAsRefusal(url, error));
 }
 
 export async function openPostgres(url: string, raiseMarker: boolean): Promise<KeyvPostgres> {
@@ -153,13 +153,13 @@ export async function openPostgres(url: string, raiseMarker: boolean): Promise<K
       await session.query("COMMIT");
       await session.query("SELECT pg_advisory_unlock($1, 0)", [LOCKS.database]);
     }
-  }).catch((error: unknown) => explain(url, error));
+  }).catch((error: unknown) => throwAsRefusal(url, error));
 
   const pool = new Pool(settings(url));
-  // An idle connection broke. The pool drops it, and makes another when it needs one.
+  // This fires when an idle connection breaks. The pool replaces that connection by itself.
   pool.on("error", () => {});
 
-  // The adapter's own pool is one for the whole process, and nothing can hear its errors.
+  // The adapter's own pool is shared by the whole process, and its errors cannot be listened to.
   class Adapter extends KeyvPostgres {
     override async connect() {
       return queryOn(pool);
@@ -168,8 +168,8 @@ export async function openPostgres(url: string, raiseMarker: boolean): Promise<K
       return pool.end();
     }
   }
-  // It reports here only that it could not create the table, which exists.
+  // The adapter's only error event is a failure to create the table, which exists by now.
   const store = new Adapter({ uri: url }).on("error", () => {});
-  await store.query("SELECT").catch((error: unknown) => explain(url, error));
+  await store.query("SELECT").catch((error: unknown) => throwAsRefusal(url, error));
   return store;
 }

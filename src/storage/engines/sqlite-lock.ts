@@ -8,7 +8,7 @@ import { type Claim, LOCK_WAIT_MS } from "../session.ts";
 export async function claimFile(path: string): Promise<Claim> {
   const file = `${await realpath(path).catch(() => path)}.lock`;
   const lock = new KeyvSqlite({ uri: `sqlite://${file}`, busyTimeout: LOCK_WAIT_MS });
-  // The query rejects with the same error; unheard, the event would end the process.
+  // The query rejects with the same error. Without a listener, it would end the process.
   lock.on("error", () => {});
   try {
     await lock.query("BEGIN EXCLUSIVE");

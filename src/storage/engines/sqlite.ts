@@ -12,8 +12,8 @@ import { FORMAT, refuseNewer } from "../format.ts";
 import { type Session, using } from "../session.ts";
 import { claimFile } from "./sqlite-lock.ts";
 
-// The adapter's own copy, which npm may nest. Two copies in a process cannot see each other's
-// locks, so one would delete a write-ahead log that the other is using.
+// Loads the adapter's own copy of sqlite3, which npm may nest. Two copies in a process cannot see
+// each other's locks, so one would delete a write-ahead log that the other is using.
 const adapterPath = createRequire(import.meta.url).resolve("@keyv/sqlite");
 const sqlite3: typeof Sqlite3 = createRequire(adapterPath)("sqlite3");
 
@@ -68,7 +68,7 @@ export async function openSqlite(path: string, raiseMarker: boolean): Promise<Ke
     }
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });
-    // The first query rejects with the same error; unheard, the event would end the process.
+    // The first query rejects with the same error. Without a listener, it would end the process.
     store.on("error", () => {});
     await store.query("PRAGMA journal_mode=WAL");
     await store.query("PRAGMA secure_delete=ON");

@@ -13,22 +13,22 @@ import { bold } from "../markdown.ts";
 import { NO_PINGS } from "../mentions.ts";
 import { splitMessage } from "./split.ts";
 import { webhookName } from "./webhook-name.ts";
-import type { Hook } from "./webhooks.ts";
+import type { WebhookAccess } from "./webhooks.ts";
 
 const POST_LIMIT = 2000;
 
-export interface Content {
+export interface PostBody {
   content: string;
   components: Row[];
   flags?: number;
 }
 
-/** A way to post for a character. A post can be changed only by the voice that made it. */
-export interface Voice {
+/** A webhook, or the bot as itself. A post can be changed only by the sender that made it. */
+export interface Sender {
   webhookId: string | null;
   split(speaker: Speaker, text: string): string[];
-  post(content: Content, speaker?: Speaker): Promise<string>;
-  edit(postId: string, content: Partial<Content>): Promise<unknown>;
+  post(content: PostBody, speaker?: Speaker): Promise<string>;
+  edit(postId: string, content: Partial<PostBody>): Promise<unknown>;
   remove(postId: string): Promise<unknown>;
 }
 
@@ -37,12 +37,12 @@ class WebhookLost extends Error {
   override readonly name = "WebhookLost";
 }
 
-/** The post is past changing: someone deleted it, or the webhook that made it is gone. */
-export const isOutOfReach = (error: unknown): boolean =>
+/** The post cannot be changed any more: someone deleted it, or the webhook that made it is gone. */
+export const isPostGone = (error: unknown): boolean =>
   error instanceof WebhookLost || refusedWith(error, Code.UnknownMessage);
 
-export function unlessOutOfReach(error: unknown): void {
-  if (!isOutOfReach(error)) throw error;
+export function ignoreGonePost(error: unknown): void {
+  if (!isPostGone(error)) throw error;
 }
 
 /** Posting reopens an archived thread by itself, but editing and deleting do not. */
@@ -56,8 +56,8 @@ async function reopening<T>(channel: GuildTextBasedChannel, request: () => Promi
   }
 }
 
-/** The bot as itself, with the speaker's name as a heading. */
-export function botVoice(channel: GuildTextBasedChannel): Voice {
+/** Posts as the bot itself, with the speaker's name as a heading. */
+export function botSender(channel: GuildTextBasedChannel): Sender {
   const { rest } = channel.client;
   const allowed_mentions = NO_PINGS;
   return {
@@ -85,13 +85,13 @@ export function botVoice(channel: GuildTextBasedChannel): Voice {
 }
 
 /** `rest` must not retry: a webhook post has no nonce, so a repeat can show twice. */
-export function webhookVoice(
+export function webhookSender(
   channel: GuildTextBasedChannel,
-  hook: Hook,
+  hook: WebhookAccess,
   rest: REST,
   avatarOf: (speaker: Speaker) => Promise<string | undefined>,
   onLost: () => void,
-): Voice {
+): Sender {
   const thread = channel.isThread() ? { thread_id: channel.id } : undefined;
   const options = { auth: false, query: new URLSearchParams(thread) };
   const allowed_mentions = NO_PINGS;
@@ -114,12 +114,12 @@ export function webhookVoice(
     webhookId: hook.id,
     split: (_, text) => splitMessage(text, POST_LIMIT),
     async post(content, speaker) {
-      const face = speaker && {
+      const identity = speaker && {
         username: webhookName(speaker.name),
         avatar_url: await avatarOf(speaker),
       };
       const query = new URLSearchParams({ wait: "true", ...thread });
-      const body = { ...content, ...face, allowed_mentions };
+      const body = { ...content, ...identity, allowed_mentions };
       const post = (await guarded(() =>
         rest.post(Routes.webhook(hook.id, hook.token), { auth: false, query, body }),
       )) as APIMessage;
