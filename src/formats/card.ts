@@ -3,8 +3,8 @@ import { Refusal } from "../lib/refusal.ts";
 import { counted } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
 import { type Card, cardSchema, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
-import { type Normalised, normalise } from "./card/dialects.ts";
-import { actingSchema, asideKey, KEPT_FIELDS } from "./card/fields.ts";
+import { type NormalisedCard, normaliseCard } from "./card/dialects.ts";
+import { asWrittenKey, KEPT_FIELDS, usedFieldsSchema } from "./card/fields.ts";
 import { type Fields, isEmpty, without } from "./fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
 import { takeFragments } from "./fragments.ts";
@@ -17,45 +17,46 @@ const avatarSchema = z
 
 export interface CardReading {
   card: Card;
-  dialect: Normalised["dialect"];
-  /** What was read differently than written, or is not acted on. Safe as Markdown. */
+  dialect: NormalisedCard["dialect"];
+  /** Notes for the importer on what was corrected or is not used. Safe as Markdown. */
   remarks: string[];
 }
 
 export const readCardJson = (bytes: Uint8Array): unknown => readJson(bytes, CARD_LIMITS);
 
+/** Builds a card from parsed JSON in any dialect. Unknown keys are kept for export. */
 export function cardFrom(json: unknown): CardReading {
-  const { dialect, fields, beside } = normalise(json);
+  const { dialect, fields, beside } = normaliseCard(json);
   const loose = { ...beside, ...fields };
-  const acting = readActing({
+  const used = readUsedFields({
     ...fields,
     creator_notes: fields.creator_notes || loose.creatorcomment,
   });
-  const name = readName(acting.name, "name");
+  const name = readName(used.name, "name");
   if (name === "") throw new Refusal("That card has no name. Fill in its `name` and try again.");
 
   const avatarUrl = avatarSchema.safeParse(loose.avatar).data;
   const taken = [
     ...(avatarUrl ? ["avatar"] : []),
-    ...(loose.creatorcomment === acting.creator_notes ? ["creatorcomment"] : []),
+    ...(loose.creatorcomment === used.creator_notes ? ["creatorcomment"] : []),
   ];
-  refuseLongNote(acting.extensions);
-  const { fragments, unusable, remarks, extensions } = takeFragments(acting.extensions);
-  const rest = without(fields, ...Object.keys(actingSchema.shape), "character_book", ...taken);
+  refuseLongNote(used.extensions);
+  const { fragments, unusable, remarks, extensions } = takeFragments(used.extensions);
+  const rest = without(fields, ...Object.keys(usedFieldsSchema.shape), "character_book", ...taken);
 
   const card = cardSchema.parse({
     name,
-    nickname: readName(acting.nickname, "nickname"),
-    description: acting.description,
-    personality: acting.personality,
-    scenario: acting.scenario,
-    greeting: acting.first_mes,
-    alternateGreetings: acting.alternate_greetings,
-    groupGreetings: acting.group_only_greetings,
-    examples: acting.mes_example,
-    systemPrompt: acting.system_prompt,
-    postHistory: acting.post_history_instructions,
-    creatorNotes: acting.creator_notes,
+    nickname: readName(used.nickname, "nickname"),
+    description: used.description,
+    personality: used.personality,
+    scenario: used.scenario,
+    greeting: used.first_mes,
+    alternateGreetings: used.alternate_greetings,
+    groupGreetings: used.group_only_greetings,
+    examples: used.mes_example,
+    systemPrompt: used.system_prompt,
+    postHistory: used.post_history_instructions,
+    creatorNotes: used.creator_notes,
     avatarUrl,
     fragments,
     unusableFragments: unusable,
@@ -68,8 +69,8 @@ export function cardFrom(json: unknown): CardReading {
   return { card, dialect, remarks: [...repeats.map((repeat) => `${repeat}.`), ...remarks] };
 }
 
-function readActing(fields: Fields) {
-  const parsed = actingSchema.safeParse(fields);
+function readUsedFields(fields: Fields) {
+  const parsed = usedFieldsSchema.safeParse(fields);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(
     ({ path, message }) => `\`${String(path[0])}\` ${message}`,
@@ -83,7 +84,7 @@ function readBook(characterBook: unknown): Pick<Card, "characterBook"> {
   throw new Refusal("In that card, `character_book` must be an object. Fix it and try again.");
 }
 
-/** The note reaches prompts, so it has the limit of any field that does. */
+/** `depth_prompt` goes into prompts, so it has the same limit as the other fields that do. */
 function refuseLongNote({ depth_prompt: note }: Fields): void {
   if (isObject(note) && typeof note.prompt === "string" && note.prompt.length > TEXT_LIMIT) {
     throw new Refusal(
@@ -108,8 +109,8 @@ function withStrictTypes(fields: Fields, remarks: string[]): Fields {
     if (isEmpty(fields[key]) && fields[key] !== 0) continue;
     const { success, data } = schema.safeParse(fields[key]);
     if (!success) {
-      strict[asideKey(key)] = fields[key];
-      remarks.push(`\`${key}\` has the wrong type, and is kept as \`${asideKey(key)}\`.`);
+      strict[asWrittenKey(key)] = fields[key];
+      remarks.push(`\`${key}\` has the wrong type, and is kept as \`${asWrittenKey(key)}\`.`);
     } else if (data === 0 || !isEmpty(data)) strict[key] = data;
   }
   return strict;

@@ -1,5 +1,6 @@
 import { oneLine } from "../lib/text.ts";
 
+/** A JSON object whose values have not been checked yet. */
 export type Fields = Record<string, unknown>;
 
 export function without(fields: Fields, ...keys: string[]): Fields {

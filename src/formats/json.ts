@@ -1,7 +1,7 @@
 import { Refusal } from "../lib/refusal.ts";
 import { counted } from "../lib/text.ts";
 import { DEPTH_LIMIT, unreadableJson, walkJson } from "./json-syntax.ts";
-import { kindOf } from "./signature.ts";
+import { binaryKindOf } from "./signature.ts";
 import { decodeKeepingLineEnds } from "./text.ts";
 
 /** The most objects with numbers as keys. A key such as "1000" costs V8 an array that long. */
@@ -25,7 +25,7 @@ const startsWithDigit = (key: string) => key >= "0" && key < ":";
 const writtenKeys = new WeakMap<object, string[]>();
 
 export function readJson(bytes: Uint8Array, limits = UNLIMITED): unknown {
-  const kind = kindOf(bytes);
+  const kind = binaryKindOf(bytes);
   if (kind) {
     const what = kind === "zip" ? "a zip archive (such as CHARX)" : `a picture (${kind})`;
     throw new Refusal(`That file is ${what}, not JSON. Please export it as JSON and try again.`);

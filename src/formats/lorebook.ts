@@ -13,10 +13,23 @@ import {
 } from "../story/lore/book.ts";
 import { cleanName, type Fields, isEmpty } from "./fields.ts";
 import { inOrder, keysAsWritten, readJson } from "./json.ts";
-import { asV3, asWorldInfo, CONTENT_KEYS, idFrom, readEntry } from "./lorebook/entry.ts";
-import { count, flag, keep, Source, text, unkeep } from "./lorebook/values.ts";
+import {
+  asV3Entry,
+  asWorldInfoEntry,
+  CONTENT_KEYS,
+  entryIdFrom,
+  readLoreEntry,
+} from "./lorebook/entry.ts";
+import {
+  countSchema,
+  decodeKept,
+  encodeKept,
+  FieldReader,
+  flagSchema,
+  textSchema,
+} from "./lorebook/values.ts";
 
-/** Also the most that Discord lets a bot upload. */
+/** Equal to the most that Discord lets a bot upload, so that an export can be imported again. */
 export const LOREBOOK_FILE_LIMIT = 10 * 2 ** 20;
 
 /** Room for a full book, with all that SillyTavern writes for each entry. */
@@ -46,12 +59,12 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<B
   if ("entries" in inner) {
     if (inner === file) return yield* bookFrom(file, fallbackName);
     const book = yield* bookFrom(inner, fallbackName, "lorebook_v3");
-    return { ...book, keptOutside: keep(outside) };
+    return { ...book, keptOutside: encodeKept(outside) };
   }
   const embedded = inner.character_book ?? inner.characterBook ?? file.character_book;
-  const book = yield* cardBookFrom(embedded, text.safeParse(inner.name).data || fallbackName);
+  const book = yield* cardBookFrom(embedded, textSchema.safeParse(inner.name).data || fallbackName);
   if (book) return book;
-  const isCard = /^chara_card/.test(text.safeParse(spec).data ?? "");
+  const isCard = /^chara_card/.test(textSchema.safeParse(spec).data ?? "");
   throw new Refusal(
     isCard || CARD_KEYS.some((key) => key in inner)
       ? "That is a character card with no lorebook in it. Use `/character import` for the character."
@@ -59,7 +72,7 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<B
   );
 }
 
-/** A card's book as it came. Exporters write a blank one where there is none. */
+/** Reads a card's `character_book`. Exporters write a blank one for none, which gives undefined. */
 export function* cardBookFrom(raw: unknown, character: string): Sliced<Book | undefined> {
   if (isEmpty(raw)) return undefined;
   const fields = Array.isArray(raw) ? { entries: raw } : raw;
@@ -78,27 +91,28 @@ function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"])
   const entries: LoreEntry[] = [];
   let keyCount = 0;
   for (const [at, item] of items.entries()) {
-    const entry = readEntry(item, ids[at] ?? at, at + 1, format);
+    const entry = readLoreEntry(item, ids[at] ?? at, at + 1, format);
     entries.push(entry);
     keyCount += entry.keys.length + entry.secondaryKeys.length;
     if (keyCount > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
     if ((at + 1) % ENTRIES_IN_A_SLICE === 0) yield;
   }
 
-  const source = new Source(settings, () => "that lorebook");
-  const name = cleanName(source.take(text, "name") ?? "") || cleanName(fallbackName) || "Lorebook";
-  if (isObject(settings.extensions) && !keep(settings.extensions)) {
+  const source = new FieldReader(settings, () => "that lorebook");
+  const name =
+    cleanName(source.take(textSchema, "name") ?? "") || cleanName(fallbackName) || "Lorebook";
+  if (isObject(settings.extensions) && !encodeKept(settings.extensions)) {
     source.rest.extensions = undefined;
   }
   const book: Book = {
     name: clip(name, BOOK_NAME_LIMIT),
     format,
-    description: source.take(text, "description") ?? "",
-    scanDepth: source.take(count, "scan_depth", "scanDepth") ?? null,
-    tokenBudget: source.take(count, "token_budget", "tokenBudget") ?? null,
-    recursive: source.take(flag, "recursive_scanning", "recursiveScanning") ?? null,
+    description: source.take(textSchema, "description") ?? "",
+    scanDepth: source.take(countSchema, "scan_depth", "scanDepth") ?? null,
+    tokenBudget: source.take(countSchema, "token_budget", "tokenBudget") ?? null,
+    recursive: source.take(flagSchema, "recursive_scanning", "recursiveScanning") ?? null,
     entries,
-    kept: keep(source.rest),
+    kept: encodeKept(source.rest),
     keptOutside: "",
   };
   checkLimits(book);
@@ -139,11 +153,11 @@ function valuesOf(listed: Fields): unknown[] {
   });
 }
 
-/** Each entry's own number where it has one to itself, and else the lowest that is free. */
+/** The entries' ids: each one's own, or the lowest free one if its own is missing or taken. */
 function idsFor(items: readonly Fields[]): number[] {
   const taken = new Set<number>();
   const own = items.map((item) => {
-    const id = idFrom(item.uid) ?? idFrom(item.id);
+    const id = entryIdFrom(item.uid) ?? entryIdFrom(item.id);
     if (id === undefined || taken.has(id)) return undefined;
     taken.add(id);
     return id;
@@ -161,7 +175,7 @@ export function* writeLorebook(book: Book): Sliced<string> {
   const isWorldInfo = book.format === "world_info";
   const written: [string, Fields][] = [];
   for (const entry of book.entries) {
-    written.push([String(entry.id), isWorldInfo ? asWorldInfo(entry) : asV3(entry)]);
+    written.push([String(entry.id), isWorldInfo ? asWorldInfoEntry(entry) : asV3Entry(entry)]);
     if (written.length % ENTRIES_IN_A_SLICE === 0) yield;
   }
   const settings = {
@@ -171,13 +185,13 @@ export function* writeLorebook(book: Book): Sliced<string> {
     token_budget: book.tokenBudget ?? undefined,
     recursive_scanning: book.recursive ?? undefined,
     extensions: {},
-    ...unkeep(book.kept),
+    ...decodeKept(book.kept),
   };
   const file = isWorldInfo
     ? { ...settings, entries: inOrder(written) }
     : {
         spec: "lorebook_v3",
-        ...unkeep(book.keptOutside),
+        ...decodeKept(book.keptOutside),
         data: { ...settings, entries: written.map(([, entry]) => entry) },
       };
   const compact = JSON.stringify(file);

@@ -11,13 +11,13 @@ const KEYWORD_LIMIT = 79;
 
 interface Chunk {
   type: string;
-  /** With its length, type and checksum. */
+  /** The chunk's bytes, with its length, type and checksum. */
   whole: Buffer;
 }
 
-export interface Png {
+interface Png {
   chunks: Chunk[];
-  /** It stops before its last chunk. */
+  /** The file ends before its IEND chunk. */
   cutShort: boolean;
 }
 
@@ -41,8 +41,8 @@ export function splitPng(bytes: Uint8Array): Png {
   return { chunks, cutShort: true };
 }
 
-/** The first text chunk under a keyword, which is given in lower case and matches any. */
-export function findText({ chunks }: Png, keyword: string): Chunk | undefined {
+/** The first text chunk under a keyword, which must be given in lower case and matches in any case. */
+export function findTextChunk({ chunks }: Png, keyword: string): Chunk | undefined {
   return chunks.filter(isText).find((chunk) => {
     const head = dataOf(chunk).toString("latin1", 0, KEYWORD_LIMIT + 1);
     return head.toLowerCase().startsWith(`${keyword}\0`);
@@ -50,7 +50,7 @@ export function findText({ chunks }: Png, keyword: string): Chunk | undefined {
 }
 
 /** What a text chunk holds. Undefined if that is more than `limit` bytes. */
-export async function readText(chunk: Chunk, limit: number): Promise<Buffer | undefined> {
+export async function readTextChunk(chunk: Chunk, limit: number): Promise<Buffer | undefined> {
   const { type, whole } = chunk;
   const damaged = new Refusal("The card data in that PNG is damaged. Download it again.");
   if (crc32(whole.subarray(4, -4)) !== whole.readUInt32BE(whole.length - 4)) throw damaged;
@@ -59,7 +59,7 @@ export async function readText(chunk: Chunk, limit: number): Promise<Buffer | un
   let text = afterZero(dataOf(chunk));
   const packed = type === "zTXt" || (type === "iTXt" && text[0] === 1);
   if (type === "zTXt") text = text.subarray(1);
-  // Two flags, a language and a translated keyword come first.
+  // In iTXt, two flags, a language and a translated keyword come before the text.
   if (type === "iTXt") text = afterZero(afterZero(text.subarray(2)));
   if (!packed) return text.length > limit ? undefined : text;
   try {
@@ -70,8 +70,8 @@ export async function readText(chunk: Chunk, limit: number): Promise<Buffer | un
   }
 }
 
-/** The picture alone, with these texts in place of any that it had. */
-export function withTexts({ chunks }: Png, texts: Record<string, string>): Buffer {
+/** The PNG with these text chunks in place of all that it had. */
+export function withTextChunks({ chunks }: Png, texts: Record<string, string>): Buffer {
   const added = Object.entries(texts).map(([key, text]) => chunkOf("tEXt", `${key}\0${text}`));
   const kept = chunks.filter((chunk) => !isText(chunk) && chunk.type !== "IEND");
   return joined([...kept, ...added, chunkOf("IEND", "")]);

@@ -3,8 +3,8 @@ import sharp from "sharp";
 import { sha256 } from "../lib/digest.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Portrait } from "../story/card.ts";
-import { splitPng, withTexts } from "./png.ts";
-import { kindOf } from "./signature.ts";
+import { splitPng, withTextChunks } from "./png.ts";
+import { binaryKindOf } from "./signature.ts";
 
 export const PICTURE_FILE_LIMIT = 20 * 2 ** 20;
 const MEGAPIXEL_LIMIT = 40;
@@ -26,12 +26,12 @@ const oneAtATime = pLimit(1);
 export const readPortrait = (bytes: Uint8Array): Promise<Portrait> => oneAtATime(toPortrait, bytes);
 
 async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
-  const kind = kindOf(bytes);
+  const kind = binaryKindOf(bytes);
   // sharp would also take SVG, which can refer to other files.
   if (!kind || kind === "zip") {
     throw new UnreadablePicture("That picture is not a PNG, JPEG, WebP, GIF or AVIF file.");
   }
-  const picture = kind === "PNG" ? withTexts(splitPng(bytes), {}) : bytes;
+  const picture = kind === "PNG" ? withTextChunks(splitPng(bytes), {}) : bytes;
   try {
     const image = sharp(picture, { failOn: "error", limitInputPixels: false });
     refuseIfHuge(await image.metadata());
@@ -56,8 +56,8 @@ function refuseIfHuge({ width, height }: { width: number; height: number }): voi
   );
 }
 
-/** Something for a card without a picture to travel in. */
-export function plainPicture(): Promise<Uint8Array> {
+/** A plain PNG, for exporting a card that has no picture. */
+export function placeholderPicture(): Promise<Uint8Array> {
   const create = { width: 400, height: 600, channels: 3, background: "#3b3552" } as const;
   return sharp({ create }).png().toBuffer();
 }

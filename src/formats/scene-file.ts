@@ -1,20 +1,20 @@
 import { Refusal } from "../lib/refusal.ts";
 import { type ChatContext, readChat } from "./chat/read.ts";
-import { unpack } from "./jsonl/packing.ts";
-import { rowsOf } from "./jsonl/rows.ts";
+import { unpackText } from "./jsonl/packing.ts";
+import { jsonRowsIn } from "./jsonl/rows.ts";
 import { readSceneFile } from "./scene-file/read.ts";
 import type { SceneFile } from "./scene-file/schema.ts";
 
 export interface SceneReading {
   source: "sillytavern" | "troupe";
   file: SceneFile;
-  /** What was read differently than written, or is not used. Safe as Markdown. */
+  /** Notes for the importer on what the file has and Troupe does not use. Safe as Markdown. */
   remarks: string[];
 }
 
 /** Reads a SillyTavern chat or Troupe's own file, telling them apart by what they hold. */
 export async function readScene(bytes: Uint8Array, context: ChatContext): Promise<SceneReading> {
-  const rows = rowsOf(await unpack(bytes));
+  const rows = jsonRowsIn(await unpackText(bytes));
   const first = await rows.next();
   if (first.done) throw new Refusal("That file is empty. Export it again and upload the new one.");
   if (first.value.fields.kind === "troupe-scene") {

@@ -10,7 +10,7 @@ const SIGNATURES = [
 ] as const;
 
 /** What a file is by its first bytes, whatever its name says. Undefined for text and the rest. */
-export function kindOf(bytes: Uint8Array) {
+export function binaryKindOf(bytes: Uint8Array) {
   const head = Buffer.from(bytes.subarray(0, 12)).toString("latin1");
   return SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
 }

@@ -20,7 +20,7 @@ function quotation(text: string): string {
 const passage = (name: string, text: string, aside = "") =>
   `**${plain(name)}**${aside && ` *(${aside})*`}\n${text.trim() && `${quotation(text)}\n`}`;
 
-/** What is not someone's words goes beside their name, where no typed text can be. */
+/** Rolls, attachments and the like go beside the speaker's name, where typed text cannot fake them. */
 const asides = (...all: (string | false | undefined)[]) =>
   plain(oneLine(all.filter(Boolean).join("; ")));
 

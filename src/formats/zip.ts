@@ -9,24 +9,24 @@ const ENTRY_LIMIT = 20_000;
 /** Deflate packs about 1,000 to 1 at best, so one slice unpacks to 2 MiB at most. */
 const SLICE = 2048;
 
-export interface Entry {
+interface ZipEntry {
   name: string;
   bytes: Buffer;
 }
 
 /**
- * Unpacks the first entry that is wanted, and no other. An archive's word on sizes cannot be
- * trusted, so it is read in slices, and given up as soon as more than `limit` bytes come out.
+ * Unpacks the first entry that is wanted, and no other. An archive can lie about sizes, so it is
+ * read in slices, and refused as soon as more than `limit` bytes come out.
  */
 export async function unzipEntry(
   archive: Uint8Array,
   wanted: (name: string) => boolean,
   limit: number,
-): Promise<Entry | undefined> {
+): Promise<ZipEntry | undefined> {
   const parts: Uint8Array[] = [];
   let [entries, size] = [0, 0];
   let name: string | undefined;
-  let found: Entry | undefined;
+  let found: ZipEntry | undefined;
 
   const reader = new Unzip((file) => {
     if (++entries > ENTRY_LIMIT) {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { writeCardJson, writeCardPng } from "../../src/formats/card/write.ts";
 import { readCardFile } from "../../src/formats/card-file.ts";
-import { findText, readText, splitPng } from "../../src/formats/png.ts";
+import { findTextChunk, readTextChunk, splitPng } from "../../src/formats/png.ts";
 import { readPortrait } from "../../src/formats/portrait.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { FULL_CARD, figure, json, readCard, v3 } from "../support/cards.ts";
@@ -70,7 +70,10 @@ const anyCard = fc
   .map(([fields, lists]) => cardSchema.parse(stored({ ...fields, ...lists })));
 
 async function copyIn(png, keyword) {
-  return Buffer.from(String(await readText(findText(splitPng(png), keyword), 2 ** 20)), "base64");
+  return Buffer.from(
+    String(await readTextChunk(findTextChunk(splitPng(png), keyword), 2 ** 20)),
+    "base64",
+  );
 }
 
 test("export then import gives the same card and picture", async () => {

@@ -1,6 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { timeOf } from "../../src/formats/chat/dates.ts";
+import { readChatTime } from "../../src/formats/chat/dates.ts";
 import { writeChat } from "../../src/formats/chat/write.ts";
 import { FILE_LIMIT, pack } from "../../src/formats/jsonl/packing.ts";
 import { activeBranch } from "../../src/formats/scene-file/branch.ts";
@@ -151,7 +151,7 @@ test.each([
   ["February 30, 2024 4:05pm", undefined],
   [1e30, undefined],
 ])("the time %s is %s", (written, iso) => {
-  expect(timeOf(written)).toBe(iso && Date.parse(iso));
+  expect(readChatTime(written)).toBe(iso && Date.parse(iso));
 });
 
 test("a chat that is written out reads back the same", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../../models/http/json.ts";
 import type { Fields } from "../fields.ts";
-import { asideKey, commaList, looseNumber, looseText } from "./fields.ts";
+import { asWrittenKey, commaList, looseNumber, looseText } from "./fields.ts";
 
 const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]);
 const object = z.union([z.custom(isObject), z.tuple([]).transform(() => ({}))]);
@@ -38,8 +38,8 @@ export function entriesOf(book: unknown): unknown[] {
   return typeof entries === "object" && entries !== null ? Object.values(entries) : [];
 }
 
-/** The book with each value in the type that the specs give it. One that is so already is unchanged. */
-export function strictBook(book: unknown): Fields {
+/** A card's lorebook for export, with each value converted to the type that the specs give it. */
+export function bookWithSpecTypes(book: unknown): Fields {
   const entries = entriesOf(book)
     .filter(isObject)
     .map((entry) => typed(withNamedPosition(entry), ENTRY_TYPES));
@@ -53,7 +53,7 @@ function typed(source: Fields, types: Record<string, z.ZodType>): Fields {
     const parsed = value === undefined || value === null ? undefined : schema.safeParse(value);
     if (parsed?.success) fields[key] = parsed.data;
     else delete fields[key];
-    if (parsed?.error && value !== "") fields[asideKey(key)] = value;
+    if (parsed?.error && value !== "") fields[asWrittenKey(key)] = value;
   }
   return fields;
 }

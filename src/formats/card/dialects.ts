@@ -3,11 +3,11 @@ import { isObject } from "../../models/http/json.ts";
 import { type Fields, without } from "../fields.ts";
 import { SPEC_KEYS, V3_KEYS } from "./fields.ts";
 
-/** A card of any make, with its fields under their V3 names. */
-export interface Normalised {
+/** A card in any dialect, with its fields under their V3 names. */
+export interface NormalisedCard {
   dialect: "V1" | "V2" | "V3" | "Pygmalion" | "Agnai";
   fields: Fields;
-  /** What stood beside `data` and is no field of a card. */
+  /** The file's other top-level keys, beside `data`, which are kept for export. */
   beside: Fields;
 }
 
@@ -36,7 +36,7 @@ const AGNAI_ENTRY_KEYS = { keywords: "keys", entry: "content", weight: "insertio
 const aLorebook = () =>
   new Refusal("That file is a lorebook, not a character card. Use `/lore import` for it.");
 
-export function normalise(file: unknown): Normalised {
+export function normaliseCard(file: unknown): NormalisedCard {
   if (!isObject(file)) {
     const holds = Array.isArray(file) ? "a list" : "a single value";
     throw new Refusal(
@@ -75,14 +75,14 @@ function refuseOtherFiles(fields: Fields): void {
   if (["mes", "messages", "chat_metadata", "user_name"].some(has)) {
     throw new Refusal("That file is a chat file, not a character card. Use `/scene import`.");
   }
-  // A name and a description alone may be a card; among strange keys they are something else.
+  // Many kinds of file have a `name`, so it marks a card only if every other key is a card's too.
   if (has("name") && Object.keys(fields).every((key) => SPEC_KEYS.includes(key))) return;
   throw new Refusal(
     "That file is not a character card: it has no `first_mes`, `personality` or `scenario`. Upload a card, as PNG, JSON or CHARX.",
   );
 }
 
-/** Where both names hold something, the new one wins and the old one is left as it is. */
+/** Renames keys. Where the old and the new key hold different values, both are left as they are. */
 function renamed(source: Fields, names: Record<string, string>): Fields {
   const fields = { ...source };
   for (const [old, name] of Object.entries(names)) {
@@ -119,7 +119,7 @@ function fromAgnai(file: Fields): Fields {
   };
 }
 
-/** A persona is plain text, or traits such as `species: ["robot"]`, which become a line each. */
+/** Agnai's persona is plain text, or traits such as `species: ["robot"]`, which become a line each. */
 function describe(persona: unknown): unknown {
   if (!isObject(persona)) return persona;
   const attributes = persona.attributes ?? {};

@@ -32,7 +32,7 @@ const greetings = z
     (value) => (typeof value === "string" ? [value] : (value ?? [])),
     z
       .array(z.unknown(), "must be a list of texts")
-      // Unlike `max`, this never reads the `length` of something that is no list.
+      // Zod's `max` would read `length` even from a value that is no list, which can throw.
       .refine(
         (list) => list.length <= GREETING_LIMIT,
         `holds more than ${GREETING_LIMIT} greetings`,
@@ -41,8 +41,8 @@ const greetings = z
   .pipe(z.array(text))
   .transform((list) => list.filter((item) => item.trim() !== ""));
 
-/** The fields that act. One of the wrong type refuses the card. */
-export const actingSchema = z.object({
+/** The card fields that Troupe uses. A card is refused if one has the wrong type. */
+export const usedFieldsSchema = z.object({
   name: text,
   nickname: text,
   description: text,
@@ -73,7 +73,7 @@ export const assetsSchema = z.array(
   z.looseObject({ type: assetText, uri: assetText, name: assetText, ext: assetText }),
 );
 
-/** The fields that are only kept, each with the way to the type that the specs give it. */
+/** The card fields that are only kept for export. Each schema converts to the specs' type. */
 export const KEPT_FIELDS: Record<string, z.ZodType> = {
   tags: commaList,
   creator: looseText,
@@ -86,7 +86,7 @@ export const KEPT_FIELDS: Record<string, z.ZodType> = {
 };
 
 export const SPEC_KEYS = [
-  ...Object.keys(actingSchema.shape),
+  ...Object.keys(usedFieldsSchema.shape),
   ...Object.keys(KEPT_FIELDS),
   "character_book",
 ];
@@ -101,5 +101,5 @@ export const V3_KEYS = [
   "assets",
 ];
 
-/** A value that cannot have its field's type moves to this key, where no reader trips on it. */
-export const asideKey = (key: string): string => `${key}_as_written`;
+/** The key for a value that cannot be converted, since some apps drop a card over a wrong type. */
+export const asWrittenKey = (key: string): string => `${key}_as_written`;

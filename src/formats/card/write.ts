@@ -4,13 +4,13 @@ import { isObject } from "../../models/http/json.ts";
 import type { Card } from "../../story/card.ts";
 import { type Fields, isEmpty, without } from "../fields.ts";
 import { putFragments } from "../fragments.ts";
-import { splitPng, withTexts } from "../png.ts";
-import { plainPicture } from "../portrait.ts";
-import { strictBook } from "./book.ts";
+import { splitPng, withTextChunks } from "../png.ts";
+import { placeholderPicture } from "../portrait.ts";
+import { bookWithSpecTypes } from "./book.ts";
 import { V3_KEYS } from "./fields.ts";
 
-/** A PNG with a text under this keyword shows a stand-in, which must not become an avatar. */
-export const STAND_IN = "troupe-stand-in";
+/** A PNG with a text under this keyword shows a placeholder, which must not become an avatar. */
+export const PLACEHOLDER_KEYWORD = "troupe-stand-in";
 
 function extended(extensions: Fields, key: string, more: Fields): Fields {
   const own = extensions[key];
@@ -38,7 +38,7 @@ function dataOf(card: Card): Fields & { extensions: Fields } {
     character_version: "",
     ...card.unread,
     ...(avatarUrl && { avatar: avatarUrl }),
-    ...(!isEmpty(characterBook) && { character_book: strictBook(characterBook) }),
+    ...(!isEmpty(characterBook) && { character_book: bookWithSpecTypes(characterBook) }),
     extensions: profile ? extended(extensions, "troupe", { profile }) : extensions,
   };
 }
@@ -50,7 +50,7 @@ const fileOf = (card: Card, version: 2 | 3, data: Fields) => ({
   ...card.unreadBeside,
 });
 
-/** For readers that know only V2. The newer fields go where Orb keeps them. */
+/** The card's data for apps that know only V2. The newer fields go where Orb keeps them. */
 function asV2(data: ReturnType<typeof dataOf>): Fields {
   const newer = V3_KEYS.filter((key) => key in data).map((key) => [key, data[key]]);
   const { orb } = data.extensions;
@@ -72,6 +72,6 @@ export async function writeCardPng(card: Card, picture?: Uint8Array): Promise<Ui
     [fileOf(card, 2, asV2(data)), fileOf(card, 3, data)],
     (file) => Buffer.from(JSON.stringify(file)).toString("base64"),
   );
-  const texts = { chara, ccv3, ...(!picture && { [STAND_IN]: "1" }) };
-  return withTexts(splitPng(picture ?? (await plainPicture())), texts);
+  const texts = { chara, ccv3, ...(!picture && { [PLACEHOLDER_KEYWORD]: "1" }) };
+  return withTextChunks(splitPng(picture ?? (await placeholderPicture())), texts);
 }

@@ -33,7 +33,7 @@ function parse(text: string): number {
 }
 
 /** Reads any of the ways that SillyTavern has written a time. One without a zone is taken as UTC. */
-export function timeOf(value: unknown): number | undefined {
+export function readChatTime(value: unknown): number | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
   const time = Math.round(parse(`${value}`.slice(0, 64).replace(/\s+/g, " ").trim().toLowerCase()));
   return time >= 0 && time <= LATEST_TIME ? time : undefined;

@@ -5,18 +5,18 @@ import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
 import { cleanName } from "../fields.ts";
-import { fieldsOf } from "../jsonl/fields.ts";
-import { faultOn, type Row } from "../jsonl/rows.ts";
-import { type Hidden, TAKE_LIMIT, TEXT_LIMIT } from "../scene-file/schema.ts";
+import { readRow } from "../jsonl/fields.ts";
+import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
+import { type Hidden, MESSAGE_TEXT_LIMIT, TAKE_LIMIT } from "../scene-file/schema.ts";
 import { withPlainLineEnds } from "../text.ts";
-import { timeOf } from "./dates.ts";
+import { readChatTime } from "./dates.ts";
 
 // The two kinds of line in a SillyTavern chat: its header, and a post.
 
-/** Recent headers put this where the names used to be. */
+/** Recent versions of SillyTavern write this in the header in place of names. */
 const NO_NAME = "unused";
 
-const text = z.string().max(TEXT_LIMIT).transform(withPlainLineEnds);
+const text = z.string().max(MESSAGE_TEXT_LIMIT).transform(withPlainLineEnds);
 
 const name = z
   .string()
@@ -55,32 +55,33 @@ const postSchema = z.object({
 
 export type ChatHeader = z.infer<typeof headerSchema>;
 
-export interface Take {
+interface Swipe {
   text: string;
   at: number | undefined;
 }
 
-export interface Post {
+export interface ChatPost {
   role: Hidden["role"];
   name: string;
   hidden: boolean;
   /** Oldest first, `live` among them. */
-  takes: Take[];
-  live: Take;
-  /** It has a time, but in no known form. */
+  takes: Swipe[];
+  /** The swipe that was on screen. */
+  live: Swipe;
+  /** The post has a `send_date` that cannot be read. */
   misdated: boolean;
   extra: Record<string, unknown>;
 }
 
-export const isPost = ({ fields }: Row): boolean => "mes" in fields;
+export const isChatPost = ({ fields }: JsonRow): boolean => "mes" in fields;
 
-const has = ({ fields }: Row, keys: string) => keys.split(" ").some((key) => key in fields);
+const has = ({ fields }: JsonRow, keys: string) => keys.split(" ").some((key) => key in fields);
 
 export const NO_HEADER: ChatHeader = headerSchema.parse({});
 
-export function headerOf(row: Row): ChatHeader {
+export function readChatHeader(row: JsonRow): ChatHeader {
   if (has(row, "user_name character_name character_names chat_metadata")) {
-    return fieldsOf(row, headerSchema);
+    return readRow(row, headerSchema);
   }
   if (has(row, "spec first_mes personality char_name persona")) {
     throw new Refusal("That file is a character card, not a chat. Use `/character import`.");
@@ -99,7 +100,7 @@ function speakerOf(
   post: PostFields,
   header: ChatHeader,
   line: number,
-): Pick<Post, "role" | "name"> {
+): Pick<ChatPost, "role" | "name"> {
   if (post.extra.type === "narrator") return { role: "narrator", name: post.name || "Narrator" };
   if (post.is_user ?? (post.name !== "" && sameName(post.name, header.user_name))) {
     return { role: "player", name: plainName(post.name || header.user_name) || "Player" };
@@ -107,31 +108,31 @@ function speakerOf(
   const name = post.name || header.character_names[Number(post.chid)] || header.character_name;
   if (name) return { role: "character", name };
   if (post.is_system) return { role: "narrator", name: "System" };
-  throw faultOn(line, "`name` is missing, so there is no telling who speaks");
+  throw refusalOnLine(line, "`name` is missing, so there is no telling who speaks");
 }
 
 /** `mes` is what was on screen, so it wins over a swipe that an edit has left behind. */
-function takesOf(post: PostFields, line: number): Pick<Post, "takes" | "live"> {
+function takesOf(post: PostFields, line: number): Pick<ChatPost, "takes" | "live"> {
   const swipes = post.swipes.map((text, index) => ({
     text,
-    at: timeOf(post.swipe_info[index]?.send_date),
+    at: readChatTime(post.swipe_info[index]?.send_date),
   }));
   const chosen = swipes[post.swipe_id ?? -1];
   const text = post.mes ?? chosen?.text;
-  if (text === undefined) throw faultOn(line, "`mes` is missing, so the message has no text");
+  if (text === undefined) throw refusalOnLine(line, "`mes` is missing, so the message has no text");
   const same = chosen?.text === text ? chosen : swipes.find((swipe) => swipe.text === text);
   const replaced = same ?? chosen;
-  const live = { text, at: timeOf(post.send_date) ?? replaced?.at };
+  const live = { text, at: readChatTime(post.send_date) ?? replaced?.at };
   const takes = replaced ? swipes.with(swipes.indexOf(replaced), live) : [...swipes, live];
   return { live, takes: takes.filter((take) => take === live || take.text.trim()) };
 }
 
-export function postOf(row: Row, header: ChatHeader): Post {
-  const post = fieldsOf(row, postSchema);
+export function readChatPost(row: JsonRow, header: ChatHeader): ChatPost {
+  const post = readRow(row, postSchema);
   const takes = takesOf(post, row.line);
   const speaker = speakerOf(post, header, row.line);
   if (speaker.role === "character" && speaker.name.length > NAME_LIMIT) {
-    throw faultOn(row.line, `\`name\` is over the limit of ${NAME_LIMIT} characters`);
+    throw refusalOnLine(row.line, `\`name\` is over the limit of ${NAME_LIMIT} characters`);
   }
   return {
     ...speaker,

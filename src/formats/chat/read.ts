@@ -5,22 +5,29 @@ import { foldName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
 import { CAST_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { isEmpty } from "../fields.ts";
-import type { Row } from "../jsonl/rows.ts";
-import { assertRoom } from "../scene-file/read.ts";
+import type { JsonRow } from "../jsonl/rows.ts";
+import { checkMessageLimit } from "../scene-file/read.ts";
 import {
   type FileMessage,
   FORMAT,
+  fileHeaderSchema,
   type Hidden,
-  headerSchema,
+  MESSAGE_TEXT_LIMIT,
   portableCard,
   type SceneFile,
-  TEXT_LIMIT,
   TURN_LIMIT,
 } from "../scene-file/schema.ts";
-import { type ChatHeader, headerOf, isPost, NO_HEADER, type Post, postOf } from "./post.ts";
+import {
+  type ChatHeader,
+  type ChatPost,
+  isChatPost,
+  NO_HEADER,
+  readChatHeader,
+  readChatPost,
+} from "./post.ts";
 
 export interface ChatContext {
-  /** For a chat that has no times of its own. */
+  /** The start time for a chat that has no times of its own. */
   now: number;
 }
 
@@ -39,22 +46,22 @@ const UNUSED_METADATA = {
 };
 
 /** Lays a chat's posts out as a tree: one branch, with the other swipes as leaves beside it. */
-class Chronicle {
+class ChatTree {
   readonly messages: FileMessage[] = [{ kind: "root", id: ROOT, at: 0 }];
   readonly hidden: Hidden[] = [];
-  /** By folded name, in order of first appearance. */
+  /** Speakers by folded name, in order of first appearance. `last` is their latest reply's id. */
   readonly speakers = new Map<string, { name: string; last: number }>();
-  /** How many messages have something that is not used, by what that is. */
+  /** For each feature that Troupe drops, the number of messages that have it. */
   readonly unused = new Map<string, number>();
   head = ROOT;
   /** The first time that the chat gives. */
   began: number | undefined;
   #at = 0;
   #exchanges = 0;
-  /** The replies that share a `gen_id`, so far. */
+  /** The latest run of replies that share a `gen_id`, SillyTavern's mark of one group generation. */
   #run: { id: string; speakers: string[] } | undefined;
 
-  add(post: Post): void {
+  add(post: ChatPost): void {
     const { role, name, live, takes } = post;
     this.began ??= live.at;
     const at = live.at ?? this.#at;
@@ -72,10 +79,10 @@ class Chronicle {
       this.head = id;
       this.#run = undefined;
     } else this.#addReply(post, at);
-    assertRoom(this);
+    checkMessageLimit(this);
   }
 
-  #addReply(post: Post, at: number): void {
+  #addReply(post: ChatPost, at: number): void {
     const { role, name, live, takes, extra } = post;
     const parent = this.head;
     const turn = this.#turnOf(post);
@@ -83,7 +90,8 @@ class Chronicle {
     const exchange = parent === ROOT ? undefined : this.#exchanges;
     const narration = role === "narrator" || undefined;
     const { display_text: display } = extra;
-    const translated = typeof display === "string" && display.trim() && display.length < TEXT_LIMIT;
+    const translated =
+      typeof display === "string" && display.trim() && display.length < MESSAGE_TEXT_LIMIT;
     for (const take of takes) {
       const id = this.messages.length;
       const shown = take === live && translated ? display : undefined;
@@ -95,8 +103,8 @@ class Chronicle {
     if (!narration) this.speakers.set(key, { name, ...this.speakers.get(key), last: this.head });
   }
 
-  /** A run is one exchange for as long as each of its replies has a new speaker. */
-  #turnOf({ role, name, extra: { gen_id } }: Post): number {
+  /** A reply's turn in its exchange. A run is one exchange until a speaker comes up again. */
+  #turnOf({ role, name, extra: { gen_id } }: ChatPost): number {
     const given = typeof gen_id === "number" || typeof gen_id === "string";
     // An opening and narration are no part of any exchange's plan.
     const id = given && this.head !== ROOT && role === "character" ? `${gen_id}` : "";
@@ -107,7 +115,7 @@ class Chronicle {
     return earlier.length;
   }
 
-  #noteUnused({ role, hidden, live, takes, misdated, extra }: Post): void {
+  #noteUnused({ role, hidden, live, takes, misdated, extra }: ChatPost): void {
     const extras = Object.entries(UNUSED_EXTRAS);
     const found = [
       ...extras.map(([what, keys]) => keys.some((key) => !isEmpty(extra[key])) && what),
@@ -119,8 +127,8 @@ class Chronicle {
   }
 }
 
-/** Those who spoke and those whom the header names. Of too many, the ones who spoke last. */
-function castOf({ speakers }: Chronicle, header: ChatHeader): string[] {
+/** The cast: speakers, and names in the header. Over the limit, those who spoke last are kept. */
+function castOf({ speakers }: ChatTree, header: ChatHeader): string[] {
   const named = speakers.size === 0 ? [header.character_name] : [];
   const all = new Map(speakers);
   for (const name of [...header.character_names, ...named]) {
@@ -131,7 +139,7 @@ function castOf({ speakers }: Chronicle, header: ChatHeader): string[] {
   return [...all.values()].filter((it) => latest.has(it)).map(({ name }) => name);
 }
 
-/** SillyTavern fills in a greeting's names as it shows it, so those never shown still lack them. */
+/** SillyTavern fills in a greeting's macros on showing it, so greetings never shown still have them. */
 function fillInGreetings(messages: readonly FileMessage[], header: ChatHeader): void {
   const first = messages.find((message) => message.kind === "round");
   const user = first?.lines[0]?.name ?? header.user_name;
@@ -140,18 +148,18 @@ function fillInGreetings(messages: readonly FileMessage[], header: ChatHeader): 
     const filled = message.text.replace(/\{\{(user|char)\}\}/gi, (macro, who: string) =>
       who.toLowerCase() === "char" ? message.name : user || macro,
     );
-    if (filled.length <= TEXT_LIMIT) message.text = filled;
+    if (filled.length <= MESSAGE_TEXT_LIMIT) message.text = filled;
   }
 }
 
 /** Reads a SillyTavern or TavernAI chat, whose first row has been taken already. */
-export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: ChatContext) {
-  const header = isPost(first) ? NO_HEADER : headerOf(first);
-  const chronicle = new Chronicle();
-  if (isPost(first)) chronicle.add(postOf(first, header));
-  for await (const row of rows) chronicle.add(postOf(row, header));
+export async function readChat(first: JsonRow, rows: AsyncIterable<JsonRow>, { now }: ChatContext) {
+  const header = isChatPost(first) ? NO_HEADER : readChatHeader(first);
+  const tree = new ChatTree();
+  if (isChatPost(first)) tree.add(readChatPost(first, header));
+  for await (const row of rows) tree.add(readChatPost(row, header));
 
-  const { messages, hidden, head, speakers, unused, began: startedAt = now } = chronicle;
+  const { messages, hidden, head, speakers, unused, began: startedAt = now } = tree;
   if (messages.length + hidden.length === 1) {
     throw new Refusal("That chat has no messages. Use `/scene start` instead.");
   }
@@ -159,12 +167,12 @@ export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: Ch
   for (const list of dated) for (const it of list) it.at ||= startedAt;
   fillInGreetings(messages, header);
 
-  const names = castOf(chronicle, header);
+  const names = castOf(tree, header);
   const scenario = header.chat_metadata.scenario || header.scenario;
   const premise = typeof scenario === "string" && scenario.length <= PREMISE_LIMIT ? scenario : "";
   const title = clip(listOf(names), TITLE_LIMIT) || "Imported chat";
   const file: SceneFile = {
-    header: headerSchema.parse({
+    header: fileHeaderSchema.parse({
       kind: "troupe-scene",
       format: FORMAT,
       title,
@@ -181,7 +189,7 @@ export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: Ch
     hidden,
   };
 
-  const crowded = speakers.size - CAST_LIMIT;
+  const leftOut = speakers.size - CAST_LIMIT;
   const remarks = [
     ...[...unused].map(([what, count]) => `${what} (${counted(count, "message")}).`),
     ...Object.entries(UNUSED_METADATA).map(
@@ -191,8 +199,8 @@ export async function readChat(first: Row, rows: AsyncIterable<Row>, { now }: Ch
     !isEmpty(scenario) &&
       !premise &&
       `The scenario: a premise holds ${counted(PREMISE_LIMIT, "character")} of text.`,
-    crowded > 0 &&
-      `${counted(crowded, "earlier speaker")}: their words stay, but a cast holds ${CAST_LIMIT}.`,
+    leftOut > 0 &&
+      `${counted(leftOut, "earlier speaker")}: their words stay, but a cast holds ${CAST_LIMIT}.`,
   ];
   return { file, remarks: remarks.filter((remark) => remark !== false) };
 }

@@ -1,5 +1,5 @@
 import { mapPaced } from "../../lib/slices.ts";
-import { activeBranch, hiddenLines, takesIn } from "../scene-file/branch.ts";
+import { activeBranch, hiddenLines, takesByParent } from "../scene-file/branch.ts";
 import type { FileLine, FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
 
 const iso = (at: number) => new Date(at).toISOString();
@@ -17,8 +17,8 @@ function post(role: Hidden["role"], name: string, mes: string, at: number, extra
   };
 }
 
-/** SillyTavern has only text to say these in. */
-function inWords({ text, roll, attachments = [] }: FileLine): string {
+/** A player's line as plain text, since SillyTavern has no fields for rolls or attachment names. */
+function lineText({ text, roll, attachments = [] }: FileLine): string {
   if (roll) return `🎲 *${text}*`;
   return [text, ...attachments.map((name) => `(attaches ${name})`)].filter(Boolean).join(" ");
 }
@@ -41,11 +41,11 @@ function hiddenPost({ role, name, text, at, otherTakes = [] }: Hidden) {
 export async function writeChat(file: SceneFile): Promise<string[]> {
   const branch = activeBranch(file);
   const hidden = hiddenLines(file);
-  const takes = takesIn(file);
+  const takes = takesByParent(file);
 
   function postsOf(message: FileMessage, place: number): object[] {
     if (message.kind === "round") {
-      return message.lines.map((line) => post("player", line.name, inWords(line), line.at));
+      return message.lines.map((line) => post("player", line.name, lineText(line), line.at));
     }
     if (message.kind !== "reply") return [];
     const { name, narration, text, shown, at, parent, turn = 0 } = message;

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { clip, figure } from "../../lib/text.ts";
-import { faultOn, type Row } from "./rows.ts";
+import { type JsonRow, refusalOnLine } from "./rows.ts";
 
 type Issue = z.core.$ZodIssue;
 type Holder = Record<PropertyKey, unknown>;
@@ -21,8 +21,8 @@ const KINDS: Record<string, string> = {
   array: "a list",
 };
 
-/** What a value of the wrong type plainly means. Null means that it was left out. */
-function meant(value: unknown, issue: Issue): unknown {
+/** Converts a value of the wrong type where its meaning is clear. Null counts as left out. */
+function intendedValue(value: unknown, issue: Issue): unknown {
   if (value === null) return undefined;
   if (issue.code !== "invalid_type" || typeof value === "object") return value;
   const text = String(value);
@@ -35,17 +35,17 @@ function meant(value: unknown, issue: Issue): unknown {
 const valueAt = (fields: unknown, path: readonly PropertyKey[]) =>
   path.reduce((value, key) => (value as Holder | null | undefined)?.[key], fields);
 
-function mend(fields: Holder, issue: Issue): void {
+function correctType(fields: Holder, issue: Issue): void {
   const holder = valueAt(fields, issue.path.slice(0, -1)) as Holder | undefined;
   const key = issue.path.at(-1);
   if (holder && key !== undefined && Object.hasOwn(holder, key)) {
-    holder[key] = meant(holder[key], issue);
+    holder[key] = intendedValue(holder[key], issue);
   }
 }
 
 const code = (text: string) => `\`${clip(text.replace(/[`\s]+/g, " "), 80)}\``;
 
-function complaint(fields: Holder, issue: Issue): string {
+function describeIssue(fields: Holder, issue: Issue): string {
   const key = code(issue.path.join("."));
   if (issue.code === "unrecognized_keys") {
     return `${code([...issue.path, issue.keys[0]].join("."))} is no key that Troupe knows`;
@@ -70,23 +70,23 @@ function complaint(fields: Holder, issue: Issue): string {
 }
 
 /** Zod compares the `length` of a value of any type, which throws if that is an odd object. */
-function tried<T>({ line, fields }: Row, schema: z.ZodType<T>) {
+function tryParse<T>({ line, fields }: JsonRow, schema: z.ZodType<T>) {
   try {
     return schema.safeParse(fields);
   } catch (error) {
     if (!(error instanceof TypeError && error.message.includes("to primitive"))) throw error;
-    throw faultOn(line, "an object stands where text or a list should");
+    throw refusalOnLine(line, "an object stands where text or a list should");
   }
 }
 
 /** Reads a row, forgiving nulls, and numbers or flags as text. Any other slip is named by line. */
-export function fieldsOf<T>(row: Row, schema: z.ZodType<T>): T {
+export function readRow<T>(row: JsonRow, schema: z.ZodType<T>): T {
   const { line, fields } = row;
-  const first = tried(row, schema);
+  const first = tryParse(row, schema);
   if (first.success) return first.data;
-  for (const issue of first.error.issues) mend(fields, issue);
-  const second = tried(row, schema);
+  for (const issue of first.error.issues) correctType(fields, issue);
+  const second = tryParse(row, schema);
   if (second.success) return second.data;
   const [issue] = second.error.issues;
-  throw faultOn(line, issue ? complaint(fields, issue) : "an entry is not valid");
+  throw refusalOnLine(line, issue ? describeIssue(fields, issue) : "an entry is not valid");
 }

@@ -3,12 +3,12 @@ import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { Refusal } from "../../lib/refusal.ts";
 import { mapPaced } from "../../lib/slices.ts";
-import { kindOf } from "../signature.ts";
+import { binaryKindOf } from "../signature.ts";
 import { decodeKeepingLineEnds } from "../text.ts";
 
 const MIB = 2 ** 20;
 
-/** For an upload, and for what it unpacks to. */
+/** The most bytes in a chat or scene file, both as uploaded and unpacked. */
 export const FILE_LIMIT = 64 * MIB;
 
 async function unzipped(bytes: Uint8Array): Promise<Uint8Array> {
@@ -26,9 +26,9 @@ async function unzipped(bytes: Uint8Array): Promise<Uint8Array> {
 }
 
 /** The text of an upload, gzipped or not. */
-export async function unpack(upload: Uint8Array): Promise<string> {
+export async function unpackText(upload: Uint8Array): Promise<string> {
   const bytes = await unzipped(upload);
-  const kind = kindOf(bytes);
+  const kind = binaryKindOf(bytes);
   if (kind === "PNG") {
     throw new Refusal(
       "That file is a PNG image. If it is a character card, use `/character import`.",
@@ -43,9 +43,9 @@ export async function unpack(upload: Uint8Array): Promise<string> {
 
 interface Packed {
   gzipped: boolean;
-  /** Before any gzip. */
+  /** The size in bytes before any gzip. */
   size: number;
-  /** One, unless even gzip leaves too much. Joined end to end they are the file. */
+  /** The file, split only if it is over the limit even when gzipped. */
   parts: Uint8Array[];
 }
 

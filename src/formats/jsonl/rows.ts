@@ -11,12 +11,12 @@ const ROW_VALUES_LIMIT = 400_000;
 const LINE_LIMIT = 3_000_000;
 
 /** One JSON object of a file, and the line that it starts on. */
-export interface Row {
+export interface JsonRow {
   line: number;
   fields: Fields;
 }
 
-export const faultOn = (line: number, cause: string): Refusal =>
+export const refusalOnLine = (line: number, cause: string): Refusal =>
   new Refusal(`Nothing was imported: on line ${figure(line)}, ${cause}.`);
 
 /** Thrown to stop jsonc-parser at the end of a row, since it has no other way to stop. */
@@ -29,7 +29,10 @@ function scanRow(text: string, start: number, line: number) {
   let values = 0;
   const checkSize = (length = 0) => {
     if (length <= ROW_LENGTH_LIMIT && values <= ROW_VALUES_LIMIT) return;
-    throw faultOn(line, "an entry is over the 12 million characters or 400,000 values allowed");
+    throw refusalOnLine(
+      line,
+      "an entry is over the 12 million characters or 400,000 values allowed",
+    );
   };
   const countValue = () => {
     values++;
@@ -38,7 +41,7 @@ function scanRow(text: string, start: number, line: number) {
   const listener: JsonListener = {
     open(_, depth) {
       if (depth > DEPTH_LIMIT) {
-        throw faultOn(line, `an entry is nested more than ${DEPTH_LIMIT} levels deep`);
+        throw refusalOnLine(line, `an entry is nested more than ${DEPTH_LIMIT} levels deep`);
       }
       countValue();
     },
@@ -74,7 +77,7 @@ function parseRow(json: string): Fields {
  * `list` is "none" unless `[` comes before the first object, "open" from there, and "closed" after
  * the `]`, when no object may follow.
  */
-export async function* rowsOf(text: string): AsyncGenerator<Row> {
+export async function* jsonRowsIn(text: string): AsyncGenerator<JsonRow> {
   const pace = pacer();
   // The bound keeps one step short, and the pattern never splits a CRLF.
   const separators = /(?:\r\n|[\s,]){0,100000}/y;
@@ -96,7 +99,10 @@ export async function* rowsOf(text: string): AsyncGenerator<Row> {
     else if (read === "]" && list === "open") list = "closed";
     else {
       const found = escaped(JSON.stringify(read));
-      throw faultOn(line, `${found} stands where a chat file has a JSON object, starting with {`);
+      throw refusalOnLine(
+        line,
+        `${found} stands where a chat file has a JSON object, starting with {`,
+      );
     }
     at += read.length;
     if (line > LINE_LIMIT) {
@@ -105,5 +111,5 @@ export async function* rowsOf(text: string): AsyncGenerator<Row> {
       );
     }
   }
-  if (list === "open") throw faultOn(line, "the file is cut short before its closing ]");
+  if (list === "open") throw refusalOnLine(line, "the file is cut short before its closing ]");
 }

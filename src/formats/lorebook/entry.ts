@@ -3,13 +3,22 @@ import { quoted } from "../../lib/refusal.ts";
 import { isObject } from "../../models/http/json.ts";
 import { type Book, LOGICS, type LoreEntry } from "../../story/lore/book.ts";
 import type { Fields } from "../fields.ts";
-import { count, flag, keep, keys, number, Source, text, unkeep } from "./values.ts";
+import {
+  countSchema,
+  decodeKept,
+  encodeKept,
+  FieldReader,
+  flagSchema,
+  keysSchema,
+  numberSchema,
+  textSchema,
+} from "./values.ts";
 
-const logic = number
+const logic = numberSchema
   .pipe(z.literal([0, 1, 2, 3], "must be 0, 1, 2 or 3"))
   .transform((code) => LOGICS[code]);
 
-const percent = number.transform((value) => Math.max(0, Math.min(100, value)));
+const percent = numberSchema.transform((value) => Math.max(0, Math.min(100, value)));
 
 // Some exporters write an empty object as an empty list.
 const object = z.union(
@@ -20,7 +29,7 @@ const object = z.union(
 export const CONTENT_KEYS = ["content", "entry"];
 
 /** Reads an entry of any format: sites mix their keys freely. `place` counts from 1. */
-export function readEntry(
+export function readLoreEntry(
   fields: Fields,
   id: number,
   place: number,
@@ -30,62 +39,62 @@ export function readEntry(
     const name = fields.comment || fields.name;
     return `entry ${place} of that lorebook${typeof name === "string" && name ? ` (${quoted(name)})` : ""}`;
   };
-  const top = new Source(fields, where);
-  const extensions = new Source(top.take(object, "extensions") ?? {}, where);
+  const top = new FieldReader(fields, where);
+  const extensions = new FieldReader(top.take(object, "extensions") ?? {}, where);
   const isWorldInfo = format === "world_info";
 
   /** A setting that world info and V3 name differently. The file's own spelling wins. */
   const either = <T>(schema: z.ZodType<T>, inWorldInfo: string, ...inV3: string[]) =>
     isWorldInfo ? top.take(schema, inWorldInfo, ...inV3) : top.take(schema, ...inV3, inWorldInfo);
-  /** The same, for one that V3 has among its extensions. */
+  /** A setting that world info has on the entry itself, and V3 under `extensions`. */
   const extended = <T>(schema: z.ZodType<T>, inWorldInfo: string, inV3 = inWorldInfo) => {
     const outer = top.take(schema, inWorldInfo, inV3);
     const inner = extensions.take(schema, inV3);
     return isWorldInfo ? (outer ?? inner) : (inner ?? outer);
   };
 
-  const comment = top.take(text, "comment");
-  // A name that says something else than the comment is kept.
-  const name = !comment || comment === fields.name ? top.take(text, "name") : comment;
-  const disabled = top.take(flag, "disable", "disabled");
+  const comment = top.take(textSchema, "comment");
+  // A `name` that differs from `comment` is left untaken, so that an export still has it.
+  const name = !comment || comment === fields.name ? top.take(textSchema, "name") : comment;
+  const disabled = top.take(flagSchema, "disable", "disabled");
   const entry = {
     id,
     name: name ?? "",
-    content: top.take(text, ...CONTENT_KEYS) ?? "",
-    keys: either(keys, "key", "keys", "keywords") ?? [],
-    secondaryKeys: either(keys, "keysecondary", "secondary_keys", "secondaryKeys") ?? [],
-    selective: top.take(flag, "selective") ?? isWorldInfo,
+    content: top.take(textSchema, ...CONTENT_KEYS) ?? "",
+    keys: either(keysSchema, "key", "keys", "keywords") ?? [],
+    secondaryKeys: either(keysSchema, "keysecondary", "secondary_keys", "secondaryKeys") ?? [],
+    selective: top.take(flagSchema, "selective") ?? isWorldInfo,
     logic: extended(logic, "selectiveLogic") ?? "any",
-    enabled: (top.take(flag, "enabled") ?? true) && !disabled,
-    constant: top.take(flag, "constant") ?? false,
-    caseSensitive: extended(flag, "caseSensitive", "case_sensitive") ?? null,
-    wholeWords: extended(flag, "matchWholeWords", "match_whole_words") ?? null,
-    scanDepth: extended(count, "scanDepth", "scan_depth") ?? null,
-    order: either(number, "order", "insertion_order", ...agnaiOrder(fields)) ?? 100,
-    priority: top.take(number, "priority") ?? null,
+    enabled: (top.take(flagSchema, "enabled") ?? true) && !disabled,
+    constant: top.take(flagSchema, "constant") ?? false,
+    caseSensitive: extended(flagSchema, "caseSensitive", "case_sensitive") ?? null,
+    wholeWords: extended(flagSchema, "matchWholeWords", "match_whole_words") ?? null,
+    scanDepth: extended(countSchema, "scanDepth", "scan_depth") ?? null,
+    order: either(numberSchema, "order", "insertion_order", ...agnaiOrder(fields)) ?? 100,
+    priority: top.take(numberSchema, "priority") ?? null,
     probability: extended(percent, "probability") ?? 100,
-    useProbability: extended(flag, "useProbability") ?? true,
-    excludeRecursion: extended(flag, "excludeRecursion", "exclude_recursion") ?? false,
-    preventRecursion: extended(flag, "preventRecursion", "prevent_recursion") ?? false,
+    useProbability: extended(flagSchema, "useProbability") ?? true,
+    excludeRecursion: extended(flagSchema, "excludeRecursion", "exclude_recursion") ?? false,
+    preventRecursion: extended(flagSchema, "preventRecursion", "prevent_recursion") ?? false,
   };
 
   const { rest } = top;
-  // An id that Troupe cannot count with, such as "tavern", stays with the entry.
-  for (const key of ["uid", "id"]) if (idFrom(rest[key]) !== undefined) rest[key] = undefined;
+  // Only numeric ids are taken. One such as "tavern" is kept for export.
+  for (const key of ["uid", "id"]) if (entryIdFrom(rest[key]) !== undefined) rest[key] = undefined;
   if (rest.use_regex === false) rest.use_regex = undefined;
-  rest.extensions = keep(extensions.rest) ? extensions.rest : undefined;
-  return { ...entry, kept: keep(rest) };
+  rest.extensions = encodeKept(extensions.rest) ? extensions.rest : undefined;
+  return { ...entry, kept: encodeKept(rest) };
 }
 
-/** Elsewhere a `weight` is someone else's key. */
+/** `weight` means the order only in Agnai's entries, which are those with `keywords`. */
 const agnaiOrder = (fields: Fields) => ("keywords" in fields ? ["weight"] : []);
 
-export function idFrom(value: unknown): number | undefined {
+export function entryIdFrom(value: unknown): number | undefined {
   const isPlain = typeof value === "number" || typeof value === "string";
   return isPlain && /^\d{1,14}$/.test(String(value)) ? Number(value) : undefined;
 }
 
-export function asWorldInfo(entry: LoreEntry): Fields {
+export function asWorldInfoEntry(entry: LoreEntry): Fields {
   return {
     uid: entry.id,
     key: entry.keys,
@@ -105,12 +114,12 @@ export function asWorldInfo(entry: LoreEntry): Fields {
     matchWholeWords: entry.wholeWords,
     excludeRecursion: entry.excludeRecursion,
     preventRecursion: entry.preventRecursion,
-    ...unkeep(entry.kept),
+    ...decodeKept(entry.kept),
   };
 }
 
-export function asV3(entry: LoreEntry): Fields {
-  const { extensions, ...kept } = unkeep(entry.kept);
+export function asV3Entry(entry: LoreEntry): Fields {
+  const { extensions, ...kept } = decodeKept(entry.kept);
   return {
     id: entry.id,
     keys: entry.keys,

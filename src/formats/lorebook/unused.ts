@@ -3,15 +3,15 @@ import { isObject } from "../../models/http/json.ts";
 import { type Book, type LoreEntry, undecorated } from "../../story/lore/book.ts";
 import { isPattern } from "../../story/lore/patterns.ts";
 import type { Fields } from "../fields.ts";
-import { unkeep } from "./values.ts";
+import { decodeKept } from "./values.ts";
 
-/** Bookkeeping, which changes no story in any app. */
+/** Keys that affect no story in any app, and so are never reported as unused. */
 const COSMETIC = new Set([
   ...["id", "uid", "_id", "userId", "kind", "name", "_comment", "originalData"],
   ...["addMemo", "displayIndex", "display_index"],
 ]);
 
-/** What exporters write for a setting that the author left alone, besides a blank. */
+/** Defaults that exporters write out, which do not show a choice by the book's author. */
 const UNTOUCHED = new Map<string, unknown[]>([
   ["position", ["0", "before_char", "before_char_defs"]],
   ["depth", [4]],
@@ -33,16 +33,16 @@ function setIn({ extensions, ...fields }: Fields): string[] {
 export function unusedIn({ kept, keys, content }: LoreEntry): string[] {
   // SillyTavern sets `use_regex` on every entry, so it matters only where a key reads as a pattern.
   const meansRegex = keys.some((key) => !isPattern(key) && /[\\|[*+?^$]/.test(key));
-  const settings = setIn(unkeep(kept)).filter((key) => key !== "use_regex" || meansRegex);
+  const settings = setIn(decodeKept(kept)).filter((key) => key !== "use_regex" || meansRegex);
   const decorators = undecorated(content).decorators.filter(
     (name) => name !== "@@activate" && name !== "@@dont_activate",
   );
   return [...new Set([...settings, ...decorators])];
 }
 
-/** Each such setting with the number of entries that have it, or 0 for one of the book's own. */
+/** A book's unused settings, each with the number of entries that have it (0 if only the book does). */
 export function* unusedSettings(book: Book): Sliced<Map<string, number>> {
-  const counts = new Map(setIn(unkeep(book.kept)).map((key) => [key, 0]));
+  const counts = new Map(setIn(decodeKept(book.kept)).map((key) => [key, 0]));
   for (const [at, entry] of book.entries.entries()) {
     for (const key of unusedIn(entry)) counts.set(key, (counts.get(key) ?? 0) + 1);
     if (at % 1000 === 0) yield;

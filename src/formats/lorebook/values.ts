@@ -5,14 +5,14 @@ import { splitKeys } from "../../story/lore/keys.ts";
 import type { Fields } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
 
-// Values as people and their tools write them. Blank ones never get here.
+// Schemas for a lorebook's values as people and their tools write them. `FieldReader` skips blanks.
 
 const clean = (value: string | number) =>
   withPlainLineEnds(String(value)).replace(/\p{Surrogate}/gu, "\uFFFD");
 
-export const text = z.union([z.string(), z.number()], "must be text").transform(clean);
+export const textSchema = z.union([z.string(), z.number()], "must be text").transform(clean);
 
-export const flag = z.union(
+export const flagSchema = z.union(
   [z.boolean(), z.literal([0, 1]).transform(Boolean), z.string().trim().pipe(z.stringbool())],
   "must be true or false",
 );
@@ -23,9 +23,11 @@ const numeral = z
   .regex(/^[+-]?\d{1,15}(?:\.\d{1,15})?$/, { error: "must be a number", abort: true })
   .transform(Number);
 
-export const number = z.union([z.number(), numeral], "must be a number");
+export const numberSchema = z.union([z.number(), numeral], "must be a number");
 
-export const count = number.pipe(z.int("must be a whole number").min(0, "must not be negative"));
+export const countSchema = numberSchema.pipe(
+  z.int("must be a whole number").min(0, "must not be negative"),
+);
 
 function asList(value: unknown): unknown {
   if (typeof value === "number") return [value];
@@ -36,7 +38,7 @@ function asList(value: unknown): unknown {
 
 const isKey = (key: unknown) => key === null || typeof key === "string" || typeof key === "number";
 
-export const keys = z
+export const keysSchema = z
   .preprocess(
     asList,
     z.custom<(string | number | null)[]>(
@@ -47,7 +49,7 @@ export const keys = z
   .transform((list) => list.map((key) => clean(key ?? "").trim()).filter(Boolean));
 
 /** Takes the keys that Troupe reads out of an object, so that what is left can be kept. */
-export class Source {
+export class FieldReader {
   readonly rest: Fields;
   readonly #where: () => string;
 
@@ -56,7 +58,7 @@ export class Source {
     this.#where = where;
   }
 
-  /** The first value under any of the names. They say the same, so all of them are used up. */
+  /** The first value under any of the names. The names are synonyms, so all are removed from `rest`. */
   take<T>(schema: z.ZodType<T>, ...names: string[]): T | undefined {
     let taken: T | undefined;
     for (const name of names) {
@@ -79,10 +81,10 @@ export class Source {
   }
 }
 
-/** What has not been taken, in the form that a book stores it. */
-export function keep(fields: Fields): string {
+/** Fields that Troupe does not read, as the text that a book or entry stores in `kept`. */
+export function encodeKept(fields: Fields): string {
   const json = JSON.stringify(fields);
   return json === "{}" ? "" : json;
 }
 
-export const unkeep = (kept: string): Fields => (kept ? JSON.parse(kept) : {});
+export const decodeKept = (kept: string): Fields => (kept ? JSON.parse(kept) : {});

@@ -18,12 +18,12 @@ function grouped<T>(items: readonly T[], keyOf: (item: T) => number): Map<number
   return groups;
 }
 
-/** By the message that they follow. */
+/** Hidden lines, by the id of the message that they follow. */
 export const hiddenLines = ({ hidden }: SceneFile): Map<number, Hidden[]> =>
   grouped(hidden, ({ after }) => after);
 
-/** By their parent, oldest first. */
-export const takesIn = ({ messages }: SceneFile): Map<number, FileReply[]> =>
+/** Replies by their parent's id, oldest first. */
+export const takesByParent = ({ messages }: SceneFile): Map<number, FileReply[]> =>
   grouped(
     messages.filter((message) => message.kind === "reply"),
     ({ parent }) => parent,

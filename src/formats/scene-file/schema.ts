@@ -23,13 +23,13 @@ import { cleanName } from "../fields.ts";
 
 export const FORMAT = 1;
 
-/** Every take counts, and so does every hidden line. */
+/** The most messages in a file, counting every take and every hidden line. */
 export const MESSAGE_LIMIT = 100_000;
 export const TAKE_LIMIT = 1000;
-export const TEXT_LIMIT = 100_000;
+export const MESSAGE_TEXT_LIMIT = 100_000;
 /** The most replies in one exchange. */
 export const TURN_LIMIT = CAST_LIMIT;
-/** The server's, and all that a full cast's cards can add. */
+/** The most fragments in a file: a server's, and all that a full cast's cards can add. */
 export const FRAGMENT_LIMIT = SERVER_LIMIT + CAST_LIMIT * CARD_LIMIT;
 /** The last moment with a four-digit year. */
 export const LATEST_TIME = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
@@ -40,7 +40,7 @@ const BLANK = "must not be blank";
 const listOf = <T extends z.ZodType>(item: T) => z.array(item).max(LIST_LIMIT);
 const whole = (least: number, most: number) => z.number().int().min(least).max(most);
 
-const text = z.string().max(TEXT_LIMIT);
+const text = z.string().max(MESSAGE_TEXT_LIMIT);
 const words = text.refine((it) => it.trim() !== "", BLANK);
 const time = whole(0, LATEST_TIME);
 const messageId = whole(0, Number.MAX_SAFE_INTEGER);
@@ -48,7 +48,7 @@ const exchange = whole(0, 1_000_000);
 const fragmentId = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,63}$/);
 const fragmentKey = z.string().regex(/^(mood|interactive)\/[a-z0-9][a-z0-9_-]{0,63}$/);
 
-/** Leaves room for what tells a player from a character of the same name. */
+/** A speaker's name, with room for the suffix that tells a player from a character of that name. */
 const name = z
   .string()
   .max(NAME_LIMIT + 20)
@@ -70,7 +70,7 @@ const fragment = fragmentSchema.superRefine((it, context) => {
   if (problem) context.addIssue(`is not valid: its \`${problem.field}\` ${problem.text}`);
 });
 
-/** What of a card travels. Anything that points to a server's own records must not. */
+/** The card fields that a scene file holds. None may point to one server's own records. */
 export const portableCard = cardSchema.pick({
   name: true,
   nickname: true,
@@ -122,7 +122,7 @@ const settings = sceneSettingsSchema
   })
   .strict();
 
-export const headerSchema = z.strictObject({
+export const fileHeaderSchema = z.strictObject({
   kind: z.literal("troupe-scene"),
   format: z.number(),
   title: z.string().max(TITLE_LIMIT).transform(cleanName).refine(Boolean, BLANK),
@@ -143,7 +143,7 @@ export const headerSchema = z.strictObject({
   leftBehind: z.array(messageId).max(50).default([]),
 });
 
-const roleSchema = z.strictObject({
+const characterSchema = z.strictObject({
   kind: z.literal("character"),
   card: card.strict(),
   muted: z.boolean().default(false),
@@ -174,7 +174,7 @@ const node = {
 
 const child = { ...node, parent: messageId };
 
-/** Prompts give a roll as fact, so it may say nothing else. */
+/** A roll's text. Prompts state it as fact, so a file must not be able to put other words in it. */
 const ROLL = /^rolled [\dd%khl+-]+ and got -?\d+$/;
 
 const lineSchema = z
@@ -186,7 +186,7 @@ const lineSchema = z
     replyTo: name.optional(),
     quote: z.strictObject({ name, text: z.string().max(200).transform(oneLine) }).optional(),
     roll: z.boolean().optional(),
-    /** Only their names: a link to one is signed, and names the channel. */
+    /** File names only, because an attachment's link is signed and reveals the channel. */
     attachments: z.array(z.string().max(1024)).max(100).optional(),
   })
   .refine(({ roll, text }) => !roll || ROLL.test(text), {
@@ -229,8 +229,8 @@ const hiddenSchema = z.strictObject({
 });
 
 /** Every line of the file but the first. */
-export const entrySchema = z.discriminatedUnion("kind", [
-  roleSchema,
+export const fileEntrySchema = z.discriminatedUnion("kind", [
+  characterSchema,
   definitionSchema,
   z.strictObject({ kind: z.literal("root"), ...node }).omit({ summary: true }),
   z.strictObject({ kind: z.literal("round"), ...child, lines: listOf(lineSchema) }),
@@ -240,20 +240,19 @@ export const entrySchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("end") }),
 ]);
 
-export type Header = z.infer<typeof headerSchema>;
-export type FileRole = z.infer<typeof roleSchema>;
+export type FileCharacter = z.infer<typeof characterSchema>;
 export type FileLine = z.infer<typeof lineSchema>;
 export type FileReply = z.infer<typeof replySchema>;
 export type Hidden = z.infer<typeof hiddenSchema>;
-export type FileMessage = Extract<z.infer<typeof entrySchema>, { id: number }>;
+export type FileMessage = Extract<z.infer<typeof fileEntrySchema>, { id: number }>;
 
 /** A scene apart from any server. Every file is read into this, and written from it. */
 export interface SceneFile {
-  header: Header;
-  cast: FileRole[];
-  /** Its state fragments. `enabled` is as this scene has them. */
+  header: z.infer<typeof fileHeaderSchema>;
+  cast: FileCharacter[];
+  /** The scene's state fragments, each with `enabled` as it is in this scene. */
   fragments: z.infer<typeof fragmentSchema>[];
-  /** Each one's id is its place here, and its parent comes before it. */
+  /** A message's id is its index in this list, and its parent comes before it. */
   messages: FileMessage[];
   hidden: Hidden[];
 }

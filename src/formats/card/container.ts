@@ -1,21 +1,21 @@
 import { Buffer } from "node:buffer";
 import { Refusal } from "../../lib/refusal.ts";
-import { findText, readText, splitPng } from "../png.ts";
+import { findTextChunk, readTextChunk, splitPng } from "../png.ts";
 import { PICTURE_FILE_LIMIT } from "../portrait.ts";
-import { kindOf } from "../signature.ts";
+import { binaryKindOf } from "../signature.ts";
 import { unzipEntry } from "../zip.ts";
-import { STAND_IN } from "./write.ts";
+import { PLACEHOLDER_KEYWORD } from "./write.ts";
 
 const JSON_LIMIT = 10 * 2 ** 20;
 
-/** What a card travels in. */
-export interface Wrapping {
+/** The file that holds a card's JSON. */
+export interface CardContainer {
   kind: "JSON" | "PNG" | "CHARX";
-  /** The ways to the card's JSON, best first. A PNG may hold two copies. */
+  /** Each reads one copy of the card's JSON, best first. A PNG may hold two copies. */
   copies: (() => Promise<Uint8Array>)[];
-  /** The picture that the file itself is. */
+  /** The file itself, if it is a PNG that shows the card's picture. */
   picture?: Uint8Array;
-  /** Another file that came with the card. */
+  /** Unpacks another file from the same CHARX archive. */
   embedded?(path: string): Promise<Uint8Array | undefined>;
 }
 
@@ -26,23 +26,23 @@ function withinLimit(json: Uint8Array | undefined): Uint8Array {
   );
 }
 
-export async function unwrap(bytes: Uint8Array): Promise<Wrapping> {
-  const kind = kindOf(bytes);
+export async function openCardContainer(bytes: Uint8Array): Promise<CardContainer> {
+  const kind = binaryKindOf(bytes);
   if (!kind) return { kind: "JSON", copies: [async () => withinLimit(bytes)] };
-  if (kind === "PNG") return unwrapPng(bytes);
-  if (kind === "zip") return unwrapCharx(bytes);
+  if (kind === "PNG") return openPng(bytes);
+  if (kind === "zip") return openCharx(bytes);
   // RisuAI can put a CHARX behind a JPEG, so that the file shows a preview.
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const archive = kind === "JPEG" && file.includes("card.json") ? file.indexOf("PK\x03\x04") : -1;
-  if (archive >= 0) return unwrapCharx(file.subarray(archive));
+  if (archive >= 0) return openCharx(file.subarray(archive));
   throw new Refusal(
     `That ${kind} picture has no card data that Troupe reads; it may have been converted by an image host. Get the original PNG, or the card as JSON.`,
   );
 }
 
-function unwrapPng(bytes: Uint8Array): Wrapping {
+function openPng(bytes: Uint8Array): CardContainer {
   const png = splitPng(bytes);
-  const chunks = ["ccv3", "chara"].flatMap((keyword) => findText(png, keyword) ?? []);
+  const chunks = ["ccv3", "chara"].flatMap((keyword) => findTextChunk(png, keyword) ?? []);
   if (chunks.length === 0) {
     throw new Refusal(
       png.cutShort
@@ -51,15 +51,19 @@ function unwrapPng(bytes: Uint8Array): Wrapping {
     );
   }
   const copies = chunks.map((chunk) => async () => {
-    const text = await readText(chunk, JSON_LIMIT * 1.5);
-    // A few tools leave out the base64, in which no brace can occur.
+    const text = await readTextChunk(chunk, JSON_LIMIT * 1.5);
+    // A few tools store plain JSON instead of base64, which never holds a brace.
     const isPlain = !text || text.subarray(0, 16).includes("{");
     return withinLimit(isPlain ? text : Buffer.from(text.toString("latin1"), "base64"));
   });
-  return { kind: "PNG", copies, picture: findText(png, STAND_IN) ? undefined : bytes };
+  return {
+    kind: "PNG",
+    copies,
+    picture: findTextChunk(png, PLACEHOLDER_KEYWORD) ? undefined : bytes,
+  };
 }
 
-async function unwrapCharx(archive: Uint8Array): Promise<Wrapping> {
+async function openCharx(archive: Uint8Array): Promise<CardContainer> {
   const card =
     (await unzipEntry(archive, (name) => name === "card.json", JSON_LIMIT)) ??
     // Zipping an unpacked card again tends to put it in a folder.
