@@ -1,3 +1,4 @@
+import { parseArgs } from "node:util";
 import { Refusal } from "../lib/refusal.ts";
 
 export const usage = `Troupe hosts group roleplay in Discord.
@@ -18,7 +19,7 @@ Options:
 Settings come from the environment, or from .env in the current folder.`;
 
 const commands = ["start", "setup", "doctor"] as const;
-export type Command = (typeof commands)[number];
+export type CliCommand = (typeof commands)[number];
 
 export interface Transfer {
   command: "backup" | "restore";
@@ -26,24 +27,35 @@ export interface Transfer {
   replace: boolean;
 }
 
-function readTransfer(command: Transfer["command"], args: readonly string[]): Transfer {
-  const replace = command === "restore" && args.includes("--replace");
-  const [file, ...extra] = args.filter((it) => !(replace && it === "--replace"));
-  if (file && !file.startsWith("-") && extra.length === 0) return { command, file, replace };
-  const options = command === "restore" ? " [--replace]" : "";
-  throw new Refusal(`Name one file: troupe ${command} FILE${options}.`);
-}
+const options = {
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "v" },
+  replace: { type: "boolean" },
+} as const;
 
-export function readArguments(args: readonly string[]): Command | Transfer | "help" | "version" {
-  if (args.includes("--help") || args.includes("-h") || args[0] === "help") return "help";
-  if (args.includes("--version") || args.includes("-v")) return "version";
-
+export function readArguments(args: string[]): CliCommand | Transfer | "help" | "version" {
+  // Strict mode's errors would quote the argument, which may be a secret.
+  const { tokens, positionals } = parseArgs({ args, options, strict: false, tokens: true });
+  // A flag must be a whole argument, or "-verbose" would count as -v.
+  const flags = tokens.flatMap((it) =>
+    it.kind === "option" && it.rawName === args[it.index] ? it.name : [],
+  );
   const [first = "start", extra] = args;
-  if (first === "backup" || first === "restore") return readTransfer(first, args.slice(1));
+  if (flags.includes("help") || first === "help") return "help";
+  if (flags.includes("version")) return "version";
+
+  if (first === "backup" || first === "restore") {
+    const [, file] = positionals;
+    const replace = first === "restore" && flags.includes("replace");
+    const fits = file && file !== "-" && args.length === (replace ? 3 : 2);
+    if (fits) return { command: first, file, replace };
+    const hint = first === "restore" ? " [--replace]" : "";
+    throw new Refusal(`Name one file: troupe ${first} FILE${hint}.`);
+  }
   const command = commands.find((name) => name === first);
   if (command && extra === undefined) return command;
 
-  // Someone may pass their token here, so only what looks like a word is repeated.
+  // An argument may be a misplaced token, so the message repeats only a short word.
   const word = /^[\w-]{1,20}(?==|$)/.exec(command ? (extra ?? "") : first)?.[0];
   throw new Refusal(
     `Troupe does not know ${word ? `"${word}"` : "that argument"}: give it one of ${commands.join(", ")}, backup, restore, --help or --version.`,

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { systemClock as clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Clients } from "../servers/endpoints/clients.ts";
-import type { Command } from "./arguments.ts";
+import type { CliCommand } from "./arguments.ts";
 import { readConfig, secretsOf } from "./config.ts";
 import { runDoctor } from "./doctor.ts";
 import { loadEnvironment } from "./env-file.ts";
@@ -30,10 +29,7 @@ async function start(): Promise<boolean> {
   const destination = process.stdout.isTTY ? readableLog(process.stdout) : undefined;
   const log = createLogger(config.logLevel, secretsOf(config), destination);
 
-  // On a roomy machine, V8 would let garbage pile up to four times what is in use.
-  setFlagsFromString("--heap-growing-percent=50");
-
-  // Node would print these errors whole, with the request's body and token.
+  // Node's own handlers would print an error whole, with the request's body and token.
   process.on("unhandledRejection", (err) => log.error({ err }, "A rejection was not handled."));
   process.on("uncaughtException", (err) => {
     log.fatal({ err }, "Troupe crashed.");
@@ -70,5 +66,5 @@ async function doctor(): Promise<boolean> {
   return runDoctor(readConfig(await environment()), { clock, print: console.log });
 }
 
-/** Each resolves to whether it succeeded, or throws a Refusal. */
-export const commands: Record<Command, () => Promise<boolean>> = { start, setup, doctor };
+/** Each command resolves to whether it succeeded, or throws a Refusal. */
+export const commands: Record<CliCommand, () => Promise<boolean>> = { start, setup, doctor };

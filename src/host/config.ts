@@ -7,17 +7,17 @@ import type { Hosting } from "../servers/endpoints/model-provider.ts";
 import { databaseSecrets } from "../storage/address.ts";
 import type { Shards } from "../storage/session.ts";
 import {
+  cleanValue,
   type Environment,
   type LogLevel,
   missingVariables,
-  tidy,
   type Values,
   variableNames,
   variables,
   variablesSchema,
 } from "./variables/index.ts";
-import { termsFrom } from "./variables/limits.ts";
-import { type Address, addressFrom } from "./variables/monitor.ts";
+import { limitsFrom } from "./variables/limits.ts";
+import { addressFrom, type MonitorAddress } from "./variables/monitor.ts";
 import { shardsFrom } from "./variables/scale.ts";
 
 export interface Config
@@ -37,14 +37,14 @@ export interface Config
   pluralKitUrl: string | undefined;
   logLevel: LogLevel;
   /** Undefined when health and metrics are not served. */
-  monitor: Address | undefined;
+  monitor: MonitorAddress | undefined;
 }
 
-// Each message follows the variable's name. None quotes the value, which may be a misplaced secret.
-
-/** Throws one Refusal, with a line for each variable that is missing or bad. */
+/**
+ * Throws one Refusal, with a line for each bad variable. No line quotes a value: it may be secret.
+ */
 export function readConfig(env: Environment): Config {
-  const given = Object.fromEntries(variableNames.map((name) => [name, tidy(env[name])]));
+  const given = Object.fromEntries(variableNames.map((name) => [name, cleanValue(env[name])]));
   const parsed = variablesSchema.safeParse(given);
   const missing = missingVariables(env);
 
@@ -77,7 +77,7 @@ export function readConfig(env: Environment): Config {
     context: values.MODEL_CONTEXT,
     samplers: values.MODEL_SAMPLERS ?? {},
     firstTokenMs: values.MODEL_TIMEOUT * 1000,
-    ...termsFrom(values),
+    ...limitsFrom(values),
     databaseUrl: values.DATABASE_URL,
     shards: shardsFrom(values),
     requestsPerSecond: values.DISCORD_REQUESTS_PER_SECOND,
@@ -91,7 +91,7 @@ function judgeProblems(given: Environment): string[] {
   if (given.JUDGE_URL) {
     return given.JUDGE_NAME ? [] : ["JUDGE_NAME is not set: JUDGE_URL needs it to name the model."];
   }
-  // A key that a classifier left behind must not go to the chat model's endpoint.
+  // A key left over from a classifier must not be sent to the chat model's endpoint.
   const isChat = given.JUDGE_KIND?.toLowerCase() === "chat";
   const needUrl = isChat ? ["JUDGE_API_KEY"] : ["JUDGE_NAME", "JUDGE_API_KEY", "JUDGE_PROXY"];
   const strays = needUrl.filter((name) => given[name]);
@@ -110,7 +110,7 @@ function judgeFrom(values: Values, agent: Endpoint, writer: Endpoint): JudgeConf
   };
 }
 
-/** A key is only ever sent to the origin that it was given for. */
+/** The key of `known`, if `url` has the same origin. A key is never sent to another. */
 export function keyFor(url: string, known: Pick<Endpoint, "url" | "apiKey">): string | undefined {
   return new URL(url).origin === new URL(known.url).origin ? known.apiKey : undefined;
 }

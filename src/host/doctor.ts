@@ -1,12 +1,12 @@
 import type { Clock } from "../lib/clock.ts";
 import { checkBot } from "./checks/bot.ts";
 import { checkDatabase } from "./checks/database.ts";
-import { type Finding, failure, ok } from "./checks/finding.ts";
 import { examineModels } from "./checks/models.ts";
+import { type CheckResult, failure, ok } from "./checks/result.ts";
 import { checkServers } from "./checks/servers.ts";
 import type { Config } from "./config.ts";
 
-async function* examine(config: Config, clock: Clock): AsyncGenerator<Finding> {
+async function* examine(config: Config, clock: Clock): AsyncGenerator<CheckResult> {
   const bot = await checkBot(config.discord);
   yield bot.kind === "ready" ? ok(bot.sentence) : failure(bot.sentence);
   if ("applicationId" in bot) yield* checkServers(config.discord, bot.applicationId);

@@ -2,7 +2,7 @@ import { readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { decodeText } from "../formats/text.ts";
 import { Refusal } from "../lib/refusal.ts";
 import { errorCode } from "./error-code.ts";
-import { type Environment, tidy } from "./variables/index.ts";
+import { cleanValue, type Environment } from "./variables/index.ts";
 
 /** One variable, or a comment or blank line. */
 interface Entry {
@@ -17,7 +17,7 @@ const quoted = /^\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|[“‘]([^”’]*)[”’
 /** A "#" begins a comment only after a space, since keys can hold one. */
 const trailingComment = /\s#.*/s;
 
-/** Other programs that share the file may keep a quoted value over several lines. */
+/** The further lines of a quoted value. Other programs that share .env may write these. */
 function continuation(rest: string, later: readonly string[]): string[] {
   const text = rest.trimStart();
   const opener = text.charAt(0);
@@ -31,7 +31,7 @@ function takeEntry(lines: string[], number: number): Entry {
   const source = lines.shift() ?? "";
   if (/^\s*(#|$)/.test(source)) return { source };
 
-  // The line itself is never shown: it may be a secret that lost its name.
+  // The error never quotes the line, which may hold a secret.
   const [, written, rest = ""] = assignment.exec(source) ?? [];
   if (!written) throw new Refusal(`Line ${number} of .env is not NAME=value: mend or remove it.`);
   const name = written.toUpperCase();
@@ -88,9 +88,9 @@ async function readText(path: string): Promise<string> {
   return decodeText(bytes);
 }
 
-/** The file's variables, under those of the real environment. */
+/** The file's variables, overridden by those of the real environment. */
 export async function loadEnvironment(path: string, real: Environment): Promise<Environment> {
-  const set = Object.entries(real).filter(([, value]) => tidy(value) !== undefined);
+  const set = Object.entries(real).filter(([, value]) => cleanValue(value) !== undefined);
   return { ...parseEnv(await readText(path)), ...Object.fromEntries(set) };
 }
 

@@ -1,4 +1,4 @@
-/** The short reason for a system error, such as EACCES. Unlike a message, it is safe to show. */
+/** A system error's code, such as EACCES. Unlike its message, it is safe to show. */
 export function errorCode(error: unknown): string {
   if (!(error instanceof Error)) return "unknown error";
   if ("code" in error && typeof error.code === "string") return error.code;

@@ -2,11 +2,9 @@ import { type DestinationStream, type Logger, pino } from "pino";
 import { z } from "zod";
 import type { LogLevel } from "./variables/index.ts";
 
-export type { Logger };
-
 /**
- * A logger that can be handed any error, under any top-level key: what errors carry besides their
- * kind and place is dropped, and secrets are struck from every line.
+ * A logger that is safe to hand any error: it keeps only the fields of `describeError`, and hides
+ * secrets in every line.
  */
 export function createLogger(
   level: LogLevel,
@@ -48,14 +46,14 @@ export function createLogger(
 /** Whoever holds the token in one of these paths can post as the bot. */
 const tokenInPath = /(\/(?:webhooks|interactions)\/\d+\/)[^\s/?"']+/g;
 
-/** Gives a function that strikes the secrets from a text. */
+/** Returns a function that replaces the secrets in a text with "[secret]". */
 export function scrubber(secrets: readonly string[]): (text: string) => string {
   const patterns = secrets
     .filter((secret) => secret !== "")
     .toSorted((a, b) => b.length - a.length)
     .map((secret) => {
       const literal = secret.replace(/\W/g, "\\$&");
-      // Local servers are given keys like "x", which must not be struck from inside words.
+      // A short key such as "x", common on local servers, is hidden only as a whole word.
       return new RegExp(secret.length < 8 ? `(?<!\\w)${literal}(?!\\w)` : literal, "g");
     });
   return (text) =>
@@ -88,7 +86,7 @@ function describeError(error: unknown, depth = 0): Record<string, unknown> {
   };
 }
 
-/** From an opening quote to the end, unless what it quotes is a lone name such as 'length'. */
+/** Matches from a quote mark on, as quoted text may be story. A lone name like 'length' stays. */
 const quotation = /(?<!\w)(["'`])(?![\w.-]{1,40}\1).*/s;
 
 function safeMessage(error: Error): string {

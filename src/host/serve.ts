@@ -1,14 +1,14 @@
 import { once } from "node:events";
-import type { Clock } from "../lib/clock.ts";
+import type { Logger } from "pino";
+import { type Clock, sleep } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { JudgeConfig } from "../models/judge/client.ts";
 import { Clients } from "../servers/endpoints/clients.ts";
-import { checkBot, connect } from "./checks/bot.ts";
+import { checkBot, discordRest } from "./checks/bot.ts";
 import { examineJudge } from "./checks/judge.ts";
 import { checkModel, modelsOf } from "./checks/model.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import type { Config } from "./config.ts";
-import type { Logger } from "./log.ts";
 import { OPEN_TO_ALL } from "./variables/limits.ts";
 
 interface Running {
@@ -16,7 +16,7 @@ interface Running {
   failed: Promise<Error>;
 }
 
-export interface ServePorts {
+interface ServePorts {
   log: Logger;
   clock: Clock;
   /** `clients` are those of the host's models, which the checks at start use too. */
@@ -28,7 +28,10 @@ export interface ServePorts {
 /** Docker kills a container ten seconds after asking it to stop. */
 const GRACE_MS = 8_000;
 
-/** Checks, starts and runs the bot. Resolves once it has stopped; rejects with what ended it. */
+/**
+ * Runs the bot until the host stops it (resolves) or a fault does (rejects). Its states are
+ * checking the token, starting, running and stopping. A stop is cut off after `GRACE_MS`.
+ */
 export async function serve(config: Config, ports: ServePorts): Promise<void> {
   const { log, clock } = ports;
   const failing = new AbortController();
@@ -41,7 +44,7 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
     if (signal.aborted) return;
     if (bot.isPublic && !config.limits.allowedServers) log.warn(OPEN_TO_ALL);
     const clients = new Clients({ clock, firstTokenMs: config.firstTokenMs });
-    advise(config, bot.applicationId, clients, { ...ports, signal });
+    runStartChecks(config, bot.applicationId, clients, { ...ports, signal });
 
     const running = await ports.start(clients);
     void running.failed.then((error) => failing.abort(error));
@@ -50,22 +53,20 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
     await running.stop();
   }
 
-  let cancelGrace = () => {};
+  const stopped = new AbortController();
   const overdue = ending.then(async () => {
-    await new Promise<void>((resolve) => {
-      cancelGrace = clock.after(GRACE_MS, resolve);
-    });
+    await sleep(clock, GRACE_MS, stopped.signal);
     throw new Refusal(`Troupe did not stop within ${GRACE_MS / 1000} seconds, so it was cut off.`);
   });
   await Promise.race([run(), overdue]).catch((error: unknown) => failing.abort(error));
   await ending;
-  cancelGrace();
-  // Only the first abort counts, so a fault in stopping never hides the reason for it.
+  stopped.abort();
+  // A signal keeps its first reason, so a fault while stopping never hides the original one.
   failing.signal.throwIfAborted();
 }
 
-/** Runs beside the login and stops nothing: a model may come up later, an invite may follow. */
-function advise(
+/** Checks models and servers during login. It only logs, since either may be put right later. */
+function runStartChecks(
   config: Config,
   applicationId: string,
   clients: Clients,
@@ -74,18 +75,18 @@ function advise(
   const models = modelsOf(config).map(([role, endpoint]) =>
     checkModel(role, endpoint, { clock, signal, model: clients.chat(endpoint, config.context) }),
   );
-  // The Judge has only seconds, and may share a server that is still loading its model.
+  // A chat Judge has a short deadline, so it waits until the other models have loaded.
   const judged = async (judge: JudgeConfig) => {
     if (judge.kind === "chat") await Promise.allSettled(models);
     return examineJudge(clients.judge(judge), { clock, signal });
   };
   const checks = [...models, ...(config.judge ? [judged(config.judge)] : [])].map(
-    async (finding) => {
-      const { level, sentence } = await finding;
+    async (result) => {
+      const { level, sentence } = await result;
       log[level === "ok" ? "info" : "warn"](sentence);
     },
   );
-  const invite = listServers(connect(config.discord)).then((servers) => {
+  const invite = listServers(discordRest(config.discord)).then((servers) => {
     if (servers.length === 0) log.warn(noServerSentence(applicationId));
   });
   for (const check of [...checks, invite]) {

@@ -4,7 +4,7 @@ import type { Transfer } from "./arguments.ts";
 import { loadEnvironment } from "./env-file.ts";
 import { readVariable } from "./variables/index.ts";
 
-/** A line for each tenth, which reads as well in a log as on a terminal. */
+/** Prints progress as a line for each tenth, which suits both logs and terminals. */
 function inTenths(doing: string): Progress {
   let shown = -1;
   return (share) => {

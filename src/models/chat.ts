@@ -1,7 +1,6 @@
-import type { ServerFacts } from "./http/server-facts.ts";
+import type { ServerFacts } from "./http/providers.ts";
 import type { WaitReason } from "./wait-reason.ts";
 
-/** Where an OpenAI-compatible model lives. */
 export interface Endpoint {
   url: string;
   name: string;
@@ -11,7 +10,7 @@ export interface Endpoint {
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
   content: string;
-  /** As data URLs. Only a user message may have them. */
+  /** Data URLs. Only a user message may have images. */
   images?: readonly string[] | undefined;
 }
 
@@ -22,22 +21,22 @@ export interface Tool {
   parameters: Record<string, unknown>;
 }
 
-/** Told what a call is waiting for, whenever that changes. */
+/** Called whenever the reason why a call is waiting changes. */
 export type OnWait = (reason: WaitReason) => void;
 
 export interface ChatRequest {
   /** The system text and history that every call in a scene shares, byte for byte. */
   prefix: readonly ChatMessage[];
-  /** What belongs to this call alone. It ends on a user message. */
+  /** The messages of this call alone. The last is a user message. */
   tail: readonly ChatMessage[];
-  /** Sent whole with every call, since providers render it into the cached prefix. */
+  /** Every call sends all tools, since providers render them into the cached prefix. */
   tools: readonly Tool[];
   maxTokens: number;
   /** The same for every call in a scene, so that a provider can route them to one cache. */
   cacheKey: string;
-  /** Other calls will repeat the tail's first message, so that is worth caching too. */
+  /** Later calls will repeat the tail's first message, so it should be cached too. */
   extended?: boolean;
-  /** Such as `temperature`, by the names that endpoints know them by. */
+  /** Sampler fields by their API names, such as `temperature`. */
   samplers?: Readonly<Record<string, number>>;
   /** The last try copied its prompt, so a server that can discourage that is asked to. */
   avoidCopying?: boolean;
@@ -72,11 +71,11 @@ export function addUsage(total: Usage, more: Usage): void {
 
 /** How a reply ended, and what was taken out of it. */
 export interface Ending {
-  /** It ran into `maxTokens`, or was ended by something else. */
+  /** The reply hit `maxTokens`, or the server ended it for an unknown reason. */
   cutShort: boolean;
-  /** It went on to call a tool, though it was sent none. */
+  /** The model began a tool call, though it was sent no tools. */
   calledTool?: true;
-  /** It opened a reasoning tag after its prose had begun, so what was left out may have been story. */
+  /** A reasoning tag opened in mid-prose, so the removed text may have been story. */
   thoughtInProse?: true;
 }
 
@@ -90,9 +89,9 @@ export type WriteEvent =
 export interface ToolAnswer {
   /** Undefined when the model answered, but with nothing that reads as a call of the tool. */
   arguments: Record<string, unknown> | undefined;
-  /** What it wrote besides. */
+  /** The text that the model wrote outside the call. */
   prose: string;
-  /** It had begun the call, and then ran into `maxTokens`. */
+  /** The model began the call, and then hit `maxTokens`. */
   ranOn: boolean;
   usage: Usage;
 }
@@ -102,8 +101,10 @@ export interface ChatModel {
   readonly name: string;
   /** Asks the server about itself, unless that was done lately, and waits while it is loading. */
   learn(signal: AbortSignal, onWait?: OnWait): Promise<ServerFacts>;
-  /** It changes with what the server says, and with each answer. */
+  /** Changes as the server reports its size and its token counts. */
   capacityFor(cacheKey: string): Capacity;
+  /** What is known of the endpoint's habits, as clauses for `troupe doctor`. */
+  describeProfile?(): string[];
   /** Streams prose, without reasoning. Leaving the loop early cancels the request. */
   write(request: ChatRequest, signal: AbortSignal): AsyncIterable<WriteEvent>;
   /** Has the model call the named one of the request's tools. */
@@ -131,7 +132,7 @@ export class ModelError extends Error {
   override readonly name = "ModelError";
   readonly fault: ModelFault;
   readonly status: number | undefined;
-  /** It was refused with no reason that we know, and its prompt was the longest so far. */
+  /** The longest prompt so far was rejected for no known reason. */
   mayBeOverflow = false;
 
   constructor(fault: ModelFault, message: string, status?: number) {

@@ -1,10 +1,10 @@
-import { anyOf, CALL_STARTS, REASONING } from "./template-marks.ts";
+import { anyOf, CALL_STARTS, REASONING_TAGS } from "./template-marks.ts";
 
-/** Our own blocks' tags, and whatever chat templates use to open a turn. */
+/** The start of Troupe's own tags, and of chat templates' message tags. */
 const TAG_START = /[<＜](?=[\p{L}/|｜]|[\s\p{Cf}/]*(?:troupe|roll))/giu;
 const BRACKET_TOKEN = /\[(\/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]+|AVAILABLE_TOOLS))\]/g;
 
-/** Text from outside, made unable to open or close an instruction block or a turn. */
+/** Defuses outside text, so that it cannot open or close an instruction or a message. */
 export function inert(text: string): string {
   return text.replace(TAG_START, "‹").replace(BRACKET_TOKEN, "($1)");
 }
@@ -19,11 +19,14 @@ const RESERVED_TAG_START = new RegExp(
   String.raw`[<＜](?=/?(?:${RESERVED_TAGS})|[\s\p{Cf}/]*(?:troupe|roll(?![\p{L}_])))`,
   "giu",
 );
-const MARK = new RegExp(anyOf([...[...REASONING].flat(), ...CALL_STARTS, "]~b]", "[e~["]), "gi");
+const MARK = new RegExp(
+  anyOf([...[...REASONING_TAGS].flat(), ...CALL_STARTS, "]~b]", "[e~["]),
+  "gi",
+);
 
 /**
- * The same for a character's own reply, but tags that a card invented, such as `<status>`, stay:
- * the model copies the form that it sees in its earlier replies.
+ * Defuses a character's own reply. Tags that a card invented, such as `<status>`, stay, because the
+ * model copies the form of its earlier replies.
  */
 export function inertReply(text: string): string {
   return text

@@ -33,7 +33,7 @@ export interface Pace {
   waitMs: number;
 }
 
-/** A chat model takes a call for each question. On a home machine each can take many seconds. */
+/** A chat model needs one call per question, which can be slow on a home machine. */
 export const PACES = {
   systemone: { questions: 32, atOnce: 4, waitMs: 6000 },
   chat: { questions: 1, atOnce: 4, waitMs: 20_000 },
@@ -42,13 +42,15 @@ export const PACES = {
 
 export interface Judge {
   readonly name: string;
-  /** It may change in `takeTurn`, with what the server says of itself. */
+  /** May change during `takeTurn`, which finds out whether the server is local. */
   readonly pace: Pace;
   /** Tells one Judge's answers from another's: a digest of its kind, URL and model. */
   readonly identity: string;
+  /** What is known of the endpoint's habits, as clauses for `troupe doctor`. */
+  describeProfile?(): string[];
   /**
-   * Where calls queue: waits for a turn, to be taken before a deadline starts, and resolves with
-   * what ends it. Rejects as `ask` does.
+   * Waits for a slot at the server, and resolves with the function that frees it. Call it before a
+   * deadline starts, so that queueing does not count. Rejects as `ask` does.
    */
   takeTurn?(signal: AbortSignal, onWait?: OnWait): Promise<() => void>;
   /**

@@ -2,7 +2,7 @@
 // on as text. They are matched in any case, so write them here in lower case.
 
 /** What opens reasoning, and what closes it. */
-export const REASONING = new Map([
+export const REASONING_TAGS = new Map([
   ["<think>", "</think>"], // Qwen, DeepSeek, GLM, Granite and most others
   ["<thinking>", "</thinking>"],
   ["<thought>", "</thought>"],
@@ -20,7 +20,7 @@ export const REASONING = new Map([
 /** What some models put around the prose that follows their reasoning. */
 export const ANSWER_WRAPPERS = ["<response>", "</response>", "<answer>", "</answer>"];
 
-/** How a tool call begins. One that lacks its `>` covers several spellings. */
+/** How a tool call begins. An entry without its `>` covers several spellings. */
 export const CALL_STARTS = [
   "<tool_call", // Qwen, GLM, Hermes
   "<|tool_call", // Gemma, Kimi, Granite, LFM
@@ -42,8 +42,8 @@ export const CALL_STARTS = [
   "<|tools_prefix|>", // Apertus
 ];
 
-/** What ends the model's turn. */
-export const TURN_ENDS = [
+/** What ends the model's message. */
+export const MESSAGE_ENDS = [
   "<|im_end|>",
   "<|endoftext|>",
   "<|eot_id|>",

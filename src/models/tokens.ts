@@ -1,4 +1,3 @@
-import { memo } from "../lib/memo.ts";
 import type { ChatMessage, ChatRequest } from "./chat.ts";
 
 export const IMAGE_TOKENS = 800;
@@ -12,9 +11,8 @@ export function estimateTokens(text: string): number {
   return Math.ceil(text.length / 3.5 + beyondAscii / 2.5);
 }
 
-const estimateMessage = memo(
-  ({ content, images = [] }: ChatMessage) => estimateTokens(content) + images.length * IMAGE_TOKENS,
-);
+const estimateMessage = ({ content, images = [] }: ChatMessage) =>
+  estimateTokens(content) + images.length * IMAGE_TOKENS;
 
 export function estimatePrompt({ prefix, tail, tools }: ChatRequest): number {
   const start = tools.length > 0 ? estimateTokens(JSON.stringify(tools)) : 0;
@@ -25,11 +23,9 @@ export function estimatePrompt({ prefix, tail, tools }: ChatRequest): number {
 const PIECE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,3}|[\p{L}\p{M}\p{N}'’]+|(?<=\p{L})[.,!?;:]/gu;
 
-/** Tokenizers do not join words, so a piece is a token or more. Both factors are safety margins. */
-const fewestIn = memo(
-  ({ content }: ChatMessage) =>
-    0.95 * Math.min(content.match(PIECE)?.length ?? 0, content.length / 4),
-);
+/** Tokenizers do not join words, so each `PIECE` is at least a token. 0.95 and 4 are margins. */
+const fewestIn = ({ content }: ChatMessage) =>
+  0.95 * Math.min(content.match(PIECE)?.length ?? 0, content.length / 4);
 
 /** The fewest tokens that any tokenizer makes of these messages. */
 export const fewestTokens = (messages: readonly ChatMessage[]): number =>

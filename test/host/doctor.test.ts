@@ -38,6 +38,9 @@ test("a sound installation passes, without a gateway login or a file made", asyn
     expect.stringMatching(
       /^ok +No Judge is set, so ready-made set-ups ask the chat model. The Judge answered/,
     ),
+    "ok    The Writer's endpoint has shown nothing unusual.",
+    "ok    The Agent's endpoint calls a tool when asked as: named.",
+    "ok    The Judge's endpoint gives logprobs.",
   ]);
   expect(healthy).toBe(true);
   expect(world.discord.gateway.identifies).toBe(0);
@@ -58,7 +61,9 @@ test.each([
 
 test("a Judge is asked, and fails with its remedy", async () => {
   const [world, { env }] = [await hostWorld(), await hostJudge()];
-  expect((await consult(world, env)).lines.at(-1)).toMatch(/^ok +The Judge answered/);
+  const { lines } = await consult(world, env);
+  expect(lines.at(-3)).toMatch(/^ok +The Judge answered/);
+  expect(lines.at(-1)).toBe("ok    The Judge's endpoint answers at /systemone.");
   expect(await consult(world, { ...env, JUDGE_API_KEY: "" })).toMatchObject(
     failing(/The Judge .*JUDGE_API_KEY/),
   );
@@ -132,6 +137,17 @@ describe("the test exchange", () => {
       return reply;
     });
     expect(report).toMatchObject(failing(/no reply.*said: Roles must alternate for \[secret\]$/));
+  });
+
+  test("a field that the server refused is printed with the rest of its profile", async () => {
+    const { lines } = await withModel(({ body }, reply) => {
+      if (!body.stream_options) return undefined;
+      sendJson(reply.response, 400, { error: { message: "Unknown field: stream_options" } });
+      return reply;
+    });
+    expect(lines).toContain(
+      "ok    The Writer's endpoint refuses the fields stream_options; calls a tool when asked as: named.",
+    );
   });
 
   test("a default Ollama is told which settings to change", async () => {

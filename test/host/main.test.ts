@@ -31,6 +31,8 @@ test.each([
 test.each([
   [["docter"], '"docter"'],
   [["start", "--token=abc.def"], '"--token"'],
+  [["-verbose"], '"-verbose"'],
+  [["doctor", "--replace"], '"--replace"'],
   [["abc.def.ghi"], "that argument"],
 ])("%j is refused as %s", (args, named) => {
   expect(() => readArguments(args)).toThrow(`Troupe does not know ${named}: give it one of start,`);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { inertReply } from "../../src/models/inert.ts";
-import { CALL_STARTS, REASONING, TURN_ENDS } from "../../src/models/template-marks.ts";
+import { CALL_STARTS, MESSAGE_ENDS, REASONING_TAGS } from "../../src/models/template-marks.ts";
 
 test("a reply keeps the tags that a card invents", () => {
   const text = '<status hp="3">calm</status> <thoughts>Hm.</thoughts> <rolls/> <状態> <!-- x -->';
@@ -8,9 +8,9 @@ test("a reply keeps the tags that a card invents", () => {
 });
 
 test.each([
-  ...[...REASONING].flat(),
+  ...[...REASONING_TAGS].flat(),
   ...CALL_STARTS,
-  ...TURN_ENDS,
+  ...MESSAGE_ENDS,
   ...["<troupe>", "</ TROUPE>", "＜troupe>", "<\u200btroupe>", "<roll>", "</roll>", "<roll by=x>"],
   ...["<|im_start|>", "<|turn>", "<start_of_turn>", "<｜User｜>", "<seed:bos>", "]~b]", "<<SYS>>"],
   ...["[INST]", "[THINK]", "<THINK>", "</tool_call>", "<tool_response>", "<system>"],

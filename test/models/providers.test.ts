@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { dialectOf } from "../../src/models/chat/dialects.ts";
 import { wireMessages } from "../../src/models/chat/messages.ts";
 import { Reasoning } from "../../src/models/chat/reasoning.ts";
 import { fieldsToDrop } from "../../src/models/chat/refused-fields.ts";
 import { requestBody } from "../../src/models/chat/request-body.ts";
 import { routeUrl } from "../../src/models/http/address.ts";
 import { httpFault } from "../../src/models/http/faults.ts";
-import { dialectOf, providerAt } from "../../src/models/http/providers.ts";
+import { providerAt } from "../../src/models/http/providers.ts";
 import { request } from "./setup.ts";
 
 test.each([
@@ -64,9 +65,10 @@ test("messages are merged into turns that any chat template takes", () => {
 describe("a provider's dialect", () => {
   const wireFor = (provider, model, refused = [], changes = {}) => {
     const dialect = dialectOf(provider, model, "key");
-    const wishes = new Reasoning().fieldsFor(dialect);
-    const ask = { request: { ...request, ...changes }, withTools: false, wishes };
-    return requestBody(model, ask, dialect, new Set(refused));
+    const optionalFields = new Reasoning().fieldsFor(dialect);
+    const ask = { request: { ...request, ...changes }, withTools: false, optionalFields };
+    const wire = requestBody(model, ask, dialect, new Set(refused));
+    return { ...wire, body: JSON.parse(wire.body) };
   };
   const marked = ({ body }, field) =>
     body.messages

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ThinkFilter, withoutReasoning } from "../../src/models/chat/think-tags.ts";
 import { recoverArguments } from "../../src/models/chat/tool-recovery.ts";
-import { REASONING } from "../../src/models/template-marks.ts";
+import { REASONING_TAGS } from "../../src/models/template-marks.ts";
 
 function filtered(pieces) {
   const filter = new ThinkFilter();
@@ -66,7 +66,7 @@ function atAnyCut(text, check, tools = TOOLS) {
 const FINAL = "<|start|>assistant<|channel|>final<|message|>";
 
 test.each([
-  ...[...REASONING].map(([opener, closer]) => `${opener}It is poison.${closer}\nTea?`),
+  ...[...REASONING_TAGS].map(([opener, closer]) => `${opener}It is poison.${closer}\nTea?`),
   "<|START_THINKING|>It is poison.<|END_THINKING|>Tea?",
   "<|channel>thought\nIt is poison.\n<channel|>Tea?<turn|>",
   "<thinking>It is poison.</think>Tea?",

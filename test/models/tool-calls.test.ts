@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { recoverArguments } from "../../src/models/chat/tool-recovery.ts";
-import { askFor } from "../../src/models/chat/tool-ways.ts";
+import { toolCallFor } from "../../src/models/chat/tool-ways.ts";
 import { sendJson } from "../support/model/reply.ts";
 import { connect, delta, request, says, sse, stop, tools, wire } from "./setup.ts";
 
@@ -137,7 +137,7 @@ describe("finding a way to call a tool", () => {
 
   test("a schema leaves out what would switch llama.cpp's grammar off", () => {
     const properties = { a: { maxLength: 2000, pattern: "^\\d$" }, pattern: { maxLength: 80 } };
-    const { fields } = askFor(request, { ...tools[0], parameters: { properties } }, "schema");
+    const { fields } = toolCallFor(request, { ...tools[0], parameters: { properties } }, "schema");
     expect(fields.response_format.json_schema.schema).toEqual({
       properties: { a: {}, pattern: { maxLength: 80 } },
     });

@@ -10,17 +10,17 @@ import { z } from "zod";
 import type { Config } from "../config.ts";
 import { errorCode } from "../error-code.ts";
 
-export const portal = "https://discord.com/developers/applications";
+export const PORTAL_URL = "https://discord.com/developers/applications";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
-export function connect({ token, apiUrl }: Config["discord"]): REST {
+export function discordRest({ token, apiUrl }: Config["discord"]): REST {
   return new REST({
     ...(apiUrl && { api: apiUrl }),
     retries: 1,
-    timeout: PATIENCE_MS,
-    // By default a long ban is waited out in silence, which looks like a hang.
-    rejectOnRateLimit: ({ retryAfter }) => retryAfter > PATIENCE_MS,
+    timeout: TIMEOUT_MS,
+    // discord.js would silently wait out a long rate limit, which looks like a hang.
+    rejectOnRateLimit: ({ retryAfter }) => retryAfter > TIMEOUT_MS,
   }).setToken(token);
 }
 
@@ -32,7 +32,7 @@ const applicationSchema = z.object({
   bot_public: z.boolean().default(false),
 });
 
-/** The portal's switch sets the second flag; the first comes with Discord's review. */
+/** The portal's switch sets the Limited flag, and Discord's review sets the other. */
 const messageContent =
   ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited;
 
@@ -42,7 +42,7 @@ export type BotCheck =
 
 /** What must be changed in the developer portal before Troupe can play. */
 function wrongSetting(application: z.infer<typeof applicationSchema>): string | undefined {
-  const page = `${portal}/${application.id}`;
+  const page = `${PORTAL_URL}/${application.id}`;
   if (!(application.flags & messageContent)) {
     return `Troupe cannot read what players write: switch on Message Content Intent at ${page}/bot and save.`;
   }
@@ -52,11 +52,11 @@ function wrongSetting(application: z.infer<typeof applicationSchema>): string | 
   return undefined;
 }
 
-/** Uses REST alone, since gateway logins are rationed by the day. */
+/** Checks the token and the application by REST, since gateway logins have a daily limit. */
 export async function checkBot(discord: Config["discord"]): Promise<BotCheck> {
   try {
     const application = applicationSchema.parse(
-      await connect(discord).get(Routes.currentApplication()),
+      await discordRest(discord).get(Routes.currentApplication()),
     );
     const { id: applicationId, name, bot_public: isPublic } = application;
     const wrong = wrongSetting(application);
@@ -65,7 +65,7 @@ export async function checkBot(discord: Config["discord"]): Promise<BotCheck> {
     return { kind: "ready", sentence, applicationId, isPublic };
   } catch (error) {
     if (error instanceof DiscordAPIError && error.status === 401) {
-      const sentence = `Discord refused the token: press Reset Token on your application's Bot page at ${portal} and use the new one as DISCORD_TOKEN.`;
+      const sentence = `Discord refused the token: press Reset Token on your application's Bot page at ${PORTAL_URL} and use the new one as DISCORD_TOKEN.`;
       return { kind: "bad_token", sentence };
     }
     return { kind: "unreachable", sentence: explainOutage(error, discord) };

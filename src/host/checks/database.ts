@@ -3,10 +3,10 @@ import { dirname, resolve } from "node:path";
 import { Refusal } from "../../lib/refusal.ts";
 import { isPostgres, placeOf } from "../../storage/address.ts";
 import { errorCode } from "../error-code.ts";
-import { type Finding, failure, ok } from "./finding.ts";
+import { type CheckResult, failure, ok } from "./result.ts";
 
 /** Creates nothing and opens no file, so it is safe beside a running bot. */
-export async function checkDatabase(databaseUrl: string): Promise<Finding> {
+export async function checkDatabase(databaseUrl: string): Promise<CheckResult> {
   if (isPostgres(databaseUrl)) return checkPostgres(databaseUrl);
   const file = resolve(databaseUrl.replace(/^sqlite:\/\//, ""));
   const blocked = (why: string) =>
@@ -29,7 +29,7 @@ export async function checkDatabase(databaseUrl: string): Promise<Finding> {
   }
 }
 
-async function checkPostgres(url: string): Promise<Finding> {
+async function checkPostgres(url: string): Promise<CheckResult> {
   try {
     await (await import("../../storage/engines/postgres.ts")).examinePostgres(url);
     return ok(`The database can be written at ${placeOf(url)}.`);

@@ -12,7 +12,7 @@ import { fragmentSchema } from "../../story/fragments/fragment.ts";
 import { placeUnder, ROOT, rootMessage } from "../../story/message.ts";
 import { sceneSettingsSchema } from "../../story/scene.ts";
 import { serverSettingsSchema } from "../../story/server.ts";
-import { type Finding, failure, ok, warning } from "./finding.ts";
+import { type CheckResult, failure, ok, warning } from "./result.ts";
 
 export const TEST_SCENE = "troupe-doctor";
 
@@ -24,7 +24,7 @@ function member(name: string, profile: string): Member {
 const COOK = member("Orla", "The inn's cook, who knows only the kitchen.");
 const GROOM = member("Pim", "The stable boy, who looks after the guests' horses.");
 
-/** A round with one right speaker, and one thing to keep track of. It holds nobody's story. */
+/** A made-up round with one right speaker and one change of state. */
 function testScene(now: number): Snapshot {
   const text = "I walk over to the stable. Pim, has my horse been fed?";
   const line = { postId: "0", authorId: "0", name: "Traveller", text, at: now };
@@ -52,7 +52,7 @@ function testScene(now: number): Snapshot {
 }
 
 /** Plays one short exchange through the real pipeline, and says what the models made of each part. */
-export async function checkExchange(models: Models, clock: Clock): Promise<Finding[]> {
+export async function checkExchange(models: Models, clock: Clock): Promise<CheckResult[]> {
   const began = clock.now();
   let exchange = newExchange(1, began, { from: ROOT + 1, occasion: { kind: "round" } });
   const signal = new AbortController().signal;
@@ -88,7 +88,7 @@ const BETTER_AGENT = "set AGENT_NAME to a stronger model";
 const lastStep = ({ steps }: Exchange, name: string) =>
   steps.findLast((step) => step.name.startsWith(name));
 
-function directing(exchange: Exchange): Finding {
+function directing(exchange: Exchange): CheckResult {
   const remedy = `${BETTER_AGENT}, or use /server set direction:false`;
   const { direction } = exchange;
   if (direction?.chosenBy !== "director") {
@@ -102,7 +102,7 @@ function directing(exchange: Exchange): Finding {
       );
 }
 
-function keepingState(exchange: Exchange, events: readonly ExchangeEvent[]): Finding {
+function keepingState(exchange: Exchange, events: readonly ExchangeEvent[]): CheckResult {
   if (events.some((event) => event.type === "updated" && event.changes.length > 0)) {
     return ok("The Agent's update of the story's state was usable.");
   }
@@ -111,8 +111,8 @@ function keepingState(exchange: Exchange, events: readonly ExchangeEvent[]): Fin
   return warning(`This model cannot keep state. ${why} To use fragments, ${BETTER_AGENT}.`);
 }
 
-/** Each call after the first to a model begins as the one before it did. */
-function caching(steps: readonly Step[]): Finding {
+/** Checks the last call's cache hit: its prompt began as the earlier calls' did. */
+function caching(steps: readonly Step[]): CheckResult {
   const { usage } = steps.findLast(({ model }) => model === steps[0]?.model) ?? {};
   if (!usage?.prompt || usage.cached === undefined) {
     return ok("The server does not say how much of a prompt it had cached.");

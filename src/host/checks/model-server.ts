@@ -1,10 +1,10 @@
 import { counted, figure } from "../../lib/text.ts";
+import type { ServerFacts } from "../../models/http/providers.ts";
 import { isLocal, LOCAL_SERVERS } from "../../models/http/providers.ts";
-import type { ServerFacts } from "../../models/http/server-facts.ts";
-import { type Finding, ok, warning } from "./finding.ts";
-import type { Role } from "./model.ts";
+import type { ChatRole } from "./model.ts";
+import { type CheckResult, ok, warning } from "./result.ts";
 
-/** With less, a set-up's cast, state and edits leave room for only a round or two of the story. */
+/** A smaller context leaves room for only a round or two beside the cast and state. */
 const COMFORTABLE_CONTEXT = 8192;
 
 const HOW_TO_RAISE: Record<keyof typeof LOCAL_SERVERS, string> = {
@@ -14,8 +14,8 @@ const HOW_TO_RAISE: Record<keyof typeof LOCAL_SERVERS, string> = {
   "lm-studio": "load the model in LM Studio with a larger Context Length",
 };
 
-/** What a model's server says of itself, beside the `allowed` tokens of MODEL_CONTEXT. */
-export function describeServer(role: Role, facts: ServerFacts, allowed: number): Finding[] {
+/** Reports what a model's server says of itself. `allowed` is MODEL_CONTEXT. */
+export function describeServer(role: ChatRole, facts: ServerFacts, allowed: number): CheckResult[] {
   const { provider, slots, tools } = facts;
   const server = `The ${role}'s server${isLocal(provider) ? `, ${LOCAL_SERVERS[provider]},` : ""}`;
   const atOnce = slots
@@ -31,7 +31,11 @@ export function describeServer(role: Role, facts: ServerFacts, allowed: number):
 const TOOLS = "The model's template takes tools.";
 const NO_TOOLS = "The model's template takes no tools, so Troupe asks for JSON under a schema.";
 
-function contextOf(server: string, { provider, context }: ServerFacts, allowed: number): Finding {
+function contextOf(
+  server: string,
+  { provider, context }: ServerFacts,
+  allowed: number,
+): CheckResult {
   const setting = `MODEL_CONTEXT, ${figure(allowed)}`;
   if (!context) {
     return ok(`${server} does not give its context size, so Troupe goes by ${setting}.`);

@@ -9,12 +9,12 @@ import {
 } from "../../models/chat.ts";
 import { readWhole } from "../../models/http/read-whole.ts";
 import type { Config } from "../config.ts";
-import { type Finding, failure, ok } from "./finding.ts";
+import { type CheckResult, failure, ok } from "./result.ts";
 
-export type Role = "Writer" | "Agent";
+export type ChatRole = "Writer" | "Agent";
 
 /** Long enough for a local server to load its model. */
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 
 const greeting: ChatRequest = {
   prefix: [{ role: "system", content: "Answer in one word." }],
@@ -24,27 +24,27 @@ const greeting: ChatRequest = {
   cacheKey: "troupe-check",
 };
 
-export function modelsOf({ writer, agent }: Config): [Role, Endpoint][] {
-  const models: [Role, Endpoint][] = [["Writer", writer]];
+export function modelsOf({ writer, agent }: Config): [ChatRole, Endpoint][] {
+  const models: [ChatRole, Endpoint][] = [["Writer", writer]];
   return agent ? [...models, ["Agent", agent]] : models;
 }
 
 interface Options {
   clock: Clock;
   signal?: AbortSignal;
-  /** The client that will go on to use the endpoint, so that it keeps what the answer shows. */
+  /** The client that play will use, so that its profile learns from the check. */
   model?: ChatModel;
 }
 
 /** Asks for a tiny completion: many endpoints list their models without a valid key. */
 export async function checkModel(
-  role: Role,
+  role: ChatRole,
   endpoint: Endpoint,
   options: Options,
-): Promise<Finding> {
+): Promise<CheckResult> {
   const { clock, signal = new AbortController().signal } = options;
   const model =
-    options.model ?? createChatModel(endpoint, { clock, retries: 0, firstTokenMs: PATIENCE_MS });
+    options.model ?? createChatModel(endpoint, { clock, retries: 0, firstTokenMs: TIMEOUT_MS });
   try {
     await model.learn(signal);
     await readWhole(model, greeting, signal);
@@ -55,7 +55,7 @@ export async function checkModel(
   }
 }
 
-function explain({ fault, clause }: ModelError, role: Role, endpoint: Endpoint): string {
+function explain({ fault, clause }: ModelError, role: ChatRole, endpoint: Endpoint): string {
   const prefix = role === "Writer" ? "MODEL" : "AGENT";
   const [url, name, key] = [`${prefix}_URL`, `${prefix}_NAME`, `${prefix}_API_KEY`];
   const address = `${url}, which usually ends in /v1`;

@@ -6,10 +6,10 @@ import { sceneModels } from "../../servers/endpoints/scene-models.ts";
 import { type Config, secretsOf } from "../config.ts";
 import { scrubber } from "../log.ts";
 import { checkExchange, TEST_SCENE } from "./exchange.ts";
-import { type Finding, warning } from "./finding.ts";
 import { examineJudge } from "./judge.ts";
 import { checkModel, modelsOf } from "./model.ts";
 import { describeServer } from "./model-server.ts";
+import { type CheckResult, ok, warning } from "./result.ts";
 
 const NEVER = new AbortController().signal;
 
@@ -19,20 +19,20 @@ const ONE_CACHE =
   "This Ollama caches one prompt for each model, so after the Judge's questions it reads the whole story again. Update it to 0.30 or later, or set JUDGE_KIND=chat and JUDGE_NAME to a second, small model.";
 
 /** All that `troupe doctor` finds out about the models. It sends them no story. */
-export async function* examineModels(config: Config, clock: Clock): AsyncGenerator<Finding> {
+export async function* examineModels(config: Config, clock: Clock): AsyncGenerator<CheckResult> {
   const { writer, agent = writer, context, firstTokenMs, samplers } = config;
   let refusal: EndpointError | undefined;
   const onRefusal = (error: EndpointError) => {
     refusal = error;
   };
   const clients = new Clients({ clock, firstTokenMs, retries: 0, onRefusal });
-  /** Adds the server's own words to the finding that tells of its last refusal. */
-  function* explained(...findings: Finding[]): Generator<Finding> {
+  /** Adds the server's own error text to the result that reports its last refusal. */
+  function* explained(...results: CheckResult[]): Generator<CheckResult> {
     const words = refusal && withoutSecrets(refusal.providersWords(), config);
     const status = refusal?.status;
     refusal = undefined;
-    const bad = findings.find(({ sentence }) => sentence.includes(`HTTP ${status}`));
-    for (const it of findings) {
+    const bad = results.find(({ sentence }) => sentence.includes(`HTTP ${status}`));
+    for (const it of results) {
       yield it === bad && words
         ? { ...it, sentence: `${it.sentence} Its server said: ${words}` }
         : it;
@@ -42,9 +42,9 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
   let answering = true;
   for (const [role, endpoint] of modelsOf(config)) {
     const model = clients.chat(endpoint, context);
-    const finding = await checkModel(role, endpoint, { clock, model });
-    yield* explained(finding);
-    if (finding.level !== "ok") answering = false;
+    const result = await checkModel(role, endpoint, { clock, model });
+    yield* explained(result);
+    if (result.level !== "ok") answering = false;
     else yield* describeServer(role, await model.learn(NEVER), context);
   }
   if (config.judge && !answering) {
@@ -61,8 +61,9 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
   yield* explained(...(await checkExchange(sceneModels(roles, TEST_SCENE), clock)));
 
   const judge = config.judge ?? { kind: "chat", ...agent };
-  const { level, sentence } = await examineJudge(clients.judge(judge), { clock });
-  // A host who has set no Judge has nothing to put right, and scenes play without one.
+  const judgeClient = clients.judge(judge);
+  const { level, sentence } = await examineJudge(judgeClient, { clock });
+  // With no Judge set, a failure is only a warning, since scenes play without one.
   const standingIn = level === "ok" ? level : "warning";
   yield* explained(
     config.judge
@@ -71,9 +72,15 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
   );
   const shared = judge.kind === "chat" && judge.url === agent.url && judge.name === agent.name;
   if (shared && (await roles.agent.model.learn(NEVER)).cachesOnePrompt) yield warning(ONE_CACHE);
+
+  const chats = modelsOf(config).map(([role, at]) => [role, clients.chat(at, context)] as const);
+  for (const [role, client] of [...chats, ["Judge", judgeClient] as const]) {
+    const shown = client.describeProfile?.().join("; ") || "has shown nothing unusual";
+    yield ok(`The ${role}'s endpoint ${shown}.`);
+  }
 }
 
-/** Some gateways take their key in the address, and may quote that too. */
+/** Hides secrets in a server's error text, including a key that is part of its URL. */
 function withoutSecrets(words: string, config: Config): string {
   const inAddresses = [config.writer, config.agent, config.judge].flatMap((endpoint) => {
     const url = endpoint && new URL(endpoint.url);

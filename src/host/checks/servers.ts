@@ -9,8 +9,8 @@ import { z } from "zod";
 import { inviteLink, permissionProblem } from "../../bot/permissions.ts";
 import { counted } from "../../lib/text.ts";
 import type { Config } from "../config.ts";
-import { connect, explainOutage } from "./bot.ts";
-import { type Finding, failure, ok, warning } from "./finding.ts";
+import { discordRest, explainOutage } from "./bot.ts";
+import { type CheckResult, failure, ok, warning } from "./result.ts";
 
 const bits = z.coerce.bigint();
 const serversSchema = z.array(z.object({ id: z.string(), name: z.string() }));
@@ -30,7 +30,7 @@ type Server = z.infer<typeof serversSchema>[number];
 type Channel = z.infer<typeof channelsSchema>[number];
 
 /** Who the bot is in one server. The @everyone role has the server's id. */
-interface Standing {
+interface BotRoles {
   botId: string;
   everyoneId: string;
   roleIds: readonly string[];
@@ -44,7 +44,7 @@ export function noServerSentence(applicationId: string): string {
   return `The bot is in no server yet: invite it with ${inviteLink(applicationId)}`;
 }
 
-/** Discord lists the first 200. */
+/** Discord lists only the bot's first 200 servers. */
 export async function listServers(rest: REST): Promise<Server[]> {
   return serversSchema.parse(await rest.get(Routes.userGuilds()));
 }
@@ -52,8 +52,8 @@ export async function listServers(rest: REST): Promise<Server[]> {
 export async function* checkServers(
   discord: Config["discord"],
   applicationId: string,
-): AsyncGenerator<Finding> {
-  const rest = connect(discord);
+): AsyncGenerator<CheckResult> {
+  const rest = discordRest(discord);
   try {
     const servers = await listServers(rest);
     if (servers.length === 0) yield warning(noServerSentence(applicationId));
@@ -67,7 +67,7 @@ export async function* checkServers(
   }
 }
 
-async function checkServer(rest: REST, server: Server, botId: string): Promise<Finding[]> {
+async function checkServer(rest: REST, server: Server, botId: string): Promise<CheckResult[]> {
   const [roles, member, channels] = await Promise.all([
     rest.get(Routes.guildRoles(server.id)).then(rolesSchema.parse),
     rest.get(Routes.guildMember(server.id, botId)).then(memberSchema.parse),
@@ -78,22 +78,22 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<F
       .filter(({ id }) => id === server.id || member.roles.includes(id))
       .map(({ permissions }) => permissions),
   );
-  const standing = { botId, everyoneId: server.id, roleIds: member.roles, granted };
+  const botRoles = { botId, everyoneId: server.id, roleIds: member.roles, granted };
 
   const visible = channels
     .filter(({ type }) => type === ChannelType.GuildText || type === ChannelType.GuildForum)
-    .map((channel) => ({ channel, has: permissionsIn(channel, standing) }))
+    .map((channel) => ({ channel, has: permissionsIn(channel, botRoles) }))
     .filter(({ has }) => has.has("ViewChannel"))
     .map(({ channel: { name, type }, has }) =>
       permissionProblem(has, { name, thread: type === ChannelType.GuildForum }),
     );
   const playable = visible.filter((problem) => !problem?.blocking).length;
-  // Beside a playable channel, one that the bot may not write in (#rules) is taken as meant.
+  // If any channel is playable, a read-only one (such as #rules) is taken as intended.
   const problems = visible
     .filter((problem) => problem !== undefined)
     .filter(({ blocking }) => playable === 0 || !blocking);
 
-  const findings = [
+  const results = [
     playable > 0
       ? ok(`Scenes can be played in ${counted(playable, "channel")}.`)
       : failure(
@@ -102,22 +102,22 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<F
     ...problems.slice(0, CHANNELS_SHOWN).map(({ sentence }) => warning(sentence)),
   ];
   if (problems.length > CHANNELS_SHOWN) {
-    findings.push(
+    results.push(
       warning(
         `Permissions are also missing in ${counted(problems.length - CHANNELS_SHOWN, "channel")}: check the bot's role under Server Settings > Roles.`,
       ),
     );
   }
-  // Strangers name their servers, and a control character would act on the host's terminal.
-  return findings.map(({ level, sentence }) => ({
+  // Control characters in a server's or channel's name would act on the host's terminal.
+  return results.map(({ level, sentence }) => ({
     level,
     sentence: `${server.name}: ${sentence}`.replace(/\p{Cc}/gu, " "),
   }));
 }
 
 /** Discord's order: @everyone's overwrite, the roles' together, then the member's own. */
-function permissionsIn(channel: Channel, standing: Standing): PermissionsBitField {
-  const { botId, everyoneId, roleIds, granted } = standing;
+function permissionsIn(channel: Channel, botRoles: BotRoles): PermissionsBitField {
+  const { botId, everyoneId, roleIds, granted } = botRoles;
   if (granted & PermissionFlagsBits.Administrator) return new PermissionsBitField(granted);
   let has = granted;
   for (const ids of [[everyoneId], roleIds, [botId]]) {

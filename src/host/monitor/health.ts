@@ -2,22 +2,22 @@ import { type Client, Status } from "discord.js";
 import type { Clock } from "../../lib/clock.ts";
 import { faultCode } from "../../storage/faults.ts";
 
-export interface Vitals {
+export interface HealthSources {
   client: Client;
   database: { get(key: string): Promise<unknown> };
   clock: Clock;
 }
 
-const PATIENCE_MS = 2_000;
+const TIMEOUT_MS = 2_000;
 
 /** `isReady` alone stays true while a shard is reconnecting. */
 export const isConnected = (client: Client): boolean =>
   client.isReady() && client.ws.shards.every(({ status }) => status === Status.Ready);
 
-function databaseAilment({ database, clock }: Vitals): Promise<string | undefined> {
+function databaseProblem({ database, clock }: HealthSources): Promise<string | undefined> {
   return new Promise((resolve) => {
-    const cancel = clock.after(PATIENCE_MS, () =>
-      resolve(`The database did not answer within ${PATIENCE_MS / 1000} seconds.`),
+    const cancel = clock.after(TIMEOUT_MS, () =>
+      resolve(`The database did not answer within ${TIMEOUT_MS / 1000} seconds.`),
     );
     database
       .get("health")
@@ -30,8 +30,8 @@ function databaseAilment({ database, clock }: Vitals): Promise<string | undefine
 }
 
 /** A sentence for each thing that keeps Troupe from playing. */
-export async function ailments(vitals: Vitals): Promise<string[]> {
-  const database = await databaseAilment(vitals);
-  const discord = isConnected(vitals.client) ? undefined : "Discord is not connected.";
-  return [discord, database].filter((ailment) => ailment !== undefined);
+export async function ailments(sources: HealthSources): Promise<string[]> {
+  const database = await databaseProblem(sources);
+  const discord = isConnected(sources.client) ? undefined : "Discord is not connected.";
+  return [discord, database].filter((problem) => problem !== undefined);
 }

@@ -4,10 +4,10 @@ import type { Meter } from "../../scenes/ports.ts";
 import type { Step } from "../../story/exchange.ts";
 import { isConnected } from "./health.ts";
 
-/** In seconds: from a classifier's answer to a long reply on a slow machine. */
+/** Histogram bounds in seconds, from a classifier's answer to a long reply on a slow machine. */
 const buckets = [0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320];
 
-/** A step's own name may hold a character's or a fragment's, so it is never a label. */
+/** A step's label. Its full name may hold a character's or a fragment's, which is private. */
 function kindOf({ tool, name }: Step): string {
   return tool ?? /^(Writer|Judge|Summary)/.exec(name)?.[0].toLowerCase() ?? "other";
 }
@@ -41,7 +41,7 @@ export function meterScenes(registry: Registry): Meter {
     registers,
   });
 
-  // A counter throws on a negative, and neither an endpoint nor the clock is sure to give none.
+  // A counter throws on a negative value, which an endpoint or a clock change could give.
   const atLeastZero = (value: number) => (Number.isFinite(value) ? Math.max(0, value) : 0);
   return {
     exchange: (result, ms) => exchanges.observe({ result }, atLeastZero(ms) / 1000),

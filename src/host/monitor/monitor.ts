@@ -1,34 +1,34 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { Refusal } from "../../lib/refusal.ts";
 import type { Meter } from "../../scenes/ports.ts";
 import { faultCode } from "../../storage/faults.ts";
-import type { Logger } from "../log.ts";
-import type { Address } from "../variables/monitor.ts";
-import { ailments, type Vitals } from "./health.ts";
+import type { MonitorAddress } from "../variables/monitor.ts";
+import { ailments, type HealthSources } from "./health.ts";
 import { meterDiscord, meterScenes } from "./metrics.ts";
 
-type Watched = Vitals & { log: Logger };
+type MonitorPorts = HealthSources & { log: Logger };
 
 /** Keeps the metrics and, once told to listen, serves them and the bot's health. */
 export class Monitor {
-  readonly #watched: Watched;
+  readonly #ports: MonitorPorts;
   readonly #registry = new Registry();
   readonly meter: Meter = meterScenes(this.#registry);
   readonly #server = createServer((request, response) => {
     this.#answer(request, response).catch((err: unknown) => {
-      this.#watched.log.error({ err }, "Health or metrics could not be served.");
+      this.#ports.log.error({ err }, "Health or metrics could not be served.");
       response.writeHead(500).end();
     });
   });
 
-  constructor(watched: Watched) {
-    this.#watched = watched;
+  constructor(ports: MonitorPorts) {
+    this.#ports = ports;
   }
 
-  async listen({ host, port }: Address): Promise<void> {
-    const { client, log } = this.#watched;
+  async listen({ host, port }: MonitorAddress): Promise<void> {
+    const { client, log } = this.#ports;
     await once(this.#server.listen(port, host), "listening").catch((cause: unknown) => {
       const code = faultCode(cause);
       throw new Refusal(
@@ -57,7 +57,7 @@ export class Monitor {
       void response.writeHead(status, { "content-type": type }).end(text);
     switch (url.split("?")[0]) {
       case "/health": {
-        const found = await ailments(this.#watched);
+        const found = await ailments(this.#ports);
         return found.length > 0 ? send(503, `${found.join("\n")}\n`) : send(200, "ok\n");
       }
       case "/metrics":

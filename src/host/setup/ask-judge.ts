@@ -4,7 +4,7 @@ import { createJudge, type JudgeConfig } from "../../models/judge/client.ts";
 import { examineJudge } from "../checks/judge.ts";
 import { keyFor } from "../config.ts";
 import type { Environment } from "../variables/index.ts";
-import { askVariable, usable } from "./answers.ts";
+import { askVariable, validValue } from "./answers.ts";
 import type { Choice, Dialogue } from "./dialogue.ts";
 import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
@@ -31,12 +31,12 @@ export async function askJudge(
   writer: Endpoint,
   { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
 ): Promise<Record<string, string>> {
-  const isSet = usable(env, "JUDGE_URL") || usable(env, "JUDGE_KIND") === "chat";
+  const isSet = validValue(env, "JUDGE_URL") || validValue(env, "JUDGE_KIND") === "chat";
   let earlier: Partial<JudgeConfig> = {
-    url: usable(env, "JUDGE_URL"),
-    name: usable(env, "JUDGE_NAME"),
-    apiKey: usable(env, "JUDGE_API_KEY"),
-    proxy: usable(env, "JUDGE_PROXY"),
+    url: validValue(env, "JUDGE_URL"),
+    name: validValue(env, "JUDGE_NAME"),
+    apiKey: validValue(env, "JUDGE_API_KEY"),
+    proxy: validValue(env, "JUDGE_PROXY"),
   };
   dialogue.say("info", "A Judge gives the odds for a scene's decisions, such as: does it work?");
 
@@ -46,18 +46,18 @@ export async function askJudge(
     if (kind === "none") return variablesOf({});
 
     const judge =
-      kind === "chat" ? { ...writer, kind } : await askClassifier(dialogue, earlier, writer);
+      kind === "chat" ? { ...writer, kind } : await askForClassifier(dialogue, earlier, writer);
     if (
       await keptAfterTest(dialogue, () => examineJudge(createJudge(judge, { clock }), { clock }))
     ) {
-      // The kind alone follows the Writer's settings, unless there is an Agent to follow.
-      return variablesOf(kind === "chat" && !usable(env, "AGENT_NAME") ? { kind } : judge);
+      // JUDGE_KIND=chat alone means the Agent's model, which is the Writer's only without an Agent.
+      return variablesOf(kind === "chat" && !validValue(env, "AGENT_NAME") ? { kind } : judge);
     }
     if (kind === "systemone") earlier = judge;
   }
 }
 
-async function askClassifier(
+async function askForClassifier(
   dialogue: Dialogue,
   earlier: Partial<JudgeConfig>,
   writer: Endpoint,

@@ -4,7 +4,7 @@ import { listModels } from "../../models/http/list-models.ts";
 import { checkModel } from "../checks/model.ts";
 import { keyFor } from "../config.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
-import { askVariable, ruleOf, usable } from "./answers.ts";
+import { askVariable, validatorFor, validValue } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
@@ -34,7 +34,7 @@ const presets: readonly Preset[] = [
   { label: "Another address", hint: "any OpenAI-compatible API" },
 ];
 
-/** The most context that is offered where tokens may be paid for. The host can still type more. */
+/** The most context suggested for a paid model. The host can still type more. */
 const PAID_CONTEXT = 32_768;
 
 /** What was set before, or answered on the last try. */
@@ -47,14 +47,17 @@ export async function askModel(
   env: Environment,
   { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
 ): Promise<{ writer: Endpoint; context: number }> {
-  let earlier: Earlier = { url: usable(env, "MODEL_URL"), apiKey: usable(env, "MODEL_API_KEY") };
+  let earlier: Earlier = {
+    url: validValue(env, "MODEL_URL"),
+    apiKey: validValue(env, "MODEL_API_KEY"),
+  };
   for (;;) {
     const address = await askAddress(dialogue, earlier);
     const { name, context: limit } = await askName(dialogue, address);
     const writer = { ...address, name };
     if (await keptAfterTest(dialogue, () => checkModel("Writer", writer, { clock }))) {
-      const unchanged = writer.url === usable(env, "MODEL_URL") && name === env.MODEL_NAME;
-      const before = unchanged ? usable(env, "MODEL_CONTEXT") : undefined;
+      const unchanged = writer.url === validValue(env, "MODEL_URL") && name === env.MODEL_NAME;
+      const before = unchanged ? validValue(env, "MODEL_CONTEXT") : undefined;
       return { writer, context: await askContext(dialogue, writer, limit, before) };
     }
     earlier = address;
@@ -74,7 +77,7 @@ async function askAddress(dialogue: Dialogue, earlier: Earlier) {
 }
 
 async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
-  // The list is a convenience: the test message that follows says what is wrong.
+  // A failure to list models is ignored: the test message that follows says what is wrong.
   const models = await dialogue.wait("Fetching its models", () =>
     listModels(address, new AbortController().signal).catch(() => []),
   );
@@ -85,7 +88,7 @@ async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
       )
     : dialogue.ask({
         message: "No list of models came back, so type the model's name",
-        validate: ruleOf("MODEL_NAME"),
+        validate: validatorFor("MODEL_NAME"),
       }));
   const name = readVariable({ MODEL_NAME }, "MODEL_NAME");
   return { name, context: models.find(({ id }) => id === name)?.context };
@@ -95,7 +98,7 @@ async function askContext(dialogue: Dialogue, writer: Endpoint, limit?: number, 
   const advice = limit
     ? `This model takes up to ${limit} tokens of context.`
     : "Troupe cannot tell how much context this model takes: give no more than its server allows.";
-  // A service that charges needs a key. Its address says less, since a gateway may be local.
+  // Having a key marks a paid service better than the address does, as a gateway may be local.
   const offered = limit && writer.apiKey ? Math.min(limit, PAID_CONTEXT) : limit;
   const tradeOff =
     offered !== limit && !before

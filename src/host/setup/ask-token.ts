@@ -1,11 +1,11 @@
 import type { Clock } from "../../lib/clock.ts";
-import { type BotCheck, checkBot, portal } from "../checks/bot.ts";
+import { type BotCheck, checkBot, PORTAL_URL } from "../checks/bot.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
-import { ruleOf, usable } from "./answers.ts";
+import { validatorFor, validValue } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 
 const directions = `First, Troupe needs a Discord bot to play as.
-1. Open ${portal}
+1. Open ${PORTAL_URL}
 2. Press New Application and give it a name.
 3. On its Bot page, switch on Message Content Intent and save.
 4. On the same page, press Reset Token and copy the token.`;
@@ -18,13 +18,13 @@ export async function askToken(
   { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
 ): Promise<{ token: string; applicationId: string }> {
   const apiUrl = readVariable(env, "DISCORD_API_URL");
-  let kept = usable(env, "DISCORD_TOKEN");
+  let kept = validValue(env, "DISCORD_TOKEN");
   dialogue.say("info", directions);
 
   for (;;) {
     const answer = await dialogue.askSecret({
       message: kept ? "Paste the bot's token (Enter keeps the last one)" : "Paste the bot's token",
-      validate: ruleOf("DISCORD_TOKEN", kept ? "allowed" : "refused"),
+      validate: validatorFor("DISCORD_TOKEN", kept ? "allowed" : "refused"),
     });
     const token = readVariable({ DISCORD_TOKEN: answer.trim() || kept }, "DISCORD_TOKEN");
     const check = () => checkBot({ token, apiUrl });
@@ -39,7 +39,7 @@ export async function askToken(
       return { token, applicationId: bot.applicationId };
     }
     dialogue.say("warn", bot.sentence);
-    // Discord shows a token only once, so an outage must not cost it.
+    // Discord shows a token only once, so one that could not be checked is offered again.
     kept = bot.kind === "unreachable" ? token : undefined;
   }
 }

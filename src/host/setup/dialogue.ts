@@ -15,7 +15,6 @@ export interface Choice<Value> {
   hint?: string;
 }
 
-/** What setup needs of a terminal. */
 export interface Dialogue {
   say(tone: "intro" | "info" | "success" | "warn" | "outro" | "cancel", text: string): void;
   ask(question: Question & { initialValue?: string | undefined }): Promise<string>;
@@ -53,10 +52,10 @@ function wrap(text: string): string {
   return text.replace(new RegExp(`(.{1,${width}}|\\S+)(?: |$)\\n?`, "gm"), "$1\n").trimEnd();
 }
 
-const voices = { ...clack.log, intro: clack.intro, outro: clack.outro, cancel: clack.cancel };
+const printers = { ...clack.log, intro: clack.intro, outro: clack.outro, cancel: clack.cancel };
 
 export const terminalDialogue: Dialogue = {
-  say: (tone, text) => voices[tone](wrap(text)),
+  say: (tone, text) => printers[tone](wrap(text)),
   ask: ({ validate, ...rest }) =>
     answered(clack.text({ ...rest, validate: (answer = "") => validate(answer) })),
   askSecret: async ({ message, validate }) =>
@@ -72,7 +71,7 @@ export const terminalDialogue: Dialogue = {
         message,
         maxItems: 10,
         options() {
-          // The focus would stay on "gpt-4o-mini" for someone who types "gpt-4o" and Enter.
+          // Typing resets the focus, or "gpt-4o" and Enter would choose "gpt-4o-mini".
           if (this.userInput !== typed) this.focusedValue = undefined;
           typed = this.userInput;
           return matchingNames(names, typed);
@@ -88,7 +87,7 @@ export const terminalDialogue: Dialogue = {
       // Left alone, the spinner swallows signals.
       onCancel: () => process.exit(1),
     });
-    // On Ctrl+C the spinner ends the process itself, as if all had gone well.
+    // On Ctrl+C the spinner exits with code 0, so this sets a failing code.
     const fail = () => {
       process.exitCode = 1;
     };

@@ -1,6 +1,6 @@
-import type { Finding } from "../checks/finding.ts";
+import type { CheckResult } from "../checks/result.ts";
 import { readVariable } from "../variables/index.ts";
-import { ruleOf } from "./answers.ts";
+import { validatorFor } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 
 /** `source` is where to get a key, for a service that always needs one. */
@@ -13,7 +13,7 @@ export async function askKey(
   const aside = kept ? "Enter keeps the last one" : needed ? `from ${source}` : "Enter for none";
   const MODEL_API_KEY = await dialogue.askSecret({
     message: `Its API key (${aside})`,
-    validate: ruleOf("MODEL_API_KEY", needed ? "refused" : "allowed"),
+    validate: validatorFor("MODEL_API_KEY", needed ? "refused" : "allowed"),
   });
   return readVariable({ MODEL_API_KEY }, "MODEL_API_KEY") ?? kept;
 }
@@ -21,7 +21,7 @@ export async function askKey(
 /** Resolves to whether the host keeps the model that `check` tries. */
 export async function keptAfterTest(
   dialogue: Dialogue,
-  check: () => Promise<Finding>,
+  check: () => Promise<CheckResult>,
 ): Promise<boolean> {
   for (;;) {
     const { level, sentence } = await dialogue.wait("Sending a test message", check);

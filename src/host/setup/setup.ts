@@ -2,14 +2,14 @@ import { randomBytes } from "node:crypto";
 import { inviteLink } from "../../bot/permissions.ts";
 import type { Clock } from "../../lib/clock.ts";
 import { loadEnvironment, saveEnvFile } from "../env-file.ts";
-import { type Environment, tidy, variableNames } from "../variables/index.ts";
-import { usable } from "./answers.ts";
+import { cleanValue, type Environment, variableNames } from "../variables/index.ts";
+import { validValue } from "./answers.ts";
 import { askJudge } from "./ask-judge.ts";
 import { askModel } from "./ask-model.ts";
 import { askToken } from "./ask-token.ts";
 import { Cancelled, type Dialogue } from "./dialogue.ts";
 
-export interface SetupOptions {
+interface SetupOptions {
   dialogue: Dialogue;
   clock: Clock;
   envPath: string;
@@ -38,8 +38,8 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
       MODEL_API_KEY: writer.apiKey ?? "",
       MODEL_CONTEXT: String(context),
       ...judge,
-      // A new one would lock the keys that servers have stored.
-      ...(!tidy(env.SECRET_KEY) && { SECRET_KEY: randomBytes(32).toString("hex") }),
+      // An existing SECRET_KEY is kept: a new one would lock the keys that servers have stored.
+      ...(!cleanValue(env.SECRET_KEY) && { SECRET_KEY: randomBytes(32).toString("hex") }),
     });
     dialogue.say("info", LATER);
     dialogue.say(
@@ -62,8 +62,8 @@ async function save(
   await saveEnvFile(envPath, answers);
   dialogue.say("success", `Saved in ${envPath}. Keep that file to yourself.`);
   for (const name of variableNames) {
-    const overridden = name in answers && tidy(realEnv[name]) !== undefined;
-    if (overridden && String(usable(realEnv, name)) !== answers[name]) {
+    const overridden = name in answers && cleanValue(realEnv[name]) !== undefined;
+    if (overridden && String(validValue(realEnv, name)) !== answers[name]) {
       dialogue.say("warn", `${name} is also set in your environment, which wins: unset it there.`);
     }
   }

@@ -36,7 +36,7 @@ const apiKey = credential(/^Bearer\s+/i);
 
 const modelUrl = webAddress("http://127.0.0.1:8080/v1");
 
-/** A count of tokens is whole, so a separator before three digits can only mark thousands. */
+/** Reads "32k", "32768" or "32,768". A count is whole, so a separator can only mark thousands. */
 function countTokens(text: string): number {
   if (/^\d+\s*k$/i.test(text)) return Number.parseInt(text, 10) * 1024;
   if (/^(\d+|\d{1,3}([,._'’\s]\d{3})+)$/.test(text)) return Number(text.replace(/\D/g, ""));
@@ -139,8 +139,8 @@ export const variables: { [Name in Variable]: z.ZodType<Values[Name]> } = variab
 
 export const variableNames: readonly Variable[] = variablesSchema.keyof().options;
 
-/** Blank counts as unset. `docker --env-file` and Windows' `set` leave quotes on a value. */
-export function tidy(value: string | undefined): string | undefined {
+/** Trims a value, and the quotes that `docker --env-file` and Windows leave. Blank is unset. */
+export function cleanValue(value: string | undefined): string | undefined {
   return (
     value
       ?.trim()
@@ -150,13 +150,13 @@ export function tidy(value: string | undefined): string | undefined {
 }
 
 export function readVariable<Name extends Variable>(env: Environment, name: Name): Values[Name] {
-  const parsed = variables[name].safeParse(tidy(env[name]));
+  const parsed = variables[name].safeParse(cleanValue(env[name]));
   if (!parsed.success) throw new Refusal(`${name} ${parsed.error.issues[0]?.message}`);
   return parsed.data;
 }
 
 export function missingVariables(env: Environment): Variable[] {
   return variableNames.filter(
-    (name) => tidy(env[name]) === undefined && !variables[name].safeParse(undefined).success,
+    (name) => cleanValue(env[name]) === undefined && !variables[name].safeParse(undefined).success,
   );
 }

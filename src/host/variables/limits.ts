@@ -48,7 +48,7 @@ export const limitVariables = {
 
 type Values = z.output<z.ZodObject<typeof limitVariables>>;
 
-export const termsFrom = (values: Values): Pick<Hosting, "endpoints" | "limits"> => ({
+export const limitsFrom = (values: Values): Pick<Hosting, "endpoints" | "limits"> => ({
   endpoints: {
     secretKey: values.SECRET_KEY,
     allowPrivate: values.ALLOW_PRIVATE_ENDPOINTS,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export interface Address {
+export interface MonitorAddress {
   host: string;
   port: number;
 }
@@ -23,7 +23,7 @@ export const monitorVariables = {
 
 export function addressFrom(
   values: z.output<z.ZodObject<typeof monitorVariables>>,
-): Address | undefined {
+): MonitorAddress | undefined {
   const { METRICS_HOST: host, METRICS_PORT: port } = values;
   return port === undefined ? undefined : { host, port };
 }

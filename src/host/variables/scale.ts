@@ -13,7 +13,7 @@ function isDatabase(url: string): boolean {
   return host !== "" && /^\/[^/@]+$/.test(pathname) && !search.includes("@") && hash === "";
 }
 
-/** Undefined unless all of it is ids and rising ranges. */
+/** Reads a list such as "0,2-3". Undefined if any part is not an id or a rising range. */
 function readIds(text: string): number[] | undefined {
   const ids = new Set<number>();
   for (const part of text.split(",")) {

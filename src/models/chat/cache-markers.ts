@@ -1,23 +1,21 @@
 import type { ChatMessage, ChatRequest } from "../chat.ts";
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 
-/** How a provider that caches only where it is told to wants to be told. */
+/** The fields that tell a provider where to cache, for those that need telling. */
 export interface CacheMarker {
   /** For the text parts that end the system text and the history. */
   fields: Fields;
-  /** For the end of a task that calls will extend within moments. Absent where that would harm. */
+  /** For the end of a task that later calls extend at once. Absent where it would harm. */
   briefly?: Fields | undefined;
-  /** False where a marker on the assistant's text counts for nothing. */
+  /** False where the provider ignores a marker on the assistant's text. */
   onAssistant: boolean;
 }
 
 /**
- * The fields for each marked message, by its place in the prefix and tail. There are at most four,
- * which is all that Claude takes. A lone marker on the last message would never hit: it always differs.
- *
- * A new end of history has no entry yet, and a provider may look for one only at a marker, so the
- * end of the call before is marked again. `earlier` is the length of that call's prefix, if known.
+ * The marker fields by message index: at most four, which is Claude's limit.
+ * A provider may look for a cached prefix only at a marker, so the point where the previous call's
+ * history ended is marked again. `earlier` is the length of that call's prefix, if known.
  */
 export function placeMarkers(
   { prefix, extended }: ChatRequest,

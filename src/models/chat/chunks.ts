@@ -1,11 +1,11 @@
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
 import type { Usage } from "../chat.ts";
-import { brokenOff, embeddedFault, filtered, notTheProtocol } from "../http/faults.ts";
+import { brokenOffFault, embeddedFault, filterFault, protocolFault } from "../http/faults.ts";
 import { isObject, parseJson } from "../http/json.ts";
 
-/** One that makes no sense is as good as none. */
-export const tokenCount = z.number().nonnegative().optional().catch(undefined);
+/** An invalid count reads as absent. */
+export const countSchema = z.number().nonnegative().optional().catch(undefined);
 
 const callSchema = z.object({
   index: z.number().nullish(),
@@ -39,32 +39,35 @@ const choiceSchema = z.object({
 });
 
 const usageSchema = z.object({
-  prompt_tokens: tokenCount,
-  completion_tokens: tokenCount,
-  total_tokens: tokenCount,
-  completion_tokens_details: z.object({ reasoning_tokens: tokenCount }).optional().catch(undefined),
-  prompt_cache_hit_tokens: tokenCount,
-  prompt_tokens_details: z.object({ cached_tokens: tokenCount }).optional().catch(undefined),
+  prompt_tokens: countSchema,
+  completion_tokens: countSchema,
+  total_tokens: countSchema,
+  completion_tokens_details: z
+    .object({ reasoning_tokens: countSchema })
+    .optional()
+    .catch(undefined),
+  prompt_cache_hit_tokens: countSchema,
+  prompt_tokens_details: z.object({ cached_tokens: countSchema }).optional().catch(undefined),
 });
 
 const chunkSchema = z.object({
   choices: z.array(choiceSchema).nullish(),
   usage: usageSchema.optional().catch(undefined),
-  timings: z.object({ cache_n: tokenCount, prompt_n: tokenCount }).optional().catch(undefined),
+  timings: z.object({ cache_n: countSchema, prompt_n: countSchema }).optional().catch(undefined),
 });
 
 export type CallPiece = z.infer<typeof callSchema>;
-export type Token = z.infer<typeof tokenSchema>;
+export type TokenOdds = z.infer<typeof tokenSchema>;
 
 /** One step of a completion, the same for every provider. Reasoning fields are left behind. */
 export interface Chunk {
   text: string;
   calls: CallPiece[];
   /** Empty unless logprobs were asked for and given. */
-  tokens: Token[];
+  tokens: TokenOdds[];
   /** Whether the model produced anything, reasoning included. */
   progress: boolean;
-  /** Whether it shows that the model has reasoned outside its text. */
+  /** Whether the chunk shows reasoning outside the text, in a field or a count. */
   reasoned: boolean;
   /** "other" is an end that the model did not choose, for a reason that we do not know. */
   finish: "stop" | "length" | "other" | undefined;
@@ -95,20 +98,20 @@ export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<C
       if (data.trim() === "[DONE]") return;
       const json = parseJson(data);
       if (event === "error") throw embeddedFault(errorIn(json) ?? json ?? data);
-      if (json === undefined && data.trimStart().startsWith("{")) throw brokenOff();
+      if (json === undefined && data.trimStart().startsWith("{")) throw brokenOffFault();
       if (json && typeof json === "object") yield readChunk(json);
     }
   }
 
-  if (form !== "document") throw brokenOff();
+  if (form !== "document") throw brokenOffFault();
   const chunk = readChunk(parseJson(document));
-  if (!chunk.progress && !chunk.finish) throw notTheProtocol();
+  if (!chunk.progress && !chunk.finish) throw protocolFault();
   yield chunk;
 }
 
 type Form = "events" | "document";
 
-/** Goes by the first character, as content types are often wrong. Events open with a field. */
+/** Tells events from JSON by the first character, as content types are often wrong. */
 function formOf(text: string): Form | undefined {
   const first = text.trimStart()[0];
   if (first === undefined) return undefined;
@@ -130,12 +133,12 @@ function readChunk(json: unknown): Chunk {
   const error = errorIn(json);
   if (error) throw embeddedFault(error);
   const parsed = chunkSchema.safeParse(json);
-  if (!parsed.success) throw notTheProtocol();
+  if (!parsed.success) throw protocolFault();
 
   const choice = parsed.data.choices?.[0];
   const message = choice?.delta ?? choice?.message ?? {};
   if (choice?.error || choice?.finish_reason === "error") throw embeddedFault(choice.error);
-  if (FILTERED.test(choice?.finish_reason ?? "") || message.refusal) throw filtered();
+  if (FILTERED.test(choice?.finish_reason ?? "") || message.refusal) throw filterFault();
 
   const { content } = message;
   const calls = message.tool_calls ?? [];

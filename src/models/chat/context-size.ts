@@ -1,39 +1,39 @@
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../../lib/clock.ts";
 import type { ChatRequest, Usage } from "../chat.ts";
-import { type EndpointError, truncated } from "../http/faults.ts";
+import { type EndpointError, promptCutFault } from "../http/faults.ts";
 import { estimatePrompt, fewestTokens } from "../tokens.ts";
 
-/** No server that can play a scene has less, so a shorter prompt was neither cut nor too long. */
+/** No usable server has a smaller context, so a shorter prompt always fits. */
 const SMALLEST_CONTEXT = 2048;
 
-const SCENES_REMEMBERED = 2000;
+export const SCENES_REMEMBERED = 2000;
 
-/** The next round may take more tokens for its length than the story so far did. */
+/** Added to a measured scale, since the next round's text may be denser in tokens. */
 const SCALE_MARGIN = 1.05;
 /** The scale falls only when it is this far too high, so that budgets do not shift with each call. */
 const SCALE_SLACK = 0.8;
 
-/** A scene that the scale leaves no room sends nothing, and so could never correct it. */
+/** Caps the scale: one that left no room for a prompt could never be measured again. */
 const LARGEST_SCALE = 3;
 
-/** How long a size that was only inferred holds. If it was right, the next cut shows it again. */
+/** How long an inferred size is trusted. If it was right, the next cut shows it again. */
 const INFERRED_LASTS_MS = 3_600_000;
 
-/** Learns how many tokens an endpoint really holds, and how many a scene's text takes there. */
+/**
+ * Learns how many tokens an endpoint holds, and how many a scene's text takes there. The size is
+ * the least of those allowed by the host, stated by the server, and inferred from a cut prompt.
+ */
 export class ContextSize {
   readonly #allowed: number;
   readonly #clock: Clock;
-  /** What the server has said its size is, when asked or in a refusal. */
   #stated: number | undefined;
-  /** The size at which it seemed to cut a prompt, and until when that is believed. */
   #inferred: { tokens: number; until: number } | undefined;
-  /** The longest prompt that it has taken, by its own count and by our estimate. */
+  /** The longest prompt that the server has accepted, by its count and by our estimate. */
   readonly #longest = { counted: 0, estimated: 0 };
-  /** By scene, since tables on one endpoint write in different languages. */
+  /** `Capacity.scale` by scene, since scenes on one endpoint differ in language. */
   readonly #scales = new LRUCache<string, number>({ max: SCENES_REMEMBERED });
 
-  /** `allowed` is the most that whoever pays lets Troupe use. */
   constructor(allowed: number, clock: Clock) {
     this.#clock = clock;
     this.#allowed = allowed;
@@ -59,7 +59,7 @@ export class ContextSize {
     this.#inferred = undefined;
   }
 
-  /** Takes what a refusal says of sizes, and marks one that says nothing but may be about length. */
+  /** Records the sizes that a refusal names, and sets its `mayBeOverflow`. */
   noteRefused(request: ChatRequest, error: EndpointError): void {
     const { context, prompt } = error.sizes;
     const estimated = estimatePrompt(request);
@@ -72,8 +72,8 @@ export class ContextSize {
   }
 
   /**
-   * Takes the server's count of a prompt that it answered. `mayCut` says that it is of a kind that
-   * drops what does not fit without a word. Throws an overflow if it seems to have done so.
+   * Records the server's count of a prompt that it answered. With `mayCut`, the server may silently
+   * drop what does not fit, and this throws an overflow if it seems to have.
    */
   noteAnswered(request: ChatRequest, usage: Usage, mayCut: boolean): void {
     const { prompt = 0, cached = 0 } = usage;
@@ -88,21 +88,21 @@ export class ContextSize {
       if (mayCut && lacksTokens(request, prompt + cached)) {
         const tokens = Math.max(SMALLEST_CONTEXT, this.#longest.counted);
         this.#inferred = { tokens, until: this.#clock.now() + INFERRED_LASTS_MS };
-        throw truncated();
+        throw promptCutFault();
       }
-      // A low count of a prompt that may have been cut would only invite a longer one.
+      // A low count may come from a cut prompt, and lowering the scale would lengthen the next.
       if (!mayCut || counted > expected || expected <= knownToFit) {
         this.#calibrate(request, counted / estimated);
       }
-      // Text that takes far more tokens than we guessed shows by filling the answer's room too.
+      // A count that reaches into the answer's room means that the prompt was probably cut.
       const full = counted > (this.#stated ?? Infinity) - request.maxTokens / 2;
-      if (mayCut && full && counted > expected) throw truncated();
+      if (mayCut && full && counted > expected) throw promptCutFault();
     }
     this.#longest.estimated = Math.max(this.#longest.estimated, estimated);
   }
 
   #calibrate({ cacheKey, tail }: ChatRequest, measured: number): void {
-    // What a picture costs says nothing of the text.
+    // A count that includes images says nothing about the text.
     if (tail.some(({ images }) => images?.length)) return;
     const needed = Math.min(measured * SCALE_MARGIN, LARGEST_SCALE);
     const scale = this.scaleFor(cacheKey);
@@ -113,8 +113,8 @@ export class ContextSize {
 }
 
 /**
- * A server that cuts keeps the system text and the last message, or else a context's worth. A
- * smaller count leaves out cached tokens, or is made up.
+ * Whether a count can be right. Even a cut prompt keeps the system text and the last message, so a
+ * smaller count leaves out cached tokens or is made up.
  */
 function isBelievable({ prefix, tail }: ChatRequest, counted: number): boolean {
   const alwaysKept = fewestTokens([...prefix.slice(0, 1), ...tail.slice(-1)]);

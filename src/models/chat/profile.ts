@@ -1,40 +1,81 @@
+import { LRUCache } from "lru-cache";
+import { atMost } from "../../lib/at-most.ts";
 import type { Capacity, Endpoint, OnWait } from "../chat.ts";
 import { routeUrl } from "../http/address.ts";
-import { EndpointError } from "../http/faults.ts";
-import { type ConnectionOptions, FIRST_TOKEN_MS } from "../http/options.ts";
-import { type Headers, isLlamaCpp, isLocal, type Provider, providerAt } from "../http/providers.ts";
-import { Retries } from "../http/retry.ts";
-import { type ServerFacts, ServerProbe } from "../http/server-facts.ts";
+import type { ConnectionOptions } from "../http/options.ts";
+import {
+  type Headers,
+  isLlamaCpp,
+  isLocal,
+  providerAt,
+  type ServerFacts,
+} from "../http/providers.ts";
+import { probeServer } from "../http/server-probe.ts";
 import { ServerQueue } from "../http/server-queue.ts";
-import { ContextSize } from "./context-size.ts";
+import { Backoff } from "./backoff.ts";
+import { ContextSize, SCENES_REMEMBERED } from "./context-size.ts";
 import { Reasoning } from "./reasoning.ts";
+import { TOOL_WAYS, type ToolWay } from "./tool-ways.ts";
 
 /** A host may restart their own server with another size or model at any time. */
 const LOCAL_FACTS_LAST_MS = 60_000;
 const OTHER_FACTS_LAST_MS = 3_600_000;
 
-/** What is known of one endpoint: what its server says of itself, and what its answers have shown. */
+class ProseHabits {
+  /** Whether the endpoint takes the tool list along with a request for prose. */
+  toolsAccepted = false;
+  toolsRefused = false;
+  /** Replies in a row in which the model called a tool instead of writing. */
+  strayCalls = 0;
+  /** The replies to write without tools, after too many stray calls. */
+  readonly toolsBackoff = new Backoff();
+  /** Whether the chat template opens reasoning in the prompt, so that answers only close it. */
+  omitsOpener: boolean | undefined;
+}
+
+class ToolHabits {
+  readonly refused = new Set<ToolWay>();
+  readonly worked = new Set<ToolWay>();
+  /** The way to try first, since it brought a call where the usual way did not. */
+  chosen: ToolWay | undefined;
+  /** Calls in a row that came only from a stricter way. */
+  rescues = 0;
+  /** The misses to accept without asking again, after the stricter ways also brought prose. */
+  readonly insistBackoff = new Backoff();
+  /** The calls to make before the way that shares the Writer's cache is tried again. */
+  readonly cacheBackoff = new Backoff();
+}
+
+type JudgeHabits = { givesLogprobs?: boolean; takesSchema?: boolean; route?: URL | undefined };
+
+/** All that Troupe learns about one endpoint, from asking its server and from its answers. */
 export class Profile {
+  readonly endpoint: Endpoint;
+  readonly options: ConnectionOptions;
   readonly size: ContextSize;
   readonly reasoning = new Reasoning();
   readonly queue: ServerQueue;
-  readonly #endpoint: Endpoint;
-  readonly #options: ConnectionOptions;
+  readonly refusedFields = new Set<string>();
+  /** By scene: the length of the last prefix that was accepted with cache markers. */
+  readonly markedPrefixes = new LRUCache<string, number>(atMost(SCENES_REMEMBERED));
+  readonly prose = new ProseHabits();
+  readonly calls = new ToolHabits();
+  readonly judging: JudgeHabits = {};
   #facts: ServerFacts | undefined;
   #freshUntil = -Infinity;
 
   constructor(endpoint: Endpoint, options: ConnectionOptions) {
-    this.#endpoint = endpoint;
-    this.#options = options;
+    this.endpoint = endpoint;
+    this.options = options;
     this.size = new ContextSize(options.context ?? Infinity, options.clock);
     this.queue = options.queue ?? new ServerQueue();
   }
 
   get facts(): ServerFacts {
-    return this.#facts ?? { provider: providerAt(routeUrl(this.#endpoint.url, "models")) };
+    return this.#facts ?? { provider: providerAt(routeUrl(this.endpoint.url, "models")) };
   }
 
-  get provider(): Provider {
+  get provider(): ServerFacts["provider"] {
     return this.facts.provider;
   }
 
@@ -51,15 +92,32 @@ export class Profile {
     };
   }
 
+  /** What the answers so far have shown, as clauses. A route's start may hold a key, and is cut. */
+  describe(): string[] {
+    const { refusedFields, prose, calls, judging } = this;
+    const ways = (known: Set<ToolWay>) => TOOL_WAYS.filter((way) => known.has(way)).join(", ");
+    return [
+      refusedFields.size > 0 && `refuses the fields ${[...refusedFields].join(", ")}`,
+      this.markedPrefixes.size > 0 && "takes cache markers",
+      this.reasoning.describe(),
+      prose.omitsOpener && "reasons without an opening tag",
+      prose.toolsRefused && "refuses tools in a request for prose",
+      calls.refused.size > 0 && `refuses to be asked for a tool as: ${ways(calls.refused)}`,
+      calls.worked.size > 0 && `calls a tool when asked as: ${ways(calls.worked)}`,
+      judging.givesLogprobs !== undefined && `gives ${judging.givesLogprobs ? "" : "no "}logprobs`,
+      judging.takesSchema === false && "refuses a schema for its odds",
+      judging.route && `answers at /${judging.route.pathname.split("/").at(-1)}`,
+    ].filter((clause) => typeof clause === "string");
+  }
+
   noteHeaders(headers: Headers): void {
     if (isLlamaCpp(headers)) this.#facts = { ...this.#facts, provider: "llama.cpp" };
   }
 
-  /** Asks the server about itself, unless that was done lately. Waits while it loads its model. */
   async learn(signal: AbortSignal, onWait?: OnWait): Promise<ServerFacts> {
-    const { clock } = this.#options;
+    const { clock } = this.options;
     if (clock.now() < this.#freshUntil) return this.facts;
-    const facts = await this.#probe(signal, onWait);
+    const facts = await probeServer(this.endpoint, this.options, signal, onWait);
     if (!facts) return this.facts;
 
     this.#facts = { ...facts, context: facts.context ?? this.#facts?.context };
@@ -68,21 +126,5 @@ export class Profile {
     const lasts = isLocal(facts.provider) ? LOCAL_FACTS_LAST_MS : OTHER_FACTS_LAST_MS;
     this.#freshUntil = clock.now() + lasts;
     return this.#facts;
-  }
-
-  async #probe(signal: AbortSignal, onWait: OnWait | undefined) {
-    const probe = new ServerProbe(this.#endpoint, this.#options, signal);
-    const retries = new Retries(this.#options, signal, onWait);
-    for (;;) {
-      try {
-        const facts = await probe.facts();
-        if (facts?.provider !== "ollama" || facts.context) return facts;
-        onWait?.("loading");
-        return await probe.loadInOllama(this.#options.firstTokenMs ?? FIRST_TOKEN_MS);
-      } catch (error) {
-        if (!(error instanceof EndpointError)) throw error;
-        await retries.after(error);
-      }
-    }
   }
 }

@@ -1,13 +1,13 @@
 import type { Usage } from "../chat.ts";
 import { EndpointError } from "../http/faults.ts";
-import type { Dialect } from "../http/providers.ts";
 import type { Chunk } from "./chunks.ts";
+import type { Dialect } from "./dialects.ts";
 import { ThinkFilter } from "./think-tags.ts";
 
 const MOST_ROOM = 4096;
 
-/** Reasoning took the whole answer. With `mayImprove`, the next request will do more against it. */
-export class OnlyReasoned extends EndpointError {
+/** Reasoning took the whole answer. With `mayImprove`, a retry has a new setting to try. */
+export class OnlyReasonedError extends EndpointError {
   readonly mayImprove: boolean;
 
   constructor(mayImprove: boolean) {
@@ -20,12 +20,11 @@ export class OnlyReasoned extends EndpointError {
 }
 
 /**
- * Reasoning counts against the output cap, and this keeps it from crowding the answer out. An
- * endpoint goes one way through three efforts:
- * - "default": nothing is asked, since the server may refuse a field that it does not know.
- *   Providers that are known to take the switch skip this;
- * - "off": it is asked not to reason;
- * - "low": it refused or ignored that, so it is asked to reason little, and given room for it.
+ * Keeps reasoning from using up the output cap. An endpoint moves forward through three efforts:
+ * - "default": nothing is asked, since the server may refuse an unknown field. Providers that are
+ *   known to take the switch skip this;
+ * - "off": the model is asked not to reason;
+ * - "low": it refused or ignored that, so it is asked to reason little, and given room to.
  */
 export class Reasoning {
   #effort: "default" | "off" | "low" = "default";
@@ -36,16 +35,21 @@ export class Reasoning {
     return this.#effort === "off" || reasoning.offAtFirst ? reasoning.off : {};
   }
 
+  describe(): string | undefined {
+    if (this.#effort === "default") return undefined;
+    return this.#effort === "off" ? "reasons unless asked not to" : "cannot switch reasoning off";
+  }
+
   /** The tokens to add to an answer's cap, and so to keep free in the context. */
   roomIn(context: number): number {
     return this.#needsRoom ? Math.min(MOST_ROOM, Math.floor(context / 4)) : 0;
   }
 
-  /** The endpoint has refused this field. True if that was the switch, and "low" is left to try. */
+  /** Moves to "low" if the refused `field` is the reasoning switch. True if it moved. */
   turnDownAfter(field: string | undefined): boolean {
     if (field !== "reasoning" && field !== "reasoning_effort") return false;
     if (this.#effort === "low") {
-      // A model that takes no effort at all may not reason. If it does, its answers will show it.
+      // A model that refuses every effort may not reason at all. `observe` notices if it does.
       this.#needsRoom = false;
       return false;
     }
@@ -54,7 +58,7 @@ export class Reasoning {
     return true;
   }
 
-  /** Passes an answer on, and learns from it. Throws `OnlyReasoned` if nothing else was in it. */
+  /** Passes an answer on, and learns from it. Throws `OnlyReasonedError` if nothing else was in it. */
   async *observe(chunks: AsyncIterable<Chunk>, cap: number, { reasoning }: Dialect) {
     const effort = this.#effort === "default" && reasoning.offAtFirst ? "off" : this.#effort;
     const filter = new ThinkFilter();
@@ -81,6 +85,6 @@ export class Reasoning {
     const canDoMore = effort !== "low" || !this.#needsRoom;
     if (this.#effort !== "low") this.#effort = effort === "default" ? "off" : "low";
     this.#needsRoom = true;
-    if (said === 0) throw new OnlyReasoned(canDoMore);
+    if (said === 0) throw new OnlyReasonedError(canDoMore);
   }
 }

@@ -1,7 +1,7 @@
 import { ABOUT_TOOLS, type EndpointError } from "../http/faults.ts";
 
-/** Fields that a complaint may speak of by other words than their name. */
-const SPOKEN_OF: Record<string, RegExp> = {
+/** The other words by which an error may refer to a field. */
+const FIELD_ALIASES: Record<string, RegExp> = {
   reasoning: /reasoning|thinking/i,
   reasoning_effort: /reasoning|thinking/i,
   chat_template_kwargs: /chat_template_kwargs|enable_thinking/i,
@@ -16,24 +16,29 @@ const CAP_FIELDS = ["max_tokens", "max_completion_tokens"];
 const UNKNOWN_FIELD = /unsupported|not supported|unknown|unrecognized|extra|not permitted|instead/i;
 
 /** What to leave out of the next try, and whether that holds for later requests too. */
-export interface Drop {
+interface DroppedFields {
   fields: string[];
   lasting: boolean;
 }
 
-export function fieldsToDrop(error: EndpointError, optional: readonly string[]): Drop | undefined {
+export function fieldsToDrop(
+  error: EndpointError,
+  optional: readonly string[],
+): DroppedFields | undefined {
   if (error.fault !== "rejected") return undefined;
   const field = optional.find((name) =>
-    error.mentions(SPOKEN_OF[name] ?? new RegExp(`\\b${name}\\b`, "i")),
+    error.mentions(FIELD_ALIASES[name] ?? new RegExp(`\\b${name}\\b`, "i")),
   );
   if (field === undefined) return undefined;
-  // The cap's value is at fault, not its name: this once, the endpoint's own limit will do.
+  // The cap's value was refused, not its name, so only this request goes without a cap.
   if (CAP_FIELDS.includes(field) && !error.mentions(UNKNOWN_FIELD)) {
     return { fields: CAP_FIELDS, lasting: false };
   }
   return { fields: [field], lasting: true };
 }
 
-/** A router may pass on no more of an upstream's complaint than that there was one. */
-export const mayRefuseMarkers = (error: EndpointError): boolean =>
-  error.fault === "rejected" && !error.mentions(ABOUT_TOOLS);
+/** Routers hide their upstream's error text, so any vague rejection may be about markers. */
+export function markersToDrop(error: EndpointError, fields: string[]): DroppedFields | undefined {
+  const suspect = fields.length > 0 && error.fault === "rejected" && !error.mentions(ABOUT_TOOLS);
+  return suspect ? { fields, lasting: true } : undefined;
+}

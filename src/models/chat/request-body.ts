@@ -1,39 +1,36 @@
-import { memo } from "../../lib/memo.ts";
 import type { ChatRequest, Tool } from "../chat.ts";
-import type { Dialect } from "../http/providers.ts";
 import { placeMarkers } from "./cache-markers.ts";
-import { type WireMessage, wireMessages } from "./messages.ts";
+import type { Dialect } from "./dialects.ts";
+import { wireMessages } from "./messages.ts";
 
-/** One way of putting a request to the model. */
-export interface Ask {
+export interface ChatCall {
   request: ChatRequest;
   withTools: boolean;
-  /** Such as `tool_choice` and `response_format`. */
+  /** Fields that are always sent, such as `tool_choice` and `response_format`. */
   fields?: Record<string, unknown>;
   /** Fields that are left out once the endpoint has refused them by name. */
-  wishes?: Record<string, unknown>;
-  /** Asks for the answer in one piece. */
+  optionalFields?: Record<string, unknown>;
   unstreamed?: boolean;
-  /** Only its first tokens are of use, so it is given no room to reason in. */
+  /** Only the answer's first tokens are used, so it gets no room to reason in. */
   brief?: boolean;
-  /** The caller already holds a place in the server's queue. */
-  hasTurn?: boolean;
+  /** The caller already holds a slot in the server's queue. */
+  holdsSlot?: boolean;
   /** Added to the last message. */
   instruction?: string | undefined;
 }
 
-/** The request with all that the model is sent, and nothing else. */
-export const asSent = ({ request, withTools, instruction }: Ask): ChatRequest => ({
+/** The request as the model reads it: with the instruction, and only the tools sent. */
+export const asSent = ({ request, withTools, instruction }: ChatCall): ChatRequest => ({
   ...request,
   tools: withTools ? request.tools : [],
   tail: instruction ? [...request.tail, { role: "user", content: instruction }] : request.tail,
 });
 
-export interface Wire {
-  body: { messages: WireMessage[] } & Record<string, unknown>;
+interface RequestBody {
+  body: string;
   /** The fields sent that the request could do without. */
   optional: string[];
-  /** Those of them that are cache markers. */
+  /** The optional fields that are cache markers. */
   marking: string[];
 }
 
@@ -43,12 +40,12 @@ export interface Wire {
  */
 export function requestBody(
   model: string,
-  ask: Ask,
+  ask: ChatCall,
   dialect: Dialect,
   refused: ReadonlySet<string>,
   earlier?: number,
-): Wire {
-  const { request, withTools, fields, wishes, unstreamed } = ask;
+): RequestBody {
+  const { request, withTools, fields, optionalFields, unstreamed } = ask;
   const allowed = (field: string) => !refused.has(field);
   const markerFields = Object.keys(dialect.marker?.fields ?? {});
   const marker = markerFields.every(allowed) ? dialect.marker : undefined;
@@ -61,39 +58,26 @@ export function requestBody(
     ...(fields?.tool_choice === "required" && { parallel_tool_calls: false }),
     ...(request.avoidCopying && dialect.againstCopying),
     ...request.samplers,
-    ...wishes,
+    ...optionalFields,
     ...dialect.fields,
   }).filter(([field]) => allowed(field));
 
   const marking = marker ? markerFields : [];
   return {
-    body: {
+    body: JSON.stringify({
       model,
+      ...(withTools && { tools: request.tools.map(wireTool) }),
+      ...fields,
+      ...Object.fromEntries(extras),
       messages: wireMessages(
         request.prefix,
         asSent(ask).tail,
         marker && placeMarkers(request, marker, earlier),
       ),
-      ...(withTools && { tools: request.tools.map(wireTool) }),
-      ...fields,
-      ...Object.fromEntries(extras),
-    },
+    }),
     optional: [...marking, ...extras.map(([field]) => field).reverse()],
     marking,
   };
-}
-
-const COMMA = Buffer.from(",");
-const encoded = memo((message: WireMessage) => Buffer.from(JSON.stringify(message)));
-
-/** The body as JSON. Nearly all of it is history, which an earlier call has already encoded. */
-export function encodeBody({ messages, ...rest }: Wire["body"]): Buffer {
-  const pieces: Buffer[] = [Buffer.from(`${JSON.stringify(rest).slice(0, -1)},"messages":[`)];
-  for (const message of messages) {
-    if (pieces.length > 1) pieces.push(COMMA);
-    pieces.push(encoded(message));
-  }
-  return Buffer.concat([...pieces, Buffer.from("]}")]);
 }
 
 function wireTool({ name, description, parameters }: Tool) {

@@ -4,34 +4,40 @@ import {
   anyOf,
   beginningsOf,
   CALL_STARTS,
-  REASONING,
-  TURN_ENDS,
+  MESSAGE_ENDS,
+  REASONING_TAGS,
 } from "../template-marks.ts";
 import { HEADER_STARTS, MESSAGE_END, openingOf, readHeader, STRIPPED_FINAL } from "./harmony.ts";
 import { WrittenCalls } from "./written-calls.ts";
 
 type ProseEvent = Exclude<WriteEvent, { type: "done" }>;
 
-const CLOSERS = [...REASONING.values(), STRIPPED_FINAL];
+const CLOSERS = [...REASONING_TAGS.values(), STRIPPED_FINAL];
 
 /** Finds the first of these marks, or else the start of one at the very end of the text. */
 const finderOf = (marks: readonly string[]) =>
   new RegExp(`(?<mark>${anyOf(marks)})|(?:${anyOf(beginningsOf(marks))})?$`, "i");
 
 const MARKS = [
-  ...[...REASONING].flat(),
+  ...[...REASONING_TAGS].flat(),
   ...ANSWER_WRAPPERS,
   ...CALL_STARTS,
-  ...TURN_ENDS,
+  ...MESSAGE_ENDS,
   ...HEADER_STARTS,
 ];
 const NEXT_MARK = finderOf(MARKS);
-/** Prose is not searched for a mark made of letters, since that would hold back every last "a". */
+/** Only for stripped Harmony: waiting for "assistantfinal" would hold back every last "a". */
 const NEXT_MARK_IF_STRIPPED = finderOf([...MARKS, STRIPPED_FINAL]);
 
-/** Takes inline reasoning and tool calls out of streamed text, wherever the stream is cut. */
+/**
+ * Takes inline reasoning and tool calls out of streamed text, wherever the stream is cut. States:
+ * - start: too little has come to tell whether the reply opens with a Harmony header;
+ * - header: inside such a header;
+ * - body, with nothing `#awaited`: prose, which is passed on;
+ * - body, with closers `#awaited`: reasoning, which is dropped;
+ * - `calledTool`: a tool call has begun, and nothing more is passed on.
+ */
 export class ThinkFilter {
-  /** Whether the model began a tool call in its text. Nothing after that is passed on. `end` can set it too. */
   calledTool = false;
   /** Whether reasoning has ended that no tag had opened. */
   openerWasMissing = false;
@@ -39,12 +45,11 @@ export class ThinkFilter {
   hasThought = false;
   /** Whether any reasoning but whitespace has been taken out, closed or not. */
   sawReasoning = false;
-  /** Whether any was taken out from between or after the prose that stands. */
+  /** Whether reasoning was taken out after the prose had begun. */
   thoughtInProse = false;
-  /** Set only where calls are to be stopped at. */
   readonly #calls: WrittenCalls | undefined;
   #unread = "";
-  #place: "start" | "header" | "body" = "start";
+  #state: "start" | "header" | "body" = "start";
   /** The closers of the reasoning that is open, outermost first. */
   #awaited: string[] = [];
   /** Prose that has been read, and not yet passed on. */
@@ -71,8 +76,8 @@ export class ThinkFilter {
     if (this.calledTool) return;
     this.#unread += text;
     for (let goesOn = true; goesOn && !this.calledTool; ) {
-      if (this.#place === "start") goesOn = this.#readStart(finished);
-      else if (this.#place === "header") goesOn = this.#readHeader(finished);
+      if (this.#state === "start") goesOn = this.#readStart(finished);
+      else if (this.#state === "header") goesOn = this.#readHeader(finished);
       else goesOn = this.#readBody(finished);
     }
     const prose = this.#calls?.push(this.#prose, finished) ?? this.#prose;
@@ -84,14 +89,14 @@ export class ThinkFilter {
     if (prose) yield { type: "text", text: prose };
   }
 
-  // Each of these three returns false when it needs more text.
+  // The three `#read` methods return false when they need more text.
 
   #readStart(finished: boolean): boolean {
     this.#unread = this.#unread.trimStart();
     const opening = openingOf(this.#unread);
     if (!opening && !finished) return false;
     if (opening === "stripped") this.#awaited = [STRIPPED_FINAL];
-    this.#place = opening === "header" ? "header" : "body";
+    this.#state = opening === "header" ? "header" : "body";
     return true;
   }
 
@@ -99,7 +104,7 @@ export class ThinkFilter {
     const header = readHeader(this.#unread, finished);
     if (!header) return false;
     this.#unread = this.#unread.slice(header.length);
-    this.#place = "body";
+    this.#state = "body";
     if (header.message === "call" && this.#calls) this.calledTool = true;
     else if (header.message === "reasoning") this.#awaited = [MESSAGE_END];
     else if (this.#hasProse || this.#isThinking) this.#close();
@@ -118,22 +123,22 @@ export class ThinkFilter {
       if (finished && this.#unread.length === 1) this.#take(this.#unread);
       return false;
     }
-    if (HEADER_STARTS.includes(written.toLowerCase())) this.#place = "header";
+    if (HEADER_STARTS.includes(written.toLowerCase())) this.#state = "header";
     else {
       this.#unread = this.#unread.slice(written.length);
-      this.#obey(written);
+      this.#handleMark(written);
     }
     return true;
   }
 
-  #obey(written: string): void {
+  #handleMark(written: string): void {
     const mark = written.toLowerCase();
-    const closer = REASONING.get(mark);
+    const closer = REASONING_TAGS.get(mark);
     if (closer) {
       if (!this.#awaited.includes(closer)) this.#awaited.push(closer);
     } else if (CLOSERS.includes(mark) || this.#awaited.includes(mark)) this.#close(mark);
     else if (this.#isThinking) return;
-    else if (TURN_ENDS.includes(mark)) this.#replacesProse = false;
+    else if (MESSAGE_ENDS.includes(mark)) this.#replacesProse = false;
     else if (CALL_STARTS.includes(mark) && this.#calls) this.calledTool = true;
     else if (!(ANSWER_WRAPPERS.includes(mark) && this.hasThought)) this.#take(written);
   }

@@ -1,13 +1,17 @@
-import { fetchText, type HttpRequest, Watch } from "../http/http.ts";
 import { type ConnectionOptions, FIRST_TOKEN_MS } from "../http/options.ts";
+import { Deadlines, fetchText, type HttpRequest } from "../http/request.ts";
 import { type Chunk, readChunks } from "./chunks.ts";
 
+const OVERALL_MS = 900_000;
 /** After the finish reason only the token counts are still to come. */
 const USAGE_WAIT_MS = 5_000;
 
 /**
- * Sends one request and yields its answer, within the time limits. The server may be keeping it
- * waiting behind the `earlier` ones, so the wait for a first token counts from their end.
+ * Sends one request and yields its answer. Each state has its own time limit:
+ * - queued at the server behind the `earlier` requests: none;
+ * - awaiting the first token: `firstTokenMs`;
+ * - `begun`: `idleMs` between tokens, and `OVERALL_MS` in all;
+ * - `finished`: `USAGE_WAIT_MS`.
  */
 export async function* timedStream(
   http: HttpRequest,
@@ -15,34 +19,37 @@ export async function* timedStream(
   signal: AbortSignal,
   earlier: Promise<unknown> | undefined,
 ): AsyncGenerator<Chunk> {
-  const { clock, firstTokenMs = FIRST_TOKEN_MS, idleMs = 120_000, overallMs = 900_000 } = options;
-  const watch = new Watch(clock, signal);
+  const { clock, firstTokenMs = FIRST_TOKEN_MS, idleMs = 120_000 } = options;
+  const deadlines = new Deadlines(clock, signal);
   let [begun, finished] = [false, false];
   let stopWaiting = () => {};
   const awaitFirstToken = () => {
-    if (begun || watch.signal.aborted) return;
-    stopWaiting = watch.limit(firstTokenMs, "did not start to answer within");
+    if (begun || deadlines.signal.aborted) return;
+    stopWaiting = deadlines.limit(firstTokenMs, "did not start to answer within");
   };
   if (earlier) void earlier.then(awaitFirstToken);
   else awaitFirstToken();
 
   try {
-    for await (const chunk of readChunks(fetchText(http, watch))) {
+    for await (const chunk of readChunks(fetchText(http, deadlines))) {
       const advances = chunk.progress || chunk.finish !== undefined;
-      if (advances && !begun) watch.limit(overallMs, "did not finish its answer within");
+      if (advances && !begun) deadlines.limit(OVERALL_MS, "did not finish its answer within");
       begun ||= advances;
       finished ||= chunk.finish !== undefined;
-      // Time that the reader takes is not the model's silence.
+      // The idle timer is stopped while the caller handles the chunk.
       if (advances) stopWaiting();
       yield chunk;
       if (advances) {
-        stopWaiting = watch.limit(finished ? USAGE_WAIT_MS : idleMs, "fell silent mid-answer for");
+        stopWaiting = deadlines.limit(
+          finished ? USAGE_WAIT_MS : idleMs,
+          "fell silent mid-answer for",
+        );
       }
     }
   } catch (error) {
-    // A whole answer is not thrown away for want of its token counts.
+    // A fault after the finish reason loses only the token counts, so the answer stands.
     if (!finished || signal.aborted) throw error;
   } finally {
-    watch.close();
+    deadlines.close();
   }
 }

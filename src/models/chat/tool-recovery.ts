@@ -30,7 +30,7 @@ function argumentsIn(object: Record<string, unknown>, tool: Tool, standsAlone: b
   return asObject(object[tool.name]);
 }
 
-/** The outermost balanced braces that open as JSON does. What an unclosed one holds is cut off. */
+/** The spans of the outermost JSON-like objects. An unclosed one yields nothing. */
 function objectSpans(text: string): [start: number, end: number][] {
   const spans: [number, number][] = [];
   const opening = /\{\s*["}]/y;

@@ -1,9 +1,15 @@
 import type { ChatRequest, Tool } from "../chat.ts";
 import { isObject } from "../http/json.ts";
-import type { Ask } from "./request-body.ts";
+import type { ChatCall } from "./request-body.ts";
 
-/** The ways of asking for one tool, best first. The last two are for endpoints without tools. */
-export const WAYS = [
+/**
+ * The ways of asking for one tool, best first:
+ * - named, required, auto, omitted: the tools, with that `tool_choice`;
+ * - schema: a `response_format`, with the tools only so that the cache holds;
+ * - bare_schema: a `response_format` and no tools;
+ * - plain: only an instruction to write JSON.
+ */
+export const TOOL_WAYS = [
   "named",
   "required",
   "auto",
@@ -13,18 +19,25 @@ export const WAYS = [
   "plain",
 ] as const;
 
-export type Way = (typeof WAYS)[number];
+export type ToolWay = (typeof TOOL_WAYS)[number];
 
-export const sendsTools = (way: Way) => way !== "bare_schema" && way !== "plain";
+export const sendsTools = (way: ToolWay) => way !== "bare_schema" && way !== "plain";
 
-/** A schema works whether or not the model is shown the tools. */
-export const needsTools = (way: Way) => sendsTools(way) && way !== "schema";
+export const needsTools = (way: ToolWay) => sendsTools(way) && way !== "schema";
 
-/** Only the last message and fields outside the prompt differ, so the cached prefix holds. */
-export function askFor(request: ChatRequest, tool: Tool, way: Way, readsTools = true): Ask {
+/** Ways differ only in the last message and outside the prompt, so the cached prefix holds. */
+export function toolCallFor(
+  request: ChatRequest,
+  tool: Tool,
+  way: ToolWay,
+  readsTools = true,
+): ChatCall {
   const { name, description } = tool;
   const parameters = request.answerSchema ?? tool.parameters;
-  const ask = (instruction: string | undefined, fields: Record<string, unknown> = {}): Ask => ({
+  const ask = (
+    instruction: string | undefined,
+    fields: Record<string, unknown> = {},
+  ): ChatCall => ({
     request,
     withTools: readsTools && sendsTools(way),
     fields,
@@ -57,7 +70,7 @@ export function askFor(request: ChatRequest, tool: Tool, way: Way, readsTools = 
   }
 }
 
-/** Leaves out the two constraints that make llama.cpp drop its whole grammar without a word. */
+/** Leaves out the two constraints that make llama.cpp silently drop its whole grammar. */
 function forGrammar(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(forGrammar);
   if (!isObject(schema)) return schema;

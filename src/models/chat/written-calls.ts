@@ -12,9 +12,13 @@ const LONGEST_START = 200;
 const LONGEST_OBJECT = 2000;
 const JSON_TOKEN = /"((?:[^"\\]|\\.)*)(?:"(\s*:\s*\[?)?|\\?$)|[{}]/gs;
 
-/** Finds tool calls that no tag announces in streamed prose: JSON, or `direct_scene(…)`. */
+/**
+ * Finds untagged tool calls in streamed prose: JSON, or `direct_scene(…)`. It is:
+ * - passing text on, while nothing is `#held`;
+ * - holding what may be the start of a call, until more text decides;
+ * - done, once a call is `found`. Nothing more is passed on.
+ */
 export class WrittenCalls {
-  /** Whether a call has begun. Nothing from there on is passed on. */
   found = false;
   readonly #tools: readonly Tool[];
   readonly #start: RegExp;
@@ -53,12 +57,12 @@ export class WrittenCalls {
     return prose + rest.slice(0, rest.length - this.#held.length);
   }
 
-  /** The text so far was not prose after all. */
+  /** Drops the held text, which turned out to be reasoning. */
   forget(): void {
     this.#held = "";
   }
 
-  /** A story's status block may have a name, and may share some of its keys with a tool. */
+  /** Tells a call from a story's status block, which may have a name and share keys with a tool. */
   #isCall({ text, keys, lists }: WrittenObject): boolean {
     const namesFunction = /"(?:tool_)?name"\s*:\s*"[a-z][\w.-]*"/.test(text);
     if (namesFunction && /"(?:arguments|parameters)"\s*:/.test(text)) return true;
@@ -73,7 +77,7 @@ export class WrittenCalls {
   }
 }
 
-/** A list of objects, such as a speaking plan, gives a call away whatever other keys it has. */
+/** Whether a parameter is a list of objects, such as a speaking plan. Only a call has one. */
 const takesObjects = (schema: unknown): boolean =>
   isObject(schema) && isObject(schema.items) && schema.items.type === "object";
 

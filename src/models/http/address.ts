@@ -9,7 +9,7 @@ export function routeUrl(address: string, route: "chat/completions" | "models"):
   return url;
 }
 
-/** Where a classifier may answer, likeliest first. A whole route is taken at its word. */
+/** The URLs to try for a classifier, likeliest first. A full route is used as given. */
 export function judgeRoutes(address: string): URL[] {
   const url = parseAddress(address.trim());
   const at = (pathname: string) => Object.assign(new URL(url), { pathname, hash: "" });
@@ -38,7 +38,7 @@ const tidyPath = ({ pathname }: URL) => pathname.replace(/\/+/g, "/").replace(/\
 
 function basePath(url: URL): string {
   const path = tidyPath(url);
-  // A whole route is taken at its word: that is how an unusual base is given.
+  // A full route keeps its base as given, which is how a host names an unversioned one.
   const base = path.replace(/\/(chat\/completions|models)$/, "");
   if (base !== path || /\/v\d+[a-z\d]*(\/|$)/.test(path)) return base;
   return url.hostname === "openrouter.ai" ? "/api/v1" : `${path}/v1`;

@@ -5,12 +5,12 @@ import { isObject, parseJson } from "./json.ts";
 interface Details {
   status?: number | undefined;
   /** Whether the same request may succeed later. */
-  passing?: boolean;
+  retryable?: boolean;
   retryAfterMs?: number | undefined;
   /** The server is not broken, and will take the request once it is ready. */
   waitingFor?: "loading" | "busy" | undefined;
   sizes?: Sizes;
-  complaint?: string;
+  errorText?: string;
 }
 
 /** What a refusal says of the context's size and the prompt's, in tokens. */
@@ -19,35 +19,35 @@ interface Sizes {
   prompt?: number | undefined;
 }
 
-/** A fault with what the client needs to recover from it. */
+/** A `ModelError` with the details that the client needs to recover from it. */
 export class EndpointError extends ModelError {
-  readonly passing: boolean;
+  readonly retryable: boolean;
   readonly retryAfterMs: number | undefined;
   readonly waitingFor: Details["waitingFor"];
   readonly sizes: Sizes;
   /** The provider's words may quote the key or the story. A private field never reaches a log. */
-  readonly #complaint: string;
+  readonly #errorText: string;
 
   constructor(fault: ModelFault, message: string, details: Details = {}) {
     super(fault, message, details.status);
-    this.passing = details.passing ?? false;
+    this.retryable = details.retryable ?? false;
     this.retryAfterMs = details.retryAfterMs;
     this.waitingFor = details.waitingFor;
     this.sizes = details.sizes ?? {};
-    this.#complaint = details.complaint ?? "";
+    this.#errorText = details.errorText ?? "";
   }
 
   mentions(pattern: RegExp): boolean {
-    return pattern.test(this.#complaint);
+    return pattern.test(this.#errorText);
   }
 
-  /** Only for the host's terminal, after a request that held no story. They may quote the key. */
+  /** The provider's error text. It may quote the key or the prompt: for `doctor` alone. */
   providersWords(): string {
-    return this.#complaint;
+    return this.#errorText;
   }
 }
 
-/** No list of wordings is complete: see `ModelError.mayBeOverflow` for the rest. */
+/** Known wordings of "prompt too long". `ModelError.mayBeOverflow` covers the rest. */
 const OVERFLOW =
   /context[_ ](length|size|window|limit)|exceeds? (the )?(available |model's )?context|context (the )?overflow|maximum (prompt|model|sequence) length|(prompt|input|request) is too long|input token count|too many (input )?tokens|reduce the length of the messages|\bn_ctx\b|max_(seq|model)_len/i;
 const STATED_CONTEXT = [
@@ -67,44 +67,50 @@ const FILTERED = /content[_ ](filter|policy|management policy)|moderation|flagge
 const UNKNOWN_MODEL =
   /model[_ ]not[_ ](found|exist)|(invalid|unknown|no such|not a valid)[_ ]model|\bmodels?\b\W+(\S+ )?(is |was )?(not found|does not exist)/i;
 
-/** An endpoint that takes no tools at all, however they are asked for. */
+/** Matches the error of an endpoint that takes no tools at all. */
 export const NO_TOOLS = /support (tools|tool use|function calling)|tools param requires/i;
 export const ABOUT_TOOLS = /tool|function.?call|response_format|json.?schema|grammar/i;
 
-export const filtered = (status?: number) =>
+/** Errors are often vague, so any rejection is blamed on tools until they have `worked` once. */
+export const blamesTools = (error: unknown, worked: boolean): boolean =>
+  error instanceof EndpointError &&
+  error.fault === "rejected" &&
+  (!worked || error.mentions(ABOUT_TOOLS));
+
+export const filterFault = (status?: number) =>
   new EndpointError("filtered", "The provider's content filter blocked this request.", { status });
 
-export const brokenOff = () =>
+export const brokenOffFault = () =>
   new EndpointError("unreachable", "The connection to the model broke off mid-answer.", {
-    passing: true,
+    retryable: true,
   });
 
-export const truncated = () =>
+export const promptCutFault = () =>
   new EndpointError("overflow", "The model's server dropped part of a prompt that was too long.");
 
-export const stillBusy = () =>
+export const busyFault = () =>
   new EndpointError("server_error", "The model's server stayed too busy to answer.", {
     waitingFor: "busy",
   });
 
-export const notTheProtocol = () =>
+export const protocolFault = () =>
   new EndpointError(
     "bad_response",
     "The model's address answered, but not as an OpenAI-compatible API does.",
   );
 
-/** Reads an error response. The body goes before the status, which providers use loosely. */
+/** Classifies an error response, by its body first, since providers use statuses loosely. */
 export function httpFault(status: number, body: string, retryAfterMs?: number): EndpointError {
-  const complaint = complaintIn(parseJson(body) ?? body);
-  const says = (pattern: RegExp) => pattern.test(complaint);
+  const errorText = errorTextIn(parseJson(body) ?? body);
+  const says = (pattern: RegExp) => pattern.test(errorText);
   const fault = (kind: ModelFault, cause: string, details?: Details) =>
     new EndpointError(kind, `${cause} (HTTP ${status}).`, {
       status,
       retryAfterMs,
-      complaint,
+      errorText,
       ...details,
     });
-  const passing = { passing: true };
+  const retryable = { retryable: true };
 
   if (status === 402 || says(NO_CREDIT)) {
     return fault("no_credit", "The model's account is out of credit");
@@ -114,7 +120,7 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
     return fault("overflow", "The prompt is longer than the model's account allows in a minute");
   }
   if (status === 429)
-    return fault("rate_limited", "The model is getting too many requests", passing);
+    return fault("rate_limited", "The model is getting too many requests", retryable);
   if (status === 503 && says(LOADING)) {
     return fault("timeout", "The model's server is still loading it", { waitingFor: "loading" });
   }
@@ -122,14 +128,14 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
     return fault("server_error", "The model's server stayed too busy", { waitingFor: "busy" });
   }
   if (says(BAD_GENERATION)) {
-    return fault("bad_response", "The model garbled its answer", { ...passing, retryAfterMs: 0 });
+    return fault("bad_response", "The model garbled its answer", { ...retryable, retryAfterMs: 0 });
   }
   if (status === 413 || says(OVERFLOW)) {
-    const sizes = sizesIn(body, complaint);
+    const sizes = sizesIn(body, errorText);
     const size = sizes.context ? ` of ${figure(sizes.context)} tokens` : "";
     return fault("overflow", `The prompt is longer than the model's context${size}`, { sizes });
   }
-  if (status < 500 && says(FILTERED)) return filtered(status);
+  if (status < 500 && says(FILTERED)) return filterFault(status);
   if (status === 401 || status === 403 || says(BAD_KEY)) {
     return fault("unauthorized", "The model's server wants a valid API key with access to it");
   }
@@ -137,9 +143,9 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
   if (says(NO_TOOLS) || (status === 404 && says(/tool_choice|requested parameters/i))) {
     return fault("rejected", "The model does not take tools as they were sent");
   }
-  if (status === 408) return fault("timeout", "The model's server timed out", passing);
+  if (status === 408) return fault("timeout", "The model's server timed out", retryable);
   if (status >= 500)
-    return fault("server_error", "The model's server failed", { passing: status !== 501 });
+    return fault("server_error", "The model's server failed", { retryable: status !== 501 });
   if (status === 404 && says(/data policy/i)) {
     return fault("filtered", "The account's privacy settings rule out every provider of the model");
   }
@@ -154,11 +160,11 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
 }
 
 /** llama.cpp gives both sizes as fields. Others name the context's in a sentence. */
-function sizesIn(body: string, complaint: string): Sizes {
+function sizesIn(body: string, errorText: string): Sizes {
   const field = (name: string) => new RegExp(`"${name}"\\s*:\\s*(\\d+)`).exec(body)?.[1];
-  const stated = [field("n_ctx"), ...STATED_CONTEXT.map((it) => it.exec(complaint)?.[1])];
+  const stated = [field("n_ctx"), ...STATED_CONTEXT.map((it) => it.exec(errorText)?.[1])];
   return {
-    // A smaller figure is no context's size.
+    // No context is under 256 tokens, so a smaller number means something else.
     context: stated.map(Number).find((tokens) => tokens >= 256),
     prompt: Number(field("n_prompt_tokens")) || undefined,
   };
@@ -172,20 +178,20 @@ export function embeddedFault(error: unknown): EndpointError {
   return httpFault(codes.find((code) => code >= 400 && code < 600) ?? guess, body);
 }
 
-/** Where an error quotes our request or the model's own words, which may say anything. */
+/** The keys under which an error quotes our request or the model, and so could match anything. */
 const QUOTATIONS = ["input", "flagged_input", "body", "request", "failed_generation"];
 
 /** Every string in an error body, whatever its shape, except its quotations. */
-function complaintIn(value: unknown, depth = 0): string {
+function errorTextIn(value: unknown, depth = 0): string {
   if (typeof value === "string") return value;
   if (typeof value !== "object" || value === null || depth > 8) return "";
   return Object.entries(value)
     .filter(([key]) => !QUOTATIONS.includes(key))
-    .map(([, inner]) => complaintIn(inner, depth + 1))
+    .map(([, inner]) => errorTextIn(inner, depth + 1))
     .join("\n");
 }
 
-const NETWORK_FAULTS: [code: RegExp, message: string, passing: boolean][] = [
+const NETWORK_FAULTS: [code: RegExp, message: string, retryable: boolean][] = [
   [/ECONNREFUSED/, "Nothing is listening at the model's address.", true],
   [/ENOTFOUND|EAI_AGAIN/, "The host name in the model's address was not found.", true],
   [/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/, "The model's server has an untrusted certificate.", false],
@@ -195,10 +201,10 @@ const NETWORK_FAULTS: [code: RegExp, message: string, passing: boolean][] = [
 ];
 
 export function networkFault(error: unknown): ModelError {
-  // A dispatcher that guards addresses words its own refusal.
+  // The address guard and the proxy throw errors that are already worded.
   if (error instanceof ModelError) return error;
   const code = isObject(error) ? String(error.code) : "";
-  const [, message = "The model's server could not be reached.", passing = true] =
+  const [, message = "The model's server could not be reached.", retryable = true] =
     NETWORK_FAULTS.find(([pattern]) => pattern.test(code)) ?? [];
-  return new EndpointError("unreachable", message, { passing });
+  return new EndpointError("unreachable", message, { retryable });
 }

@@ -1,41 +1,24 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
-import { BlockList, isIP } from "node:net";
+import { isIP } from "node:net";
+import ipaddr from "ipaddr.js";
 import { buildConnector } from "undici";
 import { ModelError } from "../chat.ts";
 
-function subnets(family: "ipv4" | "ipv6", ranges: readonly string[]): BlockList {
-  const list = new BlockList();
-  for (const range of ranges) {
-    const [network = "", bits] = range.split("/");
-    list.addSubnet(network, Number(bits), family);
-  }
-  return list;
-}
+/** Azure serves its own machines at this address, which no registry marks as special. */
+const AZURE_HOST = "168.63.129.16";
 
-const SPECIAL_V4 = subnets("ipv4", [
-  ...["0.0.0.0/8", "127.0.0.0/8"], // This machine.
-  ...["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16"], // Private networks.
-  ...["169.254.0.0/16", "168.63.129.16/32"], // Link-local, and Azure's service for its machines.
-  ...["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24"], // Documentation.
-  ...["192.0.0.0/24", "192.88.99.0/24", "198.18.0.0/15", "224.0.0.0/3"], // Reserved and multicast.
-]);
+/** ipaddr.js calls unassigned IPv6 space "unicast" too, such as ::a00:1, which wraps 10.0.0.1. */
+const GLOBAL_V6 = ipaddr.parseCIDR("2000::/3");
 
-/** Loopback, link-local, unique-local, mapped and NAT64 addresses all lie outside it. */
-const GLOBAL_V6 = subnets("ipv6", ["2000::/3"]);
-
-/** Teredo and 6to4, which wrap an IPv4 address, and documentation. */
-const SPECIAL_V6 = subnets("ipv6", ["2001::/23", "2002::/16", "2001:db8::/32", "3fff::/20"]);
-
-/** False too for anything that is not an IP address in its usual spelling. */
+/** False also for unusual spellings such as 0x7f.1, which ipaddr.js alone would accept. */
 export function isPublicAddress(address: string): boolean {
-  if (isIP(address) === 4) return !SPECIAL_V4.check(address, "ipv4");
-  return (
-    isIP(address) === 6 && GLOBAL_V6.check(address, "ipv6") && !SPECIAL_V6.check(address, "ipv6")
-  );
+  if (!isIP(address) || !ipaddr.isValid(address) || address === AZURE_HOST) return false;
+  const parsed = ipaddr.parse(address);
+  return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(GLOBAL_V6));
 }
 
-/** The address that a URL's host name spells out, if it does. `URL` has undone odd spellings. */
+/** The IP address in a URL's host name, if it is one. `URL` has normalised its spelling. */
 export function literalAddress(hostname: string): string | undefined {
   const bare = hostname.replace(/^\[(.*)\]$/, "$1");
   return isIP(bare) ? bare : undefined;
@@ -73,7 +56,7 @@ export function guardedConnector(guard: Guard): buildConnector.connector {
     },
   });
   return (options, done) => {
-    // Node looks no literal address up.
+    // Node skips `lookup` for an IP address, so the guard must check it here.
     const passed = literalAddress(options.hostname) ? guard(options.hostname) : Promise.resolve();
     passed.then(() => connect(options, done)).catch((error: Error) => done(error, null));
   };

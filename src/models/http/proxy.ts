@@ -3,7 +3,7 @@ import { type Dispatcher, Pool, ProxyAgent } from "undici";
 import { ModelError } from "../chat.ts";
 import { type Guard, guardedConnector, guardedTarget, PrivateAddress } from "./guard.ts";
 
-/** undici does not abort a tunnel along with the request that wanted it. */
+/** A tunnel needs its own time limit: undici does not abort it with its request. */
 const TUNNEL_WAIT_MS = 10_000;
 
 export class ProxyError extends ModelError {
@@ -12,7 +12,7 @@ export class ProxyError extends ModelError {
   }
 }
 
-/** Words a proxy's faults. Left to itself, undici redials for ever a proxy that hangs up. */
+/** Turns a proxy's faults into errors. undici alone would redial for ever after a hang-up. */
 class Tunnels extends Pool {
   readonly #guard: Guard | undefined;
 
@@ -51,7 +51,7 @@ export function proxyDispatcher(address: string, guard?: Guard): Dispatcher {
   });
 }
 
-/** A proxy's login, in each form that it takes. */
+/** A proxy's login in each of its encodings, so that logs can hide them all. */
 export function proxySecrets(address: string): string[] {
   const url = new URL(address);
   const written = [url.username, url.password];

@@ -1,7 +1,7 @@
 import { withoutLoop } from "../../story/prose/loops.ts";
 import { type ChatModel, type ChatRequest, type Ending, ModelError, type Usage } from "../chat.ts";
 
-/** A model's prose, for a caller with no use for the stream. It is broken off if it loops. */
+/** Collects a model's streamed prose into one text, and stops the model if it loops. */
 export async function readWhole(model: ChatModel, request: ChatRequest, signal: AbortSignal) {
   let text = "";
   let ending: Ending & { usage?: Usage } = { cutShort: false };

@@ -7,7 +7,7 @@ import type { Headers } from "./providers.ts";
 const FIRST_WAIT_MS = 1_000;
 const LONGEST_BACKOFF_MS = 8_000;
 const LONGEST_WAIT_MS = 60_000;
-/** How often a server that is loading or busy is asked again. */
+/** How often a loading or busy server is asked again. */
 const POLL_MS = 2_000;
 
 /** How long the server asks us to wait, if it says: in a header, or as Gemini does, in the body. */
@@ -21,42 +21,32 @@ export function retryAfter(headers: Headers, body: string, now: number): number 
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-/** The waits between the tries of one request. */
-export class Retries {
-  readonly #options: ConnectionOptions;
-  readonly #signal: AbortSignal;
-  readonly #onWait: OnWait | undefined;
-  #made = 0;
-  #waitedMs = 0;
-
-  constructor(options: ConnectionOptions, signal: AbortSignal, onWait: OnWait | undefined) {
-    this.#options = options;
-    this.#signal = signal;
-    this.#onWait = onWait;
-  }
-
-  /** Waits until another try is due, or throws the error if none is. */
-  async after(error: EndpointError): Promise<void> {
-    const wait = error.waitingFor ? this.#untilReady(error) : this.#backOff(error);
-    if (wait === undefined) throw error;
-    if (error.waitingFor || error.fault === "rate_limited") {
-      this.#onWait?.(error.waitingFor ?? "busy");
-    }
-    if (wait > 0) await sleep(this.#options.clock, wait, this.#signal);
-  }
+/**
+ * The function to call after each failed try. It waits for the next, or throws if there is none.
+ */
+export function retryWaiter(options: ConnectionOptions, signal: AbortSignal, onWait?: OnWait) {
+  const { clock, firstTokenMs = FIRST_TOKEN_MS, retries = 2, random = Math.random } = options;
+  let made = 0;
+  let waitedMs = 0;
 
   /** A server that is loading or busy is not broken, so it gets as long as a first token does. */
-  #untilReady({ retryAfterMs = 0 }: EndpointError): number | undefined {
+  function untilReady({ retryAfterMs = 0 }: EndpointError): number | undefined {
     const wait = Math.max(retryAfterMs, POLL_MS);
-    this.#waitedMs += wait;
-    return this.#waitedMs <= (this.#options.firstTokenMs ?? FIRST_TOKEN_MS) ? wait : undefined;
+    waitedMs += wait;
+    return waitedMs <= firstTokenMs ? wait : undefined;
   }
 
-  #backOff({ passing, retryAfterMs }: EndpointError): number | undefined {
-    const { retries = 2, random = Math.random } = this.#options;
-    if (!passing || this.#made >= retries) return undefined;
-    const backoff = Math.min(FIRST_WAIT_MS * 2 ** this.#made++, LONGEST_BACKOFF_MS);
+  function backOff({ retryable, retryAfterMs }: EndpointError): number | undefined {
+    if (!retryable || made >= retries) return undefined;
+    const backoff = Math.min(FIRST_WAIT_MS * 2 ** made++, LONGEST_BACKOFF_MS);
     const wait = retryAfterMs ?? Math.round(backoff * (1 - random() / 2));
     return wait <= LONGEST_WAIT_MS ? wait : undefined;
   }
+
+  return async (error: EndpointError): Promise<void> => {
+    const wait = error.waitingFor ? untilReady(error) : backOff(error);
+    if (wait === undefined) throw error;
+    if (error.waitingFor || error.fault === "rate_limited") onWait?.(error.waitingFor ?? "busy");
+    if (wait > 0) await sleep(clock, wait, signal);
+  };
 }

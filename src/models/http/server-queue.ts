@@ -1,18 +1,21 @@
 import type { OnWait } from "../chat.ts";
 
-/** A request's place at a server. */
-export interface Place {
+/** Held by a request from when it may be sent until it ends. */
+interface QueueSlot {
   /**
-   * Resolves once all that were sent before it have ended, or one of them has timed out, since
-   * then the server is stuck and not busy. Undefined if there were none.
+   * Resolves once the requests sent before this one have ended, or one has timed out (the server is
+   * then stuck, not busy). Undefined if there were none.
    */
   earlier: Promise<unknown> | undefined;
   leave(timedOut?: boolean): void;
 }
 
 /**
- * Troupe's own requests to one server. Where the server says how many it answers at once, the rest
- * wait here, in order and with no time limit running.
+ * Keeps Troupe's requests to one server within its slots. A request is:
+ * - waiting: in `#waiting`, in order, with no time limit running, until admitted or aborted;
+ * - sent: in `#sent`, holding a slot;
+ * - ended: it has called `leave`.
+ * The queue admits `slots` requests at once until `oneAtATime` is called, and one from then on.
  */
 export class ServerQueue {
   /** How many requests the server says it answers at once. */
@@ -21,12 +24,11 @@ export class ServerQueue {
   readonly #sent = new Set<Promise<void>>();
   readonly #waiting = new Set<{ alone: boolean; admit(): void }>();
 
-  /** How many requests the server has now. */
   get size(): number {
     return this.#sent.size;
   }
 
-  /** For a server that has shown that it cannot hold as many prompts as it has slots. */
+  /** For a server whose slots share a context too small for several prompts. */
   oneAtATime(): void {
     this.#oneAtATime = true;
   }
@@ -35,12 +37,12 @@ export class ServerQueue {
   enter(
     signal: AbortSignal,
     { onWait, alone = false }: { onWait?: OnWait | undefined; alone?: boolean },
-  ): Promise<Place> {
+  ): Promise<QueueSlot> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const admit = () => {
         signal.removeEventListener("abort", giveUp);
-        resolve(this.#place());
+        resolve(this.#takeSlot());
       };
       const waiter = { alone, admit };
       const giveUp = () => {
@@ -55,7 +57,7 @@ export class ServerQueue {
     });
   }
 
-  #place(): Place {
+  #takeSlot(): QueueSlot {
     const earlier = this.#sent.size > 0 ? Promise.all(this.#sent).catch(() => {}) : undefined;
     let end = (_timedOut: boolean) => {};
     const ended = new Promise<void>((resolve, reject) => {

@@ -1,22 +1,22 @@
 import { z } from "zod";
-import type { Token } from "../chat/chunks.ts";
+import type { TokenOdds } from "../chat/chunks.ts";
 import { normalised, sum } from "./odds.ts";
 
-/** With less on the labels, the model was about to say something other than an answer. */
+/** If the labels hold less probability, the model was not about to answer. */
 const LEAST_MASS = 0.5;
-/** Shared out when an estimate names a certainty, which would leave nothing to roll for. */
+/** Spread over all options of a 100% estimate, to leave something to roll for. */
 const DOUBT = 0.02;
 
 /** " a", "A." and "**A" all mean A. */
 const bare = (token: string) => token.replace(/[\s\p{P}`]/gu, "").toUpperCase();
 const isSpread = (weights: number[]) => weights.filter((weight) => weight > 0).length > 1;
 
-/** Whether the endpoint tells what else the model might have said. */
-export const hasAlternatives = (tokens: readonly Token[]): boolean =>
+/** Whether the logprobs list other tokens than the one chosen. */
+export const hasAlternatives = (tokens: readonly TokenOdds[]): boolean =>
   tokens.some(({ top_logprobs }) => top_logprobs.length > 1);
 
 /** The labels' shares of the first token that says something, if they hold enough of it. */
-export function measuredOdds(tokens: readonly Token[], labels: string[]): number[] | undefined {
+export function measuredOdds(tokens: readonly TokenOdds[], labels: string[]): number[] | undefined {
   const afterThought = tokens.findLastIndex(({ token }) => token.includes("</think>")) + 1;
   const first = tokens.slice(afterThought).find(({ token }) => bare(token) !== "");
   const masses = labels.map((label) =>
@@ -35,7 +35,7 @@ const written = z
   .transform(Number.parseFloat);
 const percentsSchema = z.array(z.union([z.number(), written]).pipe(z.number().min(0).max(100)));
 
-/** The odds that a model wrote down. A label that it left out gets 0, but one alone is no odds. */
+/** The odds that a model wrote down, if it named two labels or more. The others get 0. */
 export function statedOdds(
   stated: Record<string, unknown>,
   labels: string[],

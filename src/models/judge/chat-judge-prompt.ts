@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import type { Ask } from "../chat/request-body.ts";
+import type { ChatCall } from "../chat/request-body.ts";
 import type { ChatRequest, Tool } from "../chat.ts";
 import { inert } from "../inert.ts";
 import type { JudgeQuestion } from "../judge.ts";
@@ -19,17 +19,17 @@ function labelAt(place: number): string {
 export const labelsOf = ({ options }: JudgeQuestion): string[] =>
   options.map((_, place) => labelAt(place));
 
-export function askForLetter(situation: string, question: JudgeQuestion): Ask {
+export function askForLetter(situation: string, question: JudgeQuestion): ChatCall {
   return {
     // Some of OpenRouter's upstreams refuse a cap under 16.
     request: requestFor(situation, question, 16),
     instruction: "Answer with only the letter of the option that fits best.",
     withTools: false,
     unstreamed: true,
-    hasTurn: true,
+    holdsSlot: true,
     brief: true,
     fields: { logprobs: true, top_logprobs: 20 },
-    wishes: { temperature: 1 },
+    optionalFields: { temperature: 1 },
   };
 }
 
@@ -49,10 +49,14 @@ export function oddsTool(question: JudgeQuestion): Tool {
   };
 }
 
-export function askForOdds(situation: string, question: JudgeQuestion, withSchema: boolean): Ask {
+export function askForOdds(
+  situation: string,
+  question: JudgeQuestion,
+  withSchema: boolean,
+): ChatCall {
   const { name, parameters: schema } = oddsTool(question);
   const labels = labelsOf(question);
-  // A figure in the example would draw the answer towards it.
+  // The example holds no number, since the model would lean towards it.
   const form = labels.map((label) => `"${label}": <percent>`);
   const which =
     labels.length <= LETTERS
@@ -64,7 +68,7 @@ export function askForOdds(situation: string, question: JudgeQuestion, withSchem
     instruction: `How likely is each option? Give whole percentages that add up to 100, and let them show any doubt.\nAnswer with only one JSON object, ${which}`,
     withTools: false,
     unstreamed: true,
-    hasTurn: true,
+    holdsSlot: true,
     fields: withSchema
       ? { response_format: { type: "json_schema", json_schema: { name, schema } } }
       : {},
@@ -78,17 +82,17 @@ function requestFor(situation: string, question: JudgeQuestion, maxTokens: numbe
   return {
     prefix: [
       { role: "system", content: SYSTEM },
-      { role: "user", content: `<situation>\n${fenced(situation)}\n</situation>` },
+      { role: "user", content: `<situation>\n${escapeTags(situation)}\n</situation>` },
     ],
-    tail: [{ role: "user", content: fenced(asked) }],
+    tail: [{ role: "user", content: escapeTags(asked) }],
     tools: [],
     maxTokens,
     cacheKey: situation,
   };
 }
 
-/** A model would take "< /situation>" for the tag as well. */
-const fenced = (text: string) => inert(text).replace(/[<＜](?=[\s\p{Cf}/]*situation)/giu, "‹");
+/** Defuses the situation's tag in any spelling, such as "< /situation>". */
+const escapeTags = (text: string) => inert(text).replace(/[<＜](?=[\s\p{Cf}/]*situation)/giu, "‹");
 
 function optionLines({ type, options }: JudgeQuestion): string {
   return options

@@ -1,119 +1,92 @@
-import type { Chunk, Token } from "../chat/chunks.ts";
-import { Connection } from "../chat/connection.ts";
-import { OnlyReasoned } from "../chat/reasoning.ts";
+import type { Chunk, TokenOdds } from "../chat/chunks.ts";
+import type { Profile } from "../chat/profile.ts";
+import { OnlyReasonedError } from "../chat/reasoning.ts";
+import { askWhole } from "../chat/send.ts";
 import { readAnswer } from "../chat/tool-answer.ts";
-import { addUsage, type Endpoint, type OnWait, type Usage } from "../chat.ts";
+import { addUsage, type OnWait, type Usage } from "../chat.ts";
 import { EndpointError } from "../http/faults.ts";
-import type { ConnectionOptions } from "../http/options.ts";
 import { isLocal } from "../http/providers.ts";
-import {
-  type JudgeAnswer,
-  type Judgement,
-  type JudgeQuestion,
-  PACES,
-  type Pace,
-} from "../judge.ts";
+import type { JudgeAnswer, Judgement, JudgeQuestion } from "../judge.ts";
 import { hasAlternatives, measuredOdds, statedOdds } from "./chat-judge-odds.ts";
 import { askForLetter, askForOdds, LETTERS, labelsOf, oddsTool } from "./chat-judge-prompt.ts";
 import { answerFrom } from "./odds.ts";
 
-/** What the questions of one ask share. */
-interface Sitting {
-  situation: string;
-  signal: AbortSignal;
-  usage: Usage;
+/** Waits until the server is loaded and free, so that a deadline counts only the Judge. */
+export async function waitForServer(profile: Profile, signal: AbortSignal, onWait?: OnWait) {
+  const { provider, slots } = await profile.learn(signal, onWait);
+  // A local server that does not give its slots most likely has one.
+  const alone = isLocal(provider) && !slots;
+  const { leave } = await profile.queue.enter(signal, { onWait, alone });
+  onWait?.("slow");
+  return () => leave();
 }
 
-/** Puts a Judge's questions to a chat model, and remembers whether it gives logprobs. */
-export class ChatJudge {
-  readonly #connection: Connection;
-  /** Undefined until the endpoint has shown it, one way or the other. */
-  #givesLogprobs: boolean | undefined;
-  #takesSchema: boolean | undefined;
+/**
+ * Puts a Judge's questions to a chat model. By `givesLogprobs`, an endpoint is:
+ * - untried or known to give them: odds are measured, and estimated where that fails;
+ * - known to give none: odds are only estimated.
+ */
+export async function askChatModel(
+  profile: Profile,
+  situation: string,
+  questions: readonly JudgeQuestion[],
+  signal: AbortSignal,
+): Promise<Judgement> {
+  const { judging } = profile;
+  const usage: Usage = {};
 
-  constructor(endpoint: Endpoint, options: ConnectionOptions) {
-    this.#connection = new Connection(endpoint, { ...options, retries: 0 });
-  }
-
-  get pace(): Pace {
-    return isLocal(this.#connection.profile.provider) ? PACES.localChat : PACES.chat;
-  }
-
-  /** Waits until the server has loaded and is free, so that a deadline covers the Judge's time alone. */
-  async takeTurn(signal: AbortSignal, onWait?: OnWait): Promise<() => void> {
-    const { profile } = this.#connection;
-    const { provider, slots } = await profile.learn(signal, onWait);
-    // A local server that does not give its slots most likely has one.
-    const alone = isLocal(provider) && !slots;
-    const { leave } = await profile.queue.enter(signal, { onWait, alone });
-    onWait?.("slow");
-    return () => leave();
-  }
-
-  async ask(
-    situation: string,
-    questions: readonly JudgeQuestion[],
-    signal: AbortSignal,
-  ): Promise<Judgement> {
-    const sitting: Sitting = { situation, signal, usage: {} };
-    const answers: Judgement["answers"] = [];
-    for (const question of questions) answers.push(await this.#answer(question, sitting));
-    return { answers, usage: sitting.usage };
-  }
-
-  async #answer(question: JudgeQuestion, sitting: Sitting): Promise<JudgeAnswer | undefined> {
+  async function answer(question: JudgeQuestion): Promise<JudgeAnswer | undefined> {
     let refused = false;
-    if (this.#givesLogprobs !== false && question.options.length <= LETTERS) {
+    if (judging.givesLogprobs !== false && question.options.length <= LETTERS) {
       try {
-        const odds = await this.#measure(question, sitting);
+        const odds = await measure(question);
         if (odds) return answerFrom(question.type, odds);
       } catch (error) {
         refused = refuses(error, /logprobs/i);
         // A model that must reason cannot begin with a letter, but has room to write its odds.
-        if (!refused && !(error instanceof OnlyReasoned)) throw error;
+        if (!refused && !(error instanceof OnlyReasonedError)) throw error;
       }
     }
-    const odds = await this.#estimate(question, sitting);
-    // Only now is it clear that the logprobs were at fault, and not the prompt.
-    if (refused) this.#givesLogprobs ??= false;
+    const odds = await estimate(question, judging.takesSchema !== false);
+    // The estimate worked, so the logprobs were refused, and not the prompt.
+    if (refused) judging.givesLogprobs ??= false;
     return odds && { ...answerFrom(question.type, odds), estimated: true };
   }
 
-  async #measure(question: JudgeQuestion, sitting: Sitting): Promise<number[] | undefined> {
-    const { situation, signal, usage } = sitting;
+  async function measure(question: JudgeQuestion): Promise<number[] | undefined> {
     const ask = askForLetter(situation, question);
-    const tokens = await this.#connection.askWhole(ask, signal, (all) => tokensIn(all, usage));
-    // A router's upstreams differ, so one answer without them does not undo one with.
-    this.#givesLogprobs ||= hasAlternatives(tokens);
+    const tokens = await askWhole(profile, ask, signal, (chunks) => tokensIn(chunks, usage));
+    // A router may give logprobs on some calls only, so one answer with them settles it.
+    judging.givesLogprobs ||= hasAlternatives(tokens);
     return measuredOdds(tokens, labelsOf(question));
   }
 
-  async #estimate(question: JudgeQuestion, sitting: Sitting): Promise<number[] | undefined> {
-    const attempt = async (withSchema: boolean) => {
-      const reading = await this.#connection.askWhole(
-        askForOdds(sitting.situation, question, withSchema),
-        sitting.signal,
-        (chunks) => readAnswer(chunks, oddsTool(question)),
-      );
-      this.#takesSchema ||= withSchema;
-      addUsage(sitting.usage, reading.usage);
+  async function estimate(question: JudgeQuestion, schema: boolean): Promise<number[] | undefined> {
+    try {
+      const ask = askForOdds(situation, question, schema);
+      const tool = oddsTool(question);
+      const reading = await askWhole(profile, ask, signal, (chunks) => readAnswer(chunks, tool));
+      judging.takesSchema ||= schema;
+      addUsage(usage, reading.usage);
       return statedOdds(reading.arguments ?? {}, labelsOf(question));
-    };
-    if (this.#takesSchema === false) return attempt(false);
-    return attempt(true).catch((error: unknown) => {
-      if (!refuses(error, /response_format|json.?schema|grammar/i)) throw error;
-      return attempt(false);
-    });
+    } catch (error) {
+      if (!schema || !refuses(error, /response_format|json.?schema|grammar/i)) throw error;
+      return estimate(question, false);
+    }
   }
+
+  const answers: Judgement["answers"] = [];
+  for (const question of questions) answers.push(await answer(question));
+  return { answers, usage };
 }
 
-/** Many servers do not say which field they dislike, and some say so under an odd status. */
+/** Whether an error may be about `field`. Many are vague, and some have an odd status. */
 function refuses(error: unknown, field: RegExp): boolean {
   return error instanceof EndpointError && (error.fault === "rejected" || error.mentions(field));
 }
 
-async function tokensIn(chunks: AsyncIterable<Chunk>, total: Usage): Promise<Token[]> {
-  const tokens: Token[] = [];
+async function tokensIn(chunks: AsyncIterable<Chunk>, total: Usage): Promise<TokenOdds[]> {
+  const tokens: TokenOdds[] = [];
   const usage: Usage = {};
   for await (const chunk of chunks) {
     tokens.push(...chunk.tokens);

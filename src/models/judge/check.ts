@@ -1,11 +1,11 @@
 import type { Clock } from "../../lib/clock.ts";
 import { listOf } from "../../lib/text.ts";
 import { ModelError, type ModelFault } from "../chat.ts";
-import { Watch } from "../http/http.ts";
 import { ProxyError } from "../http/proxy.ts";
+import { Deadlines } from "../http/request.ts";
 import type { Judge, Judgement, JudgeQuestion } from "../judge.ts";
 
-export interface JudgeCheck {
+interface JudgeCheck {
   ok: boolean;
   /** Troupe's own words alone: no key, address, model name or answer. */
   sentence: string;
@@ -63,25 +63,25 @@ export async function checkJudge(
   judge: Judge,
   { clock, signal = new AbortController().signal }: { clock: Clock; signal?: AbortSignal },
 ): Promise<JudgeCheck> {
-  const watch = new Watch(clock, signal);
+  const deadlines = new Deadlines(clock, signal);
   let leave: (() => void) | undefined;
   try {
     leave = await judge.takeTurn?.(signal);
-    watch.limit(judge.pace.waitMs, "did not answer within");
+    deadlines.limit(judge.pace.waitMs, "did not answer within");
     const began = clock.now();
-    return verdict(await judge.ask(SITUATION, QUESTIONS, watch.signal), clock.now() - began);
+    return summarise(await judge.ask(SITUATION, QUESTIONS, deadlines.signal), clock.now() - began);
   } catch (error) {
     signal.throwIfAborted();
     if (!(error instanceof ModelError)) throw error;
     const remedy = error instanceof ProxyError ? "check JUDGE_PROXY" : REMEDIES[error.fault];
     return { ok: false, sentence: `The Judge cannot be used, because ${error.clause}: ${remedy}.` };
   } finally {
-    watch.close();
+    deadlines.close();
     leave?.();
   }
 }
 
-function verdict({ answers }: Judgement, ms: number): JudgeCheck {
+function summarise({ answers }: Judgement, ms: number): JudgeCheck {
   const missed = QUESTIONS.filter((_, place) => !answers[place]).map(({ type }) => KINDS[type]);
   if (missed.length > 0) {
     const which = `${listOf(missed)} question${missed.length > 1 ? "s" : ""}`;

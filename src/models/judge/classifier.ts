@@ -1,61 +1,46 @@
-import { type Endpoint, ModelError, type ModelFault } from "../chat.ts";
+import type { Profile } from "../chat/profile.ts";
+import { ModelError, type ModelFault } from "../chat.ts";
 import { judgeRoutes } from "../http/address.ts";
 import { EndpointError } from "../http/faults.ts";
-import { fetchJson, Watch } from "../http/http.ts";
-import type { ConnectionOptions } from "../http/options.ts";
+import { Deadlines, fetchJson } from "../http/request.ts";
 import type { Judgement, JudgeQuestion } from "../judge.ts";
 import { readJudgement, requestJson } from "./wire.ts";
-
-type Options = Pick<ConnectionOptions, "clock" | "dispatcher"> & { maxBytes: number };
 
 const TOO_LONG = /max_tokens_exceeded|too large to process|u?batch.size/i;
 
 /** Asks a systemone endpoint, and remembers the route on which it answered. */
-export class Classifier {
-  readonly #endpoint: Endpoint;
-  readonly #options: Options;
-  #route: URL | undefined;
-
-  constructor(endpoint: Endpoint, options: Options) {
-    this.#endpoint = endpoint;
-    this.#options = options;
-  }
-
-  async ask(
-    situation: string,
-    questions: readonly JudgeQuestion[],
-    signal: AbortSignal,
-  ): Promise<Judgement> {
-    const body = requestJson(this.#endpoint.name, situation, questions);
-    const misses: EndpointError[] = [];
-    for (const url of this.#route ? [this.#route] : judgeRoutes(this.#endpoint.url)) {
-      try {
-        const judgement = readJudgement(await this.#post(url, body, signal), questions);
-        this.#route = url;
-        return judgement;
-      } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof EndpointError)) throw error;
-        if (error.status !== 404 && error.status !== 405) throw reworded(error);
-        misses.push(error);
-      }
+export async function askClassifier(
+  { endpoint, judging, options }: Profile,
+  situation: string,
+  questions: readonly JudgeQuestion[],
+  signal: AbortSignal,
+): Promise<Judgement> {
+  const { clock, dispatcher, maxBytes } = options;
+  const body = requestJson(endpoint.name, situation, questions);
+  const misses: EndpointError[] = [];
+  for (const url of judging.route ? [judging.route] : judgeRoutes(endpoint.url)) {
+    try {
+      const http = { url, body, apiKey: endpoint.apiKey, dispatcher, maxBytes };
+      const json = await fetchJson(http, new Deadlines(clock, signal));
+      const judgement = readJudgement(json, questions);
+      judging.route = url;
+      return judgement;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof EndpointError)) throw error;
+      if (error.status !== 404 && error.status !== 405) throw reworded(error);
+      misses.push(error);
     }
-    this.#route = undefined;
-    // A route that exists answers 404 too, for a model that it does not have.
-    throw (
-      misses.find(({ fault }) => fault === "unknown_model") ??
-      new ModelError("unreachable", "There is no classifier API at the model's address.", 404)
-    );
   }
-
-  #post(url: URL, body: string, signal: AbortSignal): Promise<unknown> {
-    const { clock, dispatcher, maxBytes } = this.#options;
-    const http = { url, body, apiKey: this.#endpoint.apiKey, dispatcher, maxBytes };
-    return fetchJson(http, new Watch(clock, signal));
-  }
+  judging.route = undefined;
+  // A route that exists answers 404 too, for a model that it does not have.
+  throw (
+    misses.find(({ fault }) => fault === "unknown_model") ??
+    new ModelError("unreachable", "There is no classifier API at the model's address.", 404)
+  );
 }
 
-/** The faults that only a classifier's server reports. */
+/** Rewords the faults that only a classifier reports. */
 function reworded(error: EndpointError): ModelError {
   const { status } = error;
   const fault = (kind: ModelFault, cause: string) =>

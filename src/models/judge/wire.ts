@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { tokenCount } from "../chat/chunks.ts";
+import { countSchema } from "../chat/chunks.ts";
 import { wellFormed } from "../chat/messages.ts";
 import { ModelError } from "../chat.ts";
 import { embeddedFault } from "../http/faults.ts";
@@ -7,9 +7,9 @@ import { isObject } from "../http/json.ts";
 import type { JudgeAnswer, Judgement, JudgeQuestion } from "../judge.ts";
 import { answerFrom, normalised, sum } from "./odds.ts";
 
-/** Allowed for each question's id and its share of the envelope. */
+/** The bytes counted for each question's id and its share of the surrounding JSON. */
 const OVERHEAD_BYTES = 64;
-/** Classifiers round to two decimals. The rest is for floating point. */
+/** How far odds may sum from 1, since classifiers round to two decimals. */
 const SUM_TOLERANCE = 0.02 + 1e-9;
 
 /** The least lead that a chosen option keeps, so that a confidence rounded to 0 makes no tie. */
@@ -32,7 +32,7 @@ export function requestBytes(situation: string, questions: readonly JudgeQuestio
 const idAt = (place: number) => `q${place}`;
 const textJson = (text: string) => JSON.stringify(wellFormed(text));
 
-/** Written by hand, since an object would move the key "1" before "2". */
+/** Keeps options in their authored order, where JSON.stringify would put the key "1" before "2". */
 const objectJson = (members: [key: string, json: string][]) =>
   `{${members.map(([key, json]) => `${textJson(key)}:${json}`).join(",")}}`;
 
@@ -71,18 +71,18 @@ function criteriaJson({ type, options }: JudgeQuestion): string | undefined {
 }
 
 const chance = z.number().min(0).max(1);
-/** Read as it is, since `z.record` would lose an option named "__proto__". */
+/** An object left unparsed, since `z.record` would lose an option named "__proto__". */
 const table = z.custom<Record<string, unknown>>(isObject);
 
 const responseSchema = z.object({
   answers: table,
   usage: z
-    .object({ input_tokens: tokenCount, output_tokens: tokenCount })
+    .object({ input_tokens: countSchema, output_tokens: countSchema })
     .optional()
     .catch(undefined),
 });
 
-/** OpenRouter's schema lets an answer leave these out, and a score its legend. */
+/** OpenRouter may leave these two fields out of an answer. */
 const spread = { probabilities: table.nullish(), confidence: chance.nullish() };
 const answerSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("noul"), noul: chance }),

@@ -1,8 +1,11 @@
 const FIRST = 4;
 const LONGEST = 64;
 
-/** Lets some chances go by before what failed is tried again, and more after each failure in a row. */
-export class Pause {
+/**
+ * Counts the occasions on which to skip something that failed. It is idle, or skipping from `begin`
+ * until the count runs out. Each `begin` doubles the count, until `reset`.
+ */
+export class Backoff {
   #left = 0;
   #next = FIRST;
 
@@ -11,7 +14,7 @@ export class Pause {
     this.#next = Math.min(this.#next * 2, LONGEST);
   }
 
-  /** True, and one chance fewer to wait, while it lasts. */
+  /** Whether to skip this occasion. Each call uses one up. */
   skips(): boolean {
     if (this.#left === 0) return false;
     this.#left--;

@@ -2,11 +2,12 @@ import { text as readText } from "node:stream/consumers";
 import { type Dispatcher, request } from "undici";
 import type { Clock } from "../../lib/clock.ts";
 import { ModelError } from "../chat.ts";
-import { brokenOff, httpFault, networkFault } from "./faults.ts";
+import { brokenOffFault, httpFault, networkFault } from "./faults.ts";
 import { parseJson } from "./json.ts";
 import type { Headers } from "./providers.ts";
 import { retryAfter } from "./retry.ts";
 
+const MAX_BYTES = 16 * 2 ** 20;
 const LONGEST_ERROR = 65_536;
 
 export interface HttpRequest {
@@ -14,14 +15,14 @@ export interface HttpRequest {
   apiKey?: string | undefined;
   headers?: Record<string, string>;
   /** JSON text. Makes it a POST. */
-  body?: string | Buffer;
-  maxBytes: number;
+  body?: string;
+  maxBytes?: number | undefined;
   dispatcher?: Dispatcher | undefined;
   onHeaders?: (headers: Headers) => void;
 }
 
-/** The life of one request. It ends when the caller aborts, a time limit passes, or it is closed. */
-export class Watch {
+/** Aborts one request when the caller aborts, a time limit passes, or it is closed. */
+export class Deadlines {
   readonly clock: Clock;
   readonly #controller = new AbortController();
   readonly #caller: AbortSignal;
@@ -61,28 +62,28 @@ export class Watch {
 }
 
 /** Yields a successful response's text as it arrives. Anything else throws. */
-export async function* fetchText(http: HttpRequest, watch: Watch): AsyncGenerator<string> {
-  const { statusCode, headers, body } = await send(http, watch.signal);
+export async function* fetchText(http: HttpRequest, deadlines: Deadlines): AsyncGenerator<string> {
+  const { statusCode, headers, body } = await send(http, deadlines.signal);
   http.onHeaders?.(headers);
-  const text = decode(body, http.maxBytes, watch.signal);
+  const text = decode(body, http.maxBytes ?? MAX_BYTES, deadlines.signal);
   if (statusCode < 300) return yield* text;
 
-  let complaint = "";
+  let errorText = "";
   try {
     for await (const piece of text) {
-      complaint += piece;
-      if (complaint.length >= LONGEST_ERROR) break;
+      errorText += piece;
+      if (errorText.length >= LONGEST_ERROR) break;
     }
   } catch {
-    // The status is worth more than the reason why its body was cut.
-    watch.signal.throwIfAborted();
+    // The error's body broke off, but its status is still the better thing to report.
+    deadlines.signal.throwIfAborted();
   }
-  throw httpFault(statusCode, complaint, retryAfter(headers, complaint, watch.clock.now()));
+  throw httpFault(statusCode, errorText, retryAfter(headers, errorText, deadlines.clock.now()));
 }
 
-/** A whole response as JSON, or undefined if it is none. Closes the watch. */
-export async function fetchJson(http: HttpRequest, watch: Watch): Promise<unknown> {
-  return parseJson(await readText(fetchText(http, watch)).finally(() => watch.close()));
+/** A whole response as JSON, or undefined if it is not JSON. Closes `deadlines`. */
+export async function fetchJson(http: HttpRequest, deadlines: Deadlines): Promise<unknown> {
+  return parseJson(await readText(fetchText(http, deadlines)).finally(() => deadlines.close()));
 }
 
 async function send(http: HttpRequest, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
@@ -106,7 +107,7 @@ async function send(http: HttpRequest, signal: AbortSignal): Promise<Dispatcher.
         body: http.body ?? null,
         dispatcher: http.dispatcher,
         signal,
-        // The Watch keeps the time.
+        // `Deadlines` enforces the time limits, on the injected clock.
         headersTimeout: 0,
         bodyTimeout: 0,
       }).then(resolve, reject);
@@ -128,7 +129,7 @@ async function* decode(body: AsyncIterable<Uint8Array>, maxBytes: number, signal
     }
   } catch {
     signal.throwIfAborted();
-    throw brokenOff();
+    throw brokenOffFault();
   }
   if (size > maxBytes) {
     throw new ModelError("bad_response", "The model's server sent far more than any answer needs.");

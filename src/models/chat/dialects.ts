@@ -1,0 +1,100 @@
+import type { Endpoint } from "../chat.ts";
+import type { Provider } from "../http/providers.ts";
+import type { CacheMarker, Fields } from "./cache-markers.ts";
+
+export interface Dialect {
+  /** The names for the output cap, likeliest first. */
+  capFields: readonly string[];
+  fields: Fields;
+  /** How to ask for no reasoning and for little, and whether to ask before any has been seen. */
+  reasoning: { off: Fields; low: Fields; offAtFirst: boolean };
+  /** Samplers that keep a model from copying its prompt word for word. */
+  againstCopying?: Fields;
+  headers: Record<string, string>;
+  marker?: CacheMarker | undefined;
+}
+
+const BREAKPOINT = { prompt_cache_breakpoint: { mode: "explicit" } };
+const EPHEMERAL = { cache_control: { type: "ephemeral" } };
+const FOR_AN_HOUR = { cache_control: { type: "ephemeral", ttl: "1h" } };
+
+/** The switch of templates such as Qwen's, which vLLM and others pass on too. */
+const NO_THINKING = { chat_template_kwargs: { enable_thinking: false } };
+
+/** llama.cpp's penalty on repeated runs of tokens. Some builds look back only 64 unless told. */
+const DRY = { dry_multiplier: 0.8, dry_penalty_last_n: 8192 };
+
+const BY_EFFORT = {
+  off: { reasoning_effort: "none" },
+  low: { reasoning_effort: "low" },
+  offAtFirst: true,
+};
+
+/**
+ * The fields and headers that a provider needs. Reasoning is switched off where we know how, since
+ * it breaks forced tool calls. The Writer gets the same, as a change of mode loses the cache.
+ */
+export function dialectOf(provider: Provider, model: string, cacheKey: string): Dialect {
+  const plain = { capFields: ["max_tokens", "max_completion_tokens"], fields: {}, headers: {} };
+  const switched = (off: Fields, low = off) => ({ off, low, offAtFirst: true });
+  switch (provider) {
+    case "openai":
+      return {
+        ...plain,
+        capFields: plain.capFields.toReversed(),
+        fields: { prompt_cache_key: cacheKey },
+        reasoning: { ...BY_EFFORT, offAtFirst: isGptFrom(model, 5, 1) },
+        marker: isGptFrom(model, 5, 6)
+          ? { fields: BREAKPOINT, briefly: BREAKPOINT, onAssistant: false }
+          : undefined,
+      };
+    case "openrouter":
+      return {
+        ...plain,
+        reasoning: switched({ reasoning: { enabled: false } }, { reasoning: { effort: "low" } }),
+        headers: { "x-session-id": cacheKey },
+        marker: openRouterMarker(model),
+      };
+    case "deepseek":
+      return { ...plain, reasoning: switched({ thinking: { type: "disabled" } }) };
+    case "gemini":
+    case "ollama":
+      return { ...plain, reasoning: BY_EFFORT };
+    case "llama.cpp": {
+      const low = { chat_template_kwargs: { enable_thinking: false, ...BY_EFFORT.low } };
+      return {
+        ...plain,
+        reasoning: switched(NO_THINKING, low),
+        againstCopying: DRY,
+      };
+    }
+    default:
+      return {
+        ...plain,
+        reasoning: {
+          off: { ...BY_EFFORT.off, ...NO_THINKING },
+          low: { ...BY_EFFORT.low, ...NO_THINKING },
+          offAtFirst: false,
+        },
+      };
+  }
+}
+
+function isGptFrom(model: string, major: number, minor: number): boolean {
+  const [, first = 0, second = 0] = /^gpt-(\d+)(?:\.(\d+))?/.exec(model) ?? [];
+  return Number(first) > major || (Number(first) === major && Number(second) >= minor);
+}
+
+function openRouterMarker(model: string): CacheMarker | undefined {
+  // Players often pause for longer than Claude's default of five minutes.
+  if (isClaude(model)) return { fields: FOR_AN_HOUR, briefly: EPHEMERAL, onAssistant: true };
+  if (/qwen/i.test(model)) return { fields: EPHEMERAL, briefly: EPHEMERAL, onAssistant: true };
+  // Gemini may go by the last marker alone, which must therefore be one that other calls share.
+  return /gemini/i.test(model) ? { fields: EPHEMERAL, onAssistant: true } : undefined;
+}
+
+const isClaude = (model: string) => /claude/i.test(model);
+
+/** Claude drops its cached messages when `tool_choice` changes, so every call there says "auto". */
+export const needsOneToolChoice = (at: { provider: Provider; endpoint: Endpoint }): boolean =>
+  at.provider === "openrouter" && isClaude(at.endpoint.name);

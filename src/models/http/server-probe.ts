@@ -1,0 +1,165 @@
+import { z } from "zod";
+import { type Endpoint, ModelError, type OnWait } from "../chat.ts";
+import { routeUrl } from "./address.ts";
+import { EndpointError } from "./faults.ts";
+import { listModels, sizeSchema } from "./list-models.ts";
+import { type ConnectionOptions, FIRST_TOKEN_MS } from "./options.ts";
+import { isLlamaCpp, providerAt, type ServerFacts } from "./providers.ts";
+import { Deadlines, fetchJson } from "./request.ts";
+import { retryWaiter } from "./retry.ts";
+
+const ANSWER_MS = 10_000;
+const MAX_BYTES = 4 * 2 ** 20;
+
+const koboldSchema = z.object({ value: z.int().positive() });
+
+const propsSchema = z.object({
+  default_generation_settings: z.object({ n_ctx: sizeSchema }),
+  total_slots: z.int().positive().optional().catch(undefined),
+  chat_template_caps: z.object({ supports_tools: z.boolean() }).optional().catch(undefined),
+});
+
+const runningSchema = z.object({
+  models: z.array(z.object({ name: z.string(), context_length: sizeSchema })),
+});
+
+const shownSchema = z.object({ capabilities: z.array(z.string()) });
+
+const versionSchema = z.object({ version: z.string() });
+
+/** From 0.30 on Ollama runs llama.cpp's server, which keeps earlier prompts in memory. */
+const OLLAMA_WITH_ONE_PROMPT = /^0\.[12]?\d\./;
+
+const studioSchema = z.object({
+  models: z.array(
+    z.object({
+      key: z.string().optional(),
+      loaded_instances: z.array(
+        z.object({
+          id: z.string().optional(),
+          config: z.object({ context_length: sizeSchema }),
+        }),
+      ),
+    }),
+  ),
+});
+
+/**
+ * Asks a server about itself, on the routes of each kind of local server, and waits while it is
+ * loading. Undefined if nothing answered. Sends no story.
+ */
+export async function probeServer(
+  endpoint: Endpoint,
+  options: ConnectionOptions,
+  signal: AbortSignal,
+  onWait?: OnWait,
+): Promise<ServerFacts | undefined> {
+  let saysLlamaCpp = false;
+  let answered = false;
+  const waitToRetry = retryWaiter(options, signal, onWait);
+  for (;;) {
+    try {
+      const facts = await askAll();
+      if (facts?.provider !== "ollama" || facts.context) return facts;
+      // Ollama gives a model's size only once it is loaded, which a request without a prompt does.
+      onWait?.("loading");
+      const ms = options.firstTokenMs ?? FIRST_TOKEN_MS;
+      await ask("/api/generate", z.unknown(), { model: endpoint.name }, ms);
+      return await askOllama();
+    } catch (error) {
+      if (!(error instanceof EndpointError)) throw error;
+      await waitToRetry(error);
+    }
+  }
+
+  async function askAll(): Promise<ServerFacts | undefined> {
+    const provider = providerAt(routeUrl(endpoint.url, "models"));
+    // Of the hosted providers that we know, only this one lists its models' sizes.
+    if (provider === "openrouter") return { provider, context: await listedContext() };
+    if (provider !== "unknown") return { provider };
+
+    // KoboldCpp comes first, since it imitates the others' routes.
+    const kinds = await Promise.all([askKobold(), askProps(), askOllama(), askStudio()]);
+    const found = kinds.find(Boolean);
+    if (found || !answered) return found;
+    return { provider: saysLlamaCpp ? "llama.cpp" : provider, context: await listedContext() };
+  }
+
+  async function askKobold(): Promise<ServerFacts | undefined> {
+    const size = await ask("/api/extra/true_max_context_length", koboldSchema);
+    return size && { provider: "koboldcpp", context: size.value, slots: 1 };
+  }
+
+  /** llama.cpp's route, which TabbyAPI has too. */
+  async function askProps(): Promise<ServerFacts | undefined> {
+    const props = await ask("/props", propsSchema);
+    if (!props) return undefined;
+    return {
+      provider: saysLlamaCpp || props.chat_template_caps ? "llama.cpp" : "unknown",
+      context: props.default_generation_settings.n_ctx,
+      slots: props.total_slots,
+      tools: props.chat_template_caps?.supports_tools,
+    };
+  }
+
+  async function askOllama(): Promise<ServerFacts | undefined> {
+    const running = await ask("/api/ps", runningSchema);
+    if (!running) return undefined;
+    const model = endpoint.name;
+    const untagged = (name: string) => name.toLowerCase().replace(/:latest$/, "");
+    const loaded = running.models.find(({ name }) => untagged(name) === untagged(model));
+    const shown = await ask("/api/show", shownSchema, { model });
+    const release = await ask("/api/version", versionSchema);
+    return {
+      provider: "ollama",
+      context: loaded?.context_length,
+      tools: shown?.capabilities.includes("tools"),
+      cachesOnePrompt: release && OLLAMA_WITH_ONE_PROMPT.test(release.version),
+    };
+  }
+
+  async function askStudio(): Promise<ServerFacts | undefined> {
+    const list = await ask("/api/v1/models", studioSchema);
+    if (!list) return undefined;
+    const { name } = endpoint;
+    const [loaded] = list.models.flatMap(({ key, loaded_instances }) =>
+      loaded_instances.filter(({ id }) => id === name || key === name),
+    );
+    return { provider: "lm-studio", context: loaded?.config.context_length };
+  }
+
+  async function listedContext(): Promise<number | undefined> {
+    const models = await listModels(endpoint, signal, options).catch(ignoreFault);
+    return models?.find(({ id }) => id === endpoint.name)?.context;
+  }
+
+  /** The answer at a path beside the API, if it fits `schema`. A `body` makes it a POST. */
+  async function ask<T>(path: string, schema: z.ZodType<T>, body?: object, ms = ANSWER_MS) {
+    const { clock, dispatcher } = options;
+    const url = routeUrl(endpoint.url, "models");
+    url.pathname = url.pathname.replace(/(\/v1)?\/models$/, path);
+    const deadlines = new Deadlines(clock, signal);
+    deadlines.limit(ms, "did not describe itself within");
+    const json = await fetchJson(
+      {
+        url,
+        apiKey: endpoint.apiKey,
+        dispatcher,
+        maxBytes: MAX_BYTES,
+        ...(body && { body: JSON.stringify(body) }),
+        onHeaders: (headers) => {
+          answered = true;
+          saysLlamaCpp ||= isLlamaCpp(headers);
+        },
+      },
+      deadlines,
+    ).catch(ignoreFault);
+    return schema.safeParse(json).data;
+  }
+}
+
+/** Most routes are missing on any one server, and a real fault shows in the call that follows. */
+function ignoreFault(error: unknown): undefined {
+  const loading = error instanceof EndpointError && error.waitingFor === "loading";
+  if (loading || !(error instanceof ModelError)) throw error;
+}
