@@ -1,5 +1,5 @@
 import { readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
-import { decodeText } from "../formats/text.ts";
+import { decodeKeepingLineEnds } from "../formats/text.ts";
 import { Refusal } from "../lib/refusal.ts";
 import { errorCode } from "./error-code.ts";
 import { cleanValue, type Environment } from "./variables/index.ts";
@@ -85,7 +85,7 @@ async function readText(path: string): Promise<string> {
     if (code === "ENOENT") return new Uint8Array();
     throw new Refusal(`Troupe cannot read ${path} (${code}): make it a file this user can read.`);
   });
-  return decodeText(bytes);
+  return decodeKeepingLineEnds(bytes, path);
 }
 
 /** The file's variables, overridden by those of the real environment. */

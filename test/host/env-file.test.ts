@@ -88,3 +88,9 @@ test("what is saved is read back", () => {
     { seed: 7, numRuns: 300 },
   );
 });
+
+test("a file in an encoding that would be a guess is refused by its path", async () => {
+  const path = join(await scratchFolder(), ".env");
+  await writeFile(path, "MODEL_NAME=café", "latin1");
+  await expect(loadEnvironment(path, {})).rejects.toThrow(path);
+});

@@ -1,13 +1,13 @@
 import type { ChatMessage, ChatRequest } from "../chat.ts";
 
-export type Fields = Record<string, unknown>;
+export type BodyFields = Record<string, unknown>;
 
 /** The fields that tell a provider where to cache, for those that need telling. */
 export interface CacheMarker {
   /** For the text parts that end the system text and the history. */
-  fields: Fields;
+  fields: BodyFields;
   /** For the end of a task that later calls extend at once. Absent where it would harm. */
-  briefly?: Fields | undefined;
+  briefly?: BodyFields | undefined;
   /** False where the provider ignores a marker on the assistant's text. */
   onAssistant: boolean;
 }
@@ -21,7 +21,7 @@ export function placeMarkers(
   { prefix, extended }: ChatRequest,
   { fields, briefly, onAssistant }: CacheMarker,
   earlier = Infinity,
-): Map<number, Fields> {
+): Map<number, BodyFields> {
   const takesMarker = ({ role }: ChatMessage) => onAssistant || role !== "assistant";
   const endOf = (length: number) => prefix.slice(0, length).findLastIndex(takesMarker);
   const oneReplyBack = Math.max(0, prefix.length - 2);

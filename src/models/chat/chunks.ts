@@ -5,7 +5,7 @@ import { brokenOffFault, embeddedFault, filterFault, protocolFault } from "../ht
 import { isObject, parseJson } from "../http/json.ts";
 
 /** An invalid count reads as absent. */
-export const countSchema = z.number().nonnegative().optional().catch(undefined);
+export const tokenCount = z.number().nonnegative().optional().catch(undefined);
 
 const callSchema = z.object({
   index: z.number().nullish(),
@@ -39,21 +39,18 @@ const choiceSchema = z.object({
 });
 
 const usageSchema = z.object({
-  prompt_tokens: countSchema,
-  completion_tokens: countSchema,
-  total_tokens: countSchema,
-  completion_tokens_details: z
-    .object({ reasoning_tokens: countSchema })
-    .optional()
-    .catch(undefined),
-  prompt_cache_hit_tokens: countSchema,
-  prompt_tokens_details: z.object({ cached_tokens: countSchema }).optional().catch(undefined),
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  total_tokens: tokenCount,
+  completion_tokens_details: z.object({ reasoning_tokens: tokenCount }).optional().catch(undefined),
+  prompt_cache_hit_tokens: tokenCount,
+  prompt_tokens_details: z.object({ cached_tokens: tokenCount }).optional().catch(undefined),
 });
 
 const chunkSchema = z.object({
   choices: z.array(choiceSchema).nullish(),
   usage: usageSchema.optional().catch(undefined),
-  timings: z.object({ cache_n: countSchema, prompt_n: countSchema }).optional().catch(undefined),
+  timings: z.object({ cache_n: tokenCount, prompt_n: tokenCount }).optional().catch(undefined),
 });
 
 export type CallPiece = z.infer<typeof callSchema>;

@@ -1,15 +1,15 @@
 import type { Endpoint } from "../chat.ts";
 import type { Provider } from "../http/providers.ts";
-import type { CacheMarker, Fields } from "./cache-markers.ts";
+import type { BodyFields, CacheMarker } from "./cache-markers.ts";
 
 export interface Dialect {
   /** The names for the output cap, likeliest first. */
   capFields: readonly string[];
-  fields: Fields;
+  fields: BodyFields;
   /** How to ask for no reasoning and for little, and whether to ask before any has been seen. */
-  reasoning: { off: Fields; low: Fields; offAtFirst: boolean };
+  reasoning: { off: BodyFields; low: BodyFields; offAtFirst: boolean };
   /** Samplers that keep a model from copying its prompt word for word. */
-  againstCopying?: Fields;
+  againstCopying?: BodyFields;
   headers: Record<string, string>;
   marker?: CacheMarker | undefined;
 }
@@ -36,7 +36,7 @@ const BY_EFFORT = {
  */
 export function dialectOf(provider: Provider, model: string, cacheKey: string): Dialect {
   const plain = { capFields: ["max_tokens", "max_completion_tokens"], fields: {}, headers: {} };
-  const switched = (off: Fields, low = off) => ({ off, low, offAtFirst: true });
+  const switched = (off: BodyFields, low = off) => ({ off, low, offAtFirst: true });
   switch (provider) {
     case "openai":
       return {

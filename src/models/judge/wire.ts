@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { countSchema } from "../chat/chunks.ts";
+import { tokenCount } from "../chat/chunks.ts";
 import { wellFormed } from "../chat/messages.ts";
 import { ModelError } from "../chat.ts";
 import { embeddedFault } from "../http/faults.ts";
@@ -77,7 +77,7 @@ const table = z.custom<Record<string, unknown>>(isObject);
 const responseSchema = z.object({
   answers: table,
   usage: z
-    .object({ input_tokens: countSchema, output_tokens: countSchema })
+    .object({ input_tokens: tokenCount, output_tokens: tokenCount })
     .optional()
     .catch(undefined),
 });
