@@ -48,11 +48,11 @@ const KEYS_IN_A_SLICE = 20_000;
 /** Yields now and then, so that indexing a large book does not block every scene. */
 export function* catalogueOf(book: Book): Sliced<Catalogue> {
   const terms = new Map<string, IndexedKey>();
-  const entries: IndexedEntry[] = [];
+  const articles: IndexedEntry[] = [];
   let sincePause = 0;
   for (const [place, entry] of book.entries.entries()) {
     const indexed = indexEntry(book, entry, place, terms);
-    if (indexed) entries.push(indexed);
+    if (indexed) articles.push(indexed);
     sincePause += entry.keys.length + entry.secondaryKeys.length;
     if (sincePause < KEYS_IN_A_SLICE) continue;
     sincePause = 0;
@@ -69,12 +69,12 @@ export function* catalogueOf(book: Book): Sliced<Catalogue> {
   yield;
   return {
     book,
-    articles: entries,
-    constants: entries.filter(({ constant }) => constant),
+    articles,
+    constants: articles.filter(({ constant }) => constant),
     finder: new KeyFinder(plain),
     named,
     patterns,
-    depth: entries.reduce((most, { depth }) => Math.max(most, depth), 0),
+    depth: articles.reduce((most, { depth }) => Math.max(most, depth), 0),
     recursive: book.recursive ?? DEFAULTS.recursive,
   };
 }
