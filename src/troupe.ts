@@ -1,4 +1,4 @@
-import { Routes } from "discord.js";
+import { Events, Routes } from "discord.js";
 import type { Logger } from "pino";
 import { createClient, logIn, turnedAway } from "./bot/client.ts";
 import { listen } from "./bot/events/gateway.ts";
@@ -18,9 +18,17 @@ import type { Config } from "./host/config.ts";
 import { Monitor } from "./host/monitor/monitor.ts";
 import { type Clock, systemClock } from "./lib/clock.ts";
 import { Tasks } from "./lib/tasks.ts";
+import { Eraser } from "./privacy/erase.ts";
+import { Exchanges } from "./scenes/exchange/exchanges.ts";
+import { ExchangeRunner } from "./scenes/exchange/runner.ts";
+import { WorkSlots } from "./scenes/exchange/slots.ts";
+import { Summaries } from "./scenes/exchange/summaries.ts";
 import { Followers } from "./scenes/inspector/followers.ts";
-import { Proxies } from "./scenes/intake/proxies.ts";
-import { openPlayhouse } from "./scenes/playhouse.ts";
+import { ChannelBacklogs } from "./scenes/intake/backlog.ts";
+import { Inbox } from "./scenes/intake/inbox.ts";
+import { Intake } from "./scenes/intake/intake.ts";
+import { Rounds } from "./scenes/intake/rounds.ts";
+import { openScenesOn } from "./scenes/lifecycle.ts";
 import { Clients } from "./servers/endpoints/clients.ts";
 import { openSupply } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
@@ -30,7 +38,7 @@ import { UNSHARDED } from "./storage/session.ts";
 import { createStore } from "./storage/store.ts";
 
 export interface Troupe {
-  /** Resolves once all that is in hand is done. Rounds that are still open do not count. */
+  /** Resolves once no work is left running. Rounds that are still open do not count. */
   idle(): Promise<void>;
   /** Interrupts what is being written, which the next start takes up again, and disconnects. */
   stop(): Promise<void>;
@@ -65,52 +73,135 @@ export async function startTroupe(
     await database.disconnect();
     throw error;
   });
-  const services = { store: createStore(database), tasks: new Tasks(log), clock, log };
+  const store = createStore(database, clock);
+  const tasks = new Tasks(log, clock);
+  const { closing } = tasks;
 
+  // Discord.
   const applicationId = () => client.application?.id;
   const traffic: Traffic = new Traffic(config.requestsPerSecond, discordClock, applicationId);
   const client = createClient(config.discord.apiUrl, shards, traffic);
-  const avatars = new Avatars(client, services);
+  const avatars = new Avatars(client, { store, clock, log });
   const targets = new PostTargets(client, avatars);
-  const stage = new DiscordChannelSync(services, targets, traffic);
-  const closing = new AbortController();
+  const channelSync = new DiscordChannelSync({ store, targets, traffic, clock, tasks, log });
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
   const monitor = new Monitor({ client, database, clock, log });
-  const house = openPlayhouse({
-    ...services,
-    stage,
-    meter: monitor.meter,
-    ...openSupply(
-      services,
-      config,
-      clients ?? new Clients({ clock, firstTokenMs: config.firstTokenMs }),
-    ),
-    dice,
-    followers: new Followers(),
-    proxies: new Proxies(pluralKit(config.pluralKitUrl, clock, closing.signal)),
-    loadImage: images.load,
-    readHistory: historyReader(client, clock),
-    leftovers: {
-      dropAvatars: (hashes) => avatars.remove(hashes),
-      dropCaches(memberId) {
-        images.forget();
-        if (memberId) dispatcher.forget(memberId);
-      },
-    },
-    closing: closing.signal,
-  });
-  const dispatcher: Dispatcher = new Dispatcher(house, download, features);
-  listen(client, house, { targets, stage }, (interaction) => dispatcher.handle(interaction));
+  const { meter } = monitor;
 
-  const idle = () => services.tasks.idle();
+  // Exchanges.
+  const hostClients = clients ?? new Clients({ clock, firstTokenMs: config.firstTokenMs });
+  const modelProvider = openSupply({ store, clock, tasks, log }, config, hostClients);
+  const { limits } = modelProvider;
+  const ports = { clock, dice, loadImage: images.load };
+  const followers = new Followers();
+  const summaries = new Summaries({ store, channelSync, clock, meter });
+  const runner = new ExchangeRunner({
+    store,
+    channelSync,
+    modelProvider,
+    summaries,
+    followers,
+    ports,
+    meter,
+    tasks,
+    log,
+  });
+  const slots = new WorkSlots(closing);
+  const exchanges = new Exchanges({ store, slots, runner, limits, channelSync, tasks });
+
+  // Players' messages.
+  const backlogs = new ChannelBacklogs();
+  const rounds = new Rounds({
+    store,
+    exchanges,
+    slots,
+    backlogs,
+    limits,
+    channelSync,
+    clock,
+    tasks,
+  });
+  const lookUpSender = pluralKit(config.pluralKitUrl, clock, closing);
+  const intake = new Intake({ store, rounds, lookUpSender });
+  const readHistory = historyReader(client, clock);
+  const inbox = new Inbox({
+    store,
+    intake,
+    backlogs,
+    rounds,
+    exchanges,
+    channelSync,
+    readHistory,
+    tasks,
+    log,
+  });
+  listen(client, { inbox, intake, targets, channelSync, clock, tasks, log });
+
+  // Commands.
+  const deleteAvatars = (hashes: readonly string[]) => avatars.remove(hashes);
+  const eraser = new Eraser({
+    store,
+    exchanges,
+    inbox,
+    channelSync,
+    limits,
+    deleteAvatars,
+    clock,
+    tasks,
+    log,
+  });
+  const onRequest = {
+    channelSync,
+    inbox,
+    summaries,
+    followers,
+    eraser,
+    ports,
+    clock,
+    dice,
+    closing,
+  };
+  const dispatcher = new Dispatcher({ store, exchanges, modelProvider }, onRequest, {
+    features,
+    download,
+    log,
+  });
+  client.on(Events.InteractionCreate, (interaction) => {
+    void tasks.run("answer an interaction", () => dispatcher.handle(interaction));
+  });
+
+  // What follows by itself from a change.
+  store.events.on("sceneChanged", (scene, before) => {
+    rounds.sceneChanged(scene, before);
+    void channelSync.sync(scene.id);
+  });
+  store.events.on("serverChanged", (serverId) => {
+    void tasks.run("follow a server's change", async () => {
+      for (const { id } of await openScenesOn(store, serverId)) {
+        void rounds.review(id);
+        void channelSync.sync(id);
+      }
+    });
+  });
+  slots.events.on("free", (sceneId) => void rounds.review(sceneId));
+  eraser.events.on("erasingScene", (sceneId, memberId) => {
+    intake.forget(sceneId, memberId);
+    followers.forget(sceneId, memberId);
+  });
+  eraser.events.on("erased", (memberId) => {
+    images.forget();
+    if (memberId) dispatcher.forget(memberId);
+  });
+
+  const idle = () => tasks.idle();
   async function stop() {
-    closing.abort();
+    tasks.close();
     await monitor.close();
     await idle();
     await client.destroy();
     await idle();
-    stage.close();
+    channelSync.close();
     await database.disconnect();
     await claim.release();
   }
@@ -124,8 +215,8 @@ export async function startTroupe(
         body: registration(features),
       });
     }
-    expireUsage(house, () => guilds.cache.keys());
-    watchPresence(client, house);
+    expireUsage({ store, clock, tasks }, () => guilds.cache.keys());
+    watchPresence(client, { store, eraser, clock, tasks, log });
     log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);
   } catch (error) {
     await stop();

@@ -3,7 +3,7 @@ import { statusPostsOf } from "../../src/bot/posting/status-posts.ts";
 import { addCharacter } from "../../src/servers/library/characters.ts";
 import { changeServer, newId } from "../../src/servers/library/servers.ts";
 import { nothingPosted } from "../../src/storage/posted-state.ts";
-import { SNAPSHOT_EVERY } from "../../src/storage/tree.ts";
+import { SNAPSHOT_EVERY } from "../../src/storage/tree-writer.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { BLANK_LEDGER } from "../../src/story/fragments/cooldowns.ts";
 import { placeUnder, rootMessage } from "../../src/story/message.ts";
@@ -53,14 +53,13 @@ export async function storePast(store, { player, channels, length, settings }) {
 
   await Promise.all(
     scenes.map(async (scene, index) => {
-      for (let from = 0; from <= length; from += 1000) {
-        const some = messages.slice(from, from + 1000);
-        await Promise.all(some.map((it) => store.messages.set([scene.id, it.id], it)));
-      }
+      await store.addScene(scene, async (_, { tree }) => {
+        for (const message of messages) await tree.put(message);
+        return scene;
+      });
       const { id: postId } = player.say(channels[index], "(( Until next time. ))");
       const of = shownDigest(scene, await statusPostsOf(store, scene));
       await Promise.all([
-        store.scenes.set(scene.id, scene),
         store.channels.set(scene.channelId, scene.id),
         store.marks.set(scene.id, { run: scene.run, postId }),
         store.postedStates.set(scene.id, { ...nothingPosted(scene.run), shown: length, of }),

@@ -1,16 +1,10 @@
 import { bold, literal } from "../bot/markdown.ts";
 import { clip, oneLine } from "../lib/text.ts";
 import { profileOf } from "../pipeline/prompt/sheets.ts";
+import { addToCast, changeRole, moveInCast, removeFromCast } from "../scenes/actions/cast.ts";
 import { greetAsGroup } from "../scenes/actions/greetings.ts";
 import { giveFloor } from "../scenes/actions/replies.ts";
-import {
-  addToCast,
-  castOf,
-  changeRole,
-  findMember,
-  moveInCast,
-  removeFromCast,
-} from "../scenes/cast.ts";
+import { castOf, findMember } from "../scenes/cast.ts";
 import { PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
 import type { Member } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
@@ -55,10 +49,10 @@ const add = command({
   description: "Bring one of this server's characters into the scene",
   access: "owner",
   options: { character: newcomer("Who joins") },
-  async run({ house, store, scene, actor, answer }, { character }) {
+  async run({ store, scene, actor, answer }, { character }) {
     await addToCast(store, scene.id, character);
     await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);
-    await greetAsGroup(house, scene.id, character.id, actor);
+    await greetAsGroup(store, scene.id, character.id, actor);
   },
 });
 
@@ -156,8 +150,8 @@ const speak = command({
   description: "Have a character speak now",
   access: "owner",
   options: { character: castMember("Who speaks") },
-  async run({ house, scene, actor, answer }, { character }) {
-    await giveFloor(house, { sceneId: scene.id, actorId: actor.id }, character);
+  async run({ exchanges, scene, actor, answer }, { character }) {
+    await giveFloor(exchanges, { sceneId: scene.id, actorId: actor.id }, character);
     await answer.tell(`${bold(character.name)} has the floor.`);
   },
 });

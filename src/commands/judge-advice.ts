@@ -1,25 +1,25 @@
 import { SETUP_SCENE, type Server } from "../story/server.ts";
 import type { Context } from "./kit/call.ts";
 
-type Asker = Pick<Context, "house" | "server">;
+type Asker = Pick<Context, "modelProvider" | "server">;
 
 /** For a server whose chat model is its only Judge. */
 export const chatStandsIn = ({ settings }: Server): string =>
   `The chat model stands in as the Judge in ${settings.judge === "chat" ? "every scene" : "scenes from a ready-made set-up"}.`;
 
 /** Names only the ways that would work on this server. */
-export function howToGetAJudge({ house, server }: Asker): string {
-  const manager = house.hostsFor(server).agent
+export function howToGetAJudge({ modelProvider, server }: Asker): string {
+  const manager = modelProvider.hostsFor(server).agent
     ? "A manager can let the chat model stand in with `/server set judge:chat`, or add a Judge with `/server endpoint`."
     : "A manager can add one with `/server endpoint`.";
-  return house.limits.allows(server.id)
+  return modelProvider.limits.allows(server.id)
     ? `${manager} The host can add one with \`troupe setup\` or \`JUDGE_KIND=chat\`.`
     : manager;
 }
 
 /** For a scene that has no Judge: says so, what follows from it, and how to get one. */
 export function noJudge(asker: Asker, consequence: string): string {
-  const inSetups = asker.house.judgeSource(asker.server, SETUP_SCENE);
+  const inSetups = asker.modelProvider.judgeSource(asker.server, SETUP_SCENE);
   const where = inSetups ? " outside ready-made set-ups" : "";
   return `There is no Judge${where}, so ${consequence}. ${howToGetAJudge(asker)}`;
 }

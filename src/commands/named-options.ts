@@ -2,9 +2,9 @@ import { setupOf } from "../content/setups/index.ts";
 import { Refusal } from "../lib/refusal.ts";
 import { oneLine } from "../lib/text.ts";
 import { castOf, findMember } from "../scenes/cast.ts";
+import { messageById, messageOfPost, recentReplies } from "../scenes/lookups.ts";
 import { type Character, findCharacter } from "../servers/library/characters.ts";
 import { findNamed } from "../story/lookup.ts";
-import { isReply } from "../story/message.ts";
 import { type Context, sceneOf } from "./kit/call.ts";
 import { named } from "./kit/options.ts";
 
@@ -37,29 +37,24 @@ export const storyMessage = (description: string) =>
   named(
     description,
     async (context) => {
-      const { id, head } = sceneOf(context);
-      let seen = 0;
-      const branch = await context.store.tree(id).tail(head, () => ++seen === RECENT_MESSAGES);
-      return branch
-        .filter(isReply)
-        .reverse()
-        .map((reply) => ({
-          id: `#${reply.id}`,
-          name: `${reply.speaker.name}: ${oneLine(reply.text)}`,
-        }));
+      const replies = await recentReplies(context.store, sceneOf(context), RECENT_MESSAGES);
+      return replies.map((reply) => ({
+        id: `#${reply.id}`,
+        name: `${reply.speaker.name}: ${oneLine(reply.text)}`,
+      }));
     },
     async (context, typed) => {
       const { store } = context;
-      const { id, lastMessage } = sceneOf(context);
+      const scene = sceneOf(context);
       const [, picked, postId = ""] = /^#(\d{1,9})$|(\d{15,20})\/?$/.exec(typed.trim()) ?? [];
-      const place = picked
-        ? { sceneId: id, message: Number(picked) }
-        : await store.posts.get(postId);
-      if (place?.sceneId !== id || place.message > lastMessage) {
+      const found = picked
+        ? { sceneId: scene.id, message: await messageById(store, scene, Number(picked)) }
+        : await messageOfPost(store, postId);
+      if (found?.sceneId !== scene.id || !found.message || found.message.id > scene.lastMessage) {
         throw new Refusal(
           "That is no message of this scene. Pick one from the list, or paste its link.",
         );
       }
-      return store.tree(id).get(place.message);
+      return found.message;
     },
   );

@@ -1,7 +1,6 @@
 import { button, buttons } from "../bot/components.ts";
 import { block, literal } from "../bot/markdown.ts";
 import { counted } from "../lib/text.ts";
-import { eraseMember, eraseServer } from "../privacy/erase.ts";
 import { type Export, exportMember, exportServer } from "../privacy/export.ts";
 import { KEPT_DAYS } from "../servers/limits/usage.ts";
 import { MODEL_ROLES, ROLE_NAMES } from "../story/endpoints.ts";
@@ -20,8 +19,8 @@ const KEPT = `Stories, personas and whispers stay until you or a manager erase t
 const STAYS =
   "What characters wrote in answer stays, even where it names or quotes you. So do other players' messages, the story's shared state, and what you wrote for the server: characters, lore, premises and narration. Your posts stay in Discord until you delete them.";
 
-function recipients({ house, server }: Call): string {
-  const hosts = house.hostsFor(server);
+function recipients({ modelProvider, server }: Call): string {
+  const hosts = modelProvider.hostsFor(server);
   const lines = MODEL_ROLES.flatMap((role) => {
     const host = hosts[role];
     const whose = host?.own ? "this server" : "the host";
@@ -50,8 +49,9 @@ const exportMine = action({
 const eraseMine = action({
   name: "privacy-erase-confirmed",
   access: "anyone",
-  async run({ house, serverId, actor, id, answer }) {
-    const unreadable = await eraseMember(house, serverId, actor.id, id);
+  uses: ["eraser"],
+  async run({ eraser, serverId, actor, id, answer }) {
+    const unreadable = await eraser.eraseMember(serverId, actor.id, id);
     const outcome =
       unreadable > 0
         ? `Your data on this server is erased, except for anything in ${counted(unreadable, "damaged record")}. Ask the host to repair the database, and then erase again.`
@@ -110,8 +110,9 @@ const exportAll = command({
 const eraseAll = action({
   name: "server-erase",
   access: "manager",
-  async run({ house, serverId, answer }) {
-    await eraseServer(house, serverId);
+  uses: ["eraser"],
+  async run({ eraser, serverId, answer }) {
+    await eraser.eraseServer(serverId);
     await answer.show("This server's data is erased. The next command starts afresh.");
   },
 });

@@ -28,8 +28,8 @@ const JUDGE = "Where the chat model stands in if there is no other Judge. set-up
 const serverScreen = screen({
   name: "server",
   access: "manager",
-  async layout({ server, house }) {
-    const models = await house.modelsFor(server.id, [], SETUP_SCENE);
+  async layout({ server, modelProvider }) {
+    const models = await modelProvider.modelsFor(server.id, [], SETUP_SCENE);
     const values = { ...server.settings, "length-guard": server.settings.lengthGuard };
     const switches = Object.entries(SWITCHES).map(([name, meaning]) => {
       const on = values[name as keyof typeof SWITCHES];
@@ -57,10 +57,12 @@ const serverScreen = screen({
             `Writer: ${models.writer.name}\nAgent: ${models.agent.name}\nJudge: ${models.judge?.name ?? "none"}\n${context}`,
           ),
         ),
-        house.judgeSource(server, SETUP_SCENE) === "chat" ? `-# ${chatStandsIn(server)}` : "",
-        house.judgeSource(server)
+        modelProvider.judgeSource(server, SETUP_SCENE) === "chat"
+          ? `-# ${chatStandsIn(server)}`
+          : "",
+        modelProvider.judgeSource(server)
           ? ""
-          : `-# ${noJudge({ house, server }, "decisions are skipped")}`,
+          : `-# ${noJudge({ modelProvider, server }, "decisions are skipped")}`,
       ],
     };
   },
@@ -114,6 +116,7 @@ const test = command({
   name: "server test",
   description: "Check the Judge with a made-up situation. No story text is sent",
   access: "manager",
+  uses: ["clock", "closing"],
   run: testJudge,
 });
 

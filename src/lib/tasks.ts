@@ -1,21 +1,47 @@
 import type { Logger } from "pino";
+import type { Clock } from "./clock.ts";
 
-/** Work that nobody awaits. Its faults are logged here, and shutting down waits for it. */
+/** Background work that nobody awaits. Its faults are logged here, and shutting down waits for it. */
 export class Tasks {
   readonly #log: Logger;
+  readonly #clock: Clock;
   readonly #running = new Set<Promise<void>>();
+  readonly #timers = new Set<() => void>();
+  readonly #closing = new AbortController();
+  /** Aborted when Troupe shuts down. */
+  readonly closing = this.#closing.signal;
 
-  constructor(log: Logger) {
+  constructor(log: Logger, clock: Clock) {
     this.#log = log;
+    this.#clock = clock;
   }
 
-  /** The returned promise never rejects. */
+  /** `what` completes "Could not …" in the log. The returned promise never rejects. */
   run(what: string, task: () => Promise<unknown>): Promise<void> {
     const running = task()
       .catch((err: unknown) => this.#log.error({ err }, `Could not ${what}`))
       .then(() => void this.#running.delete(running));
     this.#running.add(running);
     return running;
+  }
+
+  /** Runs a task in `ms`, unless Troupe shuts down first. Returns a function that cancels it. */
+  runAfter(ms: number, what: string, task: () => Promise<unknown>): () => void {
+    if (this.closing.aborted) return () => {};
+    const cancel = this.#clock.after(ms, () => {
+      this.#timers.delete(cancel);
+      void this.run(what, task);
+    });
+    this.#timers.add(cancel);
+    return () => {
+      if (this.#timers.delete(cancel)) cancel();
+    };
+  }
+
+  /** Aborts `closing`, and cancels the tasks that have not started. */
+  close(): void {
+    this.#closing.abort();
+    for (const cancel of this.#timers) cancel();
   }
 
   async idle(): Promise<void> {

@@ -1,13 +1,14 @@
-import type { Playhouse } from "../scenes/playhouse.ts";
+import type { Exchanges } from "../scenes/exchange/exchanges.ts";
+import type { ChannelSync } from "../scenes/ports.ts";
 import type { PostedState } from "../storage/posted-state.ts";
-import type { Store } from "../storage/store.ts";
+import type { Store, Transaction } from "../storage/store.ts";
 import { exchangeWithout, type Footprint, messageWithout, sceneWithout } from "../story/erasure.ts";
 import { sameName } from "../story/lookup.ts";
 import { ROOT, type Signature } from "../story/message.ts";
 import { postIdsOf } from "../story/rounds.ts";
 import { messagesIn, type Reader } from "./reader.ts";
 
-/** Differs from any real text, so the stage redoes the notice that has it. */
+/** Stands in for a notice's text. It differs from any real one, so the next sync redoes the notice. */
 const STALE = "?";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
@@ -21,7 +22,7 @@ interface Place {
 }
 
 /** Finds where a member is in a scene. `aliases` are their names anywhere on the server. */
-export async function survey(
+export async function findMemberIn(
   store: Store,
   sceneId: string,
   { memberId, names: aliases }: { memberId: string; names: readonly string[] },
@@ -68,81 +69,82 @@ export async function survey(
   };
 }
 
-type Survey = NonNullable<Awaited<ReturnType<typeof survey>>>;
+type Findings = NonNullable<Awaited<ReturnType<typeof findMemberIn>>>;
 
-function pictureWithout(picture: PostedState, memberId: string): PostedState {
-  const signs = Object.entries(picture.signs).map(([name, { postId }]) => [
+function postedStateWithout(posted: PostedState, memberId: string): PostedState {
+  const signs = Object.entries(posted.signs).map(([name, { postId }]) => [
     name.replace(memberId, postId),
     { postId, text: STALE },
   ]);
-  const aside = picture.aside && { ...picture.aside, text: STALE };
-  return { ...picture, of: "", signs: Object.fromEntries(signs), aside };
+  const aside = posted.aside && { ...posted.aside, text: STALE };
+  return { ...posted, of: "", signs: Object.fromEntries(signs), aside };
 }
 
-/** What was made from their words goes before the words, by which a second run finds it again. */
-async function eraseRecords(store: Store, sceneId: string, found: Survey, reader: Reader) {
+/** What was made from the member's words is erased before the words, which a second try needs. */
+async function eraseRecords(store: Store, sceneId: string, found: Findings, reader: Reader) {
   const { who, places, everywhere } = found;
-  const inTurn = (write: () => Promise<void>) =>
-    reader.attempt(store.changeScene(sceneId, (scene) => write().then(() => scene)));
+  const inChange = (write: (tx: Transaction) => Promise<void>) =>
+    reader.attempt(store.changeScene(sceneId, (scene, tx) => write(tx).then(() => scene)));
 
   await store.changeScene(sceneId, (scene) =>
     scene.steering?.avoid ? { ...scene, steering: { ...scene.steering, avoid: "" } } : scene,
   );
   for (const key of await store.exchanges.keys({ under: sceneId })) {
-    await inTurn(async () => {
+    await inChange(async (tx) => {
       const exchange = await store.exchanges.require(key);
       if (!everywhere && places.get(exchange.from)?.heard === false) return;
       await store.traces.delete(key);
       const after = exchangeWithout(exchange, who);
-      if (differs(exchange, after)) await store.exchanges.set(key, after);
+      if (differs(exchange, after)) await tx.exchanges.set(key, after);
     });
   }
-  await inTurn(async () => {
-    const picture = await store.postedStates.get(sceneId);
-    if (picture) await store.postedStates.set(sceneId, pictureWithout(picture, who.memberId));
+  await inChange(async () => {
+    const posted = await store.postedStates.get(sceneId);
+    if (posted) await store.postedStates.set(sceneId, postedStateWithout(posted, who.memberId));
   });
   for (const postId of who.postIds) await store.posts.delete(postId);
 
   // Children first, so that nothing ever points to a summary that has gone.
   for (const { id, heard, summaryAt } of [...places.values()].reverse()) {
-    await inTurn(async () => {
-      const message = await store.tree(sceneId).get(id);
+    await inChange(async ({ tree }) => {
+      const message = await tree.get(id);
       const after = { ...messageWithout(message, who, heard), summaryAt };
-      if (differs(message, after)) await store.tree(sceneId).put(after);
+      if (differs(message, after)) await tree.put(after);
     });
   }
-  await inTurn(async () => {
+  await inChange(async (tx) => {
     const whispers = (await store.whispers.get(sceneId)) ?? [];
     const others = whispers.filter(({ authorId }) => authorId !== who.memberId);
-    if (others.length < whispers.length) await store.whispers.set(sceneId, others);
+    if (others.length < whispers.length) await tx.whispers.set(sceneId, others);
   });
 }
 
-/** Takes a member out of one scene, in short writes. One that they were never in plays on. */
+/** Takes a member out of one scene, in short changes. A scene that they were never in plays on. */
 export async function eraseInScene(
-  { store, stage, exchanges, rounds, proxies, followers }: Playhouse,
+  {
+    store,
+    exchanges,
+    channelSync,
+  }: { store: Store; exchanges: Exchanges; channelSync: ChannelSync },
   sceneId: string,
   member: { memberId: string; names: readonly string[] },
   reader: Reader,
 ): Promise<void> {
-  const { memberId } = member;
-  rounds.stoppedTyping(sceneId, memberId);
-  proxies.forget(sceneId, memberId);
-  followers.forget(sceneId, memberId);
-  const first = await survey(store, sceneId, member, reader);
+  const first = await findMemberIn(store, sceneId, member, reader);
   if (!first?.present) return;
 
   let { who } = first;
   const erase = async () => {
-    // A painting that is under way would save its notices again.
-    await stage.show(sceneId);
+    // Waits for any sync that is under way, which would save its notices again.
+    await channelSync.sync(sceneId);
     // No exchange can start, but narration or a round that nobody answers can still join the tree.
     for (let seen = -1; seen !== (await store.scenes.require(sceneId)).lastMessage; ) {
-      const found = await survey(store, sceneId, member, reader);
-      if (!found) return;
+      const found = await findMemberIn(store, sceneId, member, reader);
+      if (!found) break;
       await eraseRecords(store, sceneId, found, reader);
       ({ who, lastMessage: seen } = found);
     }
+    await store.changeScene(sceneId, (scene) => sceneWithout(scene, who));
   };
-  await reader.attempt(exchanges.interrupt(sceneId, (scene) => sceneWithout(scene, who), erase));
+  await reader.attempt(exchanges.interrupt(sceneId, erase));
 }

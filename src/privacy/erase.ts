@@ -1,179 +1,211 @@
+import { EventEmitter } from "node:events";
+import type { Logger } from "pino";
+import type { Clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
-import type { Playhouse } from "../scenes/playhouse.ts";
+import type { Tasks } from "../lib/tasks.ts";
+import type { Exchanges } from "../scenes/exchange/exchanges.ts";
+import type { Inbox } from "../scenes/intake/inbox.ts";
+import type { ChannelSync } from "../scenes/ports.ts";
+import type { Limits } from "../servers/limits/limits.ts";
 import { charge, usageOn } from "../servers/limits/usage.ts";
 import type { Store } from "../storage/store.ts";
 import type { Erasure } from "../story/erasure.ts";
 import { dayOf } from "../story/limits.ts";
 import { isOpen } from "../story/scene.ts";
-import { eraseInScene, survey } from "./erase-in-scene.ts";
+import { eraseInScene, findMemberIn } from "./erase-in-scene.ts";
 import { keysOf, kindsBy, SHARES } from "./inventory.ts";
+import { ErasingPace } from "./pace.ts";
 import { Reader, sceneIdsOf } from "./reader.ts";
 
-// An erasure is recorded before it begins and struck off when it is done, and every step of one can
-// be done twice. So whatever stops it, `resumeErasure` finishes it.
-
 type Job<K> = Extract<Erasure, { kind: K }>;
+
+interface Services {
+  store: Store;
+  exchanges: Exchanges;
+  inbox: Inbox;
+  channelSync: ChannelSync;
+  limits: Limits;
+  /** Deletes these pictures at Discord. */
+  deleteAvatars(hashes: readonly string[]): Promise<void>;
+  clock: Clock;
+  tasks: Tasks;
+  log: Logger;
+}
 
 const keyOf = (serverId: string, job: Erasure) =>
   `${serverId}/${job.kind === "member" ? job.memberId : job.kind}`;
 
-/** One at a time on each server. */
-const inTurn = <T>(store: Store, serverId: string, work: () => Promise<T>) =>
-  store.serverQueue.run(`erasure/${serverId}`, work);
-
 const union = (a: readonly string[], b: readonly string[]) => [...new Set([...a, ...b])];
-
-async function removeMember(
-  house: Playhouse,
-  serverId: string,
-  job: Job<"member">,
-  reader: Reader,
-) {
-  const { store, inbox, closing } = house;
-  const done = new Set<string>();
-  // A checkpoint may be made meanwhile, of a scene whose turn has not come.
-  for (;;) {
-    const sceneIds = (await sceneIdsOf(store, serverId, reader)).filter((id) => !done.has(id));
-    if (sceneIds.length === 0) break;
-    for (const id of sceneIds) {
-      closing.throwIfAborted();
-      const scene = await reader.attempt(store.scenes.get(id));
-      if (scene && isOpen(scene)) await inbox.disown(scene.channelId, job.memberId, job.commandId);
-      job = { ...job, names: union(job.names, (await survey(store, id, job, reader))?.own ?? []) };
-    }
-    await store.erasures.set(keyOf(serverId, job), job);
-    for (const id of sceneIds) {
-      closing.throwIfAborted();
-      await eraseInScene(house, id, job, reader);
-      done.add(id);
-    }
-  }
-  await reader.attempt(house.limits.carryOver(serverId, job.memberId));
-  for (const { erase } of SHARES) await reader.attempt(erase(store, serverId, job.memberId));
-  house.leftovers.dropCaches(job.memberId);
-}
-
-async function closeScene(house: Playhouse, id: string, departed: boolean): Promise<void> {
-  const { exchanges, stage, rounds, proxies, followers } = house;
-  await exchanges.interrupt(id, (scene) => ({
-    ...scene,
-    // Ending takes its signs and controls out of the channel. Nothing is posted for a saved scene.
-    status: isOpen(scene) && !departed ? "ended" : "saved",
-    arrivals: [],
-    underway: null,
-  }));
-  await stage.show(id);
-  for (const memory of [rounds, proxies, followers]) memory.forget(id);
-}
-
-/** Deletes by key, so that a record goes whether or not it can be read. */
-async function removeServer(house: Playhouse, serverId: string, job: Job<"server">) {
-  const { store, closing } = house;
-  const reader = new Reader();
-  const sceneIds = union(job.sceneIds, await sceneIdsOf(store, serverId, reader));
-  await store.erasures.set(keyOf(serverId, job), { ...job, sceneIds });
-  for (const id of sceneIds) await reader.attempt(closeScene(house, id, job.departed));
-
-  const hashes = (await store.portraits.keys({ under: serverId })).flatMap(hashIn);
-  if (hashes.length > 0) await record(store, serverId, { kind: "avatars", hashes });
-
-  // Each goes before what it points to.
-  for (const kind of kindsBy("pointer")) {
-    const holding = sceneIds.map((id) => `"${id}"`);
-    for (const key of await store[kind].keys({ holding })) await store[kind].delete(key);
-  }
-  const owned = [
-    ...kindsBy("server").map((kind) => ({ kind, id: serverId })),
-    ...sceneIds.flatMap((id) => kindsBy("scene").map((kind) => ({ kind, id }))),
-  ];
-  for (const { kind, id } of owned) {
-    for (const key of await keysOf(store, kind, id)) {
-      closing.throwIfAborted();
-      await store[kind].delete(key);
-    }
-  }
-  await store.departures.delete(serverId);
-  const unfinished = await store.erasures.keys({ under: serverId, holding: ['"kind":"member"'] });
-  for (const key of unfinished) await store.erasures.delete(key);
-  house.leftovers.dropCaches();
-}
 
 const hashIn = (portraitKey: string) => portraitKey.split("/")[1] ?? [];
 
-/** Servers that have the same picture share its emoji. */
-async function removeAvatars({ store, leftovers }: Playhouse, { hashes }: Job<"avatars">) {
-  const inUse = new Set((await store.portraits.keys()).flatMap(hashIn));
-  await leftovers.dropAvatars(hashes.filter((hash) => !inUse.has(hash)));
-}
+/**
+ * Erases a member or a server. An erasure is recorded before it begins and deleted when it is done,
+ * and each of its steps can be done twice. So whatever stops one, `resume` finishes it.
+ */
+export class Eraser {
+  /** For whatever keeps people's words in memory. Without a member, everyone's words are to go. */
+  readonly events = new EventEmitter<{
+    erasingScene: [sceneId: string, memberId?: string];
+    erased: [memberId?: string];
+  }>();
+  readonly pace: ErasingPace;
+  readonly #services: Services;
 
-/** One that is unfinished knows more than a new one, so it stands. */
-async function record(store: Store, serverId: string, job: Erasure): Promise<string> {
-  const key = keyOf(serverId, job);
-  const earlier = await store.erasures.get(key);
-  if (!earlier) await store.erasures.set(key, job);
-  else if (earlier.kind === "avatars" && job.kind === "avatars") {
-    await store.erasures.set(key, { ...job, hashes: union(earlier.hashes, job.hashes) });
+  constructor(services: Services) {
+    this.#services = services;
+    this.pace = new ErasingPace(services.store, services.clock);
   }
-  return key;
-}
 
-/** Resolves with how many records could not be read, and were left as they are. */
-export function resumeErasure(house: Playhouse, key: string): Promise<number> {
-  const { store, log } = house;
-  const [serverId = ""] = key.split("/");
-  return inTurn(store, serverId, async () => {
-    const job = await store.erasures.get(key);
-    if (!job) return 0;
-    const reader = new Reader();
-    if (job.kind === "member") await removeMember(house, serverId, job, reader);
-    else if (job.kind === "server") await removeServer(house, serverId, job);
-    else await removeAvatars(house, job);
+  /** Resolves with how many records could not be read, and so may still hold something of theirs. */
+  eraseMember(serverId: string, memberId: string, commandId: string): Promise<number> {
+    this.pace.admit(serverId, memberId);
+    return this.#begin(serverId, { kind: "member", memberId, names: [], commandId });
+  }
 
-    if (job.kind !== "avatars") await house.erasing.rebuildSoon();
-    await store.flush();
-    // Damage does not keep it open: each new try would take what the member has written since.
-    for (const damage of reader.damage) log.warn(`An erasure passed over a record. ${damage}`);
-    await store.erasures.delete(key);
-    await store.flush();
-    return reader.damage.size;
-  });
-}
+  /** `departed` means that the bot is no longer on the server. */
+  async eraseServer(serverId: string, departed = false): Promise<void> {
+    const { store, clock, tasks } = this.#services;
+    if (!departed) this.pace.admit(serverId);
+    const day = dayOf(clock.now());
+    const spent = await new Reader().attempt(usageOn(store, serverId, day));
+    await this.#begin(serverId, { kind: "server", sceneIds: [], departed });
+    // Today's total names nobody, and without it erasing would renew the budget that the host pays.
+    if (spent?.tokens && !departed) {
+      await charge(store, serverId, { day, tokens: spent.tokens, payers: [] });
+    }
+    await tasks.run("delete avatars", () => this.resume(`${serverId}/avatars`));
+  }
 
-async function begin(house: Playhouse, serverId: string, job: Erasure): Promise<number> {
-  const key = await record(house.store, serverId, job);
-  return resumeErasure(house, key).catch((cause: unknown) => {
-    if (!house.closing.aborted) house.log.error({ err: cause }, "An erasure was interrupted");
-    throw new Refusal("Erasing was interrupted. Troupe has noted it, and will finish by itself.", {
-      cause,
+  /** Resolves with how many records could not be read. A server's erasures run one at a time. */
+  resume(key: string): Promise<number> {
+    const { store, log } = this.#services;
+    const [serverId = ""] = key.split("/");
+    return store.serverQueue.run(`erasure/${serverId}`, async () => {
+      const job = await store.erasures.get(key);
+      if (!job) return 0;
+      const reader = new Reader();
+      if (job.kind === "member") await this.#removeMember(serverId, job, reader);
+      else if (job.kind === "server") await this.#removeServer(serverId, job);
+      else await this.#removeAvatars(job);
+
+      if (job.kind !== "avatars") await this.pace.rebuildSoon();
+      await store.flush();
+      // An erasure ends even if it met damage: each new try would take what was written since.
+      for (const damage of reader.damage) log.warn(`An erasure passed over a record. ${damage}`);
+      await store.erasures.delete(key);
+      await store.flush();
+      return reader.damage.size;
     });
-  });
-}
-
-/** Resolves with how many records could not be read, and so may still hold something of theirs. */
-export function eraseMember(
-  house: Playhouse,
-  serverId: string,
-  memberId: string,
-  commandId: string,
-): Promise<number> {
-  house.erasing.admit(serverId, memberId);
-  return begin(house, serverId, { kind: "member", memberId, names: [], commandId });
-}
-
-/** `departed` means that the bot is no longer on the server. */
-export async function eraseServer(house: Playhouse, serverId: string, departed = false) {
-  if (!departed) house.erasing.admit(serverId);
-  const day = dayOf(house.clock.now());
-  const spent = await new Reader().attempt(usageOn(house.store, serverId, day));
-  await begin(house, serverId, { kind: "server", sceneIds: [], departed });
-  // Today's total names nobody, and without it erasing would renew the budget that the host pays for.
-  if (spent?.tokens && !departed) {
-    await charge(house.store, serverId, { day, tokens: spent.tokens, payers: [] });
   }
-  await house.tasks.run("delete avatars", () => resumeErasure(house, `${serverId}/avatars`));
+
+  async #begin(serverId: string, job: Erasure): Promise<number> {
+    const { tasks, log } = this.#services;
+    const key = await this.#record(serverId, job);
+    return this.resume(key).catch((cause: unknown) => {
+      if (!tasks.closing.aborted) log.error({ err: cause }, "An erasure was interrupted");
+      const sentence = "Erasing was interrupted. Troupe has noted it, and will finish by itself.";
+      throw new Refusal(sentence, { cause });
+    });
+  }
+
+  /** An unfinished erasure is not replaced, since it has found names and scenes that are now gone. */
+  async #record(serverId: string, job: Erasure): Promise<string> {
+    const { erasures } = this.#services.store;
+    const key = keyOf(serverId, job);
+    const earlier = await erasures.get(key);
+    if (!earlier) await erasures.set(key, job);
+    else if (earlier.kind === "avatars" && job.kind === "avatars") {
+      await erasures.set(key, { ...job, hashes: union(earlier.hashes, job.hashes) });
+    }
+    return key;
+  }
+
+  async #removeMember(serverId: string, job: Job<"member">, reader: Reader): Promise<void> {
+    const { store, inbox, limits, tasks } = this.#services;
+    const { memberId, commandId } = job;
+    const done = new Set<string>();
+    // The list is read again until it has nothing new, since a checkpoint may be made meanwhile.
+    for (;;) {
+      const sceneIds = (await sceneIdsOf(store, serverId, reader)).filter((id) => !done.has(id));
+      if (sceneIds.length === 0) break;
+      for (const id of sceneIds) {
+        tasks.closing.throwIfAborted();
+        const scene = await reader.attempt(store.scenes.get(id));
+        if (scene && isOpen(scene)) await inbox.discardFrom(scene.channelId, memberId, commandId);
+        const found = await findMemberIn(store, id, job, reader);
+        job = { ...job, names: union(job.names, found?.own ?? []) };
+      }
+      await store.erasures.set(keyOf(serverId, job), job);
+      for (const id of sceneIds) {
+        tasks.closing.throwIfAborted();
+        this.events.emit("erasingScene", id, memberId);
+        await eraseInScene(this.#services, id, job, reader);
+        done.add(id);
+      }
+    }
+    await reader.attempt(limits.carryOver(serverId, memberId));
+    for (const { erase } of SHARES) await reader.attempt(erase(store, serverId, memberId));
+    this.events.emit("erased", memberId);
+  }
+
+  /** Deletes by key, so that a record goes whether or not it can be read. */
+  async #removeServer(serverId: string, job: Job<"server">): Promise<void> {
+    const { store, tasks } = this.#services;
+    const reader = new Reader();
+    const sceneIds = union(job.sceneIds, await sceneIdsOf(store, serverId, reader));
+    await store.erasures.set(keyOf(serverId, job), { ...job, sceneIds });
+    for (const id of sceneIds) await reader.attempt(this.#closeScene(id, job.departed));
+
+    const hashes = (await store.portraits.keys({ under: serverId })).flatMap(hashIn);
+    if (hashes.length > 0) await this.#record(serverId, { kind: "avatars", hashes });
+
+    // A record is deleted before those that it points to.
+    for (const kind of kindsBy("pointer")) {
+      const holding = sceneIds.map((id) => `"${id}"`);
+      for (const key of await store[kind].keys({ holding })) await store[kind].delete(key);
+    }
+    const owned = [
+      ...kindsBy("server").map((kind) => ({ kind, id: serverId })),
+      ...sceneIds.flatMap((id) => kindsBy("scene").map((kind) => ({ kind, id }))),
+    ];
+    for (const { kind, id } of owned) {
+      for (const key of await keysOf(store, kind, id)) {
+        tasks.closing.throwIfAborted();
+        await store[kind].delete(key);
+      }
+    }
+    await store.departures.delete(serverId);
+    const unfinished = await store.erasures.keys({ under: serverId, holding: ['"kind":"member"'] });
+    for (const key of unfinished) await store.erasures.delete(key);
+    this.events.emit("erased");
+  }
+
+  async #closeScene(id: string, departed: boolean): Promise<void> {
+    const { store, exchanges, channelSync } = this.#services;
+    await exchanges.interrupt(id, () =>
+      store.changeScene(id, (scene) => ({
+        ...scene,
+        // Ending takes a scene's status posts and buttons down. Nothing is posted for a saved one.
+        status: isOpen(scene) && !departed ? "ended" : "saved",
+        arrivals: [],
+        underway: null,
+      })),
+    );
+    // Waits for the sync, which needs the records that are about to be deleted.
+    await channelSync.sync(id);
+    this.events.emit("erasingScene", id);
+  }
+
+  /** Servers that have the same picture share its emoji, so one that is still in use stays. */
+  async #removeAvatars({ hashes }: Job<"avatars">): Promise<void> {
+    const { store, deleteAvatars } = this.#services;
+    const inUse = new Set((await store.portraits.keys()).flatMap(hashIn));
+    await deleteAvatars(hashes.filter((hash) => !inUse.has(hash)));
+  }
 }
 
-/** What was made during an erasure would be half erased. */
+/** Commands are refused while a server is being erased, or what they made would be half erased. */
 export async function assertNotErasing(store: Store, serverId: string): Promise<void> {
   if (await new Reader().attempt(store.erasures.get([serverId, "server"]))) {
     throw new Refusal("This server's data is being erased. Try again when that is done.");

@@ -1,10 +1,8 @@
 import { forgetUsageOf, usageOf } from "../servers/limits/usage.ts";
-import type { Collection } from "../storage/records.ts";
+import type { Collections } from "../storage/collections.ts";
 import type { Store } from "../storage/store.ts";
 
-export type Kind = {
-  [K in keyof Store]: Store[K] extends Collection<infer _> ? K : never;
-}[keyof Store];
+export type Kind = keyof Collections;
 
 /** What a collection holds of one member, outside any scene. */
 interface Share {
@@ -13,8 +11,8 @@ interface Share {
 }
 
 interface Entry {
-  /** What its keys start with. A pointer's value names a scene; a ledger drives the erasing. */
-  by: "server" | "scene" | "pointer" | "ledger";
+  /** What its keys start with. A pointer's value names a scene; upkeep drives the erasing. */
+  by: "server" | "scene" | "pointer" | "upkeep";
   /** Whether a server's export has it. */
   exported: boolean;
   /** "in scenes" is the work of `erase-in-scene.ts`. */
@@ -49,9 +47,9 @@ export const INVENTORY: Record<Kind, Entry> = {
   marks: { by: "scene", exported: false, member: "nothing" },
   // Imported lines belong to no account.
   hidden: { by: "scene", exported: true, member: "nothing" },
-  departures: { by: "ledger", exported: false, member: "nothing" },
-  chores: { by: "ledger", exported: false, member: "nothing" },
-  erasures: { by: "ledger", exported: false, member: "nothing" },
+  departures: { by: "upkeep", exported: false, member: "nothing" },
+  chores: { by: "upkeep", exported: false, member: "nothing" },
+  erasures: { by: "upkeep", exported: false, member: "nothing" },
 };
 
 function unlist(store: Store, serverId: string, memberId: string): Promise<void> {

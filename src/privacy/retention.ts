@@ -1,12 +1,23 @@
-import type { Playhouse } from "../scenes/playhouse.ts";
+import type { Logger } from "pino";
+import type { Clock } from "../lib/clock.ts";
+import type { Tasks } from "../lib/tasks.ts";
+import type { Store } from "../storage/store.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
 import { DAY_MS } from "../story/limits.ts";
-import { eraseServer, resumeErasure } from "./erase.ts";
+import type { Eraser } from "./erase.ts";
 
 const SWEEP_MS = 3_600_000;
 
-/** Where the bot is, as far as this process knows. */
-export interface Whereabouts {
+export interface SweepServices {
+  store: Store;
+  eraser: Eraser;
+  clock: Clock;
+  tasks: Tasks;
+  log: Logger;
+}
+
+/** Which servers the bot is on, as far as this process knows. */
+export interface Membership {
   /** False for a server on another process's shard. */
   answersFor(serverId: string): boolean;
   /** True during an outage too. */
@@ -14,8 +25,8 @@ export interface Whereabouts {
 }
 
 /** Starts or stops a server's countdown. Resolves with when it started, if it is running. */
-export function notePresence({ store, clock, log }: Playhouse, bot: Whereabouts, id: string) {
-  // Read now: by its turn in the queue, the bot may have been removed again.
+export function notePresence({ store, clock, log }: SweepServices, bot: Membership, id: string) {
+  // Asked before queueing, since the bot may be removed again before the queue gets here.
   const present = bot.isOn(id);
   return store.serverQueue.run(id, async () => {
     const since = await store.departures.get(id);
@@ -31,8 +42,9 @@ export function notePresence({ store, clock, log }: Playhouse, bot: Whereabouts,
   });
 }
 
-async function sweep(house: Playhouse, bot: Whereabouts): Promise<void> {
-  const { store, clock, tasks, closing } = house;
+async function sweep(services: SweepServices, bot: Membership): Promise<void> {
+  const { store, eraser, clock, tasks } = services;
+  const { closing } = tasks;
   const each = async (what: string, keys: string[], work: (key: string) => Promise<unknown>) => {
     for (const key of keys) {
       if (closing.aborted || !bot.answersFor(key.replace(/\/.*/, ""))) continue;
@@ -41,28 +53,22 @@ async function sweep(house: Playhouse, bot: Whereabouts): Promise<void> {
       );
     }
   };
-  await each("finish an erasure", await store.erasures.keys(), (key) => resumeErasure(house, key));
+  await each("finish an erasure", await store.erasures.keys(), (key) => eraser.resume(key));
 
   const absent = (await store.servers.keys()).filter((id) => !bot.isOn(id));
   const watched = new Set([...absent, ...(await store.departures.keys())]);
   await each("erase a server that removed the bot", [...watched], async (id) => {
-    const since = await notePresence(house, bot, id);
+    const since = await notePresence(services, bot, id);
     const due = since !== undefined && clock.now() - since >= GRACE_DAYS * DAY_MS;
-    if (due) await eraseServer(house, id, true);
+    if (due) await eraser.eraseServer(id, true);
   });
-  if (!closing.aborted) await house.erasing.rebuildIfOwed();
+  if (!closing.aborted) await eraser.pace.rebuildIfOwed();
 }
 
 /** Now and every hour, in the background: finishes erasures, and erases servers whose time is up. */
-export function keepSweeping(house: Playhouse, bot: Whereabouts): void {
-  const { clock, tasks, closing } = house;
-  let cancel = () => {};
-  const again = () =>
-    void tasks.run("sweep old data", () =>
-      sweep(house, bot).finally(() => {
-        if (!closing.aborted) cancel = clock.after(SWEEP_MS, again);
-      }),
-    );
-  closing.addEventListener("abort", () => cancel());
-  again();
+export function keepSweeping(services: SweepServices, bot: Membership): void {
+  const { tasks } = services;
+  const again = (): Promise<void> =>
+    sweep(services, bot).finally(() => tasks.runAfter(SWEEP_MS, "sweep old data", again));
+  void tasks.run("sweep old data", again);
 }

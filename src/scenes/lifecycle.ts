@@ -1,11 +1,9 @@
 import { Refusal } from "../lib/refusal.ts";
-import { oneLine } from "../lib/text.ts";
 import { unlessUnreadable } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
-import { isOpen, type Scene, type SceneSettings } from "../story/scene.ts";
-import type { Playhouse } from "./playhouse.ts";
+import { isOpen, type Scene } from "../story/scene.ts";
 
-/** The scene that a channel hosts now, playing or paused. An unreadable one leaves it free. */
+/** The scene that is playing or paused in a channel. One that cannot be read counts as none. */
 export async function sceneIn(store: Store, channelId: string): Promise<Scene | undefined> {
   const id = await store.channels.get(channelId);
   const scene =
@@ -42,48 +40,15 @@ export function assertPlaying(scene: Scene): void {
   }
 }
 
-/** An exchange that is running finishes; nothing that players write from now on is story. */
-export function pauseScene({ store }: Playhouse, id: string): Promise<Scene> {
-  return store.changeScene(id, (scene) => {
-    assertOpen(scene);
-    if (scene.status === "paused") {
-      throw new Refusal("The scene is already paused. Go on with `/scene resume`.");
-    }
-    return { ...scene, status: "paused" };
-  });
+/** A server's scenes that are playing or paused, without any that cannot be read. */
+export async function openScenesOn(store: Store, serverId: string): Promise<Scene[]> {
+  return (await scenesOn(store, serverId)).filter(isOpen);
 }
 
-export async function resumeScene({ store, rounds }: Playhouse, id: string): Promise<void> {
-  await store.changeScene(id, (scene) => {
-    assertOpen(scene);
-    if (scene.status === "playing") throw new Refusal("The scene is not paused. Just write.");
-    return { ...scene, status: "playing" };
-  });
-  await rounds.review(id);
-}
-
-export async function endScene({ store, stage, exchanges }: Playhouse, id: string): Promise<void> {
-  await store.changeScene(id, (scene) => {
-    assertOpen(scene);
-    return { ...scene, status: "ended" };
-  });
-  await exchanges.stop(id);
-  await store.changeScene(id, (scene) => ({ ...scene, underway: null }));
-  void stage.show(id);
-}
-
-export async function configureScene(
-  { store, rounds }: Playhouse,
-  id: string,
-  change: Partial<Pick<Scene, "title" | "premise" | "ownerId">>,
-  settings: Partial<SceneSettings> = {},
-): Promise<Scene> {
-  const scene = await store.changeScene(id, (now) => {
-    assertOpen(now);
-    const title = oneLine(change.title ?? "") || now.title;
-    const following = now.following && (change.ownerId ?? now.ownerId) === now.ownerId;
-    return { ...now, ...change, title, following, settings: { ...now.settings, ...settings } };
-  });
-  await rounds.review(id);
-  return scene;
+/** All of a server's scenes that can be read, oldest first. */
+export async function scenesOn(store: Store, serverId: string): Promise<Scene[]> {
+  const ids = (await store.servers.get(serverId))?.sceneIds ?? [];
+  await store.scenes.preload(ids);
+  const scenes = await Promise.all(ids.map((id) => store.scenes.get(id).catch(unlessUnreadable)));
+  return scenes.filter((scene) => scene !== undefined);
 }

@@ -1,12 +1,14 @@
+import { personaOf } from "../servers/library/personas.ts";
+import type { Store, Transaction } from "../storage/store.ts";
 import type { Tree } from "../storage/tree.ts";
+import { namesOf } from "../story/cast.ts";
 import { isImported, isRound, type Line } from "../story/message.ts";
-import { ACTIVE_ROUNDS, recentLines } from "../story/players.ts";
-import { isPresent, type Roster } from "../story/roster.ts";
+import { ACTIVE_ROUNDS, distinctName, recentLines } from "../story/players.ts";
+import { isPresent, withoutId } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
-import { assertOpen } from "./lifecycle.ts";
-import type { Playhouse } from "./playhouse.ts";
+import { castOf } from "./cast.ts";
 
-/** A long run of replies with no round between them ends the search for active players. */
+/** The search for active players goes back this many messages at most. */
 const SEARCH_LIMIT = 100;
 
 /** What the active players wrote in the last rounds and the open one. */
@@ -22,17 +24,30 @@ export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
   );
 }
 
-/** Changes who is at the table, which may be all that the open round was waiting for. */
-export async function changeRoster(
-  { store, rounds }: Playhouse,
-  sceneId: string,
-  change: (roster: Roster) => Partial<Roster>,
-): Promise<Scene> {
-  const scene = await store.changeScene(sceneId, (now) => {
-    assertOpen(now);
-    rounds.rosterChanged(sceneId);
-    return { ...now, roster: { ...now.roster, ...change(now.roster) } };
-  });
-  await rounds.review(sceneId);
-  return scene;
+export const activeLinesIn = (store: Store, scene: Scene): Promise<Line[]> =>
+  activeLines(scene, store.tree(scene.id));
+
+/** The name that someone's next line goes under. `proxyName` outranks their persona. */
+export async function nameIn(
+  { store, tree }: Transaction,
+  scene: Scene,
+  member: { id: string; name: string },
+  proxyName?: string,
+) {
+  const [persona, cast, lines] = await Promise.all([
+    personaOf(store, scene, member.id),
+    castOf(store, scene),
+    activeLines(scene, tree),
+  ]);
+  const others = lines.filter(
+    (line) => line.authorId !== member.id && !(proxyName && line.proxied),
+  );
+  const taken = [...cast.flatMap(namesOf), ...others.map(({ name }) => name)];
+  return distinctName(proxyName ?? persona?.name ?? member.name, taken);
+}
+
+/** Adds a line to the open round. Writing brings back a player who had left. */
+export function withLine(scene: Scene, line: Line): Scene {
+  const roster = { ...scene.roster, left: withoutId(scene.roster.left, line.authorId) };
+  return { ...scene, roster, arrivals: [...scene.arrivals, line] };
 }

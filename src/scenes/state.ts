@@ -1,16 +1,16 @@
 import { quoted, Refusal } from "../lib/refusal.ts";
 import type { Store } from "../storage/store.ts";
+import type { Tree } from "../storage/tree.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import { playersOf } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
-import { fragmentIdOf, playersIn, slotsOf } from "../story/state/slots.ts";
-import { type Change, type Entry, entriesOf } from "../story/state/state.ts";
+import { playersIn, slotsOf } from "../story/state/slots.ts";
+import { type Change, type Entry, entriesOf, isOwners, sift } from "../story/state/state.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { activeLines } from "./players.ts";
-import type { Playhouse } from "./playhouse.ts";
 
 /** One fragment as the State tab shows it. */
 export interface Standing {
@@ -60,19 +60,6 @@ export function notingLabels(scene: Scene, changes: readonly Change[]): Scene {
   return { ...scene, savedState: [...labels].map(([id, label]) => ({ id, label })) };
 }
 
-/** Takes changes out of a failed exchange's direction, whose Retry would otherwise make them. */
-export async function forgetDirected(
-  store: Store,
-  { id, underway }: Scene,
-  unwanted: (change: Change) => boolean,
-): Promise<void> {
-  const waiting = underway && (await store.exchanges.require([id, underway.exchange]));
-  if (!waiting?.direction) return;
-  const changes = waiting.direction.changes.filter((change) => !unwanted(change));
-  const direction = { ...waiting.direction, changes };
-  await store.exchanges.set([id, waiting.id], { ...waiting, direction });
-}
-
 /** A fragment's changes on the active branch, newest first. */
 export async function historyOf(store: Store, scene: Scene, fragmentId: string): Promise<Change[]> {
   const history: Change[] = [];
@@ -93,31 +80,20 @@ export function assertPurgeable({ fragment, label }: Standing): void {
   }
 }
 
-/** Removes a fragment's state from every branch. It stays listed until all is gone, to be run again. */
-export function purgeState({ store, exchanges }: Playhouse, sceneId: string, fragmentId: string) {
-  return exchanges.occupy(sceneId, async (start) => {
-    // A fragment that was kept for each player goes for all of them.
-    const gone = (await standingsOf(store, start))
-      .filter(({ id, fragment }) => !fragment && fragmentIdOf(id) === fragmentIdOf(fragmentId))
-      .map(({ id }) => id);
-    const others = <T extends { fragment: string }>(all: readonly T[]) =>
-      all.filter(({ fragment }) => !gone.includes(fragment));
-
-    for (let id = ROOT; id <= start.lastMessage; id++) {
-      await store.changeScene(sceneId, async (scene, tree) => {
-        const message = await tree.find(id);
-        const held = [...(message?.changes ?? []), ...(message?.snapshot ?? [])];
-        if (message && others(held).length < held.length) {
-          const snapshot = message.snapshot && others(message.snapshot);
-          await tree.put({ ...message, changes: others(message.changes), snapshot });
-        }
-        return scene;
-      });
-    }
-    await forgetDirected(store, start, ({ fragment }) => gone.includes(fragment));
-    return store.changeScene(sceneId, (scene) => ({
-      ...scene,
-      savedState: scene.savedState.filter(({ id }) => !gone.includes(id)),
-    }));
-  });
+/** The owner's corrections on a silence, or a reply and its exchange's later ones, for a new take. */
+export async function correctionsToCarry(
+  tree: Tree,
+  scene: Scene,
+  replyId: number,
+  exchange: number,
+) {
+  const reply = await tree.get(replyId);
+  const parent = reply.parent ?? ROOT;
+  const { entering } = await tree.between(parent, scene.head);
+  const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
+  const corrections = entering
+    .slice(0, end === -1 ? undefined : end)
+    .flatMap(({ changes }) => changes.filter(isOwners))
+    .map((change): Change => ({ ...change, when: "carried_over", exchange }));
+  return sift(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
 }

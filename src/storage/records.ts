@@ -22,76 +22,62 @@ export function unlessUnreadable(error: unknown): undefined {
 
 type Key = string | readonly (string | number)[];
 
-/** The most records that wait for one commit. More are saved ahead of it. */
+/** The most records that a batch holds back. When it has more, it saves the earlier ones. */
 const BATCH_LIMIT = 200;
 
-/** By name: records that can be read already, and are saved together or not at all. */
-export type Batch = Map<string, unknown>;
-
-/** Records of one kind. What they return is shared with the cache: copy it, never change it. */
-export interface Collection<T> {
+/** Reads records of one kind. What it returns is shared with the cache: copy it, never change it. */
+export interface Readable<T> {
   get(key: Key): Promise<T | undefined>;
-  /** For a record that another one points to, whose absence is damage. */
+  /** For a record that another one points to, so that its absence is damage. */
   require(key: Key): Promise<T>;
-  /** Reads many in one trip, so that `get` finds them in memory. */
+  /** Reads many in one query, so that `get` finds them in memory. */
   preload(keys: readonly Key[]): Promise<void>;
   isLoaded(key: Key): boolean;
-  /** The record, if it is in memory. */
-  peek(key: Key): T | undefined;
-  /** With a batch, it resolves at once, and the record is saved when that is. */
-  set(key: Key, value: T, batch?: Batch): Promise<void>;
-  /** Saves a batch with this record, which nobody reads until they are all on disk. */
-  commit(key: Key, value: T, batch: Batch): Promise<void>;
+}
+
+export interface Writable<T> extends Readable<T> {
+  set(key: Key, value: T): Promise<void>;
+}
+
+export interface Erasable<T> extends Readable<T> {
   delete(key: Key): Promise<void>;
   /** Keys that start with `under`, of records whose JSON has any of `holding`. Too slow for play. */
   keys(filter?: { under?: string; holding?: readonly string[] }): Promise<string[]>;
 }
 
+/** All the records of one kind. */
+export interface Collection<T> extends Writable<T>, Erasable<T> {
+  kind: string;
+}
+
+const nameOf = (kind: string, key: Key) =>
+  `${kind}/${typeof key === "string" ? key : key.join("/")}`;
+
 /** Versioned, checked and cached records. One process owns a server, so the cache stays true. */
 export class Records {
   readonly #keyv: Keyv;
+  readonly #writes: Writes;
+  /** By name. The value is undefined for a record that is known to be missing. */
   readonly #cache = new LRUCache<string, { value: unknown }>({
     maxSize: CACHE_SIZE,
     sizeCalculation: (entry, key) => 100 + key.length + JSON.stringify(entry).length,
   });
-
-  readonly #writes: Writes;
-  /** What open batches hold. */
-  readonly #unsaved = new Map<string, { value: unknown }>();
 
   constructor(keyv: Keyv) {
     this.#keyv = keyv;
     this.#writes = new Writes(keyv);
   }
 
-  /** Saves what `work` puts in the batch in one statement, unless it throws. */
-  async together<T>(work: (batch: Batch) => Promise<T>): Promise<T> {
-    const batch: Batch = new Map();
-    try {
-      const result = await work(batch);
-      await this.#save(batch);
-      return result;
-    } finally {
-      for (const name of batch.keys()) this.#unsaved.delete(name);
-    }
-  }
-
-  async #save(batch: Batch): Promise<void> {
-    if (batch.size === 0) return;
-    await this.#writes.save(batch);
-    for (const [name, value] of batch) {
-      this.#cache.set(name, { value });
-      this.#unsaved.delete(name);
-    }
-    batch.clear();
+  /** Saves records, by name, in one statement. Nobody can read them until they are on disk. */
+  async save(records: ReadonlyMap<string, unknown>): Promise<void> {
+    await this.#writes.save(records);
+    for (const [name, value] of records) this.#cache.set(name, { value });
   }
 
   collection<T>(kind: string, schema: z.ZodType<T>): Collection<T> {
     const keyv = this.#keyv;
     const cache = this.#cache;
-    const unsaved = this.#unsaved;
-    const named = (key: Key) => `${kind}/${typeof key === "string" ? key : key.join("/")}`;
-    const loaded = (name: string) => unsaved.get(name) ?? cache.get(name);
+    const named = (key: Key) => nameOf(kind, key);
 
     const parse = (stored: unknown) => {
       if (stored === undefined) return { value: undefined };
@@ -105,14 +91,13 @@ export class Records {
     };
     const get = async (key: Key) => {
       const name = named(key);
-      const known = loaded(name);
-      if (known) return known.value as T | undefined;
-      const entry = parse(await keyv.get(name));
+      const entry = cache.get(name) ?? parse(await keyv.get(name));
       if (!entry) throw new UnreadableRecord(name);
       return remember(name, entry).value as T | undefined;
     };
 
     return {
+      kind,
       get,
       async require(key) {
         const value = await get(key);
@@ -132,21 +117,46 @@ export class Records {
         const names = await namesUnder(keyv, under ? named(under) : kind, holding);
         return under ? names.map((name) => `${under}/${name}`) : names;
       },
-      peek: (key) => loaded(named(key))?.value as T | undefined,
-      isLoaded: (key) => loaded(named(key)) !== undefined,
-      set: async (key, value, batch) => {
-        const name = named(key);
-        if (!batch) return this.#save(new Map([[name, value]]));
-        if (batch.size >= BATCH_LIMIT) await this.#save(batch);
-        batch.set(name, value);
-        unsaved.set(name, { value });
-      },
-      commit: (key, value, batch) => this.#save(batch.set(named(key), value)),
+      isLoaded: (key) => cache.has(named(key)),
+      set: (key, value) => this.save(new Map([[named(key), value]])),
       delete: async (key) => {
         await this.#writes.done();
         await keyv.delete(named(key));
         cache.set(named(key), { value: undefined });
       },
     };
+  }
+}
+
+/** Writes that are held back, to be saved together or not at all. */
+export class Batch {
+  readonly #records: Records;
+  readonly #unsaved = new Map<string, unknown>();
+  /** Whether anything has been set through it. */
+  used = false;
+
+  constructor(records: Records) {
+    this.#records = records;
+  }
+
+  /** The collection as the batch sees it: with what has been set so far, which nobody else sees. */
+  view<T>(collection: Collection<T>): Writable<T> {
+    const unsaved = (key: Key) => this.#unsaved.get(nameOf(collection.kind, key)) as T | undefined;
+    return {
+      get: async (key) => unsaved(key) ?? collection.get(key),
+      require: async (key) => unsaved(key) ?? collection.require(key),
+      preload: collection.preload,
+      isLoaded: (key) => unsaved(key) !== undefined || collection.isLoaded(key),
+      set: async (key, value) => {
+        if (this.#unsaved.size >= BATCH_LIMIT) await this.save();
+        this.#unsaved.set(nameOf(collection.kind, key), value);
+        this.used = true;
+      },
+    };
+  }
+
+  async save(): Promise<void> {
+    if (this.#unsaved.size > 0) await this.#records.save(this.#unsaved);
+    this.#unsaved.clear();
   }
 }

@@ -1,113 +1,108 @@
+import { EventEmitter } from "node:events";
 import type Keyv from "keyv";
-import { z } from "zod";
+import type { Clock } from "../lib/clock.ts";
+import { systemClock } from "../lib/clock.ts";
 import { KeyedQueue } from "../lib/queue.ts";
-import { cardSchema } from "../story/card.ts";
-import { secretsSchema } from "../story/endpoints.ts";
-import { erasureSchema } from "../story/erasure.ts";
-import { exchangeSchema } from "../story/exchange.ts";
-import { fragmentSchema } from "../story/fragments/fragment.ts";
-import { dayUsageSchema } from "../story/limits.ts";
-import { bookSchema } from "../story/lore/book.ts";
-import { hiddenPageSchema, messageSchema } from "../story/message.ts";
-import { personasSchema } from "../story/players.ts";
-import { type Scene, sceneSchema } from "../story/scene.ts";
-import { serverSchema } from "../story/server.ts";
-import { traceSchema } from "../story/trace.ts";
-import { whisperSchema } from "../story/whispers.ts";
-import { panelSchema, postedStateSchema } from "./posted-state.ts";
-import { type Batch, Records } from "./records.ts";
+import type { Exchange } from "../story/exchange.ts";
+import type { HiddenLine, Message } from "../story/message.ts";
+import type { Scene } from "../story/scene.ts";
+import type { Whisper } from "../story/whispers.ts";
+import type { Collections } from "./collections.ts";
+import { openCollections } from "./collections.ts";
+import type { Erasable, Writable } from "./records.ts";
+import { Batch, Records } from "./records.ts";
 import { Tree } from "./tree.ts";
+import { TreeWriter } from "./tree-writer.ts";
 import { flush, rebuild } from "./upkeep.ts";
 
-const postSchema = z.object({ sceneId: z.string(), message: z.number() });
+/** One change to a scene. All that is set through it is saved with the scene, or not at all. */
+export interface Transaction {
+  tree: TreeWriter;
+  exchanges: Writable<Exchange>;
+  whispers: Writable<Whisper[]>;
+  hidden: Writable<HiddenLine[]>;
+  posts: Writable<{ sceneId: string; message: number }>;
+  channels: Writable<string>;
+  /** For reading the rest. It does not see what the transaction has set. */
+  store: Store;
+  /** When the change began. */
+  now: number;
+  /** Saves what has been set, for a new scene too large for one statement. Nothing points to it yet. */
+  saveSoFar(): Promise<void>;
+  /** For what must change in memory with the scene: it runs if the change is saved, before the next. */
+  onCommit(action: () => void): void;
+}
 
-export type Store = ReturnType<typeof createStore>;
+/** Returns the scene as it is to be saved, or the same object to leave its record as it is. */
+export type SceneChange = (scene: Scene, tx: Transaction) => Scene | Promise<Scene>;
 
-export function createStore(keyv: Keyv) {
+interface StoreEvents {
+  /** After each transaction that saved anything, and before the scene's next one begins. */
+  sceneChanged: [scene: Scene, before: Scene];
+  /** After each change to a server's settings or library. */
+  serverChanged: [serverId: string];
+}
+
+export interface Store extends Omit<Collections, "scenes" | "messages"> {
+  /** These two have no `set`: only a transaction writes them. */
+  scenes: Erasable<Scene>;
+  messages: Erasable<Message>;
+  tree(sceneId: string): Tree;
+
+  /**
+   * The one way to change a scene. `change` runs with the scene to itself, so it must be short and
+   * wait on no model. Should it throw or the process die, the story stays as it was.
+   */
+  changeScene(id: string, change: SceneChange): Promise<Scene>;
+  /** The first change of a new scene, which starts from `blank`. */
+  addScene(blank: Scene, change: SceneChange): Promise<Scene>;
+  events: EventEmitter<StoreEvents>;
+
+  /** Orders writes to a server's own records. */
+  serverQueue: KeyedQueue;
+  /** Together, these two clear what has been deleted out of the database's files. */
+  rebuild(): Promise<void>;
+  flush(): Promise<void>;
+}
+
+export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
   const records = new Records(keyv);
+  const collections = openCollections(records);
   const sceneQueue = new KeyedQueue();
-  const scenes = records.collection("scene", sceneSchema);
-  const messages = records.collection("message", messageSchema);
-  /** By scene: the change that is being made. */
-  const batches = new Map<string, Batch>();
-  const batchOf = (sceneId: string) => batches.get(sceneId);
-  const tree = (sceneId: string) => new Tree(messages, sceneId, () => batchOf(sceneId));
 
-  return {
-    /** By server. */
-    servers: records.collection("server", serverSchema),
-    fragments: records.collection("fragments", z.array(fragmentSchema).readonly()),
-    /** By server and role. Never exported. */
-    secrets: records.collection("secrets", secretsSchema),
-    /** By server and day of the week. The host's total is kept as if it were a server's. */
-    usage: records.collection("usage", dayUsageSchema),
-    /** By server and character. */
-    cards: records.collection("card", cardSchema),
-    /** By server and book. */
-    lorebooks: records.collection("lorebook", bookSchema),
-    /** By server, hash and size: a PNG in base64. The server's characters list those in use. */
-    portraits: records.collection("portrait", z.string()),
-    /** By server and member. */
-    personas: records.collection("personas", personasSchema),
-    /** By channel: the id of the last scene opened there. */
-    channels: records.collection("channel", z.string()),
-    /** By post: the message that it is part of. */
-    posts: records.collection("post", postSchema),
-    /** By scene. */
-    scenes,
-    whispers: records.collection("whispers", z.array(whisperSchema)),
-    postedStates: records.collection("picture", postedStateSchema),
-    /** The post up to which all that was written in this run's channel has been dealt with. */
-    marks: records.collection("mark", z.object({ run: z.number(), postId: z.string() })),
-    /** By scene and number. */
-    exchanges: records.collection("exchange", exchangeSchema),
-    traces: records.collection("trace", traceSchema),
-    panels: records.collection("panel", panelSchema),
-    /** By scene, message and page. */
-    hidden: records.collection("hidden", hiddenPageSchema),
-    /** Play goes through `tree`. */
-    messages,
-    tree,
-    /** By server: when the bot was found to have been removed. */
-    departures: records.collection("departure", z.number()),
-    /** By server, and member or kind. */
-    erasures: records.collection("erasure", erasureSchema),
-    /** By name: upkeep that has been put off. */
-    chores: records.collection("chore", z.literal(true)),
+  async function transact(before: Scene, change: SceneChange, isNew: boolean): Promise<Scene> {
+    const batch = new Batch(records);
+    const actions: (() => void)[] = [];
+    const scene = await change(before, {
+      tree: new TreeWriter(batch.view(collections.messages), before.id),
+      exchanges: batch.view(collections.exchanges),
+      whispers: batch.view(collections.whispers),
+      hidden: batch.view(collections.hidden),
+      posts: batch.view(collections.posts),
+      channels: batch.view(collections.channels),
+      store,
+      now: clock.now(),
+      saveSoFar: () => batch.save(),
+      onCommit: (action) => actions.push(action),
+    });
+    // The scene is set last: in a batch that is saved in parts, it is what makes the rest count.
+    if (isNew || scene !== before) await batch.view(collections.scenes).set(scene.id, scene);
+    await batch.save();
+    for (const action of actions) action();
+    if (batch.used) store.events.emit("sceneChanged", scene, before);
+    return scene;
+  }
 
-    /** Together, these clear what has been deleted out of the database's files. */
+  const store: Store = {
+    ...collections,
+    tree: (sceneId) => new Tree(collections.messages, sceneId),
+    changeScene: (id, change) =>
+      sceneQueue.run(id, async () => transact(await collections.scenes.require(id), change, false)),
+    addScene: (blank, change) => sceneQueue.run(blank.id, () => transact(blank, change, true)),
+    events: new EventEmitter(),
+    serverQueue: new KeyedQueue(),
     rebuild: () => rebuild(keyv),
     flush: () => flush(keyv),
-
-    /** Orders writes to a server's own records. */
-    serverQueue: new KeyedQueue(),
-
-    /** Inside `changeScene`, a record that is set with this is saved with the change. */
-    batchOf,
-
-    /**
-     * Runs `change` with the scene to itself, then saves the scene that it returns and the messages
-     * that it put, in one statement.
-     * Should `change` throw or the process die, the story stays as it was. `committed` is called
-     * before any other change can begin.
-     */
-    changeScene(
-      id: string,
-      change: (scene: Scene, tree: Tree) => Scene | Promise<Scene>,
-      committed?: (scene: Scene) => void,
-    ): Promise<Scene> {
-      return sceneQueue.run(id, async () => {
-        const before = await scenes.require(id);
-        const after = await records.together(async (batch) => {
-          batches.set(id, batch);
-          const changing = async () => change(before, tree(id));
-          const changed = await changing().finally(() => batches.delete(id));
-          if (changed !== before) await scenes.commit(id, changed, batch);
-          return changed;
-        });
-        committed?.(after);
-        return after;
-      });
-    },
   };
+  return store;
 }

@@ -22,10 +22,10 @@ import { FakeClock } from "../support/clock.ts";
 
 const { signal } = new AbortController();
 
-function backstage() {
+function newServices() {
   const clock = new FakeClock();
-  const tasks = new Tasks({ error: ({ err }) => expect.unreachable(err) });
-  return { store: createStore(new Keyv()), clock, tasks, closing: signal, day: dayOf(clock.now()) };
+  const tasks = new Tasks({ error: ({ err }) => expect.unreachable(err) }, clock);
+  return { store: createStore(new Keyv()), clock, tasks, day: dayOf(clock.now()) };
 }
 
 test.each([
@@ -78,7 +78,7 @@ test("the Judge's deadline starts after its wait for a turn", async () => {
 });
 
 test("work that has begun goes on over the budget, but not without end", async () => {
-  const services = backstage();
+  const services = newServices();
   const ceilings = { serverTokens: 100, playerTokens: 100, startsPerMinute: 9 };
   const limits = new Limits(services, { hostTokens: Infinity, ceilings, callsAtOnce: 1 }, 10);
   const meter = await limits.meterFor(await serverOf(services.store, "inn"), ["1"]);
@@ -89,7 +89,7 @@ test("work that has begun goes on over the budget, but not without end", async (
 });
 
 test("a process keeps to its shards' share of the host's budget, saved in thousandths", async () => {
-  const { store, day } = backstage();
+  const { store, day } = newServices();
   const open = (ids) => new HostBudget({ store, log: { warn() {} } }, 40_000, { ids, count: 4 });
   const budget = open([0]);
   await budget.charge(day, 9991);
@@ -106,7 +106,7 @@ test("a process keeps to its shards' share of the host's budget, saved in thousa
 });
 
 test("a member's usage can be exported and erased, and the server's total stays", async () => {
-  const { store, day } = backstage();
+  const { store, day } = newServices();
   await charge(store, "inn", { day: day - 1, tokens: 30, payers: ["1"] });
   await charge(store, "inn", { day, tokens: 100, payers: ["1", "2"] });
   expect(await usageOf(store, "inn", "1")).toEqual([
@@ -121,10 +121,10 @@ test("a member's usage can be exported and erased, and the server's total stays"
 });
 
 test("usage goes after seven days, even from an idle server", async () => {
-  const house = backstage();
-  const { store, clock, tasks, day } = house;
+  const services = newServices();
+  const { store, clock, tasks, day } = services;
   await charge(store, "inn", { day, tokens: 100, payers: ["1"] });
-  expireUsage(house, () => ["inn"]);
+  expireUsage(services, () => ["inn"]);
   clock.advance(6 * DAY_MS);
   await tasks.idle();
   expect(await daysOf(store, "inn")).toHaveLength(1);
@@ -134,7 +134,7 @@ test("usage goes after seven days, even from an idle server", async () => {
 });
 
 async function withOwnWriter() {
-  const { store } = backstage();
+  const { store } = newServices();
   const rules = { secretKey: "k".repeat(32), allowPrivate: true, characterModels: [] };
   const endpoints = new OwnEndpoints(store, rules);
   const own = { url: "http://127.0.0.1:9/v1", name: "quill" };

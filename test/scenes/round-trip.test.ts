@@ -13,6 +13,7 @@ import { openDatabase } from "../../src/storage/database.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { fragmentSchema } from "../../src/story/fragments/fragment.ts";
+import { rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { FORMAT_1, jsonl } from "../support/chats.ts";
 
@@ -90,7 +91,6 @@ async function stage(store, serverId, text) {
     cast.push(await addCharacter({ store, serverId }, cardSchema.parse(card)));
   const place = { id: newId(), serverId, channelId: "1", ownerId: "9", startedAt: 1 };
   const scene = newScene({ ...place, title: "Tea", premise: text, cast: cast.map(roleFor) });
-  await store.tree(scene.id).plant(1);
   const speakers = [
     { id: cast[0].id, name: "Mirel" },
     { id: cast[1].id, name: "Osk, before a new name" },
@@ -103,8 +103,12 @@ async function stage(store, serverId, text) {
 
 /** Grows a scene with the tree's own operations, as play does. */
 async function played(store, serverId, text, steps) {
-  let { scene, speakers } = await stage(store, serverId, text);
-  const tree = store.tree(scene.id);
+  const { scene, speakers } = await stage(store, serverId, text);
+  return store.addScene(scene, (blank, tx) => grow(blank, tx, speakers, steps));
+}
+
+async function grow(scene, { tree, hidden: pages }, speakers, steps) {
+  await tree.put(rootMessage(1));
   for (const [n, { kind, back, who, text, shown, summary, hidden, ...rest }] of steps.entries()) {
     let seen = 0;
     const [parent] = await tree.tail(scene.head, () => seen++ === back);
@@ -136,7 +140,7 @@ async function played(store, serverId, text, steps) {
       hiddenPages: hidden && 1,
     });
     const page = [{ role: "player", name: "Ben", text: hidden, at: n }];
-    if (hidden) await store.hidden.set([scene.id, scene.head, 0], page);
+    if (hidden) await pages.set([scene.id, scene.head, 0], page);
   }
   return scene;
 }
@@ -213,12 +217,13 @@ test.each(["message/.*/4", "hidden/", "card/", "scene/", "fragments/", "server/"
 test("the server stays free while messages are written, and a clash undoes the import", async () => {
   const keyv = await database();
   const store = createStore(keyv);
-  const { set } = store.messages;
-  vi.spyOn(store.messages, "set").mockImplementation(async (key, ...rest) => {
-    if (key[1] === 3)
+  const { addScene } = store;
+  vi.spyOn(store, "addScene").mockImplementation((blank, change) =>
+    addScene(blank, async (scene, tx) => {
       await addCharacter({ store, serverId: "home" }, cardSchema.parse({ name: "Osk" }));
-    return set(key, ...rest);
-  });
+      return change(scene, tx);
+    }),
+  );
 
   await expect(imported(store, jsonl(...FORMAT_1), "home")).rejects.toThrow("changed meanwhile");
   expect((await contents(keyv)).filter(({ key }) => /message|hidden|scene/.test(key))).toEqual([]);

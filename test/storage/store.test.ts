@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
 import { UnreadableRecord } from "../../src/storage/records.ts";
 import { createStore } from "../../src/storage/store.ts";
+import { rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { ENGINES } from "../support/postgres.ts";
 
@@ -18,14 +19,13 @@ async function openScene(url) {
   const database = await openDatabase(url ?? `sqlite://${await newFolder()}/new/troupe.db`);
   onTestFinished(() => database.disconnect());
   const store = createStore(database);
-  await store.tree("s").plant(0);
   const place = { serverId: "g", channelId: "c", ownerId: "o" };
-  await store.scenes.set(
-    "s",
+  await store.addScene(
     newScene({ id: "s", ...place, title: "T", premise: "", startedAt: 0, cast: [] }),
+    (scene, { tree }) => tree.put(rootMessage(0)).then(() => scene),
   );
   const add = (parent) =>
-    store.changeScene("s", (scene, tree) =>
+    store.changeScene("s", (scene, { tree }) =>
       tree.add(scene, parent ?? scene.head, { kind: "round", lines: [] }, 0),
     );
   return { database, store, add };
@@ -70,6 +70,28 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       expect(ids(await afterRestart.tree("s").tail(1, () => false))).toEqual([0, 1]);
     });
 
+    test("a change is seen by nobody else until it is saved, and is then announced once", async () => {
+      const { store } = await openScene(await newDatabase());
+      const heard = [];
+      store.events.on("sceneChanged", (scene, before) => heard.push([before.head, scene.head]));
+
+      await store.changeScene("s", async (before, { tree }) => {
+        const scene = await tree.add(before, 0, { kind: "round", lines: [] }, 0);
+        expect(await tree.find(1)).toMatchObject({ kind: "round" });
+        expect(await store.tree("s").find(1)).toBeUndefined();
+        expect(heard).toEqual([]);
+        return scene;
+      });
+      expect(heard).toEqual([[0, 1]]);
+
+      await store.changeScene("s", (scene) => scene);
+      await expect(store.changeScene("s", () => Promise.reject(new Error("no")))).rejects.toThrow();
+      expect(heard).toHaveLength(1);
+
+      await store.changeScene("s", (scene, tx) => tx.whispers.set("s", []).then(() => scene));
+      expect(heard.at(-1)).toEqual([1, 1]);
+    });
+
     test("writes that come together share statements, and the last one to a key stands", async () => {
       const { database, store } = await openScene(await newDatabase());
       const statements = vi.spyOn(database.store, "setMany");
@@ -91,7 +113,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
 
     test("a change to many messages reads its own writes, and saves them all", async () => {
       const { database, store } = await openScene(await newDatabase());
-      await store.changeScene("s", async (scene, tree) => {
+      await store.changeScene("s", async (scene, { tree }) => {
         for (let n = 0; n < 450; n++)
           scene = await tree.add(scene, scene.head, { kind: "round", lines: [] }, 0);
         return scene;
@@ -125,7 +147,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
     test("a change that dies before its commit leaves the story whole", async () => {
       const { add, store, database } = await openScene(await newDatabase());
       await add();
-      const dying = store.changeScene("s", async (scene, tree) => {
+      const dying = store.changeScene("s", async (scene, { tree }) => {
         await tree.add(scene, 0, { kind: "silence", exchange: 1 }, 0);
         throw new Error("power cut");
       });

@@ -1,5 +1,5 @@
 import { type Message, MessageReferenceType, MessageType } from "discord.js";
-import type { Arrival } from "../../scenes/intake/arrivals.ts";
+import type { Arrival } from "../../scenes/intake/channel-event.ts";
 
 /** By application id, which is also the id of the bot's own user. */
 const PROXY_BOTS: Partial<Record<string, Arrival["proxy"]>> = {

@@ -1,5 +1,9 @@
+import type { Logger } from "pino";
+import type { Clock } from "../../lib/clock.ts";
+import type { Tasks } from "../../lib/tasks.ts";
 import type { WaitReason } from "../../models/wait-reason.ts";
-import type { Backstage, ChannelSync, Draft } from "../../scenes/ports.ts";
+import type { ChannelSync, Draft } from "../../scenes/ports.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Traffic } from "../traffic.ts";
 import type { PostTarget, PostTargets } from "./post-target.ts";
@@ -10,146 +14,160 @@ import { Wait } from "./waiting.ts";
 /** Keeps a stream within the 30 webhook posts a minute that a channel is said to allow. */
 const DRAFT_INTERVAL_MS = 2000;
 
-/** The indicator lasts ten seconds. */
+/** Discord shows the typing indicator for ten seconds. */
 const TYPING_INTERVAL_MS = 8000;
 
 /** A reply that begins this soon needs no typing indicator, nor a Stop button above it. */
-const HUSH_MS = 300;
+const EXPECTING_MS = 300;
 
-/** Waits before painting again after Discord has failed. After the last, the next change tries. */
+/** The waits before each new try at a sync that failed. After the last, the next change tries. */
 const RETRY_MS = [0, 2000, 10_000, 60_000];
 
-/** What is in motion in one scene's channel. */
-interface Motion {
+type CancelTimer = (() => void) | undefined;
+
+/**
+ * What is going on in one scene's channel. Its states:
+ * - idle: it has no entry.
+ * - expecting: a round has just closed, and nothing is shown until words come or the timer ends.
+ * - typing: the indicator is renewed, and `wait` may put up a notice that says why it takes so long.
+ * - drafting: `draft` is shown in place of the saved scene, and `resting` spaces out its edits.
+ * - retrying: a sync has failed, and `resting` is the wait for the next try.
+ */
+interface Activity {
+  /** Requests to Discord go one at a time, in order. This resolves when the last is done. */
+  queue: Promise<void>;
+  /** A sync that has not started yet. It will see every change so far, so one is enough. */
+  queuedSync?: Promise<void> | undefined;
   draft?: Draft | undefined;
-  /** Requests to Discord go one at a time, in order. */
-  line: Promise<void>;
-  /** A painting that is waiting in line will see any newer draft, so no second one is needed. */
-  nextPainting?: Promise<void> | undefined;
-  /** Set while the table waits for a speaker's first words. */
   wait?: Wait | undefined;
-  stopTyping?: (() => void) | undefined;
-  /** Set while a reply is expected at any moment. */
-  stopHushing?: (() => void) | undefined;
-  /** Set while it is too soon to paint another draft, or to try again. */
-  stopResting?: (() => void) | undefined;
+  expecting?: CancelTimer;
+  typing?: CancelTimer;
+  resting?: CancelTimer;
 }
 
-type Services = Pick<Backstage, "store" | "clock" | "tasks" | "log">;
+interface Services {
+  store: Store;
+  targets: PostTargets;
+  traffic: Traffic;
+  clock: Clock;
+  tasks: Tasks;
+  log: Logger;
+}
 
+/** Decides when a scene's channel is brought up to date. `reconcile.ts` works out how. */
 export class DiscordChannelSync implements ChannelSync {
   readonly #services: Services;
-  readonly #targets: PostTargets;
-  readonly #traffic: Traffic;
-  readonly #motions = new Map<string, Motion>();
+  readonly #activities = new Map<string, Activity>();
   /** The scenes whose channel could not be posted in when last tried, with their servers. */
   readonly #blocked = new Map<string, string>();
-  readonly #curtains = new Set<{ sceneId: string }>();
+  /** Each `holdWhile` that is running, with the scenes whose sync it has put off. */
+  readonly #holds = new Set<{ id: string; putOff: Set<string> }>();
 
-  constructor(services: Services, targets: PostTargets, traffic: Traffic) {
-    this.#traffic = traffic;
+  constructor(services: Services) {
     this.#services = services;
-    this.#targets = targets;
   }
 
-  show(sceneId: string): Promise<void> {
-    const motion = this.#motionOf(sceneId);
-    // A painting follows either: with the typing indicator, or once the draft is dropped.
-    return motion.stopHushing || motion.draft ? motion.line : this.#paintSoon(sceneId, motion);
+  sync(sceneId: string): Promise<void> {
+    const activity = this.#activityOf(sceneId);
+    // Either state ends in a sync: when typing starts, or when the draft is dropped.
+    return activity.expecting || activity.draft
+      ? activity.queue
+      : this.#queueSync(sceneId, activity);
   }
 
-  lull(): Promise<void> {
-    return this.#traffic.room();
-  }
-
-  isReady({ channelId }: Scene): boolean {
-    return this.#targets.isReady(channelId);
-  }
-
-  expectReply(scene: Scene): void {
-    const { clock } = this.#services;
-    const motion = this.#motionOf(scene.id);
-    still(motion);
-    const stopHushing = clock.after(HUSH_MS, () => {
-      motion.stopHushing = undefined;
-      this.typing(scene);
-    });
-    motion.stopHushing = stopHushing;
-  }
-
-  dropDraft(sceneId: string): Promise<void> {
-    const motion = this.#motionOf(sceneId);
-    motion.draft = undefined;
-    still(motion);
-    return this.#paintSoon(sceneId, motion);
-  }
-
-  draft(sceneId: string, draft: Draft): void {
-    const motion = this.#motionOf(sceneId);
-    const isFirst = !motion.draft;
-    motion.draft = draft;
-    endWait(motion);
-    if (motion.stopResting) return;
-    still(motion);
-    const painted = isFirst || this.#traffic.hasRoom ? draft : undefined;
-    if (painted) void this.#paintSoon(sceneId, motion);
-    motion.stopResting = this.#services.clock.after(DRAFT_INTERVAL_MS, () => {
-      motion.stopResting = undefined;
-      if (motion.draft && motion.draft !== painted) this.draft(sceneId, motion.draft);
-    });
-  }
-
-  typing(scene: Scene): void {
-    const motion = this.#motionOf(scene.id);
-    if (!motion.draft)
-      motion.wait ??= new Wait(this.#services.clock, () => void this.show(scene.id));
-    if (motion.stopTyping || motion.stopHushing) return;
-    motion.stopTyping = this.#services.clock.after(TYPING_INTERVAL_MS, () => {
-      motion.stopTyping = undefined;
-      this.typing(scene);
-    });
-    void this.#inLine(scene.id, motion, "show the typing indicator", async () => {
-      if (this.#traffic.hasRoom) await this.#at(scene, (target) => target.typing());
-    });
-    // For the Stop button, and whatever else a hush or a busy moment has held back.
-    if (this.#traffic.hasRoom) void this.show(scene.id);
-  }
-
-  waiting(scene: Scene, reason: WaitReason): void {
-    this.#motions.get(scene.id)?.wait?.explain(reason);
-  }
-
-  async obstacle(scene: Scene): Promise<string | undefined> {
-    const target = await this.#venueOf(scene);
-    return typeof target === "string" ? target : undefined;
-  }
-
-  async behindCurtain(sceneId: string, change: () => Promise<void>): Promise<void> {
-    const curtain = { sceneId };
-    this.#curtains.add(curtain);
+  async holdWhile<T>(id: string, work: () => Promise<T>): Promise<T> {
+    const hold = { id, putOff: new Set<string>() };
+    this.#holds.add(hold);
     try {
-      await change();
+      return await work();
     } finally {
-      this.#curtains.delete(curtain);
-      void this.show(sceneId);
+      this.#holds.delete(hold);
+      for (const sceneId of hold.putOff) void this.#queueSync(sceneId, this.#activityOf(sceneId));
     }
   }
 
-  isAgeRestricted({ channelId }: Scene): Promise<boolean> {
-    return this.#targets.isAgeRestricted(channelId);
+  expectReply(scene: Scene): void {
+    const activity = this.#activityOf(scene.id);
+    cancelTimers(activity);
+    activity.expecting = this.#services.clock.after(EXPECTING_MS, () => {
+      activity.expecting = undefined;
+      this.showTyping(scene);
+    });
   }
 
-  /** Permissions have changed on a server, so what was held back may now go out. */
-  tryBlocked(serverId: string): void {
-    for (const [sceneId, server] of this.#blocked) if (server === serverId) void this.show(sceneId);
+  showTyping(scene: Scene): void {
+    const { clock, traffic } = this.#services;
+    const activity = this.#activityOf(scene.id);
+    if (!activity.draft) activity.wait ??= new Wait(clock, () => void this.sync(scene.id));
+    if (activity.typing || activity.expecting) return;
+    activity.typing = clock.after(TYPING_INTERVAL_MS, () => {
+      activity.typing = undefined;
+      this.showTyping(scene);
+    });
+    void this.#enqueue(scene.id, activity, "show the typing indicator", async () => {
+      if (traffic.hasRoom) await this.#withTarget(scene, (target) => target.typing());
+    });
+    // This shows the Stop button, and whatever else was held back while a reply was expected.
+    if (traffic.hasRoom) void this.sync(scene.id);
+  }
+
+  explainWait(scene: Scene, reason: WaitReason): void {
+    this.#activities.get(scene.id)?.wait?.explain(reason);
+  }
+
+  showDraft(scene: Scene, draft: Draft): void {
+    const { clock, traffic } = this.#services;
+    const activity = this.#activityOf(scene.id);
+    const isFirst = !activity.draft;
+    if (!draft.text) {
+      if (isFirst) return;
+      void this.dropDraft(scene.id);
+      this.showTyping(scene);
+      return;
+    }
+    activity.draft = draft;
+    endWait(activity);
+    if (activity.resting) return;
+    cancelTimers(activity);
+    const shown = isFirst || traffic.hasRoom ? draft : undefined;
+    if (shown) void this.#queueSync(scene.id, activity);
+    activity.resting = clock.after(DRAFT_INTERVAL_MS, () => {
+      activity.resting = undefined;
+      if (activity.draft && activity.draft !== shown) this.showDraft(scene, activity.draft);
+    });
+  }
+
+  dropDraft(sceneId: string): Promise<void> {
+    const activity = this.#activityOf(sceneId);
+    activity.draft = undefined;
+    cancelTimers(activity);
+    return this.#queueSync(sceneId, activity);
+  }
+
+  async obstacle(scene: Scene): Promise<string | undefined> {
+    const target = await this.#targetOf(scene);
+    return typeof target === "string" ? target : undefined;
+  }
+
+  isAgeRestricted({ channelId }: Scene): Promise<boolean> {
+    return this.#services.targets.isAgeRestricted(channelId);
+  }
+
+  waitForRoom(): Promise<void> {
+    return this.#services.traffic.room();
+  }
+
+  /** Permissions have changed on a server, so what could not be posted is tried again. */
+  retryBlocked(serverId: string): void {
+    for (const [sceneId, server] of this.#blocked) if (server === serverId) void this.sync(sceneId);
   }
 
   close(): void {
-    for (const motion of this.#motions.values()) still(motion);
+    for (const activity of this.#activities.values()) cancelTimers(activity);
   }
 
-  async #venueOf({ id, channelId, serverId }: Scene): Promise<PostTarget | string> {
-    const target = await this.#targets.open(channelId);
+  async #targetOf({ id, channelId, serverId }: Scene): Promise<PostTarget | string> {
+    const target = await this.#services.targets.open(channelId);
     if (typeof target !== "string") this.#blocked.delete(id);
     else if (!this.#blocked.has(id)) {
       this.#blocked.set(id, serverId);
@@ -159,85 +177,91 @@ export class DiscordChannelSync implements ChannelSync {
   }
 
   /** Does nothing where nothing can be posted. */
-  async #at(scene: Scene, work: (target: PostTarget) => Promise<unknown>): Promise<void> {
-    const target = await this.#venueOf(scene);
+  async #withTarget(scene: Scene, work: (target: PostTarget) => Promise<unknown>): Promise<void> {
+    const target = await this.#targetOf(scene);
     if (typeof target !== "string") await work(target);
   }
 
-  #motionOf(sceneId: string): Motion {
-    const motion = this.#motions.get(sceneId) ?? { line: Promise.resolve() };
-    this.#motions.set(sceneId, motion);
-    return motion;
+  #activityOf(sceneId: string): Activity {
+    const activity = this.#activities.get(sceneId) ?? { queue: Promise.resolve() };
+    this.#activities.set(sceneId, activity);
+    return activity;
   }
 
-  #inLine(sceneId: string, motion: Motion, what: string, job: () => Promise<void>): Promise<void> {
-    const before = motion.line;
-    const line = this.#services.tasks.run(what, async () => {
+  #enqueue(sceneId: string, activity: Activity, what: string, job: () => Promise<void>) {
+    const before = activity.queue;
+    const done = this.#services.tasks.run(what, async () => {
       try {
         await before;
         await job();
       } finally {
-        const busy = motion.draft || motion.stopTyping || motion.stopHushing || motion.stopResting;
-        if (motion.line === line && !busy) this.#motions.delete(sceneId);
+        const busy = activity.draft || activity.typing || activity.expecting || activity.resting;
+        if (activity.queue === done && !busy) this.#activities.delete(sceneId);
       }
     });
-    motion.line = line;
-    return line;
+    activity.queue = done;
+    return done;
   }
 
-  #paintSoon(sceneId: string, motion: Motion, failures = 0): Promise<void> {
-    motion.nextPainting ??= this.#inLine(sceneId, motion, "post to a scene's channel", async () => {
-      motion.nextPainting = undefined;
-      try {
-        await this.#reconcile(sceneId, motion);
-      } catch (error) {
-        this.#tryAgain(sceneId, motion, failures);
-        throw error;
-      }
-    });
-    return motion.nextPainting;
+  #queueSync(sceneId: string, activity: Activity, failures = 0): Promise<void> {
+    activity.queuedSync ??= this.#enqueue(
+      sceneId,
+      activity,
+      "post to a scene's channel",
+      async () => {
+        activity.queuedSync = undefined;
+        try {
+          await this.#syncNow(sceneId, activity);
+        } catch (error) {
+          this.#retry(sceneId, activity, failures);
+          throw error;
+        }
+      },
+    );
+    return activity.queuedSync;
   }
 
-  #tryAgain(sceneId: string, motion: Motion, failures: number): void {
+  #retry(sceneId: string, activity: Activity, failures: number): void {
     const wait = RETRY_MS[failures];
     if (wait === undefined) return;
-    const again = () => void this.#paintSoon(sceneId, motion, failures + 1);
+    const again = () => void this.#queueSync(sceneId, activity, failures + 1);
     if (wait === 0) {
       again();
       return;
     }
-    motion.stopResting?.();
-    motion.stopResting = this.#services.clock.after(wait, () => {
-      motion.stopResting = undefined;
+    activity.resting?.();
+    activity.resting = this.#services.clock.after(wait, () => {
+      activity.resting = undefined;
       again();
     });
   }
 
-  async #reconcile(sceneId: string, motion: Motion): Promise<void> {
+  async #syncNow(sceneId: string, activity: Activity): Promise<void> {
     const { store } = this.#services;
-    const { draft } = motion;
+    const { draft } = activity;
     const scene = await store.scenes.get(sceneId);
     if (!scene) return void this.#blocked.delete(sceneId);
-    if ([...this.#curtains].some((it) => it.sceneId === sceneId)) return;
-    if (scene.status === "saved") return;
-    if (draft) return this.#at(scene, (target) => reconcileDraft(store, target, scene, draft));
-    const signs = await statusPostsOf(store, scene, motion.wait?.shown);
-    const picture = await store.postedStates.get(sceneId);
-    // The notice counts players' messages, which can be deleted without the scene changing.
-    if (picture?.of === shownDigest(scene, signs) && !picture.aside) return;
-    await this.#at(scene, (target) => reconcile(store, target, scene, signs));
+    const hold = [...this.#holds].find(({ id }) => id === sceneId || id === scene.channelId);
+    if (hold) return void hold.putOff.add(sceneId);
+    if (scene.status === "saved" || activity.expecting) return;
+    if (draft) return this.#withTarget(scene, (it) => reconcileDraft(store, it, scene, draft));
+    const statusPosts = await statusPostsOf(store, scene, activity.wait?.shown);
+    const posted = await store.postedStates.get(sceneId);
+    // The notice of messages that left the story counts them, and they can be deleted at any time.
+    if (posted?.of === shownDigest(scene, statusPosts) && !posted.aside) return;
+    await this.#withTarget(scene, (it) => reconcile(store, it, scene, statusPosts));
   }
 }
 
-function endWait(motion: Motion): void {
-  motion.wait?.end();
-  motion.wait = undefined;
+function endWait(activity: Activity): void {
+  activity.wait?.end();
+  activity.wait = undefined;
 }
 
-function still(motion: Motion): void {
-  endWait(motion);
-  for (const timer of ["stopTyping", "stopHushing", "stopResting"] as const) {
-    motion[timer]?.();
-    motion[timer] = undefined;
+function cancelTimers(activity: Activity): void {
+  endWait(activity);
+  for (const timer of ["typing", "expecting", "resting"] as const) {
+    activity[timer]?.();
+    activity[timer] = undefined;
   }
 }

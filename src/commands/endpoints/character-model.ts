@@ -13,10 +13,10 @@ import { libraryCharacter } from "../named-options.ts";
 
 const modelName = named(
   "One that the host offers, or any on this server's own Writer endpoint",
-  async ({ house, server }) =>
+  async ({ modelProvider, server }) =>
     server.endpoints?.writer
       ? []
-      : house.endpoints.rules.characterModels.map((name) => ({ id: name, name })),
+      : modelProvider.endpoints.rules.characterModels.map((name) => ({ id: name, name })),
   (_, typed) => {
     const name = typed.trim();
     if (name && name.length <= MODEL_NAME_LIMIT) return name;
@@ -34,13 +34,13 @@ export const characterModelCommand = command({
     samplers: optional(text(`Such as ${SAMPLERS_EXAMPLE}`, 300)),
     reset: optional(flag("Go back to the Writer's model and samplers")),
   },
-  async run({ house, serverId, answer }, { character, model, samplers, reset }) {
-    const server = await house.endpoints.changeCharacterModel(serverId, character.id, {
+  async run({ modelProvider, serverId, answer }, { character, model, samplers, reset }) {
+    const server = await modelProvider.endpoints.changeCharacterModel(serverId, character.id, {
       ...(reset && { name: undefined, samplers: {} }),
       ...given({ name: model, samplers: samplers ? readSamplers(samplers) : undefined }),
     });
     const chosen = server.characterModels?.[character.id];
-    const { name } = (await house.modelsFor(serverId)).writerFor(character.id);
+    const { name } = (await modelProvider.modelsFor(serverId)).writerFor(character.id);
     const tuning = literal(samplersText(chosen?.samplers));
     const lapsed =
       chosen?.name && chosen.name !== name

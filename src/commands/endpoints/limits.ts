@@ -1,7 +1,6 @@
 import { block } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { figure } from "../../lib/text.ts";
-import { reviewHeldRounds } from "../../scenes/intake/held-rounds.ts";
 import { changeServer } from "../../servers/library/servers.ts";
 import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
 import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
@@ -39,8 +38,8 @@ export const limitsCommand = command({
     starts: optional(integer(MEANINGS.startsPerMinute, 1, 1000)),
     reset: optional(flag("Go back to the host's limits")),
   },
-  async run({ house, store, serverId, answer }, options) {
-    const { ceilings } = house.limits.rules;
+  async run({ modelProvider, store, serverId, answer }, options) {
+    const { ceilings } = modelProvider.limits.rules;
     const wanted = given({
       serverTokens: options["server-tokens"],
       playerTokens: options["player-tokens"],
@@ -56,8 +55,7 @@ export const limitsCommand = command({
       ...now,
       limits: { ...(!options.reset && now.limits), ...wanted },
     }));
-    await reviewHeldRounds(house, serverId);
-    const allowance = house.limits.allowanceOf(server);
+    const allowance = modelProvider.limits.allowanceOf(server);
     const lines = LIMITS.map(
       ([key, option]) =>
         `\`${option}: ${amount(allowance[key])}\` ${MEANINGS[key]}. The host allows ${amount(ceilings[key])}.`,
@@ -69,8 +67,8 @@ export const limitsCommand = command({
 export const usageScreen = screen({
   name: "usage",
   access: "manager",
-  async layout({ house: { limits, clock }, store, server }) {
-    const now = clock.now();
+  async layout({ modelProvider: { limits }, at, store, server }) {
+    const now = at;
     const today = await usageOn(store, server.id, dayOf(now));
     const { serverTokens, playerTokens } = limits.allowanceOf(server);
     const players = Object.entries(today.byMember)

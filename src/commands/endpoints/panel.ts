@@ -2,7 +2,6 @@ import { button, buttons } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { figure } from "../../lib/text.ts";
-import { reviewHeldRounds } from "../../scenes/intake/held-rounds.ts";
 import { NEEDS_SECRET_KEY } from "../../servers/endpoints/own.ts";
 import {
   MODEL_ROLES,
@@ -26,17 +25,17 @@ function roleIn(args: readonly string[]): ModelRole {
   return role;
 }
 
-function standIn({ house, server }: Call, role: ModelRole): string {
+function standIn({ modelProvider, server }: Call, role: ModelRole): string {
   if (role === "agent" && server.endpoints?.writer) return "This server's own Writer stands in.";
-  const judge = house.judgeSource(server, SETUP_SCENE);
+  const judge = modelProvider.judgeSource(server, SETUP_SCENE);
   if (role === "judge" && judge === "chat") return chatStandsIn(server);
-  if (!house.limits.allows(server.id)) return "This server may not use the host's.";
+  if (!modelProvider.limits.allows(server.id)) return "This server may not use the host's.";
   if (role === "judge" && !judge) return "The host has none either.";
   return "It uses the host's.";
 }
 
-async function describe({ house, serverId }: Call, role: ModelRole, own: OwnEndpoint) {
-  const { locked, ...secrets } = await house.endpoints.secretsOf(serverId, role, own);
+async function describe({ modelProvider, serverId }: Call, role: ModelRole, own: OwnEndpoint) {
+  const { locked, ...secrets } = await modelProvider.endpoints.secretsOf(serverId, role, own);
   const has = (name: "key" | "proxy") => Boolean(secrets[name]) || locked.includes(name);
   const state = (name: "key" | "proxy") => {
     if (!locked.includes(name)) return has(name) ? "stored" : "none";
@@ -58,7 +57,7 @@ const panel: Screen = screen({
   access: "manager",
   async layout(call, args) {
     const role = roleIn(args);
-    const { canKeepSecrets } = call.house.endpoints;
+    const { canKeepSecrets } = call.modelProvider.endpoints;
     const own = call.server.endpoints?.[role];
     const shown = own && (await describe(call, role, own));
     return {
@@ -80,7 +79,6 @@ const panel: Screen = screen({
 });
 
 async function showChanged(call: Call, role: ModelRole, server: Server, note: string) {
-  await reviewHeldRounds(call.house, server.id);
   await panel.open({ ...call, server }, [role], note);
 }
 
@@ -101,7 +99,11 @@ const save: Action = action({
     const role = roleIn(args);
     let server: Server;
     try {
-      server = await call.house.endpoints.set(call.serverId, role, ...readEndpoint(role, texts));
+      server = await call.modelProvider.endpoints.set(
+        call.serverId,
+        role,
+        ...readEndpoint(role, texts),
+      );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(`${error.message} Type the URL and any key or proxy again: none is kept.`);
@@ -127,7 +129,7 @@ const removeNow: Action = action({
   name: "endpoint-remove-now",
   access: "manager",
   async run(call, { args }) {
-    const { endpoints } = call.house;
+    const { endpoints } = call.modelProvider;
     const [role, part] = [roleIn(args), partIn(args)];
     const server = await (part === "endpoint"
       ? endpoints.clear(call.serverId, role)

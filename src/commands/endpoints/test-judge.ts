@@ -4,7 +4,7 @@ import { checkJudge } from "../../models/judge/check.ts";
 import type { JudgeSource } from "../../servers/endpoints/model-provider.ts";
 import { SETUP_SCENE } from "../../story/server.ts";
 import { chatStandsIn, howToGetAJudge } from "../judge-advice.ts";
-import type { Call } from "../kit/call.ts";
+import type { CallUsing } from "../kit/call.ts";
 
 /** The host's variables, as the form for a server's own Judge has them. */
 const FIELDS: Record<string, string> = {
@@ -24,14 +24,17 @@ function reworded(sentence: string, source: JudgeSource): string {
 }
 
 /** Checks whichever Judge the server uses, even if only its set-ups do. */
-export async function testJudge(call: Call): Promise<void> {
-  const { house, server, actor, answer } = call;
-  const { clock, closing: signal } = house;
-  const source = house.judgeSource(server, SETUP_SCENE);
-  const { judge } = await house.modelsFor(server.id, [actor.id], SETUP_SCENE);
+export async function testJudge(call: CallUsing<"clock" | "closing">): Promise<void> {
+  const { modelProvider, clock, closing: signal, server, actor, answer } = call;
+  const source = modelProvider.judgeSource(server, SETUP_SCENE);
+  const { judge } = await modelProvider.modelsFor(server.id, [actor.id], SETUP_SCENE);
   if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
   const chatRole = server.endpoints?.agent ? "agent" : "writer";
-  await house.limits.admitRequest(server.id, actor.id, source === "chat" ? chatRole : "judge");
+  await modelProvider.limits.admitRequest(
+    server.id,
+    actor.id,
+    source === "chat" ? chatRole : "judge",
+  );
   const { sentence } = await checkJudge(judge, { clock, signal });
   const standsIn = source === "chat" && `-# ${chatStandsIn(server)}`;
   await answer.tell(lines(literal(reworded(sentence, source)), standsIn));

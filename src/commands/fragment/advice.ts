@@ -83,13 +83,13 @@ const ASKED = {
 };
 
 function judgeAdvice(fragments: readonly Fragment[], context: Context) {
-  const { house, server, scene } = context;
+  const { modelProvider, server, scene } = context;
   const effects = [
     fragments.some(({ type }) => type === "decision") && "decisions are skipped",
     fragments.some((it) => it.type === "post_processing" && it.gate.trim()) &&
       "gated edits run on every reply",
   ].flatMap((effect) => effect || []);
-  if (effects.length === 0 || house.judgeSource(server, scene)) return undefined;
+  if (effects.length === 0 || modelProvider.judgeSource(server, scene)) return undefined;
   return noJudge(context, listOf(effects));
 }
 

@@ -1,6 +1,7 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
-import { fragmentsIn, switchInScene } from "../../scenes/fragments.ts";
+import { switchFragment } from "../../scenes/actions/lifecycle.ts";
+import { fragmentsIn } from "../../scenes/fragments.ts";
 import { fragmentGone } from "../../servers/library/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
 import type { CallWith } from "../kit/call.ts";
@@ -59,7 +60,7 @@ async function switchTo(call: CallWith<"owner">, key: string, to: string): Promi
   };
   await fragmentIn(call.scene);
   const on = to === "default" ? undefined : to === "on";
-  const scene = await switchInScene(store, call.scene.id, key, on);
+  const scene = await switchFragment(store, call.scene.id, key, on);
   const fragment = await fragmentIn(scene);
   const reach = on === undefined ? "by default" : "in this scene";
   const note = lines(

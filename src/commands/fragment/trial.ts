@@ -22,12 +22,13 @@ export const testCommand = command({
   name: "fragment test",
   description: "Run one fragment on sample text or this scene, and change nothing",
   access: "author",
+  uses: ["channelSync", "ports", "closing"],
   options: {
     fragment: anyFragment("Which fragment. It need not be on"),
     text: optional(text("A player's message, or for an edit the reply to work on", 4000)),
   },
   async run(call, { fragment, text: sample }) {
-    const { record, changes, reply } = await runTrial(call.house, { ...call, fragment, sample });
+    const { record, changes, reply } = await runTrial(call, { ...call, fragment, sample });
     const results = [
       ...hearingBlocks(record),
       directionBlock(record, whole),

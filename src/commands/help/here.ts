@@ -2,11 +2,12 @@ import { block, bold, literal } from "../../bot/markdown.ts";
 import { bullets, clip, listOf } from "../../lib/text.ts";
 import { type Access, objection } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLines } from "../../scenes/players.ts";
+import { activeLinesIn } from "../../scenes/players.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import { awaited } from "../../story/rounds.ts";
 import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
-import type { Context } from "../kit/call.ts";
+import type { Call, Context } from "../kit/call.ts";
+import { obstacleIn } from "../scene/announce.ts";
 import { SETUP_LIST } from "../scene/start.ts";
 
 // The first page of help: what one person can do in one channel, as things stand.
@@ -23,10 +24,10 @@ const CLOSING = {
 };
 
 /** What the story is waiting for, most pressing first. */
-async function standing(context: Context, scene: Scene): Promise<string> {
-  const { house, store, actor } = context;
+async function standing(context: Call, scene: Scene): Promise<string> {
+  const { channel, store, actor } = context;
   const who = may(context, "owner") ? "You can" : `Its owner, ${mentionOwner(scene)}, can`;
-  const obstacle = await house.stage.obstacle(scene);
+  const obstacle = obstacleIn(channel);
   if (obstacle) return literal(obstacle);
   const watching = objection("player", actor, scene);
   if (watching) return watching;
@@ -44,7 +45,7 @@ async function standing(context: Context, scene: Scene): Promise<string> {
   if (scene.settings.replies === "manual") {
     return `**Just write in the channel.** ${who} have a character answer with \`/cast speak\`.`;
   }
-  const active = scene.arrivals.length > 0 ? await activeLines(scene, store.tree(scene.id)) : [];
+  const active = scene.arrivals.length > 0 ? await activeLinesIn(store, scene) : [];
   const waitingFor = awaited(scene, active);
   if (waitingFor.some(({ id }) => id === actor.id)) {
     return "**The table is waiting for you.** Write, or `/pass`.";
@@ -107,7 +108,7 @@ function withoutScene(context: Context): string[] {
   ];
 }
 
-export async function hereAndNow(context: Context): Promise<string[]> {
+export async function hereAndNow(context: Call): Promise<string[]> {
   const { scene } = context;
   const inChannel = scene
     ? [

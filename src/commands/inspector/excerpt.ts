@@ -1,8 +1,10 @@
 import { block, bold } from "../../bot/markdown.ts";
 import { counted } from "../../lib/text.ts";
-import type { Tree } from "../../storage/tree.ts";
+import { messageById } from "../../scenes/lookups.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { isReply, isRound } from "../../story/message.ts";
+import type { Scene } from "../../story/scene.ts";
 import { glimpse } from "./blocks.ts";
 
 const LINES_SHOWN = 3;
@@ -10,9 +12,13 @@ const LINES_SHOWN = 3;
 const quote = (name: string, text: string) => `- ${bold(name)}: ${glimpse(text)}`;
 
 /** The start of what an exchange answered and of what it wrote, so that one can tell which it is. */
-export async function excerptBlock(tree: Tree, exchange: Exchange): Promise<string> {
+export async function excerptBlock(
+  store: Store,
+  scene: Scene,
+  exchange: Exchange,
+): Promise<string> {
   const [from, ...saved] = await Promise.all(
-    [exchange.from, ...exchange.replies].map((id) => tree.find(id)),
+    [exchange.from, ...exchange.replies].map((id) => messageById(store, scene, id)),
   );
   const lines = from && isRound(from) ? from.lines : [];
   const earlier = lines.length - LINES_SHOWN;

@@ -1,6 +1,7 @@
+import { setFollowing, setNote } from "../../scenes/actions/lifecycle.ts";
 import { exchangeOf, latestExchange } from "../../scenes/inspector/inspection.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
-import type { Call } from "../kit/call.ts";
+import type { CallUsing } from "../kit/call.ts";
 import { command, type Feature, messageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
@@ -19,9 +20,8 @@ const inspect = command({
   },
   async run(call, { message, follow }) {
     const { store } = call;
-    const scene = await store.changeScene(call.scene.id, (now) =>
-      follow === undefined ? now : { ...now, following: follow },
-    );
+    const scene =
+      follow === undefined ? call.scene : await setFollowing(store, call.scene.id, follow);
     const id = await (message
       ? exchangeOf(store, scene, message.id)
       : latestExchange(store, scene));
@@ -46,7 +46,7 @@ const direct = command({
     note: optional(text("What should happen. Leave out to take your note back", NOTE_LIMIT)),
   },
   async run({ store, scene, answer }, { note = "" }) {
-    await store.changeScene(scene.id, (now) => ({ ...now, note }));
+    await setNote(store, scene.id, note);
     const replaced = scene.note ? " It replaces your earlier note." : "";
     await answer.tell(
       note
@@ -57,10 +57,10 @@ const direct = command({
 });
 
 /** Discord lets the bot speak in private only in answer to an interaction, so each one is kept. */
-function renewFollowing(call: Call): void {
-  const { house, scene, actor, answer, channelId } = call;
+function renewFollowing(call: CallUsing<"followers">): void {
+  const { followers, scene, actor, answer, channelId } = call;
   if (scene?.ownerId !== actor.id || scene.channelId !== channelId) return;
-  house.followers.renew(scene.id, {
+  followers.renew(scene.id, {
     ownerId: actor.id,
     until: call.at + FOLLOW_MS,
     send: async (now, exchange) =>

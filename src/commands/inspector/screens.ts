@@ -2,9 +2,11 @@ import { button, buttons, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/posting/controls.ts";
 import { Refusal } from "../../lib/refusal.ts";
+import { setFollowing } from "../../scenes/actions/lifecycle.ts";
 import { missesOf } from "../../scenes/inspector/cache-misses.ts";
 import { changesOf } from "../../scenes/inspector/inspection.ts";
 import { promptOf } from "../../scenes/inspector/traces.ts";
+import { exchangeById, traceById, whispersIn } from "../../scenes/lookups.ts";
 import { standingsOf } from "../../scenes/state.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -34,7 +36,7 @@ const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card, and an imported reply from its file; once the cast has answered someone, this page says why.";
 
 async function recordOf({ store, scene }: CallWith<"owner">, id: string): Promise<Exchange> {
-  const exchange = await store.exchanges.get([scene.id, id]);
+  const exchange = await exchangeById(store, scene, id);
   if (!exchange) throw new Refusal(NO_EXCHANGE);
   return exchange;
 }
@@ -46,7 +48,7 @@ function statusLine({ underway }: Scene, { id, at }: Exchange): string {
 }
 
 function followButtons(scene: Scene, exchange: number) {
-  const id = (on: number) => setFollowing.id(scene.id, exchange, on);
+  const id = (on: number) => followButton.id(scene.id, exchange, on);
   return scene.following
     ? [button("Keep following", id(1)), button("Stop following", id(0))]
     : [button("Follow", id(1))];
@@ -57,7 +59,7 @@ export const mainScreen: Screen = screen({
   access: "owner",
   async layout({ store, scene }, [, number = "0"]) {
     const id = Number(number);
-    const exchange = await store.exchanges.get([scene.id, id]);
+    const exchange = await exchangeById(store, scene, id);
     const hasState = (await standingsOf(store, scene)).length > 0;
     const navigation = [
       ...(hasState ? tabs(scene, id, "Main") : []),
@@ -65,8 +67,7 @@ export const mainScreen: Screen = screen({
         id > 1 && mainScreen.link("Earlier", [scene.id, id - 1]),
         id < scene.lastExchange && mainScreen.link("Later", [scene.id, id + 1]),
         ...followButtons(scene, id),
-        Boolean((await store.whispers.get(scene.id))?.length) &&
-          whispersScreen.link("Whispers", [scene.id]),
+        (await whispersIn(store, scene)).length > 0 && whispersScreen.link("Whispers", [scene.id]),
       ),
     ];
     if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE], rows: navigation };
@@ -85,7 +86,7 @@ export const mainScreen: Screen = screen({
       title: `Inspector: exchange ${id}`,
       blocks: [
         statusLine(scene, exchange),
-        await excerptBlock(store.tree(scene.id), exchange),
+        await excerptBlock(store, scene, exchange),
         decisionsBlock(exchange),
         loreBlock(exchange),
         speakersBlock(exchange, glimpse),
@@ -145,7 +146,7 @@ const stepScreen: Screen = screen({
     const index = Number(place);
     const step = steps[index];
     if (!step) throw new Refusal("That exchange has no such step. Run `/inspect` again.");
-    const trace = await call.store.traces.get([sceneId, id]);
+    const trace = await traceById(call.store, call.scene, id);
     // With no trace at all, the button says why it is gone.
     const kept = !trace || trace.prompts.some((prompt) => prompt.step === index);
     return {
@@ -186,12 +187,12 @@ const sendPrompt = action({
   },
 });
 
-const setFollowing = action({
+const followButton = action({
   name: "inspect-follow",
   access: "owner",
   async run(call, { args: [sceneId = "", id = "", on] }) {
     const following = on === "1";
-    const scene = await call.store.changeScene(sceneId, (now) => ({ ...now, following }));
+    const scene = await setFollowing(call.store, sceneId, following);
     await mainScreen.open({ ...call, scene }, [sceneId, id], followingNote(following));
   },
 });
@@ -210,5 +211,5 @@ export const inspectorActions = [
   stepScreen,
   lookCloser,
   sendPrompt,
-  setFollowing,
+  followButton,
 ];

@@ -3,23 +3,23 @@ import { Refusal } from "../../lib/refusal.ts";
 import { assertNotErasing } from "../../privacy/erase.ts";
 import { type Access, authorize, needsScene } from "../../scenes/access.ts";
 import { assertReadable, sceneIn } from "../../scenes/lifecycle.ts";
-import type { Playhouse } from "../../scenes/playhouse.ts";
+import { sceneById } from "../../scenes/lookups.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import type { Context } from "./call.ts";
+import type { CommonServices, Context } from "./call.ts";
 
 /** Finds out who is asking, and in which scene. */
 export async function contextOf(
-  house: Playhouse,
+  services: CommonServices,
   interaction: Interaction<"cached">,
   sceneId?: string,
 ): Promise<Context> {
-  const { store } = house;
+  const { store } = services;
   const { guildId: serverId, member, memberPermissions } = interaction;
   const channelId = interaction.channelId ?? "";
   await assertNotErasing(store, serverId);
   const [server, scene] = await Promise.all([
     serverOf(store, serverId),
-    sceneId === undefined ? sceneIn(store, channelId) : store.scenes.get(sceneId),
+    sceneId === undefined ? sceneIn(store, channelId) : sceneById(store, sceneId),
   ]);
   if (sceneId !== undefined && scene?.serverId !== serverId) {
     throw new Refusal("That belongs to no scene on this server. See `/scene list`.");
@@ -31,7 +31,7 @@ export async function contextOf(
     managesChannel: memberPermissions.has("ManageChannels"),
     gm: server.gmRoleId !== null && member.roles.cache.has(server.gmRoleId),
   };
-  return { house, store, actor, server, serverId, channelId, scene };
+  return { ...services, actor, server, serverId, channelId, scene };
 }
 
 /** Refuses them unless they have the access. */

@@ -1,16 +1,44 @@
 import type { GuildTextBasedChannel } from "discord.js";
 import type { Answer } from "../../bot/interactions/answer.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
+import type { Clock } from "../../lib/clock.ts";
+import type { Eraser } from "../../privacy/erase.ts";
 import type { Access, Actor, SceneAccess } from "../../scenes/access.ts";
-import type { Playhouse } from "../../scenes/playhouse.ts";
+import type { Exchanges } from "../../scenes/exchange/exchanges.ts";
+import type { Summaries } from "../../scenes/exchange/summaries.ts";
+import type { Followers } from "../../scenes/inspector/followers.ts";
+import type { Inbox } from "../../scenes/intake/inbox.ts";
+import type { ChannelSync, FixedPorts } from "../../scenes/ports.ts";
+import type { Supply } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 
-/** Who is asking, and where. */
-export interface Context {
-  house: Playhouse;
+/** What every handler is given. It passes `store` on to the scenes, and never calls it itself. */
+export interface CommonServices {
   store: Store;
+  exchanges: Exchanges;
+  modelProvider: Supply;
+}
+
+/** What a handler is given only if it names it in its `uses`. */
+export interface OptionalServices {
+  channelSync: ChannelSync;
+  inbox: Inbox;
+  summaries: Summaries;
+  followers: Followers;
+  eraser: Eraser;
+  ports: FixedPorts;
+  clock: Clock;
+  dice(): number;
+  /** Aborted when Troupe shuts down. */
+  closing: AbortSignal;
+}
+
+export type ServiceName = keyof OptionalServices;
+
+/** Who is asking, and where. */
+export interface Context extends CommonServices {
   actor: Actor;
   server: Server;
   serverId: string;
@@ -23,7 +51,7 @@ export interface Context {
 export interface Call extends Context {
   /** Null where Discord does not show the channel to the bot. */
   channel: GuildTextBasedChannel | null;
-  /** The interaction's own, which sorts among posts. */
+  /** The interaction's id, which can be compared with posts' ids to tell which came first. */
   id: string;
   /** When the interaction arrived. */
   at: number;
@@ -31,8 +59,12 @@ export interface Call extends Context {
   download: Download;
 }
 
-/** Access that depends on a scene is granted only where there is one. */
-export type CallWith<A extends Access> = A extends SceneAccess ? Call & { scene: Scene } : Call;
+export type CallUsing<U extends ServiceName> = Call & Pick<OptionalServices, U>;
+
+/** The call for a handler with this access, which has a scene if the access depends on one. */
+export type CallWith<A extends Access, U extends ServiceName = never> = A extends SceneAccess
+  ? CallUsing<U> & { scene: Scene }
+  : CallUsing<U>;
 
 /** For code that runs only where access has already found a scene. */
 export function sceneOf({ scene }: Context): Scene {

@@ -3,7 +3,7 @@ import { customId } from "../../bot/custom-id.ts";
 import type { Answers } from "../../bot/interactions/forms.ts";
 import type { Access, SceneAccess } from "../../scenes/access.ts";
 import type { Message } from "../../story/message.ts";
-import type { Call, CallWith } from "./call.ts";
+import type { Call, CallUsing, CallWith, ServiceName } from "./call.ts";
 import type { Option } from "./options.ts";
 
 type Options = Record<string, Option<unknown>>;
@@ -17,16 +17,22 @@ export interface Command {
   name: string;
   description: string;
   access: Access;
+  uses?: readonly ServiceName[];
   options: Options;
   run(call: Call, given: ChatInputCommandInteraction["options"]): Promise<void>;
 }
 
-export function command<A extends Access, O extends Options = Record<never, never>>(declared: {
+export function command<
+  A extends Access,
+  O extends Options = Record<never, never>,
+  U extends ServiceName = never,
+>(declared: {
   name: string;
   description: string;
   access: A;
+  uses?: readonly U[];
   options?: O;
-  run(call: CallWith<A>, options: Values<O>): Promise<void>;
+  run(call: CallWith<A, NoInfer<U>>, options: Values<O>): Promise<void>;
 }): Command {
   const options: Options = declared.options ?? {};
   return {
@@ -37,7 +43,7 @@ export function command<A extends Access, O extends Options = Record<never, neve
       for (const [name, option] of Object.entries(options)) {
         values[name] = await option.read(given, name, call);
       }
-      await declared.run(call as CallWith<A>, values as Values<O>);
+      await declared.run(call as CallWith<A, U>, values as Values<O>);
     },
   };
 }
@@ -64,20 +70,22 @@ export interface Input extends Answers {
 export interface Action {
   name: string;
   access: Access;
+  uses?: readonly ServiceName[];
   /** Where access depends on a scene, the first argument is the scene's id. */
   id(...args: (string | number)[]): string;
   run(call: Call, input: Input): Promise<void>;
 }
 
-export function action<A extends Access>(declared: {
+export function action<A extends Access, U extends ServiceName = never>(declared: {
   name: string;
   access: A;
-  run(call: CallWith<A>, input: Input): Promise<void>;
+  uses?: readonly U[];
+  run(call: CallWith<A, NoInfer<U>>, input: Input): Promise<void>;
 }): Action {
   return {
     ...declared,
     id: (...args) => customId(declared.name, ...args),
-    run: (call, input) => declared.run(call as CallWith<A>, input),
+    run: (call, input) => declared.run(call as CallWith<A, U>, input),
   };
 }
 
@@ -89,5 +97,5 @@ export interface Feature {
   messageCommands?: MessageCommand[];
   actions?: Action[];
   /** Called after each interaction but autocomplete, whichever feature answered or refused it. */
-  afterAny?(call: Call): void;
+  afterAny?(call: CallUsing<"followers">): void;
 }

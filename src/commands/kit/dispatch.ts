@@ -3,15 +3,15 @@ import {
   RESTJSONErrorCodes as Code,
   type Interaction,
 } from "discord.js";
+import type { Logger } from "pino";
 import { refusedWith } from "../../bot/errors.ts";
 import { Answer } from "../../bot/interactions/answer.ts";
 import { answersOf } from "../../bot/interactions/forms.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import type { Playhouse } from "../../scenes/playhouse.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
 import { admit, contextOf } from "./admit.ts";
-import type { Call } from "./call.ts";
+import type { Call, CommonServices, OptionalServices } from "./call.ts";
 import { cancel } from "./confirm.ts";
 import type { Feature } from "./declare.ts";
 import { LargeUploads } from "./large-uploads.ts";
@@ -25,18 +25,26 @@ const DAMAGED =
 
 /** The one way in for every interaction, and so the one place that checks access and catches. */
 export class Dispatcher {
-  readonly #house: Playhouse;
+  readonly #common: CommonServices;
+  readonly #optional: OptionalServices;
+  readonly #log: Logger;
   readonly #uploads: LargeUploads;
   readonly #features: readonly Feature[];
   readonly #secondTries = new SecondTries();
   readonly #router: Router;
 
-  constructor(house: Playhouse, download: Download, features: readonly Feature[]) {
+  constructor(
+    common: CommonServices,
+    optional: OptionalServices,
+    { features, download, log }: { features: readonly Feature[]; download: Download; log: Logger },
+  ) {
     const own = { commands: [], actions: [cancel, this.#secondTries.action] };
-    this.#house = house;
+    this.#common = common;
+    this.#optional = optional;
+    this.#log = log;
     this.#uploads = new LargeUploads(download);
     this.#features = features;
-    this.#router = new Router(house.store, [own, ...features]);
+    this.#router = new Router(common.store, [own, ...features]);
   }
 
   handle(interaction: Interaction): Promise<void> {
@@ -49,7 +57,7 @@ export class Dispatcher {
   }
 
   async #suggest(interaction: AutocompleteInteraction): Promise<void> {
-    const choices = await suggest(this.#house, this.#router, interaction).catch(
+    const choices = await suggest(this.#common, this.#router, interaction).catch(
       (error: unknown) => {
         this.#explain(error);
         return [];
@@ -62,18 +70,18 @@ export class Dispatcher {
   }
 
   async #answer(interaction: Exclude<Interaction, AutocompleteInteraction>): Promise<void> {
-    const house = this.#house;
-    const at = house.clock.now();
-    const answer = new Answer(interaction, house.clock);
+    const { clock, inbox, followers } = this.#optional;
+    const at = clock.now();
+    const answer = new Answer(interaction, clock);
     let call: Call | undefined;
     try {
       if (!interaction.inCachedGuild()) {
         throw new Refusal("Troupe plays only in servers that it has joined. Invite it first.");
       }
-      await house.inbox.precede(interaction.channelId ?? "", interaction.id);
+      await inbox.beforeCommand(interaction.channelId ?? "", interaction.id);
       const route = await this.#router.route(interaction);
       call = {
-        ...(await contextOf(house, interaction, route.sceneId)),
+        ...(await contextOf(this.#common, interaction, route.sceneId)),
         id: interaction.id,
         at,
         answer,
@@ -81,7 +89,8 @@ export class Dispatcher {
         channel: interaction.channel,
       };
       await admit(call, route.access);
-      await route.run(call);
+      const used = (route.uses ?? []).map((name) => [name, this.#optional[name]]);
+      await route.run({ ...call, ...Object.fromEntries(used) });
       if (answer.form) this.#secondTries.opened(interaction.user.id, answer.form);
     } catch (error) {
       const kept = interaction.isModalSubmit()
@@ -92,13 +101,13 @@ export class Dispatcher {
       this.#uploads.release(interaction.id);
     }
     if (!call) return;
-    for (const feature of this.#features) feature.afterAny?.(call);
+    for (const feature of this.#features) feature.afterAny?.({ ...call, followers });
   }
 
   /** What to tell the person. Anything but a refusal is logged. */
   #explain(error: unknown): string {
     if (error instanceof Refusal) return error.message;
-    this.#house.log.error({ err: error }, "A command failed");
+    this.#log.error({ err: error }, "A command failed");
     return error instanceof UnreadableRecord ? DAMAGED : FAULT;
   }
 }

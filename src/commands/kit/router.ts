@@ -10,13 +10,16 @@ import { readCustomId } from "../../bot/custom-id.ts";
 import { answersOf } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { type Access, needsScene } from "../../scenes/access.ts";
+import { messageOfPost } from "../../scenes/lookups.ts";
 import type { Store } from "../../storage/store.ts";
+import type { ServiceName } from "./call.ts";
 import { type Call, sceneOf } from "./call.ts";
 import type { Action, Command, Feature, MessageCommand } from "./declare.ts";
 
 /** A handler, ready to run once its access has been checked. */
 export interface Route {
   access: Access;
+  uses?: readonly ServiceName[] | undefined;
   /** Undefined for the scene in the channel. */
   sceneId?: string | undefined;
   run(call: Call): Promise<void>;
@@ -52,8 +55,8 @@ export class Router {
 
   async route(interaction: Exclude<Interaction, AutocompleteInteraction>): Promise<Route> {
     if (interaction.isChatInputCommand()) {
-      const { access, run } = this.commandOf(interaction);
-      return { access, run: (call) => run(call, interaction.options) };
+      const { access, uses, run } = this.commandOf(interaction);
+      return { access, uses, run: (call) => run(call, interaction.options) };
     }
     if (interaction.isContextMenuCommand()) return this.#onMessage(interaction);
     if (interaction.isCommand()) {
@@ -64,27 +67,27 @@ export class Router {
 
   async #onMessage({ commandName, targetId }: ContextMenuCommandInteraction): Promise<Route> {
     const { access, run } = this.#messageCommand(commandName);
-    const place = await this.#store.posts.get(targetId);
+    const place = await messageOfPost(this.#store, targetId);
     if (!place) {
       throw new Refusal(
         "That message is not part of a story. Try a character's or a player's post.",
       );
     }
-    const message = await this.#store.tree(place.sceneId).get(place.message);
     return {
       access,
       sceneId: place.sceneId,
-      run: (call) => run({ ...call, scene: sceneOf(call) }, message),
+      run: (call) => run({ ...call, scene: sceneOf(call) }, place.message),
     };
   }
 
   #onComponent(interaction: MessageComponentInteraction | ModalSubmitInteraction): Route {
     const { action, args } = readCustomId(interaction.customId);
-    const { access, run } = this.#action(action);
+    const { access, uses, run } = this.#action(action);
     const answers = interaction.isModalSubmit() ? answersOf(interaction) : { texts: {}, files: {} };
     const picked = (interaction.isStringSelectMenu() && interaction.values[0]) || "";
     return {
       access,
+      uses,
       sceneId: needsScene(access) ? (args[0] ?? "") : undefined,
       run: (call) => run(call, { ...answers, args, picked }),
     };

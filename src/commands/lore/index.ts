@@ -1,9 +1,9 @@
 import { bold } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { bullets, clip } from "../../lib/text.ts";
+import { attachLorebook } from "../../scenes/actions/lifecycle.ts";
 import {
   attachEverywhere,
-  attachToScene,
   bookById,
   deleteBook,
   listingOf,
@@ -103,7 +103,7 @@ const attach = command({
   async run(call, { book, everywhere }) {
     const { store, scene, answer } = call;
     if (everywhere) await attachEverywhere(call, book.id, true);
-    else if (scene) await attachToScene(store, scene.id, book.id, true);
+    else if (scene) await attachLorebook(store, scene.id, book.id, true);
     else throw noScene();
     await answer.tell(`${bold(book.name)} is attached to ${everywhere ? "every" : "this"} scene.`);
   },
@@ -135,7 +135,7 @@ const detach = command({
         `${name} is not attached to this scene. \`/lore list\` shows which books are.`,
       );
     }
-    await attachToScene(store, scene.id, book.id, false);
+    await attachLorebook(store, scene.id, book.id, false);
     return answer.tell(`${name} is detached from this scene.`);
   },
 });

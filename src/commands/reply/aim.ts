@@ -1,4 +1,5 @@
-import { type Aim, aimedAt } from "../../scenes/actions/branches.ts";
+import type { Aim } from "../../scenes/actions/branches.ts";
+import { findReply } from "../../scenes/actions/branches.ts";
 import type { Reply } from "../../story/message.ts";
 import type { CallWith } from "../kit/call.ts";
 import { optional } from "../kit/options.ts";
@@ -15,4 +16,4 @@ export const aimAt = ({ scene, actor }: SceneCall, message?: number): Aim => ({
 });
 
 export const replyAt = (call: SceneCall, message: number | undefined): Promise<Reply> =>
-  aimedAt(call.scene, call.store.tree(call.scene.id), aimAt(call, message));
+  findReply(call.store, call.scene, aimAt(call, message));

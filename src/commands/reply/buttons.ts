@@ -2,6 +2,7 @@ import { CONTROLS } from "../../bot/posting/controls.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { switchTake } from "../../scenes/actions/branches.ts";
 import { regenerate, retry } from "../../scenes/actions/replies.ts";
+import { sceneById } from "../../scenes/lookups.ts";
 import { action } from "../kit/declare.ts";
 import { aimAt, type SceneCall } from "./aim.ts";
 
@@ -20,14 +21,14 @@ const control = (name: string, act: (call: SceneCall, ...numbers: number[]) => P
 const pressed = (call: SceneCall, reply = -1) => ({ ...aimAt(call, reply), fromButton: true });
 
 export const channelButtons = [
-  control(CONTROLS.retry, (call, exchange = 0) => retry(call.house, aimAt(call), exchange)),
-  control(CONTROLS.regenerate, (call, reply) => regenerate(call.house, pressed(call, reply))),
+  control(CONTROLS.retry, (call, exchange = 0) => retry(call.exchanges, aimAt(call), exchange)),
+  control(CONTROLS.regenerate, (call, reply) => regenerate(call.exchanges, pressed(call, reply))),
   control(CONTROLS.take, (call, reply, by = 0) =>
-    switchTake(call.house, pressed(call, reply), (now) => now + by),
+    switchTake(call.exchanges, pressed(call, reply), (now) => now + by),
   ),
-  control(CONTROLS.stop, async ({ house, store, scene }, exchange) => {
-    const { underway } = await store.scenes.require(scene.id);
-    if (underway?.exchange !== exchange || !(await house.exchanges.stop(scene.id))) {
+  control(CONTROLS.stop, async ({ exchanges, store, scene }, exchange) => {
+    const underway = (await sceneById(store, scene.id))?.underway;
+    if (underway?.exchange !== exchange || !(await exchanges.stop(scene.id))) {
       throw new Refusal(
         "That reply is no longer being written. `/reply regenerate` writes it anew.",
       );

@@ -2,6 +2,7 @@ import { button, buttons } from "../../bot/components.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { switchTake, takeBack, undo } from "../../scenes/actions/branches.ts";
 import { continueStory, regenerate, replay } from "../../scenes/actions/replies.ts";
+import { sceneById } from "../../scenes/lookups.ts";
 import { action, command, type Feature, messageCommand } from "../kit/declare.ts";
 import { flag, integer, optional } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
@@ -16,18 +17,18 @@ import {
 } from "./reword.ts";
 
 async function anotherTake(call: SceneCall, message: number | undefined): Promise<void> {
-  await regenerate(call.house, aimAt(call, message));
+  await regenerate(call.exchanges, aimAt(call, message));
   await call.answer.tell("Writing a new take.");
 }
 
 async function showTake(call: SceneCall, message: number | undefined, wanted?: number) {
   const pick = (now: number, count: number) => wanted ?? (now % count) + 1;
-  const { number, count } = await switchTake(call.house, aimAt(call, message), pick);
+  const { number, count } = await switchTake(call.exchanges, aimAt(call, message), pick);
   await call.answer.tell(`Showing take ${number} of ${count}.`);
 }
 
 async function goBack(call: SceneCall, expected?: number): Promise<void> {
-  await takeBack(call.house, call.scene.id, expected);
+  await takeBack(call.exchanges, call.scene.id, expected);
   await call.answer.show("The story is back as it was.");
 }
 
@@ -41,13 +42,13 @@ async function tellWithWayBack(
   { store, scene, answer }: SceneCall,
   content: string,
 ): Promise<void> {
-  const left = (await store.scenes.require(scene.id)).leftBehind.at(-1);
+  const left = (await sceneById(store, scene.id))?.leftBehind.at(-1);
   const back = left === scene.head && button("Take it back", takeBackButton.id(scene.id, left));
   await answer.tell({ content, components: buttons(back) });
 }
 
 async function playAgain(call: SceneCall, message: number | undefined): Promise<void> {
-  await replay(call.house, aimAt(call), message);
+  await replay(call.exchanges, aimAt(call), message);
   await tellWithWayBack(call, "Playing that round again, as it now reads.");
 }
 
@@ -64,7 +65,7 @@ const commands = [
     description: "Have the cast go on without a new message",
     access: "controls",
     async run(call) {
-      await continueStory(call.house, aimAt(call));
+      await continueStory(call.exchanges, aimAt(call));
       await call.answer.tell("The cast goes on.");
     },
   }),
@@ -79,8 +80,8 @@ const commands = [
     name: "reply stop",
     description: "Stop the reply that is being written, and keep what there is of it",
     access: "controls",
-    async run({ house, scene, answer }) {
-      if (!(await house.exchanges.stop(scene.id))) {
+    async run({ exchanges, scene, answer }) {
+      if (!(await exchanges.stop(scene.id))) {
         throw new Refusal("Nothing is being written. `/reply regenerate` redoes the last reply.");
       }
       await answer.tell("Stopped. `/reply continue` goes on from here.");
@@ -102,7 +103,7 @@ const commands = [
     options: { back: optional(flag("Take back the last undo or replay instead")) },
     async run(call, { back }) {
       if (back) return goBack(call);
-      await undo(call.house, call.scene.id);
+      await undo(call.exchanges, call.scene.id);
       await tellWithWayBack(call, "Undone.");
     },
   }),

@@ -11,7 +11,7 @@ import { aimAt, replyAt, type SceneCall, whichReply } from "./aim.ts";
 const REPLY_LIMIT = 20_000;
 
 async function rewrite(call: SceneCall, message: number | undefined, instruction: string) {
-  await regenerate(call.house, aimAt(call, message), instruction);
+  await regenerate(call.exchanges, aimAt(call, message), instruction);
   await call.answer.tell("Rewriting it as a new take.");
 }
 
@@ -58,7 +58,7 @@ const replyText = (reply: Reply): LongText => ({
 });
 
 async function edit(call: SceneCall, reply: Reply, words: string): Promise<void> {
-  const lost = await editReply(call.house, aimAt(call, reply.id), words);
+  const lost = await editReply(call.exchanges, aimAt(call, reply.id), words);
   const notes = [
     "Saved as a new take.",
     lost.agents > 0 &&

@@ -7,7 +7,7 @@ import { expand } from "../../pipeline/prompt/expand.ts";
 import { castOf } from "../../scenes/cast.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { Call } from "../kit/call.ts";
+import type { CallUsing } from "../kit/call.ts";
 import { embed } from "../kit/embed.ts";
 
 export function assertPlayable(channel: GuildTextBasedChannel | null): void {
@@ -20,7 +20,7 @@ export function assertPlayable(channel: GuildTextBasedChannel | null): void {
   if (problem?.blocking) throw new Refusal(problem.sentence);
 }
 
-export async function playbill(store: Store, scene: Scene): Promise<APIEmbed> {
+export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
   const cast = await castOf(store, scene);
   const premise = expand(scene.premise, { scene, cast, user: "the players" });
   const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
@@ -31,14 +31,19 @@ export async function playbill(store: Store, scene: Scene): Promise<APIEmbed> {
   );
 }
 
-/** Tells the table of a scene that has just come into play here, and then shows it. */
-export async function raiseCurtain({ id, house, store, channel, answer }: Call, scene: Scene) {
-  try {
-    await house.inbox.opened(scene, id);
-    await answer.announce({ embeds: [await playbill(store, scene)] });
-    const problem = channel && problemIn(channel);
-    if (problem) await answer.tell(problem.sentence);
-  } finally {
-    await house.stage.show(scene.id);
-  }
+/** Why Troupe cannot post in the channel, if that is so. */
+export function obstacleIn(channel: GuildTextBasedChannel | null): string | undefined {
+  if (!channel)
+    return "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
+  const problem = problemIn(channel);
+  return problem?.blocking ? problem.sentence : undefined;
+}
+
+/** Announces a scene that has just come into play here. Hold the channel until this is done. */
+export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Promise<void> {
+  const { id, inbox, store, channel, answer } = call;
+  await inbox.sceneOpened(scene, id);
+  await answer.announce({ embeds: [await sceneCard(store, scene)] });
+  const problem = channel && problemIn(channel);
+  if (problem) await answer.tell(problem.sentence);
 }

@@ -37,9 +37,9 @@ export const exportCommand = command({
       ]),
     ),
   },
-  async run({ house, store, scene, answer }, { format = "troupe" }) {
+  async run({ exchanges, store, scene, answer }, { format = "troupe" }) {
     const { write, ending, about } = FORMATS[format];
-    const file = await house.exchanges.occupy(scene.id, (now) => sceneAsFile(store, now));
+    const file = await exchanges.occupy(scene.id, (now) => sceneAsFile(store, now));
     const { gzipped, size, parts } = await pack(await write(file), UPLOAD_LIMIT);
     const name = `${fileStem(scene.title.toLowerCase()) ?? "scene"}.${ending}${gzipped ? ".gz" : ""}`;
     const count = file.messages.length - 1 + file.hidden.length;

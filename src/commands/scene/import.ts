@@ -8,18 +8,14 @@ import { readScene, type SceneReading } from "../../formats/scene-file.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { bullets, counted, figure, lines, listOf } from "../../lib/text.ts";
 import { openScene } from "../../scenes/actions/saved.ts";
-import { takeSnapshot } from "../../scenes/exchange/snapshot.ts";
+import { outgrowsContext } from "../../scenes/actions/summary.ts";
 import { assertVacant } from "../../scenes/lifecycle.ts";
-import { equip } from "../../scenes/ports.ts";
 import { importScene } from "../../scenes/transfer/import.ts";
 import type { Plan } from "../../scenes/transfer/import-plan.ts";
-import { ROOT } from "../../story/message.ts";
-import type { Scene } from "../../story/scene.ts";
-import type { Call } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
-import { assertPlayable, raiseCurtain } from "./announce.ts";
+import { announceScene, assertPlayable } from "./announce.ts";
 
 /** More players than this are counted rather than named. */
 const PLAYERS_NAMED = 10;
@@ -62,12 +58,8 @@ function whatBecameOfIt({ source, remarks }: SceneReading, plan: Plan): string[]
   ];
 }
 
-async function adviceOnLength({ house }: Call, scene: Scene): Promise<string> {
-  const { history } = await takeSnapshot(await equip(house, scene), scene, scene.head);
-  const { summaryAt = ROOT } = await house.store.tree(scene.id).get(scene.head);
-  if ((history[0]?.parent ?? ROOT) <= summaryAt) return "";
-  return "The story is longer than the model's context. The cast reads its end, and the stretch before that is summarised after the next reply, or now with `/scene compress`. Add what matters from earlier still with `/scene summary`.";
-}
+const TOO_LONG =
+  "The story is longer than the model's context. The cast reads its end, and the stretch before that is summarised after the next reply, or now with `/scene compress`. Add what matters from earlier still with `/scene summary`.";
 
 /** A file's links get the same check as typed ones. */
 const withSafeAvatars = (file: SceneFile): SceneFile => ({
@@ -82,23 +74,26 @@ export const importCommand = command({
   name: "scene import",
   description: "Go on with a SillyTavern chat or an exported scene, here",
   access: "starter",
+  uses: ["inbox", "channelSync", "closing"],
   options: { file: file("A solo or group chat as JSONL, or a file from /scene export") },
   async run(call, options) {
-    const { house, store, channelId, actor, answer } = call;
+    const { channelSync, store, channelId, actor, answer } = call;
     assertPlayable(call.channel);
     await assertVacant(store, channelId);
     const bytes = await call.download(options.file, FILE_LIMIT);
-    const reading = await readScene(bytes, { now: house.clock.now() });
-    const { scene, plan } = await importScene(house, withSafeAvatars(reading.file), call);
-    const opened = await openScene(store, scene, channelId, actor.id).catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      throw new Refusal(`${bold(scene.title)} is saved for \`/scene open\`. ${error.message}`);
+    const reading = await readScene(bytes, { now: call.at });
+    const { scene, plan } = await importScene(call, withSafeAvatars(reading.file), call);
+    await channelSync.holdWhile(channelId, async () => {
+      const opened = await openScene(store, scene, channelId, actor.id).catch((error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+        throw new Refusal(`${bold(scene.title)} is saved for \`/scene open\`. ${error.message}`);
+      });
+      try {
+        const advice = (await outgrowsContext(call, opened)) ? TOO_LONG : "";
+        await answer.tell(report([whatWasRead(reading), advice, ...whatBecameOfIt(reading, plan)]));
+      } finally {
+        await announceScene(call, opened);
+      }
     });
-    try {
-      const advice = await adviceOnLength(call, opened);
-      await answer.tell(report([whatWasRead(reading), advice, ...whatBecameOfIt(reading, plan)]));
-    } finally {
-      await raiseCurtain(call, opened);
-    }
   },
 });

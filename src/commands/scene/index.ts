@@ -1,6 +1,11 @@
 import { bold } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { configureScene, endScene, pauseScene, resumeScene } from "../../scenes/lifecycle.ts";
+import {
+  configureScene,
+  endScene,
+  pauseScene,
+  resumeScene,
+} from "../../scenes/actions/lifecycle.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
@@ -17,8 +22,8 @@ const pause = command({
   name: "scene pause",
   description: "Take a break: what is written here is not story until you resume",
   access: "owner",
-  async run({ house, scene, answer }) {
-    await pauseScene(house, scene.id);
+  async run({ store, scene, answer }) {
+    await pauseScene(store, scene.id);
     await answer.announce("-# The scene is paused. What you write now is not part of the story.");
   },
 });
@@ -27,8 +32,8 @@ const resume = command({
   name: "scene resume",
   description: "Go on with a paused scene",
   access: "owner",
-  async run({ house, scene, answer }) {
-    await resumeScene(house, scene.id);
+  async run({ store, scene, answer }) {
+    await resumeScene(store, scene.id);
     await answer.announce("-# The scene goes on.");
   },
 });
@@ -36,8 +41,8 @@ const resume = command({
 const reallyEnd = action({
   name: "scene-end",
   access: "owner",
-  async run({ house, scene, answer }) {
-    await endScene(house, scene.id);
+  async run({ store, exchanges, scene, answer }) {
+    await endScene(store, exchanges, scene.id);
     await answer.show("The scene has ended.");
     await answer.announce(`-# ${bold(scene.title)} has ended.`);
   },
@@ -61,13 +66,13 @@ const owner = command({
   description: "Hand this scene to someone else, or take it over as a manager",
   access: "ownerOrManager",
   options: { member: optional(person("The new owner. Leave out to take it yourself")) },
-  async run({ house, scene, actor, answer }, { member }) {
+  async run({ store, scene, actor, answer }, { member }) {
     const ownerId = member?.id ?? actor.id;
     if (member?.bot) throw new Refusal("A bot cannot own a scene. Choose a person.");
     if (ownerId === scene.ownerId) {
       throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
     }
-    await configureScene(house, scene.id, { ownerId });
+    await configureScene(store, scene.id, { ownerId });
     await answer.announce(
       ownerId === actor.id
         ? `-# <@${actor.id}> took this scene over from ${mentionOwner(scene)}.`

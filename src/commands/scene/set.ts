@@ -1,6 +1,6 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
-import { configureScene } from "../../scenes/lifecycle.ts";
+import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { LINES_LIMIT, LONGEST_TIME_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { action, command } from "../kit/declare.ts";
 import { given } from "../kit/given.ts";
@@ -11,7 +11,7 @@ export const savePremise = action({
   name: "scene-premise",
   access: "owner",
   async run(call, { texts: { title, premise } }) {
-    const scene = await configureScene(call.house, call.scene.id, given({ title, premise }));
+    const scene = await configureScene(call.store, call.scene.id, given({ title, premise }));
     await sceneScreen.open({ ...call, scene }, [scene.id], "Saved.");
   },
 });
@@ -82,7 +82,7 @@ export const set = command({
     }
     const lines = rest.lines?.toLowerCase() === "none" ? "" : rest.lines;
     const settings = given({ ...rest, maxReplies, fairDice, workflow, language, timeLimit, lines });
-    const scene = await configureScene(call.house, id, given({ title, premise }), settings);
+    const scene = await configureScene(call.store, id, given({ title, premise }), settings);
     await sceneScreen.open({ ...call, scene }, [id], "Saved.");
   },
 });

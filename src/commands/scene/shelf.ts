@@ -10,7 +10,7 @@ import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { flag, named, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
-import { assertPlayable, playbill, raiseCurtain } from "./announce.ts";
+import { announceScene, assertPlayable, sceneCard } from "./announce.ts";
 
 /** One that no other scene has, since scenes are listed and opened by title. */
 function checkpointTitle(scene: Scene, others: readonly Scene[]): string {
@@ -25,24 +25,26 @@ export const checkpointCommand = command({
   name: "scene checkpoint",
   description: "Copy the story so far, with its state, to a scene of its own",
   access: "owner",
+  uses: ["inbox", "channelSync"],
   options: {
     title: optional(text("What the copy is called", TITLE_LIMIT)),
     thread: optional(flag("Go on with the copy in a new thread, rather than save it for later")),
   },
-  async run({ house, store, scene, actor, channel, answer }, options) {
+  async run({ store, exchanges, inbox, channelSync, scene, actor, channel, answer }, options) {
     const title =
       oneLine(options.title ?? "") ||
       checkpointTitle(scene, await scenesOf(store, scene.serverId, actor));
-    const copy = await checkpoint(house, scene.id, title);
+    const copy = await checkpoint(store, exchanges, scene.id, title);
     const saved = `${bold(title)} is saved. Bring it into a free channel or thread with \`/scene open\`.`;
     if (!options.thread) return answer.tell(saved);
 
-    const embed = await playbill(store, copy);
+    const embed = await sceneCard(store, copy);
     const thread = await startThread(channel, { name: title, embed, memberId: actor.id });
     if ("obstacle" in thread) return answer.tell(`${thread.obstacle} ${saved}`);
-    await house.inbox.opened(await openScene(store, copy, thread.id, actor.id), thread.id);
-    await answer.tell(`${bold(title)} goes on in <#${thread.id}>.`);
-    await house.stage.show(copy.id);
+    await channelSync.holdWhile(thread.id, async () => {
+      await inbox.sceneOpened(await openScene(store, copy, thread.id, actor.id), thread.id);
+      await answer.tell(`${bold(title)} goes on in <#${thread.id}>.`);
+    });
   },
 });
 
@@ -88,6 +90,7 @@ export const open = command({
   name: "scene open",
   description: "Go on with a saved or ended scene of yours, here",
   access: "anyone",
+  uses: ["inbox", "channelSync"],
   options: {
     scene: named(
       "Which scene",
@@ -107,11 +110,12 @@ export const open = command({
   },
   async run(call, { scene }) {
     const { store, actor, channelId } = call;
-    // Owning a scene is no leave to bring the bot into any other channel.
+    // Owning a scene gives no right to bring the bot into any other channel.
     if (scene.channelId !== channelId) authorize("starter", actor, undefined);
     assertPlayable(call.channel);
-    const opened = await openScene(store, scene, channelId, actor.id);
-    await raiseCurtain(call, opened);
+    await call.channelSync.holdWhile(channelId, async () =>
+      announceScene(call, await openScene(store, scene, channelId, actor.id)),
+    );
     if (scene.ownerId !== actor.id) {
       await call.answer.announce(
         `-# <@${actor.id}> took this scene over from ${mentionOwner(scene)}.`,

@@ -1,12 +1,13 @@
 import { block, literal } from "../../bot/markdown.ts";
 import { listOf } from "../../lib/text.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLines } from "../../scenes/players.ts";
+import { activeLinesIn } from "../../scenes/players.ts";
 import { playersOf } from "../../story/players.ts";
 import { mentionOwner, type SceneSettings } from "../../story/scene.ts";
 import { castLines } from "../cast.ts";
 import { command } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
+import { obstacleIn } from "./announce.ts";
 
 const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
@@ -38,13 +39,13 @@ function settingLines(settings: SceneSettings, agent: boolean) {
 export const sceneScreen = screen({
   name: "scene",
   access: "table",
-  async layout({ house, store, server, scene }) {
-    const players = playersOf(await activeLines(scene, store.tree(scene.id)));
+  async layout({ channel, store, server, scene }) {
+    const players = playersOf(await activeLinesIn(store, scene));
     return {
       title: scene.title,
       blocks: [
         `${statuses[scene.status]}, and owned by ${mentionOwner(scene)}.`,
-        literal((await house.stage.obstacle(scene)) ?? ""),
+        literal(obstacleIn(channel) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),
         block("Cast", castLines(scene, await castOf(store, scene))),

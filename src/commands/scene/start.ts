@@ -7,33 +7,41 @@ import { lines } from "../../lib/text.ts";
 import { type Opening, startScene } from "../../scenes/actions/start.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { noJudge } from "../judge-advice.ts";
-import type { Call } from "../kit/call.ts";
+import type { Call, CallUsing } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { oneOf, optional, text } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { assertPlayable, raiseCurtain } from "./announce.ts";
+import { announceScene, assertPlayable } from "./announce.ts";
 
 export const SETUP_LIST = SETUPS.map(({ title, pitch }) => `- ${bold(title)}: ${pitch}`).join("\n");
 
 const OTHER_STORIES = `The scene is yours: write to begin, and see \`/help\` for running it. For another story, use \`/scene start setup:\` in a thread, or here after \`/scene end\`.\n${SETUP_LIST}`;
 
-function briefingFor({ house, server }: Call, { id, briefing, withoutJudge }: Setup): string {
-  const judge = house.judgeSource(server, { setup: id });
+function briefingFor(
+  { modelProvider, server }: Call,
+  { id, briefing, withoutJudge }: Setup,
+): string {
+  const judge = modelProvider.judgeSource(server, { setup: id });
   return lines(
     `${briefing} \`/scene fragments\` switches the decision, the state or the edit, for this scene alone.`,
     judge === "chat" &&
       "-# The chat model stands in as the Judge, with a short call for each question. A manager can stop that with `/server set judge:off`.",
-    !judge && `-# ${noJudge({ house, server }, withoutJudge)}`,
+    !judge && `-# ${noJudge({ modelProvider, server }, withoutJudge)}`,
     !server.settings.agent &&
       "-# With the Agent off, no state is updated and no edit runs. A manager can change that with `/server set agent:true`.",
   );
 }
 
-async function begin(call: Call, wanted: Omit<Opening, "serverId" | "channelId" | "owner">) {
+async function begin(
+  call: CallUsing<"inbox" | "channelSync">,
+  wanted: Omit<Opening, "serverId" | "channelId" | "owner" | "at">,
+) {
   const { setup, character, premise } = wanted;
   assertPlayable(call.channel);
-  const scene = await startScene(call.house, { ...call, ...wanted, owner: call.actor });
-  await raiseCurtain(call, scene);
+  await call.channelSync.holdWhile(call.channelId, async () => {
+    const scene = await startScene(call.store, { ...call, ...wanted, owner: call.actor });
+    await announceScene(call, scene);
+  });
   if (setup) await call.answer.tell(briefingFor(call, setup));
   else if (!character && !premise) await call.answer.tell(OTHER_STORIES);
 }
@@ -42,6 +50,7 @@ export const start = command({
   name: "scene start",
   description: "Start a scene in this channel, thread or forum post",
   access: "starter",
+  uses: ["inbox", "channelSync"],
   options: {
     setup: optional(
       oneOf("A ready-made story, with its own cast", SETUPS, (it) => `${it.pitch}: ${it.title}`),
@@ -56,6 +65,7 @@ export const start = command({
 export const startSetup = action({
   name: "setup-start",
   access: "starter",
+  uses: ["inbox", "channelSync"],
   async run(call, { args: [id] }) {
     const setup = setupOf({ setup: id });
     if (!setup) throw new Refusal("There is no such set-up. See `/scene start setup:`.");

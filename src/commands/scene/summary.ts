@@ -2,8 +2,8 @@ import { button, buttons } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { counted } from "../../lib/text.ts";
-import { summaryOn } from "../../scenes/exchange/snapshot.ts";
-import { compress, editSummary } from "../../scenes/exchange/summaries.ts";
+import { compressScene, editSummary } from "../../scenes/actions/summary.ts";
+import { summaryMessage } from "../../scenes/lookups.ts";
 import { SUMMARY_LIMIT } from "../../story/summaries.ts";
 import type { CallWith } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
@@ -17,7 +17,7 @@ const summaryScreen = screen({
   name: "summary",
   access: "owner",
   async layout({ store, scene }) {
-    const covered = await summaryOn(store.tree(scene.id), scene.head);
+    const covered = await summaryMessage(store, scene);
     return {
       title: "The story so far",
       blocks: [covered ? literal(covered.summary ?? "") : NONE],
@@ -27,7 +27,7 @@ const summaryScreen = screen({
 });
 
 async function current({ store, scene }: CallWith<"owner">) {
-  const covered = await summaryOn(store.tree(scene.id), scene.head);
+  const covered = await summaryMessage(store, scene);
   if (!covered) throw new Refusal(NONE);
   return { at: covered.id, label: "Summary", value: covered.summary ?? "", max: SUMMARY_LIMIT };
 }
@@ -47,7 +47,7 @@ const save = action({
   access: "owner",
   async run(call, input) {
     const text = await readLongText(call, input, await current(call));
-    await editSummary(call.house, call.scene.id, Number(input.args[1]), text);
+    await editSummary(call.exchanges, call.scene.id, Number(input.args[1]), text);
     await summaryScreen.open(call, [call.scene.id], "Saved.");
   },
 });
@@ -63,9 +63,10 @@ export const compressCommand = command({
   name: "scene compress",
   description: "Summarise all but the last two exchanges, to make room. State is kept",
   access: "owner",
+  uses: ["summaries"],
   async run(call) {
     await call.answer.acknowledge();
-    const { covered, steps } = await compress(call.house, call.scene.id, call.actor.id);
+    const { covered, steps } = await compressScene(call, call.scene.id, call.actor.id);
     const problem = steps.at(-1)?.problem?.text;
     if (covered === 0) throw new Refusal(`${problem} Nothing was changed; you can try again.`);
     const rest = problem ? ` The rest stay as they were. ${problem}` : "";

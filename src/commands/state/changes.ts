@@ -4,10 +4,11 @@ import { Refusal } from "../../lib/refusal.ts";
 import {
   correctState,
   holdCorrection,
+  purgeState,
   takeHeldCorrection,
 } from "../../scenes/actions/corrections.ts";
-import { Busy } from "../../scenes/exchange/exchanges.ts";
-import { assertPurgeable, purgeState, type Standing } from "../../scenes/state.ts";
+import { Busy } from "../../scenes/exchange/slots.ts";
+import { assertPurgeable, type Standing } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { changeSchema, TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
@@ -21,9 +22,9 @@ type Owners = CallWith<"owner">;
 
 /** Makes a correction and shows its fragment. At a busy moment it is kept behind a Retry button. */
 export async function correct(call: Owners, exchange: string | number, wanted: Correction) {
-  const { house, store, answer } = call;
+  const { store, answer } = call;
   try {
-    const scene = await correctState(house, call.scene.id, wanted);
+    const scene = await correctState(call, call.scene.id, wanted);
     await fragmentScreen.open(
       { ...call, scene },
       [scene.id, exchange, handleOf({ id: wanted.fragment })],
@@ -78,7 +79,7 @@ const reallyPurge = action({
   async run(call, { args: [sceneId = "", exchange = "0", handle] }) {
     const standing = await standingAt(call, handle);
     assertPurgeable(standing);
-    const scene = await purgeState(call.house, sceneId, standing.id);
+    const scene = await purgeState(call, sceneId, standing.id);
     await stateScreen.open(
       { ...call, scene },
       [sceneId, exchange],

@@ -22,8 +22,8 @@ const narrateCommand = command({
     text: text("What to post", 6000),
     as: optional(castMember("Who says it. Leave out for the narrator")),
   },
-  async run({ house, scene, answer }, options) {
-    await narrate(house, scene.id, options.as ? speakerOf(options.as) : NARRATOR, options.text);
+  async run({ exchanges, scene, answer }, options) {
+    await narrate(exchanges, scene.id, options.as ? speakerOf(options.as) : NARRATOR, options.text);
     await answer.tell("Posted. `/reply continue` has the cast react to it.");
   },
 });
@@ -36,10 +36,10 @@ const whisperCommand = command({
     character: castMember("Who hears it"),
     text: text("What you tell them", WHISPER_LIMIT),
   },
-  async run({ house, scene, actor, channel, answer }, { character, text: words }) {
+  async run({ store, scene, actor, channel, answer }, { character, text: words }) {
     if (!words) throw new Refusal("Text: there is nothing to whisper. Give some words.");
     const plain = readable({ cleanContent: channel ? cleanContent(words, channel) : words });
-    await whisper(house, scene.id, actor, character, plain);
+    await whisper(store, scene.id, actor, character, plain);
     await answer.tell(
       `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, ${mentionOwner(scene)}, can read it in the Inspector.`,
     );
@@ -50,7 +50,7 @@ const x = command({
   name: "x",
   description: "The X-card: remove the latest reply and steer away. Nobody is told who played it",
   access: "table",
-  async run({ house, scene, actor, answer }) {
+  async run({ store, exchanges, scene, actor, answer }) {
     if (scene.roster.removed.includes(actor.id)) {
       throw new Refusal(
         "The owner has removed you from this scene. If something here is wrong, tell a moderator.",
@@ -58,7 +58,7 @@ const x = command({
     }
     // Privately, since Discord shows who used a command above any public answer.
     await answer.acknowledge();
-    const removed = await playXCard(house, scene.id);
+    const removed = await playXCard(store, exchanges, scene.id);
     await answer.tell(
       `${removed ? "The reply is gone." : "There was no new reply to remove."} The story will turn to something else, and nobody is told that it was you.`,
     );
@@ -68,6 +68,4 @@ const x = command({
 export const tableFeature: Feature = {
   commands: [roll, whisperCommand, recap, pass, go, leave, x, narrateCommand, players],
   actions: [playersScreen, missedScreen],
-  // Pausing, or switching a fragment, can change the status line and the board.
-  afterAny: ({ house, scene }) => void (scene && house.stage.show(scene.id)),
 };

@@ -1,7 +1,8 @@
 import { block, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { bullets } from "../../lib/text.ts";
-import { activeLines, changeRoster } from "../../scenes/players.ts";
+import { changeRoster } from "../../scenes/actions/table.ts";
+import { activeLinesIn } from "../../scenes/players.ts";
 import { authorsOf, isKnownMember } from "../../story/players.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
@@ -15,7 +16,7 @@ export const playersScreen = screen({
   access: "owner",
   async layout({ store, scene }) {
     const { closed, invited, removed, left } = scene.roster;
-    const active = authorsOf(await activeLines(scene, store.tree(scene.id))).map(
+    const active = authorsOf(await activeLinesIn(store, scene)).map(
       ({ id, name }) => `${literal(name)}${isKnownMember(id) ? ` (<@${id}>)` : ""}`,
     );
     return {
@@ -46,13 +47,11 @@ export const players = command({
     closed: optional(flag("Only those playing now and those you add are part of the story")),
   },
   async run(call, { add, remove, closed }) {
-    const { house, store, actor } = call;
+    const { store, actor } = call;
     if (remove?.id === actor.id) {
       throw new Refusal("You own this scene. To step away, use `/leave`.");
     }
-    const active = authorsOf(await activeLines(call.scene, store.tree(call.scene.id))).map(
-      ({ id }) => id,
-    );
+    const active = authorsOf(await activeLinesIn(store, call.scene)).map(({ id }) => id);
     const change = (roster: Roster): Roster => {
       let { invited, removed } = roster;
       if (closed && !roster.closed) invited = active.filter(isKnownMember).reduce(withId, invited);
@@ -60,7 +59,7 @@ export const players = command({
       if (remove) [invited, removed] = [withoutId(invited, remove.id), withId(removed, remove.id)];
       return { ...roster, invited, removed, closed: closed ?? roster.closed };
     };
-    const scene = await changeRoster(house, call.scene.id, change);
+    const scene = await changeRoster(store, call.scene.id, change);
     await playersScreen.open({ ...call, scene }, [scene.id]);
   },
 });

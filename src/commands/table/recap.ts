@@ -37,10 +37,11 @@ export const recap = command({
   name: "recap",
   description: "Catch up in private on what has happened since you last wrote",
   access: "table",
+  uses: ["ports", "closing"],
   async run(call) {
-    const { house, store, scene, actor, answer } = call;
+    const { store, scene, actor, answer } = call;
     const { missed, whole } = await missedBy(store, scene, actor.id);
-    const digest = await digestOf(house, scene, missed, actor.id);
+    const digest = await digestOf(call, scene, missed, actor.id);
     if (typeof digest !== "object") return missedScreen.open(call, [scene.id], digest);
     const footer = `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`;
     await answer.tell({

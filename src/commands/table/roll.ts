@@ -14,17 +14,17 @@ export const roll = command({
   name: "roll",
   description: "Roll dice. In a scene, the cast takes the result as fact",
   access: "anyone",
+  uses: ["dice", "channelSync"],
   options: { dice: text("Such as 2d6+1, 4d6kh3 or d%", 100) },
-  async run({ house, scene, actor, id, answer }, { dice }) {
-    const result = throwDice(dice, house.dice);
-    const name = scene && (await enterRoll(house, scene.id, actor, id, result));
-    const aside = scene && !name ? "\n-# Not part of the story." : "";
-    try {
+  async run({ store, channelSync, dice, scene, channelId, actor, id, answer }, options) {
+    const result = throwDice(options.dice, dice);
+    // The roll may close the round, and must be shown before the reply to it.
+    await channelSync.holdWhile(channelId, async () => {
+      const name = scene && (await enterRoll(store, scene.id, actor, id, result));
+      const aside = scene && !name ? "\n-# Not part of the story." : "";
       await answer.announce(
         `🎲 ${bold(name ?? actor.name)} rolls \`${result.formula}\`: ${result.terms.map(shown).join(" ")} = **${result.total}**${aside}`,
       );
-    } finally {
-      if (scene) await house.rounds.review(scene.id);
-    }
+    });
   },
 });

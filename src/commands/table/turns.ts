@@ -1,6 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
-import { callRound } from "../../scenes/actions/table.ts";
-import { changeRoster } from "../../scenes/players.ts";
+import { callRound, changeRoster } from "../../scenes/actions/table.ts";
 import { withId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
 
@@ -8,13 +7,13 @@ export const pass = command({
   name: "pass",
   description: "Let this round go on without you",
   access: "player",
-  async run({ house, scene, actor, answer }) {
+  async run({ store, scene, actor, answer }) {
     if (scene.settings.rounds !== "everyone") {
       throw new Refusal(
         "This scene waits for nobody in particular, so there is no need to pass. Write whenever you like.",
       );
     }
-    await changeRoster(house, scene.id, ({ passed }) => ({ passed: withId(passed, actor.id) }));
+    await changeRoster(store, scene.id, ({ passed }) => ({ passed: withId(passed, actor.id) }));
     await answer.tell(`You pass ${scene.arrivals.length > 0 ? "this" : "the next"} round.`);
   },
 });
@@ -23,8 +22,8 @@ export const go = command({
   name: "go",
   description: "Have the cast answer now what has been written",
   access: "player",
-  async run({ house, scene, answer }) {
-    await callRound(house, scene.id);
+  async run({ store, scene, answer }) {
+    await callRound(store, scene.id);
     await answer.tell("The cast will answer.");
   },
 });
@@ -33,8 +32,8 @@ export const leave = command({
   name: "leave",
   description: "Step away, so that nobody waits for you",
   access: "table",
-  async run({ house, scene, actor, answer }) {
-    await changeRoster(house, scene.id, ({ left }) => ({ left: withId(left, actor.id) }));
+  async run({ store, scene, actor, answer }) {
+    await changeRoster(store, scene.id, ({ left }) => ({ left: withId(left, actor.id) }));
     await answer.tell("Nobody will wait for you. Write again whenever you want to rejoin.");
   },
 });

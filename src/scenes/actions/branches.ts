@@ -1,11 +1,11 @@
 import { Refusal } from "../../lib/refusal.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import { isReply, isRound, type Reply, ROOT, visibleText } from "../../story/message.ts";
 import { mentionOwner, type Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
-import { assertOpen } from "../lifecycle.ts";
-import type { Playhouse } from "../playhouse.ts";
-import { correctionsToCarry } from "./corrections.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import { correctionsToCarry } from "../state.ts";
 
 // Moving about in the tree. None of it calls a model, and none of it destroys anything.
 
@@ -46,35 +46,23 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
   return reply;
 }
 
-/** The replies of one exchange, up to this message. None if it is no reply. */
-export async function repliesUpTo(tree: Tree, id: number): Promise<Reply[]> {
-  return (await tree.tail(id, (it) => !isLaterSpeaker(it))).filter(isReply);
-}
+/** The reply that someone means, for a command that shows it before changing it. */
+export const findReply = (store: Store, scene: Scene, aim: Aim): Promise<Reply> =>
+  aimedAt(scene, store.tree(scene.id), aim);
 
 /** The scene, remembering its head as a place that `takeBack` returns to. */
 export function leavingBehind(scene: Scene): Scene {
   return { ...scene, leftBehind: [...scene.leftBehind, scene.head].slice(-UNDO_MEMORY) };
 }
 
-function change(
-  { exchanges }: Playhouse,
-  sceneId: string,
-  edit: (scene: Scene, tree: Tree) => Promise<Scene>,
-) {
-  return exchanges.between(sceneId, (scene, tree) => {
-    assertOpen(scene);
-    return edit(scene, tree);
-  });
-}
-
 /** Switches to another take, and to all that followed it. `pick` maps the take's number, from 1. */
 export async function switchTake(
-  house: Playhouse,
+  exchanges: Exchanges,
   aim: Aim,
   pick: (now: number, count: number) => number,
 ) {
   const result = { number: 1, count: 1 };
-  await change(house, aim.sceneId, async (scene, tree) => {
+  await exchanges.between(aim.sceneId, async (scene, { tree }) => {
     const reply = await aimedAt(scene, tree, aim);
     const takes = await tree.takesOf(scene, reply);
     result.count = takes.length;
@@ -96,9 +84,9 @@ export async function switchTake(
 }
 
 /** Adds a take in the owner's words. Like any take it starts from its parent's state. */
-export async function editReply(house: Playhouse, aim: Aim, text: string) {
+export async function editReply(exchanges: Exchanges, aim: Aim, text: string) {
   const lost = { agents: 0, corrections: 0 };
-  await change(house, aim.sceneId, async (scene, tree) => {
+  await exchanges.between(aim.sceneId, async (scene, { tree, now }) => {
     const reply = await aimedAt(scene, tree, aim);
     if (!text) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
@@ -121,14 +109,14 @@ export async function editReply(house: Playhouse, aim: Aim, text: string) {
       text,
       changes: kept,
     } as const;
-    return tree.add({ ...scene, underway: null }, reply.parent ?? ROOT, take, house.clock.now());
+    return tree.add({ ...scene, underway: null }, reply.parent ?? ROOT, take, now);
   });
   return lost;
 }
 
 /** Steps back over the last exchange and the round that it answered, or a round still unanswered. */
-export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
-  return change(house, sceneId, async (scene, tree) => {
+export function undo(exchanges: Exchanges, sceneId: string): Promise<Scene> {
+  return exchanges.between(sceneId, async (scene, { tree }) => {
     const [first] = await tree.tail(scene.head, (message) => !isLaterSpeaker(message));
     if (
       !first ||
@@ -145,8 +133,8 @@ export function undo(house: Playhouse, sceneId: string): Promise<Scene> {
 }
 
 /** Returns to where the last undo or replay left off. `expected` guards a button against age. */
-export function takeBack(house: Playhouse, sceneId: string, expected?: number): Promise<Scene> {
-  return change(house, sceneId, async (scene, tree) => {
+export function takeBack(exchanges: Exchanges, sceneId: string, expected?: number): Promise<Scene> {
+  return exchanges.between(sceneId, async (scene, { tree }) => {
     // A replay that failed, or was switched away from, left behind the place where the story is.
     const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
     const head = scene.leftBehind[last];

@@ -1,19 +1,32 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { newId } from "../../servers/library/servers.ts";
-import type { Store } from "../../storage/store.ts";
-import type { Tree } from "../../storage/tree.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
 import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { isLaterSpeaker } from "../../story/state/branch.ts";
 import { type Correction, changeFor } from "../../story/state/corrections.ts";
-import { type Change, isOwners, sift } from "../../story/state/state.ts";
+import { fragmentIdOf } from "../../story/state/slots.ts";
+import type { Change } from "../../story/state/state.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
 import { assertOpen } from "../lifecycle.ts";
-import type { Playhouse } from "../playhouse.ts";
-import { forgetDirected, notingLabels, slotsAt } from "../state.ts";
+import { notingLabels, slotsAt, standingsOf } from "../state.ts";
+
+type Services = { store: Store; exchanges: Exchanges };
+
+/** Takes changes out of a failed exchange's direction, or its Retry would make them after all. */
+async function forgetDirected(tx: Transaction, scene: Scene, unwanted: (it: Change) => boolean) {
+  const failed =
+    scene.underway && (await tx.exchanges.require([scene.id, scene.underway.exchange]));
+  if (!failed?.direction) return;
+  const changes = failed.direction.changes.filter((change) => !unwanted(change));
+  const direction = { ...failed.direction, changes };
+  await tx.exchanges.set([scene.id, failed.id], { ...failed, direction });
+}
 
 /** Attaches the owner's change to the latest message. Throws `Busy` while an exchange runs. */
-export function correctState({ store, exchanges }: Playhouse, sceneId: string, wanted: Correction) {
-  return exchanges.unlessRunning(sceneId, async (scene, tree) => {
+export function correctState({ store, exchanges }: Services, sceneId: string, wanted: Correction) {
+  return store.changeScene(sceneId, async (scene, tx) => {
+    const { tree } = tx;
+    exchanges.assertIdle(sceneId);
     assertOpen(scene);
     const fragment = (await slotsAt(store, scene)).find(({ id }) => id === wanted.fragment);
     if (!fragment) {
@@ -28,27 +41,9 @@ export function correctState({ store, exchanges }: Playhouse, sceneId: string, w
     });
     const head = await tree.get(scene.head);
     await tree.amend(scene, { ...head, changes: [...head.changes, change] });
-    await forgetDirected(store, scene, (it) => it.fragment === fragment.id && it.op === "set");
+    await forgetDirected(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");
     return notingLabels(scene, [change]);
   });
-}
-
-/** The owner's corrections on a silence, or a reply and its exchange's later ones, for a new take. */
-export async function correctionsToCarry(
-  tree: Tree,
-  scene: Scene,
-  replyId: number,
-  exchange: number,
-) {
-  const reply = await tree.get(replyId);
-  const parent = reply.parent ?? ROOT;
-  const { entering } = await tree.between(parent, scene.head);
-  const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
-  const corrections = entering
-    .slice(0, end === -1 ? undefined : end)
-    .flatMap(({ changes }) => changes.filter(isOwners))
-    .map((change): Change => ({ ...change, when: "carried_over", exchange }));
-  return sift(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
 }
 
 const HELD_LIMIT = 10;
@@ -78,4 +73,33 @@ export async function takeHeldCorrection(store: Store, sceneId: string, ticket: 
   });
   if (!taken[0]) throw new Refusal("That change has been tried already. See `/state show`.");
   return taken[0];
+}
+
+/** Removes a fragment's state from every branch. It is unlisted last, so a purge can be run again. */
+export function purgeState({ store, exchanges }: Services, sceneId: string, fragmentId: string) {
+  return exchanges.occupy(sceneId, async (start) => {
+    // A fragment that was kept for each player is purged for all of them.
+    const gone = (await standingsOf(store, start))
+      .filter(({ id, fragment }) => !fragment && fragmentIdOf(id) === fragmentIdOf(fragmentId))
+      .map(({ id }) => id);
+    const others = <T extends { fragment: string }>(all: readonly T[]) =>
+      all.filter(({ fragment }) => !gone.includes(fragment));
+
+    // One message to a change, so that players' new messages do not wait behind a long purge.
+    for (let id = ROOT; id <= start.lastMessage; id++) {
+      await store.changeScene(sceneId, async (scene, { tree }) => {
+        const message = await tree.find(id);
+        const held = [...(message?.changes ?? []), ...(message?.snapshot ?? [])];
+        if (message && others(held).length < held.length) {
+          const snapshot = message.snapshot && others(message.snapshot);
+          await tree.put({ ...message, changes: others(message.changes), snapshot });
+        }
+        return scene;
+      });
+    }
+    return store.changeScene(sceneId, async (scene, tx) => {
+      await forgetDirected(tx, scene, ({ fragment }) => gone.includes(fragment));
+      return { ...scene, savedState: scene.savedState.filter(({ id }) => !gone.includes(id)) };
+    });
+  });
 }

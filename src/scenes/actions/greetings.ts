@@ -1,13 +1,13 @@
 import { digest } from "../../lib/digest.ts";
 import { expand } from "../../pipeline/prompt/expand.ts";
 import { personaOf } from "../../servers/library/personas.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
 import { type Member, speakerOf } from "../../story/cast.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import { isReply, ROOT } from "../../story/message.ts";
 import { plainName } from "../../story/players.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
-import type { Backstage } from "../ports.ts";
 
 /** Whom the greetings call `{{user}}`. */
 interface Greeted {
@@ -31,12 +31,11 @@ const groupGreetings = (members: Member[]): Greeting[] =>
 
 /** Adds takes of the opening that it does not have yet. The one that is showing stays. */
 async function addTakes(
-  { store, clock }: Backstage,
+  { store, tree, now }: Transaction,
   before: Scene,
   greeted: Greeted,
   choose: (cast: Member[]) => Greeting[],
 ): Promise<Scene> {
-  const tree = store.tree(before.id);
   const cast = await castOf(store, before);
   const user = (await personaOf(store, before, greeted.id))?.name ?? plainName(greeted.name);
   const takes = (await tree.childrenOf(before, await tree.get(ROOT))).filter(isReply);
@@ -55,15 +54,15 @@ async function addTakes(
       turn: 0,
       ledger: BLANK_LEDGER,
     };
-    scene = await tree.add(scene, ROOT, { kind: "reply", ...take }, clock.now());
+    scene = await tree.add(scene, ROOT, { kind: "reply", ...take }, now);
   }
   if (scene === before) return scene;
   return tree.moveHead(scene, before.head === ROOT ? before.lastMessage + 1 : before.head);
 }
 
 /** Gives a new scene its opening: every greeting is a take of it, and the first is showing. */
-export function withGreetings(house: Backstage, scene: Scene, greeted: Greeted): Promise<Scene> {
-  return addTakes(house, scene, greeted, (cast) => [
+export function withGreetings(tx: Transaction, scene: Scene, greeted: Greeted): Promise<Scene> {
+  return addTakes(tx, scene, greeted, (cast) => [
     ...firstGreetings(cast),
     ...groupGreetings(cast.length > 1 ? cast : []),
   ]);
@@ -71,18 +70,17 @@ export function withGreetings(house: Backstage, scene: Scene, greeted: Greeted):
 
 /** Someone has joined. If the story has not gone past its opening, group greetings join that. */
 export async function greetAsGroup(
-  house: Backstage,
+  store: Store,
   sceneId: string,
   newcomerId: string,
   greeted: Greeted,
 ) {
   const newToTheGroup = (cast: Member[]) =>
     cast.filter(({ id }) => cast.length === 2 || (cast.length > 2 && id === newcomerId));
-  await house.store.changeScene(sceneId, async (scene, tree) => {
-    const head = await tree.get(scene.head);
+  await store.changeScene(sceneId, async (scene, tx) => {
+    const head = await tx.tree.get(scene.head);
     const atOpening = head.id === ROOT || (isReply(head) && head.parent === ROOT);
     if (!atOpening || scene.arrivals.length > 0 || scene.underway) return scene;
-    return addTakes(house, scene, greeted, (cast) => groupGreetings(newToTheGroup(cast)));
+    return addTakes(tx, scene, greeted, (cast) => groupGreetings(newToTheGroup(cast)));
   });
-  void house.stage.show(sceneId);
 }

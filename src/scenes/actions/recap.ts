@@ -1,10 +1,11 @@
 import { tokensOf } from "../../pipeline/prompt/budget.ts";
 import { recap } from "../../pipeline/recap.ts";
+import type { Supply } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import { explain } from "../../story/limits.ts";
 import { isRound, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { type Backstage, equip } from "../ports.ts";
+import type { FixedPorts } from "../ports.ts";
 
 /** Someone who has missed more than this many messages is told the end of it. */
 const MISSED_LIMIT = 300;
@@ -38,17 +39,21 @@ export async function missedBy(store: Store, scene: Scene, memberId: string) {
  * If the reader is at a limit, it is the sentence that says so.
  */
 export async function digestOf(
-  backstage: Backstage,
+  {
+    modelProvider,
+    ports,
+    closing,
+  }: { modelProvider: Supply; ports: FixedPorts; closing: AbortSignal },
   scene: Scene,
   missed: readonly Message[],
   readerId: string,
 ) {
   if (tokensOf(missed) <= SHORT_TOKENS) return undefined;
-  const [hit] = await backstage.limits.admit(scene.serverId, [readerId]);
+  const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
   if (hit) return explain(hit);
-  const equipped = await equip(backstage, scene, [readerId]);
+  const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
   // The interaction that asked must still be open to the answer.
-  const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(5 * 60_000)]);
-  await equipped.models.learn(signal);
-  return recap(missed, scene.id, { ...equipped, signal });
+  const signal = AbortSignal.any([closing, AbortSignal.timeout(5 * 60_000)]);
+  await models.learn(signal);
+  return recap(missed, scene.id, { ...ports, models, signal });
 }

@@ -1,4 +1,5 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
+import type { Transaction } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { Member } from "../../story/cast.ts";
 import { type Direction, type Occasion, UNDIRECTED } from "../../story/exchange.ts";
@@ -14,52 +15,38 @@ import {
 import { asKept, NO_HEARING } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
-import { beginExchange, putUnderway } from "../exchange/begin.ts";
-import { takeOf, unfinishedAt } from "../exchange/earlier-takes.ts";
-import { paidBy } from "../intake/held-rounds.ts";
-import { assertPlaying } from "../lifecycle.ts";
-import type { Playhouse } from "../playhouse.ts";
-import { type Aim, aimedAt, leavingBehind, repliesUpTo } from "./branches.ts";
+import { beginExchange, beginFrom, putUnderway } from "../exchange/begin.ts";
+import { takeOf } from "../exchange/earlier-takes.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
 
-// Every way but a round of having the cast write. Each puts an exchange underway.
+// The ways in which a person asks the cast to write, other than by writing a round.
 
 /** Whoever asks for an exchange pays for it. */
 type Asker = Pick<Aim, "sceneId" | "actorId">;
 
-function request(
-  { exchanges, limits }: Playhouse,
-  { sceneId, actorId }: Asker,
-  prepare: (scene: Scene, tree: Tree) => Scene | Promise<Scene>,
-): Promise<void> {
-  return exchanges.request(sceneId, async (scene, tree) => {
-    assertPlaying(scene);
-    await limits.admitRequest(scene.serverId, actorId);
-    return paidBy([actorId], await prepare(scene, tree));
-  });
-}
-
 /** Has one member speak now, answering whatever the players have written and nobody has. */
-export function giveFloor(house: Playhouse, asker: Asker, member: Member): Promise<void> {
+export function giveFloor(exchanges: Exchanges, asker: Asker, member: Member): Promise<void> {
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
-  return request(house, asker, (scene) =>
-    beginExchange(house, scene, { kind: "floor", speakerId: member.id }),
+  return exchanges.request(asker.sceneId, asker.actorId, (scene, tx) =>
+    beginExchange(tx, scene, { kind: "floor", speakerId: member.id }),
   );
 }
 
-export function continueStory(house: Playhouse, asker: Asker): Promise<void> {
-  return request(house, asker, async (scene) => {
-    if ((await castOf(house.store, scene)).every(({ muted }) => muted)) {
+export function continueStory(exchanges: Exchanges, asker: Asker): Promise<void> {
+  return exchanges.request(asker.sceneId, asker.actorId, async (scene, tx) => {
+    if ((await castOf(tx.store, scene)).every(({ muted }) => muted)) {
       throw new Refusal("Nobody can speak. The owner can use `/cast add` or `/cast unmute`.");
     }
-    return beginExchange(house, scene, { kind: "continue" });
+    return beginExchange(tx, scene, { kind: "continue" });
   });
 }
 
 /** Takes a failed exchange up again at the speaker who failed. */
-export function retry(house: Playhouse, asker: Asker, exchange: number): Promise<void> {
-  return request(house, asker, (scene) => {
+export function retry(exchanges: Exchanges, asker: Asker, exchange: number): Promise<void> {
+  return exchanges.request(asker.sceneId, asker.actorId, (scene) => {
     if (scene.underway?.exchange !== exchange) {
       throw new Refusal("The story has moved on, so there is nothing to retry. Just write on.");
     }
@@ -69,7 +56,7 @@ export function retry(house: Playhouse, asker: Asker, exchange: number): Promise
 
 /** An imported exchange has no record: all that is known of it is who spoke. */
 async function unrecorded(tree: Tree, reply: Reply) {
-  const replies = await repliesUpTo(tree, reply.id);
+  const replies = await tree.repliesUpTo(reply.id);
   const plan = replies.map(({ speaker }) => ({
     speakerId: speaker.id,
     name: speaker.name,
@@ -79,8 +66,8 @@ async function unrecorded(tree: Tree, reply: Reply) {
   return { direction, hearing: NO_HEARING };
 }
 
-async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction: string) {
-  const { store } = house;
+async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: string) {
+  const { store, tree } = tx;
   const { id: speakerId, name } = reply.speaker;
   if (reply.narrated || speakerId === NARRATOR_ID) {
     throw new Refusal(
@@ -95,9 +82,9 @@ async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction:
   const old = await store.exchanges.get([scene.id, reply.exchange ?? 0]);
   const previous = instruction && reply.text;
   // A later speaker keeps what was decided for the exchange, which now ends with them.
-  const decided = reply.turn > 0 ? (old ?? (await unrecorded(store.tree(scene.id), reply))) : null;
+  const decided = reply.turn > 0 ? (old ?? (await unrecorded(tree, reply))) : null;
   const kept = decided?.direction;
-  return putUnderway(house, scene, {
+  return putUnderway(tx, scene, {
     from: reply.parent ?? ROOT,
     occasion: { kind: "retake", of: reply.id, speakerId, instruction, previous },
     turn: reply.turn,
@@ -109,19 +96,16 @@ async function retake(house: Playhouse, scene: Scene, reply: Reply, instruction:
 }
 
 /** Writes a new take of a reply, steered by `instruction` unless that is empty. */
-export function regenerate(house: Playhouse, aim: Aim, instruction = ""): Promise<void> {
-  return request(house, aim, async (scene, tree) => {
+export function regenerate(exchanges: Exchanges, aim: Aim, instruction = ""): Promise<void> {
+  return exchanges.request(aim.sceneId, aim.actorId, async (scene, tx) => {
+    const { tree } = tx;
     const head = await tree.get(scene.head);
     if (aim.message === undefined && !instruction && !isReply(head)) {
       // The last thing that happened is a round with no reply, so that is what to try again.
       const from = head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
-      return putUnderway(house, scene, {
-        from,
-        occasion: { kind: "continue" },
-        ...(await unfinishedAt(house.store, scene, from)),
-      });
+      return beginFrom(tx, scene, from, { kind: "continue" });
     }
-    return retake(house, scene, await aimedAt(scene, tree, aim), instruction);
+    return retake(tx, scene, await aimedAt(scene, tree, aim), instruction);
   });
 }
 
@@ -137,9 +121,8 @@ async function roundOf(scene: Scene, tree: Tree, message: Message): Promise<Mess
 
 /** Where the owner chooses the speakers, whoever answered the round has the floor again. */
 async function replayOccasion(
-  { store }: Playhouse,
+  { store, tree }: Transaction,
   scene: Scene,
-  tree: Tree,
   round: Message,
 ): Promise<Occasion> {
   if (scene.settings.replies !== "manual") return { kind: "round" };
@@ -149,8 +132,9 @@ async function replayOccasion(
 }
 
 /** Runs a round again as it now reads, on a new branch. */
-export function replay(house: Playhouse, asker: Asker, messageId?: number): Promise<void> {
-  return request(house, asker, async (scene, tree) => {
+export function replay(exchanges: Exchanges, asker: Asker, messageId?: number): Promise<void> {
+  return exchanges.request(asker.sceneId, asker.actorId, async (scene, tx) => {
+    const { tree } = tx;
     const { entering } = await tree.between(scene.head, messageId ?? scene.head);
     if (entering.length > 0) {
       throw new Refusal("That message is no longer part of the story. Choose one that is.");
@@ -165,10 +149,6 @@ export function replay(house: Playhouse, asker: Asker, messageId?: number): Prom
       );
     }
     const marked = round.id === scene.head ? scene : leavingBehind(scene);
-    return putUnderway(house, marked, {
-      from: round.id,
-      occasion: await replayOccasion(house, scene, tree, round),
-      ...(await unfinishedAt(house.store, scene, round.id)),
-    });
+    return beginFrom(tx, marked, round.id, await replayOccasion(tx, scene, round));
   });
 }

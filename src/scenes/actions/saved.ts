@@ -1,37 +1,34 @@
 import { Refusal } from "../../lib/refusal.ts";
-import { changeServer, newId, serverOf } from "../../servers/library/servers.ts";
-import type { Store } from "../../storage/store.ts";
+import { changeServer, newId } from "../../servers/library/servers.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
 import { hiddenKeys, type Message } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import type { Actor } from "../access.ts";
-import { assertVacant } from "../lifecycle.ts";
-import type { Playhouse } from "../playhouse.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import { assertVacant, scenesOn } from "../lifecycle.ts";
+import { whispersIn } from "../lookups.ts";
 
 // Scenes that are not being played: checkpoints, and those that have ended.
 
 /** The scenes that someone owns, or all of a server's for a manager. Newest first. */
 export async function scenesOf(store: Store, serverId: string, actor: Actor): Promise<Scene[]> {
-  const { sceneIds } = await serverOf(store, serverId);
-  await store.scenes.preload(sceneIds);
-  const read = await Promise.allSettled(
-    sceneIds.toReversed().map((id) => store.scenes.require(id)),
-  );
-  return read
-    .flatMap((result) => (result.status === "fulfilled" ? [result.value] : []))
-    .filter(({ ownerId }) => actor.manager || ownerId === actor.id);
+  const scenes = (await scenesOn(store, serverId)).reverse();
+  return scenes.filter(({ ownerId }) => actor.manager || ownerId === actor.id);
 }
 
-/** Messages keep their ids, so that all which points at one still holds. */
-async function copyBranch(store: Store, scene: Scene, copyId: string): Promise<void> {
+/** Copies keep their ids, so that every pointer to a message or an exchange holds in the copy. */
+async function copyBranch(tx: Transaction, scene: Scene, copyId: string): Promise<void> {
+  const { store } = tx;
   let child: Message | undefined;
   for await (const message of store.tree(scene.id).ancestry(scene.head)) {
     const children = child ? [child.id] : [];
-    await store.tree(copyId).put({ ...message, children, next: child?.id ?? null });
+    await tx.tree.put({ ...message, children, next: child?.id ?? null });
     const exchange =
       "exchange" in message && (await store.exchanges.get([scene.id, message.exchange ?? 0]));
-    if (exchange) await store.exchanges.set([copyId, exchange.id], exchange);
+    if (exchange) await tx.exchanges.set([copyId, exchange.id], exchange);
     for (const key of hiddenKeys(scene.id, message)) {
-      await store.hidden.set(key.with(0, copyId), await store.hidden.require(key));
+      await tx.hidden.set(key.with(0, copyId), await store.hidden.require(key));
+      await tx.saveSoFar();
     }
     child = message;
   }
@@ -39,7 +36,8 @@ async function copyBranch(store: Store, scene: Scene, copyId: string): Promise<v
 
 /** Saves the active branch, with its state and that state's history, as a scene of its own. */
 export function checkpoint(
-  { store, exchanges }: Playhouse,
+  store: Store,
+  exchanges: Exchanges,
   sceneId: string,
   title: string,
 ): Promise<Scene> {
@@ -60,9 +58,11 @@ export function checkpoint(
       status: "saved",
       lastMessage: scene.head,
     };
-    await copyBranch(store, scene, copy.id);
-    await store.whispers.set(copy.id, (await store.whispers.get(scene.id)) ?? []);
-    await store.scenes.set(copy.id, copy);
+    await store.addScene(copy, async (_, tx) => {
+      await copyBranch(tx, scene, copy.id);
+      await tx.whispers.set(copy.id, await whispersIn(store, scene));
+      return copy;
+    });
     await changeServer(store, scene.serverId, (it) => ({
       ...it,
       sceneIds: [...it.sceneIds, copy.id],
@@ -71,17 +71,17 @@ export function checkpoint(
   });
 }
 
-/** Puts a saved or ended scene in play in a channel. The caller shows it once the table is told. */
-export async function openScene(store: Store, shelved: Scene, channelId: string, ownerId: string) {
-  await changeServer(store, shelved.serverId, async (server) => {
+/** Puts a saved or ended scene in play in a channel. */
+export async function openScene(store: Store, saved: Scene, channelId: string, ownerId: string) {
+  await changeServer(store, saved.serverId, async (server) => {
     await assertVacant(store, channelId);
-    await store.changeScene(shelved.id, async (scene) => {
+    await store.changeScene(saved.id, async (scene, tx) => {
       if (isOpen(scene)) {
         throw new Refusal(
           `That scene is being played in <#${scene.channelId}>. End it there first.`,
         );
       }
-      await store.channels.set(channelId, scene.id);
+      await tx.channels.set(channelId, scene.id);
       const following = scene.following && ownerId === scene.ownerId;
       return {
         ...scene,
@@ -95,5 +95,5 @@ export async function openScene(store: Store, shelved: Scene, channelId: string,
     });
     return server;
   });
-  return store.scenes.require(shelved.id);
+  return store.scenes.require(saved.id);
 }

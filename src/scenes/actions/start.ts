@@ -8,14 +8,15 @@ import type { Library } from "../../servers/library/servers.ts";
 import { changeServer, newId, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { findNamed } from "../../story/lookup.ts";
+import { rootMessage } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
 import { roleFor } from "../cast.ts";
 import { assertVacant } from "../lifecycle.ts";
-import type { Backstage } from "../ports.ts";
 import { notingLabels } from "../state.ts";
 import { withGreetings } from "./greetings.ts";
 
 export interface Opening extends Place {
+  at: number;
   owner: { id: string; name: string };
   title?: string | undefined;
   premise?: string | undefined;
@@ -50,9 +51,8 @@ async function storyFor(store: Store, opening: Opening): Promise<Story> {
     : { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };
 }
 
-/** Saves a new scene with its greetings. The caller shows it once the table has been told. */
-export async function startScene(house: Backstage, opening: Opening): Promise<Scene> {
-  const { store, clock } = house;
+/** Saves a new scene with its greetings, and puts it in play in its channel. */
+export async function startScene(store: Store, opening: Opening): Promise<Scene> {
   const { serverId, channelId } = opening;
   const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, opening);
   const blank = newScene({
@@ -62,7 +62,7 @@ export async function startScene(house: Backstage, opening: Opening): Promise<Sc
     ownerId: opening.owner.id,
     title: oneLine(opening.title ?? "") || title,
     premise,
-    startedAt: clock.now(),
+    startedAt: opening.at,
     cast: cast.map(roleFor),
   });
   let scene = notingLabels(
@@ -72,10 +72,11 @@ export async function startScene(house: Backstage, opening: Opening): Promise<Sc
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
-    await store.tree(scene.id).plant(scene.startedAt, state);
-    scene = await withGreetings(house, scene, opening.owner);
-    await store.scenes.set(scene.id, scene);
-    // Listed before it goes live, so that no scene in play is missing from its server's index.
+    scene = await store.addScene(scene, async (empty, tx) => {
+      await tx.tree.put({ ...rootMessage(empty.startedAt), changes: state });
+      return withGreetings(tx, empty, opening.owner);
+    });
+    // The server lists the scene before the channel points to it, so no scene in play is unlisted.
     const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };
     await store.servers.set(serverId, listed);
     await store.channels.set(channelId, scene.id);

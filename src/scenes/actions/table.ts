@@ -1,20 +1,21 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
-import type { Tree } from "../../storage/tree.ts";
+import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
+import type { TreeWriter } from "../../storage/tree-writer.ts";
 import type { Member } from "../../story/cast.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import { type Reply, ROOT, type Speaker } from "../../story/message.ts";
 import type { Roll } from "../../story/rolls.ts";
+import type { Roster } from "../../story/roster.ts";
 import { mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { withWhisper } from "../../story/whispers.ts";
 import type { Actor } from "../access.ts";
-import { nameIn, withLine } from "../intake/lines.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
 import { assertOpen, assertPlaying } from "../lifecycle.ts";
-import { activeLines } from "../players.ts";
-import type { Playhouse } from "../playhouse.ts";
-import { repliesUpTo } from "./branches.ts";
-import { correctionsToCarry } from "./corrections.ts";
+import { whispersIn } from "../lookups.ts";
+import { activeLines, nameIn, withLine } from "../players.ts";
+import { correctionsToCarry } from "../state.ts";
 
 // What people do at the table besides writing.
 
@@ -23,17 +24,27 @@ const STEERED_EXCHANGES = 3;
 const AVOIDED_LENGTH = 300;
 
 /** The name that the story knows someone by: that of their last proxy post, if that is how they play. */
-async function playingAs({ store }: Playhouse, scene: Scene, actor: Actor) {
-  const last = (await activeLines(scene, store.tree(scene.id))).findLast(
-    (it) => it.authorId === actor.id,
-  );
+async function playingAs(tx: Transaction, scene: Scene, actor: Actor) {
+  const last = (await activeLines(scene, tx.tree)).findLast((it) => it.authorId === actor.id);
   return last?.proxied
     ? { name: last.name, proxied: true }
-    : { name: await nameIn(store, scene, actor) };
+    : { name: await nameIn(tx, scene, actor) };
+}
+
+/** Changes who is at the table, which may be all that the open round was waiting for. */
+export function changeRoster(
+  store: Store,
+  sceneId: string,
+  change: (roster: Roster) => Partial<Roster>,
+): Promise<Scene> {
+  return store.changeScene(sceneId, (scene) => {
+    assertOpen(scene);
+    return { ...scene, roster: { ...scene.roster, ...change(scene.roster) } };
+  });
 }
 
 /** Closes the open round without waiting for anyone. */
-export async function callRound({ store, rounds }: Playhouse, sceneId: string): Promise<void> {
+export async function callRound(store: Store, sceneId: string): Promise<void> {
   await store.changeScene(sceneId, (scene) => {
     assertPlaying(scene);
     if (scene.settings.replies === "manual") {
@@ -46,28 +57,26 @@ export async function callRound({ store, rounds }: Playhouse, sceneId: string): 
     }
     return { ...scene, called: true };
   });
-  await rounds.review(sceneId);
 }
 
 /** Enters a roll in the open round. Resolves to the roller's name, or undefined if it is not story. */
 export async function enterRoll(
-  house: Playhouse,
+  store: Store,
   sceneId: string,
   actor: Actor,
   postId: string,
   roll: Roll,
 ) {
-  const after = await house.store.changeScene(sceneId, async (scene) => {
+  const after = await store.changeScene(sceneId, async (scene, tx) => {
     if (scene.status !== "playing" || !mayPlay(scene, actor.id)) return scene;
     if (scene.arrivals.some((line) => line.postId === postId)) return scene;
     const text = `rolled ${roll.formula} and got ${roll.total}`;
-    const at = house.clock.now();
     return withLine(scene, {
       postId,
       authorId: actor.id,
-      ...(await playingAs(house, scene, actor)),
+      ...(await playingAs(tx, scene, actor)),
       text,
-      at,
+      at: tx.now,
       roll: true,
     });
   });
@@ -76,13 +85,12 @@ export async function enterRoll(
 
 /** Adds a reply in the owner's words. It is no exchange: no cooldown counts it, and no state changes. */
 export function narrate(
-  house: Playhouse,
+  exchanges: Exchanges,
   sceneId: string,
   speaker: Speaker,
   text: string,
 ): Promise<Scene> {
-  return house.exchanges.between(sceneId, async (scene, tree) => {
-    assertOpen(scene);
+  return exchanges.between(sceneId, async (scene, { tree, now }) => {
     if (!text) throw new Refusal("Text: there is nothing to post. Give some words.");
     const ledger = (await tree.lastReply(scene.head))?.ledger ?? BLANK_LEDGER;
     const reply = {
@@ -94,29 +102,28 @@ export function narrate(
       ledger,
       narrated: true,
     } as const;
-    return tree.add({ ...scene, underway: null }, scene.head, reply, house.clock.now());
+    return tree.add({ ...scene, underway: null }, scene.head, reply, now);
   });
 }
 
 export async function whisper(
-  house: Playhouse,
+  store: Store,
   sceneId: string,
   actor: Actor,
   to: Member,
   text: string,
 ) {
-  const { store } = house;
-  await store.changeScene(sceneId, async (scene) => {
+  await store.changeScene(sceneId, async (scene, tx) => {
     assertOpen(scene);
-    const { name } = await playingAs(house, scene, actor);
+    const { name } = await playingAs(tx, scene, actor);
     const told = { authorId: actor.id, name, characterId: to.id, text };
-    await store.whispers.set(sceneId, withWhisper((await store.whispers.get(sceneId)) ?? [], told));
+    await tx.whispers.set(sceneId, withWhisper(await whispersIn(store, scene), told));
     return scene;
   });
 }
 
 /** The owner's corrections are no part of what was objected to, so they move up the branch. */
-async function rescueCorrections(tree: Tree, scene: Scene, { id, parent, exchange }: Reply) {
+async function rescueCorrections(tree: TreeWriter, scene: Scene, { id, parent, exchange }: Reply) {
   const { kept } = await correctionsToCarry(tree, scene, id, exchange ?? 0);
   const before = await tree.get(parent ?? ROOT);
   if (kept.length > 0) {
@@ -128,13 +135,13 @@ async function rescueCorrections(tree: Tree, scene: Scene, { id, parent, exchang
  * Stops what is being written, strikes the latest exchange's replies, and steers the next ones away.
  * False if there was no reply to strike.
  */
-export async function playXCard({ exchanges }: Playhouse, sceneId: string): Promise<boolean> {
+export async function playXCard(store: Store, exchanges: Exchanges, sceneId: string) {
   let removed = false;
-  await exchanges.interrupt(sceneId, async (scene, tree) => {
+  const strike: SceneChange = async (scene, { tree }) => {
     assertOpen(scene);
 
     const repeated = scene.steering?.fresh && scene.steering.at === scene.head;
-    const struck = repeated ? [] : await repliesUpTo(tree, scene.head);
+    const struck = repeated ? [] : await tree.repliesUpTo(scene.head);
     const at = struck[0] ? (struck[0].parent ?? ROOT) : scene.head;
     removed = struck.length > 0;
     for (const reply of struck) await tree.put({ ...reply, struck: true });
@@ -147,6 +154,7 @@ export async function playXCard({ exchanges }: Playhouse, sceneId: string): Prom
       steering: { avoid, exchanges: STEERED_EXCHANGES, fresh: true, at },
     };
     return tree.moveHead(steered, at);
-  });
+  };
+  await exchanges.interrupt(sceneId, () => store.changeScene(sceneId, strike));
   return removed;
 }

@@ -1,9 +1,11 @@
 import { setupCard } from "../../content/setups/index.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { recorded } from "../../pipeline/events.ts";
-import type { Snapshot } from "../../pipeline/snapshot.ts";
+import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { tryFragment, worksOnReplies } from "../../pipeline/trial.ts";
+import type { Supply } from "../../servers/endpoints/model-provider.ts";
 import { serverOf } from "../../servers/library/servers.ts";
+import type { Store } from "../../storage/store.ts";
 import { cardSchema } from "../../story/card.ts";
 import { type Member, NARRATOR, speakerOf } from "../../story/cast.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
@@ -22,7 +24,7 @@ import type { Change } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
 import { newExchange } from "../exchange/begin.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
-import type { Backstage, Equipped } from "../ports.ts";
+import type { ChannelSync, FixedPorts } from "../ports.ts";
 
 /** The interaction that asked must still be open to the answer. */
 const TIME_LIMIT_MS = 10 * 60_000;
@@ -42,10 +44,19 @@ export interface Trial {
   sample: string | undefined;
 }
 
-async function setting(backstage: Equipped, trial: Trial): Promise<Snapshot> {
+interface Services {
+  store: Store;
+  channelSync: ChannelSync;
+  modelProvider: Supply;
+  ports: FixedPorts;
+  closing: AbortSignal;
+}
+
+/** The scene as whoever tests the fragment may see it, or an empty one. */
+async function snapshotFor(services: Services, models: Models, trial: Trial): Promise<Snapshot> {
   const { scene, actor, serverId, fragment } = trial;
   if (scene) {
-    const snapshot = await takeSnapshot(backstage, scene, scene.head);
+    const snapshot = await takeSnapshot(services, models, scene);
     if (actor.id === scene.ownerId) return snapshot;
     // What the owner keeps from the table is kept from other authors too.
     return {
@@ -65,13 +76,13 @@ async function setting(backstage: Equipped, trial: Trial): Promise<Snapshot> {
       seed: serverId,
       title: "Test",
       premise: "",
-      startedAt: backstage.clock.now(),
+      startedAt: services.ports.clock.now(),
       settings,
       steering: null,
     },
     ageRestricted: false,
     whispers: [],
-    server: (await serverOf(backstage.store, serverId)).settings,
+    server: (await serverOf(services.store, serverId)).settings,
     ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
     books: [],
     fragments: [fragment],
@@ -99,14 +110,13 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: Trial): Sna
 }
 
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
-export async function runTrial(backstage: Backstage, trial: Trial) {
-  const { clock } = backstage;
+export async function runTrial(services: Services, trial: Trial) {
+  const { modelProvider, ports, closing } = services;
   if (!trial.scene && !trial.sample) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
   }
-  const models = await backstage.modelsFor(trial.serverId, [trial.actor.id], trial.scene);
-  const equipped = { ...backstage, models };
-  const found = await setting(equipped, trial);
+  const models = await modelProvider.modelsFor(trial.serverId, [trial.actor.id], trial.scene);
+  const found = await snapshotFor(services, models, trial);
   const snapshot = withSample(
     { ...found, cast: found.cast.length > 0 ? found.cast : [STAND_IN] },
     trial,
@@ -114,14 +124,14 @@ export async function runTrial(backstage: Backstage, trial: Trial) {
   if (worksOnReplies(trial.fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
-  await backstage.limits.admitRequest(trial.serverId, trial.actor.id);
-  const signal = AbortSignal.any([backstage.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
+  await modelProvider.limits.admitRequest(trial.serverId, trial.actor.id);
+  const signal = AbortSignal.any([closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
   await models.learn(signal);
 
-  let record = newExchange(0, clock.now(), { from: ROOT, occasion: { kind: "round" } });
+  let record = newExchange(0, ports.clock.now(), { from: ROOT, occasion: { kind: "round" } });
   const changes: Change[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
-  for await (const event of tryFragment(snapshot, trial.fragment, { ...equipped, signal })) {
+  for await (const event of tryFragment(snapshot, trial.fragment, { ...ports, models, signal })) {
     if (event.type === "broke") throw event.error;
     record = recorded(record, event);
     if (event.type === "updated") changes.push(...event.changes);

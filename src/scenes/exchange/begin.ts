@@ -1,11 +1,11 @@
 import { clip, oneLine } from "../../lib/text.ts";
-import type { Store } from "../../storage/store.ts";
+import type { Transaction } from "../../storage/store.ts";
 import type { Exchange, Occasion } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { type Line, ROOT } from "../../story/message.ts";
-import { inPostedOrder, newestOf, postIdsOf } from "../../story/rounds.ts";
+import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
+import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { Backstage } from "../ports.ts";
 import { unfinishedAt } from "./earlier-takes.ts";
 
 type Start = Pick<Exchange, "from" | "occasion"> &
@@ -30,13 +30,13 @@ const QUOTE_LENGTH = 80;
 
 const quoting = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
 
-/** Left until the round closes, since the post replied to may have been a draft until then. */
-export async function withAddressee(store: Store, scene: Scene, line: Line): Promise<Line> {
+/** Adds whom a line replies to. This waits until its round closes, as that post may be a draft. */
+export async function withAddressee(tx: Transaction, scene: Scene, line: Line): Promise<Line> {
   const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
   if (beside) return { ...line, quote: quoting(beside.name, beside.text) };
-  const place = line.replyToPostId ? await store.posts.get(line.replyToPostId) : undefined;
+  const place = line.replyToPostId ? await tx.posts.get(line.replyToPostId) : undefined;
   if (place?.sceneId !== scene.id) return line;
-  const message = await store.tree(scene.id).get(place.message);
+  const message = await tx.tree.get(place.message);
 
   if (message.kind === "reply") {
     if (message.struck) return line;
@@ -51,67 +51,61 @@ export async function withAddressee(store: Store, scene: Scene, line: Line): Pro
   return target ? { ...line, quote: quoting(target.name, target.text) } : line;
 }
 
-// These are steps of a `changeScene`: nothing counts until the scene they return is saved.
-
-/** Notes which message these lines' posts are part of. */
-export async function withPosts(
-  store: Store,
-  scene: Scene,
+/** Records which message these lines' posts are part of. */
+export async function indexPosts(
+  tx: Transaction,
+  sceneId: string,
   lines: readonly Line[],
   message: number,
-) {
-  const postIds = lines.flatMap(postIdsOf);
-  for (const postId of postIds) {
-    await store.posts.set(postId, { sceneId: scene.id, message }, store.batchOf(scene.id));
-  }
-  return { ...scene, newestPostId: newestOf([scene.newestPostId ?? "0", ...postIds]) };
+): Promise<void> {
+  for (const postId of lines.flatMap(postIdsOf)) await tx.posts.set(postId, { sceneId, message });
 }
 
-/** Moves the arrivals into the tree. The story has then moved past any failed exchange. */
-export async function closeRound({ store, clock }: Backstage, scene: Scene): Promise<Scene> {
+/** Moves the open round into the tree. The story has then moved past any failed exchange. */
+export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> {
   if (scene.arrivals.length === 0) return scene;
   const lines = await Promise.all(
-    inPostedOrder(scene.arrivals).map((it) => withAddressee(store, scene, it)),
+    inPostedOrder(scene.arrivals).map((it) => withAddressee(tx, scene, it)),
   );
-  const tree = store.tree(scene.id);
-  const closed = await tree.add(scene, scene.head, { kind: "round", lines }, clock.now());
-  return {
-    ...(await withPosts(store, closed, lines, closed.head)),
-    arrivals: [],
-    called: false,
-    roster: { ...scene.roster, passed: [] },
-    underway: null,
-  };
+  const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
+  await indexPosts(tx, scene.id, lines, closed.head);
+  const roster = { ...scene.roster, passed: [] };
+  return { ...closed, arrivals: [], called: false, roster, underway: null };
 }
 
-export async function putUnderway(
-  { store, clock }: Backstage,
-  scene: Scene,
-  start: Start,
-): Promise<Scene> {
+/** Saves a new exchange's record, and returns the scene with that exchange underway. */
+export async function putUnderway(tx: Transaction, scene: Scene, start: Start): Promise<Scene> {
   const id = scene.lastExchange + 1;
-  await store.exchanges.set(
-    [scene.id, id],
-    newExchange(id, clock.now(), { note: scene.note, ...start }),
-    store.batchOf(scene.id),
-  );
+  await tx.exchanges.set([scene.id, id], newExchange(id, tx.now, { note: scene.note, ...start }));
   return { ...scene, lastExchange: id, underway: { exchange: id } };
 }
 
+/** Puts an exchange underway after `from`, as another take of any that left it unanswered. */
+export async function beginFrom(tx: Transaction, scene: Scene, from: number, occasion: Occasion) {
+  const unfinished = await unfinishedAt(tx.store, scene, from);
+  return putUnderway(tx, scene, { from, occasion, ...unfinished });
+}
+
 /** Closes the open round, if there is one, and puts an exchange underway at the head. */
-export async function beginExchange(
-  backstage: Backstage,
-  open: Scene,
-  occasion: Occasion,
-): Promise<Scene> {
-  const scene = await closeRound(backstage, open);
-  const head = await backstage.store.tree(scene.id).get(scene.head);
+export async function beginExchange(tx: Transaction, open: Scene, occasion: Occasion) {
+  const scene = await closeRound(tx, open);
+  const head = await tx.tree.get(scene.head);
   // A round that met with silence is still there to be answered by whoever is given the floor.
   const from =
     occasion.kind === "floor" && head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
-  return putUnderway(backstage, scene, {
-    from,
-    occasion,
-    ...(await unfinishedAt(backstage.store, scene, from)),
-  });
+  return beginFrom(tx, scene, from, occasion);
 }
+
+/**
+ * The open round's authors. Proxy posts of unknown senders share one budget, or each new
+ * name would get its own.
+ */
+export const payersOf = ({ arrivals }: Scene): string[] => [
+  ...new Set(arrivals.map(({ authorId }) => (isKnownMember(authorId) ? authorId : UNKNOWN_SENDER))),
+];
+
+/** Says who pays for the exchange that is underway. */
+export const paidBy = (payers: string[], scene: Scene): Scene => ({
+  ...scene,
+  underway: scene.underway && { ...scene.underway, payers },
+});

@@ -1,168 +1,179 @@
-import { Refusal } from "../../lib/refusal.ts";
-import type { Tree } from "../../storage/tree.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { Tasks } from "../../lib/tasks.ts";
+import type { Limits } from "../../servers/limits/limits.ts";
+import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
+import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
+import type { Hit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { Backstage } from "../ports.ts";
-import { perform, SHUTDOWN, type Slot } from "./perform.ts";
-import { offerRetryLater } from "./stalled.ts";
+import { assertOpen, assertPlaying } from "../lifecycle.ts";
+import type { ChannelSync } from "../ports.ts";
+import { beginExchange, paidBy, payersOf } from "./begin.ts";
+import type { ExchangeRunner } from "./runner.ts";
+import type { WorkSlot, WorkSlots } from "./slots.ts";
+import { Busy } from "./slots.ts";
 
-export type Change<Result> = (scene: Scene, tree: Tree) => Result | Promise<Result>;
-export type Job = (scene: Scene, slot: Slot) => Promise<void>;
+const UNSAVED = "Troupe could not save for a while; the host's log has the details.";
 
-interface Running {
-  controller: AbortController;
-  /** Nothing more will be written: what is left is bookkeeping, which is worth waiting for. */
-  windingDown: boolean;
-  done: Promise<void>;
+interface Services {
+  store: Store;
+  slots: WorkSlots;
+  runner: ExchangeRunner;
+  limits: Limits;
+  channelSync: ChannelSync;
+  tasks: Tasks;
 }
 
-export class Busy extends Refusal {
-  constructor() {
-    super("A reply is being written. Try again when it is done, or use `/reply stop`.");
-  }
-}
+/** A change that may decline, by returning undefined. */
+type Begin = (scene: Scene, tx: Transaction) => Promise<Scene | undefined> | Scene | undefined;
 
-/** Runs at most one exchange in each scene, outside its queue so that nothing waits on a model. */
+/**
+ * Starts and stops exchanges, at most one in each scene. An exchange is put underway by a change to
+ * the scene, and then runs outside the scene's queue, so that no other change waits on a model.
+ */
 export class Exchanges {
-  readonly #backstage: Backstage;
-  readonly #whenDone: (sceneId: string) => Promise<void>;
-  readonly #running = new Map<string, Running>();
-  /** Scenes in which nothing may start, because a change is waiting for a stop. */
-  readonly #interrupted = new Set<{ sceneId: string }>();
+  readonly #services: Services;
 
-  constructor(backstage: Backstage, whenDone: (sceneId: string) => Promise<void>) {
-    this.#backstage = backstage;
-    this.#whenDone = whenDone;
-    // Each stays underway, so the next start takes it up again.
-    backstage.closing.addEventListener("abort", () => {
-      for (const { controller } of this.#running.values()) controller.abort(SHUTDOWN);
-    });
-  }
-
-  isRunning(sceneId: string): boolean {
-    return this.#running.has(sceneId);
+  constructor(services: Services) {
+    this.#services = services;
   }
 
   /**
-   * Runs the exchange that `prepare` puts underway, and resolves once it has started. False if one
-   * was running, or `prepare` returned nothing. `first` is a change that is made in any case.
+   * Closes the open round and answers it, and returns the limits that hold it back if any do. Nothing
+   * happens if the scene is no longer `due`: its change has the round reviewed again.
    */
-  async start(
-    sceneId: string,
-    prepare: Change<Scene | undefined>,
-    { job, first }: { job?: Job | undefined; first?: Change<Scene> } = {},
-  ): Promise<boolean> {
-    let started = false;
-    await this.#backstage.store.changeScene(
-      sceneId,
-      async (before, tree) => {
-        const scene = first ? await first(before, tree) : before;
-        const prepared = this.#isFree(sceneId) ? await prepare(scene, tree) : undefined;
-        started = prepared !== undefined;
-        return prepared ?? scene;
-      },
-      (scene) => started && this.#run(scene, job),
+  async answerRound(due: Scene): Promise<Hit[]> {
+    const { limits, channelSync } = this.#services;
+    const payers = payersOf(due);
+    let hits: Hit[] = [];
+    await this.#start(due.id, async (scene, tx) => {
+      if (!isDeepStrictEqual(scene, due)) return undefined;
+      hits = await limits.admit(scene.serverId, payers);
+      if (hits.length > 0) return undefined;
+      const begun = paidBy(payers, await beginExchange(tx, scene, { kind: "round" }));
+      tx.onCommit(() => channelSync.expectReply(begun));
+      return begun;
+    });
+    return hits;
+  }
+
+  /** Runs the exchange that `change` puts underway, for a member who asked for it and so pays. */
+  async request(sceneId: string, memberId: string, change: SceneChange): Promise<void> {
+    await this.#awaitWindDown(sceneId);
+    const started = await this.#start(sceneId, async (scene, tx) => {
+      assertPlaying(scene);
+      await this.#services.limits.admitRequest(scene.serverId, memberId);
+      return paidBy([memberId], await change(scene, tx));
+    });
+    if (!started) throw new Busy();
+  }
+
+  /** Runs the exchange that a restart interrupted, if there is one. */
+  async resume(sceneId: string): Promise<void> {
+    await this.#start(sceneId, (scene) =>
+      scene.underway && !scene.underway.failure ? scene : undefined,
     );
-    return started;
   }
 
-  /** Like `start`, for something that a person asked for: it is refused rather than left undone. */
-  async request(sceneId: string, prepare: Change<Scene>, job?: Job): Promise<void> {
-    await this.#afterBookkeeping(sceneId);
-    if (!(await this.start(sceneId, prepare, { job }))) throw new Busy();
+  /** Does long work on a scene between two exchanges. The next exchange waits for it. */
+  async occupy<T>(sceneId: string, work: (scene: Scene, signal: AbortSignal) => Promise<T>) {
+    await this.#awaitWindDown(sceneId);
+    const taken = await this.#takeSlot(sceneId, (scene) => scene);
+    if (!taken) throw new Busy();
+    taken.slot.windingDown = true;
+    return work(taken.scene, taken.slot.signal).finally(() => this.#release(sceneId));
   }
 
-  /** Does long work on a scene between two exchanges. The next one waits for it. */
-  occupy<T>(sceneId: string, work: (scene: Scene, signal: AbortSignal) => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const job: Job = (scene, slot) => {
-        slot.windDown();
-        return work(scene, slot.signal).then(resolve, reject);
-      };
-      this.request(sceneId, (scene) => scene, job).catch(reject);
+  /** `Store.changeScene`, for a change that is refused in an ended scene or during an exchange. */
+  async between(sceneId: string, change: SceneChange): Promise<Scene> {
+    await this.#awaitWindDown(sceneId);
+    return this.#services.store.changeScene(sceneId, (scene, tx) => {
+      this.assertIdle(sceneId);
+      assertOpen(scene);
+      return change(scene, tx);
     });
   }
 
-  /** Changes the story at once, or refuses if an exchange is running. */
-  unlessRunning(sceneId: string, change: Change<Scene>): Promise<Scene> {
-    return this.#backstage.store.changeScene(sceneId, (scene, tree) => {
-      if (this.isRunning(sceneId)) throw new Busy();
-      return change(scene, tree);
-    });
+  assertIdle(sceneId: string): void {
+    if (this.#services.slots.get(sceneId)) throw new Busy();
   }
 
-  /** Changes the story between two exchanges, and has the channel follow. */
-  async between(sceneId: string, change: Change<Scene>): Promise<Scene> {
-    await this.#afterBookkeeping(sceneId);
-    const scene = await this.unlessRunning(sceneId, change);
-    void this.#backstage.stage.show(sceneId);
-    return scene;
-  }
-
-  /** Cancels the model's request, and resolves once what was written so far is saved. */
+  /** Cancels the model's request, and resolves once the words so far are saved. False if none ran. */
   async stop(sceneId: string): Promise<boolean> {
-    const running = this.#running.get(sceneId);
-    running?.controller.abort();
-    await running?.done;
-    return running !== undefined;
+    const slot = this.#services.slots.get(sceneId);
+    slot?.abort();
+    await slot?.released;
+    return slot !== undefined;
   }
 
-  /**
-   * Stops whatever is running, and changes the story before anything else can start. Long work goes
-   * in `first`, which runs after the stop and outside the scene's queue.
-   */
-  async interrupt(
-    sceneId: string,
-    change: Change<Scene>,
-    first?: () => Promise<void>,
-  ): Promise<void> {
-    const interruption = { sceneId };
-    this.#interrupted.add(interruption);
-    try {
-      // One that was being started at this moment is running once its change is through.
-      await this.#backstage.store.changeScene(sceneId, (scene) => scene);
-      await this.#backstage.stage.behindCurtain(sceneId, async () => {
+  /** Stops whatever is running, and does `work` before anything else can start or be posted. */
+  interrupt(sceneId: string, work: () => Promise<unknown>): Promise<void> {
+    const { store, slots, channelSync } = this.#services;
+    return slots.barWhile(sceneId, async () => {
+      // An exchange that is being started at this moment has its slot once the queue gets here.
+      await store.changeScene(sceneId, (scene) => scene);
+      await channelSync.holdWhile(sceneId, async () => {
         await this.stop(sceneId);
-        await first?.();
-        await this.#backstage.store.changeScene(sceneId, change);
+        await work();
       });
-    } finally {
-      this.#interrupted.delete(interruption);
-      await this.#whenDone(sceneId);
-    }
+    });
   }
 
-  #isFree(sceneId: string): boolean {
-    const interrupted = [...this.#interrupted].some((it) => it.sceneId === sceneId);
-    return !this.#backstage.closing.aborted && !this.isRunning(sceneId) && !interrupted;
-  }
-
-  async #afterBookkeeping(sceneId: string): Promise<void> {
-    const running = this.#running.get(sceneId);
-    if (running?.windingDown) await running.done;
-  }
-
-  #run(scene: Scene, job: Job = (now, slot) => perform(this.#backstage, now, slot)): void {
-    const { tasks, stage, closing } = this.#backstage;
-    const running: Running = {
-      controller: new AbortController(),
-      windingDown: false,
-      done: Promise.resolve(),
-    };
-    if (closing.aborted) running.controller.abort(SHUTDOWN);
-    const windDown = () => {
-      running.windingDown = true;
-    };
-    this.#running.set(scene.id, running);
-    running.done = tasks.run("run an exchange", async () => {
+  async #start(sceneId: string, begin: Begin): Promise<boolean> {
+    const taken = await this.#takeSlot(sceneId, begin);
+    if (!taken) return false;
+    const { runner, tasks } = this.#services;
+    void tasks.run("run an exchange", async () => {
       try {
-        await job(scene, { signal: running.controller.signal, windDown });
+        await runner.run(taken.scene, taken.slot);
       } catch (error) {
-        offerRetryLater(this.#backstage, scene.id, error, () => this.isRunning(scene.id));
+        this.#offerRetryLater(sceneId, error);
         throw error;
       } finally {
-        this.#running.delete(scene.id);
-        void stage.dropDraft(scene.id);
-        await this.#whenDone(scene.id);
+        this.#release(sceneId);
+      }
+    });
+    return true;
+  }
+
+  /** Makes the change and takes the slot, both or neither. */
+  async #takeSlot(sceneId: string, begin: Begin) {
+    const { store, slots } = this.#services;
+    let slot: WorkSlot | undefined;
+    const scene = await store.changeScene(sceneId, async (before, tx) => {
+      const begun = slots.isFree(sceneId) ? await begin(before, tx) : undefined;
+      if (!begun) return before;
+      tx.onCommit(() => {
+        slot = slots.take(sceneId);
+      });
+      return begun;
+    });
+    return slot && { scene, slot };
+  }
+
+  #release(sceneId: string): void {
+    void this.#services.channelSync.dropDraft(sceneId);
+    this.#services.slots.release(sceneId);
+  }
+
+  async #awaitWindDown(sceneId: string): Promise<void> {
+    const slot = this.#services.slots.get(sceneId);
+    if (slot?.windingDown) await slot.released;
+  }
+
+  /** An exchange whose end could not be saved is marked as failed once the database works again. */
+  #offerRetryLater(sceneId: string, error: unknown): void {
+    const { store, slots, tasks } = this.#services;
+    if (!isStorageFault(error)) return;
+    tasks.runAfter(STORAGE_RETRY_MS, "offer Retry", async () => {
+      try {
+        await store.changeScene(sceneId, (scene) =>
+          scene.underway && !scene.underway.failure && !slots.get(sceneId)
+            ? { ...scene, underway: { ...scene.underway, failure: UNSAVED } }
+            : scene,
+        );
+      } catch (again) {
+        this.#offerRetryLater(sceneId, again);
+        throw again;
       }
     });
   }

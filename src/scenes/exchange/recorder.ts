@@ -5,7 +5,7 @@ import { TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 import { BLANK_TRACE, withPrompt } from "../inspector/traces.ts";
 
 /** A running exchange's record and prompts, which the Inspector shows and a restart goes on from. */
-export class Logbook {
+export class ExchangeRecorder {
   readonly #store: Store;
   readonly #key: readonly [sceneId: string, exchange: number];
   #exchange: Exchange;
@@ -13,10 +13,10 @@ export class Logbook {
   #savedTrace: Trace;
   #saving: Promise<unknown> = Promise.resolve();
 
-  static async open(store: Store, sceneId: string, id: number): Promise<Logbook> {
+  static async open(store: Store, sceneId: string, id: number): Promise<ExchangeRecorder> {
     const exchange = await store.exchanges.require([sceneId, id]);
     const trace = exchange.steps.length > 0 ? await store.traces.get([sceneId, id]) : undefined;
-    return new Logbook(store, sceneId, exchange, trace ?? BLANK_TRACE);
+    return new ExchangeRecorder(store, sceneId, exchange, trace ?? BLANK_TRACE);
   }
 
   private constructor(store: Store, sceneId: string, exchange: Exchange, trace: Trace) {
@@ -31,7 +31,7 @@ export class Logbook {
     return this.#exchange;
   }
 
-  /** `leaf` is the message that the story stood at. */
+  /** `leaf` is the last message of the story as the step saw it. */
   note(event: ExchangeEvent, leaf: number): void {
     this.#exchange = recorded(this.#exchange, event);
     if (event.type !== "step" || !event.sent) return;
@@ -42,7 +42,7 @@ export class Logbook {
     this.#exchange = { ...this.#exchange, replies: [...this.#exchange.replies, id] };
   }
 
-  /** Saves while the exchange goes on. A fault is thrown by `saved`. */
+  /** Starts saving without holding up the exchange. If that fails, `saved` throws. */
   save(): void {
     const trace = this.#trace;
     const withTrace = async () => {
@@ -60,7 +60,7 @@ export class Logbook {
     await this.#saving;
   }
 
-  /** Saves all, and forgets the prompts that this exchange has made too old. */
+  /** Saves what is left, and deletes the oldest exchange's prompts once too many are kept. */
   async close(): Promise<void> {
     const [sceneId, id] = this.#key;
     this.save();

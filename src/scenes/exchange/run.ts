@@ -1,77 +1,88 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Logger } from "pino";
 import type { ExchangeEvent } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
+import type { Models } from "../../pipeline/snapshot.ts";
 import { refusal } from "../../pipeline/state/changes.ts";
 import { STOPPED } from "../../pipeline/work.ts";
-import type { Tree } from "../../storage/tree.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import { type Message, type NewMessage, ROOT } from "../../story/message.ts";
+import { type NewMessage, ROOT } from "../../story/message.ts";
 import { publicOutcomes } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { changesOn, isLaterSpeaker } from "../../story/state/branch.ts";
 import { applyChanges, type Change, isOwners, sift } from "../../story/state/state.ts";
-import { correctionsToCarry } from "../actions/corrections.ts";
-import type { Equipped } from "../ports.ts";
-import { notingLabels } from "../state.ts";
+import type { ChannelSync, FixedPorts, Meter } from "../ports.ts";
+import { correctionsToCarry, notingLabels } from "../state.ts";
 import { precedentsOf } from "./earlier-takes.ts";
-import type { Logbook } from "./recorder.ts";
+import type { ExchangeRecorder } from "./recorder.ts";
+import type { WorkSlot } from "./slots.ts";
+import { SHUTDOWN } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
-interface Control {
-  signal: AbortSignal;
-  windDown(): void;
-  /** Nothing more is to be saved: the exchange will be run again. */
-  interrupted(): boolean;
+export interface RunServices {
+  store: Store;
+  channelSync: ChannelSync;
+  ports: FixedPorts;
+  meter: Meter;
+  log: Logger;
 }
 
-type Told<Type> = Extract<ExchangeEvent, { type: Type }>;
+type EventOf<Type> = Extract<ExchangeEvent, { type: Type }>;
 
 const SPEAKER_GONE = "That character is no longer in the cast.";
 
 /** One run of the pipeline, with each of its events saved or shown as it comes. */
-export class Performance {
-  readonly #backstage: Equipped;
+export class ExchangeRun {
+  readonly #services: RunServices;
   readonly #scene: Scene;
-  readonly #control: Control;
-  readonly #logbook: Logbook;
+  readonly #models: Models;
+  readonly #recorder: ExchangeRecorder;
+  readonly #slot: WorkSlot;
   /** The message that the next reply follows. */
   #parent: number;
   /** The owner's corrections from the takes being replaced, until a reply holds them. */
   #carried: Change[] = [];
-  /** The speaker has not said a word yet. */
-  #wordless = true;
   #failure: string | undefined;
 
-  constructor(backstage: Equipped, scene: Scene, logbook: Logbook, control: Control) {
-    this.#backstage = backstage;
+  constructor(
+    services: RunServices,
+    {
+      scene,
+      models,
+      recorder,
+      slot,
+    }: { scene: Scene; models: Models; recorder: ExchangeRecorder; slot: WorkSlot },
+  ) {
+    this.#services = services;
     this.#scene = scene;
-    this.#logbook = logbook;
-    this.#parent = logbook.exchange.from;
-    this.#control = control;
+    this.#models = models;
+    this.#recorder = recorder;
+    this.#slot = slot;
+    this.#parent = recorder.exchange.from;
   }
 
   get #exchange(): Exchange {
-    return this.#logbook.exchange;
+    return this.#recorder.exchange;
   }
 
-  /** Resolves with the reason, if the Writer failed. */
+  /** Goes on from wherever the exchange had got to. Resolves with the reason, if the Writer failed. */
   async run(): Promise<string | undefined> {
-    const { store, stage } = this.#backstage;
-    const { signal, interrupted } = this.#control;
+    const { store, channelSync, ports } = this.#services;
+    const { signal } = this.#slot;
     const scene = this.#scene;
+    const models = this.#models;
     const { id, occasion } = this.#exchange;
     const head = await store.tree(scene.id).get(scene.head);
-    const own = "exchange" in head && head.exchange === id ? head : undefined;
-    if (own?.kind === "silence") return undefined;
-    if (own) this.#parent = own.id;
-    const turn = own ? own.turn + 1 : this.#exchange.turn;
+    const saved = "exchange" in head && head.exchange === id ? head : undefined;
+    if (saved?.kind === "silence") return undefined;
+    if (saved) this.#parent = saved.id;
+    const turn = saved ? saved.turn + 1 : this.#exchange.turn;
 
-    stage.typing(scene);
-    void stage.show(scene.id);
-    const unready = await this.#backstage.models.learn(signal);
+    channelSync.showTyping(scene);
+    const unready = await models.learn(signal);
     if (unready) return signal.aborted ? undefined : unready.text;
-    let snapshot = await takeSnapshot(this.#backstage, scene, this.#parent, turn > 0);
-    const retake = occasion.kind === "retake" && !own ? occasion : undefined;
+    let snapshot = await takeSnapshot(this.#services, models, scene, this.#parent, turn > 0);
+    const retake = occasion.kind === "retake" && !saved ? occasion : undefined;
     if (retake && !snapshot.cast.some((it) => it.id === retake.speakerId)) return SPEAKER_GONE;
     const silence = head.kind === "silence" && head.parent === this.#parent ? head : undefined;
     const replaced = retake?.of ?? silence?.id;
@@ -83,24 +94,21 @@ export class Performance {
     }
 
     const precedents = await precedentsOf(store, scene, this.#exchange);
-    const entry = {
-      ...this.#exchange,
-      turn,
-      precedents,
-      awaitsUpdate: own !== undefined && !own.updated,
-    };
-    for await (const event of runExchange(snapshot, entry, { ...this.#backstage, signal })) {
-      if (interrupted()) break;
+    const awaitsUpdate = saved !== undefined && !saved.updated;
+    const start = { ...this.#exchange, turn, precedents, awaitsUpdate };
+    for await (const event of runExchange(snapshot, start, { ...ports, models, signal })) {
+      // Nothing more is saved at shutdown, since the next start runs the exchange again.
+      if (signal.reason === SHUTDOWN) break;
       await this.#handle(event);
     }
     return this.#failure;
   }
 
   async #handle(event: ExchangeEvent): Promise<void> {
-    const { stage, log, models, meter } = this.#backstage;
+    const { channelSync, log, meter } = this.#services;
     const scene = this.#scene;
     const exchange = this.#exchange.id;
-    this.#logbook.note(event, this.#parent);
+    this.#recorder.note(event, this.#parent);
     switch (event.type) {
       case "step": {
         const { step, fault: problem = step.problem } = event;
@@ -111,81 +119,60 @@ export class Performance {
         }
         return;
       }
-      case "trimmed": {
-        const horizon = { id: event.horizon, context: models.context };
-        return this.#withParent(async (now, tree, parent) => {
-          await tree.put({ ...parent, horizon });
-          return now;
-        });
-      }
+      case "trimmed":
+        return this.#saveHorizon(event);
       case "heard":
-        // Saved at once, so that no crash or Retry throws the dice again.
-        if (event.hearing.rulings.length > 0) this.#logbook.save();
+        // Rulings are saved at once, so that no crash or Retry throws the dice again.
+        if (event.hearing.rulings.length > 0) this.#recorder.save();
         return;
       case "directed":
-        this.#logbook.save();
+        this.#recorder.save();
         if (event.direction.plan.length === 0) {
           await this.#add({ kind: "silence", exchange, changes: this.#carried.splice(0) });
         }
         return;
       case "writing":
-        this.#wordless = true;
-        return stage.typing(scene);
+        return channelSync.showTyping(scene);
       case "draft":
-        return event.text ? this.#showDraft(event) : this.#takeDownDraft();
+        return this.#showDraft(event);
       case "reply":
         return this.#addReply(event);
       case "spoken":
-        return this.#control.windDown();
+        this.#slot.windingDown = true;
+        return;
       case "updated":
-        return this.#withParent(async (now, tree, parent) => {
-          if (parent.kind !== "reply") return now;
-          const ledger = { ...parent.ledger, acted: [...parent.ledger.acted, ...event.acted] };
-          const changes = [...parent.changes, ...event.changes];
-          await tree.amend(now, { ...parent, changes, ledger, updated: true });
-          return notingLabels(now, event.changes);
-        });
+        return this.#saveUpdate(event);
       case "broke":
         return log.error({ err: event.error, scene: scene.id, exchange }, "A pass broke");
       case "failed":
         this.#failure = event.reason;
-        return stage.dropDraft(scene.id);
+        return channelSync.dropDraft(scene.id);
     }
   }
 
-  async #showDraft({ speaker, text }: Told<"draft">): Promise<void> {
-    const { id, settings } = this.#scene;
-    if (settings.stream !== "live") return;
-    // The table sees no outcome that a crash could change.
-    await this.#logbook.saved();
-    const draft = { parent: this.#parent, speaker, text, outcomes: this.#outcomes() ?? [] };
-    this.#backstage.stage.draft(id, draft);
-    // First words leave for Discord before the rest of the stream is read.
-    if (this.#wordless) await nextTurn();
-    this.#wordless = false;
+  async #showDraft({ speaker, text }: EventOf<"draft">): Promise<void> {
+    const { channelSync } = this.#services;
+    const scene = this.#scene;
+    if (scene.settings.stream !== "live") return;
+    // A draft shows the outcomes, so they must be saved first, or a crash could change them.
+    await this.#recorder.saved();
+    const outcomes = this.#outcomes() ?? [];
+    channelSync.showDraft(scene, { parent: this.#parent, speaker, text, outcomes });
   }
 
-  #takeDownDraft(): void {
-    if (this.#wordless) return;
-    const { stage } = this.#backstage;
-    this.#wordless = true;
-    void stage.dropDraft(this.#scene.id);
-    stage.typing(this.#scene);
-  }
-
-  async #addReply({ reply }: Told<"reply">): Promise<void> {
+  async #addReply({ reply }: EventOf<"reply">): Promise<void> {
     const { id: exchange, direction } = this.#exchange;
     const changes = [...this.#carried.splice(0), ...reply.changes];
-    if (reply.turn > 0) await this.#reportStranded();
+    if (reply.turn > 0) await this.#reportLostCorrections();
     await this.#add({ kind: "reply", ...reply, changes, exchange, outcomes: this.#outcomes() });
-    // Its buttons can be pressed before the stage has finished with it.
-    if (reply.turn + 1 === direction?.plan.length) this.#control.windDown();
-    await this.#backstage.stage.dropDraft(this.#scene.id);
+    // The last reply's buttons can be pressed as soon as it is posted, and must not meet `Busy`.
+    if (reply.turn + 1 === direction?.plan.length) this.#slot.windingDown = true;
+    await this.#services.channelSync.dropDraft(this.#scene.id);
   }
 
-  /** Another speaker undoes the last reply's update, and so any correction that rested on it. */
-  async #reportStranded(): Promise<void> {
-    const tree = this.#backstage.store.tree(this.#scene.id);
+  /** A further speaker undoes the last reply's state update, and any correction that rested on it. */
+  async #reportLostCorrections(): Promise<void> {
+    const tree = this.#services.store.tree(this.#scene.id);
     const reply = await tree.get(this.#parent);
     if (!reply.changes.some(({ when }) => when === "after")) return;
     const before = await tree.stateAt(reply.parent ?? ROOT, isLaterSpeaker(reply));
@@ -193,36 +180,48 @@ export class Performance {
     for (const { change } of refused) if (isOwners(change)) await this.#handle(dropped(change));
   }
 
-  /** They go with the exchange's first reply. */
+  /** The outcomes that the table may see, which go with the exchange's first reply alone. */
   #outcomes(): string[] | undefined {
     const { hearing, turn, from } = this.#exchange;
     const outcomes = turn === 0 && this.#parent === from ? publicOutcomes(hearing) : [];
     return outcomes.length > 0 ? outcomes : undefined;
   }
 
-  async #withParent(change: (scene: Scene, tree: Tree, parent: Message) => Promise<Scene>) {
-    await this.#backstage.store.changeScene(this.#scene.id, async (now, tree) =>
-      change(now, tree, await tree.get(this.#parent)),
-    );
+  async #saveHorizon(event: EventOf<"trimmed">): Promise<void> {
+    const horizon = { id: event.horizon, context: this.#models.context };
+    await this.#services.store.changeScene(this.#scene.id, async (scene, { tree }) => {
+      await tree.put({ ...(await tree.get(this.#parent)), horizon });
+      return scene;
+    });
+  }
+
+  async #saveUpdate(event: EventOf<"updated">): Promise<void> {
+    await this.#services.store.changeScene(this.#scene.id, async (scene, { tree }) => {
+      const reply = await tree.get(this.#parent);
+      if (reply.kind !== "reply") return scene;
+      const ledger = { ...reply.ledger, acted: [...reply.ledger.acted, ...event.acted] };
+      const changes = [...reply.changes, ...event.changes];
+      await tree.amend(scene, { ...reply, changes, ledger, updated: true });
+      return notingLabels(scene, event.changes);
+    });
   }
 
   async #add(message: NewMessage): Promise<void> {
-    const { store, clock } = this.#backstage;
-    await this.#logbook.saved();
-    const scene = await store.changeScene(this.#scene.id, (now, tree) => {
-      // The owner's note is spent, unless no model saw it or they have left another meanwhile.
+    await this.#recorder.saved();
+    const { head } = await this.#services.store.changeScene(this.#scene.id, (scene, tx) => {
+      // The owner's note is used up, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
-      const note = seen && now.note === this.#exchange.note ? "" : now.note;
+      const note = seen && scene.note === this.#exchange.note ? "" : scene.note;
       const noted = notingLabels(
-        { ...now, note, steering: steeringAfter(now, message, this.#exchange) },
+        { ...scene, note, steering: steeringAfter(scene, message, this.#exchange) },
         message.changes ?? [],
       );
-      return tree.add(noted, this.#parent, message, clock.now());
+      return tx.tree.add(noted, this.#parent, message, tx.now);
     });
-    this.#parent = scene.head;
-    this.#logbook.noteReply(scene.head);
-    this.#logbook.save();
-    await this.#logbook.saved();
+    this.#parent = head;
+    this.#recorder.noteReply(head);
+    this.#recorder.save();
+    await this.#recorder.saved();
   }
 }
 
@@ -234,7 +233,7 @@ function dropped({ label, op, text }: Change): ExchangeEvent {
   return refusal(label, text, problem);
 }
 
-/** An X-card steers a number of exchanges, each counted at its first reply and first take. */
+/** Counts down the exchanges that an X-card steers, at each one's first reply and first take. */
 function steeringAfter(
   { steering }: Scene,
   message: NewMessage,

@@ -1,9 +1,10 @@
 import { unescaped } from "../../lib/refusal.ts";
 import type { Capacity } from "../../models/chat.ts";
-import { promptRoom, tokensOfOne } from "../../pipeline/prompt/budget.ts";
+import { promptRoom, tokensOf } from "../../pipeline/prompt/budget.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import { serverOf } from "../../servers/library/servers.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Skip } from "../../story/exchange.ts";
@@ -16,13 +17,8 @@ import type { Scene } from "../../story/scene.ts";
 import { booksIn } from "../books-in-scene.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
-import type { Equipped } from "../ports.ts";
-
-/** The message whose summary the branch that ends at `leaf` starts from. */
-export async function summaryOn(tree: Tree, leaf: number): Promise<Message | undefined> {
-  const { summaryAt } = await tree.get(leaf);
-  return summaryAt === undefined ? undefined : tree.get(summaryAt);
-}
+import { summaryMessage, whispersIn } from "../lookups.ts";
+import type { ChannelSync } from "../ports.ts";
 
 /** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
 const RECENT_MESSAGES = 120;
@@ -39,7 +35,7 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const branch = await tree.tail(leaf, (message) => {
     if (message.id >= first && tokens <= most) {
       history.push(message);
-      tokens += tokensOfOne(message);
+      tokens += tokensOf([message]);
     }
     return ++seen >= RECENT_MESSAGES && (message.id <= first || tokens > most);
   });
@@ -71,16 +67,17 @@ function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip
 
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
-  { store, stage, models }: Equipped,
+  { store, channelSync }: { store: Store; channelSync: ChannelSync },
+  capacity: Capacity,
   scene: Scene,
-  leaf: number,
+  leaf = scene.head,
   midExchange = false,
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
   const [server, cast, { history, recent }] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, scene),
-    pastOf(tree, leaf, models),
+    pastOf(tree, leaf, capacity),
   ]);
   const players = await Promise.all(
     playersOf(recentLines(recent))
@@ -101,14 +98,12 @@ export async function takeSnapshot(
     players,
     history,
     recent,
-    ageRestricted: await stage.isAgeRestricted(scene),
-    whispers: ((await store.whispers.get(scene.id)) ?? []).filter((it) =>
-      mayPlay(scene, it.authorId),
-    ),
+    ageRestricted: await channelSync.isAgeRestricted(scene),
+    whispers: (await whispersIn(store, scene)).filter((it) => mayPlay(scene, it.authorId)),
     fragments: defined,
     books,
     unusable: [...unusableIn(cast, shadowed), ...unreadable],
-    summary: (await summaryOn(tree, leaf))?.summary ?? "",
+    summary: (await summaryMessage(store, scene, leaf))?.summary ?? "",
     state: await tree.stateAt(leaf, midExchange),
     ledger: await ledgerAt(tree, leaf, midExchange),
   };

@@ -1,17 +1,15 @@
+import type { Logger } from "pino";
 import { UnreadableRecord } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
 import { isAfter } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { Playhouse } from "../playhouse.ts";
-import { type Arrival, receive } from "./arrivals.ts";
-import { Proxies } from "./proxies.ts";
-import { takeInDeletion, takeInEdit } from "./revisions.ts";
+import type { Arrival, ChannelEvent } from "./channel-event.ts";
 
 /** The most posts that are read back in one channel. Of more, the newest are kept. */
 export const CATCH_UP_LIMIT = 500;
 
 /** A channel's posts as they stand now, oldest first. Only those that people wrote have an arrival. */
-export interface Backlog {
+export interface ChannelHistory {
   posts: { id: string; arrival: Arrival | undefined; editedAt: number | undefined }[];
   /** False if the limit cut older ones off. */
   whole: boolean;
@@ -19,40 +17,11 @@ export interface Backlog {
 
 export type ReadHistory = (
   channelId: string,
-  /** With `holdsPosts`, some are known to be there, so it is read however quiet the channel looks. */
+  /** `holdsPosts` says that the range has posts, so it is read however quiet the channel looks. */
   range: { after: string; limit: number; holdsPosts: boolean },
-) => Promise<Backlog | "deleted" | "forbidden">;
+) => Promise<ChannelHistory | "deleted" | "forbidden">;
 
-/** Something that happened in a channel. Taking it in twice does no harm. */
-export interface Happening {
-  /** Set for a new message. */
-  arrival?: Arrival;
-  takeIn(house: Playhouse): Promise<void>;
-}
-
-export const written = (arrival: Arrival): Happening => ({
-  arrival,
-  takeIn: (house) => receive(house, arrival),
-});
-
-export const edited = (edit: Arrival): Happening => ({
-  takeIn: (house) => takeInEdit(house, edit),
-});
-
-export const deleted = (channelId: string, postId: string): Happening => ({
-  takeIn: (house) => takeInDeletion(house, channelId, postId),
-});
-
-/**
- * Without the memory of the last few seconds, which would take a second try for a repeated event,
- * and pair a proxy bot's copy with whatever was caught up beside it.
- */
-export const belated = (happening: Happening): Happening => ({
-  ...happening,
-  takeIn: (house) => happening.takeIn({ ...house, proxies: new Proxies(house.proxies.lookUp) }),
-});
-
-/** Null for a mark that cannot be read, which costs the scene its catch-up and nothing else. */
+/** The scene's mark. Null if it cannot be read, which costs the scene its catch-up and no more. */
 async function markOf(store: Store, { id, run }: Scene): Promise<string | undefined | null> {
   try {
     const mark = await store.marks.get(id);
@@ -63,50 +32,52 @@ async function markOf(store: Store, { id, run }: Scene): Promise<string | undefi
   }
 }
 
-/** Notes that all in the scene's channel up to this post has been dealt with. */
+/** Moves the scene's mark: the post up to which all in its channel has been taken in. */
 export async function moveMark(store: Store, scene: Scene, postId: string): Promise<void> {
   const mark = await markOf(store, scene);
   if (mark === null || (mark !== undefined && !isAfter(postId, mark))) return;
   await store.marks.set(scene.id, { run: scene.run, postId });
 }
 
-interface Missed {
-  happenings: Happening[];
-  /** The newest post that was read, whoever made it. */
-  upTo?: string | undefined;
-}
-
-/** What has happened in a scene's channel since its mark, and to its open round. */
+/**
+ * What has happened in a scene's channel since its mark, and to its open round. `upTo` is the newest
+ * post that was read, whoever made it.
+ */
 export async function missedIn(
-  { store, readHistory, log }: Playhouse,
+  { store, readHistory, log }: { store: Store; readHistory: ReadHistory; log: Logger },
   scene: Scene,
-): Promise<Missed | "deleted"> {
+): Promise<{ events: ChannelEvent[]; upTo?: string | undefined } | "deleted"> {
   const mark = await markOf(store, scene);
-  if (!mark) return { happenings: [] };
+  if (!mark) return { events: [] };
   const open = scene.arrivals.filter(({ roll }) => !roll);
   const after = open
     .map(({ postId }) => String(BigInt(postId) - 1n))
     .reduce((earliest, id) => (isAfter(earliest, id) ? id : earliest), mark);
   const range = { after, limit: CATCH_UP_LIMIT, holdsPosts: open.length > 0 };
-  const backlog = await readHistory(scene.channelId, range);
-  if (backlog === "deleted") return backlog;
-  if (backlog === "forbidden") return { happenings: [] };
+  const history = await readHistory(scene.channelId, range);
+  if (history === "deleted") return history;
+  if (history === "forbidden") return { events: [] };
 
-  const { posts, whole } = backlog;
+  const { posts, whole } = history;
   if (!whole) {
     log.warn({ scene: scene.id }, `Only a channel's last ${CATCH_UP_LIMIT} posts were caught up.`);
   }
-  const revisions = open.flatMap(({ postId, editedAt = 0 }) => {
+  const revisions = open.flatMap(({ postId, editedAt = 0 }): ChannelEvent[] => {
     const post = posts.find(({ id }) => id === postId);
     if (!post) {
       const wasRead = whole || posts.some(({ id }) => isAfter(postId, id));
-      return wasRead ? [deleted(scene.channelId, postId)] : [];
+      return wasRead ? [{ type: "deleted", channelId: scene.channelId, postId }] : [];
     }
     const at = post.editedAt ?? 0;
-    return post.arrival && at > editedAt ? [edited({ ...post.arrival, at })] : [];
+    return post.arrival && at > editedAt
+      ? [{ type: "edited", arrival: { ...post.arrival, at } }]
+      : [];
   });
-  const news = posts.flatMap(({ id, arrival }) =>
-    arrival && isAfter(id, mark) ? [written(arrival)] : [],
+  const news = posts.flatMap(({ id, arrival }): ChannelEvent[] =>
+    arrival && isAfter(id, mark) ? [{ type: "written", arrival }] : [],
   );
-  return { happenings: [...revisions, ...news].map(belated), upTo: posts.at(-1)?.id };
+  const events = [...revisions, ...news].map((event) => ({ ...event, late: true }));
+  return { events, upTo: posts.at(-1)?.id };
 }
+
+export type Backlog = ChannelHistory;

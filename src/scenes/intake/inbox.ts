@@ -1,229 +1,235 @@
+import type { Logger } from "pino";
 import { KeyedQueue } from "../../lib/queue.ts";
+import type { Tasks } from "../../lib/tasks.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
-import { mayPlay } from "../../story/roster.ts";
-import { isAfter } from "../../story/rounds.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
-import { endScene, sceneIn } from "../lifecycle.ts";
-import type { Playhouse } from "../playhouse.ts";
-import { belated, CATCH_UP_LIMIT, type Happening, missedIn, moveMark } from "./catch-up.ts";
+import { isOpen } from "../../story/scene.ts";
+import { endScene } from "../actions/lifecycle.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import { openScenesOn, sceneIn } from "../lifecycle.ts";
+import type { ChannelSync } from "../ports.ts";
+import type { ChannelBacklog, ChannelBacklogs } from "./backlog.ts";
+import type { ReadHistory } from "./catch-up.ts";
+import { CATCH_UP_LIMIT, missedIn, moveMark } from "./catch-up.ts";
+import type { ChannelEvent } from "./channel-event.ts";
+import { newMessageIn } from "./channel-event.ts";
+import type { Intake } from "./intake.ts";
+import type { Rounds } from "./rounds.ts";
 
-/** How one channel stands. */
-interface Tray {
-  /** Known once a scene has been seen there. */
-  serverId?: string | undefined;
-  /** Something may be missing from the story, so rounds stay open and the mark stays put. */
-  behind: boolean;
-  /** What is missing has to be read from the channel's history. */
-  unread: boolean;
-  /** What is known to be missing, in order. */
-  held: Happening[];
-  /** The scene as it was before each command that could not wait for the catch-up. */
-  before: { commandId: string; scene: Scene | undefined }[];
-  /** By member: the command with which they erased all that they had written. */
-  erased?: Record<string, string> | undefined;
-  /** How many happenings are being taken in, and the newest message that has been. */
-  inHand: number;
-  newest?: string;
-  catchingUp?: Promise<void> | undefined;
-  cancelRetry?: (() => void) | undefined;
+const SCENES_PER_READ = 100;
+
+interface Services {
+  store: Store;
+  intake: Intake;
+  backlogs: ChannelBacklogs;
+  rounds: Rounds;
+  exchanges: Exchanges;
+  channelSync: ChannelSync;
+  readHistory: ReadHistory;
+  tasks: Tasks;
+  log: Logger;
 }
 
-/** The way in for all that players write. It keeps each channel's story free of gaps. */
+/** The way in for all that players write. It hands events to `Intake` in order, and without gaps. */
 export class Inbox {
-  readonly #house: () => Playhouse;
-  readonly #trays = new Map<string, Tray>();
+  readonly #services: Services;
   readonly #marking = new KeyedQueue();
-  /** Channels that nobody is waiting on are read one at a time. */
-  #backlog: Promise<void> = Promise.resolve();
+  /** Channels that nobody is waiting on are caught up one at a time. */
+  #background: Promise<void> = Promise.resolve();
 
-  constructor(house: () => Playhouse, closing: AbortSignal) {
-    this.#house = house;
-    closing.addEventListener("abort", () => {
-      for (const tray of this.#trays.values()) tray.cancelRetry?.();
-    });
-  }
-
-  isBehind(channelId: string): boolean {
-    return this.#trays.get(channelId)?.behind ?? true;
+  constructor(services: Services) {
+    this.#services = services;
   }
 
   /** Takes a live event in now or, in a channel that is behind, after what came before it. */
-  async take(channelId: string, happening: Happening): Promise<void> {
-    const tray = this.#trayOf(channelId);
-    if (tray.behind) {
-      if (tray.held.length < CATCH_UP_LIMIT) tray.held.push(happening);
-      else tray.unread = true;
-      if (!tray.cancelRetry) await this.#catchUp(channelId);
+  async take(channelId: string, event: ChannelEvent): Promise<void> {
+    const backlog = this.#services.backlogs.of(channelId);
+    if (backlog.behind) {
+      if (backlog.held.length < CATCH_UP_LIMIT) backlog.held.push(event);
+      else backlog.unread = true;
+      if (!backlog.cancelRetry) await this.#catchUp(channelId);
       return;
     }
     try {
-      await this.#takeIn(tray, happening);
-      if (!tray.behind) await this.#mark(channelId, tray);
+      await this.#takeIn(backlog, event);
+      if (!backlog.behind) await this.#moveMark(channelId, backlog);
     } catch (error) {
       if (isStorageFault(error)) {
-        tray.held.push(belated(happening));
-        this.#retryLater(channelId, tray);
+        backlog.held.push({ ...event, late: true });
+        this.#retryLater(channelId, backlog);
       }
       throw error;
     }
   }
 
-  /** A scene has come into play, and nothing up to the command that opened it is its story. */
-  async opened(scene: Scene, commandId: string): Promise<void> {
+  /** A scene has come into play. Nothing up to the command that opened it is its story. */
+  async sceneOpened(scene: Scene, commandId: string): Promise<void> {
+    const { store, backlogs } = this.#services;
     const { channelId, serverId } = scene;
-    this.#trayOf(channelId).serverId = serverId;
-    await this.#marking.run(channelId, () => moveMark(this.#house().store, scene, commandId));
+    backlogs.of(channelId).serverId = serverId;
+    await this.#marking.run(channelId, () => moveMark(store, scene, commandId));
     await this.#catchUp(channelId);
   }
 
-  /** A command may change who can play, so what was written before it goes first. */
-  async precede(channelId: string, commandId: string): Promise<void> {
+  /** A command may change who can play, so what was written before it is taken in first. */
+  async beforeCommand(channelId: string, commandId: string): Promise<void> {
+    const { store, backlogs } = this.#services;
     await this.#catchUp(channelId);
-    const tray = this.#trayOf(channelId);
-    if (!tray.behind) return;
-    tray.before.push({ commandId, scene: await sceneIn(this.#house().store, channelId) });
+    const backlog = backlogs.of(channelId);
+    if (!backlog.behind) return;
+    backlog.beforeCommands.push({ commandId, scene: await sceneIn(store, channelId) });
   }
 
   /** Keeps out what a member wrote before they asked to be erased, if it is not in the story yet. */
-  async disown(channelId: string, memberId: string, commandId: string): Promise<void> {
-    const tray = this.#trayOf(channelId);
-    if (tray.behind) tray.erased = { ...tray.erased, [memberId]: commandId };
+  async discardFrom(channelId: string, memberId: string, commandId: string): Promise<void> {
+    const backlog = this.#services.backlogs.of(channelId);
+    if (backlog.behind) backlog.erasedBy[memberId] = commandId;
     await this.#catchUp(channelId);
   }
 
-  /** Events of this server may have been lost. */
-  lostTouch(serverId: string): void {
-    for (const tray of this.#trays.values()) {
-      if (tray.serverId === serverId) Object.assign(tray, { behind: true, unread: true });
+  /**
+   * Ends the scenes whose channel has been deleted. A channel's threads go with it unannounced, so
+   * every channel that is not `known` to be there has its history read, which shows if it is gone.
+   */
+  async checkChannels(serverId: string, known: (channelId: string) => boolean): Promise<void> {
+    const { store, backlogs } = this.#services;
+    for (const { channelId } of await openScenesOn(store, serverId)) {
+      if (known(channelId)) continue;
+      backlogs.of(channelId).markUnread();
+      this.#catchUpSoon(channelId);
     }
   }
 
-  /** Has a channel's history read again, which also shows whether it is still there. */
-  doubt(channelId: string): void {
-    Object.assign(this.#trayOf(channelId), { behind: true, unread: true });
-    this.catchUpSoon(channelId);
+  /** Picks up what a restart or an outage interrupted on one server. */
+  async resumeServer(serverId: string): Promise<void> {
+    const { store, backlogs, tasks } = this.#services;
+    backlogs.markServerUnread(serverId);
+    const ids = (await store.servers.get(serverId))?.sceneIds ?? [];
+    for (let from = 0; from < ids.length && !tasks.closing.aborted; from += SCENES_PER_READ) {
+      const some = ids.slice(from, from + SCENES_PER_READ);
+      await Promise.all([store.scenes.preload(some), store.postedStates.preload(some)]);
+      // A task each, so that one broken scene leaves the rest alone.
+      for (const id of some) await tasks.run("wake a scene", () => this.#resumeScene(id));
+    }
   }
 
-  /** Catches a channel up in its turn, or sooner if someone acts in it. */
-  catchUpSoon(channelId: string): void {
-    const { tasks, stage, closing } = this.#house();
-    const earlier = this.#backlog;
-    this.#backlog = tasks.run("catch up", async () => {
+  /** Posts and exchanges that were cut off go on at once. The catch-up waits for its turn. */
+  async #resumeScene(id: string): Promise<void> {
+    const { store, exchanges, channelSync } = this.#services;
+    const scene = await store.scenes.require(id);
+    if (scene.status === "saved") return;
+    const posted = await store.postedStates.get(id);
+    // An ended scene is synced too: it may have ended in mid-reply, and will never change again.
+    const cutOff = posted?.of === "" || posted?.underway || posted?.shown !== scene.head;
+    if (cutOff) void channelSync.sync(id);
+    if (!isOpen(scene)) return;
+    await exchanges.resume(id);
+    this.#catchUpSoon(scene.channelId);
+  }
+
+  /** Catches a channel up after the others that wait, or sooner if someone acts in it. */
+  #catchUpSoon(channelId: string): void {
+    const { tasks, channelSync } = this.#services;
+    const earlier = this.#background;
+    this.#background = tasks.run("catch up", async () => {
       await earlier;
-      if (!closing.aborted) await stage.lull();
+      if (!tasks.closing.aborted) await channelSync.waitForRoom();
       await this.#catchUp(channelId);
     });
   }
 
-  #trayOf(channelId: string): Tray {
-    const unknown = { behind: true, unread: true, held: [], before: [], inHand: 0 };
-    const tray = this.#trays.get(channelId) ?? unknown;
-    this.#trays.set(channelId, tray);
-    return tray;
-  }
-
   /** Never rejects. */
   async #catchUp(channelId: string): Promise<void> {
-    const { tasks, closing } = this.#house();
-    const tray = this.#trayOf(channelId);
-    tray.cancelRetry?.();
-    tray.cancelRetry = undefined;
-    if (!tray.behind || closing.aborted) return;
-    tray.catchingUp ??= tasks.run("catch up with a channel", async () => {
+    const { store, backlogs, rounds, channelSync, tasks } = this.#services;
+    const backlog = backlogs.of(channelId);
+    backlog.cancelRetry?.();
+    backlog.cancelRetry = undefined;
+    if (!backlog.behind || tasks.closing.aborted) return;
+    backlog.catchingUp ??= tasks.run("catch up with a channel", async () => {
       try {
-        await this.#drain(channelId, tray);
+        await this.#takeInMissing(channelId, backlog);
       } catch (error) {
-        tray.catchingUp = undefined;
-        // Waiting will not mend a record.
-        if (!(error instanceof UnreadableRecord)) this.#retryLater(channelId, tray);
+        backlog.catchingUp = undefined;
+        // A damaged record would fail in the same way on every try.
+        if (!(error instanceof UnreadableRecord)) this.#retryLater(channelId, backlog);
         throw error;
       }
-      await this.#review(channelId);
+      // The round was held open while the channel was behind, and a crash may have cut a sync short.
+      const scene = await sceneIn(store, channelId);
+      if (!scene) return;
+      await rounds.review(scene.id);
+      void channelSync.sync(scene.id);
     });
-    await tray.catchingUp;
+    await backlog.catchingUp;
   }
 
-  async #drain(channelId: string, tray: Tray): Promise<void> {
-    const { closing, log } = this.#house();
+  async #takeInMissing(channelId: string, backlog: ChannelBacklog): Promise<void> {
+    const { tasks, log } = this.#services;
+    const { held } = backlog;
     do {
-      if (tray.unread) await this.#read(channelId, tray);
-      for (let next = tray.held[0]; next && !closing.aborted; next = tray.held[0]) {
+      if (backlog.unread) await this.#readHistory(channelId, backlog);
+      for (let next = held[0]; next && !tasks.closing.aborted; next = held[0]) {
         try {
-          if (wasAllowed(tray, next)) await this.#takeIn(tray, next);
+          if (backlog.allows(next)) await this.#takeIn(backlog, next);
         } catch (err) {
-          tray.held[0] = belated(next);
+          held[0] = { ...next, late: true };
           if (isStorageFault(err)) throw err;
           // One message that can never be taken in must not hold up the rest.
           log.error({ err }, "Could not take in a message");
         }
-        tray.held.shift();
+        held.shift();
       }
-      if (closing.aborted) return;
-      if (!tray.unread) await this.#mark(channelId, tray);
-    } while (tray.unread || tray.held.length > 0);
-    Object.assign(tray, { behind: false, before: [], erased: undefined, catchingUp: undefined });
+      if (tasks.closing.aborted) return;
+      if (!backlog.unread) await this.#moveMark(channelId, backlog);
+    } while (backlog.unread || held.length > 0);
+    backlog.markCurrent();
   }
 
-  async #read(channelId: string, tray: Tray): Promise<void> {
-    const house = this.#house();
-    tray.unread = false;
+  async #readHistory(channelId: string, backlog: ChannelBacklog): Promise<void> {
+    const { store, exchanges } = this.#services;
+    backlog.unread = false;
     try {
-      const scene = await sceneIn(house.store, channelId);
+      const scene = await sceneIn(store, channelId);
       if (!scene) return;
-      tray.serverId = scene.serverId;
-      const missed = await missedIn(house, scene);
-      if (missed === "deleted") return await endScene(house, scene.id);
-      const live = new Set(tray.held.flatMap(({ arrival }) => arrival?.postId ?? []));
-      const news = missed.happenings.filter(({ arrival }) => !live.has(arrival?.postId ?? ""));
-      tray.held.unshift(...news);
-      noteNewest(tray, missed.upTo);
+      backlog.serverId = scene.serverId;
+      const missed = await missedIn(this.#services, scene);
+      if (missed === "deleted") return await endScene(store, exchanges, scene.id);
+      const live = new Set(backlog.held.flatMap((it) => newMessageIn(it)?.postId ?? []));
+      const news = missed.events.filter((it) => !live.has(newMessageIn(it)?.postId ?? ""));
+      backlog.held.unshift(...news);
+      backlog.noteTakenIn(missed.upTo);
     } catch (error) {
-      tray.unread = true;
+      backlog.unread = true;
       throw error;
     }
   }
 
-  async #takeIn(tray: Tray, { arrival, takeIn }: Happening): Promise<void> {
-    tray.inHand++;
+  async #takeIn(backlog: ChannelBacklog, event: ChannelEvent): Promise<void> {
+    backlog.inProgress++;
     try {
-      await takeIn(this.#house());
+      await this.#services.intake.take(event);
     } finally {
-      tray.inHand--;
+      backlog.inProgress--;
     }
-    noteNewest(tray, arrival?.postId);
+    backlog.noteTakenIn(newMessageIn(event)?.postId);
   }
 
-  /** Left to whichever finishes last, since an older message in hand may yet fail. */
-  async #mark(channelId: string, { newest, inHand }: Tray): Promise<void> {
-    if (!newest || inHand > 0) return;
-    const { store } = this.#house();
+  /** The mark moves only when no event is in progress, since an older one may yet fail. */
+  async #moveMark(channelId: string, { newest, inProgress }: ChannelBacklog): Promise<void> {
+    if (!newest || inProgress > 0) return;
+    const { store } = this.#services;
     await this.#marking.run(channelId, async () => {
       const scene = await sceneIn(store, channelId);
       if (scene) await moveMark(store, scene, newest);
     });
   }
 
-  async #review(channelId: string): Promise<void> {
-    const { store, rounds } = this.#house();
-    const scene = await sceneIn(store, channelId);
-    if (scene) await rounds.review(scene.id);
+  #retryLater(channelId: string, backlog: ChannelBacklog): void {
+    backlog.behind = true;
+    backlog.cancelRetry ??= this.#services.tasks.runAfter(STORAGE_RETRY_MS, "catch up", () =>
+      this.#catchUp(channelId),
+    );
   }
-
-  #retryLater(channelId: string, tray: Tray): void {
-    const { clock, closing } = this.#house();
-    tray.behind = true;
-    if (closing.aborted) return;
-    tray.cancelRetry ??= clock.after(STORAGE_RETRY_MS, () => void this.#catchUp(channelId));
-  }
-}
-
-function noteNewest(tray: Tray, postId: string | undefined): void {
-  if (postId && isAfter(postId, tray.newest ?? "0")) tray.newest = postId;
-}
-
-function wasAllowed({ before, erased }: Tray, { arrival }: Happening): boolean {
-  if (arrival && isAfter(erased?.[arrival.authorId] ?? "0", arrival.postId)) return false;
-  const then = arrival && before.find(({ commandId }) => isAfter(commandId, arrival.postId));
-  return !then || (then.scene?.status === "playing" && mayPlay(then.scene, arrival.authorId));
 }

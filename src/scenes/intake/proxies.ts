@@ -1,14 +1,14 @@
-import { LRUCache } from "lru-cache";
 import { oneLine } from "../../lib/text.ts";
-import type { Arrival } from "./arrivals.ts";
+import type { Line } from "../../story/message.ts";
+import type { Arrival } from "./channel-event.ts";
 
 // A proxy bot posts a copy of someone's message under another name, and deletes the original.
 // Those events come in any order, so the pairing is worked out afresh after each of them.
 
-/** A proxy bot answers within a second or two. This leaves room for a bad day. */
+/** How long posts are remembered. A proxy bot mostly makes its copy within a second or two. */
 const MEMORY_MS = 15_000;
 
-/** A message that is still standing is only taken for an original this close to the copy. */
+/** A message that has not been deleted counts as an original only this close in time to the copy. */
 const GUESS_MS = 5000;
 
 export interface Sender {
@@ -26,7 +26,7 @@ export interface Post extends Arrival {
   /** On a copy: what PluralKit said of it, and the likeliest original so far. */
   told?: Sender;
   original?: Post | undefined;
-  /** How the story has it at present. */
+  /** Whom the story credits it to at present. Undefined if it is not in the story. */
   credit?: Credit | undefined;
 }
 
@@ -38,7 +38,18 @@ export interface Credit {
 
 const newestFirst = (a: Post, b: Post) => Number(BigInt(b.postId) - BigInt(a.postId));
 
-/** The last few seconds of one scene's channel. */
+/** The message that a line came from, rebuilt from what the line holds. */
+function originalOf(line: Line, channelId: string, seenAt: number): Post {
+  const { authorId, name, text, attachments = [], at, replyToPostId } = line;
+  return {
+    ...{ channelId, authorId, displayName: name, text, attachments, at, replyToPostId, seenAt },
+    postId: line.originalId ?? line.postId,
+    proxy: undefined,
+    inPlay: true,
+  };
+}
+
+/** The posts of the last few seconds in one scene's channel. */
 export class RecentPosts {
   readonly #posts = new Map<string, Post>();
   /** When each deletion came, which may be before its post did. */
@@ -56,8 +67,34 @@ export class RecentPosts {
     this.#posts.set(post.postId, post);
   }
 
-  markDeleted(postId: string, at: number): void {
+  /**
+   * `line` is the post's line before the edit. True if a copy may follow, since editing proxy tags
+   * into a message has PluralKit copy it after all.
+   */
+  noteEdit(edit: Arrival, line: Line | undefined, playing: boolean, seenAt: number): boolean {
+    if (edit.proxy) return false;
+    const { postId, authorId, text, attachments } = edit;
+    const known = this.get(postId);
+    const inPlay = line !== undefined || playing;
+    if (known) Object.assign(known, { text, attachments, seenAt });
+    else this.add({ ...edit, at: line?.at ?? seenAt, seenAt, inPlay, credit: { authorId } });
+    return true;
+  }
+
+  /** True if a copy may yet take the line's place: a slow one, or a repost under another name. */
+  noteDeletion(
+    { channelId, postId }: Pick<Arrival, "channelId" | "postId">,
+    line: Line | undefined,
+    at: number,
+  ): boolean {
     this.#deletions.set(postId, at);
+    if (!line) return false;
+    const original = originalOf(line, channelId, at);
+    const known = this.get(original.postId);
+    if (known) known.seenAt = at;
+    else this.add(original);
+    this.#deletions.set(original.postId, at);
+    return true;
   }
 
   isDeleted({ postId }: Post): boolean {
@@ -77,7 +114,8 @@ export class RecentPosts {
   }
 
   /** A copy is forgotten with its original, so that neither is left to pair with another. */
-  forgetBefore(time: number): void {
+  forgetOld(now: number): void {
+    const time = now - MEMORY_MS;
     for (const post of this.all) {
       if ((post.original ?? post).seenAt < time) this.#posts.delete(post.postId);
     }
@@ -116,27 +154,5 @@ export class RecentPosts {
     for (const copy of copies) {
       if (!copy.told) claim(copy, this.candidatesFor(copy, wordsOf)[0] ?? copy.original);
     }
-  }
-}
-
-export class Proxies {
-  readonly lookUp: LookUp;
-  readonly #byScene = new LRUCache<string, RecentPosts>({ max: 10_000 });
-
-  constructor(lookUp: LookUp) {
-    this.lookUp = lookUp;
-  }
-
-  /** Forgets a scene's recent posts: all, or one member's. */
-  forget(sceneId: string, memberId?: string): void {
-    if (memberId) this.#byScene.get(sceneId)?.forgetBy(memberId);
-    else this.#byScene.delete(sceneId);
-  }
-
-  recentIn(sceneId: string, now: number): RecentPosts {
-    const recent = this.#byScene.get(sceneId) ?? new RecentPosts();
-    this.#byScene.set(sceneId, recent);
-    recent.forgetBefore(now - MEMORY_MS);
-    return recent;
   }
 }

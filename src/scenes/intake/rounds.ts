@@ -1,179 +1,161 @@
+import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
+import type { Clock } from "../../lib/clock.ts";
+import { KeyedQueue } from "../../lib/queue.ts";
+import type { Tasks } from "../../lib/tasks.ts";
+import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
-import type { Tree } from "../../storage/tree.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Hit } from "../../story/limits.ts";
 import { closingTime, PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import { beginExchange, closeRound } from "../exchange/begin.ts";
-import type { Change, Exchanges, Job } from "../exchange/exchanges.ts";
-import { perform } from "../exchange/perform.ts";
-import { activeLines } from "../players.ts";
-import type { Backstage } from "../ports.ts";
-import { noteHits, paidBy, payersOf } from "./held-rounds.ts";
+import { closeRound } from "../exchange/begin.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import type { WorkSlots } from "../exchange/slots.ts";
+import { activeLinesIn } from "../players.ts";
+import type { ChannelSync } from "../ports.ts";
+import type { ChannelBacklogs } from "./backlog.ts";
 
-/** Closes each scene's open round when its time comes. */
+interface Services {
+  store: Store;
+  exchanges: Exchanges;
+  slots: WorkSlots;
+  backlogs: ChannelBacklogs;
+  limits: Limits;
+  channelSync: ChannelSync;
+  clock: Clock;
+  tasks: Tasks;
+}
+
+/**
+ * Closes each scene's open round when its time comes. A round's states:
+ * - empty: nobody has written since the last one closed.
+ * - open: a timer is set for `closingTime`, unless it waits for `/go`.
+ * - held: the scene is paused, its slot is taken or its channel is behind, and the end of that has
+ *   it reviewed. Or a limit is hit, and the timer is set for when that lifts.
+ * - due: it is closed, and answered unless replies are manual or cannot be posted.
+ */
 export class Rounds {
-  readonly #backstage: Backstage;
-  readonly #exchanges: Exchanges;
-  readonly #isBehind: (channelId: string) => boolean;
+  readonly #services: Services;
+  /** A scene's reviews run one at a time, so that the newest is the one to set the timer. */
+  readonly #reviews = new KeyedQueue();
+  /** By scene: cancels its timer. */
   readonly #timers = new Map<string, () => void>();
   /** By scene, then by member: when they were last seen typing. */
   readonly #typing = new Map<string, Map<string, number>>();
   /** By scene: until when a proxy bot may yet replace a message. */
   readonly #proxyUntil = new LRUCache<string, number>({ max: 10_000 });
+  /** By scene: when someone last passed, left or was removed. */
   readonly #rosterChangedAt = new LRUCache<string, number>({ max: 10_000 });
 
-  constructor(
-    backstage: Backstage,
-    exchanges: Exchanges,
-    isBehind: (channelId: string) => boolean,
-  ) {
-    this.#backstage = backstage;
-    this.#exchanges = exchanges;
-    this.#isBehind = isBehind;
-    backstage.closing.addEventListener("abort", () => {
-      for (const cancel of this.#timers.values()) cancel();
-    });
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  sceneChanged(scene: Scene, before: Scene): void {
+    // Writing and closing a round touch the roster too, but change the open round with it.
+    if (scene.roster !== before.roster && scene.arrivals === before.arrivals) {
+      this.#rosterChangedAt.set(scene.id, this.#services.clock.now());
+    }
+    void this.review(scene.id);
   }
 
   startedTyping(sceneId: string, memberId: string, at: number): void {
     this.#typing.set(sceneId, (this.#typing.get(sceneId) ?? new Map()).set(memberId, at));
   }
 
-  stoppedTyping(sceneId: string, memberId: string): void {
+  /** Without a member, it is for everyone in the scene. True if the member had been typing. */
+  stoppedTyping(sceneId: string, memberId?: string): boolean {
     const typists = this.#typing.get(sceneId);
-    typists?.delete(memberId);
-    if (typists?.size === 0) this.#typing.delete(sceneId);
-  }
-
-  forget(sceneId: string): void {
-    this.#setTimer(sceneId, 0);
-    this.#typing.delete(sceneId);
-  }
-
-  rosterChanged(sceneId: string): void {
-    this.#rosterChangedAt.set(sceneId, this.#backstage.clock.now());
+    const wasTyping = memberId !== undefined && typists?.delete(memberId) === true;
+    if (!memberId || typists?.size === 0) this.#typing.delete(sceneId);
+    return wasTyping;
   }
 
   /** Holds the round for a moment from `at`, on a server where a proxy bot has been seen. */
-  async awaitProxy({ id, serverId }: Scene, at: number): Promise<void> {
-    const server = await this.#backstage.store.servers.get(serverId);
-    if (server?.usesProxies)
-      this.#proxyUntil.set(id, Math.max(this.#proxyUntil.get(id) ?? 0, at + PROXY_MS));
+  async holdForProxy({ id, serverId }: Scene, at: number): Promise<void> {
+    const server = await this.#services.store.servers.get(serverId);
+    if (!server?.usesProxies) return;
+    this.#proxyUntil.set(id, Math.max(this.#proxyUntil.get(id) ?? 0, at + PROXY_MS));
   }
 
-  /** Changes the open round. If that makes it due, closing it takes no second write. */
-  async change(current: Scene, first: Change<Scene>): Promise<void> {
-    const { id } = current;
-    const answered = this.#backstage.stage.isReady(current);
-    // A fault in closing must not cost the change. The review meets it again, and reports it.
-    const begin: Change<Scene | undefined> = (scene, tree) =>
-      answered && scene.settings.replies !== "manual"
-        ? this.#beginIfDue(scene, tree).catch(() => undefined)
-        : undefined;
-    const started = await this.#exchanges.start(id, begin, {
-      first,
-      job: this.#answer,
-    });
-    if (!started) await this.review(id);
-  }
-
-  /** Closes the round if it is due, or else looks again when it will be. Safe to call any time. */
-  async review(sceneId: string): Promise<void> {
-    const hits = await this.#closeIfDue(sceneId).catch((error: unknown) => {
-      if (isStorageFault(error)) this.#setTimer(sceneId, STORAGE_RETRY_MS);
-      throw error;
-    });
-    await noteHits(this.#backstage, sceneId, hits);
-    // Who is awaited may have changed.
-    void this.#backstage.stage.show(sceneId);
-  }
-
-  /** Resolves with the limits that hold it back, if any do. */
-  async #closeIfDue(sceneId: string): Promise<Hit[]> {
-    const { store } = this.#backstage;
-    const current = await store.scenes.require(sceneId);
-    const hits: Hit[] = [];
-    if (current.arrivals.length === 0) {
-      if (current.called) await this.#dropCall(sceneId);
-    } else if (await this.#goesUnanswered(current)) {
-      await store.changeScene(sceneId, async (scene, tree) =>
-        !this.#exchanges.isRunning(sceneId) && (await this.#isDue(scene, tree))
-          ? closeRound(this.#backstage, scene)
-          : scene,
-      );
-    } else {
-      const begin: Change<Scene | undefined> = (scene, tree) => this.#beginIfDue(scene, tree, hits);
-      await this.#exchanges.start(sceneId, begin, { job: this.#answer });
-    }
-    return hits;
-  }
-
-  /** Replies that nobody would see are not worth their tokens. */
-  async #goesUnanswered(scene: Scene): Promise<boolean> {
-    return (
-      scene.settings.replies === "manual" || Boolean(await this.#backstage.stage.obstacle(scene))
+  /** Closes the round if it is due, or else sets the timer. Safe at any time, and never rejects. */
+  review(sceneId: string): Promise<void> {
+    return this.#services.tasks.run("close a round", () =>
+      this.#reviews.run(sceneId, async () => {
+        try {
+          const scene = await this.#services.store.scenes.get(sceneId);
+          if (scene) await this.#saveHits(scene, await this.#closeIfDue(scene));
+        } catch (error) {
+          if (isStorageFault(error)) this.#setTimer(sceneId, STORAGE_RETRY_MS);
+          throw error;
+        }
+      }),
     );
   }
 
-  /** If it is not due yet, the timer is set for when it will be. */
-  async #isDue(scene: Scene, tree: Tree): Promise<boolean> {
-    if (scene.status !== "playing" || scene.arrivals.length === 0) return false;
-    if (this.#isBehind(scene.channelId)) return false;
-    const left = (await this.#closingTime(scene, tree)) - this.#backstage.clock.now();
+  /** Resolves with the limits that hold the round back, if any do. */
+  async #closeIfDue(scene: Scene): Promise<Hit[]> {
+    const { store, exchanges, slots, channelSync, clock } = this.#services;
+    const left = (await this.#closingTime(scene)) - clock.now();
     this.#setTimer(scene.id, left);
-    return left <= 0;
-  }
+    if (left > 0) return [];
 
-  /** The limits that hold it back are added to `hits`. */
-  async #beginIfDue(scene: Scene, tree: Tree, hits: Hit[] = []): Promise<Scene | undefined> {
-    const { limits, clock } = this.#backstage;
-    if (!(await this.#isDue(scene, tree))) return undefined;
-    const payers = payersOf(scene);
-    hits.push(...(await limits.admit(scene.serverId, payers)));
-    if (hits.length === 0) {
-      return paidBy(payers, await beginExchange(this.#backstage, scene, { kind: "round" }));
+    // A reply that could not be posted is not worth its tokens.
+    const answered =
+      scene.arrivals.length > 0 &&
+      scene.settings.replies !== "manual" &&
+      !(await channelSync.obstacle(scene));
+    if (!answered) {
+      await store.changeScene(scene.id, (now, tx) => {
+        if (!isDeepStrictEqual(now, scene)) return now;
+        if (now.arrivals.length === 0) return { ...now, called: false };
+        return slots.get(now.id) ? now : closeRound(tx, now);
+      });
+      return [];
     }
+    const hits = await exchanges.answerRound(scene);
     const lifts = Math.min(...hits.map(({ until = Infinity }) => until));
     this.#setTimer(scene.id, Math.max(1, lifts - clock.now()));
-    return undefined;
+    return hits;
   }
 
-  readonly #answer: Job = (scene, slot) => {
-    this.#backstage.stage.expectReply(scene);
-    return perform(this.#backstage, scene, slot);
-  };
-
-  /** A `/go` lapses when its round has been deleted, unless a proxy bot's copy refills it. */
-  async #dropCall(sceneId: string): Promise<void> {
-    const { store, clock } = this.#backstage;
-    await store.changeScene(sceneId, (scene) => {
-      if (scene.arrivals.length > 0) return scene;
-      const left = (this.#proxyUntil.get(sceneId) ?? 0) - clock.now();
-      this.#setTimer(sceneId, left);
-      return left > 0 ? scene : { ...scene, called: false };
-    });
-  }
-
-  async #closingTime(scene: Scene, tree: Tree): Promise<number> {
+  /** Infinity if no time closes the round, but only some other event. */
+  async #closingTime(scene: Scene): Promise<number> {
+    const { store, backlogs } = this.#services;
+    const proxyUntil = this.#proxyUntil.get(scene.id) ?? 0;
+    // A `/go` lapses when its round has been deleted, unless a proxy bot's copy refills it.
+    if (scene.arrivals.length === 0) return scene.called ? proxyUntil : Infinity;
+    if (scene.status !== "playing" || backlogs.of(scene.channelId).behind) return Infinity;
     const typing = [...(this.#typing.get(scene.id)?.values() ?? [])];
     return closingTime(scene, {
-      active: await activeLines(scene, tree),
-      proxyUntil: this.#proxyUntil.get(scene.id) ?? 0,
+      active: await activeLinesIn(store, scene),
+      proxyUntil,
       rosterChangedAt: this.#rosterChangedAt.get(scene.id) ?? 0,
       typingAt: typing.length > 0 ? Math.max(...typing) : undefined,
     });
   }
 
+  /** Keeps the limits that held a round back in the scene until they lift, so each is told once. */
+  async #saveHits({ id, hits: saved }: Scene, hits: Hit[]): Promise<void> {
+    const { store, limits } = this.#services;
+    if (hits.length === 0 && !saved?.length) return;
+    await store.changeScene(id, async (scene) => {
+      const members = new Set([...(scene.hits ?? []), ...hits].map(({ memberId }) => memberId));
+      const standing: Hit[] = [];
+      for (const memberId of members) {
+        const hit = await limits.hitBy(scene.serverId, memberId);
+        if (hit && hit.memberId === memberId) standing.push(hit);
+      }
+      return isDeepStrictEqual(standing, scene.hits) ? scene : { ...scene, hits: standing };
+    });
+  }
+
   #setTimer(sceneId: string, ms: number): void {
-    const { clock, tasks, closing } = this.#backstage;
     this.#timers.get(sceneId)?.();
     this.#timers.delete(sceneId);
-    if (ms <= 0 || !Number.isFinite(ms) || closing.aborted) return;
-    const cancel = clock.after(ms, () => {
-      this.#timers.delete(sceneId);
-      void tasks.run("close a round", () => this.review(sceneId));
-    });
-    this.#timers.set(sceneId, cancel);
+    if (ms <= 0 || !Number.isFinite(ms)) return;
+    const review = () => this.review(sceneId);
+    this.#timers.set(sceneId, this.#services.tasks.runAfter(ms, "close a round", review));
   }
 }

@@ -2,7 +2,7 @@ import { activeBranch, hiddenLines } from "../../formats/scene-file/branch.ts";
 import type { FileMessage, Hidden, SceneFile } from "../../formats/scene-file/schema.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
-import { SNAPSHOT_EVERY } from "../../storage/tree.ts";
+import { SNAPSHOT_EVERY } from "../../storage/tree-writer.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import {
   type HiddenLine,

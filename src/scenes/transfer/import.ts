@@ -10,7 +10,6 @@ import { newScene, type Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 import type { Actor } from "../access.ts";
 import { assertVacant } from "../lifecycle.ts";
-import type { Backstage } from "../ports.ts";
 import { knownIds, type Plan, planImport } from "./import-plan.ts";
 import { growTree } from "./import-tree.ts";
 
@@ -38,36 +37,34 @@ function sceneFor(id: string, { header }: SceneFile, plan: Plan, importing: Impo
   return { ...blank, ...story, fragments: plan.switches, status: "saved" };
 }
 
-/** Messages that share a sync. More of the longest would hold up other scenes. */
+/** How many messages are saved in one statement. More long ones would hold up other scenes. */
 const WRITTEN_TOGETHER = 50;
 
 const castingOf = ({ cast }: Plan) => cast.map(({ id, isNew }) => [id, isNew]).join();
 
 /** The server's record is written last, and makes the scene and its new characters part of it. */
-async function commit(store: Store, server: Server, scene: Scene, plan: Plan): Promise<void> {
+async function addToServer(store: Store, server: Server, sceneId: string, plan: Plan) {
   const created = plan.cast.filter(({ isNew }) => isNew);
   const characters = created.map(({ id, card }) => ({ id, name: card.name }));
   const fragments = await fragmentsOf(store, server.id);
   try {
     for (const { id, card } of created) await store.cards.set([server.id, id], card);
-    await store.scenes.set(scene.id, scene);
     if (plan.added.length > 0) await store.fragments.set(server.id, [...fragments, ...plan.added]);
     await store.servers.set(server.id, {
       ...server,
       characters: [...server.characters, ...characters],
-      sceneIds: [...server.sceneIds, scene.id],
+      sceneIds: [...server.sceneIds, sceneId],
     });
   } catch (error) {
     if (plan.added.length > 0) await store.fragments.set(server.id, fragments);
     for (const { id } of created) await store.cards.delete([server.id, id]);
-    await store.scenes.delete(scene.id);
     throw error;
   }
 }
 
 /** Saves a file as a scene for `openScene`, with whatever the server lacks for it, or saves nothing. */
 export async function importScene(
-  { store, closing }: Pick<Backstage, "store" | "closing">,
+  { store, closing }: { store: Store; closing: AbortSignal },
   file: SceneFile,
   importing: Importing,
 ): Promise<{ scene: Scene; plan: Plan }> {
@@ -81,22 +78,23 @@ export async function importScene(
     return { id, avatarUrl: card?.avatarUrl ?? "", portrait: card?.portrait || undefined };
   });
   const id = newId();
+  const planned = (plan: Plan) => ({ ...sceneFor(id, file, plan, importing), ...record });
 
-  // The long part holds no queue: nothing points to these messages yet.
-  const tree = store.tree(id);
-  let begun = 0;
+  let written = 0;
   try {
-    while (begun < messages.length) {
-      if (closing.aborted) throw new Refusal("Troupe is restarting. Import the file again soon.");
-      const some = messages.slice(begun, begun + WRITTEN_TOGETHER);
-      begun += some.length;
-      await Promise.all(some.map((message) => tree.put(message)));
-      for (const message of some) {
+    // The long part holds up no other scene, and not the server, which does not list this one yet.
+    await store.addScene(planned(expected), async (scene, tx) => {
+      for (const message of messages) {
+        if (closing.aborted) throw new Refusal("Troupe is restarting. Import the file again soon.");
+        if (written++ % WRITTEN_TOGETHER === 0) await tx.saveSoFar();
+        await tx.tree.put(message);
         for (const [page, lines] of hidden.get(message.id)?.entries() ?? []) {
-          await store.hidden.set([id, message.id, page], lines);
+          await tx.hidden.set([id, message.id, page], lines);
+          await tx.saveSoFar();
         }
       }
-    }
+      return scene;
+    });
     return await store.serverQueue.run(serverId, async () => {
       await assertVacant(store, channelId);
       const server = await store.servers.require(serverId);
@@ -106,14 +104,15 @@ export async function importScene(
           "Nothing was imported: the server's characters changed meanwhile. Try again.",
         );
       }
-      const scene = { ...sceneFor(id, file, plan, importing), ...record };
-      await commit(store, server, scene, plan);
+      const scene = await store.changeScene(id, () => planned(plan));
+      await addToServer(store, server, id, plan);
       return { scene, plan };
     });
   } catch (error) {
-    for (const message of messages.slice(0, begun).reverse()) {
+    await store.scenes.delete(id);
+    for (const message of messages.slice(0, written).reverse()) {
       for (const key of hiddenKeys(id, message)) await store.hidden.delete(key);
-      await tree.discard(message.id);
+      await store.messages.delete([id, message.id]);
     }
     throw error;
   }

@@ -18,6 +18,7 @@ import { newFragment } from "../../story/fragments/reshape.ts";
 import { assertValid } from "../../story/fragments/rules.ts";
 import { characterById, editCharacter } from "./characters.ts";
 import type { Library } from "./servers.ts";
+import { changeServer } from "./servers.ts";
 
 /** Where fragments are kept: with a server, or on one of its cards. */
 export interface Shelf extends Library {
@@ -39,7 +40,7 @@ export async function fragmentsOn({ store, serverId, characterId }: Shelf): Prom
 async function save(shelf: Shelf, change: (all: Fragments) => Fragment[]): Promise<void> {
   const { store, serverId, characterId } = shelf;
   if (characterId === undefined) {
-    return store.serverQueue.run(serverId, async () => {
+    await changeServer(store, serverId, async (server) => {
       const fragments = change(await fragmentsOf(store, serverId));
       if (fragments.length > SERVER_LIMIT) {
         throw new Refusal(
@@ -47,7 +48,9 @@ async function save(shelf: Shelf, change: (all: Fragments) => Fragment[]): Promi
         );
       }
       await store.fragments.set(serverId, fragments);
+      return server;
     });
+    return;
   }
   await editCharacter(shelf, characterId, (card) => {
     const fragments = change(card.fragments);

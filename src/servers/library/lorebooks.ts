@@ -155,10 +155,3 @@ export async function attachEverywhere({ store, serverId }: Library, id: string,
     return { ...server, lorebooks };
   });
 }
-
-export async function attachToScene(store: Store, sceneId: string, id: string, on: boolean) {
-  await store.changeScene(sceneId, (scene) => {
-    const others = scene.lorebooks.filter((it) => it !== id);
-    return { ...scene, lorebooks: on ? [...others, id] : others };
-  });
-}

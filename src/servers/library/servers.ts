@@ -20,7 +20,10 @@ async function newServer(store: Store, id: string): Promise<Server> {
   };
 }
 
-/** Like `Store.changeScene`, for a server. A server's first change also gives it its starters. */
+/**
+ * Like `Store.changeScene`, for a server and its library. A server's first change also gives it the
+ * starter characters.
+ */
 export function changeServer(
   store: Store,
   id: string,
@@ -30,6 +33,7 @@ export function changeServer(
     const stored = await store.servers.get(id);
     const after = await change(stored ?? (await newServer(store, id)));
     if (after !== stored) await store.servers.set(id, after);
+    store.events.emit("serverChanged", id);
     return after;
   });
 }

@@ -71,22 +71,15 @@ export function forgetUsage(store: Store, serverId: string, last = Infinity): Pr
 
 /** Erases old usage now and at every midnight, so that it goes from idle servers too. */
 export function expireUsage(
-  {
-    store,
-    clock,
-    tasks,
-    closing,
-  }: { store: Store; clock: Clock; tasks: Tasks; closing: AbortSignal },
+  { store, clock, tasks }: { store: Store; clock: Clock; tasks: Tasks },
   serverIds: () => Iterable<string>,
 ): void {
-  let cancel = () => {};
-  const sweep = () => {
+  const sweep = async () => {
     const now = clock.now();
-    cancel = clock.after(nextMidnight(now) - now, sweep);
+    tasks.runAfter(nextMidnight(now) - now, "erase old usage", sweep);
     for (const id of serverIds()) {
       void tasks.run("erase old usage", () => forgetUsage(store, id, dayOf(now) - KEPT_DAYS));
     }
   };
-  closing.addEventListener("abort", () => cancel());
-  sweep();
+  void sweep();
 }

@@ -5,16 +5,16 @@ import { openTable } from "../../support/table.ts";
 const SLOW = "-# The model is still working on it.";
 const STATE = { id: "mood", field_type: "state", description: "How things stand." };
 
-/** Ben writes, and the round closes. `explain` gives the stage a reason, as a model's client does. */
+/** Ben writes, and the round closes. `explain` gives the channel sync a reason, as a model's client does. */
 async function open(options) {
-  const typing = vi.spyOn(DiscordChannelSync.prototype, "typing");
+  const typing = vi.spyOn(DiscordChannelSync.prototype, "showTyping");
   onTestFinished(() => typing.mockRestore());
   const table = await openTable({ cast: ["Mirel"], ...options });
   const { ben, channel, discord, tick } = table;
-  const stage = () => typing.mock.contexts.at(-1);
+  const channelSync = () => typing.mock.contexts.at(-1);
   const scene = () => typing.mock.lastCall[0];
-  const painted = async () => {
-    await stage().show(scene().id);
+  const synced = async () => {
+    await channelSync().sync(scene().id);
     await discord.delivered();
   };
   return {
@@ -28,11 +28,11 @@ async function open(options) {
     },
     async pass(seconds) {
       await tick(seconds);
-      await painted();
+      await synced();
     },
     async explain(reason) {
-      stage().waiting(scene(), reason);
-      await painted();
+      channelSync().explainWait(scene(), reason);
+      await synced();
     },
   };
 }

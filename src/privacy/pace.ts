@@ -1,25 +1,28 @@
 import { LRUCache } from "lru-cache";
 import { atMost } from "../lib/at-most.ts";
+import type { Clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
-import type { Backstage } from "./ports.ts";
+import type { Store } from "../storage/store.ts";
 
 const ERASE_MS = 10 * 60_000;
 const REBUILD_MS = 60 * 60_000;
 
 /** Erasing reads a whole server and rebuilding holds up every server, so neither may be frequent. */
 export class ErasingPace {
-  readonly #backstage: Backstage;
+  readonly #store: Store;
+  readonly #clock: Clock;
   readonly #nextErasure = new LRUCache<string, number>(atMost(100_000));
   #nextRebuild = 0;
 
-  constructor(backstage: Backstage) {
-    this.#backstage = backstage;
+  constructor(store: Store, clock: Clock) {
+    this.#store = store;
+    this.#clock = clock;
   }
 
   /** Refuses to erase a member, or without one a whole server, again so soon. */
   admit(serverId: string, memberId = ""): void {
     const key = `${serverId}/${memberId}`;
-    const now = this.#backstage.clock.now();
+    const now = this.#clock.now();
     const next = this.#nextErasure.get(key) ?? 0;
     if (now < next) {
       throw new Refusal(
@@ -31,13 +34,12 @@ export class ErasingPace {
 
   /** Rebuilds the database now or, if that was done lately, leaves it to the next sweep. */
   async rebuildSoon(): Promise<void> {
-    const { store, clock } = this.#backstage;
-    if (clock.now() < this.#nextRebuild) return store.chores.set("rebuild", true);
+    if (this.#clock.now() < this.#nextRebuild) return this.#store.chores.set("rebuild", true);
     await this.#rebuild();
   }
 
   async rebuildIfOwed(): Promise<void> {
-    const { store } = this.#backstage;
+    const store = this.#store;
     if (!(await store.chores.get("rebuild"))) return;
     await this.#rebuild();
     await store.chores.delete("rebuild");
@@ -45,7 +47,7 @@ export class ErasingPace {
   }
 
   #rebuild(): Promise<void> {
-    this.#nextRebuild = this.#backstage.clock.now() + REBUILD_MS;
-    return this.#backstage.store.rebuild();
+    this.#nextRebuild = this.#clock.now() + REBUILD_MS;
+    return this.#store.rebuild();
   }
 }

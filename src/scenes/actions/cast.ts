@@ -1,0 +1,53 @@
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import type { Character } from "../../servers/library/characters.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Member } from "../../story/cast.ts";
+import { sameName } from "../../story/lookup.ts";
+import type { Role, Scene } from "../../story/scene.ts";
+import { CAST_LIMIT } from "../../story/scene.ts";
+import { castOf, roleFor } from "../cast.ts";
+
+function changeCast(
+  store: Store,
+  sceneId: string,
+  change: (cast: Role[], members: Member[]) => Role[],
+) {
+  return store.changeScene(sceneId, async (scene) => {
+    const members = await castOf(store, scene);
+    const living = scene.cast.filter((role) => members.some(({ id }) => id === role.characterId));
+    return { ...scene, cast: change(living, members) };
+  });
+}
+
+export function addToCast(store: Store, sceneId: string, character: Character): Promise<Scene> {
+  return changeCast(store, sceneId, (cast, members) => {
+    if (members.some(({ name }) => sameName(name, character.card.name))) {
+      throw new Refusal(
+        `${quoted(character.card.name)} is already in this scene. \`/cast speak\` gives them the floor.`,
+      );
+    }
+    if (cast.length >= CAST_LIMIT) {
+      throw new Refusal(`A cast holds ${CAST_LIMIT}. Make room with \`/cast remove\`.`);
+    }
+    return [...cast, roleFor(character)];
+  });
+}
+
+export function removeFromCast(store: Store, sceneId: string, id: string): Promise<Scene> {
+  return changeCast(store, sceneId, (cast) => cast.filter((role) => role.characterId !== id));
+}
+
+export function changeRole(store: Store, sceneId: string, id: string, change: Partial<Role>) {
+  return changeCast(store, sceneId, (cast) =>
+    cast.map((role) => (role.characterId === id ? { ...role, ...change } : role)),
+  );
+}
+
+/** `position` counts from 1. Past the end means last. */
+export function moveInCast(store: Store, sceneId: string, id: string, position: number) {
+  return changeCast(store, sceneId, (cast) =>
+    cast
+      .filter((role) => role.characterId !== id)
+      .toSpliced(position - 1, 0, ...cast.filter((role) => role.characterId === id)),
+  );
+}

@@ -1,0 +1,77 @@
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Scene, SceneSettings } from "../../story/scene.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import { assertOpen } from "../lifecycle.ts";
+
+/** An exchange that is running finishes. Nothing that players write from now on is story. */
+export function pauseScene(store: Store, id: string): Promise<Scene> {
+  return store.changeScene(id, (scene) => {
+    assertOpen(scene);
+    if (scene.status === "paused") {
+      throw new Refusal("The scene is already paused. Go on with `/scene resume`.");
+    }
+    return { ...scene, status: "paused" };
+  });
+}
+
+export function resumeScene(store: Store, id: string): Promise<Scene> {
+  return store.changeScene(id, (scene) => {
+    assertOpen(scene);
+    if (scene.status === "playing") throw new Refusal("The scene is not paused. Just write.");
+    return { ...scene, status: "playing" };
+  });
+}
+
+export async function endScene(store: Store, exchanges: Exchanges, id: string): Promise<void> {
+  await store.changeScene(id, (scene) => {
+    assertOpen(scene);
+    return { ...scene, status: "ended" };
+  });
+  await exchanges.stop(id);
+  await store.changeScene(id, (scene) => ({ ...scene, underway: null }));
+}
+
+export function configureScene(
+  store: Store,
+  id: string,
+  change: Partial<Pick<Scene, "title" | "premise" | "ownerId">>,
+  settings: Partial<SceneSettings> = {},
+): Promise<Scene> {
+  return store.changeScene(id, (now) => {
+    assertOpen(now);
+    const title = oneLine(change.title ?? "") || now.title;
+    const following = now.following && (change.ownerId ?? now.ownerId) === now.ownerId;
+    return { ...now, ...change, title, following, settings: { ...now.settings, ...settings } };
+  });
+}
+
+/** Sets the owner's private note for the next exchange. An empty one takes it back. */
+export const setNote = (store: Store, id: string, note: string): Promise<Scene> =>
+  store.changeScene(id, (scene) => ({ ...scene, note }));
+
+/** Sets whether the owner is sent the Inspector after each exchange. */
+export const setFollowing = (store: Store, id: string, following: boolean): Promise<Scene> =>
+  store.changeScene(id, (scene) => ({ ...scene, following }));
+
+export async function attachLorebook(store: Store, sceneId: string, id: string, on: boolean) {
+  await store.changeScene(sceneId, (scene) => {
+    const others = scene.lorebooks.filter((it) => it !== id);
+    return { ...scene, lorebooks: on ? [...others, id] : others };
+  });
+}
+
+/** With `on` undefined, the scene follows the server or the card again. */
+export function switchFragment(
+  store: Store,
+  sceneId: string,
+  key: string,
+  on: boolean | undefined,
+) {
+  return store.changeScene(sceneId, (scene) => {
+    assertOpen(scene);
+    const { [key]: _, ...others } = scene.fragments;
+    return { ...scene, fragments: on === undefined ? others : { ...others, [key]: on } };
+  });
+}

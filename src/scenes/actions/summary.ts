@@ -1,0 +1,64 @@
+import { Refusal } from "../../lib/refusal.ts";
+import type { Supply } from "../../servers/endpoints/model-provider.ts";
+import type { Store } from "../../storage/store.ts";
+import { ROOT } from "../../story/message.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { Exchanges } from "../exchange/exchanges.ts";
+import { takeSnapshot } from "../exchange/snapshot.ts";
+import type { Summaries } from "../exchange/summaries.ts";
+import { assertOpen } from "../lifecycle.ts";
+import { summaryMessage } from "../lookups.ts";
+import type { ChannelSync } from "../ports.ts";
+
+/** Summarises all but the last two exchanges, now. */
+export function compressScene(
+  {
+    exchanges,
+    modelProvider,
+    summaries,
+  }: { exchanges: Exchanges; modelProvider: Supply; summaries: Summaries },
+  sceneId: string,
+  askerId: string,
+) {
+  return exchanges.occupy(sceneId, async (scene, signal) => {
+    assertOpen(scene);
+    const models = await modelProvider.modelsFor(scene.serverId, [askerId], scene);
+    await models.learn(signal);
+    const { snapshot, exchanges: uncovered, kept } = await summaries.measure(models, scene);
+    const old = uncovered.slice(0, -Math.min(kept, 2));
+    if (old.length === 0) {
+      throw new Refusal(
+        "There is nothing to compress yet: the last two exchanges always stay as they are. Play on first.",
+      );
+    }
+    await modelProvider.limits.admitRequest(scene.serverId, askerId);
+    return summaries.write(models, snapshot, old, signal);
+  });
+}
+
+/** Whether some of the active branch is neither summarised nor within the model's context. */
+export async function outgrowsContext(
+  services: { store: Store; channelSync: ChannelSync; modelProvider: Supply },
+  scene: Scene,
+): Promise<boolean> {
+  const models = await services.modelProvider.modelsFor(scene.serverId, [], scene);
+  const { history } = await takeSnapshot(services, models, scene);
+  const summary = await summaryMessage(services.store, scene);
+  return (history[0]?.parent ?? ROOT) > (summary?.id ?? ROOT);
+}
+
+/** `at` is the message whose summary the owner was shown. */
+export function editSummary(exchanges: Exchanges, sceneId: string, at: number, summary: string) {
+  return exchanges.between(sceneId, async (scene, { store, tree }) => {
+    if (!summary) {
+      throw new Refusal(
+        "Summary: it cannot be empty, since it is all the cast remembers of that time.",
+      );
+    }
+    if ((await summaryMessage(store, scene))?.id !== at) {
+      throw new Refusal("The summary has changed since you opened it. Run `/scene summary` again.");
+    }
+    await tree.put({ ...(await tree.get(at)), summary });
+    return scene;
+  });
+}

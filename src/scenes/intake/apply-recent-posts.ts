@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Transaction } from "../../storage/store.ts";
+import type { Line } from "../../story/message.ts";
+import { UNKNOWN_SENDER } from "../../story/players.ts";
+import { mayPlay } from "../../story/roster.ts";
+import type { Scene } from "../../story/scene.ts";
+import { nameIn } from "../players.ts";
+import { isStory } from "./channel-event.ts";
+import { changeLine, placeLine } from "./lines.ts";
+import type { Credit, Post, RecentPosts } from "./proxies.ts";
+
+/** Who a post is from, as far as is known. Undefined if it is deleted, or a copy has replaced it. */
+function creditFor(post: Post, recent: RecentPosts): Credit | undefined {
+  const { proxy, told, original } = post;
+  if (recent.isDeleted(post) || recent.isCopied(post)) return undefined;
+  if (!proxy) return { authorId: post.authorId };
+  return {
+    authorId: told?.senderId ?? original?.authorId ?? `${UNKNOWN_SENDER}${post.displayName}`,
+    originalId: told?.originalId ?? original?.postId,
+  };
+}
+
+async function lineOf(tx: Transaction, scene: Scene, post: Post, credit: Credit): Promise<Line> {
+  const { postId, displayName, text, attachments, proxy, original } = post;
+  const member = { id: credit.authorId, name: displayName };
+  return {
+    ...credit,
+    postId,
+    name: await nameIn(tx, scene, member, proxy && displayName),
+    text,
+    at: (original ?? post).at,
+    replyToPostId: original?.replyToPostId ?? post.replyToPostId,
+    ...(attachments.length > 0 && { attachments }),
+    ...(proxy && { proxied: true }),
+  };
+}
+
+/** Pairs the recent posts with their proxy copies anew, and changes the story's lines to match. */
+export async function applyRecentPosts(
+  tx: Transaction,
+  before: Scene,
+  recent: RecentPosts,
+): Promise<Scene> {
+  recent.pair();
+  const changes = recent.all
+    .map((post) => ({ post, old: post.credit, credit: creditFor(post, recent) }))
+    .filter(({ old, credit }) => !isDeepStrictEqual(old, credit));
+
+  let scene = before;
+  for (const { post, old } of changes) {
+    if (old) scene = await changeLine(tx, scene, post.postId, () => []);
+  }
+  for (const { post, old, credit } of changes) {
+    post.credit = credit;
+    const { inPlay } = post.original ?? post;
+    if (!credit || !inPlay || !isStory(post) || !mayPlay(scene, credit.authorId)) continue;
+    // A post whose original, or itself, has been answered goes back into that round, so that it is
+    // not answered twice. A copy that had been paired with the wrong original leaves that round.
+    const answeredAs = [credit.originalId, old?.originalId ? undefined : post.postId];
+    scene = await placeLine(tx, scene, await lineOf(tx, scene, post, credit), answeredAs);
+  }
+  return scene;
+}

@@ -1,0 +1,72 @@
+import { mayPlay } from "../../story/roster.ts";
+import { isAfter } from "../../story/rounds.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { ChannelEvent } from "./channel-event.ts";
+import { newMessageIn } from "./channel-event.ts";
+
+/**
+ * What one channel's story may be missing. Its states:
+ * - current (not `behind`): events are taken in as they come.
+ * - behind: events wait in `held`, rounds stay open and the mark stays put. With `unread`, the
+ *   channel's history must be read too. Every channel starts so.
+ * - catching up (`catchingUp`): behind, and what is missing is being taken in.
+ * - waiting to retry (`cancelRetry`): behind, because the database or Discord failed.
+ */
+export class ChannelBacklog {
+  /** Known once a scene has been seen in the channel. */
+  serverId: string | undefined;
+  behind = true;
+  unread = true;
+  /** The events that wait, in order. */
+  readonly held: ChannelEvent[] = [];
+  /** The scene as it was before each command that was answered while the channel was behind. */
+  beforeCommands: { commandId: string; scene: Scene | undefined }[] = [];
+  /** By member: the command with which they erased all that they had written. */
+  erasedBy: Record<string, string> = {};
+  /** How many events are being taken in at this moment. */
+  inProgress = 0;
+  /** The newest message that has been taken in. */
+  newest: string | undefined;
+  catchingUp: Promise<void> | undefined;
+  cancelRetry: (() => void) | undefined;
+
+  markUnread(): void {
+    this.behind = true;
+    this.unread = true;
+  }
+
+  markCurrent(): void {
+    Object.assign(this, { behind: false, beforeCommands: [], erasedBy: {}, catchingUp: undefined });
+  }
+
+  noteTakenIn(postId: string | undefined): void {
+    if (postId && isAfter(postId, this.newest ?? "0")) this.newest = postId;
+  }
+
+  /** Whether a held message was allowed when it was written, and has not been erased since. */
+  allows(event: ChannelEvent): boolean {
+    const message = newMessageIn(event);
+    if (!message) return true;
+    const { authorId, postId } = message;
+    if (isAfter(this.erasedBy[authorId] ?? "0", postId)) return false;
+    const then = this.beforeCommands.find(({ commandId }) => isAfter(commandId, postId));
+    return !then || (then.scene?.status === "playing" && mayPlay(then.scene, authorId));
+  }
+}
+
+export class ChannelBacklogs {
+  readonly #byChannel = new Map<string, ChannelBacklog>();
+
+  of(channelId: string): ChannelBacklog {
+    const backlog = this.#byChannel.get(channelId) ?? new ChannelBacklog();
+    this.#byChannel.set(channelId, backlog);
+    return backlog;
+  }
+
+  /** Call it when events of this server may have been lost. */
+  markServerUnread(serverId: string): void {
+    for (const backlog of this.#byChannel.values()) {
+      if (backlog.serverId === serverId) backlog.markUnread();
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import type { Line } from "../../story/message.ts";
+import { isOutOfCharacter } from "../../story/out-of-character.ts";
+
+/** Something a person wrote in a channel, or a proxy bot's copy of it. */
+export interface Arrival {
+  channelId: string;
+  postId: string;
+  /** On a copy, this says nothing of who sent it. */
+  authorId: string;
+  displayName: string;
+  text: string;
+  attachments: NonNullable<Line["attachments"]>;
+  at: number;
+  replyToPostId: string | undefined;
+  proxy: "pluralkit" | "tupperbox" | undefined;
+}
+
+/** Something that happened to a message in a channel. Taking it in twice does no harm. */
+export type ChannelEvent = (
+  | { type: "written"; arrival: Arrival }
+  /** The arrival's `at` is the time of the edit. */
+  | { type: "edited"; arrival: Arrival }
+  | { type: "deleted"; channelId: string; postId: string }
+) & {
+  /**
+   * It comes from a catch-up or a second try. The last few seconds' posts are then ignored, or a
+   * second try would count as a repeat, and a proxy bot's copy could pair with the wrong message.
+   */
+  late?: boolean;
+};
+
+/** The new message that an event brings, if it brings one. */
+export const newMessageIn = (event: ChannelEvent): Arrival | undefined =>
+  event.type === "written" ? event.arrival : undefined;
+
+export const isStory = ({ text, attachments }: Pick<Arrival, "text" | "attachments">): boolean =>
+  (text.trim() !== "" || attachments.length > 0) && !isOutOfCharacter(text);

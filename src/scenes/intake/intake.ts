@@ -1,0 +1,136 @@
+import { LRUCache } from "lru-cache";
+import { changeServer } from "../../servers/library/servers.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Line } from "../../story/message.ts";
+import { mayPlay } from "../../story/roster.ts";
+import { sceneIn } from "../lifecycle.ts";
+import { applyRecentPosts } from "./apply-recent-posts.ts";
+import type { Arrival, ChannelEvent } from "./channel-event.ts";
+import { isStory } from "./channel-event.ts";
+import { changeLine, holdsPost } from "./lines.ts";
+import type { LookUp, Post } from "./proxies.ts";
+import { RecentPosts } from "./proxies.ts";
+import type { Rounds } from "./rounds.ts";
+
+interface Services {
+  store: Store;
+  rounds: Rounds;
+  lookUpSender: LookUp;
+}
+
+/**
+ * Stores what players write, edit and delete. An edit or deletion reaches the story on every branch,
+ * and nothing is written anew for it.
+ */
+export class Intake {
+  readonly #services: Services;
+  /** By scene. */
+  readonly #recent = new LRUCache<string, RecentPosts>({ max: 10_000 });
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  async take(event: ChannelEvent): Promise<void> {
+    if (event.type === "written") return this.#receive(event.arrival, event.late);
+    const { store } = this.#services;
+    const { channelId, postId } = event.type === "edited" ? event.arrival : event;
+    // The open scene goes first, in the same steps as a new message, so that events keep their order.
+    const open = await sceneIn(store, channelId);
+    if (open) await this.#revise(open.id, event);
+    // The post may belong to a scene that this channel held before.
+    const earlier = (await store.posts.get(postId))?.sceneId;
+    if (earlier !== undefined && earlier !== open?.id) await this.#revise(earlier, event);
+  }
+
+  async noteTyping({ channelId, authorId, at }: Pick<Arrival, "channelId" | "authorId" | "at">) {
+    const { store, rounds } = this.#services;
+    const scene = await sceneIn(store, channelId);
+    if (scene && mayPlay(scene, authorId)) rounds.startedTyping(scene.id, authorId, at);
+  }
+
+  /** From now on, this server's rounds wait a moment for a proxy bot's copies. */
+  async noteProxyBot(serverId: string): Promise<void> {
+    const { store } = this.#services;
+    if ((await store.servers.get(serverId))?.usesProxies) return;
+    await changeServer(store, serverId, (server) => ({ ...server, usesProxies: true }));
+  }
+
+  /** Forgets a scene's recent posts and typing: all of it, or one member's. */
+  forget(sceneId: string, memberId?: string): void {
+    if (memberId) this.#recent.get(sceneId)?.forgetBy(memberId);
+    else this.#recent.delete(sceneId);
+    this.#services.rounds.stoppedTyping(sceneId, memberId);
+  }
+
+  /** Stores a player's message in the open round, once, if it is story. */
+  async #receive(arrival: Arrival, late = false): Promise<void> {
+    const { store, rounds, lookUpSender } = this.#services;
+    const { postId, authorId, proxy, at } = arrival;
+    const open = await sceneIn(store, arrival.channelId);
+    if (!open) return;
+    if (proxy) await this.noteProxyBot(open.serverId);
+    const wasTyping = rounds.stoppedTyping(open.id, authorId);
+    const recent = this.#recentIn(open.id, late);
+
+    let unclear: Post | undefined;
+    await store.changeScene(open.id, async (scene, tx) => {
+      recent.forgetOld(at);
+      if (recent.get(postId) || (await holdsPost(tx, scene, postId))) return scene;
+      const post = { ...arrival, seenAt: at, inPlay: scene.status === "playing" };
+      recent.add(post);
+      if (proxy === "pluralkit" && recent.candidatesFor(post).length !== 1) unclear = post;
+      // An original may be copied yet, and a copy may be the first of several.
+      await rounds.holdForProxy(scene, at);
+      return applyRecentPosts(tx, scene, recent);
+    });
+    // A message that is not story changes nothing, but its typing may have held the round open.
+    if (wasTyping) void rounds.review(open.id);
+    if (!unclear) return;
+
+    // The round does not wait for PluralKit: the best guess stands unless its answer corrects it.
+    const copy = unclear;
+    const told = await lookUpSender(postId);
+    if (!told) return;
+    await store.changeScene(open.id, (scene, tx) => {
+      copy.told = told;
+      return applyRecentPosts(tx, scene, recent);
+    });
+  }
+
+  async #revise(sceneId: string, event: Exclude<ChannelEvent, { type: "written" }>) {
+    const { store, rounds } = this.#services;
+    const { postId } = event.type === "edited" ? event.arrival : event;
+    const recent = this.#recentIn(sceneId, event.late);
+    await store.changeScene(sceneId, async (before, tx) => {
+      let old: Line | undefined;
+      const scene = await changeLine(tx, before, postId, (line) => {
+        old = line;
+        return event.type === "edited" ? afterEdit(line, event.arrival) : [];
+      });
+      recent.forgetOld(tx.now);
+      const mayBeCopied =
+        event.type === "edited"
+          ? recent.noteEdit(event.arrival, old, scene.status === "playing", tx.now)
+          : recent.noteDeletion(event, old, tx.now);
+      if (mayBeCopied) await rounds.holdForProxy(scene, tx.now);
+      return applyRecentPosts(tx, scene, recent);
+    });
+  }
+
+  #recentIn(sceneId: string, late = false): RecentPosts {
+    if (late) return new RecentPosts();
+    const recent = this.#recent.get(sceneId) ?? new RecentPosts();
+    this.#recent.set(sceneId, recent);
+    return recent;
+  }
+}
+
+/** The line as an edit leaves it, or none if it is no longer story. */
+function afterEdit(line: Line, edit: Arrival): Line[] {
+  const { text, attachments, at } = edit;
+  // Events may come out of order, and an older edit must not undo a newer one.
+  if (at < (line.editedAt ?? 0)) return [line];
+  const files = attachments.length > 0 ? attachments : undefined;
+  return isStory(edit) ? [{ ...line, text, attachments: files, editedAt: at }] : [];
+}

@@ -1,0 +1,41 @@
+import type { Store } from "../storage/store.ts";
+import type { Reply } from "../story/message.ts";
+import { isReply } from "../story/message.ts";
+import type { Scene } from "../story/scene.ts";
+
+// Single records of a scene, for commands, which never read the store themselves.
+
+export const sceneById = (store: Store, id: string) => store.scenes.get(id);
+
+export const exchangeById = (store: Store, scene: Scene, id: number | string) =>
+  store.exchanges.get([scene.id, id]);
+
+export const traceById = (store: Store, scene: Scene, exchange: number | string) =>
+  store.traces.get([scene.id, exchange]);
+
+export const messageById = (store: Store, scene: Scene, id: number) =>
+  store.tree(scene.id).find(id);
+
+export const whispersIn = async (store: Store, scene: Scene) =>
+  (await store.whispers.get(scene.id)) ?? [];
+
+/** The message that a Discord post is part of, and its scene. Undefined for a post that is no story. */
+export async function messageOfPost(store: Store, postId: string) {
+  const place = await store.posts.get(postId);
+  if (!place) return undefined;
+  return { sceneId: place.sceneId, message: await store.tree(place.sceneId).get(place.message) };
+}
+
+/** The replies among the active branch's last `count` messages, newest first. */
+export async function recentReplies(store: Store, scene: Scene, count: number): Promise<Reply[]> {
+  let seen = 0;
+  const branch = await store.tree(scene.id).tail(scene.head, () => ++seen === count);
+  return branch.filter(isReply).reverse();
+}
+
+/** The message that holds the summary which the branch ending at `leaf` starts from. */
+export async function summaryMessage(store: Store, scene: Scene, leaf = scene.head) {
+  const tree = store.tree(scene.id);
+  const { summaryAt } = await tree.get(leaf);
+  return summaryAt === undefined ? undefined : tree.get(summaryAt);
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { cardSchema } from "../story/card.ts";
+import { secretsSchema } from "../story/endpoints.ts";
+import { erasureSchema } from "../story/erasure.ts";
+import { exchangeSchema } from "../story/exchange.ts";
+import { fragmentSchema } from "../story/fragments/fragment.ts";
+import { dayUsageSchema } from "../story/limits.ts";
+import { bookSchema } from "../story/lore/book.ts";
+import { hiddenPageSchema, messageSchema } from "../story/message.ts";
+import { personasSchema } from "../story/players.ts";
+import { sceneSchema } from "../story/scene.ts";
+import { serverSchema } from "../story/server.ts";
+import { traceSchema } from "../story/trace.ts";
+import { whisperSchema } from "../story/whispers.ts";
+import { panelSchema, postedStateSchema } from "./posted-state.ts";
+import type { Records } from "./records.ts";
+
+const postSchema = z.object({ sceneId: z.string(), message: z.number() });
+
+export type Collections = ReturnType<typeof openCollections>;
+
+/** Every kind of record that Troupe stores. A comment says what the keys below it are made of. */
+export function openCollections(records: Records) {
+  return {
+    /** By server. */
+    servers: records.collection("server", serverSchema),
+    fragments: records.collection("fragments", z.array(fragmentSchema).readonly()),
+    /** By server and role. Never exported. */
+    secrets: records.collection("secrets", secretsSchema),
+    /** By server and day of the week. The host's total is kept as if it were a server's. */
+    usage: records.collection("usage", dayUsageSchema),
+    /** By server and character. */
+    cards: records.collection("card", cardSchema),
+    /** By server and book. */
+    lorebooks: records.collection("lorebook", bookSchema),
+    /** By server, hash and size: a PNG in base64. The server's characters list those in use. */
+    portraits: records.collection("portrait", z.string()),
+    /** By server and member. */
+    personas: records.collection("personas", personasSchema),
+    /** By channel: the id of the last scene opened there. */
+    channels: records.collection("channel", z.string()),
+    /** By post: the message that it is part of. */
+    posts: records.collection("post", postSchema),
+    /** By scene. */
+    scenes: records.collection("scene", sceneSchema),
+    whispers: records.collection("whispers", z.array(whisperSchema)),
+    postedStates: records.collection("picture", postedStateSchema),
+    /** A mark is the post up to which all that was written in the scene's channel has been taken in. */
+    marks: records.collection("mark", z.object({ run: z.number(), postId: z.string() })),
+    /** By scene and number. */
+    messages: records.collection("message", messageSchema),
+    exchanges: records.collection("exchange", exchangeSchema),
+    traces: records.collection("trace", traceSchema),
+    panels: records.collection("panel", panelSchema),
+    /** By scene, message and page. */
+    hidden: records.collection("hidden", hiddenPageSchema),
+    /** By server: when the bot was found to have been removed. */
+    departures: records.collection("departure", z.number()),
+    /** By server, and member or kind. */
+    erasures: records.collection("erasure", erasureSchema),
+    /** By name: upkeep that has been put off. */
+    chores: records.collection("chore", z.literal(true)),
+  };
+}

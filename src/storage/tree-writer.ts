@@ -1,0 +1,80 @@
+import type { Message, NewMessage } from "../story/message.ts";
+import { placeUnder, ROOT } from "../story/message.ts";
+import type { Scene } from "../story/scene.ts";
+import { isLaterSpeaker } from "../story/state/branch.ts";
+import type { Writable } from "./records.ts";
+import { Tree } from "./tree.ts";
+
+/** One message in this many along a branch holds a snapshot of the state. */
+export const SNAPSHOT_EVERY = 16;
+
+/** A scene's tree inside a transaction. It reads its own writes, which are saved with the scene. */
+export class TreeWriter extends Tree {
+  readonly #messages: Writable<Message>;
+  readonly #sceneId: string;
+
+  constructor(messages: Writable<Message>, sceneId: string) {
+    super(messages, sceneId);
+    this.#messages = messages;
+    this.#sceneId = sceneId;
+  }
+
+  put(message: Message): Promise<void> {
+    return this.#messages.set([this.#sceneId, message.id], message);
+  }
+
+  /** Adds a message under `parentId`, and returns the scene with that message as its head. */
+  async add(scene: Scene, parentId: number, content: NewMessage, at: number): Promise<Scene> {
+    await this.#link((await this.between(scene.head, parentId)).leaving);
+    const parent = await this.get(parentId);
+    const id = scene.lastMessage + 1;
+    const message = placeUnder(parent, content, id, at);
+    const due = message.depth % SNAPSHOT_EVERY === 0;
+    const snapshot = due ? await this.stateAt(parentId, isLaterSpeaker(message)) : undefined;
+    await this.put({ ...message, snapshot });
+    const children = [...parent.children.filter((child) => child !== id), id];
+    await this.put({ ...parent, children, next: id });
+    return { ...scene, head: id, lastMessage: id };
+  }
+
+  /** Makes the branch that ends at `head` the active one. */
+  async moveHead(scene: Scene, head: number): Promise<Scene> {
+    const { fork, leaving, entering } = await this.between(scene.head, head);
+    await this.#link(leaving);
+    await this.#link([await this.get(fork), ...entering]);
+    return { ...scene, head, underway: null };
+  }
+
+  /**
+   * Saves a message whose state changes or summary are new, and brings the snapshots and `summaryAt`
+   * of all that follows it, on any branch, up to date.
+   */
+  async amend(scene: Scene, message: Message): Promise<void> {
+    const summaryAt = message.summary === undefined ? undefined : message.id;
+    const latest = (own: number | undefined) => (summaryAt ? Math.max(own ?? 0, summaryAt) : own);
+    const below = await this.childrenOf(scene, message);
+    for (const child of below) below.push(...(await this.childrenOf(scene, child)));
+
+    // A long change is saved in parts. In this order, a crash between two of them leaves no stale
+    // snapshot, and no pointer to a summary that is missing.
+    for (const it of below) if (it.snapshot) await this.put({ ...it, snapshot: undefined });
+    await this.put({ ...message, summaryAt: latest(message.summaryAt) });
+    for (const it of below) {
+      const fresh = it.snapshot && (await this.stateAt(it.parent ?? ROOT, isLaterSpeaker(it)));
+      if (fresh || latest(it.summaryAt) !== it.summaryAt) {
+        await this.put({ ...it, snapshot: fresh, summaryAt: latest(it.summaryAt) });
+      }
+    }
+  }
+
+  /**
+   * Points each message's `next` along the path. A branch that is being left needs this too: a crash
+   * may have left a wrong `next` on it, which did no harm while `head` showed the way.
+   */
+  async #link(path: readonly Message[]): Promise<void> {
+    for (const [index, message] of path.entries()) {
+      const next = path[index + 1]?.id ?? null;
+      if (message.next !== next) await this.put({ ...message, next });
+    }
+  }
+}
