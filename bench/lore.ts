@@ -7,7 +7,7 @@ import { setImmediate } from "node:timers/promises";
 import { readLorebook, writeLorebook } from "../src/formats/lorebook.ts";
 import { inSlices } from "../src/lib/slices.ts";
 import { recall, roomForLore } from "../src/pipeline/lore.ts";
-import { loreSection } from "../src/pipeline/prompt/lore.ts";
+import { loreSection } from "../src/pipeline/prompt/sections.ts";
 import { booksIn } from "../src/scenes/books-in-scene.ts";
 import { addBook, editEntry } from "../src/servers/library/lorebooks.ts";
 import { serverOf } from "../src/servers/library/servers.ts";

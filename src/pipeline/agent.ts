@@ -1,8 +1,7 @@
-import { clip, oneLine } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
 import type { Problem, Step } from "../story/exchange.ts";
 import type { ExchangeEvent } from "./events.ts";
-import { type Pass, skipped } from "./events.ts";
+import { excerpt, type Pass, skipped } from "./events.ts";
 import {
   longestAnswer,
   longestText,
@@ -16,7 +15,7 @@ import type { ObjectSchema } from "./prompt/schema.ts";
 import { sendPrompt } from "./send.ts";
 import { type PassContext, problemOf } from "./work.ts";
 
-/** A tool's arguments. A map, since a fragment may have an id such as "constructor". */
+/** A tool's arguments. This is a Map because a fragment may have an id such as "constructor". */
 export type ToolArguments = ReadonlyMap<string, unknown>;
 
 interface AgentCall extends Omit<PromptCall, "asked"> {
@@ -28,7 +27,7 @@ interface AgentCall extends Omit<PromptCall, "asked"> {
   schema: ObjectSchema;
 }
 
-/** A model that no grammar holds may go over the bounds, or say a few words first. */
+/** The lowest token cap. A model without a grammar may exceed the schema, or say a few words first. */
 const LEAST_CAP = 400;
 /** JSON takes more tokens for its length than prose does. */
 const CHARACTERS_PER_TOKEN = 2;
@@ -40,9 +39,9 @@ const RAN_ON = {
 };
 
 /**
- * Has the Agent call a tool. An answer that runs on is asked for once more, within bounds that fit
- * its cap, unless it is an edit: the reply stands without that. A failure is recorded as a step and
- * never ends the exchange.
+ * Has the Agent call a tool. An answer that runs out of room is asked for once more with a tighter
+ * schema, except an edit, which the reply can do without. A failure is recorded as a step, not
+ * thrown.
  */
 export async function* askAgent(
   context: PassContext,
@@ -94,7 +93,7 @@ async function* askOnce(
   const cutOff: string[] = [];
   const whole = withoutCutTexts(given, schema, cutOff);
   for (const text of cutOff) {
-    const subject = `${name}, “${clip(oneLine(text), 40)}”`;
+    const subject = `${name}, ${excerpt(text, 40)}`;
     yield skipped(subject, "too_long", "It ran on to its limit, so it was left out.");
   }
   return new Map(isObject(whole) ? Object.entries(whole) : []);

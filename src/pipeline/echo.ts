@@ -4,19 +4,19 @@ import { lettersOf } from "../story/prose/repeats.ts";
 import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
 import { STANDING_RULES } from "./prompt/system.ts";
 
-// A weak model hands its task back as its answer. State, feedback and edits are shown to the
-// players, so such an answer would put instructions in the channel.
+// A weak model may answer with a copy of its task. Players see state, feedback and edits, so such
+// an answer would put instructions in the channel.
 
 export const COPIED_PROMPT: Problem = {
   code: "copied_instructions",
   text: "It only repeats what was asked for.",
 };
 
-/** Our tag in mid-line, or spelt as history defuses it, and the names in our tools. */
+/** Text that only a prompt has: the <troupe> tag, also as history escapes it, and the tools' names. */
 export const OWN_MARKS =
   /[<‹]\/?troupe\b|\b(?:direct_scene|speaking_plan|update_state|editor_rewrite|editor_find_replace|give_feedback)\b/i;
 
-/** Fewer letters than this may be in a good answer by chance. */
+/** A match of fewer letters than this may be in a good answer by chance. */
 const SHORTEST_OPENING = 32;
 const SHORTEST_SENTENCE = 20;
 /** The letters in a sentence's last two or three words. */
@@ -25,9 +25,9 @@ const CLOSING = 12;
 const sentencesIn = (text: string) => text.split(/\n|(?<=[.!?]) +/);
 
 /**
- * A good answer may open with its description's words and finish the sentence its own way, or repeat
- * its question and then answer it. A sentence that both opens and closes as the description's first
- * does is a copy, whatever the model changed in between.
+ * Whether an answer copies its fragment's description. A good answer may begin with the same words,
+ * so it is a copy only if it adds nothing, or has a sentence that begins and ends like the
+ * description's first.
  */
 export function echoesDescription(text: string, description: string): boolean {
   const [asked, given] = [lettersOf(description), lettersOf(text)];
@@ -53,9 +53,9 @@ const rareSentencesIn = (text: string) =>
 const RULES = rareSentencesIn(STANDING_RULES);
 
 /**
- * Whether an answer has a piece of its prompt: a mark of ours or of the model's template, a standing
- * rule, or a sentence of the task's `wording`. A model often trails off in mid-copy, so the opening
- * of such a sentence is enough, whatever its numbers.
+ * Whether an answer has a piece of its prompt: a tag, a template token, a standing rule, or a
+ * sentence of `wording`. Models often stop in mid-copy, so a sentence's opening is enough. Numbers
+ * are ignored.
  */
 export function echoesPrompt(text: string, wording: readonly string[]): boolean {
   const given = unnumbered(text);

@@ -1,3 +1,4 @@
+import { clip, oneLine } from "../lib/text.ts";
 import type { ChatRequest } from "../models/chat.ts";
 import type { Direction, Edit, Exchange, Problem, Skip, Step } from "../story/exchange.ts";
 import type { LoreRecord } from "../story/lore/record.ts";
@@ -5,14 +6,14 @@ import type { Reply, Speaker } from "../story/message.ts";
 import type { Hearing } from "../story/rulings.ts";
 import type { Change } from "../story/state/state.ts";
 
-/** A request as it was sent, and the message that its history starts at. */
+/** A request as it was sent. `from` is the id of the first message in its history. */
 export interface Sent {
   request: ChatRequest;
   from: number;
 }
 
 export type ExchangeEvent =
-  /** `fault` is a failure for the host to know of, which the record has as a skip instead. */
+  /** `fault` is a failure for the host's log. The exchange's record has a skip for it instead. */
   | { type: "step"; step: Step; sent?: Sent | undefined; fault?: Problem | undefined }
   /** What the last step did to the reply. */
   | { type: "edited"; edits: Edit[] }
@@ -21,7 +22,7 @@ export type ExchangeEvent =
   | { type: "trimmed"; horizon: number }
   | { type: "recalled"; lore: LoreRecord }
   | { type: "heard"; hearing: Hearing }
-  /** Comes again when the order of the speakers changes. */
+  /** Sent again when the order of the speakers changes. */
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
   /** The whole reply so far. Empty text takes back a draft that has been given up. */
@@ -34,12 +35,12 @@ export type ExchangeEvent =
   | { type: "spoken" }
   /** What the after-reply update changed, and whose cooldown that starts. */
   | { type: "updated"; changes: Change[]; acted: string[] }
-  /** A fault of Troupe's own cost the exchange one pass. */
+  /** A bug in Troupe made one pass throw. The exchange goes on. */
   | { type: "broke"; error: unknown }
   /** The Writer gave no reply. `reason` is fit to show to the table. */
   | { type: "failed"; reason: string };
 
-/** A part of the pipeline: it reports as it goes and hands its result to the next part. */
+/** A part of the pipeline: it yields events as it runs, and returns its result. */
 export type Pass<Result> = AsyncGenerator<ExchangeEvent, Result>;
 
 export const skipped = (subject: string, code: string, text: string): ExchangeEvent => ({
@@ -47,10 +48,13 @@ export const skipped = (subject: string, code: string, text: string): ExchangeEv
   skip: { subject, code, text },
 });
 
+/** The start of a model's text, for the Inspector. */
+export const excerpt = (text: string, length = 160): string => `“${clip(oneLine(text), length)}”`;
+
 export const missingRequired = (label: string, by: "Director" | "Agent"): ExchangeEvent =>
   skipped(label, "missing_required", `It is required, but the ${by} gave nothing usable.`);
 
-/** Only the Writer may fail a reply. Should any other pass throw, `fallback` is its result. */
+/** Only the Writer may fail a reply, so any other pass that throws returns `fallback` instead. */
 export async function* optionalPass<T>(name: string, pass: Pass<T>, fallback: T): Pass<T> {
   try {
     return yield* pass;

@@ -12,7 +12,7 @@ import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import type { ExchangeStart, PassContext } from "./work.ts";
 
-/** A direction given earlier, without speakers who have since been removed or muted. */
+/** The direction of an earlier run, without speakers who have since been removed or muted. */
 function earlierDirection(
   { cast }: Snapshot,
   { direction, turn, occasion }: ExchangeStart,
@@ -26,7 +26,7 @@ function earlierDirection(
   return plan.length > 0 ? { ...direction, plan } : undefined;
 }
 
-/** The one pipeline. The caller saves each reply before it asks for the next event. */
+/** Runs one exchange. The caller saves each reply before it asks for the next event. */
 export async function* runExchange(
   snapshot: Snapshot,
   start: ExchangeStart,
@@ -51,7 +51,8 @@ export async function* runExchange(
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
-  // The Director's changes hang on the first reply, so a later speaker finds them in the snapshot.
+  // The Director's changes are saved with the first reply, so a later start has them in its
+  // snapshot.
   const state = applyChanges(snapshot.state, start.turn === 0 ? direction.changes : []);
   yield* runSpeakers(context, { hearing, direction, state });
   if (signal.aborted) return;

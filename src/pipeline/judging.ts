@@ -6,7 +6,7 @@ import type { Problem } from "../story/exchange.ts";
 import type { Ports } from "./snapshot.ts";
 import { STOPPED } from "./work.ts";
 
-// What decisions and gates have in common.
+// How decisions and gates both ask the Judge.
 
 export const SITUATION_LIMIT = 16 * 1024;
 export const QUESTION_LIMIT = 8 * 1024;
@@ -21,7 +21,6 @@ export const UNUSABLE_ANSWER: Problem = {
   text: "The Judge's answer was missing or unusable.",
 };
 
-/** In UTF-8 bytes. */
 export const judgeInputSizes = (situation: string, question: JudgeQuestion) => ({
   situation: Buffer.byteLength(situation),
   question: questionBytes(question),
@@ -42,8 +41,8 @@ export type AskJudge = (
 ) => Promise<Judgement | Problem>;
 
 /**
- * Gives `run` a way to ask the Judge that never throws for the Judge's faults. It has `ms` in all,
- * or else the Judge's own pace, counted from when its turn comes.
+ * Gives `run` a way to ask the Judge that returns failures as problems. All its questions share one
+ * deadline of `ms`, or else the Judge's own, which starts once the Judge is free.
  */
 export async function withJudge<T>(
   judge: Judge,
@@ -51,7 +50,7 @@ export async function withJudge<T>(
   ms: number | undefined,
   run: (ask: AskJudge) => Promise<T>,
 ): Promise<T> {
-  // If it is stopped while waiting, or its server fails, each `ask` says so.
+  // A failure to get a place is ignored here, since each `ask` then reports it.
   const leave = await judge.takeTurn?.(signal).catch(() => undefined);
   const deadline = new AbortController();
   const either = AbortSignal.any([signal, deadline.signal]);

@@ -1,6 +1,6 @@
 import { parseJson } from "../models/http/json.ts";
 
-// Small models get the types of their arguments wrong. These read what they meant, where it is clear.
+// Small models give tool arguments the wrong types. These functions read what was clearly meant.
 
 const isNumbers = (list: unknown[]) =>
   list.length > 0 && list.every((item) => typeof item === "number");
@@ -21,7 +21,10 @@ const isNothing = (item: unknown) =>
 /** True for a value that says nothing, as opposed to one that cannot be read. */
 export const isBlank = (value: unknown): boolean => asList(value).every(isNothing);
 
-/** The texts in a list that say something. A number or a truth value in one is filler, not text. */
+/**
+ * The texts in a list that are not blank. Numbers and booleans in a list are filler, and are
+ * dropped.
+ */
 export const asTexts = (value: unknown): string[] =>
   asList(value).flatMap((item) =>
     typeof item === "string" && !isNothing(item) ? item.trim() : [],

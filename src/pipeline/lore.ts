@@ -15,7 +15,7 @@ import { sheetOf, sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { ExchangeStart } from "./work.ts";
 
-/** With the break between two entries. */
+/** An entry's tokens, with one for the break between entries. */
 const tokensOfEntry = (text: string) => estimateTokens(text) + 1;
 
 /** The cap on lore, in the call of the speaker whose sheet is longest. */
@@ -37,7 +37,7 @@ function mostFrom(book: BookInScene, budget: number): number {
   return tokens;
 }
 
-/** The most that hits can take. History leaves it free, so that a rich round forces no trim. */
+/** The most tokens that lore can take. History leaves them free, so that much lore forces no trim. */
 export function roomForLore(snapshot: Snapshot, capacity: Capacity): number {
   if (snapshot.books.length === 0) return 0;
   const budget = loreCap(snapshot, capacity);
@@ -47,13 +47,16 @@ export function roomForLore(snapshot: Snapshot, capacity: Capacity): number {
   );
 }
 
-/** With its speakers' names, as SillyTavern scans it. */
+/** A message with its speakers' names, which is how SillyTavern scans it. */
 function textOf(message: Message): string {
   if (isReply(message)) return `${message.speaker.name}: ${message.text}`;
   return isRound(message) ? message.lines.map((it) => `${it.name}: ${it.text}`).join("\n") : "";
 }
 
-/** Scans the story as it stood before the exchange's first reply, so every take finds the same. */
+/**
+ * Finds lore in the story as it stood before the exchange's first reply, so every take finds the
+ * same.
+ */
 export async function* recall(
   snapshot: Snapshot,
   { origin, turn }: Pick<ExchangeStart, "origin" | "turn">,

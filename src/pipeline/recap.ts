@@ -12,10 +12,10 @@ const SYSTEM =
 const TASK =
   "Tell a player who was away what happened above, in the story's own language: who did what, what was learnt, and what the group faces now. Add nothing of your own. At most 150 words.";
 
-/** Left free, since the size of the story is only estimated. */
+/** Tokens to leave free, since the size of the story is only estimated. */
 const MARGIN_TOKENS = 99;
 
-/** Not the scene's prefix: that may hold sheets, and a player must learn nothing that was not posted. */
+/** A recap has a prefix of its own, since the scene's may hold sheets, which players must not learn. */
 export async function recap(
   missed: readonly Message[],
   sceneId: string,
@@ -33,7 +33,7 @@ export async function recap(
     const { text } = await readWhole(models.writer, request, signal);
     return text ? { text, whole: kept.length === all.length } : undefined;
   } catch (error) {
-    // The model's fault means no recap. Any other is thrown on.
+    // A model's failure only means no recap. `problemOf` throws any other error again.
     problemOf(error, signal);
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { type Member, speakerOf } from "../story/cast.ts";
 import { isReply } from "../story/message.ts";
-import { editReply, roomForEditing } from "./editor/edit.ts";
+import { roomForEditing, runEditor } from "./editor/edit.ts";
 import type { EditContext, EditedReply } from "./editor/pass.ts";
 import { type Pass, skipped } from "./events.ts";
 import type { Sections } from "./prompt/build.ts";
@@ -41,19 +41,18 @@ async function* reply(
   if (!sent || context.signal.aborted) return { text, acted: [] };
 
   const editing = editContextFor(context, member, { ...sent, label, instructions });
-  return { ...(yield* editReply(editing, text)), acted: editing.acted };
+  return { ...(yield* runEditor(editing, text)), acted: editing.acted };
 }
 
 /**
- * Has each speaker reply, until the model fails or it is stopped. Gives the number that did.
- * One who gets no usable reply moves to the end of the plan, which is where Retry takes it up.
+ * Has each speaker in the plan reply, until the model fails or Stop is pressed. A speaker who gets
+ * no usable reply moves to the end of the plan, where Retry resumes.
  */
 export async function* runSpeakers(context: PassContext, inputs: WriterInputs): Pass<void> {
   const { snapshot, start, prefix, newReplies, models, signal } = context;
   const { hearing, direction } = inputs;
   const moods = direction.moods.map(({ id }) => id);
   const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
-
   const failures: string[] = [];
   let { plan } = direction;
 

@@ -16,19 +16,18 @@ import type { Whisper } from "../story/whispers.ts";
 /** All that an exchange knows of its scene, fixed when it starts. */
 export interface Snapshot {
   scene: Pick<Scene, "id" | "seed" | "title" | "premise" | "startedAt" | "settings" | "steering">;
-  /** Whether the scene's channel is. */
   ageRestricted: boolean;
   server: ServerSettings;
   cast: readonly Member[];
   /** The active players. */
   players: readonly Player[];
-  /** Of all that comes before the history, or empty. */
+  /** The summary of everything before `history`, or empty. */
   summary: string;
   /** The branch from its summary or horizon on, oldest first. */
   history: readonly Message[];
-  /** The end of the same branch, as far back as a fragment may ask, whatever a summary covers. */
+  /** The latest messages, summarised or not, as far back as a fragment may ask. */
   recent: readonly Message[];
-  /** All that are defined, on or off, in run order. */
+  /** Every defined fragment, on or off, in run order. */
   fragments: readonly InScene[];
   /** The attached lorebooks, then the cast's own. */
   books: readonly BookInScene[];
@@ -41,7 +40,7 @@ export interface Snapshot {
 
 export const isDirected = ({ server }: Snapshot): boolean => server.agent && server.direction;
 
-/** The capacity is that of the smaller model, and follows what their servers say. */
+/** A scene's models. The capacity is the smaller model's, and changes with what their servers report. */
 export interface Models extends Capacity {
   writer: ChatModel;
   /** The Writer, with whatever model and samplers this character has been given. */
@@ -58,7 +57,7 @@ export interface Models extends Capacity {
 export interface Ports {
   models: Models;
   clock: Clock;
-  /** Draws from 0 up to 1. */
+  /** A random number from 0 up to 1. */
   dice(): number;
   /** An attached image as a data URL, if it can still be had. */
   loadImage(url: string): Promise<string | undefined>;

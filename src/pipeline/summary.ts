@@ -14,7 +14,7 @@ import { isOverflow } from "./send.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { problemOf } from "./work.ts";
 
-/** If so few tokens of history do not fit, something else is too long and cutting will not help. */
+/** History of this few tokens is never split: if it does not fit, something else is too long. */
 const SMALLEST_PART = 200;
 
 /** The estimated tokens of history that one summary's call can hold. */
@@ -58,7 +58,7 @@ function problemWith(
 
 type Caller = Pick<Ports, "models" | "clock" | "signal">;
 
-/** One call. A summary that is not whole is none: `text` is empty. */
+/** Makes one call. If the summary is cut short or otherwise unusable, `text` is empty. */
 async function ask(
   snapshot: Snapshot,
   ports: Caller,
@@ -91,7 +91,8 @@ export async function summarise(
   const size = tokensOf(snapshot.history);
   const divisible = size > SMALLEST_PART;
   const steps: Step[] = [];
-  // Some servers cut an overlong prompt without a word, so one known to be is never sent.
+  // Some servers cut an overlong prompt silently, so one that is known to be too long is never
+  // sent.
   if (!divisible || size <= roomToSummarise(snapshot, ports.models)) {
     const { text, step, tooLong } = await ask(snapshot, ports);
     steps.push(step);

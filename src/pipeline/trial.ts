@@ -4,7 +4,7 @@ import { isReply, isRound } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
 import { runDirector } from "./director/direct.ts";
-import { editReply } from "./editor/edit.ts";
+import { runEditor } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
 import { passOf } from "./fragment-passes.ts";
 import { judgeDecisions } from "./judge/decide.ts";
@@ -17,7 +17,7 @@ import type { PassContext } from "./work.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
 import { replyOrder } from "./writer/task.ts";
 
-/** The scene as if this fragment alone were on, rested, and free to act. */
+/** The scene as if only this fragment were on, with no cooldown and default settings. */
 function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
   return {
     ...snapshot,
@@ -33,12 +33,12 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
 function contextFor(snapshot: Snapshot, ports: Ports): PassContext {
   const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
   const fresh = { note: "", hearing: null, precedents: [], direction: null, awaitsUpdate: false };
-  // No exchange has such an origin, so that each trial rolls anew.
+  // The origin seeds the dice. A random one makes each test roll anew.
   const start = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
   return { ...ports, snapshot, start, prefix: prefixOf(snapshot), lore: [], newReplies: [] };
 }
 
-/** Puts the last reply on the Editor's desk, as if it had just been written. */
+/** Runs the Editor on the last reply, as if it had just been written. */
 async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const last = snapshot.recent.findLast(isReply);
   const member = snapshot.cast.find(({ id }) => id === last?.speaker.id) ?? snapshot.cast[0];
@@ -57,7 +57,7 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
     member,
     { request, from: 0, label: "", instructions },
   );
-  yield { type: "reply", reply: { ...last, ...(yield* editReply(editing, last.text)) } };
+  yield { type: "reply", reply: { ...last, ...(yield* runEditor(editing, last.text)) } };
 }
 
 /** The scene as it stood when its last round closed, so that a decision has something to judge. */
@@ -68,7 +68,7 @@ function atLastRound(snapshot: Snapshot): Snapshot {
 
 export const worksOnReplies = (fragment: Fragment): boolean => passOf(fragment) === "editor";
 
-/** Runs the one pass that a fragment belongs to. Its events are for show: nothing is saved. */
+/** Runs the pass that a fragment belongs to, for `/fragment test`. The caller saves nothing. */
 export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: Ports): Pass<void> {
   const snapshot = isolate(scene, fragment);
   const context = contextFor(snapshot, ports);

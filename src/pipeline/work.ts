@@ -10,14 +10,14 @@ import { type ExchangeEvent, type Pass, skipped } from "./events.ts";
 import type { Prefix } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
-/** How the pipeline is entered. */
+/** Where an exchange starts, and what it keeps from an earlier run. */
 export interface ExchangeStart
   extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "hearing" | "direction"> {
   /** The turn of the plan to start at: above 0 when earlier speakers have already replied. */
   turn: number;
-  /** The last of those replies was saved, and its after-reply update was not. */
+  /** Whether the earlier speakers' replies were saved without their after-reply state update. */
   awaitsUpdate: boolean;
-  /** The decisions of its earlier takes, newest first. */
+  /** The judgements of the exchange's earlier takes, newest first. */
   precedents: readonly Hearing[];
 }
 
@@ -29,20 +29,20 @@ export interface PassContext extends Ports {
   prefix: Prefix;
   /** The replies that this run has added to the snapshot's. */
   newReplies: string[];
-  /** The lorebook entries that fired, in the order that they print. */
+  /** The lorebook entries that fired, in prompt order. */
   lore: readonly Hit[];
 }
 
 export const STOPPED: Problem = { code: "stopped", text: "It was stopped." };
 
-/** Why a model call gave nothing. Any other error is a fault of ours, and is thrown on. */
+/** Why a model call gave nothing. Any other error is a bug in Troupe, and is thrown again. */
 export function problemOf(error: unknown, signal: AbortSignal): Problem {
   if (signal.aborted) return STOPPED;
   if (error instanceof ModelError) return { code: error.fault, text: error.message };
   throw error;
 }
 
-/** Those of the fragments that are on and not on cooldown. The resting are reported. */
+/** The fragments that are on and off cooldown. Each one on cooldown is reported as skipped. */
 export async function* offCooldown<F extends Fragment>(
   { snapshot }: PassContext,
   fragments: readonly InScene<F>[],
@@ -50,14 +50,9 @@ export async function* offCooldown<F extends Fragment>(
   const ready: InScene<F>[] = [];
   for (const fragment of fragments.filter(({ enabled }) => enabled)) {
     const left = restLeft(snapshot.ledger, fragment);
+    const text = `On cooldown for ${counted(left, "exchange")}, counting this one.`;
     if (left === 0) ready.push(fragment);
-    else {
-      yield skipped(
-        fragment.label,
-        "resting",
-        `On cooldown for ${counted(left, "exchange")}, counting this one.`,
-      );
-    }
+    else yield skipped(fragment.label, "resting", text);
   }
   return ready;
 }

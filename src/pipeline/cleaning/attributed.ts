@@ -94,7 +94,7 @@ function lastSentence(line: string, from: number, end: number): Span {
   return { start: end - text.trimStart().length, end };
 }
 
-/** The player whom the words after a quote give it to. */
+/** The player that the speech tag after a quote names, if any. */
 function taggedAs(
   line: string,
   quote: Span,
@@ -120,7 +120,7 @@ function taggedAs(
   return runsOn || isTag ? player(tag.groups?.name) : undefined;
 }
 
-/** Takes in a quote's tag, and the quotes that go on after it with no tag of their own. */
+/** Where a piece of speech ends: after its tag, and any quotes that follow with no tag of their own. */
 function endOfSpeech(line: string, quotes: readonly Span[], first: number, introduced: boolean) {
   let end = 0;
   for (let at = first; ; at++) {
@@ -140,7 +140,10 @@ function hasTag(line: string, { end }: Span): boolean {
   return line[end - 2] === "," || /^[\s,*_]*\p{Ll}/u.test(after) || NAME_SAYS.test(after);
 }
 
-/** Keeps each mark whose partner stays, so that no italics are left half open. */
+/**
+ * The line without `spans`. A mark whose partner stays is kept, so that no italics are left half
+ * open.
+ */
 function without(line: string, tokens: readonly Token[], spans: readonly Span[]): string {
   const marks = tokens.filter(({ pair }) => pair && pair.role !== "speech");
   const isTaken = new Uint8Array(line.length);

@@ -1,5 +1,5 @@
-import { clip, oneLine } from "../../lib/text.ts";
 import type { Problem } from "../../story/exchange.ts";
+import { excerpt } from "../events.ts";
 import { dropAttributed } from "./attributed.ts";
 import { closeFence, leavesFenceOpen, withoutEmptyFence } from "./fences.ts";
 import {
@@ -14,9 +14,11 @@ import { dropTemplateTokens } from "./template-tokens.ts";
 import { bareWords, mentionsLetter } from "./wording.ts";
 
 const INSTRUCTION_TAG = /^\s*<\/?troupe[\s>]/i;
-/** A line is judged by this much of it, so that a long one is not held back to its end. */
-const JUDGED = 300;
-const EXCERPT = 160;
+/**
+ * Only this many characters of a line are classified, so that a long one is not held back to its
+ * end.
+ */
+const CLASSIFIED = 300;
 
 const OTHER_ROLE = {
   code: "other_turn",
@@ -25,7 +27,7 @@ const OTHER_ROLE = {
 
 const spokeFor = (name: string, text: string): Problem => ({
   code: "spoke_for_other",
-  text: `The model went on to write for ${name}, so this was cut: “${clip(oneLine(text), EXCERPT)}”`,
+  text: `The model went on to write for ${name}, so this was cut: ${excerpt(text)}`,
 });
 
 /**
@@ -60,7 +62,8 @@ export function cleanReply(
     return { text: cut ? closeFence(text) : over ? text : withoutEmptyFence(text), cut, removed };
   };
   let behind = START;
-  // A reply that opens as someone else may yet come round to the speaker.
+  // The loop has two states: showing lines, and `asOther`, which drops them. A reply that opens as
+  // someone else stays in `asOther` until the speaker's own label comes.
   let asOther = false;
   for (const [index, source] of lines.entries()) {
     if (source.complete && source.text.trim() === "") {
@@ -109,13 +112,13 @@ const START = {
   afterLetter: false,
 };
 
-/** What the lines below need to know, once this one has been shown. */
+/** What later lines need to know of earlier ones, once `line` has been shown. */
 function past(behind: typeof START, line: string, narration: boolean): typeof START {
   return {
     previous: line,
     blankBefore: false,
     fenced: behind.fenced !== leavesFenceOpen(line),
-    underTitle: isTitleLine(line.slice(0, JUDGED)) || (behind.underTitle && isField(line)),
+    underTitle: isTitleLine(line.slice(0, CLASSIFIED)) || (behind.underTitle && isField(line)),
     narrating: behind.narrating || narration,
     afterLetter: behind.afterLetter || mentionsLetter(line),
   };
@@ -128,17 +131,20 @@ function ahead(
   let at = index + 1;
   while (lines[at]?.complete && lines[at]?.text.trim() === "") at++;
   const next = lines[at];
-  return { next: next && judged(next), blankAfter: at > index + 1 };
+  return { next: next && startOf(next), blankAfter: at > index + 1 };
 }
 
-function judged({ text, complete }: StreamedLine): StreamedLine {
+function startOf({ text, complete }: StreamedLine): StreamedLine {
   const start = text.trimStart();
-  return { text: start.slice(0, JUDGED), complete: complete || start.length > JUDGED };
+  return { text: start.slice(0, CLASSIFIED), complete: complete || start.length > CLASSIFIED };
 }
 
 type Kept = { text: string; ownLabel: boolean; narration: boolean };
 
-/** The line without the speaker's label, or why it must go. Nothing while that cannot be told. */
+/**
+ * The line without the speaker's label, or why it must be cut. Undefined until enough has streamed
+ * to tell.
+ */
 function readLine(
   source: StreamedLine,
   context: LineContext,
@@ -155,7 +161,7 @@ function readLine(
     const after = rest.slice(label?.length).trimStart();
     // In "Brask: Ana", the second name is what he says.
     const labelled = label && !(ownLabel && label.form === "bare");
-    const kind = labelled && readLabelled(label, judged({ text: after, complete }), context);
+    const kind = labelled && readLabelled(label, startOf({ text: after, complete }), context);
     if (kind === "unknown") return undefined;
     if (!label || kind !== "speech") {
       return { text: rest && leftOpen + rest, ownLabel, narration: kind === "narration" };

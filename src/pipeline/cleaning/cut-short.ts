@@ -3,7 +3,7 @@ import { tokensOf } from "../../story/prose/tokenize.ts";
 import { closeFence, FENCE, leavesFenceOpen } from "./fences.ts";
 
 const CLOSING = String.raw`["'”“’»«›」』】》〉）)\]*_~|\x60]{0,8}`;
-/** These also stand inside numbers and links, so they end a sentence only before a space. */
+/** These stops also occur inside numbers and links, so they end a sentence only before a space. */
 const SPACED_STOP = String.raw`[.!?…‽](?: »)?${CLOSING}(?=\s|$)`;
 const STOP = `[。｡．！？؟۔।॥։።፧။។]{1,8}["”’»」』】》〉）)*_]{0,8}`;
 /** A row of a list or a status block is whole at its line's end, unless it only leads in. */
@@ -43,7 +43,7 @@ export function endCleanly(text: string): string {
   const ends = [...text.matchAll(ENDING)].map(({ index, 0: stop }) => index + stop.length);
   if (text.endsWith(FENCE) && !leavesFenceOpen(text)) ends.push(text.length);
   const end = ends.findLast((at) => !ABBREVIATION.test(text.slice(Math.max(0, at - 8), at))) ?? 0;
-  // Where sentences are not marked, too much would go.
+  // If over half would be cut, the text probably has no sentence marks, so all of it is kept.
   const kept = end > text.length / 2 ? text.slice(0, end) : text.replace(ABBREVIATION, "…");
   return leavesFenceOpen(kept) ? closeFence(kept) : closeMarks(kept);
 }

@@ -12,7 +12,6 @@ import {
 /** A line, or its part after a label. More may come until it is `complete`. */
 export type StreamedLine = { text: string; complete: boolean };
 
-/** What surrounds a labelled line. */
 export interface LineContext {
   labels: Labels;
   /** The last line shown that is not blank. Empty at the start of the reply. */
@@ -32,15 +31,19 @@ export interface LineContext {
 }
 
 /**
- * In a `turn`, the one who is named speaks or acts. `narration` is told to them. In `text` the name
- * is a key, a list item, a salutation or a signature. `unknown` needs more of the stream.
+ * What a line that starts with a name is. In `speech`, the named person speaks or acts. `narration`
+ * is told to them. In `text`, the name is a key, a list item, a salutation or a signature.
+ * `unknown` needs more of the stream.
  */
-export type LineKind = "speech" | "narration" | "text" | "unknown";
+type LineKind = "speech" | "narration" | "text" | "unknown";
 
 const VALUE_LIMIT = 100;
 /** Opens speech or an action, or ends a sentence. Once a line matches, so does every longer one. */
 const PROSE = /^(?:["“„«「]|\*[^*\d])|[!?…。！？؟।]|(?<!\d)\./;
-/** A first sentence can settle a turn, so that the stream is cancelled before its line ends. */
+/**
+ * A first sentence can be enough to tell speech, so that the stream is cancelled before the line
+ * ends.
+ */
 const WHOLE_SENTENCE = /^[^.!?。！？؟]+[.!?。！？؟]/;
 const FIGURE = /[\p{N}|♥❤█]/u;
 /** "9/10", "HP 9" or "❤ 9", or as much of one as has come. */
@@ -77,12 +80,15 @@ export function readLabelled(label: Label, rest: StreamedLine, context: LineCont
 /** History labels its lines plainly, so a model that goes on as a player seldom adds markup. */
 const isMarkedUp = ({ opening }: Label) => /[*_#[【]/.test(opening);
 
-/** In a fence, a list, a block quote or brackets. */
+/** Whether the label is in a code fence, a list, a block quote or brackets. */
 function isSetApart({ opening, leftOpen }: Label, { fenced }: LineContext): boolean {
   return fenced || BULLET.test(opening) || opening.includes(">") || /[[【]/.test(leftOpen);
 }
 
-/** Decides as early as it can, since most replies open with the speaker's own label. */
+/**
+ * Classifies a line under the speaker's own name, as early as possible, since most replies open
+ * with one.
+ */
 function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKind {
   const { previous, next } = context;
   if (isSetApart(label, context)) return "text";
@@ -93,7 +99,8 @@ function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKi
     if (!complete) return "unknown";
     if (hasGameTerms(text)) return "text";
     if (!isValue(text)) return "speech";
-    // Every reply in the history opens with this label, so there only a list's next row makes it a key.
+    // Every reply in history opens with this label, so on a first line it is a key only above
+    // another status row.
     return previous || alone ? "text" : readAboveNext(context, !context.blankAfter);
   }
   if (!complete && HALF_FIGURE_FIRST.test(text)) return "unknown";
@@ -150,7 +157,10 @@ function isStatus(line: string, labels: Labels): boolean {
   return FIGURE.test(value) || labels.read(line, true)?.role !== "speaker";
 }
 
-/** A few words with no number are a status only among others like them: `Ana: nods` is a turn. */
+/**
+ * A few words with no number are a status only beside other status lines: `Ana: nods` alone is
+ * speech.
+ */
 function readValue(label: Label, text: string, context: LineContext): LineKind {
   const { labels, previous, underTitle } = context;
   const joinsPrevious = !context.blankBefore || isMarkedUp(label);
@@ -160,14 +170,14 @@ function readValue(label: Label, text: string, context: LineContext): LineKind {
   return readAboveNext(context, joinsNext);
 }
 
-/** A line is a status if the one that it is joined to below is. */
+/** A line is a status if the line joined to it below is one. */
 function readAboveNext({ next, labels }: LineContext, joinsNext: boolean): LineKind {
   if (!next || !joinsNext || PROSE.test(next.text)) return "speech";
   if (!next.complete) return "unknown";
   return isStatus(next.text, labels) ? "text" : "speech";
 }
 
-/** A name with nothing after it is read by the line below. */
+/** A name alone on its line is classified by the line below. */
 function readNameAlone(label: Label, context: LineContext): LineKind {
   const { previous, next, blankBefore, blankAfter, afterLetter } = context;
   if (isSetApart(label, context)) return "text";

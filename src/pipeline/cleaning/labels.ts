@@ -3,13 +3,13 @@ import { fold, isTitle, nameWords } from "../../story/names.ts";
 export type SpeakerNames = {
   speaker: readonly string[];
   others: readonly string[];
-  /** Which of the others are the cast's. The rest are players. */
+  /** Which of `others` are cast members. The rest are players. */
   characters?: readonly string[];
   /** What the players wrote lately, which a reply may quote back. */
   said?: readonly string[];
 };
 
-export type NamedSpeaker = { role: "speaker" | "player" | "character"; name: string };
+type NamedSpeaker = { role: "speaker" | "player" | "character"; name: string };
 
 export type Label = NamedSpeaker & {
   /** `Ana:`, or `## Ana` and `[Ana]`, or the name alone on its line. */
@@ -69,7 +69,6 @@ export class Labels {
     this.#people.delete("");
   }
 
-  /** Who goes by this name. */
   find(name: string): NamedSpeaker | undefined {
     return this.#people.get(key(name));
   }
@@ -139,7 +138,7 @@ function* candidates(head: string, whole: boolean): Generator<Candidate> {
   if (whole) yield { name: head, length: head.length, form: "bare" };
 }
 
-/** Takes in the markup that closes after the colon, as in `**Brask:**`. */
+/** Extends a label over the markup that closes after its colon, as in `**Brask:**`. */
 function withClosers(head: string, nameEnd: number) {
   const [opening = "", openers = ""] = OPENERS.exec(head) ?? [];
   const inside = [...head.slice(opening.length, nameEnd)];

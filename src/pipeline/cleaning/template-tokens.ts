@@ -1,6 +1,6 @@
 import { anyOf, beginningsOf } from "../../models/template-marks.ts";
 
-/** Tokens that open a turn, and are followed by the name of its role. */
+/** Tokens that open a chat message, and are followed by the name of its role. */
 const HEADERS = [
   "<|im_start|>", // Qwen and most fine-tunes
   "<|start_header_id|>", // Llama
@@ -22,7 +22,7 @@ const PLAIN = [
 ];
 const SPECIAL = String.raw`<[|｜][^\s<>]{1,40}[|｜]>|<\|[a-z_]{2,20}>|<[a-z_]{2,20}\|>|${anyOf(PLAIN)}`;
 
-/** Only `/roll` makes one. Left open, it runs to the end of its line. */
+/** A roll tag, which only `/roll` may make. Left open, it runs to the end of its line. */
 const ROLL = String.raw`<roll>[^\n]*?(?:</roll>|(?=\n)|$)`;
 /** A model also makes up its own, as `<roll 2d6>`, or copies one as history has defused it. */
 const MADE_UP_ROLL = String.raw`[<‹]/?roll(?: [^<>\n]{0,40})?>`;
@@ -33,7 +33,7 @@ const TOKEN = new RegExp(
   "g",
 );
 
-/** Tokens that open someone else's turn by themselves. */
+/** Tokens that open another role's message by themselves. */
 const OTHER_ROLE = String.raw`<[|｜](?:(?:im_)?(?:user|system)|User|System|(?:USER|SYSTEM)_TOKEN|observation)[|｜]>|\[INST\]`;
 const OTHER_MESSAGE = new RegExp(`${HEADER}(?:user|system|developer|tool|ipython)|${OTHER_ROLE}`);
 
@@ -42,8 +42,8 @@ const UNFINISHED = new RegExp(
 );
 
 /**
- * Removes what a server with the wrong chat template lets through. Once the model opens a turn
- * that is not its own, the reply has `ended`. Until then, half a token at the end is held back.
+ * Removes the tokens that a server with the wrong chat template lets through. Once the model opens
+ * another role's message, the reply has `ended`. Until then, half a token at the end is held back.
  */
 export function dropTemplateTokens(
   raw: string,

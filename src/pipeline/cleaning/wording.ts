@@ -9,7 +9,10 @@ export function anyWordOf(words: string, unspaced: string): string {
   return String.raw`(?:(?<![\p{L}\p{M}])(?:${either(words)})(?![\p{L}\p{M}])|${either(unspaced)})`;
 }
 
-/** Leaves out words that mean something else in a neighbouring language, such as "ma" and "mine". */
+/**
+ * First-person words, except those that mean something else in another language, such as "ma" and
+ * "mine".
+ */
 const FIRST_PERSON = new RegExp(
   anyWordOf(
     String.raw`^i i'(?:m|ll|ve|d) me my myself we us our let's ich mich mir mein\p{L}{0,2} wir uns je j
@@ -19,7 +22,7 @@ const FIRST_PERSON = new RegExp(
   ),
   "iu",
 );
-/** In lower case it is a word of Italian and Polish, and with no word after it a numeral. */
+/** "I" is matched apart: in lower case it is Italian or Polish, and with no word after it a numeral. */
 const ENGLISH_I = /\bI \p{L}/u;
 
 const SECOND_PERSON = new RegExp(

@@ -19,7 +19,7 @@ export interface DirectorArgument extends Parameter {
 
 const CUE = "a cue: one short sentence on what they do or want, not their words.";
 
-function planAsk(
+function planArgument(
   { snapshot, start }: PassContext,
   fixed: SpeakerChoice | undefined,
 ): DirectorArgument {
@@ -54,7 +54,7 @@ function planAsk(
   );
 }
 
-function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): DirectorArgument {
+function moodsArgument(snapshot: Snapshot, moods: readonly InScene<Mood>[]): DirectorArgument {
   const lines = moods.map((mood) => {
     const on = snapshot.ledger.moods.includes(mood.id) ? " (on now)" : "";
     return `- ${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
@@ -64,14 +64,14 @@ function moodsAsk(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Director
   return { key: "moods", label: "", text: text.join("\n"), schema };
 }
 
-function fieldAsk(snapshot: Snapshot, field: InScene<DirectorField>): DirectorArgument {
+function fieldArgument(snapshot: Snapshot, field: InScene<DirectorField>): DirectorArgument {
   const { schema, wording } = FIELD_TYPES[field.type];
   const text = `${descriptionOf(field, snapshot)}\n${wording} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
   const { id: key, label, required } = field;
   return { key, label, text, schema, required };
 }
 
-function valueAsk(snapshot: Snapshot, value: StateInScene): DirectorArgument {
+function valueArgument(snapshot: Snapshot, value: StateInScene): DirectorArgument {
   const need = value.required ? "Required." : "Leave it out if it stays the same.";
   const text = `${stateRequestFor(snapshot, snapshot.state, value)} ${need}`;
   const { id: key, label, required } = value;
@@ -79,7 +79,7 @@ function valueAsk(snapshot: Snapshot, value: StateInScene): DirectorArgument {
 }
 
 interface DirectorInputs {
-  /** The speakers, where the Director has no say in them. */
+  /** The speakers, if the Director does not choose them. */
   fixed: SpeakerChoice | undefined;
   moods: readonly InScene<Mood>[];
   fields: readonly InScene<DirectorField>[];
@@ -94,17 +94,17 @@ export function directorCalls(
 ): DirectorArgument[][] {
   const { snapshot, start } = context;
   const general = [
-    planAsk(context, fixed),
-    ...(moods.length > 0 ? [moodsAsk(snapshot, moods)] : []),
+    planArgument(context, fixed),
+    ...(moods.length > 0 ? [moodsArgument(snapshot, moods)] : []),
   ];
   const own = [
-    ...fields.map((field) => fieldAsk(snapshot, field)),
-    ...kept.filter(({ mode }) => mode === "value").map((value) => valueAsk(snapshot, value)),
+    ...fields.map((field) => fieldArgument(snapshot, field)),
+    ...kept.filter(({ mode }) => mode === "value").map((value) => valueArgument(snapshot, value)),
   ];
   const calls = snapshot.server.individual
     ? [general, ...own.map((ask) => [ask])]
     : [[...general, ...own]];
-  // A call that could only confirm the speaker is not worth making. A new take does want a new cue.
+  // A call that could only confirm a fixed speaker is skipped, unless a new take needs a new cue.
   const recue = start.occasion.kind === "retake" && directorChooses(snapshot);
   return fixed && calls[0]?.length === 1 && !decisions && !recue ? calls.slice(1) : calls;
 }

@@ -5,7 +5,7 @@ import type { Hearing } from "../../story/rulings.ts";
 import { askAgent, type ToolArguments } from "../agent.ts";
 import { type Pass, skipped } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
-import { decisionsSection } from "../judge/guidance.ts";
+import { decisionsSection } from "../prompt/sections.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
 import { offCooldown, type PassContext } from "../work.ts";
@@ -23,7 +23,7 @@ import {
 import { directorSchema, directorSections, directorTask } from "./task.ts";
 import { DIRECT_SCENE } from "./tool.ts";
 
-/** The speakers that there are without a Director. */
+/** The direction when there is no Director: speakers, and nothing else. */
 export const defaultDirection = ({ snapshot, start }: PassContext): Direction => ({
   ...(fixedSpeakers(snapshot, start.occasion) ?? fallbackSpeakers(snapshot)),
   ...UNDIRECTED,
@@ -69,7 +69,7 @@ export async function* runDirector(context: PassContext, hearing: Hearing): Pass
   return { ...choice, ...mood, ...state, fields: notes, acted: [...acted, ...state.acted] };
 }
 
-/** Makes the calls in turn, and keeps from each only what it was asked for. */
+/** Makes the calls in order, and keeps from each answer only what that call asked for. */
 async function* askDirector(
   context: PassContext,
   calls: DirectorArgument[][],
@@ -77,12 +77,15 @@ async function* askDirector(
   decisions: string,
 ): Pass<ToolArguments> {
   const answers = new Map<string, unknown>();
-  for (const asks of calls) {
-    const name = asks[0]?.label ? `Director: ${asks[0].label}` : "Director";
-    const sections = { ...directorSections(context, decisions, answers), task: directorTask(asks) };
-    const schema = directorSchema(asks);
+  for (const wanted of calls) {
+    const name = wanted[0]?.label ? `Director: ${wanted[0].label}` : "Director";
+    const sections = {
+      ...directorSections(context, decisions, answers),
+      task: directorTask(wanted),
+    };
+    const schema = directorSchema(wanted);
     const answer = yield* askAgent(context, { name, tool: DIRECT_SCENE, sections, schema });
-    for (const { key } of asks) if (answer?.has(key)) answers.set(key, answer.get(key));
+    for (const { key } of wanted) if (answer?.has(key)) answers.set(key, answer.get(key));
     const silence = !fixed && readPlan(answers.get("speaking_plan"), context)?.length === 0;
     if (silence) break;
   }

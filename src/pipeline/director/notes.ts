@@ -1,15 +1,14 @@
-import { clip, oneLine } from "../../lib/text.ts";
 import type { Direction, FragmentNote } from "../../story/exchange.ts";
 import { type DirectorField, headingOf, type Mood } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
-import { missingRequired, type Pass, skipped } from "../events.ts";
+import { excerpt, missingRequired, type Pass, skipped } from "../events.ts";
 import { asTexts } from "../lenient.ts";
 import { expandFor } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { FIELD_TYPES } from "./tool.ts";
 
-/** Left without one, the Director's moods stay as they were. */
+/** The moods that the Director chose. If it gave no answer, they stay as they were. */
 async function* chosenMoods(
   { ledger }: Snapshot,
   offered: readonly InScene<Mood>[],
@@ -26,7 +25,7 @@ async function* chosenMoods(
     yield skipped(
       "Moods",
       "unknown_mood",
-      `The Director chose “${clip(oneLine(name), 80)}”, which was not on offer.`,
+      `The Director chose ${excerpt(name, 80)}, which was not on offer.`,
     );
   }
   return offered.filter((mood) => names.some((name) => find(name) === mood));

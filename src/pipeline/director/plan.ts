@@ -25,7 +25,7 @@ const choiceOf = (
   return { plan, chosenBy: plan.length > 0 ? chosenBy : "nobody" };
 };
 
-/** The speakers, where there is nothing for the Director to choose. */
+/** The speakers, if the command, the cast or the scene's settings leave the Director no choice. */
 export function fixedSpeakers(snapshot: Snapshot, occasion: Occasion): SpeakerChoice | undefined {
   const { cast, history, scene } = snapshot;
   if ("speakerId" in occasion) {
@@ -96,7 +96,7 @@ export function skippedSpeakers(value: unknown, plan: readonly Turn[], { cast }:
   });
 }
 
-/** Speakers who were already settled, with whatever cues the Director gave them. */
+/** Adds the Director's cues to speakers that it did not choose. */
 export function withCues(choice: SpeakerChoice, cues: readonly Turn[]): SpeakerChoice {
   const cued = (turn: Turn) => cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
   return { ...choice, plan: choice.plan.map(cued) };

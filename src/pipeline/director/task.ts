@@ -1,10 +1,8 @@
 import { inert } from "../../models/inert.ts";
 import type { ToolArguments } from "../agent.ts";
 import type { Sections } from "../prompt/build.ts";
-import { contentRulesSection } from "../prompt/content-rules.ts";
-import { loreSection } from "../prompt/lore.ts";
-import { playersSection } from "../prompt/players.ts";
 import { type ObjectSchema, objectSchema } from "../prompt/schema.ts";
+import { contentRulesSection, loreSection, playersSection } from "../prompt/sections.ts";
 import { paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/section.ts";
 import type { PassContext } from "../work.ts";
@@ -31,19 +29,19 @@ export function directorSections(
   };
 }
 
-const asksForPlan = (asks: readonly DirectorArgument[]) =>
-  asks.some(({ key }) => key === "speaking_plan");
+const asksForPlan = (wanted: readonly DirectorArgument[]) =>
+  wanted.some(({ key }) => key === "speaking_plan");
 
-/** The tool list requires a plan, so a call that is about something else is asked for an empty one. */
+/** The tool's schema requires a plan, so a call about something else asks for an empty one. */
 const EMPTY_PLAN = { key: "speaking_plan", schema: planShape([], 0), required: true };
 
-export const directorSchema = (asks: readonly DirectorArgument[]): ObjectSchema =>
-  objectSchema(asksForPlan(asks) ? asks : [EMPTY_PLAN, ...asks]);
+export const directorSchema = (wanted: readonly DirectorArgument[]): ObjectSchema =>
+  objectSchema(asksForPlan(wanted) ? wanted : [EMPTY_PLAN, ...wanted]);
 
-export function directorTask(asks: readonly DirectorArgument[]): string {
+export function directorTask(wanted: readonly DirectorArgument[]): string {
   return paragraphs(
     `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`,
-    !asksForPlan(asks) && "speaking_plan: []",
-    ...asks.map(({ key, text }) => `${key}: ${text}`),
+    !asksForPlan(wanted) && "speaking_plan: []",
+    ...wanted.map(({ key, text }) => `${key}: ${text}`),
   );
 }

@@ -40,7 +40,7 @@ export const FIELD_TYPES = {
   },
 };
 
-/** All that the Director could be asked for. Each call narrows it to what it does ask. */
+/** The tool with every argument that the Director could be asked for. Each call narrows it. */
 export function directSceneTool({ cast, fragments }: Snapshot): Tool {
   const names = cast.map(({ name }) => name);
   const values = ofType(fragments, "state").filter(

@@ -4,7 +4,7 @@ import type { Problem } from "../../story/exchange.ts";
 import { judgeInputSizes, NO_JUDGE, sizeProblem, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
 import type { EditContext } from "./pass.ts";
 
-/** From this chance up, the answer counts as yes. */
+/** From this probability up, the Judge's answer counts as yes. */
 export const YES_THRESHOLD = 0.5;
 
 const CRITERIA = [
@@ -24,7 +24,7 @@ interface DraftAnswer {
   yes?: number | undefined;
   problem?: Problem | undefined;
   usage?: Usage;
-  /** When the Judge was asked, which may be after a wait for its turn. */
+  /** When the Judge was asked, after any wait for it to be free. */
   askedAt?: number | undefined;
 }
 

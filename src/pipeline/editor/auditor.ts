@@ -23,7 +23,7 @@ function faultList(draft: string, findings: readonly Finding[]): string {
     .join("\n");
 }
 
-/** Local detectors find stale prose, and only then is the Editor called, for those sentences. */
+/** Finds stale prose without a model, and calls the Editor only for the sentences found. */
 export const outputAuditor: EditorPass = {
   name: "Editor",
   isOn: ({ server }) => server.auditor,

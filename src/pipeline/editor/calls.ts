@@ -1,13 +1,12 @@
-import { clip, oneLine } from "../../lib/text.ts";
 import { isObject } from "../../models/http/json.ts";
 import type { Edit } from "../../story/exchange.ts";
 import { applyPatches } from "../../story/prose/patches.ts";
 import type { Span } from "../../story/prose/span.ts";
 import { askAgent } from "../agent.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
-import { type Pass, skipped } from "../events.ts";
+import { excerpt, type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
-import { contentRulesSection } from "../prompt/content-rules.ts";
+import { contentRulesSection } from "../prompt/sections.ts";
 import { paragraphs } from "../prompt/text.ts";
 import { finishReply } from "../writer/finish.ts";
 import { speakerNamesFor } from "../writer/names.ts";
@@ -27,11 +26,10 @@ const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
 const ROLE = "You are the Editor of the reply above.";
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
-/** The draft goes back with its label, since a server that has kept its own answer matches no other. */
-const asWritten = ({ written: { request, from, label } }: EditContext, draft: string) => ({
-  request,
-  from,
-  draft: label + draft,
+/** The draft is sent back with its label, so that it matches the answer that the server has cached. */
+const asWritten = ({ written }: EditContext, draft: string) => ({
+  ...written,
+  draft: written.label + draft,
 });
 
 /** A patch for the reply's first words may have copied the label too. */
@@ -43,7 +41,7 @@ function unlabelled(patch: unknown, { written }: EditContext, draft: string): un
   return { find: strip(patch.find), replace: strip(patch.replace) };
 }
 
-/** Has the Editor patch the draft. With `editable`, all outside those spans stays as it is. */
+/** Has the Editor patch the draft. With `editable`, text outside those spans cannot change. */
 export async function* patchDraft(
   context: EditContext,
   draft: string,
@@ -65,7 +63,8 @@ export async function* patchDraft(
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
   const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, context, draft));
-  // Below its heading, a task opens with its order. Later lines may quote the reply.
+  // Only the task's first line below its heading counts as a copy, since later lines may quote the
+  // reply.
   const order = task.split("\n").find((line) => !line.startsWith("## ")) ?? "";
   const isStory = (replacement: string) =>
     !echoesPrompt(replacement, [ROLE, HOW_TO_PATCH]) &&
@@ -73,7 +72,7 @@ export async function* patchDraft(
     !context.written.instructions.before(replacement, true).copied;
   const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
-    if (code) yield skipped(`${name}, “${clip(oneLine(find), 40)}”`, code, SKIPS[code]);
+    if (code) yield skipped(`${name}, ${excerpt(find, 40)}`, code, SKIPS[code]);
   }
   if (!text.trim()) {
     yield skipped(name, "empty_result", "The edit would have left nothing, so it was dropped.");
@@ -83,7 +82,10 @@ export async function* patchDraft(
   return text.trim();
 }
 
-/** Has the Editor write the draft anew. Empty if it gave nothing; undefined if the call failed. */
+/**
+ * Has the Editor rewrite the draft. Returns empty text for an empty answer, and undefined if the
+ * call failed.
+ */
 export async function* rewriteDraft(
   context: EditContext,
   draft: string,

@@ -31,7 +31,7 @@ export function roomForEditing(snapshot: Snapshot, context: number): number {
 }
 
 /** Runs a draft through the passes that are on. After Stop, the edits made so far are kept. */
-export async function* editReply(context: EditContext, draft: string): Pass<EditedReply> {
+export async function* runEditor(context: EditContext, draft: string): Pass<EditedReply> {
   const { snapshot, signal } = context;
   if (!snapshot.server.agent) {
     yield* agentOffSkips(snapshot.fragments.filter((it) => passOf(it) === "editor"));

@@ -6,9 +6,8 @@ import { askAgent } from "../agent.ts";
 import { COPIED_PROMPT, echoesDescription, echoesPrompt } from "../echo.ts";
 import { missingRequired, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
-import { contentRulesSection } from "../prompt/content-rules.ts";
 import { descriptionOf, expandFor } from "../prompt/expand.ts";
-import { playersSection } from "../prompt/players.ts";
+import { contentRulesSection, playersSection } from "../prompt/sections.ts";
 import { paragraphs } from "../prompt/text.ts";
 import { offCooldown } from "../work.ts";
 import type { EditorPass } from "./pass.ts";
@@ -17,7 +16,7 @@ import { feedbackShape, GIVE_FEEDBACK } from "./tools.ts";
 const HOW_TO_NOTE = `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`;
 const OPTIONAL = "Leave it out if you have nothing to say.";
 
-/** Notes for the players on a finished reply. The call holds nothing that the Writer alone was told. */
+/** Leaves the players notes on a reply. Its call does not extend the Writer's, which holds secrets. */
 export const feedback: EditorPass = {
   name: "Feedback",
   isOn: ({ server }) => server.feedback,

@@ -14,7 +14,7 @@ const NAME = "Subject fixation";
 /** How many earlier replies the Judge is shown. */
 const REPLIES_SHOWN = 3;
 
-/** Without a Judge the counts stand. With one, only its yes does. */
+/** Whether the Judge agrees that this is a fixation. Without a Judge, the word counts alone decide. */
 async function* isConfirmed(
   context: EditContext,
   draft: string,

@@ -4,13 +4,13 @@ import { QUESTION_LIMIT, SITUATION_LIMIT } from "../judging.ts";
 import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
 import type { EditContext } from "./pass.ts";
 
-/** What the Inspector lists a gate as, among the tool calls. */
+/** The tool name that a gate's step has in the Inspector. */
 export const GATE_ENTRY = "post_processing_gate";
 
 /** How long one reply's gates may wait for the Judge, together. */
 export const GATE_WAIT_MS = 6000;
 
-/** Whether a gated fragment runs, and how long the Judge was waited for. Any failure opens it. */
+/** Whether a gated fragment runs, and how long the Judge took. If the Judge fails, the fragment runs. */
 export async function* checkGate(
   context: EditContext,
   draft: string,

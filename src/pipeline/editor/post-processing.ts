@@ -14,7 +14,7 @@ import type { EditorPass } from "./pass.ts";
 const enabledIn = ({ fragments }: Snapshot) =>
   ofType(fragments, "post_processing").filter(({ enabled }) => enabled);
 
-/** Each fragment in turn, on the draft as the ones before it left it. No macros are expanded. */
+/** Runs each fragment on the draft that the one before it left. No macros are expanded. */
 export const postProcessing: EditorPass = {
   name: "Editor",
   isOn: (snapshot) => enabledIn(snapshot).length > 0,

@@ -21,7 +21,7 @@ const MOST_PATCHES = 40;
 /** Longer than any reply, so that only the token cap ends a rewrite. */
 export const REWRITE_SHAPE = recordSchema({ text: textSchema(20_000) });
 
-/** Given the reply, the bounds are those of patches that could apply to it, one at least for each of `places`. */
+/** With a `reply`, the bounds are narrowed to its length, and allow a patch for each of `places`. */
 export function patchesShape(reply?: string, places = 0): ObjectSchema {
   const length = reply?.length ?? Infinity;
   const text = textSchema(Math.min(length + 300, LONGEST_PATCH));
@@ -33,7 +33,7 @@ export const feedbackShape = (notes: readonly { id: string; required: boolean }[
   objectSchema(notes.map(({ id, required }) => ({ key: id, schema: textSchema(1500), required })));
 
 export function editorTools({ fragments }: Snapshot): Tool[] {
-  // A fragment that is off is in the list too, so the list can require none.
+  // The tool also lists fragments that are off, so it can require none of them.
   const notes = ofType(fragments, "feedback").map(({ id }) => ({ id, required: false }));
   const tools = [
     { name: REWRITE, description: "Replace a reply.", parameters: REWRITE_SHAPE },

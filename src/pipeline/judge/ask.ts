@@ -19,7 +19,7 @@ const questionsOf = (items: readonly RenderedDecision[]) => items.map(({ questio
 const isProblem = (answer: JudgeAnswer | Problem | undefined): answer is Problem =>
   answer !== undefined && "code" in answer;
 
-/** Cases with one situation share a request for as long as it fits. */
+/** Decisions with the same situation share a request, up to its limits. */
 function inBatches(items: readonly RenderedDecision[], { pace }: Judge): Batch[] {
   const batches: Batch[] = [];
   for (const item of items) {
@@ -35,7 +35,7 @@ function inBatches(items: readonly RenderedDecision[], { pace }: Judge): Batch[]
   return batches;
 }
 
-/** Puts the cases to the Judge, all under one deadline. */
+/** Asks the Judge about the decisions, all under one deadline. */
 export async function* askDecisions(
   context: PassContext,
   judge: Judge,

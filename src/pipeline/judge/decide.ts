@@ -14,7 +14,10 @@ import { selectDecisions, skipDecision } from "./select.ts";
 const inputOf = (judge: Judge, { situation, question }: RenderedDecision) =>
   digest([judge.identity, situation, question]);
 
-/** What earlier takes of this exchange settle for a case: its outcome, or else the Judge's answer. */
+/**
+ * What an earlier take supplies: the whole ruling under fair dice, or else its answer to the same
+ * input.
+ */
 function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: RenderedDecision) {
   const earlier = start.precedents.flatMap(({ rulings, situations }) =>
     rulings.map((ruling) => ({ ruling, situation: situations[ruling.situation] ?? "" })),
@@ -44,7 +47,7 @@ function lowConfidence(
   };
 }
 
-/** A ruling, but for what its case has to say of the outcome. */
+/** A ruling without the fields that `addRuling` fills in. */
 type RulingResult = Omit<Ruling, "situation" | "guidance" | "heading" | "inject">;
 
 function resolveRuling(
@@ -91,7 +94,7 @@ function addRuling(
   hearing.acted.push(...cooldownKeys([decision]));
 }
 
-/** Rules on the scene's decisions. One that cannot be ruled on is skipped, and the rest go on. */
+/** Judges the scene's decisions. One that gets no usable answer is skipped, and the rest go on. */
 export async function* judgeDecisions(context: PassContext): Pass<Hearing> {
   const { judge } = context.models;
   const items = yield* selectDecisions(context);

@@ -14,15 +14,15 @@ import type { PassContext } from "../work.ts";
 
 const DEFAULT_HISTORY = 6;
 
-/** A decision in words, ready for the Judge. */
+/** A decision with its macros expanded, ready for the Judge. */
 export interface RenderedDecision {
   decision: InScene<Decision>;
-  /** Whose it is, where each player gets their own. */
+  /** The player that it is about, if it is judged for each player. */
   player: string | undefined;
   heading: string;
   situation: string;
   question: JudgeQuestion;
-  /** For each outcome, in order. */
+  /** The guidance for each outcome, in order. */
   guidance: string[];
 }
 
@@ -74,8 +74,8 @@ function situationValues(
 }
 
 /**
- * Rolls are seeded by the exchange's first take, so that a regeneration has the same. Situations
- * share theirs, and everything else has its decision's own. `now` is one time for all of them.
+ * Expands a decision's macros. Rolls are seeded by the exchange's first take, so a regeneration
+ * rolls the same. All situations share one seed, and a decision's other texts have their own.
  */
 export function renderDecision(
   context: PassContext,
@@ -87,13 +87,13 @@ export function renderDecision(
   if (!(found instanceof Map)) return found;
   const { snapshot, start } = context;
   const macros = currentMacros(snapshot);
-  // A ruling is on what was just done, so it must not name those who only watched.
+  // A ruling is about what was just done, so {{user}} names only the players who acted.
   const acting = actingPlayers(snapshot);
   const names = macroNames(
     { ...macros, user: player ?? (listOf(acting) || macros.user) },
     decision.owner,
   );
-  // Players who act together do not share one throw.
+  // Players who act in the same round each get their own rolls.
   const apart = player && acting.length > 1 ? `/${player}` : "";
   const seed = `${snapshot.scene.seed}/${start.origin}${apart}`;
   const own = (text: string) =>

@@ -1,28 +1,22 @@
 import type { Problem } from "../../story/exchange.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
-import type { ExchangeEvent, Pass } from "../events.ts";
+import type { Pass } from "../events.ts";
+import { skipped } from "../events.ts";
 import { NO_JUDGE } from "../judging.ts";
 import { isDirected } from "../snapshot.ts";
 import { offCooldown, type PassContext } from "../work.ts";
 import { actingPlayers, type RenderedDecision, renderDecision } from "./render.ts";
 
 const EXCHANGE_LIMIT = 32;
-
 const CARD_LIMIT = 8;
 
 const NOBODY_ACTED: Problem = { code: "empty_input", text: "No player acted in this round." };
 
-export const skipDecision = (
-  { label }: Decision,
-  problem: Problem,
-  player?: string,
-): ExchangeEvent => ({
-  type: "skipped",
-  skip: { subject: player ? `${label} for ${player}` : label, ...problem },
-});
+export const skipDecision = ({ label }: Decision, { code, text }: Problem, player?: string) =>
+  skipped(player ? `${label} for ${player}` : label, code, text);
 
-/** Why a decision does not get as far as the Judge, given those that already have. */
+/** Why the Judge is not asked about a decision, given those already `selected`. */
 function reasonToSkip(
   context: PassContext,
   decision: InScene<Decision>,
@@ -43,17 +37,14 @@ function reasonToSkip(
   };
 }
 
-/** The cases to rule on. A decision that does not get as far as the Judge is reported. */
+/** The decisions to ask the Judge about. Each one left out is reported as skipped. */
 export async function* selectDecisions(context: PassContext): Pass<RenderedDecision[]> {
   const now = new Date(context.clock.now());
   const items: RenderedDecision[] = [];
-  for (const decision of yield* offCooldown(
-    context,
-    ofType(context.snapshot.fragments, "decision"),
-  )) {
-    const problem = reasonToSkip(context, decision, [
-      ...new Set(items.map((item) => item.decision)),
-    ]);
+  const decisions = ofType(context.snapshot.fragments, "decision");
+  for (const decision of yield* offCooldown(context, decisions)) {
+    const selected = [...new Set(items.map((item) => item.decision))];
+    const problem = reasonToSkip(context, decision, selected);
     if (problem) {
       yield skipDecision(decision, problem);
       continue;

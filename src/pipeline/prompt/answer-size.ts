@@ -4,7 +4,7 @@ import type { ObjectSchema, Schema } from "./schema.ts";
 /** The quotes, comma and indentation around a value. */
 const PUNCTUATION = 8;
 
-/** Below these, an answer can no longer say anything. */
+/** `tightenSchema` stops at these bounds, below which an answer is useless. */
 const FEWEST_ITEMS = 2;
 const FEWEST_CHARACTERS = 160;
 
@@ -21,7 +21,7 @@ export function longestAnswer(schema: Schema): number {
   return PUNCTUATION + schema.maxLength;
 }
 
-/** The length in characters of the longest text in such an answer. */
+/** The length in characters of the longest single text that a schema allows. */
 export function longestText(schema: Schema): number {
   if (schema.type === "array") return longestText(schema.items);
   if (schema.type !== "object") return longestAnswer(schema) - PUNCTUATION;

@@ -4,15 +4,15 @@ import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
 import { replyTokens } from "./layout.ts";
 
-/** What a chat template and the turn between two replies add to a passage. */
+/** The tokens that a chat template, and the message between two replies, add to a passage. */
 const PASSAGE_OVERHEAD = 16;
 
-/** A trim costs the prompt cache, so it frees this much of the room at once. */
+/** A trim invalidates the prompt cache, so it frees this share of the room at once. */
 const TRIM_SHARE = 0.4;
 
 const SHORTEST_LINE = 50;
 
-/** What a prompt may take, in estimated tokens, and still leave `answer` of the model's own. */
+/** The estimated tokens that a prompt may take, leaving `answer` of the model's tokens free. */
 export const promptRoom = ({ context, scale }: Capacity, answer = replyTokens(context)): number =>
   Math.floor((context - answer) / scale);
 
@@ -47,7 +47,7 @@ export const tokensOfOne = (message: Message): number => tokensOf([message]);
 
 export const tokensOf = (messages: readonly Message[]): number => tokensIn(passagesOf(messages));
 
-/** A passage without as many of its first lines as must go for it to fit. */
+/** A passage with its first lines dropped until it fits `room`. */
 export function lastLines(passage: Passage, room: number): Passage | undefined {
   const lines = passage.text.split("\n");
   let size = PASSAGE_OVERHEAD;

@@ -8,7 +8,7 @@ import { passagesOf } from "./history.ts";
 /** Stands for `{{user}}` in the prefix, which must not change as people come and go. */
 export const ANY_PLAYER = "the player";
 
-/** Whose names authored text is filled with. */
+/** What the macros in cards and fragments are filled from. */
 export interface MacroContext extends Pick<Snapshot, "scene" | "cast"> {
   user: string;
   lastMessage?: string;
@@ -25,7 +25,7 @@ export const currentMacros = ({ scene, cast, players, history }: Snapshot): Macr
   scene,
   cast,
   user: listOf(players.map(({ name }) => name)) || ANY_PLAYER,
-  // Two, since the last may be a silence.
+  // Two messages are read, since the last may be a silence.
   lastMessage: passagesOf(history.slice(-2)).at(-1)?.text ?? "",
 });
 
@@ -61,7 +61,7 @@ export function expand(text: string, macros: MacroContext, owner?: Member, origi
   }).trim();
 }
 
-/** One of a fragment's texts, as it reads at this table. */
+/** Expands one of a fragment's texts, with the current players' names. */
 export const expandFor = ({ owner }: InScene, text: string, snapshot: Snapshot): string =>
   expand(text, currentMacros(snapshot), owner);
 

@@ -4,14 +4,14 @@ import { inert, inertReply } from "../../models/inert.ts";
 import type { Line, Message } from "../../story/message.ts";
 import { instructionBlock, labelLines, paragraphs } from "./text.ts";
 
-/** What the prompt needs of a message, which a reply has even before it is saved. */
+/** A message as the prompt shows it. A reply has a passage even before it is saved. */
 export interface Passage {
   id: number;
   role: "user" | "assistant";
   text: string;
 }
 
-/** Stands between two replies: chat templates want turns to alternate, one speaker to a turn. */
+/** Goes between two replies, since chat templates need user and assistant messages to alternate. */
 const NEXT_REPLY: ChatMessage = {
   role: "user",
   content: instructionBlock("Write the next reply."),

@@ -1,6 +1,6 @@
-// Tool schemas give shapes and bounds alone. What a key means rides in the last message, where it
-// can change without costing the cache. Every list and text has a bound, since a small model that is
-// held to an unbounded schema writes on until the token cap.
+// Tool schemas hold only shapes and bounds. What a key means is said in the last message, where a
+// change does not invalidate the cache. Every list and text has a bound, or a small model writes on
+// to the token cap.
 
 type TextSchema = { type: "string"; maxLength: number; enum?: undefined };
 type ChoiceSchema = { type: "string"; enum: readonly string[]; maxLength?: undefined };

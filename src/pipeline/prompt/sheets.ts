@@ -30,7 +30,7 @@ export function sheetOf(member: Member, macros: MacroContext): string {
   );
 }
 
-/** What the rest of the cast may know. A description can hold secrets, so it is never used. */
+/** A character's public profile. The description can hold secrets, so it is never used for this. */
 export function profileOf(member: Member, macros: MacroContext): string {
   return expand(member.card.profile, macros, member);
 }

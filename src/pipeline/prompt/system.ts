@@ -2,8 +2,8 @@ import { inert } from "../../models/inert.ts";
 import type { Member } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Sections } from "./build.ts";
-import { NO_MINORS } from "./content-rules.ts";
 import { expand, prefixMacros } from "./expand.ts";
+import { NO_MINORS } from "./sections.ts";
 import { profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
 import { paragraphs, section } from "./text.ts";
 
@@ -44,7 +44,7 @@ export function systemSections(snapshot: Snapshot): Sections {
   };
 }
 
-/** A system text taken apart again, to tell what has changed between two. */
+/** Splits a system text into its sections, so that the Inspector can tell which one changed. */
 export function partsOf(system: string) {
   let rules = system;
   const [summary, cast, premise] = [SUMMARY, CAST, PREMISE].map((heading) => {

@@ -15,13 +15,13 @@ type Part = string | false | undefined;
 
 const hasText = (part: Part): part is string => typeof part === "string" && part.trim() !== "";
 
-/** Joins the parts that have something to say. */
+/** Joins the parts that are not blank. */
 export const paragraphs = (...parts: Part[]): string => parts.filter(hasText).join("\n\n");
 
 /** A heading with its body, or nothing when the body is empty. */
 export const section = (heading: string, body: Part): string =>
   hasText(body) ? `## ${heading}\n${body.trim()}` : "";
 
-/** Troupe's own words to the model. Nothing inside can close the block. */
+/** Wraps Troupe's instructions in their tag, and escapes any such tag inside them. */
 export const instructionBlock = (text: string): string =>
   `<troupe>\n${text.replace(/<(?=\s*\/?\s*troupe)/gi, "‹")}\n</troupe>`;

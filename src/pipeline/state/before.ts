@@ -11,8 +11,8 @@ import { ROLE_BEFORE, type StateInScene } from "./request.ts";
 import { changedKeys, updateState } from "./update.ts";
 
 /**
- * The state that the Director intends for the coming replies. Values came in its own `answer`; each
- * list takes a call, told what has been decided by `brief`.
+ * Updates state before the Writer. One-value fragments are read from the Director's `answer`, and
+ * each list takes a call of its own, which is told the Director's sections in `known`.
  */
 export async function* updateBeforeWriter(
   context: PassContext,

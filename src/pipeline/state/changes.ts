@@ -7,6 +7,7 @@ import { type Change, type State, sift, valueIn } from "../../story/state/state.
 import type { ToolArguments } from "../agent.ts";
 import { COPIED_PROMPT } from "../echo.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
+import { excerpt } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { echoesRequest, withoutLabel } from "./echo.ts";
@@ -14,7 +15,7 @@ import { type EntryHandle, type StateInScene, slotsIn } from "./request.ts";
 
 type Stamp = Pick<Change, "when" | "exchange">;
 
-/** What the Agent was asked about, which is what its answer is read against. */
+/** What the Agent was asked about. Its answer is checked against this. */
 interface Asked {
   snapshot: Snapshot;
   fragments: readonly StateInScene[];
@@ -31,7 +32,7 @@ const NOT_ASKED = { code: "unknown_fragment", text: "No such fragment was up for
 
 /** Reports an operation on state that did not happen. */
 export function refusal(label: string, what: string, { code, text }: Problem): ExchangeEvent {
-  const subject = what ? `${label}, “${clip(oneLine(what), 80)}”` : label;
+  const subject = what ? `${label}, ${excerpt(what, 80)}` : label;
   return { type: "skipped", skip: { subject, code, text, about: "state" } };
 }
 
@@ -69,7 +70,7 @@ async function* readTexts(
   const isCount = fragment.mode === "value" && typeof value === "number";
   if (!isCount && asTexts(value).length < asList(value).filter((item) => !isBlank(item)).length) {
     yield refusal(fragment.label, JSON.stringify(value), NOT_TEXT);
-    // The texts that are left of a value are not the whole of it.
+    // A value with a part missing would be wrong, so none of it is kept.
     if (fragment.mode === "value") return [];
   }
   const changes: Change[] = [];
@@ -103,7 +104,7 @@ async function* readPlayersTexts(
   return changes;
 }
 
-/** The changes in the Agent's answer that hold. Retiring comes first, so that it makes room. */
+/** The valid changes in the Agent's answer. Entries are retired first, to make room for new ones. */
 export async function* readChanges(answer: ToolArguments, asked: Asked): Pass<Change[]> {
   const wanted = yield* readRetired(answer.get("retire"), asked);
   for (const [key, value] of answer) {

@@ -16,7 +16,7 @@ import {
   slotsIn,
 } from "./request.ts";
 
-/** The request's words for how full a list is, with any number. */
+/** Matches the request's words for how full a list is, with any number. */
 const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
 
 /**
@@ -26,7 +26,7 @@ const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${ENTRY_LIMIT} entries(
 export const withoutLabel = (text: string): string =>
   text.replace(/^(?:Now:(?!.*: )|\[e\d+\]) +/, "");
 
-/** Whether an answer is a piece of the request for these fragments, and nothing from the story. */
+/** Whether an answer only copies a piece of the request for these fragments. */
 export function echoesRequest(
   text: string,
   snapshot: Snapshot,

@@ -18,10 +18,8 @@ import { stateShapeOf, UPDATE_STATE } from "./tool.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
-/** What an update before the Writer is to go by. */
 export const ROLE_BEFORE = "You are the Director. Record what you intend for the coming replies.";
 
-/** What an update after an exchange is to go by. */
 export const roleAfter = (replies: number): string =>
   `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;
 
@@ -32,14 +30,14 @@ export const HOW_TO_RETIRE =
 export const NOT_SET = "(not set yet)";
 export const LIST_FULL = "It is full: retire an entry to make room for one.";
 
-/** An entry under the short name by which one request lets the Agent retire it. */
+/** An entry with the short name, such as "e1", by which the Agent can retire it in one request. */
 export interface EntryHandle {
   name: string;
   slot: Slot;
   entry: Entry;
 }
 
-/** Prompts hold the state of active players alone. The rest is kept until they are back. */
+/** The slots that prompts show. An inactive player's state is kept, but left out until they return. */
 export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): Slot[] =>
   slotsOf(
     fragment,
@@ -66,7 +64,6 @@ export function handlesFor(
     .map((handle, index) => ({ ...handle, name: `e${index + 1}` }));
 }
 
-/** How full a list is. */
 export const entryCountText = (slot: Slot, handles: readonly EntryHandle[]): string =>
   `${handlesOf(slot, handles).length} of ${ENTRY_LIMIT} entries`;
 

@@ -18,12 +18,12 @@ export const UPDATE_STATE = "update_state";
 const STATE_TEXT = textSchema(TEXT_LIMIT + 20);
 
 /**
- * The tool list cannot follow who is playing, so it bounds their lists loosely. Large bounds would
- * hold nothing back, and Gemini refuses a tool whose bounds add up to about a thousand.
+ * The bound on lists in the cached tools, which cannot depend on who is playing. It is small
+ * because Gemini refuses a tool whose bounds add up to about a thousand.
  */
 const IN_TOOL_LIST = 24;
 
-/** `players` are those whom one call may name. */
+/** The schema of a state fragment's argument. `players` are those whom one call may name. */
 export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
   const most = mode === "value" ? 1 : ENTRY_LIMIT;
   if (scope !== "player") return mode === "value" ? STATE_TEXT : listSchema(STATE_TEXT, most);

@@ -66,7 +66,7 @@ export async function* updateState(
   return changes;
 }
 
-/** The keys of those whose cooldown the changes initial. */
+/** The cooldown keys of the fragments that were changed. */
 export const changedKeys = (
   fragments: readonly StateInScene[],
   changes: readonly Change[],

@@ -9,29 +9,30 @@ import type { FlawFinder } from "./flaws.ts";
 import type { InstructionFinder } from "./instructions.ts";
 
 /**
- * How much must be written, or how long must pass, between two looks at a draft. A look reads all of
- * it, so one for every word would take most of a busy host's CPU. Until as many characters are
- * shown, every piece gets a look, so that first words never wait.
+ * How much text or time passes between two checks of a draft. A check reads the whole draft, so one
+ * for each word would take most of a busy host's CPU. The first characters are checked piece by
+ * piece, to show them at once.
  */
-const LOOK_EVERY = { characters: 200, ms: 500 };
+const CHECK_EVERY = { characters: 200, ms: 500 };
 
-/** What a draft is checked by. */
-export interface DraftChecks {
+interface DraftChecks {
   who: SpeakerNames;
   flaws: FlawFinder;
   instructions: InstructionFinder;
 }
 
-/** One try at a reply while it streams: what the model has written, and what the table sees of it. */
+/**
+ * One try at a reply while it streams. Its states: held back (`shown` is empty), showing, and ended
+ * (`ending` is set). A draft that is given up, or whose stream restarts, is held back again.
+ */
 export class StreamedDraft {
   raw = "";
   shown = "";
-  /** Empty unless the stream was read to its end. */
   ending: { usage?: Usage } & Partial<Ending> = {};
   readonly #speaker: Speaker;
   readonly #checks: DraftChecks;
   readonly #clock: Clock;
-  #lastLook = { raw: "", at: 0 };
+  #lastCheck = { raw: "", at: 0 };
 
   constructor(speaker: Speaker, checks: DraftChecks, clock: Clock) {
     this.#speaker = speaker;
@@ -39,7 +40,10 @@ export class StreamedDraft {
     this.#clock = clock;
   }
 
-  /** Starts afresh. Leaves the stream, which cancels its request, once the rest is of no use. */
+  /**
+   * Reads a stream from its start. Once the rest is of no use it leaves the stream, which cancels
+   * the request.
+   */
   async *read(stream: AsyncIterable<WriteEvent>): Pass<void> {
     this.raw = "";
     this.ending = {};
@@ -51,26 +55,26 @@ export class StreamedDraft {
           continue;
         }
         this.raw = event.type === "text" ? this.raw + event.text : "";
-        if (this.#isDueALook() && (yield* this.#look()) === "enough") return;
+        if (this.#isCheckDue() && (yield* this.#check()) === "enough") return;
       }
     } catch (error) {
       // A stream that breaks off has lost nothing if the reply had already ended.
-      if (this.raw === this.#lastLook.raw || (yield* this.#look()) === "more") throw error;
+      if (this.raw === this.#lastCheck.raw || (yield* this.#check()) === "more") throw error;
     }
   }
 
-  #isDueALook(): boolean {
+  #isCheckDue(): boolean {
     return (
-      this.shown.length < LOOK_EVERY.characters ||
-      Math.abs(this.raw.length - this.#lastLook.raw.length) >= LOOK_EVERY.characters ||
-      this.#clock.now() - this.#lastLook.at >= LOOK_EVERY.ms
+      this.shown.length < CHECK_EVERY.characters ||
+      Math.abs(this.raw.length - this.#lastCheck.raw.length) >= CHECK_EVERY.characters ||
+      this.#clock.now() - this.#lastCheck.at >= CHECK_EVERY.ms
     );
   }
 
   /** Shows what is fit to be seen so far, and says whether more of the stream could be of use. */
-  async *#look(): Pass<"enough" | "more"> {
+  async *#check(): Pass<"enough" | "more"> {
     const { who, flaws, instructions } = this.#checks;
-    this.#lastLook = { raw: this.raw, at: this.#clock.now() };
+    this.#lastCheck = { raw: this.raw, at: this.#clock.now() };
     if (withoutLoop(this.raw) !== undefined) return "enough";
     const { kept, copied } = instructions.before(this.raw, false);
     if (copied) return "enough";

@@ -1,4 +1,3 @@
-import { clip, oneLine } from "../../lib/text.ts";
 import type { Ending } from "../../models/chat.ts";
 import type { Problem } from "../../story/exchange.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
@@ -6,13 +5,10 @@ import { cleanReply } from "../cleaning/clean.ts";
 import { endCleanly } from "../cleaning/cut-short.ts";
 import { closeFence } from "../cleaning/fences.ts";
 import type { SpeakerNames } from "../cleaning/labels.ts";
+import { excerpt } from "../events.ts";
 import type { InstructionFinder } from "./instructions.ts";
 
-const QUOTE_LENGTH = 160;
-
-const quote = (text: string) => `“${clip(oneLine(text), QUOTE_LENGTH)}”`;
-
-/** The reply that the model's whole answer makes, and each cut that was made to it. */
+/** Cleans the model's whole answer into a reply, and lists each cut that was made. */
 export function finishReply(
   raw: string,
   who: SpeakerNames,
@@ -20,20 +16,20 @@ export function finishReply(
   { cutShort, calledTool, thoughtInProse }: Partial<Ending> = {},
 ): { text: string; cuts: Problem[] } {
   const { kept, copied } = instructions.before(raw, true);
-  const firstRound = withoutLoop(kept);
-  const { text, cut, removed } = cleanReply(firstRound ?? kept, who, true);
+  const beforeLoop = withoutLoop(kept);
+  const { text, cut, removed } = cleanReply(beforeLoop ?? kept, who, true);
   if (text.lastIndexOf("<!--") > text.lastIndexOf("-->")) removed.push(HIDDEN_END);
   if (thoughtInProse) removed.push(THOUGHT);
   if (calledTool) removed.push(CALL);
   if (cut) return { text, cuts: removed };
-  if (copied && firstRound === undefined)
+  if (copied && beforeLoop === undefined)
     return { text: closeFence(text), cuts: [...removed, copiedOut(copied)] };
-  if (firstRound === undefined && !cutShort) return { text, cuts: removed };
+  if (beforeLoop === undefined && !cutShort) return { text, cuts: removed };
 
   const ended = endCleanly(text);
   const dropped = text.slice(sharedLength(text, ended));
   const ending =
-    firstRound === undefined ? outOfRoom(dropped) : looped(dropped + raw.slice(firstRound.length));
+    beforeLoop === undefined ? outOfRoom(dropped) : looped(dropped + raw.slice(beforeLoop.length));
   return { text: ended, cuts: [...removed, ending] };
 }
 
@@ -60,17 +56,17 @@ const CALL: Problem = {
 
 const copiedOut = (copied: string): Problem => ({
   code: "copied_instructions",
-  text: `The model went on to copy its instructions, so this was cut: ${quote(copied)}`,
+  text: `The model went on to copy its instructions, so this was cut: ${excerpt(copied)}`,
 });
 
 const looped = (dropped: string): Problem => ({
   code: "loop",
-  text: `The model fell into a loop, so it was stopped and this was cut: ${quote(dropped)}`,
+  text: `The model fell into a loop, so it was stopped and this was cut: ${excerpt(dropped)}`,
 });
 
 const outOfRoom = (dropped: string): Problem => ({
   code: "cut_short",
   text: dropped.trim()
-    ? `The model ran out of room, so its unfinished end was cut: ${quote(dropped)}`
+    ? `The model ran out of room, so its unfinished end was cut: ${excerpt(dropped)}`
     : "The model ran out of room, so the reply ends early. Nothing that it wrote was cut.",
 });

@@ -92,12 +92,12 @@ export class FlawFinder {
     );
   }
 
-  /** Whether it will be given up however it goes on. */
+  /** Whether the start of a reply is flawed however it goes on. */
   isSurelyFlawed(start: string): boolean {
     return this.#replies.surelyCopiedBy(start) || this.#sheet.surelyCopiedBy(start);
   }
 
-  /** `text` is what the guard left of the answer, and `removed` is what it took out. */
+  /** The flaw in a finished reply. `text` is what cleaning left, and `removed` is what it took out. */
   flawIn(text: string, removed: readonly Problem[]): Flaw | undefined {
     if (!hasWords(text)) {
       if (removed.some(({ code }) => code === "spoke_for_other")) return ONLY_OTHERS;

@@ -3,26 +3,23 @@ import { characterNoteOf } from "../../story/card.ts";
 import type { Member } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { OWN_MARKS } from "../echo.ts";
-import { HOW_TO_FOLLOW } from "../judge/guidance.ts";
 import type { Sections } from "../prompt/build.ts";
 import { promptTexts } from "../prompt/build.ts";
-import { contentRulesSection } from "../prompt/content-rules.ts";
 import { currentMacros, expand, expandFor } from "../prompt/expand.ts";
-import { whoThePlayerIs } from "../prompt/players.ts";
+import { contentRulesSection, HOW_TO_FOLLOW, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
 import type { PassContext } from "../work.ts";
-import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { sheetRunsOf } from "./sheet-runs.ts";
 import { closingTask, LENGTH_ADVICE, replyOrder } from "./task.ts";
-import { plainWords, WordRuns } from "./word-runs.ts";
+import { aboveExactLines, beforeExactWords, plainWords, WordRuns } from "./word-runs.ts";
 
-/** This many words in a row are a copy. So is a shorter sentence, unless it is too short to be rare. */
+/** `RUN` words in a row are a copy, and so is a whole sentence of at least `SHORTEST_SENTENCE` words. */
 const RUN = 8;
 const SHORTEST_SENTENCE = 6;
 
-/** Fewer words before a colon are the key of a status line. */
+/** With fewer words than this before its colon, a line is a status line and not an order. */
 const SHORTEST_ORDER = 4;
 
 /** A card's prompt also states facts of the story, which a reply may repeat. These words mark an order. */
@@ -32,7 +29,7 @@ const OPENS_ORDER = /^(?:Always|Never|Avoid|Do not|Don t)\b/;
 
 const HEADING = /^## .*\S/gm;
 
-/** What every Writer is told. */
+/** Runs of words from the instructions that every Writer's prompt has. */
 const ALWAYS_TOLD = new WordRuns([
   ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE, ...ALL_ADVICE].flatMap(ownRunsIn),
   // The prompt's first order is copied most, and often no further than this.
@@ -48,7 +45,7 @@ export class InstructionFinder {
   readonly #headings: ReadonlySet<string>;
   readonly #stateLabels: readonly string[];
 
-  /** Troupe's headings in the system text and in the Writer's `task` count as instructions too. */
+  /** Troupe's headings in the Writer's prompt count as instructions too. */
   constructor(context: PassContext, member: Member, sections: Sections) {
     const { snapshot, prefix, models } = context;
     const { system, last } = promptTexts(prefix, sections, models);
@@ -58,7 +55,7 @@ export class InstructionFinder {
     this.#headings = new Set(headings);
     this.#stateLabels = longStateLabels(context).filter((label) => last.includes(label));
     const own = [
-      // A heading this long is an order in itself, and is known without its marks.
+      // A heading this long is an instruction in itself, so it counts even without its `##`.
       ...headings.filter((heading) => plainWords(heading).length > RUN),
       contentRulesSection(snapshot),
       closingTask(member.name),
@@ -67,7 +64,7 @@ export class InstructionFinder {
     const { postHistory, systemPrompt } = member.card;
     const runs = [...own.flatMap(ownRunsIn), ...[postHistory, systemPrompt].flatMap(ordersIn)];
     this.#told = new WordRuns([
-      // What a roll of the dice means is for the players to hear.
+      // Runs with digits say what a roll means, which a reply may tell the players.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
       ...sheetRunsOf(member, currentMacros(snapshot)),
@@ -106,25 +103,28 @@ export class InstructionFinder {
   }
 }
 
-/** How the closing task opens, and how a model rewords that to give itself another turn. */
+/**
+ * The opening of the closing task, and the rewordings with which a model asks itself for another
+ * reply.
+ */
 const replyOrders = (name: string): string[] =>
   ["reply", "new reply", "next reply", "response"].map((words) =>
     replyOrder(name).replace(/reply$/, words),
   );
 
-/** An injection label this long is no key of a status block. It tells the model what to do with state. */
+/** Injection labels so long that they must be instructions, and not keys of a status block. */
 const longStateLabels = ({ snapshot }: PassContext): string[] =>
   ofType(snapshot.fragments, "state")
     .map((fragment) => expandFor(fragment, fragment.injectionLabel.trim(), snapshot))
     .filter((label) => plainWords(label).length > RUN);
 
-/** The same words may open a sentence of the story, so they count only where they stand as a label. */
+/** Whether a line starts with `label` and a colon. In a plain sentence, the same words are story. */
 function isLabelled(line: string, label: string): boolean {
   const [before = "", after] = line.split(label);
   return after !== undefined && /^[\s*_#>-]*$/.test(before) && /^[*_]*(?: \(.*\))?:/.test(after);
 }
 
-/** The headings that people wrote or the story has, which may be part of a form for each reply. */
+/** The headings in cards, lore and the story. A reply may repeat these, as part of a card's format. */
 function authoredHeadings({ snapshot, lore, start }: PassContext, member: Member): Set<string> {
   const { card } = member;
   const { occasion } = start;
@@ -148,19 +148,22 @@ function runsIn(sentence: string): string[][] {
   return Array.from({ length: starts }, (_, start) => words.slice(start, start + RUN));
 }
 
-/** A quotation stays in the sentence that gives it, however many sentences it has itself. */
+/** Splits text into sentences, but never inside a quotation. */
 function sentencesIn(text: string): string[] {
   const joined = text.replace(/"[^"\n]*"|“[^”\n]*”/g, (quote) => quote.replaceAll(". ", " "));
   return joined.split(/\n|(?<=\.) /);
 }
 
-/** Runs cross the ends of sentences, so that one too short to be rare is known by its neighbour. */
+/**
+ * The runs in Troupe's instructions. They cross sentence ends, so a short sentence is found with
+ * its neighbour.
+ */
 function ownRunsIn(instructions: string): string[][] {
   const short = sentencesIn(instructions).filter((it) => plainWords(it).length < RUN);
   return [...instructions.split("\n"), ...short].flatMap(runsIn);
 }
 
-/** The runs in a card's prompt that only an order has. */
+/** The runs in a card's prompt that are orders, and not facts of the story. */
 function ordersIn(prompt: string): string[][] {
   return sentencesIn(aboveExactLines(prompt)).flatMap((sentence) => {
     const words = plainWords(beforeExactWords(sentence)).length;

@@ -1,13 +1,15 @@
 import type { Member } from "../../story/cast.ts";
 import { expand, type MacroContext } from "../prompt/expand.ts";
 import { SHEET_LABELS } from "../prompt/sheets.ts";
-import { aboveExactLines, beforeExactWords } from "./exact-words.ts";
-import { plainWords } from "./word-runs.ts";
+import { aboveExactLines, beforeExactWords, plainWords } from "./word-runs.ts";
 
-/** A good reply may borrow a sentence of the description, but not several of this many words in all. */
+/**
+ * A good reply may borrow one sentence of the description. Several, with this many words in all,
+ * are a copy.
+ */
 const SHORTEST_COPY = 24;
 
-/** A label and the first words of its field, which no status line has by chance. */
+/** How many words of a label and its field make a copy. No status line has so many by chance. */
 const LABELLED = 5;
 
 /** The samples' label is known by its last words, since a model changes "their voice" to suit. */
@@ -23,7 +25,7 @@ export function sheetRunsOf(member: Member, macros: MacroContext): string[][] {
   return [...labelled, samples, ...longRunsIn(filled(member.sheet))];
 }
 
-/** From each sentence on, the fewest whole sentences that make a recital. */
+/** For each sentence, the shortest run of whole sentences from it that counts as a copy. */
 function longRunsIn(description: string): string[][] {
   const lines = aboveExactLines(description).split("\n").map(beforeExactWords);
   return lines.flatMap((line) => {

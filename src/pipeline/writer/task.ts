@@ -4,19 +4,24 @@ import type { Member } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
-import { decisionsSection } from "../judge/guidance.ts";
 import type { Sections } from "../prompt/build.ts";
-import { contentRulesSection } from "../prompt/content-rules.ts";
 import { currentMacros, expand } from "../prompt/expand.ts";
-import { loreSection } from "../prompt/lore.ts";
-import { playersSection } from "../prompt/players.ts";
+import {
+  contentRulesSection,
+  decisionsSection,
+  loreSection,
+  playersSection,
+} from "../prompt/sections.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { STYLE } from "../prompt/system.ts";
 import { labelLines, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/section.ts";
 import type { ExchangeStart, PassContext } from "../work.ts";
 
-/** A card's post-history instructions take its place, and can quote it as `{{original}}`. */
+/**
+ * How long to write. A card's post-history instructions replace this, and can quote it as
+ * `{{original}}`.
+ */
 export const LENGTH_ADVICE =
   "Write one to three short paragraphs, and stop where a player could respond.";
 
@@ -48,7 +53,8 @@ export function writerSections(
 ): Sections {
   const { name, card } = member;
   const macros = currentMacros(snapshot);
-  // A lone character's system prompt is in the prefix. In a group each holds for its own turn.
+  // A lone character's system prompt is in the prefix. In a group, it goes in that character's own
+  // call.
   const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, macros, member, STYLE);
   const note = expand(characterNoteOf(card), macros, member);
   const fields = direction.fields.map(({ heading, text }) => section(heading, inert(text)));

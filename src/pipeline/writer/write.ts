@@ -12,7 +12,7 @@ import { type PassContext, problemOf, STOPPED } from "../work.ts";
 import { StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
 import { EMPTY_REPLY, type Flaw, FlawFinder, isCopy } from "./flaws.ts";
-import { RoundImages } from "./images.ts";
+import { loadImages, sendWithImages } from "./images.ts";
 import type { InstructionFinder } from "./instructions.ts";
 import { speakerNamesFor } from "./names.ts";
 
@@ -20,22 +20,21 @@ import { speakerNamesFor } from "./names.ts";
 export type WriterFailure = { failure: string; flawed: boolean };
 
 /** `label` is what the model put before the text, such as the speaker's name. */
-export type WriterResult = { text: string; label: string; sent: Sent | undefined } | WriterFailure;
+type WriterResult = { text: string; label: string; sent: Sent | undefined } | WriterFailure;
 
 const TRIES = 3;
 const EMPTY_TRIES = 2;
 
-/** The endpoint's own faults that no player can cure, however often they press Retry. */
+/** Failures that Retry cannot cure, since the endpoint's settings or account must change. */
 const MISCONFIGURED: readonly ModelFault[] = ["unauthorized", "no_credit", "unknown_model"];
 
 const WHOM_TO_TELL = "Tell the host, or a manager if this server has its own endpoint.";
 
-/** What the tries at one reply share. */
 interface SharedByTries {
   member: Member;
   flaws: FlawFinder;
   instructions: InstructionFinder;
-  images: RoundImages;
+  images: string[];
 }
 
 /**
@@ -49,19 +48,14 @@ export async function* writeReply(
   instructions: InstructionFinder,
 ): Pass<WriterResult> {
   yield { type: "writing", speaker: speakerOf(member) };
-  const images = yield* RoundImages.load(context);
+  const images = yield* loadImages(context);
   const shared = { member, images, flaws: new FlawFinder(context, member), instructions };
   const found: Flaw[] = [];
   for (;;) {
     const last = found.at(-1);
     const name = `Writer: ${member.name}${last ? `, try ${found.length + 1}` : ""}`;
-    const result = yield* tryOnce(
-      context,
-      shared,
-      name,
-      last ? withAdvice(sections, last.advice) : sections,
-      found.some(isCopy),
-    );
+    const advised = last ? withAdvice(sections, last.advice) : sections;
+    const result = yield* tryOnce(context, shared, name, advised, found.some(isCopy));
     if (!("advice" in result)) return result;
     if (context.signal.aborted) return { failure: STOPPED.text, flawed: false };
     found.push(result);
@@ -91,10 +85,9 @@ async function* tryOnce(
 
   const stream = (request: ChatRequest) =>
     draft.read(writer.write({ ...request, avoidCopying }, signal));
-  const { sent, ...result } = yield* images.sendWith(
-    (urls) => sendPrompt(context, { asked: "writer", sections, images: urls }, stream),
-    () => draft.raw !== "",
-  );
+  const send = () =>
+    sendPrompt(context, { asked: "writer", sections, images: [...images] }, stream);
+  const { sent, ...result } = yield* sendWithImages(images, send, () => draft.raw !== "");
   const problem = "error" in result ? faultOf(result.error, signal) : undefined;
 
   const { usage, ...ending } = draft.ending;
@@ -117,7 +110,8 @@ async function* tryOnce(
     return flaw;
   }
   if (problem && !text) return { failure: problem.text, flawed: false };
-  // While the Editor works, the channel must have the draft's last words and none that were cut.
+  // The draft stays in the channel while the Editor works, so it is brought up to date, with cuts
+  // made.
   if (draft.shown) yield* draft.show(text);
   return { text, label: labelBefore(text, raw), sent };
 }
