@@ -8,14 +8,14 @@ import {
   objectSchema,
   recordSchema,
   type Schema,
-  textSchema,
+  stringSchema,
 } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { stateShapeOf } from "../state/tool.ts";
 
 export const DIRECT_SCENE = "direct_scene";
 
-const CUE = textSchema(200);
+const CUE = stringSchema(200);
 
 export const planShape = (names: readonly string[], most: number, least = 0): Schema =>
   listSchema(
@@ -29,9 +29,9 @@ export const moodsShape = (ids: readonly string[]): Schema =>
 
 /** For each type of Director field: its schema, how the task words that, and how an answer is read. */
 export const FIELD_TYPES = {
-  string: { schema: textSchema(800), wording: "One short text.", read: asText },
+  string: { schema: stringSchema(800), wording: "One short text.", read: asText },
   array: {
-    schema: listSchema(textSchema(300), 12),
+    schema: listSchema(stringSchema(300), 12),
     wording: "A list of short texts.",
     read: (answer: unknown) =>
       asTexts(answer)

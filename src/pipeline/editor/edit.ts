@@ -4,12 +4,12 @@ import { replyTokens } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { agentOffSkips } from "../work.ts";
 import { outputAuditor } from "./auditor.ts";
-import { feedback } from "./feedback.ts";
+import { feedbackPass } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";
 import { lengthGuard } from "./length-guard.ts";
 import type { EditContext, EditedReply, EditorPass } from "./pass.ts";
 import { postProcessing } from "./post-processing.ts";
-import { workflow } from "./workflows.ts";
+import { workflowPass } from "./workflows.ts";
 
 /** The Editor's passes, in the order that they run. */
 const PASSES: readonly EditorPass[] = [
@@ -17,8 +17,8 @@ const PASSES: readonly EditorPass[] = [
   lengthGuard,
   subjectFixation,
   postProcessing,
-  feedback,
-  workflow,
+  feedbackPass,
+  workflowPass,
 ];
 
 const passesOn = (snapshot: Snapshot) =>

@@ -17,7 +17,7 @@ const HOW_TO_NOTE = `Write no story. Leave the players notes on the last reply, 
 const OPTIONAL = "Leave it out if you have nothing to say.";
 
 /** Leaves the players notes on a reply. Its call does not extend the Writer's, which holds secrets. */
-export const feedback: EditorPass = {
+export const feedbackPass: EditorPass = {
   name: "Feedback",
   isOn: ({ server }) => server.feedback,
   room: () => 0,

@@ -6,7 +6,7 @@ import {
   type ObjectSchema,
   objectSchema,
   recordSchema,
-  textSchema,
+  stringSchema,
 } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 
@@ -19,18 +19,20 @@ const LONGEST_PATCH = 1999;
 const MOST_PATCHES = 40;
 
 /** Longer than any reply, so that only the token cap ends a rewrite. */
-export const REWRITE_SHAPE = recordSchema({ text: textSchema(20_000) });
+export const REWRITE_SHAPE = recordSchema({ text: stringSchema(20_000) });
 
 /** With a `reply`, the bounds are narrowed to its length, and allow a patch for each of `places`. */
 export function patchesShape(reply?: string, places = 0): ObjectSchema {
   const length = reply?.length ?? Infinity;
-  const text = textSchema(Math.min(length + 300, LONGEST_PATCH));
+  const text = stringSchema(Math.min(length + 300, LONGEST_PATCH));
   const most = Math.max(places, Math.min(6 + Math.floor(length / 500), MOST_PATCHES));
   return recordSchema({ patches: listSchema(recordSchema({ find: text, replace: text }), most) });
 }
 
 export const feedbackShape = (notes: readonly { id: string; required: boolean }[]): ObjectSchema =>
-  objectSchema(notes.map(({ id, required }) => ({ key: id, schema: textSchema(1500), required })));
+  objectSchema(
+    notes.map(({ id, required }) => ({ key: id, schema: stringSchema(1500), required })),
+  );
 
 export function editorTools({ fragments }: Snapshot): Tool[] {
   // The tool also lists fragments that are off, so it can require none of them.

@@ -19,7 +19,7 @@ async function* translate(context: EditContext, text: string): Pass<string> {
 const WORKFLOWS = { translate };
 
 /** A workflow changes only what the table sees. Prompts keep the reply as it was before. */
-export const workflow: EditorPass = {
+export const workflowPass: EditorPass = {
   name: "Workflow",
   isOn: ({ scene }) => scene.settings.workflow !== "none",
   room: () => TASK_TOKENS.editor,

@@ -121,7 +121,7 @@ function fit(prefix: Prefix, call: PromptCall, capacity: Capacity, caps: Capacit
   const round = passages.slice(passages.findLastIndex(({ role }) => role === "user"));
   for (const name of shrinking) {
     if (tokensIn(passages) <= roomNow()) break;
-    if (rowOf(name).place !== "history") sections[name] = false;
+    if (rowOf(name).place !== "history") sections[name] = "";
     else passages = dropOldest(passages, room, name === "round" ? 1 : round.length);
   }
   return { sections, passages, roundCut: !!cut, room, excess: tokensIn(passages) - roomNow() };

@@ -2,7 +2,7 @@
 // change does not invalidate the cache. Every list and text has a bound, or a small model writes on
 // to the token cap.
 
-type TextSchema = { type: "string"; maxLength: number; enum?: undefined };
+type StringSchema = { type: "string"; maxLength: number; enum?: undefined };
 type ChoiceSchema = { type: "string"; enum: readonly string[]; maxLength?: undefined };
 type ListSchema = { type: "array"; items: Schema; minItems?: number; maxItems: number };
 
@@ -13,7 +13,7 @@ export type ObjectSchema = {
   additionalProperties?: false;
 };
 
-export type Schema = TextSchema | ChoiceSchema | ListSchema | ObjectSchema;
+export type Schema = StringSchema | ChoiceSchema | ListSchema | ObjectSchema;
 
 /** One argument of a tool. */
 export interface Parameter {
@@ -22,11 +22,11 @@ export interface Parameter {
   required?: boolean;
 }
 
-export const textSchema = (maxLength: number): Schema => ({ type: "string", maxLength });
+export const stringSchema = (maxLength: number): Schema => ({ type: "string", maxLength });
 
 /** An empty `enum` is not valid JSON Schema, so with no names it takes only the empty text. */
 export const choiceSchema = (names: readonly string[]): Schema =>
-  names.length > 0 ? { type: "string", enum: [...new Set(names)] } : textSchema(0);
+  names.length > 0 ? { type: "string", enum: [...new Set(names)] } : stringSchema(0);
 
 export const listSchema = (items: Schema, maxItems: number, minItems = 0): Schema => ({
   type: "array",

@@ -8,14 +8,14 @@ import {
   objectSchema,
   recordSchema,
   type Schema,
-  textSchema,
+  stringSchema,
 } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 export const UPDATE_STATE = "update_state";
 
 /** A little over the limit, so that a text that is too long is refused as such, and not cut to fit. */
-const STATE_TEXT = textSchema(TEXT_LIMIT + 20);
+const STATE_TEXT = stringSchema(TEXT_LIMIT + 20);
 
 /**
  * The bound on lists in the cached tools, which cannot depend on who is playing. It is small
@@ -28,7 +28,7 @@ export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly 
   const most = mode === "value" ? 1 : ENTRY_LIMIT;
   if (scope !== "player") return mode === "value" ? STATE_TEXT : listSchema(STATE_TEXT, most);
   const item = recordSchema({
-    player: players ? choiceSchema(players) : textSchema(100),
+    player: players ? choiceSchema(players) : stringSchema(100),
     value: STATE_TEXT,
   });
   return listSchema(item, players ? most * players.length : IN_TOOL_LIST);
@@ -40,7 +40,7 @@ export function updateStateTool({ fragments }: Snapshot): Tool {
     description: "Record what has changed in the story.",
     parameters: objectSchema([
       ...ofType(fragments, "state").map((it) => ({ key: it.id, schema: stateShapeOf(it) })),
-      { key: "retire", schema: listSchema(textSchema(8), IN_TOOL_LIST) },
+      { key: "retire", schema: listSchema(stringSchema(8), IN_TOOL_LIST) },
     ]),
   };
 }
