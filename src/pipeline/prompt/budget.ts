@@ -43,8 +43,6 @@ export function latestWithin(texts: readonly string[], room: number): string[] {
   return texts.slice(Math.min(over + 1, texts.length - 1));
 }
 
-export const tokensOfOne = (message: Message): number => tokensOf([message]);
-
 export const tokensOf = (messages: readonly Message[]): number => tokensIn(passagesOf(messages));
 
 /** A passage with its first lines dropped until it fits `room`. */
