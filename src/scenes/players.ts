@@ -1,6 +1,5 @@
 import { personaOf } from "../servers/library/personas.ts";
 import type { Store, Transaction } from "../storage/store.ts";
-import type { Tree } from "../storage/tree.ts";
 import { namesOf } from "../story/cast.ts";
 import { isImported, isRound, type Line } from "../story/message.ts";
 import { ACTIVE_ROUNDS, distinctName, recentLines } from "../story/players.ts";
@@ -12,7 +11,11 @@ import { castOf } from "./cast.ts";
 const SEARCH_LIMIT = 100;
 
 /** What the active players wrote in the last rounds and the open one. */
-export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
+export async function activeLines(
+  store: Store,
+  scene: Scene,
+  tree = store.tree(scene.id),
+): Promise<Line[]> {
   let rounds = 0;
   let seen = 0;
   const branch = await tree.tail(
@@ -24,9 +27,6 @@ export async function activeLines(scene: Scene, tree: Tree): Promise<Line[]> {
   );
 }
 
-export const activeLinesIn = (store: Store, scene: Scene): Promise<Line[]> =>
-  activeLines(scene, store.tree(scene.id));
-
 /** The name that someone's next line goes under. `proxyName` outranks their persona. */
 export async function nameIn(
   { store, tree }: Transaction,
@@ -37,7 +37,7 @@ export async function nameIn(
   const [persona, cast, lines] = await Promise.all([
     personaOf(store, scene, member.id),
     castOf(store, scene),
-    activeLines(scene, tree),
+    activeLines(store, scene, tree),
   ]);
   const others = lines.filter(
     (line) => line.authorId !== member.id && !(proxyName && line.proxied),

@@ -1,8 +1,5 @@
-import type { Logger } from "pino";
-import type { Clock } from "../lib/clock.ts";
 import type { WaitReason } from "../models/wait-reason.ts";
 import type { Ports } from "../pipeline/snapshot.ts";
-import type { Store } from "../storage/store.ts";
 import type { Step } from "../story/exchange.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
@@ -49,5 +46,3 @@ export interface Meter {
 
 /** The pipeline's ports that are the same for every exchange. */
 export type FixedPorts = Omit<Ports, "models" | "signal">;
-
-export type Backstage = { store: Store; clock: Clock; log: Logger };

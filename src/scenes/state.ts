@@ -29,7 +29,7 @@ export const isShared = ({ fragment }: Pick<Standing, "fragment">): boolean =>
 export async function slotsAt(store: Store, scene: Scene) {
   const fragments = ofType((await fragmentsIn(store, scene)).defined, "state");
   const savedIds = scene.savedState.map(({ id }) => id);
-  const active = playersOf(await activeLines(scene, store.tree(scene.id))).map(({ name }) => name);
+  const active = playersOf(await activeLines(store, scene)).map(({ name }) => name);
   return fragments.flatMap((it) =>
     slotsOf(it, [...playersIn(savedIds, it.id), ...active], savedIds),
   );

@@ -24,8 +24,6 @@ export const erasureSchema = z.discriminatedUnion("kind", [
 
 export type Erasure = z.infer<typeof erasureSchema>;
 
-export type { Footprint };
-
 /** `afterTheirWords` is true where the member wrote in this message or earlier on its branch. */
 export function messageWithout(message: Message, who: Footprint, afterTheirWords: boolean) {
   const rules = { ...COMMON_RULES, ...RULES_BY_KIND[message.kind] };
@@ -68,7 +66,6 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
   return {
     ...scene,
     arrivals: othersLines(scene.arrivals, who),
-    newestPostId: who.postIds.has(scene.newestPostId ?? "") ? undefined : scene.newestPostId,
     roster: {
       ...roster,
       invited: others(roster.invited),

@@ -73,9 +73,6 @@ export const postIdsOf = ({ postId, originalId }: Signature): string[] =>
 /** Whether a post is newer than another. Discord's ids grow with time. */
 export const isAfter = (postId: string, other: string): boolean => BigInt(postId) > BigInt(other);
 
-export const newestOf = (postIds: readonly string[]): string =>
-  postIds.reduce((newest, id) => (isAfter(id, newest) ? id : newest), "0");
-
 /** Sorts lines by when they were posted, since events about posts may come out of order. */
 export function inPostedOrder(lines: readonly Line[]): Line[] {
   const posted = ({ originalId, postId }: Line) => BigInt(originalId ?? postId);

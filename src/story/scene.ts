@@ -79,8 +79,6 @@ export const sceneSchema = z.object({
   /** The highest ids in use. Records are numbered, so these also list all that a scene holds. */
   lastMessage: z.number(),
   lastExchange: z.number(),
-  /** No post after this one is in the tree, which spares a new one being looked for. */
-  newestPostId: z.string().optional(),
   /** The open round: stored, but not yet in the tree. */
   arrivals: arrivalsSchema,
   /** Someone has used `/go` on the open round. */

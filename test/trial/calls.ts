@@ -1,6 +1,6 @@
 import { Ajv } from "ajv";
-import { memo } from "../../src/lib/memo.ts";
 import { readRequest } from "../support/model/request.ts";
+import { memo } from "./memo.ts";
 import { parseJson } from "./wire.ts";
 
 /** What a recorded request was for: "check", "judge", "tool", "summary" or "writer". */

@@ -1,4 +1,3 @@
-import { memo } from "../../src/lib/memo.ts";
 import { hasUsableArguments, ofKind, storyCalls, wasAccepted } from "./calls.ts";
 import {
   instructionsIn,
@@ -10,6 +9,7 @@ import {
 } from "./detectors.ts";
 import { droppedStory } from "./dropped.ts";
 import { PLAYERS } from "./evenings.ts";
+import { memo } from "./memo.ts";
 import { parseJson, tokensOf } from "./wire.ts";
 
 export const UNNAMED = "unnamed";

@@ -1,6 +1,6 @@
-import { memo } from "../../src/lib/memo.ts";
 import { readRequest } from "../support/model/request.ts";
 import { kindOf, ofKind, storyCalls, wasAccepted } from "./calls.ts";
+import { memo } from "./memo.ts";
 import { tokensOf } from "./wire.ts";
 
 const ANNOUNCEMENTS = ["trimmed", "overflow"];

@@ -5,7 +5,7 @@ import {
   type Message,
 } from "discord.js";
 import type { Clock } from "../../lib/clock.ts";
-import type { Backlog, ReadHistory } from "../../scenes/intake/catch-up.ts";
+import type { ChannelHistory, ReadHistory } from "../../scenes/intake/catch-up.ts";
 import { isAfter } from "../../story/rounds.ts";
 import { refusedWith } from "../errors.ts";
 import { may } from "../permissions.ts";
@@ -40,7 +40,7 @@ async function withAuthors(
   clock: Clock,
 ) {
   const gone = new Set<string>();
-  const read: Backlog["posts"] = [];
+  const read: ChannelHistory["posts"] = [];
   for (const post of posts) {
     const { id, author, member, editedTimestamp } = post;
     if (!author.bot && !member && !gone.has(author.id)) {

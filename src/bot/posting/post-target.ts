@@ -54,6 +54,16 @@ export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | u
   return hiddenOrLocked(channel) ?? permissionProblem(channel.permissionsFor(me), place);
 }
 
+const NO_CHANNEL =
+  "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
+
+/** Why nothing can be posted in the channel, if that is so. */
+export function obstacleIn(channel: GuildTextBasedChannel | null): string | undefined {
+  if (!channel) return NO_CHANNEL;
+  const problem = problemIn(channel);
+  return problem?.blocking ? problem.sentence : undefined;
+}
+
 export class PostTargets {
   readonly webhooks: Webhooks;
   readonly #client: Client;
@@ -82,12 +92,6 @@ export class PostTargets {
     this.#echoes.set(channel.id, [post, ...earlier].slice(0, 5));
   }
 
-  /** Whether the bot can post in a channel, judged from the cache. False if it is not cached. */
-  isReady(channelId: string): boolean {
-    const channel = this.#client.channels.cache.get(channelId);
-    return channel?.isTextBased() === true && !channel.isDMBased() && !problemIn(channel)?.blocking;
-  }
-
   async isAgeRestricted(channelId: string): Promise<boolean> {
     const channel = await this.#find(channelId);
     const home = channel?.isThread() ? channel.parent : channel;
@@ -97,11 +101,8 @@ export class PostTargets {
   /** The channel to post in, or one sentence on why nothing can be posted there. */
   async open(channelId: string): Promise<PostTarget | string> {
     const channel = await this.#find(channelId);
-    if (!channel) {
-      return "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
-    }
-    const problem = problemIn(channel);
-    return problem?.blocking ? problem.sentence : this.#target(channel);
+    if (!channel) return NO_CHANNEL;
+    return obstacleIn(channel) ?? this.#target(channel);
   }
 
   async #find(channelId: string): Promise<GuildTextBasedChannel | undefined> {

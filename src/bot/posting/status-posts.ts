@@ -41,9 +41,7 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
   )
     return "";
   if (settings.rounds === "go") return "-# The cast answers when someone uses `/go`.";
-  const names = awaited(scene, await activeLines(scene, store.tree(scene.id))).map(
-    ({ name }) => name,
-  );
+  const names = awaited(scene, await activeLines(store, scene)).map(({ name }) => name);
   if (names.length === 0) return "";
   const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
   return `-# Waiting for ${literal(clip(listOf(names), 500))} to write or \`/pass\`. The story goes on ${limit}.`;

@@ -1,13 +1,13 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
+import { obstacleIn } from "../../bot/posting/post-target.ts";
 import { bullets, clip, listOf } from "../../lib/text.ts";
 import { type Access, objection } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLinesIn } from "../../scenes/players.ts";
+import { activeLines } from "../../scenes/players.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import { awaited } from "../../story/rounds.ts";
 import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
 import type { Call, Context } from "../kit/call.ts";
-import { obstacleIn } from "../scene/announce.ts";
 import { SETUP_LIST } from "../scene/start.ts";
 
 // The first page of help: what one person can do in one channel, as things stand.
@@ -45,7 +45,7 @@ async function standing(context: Call, scene: Scene): Promise<string> {
   if (scene.settings.replies === "manual") {
     return `**Just write in the channel.** ${who} have a character answer with \`/cast speak\`.`;
   }
-  const active = scene.arrivals.length > 0 ? await activeLinesIn(store, scene) : [];
+  const active = scene.arrivals.length > 0 ? await activeLines(store, scene) : [];
   const waitingFor = awaited(scene, active);
   if (waitingFor.some(({ id }) => id === actor.id)) {
     return "**The table is waiting for you.** Write, or `/pass`.";

@@ -31,14 +31,6 @@ export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
   );
 }
 
-/** Why Troupe cannot post in the channel, if that is so. */
-export function obstacleIn(channel: GuildTextBasedChannel | null): string | undefined {
-  if (!channel)
-    return "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
-  const problem = problemIn(channel);
-  return problem?.blocking ? problem.sentence : undefined;
-}
-
 /** Announces a scene that has just come into play here. Hold the channel until this is done. */
 export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Promise<void> {
   const { id, inbox, store, channel, answer } = call;

@@ -1,13 +1,13 @@
 import { block, literal } from "../../bot/markdown.ts";
+import { obstacleIn } from "../../bot/posting/post-target.ts";
 import { listOf } from "../../lib/text.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLinesIn } from "../../scenes/players.ts";
+import { activeLines } from "../../scenes/players.ts";
 import { playersOf } from "../../story/players.ts";
 import { mentionOwner, type SceneSettings } from "../../story/scene.ts";
 import { castLines } from "../cast.ts";
 import { command } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
-import { obstacleIn } from "./announce.ts";
 
 const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
@@ -40,7 +40,7 @@ export const sceneScreen = screen({
   name: "scene",
   access: "table",
   async layout({ channel, store, server, scene }) {
-    const players = playersOf(await activeLinesIn(store, scene));
+    const players = playersOf(await activeLines(store, scene));
     return {
       title: scene.title,
       blocks: [

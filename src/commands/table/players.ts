@@ -2,7 +2,7 @@ import { block, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { bullets } from "../../lib/text.ts";
 import { changeRoster } from "../../scenes/actions/table.ts";
-import { activeLinesIn } from "../../scenes/players.ts";
+import { activeLines } from "../../scenes/players.ts";
 import { authorsOf, isKnownMember } from "../../story/players.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
@@ -16,7 +16,7 @@ export const playersScreen = screen({
   access: "owner",
   async layout({ store, scene }) {
     const { closed, invited, removed, left } = scene.roster;
-    const active = authorsOf(await activeLinesIn(store, scene)).map(
+    const active = authorsOf(await activeLines(store, scene)).map(
       ({ id, name }) => `${literal(name)}${isKnownMember(id) ? ` (<@${id}>)` : ""}`,
     );
     return {
@@ -51,7 +51,7 @@ export const players = command({
     if (remove?.id === actor.id) {
       throw new Refusal("You own this scene. To step away, use `/leave`.");
     }
-    const active = authorsOf(await activeLinesIn(store, call.scene)).map(({ id }) => id);
+    const active = authorsOf(await activeLines(store, call.scene)).map(({ id }) => id);
     const change = (roster: Roster): Roster => {
       let { invited, removed } = roster;
       if (closed && !roster.closed) invited = active.filter(isKnownMember).reduce(withId, invited);

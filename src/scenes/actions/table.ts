@@ -25,7 +25,7 @@ const AVOIDED_LENGTH = 300;
 
 /** The name that the story knows someone by: that of their last proxy post, if that is how they play. */
 async function playingAs(tx: Transaction, scene: Scene, actor: Actor) {
-  const last = (await activeLines(scene, tx.tree)).findLast((it) => it.authorId === actor.id);
+  const last = (await activeLines(tx.store, scene)).findLast((it) => it.authorId === actor.id);
   return last?.proxied
     ? { name: last.name, proxied: true }
     : { name: await nameIn(tx, scene, actor) };

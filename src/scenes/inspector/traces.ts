@@ -1,5 +1,4 @@
 import { digest } from "../../lib/digest.ts";
-import { memo } from "../../lib/memo.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import type { Sent } from "../../pipeline/events.ts";
@@ -9,10 +8,8 @@ import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 
 export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
 
-const markOf = memo((turn: ChatMessage) => digest(turn).slice(0, MARK_LENGTH));
-
-/** The Director's step comes before the first text, so only a turn that is new gets hashed. */
-const marksOf = (turns: readonly ChatMessage[]) => turns.map(markOf).join("");
+const hashesOf = (messages: readonly ChatMessage[]) =>
+  messages.map((message) => digest(message).slice(0, MARK_LENGTH)).join("");
 
 /** `leaf` is the message that the call's history ended on. */
 export function withPrompt(
@@ -29,7 +26,7 @@ export function withPrompt(
   const prompt: Trace["prompts"][number] = {
     step,
     span: [from, leaf],
-    digest: marksOf(history),
+    digest: hashesOf(history),
     opening: openings.length - 1,
     tail: request.tail.map(({ role, content }) => ({ role, content })),
   };
@@ -57,6 +54,6 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   ];
   return {
     text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
-    editedSince: marksOf(turns) !== prompt.digest,
+    editedSince: hashesOf(turns) !== prompt.digest,
   };
 }

@@ -79,5 +79,3 @@ export async function missedIn(
   const events = [...revisions, ...news].map((event) => ({ ...event, late: true }));
   return { events, upTo: posts.at(-1)?.id };
 }
-
-export type Backlog = ChannelHistory;

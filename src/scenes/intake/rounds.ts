@@ -12,7 +12,7 @@ import type { Scene } from "../../story/scene.ts";
 import { closeRound } from "../exchange/begin.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import type { WorkSlots } from "../exchange/slots.ts";
-import { activeLinesIn } from "../players.ts";
+import { activeLines } from "../players.ts";
 import type { ChannelSync } from "../ports.ts";
 import type { ChannelBacklogs } from "./backlog.ts";
 
@@ -129,7 +129,7 @@ export class Rounds {
     if (scene.status !== "playing" || backlogs.of(scene.channelId).behind) return Infinity;
     const typing = [...(this.#typing.get(scene.id)?.values() ?? [])];
     return closingTime(scene, {
-      active: await activeLinesIn(store, scene),
+      active: await activeLines(store, scene),
       proxyUntil,
       rosterChangedAt: this.#rosterChangedAt.get(scene.id) ?? 0,
       typingAt: typing.length > 0 ? Math.max(...typing) : undefined,

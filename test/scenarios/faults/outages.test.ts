@@ -247,7 +247,7 @@ test("a take that was never committed does not cut a branch short", async () => 
   expect(story().at(-1)).toBe("Mirel: Third.");
 });
 
-test.each(["{ torn", "{}", '{"value":{"format":2,"data":{}}}'])(
+test.each(["{ torn", "{}", '{"value":{"format":999,"data":{}}}'])(
   "a scene saved as %s is kept, refused clearly, and in nobody's way",
   async (text) => {
     const table = await openShakyTable();
