@@ -33,6 +33,6 @@ export function decodeKeepingLineEnds(bytes: Uint8Array, subject = "That file"):
 
 export const withPlainLineEnds = (text: string): string => text.replace(/\r\n?/g, "\n");
 
-/** A text file's content, with `\n` for every line end. `subject` names the file in a refusal. */
-export const decodeText = (bytes: Uint8Array, subject?: string): string =>
-  withPlainLineEnds(decodeKeepingLineEnds(bytes, subject));
+/** A text file's content, with `\n` for every line end. */
+export const decodeText = (bytes: Uint8Array): string =>
+  withPlainLineEnds(decodeKeepingLineEnds(bytes));

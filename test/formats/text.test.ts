@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeText } from "../../src/formats/text.ts";
+import { decodeKeepingLineEnds, decodeText } from "../../src/formats/text.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
 
 const little = (text) => Buffer.from(text, "utf16le");
@@ -50,7 +50,7 @@ test.each([
 });
 
 test("a refusal can name the file", () => {
-  expect(() => decodeText(raw("\xe9"), ".env")).toThrow(/^\.env is not valid UTF-8/);
+  expect(() => decodeKeepingLineEnds(raw("\xe9"), ".env")).toThrow(/^\.env is not valid UTF-8/);
 });
 
 test("any marked text comes back as it was saved", () => {
