@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout } from "node:timers/promises";
 import { writeChat } from "../src/formats/chat/write.ts";
-import { pack } from "../src/formats/jsonl/packing.ts";
+import { packLines } from "../src/formats/jsonl/packing.ts";
 import { writeSceneFile } from "../src/formats/scene-file/write.ts";
 import { readScene } from "../src/formats/scene-file.ts";
 import { sceneAsFile } from "../src/scenes/transfer/export.ts";
@@ -62,9 +62,9 @@ for (const [name, shape] of Object.entries(CHATS)) {
   const house = { store: createStore(keyv), closing: new AbortController().signal };
   const { scene } = await measured("save", () => importScene(house, file, place));
   const loaded = await measured("load", () => sceneAsFile(createStore(keyv), scene));
-  await measured("write a chat", async () => pack(await writeChat(loaded), 10 * 2 ** 20));
+  await measured("write a chat", async () => packLines(await writeChat(loaded), 10 * 2 ** 20));
   const { parts } = await measured("write Troupe's file", async () =>
-    pack(await writeSceneFile(loaded), 10 * 2 ** 20),
+    packLines(await writeSceneFile(loaded), 10 * 2 ** 20),
   );
   await measured("read Troupe's file", () => readScene(Buffer.concat(parts), { now: 1 }));
 }

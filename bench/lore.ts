@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { readLorebook, writeLorebook } from "../src/formats/lorebook.ts";
 import { inSlices } from "../src/lib/slices.ts";
-import { recall, roomForLore } from "../src/pipeline/lore.ts";
+import { findLore, roomForLore } from "../src/pipeline/lore.ts";
 import { loreSection } from "../src/pipeline/prompt/sections.ts";
 import { booksIn } from "../src/scenes/books-in-scene.ts";
 import { addBook, editEntry } from "../src/servers/library/lorebooks.ts";
@@ -68,7 +68,7 @@ async function exchange(from, id, texts) {
   const recent = texts.map((text) => ({ kind: "reply", speaker: { name: "Mirel" }, text }));
   const blank = { cast: [], players: [], history: [], fragments: [], summary: "" };
   const snapshot = { ...blank, scene, server: server.settings, books, recent };
-  const pass = recall(snapshot, { origin: 1, turn: 0 }, CONTEXT);
+  const pass = findLore(snapshot, { origin: 1, turn: 0 }, CONTEXT);
   let step = await pass.next();
   while (!step.done) step = await pass.next();
   loreSection(step.value);

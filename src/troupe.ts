@@ -1,9 +1,9 @@
 import { Events, Routes } from "discord.js";
 import type { Logger } from "pino";
-import { createClient, logIn, turnedAway } from "./bot/client.ts";
+import { createClient, logIn, whenDisconnectedForGood } from "./bot/client.ts";
 import { listen } from "./bot/events/gateway.ts";
 import { historyReader } from "./bot/events/history.ts";
-import { pluralKit } from "./bot/events/pluralkit.ts";
+import { pluralKitLookUp } from "./bot/events/pluralkit.ts";
 import { watchPresence } from "./bot/events/presence.ts";
 import { imageLoader } from "./bot/images.ts";
 import { downloader } from "./bot/interactions/uploads.ts";
@@ -30,7 +30,7 @@ import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
 import { openScenesOn } from "./scenes/lifecycle.ts";
 import { Clients } from "./servers/endpoints/clients.ts";
-import { openSupply } from "./servers/endpoints/model-provider.ts";
+import { createModelProvider } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
 import { openDatabase } from "./storage/database.ts";
 import { claimDatabase } from "./storage/lock.ts";
@@ -87,15 +87,15 @@ export async function startTroupe(
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
   const monitor = new Monitor({ client, database, clock, log });
-  const { meter } = monitor;
+  const { metrics } = monitor;
 
   // Exchanges.
   const hostClients = clients ?? new Clients({ clock, firstTokenMs: config.firstTokenMs });
-  const modelProvider = openSupply({ store, clock, tasks, log }, config, hostClients);
+  const modelProvider = createModelProvider({ store, clock, tasks, log }, config, hostClients);
   const { limits } = modelProvider;
   const ports = { clock, dice, loadImage: images.load };
   const followers = new Followers();
-  const summaries = new Summaries({ store, channelSync, clock, meter });
+  const summaries = new Summaries({ store, channelSync, clock, metrics });
   const runner = new ExchangeRunner({
     store,
     channelSync,
@@ -103,7 +103,7 @@ export async function startTroupe(
     summaries,
     followers,
     ports,
-    meter,
+    metrics,
     tasks,
     log,
   });
@@ -122,7 +122,7 @@ export async function startTroupe(
     clock,
     tasks,
   });
-  const lookUpSender = pluralKit(config.pluralKitUrl, clock, closing);
+  const lookUpSender = pluralKitLookUp(config.pluralKitUrl, clock, closing);
   const intake = new Intake({ store, rounds, lookUpSender });
   const readHistory = historyReader(client, clock);
   const inbox = new Inbox({
@@ -206,7 +206,7 @@ export async function startTroupe(
     await claim.release();
   }
 
-  const failed = Promise.race([turnedAway(client), claim.lost]);
+  const failed = Promise.race([whenDisconnectedForGood(client), claim.lost]);
   try {
     if (config.monitor) await monitor.listen(config.monitor);
     const { application, user, guilds } = await logIn(client, config.discord.token);

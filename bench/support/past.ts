@@ -6,7 +6,7 @@ import { nothingPosted } from "../../src/storage/posted-state.ts";
 import { SNAPSHOT_EVERY } from "../../src/storage/tree-writer.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { BLANK_LEDGER } from "../../src/story/fragments/cooldowns.ts";
-import { placeUnder, rootMessage } from "../../src/story/message.ts";
+import { childMessage, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { MESSAGE, Prose, REPLY } from "./prose.ts";
 
@@ -29,7 +29,7 @@ function messagesOf(length, player, characterId) {
         ? { kind: "round", lines: [line] }
         : { kind: "reply", speaker, text, exchange: null, turn: 0, ledger: BLANK_LEDGER };
     const parent = messages.at(-1);
-    const message = placeUnder(parent, content, index + 1, at);
+    const message = childMessage(parent, content, index + 1, at);
     Object.assign(parent, { children: [message.id], next: message.id });
     messages.push(message.depth % SNAPSHOT_EVERY === 0 ? { ...message, snapshot: [] } : message);
   }

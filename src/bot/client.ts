@@ -57,7 +57,7 @@ export function createClient(apiUrl: string | undefined, shards: Shards, traffic
 }
 
 /** Resolves when Discord closes the connection in a way that reconnecting cannot mend. */
-export function turnedAway(client: Client): Promise<Refusal> {
+export function whenDisconnectedForGood(client: Client): Promise<Refusal> {
   return new Promise((resolve) => {
     client.on(Events.ShardDisconnect, ({ code }) => {
       const unknown = `Discord closed the connection for good (code ${code}): update Troupe and start it again.`;
@@ -69,6 +69,6 @@ export function turnedAway(client: Client): Promise<Refusal> {
 /** Logs in and waits until the bot's servers are known. */
 export async function logIn(client: Client, token: string): Promise<Client<true>> {
   const ready = new Promise<Client<true>>((resolve) => client.once(Events.ClientReady, resolve));
-  const refused = turnedAway(client).then((refusal) => Promise.reject(refusal));
+  const refused = whenDisconnectedForGood(client).then((refusal) => Promise.reject(refusal));
   return Promise.race([refused, client.login(token).then(() => ready)]);
 }

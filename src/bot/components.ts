@@ -8,7 +8,7 @@ import {
 } from "discord.js";
 import { clip } from "../lib/text.ts";
 
-export type Row = APIActionRowComponent<APIComponentInMessageActionRow>;
+export type ComponentRow = APIActionRowComponent<APIComponentInMessageActionRow>;
 export type Button = APIButtonComponentWithCustomId;
 
 const styles = {
@@ -27,7 +27,7 @@ export function button(
 }
 
 /** Lays buttons out five to a row, leaving out those that do not apply. */
-export function buttons(...wanted: (Button | false | undefined)[]): Row[] {
+export function buttons(...wanted: (Button | false | undefined)[]): ComponentRow[] {
   const all = wanted.flatMap((one) => one || []);
   return Array.from({ length: Math.ceil(all.length / 5) }, (_, row) => ({
     type: ComponentType.ActionRow,
@@ -36,7 +36,11 @@ export function buttons(...wanted: (Button | false | undefined)[]): Row[] {
 }
 
 /** A select of up to 25 options. Discord refuses an empty one, so that is no row at all. */
-export function select(placeholder: string, id: string, options: APISelectMenuOption[]): Row[] {
+export function select(
+  placeholder: string,
+  id: string,
+  options: APISelectMenuOption[],
+): ComponentRow[] {
   if (options.length === 0) return [];
   const fitted = options.map(({ label, description, ...option }) => ({
     ...option,

@@ -1,8 +1,8 @@
-import { escaped } from "../lib/refusal.ts";
+import { escapeMarkdown } from "../lib/refusal.ts";
 
 /** Text that shows exactly as it was written: it styles nothing, links nothing and names nobody. */
 export function literal(text: string): string {
-  return escaped(text).replace(/^([^\S\n\r\u2028\u2029]*)([>#-])/gm, "$1\\$2");
+  return escapeMarkdown(text).replace(/^([^\S\n\r\u2028\u2029]*)([>#-])/gm, "$1\\$2");
 }
 
 export const bold = (text: string): string => `**${literal(text)}**`;

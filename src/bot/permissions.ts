@@ -83,7 +83,7 @@ export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProble
       "Troupe cannot see this channel: allow View Channel for the bot under Edit Channel > Permissions.";
     return { blocking: true, sentence };
   }
-  if (channel.isThread() && channel.locked && !may(channel, "ManageThreads")) {
+  if (channel.isThread() && channel.locked && !botMay(channel, "ManageThreads")) {
     const sentence = `Troupe cannot play in #${channel.name} while it is locked: unlock the thread.`;
     return { blocking: true, sentence };
   }
@@ -91,7 +91,7 @@ export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProble
 }
 
 /** Whether the bot has a permission in a channel. */
-export function may(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {
+export function botMay(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {
   const me = channel.guild.members.me;
   return me !== null && channel.permissionsFor(me).has(permission);
 }

@@ -5,8 +5,8 @@ import { addToCast, changeRole, moveInCast, removeFromCast } from "../scenes/act
 import { greetAsGroup } from "../scenes/actions/greetings.ts";
 import { giveFloor } from "../scenes/actions/replies.ts";
 import { castOf, findMember } from "../scenes/cast.ts";
-import { PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
-import type { Member } from "../story/cast.ts";
+import { CARD_TEXT_LIMIT, PROFILE_LIMIT } from "../story/card.ts";
+import type { CastMember } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
@@ -16,7 +16,7 @@ import { integer } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
 import { castMember, newcomer } from "./named-options.ts";
 
-export function castLines(scene: Scene, cast: readonly Member[]): string {
+export function castLines(scene: Scene, cast: readonly CastMember[]): string {
   const lines = cast.map((member, index) => {
     const profile = oneLine(profileOf(member, { scene, cast, user: "the players" }));
     const entry = `${index + 1}. ${literal(member.name)}${member.muted ? " (muted)" : ""}`;
@@ -56,7 +56,7 @@ const add = command({
   },
 });
 
-function leaves({ name }: Member, { cast }: Scene): string {
+function leaves({ name }: CastMember, { cast }: Scene): string {
   const empty = cast.length === 0 ? " Nobody will answer until the owner uses `/cast add`." : "";
   return `-# ${bold(name)} leaves the scene.${empty}`;
 }
@@ -111,11 +111,11 @@ const move = command({
     showCast(call, await moveInCast(call.store, call.scene.id, character.id, position)),
 });
 
-const sheetText = ({ sheet }: Member): LongText => ({
+const sheetText = ({ sheet }: CastMember): LongText => ({
   label: "Description",
   hint: "For this scene only. Empty it to go back to the character's own.",
   value: sheet,
-  max: TEXT_LIMIT,
+  max: CARD_TEXT_LIMIT,
 });
 
 const saveSheet = action({

@@ -4,7 +4,7 @@ import { quoted, Refusal } from "../lib/refusal.ts";
 import { castOf } from "../scenes/cast.ts";
 import { clearPersona, personaOf, setPersona } from "../servers/library/personas.ts";
 import { NAME_LIMIT } from "../story/card.ts";
-import { namesOf } from "../story/cast.ts";
+import { castMemberNames } from "../story/cast.ts";
 import { sameName } from "../story/lookup.ts";
 import { PERSONA_DESCRIPTION_LIMIT, type Persona } from "../story/players.ts";
 import type { Call } from "./kit/call.ts";
@@ -38,7 +38,7 @@ const personaScreen = screen({
 async function become(call: Call, wanted: Persona): Promise<void> {
   const { store, scene, actor } = call;
   const cast = scene ? await castOf(store, scene) : [];
-  if (cast.flatMap(namesOf).some((name) => sameName(name, wanted.name))) {
+  if (cast.flatMap(castMemberNames).some((name) => sameName(name, wanted.name))) {
     throw new Refusal(`Name: ${quoted(wanted.name)} is in this scene's cast. Choose another.`);
   }
   const { name } = await setPersona(store, call, actor.id, wanted);

@@ -1,5 +1,5 @@
 import { block, literal } from "../bot/markdown.ts";
-import { figure } from "../lib/text.ts";
+import { formatNumber } from "../lib/text.ts";
 import { changeServer } from "../servers/library/servers.ts";
 import { JUDGE_CHOICES, SETUP_SCENE, type Server } from "../story/server.ts";
 import { testJudge } from "./endpoints/test-judge.ts";
@@ -38,7 +38,7 @@ const serverScreen = screen({
     const gm = server.gmRoleId
       ? `<@&${server.gmRoleId}> may start scenes and write characters.`
       : "None. Choose one with `/server gm-role`.";
-    const context = `Context: ${figure(models.context)} tokens`;
+    const context = `Context: ${formatNumber(models.context)} tokens`;
     return {
       title: "Troupe on this server",
       blocks: [

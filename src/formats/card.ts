@@ -2,13 +2,19 @@ import { z } from "zod";
 import { Refusal } from "../lib/refusal.ts";
 import { counted } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
-import { type Card, cardSchema, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../story/card.ts";
+import {
+  CARD_TEXT_LIMIT,
+  type Card,
+  cardSchema,
+  NAME_LIMIT,
+  PROFILE_LIMIT,
+} from "../story/card.ts";
 import { type NormalisedCard, normaliseCard } from "./card/dialects.ts";
 import { asWrittenKey, KEPT_FIELDS, usedFieldsSchema } from "./card/fields.ts";
 import { type Fields, isEmpty, without } from "./fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
 import { takeFragments } from "./fragments.ts";
-import { CARD_LIMITS, readJson } from "./json.ts";
+import { CARD_JSON_LIMITS, readJsonFile } from "./json.ts";
 
 const avatarSchema = z
   .string()
@@ -22,7 +28,7 @@ export interface CardReading {
   remarks: string[];
 }
 
-export const readCardJson = (bytes: Uint8Array): unknown => readJson(bytes, CARD_LIMITS);
+export const readCardJson = (bytes: Uint8Array): unknown => readJsonFile(bytes, CARD_JSON_LIMITS);
 
 /** Builds a card from parsed JSON in any dialect. Unknown keys are kept for export. */
 export function cardFrom(json: unknown): CardReading {
@@ -86,9 +92,9 @@ function readBook(characterBook: unknown): Pick<Card, "characterBook"> {
 
 /** `depth_prompt` goes into prompts, so it has the same limit as the other fields that do. */
 function refuseLongNote({ depth_prompt: note }: Fields): void {
-  if (isObject(note) && typeof note.prompt === "string" && note.prompt.length > TEXT_LIMIT) {
+  if (isObject(note) && typeof note.prompt === "string" && note.prompt.length > CARD_TEXT_LIMIT) {
     throw new Refusal(
-      `In that card, \`depth_prompt\` is over ${counted(TEXT_LIMIT, "character")} long. Shorten it.`,
+      `In that card, \`depth_prompt\` is over ${counted(CARD_TEXT_LIMIT, "character")} long. Shorten it.`,
     );
   }
 }

@@ -7,7 +7,7 @@ import { type Fields, isEmpty } from "./fields.ts";
 import { storable } from "./fragments/decision.ts";
 import { cited, Item, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
-import { CARD_LIMITS, readJson } from "./json.ts";
+import { CARD_JSON_LIMITS, readJsonFile } from "./json.ts";
 
 export interface Reading {
   fragments: Fragment[];
@@ -32,7 +32,7 @@ const SHAPE = '`{"mood": [], "interactive": []}`';
 
 /** Reads a file of fragments, or those that a card embeds. One bad item refuses them all. */
 export function readFragments(bytes: Uint8Array): Reading {
-  const lists = listsIn(readJson(bytes, CARD_LIMITS));
+  const lists = listsIn(readJsonFile(bytes, CARD_JSON_LIMITS));
   const entries = readLists(lists, SERVER_LIMIT);
   const problems = entries.flatMap((entry) => {
     const name = ownName(entry);

@@ -17,14 +17,14 @@ interface JsonLimits {
 const UNLIMITED: JsonLimits = { values: Infinity, items: Infinity };
 
 /** Enough for a card with 5,000 lorebook entries, each with all that SillyTavern writes. */
-export const CARD_LIMITS: JsonLimits = { values: 300_000, items: 10_000 };
+export const CARD_JSON_LIMITS: JsonLimits = { values: 300_000, items: 10_000 };
 
 const startsWithDigit = (key: string) => key >= "0" && key < ":";
 
 /** Only for the objects whose keys JavaScript may reorder, or of which one is repeated. */
 const writtenKeys = new WeakMap<object, string[]>();
 
-export function readJson(bytes: Uint8Array, limits = UNLIMITED): unknown {
+export function readJsonFile(bytes: Uint8Array, limits = UNLIMITED): unknown {
   const kind = binaryKindOf(bytes);
   if (kind) {
     const what = kind === "zip" ? "a zip archive (such as CHARX)" : `a picture (${kind})`;
@@ -32,7 +32,7 @@ export function readJson(bytes: Uint8Array, limits = UNLIMITED): unknown {
   }
   const text = decodeKeepingLineEnds(bytes).trimEnd();
   if (text === "") throw new Refusal("That file is empty. Export it again and upload the new one.");
-  return parseJson(text, limits);
+  return parseJsonKeepingOrder(text, limits);
 }
 
 /** A list or an object that is still being read. A list has no `keys`. */
@@ -42,7 +42,7 @@ interface Unfinished {
 }
 
 /** Unlike `JSON.parse`, this forgives trailing commas, names a fault's line and keeps key order. */
-export function parseJson(text: string, limits = UNLIMITED): unknown {
+export function parseJsonKeepingOrder(text: string, limits = UNLIMITED): unknown {
   const root: Unfinished = { values: [] };
   const stack: Unfinished[] = [];
   let valueCount = 0;
@@ -95,7 +95,7 @@ export const keysAsWritten = (object: object): string[] =>
   writtenKeys.get(object) ?? Object.keys(object);
 
 /** An object that `JSON.stringify` writes in the order given, whatever its keys look like. */
-export function inOrder(entries: readonly (readonly [string, unknown])[]): object {
+export function orderedObject(entries: readonly (readonly [string, unknown])[]): object {
   const keys = [...new Set(entries.map(([key]) => key))];
   return new Proxy(Object.fromEntries(entries), { ownKeys: () => keys });
 }

@@ -4,15 +4,15 @@ import { clip } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
 import {
   BOOK_NAME_LIMIT,
-  type Book,
-  checkLimits,
-  ENTRY_LIMIT,
+  checkBookLimits,
   KEY_LIMIT,
+  LORE_ENTRY_LIMIT,
+  type Lorebook,
   type LoreEntry,
-  tooMany,
+  tooManyInBook,
 } from "../story/lore/book.ts";
 import { cleanName, type Fields, isEmpty } from "./fields.ts";
-import { inOrder, keysAsWritten, readJson } from "./json.ts";
+import { keysAsWritten, orderedObject, readJsonFile } from "./json.ts";
 import {
   asV3Entry,
   asWorldInfoEntry,
@@ -33,7 +33,7 @@ import {
 export const LOREBOOK_FILE_LIMIT = 10 * 2 ** 20;
 
 /** Room for a full book, with all that SillyTavern writes for each entry. */
-const VALUE_LIMIT = 50 * ENTRY_LIMIT + KEY_LIMIT;
+const VALUE_LIMIT = 50 * LORE_ENTRY_LIMIT + KEY_LIMIT;
 const JSON_LIMITS = { values: VALUE_LIMIT, items: 2 * KEY_LIMIT };
 
 const ENTRIES_IN_A_SLICE = 500;
@@ -43,8 +43,8 @@ const CARD_KEYS = ["first_mes", "personality", "char_name", "persona", "mes_exam
  * Reads SillyTavern world info, a `lorebook_v3`, a bare book, an Agnai book, or the book in a JSON
  * card. One without a name is given its card's, or else `fallbackName`.
  */
-export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<Book> {
-  const json = readJson(bytes, JSON_LIMITS);
+export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<Lorebook> {
+  const json = readJsonFile(bytes, JSON_LIMITS);
   yield;
   const file = Array.isArray(json) ? { entries: json } : json;
   if (!isObject(file)) {
@@ -73,7 +73,7 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<B
 }
 
 /** Reads a card's `character_book`. Exporters write a blank one for none, which gives undefined. */
-export function* cardBookFrom(raw: unknown, character: string): Sliced<Book | undefined> {
+export function* cardBookFrom(raw: unknown, character: string): Sliced<Lorebook | undefined> {
   if (isEmpty(raw)) return undefined;
   const fields = Array.isArray(raw) ? { entries: raw } : raw;
   if (!isObject(fields) || !("entries" in fields)) {
@@ -82,7 +82,11 @@ export function* cardBookFrom(raw: unknown, character: string): Sliced<Book | un
   return yield* bookFrom(fields, `${character}'s lore`);
 }
 
-function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"]): Sliced<Book> {
+function* bookFrom(
+  fields: Fields,
+  fallbackName: string,
+  known?: Lorebook["format"],
+): Sliced<Lorebook> {
   const { entries: listed, ...settings } = fields;
   const items = itemsOf(listed);
   const isWorldInfo = items.length > 0 ? items.some((item) => "key" in item) : isObject(listed);
@@ -94,7 +98,7 @@ function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"])
     const entry = readLoreEntry(item, ids[at] ?? at, at + 1, format);
     entries.push(entry);
     keyCount += entry.keys.length + entry.secondaryKeys.length;
-    if (keyCount > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
+    if (keyCount > KEY_LIMIT) throw tooManyInBook("keys", KEY_LIMIT);
     if ((at + 1) % ENTRIES_IN_A_SLICE === 0) yield;
   }
 
@@ -104,7 +108,7 @@ function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"])
   if (isObject(settings.extensions) && !encodeKept(settings.extensions)) {
     source.rest.extensions = undefined;
   }
-  const book: Book = {
+  const book: Lorebook = {
     name: clip(name, BOOK_NAME_LIMIT),
     format,
     description: source.take(textSchema, "description") ?? "",
@@ -115,7 +119,7 @@ function* bookFrom(fields: Fields, fallbackName: string, known?: Book["format"])
     kept: encodeKept(source.rest),
     keptOutside: "",
   };
-  checkLimits(book);
+  checkBookLimits(book);
   return book;
 }
 
@@ -126,7 +130,7 @@ function itemsOf(listed: unknown): Fields[] {
     throw new Refusal("In that lorebook, `entries` must be a list. Fix it and try again.");
   }
   const items: unknown[] = all.filter((item) => item !== null);
-  if (items.length > ENTRY_LIMIT) throw tooMany("entries", ENTRY_LIMIT);
+  if (items.length > LORE_ENTRY_LIMIT) throw tooManyInBook("entries", LORE_ENTRY_LIMIT);
   if (!items.every(isObject)) {
     const place = items.findIndex((item) => !isObject(item)) + 1;
     throw new Refusal(`Entry ${place} of that lorebook is not an object. Fix it and try again.`);
@@ -171,7 +175,7 @@ function idsFor(items: readonly Fields[]): number[] {
 }
 
 /** Writes a book as the kind of file that it came from, with every key that was kept. */
-export function* writeLorebook(book: Book): Sliced<string> {
+export function* writeLorebook(book: Lorebook): Sliced<string> {
   const isWorldInfo = book.format === "world_info";
   const written: [string, Fields][] = [];
   for (const entry of book.entries) {
@@ -188,7 +192,7 @@ export function* writeLorebook(book: Book): Sliced<string> {
     ...decodeKept(book.kept),
   };
   const file = isWorldInfo
-    ? { ...settings, entries: inOrder(written) }
+    ? { ...settings, entries: orderedObject(written) }
     : {
         spec: "lorebook_v3",
         ...decodeKept(book.keptOutside),

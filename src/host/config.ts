@@ -1,8 +1,8 @@
 import { Refusal } from "../lib/refusal.ts";
 import { listOf } from "../lib/text.ts";
-import type { Endpoint } from "../models/chat.ts";
 import { proxySecrets } from "../models/http/proxy.ts";
 import type { JudgeConfig } from "../models/judge/client.ts";
+import type { Endpoint } from "../models/model.ts";
 import type { Hosting } from "../servers/endpoints/model-provider.ts";
 import { databaseSecrets } from "../storage/address.ts";
 import type { Shards } from "../storage/session.ts";

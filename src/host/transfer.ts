@@ -1,4 +1,4 @@
-import { placeOf } from "../storage/address.ts";
+import { databaseLocation } from "../storage/address.ts";
 import { backUp, type Progress, restore } from "../storage/backup.ts";
 import type { Transfer } from "./arguments.ts";
 import { loadEnvironment } from "./env-file.ts";
@@ -19,9 +19,9 @@ export async function transfer({ command, file, replace }: Transfer): Promise<vo
   const url = readVariable(await loadEnvironment(".env", process.env), "DATABASE_URL");
   if (command === "backup") {
     const records = await backUp(url, file, inTenths("Backing up"));
-    console.log(`Saved ${records} records from ${placeOf(url)} in ${file}.`);
+    console.log(`Saved ${records} records from ${databaseLocation(url)} in ${file}.`);
   } else {
     const records = await restore(url, file, { replace, progress: inTenths("Restoring") });
-    console.log(`Restored ${records} records to ${placeOf(url)}.`);
+    console.log(`Restored ${records} records to ${databaseLocation(url)}.`);
   }
 }

@@ -8,12 +8,12 @@ export class Refusal extends Error {
   override readonly name = "Refusal";
 }
 
-export const escaped = (text: string): string => text.replace(/[\\*_~`|<[]/g, "\\$&");
+export const escapeMarkdown = (text: string): string => text.replace(/[\\*_~`|<[]/g, "\\$&");
 
 /** A refusal's Markdown as plain text, for where that is wanted. */
-export const unescaped = (markdown: string): string => markdown.replace(/\\(.)|`/g, "$1");
+export const unescapeMarkdown = (markdown: string): string => markdown.replace(/\\(.)|`/g, "$1");
 
 /** Someone's text, fit to stand inside a refusal: short, on one line, and unable to style it. */
 export function quoted(text: string): string {
-  return `“${escaped(clip(oneLine(text), 100))}”`;
+  return `“${escapeMarkdown(clip(oneLine(text), 100))}”`;
 }

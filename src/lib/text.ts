@@ -12,11 +12,11 @@ export function clip(text: string, limit: number): string {
 }
 
 /** "12,000". */
-export const figure = (count: number | bigint): string => count.toLocaleString("en");
+export const formatNumber = (count: number | bigint): string => count.toLocaleString("en");
 
 /** "1 entry", "2 entries". */
 export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${figure(count)} ${count === 1 ? one : many}`;
+  `${formatNumber(count)} ${count === 1 ? one : many}`;
 
 /** Joins the lines that apply. */
 export const lines = (...parts: (string | false | undefined)[]): string =>

@@ -1,4 +1,4 @@
-import type { ChatMessage, ChatRequest } from "./chat.ts";
+import type { ChatMessage, ChatRequest } from "./model.ts";
 
 export const IMAGE_TOKENS = 800;
 

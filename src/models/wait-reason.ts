@@ -5,4 +5,4 @@
  * - `busy`: its server said that it is busy or rate-limited.
  * - `slow`: it has the request, and is still working.
  */
-export type WaitReason = "turn" | "loading" | "busy" | "slow";
+export type WaitReason = "queued" | "loading" | "busy" | "slow";

@@ -1,5 +1,6 @@
 import { isObject } from "../models/http/json.ts";
-import type { Problem, Step } from "../story/exchange.ts";
+import type { ModelStep, StepProblem } from "../story/exchange.ts";
+import { type PassContext, problemOf } from "./context.ts";
 import type { ExchangeEvent } from "./events.ts";
 import { excerpt, type Pass, skipped } from "./events.ts";
 import {
@@ -13,7 +14,6 @@ import { withAdvice } from "./prompt/build.ts";
 import { ANSWER_TOKENS } from "./prompt/layout.ts";
 import type { ObjectSchema } from "./prompt/schema.ts";
 import { sendPrompt } from "./send.ts";
-import { type PassContext, problemOf } from "./work.ts";
 
 /** A tool's arguments. This is a Map because a fragment may have an id such as "constructor". */
 export type ToolArguments = ReadonlyMap<string, unknown>;
@@ -62,7 +62,7 @@ export async function* askAgent(
 async function* askOnce(
   context: PassContext,
   { name, tool, schema, ...call }: AgentCall,
-): Pass<Map<string, unknown> | Problem | undefined> {
+): Pass<Map<string, unknown> | StepProblem | undefined> {
   const { models, clock, signal } = context;
   if (signal.aborted) return undefined;
   const started = clock.now();
@@ -73,7 +73,7 @@ async function* askOnce(
     const answerSchema = { ...schema, additionalProperties: false };
     return models.agent.call({ ...request, maxTokens, answerSchema }, tool, signal);
   });
-  const step = (rest: Partial<Step>): ExchangeEvent => ({
+  const step = (rest: Partial<ModelStep>): ExchangeEvent => ({
     type: "step",
     step: { name, tool, model: models.agent.name, ms: clock.now() - started, ...rest },
     sent: result.sent,

@@ -1,5 +1,5 @@
-import { withoutReasoning } from "../models/chat/think-tags.ts";
-import type { Problem } from "../story/exchange.ts";
+import { withoutReasoning } from "../models/chat/think-filter.ts";
+import type { StepProblem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
 import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
 import { STANDING_RULES } from "./prompt/system.ts";
@@ -7,7 +7,7 @@ import { STANDING_RULES } from "./prompt/system.ts";
 // A weak model may answer with a copy of its task. Players see state, feedback and edits, so such
 // an answer would put instructions in the channel.
 
-export const COPIED_PROMPT: Problem = {
+export const COPIED_PROMPT: StepProblem = {
   code: "copied_instructions",
   text: "It only repeats what was asked for.",
 };

@@ -1,27 +1,39 @@
 import { clip, oneLine } from "../lib/text.ts";
-import type { ChatRequest } from "../models/chat.ts";
-import type { Direction, Edit, Exchange, Problem, Skip, Step } from "../story/exchange.ts";
+import type { ChatRequest } from "../models/model.ts";
+import type {
+  Direction,
+  Exchange,
+  ModelStep,
+  PatchResult,
+  SkipRecord,
+  StepProblem,
+} from "../story/exchange.ts";
 import type { LoreRecord } from "../story/lore/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { Hearing } from "../story/rulings.ts";
-import type { Change } from "../story/state/state.ts";
+import type { StateChange } from "../story/state/state.ts";
 
 /** A request as it was sent. `from` is the id of the first message in its history. */
-export interface Sent {
+export interface SentPrompt {
   request: ChatRequest;
   from: number;
 }
 
 export type ExchangeEvent =
   /** `fault` is a failure for the host's log. The exchange's record has a skip for it instead. */
-  | { type: "step"; step: Step; sent?: Sent | undefined; fault?: Problem | undefined }
+  | {
+      type: "step";
+      step: ModelStep;
+      sent?: SentPrompt | undefined;
+      fault?: StepProblem | undefined;
+    }
   /** What the last step did to the reply. */
-  | { type: "edited"; edits: Edit[] }
-  | { type: "skipped"; skip: Skip }
+  | { type: "edited"; edits: PatchResult[] }
+  | { type: "skipped"; skip: SkipRecord }
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
-  | { type: "recalled"; lore: LoreRecord }
-  | { type: "heard"; hearing: Hearing }
+  | { type: "loreFound"; lore: LoreRecord }
+  | { type: "judged"; hearing: Hearing }
   /** Sent again when the order of the speakers changes. */
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
@@ -32,11 +44,11 @@ export type ExchangeEvent =
       reply: Pick<Reply, "speaker" | "text" | "shown" | "feedback" | "turn" | "ledger" | "changes">;
     }
   /** No more replies are coming. */
-  | { type: "spoken" }
+  | { type: "repliesDone" }
   /** What the after-reply update changed, and whose cooldown that starts. */
-  | { type: "updated"; changes: Change[]; acted: string[] }
+  | { type: "updated"; changes: StateChange[]; acted: string[] }
   /** A bug in Troupe made one pass throw. The exchange goes on. */
-  | { type: "broke"; error: unknown }
+  | { type: "passThrew"; error: unknown }
   /** The Writer gave no reply. `reason` is fit to show to the table. */
   | { type: "failed"; reason: string };
 
@@ -59,14 +71,14 @@ export async function* optionalPass<T>(name: string, pass: Pass<T>, fallback: T)
   try {
     return yield* pass;
   } catch (error) {
-    yield { type: "broke", error };
+    yield { type: "passThrew", error };
     yield skipped(name, "internal_error", "Something went wrong in Troupe. See the host's log.");
     return fallback;
   }
 }
 
 /** An exchange's record, with what the event adds to it. */
-export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {
+export function recordEvent(exchange: Exchange, event: ExchangeEvent): Exchange {
   switch (event.type) {
     case "step":
       return { ...exchange, steps: [...exchange.steps, event.step] };
@@ -79,9 +91,9 @@ export function recorded(exchange: Exchange, event: ExchangeEvent): Exchange {
       const known = exchange.skips.some((skip) => skip.subject === subject && skip.text === text);
       return known ? exchange : { ...exchange, skips: [...exchange.skips, event.skip] };
     }
-    case "recalled":
+    case "loreFound":
       return { ...exchange, lore: event.lore };
-    case "heard":
+    case "judged":
       return { ...exchange, hearing: event.hearing };
     case "directed":
       return { ...exchange, direction: event.direction };

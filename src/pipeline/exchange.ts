@@ -1,16 +1,16 @@
 import type { Direction } from "../story/exchange.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
+import type { ExchangeStart, PassContext } from "./context.ts";
 import { defaultDirection, runDirector } from "./director/direct.ts";
 import { fixedSpeakers } from "./director/plan.ts";
 import { optionalPass, type Pass } from "./events.ts";
 import { judgeDecisions } from "./judge/decide.ts";
-import { recall } from "./lore.ts";
+import { findLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { runSpeakers } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
-import type { ExchangeStart, PassContext } from "./work.ts";
 
 /** The direction of an earlier run, without speakers who have since been removed or muted. */
 function earlierDirection(
@@ -36,14 +36,16 @@ export async function* runExchange(
 
   for (const skip of snapshot.unusable) yield { type: "skipped", skip };
   const nobody = fixedSpeakers(snapshot, start.occasion)?.plan.length === 0;
-  const lore = nobody ? [] : yield* optionalPass("Lore", recall(snapshot, start, ports.models), []);
+  const lore = nobody
+    ? []
+    : yield* optionalPass("Lore", findLore(snapshot, start, ports.models), []);
   const prefix = prefixOf(snapshot);
   const context: PassContext = { ...ports, snapshot, start, prefix, lore, newReplies: [] };
   const hearing =
     start.hearing ??
     (nobody ? NO_HEARING : yield* optionalPass("Decisions", judgeDecisions(context), NO_HEARING));
   if (signal.aborted) return;
-  yield { type: "heard", hearing };
+  yield { type: "judged", hearing };
 
   const direction =
     earlierDirection(snapshot, start) ??
@@ -57,7 +59,7 @@ export async function* runExchange(
   yield* runSpeakers(context, { hearing, direction, state });
   if (signal.aborted) return;
 
-  yield { type: "spoken" };
+  yield { type: "repliesDone" };
   const spoken = context.newReplies.length;
   if (spoken > 0 || start.awaitsUpdate) {
     const update = updateAfterReplies(context, state, start.turn + spoken);

@@ -1,7 +1,7 @@
-import type { Capacity } from "../models/chat.ts";
+import type { Capacity } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
-import { valueIn } from "../story/state/state.ts";
+import { stateValueOf } from "../story/state/state.ts";
 import { roomForEditing } from "./editor/edit.ts";
 import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
@@ -28,7 +28,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   const sheet = Math.max(...cards, size(on.map(({ description }) => description)));
   const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
   const state = size(
-    read.flatMap((it) => slotsIn(snapshot, it)).map(({ id }) => valueIn(snapshot.state, id)),
+    read.flatMap((it) => slotsIn(snapshot, it)).map(({ id }) => stateValueOf(snapshot.state, id)),
   );
   const sections = {
     players: size(players.map(({ description }) => description)),

@@ -1,22 +1,22 @@
-import { counted, figure } from "../lib/text.ts";
-import { ModelError } from "../models/chat.ts";
-import { questionBytes } from "../models/judge/wire.ts";
-import type { Judge, Judgement, JudgeQuestion } from "../models/judge.ts";
-import type { Problem } from "../story/exchange.ts";
+import { counted, formatNumber } from "../lib/text.ts";
+import { questionBytes } from "../models/judge/classifier-wire.ts";
+import type { Judge, Judgement, JudgeQuestion } from "../models/judge/types.ts";
+import { ModelError } from "../models/model.ts";
+import type { StepProblem } from "../story/exchange.ts";
+import { STOPPED } from "./context.ts";
 import type { Ports } from "./snapshot.ts";
-import { STOPPED } from "./work.ts";
 
 // How decisions and gates both ask the Judge.
 
 export const SITUATION_LIMIT = 16 * 1024;
 export const QUESTION_LIMIT = 8 * 1024;
 
-export const NO_JUDGE: Problem = {
+export const NO_JUDGE: StepProblem = {
   code: "not_configured",
   text: "There is no Judge here. A manager can let the chat model stand in with /server set judge:chat.",
 };
-const TIMED_OUT: Problem = { code: "timeout", text: "The Judge did not answer in time." };
-export const UNUSABLE_ANSWER: Problem = {
+const TIMED_OUT: StepProblem = { code: "timeout", text: "The Judge did not answer in time." };
+export const UNUSABLE_ANSWER: StepProblem = {
   code: "invalid_answer",
   text: "The Judge's answer was missing or unusable.",
 };
@@ -26,10 +26,10 @@ export const judgeInputSizes = (situation: string, question: JudgeQuestion) => (
   question: questionBytes(question),
 });
 
-export function sizeProblem(sizes: ReturnType<typeof judgeInputSizes>): Problem | undefined {
+export function sizeProblem(sizes: ReturnType<typeof judgeInputSizes>): StepProblem | undefined {
   const over = (what: keyof typeof sizes, limit: number) =>
     sizes[what] > limit
-      ? `The ${what} is ${counted(sizes[what], "byte")}, and its limit is ${figure(limit)}. `
+      ? `The ${what} is ${counted(sizes[what], "byte")}, and its limit is ${formatNumber(limit)}. `
       : "";
   const text = (over("situation", SITUATION_LIMIT) + over("question", QUESTION_LIMIT)).trim();
   return text ? { code: "oversized_input", text } : undefined;
@@ -38,7 +38,7 @@ export function sizeProblem(sizes: ReturnType<typeof judgeInputSizes>): Problem 
 export type AskJudge = (
   situation: string,
   questions: JudgeQuestion[],
-) => Promise<Judgement | Problem>;
+) => Promise<Judgement | StepProblem>;
 
 /**
  * Gives `run` a way to ask the Judge that returns failures as problems. All its questions share one
@@ -51,7 +51,7 @@ export async function withJudge<T>(
   run: (ask: AskJudge) => Promise<T>,
 ): Promise<T> {
   // A failure to get a place is ignored here, since each `ask` then reports it.
-  const leave = await judge.takeTurn?.(signal).catch(() => undefined);
+  const leave = await judge.waitForSlot?.(signal).catch(() => undefined);
   const deadline = new AbortController();
   const either = AbortSignal.any([signal, deadline.signal]);
   const cancel = clock.after(ms ?? judge.pace.waitMs, () => deadline.abort());

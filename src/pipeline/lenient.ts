@@ -1,4 +1,4 @@
-import { parseJson } from "../models/http/json.ts";
+import { tryParseJson } from "../models/http/json.ts";
 
 // Small models give tool arguments the wrong types. These functions read what was clearly meant.
 
@@ -8,7 +8,7 @@ const isNumbers = (list: unknown[]) =>
 /** A list may come as JSON text, or as its one item bare. Numbers such as "[3, 5]" are one text. */
 export function asList(value: unknown): unknown[] {
   if (typeof value !== "string") return Array.isArray(value) ? value : [value];
-  const list = parseJson(value);
+  const list = tryParseJson(value);
   return Array.isArray(list) && !isNumbers(list) ? list : [value];
 }
 

@@ -1,19 +1,19 @@
 import { inSlices } from "../lib/slices.ts";
-import type { Capacity } from "../models/chat.ts";
+import type { Capacity } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
+import type { BookInScene } from "../story/lore/book-index.ts";
 import { ownBudget } from "../story/lore/budget.ts";
-import type { BookInScene } from "../story/lore/catalogue.ts";
-import { type Hit, scan } from "../story/lore/scan.ts";
+import { type FiredLore, scanLore } from "../story/lore/scan.ts";
 import { isReply, isRound, type Message } from "../story/message.ts";
+import type { ExchangeStart } from "./context.ts";
 import type { Pass } from "./events.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
-import { currentMacros, expand, macroNames } from "./prompt/expand.ts";
+import { currentMacros, expandAuthored, macroNames } from "./prompt/expand.ts";
 import { capOf } from "./prompt/layout.ts";
 import { sheetOf, sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { ExchangeStart } from "./work.ts";
 
 /** An entry's tokens, with one for the break between entries. */
 const tokensOfEntry = (text: string) => estimateTokens(text) + 1;
@@ -30,7 +30,7 @@ function loreCap(snapshot: Snapshot, capacity: Capacity): number {
 function mostFrom(book: BookInScene, budget: number): number {
   const limit = Math.min(budget, ownBudget(book));
   let tokens = 0;
-  for (const { text } of book.catalogue.articles) {
+  for (const { text } of book.bookIndex.entries) {
     tokens += tokensOfEntry(text);
     if (tokens >= limit) return limit;
   }
@@ -57,23 +57,23 @@ function textOf(message: Message): string {
  * Finds lore in the story as it stood before the exchange's first reply, so every take finds the
  * same.
  */
-export async function* recall(
+export async function* findLore(
   snapshot: Snapshot,
   { origin, turn }: Pick<ExchangeStart, "origin" | "turn">,
   capacity: Capacity,
-): Pass<Hit[]> {
+): Pass<FiredLore[]> {
   const { books, recent, players, scene } = snapshot;
   if (books.length === 0) return [];
   const macros = currentMacros(snapshot);
   const { hits, record, skips } = await inSlices(
-    scan({
+    scanLore({
       books,
       messages: beforeReplies(recent, turn).map(textOf).filter(Boolean).reverse(),
       secretive: !sheetsAreShared(snapshot),
       users: players.map(({ name }) => name),
       charOf: (owner) => macroNames(macros, owner).char,
       render(template, owner) {
-        const text = /\{\{|</.test(template) ? expand(template, macros, owner) : template;
+        const text = /\{\{|</.test(template) ? expandAuthored(template, macros, owner) : template;
         return { text, tokens: tokensOfEntry(text) };
       },
       budget: loreCap(snapshot, capacity),
@@ -81,6 +81,6 @@ export async function* recall(
     }),
   );
   for (const skip of skips) yield { type: "skipped", skip };
-  yield { type: "recalled", lore: record };
+  yield { type: "loreFound", lore: record };
   return hits;
 }

@@ -1,12 +1,12 @@
-import { type Member, speakerOf } from "../story/cast.ts";
+import { type CastMember, speakerOf } from "../story/cast.ts";
 import { isReply } from "../story/message.ts";
+import type { PassContext } from "./context.ts";
 import { roomForEditing, runEditor } from "./editor/edit.ts";
 import type { EditContext, EditedReply } from "./editor/pass.ts";
 import { type Pass, skipped } from "./events.ts";
 import type { Sections } from "./prompt/build.ts";
 import { beforeReplies, requestText } from "./prompt/excerpts.ts";
 import { replyPassage } from "./prompt/history.ts";
-import type { PassContext } from "./work.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
 import type { WriterInputs } from "./writer/task.ts";
 import { writerSections } from "./writer/task.ts";
@@ -14,7 +14,7 @@ import { type WriterFailure, writeReply } from "./writer/write.ts";
 
 export function editContextFor(
   context: PassContext,
-  member: Member,
+  member: CastMember,
   written: EditContext["written"],
 ): EditContext {
   const { recent } = context.snapshot;
@@ -31,7 +31,7 @@ export function editContextFor(
 /** One speaker's reply, from the Writer to the last edit. */
 async function* reply(
   context: PassContext,
-  member: Member,
+  member: CastMember,
   sections: Sections,
 ): Pass<(EditedReply & { acted: string[] }) | WriterFailure> {
   const instructions = new InstructionFinder(context, member, sections);

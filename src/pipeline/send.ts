@@ -1,9 +1,9 @@
-import { counted, figure } from "../lib/text.ts";
-import { type ChatRequest, ModelError } from "../models/chat.ts";
-import { type Pass, type Sent, skipped } from "./events.ts";
+import { counted, formatNumber } from "../lib/text.ts";
+import { type ChatRequest, ModelError } from "../models/model.ts";
+import type { PassContext } from "./context.ts";
+import { type Pass, type SentPrompt, skipped } from "./events.ts";
 import { dropOldest, promptRoom, tokensIn } from "./prompt/budget.ts";
 import { buildPrompt, type Prompt, type PromptCall, WHOLE_HISTORY } from "./prompt/build.ts";
-import type { PassContext } from "./work.ts";
 
 /** How often a prompt is built again after an overflow has corrected the model's capacity. */
 const REBUILDS = 3;
@@ -11,7 +11,8 @@ const REBUILDS = 3;
 type Attempt<T> = (request: ChatRequest) => Pass<T> | Promise<T>;
 
 /** `sent` is the last request that went out, if any did. */
-export type SendResult<T> = { sent: Sent; answer: T } | { sent: Sent | undefined; error: unknown };
+export type SendResult<T> =
+  { sent: SentPrompt; answer: T } | { sent: SentPrompt | undefined; error: unknown };
 
 /** Builds a prompt and sends it. If the model finds it too long, trims history and tries again. */
 export async function* sendPrompt<T>(
@@ -29,7 +30,7 @@ export async function* sendPrompt<T>(
 
   // The scale may be left over from denser text, and only the server's count can correct it.
   const doubt = Math.max(0, promptRoom({ ...first, scale: 1 }) - promptRoom(first));
-  let sent: Sent | undefined;
+  let sent: SentPrompt | undefined;
   for (let rebuilds = 0; prompt.excess <= (sent ? 0 : doubt); rebuilds++) {
     yield* keepTrim(context, prompt);
     const result = yield* tryPrompt(prompt, attempt);
@@ -60,15 +61,15 @@ export async function* sendPrompt<T>(
 export const isOverflow = (error: unknown): error is ModelError =>
   error instanceof ModelError && (error.fault === "overflow" || error.mayBeOverflow);
 
-const overflow = (sent: Sent | undefined, message: string) => ({
+const overflow = (sent: SentPrompt | undefined, message: string) => ({
   sent,
   error: new ModelError("overflow", message),
 });
 
 const contextSize = ({ models }: PassContext) =>
-  `the model's context of ${figure(models.context)} tokens`;
+  `the model's context of ${formatNumber(models.context)} tokens`;
 
-async function* tryPrompt<T>(sent: Sent, attempt: Attempt<T>): Pass<SendResult<T>> {
+async function* tryPrompt<T>(sent: SentPrompt, attempt: Attempt<T>): Pass<SendResult<T>> {
   try {
     const running = attempt(sent.request);
     return { sent, answer: running instanceof Promise ? await running : yield* running };

@@ -1,11 +1,11 @@
 import type { Clock } from "../lib/clock.ts";
-import type { Capacity, ChatModel } from "../models/chat.ts";
-import type { Judge } from "../models/judge.ts";
-import type { Member } from "../story/cast.ts";
-import type { Problem, Skip } from "../story/exchange.ts";
+import type { Judge } from "../models/judge/types.ts";
+import type { Capacity, ChatModel } from "../models/model.ts";
+import type { CastMember } from "../story/cast.ts";
+import type { SkipRecord, StepProblem } from "../story/exchange.ts";
 import type { Ledger } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
-import type { BookInScene } from "../story/lore/catalogue.ts";
+import type { BookInScene } from "../story/lore/book-index.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
@@ -18,7 +18,7 @@ export interface Snapshot {
   scene: Pick<Scene, "id" | "seed" | "title" | "premise" | "startedAt" | "settings" | "steering">;
   ageRestricted: boolean;
   server: ServerSettings;
-  cast: readonly Member[];
+  cast: readonly CastMember[];
   /** The active players. */
   players: readonly Player[];
   /** The summary of everything before `history`, or empty. */
@@ -32,7 +32,7 @@ export interface Snapshot {
   /** The attached lorebooks, then the cast's own. */
   books: readonly BookInScene[];
   /** Cards' fragments and lorebooks that cannot act, and why. */
-  unusable: readonly Skip[];
+  unusable: readonly SkipRecord[];
   whispers: readonly Whisper[];
   state: State;
   ledger: Ledger;
@@ -51,7 +51,7 @@ export interface Models extends Capacity {
    * Asks the models' servers what they hold, so call it before building a prompt. Gives a problem if
    * the Writer's server never finished loading, or the wait for it was stopped.
    */
-  learn(signal: AbortSignal): Promise<Problem | undefined>;
+  learn(signal: AbortSignal): Promise<StepProblem | undefined>;
 }
 
 export interface Ports {

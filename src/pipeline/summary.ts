@@ -1,18 +1,18 @@
-import type { Capacity } from "../models/chat.ts";
-import { readWhole } from "../models/http/read-whole.ts";
-import type { Problem, Step } from "../story/exchange.ts";
+import { readWhole } from "../models/chat/read-whole.ts";
+import type { Capacity } from "../models/model.ts";
+import type { ModelStep, StepProblem } from "../story/exchange.ts";
 import { isReply } from "../story/message.ts";
-import { Originals } from "../story/prose/repeats.ts";
-import { halves } from "../story/summaries.ts";
+import { CopyDetector } from "../story/prose/repeats.ts";
+import { splitInHalf } from "../story/summaries.ts";
+import { problemOf } from "./context.ts";
 import { prefixOf } from "./prefix.ts";
-import { tokensOf } from "./prompt/budget.ts";
+import { historyTokens } from "./prompt/budget.ts";
 import type { PromptCall } from "./prompt/build.ts";
 import { buildPrompt, historyRoom, WHOLE_HISTORY } from "./prompt/build.ts";
 import { summaryWords } from "./prompt/layout.ts";
 import { paragraphs } from "./prompt/text.ts";
 import { isOverflow } from "./send.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
-import { problemOf } from "./work.ts";
 
 /** History of this few tokens is never split: if it does not fit, something else is too long. */
 const SMALLEST_PART = 200;
@@ -48,12 +48,12 @@ function problemWith(
   summary: string,
   cutShort: boolean,
   { history }: Snapshot,
-): Problem | undefined {
+): StepProblem | undefined {
   if (!summary) return EMPTY;
   if (cutShort) return CUT_SHORT;
   const replies = history.filter(isReply);
   if (replies.some(({ speaker }) => summary.startsWith(`${speaker.name}:`))) return IN_CHARACTER;
-  return new Originals(replies).copiedBy(summary) ? COPIED : undefined;
+  return new CopyDetector(replies).copiedBy(summary) ? COPIED : undefined;
 }
 
 type Caller = Pick<Ports, "models" | "clock" | "signal">;
@@ -62,10 +62,10 @@ type Caller = Pick<Ports, "models" | "clock" | "signal">;
 async function ask(
   snapshot: Snapshot,
   ports: Caller,
-): Promise<{ text: string; step: Step; tooLong?: boolean }> {
+): Promise<{ text: string; step: ModelStep; tooLong?: boolean }> {
   const { clock, signal, models } = ports;
   const started = clock.now();
-  const result = (text: string, rest: Partial<Step>) => ({
+  const result = (text: string, rest: Partial<ModelStep>) => ({
     text,
     step: { name: "Summary", ms: clock.now() - started, ...rest },
   });
@@ -87,10 +87,10 @@ async function ask(
 export async function summarise(
   snapshot: Snapshot,
   ports: Caller,
-): Promise<{ text: string; steps: Step[] }> {
-  const size = tokensOf(snapshot.history);
+): Promise<{ text: string; steps: ModelStep[] }> {
+  const size = historyTokens(snapshot.history);
   const divisible = size > SMALLEST_PART;
-  const steps: Step[] = [];
+  const steps: ModelStep[] = [];
   // Some servers cut an overlong prompt silently, so one that is known to be too long is never
   // sent.
   if (!divisible || size <= roomToSummarise(snapshot, ports.models)) {
@@ -99,7 +99,7 @@ export async function summarise(
     if (!divisible || !tooLong) return { text, steps };
   }
   let text = snapshot.summary;
-  for (const history of halves(snapshot.history).filter((half) => tokensOf(half) > 0)) {
+  for (const history of splitInHalf(snapshot.history).filter((half) => historyTokens(half) > 0)) {
     const part = await summarise({ ...snapshot, summary: text, history }, ports);
     steps.push(...part.steps);
     text = part.text;

@@ -5,9 +5,9 @@ import type { Store, Transaction } from "../storage/store.ts";
 import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.ts";
 import type { Footprint } from "../story/footprint.ts";
 import { sameName } from "../story/lookup.ts";
-import { ROOT, type Signature } from "../story/message.ts";
+import { type LineAuthor, ROOT } from "../story/message.ts";
 import { postIdsOf } from "../story/rounds.ts";
-import { messagesIn, type Reader } from "./reader.ts";
+import { type LenientReader, messagesIn } from "./reader.ts";
 
 /** Stands in for a notice's text. It differs from any real one, so the next sync redoes the notice. */
 const STALE = "?";
@@ -27,14 +27,14 @@ export async function findMemberIn(
   store: Store,
   sceneId: string,
   { memberId, names: aliases }: { memberId: string; names: readonly string[] },
-  reader: Reader,
+  reader: LenientReader,
 ) {
   const scene = await reader.attempt(store.scenes.require(sceneId));
   if (!scene) return undefined;
   const whispers = (await reader.attempt(store.whispers.get(sceneId))) ?? [];
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
 
-  const signatures: Signature[] = [...scene.arrivals];
+  const signatures: LineAuthor[] = [...scene.arrivals];
   const places = new Map<number, Place>();
   for await (const message of messagesIn(store, sceneId, reader)) {
     const { id, parent, summary } = message;
@@ -82,7 +82,7 @@ function postedStateWithout(posted: PostedState, memberId: string): PostedState 
 }
 
 /** What was made from the member's words is erased before the words, which a second try needs. */
-async function eraseRecords(store: Store, sceneId: string, found: Findings, reader: Reader) {
+async function eraseRecords(store: Store, sceneId: string, found: Findings, reader: LenientReader) {
   const { who, places, everywhere } = found;
   const inChange = (write: (tx: Transaction) => Promise<void>) =>
     reader.attempt(store.changeScene(sceneId, (scene, tx) => write(tx).then(() => scene)));
@@ -129,7 +129,7 @@ export async function eraseInScene(
   }: { store: Store; exchanges: Exchanges; channelSync: ChannelSync },
   sceneId: string,
   member: { memberId: string; names: readonly string[] },
-  reader: Reader,
+  reader: LenientReader,
 ): Promise<void> {
   const first = await findMemberIn(store, sceneId, member, reader);
   if (!first?.present) return;

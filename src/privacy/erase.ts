@@ -13,9 +13,9 @@ import type { Erasure } from "../story/erasure.ts";
 import { dayOf } from "../story/limits.ts";
 import { isOpen } from "../story/scene.ts";
 import { eraseInScene, findMemberIn } from "./erase-in-scene.ts";
-import { keysOf, kindsBy, SHARES } from "./inventory.ts";
+import { collectionsKeyedBy, keysOf, MEMBER_RECORDS } from "./inventory.ts";
 import { ErasingPace } from "./pace.ts";
-import { Reader, sceneIdsOf } from "./reader.ts";
+import { LenientReader, sceneIdsOf } from "./reader.ts";
 
 type Job<K> = Extract<Erasure, { kind: K }>;
 
@@ -68,7 +68,7 @@ export class Eraser {
     const { store, clock, tasks } = this.#services;
     if (!departed) this.pace.admit(serverId);
     const day = dayOf(clock.now());
-    const spent = await new Reader().attempt(usageOn(store, serverId, day));
+    const spent = await new LenientReader().attempt(usageOn(store, serverId, day));
     await this.#begin(serverId, { kind: "server", sceneIds: [], departed });
     // Today's total names nobody, and without it erasing would renew the budget that the host pays.
     if (spent?.tokens && !departed) {
@@ -84,7 +84,7 @@ export class Eraser {
     return store.serverQueue.run(`erasure/${serverId}`, async () => {
       const job = await store.erasures.get(key);
       if (!job) return 0;
-      const reader = new Reader();
+      const reader = new LenientReader();
       if (job.kind === "member") await this.#removeMember(serverId, job, reader);
       else if (job.kind === "server") await this.#removeServer(serverId, job);
       else await this.#removeAvatars(job);
@@ -121,7 +121,7 @@ export class Eraser {
     return key;
   }
 
-  async #removeMember(serverId: string, job: Job<"member">, reader: Reader): Promise<void> {
+  async #removeMember(serverId: string, job: Job<"member">, reader: LenientReader): Promise<void> {
     const { store, inbox, limits, tasks } = this.#services;
     const { memberId, commandId } = job;
     const done = new Set<string>();
@@ -145,14 +145,14 @@ export class Eraser {
       }
     }
     await reader.attempt(limits.carryOver(serverId, memberId));
-    for (const { erase } of SHARES) await reader.attempt(erase(store, serverId, memberId));
+    for (const { erase } of MEMBER_RECORDS) await reader.attempt(erase(store, serverId, memberId));
     this.events.emit("erased", memberId);
   }
 
   /** Deletes by key, so that a record goes whether or not it can be read. */
   async #removeServer(serverId: string, job: Job<"server">): Promise<void> {
     const { store, tasks } = this.#services;
-    const reader = new Reader();
+    const reader = new LenientReader();
     const sceneIds = union(job.sceneIds, await sceneIdsOf(store, serverId, reader));
     await store.erasures.set(keyOf(serverId, job), { ...job, sceneIds });
     for (const id of sceneIds) await reader.attempt(this.#closeScene(id, job.departed));
@@ -161,13 +161,13 @@ export class Eraser {
     if (hashes.length > 0) await this.#record(serverId, { kind: "avatars", hashes });
 
     // A record is deleted before those that it points to.
-    for (const kind of kindsBy("pointer")) {
+    for (const kind of collectionsKeyedBy("pointer")) {
       const holding = sceneIds.map((id) => `"${id}"`);
       for (const key of await store[kind].keys({ holding })) await store[kind].delete(key);
     }
     const owned = [
-      ...kindsBy("server").map((kind) => ({ kind, id: serverId })),
-      ...sceneIds.flatMap((id) => kindsBy("scene").map((kind) => ({ kind, id }))),
+      ...collectionsKeyedBy("server").map((kind) => ({ kind, id: serverId })),
+      ...sceneIds.flatMap((id) => collectionsKeyedBy("scene").map((kind) => ({ kind, id }))),
     ];
     for (const { kind, id } of owned) {
       for (const key of await keysOf(store, kind, id)) {
@@ -207,7 +207,7 @@ export class Eraser {
 
 /** Commands are refused while a server is being erased, or what they made would be half erased. */
 export async function assertNotErasing(store: Store, serverId: string): Promise<void> {
-  if (await new Reader().attempt(store.erasures.get([serverId, "server"]))) {
+  if (await new LenientReader().attempt(store.erasures.get([serverId, "server"]))) {
     throw new Refusal("This server's data is being erased. Try again when that is done.");
   }
 }

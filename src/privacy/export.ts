@@ -1,13 +1,19 @@
 import { pipeline } from "node:stream/promises";
 import { createGzip, gunzipSync } from "node:zlib";
 import { Refusal } from "../lib/refusal.ts";
-import { FORMAT } from "../storage/format.ts";
+import { STORAGE_FORMAT } from "../storage/format.ts";
 import type { Store } from "../storage/store.ts";
 import { exportedFields, LINE_RULES } from "../story/field-rules.ts";
-import type { Line } from "../story/message.ts";
+import type { PlayerLine } from "../story/message.ts";
 import type { Server } from "../story/server.ts";
-import { INVENTORY, type Kind, keysOf, kindsBy, SHARES } from "./inventory.ts";
-import { messagesIn, Reader, sceneIdsOf } from "./reader.ts";
+import {
+  type CollectionName,
+  collectionsKeyedBy,
+  INVENTORY,
+  keysOf,
+  MEMBER_RECORDS,
+} from "./inventory.ts";
+import { LenientReader, messagesIn, sceneIdsOf } from "./reader.ts";
 
 /** Larger files are gzipped. */
 const PLAIN_LIMIT = 2 * 2 ** 20;
@@ -49,12 +55,12 @@ export async function exportMember(
   serverId: string,
   memberId: string,
 ): Promise<Export> {
-  const reader = new Reader();
+  const reader = new LenientReader();
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
   const scenes = [];
   for (const id of await sceneIdsOf(store, serverId, reader)) {
     const scene = await reader.attempt(store.scenes.require(id));
-    const written: Line[] = [];
+    const written: PlayerLine[] = [];
     for await (const message of messagesIn(store, id, reader)) {
       if (message.kind === "round") written.push(...message.lines.filter(isTheirs));
     }
@@ -67,7 +73,7 @@ export async function exportMember(
     }
   }
   const data: Record<string, unknown> = { serverId, memberId, scenes };
-  for (const { kind, read } of SHARES) {
+  for (const { kind, read } of MEMBER_RECORDS) {
     data[kind] = await reader.attempt(read(store, serverId, memberId));
   }
   const file = await pack("my-troupe-data", [JSON.stringify(data, null, 2)], FILE_LIMIT);
@@ -84,7 +90,12 @@ function withoutPaths(server: Server | undefined) {
   return server && { ...server, endpoints: Object.fromEntries(endpoints) };
 }
 
-async function* collectionJson(store: Store, kind: Kind, owners: string[], reader: Reader) {
+async function* collectionJson(
+  store: Store,
+  kind: CollectionName,
+  owners: string[],
+  reader: LenientReader,
+) {
   yield `,\n"${kind}":{`;
   let comma = "";
   for (const id of owners) {
@@ -100,11 +111,16 @@ async function* collectionJson(store: Store, kind: Kind, owners: string[], reade
   yield "}";
 }
 
-async function* serverJson(store: Store, serverId: string, reader: Reader, pictures: boolean) {
+async function* serverJson(
+  store: Store,
+  serverId: string,
+  reader: LenientReader,
+  pictures: boolean,
+) {
   const owners = { server: [serverId], scene: await sceneIdsOf(store, serverId, reader) };
-  yield `{"format":${FORMAT}`;
+  yield `{"format":${STORAGE_FORMAT}`;
   for (const by of ["server", "scene"] as const) {
-    for (const kind of kindsBy(by)) {
+    for (const kind of collectionsKeyedBy(by)) {
       if (!INVENTORY[kind].exported || (kind === "portraits" && !pictures)) continue;
       yield* collectionJson(store, kind, owners[by], reader);
     }
@@ -119,7 +135,7 @@ export async function exportServer(
   limit = FILE_LIMIT,
 ): Promise<Export & { pictures: boolean }> {
   for (const pictures of [true, false]) {
-    const reader = new Reader();
+    const reader = new LenientReader();
     const file = await pack("troupe-server", serverJson(store, serverId, reader, pictures), limit);
     if (file) return { file, pictures, unreadable: reader.damage.size };
   }

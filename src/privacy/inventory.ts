@@ -2,7 +2,7 @@ import { forgetUsageOf, usageOf } from "../servers/limits/usage.ts";
 import type { Collections } from "../storage/collections.ts";
 import type { Store } from "../storage/store.ts";
 
-export type Kind = keyof Collections;
+export type CollectionName = keyof Collections;
 
 /** What a collection holds of one member, outside any scene. */
 interface Share {
@@ -25,7 +25,7 @@ const personas: Share = {
 };
 
 /** Erasing and exporting go by this list. A collection that is missing from it does not compile. */
-export const INVENTORY: Record<Kind, Entry> = {
+export const INVENTORY: Record<CollectionName, Entry> = {
   servers: { by: "server", exported: true, member: { read: async () => undefined, erase: unlist } },
   fragments: { by: "server", exported: true, member: "nothing" },
   cards: { by: "server", exported: true, member: "nothing" },
@@ -43,7 +43,7 @@ export const INVENTORY: Record<Kind, Entry> = {
   exchanges: { by: "scene", exported: false, member: "in scenes" },
   traces: { by: "scene", exported: false, member: "in scenes" },
   postedStates: { by: "scene", exported: false, member: "in scenes" },
-  panels: { by: "scene", exported: false, member: "nothing" },
+  replyPosts: { by: "scene", exported: false, member: "nothing" },
   marks: { by: "scene", exported: false, member: "nothing" },
   // Imported lines belong to no account.
   hidden: { by: "scene", exported: true, member: "nothing" },
@@ -61,16 +61,17 @@ function unlist(store: Store, serverId: string, memberId: string): Promise<void>
   });
 }
 
-const KINDS = Object.keys(INVENTORY) as Kind[];
+const KINDS = Object.keys(INVENTORY) as CollectionName[];
 
-export const kindsBy = (by: Entry["by"]): Kind[] => KINDS.filter((it) => INVENTORY[it].by === by);
+export const collectionsKeyedBy = (by: Entry["by"]): CollectionName[] =>
+  KINDS.filter((it) => INVENTORY[it].by === by);
 
-export const SHARES = KINDS.flatMap((kind) => {
+export const MEMBER_RECORDS = KINDS.flatMap((kind) => {
   const { member } = INVENTORY[kind];
   return typeof member === "string" ? [] : [{ kind, ...member }];
 });
 
 /** The keys that one server or scene may have in a collection: its bare id, and those under it. */
-export async function keysOf(store: Store, kind: Kind, id: string): Promise<string[]> {
+export async function keysOf(store: Store, kind: CollectionName, id: string): Promise<string[]> {
   return [id, ...(await store[kind].keys({ under: id }))];
 }

@@ -2,7 +2,7 @@ import { UnreadableRecord } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 
 /** Reads on past damage, and remembers that there was some. */
-export class Reader {
+export class LenientReader {
   readonly damage = new Set<string>();
 
   async attempt<T>(reading: Promise<T>): Promise<T | undefined> {
@@ -17,7 +17,7 @@ export class Reader {
 }
 
 /** With any that a crash kept off the server's list. */
-export async function sceneIdsOf(store: Store, serverId: string, reader: Reader) {
+export async function sceneIdsOf(store: Store, serverId: string, reader: LenientReader) {
   const listed = (await reader.attempt(store.servers.get(serverId)))?.sceneIds ?? [];
   const found = await store.scenes.keys({ holding: [`"serverId":"${serverId}"`] });
   return [...new Set([...listed, ...found])];
@@ -26,7 +26,7 @@ export async function sceneIdsOf(store: Store, serverId: string, reader: Reader)
 const BATCH = 100;
 
 /** A scene's messages on every branch, parents first, with any that a crash left uncommitted. */
-export async function* messagesIn(store: Store, sceneId: string, reader: Reader) {
+export async function* messagesIn(store: Store, sceneId: string, reader: LenientReader) {
   const numberOf = (key: string) => Number(key.slice(sceneId.length + 1));
   const keys = await store.messages.keys({ under: sceneId });
   keys.sort((a, b) => numberOf(a) - numberOf(b));

@@ -75,7 +75,7 @@ export const needsScene = (access: Access): access is SceneAccess => access in s
 export const whoMay = (access: Access): string => ({ ...serverRules, ...sceneRules })[access].who;
 
 /** Why the actor may not, or undefined if they may. */
-export function objection(access: Access, actor: Actor, scene: Scene | undefined) {
+export function refusalReason(access: Access, actor: Actor, scene: Scene | undefined) {
   if (!needsScene(access)) {
     const rule: Rule<[Actor]> = serverRules[access];
     return rule.allows(actor) ? undefined : rule.refusal(actor);
@@ -86,6 +86,6 @@ export function objection(access: Access, actor: Actor, scene: Scene | undefined
 }
 
 export function authorize(access: Access, actor: Actor, scene: Scene | undefined): void {
-  const reason = objection(access, actor, scene);
+  const reason = refusalReason(access, actor, scene);
   if (reason) throw new Refusal(reason);
 }

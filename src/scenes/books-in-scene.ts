@@ -1,13 +1,13 @@
 import { cardBookFrom } from "../formats/lorebook.ts";
-import { Refusal, unescaped } from "../lib/refusal.ts";
+import { Refusal, unescapeMarkdown } from "../lib/refusal.ts";
 import { inSlices } from "../lib/slices.ts";
 import { UnreadableRecord } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 import type { Card } from "../story/card.ts";
-import type { Member } from "../story/cast.ts";
-import type { Skip } from "../story/exchange.ts";
-import type { Book, Listing } from "../story/lore/book.ts";
-import { type BookInScene, type Catalogue, catalogueOf } from "../story/lore/catalogue.ts";
+import type { CastMember } from "../story/cast.ts";
+import type { SkipRecord } from "../story/exchange.ts";
+import type { Lorebook, LorebookListing } from "../story/lore/book.ts";
+import { type BookIndex, type BookInScene, indexBook } from "../story/lore/book-index.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
 
@@ -15,24 +15,33 @@ import type { Server } from "../story/server.ts";
 const SCENE_SIZE_LIMIT = 16 * 2 ** 20;
 
 /** The store hands out the same record until it changes, so each is laid out once. */
-const catalogues = new WeakMap<Book | Card, Promise<Catalogue | undefined>>();
+const bookIndexes = new WeakMap<Lorebook | Card, Promise<BookIndex | undefined>>();
 
-function once(record: Book | Card, read: () => Promise<Book | undefined>) {
-  const made = catalogues.get(record) ?? read().then((book) => book && inSlices(catalogueOf(book)));
-  catalogues.set(record, made);
+function once(record: Lorebook | Card, read: () => Promise<Lorebook | undefined>) {
+  const made = bookIndexes.get(record) ?? read().then((book) => book && inSlices(indexBook(book)));
+  bookIndexes.set(record, made);
   return made;
 }
 
-export const actsIn = (scene: Scene, { id, everywhere }: Listing): boolean =>
+export const actsIn = (scene: Scene, { id, everywhere }: LorebookListing): boolean =>
   everywhere || scene.lorebooks.includes(id);
 
 /** The books that act in a scene. One that cannot is reported, and stops nothing. */
-export async function booksIn(store: Store, server: Server, scene: Scene, cast: readonly Member[]) {
+export async function booksIn(
+  store: Store,
+  server: Server,
+  scene: Scene,
+  cast: readonly CastMember[],
+) {
   const books: BookInScene[] = [];
-  const unreadable: Skip[] = [];
+  const unreadable: SkipRecord[] = [];
   const report = (subject: string, error: unknown) => {
     if (!(error instanceof Refusal || error instanceof UnreadableRecord)) throw error;
-    unreadable.push({ subject, code: "unreadable_lorebook", text: unescaped(error.message) });
+    unreadable.push({
+      subject,
+      code: "unreadable_lorebook",
+      text: unescapeMarkdown(error.message),
+    });
   };
 
   let room = SCENE_SIZE_LIMIT;
@@ -46,8 +55,8 @@ export async function booksIn(store: Store, server: Server, scene: Scene, cast: 
     room -= size;
     try {
       const book = await store.lorebooks.get([server.id, id]);
-      const catalogue = book && (await once(book, async () => book));
-      if (catalogue) books.push({ id, catalogue });
+      const bookIndex = book && (await once(book, async () => book));
+      if (bookIndex) books.push({ id, bookIndex });
     } catch (error) {
       report(subject, error);
     }
@@ -56,8 +65,8 @@ export async function booksIn(store: Store, server: Server, scene: Scene, cast: 
   for (const owner of cast.filter(({ card }) => card.characterBook)) {
     const { id, name, card } = owner;
     try {
-      const catalogue = await once(card, () => inSlices(cardBookFrom(card.characterBook, name)));
-      if (catalogue) books.push({ id, catalogue, owner });
+      const bookIndex = await once(card, () => inSlices(cardBookFrom(card.characterBook, name)));
+      if (bookIndex) books.push({ id, bookIndex, owner });
     } catch (error) {
       report(`The lorebook on ${name}'s card`, error);
     }

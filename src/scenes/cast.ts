@@ -2,14 +2,18 @@ import { setupCard } from "../content/setups/index.ts";
 import { quoted, Refusal } from "../lib/refusal.ts";
 import type { Character } from "../servers/library/characters.ts";
 import type { Store } from "../storage/store.ts";
-import type { Member } from "../story/cast.ts";
+import type { CastMember } from "../story/cast.ts";
 import { findNamed, sameName } from "../story/lookup.ts";
-import type { Role, Scene } from "../story/scene.ts";
+import type { CastRole, Scene } from "../story/scene.ts";
 
-export const roleFor = ({ id }: Character): Role => ({ characterId: id, muted: false, sheet: "" });
+export const roleFor = ({ id }: Character): CastRole => ({
+  characterId: id,
+  muted: false,
+  sheet: "",
+});
 
 /** The cast in speaking order, without any character who has since been deleted. */
-export async function castOf(store: Store, scene: Scene): Promise<Member[]> {
+export async function castOf(store: Store, scene: Scene): Promise<CastMember[]> {
   const members = await Promise.all(
     scene.cast.map(async ({ characterId: id, muted, sheet }) => {
       const card = setupCard(id) ?? (await store.cards.get([scene.serverId, id]));
@@ -19,7 +23,7 @@ export async function castOf(store: Store, scene: Scene): Promise<Member[]> {
   return members.flat();
 }
 
-export async function findMember(store: Store, scene: Scene, typed: string): Promise<Member> {
+export async function findMember(store: Store, scene: Scene, typed: string): Promise<CastMember> {
   const cast = await castOf(store, scene);
   const member =
     findNamed(cast, typed) ??

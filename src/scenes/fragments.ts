@@ -1,7 +1,7 @@
 import { setupOf } from "../content/setups/index.ts";
 import { fragmentsOf } from "../servers/library/authoring.ts";
 import type { Store } from "../storage/store.ts";
-import type { Member } from "../story/cast.ts";
+import type { CastMember } from "../story/cast.ts";
 import { fragmentsInScene, type SceneFragments } from "../story/fragments/in-scene.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
@@ -9,7 +9,7 @@ import { castOf } from "./cast.ts";
 export async function fragmentsIn(
   store: Store,
   scene: Scene,
-  cast?: readonly Member[],
+  cast?: readonly CastMember[],
 ): Promise<SceneFragments> {
   const own = await fragmentsOf(store, scene.serverId);
   const members = cast ?? (await castOf(store, scene));

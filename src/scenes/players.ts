@@ -1,7 +1,7 @@
 import { personaOf } from "../servers/library/personas.ts";
 import type { Store, Transaction } from "../storage/store.ts";
-import { namesOf } from "../story/cast.ts";
-import { isImported, isRound, type Line } from "../story/message.ts";
+import { castMemberNames } from "../story/cast.ts";
+import { isImported, isRound, type PlayerLine } from "../story/message.ts";
 import { ACTIVE_ROUNDS, distinctName, recentLines } from "../story/players.ts";
 import { isPresent, withoutId } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
@@ -15,7 +15,7 @@ export async function activeLines(
   store: Store,
   scene: Scene,
   tree = store.tree(scene.id),
-): Promise<Line[]> {
+): Promise<PlayerLine[]> {
   let rounds = 0;
   let seen = 0;
   const branch = await tree.tail(
@@ -42,12 +42,12 @@ export async function nameIn(
   const others = lines.filter(
     (line) => line.authorId !== member.id && !(proxyName && line.proxied),
   );
-  const taken = [...cast.flatMap(namesOf), ...others.map(({ name }) => name)];
+  const taken = [...cast.flatMap(castMemberNames), ...others.map(({ name }) => name)];
   return distinctName(proxyName ?? persona?.name ?? member.name, taken);
 }
 
 /** Adds a line to the open round. Writing brings back a player who had left. */
-export function withLine(scene: Scene, line: Line): Scene {
+export function withLine(scene: Scene, line: PlayerLine): Scene {
   const roster = { ...scene.roster, left: withoutId(scene.roster.left, line.authorId) };
   return { ...scene, roster, arrivals: [...scene.arrivals, line] };
 }

@@ -1,6 +1,6 @@
 import type { WaitReason } from "../models/wait-reason.ts";
 import type { Ports } from "../pipeline/snapshot.ts";
-import type { Step } from "../story/exchange.ts";
+import type { ModelStep } from "../story/exchange.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 
@@ -39,9 +39,9 @@ export interface ChannelSync {
 export type ExchangeResult = "completed" | "stopped" | "failed";
 
 /** Counts the work that is done, for the host's metrics. */
-export interface Meter {
+export interface Metrics {
   exchange(result: ExchangeResult, ms: number): void;
-  step(step: Step): void;
+  step(step: ModelStep): void;
 }
 
 /** The pipeline's ports that are the same for every exchange. */

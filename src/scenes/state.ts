@@ -6,27 +6,33 @@ import { ofType } from "../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import { playersOf } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
-import { changesOn, isLaterSpeaker } from "../story/state/branch.ts";
+import { changesOnBranch, isLaterSpeaker } from "../story/state/branch.ts";
 import { playersIn, slotsOf } from "../story/state/slots.ts";
-import { type Change, type Entry, entriesOf, isOwners, sift } from "../story/state/state.ts";
+import {
+  isOwnersChange,
+  partitionChanges,
+  type StateChange,
+  type StateEntry,
+  stateEntriesOf,
+} from "../story/state/state.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { activeLines } from "./players.ts";
 
 /** One fragment as the State tab shows it. */
-export interface Standing {
+export interface FragmentState {
   id: string;
   label: string;
   /** Undefined once the fragment has been deleted, or has left with its card. */
   fragment: StateFragment | undefined;
-  entries: Entry[];
+  entries: StateEntry[];
 }
 
 /** The state that the table may see. */
-export const isShared = ({ fragment }: Pick<Standing, "fragment">): boolean =>
+export const isShownToTable = ({ fragment }: Pick<FragmentState, "fragment">): boolean =>
   fragment?.enabled === true && fragment.visibility === "table";
 
 /** Every slot of the scene's state fragments: for the active players, and any with saved state. */
-export async function slotsAt(store: Store, scene: Scene) {
+export async function stateSlotsIn(store: Store, scene: Scene) {
   const fragments = ofType((await fragmentsIn(store, scene)).defined, "state");
   const savedIds = scene.savedState.map(({ id }) => id);
   const active = playersOf(await activeLines(store, scene)).map(({ name }) => name);
@@ -36,9 +42,9 @@ export async function slotsAt(store: Store, scene: Scene) {
 }
 
 /** The state fragments that are on, and those that are off or gone but have state on any branch. */
-export async function standingsOf(store: Store, scene: Scene): Promise<Standing[]> {
+export async function fragmentStatesOf(store: Store, scene: Scene): Promise<FragmentState[]> {
   const state = await store.tree(scene.id).stateAt(scene.head);
-  const defined = await slotsAt(store, scene);
+  const defined = await stateSlotsIn(store, scene);
   const saved = (id: string) => scene.savedState.some((it) => it.id === id);
   return [
     ...defined
@@ -47,12 +53,12 @@ export async function standingsOf(store: Store, scene: Scene): Promise<Standing[
     ...scene.savedState
       .filter(({ id }) => !defined.some((it) => it.id === id))
       .map((it) => ({ ...it, fragment: undefined })),
-  ].map(({ id, label, fragment }) => ({ id, label, fragment, entries: entriesOf(state, id) }));
+  ].map(({ id, label, fragment }) => ({ id, label, fragment, entries: stateEntriesOf(state, id) }));
 }
 
 /** The scene, with the changes' fragments in its list of those that have saved state. */
-export function notingLabels(scene: Scene, changes: readonly Change[]): Scene {
-  const isNew = ({ fragment, label }: Change) =>
+export function withStateLabels(scene: Scene, changes: readonly StateChange[]): Scene {
+  const isNew = ({ fragment, label }: StateChange) =>
     !scene.savedState.some((it) => it.id === fragment && it.label === label);
   if (!changes.some(isNew)) return scene;
   const labels = new Map(scene.savedState.map(({ id, label }) => [id, label]));
@@ -61,18 +67,24 @@ export function notingLabels(scene: Scene, changes: readonly Change[]): Scene {
 }
 
 /** A fragment's changes on the active branch, newest first. */
-export async function historyOf(store: Store, scene: Scene, fragmentId: string): Promise<Change[]> {
-  const history: Change[] = [];
+export async function stateHistoryOf(
+  store: Store,
+  scene: Scene,
+  fragmentId: string,
+): Promise<StateChange[]> {
+  const history: StateChange[] = [];
   let next: Message | undefined;
   for await (const message of store.tree(scene.id).ancestry(scene.head)) {
-    const own = changesOn(message, isLaterSpeaker(next)).filter((it) => it.fragment === fragmentId);
+    const own = changesOnBranch(message, isLaterSpeaker(next)).filter(
+      (it) => it.fragment === fragmentId,
+    );
     history.push(...own.reverse());
     next = message;
   }
   return history;
 }
 
-export function assertPurgeable({ fragment, label }: Standing): void {
+export function assertPurgeable({ fragment, label }: FragmentState): void {
   if (fragment) {
     throw new Refusal(
       `${quoted(label)} still exists. Only a deleted fragment's state can be purged. Empty it with \`/state clear\` or \`/state retire\`.`,
@@ -93,7 +105,7 @@ export async function correctionsToCarry(
   const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
   const corrections = entering
     .slice(0, end === -1 ? undefined : end)
-    .flatMap(({ changes }) => changes.filter(isOwners))
-    .map((change): Change => ({ ...change, when: "carried_over", exchange }));
-  return sift(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
+    .flatMap(({ changes }) => changes.filter(isOwnersChange))
+    .map((change): StateChange => ({ ...change, when: "carried_over", exchange }));
+  return partitionChanges(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
 }

@@ -5,7 +5,7 @@ export const isPostgres = (url: string): boolean => /^postgres(ql)?:\/\//.test(u
 export const sqlitePath = (url: string): string => url.replace(/^sqlite:\/\//, "");
 
 /** Where a database is, without its login. */
-export function placeOf(url: string): string {
+export function databaseLocation(url: string): string {
   if (!isPostgres(url)) return sqlitePath(url);
   const { host, pathname } = new URL(url);
   return host + pathname;

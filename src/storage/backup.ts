@@ -4,12 +4,12 @@ import { copyFile, link, open, rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../lib/refusal.ts";
-import { isPostgres, placeOf, sqlitePath } from "./address.ts";
+import { databaseLocation, isPostgres, sqlitePath } from "./address.ts";
 import { openDatabase } from "./database.ts";
 import { checkSqliteFormat, MARK_SQLITE, sqliteSession } from "./engines/sqlite.ts";
 import { faultCode } from "./faults.ts";
 import { claimDatabase } from "./lock.ts";
-import { type Session, using } from "./session.ts";
+import { type Session, withSession } from "./session.ts";
 
 /** Called with the share of the work that is done, from 0 to 1. */
 export type Progress = (share: number) => void;
@@ -46,12 +46,12 @@ async function copyRecords(from: Session, to: Session, progress: Progress): Prom
 }
 
 const noDatabaseAt = (url: string) =>
-  new Refusal(`There is no Troupe database at ${placeOf(url)}: check DATABASE_URL.`);
+  new Refusal(`There is no Troupe database at ${databaseLocation(url)}: check DATABASE_URL.`);
 
 async function snapshotSqlite(url: string, file: string, progress: Progress): Promise<void> {
   const path = sqlitePath(url);
   if (!existsSync(path)) throw noDatabaseAt(url);
-  await using(sqliteSession(path), async (source) => {
+  await withSession(sqliteSession(path), async (source) => {
     await checkSqliteFormat(source, path);
     const bytes = await numberFrom(
       source,
@@ -68,12 +68,12 @@ async function snapshotPostgres(url: string, file: string, progress: Progress): 
   const { checkPostgresFormat, throwAsRefusal, postgresSession } = await import(
     "./engines/postgres.ts"
   );
-  await using(postgresSession(url), async (source) => {
+  await withSession(postgresSession(url), async (source) => {
     await source.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     await source.query("SET LOCAL search_path = public");
     const format = await checkPostgresFormat(source, url);
     if (!format) throw noDatabaseAt(url);
-    await using(sqliteSession(file), async (copy) => {
+    await withSession(sqliteSession(file), async (copy) => {
       await copy.query("BEGIN");
       await copy.query(`PRAGMA user_version=${format}`);
       await copy.query("CREATE TABLE keyv(key VARCHAR(255) PRIMARY KEY, value TEXT)");
@@ -97,7 +97,7 @@ export async function backUp(url: string, file: string, progress: Progress): Pro
     await (await open(partial, "wx", 0o600)).close();
     progress(0);
     await (isPostgres(url) ? snapshotPostgres : snapshotSqlite)(url, partial, progress);
-    const records = await using(sqliteSession(partial), countRecords);
+    const records = await withSession(sqliteSession(partial), countRecords);
     const written = await open(partial, "r+");
     await written.sync().finally(() => written.close());
     // Renaming could overwrite a file; linking cannot. Copying is for file systems without links.
@@ -126,13 +126,13 @@ async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): P
 
   if (!isPostgres(url)) {
     const claim = await claimDatabase(url);
-    return using(sqliteSession(sqlitePath(url)), async (target) => {
+    return withSession(sqliteSession(sqlitePath(url)), async (target) => {
       for (const sql of ["PRAGMA secure_delete=ON", "BEGIN", MARK_SQLITE]) await target.query(sql);
       return workAndCommit(target);
     }).finally(claim.release);
   }
   const { beginAlone, throwAsRefusal, postgresSession } = await import("./engines/postgres.ts");
-  return using(postgresSession(url), async (target) => {
+  return withSession(postgresSession(url), async (target) => {
     await target.query("SET search_path = public");
     await beginAlone(target, url, "stop every process first");
     return workAndCommit(target);
@@ -158,12 +158,12 @@ export async function restore(
   { replace, progress }: { replace: boolean; progress: Progress },
 ): Promise<number> {
   if (!existsSync(file)) throw new Refusal(`There is no file at ${file}.`);
-  return using(sqliteSession(resolve(file)), async (backup) => {
+  return withSession(sqliteSession(resolve(file)), async (backup) => {
     await checkBackup(backup, file);
     const records = await rewrite(url, async (target) => {
       if (!replace && (await countRecords(target)) > 0) {
         throw new Refusal(
-          `The database at ${placeOf(url)} is not empty: add --replace to erase what it holds.`,
+          `The database at ${databaseLocation(url)} is not empty: add --replace to erase what it holds.`,
         );
       }
       progress(0);

@@ -12,7 +12,7 @@ import { sceneSchema } from "../story/scene.ts";
 import { serverSchema } from "../story/server.ts";
 import { traceSchema } from "../story/trace.ts";
 import { whisperSchema } from "../story/whispers.ts";
-import { panelSchema, postedStateSchema } from "./posted-state.ts";
+import { postedStateSchema, replyPostsSchema } from "./posted-state.ts";
 import type { Records } from "./records.ts";
 
 const postSchema = z.object({ sceneId: z.string(), message: z.number() });
@@ -51,7 +51,7 @@ export function openCollections(records: Records) {
     messages: records.collection("message", messageSchema),
     exchanges: records.collection("exchange", exchangeSchema),
     traces: records.collection("trace", traceSchema),
-    panels: records.collection("panel", panelSchema),
+    replyPosts: records.collection("panel", replyPostsSchema),
     /** By scene, message and page. */
     hidden: records.collection("hidden", hiddenPageSchema),
     /** By server: when the bot was found to have been removed. */

@@ -2,12 +2,12 @@ import { Refusal } from "../lib/refusal.ts";
 import { STEPS } from "./migrations.ts";
 
 /** The version of the stored format that this build writes. It reads every earlier one too. */
-export const FORMAT = STEPS.length + 1;
+export const STORAGE_FORMAT = STEPS.length + 1;
 
 /** Refuses a database from a newer Troupe. Call it before any write. */
 export function refuseNewer(format: number, place: string): void {
-  if (format <= FORMAT) return;
+  if (format <= STORAGE_FORMAT) return;
   throw new Refusal(
-    `The data at ${place} comes from a newer Troupe (format ${format}, where this one reads ${FORMAT}): update Troupe. Nothing was changed.`,
+    `The data at ${place} comes from a newer Troupe (format ${format}, where this one reads ${STORAGE_FORMAT}): update Troupe. Nothing was changed.`,
   );
 }

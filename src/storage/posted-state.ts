@@ -5,7 +5,7 @@ import { ROOT } from "../story/message.ts";
 const postDigestsSchema = z.object({ text: z.string(), controls: z.string() });
 
 /** The posts that show one reply. */
-export const panelSchema = z.object({
+export const replyPostsSchema = z.object({
   /** The run of the scene that they were posted in. */
   run: z.number(),
   /** A digest of the name and avatar that they were posted under, which no edit can change. */
@@ -30,7 +30,7 @@ export const postedStateSchema = z.object({
   /** The last message whose branch is shown in full. */
   shown: z.number(),
   /** Posts below `shown` that belong to no message: a draft, or takes that left the branch. */
-  spare: z.array(panelSchema),
+  spare: z.array(replyPostsSchema),
   /** The replies that may have buttons under them. */
   withControls: z.array(z.number()),
   /** The newest post known to have been made. */
@@ -59,7 +59,7 @@ export const postedStateSchema = z.object({
 });
 
 export type PostDigests = z.infer<typeof postDigestsSchema>;
-export type ReplyPosts = z.infer<typeof panelSchema>;
+export type ReplyPosts = z.infer<typeof replyPostsSchema>;
 export type PostedState = z.infer<typeof postedStateSchema>;
 
 export const nothingPosted = (run: number): PostedState => ({

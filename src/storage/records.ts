@@ -1,9 +1,9 @@
 import type Keyv from "keyv";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
+import { GroupCommit } from "./group-commit.ts";
 import { migrateRecord } from "./migrations.ts";
-import { namesUnder } from "./upkeep.ts";
-import { Writes } from "./writes.ts";
+import { recordNamesUnder } from "./upkeep.ts";
 
 /** Roughly how many characters of parsed records stay in memory. */
 const CACHE_SIZE = 16_000_000;
@@ -56,7 +56,7 @@ const nameOf = (kind: string, key: Key) =>
 /** Versioned, checked and cached records. One process owns a server, so the cache stays true. */
 export class Records {
   readonly #keyv: Keyv;
-  readonly #writes: Writes;
+  readonly #writes: GroupCommit;
   /** By name. The value is undefined for a record that is known to be missing. */
   readonly #cache = new LRUCache<string, { value: unknown }>({
     maxSize: CACHE_SIZE,
@@ -65,7 +65,7 @@ export class Records {
 
   constructor(keyv: Keyv) {
     this.#keyv = keyv;
-    this.#writes = new Writes(keyv);
+    this.#writes = new GroupCommit(keyv);
   }
 
   /** Saves records, by name, in one statement. Nobody can read them until they are on disk. */
@@ -114,7 +114,7 @@ export class Records {
         }
       },
       async keys({ under, holding } = {}) {
-        const names = await namesUnder(keyv, under ? named(under) : kind, holding);
+        const names = await recordNamesUnder(keyv, under ? named(under) : kind, holding);
         return under ? names.map((name) => `${under}/${name}`) : names;
       },
       isLoaded: (key) => cache.has(named(key)),

@@ -6,7 +6,7 @@ export interface Session {
   close(): Promise<void>;
 }
 
-export async function using<T>(
+export async function withSession<T>(
   opening: Promise<Session>,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {

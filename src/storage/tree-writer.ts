@@ -1,5 +1,5 @@
 import type { Message, NewMessage } from "../story/message.ts";
-import { placeUnder, ROOT } from "../story/message.ts";
+import { childMessage, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker } from "../story/state/branch.ts";
 import type { Writable } from "./records.ts";
@@ -28,7 +28,7 @@ export class TreeWriter extends Tree {
     await this.#link((await this.between(scene.head, parentId)).leaving);
     const parent = await this.get(parentId);
     const id = scene.lastMessage + 1;
-    const message = placeUnder(parent, content, id, at);
+    const message = childMessage(parent, content, id, at);
     const due = message.depth % SNAPSHOT_EVERY === 0;
     const snapshot = due ? await this.stateAt(parentId, isLaterSpeaker(message)) : undefined;
     await this.put({ ...message, snapshot });

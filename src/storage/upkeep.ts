@@ -34,7 +34,11 @@ const POSTGRES_PAGE = `SELECT key, EXISTS (
  * The names of the records under `path/`, without that prefix. With `holding`, only of records
  * whose stored JSON has one of those texts. That JSON may be in any older format.
  */
-export async function namesUnder(keyv: Keyv, path: string, holding: readonly string[] = [""]) {
+export async function recordNamesUnder(
+  keyv: Keyv,
+  path: string,
+  holding: readonly string[] = [""],
+) {
   const stem = `${keyv.namespace}:${path}`;
   const names: string[] = [];
   // "0" is the character after "/".

@@ -1,5 +1,5 @@
 import { findMentions, NAME_REACH, type Named, type NameMention } from "./mentions.ts";
-import { fold, isTitle } from "./names.ts";
+import { foldForMatching, isTitle } from "./names.ts";
 
 // These patterns see folded text, in which full-width punctuation has become plain.
 
@@ -20,7 +20,7 @@ const LEAD_INS = new Set(
 
 /** Who a message is for: those it speaks to or, failing that, those it speaks of, in order. */
 export function findAddressed<T extends Named>(text: string, cast: readonly T[]): T[] {
-  const folded = fold(text);
+  const folded = foldForMatching(text);
   const mentions = findMentions(text, cast);
   const called = new Set(listsOf(mentions, folded).flatMap((list) => vocatives(list, folded)));
   const spokenTo = mentions.filter((one) => called.has(one) || folded[one.start - 1] === "@");

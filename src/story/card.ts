@@ -5,7 +5,7 @@ export const NAME_LIMIT = 80;
 export const PROFILE_LIMIT = 400;
 
 /** The most characters in one field, from the editor or from a file. */
-export const TEXT_LIMIT = 100_000;
+export const CARD_TEXT_LIMIT = 100_000;
 
 /** The most alternate greetings on a card, and the most group greetings. */
 export const GREETING_LIMIT = 200;

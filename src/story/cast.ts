@@ -1,9 +1,9 @@
 import { findAddressed } from "./addressing.ts";
 import type { Card } from "./card.ts";
-import { isReply, type Line, type Message, NARRATOR_ID, type Speaker } from "./message.ts";
+import { isReply, type Message, NARRATOR_ID, type PlayerLine, type Speaker } from "./message.ts";
 
 /** A character as they appear in one scene. */
-export interface Member {
+export interface CastMember {
   id: string;
   name: string;
   card: Card;
@@ -14,9 +14,10 @@ export interface Member {
 
 export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl: "" };
 
-export const namesOf = ({ card }: Member): string[] => [card.name, card.nickname].filter(Boolean);
+export const castMemberNames = ({ card }: CastMember): string[] =>
+  [card.name, card.nickname].filter(Boolean);
 
-export const speakerOf = ({ id, name, card }: Member): Speaker => ({
+export const speakerOf = ({ id, name, card }: CastMember): Speaker => ({
   id,
   name,
   avatarUrl: card.avatarUrl,
@@ -24,8 +25,11 @@ export const speakerOf = ({ id, name, card }: Member): Speaker => ({
 });
 
 /** Whom the lines speak to, in the order they do. Replying to a post outranks naming someone. */
-export function addressedBy(lines: readonly Line[], cast: readonly Member[]): Member[] {
-  const named = cast.map((member) => ({ member, names: namesOf(member) }));
+export function addressedBy(
+  lines: readonly PlayerLine[],
+  cast: readonly CastMember[],
+): CastMember[] {
+  const named = cast.map((member) => ({ member, names: castMemberNames(member) }));
   const addressed = lines.flatMap((line) => {
     const repliedTo = cast.find(({ id }) => id === line.replyTo);
     return repliedTo ? [repliedTo] : findAddressed(line.text, named).map(({ member }) => member);
@@ -37,15 +41,15 @@ const QUESTION_MARK = /[?？؟]/;
 
 /** Whether a line is a question for the cast: for one of them by name, or for no player. */
 export function asksCast(
-  line: Line,
-  cast: readonly Member[],
+  line: PlayerLine,
+  cast: readonly CastMember[],
   players: readonly { name: string }[],
 ): boolean {
   if (!QUESTION_MARK.test(line.text)) return false;
   if (addressedBy([line], cast).length > 0) return true;
   const others = [
     ...players.filter(({ name }) => name !== line.name).map(({ name }) => ({ names: [name] })),
-    ...cast.map((muted) => ({ names: namesOf(muted) })),
+    ...cast.map((muted) => ({ names: castMemberNames(muted) })),
   ];
   return line.quote === undefined && findAddressed(line.text, others).length === 0;
 }
@@ -53,8 +57,8 @@ export function asksCast(
 /** The first unmuted member after whoever spoke last. */
 export function nextInRotation(
   branch: readonly Message[],
-  cast: readonly Member[],
-): Member | undefined {
+  cast: readonly CastMember[],
+): CastMember | undefined {
   const last = branch.filter(isReply).findLast(({ speaker }) => speaker.id !== NARRATOR.id)
     ?.speaker.id;
   const next = cast.findIndex(({ id }) => id === last) + 1;

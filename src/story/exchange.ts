@@ -107,14 +107,14 @@ export const exchangeSchema = z.object({
   skips: z.array(skipSchema),
 });
 
-export type Occasion = z.infer<typeof occasionSchema>;
-export type Turn = z.infer<typeof turnSchema>;
+export type ExchangeCause = z.infer<typeof occasionSchema>;
+export type SpeakerTurn = z.infer<typeof turnSchema>;
 export type FragmentNote = z.infer<typeof noteSchema>;
 export type Direction = z.infer<typeof directionSchema>;
-export type Problem = z.infer<typeof problemSchema>;
-export type Edit = z.infer<typeof editSchema>;
-export type Step = z.infer<typeof stepSchema>;
-export type Skip = z.infer<typeof skipSchema>;
+export type StepProblem = z.infer<typeof problemSchema>;
+export type PatchResult = z.infer<typeof editSchema>;
+export type ModelStep = z.infer<typeof stepSchema>;
+export type SkipRecord = z.infer<typeof skipSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;
 
 /** The rest of a direction, besides its speakers, when the Director has given none. */

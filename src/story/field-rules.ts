@@ -2,7 +2,7 @@
 // here does not compile. Exports write fields in the order of these tables.
 
 import { type Footprint, isTheirName, othersState } from "./footprint.ts";
-import type { CommonFields, Line, Message, Speaker } from "./message.ts";
+import type { CommonFields, Message, PlayerLine, Speaker } from "./message.ts";
 
 interface Erasing extends Footprint {
   /** The member's words came earlier on this branch, so a model may have repeated them. */
@@ -21,7 +21,7 @@ type Rules<T, More = unknown> = {
 const dropIfAfterTheirWords = <T>(value: T, who: Erasing) =>
   who.afterTheirWords ? undefined : value;
 
-function dropIfReplyToThem<T>(value: T, who: Erasing, { replyToPostId = "", ...line }: Line) {
+function dropIfReplyToThem<T>(value: T, who: Erasing, { replyToPostId = "", ...line }: PlayerLine) {
   const quotesThem = !line.replyTo && isTheirName(who, line.quote?.name);
   return who.postIds.has(replyToPostId) || quotesThem ? undefined : value;
 }
@@ -29,8 +29,8 @@ function dropIfReplyToThem<T>(value: T, who: Erasing, { replyToPostId = "", ...l
 const byOthers = <T extends { authorId: string }>(all: readonly T[], who: Erasing) =>
   all.filter(({ authorId }) => authorId !== who.memberId);
 
-export const othersLines = (lines: readonly Line[], who: Erasing): Line[] =>
-  byOthers(lines, who).map((line) => eraseFields<Line>(line, LINE_RULES, who));
+export const othersLines = (lines: readonly PlayerLine[], who: Erasing): PlayerLine[] =>
+  byOthers(lines, who).map((line) => eraseFields<PlayerLine>(line, LINE_RULES, who));
 
 /**
  * The member's own lines are erased whole, so `erase` is for the lines of other players.
@@ -50,7 +50,7 @@ export const LINE_RULES = {
   quote: { erase: dropIfReplyToThem, sceneFile: true, memberExport: false },
   roll: { erase: "keep", sceneFile: true, memberExport: false },
   attachments: { erase: "keep", sceneFile: true, memberExport: true },
-} satisfies Rules<Line, { memberExport: boolean }>;
+} satisfies Rules<PlayerLine, { memberExport: boolean }>;
 
 export const SPEAKER_RULES = {
   id: { erase: "keep", sceneFile: true },

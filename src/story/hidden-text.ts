@@ -1,10 +1,13 @@
 /** The source of a pattern for code, which shows as written: a closed fence, or a span on one line. */
-export const CODE = /\\`|```[\s\S]*?```|``[^\n]*?``|`[^`\n]+`/.source;
+export const CODE_PATTERN = /\\`|```[\s\S]*?```|``[^\n]*?``|`[^`\n]+`/.source;
 
 /** An HTML comment. One that is never closed runs to the end, since it may still be streaming. */
 const COMMENT = /<!(?=--)[\s\S]*?(?:--!?>|$)|<!-$/.source;
 const STYLE_OR_SCRIPT = /<(?<name>style|script)(?=[\s>]|$)[\s\S]*?(?:<\/\k<name>\s*>|$)/.source;
-const HIDDEN = new RegExp(String.raw`(${CODE})|(?:${COMMENT}|${STYLE_OR_SCRIPT}|<!$)(\s*)`, "gi");
+const HIDDEN = new RegExp(
+  String.raw`(${CODE_PATTERN})|(?:${COMMENT}|${STYLE_OR_SCRIPT}|<!$)(\s*)`,
+  "gi",
+);
 
 /** A reply without what a browser would not show. Cards keep secrets in HTML comments. */
 export function withoutHidden(reply: string): string {

@@ -45,9 +45,9 @@ export const hitSchema = z.object({
   until: z.number().optional(),
 });
 
-export type Hit = z.infer<typeof hitSchema>;
+export type LimitHit = z.infer<typeof hitSchema>;
 
-export const CAUSES: Record<Hit["limit"], string> = {
+export const CAUSES: Record<LimitHit["limit"], string> = {
   not_allowed:
     "This server may not use the host's models. A manager can ask the host, or give it its own with /server endpoint.",
   host_tokens: "The host's tokens for today, which all servers share, are used up.",
@@ -56,7 +56,7 @@ export const CAUSES: Record<Hit["limit"], string> = {
   rate: "You have asked a lot of the cast in one minute.",
 };
 
-export function explain({ limit, until }: Hit): string {
+export function explainLimit({ limit, until }: LimitHit): string {
   const lifts = until === undefined ? "" : ` The limit lifts <t:${Math.ceil(until / 1000)}:R>.`;
   return CAUSES[limit] + lifts;
 }

@@ -2,7 +2,7 @@
  * A template is a list of these. A string is the author's text; each line break is a piece of its
  * own.
  */
-export type Piece = string | Verbatim | Macro;
+export type TemplatePiece = string | Verbatim | Macro;
 
 /** Text in single backticks: neither expanded nor split into options. */
 type Verbatim = { kind: "verbatim"; source: string };
@@ -14,17 +14,17 @@ export type Macro = {
   name: string;
   /** What follows the name: `::`, `:`, a space or nothing. */
   separator: string;
-  argument: Piece[];
+  argument: TemplatePiece[];
   /** Everything between the braces. */
-  body: Piece[];
+  body: TemplatePiece[];
 };
 
 const TOKEN = /(\{\{(?!\{)|\}\}|\r?\n|(?<!`)`[^`\n]+`(?!`)|<(?:user|bot|char)>)/i;
 const HEAD = /^[ \t]*(\/\/|\w*)( ?::| ?:| |)/;
 
 /** Braces pair from the inside out, and those left over are plain text. */
-export function parseTemplate(template: string): Piece[] {
-  const pieces: Piece[] = [];
+export function parseTemplate(template: string): TemplatePiece[] {
+  const pieces: TemplatePiece[] = [];
   const openers: { piece: number; at: number }[] = [];
   let at = 0;
   for (const [index, token] of template.split(TOKEN).entries()) {
@@ -40,13 +40,13 @@ export function parseTemplate(template: string): Piece[] {
   return pieces;
 }
 
-function marked(token: string): Piece {
+function marked(token: string): TemplatePiece {
   if (token.startsWith("`")) return { kind: "verbatim", source: token };
   if (token.startsWith("<")) return macro(token, [/user/i.test(token) ? "user" : "char"]);
   return token;
 }
 
-function macro(source: string, body: Piece[]): Macro {
+function macro(source: string, body: TemplatePiece[]): Macro {
   const [first, ...rest] = body;
   const text = typeof first === "string" ? first : "";
   const [head = "", name = "", separator = ""] = HEAD.exec(text) ?? [];
@@ -61,13 +61,13 @@ function macro(source: string, body: Piece[]): Macro {
 }
 
 /** A macro's options. Only the author's own text can separate them, never an inserted value. */
-export function macroOptionsOf({ separator, argument }: Macro): Piece[][] {
+export function macroOptionsOf({ separator, argument }: Macro): TemplatePiece[][] {
   const byColons =
     separator === "::" || argument.some((piece) => isText(piece) && piece.includes("::"));
   const split = (text: string) =>
     byColons ? text.split("::") : text.split(/(?<!\\),/).map((part) => part.replaceAll("\\,", ","));
 
-  const options: Piece[][] = [[]];
+  const options: TemplatePiece[][] = [[]];
   for (const piece of argument) {
     for (const [index, part] of (isText(piece) ? split(piece) : [piece]).entries()) {
       if (index > 0) options.push([]);
@@ -78,8 +78,8 @@ export function macroOptionsOf({ separator, argument }: Macro): Piece[][] {
 }
 
 /** Applies the two macros that change the text around them: notes, then `{{trim}}`. */
-export function applyNotesAndTrim(pieces: readonly Piece[]): Piece[] {
-  const kept: Piece[] = [];
+export function applyNotesAndTrim(pieces: readonly TemplatePiece[]): TemplatePiece[] {
+  const kept: TemplatePiece[] = [];
   let trimming = false;
   for (const piece of withoutNotes(pieces)) {
     if (isMacro(piece, "trim")) {
@@ -93,8 +93,8 @@ export function applyNotesAndTrim(pieces: readonly Piece[]): Piece[] {
   return kept;
 }
 
-function withoutNotes(pieces: readonly Piece[]): Piece[] {
-  const lines: Piece[][] = [[]];
+function withoutNotes(pieces: readonly TemplatePiece[]): TemplatePiece[] {
+  const lines: TemplatePiece[][] = [[]];
   for (const piece of pieces) {
     lines.at(-1)?.push(piece);
     if (isBreak(piece)) lines.push([]);
@@ -107,14 +107,14 @@ function withoutNotes(pieces: readonly Piece[]): Piece[] {
   });
 }
 
-export function isText(piece: Piece): piece is string {
+export function isText(piece: TemplatePiece): piece is string {
   return typeof piece === "string";
 }
 
-function isMacro(piece: Piece, name: string): boolean {
+function isMacro(piece: TemplatePiece, name: string): boolean {
   return !isText(piece) && piece.kind === "macro" && piece.name === name;
 }
 
-function isBreak(piece: Piece | undefined): boolean {
+function isBreak(piece: TemplatePiece | undefined): boolean {
   return piece === "\n" || piece === "\r\n";
 }

@@ -4,8 +4,8 @@ import {
   isText,
   type Macro,
   macroOptionsOf,
-  type Piece,
   parseTemplate,
+  type TemplatePiece,
 } from "./macro-syntax.ts";
 
 export type MacroScope = {
@@ -93,7 +93,7 @@ class Expansion {
     return this.#render(parseTemplate(this.#template), 0);
   }
 
-  #render(pieces: readonly Piece[], depth: number): string {
+  #render(pieces: readonly TemplatePiece[], depth: number): string {
     const rendered = applyNotesAndTrim(pieces).map((piece) => {
       if (isText(piece)) return piece;
       if (piece.kind === "verbatim" || depth >= DEPTH_LIMIT) return piece.source;
@@ -147,6 +147,6 @@ class Expansion {
 }
 
 /** Names and formulas are the author's own text: one built from other macros reads as empty. */
-function plainText(pieces: readonly Piece[]): string {
+function plainText(pieces: readonly TemplatePiece[]): string {
   return pieces.every(isText) ? pieces.join("") : "";
 }

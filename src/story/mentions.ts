@@ -1,4 +1,4 @@
-import { fold, isEverydayWord, nameWords, withoutAccents } from "./names.ts";
+import { foldForMatching, isEverydayWord, nameWords, withoutAccents } from "./names.ts";
 import { inOneWord } from "./prose/words.ts";
 
 export type Named = { names: readonly string[] };
@@ -30,7 +30,7 @@ const dictionary = new Intl.Segmenter(undefined, { granularity: "word" });
 /** Every name of the cast in a text, in order. Where two overlap, the longer wins. */
 export function findMentions<T extends Named>(text: string, cast: readonly T[]): NameMention<T>[] {
   const cased = withoutAccents(text);
-  const folded = fold(text);
+  const folded = foldForMatching(text);
   const found = aliasesOf(cast)
     .flatMap((alias) => [...occurrences(alias, folded, cased)])
     .sort((a, b) => a.start - b.start || b.end - a.end);
@@ -50,7 +50,7 @@ function aliasesOf<T extends Named>(cast: readonly T[]): Alias<T>[] {
     bearers.set(word, (bearers.get(word) ?? 0) + 1);
   }
   return cast.flatMap((member) => {
-    const wholes = member.names.map((name) => fold(name).trim());
+    const wholes = member.names.map((name) => foldForMatching(name).trim());
     const joined = wholes.filter((name) => UNSPACED.test(name)).map((n) => n.replaceAll(" ", ""));
     const parts = member.names
       .map(nameWords)

@@ -128,9 +128,9 @@ export const messageSchema = z.discriminatedUnion("kind", [
 export const arrivalsSchema = z.array(lineSchema);
 export const hiddenPageSchema = z.array(hiddenSchema);
 
-export type Line = z.infer<typeof lineSchema>;
+export type PlayerLine = z.infer<typeof lineSchema>;
 export type HiddenLine = z.infer<typeof hiddenSchema>;
-export type Signature = z.infer<typeof signatureSchema>;
+export type LineAuthor = z.infer<typeof signatureSchema>;
 export type Speaker = z.infer<typeof speakerSchema>;
 export type Round = z.infer<typeof roundSchema>;
 export type Reply = z.infer<typeof replySchema>;
@@ -157,7 +157,7 @@ const IMPORTED = "imported:";
  */
 export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
 
-export const isImported = ({ authorId }: Line): boolean => authorId.startsWith(IMPORTED);
+export const isImported = ({ authorId }: PlayerLine): boolean => authorId.startsWith(IMPORTED);
 
 /** Where the hidden lines that follow a message are stored, in order. */
 export const hiddenKeys = (sceneId: string, { id, hiddenPages = 0 }: Message) =>
@@ -176,7 +176,12 @@ export function rootMessage(at: number): Message {
   };
 }
 
-export function placeUnder(parent: Message, content: NewMessage, id: number, at: number): Message {
+export function childMessage(
+  parent: Message,
+  content: NewMessage,
+  id: number,
+  at: number,
+): Message {
   const { horizon, summaryAt } = parent;
   const place = { id, parent: parent.id, depth: parent.depth + 1, children: [], next: null };
   return { ...content, ...place, at, horizon, summaryAt, changes: content.changes ?? [] };
@@ -186,7 +191,7 @@ export const isReply = (message: Message): message is Reply => message.kind === 
 export const isRound = (message: Message): message is Round => message.kind === "round";
 
 /** What the players wrote since the last exchange. It spans rounds when one went unanswered. */
-export function currentRequest(branch: readonly Message[]): Line[] {
+export function currentRequest(branch: readonly Message[]): PlayerLine[] {
   const answered = branch.findLastIndex((message) => !isRound(message));
   return branch
     .slice(answered + 1)

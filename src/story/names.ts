@@ -51,13 +51,13 @@ export function withoutAccents(text: string): string {
 }
 
 /** The form in which names are compared. It is exactly as long as `withoutAccents` of the text. */
-export function fold(text: string): string {
+export function foldForMatching(text: string): string {
   return withoutAccents(text).toLowerCase().replaceAll("ς", "σ");
 }
 
 /** The folded words of a name that could stand for it: "Captain Brask Vane" has two. */
 export function nameWords(name: string): string[] {
-  const words = fold(name).match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}'-]*/gu) ?? [];
+  const words = foldForMatching(name).match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}'-]*/gu) ?? [];
   const telling = words.filter((word) => word.length > 1 && !isTitle(word));
   // A name such as "The Captain" has only its title to be called by.
   return telling.length === 0 && words[0] === "the" ? words.slice(-1) : telling;

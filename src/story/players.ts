@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { oneLine } from "../lib/text.ts";
 import { sameName } from "./lookup.ts";
-import { isImported, isRound, type Line, type Message } from "./message.ts";
+import { isImported, isRound, type Message, type PlayerLine } from "./message.ts";
 
 export const PERSONA_DESCRIPTION_LIMIT = 2000;
 
@@ -25,14 +25,14 @@ export interface Player extends Persona {
 }
 
 /** Everyone who wrote one of the lines, in order of first appearance, under their latest name. */
-export function authorsOf(lines: readonly Line[]): { id: string; name: string }[] {
+export function authorsOf(lines: readonly PlayerLine[]): { id: string; name: string }[] {
   const names = new Map(lines.map((line) => [line.authorId, line.name]));
   return [...names].map(([id, name]) => ({ id, name }));
 }
 
 /** The authors as the story sees them: each of one member's proxies is a player of its own. */
 export function playersOf(
-  lines: readonly Line[],
+  lines: readonly PlayerLine[],
 ): { id: string; name: string; proxied: boolean }[] {
   const players = new Map(
     lines.map(({ authorId: id, name, proxied = false }) => [
@@ -49,7 +49,7 @@ export const UNKNOWN_SENDER = "proxy/";
 export const isKnownMember = (id: string): boolean => /^\d+$/.test(id);
 
 /** The lines of the latest rounds. Imported lines count only until someone here has written. */
-export function recentLines(branch: readonly Message[]): Line[] {
+export function recentLines(branch: readonly Message[]): PlayerLine[] {
   const lines = branch
     .filter(isRound)
     .slice(-ACTIVE_ROUNDS)

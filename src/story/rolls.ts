@@ -4,7 +4,7 @@ const DICE_LIMIT = 100;
 const SIDES_LIMIT = 10_000;
 const TERM = /^([+-]?)(?:(\d*)d(\d+|%)(?:(kh|kl|k|dh|dl)(\d*))?|(\d{1,6}))$/;
 
-export interface Term {
+export interface RollTerm {
   sign: 1 | -1;
   /** A plain number has no dice. */
   dice: { face: number; kept: boolean }[];
@@ -13,7 +13,7 @@ export interface Term {
 
 export interface Roll {
   formula: string;
-  terms: Term[];
+  terms: RollTerm[];
   total: number;
 }
 
@@ -35,7 +35,7 @@ export function roll(typed: string, dice: () => number): Roll {
     new Refusal(`${quoted(typed)} ${why}. Try \`2d6+1\`, \`4d6kh3\` or \`d%\`.`);
   let thrown = 0;
 
-  const terms = formula.split(/(?=[+-])/).map((text): Term => {
+  const terms = formula.split(/(?=[+-])/).map((text): RollTerm => {
     const match = TERM.exec(text);
     if (!match) throw refuse("is no dice notation that Troupe knows");
     const [, minus, many, size, rule, howMany, plain] = match;

@@ -1,4 +1,4 @@
-import type { Line, Signature } from "./message.ts";
+import type { LineAuthor, PlayerLine } from "./message.ts";
 import { authorsOf, isKnownMember } from "./players.ts";
 import type { Scene } from "./scene.ts";
 
@@ -14,7 +14,10 @@ export const PROXY_MS = 2000;
 type OpenRound = Pick<Scene, "arrivals" | "settings" | "roster" | "called">;
 
 /** The active players who have neither written in the open round nor passed. A roll does not count. */
-export function awaited({ arrivals, roster, settings }: OpenRound, active: readonly Line[]) {
+export function awaitedPlayers(
+  { arrivals, roster, settings }: OpenRound,
+  active: readonly PlayerLine[],
+) {
   if (settings.rounds !== "everyone") return [];
   const done = (id: string) =>
     roster.passed.includes(id) || arrivals.some((line) => line.authorId === id && !line.roll);
@@ -26,7 +29,7 @@ export const timeLimitOf = ({ arrivals, settings }: OpenRound): number =>
 
 interface RoundActivity {
   /** What the active players wrote lately. */
-  active: readonly Line[];
+  active: readonly PlayerLine[];
   /** When someone who has not posted since was last seen typing. */
   typingAt: number | undefined;
   /** Until when a proxy bot may yet replace a message. */
@@ -36,9 +39,9 @@ interface RoundActivity {
 }
 
 /** When the last player to join the round wrote their first line in it. */
-function lastJoinedAt(arrivals: readonly Line[]): number {
+function lastJoinedAt(arrivals: readonly PlayerLine[]): number {
   const written = arrivals.filter(({ roll }) => !roll);
-  const began = ({ authorId }: Line) =>
+  const began = ({ authorId }: PlayerLine) =>
     Math.min(...written.filter((it) => it.authorId === authorId).map(({ at }) => at));
   return Math.max(arrivals[0]?.at ?? 0, ...written.map(began));
 }
@@ -61,21 +64,22 @@ export function closingTime(round: OpenRound, activity: RoundActivity): number {
   const talk = Math.max(...times) + quiet;
   if (settings.rounds === "quick") return held(Math.min(...times) + quiet, talk);
   const limit = timeLimitOf(round);
-  if (awaited(round, active).length > 0) return held(limit, 0);
+  if (awaitedPlayers(round, active).length > 0) return held(limit, 0);
   const complete = Math.max(lastJoinedAt(arrivals) + quiet, rosterChangedAt);
   return held(Math.min(complete, limit), talk);
 }
 
 /** The posts that a line stands for: its own, and for a copy the original too. */
-export const postIdsOf = ({ postId, originalId }: Signature): string[] =>
+export const postIdsOf = ({ postId, originalId }: LineAuthor): string[] =>
   originalId ? [postId, originalId] : [postId];
 
 /** Whether a post is newer than another. Discord's ids grow with time. */
-export const isAfter = (postId: string, other: string): boolean => BigInt(postId) > BigInt(other);
+export const isNewerPost = (postId: string, other: string): boolean =>
+  BigInt(postId) > BigInt(other);
 
 /** Sorts lines by when they were posted, since events about posts may come out of order. */
-export function inPostedOrder(lines: readonly Line[]): Line[] {
-  const posted = ({ originalId, postId }: Line) => BigInt(originalId ?? postId);
+export function inPostedOrder(lines: readonly PlayerLine[]): PlayerLine[] {
+  const posted = ({ originalId, postId }: PlayerLine) => BigInt(originalId ?? postId);
   return lines.toSorted((a, b) =>
     Number(posted(a) - posted(b) || BigInt(a.postId) - BigInt(b.postId)),
   );

@@ -46,20 +46,20 @@ export const hearingSchema = z.object({
   acted: z.array(z.string()),
 });
 
-export type Answer = z.infer<typeof answerSchema>;
+export type RulingAnswer = z.infer<typeof answerSchema>;
 export type Ruling = z.infer<typeof rulingSchema>;
 export type Hearing = z.infer<typeof hearingSchema>;
 
 export const NO_HEARING: Hearing = { situations: [], rulings: [], acted: [] };
 
 /** A judgement as a later take has it, when nothing is asked or drawn again. */
-export const asKept = (hearing: Hearing): Hearing => ({
+export const withOutcomesKept = (hearing: Hearing): Hearing => ({
   ...hearing,
   rulings: hearing.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
 });
 
 /** An outcome in a few words for the table. A gate's own option means that nothing happened. */
-export function inPublic(
+export function describeOutcome(
   decision: Decision,
   outcome: string,
   player: string | undefined,
@@ -94,9 +94,9 @@ function byOdds(odds: readonly number[], draw: number): number {
 }
 
 /** Picks one of a decision's outcomes, by index. `dice` is called only if the resolution draws. */
-export function resolve(
+export function resolveOutcome(
   { resolution, threshold }: Pick<Decision, "resolution" | "threshold">,
-  { odds, score }: Answer,
+  { odds, score }: RulingAnswer,
   dice: () => number,
 ): { index: number; draw?: number } {
   const [yes = 0] = odds;

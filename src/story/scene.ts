@@ -110,7 +110,7 @@ export const sceneSchema = z.object({
 });
 
 export type SceneSettings = z.infer<typeof sceneSettingsSchema>;
-export type Role = z.infer<typeof roleSchema>;
+export type CastRole = z.infer<typeof roleSchema>;
 export type Scene = z.infer<typeof sceneSchema>;
 
 /** The owner of a scene whose owner has erased their data. */

@@ -4,7 +4,7 @@ import { isLaterSpeaker } from "./state/branch.ts";
 export const SUMMARY_LIMIT = 20_000;
 
 /** Cuts a branch into exchanges, each with the round that it answers. A summary never splits one. */
-export function byExchange(branch: readonly Message[]): Message[][] {
+export function groupByExchange(branch: readonly Message[]): Message[][] {
   const groups: Message[][] = [];
   for (const [index, message] of branch.entries()) {
     const answers = message.kind !== "round" && branch[index - 1]?.kind === "round";
@@ -21,7 +21,7 @@ function inTwo<T>(items: readonly T[]): T[][] {
 }
 
 /** Splits a run of messages in two: between messages if it can, else between lines or characters. */
-export function halves(messages: readonly Message[]): Message[][] {
+export function splitInHalf(messages: readonly Message[]): Message[][] {
   const [only] = messages;
   const cut = <T extends { text: string }>(whole: T) =>
     inTwo([...whole.text]).map((half) => ({ ...whole, text: half.join("") }));

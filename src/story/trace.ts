@@ -4,7 +4,7 @@ import { z } from "zod";
 export const TRACE_RETENTION = 100;
 
 /** How many characters of a prompt's `digest` stand for one message of its history. */
-export const MARK_LENGTH = 4;
+export const MESSAGE_HASH_LENGTH = 4;
 
 /** One call's prompt. Its history is named, not copied: the tree already holds that. */
 const promptSchema = z.object({

@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readChatTime } from "../../src/formats/chat/dates.ts";
 import { writeChat } from "../../src/formats/chat/write.ts";
-import { FILE_LIMIT, pack } from "../../src/formats/jsonl/packing.ts";
+import { packLines, SCENE_FILE_LIMIT } from "../../src/formats/jsonl/packing.ts";
 import { activeBranch } from "../../src/formats/scene-file/branch.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../src/formats/transcript.ts";
@@ -85,7 +85,7 @@ test("one line is limited in length and in values, but not in numbers as keys", 
 });
 
 test("too much is refused, however small the upload", async () => {
-  const bomb = gzipSync(Buffer.alloc(FILE_LIMIT + 1, " "), { level: 1 });
+  const bomb = gzipSync(Buffer.alloc(SCENE_FILE_LIMIT + 1, " "), { level: 1 });
   await expect(read(bomb)).rejects.toThrow("unpacks to more than the 64 MiB");
 
   const swiped = character("Osk", "a", { swipes: Array(1000).fill("a") });
@@ -169,9 +169,9 @@ test("in a transcript, nobody's text poses as another speaker or loads anything"
 
 test("a file is gzipped only when too large, and cut into parts only when still too large", async () => {
   const lines = Array.from({ length: 200 }, (_, n) => `line ${n}`);
-  expect(await pack(lines, 2000)).toMatchObject({ gzipped: false, parts: { length: 1 } });
-  expect(await pack(lines, 1000)).toMatchObject({ gzipped: true, parts: { length: 1 } });
-  const { parts } = await pack(lines, 100);
+  expect(await packLines(lines, 2000)).toMatchObject({ gzipped: false, parts: { length: 1 } });
+  expect(await packLines(lines, 1000)).toMatchObject({ gzipped: true, parts: { length: 1 } });
+  const { parts } = await packLines(lines, 100);
   expect(Math.max(...parts.map(({ length }) => length))).toBe(100);
   expect(gunzipSync(Buffer.concat(parts)).toString()).toBe(`${lines.join("\n")}\n`);
 });

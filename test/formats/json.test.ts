@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keysAsWritten, readJson } from "../../src/formats/json.ts";
+import { keysAsWritten, readJsonFile } from "../../src/formats/json.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
 
-const read = (text) => readJson(Buffer.from(text));
+const read = (text) => readJsonFile(Buffer.from(text));
 
 test.each([
   ['{"a": [1, 2,], "b": {"c": null,\r\n},}', { a: [1, 2], b: { c: null } }],
@@ -42,7 +42,7 @@ test.each([
 });
 
 test("says so when the file is a PNG", () => {
-  expect(() => readJson(Buffer.from("89504e470d0a1a0a0000", "hex"))).toThrow(/PNG/);
+  expect(() => readJsonFile(Buffer.from("89504e470d0a1a0a0000", "hex"))).toThrow(/PNG/);
 });
 
 test("keeps __proto__ as a key like any other", () => {

@@ -5,7 +5,13 @@ import { describe, expect, test } from "vitest";
 import { unusedSettings } from "../../src/formats/lorebook/unused.ts";
 import { LOREBOOK_FILE_LIMIT, readLorebook, writeLorebook } from "../../src/formats/lorebook.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
-import { bookSchema, ENTRY_LIMIT, LOGICS, SIZE_LIMIT, sizeOf } from "../../src/story/lore/book.ts";
+import {
+  BOOK_SIZE_LIMIT,
+  bookSchema,
+  bookSizeOf,
+  LOGICS,
+  LORE_ENTRY_LIMIT,
+} from "../../src/story/lore/book.ts";
 import { finish, worldInfo } from "../support/lore.ts";
 
 const readBytes = (bytes) => finish(readLorebook(Buffer.from(bytes), "File"));
@@ -185,12 +191,12 @@ test.each(["world_info", "lorebook_v3"])(
   "the largest book exports within a file's limit as %s",
   (format) => {
     const settings = { caseSensitive: false, wholeWords: false, scanDepth: 1000, priority: 1000 };
-    const entries = Array.from({ length: ENTRY_LIMIT }, (_, id) => ({
+    const entries = Array.from({ length: LORE_ENTRY_LIMIT }, (_, id) => ({
       id: 1e13 + id,
       ...settings,
     }));
     const book = bookSchema.parse({ name: "Big", format, entries });
-    book.description = "a".repeat(SIZE_LIMIT - sizeOf(book));
+    book.description = "a".repeat(BOOK_SIZE_LIMIT - bookSizeOf(book));
     expect(Buffer.byteLength(write(book))).toBeLessThanOrEqual(LOREBOOK_FILE_LIMIT);
   },
 );

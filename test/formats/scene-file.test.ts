@@ -2,13 +2,16 @@ import { expect, test } from "vitest";
 import { portableCard } from "../../src/formats/scene-file/schema.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
-import { growTree } from "../../src/scenes/transfer/import-tree.ts";
+import { treeFromFile } from "../../src/scenes/transfer/import-tree.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { FORMAT_1, jsonl } from "../support/chats.ts";
 
 async function read(bytes) {
   const { file } = await readScene(Buffer.from(bytes), { now: 5 });
-  return { file, ...(await growTree(file, (name) => ({ id: `id of ${name}`, avatarUrl: "" }))) };
+  return {
+    file,
+    ...(await treeFromFile(file, (name) => ({ id: `id of ${name}`, avatarUrl: "" }))),
+  };
 }
 
 /** The file with some fields of one line changed. */

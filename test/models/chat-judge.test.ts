@@ -56,7 +56,7 @@ describe("with logprobs", () => {
       reply.write("<think>Well", "length");
       return reply;
     });
-    await client.takeTurn(never);
+    await client.waitForSlot(never);
     expect(await answerTo(yesNo)).toEqual({ odds: [0.5, 0.5] });
     expect(model.requests).toHaveLength(requests);
   });

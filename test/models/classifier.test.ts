@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { judgeRoutes } from "../../src/models/http/address.ts";
+import { questionBytes, requestBytes } from "../../src/models/judge/classifier-wire.ts";
 import { createJudge } from "../../src/models/judge/client.ts";
-import { questionBytes, requestBytes } from "../../src/models/judge/wire.ts";
 import { FakeClock } from "../support/clock.ts";
 import { evenOdds } from "../support/judge/index.ts";
 import { choice, choiceOf, classifier, score, situation, yesNo } from "./judge-setup.ts";

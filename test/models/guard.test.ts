@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { Agent } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createChatModel } from "../../src/models/chat/client.ts";
+import { readWhole } from "../../src/models/chat/read-whole.ts";
 import {
   guardedConnector,
   guardedTarget,
@@ -10,7 +11,6 @@ import {
   PrivateAddress,
   publicOnly,
 } from "../../src/models/http/guard.ts";
-import { readWhole } from "../../src/models/http/read-whole.ts";
 import { createJudge } from "../../src/models/judge/client.ts";
 import { FakeClock } from "../support/clock.ts";
 import { yesNo } from "./judge-setup.ts";

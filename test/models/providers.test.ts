@@ -6,7 +6,7 @@ import { fieldsToDrop } from "../../src/models/chat/refused-fields.ts";
 import { requestBody } from "../../src/models/chat/request-body.ts";
 import { routeUrl } from "../../src/models/http/address.ts";
 import { httpFault } from "../../src/models/http/faults.ts";
-import { providerAt } from "../../src/models/http/providers.ts";
+import { providerAt } from "../../src/models/providers.ts";
 import { request } from "./setup.ts";
 
 test.each([

@@ -255,7 +255,7 @@ describe("waiting", () => {
     await new Promise((inLine) => {
       const onWait = (reason) => {
         if (reason === "busy") setImmediate(() => clock.advance(2000));
-        if (reason === "turn") inLine();
+        if (reason === "queued") inLine();
       };
       written.push(write({ onWait }));
     });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ThinkFilter, withoutReasoning } from "../../src/models/chat/think-tags.ts";
+import { ThinkFilter, withoutReasoning } from "../../src/models/chat/think-filter.ts";
 import { recoverArguments } from "../../src/models/chat/tool-recovery.ts";
 import { REASONING_TAGS } from "../../src/models/template-marks.ts";
 

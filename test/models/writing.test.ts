@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readWhole } from "../../src/models/http/read-whole.ts";
+import { readWhole } from "../../src/models/chat/read-whole.ts";
 import { connect, delta, events, never, request, says, sse, stop, wire } from "./setup.ts";
 
 describe("the Writer's request", () => {

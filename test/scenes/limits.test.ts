@@ -4,7 +4,7 @@ import { Tasks } from "../../src/lib/tasks.ts";
 import { withJudge } from "../../src/pipeline/judging.ts";
 import { OwnEndpoints } from "../../src/servers/endpoints/own.ts";
 import { serverOf } from "../../src/servers/library/servers.ts";
-import { Turns } from "../../src/servers/limits/fair-semaphore.ts";
+import { FairSemaphore } from "../../src/servers/limits/fair-semaphore.ts";
 import { HostBudget } from "../../src/servers/limits/host-budget.ts";
 import { Limits } from "../../src/servers/limits/limits.ts";
 import { costOf } from "../../src/servers/limits/metered.ts";
@@ -46,7 +46,7 @@ test.each([
 ])("the samplers %s are refused", (typed, why) => expect(() => readSamplers(typed)).toThrow(why));
 
 test("a busy server does not keep a quiet one waiting, and a stopped call leaves the line", async () => {
-  const turns = new Turns(1);
+  const turns = new FairSemaphore(1);
   const order = [];
   const run = async (server, until = signal) => {
     const leave = await turns.take(server, until);
@@ -67,9 +67,9 @@ test("a busy server does not keep a quiet one waiting, and a stopped call leaves
 
 test("the Judge's deadline starts after its wait for a turn", async () => {
   const clock = new FakeClock();
-  const turns = new Turns(1);
+  const turns = new FairSemaphore(1);
   const leave = await turns.take("other", signal);
-  const judge = { takeTurn: (until) => turns.take("ours", until), ask: async () => "an answer" };
+  const judge = { waitForSlot: (until) => turns.take("ours", until), ask: async () => "an answer" };
   const heard = withJudge(judge, { clock, signal }, 6000, (ask) => ask("", []));
   clock.advance(60_000);
   leave();

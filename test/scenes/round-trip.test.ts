@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { writeSceneFile } from "../../src/formats/scene-file/write.ts";
 import { readScene } from "../../src/formats/scene-file.ts";
 import { castOf, roleFor } from "../../src/scenes/cast.ts";
-import { notingLabels, standingsOf } from "../../src/scenes/state.ts";
+import { fragmentStatesOf, withStateLabels } from "../../src/scenes/state.ts";
 import { sceneAsFile } from "../../src/scenes/transfer/export.ts";
 import { importScene } from "../../src/scenes/transfer/import.ts";
 import { fragmentsOf } from "../../src/servers/library/authoring.ts";
@@ -133,7 +133,7 @@ async function grow(scene, { tree, hidden: pages }, speakers, steps) {
       ...{ kind: "reply", speaker: speakers[who], text, shown, exchange, turn, ledger },
       ...rest.table,
     };
-    scene = notingLabels(await tree.add(scene, parent.id, { ...content, changes }, n), changes);
+    scene = withStateLabels(await tree.add(scene, parent.id, { ...content, changes }, n), changes);
     await tree.amend(scene, {
       ...(await tree.get(scene.head)),
       summary,
@@ -162,7 +162,7 @@ async function derived(store, scene) {
     all.push({ id, depth, children, next, summaryAt, snapshot, state, ...told(message) });
   }
   const cast = await castOf(store, scene);
-  const saved = (await standingsOf(store, scene)).filter(({ entries }) => entries.length > 0);
+  const saved = (await fragmentStatesOf(store, scene)).filter(({ entries }) => entries.length > 0);
   const slots = Object.fromEntries(saved.map(({ id, fragment }) => [id, fragment?.scope]));
   const { savedState, settings } = scene;
   return { all, savedState, settings, cards: cast.map(({ card }) => card), slots };

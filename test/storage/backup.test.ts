@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { backUp, restore } from "../../src/storage/backup.ts";
 import { openDatabase } from "../../src/storage/database.ts";
-import { FORMAT } from "../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../src/storage/format.ts";
 import { claimDatabase } from "../../src/storage/lock.ts";
 import { contentsOf, ENGINES, newFile, sqlOn } from "../support/postgres.ts";
 
@@ -40,7 +40,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       expect((await stat(file)).mode & 0o777).toBe(0o600);
       expect(await readdir(dirname(file))).toEqual(["backup.db"]);
       expect(await sqlOn(`sqlite://${file}`, "PRAGMA user_version")).toEqual([
-        { user_version: FORMAT },
+        { user_version: STORAGE_FORMAT },
       ]);
     });
 
@@ -107,7 +107,7 @@ test("a newer file is refused as a database and as a backup, and not a byte chan
   const [file, elsewhere] = [await newFile(), await newFile()];
   const url = `sqlite://${file}`;
   await writeFile(file, "");
-  await sqlOn(url, `PRAGMA user_version=${FORMAT + 1}`);
+  await sqlOn(url, `PRAGMA user_version=${STORAGE_FORMAT + 1}`);
   const before = await readFile(file);
 
   await expect(openDatabase(url)).rejects.toThrow("newer Troupe");

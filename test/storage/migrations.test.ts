@@ -3,7 +3,7 @@ import { checkDatabase } from "../../src/host/checks/database.ts";
 import { INVENTORY } from "../../src/privacy/inventory.ts";
 import { backUp, restore } from "../../src/storage/backup.ts";
 import { openDatabase } from "../../src/storage/database.ts";
-import { FORMAT } from "../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../src/storage/format.ts";
 import { claimDatabase } from "../../src/storage/lock.ts";
 import { migrateRecord } from "../../src/storage/migrations.ts";
 import { UnreadableRecord } from "../../src/storage/records.ts";
@@ -87,7 +87,7 @@ test("the posts of a draft are migrated like those of a saved reply", () => {
 
 test("a record in today's format goes through no step", () => {
   const data = { unconfirmed: { knownBy: "Hi" } };
-  expect(migrateRecord("picture", { format: FORMAT, data })).toEqual(data);
+  expect(migrateRecord("picture", { format: STORAGE_FORMAT, data })).toEqual(data);
 });
 
 for (const { engine, skip, newDatabase } of ENGINES) {
@@ -98,7 +98,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       const url = await old();
       const before = await contentsOf(url);
       await open(url);
-      expect(await markerOf(url)).toBe(FORMAT);
+      expect(await markerOf(url)).toBe(STORAGE_FORMAT);
       expect(await contentsOf(url)).toEqual(before);
     });
 
@@ -110,7 +110,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       await expect(restoring(false)).rejects.toThrow("not empty");
       expect([await markerOf(url), await markerOf(`sqlite://${file}`)]).toEqual([1, 1]);
       await restoring(true);
-      expect(await markerOf(url)).toBe(FORMAT);
+      expect(await markerOf(url)).toBe(STORAGE_FORMAT);
     });
 
     test("is left alone while an older process runs on it", async () => {
@@ -120,7 +120,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       expect(await markerOf(url)).toBe(1);
       await older.release();
       await open(url);
-      expect(await markerOf(url)).toBe(FORMAT);
+      expect(await markerOf(url)).toBe(STORAGE_FORMAT);
     });
 
     test("has its old records found by the search that erasing uses", async () => {
@@ -131,7 +131,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
     });
 
     test.each([
-      ["of a newer format", (data) => ({ format: FORMAT + 1, data })],
+      ["of a newer format", (data) => ({ format: STORAGE_FORMAT + 1, data })],
       ["of format 0", (data) => ({ format: 0, data })],
       ["that is old and damaged", () => ({ format: 1, data: "torn" })],
     ])("leaves a record %s unreadable and untouched", async (_, envelope) => {
@@ -154,7 +154,7 @@ test.skipIf(!POSTGRES)("shards may start together on an old database", async () 
       onTestFinished((await claimDatabase(url, { ids: [id], count: 4 })).release);
     }),
   );
-  expect(await markerOf(url)).toBe(FORMAT);
+  expect(await markerOf(url)).toBe(STORAGE_FORMAT);
   const claims = await sqlOn(url, "SELECT shard FROM troupe_claim ORDER BY shard");
   expect(claims.map(({ shard }) => shard)).toEqual([0, 1, 2]);
 });

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkDatabase } from "../../src/host/checks/database.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { isStorageFault } from "../../src/storage/faults.ts";
-import { FORMAT } from "../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../src/storage/format.ts";
 import { claimDatabase } from "../../src/storage/lock.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { cutOff, newPostgres, POSTGRES, sqlOn } from "../support/postgres.ts";
@@ -106,7 +106,7 @@ describe.skipIf(!POSTGRES)("on Postgres", () => {
 
   test("a newer database is refused before any table is made", async () => {
     const url = await newPostgres();
-    await sqlOn(url, `CREATE TABLE troupe_format AS SELECT ${FORMAT + 1} AS format`);
+    await sqlOn(url, `CREATE TABLE troupe_format AS SELECT ${STORAGE_FORMAT + 1} AS format`);
     await expect(openDatabase(url)).rejects.toThrow("newer Troupe");
     expect(await tablesOf(url)).toEqual([{ tablename: "troupe_format" }]);
   });

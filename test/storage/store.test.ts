@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
-import { FORMAT } from "../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../src/storage/format.ts";
 import { UnreadableRecord } from "../../src/storage/records.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { rootMessage } from "../../src/story/message.ts";
@@ -128,7 +128,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
 
     test.each([
       ["damaged", { format: 1, data: { id: "s" } }],
-      ["from a later format", { format: FORMAT + 1, data: {} }],
+      ["from a later format", { format: STORAGE_FORMAT + 1, data: {} }],
     ])("a record that is %s is not overwritten", async (_, stored) => {
       const { database } = await openScene(await newDatabase());
       await database.set("scene/s", stored);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { messageWithout } from "../../src/story/erasure.ts";
 import { exportedFields, LINE_RULES } from "../../src/story/field-rules.ts";
-import { placeUnder, rootMessage } from "../../src/story/message.ts";
+import { childMessage, rootMessage } from "../../src/story/message.ts";
 
 const project = join(import.meta.dirname, "..", "..");
 
@@ -104,7 +104,7 @@ test("erasing takes a member's lines, quotes, state and summary out of a round",
   const hers = { postId: "1", authorId: "10", name: "Ana", text: "Ready?", at: 4 };
   const changes = [{ fragment: "trust@Ana" }, { fragment: "weather" }];
   const content = { kind: "round", lines: [hers, line], withdrawn: [hers], changes };
-  const round = { ...placeUnder(rootMessage(0), content, 1, 7), summary: "Ana asked." };
+  const round = { ...childMessage(rootMessage(0), content, 1, 7), summary: "Ana asked." };
   const who = { memberId: "10", names: ["Ana"], postIds: new Set(["1"]) };
 
   expect(messageWithout(round, who, true)).toEqual({

@@ -1,22 +1,22 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bookSchema } from "../../src/story/lore/book.ts";
-import { catalogueOf } from "../../src/story/lore/catalogue.ts";
+import { indexBook } from "../../src/story/lore/book-index.ts";
 import { KeyFinder, splitKeys, toComparable } from "../../src/story/lore/keys.ts";
-import { scan } from "../../src/story/lore/scan.ts";
+import { scanLore } from "../../src/story/lore/scan.ts";
 import { StepLimit } from "../../src/story/lore/step-limit.ts";
 import { finish } from "../support/lore.ts";
 
 function bookOf(entries, { owner, ...settings } = {}) {
   const numbered = entries.map((entry, id) => ({ id, content: `#${id}`, ...entry }));
   const book = bookSchema.parse({ name: "Book", ...settings, entries: numbered });
-  return { id: book.name, catalogue: finish(catalogueOf(book)), owner };
+  return { id: book.name, bookIndex: finish(indexBook(book)), owner };
 }
 
 /** The messages come newest first, and a character is a token. */
 const result = (books, messages, options) =>
   finish(
-    scan({
+    scanLore({
       books: [books].flat(),
       messages: [messages].flat(),
       secretive: true,

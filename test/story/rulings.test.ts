@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { seededDice } from "../../src/story/dice.ts";
-import { resolve } from "../../src/story/rulings.ts";
+import { resolveOutcome } from "../../src/story/rulings.ts";
 
 const noDice = () => {
   throw new Error("This policy must not draw.");
@@ -19,7 +19,7 @@ test.each([
   ["nearest", { odds: [0.6, 0.4, 0], score: 0.49 }, null, 0],
   ["nearest", { odds: [0, 0, 1], score: 2.6 }, null, 2],
 ])("%s of %j at %s picks %i without a draw", (resolution, answer, threshold, index) => {
-  expect(resolve({ resolution, threshold }, answer, noDice)).toEqual({ index });
+  expect(resolveOutcome({ resolution, threshold }, answer, noDice)).toEqual({ index });
 });
 
 test.each([
@@ -31,7 +31,10 @@ test.each([
   ["gated", [0.2, 0.2, 0.6], 0, 1],
   ["gated", [0.25, 0.25, 0.5], 0.34, 2],
 ])("%s of %j with a draw of %d picks %i", (resolution, odds, draw, index) => {
-  expect(resolve({ resolution, threshold: null }, { odds }, () => draw)).toEqual({ index, draw });
+  expect(resolveOutcome({ resolution, threshold: null }, { odds }, () => draw)).toEqual({
+    index,
+    draw,
+  });
 });
 
 test.each([
@@ -42,7 +45,7 @@ test.each([
   const dice = seededDice(resolution);
   const shares = odds.map(() => 0);
   for (let n = 0; n < 20_000; n++) {
-    shares[resolve({ resolution, threshold: null }, { odds }, dice).index] += 1 / 20_000;
+    shares[resolveOutcome({ resolution, threshold: null }, { odds }, dice).index] += 1 / 20_000;
   }
   for (const [index, share] of shares.entries()) {
     expect(Math.abs(share - expected[index])).toBeLessThan(expected[index] === 0 ? 1e-9 : 0.01);

@@ -6,14 +6,14 @@ import { onTestFinished } from "vitest";
 import { isPostgres, sqlitePath } from "../../src/storage/address.ts";
 import { postgresSession } from "../../src/storage/engines/postgres.ts";
 import { sqliteSession } from "../../src/storage/engines/sqlite.ts";
-import { using } from "../../src/storage/session.ts";
+import { withSession } from "../../src/storage/session.ts";
 
 /** A server on which tests may create databases. `.ci/with-postgres` provides one. */
 export const POSTGRES = process.env.TEST_POSTGRES_URL;
 
 /** Runs SQL on either kind of database, without Troupe's checks. */
 export const sqlOn = (url, statement, ...values) =>
-  using(isPostgres(url) ? postgresSession(url) : sqliteSession(sqlitePath(url)), (session) =>
+  withSession(isPostgres(url) ? postgresSession(url) : sqliteSession(sqlitePath(url)), (session) =>
     session.query(statement, values),
   );
 

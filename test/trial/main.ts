@@ -1,4 +1,4 @@
-import { providerAt } from "../../src/models/http/providers.ts";
+import { providerAt } from "../../src/models/providers.ts";
 import { build } from "../faults/rig.ts";
 import { withoutKeys } from "./folder.ts";
 import { readOptions, USAGE } from "./options.ts";

@@ -19,7 +19,7 @@ export const isFromProxyBot = ({ applicationId, author }: Message): boolean =>
   (applicationId ?? author.id) in PROXY_BOTS;
 
 /** Mentions as names, custom emoji as `:name:` and times as dates: ids mean nothing to a model. */
-export function readable({ cleanContent }: Pick<Message, "cleanContent">): string {
+export function readableText({ cleanContent }: Pick<Message, "cleanContent">): string {
   return cleanContent.replace(/<t:(-?\d{1,11})(?::\w)?>/g, (_, seconds: string) =>
     new Date(Number(seconds) * 1000).toUTCString(),
   );
@@ -36,7 +36,7 @@ function attachmentsOf({ attachments, stickers }: Message): Arrival["attachments
 
 /** The words of a message, and the post that it replies to. */
 function wordsOf(message: Message, proxy: Arrival["proxy"]) {
-  const text = readable(message);
+  const text = readableText(message);
   if (!proxy) {
     const { reference } = message;
     const forwarded = reference?.type === MessageReferenceType.Forward;

@@ -6,9 +6,9 @@ import {
 } from "discord.js";
 import type { Clock } from "../../lib/clock.ts";
 import type { ChannelHistory, ReadHistory } from "../../scenes/intake/catch-up.ts";
-import { isAfter } from "../../story/rounds.ts";
+import { isNewerPost } from "../../story/rounds.ts";
 import { refusedWith } from "../errors.ts";
-import { may } from "../permissions.ts";
+import { botMay } from "../permissions.ts";
 import { arrivalOf } from "./arrival.ts";
 
 const PAGE = 100;
@@ -19,7 +19,7 @@ async function postsAfter(channel: GuildTextBasedChannel, after: string, limit: 
   while (posts.length <= limit) {
     const size = Math.min(PAGE, limit + 1 - posts.length);
     const page = await channel.messages.fetch({ limit: size, before: posts.at(-1)?.id });
-    const wanted = [...page.values()].filter(({ id }) => isAfter(id, after));
+    const wanted = [...page.values()].filter(({ id }) => isNewerPost(id, after));
     posts.push(...wanted);
     if (wanted.length < size) break;
   }
@@ -28,7 +28,7 @@ async function postsAfter(channel: GuildTextBasedChannel, after: string, limit: 
 
 /** Each login names the newest post of every channel and active thread, which saves a request. */
 const hasNothingAfter = ({ id, guild, lastMessageId }: GuildTextBasedChannel, postId: string) =>
-  guild.channels.cache.has(id) && !!lastMessageId && !isAfter(lastMessageId, postId);
+  guild.channels.cache.has(id) && !!lastMessageId && !isNewerPost(lastMessageId, postId);
 
 /**
  * Discord's history has no nicknames, so each author is fetched as a member. Fetching one may push
@@ -64,7 +64,8 @@ export function historyReader(client: Client, clock: Clock): ReadHistory {
       const channel = await client.channels.fetch(channelId);
       if (!channel?.isTextBased() || channel.isDMBased()) return "forbidden";
       // Without permission to read, Discord answers with no posts, as if all had been deleted.
-      if (!may(channel, "ViewChannel") || !may(channel, "ReadMessageHistory")) return "forbidden";
+      if (!botMay(channel, "ViewChannel") || !botMay(channel, "ReadMessageHistory"))
+        return "forbidden";
 
       const quiet = !holdsPosts && hasNothingAfter(channel, after);
       const found = quiet ? [] : await postsAfter(channel, after, limit);

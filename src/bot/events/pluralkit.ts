@@ -1,7 +1,7 @@
 import { request } from "undici";
 import { z } from "zod";
 import { type Clock, sleep } from "../../lib/clock.ts";
-import type { LookUp } from "../../scenes/intake/proxies.ts";
+import type { SenderLookUp } from "../../scenes/intake/proxies.ts";
 import { PROXY_MS } from "../../story/rounds.ts";
 
 /** PluralKit saves its record after posting, so a first 404 may only be early. */
@@ -14,7 +14,11 @@ const snowflake = z.string().regex(/^\d{1,20}$/);
 const recordSchema = z.object({ sender: snowflake, original: snowflake });
 
 /** Asks PluralKit who sent a post, within the time that a round waits for a copy anyway. */
-export function pluralKit(apiUrl: string | undefined, clock: Clock, closing: AbortSignal): LookUp {
+export function pluralKitLookUp(
+  apiUrl: string | undefined,
+  clock: Clock,
+  closing: AbortSignal,
+): SenderLookUp {
   let pausedUntil = 0;
 
   async function ask(postId: string, signal: AbortSignal) {

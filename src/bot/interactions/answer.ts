@@ -8,7 +8,7 @@ import {
 import type { Clock } from "../../lib/clock.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
-import type { Row } from "../components.ts";
+import type { ComponentRow } from "../components.ts";
 import { NO_PINGS } from "../mentions.ts";
 import { type Form, modalOf } from "./forms.ts";
 
@@ -18,7 +18,7 @@ const DEFER_AFTER_MS = 1500;
 export interface View {
   content?: string | undefined;
   embeds?: APIEmbed[];
-  components?: Row[];
+  components?: ComponentRow[];
   files?: ({ name: string; text: string } | { name: string; bytes: Uint8Array })[];
 }
 
@@ -45,7 +45,7 @@ function payloadOf(view: View | string) {
  * - thinking: deferred with a private placeholder, which the next message fills.
  * - answered: further messages are follow-ups.
  */
-export class Answer {
+export class InteractionAnswer {
   readonly #interaction: Answerable;
   readonly #stopWaiting: () => void;
   #state: "unanswered" | "thinking" | "answered" = "unanswered";

@@ -12,9 +12,9 @@ import type { Upload } from "./uploads.ts";
 export const INPUT_LIMIT = 4000;
 
 /** What is typed into a field whose key starts with this is never shown again. */
-export const SECRET = "secret-";
+export const SECRET_FIELD_PREFIX = "secret-";
 
-export interface Field {
+export interface FormField {
   key: string;
   label: string;
   hint?: string | undefined;
@@ -29,15 +29,15 @@ export interface Form {
   id: string;
   title: string;
   /** Five at most. */
-  fields: Field[];
+  fields: FormField[];
 }
 
-export interface Answers {
+export interface FormAnswers {
   texts: Readonly<Record<string, string>>;
   files: Readonly<Record<string, Upload | undefined>>;
 }
 
-function inputOf({ key, kind, value, max = INPUT_LIMIT, required = false }: Field) {
+function inputOf({ key, kind, value, max = INPUT_LIMIT, required = false }: FormField) {
   if (kind === "file") {
     return {
       type: ComponentType.FileUpload,
@@ -70,7 +70,7 @@ export function modalOf({ id, title, fields }: Form): APIModalInteractionRespons
   };
 }
 
-export function answersOf(interaction: ModalSubmitInteraction): Answers {
+export function answersOf(interaction: ModalSubmitInteraction): FormAnswers {
   const texts: Record<string, string> = {};
   const files: Record<string, Upload | undefined> = {};
   for (const [key, field] of interaction.fields.fields) {

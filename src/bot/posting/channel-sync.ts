@@ -9,7 +9,7 @@ import type { Traffic } from "../traffic.ts";
 import type { PostTarget, PostTargets } from "./post-target.ts";
 import { reconcile, reconcileDraft, shownDigest } from "./reconcile.ts";
 import { statusPostsOf } from "./status-posts.ts";
-import { Wait } from "./waiting.ts";
+import { FirstWordsWait } from "./waiting.ts";
 
 /** Keeps a stream within the 30 webhook posts a minute that a channel is said to allow. */
 const DRAFT_INTERVAL_MS = 2000;
@@ -39,7 +39,7 @@ interface Activity {
   /** A sync that has not started yet. It will see every change so far, so one is enough. */
   queuedSync?: Promise<void> | undefined;
   draft?: Draft | undefined;
-  wait?: Wait | undefined;
+  wait?: FirstWordsWait | undefined;
   expecting?: CancelTimer;
   typing?: CancelTimer;
   resting?: CancelTimer;
@@ -98,7 +98,8 @@ export class DiscordChannelSync implements ChannelSync {
   showTyping(scene: Scene): void {
     const { clock, traffic } = this.#services;
     const activity = this.#activityOf(scene.id);
-    if (!activity.draft) activity.wait ??= new Wait(clock, () => void this.sync(scene.id));
+    if (!activity.draft)
+      activity.wait ??= new FirstWordsWait(clock, () => void this.sync(scene.id));
     if (activity.typing || activity.expecting) return;
     activity.typing = clock.after(TYPING_INTERVAL_MS, () => {
       activity.typing = undefined;

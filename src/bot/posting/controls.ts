@@ -2,7 +2,7 @@ import { notesUpTo } from "../../scenes/notes.ts";
 import type { Store } from "../../storage/store.ts";
 import { NARRATOR_ID, type Reply } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
-import { button, buttons, type Row } from "../components.ts";
+import { button, buttons, type ComponentRow } from "../components.ts";
 import { customId } from "../custom-id.ts";
 
 /** The actions behind buttons in the channel. Posted buttons outlive releases: never rename one. */
@@ -15,7 +15,7 @@ export const CONTROLS = {
   regenerate: "regenerate",
 } as const;
 
-export function stopControls({ id, underway }: Scene): Row[] {
+export function stopControls({ id, underway }: Scene): ComponentRow[] {
   if (!underway) return [];
   const stopId = customId(CONTROLS.stop, id, underway.exchange);
   return buttons(button("Stop", stopId, { style: "danger" }));
@@ -42,7 +42,11 @@ export async function isReplyComing(store: Store, scene: Scene): Promise<boolean
 }
 
 /** The buttons under the latest reply. */
-export async function replyControls(store: Store, scene: Scene, reply: Reply): Promise<Row[]> {
+export async function replyControls(
+  store: Store,
+  scene: Scene,
+  reply: Reply,
+): Promise<ComponentRow[]> {
   if (await moreIsComing(store, scene, reply)) return stopControls(scene);
   const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
   const hasNotes = (await notesUpTo(store.tree(scene.id), reply)).length > 0;

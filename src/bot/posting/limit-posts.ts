@@ -1,14 +1,15 @@
 import type { PostedState } from "../../storage/posted-state.ts";
-import { explain, type Hit } from "../../story/limits.ts";
+import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 
 const PREFIX = "limit/";
 
-function textOf(hit: Hit): string {
-  if (hit.memberId === undefined) return `-# ${explain(hit)} What you write is kept until then.`;
+function textOf(hit: LimitHit): string {
+  if (hit.memberId === undefined)
+    return `-# ${explainLimit(hit)} What you write is kept until then.`;
   const who = isKnownMember(hit.memberId) ? `<@${hit.memberId}> ` : "";
-  return `-# ${who}${explain(hit)} What you write is kept, and answered then or along with another player's message.`;
+  return `-# ${who}${explainLimit(hit)} What you write is kept, and answered then or along with another player's message.`;
 }
 
 /** A status post for each limit that holds a round back, and an empty text for each lifted one. */

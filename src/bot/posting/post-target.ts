@@ -12,7 +12,12 @@ import {
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
 import { refusedWith } from "../errors.ts";
-import { hiddenOrLocked, may, type PermissionProblem, permissionProblem } from "../permissions.ts";
+import {
+  botMay,
+  hiddenOrLocked,
+  type PermissionProblem,
+  permissionProblem,
+} from "../permissions.ts";
 import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
 import { botSender, ignoreGonePost, type Sender, webhookSender } from "./senders.ts";
@@ -47,7 +52,7 @@ const buttonIdsIn = (rows: readonly APIMessageTopLevelComponent[] = []) =>
     .flatMap((row) => (row.type === ComponentType.ActionRow ? row.components : []))
     .flatMap((it) => ("custom_id" in it ? [it.custom_id] : []));
 
-export function problemIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
+export function permissionProblemIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
   const me = channel.guild.members.me;
   if (!me) return undefined;
   const place = { name: channel.name, thread: channel.isThread() };
@@ -60,7 +65,7 @@ const NO_CHANNEL =
 /** Why nothing can be posted in the channel, if that is so. */
 export function obstacleIn(channel: GuildTextBasedChannel | null): string | undefined {
   if (!channel) return NO_CHANNEL;
-  const problem = problemIn(channel);
+  const problem = permissionProblemIn(channel);
   return problem?.blocking ? problem.sentence : undefined;
 }
 
@@ -85,7 +90,7 @@ export class PostTargets {
   heard(message: Message): void {
     const { id, content: text, webhookId, channel, author, applicationId, client } = message;
     const ours = author.id === client.user.id || applicationId === client.application.id;
-    if (!ours || channel.isDMBased() || may(channel, "ReadMessageHistory")) return;
+    if (!ours || channel.isDMBased() || botMay(channel, "ReadMessageHistory")) return;
     const earlier = this.#echoes.get(channel.id) ?? [];
     const buttonIds = buttonIdsIn(message.components.map((row) => row.toJSON()));
     const post = { id, text, ours, webhookId, buttonIds };
@@ -138,13 +143,13 @@ export class PostTargets {
       async remove(webhookId, postId) {
         await (await senderOf(webhookId))?.remove(postId).catch(ignoreGonePost);
         // Troupe does not ask for this permission, but it is the one way to a lost webhook's posts.
-        if (may(channel, "ManageMessages") && !(await senderOf(webhookId))) {
+        if (botMay(channel, "ManageMessages") && !(await senderOf(webhookId))) {
           await bot.remove(postId).catch(ignoreGonePost);
         }
       },
       noteRefused: (speaker) => void this.#refused.set(identityOf(speaker), true),
       latestPosts: async (limit) => {
-        if (!may(channel, "ReadMessageHistory")) return this.#echoes.get(channel.id) ?? [];
+        if (!botMay(channel, "ReadMessageHistory")) return this.#echoes.get(channel.id) ?? [];
         const query = new URLSearchParams({ limit: String(limit) });
         const posts = await rest.get(Routes.channelMessages(channel.id), { query });
         return (posts as APIMessage[]).map((post) => ({

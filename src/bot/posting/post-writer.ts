@@ -2,8 +2,8 @@ import { RESTJSONErrorCodes as Code, DiscordAPIError } from "discord.js";
 import { digest } from "../../lib/digest.ts";
 import type { PostDigests, PostedState, ReplyPosts } from "../../storage/posted-state.ts";
 import type { Speaker } from "../../story/message.ts";
-import { isAfter } from "../../story/rounds.ts";
-import type { Row } from "../components.ts";
+import { isNewerPost } from "../../story/rounds.ts";
+import type { ComponentRow } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import type { PostTarget } from "./post-target.ts";
 import { ignoreGonePost, isPostGone, type PostBody, type Sender } from "./senders.ts";
@@ -13,7 +13,7 @@ interface ReplyView {
   speaker: Speaker;
   text: string;
   /** Shown under its last post. */
-  controls: Row[];
+  controls: ComponentRow[];
 }
 
 /** A reply is tried in place, then as a new post, then through a new webhook, then as the bot. */
@@ -84,7 +84,7 @@ export class PostWriter {
     const { knownBy, digests } = unconfirmed;
     const sentThrough = digests ? spare[0]?.webhookId : null;
     const found = (await this.#target.latestPosts(100))
-      .filter(({ id, ours }) => ours && isAfter(id, lastPostId))
+      .filter(({ id, ours }) => ours && isNewerPost(id, lastPostId))
       .find(
         ({ webhookId, text, buttonIds }) =>
           (webhookId === sentThrough && text.trim() === knownBy.trim()) ||
@@ -144,7 +144,7 @@ export class PostWriter {
   /** Changes the buttons under a reply that is already shown. */
   async setControls(
     replyPosts: ReplyPosts,
-    rows: Row[],
+    rows: ComponentRow[],
     save: (changed: ReplyPosts) => Promise<void>,
   ): Promise<void> {
     const post = replyPosts.posts.at(-1);

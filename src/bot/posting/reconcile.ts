@@ -10,9 +10,9 @@ import {
   type Round,
   visibleText,
 } from "../../story/message.ts";
-import { isAfter } from "../../story/rounds.ts";
+import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { Row } from "../components.ts";
+import type { ComponentRow } from "../components.ts";
 import { withOutcomeLine } from "./caption.ts";
 import { replyControls, stopControls } from "./controls.ts";
 import {
@@ -100,7 +100,7 @@ export async function reconcileDraft(store: Store, target: PostTarget, scene: Sc
 }
 
 /** The one reply that should have buttons, and those buttons. */
-type Controls = { id: number; rows: Row[] } | undefined;
+type Controls = { id: number; rows: ComponentRow[] } | undefined;
 
 /** Makes the posts of replies, and the buttons under them, follow a branch. */
 class BranchSync {
@@ -150,7 +150,7 @@ class BranchSync {
     if (all.length > writer.state.withControls.length) await writer.save({ withControls: all });
     for (const id of all) {
       const replyPosts = await this.#postsOf(id);
-      const save = (next: ReplyPosts) => this.#store.panels.set([this.#scene.id, id], next);
+      const save = (next: ReplyPosts) => this.#store.replyPosts.set([this.#scene.id, id], next);
       if (replyPosts)
         await writer.setControls(replyPosts, id === controls?.id ? controls.rows : [], save);
     }
@@ -161,14 +161,14 @@ class BranchSync {
   async #enterRound({ id, lines }: Round): Promise<void> {
     const writer = this.#writer;
     const [first] = writer.state.spare;
-    if (first && !isAfter(first.posts[0]?.id ?? "0", lines.at(-1)?.postId ?? "0"))
+    if (first && !isNewerPost(first.posts[0]?.id ?? "0", lines.at(-1)?.postId ?? "0"))
       await writer.deleteSpare();
 
     await removePastOffBranchNotice(writer, this.#bot, id);
     const { offBranch, aside } = writer.state;
     if (offBranch.includes(id)) {
       await writer.save({ offBranch: offBranch.filter((other) => other !== id) });
-    } else if (aside && isAfter(lines.at(-1)?.postId ?? "0", aside.postId)) {
+    } else if (aside && isNewerPost(lines.at(-1)?.postId ?? "0", aside.postId)) {
       // The story has gone on below the notice, so the notice stays where it is.
       const pastOffBranchNotices = [
         ...writer.state.pastOffBranchNotices,
@@ -182,7 +182,7 @@ class BranchSync {
     }
   }
 
-  async #postReply(reply: Reply, controls: Row[]): Promise<void> {
+  async #postReply(reply: Reply, controls: ComponentRow[]): Promise<void> {
     const writer = this.#writer;
     const place = { sceneId: this.#scene.id, message: reply.id };
     const replyPosts = await writer.writeReply({
@@ -191,7 +191,7 @@ class BranchSync {
       controls,
     });
     await Promise.all([
-      this.#store.panels.set([place.sceneId, reply.id], replyPosts),
+      this.#store.replyPosts.set([place.sceneId, reply.id], replyPosts),
       ...replyPosts.posts.map(({ id }) => this.#store.posts.set(id, place)),
     ]);
     const { spare, withControls } = writer.state;
@@ -209,7 +209,7 @@ class BranchSync {
 
   /** Undefined for a reply that this run has never posted. */
   async #postsOf(id: number): Promise<ReplyPosts | undefined> {
-    const replyPosts = await this.#store.panels.get([this.#scene.id, id]);
+    const replyPosts = await this.#store.replyPosts.get([this.#scene.id, id]);
     return replyPosts?.run === this.#scene.run ? replyPosts : undefined;
   }
 }

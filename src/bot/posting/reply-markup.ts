@@ -1,4 +1,4 @@
-import { CODE, withoutHidden } from "../../story/hidden-text.ts";
+import { CODE_PATTERN, withoutHidden } from "../../story/hidden-text.ts";
 
 /** Marks where a block starts or ends. With the whitespace around it, it becomes one line break. */
 const EDGE = "\f";
@@ -36,7 +36,10 @@ const TAG = String.raw`<(/?)(${NAME})(?:${ATTRIBUTE})*\s*/?>`;
 /** A tag that the end of a draft cuts off. After one letter, as in "a<b too", it needs an `=`. */
 const HALF_TAG = String.raw`<(?:${NAME})(?: [\w-]+=[^<>\n]*|(?<=\w\w) [\w-]*)$`;
 /** A fence that is still being written is code too. */
-const HTML = new RegExp(String.raw`(\`\`\`[\s\S]*?(?:\`\`\`|$)|${CODE})|${TAG}|${HALF_TAG}`, "gi");
+const HTML = new RegExp(
+  String.raw`(\`\`\`[\s\S]*?(?:\`\`\`|$)|${CODE_PATTERN})|${TAG}|${HALF_TAG}`,
+  "gi",
+);
 const FENCED = /(```[\s\S]*?(?:```|$))/;
 
 /** A reply as Discord can show it, which draws neither HTML nor tables. */

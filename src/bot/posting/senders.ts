@@ -7,7 +7,7 @@ import {
   Routes,
 } from "discord.js";
 import type { Speaker } from "../../story/message.ts";
-import type { Row } from "../components.ts";
+import type { ComponentRow } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import { bold } from "../markdown.ts";
 import { NO_PINGS } from "../mentions.ts";
@@ -19,7 +19,7 @@ const POST_LIMIT = 2000;
 
 export interface PostBody {
   content: string;
-  components: Row[];
+  components: ComponentRow[];
   flags?: number;
 }
 

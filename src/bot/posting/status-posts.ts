@@ -4,10 +4,10 @@ import type { WaitReason } from "../../models/wait-reason.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { activeLines } from "../../scenes/players.ts";
-import { isShared, standingsOf } from "../../scenes/state.ts";
+import { fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
 import type { Store } from "../../storage/store.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { awaited, timeLimitOf } from "../../story/rounds.ts";
+import { awaitedPlayers, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { bold, literal } from "../markdown.ts";
 import { isReplyComing, stopControls } from "./controls.ts";
@@ -41,7 +41,7 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
   )
     return "";
   if (settings.rounds === "go") return "-# The cast answers when someone uses `/go`.";
-  const names = awaited(scene, await activeLines(store, scene)).map(({ name }) => name);
+  const names = awaitedPlayers(scene, await activeLines(store, scene)).map(({ name }) => name);
   if (names.length === 0) return "";
   const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
   return `-# Waiting for ${literal(clip(listOf(names), 500))} to write or \`/pass\`. The story goes on ${limit}.`;
@@ -49,8 +49,8 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
 
 async function boardOf(store: Store, scene: Scene, shown: boolean): Promise<string> {
   const { defined } = await fragmentsIn(store, scene);
-  if (!ofType(defined, "state").some((fragment) => isShared({ fragment }))) return "";
-  const standings = (await standingsOf(store, scene)).filter(isShared);
+  if (!ofType(defined, "state").some((fragment) => isShownToTable({ fragment }))) return "";
+  const standings = (await fragmentStatesOf(store, scene)).filter(isShownToTable);
   const lines = standings
     .filter(({ entries }) => entries.length > 0)
     .map(

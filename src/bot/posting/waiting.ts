@@ -5,7 +5,7 @@ import type { Scene } from "../../story/scene.ts";
 
 /** Each reason's status post, and how long the table waits for first words before it is posted. */
 const WAITING_POSTS: Record<WaitReason, { afterMs: number; text: string }> = {
-  turn: {
+  queued: {
     afterMs: 5000,
     text: "-# The model is answering other scenes first. This one is in line.",
   },
@@ -20,7 +20,7 @@ const WAITING_POSTS: Record<WaitReason, { afterMs: number; text: string }> = {
  * - shown: `shown` is the reason, and a new reason replaces it at once, so the post stays true.
  * - ended: the timer is cancelled.
  */
-export class Wait {
+export class FirstWordsWait {
   readonly #clock: Clock;
   readonly #since: number;
   readonly #changed: () => void;

@@ -7,7 +7,7 @@ import {
 } from "discord.js";
 import { LRUCache } from "lru-cache";
 import { refusedWith } from "../errors.ts";
-import { may } from "../permissions.ts";
+import { botMay } from "../permissions.ts";
 
 export interface WebhookAccess {
   id: string;
@@ -35,7 +35,7 @@ export class Webhooks {
     const home = webhookChannelOf(channel);
     const cached = this.#current.get(home);
     if (cached) return cached;
-    if (!may(channel, "ManageWebhooks")) return Promise.resolve(undefined);
+    if (!botMay(channel, "ManageWebhooks")) return Promise.resolve(undefined);
 
     const lookup = this.#findOrCreate(home);
     this.#current.set(home, lookup);

@@ -1,6 +1,6 @@
 import { avatarLink } from "../../bot/avatar.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { type Card, NAME_LIMIT, PROFILE_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
+import { CARD_TEXT_LIMIT, type Card, NAME_LIMIT, PROFILE_LIMIT } from "../../story/card.ts";
 
 type TextKey = { [K in keyof Card]-?: Card[K] extends string ? K : never }[keyof Card];
 
@@ -11,7 +11,7 @@ export interface CardField {
   max: number;
 }
 
-const field = (key: TextKey, label: string, hint: string, max = TEXT_LIMIT): CardField => ({
+const field = (key: TextKey, label: string, hint: string, max = CARD_TEXT_LIMIT): CardField => ({
   key,
   label,
   hint,

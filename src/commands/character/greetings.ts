@@ -2,7 +2,7 @@ import { button, buttons } from "../../bot/components.ts";
 import { digest } from "../../lib/digest.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { editCharacter } from "../../servers/library/characters.ts";
-import { type Card, GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
+import { CARD_TEXT_LIMIT, type Card, GREETING_LIMIT } from "../../story/card.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { ACTIONS, cardId, characterAt, editing, idOf } from "./address.ts";
@@ -29,7 +29,7 @@ function locate(card: Card, handle: string) {
     throw new Refusal(`A card holds ${GREETING_LIMIT} of those. Delete one first.`);
   }
   const hint = `{{user}} is the scene's owner.${value && " Empty it to delete this greeting."}`;
-  return { key, at, field: { label, hint, value, max: TEXT_LIMIT } satisfies LongText };
+  return { key, at, field: { label, hint, value, max: CARD_TEXT_LIMIT } satisfies LongText };
 }
 
 const greetingsPicker = picker({

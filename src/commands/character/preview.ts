@@ -1,5 +1,5 @@
 import { block } from "../../bot/markdown.ts";
-import { entriesOf } from "../../formats/card/book.ts";
+import { cardBookEntries } from "../../formats/card/book.ts";
 import type { CardFile } from "../../formats/card-file.ts";
 import { isEmpty } from "../../formats/fields.ts";
 import { cited } from "../../formats/fragments/item.ts";
@@ -25,7 +25,7 @@ function contentsOf({ card, picture }: CardFile): string {
     characterNoteOf(card) && "character's note",
     some(card.alternateGreetings.length, "alternate greeting"),
     some(card.groupGreetings.length, "group greeting"),
-    some(entriesOf(card.characterBook).length, "lorebook entry", "lorebook entries"),
+    some(cardBookEntries(card.characterBook).length, "lorebook entry", "lorebook entries"),
     some(card.fragments.length, "fragment"),
   ];
   return listOf(parts.flatMap((part) => part || [])) || "nothing but a name";

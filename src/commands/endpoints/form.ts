@@ -1,4 +1,4 @@
-import { type Field, SECRET } from "../../bot/interactions/forms.ts";
+import { type FormField, SECRET_FIELD_PREFIX } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import {
   MODEL_NAME_LIMIT,
@@ -11,14 +11,19 @@ import {
 } from "../../story/endpoints.ts";
 
 // The URL counts as a secret until it has been checked, since people paste keys into URLs.
-const URL_FIELD = `${SECRET}url`;
-const KEY_FIELD = `${SECRET}key`;
-const PROXY_FIELD = `${SECRET}proxy`;
+const URL_FIELD = `${SECRET_FIELD_PREFIX}url`;
+const KEY_FIELD = `${SECRET_FIELD_PREFIX}key`;
+const PROXY_FIELD = `${SECRET_FIELD_PREFIX}proxy`;
 
 const CONTEXT = { least: 2048, usual: 8192, most: 1_048_576 };
 
-export function fieldsFor(role: ModelRole, own: OwnEndpoint | undefined): Field[] {
-  const line = (key: string, label: string, hint: string, rest: Partial<Field> = {}): Field => ({
+export function fieldsFor(role: ModelRole, own: OwnEndpoint | undefined): FormField[] {
+  const line = (
+    key: string,
+    label: string,
+    hint: string,
+    rest: Partial<FormField> = {},
+  ): FormField => ({
     key,
     label,
     hint,

@@ -1,6 +1,6 @@
 import { block } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { figure } from "../../lib/text.ts";
+import { formatNumber } from "../../lib/text.ts";
 import { changeServer } from "../../servers/library/servers.ts";
 import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
 import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
@@ -24,7 +24,7 @@ const MEANINGS = {
   startsPerMinute: "Rounds, new takes, recaps and tests that one player may start in a minute",
 };
 
-const amount = (count: number) => (count === Infinity ? "any number" : figure(count));
+const amount = (count: number) => (count === Infinity ? "any number" : formatNumber(count));
 const outOf = (used: number, limit: number) =>
   limit === Infinity ? `${amount(used)} tokens` : `${amount(used)} of ${amount(limit)} tokens`;
 

@@ -1,7 +1,7 @@
 import { button, buttons } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { figure } from "../../lib/text.ts";
+import { formatNumber } from "../../lib/text.ts";
 import { NEEDS_SECRET_KEY } from "../../servers/endpoints/own.ts";
 import {
   MODEL_ROLES,
@@ -45,7 +45,7 @@ async function describe({ modelProvider, serverId }: Call, role: ModelRole, own:
     role === "judge"
       ? [`Kind: ${own.kind}`, `Proxy: ${state("proxy")}`]
       : [
-          `Context: ${own.context && figure(own.context)} tokens`,
+          `Context: ${own.context && formatNumber(own.context)} tokens`,
           `Samplers: ${samplersText(own.samplers) || "the endpoint's own"}`,
         ];
   const lines = [`URL: ${own.url}`, `Model: ${own.name}`, `Key: ${state("key")}`, ...rest];

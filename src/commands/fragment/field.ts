@@ -1,4 +1,4 @@
-import type { Field as FormField } from "../../bot/interactions/forms.ts";
+import type { FormField } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";

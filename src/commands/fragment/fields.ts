@@ -1,7 +1,8 @@
 import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
 import { withQuestion, withResolution, withType } from "../../story/fragments/reshape.ts";
 import { COOLDOWN_LIMIT, GATE_REPLIES_LIMIT, QUESTIONS } from "../../story/fragments/rules.ts";
-import { choice, type Field, line, number, type TypedField, text } from "./field.ts";
+import type { Field } from "./field.ts";
+import { choice, line, number, type TypedField, text } from "./field.ts";
 import {
   DECISION_READERS,
   MODES,

@@ -1,7 +1,7 @@
 import { paginate } from "../../bot/interactions/pages.ts";
 import { block, literal } from "../../bot/markdown.ts";
-import { GATE_ENTRY } from "../../pipeline/editor/gate.ts";
-import { runTrial } from "../../scenes/actions/try-fragment.ts";
+import { GATE_TOOL_NAME } from "../../pipeline/editor/gate.ts";
+import { runFragmentTest } from "../../scenes/actions/try-fragment.ts";
 import {
   answerBlock,
   directionBlock,
@@ -28,13 +28,13 @@ export const testCommand = command({
     text: optional(text("A player's message, or for an edit the reply to work on", 4000)),
   },
   async run(call, { fragment, text: sample }) {
-    const { record, changes, reply } = await runTrial(call, { ...call, fragment, sample });
+    const { record, changes, reply } = await runFragmentTest(call, { ...call, fragment, sample });
     const results = [
       ...hearingBlocks(record),
       directionBlock(record, whole),
       stateBlock(record, changes, whole),
       ...record.steps.flatMap((step) =>
-        step.tool === GATE_ENTRY ? [gateBlock(step), answerBlock(step)] : editBlocks(step),
+        step.tool === GATE_TOOL_NAME ? [gateBlock(step), answerBlock(step)] : editBlocks(step),
       ),
       block(
         "The reply",

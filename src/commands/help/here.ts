@@ -1,11 +1,11 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { obstacleIn } from "../../bot/posting/post-target.ts";
 import { bullets, clip, listOf } from "../../lib/text.ts";
-import { type Access, objection } from "../../scenes/access.ts";
+import { type Access, refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { personaOf } from "../../servers/library/personas.ts";
-import { awaited } from "../../story/rounds.ts";
+import { awaitedPlayers } from "../../story/rounds.ts";
 import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
 import type { Call, Context } from "../kit/call.ts";
 import { SETUP_LIST } from "../scene/start.ts";
@@ -13,7 +13,7 @@ import { SETUP_LIST } from "../scene/start.ts";
 // The first page of help: what one person can do in one channel, as things stand.
 
 export const may = ({ actor, scene }: Context, access: Access): boolean =>
-  !objection(access, actor, scene);
+  !refusalReason(access, actor, scene);
 
 const tips = (...all: (string | false)[]) => bullets(all.filter((tip) => tip !== false));
 
@@ -29,7 +29,7 @@ async function standing(context: Call, scene: Scene): Promise<string> {
   const who = may(context, "owner") ? "You can" : `Its owner, ${mentionOwner(scene)}, can`;
   const obstacle = obstacleIn(channel);
   if (obstacle) return literal(obstacle);
-  const watching = objection("player", actor, scene);
+  const watching = refusalReason("player", actor, scene);
   if (watching) return watching;
   if (scene.status === "paused") {
     return `**The scene is paused**, so what you write is not story. ${who} go on with \`/scene resume\`.`;
@@ -46,7 +46,7 @@ async function standing(context: Call, scene: Scene): Promise<string> {
     return `**Just write in the channel.** ${who} have a character answer with \`/cast speak\`.`;
   }
   const active = scene.arrivals.length > 0 ? await activeLines(store, scene) : [];
-  const waitingFor = awaited(scene, active);
+  const waitingFor = awaitedPlayers(scene, active);
   if (waitingFor.some(({ id }) => id === actor.id)) {
     return "**The table is waiting for you.** Write, or `/pass`.";
   }

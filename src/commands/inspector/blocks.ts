@@ -1,14 +1,14 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { clip, figure, listOf, oneLine } from "../../lib/text.ts";
+import { clip, formatNumber, listOf, oneLine } from "../../lib/text.ts";
 import type {
   Direction,
   Exchange,
   FragmentNote,
-  Problem,
-  Skip,
-  Step,
+  ModelStep,
+  SkipRecord,
+  StepProblem,
 } from "../../story/exchange.ts";
-import { type Change, madeBy } from "../../story/state/state.ts";
+import { authorOfChange, type StateChange } from "../../story/state/state.ts";
 import { gateBlock } from "./gate.ts";
 
 /** How a block shows text that may be long: a glimpse of it, or the whole. */
@@ -28,9 +28,9 @@ const REASONS: Record<Direction["chosenBy"], string> = {
   nobody: "Nobody could speak: the cast is empty or muted",
 };
 
-const coded = ({ code, text }: Problem) => `${literal(text)} \`${code}\``;
+const coded = ({ code, text }: StepProblem) => `${literal(text)} \`${code}\``;
 
-const skipLine = (skip: Skip) => `- ${literal(skip.subject)}: ${coded(skip)}`;
+const skipLine = (skip: SkipRecord) => `- ${literal(skip.subject)}: ${coded(skip)}`;
 
 export function speakersBlock({ direction }: Exchange, show: Show): string {
   if (!direction) return block("Who speaks", "Nobody has been chosen.");
@@ -82,7 +82,7 @@ const VERBS = {
   retire: "retired",
 };
 
-const MOMENTS: Record<Change["when"], string> = {
+const MOMENTS: Record<StateChange["when"], string> = {
   opening: "as the scene began",
   before: "before the Writer",
   after: "after the reply",
@@ -90,25 +90,29 @@ const MOMENTS: Record<Change["when"], string> = {
   carried_over: "carried over from another take",
 };
 
-export const changeLine = (change: Change, show: Show): string =>
-  `${VERBS[change.op]} “${show(change.text)}” · ${AUTHORS[madeBy(change)]}, ${MOMENTS[change.when]}`;
+export const changeLine = (change: StateChange, show: Show): string =>
+  `${VERBS[change.op]} “${show(change.text)}” · ${AUTHORS[authorOfChange(change)]}, ${MOMENTS[change.when]}`;
 
-export function stateBlock({ skips }: Exchange, changes: readonly Change[], show: Show): string {
+export function stateBlock(
+  { skips }: Exchange,
+  changes: readonly StateChange[],
+  show: Show,
+): string {
   const made = changes.map((change) => `- ${literal(change.label)}: ${changeLine(change, show)}`);
   const refused = skips.filter(({ about }) => about === "state").map(skipLine);
   return block("State (this reply)", [...made, ...refused].join("\n"));
 }
 
-export function costOf({ ms, usage }: Step): string {
+export function costOf({ ms, usage }: ModelStep): string {
   const { prompt, cached, completion } = usage ?? {};
   const cache =
     cached === undefined
       ? "cache unknown"
-      : `${figure(cached)} cached, ${figure((prompt ?? cached) - cached)} not`;
+      : `${formatNumber(cached)} cached, ${formatNumber((prompt ?? cached) - cached)} not`;
   return [
     `${(ms / 1000).toFixed(1)} s`,
-    prompt === undefined ? "tokens not reported" : `${figure(prompt)} tokens in (${cache})`,
-    ...(completion === undefined ? [] : [`${figure(completion)} out`]),
+    prompt === undefined ? "tokens not reported" : `${formatNumber(prompt)} tokens in (${cache})`,
+    ...(completion === undefined ? [] : [`${formatNumber(completion)} out`]),
   ].join(" · ");
 }
 
@@ -132,7 +136,7 @@ export function editsBlock({ steps }: Exchange): string {
   return block("Edits", lines.join("\n"));
 }
 
-export function editBlocks({ edits = [] }: Step): string[] {
+export function editBlocks({ edits = [] }: ModelStep): string[] {
   const quote = (text: string) => literal(text).replace(/^/gm, "> ");
   return edits.map(({ find, replace, skipped }) =>
     [
@@ -143,7 +147,7 @@ export function editBlocks({ edits = [] }: Step): string[] {
   );
 }
 
-export function answerBlock({ tool, answer, problem }: Step): string {
+export function answerBlock({ tool, answer, problem }: ModelStep): string {
   // Nothing inside a code block is markup but the fence itself.
   const json = (text: string) =>
     `\`\`\`json\n${JSON.stringify(JSON.parse(text), null, 1).replaceAll("`", "\\u0060")}\n\`\`\``;
@@ -152,7 +156,7 @@ export function answerBlock({ tool, answer, problem }: Step): string {
     : block("It wrote", literal(answer ?? ""));
 }
 
-export function stepBlocks(step: Step): string[] {
+export function stepBlocks(step: ModelStep): string[] {
   const { problem } = step;
   return [
     costOf(step),

@@ -1,6 +1,6 @@
 import { block } from "../../bot/markdown.ts";
-import { figure, listOf } from "../../lib/text.ts";
-import { addUsage, type Usage } from "../../models/chat.ts";
+import { formatNumber, listOf } from "../../lib/text.ts";
+import { addUsage, type Usage } from "../../models/model.ts";
 import type { Miss, MissCause } from "../../scenes/inspector/cache-misses.ts";
 import type { Exchange } from "../../story/exchange.ts";
 
@@ -33,7 +33,7 @@ function totalLine({ steps }: Exchange): string {
   const { prompt, cached = 0 } = total;
   if (!prompt) return "The provider did not say how much it had cached.";
 
-  return `${figure(cached)} of ${figure(prompt)} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
+  return `${formatNumber(cached)} of ${formatNumber(prompt)} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
 }
 
 export function cacheBlock(exchange: Exchange, misses: readonly Miss[]): string {

@@ -7,7 +7,7 @@ import { missesOf } from "../../scenes/inspector/cache-misses.ts";
 import { changesOf } from "../../scenes/inspector/inspection.ts";
 import { promptOf } from "../../scenes/inspector/traces.ts";
 import { exchangeById, traceById, whispersIn } from "../../scenes/lookups.ts";
-import { standingsOf } from "../../scenes/state.ts";
+import { fragmentStatesOf } from "../../scenes/state.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { CallWith } from "../kit/call.ts";
@@ -60,7 +60,7 @@ export const mainScreen: Screen = screen({
   async layout({ store, scene }, [, number = "0"]) {
     const id = Number(number);
     const exchange = await exchangeById(store, scene, id);
-    const hasState = (await standingsOf(store, scene)).length > 0;
+    const hasState = (await fragmentStatesOf(store, scene)).length > 0;
     const navigation = [
       ...(hasState ? tabs(scene, id, "Main") : []),
       ...buttons(

@@ -1,4 +1,4 @@
-import { button, buttons, type Row } from "../../bot/components.ts";
+import { button, buttons, type ComponentRow } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
 import { CONTROLS } from "../../bot/posting/controls.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -6,7 +6,7 @@ import type { Scene } from "../../story/scene.ts";
 /** The screen behind each tab. Both take a scene and an exchange. */
 export const TABS = { Main: CONTROLS.inspect, State: "state" } as const;
 
-export function tabs(scene: Scene, exchange: number, current: keyof typeof TABS): Row[] {
+export function tabs(scene: Scene, exchange: number, current: keyof typeof TABS): ComponentRow[] {
   const tab = ([label, screen]: [string, string]) =>
     button(label, customId(screen, scene.id, exchange, 0), {
       style: label === current ? "primary" : "plain",

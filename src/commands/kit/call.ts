@@ -1,5 +1,5 @@
 import type { GuildTextBasedChannel } from "discord.js";
-import type { Answer } from "../../bot/interactions/answer.ts";
+import type { InteractionAnswer } from "../../bot/interactions/answer.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
 import type { Clock } from "../../lib/clock.ts";
 import type { Eraser } from "../../privacy/erase.ts";
@@ -9,7 +9,7 @@ import type { Summaries } from "../../scenes/exchange/summaries.ts";
 import type { Followers } from "../../scenes/inspector/followers.ts";
 import type { Inbox } from "../../scenes/intake/inbox.ts";
 import type { ChannelSync, FixedPorts } from "../../scenes/ports.ts";
-import type { Supply } from "../../servers/endpoints/model-provider.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
@@ -18,7 +18,7 @@ import type { Server } from "../../story/server.ts";
 export interface CommonServices {
   store: Store;
   exchanges: Exchanges;
-  modelProvider: Supply;
+  modelProvider: ModelProvider;
 }
 
 /** What a handler is given only if it names it in its `uses`. */
@@ -55,7 +55,7 @@ export interface Call extends Context {
   id: string;
   /** When the interaction arrived. */
   at: number;
-  answer: Answer;
+  answer: InteractionAnswer;
   download: Download;
 }
 

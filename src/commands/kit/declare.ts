@@ -1,6 +1,6 @@
 import type { ChatInputCommandInteraction } from "discord.js";
 import { customId } from "../../bot/custom-id.ts";
-import type { Answers } from "../../bot/interactions/forms.ts";
+import type { FormAnswers } from "../../bot/interactions/forms.ts";
 import type { Access, SceneAccess } from "../../scenes/access.ts";
 import type { Message } from "../../story/message.ts";
 import type { Call, CallUsing, CallWith, ServiceName } from "./call.ts";
@@ -60,7 +60,7 @@ export interface MessageCommand {
 export const messageCommand = (declared: MessageCommand): MessageCommand => declared;
 
 /** What came with a button, select or form. */
-export interface Input extends Answers {
+export interface Input extends FormAnswers {
   args: readonly string[];
   /** The value chosen in a select. */
   picked: string;

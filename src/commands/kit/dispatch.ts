@@ -5,7 +5,7 @@ import {
 } from "discord.js";
 import type { Logger } from "pino";
 import { refusedWith } from "../../bot/errors.ts";
-import { Answer } from "../../bot/interactions/answer.ts";
+import { InteractionAnswer } from "../../bot/interactions/answer.ts";
 import { answersOf } from "../../bot/interactions/forms.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
 import { Refusal } from "../../lib/refusal.ts";
@@ -72,7 +72,7 @@ export class Dispatcher {
   async #answer(interaction: Exclude<Interaction, AutocompleteInteraction>): Promise<void> {
     const { clock, inbox, followers } = this.#optional;
     const at = clock.now();
-    const answer = new Answer(interaction, clock);
+    const answer = new InteractionAnswer(interaction, clock);
     let call: Call | undefined;
     try {
       if (!interaction.inCachedGuild()) {

@@ -1,7 +1,7 @@
-import { type Answers, type Field, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
+import { type FormAnswers, type FormField, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
 import { decodeText } from "../../formats/text.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { figure } from "../../lib/text.ts";
+import { formatNumber } from "../../lib/text.ts";
 import type { Call } from "./call.ts";
 
 const FILE_LIMIT = 2 ** 20;
@@ -14,23 +14,23 @@ export interface LongText {
 }
 
 /** A text box, and an upload for what no box can hold. Text that is too long is never cut. */
-export function longTextFields({ label, hint, value, max }: LongText): Field[] {
-  const box: Field =
+export function longTextFields({ label, hint, value, max }: LongText): FormField[] {
+  const box: FormField =
     value.length > INPUT_LIMIT
       ? {
           key: "text",
           kind: "text",
           label,
-          hint: `Too long to show (${figure(value.length)} characters). Leave this empty to keep it.`,
+          hint: `Too long to show (${formatNumber(value.length)} characters). Leave this empty to keep it.`,
         }
       : { key: "text", kind: "text", label, hint, value, max };
-  const upload: Field = { key: "file", kind: "file", label: "Or upload a text file" };
+  const upload: FormField = { key: "file", kind: "file", label: "Or upload a text file" };
   return max > INPUT_LIMIT || value.length > INPUT_LIMIT ? [box, upload] : [box];
 }
 
 export async function readLongText(
   { download }: Call,
-  { texts, files }: Answers,
+  { texts, files }: FormAnswers,
   { label, value, max }: LongText,
 ): Promise<string> {
   const given = files.file
@@ -43,7 +43,7 @@ export async function readLongText(
   }
   if (text.length > max) {
     throw new Refusal(
-      `${label}: ${figure(text.length)} characters is over the limit of ${figure(max)}. Shorten it.`,
+      `${label}: ${formatNumber(text.length)} characters is over the limit of ${formatNumber(max)}. Shorten it.`,
     );
   }
   return text;

@@ -1,4 +1,4 @@
-import { button, buttons, type Row, select } from "../../bot/components.ts";
+import { button, buttons, type ComponentRow, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { Access } from "../../scenes/access.ts";
@@ -25,7 +25,7 @@ export interface Listing<E extends Entry> {
   intro: string;
   entries: readonly E[];
   /** The controls for one page's entries. Four rows at most: the fifth turns the pages. */
-  rows(shown: readonly E[]): Row[];
+  rows(shown: readonly E[]): ComponentRow[];
 }
 
 /** Like a screen, for a list whose selects turn with its pages. */
@@ -34,7 +34,7 @@ export interface Picker extends Action {
   open(call: Call, args: readonly string[], view?: { note?: string; at?: string }): Promise<void>;
 }
 
-export const menu = (placeholder: string, id: string, entries: readonly Entry[]): Row[] =>
+export const menu = (placeholder: string, id: string, entries: readonly Entry[]): ComponentRow[] =>
   select(
     placeholder,
     id,

@@ -1,6 +1,6 @@
 import type { View } from "../../bot/interactions/answer.ts";
 import { paginate } from "../../bot/interactions/pages.ts";
-import { bullets, figure, lines } from "../../lib/text.ts";
+import { bullets, formatNumber, lines } from "../../lib/text.ts";
 
 /** Blocks of Markdown that are told once, and so cannot be paged. What overflows comes as a file. */
 export function report(blocks: readonly string[]): Required<Pick<View, "content" | "files">> {
@@ -16,5 +16,8 @@ export function report(blocks: readonly string[]): Required<Pick<View, "content"
 /** The first few of a list, and how many more there are. */
 export function firstFew<T>(items: readonly T[], line: (item: T) => string, most = 10): string {
   const more = items.length - most;
-  return lines(bullets(items.slice(0, most).map(line)), more > 0 && `And ${figure(more)} more.`);
+  return lines(
+    bullets(items.slice(0, most).map(line)),
+    more > 0 && `And ${formatNumber(more)} more.`,
+  );
 }

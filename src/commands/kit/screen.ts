@@ -1,4 +1,4 @@
-import { type Button, button, buttons, type Row } from "../../bot/components.ts";
+import { type Button, button, buttons, type ComponentRow } from "../../bot/components.ts";
 import type { View } from "../../bot/interactions/answer.ts";
 import { paginate } from "../../bot/interactions/pages.ts";
 import type { Access } from "../../scenes/access.ts";
@@ -16,7 +16,7 @@ export interface Layout {
   /** A link, or a PNG. */
   thumbnail?: string | Uint8Array;
   /** Four at most: the fifth turns the pages. */
-  rows?: Row[];
+  rows?: ComponentRow[];
 }
 
 type Args = readonly (string | number)[];

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { button, buttons } from "../../bot/components.ts";
 import type { View } from "../../bot/interactions/answer.ts";
-import { type Answers, type Form, SECRET } from "../../bot/interactions/forms.ts";
+import { type Form, type FormAnswers, SECRET_FIELD_PREFIX } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { newId } from "../../servers/library/servers.ts";
 import { action } from "./declare.ts";
@@ -32,10 +32,10 @@ export class SecondTries {
   }
 
   /** A button that reopens the form as they left it, and their text as a file in case it cannot. */
-  offer(memberId: string, formId: string, answers: Answers): View {
+  offer(memberId: string, formId: string, answers: FormAnswers): View {
     // Told by the key alone, since a restart forgets the form.
     const texts = Object.fromEntries(
-      Object.entries(answers.texts).filter(([key]) => !key.startsWith(SECRET)),
+      Object.entries(answers.texts).filter(([key]) => !key.startsWith(SECRET_FIELD_PREFIX)),
     );
     const typed = Object.values(texts).filter(Boolean).join("\n\n");
     const files = typed ? [{ name: "what-you-typed.txt", text: typed }] : [];

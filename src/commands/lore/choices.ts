@@ -1,4 +1,4 @@
-import { DEFAULTS, type LoreEntry } from "../../story/lore/book.ts";
+import { LORE_DEFAULTS, type LoreEntry } from "../../story/lore/book.ts";
 
 /** A setting that is picked in a select. An option is its name and the change that it makes. */
 interface Choice {
@@ -60,8 +60,8 @@ export function optionsFor(entry: LoreEntry) {
   const { caseSensitive, wholeWords } = entry;
   const now: Record<string, unknown> = {
     ...entry,
-    caseSensitive: caseSensitive ?? DEFAULTS.caseSensitive,
-    wholeWords: wholeWords ?? DEFAULTS.wholeWords,
+    caseSensitive: caseSensitive ?? LORE_DEFAULTS.caseSensitive,
+    wholeWords: wholeWords ?? LORE_DEFAULTS.wholeWords,
   };
   return CHOICES.flatMap(({ label, options }) =>
     options.map(([name, change]) => ({

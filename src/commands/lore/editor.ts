@@ -9,7 +9,12 @@ import {
   editEntry,
   listingOf,
 } from "../../servers/library/lorebooks.ts";
-import { BOOK_NAME_LIMIT, CONTENT_LIMIT, type LoreEntry, titleOf } from "../../story/lore/book.ts";
+import {
+  BOOK_NAME_LIMIT,
+  CONTENT_LIMIT,
+  entryTitleOf,
+  type LoreEntry,
+} from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
@@ -59,7 +64,7 @@ export const askForEntry = ({ answer }: Call, book: string) =>
   });
 
 export function askDelete(call: Call, bookId: string, entry: LoreEntry): Promise<void> {
-  const question = `Delete the entry ${bold(titleOf(entry))} for good? To keep its text, set it to fire never instead.`;
+  const question = `Delete the entry ${bold(entryTitleOf(entry))} for good? To keep its text, set it to fire never instead.`;
   const yes = idOf("delete", bookId, entry.id, markOf(entry));
   return confirm(call, question, "Delete", yes, pageOf("entry", bookId, entry.id));
 }
@@ -126,7 +131,7 @@ const entryActions = [
     const { entry } = await entryAt(call, args);
     const boxes = boxesOf(args[2]);
     const fields = boxes ? formOf(boxes, entry) : longTextFields(contentOf(entry.content));
-    await call.answer.ask({ id: idOf("saveForm", ...args), title: titleOf(entry), fields });
+    await call.answer.ask({ id: idOf("saveForm", ...args), title: entryTitleOf(entry), fields });
   }),
 
   editing("saveForm", async (call, input) => {
@@ -159,7 +164,9 @@ const entryActions = [
       if (markOf(now) === args[2]) return undefined;
       throw new Refusal("That entry has changed since you asked. Open it again.");
     });
-    await entriesPicker.open(call, [bookId, ""], { note: `${bold(titleOf(entry))} is deleted.` });
+    await entriesPicker.open(call, [bookId, ""], {
+      note: `${bold(entryTitleOf(entry))} is deleted.`,
+    });
   }),
 ];
 

@@ -6,11 +6,11 @@ import { unusedSettings } from "../../formats/lorebook/unused.ts";
 import { LOREBOOK_FILE_LIMIT, readLorebook, writeLorebook } from "../../formats/lorebook.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { inSlices } from "../../lib/slices.ts";
-import { figure, oneLine } from "../../lib/text.ts";
+import { formatNumber, oneLine } from "../../lib/text.ts";
 import { addBook, bookById, replaceBook } from "../../servers/library/lorebooks.ts";
 import { newId } from "../../servers/library/servers.ts";
 import { sameName } from "../../story/lookup.ts";
-import { type Book, type Listing, titleOf } from "../../story/lore/book.ts";
+import { entryTitleOf, type Lorebook, type LorebookListing } from "../../story/lore/book.ts";
 import type { Call } from "../kit/call.ts";
 import { cancel } from "../kit/confirm.ts";
 import { action, command } from "../kit/declare.ts";
@@ -25,18 +25,18 @@ const ENTRIES_SHOWN = 5;
 const SETTINGS_SHOWN = 40;
 
 /** By server and ticket: books that wait for an answer about their name, weighed by their files. */
-const waiting = new LRUCache<string, Book>({ maxSize: 5 * LOREBOOK_FILE_LIMIT, max: 200 });
+const waiting = new LRUCache<string, Lorebook>({ maxSize: 5 * LOREBOOK_FILE_LIMIT, max: 200 });
 
-async function preview(book: Book): Promise<string[]> {
+async function preview(book: Lorebook): Promise<string[]> {
   const { entries } = book;
   const on = entries.filter(({ enabled }) => enabled);
   const constants = on.filter(({ constant }) => constant);
   const unused = [...(await inSlices(unusedSettings(book)))];
   return [
-    `${entryCount(entries.length)}: ${figure(on.length)} enabled, ${figure(constants.length)} always on.\n-# ${settingsLine(book)}`,
+    `${entryCount(entries.length)}: ${formatNumber(on.length)} enabled, ${formatNumber(constants.length)} always on.\n-# ${settingsLine(book)}`,
     firstFew(
       entries,
-      (it) => `${bold(titleOf(it))} · ${literal(oneLine(triggerOf(it)))}`,
+      (it) => `${bold(entryTitleOf(it))} · ${literal(oneLine(triggerOf(it)))}`,
       ENTRIES_SHOWN,
     ),
     block(
@@ -51,7 +51,12 @@ async function preview(book: Book): Promise<string[]> {
   ];
 }
 
-async function welcome(call: Call, listing: Listing, book: Book, verb: string): Promise<void> {
+async function welcome(
+  call: Call,
+  listing: LorebookListing,
+  book: Lorebook,
+  verb: string,
+): Promise<void> {
   const headline = `${bold(listing.name)} is ${verb}. ${attachAdvice(call, listing)}`.trim();
   await call.answer.show({
     ...report([headline, ...(await preview(book))]),

@@ -1,22 +1,22 @@
-import { type Field, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
+import { type FormField, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { figure, oneLine } from "../../lib/text.ts";
+import { formatNumber, oneLine } from "../../lib/text.ts";
 import {
   BOOK_NAME_LIMIT,
-  type Book,
   chanceOf,
-  DEFAULTS,
+  LORE_DEFAULTS,
+  type Lorebook,
   type LoreEntry,
 } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
 
 /** A box in a form. */
-export interface Typed<T> extends Omit<Field, "value"> {
+export interface Typed<T> extends Omit<FormField, "value"> {
   read(owner: T): string;
   change(typed: string, owner: T): Partial<T>;
 }
 
-export const formOf = <T>(boxes: readonly Typed<T>[], owner: T): Field[] =>
+export const formOf = <T>(boxes: readonly Typed<T>[], owner: T): FormField[] =>
   boxes.map(({ read, change: _, ...field }) => {
     const value = read(owner);
     return value.length > INPUT_LIMIT
@@ -59,7 +59,7 @@ function numeric<Key extends string, T extends Record<Key, number | null>>(
     change(typed) {
       const value = Number(/^([+-]?\d+) ?%?$/.exec(typed)?.[1]);
       if (typed && !(value >= min && value <= max)) {
-        const range = `${figure(min)} to ${figure(max)}`;
+        const range = `${formatNumber(min)} to ${formatNumber(max)}`;
         throw new Refusal(`${label}: must be a whole number from ${range}, or empty.`);
       }
       return { [key]: typed ? value : whenEmpty } as Partial<T>;
@@ -119,7 +119,7 @@ export const ENTRY_FORMS: Record<"keys" | "numbers", Typed<LoreEntry>[]> = {
   ],
 };
 
-export const BOOK_FORM: Typed<Book>[] = [
+export const BOOK_FORM: Typed<Lorebook>[] = [
   {
     key: "name",
     kind: "line",
@@ -140,7 +140,7 @@ export const BOOK_FORM: Typed<Book>[] = [
   numeric(
     "scanDepth",
     "Scan depth",
-    `How many messages to search for keys. Empty: ${DEFAULTS.scanDepth}.`,
+    `How many messages to search for keys. Empty: ${LORE_DEFAULTS.scanDepth}.`,
     DEPTHS,
   ),
   numeric(
@@ -155,7 +155,7 @@ export const BOOK_FORM: Typed<Book>[] = [
     label: "Recursion",
     hint: "Whether entries can fire others: on or off.",
     max: 5,
-    read: ({ recursive }) => ((recursive ?? DEFAULTS.recursive) ? "on" : "off"),
+    read: ({ recursive }) => ((recursive ?? LORE_DEFAULTS.recursive) ? "on" : "off"),
     change(typed) {
       if (/^(on|yes|true|)$/i.test(typed)) return { recursive: true };
       if (/^(off|no|false)$/i.test(typed)) return { recursive: false };

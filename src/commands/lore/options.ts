@@ -1,7 +1,7 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { bookById, findBook } from "../../servers/library/lorebooks.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
-import { type Book, type LoreEntry, titleOf } from "../../story/lore/book.ts";
+import { entryTitleOf, type Lorebook, type LoreEntry } from "../../story/lore/book.ts";
 import type { Context } from "../kit/call.ts";
 import { named } from "../kit/options.ts";
 
@@ -25,18 +25,18 @@ export const loreEntry = (description: string) =>
     async (context, given) => {
       const listing = findNamed(context.server.lorebooks, given.getString("book") ?? "");
       const entries = listing ? (await bookById(context, listing.id)).entries : [];
-      return entries.map((entry) => ({ id: `#${entry.id}`, name: titleOf(entry) }));
+      return entries.map((entry) => ({ id: `#${entry.id}`, name: entryTitleOf(entry) }));
     },
     (_, typed) => typed.trim(),
   );
 
 /** By number or name. Several entries may share a name. */
-export function findEntries({ entries }: Book, typed: string): LoreEntry[] {
+export function findEntries({ entries }: Lorebook, typed: string): LoreEntry[] {
   const numbered = entries.filter(({ id }) => `#${id}` === typed);
-  return numbered.length > 0 ? numbered : entries.filter((it) => sameName(titleOf(it), typed));
+  return numbered.length > 0 ? numbered : entries.filter((it) => sameName(entryTitleOf(it), typed));
 }
 
-export function findEntry(book: Book, typed: string): LoreEntry {
+export function findEntry(book: Lorebook, typed: string): LoreEntry {
   const [entry, ...others] = findEntries(book, typed);
   if (entry && others.length === 0) return entry;
   throw new Refusal(

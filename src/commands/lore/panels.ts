@@ -1,11 +1,11 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { unusedIn } from "../../formats/lorebook/unused.ts";
+import { unusedEntrySettings } from "../../formats/lorebook/unused.ts";
 import { quoted } from "../../lib/refusal.ts";
-import { clip, figure } from "../../lib/text.ts";
+import { clip, formatNumber } from "../../lib/text.ts";
 import { bookById } from "../../servers/library/lorebooks.ts";
 import { foldName } from "../../story/lookup.ts";
-import { chanceOf, type LoreEntry, titleOf } from "../../story/lore/book.ts";
+import { chanceOf, entryTitleOf, type LoreEntry } from "../../story/lore/book.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { firstFew } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
@@ -41,14 +41,14 @@ export const entriesPicker = picker({
     const book = await bookById(call, bookId);
     const found = search(book.entries, query);
     const count = query
-      ? `${figure(found.length)} of ${entryCount(book.entries.length)} found for ${quoted(query)}`
+      ? `${formatNumber(found.length)} of ${entryCount(book.entries.length)} found for ${quoted(query)}`
       : entryCount(found.length) + (found.length === 0 ? ". Write one with `/lore add`." : "");
     return {
       title: book.name,
       intro: `${count}\n-# ${settingsLine(book)}`,
       entries: found.map((it) => ({
         value: String(it.id),
-        label: titleOf(it),
+        label: entryTitleOf(it),
         detail: triggerOf(it),
       })),
       rows: (shown) => [
@@ -86,7 +86,7 @@ export const entryPanel = screen({
     const opens = (label: string, form: string) =>
       button(label, idOf("openForm", bookId, entry.id, form));
     return {
-      title: titleOf(entry),
+      title: entryTitleOf(entry),
       blocks: [
         `-# Entry #${entry.id} of ${literal(book.name)}`,
         keysBlock("Keys", entry.keys),
@@ -94,7 +94,7 @@ export const entryPanel = screen({
         await patternsBlock([entry]),
         settings.map(([label, value]) => `${bold(`${label}:`)} ${value}`).join("\n"),
         block("Content", literal(entry.content).trim() || "-# Empty, so it never fires."),
-        block("Kept for export, not acted on", firstFew(unusedIn(entry), quoted)),
+        block("Kept for export, not acted on", firstFew(unusedEntrySettings(entry), quoted)),
       ],
       rows: [
         ...buttons(

@@ -3,18 +3,23 @@ import { quoted } from "../../lib/refusal.ts";
 import { inSlices } from "../../lib/slices.ts";
 import { clip, counted } from "../../lib/text.ts";
 import { actsIn } from "../../scenes/books-in-scene.ts";
-import { type Book, DEFAULTS, type Listing, type LoreEntry } from "../../story/lore/book.ts";
+import {
+  LORE_DEFAULTS,
+  type Lorebook,
+  type LorebookListing,
+  type LoreEntry,
+} from "../../story/lore/book.ts";
 import { unusablePatterns } from "../../story/lore/patterns.ts";
 import type { Context } from "../kit/call.ts";
 import { firstFew } from "../kit/report.ts";
 
 export const entryCount = (count: number): string => counted(count, "entry", "entries");
 
-export const settingsLine = ({ scanDepth, tokenBudget, recursive }: Book): string =>
+export const settingsLine = ({ scanDepth, tokenBudget, recursive }: Lorebook): string =>
   [
-    `Scans ${counted(scanDepth ?? DEFAULTS.scanDepth, "message")}`,
+    `Scans ${counted(scanDepth ?? LORE_DEFAULTS.scanDepth, "message")}`,
     tokenBudget ? `a budget of ${counted(tokenBudget, "token")}` : "no budget of its own",
-    `recursion ${(recursive ?? DEFAULTS.recursive) ? "on" : "off"}`,
+    `recursion ${(recursive ?? LORE_DEFAULTS.recursive) ? "on" : "off"}`,
   ].join(" · ");
 
 /** What fires an entry, as plain text. */
@@ -25,7 +30,7 @@ export function triggerOf({ enabled, constant, keys }: LoreEntry): string {
     : clip(keys.slice(0, 20).join(", "), 100) || "no keys, so it never fires";
 }
 
-export const attachAdvice = ({ scene }: Context, listing: Listing): string =>
+export const attachAdvice = ({ scene }: Context, listing: LorebookListing): string =>
   listing.everywhere || (scene && actsIn(scene, listing))
     ? ""
     : "A lorebook acts in the scenes that it is attached to: use `/lore attach`.";

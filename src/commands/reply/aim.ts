@@ -1,4 +1,4 @@
-import type { Aim } from "../../scenes/actions/branches.ts";
+import type { ReplyChoice } from "../../scenes/actions/branches.ts";
 import { findReply } from "../../scenes/actions/branches.ts";
 import type { Reply } from "../../story/message.ts";
 import type { CallWith } from "../kit/call.ts";
@@ -9,7 +9,7 @@ export type SceneCall = CallWith<"table">;
 
 export const whichReply = optional(storyMessage("An earlier reply. Leave out for the latest"));
 
-export const aimAt = ({ scene, actor }: SceneCall, message?: number): Aim => ({
+export const aimAt = ({ scene, actor }: SceneCall, message?: number): ReplyChoice => ({
   sceneId: scene.id,
   actorId: actor.id,
   message,

@@ -1,9 +1,9 @@
 import type { APIEmbed, GuildTextBasedChannel } from "discord.js";
 import { block, literal } from "../../bot/markdown.ts";
-import { problemIn } from "../../bot/posting/post-target.ts";
+import { permissionProblemIn } from "../../bot/posting/post-target.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { clip, listOf } from "../../lib/text.ts";
-import { expand } from "../../pipeline/prompt/expand.ts";
+import { expandAuthored } from "../../pipeline/prompt/expand.ts";
 import { castOf } from "../../scenes/cast.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -16,13 +16,13 @@ export function assertPlayable(channel: GuildTextBasedChannel | null): void {
       "Troupe cannot see this channel: give it View Channel here, or in a private thread, @mention it to add it.",
     );
   }
-  const problem = problemIn(channel);
+  const problem = permissionProblemIn(channel);
   if (problem?.blocking) throw new Refusal(problem.sentence);
 }
 
 export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
   const cast = await castOf(store, scene);
-  const premise = expand(scene.premise, { scene, cast, user: "the players" });
+  const premise = expandAuthored(scene.premise, { scene, cast, user: "the players" });
   const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
   return embed(
     scene.title,
@@ -36,6 +36,6 @@ export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Pro
   const { id, inbox, store, channel, answer } = call;
   await inbox.sceneOpened(scene, id);
   await answer.announce({ embeds: [await sceneCard(store, scene)] });
-  const problem = channel && problemIn(channel);
+  const problem = channel && permissionProblemIn(channel);
   if (problem) await answer.tell(problem.sentence);
 }

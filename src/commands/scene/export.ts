@@ -1,5 +1,5 @@
 import { writeChat } from "../../formats/chat/write.ts";
-import { FILE_LIMIT, pack } from "../../formats/jsonl/packing.ts";
+import { packLines, SCENE_FILE_LIMIT } from "../../formats/jsonl/packing.ts";
 import { MESSAGE_LIMIT } from "../../formats/scene-file/schema.ts";
 import { writeSceneFile } from "../../formats/scene-file/write.ts";
 import { writeTranscript } from "../../formats/transcript.ts";
@@ -40,7 +40,7 @@ export const exportCommand = command({
   async run({ exchanges, store, scene, answer }, { format = "troupe" }) {
     const { write, ending, about } = FORMATS[format];
     const file = await exchanges.occupy(scene.id, (now) => sceneAsFile(store, now));
-    const { gzipped, size, parts } = await pack(await write(file), UPLOAD_LIMIT);
+    const { gzipped, size, parts } = await packLines(await write(file), UPLOAD_LIMIT);
     const name = `${fileStem(scene.title.toLowerCase()) ?? "scene"}.${ending}${gzipped ? ".gz" : ""}`;
     const count = file.messages.length - 1 + file.hidden.length;
     const notes = lines(
@@ -49,7 +49,7 @@ export const exportCommand = command({
       gzipped && "It is gzipped, to fit Discord's limit.",
       parts.length > 1 && `Join its ${parts.length} parts first: \`cat ${name}.0* > ${name}\`.`,
       format === "troupe" &&
-        (size > FILE_LIMIT || count > MESSAGE_LIMIT) &&
+        (size > SCENE_FILE_LIMIT || count > MESSAGE_LIMIT) &&
         "Nothing is left out, but it is larger than `/scene import` takes. A checkpoint, which has one branch, is smaller.",
     );
     for (const [index, data] of parts.entries()) {

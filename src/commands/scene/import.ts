@@ -1,17 +1,17 @@
 import { avatarLink } from "../../bot/avatar.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { setupCard } from "../../content/setups/index.ts";
-import { FILE_LIMIT } from "../../formats/jsonl/packing.ts";
+import { SCENE_FILE_LIMIT } from "../../formats/jsonl/packing.ts";
 import { activeBranch } from "../../formats/scene-file/branch.ts";
 import type { SceneFile } from "../../formats/scene-file/schema.ts";
 import { readScene, type SceneReading } from "../../formats/scene-file.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { bullets, counted, figure, lines, listOf } from "../../lib/text.ts";
+import { bullets, counted, formatNumber, lines, listOf } from "../../lib/text.ts";
 import { openScene } from "../../scenes/actions/saved.ts";
 import { outgrowsContext } from "../../scenes/actions/summary.ts";
 import { assertVacant } from "../../scenes/lifecycle.ts";
 import { importScene } from "../../scenes/transfer/import.ts";
-import type { Plan } from "../../scenes/transfer/import-plan.ts";
+import type { ImportPlan } from "../../scenes/transfer/import-plan.ts";
 import { command } from "../kit/declare.ts";
 import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
@@ -32,15 +32,15 @@ function whatWasRead({ source, file }: SceneReading): string {
   const who = players.length > PLAYERS_NAMED ? counted(players.length, "name") : names(players);
   return lines(
     `Read ${counted(written.length + replies + hidden, "message")} from a ${source === "troupe" ? "Troupe scene" : "SillyTavern chat"}.`,
-    hidden > 0 && `Hidden from the cast, but kept for export: ${figure(hidden)}.`,
-    others > 0 && `In other takes and branches: ${figure(others)} more.`,
+    hidden > 0 && `Hidden from the cast, but kept for export: ${formatNumber(hidden)}.`,
+    others > 0 && `In other takes and branches: ${formatNumber(others)} more.`,
     who && `Players: ${who}. To go on under a name, use \`/persona set\`.`,
     branch.at(-1)?.kind === "round" &&
       "A player spoke last: `/reply continue` has the cast answer.",
   );
 }
 
-function whatBecameOfIt({ source, remarks }: SceneReading, plan: Plan): string[] {
+function whatBecameOfIt({ source, remarks }: SceneReading, plan: ImportPlan): string[] {
   const inLibrary = plan.cast.filter(({ id }) => !setupCard(id));
   const cast = (isNew: boolean) =>
     names(inLibrary.filter((it) => it.isNew === isNew).map(({ card }) => card.name));
@@ -48,7 +48,7 @@ function whatBecameOfIt({ source, remarks }: SceneReading, plan: Plan): string[]
     source === "troupe"
       ? "Created from the file's cards"
       : "Created with only a name, for you to fill in with /character edit";
-  const labels = (fragments: Plan["added"]) => names(fragments.map(({ label }) => label));
+  const labels = (fragments: ImportPlan["added"]) => names(fragments.map(({ label }) => label));
   return [
     block("Matched by name, and played from this server's cards", cast(false)),
     block(created, cast(true)),
@@ -80,7 +80,7 @@ export const importCommand = command({
     const { channelSync, store, channelId, actor, answer } = call;
     assertPlayable(call.channel);
     await assertVacant(store, channelId);
-    const bytes = await call.download(options.file, FILE_LIMIT);
+    const bytes = await call.download(options.file, SCENE_FILE_LIMIT);
     const reading = await readScene(bytes, { now: call.at });
     const { scene, plan } = await importScene(call, withSafeAvatars(reading.file), call);
     await channelSync.holdWhile(channelId, async () => {

@@ -1,10 +1,10 @@
-import { button, buttons, type Row } from "../../bot/components.ts";
+import { button, buttons, type ComponentRow } from "../../bot/components.ts";
 import { bold } from "../../bot/markdown.ts";
 import { SETUPS, setupOf } from "../../content/setups/index.ts";
 import type { Setup } from "../../content/setups/setup.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
-import { type Opening, startScene } from "../../scenes/actions/start.ts";
+import { type NewScene, startScene } from "../../scenes/actions/start.ts";
 import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call, CallUsing } from "../kit/call.ts";
@@ -34,7 +34,7 @@ function briefingFor(
 
 async function begin(
   call: CallUsing<"inbox" | "channelSync">,
-  wanted: Omit<Opening, "serverId" | "channelId" | "owner" | "at">,
+  wanted: Omit<NewScene, "serverId" | "channelId" | "owner" | "at">,
 ) {
   const { setup, character, premise } = wanted;
   assertPlayable(call.channel);
@@ -73,5 +73,5 @@ export const startSetup = action({
   },
 });
 
-export const setupButtons = (): Row[] =>
+export const setupButtons = (): ComponentRow[] =>
   buttons(...SETUPS.map(({ id, title }) => button(title, startSetup.id(id))));

@@ -1,25 +1,25 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { bullets } from "../../lib/text.ts";
-import type { Standing } from "../../scenes/state.ts";
-import { ENTRY_LIMIT } from "../../story/state/state.ts";
+import type { FragmentState } from "../../scenes/state.ts";
+import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
 import { AUTHORS } from "../inspector/blocks.ts";
 
 export const whenSet = (exchange: number): string =>
   exchange > 0 ? `exchange ${exchange}` : "the opening";
 
-export const isEditable = ({ fragment }: Standing): boolean => fragment?.enabled === true;
+export const isEditable = ({ fragment }: FragmentState): boolean => fragment?.enabled === true;
 
-function remarks({ fragment, entries }: Standing): string[] {
+function remarks({ fragment, entries }: FragmentState): string[] {
   if (!fragment) return ["Deleted, read-only"];
   if (!fragment.enabled) return ["Off, read-only"];
   if (fragment.mode === "value") return [];
   return [
-    `${entries.length} of ${ENTRY_LIMIT}`,
-    ...(entries.length >= ENTRY_LIMIT ? ["Full"] : []),
+    `${entries.length} of ${STATE_ENTRY_LIMIT}`,
+    ...(entries.length >= STATE_ENTRY_LIMIT ? ["Full"] : []),
   ];
 }
 
-function howItFills({ fragment }: Standing): string {
+function howItFills({ fragment }: FragmentState): string {
   if (!fragment?.enabled) return "";
   const byHand = `\`/state ${fragment.mode === "value" ? "set" : "add"}\``;
   return fragment.update === "manual"
@@ -28,7 +28,7 @@ function howItFills({ fragment }: Standing): string {
 }
 
 /** A fragment's heading and each of its entries, as blocks that can be paged apart. */
-export function standingBlocks(standing: Standing): string[] {
+export function standingBlocks(standing: FragmentState): string[] {
   const { label, fragment, entries } = standing;
   const lone = fragment?.mode === "value" && entries.length === 1;
   const lines = entries.map(
@@ -47,7 +47,7 @@ export function standingBlocks(standing: Standing): string[] {
 }
 
 /** The same for players, who have no use for who set what and when. */
-export function plainBlock({ label, fragment, entries }: Standing): string {
+export function plainBlock({ label, fragment, entries }: FragmentState): string {
   const texts = entries.map(({ text }) => literal(text));
   return block(
     label,

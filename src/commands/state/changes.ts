@@ -8,9 +8,9 @@ import {
   takeHeldCorrection,
 } from "../../scenes/actions/corrections.ts";
 import { Busy } from "../../scenes/exchange/slots.ts";
-import { assertPurgeable, type Standing } from "../../scenes/state.ts";
+import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
-import { changeSchema, TEXT_LIMIT } from "../../story/state/state.ts";
+import { changeSchema, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";
@@ -88,7 +88,7 @@ const reallyPurge = action({
   },
 });
 
-export function askToPurge(call: Owners, exchange: string | number, standing: Standing) {
+export function askToPurge(call: Owners, exchange: string | number, standing: FragmentState) {
   assertPurgeable(standing);
   return confirm(
     call,
@@ -110,7 +110,7 @@ const begin = action({
     }
     const lone = op === "set" && standing.entries.length === 1 ? standing.entries[0] : undefined;
     const value = (op === "edit" ? entryOf(standing, picked) : lone)?.text;
-    const hint = `Up to ${TEXT_LIMIT} characters.`;
+    const hint = `Up to ${STATE_TEXT_LIMIT} characters.`;
     await call.answer.ask({
       id: save.id(sceneId, exchange, handle, op, picked),
       title: standing.label,
@@ -122,7 +122,7 @@ const begin = action({
           label: "Text",
           hint,
           value,
-          max: 2 * TEXT_LIMIT,
+          max: 2 * STATE_TEXT_LIMIT,
           required: true,
         },
       ],

@@ -1,6 +1,6 @@
 import { latestExchange } from "../../scenes/inspector/inspection.ts";
 import type { Correction } from "../../story/state/corrections.ts";
-import { TEXT_LIMIT } from "../../story/state/state.ts";
+import { STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import type { Option } from "../kit/options.ts";
@@ -10,7 +10,7 @@ import { askToPurge, changeActions, correct } from "./changes.ts";
 import { entryOf, slotFor, stateEntry, stateFragment, statePlayer } from "./options.ts";
 import { boardScreen, historyScreen, stateScreen, stateScreens } from "./screens.ts";
 
-const words = text(`Up to ${TEXT_LIMIT} characters`, 2 * TEXT_LIMIT);
+const words = text(`Up to ${STATE_TEXT_LIMIT} characters`, 2 * STATE_TEXT_LIMIT);
 
 const latest = ({ store, scene }: CallWith<"table">) => latestExchange(store, scene);
 

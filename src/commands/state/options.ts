@@ -1,10 +1,10 @@
 import { literal } from "../../bot/markdown.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
-import { isShared, type Standing } from "../../scenes/state.ts";
+import { type FragmentState, isShownToTable } from "../../scenes/state.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
-import type { Entry } from "../../story/state/state.ts";
+import type { StateEntry } from "../../story/state/state.ts";
 import type { Context } from "../kit/call.ts";
 import { named, optional } from "../kit/options.ts";
 import { standings } from "./address.ts";
@@ -13,7 +13,7 @@ import { standings } from "./address.ts";
 export interface Slots {
   id: string;
   name: string;
-  slots: Standing[];
+  slots: FragmentState[];
 }
 
 async function byFragment(context: Context): Promise<Slots[]> {
@@ -35,7 +35,7 @@ async function findSlots(context: Context, typed: string): Promise<Slots> {
   );
 }
 
-export function slotFor({ name, slots }: Slots, player: string | undefined): Standing {
+export function slotFor({ name, slots }: Slots, player: string | undefined): FragmentState {
   const players = slots.flatMap(({ id }) => playerOf(id) ?? []);
   if (player !== undefined && players.length === 0) {
     throw new Refusal(`${quoted(name)} is kept for the whole scene. Leave \`player\` out.`);
@@ -59,7 +59,7 @@ export const statePlayer = optional(
     "Whose, for state that is kept for each player",
     async (context) => {
       const shown = (await standings(context)).filter(
-        (it) => isShared(it) || context.actor.id === context.scene?.ownerId,
+        (it) => isShownToTable(it) || context.actor.id === context.scene?.ownerId,
       );
       return [...new Set(shown.flatMap(({ id }) => playerOf(id) ?? []))].map((name) => ({
         id: name,
@@ -83,7 +83,7 @@ export const stateEntry = named(
   (_, typed) => typed.trim(),
 );
 
-export function entryOf({ entries, label }: Standing, typed: string): Entry {
+export function entryOf({ entries, label }: FragmentState, typed: string): StateEntry {
   const byText = findNamed(
     entries.map((entry) => ({ ...entry, name: entry.text })),
     typed,

@@ -1,10 +1,15 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { customId } from "../../bot/custom-id.ts";
 import { oneLine } from "../../lib/text.ts";
-import { historyOf, isShared, type Standing, standingsOf } from "../../scenes/state.ts";
+import {
+  type FragmentState,
+  fragmentStatesOf,
+  isShownToTable,
+  stateHistoryOf,
+} from "../../scenes/state.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { playerOf } from "../../story/state/slots.ts";
-import { ENTRY_LIMIT } from "../../story/state/state.ts";
+import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
 import { changeLine, whole } from "../inspector/blocks.ts";
 import { TABS, tabs } from "../inspector/tabs.ts";
 import { action } from "../kit/declare.ts";
@@ -26,7 +31,7 @@ export const stateScreen: Screen = screen({
   name: TABS.State,
   access: "owner",
   async layout({ store, scene }, [, exchange = "0", from = "0"]) {
-    const standings = await standingsOf(store, scene);
+    const standings = await fragmentStatesOf(store, scene);
     const [start, end] = [Number(from), Number(from) + SELECT_LIMIT];
     const choices = standings
       .slice(start, end)
@@ -53,8 +58,8 @@ export const boardScreen = screen({
   access: "table",
   async layout({ store, scene, actor }, [, whose = ""]) {
     const owner = actor.id === scene.ownerId;
-    const shown = (await standingsOf(store, scene))
-      .filter((it) => owner || isShared(it))
+    const shown = (await fragmentStatesOf(store, scene))
+      .filter((it) => owner || isShownToTable(it))
       .filter(({ id }) => !whose || playerHandle(playerOf(id) ?? "") === whose);
     const none = whose
       ? "Nothing is shown for that player. Leave `player` out to see the rest."
@@ -69,7 +74,7 @@ export const boardScreen = screen({
   },
 });
 
-function changeRows(standing: Standing, args: readonly string[]) {
+function changeRows(standing: FragmentState, args: readonly string[]) {
   const { fragment, entries } = standing;
   const id = (op: string) => customId(BEGIN_CHANGE, ...args, op);
   if (!fragment) {
@@ -91,7 +96,7 @@ function changeRows(standing: Standing, args: readonly string[]) {
   if (fragment.mode === "entries") {
     return {
       selects,
-      actions: [button("Add", id("add"), { disabled: entries.length >= ENTRY_LIMIT })],
+      actions: [button("Add", id("add"), { disabled: entries.length >= STATE_ENTRY_LIMIT })],
     };
   }
   return {
@@ -123,7 +128,7 @@ export const historyScreen: Screen = screen({
   access: "owner",
   async layout(call, args) {
     const { id, label } = await standingAt(call, args[2]);
-    const lines = (await historyOf(call.store, call.scene, id)).map(
+    const lines = (await stateHistoryOf(call.store, call.scene, id)).map(
       (change) => `- ${changeLine(change, whole)}, ${whenSet(change.exchange)}`,
     );
     return {

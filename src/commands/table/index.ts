@@ -1,5 +1,5 @@
 import { cleanContent } from "discord.js";
-import { readable } from "../../bot/events/arrival.ts";
+import { readableText } from "../../bot/events/arrival.ts";
 import { bold } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { narrate, playXCard, whisper } from "../../scenes/actions/table.ts";
@@ -38,7 +38,7 @@ const whisperCommand = command({
   },
   async run({ store, scene, actor, channel, answer }, { character, text: words }) {
     if (!words) throw new Refusal("Text: there is nothing to whisper. Give some words.");
-    const plain = readable({ cleanContent: channel ? cleanContent(words, channel) : words });
+    const plain = readableText({ cleanContent: channel ? cleanContent(words, channel) : words });
     await whisper(store, scene.id, actor, character, plain);
     await answer.tell(
       `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, ${mentionOwner(scene)}, can read it in the Inspector.`,

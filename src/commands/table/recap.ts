@@ -1,7 +1,7 @@
 import { buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
 import { clip } from "../../lib/text.ts";
-import { digestOf, missedBy } from "../../scenes/actions/recap.ts";
+import { missedBy, recapOf } from "../../scenes/actions/recap.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
 import { command } from "../kit/declare.ts";
@@ -41,7 +41,7 @@ export const recap = command({
   async run(call) {
     const { store, scene, actor, answer } = call;
     const { missed, whole } = await missedBy(store, scene, actor.id);
-    const digest = await digestOf(call, scene, missed, actor.id);
+    const digest = await recapOf(call, scene, missed, actor.id);
     if (typeof digest !== "object") return missedScreen.open(call, [scene.id], digest);
     const footer = `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`;
     await answer.tell({

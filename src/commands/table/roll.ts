@@ -1,10 +1,10 @@
 import { bold } from "../../bot/markdown.ts";
 import { enterRoll } from "../../scenes/actions/table.ts";
-import { type Term, roll as throwDice } from "../../story/rolls.ts";
+import { type RollTerm, roll as throwDice } from "../../story/rolls.ts";
 import { command } from "../kit/declare.ts";
 import { text } from "../kit/options.ts";
 
-function shown({ sign, dice, value }: Term, place: number): string {
+function shown({ sign, dice, value }: RollTerm, place: number): string {
   const faces = dice.map(({ face, kept }) => (kept ? face : `~~${face}~~`)).join(", ");
   const before = sign < 0 ? "− " : place > 0 ? "+ " : "";
   return before + (dice.length > 0 ? `[${faces}]` : value);

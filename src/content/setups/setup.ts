@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { type Card, cardSchema } from "../../story/card.ts";
 import { type Fragment, fragmentSchema } from "../../story/fragments/fragment.ts";
 import type { SceneSettings } from "../../story/scene.ts";
-import type { Change } from "../../story/state/state.ts";
+import type { StateChange } from "../../story/state/state.ts";
 
 /**
  * A ready-made story. A scene names it, and nothing of it enters the server's library or fragments.
@@ -23,7 +23,7 @@ export interface Setup {
   /** Authors can read the fragments, so secrets belong in `state`. */
   fragments: Fragment[];
   /** What is true before the first word. */
-  state: Change[];
+  state: StateChange[];
   /** Told to the owner as the scene starts: what its fragments do, and what differs without a Judge. */
   briefing: string;
   withoutJudge: string;

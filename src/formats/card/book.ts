@@ -33,14 +33,14 @@ const ENTRY_TYPES = {
 };
 
 /** The entries of a card's lorebook, which may be a list or an object, or the book itself. */
-export function entriesOf(book: unknown): unknown[] {
+export function cardBookEntries(book: unknown): unknown[] {
   const entries = isObject(book) ? book.entries : book;
   return typeof entries === "object" && entries !== null ? Object.values(entries) : [];
 }
 
 /** A card's lorebook for export, with each value converted to the type that the specs give it. */
 export function bookWithSpecTypes(book: unknown): Fields {
-  const entries = entriesOf(book)
+  const entries = cardBookEntries(book)
     .filter(isObject)
     .map((entry) => typed(withNamedPosition(entry), ENTRY_TYPES));
   return { ...typed(isObject(book) ? book : {}, BOOK_TYPES), entries };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { counted } from "../../lib/text.ts";
 import { isObject } from "../../models/http/json.ts";
-import { GREETING_LIMIT, TEXT_LIMIT } from "../../story/card.ts";
+import { CARD_TEXT_LIMIT, GREETING_LIMIT } from "../../story/card.ts";
 import { type Fields, isEmpty } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
 
@@ -18,12 +18,15 @@ export const looseNumber = z.union([
 export const commaList = z.union([
   z.array(looseText.nullable()).transform((items) => items.filter((item) => item !== null)),
   looseText
-    .pipe(z.string().max(TEXT_LIMIT))
+    .pipe(z.string().max(CARD_TEXT_LIMIT))
     .transform((joined) => joined.split(",").flatMap((item) => item.trim() || [])),
 ]);
 
 const text = looseText
-  .refine((value) => value.length <= TEXT_LIMIT, `is over ${counted(TEXT_LIMIT, "character")} long`)
+  .refine(
+    (value) => value.length <= CARD_TEXT_LIMIT,
+    `is over ${counted(CARD_TEXT_LIMIT, "character")} long`,
+  )
   .nullish()
   .transform((value) => withPlainLineEnds(value ?? ""));
 

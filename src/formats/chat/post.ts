@@ -7,7 +7,7 @@ import { plainName } from "../../story/players.ts";
 import { cleanName } from "../fields.ts";
 import { readRow } from "../jsonl/fields.ts";
 import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
-import { type Hidden, MESSAGE_TEXT_LIMIT, TAKE_LIMIT } from "../scene-file/schema.ts";
+import { type HiddenLine, MESSAGE_TEXT_LIMIT, TAKE_LIMIT } from "../scene-file/schema.ts";
 import { withPlainLineEnds } from "../text.ts";
 import { readChatTime } from "./dates.ts";
 
@@ -61,7 +61,7 @@ interface Swipe {
 }
 
 export interface ChatPost {
-  role: Hidden["role"];
+  role: HiddenLine["role"];
   name: string;
   hidden: boolean;
   /** Oldest first, `live` among them. */

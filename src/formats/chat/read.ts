@@ -9,11 +9,11 @@ import type { JsonRow } from "../jsonl/rows.ts";
 import { checkMessageLimit } from "../scene-file/read.ts";
 import {
   type FileMessage,
-  FORMAT,
   fileHeaderSchema,
-  type Hidden,
+  type HiddenLine,
   MESSAGE_TEXT_LIMIT,
   portableCard,
+  SCENE_FILE_FORMAT,
   type SceneFile,
   TURN_LIMIT,
 } from "../scene-file/schema.ts";
@@ -48,7 +48,7 @@ const UNUSED_METADATA = {
 /** Lays a chat's posts out as a tree: one branch, with the other swipes as leaves beside it. */
 class ChatTree {
   readonly messages: FileMessage[] = [{ kind: "root", id: ROOT, at: 0 }];
-  readonly hidden: Hidden[] = [];
+  readonly hidden: HiddenLine[] = [];
   /** Speakers by folded name, in order of first appearance. `last` is their latest reply's id. */
   readonly speakers = new Map<string, { name: string; last: number }>();
   /** For each feature that Troupe drops, the number of messages that have it. */
@@ -174,7 +174,7 @@ export async function readChat(first: JsonRow, rows: AsyncIterable<JsonRow>, { n
   const file: SceneFile = {
     header: fileHeaderSchema.parse({
       kind: "troupe-scene",
-      format: FORMAT,
+      format: SCENE_FILE_FORMAT,
       title,
       premise,
       startedAt,

@@ -1,12 +1,18 @@
 import { mapPaced } from "../../lib/slices.ts";
 import { activeBranch, hiddenLines, takesByParent } from "../scene-file/branch.ts";
-import type { FileLine, FileMessage, FileReply, Hidden, SceneFile } from "../scene-file/schema.ts";
+import type {
+  FileLine,
+  FileMessage,
+  FileReply,
+  HiddenLine,
+  SceneFile,
+} from "../scene-file/schema.ts";
 
 const iso = (at: number) => new Date(at).toISOString();
 
 const speakerOf = ({ character, name }: FileReply) => character ?? name;
 
-function post(role: Hidden["role"], name: string, mes: string, at: number, extra = {}) {
+function post(role: HiddenLine["role"], name: string, mes: string, at: number, extra = {}) {
   return {
     name,
     is_user: role === "player",
@@ -32,7 +38,7 @@ function swipes(takes: readonly { text: string; at: number }[], live: number) {
   };
 }
 
-function hiddenPost({ role, name, text, at, otherTakes = [] }: Hidden) {
+function hiddenPost({ role, name, text, at, otherTakes = [] }: HiddenLine) {
   const takes = [text, ...otherTakes].map((take) => ({ text: take, at }));
   return { ...post(role, name, text, at), is_system: true, ...swipes(takes, 0) };
 }

@@ -4,7 +4,7 @@ import { isObject } from "../../models/http/json.ts";
 import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
 import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
 import { QUESTIONS } from "../../story/fragments/rules.ts";
-import { inOrder, keysAsWritten, parseJson } from "../json.ts";
+import { keysAsWritten, orderedObject, parseJsonKeepingOrder } from "../json.ts";
 import { type Item, repeatedKeys } from "./item.ts";
 
 /** The key in a file that holds each of a decision's fields. */
@@ -92,7 +92,7 @@ function readTexts(item: Item, key: string, shape: "list" | "object") {
 function unwrapped(value: unknown): unknown {
   if (typeof value !== "string") return value;
   try {
-    return parseJson(value);
+    return parseJsonKeepingOrder(value);
   } catch (error) {
     if (error instanceof Refusal) return value;
     throw error;
@@ -120,8 +120,8 @@ export function writeDecision(decision: Decision): Record<string, unknown> {
     [CRITERIA]:
       question === "score"
         ? outcomes.map(({ meaning }) => meaning)
-        : inOrder(outcomes.map(({ name, meaning }) => [name, meaning])),
-    [OUTPUTS]: inOrder(outcomes.map(({ name, guidance }) => [name, guidance])),
+        : orderedObject(outcomes.map(({ name, meaning }) => [name, meaning])),
+    [OUTPUTS]: orderedObject(outcomes.map(({ name, guidance }) => [name, guidance])),
     [DECISION_KEYS.resolution]: decision.resolution,
     [DECISION_KEYS.threshold]: decision.threshold,
     [DECISION_KEYS.minConfidence]: decision.minConfidence,

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { clip, figure } from "../../lib/text.ts";
+import { clip, formatNumber } from "../../lib/text.ts";
 import { type JsonRow, refusalOnLine } from "./rows.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -60,7 +60,7 @@ function describeIssue(fields: Holder, issue: Issue): string {
       return `${key} is not one that Troupe knows`;
     case "too_big": {
       const unit = { string: " characters", array: " items" }[issue.origin as string] ?? "";
-      return `${key} is over the limit of ${figure(issue.maximum)}${unit}`;
+      return `${key} is over the limit of ${formatNumber(issue.maximum)}${unit}`;
     }
     case "too_small":
       return `${key} must ${issue.origin === "number" ? `be at least ${issue.minimum}` : "not be empty"}`;

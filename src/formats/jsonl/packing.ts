@@ -9,16 +9,16 @@ import { decodeKeepingLineEnds } from "../text.ts";
 const MIB = 2 ** 20;
 
 /** The most bytes in a chat or scene file, both as uploaded and unpacked. */
-export const FILE_LIMIT = 64 * MIB;
+export const SCENE_FILE_LIMIT = 64 * MIB;
 
 async function unzipped(bytes: Uint8Array): Promise<Uint8Array> {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
   try {
-    return await promisify(gunzip)(bytes, { maxOutputLength: FILE_LIMIT });
+    return await promisify(gunzip)(bytes, { maxOutputLength: SCENE_FILE_LIMIT });
   } catch (cause) {
     throw new Refusal(
       cause instanceof RangeError
-        ? `That file unpacks to more than the ${FILE_LIMIT / MIB} MiB allowed. Import a shorter one.`
+        ? `That file unpacks to more than the ${SCENE_FILE_LIMIT / MIB} MiB allowed. Import a shorter one.`
         : "That gzip file is damaged or cut short. If it came in parts, join them first.",
       { cause },
     );
@@ -50,7 +50,7 @@ interface Packed {
 }
 
 /** Lines of text as a file, in uploads of at most `limit` bytes. */
-export async function pack(lines: readonly string[], limit: number): Promise<Packed> {
+export async function packLines(lines: readonly string[], limit: number): Promise<Packed> {
   const plain = Buffer.concat(await mapPaced(lines, (line) => Buffer.from(`${line}\n`)));
   const gzipped = plain.length > limit;
   const data = gzipped ? await promisify(gzip)(plain) : plain;

@@ -1,8 +1,8 @@
-import { escaped, Refusal } from "../../lib/refusal.ts";
+import { escapeMarkdown, Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
-import { figure } from "../../lib/text.ts";
+import { formatNumber } from "../../lib/text.ts";
 import type { Fields } from "../fields.ts";
-import { parseJson } from "../json.ts";
+import { parseJsonKeepingOrder } from "../json.ts";
 import { DEPTH_LIMIT, type JsonListener, walkJson } from "../json-syntax.ts";
 
 /** Nothing else runs while a row is parsed, so its size is limited. The largest card must fit. */
@@ -17,7 +17,7 @@ export interface JsonRow {
 }
 
 export const refusalOnLine = (line: number, cause: string): Refusal =>
-  new Refusal(`Nothing was imported: on line ${figure(line)}, ${cause}.`);
+  new Refusal(`Nothing was imported: on line ${formatNumber(line)}, ${cause}.`);
 
 /** Thrown to stop jsonc-parser at the end of a row, since it has no other way to stop. */
 const END_OF_ROW = Symbol("end of row");
@@ -68,7 +68,7 @@ function parseRow(json: string): Fields {
   try {
     return JSON.parse(json);
   } catch {
-    return parseJson(json) as Fields;
+    return parseJsonKeepingOrder(json) as Fields;
   }
 }
 
@@ -98,7 +98,7 @@ export async function* jsonRowsIn(text: string): AsyncGenerator<JsonRow> {
     } else if (read === "[" && list === "none" && !started) list = "open";
     else if (read === "]" && list === "open") list = "closed";
     else {
-      const found = escaped(JSON.stringify(read));
+      const found = escapeMarkdown(JSON.stringify(read));
       throw refusalOnLine(
         line,
         `${found} stands where a chat file has a JSON object, starting with {`,

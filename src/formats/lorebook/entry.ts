@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { quoted } from "../../lib/refusal.ts";
 import { isObject } from "../../models/http/json.ts";
-import { type Book, LOGICS, type LoreEntry } from "../../story/lore/book.ts";
+import { LOGICS, type Lorebook, type LoreEntry } from "../../story/lore/book.ts";
 import type { Fields } from "../fields.ts";
 import {
   countSchema,
@@ -33,7 +33,7 @@ export function readLoreEntry(
   fields: Fields,
   id: number,
   place: number,
-  format: Book["format"],
+  format: Lorebook["format"],
 ): LoreEntry {
   const where = () => {
     const name = fields.comment || fields.name;

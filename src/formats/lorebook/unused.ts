@@ -1,6 +1,6 @@
 import type { Sliced } from "../../lib/slices.ts";
 import { isObject } from "../../models/http/json.ts";
-import { type Book, type LoreEntry, undecorated } from "../../story/lore/book.ts";
+import { type Lorebook, type LoreEntry, splitDecorators } from "../../story/lore/book.ts";
 import { isPattern } from "../../story/lore/patterns.ts";
 import type { Fields } from "../fields.ts";
 import { decodeKept } from "./values.ts";
@@ -30,21 +30,21 @@ function setIn({ extensions, ...fields }: Fields): string[] {
 }
 
 /** The settings that an entry's author chose and Troupe does not act on, as its file names them. */
-export function unusedIn({ kept, keys, content }: LoreEntry): string[] {
+export function unusedEntrySettings({ kept, keys, content }: LoreEntry): string[] {
   // SillyTavern sets `use_regex` on every entry, so it matters only where a key reads as a pattern.
   const meansRegex = keys.some((key) => !isPattern(key) && /[\\|[*+?^$]/.test(key));
   const settings = setIn(decodeKept(kept)).filter((key) => key !== "use_regex" || meansRegex);
-  const decorators = undecorated(content).decorators.filter(
+  const decorators = splitDecorators(content).decorators.filter(
     (name) => name !== "@@activate" && name !== "@@dont_activate",
   );
   return [...new Set([...settings, ...decorators])];
 }
 
 /** A book's unused settings, each with the number of entries that have it (0 if only the book does). */
-export function* unusedSettings(book: Book): Sliced<Map<string, number>> {
+export function* unusedSettings(book: Lorebook): Sliced<Map<string, number>> {
   const counts = new Map(setIn(decodeKept(book.kept)).map((key) => [key, 0]));
   for (const [at, entry] of book.entries.entries()) {
-    for (const key of unusedIn(entry)) counts.set(key, (counts.get(key) ?? 0) + 1);
+    for (const key of unusedEntrySettings(entry)) counts.set(key, (counts.get(key) ?? 0) + 1);
     if (at % 1000 === 0) yield;
   }
   return counts;

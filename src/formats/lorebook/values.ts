@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { quoted, Refusal } from "../../lib/refusal.ts";
-import { KEY_LIMIT, tooMany } from "../../story/lore/book.ts";
+import { KEY_LIMIT, tooManyInBook } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
 import type { Fields } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
@@ -32,7 +32,7 @@ export const countSchema = numberSchema.pipe(
 function asList(value: unknown): unknown {
   if (typeof value === "number") return [value];
   const list = typeof value === "string" ? splitKeys(value) : value;
-  if (Array.isArray(list) && list.length > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
+  if (Array.isArray(list) && list.length > KEY_LIMIT) throw tooManyInBook("keys", KEY_LIMIT);
   return list;
 }
 

@@ -1,4 +1,4 @@
-import type { FileMessage, FileReply, Hidden, SceneFile } from "./schema.ts";
+import type { FileMessage, FileReply, HiddenLine, SceneFile } from "./schema.ts";
 
 export function activeBranch({ header, messages }: SceneFile): FileMessage[] {
   const branch: FileMessage[] = [];
@@ -19,7 +19,7 @@ function grouped<T>(items: readonly T[], keyOf: (item: T) => number): Map<number
 }
 
 /** Hidden lines, by the id of the message that they follow. */
-export const hiddenLines = ({ hidden }: SceneFile): Map<number, Hidden[]> =>
+export const hiddenLines = ({ hidden }: SceneFile): Map<number, HiddenLine[]> =>
   grouped(hidden, ({ after }) => after);
 
 /** Replies by their parent's id, oldest first. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { quoted, Refusal } from "../../lib/refusal.ts";
-import { figure } from "../../lib/text.ts";
+import { formatNumber } from "../../lib/text.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS } from "../../story/fragments/lists.ts";
 import { sameName } from "../../story/lookup.ts";
@@ -11,11 +11,11 @@ import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
 import {
   type FileCharacter,
   type FileMessage,
-  FORMAT,
   FRAGMENT_LIMIT,
   fileEntrySchema,
   fileHeaderSchema,
   MESSAGE_LIMIT,
+  SCENE_FILE_FORMAT,
   type SceneFile,
   TAKE_LIMIT,
 } from "./schema.ts";
@@ -27,7 +27,7 @@ export function checkMessageLimit({
   // The root does not count as a message.
   if (messages.length - 1 + hidden.length <= MESSAGE_LIMIT) return;
   throw new Refusal(
-    `That file has more than the ${figure(MESSAGE_LIMIT)} messages allowed, counting every take. Import a shorter one, such as a checkpoint.`,
+    `That file has more than the ${formatNumber(MESSAGE_LIMIT)} messages allowed, counting every take. Import a shorter one, such as a checkpoint.`,
   );
 }
 
@@ -127,9 +127,9 @@ function addFragment({ fragments }: SceneFile, fragment: Fragment, line: number)
 
 function readHeader(row: JsonRow) {
   const { format } = readRow(row, z.object({ format: z.number().int().min(1) }));
-  if (format <= FORMAT) return readRow(row, fileHeaderSchema);
+  if (format <= SCENE_FILE_FORMAT) return readRow(row, fileHeaderSchema);
   throw new Refusal(
-    `That scene is in format ${format}, and this Troupe reads up to ${FORMAT}. Ask the host to update it.`,
+    `That scene is in format ${format}, and this Troupe reads up to ${SCENE_FILE_FORMAT}. Ask the host to update it.`,
   );
 }
 

@@ -21,7 +21,7 @@ import { cleanName } from "../fields.ts";
 
 // Format 1 is public, and docs/scene-file.md describes it. Files that were written in it must stay readable.
 
-export const FORMAT = 1;
+export const SCENE_FILE_FORMAT = 1;
 
 /** The most messages in a file, counting every take and every hidden line. */
 export const MESSAGE_LIMIT = 100_000;
@@ -243,7 +243,7 @@ export const fileEntrySchema = z.discriminatedUnion("kind", [
 export type FileCharacter = z.infer<typeof characterSchema>;
 export type FileLine = z.infer<typeof lineSchema>;
 export type FileReply = z.infer<typeof replySchema>;
-export type Hidden = z.infer<typeof hiddenSchema>;
+export type HiddenLine = z.infer<typeof hiddenSchema>;
 export type FileMessage = Extract<z.infer<typeof fileEntrySchema>, { id: number }>;
 
 /** A scene apart from any server. Every file is read into this, and written from it. */
@@ -254,5 +254,5 @@ export interface SceneFile {
   fragments: z.infer<typeof fragmentSchema>[];
   /** A message's id is its index in this list, and its parent comes before it. */
   messages: FileMessage[];
-  hidden: Hidden[];
+  hidden: HiddenLine[];
 }

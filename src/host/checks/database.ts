@@ -1,7 +1,7 @@
 import { access, constants, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { Refusal } from "../../lib/refusal.ts";
-import { isPostgres, placeOf } from "../../storage/address.ts";
+import { databaseLocation, isPostgres } from "../../storage/address.ts";
 import { errorCode } from "../error-code.ts";
 import { type CheckResult, failure, ok } from "./result.ts";
 
@@ -32,7 +32,7 @@ export async function checkDatabase(databaseUrl: string): Promise<CheckResult> {
 async function checkPostgres(url: string): Promise<CheckResult> {
   try {
     await (await import("../../storage/engines/postgres.ts")).examinePostgres(url);
-    return ok(`The database can be written at ${placeOf(url)}.`);
+    return ok(`The database can be written at ${databaseLocation(url)}.`);
   } catch (error) {
     if (error instanceof Refusal) return failure(error.message);
     throw error;

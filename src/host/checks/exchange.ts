@@ -1,22 +1,22 @@
 import type { Clock } from "../../lib/clock.ts";
-import { figure, percent } from "../../lib/text.ts";
-import { type ExchangeEvent, recorded } from "../../pipeline/events.ts";
+import { formatNumber, percent } from "../../lib/text.ts";
+import { type ExchangeEvent, recordEvent } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { newExchange } from "../../scenes/exchange/begin.ts";
 import { cardSchema } from "../../story/card.ts";
-import type { Member } from "../../story/cast.ts";
-import type { Exchange, Step } from "../../story/exchange.ts";
+import type { CastMember } from "../../story/cast.ts";
+import type { Exchange, ModelStep } from "../../story/exchange.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import { fragmentSchema } from "../../story/fragments/fragment.ts";
-import { placeUnder, ROOT, rootMessage } from "../../story/message.ts";
+import { childMessage, ROOT, rootMessage } from "../../story/message.ts";
 import { sceneSettingsSchema } from "../../story/scene.ts";
 import { serverSettingsSchema } from "../../story/server.ts";
 import { type CheckResult, failure, ok, warning } from "./result.ts";
 
 export const TEST_SCENE = "troupe-doctor";
 
-function member(name: string, profile: string): Member {
+function member(name: string, profile: string): CastMember {
   const card = cardSchema.parse({ name, profile, description: profile });
   return { id: name, name, card, muted: false, sheet: profile };
 }
@@ -28,7 +28,7 @@ const GROOM = member("Pim", "The stable boy, who looks after the guests' horses.
 function testScene(now: number): Snapshot {
   const text = "I walk over to the stable. Pim, has my horse been fed?";
   const line = { postId: "0", authorId: "0", name: "Traveller", text, at: now };
-  const history = [placeUnder(rootMessage(now), { kind: "round", lines: [line] }, ROOT + 1, now)];
+  const history = [childMessage(rootMessage(now), { kind: "round", lines: [line] }, ROOT + 1, now)];
   const place = { type: "state", id: "place", label: "Place", description: "Where the player is." };
   return {
     scene: {
@@ -61,9 +61,9 @@ export async function checkExchange(models: Models, clock: Clock): Promise<Check
   const events: ExchangeEvent[] = [];
   let seconds: number | undefined;
   for await (const event of runExchange(testScene(began), entry, ports)) {
-    if (event.type === "broke") throw event.error;
+    if (event.type === "passThrew") throw event.error;
     if (event.type === "reply") seconds = (clock.now() - began) / 1000;
-    exchange = recorded(exchange, event);
+    exchange = recordEvent(exchange, event);
     events.push(event);
   }
 
@@ -112,12 +112,12 @@ function keepingState(exchange: Exchange, events: readonly ExchangeEvent[]): Che
 }
 
 /** Checks the last call's cache hit: its prompt began as the earlier calls' did. */
-function caching(steps: readonly Step[]): CheckResult {
+function caching(steps: readonly ModelStep[]): CheckResult {
   const { usage } = steps.findLast(({ model }) => model === steps[0]?.model) ?? {};
   if (!usage?.prompt || usage.cached === undefined) {
     return ok("The server does not say how much of a prompt it had cached.");
   }
-  const share = `${percent(usage.cached / usage.prompt)} of the last prompt's ${figure(usage.prompt)} tokens`;
+  const share = `${percent(usage.cached / usage.prompt)} of the last prompt's ${formatNumber(usage.prompt)} tokens`;
   return usage.cached > 0
     ? ok(`The server's prompt cache works: it held ${share}.`)
     : warning(

@@ -1,6 +1,6 @@
 import type { Clock } from "../../lib/clock.ts";
 import { checkJudge } from "../../models/judge/check.ts";
-import type { Judge } from "../../models/judge.ts";
+import type { Judge } from "../../models/judge/types.ts";
 import { type CheckResult, failure, ok } from "./result.ts";
 
 export async function examineJudge(

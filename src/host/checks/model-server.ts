@@ -1,6 +1,6 @@
-import { counted, figure } from "../../lib/text.ts";
-import type { ServerFacts } from "../../models/http/providers.ts";
-import { isLocal, LOCAL_SERVERS } from "../../models/http/providers.ts";
+import { counted, formatNumber } from "../../lib/text.ts";
+import type { ServerFacts } from "../../models/providers.ts";
+import { isLocal, LOCAL_SERVERS } from "../../models/providers.ts";
 import type { ChatRole } from "./model.ts";
 import { type CheckResult, ok, warning } from "./result.ts";
 
@@ -36,11 +36,11 @@ function contextOf(
   { provider, context }: ServerFacts,
   allowed: number,
 ): CheckResult {
-  const setting = `MODEL_CONTEXT, ${figure(allowed)}`;
+  const setting = `MODEL_CONTEXT, ${formatNumber(allowed)}`;
   if (!context) {
     return ok(`${server} does not give its context size, so Troupe goes by ${setting}.`);
   }
-  const holds = `${server} holds ${figure(context)} tokens`;
+  const holds = `${server} holds ${formatNumber(context)} tokens`;
   if (context > allowed) {
     return ok(`${holds}. Troupe keeps to ${setting}: raise that for a longer memory.`);
   }

@@ -1,13 +1,13 @@
 import type { Clock } from "../../lib/clock.ts";
 import { createChatModel } from "../../models/chat/client.ts";
+import { readWhole } from "../../models/chat/read-whole.ts";
 import {
   type ChatModel,
   type ChatRequest,
   type Endpoint,
   ModelError,
   type ModelFault,
-} from "../../models/chat.ts";
-import { readWhole } from "../../models/http/read-whole.ts";
+} from "../../models/model.ts";
 import type { Config } from "../config.ts";
 import { type CheckResult, failure, ok } from "./result.ts";
 

@@ -30,7 +30,7 @@ function databaseProblem({ database, clock }: HealthSources): Promise<string | u
 }
 
 /** A sentence for each thing that keeps Troupe from playing. */
-export async function ailments(sources: HealthSources): Promise<string[]> {
+export async function healthProblems(sources: HealthSources): Promise<string[]> {
   const database = await databaseProblem(sources);
   const discord = isConnected(sources.client) ? undefined : "Discord is not connected.";
   return [discord, database].filter((problem) => problem !== undefined);

@@ -3,10 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { Refusal } from "../../lib/refusal.ts";
-import type { Meter } from "../../scenes/ports.ts";
+import type { Metrics } from "../../scenes/ports.ts";
 import { faultCode } from "../../storage/faults.ts";
 import type { MonitorAddress } from "../variables/monitor.ts";
-import { ailments, type HealthSources } from "./health.ts";
+import { type HealthSources, healthProblems } from "./health.ts";
 import { meterDiscord, meterScenes } from "./metrics.ts";
 
 type MonitorPorts = HealthSources & { log: Logger };
@@ -15,7 +15,7 @@ type MonitorPorts = HealthSources & { log: Logger };
 export class Monitor {
   readonly #ports: MonitorPorts;
   readonly #registry = new Registry();
-  readonly meter: Meter = meterScenes(this.#registry);
+  readonly metrics: Metrics = meterScenes(this.#registry);
   readonly #server = createServer((request, response) => {
     this.#answer(request, response).catch((err: unknown) => {
       this.#ports.log.error({ err }, "Health or metrics could not be served.");
@@ -57,7 +57,7 @@ export class Monitor {
       void response.writeHead(status, { "content-type": type }).end(text);
     switch (url.split("?")[0]) {
       case "/health": {
-        const found = await ailments(this.#ports);
+        const found = await healthProblems(this.#ports);
         return found.length > 0 ? send(503, `${found.join("\n")}\n`) : send(200, "ok\n");
       }
       case "/metrics":

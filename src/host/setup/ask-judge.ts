@@ -1,6 +1,6 @@
 import type { Clock } from "../../lib/clock.ts";
-import type { Endpoint } from "../../models/chat.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge/client.ts";
+import type { Endpoint } from "../../models/model.ts";
 import { examineJudge } from "../checks/judge.ts";
 import { keyFor } from "../config.ts";
 import type { Environment } from "../variables/index.ts";

@@ -1,6 +1,6 @@
 import type { Clock } from "../../lib/clock.ts";
-import type { Endpoint } from "../../models/chat.ts";
 import { listModels } from "../../models/http/list-models.ts";
+import type { Endpoint } from "../../models/model.ts";
 import { checkModel } from "../checks/model.ts";
 import { keyFor } from "../config.ts";
 import { type Environment, readVariable } from "../variables/index.ts";

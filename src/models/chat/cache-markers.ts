@@ -1,4 +1,4 @@
-import type { ChatMessage, ChatRequest } from "../chat.ts";
+import type { ChatMessage, ChatRequest } from "../model.ts";
 
 export type BodyFields = Record<string, unknown>;
 

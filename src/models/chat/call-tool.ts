@@ -1,3 +1,4 @@
+import { blamesTools, EndpointError, NO_TOOLS } from "../http/faults.ts";
 import {
   addUsage,
   type ChatRequest,
@@ -5,9 +6,8 @@ import {
   type Tool,
   type ToolAnswer,
   type Usage,
-} from "../chat.ts";
-import { blamesTools, EndpointError, NO_TOOLS } from "../http/faults.ts";
-import { enforcesSchemas } from "../http/providers.ts";
+} from "../model.ts";
+import { enforcesSchemas } from "../providers.ts";
 import { needsOneToolChoice } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { askWhole } from "./send.ts";

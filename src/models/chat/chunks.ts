@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
-import type { Usage } from "../chat.ts";
 import { brokenOffFault, embeddedFault, filterFault, protocolFault } from "../http/faults.ts";
-import { isObject, parseJson } from "../http/json.ts";
+import { isObject, tryParseJson } from "../http/json.ts";
+import type { Usage } from "../model.ts";
 
 /** An invalid count reads as absent. */
 export const tokenCount = z.number().nonnegative().optional().catch(undefined);
@@ -93,7 +93,7 @@ export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<C
     else parser.feed(text);
     for (const { event, data } of events.splice(0)) {
       if (data.trim() === "[DONE]") return;
-      const json = parseJson(data);
+      const json = tryParseJson(data);
       if (event === "error") throw embeddedFault(errorIn(json) ?? json ?? data);
       if (json === undefined && data.trimStart().startsWith("{")) throw brokenOffFault();
       if (json && typeof json === "object") yield readChunk(json);
@@ -101,7 +101,7 @@ export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<C
   }
 
   if (form !== "document") throw brokenOffFault();
-  const chunk = readChunk(parseJson(document));
+  const chunk = readChunk(tryParseJson(document));
   if (!chunk.progress && !chunk.finish) throw protocolFault();
   yield chunk;
 }

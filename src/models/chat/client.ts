@@ -1,5 +1,5 @@
-import type { ChatModel, Endpoint } from "../chat.ts";
 import type { ConnectionOptions } from "../http/options.ts";
+import type { ChatModel, Endpoint } from "../model.ts";
 import { callTool } from "./call-tool.ts";
 import { Profile } from "./profile.ts";
 import { writeProse } from "./write-prose.ts";

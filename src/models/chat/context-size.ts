@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../../lib/clock.ts";
-import type { ChatRequest, Usage } from "../chat.ts";
 import { type EndpointError, promptCutFault } from "../http/faults.ts";
+import type { ChatRequest, Usage } from "../model.ts";
 import { estimatePrompt, fewestTokens } from "../tokens.ts";
 
 /** No usable server has a smaller context, so a shorter prompt always fits. */

@@ -1,5 +1,5 @@
-import type { Endpoint } from "../chat.ts";
-import type { Provider } from "../http/providers.ts";
+import type { Endpoint } from "../model.ts";
+import type { Provider } from "../providers.ts";
 import type { BodyFields, CacheMarker } from "./cache-markers.ts";
 
 export interface Dialect {

@@ -1,4 +1,4 @@
-import type { ChatMessage } from "../chat.ts";
+import type { ChatMessage } from "../model.ts";
 
 interface TextPart {
   type: "text";

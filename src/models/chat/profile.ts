@@ -1,17 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { atMost } from "../../lib/at-most.ts";
-import type { Capacity, Endpoint, OnWait } from "../chat.ts";
 import { routeUrl } from "../http/address.ts";
 import type { ConnectionOptions } from "../http/options.ts";
-import {
-  type Headers,
-  isLlamaCpp,
-  isLocal,
-  providerAt,
-  type ServerFacts,
-} from "../http/providers.ts";
 import { probeServer } from "../http/server-probe.ts";
 import { ServerQueue } from "../http/server-queue.ts";
+import type { Capacity, Endpoint, OnWait } from "../model.ts";
+import { type Headers, isLlamaCpp, isLocal, providerAt, type ServerFacts } from "../providers.ts";
 import { Backoff } from "./backoff.ts";
 import { ContextSize, SCENES_REMEMBERED } from "./context-size.ts";
 import { Reasoning } from "./reasoning.ts";

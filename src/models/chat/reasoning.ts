@@ -1,8 +1,8 @@
-import type { Usage } from "../chat.ts";
 import { EndpointError } from "../http/faults.ts";
+import type { Usage } from "../model.ts";
 import type { Chunk } from "./chunks.ts";
 import type { Dialect } from "./dialects.ts";
-import { ThinkFilter } from "./think-tags.ts";
+import { ThinkFilter } from "./think-filter.ts";
 
 const MOST_ROOM = 4096;
 

@@ -1,4 +1,4 @@
-import type { ChatRequest, Tool } from "../chat.ts";
+import type { ChatRequest, Tool } from "../model.ts";
 import { placeMarkers } from "./cache-markers.ts";
 import type { Dialect } from "./dialects.ts";
 import { wireMessages } from "./messages.ts";

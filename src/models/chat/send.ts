@@ -1,10 +1,10 @@
 import { sha256 } from "../../lib/digest.ts";
-import { ModelError, type Usage } from "../chat.ts";
 import { routeUrl } from "../http/address.ts";
 import { busyFault, EndpointError, SHARED_CONTEXT_FULL } from "../http/faults.ts";
-import { isLocal, mayCutPrompts, mayQueue } from "../http/providers.ts";
 import type { HttpRequest } from "../http/request.ts";
 import { retryWaiter } from "../http/retry.ts";
+import { ModelError, type Usage } from "../model.ts";
+import { isLocal, mayCutPrompts, mayQueue } from "../providers.ts";
 import type { Chunk } from "./chunks.ts";
 import { dialectOf } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
@@ -119,7 +119,7 @@ async function* send(profile: Profile, ask: ChatCall, prepared: Prepared, signal
     if (waiting) onWait?.("slow");
     waiting = false;
   };
-  onWait?.(waiting ? "turn" : "slow");
+  onWait?.(waiting ? "queued" : "slow");
   void earlier?.then(endWait);
 
   const usage: Usage = {};

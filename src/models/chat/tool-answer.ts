@@ -1,7 +1,7 @@
-import type { Tool, ToolAnswer, Usage } from "../chat.ts";
-import { asObject, isObject, parseJson } from "../http/json.ts";
+import { asObject, isObject, tryParseJson } from "../http/json.ts";
+import type { Tool, ToolAnswer, Usage } from "../model.ts";
 import type { CallPiece, Chunk } from "./chunks.ts";
-import { withoutReasoning } from "./think-tags.ts";
+import { withoutReasoning } from "./think-filter.ts";
 import { recoverArguments } from "./tool-recovery.ts";
 
 interface Call {
@@ -25,7 +25,7 @@ export async function readAnswer(chunks: AsyncIterable<Chunk>, tool: Tool): Prom
   }
 
   // In a bare JSON answer, a think tag can only be part of a value.
-  const prose = isObject(parseJson(content)) ? content.trim() : withoutReasoning(content);
+  const prose = isObject(tryParseJson(content)) ? content.trim() : withoutReasoning(content);
   const isWanted = ({ name }: Call) => name.replace(/^functions\./, "") === tool.name;
   const called = (cutShort ? calls.slice(0, -1) : calls)
     .filter(isWanted)

@@ -1,5 +1,5 @@
-import type { Tool } from "../chat.ts";
 import { asObject, isObject } from "../http/json.ts";
+import type { Tool } from "../model.ts";
 
 /** Finds the tool's arguments in prose: bare, fenced, or written out as a call. The last one wins. */
 export function recoverArguments(

@@ -1,5 +1,5 @@
-import type { ChatRequest, Tool } from "../chat.ts";
 import { isObject } from "../http/json.ts";
+import type { ChatRequest, Tool } from "../model.ts";
 import type { ChatCall } from "./request-body.ts";
 
 /**

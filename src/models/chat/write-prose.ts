@@ -1,12 +1,12 @@
-import type { ChatRequest, Usage, WriteEvent } from "../chat.ts";
 import { BAD_GENERATION, blamesTools, EndpointError } from "../http/faults.ts";
+import type { ChatRequest, Usage, WriteEvent } from "../model.ts";
 import type { Chunk } from "./chunks.ts";
 import { needsOneToolChoice } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { OnlyReasonedError } from "./reasoning.ts";
 import type { ChatCall } from "./request-body.ts";
 import { askStreamed } from "./send.ts";
-import { ThinkFilter } from "./think-tags.ts";
+import { ThinkFilter } from "./think-filter.ts";
 
 /** Writing without tools loses the shared cache, so it takes more than one stray call. */
 const STRAYS_TO_PAUSE = 2;

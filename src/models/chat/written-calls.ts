@@ -1,5 +1,5 @@
-import type { Tool } from "../chat.ts";
 import { isObject } from "../http/json.ts";
+import type { Tool } from "../model.ts";
 import { anyOf, beginningsOf } from "../template-marks.ts";
 
 /** A code fence or a list's bracket before a call is part of the call. */

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { ModelError } from "../chat.ts";
+import { ModelError } from "../model.ts";
 
 /** The URL of a route, from an endpoint's address as people type it. */
 export function routeUrl(address: string, route: "chat/completions" | "models"): URL {

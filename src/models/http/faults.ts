@@ -1,6 +1,6 @@
-import { figure } from "../../lib/text.ts";
-import { ModelError, type ModelFault } from "../chat.ts";
-import { isObject, parseJson } from "./json.ts";
+import { formatNumber } from "../../lib/text.ts";
+import { ModelError, type ModelFault } from "../model.ts";
+import { isObject, tryParseJson } from "./json.ts";
 
 interface Details {
   status?: number | undefined;
@@ -101,7 +101,7 @@ export const protocolFault = () =>
 
 /** Classifies an error response, by its body first, since providers use statuses loosely. */
 export function httpFault(status: number, body: string, retryAfterMs?: number): EndpointError {
-  const errorText = errorTextIn(parseJson(body) ?? body);
+  const errorText = errorTextIn(tryParseJson(body) ?? body);
   const says = (pattern: RegExp) => pattern.test(errorText);
   const fault = (kind: ModelFault, cause: string, details?: Details) =>
     new EndpointError(kind, `${cause} (HTTP ${status}).`, {
@@ -132,7 +132,7 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
   }
   if (status === 413 || says(OVERFLOW)) {
     const sizes = sizesIn(body, errorText);
-    const size = sizes.context ? ` of ${figure(sizes.context)} tokens` : "";
+    const size = sizes.context ? ` of ${formatNumber(sizes.context)} tokens` : "";
     return fault("overflow", `The prompt is longer than the model's context${size}`, { sizes });
   }
   if (status < 500 && says(FILTERED)) return filterFault(status);

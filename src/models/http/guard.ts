@@ -3,7 +3,7 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { buildConnector } from "undici";
-import { ModelError } from "../chat.ts";
+import { ModelError } from "../model.ts";
 
 /** Azure serves its own machines at this address, which no registry marks as special. */
 const AZURE_HOST = "168.63.129.16";
@@ -31,11 +31,13 @@ export class PrivateAddress extends ModelError {
 }
 
 /** The addresses that a host may be dialled at. Throws `PrivateAddress` if it may not. */
-export type Guard = (hostname: string) => Promise<[LookupAddress, ...LookupAddress[]]>;
+export type AddressGuard = (hostname: string) => Promise<[LookupAddress, ...LookupAddress[]]>;
 
 type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 
-export function publicOnly(resolve: Resolver = (name) => lookup(name, { all: true })): Guard {
+export function publicOnly(
+  resolve: Resolver = (name) => lookup(name, { all: true }),
+): AddressGuard {
   return async (hostname) => {
     const address = literalAddress(hostname);
     const found = address ? [{ address, family: isIP(address) }] : await resolve(hostname);
@@ -46,7 +48,7 @@ export function publicOnly(resolve: Resolver = (name) => lookup(name, { all: tru
 }
 
 /** Dials the very addresses that the guard passed, so a name cannot change its answer in between. */
-export function guardedConnector(guard: Guard): buildConnector.connector {
+export function guardedConnector(guard: AddressGuard): buildConnector.connector {
   const connect = buildConnector({
     lookup(hostname, { all }, done) {
       guard(hostname).then(
@@ -63,7 +65,7 @@ export function guardedConnector(guard: Guard): buildConnector.connector {
 }
 
 /** A `host:port` for a proxy to connect to, with an address that the guard passed for its host. */
-export async function guardedTarget(guard: Guard, target: string): Promise<string> {
+export async function guardedTarget(guard: AddressGuard, target: string): Promise<string> {
   const colon = target.lastIndexOf(":");
   const found = await guard(target.slice(0, colon));
   const { address, family } = found.find((it) => it.family === 4) ?? found[0];

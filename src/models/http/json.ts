@@ -1,5 +1,5 @@
 /** Undefined when the text is not JSON. */
-export function parseJson(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -14,5 +14,5 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 /** Models sometimes encode their arguments twice, or fence them. */
 export function asObject(value: unknown): Record<string, unknown> | undefined {
   if (typeof value !== "string") return isObject(value) ? value : undefined;
-  return asObject(parseJson(value) ?? parseJson(value.replace(/^```\w*|```$/g, "")));
+  return asObject(tryParseJson(value) ?? tryParseJson(value.replace(/^```\w*|```$/g, "")));
 }

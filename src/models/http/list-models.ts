@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { systemClock } from "../../lib/clock.ts";
-import type { Endpoint } from "../chat.ts";
+import type { Endpoint } from "../model.ts";
 import { routeUrl } from "./address.ts";
 import { embeddedFault, protocolFault } from "./faults.ts";
 import { isObject } from "./json.ts";

@@ -1,7 +1,7 @@
 import { unescape as decode } from "node:querystring";
 import { type Dispatcher, Pool, ProxyAgent } from "undici";
-import { ModelError } from "../chat.ts";
-import { type Guard, guardedConnector, guardedTarget, PrivateAddress } from "./guard.ts";
+import { ModelError } from "../model.ts";
+import { type AddressGuard, guardedConnector, guardedTarget, PrivateAddress } from "./guard.ts";
 
 /** A tunnel needs its own time limit: undici does not abort it with its request. */
 const TUNNEL_WAIT_MS = 10_000;
@@ -14,9 +14,9 @@ export class ProxyError extends ModelError {
 
 /** Turns a proxy's faults into errors. undici alone would redial for ever after a hang-up. */
 class Tunnels extends Pool {
-  readonly #guard: Guard | undefined;
+  readonly #guard: AddressGuard | undefined;
 
-  constructor(origin: URL, options: Pool.Options, guard: Guard | undefined) {
+  constructor(origin: URL, options: Pool.Options, guard: AddressGuard | undefined) {
     super(origin, { ...options, ...(guard && { connect: guardedConnector(guard) }) });
     this.#guard = guard;
   }
@@ -40,7 +40,7 @@ function loginOf({ username, password }: URL): string | undefined {
 }
 
 /** Sends requests through an HTTP proxy, whose address may hold a user name and password. */
-export function proxyDispatcher(address: string, guard?: Guard): Dispatcher {
+export function proxyDispatcher(address: string, guard?: AddressGuard): Dispatcher {
   const url = new URL(address);
   const login = loginOf(url);
   return new ProxyAgent({

@@ -1,10 +1,10 @@
 import { text as readText } from "node:stream/consumers";
 import { type Dispatcher, request } from "undici";
 import type { Clock } from "../../lib/clock.ts";
-import { ModelError } from "../chat.ts";
+import { ModelError } from "../model.ts";
+import type { Headers } from "../providers.ts";
 import { brokenOffFault, httpFault, networkFault } from "./faults.ts";
-import { parseJson } from "./json.ts";
-import type { Headers } from "./providers.ts";
+import { tryParseJson } from "./json.ts";
 import { retryAfter } from "./retry.ts";
 
 const MAX_BYTES = 16 * 2 ** 20;
@@ -83,7 +83,7 @@ export async function* fetchText(http: HttpRequest, deadlines: Deadlines): Async
 
 /** A whole response as JSON, or undefined if it is not JSON. Closes `deadlines`. */
 export async function fetchJson(http: HttpRequest, deadlines: Deadlines): Promise<unknown> {
-  return parseJson(await readText(fetchText(http, deadlines)).finally(() => deadlines.close()));
+  return tryParseJson(await readText(fetchText(http, deadlines)).finally(() => deadlines.close()));
 }
 
 async function send(http: HttpRequest, signal: AbortSignal): Promise<Dispatcher.ResponseData> {

@@ -1,8 +1,8 @@
 import { sleep } from "../../lib/clock.ts";
-import type { OnWait } from "../chat.ts";
+import type { OnWait } from "../model.ts";
+import type { Headers } from "../providers.ts";
 import type { EndpointError } from "./faults.ts";
 import { type ConnectionOptions, FIRST_TOKEN_MS } from "./options.ts";
-import type { Headers } from "./providers.ts";
 
 const FIRST_WAIT_MS = 1_000;
 const LONGEST_BACKOFF_MS = 8_000;

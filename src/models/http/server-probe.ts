@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { type Endpoint, ModelError, type OnWait } from "../chat.ts";
+import { type Endpoint, ModelError, type OnWait } from "../model.ts";
+import { isLlamaCpp, providerAt, type ServerFacts } from "../providers.ts";
 import { routeUrl } from "./address.ts";
 import { EndpointError } from "./faults.ts";
 import { listModels, sizeSchema } from "./list-models.ts";
 import { type ConnectionOptions, FIRST_TOKEN_MS } from "./options.ts";
-import { isLlamaCpp, providerAt, type ServerFacts } from "./providers.ts";
 import { Deadlines, fetchJson } from "./request.ts";
 import { retryWaiter } from "./retry.ts";
 

@@ -1,4 +1,4 @@
-import type { OnWait } from "../chat.ts";
+import type { OnWait } from "../model.ts";
 
 /** Held by a request from when it may be sent until it ends. */
 interface QueueSlot {
@@ -53,7 +53,7 @@ export class ServerQueue {
       signal.addEventListener("abort", giveUp, { once: true });
       this.#waiting.add(waiter);
       this.#admitNext();
-      if (this.#waiting.has(waiter)) onWait?.("turn");
+      if (this.#waiting.has(waiter)) onWait?.("queued");
     });
   }
 

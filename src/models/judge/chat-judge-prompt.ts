@@ -1,8 +1,8 @@
 import { oneLine } from "../../lib/text.ts";
 import type { ChatCall } from "../chat/request-body.ts";
-import type { ChatRequest, Tool } from "../chat.ts";
 import { inert } from "../inert.ts";
-import type { JudgeQuestion } from "../judge.ts";
+import type { ChatRequest, Tool } from "../model.ts";
+import type { JudgeQuestion } from "./types.ts";
 
 /** Past this many options, a label is no longer one token that logprobs can weigh. */
 export const LETTERS = 26;

@@ -3,13 +3,13 @@ import type { Profile } from "../chat/profile.ts";
 import { OnlyReasonedError } from "../chat/reasoning.ts";
 import { askWhole } from "../chat/send.ts";
 import { readAnswer } from "../chat/tool-answer.ts";
-import { addUsage, type OnWait, type Usage } from "../chat.ts";
 import { EndpointError } from "../http/faults.ts";
-import { isLocal } from "../http/providers.ts";
-import type { JudgeAnswer, Judgement, JudgeQuestion } from "../judge.ts";
+import { addUsage, type OnWait, type Usage } from "../model.ts";
+import { isLocal } from "../providers.ts";
 import { hasAlternatives, measuredOdds, statedOdds } from "./chat-judge-odds.ts";
 import { askForLetter, askForOdds, LETTERS, labelsOf, oddsTool } from "./chat-judge-prompt.ts";
 import { answerFrom } from "./odds.ts";
+import type { JudgeAnswer, Judgement, JudgeQuestion } from "./types.ts";
 
 /** Waits until the server is loaded and free, so that a deadline counts only the Judge. */
 export async function waitForServer(profile: Profile, signal: AbortSignal, onWait?: OnWait) {

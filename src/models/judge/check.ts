@@ -1,9 +1,9 @@
 import type { Clock } from "../../lib/clock.ts";
 import { listOf } from "../../lib/text.ts";
-import { ModelError, type ModelFault } from "../chat.ts";
 import { ProxyError } from "../http/proxy.ts";
 import { Deadlines } from "../http/request.ts";
-import type { Judge, Judgement, JudgeQuestion } from "../judge.ts";
+import { ModelError, type ModelFault } from "../model.ts";
+import type { Judge, Judgement, JudgeQuestion } from "./types.ts";
 
 interface JudgeCheck {
   ok: boolean;
@@ -66,7 +66,7 @@ export async function checkJudge(
   const deadlines = new Deadlines(clock, signal);
   let leave: (() => void) | undefined;
   try {
-    leave = await judge.takeTurn?.(signal);
+    leave = await judge.waitForSlot?.(signal);
     deadlines.limit(judge.pace.waitMs, "did not answer within");
     const began = clock.now();
     return summarise(await judge.ask(SITUATION, QUESTIONS, deadlines.signal), clock.now() - began);

@@ -1,10 +1,10 @@
 import type { Profile } from "../chat/profile.ts";
-import { ModelError, type ModelFault } from "../chat.ts";
 import { judgeRoutes } from "../http/address.ts";
 import { EndpointError } from "../http/faults.ts";
 import { Deadlines, fetchJson } from "../http/request.ts";
-import type { Judgement, JudgeQuestion } from "../judge.ts";
-import { readJudgement, requestJson } from "./wire.ts";
+import { ModelError, type ModelFault } from "../model.ts";
+import { readJudgement, requestJson } from "./classifier-wire.ts";
+import type { Judgement, JudgeQuestion } from "./types.ts";
 
 const TOO_LONG = /max_tokens_exceeded|too large to process|u?batch.size/i;
 

@@ -1,19 +1,19 @@
 import { sha256 } from "../../lib/digest.ts";
 import { Profile } from "../chat/profile.ts";
-import type { Endpoint } from "../chat.ts";
-import type { Guard } from "../http/guard.ts";
+import type { AddressGuard } from "../http/guard.ts";
 import type { ConnectionOptions } from "../http/options.ts";
-import { isLocal } from "../http/providers.ts";
 import { proxyDispatcher } from "../http/proxy.ts";
-import { type Judge, PACES } from "../judge.ts";
+import type { Endpoint } from "../model.ts";
+import { isLocal } from "../providers.ts";
 import { askChatModel, waitForServer } from "./chat-judge.ts";
 import { askClassifier } from "./classifier.ts";
+import { type Judge, PACES } from "./types.ts";
 
 export type JudgeConfig = Endpoint & { kind: "systemone" | "chat"; proxy?: string | undefined };
 
 interface JudgeOptions extends ConnectionOptions {
   /** Checks a proxy and the target behind it. */
-  guard?: Guard | undefined;
+  guard?: AddressGuard | undefined;
 }
 
 const MAX_BYTES = 2 ** 20;
@@ -33,7 +33,7 @@ export function createJudge(
       if (kind !== "chat") return PACES.systemone;
       return isLocal(profile.provider) ? PACES.localChat : PACES.chat;
     },
-    ...(kind === "chat" && { takeTurn: waitForServer.bind(null, profile) }),
+    ...(kind === "chat" && { waitForSlot: waitForServer.bind(null, profile) }),
     identity: sha256(JSON.stringify([kind, url, name]), "hex").slice(0, 32),
     describeProfile: () => profile.describe(),
     async ask(situation, questions, signal) {

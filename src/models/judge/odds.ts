@@ -1,4 +1,4 @@
-import type { JudgeAnswer, JudgeQuestion } from "../judge.ts";
+import type { JudgeAnswer, JudgeQuestion } from "./types.ts";
 
 export const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 

@@ -1,6 +1,6 @@
-import { type Span, textOf } from "../../story/prose/span.ts";
-import { isCloser, isOpener, type Token } from "../../story/prose/token.ts";
-import { tokensOf } from "../../story/prose/tokenize.ts";
+import { type TextSpan, textInSpan } from "../../story/prose/span.ts";
+import { isCloser, isOpener, type ProseToken } from "../../story/prose/token.ts";
+import { tokenizeProse } from "../../story/prose/tokenize.ts";
 import type { Labels } from "./labels.ts";
 import { anyWordOf } from "./wording.ts";
 
@@ -45,23 +45,23 @@ export function dropAttributed(
   labels: Labels,
   quotesPlayer: (text: string) => boolean,
 ): Attributed {
-  const upTo = (held?: Span) => ({ left: line.slice(0, held?.start), taken: [] });
+  const upTo = (held?: TextSpan) => ({ left: line.slice(0, held?.start), taken: [] });
   if (!MAY_HAVE_TAG.test(line)) return upTo();
   const player = (name = "") => {
     const person = labels.find(name);
     return person?.role === "player" ? person.name : undefined;
   };
-  const tokens = tokensOf(line);
+  const tokens = tokenizeProse(line);
   const quotes = quotesIn(tokens);
-  const found: (Span & { name: string })[] = [];
+  const found: (TextSpan & { name: string })[] = [];
   for (const [at, quote] of quotes.entries()) {
     const from = Math.max(quotes[at - 1]?.end ?? 0, found.at(-1)?.end ?? 0);
     if (quote.start < from) continue;
     const lead = lastSentence(line, from, quote.start);
-    const introduced = player(INTRODUCES.exec(textOf(line, lead))?.groups?.name);
+    const introduced = player(INTRODUCES.exec(textInSpan(line, lead))?.groups?.name);
     if (introduced && !complete && !quote.closed) return upTo(found[0] ?? quote);
     const name = introduced ?? taggedAs(line, quote, quotes[at + 1], complete, player);
-    if (!name || quotesPlayer(textOf(line, quote))) continue;
+    if (!name || quotesPlayer(textInSpan(line, quote))) continue;
     const start = introduced ? lead.start : quote.start;
     found.push({ name, start, end: endOfSpeech(line, quotes, at, introduced !== undefined) });
   }
@@ -69,14 +69,14 @@ export function dropAttributed(
     ? { start: line.length - 1, end: line.length }
     : undefined;
   if (!complete) return upTo(found[0] ?? justOpened);
-  const taken = found.map((span) => ({ name: span.name, text: textOf(line, span) }));
+  const taken = found.map((span) => ({ name: span.name, text: textInSpan(line, span) }));
   return { left: without(line, tokens, found), taken };
 }
 
-type Quote = Span & { closed: boolean };
+type Quote = TextSpan & { closed: boolean };
 
 /** The outermost quotes. */
-function quotesIn(tokens: readonly Token[]): Quote[] {
+function quotesIn(tokens: readonly ProseToken[]): Quote[] {
   const quotes: Quote[] = [];
   for (const token of tokens) {
     const { pair, start } = token;
@@ -87,7 +87,7 @@ function quotesIn(tokens: readonly Token[]): Quote[] {
 }
 
 /** The unfinished sentence that leads up to `end`. */
-function lastSentence(line: string, from: number, end: number): Span {
+function lastSentence(line: string, from: number, end: number): TextSpan {
   const start = Math.max(from, end - REACH);
   const stop = [...line.slice(start, end).matchAll(SENTENCE_END)].at(-1);
   const text = line.slice(stop ? start + stop.index + stop[0].length : start, end);
@@ -97,8 +97,8 @@ function lastSentence(line: string, from: number, end: number): Span {
 /** The player that the speech tag after a quote names, if any. */
 function taggedAs(
   line: string,
-  quote: Span,
-  following: Span | undefined,
+  quote: TextSpan,
+  following: TextSpan | undefined,
   complete: boolean,
   player: (name?: string) => string | undefined,
 ): string | undefined {
@@ -121,7 +121,12 @@ function taggedAs(
 }
 
 /** Where a piece of speech ends: after its tag, and any quotes that follow with no tag of their own. */
-function endOfSpeech(line: string, quotes: readonly Span[], first: number, introduced: boolean) {
+function endOfSpeech(
+  line: string,
+  quotes: readonly TextSpan[],
+  first: number,
+  introduced: boolean,
+) {
   let end = 0;
   for (let at = first; ; at++) {
     const [quote, next] = [quotes[at], quotes[at + 1]];
@@ -135,7 +140,7 @@ function endOfSpeech(line: string, quotes: readonly Span[], first: number, intro
   }
 }
 
-function hasTag(line: string, { end }: Span): boolean {
+function hasTag(line: string, { end }: TextSpan): boolean {
   const after = line.slice(end, end + REACH);
   return line[end - 2] === "," || /^[\s,*_]*\p{Ll}/u.test(after) || NAME_SAYS.test(after);
 }
@@ -144,7 +149,7 @@ function hasTag(line: string, { end }: Span): boolean {
  * The line without `spans`. A mark whose partner stays is kept, so that no italics are left half
  * open.
  */
-function without(line: string, tokens: readonly Token[], spans: readonly Span[]): string {
+function without(line: string, tokens: readonly ProseToken[], spans: readonly TextSpan[]): string {
   const marks = tokens.filter(({ pair }) => pair && pair.role !== "speech");
   const isTaken = new Uint8Array(line.length);
   for (const { start, end } of spans) isTaken.fill(1, start, end);
@@ -155,7 +160,7 @@ function without(line: string, tokens: readonly Token[], spans: readonly Span[])
   }
   let left = "";
   let space = "";
-  let last: Token | undefined;
+  let last: ProseToken | undefined;
   let skipped = false;
   for (const token of tokens) {
     if (isTaken[token.start]) skipped = true;

@@ -1,4 +1,4 @@
-import type { Problem } from "../../story/exchange.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { excerpt } from "../events.ts";
 import { dropAttributed } from "./attributed.ts";
 import { closeFence, leavesFenceOpen, withoutEmptyFence } from "./fences.ts";
@@ -25,7 +25,7 @@ const OTHER_ROLE = {
   text: "The model began a turn that was not its own, so that was cut.",
 };
 
-const spokeFor = (name: string, text: string): Problem => ({
+const spokeFor = (name: string, text: string): StepProblem => ({
   code: "spoke_for_other",
   text: `The model went on to write for ${name}, so this was cut: ${excerpt(text)}`,
 });
@@ -41,7 +41,7 @@ export function cleanReply(
   raw: string,
   who: SpeakerNames,
   finished: boolean,
-): { text: string; cut: boolean; removed: Problem[] } {
+): { text: string; cut: boolean; removed: StepProblem[] } {
   // A chunk may end in half a character.
   const whole = finished ? raw : raw.replace(/[\uD800-\uDBFF]$/, "");
   const { text, ended } = dropTemplateTokens(whole, finished);
@@ -56,7 +56,7 @@ export function cleanReply(
     .map((text, index, all) => ({ text, complete: over || index < all.length - 1 }));
 
   const shown: string[] = [];
-  const removed: Problem[] = [];
+  const removed: StepProblem[] = [];
   const result = (cut: boolean) => {
     const text = shown.join("\n").trim();
     return { text: cut ? closeFence(text) : over ? text : withoutEmptyFence(text), cut, removed };
@@ -148,7 +148,7 @@ type Kept = { text: string; ownLabel: boolean; narration: boolean };
 function readLine(
   source: StreamedLine,
   context: LineContext,
-): Kept | { problem: Problem } | undefined {
+): Kept | { problem: StepProblem } | undefined {
   const { labels, next } = context;
   const { complete } = source;
   let rest = source.text;

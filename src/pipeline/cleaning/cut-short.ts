@@ -1,5 +1,5 @@
-import { isOpener, type Token } from "../../story/prose/token.ts";
-import { tokensOf } from "../../story/prose/tokenize.ts";
+import { isOpener, type ProseToken } from "../../story/prose/token.ts";
+import { tokenizeProse } from "../../story/prose/tokenize.ts";
 import { closeFence, FENCE, leavesFenceOpen } from "./fences.ts";
 
 const CLOSING = String.raw`["'”“’»«›」』】》〉）)\]*_~|\x60]{0,8}`;
@@ -51,7 +51,7 @@ export function endCleanly(text: string): string {
 /** Closes what the last paragraph has left open, innermost first. */
 function closeMarks(text: string): string {
   const paragraph = text.split(FENCE).at(-1)?.split("\n\n").at(-1) ?? "";
-  const tokens = tokensOf(paragraph);
+  const tokens = tokenizeProse(paragraph);
   // A mark at the very end that pairs with nothing was about to open something.
   const last = tokens.findLast(({ kind, pair, text }) =>
     pair ? text !== "" && pair.open.end < paragraph.length : kind !== "space" && !CLOSERS.has(text),
@@ -71,7 +71,7 @@ function closeMarks(text: string): string {
   return text.slice(0, text.length - paragraph.length + end) + closers.reverse().join("");
 }
 
-function isLeftOpen(token: Token, paragraph: string): boolean {
+function isLeftOpen(token: ProseToken, paragraph: string): boolean {
   if (token.pair) return isOpener(token) && token.pair.close.text === "";
   const { kind, text, start, end } = token;
   if (kind !== "text" || !CLOSERS.has(text)) return false;

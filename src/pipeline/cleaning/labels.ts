@@ -1,4 +1,4 @@
-import { fold, isTitle, nameWords } from "../../story/names.ts";
+import { foldForMatching, isTitle, nameWords } from "../../story/names.ts";
 
 export type SpeakerNames = {
   speaker: readonly string[];
@@ -103,7 +103,7 @@ function shortForms(name: string, word: number): string[] {
   const untagged = name.replace(NAME_TAG, " ").trim() || name;
   const words = nameWords(untagged);
   if (words.length === 0) return [];
-  const titles = fold(untagged)
+  const titles = foldForMatching(untagged)
     .split(/[\s.]+/)
     .filter(isTitle)
     .flatMap((title) => SAME_TITLES.find((same) => same.includes(title)) ?? title);
@@ -118,7 +118,7 @@ function shortForms(name: string, word: number): string[] {
  * from the character of the same name. Decomposed, so that prefixes match.
  */
 function key(text: string): string {
-  return fold(text)
+  return foldForMatching(text)
     .normalize("NFD")
     .replace(DECORATION, "")
     .replace(/(?<=[^:])\((?!player)[^)]*\)/g, "");

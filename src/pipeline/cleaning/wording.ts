@@ -1,7 +1,7 @@
-import { fold } from "../../story/names.ts";
+import { foldForMatching } from "../../story/names.ts";
 import { narrationOf } from "../../story/prose/narration.ts";
-import { textOf } from "../../story/prose/span.ts";
-import { straighten } from "../../story/prose/words.ts";
+import { textInSpan } from "../../story/prose/span.ts";
+import { straightenApostrophes } from "../../story/prose/words.ts";
 
 /** A pattern for any of the whole `words`, or of the `unspaced` ones, which may touch other letters. */
 export function anyWordOf(words: string, unspaced: string): string {
@@ -66,9 +66,9 @@ const LETTER_WORDS = new RegExp(
 
 /** The text outside quotes, from its first word on. */
 const unquoted = (text: string): string =>
-  straighten(
+  straightenApostrophes(
     narrationOf(text)
-      .map((span) => textOf(text, span))
+      .map((span) => textInSpan(text, span))
       .join(" "),
   ).replace(/^[^\p{L}\p{N}]+/u, "");
 
@@ -107,7 +107,7 @@ export const mentionsLetter = (text: string): boolean => LETTER_WORDS.test(text)
 
 /** Words alone, with a space around each, so that a quote matches whatever its punctuation. */
 export const bareWords = (text: string): string =>
-  ` ${fold(text)
+  ` ${foldForMatching(text)
     .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ")
     .replace(/[^\p{L}\p{N}\p{M}]+/gu, " ")
     .trim()} `;

@@ -3,11 +3,11 @@ import { inert } from "../../models/inert.ts";
 import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { currentRequest } from "../../story/message.ts";
+import type { PassContext } from "../context.ts";
 import { descriptionOf } from "../prompt/expand.ts";
 import type { Parameter, Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { currentShapeOf, type StateInScene, stateRequestFor } from "../state/request.ts";
-import type { PassContext } from "../work.ts";
 import { directorChooses, needsReply, type SpeakerChoice } from "./plan.ts";
 import { FIELD_TYPES, moodsShape, planShape } from "./tool.ts";
 

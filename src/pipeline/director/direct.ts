@@ -3,12 +3,12 @@ import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import { askAgent, type ToolArguments } from "../agent.ts";
+import { offCooldown, type PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
 import { decisionsSection } from "../prompt/sections.ts";
 import { isDirected } from "../snapshot.ts";
 import { updateBeforeWriter } from "../state/before.ts";
-import { offCooldown, type PassContext } from "../work.ts";
 import { type DirectorArgument, directorCalls } from "./arguments.ts";
 import { readField, readMoods } from "./notes.ts";
 import {

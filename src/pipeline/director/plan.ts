@@ -1,32 +1,41 @@
 import { z } from "zod";
 import { clip, oneLine } from "../../lib/text.ts";
 import { findAddressed } from "../../story/addressing.ts";
-import { addressedBy, asksCast, type Member, namesOf, nextInRotation } from "../../story/cast.ts";
-import type { Direction, Occasion, Turn } from "../../story/exchange.ts";
+import {
+  addressedBy,
+  asksCast,
+  type CastMember,
+  castMemberNames,
+  nextInRotation,
+} from "../../story/cast.ts";
+import type { Direction, ExchangeCause, SpeakerTurn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { currentRequest, isReply } from "../../story/message.ts";
-import { Originals } from "../../story/prose/repeats.ts";
+import { CopyDetector } from "../../story/prose/repeats.ts";
+import type { PassContext } from "../context.ts";
 import { type ExchangeEvent, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { PassContext } from "../work.ts";
 
 const CUE_LIMIT = 600;
 
 export type SpeakerChoice = Pick<Direction, "plan" | "chosenBy">;
 
-const turnOf = ({ id, name }: Member, cue = ""): Turn => ({ speakerId: id, name, cue });
+const turnOf = ({ id, name }: CastMember, cue = ""): SpeakerTurn => ({ speakerId: id, name, cue });
 
 const choiceOf = (
   chosenBy: SpeakerChoice["chosenBy"],
-  ...members: (Member | undefined)[]
+  ...members: (CastMember | undefined)[]
 ): SpeakerChoice => {
   const plan = members.flatMap((member) => (member ? [turnOf(member)] : []));
   return { plan, chosenBy: plan.length > 0 ? chosenBy : "nobody" };
 };
 
 /** The speakers, if the command, the cast or the scene's settings leave the Director no choice. */
-export function fixedSpeakers(snapshot: Snapshot, occasion: Occasion): SpeakerChoice | undefined {
+export function fixedSpeakers(
+  snapshot: Snapshot,
+  occasion: ExchangeCause,
+): SpeakerChoice | undefined {
   const { cast, history, scene } = snapshot;
   if ("speakerId" in occasion) {
     return choiceOf(
@@ -50,7 +59,7 @@ export function fallbackSpeakers({ cast, history, scene }: Snapshot): SpeakerCho
 }
 
 /** Whether silence would leave the players waiting: they asked for more, or asked the cast something. */
-export function needsReply({ cast, history, players }: Snapshot, { kind }: Occasion): boolean {
+export function needsReply({ cast, history, players }: Snapshot, { kind }: ExchangeCause): boolean {
   return kind === "continue" || currentRequest(history).some((it) => asksCast(it, cast, players));
 }
 
@@ -59,8 +68,8 @@ const looseTurn = z.union([
   z.string().transform((speaker) => ({ speaker, cue: "" })),
 ]);
 
-function memberCalled(name: string, cast: readonly Member[]): Member | undefined {
-  const named = cast.map((member) => ({ member, names: namesOf(member) }));
+function memberCalled(name: string, cast: readonly CastMember[]): CastMember | undefined {
+  const named = cast.map((member) => ({ member, names: castMemberNames(member) }));
   const exact =
     named.find(({ member }) => sameName(member.name, name)) ??
     named.find(({ names }) => names.some((own) => sameName(own, name)));
@@ -68,10 +77,13 @@ function memberCalled(name: string, cast: readonly Member[]): Member | undefined
 }
 
 /** The Director's plan. Empty is silence; undefined means that it named nobody who can speak. */
-export function readPlan(value: unknown, { snapshot, start }: PassContext): Turn[] | undefined {
+export function readPlan(
+  value: unknown,
+  { snapshot, start }: PassContext,
+): SpeakerTurn[] | undefined {
   const { cast, scene } = snapshot;
   const items = asList(value);
-  const turns = new Map<string, Turn>();
+  const turns = new Map<string, SpeakerTurn>();
   for (const item of items) {
     const turn = looseTurn.safeParse(item).data;
     const member = turn && memberCalled(turn.speaker, cast);
@@ -84,7 +96,7 @@ export function readPlan(value: unknown, { snapshot, start }: PassContext): Turn
 }
 
 /** Why each speaker whom the Director named is not in the plan. */
-export function skippedSpeakers(value: unknown, plan: readonly Turn[], { cast }: Snapshot) {
+export function skippedSpeakers(value: unknown, plan: readonly SpeakerTurn[], { cast }: Snapshot) {
   return asList(value).flatMap((item): ExchangeEvent | [] => {
     const name = oneLine(looseTurn.safeParse(item).data?.speaker ?? "");
     const member = memberCalled(name, cast);
@@ -97,14 +109,15 @@ export function skippedSpeakers(value: unknown, plan: readonly Turn[], { cast }:
 }
 
 /** Adds the Director's cues to speakers that it did not choose. */
-export function withCues(choice: SpeakerChoice, cues: readonly Turn[]): SpeakerChoice {
-  const cued = (turn: Turn) => cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
+export function withCues(choice: SpeakerChoice, cues: readonly SpeakerTurn[]): SpeakerChoice {
+  const cued = (turn: SpeakerTurn) =>
+    cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
   return { ...choice, plan: choice.plan.map(cued) };
 }
 
 /** A weak model fills a cue with its own task or an earlier reply, which the Writer then copies. */
 export function withoutCopiedCues(choice: SpeakerChoice, { history }: Snapshot): SpeakerChoice {
-  const replies = new Originals(history.filter(isReply).slice(-4));
+  const replies = new CopyDetector(history.filter(isReply).slice(-4));
   const isCopied = (cue: string) => cue.startsWith("speaking_plan") || replies.copiedBy(cue);
   const plan = choice.plan.map((turn) => (isCopied(turn.cue) ? { ...turn, cue: "" } : turn));
   return { ...choice, plan };

@@ -1,11 +1,11 @@
 import { inert } from "../../models/inert.ts";
 import type { ToolArguments } from "../agent.ts";
+import type { PassContext } from "../context.ts";
 import type { Sections } from "../prompt/build.ts";
 import { type ObjectSchema, objectSchema } from "../prompt/schema.ts";
 import { contentRulesSection, loreSection, playersSection } from "../prompt/sections.ts";
 import { paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/section.ts";
-import type { PassContext } from "../work.ts";
 import type { DirectorArgument } from "./arguments.ts";
 import { DIRECT_SCENE, planShape } from "./tool.ts";
 

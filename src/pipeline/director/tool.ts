@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import type { Tool } from "../../models/chat.ts";
+import type { Tool } from "../../models/model.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { asText, asTexts } from "../lenient.ts";
 import {

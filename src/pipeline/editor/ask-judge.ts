@@ -1,6 +1,6 @@
-import type { Usage } from "../../models/chat.ts";
-import type { JudgeQuestion } from "../../models/judge.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { JudgeQuestion } from "../../models/judge/types.ts";
+import type { Usage } from "../../models/model.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { judgeInputSizes, NO_JUDGE, sizeProblem, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
 import type { EditContext } from "./pass.ts";
 
@@ -12,7 +12,7 @@ const CRITERIA = [
   { name: "false", meaning: "The answer to the question is no based on the reply." },
 ];
 
-const SPENT: Problem = {
+const SPENT: StepProblem = {
   code: "budget_exhausted",
   text: "This reply's gates have used up their wait for the Judge.",
 };
@@ -22,7 +22,7 @@ interface DraftAnswer {
   shown: number;
   sizes: { situation: number; question: number };
   yes?: number | undefined;
-  problem?: Problem | undefined;
+  problem?: StepProblem | undefined;
   usage?: Usage;
   /** When the Judge was asked, after any wait for it to be free. */
   askedAt?: number | undefined;

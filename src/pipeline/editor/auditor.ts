@@ -1,6 +1,6 @@
 import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
-import { audit, type Finding } from "../../story/prose/audit.ts";
+import { type AuditFinding, audit } from "../../story/prose/audit.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
 import { TASK_TOKENS } from "../prompt/layout.ts";
 import { everyName } from "../writer/names.ts";
@@ -12,7 +12,7 @@ const ROUNDS = 3;
 /** How many earlier replies a phrase can be recycled from. */
 const RECENT_REPLIES = 4;
 
-function faultList(draft: string, findings: readonly Finding[]): string {
+function faultList(draft: string, findings: readonly AuditFinding[]): string {
   const bySentence = new Map<string, string[]>();
   for (const { span, detail } of findings) {
     const sentence = oneLine(draft.slice(span.start, span.end));

@@ -1,7 +1,7 @@
 import { isObject } from "../../models/http/json.ts";
-import type { Edit } from "../../story/exchange.ts";
+import type { PatchResult } from "../../story/exchange.ts";
 import { applyPatches } from "../../story/prose/patches.ts";
-import type { Span } from "../../story/prose/span.ts";
+import type { TextSpan } from "../../story/prose/span.ts";
 import { askAgent } from "../agent.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { excerpt, type Pass, skipped } from "../events.ts";
@@ -13,7 +13,7 @@ import { speakerNamesFor } from "../writer/names.ts";
 import type { EditContext } from "./pass.ts";
 import { FIND_REPLACE, patchesShape, REWRITE, REWRITE_SHAPE } from "./tools.ts";
 
-const SKIPS: Record<NonNullable<Edit["skipped"]>, string> = {
+const SKIPS: Record<NonNullable<PatchResult["skipped"]>, string> = {
   malformed: "The patch was not a find and a replace.",
   empty: "The patch had nothing to find.",
   missing: "Its text is not in the reply.",
@@ -45,7 +45,7 @@ function unlabelled(patch: unknown, { written }: EditContext, draft: string): un
 export async function* patchDraft(
   context: EditContext,
   draft: string,
-  { name, task, editable }: { name: string; task: string; editable?: readonly Span[] },
+  { name, task, editable }: { name: string; task: string; editable?: readonly TextSpan[] },
 ): Pass<string> {
   const answer = yield* askAgent(context, {
     name,

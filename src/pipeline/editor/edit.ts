@@ -1,8 +1,8 @@
+import { agentOffSkips } from "../context.ts";
 import { optionalPass, type Pass } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
 import { replyTokens } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { agentOffSkips } from "../work.ts";
 import { outputAuditor } from "./auditor.ts";
 import { feedbackPass } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";

@@ -3,13 +3,13 @@ import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { askAgent } from "../agent.ts";
+import { offCooldown } from "../context.ts";
 import { COPIED_PROMPT, echoesDescription, echoesPrompt } from "../echo.ts";
 import { missingRequired, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
 import { descriptionOf, expandFor } from "../prompt/expand.ts";
 import { contentRulesSection, playersSection } from "../prompt/sections.ts";
 import { paragraphs } from "../prompt/text.ts";
-import { offCooldown } from "../work.ts";
 import type { EditorPass } from "./pass.ts";
 import { feedbackShape, GIVE_FEEDBACK } from "./tools.ts";
 

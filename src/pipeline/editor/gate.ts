@@ -5,7 +5,7 @@ import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
 import type { EditContext } from "./pass.ts";
 
 /** The tool name that a gate's step has in the Inspector. */
-export const GATE_ENTRY = "post_processing_gate";
+export const GATE_TOOL_NAME = "post_processing_gate";
 
 /** How long one reply's gates may wait for the Judge, together. */
 export const GATE_WAIT_MS = 6000;
@@ -44,7 +44,7 @@ export async function* checkGate(
   const name = `Gate: ${label}`;
   yield {
     type: "step",
-    step: { name, tool: GATE_ENTRY, ms: waited, answer: JSON.stringify(entry), usage },
+    step: { name, tool: GATE_TOOL_NAME, ms: waited, answer: JSON.stringify(entry), usage },
     fault: askedAt === undefined ? undefined : problem,
   };
   if (problem) {

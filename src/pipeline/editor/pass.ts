@@ -1,15 +1,15 @@
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import type { Reply } from "../../story/message.ts";
-import type { Pass, Sent } from "../events.ts";
+import type { PassContext } from "../context.ts";
+import type { Pass, SentPrompt } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { PassContext } from "../work.ts";
 import type { InstructionFinder } from "../writer/instructions.ts";
 
 /** What the Editor's passes know about the reply that they edit. */
 export interface EditContext extends PassContext {
-  member: Member;
+  member: CastMember;
   /** The Writer's request, which the Editor's calls extend. */
-  written: Sent & {
+  written: SentPrompt & {
     /** What the Writer's answer began with, such as the speaker's name. */
     label: string;
     /** Finds copies of that request's instructions, which no edit may bring in. */

@@ -1,4 +1,4 @@
-import type { Tool } from "../../models/chat.ts";
+import type { Tool } from "../../models/model.ts";
 
 import { ofType } from "../../story/fragments/in-scene.ts";
 import {

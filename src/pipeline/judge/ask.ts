@@ -1,10 +1,10 @@
 import { listOf } from "../../lib/text.ts";
-import { requestBytes } from "../../models/judge/wire.ts";
-import type { Judge, JudgeAnswer } from "../../models/judge.ts";
-import type { Problem } from "../../story/exchange.ts";
+import { requestBytes } from "../../models/judge/classifier-wire.ts";
+import type { Judge, JudgeAnswer } from "../../models/judge/types.ts";
+import type { StepProblem } from "../../story/exchange.ts";
+import type { PassContext } from "../context.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
 import { type AskJudge, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
-import type { PassContext } from "../work.ts";
 import type { RenderedDecision } from "./render.ts";
 
 const REQUEST_LIMIT = 64 * 1024;
@@ -16,7 +16,7 @@ interface Batch {
 
 const questionsOf = (items: readonly RenderedDecision[]) => items.map(({ question }) => question);
 
-const isProblem = (answer: JudgeAnswer | Problem | undefined): answer is Problem =>
+const isProblem = (answer: JudgeAnswer | StepProblem | undefined): answer is StepProblem =>
   answer !== undefined && "code" in answer;
 
 /** Decisions with the same situation share a request, up to its limits. */
@@ -40,8 +40,8 @@ export async function* askDecisions(
   context: PassContext,
   judge: Judge,
   items: readonly RenderedDecision[],
-): Pass<Map<RenderedDecision, JudgeAnswer | Problem>> {
-  const answers = new Map<RenderedDecision, JudgeAnswer | Problem>();
+): Pass<Map<RenderedDecision, JudgeAnswer | StepProblem>> {
+  const answers = new Map<RenderedDecision, JudgeAnswer | StepProblem>();
   const steps: ExchangeEvent[] = [];
 
   async function askBatch(

@@ -1,12 +1,18 @@
 import { digest } from "../../lib/digest.ts";
-import type { Judge } from "../../models/judge.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { Judge } from "../../models/judge/types.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
-import { type Answer, type Hearing, inPublic, type Ruling, resolve } from "../../story/rulings.ts";
+import {
+  describeOutcome,
+  type Hearing,
+  type Ruling,
+  type RulingAnswer,
+  resolveOutcome,
+} from "../../story/rulings.ts";
+import type { PassContext } from "../context.ts";
 import type { Pass } from "../events.ts";
 import { UNUSABLE_ANSWER } from "../judging.ts";
-import type { PassContext } from "../work.ts";
 import { askDecisions } from "./ask.ts";
 import type { RenderedDecision } from "./render.ts";
 import { selectDecisions, skipDecision } from "./select.ts";
@@ -38,8 +44,8 @@ function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: 
 
 function lowConfidence(
   { minConfidence }: Decision,
-  { confidence = 1 }: Answer,
-): Problem | undefined {
+  { confidence = 1 }: RulingAnswer,
+): StepProblem | undefined {
   if (minConfidence === null || confidence >= minConfidence) return undefined;
   return {
     code: "low_confidence",
@@ -52,12 +58,12 @@ type RulingResult = Omit<Ruling, "situation" | "guidance" | "heading" | "inject"
 
 function resolveRuling(
   item: RenderedDecision,
-  answer: Answer,
+  answer: RulingAnswer,
   judge: Judge,
   dice: PassContext["dice"],
 ): Omit<RulingResult, "source"> {
   const { decision, question } = item;
-  const { index, draw } = resolve(decision, answer, dice);
+  const { index, draw } = resolveOutcome(decision, answer, dice);
   const options = question.options.map(({ name }) => name);
   return {
     id: decision.id,
@@ -89,7 +95,7 @@ function addRuling(
     guidance: item.guidance[outcome] ?? "",
     inject: decision.inject,
     player,
-    public: inPublic(decision, result.outcome, player),
+    public: describeOutcome(decision, result.outcome, player),
   });
   hearing.acted.push(...cooldownKeys([decision]));
 }

@@ -1,16 +1,16 @@
 import { listOf } from "../../lib/text.ts";
-import type { JudgeQuestion } from "../../models/judge.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { JudgeQuestion } from "../../models/judge/types.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
 import { currentRequest } from "../../story/message.ts";
+import type { PassContext } from "../context.ts";
 import { judgeInputSizes, sizeProblem } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
-import { characterOf, currentMacros, expand, macroNames } from "../prompt/expand.ts";
+import { characterOf, currentMacros, expandAuthored, macroNames } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { PassContext } from "../work.ts";
 
 const DEFAULT_HISTORY = 6;
 
@@ -46,7 +46,7 @@ function situationValues(
   context: PassContext,
   decision: InScene<Decision>,
   player?: string,
-): Map<string, string> | Problem {
+): Map<string, string> | StepProblem {
   const macros = currentMacros(context.snapshot);
   const subject = characterOf(macros, decision.owner);
   const chat = new Map<string, string>();
@@ -60,7 +60,11 @@ function situationValues(
     } else if (ofSheet && subject) {
       sheets.set(
         name,
-        expand(name === "description" ? subject.sheet : subject.card.personality, macros, subject),
+        expandAuthored(
+          name === "description" ? subject.sheet : subject.card.personality,
+          macros,
+          subject,
+        ),
       );
     } else if (ofSheet || UNFILLED_MACROS.includes(name)) {
       const why = ofSheet ? " in a scene with several characters" : "";
@@ -82,7 +86,7 @@ export function renderDecision(
   decision: InScene<Decision>,
   now: Date,
   player?: string,
-): RenderedDecision | Problem {
+): RenderedDecision | StepProblem {
   const found = situationValues(context, decision, player);
   if (!(found instanceof Map)) return found;
   const { snapshot, start } = context;

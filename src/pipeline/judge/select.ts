@@ -1,19 +1,19 @@
-import type { Problem } from "../../story/exchange.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
+import { offCooldown, type PassContext } from "../context.ts";
 import type { Pass } from "../events.ts";
 import { skipped } from "../events.ts";
 import { NO_JUDGE } from "../judging.ts";
 import { isDirected } from "../snapshot.ts";
-import { offCooldown, type PassContext } from "../work.ts";
 import { actingPlayers, type RenderedDecision, renderDecision } from "./render.ts";
 
 const EXCHANGE_LIMIT = 32;
 const CARD_LIMIT = 8;
 
-const NOBODY_ACTED: Problem = { code: "empty_input", text: "No player acted in this round." };
+const NOBODY_ACTED: StepProblem = { code: "empty_input", text: "No player acted in this round." };
 
-export const skipDecision = ({ label }: Decision, { code, text }: Problem, player?: string) =>
+export const skipDecision = ({ label }: Decision, { code, text }: StepProblem, player?: string) =>
   skipped(player ? `${label} for ${player}` : label, code, text);
 
 /** Why the Judge is not asked about a decision, given those already `selected`. */
@@ -21,7 +21,7 @@ function reasonToSkip(
   context: PassContext,
   decision: InScene<Decision>,
   selected: readonly InScene<Decision>[],
-): Problem | undefined {
+): StepProblem | undefined {
   if (decision.inject === "director" && !isDirected(context.snapshot)) {
     return {
       code: "director_off",

@@ -1,4 +1,4 @@
-import type { Capacity } from "../../models/chat.ts";
+import type { Capacity } from "../../models/model.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
@@ -43,7 +43,8 @@ export function latestWithin(texts: readonly string[], room: number): string[] {
   return texts.slice(Math.min(over + 1, texts.length - 1));
 }
 
-export const tokensOf = (messages: readonly Message[]): number => tokensIn(passagesOf(messages));
+export const historyTokens = (messages: readonly Message[]): number =>
+  tokensIn(passagesOf(messages));
 
 /** A passage with its first lines dropped until it fits `room`. */
 export function lastLines(passage: Passage, room: number): Passage | undefined {

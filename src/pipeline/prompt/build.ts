@@ -1,8 +1,8 @@
-import type { Capacity, ChatMessage, Tool } from "../../models/chat.ts";
+import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
-import type { Sent } from "../events.ts";
+import type { SentPrompt } from "../events.ts";
 import { dropOldest, lastLines, latestWithin, promptRoom, tokensIn } from "./budget.ts";
-import { asTurns, type Passage, replyPassage } from "./history.ts";
+import { asChatMessages, type Passage, replyPassage } from "./history.ts";
 import {
   ANSWER_TOKENS,
   capOf,
@@ -40,10 +40,10 @@ export interface PromptCall {
   /** A finished reply that is not saved yet, and goes before the task. */
   unsaved?: { name: string; text: string };
   /** The Writer's request and draft, which an Editor's call repeats so that they stay cached. */
-  extending?: Sent & { draft: string };
+  extending?: SentPrompt & { draft: string };
 }
 
-export interface Prompt extends Sent {
+export interface Prompt extends SentPrompt {
   /** The history that is left after trimming. */
   passages: readonly Passage[];
   /** Whether the last round lost its start. */
@@ -142,7 +142,7 @@ export function buildPrompt(
   const { sections, ...fitted } = fit(prefix, call, capacity, caps);
   const { system, last } = promptTexts(prefix, sections, caps);
   const pending = unsaved ? [replyPassage(0, unsaved.name, unsaved.text)] : [];
-  const { turns: messages, open } = asTurns([...fitted.passages, ...pending]);
+  const { turns: messages, open } = asChatMessages([...fitted.passages, ...pending]);
   const tail: ChatMessage[] = [
     ...(unsaved ? messages.splice(-2) : []),
     { role: "user", content: paragraphs(open, last), ...(images.length > 0 && { images }) },
@@ -165,7 +165,7 @@ export function buildPrompt(
 function extend(
   prefix: Prefix,
   { asked, sections }: PromptCall,
-  { request, from, draft }: Sent & { draft: string },
+  { request, from, draft }: SentPrompt & { draft: string },
   capacity: Capacity,
 ): Prompt {
   const tail: ChatMessage[] = [

@@ -1,11 +1,17 @@
-import { currentRequest, isReply, isRound, type Line, type Message } from "../../story/message.ts";
+import {
+  currentRequest,
+  isReply,
+  isRound,
+  type Message,
+  type PlayerLine,
+} from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
 import { lineBody, lineText } from "./history.ts";
 
 // Parts of the story as the Judge is shown them. A round is one message, and so is each reply.
 
-const labelledLines = (lines: readonly Line[]) => lines.map(lineText).join("\n");
+const labelledLines = (lines: readonly PlayerLine[]) => lines.map(lineText).join("\n");
 
 /** The branch as it stood before the exchange that its last replies belong to. */
 export function beforeReplies(recent: readonly Message[], replies: number): readonly Message[] {

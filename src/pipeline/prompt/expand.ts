@@ -1,5 +1,5 @@
 import { listOf } from "../../lib/text.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -32,10 +32,10 @@ export const currentMacros = ({ scene, cast, players, history }: Snapshot): Macr
 /** The character that authored text is about: the one whose card it is on, or the only one. */
 export const characterOf = (
   { cast }: MacroContext,
-  owner: Member | undefined,
-): Member | undefined => owner ?? (cast.length === 1 ? cast[0] : undefined);
+  owner: CastMember | undefined,
+): CastMember | undefined => owner ?? (cast.length === 1 ? cast[0] : undefined);
 
-export function macroNames(macros: MacroContext, owner: Member | undefined) {
+export function macroNames(macros: MacroContext, owner: CastMember | undefined) {
   const { scene, cast, user } = macros;
   const subject = characterOf(macros, owner);
   const char = subject ? subject.card.nickname || subject.name : scene.title;
@@ -46,7 +46,12 @@ export function macroNames(macros: MacroContext, owner: Member | undefined) {
  * Expands authored text, as part of `owner`'s card if given. Dice and clock are pinned to the
  * scene, so the same text reads the same in every call.
  */
-export function expand(text: string, macros: MacroContext, owner?: Member, original = ""): string {
+export function expandAuthored(
+  text: string,
+  macros: MacroContext,
+  owner?: CastMember,
+  original = "",
+): string {
   const subject = characterOf(macros, owner);
   return expandMacros(text, {
     values: {
@@ -63,7 +68,7 @@ export function expand(text: string, macros: MacroContext, owner?: Member, origi
 
 /** Expands one of a fragment's texts, with the current players' names. */
 export const expandFor = ({ owner }: InScene, text: string, snapshot: Snapshot): string =>
-  expand(text, currentMacros(snapshot), owner);
+  expandAuthored(text, currentMacros(snapshot), owner);
 
 /** What a fragment is for, as its author told it to the model. */
 export const descriptionOf = (fragment: InScene, snapshot: Snapshot): string =>

@@ -1,7 +1,7 @@
 import { oneLine } from "../../lib/text.ts";
-import type { ChatMessage } from "../../models/chat.ts";
 import { inert, inertReply } from "../../models/inert.ts";
-import type { Line, Message } from "../../story/message.ts";
+import type { ChatMessage } from "../../models/model.ts";
+import type { Message, PlayerLine } from "../../story/message.ts";
 import { instructionBlock, labelLines, paragraphs } from "./text.ts";
 
 /** A message as the prompt shows it. A reply has a passage even before it is saved. */
@@ -24,13 +24,13 @@ export const replyPassage = (id: number, name: string, text: string): Passage =>
 });
 
 /** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */
-export function lineBody({ name, text, roll, attachments = [] }: Line): string {
+export function lineBody({ name, text, roll, attachments = [] }: PlayerLine): string {
   if (roll) return `<roll>${inert(name)} ${inert(text)}</roll>`;
   const files = attachments.map((file) => `(attaches ${oneLine(file.name)})`);
   return inert([text, ...files].filter(Boolean).join(" "));
 }
 
-export function lineText(line: Line): string {
+export function lineText(line: PlayerLine): string {
   if (line.roll) return lineBody(line);
   const { name, quote } = line;
   return labelLines(
@@ -52,7 +52,10 @@ export const passagesOf = (history: readonly Message[]): Passage[] =>
  * Lays passages out as alternating chat messages that only ever grow at the end. What the players
  * wrote after the last reply is returned as `open`, to start the last message.
  */
-export function asTurns(passages: readonly Passage[]): { turns: ChatMessage[]; open: string } {
+export function asChatMessages(passages: readonly Passage[]): {
+  turns: ChatMessage[];
+  open: string;
+} {
   const turns: ChatMessage[] = [];
   let open = "";
   for (const { role, text } of passages) {

@@ -1,4 +1,4 @@
-import type { Capacity } from "../../models/chat.ts";
+import type { Capacity } from "../../models/model.ts";
 
 /** What a cap is worked out from, in tokens. */
 interface Budget {

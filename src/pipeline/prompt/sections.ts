@@ -1,7 +1,7 @@
 import { listOf, oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
-import type { Member } from "../../story/cast.ts";
-import type { Hit } from "../../story/lore/scan.ts";
+import type { CastMember } from "../../story/cast.ts";
+import type { FiredLore } from "../../story/lore/scan.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { ANY_PLAYER } from "./expand.ts";
@@ -45,7 +45,7 @@ export function contentRulesSection({ scene, ageRestricted }: Snapshot): string 
 }
 
 /** The lore that `reader` may know. With no reader, as for the Director, private lore is left out. */
-export function loreSection(hits: readonly Hit[], reader?: Member): string {
+export function loreSection(hits: readonly FiredLore[], reader?: CastMember): string {
   const known = hits.filter(({ onlyFor }) => onlyFor === undefined || onlyFor === reader?.id);
   return section(
     "Lore: true in this story, to be used only where it fits",

@@ -1,6 +1,6 @@
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { expand, type MacroContext } from "./expand.ts";
+import { expandAuthored, type MacroContext } from "./expand.ts";
 import { paragraphs } from "./text.ts";
 
 export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>
@@ -13,10 +13,10 @@ export const SHEET_LABELS = {
 };
 
 /** All that the Writer needs to play a character. */
-export function sheetOf(member: Member, macros: MacroContext): string {
+export function sheetOf(member: CastMember, macros: MacroContext): string {
   const { card } = member;
   const part = (heading: string, text: string) => {
-    const body = expand(text, macros, member);
+    const body = expandAuthored(text, macros, member);
     return body && heading + body;
   };
   return paragraphs(
@@ -31,6 +31,6 @@ export function sheetOf(member: Member, macros: MacroContext): string {
 }
 
 /** A character's public profile. The description can hold secrets, so it is never used for this. */
-export function profileOf(member: Member, macros: MacroContext): string {
-  return expand(member.card.profile, macros, member);
+export function profileOf(member: CastMember, macros: MacroContext): string {
+  return expandAuthored(member.card.profile, macros, member);
 }

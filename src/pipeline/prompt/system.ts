@@ -1,8 +1,8 @@
 import { inert } from "../../models/inert.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Sections } from "./build.ts";
-import { expand, prefixMacros } from "./expand.ts";
+import { expandAuthored, prefixMacros } from "./expand.ts";
 import { NO_MINORS } from "./sections.ts";
 import { profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
 import { paragraphs, section } from "./text.ts";
@@ -18,9 +18,9 @@ Never speak, act, think or decide for a player's character.
 ${NO_MINORS}`;
 
 /** How to write. A card's system prompt takes its place, and can quote it as `{{original}}`. */
-export const STYLE = `Write vivid, specific prose that answers what just happened and gives the players something to respond to. Put speech in "quotes" and actions in *asterisks*. Characters know only what they have seen or been told.`;
+export const STYLE_ADVICE = `Write vivid, specific prose that answers what just happened and gives the players something to respond to. Put speech in "quotes" and actions in *asterisks*. Characters know only what they have seen or been told.`;
 
-export const STANDING_RULES = paragraphs(FORMAT, STYLE);
+export const STANDING_RULES = paragraphs(FORMAT, STYLE_ADVICE);
 
 const PREMISE = "Premise";
 const CAST = "Cast";
@@ -30,22 +30,24 @@ export function systemSections(snapshot: Snapshot): Sections {
   const { scene, cast } = snapshot;
   const macros = prefixMacros(snapshot);
   const alone = cast.length === 1 ? cast[0] : undefined;
-  const entry = (member: Member) => {
+  const entry = (member: CastMember) => {
     const alias = member.card.nickname && `Also called ${member.card.nickname}.`;
     const sheet = sheetsAreShared(snapshot) && sheetOf(member, macros);
     return `### ${member.name}\n${paragraphs(alias, profileOf(member, macros), sheet)}`.trim();
   };
   return {
     rules: FORMAT,
-    styleAdvice: (alone && expand(alone.card.systemPrompt, macros, alone, STYLE)) || STYLE,
-    premise: section(PREMISE, expand(scene.premise, macros)),
+    styleAdvice:
+      (alone && expandAuthored(alone.card.systemPrompt, macros, alone, STYLE_ADVICE)) ||
+      STYLE_ADVICE,
+    premise: section(PREMISE, expandAuthored(scene.premise, macros)),
     cast: section(CAST, cast.map(entry).join("\n\n")),
     summary: section(SUMMARY, inert(snapshot.summary)),
   };
 }
 
 /** Splits a system text into its sections, so that the Inspector can tell which one changed. */
-export function partsOf(system: string) {
+export function splitSystemText(system: string) {
   let rules = system;
   const [summary, cast, premise] = [SUMMARY, CAST, PREMISE].map((heading) => {
     const [before = "", ...after] = rules.split(`\n\n## ${heading}\n`);

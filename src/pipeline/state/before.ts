@@ -1,11 +1,11 @@
 import type { Direction } from "../../story/exchange.ts";
-import { applyChanges, valueIn } from "../../story/state/state.ts";
+import { applyChanges, stateValueOf } from "../../story/state/state.ts";
 import type { ToolArguments } from "../agent.ts";
+import type { PassContext } from "../context.ts";
 import type { Pass } from "../events.ts";
 import { missingRequired } from "../events.ts";
 import { asText, isBlank } from "../lenient.ts";
 import type { Sections } from "../prompt/build.ts";
-import type { PassContext } from "../work.ts";
 import { readChanges } from "./changes.ts";
 import { ROLE_BEFORE, type StateInScene } from "./request.ts";
 import { changedKeys, updateState } from "./update.ts";
@@ -40,7 +40,7 @@ export async function* updateBeforeWriter(
   const changes = [...set, ...listed];
   const shifts = set.map(({ fragment, text }) => ({
     fragment,
-    from: valueIn(snapshot.state, fragment),
+    from: stateValueOf(snapshot.state, fragment),
     to: text,
   }));
   return { changes, shifts, acted: changedKeys(due, changes) };

@@ -1,9 +1,14 @@
 import { z } from "zod";
 import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
-import { type Change, type State, sift, valueIn } from "../../story/state/state.ts";
+import {
+  partitionChanges,
+  type State,
+  type StateChange,
+  stateValueOf,
+} from "../../story/state/state.ts";
 import type { ToolArguments } from "../agent.ts";
 import { COPIED_PROMPT } from "../echo.ts";
 import type { ExchangeEvent, Pass } from "../events.ts";
@@ -13,7 +18,7 @@ import type { Snapshot } from "../snapshot.ts";
 import { echoesRequest, withoutLabel } from "./echo.ts";
 import { type EntryHandle, type StateInScene, slotsIn } from "./request.ts";
 
-type Stamp = Pick<Change, "when" | "exchange">;
+type Stamp = Pick<StateChange, "when" | "exchange">;
 
 /** What the Agent was asked about. Its answer is checked against this. */
 interface Asked {
@@ -31,16 +36,21 @@ const NO_PLAYER = { code: "unknown_player", text: "No such player is active." };
 const NOT_ASKED = { code: "unknown_fragment", text: "No such fragment was up for update." };
 
 /** Reports an operation on state that did not happen. */
-export function refusal(label: string, what: string, { code, text }: Problem): ExchangeEvent {
+export function stateSkip(label: string, what: string, { code, text }: StepProblem): ExchangeEvent {
   const subject = what ? `${label}, ${excerpt(what, 80)}` : label;
   return { type: "skipped", skip: { subject, code, text, about: "state" } };
 }
 
-function change({ id, label }: StateInScene, op: Change["op"], text: string, stamp: Stamp): Change {
+function change(
+  { id, label }: StateInScene,
+  op: StateChange["op"],
+  text: string,
+  stamp: Stamp,
+): StateChange {
   return { fragment: id, label, op, entry: digest([stamp, id, text]), text, ...stamp };
 }
 
-async function* readRetired(value: unknown, { handles, stamp }: Asked): Pass<Change[]> {
+async function* readRetired(value: unknown, { handles, stamp }: Asked): Pass<StateChange[]> {
   const find = (name: string) => {
     // A small model may copy the entry's whole line.
     const handle = (/^\[e\d+\]/i.exec(name)?.[0] ?? name).replace(/[[\]\s]/g, "").toLowerCase();
@@ -49,14 +59,14 @@ async function* readRetired(value: unknown, { handles, stamp }: Asked): Pass<Cha
   const names = asTexts(value).flatMap((name) =>
     /^[[\]e\d,\s]+$/i.test(name) ? asTexts(name.split(",")) : name,
   );
-  const changes: Change[] = [];
+  const changes: StateChange[] = [];
   for (const name of names) {
     const handle = find(name);
     if (handle) {
       const { slot, entry } = handle;
       changes.push({ ...change(slot, "retire", entry.text, stamp), entry: entry.id });
     } else {
-      yield refusal("Retire", name, NO_ENTRY);
+      yield stateSkip("Retire", name, NO_ENTRY);
     }
   }
   return changes;
@@ -66,20 +76,20 @@ async function* readTexts(
   fragment: StateInScene,
   value: unknown,
   { snapshot, state, stamp, fragments, handles }: Asked,
-): Pass<Change[]> {
+): Pass<StateChange[]> {
   const isCount = fragment.mode === "value" && typeof value === "number";
   if (!isCount && asTexts(value).length < asList(value).filter((item) => !isBlank(item)).length) {
-    yield refusal(fragment.label, JSON.stringify(value), NOT_TEXT);
+    yield stateSkip(fragment.label, JSON.stringify(value), NOT_TEXT);
     // A value with a part missing would be wrong, so none of it is kept.
     if (fragment.mode === "value") return [];
   }
-  const changes: Change[] = [];
+  const changes: StateChange[] = [];
   const texts = fragment.mode === "entries" ? asTexts(value) : [asText(value)];
   for (const text of texts.map(withoutLabel)) {
     if (echoesRequest(text, snapshot, fragments, handles))
-      yield refusal(fragment.label, text, COPIED_PROMPT);
+      yield stateSkip(fragment.label, text, COPIED_PROMPT);
     else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, stamp));
-    else if (text && text !== valueIn(state, fragment.id))
+    else if (text && text !== stateValueOf(state, fragment.id))
       changes.push(change(fragment, "set", text, stamp));
   }
   return changes;
@@ -91,21 +101,21 @@ async function* readPlayersTexts(
   fragment: StateInScene,
   value: unknown,
   asked: Asked,
-): Pass<Change[]> {
+): Pass<StateChange[]> {
   const slots = slotsIn(asked.snapshot, fragment);
-  const changes: Change[] = [];
+  const changes: StateChange[] = [];
   for (const item of asList(value).filter((it) => !isBlank(it))) {
     const given = playersItem.safeParse(item).data;
     const slot = given && slots.find(({ player = "" }) => sameName(player, given.player));
     if (slot) changes.push(...(yield* readTexts(slot, given.value, asked)));
-    else if (given) yield refusal(fragment.label, given.player, NO_PLAYER);
-    else yield refusal(fragment.label, JSON.stringify(item), NOBODYS);
+    else if (given) yield stateSkip(fragment.label, given.player, NO_PLAYER);
+    else yield stateSkip(fragment.label, JSON.stringify(item), NOBODYS);
   }
   return changes;
 }
 
 /** The valid changes in the Agent's answer. Entries are retired first, to make room for new ones. */
-export async function* readChanges(answer: ToolArguments, asked: Asked): Pass<Change[]> {
+export async function* readChanges(answer: ToolArguments, asked: Asked): Pass<StateChange[]> {
   const wanted = yield* readRetired(answer.get("retire"), asked);
   for (const [key, value] of answer) {
     const fragment = asked.fragments.find(({ id }) => id === key);
@@ -113,10 +123,10 @@ export async function* readChanges(answer: ToolArguments, asked: Asked): Pass<Ch
       const read = fragment.scope === "player" ? readPlayersTexts : readTexts;
       wanted.push(...(yield* read(fragment, value, asked)));
     } else if (key !== "retire" && !isBlank(value)) {
-      yield refusal(clip(oneLine(key), 80), asText(value), NOT_ASKED);
+      yield stateSkip(clip(oneLine(key), 80), asText(value), NOT_ASKED);
     }
   }
-  const { kept, refused } = sift(asked.state, wanted);
-  for (const { change, problem } of refused) yield refusal(change.label, change.text, problem);
+  const { kept, refused } = partitionChanges(asked.state, wanted);
+  for (const { change, problem } of refused) yield stateSkip(change.label, change.text, problem);
   return kept;
 }

@@ -1,4 +1,4 @@
-import { ENTRY_LIMIT } from "../../story/state/state.ts";
+import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
 import { echoesDescription, echoesPrompt } from "../echo.ts";
 import { descriptionOf } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -17,7 +17,7 @@ import {
 } from "./request.ts";
 
 /** Matches the request's words for how full a list is, with any number. */
-const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${ENTRY_LIMIT} entries(?:\\.|$)`);
+const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${STATE_ENTRY_LIMIT} entries(?:\\.|$)`);
 
 /**
  * An answer without the `Now:` or `[e1]` that a model copies from how the request shows state.

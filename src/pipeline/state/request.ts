@@ -2,14 +2,14 @@ import { counted, oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
-import { type Slot, slotsOf } from "../../story/state/slots.ts";
+import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
 import {
-  ENTRY_LIMIT,
-  type Entry,
-  entriesOf,
+  STATE_ENTRY_LIMIT,
+  STATE_TEXT_LIMIT,
   type State,
-  TEXT_LIMIT,
-  valueIn,
+  type StateEntry,
+  stateEntriesOf,
+  stateValueOf,
 } from "../../story/state/state.ts";
 import { descriptionOf } from "../prompt/expand.ts";
 import type { Schema } from "../prompt/schema.ts";
@@ -33,12 +33,12 @@ export const LIST_FULL = "It is full: retire an entry to make room for one.";
 /** An entry with the short name, such as "e1", by which the Agent can retire it in one request. */
 export interface EntryHandle {
   name: string;
-  slot: Slot;
-  entry: Entry;
+  slot: StateSlot;
+  entry: StateEntry;
 }
 
 /** The slots that prompts show. An inactive player's state is kept, but left out until they return. */
-export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): Slot[] =>
+export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): StateSlot[] =>
   slotsOf(
     fragment,
     players.map(({ name }) => name),
@@ -60,25 +60,25 @@ export function handlesFor(
   return fragments
     .filter(({ mode }) => mode === "entries")
     .flatMap((fragment) => slotsIn(snapshot, fragment))
-    .flatMap((slot) => entriesOf(state, slot.id).map((entry) => ({ slot, entry })))
+    .flatMap((slot) => stateEntriesOf(state, slot.id).map((entry) => ({ slot, entry })))
     .map((handle, index) => ({ ...handle, name: `e${index + 1}` }));
 }
 
-export const entryCountText = (slot: Slot, handles: readonly EntryHandle[]): string =>
-  `${handlesOf(slot, handles).length} of ${ENTRY_LIMIT} entries`;
+export const entryCountText = (slot: StateSlot, handles: readonly EntryHandle[]): string =>
+  `${handlesOf(slot, handles).length} of ${STATE_ENTRY_LIMIT} entries`;
 
-const handlesOf = (slot: Slot, handles: readonly EntryHandle[]) =>
+const handlesOf = (slot: StateSlot, handles: readonly EntryHandle[]) =>
   handles.filter((handle) => handle.slot.id === slot.id);
 
-function currentLines(slot: Slot, state: State, handles: readonly EntryHandle[]): string[] {
+function currentLines(slot: StateSlot, state: State, handles: readonly EntryHandle[]): string[] {
   const whose = slot.player && inert(slot.player);
   if (slot.mode === "value") {
     return [
-      `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(valueIn(state, slot.id))) || NOT_SET}`,
+      `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(stateValueOf(state, slot.id))) || NOT_SET}`,
     ];
   }
   const own = handlesOf(slot, handles);
-  const full = own.length >= ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
+  const full = own.length >= STATE_ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
   return [
     `${whose ? `${whose}'s list` : "It"} holds ${entryCountText(slot, handles)}.${full}`,
     ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
@@ -89,11 +89,11 @@ export function howToAnswer({ mode, scope }: StateInScene): string {
   const none = 'Write "none" if it no longer applies.';
   if (scope === "player") {
     const item = mode === "value" ? "each player whose value changed" : "each new entry";
-    return `A list with one {"player", "value"} for ${item}, under ${TEXT_LIMIT} characters.${mode === "value" ? ` ${none}` : ""}`;
+    return `A list with one {"player", "value"} for ${item}, under ${STATE_TEXT_LIMIT} characters.${mode === "value" ? ` ${none}` : ""}`;
   }
   return mode === "value"
-    ? `One text that replaces it, under ${TEXT_LIMIT} characters. ${none}`
-    : `A list of new entries only, each under ${TEXT_LIMIT} characters.`;
+    ? `One text that replaces it, under ${STATE_TEXT_LIMIT} characters. ${none}`
+    : `A list of new entries only, each under ${STATE_TEXT_LIMIT} characters.`;
 }
 
 /** What a fragment is for, what it holds now, and how to answer for it. */

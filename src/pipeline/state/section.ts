@@ -3,8 +3,8 @@ import { inert } from "../../models/inert.ts";
 import type { Direction } from "../../story/exchange.ts";
 import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import type { Slot } from "../../story/state/slots.ts";
-import { entriesOf, type State, valueIn } from "../../story/state/state.ts";
+import type { StateSlot } from "../../story/state/slots.ts";
+import { type State, stateEntriesOf, stateValueOf } from "../../story/state/state.ts";
 import { expandFor } from "../prompt/expand.ts";
 import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -12,16 +12,16 @@ import { slotsIn } from "./request.ts";
 
 function slotLines(
   heading: string,
-  { id, mode }: Slot,
+  { id, mode }: StateSlot,
   state: State,
   shifts: Direction["shifts"],
 ): string[] {
-  const entries = entriesOf(state, id);
+  const entries = stateEntriesOf(state, id);
   if (entries.length === 0) return [];
   if (mode === "entries") {
     return [`${heading}:`, ...entries.map(({ text }) => `- ${inert(oneLine(text))}`)];
   }
-  const value = valueIn(state, id);
+  const value = stateValueOf(state, id);
   const from = shifts.find((shift) => shift.fragment === id && shift.to === value)?.from;
   return [`${heading}: ${inert(oneLine(from ? `${from} -> ${value}` : value))}`];
 }

@@ -1,7 +1,7 @@
-import type { Tool } from "../../models/chat.ts";
+import type { Tool } from "../../models/model.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { ENTRY_LIMIT, TEXT_LIMIT } from "../../story/state/state.ts";
+import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import {
   choiceSchema,
   listSchema,
@@ -15,7 +15,7 @@ import type { Snapshot } from "../snapshot.ts";
 export const UPDATE_STATE = "update_state";
 
 /** A little over the limit, so that a text that is too long is refused as such, and not cut to fit. */
-const STATE_TEXT = stringSchema(TEXT_LIMIT + 20);
+const STATE_TEXT = stringSchema(STATE_TEXT_LIMIT + 20);
 
 /**
  * The bound on lists in the cached tools, which cannot depend on who is playing. It is small
@@ -25,7 +25,7 @@ const IN_TOOL_LIST = 24;
 
 /** The schema of a state fragment's argument. `players` are those whom one call may name. */
 export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
-  const most = mode === "value" ? 1 : ENTRY_LIMIT;
+  const most = mode === "value" ? 1 : STATE_ENTRY_LIMIT;
   if (scope !== "player") return mode === "value" ? STATE_TEXT : listSchema(STATE_TEXT, most);
   const item = recordSchema({
     player: players ? choiceSchema(players) : stringSchema(100),

@@ -1,13 +1,13 @@
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
-import { applyChanges, type Change, type State } from "../../story/state/state.ts";
+import { applyChanges, type State, type StateChange } from "../../story/state/state.ts";
 import { askAgent } from "../agent.ts";
+import { agentOffSkips, offCooldown, type PassContext } from "../context.ts";
 import type { Pass } from "../events.ts";
 import type { Sections } from "../prompt/build.ts";
 import { choiceSchema, listSchema, objectSchema } from "../prompt/schema.ts";
 import { paragraphs } from "../prompt/text.ts";
-import { agentOffSkips, offCooldown, type PassContext } from "../work.ts";
 import { readChanges } from "./changes.ts";
 import {
   currentShapeOf,
@@ -34,9 +34,9 @@ export async function* updateState(
   context: PassContext,
   initial: State,
   { when, calls, role, known }: Update,
-): Pass<Change[]> {
+): Pass<StateChange[]> {
   const { snapshot, start } = context;
-  const changes: Change[] = [];
+  const changes: StateChange[] = [];
   for (const fragments of calls) {
     const state = applyChanges(initial, changes);
     const handles = handlesFor(snapshot, state, fragments);
@@ -69,7 +69,7 @@ export async function* updateState(
 /** The cooldown keys of the fragments that were changed. */
 export const changedKeys = (
   fragments: readonly StateInScene[],
-  changes: readonly Change[],
+  changes: readonly StateChange[],
 ): string[] =>
   cooldownKeys(
     fragments.filter(({ id }) => changes.some(({ fragment }) => fragmentIdOf(fragment) === id)),

@@ -1,5 +1,5 @@
 import type { Clock } from "../../lib/clock.ts";
-import type { Ending, Usage, WriteEvent } from "../../models/chat.ts";
+import type { ReplyEnding, Usage, WriteEvent } from "../../models/model.ts";
 import type { Speaker } from "../../story/message.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
 import { cleanReply } from "../cleaning/clean.ts";
@@ -28,7 +28,7 @@ interface DraftChecks {
 export class StreamedDraft {
   raw = "";
   shown = "";
-  ending: { usage?: Usage } & Partial<Ending> = {};
+  ending: { usage?: Usage } & Partial<ReplyEnding> = {};
   readonly #speaker: Speaker;
   readonly #checks: DraftChecks;
   readonly #clock: Clock;

@@ -1,5 +1,5 @@
-import type { Ending } from "../../models/chat.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { ReplyEnding } from "../../models/model.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { withoutLoop } from "../../story/prose/loops.ts";
 import { cleanReply } from "../cleaning/clean.ts";
 import { endCleanly } from "../cleaning/cut-short.ts";
@@ -13,8 +13,8 @@ export function finishReply(
   raw: string,
   who: SpeakerNames,
   instructions: InstructionFinder,
-  { cutShort, calledTool, thoughtInProse }: Partial<Ending> = {},
-): { text: string; cuts: Problem[] } {
+  { cutShort, calledTool, thoughtInProse }: Partial<ReplyEnding> = {},
+): { text: string; cuts: StepProblem[] } {
   const { kept, copied } = instructions.before(raw, true);
   const beforeLoop = withoutLoop(kept);
   const { text, cut, removed } = cleanReply(beforeLoop ?? kept, who, true);
@@ -39,32 +39,32 @@ function sharedLength(a: string, b: string): number {
   return length;
 }
 
-const HIDDEN_END: Problem = {
+const HIDDEN_END: StepProblem = {
   code: "unclosed_comment",
   text: "The model opened an HTML comment and never closed it, so the table sees nothing after it.",
 };
 
-const THOUGHT: Problem = {
+const THOUGHT: StepProblem = {
   code: "reasoning_in_reply",
   text: "The model opened a reasoning tag in mid-reply, so what followed it was left out, up to its closing tag if it had one.",
 };
 
-const CALL: Problem = {
+const CALL: StepProblem = {
   code: "stray_call",
   text: "The model began a tool call, so the reply ends before it.",
 };
 
-const copiedOut = (copied: string): Problem => ({
+const copiedOut = (copied: string): StepProblem => ({
   code: "copied_instructions",
   text: `The model went on to copy its instructions, so this was cut: ${excerpt(copied)}`,
 });
 
-const looped = (dropped: string): Problem => ({
+const looped = (dropped: string): StepProblem => ({
   code: "loop",
   text: `The model fell into a loop, so it was stopped and this was cut: ${excerpt(dropped)}`,
 });
 
-const outOfRoom = (dropped: string): Problem => ({
+const outOfRoom = (dropped: string): StepProblem => ({
   code: "cut_short",
   text: dropped.trim()
     ? `The model ran out of room, so its unfinished end was cut: ${excerpt(dropped)}`

@@ -1,16 +1,16 @@
-import type { Member } from "../../story/cast.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { CastMember } from "../../story/cast.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { currentRequest, isReply } from "../../story/message.ts";
-import { Originals } from "../../story/prose/repeats.ts";
+import { CopyDetector } from "../../story/prose/repeats.ts";
 import { asksForRepeat } from "../cleaning/wording.ts";
+import type { PassContext } from "../context.ts";
 import { currentMacros } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import type { PassContext } from "../work.ts";
 
 /** Why a reply is not fit to post. `problem` is for people, and `advice` for the model's next try. */
 export interface Flaw {
-  problem: Problem;
+  problem: StepProblem;
   advice: string;
 }
 
@@ -71,16 +71,16 @@ const hasWords = (text: string) =>
 
 /** Finds what is wrong with the tries at one reply. */
 export class FlawFinder {
-  readonly #replies: Originals;
+  readonly #replies: CopyDetector;
   /** The speaker's sheet and the premise, which a weak model reads out in place of a reply. */
-  readonly #sheet: Originals;
+  readonly #sheet: CopyDetector;
 
-  constructor({ snapshot, newReplies }: PassContext, member: Member) {
+  constructor({ snapshot, newReplies }: PassContext, member: CastMember) {
     const replies = [...snapshot.history.filter(isReply), ...newReplies.map((text) => ({ text }))];
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = currentRequest(snapshot.history).some(({ text }) => asksForRepeat(text));
-    this.#replies = new Originals(wanted ? [] : compared);
-    this.#sheet = new Originals([
+    this.#replies = new CopyDetector(wanted ? [] : compared);
+    this.#sheet = new CopyDetector([
       { text: `${sheetOf(member, currentMacros(snapshot))}\n${snapshot.scene.premise}` },
     ]);
   }
@@ -98,7 +98,7 @@ export class FlawFinder {
   }
 
   /** The flaw in a finished reply. `text` is what cleaning left, and `removed` is what it took out. */
-  flawIn(text: string, removed: readonly Problem[]): Flaw | undefined {
+  flawIn(text: string, removed: readonly StepProblem[]): Flaw | undefined {
     if (!hasWords(text)) {
       if (removed.some(({ code }) => code === "spoke_for_other")) return ONLY_OTHERS;
       if (removed.some(({ code }) => code === "copied_instructions")) return COPIED_INSTRUCTIONS;

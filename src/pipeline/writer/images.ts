@@ -1,9 +1,9 @@
-import { ModelError } from "../../models/chat.ts";
+import { ModelError } from "../../models/model.ts";
 import { currentRequest } from "../../story/message.ts";
+import type { PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
 import { beforeReplies } from "../prompt/excerpts.ts";
 import type { SendResult } from "../send.ts";
-import type { PassContext } from "../work.ts";
 
 const IMAGE_LIMIT = 4;
 

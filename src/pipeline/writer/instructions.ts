@@ -1,15 +1,15 @@
 import { setupCard } from "../../content/setups/index.ts";
 import { characterNoteOf } from "../../story/card.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
+import type { PassContext } from "../context.ts";
 import { OWN_MARKS } from "../echo.ts";
 import type { Sections } from "../prompt/build.ts";
 import { promptTexts } from "../prompt/build.ts";
-import { currentMacros, expand, expandFor } from "../prompt/expand.ts";
+import { currentMacros, expandAuthored, expandFor } from "../prompt/expand.ts";
 import { contentRulesSection, HOW_TO_FOLLOW, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
-import type { PassContext } from "../work.ts";
 import { ALL_ADVICE } from "./flaws.ts";
 import { sheetRunsOf } from "./sheet-runs.ts";
 import { closingTask, LENGTH_ADVICE, replyOrder } from "./task.ts";
@@ -46,7 +46,7 @@ export class InstructionFinder {
   readonly #stateLabels: readonly string[];
 
   /** Troupe's headings in the Writer's prompt count as instructions too. */
-  constructor(context: PassContext, member: Member, sections: Sections) {
+  constructor(context: PassContext, member: CastMember, sections: Sections) {
     const { snapshot, prefix, models } = context;
     const { system, last } = promptTexts(prefix, sections, models);
     const prompt = `${system}\n${last}`;
@@ -125,13 +125,13 @@ function isLabelled(line: string, label: string): boolean {
 }
 
 /** The headings in cards, lore and the story. A reply may repeat these, as part of a card's format. */
-function authoredHeadings({ snapshot, lore, start }: PassContext, member: Member): Set<string> {
+function authoredHeadings({ snapshot, lore, start }: PassContext, member: CastMember): Set<string> {
   const { card } = member;
   const { occasion } = start;
   const macros = currentMacros(snapshot);
   const texts = [
     ...[card.systemPrompt, card.postHistory, characterNoteOf(card), snapshot.scene.premise].map(
-      (text) => expand(text, macros, member),
+      (text) => expandAuthored(text, macros, member),
     ),
     sheetOf(member, macros),
     ...lore.map(({ text }) => text),

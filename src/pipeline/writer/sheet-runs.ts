@@ -1,5 +1,5 @@
-import type { Member } from "../../story/cast.ts";
-import { expand, type MacroContext } from "../prompt/expand.ts";
+import type { CastMember } from "../../story/cast.ts";
+import { expandAuthored, type MacroContext } from "../prompt/expand.ts";
 import { SHEET_LABELS } from "../prompt/sheets.ts";
 import { aboveExactLines, beforeExactWords, plainWords } from "./word-runs.ts";
 
@@ -16,8 +16,8 @@ const LABELLED = 5;
 const SAMPLES_LABEL_END = 7;
 
 /** The runs of words that show a reply to be reading out its character's sheet, secrets and all. */
-export function sheetRunsOf(member: Member, macros: MacroContext): string[][] {
-  const filled = (text: string) => expand(text, macros, member);
+export function sheetRunsOf(member: CastMember, macros: MacroContext): string[][] {
+  const filled = (text: string) => expandAuthored(text, macros, member);
   const labelled = (["personality", "scenario"] as const)
     .map((field) => plainWords(SHEET_LABELS[field] + filled(member.card[field])).slice(0, LABELLED))
     .filter((words) => words.length === LABELLED);

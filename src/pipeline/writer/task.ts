@@ -1,11 +1,12 @@
 import { inert, inertReply } from "../../models/inert.ts";
 import { characterNoteOf } from "../../story/card.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
 import type { Hearing } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
+import type { ExchangeStart, PassContext } from "../context.ts";
 import type { Sections } from "../prompt/build.ts";
-import { currentMacros, expand } from "../prompt/expand.ts";
+import { currentMacros, expandAuthored } from "../prompt/expand.ts";
 import {
   contentRulesSection,
   decisionsSection,
@@ -13,10 +14,9 @@ import {
   playersSection,
 } from "../prompt/sections.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
-import { STYLE } from "../prompt/system.ts";
+import { STYLE_ADVICE } from "../prompt/system.ts";
 import { labelLines, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/section.ts";
-import type { ExchangeStart, PassContext } from "../work.ts";
 
 /**
  * How long to write. A card's post-history instructions replace this, and can quote it as
@@ -48,15 +48,16 @@ function retakeSection({ occasion }: ExchangeStart): string {
 export function writerSections(
   { snapshot, start, lore }: PassContext,
   { hearing, direction, state }: WriterInputs,
-  member: Member,
+  member: CastMember,
   cue: string,
 ): Sections {
   const { name, card } = member;
   const macros = currentMacros(snapshot);
   // A lone character's system prompt is in the prefix. In a group, it goes in that character's own
   // call.
-  const ownRules = snapshot.cast.length > 1 && expand(card.systemPrompt, macros, member, STYLE);
-  const note = expand(characterNoteOf(card), macros, member);
+  const ownRules =
+    snapshot.cast.length > 1 && expandAuthored(card.systemPrompt, macros, member, STYLE_ADVICE);
+  const note = expandAuthored(characterNoteOf(card), macros, member);
   const fields = direction.fields.map(({ heading, text }) => section(heading, inert(text)));
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   const whispers = snapshot.whispers.filter((it) => it.characterId === member.id);
@@ -80,7 +81,7 @@ export function writerSections(
     ),
     cue: section(`${name}'s cue`, inert(cue)),
     retake: retakeSection(start),
-    length: expand(card.postHistory, macros, member, LENGTH_ADVICE) || LENGTH_ADVICE,
+    length: expandAuthored(card.postHistory, macros, member, LENGTH_ADVICE) || LENGTH_ADVICE,
     contentRules: contentRulesSection(snapshot),
     task: closingTask(name),
   };

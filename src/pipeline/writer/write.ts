@@ -1,14 +1,14 @@
-import type { ChatRequest, ModelFault } from "../../models/chat.ts";
 import { EndpointError } from "../../models/http/faults.ts";
-import { type Member, speakerOf } from "../../story/cast.ts";
-import type { Problem } from "../../story/exchange.ts";
+import type { ChatRequest, ModelFault } from "../../models/model.ts";
+import { type CastMember, speakerOf } from "../../story/cast.ts";
+import type { StepProblem } from "../../story/exchange.ts";
 import { labelBefore } from "../cleaning/clean.ts";
-import type { Sent } from "../events.ts";
+import { type PassContext, problemOf, STOPPED } from "../context.ts";
+import type { SentPrompt } from "../events.ts";
 import { type Pass, skipped } from "../events.ts";
 import type { Sections } from "../prompt/build.ts";
 import { withAdvice } from "../prompt/build.ts";
 import { sendPrompt } from "../send.ts";
-import { type PassContext, problemOf, STOPPED } from "../work.ts";
 import { StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
 import { EMPTY_REPLY, type Flaw, FlawFinder, isCopy } from "./flaws.ts";
@@ -20,7 +20,7 @@ import { speakerNamesFor } from "./names.ts";
 export type WriterFailure = { failure: string; flawed: boolean };
 
 /** `label` is what the model put before the text, such as the speaker's name. */
-type WriterResult = { text: string; label: string; sent: Sent | undefined } | WriterFailure;
+type WriterResult = { text: string; label: string; sent: SentPrompt | undefined } | WriterFailure;
 
 const TRIES = 3;
 const EMPTY_TRIES = 2;
@@ -31,7 +31,7 @@ const MISCONFIGURED: readonly ModelFault[] = ["unauthorized", "no_credit", "unkn
 const WHOM_TO_TELL = "Tell the host, or a manager if this server has its own endpoint.";
 
 interface SharedByTries {
-  member: Member;
+  member: CastMember;
   flaws: FlawFinder;
   instructions: InstructionFinder;
   images: string[];
@@ -43,7 +43,7 @@ interface SharedByTries {
  */
 export async function* writeReply(
   context: PassContext,
-  member: Member,
+  member: CastMember,
   sections: Sections,
   instructions: InstructionFinder,
 ): Pass<WriterResult> {
@@ -116,7 +116,7 @@ async function* tryOnce(
   return { text, label: labelBefore(text, raw), sent };
 }
 
-function faultOf(error: unknown, signal: AbortSignal): Problem {
+function faultOf(error: unknown, signal: AbortSignal): StepProblem {
   const problem = problemOf(error, signal);
   const misconfigured = error instanceof EndpointError && MISCONFIGURED.includes(error.fault);
   return misconfigured ? { ...problem, text: `${problem.text} ${WHOM_TO_TELL}` } : problem;

@@ -12,7 +12,7 @@ import { correctionsToCarry } from "../state.ts";
 const UNDO_MEMORY = 50;
 
 /** Which reply someone means. */
-export interface Aim {
+export interface ReplyChoice {
   sceneId: string;
   actorId: string;
   /** Undefined for the latest reply. */
@@ -21,13 +21,13 @@ export interface Aim {
   fromButton?: boolean;
 }
 
-export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply> {
-  if (aim.fromButton && aim.message !== scene.head) {
+export async function chosenReply(scene: Scene, tree: Tree, choice: ReplyChoice): Promise<Reply> {
+  if (choice.fromButton && choice.message !== scene.head) {
     throw new Refusal("The story has moved on since that button was shown. Use the newest ones.");
   }
-  const reply = await (aim.message === undefined
+  const reply = await (choice.message === undefined
     ? tree.lastReply(scene.head)
-    : tree.find(aim.message));
+    : tree.find(choice.message));
   if (!reply) throw new Refusal("The cast has said nothing yet. Write something first.");
   if (!isReply(reply)) {
     throw new Refusal(
@@ -38,7 +38,7 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
   if (entering.length > 0) {
     throw new Refusal("That reply is no longer part of the story. Use the latest one.");
   }
-  if (aim.actorId !== scene.ownerId && leaving.some(isRound)) {
+  if (choice.actorId !== scene.ownerId && leaving.some(isRound)) {
     throw new Refusal(
       `That would take players' messages out of the story, which only the owner, ${mentionOwner(scene)}, can do. Ask them, or use the latest reply.`,
     );
@@ -47,8 +47,8 @@ export async function aimedAt(scene: Scene, tree: Tree, aim: Aim): Promise<Reply
 }
 
 /** The reply that someone means, for a command that shows it before changing it. */
-export const findReply = (store: Store, scene: Scene, aim: Aim): Promise<Reply> =>
-  aimedAt(scene, store.tree(scene.id), aim);
+export const findReply = (store: Store, scene: Scene, choice: ReplyChoice): Promise<Reply> =>
+  chosenReply(scene, store.tree(scene.id), choice);
 
 /** The scene, remembering its head as a place that `takeBack` returns to. */
 export function leavingBehind(scene: Scene): Scene {
@@ -58,12 +58,12 @@ export function leavingBehind(scene: Scene): Scene {
 /** Switches to another take, and to all that followed it. `pick` maps the take's number, from 1. */
 export async function switchTake(
   exchanges: Exchanges,
-  aim: Aim,
+  choice: ReplyChoice,
   pick: (now: number, count: number) => number,
 ) {
   const result = { number: 1, count: 1 };
-  await exchanges.between(aim.sceneId, async (scene, { tree }) => {
-    const reply = await aimedAt(scene, tree, aim);
+  await exchanges.between(choice.sceneId, async (scene, { tree }) => {
+    const reply = await chosenReply(scene, tree, choice);
     const takes = await tree.takesOf(scene, reply);
     result.count = takes.length;
     result.number = pick(takes.findIndex(({ id }) => id === reply.id) + 1, takes.length);
@@ -84,10 +84,10 @@ export async function switchTake(
 }
 
 /** Adds a take in the owner's words. Like any take it starts from its parent's state. */
-export async function editReply(exchanges: Exchanges, aim: Aim, text: string) {
+export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text: string) {
   const lost = { agents: 0, corrections: 0 };
-  await exchanges.between(aim.sceneId, async (scene, { tree, now }) => {
-    const reply = await aimedAt(scene, tree, aim);
+  await exchanges.between(choice.sceneId, async (scene, { tree, now }) => {
+    const reply = await chosenReply(scene, tree, choice);
     if (!text) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
     }

@@ -1,16 +1,16 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { Character } from "../../servers/library/characters.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import { sameName } from "../../story/lookup.ts";
-import type { Role, Scene } from "../../story/scene.ts";
+import type { CastRole, Scene } from "../../story/scene.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
 import { castOf, roleFor } from "../cast.ts";
 
 function changeCast(
   store: Store,
   sceneId: string,
-  change: (cast: Role[], members: Member[]) => Role[],
+  change: (cast: CastRole[], members: CastMember[]) => CastRole[],
 ) {
   return store.changeScene(sceneId, async (scene) => {
     const members = await castOf(store, scene);
@@ -37,7 +37,7 @@ export function removeFromCast(store: Store, sceneId: string, id: string): Promi
   return changeCast(store, sceneId, (cast) => cast.filter((role) => role.characterId !== id));
 }
 
-export function changeRole(store: Store, sceneId: string, id: string, change: Partial<Role>) {
+export function changeRole(store: Store, sceneId: string, id: string, change: Partial<CastRole>) {
   return changeCast(store, sceneId, (cast) =>
     cast.map((role) => (role.characterId === id ? { ...role, ...change } : role)),
   );

@@ -3,17 +3,21 @@ import { newId } from "../../servers/library/servers.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { type Correction, changeFor } from "../../story/state/corrections.ts";
+import { type Correction, changeForCorrection } from "../../story/state/corrections.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
-import type { Change } from "../../story/state/state.ts";
+import type { StateChange } from "../../story/state/state.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { assertOpen } from "../lifecycle.ts";
-import { notingLabels, slotsAt, standingsOf } from "../state.ts";
+import { fragmentStatesOf, stateSlotsIn, withStateLabels } from "../state.ts";
 
 type Services = { store: Store; exchanges: Exchanges };
 
 /** Takes changes out of a failed exchange's direction, or its Retry would make them after all. */
-async function forgetDirected(tx: Transaction, scene: Scene, unwanted: (it: Change) => boolean) {
+async function forgetDirected(
+  tx: Transaction,
+  scene: Scene,
+  unwanted: (it: StateChange) => boolean,
+) {
   const failed =
     scene.underway && (await tx.exchanges.require([scene.id, scene.underway.exchange]));
   if (!failed?.direction) return;
@@ -28,21 +32,21 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
     const { tree } = tx;
     exchanges.assertIdle(sceneId);
     assertOpen(scene);
-    const fragment = (await slotsAt(store, scene)).find(({ id }) => id === wanted.fragment);
+    const fragment = (await stateSlotsIn(store, scene)).find(({ id }) => id === wanted.fragment);
     if (!fragment) {
       throw new Refusal(
         "That fragment is gone, so its state is read-only. `/state purge` deletes it.",
       );
     }
     const exchange = (await tree.lastReply(scene.head))?.exchange ?? 0;
-    const change = changeFor(await tree.stateAt(scene.head), fragment, wanted, {
+    const change = changeForCorrection(await tree.stateAt(scene.head), fragment, wanted, {
       newEntry: newId(),
       exchange,
     });
     const head = await tree.get(scene.head);
     await tree.amend(scene, { ...head, changes: [...head.changes, change] });
     await forgetDirected(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");
-    return notingLabels(scene, [change]);
+    return withStateLabels(scene, [change]);
   });
 }
 
@@ -79,7 +83,7 @@ export async function takeHeldCorrection(store: Store, sceneId: string, ticket: 
 export function purgeState({ store, exchanges }: Services, sceneId: string, fragmentId: string) {
   return exchanges.occupy(sceneId, async (start) => {
     // A fragment that was kept for each player is purged for all of them.
-    const gone = (await standingsOf(store, start))
+    const gone = (await fragmentStatesOf(store, start))
       .filter(({ id, fragment }) => !fragment && fragmentIdOf(id) === fragmentIdOf(fragmentId))
       .map(({ id }) => id);
     const others = <T extends { fragment: string }>(all: readonly T[]) =>

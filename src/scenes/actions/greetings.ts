@@ -1,8 +1,8 @@
 import { digest } from "../../lib/digest.ts";
-import { expand } from "../../pipeline/prompt/expand.ts";
+import { expandAuthored } from "../../pipeline/prompt/expand.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
-import { type Member, speakerOf } from "../../story/cast.ts";
+import { type CastMember, speakerOf } from "../../story/cast.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import { isReply, ROOT } from "../../story/message.ts";
 import { plainName } from "../../story/players.ts";
@@ -15,18 +15,18 @@ interface Greeted {
   name: string;
 }
 
-type Greeting = { member: Member; template: string };
+type Greeting = { member: CastMember; template: string };
 
-const from = (member: Member, templates: string[]): Greeting[] =>
+const from = (member: CastMember, templates: string[]): Greeting[] =>
   templates.filter((template) => template.trim()).map((template) => ({ member, template }));
 
 /** Those of the first member who has any. */
-const firstGreetings = (cast: Member[]): Greeting[] =>
+const firstGreetings = (cast: CastMember[]): Greeting[] =>
   cast
     .map((member) => from(member, [member.card.greeting, ...member.card.alternateGreetings]))
     .find((greetings) => greetings.length > 0) ?? [];
 
-const groupGreetings = (members: Member[]): Greeting[] =>
+const groupGreetings = (members: CastMember[]): Greeting[] =>
   members.flatMap((member) => from(member, member.card.groupGreetings));
 
 /** Adds takes of the opening that it does not have yet. The one that is showing stays. */
@@ -34,7 +34,7 @@ async function addTakes(
   { store, tree, now }: Transaction,
   before: Scene,
   greeted: Greeted,
-  choose: (cast: Member[]) => Greeting[],
+  choose: (cast: CastMember[]) => Greeting[],
 ): Promise<Scene> {
   const cast = await castOf(store, before);
   const user = (await personaOf(store, before, greeted.id))?.name ?? plainName(greeted.name);
@@ -43,7 +43,7 @@ async function addTakes(
 
   let scene = before;
   for (const { member, template } of choose(cast)) {
-    const text = expand(template, { scene, cast, user }, member);
+    const text = expandAuthored(template, { scene, cast, user }, member);
     const mark = digest([member.id, text]);
     if (!text || said.has(mark)) continue;
     said.add(mark);
@@ -75,7 +75,7 @@ export async function greetAsGroup(
   newcomerId: string,
   greeted: Greeted,
 ) {
-  const newToTheGroup = (cast: Member[]) =>
+  const newToTheGroup = (cast: CastMember[]) =>
     cast.filter(({ id }) => cast.length === 2 || (cast.length > 2 && id === newcomerId));
   await store.changeScene(sceneId, async (scene, tx) => {
     const head = await tx.tree.get(scene.head);

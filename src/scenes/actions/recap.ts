@@ -1,8 +1,8 @@
-import { tokensOf } from "../../pipeline/prompt/budget.ts";
-import { recap } from "../../pipeline/recap.ts";
-import type { Supply } from "../../servers/endpoints/model-provider.ts";
+import { historyTokens } from "../../pipeline/prompt/budget.ts";
+import { writeRecap } from "../../pipeline/recap.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
-import { explain } from "../../story/limits.ts";
+import { explainLimit } from "../../story/limits.ts";
 import { isRound, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { FixedPorts } from "../ports.ts";
@@ -30,7 +30,7 @@ export async function missedBy(store: Store, scene: Scene, memberId: string) {
     .map((it, index) =>
       index === 0 && isRound(it) ? { ...it, lines: it.lines.slice(wrote(it) + 1) } : it,
     )
-    .filter((it) => tokensOf([it]) > 0);
+    .filter((it) => historyTokens([it]) > 0);
   return { missed, whole: own >= 0 || seen < MISSED_LIMIT };
 }
 
@@ -38,22 +38,22 @@ export async function missedBy(store: Store, scene: Scene, memberId: string) {
  * A model's digest of what was missed. Undefined if that is short, or the model gave none.
  * If the reader is at a limit, it is the sentence that says so.
  */
-export async function digestOf(
+export async function recapOf(
   {
     modelProvider,
     ports,
     closing,
-  }: { modelProvider: Supply; ports: FixedPorts; closing: AbortSignal },
+  }: { modelProvider: ModelProvider; ports: FixedPorts; closing: AbortSignal },
   scene: Scene,
   missed: readonly Message[],
   readerId: string,
 ) {
-  if (tokensOf(missed) <= SHORT_TOKENS) return undefined;
+  if (historyTokens(missed) <= SHORT_TOKENS) return undefined;
   const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
-  if (hit) return explain(hit);
+  if (hit) return explainLimit(hit);
   const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
   // The interaction that asked must still be open to the answer.
   const signal = AbortSignal.any([closing, AbortSignal.timeout(5 * 60_000)]);
   await models.learn(signal);
-  return recap(missed, scene.id, { ...ports, models, signal });
+  return writeRecap(missed, scene.id, { ...ports, models, signal });
 }

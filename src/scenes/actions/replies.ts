@@ -1,8 +1,8 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { Transaction } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import type { Member } from "../../story/cast.ts";
-import { type Direction, type Occasion, UNDIRECTED } from "../../story/exchange.ts";
+import type { CastMember } from "../../story/cast.ts";
+import { type Direction, type ExchangeCause, UNDIRECTED } from "../../story/exchange.ts";
 import {
   currentRequest,
   isReply,
@@ -12,21 +12,21 @@ import {
   type Reply,
   ROOT,
 } from "../../story/message.ts";
-import { asKept, NO_HEARING } from "../../story/rulings.ts";
+import { NO_HEARING, withOutcomesKept } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
 import { beginExchange, beginFrom, putUnderway } from "../exchange/begin.ts";
-import { takeOf } from "../exchange/earlier-takes.ts";
+import { asNewTakeOf } from "../exchange/earlier-takes.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { type Aim, aimedAt, leavingBehind } from "./branches.ts";
+import { chosenReply, leavingBehind, type ReplyChoice } from "./branches.ts";
 
 // The ways in which a person asks the cast to write, other than by writing a round.
 
 /** Whoever asks for an exchange pays for it. */
-type Asker = Pick<Aim, "sceneId" | "actorId">;
+type Asker = Pick<ReplyChoice, "sceneId" | "actorId">;
 
 /** Has one member speak now, answering whatever the players have written and nobody has. */
-export function giveFloor(exchanges: Exchanges, asker: Asker, member: Member): Promise<void> {
+export function giveFloor(exchanges: Exchanges, asker: Asker, member: CastMember): Promise<void> {
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
@@ -90,22 +90,26 @@ async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: 
     turn: reply.turn,
     note: scene.note || (old?.note ?? ""),
     direction: kept ? { ...kept, plan: kept.plan.slice(0, reply.turn + 1) } : null,
-    hearing: kept && decided.hearing ? asKept(decided.hearing) : null,
-    ...(old && takeOf(old)),
+    hearing: kept && decided.hearing ? withOutcomesKept(decided.hearing) : null,
+    ...(old && asNewTakeOf(old)),
   });
 }
 
 /** Writes a new take of a reply, steered by `instruction` unless that is empty. */
-export function regenerate(exchanges: Exchanges, aim: Aim, instruction = ""): Promise<void> {
-  return exchanges.request(aim.sceneId, aim.actorId, async (scene, tx) => {
+export function regenerate(
+  exchanges: Exchanges,
+  choice: ReplyChoice,
+  instruction = "",
+): Promise<void> {
+  return exchanges.request(choice.sceneId, choice.actorId, async (scene, tx) => {
     const { tree } = tx;
     const head = await tree.get(scene.head);
-    if (aim.message === undefined && !instruction && !isReply(head)) {
+    if (choice.message === undefined && !instruction && !isReply(head)) {
       // The last thing that happened is a round with no reply, so that is what to try again.
       const from = head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
       return beginFrom(tx, scene, from, { kind: "continue" });
     }
-    return retake(tx, scene, await aimedAt(scene, tree, aim), instruction);
+    return retake(tx, scene, await chosenReply(scene, tree, choice), instruction);
   });
 }
 
@@ -124,7 +128,7 @@ async function replayOccasion(
   { store, tree }: Transaction,
   scene: Scene,
   round: Message,
-): Promise<Occasion> {
+): Promise<ExchangeCause> {
   if (scene.settings.replies !== "manual") return { kind: "round" };
   const answer = (await tree.between(round.id, scene.head)).entering.find(isReply);
   const member = (await castOf(store, scene)).find(({ id }) => id === answer?.speaker.id);

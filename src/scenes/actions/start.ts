@@ -12,10 +12,10 @@ import { rootMessage } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
 import { roleFor } from "../cast.ts";
 import { assertVacant } from "../lifecycle.ts";
-import { notingLabels } from "../state.ts";
+import { withStateLabels } from "../state.ts";
 import { withGreetings } from "./greetings.ts";
 
-export interface Opening extends Place {
+export interface NewScene extends Place {
   at: number;
   owner: { id: string; name: string };
   title?: string | undefined;
@@ -36,7 +36,7 @@ async function starterCast(library: Library): Promise<Character[]> {
 
 type Story = Pick<Setup, "title" | "premise" | "cast"> & Partial<Setup>;
 
-async function storyFor(store: Store, opening: Opening): Promise<Story> {
+async function storyFor(store: Store, opening: NewScene): Promise<Story> {
   const { serverId, setup, character, premise = "" } = opening;
   if (setup && (character || premise)) {
     throw new Refusal(
@@ -52,7 +52,7 @@ async function storyFor(store: Store, opening: Opening): Promise<Story> {
 }
 
 /** Saves a new scene with its greetings, and puts it in play in its channel. */
-export async function startScene(store: Store, opening: Opening): Promise<Scene> {
+export async function startScene(store: Store, opening: NewScene): Promise<Scene> {
   const { serverId, channelId } = opening;
   const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, opening);
   const blank = newScene({
@@ -65,7 +65,7 @@ export async function startScene(store: Store, opening: Opening): Promise<Scene>
     startedAt: opening.at,
     cast: cast.map(roleFor),
   });
-  let scene = notingLabels(
+  let scene = withStateLabels(
     { ...blank, setup, settings: { ...blank.settings, ...settings } },
     state,
   );

@@ -1,5 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
-import type { Supply } from "../../servers/endpoints/model-provider.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -16,7 +16,7 @@ export function compressScene(
     exchanges,
     modelProvider,
     summaries,
-  }: { exchanges: Exchanges; modelProvider: Supply; summaries: Summaries },
+  }: { exchanges: Exchanges; modelProvider: ModelProvider; summaries: Summaries },
   sceneId: string,
   askerId: string,
 ) {
@@ -38,7 +38,7 @@ export function compressScene(
 
 /** Whether some of the active branch is neither summarised nor within the model's context. */
 export async function outgrowsContext(
-  services: { store: Store; channelSync: ChannelSync; modelProvider: Supply },
+  services: { store: Store; channelSync: ChannelSync; modelProvider: ModelProvider },
   scene: Scene,
 ): Promise<boolean> {
   const models = await services.modelProvider.modelsFor(scene.serverId, [], scene);

@@ -2,7 +2,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
 import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
 import type { TreeWriter } from "../../storage/tree-writer.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import { type Reply, ROOT, type Speaker } from "../../story/message.ts";
 import type { Roll } from "../../story/rolls.ts";
@@ -110,7 +110,7 @@ export async function whisper(
   store: Store,
   sceneId: string,
   actor: Actor,
-  to: Member,
+  to: CastMember,
   text: string,
 ) {
   await store.changeScene(sceneId, async (scene, tx) => {

@@ -1,26 +1,26 @@
 import { setupCard } from "../../content/setups/index.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { recorded } from "../../pipeline/events.ts";
+import { recordEvent } from "../../pipeline/events.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
-import { tryFragment, worksOnReplies } from "../../pipeline/trial.ts";
-import type { Supply } from "../../servers/endpoints/model-provider.ts";
+import { tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import { serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { cardSchema } from "../../story/card.ts";
-import { type Member, NARRATOR, speakerOf } from "../../story/cast.ts";
+import { type CastMember, NARRATOR, speakerOf } from "../../story/cast.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import {
+  childMessage,
   isReply,
   type NewMessage,
-  placeUnder,
   type Reply,
   ROOT,
   rootMessage,
 } from "../../story/message.ts";
 import { distinctName } from "../../story/players.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
-import type { Change } from "../../story/state/state.ts";
+import type { StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
 import { newExchange } from "../exchange/begin.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
@@ -29,14 +29,14 @@ import type { ChannelSync, FixedPorts } from "../ports.ts";
 /** The interaction that asked must still be open to the answer. */
 const TIME_LIMIT_MS = 10 * 60_000;
 
-const STAND_IN: Member = {
+const STAND_IN: CastMember = {
   ...NARRATOR,
   card: cardSchema.parse({ name: "Narrator" }),
   muted: false,
   sheet: "Tells the story.",
 };
 
-export interface Trial {
+export interface FragmentTest {
   serverId: string;
   actor: Actor;
   scene: Scene | undefined;
@@ -47,13 +47,17 @@ export interface Trial {
 interface Services {
   store: Store;
   channelSync: ChannelSync;
-  modelProvider: Supply;
+  modelProvider: ModelProvider;
   ports: FixedPorts;
   closing: AbortSignal;
 }
 
 /** The scene as whoever tests the fragment may see it, or an empty one. */
-async function snapshotFor(services: Services, models: Models, trial: Trial): Promise<Snapshot> {
+async function snapshotFor(
+  services: Services,
+  models: Models,
+  trial: FragmentTest,
+): Promise<Snapshot> {
   const { scene, actor, serverId, fragment } = trial;
   if (scene) {
     const snapshot = await takeSnapshot(services, models, scene);
@@ -90,7 +94,7 @@ async function snapshotFor(services: Services, models: Models, trial: Trial): Pr
   };
 }
 
-function withSample(snapshot: Snapshot, { actor, sample, fragment }: Trial): Snapshot {
+function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTest): Snapshot {
   if (!sample) return snapshot;
   const known = snapshot.players.find(({ id }) => id === actor.id);
   const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
@@ -100,7 +104,7 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: Trial): Sna
   const content: NewMessage = worksOnReplies(fragment)
     ? { kind: "reply", speaker, text: sample, exchange: null, turn: 0, ledger: BLANK_LEDGER }
     : { kind: "round", lines: [line] };
-  const message = placeUnder(parent, content, parent.id + 1, 0);
+  const message = childMessage(parent, content, parent.id + 1, 0);
   return {
     ...snapshot,
     players: known ? snapshot.players : [...snapshot.players, player],
@@ -110,7 +114,7 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: Trial): Sna
 }
 
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
-export async function runTrial(services: Services, trial: Trial) {
+export async function runFragmentTest(services: Services, trial: FragmentTest) {
   const { modelProvider, ports, closing } = services;
   if (!trial.scene && !trial.sample) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
@@ -129,11 +133,11 @@ export async function runTrial(services: Services, trial: Trial) {
   await models.learn(signal);
 
   let record = newExchange(0, ports.clock.now(), { from: ROOT, occasion: { kind: "round" } });
-  const changes: Change[] = [];
+  const changes: StateChange[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
   for await (const event of tryFragment(snapshot, trial.fragment, { ...ports, models, signal })) {
-    if (event.type === "broke") throw event.error;
-    record = recorded(record, event);
+    if (event.type === "passThrew") throw event.error;
+    record = recordEvent(record, event);
     if (event.type === "updated") changes.push(...event.changes);
     if (event.type === "reply") reply = event.reply;
   }

@@ -1,8 +1,8 @@
 import { clip, oneLine } from "../../lib/text.ts";
 import type { Transaction } from "../../storage/store.ts";
-import type { Exchange, Occasion } from "../../story/exchange.ts";
+import type { Exchange, ExchangeCause } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
-import { type Line, ROOT } from "../../story/message.ts";
+import { type PlayerLine, ROOT } from "../../story/message.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -31,7 +31,11 @@ const QUOTE_LENGTH = 80;
 const quoting = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
 
 /** Adds whom a line replies to. This waits until its round closes, as that post may be a draft. */
-export async function withAddressee(tx: Transaction, scene: Scene, line: Line): Promise<Line> {
+export async function withAddressee(
+  tx: Transaction,
+  scene: Scene,
+  line: PlayerLine,
+): Promise<PlayerLine> {
   const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
   if (beside) return { ...line, quote: quoting(beside.name, beside.text) };
   const place = line.replyToPostId ? await tx.posts.get(line.replyToPostId) : undefined;
@@ -55,7 +59,7 @@ export async function withAddressee(tx: Transaction, scene: Scene, line: Line): 
 export async function indexPosts(
   tx: Transaction,
   sceneId: string,
-  lines: readonly Line[],
+  lines: readonly PlayerLine[],
   message: number,
 ): Promise<void> {
   for (const postId of lines.flatMap(postIdsOf)) await tx.posts.set(postId, { sceneId, message });
@@ -81,13 +85,18 @@ export async function putUnderway(tx: Transaction, scene: Scene, start: Start): 
 }
 
 /** Puts an exchange underway after `from`, as another take of any that left it unanswered. */
-export async function beginFrom(tx: Transaction, scene: Scene, from: number, occasion: Occasion) {
+export async function beginFrom(
+  tx: Transaction,
+  scene: Scene,
+  from: number,
+  occasion: ExchangeCause,
+) {
   const unfinished = await unfinishedAt(tx.store, scene, from);
   return putUnderway(tx, scene, { from, occasion, ...unfinished });
 }
 
 /** Closes the open round, if there is one, and puts an exchange underway at the head. */
-export async function beginExchange(tx: Transaction, open: Scene, occasion: Occasion) {
+export async function beginExchange(tx: Transaction, open: Scene, occasion: ExchangeCause) {
   const scene = await closeRound(tx, open);
   const head = await tx.tree.get(scene.head);
   // A round that met with silence is still there to be answered by whoever is given the floor.

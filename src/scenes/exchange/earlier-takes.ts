@@ -8,7 +8,7 @@ import { isLaterSpeaker } from "../../story/state/branch.ts";
 const SEARCH_LIMIT = 20;
 
 /** What makes a new exchange another take of an old one. */
-export const takeOf = ({ id, origin }: Exchange) => ({ origin, precedent: id });
+export const asNewTakeOf = ({ id, origin }: Exchange) => ({ origin, precedent: id });
 
 /**
  * An exchange that was stopped, failed or fell silent left its round to be answered. Whatever does
@@ -17,7 +17,7 @@ export const takeOf = ({ id, origin }: Exchange) => ({ origin, precedent: id });
 export async function unfinishedAt(store: Store, scene: Scene, from: number) {
   const last = await store.exchanges.get([scene.id, scene.lastExchange]);
   const spoke = last?.direction?.plan.length && last.replies.length > 0;
-  return last?.from === from && !spoke ? takeOf(last) : {};
+  return last?.from === from && !spoke ? asNewTakeOf(last) : {};
 }
 
 /** The exchanges that have already gone on from a message, on any branch, newest first. */

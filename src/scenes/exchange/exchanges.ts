@@ -3,7 +3,7 @@ import type { Tasks } from "../../lib/tasks.ts";
 import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
-import type { Hit } from "../../story/limits.ts";
+import type { LimitHit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
 import { assertOpen, assertPlaying } from "../lifecycle.ts";
 import type { ChannelSync } from "../ports.ts";
@@ -41,10 +41,10 @@ export class Exchanges {
    * Closes the open round and answers it, and returns the limits that hold it back if any do. Nothing
    * happens if the scene is no longer `due`: its change has the round reviewed again.
    */
-  async answerRound(due: Scene): Promise<Hit[]> {
+  async answerRound(due: Scene): Promise<LimitHit[]> {
     const { limits, channelSync } = this.#services;
     const payers = payersOf(due);
-    let hits: Hit[] = [];
+    let hits: LimitHit[] = [];
     await this.#start(due.id, async (scene, tx) => {
       if (!isDeepStrictEqual(scene, due)) return undefined;
       hits = await limits.admit(scene.serverId, payers);

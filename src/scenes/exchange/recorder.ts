@@ -1,8 +1,8 @@
-import { type ExchangeEvent, recorded } from "../../pipeline/events.ts";
+import { type ExchangeEvent, recordEvent } from "../../pipeline/events.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { TRACE_RETENTION, type Trace } from "../../story/trace.ts";
-import { BLANK_TRACE, withPrompt } from "../inspector/traces.ts";
+import { BLANK_TRACE, traceWithPrompt } from "../inspector/traces.ts";
 
 /** A running exchange's record and prompts, which the Inspector shows and a restart goes on from. */
 export class ExchangeRecorder {
@@ -33,9 +33,9 @@ export class ExchangeRecorder {
 
   /** `leaf` is the last message of the story as the step saw it. */
   note(event: ExchangeEvent, leaf: number): void {
-    this.#exchange = recorded(this.#exchange, event);
+    this.#exchange = recordEvent(this.#exchange, event);
     if (event.type !== "step" || !event.sent) return;
-    this.#trace = withPrompt(this.#trace, this.#exchange.steps.length - 1, event.sent, leaf);
+    this.#trace = traceWithPrompt(this.#trace, this.#exchange.steps.length - 1, event.sent, leaf);
   }
 
   noteReply(id: number): void {

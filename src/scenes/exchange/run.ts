@@ -1,18 +1,23 @@
 import type { Logger } from "pino";
+import { STOPPED } from "../../pipeline/context.ts";
 import type { ExchangeEvent } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
-import { refusal } from "../../pipeline/state/changes.ts";
-import { STOPPED } from "../../pipeline/work.ts";
+import { stateSkip } from "../../pipeline/state/changes.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { type NewMessage, ROOT } from "../../story/message.ts";
 import { publicOutcomes } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
-import { changesOn, isLaterSpeaker } from "../../story/state/branch.ts";
-import { applyChanges, type Change, isOwners, sift } from "../../story/state/state.ts";
-import type { ChannelSync, FixedPorts, Meter } from "../ports.ts";
-import { correctionsToCarry, notingLabels } from "../state.ts";
+import { changesOnBranch, isLaterSpeaker } from "../../story/state/branch.ts";
+import {
+  applyChanges,
+  isOwnersChange,
+  partitionChanges,
+  type StateChange,
+} from "../../story/state/state.ts";
+import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
+import { correctionsToCarry, withStateLabels } from "../state.ts";
 import { precedentsOf } from "./earlier-takes.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
 import type { WorkSlot } from "./slots.ts";
@@ -23,7 +28,7 @@ export interface RunServices {
   store: Store;
   channelSync: ChannelSync;
   ports: FixedPorts;
-  meter: Meter;
+  metrics: Metrics;
   log: Logger;
 }
 
@@ -41,7 +46,7 @@ export class ExchangeRun {
   /** The message that the next reply follows. */
   #parent: number;
   /** The owner's corrections from the takes being replaced, until a reply holds them. */
-  #carried: Change[] = [];
+  #carried: StateChange[] = [];
   #failure: string | undefined;
 
   constructor(
@@ -105,14 +110,14 @@ export class ExchangeRun {
   }
 
   async #handle(event: ExchangeEvent): Promise<void> {
-    const { channelSync, log, meter } = this.#services;
+    const { channelSync, log, metrics } = this.#services;
     const scene = this.#scene;
     const exchange = this.#exchange.id;
     this.#recorder.note(event, this.#parent);
     switch (event.type) {
       case "step": {
         const { step, fault: problem = step.problem } = event;
-        meter.step({ ...step, problem });
+        metrics.step({ ...step, problem });
         if (problem && problem !== STOPPED) {
           const { code, text: reason } = problem;
           log.warn({ scene: scene.id, exchange, code, reason }, "A step failed");
@@ -121,7 +126,7 @@ export class ExchangeRun {
       }
       case "trimmed":
         return this.#saveHorizon(event);
-      case "heard":
+      case "judged":
         // Rulings are saved at once, so that no crash or Retry throws the dice again.
         if (event.hearing.rulings.length > 0) this.#recorder.save();
         return;
@@ -137,12 +142,12 @@ export class ExchangeRun {
         return this.#showDraft(event);
       case "reply":
         return this.#addReply(event);
-      case "spoken":
+      case "repliesDone":
         this.#slot.windingDown = true;
         return;
       case "updated":
         return this.#saveUpdate(event);
-      case "broke":
+      case "passThrew":
         return log.error({ err: event.error, scene: scene.id, exchange }, "A pass broke");
       case "failed":
         this.#failure = event.reason;
@@ -176,8 +181,9 @@ export class ExchangeRun {
     const reply = await tree.get(this.#parent);
     if (!reply.changes.some(({ when }) => when === "after")) return;
     const before = await tree.stateAt(reply.parent ?? ROOT, isLaterSpeaker(reply));
-    const { refused } = sift(before, changesOn(reply, true));
-    for (const { change } of refused) if (isOwners(change)) await this.#handle(dropped(change));
+    const { refused } = partitionChanges(before, changesOnBranch(reply, true));
+    for (const { change } of refused)
+      if (isOwnersChange(change)) await this.#handle(dropped(change));
   }
 
   /** The outcomes that the table may see, which go with the exchange's first reply alone. */
@@ -202,7 +208,7 @@ export class ExchangeRun {
       const ledger = { ...reply.ledger, acted: [...reply.ledger.acted, ...event.acted] };
       const changes = [...reply.changes, ...event.changes];
       await tree.amend(scene, { ...reply, changes, ledger, updated: true });
-      return notingLabels(scene, event.changes);
+      return withStateLabels(scene, event.changes);
     });
   }
 
@@ -212,7 +218,7 @@ export class ExchangeRun {
       // The owner's note is used up, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
       const note = seen && scene.note === this.#exchange.note ? "" : scene.note;
-      const noted = notingLabels(
+      const noted = withStateLabels(
         { ...scene, note, steering: steeringAfter(scene, message, this.#exchange) },
         message.changes ?? [],
       );
@@ -225,12 +231,12 @@ export class ExchangeRun {
   }
 }
 
-function dropped({ label, op, text }: Change): ExchangeEvent {
+function dropped({ label, op, text }: StateChange): ExchangeEvent {
   const problem = {
     code: "dropped",
     text: `Your correction (${op}) had nothing to apply to in this take.`,
   };
-  return refusal(label, text, problem);
+  return stateSkip(label, text, problem);
 }
 
 /** Counts down the exchanges that an X-card steers, at each one's first reply and first take. */

@@ -1,5 +1,5 @@
 import type { Tasks } from "../../lib/tasks.ts";
-import type { Supply } from "../../servers/endpoints/model-provider.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Followers } from "../inspector/followers.ts";
 import { ExchangeRecorder } from "./recorder.ts";
@@ -12,7 +12,7 @@ import type { Summaries } from "./summaries.ts";
 const OUR_FAULT = "Something went wrong in Troupe; the host's log has the details.";
 
 interface Services extends RunServices {
-  modelProvider: Supply;
+  modelProvider: ModelProvider;
   summaries: Summaries;
   followers: Followers;
   tasks: Tasks;
@@ -28,7 +28,7 @@ export class ExchangeRunner {
 
   async run(scene: Scene, slot: WorkSlot): Promise<void> {
     if (!scene.underway) return;
-    const { store, channelSync, modelProvider, summaries, followers, tasks, meter } =
+    const { store, channelSync, modelProvider, summaries, followers, tasks, metrics } =
       this.#services;
     const { clock } = this.#services.ports;
     const { exchange, payers } = scene.underway;
@@ -41,7 +41,7 @@ export class ExchangeRunner {
     });
     if (signal.reason === SHUTDOWN) return;
     const ended = signal.aborted ? "stopped" : "completed";
-    meter.exchange(failure ? "failed" : ended, clock.now() - started);
+    metrics.exchange(failure ? "failed" : ended, clock.now() - started);
 
     slot.windingDown = true;
     const underway = failure ? { exchange, failure } : null;

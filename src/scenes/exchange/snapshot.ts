@@ -1,14 +1,14 @@
-import { unescaped } from "../../lib/refusal.ts";
-import type { Capacity } from "../../models/chat.ts";
-import { promptRoom, tokensOf } from "../../pipeline/prompt/budget.ts";
+import { unescapeMarkdown } from "../../lib/refusal.ts";
+import type { Capacity } from "../../models/model.ts";
+import { historyTokens, promptRoom } from "../../pipeline/prompt/budget.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import { serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import type { Member } from "../../story/cast.ts";
-import type { Skip } from "../../story/exchange.ts";
-import { BLANK_LEDGER, type Ledger, turnPage } from "../../story/fragments/cooldowns.ts";
+import type { CastMember } from "../../story/cast.ts";
+import type { SkipRecord } from "../../story/exchange.ts";
+import { advanceCooldowns, BLANK_LEDGER, type Ledger } from "../../story/fragments/cooldowns.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import { type Player, playersOf, recentLines } from "../../story/players.ts";
@@ -35,7 +35,7 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const branch = await tree.tail(leaf, (message) => {
     if (message.id >= first && tokens <= most) {
       history.push(message);
-      tokens += tokensOf([message]);
+      tokens += historyTokens([message]);
     }
     return ++seen >= RECENT_MESSAGES && (message.id <= first || tokens > most);
   });
@@ -45,16 +45,16 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
 async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
   const reply = await tree.lastReply(leaf);
   if (!reply) return BLANK_LEDGER;
-  return midExchange ? reply.ledger : turnPage(reply.ledger);
+  return midExchange ? reply.ledger : advanceCooldowns(reply.ledger);
 }
 
-function unusableIn(cast: readonly Member[], shadowed: readonly InScene[]): Skip[] {
+function unusableIn(cast: readonly CastMember[], shadowed: readonly InScene[]): SkipRecord[] {
   const invalid = cast.flatMap(({ name, card }) =>
     card.unusableFragments.map((it) => ({
       subject: `${it.name}, on ${name}'s card`,
       code: "invalid_definition",
       // It is written as Markdown, and a skip holds plain text.
-      text: unescaped(it.problem),
+      text: unescapeMarkdown(it.problem),
     })),
   );
   const taken = shadowed.map(({ id, label, owner }) => ({

@@ -1,15 +1,15 @@
 import type { Clock } from "../../lib/clock.ts";
 import { roomForHistory } from "../../pipeline/history-room.ts";
-import { tokensOf } from "../../pipeline/prompt/budget.ts";
+import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { roomToSummarise, summarise } from "../../pipeline/summary.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import type { Step } from "../../story/exchange.ts";
+import type { ModelStep } from "../../story/exchange.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { byExchange } from "../../story/summaries.ts";
-import type { ChannelSync, Meter } from "../ports.ts";
+import { groupByExchange } from "../../story/summaries.ts";
+import type { ChannelSync, Metrics } from "../ports.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
 /** Shares of the room for history: how full it may get, and how much stays word for word. */
@@ -25,14 +25,14 @@ const LONGEST_REST = 7;
 interface Outcome {
   /** How many messages the summary has taken in. */
   covered: number;
-  steps: Step[];
+  steps: ModelStep[];
 }
 
 async function uncovered(tree: Tree, head: number, context: number): Promise<Message[]> {
   const { summaryAt = ROOT } = await tree.get(head);
   let tokens = 0;
   const branch = await tree.tail(head, (message) => {
-    tokens += tokensOf([message]);
+    tokens += historyTokens([message]);
     return message.id <= summaryAt || tokens > BACKLOG_CONTEXTS * context;
   });
   return branch.filter(({ id }) => id > summaryAt);
@@ -42,7 +42,7 @@ async function uncovered(tree: Tree, head: number, context: number): Promise<Mes
 function fitting(exchanges: readonly Message[][], tokens: number): number {
   let sum = 0;
   const over = exchanges.findIndex((exchange) => {
-    sum += tokensOf(exchange);
+    sum += historyTokens(exchange);
     return sum > tokens;
   });
   return over === -1 ? exchanges.length : Math.max(1, over);
@@ -59,7 +59,7 @@ interface Services {
   store: Store;
   channelSync: ChannelSync;
   clock: Clock;
-  meter: Meter;
+  metrics: Metrics;
 }
 
 /** Writes the summary that stands in for a scene's old messages. The caller holds the scene's slot. */
@@ -83,7 +83,8 @@ export class Summaries {
     const old = exchanges.slice(0, -kept);
     // Where sheets leave little room, small summaries would cost a call and the cache every time.
     const full =
-      tokensOf(exchanges.flat()) >= room * FULL && tokensOf(old.flat()) >= models.context / 8;
+      historyTokens(exchanges.flat()) >= room * FULL &&
+      historyTokens(old.flat()) >= models.context / 8;
     if (!full && trimmed === 0) return;
 
     const { steps } = await this.write(models, snapshot, old, signal);
@@ -99,7 +100,7 @@ export class Summaries {
   async measure(models: Models, scene: Scene) {
     const snapshot = await takeSnapshot(this.#services, models, scene);
     const tree = this.#services.store.tree(scene.id);
-    const exchanges = byExchange(await uncovered(tree, scene.head, models.context));
+    const exchanges = groupByExchange(await uncovered(tree, scene.head, models.context));
     const room = roomForHistory(snapshot, models);
     const first = snapshot.history[0]?.id ?? ROOT;
     /** How many exchanges are neither summarised nor whole in the prompt. */
@@ -110,7 +111,7 @@ export class Summaries {
 
   /** Summarises `old`, one call's worth at a time. What is saved stays, should a later call fail. */
   async write(models: Models, start: Snapshot, old: Message[][], signal: AbortSignal) {
-    const { store, clock, meter } = this.#services;
+    const { store, clock, metrics } = this.#services;
     const outcome: Outcome = { covered: 0, steps: [] };
     let snapshot = start;
     while (old.length > 0) {
@@ -118,7 +119,7 @@ export class Summaries {
       const history = old.splice(0, fitting(old, room)).flat();
       const { text, steps } = await summarise({ ...snapshot, history }, { models, clock, signal });
       outcome.steps.push(...steps);
-      for (const step of steps) meter.step(step);
+      for (const step of steps) metrics.step(step);
       const last = history.at(-1);
       if (!text || !last) break;
       await store.changeScene(start.scene.id, async (scene, { tree }) => {

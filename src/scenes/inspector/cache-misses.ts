@@ -1,10 +1,10 @@
 import { estimateTokens } from "../../models/tokens.ts";
-import { partsOf } from "../../pipeline/prompt/system.ts";
+import { splitSystemText } from "../../pipeline/prompt/system.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import type { Exchange, Step } from "../../story/exchange.ts";
+import type { Exchange, ModelStep } from "../../story/exchange.ts";
 import { isReply } from "../../story/message.ts";
-import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
+import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 
 // All this is worked out from traces when the owner asks, so an exchange spends no time on it.
 
@@ -40,7 +40,7 @@ export interface Miss {
 /** A step with its prompt. */
 type Call = Trace["prompts"][number] &
   Trace["openings"][number] &
-  Pick<Step, "model" | "usage"> & { exchange: Exchange };
+  Pick<ModelStep, "model" | "usage"> & { exchange: Exchange };
 
 async function callsOf(store: Store, sceneId: string, exchange: Exchange): Promise<Call[]> {
   const { prompts = [], openings = [] } = (await store.traces.get([sceneId, exchange.id])) ?? {};
@@ -69,7 +69,7 @@ async function callBefore(store: Store, sceneId: string, call: Call): Promise<Ca
 }
 
 function changeOfOpening(before: Call, now: Call): MissCause | undefined {
-  const [was, is] = [partsOf(before.system), partsOf(now.system)];
+  const [was, is] = [splitSystemText(before.system), splitSystemText(now.system)];
   if ((before.tools === "[]") !== (now.tools === "[]")) return "agent_switched";
   if (was.cast !== is.cast || was.rules !== is.rules) return "cast_changed";
   if (was.premise !== is.premise) return "premise_changed";
@@ -92,7 +92,7 @@ async function changeOfHistory(
   const { leaving } = await tree.between(oldLeaf, leaf);
   if (from < oldFrom && leaving.length === 0) return "untrimmed";
   // Each reply is two turns, with what it answered.
-  const kept = before.digest.length - leaving.filter(isReply).length * 2 * MARK_LENGTH;
+  const kept = before.digest.length - leaving.filter(isReply).length * 2 * MESSAGE_HASH_LENGTH;
   return now.digest.startsWith(before.digest.slice(0, Math.max(0, kept)))
     ? "branch_switched"
     : "history_edited";

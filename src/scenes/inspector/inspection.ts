@@ -2,8 +2,8 @@ import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { changesOn } from "../../story/state/branch.ts";
-import type { Change } from "../../story/state/state.ts";
+import { changesOnBranch } from "../../story/state/branch.ts";
+import type { StateChange } from "../../story/state/state.ts";
 
 const ownExchange = (message: Message) => ("exchange" in message ? message.exchange : undefined);
 
@@ -27,7 +27,11 @@ export async function latestExchange(store: Store, scene: Scene): Promise<number
 }
 
 /** The changes to state on an exchange's replies: on the owner's edits of them, where those are shown. */
-export async function changesOf(store: Store, scene: Scene, exchange: Exchange): Promise<Change[]> {
+export async function changesOf(
+  store: Store,
+  scene: Scene,
+  exchange: Exchange,
+): Promise<StateChange[]> {
   const tree = store.tree(scene.id);
   const onBranch: Message[] = [];
   if (await tree.find(exchange.from)) {
@@ -39,5 +43,7 @@ export async function changesOf(store: Store, scene: Scene, exchange: Exchange):
   }
   const replies =
     onBranch.length > 0 ? onBranch : await Promise.all(exchange.replies.map((id) => tree.find(id)));
-  return replies.flatMap((reply, i) => (reply ? changesOn(reply, i < replies.length - 1) : []));
+  return replies.flatMap((reply, i) =>
+    reply ? changesOnBranch(reply, i < replies.length - 1) : [],
+  );
 }

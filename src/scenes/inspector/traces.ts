@@ -1,21 +1,21 @@
 import { digest } from "../../lib/digest.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import type { ChatMessage } from "../../models/chat.ts";
-import type { Sent } from "../../pipeline/events.ts";
-import { asTurns, passagesOf } from "../../pipeline/prompt/history.ts";
+import type { ChatMessage } from "../../models/model.ts";
+import type { SentPrompt } from "../../pipeline/events.ts";
+import { asChatMessages, passagesOf } from "../../pipeline/prompt/history.ts";
 import type { Store } from "../../storage/store.ts";
-import { MARK_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
+import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 
 export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
 
 const hashesOf = (messages: readonly ChatMessage[]) =>
-  messages.map((message) => digest(message).slice(0, MARK_LENGTH)).join("");
+  messages.map((message) => digest(message).slice(0, MESSAGE_HASH_LENGTH)).join("");
 
 /** `leaf` is the message that the call's history ended on. */
-export function withPrompt(
+export function traceWithPrompt(
   trace: Trace,
   step: number,
-  { request, from }: Sent,
+  { request, from }: SentPrompt,
   leaf: number,
 ): Trace {
   const [first, ...history] = request.prefix;
@@ -45,7 +45,7 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   }
   const [from, leaf] = prompt.span;
   const branch = await store.tree(sceneId).tail(leaf, ({ id }) => id <= from);
-  const { turns } = asTurns(passagesOf(branch.filter(({ id }) => id >= from)));
+  const { turns } = asChatMessages(passagesOf(branch.filter(({ id }) => id >= from)));
   const parts = [
     { role: "tools", content: opening.tools },
     { role: "system", content: opening.system },

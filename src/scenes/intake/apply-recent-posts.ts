@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "../../storage/store.ts";
-import type { Line } from "../../story/message.ts";
+import type { PlayerLine } from "../../story/message.ts";
 import { UNKNOWN_SENDER } from "../../story/players.ts";
 import { mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { nameIn } from "../players.ts";
 import { isStory } from "./channel-event.ts";
-import { changeLine, placeLine } from "./lines.ts";
-import type { Credit, Post, RecentPosts } from "./proxies.ts";
+import { changeLineOfPost, placeLine } from "./lines.ts";
+import type { PostAuthor, RecentPost, RecentPosts } from "./proxies.ts";
 
 /** Who a post is from, as far as is known. Undefined if it is deleted, or a copy has replaced it. */
-function creditFor(post: Post, recent: RecentPosts): Credit | undefined {
+function creditFor(post: RecentPost, recent: RecentPosts): PostAuthor | undefined {
   const { proxy, told, original } = post;
   if (recent.isDeleted(post) || recent.isCopied(post)) return undefined;
   if (!proxy) return { authorId: post.authorId };
@@ -20,7 +20,12 @@ function creditFor(post: Post, recent: RecentPosts): Credit | undefined {
   };
 }
 
-async function lineOf(tx: Transaction, scene: Scene, post: Post, credit: Credit): Promise<Line> {
+async function lineOf(
+  tx: Transaction,
+  scene: Scene,
+  post: RecentPost,
+  credit: PostAuthor,
+): Promise<PlayerLine> {
   const { postId, displayName, text, attachments, proxy, original } = post;
   const member = { id: credit.authorId, name: displayName };
   return {
@@ -48,7 +53,7 @@ export async function applyRecentPosts(
 
   let scene = before;
   for (const { post, old } of changes) {
-    if (old) scene = await changeLine(tx, scene, post.postId, () => []);
+    if (old) scene = await changeLineOfPost(tx, scene, post.postId, () => []);
   }
   for (const { post, old, credit } of changes) {
     post.credit = credit;

@@ -1,5 +1,5 @@
 import { mayPlay } from "../../story/roster.ts";
-import { isAfter } from "../../story/rounds.ts";
+import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ChannelEvent } from "./channel-event.ts";
 import { newMessageIn } from "./channel-event.ts";
@@ -40,7 +40,7 @@ export class ChannelBacklog {
   }
 
   noteTakenIn(postId: string | undefined): void {
-    if (postId && isAfter(postId, this.newest ?? "0")) this.newest = postId;
+    if (postId && isNewerPost(postId, this.newest ?? "0")) this.newest = postId;
   }
 
   /** Whether a held message was allowed when it was written, and has not been erased since. */
@@ -48,8 +48,8 @@ export class ChannelBacklog {
     const message = newMessageIn(event);
     if (!message) return true;
     const { authorId, postId } = message;
-    if (isAfter(this.erasedBy[authorId] ?? "0", postId)) return false;
-    const then = this.beforeCommands.find(({ commandId }) => isAfter(commandId, postId));
+    if (isNewerPost(this.erasedBy[authorId] ?? "0", postId)) return false;
+    const then = this.beforeCommands.find(({ commandId }) => isNewerPost(commandId, postId));
     return !then || (then.scene?.status === "playing" && mayPlay(then.scene, authorId));
   }
 }

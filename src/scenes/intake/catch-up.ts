@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { UnreadableRecord } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
-import { isAfter } from "../../story/rounds.ts";
+import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Arrival, ChannelEvent } from "./channel-event.ts";
 
@@ -35,7 +35,7 @@ async function markOf(store: Store, { id, run }: Scene): Promise<string | undefi
 /** Moves the scene's mark: the post up to which all in its channel has been taken in. */
 export async function moveMark(store: Store, scene: Scene, postId: string): Promise<void> {
   const mark = await markOf(store, scene);
-  if (mark === null || (mark !== undefined && !isAfter(postId, mark))) return;
+  if (mark === null || (mark !== undefined && !isNewerPost(postId, mark))) return;
   await store.marks.set(scene.id, { run: scene.run, postId });
 }
 
@@ -52,7 +52,7 @@ export async function missedIn(
   const open = scene.arrivals.filter(({ roll }) => !roll);
   const after = open
     .map(({ postId }) => String(BigInt(postId) - 1n))
-    .reduce((earliest, id) => (isAfter(earliest, id) ? id : earliest), mark);
+    .reduce((earliest, id) => (isNewerPost(earliest, id) ? id : earliest), mark);
   const range = { after, limit: CATCH_UP_LIMIT, holdsPosts: open.length > 0 };
   const history = await readHistory(scene.channelId, range);
   if (history === "deleted") return history;
@@ -65,7 +65,7 @@ export async function missedIn(
   const revisions = open.flatMap(({ postId, editedAt = 0 }): ChannelEvent[] => {
     const post = posts.find(({ id }) => id === postId);
     if (!post) {
-      const wasRead = whole || posts.some(({ id }) => isAfter(postId, id));
+      const wasRead = whole || posts.some(({ id }) => isNewerPost(postId, id));
       return wasRead ? [{ type: "deleted", channelId: scene.channelId, postId }] : [];
     }
     const at = post.editedAt ?? 0;
@@ -74,7 +74,7 @@ export async function missedIn(
       : [];
   });
   const news = posts.flatMap(({ id, arrival }): ChannelEvent[] =>
-    arrival && isAfter(id, mark) ? [{ type: "written", arrival }] : [],
+    arrival && isNewerPost(id, mark) ? [{ type: "written", arrival }] : [],
   );
   const events = [...revisions, ...news].map((event) => ({ ...event, late: true }));
   return { events, upTo: posts.at(-1)?.id };

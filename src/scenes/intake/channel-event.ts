@@ -1,4 +1,4 @@
-import type { Line } from "../../story/message.ts";
+import type { PlayerLine } from "../../story/message.ts";
 import { isOutOfCharacter } from "../../story/out-of-character.ts";
 
 /** Something a person wrote in a channel, or a proxy bot's copy of it. */
@@ -9,7 +9,7 @@ export interface Arrival {
   authorId: string;
   displayName: string;
   text: string;
-  attachments: NonNullable<Line["attachments"]>;
+  attachments: NonNullable<PlayerLine["attachments"]>;
   at: number;
   replyToPostId: string | undefined;
   proxy: "pluralkit" | "tupperbox" | undefined;

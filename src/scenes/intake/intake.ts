@@ -1,21 +1,21 @@
 import { LRUCache } from "lru-cache";
 import { changeServer } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Line } from "../../story/message.ts";
+import type { PlayerLine } from "../../story/message.ts";
 import { mayPlay } from "../../story/roster.ts";
 import { sceneIn } from "../lifecycle.ts";
 import { applyRecentPosts } from "./apply-recent-posts.ts";
 import type { Arrival, ChannelEvent } from "./channel-event.ts";
 import { isStory } from "./channel-event.ts";
-import { changeLine, holdsPost } from "./lines.ts";
-import type { LookUp, Post } from "./proxies.ts";
+import { changeLineOfPost, holdsPost } from "./lines.ts";
+import type { RecentPost, SenderLookUp } from "./proxies.ts";
 import { RecentPosts } from "./proxies.ts";
 import type { Rounds } from "./rounds.ts";
 
 interface Services {
   store: Store;
   rounds: Rounds;
-  lookUpSender: LookUp;
+  lookUpSender: SenderLookUp;
 }
 
 /**
@@ -73,7 +73,7 @@ export class Intake {
     const wasTyping = rounds.stoppedTyping(open.id, authorId);
     const recent = this.#recentIn(open.id, late);
 
-    let unclear: Post | undefined;
+    let unclear: RecentPost | undefined;
     await store.changeScene(open.id, async (scene, tx) => {
       recent.forgetOld(at);
       if (recent.get(postId) || (await holdsPost(tx, scene, postId))) return scene;
@@ -103,8 +103,8 @@ export class Intake {
     const { postId } = event.type === "edited" ? event.arrival : event;
     const recent = this.#recentIn(sceneId, event.late);
     await store.changeScene(sceneId, async (before, tx) => {
-      let old: Line | undefined;
-      const scene = await changeLine(tx, before, postId, (line) => {
+      let old: PlayerLine | undefined;
+      const scene = await changeLineOfPost(tx, before, postId, (line) => {
         old = line;
         return event.type === "edited" ? afterEdit(line, event.arrival) : [];
       });
@@ -127,7 +127,7 @@ export class Intake {
 }
 
 /** The line as an edit leaves it, or none if it is no longer story. */
-function afterEdit(line: Line, edit: Arrival): Line[] {
+function afterEdit(line: PlayerLine, edit: Arrival): PlayerLine[] {
   const { text, attachments, at } = edit;
   // Events may come out of order, and an older edit must not undo a newer one.
   if (at < (line.editedAt ?? 0)) return [line];

@@ -1,5 +1,5 @@
 import type { Transaction } from "../../storage/store.ts";
-import { isRound, type Line, type Round } from "../../story/message.ts";
+import { isRound, type PlayerLine, type Round } from "../../story/message.ts";
 import { inPostedOrder } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { indexPosts, withAddressee } from "../exchange/begin.ts";
@@ -22,7 +22,7 @@ async function roundWith(
 export async function placeLine(
   tx: Transaction,
   scene: Scene,
-  line: Line,
+  line: PlayerLine,
   postIds: readonly (string | undefined)[],
 ): Promise<Scene> {
   for (const postId of postIds) {
@@ -42,13 +42,13 @@ export async function holdsPost(tx: Transaction, scene: Scene, postId: string): 
 }
 
 /** Puts what `change` returns in place of a post's line, in the open round or in the tree. */
-export async function changeLine(
+export async function changeLineOfPost(
   tx: Transaction,
   scene: Scene,
   postId: string,
-  change: (line: Line) => Line[],
+  change: (line: PlayerLine) => PlayerLine[],
 ) {
-  const changed = (lines: readonly Line[]) =>
+  const changed = (lines: readonly PlayerLine[]) =>
     lines.flatMap((line) => (line.postId === postId ? change(line) : line));
   if (scene.arrivals.some((line) => line.postId === postId)) {
     return { ...scene, arrivals: changed(scene.arrivals) };

@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import type { Line } from "../../story/message.ts";
+import type { PlayerLine } from "../../story/message.ts";
 import type { Arrival } from "./channel-event.ts";
 
 // A proxy bot posts a copy of someone's message under another name, and deletes the original.
@@ -17,29 +17,29 @@ export interface Sender {
 }
 
 /** Finds out who sent a PluralKit post. Undefined whenever it cannot say. */
-export type LookUp = (postId: string) => Promise<Sender | undefined>;
+export type SenderLookUp = (postId: string) => Promise<Sender | undefined>;
 
-export interface Post extends Arrival {
+export interface RecentPost extends Arrival {
   seenAt: number;
   /** It was written while the scene was playing. */
   inPlay: boolean;
   /** On a copy: what PluralKit said of it, and the likeliest original so far. */
   told?: Sender;
-  original?: Post | undefined;
+  original?: RecentPost | undefined;
   /** Whom the story credits it to at present. Undefined if it is not in the story. */
-  credit?: Credit | undefined;
+  credit?: PostAuthor | undefined;
 }
 
 /** Whose a post is, and for a copy, the message that it stands in for. */
-export interface Credit {
+export interface PostAuthor {
   authorId: string;
   originalId?: string | undefined;
 }
 
-const newestFirst = (a: Post, b: Post) => Number(BigInt(b.postId) - BigInt(a.postId));
+const newestFirst = (a: RecentPost, b: RecentPost) => Number(BigInt(b.postId) - BigInt(a.postId));
 
 /** The message that a line came from, rebuilt from what the line holds. */
-function originalOf(line: Line, channelId: string, seenAt: number): Post {
+function originalOf(line: PlayerLine, channelId: string, seenAt: number): RecentPost {
   const { authorId, name, text, attachments = [], at, replyToPostId } = line;
   return {
     ...{ channelId, authorId, displayName: name, text, attachments, at, replyToPostId, seenAt },
@@ -51,19 +51,19 @@ function originalOf(line: Line, channelId: string, seenAt: number): Post {
 
 /** The posts of the last few seconds in one scene's channel. */
 export class RecentPosts {
-  readonly #posts = new Map<string, Post>();
+  readonly #posts = new Map<string, RecentPost>();
   /** When each deletion came, which may be before its post did. */
   readonly #deletions = new Map<string, number>();
 
-  get all(): Post[] {
+  get all(): RecentPost[] {
     return [...this.#posts.values()];
   }
 
-  get(postId: string): Post | undefined {
+  get(postId: string): RecentPost | undefined {
     return this.#posts.get(postId);
   }
 
-  add(post: Post): void {
+  add(post: RecentPost): void {
     this.#posts.set(post.postId, post);
   }
 
@@ -71,7 +71,7 @@ export class RecentPosts {
    * `line` is the post's line before the edit. True if a copy may follow, since editing proxy tags
    * into a message has PluralKit copy it after all.
    */
-  noteEdit(edit: Arrival, line: Line | undefined, playing: boolean, seenAt: number): boolean {
+  noteEdit(edit: Arrival, line: PlayerLine | undefined, playing: boolean, seenAt: number): boolean {
     if (edit.proxy) return false;
     const { postId, authorId, text, attachments } = edit;
     const known = this.get(postId);
@@ -84,7 +84,7 @@ export class RecentPosts {
   /** True if a copy may yet take the line's place: a slow one, or a repost under another name. */
   noteDeletion(
     { channelId, postId }: Pick<Arrival, "channelId" | "postId">,
-    line: Line | undefined,
+    line: PlayerLine | undefined,
     at: number,
   ): boolean {
     this.#deletions.set(postId, at);
@@ -97,11 +97,11 @@ export class RecentPosts {
     return true;
   }
 
-  isDeleted({ postId }: Post): boolean {
+  isDeleted({ postId }: RecentPost): boolean {
     return this.#deletions.has(postId);
   }
 
-  isCopied(original: Post): boolean {
+  isCopied(original: RecentPost): boolean {
     return this.all.some((copy) => copy.original === original && !this.isDeleted(copy));
   }
 
@@ -125,13 +125,16 @@ export class RecentPosts {
   }
 
   /** The messages that a copy could be of, likeliest first: the deleted, then the nearest. */
-  candidatesFor(copy: Post, wordsOf = (post: Post) => oneLine(post.text)): Post[] {
+  candidatesFor(
+    copy: RecentPost,
+    wordsOf = (post: RecentPost) => oneLine(post.text),
+  ): RecentPost[] {
     const words = oneLine(copy.text);
     const fitting = this.all
       .filter((post) => !post.proxy && newestFirst(copy, post) < 0)
       .filter((post) => (words ? wordsOf(post).includes(words) : post.attachments.length > 0))
       .sort(newestFirst);
-    const near = (post: Post) => Math.abs(copy.seenAt - post.seenAt) <= GUESS_MS;
+    const near = (post: RecentPost) => Math.abs(copy.seenAt - post.seenAt) <= GUESS_MS;
     return [
       ...fitting.filter((post) => this.isDeleted(post)),
       ...fitting.filter((post) => !this.isDeleted(post) && near(post)),
@@ -143,9 +146,9 @@ export class RecentPosts {
    * become several posts, while two messages with the same words get one each, in order.
    */
   pair(): void {
-    const unused = new Map<Post, string>();
-    const wordsOf = (post: Post) => unused.get(post) ?? oneLine(post.text);
-    const claim = (copy: Post, original: Post | undefined) => {
+    const unused = new Map<RecentPost, string>();
+    const wordsOf = (post: RecentPost) => unused.get(post) ?? oneLine(post.text);
+    const claim = (copy: RecentPost, original: RecentPost | undefined) => {
       copy.original = original;
       if (original) unused.set(original, wordsOf(original).replace(oneLine(copy.text), "\n"));
     };

@@ -6,7 +6,7 @@ import type { Tasks } from "../../lib/tasks.ts";
 import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Hit } from "../../story/limits.ts";
+import type { LimitHit } from "../../story/limits.ts";
 import { closingTime, PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { closeRound } from "../exchange/begin.ts";
@@ -95,7 +95,7 @@ export class Rounds {
   }
 
   /** Resolves with the limits that hold the round back, if any do. */
-  async #closeIfDue(scene: Scene): Promise<Hit[]> {
+  async #closeIfDue(scene: Scene): Promise<LimitHit[]> {
     const { store, exchanges, slots, channelSync, clock } = this.#services;
     const left = (await this.#closingTime(scene)) - clock.now();
     this.#setTimer(scene.id, left);
@@ -137,12 +137,12 @@ export class Rounds {
   }
 
   /** Keeps the limits that held a round back in the scene until they lift, so each is told once. */
-  async #saveHits({ id, hits: saved }: Scene, hits: Hit[]): Promise<void> {
+  async #saveHits({ id, hits: saved }: Scene, hits: LimitHit[]): Promise<void> {
     const { store, limits } = this.#services;
     if (hits.length === 0 && !saved?.length) return;
     await store.changeScene(id, async (scene) => {
       const members = new Set([...(scene.hits ?? []), ...hits].map(({ memberId }) => memberId));
-      const standing: Hit[] = [];
+      const standing: LimitHit[] = [];
       for (const memberId of members) {
         const hit = await limits.hitBy(scene.serverId, memberId);
         if (hit && hit.memberId === memberId) standing.push(hit);

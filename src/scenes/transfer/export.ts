@@ -2,14 +2,14 @@ import {
   type FileLine,
   type FileMessage,
   type FileReply,
-  FORMAT,
-  type Hidden,
+  type HiddenLine,
   portableCard,
+  SCENE_FILE_FORMAT,
   type SceneFile,
 } from "../../formats/scene-file/schema.ts";
 import { mapPaced, pacer } from "../../lib/slices.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Member } from "../../story/cast.ts";
+import type { CastMember } from "../../story/cast.ts";
 import {
   COMMON_RULES,
   exportedFields,
@@ -23,9 +23,9 @@ import { ofType } from "../../story/fragments/in-scene.ts";
 import {
   hiddenKeys,
   isReply,
-  type Line,
   type Message,
   NARRATOR_ID,
+  type PlayerLine,
   type Reply,
   ROOT,
   type Speaker,
@@ -45,7 +45,7 @@ type MessageInFile = {
   [M in Message as M["kind"]]: Only<Extract<FileMessage, { kind: M["kind"] }>, M>;
 }[Message["kind"]];
 
-function lineInFile(line: Line, cast: readonly Member[]): Only<FileLine, Line> {
+function lineInFile(line: PlayerLine, cast: readonly CastMember[]): Only<FileLine, PlayerLine> {
   const fields = exportedFields("sceneFile", LINE_RULES, line);
   return {
     ...fields,
@@ -56,7 +56,7 @@ function lineInFile(line: Line, cast: readonly Member[]): Only<FileLine, Line> {
 
 function speakerInFile(
   speaker: Speaker,
-  cast: readonly Member[],
+  cast: readonly CastMember[],
 ): Only<Pick<FileReply, "name" | "character" | "narration">, Speaker> {
   const { id, ...fields } = exportedFields("sceneFile", SPEAKER_RULES, speaker);
   const nameNow = cast.find((member) => member.id === id)?.name;
@@ -67,7 +67,7 @@ function speakerInFile(
   };
 }
 
-function replyInFile(reply: Reply, cast: readonly Member[]) {
+function replyInFile(reply: Reply, cast: readonly CastMember[]) {
   const { speaker, ledger, ...fields } = exportedFields("sceneFile", RULES_BY_KIND.reply, reply);
   return {
     ...speakerInFile(speaker, cast),
@@ -83,7 +83,7 @@ function messageInFile(
   message: Message,
   places: ReadonlyMap<number, number>,
   next: Message | undefined,
-  cast: readonly Member[],
+  cast: readonly CastMember[],
 ): MessageInFile {
   const fields = exportedFields("sceneFile", COMMON_RULES, message);
   const common = {
@@ -115,7 +115,7 @@ function messageInFile(
 async function fragmentsUsed(
   store: Store,
   scene: Scene,
-  cast: readonly Member[],
+  cast: readonly CastMember[],
   all: readonly Message[],
 ) {
   const saved = new Set(
@@ -130,9 +130,13 @@ async function fragmentsUsed(
   return { fragments, switches };
 }
 
-async function hiddenIn(store: Store, scene: Scene, all: readonly Message[]): Promise<Hidden[]> {
+async function hiddenIn(
+  store: Store,
+  scene: Scene,
+  all: readonly Message[],
+): Promise<HiddenLine[]> {
   const pace = pacer();
-  const hidden: Hidden[] = [];
+  const hidden: HiddenLine[] = [];
   for (const [after, message] of all.entries()) {
     for (const key of hiddenKeys(scene.id, message)) {
       for (const line of await store.hidden.require(key)) {
@@ -171,7 +175,7 @@ export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile
   return {
     header: {
       kind: "troupe-scene",
-      format: FORMAT,
+      format: SCENE_FILE_FORMAT,
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: placeOf(scene.head),
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),

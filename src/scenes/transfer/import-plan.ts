@@ -11,13 +11,13 @@ import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { fragmentsInScene, type InScene } from "../../story/fragments/in-scene.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { foldName } from "../../story/lookup.ts";
-import type { Role } from "../../story/scene.ts";
+import type { CastRole } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
-import { type Actor, objection } from "../access.ts";
+import { type Actor, refusalReason } from "../access.ts";
 
 /** What a file's cast and fragments become on one server. Nothing that it has is ever replaced. */
-export interface Plan {
-  cast: (Character & Omit<Role, "characterId"> & { isNew: boolean })[];
+export interface ImportPlan {
+  cast: (Character & Omit<CastRole, "characterId"> & { isNew: boolean })[];
   /** For the server to add. They are off there, so that its other scenes play as before. */
   added: Fragment[];
   /** The file's fragments that the server, or a card of its own, defines in another way. */
@@ -28,12 +28,12 @@ export interface Plan {
 const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: InScene) =>
   definition;
 
-function assertMayAdd({ cast, added }: Plan, actor: Actor): void {
+function assertMayAdd({ cast, added }: ImportPlan, actor: Actor): void {
   const missing = [
     ...cast.filter(({ isNew }) => isNew).map(({ card }) => `the character ${quoted(card.name)}`),
     ...added.map(({ label }) => `the state fragment ${quoted(label)}`),
   ];
-  if (missing.length === 0 || !objection("author", actor, undefined)) return;
+  if (missing.length === 0 || !refusalReason("author", actor, undefined)) return;
   throw new Refusal(
     `Nothing was imported. This server lacks ${clip(listOf(missing), 1700)}. Adding to it takes Manage Server or the GM role: ask a manager to add what is missing, or to import the file.`,
   );
@@ -52,7 +52,7 @@ export async function planImport(
   file: SceneFile,
   actor: Actor,
   idFor: (name: string) => string,
-): Promise<Plan> {
+): Promise<ImportPlan> {
   const known = knownIds(server, file);
   const cast = await Promise.all(
     file.cast.map(async ({ card, muted, sheet }) => {
@@ -72,7 +72,7 @@ export async function planImport(
   const unswitched = fragmentsInScene(own, members, setupOf(file.header)?.fragments ?? [], {});
   const defined = new Map(unswitched.defined.map((it) => [keyOf(it), it]));
   const switches = Object.fromEntries(file.header.switches.map((it) => [it.fragment, it.on]));
-  const plan: Plan = { cast, added: [], differing: [], switches };
+  const plan: ImportPlan = { cast, added: [], differing: [], switches };
   for (const fragment of file.fragments) {
     const here = defined.get(keyOf(fragment));
     if (!here) plan.added.push({ ...fragment, enabled: false });

@@ -1,23 +1,23 @@
 import { activeBranch, hiddenLines } from "../../formats/scene-file/branch.ts";
-import type { FileMessage, Hidden, SceneFile } from "../../formats/scene-file/schema.ts";
+import type { FileMessage, SceneFile } from "../../formats/scene-file/schema.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
 import { SNAPSHOT_EVERY } from "../../storage/tree-writer.ts";
 import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
 import {
+  childMessage,
   type HiddenLine,
   importedOrigin,
   type Message,
   NARRATOR_ID,
   type NewMessage,
-  placeUnder,
   rootMessage,
   type Speaker,
 } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isLaterSpeaker, stateAfter } from "../../story/state/branch.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
-import { applyChanges, entriesOf, type State } from "../../story/state/state.ts";
+import { applyChanges, type State, stateEntriesOf } from "../../story/state/state.ts";
 
 /** Characters in all snapshots together. A small file could otherwise fill the disk with copies. */
 const SNAPSHOTS_LIMIT = 100_000_000;
@@ -33,9 +33,12 @@ const PAGE_SIZE = 100_000;
 const ENTRY_OVERHEAD = 80;
 
 /** Who a name in the file stands for on this server. */
-export type Casting = (name: string) => Omit<Speaker, "name">;
+export type SpeakerByName = (name: string) => Omit<Speaker, "name">;
 
-function contentOf(message: Exclude<FileMessage, { kind: "root" }>, casting: Casting): NewMessage {
+function contentOf(
+  message: Exclude<FileMessage, { kind: "root" }>,
+  casting: SpeakerByName,
+): NewMessage {
   const { changes } = message;
   if (message.kind === "silence") return { kind: "silence", exchange: message.exchange, changes };
   if (message.kind === "round") {
@@ -57,7 +60,7 @@ function contentOf(message: Exclude<FileMessage, { kind: "root" }>, casting: Cas
   return { kind: "reply", ...said, exchange, turn, ledger, changes };
 }
 
-function inPages(lines: readonly Hidden[]): HiddenLine[][] {
+function inPages(lines: readonly HiddenLine[]): HiddenLine[][] {
   const pages: HiddenLine[][] = [];
   let size = PAGE_SIZE;
   for (const { role, name, text, at, otherTakes } of lines) {
@@ -86,7 +89,7 @@ function assertDistinctEntries(before: State, { changes }: Message): void {
   const added = changes.filter(({ op }) => op === "add");
   const state = added.length > 0 ? applyChanges(before, changes) : before;
   for (const { fragment, label, entry } of added) {
-    if (entriesOf(state, fragment).filter(({ id }) => id === entry).length > 1) {
+    if (stateEntriesOf(state, fragment).filter(({ id }) => id === entry).length > 1) {
       throw new Refusal(`Nothing was imported: ${quoted(label)} has two entries with one id.`);
     }
   }
@@ -153,7 +156,7 @@ function followActiveBranch(file: SceneFile, messages: readonly Message[]): void
 }
 
 /** A file's messages as the tree stores them, with all that the file leaves out worked out again. */
-export async function growTree(file: SceneFile, casting: Casting) {
+export async function treeFromFile(file: SceneFile, casting: SpeakerByName) {
   const pace = pacer();
   const hidden = new Map([...hiddenLines(file)].map(([id, lines]) => [id, inPages(lines)]));
   const messages: Message[] = [];
@@ -162,7 +165,7 @@ export async function growTree(file: SceneFile, casting: Casting) {
     const parent = entry.kind === "root" ? undefined : messages[entry.parent];
     const message =
       parent && entry.kind !== "root"
-        ? { ...placeUnder(parent, contentOf(entry, casting), id, at), summary: entry.summary }
+        ? { ...childMessage(parent, contentOf(entry, casting), id, at), summary: entry.summary }
         : { ...rootMessage(at), changes };
     if (message.summary !== undefined) message.summaryAt = id;
     message.next = next;

@@ -10,8 +10,8 @@ import { newScene, type Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 import type { Actor } from "../access.ts";
 import { assertVacant } from "../lifecycle.ts";
-import { knownIds, type Plan, planImport } from "./import-plan.ts";
-import { growTree } from "./import-tree.ts";
+import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
+import { treeFromFile } from "./import-tree.ts";
 
 export interface Importing extends Place {
   actor: Actor;
@@ -27,7 +27,12 @@ function idsOn(server: Server, file: SceneFile): (name: string) => string {
   };
 }
 
-function sceneFor(id: string, { header }: SceneFile, plan: Plan, importing: Importing): Scene {
+function sceneFor(
+  id: string,
+  { header }: SceneFile,
+  plan: ImportPlan,
+  importing: Importing,
+): Scene {
   const { serverId, channelId, actor } = importing;
   const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
   const cast = plan.cast.map(({ id, muted, sheet }) => ({ characterId: id, muted, sheet }));
@@ -40,10 +45,10 @@ function sceneFor(id: string, { header }: SceneFile, plan: Plan, importing: Impo
 /** How many messages are saved in one statement. More long ones would hold up other scenes. */
 const WRITTEN_TOGETHER = 50;
 
-const castingOf = ({ cast }: Plan) => cast.map(({ id, isNew }) => [id, isNew]).join();
+const castingOf = ({ cast }: ImportPlan) => cast.map(({ id, isNew }) => [id, isNew]).join();
 
 /** The server's record is written last, and makes the scene and its new characters part of it. */
-async function addToServer(store: Store, server: Server, sceneId: string, plan: Plan) {
+async function addToServer(store: Store, server: Server, sceneId: string, plan: ImportPlan) {
   const created = plan.cast.filter(({ isNew }) => isNew);
   const characters = created.map(({ id, card }) => ({ id, name: card.name }));
   const fragments = await fragmentsOf(store, server.id);
@@ -67,18 +72,18 @@ export async function importScene(
   { store, closing }: { store: Store; closing: AbortSignal },
   file: SceneFile,
   importing: Importing,
-): Promise<{ scene: Scene; plan: Plan }> {
+): Promise<{ scene: Scene; plan: ImportPlan }> {
   const { serverId, channelId, actor } = importing;
   const before = await serverOf(store, serverId);
   const idFor = idsOn(before, file);
   const expected = await planImport(store, before, file, actor, idFor);
-  const { messages, hidden, record } = await growTree(file, (name) => {
+  const { messages, hidden, record } = await treeFromFile(file, (name) => {
     const id = idFor(name);
     const card = expected.cast.find((it) => it.id === id)?.card;
     return { id, avatarUrl: card?.avatarUrl ?? "", portrait: card?.portrait || undefined };
   });
   const id = newId();
-  const planned = (plan: Plan) => ({ ...sceneFor(id, file, plan, importing), ...record });
+  const planned = (plan: ImportPlan) => ({ ...sceneFor(id, file, plan, importing), ...record });
 
   let written = 0;
   try {

@@ -1,24 +1,24 @@
 import { LRUCache } from "lru-cache";
 import { Agent } from "undici";
 import { createChatModel } from "../../models/chat/client.ts";
-import type { ChatModel, Endpoint, ModelError } from "../../models/chat.ts";
 import { routeUrl } from "../../models/http/address.ts";
-import { type Guard, guardedConnector } from "../../models/http/guard.ts";
+import { type AddressGuard, guardedConnector } from "../../models/http/guard.ts";
 import type { ConnectionOptions } from "../../models/http/options.ts";
 import { ServerQueue } from "../../models/http/server-queue.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge/client.ts";
-import { type Judge, PACES } from "../../models/judge.ts";
+import { type Judge, PACES } from "../../models/judge/types.ts";
+import type { ChatModel, Endpoint, ModelError } from "../../models/model.ts";
 
 const KEPT = 1000;
 
 /** Keeps one client for each endpoint, since a client learns its quirks, and one queue for each server. */
 export class Clients {
-  readonly #options: ConnectionOptions & { guard: Guard | undefined };
+  readonly #options: ConnectionOptions & { guard: AddressGuard | undefined };
   readonly #chats = new LRUCache<string, ChatModel>({ max: KEPT });
   readonly #judges = new LRUCache<string, Judge>({ max: KEPT });
   readonly #queues = new LRUCache<string, ServerQueue>({ max: KEPT });
 
-  constructor(options: ConnectionOptions, guard?: Guard) {
+  constructor(options: ConnectionOptions, guard?: AddressGuard) {
     const dispatcher = guard && new Agent({ connect: guardedConnector(guard) });
     this.#options = { ...options, guard, dispatcher };
   }

@@ -1,10 +1,10 @@
 import type { Logger } from "pino";
 import type { Clock } from "../../lib/clock.ts";
 import type { Tasks } from "../../lib/tasks.ts";
-import { type ChatModel, type Endpoint, ModelError, type OnWait } from "../../models/chat.ts";
 import { publicOnly } from "../../models/http/guard.ts";
 import type { JudgeConfig } from "../../models/judge/client.ts";
-import type { Judge } from "../../models/judge.ts";
+import type { Judge } from "../../models/judge/types.ts";
+import { type ChatModel, type Endpoint, ModelError, type OnWait } from "../../models/model.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
 import type { Shards } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
@@ -43,7 +43,7 @@ export type JudgeSource = "own" | "host" | "chat";
 
 type SceneInPlay = SceneOrigin & Partial<Pick<Scene, "id" | "cast">>;
 
-export interface Supply {
+export interface ModelProvider {
   /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
   modelsFor(
     serverId: string,
@@ -72,11 +72,11 @@ const lockedOut = (role: ModelRole) =>
     `What this server saved for its ${ROLE_NAMES[role]} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`,
   );
 
-export function openSupply(
+export function createModelProvider(
   services: { store: Store; clock: Clock; tasks: Tasks; log: Logger },
   host: Hosting,
   hostClients: Clients,
-): Supply {
+): ModelProvider {
   const { store, clock } = services;
   const endpoints = new OwnEndpoints(store, host.endpoints);
   const limits = new Limits(services, host.limits, host.context, host.shards);

@@ -1,7 +1,7 @@
-import type { ChatModel, OnWait } from "../../models/chat.ts";
-import type { Judge } from "../../models/judge.ts";
+import type { Judge } from "../../models/judge/types.ts";
+import type { ChatModel, OnWait } from "../../models/model.ts";
+import { problemOf } from "../../pipeline/context.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
-import { problemOf } from "../../pipeline/work.ts";
 import type { Samplers } from "../../story/endpoints.ts";
 
 /** The Agent's answers are records and choices, which want accuracy and not variety. */
@@ -41,7 +41,7 @@ export function sceneModels(roles: Roles, sceneId: string, onWait?: OnWait): Mod
       get pace() {
         return judge.pace;
       },
-      takeTurn: async (signal) => (await judge.takeTurn?.(signal, onWait)) ?? (() => {}),
+      waitForSlot: async (signal) => (await judge.waitForSlot?.(signal, onWait)) ?? (() => {}),
     },
     get context() {
       return Math.min(...capacities().map(({ context }) => context));

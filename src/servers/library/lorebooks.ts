@@ -5,14 +5,14 @@ import type { Store } from "../../storage/store.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
 import {
   BOOK_NAME_LIMIT,
-  type Book,
+  BOOK_SIZE_LIMIT,
   bookSchema,
-  checkLimits,
-  entrySchema,
-  type Listing,
+  bookSizeOf,
+  checkBookLimits,
+  type Lorebook,
+  type LorebookListing,
   type LoreEntry,
-  SIZE_LIMIT,
-  sizeOf,
+  loreEntrySchema,
 } from "../../story/lore/book.ts";
 import type { Server } from "../../story/server.ts";
 import type { Library } from "./servers.ts";
@@ -23,32 +23,32 @@ const SERVER_SIZE_LIMIT = 100 * 2 ** 20;
 
 const bookGone = () => new Refusal("That lorebook has been deleted. See `/lore list`.");
 
-export function findBook({ lorebooks }: Server, typed: string): Listing {
+export function findBook({ lorebooks }: Server, typed: string): LorebookListing {
   const listing = findNamed(lorebooks, typed);
   if (listing) return listing;
   throw new Refusal(`This server has no lorebook ${quoted(typed)}. See \`/lore list\`.`);
 }
 
-export function listingOf({ lorebooks }: Server, id: string): Listing {
+export function listingOf({ lorebooks }: Server, id: string): LorebookListing {
   const listing = lorebooks.find((it) => it.id === id);
   if (!listing) throw bookGone();
   return listing;
 }
 
-export async function bookById({ store, serverId }: Library, id: string): Promise<Book> {
+export async function bookById({ store, serverId }: Library, id: string): Promise<Lorebook> {
   const book = await store.lorebooks.get([serverId, id]);
   if (!book) throw bookGone();
   return book;
 }
 
-export function entryOf({ entries }: Book, id: number): LoreEntry {
+export function entryOf({ entries }: Lorebook, id: number): LoreEntry {
   const entry = entries.find((it) => it.id === id);
   if (!entry) throw new Refusal("That entry has been deleted. See `/lore edit`.");
   return entry;
 }
 
 /** Writes the book, and returns the server that lists it. */
-async function shelve(store: Store, server: Server, id: string, draft: Book): Promise<Server> {
+async function shelve(store: Store, server: Server, id: string, draft: Lorebook): Promise<Server> {
   const name = oneLine(draft.name);
   const former = server.lorebooks.find((it) => it.id === id);
   const others = server.lorebooks.filter((it) => it !== former);
@@ -59,9 +59,9 @@ async function shelve(store: Store, server: Server, id: string, draft: Book): Pr
     throw new Refusal(`Name: this server already has a lorebook ${quoted(name)}. Choose another.`);
   }
   const book = { ...draft, name };
-  checkLimits(book);
-  const size = sizeOf(book);
-  if (size > SIZE_LIMIT) throw new Refusal("A lorebook holds 9 MiB. Split this one in two.");
+  checkBookLimits(book);
+  const size = bookSizeOf(book);
+  if (size > BOOK_SIZE_LIMIT) throw new Refusal("A lorebook holds 9 MiB. Split this one in two.");
   const total = others.reduce((sum, it) => sum + it.size, size);
   if (others.length >= BOOK_LIMIT || total > SERVER_SIZE_LIMIT) {
     throw new Refusal(
@@ -80,7 +80,10 @@ async function shelve(store: Store, server: Server, id: string, draft: Book): Pr
 }
 
 /** Adds a book. If its name is taken, it gets a number. */
-export async function addBook({ store, serverId }: Library, book: Book): Promise<Listing> {
+export async function addBook(
+  { store, serverId }: Library,
+  book: Lorebook,
+): Promise<LorebookListing> {
   const id = newId();
   const after = await changeServer(store, serverId, (server) => {
     let { name } = book;
@@ -93,14 +96,14 @@ export async function addBook({ store, serverId }: Library, book: Book): Promise
 }
 
 /** It stays attached wherever the old one was. */
-export async function replaceBook({ store, serverId }: Library, id: string, book: Book) {
+export async function replaceBook({ store, serverId }: Library, id: string, book: Lorebook) {
   const after = await changeServer(store, serverId, (server) =>
     shelve(store, server, listingOf(server, id).id, book),
   );
   return listingOf(after, id);
 }
 
-export async function editBook(library: Library, id: string, edit: (book: Book) => Book) {
+export async function editBook(library: Library, id: string, edit: (book: Lorebook) => Lorebook) {
   const { store, serverId } = library;
   await changeServer(store, serverId, async (server) =>
     shelve(store, server, id, edit(await bookById(library, id))),
@@ -131,7 +134,7 @@ export async function addEntry(library: Library, bookName: string, draft: Partia
     const book = known ? await bookById(library, known.id) : bookSchema.parse({ name: bookName });
     id = known?.id ?? id;
     entryId = book.entries.reduce((next, entry) => Math.max(next, entry.id + 1), 0);
-    const entry = entrySchema.parse({ ...draft, id: entryId });
+    const entry = loreEntrySchema.parse({ ...draft, id: entryId });
     return shelve(store, server, id, { ...book, entries: [...book.entries, entry] });
   });
   return { listing: listingOf(after, id), entryId };

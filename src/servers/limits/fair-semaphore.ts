@@ -1,7 +1,7 @@
-import type { OnWait } from "../../models/chat.ts";
+import type { OnWait } from "../../models/model.ts";
 
 /** Lets only so many calls run at once. Those that wait are let in by server, round-robin. */
-export class Turns {
+export class FairSemaphore {
   #free: number;
   /** By server, in the order that they will be served. */
   readonly #waiting = new Map<string, Set<() => void>>();
@@ -30,7 +30,7 @@ export class Turns {
       signal.addEventListener("abort", giveUp, { once: true });
       this.#waiting.set(serverId, line.add(enter));
       this.#letIn();
-      if (line.has(enter)) onWait?.("turn");
+      if (line.has(enter)) onWait?.("queued");
     });
   }
 

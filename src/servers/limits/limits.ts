@@ -4,7 +4,7 @@ import { atMost } from "../../lib/at-most.ts";
 import type { Clock } from "../../lib/clock.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import type { Tasks } from "../../lib/tasks.ts";
-import { ModelError } from "../../models/chat.ts";
+import { ModelError } from "../../models/model.ts";
 import type { Shards } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
 import type { ModelRole } from "../../story/endpoints.ts";
@@ -13,15 +13,15 @@ import {
   allowanceUnder,
   CAUSES,
   dayOf,
-  explain,
-  type Hit,
+  explainLimit,
+  type LimitHit,
   nextMidnight,
 } from "../../story/limits.ts";
 import type { Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
-import { Turns } from "./fair-semaphore.ts";
+import { FairSemaphore } from "./fair-semaphore.ts";
 import { HostBudget } from "./host-budget.ts";
-import type { Meter } from "./metered.ts";
+import type { UsageMeter } from "./metered.ts";
 import { charge, usageOn } from "./usage.ts";
 
 export interface LimitRules {
@@ -45,7 +45,7 @@ export class Limits {
   readonly rules: LimitRules;
   readonly #services: Services;
   readonly #overdraft: number;
-  readonly #turns: Turns;
+  readonly #turns: FairSemaphore;
   readonly #host: HostBudget;
   /** By server and member: the minute that began with a start of theirs, and how many it holds. */
   readonly #starts = new LRUCache<string, { until: number; count: number }>(atMost(100_000));
@@ -56,7 +56,7 @@ export class Limits {
     this.rules = rules;
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;
-    this.#turns = new Turns(rules.callsAtOnce);
+    this.#turns = new FairSemaphore(rules.callsAtOnce);
     this.#host = new HostBudget(services, rules.hostTokens, shards);
   }
 
@@ -76,7 +76,11 @@ export class Limits {
   }
 
   /** Counts a start if any one of the members may make it. If none may, returns why each may not. */
-  async admit(serverId: string, memberIds: readonly string[], role?: ModelRole): Promise<Hit[]> {
+  async admit(
+    serverId: string,
+    memberIds: readonly string[],
+    role?: ModelRole,
+  ): Promise<LimitHit[]> {
     const hits = await Promise.all(memberIds.map((id) => this.hitBy(serverId, id, role)));
     if (hits.every((hit) => hit !== undefined)) return hits;
     for (const id of memberIds) this.#minuteOf(serverId, id).count++;
@@ -86,7 +90,7 @@ export class Limits {
   /** Like `admit`, for something that one person asked for: it throws a `Refusal`. */
   async admitRequest(serverId: string, memberId: string, role?: ModelRole): Promise<void> {
     const [hit] = await this.admit(serverId, [memberId], role);
-    if (hit) throw new Refusal(explain(hit));
+    if (hit) throw new Refusal(explainLimit(hit));
   }
 
   /** Call before a member's usage is erased, or erasing would renew their budget. */
@@ -97,14 +101,14 @@ export class Limits {
     this.#erased.set(key, (this.#erased.get(key) ?? 0) + (byMember[memberId] ?? 0));
   }
 
-  async meterFor(server: Server, payers: readonly string[]): Promise<Meter> {
+  async meterFor(server: Server, payers: readonly string[]): Promise<UsageMeter> {
     const { store, clock, tasks } = this.#services;
     const atStart = await Promise.all(
       (payers.length > 0 ? payers : [undefined]).map((id) => this.#spent(server, id)),
     );
     const barred = atStart.includes(undefined) ? undefined : atStart[0];
     return {
-      takeTurn: (signal, onWait) => this.#turns.take(server.id, signal, onWait),
+      waitForSlot: (signal, onWait) => this.#turns.take(server.id, signal, onWait),
       check: async () => {
         const hit = barred ?? (await this.#spent(server, undefined, this.#overdraft));
         if (!hit) return;
@@ -120,7 +124,7 @@ export class Limits {
     };
   }
 
-  async #spent(server: Server, memberId?: string, overdraft = 0): Promise<Hit | undefined> {
+  async #spent(server: Server, memberId?: string, overdraft = 0): Promise<LimitHit | undefined> {
     if (!this.allows(server.id)) return { limit: "not_allowed" };
     const now = this.#services.clock.now();
     const { tokens, byMember } = await usageOn(this.#services.store, server.id, dayOf(now));
@@ -133,7 +137,7 @@ export class Limits {
     return over ? { limit: "player_tokens", memberId, until } : undefined;
   }
 
-  #tooFast(server: Server, memberId: string): Hit | undefined {
+  #tooFast(server: Server, memberId: string): LimitHit | undefined {
     const { count, until } = this.#minuteOf(server.id, memberId);
     const over = count >= this.allowanceOf(server).startsPerMinute;
     return over ? { limit: "rate", memberId, until } : undefined;

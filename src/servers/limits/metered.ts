@@ -1,10 +1,10 @@
-import { type ChatModel, ModelError, type OnWait, type Usage } from "../../models/chat.ts";
-import type { Judge } from "../../models/judge.ts";
+import type { Judge } from "../../models/judge/types.ts";
+import { type ChatModel, ModelError, type OnWait, type Usage } from "../../models/model.ts";
 import { estimatePrompt, estimateTokens } from "../../models/tokens.ts";
 
 /** What stands between one piece of work and the host's models. */
-export interface Meter {
-  takeTurn(signal: AbortSignal, onWait?: OnWait): Promise<() => void>;
+export interface UsageMeter {
+  waitForSlot(signal: AbortSignal, onWait?: OnWait): Promise<() => void>;
   /** Throws a `ModelError` if nothing more may be spent. */
   check(): Promise<void>;
   /** Never rejects. */
@@ -37,7 +37,7 @@ class Tab {
   }
 
   /** The answer does not wait for the charge to be saved. Whoever has the next turn does. */
-  settle(meter: Meter, prompt: number, leave = () => {}): void {
+  settle(meter: UsageMeter, prompt: number, leave = () => {}): void {
     const cost = costOf(this.usage, { prompt, completion: estimateTokens(this.answer) });
     if (this.#free) leave();
     else void meter.charge(cost).then(leave);
@@ -46,11 +46,11 @@ class Tab {
 
 /** The budget is checked after the wait, in which others may have spent it. */
 async function enter(
-  meter: Meter,
+  meter: UsageMeter,
   signal: AbortSignal,
   onWait: OnWait | undefined,
 ): Promise<() => void> {
-  const leave = await meter.takeTurn(signal, onWait);
+  const leave = await meter.waitForSlot(signal, onWait);
   try {
     await meter.check();
     signal.throwIfAborted();
@@ -62,7 +62,7 @@ async function enter(
 }
 
 /** A client's time-outs start with its request, and so after the wait for a turn. */
-export function meteredChat(model: ChatModel, meter: Meter): ChatModel {
+export function meteredChat(model: ChatModel, meter: UsageMeter): ChatModel {
   return {
     ...model,
     async *write(request, signal) {
@@ -97,15 +97,15 @@ export function meteredChat(model: ChatModel, meter: Meter): ChatModel {
   };
 }
 
-export function meteredJudge(judge: Judge, meter: Meter): Judge {
+export function meteredJudge(judge: Judge, meter: UsageMeter): Judge {
   return {
     ...judge,
     get pace() {
       return judge.pace;
     },
-    async takeTurn(signal, onWait) {
-      const leaveMeter = await meter.takeTurn(signal, onWait);
-      const leaveServer = await judge.takeTurn?.(signal, onWait).catch((error: unknown) => {
+    async waitForSlot(signal, onWait) {
+      const leaveMeter = await meter.waitForSlot(signal, onWait);
+      const leaveServer = await judge.waitForSlot?.(signal, onWait).catch((error: unknown) => {
         leaveMeter();
         throw error;
       });

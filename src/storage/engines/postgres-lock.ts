@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../lib/refusal.ts";
-import { placeOf } from "../address.ts";
+import { databaseLocation } from "../address.ts";
 import type { Claim, Session, Shards } from "../session.ts";
 import { LOCKS, postgresSession, throwAsRefusal, tryLock } from "./postgres.ts";
 
@@ -48,7 +48,7 @@ export async function claimShards(url: string, shards: Shards): Promise<Claim> {
   let session = await postgresSession(url).catch((error: unknown) => throwAsRefusal(url, error));
   try {
     const obstacle = await lockShards(session, shards);
-    if (obstacle) throw new Refusal(`Another Troupe on ${placeOf(url)} ${obstacle}.`);
+    if (obstacle) throw new Refusal(`Another Troupe on ${databaseLocation(url)} ${obstacle}.`);
     await session.query("DELETE FROM public.troupe_claim WHERE total <> $1 OR shard = ANY($2)", [
       count,
       ids,
@@ -78,7 +78,7 @@ export async function claimShards(url: string, shards: Shards): Promise<Claim> {
       if (outcome === "held") continue;
       await session.close();
       if (outcome === "lost") {
-        const what = `Another Troupe took over ${placeOf(url)} while this one was cut off from it`;
+        const what = `Another Troupe took over ${databaseLocation(url)} while this one was cut off from it`;
         return lose(new Refusal(`${what}: start this one again if it should still run.`));
       }
       await sleep(RETRY_MS, undefined, { signal: released.signal }).catch(() => {});

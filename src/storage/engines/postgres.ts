@@ -2,10 +2,10 @@ import KeyvPostgres from "@keyv/postgres";
 import { Client, Pool, type PoolConfig } from "pg";
 import { z } from "zod";
 import { Refusal } from "../../lib/refusal.ts";
-import { placeOf } from "../address.ts";
+import { databaseLocation } from "../address.ts";
 import { faultCode, PostgresFault } from "../faults.ts";
-import { FORMAT, refuseNewer } from "../format.ts";
-import { LOCK_WAIT_MS, type Session, using } from "../session.ts";
+import { refuseNewer, STORAGE_FORMAT } from "../format.ts";
+import { LOCK_WAIT_MS, type Session, withSession } from "../session.ts";
 
 /** The first halves of Troupe's advisory locks. Every version must use the same ones. */
 export const LOCKS = {
@@ -20,7 +20,7 @@ const TABLES = [
   'CREATE TABLE IF NOT EXISTS public.keyv (key TEXT COLLATE "C" PRIMARY KEY, value TEXT)',
   "CREATE TABLE IF NOT EXISTS public.troupe_claim (shard INT PRIMARY KEY, total INT, holder TEXT)",
   "CREATE TABLE public.troupe_format (format INT NOT NULL)",
-  `INSERT INTO public.troupe_format VALUES (${FORMAT})`,
+  `INSERT INTO public.troupe_format VALUES (${STORAGE_FORMAT})`,
 ];
 
 const REMEDIES: Partial<Record<string, string>> = {
@@ -53,9 +53,12 @@ export function throwAsRefusal(url: string, cause: unknown): never {
   if (!(cause instanceof PostgresFault)) throw cause;
   const remedy =
     REMEDIES[faultCode(cause) ?? ""] ?? "check that it is running, and that DATABASE_URL is right";
-  throw new Refusal(`Postgres at ${placeOf(url)} cannot be used (${cause.message}): ${remedy}.`, {
-    cause,
-  });
+  throw new Refusal(
+    `Postgres at ${databaseLocation(url)} cannot be used (${cause.message}): ${remedy}.`,
+    {
+      cause,
+    },
+  );
 }
 
 export async function postgresSession(url: string): Promise<Session & { ended: Promise<void> }> {
@@ -96,12 +99,12 @@ export async function tryLock(
  */
 export async function beginAlone(session: Session, url: string, remedy: string): Promise<void> {
   if (!(await tryLock(session, "lock", LOCKS.database))) {
-    throw new Refusal(`Another Troupe is already using ${placeOf(url)}: ${remedy}.`);
+    throw new Refusal(`Another Troupe is already using ${databaseLocation(url)}: ${remedy}.`);
   }
   await session.query("BEGIN");
   // A bot that is cut off just now holds no lock. Without its claim, it stops when it reconnects.
   await session.query("DELETE FROM public.troupe_claim");
-  await session.query(`UPDATE public.troupe_format SET format = ${FORMAT}`);
+  await session.query(`UPDATE public.troupe_format SET format = ${STORAGE_FORMAT}`);
 }
 
 /** Only reads. Resolves with the database's format marker, if Troupe has set it up. */
@@ -115,39 +118,39 @@ export async function checkPostgresFormat(session: Session, url: string) {
   );
   if (encoding !== "UTF8") {
     throw new Refusal(
-      `The database at ${placeOf(url)} is in ${encoding}, which cannot hold every story: create one with ENCODING 'UTF8'.`,
+      `The database at ${databaseLocation(url)} is in ${encoding}, which cannot hold every story: create one with ENCODING 'UTF8'.`,
     );
   }
   if (!marked) return undefined;
   const [{ format }] = markerSchema.parse(
     await session.query("SELECT coalesce(max(format), 0) AS format FROM public.troupe_format"),
   );
-  refuseNewer(format, placeOf(url));
+  refuseNewer(format, databaseLocation(url));
   return format;
 }
 
 /** Rejects with a Refusal unless a bot could start on this database. Creates nothing. */
 export function examinePostgres(url: string): Promise<void> {
-  return using(postgresSession(url), async (session) => {
+  return withSession(postgresSession(url), async (session) => {
     const right = (await checkPostgresFormat(session, url))
       ? "has_table_privilege('public.keyv', 'INSERT')"
       : "has_schema_privilege('public', 'CREATE')";
     const rows = await session.query(`SELECT WHERE ${right} AND NOT pg_is_in_recovery()`);
     if (rows.length > 0) return;
     throw new Refusal(
-      `The database at ${placeOf(url)} cannot be written: use the primary server, as the database's owner.`,
+      `The database at ${databaseLocation(url)} cannot be written: use the primary server, as the database's owner.`,
     );
   }).catch((error: unknown) => throwAsRefusal(url, error));
 }
 
 export async function openPostgres(url: string, raiseMarker: boolean): Promise<KeyvPostgres> {
-  await using(postgresSession(url), async (session) => {
+  await withSession(postgresSession(url), async (session) => {
     // Of processes that start together, the first sets the database up and the others wait for it.
     await session.query("SELECT pg_advisory_lock($1, 0)", [LOCKS.setUp]);
     const marker = await checkPostgresFormat(session, url);
     if (marker === undefined) {
       for (const sql of ["BEGIN", ...TABLES, "COMMIT"]) await session.query(sql);
-    } else if (raiseMarker && marker < FORMAT) {
+    } else if (raiseMarker && marker < STORAGE_FORMAT) {
       // Shards share some records, which an older process could no longer read.
       await beginAlone(session, url, "stop every older process before starting this version");
       await session.query("COMMIT");

@@ -8,8 +8,8 @@ import type Sqlite3 from "sqlite3";
 import { z } from "zod";
 import { Refusal } from "../../lib/refusal.ts";
 import { faultCode } from "../faults.ts";
-import { FORMAT, refuseNewer } from "../format.ts";
-import { type Session, using } from "../session.ts";
+import { refuseNewer, STORAGE_FORMAT } from "../format.ts";
+import { type Session, withSession } from "../session.ts";
 import { claimFile } from "./sqlite-lock.ts";
 
 // Loads the adapter's own copy of sqlite3, which npm may nest. Two copies in a process cannot see
@@ -54,17 +54,19 @@ class Adapter extends KeyvSqlite {
   }
 }
 
-export const MARK_SQLITE = `PRAGMA user_version=${FORMAT}`;
+export const MARK_SQLITE = `PRAGMA user_version=${STORAGE_FORMAT}`;
 
 export async function openSqlite(path: string, raiseMarker: boolean): Promise<KeyvSqlite> {
   try {
     const marker = existsSync(path)
-      ? await using(sqliteSession(path), (session) => checkSqliteFormat(session, path))
+      ? await withSession(sqliteSession(path), (session) => checkSqliteFormat(session, path))
       : 0;
-    if (raiseMarker && marker > 0 && marker < FORMAT) {
+    if (raiseMarker && marker > 0 && marker < STORAGE_FORMAT) {
       // The claim fails while an older Troupe is running, which must be left able to restart.
       const claim = await claimFile(path);
-      await using(sqliteSession(path), (file) => file.query(MARK_SQLITE)).finally(claim.release);
+      await withSession(sqliteSession(path), (file) => file.query(MARK_SQLITE)).finally(
+        claim.release,
+      );
     }
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });

@@ -17,7 +17,7 @@ export type Ledger = z.infer<typeof ledgerSchema>;
 export const BLANK_LEDGER: Ledger = { rested: {}, acted: [], moods: [] };
 
 /** The ledger that the next exchange begins with. */
-export function turnPage({ rested, acted, moods }: Ledger): Ledger {
+export function advanceCooldowns({ rested, acted, moods }: Ledger): Ledger {
   const older = Object.entries(rested).map(([key, count]) => [key, count + 1] as const);
   const kept = older.filter(([, count]) => count < COOLDOWN_LIMIT);
   return {
@@ -28,7 +28,7 @@ export function turnPage({ rested, acted, moods }: Ledger): Ledger {
 }
 
 /** How many exchanges a fragment has yet to sit out, this one included. */
-export function restLeft({ rested }: Ledger, fragment: Fragment): number {
+export function cooldownLeft({ rested }: Ledger, fragment: Fragment): number {
   return Math.max(0, fragment.cooldown - (rested[keyOf(fragment)] ?? Infinity));
 }
 

@@ -1,4 +1,4 @@
-import { isText, type Macro, type Piece, parseTemplate } from "../macro-syntax.ts";
+import { isText, type Macro, parseTemplate, type TemplatePiece } from "../macro-syntax.ts";
 
 const SITUATION_VALUES = [
   "last_message",
@@ -15,7 +15,7 @@ const HISTORY = /^recent_history(?:::(?:[1-9]|[1-4]\d|50))?$/i;
 /** Every macro that could be expanded, and whether it stands in an option of a random or pick. */
 export function macrosIn(template: string): { macro: Macro; inOption: boolean }[] {
   const found: { macro: Macro; inOption: boolean }[] = [];
-  const collect = (pieces: readonly Piece[], inOption: boolean) => {
+  const collect = (pieces: readonly TemplatePiece[], inOption: boolean) => {
     for (const piece of pieces) {
       if (isText(piece) || piece.kind !== "macro" || NOTES.includes(piece.name)) continue;
       found.push({ macro: piece, inOption });

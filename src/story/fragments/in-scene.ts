@@ -1,11 +1,11 @@
-import type { Member } from "../cast.ts";
+import type { CastMember } from "../cast.ts";
 import type { Scene } from "../scene.ts";
 import { type Fragment, keyOf } from "./fragment.ts";
 
 /** A fragment as one scene has it: `enabled` is after the scene's own switches. */
 export type InScene<F extends Fragment = Fragment> = F & {
   /** The cast member whose card brought it. */
-  owner?: Member;
+  owner?: CastMember;
   /** It came with the scene's set-up. */
   readyMade?: true;
 };
@@ -23,7 +23,7 @@ export interface SceneFragments {
  */
 export function fragmentsInScene(
   own: readonly Fragment[],
-  cast: readonly Member[],
+  cast: readonly CastMember[],
   fromSetup: readonly Fragment[],
   switches: Scene["fragments"],
 ): SceneFragments {

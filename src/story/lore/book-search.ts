@@ -1,15 +1,15 @@
 import type { Sliced } from "../../lib/slices.ts";
 import type { SecondaryKeyLogic } from "./book.ts";
-import type { BookInScene, IndexedEntry, IndexedKey } from "./catalogue.ts";
+import type { BookInScene, IndexedEntry, IndexedKey } from "./book-index.ts";
 import { type ComparableText, fillNames, hasNameMacros, KeyFinder, toComparable } from "./keys.ts";
 import type { PatternRunner } from "./patterns.ts";
-import type { Mention } from "./record.ts";
+import type { RecordedEntry } from "./record.ts";
 import type { StepLimit } from "./step-limit.ts";
 
 /** A text in which keys are sought: a message, or the content of an entry that has fired. */
 export interface SearchText extends ComparableText {
   text: string;
-  source: NonNullable<Mention["found"]>;
+  source: NonNullable<RecordedEntry["found"]>;
 }
 
 export const toSearchText = (text: string, source: SearchText["source"]): SearchText => ({
@@ -27,7 +27,7 @@ interface SearchContext {
 }
 
 /** Why an entry may fire. It is `held` back while its secondary keys do not allow that. */
-export interface EntryTrigger extends Pick<Mention, "key" | "found"> {
+export interface EntryTrigger extends Pick<RecordedEntry, "key" | "found"> {
   held?: boolean;
 }
 
@@ -58,7 +58,7 @@ export class BookSearch {
   readonly #settled = new Set<IndexedEntry>();
 
   constructor(book: BookInScene, context: SearchContext) {
-    const { finder, named, constants } = book.catalogue;
+    const { finder, named, constants } = book.bookIndex;
     const { char, users, limit } = context;
     const filled = named
       .filter(({ text }) => limit.spend((NAMING_STEPS + text.length) * (users.length + 1)))
@@ -96,7 +96,7 @@ export class BookSearch {
     textsFor: (seeker: Pick<IndexedKey, "depth">) => readonly SearchText[],
     seen: Map<IndexedKey, SearchText["source"]>,
   ): Sliced<void> {
-    const { catalogue } = this.book;
+    const { bookIndex } = this.book;
     const { limit, runner } = this.#context;
     const note = (term: IndexedKey, { source }: SearchText) => {
       if (seen.has(term)) return;
@@ -105,12 +105,12 @@ export class BookSearch {
         if (!this.#settled.has(indexed)) this.#pending.add(indexed);
       }
     };
-    for (const searched of textsFor(catalogue)) {
+    for (const searched of textsFor(bookIndex)) {
       for (const finder of this.#finders) {
         for (const term of finder.keysIn(searched, limit)) note(term, searched);
       }
     }
-    for (const term of catalogue.patterns) {
+    for (const term of bookIndex.patterns) {
       if (runner.limit.exhausted) break;
       if (seen.has(term)) continue;
       const nearest = yield* this.#firstMatch(term, textsFor(term));

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { quoted, Refusal } from "../../lib/refusal.ts";
-import { clip, counted, figure, oneLine } from "../../lib/text.ts";
+import { clip, counted, formatNumber, oneLine } from "../../lib/text.ts";
 
 export const BOOK_NAME_LIMIT = 100;
-export const ENTRY_LIMIT = 10_000;
+export const LORE_ENTRY_LIMIT = 10_000;
 export const CONTENT_LIMIT = 100_000;
 const KEY_LENGTH_LIMIT = 1000;
 export const KEY_LIMIT = 100_000;
 
 /** A book's bytes as stored. This keeps an export within the 10 MiB that Discord lets a bot upload. */
-export const SIZE_LIMIT = 9 * 2 ** 20;
+export const BOOK_SIZE_LIMIT = 9 * 2 ** 20;
 
 /** What the secondary keys must do. Files number these from 0. */
 export const LOGICS = ["any", "not_all", "none", "all"] as const;
@@ -18,7 +18,7 @@ export const LOGICS = ["any", "not_all", "none", "all"] as const;
 const keptSchema = z.string().default("");
 
 /** Null leaves a setting to the book, or to the default. */
-export const entrySchema = z.object({
+export const loreEntrySchema = z.object({
   id: z.number(),
   name: z.string().default(""),
   content: z.string().default(""),
@@ -53,7 +53,7 @@ export const bookSchema = z.object({
   scanDepth: z.number().nullable().default(null),
   tokenBudget: z.number().nullable().default(null),
   recursive: z.boolean().nullable().default(null),
-  entries: z.array(entrySchema).default([]),
+  entries: z.array(loreEntrySchema).default([]),
   kept: keptSchema,
   /** Unread keys that stood beside the `data` of a `lorebook_v3` file. */
   keptOutside: keptSchema,
@@ -70,46 +70,51 @@ export const listingSchema = z.object({
 });
 
 export type SecondaryKeyLogic = (typeof LOGICS)[number];
-export type LoreEntry = z.infer<typeof entrySchema>;
-export type Book = z.infer<typeof bookSchema>;
-export type Listing = z.infer<typeof listingSchema>;
+export type LoreEntry = z.infer<typeof loreEntrySchema>;
+export type Lorebook = z.infer<typeof bookSchema>;
+export type LorebookListing = z.infer<typeof listingSchema>;
 
 /** SillyTavern's defaults, since most books were written there. */
-export const DEFAULTS = { scanDepth: 2, caseSensitive: false, wholeWords: true, recursive: true };
+export const LORE_DEFAULTS = {
+  scanDepth: 2,
+  caseSensitive: false,
+  wholeWords: true,
+  recursive: true,
+};
 
 export const chanceOf = ({ useProbability, probability }: LoreEntry): number =>
   useProbability ? probability : 100;
 
 /** An entry's name or, as many have none, its first key or its number. */
-export const titleOf = ({ id, name, keys }: Pick<LoreEntry, "id" | "name" | "keys">): string =>
+export const entryTitleOf = ({ id, name, keys }: Pick<LoreEntry, "id" | "name" | "keys">): string =>
   clip(oneLine(name.slice(0, 400)) || oneLine(keys[0] ?? "") || `Entry ${id}`, 100);
 
-export const sizeOf = (book: Book): number => Buffer.byteLength(JSON.stringify(book));
+export const bookSizeOf = (book: Lorebook): number => Buffer.byteLength(JSON.stringify(book));
 
-export const tooMany = (things: string, limit: number): Refusal =>
-  new Refusal(`A lorebook holds at most ${figure(limit)} ${things}. Split this one in two.`);
+export const tooManyInBook = (things: string, limit: number): Refusal =>
+  new Refusal(`A lorebook holds at most ${formatNumber(limit)} ${things}. Split this one in two.`);
 
 /** Refuses a book that is past a limit on counts or lengths. */
-export function checkLimits({ entries }: Book): void {
-  if (entries.length > ENTRY_LIMIT) throw tooMany("entries", ENTRY_LIMIT);
+export function checkBookLimits({ entries }: Lorebook): void {
+  if (entries.length > LORE_ENTRY_LIMIT) throw tooManyInBook("entries", LORE_ENTRY_LIMIT);
   let keyCount = 0;
   for (const entry of entries) {
     const keys = entry.keys.concat(entry.secondaryKeys);
     const tooLong = (what: string, limit: number) =>
       new Refusal(
-        `The entry ${quoted(titleOf(entry))} has ${what} of over ${counted(limit, "character")}. Shorten it.`,
+        `The entry ${quoted(entryTitleOf(entry))} has ${what} of over ${counted(limit, "character")}. Shorten it.`,
       );
     if (entry.content.length > CONTENT_LIMIT) throw tooLong("content", CONTENT_LIMIT);
     if (keys.some((key) => key.length > KEY_LENGTH_LIMIT)) throw tooLong("a key", KEY_LENGTH_LIMIT);
     keyCount += keys.length;
   }
-  if (keyCount > KEY_LIMIT) throw tooMany("keys", KEY_LIMIT);
+  if (keyCount > KEY_LIMIT) throw tooManyInBook("keys", KEY_LIMIT);
 }
 
 const DECORATORS = /^(?:@@+[a-z_]+(?:[ \t][^\n]*)?(?:\n|$))+/;
 
 /** Content without its leading `@@name value` lines, and their names. */
-export function undecorated(content: string): { text: string; decorators: string[] } {
+export function splitDecorators(content: string): { text: string; decorators: string[] } {
   const text = content.trim();
   const head = DECORATORS.exec(text)?.[0];
   if (!head) return { text, decorators: [] };

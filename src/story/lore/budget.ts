@@ -1,8 +1,8 @@
-import type { BookInScene } from "./catalogue.ts";
+import type { BookInScene } from "./book-index.ts";
 
 /** A book's own limit in tokens. Files write 0 for none. */
-export const ownBudget = ({ catalogue }: BookInScene): number =>
-  catalogue.book.tokenBudget || Infinity;
+export const ownBudget = ({ bookIndex }: BookInScene): number =>
+  bookIndex.book.tokenBudget || Infinity;
 
 /**
  * Counts the tokens that lore has taken. A request holds the shared lore and one character's private

@@ -1,10 +1,10 @@
 import { RE2JS } from "re2js";
-import { inOneWord, straighten } from "../prose/words.ts";
+import { inOneWord, straightenApostrophes } from "../prose/words.ts";
 import { isPattern } from "./patterns.ts";
 import type { StepLimit } from "./step-limit.ts";
 
 /** A key with the way that it is compared. Entries that agree on all three share one. */
-export interface Key {
+export interface LoreKey {
   text: string;
   caseSensitive: boolean;
   wholeWords: boolean;
@@ -39,7 +39,7 @@ export interface ComparableText {
 }
 
 export function toComparable(text: string): ComparableText {
-  const exact = straighten(text.normalize("NFKC")).replace(/\s{2,}|[^\S ]/g, " ");
+  const exact = straightenApostrophes(text.normalize("NFKC")).replace(/\s{2,}|[^\S ]/g, " ");
   // "İ" would get longer in lower case, and "Σ" has two lower-case forms.
   return { exact, folded: exact.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ") };
 }
@@ -66,7 +66,7 @@ interface Spelling<K> {
  * start alike lie together, and each further character of the text narrows their range. Searching
  * for each of a large book's 100,000 keys apart would block every scene.
  */
-export class KeyFinder<K extends Key> {
+export class KeyFinder<K extends LoreKey> {
   readonly #spellings = new Map<string, Spelling<K>[]>();
   readonly #sorted: string[];
   /** For each first character, the range of `#sorted` that starts with it. */

@@ -27,7 +27,7 @@ export const loreRecordSchema = z.object({
   droppedCount: z.number(),
 });
 
-export type Mention = z.infer<typeof mentionSchema>;
-export type Fired = z.infer<typeof firedSchema>;
-export type Dropped = z.infer<typeof droppedSchema>;
+export type RecordedEntry = z.infer<typeof mentionSchema>;
+export type FiredEntry = z.infer<typeof firedSchema>;
+export type DroppedEntry = z.infer<typeof droppedSchema>;
 export type LoreRecord = z.infer<typeof loreRecordSchema>;

@@ -1,14 +1,14 @@
 import type { Sliced } from "../../lib/slices.ts";
 import { clip } from "../../lib/text.ts";
-import type { Member } from "../cast.ts";
+import type { CastMember } from "../cast.ts";
 import { seededDice } from "../dice.ts";
-import type { Skip } from "../exchange.ts";
-import { chanceOf, titleOf } from "./book.ts";
+import type { SkipRecord } from "../exchange.ts";
+import { chanceOf, entryTitleOf } from "./book.ts";
+import type { BookInScene, IndexedEntry } from "./book-index.ts";
 import { BookSearch, type EntryTrigger, type SearchText, toSearchText } from "./book-search.ts";
 import { LoreBudget } from "./budget.ts";
-import type { BookInScene, IndexedEntry } from "./catalogue.ts";
 import { PatternRunner } from "./patterns.ts";
-import type { Dropped, LoreRecord, Mention } from "./record.ts";
+import type { DroppedEntry, LoreRecord, RecordedEntry } from "./record.ts";
 import { StepLimit } from "./step-limit.ts";
 
 /** How many times entries may fire further entries. */
@@ -31,15 +31,15 @@ interface ScanInput {
   secretive: boolean;
   users: readonly string[];
   /** What `{{char}}` is in a book's keys. */
-  charOf(owner: Member | undefined): string;
+  charOf(owner: CastMember | undefined): string;
   /** An entry as the model will read it. */
-  render(text: string, owner: Member | undefined): { text: string; tokens: number };
+  render(text: string, owner: CastMember | undefined): { text: string; tokens: number };
   /** The most tokens of lore in any one request. */
   budget: number;
   seed: string;
 }
 
-export interface Hit {
+export interface FiredLore {
   text: string;
   /** The id of the one character who may read it. */
   onlyFor: string | undefined;
@@ -47,9 +47,9 @@ export interface Hit {
 
 interface ScanResult {
   /** The entries that fired, in their order in the prompt. */
-  hits: Hit[];
+  hits: FiredLore[];
   record: LoreRecord;
-  skips: Skip[];
+  skips: SkipRecord[];
 }
 
 interface Candidate {
@@ -66,7 +66,7 @@ interface Admitted extends Candidate {
 const rank = ({ indexed: { entry } }: Candidate) => entry.priority ?? entry.order;
 
 /** Which entries fire for these messages, and why. */
-export const scan = (input: ScanInput): Sliced<ScanResult> => new Scanner(input).run();
+export const scanLore = (input: ScanInput): Sliced<ScanResult> => new Scanner(input).run();
 
 class Scanner {
   readonly #input: ScanInput;
@@ -75,9 +75,9 @@ class Scanner {
   readonly #runner = new PatternRunner();
   readonly #budget: LoreBudget;
   readonly #searches: BookSearch[];
-  readonly #misses = new Map<BookSearch, { count: number; code: Dropped["code"] }>();
+  readonly #misses = new Map<BookSearch, { count: number; code: DroppedEntry["code"] }>();
   readonly #admitted: Admitted[] = [];
-  readonly #dropped: [Candidate, Dropped["code"]][] = [];
+  readonly #dropped: [Candidate, DroppedEntry["code"]][] = [];
 
   constructor(input: ScanInput) {
     const tools = { users: input.users, limit: this.#finding, runner: this.#runner };
@@ -89,7 +89,7 @@ class Scanner {
   }
 
   *run(): Sliced<ScanResult> {
-    const depth = Math.max(0, ...this.#input.books.map(({ catalogue }) => catalogue.depth));
+    const depth = Math.max(0, ...this.#input.books.map(({ bookIndex }) => bookIndex.depth));
     const messages = this.#input.messages
       .slice(0, depth)
       .map((text, at) => toSearchText(text.slice(-SEARCH_LENGTH), at + 1));
@@ -105,19 +105,19 @@ class Scanner {
     return this.#result();
   }
 
-  #onlyReader({ book }: BookSearch): Member | undefined {
+  #onlyReader({ book }: BookSearch): CastMember | undefined {
     return this.#input.secretive ? book.owner : undefined;
   }
 
   /** Searches fired entries for keys. A private one fires only its own book's, or it would leak. */
   *#recurse(fired: readonly Admitted[]): Sliced<void> {
     const texts = fired
-      .filter((it) => it.search.book.catalogue.recursive && !it.indexed.entry.preventRecursion)
+      .filter((it) => it.search.book.bookIndex.recursive && !it.indexed.entry.preventRecursion)
       .map(({ search, indexed, text }): [BookSearch, SearchText] => [
         search,
-        toSearchText(text.slice(0, SEARCH_LENGTH), titleOf(indexed.entry)),
+        toSearchText(text.slice(0, SEARCH_LENGTH), entryTitleOf(indexed.entry)),
       ]);
-    for (const search of this.#searches.filter(({ book }) => book.catalogue.recursive)) {
+    for (const search of this.#searches.filter(({ book }) => book.bookIndex.recursive)) {
       const visible = texts.filter(([from]) => from === search || !this.#onlyReader(from));
       if (visible.length > 0) yield* search.searchEntries(visible.map(([, searched]) => searched));
     }
@@ -148,7 +148,7 @@ class Scanner {
   }
 
   /** Fires an entry, or returns the reason for dropping it. */
-  #admit(candidate: Candidate): Dropped["code"] | undefined {
+  #admit(candidate: Candidate): DroppedEntry["code"] | undefined {
     const { search, indexed } = candidate;
     const { book } = search;
     const misses = this.#misses.get(search);
@@ -195,7 +195,7 @@ class Scanner {
     };
   }
 
-  #skips(): Skip[] {
+  #skips(): SkipRecord[] {
     const { problems, limit } = this.#runner;
     const skips = [...problems].slice(0, PROBLEMS_RECORDED).map(([pattern, text]) => ({
       subject: `The lore key ${clip(pattern, 100)}`,
@@ -212,7 +212,7 @@ class Scanner {
   }
 }
 
-function mentionOf({ search, indexed, trigger: { key, found } }: Candidate): Mention {
-  const { name } = search.book.catalogue.book;
-  return { book: name, entry: titleOf(indexed.entry), key: key && clip(key, 100), found };
+function mentionOf({ search, indexed, trigger: { key, found } }: Candidate): RecordedEntry {
+  const { name } = search.book.bookIndex.book;
+  return { book: name, entry: entryTitleOf(indexed.entry), key: key && clip(key, 100), found };
 }

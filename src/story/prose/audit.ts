@@ -6,7 +6,7 @@ import { findRecycledPhrases } from "./detectors/recycled-phrase.ts";
 import { findRepeatedOpeners } from "./detectors/repeated-opener.ts";
 import { findRepeatedShapes } from "./detectors/repeated-shape.ts";
 import { sentencesOf } from "./sentences.ts";
-import type { Span } from "./span.ts";
+import type { TextSpan } from "./span.ts";
 import { languageOf, nameMatcher } from "./vocabulary.ts";
 
 const DETECTORS = {
@@ -19,14 +19,14 @@ const DETECTORS = {
 } satisfies Record<string, Detector>;
 
 /** `span` is a whole sentence; `detail` tells the Editor what is wrong with it. */
-export type Finding = { kind: keyof typeof DETECTORS; span: Span; detail: string };
+export type AuditFinding = { kind: keyof typeof DETECTORS; span: TextSpan; detail: string };
 
 /** The draft's faults in reading order. A sentence has at most one of each kind. */
-export function audit(draft: string, context: AuditContext): Finding[] {
+export function audit(draft: string, context: AuditContext): AuditFinding[] {
   const sentences = sentencesOf(draft);
   const language = languageOf(sentences.flatMap(({ words }) => words));
   const parsed = { ...context, sentences, language, isName: nameMatcher(context.names) };
-  const kinds = Object.keys(DETECTORS) as Finding["kind"][];
+  const kinds = Object.keys(DETECTORS) as AuditFinding["kind"][];
   return kinds
     .flatMap((kind) =>
       DETECTORS[kind](parsed).map(({ sentence: { start, end }, detail }) => ({

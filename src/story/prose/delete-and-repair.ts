@@ -1,8 +1,8 @@
 import { type Deletion, describeDeletion, isWithin } from "./deletion.ts";
 import { closesSpeech, type RepairedEnding, repairEnding } from "./repair-ending.ts";
-import type { Span } from "./span.ts";
-import { isLineBreak, type Token } from "./token.ts";
-import { tokensOf } from "./tokenize.ts";
+import type { TextSpan } from "./span.ts";
+import { isLineBreak, type ProseToken } from "./token.ts";
+import { tokenizeProse } from "./tokenize.ts";
 import {
   continuesInLowerCase,
   endsSentence,
@@ -13,27 +13,27 @@ import { isUnspaced } from "./words.ts";
 
 type Repaired = {
   /** The new text in order, each piece with the place in the old text that it comes from. */
-  pieces: readonly (Span & { text: string })[];
+  pieces: readonly (TextSpan & { text: string })[];
   /** The parts of the old text that are gone or changed, other than whitespace and emptied pairs. */
-  altered: Span[];
+  altered: TextSpan[];
 };
 
 /**
  * Deletes `cut`, then repairs the punctuation, spacing, markup and capital where the two sides meet.
  * Nothing changes beyond the nearest word on either side.
  */
-export function deleteAndRepair(text: string, cut: Span): Repaired {
-  const tokens = splitAt(cut, tokensOf(text));
+export function deleteAndRepair(text: string, cut: TextSpan): Repaired {
+  const tokens = splitAt(cut, tokenizeProse(text));
   const deletion = describeDeletion(tokens, cut);
   const pieces = deletion ? withoutWords(tokens, deletion) : withoutPunctuation(tokens, cut);
   const kept = new Set(pieces);
-  const mayGo = (token: Token) =>
+  const mayGo = (token: ProseToken) =>
     token.kind === "space" || (token.pair && deletion?.isEmptied(token));
   return { pieces, altered: tokens.filter((token) => !kept.has(token) && !mayGo(token)) };
 }
 
 /** Splits the tokens that cross the cut's edges. Paired marks and whitespace are never split. */
-function splitAt(cut: Span, tokens: readonly Token[]): Token[] {
+function splitAt(cut: TextSpan, tokens: readonly ProseToken[]): ProseToken[] {
   return tokens.flatMap((token) => {
     const edges = [cut.start, cut.end].filter((at) => at > token.start && at < token.end);
     if (edges.length === 0 || token.pair || token.kind === "space") return token;
@@ -49,7 +49,7 @@ function splitAt(cut: Span, tokens: readonly Token[]): Token[] {
   });
 }
 
-function withoutWords(tokens: readonly Token[], deletion: Deletion): Token[] {
+function withoutWords(tokens: readonly ProseToken[], deletion: Deletion): ProseToken[] {
   const { before } = deletion.left;
   const { after } = deletion.right;
   const head = before ? tokens.slice(0, tokens.indexOf(before) + 1) : [];
@@ -61,16 +61,25 @@ function withoutWords(tokens: readonly Token[], deletion: Deletion): Token[] {
 }
 
 /** With no gap between them, `*one*` and `*other*` would run together into a `**`. */
-function joined(ending: Token[], gap: Token | undefined, opening: Token[]): Token[] {
+function joined(
+  ending: ProseToken[],
+  gap: ProseToken | undefined,
+  opening: ProseToken[],
+): ProseToken[] {
   const closer = ending.at(-1);
   const collide = closer?.pair && closer.text === opening[0]?.text;
   const between = gap ?? (collide ? spaceAfter(closer) : undefined);
   return between ? [...ending, between, ...opening] : [...ending, ...opening];
 }
 
-const spaceAfter = ({ end }: Token): Token => ({ kind: "space", text: " ", start: end, end });
+const spaceAfter = ({ end }: ProseToken): ProseToken => ({
+  kind: "space",
+  text: " ",
+  start: end,
+  end,
+});
 
-function repairGap(deletion: Deletion, ending: RepairedEnding): Token | undefined {
+function repairGap(deletion: Deletion, ending: RepairedEnding): ProseToken | undefined {
   const { left, right, middle, stays } = deletion;
   if (!left.before) return left.gap && stays(left.gap) ? left.gap : undefined;
   const mayBreak = ending.endsSentence && !(closesSpeech(deletion) && continuesInLowerCase(right));
@@ -80,7 +89,7 @@ function repairGap(deletion: Deletion, ending: RepairedEnding): Token | undefine
   if (breaks.length > 0) return widestGap(breaks);
 
   const last = ending.tokens.at(-1)?.kind;
-  const space = (gap?: Token) => (gap && isLineBreak(gap) ? { ...gap, text: " " } : gap);
+  const space = (gap?: ProseToken) => (gap && isLineBreak(gap) ? { ...gap, text: " " } : gap);
   // Dashes, ellipses and CJK punctuation bring their own spacing, or lack of it.
   if (ending.from === "right" && ending.punctuation.length > 0) return space(right.gap);
   if (last === "dash" || last === "trail") return space(left.gap);
@@ -88,22 +97,22 @@ function repairGap(deletion: Deletion, ending: RepairedEnding): Token | undefine
 }
 
 /** The gap with most line breaks. The last of equals wins: it holds the next line's indent. */
-function widestGap(gaps: readonly Token[]): Token {
-  const strength = ({ text }: Token) => text.split("\n").length;
+function widestGap(gaps: readonly ProseToken[]): ProseToken {
+  const strength = ({ text }: ProseToken) => text.split("\n").length;
   return gaps.reduce((best, gap) => (strength(gap) >= strength(best) ? gap : best));
 }
 
 /** In `door—old and heavy—opened` nothing but the dashes held the words apart. */
-function spaceForDashes({ left, right }: Deletion): Token | undefined {
+function spaceForDashes({ left, right }: Deletion): ProseToken | undefined {
   const [dash] = punctuationOf(left.ending);
   if (dash?.kind !== "dash" || right.ending.length === 0) return undefined;
   return isUnspaced(right.after?.text ?? "") ? undefined : spaceAfter(dash);
 }
 
 /** The bullets, leading dots and opening marks before the first word after the cut. */
-function repairOpening({ left, right, openers, stays, isEmptied }: Deletion): Token[] {
+function repairOpening({ left, right, openers, stays, isEmptied }: Deletion): ProseToken[] {
   const lineGone = isLineBreak(right.gap);
-  const keeps = (token: Token) => {
+  const keeps = (token: ProseToken) => {
     if (token.pair) return stays(token);
     return stays(token) && !lineGone && (token.kind === "lead" || !endsSentence(right));
   };
@@ -128,15 +137,15 @@ function needsCapital(deletion: Deletion, ending: RepairedEnding): boolean {
 const isLowerCaseWord = ({ after }: WordBoundary) =>
   after?.kind === "text" && /^\p{Ll}[^\p{Lu}/@]*$/u.test(after.text);
 
-const capitalised = (token: Token): Token => ({
+const capitalised = (token: ProseToken): ProseToken => ({
   ...token,
   text: token.text.replace(/^./u, (letter) => letter.toUpperCase()),
 });
 
 /** A cut that holds no word is taken literally: only paired marks and spacing are repaired. */
-function withoutPunctuation(tokens: readonly Token[], cut: Span): Token[] {
+function withoutPunctuation(tokens: readonly ProseToken[], cut: TextSpan): ProseToken[] {
   const holdsMark = tokens.some((token) => token.pair && token.text && isWithin(token, cut));
-  const pieces: Token[] = [];
+  const pieces: ProseToken[] = [];
   for (const token of tokens) {
     const touched = token.start < cut.end && token.end > cut.start;
     const spared = token.pair || (holdsMark && token.kind === "space");
@@ -152,5 +161,5 @@ function withoutPunctuation(tokens: readonly Token[], cut: Span): Token[] {
   return pieces;
 }
 
-const outside = (cut: Span, { text, start }: Token) =>
+const outside = (cut: TextSpan, { text, start }: ProseToken) =>
   text.slice(0, Math.max(0, cut.start - start)) + text.slice(cut.end - start);

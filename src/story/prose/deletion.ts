@@ -1,5 +1,5 @@
-import type { Span } from "./span.ts";
-import { isCloser, isOpener, isWordToken, type Token } from "./token.ts";
+import type { TextSpan } from "./span.ts";
+import { isCloser, isOpener, isWordToken, type ProseToken } from "./token.ts";
 import { boundaryBetween, type WordBoundary } from "./word-boundaries.ts";
 
 /** A deletion of words, with the word boundaries to its left and right, which must become one. */
@@ -7,23 +7,26 @@ export type Deletion = {
   left: WordBoundary;
   right: WordBoundary;
   /** From the first deleted word to the last. */
-  middle: Token[];
+  middle: ProseToken[];
   deleted: string;
   /** Marks inside the deletion that must stay, because their pairs still enclose other text. */
-  closers: Token[];
-  openers: Token[];
+  closers: ProseToken[];
+  openers: ProseToken[];
   /** Whether a token lies in a pair that has lost all its words. */
-  isEmptied(token: Token): boolean;
+  isEmptied(token: ProseToken): boolean;
   /** Whether a token survives the deletion. A mark does if its pair still encloses text. */
-  stays(token: Token): boolean;
+  stays(token: ProseToken): boolean;
 };
 
-export const isWithin = (inner: Span, outer: Span): boolean =>
+export const isWithin = (inner: TextSpan, outer: TextSpan): boolean =>
   inner.start >= outer.start && inner.end <= outer.end;
 
 /** Describes a cut, unless it deletes no word. No token may cross the cut's edge. */
-export function describeDeletion(tokens: readonly Token[], cut: Span): Deletion | undefined {
-  const isCutWord = (token: Token) => isWordToken(token) && isWithin(token, cut);
+export function describeDeletion(
+  tokens: readonly ProseToken[],
+  cut: TextSpan,
+): Deletion | undefined {
+  const isCutWord = (token: ProseToken) => isWordToken(token) && isWithin(token, cut);
   const first = tokens.findIndex(isCutWord);
   if (first === -1) return undefined;
   const last = tokens.findLastIndex(isCutWord);
@@ -32,7 +35,7 @@ export function describeDeletion(tokens: readonly Token[], cut: Span): Deletion 
   const next = found === -1 ? tokens.length : found;
 
   const reach = { start: tokens[previous]?.end ?? 0, end: tokens[next]?.start ?? Infinity };
-  const emptied = new Set<Token>();
+  const emptied = new Set<ProseToken>();
   let depth = 0;
   for (const token of tokens.slice(previous + 1, next)) {
     const goes =
@@ -44,13 +47,13 @@ export function describeDeletion(tokens: readonly Token[], cut: Span): Deletion 
   const left = boundaryBetween(tokens, previous, first);
   const right = boundaryBetween(tokens, last, next);
   // The space in ` —` or ` ?` is kept or deleted with the punctuation after it.
-  const owners = new Map<Token, Token | undefined>();
+  const owners = new Map<ProseToken, ProseToken | undefined>();
   for (const { ending } of [left, right]) {
     for (const [at, token] of ending.entries()) {
       if (token.kind === "space") owners.set(token, ending[at + 1]);
     }
   }
-  const stays = (asked: Token) => {
+  const stays = (asked: ProseToken) => {
     const token = owners.get(asked) ?? asked;
     return !emptied.has(token) && (!!token.pair || !isWithin(token, cut));
   };

@@ -1,6 +1,6 @@
 import { narrationOf } from "./narration.ts";
 import { sentencesOf } from "./sentences.ts";
-import { intersectSpans, type Span, textOf } from "./span.ts";
+import { intersectSpans, type TextSpan, textInSpan } from "./span.ts";
 import {
   isContentWord,
   type KnownLanguage,
@@ -16,7 +16,7 @@ export type Fixation = {
   /** How many of the earlier replies use the word. */
   replies: number;
   /** The narration of each sentence of the draft that holds the word. */
-  spans: Span[];
+  spans: TextSpan[];
 };
 
 const REPLIES_READ = 4;
@@ -62,12 +62,12 @@ export function nominateFixation(
   const spans = intersectSpans(sentencesOf(draft), narration).filter((span) =>
     wordsIn(draft, [span]).some((word) => stemOf(word) === stem),
   );
-  return { word: textOf(draft, best.word), replies: best.replies, spans };
+  return { word: textInSpan(draft, best.word), replies: best.replies, spans };
 }
 
-function wordsIn(text: string, spans: readonly Span[]): ProseWord[] {
+function wordsIn(text: string, spans: readonly TextSpan[]): ProseWord[] {
   return spans.flatMap((span) =>
-    splitWords(textOf(text, span)).map(({ key, start, end }) => ({
+    splitWords(textInSpan(text, span)).map(({ key, start, end }) => ({
       key,
       start: span.start + start,
       end: span.start + end,

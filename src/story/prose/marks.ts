@@ -1,4 +1,4 @@
-import { isLineBreak, type MarkPair, type Token } from "./token.ts";
+import { isLineBreak, type MarkPair, type ProseToken } from "./token.ts";
 
 /** Marks that may close one another. Models often open with one double quote and close with another. */
 const FAMILIES = {
@@ -19,7 +19,7 @@ const FAMILIES = {
 
 type Family = { role: MarkPair["role"]; single: boolean; waiting: Waiting[] };
 /** An opener that has not been closed yet. `run` is how many like it came in a row. */
-type Waiting = { token: Token; line: number; run: number };
+type Waiting = { token: ProseToken; line: number; run: number };
 /** A mark with the characters around it, which decide whether it opens or closes a pair. */
 type MarkInContext = {
   mark: string;
@@ -35,20 +35,20 @@ const ELISION = /^(?:tis|twas|em|cause|til|till|bout|round|n|\d\ds?)\b/i;
 const MID_SENTENCE = /[\p{L}\p{N},] ?[*_]*$/u;
 
 /** Gives marks their pairs, splitting `**` into two, and turns those without one into text. */
-export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
+export function pairMarks(text: string, tokens: readonly ProseToken[]): ProseToken[] {
   const families = new Map<string, Family>();
   for (const [marks, role] of Object.entries(FAMILIES)) {
     const family = { role, single: marks.includes("'"), waiting: [] };
     for (const mark of marks) families.set(mark, family);
   }
-  const paired: Token[] = [];
+  const paired: ProseToken[] = [];
   const lineEnds: number[] = [];
-  const unclosed = new Map<number, Token[]>();
+  const unclosed = new Map<number, ProseToken[]>();
   const textEnd = text.trimEnd().length;
   let openedAt = -1;
   let spacedAt = -1;
 
-  const join = (role: MarkPair["role"], open: Token, close: Token) => {
+  const join = (role: MarkPair["role"], open: ProseToken, close: ProseToken) => {
     const standsAlone = !MID_SENTENCE.test(text.slice(Math.max(0, open.start - 6), open.start));
     open.pair = close.pair = { role, open, close, standsAlone };
     open.kind = close.kind = "mark";
@@ -61,7 +61,7 @@ export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
     for (const { token, line } of waiting.splice(0).reverse()) {
       const at = lineEnds[line] ?? textEnd;
       if (role !== "speech" || single || at <= token.end) continue;
-      const close: Token = { kind: "mark", text: "", start: at, end: at };
+      const close: ProseToken = { kind: "mark", text: "", start: at, end: at };
       join(role, token, close);
       const closers = unclosed.get(at);
       if (closers) closers.push(close);
@@ -97,7 +97,7 @@ export function pairMarks(text: string, tokens: readonly Token[]): Token[] {
   return paired.flatMap((token) => [token, ...(unclosed.get(token.end) ?? [])]);
 }
 
-const characters = ({ text, start }: Token): Token[] =>
+const characters = ({ text, start }: ProseToken): ProseToken[] =>
   [...text].map((mark, at) => ({
     kind: "mark",
     text: mark,
@@ -105,7 +105,7 @@ const characters = ({ text, start }: Token): Token[] =>
     end: start + at + 1,
   }));
 
-function markInContext(text: string, token: Token, followsOpener: boolean): MarkInContext {
+function markInContext(text: string, token: ProseToken, followsOpener: boolean): MarkInContext {
   const before = text.slice(Math.max(0, token.start - 2), token.start);
   const after = text.slice(token.end, token.end + 8);
   const mayClose = /\S$/.test(before) && !followsOpener;

@@ -1,10 +1,13 @@
-import { type Span, trimSpan } from "./span.ts";
-import { isLineBreak, isOpener, type Token } from "./token.ts";
-import { tokensOf } from "./tokenize.ts";
+import { type TextSpan, trimSpan } from "./span.ts";
+import { isLineBreak, isOpener, type ProseToken } from "./token.ts";
+import { tokenizeProse } from "./tokenize.ts";
 
 /** What lies outside speech: outside quotes, and not on a line that a dialogue dash opens. */
-export function narrationOf(text: string, tokens: readonly Token[] = tokensOf(text)): Span[] {
-  const spans: Span[] = [];
+export function narrationOf(
+  text: string,
+  tokens: readonly ProseToken[] = tokenizeProse(text),
+): TextSpan[] {
+  const spans: TextSpan[] = [];
   let start = 0;
   let dashed = false;
   for (const token of tokens) {

@@ -1,8 +1,8 @@
-import type { Edit } from "../exchange.ts";
+import type { PatchResult } from "../exchange.ts";
 import { deleteAndRepair } from "./delete-and-repair.ts";
-import { type Span, textOf } from "./span.ts";
+import { type TextSpan, textInSpan } from "./span.ts";
 
-type SkipReason = NonNullable<Edit["skipped"]>;
+type SkipReason = NonNullable<PatchResult["skipped"]>;
 
 /** `locks` has one character for each of the text's, which says whether a patch may change it. */
 type LockedText = { text: string; locks: string };
@@ -21,11 +21,11 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 export function applyPatches(
   draft: string,
   patches: readonly unknown[],
-  editable?: readonly Span[],
+  editable?: readonly TextSpan[],
   isStory: (replacement: string) => boolean = () => true,
-): { text: string; results: Edit[] } {
+): { text: string; results: PatchResult[] } {
   let current: LockedText = { text: draft, locks: locksOf(draft, editable) };
-  const results = patches.map((patch): Edit => {
+  const results = patches.map((patch): PatchResult => {
     const [find, replace] = [stringAt(patch, "find"), stringAt(patch, "replace")];
     const outcome =
       find === undefined || replace === undefined ? "malformed" : apply(current, find, replace);
@@ -43,7 +43,7 @@ function stringAt(patch: unknown, key: string): string | undefined {
   return typeof value === "string" && !LONE_SURROGATE.test(value) ? value : undefined;
 }
 
-function locksOf(text: string, editable?: readonly Span[]): string {
+function locksOf(text: string, editable?: readonly TextSpan[]): string {
   if (!editable) return FREE.repeat(text.length);
   const locks = new Array<string>(text.length).fill(LOCKED);
   for (const { start, end } of editable) locks.fill(FREE, Math.max(0, start), Math.max(0, end));
@@ -60,24 +60,24 @@ function apply(draft: LockedText, find: string, replace: string): LockedText | S
   return replace === "" ? deleted(draft, match) : replaced(draft, match, replace);
 }
 
-function deleted({ text, locks }: LockedText, match: Span): LockedText | SkipReason {
+function deleted({ text, locks }: LockedText, match: TextSpan): LockedText | SkipReason {
   const { pieces, altered } = deleteAndRepair(text, match);
-  const isLocked = (span: Span) => textOf(locks, span).includes(LOCKED);
-  if (!textOf(locks, match).includes(FREE) || altered.some(isLocked)) return "out_of_bounds";
+  const isLocked = (span: TextSpan) => textInSpan(locks, span).includes(LOCKED);
+  if (!textInSpan(locks, match).includes(FREE) || altered.some(isLocked)) return "out_of_bounds";
   const repaired = pieces.map((piece) => piece.text).join("");
   // Deleting one mark of a pair changes nothing, since the repair puts it back.
   if (repaired === text) return "no_op";
   const locksFor = (piece: (typeof pieces)[number]) =>
-    textOf(locks, piece).slice(0, piece.text.length).padEnd(piece.text.length, FREE);
+    textInSpan(locks, piece).slice(0, piece.text.length).padEnd(piece.text.length, FREE);
   return { text: repaired, locks: pieces.map(locksFor).join("") };
 }
 
 function replaced(
   { text, locks }: LockedText,
-  match: Span,
+  match: TextSpan,
   replace: string,
 ): LockedText | SkipReason {
-  const newLocks = carryLocks(textOf(text, match), textOf(locks, match), replace);
+  const newLocks = carryLocks(textInSpan(text, match), textInSpan(locks, match), replace);
   if (newLocks === undefined) return "out_of_bounds";
   const splice = (whole: string, part: string) =>
     whole.slice(0, match.start) + part + whole.slice(match.end);

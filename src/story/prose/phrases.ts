@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { RE2JS, RE2JSException } from "re2js";
 import type { Sentence } from "./sentences.ts";
-import type { Span } from "./span.ts";
-import { straighten } from "./words.ts";
+import type { TextSpan } from "./span.ts";
+import { straightenApostrophes } from "./words.ts";
 
 export const STARTER_PHRASES: readonly string[] = [
   "/shivers? (\\w+ )?(down|up) (my|your|his|her|their|\\w+'s) spine/",
@@ -44,7 +44,7 @@ export const MAX_PHRASE_LENGTH = 200;
 const MAX_PATTERN_SIZE = 300;
 
 /** Finds a phrase's first use in a sentence. The span is within the sentence's text. */
-export type PhraseFinder = (sentence: Sentence) => Span | undefined;
+export type PhraseFinder = (sentence: Sentence) => TextSpan | undefined;
 type Compiled = { find: PhraseFinder; problem?: undefined } | { find?: undefined; problem: string };
 
 /** A hostile pattern can be slow to compile, which would block every scene at each audit. */
@@ -64,7 +64,7 @@ export const phraseFinder = (line: string): PhraseFinder | undefined => compiled
 
 function compile(phrase: string): Compiled {
   if (/[\r\n]/.test(phrase)) return { problem: "A phrase must fit on one line." };
-  const text = straighten(phrase.normalize("NFC"));
+  const text = straightenApostrophes(phrase.normalize("NFC"));
   if (!text.startsWith("/")) return compileWords(text);
   const source = /^\/(.*)\/i?$/s.exec(text)?.[1];
   if (source === undefined) return { problem: "A pattern must end with / and takes no flags." };
@@ -100,7 +100,7 @@ function compileWords(phrase: string): Compiled {
 }
 
 /** Flags each place that falls between two letters of one word. */
-function insidesOf(words: readonly Span[], length: number): Uint8Array {
+function insidesOf(words: readonly TextSpan[], length: number): Uint8Array {
   const insides = new Uint8Array(length);
   for (const { start, end } of words) insides.fill(1, start + 1, end);
   return insides;
@@ -114,7 +114,7 @@ function compilePattern(pattern: RE2JS): Compiled {
     return { problem: "That pattern matches empty text, so it would flag every sentence." };
   }
   const find: PhraseFinder = ({ text }) => {
-    const matcher = pattern.matcher(straighten(text));
+    const matcher = pattern.matcher(straightenApostrophes(text));
     return matcher.find() ? { start: matcher.start(), end: matcher.end() } : undefined;
   };
   return { find };

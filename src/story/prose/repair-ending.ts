@@ -1,5 +1,5 @@
 import type { Deletion } from "./deletion.ts";
-import { isCloser, isLineBreak, isOpener, type Token } from "./token.ts";
+import { isCloser, isLineBreak, isOpener, type ProseToken } from "./token.ts";
 import {
   continuesInLowerCase,
   endsSentence,
@@ -10,9 +10,9 @@ import {
 import { isUnspaced } from "./words.ts";
 
 /** The punctuation that will follow the last word before the cut, and the side it comes from. */
-type Choice = { from: "left" | "right"; punctuation: Token[]; endsSentence: boolean };
+type Choice = { from: "left" | "right"; punctuation: ProseToken[]; endsSentence: boolean };
 
-export type RepairedEnding = Choice & { tokens: Token[] };
+export type RepairedEnding = Choice & { tokens: ProseToken[] };
 
 /** English words that open a remark whose two commas go with it. */
 const ASIDE = /^(?:who|whose|which|however|of course|though|too|in fact|after all|for once)\b/;
@@ -25,9 +25,9 @@ const SUBJECT = /^(?:I|you|he|she|it|we|they|the|an?)\b/;
  */
 const OWN_TONE = /[¿¡]|^\w+n['’]t (?:I|you|he|she|it|we|they)$/;
 
-const spelling = (punctuation: readonly Token[]) => punctuation.at(-1)?.text ?? "";
-const isComma = (punctuation: readonly Token[]) => /[,，、،]/.test(spelling(punctuation));
-const respelt = (punctuation: readonly Token[], text: string): Token[] =>
+const spelling = (punctuation: readonly ProseToken[]) => punctuation.at(-1)?.text ?? "";
+const isComma = (punctuation: readonly ProseToken[]) => /[,，、،]/.test(spelling(punctuation));
+const respelt = (punctuation: readonly ProseToken[], text: string): ProseToken[] =>
   punctuation.slice(-1).map((token) => ({ ...token, text }));
 
 /** Whether the cut took the end of a speech whose start is still there. */
@@ -38,9 +38,9 @@ export const closesSpeech = ({ right, stays }: Deletion): boolean =>
 export function repairEnding(deletion: Deletion): RepairedEnding {
   const { left, right, closers, stays } = deletion;
   const choice = choose(deletion);
-  const marks = (tokens: Token[]) => tokens.filter((token) => token.pair && stays(token));
+  const marks = (tokens: ProseToken[]) => tokens.filter((token) => token.pair && stays(token));
   /** Puts the chosen punctuation where these tokens had theirs. */
-  const punctuated = (tokens: Token[]) => {
+  const punctuated = (tokens: ProseToken[]) => {
     const chosen = new Set(choice.punctuation);
     if (tokens.filter((token) => chosen.has(token)).length === chosen.size) {
       return tokens.filter((token) => (token.pair ? stays(token) : chosen.has(token)));
@@ -90,7 +90,7 @@ function choose(deletion: Deletion): Choice {
 }
 
 /** The punctuation where the sentence goes on across the cut. `own` stood before it, `theirs` after. */
-function midSentence(deletion: Deletion, own: Token[], theirs: Token[]): Choice {
+function midSentence(deletion: Deletion, own: ProseToken[], theirs: ProseToken[]): Choice {
   const { right } = deletion;
   if (wasAside(deletion)) return { from: "left", punctuation: [], endsSentence: false };
   const leadsIntoSpeech = right.opening.some(({ pair }) => pair?.role === "speech");
@@ -105,7 +105,7 @@ function midSentence(deletion: Deletion, own: Token[], theirs: Token[]): Choice 
 }
 
 /** The punctuation where the text before the cut has a stop or ellipsis, which seldom changes. */
-function afterOwnEnd(deletion: Deletion, own: Token[], theirs: Token[]): Token[] {
+function afterOwnEnd(deletion: Deletion, own: ProseToken[], theirs: ProseToken[]): ProseToken[] {
   if (spelling(own) === "." && closesSpeech(deletion) && continuesInLowerCase(deletion.right))
     return respelt(own, ",");
   const trailsIntoQuestion =
@@ -114,7 +114,7 @@ function afterOwnEnd(deletion: Deletion, own: Token[], theirs: Token[]): Token[]
 }
 
 /** The end of the sentence, which passes from the deleted clause to the one before it. */
-function lastClauseEnd({ left, right, deleted, isEmptied, stays }: Deletion): Token[] {
+function lastClauseEnd({ left, right, deleted, isEmptied, stays }: Deletion): ProseToken[] {
   // An abbreviation already ends in a full stop, and an unpaired `*` needs none.
   if (/[.*]$/.test(left.before?.text ?? "")) return [];
   const all = punctuationOf(right.ending);

@@ -30,7 +30,7 @@ const densityOf = (prose: string) => (isUnspaced(prose) ? 3 : 1);
 const isLongEnough = (prose: string) => prose.length * densityOf(prose) >= SHORTEST_COPY;
 
 /** Texts that a new one should not copy. */
-export class Originals {
+export class CopyDetector {
   readonly #sources: string[];
   /** Answers of `#haveMostOf`. A stream would else repeat the whole search for each of its pieces. */
   readonly #verdicts = new Map<string, boolean>();

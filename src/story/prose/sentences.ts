@@ -1,7 +1,7 @@
 import { narrationOf } from "./narration.ts";
-import { type Span, textOf, trimSpan } from "./span.ts";
+import { type TextSpan, textInSpan, trimSpan } from "./span.ts";
 import { isLineBreak } from "./token.ts";
-import { tokensOf } from "./tokenize.ts";
+import { tokenizeProse } from "./tokenize.ts";
 import { endsSentence, wordBoundariesOf } from "./word-boundaries.ts";
 import { type ProseWord, splitWords } from "./words.ts";
 
@@ -9,7 +9,7 @@ import { type ProseWord, splitWords } from "./words.ts";
  * A sentence with the marks around it. A dialogue tag in lower case belongs to the speech before
  * it.
  */
-export type Sentence = Span & {
+export type Sentence = TextSpan & {
   text: string;
   /** The words' positions count from the start of `text`. */
   words: ProseWord[];
@@ -18,7 +18,7 @@ export type Sentence = Span & {
 };
 
 export function sentencesOf(text: string): Sentence[] {
-  const tokens = tokensOf(text);
+  const tokens = tokenizeProse(text);
   const narration = narrationOf(text, tokens);
   const sentences: Sentence[] = [];
   let start = 0;
@@ -31,7 +31,7 @@ export function sentencesOf(text: string): Sentence[] {
       while ((narration[passage]?.end ?? Infinity) < span.end) passage++;
       const spoken = (narration[passage]?.start ?? Infinity) > span.start;
       const voice = spoken ? "spoken" : listed ? "listed" : "narrated";
-      const sentence = textOf(text, span);
+      const sentence = textInSpan(text, span);
       sentences.push({ ...span, text: sentence, words: splitWords(sentence), voice });
     }
     start = (opening[0] ?? after)?.start ?? text.length;

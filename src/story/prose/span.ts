@@ -1,11 +1,12 @@
 /** A stretch of text in UTF-16 units, from `start` up to but not including `end`. */
-export type Span = { start: number; end: number };
+export type TextSpan = { start: number; end: number };
 
-export const textOf = (text: string, { start, end }: Span): string => text.slice(start, end);
+export const textInSpan = (text: string, { start, end }: TextSpan): string =>
+  text.slice(start, end);
 
 /** Where two lists of spans overlap. Each list is in order and free of overlaps itself. */
-export function intersectSpans(these: readonly Span[], those: readonly Span[]): Span[] {
-  const shared: Span[] = [];
+export function intersectSpans(these: readonly TextSpan[], those: readonly TextSpan[]): TextSpan[] {
+  const shared: TextSpan[] = [];
   let first = 0;
   for (const one of these) {
     for (let at = first; ; at++) {
@@ -21,8 +22,8 @@ export function intersectSpans(these: readonly Span[], those: readonly Span[]): 
 }
 
 /** The span without the whitespace at its edges, if anything else is in it. */
-export function trimSpan(text: string, span: Span): Span[] {
-  const inner = textOf(text, span);
+export function trimSpan(text: string, span: TextSpan): TextSpan[] {
+  const inner = textInSpan(text, span);
   const start = span.end - inner.trimStart().length;
   const end = span.start + inner.trimEnd().length;
   return start < end ? [{ start, end }] : [];

@@ -1,4 +1,4 @@
-import type { Span } from "./span.ts";
+import type { TextSpan } from "./span.ts";
 
 export type TokenKind =
   | "text"
@@ -18,19 +18,19 @@ export type TokenKind =
   /** Spanish ¿ and ¡. */
   | "inverted";
 
-export type Token = Span & { kind: TokenKind; text: string; pair?: MarkPair };
+export type ProseToken = TextSpan & { kind: TokenKind; text: string; pair?: MarkPair };
 
 /** `**bold**` is two pairs, one inside the other. Speech left open closes with an empty token. */
 export type MarkPair = {
   role: "emphasis" | "speech" | "bracket";
-  open: Token;
-  close: Token;
+  open: ProseToken;
+  close: ProseToken;
   /** Whether it opens outside a sentence, as `*waves*` does and a stressed word does not. */
   standsAlone: boolean;
 };
 
-export const isWordToken = ({ kind }: Token): boolean => kind === "text" || kind === "face";
-export const isOpener = (token: Token): boolean => token.pair?.open === token;
-export const isCloser = (token: Token): boolean => token.pair?.close === token;
-export const isLineBreak = (token?: Token): boolean =>
+export const isWordToken = ({ kind }: ProseToken): boolean => kind === "text" || kind === "face";
+export const isOpener = (token: ProseToken): boolean => token.pair?.open === token;
+export const isCloser = (token: ProseToken): boolean => token.pair?.close === token;
+export const isLineBreak = (token?: ProseToken): boolean =>
   token?.kind === "space" && token.text.includes("\n");

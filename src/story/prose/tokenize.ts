@@ -1,5 +1,5 @@
 import { pairMarks } from "./marks.ts";
-import { isCloser, isOpener, isWordToken, type Token, type TokenKind } from "./token.ts";
+import { isCloser, isOpener, isWordToken, type ProseToken, type TokenKind } from "./token.ts";
 
 /**
  * What each kind of token looks like, in order of precedence. Whatever is left over is `text`.
@@ -39,8 +39,8 @@ const TOKEN = new RegExp(
 );
 
 /** Prose as tokens that, joined, give the text back. */
-export function tokensOf(text: string): Token[] {
-  const tokens: Token[] = [];
+export function tokenizeProse(text: string): ProseToken[] {
+  const tokens: ProseToken[] = [];
   let at = 0;
   const take = (kind: TokenKind, end: number) => {
     if (end > at) tokens.push({ kind, text: text.slice(at, end), start: at, end });
@@ -57,8 +57,8 @@ export function tokensOf(text: string): Token[] {
 }
 
 /** In `"..."` or `*?!*` the punctuation is all that is said, so it counts as text. */
-function withWordlessSpeech(tokens: Token[]): Token[] {
-  let previous: Token | undefined;
+function withWordlessSpeech(tokens: ProseToken[]): ProseToken[] {
+  let previous: ProseToken | undefined;
   let openedLast = false;
   for (const token of tokens) {
     if (openedLast && previous && previous.kind !== "mark" && isCloser(token)) {

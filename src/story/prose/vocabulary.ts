@@ -1,4 +1,4 @@
-import { fold } from "../names.ts";
+import { foldForMatching } from "../names.ts";
 import { isUnspaced, type ProseWord, splitWords, wordSet } from "./words.ts";
 
 export const SUBJECTS = wordSet("i you he she it we they");
@@ -78,7 +78,7 @@ export function withoutContractions(key: string): string {
 /** Returns a test for whether a word is part of one of the names, whatever its case and accents. */
 export function nameMatcher(names: readonly string[]): (key: string) => boolean {
   const folded = new Set(
-    names.flatMap(splitWords).map(({ key }) => fold(withoutContractions(key))),
+    names.flatMap(splitWords).map(({ key }) => foldForMatching(withoutContractions(key))),
   );
   // The segmenter may cut an unspaced name differently inside a sentence.
   const unspaced = names.filter(isUnspaced);
@@ -86,7 +86,7 @@ export function nameMatcher(names: readonly string[]): (key: string) => boolean 
     const word = withoutContractions(key);
     if (/^[a-z]*$/.test(word)) return folded.has(word);
     const overlaps = (name: string) => name.includes(word) || word.includes(name);
-    return folded.has(fold(word)) || unspaced.some(overlaps);
+    return folded.has(foldForMatching(word)) || unspaced.some(overlaps);
   };
 }
 

@@ -3,22 +3,22 @@ import {
   isLineBreak,
   isOpener,
   isWordToken,
-  type Token,
+  type ProseToken,
   type TokenKind,
 } from "./token.ts";
 
 /** What lies between two words. In `no," *she` the ending is `,"` and the opening is `*`. */
 export type WordBoundary = {
-  before: Token | undefined;
-  ending: Token[];
-  gap: Token | undefined;
-  opening: Token[];
-  after: Token | undefined;
+  before: ProseToken | undefined;
+  ending: ProseToken[];
+  gap: ProseToken | undefined;
+  opening: ProseToken[];
+  after: ProseToken | undefined;
 };
 
 /** The boundary between the tokens at two indexes. Either may lie off the end of the text. */
 export function boundaryBetween(
-  tokens: readonly Token[],
+  tokens: readonly ProseToken[],
   left: number,
   right: number,
 ): WordBoundary {
@@ -27,7 +27,8 @@ export function boundaryBetween(
   const closed = between.findLastIndex(isCloser) + 1;
   const opens = between.findIndex((token, at) => at >= closed && startsSomething(token));
   const limit = before ? (opens === -1 ? between.length : opens) : 1;
-  const isGap = (token: Token, at: number) => at >= closed && at < limit && token.kind === "space";
+  const isGap = (token: ProseToken, at: number) =>
+    at >= closed && at < limit && token.kind === "space";
 
   let at = between.findIndex((token, at) => isGap(token, at) && isLineBreak(token));
   // A space before the last punctuation is French, not a gap.
@@ -39,10 +40,10 @@ export function boundaryBetween(
   return { before, ending: between.slice(0, split), gap: between[at], opening, after };
 }
 
-const startsSomething = (token: Token) =>
+const startsSomething = (token: ProseToken) =>
   isOpener(token) || token.kind === "inverted" || token.kind === "lead";
 
-export function wordBoundariesOf(tokens: readonly Token[]): WordBoundary[] {
+export function wordBoundariesOf(tokens: readonly ProseToken[]): WordBoundary[] {
   const boundaries: WordBoundary[] = [];
   let left = -1;
   for (const [right, token] of tokens.entries()) {
@@ -54,11 +55,11 @@ export function wordBoundariesOf(tokens: readonly Token[]): WordBoundary[] {
 }
 
 /** Punctuation, with any space that belongs to it, as in ` —`. */
-export const punctuationOf = (tokens: readonly Token[]): Token[] =>
+export const punctuationOf = (tokens: readonly ProseToken[]): ProseToken[] =>
   tokens.filter(({ kind }) => kind !== "mark");
 
 /** The kind of the last punctuation mark. */
-export const lastPunctuationKind = (tokens: readonly Token[]): TokenKind | undefined =>
+export const lastPunctuationKind = (tokens: readonly ProseToken[]): TokenKind | undefined =>
   tokens.findLast(({ kind }) => kind !== "mark" && kind !== "space")?.kind;
 
 /** Whether the next word carries straight on in lower case, as a dialogue tag does. */

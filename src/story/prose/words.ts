@@ -1,7 +1,7 @@
-import type { Span } from "./span.ts";
+import type { TextSpan } from "./span.ts";
 
 /** `key` is the form in which words are compared: lower case, with a straight apostrophe. */
-export type ProseWord = Span & { key: string };
+export type ProseWord = TextSpan & { key: string };
 
 const RUN = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|['’](?=\p{L})|(?<=\d)[.,](?=\d))*/gu;
 const UNSPACED =
@@ -21,14 +21,14 @@ export const inOneWord = (left: string, right: string): boolean =>
   WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right) && !isUnspaced(left + right);
 
 /** Text with straight apostrophes for curly ones. */
-export const straighten = (text: string): string => text.replaceAll("’", "'");
+export const straightenApostrophes = (text: string): string => text.replaceAll("’", "'");
 
 export const countWords = (text: string): number => splitWords(text).length;
 
 export function splitWords(text: string): ProseWord[] {
   const words: ProseWord[] = [];
   const add = (word: string, start: number) =>
-    words.push({ key: straighten(word.toLowerCase()), start, end: start + word.length });
+    words.push({ key: straightenApostrophes(word.toLowerCase()), start, end: start + word.length });
   for (const { 0: run, index } of text.matchAll(RUN)) {
     if (!isUnspaced(run)) add(run, index);
     else for (const [word, offset] of segment(run)) add(word, index + offset);

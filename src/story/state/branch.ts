@@ -1,5 +1,5 @@
 import type { Message } from "../message.ts";
-import { applyChanges, type Change, type State } from "./state.ts";
+import { applyChanges, type State, type StateChange } from "./state.ts";
 
 /** True for a reply that follows another of its own exchange. */
 export const isLaterSpeaker = (message: Message | undefined): boolean =>
@@ -9,7 +9,7 @@ export const isLaterSpeaker = (message: Message | undefined): boolean =>
  * A message's changes as they count on one branch. After-reply changes belong to an exchange's last
  * reply, so they stop counting once a Retry has added another reply to that exchange.
  */
-export function changesOn({ changes }: Message, exchangeGoesOn: boolean): Change[] {
+export function changesOnBranch({ changes }: Message, exchangeGoesOn: boolean): StateChange[] {
   return exchangeGoesOn ? changes.filter(({ when }) => when !== "after") : changes;
 }
 
@@ -25,7 +25,7 @@ export function stateAfter(branch: readonly Message[], exchangeGoesOn: boolean):
     const next = branch[index + 1];
     const after = applyChanges(
       state,
-      changesOn(message, next ? isLaterSpeaker(next) : exchangeGoesOn),
+      changesOnBranch(message, next ? isLaterSpeaker(next) : exchangeGoesOn),
     );
     return message.summary === undefined ? after : asCarried(after);
   }, branch[0]?.snapshot ?? []);

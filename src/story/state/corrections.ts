@@ -1,11 +1,17 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { StateFragment } from "../fragments/fragment.ts";
-import { type Change, entriesOf, problemWith, type State, valueIn } from "./state.ts";
+import {
+  problemWithChange,
+  type State,
+  type StateChange,
+  stateEntriesOf,
+  stateValueOf,
+} from "./state.ts";
 
 /** What the owner asks for. `entry` matters only to edit and retire. */
-export type Correction = Pick<Change, "fragment" | "op" | "entry" | "text">;
+export type Correction = Pick<StateChange, "fragment" | "op" | "entry" | "text">;
 
-function assertOffered(fragment: StateFragment, op: Change["op"]): void {
+function assertOffered(fragment: StateFragment, op: StateChange["op"]): void {
   const name = quoted(fragment.label);
   if (!fragment.enabled) {
     throw new Refusal(
@@ -21,14 +27,14 @@ function assertOffered(fragment: StateFragment, op: Change["op"]): void {
 }
 
 /** The change that a correction makes, or a refusal that says why it makes none. */
-export function changeFor(
+export function changeForCorrection(
   state: State,
   fragment: StateFragment,
   wanted: Correction,
   stamp: { newEntry: string; exchange: number },
-): Change {
+): StateChange {
   assertOffered(fragment, wanted.op);
-  const entries = entriesOf(state, fragment.id);
+  const entries = stateEntriesOf(state, fragment.id);
   const target = entries.find(({ id }) => id === wanted.entry);
   // Editing a lone value sets it, so that it carries over a regeneration whoever set it before.
   const lone = fragment.mode === "value" && entries.length === 1 && target;
@@ -38,8 +44,8 @@ export function changeFor(
       `${quoted(fragment.label)} has no value to clear. \`/state set\` gives it one.`,
     );
   }
-  const removed = op === "clear" ? valueIn(state, fragment.id) : (target?.text ?? "");
-  const change: Change = {
+  const removed = op === "clear" ? stateValueOf(state, fragment.id) : (target?.text ?? "");
+  const change: StateChange = {
     fragment: fragment.id,
     label: fragment.label,
     op,
@@ -48,7 +54,7 @@ export function changeFor(
     when: "correction",
     exchange: stamp.exchange,
   };
-  const problem = problemWith(state, change);
+  const problem = problemWithChange(state, change);
   if (problem) throw new Refusal(`${quoted(fragment.label)} was not changed. ${problem.text}`);
   return change;
 }

@@ -6,7 +6,7 @@ import { sameName } from "../lookup.ts";
  * One place where state is kept. A fragment has one, or one for each player. A player's slot acts as
  * a fragment of its own, so that limits, history and branches need not know the difference.
  */
-export type Slot = InScene<StateFragment> & { player?: string };
+export type StateSlot = InScene<StateFragment> & { player?: string };
 
 // A player's slot has the id `fragment@Name`. No fragment's id holds an "@".
 export const fragmentIdOf = (slotId: string): string => slotId.replace(/@.*/s, "");
@@ -24,7 +24,7 @@ export function slotsOf(
   fragment: InScene<StateFragment>,
   players: readonly string[],
   savedIds: readonly string[],
-): Slot[] {
+): StateSlot[] {
   if (fragment.scope !== "player") return [fragment];
   const saved = playersIn(savedIds, fragment.id);
   const names = new Set(

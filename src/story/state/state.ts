@@ -1,7 +1,7 @@
 import { z } from "zod";
 
-export const TEXT_LIMIT = 800;
-export const ENTRY_LIMIT = 12;
+export const STATE_TEXT_LIMIT = 800;
+export const STATE_ENTRY_LIMIT = 12;
 
 const entrySchema = z.object({
   id: z.string(),
@@ -36,24 +36,24 @@ export const changeSchema = z.object({
   exchange: z.number(),
 });
 
-export type Entry = z.infer<typeof entrySchema>;
+export type StateEntry = z.infer<typeof entrySchema>;
 export type State = z.infer<typeof stateSchema>;
-export type Change = z.infer<typeof changeSchema>;
+export type StateChange = z.infer<typeof changeSchema>;
 
-export const isOwners = ({ when }: Change): boolean =>
+export const isOwnersChange = ({ when }: StateChange): boolean =>
   when === "correction" || when === "carried_over";
 
-export function madeBy(change: Change): Entry["by"] {
+export function authorOfChange(change: StateChange): StateEntry["by"] {
   if (change.when === "opening") return "setup";
-  return isOwners(change) ? "owner" : "agent";
+  return isOwnersChange(change) ? "owner" : "agent";
 }
 
-export const entriesOf = (state: State, fragment: string): Entry[] =>
+export const stateEntriesOf = (state: State, fragment: string): StateEntry[] =>
   state.find((saved) => saved.fragment === fragment)?.entries ?? [];
 
 /** Entries left from the other mode read together, as the one value. */
-export const valueIn = (state: State, fragment: string): string =>
-  entriesOf(state, fragment)
+export const stateValueOf = (state: State, fragment: string): string =>
+  stateEntriesOf(state, fragment)
     .map(({ text }) => text)
     .join("; ");
 
@@ -63,39 +63,39 @@ interface ChangeProblem {
 }
 
 /** Why a change cannot apply, if it cannot. */
-export function problemWith(
+export function problemWithChange(
   state: State,
-  { fragment, op, entry, text }: Change,
+  { fragment, op, entry, text }: StateChange,
 ): ChangeProblem | undefined {
-  const entries = entriesOf(state, fragment);
+  const entries = stateEntriesOf(state, fragment);
   const length = [...text].length;
   if ((op === "edit" || op === "retire") && !entries.some(({ id }) => id === entry)) {
     return { code: "unknown_entry", text: "There is no such entry." };
   }
   if (op === "clear" || op === "retire") return undefined;
   if (length === 0) return { code: "empty", text: "Empty text changes nothing." };
-  if (length > TEXT_LIMIT) {
+  if (length > STATE_TEXT_LIMIT) {
     return {
       code: "too_long",
-      text: `It has ${length} characters, and the limit is ${TEXT_LIMIT}.`,
+      text: `It has ${length} characters, and the limit is ${STATE_TEXT_LIMIT}.`,
     };
   }
   const others = op === "edit" ? entries.filter(({ id }) => id !== entry) : entries;
   if (op !== "set" && others.some((other) => other.text === text)) {
     return { code: "duplicate", text: "It repeats an active entry." };
   }
-  if (op === "add" && entries.length >= ENTRY_LIMIT) {
+  if (op === "add" && entries.length >= STATE_ENTRY_LIMIT) {
     return {
       code: "full",
-      text: `The list is full: it holds ${ENTRY_LIMIT} entries until one is retired.`,
+      text: `The list is full: it holds ${STATE_ENTRY_LIMIT} entries until one is retired.`,
     };
   }
   return undefined;
 }
 
-function changed(entries: Entry[], change: Change): Entry[] {
+function changed(entries: StateEntry[], change: StateChange): StateEntry[] {
   const { entry: id, text, exchange } = change;
-  const made: Entry = { id, text, by: madeBy(change), exchange };
+  const made: StateEntry = { id, text, by: authorOfChange(change), exchange };
   switch (change.op) {
     case "set":
       return [made];
@@ -111,22 +111,22 @@ function changed(entries: Entry[], change: Change): Entry[] {
 }
 
 /** Applies changes in order. One that no longer fits, after a correction further up, is skipped. */
-export function applyChanges(state: State, changes: readonly Change[]): State {
+export function applyChanges(state: State, changes: readonly StateChange[]): State {
   return changes.reduce((now, change) => {
-    if (problemWith(now, change)) return now;
+    if (problemWithChange(now, change)) return now;
     const { fragment, label } = change;
-    const entries = changed(entriesOf(now, fragment), change);
+    const entries = changed(stateEntriesOf(now, fragment), change);
     const others = now.filter((saved) => saved.fragment !== fragment);
     return entries.length > 0 ? [...others, { fragment, label, entries }] : others;
   }, state);
 }
 
 /** Tries changes in order, and sorts them into those that apply and those that do not. */
-export function sift(state: State, changes: readonly Change[]) {
-  const kept: Change[] = [];
-  const refused: { change: Change; problem: ChangeProblem }[] = [];
+export function partitionChanges(state: State, changes: readonly StateChange[]) {
+  const kept: StateChange[] = [];
+  const refused: { change: StateChange; problem: ChangeProblem }[] = [];
   for (const change of changes) {
-    const problem = problemWith(applyChanges(state, kept), change);
+    const problem = problemWithChange(applyChanges(state, kept), change);
     if (problem) refused.push({ change, problem });
     else kept.push(change);
   }

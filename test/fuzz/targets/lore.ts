@@ -2,8 +2,8 @@ import { deepStrictEqual } from "node:assert";
 import { unusedSettings } from "../../../src/formats/lorebook/unused.ts";
 import { readLorebook, writeLorebook } from "../../../src/formats/lorebook.ts";
 import { bookSchema } from "../../../src/story/lore/book.ts";
-import { catalogueOf } from "../../../src/story/lore/catalogue.ts";
-import { scan } from "../../../src/story/lore/scan.ts";
+import { indexBook } from "../../../src/story/lore/book-index.ts";
+import { scanLore } from "../../../src/story/lore/scan.ts";
 import { finish, worldInfo } from "../../support/lore.ts";
 
 const inWorldInfo = {
@@ -51,8 +51,8 @@ export default {
     const read = bookSchema.parse(finish(readLorebook(bytes, "Fuzz")));
     finish(unusedSettings(read));
     finish(
-      scan({
-        books: [{ id: "fuzz", catalogue: finish(catalogueOf(read)) }],
+      scanLore({
+        books: [{ id: "fuzz", bookIndex: finish(indexBook(read)) }],
         messages: ["Ana: The ferry toll, at dusk?"],
         secretive: false,
         users: ["Ana"],

@@ -2,7 +2,7 @@ import { writeChat } from "../../../src/formats/chat/write.ts";
 import { writeSceneFile } from "../../../src/formats/scene-file/write.ts";
 import { readScene } from "../../../src/formats/scene-file.ts";
 import { writeTranscript } from "../../../src/formats/transcript.ts";
-import { growTree } from "../../../src/scenes/transfer/import-tree.ts";
+import { treeFromFile } from "../../../src/scenes/transfer/import-tree.ts";
 import { messageSchema } from "../../../src/story/message.ts";
 import { FORMAT_1, FORMAT_1_TABLE, jsonl } from "../../support/chats.ts";
 
@@ -11,7 +11,7 @@ export default {
   /** Whatever is accepted must be fit to store, to export, and to import again. */
   async read(bytes) {
     const { file } = await readScene(bytes, { now: 1 });
-    const { messages } = await growTree(file, (id) => ({ id, avatarUrl: "" }));
+    const { messages } = await treeFromFile(file, (id) => ({ id, avatarUrl: "" }));
     for (const message of messages) messageSchema.parse(JSON.parse(JSON.stringify(message)));
     await writeChat(file);
     await writeTranscript(file);

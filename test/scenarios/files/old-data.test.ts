@@ -8,7 +8,7 @@ import { NO_PINGS } from "../../../src/bot/mentions.ts";
 import { INVENTORY } from "../../../src/privacy/inventory.ts";
 import { backUp, restore } from "../../../src/storage/backup.ts";
 import { openDatabase } from "../../../src/storage/database.ts";
-import { FORMAT } from "../../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../../src/storage/format.ts";
 import { createStore } from "../../../src/storage/store.ts";
 import { looks } from "../../support/cards.ts";
 import { addFixtureServer } from "../../support/known-server.ts";
@@ -80,7 +80,7 @@ async function killInMidMigration(url) {
 const restoring = (url, file) => restore(url, file, { replace: false, progress() {} });
 
 test("every format before today's has a frozen database", () => {
-  for (let format = 1; format < FORMAT; format++) expect(FROZEN).toContain(format);
+  for (let format = 1; format < STORAGE_FORMAT; format++) expect(FROZEN).toContain(format);
 });
 
 describe.each(FROZEN)("a format-%i database", (format) => {
@@ -108,8 +108,8 @@ describe.each(FROZEN)("a format-%i database", (format) => {
         await killInMidMigration(url);
 
         const formats = Object.values(await storedIn(url)).map((record) => record.format);
-        expect(new Set(formats)).toEqual(new Set([format, FORMAT]));
-        expect(await markerOf(url)).toBe(FORMAT);
+        expect(new Set(formats)).toEqual(new Set([format, STORAGE_FORMAT]));
+        expect(await markerOf(url)).toBe(STORAGE_FORMAT);
         expect(await everyRecordOf(url)).toEqual(whole);
 
         const [backup, elsewhere] = [await newFile(), await newDatabase()];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readConfig } from "../../../src/host/config.ts";
-import { ailments } from "../../../src/host/monitor/health.ts";
+import { healthProblems } from "../../../src/host/monitor/health.ts";
 import { openDatabase } from "../../../src/storage/database.ts";
 import { FakeClock } from "../../support/clock.ts";
 import { openTable } from "../../support/table.ts";
@@ -62,7 +62,7 @@ test("health names a database that cannot be read", async () => {
 test("health does not wait for ever on a database, and gives every cause", async () => {
   const clock = new FakeClock();
   const database = { get: () => new Promise(() => {}) };
-  const found = ailments({ client: { isReady: () => false }, database, clock });
+  const found = healthProblems({ client: { isReady: () => false }, database, clock });
   clock.advance(2000);
 
   expect(await found).toEqual([

@@ -60,7 +60,7 @@ test("a slow model gets a sign after thirty seconds, which its first words take 
 });
 
 test.each([
-  ["turn", "other scenes"],
+  ["queued", "other scenes"],
   ["loading", "still loading"],
   ["busy", "server is busy"],
 ])("%s is told after five seconds, and the one sign follows the reason", async (reason, words) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Originals } from "../../../src/story/prose/repeats.ts";
+import { CopyDetector } from "../../../src/story/prose/repeats.ts";
 
-const originalsOf = (...texts) => new Originals(texts.map((text) => ({ text })));
+const originalsOf = (...texts) => new CopyDetector(texts.map((text) => ({ text })));
 
 const GREETING = `*The toll keeper looks up from her ledger and wipes the rain off its cover.* "Two coins for the bridge, and one more if the mule insists on stopping halfway. They usually do."`;
 const CHINESE =

@@ -1,6 +1,6 @@
 import { listOf } from "../../../lib/text.ts";
 import { phraseFinder } from "../phrases.ts";
-import { textOf } from "../span.ts";
+import { textInSpan } from "../span.ts";
 import { type Detector, quoteWords } from "./detector.ts";
 
 /** Phrases are sought one sentence at a time, which also keeps a pattern's cost linear. */
@@ -9,7 +9,7 @@ export const findBannedPhrases: Detector = ({ sentences, phrases }) => {
   return sentences.flatMap((sentence) => {
     const spans = finders.map((find) => find(sentence)).filter((span) => span !== undefined);
     if (spans.length === 0) return [];
-    const used = new Set(spans.map((span) => quoteWords(textOf(sentence.text, span))));
+    const used = new Set(spans.map((span) => quoteWords(textInSpan(sentence.text, span))));
     return { sentence, detail: `uses the banned wording ${listOf([...used])}` };
   });
 };

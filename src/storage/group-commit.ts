@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type Keyv from "keyv";
-import { FORMAT } from "./format.ts";
+import { STORAGE_FORMAT } from "./format.ts";
 
 /** A group this large takes no more, which keeps a statement within what SQLite allows. */
 const GROUP_LIMIT = 500;
@@ -15,7 +15,7 @@ interface Group {
  * statement, so that a busy bot syncs no more often than its disk can. Such a group is open until
  * the one before it is done, then being written, and then saved or failed as a whole.
  */
-export class Writes {
+export class GroupCommit {
   readonly #keyv: Keyv;
   #open: Group | undefined;
   #last: Promise<unknown> = Promise.resolve();
@@ -44,7 +44,7 @@ export class Writes {
       await setImmediate();
       if (this.#open?.records === records) this.#open = undefined;
       return this.#keyv.setMany(
-        Array.from(records, ([key, data]) => ({ key, value: { format: FORMAT, data } })),
+        Array.from(records, ([key, data]) => ({ key, value: { format: STORAGE_FORMAT, data } })),
       );
     });
     this.#last = saved.catch(() => {});

@@ -1,4 +1,4 @@
-import type { ServerFacts } from "./http/providers.ts";
+import type { ServerFacts } from "./providers.ts";
 import type { WaitReason } from "./wait-reason.ts";
 
 export interface Endpoint {
@@ -70,7 +70,7 @@ export function addUsage(total: Usage, more: Usage): void {
 }
 
 /** How a reply ended, and what was taken out of it. */
-export interface Ending {
+export interface ReplyEnding {
   /** The reply hit `maxTokens`, or the server ended it for an unknown reason. */
   cutShort: boolean;
   /** The model began a tool call, though it was sent no tools. */
@@ -84,7 +84,7 @@ export type WriteEvent =
   /** All text so far was not story after all, such as reasoning whose opening tag was missing. */
   | { type: "discard" }
   /** Always last. */
-  | ({ type: "done"; usage: Usage } & Ending);
+  | ({ type: "done"; usage: Usage } & ReplyEnding);
 
 export interface ToolAnswer {
   /** Undefined when the model answered, but with nothing that reads as a call of the tool. */

@@ -1,10 +1,16 @@
 import { withoutLoop } from "../../story/prose/loops.ts";
-import { type ChatModel, type ChatRequest, type Ending, ModelError, type Usage } from "../chat.ts";
+import {
+  type ChatModel,
+  type ChatRequest,
+  ModelError,
+  type ReplyEnding,
+  type Usage,
+} from "../model.ts";
 
 /** Collects a model's streamed prose into one text, and stops the model if it loops. */
 export async function readWhole(model: ChatModel, request: ChatRequest, signal: AbortSignal) {
   let text = "";
-  let ending: Ending & { usage?: Usage } = { cutShort: false };
+  let ending: ReplyEnding & { usage?: Usage } = { cutShort: false };
   for await (const event of model.write(request, signal)) {
     if (event.type === "done") ending = event;
     else text = event.type === "text" ? text + event.text : "";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { tokenCount } from "../chat/chunks.ts";
 import { wellFormed } from "../chat/messages.ts";
-import { ModelError } from "../chat.ts";
 import { embeddedFault } from "../http/faults.ts";
 import { isObject } from "../http/json.ts";
-import type { JudgeAnswer, Judgement, JudgeQuestion } from "../judge.ts";
+import { ModelError } from "../model.ts";
 import { answerFrom, normalised, sum } from "./odds.ts";
+import type { JudgeAnswer, Judgement, JudgeQuestion } from "./types.ts";
 
 /** The bytes counted for each question's id and its share of the surrounding JSON. */
 const OVERHEAD_BYTES = 64;

@@ -1,10 +1,10 @@
 import { counted } from "../lib/text.ts";
-import { ModelError } from "../models/chat.ts";
-import type { Exchange, Problem } from "../story/exchange.ts";
-import { restLeft } from "../story/fragments/cooldowns.ts";
+import { ModelError } from "../models/model.ts";
+import type { Exchange, StepProblem } from "../story/exchange.ts";
+import { cooldownLeft } from "../story/fragments/cooldowns.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
-import type { Hit } from "../story/lore/scan.ts";
+import type { FiredLore } from "../story/lore/scan.ts";
 import type { Hearing } from "../story/rulings.ts";
 import { type ExchangeEvent, type Pass, skipped } from "./events.ts";
 import type { Prefix } from "./prompt/build.ts";
@@ -30,13 +30,13 @@ export interface PassContext extends Ports {
   /** The replies that this run has added to the snapshot's. */
   newReplies: string[];
   /** The lorebook entries that fired, in prompt order. */
-  lore: readonly Hit[];
+  lore: readonly FiredLore[];
 }
 
-export const STOPPED: Problem = { code: "stopped", text: "It was stopped." };
+export const STOPPED: StepProblem = { code: "stopped", text: "It was stopped." };
 
 /** Why a model call gave nothing. Any other error is a bug in Troupe, and is thrown again. */
-export function problemOf(error: unknown, signal: AbortSignal): Problem {
+export function problemOf(error: unknown, signal: AbortSignal): StepProblem {
   if (signal.aborted) return STOPPED;
   if (error instanceof ModelError) return { code: error.fault, text: error.message };
   throw error;
@@ -49,7 +49,7 @@ export async function* offCooldown<F extends Fragment>(
 ): Pass<InScene<F>[]> {
   const ready: InScene<F>[] = [];
   for (const fragment of fragments.filter(({ enabled }) => enabled)) {
-    const left = restLeft(snapshot.ledger, fragment);
+    const left = cooldownLeft(snapshot.ledger, fragment);
     const text = `On cooldown for ${counted(left, "exchange")}, counting this one.`;
     if (left === 0) ready.push(fragment);
     else yield skipped(fragment.label, "resting", text);

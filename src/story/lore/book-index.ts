@@ -1,7 +1,7 @@
 import type { Sliced } from "../../lib/slices.ts";
-import type { Member } from "../cast.ts";
-import { type Book, DEFAULTS, type LoreEntry, undecorated } from "./book.ts";
-import { hasNameMacros, type Key, KeyFinder } from "./keys.ts";
+import type { CastMember } from "../cast.ts";
+import { LORE_DEFAULTS, type Lorebook, type LoreEntry, splitDecorators } from "./book.ts";
+import { hasNameMacros, KeyFinder, type LoreKey } from "./keys.ts";
 import { isPattern } from "./patterns.ts";
 
 /** An entry that can fire, with its defaults filled in. */
@@ -16,7 +16,7 @@ export interface IndexedEntry {
   secondaryKeys: IndexedKey[];
 }
 
-export interface IndexedKey extends Key {
+export interface IndexedKey extends LoreKey {
   /** The entries that have it as a main key. */
   entries: IndexedEntry[];
   /** The most messages that any entry looks for it in. */
@@ -24,9 +24,9 @@ export interface IndexedKey extends Key {
 }
 
 /** A book's entries and keys, indexed for scanning. */
-export interface Catalogue {
-  book: Book;
-  articles: IndexedEntry[];
+export interface BookIndex {
+  book: Lorebook;
+  entries: IndexedEntry[];
   constants: IndexedEntry[];
   finder: KeyFinder<IndexedKey>;
   /** Plain keys that hold `{{user}}` or `{{char}}`, and so differ between exchanges. */
@@ -38,21 +38,21 @@ export interface Catalogue {
 
 export interface BookInScene {
   id: string;
-  catalogue: Catalogue;
+  bookIndex: BookIndex;
   /** The cast member whose card it is on. */
-  owner?: Member | undefined;
+  owner?: CastMember | undefined;
 }
 
 const KEYS_IN_A_SLICE = 20_000;
 
 /** Yields now and then, so that indexing a large book does not block every scene. */
-export function* catalogueOf(book: Book): Sliced<Catalogue> {
+export function* indexBook(book: Lorebook): Sliced<BookIndex> {
   const terms = new Map<string, IndexedKey>();
-  const articles: IndexedEntry[] = [];
+  const entries: IndexedEntry[] = [];
   let sincePause = 0;
   for (const [place, entry] of book.entries.entries()) {
     const indexed = indexEntry(book, entry, place, terms);
-    if (indexed) articles.push(indexed);
+    if (indexed) entries.push(indexed);
     sincePause += entry.keys.length + entry.secondaryKeys.length;
     if (sincePause < KEYS_IN_A_SLICE) continue;
     sincePause = 0;
@@ -69,26 +69,31 @@ export function* catalogueOf(book: Book): Sliced<Catalogue> {
   yield;
   return {
     book,
-    articles,
-    constants: articles.filter(({ constant }) => constant),
+    entries,
+    constants: entries.filter(({ constant }) => constant),
     finder: new KeyFinder(plain),
     named,
     patterns,
-    depth: articles.reduce((most, { depth }) => Math.max(most, depth), 0),
-    recursive: book.recursive ?? DEFAULTS.recursive,
+    depth: entries.reduce((most, { depth }) => Math.max(most, depth), 0),
+    recursive: book.recursive ?? LORE_DEFAULTS.recursive,
   };
 }
 
-function indexEntry(book: Book, entry: LoreEntry, place: number, terms: Map<string, IndexedKey>) {
-  const { text, decorators } = undecorated(entry.content);
+function indexEntry(
+  book: Lorebook,
+  entry: LoreEntry,
+  place: number,
+  terms: Map<string, IndexedKey>,
+) {
+  const { text, decorators } = splitDecorators(entry.content);
   const forced = decorators.includes("@@activate");
   if (!entry.enabled || !text || (!forced && decorators.includes("@@dont_activate"))) {
     return undefined;
   }
   const constant = entry.constant || forced;
-  const depth = constant ? 0 : (entry.scanDepth ?? book.scanDepth ?? DEFAULTS.scanDepth);
-  const caseSensitive = entry.caseSensitive ?? DEFAULTS.caseSensitive;
-  const wholeWords = entry.wholeWords ?? DEFAULTS.wholeWords;
+  const depth = constant ? 0 : (entry.scanDepth ?? book.scanDepth ?? LORE_DEFAULTS.scanDepth);
+  const caseSensitive = entry.caseSensitive ?? LORE_DEFAULTS.caseSensitive;
+  const wholeWords = entry.wholeWords ?? LORE_DEFAULTS.wholeWords;
   const manner = String(Number(caseSensitive) * 2 + Number(wholeWords));
 
   const indexKey = (key: string): IndexedKey => {

@@ -3,6 +3,7 @@ import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
 import { isReply, isRound } from "../story/message.ts";
 import { NO_HEARING } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
+import type { PassContext } from "./context.ts";
 import { runDirector } from "./director/direct.ts";
 import { runEditor } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
@@ -13,7 +14,6 @@ import { buildPrompt, WHOLE_HISTORY } from "./prompt/build.ts";
 import { editContextFor } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
-import type { PassContext } from "./work.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
 import { replyOrder } from "./writer/task.ts";
 
@@ -80,7 +80,7 @@ export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: P
       return yield* updateAfterReplies(context, snapshot.state, 1);
     case "judge": {
       const hearing = yield* judgeDecisions({ ...context, snapshot: atLastRound(snapshot) });
-      return yield { type: "heard", hearing };
+      return yield { type: "judged", hearing };
     }
     case "director":
     case "stateBefore":

@@ -1,4 +1,4 @@
-import type { Tool, WriteEvent } from "../chat.ts";
+import type { Tool, WriteEvent } from "../model.ts";
 import {
   ANSWER_WRAPPERS,
   anyOf,

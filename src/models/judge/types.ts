@@ -1,4 +1,4 @@
-import type { OnWait, Usage } from "./chat.ts";
+import type { OnWait, Usage } from "../model.ts";
 
 export interface JudgeQuestion {
   type: "noul" | "choice" | "score";
@@ -42,7 +42,7 @@ export const PACES = {
 
 export interface Judge {
   readonly name: string;
-  /** May change during `takeTurn`, which finds out whether the server is local. */
+  /** May change during `waitForSlot`, which finds out whether the server is local. */
   readonly pace: Pace;
   /** Tells one Judge's answers from another's: a digest of its kind, URL and model. */
   readonly identity: string;
@@ -52,7 +52,7 @@ export interface Judge {
    * Waits for a slot at the server, and resolves with the function that frees it. Call it before a
    * deadline starts, so that queueing does not count. Rejects as `ask` does.
    */
-  takeTurn?(signal: AbortSignal, onWait?: OnWait): Promise<() => void>;
+  waitForSlot?(signal: AbortSignal, onWait?: OnWait): Promise<() => void>;
   /**
    * Asks questions about one situation, without retrying. The caller owns the deadline, through
    * the signal. Throws `ModelError`, or the signal's reason once it is aborted.
