@@ -5,7 +5,7 @@ import { changeServer, newId } from "../../src/servers/library/servers.ts";
 import { nothingPosted } from "../../src/storage/posted-state.ts";
 import { SNAPSHOT_EVERY } from "../../src/storage/tree-writer.ts";
 import { cardSchema } from "../../src/story/card.ts";
-import { BLANK_LEDGER } from "../../src/story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../../src/story/fragments/cooldowns.ts";
 import { childMessage, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { MESSAGE, Prose, REPLY } from "./prose.ts";
@@ -27,7 +27,7 @@ function messagesOf(length, player, characterId) {
     const content =
       index % 2 === 0
         ? { kind: "round", lines: [line] }
-        : { kind: "reply", speaker, text, exchange: null, turn: 0, ledger: BLANK_LEDGER };
+        : { kind: "reply", speaker, text, exchange: null, turn: 0, cooldowns: NO_COOLDOWNS };
     const parent = messages.at(-1);
     const message = childMessage(parent, content, index + 1, at);
     Object.assign(parent, { children: [message.id], next: message.id });
@@ -58,11 +58,15 @@ export async function storePast(store, { player, channels, length, settings }) {
         return scene;
       });
       const { id: postId } = player.say(channels[index], "(( Until next time. ))");
-      const of = shownDigest(scene, await statusPostsOf(store, scene));
+      const sceneDigest = shownDigest(scene, await statusPostsOf(store, scene));
       await Promise.all([
         store.channels.set(scene.channelId, scene.id),
         store.marks.set(scene.id, { run: scene.run, postId }),
-        store.postedStates.set(scene.id, { ...nothingPosted(scene.run), shown: length, of }),
+        store.postedStates.set(scene.id, {
+          ...nothingPosted(scene.run),
+          shown: length,
+          sceneDigest,
+        }),
       ]);
     }),
   );

@@ -5,20 +5,20 @@ import { cooldownLeft } from "../story/fragments/cooldowns.ts";
 import type { Fragment } from "../story/fragments/fragment.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import type { FiredLore } from "../story/lore/scan.ts";
-import type { Hearing } from "../story/rulings.ts";
+import type { JudgedDecisions } from "../story/rulings.ts";
 import { type ExchangeEvent, type Pass, skipped } from "./events.ts";
 import type { Prefix } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** Where an exchange starts, and what it keeps from an earlier run. */
 export interface ExchangeStart
-  extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "hearing" | "direction"> {
+  extends Pick<Exchange, "id" | "origin" | "occasion" | "note" | "judged" | "direction"> {
   /** The turn of the plan to start at: above 0 when earlier speakers have already replied. */
   turn: number;
   /** Whether the earlier speakers' replies were saved without their after-reply state update. */
   awaitsUpdate: boolean;
   /** The judgements of the exchange's earlier takes, newest first. */
-  precedents: readonly Hearing[];
+  earlierRulings: readonly JudgedDecisions[];
 }
 
 /** What every pass of one exchange works with. */
@@ -49,7 +49,7 @@ export async function* offCooldown<F extends Fragment>(
 ): Pass<InScene<F>[]> {
   const ready: InScene<F>[] = [];
   for (const fragment of fragments.filter(({ enabled }) => enabled)) {
-    const left = cooldownLeft(snapshot.ledger, fragment);
+    const left = cooldownLeft(snapshot.cooldowns, fragment);
     const text = `On cooldown for ${counted(left, "exchange")}, counting this one.`;
     if (left === 0) ready.push(fragment);
     else yield skipped(fragment.label, "resting", text);

@@ -10,7 +10,7 @@ import type {
 } from "../story/exchange.ts";
 import type { LoreRecord } from "../story/lore/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
-import type { Hearing } from "../story/rulings.ts";
+import type { JudgedDecisions } from "../story/rulings.ts";
 import type { StateChange } from "../story/state/state.ts";
 
 /** A request as it was sent. `from` is the id of the first message in its history. */
@@ -33,7 +33,7 @@ export type ExchangeEvent =
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
   | { type: "loreFound"; lore: LoreRecord }
-  | { type: "judged"; hearing: Hearing }
+  | { type: "judged"; judged: JudgedDecisions }
   /** Sent again when the order of the speakers changes. */
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
@@ -41,7 +41,10 @@ export type ExchangeEvent =
   | { type: "draft"; speaker: Speaker; text: string }
   | {
       type: "reply";
-      reply: Pick<Reply, "speaker" | "text" | "shown" | "feedback" | "turn" | "ledger" | "changes">;
+      reply: Pick<
+        Reply,
+        "speaker" | "text" | "shown" | "feedback" | "turn" | "cooldowns" | "changes"
+      >;
     }
   /** No more replies are coming. */
   | { type: "repliesDone" }
@@ -94,7 +97,7 @@ export function recordEvent(exchange: Exchange, event: ExchangeEvent): Exchange 
     case "loreFound":
       return { ...exchange, lore: event.lore };
     case "judged":
-      return { ...exchange, hearing: event.hearing };
+      return { ...exchange, judged: event.judged };
     case "directed":
       return { ...exchange, direction: event.direction };
     default:

@@ -1,5 +1,5 @@
 import type { Direction } from "../story/exchange.ts";
-import { NO_HEARING } from "../story/rulings.ts";
+import { NOTHING_JUDGED } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
 import type { ExchangeStart, PassContext } from "./context.ts";
 import { defaultDirection, runDirector } from "./director/direct.ts";
@@ -41,22 +41,24 @@ export async function* runExchange(
     : yield* optionalPass("Lore", findLore(snapshot, start, ports.models), []);
   const prefix = prefixOf(snapshot);
   const context: PassContext = { ...ports, snapshot, start, prefix, lore, newReplies: [] };
-  const hearing =
-    start.hearing ??
-    (nobody ? NO_HEARING : yield* optionalPass("Decisions", judgeDecisions(context), NO_HEARING));
+  const judged =
+    start.judged ??
+    (nobody
+      ? NOTHING_JUDGED
+      : yield* optionalPass("Decisions", judgeDecisions(context), NOTHING_JUDGED));
   if (signal.aborted) return;
-  yield { type: "judged", hearing };
+  yield { type: "judged", judged };
 
   const direction =
     earlierDirection(snapshot, start) ??
-    (yield* optionalPass("Director", runDirector(context, hearing), defaultDirection(context)));
+    (yield* optionalPass("Director", runDirector(context, judged), defaultDirection(context)));
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
   // The Director's changes are saved with the first reply, so a later start has them in its
   // snapshot.
   const state = applyChanges(snapshot.state, start.turn === 0 ? direction.changes : []);
-  yield* runSpeakers(context, { hearing, direction, state });
+  yield* runSpeakers(context, { judged, direction, state });
   if (signal.aborted) return;
 
   yield { type: "repliesDone" };

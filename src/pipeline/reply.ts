@@ -50,9 +50,9 @@ async function* reply(
  */
 export async function* runSpeakers(context: PassContext, inputs: WriterInputs): Pass<void> {
   const { snapshot, start, prefix, newReplies, models, signal } = context;
-  const { hearing, direction } = inputs;
+  const { judged, direction } = inputs;
   const moods = direction.moods.map(({ id }) => id);
-  const acted = new Set([...snapshot.ledger.acted, ...hearing.acted, ...direction.acted]);
+  const acted = new Set([...snapshot.cooldowns.acted, ...judged.acted, ...direction.acted]);
   const failures: string[] = [];
   let { plan } = direction;
 
@@ -77,9 +77,12 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
 
     const { acted: inEditing, ...texts } = written;
     for (const key of inEditing) acted.add(key);
-    const ledger = { rested: snapshot.ledger.rested, acted: [...acted], moods };
+    const cooldowns = { rested: snapshot.cooldowns.rested, acted: [...acted], moods };
     const changes = turn === 0 ? direction.changes : [];
-    yield { type: "reply", reply: { ...texts, speaker: speakerOf(member), turn, ledger, changes } };
+    yield {
+      type: "reply",
+      reply: { ...texts, speaker: speakerOf(member), turn, cooldowns, changes },
+    };
     // The reply's id is not known here, but will be above the last one, which is all a trim needs.
     const id = (prefix.passages.at(-1)?.id ?? 0) + 1;
     prefix.passages = [...prefix.passages, replyPassage(id, member.name, texts.text)];

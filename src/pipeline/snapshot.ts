@@ -3,7 +3,7 @@ import type { Judge } from "../models/judge/types.ts";
 import type { Capacity, ChatModel } from "../models/model.ts";
 import type { CastMember } from "../story/cast.ts";
 import type { SkipRecord, StepProblem } from "../story/exchange.ts";
-import type { Ledger } from "../story/fragments/cooldowns.ts";
+import type { Cooldowns } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import type { BookInScene } from "../story/lore/book-index.ts";
 import type { Message } from "../story/message.ts";
@@ -35,7 +35,7 @@ export interface Snapshot {
   unusable: readonly SkipRecord[];
   whispers: readonly Whisper[];
   state: State;
-  ledger: Ledger;
+  cooldowns: Cooldowns;
 }
 
 export const isDirected = ({ server }: Snapshot): boolean => server.agent && server.direction;

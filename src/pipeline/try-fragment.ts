@@ -1,7 +1,7 @@
-import { BLANK_LEDGER } from "../story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../story/fragments/cooldowns.ts";
 import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
 import { isReply, isRound } from "../story/message.ts";
-import { NO_HEARING } from "../story/rulings.ts";
+import { NOTHING_JUDGED } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
 import type { PassContext } from "./context.ts";
 import { runDirector } from "./director/direct.ts";
@@ -26,13 +26,19 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
     fragments: snapshot.fragments.map((it) =>
       keyOf(it) === keyOf(fragment) ? { ...fragment, enabled: true } : { ...it, enabled: false },
     ),
-    ledger: BLANK_LEDGER,
+    cooldowns: NO_COOLDOWNS,
   };
 }
 
 function contextFor(snapshot: Snapshot, ports: Ports): PassContext {
   const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
-  const fresh = { note: "", hearing: null, precedents: [], direction: null, awaitsUpdate: false };
+  const fresh = {
+    note: "",
+    judged: null,
+    earlierRulings: [],
+    direction: null,
+    awaitsUpdate: false,
+  };
   // The origin seeds the dice. A random one makes each test roll anew.
   const start = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
   return { ...ports, snapshot, start, prefix: prefixOf(snapshot), lore: [], newReplies: [] };
@@ -79,12 +85,12 @@ export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: P
     case "stateAfter":
       return yield* updateAfterReplies(context, snapshot.state, 1);
     case "judge": {
-      const hearing = yield* judgeDecisions({ ...context, snapshot: atLastRound(snapshot) });
-      return yield { type: "judged", hearing };
+      const judged = yield* judgeDecisions({ ...context, snapshot: atLastRound(snapshot) });
+      return yield { type: "judged", judged };
     }
     case "director":
     case "stateBefore":
-      return yield { type: "directed", direction: yield* runDirector(context, NO_HEARING) };
+      return yield { type: "directed", direction: yield* runDirector(context, NOTHING_JUDGED) };
     default:
       return pass satisfies never;
   }

@@ -73,12 +73,17 @@ export async function findMemberIn(
 type Findings = NonNullable<Awaited<ReturnType<typeof findMemberIn>>>;
 
 function postedStateWithout(posted: PostedState, memberId: string): PostedState {
-  const signs = Object.entries(posted.signs).map(([name, { postId }]) => [
+  const statusPosts = Object.entries(posted.statusPosts).map(([name, { postId }]) => [
     name.replace(memberId, postId),
     { postId, text: STALE },
   ]);
-  const aside = posted.aside && { ...posted.aside, text: STALE };
-  return { ...posted, of: "", signs: Object.fromEntries(signs), aside };
+  const offBranchNotice = posted.offBranchNotice && { ...posted.offBranchNotice, text: STALE };
+  return {
+    ...posted,
+    sceneDigest: "",
+    statusPosts: Object.fromEntries(statusPosts),
+    offBranchNotice,
+  };
 }
 
 /** What was made from the member's words is erased before the words, which a second try needs. */

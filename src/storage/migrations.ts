@@ -45,12 +45,17 @@ export const STEPS: readonly Partial<Record<string, readonly Change[]>>[] = [
   {
     picture: [
       mergeUnconfirmedPosts,
+      rename("of", "sceneDigest"),
+      rename("signs", "statusPosts"),
+      rename("aside", "offBranchNotice"),
       rename("notice", "failureNotice"),
       rename("first", "lastBeforeRun"),
       rename("pastAsides", "pastOffBranchNotices"),
       inEach("spare", rename("face", "speakerDigest")),
     ],
     panel: [rename("face", "speakerDigest")],
+    message: [rename("ledger", "cooldowns")],
+    exchange: [rename("hearing", "judged"), rename("precedent", "earlierTake")],
     scene: [drop("newestPostId")],
   },
 ];

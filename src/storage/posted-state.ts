@@ -24,7 +24,7 @@ export const postedStateSchema = z.object({
   /** Messages up to this one came before this run: from another channel, or from a file. */
   lastBeforeRun: z.number(),
   /** A digest of the scene that the channel shows in full. Empty while posting is unfinished. */
-  of: z.string(),
+  sceneDigest: z.string(),
   /** An exchange was underway at the last update, so the channel may show Stop or Retry. */
   underway: z.boolean().optional(),
   /** The last message whose branch is shown in full. */
@@ -47,11 +47,11 @@ export const postedStateSchema = z.object({
   /** The notice that offers Retry. */
   failureNotice: z.object({ postId: z.string(), exchange: z.number() }).nullable(),
   /** The status posts, by name: the status line, the board and the like. */
-  signs: z.record(z.string(), textPostSchema),
+  statusPosts: z.record(z.string(), textPostSchema),
   /** Rounds that have left the branch since the last one joined it. */
   offBranch: z.array(z.number()),
   /** The notice that those rounds are no longer part of the story. */
-  aside: textPostSchema.nullable(),
+  offBranchNotice: textPostSchema.nullable(),
   /** Older notices of that kind. Each stays until one of its rounds returns to the branch. */
   pastOffBranchNotices: z
     .array(z.object({ postId: z.string(), rounds: z.array(z.number()) }))
@@ -65,15 +65,15 @@ export type PostedState = z.infer<typeof postedStateSchema>;
 export const nothingPosted = (run: number): PostedState => ({
   run,
   lastBeforeRun: ROOT,
-  of: "",
+  sceneDigest: "",
   shown: ROOT,
   spare: [],
   withControls: [],
   lastPostId: "0",
   unconfirmed: null,
   failureNotice: null,
-  signs: {},
+  statusPosts: {},
   offBranch: [],
-  aside: null,
+  offBranchNotice: null,
   pastOffBranchNotices: [],
 });

@@ -32,16 +32,16 @@ export function messageWithout(message: Message, who: Footprint, afterTheirWords
 
 /** Drops all text that a model read or wrote, which may repeat the member. Speakers and draws stay. */
 export function exchangeWithout(exchange: Exchange, who: Footprint): Exchange {
-  const { occasion, hearing, direction, steps } = exchange;
+  const { occasion, judged, direction, steps } = exchange;
   return {
     ...exchange,
     occasion:
       occasion.kind === "retake" ? { ...occasion, instruction: "", previous: "" } : occasion,
     note: "",
-    hearing: hearing && {
-      ...hearing,
-      situations: hearing.situations.map(() => ""),
-      rulings: hearing.rulings
+    judged: judged && {
+      ...judged,
+      situations: judged.situations.map(() => ""),
+      rulings: judged.rulings
         .filter(({ player }) => !isTheirName(who, player))
         .map((ruling) => ({ ...ruling, question: "", guidance: "", levels: undefined })),
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { noteSchema } from "./fragments/fragment.ts";
 import { loreRecordSchema } from "./lore/record.ts";
-import { hearingSchema } from "./rulings.ts";
+import { judgedDecisionsSchema } from "./rulings.ts";
 import { changeSchema } from "./state/state.ts";
 
 /** What started an exchange. */
@@ -86,7 +86,7 @@ export const exchangeSchema = z.object({
   /** The exchange that it is a new take of, directly or through other takes, or else its own id. */
   origin: z.number(),
   /** The exchange of the earlier take, whose decisions it may reuse. */
-  precedent: z.number().nullable(),
+  earlierTake: z.number().nullable(),
   /** The message that its first reply follows. */
   from: z.number(),
   /** The turn of the plan that it starts at: above 0 for a new take of a later speaker. */
@@ -96,7 +96,7 @@ export const exchangeSchema = z.object({
   /** The owner's private note for it, or empty. */
   note: z.string(),
   /** The judgement: null until the Judge has answered its decisions. */
-  hearing: hearingSchema.nullable(),
+  judged: judgedDecisionsSchema.nullable(),
   /** Null until the speakers are chosen. */
   direction: directionSchema.nullable(),
   /** Absent where no lorebook acted. */

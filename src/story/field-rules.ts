@@ -97,7 +97,7 @@ export const RULES_BY_KIND = {
     struck: { erase: "keep", sceneFile: false },
     exchange: { erase: "keep", sceneFile: true },
     turn: { erase: "keep", sceneFile: true },
-    ledger: { erase: "keep", sceneFile: true },
+    cooldowns: { erase: "keep", sceneFile: true },
     updated: { erase: "keep", sceneFile: false },
   },
   silence: { exchange: { erase: "keep", sceneFile: true } },

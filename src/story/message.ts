@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ledgerSchema } from "./fragments/cooldowns.ts";
+import { cooldownsSchema } from "./fragments/cooldowns.ts";
 import { noteSchema } from "./fragments/fragment.ts";
 import { changeSchema, stateSchema } from "./state/state.ts";
 
@@ -110,7 +110,7 @@ const replySchema = z.object({
   exchange: z.number().nullable(),
   /** How many replies of its exchange come before it. */
   turn: z.number(),
-  ledger: ledgerSchema,
+  cooldowns: cooldownsSchema,
   /** The after-reply state update has run for it. */
   updated: z.boolean().optional(),
 });

@@ -39,7 +39,7 @@ const rulingSchema = z.object({
 });
 
 /** The judgement: how an exchange's decisions came out. All its speakers share it. */
-export const hearingSchema = z.object({
+export const judgedDecisionsSchema = z.object({
   situations: z.array(z.string()),
   rulings: z.array(rulingSchema),
   /** The keys of the decisions whose cooldown it starts. */
@@ -48,14 +48,14 @@ export const hearingSchema = z.object({
 
 export type RulingAnswer = z.infer<typeof answerSchema>;
 export type Ruling = z.infer<typeof rulingSchema>;
-export type Hearing = z.infer<typeof hearingSchema>;
+export type JudgedDecisions = z.infer<typeof judgedDecisionsSchema>;
 
-export const NO_HEARING: Hearing = { situations: [], rulings: [], acted: [] };
+export const NOTHING_JUDGED: JudgedDecisions = { situations: [], rulings: [], acted: [] };
 
 /** A judgement as a later take has it, when nothing is asked or drawn again. */
-export const withOutcomesKept = (hearing: Hearing): Hearing => ({
-  ...hearing,
-  rulings: hearing.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
+export const withOutcomesKept = (judged: JudgedDecisions): JudgedDecisions => ({
+  ...judged,
+  rulings: judged.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
 });
 
 /** An outcome in a few words for the table. A gate's own option means that nothing happened. */
@@ -76,8 +76,8 @@ export function describeOutcome(
   return `${label}${player ? ` for ${player}` : ""}: ${words}`;
 }
 
-export const publicOutcomes = (hearing: Hearing | null): string[] =>
-  hearing?.rulings.flatMap((ruling) => ruling.public ?? []) ?? [];
+export const publicOutcomes = (judged: JudgedDecisions | null): string[] =>
+  judged?.rulings.flatMap((ruling) => ruling.public ?? []) ?? [];
 
 /** The index of the likeliest option, or of the first among equals. */
 const likeliest = (odds: readonly number[]) => odds.indexOf(Math.max(...odds));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { linesOf, repliesOf } from "./saved.ts";
 
 /** Throws unless every promise holds of a play that has come to rest. */
-export function checkPromises(play, { scene, signs, messages, branch, exchanges }) {
+export function checkPromises(play, { scene, statusPosts, messages, branch, exchanges }) {
   const { channel, said, whileDown, kept, corrections } = play;
   const posts = channel.messages.filter(({ viaWebhook }) => viaWebhook);
   const remarks = channel.messages.filter((it) => it.fromBot && !it.origin.interaction);
@@ -53,7 +53,7 @@ export function checkPromises(play, { scene, signs, messages, branch, exchanges 
   assert.equal(new Set(below).size, asides.length, "An off-branch notice is doubled");
   assert.deepEqual(
     remarks.filter((it) => ![...failures, ...asides].includes(it)).map(({ content }) => content),
-    Object.values(signs).filter(Boolean),
+    Object.values(statusPosts).filter(Boolean),
     "A sign is doubled or stale",
   );
 }

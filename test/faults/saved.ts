@@ -16,13 +16,14 @@ export async function savedIn(database, channel) {
   const store = createStore(database);
   const scene = await store.scenes.require(await store.channels.get(channel.id));
   const tree = store.tree(scene.id);
-  const signs = await statusPostsOf(store, scene);
-  const painted = (await store.postedStates.get(scene.id))?.of === shownDigest(scene, signs);
+  const statusPosts = await statusPostsOf(store, scene);
+  const synced =
+    (await store.postedStates.get(scene.id))?.sceneDigest === shownDigest(scene, statusPosts);
   const writing = scene.underway && !scene.underway.failure;
   return {
     scene,
-    signs,
-    quiet: painted && !writing && scene.arrivals.length === 0,
+    statusPosts,
+    quiet: synced && !writing && scene.arrivals.length === 0,
     messages: await Promise.all(upTo(scene.lastMessage).map((id) => tree.get(id))),
     branch: await tree.tail(scene.head, () => false),
     exchanges: await Promise.all(

@@ -125,12 +125,12 @@ async function grow(scene, { tree, hidden: pages }, speakers, steps) {
     });
     const line = { postId: "7", authorId: "8", name: "Ben", text, at: n, replyTo: speakers[0].id };
     const turn = kind === "later" && parent.kind === "reply" ? parent.turn + 1 : 0;
-    const ledger = { rested: { "mood/tense": who }, acted: [], moods: ["tense"] };
+    const cooldowns = { rested: { "mood/tense": who }, acted: [], moods: ["tense"] };
     const content = {
       round: { kind, lines: [{ ...line, ...rest.line }] },
       silence: { kind, exchange },
     }[kind] ?? {
-      ...{ kind: "reply", speaker: speakers[who], text, shown, exchange, turn, ledger },
+      ...{ kind: "reply", speaker: speakers[who], text, shown, exchange, turn, cooldowns },
       ...rest.table,
     };
     scene = withStateLabels(await tree.add(scene, parent.id, { ...content, changes }, n), changes);

@@ -23,7 +23,12 @@ async function open(url) {
 /** By kind: what each changed field of format 1 is called today. */
 const FIELDS_TODAY = {
   panel: { face: "speakerDigest" },
+  message: { ledger: "cooldowns" },
+  exchange: { hearing: "judged", precedent: "earlierTake" },
   picture: {
+    of: "sceneDigest",
+    signs: "statusPosts",
+    aside: "offBranchNotice",
     sending: "unconfirmed",
     notice: "failureNotice",
     first: "lastBeforeRun",
@@ -75,7 +80,7 @@ test.each([
   ["a notice before the draft", { remarking: "-# Wait.", expecting }, { knownBy: "-# Wait." }],
 ])("%s that format 1 left in doubt is an unconfirmed post", (_, fields, unconfirmed) => {
   const data = { of: "digest", ...fields };
-  expect(migrateRecord("picture", { format: 1, data })).toEqual({ of: "", unconfirmed });
+  expect(migrateRecord("picture", { format: 1, data })).toEqual({ sceneDigest: "", unconfirmed });
 });
 
 test("the posts of a draft are migrated like those of a saved reply", () => {

@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { STARTER_FRAGMENTS } from "../../src/content/starter-fragments.ts";
 import {
   advanceCooldowns,
-  BLANK_LEDGER,
   cooldownKeys,
   cooldownLeft,
+  NO_COOLDOWNS,
 } from "../../src/story/fragments/cooldowns.ts";
 import { freeId, merged } from "../../src/story/fragments/lists.ts";
 import {
@@ -130,9 +130,9 @@ test.each([
 
 test.each([1, 50])("a cooldown of %i rests for that many exchanges, and no more", (cooldown) => {
   const fragment = make("string", { cooldown });
-  let ledger = advanceCooldowns({ ...BLANK_LEDGER, acted: cooldownKeys([fragment]) });
+  let cooldowns = advanceCooldowns({ ...NO_COOLDOWNS, acted: cooldownKeys([fragment]) });
   for (let left = cooldown; left >= 0; left--) {
-    expect(cooldownLeft(ledger, fragment)).toBe(left);
-    ledger = advanceCooldowns(ledger);
+    expect(cooldownLeft(cooldowns, fragment)).toBe(left);
+    cooldowns = advanceCooldowns(cooldowns);
   }
 });

@@ -105,7 +105,7 @@ export class Table {
         .filter(({ kind }) => kind === "reply")
         .map(({ speaker, text }) => ({ name: speaker.name, text })),
       direction: exchange?.direction,
-      rulings: exchange?.hearing?.rulings ?? [],
+      rulings: exchange?.judged?.rulings ?? [],
       steps: exchange?.steps ?? [],
       skips: exchange?.skips ?? [],
       summary: summaryIn(after) === summaryIn(before) ? undefined : summaryIn(after),

@@ -249,7 +249,7 @@ export class DiscordChannelSync implements ChannelSync {
     const statusPosts = await statusPostsOf(store, scene, activity.wait?.shown);
     const posted = await store.postedStates.get(sceneId);
     // The notice of messages that left the story counts them, and they can be deleted at any time.
-    if (posted?.of === shownDigest(scene, statusPosts) && !posted.aside) return;
+    if (posted?.sceneDigest === shownDigest(scene, statusPosts) && !posted.offBranchNotice) return;
     await this.#withTarget(scene, (it) => reconcile(store, it, scene, statusPosts));
   }
 }

@@ -14,7 +14,7 @@ function textOf(hit: LimitHit): string {
 
 /** A status post for each limit that holds a round back, and an empty text for each lifted one. */
 export function limitPosts(scene: Scene, posted: PostedState | undefined): Record<string, string> {
-  const shown = Object.keys(posted?.signs ?? {}).filter((name) => name.startsWith(PREFIX));
+  const shown = Object.keys(posted?.statusPosts ?? {}).filter((name) => name.startsWith(PREFIX));
   const hits = isOpen(scene) ? (scene.hits ?? []) : [];
   return Object.fromEntries([
     ...shown.map((name) => [name, ""]),

@@ -59,7 +59,7 @@ export async function syncOffBranchNotice(
   bot: Sender,
   tree: Tree,
 ): Promise<void> {
-  const { offBranch, aside, lastBeforeRun } = writer.state;
+  const { offBranch, offBranchNotice, lastBeforeRun } = writer.state;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
   const lines = rounds
     .filter(({ id }) => id > lastBeforeRun)
@@ -71,14 +71,14 @@ export async function syncOffBranchNotice(
     lines.length > 0
       ? `-# ${counted(lines.length, "message")} above, from ${names}, ${verb} no longer part of the story.`
       : "";
-  if (text === (aside?.text ?? "")) return;
+  if (text === (offBranchNotice?.text ?? "")) return;
 
-  if (aside) {
-    await bot.remove(aside.postId).catch(ignoreGonePost);
-    await writer.save({ aside: null });
+  if (offBranchNotice) {
+    await bot.remove(offBranchNotice.postId).catch(ignoreGonePost);
+    await writer.save({ offBranchNotice: null });
   }
   if (text)
     await writer.postNotice({ content: text, components: [] }, (postId) => ({
-      aside: { postId, text },
+      offBranchNotice: { postId, text },
     }));
 }

@@ -62,7 +62,7 @@ export class PostWriter {
 
   /** Changes the state in memory until the next `save`. For what a crash can afford to lose. */
   update(change: Partial<PostedState>): void {
-    this.#state = { ...this.#state, of: "", ...change };
+    this.#state = { ...this.#state, sceneDigest: "", ...change };
   }
 
   async save(change: Partial<PostedState>): Promise<void> {

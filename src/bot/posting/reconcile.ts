@@ -79,7 +79,10 @@ export async function reconcile(
   await syncOffBranchNotice(writer, target.bot, tree);
   await postFailureNotice(writer, scene);
   await syncStatusPosts(writer, target.bot, scene, statusPosts);
-  await writer.save({ of: shownDigest(scene, statusPosts), underway: scene.underway !== null });
+  await writer.save({
+    sceneDigest: shownDigest(scene, statusPosts),
+    underway: scene.underway !== null,
+  });
 }
 
 /** Brings a channel in line up to a draft, whose posts stay spare until its reply is saved. */
@@ -165,18 +168,21 @@ class BranchSync {
       await writer.deleteSpare();
 
     await removePastOffBranchNotice(writer, this.#bot, id);
-    const { offBranch, aside } = writer.state;
+    const { offBranch, offBranchNotice } = writer.state;
     if (offBranch.includes(id)) {
       await writer.save({ offBranch: offBranch.filter((other) => other !== id) });
-    } else if (aside && isNewerPost(lines.at(-1)?.postId ?? "0", aside.postId)) {
+    } else if (
+      offBranchNotice &&
+      isNewerPost(lines.at(-1)?.postId ?? "0", offBranchNotice.postId)
+    ) {
       // The story has gone on below the notice, so the notice stays where it is.
       const pastOffBranchNotices = [
         ...writer.state.pastOffBranchNotices,
-        { postId: aside.postId, rounds: offBranch },
+        { postId: offBranchNotice.postId, rounds: offBranch },
       ];
       await writer.save({
         offBranch: [],
-        aside: null,
+        offBranchNotice: null,
         pastOffBranchNotices: pastOffBranchNotices.slice(-PAST_NOTICES_KEPT),
       });
     }

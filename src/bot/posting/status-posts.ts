@@ -75,7 +75,7 @@ export async function statusPostsOf(
   wait?: WaitReason,
 ): Promise<StatusPosts> {
   const posted = await store.postedStates.get(scene.id);
-  const shown = posted?.signs.board !== undefined;
+  const shown = posted?.statusPosts.board !== undefined;
   const fresh = isOpen(scene) && scene.steering?.fresh;
   return {
     board: await boardOf(store, scene, shown),
@@ -96,10 +96,10 @@ export async function syncStatusPosts(
   wanted: Partial<StatusPosts>,
 ): Promise<void> {
   for (const [name, content] of Object.entries(wanted)) {
-    const { [name]: old, ...others } = writer.state.signs;
+    const { [name]: old, ...others } = writer.state.statusPosts;
     if (content === (old?.text ?? "")) continue;
     const showing = (text: string) => (postId: string) => ({
-      signs: { ...others, [name]: { postId, text } },
+      statusPosts: { ...others, [name]: { postId, text } },
     });
     // The old text is forgotten first, so that a change whose answer is lost is made again.
     if (old) await writer.save(showing(UNKNOWN)(old.postId));
@@ -113,7 +113,7 @@ export async function syncStatusPosts(
         : writer.postNotice(body, showing(content)));
     } else {
       if (old) await bot.remove(old.postId).catch(ignoreGonePost);
-      await writer.save({ signs: others });
+      await writer.save({ statusPosts: others });
     }
   }
 }

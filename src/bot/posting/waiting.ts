@@ -71,7 +71,7 @@ export function waitingPosts(
   posted: PostedState | undefined,
   reason?: WaitReason,
 ): Record<string, string> {
-  const existing = Object.keys(posted?.signs ?? {}).filter(isWaitingPost);
+  const existing = Object.keys(posted?.statusPosts ?? {}).filter(isWaitingPost);
   return {
     ...Object.fromEntries(existing.map((name) => [name, ""])),
     ...(reason && underway && { [PREFIX + underway.exchange]: WAITING_POSTS[reason].text }),

@@ -11,7 +11,7 @@ import {
   troubleBlock,
   whole,
 } from "../inspector/blocks.ts";
-import { hearingBlocks } from "../inspector/decisions.ts";
+import { rulingBlocks } from "../inspector/decisions.ts";
 import { gateBlock } from "../inspector/gate.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
@@ -30,7 +30,7 @@ export const testCommand = command({
   async run(call, { fragment, text: sample }) {
     const { record, changes, reply } = await runFragmentTest(call, { ...call, fragment, sample });
     const results = [
-      ...hearingBlocks(record),
+      ...rulingBlocks(record),
       directionBlock(record, whole),
       stateBlock(record, changes, whole),
       ...record.steps.flatMap((step) =>

@@ -33,8 +33,8 @@ function optionName({ resolution, levels }: Ruling, name: string): string {
   return name === "true" ? "Yes" : "No";
 }
 
-export function decisionsBlock({ hearing }: Exchange): string {
-  const lines = (hearing?.rulings ?? []).map((ruling) => {
+export function decisionsBlock({ judged }: Exchange): string {
+  const lines = (judged?.rulings ?? []).map((ruling) => {
     const { outcome, options, answer, source } = ruling;
     const notes = [
       percent(answer.odds[options.indexOf(outcome)] ?? 0) + (answer.estimated ? ", estimated" : ""),
@@ -70,8 +70,8 @@ function rulingBlock(ruling: Ruling, situations: number): string {
 }
 
 /** Each ruling with its odds, and then what the Judge was shown. */
-export function hearingBlocks({ hearing }: Exchange): string[] {
-  const { rulings = [], situations = [] } = hearing ?? {};
+export function rulingBlocks({ judged }: Exchange): string[] {
+  const { rulings = [], situations = [] } = judged ?? {};
   return [
     ...rulings.map((ruling) => rulingBlock(ruling, situations.length)),
     ...situations.map((text, i) =>

@@ -26,7 +26,7 @@ import {
   whole,
 } from "./blocks.ts";
 import { cacheBlock } from "./cache.ts";
-import { decisionsBlock, hearingBlocks } from "./decisions.ts";
+import { decisionsBlock, rulingBlocks } from "./decisions.ts";
 import { excerptBlock } from "./excerpt.ts";
 import { loreBlock, loreBlocks } from "./lore.ts";
 import { tabs } from "./tabs.ts";
@@ -74,7 +74,7 @@ export const mainScreen: Screen = screen({
 
     const details = [
       { value: "all", label: "Direction and state" },
-      ...(exchange.hearing?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
+      ...(exchange.judged?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
       ...exchange.steps.map((step, i) => ({
         value: String(i),
@@ -134,7 +134,7 @@ const fullScreen = closeUp(
 const decisionsScreen = closeUp(
   "inspect-decisions",
   (id) => `Decisions of exchange ${id}`,
-  hearingBlocks,
+  rulingBlocks,
 );
 const loreScreen = closeUp("inspect-lore", (id) => `Lore of exchange ${id}`, loreBlocks);
 

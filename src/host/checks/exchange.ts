@@ -7,7 +7,7 @@ import { newExchange } from "../../scenes/exchange/begin.ts";
 import { cardSchema } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { Exchange, ModelStep } from "../../story/exchange.ts";
-import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import { fragmentSchema } from "../../story/fragments/fragment.ts";
 import { childMessage, ROOT, rootMessage } from "../../story/message.ts";
 import { sceneSettingsSchema } from "../../story/scene.ts";
@@ -47,7 +47,7 @@ function testScene(now: number): Snapshot {
     history,
     recent: history,
     fragments: [fragmentSchema.parse(place)],
-    ...{ summary: "", books: [], unusable: [], whispers: [], state: [], ledger: BLANK_LEDGER },
+    ...{ summary: "", books: [], unusable: [], whispers: [], state: [], cooldowns: NO_COOLDOWNS },
   };
 }
 
@@ -57,7 +57,7 @@ export async function checkExchange(models: Models, clock: Clock): Promise<Check
   let exchange = newExchange(1, began, { from: ROOT + 1, occasion: { kind: "round" } });
   const signal = new AbortController().signal;
   const ports = { models, clock, signal, dice: Math.random, loadImage: async () => undefined };
-  const entry = { ...exchange, precedents: [], awaitsUpdate: false };
+  const entry = { ...exchange, earlierRulings: [], awaitsUpdate: false };
   const events: ExchangeEvent[] = [];
   let seconds: number | undefined;
   for await (const event of runExchange(testScene(began), entry, ports)) {

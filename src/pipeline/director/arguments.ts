@@ -56,7 +56,7 @@ function planArgument(
 
 function moodsArgument(snapshot: Snapshot, moods: readonly InScene<Mood>[]): DirectorArgument {
   const lines = moods.map((mood) => {
-    const on = snapshot.ledger.moods.includes(mood.id) ? " (on now)" : "";
+    const on = snapshot.cooldowns.moods.includes(mood.id) ? " (on now)" : "";
     return `- ${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
   });
   const text = ["the ids of the moods that fit this moment, or [] if none does.", ...lines];

@@ -1,7 +1,7 @@
 import { type Direction, type FragmentNote, UNDIRECTED } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import type { Hearing } from "../../story/rulings.ts";
+import type { JudgedDecisions } from "../../story/rulings.ts";
 import { askAgent, type ToolArguments } from "../agent.ts";
 import { offCooldown, type PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
@@ -29,7 +29,7 @@ export const defaultDirection = ({ snapshot, start }: PassContext): Direction =>
   ...UNDIRECTED,
 });
 
-export async function* runDirector(context: PassContext, hearing: Hearing): Pass<Direction> {
+export async function* runDirector(context: PassContext, judged: JudgedDecisions): Pass<Direction> {
   const { snapshot, start } = context;
   const fixed = fixedSpeakers(snapshot, start.occasion);
   if (fixed?.plan.length === 0) return { ...fixed, ...UNDIRECTED };
@@ -47,7 +47,7 @@ export async function* runDirector(context: PassContext, hearing: Hearing): Pass
   const moods = yield* offCooldown(context, ofType(fragments, "mood"));
   const fields = yield* offCooldown(context, ofType(fragments, "string", "array"));
   const kept = yield* offCooldown(context, early);
-  const decisions = decisionsSection(hearing, "director");
+  const decisions = decisionsSection(judged, "director");
   const calls = directorCalls(context, { fixed, moods, fields, kept, decisions });
 
   const answer = yield* askDirector(context, calls, fixed, decisions);

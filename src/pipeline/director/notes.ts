@@ -10,12 +10,12 @@ import { FIELD_TYPES } from "./tool.ts";
 
 /** The moods that the Director chose. If it gave no answer, they stay as they were. */
 async function* chosenMoods(
-  { ledger }: Snapshot,
+  { cooldowns }: Snapshot,
   offered: readonly InScene<Mood>[],
   answer: unknown,
 ): Pass<InScene<Mood>[]> {
   if (answer === undefined || answer === null) {
-    return offered.filter(({ id }) => ledger.moods.includes(id));
+    return offered.filter(({ id }) => cooldowns.moods.includes(id));
   }
   const find = (name: string) =>
     offered.find(({ id }) => sameName(id, name)) ??
@@ -38,7 +38,7 @@ export async function* readMoods(
 ): Pass<Pick<Direction, "moods" | "droppedMoods">> {
   const on = yield* chosenMoods(snapshot, offered, answer);
   const dropped = ofType(snapshot.fragments, "mood").filter(
-    (mood) => mood.enabled && snapshot.ledger.moods.includes(mood.id) && !on.includes(mood),
+    (mood) => mood.enabled && snapshot.cooldowns.moods.includes(mood.id) && !on.includes(mood),
   );
   const note = (mood: InScene<Mood>, text: string): FragmentNote => ({
     id: mood.id,

@@ -5,7 +5,7 @@ import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import {
   describeOutcome,
-  type Hearing,
+  type JudgedDecisions,
   type Ruling,
   type RulingAnswer,
   resolveOutcome,
@@ -25,7 +25,7 @@ const inputOf = (judge: Judge, { situation, question }: RenderedDecision) =>
  * input.
  */
 function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: RenderedDecision) {
-  const earlier = start.precedents.flatMap(({ rulings, situations }) =>
+  const earlier = start.earlierRulings.flatMap(({ rulings, situations }) =>
     rulings.map((ruling) => ({ ruling, situation: situations[ruling.situation] ?? "" })),
   );
   const names = item.question.options.map(({ name }) => name);
@@ -80,32 +80,32 @@ function resolveRuling(
 }
 
 function addRuling(
-  hearing: Hearing,
+  judged: JudgedDecisions,
   item: RenderedDecision,
   situation: string,
   result: RulingResult,
 ): void {
   const { decision, heading, player } = item;
   const outcome = decision.outcomes.findIndex(({ name }) => name === result.outcome);
-  if (!hearing.situations.includes(situation)) hearing.situations.push(situation);
-  hearing.rulings.push({
+  if (!judged.situations.includes(situation)) judged.situations.push(situation);
+  judged.rulings.push({
     ...result,
-    situation: hearing.situations.indexOf(situation),
+    situation: judged.situations.indexOf(situation),
     heading,
     guidance: item.guidance[outcome] ?? "",
     inject: decision.inject,
     player,
     public: describeOutcome(decision, result.outcome, player),
   });
-  hearing.acted.push(...cooldownKeys([decision]));
+  judged.acted.push(...cooldownKeys([decision]));
 }
 
 /** Judges the scene's decisions. One that gets no usable answer is skipped, and the rest go on. */
-export async function* judgeDecisions(context: PassContext): Pass<Hearing> {
+export async function* judgeDecisions(context: PassContext): Pass<JudgedDecisions> {
   const { judge } = context.models;
   const items = yield* selectDecisions(context);
-  const hearing: Hearing = { situations: [], rulings: [], acted: [] };
-  if (!judge || items.length === 0) return hearing;
+  const judged: JudgedDecisions = { situations: [], rulings: [], acted: [] };
+  if (!judge || items.length === 0) return judged;
 
   const known = items.map((item) => ({ item, ...fromEarlierTakes(context, judge, item) }));
   const open = known.filter(({ kept, answer }) => !kept && !answer).map(({ item }) => item);
@@ -113,7 +113,7 @@ export async function* judgeDecisions(context: PassContext): Pass<Hearing> {
 
   for (const { item, kept, answer: stored } of known) {
     if (kept) {
-      addRuling(hearing, item, kept.situation, { ...kept.ruling, source: "kept" });
+      addRuling(judged, item, kept.situation, { ...kept.ruling, source: "kept" });
       continue;
     }
     const answer = stored ?? answered.get(item) ?? UNUSABLE_ANSWER;
@@ -123,8 +123,7 @@ export async function* judgeDecisions(context: PassContext): Pass<Hearing> {
         : (lowConfidence(item.decision, answer) ??
           resolveRuling(item, answer, judge, context.dice));
     if ("code" in ruled) yield skipDecision(item.decision, ruled, item.player);
-    else
-      addRuling(hearing, item, item.situation, { ...ruled, source: stored ? "reused" : "asked" });
+    else addRuling(judged, item, item.situation, { ...ruled, source: stored ? "reused" : "asked" });
   }
-  return hearing;
+  return judged;
 }

@@ -2,7 +2,7 @@ import { listOf, oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { FiredLore } from "../../story/lore/scan.ts";
-import type { Hearing } from "../../story/rulings.ts";
+import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { ANY_PLAYER } from "./expand.ts";
 import { paragraphs, section } from "./text.ts";
@@ -56,7 +56,10 @@ export function loreSection(hits: readonly FiredLore[], reader?: CastMember): st
 export const HOW_TO_FOLLOW =
   "These are settled. The story must follow them, without mentioning them.";
 
-export function decisionsSection({ rulings }: Hearing, reader: "director" | "writer"): string {
+export function decisionsSection(
+  { rulings }: JudgedDecisions,
+  reader: "director" | "writer",
+): string {
   const lines = rulings
     .filter(({ inject, guidance }) => guidance && (inject === reader || inject === "both"))
     .map(

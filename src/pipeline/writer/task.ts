@@ -2,7 +2,7 @@ import { inert, inertReply } from "../../models/inert.ts";
 import { characterNoteOf } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
-import type { Hearing } from "../../story/rulings.ts";
+import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
 import type { ExchangeStart, PassContext } from "../context.ts";
 import type { Sections } from "../prompt/build.ts";
@@ -32,7 +32,7 @@ export const closingTask = (name: string): string =>
 
 /** What is fixed before the first reply, and holds for every speaker. */
 export interface WriterInputs {
-  hearing: Hearing;
+  judged: JudgedDecisions;
   direction: Direction;
   state: State;
 }
@@ -47,7 +47,7 @@ function retakeSection({ occasion }: ExchangeStart): string {
 
 export function writerSections(
   { snapshot, start, lore }: PassContext,
-  { hearing, direction, state }: WriterInputs,
+  { judged, direction, state }: WriterInputs,
   member: CastMember,
   cue: string,
 ): Sections {
@@ -62,7 +62,7 @@ export function writerSections(
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   const whispers = snapshot.whispers.filter((it) => it.characterId === member.id);
   return {
-    decisions: decisionsSection(hearing, "writer"),
+    decisions: decisionsSection(judged, "writer"),
     players: playersSection(snapshot),
     lore: loreSection(lore, member),
     state: stateSection(snapshot, state, "writer", direction.shifts),

@@ -94,7 +94,7 @@ export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text:
     if (text === visibleText(reply)) {
       throw new Refusal("The text is the same, so no take was added. Change it to make one.");
     }
-    const { speaker, exchange, turn, ledger, outcomes, narrated } = reply;
+    const { speaker, exchange, turn, cooldowns, outcomes, narrated } = reply;
     const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
     lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
     lost.corrections = refused.length;
@@ -103,7 +103,7 @@ export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text:
       speaker,
       exchange,
       turn,
-      ledger,
+      cooldowns,
       outcomes,
       narrated,
       text,

@@ -3,7 +3,7 @@ import { expandAuthored } from "../../pipeline/prompt/expand.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import { type CastMember, speakerOf } from "../../story/cast.ts";
-import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import { isReply, ROOT } from "../../story/message.ts";
 import { plainName } from "../../story/players.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -52,7 +52,7 @@ async function addTakes(
       text,
       exchange: null,
       turn: 0,
-      ledger: BLANK_LEDGER,
+      cooldowns: NO_COOLDOWNS,
     };
     scene = await tree.add(scene, ROOT, { kind: "reply", ...take }, now);
   }

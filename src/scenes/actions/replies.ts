@@ -12,7 +12,7 @@ import {
   type Reply,
   ROOT,
 } from "../../story/message.ts";
-import { NO_HEARING, withOutcomesKept } from "../../story/rulings.ts";
+import { NOTHING_JUDGED, withOutcomesKept } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
 import { beginExchange, beginFrom, putUnderway } from "../exchange/begin.ts";
@@ -63,7 +63,7 @@ async function unrecorded(tree: Tree, reply: Reply) {
     cue: "",
   }));
   const direction: Direction = { plan, chosenBy: "kept", ...UNDIRECTED };
-  return { direction, hearing: NO_HEARING };
+  return { direction, judged: NOTHING_JUDGED };
 }
 
 async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: string) {
@@ -90,7 +90,7 @@ async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: 
     turn: reply.turn,
     note: scene.note || (old?.note ?? ""),
     direction: kept ? { ...kept, plan: kept.plan.slice(0, reply.turn + 1) } : null,
-    hearing: kept && decided.hearing ? withOutcomesKept(decided.hearing) : null,
+    judged: kept && decided.judged ? withOutcomesKept(decided.judged) : null,
     ...(old && asNewTakeOf(old)),
   });
 }

@@ -3,7 +3,7 @@ import { clip } from "../../lib/text.ts";
 import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
 import type { TreeWriter } from "../../storage/tree-writer.ts";
 import type { CastMember } from "../../story/cast.ts";
-import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import { type Reply, ROOT, type Speaker } from "../../story/message.ts";
 import type { Roll } from "../../story/rolls.ts";
 import type { Roster } from "../../story/roster.ts";
@@ -92,14 +92,14 @@ export function narrate(
 ): Promise<Scene> {
   return exchanges.between(sceneId, async (scene, { tree, now }) => {
     if (!text) throw new Refusal("Text: there is nothing to post. Give some words.");
-    const ledger = (await tree.lastReply(scene.head))?.ledger ?? BLANK_LEDGER;
+    const cooldowns = (await tree.lastReply(scene.head))?.cooldowns ?? NO_COOLDOWNS;
     const reply = {
       kind: "reply",
       speaker,
       text,
       exchange: null,
       turn: 0,
-      ledger,
+      cooldowns,
       narrated: true,
     } as const;
     return tree.add({ ...scene, underway: null }, scene.head, reply, now);

@@ -8,7 +8,7 @@ import { serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { cardSchema } from "../../story/card.ts";
 import { type CastMember, NARRATOR, speakerOf } from "../../story/cast.ts";
-import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import type { Fragment } from "../../story/fragments/fragment.ts";
 import {
   childMessage,
@@ -90,7 +90,7 @@ async function snapshotFor(
     ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
     books: [],
     fragments: [fragment],
-    ledger: BLANK_LEDGER,
+    cooldowns: NO_COOLDOWNS,
   };
 }
 
@@ -102,7 +102,7 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTes
   const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
   const speaker = speakerOf(snapshot.cast[0] ?? STAND_IN);
   const content: NewMessage = worksOnReplies(fragment)
-    ? { kind: "reply", speaker, text: sample, exchange: null, turn: 0, ledger: BLANK_LEDGER }
+    ? { kind: "reply", speaker, text: sample, exchange: null, turn: 0, cooldowns: NO_COOLDOWNS }
     : { kind: "round", lines: [line] };
   const message = childMessage(parent, content, parent.id + 1, 0);
   return {

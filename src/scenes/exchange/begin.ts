@@ -9,15 +9,15 @@ import type { Scene } from "../../story/scene.ts";
 import { unfinishedAt } from "./earlier-takes.ts";
 
 type Start = Pick<Exchange, "from" | "occasion"> &
-  Partial<Pick<Exchange, "turn" | "note" | "hearing" | "direction" | "origin" | "precedent">>;
+  Partial<Pick<Exchange, "turn" | "note" | "judged" | "direction" | "origin" | "earlierTake">>;
 
 export function newExchange(id: number, at: number, start: Start): Exchange {
   const blank = {
     origin: id,
-    precedent: null,
+    earlierTake: null,
     turn: 0,
     note: "",
-    hearing: null,
+    judged: null,
     direction: null,
     replies: [],
     steps: [],

@@ -1,6 +1,6 @@
 import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import type { Hearing } from "../../story/rulings.ts";
+import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
 
@@ -8,7 +8,7 @@ import { isLaterSpeaker } from "../../story/state/branch.ts";
 const SEARCH_LIMIT = 20;
 
 /** What makes a new exchange another take of an old one. */
-export const asNewTakeOf = ({ id, origin }: Exchange) => ({ origin, precedent: id });
+export const asNewTakeOf = ({ id, origin }: Exchange) => ({ origin, earlierTake: id });
 
 /**
  * An exchange that was stopped, failed or fell silent left its round to be answered. Whatever does
@@ -31,21 +31,21 @@ async function answersTo(store: Store, scene: Scene, from: number): Promise<numb
 }
 
 /** Its own forerunners come first. Other takes count too, or one with no ruling would be a reroll. */
-export async function precedentsOf(
+export async function earlierRulingsOf(
   store: Store,
   scene: Scene,
   exchange: Exchange,
-): Promise<Hearing[]> {
-  const hearings: Hearing[] = [];
-  let { precedent } = exchange;
-  for (let step = 0; precedent !== null && step < SEARCH_LIMIT; step++) {
-    const earlier = await store.exchanges.get([scene.id, precedent]);
-    if (earlier?.hearing) hearings.push(earlier.hearing);
-    precedent = earlier?.precedent ?? null;
+): Promise<JudgedDecisions[]> {
+  const found: JudgedDecisions[] = [];
+  let { earlierTake } = exchange;
+  for (let step = 0; earlierTake !== null && step < SEARCH_LIMIT; step++) {
+    const earlier = await store.exchanges.get([scene.id, earlierTake]);
+    if (earlier?.judged) found.push(earlier.judged);
+    earlierTake = earlier?.earlierTake ?? null;
   }
   for (const id of await answersTo(store, scene, exchange.from)) {
     const other = await store.exchanges.get([scene.id, id]);
-    if (other?.hearing) hearings.push(other.hearing);
+    if (other?.judged) found.push(other.judged);
   }
-  return hearings;
+  return found;
 }

@@ -18,7 +18,7 @@ import {
 } from "../../story/state/state.ts";
 import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
 import { correctionsToCarry, withStateLabels } from "../state.ts";
-import { precedentsOf } from "./earlier-takes.ts";
+import { earlierRulingsOf } from "./earlier-takes.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
 import type { WorkSlot } from "./slots.ts";
 import { SHUTDOWN } from "./slots.ts";
@@ -98,9 +98,9 @@ export class ExchangeRun {
       snapshot = { ...snapshot, state: applyChanges(snapshot.state, kept) };
     }
 
-    const precedents = await precedentsOf(store, scene, this.#exchange);
+    const earlierRulings = await earlierRulingsOf(store, scene, this.#exchange);
     const awaitsUpdate = saved !== undefined && !saved.updated;
-    const start = { ...this.#exchange, turn, precedents, awaitsUpdate };
+    const start = { ...this.#exchange, turn, earlierRulings, awaitsUpdate };
     for await (const event of runExchange(snapshot, start, { ...ports, models, signal })) {
       // Nothing more is saved at shutdown, since the next start runs the exchange again.
       if (signal.reason === SHUTDOWN) break;
@@ -128,7 +128,7 @@ export class ExchangeRun {
         return this.#saveHorizon(event);
       case "judged":
         // Rulings are saved at once, so that no crash or Retry throws the dice again.
-        if (event.hearing.rulings.length > 0) this.#recorder.save();
+        if (event.judged.rulings.length > 0) this.#recorder.save();
         return;
       case "directed":
         this.#recorder.save();
@@ -188,8 +188,8 @@ export class ExchangeRun {
 
   /** The outcomes that the table may see, which go with the exchange's first reply alone. */
   #outcomes(): string[] | undefined {
-    const { hearing, turn, from } = this.#exchange;
-    const outcomes = turn === 0 && this.#parent === from ? publicOutcomes(hearing) : [];
+    const { judged, turn, from } = this.#exchange;
+    const outcomes = turn === 0 && this.#parent === from ? publicOutcomes(judged) : [];
     return outcomes.length > 0 ? outcomes : undefined;
   }
 
@@ -205,9 +205,9 @@ export class ExchangeRun {
     await this.#services.store.changeScene(this.#scene.id, async (scene, { tree }) => {
       const reply = await tree.get(this.#parent);
       if (reply.kind !== "reply") return scene;
-      const ledger = { ...reply.ledger, acted: [...reply.ledger.acted, ...event.acted] };
+      const cooldowns = { ...reply.cooldowns, acted: [...reply.cooldowns.acted, ...event.acted] };
       const changes = [...reply.changes, ...event.changes];
-      await tree.amend(scene, { ...reply, changes, ledger, updated: true });
+      await tree.amend(scene, { ...reply, changes, cooldowns, updated: true });
       return withStateLabels(scene, event.changes);
     });
   }

@@ -8,7 +8,7 @@ import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { SkipRecord } from "../../story/exchange.ts";
-import { advanceCooldowns, BLANK_LEDGER, type Ledger } from "../../story/fragments/cooldowns.ts";
+import { advanceCooldowns, type Cooldowns, NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import { type Player, playersOf, recentLines } from "../../story/players.ts";
@@ -42,10 +42,10 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   return { history: history.reverse(), recent: branch.slice(-RECENT_MESSAGES) };
 }
 
-async function ledgerAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Ledger> {
+async function cooldownsAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Cooldowns> {
   const reply = await tree.lastReply(leaf);
-  if (!reply) return BLANK_LEDGER;
-  return midExchange ? reply.ledger : advanceCooldowns(reply.ledger);
+  if (!reply) return NO_COOLDOWNS;
+  return midExchange ? reply.cooldowns : advanceCooldowns(reply.cooldowns);
 }
 
 function unusableIn(cast: readonly CastMember[], shadowed: readonly InScene[]): SkipRecord[] {
@@ -105,6 +105,6 @@ export async function takeSnapshot(
     unusable: [...unusableIn(cast, shadowed), ...unreadable],
     summary: (await summaryMessage(store, scene, leaf))?.summary ?? "",
     state: await tree.stateAt(leaf, midExchange),
-    ledger: await ledgerAt(tree, leaf, midExchange),
+    cooldowns: await cooldownsAt(tree, leaf, midExchange),
   };
 }

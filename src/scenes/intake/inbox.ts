@@ -122,7 +122,7 @@ export class Inbox {
     if (scene.status === "saved") return;
     const posted = await store.postedStates.get(id);
     // An ended scene is synced too: it may have ended in mid-reply, and will never change again.
-    const cutOff = posted?.of === "" || posted?.underway || posted?.shown !== scene.head;
+    const cutOff = posted?.sceneDigest === "" || posted?.underway || posted?.shown !== scene.head;
     if (cutOff) void channelSync.sync(id);
     if (!isOpen(scene)) return;
     await exchanges.resume(id);

@@ -17,7 +17,7 @@ import {
   RULES_BY_KIND,
   SPEAKER_RULES,
 } from "../../story/field-rules.ts";
-import type { Ledger } from "../../story/fragments/cooldowns.ts";
+import type { Cooldowns } from "../../story/fragments/cooldowns.ts";
 import { fragmentSchema, keyOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import {
@@ -35,7 +35,7 @@ import { fragmentIdOf } from "../../story/state/slots.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
 
-const isBlank = ({ rested, acted, moods }: Ledger) =>
+const isBlank = ({ rested, acted, moods }: Cooldowns) =>
   Object.keys(rested).length + acted.length + moods.length === 0;
 
 /** `Written`, with no other field of `Stored`: importing refuses a field that its schema lacks. */
@@ -68,13 +68,13 @@ function speakerInFile(
 }
 
 function replyInFile(reply: Reply, cast: readonly CastMember[]) {
-  const { speaker, ledger, ...fields } = exportedFields("sceneFile", RULES_BY_KIND.reply, reply);
+  const { speaker, cooldowns, ...fields } = exportedFields("sceneFile", RULES_BY_KIND.reply, reply);
   return {
     ...speakerInFile(speaker, cast),
     ...fields,
     exchange: fields.exchange ?? undefined,
     turn: fields.turn || undefined,
-    ledger: isBlank(ledger) ? undefined : ledger,
+    ledger: isBlank(cooldowns) ? undefined : cooldowns,
   };
 }
 

@@ -3,7 +3,7 @@ import type { FileMessage, SceneFile } from "../../formats/scene-file/schema.ts"
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
 import { SNAPSHOT_EVERY } from "../../storage/tree-writer.ts";
-import { BLANK_LEDGER } from "../../story/fragments/cooldowns.ts";
+import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import {
   childMessage,
   type HiddenLine,
@@ -51,13 +51,13 @@ function contentOf(
     return { kind: "round", lines, changes };
   }
   const { name, character = name, narration, narrated, text, shown, feedback, outcomes } = message;
-  const { exchange = null, turn = 0, ledger = BLANK_LEDGER } = message;
+  const { exchange = null, turn = 0, ledger: cooldowns = NO_COOLDOWNS } = message;
   const speaker = {
     ...(narration ? { id: NARRATOR_ID, avatarUrl: "" } : casting(character)),
     name,
   };
   const said = { speaker, narrated, text, shown, feedback, outcomes };
-  return { kind: "reply", ...said, exchange, turn, ledger, changes };
+  return { kind: "reply", ...said, exchange, turn, cooldowns, changes };
 }
 
 function inPages(lines: readonly HiddenLine[]): HiddenLine[][] {

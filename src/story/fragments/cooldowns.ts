@@ -3,7 +3,7 @@ import { type Fragment, keyOf } from "./fragment.ts";
 import { COOLDOWN_LIMIT } from "./rules.ts";
 
 /** What a branch remembers of its fragments. Each reply carries it, so it follows the branch. */
-export const ledgerSchema = z.object({
+export const cooldownsSchema = z.object({
   /** By key: the exchanges completed since a fragment acted, as this exchange began. */
   rested: z.record(z.string(), z.number()),
   /** The keys of those whose cooldown this exchange has started so far. */
@@ -12,12 +12,12 @@ export const ledgerSchema = z.object({
   moods: z.array(z.string()),
 });
 
-export type Ledger = z.infer<typeof ledgerSchema>;
+export type Cooldowns = z.infer<typeof cooldownsSchema>;
 
-export const BLANK_LEDGER: Ledger = { rested: {}, acted: [], moods: [] };
+export const NO_COOLDOWNS: Cooldowns = { rested: {}, acted: [], moods: [] };
 
-/** The ledger that the next exchange begins with. */
-export function advanceCooldowns({ rested, acted, moods }: Ledger): Ledger {
+/** The cooldowns that the next exchange begins with. */
+export function advanceCooldowns({ rested, acted, moods }: Cooldowns): Cooldowns {
   const older = Object.entries(rested).map(([key, count]) => [key, count + 1] as const);
   const kept = older.filter(([, count]) => count < COOLDOWN_LIMIT);
   return {
@@ -28,7 +28,7 @@ export function advanceCooldowns({ rested, acted, moods }: Ledger): Ledger {
 }
 
 /** How many exchanges a fragment has yet to sit out, this one included. */
-export function cooldownLeft({ rested }: Ledger, fragment: Fragment): number {
+export function cooldownLeft({ rested }: Cooldowns, fragment: Fragment): number {
   return Math.max(0, fragment.cooldown - (rested[keyOf(fragment)] ?? Infinity));
 }
 

@@ -86,9 +86,9 @@ test("/x during an edit never shows the reply that was held back", async () => {
 test("/x while the Judge is asked stops the exchange, and says that no reply was removed", async () => {
   const { cy, judge, model, opens, round, story, told } = await openCompany([yesNo("luck")]);
   await round({ ben: "Hello." });
-  const hearing = judge.holds();
+  const judged = judge.holds();
   await opens("I open it.");
-  await hearing.started;
+  await judged.started;
 
   expect((await cy.runs("/x")).text).toContain("no new reply to remove");
   expect(story()).toEqual(["Ben: Hello.", "Mirel: Reply 1.", "Ben: I open it."]);
