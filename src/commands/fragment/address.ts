@@ -5,6 +5,8 @@ import type { Context } from "../kit/call.ts";
 import { editorOf } from "../kit/editor.ts";
 
 export const ACTIONS = {
+  /** The screen of a character, in `../character`, which imports this folder. */
+  card: "character",
   shelf: "fragments",
   add: "fragment-add",
   pick: "fragment-pick",

@@ -1,6 +1,11 @@
 import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
 import { withQuestion, withResolution, withType } from "../../story/fragments/reshape.ts";
-import { COOLDOWN_LIMIT, GATE_REPLIES_LIMIT, QUESTIONS } from "../../story/fragments/rules.ts";
+import {
+  COOLDOWN_LIMIT,
+  GATE_REPLIES_LIMIT,
+  QUESTIONS,
+  RESOLUTIONS,
+} from "../../story/fragments/rules.ts";
 import type { Field } from "./field.ts";
 import { choice, line, number, type TypedField, text } from "./field.ts";
 import {
@@ -8,7 +13,6 @@ import {
   MODES,
   QUESTION_TYPES,
   REQUIRED,
-  RESOLUTIONS,
   SCOPES,
   STATE_READERS,
   TYPES,

@@ -4,7 +4,6 @@ import { Refusal } from "../../lib/refusal.ts";
 import { discardUnusable, fragmentsOn } from "../../servers/library/authoring.ts";
 import { characterById } from "../../servers/library/characters.ts";
 import type { Fragment, Unusable } from "../../story/fragments/fragment.ts";
-import { cardId } from "../character/address.ts";
 import type { Call } from "../kit/call.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
@@ -14,6 +13,7 @@ import {
   handleFor,
   handleOf,
   idOf,
+  pageOf,
   SERVER,
   shelfAt,
   shelfId,
@@ -76,7 +76,7 @@ export const shelfPicker = picker({
           ...menu("Edit a fragment", idOf("pick", shelf), usable),
           ...menu("Review an unusable one", idOf("pickUnusable", shelf), unusable),
           ...select("Add a fragment", idOf("add", shelf), types),
-          ...buttons(card && button("Back to the card", cardId(shelf))),
+          ...buttons(card && button("Back to the card", pageOf("card", shelf))),
         ];
       },
     };

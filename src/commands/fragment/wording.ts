@@ -50,18 +50,6 @@ export const QUESTION_TYPES: Words<Decision["question"]> = {
   score: ["Score", "A level on a scale of 2 to 10"],
 };
 
-export const RESOLUTIONS: Words<Decision["resolution"]> = {
-  threshold: ["Threshold", "Yes when its probability meets the threshold"],
-  roll: ["Roll", "Yes as often as its probability says"],
-  argmax: ["Most likely", "The likeliest outcome. The earlier one wins a tie"],
-  weighted: ["Random by odds", "A draw among the outcomes, by their probabilities"],
-  gated: [
-    "First option gates, else random",
-    "The first option if it is the likeliest, or else a draw among the rest",
-  ],
-  nearest: ["Closest level", "The level nearest to the Judge's score"],
-};
-
 export const valuesOf = <V extends string>(words: Words<V>) => Object.keys(words) as V[];
 
 export const typeName = ({ type }: Fragment): string => TYPES[type][0];

@@ -1,8 +1,8 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { clip, oneLine, percent } from "../../lib/text.ts";
 import type { Exchange } from "../../story/exchange.ts";
+import { RESOLUTIONS } from "../../story/fragments/rules.ts";
 import type { Ruling } from "../../story/rulings.ts";
-import { RESOLUTIONS } from "../fragment/wording.ts";
 
 const BAR_LENGTH = 10;
 

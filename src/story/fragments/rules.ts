@@ -37,6 +37,18 @@ export const QUESTIONS: Record<Decision["question"], QuestionRules> = {
   score: { resolutions: ["argmax", "weighted", "nearest"], mostOutcomes: 10 },
 };
 
+export const RESOLUTIONS: Record<Decision["resolution"], readonly [name: string, hint: string]> = {
+  threshold: ["Threshold", "Yes when its probability meets the threshold"],
+  roll: ["Roll", "Yes as often as its probability says"],
+  argmax: ["Most likely", "The likeliest outcome. The earlier one wins a tie"],
+  weighted: ["Random by odds", "A draw among the outcomes, by their probabilities"],
+  gated: [
+    "First option gates, else random",
+    "The first option if it is the likeliest, or else a draw among the rest",
+  ],
+  nearest: ["Closest level", "The level nearest to the Judge's score"],
+};
+
 /** What authors call each field. */
 export const FIELD_NAMES = {
   type: "Type",
