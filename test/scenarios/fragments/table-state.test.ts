@@ -77,6 +77,18 @@ test("the board is one message that follows the branch, across a restart", async
   expect(boardIn(table)).toEqual([board]);
 });
 
+test("the board follows a change to its fragment that is made in another channel", async () => {
+  const table = await openCompany([HEALTH]);
+  const { ana, guild, round, records, settled } = table;
+  records({ health: each({ Ana: "Bruised" }) });
+  await round(BOTH);
+  expect(boardIn(table)).toHaveLength(1);
+
+  await ana.run(guild.addChannel("workshop"), "/fragment disable fragment:health");
+  await settled();
+  expect(boardIn(table)).toEqual([]);
+});
+
 test("a deleted board comes back, and one that turns owner-only goes", async () => {
   const table = await openCompany([HEALTH]);
   const { ana, round } = table;
