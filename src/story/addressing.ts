@@ -1,5 +1,7 @@
+import { runsOf } from "../lib/groups.ts";
 import { findMentions, NAME_REACH, type Named, type NameMention } from "./mentions.ts";
 import { foldForMatching, isTitle } from "./names.ts";
+import { wordSet } from "./prose/words.ts";
 
 // These patterns see folded text, in which full-width punctuation has become plain.
 
@@ -12,34 +14,22 @@ const COMMA = /^[ *_]*[,、،][ *_]*$/;
 const CALLING_SUFFIX = /^.+[아야]$/;
 
 /** After one of these, a name is a call even with no comma behind it. */
-const HAILS = new Set("hey hi hello yo oi ahoy psst dear hola salut hallo привет эи".split(" "));
-const LEAD_INS = new Set(
-  `oh ah so well now ok okay yes no and but please sorry thanks thank you good morning evening
-  night bye goodbye welcome listen my ねえ おい 喂 你好 คุณ`.split(/\s+/),
-);
+const HAILS = wordSet("hey hi hello yo oi ahoy psst dear hola salut hallo привет эи");
+const LEAD_INS = wordSet(`oh ah so well now ok okay yes no and but please sorry thanks thank you
+  good morning evening night bye goodbye welcome listen my ねえ おい 喂 你好 คุณ`);
 
 /** Who a message is for: those it speaks to or, failing that, those it speaks of, in order. */
 export function findAddressed<T extends Named>(text: string, cast: readonly T[]): T[] {
   const folded = foldForMatching(text);
   const mentions = findMentions(text, cast);
-  const called = new Set(listsOf(mentions, folded).flatMap((list) => vocatives(list, folded)));
+  const lists = runsOf(mentions, (one, next) => isListed(folded.slice(one.end, next.start)));
+  const called = new Set(lists.flatMap((list) => vocatives(list, folded)));
   const spokenTo = mentions.filter((one) => called.has(one) || folded[one.start - 1] === "@");
   const best = spokenTo.length > 0 ? spokenTo : mentions.filter(({ doubtful }) => !doubtful);
   return [...new Set(best.map(({ member }) => member))];
 }
 
-/** Groups names that stand together, as in "Brask, Odile and Mirel". */
-function listsOf<T>(mentions: readonly NameMention<T>[], text: string): NameMention<T>[][] {
-  const lists: NameMention<T>[][] = [];
-  for (const mention of mentions) {
-    const list = lists.at(-1);
-    const previous = list?.at(-1);
-    if (list && previous && isListed(text.slice(previous.end, mention.start))) list.push(mention);
-    else lists.push([mention]);
-  }
-  return lists;
-}
-
+/** Whether the text between two names joins them, as in "Brask, Odile and Mirel". */
 function isListed(gap: string): boolean {
   return gap.length <= NAME_REACH && (/^ ?$/.test(gap) || COMMA.test(gap) || CONJUNCTION.test(gap));
 }

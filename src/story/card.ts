@@ -54,9 +54,6 @@ export interface Portrait {
 
 const noteSchema = z.object({ prompt: z.string() });
 
-/**
- * What SillyTavern calls the character's note: a reminder that is sent near the end of their
- * prompt.
- */
+/** SillyTavern's "character's note": a reminder that is sent near the end of their prompt. */
 export const characterNoteOf = ({ extensions }: Card): string =>
   noteSchema.safeParse(extensions.depth_prompt).data?.prompt.replace(/\r\n?/g, "\n").trim() ?? "";

@@ -1,7 +1,6 @@
-/**
- * A template is a list of these. A string is the author's text; each line break is a piece of its
- * own.
- */
+import { runsOf } from "../lib/groups.ts";
+
+/** A string is the author's own text. Each line break is a piece by itself. */
 export type TemplatePiece = string | Verbatim | Macro;
 
 /** Text in single backticks: neither expanded nor split into options. */
@@ -94,12 +93,7 @@ export function applyNotesAndTrim(pieces: readonly TemplatePiece[]): TemplatePie
 }
 
 function withoutNotes(pieces: readonly TemplatePiece[]): TemplatePiece[] {
-  const lines: TemplatePiece[][] = [[]];
-  for (const piece of pieces) {
-    lines.at(-1)?.push(piece);
-    if (isBreak(piece)) lines.push([]);
-  }
-  return lines.flatMap((line) => {
+  return runsOf(pieces, (previous) => !isBreak(previous)).flatMap((line) => {
     const rest = line.filter((piece) => !isMacro(piece, "//"));
     const alone =
       rest.length < line.length && rest.every((piece) => isText(piece) && !piece.trim());
@@ -107,14 +101,7 @@ function withoutNotes(pieces: readonly TemplatePiece[]): TemplatePiece[] {
   });
 }
 
-export function isText(piece: TemplatePiece): piece is string {
-  return typeof piece === "string";
-}
-
-function isMacro(piece: TemplatePiece, name: string): boolean {
-  return !isText(piece) && piece.kind === "macro" && piece.name === name;
-}
-
-function isBreak(piece: TemplatePiece | undefined): boolean {
-  return piece === "\n" || piece === "\r\n";
-}
+export const isText = (piece: TemplatePiece) => typeof piece === "string";
+const isMacro = (piece: TemplatePiece, name: string) =>
+  !isText(piece) && piece.kind === "macro" && piece.name === name;
+const isBreak = (piece?: TemplatePiece) => piece === "\n" || piece === "\r\n";

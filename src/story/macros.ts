@@ -8,7 +8,7 @@ import {
   type TemplatePiece,
 } from "./macro-syntax.ts";
 
-export type MacroScope = {
+type MacroScope = {
   /** By lower-case name. A macro with an argument is looked up whole: `recent_history::10`. */
   values: Readonly<Record<string, string | undefined>>;
   /** Every value has been expanded already, so none is read as a template. */
@@ -45,105 +45,77 @@ const BUILT_IN = new Map<string, (now: Date) => string | undefined>([
  * unknown, has no value, refers to itself, or would repeat long values past the allowance.
  */
 export function expandMacros(template: string, scope: MacroScope): string {
-  return new Expansion(template, new Values(scope)).text();
-}
+  /** The values inserted so far. Each authored value is expanded at most once. */
+  const resolved = new Map<string, string | undefined>();
+  let allowance = REPEAT_ALLOWANCE;
 
-/** What names stand for during one expansion. Each authored value is expanded at most once. */
-class Values {
-  readonly scope: MacroScope;
-  readonly #resolved = new Map<string, string | undefined>();
-  #allowance = REPEAT_ALLOWANCE;
-
-  constructor(scope: MacroScope) {
-    this.scope = scope;
-  }
-
-  insert(name: string): string | undefined {
-    if (this.#resolved.has(name)) return this.#repeat(this.#resolved.get(name));
-    const value = Object.hasOwn(this.scope.values, name) ? this.scope.values[name] : undefined;
-    if (value === undefined) return BUILT_IN.get(name)?.(this.scope.now);
+  function insert(name: string): string | undefined {
+    if (resolved.has(name)) return repeat(resolved.get(name));
+    const value = Object.hasOwn(scope.values, name) ? scope.values[name] : undefined;
+    if (value === undefined) return BUILT_IN.get(name)?.(scope.now);
     // A name has no value while it is being expanded, which ends a cycle of references.
-    this.#resolved.set(name, undefined);
-    const text =
-      AUTHORED.has(name) && !this.scope.final ? new Expansion(value, this).text() : value;
-    this.#resolved.set(name, text);
+    resolved.set(name, undefined);
+    const text = AUTHORED.has(name) && !scope.final ? expand(value, scope.seed, insert) : value;
+    resolved.set(name, text);
     return text;
   }
 
-  #repeat(value: string | undefined): string | undefined {
+  function repeat(value: string | undefined): string | undefined {
     if (value === undefined || value.length <= SHORT_VALUE) return value;
-    if (value.length > this.#allowance) return undefined;
-    this.#allowance -= value.length;
+    if (value.length > allowance) return undefined;
+    allowance -= value.length;
     return value;
   }
+
+  return expand(template, scope.seed, insert);
 }
 
-/** The expansion of one template. Its output is never parsed again, so values cannot act as macros. */
-class Expansion {
-  readonly #uses = new Map<string, number>();
-  readonly #template: string;
-  readonly #values: Values;
+/** Expands one template. Its output is never parsed again, so values cannot act as macros. */
+function expand(template: string, seed: string, insert: (name: string) => string | undefined) {
+  const uses = new Map<string, number>();
 
-  constructor(template: string, values: Values) {
-    this.#template = template;
-    this.#values = values;
+  function diceFor({ source }: Macro): () => number {
+    const use = uses.get(source) ?? 0;
+    uses.set(source, use + 1);
+    return seededDice(JSON.stringify([seed, source, use]));
   }
 
-  text(): string {
-    return this.#render(parseTemplate(this.#template), 0);
-  }
-
-  #render(pieces: readonly TemplatePiece[], depth: number): string {
+  function render(pieces: readonly TemplatePiece[], depth: number): string {
     const rendered = applyNotesAndTrim(pieces).map((piece) => {
       if (isText(piece)) return piece;
       if (piece.kind === "verbatim" || depth >= DEPTH_LIMIT) return piece.source;
-      return this.#evaluate(piece, depth + 1) ?? this.#asWritten(piece, depth + 1);
+      const asWritten = () =>
+        piece.body.every(isText) ? piece.source : `{{${render(piece.body, depth + 1)}}}`;
+      return evaluate(piece, depth + 1) ?? asWritten();
     });
     return rendered.join("");
   }
 
-  #asWritten({ source, body }: Macro, depth: number): string {
-    return body.every(isText) ? source : `{{${this.#render(body, depth)}}}`;
-  }
-
-  #evaluate(macro: Macro, depth: number): string | undefined {
+  function evaluate(macro: Macro, depth: number): string | undefined {
+    const isOrbs = macro.separator === "::";
     switch (macro.separator && macro.name) {
       case "comment":
       case "hidden_key":
         return "";
       case "reverse":
-        return [...this.#render(macro.argument, depth)].reverse().join("");
+        return [...render(macro.argument, depth)].reverse().join("");
       case "random":
-      case "pick":
-        return this.#pick(macro, depth);
-      case "roll":
-        return this.#roll(macro);
+      case "pick": {
+        const options = macroOptionsOf(macro);
+        const text = render(options[Math.floor(diceFor(macro)() * options.length)] ?? [], depth);
+        return isOrbs ? text : text.trim();
+      }
+      case "roll": {
+        const total = rollFormula(plainText(macro.argument), diceFor(macro));
+        // A bad formula stays as written in Orb's `roll::`, and is empty in SillyTavern's `roll:`.
+        return total?.toString() ?? (isOrbs ? undefined : "");
+      }
       default:
-        return this.#values.insert(plainText(macro.body).trim().toLowerCase());
+        return insert(plainText(macro.body).trim().toLowerCase());
     }
   }
 
-  #pick(macro: Macro, depth: number): string {
-    const options = macroOptionsOf(macro);
-    const text = this.#render(
-      options[Math.floor(this.#dice(macro)() * options.length)] ?? [],
-      depth,
-    );
-    return macro.separator === "::" ? text : text.trim();
-  }
-
-  #roll(macro: Macro): string | undefined {
-    const total = rollFormula(plainText(macro.argument), this.#dice(macro));
-    if (total !== undefined) return String(total);
-    // A bad formula stays as written in Orb's `roll::`, and becomes empty in SillyTavern's `roll:`.
-    return macro.separator === "::" ? undefined : "";
-  }
-
-  #dice({ source }: Macro): () => number {
-    const use = this.#uses.get(source) ?? 0;
-    this.#uses.set(source, use + 1);
-    return seededDice(JSON.stringify([this.#values.scope.seed, source, use]));
-  }
+  return render(parseTemplate(template), 0);
 }
 
 /** Names and formulas are the author's own text: one built from other macros reads as empty. */

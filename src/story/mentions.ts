@@ -1,4 +1,5 @@
-import { foldForMatching, isEverydayWord, nameWords, withoutAccents } from "./names.ts";
+import { groupBy } from "../lib/groups.ts";
+import { EVERYDAY_NAMES, foldForMatching, nameWords, withoutAccents } from "./names.ts";
 import { inOneWord } from "./prose/words.ts";
 
 export type Named = { names: readonly string[] };
@@ -45,29 +46,23 @@ export function findMentions<T extends Named>(text: string, cast: readonly T[]):
 }
 
 function aliasesOf<T extends Named>(cast: readonly T[]): Alias<T>[] {
-  const bearers = new Map<string, number>();
-  for (const word of cast.flatMap(({ names }) => [...new Set(names.flatMap(nameWords))])) {
-    bearers.set(word, (bearers.get(word) ?? 0) + 1);
-  }
+  const allWords = cast.flatMap(({ names }) => [...new Set(names.flatMap(nameWords))]);
+  const uses = groupBy(allWords, (word) => word);
   return cast.flatMap((member) => {
     const wholes = member.names.map((name) => foldForMatching(name).trim());
     const joined = wholes.filter((name) => UNSPACED.test(name)).map((n) => n.replaceAll(" ", ""));
     const parts = member.names
       .map(nameWords)
       .flatMap((words) => [...words.slice(0, 1), ...words.slice(-1)])
-      .filter((word) => bearers.get(word) === 1);
+      .filter((word) => uses.get(word)?.length === 1);
     const isEpithet = (word: string) => wholes.some((name) => name.includes(`the ${word}`));
     return [...new Set([...wholes, ...joined, ...parts])]
       .filter((text) => text !== "")
-      .map((text) => ({ member, text, everyday: isEverydayWord(text) || isEpithet(text) }));
+      .map((text) => ({ member, text, everyday: EVERYDAY_NAMES.has(text) || isEpithet(text) }));
   });
 }
 
-function* occurrences<T>(
-  alias: Alias<T>,
-  folded: string,
-  cased: string,
-): Generator<NameMention<T>> {
+function* occurrences<T>(alias: Alias<T>, folded: string, cased: string) {
   const { member, text, everyday } = alias;
   for (let at = folded.indexOf(text); at !== -1; at = folded.indexOf(text, at + 1)) {
     const end = at + text.length;

@@ -63,10 +63,7 @@ const node = {
   summaryAt: z.number().optional(),
   /** The changes that it makes to the story's state, in order. */
   changes: z.array(changeSchema),
-  /**
-   * The state before those changes. Some messages have it, so that finding the state can start
-   * there.
-   */
+  /** The state before those changes. Some messages have it, to spare a walk back to the root. */
   snapshot: stateSchema.optional(),
   /** How many pages of hidden lines follow it. They can be most of a chat, so they are kept apart. */
   hiddenPages: z.number().optional(),
@@ -151,10 +148,7 @@ export const NARRATOR_ID = "narrator";
 
 const IMPORTED = "imported:";
 
-/**
- * A file cannot prove who wrote a line, so an imported one belongs to a name, and to no account or
- * post.
- */
+/** A file cannot prove who wrote a line, so an imported one has a name, but no account or post. */
 export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
 
 export const isImported = ({ authorId }: PlayerLine): boolean => authorId.startsWith(IMPORTED);
@@ -164,16 +158,8 @@ export const hiddenKeys = (sceneId: string, { id, hiddenPages = 0 }: Message) =>
   Array.from({ length: hiddenPages }, (_, page) => [sceneId, id, page]);
 
 export function rootMessage(at: number): Message {
-  return {
-    kind: "root",
-    id: ROOT,
-    parent: null,
-    depth: 0,
-    children: [],
-    next: null,
-    at,
-    changes: [],
-  };
+  const place = { id: ROOT, parent: null, depth: 0, children: [], next: null };
+  return { kind: "root", ...place, at, changes: [] };
 }
 
 export function childMessage(

@@ -9,13 +9,13 @@ const TITLES = wordSet(`the a an of and de del della di da du la le el les los l
   saint st old young little big great jr sr ii iii iv san chan kun sama sensei senpai`);
 
 /** Names that are also everyday English words. */
-const EVERYDAY = wordSet(`will rose may hope faith grace joy mark bill pat sue rob art ash dawn
-  dusk summer autumn winter spring june april august rain storm sky star sun moon river stone flint
-  reed sage ivy lily daisy violet iris holly hazel willow heather amber ruby pearl jade crystal ember
-  raven robin wren crow hawk wolf fox bear hunter mason smith cook guard knight page chase chance
-  drew grant frank earnest victor jack ray dean cliff wade miles penny honey ginger echo shadow ghost
-  blade frost snow thorn fang spark red blue green black white grey gray brown silver gold iron
-  dark light long strong wood hill man woman girl boy guy one nobody death fate time note`);
+export const EVERYDAY_NAMES = wordSet(`will rose may hope faith grace joy mark bill pat sue rob art
+  ash dawn dusk summer autumn winter spring june april august rain storm sky star sun moon river
+  stone flint reed sage ivy lily daisy violet iris holly hazel willow heather amber ruby pearl jade
+  crystal ember raven robin wren crow hawk wolf fox bear hunter mason smith cook guard knight page
+  chase chance drew grant frank earnest victor jack ray dean cliff wade miles penny honey ginger echo
+  shadow ghost blade frost snow thorn fang spark red blue green black white grey gray brown silver
+  gold iron dark light long strong wood hill man woman girl boy guy one nobody death fate time note`);
 
 const LOOKALIKES: Record<string, string> = {
   ß: "ss",
@@ -63,10 +63,4 @@ export function nameWords(name: string): string[] {
   return telling.length === 0 && words[0] === "the" ? words.slice(-1) : telling;
 }
 
-export function isTitle(folded: string): boolean {
-  return TITLES.has(folded);
-}
-
-export function isEverydayWord(folded: string): boolean {
-  return EVERYDAY.has(folded);
-}
+export const isTitle = (folded: string): boolean => TITLES.has(folded);

@@ -1,19 +1,12 @@
-import type { Message } from "./message.ts";
+import { runsOf } from "../lib/groups.ts";
+import { isRound, type Message } from "./message.ts";
 import { isLaterSpeaker } from "./state/branch.ts";
 
 export const SUMMARY_LIMIT = 20_000;
 
 /** Cuts a branch into exchanges, each with the round that it answers. A summary never splits one. */
-export function groupByExchange(branch: readonly Message[]): Message[][] {
-  const groups: Message[][] = [];
-  for (const [index, message] of branch.entries()) {
-    const answers = message.kind !== "round" && branch[index - 1]?.kind === "round";
-    const last = groups.at(-1);
-    if (last && (answers || isLaterSpeaker(message))) last.push(message);
-    else groups.push([message]);
-  }
-  return groups;
-}
+export const groupByExchange = (branch: readonly Message[]): Message[][] =>
+  runsOf(branch, (previous, next) => (isRound(previous) && !isRound(next)) || isLaterSpeaker(next));
 
 function inTwo<T>(items: readonly T[]): T[][] {
   const middle = Math.ceil(items.length / 2);

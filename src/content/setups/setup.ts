@@ -15,10 +15,7 @@ export interface Setup {
   title: string;
   premise: string;
   settings: Partial<SceneSettings>;
-  /**
-   * The first character greets. Only the scene's owner may read a description, so it can hold
-   * secrets.
-   */
+  /** The first one greets. Only the scene's owner may read a description, so it can hold secrets. */
   cast: { id: string; card: Card }[];
   /** Authors can read the fragments, so secrets belong in `state`. */
   fragments: Fragment[];

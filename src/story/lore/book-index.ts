@@ -23,7 +23,6 @@ export interface IndexedKey extends LoreKey {
   depth: number;
 }
 
-/** A book's entries and keys, indexed for scanning. */
 export interface BookIndex {
   book: Lorebook;
   entries: IndexedEntry[];
@@ -43,11 +42,13 @@ export interface BookInScene {
   owner?: CastMember | undefined;
 }
 
+type KeysById = Map<string, IndexedKey>;
+
 const KEYS_IN_A_SLICE = 20_000;
 
 /** Yields now and then, so that indexing a large book does not block every scene. */
 export function* indexBook(book: Lorebook): Sliced<BookIndex> {
-  const terms = new Map<string, IndexedKey>();
+  const terms: KeysById = new Map();
   const entries: IndexedEntry[] = [];
   let sincePause = 0;
   for (const [place, entry] of book.entries.entries()) {
@@ -58,33 +59,22 @@ export function* indexBook(book: Lorebook): Sliced<BookIndex> {
     sincePause = 0;
     yield;
   }
-  const plain: [string, IndexedKey][] = [];
-  const named: IndexedKey[] = [];
-  const patterns: IndexedKey[] = [];
-  for (const term of terms.values()) {
-    if (isPattern(term.text)) patterns.push(term);
-    else if (hasNameMacros(term.text)) named.push(term);
-    else plain.push([term.text, term]);
-  }
+  const literal = [...terms.values()].filter(({ text }) => !isPattern(text));
+  const plain = literal.filter(({ text }) => !hasNameMacros(text));
   yield;
   return {
     book,
     entries,
     constants: entries.filter(({ constant }) => constant),
-    finder: new KeyFinder(plain),
-    named,
-    patterns,
+    finder: new KeyFinder(plain.map((term) => [term.text, term])),
+    named: literal.filter(({ text }) => hasNameMacros(text)),
+    patterns: [...terms.values()].filter(({ text }) => isPattern(text)),
     depth: entries.reduce((most, { depth }) => Math.max(most, depth), 0),
     recursive: book.recursive ?? LORE_DEFAULTS.recursive,
   };
 }
 
-function indexEntry(
-  book: Lorebook,
-  entry: LoreEntry,
-  place: number,
-  terms: Map<string, IndexedKey>,
-) {
+function indexEntry(book: Lorebook, entry: LoreEntry, place: number, terms: KeysById) {
   const { text, decorators } = splitDecorators(entry.content);
   const forced = decorators.includes("@@activate");
   if (!entry.enabled || !text || (!forced && decorators.includes("@@dont_activate"))) {
@@ -94,10 +84,9 @@ function indexEntry(
   const depth = constant ? 0 : (entry.scanDepth ?? book.scanDepth ?? LORE_DEFAULTS.scanDepth);
   const caseSensitive = entry.caseSensitive ?? LORE_DEFAULTS.caseSensitive;
   const wholeWords = entry.wholeWords ?? LORE_DEFAULTS.wholeWords;
-  const manner = String(Number(caseSensitive) * 2 + Number(wholeWords));
 
   const indexKey = (key: string): IndexedKey => {
-    const id = manner + key;
+    const id = `${caseSensitive} ${wholeWords} ${key}`;
     const term = terms.get(id) ?? { text: key, caseSensitive, wholeWords, entries: [], depth };
     term.depth = Math.max(term.depth, depth);
     terms.set(id, term);

@@ -1,22 +1,20 @@
 import type { Sliced } from "../../lib/slices.ts";
-import type { SecondaryKeyLogic } from "./book.ts";
+import type { CastMember } from "../cast.ts";
+import type { LoreEntry } from "./book.ts";
 import type { BookInScene, IndexedEntry, IndexedKey } from "./book-index.ts";
-import { type ComparableText, fillNames, hasNameMacros, KeyFinder, toComparable } from "./keys.ts";
+import { type ComparableText, fillNames, KeyFinder, toComparable } from "./keys.ts";
 import type { PatternRunner } from "./patterns.ts";
 import type { RecordedEntry } from "./record.ts";
 import type { StepLimit } from "./step-limit.ts";
 
-/** A text in which keys are sought: a message, or the content of an entry that has fired. */
-export interface SearchText extends ComparableText {
-  text: string;
-  source: NonNullable<RecordedEntry["found"]>;
-}
+type Source = NonNullable<RecordedEntry["found"]>;
 
-export const toSearchText = (text: string, source: SearchText["source"]): SearchText => ({
-  text,
-  source,
-  ...toComparable(text),
-});
+/** A text in which keys are sought: a message, or the content of an entry that has fired. */
+type SearchText = ComparableText & { text: string; source: Source };
+
+export function toSearchText(text: string, source: Source): SearchText {
+  return { text, source, ...toComparable(text) };
+}
 
 /** The names that fill a book's keys in one scene, and the limits on searching for them. */
 interface SearchContext {
@@ -26,15 +24,16 @@ interface SearchContext {
   runner: PatternRunner;
 }
 
-/** Why an entry may fire. It is `held` back while its secondary keys do not allow that. */
-export interface EntryTrigger extends Pick<RecordedEntry, "key" | "found"> {
+/** An entry that may fire, and why. It is `held` back while its secondary keys do not allow that. */
+export interface Candidate extends IndexedEntry, Pick<RecordedEntry, "key" | "found"> {
+  search: BookSearch;
   held?: boolean;
 }
 
 /** The steps counted for filling names into one key, besides its length. */
 const NAMING_STEPS = 50;
 
-const PASSES: Record<SecondaryKeyLogic, (present: number, of: number) => boolean> = {
+const PASSES: Record<LoreEntry["logic"], (present: number, of: number) => boolean> = {
   any: (present) => present > 0,
   not_all: (present, of) => present < of,
   none: (present) => present === 0,
@@ -49,63 +48,56 @@ const PASSES: Record<SecondaryKeyLogic, (present: number, of: number) => boolean
  */
 export class BookSearch {
   readonly book: BookInScene;
+  /** The one character who may read the book, if it is private. */
+  readonly onlyFor: CastMember | undefined;
   readonly #context: SearchContext;
   readonly #finders: KeyFinder<IndexedKey>[];
   /** The nearest message that each key is in, and the first fired entry that it is in. */
-  readonly #inMessages = new Map<IndexedKey, SearchText["source"]>();
-  readonly #inEntries = new Map<IndexedKey, SearchText["source"]>();
-  readonly #pending: Set<IndexedEntry>;
-  readonly #settled = new Set<IndexedEntry>();
+  readonly #found = {
+    messages: new Map<IndexedKey, Source>(),
+    entries: new Map<IndexedKey, Source>(),
+  };
+  /** Pending and settled entries, by their place in the book. */
+  readonly #pending: Map<number, IndexedEntry>;
+  readonly #settled = new Set<number>();
 
-  constructor(book: BookInScene, context: SearchContext) {
+  constructor(book: BookInScene, onlyFor: CastMember | undefined, context: SearchContext) {
     const { finder, named, constants } = book.bookIndex;
     const { char, users, limit } = context;
     const filled = named
       .filter(({ text }) => limit.spend((NAMING_STEPS + text.length) * (users.length + 1)))
       .flatMap((term) => fillNames(term.text, char, users).map((text) => [text, term] as const));
     this.book = book;
+    this.onlyFor = onlyFor;
     this.#context = context;
     this.#finders = [finder, new KeyFinder(filled)];
-    this.#pending = new Set(constants);
+    this.#pending = new Map(constants.map((indexed) => [indexed.place, indexed]));
   }
 
-  /** Searches messages, which are given newest first. */
-  searchMessages(texts: readonly SearchText[]): Sliced<void> {
-    const within = (term: Pick<IndexedKey, "depth">) => texts.slice(0, term.depth);
-    return this.#read(within, this.#inMessages);
+  /** The pending entries that are constant, or have a main key within their reach. */
+  candidates(): Candidate[] {
+    return [...this.#pending.values()].flatMap((indexed) => this.#asCandidate(indexed) ?? []);
   }
 
-  searchEntries(texts: readonly SearchText[]): Sliced<void> {
-    return this.#read(() => texts, this.#inEntries);
+  settle({ place }: Candidate): void {
+    this.#pending.delete(place);
+    this.#settled.add(place);
   }
 
-  /** The entries that have a main key present, and have not been settled. */
-  *triggered(): Iterable<[IndexedEntry, EntryTrigger]> {
-    for (const indexed of this.#pending) {
-      const trigger = this.#triggerOf(indexed);
-      if (trigger) yield [indexed, trigger];
-    }
-  }
-
-  settle(indexed: IndexedEntry): void {
-    this.#pending.delete(indexed);
-    this.#settled.add(indexed);
-  }
-
-  *#read(
-    textsFor: (seeker: Pick<IndexedKey, "depth">) => readonly SearchText[],
-    seen: Map<IndexedKey, SearchText["source"]>,
-  ): Sliced<void> {
+  /** Searches fired entries, or messages given newest first. Depth limits only the messages. */
+  *read(kind: "messages" | "entries", texts: readonly SearchText[]): Sliced<void> {
+    const within = (depth: number) => (kind === "messages" ? texts.slice(0, depth) : texts);
+    const seen = this.#found[kind];
     const { bookIndex } = this.book;
     const { limit, runner } = this.#context;
     const note = (term: IndexedKey, { source }: SearchText) => {
       if (seen.has(term)) return;
       seen.set(term, source);
       for (const indexed of term.entries) {
-        if (!this.#settled.has(indexed)) this.#pending.add(indexed);
+        if (!this.#settled.has(indexed.place)) this.#pending.set(indexed.place, indexed);
       }
     };
-    for (const searched of textsFor(bookIndex)) {
+    for (const searched of within(bookIndex.depth)) {
       for (const finder of this.#finders) {
         for (const term of finder.keysIn(searched, limit)) note(term, searched);
       }
@@ -113,18 +105,15 @@ export class BookSearch {
     for (const term of bookIndex.patterns) {
       if (runner.limit.exhausted) break;
       if (seen.has(term)) continue;
-      const nearest = yield* this.#firstMatch(term, textsFor(term));
+      const nearest = yield* this.#firstMatch(term.text, within(term.depth));
       if (nearest) note(term, nearest);
     }
   }
 
-  *#firstMatch(
-    { text: key }: IndexedKey,
-    texts: readonly SearchText[],
-  ): Sliced<SearchText | undefined> {
+  *#firstMatch(key: string, texts: readonly SearchText[]): Sliced<SearchText | undefined> {
     const { char, users, runner } = this.#context;
     let first = texts.length;
-    for (const pattern of hasNameMacros(key) ? fillNames(key, char, users) : [key]) {
+    for (const pattern of fillNames(key, char, users)) {
       const nearer = texts.slice(0, first).map(({ text }) => text);
       const at = yield* runner.firstMatch(pattern, nearer);
       if (at >= 0) first = at;
@@ -132,13 +121,13 @@ export class BookSearch {
     return texts[first];
   }
 
-  #triggerOf(indexed: IndexedEntry): EntryTrigger | undefined {
+  #asCandidate(indexed: IndexedEntry): Candidate | undefined {
     const { entry, constant, depth, keys, secondaryKeys } = indexed;
-    if (constant) return {};
+    if (constant) return { ...indexed, search: this };
     const sourceOf = (term: IndexedKey) => {
-      const back = this.#inMessages.get(term);
+      const back = this.#found.messages.get(term);
       if (typeof back === "number" && back <= depth) return back;
-      return entry.excludeRecursion ? undefined : this.#inEntries.get(term);
+      return entry.excludeRecursion ? undefined : this.#found.entries.get(term);
     };
     const isPresent = (term: IndexedKey) => sourceOf(term) !== undefined;
     const term = keys.find(isPresent);
@@ -146,6 +135,6 @@ export class BookSearch {
     const held =
       secondaryKeys.length > 0 &&
       !PASSES[entry.logic](secondaryKeys.filter(isPresent).length, secondaryKeys.length);
-    return { key: term.text, found: sourceOf(term), held };
+    return { ...indexed, search: this, key: term.text, found: sourceOf(term), held };
   }
 }

@@ -69,7 +69,6 @@ export const listingSchema = z.object({
   everywhere: z.boolean(),
 });
 
-export type SecondaryKeyLogic = (typeof LOGICS)[number];
 export type LoreEntry = z.infer<typeof loreEntrySchema>;
 export type Lorebook = z.infer<typeof bookSchema>;
 export type LorebookListing = z.infer<typeof listingSchema>;

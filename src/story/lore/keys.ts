@@ -1,4 +1,5 @@
 import { RE2JS } from "re2js";
+import { groupBy } from "../../lib/groups.ts";
 import { inOneWord, straightenApostrophes } from "../prose/words.ts";
 import { isPattern } from "./patterns.ts";
 import type { StepLimit } from "./step-limit.ts";
@@ -56,29 +57,21 @@ function isInsideWord(text: string, at: number, edge: "start" | "end"): boolean 
 
 const EDGE_CHECK_STEPS = 10;
 
-interface Spelling<K> {
-  key: K;
-  exact: string;
-}
-
 /**
  * Finds any number of plain keys in one pass over a text. The keys are kept sorted, so those that
  * start alike lie together, and each further character of the text narrows their range. Searching
  * for each of a large book's 100,000 keys apart would block every scene.
  */
 export class KeyFinder<K extends LoreKey> {
-  readonly #spellings = new Map<string, Spelling<K>[]>();
+  readonly #spellings: Map<string, (ComparableText & { key: K })[]>;
   readonly #sorted: string[];
   /** For each first character, the range of `#sorted` that starts with it. */
   readonly #ranges = new Map<number, [from: number, to: number]>();
 
-  constructor(keys: Iterable<readonly [text: string, key: K]>) {
-    for (const [text, key] of keys) {
-      const { exact, folded } = toComparable(text);
-      const alike = this.#spellings.get(folded);
-      if (alike) alike.push({ key, exact });
-      else if (folded) this.#spellings.set(folded, [{ key, exact }]);
-    }
+  constructor(keys: readonly (readonly [text: string, key: K])[]) {
+    const spellings = keys.map(([text, key]) => ({ key, ...toComparable(text) }));
+    this.#spellings = groupBy(spellings, ({ folded }) => folded);
+    this.#spellings.delete("");
     this.#sorted = [...this.#spellings.keys()].sort();
     for (const [at, folded] of this.#sorted.entries()) {
       const first = folded.charCodeAt(0);
@@ -91,14 +84,11 @@ export class KeyFinder<K extends LoreKey> {
     const found = new Set<K>();
     if (this.#sorted.length === 0) return found;
     for (let start = 0; start < folded.length && limit.spend(1); start++) {
-      const range = this.#ranges.get(folded.charCodeAt(start));
-      if (!range) continue;
-      let from = range[0];
-      let to = range[1];
+      let [from, to] = this.#ranges.get(folded.charCodeAt(start)) ?? [0, 0];
       for (let length = 1; from < to && limit.spend(1); length++) {
         const shortest = this.#sorted[from] ?? "";
         if (shortest.length === length) {
-          this.#collect(shortest, text, start, found, limit);
+          this.#collect(shortest, text.exact, start, found, limit);
           from++;
         }
         if (start + length === folded.length) break;
@@ -120,13 +110,7 @@ export class KeyFinder<K extends LoreKey> {
     return from;
   }
 
-  #collect(
-    folded: string,
-    { exact: text }: ComparableText,
-    at: number,
-    found: Set<K>,
-    limit: StepLimit,
-  ) {
+  #collect(folded: string, text: string, at: number, found: Set<K>, limit: StepLimit) {
     for (const { key, exact } of this.#spellings.get(folded) ?? []) {
       if (!limit.spend(EDGE_CHECK_STEPS)) return;
       if (found.has(key) || (key.caseSensitive && !text.startsWith(exact, at))) continue;

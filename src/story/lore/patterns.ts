@@ -71,27 +71,23 @@ export class PatternRunner {
 
   /** The index of the first text that matches, or -1. */
   *firstMatch(pattern: string, texts: readonly string[]): Sliced<number> {
-    const compiled = yield* this.#usable(pattern);
-    if (!compiled) return -1;
-    for (const [at, text] of texts.entries()) {
-      if (this.#spend(compiled.size * text.length)) yield;
-      if (this.limit.exhausted) break;
-      if (compiled.set.match(text).length > 0) return at;
-    }
-    return -1;
-  }
-
-  *#usable(pattern: string) {
-    if (this.limit.exhausted) return undefined;
+    if (this.limit.exhausted) return -1;
     let compiled = this.#compiled.get(pattern);
     if (!compiled) {
       compiled = cache.memo(pattern);
       this.#compiled.set(pattern, compiled);
       if (this.#spend(compiled.cost)) yield;
     }
-    if (!("problem" in compiled)) return compiled;
-    this.problems.set(pattern, compiled.problem);
-    return undefined;
+    if ("problem" in compiled) {
+      this.problems.set(pattern, compiled.problem);
+      return -1;
+    }
+    for (const [at, text] of texts.entries()) {
+      if (this.#spend(compiled.size * text.length)) yield;
+      if (this.limit.exhausted) break;
+      if (compiled.set.match(text).length > 0) return at;
+    }
+    return -1;
   }
 
   /** Counts steps before they are taken, and returns whether to yield first. */

@@ -4,8 +4,8 @@ import type { CastMember } from "../cast.ts";
 import { seededDice } from "../dice.ts";
 import type { SkipRecord } from "../exchange.ts";
 import { chanceOf, entryTitleOf } from "./book.ts";
-import type { BookInScene, IndexedEntry } from "./book-index.ts";
-import { BookSearch, type EntryTrigger, type SearchText, toSearchText } from "./book-search.ts";
+import type { BookInScene } from "./book-index.ts";
+import { BookSearch, type Candidate, toSearchText } from "./book-search.ts";
 import { LoreBudget } from "./budget.ts";
 import { PatternRunner } from "./patterns.ts";
 import type { DroppedEntry, LoreRecord, RecordedEntry } from "./record.ts";
@@ -52,167 +52,124 @@ interface ScanResult {
   skips: SkipRecord[];
 }
 
-interface Candidate {
-  search: BookSearch;
-  indexed: IndexedEntry;
-  trigger: EntryTrigger;
-}
+type Admitted = Candidate & { text: string; tokens: number };
+type DropCode = DroppedEntry["code"];
 
-interface Admitted extends Candidate {
-  text: string;
-  tokens: number;
-}
+const rank = ({ entry }: Candidate) => entry.priority ?? entry.order;
 
-const rank = ({ indexed: { entry } }: Candidate) => entry.priority ?? entry.order;
+const byRank = (a: Candidate, b: Candidate) =>
+  rank(b) - rank(a) || b.entry.order - a.entry.order || a.place - b.place;
 
 /** Which entries fire for these messages, and why. */
-export const scanLore = (input: ScanInput): Sliced<ScanResult> => new Scanner(input).run();
+export function* scanLore(input: ScanInput): Sliced<ScanResult> {
+  const { books, users, secretive } = input;
+  const finding = new StepLimit(STEP_LIMIT);
+  const preparing = new StepLimit(STEP_LIMIT);
+  const runner = new PatternRunner();
+  const admit = entryAdmitter(input, preparing);
+  const searches = books.map((book) => {
+    const context = { char: input.charOf(book.owner), users, limit: finding, runner };
+    return new BookSearch(book, secretive ? book.owner : undefined, context);
+  });
+  const candidates = () => searches.flatMap((search) => search.candidates());
 
-class Scanner {
-  readonly #input: ScanInput;
-  readonly #finding = new StepLimit(STEP_LIMIT);
-  readonly #preparing = new StepLimit(STEP_LIMIT);
-  readonly #runner = new PatternRunner();
-  readonly #budget: LoreBudget;
-  readonly #searches: BookSearch[];
-  readonly #misses = new Map<BookSearch, { count: number; code: DroppedEntry["code"] }>();
-  readonly #admitted: Admitted[] = [];
-  readonly #dropped: [Candidate, DroppedEntry["code"]][] = [];
+  const messages = input.messages
+    .slice(0, Math.max(0, ...books.map(({ bookIndex }) => bookIndex.depth)))
+    .map((text, at) => toSearchText(text.slice(-SEARCH_LENGTH), at + 1));
+  for (const search of searches) yield* search.read("messages", messages);
 
-  constructor(input: ScanInput) {
-    const tools = { users: input.users, limit: this.#finding, runner: this.#runner };
-    this.#input = input;
-    this.#budget = new LoreBudget(input.budget);
-    this.#searches = input.books.map(
-      (book) => new BookSearch(book, { ...tools, char: input.charOf(book.owner) }),
-    );
-  }
-
-  *run(): Sliced<ScanResult> {
-    const depth = Math.max(0, ...this.#input.books.map(({ bookIndex }) => bookIndex.depth));
-    const messages = this.#input.messages
-      .slice(0, depth)
-      .map((text, at) => toSearchText(text.slice(-SEARCH_LENGTH), at + 1));
-    for (const search of this.#searches) yield* search.searchMessages(messages);
-
-    let fresh = this.#admitTriggered();
-    for (let step = 0; step < RECURSION_LIMIT && fresh.length > 0; step++) {
-      yield;
-      yield* this.#recurse(fresh);
-      fresh = this.#admitTriggered();
+  const fired: Admitted[] = [];
+  const dropped: [Candidate, DropCode][] = [];
+  for (let step = 0; ; step++) {
+    const firedBefore = fired.length;
+    const due = candidates().filter(({ held }) => !held);
+    for (const candidate of due.sort(byRank)) {
+      candidate.search.settle(candidate);
+      const outcome = admit(candidate);
+      if (typeof outcome === "string") dropped.push([candidate, outcome]);
+      else if (outcome) fired.push(outcome);
     }
-    for (const held of this.#candidates()) this.#dropped.push([held, "secondary_keys"]);
-    return this.#result();
+    if (fired.length === firedBefore || step === RECURSION_LIMIT) break;
+    yield;
+    yield* searchFired(searches, fired.slice(firedBefore));
   }
+  for (const held of candidates()) dropped.push([held, "secondary_keys"]);
 
-  #onlyReader({ book }: BookSearch): CastMember | undefined {
-    return this.#input.secretive ? book.owner : undefined;
-  }
+  const bookPlace = ({ search }: Candidate) => searches.indexOf(search);
+  fired.sort(
+    (a, b) => a.entry.order - b.entry.order || bookPlace(a) - bookPlace(b) || a.place - b.place,
+  );
+  return {
+    hits: fired.map(({ text, search }) => ({ text, onlyFor: search.onlyFor?.id })),
+    record: {
+      fired: fired.map((it) => ({
+        ...mentionOf(it),
+        tokens: it.tokens,
+        onlyFor: it.search.onlyFor?.name,
+      })),
+      dropped: dropped.slice(0, DROPS_RECORDED).map(([it, code]) => ({ ...mentionOf(it), code })),
+      droppedCount: dropped.length,
+    },
+    skips: skipsOf(runner, finding.exhausted || preparing.exhausted),
+  };
+}
 
-  /** Searches fired entries for keys. A private one fires only its own book's, or it would leak. */
-  *#recurse(fired: readonly Admitted[]): Sliced<void> {
-    const texts = fired
-      .filter((it) => it.search.book.bookIndex.recursive && !it.indexed.entry.preventRecursion)
-      .map(({ search, indexed, text }): [BookSearch, SearchText] => [
-        search,
-        toSearchText(text.slice(0, SEARCH_LENGTH), entryTitleOf(indexed.entry)),
-      ]);
-    for (const search of this.#searches.filter(({ book }) => book.bookIndex.recursive)) {
-      const visible = texts.filter(([from]) => from === search || !this.#onlyReader(from));
-      if (visible.length > 0) yield* search.searchEntries(visible.map(([, searched]) => searched));
-    }
-  }
-
-  #candidates(): Candidate[] {
-    return this.#searches.flatMap((search) =>
-      Array.from(search.triggered(), ([indexed, trigger]) => ({ search, indexed, trigger })),
-    );
-  }
-
-  #admitTriggered(): Admitted[] {
-    const before = this.#admitted.length;
-    const due = this.#candidates()
-      .filter(({ trigger }) => !trigger.held)
-      .sort(
-        (a, b) =>
-          rank(b) - rank(a) ||
-          b.indexed.entry.order - a.indexed.entry.order ||
-          a.indexed.place - b.indexed.place,
-      );
-    for (const candidate of due) {
-      candidate.search.settle(candidate.indexed);
-      const code = this.#admit(candidate);
-      if (code) this.#dropped.push([candidate, code]);
-    }
-    return this.#admitted.slice(before);
-  }
-
-  /** Fires an entry, or returns the reason for dropping it. */
-  #admit(candidate: Candidate): DroppedEntry["code"] | undefined {
-    const { search, indexed } = candidate;
-    const { book } = search;
-    const misses = this.#misses.get(search);
-    if (misses?.count === MISS_LIMIT) return misses.code;
-
-    const chance = chanceOf(indexed.entry);
-    if (chance < 100) {
-      if (!this.#preparing.spend(STEPS.roll)) return undefined;
-      const dice = seededDice(`${this.#input.seed}/${book.id}/${indexed.entry.id}`);
-      if (dice() * 100 >= chance) return "probability";
-    }
-    if (!this.#preparing.spend(STEPS.entry + STEPS.character * indexed.text.length)) {
-      return undefined;
-    }
-    const { text, tokens } = this.#input.render(indexed.text, book.owner);
-    if (!text) return undefined;
-    const code = this.#budget.take(tokens, book, this.#onlyReader(search)?.id);
-    if (code) this.#misses.set(search, { count: (misses?.count ?? 0) + 1, code });
-    else this.#admitted.push({ ...candidate, text, tokens });
-    return code;
-  }
-
-  #result(): ScanResult {
-    const printed = this.#admitted.toSorted(
-      (a, b) =>
-        a.indexed.entry.order - b.indexed.entry.order ||
-        this.#searches.indexOf(a.search) - this.#searches.indexOf(b.search) ||
-        a.indexed.place - b.indexed.place,
-    );
-    return {
-      hits: printed.map(({ text, search }) => ({ text, onlyFor: this.#onlyReader(search)?.id })),
-      record: {
-        fired: printed.map((it) => ({
-          ...mentionOf(it),
-          tokens: it.tokens,
-          onlyFor: this.#onlyReader(it.search)?.name,
-        })),
-        dropped: this.#dropped
-          .slice(0, DROPS_RECORDED)
-          .map(([candidate, code]) => ({ ...mentionOf(candidate), code })),
-        droppedCount: this.#dropped.length,
-      },
-      skips: this.#skips(),
-    };
-  }
-
-  #skips(): SkipRecord[] {
-    const { problems, limit } = this.#runner;
-    const skips = [...problems].slice(0, PROBLEMS_RECORDED).map(([pattern, text]) => ({
-      subject: `The lore key ${clip(pattern, 100)}`,
-      code: "invalid_pattern",
-      text,
+/** Searches fired entries for keys. A private one fires only its own book's, or it would leak. */
+function* searchFired(searches: readonly BookSearch[], fired: readonly Admitted[]): Sliced<void> {
+  const texts = fired
+    .filter(({ search, entry }) => search.book.bookIndex.recursive && !entry.preventRecursion)
+    .map(({ search, entry, text }) => ({
+      from: search,
+      ...toSearchText(text.slice(0, SEARCH_LENGTH), entryTitleOf(entry)),
     }));
-    const text =
-      "The scan took too much work and was cut short. Lower a scan depth, or detach a book.";
-    if (limit.exhausted) skips.push({ subject: "Some lore patterns", code: "scan_limit", text });
-    if (this.#finding.exhausted || this.#preparing.exhausted) {
-      skips.push({ subject: "Some lore", code: "scan_limit", text });
-    }
-    return skips;
+  for (const search of searches.filter(({ book }) => book.bookIndex.recursive)) {
+    const visible = texts.filter(({ from }) => from === search || !from.onlyFor);
+    if (visible.length > 0) yield* search.read("entries", visible);
   }
 }
 
-function mentionOf({ search, indexed, trigger: { key, found } }: Candidate): RecordedEntry {
+/**
+ * Returns a function that fires an entry, or gives the reason for dropping it. It gives neither if
+ * the entry's text is empty, or `limit` is used up.
+ */
+function entryAdmitter(input: ScanInput, limit: StepLimit) {
+  const budget = new LoreBudget(input.budget);
+  const missesByBook = new Map<BookInScene, DropCode[]>();
+  return (candidate: Candidate): Admitted | DropCode | undefined => {
+    const { entry, search } = candidate;
+    const { book, onlyFor } = search;
+    const misses = missesByBook.get(book) ?? [];
+    if (misses.length === MISS_LIMIT) return misses.at(-1);
+
+    const chance = chanceOf(entry);
+    if (chance < 100) {
+      if (!limit.spend(STEPS.roll)) return undefined;
+      const dice = seededDice(`${input.seed}/${book.id}/${entry.id}`);
+      if (dice() * 100 >= chance) return "probability";
+    }
+    if (!limit.spend(STEPS.entry + STEPS.character * candidate.text.length)) return undefined;
+    const { text, tokens } = input.render(candidate.text, book.owner);
+    if (!text) return undefined;
+    const code = budget.take(tokens, book, onlyFor?.id);
+    if (code) missesByBook.set(book, [...misses, code]);
+    return code ?? { ...candidate, text, tokens };
+  };
+}
+
+function skipsOf({ problems, limit }: PatternRunner, cutShort: boolean): SkipRecord[] {
+  const skips = [...problems].slice(0, PROBLEMS_RECORDED).map(([pattern, text]) => ({
+    subject: `The lore key ${clip(pattern, 100)}`,
+    code: "invalid_pattern",
+    text,
+  }));
+  const text =
+    "The scan took too much work and was cut short. Lower a scan depth, or detach a book.";
+  if (limit.exhausted) skips.push({ subject: "Some lore patterns", code: "scan_limit", text });
+  if (cutShort) skips.push({ subject: "Some lore", code: "scan_limit", text });
+  return skips;
+}
+
+function mentionOf({ search, entry, key, found }: Candidate): RecordedEntry {
   const { name } = search.book.bookIndex.book;
-  return { book: name, entry: entryTitleOf(indexed.entry), key: key && clip(key, 100), found };
+  return { book: name, entry: entryTitleOf(entry), key: key && clip(key, 100), found };
 }

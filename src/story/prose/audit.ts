@@ -1,8 +1,7 @@
 import { findBannedPhrases } from "./detectors/banned-phrase.ts";
+import { findEchoes, findRecycledPhrases } from "./detectors/copied-words.ts";
 import type { AuditContext, Detector } from "./detectors/detector.ts";
-import { findEchoes } from "./detectors/echo.ts";
 import { findNotBut } from "./detectors/not-but.ts";
-import { findRecycledPhrases } from "./detectors/recycled-phrase.ts";
 import { findRepeatedOpeners } from "./detectors/repeated-opener.ts";
 import { findRepeatedShapes } from "./detectors/repeated-shape.ts";
 import { sentencesOf } from "./sentences.ts";

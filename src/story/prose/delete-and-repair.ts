@@ -1,6 +1,6 @@
 import { type Deletion, describeDeletion, isWithin } from "./deletion.ts";
 import { closesSpeech, type RepairedEnding, repairEnding } from "./repair-ending.ts";
-import type { TextSpan } from "./span.ts";
+import { type TextSpan, textInSpan } from "./span.ts";
 import { isLineBreak, type ProseToken } from "./token.ts";
 import { tokenizeProse } from "./tokenize.ts";
 import {
@@ -23,7 +23,7 @@ type Repaired = {
  * Nothing changes beyond the nearest word on either side.
  */
 export function deleteAndRepair(text: string, cut: TextSpan): Repaired {
-  const tokens = splitAt(cut, tokenizeProse(text));
+  const tokens = tokensSplitAt(text, cut);
   const deletion = describeDeletion(tokens, cut);
   const pieces = deletion ? withoutWords(tokens, deletion) : withoutPunctuation(tokens, cut);
   const kept = new Set(pieces);
@@ -32,19 +32,14 @@ export function deleteAndRepair(text: string, cut: TextSpan): Repaired {
   return { pieces, altered: tokens.filter((token) => !kept.has(token) && !mayGo(token)) };
 }
 
-/** Splits the tokens that cross the cut's edges. Paired marks and whitespace are never split. */
-function splitAt(cut: TextSpan, tokens: readonly ProseToken[]): ProseToken[] {
-  return tokens.flatMap((token) => {
+/** The text's tokens, split at the cut's edges. Paired marks and whitespace are never split. */
+function tokensSplitAt(text: string, cut: TextSpan): ProseToken[] {
+  return tokenizeProse(text).flatMap((token) => {
     const edges = [cut.start, cut.end].filter((at) => at > token.start && at < token.end);
     if (edges.length === 0 || token.pair || token.kind === "space") return token;
     return [token.start, ...edges].map((start, at) => {
-      const end = edges[at] ?? token.end;
-      return {
-        ...token,
-        start,
-        end,
-        text: token.text.slice(start - token.start, end - token.start),
-      };
+      const span = { start, end: edges[at] ?? token.end };
+      return { ...token, ...span, text: textInSpan(text, span) };
     });
   });
 }
@@ -55,29 +50,20 @@ function withoutWords(tokens: readonly ProseToken[], deletion: Deletion): ProseT
   const head = before ? tokens.slice(0, tokens.indexOf(before) + 1) : [];
   const ending = repairEnding(deletion);
   if (!after) return [...head, ...ending.tokens];
-  const boundary = joined(ending.tokens, repairGap(deletion, ending), repairOpening(deletion));
+  const opening = repairOpening(deletion);
+  const gap = repairGap(deletion, ending) ?? spaceForMarks(ending.tokens.at(-1), opening[0]);
+  const boundary = [...ending.tokens, ...(gap ? [gap] : []), ...opening];
   const next = needsCapital(deletion, ending) ? capitalised(after) : after;
   return [...head, ...boundary, next, ...tokens.slice(tokens.indexOf(after) + 1)];
 }
 
 /** With no gap between them, `*one*` and `*other*` would run together into a `**`. */
-function joined(
-  ending: ProseToken[],
-  gap: ProseToken | undefined,
-  opening: ProseToken[],
-): ProseToken[] {
-  const closer = ending.at(-1);
-  const collide = closer?.pair && closer.text === opening[0]?.text;
-  const between = gap ?? (collide ? spaceAfter(closer) : undefined);
-  return between ? [...ending, between, ...opening] : [...ending, ...opening];
-}
+const spaceForMarks = (closer?: ProseToken, opener?: ProseToken) =>
+  closer?.pair && closer.text === opener?.text ? spaceAfter(closer) : undefined;
 
-const spaceAfter = ({ end }: ProseToken): ProseToken => ({
-  kind: "space",
-  text: " ",
-  start: end,
-  end,
-});
+function spaceAfter({ end }: ProseToken): ProseToken {
+  return { kind: "space", text: " ", start: end, end };
+}
 
 function repairGap(deletion: Deletion, ending: RepairedEnding): ProseToken | undefined {
   const { left, right, middle, stays } = deletion;

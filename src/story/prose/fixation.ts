@@ -1,3 +1,4 @@
+import { groupBy } from "../../lib/groups.ts";
 import { narrationOf } from "./narration.ts";
 import { sentencesOf } from "./sentences.ts";
 import { intersectSpans, type TextSpan, textInSpan } from "./span.ts";
@@ -41,14 +42,14 @@ export function nominateFixation(
   if (!language) return undefined;
 
   const isName = nameMatcher(scene.names);
-  const raised = countStems(splitWords(scene.playersText));
-  const inEarlier = earlier.map(countStems);
-  const inAll = countStems(everything);
+  const raised = groupBy(splitWords(scene.playersText), stemOf);
+  const inEarlier = earlier.map((reply) => groupBy(reply, stemOf));
+  const inAll = groupBy(everything, stemOf);
   let best: { word: ProseWord; replies: number; mentions: number } | undefined;
   for (const word of words) {
     const stem = stemOf(word);
-    const replies = inEarlier.filter((counts) => counts.has(stem)).length;
-    const mentions = inAll.get(stem) ?? 0;
+    const replies = inEarlier.filter((stems) => stems.has(stem)).length;
+    const mentions = inAll.get(stem)?.length ?? 0;
     if (replies < REPLIES_NEEDED || mentions * WORDS_PER_MENTION < everything.length) continue;
     if (raised.has(stem) || isName(word.key) || !isDetail(word.key, language)) continue;
     const lead = best ? replies - best.replies || mentions - best.mentions : 1;
@@ -77,12 +78,6 @@ function wordsIn(text: string, spans: readonly TextSpan[]): ProseWord[] {
 
 /** Drops a plural "s", so that "eye" and "eyes" count as one detail. */
 const stemOf = ({ key }: ProseWord) => withoutContractions(key).replace(/(?<=..[^s])s$/, "");
-
-function countStems(words: readonly ProseWord[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const stem of words.map(stemOf)) counts.set(stem, (counts.get(stem) ?? 0) + 1);
-  return counts;
-}
 
 function isDetail(key: string, language: KnownLanguage): boolean {
   const isManner = language === "en" && /.{3}(?:ly|ed)$/.test(key);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lib/groups.ts";
 import { isLineBreak, type MarkPair, type ProseToken } from "./token.ts";
 
 /** Marks that may close one another. Models often open with one double quote and close with another. */
@@ -43,7 +44,7 @@ export function pairMarks(text: string, tokens: readonly ProseToken[]): ProseTok
   }
   const paired: ProseToken[] = [];
   const lineEnds: number[] = [];
-  const unclosed = new Map<number, ProseToken[]>();
+  const emptyClosers: ProseToken[] = [];
   const textEnd = text.trimEnd().length;
   let openedAt = -1;
   let spacedAt = -1;
@@ -63,9 +64,7 @@ export function pairMarks(text: string, tokens: readonly ProseToken[]): ProseTok
       if (role !== "speech" || single || at <= token.end) continue;
       const close: ProseToken = { kind: "mark", text: "", start: at, end: at };
       join(role, token, close);
-      const closers = unclosed.get(at);
-      if (closers) closers.push(close);
-      else unclosed.set(at, [close]);
+      emptyClosers.push(close);
     }
   };
 
@@ -93,8 +92,8 @@ export function pairMarks(text: string, tokens: readonly ProseToken[]): ProseTok
     }
   }
   for (const family of families.values()) abandon(family);
-  if (unclosed.size === 0) return paired;
-  return paired.flatMap((token) => [token, ...(unclosed.get(token.end) ?? [])]);
+  const closersAt = groupBy(emptyClosers, ({ start }) => start);
+  return paired.flatMap((token) => [token, ...(closersAt.get(token.end) ?? [])]);
 }
 
 const characters = ({ text, start }: ProseToken): ProseToken[] =>
@@ -116,16 +115,12 @@ type Move = "open" | "close" | undefined;
 
 function moveOf(place: MarkInContext, { role, single, waiting }: Family, spacedAt: number): Move {
   const last = waiting.at(-1);
-  if (single) {
-    return singleQuoteMove(place, last && (last.token.start > spacedAt ? "word" : "words"));
-  }
+  if (single) return singleQuoteMove(place, last, spacedAt);
   return role === "emphasis" ? emphasisMove(place, waiting) : quoteMove(place, last);
 }
 
-function emphasisMove(
-  { mark, before, after, mayOpen, mayClose }: MarkInContext,
-  waiting: Waiting[],
-): Move {
+function emphasisMove(place: MarkInContext, waiting: Waiting[]): Move {
+  const { mark, before, after, mayOpen, mayClose } = place;
   const last = waiting.at(-1);
   const inWord = LETTER_BEFORE.test(before) && LETTER_AFTER.test(after);
   if (inWord && mark.startsWith("_")) return undefined;
@@ -137,10 +132,8 @@ function emphasisMove(
 }
 
 /** What a double quote, a guillemet or a bracket does. */
-function quoteMove(
-  { mark, before, after, mayOpen, mayClose }: MarkInContext,
-  last?: Waiting,
-): Move {
+function quoteMove(place: MarkInContext, last?: Waiting): Move {
+  const { mark, before, after, mayOpen, mayClose } = place;
   // German turns the marks around: „so“ and »so«.
   if (/[“«‹]/.test(mark)) {
     return /[„»›]/.test(last?.token.text ?? "") && mayClose ? "close" : "open";
@@ -156,12 +149,11 @@ function quoteMove(
 }
 
 /** Most single quotes are apostrophes: don't, 'tis, the dogs' bowls, goin'. */
-function singleQuoteMove(
-  { mark, before, after, mayOpen, mayClose }: MarkInContext,
-  quoting?: "word" | "words",
-): Move {
-  if (quoting && mayClose && mark !== "‘" && !/^[\p{sc=Latin}\d]/u.test(after)) {
-    return /(?:s|in)$/.test(before) && quoting === "words" ? undefined : "close";
+function singleQuoteMove(place: MarkInContext, last: Waiting | undefined, spacedAt: number): Move {
+  const { mark, before, after, mayOpen, mayClose } = place;
+  if (last && mayClose && mark !== "‘" && !/^[\p{sc=Latin}\d]/u.test(after)) {
+    const quotesSeveralWords = last.token.start <= spacedAt;
+    return /(?:s|in)$/.test(before) && quotesSeveralWords ? undefined : "close";
   }
   if (mark === "‘") return "open";
   const opens = mark === "'" && mayOpen && !LETTER_BEFORE.test(before) && !ELISION.test(after);

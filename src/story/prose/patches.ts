@@ -21,7 +21,7 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 export function applyPatches(
   draft: string,
   patches: readonly unknown[],
-  editable?: readonly TextSpan[],
+  editable: readonly TextSpan[] = [{ start: 0, end: draft.length }],
   isStory: (replacement: string) => boolean = () => true,
 ): { text: string; results: PatchResult[] } {
   let current: LockedText = { text: draft, locks: locksOf(draft, editable) };
@@ -43,8 +43,7 @@ function stringAt(patch: unknown, key: string): string | undefined {
   return typeof value === "string" && !LONE_SURROGATE.test(value) ? value : undefined;
 }
 
-function locksOf(text: string, editable?: readonly TextSpan[]): string {
-  if (!editable) return FREE.repeat(text.length);
+function locksOf(text: string, editable: readonly TextSpan[]): string {
   const locks = new Array<string>(text.length).fill(LOCKED);
   for (const { start, end } of editable) locks.fill(FREE, Math.max(0, start), Math.max(0, end));
   return locks.join("");
@@ -72,11 +71,8 @@ function deleted({ text, locks }: LockedText, match: TextSpan): LockedText | Ski
   return { text: repaired, locks: pieces.map(locksFor).join("") };
 }
 
-function replaced(
-  { text, locks }: LockedText,
-  match: TextSpan,
-  replace: string,
-): LockedText | SkipReason {
+function replaced(draft: LockedText, match: TextSpan, replace: string): LockedText | SkipReason {
+  const { text, locks } = draft;
   const newLocks = carryLocks(textInSpan(text, match), textInSpan(locks, match), replace);
   if (newLocks === undefined) return "out_of_bounds";
   const splice = (whole: string, part: string) =>

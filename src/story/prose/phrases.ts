@@ -44,7 +44,7 @@ export const MAX_PHRASE_LENGTH = 200;
 const MAX_PATTERN_SIZE = 300;
 
 /** Finds a phrase's first use in a sentence. The span is within the sentence's text. */
-export type PhraseFinder = (sentence: Sentence) => TextSpan | undefined;
+type PhraseFinder = (sentence: Sentence) => TextSpan | undefined;
 type Compiled = { find: PhraseFinder; problem?: undefined } | { find?: undefined; problem: string };
 
 /** A hostile pattern can be slow to compile, which would block every scene at each audit. */
@@ -87,7 +87,9 @@ function compileWords(phrase: string): Compiled {
   // This holds only literals and the gaps between them, so a native RegExp cannot backtrack far.
   const pattern = new RegExp(escaped.join(BETWEEN_WORDS.source).replaceAll("'", "['’]"), "giu");
   const find: PhraseFinder = ({ text, words }) => {
-    const inWord = insidesOf(words, text.length);
+    // A match may not start or end between two letters of one word.
+    const inWord = new Uint8Array(text.length);
+    for (const { start, end } of words) inWord.fill(1, start + 1, end);
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const span = { start: match.index, end: pattern.lastIndex };
@@ -99,18 +101,13 @@ function compileWords(phrase: string): Compiled {
   return { find };
 }
 
-/** Flags each place that falls between two letters of one word. */
-function insidesOf(words: readonly TextSpan[], length: number): Uint8Array {
-  const insides = new Uint8Array(length);
-  for (const { start, end } of words) insides.fill(1, start + 1, end);
-  return insides;
-}
-
 function compilePattern(pattern: RE2JS): Compiled {
   if (pattern.programSize() > MAX_PATTERN_SIZE) {
     return { problem: "That pattern is too complex. Use smaller repeats, or split it in two." };
   }
-  if (matchesNothing(pattern)) {
+  // An empty match may need a word's edge, as `\b` does, so each kind of place is tried.
+  const matches = ["", "aa  a", " 00 "].flatMap((probe) => [...pattern.matchAll(probe)]);
+  if (matches.some(([match]) => !match)) {
     return { problem: "That pattern matches empty text, so it would flag every sentence." };
   }
   const find: PhraseFinder = ({ text }) => {
@@ -118,11 +115,4 @@ function compilePattern(pattern: RE2JS): Compiled {
     return matcher.find() ? { start: matcher.start(), end: matcher.end() } : undefined;
   };
   return { find };
-}
-
-/** An empty match may need a word's edge, as `\b` does, so we try each kind of place. */
-function matchesNothing(pattern: RE2JS): boolean {
-  return ["", "aa  a", " 00 "].some((probe) =>
-    [...pattern.matchAll(probe)].some(([match]) => !match),
-  );
 }

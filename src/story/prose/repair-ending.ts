@@ -19,10 +19,7 @@ const ASIDE = /^(?:who|whose|which|however|of course|though|too|in fact|after al
 /** English words that still need the comma before them once such a remark has gone. */
 const CONJUNCTION = /^(?:and|but|or|so|yet|then)\b/;
 const SUBJECT = /^(?:I|you|he|she|it|we|they|the|an?)\b/;
-/**
- * A question or exclamation that lies wholly in the cut, so that its mark does not suit what is
- * left.
- */
+/** A question or exclamation that lies wholly in the cut, so its mark does not suit the rest. */
 const OWN_TONE = /[¿¡]|^\w+n['’]t (?:I|you|he|she|it|we|they)$/;
 
 const spelling = (punctuation: readonly ProseToken[]) => punctuation.at(-1)?.text ?? "";
@@ -77,7 +74,7 @@ function choose(deletion: Deletion): Choice {
     return { ...keepOwn, punctuation: afterOwnEnd(deletion, own, theirs) };
   }
   if (wasEnded && (own.length > 0 || unpunctuated)) return keepOwn;
-  if (isLineBreak(left.gap) && left.gap && stays(left.gap)) return keepOwn;
+  if (left.gap && isLineBreak(left.gap) && stays(left.gap)) return keepOwn;
   // A speaker's label, as in `**Mara:**`, keeps its colon.
   if (spelling(own) === ":" && /^\P{L}*\p{Lu}/u.test(deletion.deleted) && right.after) {
     return { ...keepOwn, endsSentence: true };

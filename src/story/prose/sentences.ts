@@ -5,10 +5,7 @@ import { tokenizeProse } from "./tokenize.ts";
 import { endsSentence, wordBoundariesOf } from "./word-boundaries.ts";
 import { type ProseWord, splitWords } from "./words.ts";
 
-/**
- * A sentence with the marks around it. A dialogue tag in lower case belongs to the speech before
- * it.
- */
+/** A sentence with its marks. A dialogue tag in lower case belongs to the speech before it. */
 export type Sentence = TextSpan & {
   text: string;
   /** The words' positions count from the start of `text`. */

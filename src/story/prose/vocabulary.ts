@@ -55,16 +55,14 @@ const PLAIN_WORDS = {
 };
 
 export type KnownLanguage = keyof typeof PLAIN_WORDS;
-const LANGUAGES = Object.keys(PLAIN_WORDS) as KnownLanguage[];
 
 /** The language, if it is a known one: ordinary prose is at least a quarter plain words. */
 export function languageOf(words: readonly ProseWord[]): KnownLanguage | undefined {
   let best: KnownLanguage | undefined;
   let most = words.length / 4;
-  for (const language of LANGUAGES) {
-    const count = words.filter(({ key }) =>
-      PLAIN_WORDS[language].has(withoutContractions(key)),
-    ).length;
+  const keys = words.map(({ key }) => withoutContractions(key));
+  for (const language of Object.keys(PLAIN_WORDS) as KnownLanguage[]) {
+    const count = keys.filter((key) => PLAIN_WORDS[language].has(key)).length;
     if (count > most) [best, most] = [language, count];
   }
   return best;
@@ -90,10 +88,7 @@ export function nameMatcher(names: readonly string[]): (key: string) => boolean 
   };
 }
 
-/**
- * Whether a word is neither a function word nor a common verb. In an unknown language, only its
- * length can tell.
- */
+/** Whether a word is no function word or common verb. In an unknown language, its length tells. */
 export function isContentWord(key: string, language: KnownLanguage | undefined): boolean {
   const word = withoutContractions(key);
   if (/^[\d\p{sc=Hiragana}]+$/u.test(word) || key.endsWith("n't")) return false;

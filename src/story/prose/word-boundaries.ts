@@ -44,14 +44,10 @@ const startsSomething = (token: ProseToken) =>
   isOpener(token) || token.kind === "inverted" || token.kind === "lead";
 
 export function wordBoundariesOf(tokens: readonly ProseToken[]): WordBoundary[] {
-  const boundaries: WordBoundary[] = [];
-  let left = -1;
-  for (const [right, token] of tokens.entries()) {
-    if (!isWordToken(token)) continue;
-    boundaries.push(boundaryBetween(tokens, left, right));
-    left = right;
-  }
-  return [...boundaries, boundaryBetween(tokens, left, tokens.length)];
+  const words = [...tokens.entries()].filter(([, token]) => isWordToken(token)).map(([at]) => at);
+  return [-1, ...words].map((left, at) =>
+    boundaryBetween(tokens, left, words[at] ?? tokens.length),
+  );
 }
 
 /** Punctuation, with any space that belongs to it, as in ` —`. */

@@ -20,7 +20,6 @@ const WORD_CHARACTER = /[\p{L}\p{N}\p{M}]/u;
 export const inOneWord = (left: string, right: string): boolean =>
   WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right) && !isUnspaced(left + right);
 
-/** Text with straight apostrophes for curly ones. */
 export const straightenApostrophes = (text: string): string => text.replaceAll("’", "'");
 
 export const countWords = (text: string): number => splitWords(text).length;

@@ -16,10 +16,7 @@ export const playerOf = (slotId: string): string | undefined => /@(.*)/s.exec(sl
 export const playersIn = (savedIds: readonly string[], fragmentId: string): string[] =>
   savedIds.filter((id) => fragmentIdOf(id) === fragmentId).flatMap((id) => playerOf(id) ?? []);
 
-/**
- * A fragment's slots. `savedIds` fix the spelling, so that "ana" goes on with what was kept for
- * "Ana".
- */
+/** A fragment's slots. `savedIds` fix the spelling, so "ana" keeps what was saved for "Ana". */
 export function slotsOf(
   fragment: InScene<StateFragment>,
   players: readonly string[],

@@ -28,10 +28,7 @@ export const changeSchema = z.object({
   entry: z.string(),
   /** The new text, or what was taken away. */
   text: z.string(),
-  /**
-   * The Agent makes changes before and after a reply, a set-up the opening's, and the owner the
-   * rest.
-   */
+  /** A set-up makes `opening` changes, the Agent `before` and `after`, and the owner the rest. */
   when: z.enum(["opening", "carried_over", "before", "after", "correction"]),
   exchange: z.number(),
 });

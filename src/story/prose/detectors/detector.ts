@@ -1,3 +1,4 @@
+import { runsOf } from "../../../lib/groups.ts";
 import { clip, oneLine } from "../../../lib/text.ts";
 import type { Sentence } from "../sentences.ts";
 import type { KnownLanguage } from "../vocabulary.ts";
@@ -17,26 +18,22 @@ export type ParsedDraft = AuditContext & {
   isName(key: string): boolean;
 };
 
-type FlaggedSentence = { sentence: Sentence; detail: string };
-
 /** Finds one kind of fault. A finding costs a model call, so a detector in doubt reports nothing. */
-export type Detector = (parsed: ParsedDraft) => FlaggedSentence[];
+export type Detector = (parsed: ParsedDraft) => { sentence: Sentence; detail: string }[];
 
 export const quoteWords = (words: string): string => `"${clip(oneLine(words), 80)}"`;
 
-/** Runs of at least `length` neighbouring narrated sentences that have the same key. */
-export function findSentenceRuns(
+/** In each run of `length` or more narrated sentences with one key, all but the first sentence. */
+export function findRepeats(
   sentences: readonly Sentence[],
   length: number,
   keyOf: (sentence: Sentence) => string | undefined,
-): { key: string; run: Sentence[] }[] {
-  const runs: { key: string; run: Sentence[] }[] = [];
-  let previous: string | undefined;
-  for (const sentence of sentences) {
-    const key = sentence.voice === "narrated" ? keyOf(sentence) : undefined;
-    if (key !== undefined && key !== previous) runs.push({ key, run: [] });
-    if (key !== undefined) runs.at(-1)?.run.push(sentence);
-    previous = key;
-  }
-  return runs.filter(({ run }) => run.length >= length);
+) {
+  const keyed = sentences.map((it) => ({
+    sentence: it,
+    key: it.voice === "narrated" && keyOf(it),
+  }));
+  return runsOf(keyed, (one, next) => !!one.key && one.key === next.key)
+    .filter((run) => run.length >= length)
+    .flatMap((run) => run.slice(1));
 }

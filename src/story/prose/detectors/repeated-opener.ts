@@ -1,6 +1,6 @@
 import { type Sentence, wordsBetween } from "../sentences.ts";
 import { wordSet } from "../words.ts";
-import { type Detector, findSentenceRuns, quoteWords } from "./detector.ts";
+import { type Detector, findRepeats, quoteWords } from "./detector.ts";
 
 /** Three sentences in a row that start with "She" are ordinary; with "She felt" they are not. */
 const LIMITS = [
@@ -25,11 +25,9 @@ export const findRepeatedOpeners: Detector = ({ sentences, isName }) => {
       if (keys.every((key) => ARTICLES.has(key) || isName(key))) return undefined;
       return keys.some((key) => PARTICLES.has(key)) ? undefined : keys.join(" ");
     };
-    for (const { run } of findSentenceRuns(sentences, inARow, openerOf)) {
-      for (const sentence of run.slice(1)) {
-        const opener = quoteWords(wordsBetween(sentence, 0, words));
-        details.set(sentence, `starts with ${opener}, like the sentence before it`);
-      }
+    for (const { sentence } of findRepeats(sentences, inARow, openerOf)) {
+      const opener = quoteWords(wordsBetween(sentence, 0, words));
+      details.set(sentence, `starts with ${opener}, like the sentence before it`);
     }
   }
   return [...details].map(([sentence, detail]) => ({ sentence, detail }));

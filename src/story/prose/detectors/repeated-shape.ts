@@ -7,7 +7,7 @@ import {
   PREPOSITIONS,
   SUBJECTS,
 } from "../vocabulary.ts";
-import { type Detector, findSentenceRuns, quoteWords } from "./detector.ts";
+import { type Detector, findRepeats, quoteWords } from "./detector.ts";
 
 const IN_A_ROW = 3;
 const MIN_WORDS = 6;
@@ -30,17 +30,12 @@ export const findRepeatedShapes: Detector = ({ sentences, isName }) => {
     // A single plain clause is too common to flag, and outlines say nothing outside English.
     return /[,(]/.test(outline) && /[SPAR].*[SPAR]/.test(outline) ? outline : undefined;
   };
-  return findSentenceRuns(sentences, IN_A_ROW, shapeOf).flatMap(({ key, run }) => {
+  return findRepeats(sentences, IN_A_ROW, shapeOf).map(({ sentence, key }) => {
     const habit = HABITS.find(({ says }) => says === key);
-    return run.slice(1).map((sentence) => {
-      const clauses = wordsBetween(sentence, 0, sentence.words.length).split(",");
-      const example = habit ? clauses.at(habit.last ? -1 : 0) : clauses.join(",");
-      const fault = habit?.says ?? "is built the same way";
-      return {
-        sentence,
-        detail: `${fault} (${quoteWords(example ?? "")}), like the sentence before it`,
-      };
-    });
+    const whole = wordsBetween(sentence, 0, sentence.words.length);
+    const example = quoteWords(habit ? (whole.split(",").at(habit.last ? -1 : 0) ?? "") : whole);
+    const fault = habit?.says ?? "is built the same way";
+    return { sentence, detail: `${fault} (${example}), like the sentence before it` };
   });
 };
 
