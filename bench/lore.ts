@@ -1,5 +1,6 @@
 // What lorebooks add to an exchange, and how long the largest stall other scenes.
 // Run with: npx tsx bench/lore.ts
+import { ok } from "node:assert";
 import { mkdtemp, rm } from "node:fs/promises";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -22,7 +23,7 @@ function now() {
   return (user + system) / 1000;
 }
 
-const CONTEXT = 32_768;
+const CAPACITY = { context: 32_768, scale: 1, readsTools: true };
 const dice = seededDice("bench");
 const pick = (items) => items[Math.floor(dice() * items.length)];
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -68,11 +69,11 @@ async function exchange(from, id, texts) {
   const recent = texts.map((text) => ({ kind: "reply", speaker: { name: "Mirel" }, text }));
   const blank = { cast: [], players: [], history: [], fragments: [], summary: "" };
   const snapshot = { ...blank, scene, server: server.settings, books, recent };
-  const pass = findLore(snapshot, { origin: 1, turn: 0 }, CONTEXT);
+  const pass = findLore(snapshot, { origin: 1, turn: 0 }, CAPACITY);
   let step = await pass.next();
   while (!step.done) step = await pass.next();
   loreSection(step.value);
-  roomForLore(snapshot, CONTEXT);
+  ok(roomForLore(snapshot, CAPACITY) > 0, "The snapshot leaves lore no budget");
   return step.value.length;
 }
 
