@@ -1,15 +1,13 @@
-import { SETUP_SCENE, type Server } from "../story/server.ts";
+import { SETUP_SCENE } from "../story/server.ts";
 import type { Context } from "./kit/call.ts";
+
+export { chatStandsIn } from "../models/roles/judge.ts";
 
 type Asker = Pick<Context, "modelProvider" | "server">;
 
-/** For a server whose chat model is its only Judge. */
-export const chatStandsIn = ({ settings }: Server): string =>
-  `The chat model stands in as the Judge in ${settings.judge === "chat" ? "every scene" : "scenes from a ready-made set-up"}.`;
-
 /** Names only the ways that would work on this server. */
 export function howToGetAJudge({ modelProvider, server }: Asker): string {
-  const manager = modelProvider.hostsFor(server).agent
+  const manager = modelProvider.sourceOf(server, "agent")
     ? "A manager can let the chat model stand in with `/server set judge:chat`, or add a Judge with `/server endpoint`."
     : "A manager can add one with `/server endpoint`.";
   return modelProvider.limits.allows(server.id)

@@ -1,10 +1,12 @@
 import { button, buttons } from "../bot/components.ts";
 import { block, literal } from "../bot/markdown.ts";
 import { counted } from "../lib/text.ts";
+import { ROLES } from "../models/roles/index.ts";
 import { type Export, exportMember, exportServer } from "../privacy/export.ts";
 import { KEPT_DAYS } from "../servers/limits/usage.ts";
-import { MODEL_ROLES, ROLE_NAMES } from "../story/endpoints.ts";
+import { MODEL_ROLES } from "../story/endpoints.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
+import { SETUP_SCENE } from "../story/server.ts";
 import { TRACE_RETENTION } from "../story/trace.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
@@ -20,11 +22,11 @@ const STAYS =
   "What characters wrote in answer stays, even where it names or quotes you. So do other players' messages, the story's shared state, and what you wrote for the server: characters, lore, premises and narration. Your posts stay in Discord until you delete them.";
 
 function recipients({ modelProvider, server }: Call): string {
-  const hosts = modelProvider.hostsFor(server);
   const lines = MODEL_ROLES.flatMap((role) => {
-    const host = hosts[role];
-    const whose = host?.own ? "this server" : "the host";
-    return host ? `- ${ROLE_NAMES[role]}: ${literal(host.name)}, chosen by ${whose}` : [];
+    const source = modelProvider.sourceOf(server, role, SETUP_SCENE);
+    if (!source) return [];
+    const host = literal(new URL(source.endpoint.url).hostname);
+    return `- ${ROLES[role].title}: ${host}, chosen by ${source.own ? "this server" : "the host"}`;
   });
   if (lines.length === 0) return "Nowhere: this server has no model.";
   const images = server.settings.images ? " Attached images go to the Writer." : "";

@@ -2,14 +2,11 @@ import { once } from "node:events";
 import type { Logger } from "pino";
 import { type Clock, sleep } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
-import type { JudgeConfig } from "../models/judge/client.ts";
+import { ROLES } from "../models/roles/index.ts";
 import { Clients } from "../servers/endpoints/clients.ts";
 import { checkBot, discordRest } from "./checks/bot.ts";
-import { examineJudge } from "./checks/judge.ts";
-import { checkModel, modelsOf } from "./checks/model.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
-import type { Config } from "./config.ts";
-import { OPEN_TO_ALL } from "./variables/limits.ts";
+import { type Config, hostedRoles } from "./config.ts";
 
 interface Running {
   stop(): Promise<void>;
@@ -24,6 +21,9 @@ interface ServePorts {
   /** Aborted when the host asks Troupe to stop. */
   signal: AbortSignal;
 }
+
+const OPEN_TO_ALL =
+  "Anyone can add this bot to a server and spend your tokens there: set ALLOWED_SERVERS, or switch off Public Bot in Discord's developer portal.";
 
 /** Docker kills a container ten seconds after asking it to stop. */
 const GRACE_MS = 8_000;
@@ -70,22 +70,17 @@ function runStartChecks(
   config: Config,
   applicationId: string,
   clients: Clients,
-  { log, clock, signal }: ServePorts,
+  { log, signal }: ServePorts,
 ): void {
-  const models = modelsOf(config).map(([role, endpoint]) =>
-    checkModel(role, endpoint, { clock, signal, model: clients.chat(endpoint, config.context) }),
-  );
-  // A chat Judge has a short deadline, so it waits until the other models have loaded.
-  const judged = async (judge: JudgeConfig) => {
-    if (judge.kind === "chat") await Promise.allSettled(models);
-    return examineJudge(clients.judge(judge), { clock, signal });
-  };
-  const checks = [...models, ...(config.judge ? [judged(config.judge)] : [])].map(
-    async (result) => {
-      const { level, sentence } = await result;
-      log[level === "ok" ? "info" : "warn"](sentence);
-    },
-  );
+  const checks: Promise<void>[] = [];
+  for (const [role, endpoint] of hostedRoles(config)) {
+    const check = async () => {
+      if (ROLES[role].checksLate?.(endpoint)) await Promise.allSettled(checks);
+      const { ok, sentence } = await clients.check(role, endpoint, signal);
+      log[ok ? "info" : "warn"](sentence);
+    };
+    checks.push(check());
+  }
   const invite = listServers(discordRest(config.discord)).then((servers) => {
     if (servers.length === 0) log.warn(noServerSentence(applicationId));
   });

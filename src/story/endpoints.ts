@@ -1,17 +1,16 @@
 import { z } from "zod";
 import { quoted, Refusal } from "../lib/refusal.ts";
 
+/** The keys under which endpoints are stored. `models/roles` declares what each role is. */
 export const MODEL_ROLES = ["writer", "agent", "judge"] as const;
 export type ModelRole = (typeof MODEL_ROLES)[number];
-
-export const ROLE_NAMES = { writer: "Writer", agent: "Agent", judge: "Judge" } as const;
 
 export const MODEL_NAME_LIMIT = 100;
 
 const samplersSchema = z.record(z.string(), z.number());
 
 /** A server's own model. Its key and proxy are in a record apart, which no export reads. */
-const ownEndpointSchema = z.object({
+export const ownEndpointSchema = z.object({
   url: z.string(),
   name: z.string(),
   /** For a Writer or an Agent. */
@@ -23,8 +22,9 @@ const ownEndpointSchema = z.object({
 
 export const ownEndpointsSchema = z.partialRecord(z.enum(MODEL_ROLES), ownEndpointSchema);
 
-/** Each is encrypted. */
+/** An endpoint's secrets, which are stored encrypted. */
 export const secretsSchema = z.object({ key: z.string().optional(), proxy: z.string().optional() });
+export const SECRET_NAMES = secretsSchema.keyof().options;
 
 /** Without a name, the character has the Writer's model. */
 export const characterModelSchema = z.object({
@@ -43,7 +43,7 @@ type Range = [min: number, max: number, whole?: "whole"];
 const LAST_TOKENS: Range = [-1, 1_048_576, "whole"];
 
 /**
- * These go into requests by name, so nothing else may: `n` or `max_tokens` would cost the host.
+ * Samplers go into requests by name, so only these may be set: `n` would cost the host, for one.
  * Where servers have different names for one sampler, each name is here.
  */
 const SAMPLER_RANGES = new Map<string, Range>([
@@ -91,7 +91,7 @@ const SAMPLER_RANGES = new Map<string, Range>([
 
 export const SAMPLERS_EXAMPLE = "temperature=0.8, top_p=0.95";
 
-/** The samplers, or else what is wrong. That holds typed text only as far as `mention` repeats it. */
+/** Returns the samplers, or what is wrong with them. Only `mention` can put typed text in that. */
 export function parseSamplers(
   typed: string,
   mention: (unknownName: string, place: number) => string,

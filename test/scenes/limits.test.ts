@@ -1,13 +1,13 @@
 import Keyv from "keyv";
 import { expect, test } from "vitest";
 import { Tasks } from "../../src/lib/tasks.ts";
+import { costOf } from "../../src/models/meter.ts";
 import { withJudge } from "../../src/pipeline/judging.ts";
 import { OwnEndpoints } from "../../src/servers/endpoints/own.ts";
 import { serverOf } from "../../src/servers/library/servers.ts";
 import { FairSemaphore } from "../../src/servers/limits/fair-semaphore.ts";
 import { HostBudget } from "../../src/servers/limits/host-budget.ts";
 import { Limits } from "../../src/servers/limits/limits.ts";
-import { costOf } from "../../src/servers/limits/metered.ts";
 import {
   charge,
   daysOf,

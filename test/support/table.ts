@@ -2,7 +2,6 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { checkModel } from "../../src/host/checks/model.ts";
 import { readConfig, secretsOf } from "../../src/host/config.ts";
 import { createLogger } from "../../src/host/log.ts";
 import { Clients } from "../../src/servers/endpoints/clients.ts";
@@ -67,8 +66,8 @@ class House {
     // The check at start, whose answer tells the client that replies can be streamed.
     const clients = new Clients({ clock: this.clock, firstTokenMs: config.firstTokenMs });
     if (this.checksModel && config.writer.url === this.model.url) {
-      const model = clients.chat(config.writer, config.context);
-      await this.model.greeting(() => checkModel("Writer", config.writer, { model }));
+      const writer = { ...config.writer, context: config.context };
+      await this.model.greeting(() => clients.check("writer", writer));
     }
     this.troupe = await startTroupe(config, {
       log,

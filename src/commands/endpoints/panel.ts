@@ -1,23 +1,25 @@
 import { button, buttons } from "../../bot/components.ts";
+import { SECRET_FIELD_PREFIX } from "../../bot/interactions/forms.ts";
 import { literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { formatNumber } from "../../lib/text.ts";
+import type { EndpointField } from "../../models/roles/form.ts";
+import { ROLES } from "../../models/roles/index.ts";
 import { NEEDS_SECRET_KEY } from "../../servers/endpoints/own.ts";
 import {
   MODEL_ROLES,
   type ModelRole,
   type OwnEndpoint,
-  ROLE_NAMES,
-  samplersText,
+  ownEndpointSchema,
+  SECRET_NAMES,
+  type Secrets,
+  secretsSchema,
 } from "../../story/endpoints.ts";
 import { SETUP_SCENE, type Server } from "../../story/server.ts";
-import { chatStandsIn } from "../judge-advice.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { type Action, action, command } from "../kit/declare.ts";
 import { choice } from "../kit/options.ts";
 import { type Screen, screen } from "../kit/screen.ts";
-import { fieldsFor, readEndpoint } from "./form.ts";
 
 function roleIn(args: readonly string[]): ModelRole {
   const role = MODEL_ROLES.find((it) => it === args[0]);
@@ -25,32 +27,32 @@ function roleIn(args: readonly string[]): ModelRole {
   return role;
 }
 
-function standIn({ modelProvider, server }: Call, role: ModelRole): string {
-  if (role === "agent" && server.endpoints?.writer) return "This server's own Writer stands in.";
-  const judge = modelProvider.judgeSource(server, SETUP_SCENE);
-  if (role === "judge" && judge === "chat") return chatStandsIn(server);
+/** Says which model serves a role for which the server has none of its own. */
+function describeFallback({ modelProvider, server }: Call, role: ModelRole): string {
+  const source = modelProvider.sourceOf(server, role, SETUP_SCENE);
+  const { standIn } = ROLES[role];
+  if (standIn && source?.standsIn) return standIn.toManager(server);
+  if (source?.own) return `This server's own ${ROLES[source.role].title} stands in.`;
   if (!modelProvider.limits.allows(server.id)) return "This server may not use the host's.";
-  if (role === "judge" && !judge) return "The host has none either.";
-  return "It uses the host's.";
+  return source ? "It uses the host's." : "The host has none either.";
 }
 
-async function describe({ modelProvider, serverId }: Call, role: ModelRole, own: OwnEndpoint) {
-  const { locked, ...secrets } = await modelProvider.endpoints.secretsOf(serverId, role, own);
-  const has = (name: "key" | "proxy") => Boolean(secrets[name]) || locked.includes(name);
-  const state = (name: "key" | "proxy") => {
-    if (!locked.includes(name)) return has(name) ? "stored" : "none";
-    return "cannot be decrypted, since the host's SECRET_KEY has changed. Enter it again.";
-  };
-  const rest =
-    role === "judge"
-      ? [`Kind: ${own.kind}`, `Proxy: ${state("proxy")}`]
-      : [
-          `Context: ${own.context && formatNumber(own.context)} tokens`,
-          `Samplers: ${samplersText(own.samplers) || "the endpoint's own"}`,
-        ];
-  const lines = [`URL: ${own.url}`, `Model: ${own.name}`, `Key: ${state("key")}`, ...rest];
-  return { text: literal(lines.join("\n")), has };
+const LOCKED = "cannot be decrypted, since the host's SECRET_KEY has changed. Enter it again.";
+
+async function describeOwn({ modelProvider, serverId }: Call, role: ModelRole, own: OwnEndpoint) {
+  const { locked, ...open } = await modelProvider.endpoints.secretsOf(serverId, role, own);
+  const secrets = SECRET_NAMES.filter((name) => open[name] || locked.includes(name));
+  const lines = ROLES[role].form.map(({ key, label, fill, show = fill }) => {
+    if (show) return `${label}: ${show(own)}`;
+    if (locked.some((name) => name === key)) return `${label}: ${LOCKED}`;
+    return `${label}: ${secrets.some((name) => name === key) ? "stored" : "none"}`;
+  });
+  return { text: literal(lines.join("\n")), secrets };
 }
+
+/** The URL counts as a secret until it has been checked, since people paste keys into URLs. */
+const inputKey = ({ key, fill }: EndpointField) =>
+  key === "url" || !fill ? SECRET_FIELD_PREFIX + key : key;
 
 const panel: Screen = screen({
   name: "endpoint",
@@ -59,36 +61,35 @@ const panel: Screen = screen({
     const role = roleIn(args);
     const { canKeepSecrets } = call.modelProvider.endpoints;
     const own = call.server.endpoints?.[role];
-    const shown = own && (await describe(call, role, own));
+    const shown = own && (await describeOwn(call, role, own));
     return {
-      title: `This server's own ${ROLE_NAMES[role]}`,
+      title: `This server's own ${ROLES[role].title}`,
       blocks: [
-        shown?.text ?? `It has none. ${standIn(call, role)}`,
+        shown?.text ?? `It has none. ${describeFallback(call, role)}`,
         canKeepSecrets
           ? "Whoever runs an endpoint can read the stories that are sent to it."
           : NEEDS_SECRET_KEY,
       ],
       rows: buttons(
         canKeepSecrets && button(own ? "Edit" : "Set up", edit.id(role), { style: "primary" }),
-        shown?.has("key") && button("Remove key", remove.id(role, "key")),
-        shown?.has("proxy") && button("Remove proxy", remove.id(role, "proxy")),
+        ...(shown?.secrets ?? []).map((name) => button(`Remove ${name}`, remove.id(role, name))),
         own && button("Clear", remove.id(role, "endpoint"), { style: "danger" }),
       ),
     };
   },
 });
 
-async function showChanged(call: Call, role: ModelRole, server: Server, note: string) {
-  await panel.open({ ...call, server }, [role], note);
-}
-
 const edit: Action = action({
   name: "endpoint-edit",
   access: "manager",
   run({ server, answer }, { args }) {
     const role = roleIn(args);
-    const fields = fieldsFor(role, server.endpoints?.[role]);
-    return answer.ask({ id: save.id(role), title: `Your own ${ROLE_NAMES[role]}`, fields });
+    const fields = ROLES[role].form.map((field) => {
+      const { label, hint, required, max = 500, fill } = field;
+      const value = fill?.(server.endpoints?.[role] ?? {});
+      return { key: inputKey(field), kind: "line" as const, label, hint, required, max, value };
+    });
+    return answer.ask({ id: save.id(role), title: `Your own ${ROLES[role].title}`, fields });
   },
 });
 
@@ -99,28 +100,28 @@ const save: Action = action({
     const role = roleIn(args);
     let server: Server;
     try {
-      server = await call.modelProvider.endpoints.set(
-        call.serverId,
-        role,
-        ...readEndpoint(role, texts),
+      const typed = Object.fromEntries(
+        ROLES[role].form.map((it) => [it.key, it.read(texts[inputKey(it)]?.trim() ?? "")]),
       );
+      const [own, secrets] = [ownEndpointSchema.parse(typed), secretsSchema.parse(typed)];
+      server = await call.modelProvider.endpoints.set(call.serverId, role, own, secrets);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(`${error.message} Type the URL and any key or proxy again: none is kept.`);
     }
-    await showChanged(call, role, server, "Saved.");
+    await panel.open({ ...call, server }, [role], "Saved.");
   },
 });
 
-const partIn = ([, part]: readonly string[]): "key" | "proxy" | "endpoint" =>
-  part === "key" || part === "proxy" ? part : "endpoint";
+const partIn = ([, part]: readonly string[]): keyof Secrets | "endpoint" =>
+  SECRET_NAMES.find((it) => it === part) ?? "endpoint";
 
 const remove: Action = action({
   name: "endpoint-remove",
   access: "manager",
   run(call, { args }) {
     const [role, part] = [roleIn(args), partIn(args)];
-    const question = `Remove the ${part} of this server's own ${ROLE_NAMES[role]}? It cannot be brought back.`;
+    const question = `Remove the ${part} of this server's own ${ROLES[role].title}? It cannot be brought back.`;
     return confirm(call, question, "Remove", removeNow.id(role, part));
   },
 });
@@ -134,13 +135,15 @@ const removeNow: Action = action({
     const server = await (part === "endpoint"
       ? endpoints.clear(call.serverId, role)
       : endpoints.removeSecret(call.serverId, role, part));
-    await showChanged(call, role, server, "Removed.");
+    await panel.open({ ...call, server }, [role], "Removed.");
   },
 });
 
+const titles = MODEL_ROLES.map((role) => ROLES[role].title);
+
 export const endpointCommand = command({
   name: "server endpoint",
-  description: "Give this server a Writer, Agent or Judge of its own",
+  description: `Give this server a ${titles.slice(0, -1).join(", ")} or ${titles.at(-1)} of its own`,
   access: "manager",
   options: { role: choice("Which model", MODEL_ROLES) },
   run: (call, { role }) => panel.open(call, [role]),

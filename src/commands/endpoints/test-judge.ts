@@ -1,12 +1,12 @@
 import { literal } from "../../bot/markdown.ts";
 import { lines } from "../../lib/text.ts";
 import { checkJudge } from "../../models/judge/check.ts";
-import type { JudgeSource } from "../../servers/endpoints/model-provider.ts";
+import type { ModelSource } from "../../servers/endpoints/model-provider.ts";
 import { SETUP_SCENE } from "../../story/server.ts";
 import { chatStandsIn, howToGetAJudge } from "../judge-advice.ts";
 import type { CallUsing } from "../kit/call.ts";
 
-/** The host's variables, as the form for a server's own Judge has them. */
+/** How to refer to each of the host's variables in the form for a server's own Judge. */
 const FIELDS: Record<string, string> = {
   JUDGE_URL: "its URL",
   JUDGE_NAME: "its model's name",
@@ -15,10 +15,10 @@ const FIELDS: Record<string, string> = {
   JUDGE_PROXY: "its proxy",
 };
 
-/** The check's remedies name the host's variables, which set no Judge but the host's. */
-function reworded(sentence: string, source: JudgeSource): string {
-  if (source === "host" || !sentence.includes("JUDGE_")) return sentence;
-  if (source === "own") return sentence.replace(/JUDGE_\w+/g, (name) => FIELDS[name] ?? name);
+/** The check's remedies name the host's variables, so they are reworded for any other Judge. */
+function reworded(sentence: string, { own, standsIn }: ModelSource): string {
+  if (!(own || standsIn) || !sentence.includes("JUDGE_")) return sentence;
+  if (!standsIn) return sentence.replace(/JUDGE_\w+/g, (name) => FIELDS[name] ?? name);
   const cause = sentence.slice(0, sentence.lastIndexOf(": ", sentence.indexOf("JUDGE_")));
   return `${cause}. Have the chat model's settings checked, or add a Judge with /server endpoint.`;
 }
@@ -26,16 +26,11 @@ function reworded(sentence: string, source: JudgeSource): string {
 /** Checks whichever Judge the server uses, even if only its set-ups do. */
 export async function testJudge(call: CallUsing<"clock" | "closing">): Promise<void> {
   const { modelProvider, clock, closing: signal, server, actor, answer } = call;
-  const source = modelProvider.judgeSource(server, SETUP_SCENE);
+  const source = modelProvider.sourceOf(server, "judge", SETUP_SCENE);
   const { judge } = await modelProvider.modelsFor(server.id, [actor.id], SETUP_SCENE);
   if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
-  const chatRole = server.endpoints?.agent ? "agent" : "writer";
-  await modelProvider.limits.admitRequest(
-    server.id,
-    actor.id,
-    source === "chat" ? chatRole : "judge",
-  );
+  await modelProvider.limits.admitRequest(server.id, actor.id, source.role);
   const { sentence } = await checkJudge(judge, { clock, signal });
-  const standsIn = source === "chat" && `-# ${chatStandsIn(server)}`;
+  const standsIn = source.standsIn && `-# ${chatStandsIn(server)}`;
   await answer.tell(lines(literal(reworded(sentence, source)), standsIn));
 }

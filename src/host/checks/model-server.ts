@@ -1,7 +1,5 @@
 import { counted, formatNumber } from "../../lib/text.ts";
-import type { ServerFacts } from "../../models/providers.ts";
-import { isLocal, LOCAL_SERVERS } from "../../models/providers.ts";
-import type { ChatRole } from "./model.ts";
+import { isLocal, LOCAL_SERVERS, type ServerFacts } from "../../models/providers.ts";
 import { type CheckResult, ok, warning } from "./result.ts";
 
 /** A smaller context leaves room for only a round or two beside the cast and state. */
@@ -15,9 +13,9 @@ const HOW_TO_RAISE: Record<keyof typeof LOCAL_SERVERS, string> = {
 };
 
 /** Reports what a model's server says of itself. `allowed` is MODEL_CONTEXT. */
-export function describeServer(role: ChatRole, facts: ServerFacts, allowed: number): CheckResult[] {
+export function describeServer(title: string, facts: ServerFacts, allowed: number): CheckResult[] {
   const { provider, slots, tools } = facts;
-  const server = `The ${role}'s server${isLocal(provider) ? `, ${LOCAL_SERVERS[provider]},` : ""}`;
+  const server = `The ${title}'s server${isLocal(provider) ? `, ${LOCAL_SERVERS[provider]},` : ""}`;
   const atOnce = slots
     ? `answers ${counted(slots, "request")} at once, and further scenes wait their turn`
     : "does not say how many requests it answers at once";

@@ -1,26 +1,29 @@
 import type { Clock } from "../../lib/clock.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { EndpointError } from "../../models/http/faults.ts";
+import { ROLES } from "../../models/roles/index.ts";
 import { Clients } from "../../servers/endpoints/clients.ts";
 import { sceneModels } from "../../servers/endpoints/scene-models.ts";
-import { type Config, secretsOf } from "../config.ts";
+import { MODEL_ROLES, type ModelRole } from "../../story/endpoints.ts";
+import { type Config, hostedRoles, secretsOf } from "../config.ts";
 import { scrubber } from "../log.ts";
 import { checkExchange, TEST_SCENE } from "./exchange.ts";
-import { examineJudge } from "./judge.ts";
-import { checkModel, modelsOf } from "./model.ts";
 import { describeServer } from "./model-server.ts";
-import { type CheckResult, ok, warning } from "./result.ts";
+import { type CheckResult, failure, ok, warning } from "./result.ts";
 
 const NEVER = new AbortController().signal;
 
-const STANDING_IN = "No Judge is set, so ready-made set-ups ask the chat model.";
+/** The roles that the test round needs. They are checked before it, and all others after it. */
+const playsRound = (role: ModelRole) => role === "writer" || role === "agent";
 
 const ONE_CACHE =
   "This Ollama caches one prompt for each model, so after the Judge's questions it reads the whole story again. Update it to 0.30 or later, or set JUDGE_KIND=chat and JUDGE_NAME to a second, small model.";
 
 /** All that `troupe doctor` finds out about the models. It sends them no story. */
 export async function* examineModels(config: Config, clock: Clock): AsyncGenerator<CheckResult> {
-  const { writer, agent = writer, context, firstTokenMs, samplers } = config;
+  const { context, firstTokenMs, samplers } = config;
+  const endpoints = new Map(hostedRoles(config));
+  const endpointOf = (role: ModelRole) => endpoints.get(role) ?? { ...config.writer, context };
   let refusal: EndpointError | undefined;
   const onRefusal = (error: EndpointError) => {
     refusal = error;
@@ -40,51 +43,51 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
   }
 
   let answering = true;
-  for (const [role, endpoint] of modelsOf(config)) {
-    const model = clients.chat(endpoint, context);
-    const result = await checkModel(role, endpoint, { clock, model });
-    yield* explained(result);
-    if (result.level !== "ok") answering = false;
-    else yield* describeServer(role, await model.learn(NEVER), context);
+  for (const [role, endpoint] of endpoints) {
+    if (!playsRound(role)) continue;
+    const check = await clients.check(role, endpoint);
+    yield* explained((check.ok ? ok : failure)(check.sentence));
+    answering &&= check.ok;
+    if (!check.ok) continue;
+    const facts = await clients.get(role, endpoint).learn(NEVER);
+    yield* describeServer(ROLES[role].title, facts, context);
   }
-  if (config.judge && !answering) {
-    yield* explained(await examineJudge(clients.judge(config.judge), { clock }));
+
+  const writer = { model: clients.get("writer", endpointOf("writer")), samplers };
+  const agent = { model: clients.get("agent", endpointOf("agent")) };
+  if (answering) {
+    const models = sceneModels({ writer, agent, characters: new Map() }, TEST_SCENE);
+    yield* explained(...(await checkExchange(models, clock)));
+  }
+
+  for (const role of MODEL_ROLES.filter((it) => !playsRound(it))) {
+    const standIn = answering && !config[role] && ROLES[role].standIn;
+    if (standIn) endpoints.set(role, { ...endpointOf(standIn.role), ...standIn.as });
+    const endpoint = endpoints.get(role);
+    if (!endpoint) continue;
+    const check = await clients.check(role, endpoint);
+    // A stand-in's failure is only a warning, since scenes play without it.
+    const level = check.ok ? ok : standIn ? warning : failure;
+    yield* explained(level(standIn ? `${standIn.toHost} ${check.sentence}` : check.sentence));
   }
   if (!answering) return;
 
-  const roles = {
-    writer: { model: clients.chat(writer, context), samplers },
-    agent: { model: clients.chat(agent, context) },
-    judge: undefined,
-    characters: new Map(),
-  };
-  yield* explained(...(await checkExchange(sceneModels(roles, TEST_SCENE), clock)));
+  const { url, name } = endpointOf("agent");
+  const judge = endpoints.get("judge");
+  const shared = judge?.kind === "chat" && judge.url === url && judge.name === name;
+  if (shared && (await agent.model.learn(NEVER)).cachesOnePrompt) yield warning(ONE_CACHE);
 
-  const judge = config.judge ?? { kind: "chat", ...agent };
-  const judgeClient = clients.judge(judge);
-  const { level, sentence } = await examineJudge(judgeClient, { clock });
-  // With no Judge set, a failure is only a warning, since scenes play without one.
-  const standingIn = level === "ok" ? level : "warning";
-  yield* explained(
-    config.judge
-      ? { level, sentence }
-      : { level: standingIn, sentence: `${STANDING_IN} ${sentence}` },
-  );
-  const shared = judge.kind === "chat" && judge.url === agent.url && judge.name === agent.name;
-  if (shared && (await roles.agent.model.learn(NEVER)).cachesOnePrompt) yield warning(ONE_CACHE);
-
-  const chats = modelsOf(config).map(([role, at]) => [role, clients.chat(at, context)] as const);
-  for (const [role, client] of [...chats, ["Judge", judgeClient] as const]) {
-    const shown = client.describeProfile?.().join("; ") || "has shown nothing unusual";
-    yield ok(`The ${role}'s endpoint ${shown}.`);
+  for (const [role, endpoint] of endpoints) {
+    const shown = clients.get(role, endpoint).describeProfile?.().join("; ");
+    yield ok(`The ${ROLES[role].title}'s endpoint ${shown || "has shown nothing unusual"}.`);
   }
 }
 
 /** Hides secrets in a server's error text, including a key that is part of its URL. */
 function withoutSecrets(words: string, config: Config): string {
-  const inAddresses = [config.writer, config.agent, config.judge].flatMap((endpoint) => {
-    const url = endpoint && new URL(endpoint.url);
-    return url ? [...url.pathname.split("/"), ...url.searchParams.values()] : [];
+  const inAddresses = hostedRoles(config).flatMap(([, { url }]) => {
+    const { pathname, searchParams } = new URL(url);
+    return [...pathname.split("/"), ...searchParams.values()];
   });
   const secrets = [...secretsOf(config), ...inAddresses.filter(({ length }) => length >= 8)];
   return clip(oneLine(scrubber(secrets)(words).replace(/\p{Cc}/gu, " ")), 400);

@@ -1,5 +1,6 @@
 import type { Client } from "discord.js";
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
+import { ROLES } from "../../models/roles/index.ts";
 import type { Metrics } from "../../scenes/ports.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { isConnected } from "./health.ts";
@@ -7,10 +8,11 @@ import { isConnected } from "./health.ts";
 /** Histogram bounds in seconds, from a classifier's answer to a long reply on a slow machine. */
 const buckets = [0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320];
 
+const LABELS = [...Object.values(ROLES).map(({ title }) => title), "Summary"];
+
 /** A step's label. Its full name may hold a character's or a fragment's, which is private. */
-function kindOf({ tool, name }: ModelStep): string {
-  return tool ?? /^(Writer|Judge|Summary)/.exec(name)?.[0].toLowerCase() ?? "other";
-}
+const kindOf = ({ tool, name }: ModelStep): string =>
+  tool ?? LABELS.find((label) => name.startsWith(label))?.toLowerCase() ?? "other";
 
 export function meterScenes(registry: Registry): Metrics {
   const registers = [registry];

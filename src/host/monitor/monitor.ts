@@ -5,7 +5,6 @@ import { collectDefaultMetrics, Registry } from "prom-client";
 import { Refusal } from "../../lib/refusal.ts";
 import type { Metrics } from "../../scenes/ports.ts";
 import { faultCode } from "../../storage/faults.ts";
-import type { MonitorAddress } from "../variables/monitor.ts";
 import { type HealthSources, healthProblems } from "./health.ts";
 import { meterDiscord, meterScenes } from "./metrics.ts";
 
@@ -27,7 +26,7 @@ export class Monitor {
     this.#ports = ports;
   }
 
-  async listen({ host, port }: MonitorAddress): Promise<void> {
+  async listen({ host, port }: { host: string; port: number }): Promise<void> {
     const { client, log } = this.#ports;
     await once(this.#server.listen(port, host), "listening").catch((cause: unknown) => {
       const code = faultCode(cause);

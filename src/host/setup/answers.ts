@@ -1,3 +1,4 @@
+import type { ModelCheck } from "../../models/check.ts";
 import {
   cleanValue,
   type Environment,
@@ -35,4 +36,37 @@ export async function askVariable<Name extends Variable>(
 ): Promise<NonNullable<Values[Name]>> {
   const answer = await dialogue.ask({ message, initialValue, validate: validatorFor(name) });
   return readVariable({ [name]: answer }, name) as NonNullable<Values[Name]>;
+}
+
+/** `source` is where to get a key, for a service that always needs one. */
+export async function askKey(
+  dialogue: Dialogue,
+  kept: string | undefined,
+  source?: string,
+): Promise<string | undefined> {
+  const needed = source !== undefined && !kept;
+  const aside = kept ? "Enter keeps the last one" : needed ? `from ${source}` : "Enter for none";
+  const MODEL_API_KEY = await dialogue.askSecret({
+    message: `Its API key (${aside})`,
+    validate: validatorFor("MODEL_API_KEY", needed ? "refused" : "allowed"),
+  });
+  return readVariable({ MODEL_API_KEY }, "MODEL_API_KEY") ?? kept;
+}
+
+/** Resolves to whether the host keeps the model that `check` tries. */
+export async function keptAfterTest(
+  dialogue: Dialogue,
+  check: () => Promise<ModelCheck>,
+): Promise<boolean> {
+  for (;;) {
+    const { ok, sentence } = await dialogue.wait("Sending a test message", check);
+    dialogue.say(ok ? "success" : "warn", sentence);
+    if (ok) return true;
+    const next = await dialogue.choose("What now?", [
+      { value: "change", label: "Change the address, key or model" },
+      { value: "retry", label: "Try again" },
+      { value: "keep", label: "Keep it anyway", hint: "for a server that you will start later" },
+    ]);
+    if (next !== "retry") return next === "keep";
+  }
 }

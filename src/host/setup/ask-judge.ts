@@ -1,14 +1,13 @@
 import type { Clock } from "../../lib/clock.ts";
+import { checkJudge } from "../../models/judge/check.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge/client.ts";
 import type { Endpoint } from "../../models/model.ts";
-import { examineJudge } from "../checks/judge.ts";
 import { keyFor } from "../config.ts";
 import type { Environment } from "../variables/index.ts";
-import { askVariable, validValue } from "./answers.ts";
+import { askKey, askVariable, keptAfterTest, validValue } from "./answers.ts";
 import type { Choice, Dialogue } from "./dialogue.ts";
-import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
-type Offer = JudgeConfig["kind"] | "none" | "present";
+type Offer = "systemone" | "chat" | "none" | "present";
 
 const present: Choice<Offer> = { value: "present", label: "The one that is set now" };
 const choices: Choice<Offer>[] = [
@@ -47,9 +46,7 @@ export async function askJudge(
 
     const judge =
       kind === "chat" ? { ...writer, kind } : await askForClassifier(dialogue, earlier, writer);
-    if (
-      await keptAfterTest(dialogue, () => examineJudge(createJudge(judge, { clock }), { clock }))
-    ) {
+    if (await keptAfterTest(dialogue, () => checkJudge(createJudge(judge, { clock }), { clock }))) {
       // JUDGE_KIND=chat alone means the Agent's model, which is the Writer's only without an Agent.
       return variablesOf(kind === "chat" && !validValue(env, "AGENT_NAME") ? { kind } : judge);
     }
@@ -68,9 +65,7 @@ async function askForClassifier(
     "Its address, such as https://api.typesafe.ai or https://openrouter.ai/api",
     earlier.url,
   );
-  const last = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : undefined;
-  const apiKey = await askKey(dialogue, last ?? keyFor(url, writer));
-
+  const apiKey = await askKey(dialogue, keyFor(url, earlier) ?? keyFor(url, writer));
   const name = await askVariable(
     dialogue,
     "JUDGE_NAME",

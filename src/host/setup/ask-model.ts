@@ -1,12 +1,11 @@
 import type { Clock } from "../../lib/clock.ts";
 import { listModels } from "../../models/http/list-models.ts";
 import type { Endpoint } from "../../models/model.ts";
-import { checkModel } from "../checks/model.ts";
+import { Clients } from "../../servers/endpoints/clients.ts";
 import { keyFor } from "../config.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
-import { askVariable, validatorFor, validValue } from "./answers.ts";
+import { askKey, askVariable, keptAfterTest, validatorFor, validValue } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { askKey, keptAfterTest } from "./endpoint-steps.ts";
 
 interface Preset {
   label: string;
@@ -37,17 +36,15 @@ const presets: readonly Preset[] = [
 /** The most context suggested for a paid model. The host can still type more. */
 const PAID_CONTEXT = 32_768;
 
-/** What was set before, or answered on the last try. */
-interface Earlier {
-  url: string | undefined;
-  apiKey: string | undefined;
-}
+/** Long enough for a local server to load its model. */
+const TEST_WAIT_MS = 90_000;
 
 export async function askModel(
   env: Environment,
   { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
 ): Promise<{ writer: Endpoint; context: number }> {
-  let earlier: Earlier = {
+  // What was set before, or answered on the last try.
+  let earlier: Partial<Endpoint> = {
     url: validValue(env, "MODEL_URL"),
     apiKey: validValue(env, "MODEL_API_KEY"),
   };
@@ -55,7 +52,8 @@ export async function askModel(
     const address = await askAddress(dialogue, earlier);
     const { name, context: limit } = await askName(dialogue, address);
     const writer = { ...address, name };
-    if (await keptAfterTest(dialogue, () => checkModel("Writer", writer, { clock }))) {
+    const options = { clock, retries: 0, firstTokenMs: TEST_WAIT_MS };
+    if (await keptAfterTest(dialogue, () => new Clients(options).check("writer", writer))) {
       const unchanged = writer.url === validValue(env, "MODEL_URL") && name === env.MODEL_NAME;
       const before = unchanged ? validValue(env, "MODEL_CONTEXT") : undefined;
       return { writer, context: await askContext(dialogue, writer, limit, before) };
@@ -64,7 +62,7 @@ export async function askModel(
   }
 }
 
-async function askAddress(dialogue: Dialogue, earlier: Earlier) {
+async function askAddress(dialogue: Dialogue, earlier: Partial<Endpoint>) {
   const chosen = await dialogue.choose(
     "Where does the model that writes the story run?",
     presets.map(({ label, hint }) => ({ value: label, label, hint })),
@@ -72,7 +70,7 @@ async function askAddress(dialogue: Dialogue, earlier: Earlier) {
   const preset = presets.find(({ label }) => label === chosen);
   const url = await askVariable(dialogue, "MODEL_URL", "Its address", preset?.url ?? earlier.url);
 
-  const kept = earlier.url ? keyFor(url, { ...earlier, url: earlier.url }) : earlier.apiKey;
+  const kept = earlier.url ? keyFor(url, earlier) : earlier.apiKey;
   return { url, apiKey: await askKey(dialogue, kept, preset?.keys) };
 }
 

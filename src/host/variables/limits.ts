@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Hosting } from "../../servers/endpoints/model-provider.ts";
 
 const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
 
@@ -45,26 +44,3 @@ export const limitVariables = {
   ),
   CONCURRENT_CALLS: limit(8).describe("How many calls to your models may run at once, or off."),
 };
-
-type Values = z.output<z.ZodObject<typeof limitVariables>>;
-
-export const limitsFrom = (values: Values): Pick<Hosting, "endpoints" | "limits"> => ({
-  endpoints: {
-    secretKey: values.SECRET_KEY,
-    allowPrivate: values.ALLOW_PRIVATE_ENDPOINTS,
-    characterModels: values.CHARACTER_MODELS ?? [],
-  },
-  limits: {
-    allowedServers: values.ALLOWED_SERVERS,
-    hostTokens: values.HOST_DAILY_TOKENS,
-    ceilings: {
-      serverTokens: values.SERVER_DAILY_TOKENS,
-      playerTokens: values.PLAYER_DAILY_TOKENS,
-      startsPerMinute: values.PLAYER_STARTS_PER_MINUTE,
-    },
-    callsAtOnce: values.CONCURRENT_CALLS,
-  },
-});
-
-export const OPEN_TO_ALL =
-  "Anyone can add this bot to a server and spend your tokens there: set ALLOWED_SERVERS, or switch off Public Bot in Discord's developer portal.";

@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import type { Clock } from "../../lib/clock.ts";
 import type { EndpointError } from "./faults.ts";
+import type { AddressGuard } from "./guard.ts";
 import type { ServerQueue } from "./server-queue.ts";
 
 export const FIRST_TOKEN_MS = 300_000;
@@ -8,19 +9,21 @@ export const FIRST_TOKEN_MS = 300_000;
 /** Each time limit applies to one request. */
 export interface ConnectionOptions {
   clock: Clock;
-  dispatcher?: Dispatcher | undefined;
+  dispatcher?: Dispatcher;
+  /** Checks a proxy and the target behind it. */
+  guard?: AddressGuard;
   /** Shared by the clients of every model on one server. */
-  queue?: ServerQueue | undefined;
+  queue?: ServerQueue;
   /** The most tokens that a prompt and its answer may take, should the server allow more. */
-  context?: number | undefined;
+  context?: number;
   /** The wait for a first token, and for a server that is loading or busy. */
-  firstTokenMs?: number | undefined;
+  firstTokenMs?: number;
   /** The longest silence between tokens. Keep-alive comments do not count. */
-  idleMs?: number | undefined;
-  maxBytes?: number | undefined;
-  retries?: number | undefined;
+  idleMs?: number;
+  maxBytes?: number;
+  retries?: number;
   /** Called with each error that the server answers with. */
-  onRefusal?: ((error: EndpointError) => void) | undefined;
+  onRefusal?: (error: EndpointError) => void;
   /** Draws the jitter, in [0, 1). */
-  random?: (() => number) | undefined;
+  random?: () => number;
 }

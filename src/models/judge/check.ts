@@ -1,15 +1,9 @@
-import type { Clock } from "../../lib/clock.ts";
 import { listOf } from "../../lib/text.ts";
+import { type CheckOptions, type ModelCheck, remediesFor } from "../check.ts";
 import { ProxyError } from "../http/proxy.ts";
 import { Deadlines } from "../http/request.ts";
-import { ModelError, type ModelFault } from "../model.ts";
+import { ModelError } from "../model.ts";
 import type { Judge, Judgement, JudgeQuestion } from "./types.ts";
-
-interface JudgeCheck {
-  ok: boolean;
-  /** Troupe's own words alone: no key, address, model name or answer. */
-  sentence: string;
-}
 
 const SITUATION = "A traveller knocks at an inn in heavy rain. The innkeeper smiles and opens up.";
 
@@ -44,25 +38,24 @@ const QUESTIONS: readonly JudgeQuestion[] = [
 
 const KINDS = { noul: "yes/no", choice: "choice", score: "score" };
 
-const REMEDIES: Record<ModelFault, string> = {
+const REMEDIES = {
+  ...remediesFor("JUDGE"),
   unreachable: "start its server, or correct JUDGE_URL or JUDGE_KIND",
   timeout: "try again once its model has loaded, or choose a faster one",
   unauthorized: "set or correct JUDGE_API_KEY",
-  no_credit: "add credit, or choose another model",
-  unknown_model: "correct JUDGE_NAME",
-  rate_limited: "wait a little, or choose a less busy model",
   overflow: "restart its server with a larger context or batch size",
   rejected: "check that JUDGE_KIND fits the model: systemone for a classifier, otherwise chat",
-  filtered: "choose another model",
-  server_error: "see its log or status page, then try again",
   bad_response: "correct JUDGE_URL or JUDGE_KIND",
 };
 
-/** Asks one question of each type about a made-up situation. Throws the signal's reason. */
+/**
+ * Asks one question of each type about a made-up situation. Throws the signal's reason. Members
+ * can see the result, so it names no address or model.
+ */
 export async function checkJudge(
   judge: Judge,
-  { clock, signal = new AbortController().signal }: { clock: Clock; signal?: AbortSignal },
-): Promise<JudgeCheck> {
+  { clock, signal = new AbortController().signal }: CheckOptions,
+): Promise<ModelCheck> {
   const deadlines = new Deadlines(clock, signal);
   let leave: (() => void) | undefined;
   try {
@@ -81,7 +74,7 @@ export async function checkJudge(
   }
 }
 
-function summarise({ answers }: Judgement, ms: number): JudgeCheck {
+function summarise({ answers }: Judgement, ms: number): ModelCheck {
   const missed = QUESTIONS.filter((_, place) => !answers[place]).map(({ type }) => KINDS[type]);
   if (missed.length > 0) {
     const which = `${listOf(missed)} question${missed.length > 1 ? "s" : ""}`;

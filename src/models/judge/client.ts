@@ -1,6 +1,5 @@
 import { sha256 } from "../../lib/digest.ts";
 import { Profile } from "../chat/profile.ts";
-import type { AddressGuard } from "../http/guard.ts";
 import type { ConnectionOptions } from "../http/options.ts";
 import { proxyDispatcher } from "../http/proxy.ts";
 import type { Endpoint } from "../model.ts";
@@ -9,21 +8,16 @@ import { askChatModel, waitForServer } from "./chat-judge.ts";
 import { askClassifier } from "./classifier.ts";
 import { type Judge, PACES } from "./types.ts";
 
-export type JudgeConfig = Endpoint & { kind: "systemone" | "chat"; proxy?: string | undefined };
-
-interface JudgeOptions extends ConnectionOptions {
-  /** Checks a proxy and the target behind it. */
-  guard?: AddressGuard | undefined;
-}
+export type JudgeConfig = Endpoint & { kind?: "systemone" | "chat"; proxy?: string | undefined };
 
 const MAX_BYTES = 2 ** 20;
 
 /** A Judge learns its endpoint's `Profile` as it goes, so keep one for each endpoint. */
 export function createJudge(
   config: JudgeConfig,
-  { guard, dispatcher: direct, ...rest }: JudgeOptions,
+  { guard, dispatcher: direct, ...rest }: ConnectionOptions,
 ): Judge {
-  const { kind, url, name, proxy } = config;
+  const { kind = "systemone", url, name, proxy } = config;
   const dispatcher = proxy ? proxyDispatcher(proxy, guard) : direct;
   const profile = new Profile(config, { ...rest, dispatcher, maxBytes: MAX_BYTES, retries: 0 });
 
@@ -39,12 +33,8 @@ export function createJudge(
     async ask(situation, questions, signal) {
       signal.throwIfAborted();
       if (questions.length === 0) return { answers: [], usage: {} };
-      return (kind === "chat" ? askChatModel : askClassifier)(
-        profile,
-        situation,
-        questions,
-        signal,
-      );
+      const ask = kind === "chat" ? askChatModel : askClassifier;
+      return ask(profile, situation, questions, signal);
     },
   };
 }

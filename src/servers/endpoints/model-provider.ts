@@ -1,178 +1,135 @@
-import type { Logger } from "pino";
-import type { Clock } from "../../lib/clock.ts";
-import type { Tasks } from "../../lib/tasks.ts";
 import { publicOnly } from "../../models/http/guard.ts";
-import type { JudgeConfig } from "../../models/judge/client.ts";
-import type { Judge } from "../../models/judge/types.ts";
-import { type ChatModel, type Endpoint, ModelError, type OnWait } from "../../models/model.ts";
+import type { UsageMeter } from "../../models/meter.ts";
+import { ModelError, type OnWait } from "../../models/model.ts";
+import { type ClientOf, ROLES } from "../../models/roles/index.ts";
+import type { RoleEndpoint } from "../../models/roles/role.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
 import type { Shards } from "../../storage/session.ts";
-import type { Store } from "../../storage/store.ts";
-import {
-  type ModelRole,
-  type OwnEndpoint,
-  ROLE_NAMES,
-  type Samplers,
-} from "../../story/endpoints.ts";
+import type { ModelRole, OwnEndpoint, Samplers } from "../../story/endpoints.ts";
 import type { Scene } from "../../story/scene.ts";
-import { chatMayJudge, type SceneOrigin, SETUP_SCENE, type Server } from "../../story/server.ts";
+import type { SceneOrigin, Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
-import { type LimitRules, Limits } from "../limits/limits.ts";
-import { meteredChat, meteredJudge } from "../limits/metered.ts";
-import { Clients, unusable } from "./clients.ts";
+import { type LimitRules, type LimitServices, Limits } from "../limits/limits.ts";
+import { Clients } from "./clients.ts";
 import { type EndpointRules, OwnEndpoints } from "./own.ts";
-import { sceneModels } from "./scene-models.ts";
+import { type SampledModel, sceneModels } from "./scene-models.ts";
 
-/** The host's models, and the terms on which servers have them or bring their own. */
-export interface Hosting {
-  writer: Endpoint;
-  agent: Endpoint | undefined;
-  judge: JudgeConfig | undefined;
+export type HostEndpoints = Partial<Record<ModelRole, RoleEndpoint>> & { writer: RoleEndpoint };
+
+/** The host's models, and the terms on which servers use them or bring their own. */
+interface HostConfig extends HostEndpoints {
   context: number;
-  /** The Writer's alone. */
+  /** For the host's Writer alone. */
   samplers: Samplers;
-  /** How long a model may take over its first token. */
   firstTokenMs: number;
   endpoints: EndpointRules;
   limits: LimitRules;
   shards: Shards | undefined;
 }
 
-/** The server's own Judge, the host's, or the Agent's chat model standing in. */
-export type JudgeSource = "own" | "host" | "chat";
-
-type SceneInPlay = SceneOrigin & Partial<Pick<Scene, "id" | "cast">>;
-
-export interface ModelProvider {
-  /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
-  modelsFor(
-    serverId: string,
-    payers?: readonly string[],
-    scene?: SceneInPlay,
-    onWait?: OnWait,
-  ): Promise<Models>;
-  /** Undefined when the scene has no Judge. Without a scene, it is the one that every scene has. */
-  judgeSource(server: Server, scene?: SceneOrigin): JudgeSource | undefined;
-  /** The host name that each model's text goes to, and whether the server chose it. */
-  hostsFor(server: Server): Record<ModelRole, { name: string; own: boolean } | undefined>;
-  endpoints: OwnEndpoints;
-  limits: Limits;
+/** Where a role's calls go. `role` is whose endpoint that is, and `own` says the server chose it. */
+export interface ModelSource {
+  role: ModelRole;
+  own: boolean;
+  standsIn?: boolean;
+  endpoint: OwnEndpoint & RoleEndpoint;
 }
 
-/** An endpoint for the Writer or the Agent. It may serve other models than its usual one. */
-interface Source extends Pick<OwnEndpoint, "name" | "samplers"> {
-  model(name: string): ChatModel;
-  /** Its usual model, standing in for a Judge. */
-  asJudge(): Judge;
-}
+export type ModelProvider = ReturnType<typeof createModelProvider>;
 
-const lockedOut = (role: ModelRole) =>
-  new ModelError(
-    "unauthorized",
-    `What this server saved for its ${ROLE_NAMES[role]} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`,
-  );
-
+/** Chooses, for each role, between a server's own model and the host's. */
 export function createModelProvider(
-  services: { store: Store; clock: Clock; tasks: Tasks; log: Logger },
-  host: Hosting,
+  services: LimitServices,
+  host: HostConfig,
   hostClients: Clients,
-): ModelProvider {
+) {
   const { store, clock } = services;
   const endpoints = new OwnEndpoints(store, host.endpoints);
   const limits = new Limits(services, host.limits, host.context, host.shards);
-  const ownClients = new Clients(
-    { clock, firstTokenMs: host.firstTokenMs },
-    host.endpoints.allowPrivate ? undefined : publicOnly(),
-  );
+  const guard = host.endpoints.allowPrivate ? undefined : publicOnly();
+  const ownClients = new Clients({ clock, firstTokenMs: host.firstTokenMs, guard });
 
-  async function ownSource(server: Server, role: ModelRole): Promise<Source | undefined> {
-    const own = server.endpoints?.[role];
-    if (!own) return undefined;
-    const { key: apiKey, locked } = await endpoints.secretsOf(server.id, role, own);
-    const model = (name: string) =>
-      locked.length > 0
-        ? unusable(name, lockedOut(role))
-        : ownClients.chat({ url: own.url, name, apiKey }, own.context ?? host.context);
-    const asJudge = () =>
-      locked.length > 0
-        ? unusable(own.name, lockedOut(role))
-        : ownClients.judge({ kind: "chat", url: own.url, name: own.name, apiKey });
-    return { ...own, model, asJudge };
+  /** Undefined if the role has no model. Without a scene, it is the one that every scene has. */
+  function sourceOf(server: Server, role: ModelRole, scene?: SceneOrigin): ModelSource | undefined {
+    const { fallsBackTo = role, standIn } = ROLES[role];
+    for (const own of limits.allows(server.id) ? [true, false] : [true]) {
+      for (const each of [role, fallsBackTo]) {
+        const endpoint = own ? server.endpoints?.[each] : host[each];
+        if (endpoint) return { role: each, own, endpoint };
+      }
+    }
+    if (!standIn?.isAllowed(server.settings, scene)) return undefined;
+    const other = sourceOf(server, standIn.role);
+    return other && { ...other, standsIn: true, endpoint: { ...other.endpoint, ...standIn.as } };
   }
 
-  async function ownJudge(server: Server): Promise<Judge | undefined> {
-    const own = server.endpoints?.judge;
-    if (!own) return undefined;
-    const { url, name, kind = "systemone" } = own;
-    const { key: apiKey, proxy, locked } = await endpoints.secretsOf(server.id, "judge", own);
-    if (locked.length > 0) return unusable(name, lockedOut("judge"));
-    return ownClients.judge({ url, name, kind, apiKey, proxy });
+  /** Which Judge a scene has: the server's own, the host's, or the chat model standing in. */
+  function judgeSource(server: Server, scene?: SceneOrigin) {
+    const source = sourceOf(server, "judge", scene);
+    if (source?.standsIn) return "chat";
+    return source && (source.own ? "own" : "host");
   }
 
-  function judgeSource(server: Server, scene?: SceneOrigin): JudgeSource | undefined {
-    const { id, endpoints: own, settings } = server;
-    if (own?.judge) return "own";
-    if (host.judge && limits.allows(id)) return "host";
-    const hasChatModel = own?.agent || own?.writer || limits.allows(id);
-    return hasChatModel && chatMayJudge(settings, scene) ? "chat" : undefined;
+  async function clientFor<Name extends ModelRole>(
+    role: Name,
+    source: ModelSource,
+    { serverId, meter }: { serverId: string; meter: UsageMeter },
+    name = source.endpoint.name,
+  ): Promise<ClientOf<Name>> {
+    // Samplers go with each request, so endpoints that differ only in them share a client.
+    const { samplers: _, ...endpoint } = { context: host.context, ...source.endpoint, name };
+    if (!source.own) return ROLES[role].metered(hostClients.get(role, endpoint), meter);
+
+    const {
+      key: apiKey,
+      proxy,
+      locked,
+    } = await endpoints.secretsOf(serverId, source.role, endpoint);
+    if (locked.length === 0) return ownClients.get(role, { ...endpoint, apiKey, proxy });
+    // This client may connect nowhere, so each call says why, and no other model is asked instead.
+    const why = `What this server saved for its ${ROLES[source.role].title} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`;
+    const refuse = () => Promise.reject(new ModelError("unauthorized", why));
+    const context = Number.MAX_SAFE_INTEGER;
+    return new Clients({ clock, guard: refuse }).get(role, { ...endpoint, context });
   }
 
+  /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
   async function modelsFor(
     serverId: string,
     payers: readonly string[] = [],
-    scene?: SceneInPlay,
+    scene?: SceneOrigin & Partial<Pick<Scene, "id" | "cast">>,
     onWait?: OnWait,
   ): Promise<Models> {
     const server = await serverOf(store, serverId);
-    const meter = await limits.meterFor(server, payers);
-    const hosted = (endpoint: Endpoint): Source => ({
-      name: endpoint.name,
-      model: (name) => meteredChat(hostClients.chat({ ...endpoint, name }, host.context), meter),
-      asJudge: () => meteredJudge(hostClients.judge({ kind: "chat", ...endpoint }), meter),
-    });
-    const ownWriter = await ownSource(server, "writer");
-    const writer = ownWriter ?? { ...hosted(host.writer), samplers: host.samplers };
-    const agent =
-      (await ownSource(server, "agent")) ??
-      // Samplers that are chosen for prose would make tool calls less sure.
-      (ownWriter ? { ...ownWriter, samplers: {} } : hosted(host.agent ?? host.writer));
-    const judges = {
-      own: () => ownJudge(server),
-      host: () => host.judge && meteredJudge(hostClients.judge(host.judge), meter),
-      chat: agent.asJudge,
-    };
-    const source = judgeSource(server, scene);
+    const user = { serverId, meter: await limits.meterFor(server, payers) };
 
-    const characters = Object.entries(server.characterModels ?? {})
-      .filter(([id]) => scene?.cast?.some(({ characterId }) => characterId === id) ?? true)
-      .map(([id, { name, samplers }]) => {
-        const model = writer.model(
-          name && endpoints.mayHaveModel(server, name) ? name : writer.name,
-        );
-        return [id, { model, samplers: { ...writer.samplers, ...samplers } }] as const;
-      });
+    async function chatModel(role: "writer" | "agent", name?: string) {
+      // A server that may not use the host's models gets them too, and the meter refuses each call.
+      const endpoint = host[role] ?? host.writer;
+      const source = sourceOf(server, role) ?? { role, own: false, endpoint };
+      // The Agent never takes the Writer's samplers, which would make its tool calls less sure.
+      const hostSamplers = role === "writer" ? host.samplers : undefined;
+      const samplers = source.own ? server.endpoints?.[role]?.samplers : hostSamplers;
+      return { model: await clientFor(role, source, user, name), samplers };
+    }
+
+    const characters = new Map<string, SampledModel>();
+    for (const [id, chosen] of Object.entries(server.characterModels ?? {})) {
+      if (scene?.cast?.every(({ characterId }) => characterId !== id)) continue;
+      const name =
+        chosen.name && endpoints.mayHaveModel(server, chosen.name) ? chosen.name : undefined;
+      const { model, samplers } = await chatModel("writer", name);
+      characters.set(id, { model, samplers: { ...samplers, ...chosen.samplers } });
+    }
+    const judge = sourceOf(server, "judge", scene);
     const roles = {
-      writer: { model: writer.model(writer.name), samplers: writer.samplers },
-      agent: { model: agent.model(agent.name), samplers: agent.samplers },
-      judge: source && (await judges[source]()),
-      characters: new Map(characters),
+      writer: await chatModel("writer"),
+      agent: await chatModel("agent"),
+      judge: judge && (await clientFor("judge", judge, user)),
+      characters,
     };
     return sceneModels(roles, scene?.id ?? serverId, onWait);
   }
 
-  function hostsFor(server: Server) {
-    const { id, endpoints: own } = server;
-    const hostOf = (chosen: OwnEndpoint | undefined, hosted: { url: string } | undefined) => {
-      const url = (chosen ?? (limits.allows(id) ? hosted : undefined))?.url;
-      return url ? { name: new URL(url).hostname, own: chosen !== undefined } : undefined;
-    };
-    const agent = hostOf(own?.agent ?? own?.writer, host.agent ?? host.writer);
-    return {
-      writer: hostOf(own?.writer, host.writer),
-      agent,
-      judge: judgeSource(server, SETUP_SCENE) === "chat" ? agent : hostOf(own?.judge, host.judge),
-    };
-  }
-
-  return { modelsFor, judgeSource, hostsFor, endpoints, limits };
+  return { modelsFor, sourceOf, judgeSource, endpoints, limits };
 }

@@ -1,7 +1,13 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { isPublicAddress, literalAddress } from "../../models/http/guard.ts";
 import type { Store } from "../../storage/store.ts";
-import type { CharacterModel, ModelRole, OwnEndpoint, Secrets } from "../../story/endpoints.ts";
+import {
+  type CharacterModel,
+  type ModelRole,
+  type OwnEndpoint,
+  SECRET_NAMES,
+  type Secrets,
+} from "../../story/endpoints.ts";
 import type { Server } from "../../story/server.ts";
 import { changeServer } from "../library/servers.ts";
 import { Vault } from "./vault.ts";
@@ -83,7 +89,7 @@ export class OwnEndpoints {
     const open = (name: keyof Secrets) =>
       stored[name] && this.#vault?.open(stored[name], labelOf(serverId, role, name, url));
     const secrets = { key: open("key"), proxy: open("proxy") };
-    const locked = (["key", "proxy"] as const).filter((name) => stored[name] && !secrets[name]);
+    const locked = SECRET_NAMES.filter((name) => stored[name] && !secrets[name]);
     return { ...secrets, locked };
   }
 

@@ -7,26 +7,25 @@ import type { Samplers } from "../../story/endpoints.ts";
 /** The Agent's answers are records and choices, which want accuracy and not variety. */
 const FOR_ACCURACY: Samplers = { temperature: 0.3 };
 
-/** Samplers go with each request, so that characters who differ only in them share one client. */
-export interface Sampled {
+export interface SampledModel {
   model: ChatModel;
-  samplers?: Samplers | undefined;
+  samplers?: Samplers;
 }
 
-export interface Roles {
-  writer: Sampled;
-  agent: Sampled;
-  judge: Judge | undefined;
+interface SceneClients {
+  writer: SampledModel;
+  agent: SampledModel;
+  judge?: Judge;
   /** By id: the characters in play who have a model or samplers of their own. */
-  characters: ReadonlyMap<string, Sampled>;
+  characters: ReadonlyMap<string, SampledModel>;
 }
 
-/** The models as one scene's pipeline sees them. `onWait` hears what each call is waiting for. */
-export function sceneModels(roles: Roles, sceneId: string, onWait?: OnWait): Models {
+/** The models as one scene's pipeline sees them. `onWait` is told why each call waits. */
+export function sceneModels(roles: SceneClients, sceneId: string, onWait?: OnWait): Models {
   const { writer, agent, judge, characters } = roles;
   const all = [writer, agent, ...characters.values()].map(({ model }) => model);
   const capacities = () => all.map((model) => model.capacityFor(sceneId));
-  const bound = ({ model, samplers = {} }: Sampled): ChatModel => ({
+  const bound = ({ model, samplers = {} }: SampledModel): ChatModel => ({
     ...model,
     write: (request, signal) => model.write({ ...request, samplers, onWait }, signal),
     call: (request, tool, signal) => model.call({ ...request, samplers, onWait }, tool, signal),

@@ -4,6 +4,7 @@ import { atMost } from "../../lib/at-most.ts";
 import type { Clock } from "../../lib/clock.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import type { Tasks } from "../../lib/tasks.ts";
+import type { UsageMeter } from "../../models/meter.ts";
 import { ModelError } from "../../models/model.ts";
 import type { Shards } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
@@ -21,7 +22,6 @@ import type { Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
 import { FairSemaphore } from "./fair-semaphore.ts";
 import { HostBudget } from "./host-budget.ts";
-import type { UsageMeter } from "./metered.ts";
 import { charge, usageOn } from "./usage.ts";
 
 export interface LimitRules {
@@ -38,12 +38,12 @@ const MINUTE_MS = 60_000;
 /** Work that has begun may finish, until a budget is overrun by this many full prompts. */
 const OVERDRAFT_CONTEXTS = 20;
 
-type Services = { store: Store; clock: Clock; tasks: Tasks; log: Logger };
+export type LimitServices = { store: Store; clock: Clock; tasks: Tasks; log: Logger };
 
 /** Who may start model calls, and what the host's models may be used for. */
 export class Limits {
   readonly rules: LimitRules;
-  readonly #services: Services;
+  readonly #services: LimitServices;
   readonly #overdraft: number;
   readonly #turns: FairSemaphore;
   readonly #host: HostBudget;
@@ -52,7 +52,7 @@ export class Limits {
   /** By server, member and day: tokens whose record has been erased. Never saved. */
   readonly #erased = new LRUCache<string, number>(atMost(100_000));
 
-  constructor(services: Services, rules: LimitRules, context: number, shards?: Shards) {
+  constructor(services: LimitServices, rules: LimitRules, context: number, shards?: Shards) {
     this.rules = rules;
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;
