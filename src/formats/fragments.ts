@@ -4,12 +4,12 @@ import { isObject } from "../models/http/json.ts";
 import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
 import { type Fields, isEmpty } from "./fields.ts";
-import { storable } from "./fragments/decision.ts";
-import { cited, Item, repeatedKeys } from "./fragments/item.ts";
+import { withOrderKept } from "./fragments/decision.ts";
+import { cited, ItemReader, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
 import { CARD_JSON_LIMITS, readJsonFile } from "./json.ts";
 
-export interface Reading {
+interface FragmentsRead {
   fragments: Fragment[];
   /** What was read differently than written, or is not acted on. Safe as Markdown. */
   remarks: string[];
@@ -25,13 +25,13 @@ interface Entry {
   remarks?: string[];
 }
 
-/** For all the decisions in a file together, since checking their macros is slow work. */
+/** The most characters of decisions in one file, since checking their macros is slow. */
 const DECISION_TEXT_LIMIT = 200_000;
 const PROBLEMS_SHOWN = 5;
 const SHAPE = '`{"mood": [], "interactive": []}`';
 
 /** Reads a file of fragments, or those that a card embeds. One bad item refuses them all. */
-export function readFragments(bytes: Uint8Array): Reading {
+export function readFragments(bytes: Uint8Array): FragmentsRead {
   const lists = listsIn(readJsonFile(bytes, CARD_JSON_LIMITS));
   const entries = readLists(lists, SERVER_LIMIT);
   const problems = entries.flatMap((entry) => {
@@ -40,7 +40,7 @@ export function readFragments(bytes: Uint8Array): Reading {
       ? `- ${entry.place}${name ? `, ${quoted(name)}` : ""}: ${entry.problem}`
       : [];
   });
-  if (problems.length === 0) return readingOf(lists, entries);
+  if (problems.length === 0) return summarize(lists, entries);
   const more = problems.length - PROBLEMS_SHOWN;
   const lines = [...problems.slice(0, PROBLEMS_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])];
   throw new Refusal(`Nothing was imported. Fix the file and try again.\n${lines.join("\n")}`);
@@ -54,35 +54,30 @@ export function writeFragments(fragments: readonly Fragment[]): string {
 /** Moves the fragments out of a card's extensions. Bad items never fail the card. */
 export function takeFragments(
   extensions: Fields,
-): Reading & { unusable: Unusable[]; extensions: Fields } {
+): FragmentsRead & { unusable: Unusable[]; extensions: Fields } {
   const { orb, ...others } = extensions;
   const { fragments: lists, ...restOfOrb } = isObject(orb) ? orb : ({} as Fields);
   if (!isObject(lists)) {
     const remark = `\`extensions.orb.fragments\` is not acted on: it must look like ${SHAPE}.`;
-    return {
-      fragments: [],
-      unusable: [],
-      remarks: isEmpty(lists) ? [] : [remark],
-      extensions,
-    };
+    return { fragments: [], unusable: [], remarks: isEmpty(lists) ? [] : [remark], extensions };
   }
   const entries = readLists(lists, CARD_LIMIT);
   const unusable = entries.flatMap((entry) => {
     const { list, place, problem, source } = entry;
     return problem
-      ? { list, name: ownName(entry) ?? place, problem, source: storable(source) }
+      ? { list, name: ownName(entry) ?? place, problem, source: withOrderKept(source) }
       : [];
   });
   const { mood: _, interactive: __, ...unknownLists } = lists;
   const left = { ...restOfOrb, ...unlessEmpty("fragments", unknownLists) };
   return {
-    ...readingOf(lists, entries),
+    ...summarize(lists, entries),
     unusable,
     extensions: { ...others, ...unlessEmpty("orb", left) },
   };
 }
 
-/** The reverse of `takeFragments`. Those that cannot act follow the others, as they came. */
+/** The reverse of `takeFragments`. Unusable items go last in their list, unchanged. */
 export function putFragments(
   extensions: Fields,
   fragments: readonly Fragment[],
@@ -135,13 +130,13 @@ function readLists(lists: Fields, limit: number): Entry[] {
 
 function readEntry(source: unknown, list: List): Pick<Entry, "fragment" | "problem" | "remarks"> {
   if (!isObject(source)) return { problem: "It must be an object with an `id` and a `label`." };
-  const item = new Item(source);
+  const item = new ItemReader(source);
   const fragment = readItem(item, list);
   const problem = [...item.faults].map(([key, text]) => `\`${key}\` ${text}.`).join(" ");
   return problem ? { problem } : { fragment, remarks: item.remarks };
 }
 
-/** Of those that share an id, the first that is enabled wins, or else the first. */
+/** Of the items that share an id, the first that is enabled wins, or else the first. */
 function withoutDuplicates(entries: Entry[]): Entry[] {
   return entries.map((entry) => {
     const { fragment, ...rest } = entry;
@@ -153,7 +148,7 @@ function withoutDuplicates(entries: Entry[]): Entry[] {
   });
 }
 
-function readingOf(lists: Fields, entries: readonly Entry[]): Reading {
+function summarize(lists: Fields, entries: readonly Entry[]): FragmentsRead {
   const strays = Object.keys(lists).filter((key) => !LISTS.some((list) => list === key));
   const aboutItems = entries.flatMap(({ fragment, remarks = [] }) => {
     if (!fragment) return [];

@@ -4,8 +4,12 @@ import { readFragments, writeFragments } from "../../src/formats/fragments.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
 import { fragmentSchema, keyOf } from "../../src/story/fragments/fragment.ts";
 import { byList } from "../../src/story/fragments/lists.ts";
-import { withOutcomes, withResolution, withType } from "../../src/story/fragments/reshape.ts";
-import { problemsWith, QUESTIONS } from "../../src/story/fragments/rules.ts";
+import { problemsWith, withType } from "../../src/story/fragments/rules.ts";
+import {
+  QUESTIONS,
+  withOutcomes,
+  withResolution,
+} from "../../src/story/fragments/types/decision.ts";
 import { readCard } from "../support/cards.ts";
 
 const bytes = (json) => Buffer.from(typeof json === "string" ? json : JSON.stringify(json));

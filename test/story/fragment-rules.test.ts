@@ -6,14 +6,15 @@ import {
   cooldownLeft,
   NO_COOLDOWNS,
 } from "../../src/story/fragments/cooldowns.ts";
-import { freeId, merged } from "../../src/story/fragments/lists.ts";
+import { freeId, mergeFragments } from "../../src/story/fragments/lists.ts";
 import {
+  assertValid,
   newFragment,
+  problemsWith,
   textLost,
-  withQuestion,
   withType,
-} from "../../src/story/fragments/reshape.ts";
-import { assertValid, problemsWith } from "../../src/story/fragments/rules.ts";
+} from "../../src/story/fragments/rules.ts";
+import { withQuestion } from "../../src/story/fragments/types/decision.ts";
 
 const make = (type, fields = {}) => ({ ...newFragment(type, "ford", "Ford"), ...fields });
 const faulty = (fragment) => problemsWith(fragment).map(({ field }) => field);
@@ -124,7 +125,7 @@ test.each([
   ["abc", "ca", "CbA"],
 ])("%s with %s imported is %s", (own, incoming, expected) => {
   const list = (ids, labels) => [...ids].map((id, at) => make("string", { id, label: labels[at] }));
-  const result = merged(list(own, own), list(incoming, incoming.toUpperCase()));
+  const result = mergeFragments(list(own, own), list(incoming, incoming.toUpperCase()));
   expect(result.map(({ label }) => label).join("")).toBe(expected);
 });
 

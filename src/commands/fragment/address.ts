@@ -1,13 +1,18 @@
 import { sha256 } from "../../lib/digest.ts";
-import { fragmentGone, fragmentsOn, type Shelf } from "../../servers/library/authoring.ts";
-import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import {
+  type FragmentLocation,
+  fragmentGone,
+  fragmentsAt,
+} from "../../servers/library/authoring.ts";
+import { FRAGMENT_TYPES, type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import { inList } from "../../story/fragments/lists.ts";
 import type { Context } from "../kit/call.ts";
 import { editorOf } from "../kit/editor.ts";
 
-export const ACTIONS = {
+export const FRAGMENT_ACTIONS = {
   /** The screen of a character, in `../character`, which imports this folder. */
   card: "character",
-  shelf: "fragments",
+  list: "fragments",
   add: "fragment-add",
   pick: "fragment-pick",
   panel: "fragment",
@@ -36,34 +41,36 @@ export const ACTIONS = {
   discard: "unusable-discard",
 } as const;
 
-export const { idOf, pageOf, editing } = editorOf(ACTIONS);
+export const { idOf, pageOf, editing } = editorOf(FRAGMENT_ACTIONS);
 
-/** Stands for a text in a custom id, which holds 100 characters where one name may take 64. */
-export const handleFor = (text: string): string => sha256(text, "base64url").slice(0, 12);
+/** Represents a text in a custom id, which holds 100 characters while one name may take 64. */
+export const shortHash = (text: string): string => sha256(text, "base64url").slice(0, 12);
 
-export const handleOf = (fragment: Fragment): string => handleFor(keyOf(fragment));
+export const fragmentHash = (fragment: Fragment): string => shortHash(keyOf(fragment));
 
-/** A shelf's name in a custom id is this, or a character's id. */
+/** In a custom id, a list of fragments is named by this or by a character's id. */
 export const SERVER = "server";
 
-export const shelfAt = ({ store, serverId }: Context, name = SERVER): Shelf => ({
-  store,
-  serverId,
-  characterId: name === SERVER ? undefined : name,
-});
-
-/** The two arguments that every action on a fragment starts with. */
-export const addressOf = ({ characterId }: Shelf, fragment: Fragment): [string, string] => [
-  characterId ?? SERVER,
-  handleOf(fragment),
-];
-
-export async function fragmentAt(context: Context, [name, handle]: readonly string[]) {
-  const shelf = shelfAt(context, name);
-  const all = await fragmentsOn(shelf);
-  const fragment = all.find((one) => handleOf(one) === handle);
-  if (!fragment) throw fragmentGone();
-  return { shelf, all, fragment, key: keyOf(fragment), address: addressOf(shelf, fragment) };
+export function locationOf({ store, serverId }: Context, name = SERVER): FragmentLocation {
+  return { store, serverId, characterId: name === SERVER ? undefined : name };
 }
 
-export const shelfId = (name: string): string => pageOf("shelf", name);
+/** The two arguments that every action on a fragment starts with: its list and its hash. */
+export const refTo = (fragment: Fragment, list = SERVER) => [list, fragmentHash(fragment)] as const;
+
+/** A fragment's position from 1 among the moods or among the rest, and how many those are. */
+export function positionOf(all: readonly Fragment[], fragment: Fragment) {
+  const list = inList(all, FRAGMENT_TYPES[fragment.type].list);
+  return { position: list.indexOf(fragment) + 1, count: list.length };
+}
+
+export async function findFragment(context: Context, [list, hash]: readonly string[]) {
+  const location = locationOf(context, list);
+  const all = await fragmentsAt(location);
+  const fragment = all.find((one) => fragmentHash(one) === hash);
+  if (!fragment) throw fragmentGone();
+  const ref = refTo(fragment, list);
+  return { location, fragment, key: keyOf(fragment), ref, ...positionOf(all, fragment) };
+}
+
+export const shelfId = (name: string): string => pageOf("list", name);

@@ -6,116 +6,122 @@ import {
   deleteFragment,
   editFragment,
   moveFragment,
-  type Shelf,
 } from "../../servers/library/authoring.ts";
-import type { Fragment } from "../../story/fragments/fragment.ts";
-import { textLost } from "../../story/fragments/reshape.ts";
+import { type Fragment, TYPE_NAMES } from "../../story/fragments/fragment.ts";
+import { textLost } from "../../story/fragments/rules.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
 import { firstFew } from "../kit/report.ts";
-import { addressOf, editing, fragmentAt, idOf, pageOf, shelfAt } from "./address.ts";
+import { editing, findFragment, idOf, locationOf, pageOf, refTo, SERVER } from "./address.ts";
 import { adviceFor } from "./advice.ts";
-import { fieldNamed, formFields, noLongerApplies, positionField, readPosition } from "./field.ts";
-import { choiceFieldsOf, typedFieldsOf } from "./fields.ts";
-import { panel, placeOf } from "./panel.ts";
-import { shelfPicker } from "./shelf.ts";
-import { boldLabel, onOrOff, shortLabel, TYPES, valuesOf } from "./wording.ts";
+import {
+  fieldNamed,
+  formFields,
+  formSettingsOf,
+  menuSettingsOf,
+  noLongerApplies,
+  positionField,
+  readPosition,
+} from "./fields.ts";
+import { fragmentList } from "./list.ts";
+import { fragmentPanel } from "./panel.ts";
+import { boldLabel, onOrOff, shortLabel } from "./wording.ts";
 
 const LOSSES_SHOWN = 8;
 
-const showAdvised = (call: Call, shelf: Shelf, fragment: Fragment, note: string) =>
-  panel.open(call, addressOf(shelf, fragment), lines(note, adviceFor(fragment, call)));
-
-export async function create(call: Call, shelf: Shelf, type: Fragment["type"], label?: string) {
-  const fragment = await addFragment(shelf, type, label);
+export async function createFragment(
+  call: Call,
+  list: string,
+  type: Fragment["type"],
+  label?: string,
+) {
+  const fragment = await addFragment(locationOf(call, list), type, label);
   const note = `${boldLabel(fragment)} is created, and on. Fill it in with the buttons below.`;
-  await showAdvised(call, shelf, fragment, note);
+  await fragmentPanel.open(call, refTo(fragment, list), lines(note, adviceFor(fragment, call)));
 }
 
-export const askDelete = (call: Call, shelf: Shelf, fragment: Fragment) =>
-  confirm(
-    call,
-    `Delete ${boldLabel(fragment)} for good? To keep its text, switch it off instead.`,
-    "Delete",
-    idOf("delete", ...addressOf(shelf, fragment)),
-    pageOf("panel", ...addressOf(shelf, fragment)),
-  );
+export function askToDeleteFragment(call: Call, fragment: Fragment, list?: string) {
+  const ref = refTo(fragment, list);
+  const question = `Delete ${boldLabel(fragment)} for good? To keep its text, switch it off instead.`;
+  return confirm(call, question, "Delete", idOf("delete", ...ref), pageOf("panel", ...ref));
+}
 
-export const editorActions = [
-  panel,
+async function saveAndShow(
+  call: Call,
+  args: readonly string[],
+  note: string,
+  edit: (now: Fragment) => Fragment,
+) {
+  const { location, key } = await findFragment(call, args);
+  const saved = await editFragment(location, key, edit);
+  await fragmentPanel.open(call, refTo(saved, args[0]), lines(note, adviceFor(saved, call)));
+}
 
-  editing("add", (call, { args: [shelf], picked }) => {
-    const type = valuesOf(TYPES).find((one) => one === picked) ?? noLongerApplies();
-    return create(call, shelfAt(call, shelf), type);
-  }),
+export const fragmentEditorActions = [
+  editing("add", (call, { args: [list = SERVER], picked }) =>
+    createFragment(call, list, TYPE_NAMES.find((type) => type === picked) ?? noLongerApplies()),
+  ),
 
   editing("openField", async (call, { args }) => {
-    const { fragment, address } = await fragmentAt(call, args);
-    const field = fieldNamed(typedFieldsOf(fragment), args[2]);
-    const id = idOf("saveField", ...address, field.key);
+    const { fragment, ref } = await findFragment(call, args);
+    const field = fieldNamed(formSettingsOf(fragment), args[2]);
+    const id = idOf("saveField", ...ref, field.key);
     await call.answer.ask({ id, title: shortLabel(fragment), fields: formFields(field) });
   }),
 
   editing("saveField", async (call, input) => {
-    const { shelf, fragment, key } = await fragmentAt(call, input.args);
-    const fieldOf = (from: Fragment) => fieldNamed(typedFieldsOf(from), input.args[2]);
-    const field = fieldOf(fragment);
+    const { args } = input;
+    const fieldIn = (fragment: Fragment) => fieldNamed(formSettingsOf(fragment), args[2]);
+    const field = fieldIn((await findFragment(call, args)).fragment);
     const text = await readLongText(call, input, field);
-    const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(text));
-    await showAdvised(call, shelf, saved, `${bold(field.label)} is saved.`);
+    await saveAndShow(call, args, `${bold(field.label)} is saved.`, (now) =>
+      fieldIn(now).set(text),
+    );
   }),
 
   // The choice comes from the select, or, once confirmed, from the button's last argument.
   editing("choose", async (call, { args, picked }) => {
-    const { shelf, fragment, key, address } = await fragmentAt(call, args);
+    const { fragment, ref } = await findFragment(call, args);
     const [name, value = ""] = (args[2] ?? picked).split("=");
-    const fieldOf = (from: Fragment) => fieldNamed(choiceFieldsOf(from), name);
-    const field = fieldOf(fragment);
-    const lost = textLost(fragment, field.set(value));
+    const fieldIn = (from: Fragment) => fieldNamed(menuSettingsOf(from), name);
+    const { label, set } = fieldIn(fragment);
+    const lost = textLost(fragment, set(value));
     if (lost.length > 0 && !args[2]) {
       const question = lines(
-        `That ${field.label.toLowerCase()} has no place for this text. Change it anyway?`,
+        `That ${label.toLowerCase()} has no place for this text. Change it anyway?`,
         firstFew(lost, quoted, LOSSES_SHOWN),
       );
-      const yes = idOf("choose", ...address, picked);
-      return confirm(call, question, "Change it", yes, pageOf("panel", ...address));
+      const yes = idOf("choose", ...ref, picked);
+      return confirm(call, question, "Change it", yes, pageOf("panel", ...ref));
     }
-    const saved = await editFragment(shelf, key, (now) => fieldOf(now).set(value));
-    await showAdvised(call, shelf, saved, `${bold(field.label)} is saved.`);
+    await saveAndShow(call, args, `${bold(label)} is saved.`, (now) => fieldIn(now).set(value));
   }),
 
-  editing("toggle", async (call, { args }) => {
-    const { shelf, key } = await fragmentAt(call, args);
+  editing("toggle", (call, { args }) => {
     const enabled = args[2] === "on";
-    const saved = await editFragment(shelf, key, (now) => ({ ...now, enabled }));
-    await showAdvised(call, shelf, saved, `Switched ${onOrOff(enabled)}.`);
+    return saveAndShow(call, args, `Switched ${onOrOff(enabled)}.`, (now) => ({ ...now, enabled }));
   }),
 
   editing("openMove", async (call, { args }) => {
-    const { all, fragment, address } = await fragmentAt(call, args);
-    const fields = [positionField(...placeOf(all, fragment))];
-    await call.answer.ask({
-      id: idOf("saveMove", ...address),
-      title: shortLabel(fragment),
-      fields,
-    });
+    const { fragment, ref, position, count } = await findFragment(call, args);
+    const fields = [positionField(position, count)];
+    await call.answer.ask({ id: idOf("saveMove", ...ref), title: shortLabel(fragment), fields });
   }),
 
   editing("saveMove", async (call, { args, texts }) => {
-    const { shelf, key, address } = await fragmentAt(call, args);
-    const position = await moveFragment(shelf, key, readPosition(texts));
-    await panel.open(call, address, `Moved to position ${position}.`);
+    const { location, key, ref } = await findFragment(call, args);
+    const position = await moveFragment(location, key, readPosition(texts));
+    await fragmentPanel.open(call, ref, `Moved to position ${position}.`);
   }),
 
-  editing("askDelete", async (call, { args }) => {
-    const { shelf, fragment } = await fragmentAt(call, args);
-    await askDelete(call, shelf, fragment);
-  }),
+  editing("askDelete", async (call, { args }) =>
+    askToDeleteFragment(call, (await findFragment(call, args)).fragment, args[0]),
+  ),
 
   editing("delete", async (call, { args }) => {
-    const { shelf, fragment, key } = await fragmentAt(call, args);
-    await deleteFragment(shelf, key);
-    await shelfPicker.open(call, args.slice(0, 1), { note: `${boldLabel(fragment)} is deleted.` });
+    const { location, fragment, key } = await findFragment(call, args);
+    await deleteFragment(location, key);
+    await fragmentList.open(call, args.slice(0, 1), { note: `${boldLabel(fragment)} is deleted.` });
   }),
 ];

@@ -1,132 +1,136 @@
-import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
-import { withQuestion, withResolution, withType } from "../../story/fragments/reshape.ts";
+import type { FormField } from "../../bot/interactions/forms.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
+import { FRAGMENT_TYPES, type Fragment, TYPE_NAMES } from "../../story/fragments/fragment.ts";
+import { fieldOf, withType } from "../../story/fragments/rules.ts";
 import {
-  COOLDOWN_LIMIT,
-  GATE_REPLIES_LIMIT,
-  QUESTIONS,
-  RESOLUTIONS,
-} from "../../story/fragments/rules.ts";
-import type { Field } from "./field.ts";
-import { choice, line, number, type TypedField, text } from "./field.ts";
-import {
-  DECISION_READERS,
-  MODES,
-  QUESTION_TYPES,
-  REQUIRED,
-  SCOPES,
-  STATE_READERS,
-  TYPES,
-  UPDATES,
-  VISIBILITIES,
-  valuesOf,
-} from "./wording.ts";
+  type Decision,
+  OUTCOME_FIELDS,
+  type Outcome,
+} from "../../story/fragments/types/decision.ts";
+import type { ChoiceField, TypedField } from "../../story/fragments/types/declare.ts";
+import { longTextFields } from "../kit/long-text.ts";
 
-type Fields<F> = (fragment: F) => (Field | false)[];
-
-const required = (f: Extract<Fragment, { required: boolean }>) =>
-  choice("required", `${f.required}`, REQUIRED, (to) => ({ ...f, required: to === "true" }));
-
-const atTheTable = (f: Extract<Fragment, { scope: string }>) => [
-  choice("scope", f.scope, SCOPES, (scope) => ({ ...f, scope })),
-  choice("visibility", f.visibility, VISIBILITIES, (visibility) => ({ ...f, visibility })),
-];
-
-const cooldown = (f: Fragment) =>
-  number(f, "cooldown", `How many exchanges it rests for after acting: 0 to ${COOLDOWN_LIMIT}.`, 0);
-
-/** What the editor offers for each type, beside the fields that all have. */
-const BY_TYPE: { [T in Fragment["type"]]: Fields<Fragment & { type: T }> } = {
-  mood: (f) => [
-    text(f, "description", "Tells the Director when to choose this mood."),
-    text(f, "promptText", "Sent to the Writer while the mood is on."),
-    text(f, "negativePrompt", "Sent to the Writer once, when the Director drops the mood."),
-    cooldown(f),
-  ],
-  string: (f) => [
-    text(f, "description", "Tells the Director what to write here."),
-    required(f),
-    cooldown(f),
-  ],
-  array: (f) => [
-    text(f, "description", "Tells the Director what to list here."),
-    required(f),
-    cooldown(f),
-  ],
-  feedback: (f) => [
-    text(f, "description", "Tells the Agent what note to write after the reply."),
-    required(f),
-    cooldown(f),
-  ],
-  state: (f) => [
-    text(f, "description", "Tells the Agent what to record. Be specific, so that it stays short."),
-    choice("mode", f.mode, MODES, (mode) => ({ ...f, mode })),
-    choice("update", f.update, UPDATES, (update) => ({ ...f, update })),
-    choice("inject", f.inject, STATE_READERS, (inject) => ({ ...f, inject })),
-    f.mode === "value" && f.update === "before_writer" && required(f),
-    ...atTheTable(f),
-    f.update !== "manual" && cooldown(f),
-  ],
-  post_processing: (f) => [
-    text(f, "description", "The instruction that the Editor follows. Macros are not expanded."),
-    text(f, "gate", "A yes/no question for the Judge about the draft. If empty, it always runs."),
-    f.gate !== "" &&
-      number(
-        f,
-        "gateReplies",
-        `Earlier replies shown to the Judge: 0 to ${GATE_REPLIES_LIMIT}.`,
-        0,
-      ),
-    cooldown(f),
-  ],
-  decision: (f) => [
-    text(f, "description", "A note for authors."),
-    text(
-      f,
-      "situation",
-      "What the Judge sees: {{last_message}}, {{recent_history::10}}, {{cast}}…",
-    ),
-    text(f, "instructions", "What the Judge is asked. It may use {{user}}, {{char}} and {{cast}}."),
-    choice("question", f.question, QUESTION_TYPES, (to) => withQuestion(f, to)),
-    choice(
-      "resolution",
-      f.resolution,
-      RESOLUTIONS,
-      (to) => withResolution(f, to),
-      QUESTIONS[f.question].resolutions,
-    ),
-    f.resolution === "threshold" &&
-      number(f, "threshold", "Yes when it is at least this likely: 0 to 1.", null),
-    f.question !== "noul" &&
-      number(f, "minConfidence", "Less confident answers are skipped: 0 to 1, or empty.", null),
-    choice("inject", f.inject, DECISION_READERS, (inject) => ({ ...f, inject })),
-    ...atTheTable(f),
-    cooldown(f),
-  ],
-};
-
-/** The fields that apply to the fragment as it stands. */
-export function fieldsOf(f: Fragment): Field[] {
-  const interactive = valuesOf(TYPES).filter((type) => type !== "mood");
-  const fields = [
-    line(f, "label", "Its name in lists and in the Inspector."),
-    line(f, "id", "Its key in files and tools. Scenes' switches and state stay with the old ID."),
-    f.type !== "mood" && line(f, "injectionLabel", "Its heading in prompts. If empty, the label."),
-    ...(BY_TYPE[f.type] as Fields<Fragment>)(f),
-    f.type !== "mood" && choice("type", f.type, TYPES, (to) => withType(f, to), interactive),
-  ];
-  return fields.filter((field) => field !== false);
+/** A field as the editor shows it, with the value that it has in one fragment or outcome. */
+interface Shown<T> {
+  key: string;
+  label: string;
+  value: string;
+  /** Returns the fragment or outcome with this field changed to what was typed or picked. */
+  set(value: string): T;
 }
 
-export const typedFieldsOf = (f: Fragment) => fieldsOf(f).filter((one) => one.kind !== "choice");
-export const choiceFieldsOf = (f: Fragment) => fieldsOf(f).filter((one) => one.kind === "choice");
+export type FormSetting<T = Fragment> = Shown<T> & {
+  kind: "line" | "text";
+  hint: string;
+  max: number;
+};
+export type MenuSetting = Shown<Fragment> & {
+  kind: "choice";
+  options: { value: string; label: string; description: string }[];
+};
 
-export const outcomeFields = ({ question }: Decision, outcome: Outcome): TypedField<Outcome>[] => [
-  ...(question === "choice" ? [line(outcome, "name", "The Judge answers with this name.")] : []),
-  text(outcome, "meaning", "Describes this outcome, so that the Judge can tell it from the rest."),
-  text(outcome, "guidance", "Guidance when this is the outcome. If empty, it adds nothing."),
-];
+const NUMBER_LENGTH = 24;
+
+export const typeOption = (value: Fragment["type"]) => {
+  const { name, purpose } = FRAGMENT_TYPES[value];
+  return { value, label: name, description: purpose };
+};
+
+function formSetting<T extends object>(owner: T, key: string, field: TypedField): FormSetting<T> {
+  const { kind, label, hint, max } = field;
+  const value = String(Reflect.get(owner, key) ?? "");
+  const parse = (typed: string) => {
+    if (kind === "text") return typed;
+    if (kind === "line") return typed === value ? value : oneLine(typed);
+    if (!typed) return kind === "count" ? 0 : null;
+    // What is no number becomes NaN, so that the fragment's rules say which numbers would do.
+    return Number(typed.replace(/^0,/, "0."));
+  };
+  const box =
+    kind === "text" || kind === "line"
+      ? { kind, max }
+      : { kind: "line" as const, max: NUMBER_LENGTH };
+  return { ...box, key, label, hint, value, set: (typed) => ({ ...owner, [key]: parse(typed) }) };
+}
+
+function menuSetting(fragment: Fragment, key: string, field: ChoiceField<Fragment>): MenuSetting {
+  const offered = field.offered?.(fragment) ?? Object.keys(field.choices);
+  const options = Object.entries(field.choices)
+    .filter(([value]) => offered.includes(value))
+    .map(([value, [label, description]]) => ({ value, label, description }));
+  const set = (picked: string) => {
+    if (!offered.includes(picked)) noLongerApplies();
+    const value = field.kind === "flag" ? picked === "true" : picked;
+    return field.set?.(fragment, picked) ?? { ...fragment, [key]: value };
+  };
+  const value = String(Reflect.get(fragment, key));
+  return { kind: "choice", key, label: field.label, value, options, set };
+}
+
+function typeSetting(fragment: Fragment): MenuSetting {
+  const types = TYPE_NAMES.filter((type) => type !== "mood");
+  const set = (picked: string) =>
+    withType(fragment, types.find((type) => type === picked) ?? noLongerApplies());
+  const options = types.map(typeOption);
+  return { kind: "choice", key: "type", label: "Type", value: fragment.type, options, set };
+}
+
+/** The fields that the editor shows for a fragment, which depend on its type and settings. */
+export function settingsOf(fragment: Fragment): (FormSetting | MenuSetting)[] {
+  const { list, fields, shown } = FRAGMENT_TYPES[fragment.type];
+  const interactive = list === "interactive";
+  const own = shown?.(fragment) ?? [...Object.keys(fields), "cooldown"];
+  const keys = ["label", "id", interactive && "injectionLabel", "description", ...own];
+  const settings = keys.flatMap<FormSetting | MenuSetting>((key) => {
+    const field = key && fieldOf(fragment.type, key);
+    if (!field || field.kind === "outcomes") return [];
+    return "choices" in field
+      ? menuSetting(fragment, key, field)
+      : formSetting(fragment, key, field);
+  });
+  return interactive ? [...settings, typeSetting(fragment)] : settings;
+}
+
+export const formSettingsOf = (f: Fragment) => settingsOf(f).filter((it) => it.kind !== "choice");
+export const menuSettingsOf = (f: Fragment) => settingsOf(f).filter((it) => it.kind === "choice");
+
+/** Only a choice's outcomes are named by their author. */
+export const outcomeSettings = ({ question }: Decision, outcome: Outcome) =>
+  Object.entries(OUTCOME_FIELDS)
+    .filter(([key]) => key !== "name" || question === "choice")
+    .map(([key, field]) => formSetting(outcome, key, field));
 
 export function outcomeName({ question }: Decision, { name }: Outcome): string {
   if (question === "noul") return name === "true" ? "Yes" : "No";
   return question === "score" ? `Level ${name}` : name;
+}
+
+export function noLongerApplies(): never {
+  throw new Refusal("That no longer applies: the fragment has changed. Open it again.");
+}
+
+export const fieldNamed = <F extends { key: string }>(fields: readonly F[], key = ""): F =>
+  fields.find((field) => field.key === key) ?? noLongerApplies();
+
+export function formFields<T>(field: FormSetting<T>): FormField[] {
+  // An imported label may hold line breaks, which a one-line box would drop.
+  const kind = field.value.includes("\n") ? "text" : field.kind;
+  return longTextFields(field).map((box) => (box.kind === "text" ? { ...box, kind } : box));
+}
+
+export const positionField = (now: number, of: number): FormField => ({
+  key: "position",
+  kind: "line",
+  label: "Position",
+  hint: `From 1 to ${of}.`,
+  value: String(now),
+  max: 3,
+  required: true,
+});
+
+export function readPosition(texts: Readonly<Record<string, string>>): number {
+  const position = Number(texts.position);
+  if (Number.isInteger(position) && position >= 1) return position;
+  throw new Refusal("Position: must be a whole number, counted from 1.");
 }

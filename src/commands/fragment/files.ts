@@ -9,7 +9,7 @@ import { command } from "../kit/declare.ts";
 import { UPLOAD_LIMIT } from "../kit/files.ts";
 import { file, optional } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
-import { shelfAt } from "./address.ts";
+import { locationOf } from "./address.ts";
 import { adviceFor } from "./advice.ts";
 import { serverFragment } from "./options.ts";
 import { boldLabel, onOrOff } from "./wording.ts";
@@ -19,7 +19,7 @@ const fits = (text: string, limit: number) => Buffer.byteLength(text) <= limit;
 const listed = (fragments: readonly Fragment[]) =>
   bullets(fragments.map((f) => `${boldLabel(f)} (\`${f.id}\`, ${onOrOff(f.enabled)})`));
 
-export const importCommand = command({
+export const importFragmentsCommand = command({
   name: "fragment import",
   description: "Add fragments from a file, replacing those with the same ID",
   access: "author",
@@ -27,10 +27,10 @@ export const importCommand = command({
   async run(call, { file }) {
     const json = await cardJsonIn(await call.download(file, CARD_FILE_LIMIT));
     const { fragments, remarks } = readFragments(json);
-    const former = await importFragments(shelfAt(call), fragments);
+    const former = await importFragments(locationOf(call), fragments);
     const replaced = new Set(former.map(keyOf));
     const backup = writeFragments(former);
-    // The other half is left for the report.
+    // The backup may take half of an upload. The report's file may need the other half.
     const backedUp = former.length > 0 && fits(backup, UPLOAD_LIMIT / 2);
     const { content, files } = report([
       lines(
@@ -47,7 +47,7 @@ export const importCommand = command({
   },
 });
 
-export const exportCommand = command({
+export const exportFragmentsCommand = command({
   name: "fragment export",
   description: "Download this server's fragments as a file",
   access: "author",

@@ -12,8 +12,8 @@ import { adviceFor, adviceForAll } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
 import { boldLabel, onOrOff, typeName } from "./wording.ts";
 
-/** An owner need not be an author, so this shows labels and none of the fragments' text. */
-const switchboard = picker({
+/** An owner need not be an author, so this list shows labels and none of the fragments' text. */
+const switchList = picker({
   name: "scene-fragments",
   access: "owner",
   async list({ store, scene }) {
@@ -38,7 +38,7 @@ const switchboard = picker({
         const switcher = (placeholder: string, to: string, leaveOut: boolean | undefined) =>
           menu(
             placeholder,
-            flip.id(scene.id, to),
+            switchAction.id(scene.id, to),
             shown.filter(({ own }) => own !== leaveOut),
           );
         return [
@@ -67,16 +67,16 @@ async function switchTo(call: CallWith<"owner">, key: string, to: string): Promi
     `${boldLabel(fragment)} is ${onOrOff(fragment.enabled)} ${reach}.`,
     adviceFor(fragment, call),
   );
-  await switchboard.open({ ...call, scene }, [scene.id], { note, at: key });
+  await switchList.open({ ...call, scene }, [scene.id], { note, at: key });
 }
 
-const flip = action({
+const switchAction = action({
   name: "scene-fragment-switch",
   access: "owner",
   run: (call, { args: [, to = "default"], picked }) => switchTo(call, picked, to),
 });
 
-export const sceneFragments = command({
+export const sceneFragmentsCommand = command({
   name: "scene fragments",
   description: "Switch fragments on or off for this scene alone",
   access: "owner",
@@ -89,8 +89,8 @@ export const sceneFragments = command({
     if (to) throw new Refusal("Say which one to switch with `fragment:`.");
     const { defined } = await fragmentsIn(call.store, call.scene);
     const note = lines(...adviceForAll(defined, call));
-    await switchboard.open(call, [call.scene.id], { note, at: fragment && keyOf(fragment) });
+    await switchList.open(call, [call.scene.id], { note, at: fragment && keyOf(fragment) });
   },
 });
 
-export const sceneActions = [switchboard, flip];
+export const sceneFragmentActions = [switchList, switchAction];

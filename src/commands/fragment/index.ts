@@ -1,23 +1,23 @@
 import { setupOf } from "../../content/setups/index.ts";
 import { lines } from "../../lib/text.ts";
 import { editFragment, moveFragment } from "../../servers/library/authoring.ts";
-import { keyOf } from "../../story/fragments/fragment.ts";
+import { FRAGMENT_TYPES, keyOf, TYPE_NAMES } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
-import { FORM_CAPS } from "../../story/fragments/rules.ts";
+import { COMMON_FIELDS } from "../../story/fragments/rules.ts";
 import type { Scene } from "../../story/scene.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
-import { addressOf, handleOf, SERVER, shelfAt } from "./address.ts";
+import { fragmentHash, locationOf, refTo, SERVER } from "./address.ts";
 import { adviceFor } from "./advice.ts";
-import { askDelete, create, editorActions } from "./editor.ts";
-import { exportCommand, importCommand } from "./files.ts";
-import { sceneActions, sceneFragments } from "./in-scene.ts";
+import { askToDeleteFragment, createFragment, fragmentEditorActions } from "./editor.ts";
+import { exportFragmentsCommand, importFragmentsCommand } from "./files.ts";
+import { sceneFragmentActions, sceneFragmentsCommand } from "./in-scene.ts";
+import { fragmentList, fragmentListActions } from "./list.ts";
 import { anyFragment, serverFragment } from "./options.ts";
-import { outcomeActions } from "./outcome-editor.ts";
-import { panel, readyMadePanel } from "./panel.ts";
-import { shelfActions, shelfPicker } from "./shelf.ts";
-import { testCommand } from "./trial.ts";
-import { boldLabel, onOrOff, TYPES, valuesOf } from "./wording.ts";
+import { outcomeActions } from "./outcomes.ts";
+import { fragmentPanel, readyMadePanel } from "./panel.ts";
+import { testFragmentCommand } from "./test.ts";
+import { boldLabel, onOrOff } from "./wording.ts";
 
 const which = { fragment: serverFragment("Which fragment") };
 
@@ -28,15 +28,15 @@ const createCommand = command({
   options: {
     type: choice(
       "Its kind. string and array are Director fields: one text, or a list",
-      valuesOf(TYPES),
-      (type) => `${type}: ${TYPES[type][1]}`,
+      TYPE_NAMES,
+      (type) => `${type}: ${FRAGMENT_TYPES[type].purpose}`,
     ),
-    label: optional(text("Its name", FORM_CAPS.label)),
+    label: optional(text("Its name", COMMON_FIELDS.label.max)),
   },
-  run: (call, { type, label }) => create(call, shelfAt(call), type, label),
+  run: (call, { type, label }) => createFragment(call, SERVER, type, label),
 });
 
-const opener = (name: string, description: string) =>
+const openCommand = (name: string, description: string) =>
   command({
     name,
     description,
@@ -44,21 +44,21 @@ const opener = (name: string, description: string) =>
     options: { fragment: anyFragment("Which fragment") },
     run: (call, { fragment }) =>
       fragment.readyMade
-        ? readyMadePanel.open(call, [handleOf(fragment)])
-        : panel.open(call, addressOf(shelfAt(call, fragment.owner?.id), fragment)),
+        ? readyMadePanel.open(call, [fragmentHash(fragment)])
+        : fragmentPanel.open(call, refTo(fragment, fragment.owner?.id)),
   });
 
-/** Why a switch for the server does not reach the scene in this channel, if it does not. */
+/** Says why switching a fragment for the server has no effect in this scene, if it has none. */
 function exceptionIn(scene: Scene | undefined, key: string, enabled: boolean) {
-  const standIn = scene && setupOf(scene)?.fragments.find((one) => keyOf(one) === key);
-  if (standIn) return `In this scene, its set-up's ${boldLabel(standIn)} takes its place.`;
+  const fromSetup = scene && setupOf(scene)?.fragments.find((one) => keyOf(one) === key);
+  if (fromSetup) return `In this scene, its set-up's ${boldLabel(fromSetup)} takes its place.`;
   return (
     scene?.fragments[key] === !enabled &&
     `This scene keeps it ${onOrOff(!enabled)}, until its owner changes that with \`/scene fragments\`.`
   );
 }
 
-const switcher = (name: string, enabled: boolean) =>
+const switchCommand = (name: string, enabled: boolean) =>
   command({
     name,
     description: `Switch a fragment ${onOrOff(enabled)} for this server`,
@@ -66,7 +66,7 @@ const switcher = (name: string, enabled: boolean) =>
     options: which,
     async run(call, { fragment }) {
       const key = keyOf(fragment);
-      const saved = await editFragment(shelfAt(call), key, (now) => ({ ...now, enabled }));
+      const saved = await editFragment(locationOf(call), key, (now) => ({ ...now, enabled }));
       await call.answer.tell(
         lines(
           `${boldLabel(saved)} is ${onOrOff(enabled)}.`,
@@ -86,9 +86,9 @@ const move = command({
     position: integer("Its new place, among the moods or among the rest", 1, SERVER_LIMIT),
   },
   async run(call, { fragment, position }) {
-    const place = await moveFragment(shelfAt(call), keyOf(fragment), position);
+    const place = await moveFragment(locationOf(call), keyOf(fragment), position);
     const note = `${boldLabel(fragment)} is now at position ${place}.`;
-    await shelfPicker.open(call, [SERVER], { note, at: handleOf(fragment) });
+    await fragmentList.open(call, [SERVER], { note, at: fragmentHash(fragment) });
   },
 });
 
@@ -97,31 +97,38 @@ const remove = command({
   description: "Delete a fragment from this server",
   access: "author",
   options: which,
-  run: (call, { fragment }) => askDelete(call, shelfAt(call), fragment),
+  run: (call, { fragment }) => askToDeleteFragment(call, fragment),
 });
 
 const list = command({
   name: "fragment list",
   description: "See all of this server's fragments",
   access: "author",
-  run: (call) => shelfPicker.open(call, [SERVER]),
+  run: (call) => fragmentList.open(call, [SERVER]),
 });
 
 export const fragmentFeature: Feature = {
   groups: { fragment: "Shape this server's stories with fragments" },
   commands: [
-    sceneFragments,
+    sceneFragmentsCommand,
     createCommand,
-    opener("fragment edit", "Change a fragment, one field at a time"),
-    switcher("fragment enable", true),
-    switcher("fragment disable", false),
+    openCommand("fragment edit", "Change a fragment, one field at a time"),
+    switchCommand("fragment enable", true),
+    switchCommand("fragment disable", false),
     move,
     remove,
-    opener("fragment show", "Read a whole fragment"),
+    openCommand("fragment show", "Read a whole fragment"),
     list,
-    importCommand,
-    exportCommand,
-    testCommand,
+    importFragmentsCommand,
+    exportFragmentsCommand,
+    testFragmentCommand,
   ],
-  actions: [readyMadePanel, ...shelfActions, ...editorActions, ...outcomeActions, ...sceneActions],
+  actions: [
+    fragmentPanel,
+    readyMadePanel,
+    ...fragmentListActions,
+    ...fragmentEditorActions,
+    ...outcomeActions,
+    ...sceneFragmentActions,
+  ],
 };

@@ -60,17 +60,17 @@ export const sceneFragment = (description: string): Option<InScene> =>
     "/scene fragments",
   );
 
-const isBrought = ({ owner, readyMade }: InScene) => Boolean(owner ?? readyMade);
+const isFromScene = ({ owner, readyMade }: InScene) => Boolean(owner ?? readyMade);
 
-/** One of the server's, or one that a set-up or a card brings to the scene in this channel. */
+/** An option for a server's fragment, or one from the set-up or a card of this channel's scene. */
 export const anyFragment = (description: string): Option<InScene> =>
   fragmentOption<InScene>(
     description,
     async ({ store, serverId, scene }) => [
-      ...(scene ? (await fragmentsIn(store, scene)).defined.filter(isBrought) : []),
+      ...(scene ? (await fragmentsIn(store, scene)).defined.filter(isFromScene) : []),
       ...(await fragmentsOf(store, serverId)),
     ],
-    (f) => (isBrought(f) ? withSource(f) : withId(f)),
+    (f) => (isFromScene(f) ? withSource(f) : withId(f)),
     "/fragment list",
-    (f) => (isBrought(f) ? `scene/${keyOf(f)}` : keyOf(f)),
+    (f) => (isFromScene(f) ? `scene/${keyOf(f)}` : keyOf(f)),
   );

@@ -1,13 +1,30 @@
 import { button, buttons } from "../../bot/components.ts";
+import { bold } from "../../bot/markdown.ts";
 import { oneLine } from "../../lib/text.ts";
-import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
-import { QUESTIONS } from "../../story/fragments/rules.ts";
-import type { Context } from "../kit/call.ts";
+import { editFragment } from "../../servers/library/authoring.ts";
+import type { Fragment } from "../../story/fragments/fragment.ts";
+import { movedTo } from "../../story/fragments/lists.ts";
+import {
+  type Decision,
+  type Outcome,
+  QUESTIONS,
+  withOutcomes,
+} from "../../story/fragments/types/decision.ts";
+import type { Call, Context } from "../kit/call.ts";
+import { confirm } from "../kit/confirm.ts";
+import { readLongText } from "../kit/long-text.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, fragmentAt, handleFor, idOf, pageOf } from "./address.ts";
-import { noLongerApplies } from "./field.ts";
-import { outcomeFields, outcomeName } from "./fields.ts";
+import { editing, FRAGMENT_ACTIONS, findFragment, idOf, pageOf, shortHash } from "./address.ts";
+import {
+  fieldNamed,
+  formFields,
+  noLongerApplies,
+  outcomeName,
+  outcomeSettings,
+  positionField,
+  readPosition,
+} from "./fields.ts";
 import { textBlock } from "./panel.ts";
 import { shortLabel } from "./wording.ts";
 
@@ -17,72 +34,64 @@ const INTROS: Record<Decision["question"], string> = {
   score: "The lowest level comes first.",
 };
 
-/** A level's name changes as levels move, so its meaning too is part of its address. */
-export const outcomeHandle = ({ name, meaning }: Outcome) => handleFor(`${name}\n${meaning}`);
+/** Identifies an outcome. Its meaning is included, since a level's name changes as levels move. */
+const outcomeHash = ({ name, meaning }: Outcome) => shortHash(`${name}\n${meaning}`);
 
-export const asDecision = (fragment: Fragment): Decision =>
+const asDecision = (fragment: Fragment): Decision =>
   fragment.type === "decision" ? fragment : noLongerApplies();
 
-export const outcomeIn = ({ outcomes }: Decision, handle = ""): Outcome =>
-  outcomes.find((outcome) => outcomeHandle(outcome) === handle) ?? noLongerApplies();
+const outcomeIn = ({ outcomes }: Decision, hash = ""): Outcome =>
+  outcomes.find((outcome) => outcomeHash(outcome) === hash) ?? noLongerApplies();
 
-export async function decisionAt(context: Context, args: readonly string[]) {
-  const found = await fragmentAt(context, args);
+async function findDecision(context: Context, args: readonly string[]) {
+  const found = await findFragment(context, args);
   return { ...found, decision: asDecision(found.fragment) };
 }
 
-export async function outcomeAt(context: Context, args: readonly string[]) {
-  const found = await decisionAt(context, args);
+async function findOutcome(context: Context, args: readonly string[]) {
+  const found = await findDecision(context, args);
   const outcome = outcomeIn(found.decision, args[2]);
   return {
     ...found,
     outcome,
     name: oneLine(outcomeName(found.decision, outcome)),
     position: found.decision.outcomes.indexOf(outcome) + 1,
-    outcomeAddress: [...found.address, outcomeHandle(outcome)],
+    at: [...found.ref, outcomeHash(outcome)],
   };
 }
 
-export const outcomesPicker = picker({
-  name: ACTIONS.outcomes,
+const outcomesPicker = picker({
+  name: FRAGMENT_ACTIONS.outcomes,
   access: "author",
   async list(call, args) {
-    const { decision, address } = await decisionAt(call, args);
+    const { decision, ref } = await findDecision(call, args);
     const { question, outcomes } = decision;
     const hasRoom = outcomes.length < QUESTIONS[question].mostOutcomes;
     return {
       title: `${shortLabel(decision)}: outcomes (${outcomes.length})`,
       intro: INTROS[question],
       entries: outcomes.map((outcome) => ({
-        value: outcomeHandle(outcome),
+        value: outcomeHash(outcome),
         label: outcomeName(decision, outcome),
         detail: outcome.meaning,
       })),
       rows: (shown) => [
-        ...menu("Edit an outcome", idOf("pickOutcome", ...address), shown),
+        ...menu("Edit an outcome", idOf("pickOutcome", ...ref), shown),
         ...buttons(
-          hasRoom &&
-            button("Add an outcome", idOf("openNewOutcome", ...address), { style: "primary" }),
-          button("Back to the decision", pageOf("panel", ...address)),
+          hasRoom && button("Add an outcome", idOf("openNewOutcome", ...ref), { style: "primary" }),
+          button("Back to the decision", pageOf("panel", ...ref)),
         ),
       ],
     };
   },
 });
 
-export const outcomeScreen = screen({
-  name: ACTIONS.outcome,
+const outcomeScreen = screen({
+  name: FRAGMENT_ACTIONS.outcome,
   access: "author",
   async layout(call, args) {
-    const {
-      decision,
-      outcome,
-      name,
-      position,
-      address,
-      outcomeAddress: at,
-    } = await outcomeAt(call, args);
-    const fields = outcomeFields(decision, outcome);
+    const { decision, outcome, name, position, ref, at } = await findOutcome(call, args);
+    const fields = outcomeSettings(decision, outcome);
     const count = decision.outcomes.length;
     return {
       title: `${shortLabel(decision)}: ${name}`,
@@ -94,9 +103,98 @@ export const outcomeScreen = screen({
         ...buttons(
           decision.question !== "noul" && button("Move", idOf("openOutcomeMove", ...at)),
           count > 2 && button("Remove", idOf("askRemoveOutcome", ...at), { style: "danger" }),
-          button("All outcomes", pageOf("outcomes", ...address)),
+          button("All outcomes", pageOf("outcomes", ...ref)),
         ),
       ],
     };
   },
 });
+
+const BLANK: Outcome = { name: "", meaning: "", guidance: "" };
+
+/** Saves a decision's new outcomes, and resolves to their hashes. */
+async function changeOutcomes(
+  call: Call,
+  args: readonly string[],
+  change: (decision: Decision) => Outcome[],
+): Promise<string[]> {
+  const { location, key } = await findDecision(call, args);
+  const saved = await editFragment(location, key, (now) =>
+    withOutcomes(asDecision(now), change(asDecision(now))),
+  );
+  return asDecision(saved).outcomes.map(outcomeHash);
+}
+
+export const outcomeActions = [
+  outcomesPicker,
+  outcomeScreen,
+
+  editing("pickOutcome", (call, { args, picked }) => outcomeScreen.open(call, [...args, picked])),
+
+  editing("openNewOutcome", async (call, { args }) => {
+    const { decision, ref } = await findDecision(call, args);
+    const fields = outcomeSettings(decision, BLANK).map((field) => ({
+      ...field,
+      required: field.key !== "guidance",
+    }));
+    await call.answer.ask({ id: idOf("saveNewOutcome", ...ref), title: "New outcome", fields });
+  }),
+
+  editing("saveNewOutcome", async (call, { args, texts }) => {
+    const typed = (key: keyof Outcome) => texts[key]?.trim() ?? "";
+    const outcome = { name: typed("name"), meaning: typed("meaning"), guidance: typed("guidance") };
+    const hashes = await changeOutcomes(call, args, ({ outcomes }) => [...outcomes, outcome]);
+    await outcomesPicker.open(call, args, { note: "Outcome added.", at: hashes.at(-1) });
+  }),
+
+  editing("openOutcomeField", async (call, { args }) => {
+    const { decision, outcome, name, at } = await findOutcome(call, args);
+    const field = fieldNamed(outcomeSettings(decision, outcome), args[3]);
+    const id = idOf("saveOutcomeField", ...at, field.key);
+    await call.answer.ask({ id, title: name, fields: formFields(field) });
+  }),
+
+  editing("saveOutcomeField", async (call, input) => {
+    const { args } = input;
+    const { decision, position, ref } = await findOutcome(call, args);
+    const fieldOf = (from: Decision) =>
+      fieldNamed(outcomeSettings(from, outcomeIn(from, args[2])), args[3]);
+    const field = fieldOf(decision);
+    const text = await readLongText(call, input, field);
+    const hashes = await changeOutcomes(call, args, (now) =>
+      now.outcomes.map((one) => (outcomeHash(one) === args[2] ? fieldOf(now).set(text) : one)),
+    );
+    const saved = [...ref, hashes[position - 1] ?? ""];
+    await outcomeScreen.open(call, saved, `${bold(field.label)} is saved.`);
+  }),
+
+  editing("openOutcomeMove", async (call, { args }) => {
+    const { decision, name, position, at } = await findOutcome(call, args);
+    const fields = [positionField(position, decision.outcomes.length)];
+    await call.answer.ask({ id: idOf("saveOutcomeMove", ...at), title: name, fields });
+  }),
+
+  editing("saveOutcomeMove", async (call, { args, texts }) => {
+    const position = readPosition(texts);
+    const hashes = await changeOutcomes(call, args, (now) =>
+      movedTo(now.outcomes, outcomeIn(now, args[2]), position),
+    );
+    const at = hashes[position - 1] ?? hashes.at(-1);
+    await outcomesPicker.open(call, args.slice(0, 2), { note: "Outcome moved.", at });
+  }),
+
+  editing("askRemoveOutcome", async (call, { args }) => {
+    const { name, at } = await findOutcome(call, args);
+    const question = `Remove the outcome ${bold(name)} and its text for good?`;
+    await confirm(call, question, "Remove", idOf("removeOutcome", ...at), pageOf("outcome", ...at));
+  }),
+
+  editing("removeOutcome", async (call, { args }) => {
+    const { position, ref } = await findOutcome(call, args);
+    const hashes = await changeOutcomes(call, args, (now) =>
+      now.outcomes.toSpliced(now.outcomes.indexOf(outcomeIn(now, args[2])), 1),
+    );
+    const at = hashes[position - 1] ?? hashes.at(-1);
+    await outcomesPicker.open(call, ref, { note: "Outcome removed.", at });
+  }),
+];

@@ -3,55 +3,59 @@ import { block, bold, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { lines, oneLine } from "../../lib/text.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
-import type { Decision, Fragment, Outcome } from "../../story/fragments/fragment.ts";
-import { inList, listFor } from "../../story/fragments/lists.ts";
-import { FIELD_NAMES } from "../../story/fragments/rules.ts";
+import { FRAGMENT_TYPES, type Fragment } from "../../story/fragments/fragment.ts";
+import {
+  type Decision,
+  OUTCOME_FIELDS,
+  type Outcome,
+} from "../../story/fragments/types/decision.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, fragmentAt, handleOf, idOf, pageOf, shelfId } from "./address.ts";
+import { FRAGMENT_ACTIONS, findFragment, fragmentHash, idOf, pageOf } from "./address.ts";
 import { nextStep } from "./advice.ts";
-import type { ChoiceField, Field, TypedField } from "./field.ts";
-import { choiceFieldsOf, fieldsOf, outcomeName, typedFieldsOf } from "./fields.ts";
-import { onOrOff, TYPES } from "./wording.ts";
+import {
+  type FormSetting,
+  formSettingsOf,
+  type MenuSetting,
+  menuSettingsOf,
+  outcomeName,
+  settingsOf,
+} from "./fields.ts";
+import { onOrOff } from "./wording.ts";
 
-export const textBlock = <T>({ label, value, hint }: TypedField<T>): string =>
+export const textBlock = <T>({ label, value, hint }: FormSetting<T>): string =>
   block(label, literal(value).trim() || `-# Empty. ${hint}`);
 
-function settingLine(field: Field): string {
+function settingLine(field: FormSetting | MenuSetting): string {
   const chosen = field.kind === "choice" && field.options.find((one) => one.value === field.value);
-  return `${bold(`${field.label}:`)} ${chosen ? chosen.name : literal(field.value) || "none"}`;
+  return `${bold(`${field.label}:`)} ${chosen ? chosen.label : literal(field.value) || "none"}`;
 }
 
 const outcomeBlock = (decision: Decision, outcome: Outcome) =>
   block(
     `Outcome: ${oneLine(outcomeName(decision, outcome))}`,
     lines(
-      `${FIELD_NAMES.meaning}: ${literal(outcome.meaning)}`,
-      outcome.guidance && `${FIELD_NAMES.guidance}: ${literal(outcome.guidance)}`,
+      `${OUTCOME_FIELDS.meaning.label}: ${literal(outcome.meaning)}`,
+      outcome.guidance && `${OUTCOME_FIELDS.guidance.label}: ${literal(outcome.guidance)}`,
     ),
   );
 
-/** Every choice shares one select, because a message has only five rows. */
-const settingOptions = ({ key, label, value, options }: ChoiceField) =>
+/** The options of all settings share one select, because a message has only five rows. */
+const settingOptions = ({ key, label, value, options }: MenuSetting) =>
   options.map((option) => ({
+    ...option,
     value: `${key}=${option.value}`,
-    label: `${label}: ${option.name}`,
-    description: option.hint,
-    ...(option.value === value ? { emoji: { name: "✅" } } : {}),
+    label: `${label}: ${option.label}`,
+    ...(option.value === value && { emoji: { name: "✅" } }),
   }));
 
-export function placeOf(all: readonly Fragment[], fragment: Fragment): [at: number, of: number] {
-  const list = inList(all, listFor(fragment));
-  return [list.indexOf(fragment) + 1, list.length];
-}
-
-/** All that a fragment says and is set to. `standing` goes between its type and what that is for. */
-function fragmentBlocks(fragment: Fragment, standing: string): string[] {
-  const [type, purpose] = TYPES[fragment.type];
-  const settings = fieldsOf(fragment).filter((f) => f.kind !== "text" && f.key !== "type");
-  const texts = typedFieldsOf(fragment).filter(({ kind }) => kind === "text");
+/** A fragment's texts and settings. `origin` ends the first line, after its type and switch. */
+function fragmentBlocks(fragment: Fragment, origin: string): string[] {
+  const { name, purpose } = FRAGMENT_TYPES[fragment.type];
+  const settings = settingsOf(fragment).filter((f) => f.kind !== "text" && f.key !== "type");
+  const texts = formSettingsOf(fragment).filter(({ kind }) => kind === "text");
   const decision = fragment.type === "decision" ? fragment : undefined;
   return [
-    `**${type}** · ${onOrOff(fragment.enabled)} · ${standing}\n-# ${purpose}.`,
+    `**${name}** · ${onOrOff(fragment.enabled)} · ${origin}\n-# ${purpose}.`,
     lines(...settings.map(settingLine)),
     ...texts.map(textBlock),
     ...(decision?.outcomes.map((outcome) => outcomeBlock(decision, outcome)) ?? []),
@@ -59,13 +63,13 @@ function fragmentBlocks(fragment: Fragment, standing: string): string[] {
   ];
 }
 
-/** A set-up's fragment, to read as an example. */
+/** Shows a set-up's fragment, which authors can read as an example but not edit. */
 export const readyMadePanel = screen({
-  name: ACTIONS.readyMade,
+  name: FRAGMENT_ACTIONS.readyMade,
   access: "author",
-  async layout({ store, scene }, [handle]) {
+  async layout({ store, scene }, [hash]) {
     const { defined = [] } = scene ? await fragmentsIn(store, scene) : {};
-    const fragment = defined.find((one) => one.readyMade && handleOf(one) === handle);
+    const fragment = defined.find((one) => one.readyMade && fragmentHash(one) === hash);
     if (!fragment) {
       throw new Refusal("Its scene is no longer in this channel. See `/fragment list`.");
     }
@@ -79,40 +83,35 @@ export const readyMadePanel = screen({
   },
 });
 
-export const panel = screen({
-  name: ACTIONS.panel,
+export const fragmentPanel = screen({
+  name: FRAGMENT_ACTIONS.panel,
   access: "author",
   async layout(call, args) {
-    const { all, fragment, address } = await fragmentAt(call, args);
-    const typed = typedFieldsOf(fragment);
-    const [at, of] = placeOf(all, fragment);
+    const { fragment, ref, position, count } = await findFragment(call, args);
+    const typed = formSettingsOf(fragment);
+    const opposite = onOrOff(!fragment.enabled);
     return {
       title: oneLine(fragment.label),
       blocks: [
-        nextStep(fragment) ?? "",
-        ...fragmentBlocks(fragment, `position ${at} of ${of}`),
+        nextStep(fragment),
+        ...fragmentBlocks(fragment, `position ${position} of ${count}`),
         "-# `/fragment test` tries it, and changes nothing.",
       ],
       rows: [
         ...buttons(
-          ...typed.map(({ key, label }) => button(label, idOf("openField", ...address, key))),
-          fragment.type === "decision" &&
-            button(FIELD_NAMES.outcomes, pageOf("outcomes", ...address)),
+          ...typed.map(({ key, label }) => button(label, idOf("openField", ...ref, key))),
+          fragment.type === "decision" && button("Outcomes", pageOf("outcomes", ...ref)),
         ),
         ...select(
           "Change a setting",
-          idOf("choose", ...address),
-          choiceFieldsOf(fragment).flatMap(settingOptions),
+          idOf("choose", ...ref),
+          menuSettingsOf(fragment).flatMap(settingOptions),
         ),
         ...buttons(
-          button(
-            `Switch ${onOrOff(!fragment.enabled)}`,
-            idOf("toggle", ...address, onOrOff(!fragment.enabled)),
-            { style: "primary" },
-          ),
-          of > 1 && button("Move", idOf("openMove", ...address)),
-          button("Delete", idOf("askDelete", ...address), { style: "danger" }),
-          button("All fragments", shelfId(address[0])),
+          button(`Switch ${opposite}`, idOf("toggle", ...ref, opposite), { style: "primary" }),
+          count > 1 && button("Move", idOf("openMove", ...ref)),
+          button("Delete", idOf("askDelete", ...ref), { style: "danger" }),
+          button("All fragments", pageOf("list", ref[0])),
         ),
       ],
     };

@@ -1,7 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { clip, oneLine, percent } from "../../lib/text.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import { RESOLUTIONS } from "../../story/fragments/rules.ts";
+import { RESOLUTIONS } from "../../story/fragments/types/decision.ts";
 import type { Ruling } from "../../story/rulings.ts";
 
 const BAR_LENGTH = 10;

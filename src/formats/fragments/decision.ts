@@ -2,58 +2,51 @@ import { z } from "zod";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { isObject } from "../../models/http/json.ts";
 import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
-import type { Decision, Outcome } from "../../story/fragments/fragment.ts";
-import { QUESTIONS } from "../../story/fragments/rules.ts";
+import {
+  type Decision,
+  decisionType,
+  OUTCOME_FIELDS,
+  type Outcome,
+  QUESTIONS,
+} from "../../story/fragments/types/decision.ts";
 import { keysAsWritten, orderedObject, parseJsonKeepingOrder } from "../json.ts";
-import { type Item, repeatedKeys } from "./item.ts";
+import { type ItemReader, repeatedKeys } from "./item.ts";
 
-/** The key in a file that holds each of a decision's fields. */
-export const DECISION_KEYS = {
-  question: "decision_type",
-  inject: "decision_inject",
-  situation: "decision_state_template",
-  instructions: "decision_instructions",
-  outcomes: "decision_criteria",
-  name: "decision_criteria",
-  meaning: "decision_criteria",
-  guidance: "decision_outputs",
-  resolution: "decision_resolution",
-  threshold: "decision_threshold",
-  minConfidence: "decision_confidence_floor",
-} as const;
-
-const { outcomes: CRITERIA, guidance: OUTPUTS } = DECISION_KEYS;
+const { fields } = decisionType;
+const CRITERIA = OUTCOME_FIELDS.meaning.fileKey;
+const OUTPUTS = OUTCOME_FIELDS.guidance.fileKey;
 const PLACEMENT = "decision_placement";
 
-export function readDecision(item: Item) {
+/** Reads a decision's fields. Unlike in other types, an unknown value is a fault. */
+export function readDecision(item: ItemReader) {
   const placement = item.oneOf(PLACEMENT, ["before_director", "after_director"]);
   if (placement) item.readAs(PLACEMENT, placement, "before_director");
 
-  const situation = item.text(DECISION_KEYS.situation);
+  const situation = item.text(fields.situation.fileKey);
   const macros = new Set(macrosIn(situation).map(({ macro }) => macro.name));
   for (const name of UNFILLED_MACROS.filter((unfilled) => macros.has(unfilled))) {
     item.remarks.push(`Troupe has no value for \`{{${name}}}\` in a Situation`);
   }
 
-  const question = item.oneOf(DECISION_KEYS.question, ["noul", "choice", "score"]) ?? "noul";
+  const question = item.oneOf(fields.question.fileKey, ["noul", "choice", "score"]) ?? "noul";
   const { resolutions } = QUESTIONS[question];
-  const resolution = item.oneOf(DECISION_KEYS.resolution, resolutions);
+  const resolution = item.oneOf(fields.resolution.fileKey, resolutions);
   if (!resolution && question !== "noul") {
-    item.fault(DECISION_KEYS.resolution, `must be given for a ${question}`);
+    item.fault(fields.resolution.fileKey, `must be given for a ${question}`);
   }
   return {
     question,
-    inject: item.oneOf(DECISION_KEYS.inject, ["director", "writer", "both"]) ?? "both",
+    inject: item.oneOf(fields.inject.fileKey, ["director", "writer", "both"]) ?? "both",
     situation,
-    instructions: item.text(DECISION_KEYS.instructions),
+    instructions: item.text(fields.instructions.fileKey),
     outcomes: readOutcomes(item, question),
     resolution: resolution ?? resolutions[0],
-    threshold: item.parsed(DECISION_KEYS.threshold, z.number(), "a number") ?? null,
-    minConfidence: item.parsed(DECISION_KEYS.minConfidence, z.number(), "a number") ?? null,
+    threshold: item.share(fields.threshold.fileKey),
+    minConfidence: item.share(fields.minConfidence.fileKey),
   };
 }
 
-function readOutcomes(item: Item, question: Decision["question"]): Outcome[] {
+function readOutcomes(item: ItemReader, question: Decision["question"]): Outcome[] {
   const criteria = readTexts(item, CRITERIA, question === "score" ? "list" : "object");
   const outputs = readTexts(item, OUTPUTS, "object");
   if (!criteria) return [];
@@ -73,9 +66,9 @@ function readOutcomes(item: Item, question: Decision["question"]): Outcome[] {
   }));
 }
 
-/** Named texts in their authored order. A list's are named "0", "1"… */
-function readTexts(item: Item, key: string, shape: "list" | "object") {
-  const value = unwrapped(item.take(key));
+/** Reads named texts in the order written. Those in a list are named "0", "1"… */
+function readTexts(item: ItemReader, key: string, shape: "list" | "object") {
+  const value = parseIfText(item.take(key));
   let entries: [string, unknown][] | undefined;
   if (shape === "list" && Array.isArray(value)) entries = Object.entries(value);
   if (shape === "object" && isObject(value)) {
@@ -89,7 +82,7 @@ function readTexts(item: Item, key: string, shape: "list" | "object") {
 }
 
 /** Criteria and outputs may arrive as JSON within a string. */
-function unwrapped(value: unknown): unknown {
+function parseIfText(value: unknown): unknown {
   if (typeof value !== "string") return value;
   try {
     return parseJsonKeepingOrder(value);
@@ -99,8 +92,8 @@ function unwrapped(value: unknown): unknown {
   }
 }
 
-/** An item as it came, but with options that storing would reorder held as JSON within a string. */
-export function storable(source: unknown): unknown {
+/** Prepares an unusable item for storing. Options that JSON would reorder go into a string. */
+export function withOrderKept(source: unknown): unknown {
   const criteria = isObject(source) && source[CRITERIA];
   if (!isObject(source) || !isObject(criteria)) return source;
   const names = keysAsWritten(criteria);
@@ -109,21 +102,19 @@ export function storable(source: unknown): unknown {
   return { ...source, [CRITERIA]: `{${pairs.join(",")}}` };
 }
 
+/** The keys that a file has first. `writeItem` adds those of the remaining fields. */
 export function writeDecision(decision: Decision): Record<string, unknown> {
   const { question, outcomes } = decision;
   return {
-    [DECISION_KEYS.question]: question,
+    [fields.question.fileKey]: question,
     [PLACEMENT]: "before_director",
-    [DECISION_KEYS.inject]: decision.inject,
-    [DECISION_KEYS.situation]: decision.situation,
-    [DECISION_KEYS.instructions]: decision.instructions,
+    [fields.inject.fileKey]: decision.inject,
+    [fields.situation.fileKey]: decision.situation,
+    [fields.instructions.fileKey]: decision.instructions,
     [CRITERIA]:
       question === "score"
         ? outcomes.map(({ meaning }) => meaning)
         : orderedObject(outcomes.map(({ name, meaning }) => [name, meaning])),
     [OUTPUTS]: orderedObject(outcomes.map(({ name, guidance }) => [name, guidance])),
-    [DECISION_KEYS.resolution]: decision.resolution,
-    [DECISION_KEYS.threshold]: decision.threshold,
-    [DECISION_KEYS.minConfidence]: decision.minConfidence,
   };
 }

@@ -2,13 +2,13 @@ import { z } from "zod";
 import { quoted } from "../../lib/refusal.ts";
 import { keysAsWritten } from "../json.ts";
 
-/** A key or a value from someone's file, fit to stand in a message. */
+/** A key or a value from someone's file, quoted so that it is safe in a message. */
 export function cited(value: unknown): string {
   if (typeof value !== "string") return quoted(JSON.stringify(value)).slice(1, -1);
   return /^[a-z_][\w-]{0,63}$/i.test(value) ? `\`${value}\`` : quoted(value);
 }
 
-/** Tells "3" from 3, where the difference may be the fault. */
+/** Like `cited`, but tells "3" from 3, since that difference may be the fault. */
 const found = (value: unknown) =>
   typeof value === "string" ? `the text ${quoted(value)}` : cited(value);
 
@@ -19,8 +19,8 @@ export function repeatedKeys(object: object): string[] {
   return [...new Set(repeats)].map((key) => `${cited(key)} is given twice, and the last is used`);
 }
 
-/** One item of a fragment list, read key by key. It notes all that it could not take as written. */
-export class Item {
+/** Reads one item of a fragment list, key by key, and notes all that it could not take as written. */
+export class ItemReader {
   /** By key: why the item cannot be used. */
   readonly faults = new Map<string, string>();
   readonly remarks: string[];
@@ -41,7 +41,7 @@ export class Item {
     return value;
   }
 
-  /** The first fault of a key stands: later ones tend to follow from it. */
+  /** Keeps only the first fault of a key, since later ones tend to follow from it. */
   fault(key: string, text: string): void {
     if (!this.faults.has(key)) this.faults.set(key, text);
   }
@@ -58,7 +58,7 @@ export class Item {
     return used;
   }
 
-  /** Undefined when it is missing, null or at fault. */
+  /** A key's value, or undefined when it is missing, null or invalid. */
   parsed<T>(key: string, schema: z.ZodType<T>, wanted: string): T | undefined {
     const value = this.take(key);
     const result = schema.nullish().safeParse(value);
@@ -70,12 +70,16 @@ export class Item {
     return this.parsed(key, z.string(), "text") ?? "";
   }
 
-  /** Any other value is a fault. */
+  share(key: string): number | null {
+    return this.parsed(key, z.number(), "a number") ?? null;
+  }
+
+  /** Reads one of `values`. Any other value is a fault. */
   oneOf<const V extends string>(key: string, values: readonly V[]): V | undefined {
     return this.parsed(key, z.enum(values), `one of ${values.map(cited).join(", ")}`);
   }
 
-  /** Any other value is read as the default. */
+  /** Reads one of `values`. Any other value is read as the default, with a remark. */
   choice<const V extends string>(key: string, values: readonly V[], byDefault: V): V {
     const value = this.take(key) ?? byDefault;
     return values.find((known) => known === value) ?? this.readAs(key, value, byDefault);

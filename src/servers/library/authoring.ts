@@ -2,26 +2,28 @@ import { STARTER_FRAGMENTS } from "../../content/starter-fragments.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Store } from "../../storage/store.ts";
-import { type Fragment, keyOf, type Unusable } from "../../story/fragments/fragment.ts";
+import {
+  FRAGMENT_TYPES,
+  type Fragment,
+  keyOf,
+  type Unusable,
+} from "../../story/fragments/fragment.ts";
 import {
   byList,
   CARD_LIMIT,
   freeId,
   inList,
   LISTS,
-  listFor,
-  merged,
+  mergeFragments,
   movedTo,
   SERVER_LIMIT,
 } from "../../story/fragments/lists.ts";
-import { newFragment } from "../../story/fragments/reshape.ts";
-import { assertValid } from "../../story/fragments/rules.ts";
+import { assertValid, newFragment } from "../../story/fragments/rules.ts";
 import { characterById, editCharacter } from "./characters.ts";
-import type { Library } from "./servers.ts";
-import { changeServer } from "./servers.ts";
+import { changeServer, type Library } from "./servers.ts";
 
 /** Where fragments are kept: with a server, or on one of its cards. */
-export interface Shelf extends Library {
+export interface FragmentLocation extends Library {
   characterId?: string | undefined;
 }
 
@@ -32,16 +34,30 @@ const UNTITLED = "Untitled";
 export const fragmentGone = () =>
   new Refusal("That fragment has been deleted or given another ID. Open the list again.");
 
-export async function fragmentsOn({ store, serverId, characterId }: Shelf): Promise<Fragments> {
+export async function fragmentsAt({
+  store,
+  serverId,
+  characterId,
+}: FragmentLocation): Promise<Fragments> {
   if (characterId === undefined) return fragmentsOf(store, serverId);
   return (await characterById({ store, serverId }, characterId)).card.fragments;
 }
 
-async function save(shelf: Shelf, change: (all: Fragments) => Fragment[]): Promise<void> {
-  const { store, serverId, characterId } = shelf;
+/** Runs `change` with no other change in between, and saves the fragments that it returns. */
+async function changeFragments<T>(
+  location: FragmentLocation,
+  change: (all: Fragments) => [Fragments, result: T],
+) {
+  const { store, serverId, characterId } = location;
+  let result!: T;
+  const apply = (all: Fragments) => {
+    const changed = change(all);
+    result = changed[1];
+    return byList(changed[0]);
+  };
   if (characterId === undefined) {
     await changeServer(store, serverId, async (server) => {
-      const fragments = change(await fragmentsOf(store, serverId));
+      const fragments = apply(await fragmentsOf(store, serverId));
       if (fragments.length > SERVER_LIMIT) {
         throw new Refusal(
           `A server holds ${SERVER_LIMIT} fragments, and that would make ${fragments.length}. Make room with \`/fragment delete\`.`,
@@ -50,23 +66,13 @@ async function save(shelf: Shelf, change: (all: Fragments) => Fragment[]): Promi
       await store.fragments.set(serverId, fragments);
       return server;
     });
-    return;
+    return result;
   }
-  await editCharacter(shelf, characterId, (card) => {
-    const fragments = change(card.fragments);
+  await editCharacter(location, characterId, (card) => {
+    const fragments = apply(card.fragments);
     const full = LISTS.find((list) => inList(fragments, list).length > CARD_LIMIT);
     if (full) throw new Refusal(`A card holds ${CARD_LIMIT} ${full} fragments. Delete one first.`);
     return { ...card, fragments };
-  });
-}
-
-/** Runs `change` with the shelf to itself. It returns the fragments to save, and a result. */
-async function changeShelf<T>(shelf: Shelf, change: (all: Fragments) => [Fragments, T]) {
-  let result!: T;
-  await save(shelf, (all) => {
-    const changed = change(all);
-    result = changed[1];
-    return byList(changed[0]);
   });
   return result;
 }
@@ -77,17 +83,25 @@ function withKey(all: Fragments, key: string): Fragment {
   return fragment;
 }
 
-export function addFragment(shelf: Shelf, type: Fragment["type"], typed = ""): Promise<Fragment> {
+export function addFragment(
+  location: FragmentLocation,
+  type: Fragment["type"],
+  typed = "",
+): Promise<Fragment> {
   const label = oneLine(typed) || UNTITLED;
-  return changeShelf(shelf, (all) => {
+  return changeFragments(location, (all) => {
     const fragment = newFragment(type, freeId(type, label, all), label);
     return [[...all, fragment], fragment];
   });
 }
 
-/** Saves the edit if it leaves the fragment valid. An untitled one takes its id from its label. */
-export function editFragment(shelf: Shelf, key: string, edit: (fragment: Fragment) => Fragment) {
-  return changeShelf(shelf, (all) => {
+/** Saves an edit if the result is valid. An untitled fragment takes its id from its first label. */
+export function editFragment(
+  location: FragmentLocation,
+  key: string,
+  edit: (fragment: Fragment) => Fragment,
+) {
+  return changeFragments(location, (all) => {
     const before = withKey(all, key);
     const others = all.filter((one) => one !== before);
     const edited = edit(before);
@@ -102,23 +116,33 @@ export function editFragment(shelf: Shelf, key: string, edit: (fragment: Fragmen
 }
 
 /** `position` counts from 1 within the fragment's own list. Resolves to where it ended up. */
-export function moveFragment(shelf: Shelf, key: string, position: number): Promise<number> {
-  return changeShelf(shelf, (all) => {
+export function moveFragment(
+  location: FragmentLocation,
+  key: string,
+  position: number,
+): Promise<number> {
+  return changeFragments(location, (all) => {
     const fragment = withKey(all, key);
-    const list = movedTo(inList(all, listFor(fragment)), fragment, position);
+    const list = movedTo(inList(all, FRAGMENT_TYPES[fragment.type].list), fragment, position);
     return [[...all.filter((one) => !list.includes(one)), ...list], list.indexOf(fragment) + 1];
   });
 }
 
-export function deleteFragment(shelf: Shelf, key: string): Promise<void> {
-  return save(shelf, (all) => all.toSpliced(all.indexOf(withKey(all, key)), 1));
+export function deleteFragment(location: FragmentLocation, key: string): Promise<void> {
+  return changeFragments(location, (all) => [
+    all.toSpliced(all.indexOf(withKey(all, key)), 1),
+    undefined,
+  ]);
 }
 
 /** Resolves to the fragments that were replaced, as they were. */
-export function importFragments(shelf: Shelf, incoming: Fragments): Promise<Fragment[]> {
+export function importFragments(
+  location: FragmentLocation,
+  incoming: Fragments,
+): Promise<Fragment[]> {
   const keys = new Set(incoming.map(keyOf));
-  return changeShelf(shelf, (all) => [
-    merged(all, incoming),
+  return changeFragments(location, (all) => [
+    mergeFragments(all, incoming),
     all.filter((one) => keys.has(keyOf(one))),
   ]);
 }

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { type Fragment, keyOf } from "./fragment.ts";
-import { COOLDOWN_LIMIT } from "./rules.ts";
+import { COOLDOWN_LIMIT } from "./types/declare.ts";
 
-/** What a branch remembers of its fragments. Each reply carries it, so it follows the branch. */
+/** Fragments' cooldowns and the active moods. Each reply stores them, so they follow the branch. */
 export const cooldownsSchema = z.object({
-  /** By key: the exchanges completed since a fragment acted, as this exchange began. */
+  /** By fragment key: how many exchanges had completed since it acted, when this one began. */
   rested: z.record(z.string(), z.number()),
-  /** The keys of those whose cooldown this exchange has started so far. */
+  /** The keys of the fragments whose cooldown has started in this exchange. */
   acted: z.array(z.string()),
   /** The ids of the moods that are on. */
   moods: z.array(z.string()),
@@ -27,7 +27,7 @@ export function advanceCooldowns({ rested, acted, moods }: Cooldowns): Cooldowns
   };
 }
 
-/** How many exchanges a fragment has yet to sit out, this one included. */
+/** How many exchanges a fragment is still skipped for, this one included. */
 export function cooldownLeft({ rested }: Cooldowns, fragment: Fragment): number {
   return Math.max(0, fragment.cooldown - (rested[keyOf(fragment)] ?? Infinity));
 }

@@ -7,12 +7,12 @@ const SITUATION_VALUES = [
   "recent_history",
   "description",
 ];
-/** Situation values of later revisions of Orb. Sent as written, they would mislead the Judge. */
+/** Macros of later revisions of Orb that Troupe cannot fill. Left in, they would mislead the Judge. */
 export const UNFILLED_MACROS = ["state", "scene_guidance"];
 const NOTES = ["//", "comment", "hidden_key"];
 const HISTORY = /^recent_history(?:::(?:[1-9]|[1-4]\d|50))?$/i;
 
-/** Every macro that could be expanded, and whether it stands in an option of a random or pick. */
+/** Every macro that could be expanded, and whether it is in an option of `random` or `pick`. */
 export function macrosIn(template: string): { macro: Macro; inOption: boolean }[] {
   const found: { macro: Macro; inOption: boolean }[] = [];
   const collect = (pieces: readonly TemplatePiece[], inOption: boolean) => {

@@ -2,24 +2,24 @@ import type { CastMember } from "../cast.ts";
 import type { Scene } from "../scene.ts";
 import { type Fragment, keyOf } from "./fragment.ts";
 
-/** A fragment as one scene has it: `enabled` is after the scene's own switches. */
+/** A fragment in one scene. Its `enabled` takes the scene's own switches into account. */
 export type InScene<F extends Fragment = Fragment> = F & {
-  /** The cast member whose card brought it. */
+  /** The cast member whose card holds the fragment. */
   owner?: CastMember;
-  /** It came with the scene's set-up. */
+  /** Whether the fragment comes from the scene's set-up. */
   readyMade?: true;
 };
 
 export interface SceneFragments {
-  /** On or off, in run order: the server's, the set-up's, then each card's. */
+  /** Every fragment, on or off, in run order: the server's, the set-up's, then each card's. */
   defined: InScene[];
   /** Cards' fragments whose id was already taken. */
   shadowed: InScene[];
 }
 
 /**
- * A set-up's fragment stands in for the server's, and either beats a card's, even when off. Among
- * cards, the first that is on wins.
+ * Gathers a scene's fragments. Where ids clash, a set-up's replaces the server's, and either beats
+ * a card's, even when off. Among cards, the first that is on wins.
  */
 export function fragmentsInScene(
   own: readonly Fragment[],

@@ -1,21 +1,18 @@
-import { type Fragment, keyOf } from "./fragment.ts";
+import { FRAGMENT_TYPES, type Fragment, keyOf } from "./fragment.ts";
 import { idProblem } from "./rules.ts";
 
 export const SERVER_LIMIT = 200;
-/** For each of a card's two lists. */
+/** The most fragments in each of a card's two lists. */
 export const CARD_LIMIT = 50;
 
 /** Moods and all the rest are two lists, each with its own ids and order. */
 export const LISTS = ["mood", "interactive"] as const;
 export type List = (typeof LISTS)[number];
 
-export const listFor = ({ type }: Pick<Fragment, "type">): List =>
-  type === "mood" ? "mood" : "interactive";
-
 export const inList = (fragments: readonly Fragment[], list: List): Fragment[] =>
-  fragments.filter((fragment) => listFor(fragment) === list);
+  fragments.filter(({ type }) => FRAGMENT_TYPES[type].list === list);
 
-/** Moods first, as in a file. */
+/** Sorts fragments with the moods first, as in a file. */
 export const byList = (fragments: readonly Fragment[]): Fragment[] =>
   LISTS.flatMap((list) => inList(fragments, list));
 
@@ -30,15 +27,18 @@ export function freeId(type: Fragment["type"], label: string, others: readonly F
   }
 }
 
-/** `position` counts from 1. Past the end means last. */
+/** Moves an item to `position`, counted from 1. A position past the end means last. */
 export const movedTo = <T>(items: readonly T[], item: T, position: number): T[] =>
   items.filter((other) => other !== item).toSpliced(position - 1, 0, item);
 
 /**
- * Replacements take the places of what they replace, and new fragments go as late as they can,
- * so that `incoming` keeps its own order throughout.
+ * Merges imported fragments into `own`. Replacements take the places of what they replace, and new
+ * fragments go as late as they can, so that `incoming` keeps its own order throughout.
  */
-export function merged(own: readonly Fragment[], incoming: readonly Fragment[]): Fragment[] {
+export function mergeFragments(
+  own: readonly Fragment[],
+  incoming: readonly Fragment[],
+): Fragment[] {
   const owned = new Set(own.map(keyOf));
   const arriving = new Set(incoming.map(keyOf));
   return LISTS.flatMap((list) => {

@@ -1,103 +1,45 @@
-import { quoted, Refusal } from "../../lib/refusal.ts";
+import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
-import { macroMisuse } from "./decision-macros.ts";
-import type { Decision, Fragment } from "./fragment.ts";
+import { FRAGMENT_TYPES, type Fragment, fragmentSchema } from "./fragment.ts";
+import { OUTCOME_FIELDS } from "./types/decision.ts";
+import { COOLDOWN_LIMIT, type Field, type FieldCheck, typedField } from "./types/declare.ts";
 
-/** The most that the editor takes, in characters. Imported text may be longer and is still valid. */
-export const FORM_CAPS = {
-  id: 64,
-  label: 200,
-  injectionLabel: 200,
-  description: 10_000,
-  promptText: 50_000,
-  negativePrompt: 50_000,
-  gate: 2000,
-  situation: 16_384,
-  instructions: 8192,
-  name: 64,
-  meaning: 8192,
-  guidance: 10_000,
-} as const;
+const HINTS = {
+  label: "Its name in lists and in the Inspector.",
+  id: "Its key in files and tools. Scenes' switches and state stay with the old ID.",
+  heading: "Its heading in prompts. If empty, the label.",
+  cooldown: `How many exchanges it rests for after acting: 0 to ${COOLDOWN_LIMIT}.`,
+};
 
-export const COOLDOWN_LIMIT = 50;
-export const GATE_REPLIES_LIMIT = 10;
+export const COMMON_FIELDS = {
+  label: typedField("line", "Label", "label", 200, HINTS.label),
+  id: typedField("line", "ID", "id", 64, HINTS.id),
+  injectionLabel: typedField("line", "Injection label", "injection_label", 200, HINTS.heading),
+  cooldown: typedField("count", "Cooldown", "cooldown_turns", COOLDOWN_LIMIT, HINTS.cooldown),
+};
 
-/** The Agent's tools have these arguments of their own, beside one for each fragment. */
+/** A fragment's id names an argument of the Agent's tools, which already have these arguments. */
 const RESERVED_IDS = ["moods", "speaking_plan", "retire"];
 
-interface QuestionRules {
-  resolutions: readonly [Decision["resolution"], ...Decision["resolution"][]];
-  /** Every question has at least two. */
-  mostOutcomes: number;
+export const ownFieldsOf = (type: Fragment["type"]): [key: string, field: Field<Fragment>][] =>
+  Object.entries(FRAGMENT_TYPES[type].fields);
+
+/** Any field that a fragment of this type, or one of its outcomes, can have. */
+export function fieldOf(type: Fragment["type"], key: string): Field<Fragment> {
+  const { descriptionHint, fields } = FRAGMENT_TYPES[type];
+  const description = typedField("text", "Description", "description", 10_000, descriptionHint);
+  const all: Record<string, Field<Fragment>> = {
+    ...COMMON_FIELDS,
+    ...OUTCOME_FIELDS,
+    description,
+    ...fields,
+  };
+  if (!all[key]) throw new Error(`A ${type} fragment has no field ${key}`);
+  return all[key];
 }
 
-export const QUESTIONS: Record<Decision["question"], QuestionRules> = {
-  noul: { resolutions: ["threshold", "roll"], mostOutcomes: 2 },
-  choice: { resolutions: ["argmax", "weighted", "gated"], mostOutcomes: 255 },
-  score: { resolutions: ["argmax", "weighted", "nearest"], mostOutcomes: 10 },
-};
-
-export const RESOLUTIONS: Record<Decision["resolution"], readonly [name: string, hint: string]> = {
-  threshold: ["Threshold", "Yes when its probability meets the threshold"],
-  roll: ["Roll", "Yes as often as its probability says"],
-  argmax: ["Most likely", "The likeliest outcome. The earlier one wins a tie"],
-  weighted: ["Random by odds", "A draw among the outcomes, by their probabilities"],
-  gated: [
-    "First option gates, else random",
-    "The first option if it is the likeliest, or else a draw among the rest",
-  ],
-  nearest: ["Closest level", "The level nearest to the Judge's score"],
-};
-
-/** What authors call each field. */
-export const FIELD_NAMES = {
-  type: "Type",
-  id: "ID",
-  label: "Label",
-  injectionLabel: "Injection label",
-  description: "Description",
-  cooldown: "Cooldown",
-  required: "Required",
-  promptText: "Prompt text",
-  negativePrompt: "Negative prompt",
-  mode: "Mode",
-  update: "Update",
-  inject: "Inject",
-  scope: "Scope",
-  visibility: "Seen by",
-  gate: "Run only when",
-  gateReplies: "History",
-  question: "Question type",
-  situation: "Situation",
-  instructions: "Question",
-  outcomes: "Outcomes",
-  name: "Name",
-  meaning: "What it means",
-  guidance: "What the story does",
-  resolution: "Resolution",
-  threshold: "Threshold",
-  minConfidence: "Min confidence",
-} as const;
-
-export type FieldKey = keyof typeof FIELD_NAMES;
-
-export interface Problem {
-  field: FieldKey;
-  /** Reads on from the field's name, and is safe as Markdown. */
-  text: string;
-}
-
-const check = (field: FieldKey, text: string | false | undefined): Problem[] =>
-  text ? [{ field, text }] : [];
-
-const blank = (text: string) => !oneLine(text) && "must not be blank";
-
-const notCount = (value: number, most: number) =>
-  !(Number.isInteger(value) && value >= 0 && value <= most) &&
-  `must be a whole number from 0 to ${most}`;
-
-const notShare = (value: number | null) =>
-  !(value !== null && value >= 0 && value <= 1) && "must be a number from 0 to 1";
+export const newFragment = (type: Fragment["type"], id: string, label: string): Fragment =>
+  fragmentSchema.parse({ ...FRAGMENT_TYPES[type].initial, type, id, label });
 
 export function idProblem({ type, id }: Pick<Fragment, "type" | "id">): string | undefined {
   if (!/^[a-z0-9][a-z0-9_-]{0,63}$/.test(id)) {
@@ -108,65 +50,54 @@ export function idProblem({ type, id }: Pick<Fragment, "type" | "id">): string |
 }
 
 /** Everything that keeps a fragment from being saved. */
-export function problemsWith(fragment: Fragment): Problem[] {
-  const gateReplies = fragment.type === "post_processing" ? fragment.gateReplies : 0;
-  return [
-    ...check("id", idProblem(fragment)),
-    ...check("label", blank(fragment.label)),
-    ...check("cooldown", notCount(fragment.cooldown, COOLDOWN_LIMIT)),
-    ...check("gateReplies", notCount(gateReplies, GATE_REPLIES_LIMIT)),
-    ...(fragment.type === "decision" ? decisionProblems(fragment) : []),
+export function problemsWith(fragment: Fragment): { field: string; text: string }[] {
+  const counts = Object.entries(fragment).flatMap(([key, value]): FieldCheck[] => {
+    if (typeof value !== "number") return [];
+    const field = fieldOf(fragment.type, key);
+    if (field.kind !== "count") return [];
+    const inRange = Number.isInteger(value) && value >= 0 && value <= field.max;
+    return [[key, !inRange && `must be a whole number from 0 to ${field.max}`]];
+  });
+  const checks: FieldCheck[] = [
+    ["id", idProblem(fragment)],
+    ["label", !oneLine(fragment.label) && "must not be blank"],
+    ...counts,
+    ...(FRAGMENT_TYPES[fragment.type].checks?.(fragment) ?? []),
   ];
+  return checks.flatMap(([field, text]) => (text ? { field, text } : []));
 }
 
 export function assertValid(fragment: Fragment): void {
-  const lines = problemsWith(fragment).map(({ field, text }) => `${FIELD_NAMES[field]}: ${text}.`);
+  const lines = problemsWith(fragment).map(
+    ({ field, text }) => `${fieldOf(fragment.type, field).label}: ${text}.`,
+  );
   if (lines.length > 0) throw new Refusal(lines.join("\n"));
 }
 
-function decisionProblems(decision: Decision): Problem[] {
-  const { question, situation, instructions, resolution, threshold, minConfidence } = decision;
-  const { resolutions } = QUESTIONS[question];
-  const allowed = resolutions.map((one) => `\`${one}\``).join(", ");
-  return [
-    ...check("situation", blank(situation) || macroMisuse(situation, "situation")),
-    ...check("instructions", blank(instructions) || macroMisuse(instructions, "elsewhere")),
-    ...outcomeProblems(decision),
-    ...check("resolution", !resolutions.includes(resolution) && `must be one of ${allowed}`),
-    ...check(
-      "threshold",
-      resolution === "threshold"
-        ? notShare(threshold)
-        : threshold !== null && "belongs to the Threshold resolution alone",
-    ),
-    ...check(
-      "minConfidence",
-      minConfidence !== null &&
-        (question === "noul" ? "does not apply to a yes/no question" : notShare(minConfidence)),
-    ),
-  ];
+/** Changes the type. A value is kept if both types declare the very same field for it. */
+export function withType(fragment: Fragment, type: Fragment["type"]): Fragment {
+  if (type === fragment.type) return fragment;
+  const former = new Map(ownFieldsOf(fragment.type));
+  const reset = ownFieldsOf(type).filter(([key, field]) => former.get(key) !== field);
+  const unset = Object.fromEntries(reset.map(([key]) => [key, undefined]));
+  return fragmentSchema.parse({ ...fragment, ...unset, ...FRAGMENT_TYPES[type].initial, type });
 }
 
-function outcomeProblems({ question, outcomes }: Decision): Problem[] {
-  const names = outcomes.map(({ name }) => name);
-  const { mostOutcomes } = QUESTIONS[question];
-  if (question === "noul" && (names.length !== 2 || names.join() !== "true,false")) {
-    return check("outcomes", "must be exactly `true` and `false` for a yes/no question");
-  }
-  if (names.length < 2 || names.length > mostOutcomes) {
-    const kind = question === "score" ? "levels" : "options";
-    return check("outcomes", `must have 2 to ${mostOutcomes} ${kind}, not ${names.length}`);
-  }
-  if (question === "score" && names.some((name, level) => name !== String(level))) {
-    return check("outcomes", "must be numbered from 0 for a score");
-  }
-  return outcomes.flatMap(({ name, meaning, guidance }, at) => {
-    const misnamed = !oneLine(name) || [...name].length > FORM_CAPS.name;
-    return [
-      ...check("name", misnamed && `must name each option in 1 to ${FORM_CAPS.name} characters`),
-      ...check("name", names.indexOf(name) < at && "must give each option a name of its own"),
-      ...check("meaning", blank(meaning) || macroMisuse(meaning, "elsewhere")),
-      ...check("guidance", macroMisuse(guidance, "elsewhere")),
-    ].map(({ field, text }) => ({ field, text: `${text} (see ${quoted(name)})` }));
-  });
+/** The texts that a change of type or question would drop, other than those Troupe filled in. */
+export function textLost(before: Fragment, after: Fragment): string[] {
+  const spared = new Set(["", ...textsOf(after), ...textsOf(newFragment(before.type, "", ""))]);
+  return textsOf(before).filter((text) => !spared.has(text));
+}
+
+function textsOf(fragment: Fragment): string[] {
+  const texts = ownFieldsOf(fragment.type)
+    .filter(([, { kind }]) => kind === "text" || kind === "line")
+    .map(([key]) => String(Reflect.get(fragment, key)));
+  if (fragment.type !== "decision") return texts;
+  const ownName = (name: string) =>
+    fragment.question === "choice" && !/^(yes|no|level_\d)$/.test(name) ? name : "";
+  return [
+    ...texts,
+    ...fragment.outcomes.flatMap((it) => [ownName(it.name), it.meaning, it.guidance]),
+  ];
 }

@@ -18,7 +18,7 @@ import { embed } from "../kit/embed.ts";
 import { optional, text } from "../kit/options.ts";
 import { anyFragment } from "./options.ts";
 
-export const testCommand = command({
+export const testFragmentCommand = command({
   name: "fragment test",
   description: "Run one fragment on sample text or this scene, and change nothing",
   access: "author",

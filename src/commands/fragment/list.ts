@@ -1,0 +1,111 @@
+import { button, buttons, select } from "../../bot/components.ts";
+import { block, literal } from "../../bot/markdown.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { discardUnusable, fragmentsAt } from "../../servers/library/authoring.ts";
+import { characterById } from "../../servers/library/characters.ts";
+import { type Fragment, TYPE_NAMES, type Unusable } from "../../story/fragments/fragment.ts";
+import { menu, picker } from "../kit/picker.ts";
+import { screen } from "../kit/screen.ts";
+import {
+  editing,
+  FRAGMENT_ACTIONS,
+  fragmentHash,
+  idOf,
+  locationOf,
+  pageOf,
+  positionOf,
+  SERVER,
+  shortHash,
+} from "./address.ts";
+import { typeOption } from "./fields.ts";
+import { fragmentPanel } from "./panel.ts";
+import { onOrOff, typeName } from "./wording.ts";
+
+const ORDER = "Moods come first, then the rest in the order that they run.";
+
+const fragmentEntry = (fragment: Fragment, _: number, all: readonly Fragment[]) => ({
+  usable: true,
+  value: fragmentHash(fragment),
+  label: fragment.label,
+  detail: `${onOrOff(fragment.enabled)} · ${typeName(fragment)} · ${fragment.id} · position ${positionOf(all, fragment).position}`,
+});
+
+/** Covers the position, as two items may be alike, and the text, so a stale button discards nothing. */
+const unusableHash = (item: Unusable, at: number) => shortHash(JSON.stringify([at, item]));
+
+const unusableEntry = (item: Unusable, at: number) => ({
+  usable: false,
+  value: unusableHash(item, at),
+  label: item.name,
+  detail: `Unusable: ${item.problem.replace(/[\\`]/g, "")}`,
+});
+
+function unusableIn(all: readonly Unusable[], hash: string): Unusable {
+  const found = all.find((item, at) => unusableHash(item, at) === hash);
+  if (!found) throw new Refusal("That card has changed. Open its fragments again.");
+  return found;
+}
+
+export const fragmentList = picker({
+  name: FRAGMENT_ACTIONS.list,
+  access: "author",
+  async list(call, [list = SERVER]) {
+    const card = list === SERVER ? undefined : (await characterById(call, list)).card;
+    const fragments = await fragmentsAt(locationOf(call, list));
+    const reach = card
+      ? "These act in every scene that has this character in its cast."
+      : "Those that are on act in every scene, unless its owner switches them off.";
+    const entries = [
+      ...fragments.map(fragmentEntry),
+      ...(card?.unusableFragments.map(unusableEntry) ?? []),
+    ];
+    return {
+      title: `${card ? `${card.name}'s fragments` : "Fragments"} (${fragments.length})`,
+      intro: fragments.length > 0 ? `${reach} ${ORDER}` : "None yet. Add one below.",
+      entries,
+      rows(shown: readonly (typeof entries)[number][]) {
+        const [usable, unusable] = [shown.filter((e) => e.usable), shown.filter((e) => !e.usable)];
+        return [
+          ...menu("Edit a fragment", idOf("pick", list), usable),
+          ...menu("Review an unusable one", idOf("pickUnusable", list), unusable),
+          ...select("Add a fragment", idOf("add", list), TYPE_NAMES.map(typeOption)),
+          ...buttons(card && button("Back to the card", pageOf("card", list))),
+        ];
+      },
+    };
+  },
+});
+
+const unusableScreen = screen({
+  name: FRAGMENT_ACTIONS.unusable,
+  access: "author",
+  async layout(call, [id = "", hash = ""]) {
+    const { card } = await characterById(call, id);
+    const { name, problem, source } = unusableIn(card.unusableFragments, hash);
+    return {
+      title: name,
+      blocks: [
+        block("Why it cannot act", problem),
+        block("As it came", literal(JSON.stringify(source ?? null, null, 2))),
+      ],
+      rows: buttons(
+        button("Discard for good", idOf("discard", id, hash), { style: "danger" }),
+        button("Keep it", pageOf("list", id)),
+      ),
+    };
+  },
+});
+
+export const fragmentListActions = [
+  fragmentList,
+  unusableScreen,
+
+  editing("pick", (call, { args, picked }) => fragmentPanel.open(call, [...args, picked])),
+
+  editing("pickUnusable", (call, { args, picked }) => unusableScreen.open(call, [...args, picked])),
+
+  editing("discard", async (call, { args: [id = "", hash = ""] }) => {
+    await discardUnusable(call, id, (all) => unusableIn(all, hash));
+    await fragmentList.open(call, [id], { note: "Discarded." });
+  }),
+];
