@@ -1,18 +1,17 @@
 import { isObject } from "../models/http/json.ts";
-import type { ModelStep, StepProblem } from "../story/exchange.ts";
+import type { ModelStep } from "../story/exchange.ts";
 import { type PassContext, problemOf } from "./context.ts";
-import type { ExchangeEvent } from "./events.ts";
-import { excerpt, type Pass, skipped } from "./events.ts";
+import { excerpt, type Pass, skipped, startStep } from "./events.ts";
 import {
   longestAnswer,
   longestText,
   tightenSchema,
   withoutCutTexts,
 } from "./prompt/answer-size.ts";
-import type { PromptCall } from "./prompt/build.ts";
-import { withAdvice } from "./prompt/build.ts";
-import { ANSWER_TOKENS } from "./prompt/layout.ts";
-import type { ObjectSchema } from "./prompt/schema.ts";
+import { type PromptCall, withAdvice } from "./prompt/build.ts";
+import { ANSWER_TOKENS, LEAST_CALL_TOKENS } from "./prompt/layout.ts";
+import { objectSchema, type Parameter, type Schema } from "./prompt/schema.ts";
+import { paragraphs } from "./prompt/text.ts";
 import { sendPrompt } from "./send.ts";
 
 /** A tool's arguments. This is a Map because a fragment may have an id such as "constructor". */
@@ -22,13 +21,10 @@ interface AgentCall extends Omit<PromptCall, "asked"> {
   /** What the Inspector calls the step. */
   name: string;
   tool: string;
-
-  /** The arguments that the task asks for. */
-  schema: ObjectSchema;
+  /** The arguments to ask for. Their texts are added to the task, in this order. */
+  parameters: readonly Parameter[];
 }
 
-/** The lowest token cap. A model without a grammar may exceed the schema, or say a few words first. */
-const LEAST_CAP = 400;
 /** JSON takes more tokens for its length than prose does. */
 const CHARACTERS_PER_TOKEN = 2;
 
@@ -40,44 +36,40 @@ const RAN_ON = {
 
 /**
  * Has the Agent call a tool. An answer that runs out of room is asked for once more with a tighter
- * schema, except an edit, which the reply can do without. A failure is recorded as a step, not
- * thrown.
+ * schema, except an edit, which the reply can do without. A failure is recorded, not thrown.
  */
 export async function* askAgent(
   context: PassContext,
   call: AgentCall,
 ): Pass<ToolArguments | undefined> {
-  let answer = yield* askOnce(context, call);
+  const wanted = call.parameters.map(({ key, text }) => text && `${key}: ${text}`);
+  const sections = { ...call.sections, task: paragraphs(call.sections.task, ...wanted) };
+  const schema = objectSchema(call.parameters);
+  let answer = yield* askOnce(context, { ...call, sections }, schema);
   if (answer === RAN_ON && !call.extending) {
     const characters = ANSWER_TOKENS.agent(context.models.context) * CHARACTERS_PER_TOKEN;
-    const schema = tightenSchema(call.schema, characters);
+    const tighter = tightenSchema(schema, characters);
     // A provider's own tool calls never see the tighter schema, so the task has to say it too.
-    const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(schema)} characters.`;
-    const sections = withAdvice(call.sections, advice);
-    answer = yield* askOnce(context, { ...call, schema, sections });
+    const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(tighter)} characters.`;
+    answer = yield* askOnce(context, { ...call, sections: withAdvice(sections, advice) }, tighter);
   }
   return answer instanceof Map ? answer : undefined;
 }
 
-async function* askOnce(
-  context: PassContext,
-  { name, tool, schema, ...call }: AgentCall,
-): Pass<Map<string, unknown> | StepProblem | undefined> {
+async function* askOnce(context: PassContext, { name, tool, ...call }: AgentCall, schema: Schema) {
   const { models, clock, signal } = context;
   if (signal.aborted) return undefined;
-  const started = clock.now();
+  const endStep = startStep(clock, name);
   const asked = call.extending ? "editor" : "agent";
-  const result = yield* sendPrompt(context, { ...call, asked }, (request) => {
-    // In some writing systems each character is a token.
-    const maxTokens = Math.min(request.maxTokens, Math.max(LEAST_CAP, longestAnswer(schema)));
-    const answerSchema = { ...schema, additionalProperties: false };
+  // The longest answer's characters are taken as tokens, which they are in some writing systems.
+  const cap = Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
+  const answerSchema = { ...schema, additionalProperties: false };
+  const { sent, ...result } = yield* sendPrompt(context, { ...call, asked }, (request) => {
+    const maxTokens = Math.min(request.maxTokens, cap);
     return models.agent.call({ ...request, maxTokens, answerSchema }, tool, signal);
   });
-  const step = (rest: Partial<ModelStep>): ExchangeEvent => ({
-    type: "step",
-    step: { name, tool, model: models.agent.name, ms: clock.now() - started, ...rest },
-    sent: result.sent,
-  });
+  const step = (rest: Partial<ModelStep>) =>
+    ({ type: "step", step: endStep({ tool, model: models.agent.name, ...rest }), sent }) as const;
   if ("error" in result) {
     yield step({ problem: problemOf(result.error, signal) });
     return undefined;

@@ -25,10 +25,12 @@ export interface ExchangeStart
 export interface PassContext extends Ports {
   snapshot: Snapshot;
   start: ExchangeStart;
-  /** Its passages grow by each reply of the exchange, and shrink by each trim. */
+  /** The prefix's passages grow by each reply of the exchange, and shrink by each trim. */
   prefix: Prefix;
   /** The replies that this run has added to the snapshot's. */
   newReplies: string[];
+  /** The keys of the fragments whose cooldown the Editor has started in this run. */
+  acted: string[];
   /** The lorebook entries that fired, in prompt order. */
   lore: readonly FiredLore[];
 }
@@ -42,7 +44,7 @@ export function problemOf(error: unknown, signal: AbortSignal): StepProblem {
   throw error;
 }
 
-/** The fragments that are on and off cooldown. Each one on cooldown is reported as skipped. */
+/** The enabled fragments that are off cooldown. Each one on cooldown is reported as skipped. */
 export async function* offCooldown<F extends Fragment>(
   { snapshot }: PassContext,
   fragments: readonly InScene<F>[],

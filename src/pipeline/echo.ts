@@ -29,7 +29,7 @@ const sentencesIn = (text: string) => text.split(/\n|(?<=[.!?]) +/);
  * so it is a copy only if it adds nothing, or has a sentence that begins and ends like the
  * description's first.
  */
-export function echoesDescription(text: string, description: string): boolean {
+function echoesDescription(text: string, description: string): boolean {
   const [asked, given] = [lettersOf(description), lettersOf(text)];
   const opening = asked.slice(0, SHORTEST_OPENING);
   if (opening.length < SHORTEST_OPENING || !given.includes(opening)) return false;
@@ -53,16 +53,17 @@ const rareSentencesIn = (text: string) =>
 const RULES = rareSentencesIn(STANDING_RULES);
 
 /**
- * Whether an answer has a piece of its prompt: a tag, a template token, a standing rule, or a
- * sentence of `wording`. Models often stop in mid-copy, so a sentence's opening is enough. Numbers
- * are ignored.
+ * Whether an answer has a piece of its prompt: a tag, a template token, a standing rule, one of the
+ * fragments' `descriptions`, or a sentence of Troupe's `wording` with any numbers. Models often stop
+ * in mid-copy, so that sentence's opening is enough.
  */
-export function echoesPrompt(text: string, wording: readonly string[]): boolean {
+export function echoesPrompt(text: string, wording: string[], descriptions: string[]): boolean {
   const given = unnumbered(text);
   const openings = wording.flatMap(rareSentencesIn).map((it) => it.slice(0, SHORTEST_SENTENCE));
   return (
     OWN_MARKS.test(text) ||
     withoutReasoning(dropTemplateTokens(text, true).text).trim() !== text.trim() ||
-    [...RULES, ...openings].some((piece) => given.includes(piece))
+    [...RULES, ...openings].some((piece) => given.includes(piece)) ||
+    descriptions.some((description) => echoesDescription(text, description))
   );
 }

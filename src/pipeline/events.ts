@@ -1,3 +1,4 @@
+import type { Clock } from "../lib/clock.ts";
 import { clip, oneLine } from "../lib/text.ts";
 import type { ChatRequest } from "../models/model.ts";
 import type {
@@ -19,14 +20,13 @@ export interface SentPrompt {
   from: number;
 }
 
+export type EditedReply = Pick<Reply, "text" | "shown" | "feedback">;
+
+type FinishedReply = EditedReply & Pick<Reply, "speaker" | "turn" | "cooldowns" | "changes">;
+
 export type ExchangeEvent =
-  /** `fault` is a failure for the host's log. The exchange's record has a skip for it instead. */
-  | {
-      type: "step";
-      step: ModelStep;
-      sent?: SentPrompt | undefined;
-      fault?: StepProblem | undefined;
-    }
+  /** One model call. `fault` goes to the host's log, and the exchange's record gets a skip. */
+  | { type: "step"; step: ModelStep; sent?: SentPrompt; fault?: StepProblem }
   /** What the last step did to the reply. */
   | { type: "edited"; edits: PatchResult[] }
   | { type: "skipped"; skip: SkipRecord }
@@ -34,21 +34,15 @@ export type ExchangeEvent =
   | { type: "trimmed"; horizon: number }
   | { type: "loreFound"; lore: LoreRecord }
   | { type: "judged"; judged: JudgedDecisions }
-  /** Sent again when the order of the speakers changes. */
+  /** The direction is sent again when the order of the speakers changes. */
   | { type: "directed"; direction: Direction }
   | { type: "writing"; speaker: Speaker }
   /** The whole reply so far. Empty text takes back a draft that has been given up. */
   | { type: "draft"; speaker: Speaker; text: string }
-  | {
-      type: "reply";
-      reply: Pick<
-        Reply,
-        "speaker" | "text" | "shown" | "feedback" | "turn" | "cooldowns" | "changes"
-      >;
-    }
+  | { type: "reply"; reply: FinishedReply }
   /** No more replies are coming. */
   | { type: "repliesDone" }
-  /** What the after-reply update changed, and whose cooldown that starts. */
+  /** What the after-reply update changed, and the fragments whose cooldown that starts. */
   | { type: "updated"; changes: StateChange[]; acted: string[] }
   /** A bug in Troupe made one pass throw. The exchange goes on. */
   | { type: "passThrew"; error: unknown }
@@ -62,6 +56,12 @@ export const skipped = (subject: string, code: string, text: string): ExchangeEv
   type: "skipped",
   skip: { subject, code, text },
 });
+
+/** Starts timing a model call. Call the result when it ends, to get its step for the Inspector. */
+export function startStep(clock: Clock, name: string) {
+  const started = clock.now();
+  return (rest: Partial<ModelStep>): ModelStep => ({ name, ms: clock.now() - started, ...rest });
+}
 
 /** The start of a model's text, for the Inspector. */
 export const excerpt = (text: string, length = 160): string => `“${clip(oneLine(text), length)}”`;

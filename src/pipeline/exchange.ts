@@ -1,7 +1,7 @@
 import type { Direction } from "../story/exchange.ts";
 import { NOTHING_JUDGED } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
-import type { ExchangeStart, PassContext } from "./context.ts";
+import type { ExchangeStart } from "./context.ts";
 import { defaultDirection, runDirector } from "./director/direct.ts";
 import { fixedSpeakers } from "./director/plan.ts";
 import { optionalPass, type Pass } from "./events.ts";
@@ -40,7 +40,7 @@ export async function* runExchange(
     ? []
     : yield* optionalPass("Lore", findLore(snapshot, start, ports.models), []);
   const prefix = prefixOf(snapshot);
-  const context: PassContext = { ...ports, snapshot, start, prefix, lore, newReplies: [] };
+  const context = { ...ports, snapshot, start, prefix, lore, newReplies: [], acted: [] };
   const judged =
     start.judged ??
     (nobody
@@ -55,8 +55,7 @@ export async function* runExchange(
   if (signal.aborted) return;
   yield { type: "directed", direction };
 
-  // The Director's changes are saved with the first reply, so a later start has them in its
-  // snapshot.
+  // The Director's changes are saved with the first reply, so a later snapshot has them already.
   const state = applyChanges(snapshot.state, start.turn === 0 ? direction.changes : []);
   yield* runSpeakers(context, { judged, direction, state });
   if (signal.aborted) return;

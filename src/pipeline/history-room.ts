@@ -6,7 +6,7 @@ import { roomForEditing } from "./editor/edit.ts";
 import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
-import { replyTokens, TASK_TOKENS } from "./prompt/layout.ts";
+import { SPARE_TOKENS } from "./prompt/layout.ts";
 import { sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { slotsIn } from "./state/request.ts";
@@ -36,7 +36,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
     state,
     sheet,
     edits: roomForEditing(snapshot, context),
-    margin: TASK_TOKENS.writer + replyTokens(context) / 2,
+    margin: SPARE_TOKENS.nextExchange(context),
   };
   return historyRoom(prefixOf(snapshot), { asked: "writer", sections }, capacity);
 }

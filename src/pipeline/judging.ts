@@ -50,7 +50,7 @@ export async function withJudge<T>(
   ms: number | undefined,
   run: (ask: AskJudge) => Promise<T>,
 ): Promise<T> {
-  // A failure to get a place is ignored here, since each `ask` then reports it.
+  // A failure to get a slot is ignored here, since each `ask` then reports it.
   const leave = await judge.waitForSlot?.(signal).catch(() => undefined);
   const deadline = new AbortController();
   const either = AbortSignal.any([signal, deadline.signal]);

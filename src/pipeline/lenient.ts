@@ -5,7 +5,7 @@ import { tryParseJson } from "../models/http/json.ts";
 const isNumbers = (list: unknown[]) =>
   list.length > 0 && list.every((item) => typeof item === "number");
 
-/** A list may come as JSON text, or as its one item bare. Numbers such as "[3, 5]" are one text. */
+/** A list may come as JSON text, or as a lone item. Numbers such as "[3, 5]" are one text. */
 export function asList(value: unknown): unknown[] {
   if (typeof value !== "string") return Array.isArray(value) ? value : [value];
   const list = tryParseJson(value);
@@ -21,10 +21,7 @@ const isNothing = (item: unknown) =>
 /** True for a value that says nothing, as opposed to one that cannot be read. */
 export const isBlank = (value: unknown): boolean => asList(value).every(isNothing);
 
-/**
- * The texts in a list that are not blank. Numbers and booleans in a list are filler, and are
- * dropped.
- */
+/** A list's texts that are not blank. Its numbers and booleans are filler, and are dropped. */
 export const asTexts = (value: unknown): string[] =>
   asList(value).flatMap((item) =>
     typeof item === "string" && !isNothing(item) ? item.trim() : [],

@@ -37,7 +37,7 @@ function mostFrom(book: BookInScene, budget: number): number {
   return tokens;
 }
 
-/** The most tokens that lore can take. History leaves them free, so that much lore forces no trim. */
+/** The most tokens that lore can take. History leaves them free, so that lore never forces a trim. */
 export function roomForLore(snapshot: Snapshot, capacity: Capacity): number {
   if (snapshot.books.length === 0) return 0;
   const budget = loreCap(snapshot, capacity);
@@ -53,10 +53,7 @@ function textOf(message: Message): string {
   return isRound(message) ? message.lines.map((it) => `${it.name}: ${it.text}`).join("\n") : "";
 }
 
-/**
- * Finds lore in the story as it stood before the exchange's first reply, so every take finds the
- * same.
- */
+/** Scans the story as it stood before the first reply, so that every take finds the same lore. */
 export async function* findLore(
   snapshot: Snapshot,
   { origin, turn }: Pick<ExchangeStart, "origin" | "turn">,

@@ -4,6 +4,7 @@ import { isReply, type Message } from "../story/message.ts";
 import { problemOf } from "./context.ts";
 import { buildPrompt } from "./prompt/build.ts";
 import { passagesOf } from "./prompt/history.ts";
+import { SPARE_TOKENS } from "./prompt/layout.ts";
 import type { Ports } from "./snapshot.ts";
 
 const SYSTEM =
@@ -12,21 +13,15 @@ const SYSTEM =
 const TASK =
   "Tell a player who was away what happened above, in the story's own language: who did what, what was learnt, and what the group faces now. Add nothing of your own. At most 150 words.";
 
-/** Tokens to leave free, since the size of the story is only estimated. */
-const MARGIN_TOKENS = 99;
-
 /** A recap has a prefix of its own, since the scene's may hold sheets, which players must not learn. */
-export async function writeRecap(
-  missed: readonly Message[],
-  sceneId: string,
-  { models, signal }: Ports,
-) {
+export async function writeRecap(missed: readonly Message[], sceneId: string, ports: Ports) {
+  const { models, signal } = ports;
   const shown = missed.map((it) => (isReply(it) ? { ...it, text: withoutHidden(it.text) } : it));
   // Replies go in as the user's text too, so that the model reads the story and does not continue it.
   const all = passagesOf(shown).map((it) => ({ ...it, role: "user" as const }));
   const { request, passages: kept } = buildPrompt(
     { cacheKey: `${sceneId}-recap`, sections: { rules: SYSTEM }, tools: [], passages: all },
-    { asked: "recap", sections: { task: TASK, margin: MARGIN_TOKENS }, keep: ["round"] },
+    { asked: "recap", sections: { task: TASK, margin: SPARE_TOKENS.recap }, keep: ["round"] },
     models,
   );
   try {

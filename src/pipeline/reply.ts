@@ -1,48 +1,10 @@
-import { type CastMember, speakerOf } from "../story/cast.ts";
-import { isReply } from "../story/message.ts";
+import { speakerOf } from "../story/cast.ts";
 import type { PassContext } from "./context.ts";
 import { roomForEditing, runEditor } from "./editor/edit.ts";
-import type { EditContext, EditedReply } from "./editor/pass.ts";
 import { type Pass, skipped } from "./events.ts";
-import type { Sections } from "./prompt/build.ts";
-import { beforeReplies, requestText } from "./prompt/excerpts.ts";
 import { replyPassage } from "./prompt/history.ts";
-import { InstructionFinder } from "./writer/instructions.ts";
-import type { WriterInputs } from "./writer/task.ts";
-import { writerSections } from "./writer/task.ts";
-import { type WriterFailure, writeReply } from "./writer/write.ts";
-
-export function editContextFor(
-  context: PassContext,
-  member: CastMember,
-  written: EditContext["written"],
-): EditContext {
-  const { recent } = context.snapshot;
-  return {
-    ...context,
-    member,
-    written,
-    request: requestText(beforeReplies(recent, context.start.turn)),
-    earlier: [...recent.filter(isReply).map(({ text }) => text), ...context.newReplies],
-    acted: [],
-  };
-}
-
-/** One speaker's reply, from the Writer to the last edit. */
-async function* reply(
-  context: PassContext,
-  member: CastMember,
-  sections: Sections,
-): Pass<(EditedReply & { acted: string[] }) | WriterFailure> {
-  const instructions = new InstructionFinder(context, member, sections);
-  const written = yield* writeReply(context, member, sections, instructions);
-  if ("failure" in written) return written;
-  const { text, label, sent } = written;
-  if (!sent || context.signal.aborted) return { text, acted: [] };
-
-  const editing = editContextFor(context, member, { ...sent, label, instructions });
-  return { ...(yield* runEditor(editing, text)), acted: editing.acted };
-}
+import { type WriterInputs, writerSections } from "./writer/task.ts";
+import { writeReply } from "./writer/write.ts";
 
 /**
  * Has each speaker in the plan reply, until the model fails or Stop is pressed. A speaker who gets
@@ -52,7 +14,6 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
   const { snapshot, start, prefix, newReplies, models, signal } = context;
   const { judged, direction } = inputs;
   const moods = direction.moods.map(({ id }) => id);
-  const acted = new Set([...snapshot.cooldowns.acted, ...judged.acted, ...direction.acted]);
   const failures: string[] = [];
   let { plan } = direction;
 
@@ -60,13 +21,13 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     const member = snapshot.cast.find(({ id }) => id === planned.speakerId);
     if (!member || signal.aborted) break;
     const turn = start.turn + newReplies.length;
-    const written = yield* reply(context, member, {
+    const result = yield* writeReply(context, member, {
       ...writerSections(context, inputs, member, planned.cue),
       edits: roomForEditing(snapshot, models.context),
     });
-    if ("failure" in written) {
-      failures.push(`${member.name}: ${written.failure}`);
-      if (!written.flawed) break;
+    if ("failure" in result) {
+      failures.push(`${member.name}: ${result.failure}`);
+      if (!result.flawed) break;
       if (planned !== direction.plan.at(-1)) {
         yield skipped(member.name, "moved_last", "No try was usable, so the others spoke first.");
       }
@@ -75,9 +36,11 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
       continue;
     }
 
-    const { acted: inEditing, ...texts } = written;
-    for (const key of inEditing) acted.add(key);
-    const cooldowns = { rested: snapshot.cooldowns.rested, acted: [...acted], moods };
+    const { text, call } = result;
+    const texts =
+      call && !signal.aborted ? yield* runEditor(context, member, call, text) : { text };
+    const acted = [snapshot.cooldowns, judged, direction, context].flatMap((it) => it.acted);
+    const cooldowns = { rested: snapshot.cooldowns.rested, acted: [...new Set(acted)], moods };
     const changes = turn === 0 ? direction.changes : [];
     yield {
       type: "reply",

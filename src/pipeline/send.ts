@@ -28,7 +28,8 @@ export async function* sendPrompt<T>(
     return overflow(undefined, "The model's context has no room left for this edit.");
   }
 
-  // The scale may be left over from denser text, and only the server's count can correct it.
+  // `scale` may be too high, from denser text. Only the server's count can correct it, so a first
+  // prompt that would fit at a scale of 1 is sent.
   const doubt = Math.max(0, promptRoom({ ...first, scale: 1 }) - promptRoom(first));
   let sent: SentPrompt | undefined;
   for (let rebuilds = 0; prompt.excess <= (sent ? 0 : doubt); rebuilds++) {
@@ -48,7 +49,7 @@ export async function* sendPrompt<T>(
     prompt = buildPrompt({ ...prefix, passages }, { ...call, keep: WHOLE_HISTORY }, models, first);
     if (error.fault === "overflow") yield* keepTrim(context, prompt);
     const shorter = yield* tryPrompt(prompt, attempt);
-    // A refusal that gave no reason may have had another, so its trim stays only if it helped.
+    // A refusal with no reason may not be about length, so the trim stays only if it helped.
     if ("answer" in shorter) yield* keepTrim(context, prompt);
     return shorter;
   }
@@ -88,9 +89,6 @@ function* keepTrim(context: PassContext, { passages, roundCut, from }: Prompt) {
   }
   if (dropped === 0) return;
   yield { type: "trimmed", horizon: from } as const;
-  yield skipped(
-    "History",
-    "trimmed",
-    `${counted(dropped, "message")} had to leave the prompt, oldest first, to fit ${contextSize(context)}. The next summary takes in what left.`,
-  );
+  const text = `${counted(dropped, "message")} had to leave the prompt, oldest first, to fit ${contextSize(context)}. The next summary takes in what left.`;
+  yield skipped("History", "trimmed", text);
 }

@@ -48,7 +48,7 @@ export interface Models extends Capacity {
   agent: ChatModel;
   judge: Judge | undefined;
   /**
-   * Asks the models' servers what they hold, so call it before building a prompt. Gives a problem if
+   * Asks the models' servers for their capacity, so call it before building a prompt. Gives a problem if
    * the Writer's server never finished loading, or the wait for it was stopped.
    */
   learn(signal: AbortSignal): Promise<StepProblem | undefined>;
@@ -59,7 +59,7 @@ export interface Ports {
   clock: Clock;
   /** A random number from 0 up to 1. */
   dice(): number;
-  /** An attached image as a data URL, if it can still be had. */
+  /** An attached image as a data URL, if Discord still has it. */
   loadImage(url: string): Promise<string | undefined>;
   signal: AbortSignal;
 }

@@ -1,14 +1,14 @@
 import { readWhole } from "../models/chat/read-whole.ts";
 import type { Capacity } from "../models/model.ts";
-import type { ModelStep, StepProblem } from "../story/exchange.ts";
+import type { ModelStep } from "../story/exchange.ts";
 import { isReply } from "../story/message.ts";
 import { CopyDetector } from "../story/prose/repeats.ts";
 import { splitInHalf } from "../story/summaries.ts";
 import { problemOf } from "./context.ts";
+import { startStep } from "./events.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyTokens } from "./prompt/budget.ts";
-import type { PromptCall } from "./prompt/build.ts";
-import { buildPrompt, historyRoom, WHOLE_HISTORY } from "./prompt/build.ts";
+import { buildPrompt, historyRoom, type PromptCall, WHOLE_HISTORY } from "./prompt/build.ts";
 import { summaryWords } from "./prompt/layout.ts";
 import { paragraphs } from "./prompt/text.ts";
 import { isOverflow } from "./send.ts";
@@ -32,54 +32,39 @@ function summaryCall(snapshot: Snapshot, { context }: Capacity): PromptCall {
   return { asked: "summary", sections: { task }, keep: WHOLE_HISTORY };
 }
 
-const EMPTY = { code: "empty_reply", text: "The model wrote no summary." };
-const CUT_SHORT = {
-  code: "cut_short",
-  text: "The model ran out of room before the summary's end.",
+const PROBLEMS = {
+  loop: "The model's summary fell into a loop.",
+  empty_reply: "The model wrote no summary.",
+  cut_short: "The model ran out of room before the summary's end.",
+  in_character: "The model wrote a character's line instead of a summary.",
+  repeated_reply: "The model copied a reply instead of summarising.",
 };
-const LOOPED = { code: "loop", text: "The model's summary fell into a loop." };
-const IN_CHARACTER = {
-  code: "in_character",
-  text: "The model wrote a character's line instead of a summary.",
-};
-const COPIED = { code: "repeated_reply", text: "The model copied a reply instead of summarising." };
 
-function problemWith(
-  summary: string,
-  cutShort: boolean,
-  { history }: Snapshot,
-): StepProblem | undefined {
-  if (!summary) return EMPTY;
-  if (cutShort) return CUT_SHORT;
+function problemIn(answer: Awaited<ReturnType<typeof readWhole>>, { history }: Snapshot) {
+  const { text, cutShort, looped } = answer;
+  if (looped) return "loop";
+  if (!text) return "empty_reply";
+  if (cutShort) return "cut_short";
   const replies = history.filter(isReply);
-  if (replies.some(({ speaker }) => summary.startsWith(`${speaker.name}:`))) return IN_CHARACTER;
-  return new CopyDetector(replies).copiedBy(summary) ? COPIED : undefined;
+  if (replies.some(({ speaker }) => text.startsWith(`${speaker.name}:`))) return "in_character";
+  return new CopyDetector(replies).copiedBy(text) ? "repeated_reply" : undefined;
 }
 
 type Caller = Pick<Ports, "models" | "clock" | "signal">;
 
-/** Makes one call. If the summary is cut short or otherwise unusable, `text` is empty. */
-async function ask(
-  snapshot: Snapshot,
-  ports: Caller,
-): Promise<{ text: string; step: ModelStep; tooLong?: boolean }> {
-  const { clock, signal, models } = ports;
-  const started = clock.now();
-  const result = (text: string, rest: Partial<ModelStep>) => ({
-    text,
-    step: { name: "Summary", ms: clock.now() - started, ...rest },
-  });
+/** Asks for one summary. If it is cut short or otherwise unusable, `text` is empty. */
+async function ask(snapshot: Snapshot, { clock, signal, models }: Caller) {
+  const endStep = startStep(clock, "Summary");
+  const model = snapshot.server.agent ? models.agent : models.writer;
   try {
     const { request } = buildPrompt(prefixOf(snapshot), summaryCall(snapshot, models), models);
-    const { text, cutShort, looped, usage } = await readWhole(
-      snapshot.server.agent ? models.agent : models.writer,
-      request,
-      signal,
-    );
-    const problem = looped ? LOOPED : problemWith(text, cutShort, snapshot);
-    return problem ? result("", { usage, problem }) : result(text, { usage });
+    const answer = await readWhole(model, request, signal);
+    const code = problemIn(answer, snapshot);
+    const problem = code && { code, text: PROBLEMS[code] };
+    return { text: problem ? "" : answer.text, step: endStep({ usage: answer.usage, problem }) };
   } catch (error) {
-    return { ...result("", { problem: problemOf(error, signal) }), tooLong: isOverflow(error) };
+    const step = endStep({ problem: problemOf(error, signal) });
+    return { text: "", step, tooLong: isOverflow(error) };
   }
 }
 
@@ -91,8 +76,7 @@ export async function summarise(
   const size = historyTokens(snapshot.history);
   const divisible = size > SMALLEST_PART;
   const steps: ModelStep[] = [];
-  // Some servers cut an overlong prompt silently, so one that is known to be too long is never
-  // sent.
+  // Some servers cut an overlong prompt silently, so one known to be too long is never sent.
   if (!divisible || size <= roomToSummarise(snapshot, ports.models)) {
     const { text, step, tooLong } = await ask(snapshot, ports);
     steps.push(step);

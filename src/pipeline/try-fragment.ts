@@ -11,7 +11,6 @@ import { passOf } from "./fragment-passes.ts";
 import { judgeDecisions } from "./judge/decide.ts";
 import { prefixOf } from "./prefix.ts";
 import { buildPrompt, WHOLE_HISTORY } from "./prompt/build.ts";
-import { editContextFor } from "./reply.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
@@ -30,18 +29,13 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
   };
 }
 
-function contextFor(snapshot: Snapshot, ports: Ports): PassContext {
+function contextFor(snapshot: Snapshot, ports: Ports, turn = 0): PassContext {
   const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
-  const fresh = {
-    note: "",
-    judged: null,
-    earlierRulings: [],
-    direction: null,
-    awaitsUpdate: false,
-  };
+  const unjudged = { judged: null, earlierRulings: [], direction: null, awaitsUpdate: false };
   // The origin seeds the dice. A random one makes each test roll anew.
-  const start = { id: 0, origin: -ports.dice(), occasion, turn: 0, ...fresh };
-  return { ...ports, snapshot, start, prefix: prefixOf(snapshot), lore: [], newReplies: [] };
+  const start = { id: 0, origin: -ports.dice(), occasion, turn, note: "", ...unjudged };
+  const prefix = prefixOf(snapshot);
+  return { ...ports, snapshot, start, prefix, lore: [], newReplies: [], acted: [] };
 }
 
 /** Runs the Editor on the last reply, as if it had just been written. */
@@ -50,20 +44,15 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const member = snapshot.cast.find(({ id }) => id === last?.speaker.id) ?? snapshot.cast[0];
   if (!last || !member) return;
   const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
-  const context = contextFor(
-    { ...snapshot, history: before(snapshot.history), recent: before(snapshot.recent) },
-    ports,
-  );
+  const earlier = { history: before(snapshot.history), recent: before(snapshot.recent) };
+  const context = contextFor({ ...snapshot, ...earlier }, ports, last.turn);
   const sections = { task: `${replyOrder(member.name)}.` };
   const call = { asked: "writer", sections, keep: WHOLE_HISTORY } as const;
   const { request } = buildPrompt(context.prefix, call, ports.models);
   const instructions = new InstructionFinder(context, member, sections);
-  const editing = editContextFor(
-    { ...context, start: { ...context.start, turn: last.turn } },
-    member,
-    { request, from: 0, label: "", instructions },
-  );
-  yield { type: "reply", reply: { ...last, ...(yield* runEditor(editing, last.text)) } };
+  const written = { request, from: 0, label: "", instructions };
+  const edited = yield* runEditor(context, member, written, last.text);
+  yield { type: "reply", reply: { ...last, ...edited } };
 }
 
 /** The scene as it stood when its last round closed, so that a decision has something to judge. */

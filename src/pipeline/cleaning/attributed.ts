@@ -30,7 +30,7 @@ const NAME_ACTS = new RegExp(
 );
 const MAY_HAVE_TAG = new RegExp(`${SAYS}|,["”]`, "iu");
 const SENTENCE_END = /(?<!\b(?:Mrs?|Ms|Dr|Capt|Prof))(?:[.!?…][*_]{0,3}(?=\s|$)|[。！？])/g;
-/** A speech tag lies this close to its quote. */
+/** How many characters a speech tag, such as `Ana said`, may lie from its quote. */
 const REACH = 160;
 
 type Attributed = { left: string; taken: { name: string; text: string }[] };
@@ -145,10 +145,7 @@ function hasTag(line: string, { end }: TextSpan): boolean {
   return line[end - 2] === "," || /^[\s,*_]*\p{Ll}/u.test(after) || NAME_SAYS.test(after);
 }
 
-/**
- * The line without `spans`. A mark whose partner stays is kept, so that no italics are left half
- * open.
- */
+/** The line without `spans`. A mark whose partner stays is kept, so no italics are left open. */
 function without(line: string, tokens: readonly ProseToken[], spans: readonly TextSpan[]): string {
   const marks = tokens.filter(({ pair }) => pair && pair.role !== "speech");
   const isTaken = new Uint8Array(line.length);

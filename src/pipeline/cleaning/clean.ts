@@ -14,10 +14,7 @@ import { dropTemplateTokens } from "./template-tokens.ts";
 import { bareWords, mentionsLetter } from "./wording.ts";
 
 const INSTRUCTION_TAG = /^\s*<\/?troupe[\s>]/i;
-/**
- * Only this many characters of a line are classified, so that a long one is not held back to its
- * end.
- */
+/** How many characters of a line are classified, so that a long line need not wait for its end. */
 const CLASSIFIED = 300;
 
 const OTHER_ROLE = {
@@ -34,7 +31,7 @@ const spokeFor = (name: string, text: string): StepProblem => ({
  * What the table may see of a reply so far. `cut` means that the model has gone on as someone else,
  * so the rest of the stream is of no use. `removed` tells the Inspector of each stretch taken out.
  *
- * Shown text only grows as `raw` does, but for prose that gives a player new words. In
+ * Shown text never shrinks as `raw` grows, except where prose gives a player new words. In
  * `"Yes," Ana said` the name comes last, and waiting for it would hold back all dialogue.
  */
 export function cleanReply(
@@ -96,7 +93,7 @@ export function cleanReply(
   return result(ended || (asOther && over));
 }
 
-/** What cleaning took off the start of `raw` to leave `text`, unless that was story. */
+/** The label that cleaning took off the start of `raw`. Empty if what it took was story. */
 export function labelBefore(text: string, raw: string): string {
   const [firstLine = ""] = text.split("\n", 1);
   const label = raw.slice(0, Math.max(0, raw.indexOf(firstLine)));
@@ -141,10 +138,7 @@ function startOf({ text, complete }: StreamedLine): StreamedLine {
 
 type Kept = { text: string; ownLabel: boolean; narration: boolean };
 
-/**
- * The line without the speaker's label, or why it must be cut. Undefined until enough has streamed
- * to tell.
- */
+/** The line without the speaker's label, or why it is cut. Undefined until more has streamed. */
 function readLine(
   source: StreamedLine,
   context: LineContext,

@@ -3,10 +3,10 @@ import { tokenizeProse } from "../../story/prose/tokenize.ts";
 import { closeFence, FENCE, leavesFenceOpen } from "./fences.ts";
 
 const CLOSING = String.raw`["'”“’»«›」』】》〉）)\]*_~|\x60]{0,8}`;
-/** These stops also occur inside numbers and links, so they end a sentence only before a space. */
+/** Latin stops also occur inside numbers and links, so they end a sentence only before a space. */
 const SPACED_STOP = String.raw`[.!?…‽](?: »)?${CLOSING}(?=\s|$)`;
 const STOP = `[。｡．！？؟۔।॥։።፧။។]{1,8}["”’»」』】》〉）)*_]{0,8}`;
-/** A row of a list or a status block is whole at its line's end, unless it only leads in. */
+/** A row of a list or a status block is whole at its line's end, unless it introduces more. */
 const LINE_END = String.raw`(?=\n)(?<=\S)(?<![:：,]\*{0,2}|^#.{0,200})`;
 const ENDING = new RegExp(`${SPACED_STOP}|${STOP}|${LINE_END}`, "gm");
 
@@ -14,29 +14,8 @@ const ENDING = new RegExp(`${SPACED_STOP}|${STOP}|${LINE_END}`, "gm");
 const ABBREVIATION =
   /(?:(?<![\p{L}\p{N}'’])(?:Mrs?|Ms|Mx|Mme|Mlle|Dra?|St|Mt|Prof|Capt|Cpt|Sgt|Lt|Col|Gen|Maj|Rev|Hr|Fr|Sra?|Srta|vs|e\.g|i\.e|ул|(?!I)\p{Lu})|\n\d{1,2})\.$/u;
 
-const CLOSERS = new Map(
-  [
-    '""',
-    "“”",
-    "„“",
-    "‘’",
-    "''",
-    "«»",
-    "»«",
-    "‹›",
-    "「」",
-    "『』",
-    "【】",
-    "（）",
-    "()",
-    "[]",
-    "**",
-    "__",
-    "~~",
-    "||",
-    "``",
-  ].map((pair) => [pair.charAt(0), pair.charAt(1)]),
-);
+const MARK_PAIRS = `"" “” „“ ‘’ '' «» »« ‹› 「」 『』 【】 （） () [] ** __ ~~ || \`\``.split(" ");
+const CLOSERS = new Map(MARK_PAIRS.map((pair) => [pair.charAt(0), pair.charAt(1)]));
 
 /** Ends a reply that ran out of tokens at its last whole sentence, with its markup closed. */
 export function endCleanly(text: string): string {

@@ -38,15 +38,12 @@ export interface LineContext {
 type LineKind = "speech" | "narration" | "text" | "unknown";
 
 const VALUE_LIMIT = 100;
-/** Opens speech or an action, or ends a sentence. Once a line matches, so does every longer one. */
+/** A mark that opens speech or an action, or ends a sentence. More text cannot undo a match. */
 const PROSE = /^(?:["“„«「]|\*[^*\d])|[!?…。！？؟।]|(?<!\d)\./;
-/**
- * A first sentence can be enough to tell speech, so that the stream is cancelled before the line
- * ends.
- */
+/** A line's first sentence can show that it is speech, so the stream is cancelled early. */
 const WHOLE_SENTENCE = /^[^.!?。！？؟]+[.!?。！？؟]/;
 const FIGURE = /[\p{N}|♥❤█]/u;
-/** "9/10", "HP 9" or "❤ 9", or as much of one as has come. */
+/** Text that starts like "9/10", "HP 9" or "❤ 9", and below it, text that may yet do so. */
 const FIGURE_FIRST = /^[^\p{L}\p{N}"“„«「]*(?:\p{Lu}{2,4}[*:\s]*)?\d/u;
 const HALF_FIGURE_FIRST = /^[^\p{L}\p{N}"“„«「]*(?:\p{Lu}{2,4}[*:\s]*|\p{Lu})?$/u;
 const FIELD = /^[^:："“.!?]{1,40}[:：][*_\s]*([^*_\s].*)/;
@@ -63,7 +60,7 @@ export const isTitleLine = (line: string): boolean => TITLE.test(line);
 const couldBeValue = (text: string) => text.length <= VALUE_LIMIT && !PROSE.test(text);
 const isValue = (text: string) => couldBeValue(text) && !isOwnWords(text);
 
-/** What a line that starts with someone's name is. `rest` is what follows the label. */
+/** Classifies a line that starts with someone's name. `rest` is what follows the label. */
 export function readLabelled(label: Label, rest: StreamedLine, context: LineContext): LineKind {
   if (label.role === "speaker") return readOwn(label, rest, context);
   const sentence = WHOLE_SENTENCE.exec(rest.text)?.[0];
@@ -85,10 +82,7 @@ function isSetApart({ opening, leftOpen }: Label, { fenced }: LineContext): bool
   return fenced || BULLET.test(opening) || opening.includes(">") || /[[【]/.test(leftOpen);
 }
 
-/**
- * Classifies a line under the speaker's own name, as early as possible, since most replies open
- * with one.
- */
+/** Classifies a line under the speaker's own name. It decides early, since most replies open so. */
 function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKind {
   const { previous, next } = context;
   if (isSetApart(label, context)) return "text";
@@ -99,8 +93,8 @@ function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKi
     if (!complete) return "unknown";
     if (hasGameTerms(text)) return "text";
     if (!isValue(text)) return "speech";
-    // Every reply in history opens with this label, so on a first line it is a key only above
-    // another status row.
+    // Every reply in history opens with this label, so on a first line the name is a status key
+    // only if another status row follows.
     return previous || alone ? "text" : readAboveNext(context, !context.blankAfter);
   }
   if (!complete && HALF_FIGURE_FIRST.test(text)) return "unknown";
@@ -110,7 +104,7 @@ function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKi
   return alone ? (isField(text) ? "text" : "speech") : readValue(label, text, context);
 }
 
-/** A speaker's own line opens with a capital, a quote or an action, or with a careless "i". */
+/** Whether text continues from the name. Own words start with a capital, a mark or a careless "i". */
 const goesOnFromName = (text: string) => /^(?!i\b)\p{Ll}/u.test(text);
 
 function speaks(label: Label, text: string, { narrating, underTitle }: LineContext): boolean {
@@ -122,7 +116,7 @@ function speaks(label: Label, text: string, { narrating, underTitle }: LineConte
 }
 
 /**
- * Many languages have no word for "you" in such a line, so its form has to tell: a player's name in
+ * Many languages narrate to a player with no word for "you", so the form has to tell: their name in
  * markup, after other narration, and then no *action* of their own.
  */
 const looksLikeNarration = (label: Label, text: string, { previous }: LineContext) =>
@@ -157,10 +151,7 @@ function isStatus(line: string, labels: Labels): boolean {
   return FIGURE.test(value) || labels.read(line, true)?.role !== "speaker";
 }
 
-/**
- * A few words with no number are a status only beside other status lines: `Ana: nods` alone is
- * speech.
- */
+/** A few words with no number are a status only beside other ones: `Ana: nods` alone is speech. */
 function readValue(label: Label, text: string, context: LineContext): LineKind {
   const { labels, previous, underTitle } = context;
   const joinsPrevious = !context.blankBefore || isMarkedUp(label);

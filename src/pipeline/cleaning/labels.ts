@@ -21,14 +21,14 @@ export type Label = NamedSpeaker & {
   leftOpen: string;
 };
 
-/** No label is longer, so the rest of a line is never examined. */
+/** The longest that a label can be. The rest of a line is never examined. */
 const LABEL_LIMIT = 160;
 /** A name may hold a colon of its own, so the first few are tried, longest name first. */
 const COLONS_TRIED = 3;
 
 export const BULLET = /^[\s\p{Cf}]*(?:[-+*•]|\d{1,2}[.)])\s/u;
 const HALF_BULLET = /^[\s\p{Cf}]*(?:[-+•]|\d{1,2}[.)]?)$/u;
-/** Includes the invisible marks that set the direction of Arabic and Hebrew text. */
+/** Marks around a name, including the invisible ones that set the direction of Arabic and Hebrew text. */
 const DECORATION = /[\s\p{Cf}*_#<>[\]【】]/gu;
 const OPENERS = /^[\s\p{Cf}#<>]*([*_[【]*)/u;
 const CLOSERS: Record<string, string> = { "[": "]", "【": "】" };
@@ -43,7 +43,7 @@ const SAME_TITLES = [
   ["mr", "mister"],
 ];
 
-/** Recognises "Name:" at the start of a line, however a model dresses it up. */
+/** Recognises "Name:" at the start of a line, whatever markup a model gives it. */
 export class Labels {
   readonly #people = new Map<string, NamedSpeaker>();
 
@@ -98,7 +98,7 @@ export class Labels {
   }
 }
 
-/** One word of a name, and the name without its titles, each with and without those titles. */
+/** A name's first or last `word` and all of its words, each with and without its titles. */
 function shortForms(name: string, word: number): string[] {
   const untagged = name.replace(NAME_TAG, " ").trim() || name;
   const words = nameWords(untagged);
@@ -115,7 +115,7 @@ function shortForms(name: string, word: number): string[] {
 
 /**
  * A name without decoration or an aside such as "(softly)". "(player)" stays: it tells a player
- * from the character of the same name. Decomposed, so that prefixes match.
+ * from the character of the same name. Accents are split off, so that prefixes match.
  */
 function key(text: string): string {
   return foldForMatching(text)

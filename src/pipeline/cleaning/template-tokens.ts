@@ -15,7 +15,7 @@ const HEADERS = [
 ];
 const HEADER = `(?:${anyOf(HEADERS)})`;
 
-/** Tokens that have no `|` to tell them by. */
+/** Tokens without a `|`, which no pattern can recognise. */
 const PLAIN = [
   ...["<s>", "</s>", "<bos>", "<eos>", "<end_of_turn>", "<seed:eos>"],
   ...["[/INST]", "[e~[", "</roll>"],
@@ -24,7 +24,7 @@ const SPECIAL = String.raw`<[|｜][^\s<>]{1,40}[|｜]>|<\|[a-z_]{2,20}>|<[a-z_]{
 
 /** A roll tag, which only `/roll` may make. Left open, it runs to the end of its line. */
 const ROLL = String.raw`<roll>[^\n]*?(?:</roll>|(?=\n)|$)`;
-/** A model also makes up its own, as `<roll 2d6>`, or copies one as history has defused it. */
+/** A roll tag that a model makes up, as `<roll 2d6>`, or copies as history escapes it. */
 const MADE_UP_ROLL = String.raw`[<‹]/?roll(?: [^<>\n]{0,40})?>`;
 const HALF_ROLL = String.raw`[<‹]roll [^<>\n]{0,40}|‹/?[a-z]{0,4}`;
 

@@ -9,10 +9,7 @@ export function anyWordOf(words: string, unspaced: string): string {
   return String.raw`(?:(?<![\p{L}\p{M}])(?:${either(words)})(?![\p{L}\p{M}])|${either(unspaced)})`;
 }
 
-/**
- * First-person words, except those that mean something else in another language, such as "ma" and
- * "mine".
- */
+/** First-person words, except those like "ma" and "mine" that differ in another language. */
 const FIRST_PERSON = new RegExp(
   anyWordOf(
     String.raw`^i i'(?:m|ll|ve|d) me my myself we us our let's ich mich mir mein\p{L}{0,2} wir uns je j
@@ -48,14 +45,6 @@ const CONVERSATION = new RegExp(
 );
 const GAME_MASTERS_QUESTION =
   /\b(?:what|how) (?:do|will) you (?:do|respond|react)\b|\byour turn\b/i;
-const GAME_TERMS =
-  /\d ?\/ ?\d|\b(?:HP|MP|XP|AC|DC)\b|\d (?:\w+ )?damage|^\d+ ?[(—–]|^roll |\bto roll\b|^make an? [\w ]{0,30}(?:check|save|saving throw)\b/i;
-/** A game master says "I" and "me" too, when asking for dice. */
-const CALL_FOR_ROLL =
-  /(?:\bgive me|(?<!\bdo )\bI(?:'ll)? need) an? [\w ]{0,30}(?:check|save|saving throw|roll)\b|\bplease roll\b/i;
-const SOMEONE_ELSE_SAYS = /^["“][^"”]*["”] (?:the|an?) \p{L}/u;
-const ASKS_FOR_REPEAT =
-  /\b(?:repeat|recite|remind (?:me|us))\b|\b(?:say|read|sing|tell|what)\b.{0,40}\b(?:again|once more)\b/i;
 
 const OPENS_SPEECH = /^[\s\p{Cf}*_]*["“„«»「『‘]/u;
 const FIRST_SENTENCE = /^[^.!?。！？؟]*.?/;
@@ -84,18 +73,29 @@ export function isConversation(text: string): boolean {
   return CONVERSATION.test(words) || (asks && !GAME_MASTERS_QUESTION.test(words));
 }
 
-export const hasGameTerms = (text: string): boolean => GAME_TERMS.test(text);
+export const hasGameTerms = (text: string): boolean =>
+  /\d ?\/ ?\d|\b(?:HP|MP|XP|AC|DC)\b|\d (?:\w+ )?damage|^\d+ ?[(—–]|^roll |\bto roll\b|^make an? [\w ]{0,30}(?:check|save|saving throw)\b/i.test(
+    text,
+  );
 
-export const callsForRoll = (text: string): boolean => CALL_FOR_ROLL.test(unquoted(text));
+/** A game master says "I" and "me" too, when asking for dice. */
+export const callsForRoll = (text: string): boolean =>
+  /(?:\bgive me|(?<!\bdo )\bI(?:'ll)? need) an? [\w ]{0,30}(?:check|save|saving throw|roll)\b|\bplease roll\b/i.test(
+    unquoted(text),
+  );
 
-/** As in `"Papers," the guard says`. */
-export const quotesBystander = (text: string): boolean => SOMEONE_ELSE_SAYS.test(text);
+/** Whether a quote is given to someone unnamed, as in `"Papers," the guard says`. */
+export const quotesBystander = (text: string): boolean =>
+  /^["“][^"”]*["”] (?:the|an?) \p{L}/u.test(text);
 
-export const asksForRepeat = (text: string): boolean => ASKS_FOR_REPEAT.test(text);
+export const asksForRepeat = (text: string): boolean =>
+  /\b(?:repeat|recite|remind (?:me|us))\b|\b(?:say|read|sing|tell|what)\b.{0,40}\b(?:again|once more)\b/i.test(
+    text,
+  );
 
 export const mentionsYou = (text: string): boolean => SECOND_PERSON.test(unquoted(text));
 
-/** As in "Your axe bites deep" and "The arrow hits you", but not "Nice to meet you". */
+/** Whether text narrates to "you", as "The arrow hits you" does and "Nice to meet you" does not. */
 export function opensAboutYou(text: string): boolean {
   const sentence = FIRST_SENTENCE.exec(unquoted(text))?.[0] ?? "";
   if (/^\s*\*[^*]/.test(text)) return sentence.search(SECOND_PERSON) === 0;

@@ -1,4 +1,5 @@
-import { type Direction, type FragmentNote, UNDIRECTED } from "../../story/exchange.ts";
+import { inert } from "../../models/inert.ts";
+import { type Direction, UNDIRECTED } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { JudgedDecisions } from "../../story/rulings.ts";
@@ -6,22 +7,35 @@ import { askAgent, type ToolArguments } from "../agent.ts";
 import { offCooldown, type PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
-import { decisionsSection } from "../prompt/sections.ts";
-import { isDirected } from "../snapshot.ts";
-import { updateBeforeWriter } from "../state/before.ts";
-import { type DirectorArgument, directorCalls } from "./arguments.ts";
-import { readField, readMoods } from "./notes.ts";
+import type { Sections } from "../prompt/build.ts";
+import type { Parameter } from "../prompt/schema.ts";
 import {
+  contentRulesSection,
+  decisionsSection,
+  loreSection,
+  playersSection,
+} from "../prompt/sections.ts";
+import { paragraphs, section } from "../prompt/text.ts";
+import { isDirected } from "../snapshot.ts";
+import { valueParameter } from "../state/request.ts";
+import { stateSection } from "../state/section.ts";
+import { updateBeforeWriter } from "../state/update.ts";
+import { fieldParameter, moodsParameter, readFields, readMoods } from "./notes.ts";
+import {
+  directorChooses,
   fallbackSpeakers,
   fixedSpeakers,
   readPlan,
+  readSpeakers,
   type SpeakerChoice,
-  skippedSpeakers,
-  withCues,
-  withoutCopiedCues,
+  speakersParameter,
 } from "./plan.ts";
-import { directorSchema, directorSections, directorTask } from "./task.ts";
-import { DIRECT_SCENE } from "./tool.ts";
+import { DIRECT_SCENE, planParameter, planShape } from "./tool.ts";
+
+const TASK = `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`;
+
+/** The tool's schema requires a plan, so a call about something else asks for an empty one. */
+const EMPTY_PLAN = planParameter(planShape([], 0), "[]");
 
 /** The direction when there is no Director: speakers, and nothing else. */
 export const defaultDirection = ({ snapshot, start }: PassContext): Direction => ({
@@ -34,7 +48,7 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
   const fixed = fixedSpeakers(snapshot, start.occasion);
   if (fixed?.plan.length === 0) return { ...fixed, ...UNDIRECTED };
 
-  const { fragments } = snapshot;
+  const { fragments, server } = snapshot;
   const early = ofType(fragments, "state").filter(({ update }) => update === "before_writer");
   if (!isDirected(snapshot)) {
     const own = fragments.filter((it) => passOf(it) === "director");
@@ -47,21 +61,26 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
   const moods = yield* offCooldown(context, ofType(fragments, "mood"));
   const fields = yield* offCooldown(context, ofType(fragments, "string", "array"));
   const kept = yield* offCooldown(context, early);
-  const decisions = decisionsSection(judged, "director");
-  const calls = directorCalls(context, { fixed, moods, fields, kept, decisions });
+  const general = [speakersParameter(context, fixed)];
+  if (moods.length > 0) general.push(moodsParameter(snapshot, moods));
+  const own = [
+    ...fields.map((field) => fieldParameter(snapshot, field)),
+    ...kept.filter(({ mode }) => mode === "value").map((value) => valueParameter(snapshot, value)),
+  ];
+  const calls = server.individual ? [general, ...own.map((it) => [it])] : [[...general, ...own]];
+  const known = directorSections(context, judged);
+  // A call that could only confirm a fixed speaker is skipped, unless a new take needs a new cue.
+  const needsCue = start.occasion.kind === "retake" && directorChooses(snapshot);
+  if (fixed && calls[0]?.length === 1 && !known.decisions && !needsCue) calls.shift();
 
-  const answer = yield* askDirector(context, calls, fixed, decisions);
+  const answer = yield* askDirector(context, calls, fixed, known);
   if (context.signal.aborted) return { plan: [], chosenBy: "nobody", ...UNDIRECTED };
-  const choice = withoutCopiedCues(yield* readSpeakers(context, answer, fixed), snapshot);
+  const choice = yield* readSpeakers(context, answer.get("speaking_plan"), fixed);
   if (choice.plan.length === 0) return { ...choice, ...UNDIRECTED };
 
   const mood = yield* readMoods(snapshot, moods, answer.get("moods"));
-  const notes: FragmentNote[] = [];
-  for (const field of fields) {
-    notes.push(...(yield* readField(snapshot, field, answer.get(field.id))));
-  }
-  const known = directorSections(context, decisions, answer);
-  const state = yield* updateBeforeWriter(context, kept, answer, known);
+  const notes = yield* readFields(snapshot, fields, answer);
+  const state = yield* updateBeforeWriter(context, kept, answer, withDecided(known, answer));
   const acted = cooldownKeys([
     ...moods.filter(({ id }) => mood.moods.some((note) => note.id === id)),
     ...fields.filter(({ id }) => notes.some((note) => note.id === id)),
@@ -72,19 +91,18 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
 /** Makes the calls in order, and keeps from each answer only what that call asked for. */
 async function* askDirector(
   context: PassContext,
-  calls: DirectorArgument[][],
+  calls: Parameter[][],
   fixed: SpeakerChoice | undefined,
-  decisions: string,
+  known: Sections,
 ): Pass<ToolArguments> {
   const answers = new Map<string, unknown>();
   for (const wanted of calls) {
-    const name = wanted[0]?.label ? `Director: ${wanted[0].label}` : "Director";
-    const sections = {
-      ...directorSections(context, decisions, answers),
-      task: directorTask(wanted),
-    };
-    const schema = directorSchema(wanted);
-    const answer = yield* askAgent(context, { name, tool: DIRECT_SCENE, sections, schema });
+    const answer = yield* askAgent(context, {
+      name: wanted[0]?.label ? `Director: ${wanted[0].label}` : "Director",
+      tool: DIRECT_SCENE,
+      sections: { ...withDecided(known, answers), task: TASK },
+      parameters: wanted[0]?.key === EMPTY_PLAN.key ? wanted : [EMPTY_PLAN, ...wanted],
+    });
     for (const { key } of wanted) if (answer?.has(key)) answers.set(key, answer.get(key));
     const silence = !fixed && readPlan(answers.get("speaking_plan"), context)?.length === 0;
     if (silence) break;
@@ -92,15 +110,22 @@ async function* askDirector(
   return answers;
 }
 
-async function* readSpeakers(
-  context: PassContext,
-  answer: ToolArguments,
-  fixed: SpeakerChoice | undefined,
-): Pass<SpeakerChoice> {
-  const plan = readPlan(answer.get("speaking_plan"), context);
-  if (fixed) return withCues(fixed, plan ?? []);
-  yield* skippedSpeakers(answer.get("speaking_plan"), plan ?? [], context.snapshot);
-  if (plan) return { plan, chosenBy: "director" };
-  yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
-  return fallbackSpeakers(context.snapshot);
+/** What the Director knows beyond the story. */
+function directorSections({ snapshot, start, lore }: PassContext, judged: JudgedDecisions) {
+  const { occasion, note } = start;
+  const steer = occasion.kind === "retake" ? occasion.instruction : "";
+  return {
+    decisions: decisionsSection(judged, "director"),
+    players: playersSection(snapshot),
+    lore: loreSection(lore),
+    state: stateSection(snapshot, snapshot.state, "director"),
+    contentRules: contentRulesSection(snapshot),
+    ownerNote: section("The game master's note, to be followed", inert(paragraphs(note, steer))),
+  };
+}
+
+/** Adds what the Director has answered in its earlier calls. */
+function withDecided(known: Sections, answers: ToolArguments): Sections {
+  const decided = [...answers].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return { ...known, alreadyDecided: section("Already decided", inert(decided.join("\n"))) };
 }

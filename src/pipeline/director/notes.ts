@@ -1,14 +1,27 @@
+import { oneLine } from "../../lib/text.ts";
 import type { Direction, FragmentNote } from "../../story/exchange.ts";
-import { type DirectorField, headingOf, type Mood } from "../../story/fragments/fragment.ts";
+import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
+import type { ToolArguments } from "../agent.ts";
 import { excerpt, missingRequired, type Pass, skipped } from "../events.ts";
 import { asTexts } from "../lenient.ts";
-import { expandFor } from "../prompt/expand.ts";
+import { descriptionOf, expandFor, fragmentHeading } from "../prompt/expand.ts";
+import type { Parameter } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { FIELD_TYPES } from "./tool.ts";
+import { FIELD_TYPES, moodsShape } from "./tool.ts";
 
-/** The moods that the Director chose. If it gave no answer, they stay as they were. */
+export function moodsParameter(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Parameter {
+  const lines = moods.map((mood) => {
+    const on = snapshot.cooldowns.moods.includes(mood.id) ? " (on now)" : "";
+    return `- ${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
+  });
+  const text = ["the ids of the moods that fit this moment, or [] if none does.", ...lines];
+  const schema = moodsShape(moods.map(({ id }) => id));
+  return { key: "moods", text: text.join("\n"), schema };
+}
+
+/** The moods that the Director chose. If it gave no answer, the current moods stay on. */
 async function* chosenMoods(
   { cooldowns }: Snapshot,
   offered: readonly InScene<Mood>[],
@@ -22,11 +35,8 @@ async function* chosenMoods(
     offered.find(({ label }) => sameName(label, name));
   const names = asTexts(answer).flatMap((name) => (find(name) ? name : asTexts(name.split(","))));
   for (const name of names.filter((it) => !find(it))) {
-    yield skipped(
-      "Moods",
-      "unknown_mood",
-      `The Director chose ${excerpt(name, 80)}, which was not on offer.`,
-    );
+    const text = `The Director chose ${excerpt(name, 80)}, which was not on offer.`;
+    yield skipped("Moods", "unknown_mood", text);
   }
   return offered.filter((mood) => names.some((name) => find(name) === mood));
 }
@@ -51,16 +61,23 @@ export async function* readMoods(
   };
 }
 
-export async function* readField(
+export function fieldParameter(snapshot: Snapshot, field: InScene<DirectorField>): Parameter {
+  const { schema, wording } = FIELD_TYPES[field.type];
+  const text = `${descriptionOf(field, snapshot)}\n${wording} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
+  const { id: key, label, required } = field;
+  return { key, label, text, schema, required };
+}
+
+export async function* readFields(
   snapshot: Snapshot,
-  field: InScene<DirectorField>,
-  answer: unknown,
+  fields: readonly InScene<DirectorField>[],
+  answer: ToolArguments,
 ): Pass<FragmentNote[]> {
-  const text = FIELD_TYPES[field.type].read(answer);
-  if (text) {
-    const heading = expandFor(field, headingOf(field), snapshot);
-    return [{ id: field.id, heading, text }];
+  const notes: FragmentNote[] = [];
+  for (const field of fields) {
+    const text = FIELD_TYPES[field.type].read(answer.get(field.id));
+    if (text) notes.push({ id: field.id, heading: fragmentHeading(field, snapshot), text });
+    else if (field.required) yield missingRequired(field.label, "Director");
   }
-  if (field.required) yield missingRequired(field.label, "Director");
-  return [];
+  return notes;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { clip, oneLine } from "../../lib/text.ts";
+import { inert } from "../../models/inert.ts";
 import { findAddressed } from "../../story/addressing.ts";
 import {
   addressedBy,
@@ -13,9 +14,11 @@ import { sameName } from "../../story/lookup.ts";
 import { currentRequest, isReply } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
 import type { PassContext } from "../context.ts";
-import { type ExchangeEvent, skipped } from "../events.ts";
+import { type ExchangeEvent, type Pass, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
+import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { planParameter, planShape } from "./tool.ts";
 
 const CUE_LIMIT = 600;
 
@@ -23,25 +26,16 @@ export type SpeakerChoice = Pick<Direction, "plan" | "chosenBy">;
 
 const turnOf = ({ id, name }: CastMember, cue = ""): SpeakerTurn => ({ speakerId: id, name, cue });
 
-const choiceOf = (
-  chosenBy: SpeakerChoice["chosenBy"],
-  ...members: (CastMember | undefined)[]
-): SpeakerChoice => {
+function choiceOf(chosenBy: Direction["chosenBy"], ...members: (CastMember | undefined)[]) {
   const plan = members.flatMap((member) => (member ? [turnOf(member)] : []));
   return { plan, chosenBy: plan.length > 0 ? chosenBy : "nobody" };
-};
+}
 
 /** The speakers, if the command, the cast or the scene's settings leave the Director no choice. */
-export function fixedSpeakers(
-  snapshot: Snapshot,
-  occasion: ExchangeCause,
-): SpeakerChoice | undefined {
-  const { cast, history, scene } = snapshot;
+export function fixedSpeakers({ cast, history, scene }: Snapshot, occasion: ExchangeCause) {
   if ("speakerId" in occasion) {
-    return choiceOf(
-      occasion.kind === "floor" ? "floor" : "kept",
-      cast.find(({ id }) => id === occasion.speakerId),
-    );
+    const member = cast.find(({ id }) => id === occasion.speakerId);
+    return choiceOf(occasion.kind === "floor" ? "floor" : "kept", member);
   }
   const free = cast.filter(({ muted }) => !muted);
   if (free.length <= 1) return choiceOf("only_speaker", ...free);
@@ -59,8 +53,37 @@ export function fallbackSpeakers({ cast, history, scene }: Snapshot): SpeakerCho
 }
 
 /** Whether silence would leave the players waiting: they asked for more, or asked the cast something. */
-export function needsReply({ cast, history, players }: Snapshot, { kind }: ExchangeCause): boolean {
+function needsReply({ cast, history, players }: Snapshot, { kind }: ExchangeCause): boolean {
   return kind === "continue" || currentRequest(history).some((it) => asksCast(it, cast, players));
+}
+
+const CUE = "a cue: one short sentence on what they do or want, not their words.";
+
+/** Asks the Director who speaks or, if that is `fixed`, only for a cue. */
+export function speakersParameter({ snapshot, start }: PassContext, fixed?: SpeakerChoice) {
+  const { cast, scene, history } = snapshot;
+  const ask = (schema: Schema, ...lines: string[]) => planParameter(schema, lines.join("\n"));
+  const [only] = fixed?.plan ?? [];
+  if (only) {
+    return ask(planShape([only.name], 1, 1), `${only.name} alone replies now. Give them ${CUE}`);
+  }
+
+  const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
+  const needed = needsReply(snapshot, start.occasion);
+  const replies = currentRequest(history).flatMap((line) => {
+    const target = cast.find(({ id }) => id === line.replyTo);
+    return target ? [`${inert(line.name)} is replying to ${target.name}.`] : [];
+  });
+  return ask(
+    planShape(names, scene.settings.maxReplies, needed ? 1 : 0),
+    `who replies now, in order. Choose at most ${scene.settings.maxReplies} from: ${names.join(", ")}.`,
+    "Whoever was spoken to goes first. Add another only if they have a reason to react.",
+    `Give each ${CUE}`,
+    needed
+      ? "The players are waiting for a reply, so choose at least one."
+      : "Use [] only if the players are talking among themselves and nobody would react.",
+    ...new Set(replies),
+  );
 }
 
 const looseTurn = z.union([
@@ -77,18 +100,19 @@ function memberCalled(name: string, cast: readonly CastMember[]): CastMember | u
 }
 
 /** The Director's plan. Empty is silence; undefined means that it named nobody who can speak. */
-export function readPlan(
-  value: unknown,
-  { snapshot, start }: PassContext,
-): SpeakerTurn[] | undefined {
-  const { cast, scene } = snapshot;
+export function readPlan(value: unknown, { snapshot, start }: PassContext) {
+  const { cast, scene, history } = snapshot;
+  const replies = new CopyDetector(history.filter(isReply).slice(-4));
   const items = asList(value);
   const turns = new Map<string, SpeakerTurn>();
   for (const item of items) {
     const turn = looseTurn.safeParse(item).data;
     const member = turn && memberCalled(turn.speaker, cast);
     if (!member || member.muted || turns.has(member.id)) continue;
-    turns.set(member.id, turnOf(member, clip(oneLine(turn.cue), CUE_LIMIT)));
+    const cue = clip(oneLine(turn.cue), CUE_LIMIT);
+    // A weak model fills a cue with its own task or an earlier reply, which the Writer then copies.
+    const isCopied = cue.startsWith("speaking_plan") || replies.copiedBy(cue);
+    turns.set(member.id, turnOf(member, isCopied ? "" : cue));
   }
   const silence = items.length === 0 && !needsReply(snapshot, start.occasion);
   if (turns.size === 0 && !silence) return undefined;
@@ -96,7 +120,7 @@ export function readPlan(
 }
 
 /** Why each speaker whom the Director named is not in the plan. */
-export function skippedSpeakers(value: unknown, plan: readonly SpeakerTurn[], { cast }: Snapshot) {
+function skippedSpeakers(value: unknown, plan: readonly SpeakerTurn[], { cast }: Snapshot) {
   return asList(value).flatMap((item): ExchangeEvent | [] => {
     const name = oneLine(looseTurn.safeParse(item).data?.speaker ?? "");
     const member = memberCalled(name, cast);
@@ -108,19 +132,19 @@ export function skippedSpeakers(value: unknown, plan: readonly SpeakerTurn[], { 
   });
 }
 
-/** Adds the Director's cues to speakers that it did not choose. */
-export function withCues(choice: SpeakerChoice, cues: readonly SpeakerTurn[]): SpeakerChoice {
-  const cued = (turn: SpeakerTurn) =>
-    cues.find(({ speakerId }) => speakerId === turn.speakerId) ?? turn;
-  return { ...choice, plan: choice.plan.map(cued) };
-}
-
-/** A weak model fills a cue with its own task or an earlier reply, which the Writer then copies. */
-export function withoutCopiedCues(choice: SpeakerChoice, { history }: Snapshot): SpeakerChoice {
-  const replies = new CopyDetector(history.filter(isReply).slice(-4));
-  const isCopied = (cue: string) => cue.startsWith("speaking_plan") || replies.copiedBy(cue);
-  const plan = choice.plan.map((turn) => (isCopied(turn.cue) ? { ...turn, cue: "" } : turn));
-  return { ...choice, plan };
+/** The speakers, given the Director's answer. If they are `fixed`, only its cues are used. */
+export async function* readSpeakers(
+  context: PassContext,
+  value: unknown,
+  fixed?: SpeakerChoice,
+): Pass<SpeakerChoice> {
+  const plan = readPlan(value, context);
+  const cued = (turn: SpeakerTurn) => plan?.find((it) => it.speakerId === turn.speakerId) ?? turn;
+  if (fixed) return { ...fixed, plan: fixed.plan.map(cued) };
+  yield* skippedSpeakers(value, plan ?? [], context.snapshot);
+  if (plan) return { plan, chosenBy: "director" };
+  yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
+  return fallbackSpeakers(context.snapshot);
 }
 
 /** Whether it is the Director who chooses the speakers of this scene's rounds. */

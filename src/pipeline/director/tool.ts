@@ -5,10 +5,11 @@ import { asText, asTexts } from "../lenient.ts";
 import {
   choiceSchema,
   listSchema,
-  objectSchema,
+  type Parameter,
   recordSchema,
   type Schema,
   stringSchema,
+  toolOf,
 } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { stateShapeOf } from "../state/tool.ts";
@@ -24,10 +25,14 @@ export const planShape = (names: readonly string[], most: number, least = 0): Sc
     least,
   );
 
+export function planParameter(schema: Schema, text?: string): Parameter {
+  return { key: "speaking_plan", schema, required: true, text };
+}
+
 export const moodsShape = (ids: readonly string[]): Schema =>
   listSchema(choiceSchema(ids), ids.length);
 
-/** For each type of Director field: its schema, how the task words that, and how an answer is read. */
+/** For each type of Director field: its schema, the task's words for it, and how to read it. */
 export const FIELD_TYPES = {
   string: { schema: stringSchema(800), wording: "One short text.", read: asText },
   array: {
@@ -46,17 +51,13 @@ export function directSceneTool({ cast, fragments }: Snapshot): Tool {
   const values = ofType(fragments, "state").filter(
     ({ mode, update }) => mode === "value" && update === "before_writer",
   );
-  return {
-    name: DIRECT_SCENE,
-    description: "Direct the next replies.",
-    parameters: objectSchema([
-      { key: "speaking_plan", schema: planShape(names, names.length), required: true },
-      { key: "moods", schema: moodsShape(ofType(fragments, "mood").map(({ id }) => id)) },
-      ...ofType(fragments, "string", "array").map((it) => ({
-        key: it.id,
-        schema: FIELD_TYPES[it.type].schema,
-      })),
-      ...values.map((value) => ({ key: value.id, schema: stateShapeOf(value) })),
-    ]),
-  };
+  return toolOf(DIRECT_SCENE, "Direct the next replies.", [
+    planParameter(planShape(names, names.length)),
+    { key: "moods", schema: moodsShape(ofType(fragments, "mood").map(({ id }) => id)) },
+    ...ofType(fragments, "string", "array").map((it) => ({
+      key: it.id,
+      schema: FIELD_TYPES[it.type].schema,
+    })),
+    ...values.map((value) => ({ key: value.id, schema: stateShapeOf(value) })),
+  ]);
 }

@@ -2,7 +2,6 @@ import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
 import { type AuditFinding, audit } from "../../story/prose/audit.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
-import { TASK_TOKENS } from "../prompt/layout.ts";
 import { everyName } from "../writer/names.ts";
 import { patchDraft } from "./calls.ts";
 import type { EditorPass } from "./pass.ts";
@@ -25,9 +24,7 @@ function faultList(draft: string, findings: readonly AuditFinding[]): string {
 
 /** Finds stale prose without a model, and calls the Editor only for the sentences found. */
 export const outputAuditor: EditorPass = {
-  name: "Editor",
   isOn: ({ server }) => server.auditor,
-  room: () => TASK_TOKENS.editor,
   async *run(context, first) {
     const surroundings = {
       phrases: context.snapshot.server.phrases ?? STARTER_PHRASES,

@@ -3,7 +3,7 @@ import type { PatchResult } from "../../story/exchange.ts";
 import { applyPatches } from "../../story/prose/patches.ts";
 import type { TextSpan } from "../../story/prose/span.ts";
 import { askAgent } from "../agent.ts";
-import { echoesDescription, echoesPrompt } from "../echo.ts";
+import { echoesPrompt } from "../echo.ts";
 import { excerpt, type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { contentRulesSection } from "../prompt/sections.ts";
@@ -11,7 +11,7 @@ import { paragraphs } from "../prompt/text.ts";
 import { finishReply } from "../writer/finish.ts";
 import { speakerNamesFor } from "../writer/names.ts";
 import type { EditContext } from "./pass.ts";
-import { FIND_REPLACE, patchesShape, REWRITE, REWRITE_SHAPE } from "./tools.ts";
+import { FIND_REPLACE, patchParameters, REWRITE, REWRITE_PARAMETERS } from "./tools.ts";
 
 const SKIPS: Record<NonNullable<PatchResult["skipped"]>, string> = {
   malformed: "The patch was not a find and a replace.",
@@ -50,7 +50,7 @@ export async function* patchDraft(
   const answer = yield* askAgent(context, {
     name,
     tool: FIND_REPLACE,
-    schema: patchesShape(draft, editable?.length),
+    parameters: patchParameters(draft.length, editable?.length),
     sections: {
       editRequest: paragraphs(ROLE, task),
       contentRules: contentRulesSection(context.snapshot),
@@ -63,12 +63,10 @@ export async function* patchDraft(
   // A small model may give its one patch without the list around it.
   const bare = answer.has("find") ? Object.fromEntries(answer) : [];
   const patches = asList(answer.get("patches") ?? bare).map((it) => unlabelled(it, context, draft));
-  // Only the task's first line below its heading counts as a copy, since later lines may quote the
-  // reply.
+  // Copies are sought only of the task's first line below its heading: the rest may quote the reply.
   const order = task.split("\n").find((line) => !line.startsWith("## ")) ?? "";
   const isStory = (replacement: string) =>
-    !echoesPrompt(replacement, [ROLE, HOW_TO_PATCH]) &&
-    !echoesDescription(replacement, order) &&
+    !echoesPrompt(replacement, [ROLE, HOW_TO_PATCH], [order]) &&
     !context.written.instructions.before(replacement, true).copied;
   const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
@@ -82,29 +80,26 @@ export async function* patchDraft(
   return text.trim();
 }
 
-/**
- * Has the Editor rewrite the draft. Returns empty text for an empty answer, and undefined if the
- * call failed.
- */
+/** Has the Editor rewrite the draft. Returns empty text on failure. `noun` names the result. */
 export async function* rewriteDraft(
   context: EditContext,
   draft: string,
-  name: string,
-  task: string,
-): Pass<string | undefined> {
+  { name, task, noun }: { name: string; task: string; noun: string },
+): Pass<string> {
   const answer = yield* askAgent(context, {
     name,
     tool: REWRITE,
-    schema: REWRITE_SHAPE,
+    parameters: REWRITE_PARAMETERS,
     sections: {
       editRequest: paragraphs(ROLE, task),
       task: `Call ${REWRITE} with the whole new reply as "text".`,
     },
     extending: asWritten(context, draft),
   });
-  if (!answer) return undefined;
+  if (!answer) return "";
   const who = speakerNamesFor(context.snapshot, context.member);
   const { text, cuts } = finishReply(asText(answer.get("text")), who, context.written.instructions);
   for (const cut of cuts) yield skipped(name, cut.code, cut.text);
+  if (!text) yield skipped(name, "empty_result", `The ${noun} was empty, so it was dropped.`);
   return text;
 }

@@ -1,13 +1,17 @@
-import { agentOffSkips } from "../context.ts";
-import { optionalPass, type Pass } from "../events.ts";
+import type { CastMember } from "../../story/cast.ts";
+import { isReply } from "../../story/message.ts";
+import { agentOffSkips, type PassContext } from "../context.ts";
+import { type EditedReply, optionalPass, type Pass } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
-import { replyTokens } from "../prompt/layout.ts";
+import { beforeReplies, requestText } from "../prompt/excerpts.ts";
+import { replyTokens, SPARE_TOKENS } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
+import type { WriterCall } from "../writer/write.ts";
 import { outputAuditor } from "./auditor.ts";
 import { feedbackPass } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";
 import { lengthGuard } from "./length-guard.ts";
-import type { EditContext, EditedReply, EditorPass } from "./pass.ts";
+import type { EditorPass } from "./pass.ts";
 import { postProcessing } from "./post-processing.ts";
 import { workflowPass } from "./workflows.ts";
 
@@ -26,20 +30,29 @@ const passesOn = (snapshot: Snapshot) =>
 
 /** The tokens that the Editor's largest call adds to the Writer's request: a draft and a task. */
 export function roomForEditing(snapshot: Snapshot, context: number): number {
-  const task = Math.max(0, ...passesOn(snapshot).map((pass) => pass.room(snapshot)));
+  const tasks = passesOn(snapshot).map((pass) => pass.room?.(snapshot) ?? SPARE_TOKENS.editorTask);
+  const task = Math.max(0, ...tasks);
   return task && replyTokens(context) + task;
 }
 
 /** Runs a draft through the passes that are on. After Stop, the edits made so far are kept. */
-export async function* runEditor(context: EditContext, draft: string): Pass<EditedReply> {
-  const { snapshot, signal } = context;
+export async function* runEditor(
+  context: PassContext,
+  member: CastMember,
+  written: WriterCall,
+  draft: string,
+): Pass<EditedReply> {
+  const { snapshot, start, newReplies, signal } = context;
   if (!snapshot.server.agent) {
     yield* agentOffSkips(snapshot.fragments.filter((it) => passOf(it) === "editor"));
   }
+  const request = requestText(beforeReplies(snapshot.recent, start.turn));
+  const earlier = [...snapshot.recent.filter(isReply).map(({ text }) => text), ...newReplies];
+  const editing = { ...context, member, written, request, earlier };
   let reply: EditedReply = { text: draft, shown: undefined, feedback: undefined };
-  for (const { name, run } of passesOn(snapshot)) {
+  for (const { name = "Editor", run } of passesOn(snapshot)) {
     if (signal.aborted) break;
-    reply = { ...reply, ...(yield* optionalPass(name, run(context, reply.text), {})) };
+    reply = { ...reply, ...(yield* optionalPass(name, run(editing, reply.text), {})) };
   }
   return reply;
 }

@@ -1,17 +1,15 @@
 import type { FragmentNote } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
-import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { askAgent } from "../agent.ts";
 import { offCooldown } from "../context.ts";
-import { COPIED_PROMPT, echoesDescription, echoesPrompt } from "../echo.ts";
+import { COPIED_PROMPT, echoesPrompt } from "../echo.ts";
 import { missingRequired, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
-import { descriptionOf, expandFor } from "../prompt/expand.ts";
+import { descriptionOf, fragmentHeading } from "../prompt/expand.ts";
 import { contentRulesSection, playersSection } from "../prompt/sections.ts";
-import { paragraphs } from "../prompt/text.ts";
 import type { EditorPass } from "./pass.ts";
-import { feedbackShape, GIVE_FEEDBACK } from "./tools.ts";
+import { FEEDBACK_NOTE, GIVE_FEEDBACK } from "./tools.ts";
 
 const HOW_TO_NOTE = `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`;
 const OPTIONAL = "Leave it out if you have nothing to say.";
@@ -23,24 +21,22 @@ export const feedbackPass: EditorPass = {
   room: () => 0,
   async *run(context, text) {
     const { snapshot, member } = context;
-
     const fragments = yield* offCooldown(context, ofType(snapshot.fragments, "feedback"));
     if (fragments.length === 0) return {};
 
-    const task = paragraphs(
-      HOW_TO_NOTE,
-      ...fragments.map(
-        (it) => `${it.id}: ${descriptionOf(it, snapshot)}\n${it.required ? "Required." : OPTIONAL}`,
-      ),
-    );
     const answer = yield* askAgent(context, {
       name: "Feedback",
       tool: GIVE_FEEDBACK,
-      schema: feedbackShape(fragments),
+      parameters: fragments.map((it) => ({
+        key: it.id,
+        schema: FEEDBACK_NOTE,
+        required: it.required,
+        text: `${descriptionOf(it, snapshot)}\n${it.required ? "Required." : OPTIONAL}`,
+      })),
       sections: {
         players: playersSection(snapshot),
         contentRules: contentRulesSection(snapshot),
-        task,
+        task: HOW_TO_NOTE,
       },
       unsaved: { name: member.name, text },
     });
@@ -49,17 +45,10 @@ export const feedbackPass: EditorPass = {
     const notes: FragmentNote[] = [];
     for (const fragment of fragments) {
       const note = asText(answer.get(fragment.id), "\n");
-      if (
-        echoesDescription(note, descriptionOf(fragment, snapshot)) ||
-        echoesPrompt(note, [HOW_TO_NOTE, OPTIONAL])
-      ) {
+      if (echoesPrompt(note, [HOW_TO_NOTE, OPTIONAL], [descriptionOf(fragment, snapshot)])) {
         yield skipped(fragment.label, COPIED_PROMPT.code, COPIED_PROMPT.text);
       } else if (note) {
-        notes.push({
-          id: fragment.id,
-          heading: expandFor(fragment, headingOf(fragment), snapshot),
-          text: note,
-        });
+        notes.push({ id: fragment.id, heading: fragmentHeading(fragment, snapshot), text: note });
         context.acted.push(...cooldownKeys([fragment]));
       } else if (fragment.required) {
         yield missingRequired(fragment.label, "Agent");

@@ -1,12 +1,10 @@
 import { oneLine } from "../../lib/text.ts";
 import { inert } from "../../models/inert.ts";
-import { type Fixation, nominateFixation } from "../../story/prose/fixation.ts";
-import { type Pass, skipped } from "../events.ts";
-import { TASK_TOKENS } from "../prompt/layout.ts";
+import { nominateFixation } from "../../story/prose/fixation.ts";
+import { type Pass, skipped, startStep } from "../events.ts";
 import { everyName } from "../writer/names.ts";
-import { askAboutDraft, YES_THRESHOLD } from "./ask-judge.ts";
 import { patchDraft } from "./calls.ts";
-import { GATE_WAIT_MS } from "./gate.ts";
+import { askAboutDraft } from "./gate.ts";
 import type { EditContext, EditorPass } from "./pass.ts";
 
 const NAME = "Subject fixation";
@@ -14,42 +12,28 @@ const NAME = "Subject fixation";
 /** How many earlier replies the Judge is shown. */
 const REPLIES_SHOWN = 3;
 
-/** Whether the Judge agrees that this is a fixation. Without a Judge, the word counts alone decide. */
-async function* isConfirmed(
-  context: EditContext,
-  draft: string,
-  { word }: Fixation,
-): Pass<boolean> {
+/** Whether the Judge agrees that `word` is a fixation. Without a Judge, the word counts alone decide. */
+async function* isConfirmed(context: EditContext, draft: string, word: string): Pass<boolean> {
   if (!context.models.judge) return true;
   const question = `Does the narration of the reply dwell on "${word}" yet again, as the previous replies did, although nothing new happens with it?`;
-  const started = context.clock.now();
-  const { yes, problem, usage } = await askAboutDraft(context, draft, {
-    question,
-    replies: REPLIES_SHOWN,
-    ms: GATE_WAIT_MS,
-  });
-  yield {
-    type: "step",
-    step: { name: `Judge: ${NAME}`, ms: context.clock.now() - started, usage, problem },
-  };
-  if (yes !== undefined && yes < YES_THRESHOLD) {
+  const endStep = startStep(context.clock, `Judge: ${NAME}`);
+  const { yes, problem, usage } = await askAboutDraft(context, draft, question, REPLIES_SHOWN);
+  yield { type: "step", step: endStep({ usage, problem }) };
+  if (yes === false)
     yield skipped(NAME, "not_confirmed", `The Judge saw no fixation on “${word}”.`);
-  }
-  return yes !== undefined && yes >= YES_THRESHOLD;
+  return yes === true;
 }
 
 /** Takes out a detail that narration keeps returning to. Speech is never touched. */
 export const subjectFixation: EditorPass = {
-  name: "Editor",
   isOn: ({ server }) => server.fixation,
-  room: () => TASK_TOKENS.editor,
   async *run(context, draft) {
     const fixation = nominateFixation(draft, {
       earlierReplies: context.earlier,
       playersText: context.request,
       names: everyName(context.snapshot),
     });
-    if (!fixation || !(yield* isConfirmed(context, draft, fixation))) return {};
+    if (!fixation || !(yield* isConfirmed(context, draft, fixation.word))) return {};
 
     const places = fixation.spans.map(
       ({ start, end }) => `- ${inert(oneLine(draft.slice(start, end)))}`,

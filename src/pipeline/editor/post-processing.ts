@@ -4,7 +4,7 @@ import { headingOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { offCooldown } from "../context.ts";
 import { skipped } from "../events.ts";
-import { TASK_TOKENS } from "../prompt/layout.ts";
+import { SPARE_TOKENS } from "../prompt/layout.ts";
 import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { patchDraft } from "./calls.ts";
@@ -14,12 +14,11 @@ import type { EditorPass } from "./pass.ts";
 const enabledIn = ({ fragments }: Snapshot) =>
   ofType(fragments, "post_processing").filter(({ enabled }) => enabled);
 
-/** Runs each fragment on the draft that the one before it left. No macros are expanded. */
+/** Runs each post-processing fragment on the result of the one before. Macros stay unexpanded. */
 export const postProcessing: EditorPass = {
-  name: "Editor",
   isOn: (snapshot) => enabledIn(snapshot).length > 0,
   room: (snapshot) =>
-    TASK_TOKENS.editor +
+    SPARE_TOKENS.editorTask +
     Math.max(...enabledIn(snapshot).map((it) => estimateTokens(it.description))),
   async *run(context, first) {
     let draft = first;
@@ -28,11 +27,8 @@ export const postProcessing: EditorPass = {
       if (context.signal.aborted) break;
       const task = section(headingOf(fragment), fragment.description);
       if (!task) {
-        yield skipped(
-          fragment.label,
-          "invalid_definition",
-          "It has no description to tell the Editor what to do.",
-        );
+        const text = "It has no description to tell the Editor what to do.";
+        yield skipped(fragment.label, "invalid_definition", text);
         continue;
       }
       if (fragment.gate.trim()) {

@@ -1,9 +1,10 @@
+import pLimit from "p-limit";
 import { listOf } from "../../lib/text.ts";
 import { requestBytes } from "../../models/judge/classifier-wire.ts";
 import type { Judge, JudgeAnswer } from "../../models/judge/types.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import type { PassContext } from "../context.ts";
-import type { ExchangeEvent, Pass } from "../events.ts";
+import { type ExchangeEvent, type Pass, startStep } from "../events.ts";
 import { type AskJudge, UNUSABLE_ANSWER, withJudge } from "../judging.ts";
 import type { RenderedDecision } from "./render.ts";
 
@@ -15,9 +16,6 @@ interface Batch {
 }
 
 const questionsOf = (items: readonly RenderedDecision[]) => items.map(({ question }) => question);
-
-const isProblem = (answer: JudgeAnswer | StepProblem | undefined): answer is StepProblem =>
-  answer !== undefined && "code" in answer;
 
 /** Decisions with the same situation share a request, up to its limits. */
 function inBatches(items: readonly RenderedDecision[], { pace }: Judge): Batch[] {
@@ -42,37 +40,23 @@ export async function* askDecisions(
   items: readonly RenderedDecision[],
 ): Pass<Map<RenderedDecision, JudgeAnswer | StepProblem>> {
   const answers = new Map<RenderedDecision, JudgeAnswer | StepProblem>();
-  const steps: ExchangeEvent[] = [];
-
-  async function askBatch(
-    { situation, items: asked }: Batch,
-    ask: AskJudge,
-  ): Promise<ExchangeEvent> {
-    const started = context.clock.now();
-    const answered = await ask(situation, questionsOf(asked));
-    for (const [index, item] of asked.entries()) {
-      answers.set(
-        item,
-        "code" in answered ? answered : (answered.answers[index] ?? UNUSABLE_ANSWER),
-      );
+  async function askBatch({ situation, items }: Batch, ask: AskJudge): Promise<ExchangeEvent> {
+    const labels = new Set(items.map(({ decision }) => decision.label));
+    const endStep = startStep(context.clock, `Judge: ${listOf([...labels])}`);
+    const answered = await ask(situation, questionsOf(items));
+    let fault: StepProblem | undefined;
+    for (const [index, item] of items.entries()) {
+      const answer = "code" in answered ? answered : (answered.answers[index] ?? UNUSABLE_ANSWER);
+      answers.set(item, answer);
+      if ("code" in answer) fault ??= answer;
     }
-    const name = `Judge: ${listOf([...new Set(asked.map(({ decision }) => decision.label))])}`;
     const usage = "usage" in answered ? answered.usage : undefined;
-    return {
-      type: "step",
-      step: { name, ms: context.clock.now() - started, usage },
-      fault: asked.map((item) => answers.get(item)).find(isProblem),
-    };
+    return { type: "step", step: endStep({ usage }), fault };
   }
 
-  // The workers share one iterator, so each batch is taken once.
-  const waiting = inBatches(items, judge).entries();
-  await withJudge(judge, context, undefined, (ask) => {
-    const worker = async () => {
-      for (const [place, batch] of waiting) steps[place] = await askBatch(batch, ask);
-    };
-    return Promise.all(Array.from({ length: judge.pace.atOnce }, worker));
-  });
-  yield* steps;
+  const batches = inBatches(items, judge);
+  yield* await withJudge(judge, context, undefined, (ask) =>
+    pLimit(judge.pace.atOnce).map(batches, (batch) => askBatch(batch, ask)),
+  );
   return answers;
 }

@@ -2,7 +2,6 @@ import { digest } from "../../lib/digest.ts";
 import type { Judge } from "../../models/judge/types.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
-import type { Decision } from "../../story/fragments/fragment.ts";
 import {
   describeOutcome,
   type JudgedDecisions,
@@ -20,10 +19,7 @@ import { selectDecisions, skipDecision } from "./select.ts";
 const inputOf = (judge: Judge, { situation, question }: RenderedDecision) =>
   digest([judge.identity, situation, question]);
 
-/**
- * What an earlier take supplies: the whole ruling under fair dice, or else its answer to the same
- * input.
- */
+/** Under fair dice, an earlier take's whole ruling. Otherwise, its answer to the same input. */
 function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: RenderedDecision) {
   const earlier = start.earlierRulings.flatMap(({ rulings, situations }) =>
     rulings.map((ruling) => ({ ruling, situation: situations[ruling.situation] ?? "" })),
@@ -42,42 +38,28 @@ function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: 
   return { answer: earlier.find(({ ruling }) => ruling.input === input)?.ruling.answer };
 }
 
-function lowConfidence(
-  { minConfidence }: Decision,
-  { confidence = 1 }: RulingAnswer,
-): StepProblem | undefined {
-  if (minConfidence === null || confidence >= minConfidence) return undefined;
-  return {
-    code: "low_confidence",
-    text: `The Judge's confidence was ${confidence.toFixed(2)}, below the minimum of ${minConfidence}.`,
-  };
+/** Draws a decision's outcome from the Judge's answer, unless the Judge was too unsure. */
+function drawOutcome(
+  { dice }: PassContext,
+  item: RenderedDecision,
+  answer: RulingAnswer,
+): StepProblem | Omit<RulingResult, "input" | "source"> {
+  const { decision, question } = item;
+  const { id, label, resolution, minConfidence } = decision;
+  const { confidence = 1 } = answer;
+  if (minConfidence !== null && confidence < minConfidence) {
+    const text = `The Judge's confidence was ${confidence.toFixed(2)}, below the minimum of ${minConfidence}.`;
+    return { code: "low_confidence", text };
+  }
+  const { index, draw } = resolveOutcome(decision, answer, dice);
+  const options = question.options.map(({ name }) => name);
+  const levels = question.type === "score" ? question.options.map((it) => it.meaning) : undefined;
+  const asked = { id, label, question: question.instructions, options, levels };
+  return { ...asked, answer, resolution, draw, outcome: options[index] ?? "" };
 }
 
 /** A ruling without the fields that `addRuling` fills in. */
 type RulingResult = Omit<Ruling, "situation" | "guidance" | "heading" | "inject">;
-
-function resolveRuling(
-  item: RenderedDecision,
-  answer: RulingAnswer,
-  judge: Judge,
-  dice: PassContext["dice"],
-): Omit<RulingResult, "source"> {
-  const { decision, question } = item;
-  const { index, draw } = resolveOutcome(decision, answer, dice);
-  const options = question.options.map(({ name }) => name);
-  return {
-    id: decision.id,
-    label: decision.label,
-    question: question.instructions,
-    options,
-    levels: question.type === "score" ? question.options.map((it) => it.meaning) : undefined,
-    input: inputOf(judge, item),
-    answer,
-    resolution: decision.resolution,
-    draw,
-    outcome: options[index] ?? "",
-  };
-}
 
 function addRuling(
   judged: JudgedDecisions,
@@ -117,13 +99,10 @@ export async function* judgeDecisions(context: PassContext): Pass<JudgedDecision
       continue;
     }
     const answer = stored ?? answered.get(item) ?? UNUSABLE_ANSWER;
-    const ruled =
-      "code" in answer
-        ? answer
-        : (lowConfidence(item.decision, answer) ??
-          resolveRuling(item, answer, judge, context.dice));
-    if ("code" in ruled) yield skipDecision(item.decision, ruled, item.player);
-    else addRuling(judged, item, item.situation, { ...ruled, source: stored ? "reused" : "asked" });
+    const drawn = "code" in answer ? answer : drawOutcome(context, item, answer);
+    const origin = { input: inputOf(judge, item), source: stored ? "reused" : "asked" } as const;
+    if ("code" in drawn) yield skipDecision(item.decision, drawn, item.player);
+    else addRuling(judged, item, item.situation, { ...drawn, ...origin });
   }
   return judged;
 }

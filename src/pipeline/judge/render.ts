@@ -31,41 +31,28 @@ export const actingPlayers = ({ recent }: Snapshot): string[] => [
 ];
 
 /** The chat text that a macro stands for, if it stands for any. */
-function chatText(
-  { snapshot: { recent } }: PassContext,
-  name: string,
-  player?: string,
-): string | undefined {
+function chatText({ recent }: Snapshot, name: string, player?: string): string | undefined {
   if (name === "last_message" || name === "lastmessage") return requestText(recent, player);
   if (name === "last_assistant_message") return lastRepliesText(recent);
   const history = /^recent_history(?:::(\d+))?$/.exec(name);
   return history ? historyText(recent, Number(history[1] ?? DEFAULT_HISTORY)) : undefined;
 }
 
-function situationValues(
-  context: PassContext,
-  decision: InScene<Decision>,
-  player?: string,
-): Map<string, string> | StepProblem {
-  const macros = currentMacros(context.snapshot);
+/** The values of the chat and sheet macros in a decision's situation, or why it cannot be judged. */
+function situationValues(snapshot: Snapshot, decision: InScene<Decision>, player?: string) {
+  const macros = currentMacros(snapshot);
   const subject = characterOf(macros, decision.owner);
   const chat = new Map<string, string>();
   const sheets = new Map<string, string>();
   for (const { macro } of macrosIn(decision.situation)) {
     const name = macro.source.slice(2, -2).trim().toLowerCase();
-    const text = chatText(context, name, player);
+    const text = chatText(snapshot, name, player);
     const ofSheet = name === "description" || name === "personality";
     if (text !== undefined) {
       chat.set(name, text);
     } else if (ofSheet && subject) {
-      sheets.set(
-        name,
-        expandAuthored(
-          name === "description" ? subject.sheet : subject.card.personality,
-          macros,
-          subject,
-        ),
-      );
+      const field = name === "description" ? subject.sheet : subject.card.personality;
+      sheets.set(name, expandAuthored(field, macros, subject));
     } else if (ofSheet || UNFILLED_MACROS.includes(name)) {
       const why = ofSheet ? " in a scene with several characters" : "";
       return { code: "unavailable_context", text: `{{${name}}} has no value${why}.` };
@@ -82,37 +69,30 @@ function situationValues(
  * rolls the same. All situations share one seed, and a decision's other texts have their own.
  */
 export function renderDecision(
-  context: PassContext,
+  { snapshot, start }: PassContext,
   decision: InScene<Decision>,
   now: Date,
   player?: string,
 ): RenderedDecision | StepProblem {
-  const found = situationValues(context, decision, player);
+  const found = situationValues(snapshot, decision, player);
   if (!(found instanceof Map)) return found;
-  const { snapshot, start } = context;
   const macros = currentMacros(snapshot);
   // A ruling is about what was just done, so {{user}} names only the players who acted.
   const acting = actingPlayers(snapshot);
-  const names = macroNames(
-    { ...macros, user: player ?? (listOf(acting) || macros.user) },
-    decision.owner,
-  );
+  const user = player ?? (listOf(acting) || macros.user);
+  const names = macroNames({ ...macros, user }, decision.owner);
   // Players who act in the same round each get their own rolls.
   const apart = player && acting.length > 1 ? `/${player}` : "";
   const seed = `${snapshot.scene.seed}/${start.origin}${apart}`;
   const own = (text: string) =>
     expandMacros(text, { values: names, seed: `${seed}/${decision.id}`, now }).trim();
 
+  const values = { ...names, ...Object.fromEntries(found) };
   const rendered: RenderedDecision = {
     decision,
     player,
     heading: own(decision.injectionLabel || decision.label),
-    situation: expandMacros(decision.situation, {
-      values: { ...names, ...Object.fromEntries(found) },
-      final: true,
-      seed,
-      now,
-    }).trim(),
+    situation: expandMacros(decision.situation, { values, final: true, seed, now }).trim(),
     question: {
       type: decision.question,
       instructions: own(decision.instructions),

@@ -2,8 +2,7 @@ import type { StepProblem } from "../../story/exchange.ts";
 import type { Decision } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { offCooldown, type PassContext } from "../context.ts";
-import type { Pass } from "../events.ts";
-import { skipped } from "../events.ts";
+import { type Pass, skipped } from "../events.ts";
 import { NO_JUDGE } from "../judging.ts";
 import { isDirected } from "../snapshot.ts";
 import { actingPlayers, type RenderedDecision, renderDecision } from "./render.ts";
@@ -23,18 +22,14 @@ function reasonToSkip(
   selected: readonly InScene<Decision>[],
 ): StepProblem | undefined {
   if (decision.inject === "director" && !isDirected(context.snapshot)) {
-    return {
-      code: "director_off",
-      text: "Only the Director reads it, and the Agent or Direction is off.",
-    };
+    const text = "Only the Director reads it, and the Agent or Direction is off.";
+    return { code: "director_off", text };
   }
   if (!context.models.judge) return NO_JUDGE;
   const ofCard = selected.filter((it) => decision.owner && it.owner === decision.owner);
   if (selected.length < EXCHANGE_LIMIT && ofCard.length < CARD_LIMIT) return undefined;
-  return {
-    code: "budget_exhausted",
-    text: `An exchange asks at most ${EXCHANGE_LIMIT} decisions, and ${CARD_LIMIT} from one card.`,
-  };
+  const text = `An exchange asks at most ${EXCHANGE_LIMIT} decisions, and ${CARD_LIMIT} from one card.`;
+  return { code: "budget_exhausted", text };
 }
 
 /** The decisions to ask the Judge about. Each one left out is reported as skipped. */

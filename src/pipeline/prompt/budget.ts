@@ -33,14 +33,14 @@ export function dropOldest(passages: readonly Passage[], room: number, least = 1
   return passages.slice(dropped);
 }
 
-/** The latest texts that fit in `room` tokens. The last one always stays. */
-export function latestWithin(texts: readonly string[], room: number): string[] {
+/** The latest texts that fit in `room` tokens, with `gap` more for each. */
+export function latestWithin(texts: readonly string[], room: number, gap = 0): string[] {
   let size = 0;
   const over = texts.findLastIndex((text) => {
-    size += estimateTokens(text);
+    size += estimateTokens(text) + gap;
     return size > room;
   });
-  return texts.slice(Math.min(over + 1, texts.length - 1));
+  return texts.slice(over + 1);
 }
 
 export const historyTokens = (messages: readonly Message[]): number =>
@@ -49,12 +49,8 @@ export const historyTokens = (messages: readonly Message[]): number =>
 /** A passage with its first lines dropped until it fits `room`. */
 export function lastLines(passage: Passage, room: number): Passage | undefined {
   const lines = passage.text.split("\n");
-  let size = PASSAGE_OVERHEAD;
-  const over = lines.findLastIndex((line) => {
-    size += estimateTokens(line) + 1;
-    return size > room;
-  });
-  const text = lines.slice(over + 1).join("\n") || endOf(lines.at(-1) ?? "", room);
+  const kept = latestWithin(lines, room - PASSAGE_OVERHEAD, 1);
+  const text = kept.join("\n") || endOf(lines.at(-1) ?? "", room);
   return text ? { ...passage, text } : undefined;
 }
 

@@ -6,6 +6,7 @@ import { asChatMessages, type Passage, replyPassage } from "./history.ts";
 import {
   ANSWER_TOKENS,
   capOf,
+  LEAST_EDIT_TOKENS,
   rowOf,
   SECTION_ORDER,
   type SectionName,
@@ -15,7 +16,7 @@ import { instructionBlock, paragraphs, section } from "./text.ts";
 
 /**
  * A text is used whole, so whoever makes one for a capped section keeps to `capOf`. A list keeps the
- * latest items that fit its cap. A number keeps that many tokens free, up to the cap.
+ * latest items that fit its cap, and at least one. A number keeps that many tokens free, up to the cap.
  */
 type Content = string | false | { heading: string; items: readonly string[] } | number;
 
@@ -35,7 +36,7 @@ export interface PromptCall {
   sections: Sections;
   /** Sections that may not shrink in this call. */
   keep?: readonly SectionName[];
-  /** As data URLs. */
+  /** The images to attach, as data URLs. */
   images?: readonly string[];
   /** A finished reply that is not saved yet, and goes before the task. */
   unsaved?: { name: string; text: string };
@@ -48,7 +49,7 @@ export interface Prompt extends SentPrompt {
   passages: readonly Passage[];
   /** Whether the last round lost its start. */
   roundCut: boolean;
-  /** The tokens that there were for history. */
+  /** The tokens that history was allowed. */
   room: number;
   /** Above 0, the prompt is too long by this many tokens even after shrinking. */
   excess: number;
@@ -56,20 +57,18 @@ export interface Prompt extends SentPrompt {
 
 export const WHOLE_HISTORY = SECTION_ORDER.filter((name) => rowOf(name).place === "history");
 
-/** Sections for another try. The advice goes last, so that all before it is still cached. */
+/** Sections for another try. The advice goes last, so that the rest stays cached. */
 export const withAdvice = (sections: Sections, advice: string): Sections => ({
   ...sections,
   task: `${sections.task}\n${advice}`,
 });
 
-/** An edit with less room than this for its answer is not worth asking for. */
-const LEAST_ANSWER = 100;
-
 function textIn(place: "system" | "last", sections: Sections, capacity: Capacity): string {
   const texts = SECTION_ORDER.filter((name) => rowOf(name).place === place).map((name) => {
     const content = sections[name];
     if (typeof content !== "object") return typeof content === "string" && content;
-    return section(content.heading, latestWithin(content.items, capOf(name, capacity)).join("\n"));
+    const items = latestWithin(content.items, capOf(name, capacity));
+    return section(content.heading, items.join("\n") || content.items.at(-1));
   });
   return paragraphs(...texts);
 }
@@ -181,6 +180,6 @@ function extend(
   const left = Math.floor(capacity.context - used * capacity.scale);
   const maxTokens = Math.min(left, ANSWER_TOKENS[asked](capacity.context));
   const fitted = { passages: prefix.passages, roundCut: false, room: 0 };
-  const excess = LEAST_ANSWER - maxTokens;
+  const excess = LEAST_EDIT_TOKENS - maxTokens;
   return { ...fitted, excess, from, request: { ...request, tail, maxTokens } };
 }

@@ -13,22 +13,22 @@ import { lineBody, lineText } from "./history.ts";
 
 const labelledLines = (lines: readonly PlayerLine[]) => lines.map(lineText).join("\n");
 
-/** The branch as it stood before the exchange that its last replies belong to. */
+/** The branch without its last `replies`, which the running exchange has already saved. */
 export function beforeReplies(recent: readonly Message[], replies: number): readonly Message[] {
   return recent.slice(0, recent.length - replies);
 }
 
-/** The round being answered: bare from one player, and labelled from several. With `player`, their part. */
+/** The round being answered, or `player`'s part of it. Lines get names only if several wrote. */
 export function requestText(recent: readonly Message[], player?: string): string {
   const lines = currentRequest(recent).filter(({ name }) => name === (player ?? name));
   return playersOf(lines).length > 1 ? labelledLines(lines) : lines.map(lineBody).join("\n");
 }
 
-/** The replies of the last exchange that had any: bare if there is one. */
+/** The replies of the last exchange that had any. They get names only if there are several. */
 export function lastRepliesText(recent: readonly Message[]): string {
-  const replyPassage = recent.slice(0, recent.findLastIndex(isReply) + 1);
-  const first = replyPassage.findLastIndex((message) => !isLaterSpeaker(message));
-  const replies = replyPassage.slice(Math.max(0, first)).filter(isReply);
+  const upToLastReply = recent.slice(0, recent.findLastIndex(isReply) + 1);
+  const first = upToLastReply.findLastIndex((message) => !isLaterSpeaker(message));
+  const replies = upToLastReply.slice(Math.max(0, first)).filter(isReply);
   return replies
     .map(({ speaker, text }) => (replies.length > 1 ? `${speaker.name}: ${text}` : text))
     .join("\n\n");

@@ -1,5 +1,6 @@
 import { listOf } from "../../lib/text.ts";
 import type { CastMember } from "../../story/cast.ts";
+import { headingOf } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -73,3 +74,6 @@ export const expandFor = ({ owner }: InScene, text: string, snapshot: Snapshot):
 /** What a fragment is for, as its author told it to the model. */
 export const descriptionOf = (fragment: InScene, snapshot: Snapshot): string =>
   expandFor(fragment, fragment.description || fragment.label, snapshot);
+
+export const fragmentHeading = (fragment: InScene, snapshot: Snapshot): string =>
+  expandFor(fragment, headingOf(fragment), snapshot);

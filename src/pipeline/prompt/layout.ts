@@ -33,7 +33,7 @@ const SECTIONS = {
   /** The round being answered, and the replies to it so far. */
   round: { place: "history", shrinks: 3, cap: ({ left }) => left },
 
-  // The Director and the Writer both get these four, so the Writer often finds them cached.
+  // The Director and the Writer both get the next four, so the Writer often finds them cached.
   decisions: { place: "last" },
   players: { place: "last" },
   lore: { place: "last", cap: ({ estimated, left }) => Math.min(estimated / 4, left / 2) },
@@ -77,9 +77,6 @@ export function capOf(name: SectionName, { context, scale }: Capacity, left = In
   return Math.max(0, Math.floor(cap ?? Infinity));
 }
 
-/** Tokens to allow for Troupe's own words, where room is set aside before a task is written. */
-export const TASK_TOKENS = { writer: 500, editor: 300 };
-
 export const replyTokens = (context: number): number => Math.min(1200, Math.floor(context / 4));
 
 export const summaryWords = (context: number): number => Math.min(600, Math.floor(context / 25));
@@ -94,3 +91,17 @@ export const ANSWER_TOKENS = {
   // A word takes up to 3.6 tokens in Polish, Ukrainian or Korean.
   summary: (context) => Math.max(replyTokens(context), Math.ceil(summaryWords(context) * 3.6)),
 } satisfies Record<string, (context: number) => number>;
+
+/** Tokens to leave free for text that is not written yet, or whose size is only estimated. */
+export const SPARE_TOKENS = {
+  /** The Writer's task and the coming round, when history's room is worked out ahead of both. */
+  nextExchange: (context: number) => 500 + replyTokens(context) / 2,
+  editorTask: 300,
+  recap: 99,
+};
+
+/** An edit that has fewer tokens than this left for its answer is not asked for. */
+export const LEAST_EDIT_TOKENS = 100;
+
+/** The lowest cap on a tool call: a model may exceed the schema, or say a few words first. */
+export const LEAST_CALL_TOKENS = 400;

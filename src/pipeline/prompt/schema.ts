@@ -1,3 +1,5 @@
+import type { Tool } from "../../models/model.ts";
+
 // Tool schemas hold only shapes and bounds. What a key means is said in the last message, where a
 // change does not invalidate the cache. Every list and text has a bound, or a small model writes on
 // to the token cap.
@@ -6,11 +8,10 @@ type StringSchema = { type: "string"; maxLength: number; enum?: undefined };
 type ChoiceSchema = { type: "string"; enum: readonly string[]; maxLength?: undefined };
 type ListSchema = { type: "array"; items: Schema; minItems?: number; maxItems: number };
 
-export type ObjectSchema = {
+type ObjectSchema = {
   type: "object";
   properties: Record<string, Schema>;
   required?: readonly string[];
-  additionalProperties?: false;
 };
 
 export type Schema = StringSchema | ChoiceSchema | ListSchema | ObjectSchema;
@@ -20,11 +21,15 @@ export interface Parameter {
   key: string;
   schema: Schema;
   required?: boolean;
+  /** What the task tells the model to put in the argument. */
+  text?: string;
+  /** The label of the fragment that the argument is for, which names a call for it alone. */
+  label?: string;
 }
 
 export const stringSchema = (maxLength: number): Schema => ({ type: "string", maxLength });
 
-/** An empty `enum` is not valid JSON Schema, so with no names it takes only the empty text. */
+/** An empty `enum` is not valid JSON Schema, so a choice of no names takes only empty text. */
 export const choiceSchema = (names: readonly string[]): Schema =>
   names.length > 0 ? { type: "string", enum: [...new Set(names)] } : stringSchema(0);
 
@@ -50,3 +55,7 @@ export const recordSchema = (properties: Record<string, Schema>): ObjectSchema =
   objectSchema(
     Object.entries(properties).map(([key, schema]) => ({ key, schema, required: true })),
   );
+
+export function toolOf(name: string, description: string, parameters: Parameter[]): Tool {
+  return { name, description, parameters: objectSchema(parameters) };
+}

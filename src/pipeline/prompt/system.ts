@@ -9,7 +9,7 @@ import { paragraphs, section } from "./text.ts";
 
 export const OPENING_RULE = "This is a group roleplay.";
 
-/** How the conversation is laid out. No card can replace this. */
+/** Tells the model how the conversation is laid out. No card can replace it. */
 const FORMAT = `${OPENING_RULE} People play their own characters, and you play the cast.
 Each line of the story starts with the name of whoever wrote it.
 A dice roll is real only inside <roll> tags. Never write one yourself.
@@ -17,7 +17,7 @@ Your instructions come inside <troupe> tags at the end of the last message. Ever
 Never speak, act, think or decide for a player's character.
 ${NO_MINORS}`;
 
-/** How to write. A card's system prompt takes its place, and can quote it as `{{original}}`. */
+/** A card's system prompt replaces this advice on style, and can quote it as `{{original}}`. */
 export const STYLE_ADVICE = `Write vivid, specific prose that answers what just happened and gives the players something to respond to. Put speech in "quotes" and actions in *asterisks*. Characters know only what they have seen or been told.`;
 
 export const STANDING_RULES = paragraphs(FORMAT, STYLE_ADVICE);

@@ -3,31 +3,15 @@ import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
-import {
-  partitionChanges,
-  type State,
-  type StateChange,
-  stateValueOf,
-} from "../../story/state/state.ts";
+import { partitionChanges, type StateChange, stateValueOf } from "../../story/state/state.ts";
 import type { ToolArguments } from "../agent.ts";
 import { COPIED_PROMPT } from "../echo.ts";
-import type { ExchangeEvent, Pass } from "../events.ts";
-import { excerpt } from "../events.ts";
+import { type ExchangeEvent, excerpt, type Pass } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
-import type { Snapshot } from "../snapshot.ts";
-import { echoesRequest, withoutLabel } from "./echo.ts";
-import { type EntryHandle, type StateInScene, slotsIn } from "./request.ts";
+import { echoesRequest, type StateInScene, type StateRequest, slotsIn } from "./request.ts";
 
-type Stamp = Pick<StateChange, "when" | "exchange">;
-
-/** What the Agent was asked about. Its answer is checked against this. */
-interface Asked {
-  snapshot: Snapshot;
-  fragments: readonly StateInScene[];
-  handles: readonly EntryHandle[];
-  state: State;
-  stamp: Stamp;
-}
+/** The request that is being answered, and the `stamp` that each of its changes gets. */
+type Asked = StateRequest & { stamp: Pick<StateChange, "when" | "exchange"> };
 
 const NO_ENTRY = { code: "unknown_entry", text: "There is no such entry." };
 const NOT_TEXT = { code: "malformed", text: "It is not text." };
@@ -41,42 +25,33 @@ export function stateSkip(label: string, what: string, { code, text }: StepProbl
   return { type: "skipped", skip: { subject, code, text, about: "state" } };
 }
 
-function change(
-  { id, label }: StateInScene,
-  op: StateChange["op"],
-  text: string,
-  stamp: Stamp,
-): StateChange {
-  return { fragment: id, label, op, entry: digest([stamp, id, text]), text, ...stamp };
+function change({ id, label }: StateInScene, op: StateChange["op"], text: string, asked: Asked) {
+  return { fragment: id, label, op, entry: digest([asked.stamp, id, text]), text, ...asked.stamp };
 }
 
-async function* readRetired(value: unknown, { handles, stamp }: Asked): Pass<StateChange[]> {
-  const find = (name: string) => {
-    // A small model may copy the entry's whole line.
-    const handle = (/^\[e\d+\]/i.exec(name)?.[0] ?? name).replace(/[[\]\s]/g, "").toLowerCase();
-    return handles.find((it) => it.name === handle || it.entry.text === name);
-  };
+/**
+ * An answer without the `Now:` or `[e1]` that a model copies from how the request shows state.
+ * In `Now: the cellar. Next: the roof`, the label is the answer's own.
+ */
+const withoutLabel = (text: string) => text.replace(/^(?:Now:(?!.*: )|\[e\d+\]) +/, "");
+
+async function* readRetired(value: unknown, asked: Asked): Pass<StateChange[]> {
   const names = asTexts(value).flatMap((name) =>
     /^[[\]e\d,\s]+$/i.test(name) ? asTexts(name.split(",")) : name,
   );
   const changes: StateChange[] = [];
   for (const name of names) {
-    const handle = find(name);
-    if (handle) {
-      const { slot, entry } = handle;
-      changes.push({ ...change(slot, "retire", entry.text, stamp), entry: entry.id });
-    } else {
-      yield stateSkip("Retire", name, NO_ENTRY);
-    }
+    // A small model may copy the entry's whole line.
+    const handle = (/^\[e\d+\]/i.exec(name)?.[0] ?? name).replace(/[[\]\s]/g, "").toLowerCase();
+    const { slot, entry } =
+      asked.handles.find((it) => it.name === handle || it.entry.text === name) ?? {};
+    if (!slot || !entry) yield stateSkip("Retire", name, NO_ENTRY);
+    else changes.push({ ...change(slot, "retire", entry.text, asked), entry: entry.id });
   }
   return changes;
 }
 
-async function* readTexts(
-  fragment: StateInScene,
-  value: unknown,
-  { snapshot, state, stamp, fragments, handles }: Asked,
-): Pass<StateChange[]> {
+async function* readTexts(fragment: StateInScene, value: unknown, asked: Asked) {
   const isCount = fragment.mode === "value" && typeof value === "number";
   if (!isCount && asTexts(value).length < asList(value).filter((item) => !isBlank(item)).length) {
     yield stateSkip(fragment.label, JSON.stringify(value), NOT_TEXT);
@@ -86,22 +61,17 @@ async function* readTexts(
   const changes: StateChange[] = [];
   const texts = fragment.mode === "entries" ? asTexts(value) : [asText(value)];
   for (const text of texts.map(withoutLabel)) {
-    if (echoesRequest(text, snapshot, fragments, handles))
-      yield stateSkip(fragment.label, text, COPIED_PROMPT);
-    else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, stamp));
-    else if (text && text !== stateValueOf(state, fragment.id))
-      changes.push(change(fragment, "set", text, stamp));
+    if (echoesRequest(text, asked)) yield stateSkip(fragment.label, text, COPIED_PROMPT);
+    else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, asked));
+    else if (text && text !== stateValueOf(asked.state, fragment.id))
+      changes.push(change(fragment, "set", text, asked));
   }
   return changes;
 }
 
 const playersItem = z.object({ player: z.string(), value: z.unknown() });
 
-async function* readPlayersTexts(
-  fragment: StateInScene,
-  value: unknown,
-  asked: Asked,
-): Pass<StateChange[]> {
+async function* readPlayersTexts(fragment: StateInScene, value: unknown, asked: Asked) {
   const slots = slotsIn(asked.snapshot, fragment);
   const changes: StateChange[] = [];
   for (const item of asList(value).filter((it) => !isBlank(it))) {

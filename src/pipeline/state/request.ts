@@ -7,12 +7,12 @@ import {
   STATE_ENTRY_LIMIT,
   STATE_TEXT_LIMIT,
   type State,
-  type StateEntry,
   stateEntriesOf,
   stateValueOf,
 } from "../../story/state/state.ts";
+import { echoesPrompt } from "../echo.ts";
 import { descriptionOf } from "../prompt/expand.ts";
-import type { Schema } from "../prompt/schema.ts";
+import { choiceSchema, listSchema, type Parameter } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { stateShapeOf, UPDATE_STATE } from "./tool.ts";
 
@@ -24,18 +24,10 @@ export const roleAfter = (replies: number): string =>
   `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;
 
 export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`;
-export const HOW_TO_RETIRE =
-  'retire: the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
-
-export const NOT_SET = "(not set yet)";
-export const LIST_FULL = "It is full: retire an entry to make room for one.";
-
-/** An entry with the short name, such as "e1", by which the Agent can retire it in one request. */
-export interface EntryHandle {
-  name: string;
-  slot: StateSlot;
-  entry: StateEntry;
-}
+const HOW_TO_RETIRE =
+  'the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
+const NOT_SET = "(not set yet)";
+const LIST_FULL = "It is full: retire an entry to make room for one.";
 
 /** The slots that prompts show. An inactive player's state is kept, but left out until they return. */
 export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): StateSlot[] =>
@@ -45,47 +37,36 @@ export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): S
     state.map((saved) => saved.fragment),
   );
 
-/** The shape of a fragment's argument, for those who are playing now. */
-export const currentShapeOf = (snapshot: Snapshot, fragment: StateInScene): Schema =>
-  stateShapeOf(
-    fragment,
-    slotsIn(snapshot, fragment).flatMap(({ player }) => player ?? []),
-  );
+/** What one call asks about state. The answer is checked against it. */
+export type StateRequest = ReturnType<typeof stateRequest>;
 
-export function handlesFor(
-  snapshot: Snapshot,
-  state: State,
-  fragments: readonly StateInScene[],
-): EntryHandle[] {
-  return fragments
-    .filter(({ mode }) => mode === "entries")
-    .flatMap((fragment) => slotsIn(snapshot, fragment))
+/** Gives each entry of a list a handle: a short name, such as "e1", by which it can be retired. */
+export function stateRequest(snapshot: Snapshot, state: State, fragments: readonly StateInScene[]) {
+  const lists = fragments.flatMap((it) => (it.mode === "entries" ? slotsIn(snapshot, it) : []));
+  const handles = lists
     .flatMap((slot) => stateEntriesOf(state, slot.id).map((entry) => ({ slot, entry })))
     .map((handle, index) => ({ ...handle, name: `e${index + 1}` }));
+  return { snapshot, state, fragments, lists, handles };
 }
 
-export const entryCountText = (slot: StateSlot, handles: readonly EntryHandle[]): string =>
-  `${handlesOf(slot, handles).length} of ${STATE_ENTRY_LIMIT} entries`;
+const entryCountText = ({ state }: StateRequest, { id }: StateSlot) =>
+  `${stateEntriesOf(state, id).length} of ${STATE_ENTRY_LIMIT} entries`;
 
-const handlesOf = (slot: StateSlot, handles: readonly EntryHandle[]) =>
-  handles.filter((handle) => handle.slot.id === slot.id);
-
-function currentLines(slot: StateSlot, state: State, handles: readonly EntryHandle[]): string[] {
+function currentLines(request: StateRequest, slot: StateSlot): string[] {
   const whose = slot.player && inert(slot.player);
   if (slot.mode === "value") {
-    return [
-      `${whose ? `${whose} now` : "Now"}: ${inert(oneLine(stateValueOf(state, slot.id))) || NOT_SET}`,
-    ];
+    const value = inert(oneLine(stateValueOf(request.state, slot.id)));
+    return [`${whose ? `${whose} now` : "Now"}: ${value || NOT_SET}`];
   }
-  const own = handlesOf(slot, handles);
+  const own = request.handles.filter((handle) => handle.slot.id === slot.id);
   const full = own.length >= STATE_ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
   return [
-    `${whose ? `${whose}'s list` : "It"} holds ${entryCountText(slot, handles)}.${full}`,
+    `${whose ? `${whose}'s list` : "It"} holds ${entryCountText(request, slot)}.${full}`,
     ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
   ];
 }
 
-export function howToAnswer({ mode, scope }: StateInScene): string {
+function howToAnswer({ mode, scope }: StateInScene): string {
   const none = 'Write "none" if it no longer applies.';
   if (scope === "player") {
     const item = mode === "value" ? "each player whose value changed" : "each new entry";
@@ -96,13 +77,44 @@ export function howToAnswer({ mode, scope }: StateInScene): string {
     : `A list of new entries only, each under ${STATE_TEXT_LIMIT} characters.`;
 }
 
-/** What a fragment is for, what it holds now, and how to answer for it. */
-export function stateRequestFor(
-  snapshot: Snapshot,
-  state: State,
-  fragment: StateInScene,
-  handles: readonly EntryHandle[] = [],
-): string {
-  const now = slotsIn(snapshot, fragment).flatMap((slot) => currentLines(slot, state, handles));
-  return [descriptionOf(fragment, snapshot), ...now, howToAnswer(fragment)].join("\n");
+/** The argument for one fragment: what it is for, what it holds now, and how to answer. */
+function stateParameter(request: StateRequest, fragment: StateInScene) {
+  const slots = slotsIn(request.snapshot, fragment);
+  const now = slots.flatMap((slot) => currentLines(request, slot));
+  const players = slots.flatMap(({ player }) => player ?? []);
+  const lines = [descriptionOf(fragment, request.snapshot), ...now, howToAnswer(fragment)];
+  return { key: fragment.id, schema: stateShapeOf(fragment, players), text: lines.join("\n") };
+}
+
+/** The argument for a one-value fragment that the Director sets before the Writer. */
+export function valueParameter(snapshot: Snapshot, value: StateInScene): Parameter {
+  const { label, required } = value;
+  const parameter = stateParameter(stateRequest(snapshot, snapshot.state, [value]), value);
+  const need = required ? "Required." : "Leave it out if it stays the same.";
+  return { ...parameter, label, required, text: `${parameter.text} ${need}` };
+}
+
+/** The arguments of one `update_state` call. */
+export function updateParameters(request: StateRequest): Parameter[] {
+  const own = request.fragments.map((fragment) => stateParameter(request, fragment));
+  const names = request.handles.map(({ name }) => name);
+  const schema = listSchema(choiceSchema(names), names.length);
+  return names.length > 0 ? [...own, { key: "retire", schema, text: HOW_TO_RETIRE }] : own;
+}
+
+/** Matches the request's words for how full a list is, with any number. */
+const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${STATE_ENTRY_LIMIT} entries(?:\\.|$)`);
+
+/** Whether an answer only copies a piece of the request. */
+export function echoesRequest(text: string, request: StateRequest): boolean {
+  const { snapshot, fragments, lists, handles } = request;
+  const task = [ROLE_BEFORE, roleAfter(1), HOW_TO_UPDATE, LIST_FULL, `retire: ${HOW_TO_RETIRE}`];
+  const counts = lists.map((slot) => new RegExp(`\\b${entryCountText(request, slot)}`));
+  const descriptions = fragments.map((fragment) => descriptionOf(fragment, snapshot));
+  return (
+    text === NOT_SET ||
+    [COUNT, ...counts].some((count) => count.test(text)) ||
+    handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
+    echoesPrompt(text, [...task, ...fragments.map(howToAnswer)], descriptions)
+  );
 }

@@ -5,16 +5,16 @@ import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../../story/state/state.ts"
 import {
   choiceSchema,
   listSchema,
-  objectSchema,
   recordSchema,
   type Schema,
   stringSchema,
+  toolOf,
 } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
 
 export const UPDATE_STATE = "update_state";
 
-/** A little over the limit, so that a text that is too long is refused as such, and not cut to fit. */
+/** A text's bound is a little over its limit, so that a long one is refused and not cut to fit. */
 const STATE_TEXT = stringSchema(STATE_TEXT_LIMIT + 20);
 
 /**
@@ -35,12 +35,8 @@ export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly 
 }
 
 export function updateStateTool({ fragments }: Snapshot): Tool {
-  return {
-    name: UPDATE_STATE,
-    description: "Record what has changed in the story.",
-    parameters: objectSchema([
-      ...ofType(fragments, "state").map((it) => ({ key: it.id, schema: stateShapeOf(it) })),
-      { key: "retire", schema: listSchema(stringSchema(8), IN_TOOL_LIST) },
-    ]),
-  };
+  return toolOf(UPDATE_STATE, "Record what has changed in the story.", [
+    ...ofType(fragments, "state").map((it) => ({ key: it.id, schema: stateShapeOf(it) })),
+    { key: "retire", schema: listSchema(stringSchema(8), IN_TOOL_LIST) },
+  ]);
 }

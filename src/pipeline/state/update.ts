@@ -1,79 +1,91 @@
+import type { Direction } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
-import { applyChanges, type State, type StateChange } from "../../story/state/state.ts";
-import { askAgent } from "../agent.ts";
+import {
+  applyChanges,
+  type State,
+  type StateChange,
+  stateValueOf,
+} from "../../story/state/state.ts";
+import { askAgent, type ToolArguments } from "../agent.ts";
 import { agentOffSkips, offCooldown, type PassContext } from "../context.ts";
-import type { Pass } from "../events.ts";
+import { missingRequired, type Pass } from "../events.ts";
+import { asText, isBlank } from "../lenient.ts";
 import type { Sections } from "../prompt/build.ts";
-import { choiceSchema, listSchema, objectSchema } from "../prompt/schema.ts";
 import { paragraphs } from "../prompt/text.ts";
 import { readChanges } from "./changes.ts";
 import {
-  currentShapeOf,
-  HOW_TO_RETIRE,
   HOW_TO_UPDATE,
-  handlesFor,
+  ROLE_BEFORE,
   roleAfter,
   type StateInScene,
-  stateRequestFor,
+  stateRequest,
+  updateParameters,
 } from "./request.ts";
 import { UPDATE_STATE } from "./tool.ts";
 
-interface Update {
-  when: "before" | "after";
-  /** The fragments of each call. */
-  calls: StateInScene[][];
-  /** The task's opening, which says what the update is based on. */
-  role: string;
-  known?: Sections;
-}
-
-/** Has the Agent update fragments, each call seeing what the ones before it changed. */
-export async function* updateState(
+/** Has the Agent update the fragments of each call, which sees what the calls before it changed. */
+async function* updateState(
   context: PassContext,
   initial: State,
-  { when, calls, role, known }: Update,
+  when: "before" | "after",
+  calls: readonly StateInScene[][],
+  sections: Sections,
 ): Pass<StateChange[]> {
-  const { snapshot, start } = context;
+  const stamp = { when, exchange: context.start.id };
   const changes: StateChange[] = [];
   for (const fragments of calls) {
-    const state = applyChanges(initial, changes);
-    const handles = handlesFor(snapshot, state, fragments);
-    const task = paragraphs(
-      role,
-      HOW_TO_UPDATE,
-      ...fragments.map(
-        (fragment) => `${fragment.id}: ${stateRequestFor(snapshot, state, fragment, handles)}`,
-      ),
-      handles.length > 0 && HOW_TO_RETIRE,
-    );
+    const request = stateRequest(context.snapshot, applyChanges(initial, changes), fragments);
     const only = calls.length > 1 ? `: ${fragments[0]?.label}` : "";
-    const name = `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`;
-    const retire = listSchema(choiceSchema(handles.map((handle) => handle.name)), handles.length);
-    const schema = objectSchema([
-      ...fragments.map((fragment) => ({
-        key: fragment.id,
-        schema: currentShapeOf(snapshot, fragment),
-      })),
-      ...(handles.length > 0 ? [{ key: "retire", schema: retire }] : []),
-    ]);
-    const sections = { ...known, task };
-    const answer = yield* askAgent(context, { name, tool: UPDATE_STATE, sections, schema });
-    const asked = { snapshot, fragments, handles, state, stamp: { when, exchange: start.id } };
-    if (answer) changes.push(...(yield* readChanges(answer, asked)));
+    const answer = yield* askAgent(context, {
+      name: `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`,
+      tool: UPDATE_STATE,
+      sections: { ...sections, task: paragraphs(sections.task, HOW_TO_UPDATE) },
+      parameters: updateParameters(request),
+    });
+    if (answer) changes.push(...(yield* readChanges(answer, { ...request, stamp })));
   }
   return changes;
 }
 
 /** The cooldown keys of the fragments that were changed. */
-export const changedKeys = (
-  fragments: readonly StateInScene[],
-  changes: readonly StateChange[],
-): string[] =>
+const changedKeys = (fragments: readonly StateInScene[], changes: readonly StateChange[]) =>
   cooldownKeys(
     fragments.filter(({ id }) => changes.some(({ fragment }) => fragmentIdOf(fragment) === id)),
   );
+
+/**
+ * Updates state before the Writer. One-value fragments are read from the Director's `answer`, and
+ * each list takes a call of its own, which is told the Director's sections in `known`.
+ */
+export async function* updateBeforeWriter(
+  context: PassContext,
+  due: readonly StateInScene[],
+  answer: ToolArguments,
+  known: Sections,
+): Pass<Pick<Direction, "changes" | "shifts" | "acted">> {
+  const { snapshot, start } = context;
+  const values = due.filter(({ mode }) => mode === "value");
+  for (const { id, label, required, scope } of values) {
+    const missing = scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id));
+    if (required && missing) yield missingRequired(label, "Director");
+  }
+  const set = yield* readChanges(new Map(values.map(({ id }) => [id, answer.get(id)])), {
+    ...stateRequest(snapshot, snapshot.state, values),
+    stamp: { when: "before", exchange: start.id },
+  });
+  const state = applyChanges(snapshot.state, set);
+  const calls = due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]);
+  const sections = { ...known, task: ROLE_BEFORE };
+  const changes = [...set, ...(yield* updateState(context, state, "before", calls, sections))];
+  const shifts = set.map(({ fragment, text }) => ({
+    fragment,
+    from: stateValueOf(snapshot.state, fragment),
+    to: text,
+  }));
+  return { changes, shifts, acted: changedKeys(due, changes) };
+}
 
 /** Records what an exchange's replies showed. It runs once, when the last of them is saved. */
 export async function* updateAfterReplies(
@@ -87,10 +99,7 @@ export async function* updateAfterReplies(
   const due = yield* offCooldown(context, kept);
   if (due.length === 0) return;
 
-  const changes = yield* updateState(context, state, {
-    when: "after",
-    calls: server.individual ? due.map((fragment) => [fragment]) : [due],
-    role: roleAfter(replies),
-  });
+  const calls = server.individual ? due.map((fragment) => [fragment]) : [due];
+  const changes = yield* updateState(context, state, "after", calls, { task: roleAfter(replies) });
   if (!context.signal.aborted) yield { type: "updated", changes, acted: changedKeys(due, changes) };
 }

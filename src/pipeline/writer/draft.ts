@@ -15,7 +15,7 @@ import type { InstructionFinder } from "./instructions.ts";
  */
 const CHECK_EVERY = { characters: 200, ms: 500 };
 
-interface DraftChecks {
+export interface DraftChecks {
   who: SpeakerNames;
   flaws: FlawFinder;
   instructions: InstructionFinder;
@@ -40,10 +40,7 @@ export class StreamedDraft {
     this.#clock = clock;
   }
 
-  /**
-   * Reads a stream from its start. Once the rest is of no use it leaves the stream, which cancels
-   * the request.
-   */
+  /** Reads a stream from its start. Leaving it once the rest is of no use cancels the request. */
   async *read(stream: AsyncIterable<WriteEvent>): Pass<void> {
     this.raw = "";
     this.ending = {};
@@ -84,7 +81,7 @@ export class StreamedDraft {
     return (cut && text) || flaws.isSurelyFlawed(text) ? "enough" : "more";
   }
 
-  /** Empty text takes the draft down. */
+  /** Shows `text` as the draft. Empty text removes the draft from the channel. */
   async *show(text: string): Pass<void> {
     if (text === this.shown) return;
     this.shown = text;

@@ -8,58 +8,35 @@ import type { PassContext } from "../context.ts";
 import { currentMacros } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 
-/** Why a reply is not fit to post. `problem` is for people, and `advice` for the model's next try. */
-export interface Flaw {
-  problem: StepProblem;
-  advice: string;
-}
+/** Why a reply may be unfit to post. `text` is for people, and `advice` for the model's next try. */
+export const FLAWS = {
+  empty_reply: {
+    text: "The model wrote nothing for this character.",
+    advice: "Your last try was empty. Write at least one sentence.",
+  },
+  only_others: {
+    text: "The model wrote only lines for players or other characters.",
+    advice: "Your last try spoke for someone else. Write only what this character says and does.",
+  },
+  repeated_reply: {
+    text: "The model repeated an earlier reply almost word for word.",
+    advice: "Your last try repeated an earlier reply. Write what happens next, in new words.",
+  },
+  copied_instructions: {
+    text: "The model copied out its instructions instead of replying.",
+    advice: "Your last try copied these instructions. Write the story itself.",
+  },
+  no_words: {
+    text: "The model wrote only punctuation or markup.",
+    advice: "Your last try had no words in it. Write at least one sentence.",
+  },
+  only_call: {
+    text: "The model called a tool instead of writing.",
+    advice: "Your last try called a tool. Write the story itself, as plain text.",
+  },
+};
 
-const flaw = (code: string, text: string, advice: string): Flaw => ({
-  problem: { code, text },
-  advice,
-});
-
-export const EMPTY_REPLY = flaw(
-  "empty_reply",
-  "The model wrote nothing for this character.",
-  "Your last try was empty. Write at least one sentence.",
-);
-
-const ONLY_OTHERS = flaw(
-  "only_others",
-  "The model wrote only lines for players or other characters.",
-  "Your last try spoke for someone else. Write only what this character says and does.",
-);
-
-const REPEATED = flaw(
-  "repeated_reply",
-  "The model repeated an earlier reply almost word for word.",
-  "Your last try repeated an earlier reply. Write what happens next, in new words.",
-);
-
-const COPIED_INSTRUCTIONS = flaw(
-  "copied_instructions",
-  "The model copied out its instructions instead of replying.",
-  "Your last try copied these instructions. Write the story itself.",
-);
-
-const NO_WORDS = flaw(
-  "no_words",
-  "The model wrote only punctuation or markup.",
-  "Your last try had no words in it. Write at least one sentence.",
-);
-
-const ONLY_CALL = flaw(
-  "only_call",
-  "The model called a tool instead of writing.",
-  "Your last try called a tool. Write the story itself, as plain text.",
-);
-
-const FLAWS = [EMPTY_REPLY, ONLY_OTHERS, REPEATED, COPIED_INSTRUCTIONS, NO_WORDS, ONLY_CALL];
-
-export const ALL_ADVICE = FLAWS.map(({ advice }) => advice);
-
-export const isCopy = (flaw: Flaw): boolean => flaw === REPEATED || flaw === COPIED_INSTRUCTIONS;
+export type Flaw = keyof typeof FLAWS;
 
 /** How many of the latest replies a new one is compared with, besides the greeting. */
 const REPLIES_COMPARED = 30;
@@ -100,13 +77,14 @@ export class FlawFinder {
   /** The flaw in a finished reply. `text` is what cleaning left, and `removed` is what it took out. */
   flawIn(text: string, removed: readonly StepProblem[]): Flaw | undefined {
     if (!hasWords(text)) {
-      if (removed.some(({ code }) => code === "spoke_for_other")) return ONLY_OTHERS;
-      if (removed.some(({ code }) => code === "copied_instructions")) return COPIED_INSTRUCTIONS;
-      if (removed.some(({ code }) => code === "other_turn")) return ONLY_OTHERS;
-      if (removed.some(({ code }) => code === "stray_call")) return ONLY_CALL;
-      return text ? NO_WORDS : EMPTY_REPLY;
+      const codes = removed.map(({ code }) => code);
+      if (codes.includes("spoke_for_other")) return "only_others";
+      if (codes.includes("copied_instructions")) return "copied_instructions";
+      if (codes.includes("other_turn")) return "only_others";
+      if (codes.includes("stray_call")) return "only_call";
+      return text ? "no_words" : "empty_reply";
     }
-    if (this.#replies.copiedBy(text)) return REPEATED;
-    return this.#sheet.copiedBy(text) ? COPIED_INSTRUCTIONS : undefined;
+    if (this.#replies.copiedBy(text)) return "repeated_reply";
+    return this.#sheet.copiedBy(text) ? "copied_instructions" : undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { ModelError } from "../../models/model.ts";
+import { ModelError, type ModelFault } from "../../models/model.ts";
 import { currentRequest } from "../../story/message.ts";
 import type { PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
@@ -8,12 +8,7 @@ import type { SendResult } from "../send.ts";
 const IMAGE_LIMIT = 4;
 
 /** The failures by which servers say that their model takes no images, or has no room for them. */
-const REFUSALS: readonly ModelError["fault"][] = [
-  "rejected",
-  "server_error",
-  "unknown_model",
-  "overflow",
-];
+const REFUSALS: ModelFault[] = ["rejected", "server_error", "unknown_model", "overflow"];
 
 /** The round's images, as data URLs. */
 export async function* loadImages({ snapshot, start, loadImage }: PassContext): Pass<string[]> {
@@ -24,16 +19,13 @@ export async function* loadImages({ snapshot, start, loadImage }: PassContext): 
   const loaded = await Promise.all(urls.slice(-IMAGE_LIMIT).map(loadImage));
   const images = loaded.flatMap((it) => it ?? []);
   if (images.length < urls.length) {
-    yield skipped(
-      "Images",
-      "not_sent",
-      `The Writer gets a round's last ${IMAGE_LIMIT}, while Discord still has them. The rest went by name.`,
-    );
+    const text = `The Writer gets a round's last ${IMAGE_LIMIT}, while Discord still has them. The rest went by name.`;
+    yield skipped("Images", "not_sent", text);
   }
   return images;
 }
 
-/** If the model refuses the images, sends again without, and empties `images` for later tries. */
+/** If the model refuses the images, sends again without them, and empties `images` for later tries. */
 export async function* sendWithImages(
   images: string[],
   send: () => Pass<SendResult<void>>,

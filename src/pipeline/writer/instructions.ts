@@ -4,37 +4,24 @@ import type { CastMember } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { PassContext } from "../context.ts";
 import { OWN_MARKS } from "../echo.ts";
-import type { Sections } from "../prompt/build.ts";
-import { promptTexts } from "../prompt/build.ts";
+import { promptTexts, type Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, expandFor } from "../prompt/expand.ts";
 import { contentRulesSection, HOW_TO_FOLLOW, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
-import { ALL_ADVICE } from "./flaws.ts";
-import { sheetRunsOf } from "./sheet-runs.ts";
+import { FLAWS } from "./flaws.ts";
 import { closingTask, LENGTH_ADVICE, replyOrder } from "./task.ts";
-import { aboveExactLines, beforeExactWords, plainWords, WordRuns } from "./word-runs.ts";
-
-/** `RUN` words in a row are a copy, and so is a whole sentence of at least `SHORTEST_SENTENCE` words. */
-const RUN = 8;
-const SHORTEST_SENTENCE = 6;
-
-/** With fewer words than this before its colon, a line is a status line and not an order. */
-const SHORTEST_ORDER = 4;
-
-/** A card's prompt also states facts of the story, which a reply may repeat. These words mark an order. */
-const ABOUT_WRITING =
-  /\b(?:repl(?:y|ies)|respon(?:d|ses?)|messages?|writ(?:e|ing)|narrat\w+|describ\w+|roleplay\w*|characters?|players?|user|char|prose|paragraphs?|sentences?|lines|block|format\w*|tense)\b/i;
-const OPENS_ORDER = /^(?:Always|Never|Avoid|Do not|Don t)\b/;
+import { ordersIn, ownRunsIn, plainWords, RUN, sheetRunsOf, WordRuns } from "./word-runs.ts";
 
 const HEADING = /^## .*\S/gm;
 
 /** Runs of words from the instructions that every Writer's prompt has. */
-const ALWAYS_TOLD = new WordRuns([
-  ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE, ...ALL_ADVICE].flatMap(ownRunsIn),
+const ALWAYS_TOLD = [
+  ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE].flatMap(ownRunsIn),
+  ...Object.values(FLAWS).flatMap(({ advice }) => ownRunsIn(advice)),
   // The prompt's first order is copied most, and often no further than this.
   plainWords(OPENING_RULE),
-]);
+];
 
 /**
  * Finds where a reply goes on to copy out Troupe's instructions, its card's, or its sheet. What
@@ -64,6 +51,7 @@ export class InstructionFinder {
     const { postHistory, systemPrompt } = member.card;
     const runs = [...own.flatMap(ownRunsIn), ...[postHistory, systemPrompt].flatMap(ordersIn)];
     this.#told = new WordRuns([
+      ...ALWAYS_TOLD,
       // Runs with digits say what a roll means, which a reply may tell the players.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
@@ -71,7 +59,7 @@ export class InstructionFinder {
     ]);
   }
 
-  /** The text before the first copied line. Unless it is `finished`, half a heading is held back. */
+  /** The text before the first copied line. While it streams, half a heading is held back. */
   before(text: string, finished: boolean): { kept: string; copied: string | undefined } {
     const lines = text.split("\n");
     const isOpen = (index: number) => !finished && index === lines.length - 1;
@@ -94,19 +82,12 @@ export class InstructionFinder {
   /** Where a line's first copied words begin. */
   #copyIn(line: string): number | undefined {
     if (this.#stateLabels.some((label) => isLabelled(line, label))) return 0;
-    const starts = [
-      OWN_MARKS.exec(line)?.index,
-      ALWAYS_TOLD.indexIn(line),
-      this.#told.indexIn(line),
-    ];
+    const starts = [OWN_MARKS.exec(line)?.index, this.#told.indexIn(line)];
     return starts.filter((start) => start !== undefined).sort((a, b) => a - b)[0];
   }
 }
 
-/**
- * The opening of the closing task, and the rewordings with which a model asks itself for another
- * reply.
- */
+/** The task's first words, and the rewordings with which a model asks itself for another reply. */
 const replyOrders = (name: string): string[] =>
   ["reply", "new reply", "next reply", "response"].map((words) =>
     replyOrder(name).replace(/reply$/, words),
@@ -140,36 +121,3 @@ function authoredHeadings({ snapshot, lore, start }: PassContext, member: CastMe
   ];
   return new Set(texts.join("\n").match(HEADING));
 }
-
-function runsIn(sentence: string): string[][] {
-  const words = plainWords(sentence);
-  if (words.length < SHORTEST_SENTENCE) return [];
-  const starts = Math.max(1, words.length - RUN + 1);
-  return Array.from({ length: starts }, (_, start) => words.slice(start, start + RUN));
-}
-
-/** Splits text into sentences, but never inside a quotation. */
-function sentencesIn(text: string): string[] {
-  const joined = text.replace(/"[^"\n]*"|“[^”\n]*”/g, (quote) => quote.replaceAll(". ", " "));
-  return joined.split(/\n|(?<=\.) /);
-}
-
-/**
- * The runs in Troupe's instructions. They cross sentence ends, so a short sentence is found with
- * its neighbour.
- */
-function ownRunsIn(instructions: string): string[][] {
-  const short = sentencesIn(instructions).filter((it) => plainWords(it).length < RUN);
-  return [...instructions.split("\n"), ...short].flatMap(runsIn);
-}
-
-/** The runs in a card's prompt that are orders, and not facts of the story. */
-function ordersIn(prompt: string): string[][] {
-  return sentencesIn(aboveExactLines(prompt)).flatMap((sentence) => {
-    const words = plainWords(beforeExactWords(sentence)).length;
-    const runs = words < SHORTEST_ORDER ? [] : runsIn(sentence).slice(0, words - 1);
-    return runs.filter((run) => isOrder(run.join(" ")));
-  });
-}
-
-const isOrder = (words: string) => ABOUT_WRITING.test(words) || OPENS_ORDER.test(words);

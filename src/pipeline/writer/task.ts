@@ -18,10 +18,7 @@ import { STYLE_ADVICE } from "../prompt/system.ts";
 import { labelLines, paragraphs, section } from "../prompt/text.ts";
 import { stateSection } from "../state/section.ts";
 
-/**
- * How long to write. A card's post-history instructions replace this, and can quote it as
- * `{{original}}`.
- */
+/** A card's post-history instructions replace this advice, and can quote it as `{{original}}`. */
 export const LENGTH_ADVICE =
   "Write one to three short paragraphs, and stop where a player could respond.";
 
@@ -53,8 +50,7 @@ export function writerSections(
 ): Sections {
   const { name, card } = member;
   const macros = currentMacros(snapshot);
-  // A lone character's system prompt is in the prefix. In a group, it goes in that character's own
-  // call.
+  // A lone character's system prompt is in the prefix. In a group, it goes in their own call.
   const ownRules =
     snapshot.cast.length > 1 && expandAuthored(card.systemPrompt, macros, member, STYLE_ADVICE);
   const note = expandAuthored(characterNoteOf(card), macros, member);

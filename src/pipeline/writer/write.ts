@@ -4,23 +4,28 @@ import { type CastMember, speakerOf } from "../../story/cast.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { labelBefore } from "../cleaning/clean.ts";
 import { type PassContext, problemOf, STOPPED } from "../context.ts";
-import type { SentPrompt } from "../events.ts";
-import { type Pass, skipped } from "../events.ts";
-import type { Sections } from "../prompt/build.ts";
-import { withAdvice } from "../prompt/build.ts";
+import { type Pass, type SentPrompt, skipped, startStep } from "../events.ts";
+import { type Sections, withAdvice } from "../prompt/build.ts";
 import { sendPrompt } from "../send.ts";
-import { StreamedDraft } from "./draft.ts";
+import { type DraftChecks, StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
-import { EMPTY_REPLY, type Flaw, FlawFinder, isCopy } from "./flaws.ts";
+import { FLAWS, type Flaw, FlawFinder } from "./flaws.ts";
 import { loadImages, sendWithImages } from "./images.ts";
-import type { InstructionFinder } from "./instructions.ts";
+import { InstructionFinder } from "./instructions.ts";
 import { speakerNamesFor } from "./names.ts";
 
-/** `flawed` means that the model works, but wrote nothing fit to post for this character. */
-export type WriterFailure = { failure: string; flawed: boolean };
+/** The request that produced a reply. The Editor's calls extend it. */
+export interface WriterCall extends SentPrompt {
+  /** What the model put before the reply, such as the speaker's name. */
+  label: string;
+  /** Finds copies of the request's instructions, which no edit may bring in. */
+  instructions: InstructionFinder;
+}
 
-/** `label` is what the model put before the text, such as the speaker's name. */
-type WriterResult = { text: string; label: string; sent: SentPrompt | undefined } | WriterFailure;
+type WriterResult =
+  | { text: string; call: WriterCall | undefined }
+  /** `flawed` means that the model works, but wrote nothing fit to post for this character. */
+  | { failure: string; flawed: boolean };
 
 const TRIES = 3;
 const EMPTY_TRIES = 2;
@@ -30,13 +35,6 @@ const MISCONFIGURED: readonly ModelFault[] = ["unauthorized", "no_credit", "unkn
 
 const WHOM_TO_TELL = "Tell the host, or a manager if this server has its own endpoint.";
 
-interface SharedByTries {
-  member: CastMember;
-  flaws: FlawFinder;
-  instructions: InstructionFinder;
-  images: string[];
-}
-
 /**
  * Streams one reply, and asks again if it is not fit to post. When stopped after its first words
  * were shown, what was written so far is the reply.
@@ -45,43 +43,44 @@ export async function* writeReply(
   context: PassContext,
   member: CastMember,
   sections: Sections,
-  instructions: InstructionFinder,
 ): Pass<WriterResult> {
   yield { type: "writing", speaker: speakerOf(member) };
-  const images = yield* loadImages(context);
-  const shared = { member, images, flaws: new FlawFinder(context, member), instructions };
+  const shared = {
+    member,
+    who: speakerNamesFor(context.snapshot, member),
+    instructions: new InstructionFinder(context, member, sections),
+    flaws: new FlawFinder(context, member),
+    images: yield* loadImages(context),
+  };
   const found: Flaw[] = [];
-  for (;;) {
-    const last = found.at(-1);
-    const name = `Writer: ${member.name}${last ? `, try ${found.length + 1}` : ""}`;
-    const advised = last ? withAdvice(sections, last.advice) : sections;
-    const result = yield* tryOnce(context, shared, name, advised, found.some(isCopy));
-    if (!("advice" in result)) return result;
+  while (found.length < TRIES && found.filter((it) => it === "empty_reply").length < EMPTY_TRIES) {
+    const result = yield* tryOnce(context, shared, sections, found);
+    if (typeof result !== "string") return result;
     if (context.signal.aborted) return { failure: STOPPED.text, flawed: false };
     found.push(result);
-    if (found.length === TRIES || found.filter((it) => it === EMPTY_REPLY).length === EMPTY_TRIES) {
-      const causes = new Set(found.map(({ problem }) => problem.text));
-      // "Wrote nothing" would be untrue beside any other cause.
-      if (causes.size > 1) causes.delete(EMPTY_REPLY.problem.text);
-      const failure = [...causes, `It was asked ${found.length} times.`].join(" ");
-      return { failure, flawed: true };
-    }
   }
+  const causes = new Set(found.map((flaw) => FLAWS[flaw].text));
+  // "Wrote nothing" would be untrue beside any other cause.
+  if (causes.size > 1) causes.delete(FLAWS.empty_reply.text);
+  return { failure: [...causes, `It was asked ${found.length} times.`].join(" "), flawed: true };
 }
 
-/** One call of the Writer, which is one step in the Inspector. */
+/** One call of the Writer, which is one step in the Inspector. `found` has the earlier tries' flaws. */
 async function* tryOnce(
   context: PassContext,
-  { member, flaws, instructions, images }: SharedByTries,
-  name: string,
-  sections: Sections,
-  avoidCopying: boolean,
+  { member, images, ...checks }: DraftChecks & { member: CastMember; images: string[] },
+  first: Sections,
+  found: readonly Flaw[],
 ): Pass<WriterResult | Flaw> {
-  const { snapshot, models, clock, signal } = context;
+  const { models, clock, signal } = context;
+  const { who, flaws, instructions } = checks;
+  const last = found.at(-1);
+  const name = `Writer: ${member.name}${last ? `, try ${found.length + 1}` : ""}`;
+  const sections = last ? withAdvice(first, FLAWS[last].advice) : first;
+  const avoidCopying = found.includes("repeated_reply") || found.includes("copied_instructions");
   const writer = models.writerFor(member.id);
-  const who = speakerNamesFor(snapshot, member);
-  const draft = new StreamedDraft(speakerOf(member), { who, flaws, instructions }, clock);
-  const started = clock.now();
+  const draft = new StreamedDraft(speakerOf(member), checks, clock);
+  const endStep = startStep(clock, name);
 
   const stream = (request: ChatRequest) =>
     draft.read(writer.write({ ...request, avoidCopying }, signal));
@@ -97,12 +96,9 @@ async function* tryOnce(
     cutShort: ending.cutShort && !problem && raw !== "",
   });
   const flaw = problem ? undefined : flaws.flawIn(text, cuts);
-  const ms = clock.now() - started;
-  yield {
-    type: "step",
-    step: { name, model: writer.name, ms, usage, problem: problem ?? flaw?.problem },
-    sent,
-  };
+  const unfit = flaw && { code: flaw, text: FLAWS[flaw].text };
+  const step = endStep({ model: writer.name, usage, problem: problem ?? unfit });
+  yield { type: "step", step, sent };
   for (const cut of cuts) yield skipped(name, cut.code, cut.text);
 
   if (flaw) {
@@ -110,10 +106,9 @@ async function* tryOnce(
     return flaw;
   }
   if (problem && !text) return { failure: problem.text, flawed: false };
-  // The draft stays in the channel while the Editor works, so it is brought up to date, with cuts
-  // made.
+  // The draft stays in the channel while the Editor works, so it has to show the cuts.
   if (draft.shown) yield* draft.show(text);
-  return { text, label: labelBefore(text, raw), sent };
+  return { text, call: sent && { ...sent, label: labelBefore(text, raw), instructions } };
 }
 
 function faultOf(error: unknown, signal: AbortSignal): StepProblem {
