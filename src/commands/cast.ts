@@ -14,7 +14,7 @@ import { action, command, type Feature } from "./kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "./kit/long-text.ts";
 import { integer } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
-import { castMember, newcomer } from "./named-options.ts";
+import { castMember, joiningCharacter } from "./named-options.ts";
 
 export function castLines(scene: Scene, cast: readonly CastMember[]): string {
   const lines = cast.map((member, index) => {
@@ -37,18 +37,11 @@ const castScreen = screen({
 const showCast = (call: Call, scene: Scene, note?: string) =>
   castScreen.open({ ...call, scene }, [scene.id], note);
 
-const list = command({
-  name: "cast list",
-  description: "See who is in this scene, in speaking order",
-  access: "table",
-  run: (call) => showCast(call, call.scene),
-});
-
 const add = command({
   name: "cast add",
   description: "Bring one of this server's characters into the scene",
   access: "owner",
-  options: { character: newcomer("Who joins") },
+  options: { character: joiningCharacter("Who joins") },
   async run({ store, scene, actor, answer }, { character }) {
     await addToCast(store, scene.id, character);
     await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);
@@ -56,7 +49,7 @@ const add = command({
   },
 });
 
-function leaves({ name }: CastMember, { cast }: Scene): string {
+function leavingNotice({ name }: CastMember, { cast }: Scene): string {
   const empty = cast.length === 0 ? " Nobody will answer until the owner uses `/cast add`." : "";
   return `-# ${bold(name)} leaves the scene.${empty}`;
 }
@@ -68,7 +61,7 @@ const reallyRemove = action({
     const member = await findMember(store, scene, id);
     const after = await removeFromCast(store, scene.id, id);
     await answer.show("Removed.");
-    await answer.announce(leaves(member, after));
+    await answer.announce(leavingNotice(member, after));
   },
 });
 
@@ -83,11 +76,13 @@ const remove = command({
       const question = `Remove ${bold(character.name)}? The sheet they have for this scene goes too.`;
       return confirm(call, question, "Remove", reallyRemove.id(scene.id, character.id));
     }
-    await answer.announce(leaves(character, await removeFromCast(store, scene.id, character.id)));
+    await answer.announce(
+      leavingNotice(character, await removeFromCast(store, scene.id, character.id)),
+    );
   },
 });
 
-const muting = (name: string, description: string, muted: boolean) =>
+const muteCommand = (name: string, description: string, muted: boolean) =>
   command({
     name,
     description,
@@ -161,12 +156,12 @@ export const castFeature: Feature = {
   commands: [
     add,
     remove,
-    muting("cast mute", "Keep a character in the scene, but silent", true),
-    muting("cast unmute", "Let a muted character speak again", false),
+    muteCommand("cast mute", "Keep a character in the scene, but silent", true),
+    muteCommand("cast unmute", "Let a muted character speak again", false),
     move,
     sheet,
     speak,
-    list,
+    castScreen.command("cast list", "See who is in this scene, in speaking order"),
   ],
   actions: [castScreen, saveSheet, reallyRemove],
 };

@@ -16,6 +16,7 @@ import { serverFeature } from "./server.ts";
 import { stateFeature } from "./state/index.ts";
 import { tableFeature } from "./table/index.ts";
 
+/** In the order of `/help`, which describes all of these. */
 const described = [
   personaFeature,
   tableFeature,
@@ -27,7 +28,6 @@ const described = [
   characterFeature,
   loreFeature,
   fragmentFeature,
-
   serverFeature,
   endpointsFeature,
   phrasesFeature,

@@ -11,8 +11,8 @@ import { named } from "./kit/options.ts";
 export const libraryCharacter = (description: string) =>
   named(description, async ({ server }) => server.characters, findCharacter);
 
-/** The set-up's own cast is in no library, but can come back into its scene. */
-export const newcomer = (description: string) => {
+/** A character of the library, or of the scene's set-up, whose cast is in no library. */
+export const joiningCharacter = (description: string) => {
   const readyMade = (context: Context) =>
     setupOf(sceneOf(context))?.cast.map((it) => ({ ...it, name: it.card.name })) ?? [];
   return named<Character>(

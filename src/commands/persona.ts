@@ -13,29 +13,24 @@ import { action, command, type Feature } from "./kit/declare.ts";
 import { optional, text } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
 
+const ownPersona = (call: Call) => personaOf(call.store, call, call.actor.id);
+
 const personaScreen = screen({
   name: "persona",
   access: "anyone",
   async layout(call) {
-    const persona = await personaOf(call.store, call, call.actor.id);
+    const persona = await ownPersona(call);
+    const blank = "None yet. Press Edit to tell the cast what they see.";
     const unset = "You play under your server name. Choose another with `/persona set`.";
     return {
       title: persona?.name ?? call.actor.name,
-      blocks: [
-        persona
-          ? block(
-              "Description",
-              literal(persona.description) ||
-                "None yet. Press Edit to tell the cast what they see.",
-            )
-          : unset,
-      ],
+      blocks: [persona ? block("Description", literal(persona.description) || blank) : unset],
       rows: buttons(button("Edit", edit.id())),
     };
   },
 });
 
-async function become(call: Call, wanted: Persona): Promise<void> {
+async function playAs(call: Call, wanted: Persona): Promise<void> {
   const { store, scene, actor } = call;
   const cast = scene ? await castOf(store, scene) : [];
   if (cast.flatMap(castMemberNames).some((name) => sameName(name, wanted.name))) {
@@ -49,14 +44,14 @@ async function become(call: Call, wanted: Persona): Promise<void> {
 const save = action({
   name: "persona-save",
   access: "anyone",
-  run: (call, { texts: { name = "", description = "" } }) => become(call, { name, description }),
+  run: (call, { texts: { name = "", description = "" } }) => playAs(call, { name, description }),
 });
 
 const edit = action({
   name: "persona-edit",
   access: "anyone",
   async run(call) {
-    const persona = await personaOf(call.store, call, call.actor.id);
+    const persona = await ownPersona(call);
     const name = persona?.name ?? call.actor.name;
     await call.answer.ask({
       id: save.id(),
@@ -85,18 +80,13 @@ const set = command({
     description: optional(text("What the cast can see and know of you", PERSONA_DESCRIPTION_LIMIT)),
   },
   async run(call, { name, description }) {
-    const current = await personaOf(call.store, call, call.actor.id);
+    const current = await ownPersona(call);
     const kept = current && sameName(current.name, name) ? current.description : "";
-    await become(call, { name, description: description ?? kept });
+    await playAs(call, { name, description: description ?? kept });
   },
 });
 
-const show = command({
-  name: "persona show",
-  description: "See and edit the persona that you play here",
-  access: "anyone",
-  run: (call) => personaScreen.open(call),
-});
+const show = personaScreen.command("persona show", "See and edit the persona that you play here");
 
 async function forget(call: Call): Promise<void> {
   await clearPersona(call.store, call, call.actor.id);
@@ -110,14 +100,10 @@ const clear = command({
   description: "Go back to playing under your server name",
   access: "anyone",
   async run(call) {
-    const persona = await personaOf(call.store, call, call.actor.id);
+    const persona = await ownPersona(call);
     if (!persona?.description) return forget(call);
-    await confirm(
-      call,
-      `Forget ${bold(persona.name)} and their description?`,
-      "Forget",
-      reallyClear.id(),
-    );
+    const question = `Forget ${bold(persona.name)} and their description?`;
+    await confirm(call, question, "Forget", reallyClear.id());
   },
 });
 

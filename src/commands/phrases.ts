@@ -6,12 +6,12 @@ import { changeServer } from "../servers/library/servers.ts";
 import { MAX_PHRASE_LENGTH, phraseProblem, STARTER_PHRASES } from "../story/prose/phrases.ts";
 import type { Call, Context } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
-import { action, command, type Feature } from "./kit/declare.ts";
+import { action, type Feature } from "./kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "./kit/long-text.ts";
 import { screen } from "./kit/screen.ts";
 
+const TITLE = "Banned phrases";
 const PHRASE_LIMIT = 500;
-
 /** Patterns cost far more to run than plain words. */
 const PATTERN_LIMIT = 30;
 
@@ -27,21 +27,16 @@ const asText = (context: Context): LongText => ({
 function readPhrases(text: string): string[] {
   const lines = text.split("\n").map((line) => line.trim());
   const phrases = [...new Set(lines.filter(Boolean))];
-  if (
-    phrases.length > PHRASE_LIMIT ||
-    phrases.filter((it) => it.startsWith("/")).length > PATTERN_LIMIT
-  ) {
+  const patterns = phrases.filter((it) => it.startsWith("/"));
+  if (phrases.length > PHRASE_LIMIT || patterns.length > PATTERN_LIMIT) {
     throw new Refusal(
       `Phrases: a server may have ${PHRASE_LIMIT}, and ${PATTERN_LIMIT} of them patterns. Take some out.`,
     );
   }
   for (const phrase of phrases) {
     const problem = phraseProblem(phrase);
-    if (problem) {
-      throw new Refusal(
-        `Line ${lines.indexOf(phrase) + 1}, ${quoted(phrase)}: ${literal(problem)}`,
-      );
-    }
+    if (!problem) continue;
+    throw new Refusal(`Line ${lines.indexOf(phrase) + 1}, ${quoted(phrase)}: ${literal(problem)}`);
   }
   return phrases;
 }
@@ -54,7 +49,7 @@ const phrasesScreen = screen({
     const off =
       "The Output Auditor is off, so these do nothing yet. Use `/server set auditor:true`.";
     return {
-      title: "Banned phrases",
+      title: TITLE,
       blocks: [
         auditor ? "The Editor rewords any sentence of a reply that holds one." : off,
         bullets(phrasesOf(call).map(literal)) || "None. Press Edit to add some.",
@@ -67,7 +62,7 @@ const phrasesScreen = screen({
   },
 });
 
-async function store(call: Call, phrases: string[] | undefined): Promise<void> {
+async function savePhrases(call: Call, phrases: string[] | undefined): Promise<void> {
   const server = await changeServer(call.store, call.serverId, (now) => ({
     ...now,
     settings: { ...now.settings, phrases },
@@ -79,24 +74,20 @@ const save = action({
   name: "phrases-save",
   access: "manager",
   run: async (call, input) =>
-    store(call, readPhrases(await readLongText(call, input, asText(call)))),
+    savePhrases(call, readPhrases(await readLongText(call, input, asText(call)))),
 });
 
 const openEditor = action({
   name: "phrases-edit",
   access: "manager",
   run: (call) =>
-    call.answer.ask({
-      id: save.id(),
-      title: "Banned phrases",
-      fields: longTextFields(asText(call)),
-    }),
+    call.answer.ask({ id: save.id(), title: TITLE, fields: longTextFields(asText(call)) }),
 });
 
 const restore = action({
   name: "phrases-restore",
   access: "manager",
-  run: (call) => store(call, undefined),
+  run: (call) => savePhrases(call, undefined),
 });
 
 const askToRestore = action({
@@ -108,12 +99,10 @@ const askToRestore = action({
 
 export const phrasesFeature: Feature = {
   commands: [
-    command({
-      name: "server phrases",
-      description: "See and edit the phrases that the Output Auditor takes out",
-      access: "manager",
-      run: (call) => phrasesScreen.open(call),
-    }),
+    phrasesScreen.command(
+      "server phrases",
+      "See and edit the phrases that the Output Auditor takes out",
+    ),
   ],
   actions: [phrasesScreen, openEditor, save, askToRestore, restore],
 };

@@ -1,68 +1,54 @@
 import { block, literal } from "../bot/markdown.ts";
-import { formatNumber } from "../lib/text.ts";
+import { formatNumber, lines } from "../lib/text.ts";
 import { changeServer } from "../servers/library/servers.ts";
-import { JUDGE_CHOICES, SETUP_SCENE, type Server } from "../story/server.ts";
+import { SETUP_SCENE, type Server } from "../story/server.ts";
+import { SERVER_SETTINGS } from "../story/settings/server.ts";
 import { testJudge } from "./endpoints/test-judge.ts";
 import { chatStandsIn, noJudge } from "./judge-advice.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { given } from "./kit/given.ts";
-import { choice, flag, integer, optional, role } from "./kit/options.ts";
+import { optional, role } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
+import { settingLine, settingOptions } from "./kit/settings.ts";
 
-const SWITCHES = {
-  agent: "A model works behind the scenes. Off, each reply is a single call",
-  direction: "The Director chooses speakers and guides each reply. Needs the Agent",
-  individual: "Each fragment gets a call of its own: slower, but easier on small models",
-  auditor: "Stale phrases and repetition are found and reworded. Needs the Agent",
-  "length-guard": "Replies over the word limit are shortened. Needs the Agent",
-  fixation: "A detail that narration keeps returning to is taken out. Needs the Agent",
-  feedback: "Feedback fragments leave notes behind a button. Needs the Agent",
-  images: "Images that players attach go to the Writer, whose model must accept them",
-};
+const NOTHING_NAMED = "Nothing was changed. Name a setting, as in `/server set auditor:true`.";
 
-const WORD_LIMIT = "The most words that the Length Guard lets through";
-
-const JUDGE = "Where the chat model stands in if there is no other Judge. set-ups needs the Agent";
+/** The switches first, then the other settings. */
+function settingLines(values: Record<string, unknown>): string {
+  const all = Object.entries(SERVER_SETTINGS);
+  const switches = all.filter(([, it]) => it.kind === "flag");
+  const others = all.filter(([, it]) => it.kind !== "flag");
+  return lines(
+    ...switches.map(([key, it]) => settingLine(key, it, values[key] ? "on" : "off")),
+    ...others.map(([key, it]) => settingLine(key, it, values[key])),
+  );
+}
 
 const serverScreen = screen({
   name: "server",
   access: "manager",
-  async layout({ server, modelProvider }) {
+  async layout(call) {
+    const { server, modelProvider } = call;
     const models = await modelProvider.modelsFor(server.id, [], SETUP_SCENE);
-    const values = { ...server.settings, "length-guard": server.settings.lengthGuard };
-    const switches = Object.entries(SWITCHES).map(([name, meaning]) => {
-      const on = values[name as keyof typeof SWITCHES];
-      return `\`${name}: ${on ? "on" : "off"}\` ${meaning}.`;
-    });
     const gm = server.gmRoleId
       ? `<@&${server.gmRoleId}> may start scenes and write characters.`
       : "None. Choose one with `/server gm-role`.";
-    const context = `Context: ${formatNumber(models.context)} tokens`;
+    const inUse = lines(
+      `Writer: ${models.writer.name}`,
+      `Agent: ${models.agent.name}`,
+      `Judge: ${models.judge?.name ?? "none"}`,
+      `Context: ${formatNumber(models.context)} tokens`,
+    );
+    const chatJudges = modelProvider.judgeSource(server, SETUP_SCENE) === "chat";
     return {
       title: "Troupe on this server",
       blocks: [
-        block(
-          "Settings",
-          [
-            ...switches,
-            `\`word-limit: ${values.wordLimit}\` ${WORD_LIMIT}.`,
-            `\`judge: ${values.judge}\` ${JUDGE}.`,
-          ].join("\n"),
-        ),
+        block("Settings", settingLines(server.settings)),
         block("GM role", gm),
-        block(
-          "Models",
-          literal(
-            `Writer: ${models.writer.name}\nAgent: ${models.agent.name}\nJudge: ${models.judge?.name ?? "none"}\n${context}`,
-          ),
-        ),
-        modelProvider.judgeSource(server, SETUP_SCENE) === "chat"
-          ? `-# ${chatStandsIn(server)}`
-          : "",
-        modelProvider.judgeSource(server)
-          ? ""
-          : `-# ${noJudge({ modelProvider, server }, "decisions are skipped")}`,
+        block("Models", literal(inUse)),
+        chatJudges ? `-# ${chatStandsIn(server)}` : "",
+        modelProvider.judgeSource(server) ? "" : `-# ${noJudge(call, "decisions are skipped")}`,
       ],
     };
   },
@@ -73,42 +59,15 @@ async function change(call: Call, note: string, edit: (server: Server) => Server
   await serverScreen.open({ ...call, server }, [], note);
 }
 
-const show = command({
-  name: "server show",
-  description: "See this server's settings",
-  access: "manager",
-  run: (call) => serverScreen.open(call),
-});
-
 const set = command({
   name: "server set",
   description: "Switch parts of the pipeline on or off",
   access: "manager",
-  options: {
-    agent: optional(flag(SWITCHES.agent)),
-    direction: optional(flag(SWITCHES.direction)),
-    individual: optional(flag(SWITCHES.individual)),
-    auditor: optional(flag(SWITCHES.auditor)),
-    "length-guard": optional(flag(SWITCHES["length-guard"])),
-    "word-limit": optional(integer(WORD_LIMIT, 10, 2000)),
-    fixation: optional(flag(SWITCHES.fixation)),
-    feedback: optional(flag(SWITCHES.feedback)),
-    images: optional(flag(SWITCHES.images)),
-    judge: optional(choice(JUDGE, JUDGE_CHOICES)),
-  },
-  run(call, { "length-guard": lengthGuard, "word-limit": wordLimit, ...rest }) {
-    const wanted = given({ ...rest, lengthGuard, wordLimit });
-    if (Object.keys(wanted).length === 0) {
-      return serverScreen.open(
-        call,
-        [],
-        "Nothing was changed. Name a setting, as in `/server set auditor:true`.",
-      );
-    }
-    return change(call, "Saved.", (server) => ({
-      ...server,
-      settings: { ...server.settings, ...wanted },
-    }));
+  options: settingOptions(SERVER_SETTINGS),
+  run(call, options) {
+    const wanted = given(options);
+    if (Object.keys(wanted).length === 0) return serverScreen.open(call, [], NOTHING_NAMED);
+    return change(call, "Saved.", (now) => ({ ...now, settings: { ...now.settings, ...wanted } }));
   },
 });
 
@@ -134,6 +93,6 @@ const gmRole = command({
 
 export const serverFeature: Feature = {
   groups: { server: "Set Troupe up for this server" },
-  commands: [show, set, test, gmRole],
+  commands: [serverScreen.command("server show", "See this server's settings"), set, test, gmRole],
   actions: [serverScreen],
 };

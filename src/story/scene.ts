@@ -2,34 +2,16 @@ import { z } from "zod";
 import { hitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
 import { rosterSchema } from "./roster.ts";
+import { SCENE_SETTINGS } from "./settings/scene.ts";
+import { settingsSchema } from "./settings/setting.ts";
 import { changeSchema } from "./state/state.ts";
 
 export const CAST_LIMIT = 25;
 export const NOTE_LIMIT = 2000;
 export const TITLE_LIMIT = 100;
 export const PREMISE_LIMIT = 4000;
-export const LINES_LIMIT = 1000;
-/** In minutes. */
-export const LONGEST_TIME_LIMIT = 7 * 24 * 60;
 
-export const sceneSettingsSchema = z.object({
-  replies: z.enum(["director", "rotate", "manual"]).default("director"),
-  maxReplies: z.number().default(3),
-  rounds: z.enum(["quick", "everyone", "go"]).default("quick"),
-  /** Minutes from a round's first message after which nobody is waited for. */
-  timeLimit: z.number().default(10),
-  /** Seconds of quiet that close a round. */
-  wait: z.number().default(3),
-  stream: z.enum(["live", "final"]).default("live"),
-  context: z.enum(["private", "shared"]).default("private"),
-  controls: z.enum(["owner", "players"]).default("players"),
-  /** A regeneration keeps its decisions' outcomes. */
-  fairDice: z.boolean().default(false),
-  workflow: z.enum(["none", "translate"]).default("none"),
-  language: z.string().default(""),
-  /** What the story never includes. */
-  lines: z.string().default(""),
-});
+export const sceneSettingsSchema = settingsSchema(SCENE_SETTINGS, "record");
 
 const roleSchema = z.object({
   characterId: z.string(),
@@ -38,7 +20,13 @@ const roleSchema = z.object({
   sheet: z.string(),
 });
 
-/** Writing this one record commits a change to the story. */
+/**
+ * A scene's own record. Writing it is what commits a change to the story. Its `status` is one of:
+ * - playing: it has its channel, and what players write there is story.
+ * - paused: it keeps its channel, but nothing written there is story.
+ * - ended: it has given up its channel, until `/scene open`.
+ * - saved: it has no channel to keep up: a checkpoint, an import, or one that an erasure put away.
+ */
 export const sceneSchema = z.object({
   id: z.string(),
   serverId: z.string(),
@@ -47,18 +35,18 @@ export const sceneSchema = z.object({
   title: z.string(),
   premise: z.string(),
   startedAt: z.number(),
-  /** Pins its macros' dice. A checkpoint keeps it, so that its cards read the same. */
+  /** Seeds the random macros. A checkpoint keeps it, so that its cards read the same. */
   seed: z.string(),
-  /** Counts the times that it has been put in play. Posts of an earlier run are left alone. */
+  /** How often the scene has been put in play. Posts of an earlier run are left alone. */
   run: z.number(),
   status: z.enum(["playing", "paused", "ended", "saved"]),
   settings: sceneSettingsSchema,
-  /** The ready-made set-up that it was started from, whose cast and fragments it has. */
+  /** The ready-made set-up that the scene was started from, which gives it a cast and fragments. */
   setup: z.string().optional(),
   cast: z.array(roleSchema),
   /** By key: the fragments that the owner has switched on or off for this scene. */
   fragments: z.record(z.string(), z.boolean()),
-  /** The ids of the server's lorebooks that are attached to it. */
+  /** The ids of the server's lorebooks that are attached to the scene. */
   lorebooks: z.array(z.string()).default([]),
   /** The owner's private note for the next exchange, or empty. */
   note: z.string(),
@@ -70,7 +58,7 @@ export const sceneSchema = z.object({
   leftBehind: z.array(z.number()),
   /** The fragments with state on any branch, under their last label. */
   savedState: z.array(z.object({ id: z.string(), label: z.string() })),
-  /** The owner's last few changes to state that came at a busy moment, waiting for Retry. */
+  /** The owner's latest corrections to state that were refused as busy, kept for their Retry. */
   heldCorrections: z.array(
     changeSchema
       .pick({ fragment: true, op: true, entry: true, text: true })
@@ -84,20 +72,20 @@ export const sceneSchema = z.object({
   /** Someone has used `/go` on the open round. */
   called: z.boolean().default(false),
   roster: rosterSchema.prefault({}),
-  /** After an X-card: what to stay away from, for how many more exchanges, and if none has yet. */
+  /** After an X-card: what to avoid and for how many more exchanges. `fresh` until one has run. */
   steering: z
     .object({
       avoid: z.string(),
       exchanges: z.number(),
       fresh: z.boolean(),
-      /** Where it left the story. Another X-card there is about the same reply. */
+      /** The head after the X-card. Another X-card at this head is about the same reply. */
       at: z.number().optional(),
     })
     .nullable()
     .default(null),
   /** After failed summaries: how many in a row, and the exchanges to let pass before another try. */
   summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
-  /** The limits that have held a round back, until they lift. */
+  /** The usage limits that have held a round back, each kept until it lifts. */
   hits: z.array(hitSchema).optional(),
   /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
   underway: z
@@ -121,18 +109,17 @@ export const mentionOwner = ({ ownerId }: Scene): string =>
 
 export const isOpen = ({ status }: Scene): boolean => status === "playing" || status === "paused";
 
-type Particulars =
+type GivenAtStart =
   "id" | "serverId" | "channelId" | "ownerId" | "title" | "premise" | "startedAt" | "cast";
 
-export function newScene(particulars: Pick<Scene, Particulars>): Scene {
-  return {
-    ...particulars,
-    seed: particulars.id,
+export function newScene(given: Pick<Scene, GivenAtStart>): Scene {
+  return sceneSchema.parse({
+    ...given,
+    seed: given.id,
     run: 1,
     status: "playing",
-    settings: sceneSettingsSchema.parse({}),
+    settings: {},
     fragments: {},
-    lorebooks: [],
     note: "",
     following: false,
     head: ROOT,
@@ -142,9 +129,6 @@ export function newScene(particulars: Pick<Scene, Particulars>): Scene {
     lastMessage: ROOT,
     lastExchange: 0,
     arrivals: [],
-    called: false,
-    roster: rosterSchema.parse({}),
-    steering: null,
     underway: null,
-  };
+  } satisfies z.input<typeof sceneSchema>);
 }

@@ -3,24 +3,12 @@ import { characterModelSchema, ownEndpointsSchema } from "./endpoints.ts";
 import { loweredSchema } from "./limits.ts";
 import { listingSchema } from "./lore/book.ts";
 import type { Scene } from "./scene.ts";
+import { SERVER_SETTINGS } from "./settings/server.ts";
+import { settingsSchema } from "./settings/setting.ts";
 
-export const JUDGE_CHOICES = ["set-ups", "chat", "off"] as const;
-
-export const serverSettingsSchema = z.object({
-  agent: z.boolean().default(true),
-  direction: z.boolean().default(true),
-  individual: z.boolean().default(false),
-  /** Where the chat model stands in for a Judge, when there is no other. */
-  judge: z.enum(JUDGE_CHOICES).default("set-ups"),
-  auditor: z.boolean().default(false),
-  /** Undefined for the starter list. */
+export const serverSettingsSchema = settingsSchema(SERVER_SETTINGS, "record").extend({
+  /** The Output Auditor's list, edited with `/server phrases`. Undefined for the starter list. */
   phrases: z.array(z.string()).optional(),
-  lengthGuard: z.boolean().default(false),
-  wordLimit: z.number().default(250),
-  fixation: z.boolean().default(false),
-  feedback: z.boolean().default(false),
-  /** The Writer's model takes images. */
-  images: z.boolean().default(false),
 });
 
 export const serverSchema = z.object({
@@ -33,25 +21,25 @@ export const serverSchema = z.object({
   ),
   lorebooks: z.array(listingSchema).default([]),
   endpoints: ownEndpointsSchema.optional(),
-  /** By character. */
+  /** The Writer models that single characters have, by character id. */
   characterModels: z.record(z.string(), characterModelSchema).optional(),
   limits: loweredSchema.optional(),
   /** PluralKit or Tupperbox has been seen here. */
   usesProxies: z.boolean().optional(),
   sceneIds: z.array(z.string()),
-  /** Everyone who has a persona record. */
+  /** The members who have a persona record. */
   playerIds: z.array(z.string()),
 });
 
 export type ServerSettings = z.infer<typeof serverSettingsSchema>;
 export type Server = z.infer<typeof serverSchema>;
 
-/** All of a scene that bears on which Judge it has. */
+/** The part of a scene that decides which Judge it has. */
 export type SceneOrigin = Pick<Scene, "setup">;
 
-/** For asking which Judge a scene from a set-up would have. No other scene has more of one. */
+/** Stands for any scene from a set-up, to ask for its Judge. If it has none, no scene has. */
 export const SETUP_SCENE: SceneOrigin = { setup: "any" };
 
-/** With the Agent off a reply is a single call, so only a manager's own choice adds the Judge's. */
+/** With the Agent off a reply is one call, so the chat model then judges only under `judge: chat`. */
 export const chatMayJudge = ({ judge, agent }: ServerSettings, scene?: SceneOrigin): boolean =>
   judge === "chat" || (judge === "set-ups" && agent && scene?.setup !== undefined);

@@ -10,9 +10,7 @@ import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
 import type { Call, Context } from "../kit/call.ts";
 import { SETUP_LIST } from "../scene/start.ts";
 
-// The first page of help: what one person can do in one channel, as things stand.
-
-export const may = ({ actor, scene }: Context, access: Access): boolean =>
+export const hasAccess = ({ actor, scene }: Context, access: Access): boolean =>
   !refusalReason(access, actor, scene);
 
 const tips = (...all: (string | false)[]) => bullets(all.filter((tip) => tip !== false));
@@ -24,13 +22,13 @@ const CLOSING = {
 };
 
 /** What the story is waiting for, most pressing first. */
-async function standing(context: Call, scene: Scene): Promise<string> {
+async function statusLine(context: Call, scene: Scene): Promise<string> {
   const { channel, store, actor } = context;
-  const who = may(context, "owner") ? "You can" : `Its owner, ${mentionOwner(scene)}, can`;
+  const who = hasAccess(context, "owner") ? "You can" : `Its owner, ${mentionOwner(scene)}, can`;
   const obstacle = obstacleIn(channel);
   if (obstacle) return literal(obstacle);
-  const watching = refusalReason("player", actor, scene);
-  if (watching) return watching;
+  const cannotPlay = refusalReason("player", actor, scene);
+  if (cannotPlay) return cannotPlay;
   if (scene.status === "paused") {
     return `**The scene is paused**, so what you write is not story. ${who} go on with \`/scene resume\`.`;
   }
@@ -38,7 +36,9 @@ async function standing(context: Call, scene: Scene): Promise<string> {
     return `**Nobody in the cast can answer.** ${who} use \`/cast add\` or \`/cast unmute\`.`;
   }
   if (scene.underway?.failure) {
-    const retry = may(context, "controls") ? "Press **Retry** under the notice, or write" : "Write";
+    const retry = hasAccess(context, "controls")
+      ? "Press **Retry** under the notice, or write"
+      : "Write";
     return `**The last reply failed.** ${retry} on, and the next answer covers both rounds.`;
   }
   if (scene.underway) return "**The cast is answering.** What you write now makes the next round.";
@@ -57,8 +57,8 @@ async function standing(context: Call, scene: Scene): Promise<string> {
   return `**Just write** what you say or do. ${CLOSING[scene.settings.rounds]}`;
 }
 
-async function playing(context: Context, scene: Scene): Promise<string> {
-  if (!may(context, "player")) {
+async function playerTips(context: Context, scene: Scene): Promise<string> {
+  if (!hasAccess(context, "player")) {
     return tips("`/recap` catches you up", "`/scene show` says who is who");
   }
   const persona = await personaOf(context.store, scene, context.actor.id);
@@ -73,7 +73,7 @@ async function playing(context: Context, scene: Scene): Promise<string> {
   );
 }
 
-const OWNING = tips(
+const OWNER_TIPS = tips(
   "`/inspect` says why the cast answered as it did",
   "`/direct` steers the next answer in private",
   "`/reply undo` takes the last one back",
@@ -81,12 +81,12 @@ const OWNING = tips(
   "`/scene set`, `/scene pause` and `/scene end` run the table",
 );
 
-function serving(context: Context): string {
+function serverTips(context: Context): string {
   const { scene } = context;
-  const manager = may(context, "manager");
+  const manager = hasAccess(context, "manager");
   return tips(
-    may(context, "author") && "`/character import` adds a character from a card",
-    may(context, "author") && "`/fragment list` has dice, state and edits to switch on",
+    hasAccess(context, "author") && "`/character import` adds a character from a card",
+    hasAccess(context, "author") && "`/fragment list` has dice, state and edits to switch on",
     manager && "`/server show` has the settings",
     manager && scene?.ownerId === NOBODY && "`/scene owner` gives this scene an owner",
     manager && !scene && "`/server gm-role` lets others start scenes",
@@ -95,7 +95,7 @@ function serving(context: Context): string {
 
 function withoutScene(context: Context): string[] {
   const about = "Troupe hosts roleplay between people and AI characters.";
-  if (may(context, "starter")) {
+  if (hasAccess(context, "starter")) {
     return [
       `**This channel has no scene yet.** \`/scene start\` opens one at once. Or choose a story below:\n${SETUP_LIST}`,
       `-# ${about}`,
@@ -108,14 +108,15 @@ function withoutScene(context: Context): string[] {
   ];
 }
 
-export async function hereAndNow(context: Call): Promise<string[]> {
+/** What one person can do in one channel, as things stand. */
+export async function firstHelpPage(context: Call): Promise<string[]> {
   const { scene } = context;
   const inChannel = scene
     ? [
-        await standing(context, scene),
-        await playing(context, scene),
-        block("You own this scene", may(context, "owner") ? OWNING : ""),
+        await statusLine(context, scene),
+        await playerTips(context, scene),
+        block("You own this scene", hasAccess(context, "owner") ? OWNER_TIPS : ""),
       ]
     : withoutScene(context);
-  return [...inChannel, block("On this server", serving(context))];
+  return [...inChannel, block("On this server", serverTips(context))];
 }

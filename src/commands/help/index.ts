@@ -1,44 +1,31 @@
 import { buttons, select } from "../../bot/components.ts";
 import { bullets } from "../../lib/text.ts";
 import type { Context } from "../kit/call.ts";
-import { action, command, type Feature } from "../kit/declare.ts";
+import { action, type Feature } from "../kit/declare.ts";
+import { commandsUnder } from "../kit/registration.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import { setupButtons } from "../scene/start.ts";
-import { hereAndNow, may } from "./here.ts";
-
-const LONE = {
-  value: "table",
-  label: "At the table",
-  description: "Dice, whispers, turns and the rest",
-};
-const APPS = {
-  value: "apps",
-  label: "On a message",
-  description: "Hold or right-click it, then Apps",
-};
+import { firstHelpPage, hasAccess } from "./here.ts";
 
 /** The commands that someone can use here, under their parent command where they have one. */
 function topicsFor(context: Context, features: readonly Feature[]) {
-  const commands = features.flatMap((it) => it.commands).filter((it) => may(context, it.access));
-  const slashed = (belongs: (name: string) => boolean) =>
-    commands.filter((it) => belongs(it.name)).map((it) => `\`/${it.name}\` ${it.description}`);
-  const groups = features
-    .flatMap(({ groups = {} }) => Object.entries(groups))
-    .map(([value, description]) => ({
-      value,
-      label: `/${value}`,
-      description,
-      entries: slashed((name) => name.startsWith(`${value} `)),
-    }));
+  const under = (parent?: string) =>
+    commandsUnder(features, parent)
+      .filter((it) => hasAccess(context, it.access))
+      .map((it) => `\`/${it.name}\` ${it.description}`);
   const onMessages = features
     .flatMap(({ messageCommands = [] }) => messageCommands)
-    .filter((it) => may(context, it.access))
+    .filter((it) => hasAccess(context, it.access))
     .map((it) => `**${it.name}** ${it.description}`);
+  const topic = (value: string, label: string, description: string, entries: string[]) =>
+    entries.length > 0 ? [{ value, label, description, entries }] : [];
   return [
-    { ...LONE, entries: slashed((name) => !name.includes(" ")) },
-    ...groups,
-    { ...APPS, entries: onMessages },
-  ].filter(({ entries }) => entries.length > 0);
+    ...topic("table", "At the table", "Dice, whispers, turns and the rest", under()),
+    ...features
+      .flatMap(({ groups = {} }) => Object.entries(groups))
+      .flatMap(([name, description]) => topic(name, `/${name}`, description, under(name))),
+    ...topic("apps", "On a message", "Hold or right-click it, then Apps", onMessages),
+  ];
 }
 
 /** Help for the given features: first what one can do here and now, then each topic's commands. */
@@ -60,8 +47,8 @@ export function helpFeature(features: readonly Feature[]): Feature {
       }
       return {
         title: call.scene?.title ?? "Troupe",
-        blocks: await hereAndNow(call),
-        rows: [...(!call.scene && may(call, "starter") ? setupButtons() : []), ...more],
+        blocks: await firstHelpPage(call),
+        rows: [...(!call.scene && hasAccess(call, "starter") ? setupButtons() : []), ...more],
       };
     },
   });
@@ -70,11 +57,6 @@ export function helpFeature(features: readonly Feature[]): Feature {
     access: "anyone",
     run: (call, { picked }) => helpScreen.open(call, [picked]),
   });
-  const help = command({
-    name: "help",
-    description: "How to play, and what you can do here",
-    access: "anyone",
-    run: (call) => helpScreen.open(call),
-  });
+  const help = helpScreen.command("help", "How to play, and what you can do here");
   return { commands: [help], actions: [helpScreen, pickTopic] };
 }

@@ -11,38 +11,42 @@ type Values<O extends Options> = {
   [K in keyof O]: NonNullable<O[K]> extends Option<infer T> ? T : never;
 };
 
-/** A slash command. Its registration, types, access check and help all come from this. */
-export interface Command {
-  /** As typed after the slash: "help", or "scene start". */
+/** What commands and actions both declare. */
+interface Handler<A extends Access = Access, U extends ServiceName = ServiceName> {
   name: string;
+  access: A;
+  uses?: readonly U[];
+}
+
+/** A slash command, named as typed: "scene start". Its registration and help come from this. */
+export interface Command extends Handler {
   description: string;
-  access: Access;
-  uses?: readonly ServiceName[];
+  /** By the name that Discord shows. */
   options: Options;
   run(call: Call, given: ChatInputCommandInteraction["options"]): Promise<void>;
 }
+
+/** The name that Discord shows for an option's key: `maxReplies` is `max-replies`. */
+export const optionName = (key: string): string => key.replace(/[A-Z]/g, "-$&").toLowerCase();
 
 export function command<
   A extends Access,
   O extends Options = Record<never, never>,
   U extends ServiceName = never,
->(declared: {
-  name: string;
-  description: string;
-  access: A;
-  uses?: readonly U[];
-  options?: O;
-  run(call: CallWith<A, NoInfer<U>>, options: Values<O>): Promise<void>;
-}): Command {
-  const options: Options = declared.options ?? {};
+>(
+  declared: Handler<A, U> & {
+    description: string;
+    options?: O;
+    run(call: CallWith<A, NoInfer<U>>, options: Values<O>): Promise<void>;
+  },
+): Command {
+  const options = Object.entries(declared.options ?? {});
   return {
     ...declared,
-    options,
+    options: Object.fromEntries(options.map(([key, option]) => [optionName(key), option])),
     async run(call, given) {
       const values: Record<string, unknown> = {};
-      for (const [name, option] of Object.entries(options)) {
-        values[name] = await option.read(given, name, call);
-      }
+      for (const [key, { read }] of options) values[key] = await read(given, optionName(key), call);
       await declared.run(call as CallWith<A, U>, values as Values<O>);
     },
   };
@@ -51,7 +55,7 @@ export function command<
 /** A command in a message's Apps menu. It works on messages of the story, in their own scene. */
 export interface MessageCommand {
   name: string;
-  /** For help and the manual: Discord shows none. */
+  /** For `/help` and the manual only: Discord shows no description in this menu. */
   description: string;
   access: SceneAccess;
   run(call: CallWith<SceneAccess>, message: Message): Promise<void>;
@@ -60,28 +64,22 @@ export interface MessageCommand {
 export const messageCommand = (declared: MessageCommand): MessageCommand => declared;
 
 /** What came with a button, select or form. */
-export interface Input extends FormAnswers {
+interface Input extends FormAnswers {
   args: readonly string[];
   /** The value chosen in a select. */
   picked: string;
 }
 
 /** What a button, select or form does. Its name lives on in posted messages, so never rename one. */
-export interface Action {
-  name: string;
-  access: Access;
-  uses?: readonly ServiceName[];
-  /** Where access depends on a scene, the first argument is the scene's id. */
+export interface Action extends Handler {
+  /** The component's id. Where access depends on a scene, the first argument is the scene's id. */
   id(...args: (string | number)[]): string;
   run(call: Call, input: Input): Promise<void>;
 }
 
-export function action<A extends Access, U extends ServiceName = never>(declared: {
-  name: string;
-  access: A;
-  uses?: readonly U[];
-  run(call: CallWith<A, NoInfer<U>>, input: Input): Promise<void>;
-}): Action {
+export function action<A extends Access, U extends ServiceName = never>(
+  declared: Handler<A, U> & { run(call: CallWith<A, NoInfer<U>>, input: Input): Promise<void> },
+): Action {
   return {
     ...declared,
     id: (...args) => customId(declared.name, ...args),
@@ -91,7 +89,7 @@ export function action<A extends Access, U extends ServiceName = never>(declared
 
 /** Commands that belong together, with the actions behind their buttons and forms. */
 export interface Feature {
-  /** The description of the parent of its subcommands, by its name. */
+  /** The descriptions of parent commands such as `/scene`, by name. */
   groups?: Record<string, string>;
   commands: Command[];
   messageCommands?: MessageCommand[];

@@ -9,21 +9,22 @@ import { InteractionAnswer } from "../../bot/interactions/answer.ts";
 import { answersOf } from "../../bot/interactions/forms.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
 import { Refusal } from "../../lib/refusal.ts";
+import { clip } from "../../lib/text.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
-import { admit, contextOf } from "./admit.ts";
+import { foldName } from "../../story/lookup.ts";
 import type { Call, CommonServices, OptionalServices } from "./call.ts";
 import { cancel } from "./confirm.ts";
+import { assertAccess, contextFor } from "./context.ts";
 import type { Feature } from "./declare.ts";
 import { LargeUploads } from "./large-uploads.ts";
-import { Router } from "./router.ts";
+import { routerFor } from "./router.ts";
 import { SecondTries } from "./second-try.ts";
-import { suggest } from "./suggest.ts";
 
 const FAULT = "Something went wrong in Troupe. Try again; the host's log has the details.";
 const DAMAGED =
   "Something that Troupe saved here cannot be read, and is left as it is; the host's log names it. If it holds up this scene, use `/scene end` and start anew, or use a thread.";
 
-/** The one way in for every interaction, and so the one place that checks access and catches. */
+/** Handles every interaction, and so is the one place that checks access and catches errors. */
 export class Dispatcher {
   readonly #common: CommonServices;
   readonly #optional: OptionalServices;
@@ -31,7 +32,7 @@ export class Dispatcher {
   readonly #uploads: LargeUploads;
   readonly #features: readonly Feature[];
   readonly #secondTries = new SecondTries();
-  readonly #router: Router;
+  readonly #router: ReturnType<typeof routerFor>;
 
   constructor(
     common: CommonServices,
@@ -44,7 +45,7 @@ export class Dispatcher {
     this.#log = log;
     this.#uploads = new LargeUploads(download);
     this.#features = features;
-    this.#router = new Router(common.store, [own, ...features]);
+    this.#router = routerFor(common.store, [own, ...features]);
   }
 
   handle(interaction: Interaction): Promise<void> {
@@ -57,16 +58,31 @@ export class Dispatcher {
   }
 
   async #suggest(interaction: AutocompleteInteraction): Promise<void> {
-    const choices = await suggest(this.#common, this.#router, interaction).catch(
-      (error: unknown) => {
-        this.#explain(error);
-        return [];
-      },
-    );
+    const choices = await this.#bestMatches(interaction).catch((error: unknown) => {
+      this.#explain(error);
+      return [];
+    });
     await interaction.respond(choices).catch((error: unknown) => {
       // Suggestions cannot be deferred. When they come too late, the next keystroke asks anew.
       if (!refusedWith(error, Code.UnknownInteraction)) throw error;
     });
+  }
+
+  /** The suggestions that best match the typed text. They need the same access as the command. */
+  async #bestMatches(interaction: AutocompleteInteraction) {
+    if (!interaction.inCachedGuild()) return [];
+    const command = this.#router.commandOf(interaction);
+    const context = await contextFor(this.#common, interaction);
+    await assertAccess(context, command.access);
+    const { name, value } = interaction.options.getFocused(true);
+    const all = (await command.options[name]?.suggest?.(context, interaction.options)) ?? [];
+    const typed = foldName(value);
+    return all
+      .map((it) => ({ ...it, place: it.id === typed ? 0 : foldName(it.name).indexOf(typed) }))
+      .filter(({ place }) => place >= 0)
+      .sort((a, b) => a.place - b.place)
+      .slice(0, 25)
+      .map((it) => ({ name: clip(it.name, 100), value: it.id }));
   }
 
   async #answer(interaction: Exclude<Interaction, AutocompleteInteraction>): Promise<void> {
@@ -81,14 +97,14 @@ export class Dispatcher {
       await inbox.beforeCommand(interaction.channelId ?? "", interaction.id);
       const route = await this.#router.route(interaction);
       call = {
-        ...(await contextOf(this.#common, interaction, route.sceneId)),
+        ...(await contextFor(this.#common, interaction, route.sceneId)),
         id: interaction.id,
         at,
         answer,
         download: this.#uploads.downloadFor(interaction.id),
         channel: interaction.channel,
       };
-      await admit(call, route.access);
+      await assertAccess(call, route.access);
       const used = (route.uses ?? []).map((name) => [name, this.#optional[name]]);
       await route.run({ ...call, ...Object.fromEntries(used) });
       if (answer.form) this.#secondTries.opened(interaction.user.id, answer.form);

@@ -3,7 +3,7 @@ import { type Action, action } from "./declare.ts";
 
 type Args = (string | number)[];
 
-/** For authors' editors, whose views lead to each other in circles and so link by name. */
+/** Links an editor's views by action name, since importing each other would make a circle. */
 export function editorOf<Key extends string>(names: Record<Key, string>) {
   return {
     idOf: (key: Key, ...args: Args): string => customId(names[key], ...args),

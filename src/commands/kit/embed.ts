@@ -4,7 +4,7 @@ import { clip } from "../../lib/text.ts";
 
 const COLOUR = 0xb8860b;
 
-/** Troupe's one look. The description is Markdown, and the rest is plain text. */
+/** An embed in Troupe's colour. The description is Markdown, and the rest is plain text. */
 export const embed = (title: string, description = "", footer = ""): APIEmbed => ({
   color: COLOUR,
   title: clip(literal(title), 256),

@@ -1,26 +1,26 @@
 import type { Download } from "../../bot/interactions/uploads.ts";
 import { Refusal } from "../../lib/refusal.ts";
 
-/** In bytes. */
-const LARGE = 2 * 2 ** 20;
+const LARGE_BYTES = 2 * 2 ** 20;
 
-/** However small it is, it may unpack to the largest file that Troupe takes. */
+/** A gzip file, however small, may unpack to the largest file that Troupe takes. */
 const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 /** Reading a large file takes many times its size in memory, so one interaction does at a time. */
 export class LargeUploads {
   readonly #download: Download;
+  /** The interaction that is reading a large file, if any. */
   #readerId: string | undefined;
 
   constructor(download: Download) {
     this.#download = download;
   }
 
-  /** Once this has met a large file, the turn is that interaction's until `release`. */
+  /** An interaction's downloads. After a large one, others' large ones are refused until `release`. */
   downloadFor(interactionId: string): Download {
     return async (upload, limit) => {
-      // One that is over the limit is told so, since trying again would not help.
-      if (upload.size > LARGE && upload.size <= limit) this.#claim(interactionId);
+      // A file over the limit is refused for its size instead, since trying again would not help.
+      if (upload.size > LARGE_BYTES && upload.size <= limit) this.#claim(interactionId);
       const bytes = await this.#download(upload, limit);
       if (isGzip(bytes)) this.#claim(interactionId);
       return bytes;

@@ -6,19 +6,15 @@ import {
 import type { Context } from "./call.ts";
 
 type Given = ChatInputCommandInteraction["options"];
+type Suggestion = { id: string; name: string };
 type Unnamed<O> = O extends unknown ? Omit<O, "name" | "required"> : never;
-
-export interface Suggestion {
-  id: string;
-  name: string;
-}
 
 /** One option of a command: how Discord shows it, and the value that the handler gets. */
 export interface Option<T> {
   declaration: Unnamed<APIApplicationCommandBasicOption>;
   required: boolean;
   read(given: Given, name: string, context: Context): T | Promise<T>;
-  /** Everything that it could name. Matching what is typed is done for it. */
+  /** Everything that the option could name. The dispatcher picks what matches the typed text. */
   suggest?(context: Context, given: Pick<Given, "getString">): Promise<readonly Suggestion[]>;
 }
 
@@ -34,9 +30,9 @@ export const optional = <T>(inner: Option<T>): Option<T | undefined> => ({
   read: (given, name, context) => (given.get(name) ? inner.read(given, name, context) : undefined),
 });
 
-export const text = (description: string, max: number) =>
+export const text = (description: string, max: number, tidy = (typed: string) => typed.trim()) =>
   option({ type: Type.String, description, max_length: max }, (given, name) =>
-    given.getString(name, true).trim(),
+    tidy(given.getString(name, true)),
   );
 
 export const integer = (description: string, min: number, max: number) =>
@@ -56,30 +52,13 @@ export const choice = <const V extends string>(
   description: string,
   values: readonly V[],
   nameOf = (value: V): string => value,
-) =>
-  option(
-    {
-      type: Type.String,
-      description,
-      choices: values.map((value) => ({ name: nameOf(value), value })),
-    },
+) => {
+  const choices = values.map((value) => ({ name: nameOf(value), value }));
+  return option(
+    { type: Type.String, description, choices },
     (given, name) => given.getString(name, true) as V,
   );
-
-/** A choice whose options need more words than their ids. */
-export const oneOf = <T extends { id: string }>(
-  description: string,
-  items: readonly T[],
-  nameOf: (item: T) => string,
-) =>
-  option(
-    {
-      type: Type.String,
-      description,
-      choices: items.map((it) => ({ name: nameOf(it), value: it.id })),
-    },
-    (given, name) => items.find(({ id }) => id === given.getString(name, true)),
-  );
+};
 
 export const person = (description: string) =>
   option({ type: Type.User, description }, (given, name) => given.getUser(name, true));
@@ -90,7 +69,7 @@ export const role = (description: string) =>
 export const file = (description: string) =>
   option({ type: Type.Attachment, description }, (given, name) => given.getAttachment(name, true));
 
-/** Something that has a name: it autocompletes, and takes the name or id as typed. */
+/** An option that names something. It autocompletes, and takes the name or id as typed. */
 export const named = <T>(
   description: string,
   suggest: NonNullable<Option<T>["suggest"]>,

@@ -1,9 +1,10 @@
+import { button, buttons } from "../../bot/components.ts";
 import type { Access } from "../../scenes/access.ts";
 import type { Call } from "./call.ts";
 import { type Action, action } from "./declare.ts";
 
-/** The action that turns a view's pages. Its last argument is the page, counted from 0. */
-export const pageTurner = (
+/** The action that shows one page of a view. Its last argument is the page, counted from 0. */
+export const pageAction = (
   { name, access }: { name: string; access: Access },
   show: (call: Call, args: readonly string[], page: number) => Promise<void>,
 ): Action =>
@@ -14,5 +15,19 @@ export const pageTurner = (
       show(call, args.slice(0, -1), Number.parseInt(args.at(-1) ?? "", 10) || 0),
   });
 
-export const pageFooter = (page: number, count: number): string =>
-  count > 1 ? `Page ${page + 1} of ${count}` : "";
+/** The page nearest to the wanted one, with its footer and the buttons that lead to the others. */
+export function pageAt(
+  wanted: number,
+  count: number,
+  idOf: (page: string) => string,
+  withEnds = false,
+) {
+  const last = Math.max(0, count - 1);
+  const page = Math.max(0, Math.min(wanted, last));
+  // The letter keeps apart two buttons that lead to one page: a message may not repeat an id.
+  const link = (label: string, to: number) =>
+    button(label, idOf(`${to}${label[0]}`), { disabled: to === page || to < 0 || to > last });
+  const steps = last > 0 ? [link("Previous", page - 1), link("Next", page + 1)] : [];
+  const pager = buttons(withEnds && link("First", 0), ...steps, withEnds && link("Last", last));
+  return { page, pager, footer: last > 0 ? `Page ${page + 1} of ${count}` : "" };
+}

@@ -1,35 +1,35 @@
-import { button, buttons, type ComponentRow, select } from "../../bot/components.ts";
+import { type ComponentRow, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { Access } from "../../scenes/access.ts";
 import type { Call, CallWith } from "./call.ts";
 import type { Action } from "./declare.ts";
 import { embed } from "./embed.ts";
-import { pageFooter, pageTurner } from "./paging.ts";
+import { pageAction, pageAt } from "./paging.ts";
 
 /** A page of the longest lines, with an introduction, stays within an embed's 4,096 characters. */
 const PER_PAGE = 20;
 const LABEL_LENGTH = 60;
 const DETAIL_LENGTH = 110;
 
-/** Plain text, shortened to one line. Picking an entry is the way to see it whole. */
+/** An item in plain text, which is shortened to one line. Picking it shows it whole. */
 export interface Entry {
   value: string;
   label: string;
   detail: string;
 }
 
-export interface Listing<E extends Entry> {
+interface Listing<E extends Entry> {
   title: string;
   /** Markdown, of 400 characters at most. */
   intro: string;
   entries: readonly E[];
-  /** The controls for one page's entries. Four rows at most: the fifth turns the pages. */
+  /** The controls for one page's entries. Four rows at most: the fifth is for paging. */
   rows(shown: readonly E[]): ComponentRow[];
 }
 
-/** Like a screen, for a list whose selects turn with its pages. */
-export interface Picker extends Action {
+/** Like a screen, for a list in which each page has selects for its own entries. */
+interface Picker extends Action {
   /** Shows the page that holds the entry `at`, with `note` as a line above. */
   open(call: Call, args: readonly string[], view?: { note?: string; at?: string }): Promise<void>;
 }
@@ -57,32 +57,18 @@ export function picker<A extends Access, E extends Entry>(declared: {
 }): Picker {
   async function show(call: Call, args: readonly string[], where: number | string, note?: string) {
     const { title, intro, entries, rows } = await declared.list(call as CallWith<A>, args);
-    const last = Math.max(0, Math.ceil(entries.length / PER_PAGE) - 1);
+    const count = Math.ceil(entries.length / PER_PAGE);
     const wanted =
       typeof where === "number"
         ? where
         : Math.floor(entries.findIndex(({ value }) => value === where) / PER_PAGE);
-    const page = Math.max(0, Math.min(wanted, last));
+    const idOf = (to: string) => paging.id(...args, to);
+    const { page, pager, footer } = pageAt(wanted, count, idOf, count > 3);
     const shown = entries.slice(page * PER_PAGE, (page + 1) * PER_PAGE);
-    // The letter keeps apart two buttons that lead to one page; a message may not repeat an id.
-    const turn = (label: string, to: number) =>
-      button(label, turner.id(...args, `${to}${label[0]}`), {
-        disabled: to === page || to < 0 || to > last,
-      });
-    const pager = buttons(
-      last > 2 && turn("First", 0),
-      last > 0 && turn("Previous", page - 1),
-      last > 0 && turn("Next", page + 1),
-      last > 2 && turn("Last", last),
-    );
-    const description = [intro, "", ...shown.map(lineOf)].join("\n").trim();
-    await call.answer.show({
-      content: note,
-      embeds: [embed(title, description, pageFooter(page, last + 1))],
-      components: [...rows(shown), ...pager],
-    });
+    const embeds = [embed(title, [intro, "", ...shown.map(lineOf)].join("\n").trim(), footer)];
+    await call.answer.show({ content: note, embeds, components: [...rows(shown), ...pager] });
   }
 
-  const turner: Action = pageTurner(declared, show);
-  return { ...turner, open: (call, args, { note, at } = {}) => show(call, args, at ?? 0, note) };
+  const paging: Action = pageAction(declared, show);
+  return { ...paging, open: (call, args, { note, at } = {}) => show(call, args, at ?? 0, note) };
 }

@@ -7,46 +7,39 @@ import {
 } from "discord.js";
 import type { Command, Feature } from "./declare.ts";
 
-const optionsOf = ({ options }: Command) =>
-  Object.entries(options).map(([name, { declaration, required }]) => ({
+/** Left unsaid, a new application also offers its commands in servers that the bot is not in. */
+const IN_SERVERS = {
+  contexts: [InteractionContextType.Guild],
+  integration_types: [ApplicationIntegrationType.GuildInstall],
+};
+
+/** The commands under a parent such as `scene`. With none given, those that have no parent. */
+export const commandsUnder = (features: readonly Feature[], parent?: string): Command[] =>
+  features
+    .flatMap((feature) => feature.commands)
+    .filter(({ name }) => (parent ? name.startsWith(`${parent} `) : !name.includes(" ")));
+
+const declarationOf = ({ name, description, options }: Command) => ({
+  name: name.replace(/^\S+ /, ""),
+  description,
+  options: Object.entries(options).map(([name, { declaration, required }]) => ({
     ...declaration,
     name,
     required,
-  }));
+  })),
+});
 
 /** The command tree as Discord takes it. */
 export function registration(features: readonly Feature[]): RESTPutAPIApplicationCommandsJSONBody {
-  const commands = features.flatMap((feature) => feature.commands);
   const groups = features.flatMap((feature) => Object.entries(feature.groups ?? {}));
-  // Left unsaid, a new application also offers its commands in servers that the bot is not in.
-  const where = {
-    contexts: [InteractionContextType.Guild],
-    integration_types: [ApplicationIntegrationType.GuildInstall],
-  };
-
-  const parents = groups.map(([name, description]) => ({
-    name,
-    description,
-    ...where,
-    options: commands
-      .filter((command) => command.name.startsWith(`${name} `))
-      .map((command) => ({
-        type: ApplicationCommandOptionType.Subcommand as const,
-        name: command.name.slice(name.length + 1),
-        description: command.description,
-        options: optionsOf(command),
-      })),
-  }));
-  const lone = commands
-    .filter(({ name }) => !name.includes(" "))
-    .map((command) => ({
-      name: command.name,
-      description: command.description,
-      ...where,
-      options: optionsOf(command),
-    }));
+  const type = ApplicationCommandOptionType.Subcommand as const;
+  const parents = groups.map(([name, description]) => {
+    const options = commandsUnder(features, name).map((it) => ({ type, ...declarationOf(it) }));
+    return { name, description, options };
+  });
   const onMessages = features
     .flatMap((feature) => feature.messageCommands ?? [])
-    .map(({ name }) => ({ type: ApplicationCommandType.Message as const, name, ...where }));
-  return [...parents, ...lone, ...onMessages];
+    .map(({ name }) => ({ type: ApplicationCommandType.Message as const, name }));
+  const all = [...parents, ...commandsUnder(features).map(declarationOf), ...onMessages];
+  return all.map((command) => ({ ...command, ...IN_SERVERS }));
 }

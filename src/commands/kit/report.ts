@@ -2,7 +2,7 @@ import type { View } from "../../bot/interactions/answer.ts";
 import { paginate } from "../../bot/interactions/pages.ts";
 import { bullets, formatNumber, lines } from "../../lib/text.ts";
 
-/** Blocks of Markdown that are told once, and so cannot be paged. What overflows comes as a file. */
+/** A one-off message of Markdown blocks. It cannot be redrawn as pages, so overflow is a file. */
 export function report(blocks: readonly string[]): Required<Pick<View, "content" | "files">> {
   const text = blocks.filter(Boolean).join("\n\n");
   const [first = "", ...rest] = paginate([text]);

@@ -8,7 +8,7 @@ import { action } from "./declare.ts";
 
 /** Keeps what someone typed into a form that was refused, so that they need not type it again. */
 export class SecondTries {
-  /** By member, then by the form's id or by a ticket. */
+  /** Forms as opened, under `member/form id`, and as they were filled in, under `member/ticket`. */
   readonly #forms = new LRUCache<string, Form>({ max: 2000 });
 
   readonly action = action({
@@ -33,7 +33,7 @@ export class SecondTries {
 
   /** A button that reopens the form as they left it, and their text as a file in case it cannot. */
   offer(memberId: string, formId: string, answers: FormAnswers): View {
-    // Told by the key alone, since a restart forgets the form.
+    // Secret fields are known by their key alone, since a restart forgets the form.
     const texts = Object.fromEntries(
       Object.entries(answers.texts).filter(([key]) => !key.startsWith(SECRET_FIELD_PREFIX)),
     );

@@ -4,24 +4,29 @@ import { switchTake } from "../../scenes/actions/branches.ts";
 import { regenerate, retry } from "../../scenes/actions/replies.ts";
 import { sceneById } from "../../scenes/lookups.ts";
 import { action } from "../kit/declare.ts";
-import { aimAt, type SceneCall } from "./aim.ts";
+import { replyChoice, type SceneCall } from "./choice.ts";
 
-/** A button in the channel. Its effect is its answer. */
+/** A button under a post. It sends no message, since its effect shows in the channel. */
 const control = (name: string, act: (call: SceneCall, ...numbers: number[]) => Promise<unknown>) =>
   action({
     name,
     access: "controls",
     async run(call, { args }) {
-      // First, because acting may delete the post that the button is on.
+      // Acknowledged first, because acting may delete the post that the button is on.
       await call.answer.acknowledge();
       await act(call, ...args.slice(1).map(Number));
     },
   });
 
-const pressed = (call: SceneCall, reply = -1) => ({ ...aimAt(call, reply), fromButton: true });
+const pressed = (call: SceneCall, reply = -1) => ({
+  ...replyChoice(call, reply),
+  fromButton: true,
+});
 
 export const channelButtons = [
-  control(CONTROLS.retry, (call, exchange = 0) => retry(call.exchanges, aimAt(call), exchange)),
+  control(CONTROLS.retry, (call, exchange = 0) =>
+    retry(call.exchanges, replyChoice(call), exchange),
+  ),
   control(CONTROLS.regenerate, (call, reply) => regenerate(call.exchanges, pressed(call, reply))),
   control(CONTROLS.take, (call, reply, by = 0) =>
     switchTake(call.exchanges, pressed(call, reply), (now) => now + by),

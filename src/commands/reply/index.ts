@@ -6,24 +6,18 @@ import { sceneById } from "../../scenes/lookups.ts";
 import { action, command, type Feature, messageCommand } from "../kit/declare.ts";
 import { flag, integer, optional } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
-import { aimAt, type SceneCall, whichReply } from "./aim.ts";
 import { channelButtons } from "./buttons.ts";
-import {
-  editCommand,
-  editMessage,
-  rewordActions,
-  rewriteCommand,
-  rewriteMessage,
-} from "./reword.ts";
+import { replyChoice, type SceneCall, whichReply } from "./choice.ts";
+import { rewording } from "./reword.ts";
 
 async function anotherTake(call: SceneCall, message: number | undefined): Promise<void> {
-  await regenerate(call.exchanges, aimAt(call, message));
+  await regenerate(call.exchanges, replyChoice(call, message));
   await call.answer.tell("Writing a new take.");
 }
 
 async function showTake(call: SceneCall, message: number | undefined, wanted?: number) {
   const pick = (now: number, count: number) => wanted ?? (now % count) + 1;
-  const { number, count } = await switchTake(call.exchanges, aimAt(call, message), pick);
+  const { number, count } = await switchTake(call.exchanges, replyChoice(call, message), pick);
   await call.answer.tell(`Showing take ${number} of ${count}.`);
 }
 
@@ -38,17 +32,14 @@ const takeBackButton = action({
   run: (call, { args }) => goBack(call, Number(args[1])),
 });
 
-async function tellWithWayBack(
-  { store, scene, answer }: SceneCall,
-  content: string,
-): Promise<void> {
+async function tellWithWayBack({ store, scene, answer }: SceneCall, content: string) {
   const left = (await sceneById(store, scene.id))?.leftBehind.at(-1);
   const back = left === scene.head && button("Take it back", takeBackButton.id(scene.id, left));
   await answer.tell({ content, components: buttons(back) });
 }
 
 async function playAgain(call: SceneCall, message: number | undefined): Promise<void> {
-  await replay(call.exchanges, aimAt(call), message);
+  await replay(call.exchanges, replyChoice(call), message);
   await tellWithWayBack(call, "Playing that round again, as it now reads.");
 }
 
@@ -65,7 +56,7 @@ const commands = [
     description: "Have the cast go on without a new message",
     access: "controls",
     async run(call) {
-      await continueStory(call.exchanges, aimAt(call));
+      await continueStory(call.exchanges, replyChoice(call));
       await call.answer.tell("The cast goes on.");
     },
   }),
@@ -87,8 +78,7 @@ const commands = [
       await answer.tell("Stopped. `/reply continue` goes on from here.");
     },
   }),
-  rewriteCommand,
-  editCommand,
+  ...rewording.commands,
   command({
     name: "reply replay",
     description: "Answer a round again as it now reads, on a new branch",
@@ -122,8 +112,7 @@ const messageCommands = [
     access: "controls",
     run: (call, { id }) => showTake(call, id),
   }),
-  rewriteMessage,
-  editMessage,
+  ...rewording.messageCommands,
   messageCommand({
     name: "Replay",
     description: "Answer this round again as it now reads",
@@ -136,5 +125,5 @@ export const replyFeature: Feature = {
   groups: { reply: "Redo, change or stop the cast's replies" },
   commands,
   messageCommands,
-  actions: [...channelButtons, ...rewordActions, takeBackButton],
+  actions: [...channelButtons, ...rewording.actions, takeBackButton],
 };

@@ -1,17 +1,21 @@
 import { counted } from "../../lib/text.ts";
-import { editReply } from "../../scenes/actions/branches.ts";
+import { editReply, findReply } from "../../scenes/actions/branches.ts";
 import { regenerate } from "../../scenes/actions/replies.ts";
 import { type Reply, visibleText } from "../../story/message.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
 import { action, command, messageCommand } from "../kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { optional, text } from "../kit/options.ts";
-import { aimAt, replyAt, type SceneCall, whichReply } from "./aim.ts";
+import { replyChoice, type SceneCall, whichReply } from "./choice.ts";
 
 const REPLY_LIMIT = 20_000;
+const ASK = "What to change";
+
+const chosenReply = (call: SceneCall, message: number | undefined) =>
+  findReply(call.store, call.scene, replyChoice(call, message));
 
 async function rewrite(call: SceneCall, message: number | undefined, instruction: string) {
-  await regenerate(call.exchanges, aimAt(call, message), instruction);
+  await regenerate(call.exchanges, replyChoice(call, message), instruction);
   await call.answer.tell("Rewriting it as a new take.");
 }
 
@@ -21,32 +25,24 @@ const sendRewrite = action({
   run: (call, { args, texts }) => rewrite(call, Number(args[1]), texts.instruction?.trim() ?? ""),
 });
 
-export const rewriteCommand = command({
+const rewriteCommand = command({
   name: "reply rewrite",
   description: "Have a reply written again, with a change that you describe",
   access: "owner",
-  options: { instruction: text("What to change", NOTE_LIMIT), message: whichReply },
+  options: { instruction: text(ASK, NOTE_LIMIT), message: whichReply },
   run: (call, { instruction, message }) => rewrite(call, message?.id, instruction),
 });
 
-export const rewriteMessage = messageCommand({
+const rewriteMessage = messageCommand({
   name: "Rewrite",
   description: "Have this reply written again, with a change that you describe",
   access: "owner",
   async run(call, { id }) {
-    const { speaker } = await replyAt(call, id);
+    const { speaker } = await chosenReply(call, id);
     await call.answer.ask({
       id: sendRewrite.id(call.scene.id, id),
       title: `Rewrite ${speaker.name}'s reply`,
-      fields: [
-        {
-          key: "instruction",
-          kind: "text",
-          label: "What to change",
-          max: NOTE_LIMIT,
-          required: true,
-        },
-      ],
+      fields: [{ key: "instruction", kind: "text", label: ASK, max: NOTE_LIMIT, required: true }],
     });
   },
 });
@@ -58,7 +54,7 @@ const replyText = (reply: Reply): LongText => ({
 });
 
 async function edit(call: SceneCall, reply: Reply, words: string): Promise<void> {
-  const lost = await editReply(call.exchanges, aimAt(call, reply.id), words);
+  const lost = await editReply(call.exchanges, replyChoice(call, reply.id), words);
   const notes = [
     "Saved as a new take.",
     lost.agents > 0 &&
@@ -73,7 +69,7 @@ const saveEdit = action({
   name: "reply-edit",
   access: "owner",
   async run(call, input) {
-    const reply = await replyAt(call, Number(input.args[1]));
+    const reply = await chosenReply(call, Number(input.args[1]));
     await edit(call, reply, await readLongText(call, input, replyText(reply)));
   },
 });
@@ -85,7 +81,7 @@ const openEditor = (call: SceneCall, reply: Reply) =>
     fields: longTextFields(replyText(reply)),
   });
 
-export const editCommand = command({
+const editCommand = command({
   name: "reply edit",
   description: "Change a reply's words yourself, as a new take",
   access: "owner",
@@ -94,16 +90,20 @@ export const editCommand = command({
     message: whichReply,
   },
   async run(call, { text: words, message }) {
-    const reply = await replyAt(call, message?.id);
+    const reply = await chosenReply(call, message?.id);
     await (words === undefined ? openEditor(call, reply) : edit(call, reply, words));
   },
 });
 
-export const editMessage = messageCommand({
+const editMessage = messageCommand({
   name: "Edit reply",
   description: "Change this reply's words yourself, as a new take",
   access: "owner",
-  run: async (call, { id }) => openEditor(call, await replyAt(call, id)),
+  run: async (call, { id }) => openEditor(call, await chosenReply(call, id)),
 });
 
-export const rewordActions = [sendRewrite, saveEdit];
+export const rewording = {
+  commands: [rewriteCommand, editCommand],
+  messageCommands: [rewriteMessage, editMessage],
+  actions: [sendRewrite, saveEdit],
+};

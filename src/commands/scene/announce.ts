@@ -6,7 +6,7 @@ import { clip, listOf } from "../../lib/text.ts";
 import { expandAuthored } from "../../pipeline/prompt/expand.ts";
 import { castOf } from "../../scenes/cast.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Scene } from "../../story/scene.ts";
+import { mentionOwner, type Scene } from "../../story/scene.ts";
 import type { CallUsing } from "../kit/call.ts";
 import { embed } from "../kit/embed.ts";
 
@@ -31,7 +31,7 @@ export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
   );
 }
 
-/** Announces a scene that has just come into play here. Hold the channel until this is done. */
+/** Announces a scene that has just come into play. Call it inside `holdWhile`, to come first. */
 export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Promise<void> {
   const { id, inbox, store, channel, answer } = call;
   await inbox.sceneOpened(scene, id);
@@ -39,3 +39,6 @@ export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Pro
   const problem = channel && permissionProblemIn(channel);
   if (problem) await answer.tell(problem.sentence);
 }
+
+export const takeoverNotice = (memberId: string, scene: Scene): string =>
+  `-# <@${memberId}> took this scene over from ${mentionOwner(scene)}.`;

@@ -9,6 +9,7 @@ import { command } from "../kit/declare.ts";
 import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";
 import { choice, optional } from "../kit/options.ts";
 
+const WHICH_FORMAT = "A transcript, a chat with swipes, or all of it, which is the default";
 const FORMATS = {
   markdown: { write: writeTranscript, ending: "md", about: "The story as it now stands." },
   sillytavern: {
@@ -24,19 +25,11 @@ const FORMATS = {
   },
 };
 
-export const exportCommand = command({
+export const sceneExportCommand = command({
   name: "scene export",
   description: "Download this scene: to read, for SillyTavern, or whole",
   access: "owner",
-  options: {
-    format: optional(
-      choice("A transcript, a chat with swipes, or all of it, which is the default", [
-        "markdown",
-        "sillytavern",
-        "troupe",
-      ]),
-    ),
-  },
+  options: { format: optional(choice(WHICH_FORMAT, ["markdown", "sillytavern", "troupe"])) },
   async run({ exchanges, store, scene, answer }, { format = "troupe" }) {
     const { write, ending, about } = FORMATS[format];
     const file = await exchanges.occupy(scene.id, (now) => sceneAsFile(store, now));

@@ -70,7 +70,7 @@ const withSafeAvatars = (file: SceneFile): SceneFile => ({
   })),
 });
 
-export const importCommand = command({
+export const sceneImportCommand = command({
   name: "scene import",
   description: "Go on with a SillyTavern chat or an exported scene, here",
   access: "starter",

@@ -6,17 +6,17 @@ import {
   pauseScene,
   resumeScene,
 } from "../../scenes/actions/lifecycle.ts";
-import { mentionOwner } from "../../story/scene.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
 import { optional, person } from "../kit/options.ts";
-import { exportCommand } from "./export.ts";
-import { importCommand } from "./import.ts";
-import { savePremise, set } from "./set.ts";
-import { checkpointCommand, list, listScreen, open } from "./shelf.ts";
-import { sceneScreen, show } from "./show.ts";
-import { start, startSetup } from "./start.ts";
-import { compressCommand, summaryActions, summaryCommand } from "./summary.ts";
+import { takeoverNotice } from "./announce.ts";
+import { sceneExportCommand } from "./export.ts";
+import { sceneImportCommand } from "./import.ts";
+import { checkpointCommand, sceneListScreen, sceneOpenCommand } from "./saved.ts";
+import { savePremise, sceneSetCommand } from "./set.ts";
+import { sceneScreen } from "./show.ts";
+import { sceneStartCommand, startSetup } from "./start.ts";
+import { compressCommand, summaryActions, summaryScreen } from "./summary.ts";
 
 const pause = command({
   name: "scene pause",
@@ -52,13 +52,10 @@ const end = command({
   name: "scene end",
   description: "Finish this scene and free the channel for another",
   access: "owner",
-  run: (call) =>
-    confirm(
-      call,
-      `End ${bold(call.scene.title)}? The cast stops answering. \`/scene open\` can bring it back.`,
-      "End the scene",
-      reallyEnd.id(call.scene.id),
-    ),
+  run(call) {
+    const question = `End ${bold(call.scene.title)}? The cast stops answering. \`/scene open\` can bring it back.`;
+    return confirm(call, question, "End the scene", reallyEnd.id(call.scene.id));
+  },
 });
 
 const owner = command({
@@ -73,31 +70,34 @@ const owner = command({
       throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
     }
     await configureScene(store, scene.id, { ownerId });
-    await answer.announce(
-      ownerId === actor.id
-        ? `-# <@${actor.id}> took this scene over from ${mentionOwner(scene)}.`
-        : `-# <@${actor.id}> handed this scene to <@${ownerId}>.`,
-    );
+    const handover = `-# <@${actor.id}> handed this scene to <@${ownerId}>.`;
+    await answer.announce(ownerId === actor.id ? takeoverNotice(actor.id, scene) : handover);
   },
 });
 
 export const sceneFeature: Feature = {
   groups: { scene: "Start and run a scene" },
   commands: [
-    start,
-    show,
-    set,
+    sceneStartCommand,
+    sceneScreen.command("scene show", "See this scene's premise, cast, players and settings"),
+    sceneSetCommand,
     pause,
     resume,
     end,
     owner,
     checkpointCommand,
-    list,
-    open,
+    sceneListScreen.command(
+      "scene list",
+      "See the scenes that you own: in play, saved and ended. A manager sees all",
+    ),
+    sceneOpenCommand,
     compressCommand,
-    summaryCommand,
-    importCommand,
-    exportCommand,
+    summaryScreen.command(
+      "scene summary",
+      "Read and edit the summary that stands in for old messages",
+    ),
+    sceneImportCommand,
+    sceneExportCommand,
   ],
-  actions: [startSetup, sceneScreen, savePremise, reallyEnd, listScreen, ...summaryActions],
+  actions: [startSetup, sceneScreen, savePremise, reallyEnd, sceneListScreen, ...summaryActions],
 };

@@ -5,35 +5,21 @@ import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { playersOf } from "../../story/players.ts";
 import { mentionOwner, type SceneSettings } from "../../story/scene.ts";
+import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
+import type { Setting } from "../../story/settings/setting.ts";
 import { castLines } from "../cast.ts";
-import { command } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
+import { settingLine } from "../kit/settings.ts";
 
 const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
-function settingLines(settings: SceneSettings, agent: boolean) {
-  const { replies, maxReplies, wait, stream, context, controls, fairDice, workflow } = settings;
-  const translated = `replies are shown in ${literal(settings.language)}${agent ? "" : ", once a manager switches the Agent on"}`;
-  const closing = {
-    quick: `\`wait: ${wait}\` seconds of quiet close a round`,
-    everyone: `\`time-limit: ${settings.timeLimit}\` minutes at most for everyone to write or \`/pass\``,
-    go: "`/go` closes a round",
-  };
-  const who = {
-    director: "the Director chooses who speaks",
-    rotate: "the cast takes turns",
-    manual: "nobody speaks until `/cast speak`",
-  };
-  return [
-    `\`replies: ${replies}\` ${who[replies]}`,
-    `\`max-replies: ${maxReplies}\` at most, for each round`,
-    `\`rounds: ${settings.rounds}\` ${closing[settings.rounds]}`,
-    `\`stream: ${stream}\` replies appear ${stream === "live" ? "as they are written" : "when done"}`,
-    `\`context: ${context}\` characters know ${context === "private" ? "only their own sheet" : "every sheet"}`,
-    `\`controls: ${controls}\` ${controls === "owner" ? "only the owner" : "anyone"} may use the story's buttons`,
-    `\`fair-dice: ${fairDice}\` a regeneration ${fairDice ? "keeps its outcomes" : "draws again"}`,
-    `\`workflow: ${workflow}\` ${workflow === "none" ? "replies are shown as written" : translated}`,
-  ].join("\n");
+function settingLines(settings: SceneSettings, agent: boolean): string {
+  const values: Record<string, unknown> = settings;
+  const related = { ...settings, language: literal(settings.language), agent };
+  return Object.entries<Setting>(SCENE_SETTINGS)
+    .filter(([, { listed = true }]) => listed)
+    .map(([key, it]) => settingLine(key, it, values[key], it.explain?.(values[key], related)))
+    .join("\n");
 }
 
 export const sceneScreen = screen({
@@ -54,11 +40,4 @@ export const sceneScreen = screen({
       ],
     };
   },
-});
-
-export const show = command({
-  name: "scene show",
-  description: "See this scene's premise, cast, players and settings",
-  access: "table",
-  run: (call) => sceneScreen.open(call, [call.scene.id]),
 });

@@ -5,22 +5,22 @@ import type { Setup } from "../../content/setups/setup.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
 import { type NewScene, startScene } from "../../scenes/actions/start.ts";
-import { PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call, CallUsing } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
-import { oneOf, optional, text } from "../kit/options.ts";
+import { choice, optional } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
 import { announceScene, assertPlayable } from "./announce.ts";
+import { titleAndPremise } from "./set.ts";
 
 export const SETUP_LIST = SETUPS.map(({ title, pitch }) => `- ${bold(title)}: ${pitch}`).join("\n");
 
+const SETUP_IDS = SETUPS.map(({ id }) => id);
+const pitchOf = (setup: string) => `${setupOf({ setup })?.pitch}: ${setupOf({ setup })?.title}`;
+
 const OTHER_STORIES = `The scene is yours: write to begin, and see \`/help\` for running it. For another story, use \`/scene start setup:\` in a thread, or here after \`/scene end\`.\n${SETUP_LIST}`;
 
-function briefingFor(
-  { modelProvider, server }: Call,
-  { id, briefing, withoutJudge }: Setup,
-): string {
+function briefingFor({ modelProvider, server }: Call, { id, briefing, withoutJudge }: Setup) {
   const judge = modelProvider.judgeSource(server, { setup: id });
   return lines(
     `${briefing} \`/scene fragments\` switches the decision, the state or the edit, for this scene alone.`,
@@ -46,20 +46,17 @@ async function begin(
   else if (!character && !premise) await call.answer.tell(OTHER_STORIES);
 }
 
-export const start = command({
+export const sceneStartCommand = command({
   name: "scene start",
   description: "Start a scene in this channel, thread or forum post",
   access: "starter",
   uses: ["inbox", "channelSync"],
   options: {
-    setup: optional(
-      oneOf("A ready-made story, with its own cast", SETUPS, (it) => `${it.pitch}: ${it.title}`),
-    ),
-    title: optional(text("What the scene is called", TITLE_LIMIT)),
-    premise: optional(text("Where and how the story begins. Everyone sees it", PREMISE_LIMIT)),
+    setup: optional(choice("A ready-made story, with its own cast", SETUP_IDS, pitchOf)),
+    ...titleAndPremise,
     character: optional(libraryCharacter("Start with this character, not the starter cast")),
   },
-  run: begin,
+  run: (call, options) => begin(call, { ...options, setup: setupOf(options) }),
 });
 
 export const startSetup = action({

@@ -13,7 +13,7 @@ import { screen } from "../kit/screen.ts";
 const NONE =
   "There is no summary yet: the cast still reads the story word for word. One is written before the context fills, or now with `/scene compress`.";
 
-const summaryScreen = screen({
+export const summaryScreen = screen({
   name: "summary",
   access: "owner",
   async layout({ store, scene }) {
@@ -26,7 +26,7 @@ const summaryScreen = screen({
   },
 });
 
-async function current({ store, scene }: CallWith<"owner">) {
+async function summaryText({ store, scene }: CallWith<"owner">) {
   const covered = await summaryMessage(store, scene);
   if (!covered) throw new Refusal(NONE);
   return { at: covered.id, label: "Summary", value: covered.summary ?? "", max: SUMMARY_LIMIT };
@@ -36,7 +36,7 @@ const openEditor = action({
   name: "summary-edit",
   access: "owner",
   async run(call) {
-    const summary = await current(call);
+    const summary = await summaryText(call);
     const id = save.id(call.scene.id, summary.at);
     await call.answer.ask({ id, title: "The story so far", fields: longTextFields(summary) });
   },
@@ -46,17 +46,10 @@ const save = action({
   name: "summary-save",
   access: "owner",
   async run(call, input) {
-    const text = await readLongText(call, input, await current(call));
+    const text = await readLongText(call, input, await summaryText(call));
     await editSummary(call.exchanges, call.scene.id, Number(input.args[1]), text);
     await summaryScreen.open(call, [call.scene.id], "Saved.");
   },
-});
-
-export const summaryCommand = command({
-  name: "scene summary",
-  description: "Read and edit the summary that stands in for old messages",
-  access: "owner",
-  run: (call) => summaryScreen.open(call, [call.scene.id]),
 });
 
 export const compressCommand = command({
@@ -70,11 +63,8 @@ export const compressCommand = command({
     const problem = steps.at(-1)?.problem?.text;
     if (covered === 0) throw new Refusal(`${problem} Nothing was changed; you can try again.`);
     const rest = problem ? ` The rest stay as they were. ${problem}` : "";
-    await summaryScreen.open(
-      call,
-      [call.scene.id],
-      `The summary took in ${counted(covered, "message")}.${rest}`,
-    );
+    const note = `The summary took in ${counted(covered, "message")}.${rest}`;
+    await summaryScreen.open(call, [call.scene.id], note);
   },
 });
 

@@ -9,10 +9,10 @@ import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
 import { castMember } from "../named-options.ts";
-import { players, playersScreen } from "./players.ts";
-import { missedScreen, recap } from "./recap.ts";
-import { roll } from "./roll.ts";
-import { go, leave, pass } from "./turns.ts";
+import { playersCommand, playersScreen } from "./players.ts";
+import { missedScreen, recapCommand } from "./recap.ts";
+import { rollCommand } from "./roll.ts";
+import { goCommand, leaveCommand, passCommand } from "./rounds.ts";
 
 const narrateCommand = command({
   name: "narrate",
@@ -46,7 +46,7 @@ const whisperCommand = command({
   },
 });
 
-const x = command({
+const xCard = command({
   name: "x",
   description: "The X-card: remove the latest reply and steer away. Nobody is told who played it",
   access: "table",
@@ -56,7 +56,7 @@ const x = command({
         "The owner has removed you from this scene. If something here is wrong, tell a moderator.",
       );
     }
-    // Privately, since Discord shows who used a command above any public answer.
+    // The answer is private, since Discord shows who used a command above any public answer.
     await answer.acknowledge();
     const removed = await playXCard(store, exchanges, scene.id);
     await answer.tell(
@@ -66,6 +66,16 @@ const x = command({
 });
 
 export const tableFeature: Feature = {
-  commands: [roll, whisperCommand, recap, pass, go, leave, x, narrateCommand, players],
+  commands: [
+    rollCommand,
+    whisperCommand,
+    recapCommand,
+    passCommand,
+    goCommand,
+    leaveCommand,
+    xCard,
+    narrateCommand,
+    playersCommand,
+  ],
   actions: [playersScreen, missedScreen],
 };

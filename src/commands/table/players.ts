@@ -37,7 +37,7 @@ export const playersScreen = screen({
   },
 });
 
-export const players = command({
+export const playersCommand = command({
   name: "scene players",
   description: "See who is playing, remove someone, or keep spectators out of the story",
   access: "owner",

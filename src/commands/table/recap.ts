@@ -11,7 +11,7 @@ import { screen } from "../kit/screen.ts";
 const TITLE = "Since you last wrote";
 const ONLY_THE_END = "So much has happened that this covers only the latter part.";
 
-function posts(message: Message): string[] {
+function blocksFor(message: Message): string[] {
   if (isReply(message))
     return [`${bold(message.speaker.name)}\n${literal(withoutHidden(visibleText(message)))}`];
   const lines = isRound(message) ? message.lines : [];
@@ -28,12 +28,12 @@ export const missedScreen = screen({
   async layout({ store, scene, actor }) {
     const { missed, whole } = await missedBy(store, scene, actor.id);
     const blocks =
-      missed.length > 0 ? missed.flatMap(posts) : ["Nothing has happened. You are up to date."];
+      missed.length > 0 ? missed.flatMap(blocksFor) : ["Nothing has happened. You are up to date."];
     return { title: TITLE, blocks: [whole ? "" : ONLY_THE_END, ...blocks] };
   },
 });
 
-export const recap = command({
+export const recapCommand = command({
   name: "recap",
   description: "Catch up in private on what has happened since you last wrote",
   access: "table",

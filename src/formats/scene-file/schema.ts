@@ -7,20 +7,14 @@ import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
 import { foldName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
-import {
-  CAST_LIMIT,
-  LINES_LIMIT,
-  LONGEST_TIME_LIMIT,
-  NOTE_LIMIT,
-  sceneSettingsSchema,
-  TITLE_LIMIT,
-} from "../../story/scene.ts";
+import { CAST_LIMIT, NOTE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
+import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
+import { settingsSchema } from "../../story/settings/setting.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { changeSchema } from "../../story/state/state.ts";
 import { cleanName } from "../fields.ts";
 
-// Format 1 is public, and docs/scene-file.md describes it. Files that were written in it must stay readable.
-
+/** Format 1 is public (docs/scene-file.md), so files that were written in it must stay readable. */
 export const SCENE_FILE_FORMAT = 1;
 
 /** The most messages in a file, counting every take and every hidden line. */
@@ -39,6 +33,7 @@ const BLANK = "must not be blank";
 
 const listOf = <T extends z.ZodType>(item: T) => z.array(item).max(LIST_LIMIT);
 const whole = (least: number, most: number) => z.number().int().min(least).max(most);
+const cleaned = (name: z.ZodString) => name.transform(cleanName).refine(Boolean, BLANK);
 
 const text = z.string().max(MESSAGE_TEXT_LIMIT);
 const words = text.refine((it) => it.trim() !== "", BLANK);
@@ -49,11 +44,7 @@ const fragmentId = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,63}$/);
 const fragmentKey = z.string().regex(/^(mood|interactive)\/[a-z0-9][a-z0-9_-]{0,63}$/);
 
 /** A speaker's name, with room for the suffix that tells a player from a character of that name. */
-const name = z
-  .string()
-  .max(NAME_LIMIT + 20)
-  .transform(cleanName)
-  .refine(Boolean, BLANK);
+const name = cleaned(z.string().max(NAME_LIMIT + 20));
 
 /** A fragment's id, followed by `@Name` where the state is one player's. */
 const slotId = z
@@ -97,12 +88,7 @@ export const portableCard = cardSchema.pick({
 const greetings = z.array(text).max(GREETING_LIMIT).default([]);
 
 const card = portableCard.extend({
-  name: z
-    .string()
-    .max(NAME_LIMIT)
-    .refine(foldName, BLANK)
-    .transform(cleanName)
-    .refine(Boolean, BLANK),
+  name: cleaned(z.string().max(NAME_LIMIT).refine(foldName, BLANK)),
   nickname: z.string().max(NAME_LIMIT).transform(cleanName).default(""),
   alternateGreetings: greetings,
   groupGreetings: greetings,
@@ -112,20 +98,10 @@ const card = portableCard.extend({
     .default([]),
 });
 
-const settings = sceneSettingsSchema
-  .extend({
-    maxReplies: whole(1, 10).default(3),
-    timeLimit: whole(1, LONGEST_TIME_LIMIT).default(10),
-    wait: z.number().min(0).max(600).default(3),
-    language: z.string().max(50).transform(oneLine).default(""),
-    lines: z.string().max(LINES_LIMIT).default(""),
-  })
-  .strict();
-
 export const fileHeaderSchema = z.strictObject({
   kind: z.literal("troupe-scene"),
   format: z.number(),
-  title: z.string().max(TITLE_LIMIT).transform(cleanName).refine(Boolean, BLANK),
+  title: cleaned(z.string().max(TITLE_LIMIT)),
   premise: text.default(""),
   setup: z
     .string()
@@ -137,7 +113,7 @@ export const fileHeaderSchema = z.strictObject({
   startedAt: time,
   seed: z.string().max(64).optional(),
   note: z.string().max(NOTE_LIMIT).default(""),
-  settings: settings.prefault({}),
+  settings: settingsSchema(SCENE_SETTINGS, "file").strict().prefault({}),
   switches: listOf(z.strictObject({ fragment: fragmentKey, on: z.boolean() })).default([]),
   head: messageId,
   leftBehind: z.array(messageId).max(50).default([]),
@@ -164,7 +140,7 @@ const change = z.strictObject({
   exchange,
 });
 
-const node = {
+const inTree = {
   id: messageId,
   next: messageId.optional(),
   at: time,
@@ -172,7 +148,7 @@ const node = {
   changes: listOf(change).optional(),
 };
 
-const child = { ...node, parent: messageId };
+const child = { ...inTree, parent: messageId };
 
 /** A roll's text. Prompts state it as fact, so a file must not be able to put other words in it. */
 const ROLL = /^rolled [\dd%khl+-]+ and got -?\d+$/;
@@ -194,7 +170,7 @@ const lineSchema = z
     error: "must read like `rolled 2d6 and got 7` in a roll",
   });
 
-const ledger = z.strictObject({
+const cooldowns = z.strictObject({
   rested: z.record(fragmentKey, whole(0, 1000)),
   acted: listOf(fragmentKey),
   moods: listOf(fragmentId),
@@ -204,10 +180,10 @@ const replySchema = z.strictObject({
   kind: z.literal("reply"),
   ...child,
   name,
-  /** The cast member who said it, if they have since been renamed. */
+  /** The cast member who spoke, if they have since been renamed. */
   character: name.optional(),
   narration: z.boolean().optional(),
-  /** The owner wrote it, as the narrator or as a character. */
+  /** The owner wrote the reply, as the narrator or as a character. */
   narrated: z.boolean().optional(),
   text: words,
   shown: words.optional(),
@@ -215,7 +191,7 @@ const replySchema = z.strictObject({
   outcomes: listOf(text).optional(),
   exchange: exchange.min(1).optional(),
   turn: whole(0, TURN_LIMIT - 1).optional(),
-  ledger: ledger.optional(),
+  ledger: cooldowns.optional(),
 });
 
 const hiddenSchema = z.strictObject({
@@ -232,7 +208,7 @@ const hiddenSchema = z.strictObject({
 export const fileEntrySchema = z.discriminatedUnion("kind", [
   characterSchema,
   definitionSchema,
-  z.strictObject({ kind: z.literal("root"), ...node }).omit({ summary: true }),
+  z.strictObject({ kind: z.literal("root"), ...inTree }).omit({ summary: true }),
   z.strictObject({ kind: z.literal("round"), ...child, lines: listOf(lineSchema) }),
   replySchema,
   z.strictObject({ kind: z.literal("silence"), ...child, exchange: exchange.min(1) }),

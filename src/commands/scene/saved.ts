@@ -10,9 +10,9 @@ import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { flag, named, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
-import { announceScene, assertPlayable, sceneCard } from "./announce.ts";
+import { announceScene, assertPlayable, sceneCard, takeoverNotice } from "./announce.ts";
 
-/** One that no other scene has, since scenes are listed and opened by title. */
+/** A title that no other scene has, since scenes are listed and opened by title. */
 function checkpointTitle(scene: Scene, others: readonly Scene[]): string {
   for (let number = 1; ; number++) {
     const suffix = number === 1 ? " (checkpoint)" : ` (checkpoint ${number})`;
@@ -48,15 +48,10 @@ export const checkpointCommand = command({
   },
 });
 
-const whereabouts = (scene: Scene) =>
-  ({
-    playing: `playing in <#${scene.channelId}>`,
-    paused: `paused in <#${scene.channelId}>`,
-    ended: `ended in <#${scene.channelId}>`,
-    saved: "saved for later",
-  })[scene.status];
+const whereabouts = ({ status, channelId }: Scene) =>
+  status === "saved" ? "saved for later" : `${status} in <#${channelId}>`;
 
-export const listScreen = screen({
+export const sceneListScreen = screen({
   name: "scenes",
   access: "anyone",
   async layout({ store, serverId, actor }) {
@@ -74,19 +69,12 @@ export const listScreen = screen({
   },
 });
 
-export const list = command({
-  name: "scene list",
-  description: "See the scenes that you own: in play, saved and ended. A manager sees all",
-  access: "anyone",
-  run: (call) => listScreen.open(call),
-});
-
-async function shelved({ store, serverId, actor }: Context) {
+async function closedScenes({ store, serverId, actor }: Context) {
   const scenes = (await scenesOf(store, serverId, actor)).filter((scene) => !isOpen(scene));
   return scenes.map((scene) => ({ ...scene, name: scene.title }));
 }
 
-export const open = command({
+export const sceneOpenCommand = command({
   name: "scene open",
   description: "Go on with a saved or ended scene of yours, here",
   access: "anyone",
@@ -95,12 +83,12 @@ export const open = command({
     scene: named(
       "Which scene",
       async (context) =>
-        (await shelved(context)).map(({ id, title, status, startedAt }) => ({
+        (await closedScenes(context)).map(({ id, title, status, startedAt }) => ({
           id,
           name: `${clip(title, 70)} (${status}, begun ${new Date(startedAt).toISOString().slice(0, 10)})`,
         })),
       async (context, typed) => {
-        const scene = findNamed(await shelved(context), typed);
+        const scene = findNamed(await closedScenes(context), typed);
         if (scene) return scene;
         throw new Refusal(
           `You have no saved or ended scene ${quoted(typed)}. See \`/scene list\`.`,
@@ -116,10 +104,6 @@ export const open = command({
     await call.channelSync.holdWhile(channelId, async () =>
       announceScene(call, await openScene(store, scene, channelId, actor.id)),
     );
-    if (scene.ownerId !== actor.id) {
-      await call.answer.announce(
-        `-# <@${actor.id}> took this scene over from ${mentionOwner(scene)}.`,
-      );
-    }
+    if (scene.ownerId !== actor.id) await call.answer.announce(takeoverNotice(actor.id, scene));
   },
 });

@@ -3,7 +3,7 @@ import { callRound, changeRoster } from "../../scenes/actions/table.ts";
 import { withId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
 
-export const pass = command({
+export const passCommand = command({
   name: "pass",
   description: "Let this round go on without you",
   access: "player",
@@ -18,7 +18,7 @@ export const pass = command({
   },
 });
 
-export const go = command({
+export const goCommand = command({
   name: "go",
   description: "Have the cast answer now what has been written",
   access: "player",
@@ -28,7 +28,7 @@ export const go = command({
   },
 });
 
-export const leave = command({
+export const leaveCommand = command({
   name: "leave",
   description: "Step away, so that nobody waits for you",
   access: "table",

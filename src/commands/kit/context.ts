@@ -8,7 +8,7 @@ import { serverOf } from "../../servers/library/servers.ts";
 import type { CommonServices, Context } from "./call.ts";
 
 /** Finds out who is asking, and in which scene. */
-export async function contextOf(
+export async function contextFor(
   services: CommonServices,
   interaction: Interaction<"cached">,
   sceneId?: string,
@@ -34,8 +34,8 @@ export async function contextOf(
   return { ...services, actor, server, serverId, channelId, scene };
 }
 
-/** Refuses them unless they have the access. */
-export async function admit(
+/** Refuses a member who lacks the access. A damaged scene is reported, not taken for none. */
+export async function assertAccess(
   { store, actor, channelId, scene }: Context,
   access: Access,
 ): Promise<void> {
