@@ -2,8 +2,13 @@ import { characterById } from "../../servers/library/characters.ts";
 import type { Context } from "../kit/call.ts";
 import { editorOf } from "../kit/editor.ts";
 
-export const ACTIONS = {
-  panel: "character",
+/** These names are part of posted buttons' ids, so they never change. */
+export const CARD_ACTIONS = {
+  card: "character",
+  saveNew: "character-create",
+  delete: "character-delete",
+  replace: "character-replace",
+  keepBoth: "character-keep-both",
   openField: "character-field",
   saveField: "character-save",
   openPicture: "character-picture",
@@ -15,10 +20,11 @@ export const ACTIONS = {
   saveGreeting: "greeting-save",
 } as const;
 
-export const { idOf, pageOf, editing } = editorOf(ACTIONS);
+export const { idOf: cardActionId, editing: cardAction } = editorOf(CARD_ACTIONS);
 
-/** Every action on a character starts with their id. */
+/** The character whose id is an action's first argument. */
 export const characterAt = (context: Context, [id = ""]: readonly string[]) =>
   characterById(context, id);
 
-export const cardId = (id: string): string => pageOf("panel", id);
+/** The id of a button that opens the first page of a character's card. */
+export const cardId = (id: string): string => cardActionId("card", id, 0);

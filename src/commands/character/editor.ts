@@ -4,52 +4,56 @@ import { Refusal } from "../../lib/refusal.ts";
 import { editCharacter } from "../../servers/library/characters.ts";
 import { confirm } from "../kit/confirm.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";
-import { characterAt, editing, idOf } from "./address.ts";
-import { cardField, withField } from "./fields.ts";
-import { characterScreen } from "./panel.ts";
+import { cardAction, cardActionId, characterAt } from "./address.ts";
+import { cardField, withCardField } from "./fields.ts";
+import { characterScreen } from "./screen.ts";
 
-export const editorActions = [
+export const cardEditorActions = [
   characterScreen,
 
-  editing("openField", async (call, { args, picked }) => {
+  cardAction("openField", async (call, { args, picked }) => {
     const { id, card } = await characterAt(call, args);
     const field = cardField(picked);
     const fields = longTextFields({ ...field, value: card[field.key] });
-    await call.answer.ask({ id: idOf("saveField", id, field.key), title: card.name, fields });
+    await call.answer.ask({
+      id: cardActionId("saveField", id, field.key),
+      title: card.name,
+      fields,
+    });
   }),
 
-  editing("saveField", async (call, input) => {
+  cardAction("saveField", async (call, input) => {
     const field = cardField(input.args[1] ?? "");
     const { id, card } = await characterAt(call, input.args);
     const text = await readLongText(call, input, { ...field, value: card[field.key] });
-    await editCharacter(call, id, (now) => withField(now, field, text));
+    await editCharacter(call, id, (now) => withCardField(now, field, text));
     await characterScreen.open(call, [id], `${bold(field.label)} is saved.`);
   }),
 
-  editing("openPicture", async (call, { args }) => {
+  cardAction("openPicture", async (call, { args }) => {
     const { id, card } = await characterAt(call, args);
     const hint = "PNG, JPEG, WebP, GIF or AVIF. The avatar is a square from its top.";
     await call.answer.ask({
-      id: idOf("savePicture", id),
+      id: cardActionId("savePicture", id),
       title: card.name,
       fields: [{ key: "file", kind: "file", label: "Picture", hint, required: true }],
     });
   }),
 
-  editing("savePicture", async (call, { args: [id = ""], files: { file } }) => {
+  cardAction("savePicture", async (call, { args: [id = ""], files: { file } }) => {
     if (!file) throw new Refusal("Picture: choose a file to upload.");
     const picture = await readPortrait(await call.download(file, PICTURE_FILE_LIMIT));
     await editCharacter(call, id, (card) => card, picture);
     await characterScreen.open(call, [id], "Picture saved. Their next reply shows it.");
   }),
 
-  editing("askRemovePicture", async (call, { args }) => {
+  cardAction("askRemovePicture", async (call, { args }) => {
     const { id, card } = await characterAt(call, args);
     const question = `Remove ${bold(card.name)}'s picture?`;
-    await confirm(call, question, "Remove", idOf("removePicture", id));
+    await confirm(call, question, "Remove", cardActionId("removePicture", id));
   }),
 
-  editing("removePicture", async (call, { args: [id = ""] }) => {
+  cardAction("removePicture", async (call, { args: [id = ""] }) => {
     await editCharacter(call, id, (card) => ({ ...card, portrait: "" }));
     await characterScreen.open(call, [id], "Picture removed.");
   }),

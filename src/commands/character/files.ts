@@ -5,21 +5,26 @@ import { bold } from "../../bot/markdown.ts";
 import { writeCardJson, writeCardPng } from "../../formats/card/write.ts";
 import { CARD_FILE_LIMIT, type CardFile, readCardFile } from "../../formats/card-file.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { addCharacter, replaceCharacter, vacantName } from "../../servers/library/characters.ts";
+import {
+  addCharacter,
+  characterNames,
+  replaceCharacter,
+} from "../../servers/library/characters.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
 import { newId, serverOf } from "../../servers/library/servers.ts";
 import { sameName } from "../../story/lookup.ts";
 import type { Call } from "../kit/call.ts";
 import { cancel } from "../kit/confirm.ts";
-import { action, command } from "../kit/declare.ts";
+import { command } from "../kit/declare.ts";
 import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";
 import { choice, file, optional } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { welcome } from "./panel.ts";
+import { cardAction, cardActionId } from "./address.ts";
 import { previewOf } from "./preview.ts";
+import { showSavedCharacter } from "./screen.ts";
 
-/** Cards that wait for an answer about their name. Nothing of them is stored until then. */
+/** Cards whose name is taken, held unsaved until Replace or Keep both is pressed, or they expire. */
 const waiting = new LRUCache<string, CardFile>({
   max: 200,
   maxSize: 64 * 2 ** 20,
@@ -28,15 +33,13 @@ const waiting = new LRUCache<string, CardFile>({
   ttlAutopurge: true,
 });
 
-const placeOf = ({ serverId, actor }: Call, ticket: string) => `${serverId}/${actor.id}/${ticket}`;
+const keyOf = ({ serverId, actor }: Call, ticket = "") => `${serverId}/${actor.id}/${ticket}`;
 
-function claim(call: Call, ticket: string): CardFile {
-  const read = waiting.get(placeOf(call, ticket));
-  if (!read) {
-    throw new Refusal("That import is done or has expired. Use `/character import` again.");
-  }
-  waiting.delete(placeOf(call, ticket));
-  return read;
+function takeWaiting(call: Call, ticket?: string): CardFile {
+  const read = waiting.get(keyOf(call, ticket));
+  waiting.delete(keyOf(call, ticket));
+  if (read) return read;
+  throw new Refusal("That import is done or has expired. Use `/character import` again.");
 }
 
 function withUsableLink(read: CardFile): CardFile {
@@ -48,60 +51,52 @@ function withUsableLink(read: CardFile): CardFile {
 
 async function add(call: Call, read: CardFile, name = read.card.name): Promise<void> {
   const added = await addCharacter(call, { ...read.card, name }, read.picture);
-  await welcome(call, added, previewOf(read));
+  await showSavedCharacter(call, added, previewOf(read));
 }
 
-const replace = action({
-  name: "character-replace",
-  access: "author",
-  async run(call, { args: [ticket = "", id = ""] }) {
-    const read = claim(call, ticket);
+export const cardImportActions = [
+  cardAction("replace", async (call, { args: [ticket, id = ""] }) => {
+    const read = takeWaiting(call, ticket);
     const replaced = await replaceCharacter(call, id, read.card, read.picture);
-    await welcome(call, replaced, previewOf(read));
-  },
-});
+    await showSavedCharacter(call, replaced, previewOf(read));
+  }),
 
-const keepBoth = action({
-  name: "character-keep-both",
-  access: "author",
-  async run(call, { args: [ticket = ""] }) {
-    const read = claim(call, ticket);
-    await add(call, read, vacantName(call.server, read.card.name));
-  },
-});
+  cardAction("keepBoth", (call, { args: [ticket] }) => {
+    const read = takeWaiting(call, ticket);
+    return add(call, read, characterNames.unused(read.card.name, call.server.characters));
+  }),
+];
 
-export const importActions = [replace, keepBoth];
-
-export const importCommand = command({
+export const cardImportCommand = command({
   name: "character import",
   description: "Add a character from a card file",
   access: "author",
   options: { file: file("A character card as PNG, JSON or CHARX") },
   async run(call, { file }) {
     const read = withUsableLink(await readCardFile(await call.download(file, CARD_FILE_LIMIT)));
-    const server = await serverOf(call.store, call.serverId);
-    const namesake = server.characters.find(({ name }) => sameName(name, read.card.name));
+    const { characters } = await serverOf(call.store, call.serverId);
+    const namesake = characters.find(({ name }) => sameName(name, read.card.name));
     if (!namesake) return add(call, read);
 
     const ticket = newId();
-    waiting.set(placeOf(call, ticket), read);
+    waiting.set(keyOf(call, ticket), read);
     const question = [
       `This server already has ${bold(namesake.name)}. Nothing is imported yet.`,
       "- **Replace** overwrites their card, and they stay in every cast.",
-      `- **Keep both** adds this one as ${bold(vacantName(server, read.card.name))}.`,
+      `- **Keep both** adds this one as ${bold(characterNames.unused(read.card.name, characters))}.`,
     ];
     await call.answer.show({
       ...report([question.join("\n"), ...previewOf(read)]),
       components: buttons(
-        button("Replace", replace.id(ticket, namesake.id), { style: "danger" }),
-        button("Keep both", keepBoth.id(ticket)),
+        button("Replace", cardActionId("replace", ticket, namesake.id), { style: "danger" }),
+        button("Keep both", cardActionId("keepBoth", ticket)),
         button("Cancel", cancel.id()),
       ),
     });
   },
 });
 
-export const exportCommand = command({
+export const cardExportCommand = command({
   name: "character export",
   description: "Download a character as a card",
   access: "author",
@@ -115,8 +110,8 @@ export const exportCommand = command({
         ? await writeCardPng(card, await portraitOf(store, serverId, card.portrait, "full"))
         : writeCardJson(card, UPLOAD_LIMIT);
     if (bytes.length > UPLOAD_LIMIT) {
-      const cure = format === "png" ? "Try `format:json`." : "Shorten their card first.";
-      throw new Refusal(`That file would be more than Discord's 10 MiB. ${cure}`);
+      const remedy = format === "png" ? "Try `format:json`." : "Shorten their card first.";
+      throw new Refusal(`That file would be more than Discord's 10 MiB. ${remedy}`);
     }
     const note =
       format === "png"

@@ -5,7 +5,7 @@ import { editCharacter } from "../../servers/library/characters.ts";
 import { CARD_TEXT_LIMIT, type Card, GREETING_LIMIT } from "../../story/card.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { menu, picker } from "../kit/picker.ts";
-import { ACTIONS, cardId, characterAt, editing, idOf } from "./address.ts";
+import { CARD_ACTIONS, cardAction, cardActionId, cardId, characterAt } from "./address.ts";
 
 const LISTS = {
   alternate: { key: "alternateGreetings", label: "Alternate greeting" },
@@ -14,15 +14,15 @@ const LISTS = {
 
 const NEW = "new";
 
-/** Names a greeting by its text too, so that a stale form cannot overwrite another one. */
-const handleOf = (kind: string, at: number, text: string) => `${kind}.${at}.${digest(text)}`;
+/** Refers to a greeting by its place and text, so that a stale form cannot overwrite another. */
+const greetingRef = (kind: string, at: number, text: string) => `${kind}.${at}.${digest(text)}`;
 
-function locate(card: Card, handle: string) {
-  const [kind = "", place] = handle.split(".");
+function findGreeting(card: Card, ref: string) {
+  const [kind = "", index] = ref.split(".");
   const { key, label } = kind === "group" ? LISTS.group : LISTS.alternate;
-  const at = place === NEW ? card[key].length : Number(place);
+  const at = index === NEW ? card[key].length : Number(index);
   const value = card[key][at] ?? "";
-  if (place !== NEW && handle !== handleOf(kind, at, value)) {
+  if (index !== NEW && ref !== greetingRef(kind, at, value)) {
     throw new Refusal("That greeting has changed since. Open **More greetings** again.");
   }
   if (at >= GREETING_LIMIT) {
@@ -33,7 +33,7 @@ function locate(card: Card, handle: string) {
 }
 
 const greetingsPicker = picker({
-  name: ACTIONS.greetings,
+  name: CARD_ACTIONS.greetings,
   access: "author",
   async list(call, args) {
     const { id, card } = await characterAt(call, args);
@@ -43,16 +43,16 @@ const greetingsPicker = picker({
         "Each is another take of a new scene's opening. Group greetings need a cast of several.",
       entries: Object.entries(LISTS).flatMap(([kind, { key, label }]) =>
         card[key].map((text, at) => ({
-          value: handleOf(kind, at, text),
+          value: greetingRef(kind, at, text),
           label: `${label} ${at + 1}`,
           detail: text,
         })),
       ),
       rows: (shown) => [
-        ...menu("Edit a greeting", idOf("openGreeting", id), shown),
+        ...menu("Edit a greeting", cardActionId("openGreeting", id), shown),
         ...buttons(
-          button("Add an alternate", idOf("openGreeting", id, `alternate.${NEW}`)),
-          button("Add one for groups", idOf("openGreeting", id, `group.${NEW}`)),
+          button("Add an alternate", cardActionId("openGreeting", id, `alternate.${NEW}`)),
+          button("Add one for groups", cardActionId("openGreeting", id, `group.${NEW}`)),
           button("Back to the card", cardId(id)),
         ),
       ],
@@ -63,20 +63,20 @@ const greetingsPicker = picker({
 export const greetingActions = [
   greetingsPicker,
 
-  editing("openGreeting", async (call, { args, picked }) => {
+  cardAction("openGreeting", async (call, { args, picked }) => {
     const { id, card } = await characterAt(call, args);
-    const handle = args[1] ?? picked;
-    const fields = longTextFields(locate(card, handle).field);
-    await call.answer.ask({ id: idOf("saveGreeting", id, handle), title: card.name, fields });
+    const ref = args[1] ?? picked;
+    const fields = longTextFields(findGreeting(card, ref).field);
+    await call.answer.ask({ id: cardActionId("saveGreeting", id, ref), title: card.name, fields });
   }),
 
-  editing("saveGreeting", async (call, input) => {
+  cardAction("saveGreeting", async (call, input) => {
     const { id, card } = await characterAt(call, input.args);
-    const handle = input.args[1] ?? "";
-    const { field } = locate(card, handle);
+    const ref = input.args[1] ?? "";
+    const { field } = findGreeting(card, ref);
     const text = await readLongText(call, input, field);
     await editCharacter(call, id, (now) => {
-      const { key, at } = locate(now, handle);
+      const { key, at } = findGreeting(now, ref);
       return { ...now, [key]: now[key].toSpliced(at, 1, ...(text ? [text] : [])) };
     });
     const outcome = text ? "saved" : field.value ? "deleted" : "not added: it was empty";

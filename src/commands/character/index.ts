@@ -3,28 +3,24 @@ import { bullets } from "../../lib/text.ts";
 import { addCharacter, deleteCharacter } from "../../servers/library/characters.ts";
 import { cardSchema } from "../../story/card.ts";
 import { confirm } from "../kit/confirm.ts";
-import { action, command, type Feature } from "../kit/declare.ts";
+import { command, type Feature } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { characterAt } from "./address.ts";
-import { editorActions } from "./editor.ts";
-import { cardField, withField } from "./fields.ts";
-import { exportCommand, importActions, importCommand } from "./files.ts";
+import { cardAction, characterAt } from "./address.ts";
+import { cardEditorActions } from "./editor.ts";
+import { cardField, withCardField } from "./fields.ts";
+import { cardExportCommand, cardImportActions, cardImportCommand } from "./files.ts";
 import { greetingActions } from "./greetings.ts";
-import { characterScreen, welcome } from "./panel.ts";
+import { characterScreen, showSavedCharacter } from "./screen.ts";
 
 const FIRST_FIELDS = ["name", "description", "personality", "greeting", "profile"].map(cardField);
 
-const saveNew = action({
-  name: "character-create",
-  access: "author",
-  async run(call, { texts }) {
-    const draft = FIRST_FIELDS.reduce(
-      (card, field) => withField(card, field, texts[field.key]?.trim() ?? ""),
-      cardSchema.parse({ name: "Unnamed" }),
-    );
-    await welcome(call, await addCharacter(call, draft));
-  },
+const saveNew = cardAction("saveNew", async (call, { texts }) => {
+  const draft = FIRST_FIELDS.reduce(
+    (card, field) => withCardField(card, field, texts[field.key]?.trim() ?? ""),
+    cardSchema.parse({ name: "Unnamed" }),
+  );
+  await showSavedCharacter(call, await addCharacter(call, draft));
 });
 
 const create = command({
@@ -43,7 +39,7 @@ const create = command({
     }),
 });
 
-const opener = (name: string, description: string) =>
+const openingCard = (name: string, description: string) =>
   command({
     name,
     description,
@@ -73,14 +69,10 @@ const list = command({
   run: (call) => libraryScreen.open(call),
 });
 
-const reallyDelete = action({
-  name: "character-delete",
-  access: "author",
-  async run(call, { args }) {
-    const { id, card } = await characterAt(call, args);
-    await deleteCharacter(call, id);
-    await call.answer.show(`${bold(card.name)} is deleted.`);
-  },
+const reallyDelete = cardAction("delete", async (call, { args }) => {
+  const { id, card } = await characterAt(call, args);
+  await deleteCharacter(call, id);
+  await call.answer.show(`${bold(card.name)} is deleted.`);
 });
 
 const remove = command({
@@ -88,30 +80,27 @@ const remove = command({
   description: "Delete a character from this server",
   access: "author",
   options: { character: libraryCharacter("Which character") },
-  run: (call, { character }) =>
-    confirm(
-      call,
-      `Delete ${bold(character.card.name)} for good? They leave every cast. What they said stays.`,
-      "Delete",
-      reallyDelete.id(character.id),
-    ),
+  run(call, { character: { id, card } }) {
+    const question = `Delete ${bold(card.name)} for good? They leave every cast. What they said stays.`;
+    return confirm(call, question, "Delete", reallyDelete.id(id));
+  },
 });
 
 export const characterFeature: Feature = {
   groups: { character: "Write and keep this server's characters" },
   commands: [
     create,
-    importCommand,
-    opener("character edit", "Change a character, one field at a time"),
-    exportCommand,
-    opener("character show", "Read a character's whole card"),
+    cardImportCommand,
+    openingCard("character edit", "Change a character, one field at a time"),
+    cardExportCommand,
+    openingCard("character show", "Read a character's whole card"),
     list,
     remove,
   ],
   actions: [
-    ...editorActions,
+    ...cardEditorActions,
     ...greetingActions,
-    ...importActions,
+    ...cardImportActions,
     libraryScreen,
     saveNew,
     reallyDelete,

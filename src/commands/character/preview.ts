@@ -10,7 +10,7 @@ import { CARD_FIELDS } from "./fields.ts";
 
 const SHOWN = 50;
 
-function theFirst(items: string[]): string[] {
+function shortList(items: string[]): string[] {
   const more = items.length - SHOWN;
   return more > 0 ? [...items.slice(0, SHOWN), `${more} more`] : items;
 }
@@ -35,7 +35,7 @@ function unusedKeys({ unread, unreadBeside, extensions }: Card): string {
   const names = [unread, unreadBeside, extensions].flatMap((fields) =>
     Object.keys(fields).filter((key) => !isEmpty(fields[key]) && key !== "depth_prompt"),
   );
-  return listOf(theFirst([...new Set(names)].map(cited)));
+  return listOf(shortList([...new Set(names)].map(cited)));
 }
 
 /** What was read from a file, and what Troupe will not use, as blocks of Markdown. */
@@ -45,7 +45,7 @@ export function previewOf(file: CardFile): string[] {
   return [
     block(`Read from this ${format} card`, `${contentsOf(file)}.`),
     block("Kept for export, but not used", unusedKeys(card)),
-    block("Fragments that are kept but cannot act", bullets(theFirst(unusable))),
-    block("Not taken as written", bullets(theFirst(remarks))),
+    block("Fragments that are kept but cannot act", bullets(shortList(unusable))),
+    block("Not taken as written", bullets(shortList(remarks))),
   ];
 }

@@ -10,21 +10,21 @@ import { formatNumber, oneLine } from "../../lib/text.ts";
 import { addBook, bookById, replaceBook } from "../../servers/library/lorebooks.ts";
 import { newId } from "../../servers/library/servers.ts";
 import { sameName } from "../../story/lookup.ts";
-import { entryTitleOf, type Lorebook, type LorebookListing } from "../../story/lore/book.ts";
+import { entryTitleOf, type Lorebook } from "../../story/lore/book.ts";
 import type { Call } from "../kit/call.ts";
 import { cancel } from "../kit/confirm.ts";
-import { action, command } from "../kit/declare.ts";
+import { command } from "../kit/declare.ts";
 import { fileStem } from "../kit/files.ts";
 import { file } from "../kit/options.ts";
 import { firstFew, report } from "../kit/report.ts";
-import { entriesId } from "./address.ts";
-import { lorebook } from "./options.ts";
-import { attachAdvice, entryCount, patternsBlock, settingsLine, triggerOf } from "./wording.ts";
+import { entriesId, loreAction } from "./ids.ts";
+import { lorebookOption } from "./options.ts";
+import { attachAdvice, bookSettingsLine, entryCount, patternsBlock, triggerOf } from "./wording.ts";
 
 const ENTRIES_SHOWN = 5;
 const SETTINGS_SHOWN = 40;
 
-/** By server and ticket: books that wait for an answer about their name, weighed by their files. */
+/** Books whose name is taken, held unsaved until Replace or Keep both is pressed. */
 const waiting = new LRUCache<string, Lorebook>({ maxSize: 5 * LOREBOOK_FILE_LIMIT, max: 200 });
 
 async function preview(book: Lorebook): Promise<string[]> {
@@ -33,7 +33,7 @@ async function preview(book: Lorebook): Promise<string[]> {
   const constants = on.filter(({ constant }) => constant);
   const unused = [...(await inSlices(unusedSettings(book)))];
   return [
-    `${entryCount(entries.length)}: ${formatNumber(on.length)} enabled, ${formatNumber(constants.length)} always on.\n-# ${settingsLine(book)}`,
+    `${entryCount(entries.length)}: ${formatNumber(on.length)} enabled, ${formatNumber(constants.length)} always on.\n-# ${bookSettingsLine(book)}`,
     firstFew(
       entries,
       (it) => `${bold(entryTitleOf(it))} · ${literal(oneLine(triggerOf(it)))}`,
@@ -51,12 +51,10 @@ async function preview(book: Lorebook): Promise<string[]> {
   ];
 }
 
-async function welcome(
-  call: Call,
-  listing: LorebookListing,
-  book: Lorebook,
-  verb: string,
-): Promise<void> {
+/** Saves the book, in place of the one with `replacedId` if that is given, and says what it holds. */
+async function saveImported(call: Call, book: Lorebook, replacedId?: string): Promise<void> {
+  const listing = await (replacedId ? replaceBook(call, replacedId, book) : addBook(call, book));
+  const verb = replacedId ? "replaced" : "imported";
   const headline = `${bold(listing.name)} is ${verb}. ${attachAdvice(call, listing)}`.trim();
   await call.answer.show({
     ...report([headline, ...(await preview(book))]),
@@ -64,21 +62,15 @@ async function welcome(
   });
 }
 
-/** Its second argument is the book to replace, if any. */
-export const settleName = action({
-  name: "lore-import",
-  access: "author",
-  async run(call, { args: [ticket, formerId] }) {
-    const key = `${call.serverId}/${ticket}`;
-    const book = waiting.get(key);
-    if (!book) throw new Refusal("That upload is no longer held. Run `/lore import` again.");
-    waiting.delete(key);
-    if (formerId) await welcome(call, await replaceBook(call, formerId, book), book, "replaced");
-    else await welcome(call, await addBook(call, book), book, "imported");
-  },
+export const finishLoreImport = loreAction("finishImport", async (call, { args: [ticket, id] }) => {
+  const key = `${call.serverId}/${ticket}`;
+  const book = waiting.get(key);
+  if (!book) throw new Refusal("That upload is no longer held. Run `/lore import` again.");
+  waiting.delete(key);
+  await saveImported(call, book, id);
 });
 
-export const importCommand = command({
+export const loreImportCommand = command({
   name: "lore import",
   description: "Add a lorebook from a file",
   access: "author",
@@ -89,7 +81,7 @@ export const importCommand = command({
     const fileName = file.name.replace(/\.\w+$/, "").replaceAll("_", " ");
     const book = await inSlices(readLorebook(bytes, fileName));
     const former = call.server.lorebooks.find(({ name }) => sameName(name, book.name));
-    if (!former) return welcome(call, await addBook(call, book), book, "imported");
+    if (!former) return saveImported(call, book);
 
     const ticket = newId();
     waiting.set(`${call.serverId}/${ticket}`, book, { size: bytes.length });
@@ -99,19 +91,19 @@ export const importCommand = command({
         ...(await preview(book)),
       ]),
       components: buttons(
-        button("Replace", settleName.id(ticket, former.id), { style: "danger" }),
-        button("Keep both", settleName.id(ticket), { style: "primary" }),
+        button("Replace", finishLoreImport.id(ticket, former.id), { style: "danger" }),
+        button("Keep both", finishLoreImport.id(ticket), { style: "primary" }),
         button("Cancel", cancel.id()),
       ),
     });
   },
 });
 
-export const exportCommand = command({
+export const loreExportCommand = command({
   name: "lore export",
   description: "Download a lorebook as a file",
   access: "author",
-  options: { book: lorebook("Which lorebook") },
+  options: { book: lorebookOption("Which lorebook") },
   async run(call, { book: { id } }) {
     const book = await bookById(call, id);
     const stem = fileStem(book.name, "_") ?? "lorebook";

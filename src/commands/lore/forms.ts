@@ -10,13 +10,13 @@ import {
 } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
 
-/** A box in a form. */
-export interface Typed<T> extends Omit<FormField, "value"> {
+/** A box in a form, which shows one setting of its owner, a book or an entry, and changes it. */
+interface Box<T> extends Omit<FormField, "value"> {
   read(owner: T): string;
   change(typed: string, owner: T): Partial<T>;
 }
 
-export const formOf = <T>(boxes: readonly Typed<T>[], owner: T): FormField[] =>
+export const boxFields = <T>(boxes: readonly Box<T>[], owner: T): FormField[] =>
   boxes.map(({ read, change: _, ...field }) => {
     const value = read(owner);
     return value.length > INPUT_LIMIT
@@ -25,8 +25,8 @@ export const formOf = <T>(boxes: readonly Typed<T>[], owner: T): FormField[] =>
   });
 
 /** Only a box that was changed is read, so that opening a form and saving it alters nothing. */
-export function filledIn<T extends object>(
-  boxes: readonly Typed<T>[],
+export function withBoxChanges<T extends object>(
+  boxes: readonly Box<T>[],
   owner: T,
   texts: Readonly<Record<string, string>>,
 ): T {
@@ -48,7 +48,7 @@ function numeric<Key extends string, T extends Record<Key, number | null>>(
   hint: string,
   [min, max]: Range,
   whenEmpty: number | null = null,
-): Typed<T> {
+): Box<T> {
   return {
     key: label,
     kind: "line",
@@ -67,7 +67,7 @@ function numeric<Key extends string, T extends Record<Key, number | null>>(
   };
 }
 
-const probability: Typed<LoreEntry> = numeric(
+const probability: Box<LoreEntry> = numeric(
   "probability",
   "Probability",
   "The chance in 100 that it fires when it could.",
@@ -75,7 +75,7 @@ const probability: Typed<LoreEntry> = numeric(
   100,
 );
 
-const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Typed<LoreEntry> => ({
+const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Box<LoreEntry> => ({
   key,
   kind: "text",
   label,
@@ -89,17 +89,18 @@ const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Ty
   }),
 });
 
-export const ENTRY_FORMS: Record<"keys" | "numbers", Typed<LoreEntry>[]> = {
+const nameBox: Box<{ name: string }> = {
+  key: "name",
+  kind: "line",
+  label: "Name",
+  read: ({ name }) => name,
+  change: (typed) => ({ name: oneLine(typed) }),
+};
+
+/** An entry's forms, by name. Its content is in none of them, because that takes an upload too. */
+export const ENTRY_FORMS: Partial<Record<string, Box<LoreEntry>[]>> = {
   keys: [
-    {
-      key: "name",
-      kind: "line",
-      label: "Name",
-      hint: "For you and the Inspector. The model never sees it.",
-      max: 200,
-      read: ({ name }) => name,
-      change: (typed) => ({ name: oneLine(typed) }),
-    },
+    { ...nameBox, hint: "For you and the Inspector. The model never sees it.", max: 200 },
     keyList(
       "keys",
       "Keys",
@@ -119,16 +120,8 @@ export const ENTRY_FORMS: Record<"keys" | "numbers", Typed<LoreEntry>[]> = {
   ],
 };
 
-export const BOOK_FORM: Typed<Lorebook>[] = [
-  {
-    key: "name",
-    kind: "line",
-    label: "Name",
-    max: BOOK_NAME_LIMIT,
-    required: true,
-    read: ({ name }) => name,
-    change: (name) => ({ name }),
-  },
+export const BOOK_FORM: Box<Lorebook>[] = [
+  { ...nameBox, max: BOOK_NAME_LIMIT, required: true },
   {
     key: "description",
     kind: "text",

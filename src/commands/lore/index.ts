@@ -10,22 +10,29 @@ import {
 } from "../../servers/library/lorebooks.ts";
 import { BOOK_NAME_LIMIT } from "../../story/lore/book.ts";
 import { confirm } from "../kit/confirm.ts";
-import { action, command, type Feature } from "../kit/declare.ts";
+import { command, type Feature } from "../kit/declare.ts";
 import { flag, optional } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
-import { askDelete, askForEntry, editorActions } from "./editor.ts";
-import { exportCommand, importCommand, settleName } from "./files.ts";
-import { findEntries, findEntry, lorebook, lorebookName, loreEntry } from "./options.ts";
-import { entriesPicker, entryPanel, queryOf } from "./panels.ts";
+import { askForEntry, askToDeleteEntry, loreEditorActions } from "./editor.ts";
+import { finishLoreImport, loreExportCommand, loreImportCommand } from "./files.ts";
+import { loreAction } from "./ids.ts";
+import {
+  findEntries,
+  findEntry,
+  lorebookNameOption,
+  lorebookOption,
+  loreEntryOption,
+} from "./options.ts";
+import { entriesPicker, entryScreen, searchQueryOf } from "./screens.ts";
 import { entryCount } from "./wording.ts";
 
-const which = { book: lorebook("Which lorebook") };
+const which = { book: lorebookOption("Which lorebook") };
 
 const add = command({
   name: "lore add",
   description: "Write a new entry",
   access: "author",
-  options: { book: lorebookName("Its lorebook. A new name starts a new one") },
+  options: { book: lorebookNameOption("Its lorebook. A new name starts a new one") },
   run: (call, { book }) => askForEntry(call, clip(book, BOOK_NAME_LIMIT)),
 });
 
@@ -33,31 +40,31 @@ const edit = command({
   name: "lore edit",
   description: "Find and change a lorebook's entries and settings",
   access: "author",
-  options: { ...which, entry: optional(loreEntry("An entry to open, or words to search for")) },
+  options: {
+    ...which,
+    entry: optional(loreEntryOption("An entry to open, or words to search for")),
+  },
   async run(call, { book: { id }, entry: typed = "" }) {
     const [entry, ...others] = typed ? findEntries(await bookById(call, id), typed) : [];
-    if (entry && others.length === 0) await entryPanel.open(call, [id, entry.id]);
-    else await entriesPicker.open(call, [id, queryOf(typed)]);
+    if (entry && others.length === 0) await entryScreen.open(call, [id, entry.id]);
+    else await entriesPicker.open(call, [id, searchQueryOf(typed)]);
   },
 });
 
-const reallyDelete = action({
-  name: "lore-book-deleted",
-  access: "author",
-  async run(call, { args: [id = ""] }) {
-    const { name } = listingOf(call.server, id);
-    await deleteBook(call, id);
-    await call.answer.show(`${bold(name)} is deleted.`);
-  },
+const reallyDelete = loreAction("deleteBook", async (call, { args: [id = ""] }) => {
+  const { name } = listingOf(call.server, id);
+  await deleteBook(call, id);
+  await call.answer.show(`${bold(name)} is deleted.`);
 });
 
 const remove = command({
   name: "lore delete",
   description: "Delete a lorebook, or one of its entries",
   access: "author",
-  options: { ...which, entry: optional(loreEntry("Only this entry")) },
+  options: { ...which, entry: optional(loreEntryOption("Only this entry")) },
   async run(call, { book: { id, name, entries }, entry }) {
-    if (entry !== undefined) return askDelete(call, id, findEntry(await bookById(call, id), entry));
+    if (entry !== undefined)
+      return askToDeleteEntry(call, id, findEntry(await bookById(call, id), entry));
     const question = `Delete ${bold(name)} and its ${entryCount(entries)} for good? \`/lore export\` keeps a copy.`;
     return confirm(call, question, "Delete", reallyDelete.id(id));
   },
@@ -142,6 +149,6 @@ const detach = command({
 
 export const loreFeature: Feature = {
   groups: { lore: "Tell the cast about the world when it comes up" },
-  commands: [importCommand, add, edit, remove, exportCommand, list, attach, detach],
-  actions: [...editorActions, settleName, reallyDelete, libraryScreen],
+  commands: [loreImportCommand, add, edit, remove, loreExportCommand, list, attach, detach],
+  actions: [...loreEditorActions, finishLoreImport, reallyDelete, libraryScreen],
 };

@@ -7,19 +7,19 @@ import { named } from "../kit/options.ts";
 
 const books = async ({ server }: Context) => server.lorebooks;
 
-export const lorebook = (description: string) =>
+export const lorebookOption = (description: string) =>
   named(description, books, ({ server }, typed) => findBook(server, typed));
 
-/** The name of a book that need not exist yet. */
-export const lorebookName = (description: string) =>
+/** An option for the name of a book that need not exist yet. */
+export const lorebookNameOption = (description: string) =>
   named(
     description,
     books,
     ({ server }, typed) => findNamed(server.lorebooks, typed)?.name ?? typed.trim(),
   );
 
-/** An entry of the `book` option, as typed. `findEntries` reads it. */
-export const loreEntry = (description: string) =>
+/** An option for an entry of the `book` option. It gives what was typed, for `findEntries`. */
+export const loreEntryOption = (description: string) =>
   named(
     description,
     async (context, given) => {
@@ -30,7 +30,7 @@ export const loreEntry = (description: string) =>
     (_, typed) => typed.trim(),
   );
 
-/** By number or name. Several entries may share a name. */
+/** The entries with this number or name. Several may share a name. */
 export function findEntries({ entries }: Lorebook, typed: string): LoreEntry[] {
   const numbered = entries.filter(({ id }) => `#${id}` === typed);
   return numbered.length > 0 ? numbered : entries.filter((it) => sameName(entryTitleOf(it), typed));

@@ -15,7 +15,7 @@ import { firstFew } from "../kit/report.ts";
 
 export const entryCount = (count: number): string => counted(count, "entry", "entries");
 
-export const settingsLine = ({ scanDepth, tokenBudget, recursive }: Lorebook): string =>
+export const bookSettingsLine = ({ scanDepth, tokenBudget, recursive }: Lorebook): string =>
   [
     `Scans ${counted(scanDepth ?? LORE_DEFAULTS.scanDepth, "message")}`,
     tokenBudget ? `a budget of ${counted(tokenBudget, "token")}` : "no budget of its own",

@@ -1,8 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { quoted, Refusal } from "../../lib/refusal.ts";
-import { clip, oneLine } from "../../lib/text.ts";
-import type { Store } from "../../storage/store.ts";
-import { findNamed, sameName } from "../../story/lookup.ts";
+import { findNamed } from "../../story/lookup.ts";
 import {
   BOOK_NAME_LIMIT,
   BOOK_SIZE_LIMIT,
@@ -15,11 +12,13 @@ import {
   loreEntrySchema,
 } from "../../story/lore/book.ts";
 import type { Server } from "../../story/server.ts";
-import type { Library } from "./servers.ts";
-import { changeServer, newId } from "./servers.ts";
+import { nameRules } from "./names.ts";
+import { changeServer, type Library, newId, withListing } from "./servers.ts";
 
 const BOOK_LIMIT = 200;
 const SERVER_SIZE_LIMIT = 100 * 2 ** 20;
+
+const bookNames = nameRules("lorebook", BOOK_NAME_LIMIT, "Choose another.");
 
 const bookGone = () => new Refusal("That lorebook has been deleted. See `/lore list`.");
 
@@ -41,75 +40,55 @@ export async function bookById({ store, serverId }: Library, id: string): Promis
   return book;
 }
 
-export function entryOf({ entries }: Lorebook, id: number): LoreEntry {
+export function loreEntryById({ entries }: Lorebook, id: number): LoreEntry {
   const entry = entries.find((it) => it.id === id);
   if (!entry) throw new Refusal("That entry has been deleted. See `/lore edit`.");
   return entry;
 }
 
-/** Writes the book, and returns the server that lists it. */
-async function shelve(store: Store, server: Server, id: string, draft: Lorebook): Promise<Server> {
-  const name = oneLine(draft.name);
-  const former = server.lorebooks.find((it) => it.id === id);
-  const others = server.lorebooks.filter((it) => it !== former);
-  if (!name || name.length > BOOK_NAME_LIMIT) {
-    throw new Refusal(`Name: a lorebook needs one of 1 to ${BOOK_NAME_LIMIT} characters.`);
-  }
-  if (others.some((it) => sameName(it.name, name))) {
-    throw new Refusal(`Name: this server already has a lorebook ${quoted(name)}. Choose another.`);
-  }
-  const book = { ...draft, name };
-  checkBookLimits(book);
-  const size = bookSizeOf(book);
-  if (size > BOOK_SIZE_LIMIT) throw new Refusal("A lorebook holds 9 MiB. Split this one in two.");
-  const total = others.reduce((sum, it) => sum + it.size, size);
-  if (others.length >= BOOK_LIMIT || total > SERVER_SIZE_LIMIT) {
-    throw new Refusal(
-      `A server holds ${BOOK_LIMIT} lorebooks, of 100 MiB together. Make room with \`/lore delete\`.`,
-    );
-  }
-  // Measuring a large book and writing it each take a while, so other scenes go between.
-  await setImmediate();
-  await store.lorebooks.set([server.id, id], book);
-  const everywhere = former?.everywhere ?? false;
-  const listing = { id, name, entries: book.entries.length, size, everywhere };
-  const lorebooks = former
-    ? server.lorebooks.map((it) => (it === former ? listing : it))
-    : [...others, listing];
-  return { ...server, lorebooks };
-}
-
-/** Adds a book. If its name is taken, it gets a number. */
-export async function addBook(
+/** `makeBook` runs in the server's queue, so that two edits cannot overwrite each other. */
+async function saveBook(
   { store, serverId }: Library,
-  book: Lorebook,
+  makeBook: (server: Server) => Promise<{ id: string; book: Lorebook }>,
 ): Promise<LorebookListing> {
-  const id = newId();
-  const after = await changeServer(store, serverId, (server) => {
-    let { name } = book;
-    for (let n = 2; server.lorebooks.some((it) => sameName(it.name, name)); n++) {
-      name = `${clip(book.name, BOOK_NAME_LIMIT - 6)} (${n})`;
+  let savedId = "";
+  const after = await changeServer(store, serverId, async (server) => {
+    const { id, book: draft } = await makeBook(server);
+    const others = server.lorebooks.filter((it) => it.id !== id);
+    const book = { ...draft, name: bookNames.checked(draft.name, others) };
+    checkBookLimits(book);
+    const size = bookSizeOf(book);
+    if (size > BOOK_SIZE_LIMIT) throw new Refusal("A lorebook holds 9 MiB. Split this one in two.");
+    const total = others.reduce((sum, it) => sum + it.size, size);
+    if (others.length >= BOOK_LIMIT || total > SERVER_SIZE_LIMIT) {
+      throw new Refusal(
+        `A server holds ${BOOK_LIMIT} lorebooks, of 100 MiB together. Make room with \`/lore delete\`.`,
+      );
     }
-    return shelve(store, server, id, { ...book, name });
+    await store.lorebooks.set([serverId, id], book);
+    savedId = id;
+    const everywhere = server.lorebooks.some((it) => it.id === id && it.everywhere);
+    const listing = { id, name: book.name, entries: book.entries.length, size, everywhere };
+    return { ...server, lorebooks: withListing(server.lorebooks, listing) };
   });
-  return listingOf(after, id);
+  return listingOf(after, savedId);
 }
 
-/** It stays attached wherever the old one was. */
-export async function replaceBook({ store, serverId }: Library, id: string, book: Lorebook) {
-  const after = await changeServer(store, serverId, (server) =>
-    shelve(store, server, listingOf(server, id).id, book),
-  );
-  return listingOf(after, id);
-}
+/** A book whose name is taken gets a number after it. */
+export const addBook = (library: Library, book: Lorebook) =>
+  saveBook(library, async ({ lorebooks }) => ({
+    id: newId(),
+    book: { ...book, name: bookNames.unused(book.name, lorebooks) },
+  }));
 
-export async function editBook(library: Library, id: string, edit: (book: Lorebook) => Lorebook) {
-  const { store, serverId } = library;
-  await changeServer(store, serverId, async (server) =>
-    shelve(store, server, id, edit(await bookById(library, id))),
-  );
-}
+/** The new book stays attached wherever the old one was. */
+export const replaceBook = (library: Library, id: string, book: Lorebook) =>
+  saveBook(library, async (server) => ({ id: listingOf(server, id).id, book }));
 
+export const editBook = (library: Library, id: string, edit: (book: Lorebook) => Lorebook) =>
+  saveBook(library, async () => ({ id, book: edit(await bookById(library, id)) }));
+
+/** Deletes the entry if `edit` returns undefined. */
 export const editEntry = (
   library: Library,
   id: string,
@@ -117,30 +96,25 @@ export const editEntry = (
   edit: (entry: LoreEntry) => LoreEntry | undefined,
 ) =>
   editBook(library, id, (book) => {
-    const entry = entryOf(book, entryId);
-    return {
-      ...book,
-      entries: book.entries.flatMap((it) => (it === entry ? (edit(it) ?? []) : it)),
-    };
+    const entry = loreEntryById(book, entryId);
+    const entries = book.entries.flatMap((it) => (it === entry ? (edit(it) ?? []) : it));
+    return { ...book, entries };
   });
 
 /** Adds an entry to the book of that name or id, which is created if there is none. */
 export async function addEntry(library: Library, bookName: string, draft: Partial<LoreEntry>) {
-  const { store, serverId } = library;
-  let id = newId();
   let entryId = 0;
-  const after = await changeServer(store, serverId, async (server) => {
-    const known = findNamed(server.lorebooks, bookName);
+  const listing = await saveBook(library, async ({ lorebooks }) => {
+    const known = findNamed(lorebooks, bookName);
     const book = known ? await bookById(library, known.id) : bookSchema.parse({ name: bookName });
-    id = known?.id ?? id;
     entryId = book.entries.reduce((next, entry) => Math.max(next, entry.id + 1), 0);
-    const entry = loreEntrySchema.parse({ ...draft, id: entryId });
-    return shelve(store, server, id, { ...book, entries: [...book.entries, entry] });
+    const entries = [...book.entries, loreEntrySchema.parse({ ...draft, id: entryId })];
+    return { id: known?.id ?? newId(), book: { ...book, entries } };
   });
-  return { listing: listingOf(after, id), entryId };
+  return { listing, entryId };
 }
 
-/** Scenes that it was attached to go on without it. */
+/** Scenes that the book was attached to go on without it. */
 export async function deleteBook({ store, serverId }: Library, id: string): Promise<void> {
   await changeServer(store, serverId, async (server) => {
     const listing = listingOf(server, id);
@@ -151,10 +125,7 @@ export async function deleteBook({ store, serverId }: Library, id: string): Prom
 
 export async function attachEverywhere({ store, serverId }: Library, id: string, on: boolean) {
   await changeServer(store, serverId, (server) => {
-    const listing = listingOf(server, id);
-    const lorebooks = server.lorebooks.map((it) =>
-      it === listing ? { ...it, everywhere: on } : it,
-    );
-    return { ...server, lorebooks };
+    const listing = { ...listingOf(server, id), everywhere: on };
+    return { ...server, lorebooks: withListing(server.lorebooks, listing) };
   });
 }

@@ -8,11 +8,8 @@ export interface Place {
   channelId: string;
 }
 
-export async function personaOf(
-  store: Store,
-  { serverId, channelId }: Place,
-  memberId: string,
-): Promise<Persona | undefined> {
+/** The member's persona in this channel, or else the one that they set last on this server. */
+export async function personaOf(store: Store, { serverId, channelId }: Place, memberId: string) {
   const personas = await store.personas.get([serverId, memberId]);
   return personas?.byChannel[channelId] ?? personas?.latest ?? undefined;
 }

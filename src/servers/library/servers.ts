@@ -3,7 +3,7 @@ import { STARTER_CAST } from "../../content/starter-cast.ts";
 import type { Store } from "../../storage/store.ts";
 import { type Server, serverSettingsSchema } from "../../story/server.ts";
 
-/** Short enough that several fit in a button's id. */
+/** A random id, short enough that several fit in a button's id. */
 export const newId = (): string => randomBytes(8).toString("hex");
 
 async function newServer(store: Store, id: string): Promise<Server> {
@@ -46,4 +46,10 @@ export async function serverOf(store: Store, id: string): Promise<Server> {
 export interface Library {
   store: Store;
   serverId: string;
+}
+
+/** The list with `listing` in place of the one that has its id, or else at the end. */
+export function withListing<T extends { id: string }>(list: readonly T[], listing: T): T[] {
+  const at = list.findIndex(({ id }) => id === listing.id);
+  return at < 0 ? [...list, listing] : list.with(at, listing);
 }

@@ -1,4 +1,4 @@
-import { button, buttons, select } from "../../bot/components.ts";
+import { button, buttons } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { lines } from "../../lib/text.ts";
 import type { Character } from "../../servers/library/characters.ts";
@@ -7,36 +7,33 @@ import { type Card, characterNoteOf } from "../../story/card.ts";
 import { shelfId } from "../fragment/address.ts";
 import { adviceFor } from "../fragment/advice.ts";
 import type { Call } from "../kit/call.ts";
+import { menu } from "../kit/picker.ts";
 import { report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, characterAt, idOf, pageOf } from "./address.ts";
+import { CARD_ACTIONS, cardActionId, characterAt } from "./address.ts";
 import { CARD_FIELDS } from "./fields.ts";
 
-const tally = (counts: Record<string, number>): string =>
+const countsLine = (counts: Record<string, number>): string =>
   Object.entries(counts)
     .flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []))
     .join(", ");
 
 function fragmentCount({ fragments, unusableFragments }: Card): string {
   const on = fragments.filter(({ enabled }) => enabled).length;
-  return tally({ on, off: fragments.length - on, unusable: unusableFragments.length });
+  return countsLine({ on, off: fragments.length - on, unusable: unusableFragments.length });
 }
 
 const greetingCount = ({ alternateGreetings, groupGreetings }: Card): string =>
-  tally({ alternate: alternateGreetings.length, "for groups": groupGreetings.length });
+  countsLine({ alternate: alternateGreetings.length, "for groups": groupGreetings.length });
 
 export const characterScreen = screen({
-  name: ACTIONS.panel,
+  name: CARD_ACTIONS.card,
   access: "author",
   async layout(call, args) {
     const { store, serverId } = call;
     const { id, card } = await characterAt(call, args);
     const shown = CARD_FIELDS.filter(({ key }) => key !== "name" && key !== "avatarUrl");
-    const choices = CARD_FIELDS.map(({ key, label, hint }) => ({
-      value: key,
-      label,
-      description: hint,
-    }));
+    const fields = CARD_FIELDS.map(({ key, label, hint }) => ({ value: key, label, detail: hint }));
     return {
       title: card.name,
       thumbnail: (await portraitOf(store, serverId, card.portrait, "face")) ?? card.avatarUrl,
@@ -47,20 +44,25 @@ export const characterScreen = screen({
         block("Character's note", literal(characterNoteOf(card))),
       ],
       rows: [
-        ...select("Edit a field", idOf("openField", id), choices),
+        ...menu("Edit a field", cardActionId("openField", id), fields),
         ...buttons(
-          button("More greetings", pageOf("greetings", id)),
+          button("More greetings", cardActionId("greetings", id, 0)),
           button("Fragments", shelfId(id)),
-          button("Upload a picture", idOf("openPicture", id)),
-          card.portrait !== "" && button("Remove the picture", idOf("askRemovePicture", id)),
+          button("Upload a picture", cardActionId("openPicture", id)),
+          card.portrait !== "" &&
+            button("Remove the picture", cardActionId("askRemovePicture", id)),
         ),
       ],
     };
   },
 });
 
-/** Shows a character who has just been saved, under `preview`'s blocks of Markdown. */
-export async function welcome(call: Call, { id, card }: Character, preview: string[] = []) {
+/** Shows a new or replaced character's card, under advice and `preview`'s blocks of Markdown. */
+export async function showSavedCharacter(
+  call: Call,
+  { id, card }: Character,
+  preview: string[] = [],
+) {
   const note = lines(
     `${bold(card.name)} is ready. Bring them in with \`/cast add\`, or \`/scene start character:\`.`,
     !card.profile && "For group scenes, give them a public profile: it is all the Director sees.",

@@ -9,15 +9,15 @@ import { chanceOf, entryTitleOf, type LoreEntry } from "../../story/lore/book.ts
 import { menu, picker } from "../kit/picker.ts";
 import { firstFew } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
-import { ACTIONS, entriesId, entryAt, idOf } from "./address.ts";
-import { optionsFor } from "./choices.ts";
-import { entryCount, patternsBlock, settingsLine, triggerOf } from "./wording.ts";
+import { entryChoices } from "./choices.ts";
+import { entriesId, entryAt, LORE_ACTIONS, loreActionId } from "./ids.ts";
+import { bookSettingsLine, entryCount, patternsBlock, triggerOf } from "./wording.ts";
 
-/** A search travels in its buttons' ids, which hold 100 characters. */
+/** A search's words are kept in its buttons' ids, which hold 100 characters. */
 export const QUERY_LIMIT = 50;
 
-/** Colons part an id's arguments, so a search knows none. */
-export const queryOf = (typed: string): string =>
+/** The words to search for. Colons are removed, because they separate a button id's arguments. */
+export const searchQueryOf = (typed: string): string =>
   clip(foldName(typed.replaceAll(":", " ")), QUERY_LIMIT).replace(/…$/, "");
 
 /** The entries that hold every word. Those that have them in their name or keys come first. */
@@ -35,7 +35,7 @@ function search(entries: readonly LoreEntry[], query: string): readonly LoreEntr
 }
 
 export const entriesPicker = picker({
-  name: ACTIONS.entries,
+  name: LORE_ACTIONS.entries,
   access: "author",
   async list(call, [bookId = "", query = ""]) {
     const book = await bookById(call, bookId);
@@ -45,37 +45,37 @@ export const entriesPicker = picker({
       : entryCount(found.length) + (found.length === 0 ? ". Write one with `/lore add`." : "");
     return {
       title: book.name,
-      intro: `${count}\n-# ${settingsLine(book)}`,
+      intro: `${count}\n-# ${bookSettingsLine(book)}`,
       entries: found.map((it) => ({
         value: String(it.id),
         label: entryTitleOf(it),
         detail: triggerOf(it),
       })),
       rows: (shown) => [
-        ...menu("Open an entry", idOf("pick", bookId), shown),
+        ...menu("Open an entry", loreActionId("pick", bookId), shown),
         ...buttons(
-          button("Find", idOf("openFind", bookId), { style: "primary" }),
+          button("Find", loreActionId("openFind", bookId), { style: "primary" }),
           query !== "" && button("All entries", entriesId(bookId)),
-          button("Add an entry", idOf("openNew", bookId)),
-          button("Book settings", idOf("openBook", bookId)),
+          button("Add an entry", loreActionId("openNew", bookId)),
+          button("Book settings", loreActionId("openBook", bookId)),
         ),
       ],
     };
   },
 });
 
-/** More than a form's box holds. */
+/** How many characters of keys are shown: more than a form's box holds, so all that were typed. */
 const KEYS_SHOWN = 8000;
 
 const keysBlock = (heading: string, keys: readonly string[]) =>
   block(heading, literal(clip(keys.join(" · "), KEYS_SHOWN)));
 
-export const entryPanel = screen({
-  name: ACTIONS.entry,
+export const entryScreen = screen({
+  name: LORE_ACTIONS.entry,
   access: "author",
   async layout(call, args) {
     const { bookId, book, entry } = await entryAt(call, args);
-    const options = optionsFor(entry);
+    const options = entryChoices(entry);
     const settings = [
       ...options.filter(({ holds }) => holds).map(({ label, name }) => [label, name]),
       ["Order", entry.order],
@@ -84,7 +84,7 @@ export const entryPanel = screen({
       ["Scan depth", entry.scanDepth ?? "the book's"],
     ];
     const opens = (label: string, form: string) =>
-      button(label, idOf("openForm", bookId, entry.id, form));
+      button(label, loreActionId("openForm", bookId, entry.id, form));
     return {
       title: entryTitleOf(entry),
       blocks: [
@@ -104,7 +104,7 @@ export const entryPanel = screen({
         ),
         ...select(
           "Change a setting",
-          idOf("choose", bookId, entry.id),
+          loreActionId("choose", bookId, entry.id),
           options.map(({ value, holds }) => ({
             value,
             label: value,
@@ -112,7 +112,7 @@ export const entryPanel = screen({
           })),
         ),
         ...buttons(
-          button("Delete", idOf("askDelete", bookId, entry.id), { style: "danger" }),
+          button("Delete", loreActionId("askDelete", bookId, entry.id), { style: "danger" }),
           button("All entries", entriesId(bookId)),
         ),
       ],
