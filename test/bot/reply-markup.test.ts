@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { withOutcomeLine } from "../../src/bot/posting/caption.ts";
-import { toDiscordMarkdown } from "../../src/bot/posting/reply-markup.ts";
+import { toDiscordMarkdown, withOutcomeLine } from "../../src/bot/posting/reply-markup.ts";
 import { splitMessage } from "../../src/bot/posting/split.ts";
 
 const TABLE = "| Item | Cost |\n|:--|--:|\n| Tea | 2 |";

@@ -63,14 +63,9 @@ export class Avatars {
   /** Deletes the emoji of these pictures. */
   remove(hashes: readonly string[]): Promise<void> {
     return this.#queue.run("emoji", async () => {
-      const { application, token } = this.#client;
       if (hashes.length === 0) return;
-      if (!application || !token) throw new Error("The bot is not logged in");
-      const listed = await this.#rest.setToken(token).get(Routes.applicationEmojis(application.id));
-      for (const { name, id } of listSchema.parse(listed).items) {
-        if (hashes.some((hash) => PREFIX + hash === name))
-          await this.#delete(application.id, name, id);
-      }
+      const applicationId = await this.#listEmoji();
+      for (const hash of hashes) await this.#delete(applicationId, PREFIX + hash);
     });
   }
 
@@ -100,34 +95,41 @@ export class Avatars {
     return waited;
   }
 
-  async #ensureEmoji(serverId: string, hash: string): Promise<void> {
+  /** Refreshes `#known`. Resolves with the application's id, for the requests that follow. */
+  async #listEmoji(): Promise<string> {
     const { application, token } = this.#client;
-    const name = PREFIX + hash;
-    if (this.#isTrusted(name) || !application || !token) return;
-    const rest = this.#rest.setToken(token);
-    const route = Routes.applicationEmojis(application.id);
-
-    const { items } = listSchema.parse(await rest.get(route));
-    this.#known = new Map(items.map((emoji) => [emoji.name, emoji.id]));
+    if (!application || !token) throw new Error("The bot is not logged in");
+    const listed = await this.#rest.setToken(token).get(Routes.applicationEmojis(application.id));
+    this.#known = new Map(listSchema.parse(listed).items.map(({ name, id }) => [name, id]));
     this.#listedAt = this.#services.clock.now();
+    return application.id;
+  }
+
+  async #ensureEmoji(serverId: string, hash: string): Promise<void> {
+    const name = PREFIX + hash;
+    if (this.#isTrusted(name) || !this.#client.token) return;
+    const applicationId = await this.#listEmoji();
     if (this.#known.has(name)) return;
 
     const face = await portraitOf(this.#services.store, serverId, hash, "face");
     if (!face) return;
-    if (items.length >= EMOJI_LIMIT) await this.#evictOldest(application.id);
+    if (this.#known.size >= EMOJI_LIMIT) await this.#delete(applicationId, this.#oldestName());
     const body = { name, image: `data:image/png;base64,${face.toString("base64")}` };
-    this.#known.set(name, emojiSchema.parse(await rest.post(route, { body })).id);
+    const created = await this.#rest.post(Routes.applicationEmojis(applicationId), { body });
+    this.#known.set(name, emojiSchema.parse(created).id);
   }
 
-  async #evictOldest(applicationId: string): Promise<void> {
+  #oldestName(): string {
     const [oldest] = [...this.#known]
       .filter(([name]) => name.startsWith(PREFIX))
       .sort(([, a], [, b]) => (BigInt(a) < BigInt(b) ? -1 : 1));
     if (!oldest) throw new Error("The application has no room for another emoji");
-    await this.#delete(applicationId, ...oldest);
+    return oldest[0];
   }
 
-  async #delete(applicationId: string, name: string, id: string): Promise<void> {
+  async #delete(applicationId: string, name: string): Promise<void> {
+    const id = this.#known.get(name);
+    if (!id) return;
     this.#known.delete(name);
     await this.#rest.delete(Routes.applicationEmoji(applicationId, id)).catch((error: unknown) => {
       if (!refusedWith(error, Code.UnknownEmoji)) throw error;

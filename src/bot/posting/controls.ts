@@ -21,33 +21,20 @@ export function stopControls({ id, underway }: Scene): ComponentRow[] {
   return buttons(button("Stop", stopId, { style: "danger" }));
 }
 
-async function moreIsComing(
-  store: Store,
-  { id, underway }: Scene,
-  latest: Reply,
-): Promise<boolean> {
-  if (!underway || underway.failure) return false;
-  if (latest.exchange !== underway.exchange) return true;
-  const { direction } = await store.exchanges.require([id, underway.exchange]);
-  return latest.turn + 1 < (direction?.plan.length ?? 0);
-}
-
 /** False once the exchange has its last reply or its silence, even while its state update runs. */
-export async function isReplyComing(store: Store, scene: Scene): Promise<boolean> {
-  const { id, head, underway } = scene;
+export async function isReplyComing(store: Store, scene: Scene, after = scene.head) {
+  const { id, underway } = scene;
   if (!underway || underway.failure) return false;
-  const last = await store.tree(id).get(head);
-  if (last.kind === "reply") return moreIsComing(store, scene, last);
-  return last.kind !== "silence" || last.exchange !== underway.exchange;
+  const last = await store.tree(id).get(after);
+  if (last.kind === "silence") return last.exchange !== underway.exchange;
+  if (last.kind !== "reply" || last.exchange !== underway.exchange) return true;
+  const { direction } = await store.exchanges.require([id, underway.exchange]);
+  return last.turn + 1 < (direction?.plan.length ?? 0);
 }
 
 /** The buttons under the latest reply. */
-export async function replyControls(
-  store: Store,
-  scene: Scene,
-  reply: Reply,
-): Promise<ComponentRow[]> {
-  if (await moreIsComing(store, scene, reply)) return stopControls(scene);
+export async function replyControls(store: Store, scene: Scene, reply: Reply) {
+  if (await isReplyComing(store, scene, reply.id)) return stopControls(scene);
   const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
   const hasNotes = (await notesUpTo(store.tree(scene.id), reply)).length > 0;
   const notes = hasNotes && button("Notes", customId(CONTROLS.notes, scene.id, reply.id, 0));

@@ -1,64 +1,66 @@
+import { MessageFlags } from "discord.js";
 import { clip, counted, listOf } from "../../lib/text.ts";
 import type { Tree } from "../../storage/tree.ts";
 import { isRound } from "../../story/message.ts";
 import { authorsOf } from "../../story/players.ts";
+import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { button, buttons } from "../components.ts";
 import { customId } from "../custom-id.ts";
 import { literal } from "../markdown.ts";
-import { CONTROLS } from "./controls.ts";
+import { CONTROLS, stopControls } from "./controls.ts";
 import type { PostWriter } from "./post-writer.ts";
-import { ignoreGonePost, type Sender } from "./senders.ts";
+import { ignoreGonePost } from "./senders.ts";
+import type { StatusPosts } from "./status-posts.ts";
+import { WAITING_PREFIX } from "./status-posts.ts";
 
-// The bot posts two notices: that an exchange failed, and that players' messages have left the
-// branch. Each is deleted when it no longer applies.
+// The bot's own posts in a scene: the notice that an exchange failed, the notice that players'
+// messages have left the branch, and the status posts. Each is deleted when it no longer applies.
 
-export async function removeFailureNotice(
-  writer: PostWriter,
-  bot: Sender,
-  { underway }: Scene,
-): Promise<void> {
+/** How many old off-branch notices are remembered, and so can still be deleted. */
+const PAST_NOTICES_KEPT = 50;
+
+/** Recorded as a status post's text during a change. No real text equals it. */
+const UNKNOWN = "?";
+
+export async function removeFailureNotice(writer: PostWriter, { underway }: Scene) {
   const notice = writer.state.failureNotice;
   if (!notice || (underway?.failure && underway.exchange === notice.exchange)) return;
-  await bot.remove(notice.postId).catch(ignoreGonePost);
-  await writer.save({ failureNotice: null });
+  await writer.removeNotice(notice, { failureNotice: null });
 }
 
-export async function postFailureNotice(
-  writer: PostWriter,
-  { id, underway }: Scene,
-): Promise<void> {
+export async function postFailureNotice(writer: PostWriter, { id, underway }: Scene) {
   if (!underway?.failure || writer.state.failureNotice) return;
   const { exchange, failure } = underway;
   const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
   const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
-  await writer.postNotice({ content, components: buttons(retry) }, (postId) => ({
-    failureNotice: { postId, exchange },
-  }));
+  const body = { content, components: buttons(retry) };
+  await writer.postNotice(body, (postId) => ({ failureNotice: { postId, exchange } }));
 }
 
-/** Deletes an old notice about a round that is back. Its other rounds join the current notice. */
-export async function removePastOffBranchNotice(
-  writer: PostWriter,
-  bot: Sender,
-  round: number,
-): Promise<void> {
-  const { pastOffBranchNotices, offBranch } = writer.state;
-  const past = pastOffBranchNotices.find(({ rounds }) => rounds.includes(round));
-  if (!past) return;
-  await bot.remove(past.postId).catch(ignoreGonePost);
-  await writer.save({
-    pastOffBranchNotices: pastOffBranchNotices.filter((it) => it !== past),
-    offBranch: [...offBranch, ...past.rounds],
-  });
+/** Takes a round that has joined the branch, by its id and last post, out of off-branch notices. */
+export async function noteRoundOnBranch(writer: PostWriter, id: number, lastPostId: string) {
+  const past = writer.state.pastOffBranchNotices.find(({ rounds }) => rounds.includes(id));
+  if (past) {
+    // The old notice is no longer true. Its other rounds join the current one.
+    await writer.removeNotice(past, {
+      pastOffBranchNotices: writer.state.pastOffBranchNotices.filter((it) => it !== past),
+      offBranch: [...writer.state.offBranch, ...past.rounds],
+    });
+  }
+  const { offBranch, offBranchNotice, pastOffBranchNotices } = writer.state;
+  if (offBranch.includes(id)) {
+    await writer.save({ offBranch: offBranch.filter((other) => other !== id) });
+  } else if (offBranchNotice && isNewerPost(lastPostId, offBranchNotice.postId)) {
+    // The story has gone on below the notice, so the notice stays where it is.
+    const all = [...pastOffBranchNotices, { postId: offBranchNotice.postId, rounds: offBranch }];
+    const kept = all.slice(-PAST_NOTICES_KEPT);
+    await writer.save({ offBranch: [], offBranchNotice: null, pastOffBranchNotices: kept });
+  }
 }
 
 /** Players' messages are never deleted, so those that have left the story are pointed out. */
-export async function syncOffBranchNotice(
-  writer: PostWriter,
-  bot: Sender,
-  tree: Tree,
-): Promise<void> {
+export async function syncOffBranchNotice(writer: PostWriter, tree: Tree): Promise<void> {
   const { offBranch, offBranchNotice, lastBeforeRun } = writer.state;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
   const lines = rounds
@@ -73,12 +75,42 @@ export async function syncOffBranchNotice(
       : "";
   if (text === (offBranchNotice?.text ?? "")) return;
 
-  if (offBranchNotice) {
-    await bot.remove(offBranchNotice.postId).catch(ignoreGonePost);
-    await writer.save({ offBranchNotice: null });
+  if (offBranchNotice) await writer.removeNotice(offBranchNotice, { offBranchNotice: null });
+  if (!text) return;
+  await writer.postNotice({ content: text }, (postId) => ({ offBranchNotice: { postId, text } }));
+}
+
+/** Posts a status post, edits it in place or, if `content` is empty, deletes it. */
+async function setStatusPost(writer: PostWriter, scene: Scene, name: string, content: string) {
+  const { [name]: old, ...others } = writer.state.statusPosts;
+  if (content === (old?.text ?? "")) return;
+  const recording = (postId: string, text = content) => ({
+    statusPosts: { ...others, [name]: { postId, text } },
+  });
+  if (old) {
+    // The old text is forgotten first, so that a change whose answer is lost is made again.
+    await writer.save(recording(old.postId, UNKNOWN));
+    if (!content) return writer.removeNotice(old, { statusPosts: others });
+    const edited = await writer.target.bot.edit(old.postId, { content }).catch(ignoreGonePost);
+    if (edited) return writer.save(recording(old.postId));
   }
-  if (text)
-    await writer.postNotice({ content: text, components: [] }, (postId) => ({
-      offBranchNotice: { postId, text },
-    }));
+  const components = name.startsWith(WAITING_PREFIX) ? stopControls(scene) : [];
+  const flags = MessageFlags.SuppressNotifications;
+  await writer.postNotice({ content, components, flags }, recording);
+}
+
+/** Makes these the only status posts in the channel. */
+export async function syncStatusPosts(writer: PostWriter, scene: Scene, wanted: StatusPosts) {
+  const unwanted = Object.keys(writer.state.statusPosts).filter((name) => !(name in wanted));
+  for (const name of [...unwanted, ...Object.keys(wanted)]) {
+    await setStatusPost(writer, scene, name, wanted[name] ?? "");
+  }
+}
+
+/** Deletes the status posts that say what the table is waiting for, once a draft shows. */
+export async function removeWaitingPosts(writer: PostWriter, scene: Scene): Promise<void> {
+  const waiting = Object.keys(writer.state.statusPosts).filter((it) =>
+    it.startsWith(WAITING_PREFIX),
+  );
+  for (const name of ["status", ...waiting]) await setStatusPost(writer, scene, name, "");
 }

@@ -1,13 +1,10 @@
 import {
-  type APIMessage,
-  type APIMessageTopLevelComponent,
   type Client,
   RESTJSONErrorCodes as Code,
   ComponentType,
   type GuildTextBasedChannel,
   type Message,
   type REST,
-  Routes,
 } from "discord.js";
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
@@ -20,24 +17,28 @@ import {
 } from "../permissions.ts";
 import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
-import { botSender, ignoreGonePost, type Sender, webhookSender } from "./senders.ts";
+import { botSender, ignoreGonePost, type PostSender, webhookSender } from "./senders.ts";
 import { type WebhookAccess, Webhooks } from "./webhooks.ts";
 
-interface SeenPost {
-  id: string;
-  text: string;
-  ours: boolean;
-  webhookId: string | null;
-  buttonIds: string[];
+/** What `PostWriter` needs to know of a post in the channel, to recognise one that it sent. */
+function seenPostOf(message: Message) {
+  const { id, content: text, webhookId, author, applicationId, client } = message;
+  const ours = author.id === client.user.id || applicationId === client.application.id;
+  const buttonIds = message.components
+    .flatMap((row) => (row.type === ComponentType.ActionRow ? row.components : []))
+    .map(({ customId }) => customId);
+  return { id, text, ours, webhookId, buttonIds };
 }
+
+type SeenPost = ReturnType<typeof seenPostOf>;
 
 /** A scene's channel, and the senders that can post in it. */
 export interface PostTarget {
-  bot: Sender;
+  bot: PostSender;
   /** The sender for a new reply: the channel's webhook if it can be used, or else the bot. */
-  senderFor(speaker: Speaker): Promise<Sender>;
+  senderFor(speaker: Speaker): Promise<PostSender>;
   /** The sender that made earlier posts, unless it was a webhook that is gone. */
-  senderOf(webhookId: string | null): Promise<Sender | undefined>;
+  senderOf(webhookId: string | null): Promise<PostSender | undefined>;
   /** Deletes a post if there is any way to. */
   remove(webhookId: string | null, postId: string): Promise<void>;
   /** Notes that Discord would not take this speaker's name or avatar on a webhook post. */
@@ -46,11 +47,6 @@ export interface PostTarget {
   latestPosts(limit: number): Promise<SeenPost[]>;
   typing(): Promise<unknown>;
 }
-
-const buttonIdsIn = (rows: readonly APIMessageTopLevelComponent[] = []) =>
-  rows
-    .flatMap((row) => (row.type === ComponentType.ActionRow ? row.components : []))
-    .flatMap((it) => ("custom_id" in it ? [it.custom_id] : []));
 
 export function permissionProblemIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
   const me = channel.guild.members.me;
@@ -70,7 +66,7 @@ export function obstacleIn(channel: GuildTextBasedChannel | null): string | unde
 }
 
 export class PostTargets {
-  readonly webhooks: Webhooks;
+  readonly webhooks = new Webhooks();
   readonly #client: Client;
   readonly #avatars: Avatars;
   readonly #webhookRest: REST;
@@ -82,19 +78,15 @@ export class PostTargets {
   constructor(client: Client, avatars: Avatars) {
     this.#client = client;
     this.#avatars = avatars;
-    this.webhooks = new Webhooks(client);
     this.#webhookRest = restWithoutRetries(client);
   }
 
   /** Remembers the bot's own posts in channels whose history it may not read. */
   heard(message: Message): void {
-    const { id, content: text, webhookId, channel, author, applicationId, client } = message;
-    const ours = author.id === client.user.id || applicationId === client.application.id;
-    if (!ours || channel.isDMBased() || botMay(channel, "ReadMessageHistory")) return;
-    const earlier = this.#echoes.get(channel.id) ?? [];
-    const buttonIds = buttonIdsIn(message.components.map((row) => row.toJSON()));
-    const post = { id, text, ours, webhookId, buttonIds };
-    this.#echoes.set(channel.id, [post, ...earlier].slice(0, 5));
+    const { channel } = message;
+    const post = seenPostOf(message);
+    if (!post.ours || channel.isDMBased() || botMay(channel, "ReadMessageHistory")) return;
+    this.#echoes.set(channel.id, [post, ...(this.#echoes.get(channel.id) ?? [])].slice(0, 5));
   }
 
   async isAgeRestricted(channelId: string): Promise<boolean> {
@@ -119,7 +111,6 @@ export class PostTargets {
   }
 
   #target(channel: GuildTextBasedChannel): PostTarget {
-    const { rest, user, application } = this.#client;
     const bot = botSender(channel);
     const identityOf = ({ name, avatarUrl, portrait }: Speaker) =>
       `${name}\n${portrait ?? avatarUrl}`;
@@ -150,17 +141,9 @@ export class PostTargets {
       noteRefused: (speaker) => void this.#refused.set(identityOf(speaker), true),
       latestPosts: async (limit) => {
         if (!botMay(channel, "ReadMessageHistory")) return this.#echoes.get(channel.id) ?? [];
-        const query = new URLSearchParams({ limit: String(limit) });
-        const posts = await rest.get(Routes.channelMessages(channel.id), { query });
-        return (posts as APIMessage[]).map((post) => ({
-          id: post.id,
-          text: post.content,
-          ours: post.author.id === user?.id || post.application_id === application?.id,
-          webhookId: post.webhook_id ?? null,
-          buttonIds: buttonIdsIn(post.components),
-        }));
+        return (await channel.messages.fetch({ limit })).map(seenPostOf);
       },
-      typing: () => rest.post(Routes.channelTyping(channel.id)),
+      typing: () => channel.sendTyping(),
     };
   }
 }

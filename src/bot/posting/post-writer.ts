@@ -6,7 +6,7 @@ import { isNewerPost } from "../../story/rounds.ts";
 import type { ComponentRow } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import type { PostTarget } from "./post-target.ts";
-import { ignoreGonePost, isPostGone, type PostBody, type Sender } from "./senders.ts";
+import { ignoreGonePost, isPostGone, type PostBody, type PostSender } from "./senders.ts";
 
 /** One reply as it should look. */
 interface ReplyView {
@@ -15,6 +15,8 @@ interface ReplyView {
   /** Shown under its last post. */
   controls: ComponentRow[];
 }
+
+type Persist = (state: PostedState) => Promise<void>;
 
 /** A reply is tried in place, then as a new post, then through a new webhook, then as the bot. */
 const MAX_ATTEMPTS = 4;
@@ -42,16 +44,12 @@ const speakerDigestOf = ({ name, avatarUrl, portrait }: Speaker) =>
  *   answer is lost is made again.
  */
 export class PostWriter {
-  readonly #target: PostTarget;
-  readonly #persist: (state: PostedState) => Promise<void>;
+  readonly target: PostTarget;
+  readonly #persist: Persist;
   #state: PostedState;
 
-  constructor(
-    target: PostTarget,
-    state: PostedState,
-    persist: (state: PostedState) => Promise<void>,
-  ) {
-    this.#target = target;
+  constructor(target: PostTarget, state: PostedState, persist: Persist) {
+    this.target = target;
     this.#state = state;
     this.#persist = persist;
   }
@@ -73,8 +71,14 @@ export class PostWriter {
   /** Posts as the bot. `keep` returns the change to the state that records the new post. */
   async postNotice(body: PostBody, keep: (postId: string) => Partial<PostedState>): Promise<void> {
     await this.save({ unconfirmed: { knownBy: body.content } });
-    const postId = await this.#target.bot.post(body);
+    const postId = await this.target.bot.post(body);
     await this.save({ ...keep(postId), unconfirmed: null, lastPostId: postId });
+  }
+
+  /** Deletes a post that `postNotice` made, and then records `change`. */
+  async removeNotice({ postId }: { postId: string }, change: Partial<PostedState>): Promise<void> {
+    await this.target.bot.remove(postId).catch(ignoreGonePost);
+    await this.save(change);
   }
 
   /** Looks in the channel for the unconfirmed post, if there is one, and keeps or deletes it. */
@@ -83,7 +87,7 @@ export class PostWriter {
     if (!unconfirmed) return;
     const { knownBy, digests } = unconfirmed;
     const sentThrough = digests ? spare[0]?.webhookId : null;
-    const found = (await this.#target.latestPosts(100))
+    const found = (await this.target.latestPosts(100))
       .filter(({ id, ours }) => ours && isNewerPost(id, lastPostId))
       .find(
         ({ webhookId, text, buttonIds }) =>
@@ -91,7 +95,7 @@ export class PostWriter {
           buttonIds.includes(knownBy),
       );
     if (found && digests) return this.#confirm(found.id, digests);
-    if (found) await this.#target.remove(found.webhookId, found.id);
+    if (found) await this.target.remove(found.webhookId, found.id);
     await this.save({ unconfirmed: null });
   }
 
@@ -101,17 +105,13 @@ export class PostWriter {
     for (let attempt = 1; ; attempt++) {
       const [old] = this.#state.spare;
       const reusable = old?.speakerDigest === speakerDigest && old.posts.length > 0;
-      let sender = reusable ? await this.#target.senderOf(old.webhookId) : undefined;
+      let sender = reusable ? await this.target.senderOf(old.webhookId) : undefined;
       if (!sender) {
         await this.deleteSpare();
         sender =
-          attempt < MAX_ATTEMPTS ? await this.#target.senderFor(view.speaker) : this.#target.bot;
-        const blank = {
-          run: this.#state.run,
-          speakerDigest,
-          webhookId: sender.webhookId,
-          posts: [],
-        };
+          attempt < MAX_ATTEMPTS ? await this.target.senderFor(view.speaker) : this.target.bot;
+        const { webhookId } = sender;
+        const blank = { run: this.#state.run, speakerDigest, webhookId, posts: [] };
         this.#state = { ...this.#state, spare: [blank] };
       }
       try {
@@ -123,7 +123,7 @@ export class PostWriter {
           return this.writeReply({ ...view, text: BLOCKED_TEXT });
         }
         if (attempt >= MAX_ATTEMPTS || !(speakerRefused || isPostGone(error))) throw error;
-        if (speakerRefused) this.#target.noteRefused(view.speaker);
+        if (speakerRefused) this.target.noteRefused(view.speaker);
       }
       await this.deleteSpare();
     }
@@ -134,29 +134,9 @@ export class PostWriter {
     const { spare } = this.#state;
     if (spare.length <= keep) return;
     for (const { webhookId, posts } of spare.slice(keep)) {
-      for (const { id } of posts) {
-        await this.#target.remove(webhookId, id);
-      }
+      for (const { id } of posts) await this.target.remove(webhookId, id);
     }
     await this.save({ spare: spare.slice(0, keep), unconfirmed: null });
-  }
-
-  /** Changes the buttons under a reply that is already shown. */
-  async setControls(
-    replyPosts: ReplyPosts,
-    rows: ComponentRow[],
-    save: (changed: ReplyPosts) => Promise<void>,
-  ): Promise<void> {
-    const post = replyPosts.posts.at(-1);
-    if (!post || post.controls === digest(rows)) return;
-    const withControls = (controls: string) => ({
-      ...replyPosts,
-      posts: replyPosts.posts.with(-1, { ...post, controls }),
-    });
-    await save(withControls(""));
-    const sender = await this.#target.senderOf(replyPosts.webhookId);
-    await sender?.edit(post.id, { components: rows }).catch(ignoreGonePost);
-    await save(withControls(digest(rows)));
   }
 
   get #current(): ReplyPosts {
@@ -166,31 +146,25 @@ export class PostWriter {
   }
 
   /** False if the reply needs more posts, and other people have posted below it. */
-  async #writeParts(sender: Sender, view: ReplyView): Promise<boolean> {
+  async #writeParts(sender: PostSender, view: ReplyView): Promise<boolean> {
     const { speaker, text, controls } = view;
-    const parts = sender.split(speaker, text).map(
-      (content, i, all): PostBody => ({
-        content,
-        components: i === all.length - 1 ? controls : [],
-      }),
-    );
+    const parts = sender.split(speaker, text);
     const { posts } = this.#current;
     if (posts.length > 0 && parts.length > posts.length) {
       await this.deleteSpare(1);
-      const [latest] = await this.#target.latestPosts(1);
+      const [latest] = await this.target.latestPosts(1);
       if (latest && latest.id !== posts.at(-1)?.id) return false;
     }
 
-    for (const [index, part] of parts.entries()) {
-      const digests = { text: digest(part.content), controls: digest(part.components) };
+    for (const [index, content] of parts.entries()) {
+      const part = { content, components: index === parts.length - 1 ? controls : [] };
+      const digests = { text: digest(content), controls: digest(part.components) };
       const post = posts[index];
       if (!post) {
-        await this.save({ unconfirmed: { knownBy: part.content, digests } });
+        await this.save({ unconfirmed: { knownBy: content, digests } });
         await this.#confirm(await sender.post(part, speaker), digests);
       } else if (post.text !== digests.text || post.controls !== digests.controls) {
-        await this.#setPosts(
-          this.#current.posts.with(index, { id: post.id, text: "", controls: "" }),
-        );
+        await this.#setPosts(this.#current.posts.with(index, { ...post, text: "", controls: "" }));
         await sender.edit(post.id, part);
         await this.#setPosts(this.#current.posts.with(index, { id: post.id, ...digests }));
       }
@@ -207,9 +181,7 @@ export class PostWriter {
   }
 
   #confirm(id: string, digests: PostDigests): Promise<void> {
-    return this.#setPosts([...this.#current.posts, { id, ...digests }], {
-      unconfirmed: null,
-      lastPostId: id,
-    });
+    const posts = [...this.#current.posts, { id, ...digests }];
+    return this.#setPosts(posts, { unconfirmed: null, lastPostId: id });
   }
 }

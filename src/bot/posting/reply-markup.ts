@@ -1,4 +1,6 @@
+import { clip, oneLine } from "../../lib/text.ts";
 import { CODE_PATTERN, withoutHidden } from "../../story/hidden-text.ts";
+import { literal } from "../markdown.ts";
 
 /** Marks where a block starts or ends. With the whitespace around it, it becomes one line break. */
 const EDGE = "\f";
@@ -81,4 +83,16 @@ function withTablesFenced(text: string): string {
       return `${opens ? "```\n" : ""}${row}${inTable ? "" : "\n```"}`;
     })
     .join("\n");
+}
+
+/** Stands in for a reply that is all hidden. Its buttons need a post, which cannot be empty. */
+const NOTHING_TO_SHOW = "-# …";
+
+/** A reply's text under one small line with the outcomes that the table may see. */
+export function withOutcomeLine(reply: string, outcomes: readonly string[] = []): string {
+  const shown = toDiscordMarkdown(reply) || (reply.trim() && NOTHING_TO_SHOW);
+  // A player could talk the model into writing a false outcome line, so any is escaped.
+  const text = shown.replace(/^ *(?=-#\s+🎲)/gm, "\\");
+  if (outcomes.length === 0) return text;
+  return `-# 🎲 ${literal(clip(oneLine(outcomes.join(" · ")), 600))}\n${text}`;
 }

@@ -19,12 +19,12 @@ const POST_LIMIT = 2000;
 
 export interface PostBody {
   content: string;
-  components: ComponentRow[];
+  components?: ComponentRow[];
   flags?: number;
 }
 
 /** A webhook, or the bot as itself. A post can be changed only by the sender that made it. */
-export interface Sender {
+export interface PostSender {
   webhookId: string | null;
   split(speaker: Speaker, text: string): string[];
   post(content: PostBody, speaker?: Speaker): Promise<string>;
@@ -56,10 +56,8 @@ async function reopening<T>(channel: GuildTextBasedChannel, request: () => Promi
   }
 }
 
-/** Posts as the bot itself, with the speaker's name as a heading. */
-export function botSender(channel: GuildTextBasedChannel): Sender {
-  const { rest } = channel.client;
-  const allowed_mentions = NO_PINGS;
+/** Posts as the bot itself, with the speaker's name as a heading. The client allows no pings. */
+export function botSender(channel: GuildTextBasedChannel): PostSender {
   return {
     webhookId: null,
     split(speaker, text) {
@@ -70,17 +68,10 @@ export function botSender(channel: GuildTextBasedChannel): Sender {
     async post(content) {
       // The nonce makes discord.js's own retries safe.
       const nonce = randomBytes(12).toString("hex");
-      const body = { ...content, allowed_mentions, nonce, enforce_nonce: true };
-      return ((await rest.post(Routes.channelMessages(channel.id), { body })) as APIMessage).id;
+      return (await channel.send({ ...content, nonce, enforceNonce: true })).id;
     },
-    edit: (postId, content) =>
-      reopening(channel, () =>
-        rest.patch(Routes.channelMessage(channel.id, postId), {
-          body: { ...content, allowed_mentions },
-        }),
-      ),
-    remove: (postId) =>
-      reopening(channel, () => rest.delete(Routes.channelMessage(channel.id, postId))),
+    edit: (postId, content) => reopening(channel, () => channel.messages.edit(postId, content)),
+    remove: (postId) => reopening(channel, () => channel.messages.delete(postId)),
   };
 }
 
@@ -91,7 +82,7 @@ export function webhookSender(
   rest: REST,
   avatarOf: (speaker: Speaker) => Promise<string | undefined>,
   onLost: () => void,
-): Sender {
+): PostSender {
   const thread = channel.isThread() ? { thread_id: channel.id } : undefined;
   const options = { auth: false, query: new URLSearchParams(thread) };
   const allowed_mentions = NO_PINGS;

@@ -1,4 +1,4 @@
-import { LINE_MARKUP, Markup, type MarkupSpan } from "./markup.ts";
+import { LINE_MARKUP, type MarkupSpan, scanMarkup } from "./markup.ts";
 
 // Each of these matches, with no width, where a part may end.
 const PARAGRAPH = /(?<=\S)(?=[^\S\n]*\n[^\S\n]*\n)/g;
@@ -14,44 +14,31 @@ const graphemes = new Intl.Segmenter(undefined, { granularity: "grapheme" });
  * Splits text into Discord messages that each look as they did in the whole. Only the whitespace
  * at a cut is dropped. A cut depends on little beyond itself, so parts stay put as a reply grows.
  */
-export function splitMessage(text: string, limit = 2000): string[] {
+export function splitMessage(untrimmed: string, limit = 2000): string[] {
   if (!(limit >= 2)) throw new RangeError("A message must have room for one character.");
-  const whole = text.trim();
-  if (whole.length <= limit) return whole === "" ? [] : [whole];
-  return [...new Splitter(whole, limit).parts()];
-}
-
-class Splitter {
-  private readonly text: string;
-  private readonly limit: number;
-  private readonly markup: Markup;
-
-  constructor(text: string, limit: number) {
-    this.text = text;
-    this.limit = limit;
-    this.markup = new Markup(text);
+  const text = untrimmed.trim();
+  if (text.length <= limit) return text === "" ? [] : [text];
+  const markup = scanMarkup(text);
+  const parts: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = endOfPart(start);
+    const body = text.slice(start, end).trimEnd();
+    const closers = carried(end).map(({ close }) => close);
+    if (body !== "") parts.push(reopened(body, carried(start)) + closers.reverse().join(""));
+    start = startAfter(end);
   }
+  return parts;
 
-  *parts(): Generator<string> {
-    for (let start = 0; start < this.text.length; ) {
-      const end = this.endOfPart(start);
-      const body = this.text.slice(start, end).trimEnd();
-      const closers = this.carried(end).map(({ close }) => close);
-      if (body !== "") yield reopened(body, this.carried(start)) + closers.reverse().join("");
-      start = this.startAfter(end);
-    }
-  }
+  function endOfPart(start: number): number {
+    const room = limit - width(carried(start), "reopen");
+    if (text.length - start <= room) return text.length;
 
-  private endOfPart(start: number): number {
-    const room = this.limit - width(this.carried(start), "reopen");
-    if (this.text.length - start <= room) return this.text.length;
-
-    const window = this.text.slice(start, start + room + LOOKAHEAD);
-    const fits = (size: number) => size + width(this.carried(start + size), "close") <= room;
-    const isClean = (size: number) => fits(size) && this.markup.canCut(start + size);
+    const window = text.slice(start, start + room + LOOKAHEAD);
+    const fits = (size: number) => size + width(carried(start + size), "close") <= room;
+    const isClean = (size: number) => fits(size) && markup.canCut(start + size);
     const lastBreak = (pattern: RegExp, least: number) =>
       Array.from(window.matchAll(pattern), ({ index }) => index).findLast(
-        (size) => size > least && isClean(size) && !this.makesLineMarkup(start + size),
+        (size) => size > least && isClean(size) && !makesLineMarkup(start + size),
       );
     const segments = graphemes.segment(window);
     const isGrapheme = (size: number) => segments.containing(size)?.index === size;
@@ -69,22 +56,22 @@ class Splitter {
   }
 
   /** The markup to close and reopen at a cut: none, if it would crowd out the text. */
-  private carried(place: number): readonly MarkupSpan[] {
-    const open = this.markup.openAt(place);
-    return width(open, "reopen") + width(open, "close") <= this.limit / 2 ? open : [];
+  function carried(place: number): readonly MarkupSpan[] {
+    const open = markup.openAt(place);
+    return width(open, "reopen") + width(open, "close") <= limit / 2 ? open : [];
   }
 
-  private startAfter(end: number): number {
-    const gap = /^\s*/.exec(this.text.slice(end))?.[0] ?? "";
-    const inCode = this.markup.openAt(end).some(({ kind }) => kind === "code");
+  function startAfter(end: number): number {
+    const gap = /^\s*/.exec(text.slice(end))?.[0] ?? "";
+    const inCode = markup.openAt(end).some(({ kind }) => kind === "code");
     const indent = gap.length - gap.lastIndexOf("\n") - 1;
-    const keepsIndent = inCode && gap.includes("\n") && indent < this.limit / 4;
+    const keepsIndent = inCode && gap.includes("\n") && indent < limit / 4;
     return end + gap.length - (keepsIndent ? indent : 0);
   }
 
   /** A dash or `>` in the middle of a line would become a list or quote at the top of a message. */
-  private makesLineMarkup(end: number): boolean {
-    const next = this.text.slice(end, end + LOOKAHEAD).replace(/^[^\S\n]+/, "");
+  function makesLineMarkup(end: number): boolean {
+    const next = text.slice(end, end + LOOKAHEAD).replace(/^[^\S\n]+/, "");
     return lineMarkupOf(next) !== "";
   }
 }

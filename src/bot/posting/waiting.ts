@@ -1,10 +1,8 @@
 import type { Clock } from "../../lib/clock.ts";
 import type { WaitReason } from "../../models/wait-reason.ts";
-import type { PostedState } from "../../storage/posted-state.ts";
-import type { Scene } from "../../story/scene.ts";
 
 /** Each reason's status post, and how long the table waits for first words before it is posted. */
-const WAITING_POSTS: Record<WaitReason, { afterMs: number; text: string }> = {
+export const WAITING_POSTS: Record<WaitReason, { afterMs: number; text: string }> = {
   queued: {
     afterMs: 5000,
     text: "-# The model is answering other scenes first. This one is in line.",
@@ -56,24 +54,4 @@ export class FirstWordsWait {
     this.#shown = reason;
     this.#changed();
   }
-}
-
-const PREFIX = "waiting/";
-
-export const isWaitingPost = (name: string): boolean => name.startsWith(PREFIX);
-
-/**
- * The status post for the reason, if there is one, and an empty text for every other waiting post.
- * Each is named after its exchange, because its Stop button stops only that one.
- */
-export function waitingPosts(
-  { underway }: Scene,
-  posted: PostedState | undefined,
-  reason?: WaitReason,
-): Record<string, string> {
-  const existing = Object.keys(posted?.statusPosts ?? {}).filter(isWaitingPost);
-  return {
-    ...Object.fromEntries(existing.map((name) => [name, ""])),
-    ...(reason && underway && { [PREFIX + underway.exchange]: WAITING_POSTS[reason].text }),
-  };
 }

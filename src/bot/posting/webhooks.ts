@@ -1,10 +1,4 @@
-import {
-  type APIWebhook,
-  type Client,
-  RESTJSONErrorCodes as Code,
-  type GuildTextBasedChannel,
-  Routes,
-} from "discord.js";
+import { RESTJSONErrorCodes as Code, type Guild, type GuildTextBasedChannel } from "discord.js";
 import { LRUCache } from "lru-cache";
 import { refusedWith } from "../errors.ts";
 import { botMay } from "../permissions.ts";
@@ -14,21 +8,23 @@ export interface WebhookAccess {
   token: string;
 }
 
+const NO_WEBHOOK = [
+  Code.MissingPermissions,
+  Code.TwoFactorAuthenticationIsRequired,
+  Code.MaximumNumberOfWebhooksReached,
+  Code.MaximumNumberOfWebhooksPerGuildReached,
+];
+
 /** Threads and forum posts use their parent channel's webhooks. */
 const webhookChannelOf = (channel: GuildTextBasedChannel): string =>
   (channel.isThread() && channel.parentId) || channel.id;
 
 /** Finds or creates the one webhook in each channel that posts for all of its characters. */
 export class Webhooks {
-  readonly #client: Client;
   /** By channel. Scenes in sibling threads share a pending look-up, so only one is created. */
   readonly #current = new LRUCache<string, Promise<WebhookAccess | undefined>>({ max: 10_000 });
   /** By id: every webhook not known to be gone, since only a webhook can edit its own posts. */
   readonly #known = new LRUCache<string, WebhookAccess>({ max: 10_000 });
-
-  constructor(client: Client) {
-    this.#client = client;
-  }
 
   /** The channel's webhook. Undefined if the bot may not have one, or there is no room for it. */
   in(channel: GuildTextBasedChannel): Promise<WebhookAccess | undefined> {
@@ -37,7 +33,7 @@ export class Webhooks {
     if (cached) return cached;
     if (!botMay(channel, "ManageWebhooks")) return Promise.resolve(undefined);
 
-    const lookup = this.#findOrCreate(home);
+    const lookup = this.#findOrCreate(channel.guild, home);
     this.#current.set(home, lookup);
     lookup.catch(() => this.changed(home));
     return lookup;
@@ -59,25 +55,18 @@ export class Webhooks {
     this.changed(webhookChannelOf(channel));
   }
 
-  async #findOrCreate(channelId: string): Promise<WebhookAccess | undefined> {
-    const { rest, application } = this.#client;
-    const route = Routes.channelWebhooks(channelId);
+  async #findOrCreate({ channels, client: { application } }: Guild, channel: string) {
     try {
-      const listed = (await rest.get(route)) as APIWebhook[];
-      const own = listed.filter((hook) => hook.application_id === application?.id && hook.token);
-      if (own.length === 0) {
-        own.push((await rest.post(route, { body: { name: "Troupe" } })) as APIWebhook);
-      }
+      const listed = await channels.fetchWebhooks(channel);
+      const own = [...listed.values()].filter(
+        (it) => it.applicationId === application.id && it.token,
+      );
+      if (own.length === 0) own.push(await channels.createWebhook({ channel, name: "Troupe" }));
       const hooks = own.flatMap(({ id, token }) => (token ? [{ id, token }] : []));
       for (const hook of hooks) this.#known.set(hook.id, hook);
       return hooks[0];
     } catch (error) {
-      const denied = [Code.MissingPermissions, Code.TwoFactorAuthenticationIsRequired];
-      const full = [
-        Code.MaximumNumberOfWebhooksReached,
-        Code.MaximumNumberOfWebhooksPerGuildReached,
-      ];
-      if (refusedWith(error, ...denied, ...full)) return undefined;
+      if (refusedWith(error, ...NO_WEBHOOK)) return undefined;
       throw error;
     }
   }
