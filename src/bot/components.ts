@@ -47,11 +47,7 @@ export function select(
     label: clip(label, 100),
     ...(description ? { description: clip(description, 100) } : {}),
   }));
-  const menu = {
-    type: ComponentType.StringSelect,
-    custom_id: id,
-    placeholder,
-    options: fitted,
-  } as const;
+  const type = ComponentType.StringSelect;
+  const menu = { type, custom_id: id, placeholder, options: fitted } as const;
   return [{ type: ComponentType.ActionRow, components: [menu] }];
 }

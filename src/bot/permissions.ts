@@ -56,12 +56,8 @@ export function permissionProblem(
   has: Readonly<PermissionsBitField>,
   place: { name: string; thread: boolean },
 ): PermissionProblem | undefined {
-  if (has.has(invitePermissions)) return undefined;
-  const needs: Permission[] = [
-    "ViewChannel",
-    place.thread ? "SendMessagesInThreads" : "SendMessages",
-  ];
-  const unmet = needs.filter((permission) => !has.has(permission));
+  const send = place.thread ? "SendMessagesInThreads" : "SendMessages";
+  const unmet = (["ViewChannel", send] as const).filter((permission) => !has.has(permission));
   const lost = optional.filter(({ permission }) => !has.has(permission));
   const missing = [...unmet, ...lost.map(({ permission }) => permission)];
   if (missing.length === 0) return undefined;
@@ -90,7 +86,6 @@ export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProble
   return undefined;
 }
 
-/** Whether the bot has a permission in a channel. */
 export function botMay(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {
   const me = channel.guild.members.me;
   return me !== null && channel.permissionsFor(me).has(permission);

@@ -6,10 +6,10 @@ import { z } from "zod";
 import { Refusal } from "../lib/refusal.ts";
 import { databaseLocation, isPostgres, sqlitePath } from "./address.ts";
 import { openDatabase } from "./database.ts";
-import { checkSqliteFormat, MARK_SQLITE, sqliteSession } from "./engines/sqlite.ts";
+import { checkSqliteFormat, rewriteSqlite, sqliteSession } from "./engines/sqlite.ts";
 import { faultCode } from "./faults.ts";
-import { claimDatabase } from "./lock.ts";
-import { type Session, withSession } from "./session.ts";
+import type { SessionWork } from "./session.ts";
+import { queryNumber, type Session, withSession } from "./session.ts";
 
 /** Called with the share of the work that is done, from 0 to 1. */
 export type Progress = (share: number) => void;
@@ -19,12 +19,9 @@ const PAGE = 100;
 const POLL_MS = 200;
 
 const rowsSchema = z.array(z.object({ key: z.string(), value: z.string().nullable() }));
-const numberSchema = z.tuple([z.object({ n: z.coerce.number() })]);
 const undamagedSchema = z.tuple([z.object({ quick_check: z.literal("ok") })]);
 
-const numberFrom = async (session: Session, sql: string) =>
-  numberSchema.parse(await session.query(sql))[0].n;
-const countRecords = (session: Session) => numberFrom(session, "SELECT count(*) AS n FROM keyv");
+const countRecords = (session: Session) => queryNumber(session, "SELECT count(*) FROM keyv");
 
 /** Resolves with the number of records. Both sessions must be in a transaction. */
 async function copyRecords(from: Session, to: Session, progress: Progress): Promise<number> {
@@ -53,9 +50,9 @@ async function snapshotSqlite(url: string, file: string, progress: Progress): Pr
   if (!existsSync(path)) throw noDatabaseAt(url);
   await withSession(sqliteSession(path), async (source) => {
     await checkSqliteFormat(source, path);
-    const bytes = await numberFrom(
+    const bytes = await queryNumber(
       source,
-      `SELECT (page_count - freelist_count) * page_size AS n
+      `SELECT (page_count - freelist_count) * page_size
        FROM pragma_page_count, pragma_freelist_count, pragma_page_size`,
     );
     const written = () => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
@@ -65,10 +62,8 @@ async function snapshotSqlite(url: string, file: string, progress: Progress): Pr
 }
 
 async function snapshotPostgres(url: string, file: string, progress: Progress): Promise<void> {
-  const { checkPostgresFormat, throwAsRefusal, postgresSession } = await import(
-    "./engines/postgres.ts"
-  );
-  await withSession(postgresSession(url), async (source) => {
+  const { checkPostgresFormat, withPostgres } = await import("./engines/postgres.ts");
+  await withPostgres(url, async (source) => {
     await source.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     await source.query("SET LOCAL search_path = public");
     const format = await checkPostgresFormat(source, url);
@@ -80,7 +75,7 @@ async function snapshotPostgres(url: string, file: string, progress: Progress): 
       await copyRecords(source, copy, progress);
       await copy.query("COMMIT");
     });
-  }).catch((error: unknown) => throwAsRefusal(url, error));
+  });
 }
 
 function asRefusal(what: string, cause: unknown): unknown {
@@ -105,38 +100,20 @@ export async function backUp(url: string, file: string, progress: Progress): Pro
     progress(1);
     return records;
   } catch (cause) {
-    throw asRefusal(
-      `No backup was made: check DATABASE_URL, and that ${file} can be written`,
-      cause,
-    );
+    const what = `No backup was made: check DATABASE_URL, and that ${file} can be written`;
+    throw asRefusal(what, cause);
   } finally {
     await rm(partial, { force: true }).catch(() => {});
   }
 }
 
 /** Runs `work` in a transaction on a database that no bot holds or can start on meanwhile. */
-async function rewrite<T>(url: string, work: (target: Session) => Promise<T>): Promise<T> {
-  const workAndCommit = async (target: Session) => {
-    const result = await work(target);
-    await target.query("COMMIT");
-    return result;
-  };
+async function rewrite(url: string, work: SessionWork<void>): Promise<void> {
   // The marker is raised inside the transaction, so that a failure leaves that unchanged too.
   await (await openDatabase(url, { raiseMarker: false })).disconnect();
-
-  if (!isPostgres(url)) {
-    const claim = await claimDatabase(url);
-    return withSession(sqliteSession(sqlitePath(url)), async (target) => {
-      for (const sql of ["PRAGMA secure_delete=ON", "BEGIN", MARK_SQLITE]) await target.query(sql);
-      return workAndCommit(target);
-    }).finally(claim.release);
-  }
-  const { beginAlone, throwAsRefusal, postgresSession } = await import("./engines/postgres.ts");
-  return withSession(postgresSession(url), async (target) => {
-    await target.query("SET search_path = public");
-    await beginAlone(target, url, "stop every process first");
-    return workAndCommit(target);
-  }).catch((error: unknown) => throwAsRefusal(url, error));
+  if (!isPostgres(url)) return rewriteSqlite(sqlitePath(url), work);
+  const { rewritePostgres } = await import("./engines/postgres.ts");
+  return rewritePostgres(url, "stop every process first", work);
 }
 
 async function checkBackup(backup: Session, file: string): Promise<void> {
@@ -160,7 +137,8 @@ export async function restore(
   if (!existsSync(file)) throw new Refusal(`There is no file at ${file}.`);
   return withSession(sqliteSession(resolve(file)), async (backup) => {
     await checkBackup(backup, file);
-    const records = await rewrite(url, async (target) => {
+    let records = 0;
+    await rewrite(url, async (target) => {
       if (!replace && (await countRecords(target)) > 0) {
         throw new Refusal(
           `The database at ${databaseLocation(url)} is not empty: add --replace to erase what it holds.`,
@@ -168,14 +146,12 @@ export async function restore(
       }
       progress(0);
       await target.query("DELETE FROM keyv");
-      return copyRecords(backup, target, (share) => progress(Math.min(share, 0.99)));
+      records = await copyRecords(backup, target, (share) => progress(Math.min(share, 0.99)));
     });
     progress(1);
     return records;
   }).catch((cause: unknown) => {
-    throw asRefusal(
-      `Nothing was restored: ${file} could not be read, or the database written`,
-      cause,
-    );
+    const what = `Nothing was restored: ${file} could not be read, or the database written`;
+    throw asRefusal(what, cause);
   });
 }

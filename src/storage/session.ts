@@ -1,3 +1,5 @@
+import { z } from "zod";
+
 /** A database connection that is not shared, so that it can hold a transaction or a lock. */
 export interface Session {
   /** Values are `$1`, `$2` and so on, in order of first use. */
@@ -6,16 +8,21 @@ export interface Session {
   close(): Promise<void>;
 }
 
-export async function withSession<T>(
-  opening: Promise<Session>,
-  work: (session: Session) => Promise<T>,
-): Promise<T> {
+export type SessionWork<T> = (session: Session) => Promise<T>;
+
+export async function withSession<T>(opening: Promise<Session>, work: SessionWork<T>): Promise<T> {
   const session = await opening;
   try {
     return await work(session);
   } finally {
     await session.close();
   }
+}
+
+/** The number in the first column of a query's one row. Postgres sends large ones as text. */
+export async function queryNumber(session: Pick<Session, "query">, sql: string): Promise<number> {
+  const [row] = z.tuple([z.record(z.string(), z.unknown())]).parse(await session.query(sql));
+  return z.coerce.number().parse(Object.values(row)[0]);
 }
 
 /** How long to wait for a lock: enough for a process that is exiting to let go of it. */

@@ -1,6 +1,7 @@
 import KeyvSqlite from "@keyv/sqlite";
 import type Keyv from "keyv";
 import { z } from "zod";
+import { queryNumber } from "./session.ts";
 
 // SQL that erasing needs and Keyv does not offer. All of it is too slow for use in play.
 
@@ -10,14 +11,8 @@ const PAGE = 1000;
 const REBUILD_LIMIT = 100 * 2 ** 20;
 
 const rowsSchema = z.array(z.object({ key: z.string(), found: z.number() }));
-const sizeSchema = z.tuple([z.object({ bytes: z.number() })]);
-const checkpointSchema = z.tuple([z.object({ busy: z.number() })]);
 
 const isSqlite = ({ store }: Keyv) => store instanceof KeyvSqlite;
-
-function query(keyv: Keyv, sql: string, ...values: (string | number)[]): Promise<unknown> {
-  return isSqlite(keyv) ? keyv.store.query(sql, ...values) : keyv.store.query(sql, values);
-}
 
 const SQLITE_PAGE = `SELECT key, EXISTS (
     SELECT 1 FROM json_each(?) AS it WHERE it.value = '' OR instr(keyv.value, it.value)
@@ -43,13 +38,11 @@ export async function recordNamesUnder(
   const names: string[] = [];
   // "0" is the character after "/".
   for (let after: string | undefined = `${stem}/`; after !== undefined; ) {
-    const rows = rowsSchema.parse(
-      await query(
-        keyv,
-        isSqlite(keyv) ? SQLITE_PAGE : POSTGRES_PAGE,
-        ...[JSON.stringify(holding), after, `${stem}0`, PAGE],
-      ),
-    );
+    const values: unknown[] = [JSON.stringify(holding), after, `${stem}0`, PAGE];
+    const page: unknown = isSqlite(keyv)
+      ? await keyv.store.query(SQLITE_PAGE, ...values)
+      : await keyv.store.query(POSTGRES_PAGE, values);
+    const rows = rowsSchema.parse(page);
     names.push(...rows.filter(({ found }) => found).map(({ key }) => key.slice(stem.length + 1)));
     after = rows[PAGE - 1]?.key;
   }
@@ -58,19 +51,15 @@ export async function recordNamesUnder(
 
 /** Clears deleted data. `secure_delete` misses the copies left when SQLite moved a row. */
 export async function rebuild(keyv: Keyv): Promise<void> {
-  if (!isSqlite(keyv)) {
-    // This frees dead rows for reuse. Rewriting the table would stop every shard.
-    await query(keyv, "VACUUM (SKIP_LOCKED) public.keyv");
-    return;
-  }
-  const size = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
-  const [{ bytes }] = sizeSchema.parse(await query(keyv, size));
-  if (bytes <= REBUILD_LIMIT) await query(keyv, "VACUUM");
+  // On Postgres this only frees dead rows for reuse. Rewriting the table would stop every shard.
+  if (!isSqlite(keyv)) return void (await keyv.store.query("VACUUM (SKIP_LOCKED) public.keyv"));
+  const size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+  if ((await queryNumber(keyv.store, size)) <= REBUILD_LIMIT) await keyv.store.query("VACUUM");
 }
 
 /** Empties SQLite's write-ahead log, which holds old versions of pages. Postgres needs no help. */
 export async function flush(keyv: Keyv): Promise<void> {
   if (!isSqlite(keyv)) return;
-  const [{ busy }] = checkpointSchema.parse(await query(keyv, "PRAGMA wal_checkpoint(TRUNCATE)"));
+  const busy = await queryNumber(keyv.store, "PRAGMA wal_checkpoint(TRUNCATE)");
   if (busy) throw new Error("Another program is reading the database, so its log was not emptied");
 }

@@ -37,24 +37,19 @@ export interface FormAnswers {
   files: Readonly<Record<string, Upload | undefined>>;
 }
 
-function inputOf({ key, kind, value, max = INPUT_LIMIT, required = false }: FormField) {
-  if (kind === "file") {
-    return {
-      type: ComponentType.FileUpload,
-      custom_id: key,
-      required,
-      max_values: 1,
-    } satisfies APIComponentInLabel;
-  }
+function inputOf(field: FormField): APIComponentInLabel {
+  const { key: custom_id, kind, value, max = INPUT_LIMIT, required = false } = field;
+  if (kind === "file")
+    return { type: ComponentType.FileUpload, custom_id, required, max_values: 1 };
   return {
     type: ComponentType.TextInput,
-    custom_id: key,
+    custom_id,
     style: kind === "line" ? TextInputStyle.Short : TextInputStyle.Paragraph,
     required,
     // What is already stored may be longer than what can be typed, and must still open whole.
     max_length: Math.min(Math.max(max, value?.length ?? 0), INPUT_LIMIT),
     ...(value ? { value } : {}),
-  } satisfies APIComponentInLabel;
+  };
 }
 
 export function modalOf({ id, title, fields }: Form): APIModalInteractionResponseCallbackData {

@@ -49,15 +49,10 @@ export async function claimShards(url: string, shards: Shards): Promise<Claim> {
   try {
     const obstacle = await lockShards(session, shards);
     if (obstacle) throw new Refusal(`Another Troupe on ${databaseLocation(url)} ${obstacle}.`);
-    await session.query("DELETE FROM public.troupe_claim WHERE total <> $1 OR shard = ANY($2)", [
-      count,
-      ids,
-    ]);
-    await session.query("INSERT INTO public.troupe_claim SELECT unnest($1::int[]), $2, $3", [
-      ids,
-      count,
-      holder,
-    ]);
+    const forgetOld = "DELETE FROM public.troupe_claim WHERE total <> $1 OR shard = ANY($2)";
+    await session.query(forgetOld, [count, ids]);
+    const nameHolder = "INSERT INTO public.troupe_claim SELECT unnest($1::int[]), $2, $3";
+    await session.query(nameHolder, [ids, count, holder]);
   } catch (error) {
     await session.close();
     throwAsRefusal(url, error);

@@ -5,7 +5,8 @@ import { Refusal } from "../../lib/refusal.ts";
 import { databaseLocation } from "../address.ts";
 import { faultCode, PostgresFault } from "../faults.ts";
 import { refuseNewer, STORAGE_FORMAT } from "../format.ts";
-import { LOCK_WAIT_MS, type Session, withSession } from "../session.ts";
+import type { SessionWork } from "../session.ts";
+import { LOCK_WAIT_MS, queryNumber, type Session, withSession } from "../session.ts";
 
 /** The first halves of Troupe's advisory locks. Every version must use the same ones. */
 export const LOCKS = {
@@ -31,7 +32,6 @@ const REMEDIES: Partial<Record<string, string>> = {
 };
 
 const factsSchema = z.tuple([z.object({ encoding: z.string(), marked: z.boolean() })]);
-const markerSchema = z.tuple([z.object({ format: z.number() })]);
 
 const settings = (url: string): PoolConfig => ({
   connectionString: url,
@@ -55,9 +55,7 @@ export function throwAsRefusal(url: string, cause: unknown): never {
     REMEDIES[faultCode(cause) ?? ""] ?? "check that it is running, and that DATABASE_URL is right";
   throw new Refusal(
     `Postgres at ${databaseLocation(url)} cannot be used (${cause.message}): ${remedy}.`,
-    {
-      cause,
-    },
+    { cause },
   );
 }
 
@@ -74,16 +72,15 @@ export async function postgresSession(url: string): Promise<Session & { ended: P
   return connect().catch(asFault);
 }
 
+/** Runs `work` on a connection of its own, and throws Postgres's faults as refusals. */
+export const withPostgres = <T>(url: string, work: SessionWork<T>): Promise<T> =>
+  withSession(postgresSession(url), work).catch((error: unknown) => throwAsRefusal(url, error));
+
 /** Resolves to whether the advisory lock was taken. It lasts as long as the session. */
-export async function tryLock(
-  session: Session,
-  kind: "lock" | "lock_shared",
-  group: number,
-  id = 0,
-) {
+export async function tryLock(session: Session, kind: "lock" | "lock_shared", key: number, id = 0) {
   await session.query(`SET lock_timeout = ${LOCK_WAIT_MS}`);
   try {
-    await session.query(`SELECT pg_advisory_${kind}($1, $2)`, [group, id]);
+    await session.query(`SELECT pg_advisory_${kind}($1, $2)`, [key, id]);
     return true;
   } catch (error) {
     if (faultCode(error) === "POSTGRES_55P03") return false;
@@ -93,18 +90,19 @@ export async function tryLock(
   }
 }
 
-/**
- * Begins a transaction that marks the database as today's format, and keeps every bot out until the
- * session ends. Refuses, with `remedy`, while any is running.
- */
-export async function beginAlone(session: Session, url: string, remedy: string): Promise<void> {
-  if (!(await tryLock(session, "lock", LOCKS.database))) {
-    throw new Refusal(`Another Troupe is already using ${databaseLocation(url)}: ${remedy}.`);
-  }
-  await session.query("BEGIN");
-  // A bot that is cut off just now holds no lock. Without its claim, it stops when it reconnects.
-  await session.query("DELETE FROM public.troupe_claim");
-  await session.query(`UPDATE public.troupe_format SET format = ${STORAGE_FORMAT}`);
+/** Commits `work` and today's format marker together. Refuses, with `remedy`, while a bot runs. */
+export function rewritePostgres(url: string, remedy: string, work?: SessionWork<void>) {
+  return withPostgres(url, async (session) => {
+    if (!(await tryLock(session, "lock", LOCKS.database))) {
+      throw new Refusal(`Another Troupe is already using ${databaseLocation(url)}: ${remedy}.`);
+    }
+    for (const sql of ["SET search_path = public", "BEGIN"]) await session.query(sql);
+    // A bot that is cut off just now holds no lock. Without its claim, it stops when it reconnects.
+    await session.query("DELETE FROM troupe_claim");
+    await session.query(`UPDATE troupe_format SET format = ${STORAGE_FORMAT}`);
+    await work?.(session);
+    await session.query("COMMIT");
+  });
 }
 
 /** Only reads. Resolves with the database's format marker, if Troupe has set it up. */
@@ -122,16 +120,13 @@ export async function checkPostgresFormat(session: Session, url: string) {
     );
   }
   if (!marked) return undefined;
-  const [{ format }] = markerSchema.parse(
-    await session.query("SELECT coalesce(max(format), 0) AS format FROM public.troupe_format"),
-  );
-  refuseNewer(format, databaseLocation(url));
-  return format;
+  const marker = "SELECT coalesce(max(format), 0) FROM public.troupe_format";
+  return refuseNewer(await queryNumber(session, marker), databaseLocation(url));
 }
 
 /** Rejects with a Refusal unless a bot could start on this database. Creates nothing. */
 export function examinePostgres(url: string): Promise<void> {
-  return withSession(postgresSession(url), async (session) => {
+  return withPostgres(url, async (session) => {
     const right = (await checkPostgresFormat(session, url))
       ? "has_table_privilege('public.keyv', 'INSERT')"
       : "has_schema_privilege('public', 'CREATE')";
@@ -140,11 +135,11 @@ export function examinePostgres(url: string): Promise<void> {
     throw new Refusal(
       `The database at ${databaseLocation(url)} cannot be written: use the primary server, as the database's owner.`,
     );
-  }).catch((error: unknown) => throwAsRefusal(url, error));
+  });
 }
 
 export async function openPostgres(url: string, raiseMarker: boolean): Promise<KeyvPostgres> {
-  await withSession(postgresSession(url), async (session) => {
+  await withPostgres(url, async (session) => {
     // Of processes that start together, the first sets the database up and the others wait for it.
     await session.query("SELECT pg_advisory_lock($1, 0)", [LOCKS.setUp]);
     const marker = await checkPostgresFormat(session, url);
@@ -152,11 +147,9 @@ export async function openPostgres(url: string, raiseMarker: boolean): Promise<K
       for (const sql of ["BEGIN", ...TABLES, "COMMIT"]) await session.query(sql);
     } else if (raiseMarker && marker < STORAGE_FORMAT) {
       // Shards share some records, which an older process could no longer read.
-      await beginAlone(session, url, "stop every older process before starting this version");
-      await session.query("COMMIT");
-      await session.query("SELECT pg_advisory_unlock($1, 0)", [LOCKS.database]);
+      await rewritePostgres(url, "stop every older process before starting this version");
     }
-  }).catch((error: unknown) => throwAsRefusal(url, error));
+  });
 
   const pool = new Pool(settings(url));
   // This fires when an idle connection breaks. The pool replaces that connection by itself.

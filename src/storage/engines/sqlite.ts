@@ -5,11 +5,11 @@ import { dirname } from "node:path";
 import { promisify } from "node:util";
 import KeyvSqlite from "@keyv/sqlite";
 import type Sqlite3 from "sqlite3";
-import { z } from "zod";
 import { Refusal } from "../../lib/refusal.ts";
 import { faultCode } from "../faults.ts";
 import { refuseNewer, STORAGE_FORMAT } from "../format.ts";
-import { type Session, withSession } from "../session.ts";
+import type { SessionWork } from "../session.ts";
+import { queryNumber, type Session, withSession } from "../session.ts";
 import { claimFile } from "./sqlite-lock.ts";
 
 // Loads the adapter's own copy of sqlite3, which npm may nest. Two copies in a process cannot see
@@ -19,7 +19,7 @@ const sqlite3: typeof Sqlite3 = createRequire(adapterPath)("sqlite3");
 
 const BUSY_MS = 5000;
 
-const markerSchema = z.tuple([z.object({ user_version: z.number() })]);
+const MARK = `PRAGMA user_version=${STORAGE_FORMAT}`;
 
 /** Opens a file that exists. Unlike Keyv's adapter, it creates nothing. */
 export function sqliteSession(path: string): Promise<Session> {
@@ -38,9 +38,7 @@ export function sqliteSession(path: string): Promise<Session> {
 
 /** Resolves with the file's format marker, which is 0 if it has none. */
 export async function checkSqliteFormat(session: Session, path: string): Promise<number> {
-  const [{ user_version }] = markerSchema.parse(await session.query("PRAGMA user_version"));
-  refuseNewer(user_version, path);
-  return user_version;
+  return refuseNewer(await queryNumber(session, "PRAGMA user_version"), path);
 }
 
 /** Keyv would make `setMany` a statement for each record, which a crash can tear apart. */
@@ -54,27 +52,30 @@ class Adapter extends KeyvSqlite {
   }
 }
 
-export const MARK_SQLITE = `PRAGMA user_version=${STORAGE_FORMAT}`;
+/** Commits `work` and today's format marker together. Refuses while any bot is running. */
+export async function rewriteSqlite(path: string, work?: SessionWork<void>): Promise<void> {
+  const claim = await claimFile(path);
+  await withSession(sqliteSession(path), async (session) => {
+    for (const sql of ["PRAGMA secure_delete=ON", "BEGIN", MARK]) await session.query(sql);
+    await work?.(session);
+    await session.query("COMMIT");
+  }).finally(claim.release);
+}
 
 export async function openSqlite(path: string, raiseMarker: boolean): Promise<KeyvSqlite> {
   try {
     const marker = existsSync(path)
       ? await withSession(sqliteSession(path), (session) => checkSqliteFormat(session, path))
       : 0;
-    if (raiseMarker && marker > 0 && marker < STORAGE_FORMAT) {
-      // The claim fails while an older Troupe is running, which must be left able to restart.
-      const claim = await claimFile(path);
-      await withSession(sqliteSession(path), (file) => file.query(MARK_SQLITE)).finally(
-        claim.release,
-      );
-    }
+    // This refuses while an older Troupe is running, which must be left able to restart.
+    if (raiseMarker && marker > 0 && marker < STORAGE_FORMAT) await rewriteSqlite(path);
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });
     // The first query rejects with the same error. Without a listener, it would end the process.
     store.on("error", () => {});
     await store.query("PRAGMA journal_mode=WAL");
     await store.query("PRAGMA secure_delete=ON");
-    if (marker === 0) await store.query(MARK_SQLITE);
+    if (marker === 0) await store.query(MARK);
     return store;
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
