@@ -5,6 +5,7 @@ import {
   MessageFlags,
   type ModalSubmitInteraction,
 } from "discord.js";
+import pLimit from "p-limit";
 import type { Clock } from "../../lib/clock.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
@@ -49,7 +50,7 @@ export class InteractionAnswer {
   readonly #interaction: Answerable;
   readonly #stopWaiting: () => void;
   #state: "unanswered" | "thinking" | "answered" = "unanswered";
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
   /** The form that this response opened, if any. */
   form: Form | undefined;
 
@@ -123,8 +124,6 @@ export class InteractionAnswer {
 
   #enqueue(step: () => Promise<void>): Promise<void> {
     this.#stopWaiting();
-    const done = this.#queue.then(step);
-    this.#queue = done.catch(() => {});
-    return done;
+    return this.#oneAtATime(step);
   }
 }

@@ -1,9 +1,9 @@
 import { type Client, RESTJSONErrorCodes as Code, type REST, Routes } from "discord.js";
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { Clock } from "../../lib/clock.ts";
-import { KeyedQueue } from "../../lib/queue.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Speaker } from "../../story/message.ts";
@@ -37,7 +37,7 @@ export class Avatars {
   readonly #client: Client;
   readonly #services: Services;
   readonly #rest: REST;
-  readonly #queue = new KeyedQueue();
+  readonly #oneAtATime = pLimit(1);
   /** Emoji ids by name. */
   #known = new Map<string, string>();
   #listedAt = -Infinity;
@@ -62,7 +62,7 @@ export class Avatars {
 
   /** Deletes the emoji of these pictures. */
   remove(hashes: readonly string[]): Promise<void> {
-    return this.#queue.run("emoji", async () => {
+    return this.#oneAtATime(async () => {
       if (hashes.length === 0) return;
       const applicationId = await this.#listEmoji();
       for (const hash of hashes) await this.#delete(applicationId, PREFIX + hash);
@@ -81,8 +81,7 @@ export class Avatars {
 
     const waited = new Promise<void>((resolve) => {
       const stopWaiting = clock.after(AVATAR_WAIT_MS, resolve);
-      this.#queue
-        .run("emoji", () => this.#ensureEmoji(serverId, hash))
+      this.#oneAtATime(() => this.#ensureEmoji(serverId, hash))
         .then(() => this.#known.has(PREFIX + hash) && this.#attempts.delete(key))
         // Only the message is logged: Discord's errors carry the request, with the whole picture.
         .catch((error: unknown) => log.warn(`Could not set up an avatar: ${String(error)}`))

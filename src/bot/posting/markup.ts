@@ -30,8 +30,7 @@ const WORD = /[\p{L}\p{N}]/u;
 /** Discord's formatting in one text: what is open at each place, and where no cut may fall. */
 export function scanMarkup(text: string) {
   const unbreakable = new Uint8Array(text.length + 1);
-  /** By place. Spans of one marker never overlap, so only a handful are open at any. */
-  const open = new Array<MarkupSpan[] | undefined>(text.length);
+  const spans: MarkupSpan[] = [];
   /** Where each emphasis marker that still lacks its partner stands. */
   const unpaired = new Map<string, number>();
   let quotingRest = false;
@@ -43,7 +42,7 @@ export function scanMarkup(text: string) {
     const inner = text.slice(innerStart, innerEnd);
     keepWhole(span.start, innerEnd - inner.trimStart().length + 1);
     keepWhole(innerStart + inner.trimEnd().length - 1, span.end);
-    for (let at = span.start + 1; at < span.end; at++) open[at] = [...(open[at] ?? []), span];
+    spans.push(span);
   }
 
   /** Returns where the code ends, since nothing inside it is markup. */
@@ -114,9 +113,27 @@ export function scanMarkup(text: string) {
     else if (line) readLineMarkup(line, match.index);
     else if (run) readEmphasis(run, match.index);
   }
+  const open = spansByPlace(spans);
   return {
     /** The spans that a cut here would fall inside, outermost first. */
-    openAt: (place: number) => open[place]?.toSorted((a, b) => a.start - b.start) ?? [],
+    openAt: (place: number) => open[place] ?? [],
     canCut: (place: number) => unbreakable[place] === 0,
   };
+}
+
+/** Spans of one marker never overlap, so only a handful are open at any place. */
+function spansByPlace(spans: readonly MarkupSpan[]) {
+  const edges = spans
+    .flatMap((span) => [
+      { span, place: span.start + 1, opens: true },
+      { span, place: span.end, opens: false },
+    ])
+    .sort((a, b) => a.place - b.place);
+  const byPlace: (readonly MarkupSpan[])[] = [];
+  let open: readonly MarkupSpan[] = [];
+  for (const { span, place, opens } of edges) {
+    while (byPlace.length < place) byPlace.push(open);
+    open = opens ? [...open, span] : open.filter((other) => other !== span);
+  }
+  return byPlace;
 }

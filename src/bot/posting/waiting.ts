@@ -23,7 +23,7 @@ export class FirstWordsWait {
   readonly #since: number;
   readonly #changed: () => void;
   #cancel: (() => void) | undefined;
-  #shown: WaitReason | undefined;
+  shown: WaitReason | undefined;
 
   /** `changed` is called whenever `shown` changes. */
   constructor(clock: Clock, changed: () => void) {
@@ -33,13 +33,9 @@ export class FirstWordsWait {
     this.explain("slow");
   }
 
-  get shown(): WaitReason | undefined {
-    return this.#shown;
-  }
-
   explain(reason: WaitReason): void {
     this.end();
-    const left = this.#shown ? 0 : this.#since + WAITING_POSTS[reason].afterMs - this.#clock.now();
+    const left = this.shown ? 0 : this.#since + WAITING_POSTS[reason].afterMs - this.#clock.now();
     if (left > 0) this.#cancel = this.#clock.after(left, () => this.#show(reason));
     else this.#show(reason);
   }
@@ -50,8 +46,8 @@ export class FirstWordsWait {
   }
 
   #show(reason: WaitReason): void {
-    if (reason === this.#shown) return;
-    this.#shown = reason;
+    if (reason === this.shown) return;
+    this.shown = reason;
     this.#changed();
   }
 }

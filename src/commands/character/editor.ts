@@ -15,11 +15,8 @@ export const cardEditorActions = [
     const { id, card } = await characterAt(call, args);
     const field = cardField(picked);
     const fields = longTextFields({ ...field, value: card[field.key] });
-    await call.answer.ask({
-      id: cardActionId("saveField", id, field.key),
-      title: card.name,
-      fields,
-    });
+    const title = card.name;
+    await call.answer.ask({ id: cardActionId("saveField", id, field.key), title, fields });
   }),
 
   cardAction("saveField", async (call, input) => {

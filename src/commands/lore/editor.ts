@@ -114,11 +114,8 @@ export const loreEditorActions = [
     const { entry } = await entryAt(call, args);
     const boxes = ENTRY_FORMS[args[2] ?? ""];
     const fields = boxes ? boxFields(boxes, entry) : longTextFields(contentField(entry.content));
-    await call.answer.ask({
-      id: loreActionId("saveForm", ...args),
-      title: entryTitleOf(entry),
-      fields,
-    });
+    const title = entryTitleOf(entry);
+    await call.answer.ask({ id: loreActionId("saveForm", ...args), title, fields });
   }),
 
   loreAction("saveForm", async (call, input) => {
