@@ -4,8 +4,8 @@ import { Refusal } from "../../lib/refusal.ts";
 import { editCharacter } from "../../servers/library/characters.ts";
 import { confirm } from "../kit/confirm.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";
-import { cardAction, cardActionId, characterAt } from "./address.ts";
 import { cardField, withCardField } from "./fields.ts";
+import { cardAction, cardActionId, characterAt } from "./ids.ts";
 import { characterScreen } from "./screen.ts";
 
 export const cardEditorActions = [

@@ -20,7 +20,7 @@ import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";
 import { choice, file, optional } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { cardAction, cardActionId } from "./address.ts";
+import { cardAction, cardActionId } from "./ids.ts";
 import { previewOf } from "./preview.ts";
 import { showSavedCharacter } from "./screen.ts";
 

@@ -5,7 +5,7 @@ import { editCharacter } from "../../servers/library/characters.ts";
 import { CARD_TEXT_LIMIT, type Card, GREETING_LIMIT } from "../../story/card.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { menu, picker } from "../kit/picker.ts";
-import { CARD_ACTIONS, cardAction, cardActionId, cardId, characterAt } from "./address.ts";
+import { CARD_ACTIONS, cardAction, cardActionId, characterAt } from "./ids.ts";
 
 const LISTS = {
   alternate: { key: "alternateGreetings", label: "Alternate greeting" },
@@ -53,7 +53,7 @@ const greetingsPicker = picker({
         ...buttons(
           button("Add an alternate", cardActionId("openGreeting", id, `alternate.${NEW}`)),
           button("Add one for groups", cardActionId("openGreeting", id, `group.${NEW}`)),
-          button("Back to the card", cardId(id)),
+          button("Back to the card", cardActionId("card", id, 0)),
         ),
       ],
     };

@@ -6,11 +6,11 @@ import { confirm } from "../kit/confirm.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { screen } from "../kit/screen.ts";
 import { libraryCharacter } from "../named-options.ts";
-import { cardAction, characterAt } from "./address.ts";
 import { cardEditorActions } from "./editor.ts";
 import { cardField, withCardField } from "./fields.ts";
 import { cardExportCommand, cardImportActions, cardImportCommand } from "./files.ts";
 import { greetingActions } from "./greetings.ts";
+import { cardAction, characterAt } from "./ids.ts";
 import { characterScreen, showSavedCharacter } from "./screen.ts";
 
 const FIRST_FIELDS = ["name", "description", "personality", "greeting", "profile"].map(cardField);

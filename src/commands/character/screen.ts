@@ -10,8 +10,8 @@ import type { Call } from "../kit/call.ts";
 import { menu } from "../kit/picker.ts";
 import { report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
-import { CARD_ACTIONS, cardActionId, characterAt } from "./address.ts";
 import { CARD_FIELDS } from "./fields.ts";
+import { CARD_ACTIONS, cardActionId, characterAt } from "./ids.ts";
 
 const countsLine = (counts: Record<string, number>): string =>
   Object.entries(counts)

@@ -25,6 +25,3 @@ export const { idOf: cardActionId, editing: cardAction } = editorOf(CARD_ACTIONS
 /** The character whose id is an action's first argument. */
 export const characterAt = (context: Context, [id = ""]: readonly string[]) =>
   characterById(context, id);
-
-/** The id of a button that opens the first page of a character's card. */
-export const cardId = (id: string): string => cardActionId("card", id, 0);
