@@ -1,11 +1,11 @@
-import { Buffer } from "node:buffer";
 import { quoted, Refusal } from "../lib/refusal.ts";
 import { pacer } from "../lib/slices.ts";
 import type { Card, Portrait } from "../story/card.ts";
 import { type CardContainer, openCardContainer } from "./card/container.ts";
 import { assetsSchema } from "./card/fields.ts";
-import { type CardReading, cardFrom, readCardJson } from "./card.ts";
+import { cardFrom } from "./card.ts";
 import { without } from "./fields.ts";
+import { CARD_JSON_LIMITS, readJsonFile } from "./json.ts";
 import { readPortrait, UnreadablePicture } from "./portrait.ts";
 
 export const CARD_FILE_LIMIT = 50 * 2 ** 20;
@@ -40,14 +40,14 @@ export async function readCardFile(bytes: Uint8Array): Promise<CardFile> {
   return { card, picture: undefined, format, remarks };
 }
 
-async function firstReadable({ kind, copies }: CardContainer): Promise<CardReading> {
+async function firstReadable({ kind, copies }: CardContainer) {
   const pace = pacer();
   let refusal: Refusal | undefined;
   for (const copy of copies) {
     try {
       const bytes = await copy();
       await pace();
-      const json = readCardJson(bytes);
+      const json = readJsonFile(bytes, CARD_JSON_LIMITS);
       await pace();
       const reading = cardFrom(json);
       if (refusal) {
@@ -63,20 +63,11 @@ async function firstReadable({ kind, copies }: CardContainer): Promise<CardReadi
   throw refusal;
 }
 
-/** A picture that may become the portrait, and the card to store if it does. */
-interface PictureSource {
-  bytes: Uint8Array;
-  card: Card;
-}
-
 /** The pictures to try, best first: the icon that the card names, the file itself, a picture in `avatar`. */
-async function picturesOf(
-  card: Card,
-  container: CardContainer,
-  remarks: string[],
-): Promise<PictureSource[]> {
+async function picturesOf(card: Card, container: CardContainer, remarks: string[]) {
   const { unread, unreadBeside } = card;
-  const sources: PictureSource[] = [];
+  /** Each has the card to store if that picture becomes the portrait. */
+  const sources: { bytes: Uint8Array; card: Card }[] = [];
 
   const assets = assetsSchema.safeParse(unread.assets).data ?? [];
   const icons = assets.filter(({ type }) => type === "icon");

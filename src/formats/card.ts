@@ -9,29 +9,19 @@ import {
   NAME_LIMIT,
   PROFILE_LIMIT,
 } from "../story/card.ts";
-import { type NormalisedCard, normaliseCard } from "./card/dialects.ts";
-import { asWrittenKey, KEPT_FIELDS, usedFieldsSchema } from "./card/fields.ts";
-import { type Fields, isEmpty, without } from "./fields.ts";
+import { normaliseCard } from "./card/dialects.ts";
+import { asWrittenKey, KEPT_FIELDS, SPEC_NAMES, usedFieldsSchema } from "./card/fields.ts";
+import { type Fields, fieldsOf, isEmpty, without } from "./fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
 import { takeFragments } from "./fragments.ts";
-import { CARD_JSON_LIMITS, readJsonFile } from "./json.ts";
 
 const avatarSchema = z
   .string()
   .refine((link) => link.length <= 2048)
   .pipe(z.url({ protocol: /^https$/ }));
 
-export interface CardReading {
-  card: Card;
-  dialect: NormalisedCard["dialect"];
-  /** Notes for the importer on what was corrected or is not used. Safe as Markdown. */
-  remarks: string[];
-}
-
-export const readCardJson = (bytes: Uint8Array): unknown => readJsonFile(bytes, CARD_JSON_LIMITS);
-
 /** Builds a card from parsed JSON in any dialect. Unknown keys are kept for export. */
-export function cardFrom(json: unknown): CardReading {
+export function cardFrom(json: unknown) {
   const { dialect, fields, beside } = normaliseCard(json);
   const loose = { ...beside, ...fields };
   const used = readUsedFields({
@@ -53,16 +43,7 @@ export function cardFrom(json: unknown): CardReading {
   const card = cardSchema.parse({
     name,
     nickname: readName(used.nickname, "nickname"),
-    description: used.description,
-    personality: used.personality,
-    scenario: used.scenario,
-    greeting: used.first_mes,
-    alternateGreetings: used.alternate_greetings,
-    groupGreetings: used.group_only_greetings,
-    examples: used.mes_example,
-    systemPrompt: used.system_prompt,
-    postHistory: used.post_history_instructions,
-    creatorNotes: used.creator_notes,
+    ...Object.fromEntries(SPEC_NAMES.map(([own, inSpec]) => [own, used[inSpec]])),
     avatarUrl,
     fragments,
     unusableFragments: unusable,
@@ -71,7 +52,7 @@ export function cardFrom(json: unknown): CardReading {
     unread: withStrictTypes(rest, remarks),
     unreadBeside: without(beside, ...taken),
   });
-  const repeats = [json, isObject(json) && json.data].filter(isObject).flatMap(repeatedKeys);
+  const repeats = [json, fieldsOf(json).data].filter(isObject).flatMap(repeatedKeys);
   return { card, dialect, remarks: [...repeats.map((repeat) => `${repeat}.`), ...remarks] };
 }
 
@@ -91,8 +72,9 @@ function readBook(characterBook: unknown): Pick<Card, "characterBook"> {
 }
 
 /** `depth_prompt` goes into prompts, so it has the same limit as the other fields that do. */
-function refuseLongNote({ depth_prompt: note }: Fields): void {
-  if (isObject(note) && typeof note.prompt === "string" && note.prompt.length > CARD_TEXT_LIMIT) {
+function refuseLongNote(extensions: Fields): void {
+  const { prompt } = fieldsOf(extensions.depth_prompt);
+  if (typeof prompt === "string" && prompt.length > CARD_TEXT_LIMIT) {
     throw new Refusal(
       `In that card, \`depth_prompt\` is over ${counted(CARD_TEXT_LIMIT, "character")} long. Shorten it.`,
     );
@@ -102,7 +84,7 @@ function refuseLongNote({ depth_prompt: note }: Fields): void {
 /** No spec has a public profile, so it travels as `extensions.troupe.profile`. */
 function takeProfile(extensions: Fields): Pick<Card, "profile" | "extensions"> {
   const { troupe, ...others } = extensions;
-  const { profile, ...left } = isObject(troupe) ? troupe : ({} as Fields);
+  const { profile, ...left } = fieldsOf(troupe);
   if (typeof profile !== "string" || profile.length > PROFILE_LIMIT) {
     return { profile: "", extensions };
   }

@@ -1,7 +1,27 @@
+import { z } from "zod";
 import { oneLine } from "../lib/text.ts";
+import { isObject } from "../models/http/json.ts";
 
 /** A JSON object whose values have not been checked yet. */
 export type Fields = Record<string, unknown>;
+
+/** The value if it is an object, or else an empty one. */
+export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+
+/** A text or a number as text. Any other value is empty. */
+export const asText = (value: unknown): string =>
+  typeof value === "string" || typeof value === "number" ? String(value) : "";
+
+export const looseText = z.union([z.string(), z.number().transform(String)], "must be text");
+
+/** Some exporters write an empty object as an empty list. */
+export const looseObject = z.union(
+  [z.custom<Fields>(isObject), z.tuple([]).transform((): Fields => ({}))],
+  "must be an object",
+);
+
+export const onlyKeys = (fields: Fields, keys: readonly string[]): Fields =>
+  Object.fromEntries(keys.filter((key) => key in fields).map((key) => [key, fields[key]]));
 
 export function without(fields: Fields, ...keys: string[]): Fields {
   const rest = { ...fields };

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { promisify } from "node:util";
 import { crc32, inflate } from "node:zlib";
 import { Refusal } from "../lib/refusal.ts";
@@ -23,7 +22,6 @@ interface Png {
 
 const dataOf = ({ whole }: Chunk) => whole.subarray(8, -4);
 const isText = ({ type }: Chunk) => TEXT_TYPES.includes(type);
-const joined = (chunks: Chunk[]) => Buffer.concat([SIGNATURE, ...chunks.map(({ whole }) => whole)]);
 
 export function splitPng(bytes: Uint8Array): Png {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -74,13 +72,18 @@ export async function readTextChunk(chunk: Chunk, limit: number): Promise<Buffer
 export function withTextChunks({ chunks }: Png, texts: Record<string, string>): Buffer {
   const added = Object.entries(texts).map(([key, text]) => chunkOf("tEXt", `${key}\0${text}`));
   const kept = chunks.filter((chunk) => !isText(chunk) && chunk.type !== "IEND");
-  return joined([...kept, ...added, chunkOf("IEND", "")]);
+  return Buffer.concat([
+    SIGNATURE,
+    ...kept.map(({ whole }) => whole),
+    ...added,
+    chunkOf("IEND", ""),
+  ]);
 }
 
-function chunkOf(type: string, data: string): Chunk {
+function chunkOf(type: string, data: string): Buffer {
   const whole = Buffer.alloc(12 + data.length);
   whole.writeUInt32BE(data.length);
   whole.write(type + data, 4, "latin1");
   whole.writeUInt32BE(crc32(whole.subarray(4, -4)), whole.length - 4);
-  return { type, whole };
+  return whole;
 }

@@ -34,7 +34,12 @@ async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
   const picture = kind === "PNG" ? withTextChunks(splitPng(bytes), {}) : bytes;
   try {
     const image = sharp(picture, { failOn: "error", limitInputPixels: false });
-    refuseIfHuge(await image.metadata());
+    const { width, height } = await image.metadata();
+    if (width * height > MEGAPIXEL_LIMIT * 1e6 || Math.max(width, height) > SIDE_LIMIT) {
+      throw new Refusal(
+        `That picture is ${width} × ${height} pixels. Scale it down to ${MEGAPIXEL_LIMIT} megapixels and ${SIDE_LIMIT} a side at most.`,
+      );
+    }
     const full = await image
       .autoOrient()
       .resize(FULL_SIZE, FULL_SIZE, { fit: "inside", withoutEnlargement: true })
@@ -47,13 +52,6 @@ async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
     if (cause instanceof Refusal) throw cause;
     throw new UnreadablePicture(`That ${kind} picture is damaged or cut short.`, { cause });
   }
-}
-
-function refuseIfHuge({ width, height }: { width: number; height: number }): void {
-  if (width * height <= MEGAPIXEL_LIMIT * 1e6 && Math.max(width, height) <= SIDE_LIMIT) return;
-  throw new Refusal(
-    `That picture is ${width} × ${height} pixels. Scale it down to ${MEGAPIXEL_LIMIT} megapixels and ${SIDE_LIMIT} a side at most.`,
-  );
 }
 
 /** A plain PNG, for exporting a card that has no picture. */

@@ -1,5 +1,5 @@
 import { Refusal } from "../lib/refusal.ts";
-import { type ChatContext, readChat } from "./chat/read.ts";
+import { readChat } from "./chat/read.ts";
 import { unpackText } from "./jsonl/packing.ts";
 import { jsonRowsIn } from "./jsonl/rows.ts";
 import { readSceneFile } from "./scene-file/read.ts";
@@ -12,13 +12,16 @@ export interface SceneReading {
   remarks: string[];
 }
 
-/** Reads a SillyTavern chat or Troupe's own file, telling them apart by what they hold. */
-export async function readScene(bytes: Uint8Array, context: ChatContext): Promise<SceneReading> {
+/** Reads a SillyTavern chat or Troupe's own file. A chat with no times of its own starts `now`. */
+export async function readScene(
+  bytes: Uint8Array,
+  { now }: { now: number },
+): Promise<SceneReading> {
   const rows = jsonRowsIn(await unpackText(bytes));
   const first = await rows.next();
   if (first.done) throw new Refusal("That file is empty. Export it again and upload the new one.");
   if (first.value.fields.kind === "troupe-scene") {
     return { source: "troupe", file: await readSceneFile(first.value, rows), remarks: [] };
   }
-  return { source: "sillytavern", ...(await readChat(first.value, rows, context)) };
+  return { source: "sillytavern", ...(await readChat(first.value, rows, now)) };
 }

@@ -1,5 +1,3 @@
-import { Buffer } from "node:buffer";
-
 const SIGNATURES = [
   ["PNG", /^\x89PNG/],
   ["zip", /^PK\p{Cc}{2}/u],

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { Refusal } from "../lib/refusal.ts";
 
 /** By a file's first two bytes. A file without one of these byte order marks is UTF-8. */

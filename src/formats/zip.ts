@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { Unzip, UnzipInflate } from "fflate";
 import { quoted, Refusal } from "../lib/refusal.ts";
 import { pacer } from "../lib/slices.ts";

@@ -1,10 +1,11 @@
 import { crc32, deflateSync } from "node:zlib";
 import { zipSync } from "fflate";
 import sharp from "sharp";
-import { cardFrom, readCardJson } from "../../src/formats/card.ts";
+import { cardFrom } from "../../src/formats/card.ts";
+import { CARD_JSON_LIMITS, readJsonFile } from "../../src/formats/json.ts";
 
 export const json = (value) => Buffer.from(JSON.stringify(value));
-export const readCard = (bytes) => cardFrom(readCardJson(bytes)).card;
+export const readCard = (bytes) => cardFrom(readJsonFile(bytes, CARD_JSON_LIMITS)).card;
 export const upload = (data, name = "card.png") => ({ file: { name, data } });
 
 export const v3 = (data, outer = {}) => ({

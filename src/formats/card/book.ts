@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { isObject } from "../../models/http/json.ts";
-import type { Fields } from "../fields.ts";
-import { asWrittenKey, commaList, looseNumber, looseText } from "./fields.ts";
+import { asText, type Fields, fieldsOf, looseObject, looseText } from "../fields.ts";
+import { asWrittenKey, commaList, looseNumber } from "./fields.ts";
 
 const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]);
-const object = z.union([z.custom(isObject), z.tuple([]).transform(() => ({}))]);
 
 const BOOK_TYPES = {
   name: looseText,
@@ -12,7 +11,7 @@ const BOOK_TYPES = {
   scan_depth: looseNumber,
   token_budget: looseNumber,
   recursive_scanning: flag,
-  extensions: object,
+  extensions: looseObject,
 };
 
 const ENTRY_TYPES = {
@@ -29,7 +28,7 @@ const ENTRY_TYPES = {
   insertion_order: looseNumber,
   priority: looseNumber,
   position: z.enum(["before_char", "after_char"]),
-  extensions: object,
+  extensions: looseObject,
 };
 
 /** The entries of a card's lorebook, which may be a list or an object, or the book itself. */
@@ -43,7 +42,7 @@ export function bookWithSpecTypes(book: unknown): Fields {
   const entries = cardBookEntries(book)
     .filter(isObject)
     .map((entry) => typed(withNamedPosition(entry), ENTRY_TYPES));
-  return { ...typed(isObject(book) ? book : {}, BOOK_TYPES), entries };
+  return { ...typed(fieldsOf(book), BOOK_TYPES), entries };
 }
 
 function typed(source: Fields, types: Record<string, z.ZodType>): Fields {
@@ -63,11 +62,10 @@ function withNamedPosition(entry: Fields): Fields {
   const { position, extensions } = entry;
   if (position === "before_char_defs") return { ...entry, position: "before_char" };
   if (position === "after_char_defs") return { ...entry, position: "after_char" };
-  const isNumber = typeof position === "number" || typeof position === "string";
-  if (!isNumber || !/^\d$/.test(String(position))) return entry;
+  if (!/^\d$/.test(asText(position))) return entry;
   return {
     ...entry,
     position: Number(position) === 0 ? "before_char" : "after_char",
-    extensions: { position: Number(position), ...(isObject(extensions) ? extensions : {}) },
+    extensions: { position: Number(position), ...fieldsOf(extensions) },
   };
 }

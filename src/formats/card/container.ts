@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { Refusal } from "../../lib/refusal.ts";
 import { findTextChunk, readTextChunk, splitPng } from "../png.ts";
 import { PICTURE_FILE_LIMIT } from "../portrait.ts";

@@ -1,10 +1,10 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { isObject } from "../../models/http/json.ts";
-import { type Fields, without } from "../fields.ts";
+import { type Fields, fieldsOf, onlyKeys, without } from "../fields.ts";
 import { SPEC_KEYS, V3_KEYS } from "./fields.ts";
 
 /** A card in any dialect, with its fields under their V3 names. */
-export interface NormalisedCard {
+interface NormalisedCard {
   dialect: "V1" | "V2" | "V3" | "Pygmalion" | "Agnai";
   fields: Fields;
   /** The file's other top-level keys, beside `data`, which are kept for export. */
@@ -49,8 +49,7 @@ export function normaliseCard(file: unknown): NormalisedCard {
 
   if (isObject(file.data)) {
     // V1 fields are often repeated beside `data`, which wins.
-    const copies = SPEC_KEYS.filter((key) => key in outer).map((key) => [key, outer[key]]);
-    const fields = withOrbsV3({ ...Object.fromEntries(copies), ...file.data });
+    const fields = withOrbsV3({ ...onlyKeys(outer, SPEC_KEYS), ...file.data });
     if (!declared) refuseOtherFiles(fields);
     const dialect = file.spec === "chara_card_v3" ? "V3" : "V2";
     return { dialect, fields, beside: without(outer, "data", ...SPEC_KEYS) };
@@ -95,27 +94,24 @@ function renamed(source: Fields, names: Record<string, string>): Fields {
 
 /** Orb's V2 copy of a V3 card keeps the newer fields in an extension. */
 function withOrbsV3(fields: Fields): Fields {
-  const { extensions } = fields;
-  if (!isObject(extensions) || !isObject(extensions.orb)) return fields;
-  const { v3, ...orb } = extensions.orb;
+  const extensions = fieldsOf(fields.extensions);
+  const { v3, ...orb } = fieldsOf(extensions.orb);
   if (!isObject(v3)) return fields;
-  const lifted = V3_KEYS.filter((key) => key in v3).map((key) => [key, v3[key]]);
   const others = without(v3, ...V3_KEYS);
   if (Object.keys(others).length > 0) orb.v3 = others;
   const left = Object.keys(orb).length > 0 ? { ...extensions, orb } : without(extensions, "orb");
-  return { ...Object.fromEntries(lifted), ...fields, extensions: left };
+  return { ...onlyKeys(v3, V3_KEYS), ...fields, extensions: left };
 }
 
 function fromAgnai(file: Fields): Fields {
   const { kind: _, persona, description, characterBook, insert, ...rest } = file;
   const fields = renamed(rest, AGNAI_KEYS);
-  const extensions = isObject(fields.extensions) ? fields.extensions : {};
   return {
     ...fields,
     description: describe(persona),
     creator_notes: description,
     character_book: bookFromAgnai(characterBook),
-    ...(insert ? { extensions: { depth_prompt: insert, ...extensions } } : {}),
+    ...(insert ? { extensions: { depth_prompt: insert, ...fieldsOf(fields.extensions) } } : {}),
   };
 }
 

@@ -2,10 +2,8 @@ import { z } from "zod";
 import { counted } from "../../lib/text.ts";
 import { isObject } from "../../models/http/json.ts";
 import { CARD_TEXT_LIMIT, GREETING_LIMIT } from "../../story/card.ts";
-import { type Fields, isEmpty } from "../fields.ts";
+import { type Fields, isEmpty, looseText } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
-
-export const looseText = z.union([z.string(), z.number().transform(String)], "must be text");
 
 export const looseNumber = z.union([
   z.number(),
@@ -64,6 +62,20 @@ export const usedFieldsSchema = z.object({
     z.custom<Fields>(isObject, "must be an object"),
   ),
 });
+
+/** The fields that are copied as they are between a `Card` and a file, each with the specs' name. */
+export const SPEC_NAMES = [
+  ["description", "description"],
+  ["personality", "personality"],
+  ["scenario", "scenario"],
+  ["greeting", "first_mes"],
+  ["alternateGreetings", "alternate_greetings"],
+  ["groupGreetings", "group_only_greetings"],
+  ["examples", "mes_example"],
+  ["systemPrompt", "system_prompt"],
+  ["postHistory", "post_history_instructions"],
+  ["creatorNotes", "creator_notes"],
+] as const;
 
 const seconds = z.union([
   looseNumber.transform(Math.floor),

@@ -1,20 +1,17 @@
-import { Buffer } from "node:buffer";
 import { mapPaced } from "../../lib/slices.ts";
-import { isObject } from "../../models/http/json.ts";
 import type { Card } from "../../story/card.ts";
-import { type Fields, isEmpty, without } from "../fields.ts";
+import { type Fields, fieldsOf, isEmpty, onlyKeys, without } from "../fields.ts";
 import { putFragments } from "../fragments.ts";
 import { splitPng, withTextChunks } from "../png.ts";
 import { placeholderPicture } from "../portrait.ts";
 import { bookWithSpecTypes } from "./book.ts";
-import { V3_KEYS } from "./fields.ts";
+import { SPEC_NAMES, V3_KEYS } from "./fields.ts";
 
 /** A PNG with a text under this keyword shows a placeholder, which must not become an avatar. */
 export const PLACEHOLDER_KEYWORD = "troupe-stand-in";
 
 function extended(extensions: Fields, key: string, more: Fields): Fields {
-  const own = extensions[key];
-  return { ...extensions, [key]: { ...(isObject(own) ? own : {}), ...more } };
+  return { ...extensions, [key]: { ...fieldsOf(extensions[key]), ...more } };
 }
 
 function dataOf(card: Card): Fields & { extensions: Fields } {
@@ -23,16 +20,7 @@ function dataOf(card: Card): Fields & { extensions: Fields } {
   return {
     name: card.name,
     ...(nickname && { nickname }),
-    description: card.description,
-    personality: card.personality,
-    scenario: card.scenario,
-    first_mes: card.greeting,
-    alternate_greetings: card.alternateGreetings,
-    group_only_greetings: card.groupGreetings,
-    mes_example: card.examples,
-    system_prompt: card.systemPrompt,
-    post_history_instructions: card.postHistory,
-    creator_notes: card.creatorNotes,
+    ...Object.fromEntries(SPEC_NAMES.map(([own, inSpec]) => [inSpec, card[own]])),
     tags: [],
     creator: "",
     character_version: "",
@@ -52,9 +40,7 @@ const fileOf = (card: Card, version: 2 | 3, data: Fields) => ({
 
 /** The card's data for apps that know only V2. The newer fields go where Orb keeps them. */
 function asV2(data: ReturnType<typeof dataOf>): Fields {
-  const newer = V3_KEYS.filter((key) => key in data).map((key) => [key, data[key]]);
-  const { orb } = data.extensions;
-  const v3 = { ...(isObject(orb) && isObject(orb.v3) ? orb.v3 : {}), ...Object.fromEntries(newer) };
+  const v3 = { ...fieldsOf(fieldsOf(data.extensions.orb).v3), ...onlyKeys(data, V3_KEYS) };
   return { ...without(data, ...V3_KEYS), extensions: extended(data.extensions, "orb", { v3 }) };
 }
 

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { Refusal } from "../../lib/refusal.ts";
-import { isObject } from "../../models/http/json.ts";
 import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
 import { plainName } from "../../story/players.ts";
-import { cleanName } from "../fields.ts";
+import { cleanName, type Fields, fieldsOf } from "../fields.ts";
 import { readRow } from "../jsonl/fields.ts";
 import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
 import { type HiddenLine, MESSAGE_TEXT_LIMIT, TAKE_LIMIT } from "../scene-file/schema.ts";
@@ -26,10 +25,7 @@ const name = z
 const headerName = name.transform((it) => (it === NO_NAME ? "" : it)).default("");
 
 // Some exporters write an empty object as an empty list or text.
-const anyObject = z
-  .unknown()
-  .optional()
-  .transform((it) => (isObject(it) ? it : {}));
+const anyObject = z.unknown().optional().transform(fieldsOf);
 
 const headerSchema = z.object({
   user_name: headerName,
@@ -70,7 +66,7 @@ export interface ChatPost {
   live: Swipe;
   /** The post has a `send_date` that cannot be read. */
   misdated: boolean;
-  extra: Record<string, unknown>;
+  extra: Fields;
 }
 
 export const isChatPost = ({ fields }: JsonRow): boolean => "mes" in fields;
@@ -95,12 +91,9 @@ export function readChatHeader(row: JsonRow): ChatHeader {
 }
 
 type PostFields = z.infer<typeof postSchema>;
+type PostSpeaker = Pick<ChatPost, "role" | "name">;
 
-function speakerOf(
-  post: PostFields,
-  header: ChatHeader,
-  line: number,
-): Pick<ChatPost, "role" | "name"> {
+function speakerOf(post: PostFields, header: ChatHeader, line: number): PostSpeaker {
   if (post.extra.type === "narrator") return { role: "narrator", name: post.name || "Narrator" };
   if (post.is_user ?? (post.name !== "" && sameName(post.name, header.user_name))) {
     return { role: "player", name: plainName(post.name || header.user_name) || "Player" };

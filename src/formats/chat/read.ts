@@ -4,7 +4,7 @@ import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
 import { CAST_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
-import { isEmpty } from "../fields.ts";
+import { asText, isEmpty } from "../fields.ts";
 import type { JsonRow } from "../jsonl/rows.ts";
 import { checkMessageLimit } from "../scene-file/read.ts";
 import {
@@ -25,11 +25,6 @@ import {
   readChatHeader,
   readChatPost,
 } from "./post.ts";
-
-export interface ChatContext {
-  /** The start time for a chat that has no times of its own. */
-  now: number;
-}
 
 const UNUSED_EXTRAS = {
   "Pictures and attached files": ["image", "file", "media", "files"],
@@ -105,9 +100,8 @@ class ChatTree {
 
   /** A reply's turn in its exchange. A run is one exchange until a speaker comes up again. */
   #turnOf({ role, name, extra: { gen_id } }: ChatPost): number {
-    const given = typeof gen_id === "number" || typeof gen_id === "string";
     // An opening and narration are no part of any exchange's plan.
-    const id = given && this.head !== ROOT && role === "character" ? `${gen_id}` : "";
+    const id = this.head !== ROOT && role === "character" ? asText(gen_id) : "";
     const speaker = foldName(name);
     const speakers = id && id === this.#run?.id ? this.#run.speakers : [];
     const earlier = speakers.includes(speaker) || speakers.length === TURN_LIMIT ? [] : speakers;
@@ -153,7 +147,7 @@ function fillInGreetings(messages: readonly FileMessage[], header: ChatHeader): 
 }
 
 /** Reads a SillyTavern or TavernAI chat, whose first row has been taken already. */
-export async function readChat(first: JsonRow, rows: AsyncIterable<JsonRow>, { now }: ChatContext) {
+export async function readChat(first: JsonRow, rows: AsyncIterable<JsonRow>, now: number) {
   const header = isChatPost(first) ? NO_HEADER : readChatHeader(first);
   const tree = new ChatTree();
   if (isChatPost(first)) tree.add(readChatPost(first, header));

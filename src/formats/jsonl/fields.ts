@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { clip, formatNumber } from "../../lib/text.ts";
 import { type JsonRow, refusalOnLine } from "./rows.ts";
 
@@ -6,12 +6,7 @@ type Issue = z.core.$ZodIssue;
 type Holder = Record<PropertyKey, unknown>;
 
 const NUMBER = /^\s*-?\d+(\.\d+)?\s*$/;
-const FLAGS = new Map([
-  ["true", true],
-  ["1", true],
-  ["false", false],
-  ["0", false],
-]);
+const FLAG = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] });
 
 const KINDS: Record<string, string> = {
   string: "text",
@@ -28,7 +23,7 @@ function intendedValue(value: unknown, issue: Issue): unknown {
   const text = String(value);
   if (issue.expected === "number" && NUMBER.test(text)) return Number(text);
   if (issue.expected === "string" && typeof value === "number") return text;
-  if (issue.expected === "boolean") return FLAGS.get(text.trim().toLowerCase()) ?? value;
+  if (issue.expected === "boolean") return FLAG.safeParse(text.trim()).data ?? value;
   return value;
 }
 

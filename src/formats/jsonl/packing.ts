@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { Refusal } from "../../lib/refusal.ts";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { quoted } from "../../lib/refusal.ts";
-import { isObject } from "../../models/http/json.ts";
-import { LOGICS, type Lorebook, type LoreEntry } from "../../story/lore/book.ts";
-import type { Fields } from "../fields.ts";
+import { LOGICS, type Lorebook, type LoreEntry, loreEntrySchema } from "../../story/lore/book.ts";
+import { asText, type Fields, fieldsOf, looseObject } from "../fields.ts";
 import {
   countSchema,
   decodeKept,
@@ -20,12 +19,6 @@ const logic = numberSchema
 
 const percent = numberSchema.transform((value) => Math.max(0, Math.min(100, value)));
 
-// Some exporters write an empty object as an empty list.
-const object = z.union(
-  [z.custom<Fields>(isObject), z.tuple([]).transform((): Fields => ({}))],
-  "must be an object",
-);
-
 export const CONTENT_KEYS = ["content", "entry"];
 
 /** Reads an entry of any format: sites mix their keys freely. `place` counts from 1. */
@@ -40,7 +33,7 @@ export function readLoreEntry(
     return `entry ${place} of that lorebook${typeof name === "string" && name ? ` (${quoted(name)})` : ""}`;
   };
   const top = new FieldReader(fields, where);
-  const extensions = new FieldReader(top.take(object, "extensions") ?? {}, where);
+  const extensions = new FieldReader(top.take(looseObject, "extensions") ?? {}, where);
   const isWorldInfo = format === "world_info";
 
   /** A setting that world info and V3 name differently. The file's own spelling wins. */
@@ -57,25 +50,25 @@ export function readLoreEntry(
   // A `name` that differs from `comment` is left untaken, so that an export still has it.
   const name = !comment || comment === fields.name ? top.take(textSchema, "name") : comment;
   const disabled = top.take(flagSchema, "disable", "disabled");
-  const entry = {
+  const entry: z.input<typeof loreEntrySchema> = {
     id,
-    name: name ?? "",
-    content: top.take(textSchema, ...CONTENT_KEYS) ?? "",
-    keys: either(keysSchema, "key", "keys", "keywords") ?? [],
-    secondaryKeys: either(keysSchema, "keysecondary", "secondary_keys", "secondaryKeys") ?? [],
+    name,
+    content: top.take(textSchema, ...CONTENT_KEYS),
+    keys: either(keysSchema, "key", "keys", "keywords"),
+    secondaryKeys: either(keysSchema, "keysecondary", "secondary_keys", "secondaryKeys"),
     selective: top.take(flagSchema, "selective") ?? isWorldInfo,
-    logic: extended(logic, "selectiveLogic") ?? "any",
+    logic: extended(logic, "selectiveLogic"),
     enabled: (top.take(flagSchema, "enabled") ?? true) && !disabled,
-    constant: top.take(flagSchema, "constant") ?? false,
-    caseSensitive: extended(flagSchema, "caseSensitive", "case_sensitive") ?? null,
-    wholeWords: extended(flagSchema, "matchWholeWords", "match_whole_words") ?? null,
-    scanDepth: extended(countSchema, "scanDepth", "scan_depth") ?? null,
-    order: either(numberSchema, "order", "insertion_order", ...agnaiOrder(fields)) ?? 100,
-    priority: top.take(numberSchema, "priority") ?? null,
-    probability: extended(percent, "probability") ?? 100,
-    useProbability: extended(flagSchema, "useProbability") ?? true,
-    excludeRecursion: extended(flagSchema, "excludeRecursion", "exclude_recursion") ?? false,
-    preventRecursion: extended(flagSchema, "preventRecursion", "prevent_recursion") ?? false,
+    constant: top.take(flagSchema, "constant"),
+    caseSensitive: extended(flagSchema, "caseSensitive", "case_sensitive"),
+    wholeWords: extended(flagSchema, "matchWholeWords", "match_whole_words"),
+    scanDepth: extended(countSchema, "scanDepth", "scan_depth"),
+    order: either(numberSchema, "order", "insertion_order", ...agnaiOrder(fields)),
+    priority: top.take(numberSchema, "priority"),
+    probability: extended(percent, "probability"),
+    useProbability: extended(flagSchema, "useProbability"),
+    excludeRecursion: extended(flagSchema, "excludeRecursion", "exclude_recursion"),
+    preventRecursion: extended(flagSchema, "preventRecursion", "prevent_recursion"),
   };
 
   const { rest } = top;
@@ -83,16 +76,14 @@ export function readLoreEntry(
   for (const key of ["uid", "id"]) if (entryIdFrom(rest[key]) !== undefined) rest[key] = undefined;
   if (rest.use_regex === false) rest.use_regex = undefined;
   rest.extensions = encodeKept(extensions.rest) ? extensions.rest : undefined;
-  return { ...entry, kept: encodeKept(rest) };
+  return loreEntrySchema.parse({ ...entry, kept: encodeKept(rest) });
 }
 
 /** `weight` means the order only in Agnai's entries, which are those with `keywords`. */
 const agnaiOrder = (fields: Fields) => ("keywords" in fields ? ["weight"] : []);
 
-export function entryIdFrom(value: unknown): number | undefined {
-  const isPlain = typeof value === "number" || typeof value === "string";
-  return isPlain && /^\d{1,14}$/.test(String(value)) ? Number(value) : undefined;
-}
+export const entryIdFrom = (value: unknown): number | undefined =>
+  /^\d{1,14}$/.test(asText(value)) ? Number(value) : undefined;
 
 export function asWorldInfoEntry(entry: LoreEntry): Fields {
   return {
@@ -143,7 +134,7 @@ export function asV3Entry(entry: LoreEntry): Fields {
       match_whole_words: entry.wholeWords ?? undefined,
       exclude_recursion: entry.excludeRecursion,
       prevent_recursion: entry.preventRecursion,
-      ...(isObject(extensions) ? extensions : {}),
+      ...fieldsOf(extensions),
     },
   };
 }

@@ -1,8 +1,7 @@
 import type { Sliced } from "../../lib/slices.ts";
-import { isObject } from "../../models/http/json.ts";
 import { type Lorebook, type LoreEntry, splitDecorators } from "../../story/lore/book.ts";
 import { isPattern } from "../../story/lore/patterns.ts";
-import type { Fields } from "../fields.ts";
+import { type Fields, fieldsOf } from "../fields.ts";
 import { decodeKept } from "./values.ts";
 
 /** Keys that affect no story in any app, and so are never reported as unused. */
@@ -23,7 +22,7 @@ const isBlank = (value: unknown): boolean =>
   !value || (typeof value === "object" && Object.values(value).every(isBlank));
 
 function setIn({ extensions, ...fields }: Fields): string[] {
-  return [...Object.entries(fields), ...Object.entries(isObject(extensions) ? extensions : {})]
+  return [...Object.entries(fields), ...Object.entries(fieldsOf(extensions))]
     .filter(([key, value]) => !COSMETIC.has(key) && !UNTOUCHED.get(key)?.includes(value))
     .filter(([, value]) => !isBlank(value))
     .map(([key]) => key);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { KEY_LIMIT, tooManyInBook } from "../../story/lore/book.ts";
 import { splitKeys } from "../../story/lore/keys.ts";
-import type { Fields } from "../fields.ts";
+import { type Fields, looseText } from "../fields.ts";
 import { withPlainLineEnds } from "../text.ts";
 
 // Schemas for a lorebook's values as people and their tools write them. `FieldReader` skips blanks.
@@ -10,7 +10,7 @@ import { withPlainLineEnds } from "../text.ts";
 const clean = (value: string | number) =>
   withPlainLineEnds(String(value)).replace(/\p{Surrogate}/gu, "\uFFFD");
 
-export const textSchema = z.union([z.string(), z.number()], "must be text").transform(clean);
+export const textSchema = looseText.transform(clean);
 
 export const flagSchema = z.union(
   [z.boolean(), z.literal([0, 1]).transform(Boolean), z.string().trim().pipe(z.stringbool())],
@@ -67,17 +67,16 @@ export class FieldReader {
       this.rest[name] = undefined;
       if (taken !== undefined || value === null || value === "") continue;
       const parsed = schema.safeParse(value);
-      if (!parsed.success) throw this.fault(name, parsed.error.issues[0]?.message ?? "", value);
+      if (!parsed.success) {
+        const shown = quoted(
+          (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200),
+        );
+        const fault = `\`${name}\` ${parsed.error.issues[0]?.message}, not ${shown}`;
+        throw new Refusal(`In ${this.#where()}, ${fault}. Fix it and try again.`);
+      }
       taken = parsed.data;
     }
     return taken;
-  }
-
-  fault(name: string, problem: string, value: unknown): Refusal {
-    const shown = quoted((typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200));
-    return new Refusal(
-      `In ${this.#where()}, \`${name}\` ${problem}, not ${shown}. Fix it and try again.`,
-    );
   }
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lib/groups.ts";
 import type { FileMessage, FileReply, HiddenLine, SceneFile } from "./schema.ts";
 
 export function activeBranch({ header, messages }: SceneFile): FileMessage[] {
@@ -8,23 +9,13 @@ export function activeBranch({ header, messages }: SceneFile): FileMessage[] {
   return branch.reverse();
 }
 
-function grouped<T>(items: readonly T[], keyOf: (item: T) => number): Map<number, T[]> {
-  const groups = new Map<number, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
 /** Hidden lines, by the id of the message that they follow. */
 export const hiddenLines = ({ hidden }: SceneFile): Map<number, HiddenLine[]> =>
-  grouped(hidden, ({ after }) => after);
+  groupBy(hidden, ({ after }) => after);
 
 /** Replies by their parent's id, oldest first. */
 export const takesByParent = ({ messages }: SceneFile): Map<number, FileReply[]> =>
-  grouped(
+  groupBy(
     messages.filter((message) => message.kind === "reply"),
     ({ parent }) => parent,
   );

@@ -20,10 +20,7 @@ import {
   TAKE_LIMIT,
 } from "./schema.ts";
 
-export function checkMessageLimit({
-  messages,
-  hidden,
-}: Pick<SceneFile, "messages" | "hidden">): void {
+export function checkMessageLimit({ messages, hidden }: Pick<SceneFile, "messages" | "hidden">) {
   // The root does not count as a message.
   if (messages.length - 1 + hidden.length <= MESSAGE_LIMIT) return;
   throw new Refusal(
@@ -34,95 +31,81 @@ export function checkMessageLimit({
 /** Checks a file's messages as they come, and numbers them afresh so that no id is left unused. */
 class MessageChecker {
   readonly messages: FileMessage[] = [];
-  readonly #places = new Map<number, number>();
-  readonly #lines: number[] = [];
-  readonly #children: number[] = [];
+  /** What is known of each message, by the id that the file gives it. */
+  readonly #read = new Map<number, { message: FileMessage; line: number; takes: number }>();
   #lastId = -1;
 
-  placeOf(id: number, key: string, line: number): number {
-    const place = this.#places.get(id);
-    if (place !== undefined) return place;
-    throw refusalOnLine(
-      line,
-      `\`${key}\` is ${id}, and there is no such message before it is needed`,
-    );
+  /** The message that the file calls `id`, under `key` on `line`. */
+  find(id: number, key: string, line: number) {
+    const found = this.#read.get(id);
+    if (found) return found;
+    const cause = `\`${key}\` is ${id}, and there is no such message before it is needed`;
+    throw refusalOnLine(line, cause);
   }
 
-  add(message: FileMessage, line: number): void {
-    const id = this.messages.length;
-    if ((message.kind === "root") !== (id === ROOT)) {
-      throw refusalOnLine(line, "the first message must be the `root`, and no other may be");
+  /** Adds a message, or returns what is wrong with it. */
+  add(written: FileMessage, line: number): string | undefined {
+    const message = { ...written, id: this.messages.length };
+    if ((message.kind === "root") !== (message.id === ROOT)) {
+      return "the first message must be the `root`, and no other may be";
     }
-    if (message.id <= this.#lastId)
-      throw refusalOnLine(line, "`id` must be above the one before it");
-    const placed = message.kind === "root" ? message : this.#underParent(message, line);
-    this.#lastId = message.id;
-    this.#places.set(message.id, id);
-    this.#lines.push(line);
-    this.#children.push(0);
-    this.messages.push({ ...placed, id });
+    if (written.id <= this.#lastId) return "`id` must be above the one before it";
+    if (message.kind !== "root") {
+      const parent = this.find(message.parent, "parent", line);
+      if (++parent.takes > TAKE_LIMIT)
+        return `a message has more than the ${TAKE_LIMIT} takes allowed`;
+      const problem = problemWithTurn(message, parent.message);
+      if (problem) return problem;
+      message.parent = parent.message.id;
+    }
+    this.#lastId = written.id;
+    this.#read.set(written.id, { message, line, takes: 0 });
+    this.messages.push(message);
+    return undefined;
   }
 
   /** Checks and renumbers each `next`, which can only be done once all messages are read. */
   linkForward(): void {
-    for (const message of this.messages) {
+    for (const { message, line } of this.#read.values()) {
       if (message.next === undefined) continue;
-      const next = this.messages[this.#places.get(message.next) ?? ROOT];
+      const next = this.#read.get(message.next)?.message;
       if (!next || next.kind === "root" || next.parent !== message.id) {
-        throw refusalOnLine(
-          this.#lines[message.id] ?? 1,
-          "`next` must be one of that message's children",
-        );
+        throw refusalOnLine(line, "`next` must be one of that message's children");
       }
       message.next = next.id;
     }
   }
-
-  #underParent(message: Exclude<FileMessage, { kind: "root" }>, line: number): FileMessage {
-    const parent = this.placeOf(message.parent, "parent", line);
-    const siblings = this.#children[parent] ?? 0;
-    if (siblings === TAKE_LIMIT) {
-      throw refusalOnLine(line, `a message has more than the ${TAKE_LIMIT} takes allowed`);
-    }
-    this.#children[parent] = siblings + 1;
-    if (message.kind === "reply" && message.turn) {
-      const before = this.messages[parent];
-      if (before?.kind !== "reply" || (before.turn ?? 0) !== message.turn - 1) {
-        throw refusalOnLine(line, "`turn` must be 0, or one more than that of the reply before it");
-      }
-      if (!message.exchange) throw refusalOnLine(line, "a reply with a `turn` needs an `exchange`");
-    }
-    return { ...message, parent };
-  }
 }
 
-function problemWithCharacter(
-  cast: readonly FileCharacter[],
-  { card }: FileCharacter,
-): string | undefined {
-  if (cast.length === CAST_LIMIT) return `the cast goes over its limit of ${CAST_LIMIT}`;
-  if (cast.some((other) => sameName(other.card.name, card.name))) {
-    return `${quoted(card.name)} is in the cast a second time`;
+function problemWithTurn(message: FileMessage, before: FileMessage): string | undefined {
+  if (message.kind !== "reply" || !message.turn) return undefined;
+  if (before.kind !== "reply" || (before.turn ?? 0) !== message.turn - 1) {
+    return "`turn` must be 0, or one more than that of the reply before it";
   }
-  if (new Set(card.fragments.map(keyOf)).size < card.fragments.length) {
+  return message.exchange ? undefined : "a reply with a `turn` needs an `exchange`";
+}
+
+/** Adds a character, or returns what is wrong with it. */
+function addCharacter({ cast }: SceneFile, character: FileCharacter): string | undefined {
+  const { name, fragments } = character.card;
+  if (cast.length === CAST_LIMIT) return `the cast goes over its limit of ${CAST_LIMIT}`;
+  if (cast.some(({ card }) => sameName(card.name, name))) {
+    return `${quoted(name)} is in the cast a second time`;
+  }
+  if (new Set(fragments.map(keyOf)).size < fragments.length) {
     return "a card has two fragments with one id";
   }
-  const full = LISTS.find((list) => inList(card.fragments, list).length > CARD_LIMIT);
-  return full && `a card has more than ${CARD_LIMIT} ${full} fragments`;
-}
-
-function addCharacter({ cast }: SceneFile, character: FileCharacter, line: number): void {
-  const problem = problemWithCharacter(cast, character);
-  if (problem) throw refusalOnLine(line, problem);
+  const full = LISTS.find((list) => inList(fragments, list).length > CARD_LIMIT);
+  if (full) return `a card has more than ${CARD_LIMIT} ${full} fragments`;
   cast.push(character);
+  return undefined;
 }
 
-function addFragment({ fragments }: SceneFile, fragment: Fragment, line: number): void {
-  const { id } = fragment;
-  if (fragments.some((it) => it.id === id)) throw refusalOnLine(line, `\`${id}\` is repeated`);
-  if (fragments.push(fragment) > FRAGMENT_LIMIT) {
-    throw refusalOnLine(line, `there are more than the ${FRAGMENT_LIMIT} fragments allowed`);
-  }
+/** Adds a fragment, or returns what is wrong with it. */
+function addFragment({ fragments }: SceneFile, fragment: Fragment): string | undefined {
+  if (fragments.some(({ id }) => id === fragment.id)) return `\`${fragment.id}\` is repeated`;
+  if (fragments.push(fragment) <= FRAGMENT_LIMIT) return undefined;
+  return `there are more than the ${FRAGMENT_LIMIT} fragments allowed`;
 }
 
 function readHeader(row: JsonRow) {
@@ -134,10 +117,7 @@ function readHeader(row: JsonRow) {
 }
 
 /** Reads Troupe's own file, whose first row has been taken already. */
-export async function readSceneFile(
-  first: JsonRow,
-  rows: AsyncIterable<JsonRow>,
-): Promise<SceneFile> {
+export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>) {
   const header = readHeader(first);
   const tree = new MessageChecker();
   const file: SceneFile = { header, cast: [], fragments: [], messages: tree.messages, hidden: [] };
@@ -146,17 +126,20 @@ export async function readSceneFile(
     const { line } = row;
     if (ended) throw refusalOnLine(line, "something follows the `end`");
     const entry = readRow(row, fileEntrySchema);
+    let problem: string | undefined;
     if (entry.kind === "end") ended = true;
-    else if (entry.kind === "character") addCharacter(file, entry, line);
-    else if (entry.kind === "fragment") addFragment(file, entry.fragment, line);
-    else if (entry.kind === "hidden") {
-      file.hidden.push({ ...entry, after: tree.placeOf(entry.after, "after", line) });
-    } else tree.add(entry, line);
+    else if (entry.kind === "character") problem = addCharacter(file, entry);
+    else if (entry.kind === "fragment") problem = addFragment(file, entry.fragment);
+    else if (entry.kind !== "hidden") problem = tree.add(entry, line);
+    else file.hidden.push({ ...entry, after: tree.find(entry.after, "after", line).message.id });
+    if (problem) throw refusalOnLine(line, problem);
     checkMessageLimit(file);
   }
   if (!ended) throw new Refusal("That file is cut short: it has no `end` line. Export it again.");
   tree.linkForward();
-  const head = tree.placeOf(header.head, "head", first.line);
-  const leftBehind = header.leftBehind.map((id) => tree.placeOf(id, "leftBehind", first.line));
+  const head = tree.find(header.head, "head", first.line).message.id;
+  const leftBehind = header.leftBehind.map(
+    (id) => tree.find(id, "leftBehind", first.line).message.id,
+  );
   return { ...file, header: { ...header, head, leftBehind } };
 }

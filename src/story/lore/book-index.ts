@@ -26,7 +26,6 @@ export interface IndexedKey extends LoreKey {
 export interface BookIndex {
   book: Lorebook;
   entries: IndexedEntry[];
-  constants: IndexedEntry[];
   finder: KeyFinder<IndexedKey>;
   /** Plain keys that hold `{{user}}` or `{{char}}`, and so differ between exchanges. */
   named: IndexedKey[];
@@ -65,7 +64,6 @@ export function* indexBook(book: Lorebook): Sliced<BookIndex> {
   return {
     book,
     entries,
-    constants: entries.filter(({ constant }) => constant),
     finder: new KeyFinder(plain.map((term) => [term.text, term])),
     named: literal.filter(({ text }) => hasNameMacros(text)),
     patterns: [...terms.values()].filter(({ text }) => isPattern(text)),

@@ -58,11 +58,11 @@ export class BookSearch {
     entries: new Map<IndexedKey, Source>(),
   };
   /** Pending and settled entries, by their place in the book. */
-  readonly #pending: Map<number, IndexedEntry>;
+  readonly #pending = new Map<number, IndexedEntry>();
   readonly #settled = new Set<number>();
 
   constructor(book: BookInScene, onlyFor: CastMember | undefined, context: SearchContext) {
-    const { finder, named, constants } = book.bookIndex;
+    const { finder, named, entries } = book.bookIndex;
     const { char, users, limit } = context;
     const filled = named
       .filter(({ text }) => limit.spend((NAMING_STEPS + text.length) * (users.length + 1)))
@@ -71,7 +71,7 @@ export class BookSearch {
     this.onlyFor = onlyFor;
     this.#context = context;
     this.#finders = [finder, new KeyFinder(filled)];
-    this.#pending = new Map(constants.map((indexed) => [indexed.place, indexed]));
+    for (const indexed of entries) if (indexed.constant) this.#pending.set(indexed.place, indexed);
   }
 
   /** The pending entries that are constant, or have a main key within their reach. */
