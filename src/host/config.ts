@@ -19,9 +19,7 @@ import { shardsFrom } from "./variables/scale.ts";
 
 export type Config = ReturnType<typeof readConfig>;
 
-/**
- * Throws one Refusal, with a line for each bad variable. No line quotes a value: it may be secret.
- */
+/** Throws one Refusal with a line for each bad variable. None quotes a value: it may be secret. */
 export function readConfig(env: Environment) {
   const given = Object.fromEntries(variableNames.map((name) => [name, cleanValue(env[name])]));
   const parsed = variablesSchema.safeParse(given);
@@ -95,6 +93,7 @@ export function keyFor(url: string, known: Partial<Endpoint>): string | undefine
   return known.url && new URL(url).origin === new URL(known.url).origin ? known.apiKey : undefined;
 }
 
+/** All that logs must hide. Every role's key and proxy are found here without being named. */
 export function secretsOf(config: Config): string[] {
   const secrets = [
     config.discord.token,

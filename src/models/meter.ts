@@ -14,7 +14,7 @@ export interface UsageMeter {
 const CACHED_SHARE = 0.1;
 
 /** A call's cost in tokens. The estimates replace counts that the provider left out. */
-export function costOf(usage: Usage, estimate: { prompt: number; completion: number }): number {
+export function tokenCostOf(usage: Usage, estimate: { prompt: number; completion: number }) {
   const prompt = usage.prompt || estimate.prompt;
   const cached = Math.min(usage.cached ?? 0, prompt);
   const completion = usage.completion || estimate.completion;
@@ -76,7 +76,7 @@ export class Charge {
   /** Returns at once, but keeps the slot until the cost is saved, so that the next call sees it. */
   settle(): void {
     const estimate = { prompt: this.#prompt, completion: estimateTokens(this.answer) };
-    if (this.#billed) void this.#meter.charge(costOf(this.usage, estimate)).then(this.#leave);
+    if (this.#billed) void this.#meter.charge(tokenCostOf(this.usage, estimate)).then(this.#leave);
     else this.#leave();
   }
 }

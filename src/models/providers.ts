@@ -52,6 +52,4 @@ export function providerAt({ hostname }: URL): Provider {
   return known?.[1] ?? "unknown";
 }
 
-export function isLlamaCpp(headers: Headers): boolean {
-  return headers.server === "llama.cpp";
-}
+export const isLlamaCpp = (headers: Headers): boolean => headers.server === "llama.cpp";

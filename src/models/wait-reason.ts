@@ -1,6 +1,6 @@
 /**
  * Why a model has not answered yet:
- * - `run`: it is answering other scenes first.
+ * - `queued`: it is answering other scenes first.
  * - `loading`: its server is still loading it.
  * - `busy`: its server said that it is busy or rate-limited.
  * - `slow`: it has the request, and is still working.

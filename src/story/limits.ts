@@ -6,26 +6,17 @@ export const DAY_MS = 86_400_000;
 export const dayOf = (time: number): number => Math.floor(time / DAY_MS);
 export const nextMidnight = (time: number): number => (dayOf(time) + 1) * DAY_MS;
 
-/** What a server has set below the host's ceilings. */
+/** The limits that a server has set below the host's. */
 export const loweredSchema = z.object({
   serverTokens: z.number().optional(),
   playerTokens: z.number().optional(),
   startsPerMinute: z.number().optional(),
 });
 
-export type Lowered = z.infer<typeof loweredSchema>;
+export type LoweredLimits = z.infer<typeof loweredSchema>;
 
-/** Infinity where there is no limit. */
-export type Allowance = Record<keyof Lowered, number>;
-
-export function allowanceUnder(ceilings: Allowance, lowered: Lowered = {}): Allowance {
-  const least = (name: keyof Lowered) => Math.min(ceilings[name], lowered[name] ?? Infinity);
-  return {
-    serverTokens: least("serverTokens"),
-    playerTokens: least("playerTokens"),
-    startsPerMinute: least("startsPerMinute"),
-  };
-}
+/** The limits in force. One that is off is Infinity. */
+export type Allowance = Record<keyof LoweredLimits, number>;
 
 /** The tokens that one server took from the host's models on one day. */
 export const dayUsageSchema = z.object({
@@ -39,15 +30,15 @@ export type DayUsage = z.infer<typeof dayUsageSchema>;
 /** A limit that someone has run into. */
 export const hitSchema = z.object({
   limit: z.enum(["not_allowed", "host_tokens", "server_tokens", "player_tokens", "rate"]),
-  /** Absent when it holds for the whole server. */
+  /** Absent when the limit holds for the whole server. */
   memberId: z.string().optional(),
-  /** Absent when waiting will not lift it. */
+  /** Absent when waiting will not lift the limit. */
   until: z.number().optional(),
 });
 
 export type LimitHit = z.infer<typeof hitSchema>;
 
-export const CAUSES: Record<LimitHit["limit"], string> = {
+export const LIMIT_CAUSES: Record<LimitHit["limit"], string> = {
   not_allowed:
     "This server may not use the host's models. A manager can ask the host, or give it its own with /server endpoint.",
   host_tokens: "The host's tokens for today, which all servers share, are used up.",
@@ -58,5 +49,5 @@ export const CAUSES: Record<LimitHit["limit"], string> = {
 
 export function explainLimit({ limit, until }: LimitHit): string {
   const lifts = until === undefined ? "" : ` The limit lifts <t:${Math.ceil(until / 1000)}:R>.`;
-  return CAUSES[limit] + lifts;
+  return LIMIT_CAUSES[limit] + lifts;
 }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { readConfig, secretsOf } from "../../src/host/config.ts";
+import { variableNames } from "../../src/host/variables/index.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
+import { MODEL_ROLES } from "../../src/story/endpoints.ts";
 
 const required = {
   DISCORD_TOKEN: "abc.def.ghi",
@@ -132,6 +134,19 @@ test("every problem is named at once", () => {
     "AGENT_NAME",
     "Set",
   ]);
+});
+
+test("every variable that holds a model's key is kept secret", () => {
+  const names = variableNames.filter((name) => name.endsWith("_API_KEY"));
+  const env = Object.fromEntries(
+    names.flatMap((name) => [
+      [name, `sk-${name}`],
+      [name.replace("API_KEY", "URL"), "http://127.0.0.1:8080/v1"],
+      [name.replace("API_KEY", "NAME"), "quill"],
+    ]),
+  );
+  expect(names).toHaveLength(MODEL_ROLES.length);
+  expect(secretsOf(read(env))).toEqual(expect.arrayContaining(names.map((name) => `sk-${name}`)));
 });
 
 describe("the Agent", () => {

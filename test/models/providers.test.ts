@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { dialectOf } from "../../src/models/chat/dialects.ts";
 import { wireMessages } from "../../src/models/chat/messages.ts";
-import { Reasoning } from "../../src/models/chat/reasoning.ts";
+import { Profile } from "../../src/models/chat/profile.ts";
 import { fieldsToDrop } from "../../src/models/chat/refused-fields.ts";
-import { requestBody } from "../../src/models/chat/request-body.ts";
+import { buildRequest } from "../../src/models/chat/request-body.ts";
 import { routeUrl } from "../../src/models/http/address.ts";
 import { httpFault } from "../../src/models/http/faults.ts";
 import { providerAt } from "../../src/models/providers.ts";
+import { FakeClock } from "../support/clock.ts";
 import { request } from "./setup.ts";
 
 test.each([
@@ -65,9 +66,12 @@ test("messages are merged into turns that any chat template takes", () => {
 describe("a provider's dialect", () => {
   const wireFor = (provider, model, refused = [], changes = {}) => {
     const dialect = dialectOf(provider, model, "key");
-    const optionalFields = new Reasoning().fieldsFor(dialect);
-    const ask = { request: { ...request, ...changes }, withTools: false, optionalFields };
-    const wire = requestBody(model, ask, dialect, new Set(refused));
+    const profile = new Profile(
+      { url: "http://127.0.0.1:9", name: model },
+      { clock: new FakeClock() },
+    );
+    const ask = { request: { ...request, ...changes }, withTools: false };
+    const wire = buildRequest(profile, ask, dialect, refused);
     return { ...wire, body: JSON.parse(wire.body) };
   };
   const marked = ({ body }, field) =>

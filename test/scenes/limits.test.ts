@@ -1,7 +1,7 @@
 import Keyv from "keyv";
 import { expect, test } from "vitest";
 import { Tasks } from "../../src/lib/tasks.ts";
-import { costOf } from "../../src/models/meter.ts";
+import { tokenCostOf } from "../../src/models/meter.ts";
 import { withJudge } from "../../src/pipeline/judging.ts";
 import { OwnEndpoints } from "../../src/servers/endpoints/own.ts";
 import { serverOf } from "../../src/servers/library/servers.ts";
@@ -34,7 +34,7 @@ test.each([
   [{ completion: 50 }, 750],
   [{}, 707],
 ])("a call that reports %j costs %i", (usage, cost) => {
-  expect(costOf(usage, { prompt: 700, completion: 7 })).toBe(cost);
+  expect(tokenCostOf(usage, { prompt: 700, completion: 7 })).toBe(cost);
 });
 
 test.each([

@@ -41,13 +41,13 @@ export const characterModelCommand = command({
     });
     const chosen = server.characterModels?.[character.id];
     const { name } = (await modelProvider.modelsFor(serverId)).writerFor(character.id);
-    const tuning = literal(samplersText(chosen?.samplers));
-    const lapsed =
+    const sampled = literal(samplersText(chosen?.samplers));
+    const notOffered =
       chosen?.name && chosen.name !== name
         ? ` The host does not offer ${quoted(chosen.name)}, which was chosen.`
         : "";
     await answer.tell(
-      `${bold(character.card.name)} is written by ${literal(name)}${tuning && `, with ${tuning}`}.${lapsed}`,
+      `${bold(character.card.name)} is written by ${literal(name)}${sampled && `, with ${sampled}`}.${notOffered}`,
     );
   },
 });

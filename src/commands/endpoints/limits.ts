@@ -3,20 +3,19 @@ import { Refusal } from "../../lib/refusal.ts";
 import { formatNumber } from "../../lib/text.ts";
 import { changeServer } from "../../servers/library/servers.ts";
 import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
-import { CAUSES, dayOf, type Lowered, nextMidnight } from "../../story/limits.ts";
+import { dayOf, LIMIT_CAUSES, type LoweredLimits, nextMidnight } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { command } from "../kit/declare.ts";
-import { given } from "../kit/given.ts";
 import { flag, integer, optional } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
 
 const MOST_TOKENS = 1_000_000_000;
 
-const LIMITS: [key: keyof Lowered, option: string][] = [
+const OPTION_NAMES = [
   ["serverTokens", "server-tokens"],
   ["playerTokens", "player-tokens"],
   ["startsPerMinute", "starts"],
-];
+] as const;
 
 const MEANINGS = {
   serverTokens: "Tokens of the host's models that this server may use in a day",
@@ -40,13 +39,12 @@ export const limitsCommand = command({
   },
   async run({ modelProvider, store, serverId, answer }, options) {
     const { ceilings } = modelProvider.limits.rules;
-    const wanted = given({
-      serverTokens: options["server-tokens"],
-      playerTokens: options["player-tokens"],
-      startsPerMinute: options.starts,
-    });
-    for (const [key, option] of LIMITS) {
-      if ((wanted[key] ?? 0) <= ceilings[key]) continue;
+    const wanted: LoweredLimits = {};
+    for (const [key, option] of OPTION_NAMES) {
+      const value = options[option];
+      if (value === undefined) continue;
+      wanted[key] = value;
+      if (value <= ceilings[key]) continue;
       throw new Refusal(
         `\`${option}\`: the host allows ${amount(ceilings[key])} at most. Give less, or ask the host to raise it.`,
       );
@@ -56,7 +54,7 @@ export const limitsCommand = command({
       limits: { ...(!options.reset && now.limits), ...wanted },
     }));
     const allowance = modelProvider.limits.allowanceOf(server);
-    const lines = LIMITS.map(
+    const lines = OPTION_NAMES.map(
       ([key, option]) =>
         `\`${option}: ${amount(allowance[key])}\` ${MEANINGS[key]}. The host allows ${amount(ceilings[key])}.`,
     );
@@ -68,8 +66,7 @@ export const usageScreen = screen({
   name: "usage",
   access: "manager",
   async layout({ modelProvider: { limits }, at, store, server }) {
-    const now = at;
-    const today = await usageOn(store, server.id, dayOf(now));
+    const today = await usageOn(store, server.id, dayOf(at));
     const { serverTokens, playerTokens } = limits.allowanceOf(server);
     const players = Object.entries(today.byMember)
       .sort(([, a], [, b]) => b - a)
@@ -80,11 +77,11 @@ export const usageScreen = screen({
     const earlier = (await daysOf(store, server.id))
       .filter(({ day }) => day < today.day)
       .map(({ day, tokens }) => `${dateOf(day)}: ${amount(tokens)} tokens`);
-    const renewal = `The next day begins <t:${nextMidnight(now) / 1000}:R>.`;
+    const renewal = `The next day begins <t:${nextMidnight(at) / 1000}:R>.`;
     return {
       title: "This server's use of the host's models",
       blocks: [
-        limits.allows(server.id) ? "" : CAUSES.not_allowed,
+        limits.allows(server.id) ? "" : LIMIT_CAUSES.not_allowed,
         block("Today", `${outOf(today.tokens, serverTokens)}. ${renewal}`),
         block("Players today", players.join("\n")),
         block("Earlier days", earlier.join("\n")),

@@ -29,14 +29,6 @@ const channelsSchema = z.array(
 type Server = z.infer<typeof serversSchema>[number];
 type Channel = z.infer<typeof channelsSchema>[number];
 
-/** Who the bot is in one server. The @everyone role has the server's id. */
-interface BotRoles {
-  botId: string;
-  everyoneId: string;
-  roleIds: readonly string[];
-  granted: bigint;
-}
-
 const CHANNELS_SHOWN = 3;
 const SERVERS_CHECKED = 200;
 
@@ -78,11 +70,12 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<C
       .filter(({ id }) => id === server.id || member.roles.includes(id))
       .map(({ permissions }) => permissions),
   );
-  const botRoles = { botId, everyoneId: server.id, roleIds: member.roles, granted };
+  // Overwrites apply in this order: @everyone's, which has the server's id, the roles', the bot's.
+  const holders = [[server.id], member.roles, [botId]];
 
   const visible = channels
     .filter(({ type }) => type === ChannelType.GuildText || type === ChannelType.GuildForum)
-    .map((channel) => ({ channel, has: permissionsIn(channel, botRoles) }))
+    .map((channel) => ({ channel, has: permissionsIn(channel, granted, holders) }))
     .filter(({ has }) => has.has("ViewChannel"))
     .map(({ channel: { name, type }, has }) =>
       permissionProblem(has, { name, thread: type === ChannelType.GuildForum }),
@@ -115,12 +108,10 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<C
   }));
 }
 
-/** Discord's order: @everyone's overwrite, the roles' together, then the member's own. */
-function permissionsIn(channel: Channel, botRoles: BotRoles): PermissionsBitField {
-  const { botId, everyoneId, roleIds, granted } = botRoles;
+function permissionsIn(channel: Channel, granted: bigint, holders: string[][]) {
   if (granted & PermissionFlagsBits.Administrator) return new PermissionsBitField(granted);
   let has = granted;
-  for (const ids of [[everyoneId], roleIds, [botId]]) {
+  for (const ids of holders) {
     const overwrites = channel.permission_overwrites.filter(({ id }) => ids.includes(id));
     has &= ~anyOf(overwrites.map(({ deny }) => deny));
     has |= anyOf(overwrites.map(({ allow }) => allow));

@@ -16,20 +16,14 @@ const kindOf = ({ tool, name }: ModelStep): string =>
 
 export function meterScenes(registry: Registry): Metrics {
   const registers = [registry];
-  const exchanges = new Histogram({
-    name: "troupe_exchange_seconds",
-    help: "How long exchanges took, by result.",
-    labelNames: ["result"],
-    buckets,
-    registers,
-  });
-  const steps = new Histogram({
-    name: "troupe_step_seconds",
-    help: "How long model steps took.",
-    labelNames: ["step"],
-    buckets,
-    registers,
-  });
+  const seconds = (name: string, label: string, help: string) =>
+    new Histogram({ name, help, labelNames: [label], buckets, registers });
+  const exchanges = seconds(
+    "troupe_exchange_seconds",
+    "result",
+    "How long exchanges took, by result.",
+  );
+  const steps = seconds("troupe_step_seconds", "step", "How long model steps took.");
   const tokens = new Counter({
     name: "troupe_step_tokens_total",
     help: "The tokens that endpoints reported: cached and uncached prompt, and completion.",

@@ -20,11 +20,9 @@ export function validatorFor(name: Variable, blank: "allowed" | "refused" = "ref
 }
 
 /** A variable's current value, if it is set and valid. */
-export function validValue<Name extends Variable>(
-  env: Environment,
-  name: Name,
-): Values[Name] | undefined {
-  return validatorFor(name)(env[name] ?? "") === undefined ? readVariable(env, name) : undefined;
+export function validValue<Name extends Variable>(env: Environment, name: Name) {
+  const value = cleanValue(env[name]);
+  return value === undefined ? undefined : variables[name].safeParse(value).data;
 }
 
 /** Asks until the answer is valid for the variable, and not blank. */

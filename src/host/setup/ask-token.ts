@@ -1,5 +1,5 @@
 import type { Clock } from "../../lib/clock.ts";
-import { type BotCheck, checkBot, PORTAL_URL } from "../checks/bot.ts";
+import { checkBot, PORTAL_URL } from "../checks/bot.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
 import { validatorFor, validValue } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
@@ -32,7 +32,12 @@ export async function askToken(
     let bot = await dialogue.wait("Asking Discord", check);
     if (bot.kind === "misconfigured") {
       dialogue.say("warn", bot.sentence);
-      bot = await dialogue.wait("Waiting for the switch", () => untilSwitched(check, clock));
+      await dialogue.wait("Waiting for the switch", async () => {
+        while (bot.kind === "misconfigured") {
+          await new Promise<void>((resolve) => clock.after(POLL_MS, resolve));
+          bot = await check();
+        }
+      });
     }
     if (bot.kind === "ready") {
       dialogue.say("success", bot.sentence);
@@ -41,13 +46,5 @@ export async function askToken(
     dialogue.say("warn", bot.sentence);
     // Discord shows a token only once, so one that could not be checked is offered again.
     kept = bot.kind === "unreachable" ? token : undefined;
-  }
-}
-
-async function untilSwitched(check: () => Promise<BotCheck>, clock: Clock): Promise<BotCheck> {
-  for (;;) {
-    await new Promise<void>((resolve) => clock.after(POLL_MS, resolve));
-    const bot = await check();
-    if (bot.kind !== "misconfigured") return bot;
   }
 }

@@ -30,7 +30,7 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
     const { token, applicationId } = await askToken(env, options);
     const { writer, context } = await askModel(env, options);
     const judge = await askJudge(env, writer, options);
-    await save(options, {
+    const answers: Record<string, string> = {
       DISCORD_TOKEN: token,
       MODEL_URL: writer.url,
       MODEL_NAME: writer.name,
@@ -40,7 +40,18 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
       ...judge,
       // An existing SECRET_KEY is kept: a new one would lock the keys that servers have stored.
       ...(!cleanValue(env.SECRET_KEY) && { SECRET_KEY: randomBytes(32).toString("hex") }),
-    });
+    };
+    await saveEnvFile(envPath, answers);
+    dialogue.say("success", `Saved in ${envPath}. Keep that file to yourself.`);
+    for (const name of variableNames) {
+      const overridden = name in answers && cleanValue(realEnv[name]) !== undefined;
+      if (overridden && String(validValue(realEnv, name)) !== answers[name]) {
+        dialogue.say(
+          "warn",
+          `${name} is also set in your environment, which wins: unset it there.`,
+        );
+      }
+    }
     dialogue.say("info", LATER);
     dialogue.say(
       "info",
@@ -52,19 +63,5 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
     if (!(error instanceof Cancelled)) throw error;
     dialogue.say("cancel", "Setup cancelled. Nothing was saved.");
     return false;
-  }
-}
-
-async function save(
-  { dialogue, envPath, realEnv }: SetupOptions,
-  answers: Record<string, string>,
-): Promise<void> {
-  await saveEnvFile(envPath, answers);
-  dialogue.say("success", `Saved in ${envPath}. Keep that file to yourself.`);
-  for (const name of variableNames) {
-    const overridden = name in answers && cleanValue(realEnv[name]) !== undefined;
-    if (overridden && String(validValue(realEnv, name)) !== answers[name]) {
-      dialogue.say("warn", `${name} is also set in your environment, which wins: unset it there.`);
-    }
   }
 }

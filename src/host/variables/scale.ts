@@ -24,8 +24,8 @@ function readIds(text: string): number[] | undefined {
   return [...ids].sort((a, b) => a - b);
 }
 
-const badCount = `must be a whole number from 1 to ${MOST_SHARDS}.`;
-const badRate = "must be a whole number above 1.";
+const wholeNumber = (rule: string, least: number, most = Infinity) =>
+  z.string().transform(Number).pipe(z.int(rule).min(least, rule).max(most, rule));
 
 export const scaleVariables = {
   DATABASE_URL: z
@@ -42,27 +42,19 @@ export const scaleVariables = {
     .pipe(z.array(z.number(), "must be shard ids, such as 0,1 or 0-3."))
     .optional()
     .describe("The shards that this process runs, such as 0,1 or 0-3. Without it, all."),
-  SHARD_COUNT: z
-    .string()
-    .transform(Number)
-    .pipe(z.int(badCount).min(1, badCount).max(MOST_SHARDS, badCount))
+  SHARD_COUNT: wholeNumber(`must be a whole number from 1 to ${MOST_SHARDS}.`, 1, MOST_SHARDS)
     .optional()
     .describe("How many shards the bot has, in all processes together. Without it, one."),
-  DISCORD_REQUESTS_PER_SECOND: z
-    .string()
-    .transform(Number)
-    .pipe(z.int(badRate).min(2, badRate))
+  DISCORD_REQUESTS_PER_SECOND: wholeNumber("must be a whole number above 1.", 2)
     .prefault("50")
     .describe("What this process may send to Discord. Processes share the bot's limit of 50."),
 };
 
 type Values = z.output<z.ZodObject<typeof scaleVariables>>;
 
-export function shardsFrom({
-  SHARDS,
-  SHARD_COUNT: count,
-  DATABASE_URL,
-}: Values): Shards | undefined {
+/** Undefined when the bot is not sharded. */
+export function shardsFrom(values: Values): Shards | undefined {
+  const { SHARDS, SHARD_COUNT: count, DATABASE_URL } = values;
   if (count === undefined) {
     if (SHARDS) throw new Refusal("SHARD_COUNT is not set: SHARDS needs it to share out servers.");
     return undefined;

@@ -84,7 +84,7 @@ export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<C
     onError: ({ field, value = "" }) =>
       field === "error" && events.push({ event: field, data: value }),
   });
-  let form: Form | undefined;
+  let form: ReturnType<typeof formOf>;
   let document = "";
 
   for await (const text of withLastEventClosed(body)) {
@@ -106,10 +106,8 @@ export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<C
   yield chunk;
 }
 
-type Form = "events" | "document";
-
 /** Tells events from JSON by the first character, as content types are often wrong. */
-function formOf(text: string): Form | undefined {
+function formOf(text: string) {
   const first = text.trimStart()[0];
   if (first === undefined) return undefined;
   return /[a-z:]/.test(first) ? "events" : "document";

@@ -1,20 +1,5 @@
 import type { ChatMessage } from "../model.ts";
 
-interface TextPart {
-  type: "text";
-  text: string;
-}
-
-interface ImagePart {
-  type: "image_url";
-  image_url: { url: string };
-}
-
-interface WireMessage {
-  role: ChatMessage["role"];
-  content: string | (TextPart | ImagePart)[];
-}
-
 /** Consecutive messages of one role, each with its cache marker. */
 interface SameRoleRun {
   role: ChatMessage["role"];
@@ -32,7 +17,7 @@ export function wireMessages(
   prefix: readonly ChatMessage[],
   tail: readonly ChatMessage[],
   markers?: ReadonlyMap<number, object>,
-): WireMessage[] {
+) {
   const runs: SameRoleRun[] = [];
   for (const [place, message] of [...prefix, ...tail].entries()) {
     if (message.content.trim() === "") continue;
@@ -46,23 +31,23 @@ export function wireMessages(
     if (last?.role === role) last.pieces.push(piece);
     else runs.push({ role, pieces: [piece] });
   }
-  return runs.map(markers ? inParts : inPlainText);
+  return runs.map((run) => (markers || hasImages(run) ? inParts(run) : inPlainText(run)));
 }
 
-function inParts({ role, pieces }: SameRoleRun): WireMessage {
-  const texts = pieces.map(({ message, marker }, index): TextPart => {
+function inParts({ role, pieces }: SameRoleRun) {
+  const texts = pieces.map(({ message, marker }, index) => {
     const text = (index > 0 ? "\n\n" : "") + wellFormed(message.content);
     return { type: "text", text, ...marker };
   });
   const images = pieces
     .flatMap(({ message }) => message.images ?? [])
-    .map((url): ImagePart => ({ type: "image_url", image_url: { url } }));
+    .map((url) => ({ type: "image_url", image_url: { url } }));
   return { role, content: [...texts, ...images] };
 }
 
-function inPlainText(run: SameRoleRun): WireMessage {
-  const { role, pieces } = run;
-  if (pieces.some(({ message }) => message.images?.length)) return inParts(run);
+const hasImages = ({ pieces }: SameRoleRun) => pieces.some(({ message }) => message.images?.length);
+
+function inPlainText({ role, pieces }: SameRoleRun) {
   return { role, content: pieces.map(({ message }) => wellFormed(message.content)).join("\n\n") };
 }
 

@@ -5,15 +5,15 @@ import type { HttpRequest } from "../http/request.ts";
 import { retryWaiter } from "../http/retry.ts";
 import { ModelError, type Usage } from "../model.ts";
 import { isLocal, mayCutPrompts, mayQueue } from "../providers.ts";
+import { asSent, type ChatCall } from "./chat-call.ts";
 import type { Chunk } from "./chunks.ts";
 import { dialectOf } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { OnlyReasonedError } from "./reasoning.ts";
 import { fieldsToDrop, markersToDrop } from "./refused-fields.ts";
-import { asSent, type ChatCall, requestBody } from "./request-body.ts";
+import { type BuiltRequest, buildRequest } from "./request-body.ts";
 import { timedStream } from "./timed-stream.ts";
 
-type Prepared = ReturnType<typeof prepare>;
 type Reader<T> = (chunks: AsyncIterable<Chunk>) => T;
 
 /** Yields what `read` makes of the answer. After the first yield, no fault is retried. */
@@ -45,14 +45,17 @@ export async function askWhole<T>(
   read: Reader<Promise<T>>,
 ): Promise<T> {
   const { cacheKey, prefix, onWait } = ask.request;
+  // A hashed key fits any provider's length limit, and reveals nothing of the scene.
+  const hashedKey = sha256(cacheKey, "hex").slice(0, 32);
   const dropped: string[] = [];
   const suspected: string[] = [];
   const waitToRetry = retryWaiter(profile.options, signal, onWait);
   for (;;) {
-    const prepared = prepare(profile, ask, [...dropped, ...suspected]);
-    const { optional, marking } = prepared;
+    const dialect = dialectOf(profile.provider, profile.endpoint.name, hashedKey);
+    const built = buildRequest(profile, ask, dialect, [...dropped, ...suspected]);
+    const { optional, marking } = built;
     try {
-      const answer = await read(send(profile, ask, prepared, signal));
+      const answer = await read(send(profile, ask, built, signal));
       // The request worked without these fields, so they were the cause.
       for (const field of suspected) profile.refusedFields.add(field);
       if (marking.length > 0) profile.markedPrefixes.set(cacheKey, prefix.length);
@@ -71,45 +74,19 @@ export async function askWhole<T>(
   }
 }
 
-function prepare(profile: Profile, ask: ChatCall, dropped: readonly string[]) {
-  const { url, name, apiKey } = profile.endpoint;
-  const { dispatcher, maxBytes } = profile.options;
-  // A hashed key fits any provider's length limit, and reveals nothing of the scene.
-  const cacheKey = sha256(ask.request.cacheKey, "hex").slice(0, 32);
-  const dialect = dialectOf(profile.provider, name, cacheKey);
-  const sent = asSent(ask);
-  const room = ask.brief ? 0 : profile.reasoning.roomIn(profile.size.tokens);
-  const maxTokens = Math.max(
-    sent.maxTokens,
-    Math.min(sent.maxTokens + room, profile.size.leftAfter(sent)),
-  );
-  const { body, optional, marking } = requestBody(
-    name,
-    {
-      ...ask,
-      request: { ...ask.request, maxTokens },
-      optionalFields: { ...ask.optionalFields, ...profile.reasoning.fieldsFor(dialect) },
-    },
-    dialect,
-    new Set([...profile.refusedFields, ...dropped]),
-    profile.markedPrefixes.get(ask.request.cacheKey),
-  );
+/** Waits for a slot, sends the request, and records in the profile what the answer shows. */
+async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signal: AbortSignal) {
+  const { body, dialect, maxTokens } = built;
+  const { endpoint, queue, size, reasoning, provider, facts, options } = profile;
   const http: HttpRequest = {
-    url: routeUrl(url, "chat/completions"),
-    apiKey,
+    url: routeUrl(endpoint.url, "chat/completions"),
+    apiKey: endpoint.apiKey,
     body,
-    dispatcher,
-    maxBytes,
+    dispatcher: options.dispatcher,
+    maxBytes: options.maxBytes,
     headers: dialect.headers,
     onHeaders: (headers) => profile.noteHeaders(headers),
   };
-  return { http, optional, marking, dialect, maxTokens };
-}
-
-/** Waits for a slot, sends the request, and records in the profile what the answer shows. */
-async function* send(profile: Profile, ask: ChatCall, prepared: Prepared, signal: AbortSignal) {
-  const { http, dialect, maxTokens } = prepared;
-  const { queue, size, reasoning, provider, facts, options } = profile;
   const { onWait } = ask.request;
   const sent = asSent(ask);
   const slot = ask.holdsSlot ? undefined : await queue.enter(signal, { onWait });

@@ -1,6 +1,5 @@
 import { isObject } from "../http/json.ts";
 import type { ChatRequest, Tool } from "../model.ts";
-import type { ChatCall } from "./request-body.ts";
 
 /**
  * The ways of asking for one tool, best first:
@@ -26,23 +25,11 @@ export const sendsTools = (way: ToolWay) => way !== "bare_schema" && way !== "pl
 export const needsTools = (way: ToolWay) => sendsTools(way) && way !== "schema";
 
 /** Ways differ only in the last message and outside the prompt, so the cached prefix holds. */
-export function toolCallFor(
-  request: ChatRequest,
-  tool: Tool,
-  way: ToolWay,
-  readsTools = true,
-): ChatCall {
+export function toolCallFor(request: ChatRequest, tool: Tool, way: ToolWay, readsTools: boolean) {
   const { name, description } = tool;
   const parameters = request.answerSchema ?? tool.parameters;
-  const ask = (
-    instruction: string | undefined,
-    fields: Record<string, unknown> = {},
-  ): ChatCall => ({
-    request,
-    withTools: readsTools && sendsTools(way),
-    fields,
-    instruction,
-  });
+  const withTools = readsTools && sendsTools(way);
+  const ask = (instruction?: string, fields = {}) => ({ request, withTools, fields, instruction });
   const call = `Answer by calling \`${name}\`.`;
   const json = `Answer with only one JSON object: the arguments of \`${name}\`.`;
   const explained = `${json} ${description}\nIts JSON Schema: ${JSON.stringify(parameters)}`;

@@ -1,10 +1,10 @@
 import { BAD_GENERATION, blamesTools, EndpointError } from "../http/faults.ts";
 import type { ChatRequest, Usage, WriteEvent } from "../model.ts";
+import type { ChatCall } from "./chat-call.ts";
 import type { Chunk } from "./chunks.ts";
 import { needsOneToolChoice } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { OnlyReasonedError } from "./reasoning.ts";
-import type { ChatCall } from "./request-body.ts";
 import { askStreamed } from "./send.ts";
 import { ThinkFilter } from "./think-filter.ts";
 

@@ -3,38 +3,30 @@ import { ModelError, type ModelFault } from "../model.ts";
 import { isObject, tryParseJson } from "./json.ts";
 
 interface Details {
-  status?: number | undefined;
+  status?: number;
   /** Whether the same request may succeed later. */
   retryable?: boolean;
-  retryAfterMs?: number | undefined;
+  retryAfterMs?: number;
   /** The server is not broken, and will take the request once it is ready. */
-  waitingFor?: "loading" | "busy" | undefined;
-  sizes?: Sizes;
-  errorText?: string;
-}
-
-/** What a refusal says of the context's size and the prompt's, in tokens. */
-interface Sizes {
-  context?: number | undefined;
-  prompt?: number | undefined;
+  waitingFor?: "loading" | "busy";
+  /** What a refusal says of the context's size and the prompt's, in tokens. */
+  sizes?: { context?: number; prompt?: number };
 }
 
 /** A `ModelError` with the details that the client needs to recover from it. */
 export class EndpointError extends ModelError {
-  readonly retryable: boolean;
-  readonly retryAfterMs: number | undefined;
-  readonly waitingFor: Details["waitingFor"];
-  readonly sizes: Sizes;
+  readonly details: Details;
   /** The provider's words may quote the key or the story. A private field never reaches a log. */
   readonly #errorText: string;
 
-  constructor(fault: ModelFault, message: string, details: Details = {}) {
+  constructor(fault: ModelFault, message: string, details: Details = {}, errorText = "") {
     super(fault, message, details.status);
-    this.retryable = details.retryable ?? false;
-    this.retryAfterMs = details.retryAfterMs;
-    this.waitingFor = details.waitingFor;
-    this.sizes = details.sizes ?? {};
-    this.#errorText = details.errorText ?? "";
+    this.details = details;
+    this.#errorText = errorText;
+  }
+
+  get sizes() {
+    return this.details.sizes ?? {};
   }
 
   mentions(pattern: RegExp): boolean {
@@ -103,13 +95,13 @@ export const protocolFault = () =>
 export function httpFault(status: number, body: string, retryAfterMs?: number): EndpointError {
   const errorText = errorTextIn(tryParseJson(body) ?? body);
   const says = (pattern: RegExp) => pattern.test(errorText);
-  const fault = (kind: ModelFault, cause: string, details?: Details) =>
-    new EndpointError(kind, `${cause} (HTTP ${status}).`, {
-      status,
-      retryAfterMs,
+  const fault = (kind: ModelFault, cause: string, more?: Details) =>
+    new EndpointError(
+      kind,
+      `${cause} (HTTP ${status}).`,
+      { status, retryAfterMs, ...more },
       errorText,
-      ...details,
-    });
+    );
   const retryable = { retryable: true };
 
   if (status === 402 || says(NO_CREDIT)) {
@@ -160,7 +152,7 @@ export function httpFault(status: number, body: string, retryAfterMs?: number): 
 }
 
 /** llama.cpp gives both sizes as fields. Others name the context's in a sentence. */
-function sizesIn(body: string, errorText: string): Sizes {
+function sizesIn(body: string, errorText: string) {
   const field = (name: string) => new RegExp(`"${name}"\\s*:\\s*(\\d+)`).exec(body)?.[1];
   const stated = [field("n_ctx"), ...STATED_CONTEXT.map((it) => it.exec(errorText)?.[1])];
   return {

@@ -7,12 +7,6 @@ import { isObject } from "./json.ts";
 import type { ConnectionOptions } from "./options.ts";
 import { Deadlines, fetchJson } from "./request.ts";
 
-interface ListedModel {
-  id: string;
-  /** In tokens, where the endpoint says. */
-  context?: number;
-}
-
 const TIME_LIMIT_MS = 15_000;
 
 /** A context size in tokens. An invalid one reads as absent. */
@@ -34,9 +28,8 @@ const modelsSchema = z.array(
 export async function listModels(
   { url, apiKey }: Omit<Endpoint, "name">,
   signal: AbortSignal,
-  options: Partial<Pick<ConnectionOptions, "clock" | "dispatcher">> = {},
-): Promise<ListedModel[]> {
-  const { clock = systemClock, dispatcher } = options;
+  { clock = systemClock, dispatcher }: Partial<ConnectionOptions> = {},
+): Promise<{ id: string; context?: number }[]> {
   const http = { url: routeUrl(url, "models"), apiKey, dispatcher };
   const deadlines = new Deadlines(clock, signal);
   deadlines.limit(TIME_LIMIT_MS, "list did not arrive within");

@@ -21,22 +21,20 @@ export function retryAfter(headers: Headers, body: string, now: number): number 
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-/**
- * The function to call after each failed try. It waits for the next, or throws if there is none.
- */
+/** Returns what to call after each failed try: it waits for the next, or throws if there is none. */
 export function retryWaiter(options: ConnectionOptions, signal: AbortSignal, onWait?: OnWait) {
   const { clock, firstTokenMs = FIRST_TOKEN_MS, retries = 2, random = Math.random } = options;
   let made = 0;
   let waitedMs = 0;
 
   /** A server that is loading or busy is not broken, so it gets as long as a first token does. */
-  function untilReady({ retryAfterMs = 0 }: EndpointError): number | undefined {
+  function untilReady({ retryAfterMs = 0 }: EndpointError["details"]): number | undefined {
     const wait = Math.max(retryAfterMs, POLL_MS);
     waitedMs += wait;
     return waitedMs <= firstTokenMs ? wait : undefined;
   }
 
-  function backOff({ retryable, retryAfterMs }: EndpointError): number | undefined {
+  function backOff({ retryable, retryAfterMs }: EndpointError["details"]): number | undefined {
     if (!retryable || made >= retries) return undefined;
     const backoff = Math.min(FIRST_WAIT_MS * 2 ** made++, LONGEST_BACKOFF_MS);
     const wait = retryAfterMs ?? Math.round(backoff * (1 - random() / 2));
@@ -44,9 +42,11 @@ export function retryWaiter(options: ConnectionOptions, signal: AbortSignal, onW
   }
 
   return async (error: EndpointError): Promise<void> => {
-    const wait = error.waitingFor ? untilReady(error) : backOff(error);
+    const { details } = error;
+    const wait = details.waitingFor ? untilReady(details) : backOff(details);
     if (wait === undefined) throw error;
-    if (error.waitingFor || error.fault === "rate_limited") onWait?.(error.waitingFor ?? "busy");
+    if (details.waitingFor || error.fault === "rate_limited")
+      onWait?.(details.waitingFor ?? "busy");
     if (wait > 0) await sleep(clock, wait, signal);
   };
 }

@@ -15,7 +15,7 @@ const koboldSchema = z.object({ value: z.int().positive() });
 
 const propsSchema = z.object({
   default_generation_settings: z.object({ n_ctx: sizeSchema }),
-  total_slots: z.int().positive().optional().catch(undefined),
+  total_slots: sizeSchema,
   chat_template_caps: z.object({ supports_tools: z.boolean() }).optional().catch(undefined),
 });
 
@@ -160,6 +160,6 @@ export async function probeServer(
 
 /** Most routes are missing on any one server, and a real fault shows in the call that follows. */
 function ignoreFault(error: unknown): undefined {
-  const loading = error instanceof EndpointError && error.waitingFor === "loading";
+  const loading = error instanceof EndpointError && error.details.waitingFor === "loading";
   if (loading || !(error instanceof ModelError)) throw error;
 }

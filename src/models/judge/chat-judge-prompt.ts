@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import type { ChatCall } from "../chat/request-body.ts";
+import type { ChatCall } from "../chat/chat-call.ts";
 import { inert } from "../inert.ts";
 import type { ChatRequest, Tool } from "../model.ts";
 import type { JudgeQuestion } from "./types.ts";
@@ -22,11 +22,8 @@ export const labelsOf = ({ options }: JudgeQuestion): string[] =>
 export function askForLetter(situation: string, question: JudgeQuestion): ChatCall {
   return {
     // Some of OpenRouter's upstreams refuse a cap under 16.
-    request: requestFor(situation, question, 16),
+    ...callFor(situation, question, 16),
     instruction: "Answer with only the letter of the option that fits best.",
-    withTools: false,
-    unstreamed: true,
-    holdsSlot: true,
     brief: true,
     fields: { logprobs: true, top_logprobs: 20 },
     optionalFields: { temperature: 1 },
@@ -64,11 +61,8 @@ export function askForOdds(
       : `for the ten likeliest options, in this form: {"<letters>": <percent>, ...}`;
   return {
     // Leaves room for a little reasoning, where that cannot be switched off.
-    request: requestFor(situation, question, 512),
+    ...callFor(situation, question, 512),
     instruction: `How likely is each option? Give whole percentages that add up to 100, and let them show any doubt.\nAnswer with only one JSON object, ${which}`,
-    withTools: false,
-    unstreamed: true,
-    holdsSlot: true,
     fields: withSchema
       ? { response_format: { type: "json_schema", json_schema: { name, schema } } }
       : {},
@@ -76,10 +70,10 @@ export function askForOdds(
 }
 
 /** The situation comes first, so that the questions about it share a cached prefix. */
-function requestFor(situation: string, question: JudgeQuestion, maxTokens: number): ChatRequest {
+function callFor(situation: string, question: JudgeQuestion, maxTokens: number): ChatCall {
   const heading = question.type === "score" ? "Options, from lowest to highest:" : "Options:";
   const asked = `Question: ${question.instructions}\n\n${heading}\n${optionLines(question)}`;
-  return {
+  const request: ChatRequest = {
     prefix: [
       { role: "system", content: SYSTEM },
       { role: "user", content: `<situation>\n${escapeTags(situation)}\n</situation>` },
@@ -89,6 +83,7 @@ function requestFor(situation: string, question: JudgeQuestion, maxTokens: numbe
     maxTokens,
     cacheKey: situation,
   };
+  return { request, withTools: false, unstreamed: true, holdsSlot: true };
 }
 
 /** Defuses the situation's tag in any spelling, such as "< /situation>". */

@@ -7,33 +7,22 @@ import type { Judge, Judgement, JudgeQuestion } from "./types.ts";
 
 const SITUATION = "A traveller knocks at an inn in heavy rain. The innkeeper smiles and opens up.";
 
-const QUESTIONS: readonly JudgeQuestion[] = [
-  {
-    type: "noul",
-    instructions: "Is the traveller let in?",
-    options: [
-      { name: "true", meaning: "The traveller is let in" },
-      { name: "false", meaning: "The traveller is turned away" },
-    ],
-  },
-  {
-    type: "choice",
-    instructions: "What is the weather like?",
-    options: [
-      { name: "dry", meaning: "Nothing is falling" },
-      { name: "rain", meaning: "It is raining" },
-      { name: "snow", meaning: "It is snowing" },
-    ],
-  },
-  {
-    type: "score",
-    instructions: "How friendly is the innkeeper?",
-    options: [
-      { name: "0", meaning: "Hostile" },
-      { name: "1", meaning: "Indifferent" },
-      { name: "2", meaning: "Welcoming" },
-    ],
-  },
+function question(type: JudgeQuestion["type"], instructions: string, meanings: object) {
+  const options = Object.entries(meanings).map(([name, meaning]) => ({ name, meaning }));
+  return { type, instructions, options };
+}
+
+const QUESTIONS = [
+  question("noul", "Is the traveller let in?", {
+    true: "The traveller is let in",
+    false: "The traveller is turned away",
+  }),
+  question("choice", "What is the weather like?", {
+    dry: "Nothing is falling",
+    rain: "It is raining",
+    snow: "It is snowing",
+  }),
+  question("score", "How friendly is the innkeeper?", ["Hostile", "Indifferent", "Welcoming"]),
 ];
 
 const KINDS = { noul: "yes/no", choice: "choice", score: "score" };

@@ -24,7 +24,7 @@ export interface Judgement {
   usage: Usage;
 }
 
-export interface Pace {
+interface Pace {
   /** The most questions that one `ask` should hold, since they are answered or lost together. */
   questions: number;
   /** How many `ask`s may run side by side. */

@@ -49,7 +49,7 @@ export function createModelProvider(
   const guard = host.endpoints.allowPrivate ? undefined : publicOnly();
   const ownClients = new Clients({ clock, firstTokenMs: host.firstTokenMs, guard });
 
-  /** Undefined if the role has no model. Without a scene, it is the one that every scene has. */
+  /** A role's model, if it has one. Without a scene, only one that every scene has counts. */
   function sourceOf(server: Server, role: ModelRole, scene?: SceneOrigin): ModelSource | undefined {
     const { fallsBackTo = role, standIn } = ROLES[role];
     for (const own of limits.allows(server.id) ? [true, false] : [true]) {
@@ -70,6 +70,7 @@ export function createModelProvider(
     return source && (source.own ? "own" : "host");
   }
 
+  /** A metered client for one of the host's models, or a guarded one for a server's own. */
   async function clientFor<Name extends ModelRole>(
     role: Name,
     source: ModelSource,
@@ -80,12 +81,8 @@ export function createModelProvider(
     const { samplers: _, ...endpoint } = { context: host.context, ...source.endpoint, name };
     if (!source.own) return ROLES[role].metered(hostClients.get(role, endpoint), meter);
 
-    const {
-      key: apiKey,
-      proxy,
-      locked,
-    } = await endpoints.secretsOf(serverId, source.role, endpoint);
-    if (locked.length === 0) return ownClients.get(role, { ...endpoint, apiKey, proxy });
+    const { key, proxy, locked } = await endpoints.secretsOf(serverId, source.role, endpoint);
+    if (locked.length === 0) return ownClients.get(role, { ...endpoint, apiKey: key, proxy });
     // This client may connect nowhere, so each call says why, and no other model is asked instead.
     const why = `What this server saved for its ${ROLES[source.role].title} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`;
     const refuse = () => Promise.reject(new ModelError("unauthorized", why));
@@ -101,7 +98,7 @@ export function createModelProvider(
     onWait?: OnWait,
   ): Promise<Models> {
     const server = await serverOf(store, serverId);
-    const user = { serverId, meter: await limits.meterFor(server, payers) };
+    const billing = { serverId, meter: await limits.meterFor(server, payers) };
 
     async function chatModel(role: "writer" | "agent", name?: string) {
       // A server that may not use the host's models gets them too, and the meter refuses each call.
@@ -110,7 +107,7 @@ export function createModelProvider(
       // The Agent never takes the Writer's samplers, which would make its tool calls less sure.
       const hostSamplers = role === "writer" ? host.samplers : undefined;
       const samplers = source.own ? server.endpoints?.[role]?.samplers : hostSamplers;
-      return { model: await clientFor(role, source, user, name), samplers };
+      return { model: await clientFor(role, source, billing, name), samplers };
     }
 
     const characters = new Map<string, SampledModel>();
@@ -125,7 +122,7 @@ export function createModelProvider(
     const roles = {
       writer: await chatModel("writer"),
       agent: await chatModel("agent"),
-      judge: judge && (await clientFor("judge", judge, user)),
+      judge: judge && (await clientFor("judge", judge, billing)),
       characters,
     };
     return sceneModels(roles, scene?.id ?? serverId, onWait);

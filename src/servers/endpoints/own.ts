@@ -10,7 +10,7 @@ import {
 } from "../../story/endpoints.ts";
 import type { Server } from "../../story/server.ts";
 import { changeServer } from "../library/servers.ts";
-import { Vault } from "./vault.ts";
+import { SecretCipher } from "./secret-cipher.ts";
 
 /** What the host lets servers do about models. */
 export interface EndpointRules {
@@ -23,45 +23,45 @@ export interface EndpointRules {
 export const NEEDS_SECRET_KEY =
   "A server cannot have models of its own until the host sets `SECRET_KEY`, which encrypts their keys. Ask the host to run `troupe setup` and restart Troupe.";
 
-/** A key opens only for the origin that it was given for. */
+/** A secret decrypts only under its label, which ties a key to the origin that it was given for. */
 const labelOf = (serverId: string, role: ModelRole, secret: keyof Secrets, url: string) =>
   JSON.stringify([serverId, role, secret, secret === "key" ? new URL(url).origin : ""]);
 
-/** The models that servers bring, and those that their characters have. */
+/** Stores servers' own endpoints with their secrets, and the models chosen for characters. */
 export class OwnEndpoints {
   readonly rules: Omit<EndpointRules, "secretKey">;
   readonly #store: Store;
-  readonly #vault: Vault | undefined;
+  readonly #cipher: SecretCipher | undefined;
 
   constructor(store: Store, { secretKey, ...rules }: EndpointRules) {
     this.rules = rules;
     this.#store = store;
-    this.#vault = secretKey ? new Vault(secretKey) : undefined;
+    this.#cipher = secretKey ? new SecretCipher(secretKey) : undefined;
   }
 
   get canKeepSecrets(): boolean {
-    return this.#vault !== undefined;
+    return this.#cipher !== undefined;
   }
 
-  /** A secret that is `typed` replaces the stored one. Any other stays, if it safely can. */
+  /** Saves an endpoint. A secret that is not `typed` again is kept, unless someone new would see it. */
   async set(serverId: string, role: ModelRole, endpoint: OwnEndpoint, typed: Secrets) {
-    const vault = this.#vault;
-    if (!vault) throw new Refusal(NEEDS_SECRET_KEY);
-    this.#assertReachable("URL", endpoint.url);
-    if (typed.proxy) this.#assertReachable("Proxy", typed.proxy);
-    const seal = (name: keyof Secrets) =>
-      typed[name] && vault.seal(typed[name], labelOf(serverId, role, name, endpoint.url));
+    const cipher = this.#cipher;
+    if (!cipher) throw new Refusal(NEEDS_SECRET_KEY);
+    this.#refusePrivate("URL", endpoint.url);
+    if (typed.proxy) this.#refusePrivate("Proxy", typed.proxy);
+    const encrypt = (name: keyof Secrets) =>
+      typed[name] && cipher.encrypt(typed[name], labelOf(serverId, role, name, endpoint.url));
 
     return changeServer(this.#store, serverId, async (server) => {
       const before = server.endpoints?.[role];
       const stored = before && (await this.#store.secrets.get([serverId, role]));
       const { origin, protocol } = new URL(endpoint.url);
       // Over plain HTTP a new proxy would read the key, just as a new origin would.
-      const sameEyes =
+      const sameReaders =
         before && new URL(before.url).origin === origin && !(typed.proxy && protocol === "http:");
       await this.#store.secrets.set([serverId, role], {
-        key: seal("key") || (sameEyes ? stored?.key : undefined),
-        proxy: seal("proxy") || stored?.proxy,
+        key: encrypt("key") || (sameReaders ? stored?.key : undefined),
+        proxy: encrypt("proxy") || stored?.proxy,
       });
       return { ...server, endpoints: { ...server.endpoints, [role]: endpoint } };
     });
@@ -83,12 +83,12 @@ export class OwnEndpoints {
     });
   }
 
-  /** In the clear, apart from the `locked`: those that the host's SECRET_KEY no longer opens. */
+  /** An endpoint's secrets, decrypted. `locked` names those that SECRET_KEY no longer decrypts. */
   async secretsOf(serverId: string, role: ModelRole, { url }: OwnEndpoint) {
     const stored = (await this.#store.secrets.get([serverId, role])) ?? {};
-    const open = (name: keyof Secrets) =>
-      stored[name] && this.#vault?.open(stored[name], labelOf(serverId, role, name, url));
-    const secrets = { key: open("key"), proxy: open("proxy") };
+    const decrypt = (name: keyof Secrets) =>
+      stored[name] && this.#cipher?.decrypt(stored[name], labelOf(serverId, role, name, url));
+    const secrets = { key: decrypt("key"), proxy: decrypt("proxy") };
     const locked = SECRET_NAMES.filter((name) => stored[name] && !secrets[name]);
     return { ...secrets, locked };
   }
@@ -120,8 +120,8 @@ export class OwnEndpoints {
     });
   }
 
-  /** An early answer for the plain cases. What counts is the check on connecting. */
-  #assertReachable(field: string, url: string): void {
+  /** Refuses an obviously private address early. The guard checks every address on connecting. */
+  #refusePrivate(field: string, url: string): void {
     const { hostname } = new URL(url);
     const address = literalAddress(hostname);
     const local = address ? !isPublicAddress(address) : /(^|\.)localhost\.?$/.test(hostname);

@@ -1,49 +1,52 @@
 import type { OnWait } from "../../models/model.ts";
 
-/** Lets only so many calls run at once. Those that wait are let in by server, round-robin. */
+/**
+ * Lets only so many calls run at once. A call is waiting, until it is admitted or aborted, and then
+ * running, until it frees its slot. Servers are admitted round-robin, so that none starves others.
+ */
 export class FairSemaphore {
   #free: number;
-  /** By server, in the order that they will be served. */
+  /** The waiting calls by server, with the server to be admitted next first. */
   readonly #waiting = new Map<string, Set<() => void>>();
 
   constructor(atOnce: number) {
     this.#free = atOnce;
   }
 
-  /** Resolves with what ends the turn, to be called once. Rejects with the signal's reason. */
+  /** Resolves with a function to call once, which frees the slot. Rejects on an abort. */
   take(serverId: string, signal: AbortSignal, onWait?: OnWait): Promise<() => void> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
-      const line = this.#waiting.get(serverId) ?? new Set();
-      const enter = () => {
+      const calls = this.#waiting.get(serverId) ?? new Set();
+      const admit = () => {
         signal.removeEventListener("abort", giveUp);
         resolve(() => {
           this.#free++;
-          this.#letIn();
+          this.#admitNext();
         });
       };
       const giveUp = () => {
-        line.delete(enter);
-        if (line.size === 0) this.#waiting.delete(serverId);
+        calls.delete(admit);
+        if (calls.size === 0) this.#waiting.delete(serverId);
         reject(signal.reason);
       };
       signal.addEventListener("abort", giveUp, { once: true });
-      this.#waiting.set(serverId, line.add(enter));
-      this.#letIn();
-      if (line.has(enter)) onWait?.("queued");
+      this.#waiting.set(serverId, calls.add(admit));
+      this.#admitNext();
+      if (calls.has(admit)) onWait?.("queued");
     });
   }
 
-  #letIn(): void {
+  #admitNext(): void {
     const [next] = this.#waiting;
     if (!next || this.#free === 0) return;
-    const [serverId, line] = next;
-    const [enter] = line;
-    if (!enter) return;
-    line.delete(enter);
+    const [serverId, calls] = next;
+    const [admit] = calls;
+    if (!admit) return;
+    calls.delete(admit);
     this.#waiting.delete(serverId);
-    if (line.size > 0) this.#waiting.set(serverId, line);
+    if (calls.size > 0) this.#waiting.set(serverId, calls);
     this.#free--;
-    enter();
+    admit();
   }
 }

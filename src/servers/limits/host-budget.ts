@@ -3,7 +3,7 @@ import { type Shards, UNSHARDED } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
 import { charge, usageOn } from "./usage.ts";
 
-/** Every call counts toward one record, so it is saved only in steps of this share of the budget. */
+/** All calls add to one record, so it is saved only in steps of this share of the budget. */
 const SAVED_EVERY = 0.001;
 
 const SPENT =
@@ -13,7 +13,7 @@ const SPENT =
 export class HostBudget {
   readonly #services: { store: Store; log: Logger };
   readonly #tokens: number;
-  /** Stands where a server's id does in the usage records. */
+  /** The id under which this process's total is kept among the servers' usage records. */
   readonly #account: string;
   #unsaved = { day: 0, tokens: 0 };
   #warnedOn: number | undefined;

@@ -11,10 +11,9 @@ import type { Store } from "../../storage/store.ts";
 import type { ModelRole } from "../../story/endpoints.ts";
 import {
   type Allowance,
-  allowanceUnder,
-  CAUSES,
   dayOf,
   explainLimit,
+  LIMIT_CAUSES,
   type LimitHit,
   nextMidnight,
 } from "../../story/limits.ts";
@@ -25,9 +24,9 @@ import { HostBudget } from "./host-budget.ts";
 import { charge, usageOn } from "./usage.ts";
 
 export interface LimitRules {
-  /** Undefined when every server is. */
+  /** The servers that may use the host's models. Undefined when all may. */
   allowedServers: readonly string[] | undefined;
-  /** A day, for all servers together. */
+  /** The tokens that all servers together may use in a day. */
   hostTokens: number;
   ceilings: Allowance;
   callsAtOnce: number;
@@ -40,47 +39,49 @@ const OVERDRAFT_CONTEXTS = 20;
 
 export type LimitServices = { store: Store; clock: Clock; tasks: Tasks; log: Logger };
 
-/** Who may start model calls, and what the host's models may be used for. */
+/** Enforces the daily token budgets, each player's starts per minute, and the calls at once. */
 export class Limits {
   readonly rules: LimitRules;
   readonly #services: LimitServices;
   readonly #overdraft: number;
-  readonly #turns: FairSemaphore;
-  readonly #host: HostBudget;
-  /** By server and member: the minute that began with a start of theirs, and how many it holds. */
+  readonly #slots: FairSemaphore;
+  readonly #hostBudget: HostBudget;
+  /** By server and member: how many starts they made in the minute that began with their first. */
   readonly #starts = new LRUCache<string, { until: number; count: number }>(atMost(100_000));
-  /** By server, member and day: tokens whose record has been erased. Never saved. */
+  /** By server, member and day: tokens that still count though their record was erased. */
   readonly #erased = new LRUCache<string, number>(atMost(100_000));
 
   constructor(services: LimitServices, rules: LimitRules, context: number, shards?: Shards) {
     this.rules = rules;
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;
-    this.#turns = new FairSemaphore(rules.callsAtOnce);
-    this.#host = new HostBudget(services, rules.hostTokens, shards);
+    this.#slots = new FairSemaphore(rules.callsAtOnce);
+    this.#hostBudget = new HostBudget(services, rules.hostTokens, shards);
   }
 
   allows(serverId: string): boolean {
     return this.rules.allowedServers?.includes(serverId) ?? true;
   }
 
-  allowanceOf(server: Server): Allowance {
-    return allowanceUnder(this.rules.ceilings, server.limits);
+  allowanceOf({ limits = {} }: Server): Allowance {
+    const least = (name: keyof Allowance) =>
+      Math.min(this.rules.ceilings[name], limits[name] ?? Infinity);
+    return {
+      serverTokens: least("serverTokens"),
+      playerTokens: least("playerTokens"),
+      startsPerMinute: least("startsPerMinute"),
+    };
   }
 
-  /** What keeps a member from starting work for the model of that role, if anything does. */
+  /** The limit, if any, that keeps a member from starting work for the role's model. */
   async hitBy(serverId: string, memberId: string | undefined, role: ModelRole = "writer") {
     const server = await serverOf(this.#services.store, serverId);
-    const spent = server.endpoints?.[role] ? undefined : await this.#spent(server, memberId);
-    return spent ?? (memberId === undefined ? undefined : this.#tooFast(server, memberId));
+    const spent = server.endpoints?.[role] ? undefined : await this.#budgetHit(server, memberId);
+    return spent ?? (memberId === undefined ? undefined : this.#rateHit(server, memberId));
   }
 
   /** Counts a start if any one of the members may make it. If none may, returns why each may not. */
-  async admit(
-    serverId: string,
-    memberIds: readonly string[],
-    role?: ModelRole,
-  ): Promise<LimitHit[]> {
+  async admit(serverId: string, memberIds: readonly string[], role?: ModelRole) {
     const hits = await Promise.all(memberIds.map((id) => this.hitBy(serverId, id, role)));
     if (hits.every((hit) => hit !== undefined)) return hits;
     for (const id of memberIds) this.#minuteOf(serverId, id).count++;
@@ -93,7 +94,7 @@ export class Limits {
     if (hit) throw new Refusal(explainLimit(hit));
   }
 
-  /** Call before a member's usage is erased, or erasing would renew their budget. */
+  /** Remembers a member's usage before it is erased, so that erasing does not renew their budget. */
   async carryOver(serverId: string, memberId: string): Promise<void> {
     const day = dayOf(this.#services.clock.now());
     const { byMember } = await usageOn(this.#services.store, serverId, day);
@@ -101,43 +102,49 @@ export class Limits {
     this.#erased.set(key, (this.#erased.get(key) ?? 0) + (byMember[memberId] ?? 0));
   }
 
+  /** A meter for one piece of work. It refuses every call if no payer had budget left at the start. */
   async meterFor(server: Server, payers: readonly string[]): Promise<UsageMeter> {
     const { store, clock, tasks } = this.#services;
     const atStart = await Promise.all(
-      (payers.length > 0 ? payers : [undefined]).map((id) => this.#spent(server, id)),
+      (payers.length > 0 ? payers : [undefined]).map((id) => this.#budgetHit(server, id)),
     );
-    const barred = atStart.includes(undefined) ? undefined : atStart[0];
+    const hitAtStart = atStart.includes(undefined) ? undefined : atStart[0];
     return {
-      waitForSlot: (signal, onWait) => this.#turns.take(server.id, signal, onWait),
+      waitForSlot: (signal, onWait) => this.#slots.take(server.id, signal, onWait),
       check: async () => {
-        const hit = barred ?? (await this.#spent(server, undefined, this.#overdraft));
+        const hit = hitAtStart ?? (await this.#budgetHit(server, undefined, this.#overdraft));
         if (!hit) return;
         const lifts = hit.until === undefined ? "" : " The limit lifts at midnight UTC.";
-        throw new ModelError("no_credit", CAUSES[hit.limit] + lifts);
+        throw new ModelError("no_credit", LIMIT_CAUSES[hit.limit] + lifts);
       },
       charge: (tokens) =>
         tasks.run("record usage", async () => {
           const day = dayOf(clock.now());
           await charge(store, server.id, { day, tokens, payers });
-          await this.#host.charge(day, tokens);
+          await this.#hostBudget.charge(day, tokens);
         }),
     };
   }
 
-  async #spent(server: Server, memberId?: string, overdraft = 0): Promise<LimitHit | undefined> {
+  async #budgetHit(
+    server: Server,
+    memberId?: string,
+    overdraft = 0,
+  ): Promise<LimitHit | undefined> {
     if (!this.allows(server.id)) return { limit: "not_allowed" };
     const now = this.#services.clock.now();
     const { tokens, byMember } = await usageOn(this.#services.store, server.id, dayOf(now));
     const { serverTokens, playerTokens } = this.allowanceOf(server);
     const until = nextMidnight(now);
     if (tokens >= serverTokens + overdraft) return { limit: "server_tokens", until };
-    if (await this.#host.isSpent(dayOf(now), overdraft)) return { limit: "host_tokens", until };
+    if (await this.#hostBudget.isSpent(dayOf(now), overdraft))
+      return { limit: "host_tokens", until };
     const erased = this.#erased.get(`${server.id}/${memberId}/${dayOf(now)}`) ?? 0;
     const over = memberId !== undefined && (byMember[memberId] ?? 0) + erased >= playerTokens;
     return over ? { limit: "player_tokens", memberId, until } : undefined;
   }
 
-  #tooFast(server: Server, memberId: string): LimitHit | undefined {
+  #rateHit(server: Server, memberId: string): LimitHit | undefined {
     const { count, until } = this.#minuteOf(server.id, memberId);
     const over = count >= this.allowanceOf(server).startsPerMinute;
     return over ? { limit: "rate", memberId, until } : undefined;

@@ -3,16 +3,16 @@ import type { Tasks } from "../../lib/tasks.ts";
 import type { Store } from "../../storage/store.ts";
 import { DAY_MS, type DayUsage, dayOf, nextMidnight } from "../../story/limits.ts";
 
-/** Today included. */
+/** How many days of usage are kept, today included. */
 export const KEPT_DAYS = 7;
 
-/** A day's record takes the place of the one a week older, so a server's need no index. */
+/** A day's record replaces the one a week older, so a server has seven keys and needs no index. */
 const keyOf = (serverId: string, day: number) => [serverId, day % KEPT_DAYS];
 const keysOf = (serverId: string) =>
   Array.from({ length: KEPT_DAYS }, (_, day) => keyOf(serverId, day));
 
-/** A line of its own, so that these may be called from within `changeServer`. */
-const inTurn = (store: Store, serverId: string, job: () => Promise<void>) =>
+/** Usage has its own queue, so that it can be written from within `changeServer`. */
+const queued = (store: Store, serverId: string, job: () => Promise<void>) =>
   store.serverQueue.run(`usage/${serverId}`, job);
 
 export async function usageOn(store: Store, serverId: string, day: number): Promise<DayUsage> {
@@ -20,7 +20,7 @@ export async function usageOn(store: Store, serverId: string, day: number): Prom
   return usage?.day === day ? usage : { day, tokens: 0, byMember: {} };
 }
 
-/** Every day that is kept, newest first. */
+/** A server's usage on every day that is kept, newest first. */
 export async function daysOf(store: Store, serverId: string): Promise<DayUsage[]> {
   await store.usage.preload(keysOf(serverId));
   const days = await Promise.all(keysOf(serverId).map((key) => store.usage.get(key)));
@@ -34,7 +34,7 @@ export function charge(
   serverId: string,
   { day, tokens, payers }: { day: number; tokens: number; payers: readonly string[] },
 ): Promise<void> {
-  return inTurn(store, serverId, async () => {
+  return queued(store, serverId, async () => {
     const usage = await usageOn(store, serverId, day);
     const byMember = { ...usage.byMember };
     for (const id of payers) byMember[id] = (byMember[id] ?? 0) + Math.ceil(tokens / payers.length);
@@ -49,22 +49,13 @@ export async function usageOf(store: Store, serverId: string, memberId: string) 
   );
 }
 
-/** The server's totals stay as they are, so erasing does not renew its budget. */
+/** Erases a member's usage. The server's totals stay, so that erasing does not renew its budget. */
 export function forgetUsageOf(store: Store, serverId: string, memberId: string): Promise<void> {
-  return inTurn(store, serverId, async () => {
+  return queued(store, serverId, async () => {
     for (const usage of await daysOf(store, serverId)) {
       const { [memberId]: theirs, ...byMember } = usage.byMember;
       if (theirs === undefined) continue;
       await store.usage.set(keyOf(serverId, usage.day), { ...usage, byMember });
-    }
-  });
-}
-
-/** Erases the days up to and including `last`. */
-export function forgetUsage(store: Store, serverId: string, last = Infinity): Promise<void> {
-  return inTurn(store, serverId, async () => {
-    for (const { day } of await daysOf(store, serverId)) {
-      if (day <= last) await store.usage.delete(keyOf(serverId, day));
     }
   });
 }
@@ -78,7 +69,12 @@ export function expireUsage(
     const now = clock.now();
     tasks.runAfter(nextMidnight(now) - now, "erase old usage", sweep);
     for (const id of serverIds()) {
-      void tasks.run("erase old usage", () => forgetUsage(store, id, dayOf(now) - KEPT_DAYS));
+      const erase = async () => {
+        for (const { day } of await daysOf(store, id)) {
+          if (day <= dayOf(now) - KEPT_DAYS) await store.usage.delete(keyOf(id, day));
+        }
+      };
+      void tasks.run("erase old usage", () => queued(store, id, erase));
     }
   };
   void sweep();

@@ -4,24 +4,24 @@ const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** Encrypts servers' secrets. Each opens only under the `label` that it was sealed with. */
-export class Vault {
+/** Encrypts servers' secrets. Each decrypts only with the `label` that it was encrypted with. */
+export class SecretCipher {
   readonly #key: Buffer;
 
   constructor(secretKey: string) {
     this.#key = Buffer.from(hkdfSync("sha256", secretKey, "", "troupe endpoints", 32));
   }
 
-  seal(secret: string, label: string): string {
+  encrypt(secret: string, label: string): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(label));
     const body = Buffer.concat([cipher.update(secret, "utf8"), cipher.final()]);
     return Buffer.concat([nonce, body, cipher.getAuthTag()]).toString("base64");
   }
 
-  /** Undefined if it was sealed under another key or label, or has been altered. */
-  open(sealed: string, label: string): string | undefined {
-    const bytes = Buffer.from(sealed, "base64");
+  /** Undefined if the secret was encrypted with another key or label, or has been altered. */
+  decrypt(encrypted: string, label: string): string | undefined {
+    const bytes = Buffer.from(encrypted, "base64");
     try {
       const nonce = bytes.subarray(0, NONCE_BYTES);
       const decipher = createDecipheriv(CIPHER, this.#key, nonce, { authTagLength: TAG_BYTES })
