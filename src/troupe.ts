@@ -28,7 +28,6 @@ import { ChannelBacklogs } from "./scenes/intake/backlog.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
-import { openScenesOn } from "./scenes/lifecycle.ts";
 import { Clients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
@@ -168,7 +167,10 @@ export async function startTroupe(
     log,
   });
   client.on(Events.InteractionCreate, (interaction) => {
-    void tasks.run("answer an interaction", () => dispatcher.handle(interaction));
+    void tasks.run("answer an interaction", async () => {
+      await dispatcher.handle(interaction);
+      if (!interaction.isAutocomplete()) await inbox.syncChannel(interaction.channelId ?? "");
+    });
   });
 
   // What follows by itself from a change.
@@ -176,14 +178,7 @@ export async function startTroupe(
     rounds.sceneChanged(scene, before);
     void channelSync.sync(scene.id);
   });
-  store.events.on("serverChanged", (serverId) => {
-    void tasks.run("follow a server's change", async () => {
-      for (const { id } of await openScenesOn(store, serverId)) {
-        void rounds.review(id);
-        void channelSync.sync(id);
-      }
-    });
-  });
+  store.events.on("serverChanged", (serverId) => rounds.serverChanged(serverId));
   slots.events.on("free", (sceneId) => void rounds.review(sceneId));
   eraser.events.on("erasingScene", (sceneId, memberId) => {
     intake.forget(sceneId, memberId);

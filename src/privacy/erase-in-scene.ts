@@ -14,10 +14,10 @@ const STALE = "?";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
-interface Place {
+interface MessageFinding {
   id: number;
-  /** Their words are in it, or before it on its branch. */
-  heard: boolean;
+  /** The member's words are in it, or before it on its branch. */
+  afterTheirWords: boolean;
   /** The latest summary on its branch that stays. */
   summaryAt: number | undefined;
 }
@@ -35,18 +35,18 @@ export async function findMemberIn(
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
 
   const signatures: LineAuthor[] = [...scene.arrivals];
-  const places = new Map<number, Place>();
+  const byMessage = new Map<number, MessageFinding>();
   for await (const message of messagesIn(store, sceneId, reader)) {
     const { id, parent, summary } = message;
     const signed = message.kind === "round" ? [...message.lines, ...(message.withdrawn ?? [])] : [];
     signatures.push(...signed);
-    const above = places.get(parent ?? ROOT);
+    const above = byMessage.get(parent ?? ROOT);
     // A parent that cannot be read may have been theirs.
-    const heard = signed.some(isTheirs) || (above?.heard ?? id !== ROOT);
-    places.set(id, {
+    const afterTheirWords = signed.some(isTheirs) || (above?.afterTheirWords ?? id !== ROOT);
+    byMessage.set(id, {
       id,
-      heard,
-      summaryAt: summary === undefined || heard ? above?.summaryAt : id,
+      afterTheirWords,
+      summaryAt: summary === undefined || afterTheirWords ? above?.summaryAt : id,
     });
   }
 
@@ -63,9 +63,9 @@ export async function findMemberIn(
     who,
     own,
     lastMessage: scene.lastMessage,
-    places,
+    byMessage,
     /** Whispers and an owner's notes are not in the tree, so any exchange may have had them. */
-    everywhere: whispers.some(isTheirs) || scene.ownerId === memberId,
+    anyExchangeMayHoldWords: whispers.some(isTheirs) || scene.ownerId === memberId,
     present: own.length > 0 || differs(scene, sceneWithout(scene, who)),
   };
 }
@@ -88,7 +88,7 @@ function postedStateWithout(posted: PostedState, memberId: string): PostedState 
 
 /** What was made from the member's words is erased before the words, which a second try needs. */
 async function eraseRecords(store: Store, sceneId: string, found: Findings, reader: LenientReader) {
-  const { who, places, everywhere } = found;
+  const { who, byMessage, anyExchangeMayHoldWords } = found;
   const inChange = (write: (tx: Transaction) => Promise<void>) =>
     reader.attempt(store.changeScene(sceneId, (scene, tx) => write(tx).then(() => scene)));
 
@@ -97,8 +97,9 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
   );
   for (const key of await store.exchanges.keys({ under: sceneId })) {
     await inChange(async (tx) => {
-      const exchange = await store.exchanges.require(key);
-      if (!everywhere && places.get(exchange.from)?.heard === false) return;
+      const exchange = await tx.exchanges.require(key);
+      if (!anyExchangeMayHoldWords && byMessage.get(exchange.from)?.afterTheirWords === false)
+        return;
       await store.traces.delete(key);
       const after = exchangeWithout(exchange, who);
       if (differs(exchange, after)) await tx.exchanges.set(key, after);
@@ -111,15 +112,15 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
   for (const postId of who.postIds) await store.posts.delete(postId);
 
   // Children first, so that nothing ever points to a summary that has gone.
-  for (const { id, heard, summaryAt } of [...places.values()].reverse()) {
+  for (const { id, afterTheirWords, summaryAt } of [...byMessage.values()].reverse()) {
     await inChange(async ({ tree }) => {
       const message = await tree.get(id);
-      const after = { ...messageWithout(message, who, heard), summaryAt };
+      const after = { ...messageWithout(message, who, afterTheirWords), summaryAt };
       if (differs(message, after)) await tree.put(after);
     });
   }
   await inChange(async (tx) => {
-    const whispers = (await store.whispers.get(sceneId)) ?? [];
+    const whispers = (await tx.whispers.get(sceneId)) ?? [];
     const others = whispers.filter(({ authorId }) => authorId !== who.memberId);
     if (others.length < whispers.length) await tx.whispers.set(sceneId, others);
   });

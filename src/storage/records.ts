@@ -22,9 +22,6 @@ export function unlessUnreadable(error: unknown): undefined {
 
 type Key = string | readonly (string | number)[];
 
-/** The most records that a batch holds back. When it has more, it saves the earlier ones. */
-const BATCH_LIMIT = 200;
-
 /** Reads records of one kind. What it returns is shared with the cache: copy it, never change it. */
 export interface Readable<T> {
   get(key: Key): Promise<T | undefined>;
@@ -131,11 +128,14 @@ export class Records {
 /** Writes that are held back, to be saved together or not at all. */
 export class Batch {
   readonly #records: Records;
+  readonly #limit: number;
   readonly #unsaved = new Map<string, unknown>();
   /** Whether anything has been set through it. */
   used = false;
 
-  constructor(records: Records) {
+  /** When it holds `limit` records, it saves those before it takes another. */
+  constructor(records: Records, limit: number) {
+    this.#limit = limit;
     this.#records = records;
   }
 
@@ -148,7 +148,7 @@ export class Batch {
       preload: collection.preload,
       isLoaded: (key) => unsaved(key) !== undefined || collection.isLoaded(key),
       set: async (key, value) => {
-        if (this.#unsaved.size >= BATCH_LIMIT) await this.save();
+        if (this.#unsaved.size >= this.#limit) await this.save();
         this.#unsaved.set(nameOf(collection.kind, key), value);
         this.used = true;
       },

@@ -15,6 +15,12 @@ import { Tree } from "./tree.ts";
 import { TreeWriter } from "./tree-writer.ts";
 import { flush, rebuild } from "./upkeep.ts";
 
+/** The most records of a change that are saved in one statement. */
+const CHANGE_BATCH = 200;
+
+/** The same for a new scene, which may be a long copy that should not hold up other scenes. */
+const NEW_SCENE_BATCH = 50;
+
 /** One change to a scene. All that is set through it is saved with the scene, or not at all. */
 export interface Transaction {
   tree: TreeWriter;
@@ -27,7 +33,7 @@ export interface Transaction {
   store: Store;
   /** When the change began. */
   now: number;
-  /** Saves what has been set, for a new scene too large for one statement. Nothing points to it yet. */
+  /** Saves what has been set so far. For a new scene's large records, which nothing points to yet. */
   saveSoFar(): Promise<void>;
   /** For what must change in memory with the scene: it runs if the change is saved, before the next. */
   onCommit(action: () => void): void;
@@ -60,8 +66,9 @@ export interface Store extends Omit<Collections, "scenes" | "messages"> {
 
   /** Orders writes to a server's own records. */
   serverQueue: KeyedQueue;
-  /** Together, these two clear what has been deleted out of the database's files. */
+  /** Rewrites the database's file, so that it keeps nothing that has been deleted. */
   rebuild(): Promise<void>;
+  /** Empties the database's log, for the same reason. */
   flush(): Promise<void>;
 }
 
@@ -71,7 +78,7 @@ export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
   const sceneQueue = new KeyedQueue();
 
   async function transact(before: Scene, change: SceneChange, isNew: boolean): Promise<Scene> {
-    const batch = new Batch(records);
+    const batch = new Batch(records, isNew ? NEW_SCENE_BATCH : CHANGE_BATCH);
     const actions: (() => void)[] = [];
     const scene = await change(before, {
       tree: new TreeWriter(batch.view(collections.messages), before.id),

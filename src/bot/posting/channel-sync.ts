@@ -42,6 +42,7 @@ interface Activity {
   wait?: FirstWordsWait | undefined;
   expecting?: CancelTimer;
   typing?: CancelTimer;
+  /** The pause before the next edit of a draft, or before the next try after a failure. */
   resting?: CancelTimer;
 }
 
@@ -61,7 +62,7 @@ export class DiscordChannelSync implements ChannelSync {
   /** The scenes whose channel could not be posted in when last tried, with their servers. */
   readonly #blocked = new Map<string, string>();
   /** Each `holdWhile` that is running, with the scenes whose sync it has put off. */
-  readonly #holds = new Set<{ id: string; putOff: Set<string> }>();
+  readonly #holds = new Set<{ sceneOrChannelId: string; putOff: Set<string> }>();
 
   constructor(services: Services) {
     this.#services = services;
@@ -75,8 +76,8 @@ export class DiscordChannelSync implements ChannelSync {
       : this.#queueSync(sceneId, activity);
   }
 
-  async holdWhile<T>(id: string, work: () => Promise<T>): Promise<T> {
-    const hold = { id, putOff: new Set<string>() };
+  async holdWhile<T>(sceneOrChannelId: string, work: () => Promise<T>): Promise<T> {
+    const hold = { sceneOrChannelId, putOff: new Set<string>() };
     this.#holds.add(hold);
     try {
       return await work();
@@ -242,7 +243,9 @@ export class DiscordChannelSync implements ChannelSync {
     const { draft } = activity;
     const scene = await store.scenes.get(sceneId);
     if (!scene) return void this.#blocked.delete(sceneId);
-    const hold = [...this.#holds].find(({ id }) => id === sceneId || id === scene.channelId);
+    const hold = [...this.#holds].find((it) =>
+      [sceneId, scene.channelId].includes(it.sceneOrChannelId),
+    );
     if (hold) return void hold.putOff.add(sceneId);
     if (scene.status === "saved" || activity.expecting) return;
     if (draft) return this.#withTarget(scene, (it) => reconcileDraft(store, it, scene, draft));

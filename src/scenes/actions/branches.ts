@@ -62,7 +62,7 @@ export async function switchTake(
   pick: (now: number, count: number) => number,
 ) {
   const result = { number: 1, count: 1 };
-  await exchanges.between(choice.sceneId, async (scene, { tree }) => {
+  await exchanges.changeWhenIdle(choice.sceneId, async (scene, { tree }) => {
     const reply = await chosenReply(scene, tree, choice);
     const takes = await tree.takesOf(scene, reply);
     result.count = takes.length;
@@ -86,7 +86,7 @@ export async function switchTake(
 /** Adds a take in the owner's words. Like any take it starts from its parent's state. */
 export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text: string) {
   const lost = { agents: 0, corrections: 0 };
-  await exchanges.between(choice.sceneId, async (scene, { tree, now }) => {
+  await exchanges.changeWhenIdle(choice.sceneId, async (scene, { tree, now }) => {
     const reply = await chosenReply(scene, tree, choice);
     if (!text) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
@@ -116,7 +116,7 @@ export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text:
 
 /** Steps back over the last exchange and the round that it answered, or a round still unanswered. */
 export function undo(exchanges: Exchanges, sceneId: string): Promise<Scene> {
-  return exchanges.between(sceneId, async (scene, { tree }) => {
+  return exchanges.changeWhenIdle(sceneId, async (scene, { tree }) => {
     const [first] = await tree.tail(scene.head, (message) => !isLaterSpeaker(message));
     if (
       !first ||
@@ -134,7 +134,7 @@ export function undo(exchanges: Exchanges, sceneId: string): Promise<Scene> {
 
 /** Returns to where the last undo or replay left off. `expected` guards a button against age. */
 export function takeBack(exchanges: Exchanges, sceneId: string, expected?: number): Promise<Scene> {
-  return exchanges.between(sceneId, async (scene, { tree }) => {
+  return exchanges.changeWhenIdle(sceneId, async (scene, { tree }) => {
     // A replay that failed, or was switched away from, left behind the place where the story is.
     const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
     const head = scene.leftBehind[last];
@@ -153,7 +153,8 @@ export function takeBack(exchanges: Exchanges, sceneId: string, expected?: numbe
       );
     }
     const others = scene.leftBehind.slice(0, last);
-    const leftBehind = leaving.length > 0 ? await queued(tree, others, scene.head, fork) : others;
+    const leftBehind =
+      leaving.length > 0 ? await withHeadLeftBehind(tree, others, scene.head, fork) : others;
     return tree.moveHead({ ...scene, leftBehind }, head);
   });
 }
@@ -162,7 +163,12 @@ export function takeBack(exchanges: Exchanges, sceneId: string, expected?: numbe
  * Leaves `head` behind the other ways that the story has gone from `fork`. Going back again and
  * again then visits them all, where on top it would only swap places with the latest.
  */
-async function queued(tree: Tree, leftBehind: readonly number[], head: number, fork: number) {
+async function withHeadLeftBehind(
+  tree: Tree,
+  leftBehind: readonly number[],
+  head: number,
+  fork: number,
+) {
   let place = leftBehind.length;
   for (const other of leftBehind.toReversed()) {
     if ((await tree.between(fork, other)).leaving.length > 0) break;

@@ -72,14 +72,17 @@ export async function startScene(store: Store, opening: NewScene): Promise<Scene
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
-    scene = await store.addScene(scene, async (empty, tx) => {
+    await store.addScene({ ...scene, status: "saved" }, async (empty, tx) => {
       await tx.tree.put({ ...rootMessage(empty.startedAt), changes: state });
       return withGreetings(tx, empty, opening.owner);
     });
-    // The server lists the scene before the channel points to it, so no scene in play is unlisted.
+    // The server lists the scene before it is put in play, so that no scene in play is unlisted.
     const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };
     await store.servers.set(serverId, listed);
-    await store.channels.set(channelId, scene.id);
+    scene = await store.changeScene(scene.id, async (saved, tx) => {
+      await tx.channels.set(channelId, saved.id);
+      return { ...saved, status: "playing" };
+    });
     return listed;
   });
   return scene;

@@ -49,7 +49,7 @@ export async function outgrowsContext(
 
 /** `at` is the message whose summary the owner was shown. */
 export function editSummary(exchanges: Exchanges, sceneId: string, at: number, summary: string) {
-  return exchanges.between(sceneId, async (scene, { store, tree }) => {
+  return exchanges.changeWhenIdle(sceneId, async (scene, { store, tree }) => {
     if (!summary) {
       throw new Refusal(
         "Summary: it cannot be empty, since it is all the cast remembers of that time.",

@@ -13,7 +13,6 @@ import { withWhisper } from "../../story/whispers.ts";
 import type { Actor } from "../access.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { assertOpen, assertPlaying } from "../lifecycle.ts";
-import { whispersIn } from "../lookups.ts";
 import { activeLines, nameIn, withLine } from "../players.ts";
 import { correctionsToCarry } from "../state.ts";
 
@@ -90,7 +89,7 @@ export function narrate(
   speaker: Speaker,
   text: string,
 ): Promise<Scene> {
-  return exchanges.between(sceneId, async (scene, { tree, now }) => {
+  return exchanges.changeWhenIdle(sceneId, async (scene, { tree, now }) => {
     if (!text) throw new Refusal("Text: there is nothing to post. Give some words.");
     const cooldowns = (await tree.lastReply(scene.head))?.cooldowns ?? NO_COOLDOWNS;
     const reply = {
@@ -117,7 +116,7 @@ export async function whisper(
     assertOpen(scene);
     const { name } = await playingAs(tx, scene, actor);
     const told = { authorId: actor.id, name, characterId: to.id, text };
-    await tx.whispers.set(sceneId, withWhisper(await whispersIn(store, scene), told));
+    await tx.whispers.set(sceneId, withWhisper((await tx.whispers.get(sceneId)) ?? [], told));
     return scene;
   });
 }

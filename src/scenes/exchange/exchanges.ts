@@ -39,7 +39,7 @@ export class Exchanges {
 
   /**
    * Closes the open round and answers it, and returns the limits that hold it back if any do. Nothing
-   * happens if the scene is no longer `due`: its change has the round reviewed again.
+   * happens if the scene has changed since `due` was read, as that change leads to another review.
    */
   async answerRound(due: Scene): Promise<LimitHit[]> {
     const { limits, channelSync } = this.#services;
@@ -84,7 +84,7 @@ export class Exchanges {
   }
 
   /** `Store.changeScene`, for a change that is refused in an ended scene or during an exchange. */
-  async between(sceneId: string, change: SceneChange): Promise<Scene> {
+  async changeWhenIdle(sceneId: string, change: SceneChange): Promise<Scene> {
     await this.#awaitWindDown(sceneId);
     return this.#services.store.changeScene(sceneId, (scene, tx) => {
       this.assertIdle(sceneId);

@@ -169,9 +169,9 @@ export class ExchangeRun {
     const { id: exchange, direction } = this.#exchange;
     const changes = [...this.#carried.splice(0), ...reply.changes];
     if (reply.turn > 0) await this.#reportLostCorrections();
-    await this.#add({ kind: "reply", ...reply, changes, exchange, outcomes: this.#outcomes() });
     // The last reply's buttons can be pressed as soon as it is posted, and must not meet `Busy`.
     if (reply.turn + 1 === direction?.plan.length) this.#slot.windingDown = true;
+    await this.#add({ kind: "reply", ...reply, changes, exchange, outcomes: this.#outcomes() });
     await this.#services.channelSync.dropDraft(this.#scene.id);
   }
 

@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import { KeyedQueue } from "../../lib/queue.ts";
 import type { Tasks } from "../../lib/tasks.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
-import { UnreadableRecord } from "../../storage/records.ts";
+import { UnreadableRecord, unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isOpen } from "../../story/scene.ts";
@@ -55,6 +55,7 @@ export class Inbox {
     try {
       await this.#takeIn(backlog, event);
       if (!backlog.behind) await this.#moveMark(channelId, backlog);
+      await this.syncChannel(channelId);
     } catch (error) {
       if (isStorageFault(error)) {
         backlog.held.push({ ...event, late: true });
@@ -62,6 +63,15 @@ export class Inbox {
       }
       throw error;
     }
+  }
+
+  /**
+   * Someone has acted in a channel. That is when it catches up with what no change to its scene
+   * announces: an edited fragment or card, or the end of an outage that outlasted the retries.
+   */
+  async syncChannel(channelId: string): Promise<void> {
+    const scene = await sceneIn(this.#services.store, channelId).catch(unlessUnreadable);
+    if (scene) void this.#services.channelSync.sync(scene.id);
   }
 
   /** A scene has come into play. Nothing up to the command that opened it is its story. */
@@ -216,7 +226,7 @@ export class Inbox {
     backlog.noteTakenIn(newMessageIn(event)?.postId);
   }
 
-  /** The mark moves only when no event is in progress, since an older one may yet fail. */
+  /** Saves how far the channel has been taken in, unless an older event is in progress and may fail. */
   async #moveMark(channelId: string, { newest, inProgress }: ChannelBacklog): Promise<void> {
     if (!newest || inProgress > 0) return;
     const { store } = this.#services;

@@ -11,20 +11,20 @@ const MEMORY_MS = 15_000;
 /** A message that has not been deleted counts as an original only this close in time to the copy. */
 const GUESS_MS = 5000;
 
-export interface Sender {
+export interface ProxySender {
   senderId: string;
   originalId: string;
 }
 
 /** Finds out who sent a PluralKit post. Undefined whenever it cannot say. */
-export type SenderLookUp = (postId: string) => Promise<Sender | undefined>;
+export type SenderLookUp = (postId: string) => Promise<ProxySender | undefined>;
 
 export interface RecentPost extends Arrival {
   seenAt: number;
   /** It was written while the scene was playing. */
   inPlay: boolean;
   /** On a copy: what PluralKit said of it, and the likeliest original so far. */
-  told?: Sender;
+  told?: ProxySender;
   original?: RecentPost | undefined;
   /** Whom the story credits it to at present. Undefined if it is not in the story. */
   credit?: PostAuthor | undefined;

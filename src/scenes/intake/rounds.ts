@@ -31,8 +31,9 @@ interface Services {
  * Closes each scene's open round when its time comes. A round's states:
  * - empty: nobody has written since the last one closed.
  * - open: a timer is set for `closingTime`, unless it waits for `/go`.
- * - held: the scene is paused, its slot is taken or its channel is behind, and the end of that has
- *   it reviewed. Or a limit is hit, and the timer is set for when that lifts.
+ * - held: the scene is paused, its slot is taken or its channel is behind. No timer is set, since
+ *   the round is reviewed when that ends.
+ * - limited: it is due but a limit is hit, and the timer is set for when that lifts.
  * - due: it is closed, and answered unless replies are manual or cannot be posted.
  */
 export class Rounds {
@@ -47,17 +48,25 @@ export class Rounds {
   readonly #proxyUntil = new LRUCache<string, number>({ max: 10_000 });
   /** By scene: when someone last passed, left or was removed. */
   readonly #rosterChangedAt = new LRUCache<string, number>({ max: 10_000 });
+  /** The scenes that have hit a limit, with their servers. */
+  readonly #limited = new Map<string, string>();
 
   constructor(services: Services) {
     this.#services = services;
   }
 
   sceneChanged(scene: Scene, before: Scene): void {
-    // Writing and closing a round touch the roster too, but change the open round with it.
+    // A roster that changes while the open round does not means a pass, a leave or a removal.
     if (scene.roster !== before.roster && scene.arrivals === before.arrivals) {
       this.#rosterChangedAt.set(scene.id, this.#services.clock.now());
     }
     void this.review(scene.id);
+  }
+
+  /** The server's limits or models may have changed, and so lifted what held a round back. */
+  serverChanged(serverId: string): void {
+    for (const [sceneId, server] of this.#limited)
+      if (server === serverId) void this.review(sceneId);
   }
 
   startedTyping(sceneId: string, memberId: string, at: number): void {
@@ -97,16 +106,16 @@ export class Rounds {
   /** Resolves with the limits that hold the round back, if any do. */
   async #closeIfDue(scene: Scene): Promise<LimitHit[]> {
     const { store, exchanges, slots, channelSync, clock } = this.#services;
+    // A reply that could not be posted is not worth its tokens.
+    const willBeAnswered =
+      scene.arrivals.length > 0 &&
+      scene.settings.replies !== "manual" &&
+      !(await channelSync.obstacle(scene));
     const left = (await this.#closingTime(scene)) - clock.now();
     this.#setTimer(scene.id, left);
     if (left > 0) return [];
 
-    // A reply that could not be posted is not worth its tokens.
-    const answered =
-      scene.arrivals.length > 0 &&
-      scene.settings.replies !== "manual" &&
-      !(await channelSync.obstacle(scene));
-    if (!answered) {
+    if (!willBeAnswered) {
       await store.changeScene(scene.id, (now, tx) => {
         if (!isDeepStrictEqual(now, scene)) return now;
         if (now.arrivals.length === 0) return { ...now, called: false };
@@ -137,9 +146,10 @@ export class Rounds {
   }
 
   /** Keeps the limits that held a round back in the scene until they lift, so each is told once. */
-  async #saveHits({ id, hits: saved }: Scene, hits: LimitHit[]): Promise<void> {
+  async #saveHits({ id, serverId, hits: saved }: Scene, hits: LimitHit[]): Promise<void> {
     const { store, limits } = this.#services;
-    if (hits.length === 0 && !saved?.length) return;
+    if (hits.length === 0 && !saved?.length) return void this.#limited.delete(id);
+    this.#limited.set(id, serverId);
     await store.changeScene(id, async (scene) => {
       const members = new Set([...(scene.hits ?? []), ...hits].map(({ memberId }) => memberId));
       const standing: LimitHit[] = [];

@@ -42,9 +42,6 @@ function sceneFor(
   return { ...blank, ...story, fragments: plan.switches, status: "saved" };
 }
 
-/** How many messages are saved in one statement. More long ones would hold up other scenes. */
-const WRITTEN_TOGETHER = 50;
-
 const castingOf = ({ cast }: ImportPlan) => cast.map(({ id, isNew }) => [id, isNew]).join();
 
 /** The server's record is written last, and makes the scene and its new characters part of it. */
@@ -91,7 +88,7 @@ export async function importScene(
     await store.addScene(planned(expected), async (scene, tx) => {
       for (const message of messages) {
         if (closing.aborted) throw new Refusal("Troupe is restarting. Import the file again soon.");
-        if (written++ % WRITTEN_TOGETHER === 0) await tx.saveSoFar();
+        written++;
         await tx.tree.put(message);
         for (const [page, lines] of hidden.get(message.id)?.entries() ?? []) {
           await tx.hidden.set([id, message.id, page], lines);

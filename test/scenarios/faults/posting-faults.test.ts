@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import Keyv from "keyv";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { INVITE_PERMISSIONS } from "../../support/discord/index.ts";
 import { filler } from "../../support/filler.ts";
 import { EXECUTE, midReply } from "../../support/mid-reply.ts";
@@ -202,4 +203,37 @@ test("the bot's own post is not doubled when its request is repeated", async () 
 
   expect(posts()).toHaveLength(2);
   expect(channel.messages.filter(({ buttons }) => buttons.includes("Retry"))).toHaveLength(1);
+});
+
+test.each([
+  ["a command", (ana) => ana.runs("/scene show")],
+  ["talk that is not story", (ana) => ana.says("(( Is it stuck? ))")],
+])("after an outage that outlasts the retries, %s brings the reply out", async (_, act) => {
+  const table = await openTable({ cast: ["Mirel"], set: "stream:final" });
+  const { ana, model, discord, wait, story, expectFault } = table;
+  expectFault("Could not post to a scene's channel");
+  discord.faults.failNext({ ...EXECUTE, status: 503, times: 100 });
+  model.writes("At last.");
+  await ana.says("Hello?");
+  for (let minute = 0; minute < 5; minute++) await wait(60);
+  discord.faults.recover();
+  await wait(600);
+  expect(story()).not.toContain("Mirel: At last.");
+
+  await act(ana);
+  expect(story()).toContain("Mirel: At last.");
+});
+
+test("a scene that cannot be put in play posts no greeting", async () => {
+  const { ana, channel, expectFault } = await openTable();
+  expectFault("A command failed");
+  const { setMany } = Keyv.prototype;
+  const writes = vi.spyOn(Keyv.prototype, "setMany").mockImplementation(function (entries) {
+    const refused = entries.some(({ key }) => key.startsWith("channel/"));
+    return refused ? Promise.reject(new Error("The disk is full")) : setMany.call(this, entries);
+  });
+  onTestFinished(() => writes.mockRestore());
+
+  expect((await ana.runs("/scene start")).text).toContain("Something went wrong");
+  expect(channel.transcript()).toEqual([]);
 });

@@ -77,16 +77,20 @@ test("the board is one message that follows the branch, across a restart", async
   expect(boardIn(table)).toEqual([board]);
 });
 
-test("the board follows a change to its fragment that is made in another channel", async () => {
-  const table = await openCompany([HEALTH]);
-  const { ana, guild, round, records, settled } = table;
-  records({ health: each({ Ana: "Bruised" }) });
-  await round(BOTH);
-  expect(boardIn(table)).toHaveLength(1);
-
-  await ana.run(guild.addChannel("workshop"), "/fragment disable fragment:health");
+test("deleting a fragment from another channel does not reopen an archived thread", async () => {
+  const table = await openCompany([HEALTH, value("gold", SHOWN)], { place: "thread" });
+  const { ana, guild, channel, settled } = table;
+  await ana.runs("/state set fragment:gold text:9");
+  await ana.runs("/state set fragment:health text:Well player:Ana");
+  channel.archive();
   await settled();
-  expect(boardIn(table)).toEqual([]);
+
+  const mia = table.house.member(guild, guild.addChannel("lobby"), "Mia", {
+    permissions: ["ManageGuild"],
+  });
+  await settled();
+  await mia.presses((await mia.runs("/fragment delete fragment:gold")).message, "Delete");
+  expect(channel.archived).toBe(true);
 });
 
 test("a deleted board comes back, and one that turns owner-only goes", async () => {
