@@ -34,11 +34,9 @@ const SHAPE = '`{"mood": [], "interactive": []}`';
 export function readFragments(bytes: Uint8Array): FragmentsRead {
   const lists = listsIn(readJsonFile(bytes, CARD_JSON_LIMITS));
   const entries = readLists(lists, SERVER_LIMIT);
-  const problems = entries.flatMap((entry) => {
-    const name = ownName(entry);
-    return entry.problem
-      ? `- ${entry.place}${name ? `, ${quoted(name)}` : ""}: ${entry.problem}`
-      : [];
+  const problems = entries.flatMap(({ place, source, problem }) => {
+    const name = ownName(source);
+    return problem ? `- ${place}${name ? `, ${quoted(name)}` : ""}: ${problem}` : [];
   });
   if (problems.length === 0) return summarize(lists, entries);
   const more = problems.length - PROBLEMS_SHOWN;
@@ -62,12 +60,9 @@ export function takeFragments(
     return { fragments: [], unusable: [], remarks: isEmpty(lists) ? [] : [remark], extensions };
   }
   const entries = readLists(lists, CARD_LIMIT);
-  const unusable = entries.flatMap((entry) => {
-    const { list, place, problem, source } = entry;
-    return problem
-      ? { list, name: ownName(entry) ?? place, problem, source: withOrderKept(source) }
-      : [];
-  });
+  const unusable = entries.flatMap(({ list, place, problem, source }) =>
+    problem ? { list, name: ownName(source) ?? place, problem, source: withOrderKept(source) } : [],
+  );
   const { mood: _, interactive: __, ...unknownLists } = lists;
   const left = { ...restOfOrb, ...unlessEmpty("fragments", unknownLists) };
   return {
@@ -169,7 +164,7 @@ function summarize(lists: Fields, entries: readonly Entry[]): FragmentsRead {
   };
 }
 
-function ownName({ source }: Entry): string | undefined {
+function ownName(source: unknown): string | undefined {
   const names = isObject(source) ? [source.label, source.id] : [];
   return names.map((name) => (typeof name === "string" ? oneLine(name) : "")).find(Boolean);
 }

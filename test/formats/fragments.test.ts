@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readFragments, writeFragments } from "../../src/formats/fragments.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
-import { fragmentSchema, keyOf } from "../../src/story/fragments/fragment.ts";
+import { fragmentSchema, keyOf, TYPE_NAMES } from "../../src/story/fragments/fragment.ts";
 import { byList } from "../../src/story/fragments/lists.ts";
-import { problemsWith, withType } from "../../src/story/fragments/rules.ts";
+import { newFragment, problemsWith, withType } from "../../src/story/fragments/rules.ts";
 import {
   QUESTIONS,
   withOutcomes,
@@ -269,4 +269,9 @@ test("odd values are refused or give a valid fragment, and never fail a card", (
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test.each(TYPE_NAMES)("a new %s fragment is exported and imported as itself", (type) => {
+  const fragments = [newFragment(type, "ford", "Ford")];
+  expect(readFragments(Buffer.from(writeFragments(fragments)))).toEqual({ fragments, remarks: [] });
 });

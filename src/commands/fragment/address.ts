@@ -41,7 +41,7 @@ export const FRAGMENT_ACTIONS = {
   discard: "unusable-discard",
 } as const;
 
-export const { idOf, pageOf, editing } = editorOf(FRAGMENT_ACTIONS);
+export const { idOf: idFor, pageOf: pageId, editing: editAction } = editorOf(FRAGMENT_ACTIONS);
 
 /** Represents a text in a custom id, which holds 100 characters while one name may take 64. */
 export const shortHash = (text: string): string => sha256(text, "base64url").slice(0, 12);
@@ -73,4 +73,4 @@ export async function findFragment(context: Context, [list, hash]: readonly stri
   return { location, fragment, key: keyOf(fragment), ref, ...positionOf(all, fragment) };
 }
 
-export const shelfId = (name: string): string => pageOf("list", name);
+export const shelfId = (name: string): string => pageId("list", name);

@@ -8,20 +8,15 @@ const SWITCHES = { agent: "the Agent", direction: "Direction", feedback: "feedba
 
 /** Why a fragment that is on cannot act, and how to fix that. */
 export function adviceFor(fragment: Fragment, context: Context): string | undefined {
-  return fragment.enabled
-    ? (switchAdvice(fragment, context) ?? judgeAdvice([fragment], context))
-    : undefined;
+  return adviceForAll([fragment], context)[0];
 }
 
 /** Each piece of advice for a list of fragments, once. */
 export function adviceForAll(fragments: readonly Fragment[], context: Context): string[] {
   const on = fragments.filter(({ enabled }) => enabled);
   const switches = new Set(on.flatMap((fragment) => switchAdvice(fragment, context) ?? []));
-  const judge = judgeAdvice(
-    on.filter((fragment) => !switchAdvice(fragment, context)),
-    context,
-  );
-  return judge ? [...switches, judge] : [...switches];
+  const running = on.filter((fragment) => !switchAdvice(fragment, context));
+  return [...switches, ...judgeAdvice(running, context)];
 }
 
 /** What an author has yet to write before a fragment does anything useful. */
@@ -38,8 +33,8 @@ export function nextStep(fragment: Fragment): string {
 function judgeAdvice(fragments: readonly Fragment[], context: Context) {
   const { modelProvider, server, scene } = context;
   const effects = fragments.flatMap((it) => FRAGMENT_TYPES[it.type].withoutJudge?.(it) || []);
-  if (effects.length === 0 || modelProvider.judgeSource(server, scene)) return undefined;
-  return noJudge(context, listOf([...new Set(effects)].sort()));
+  if (effects.length === 0 || modelProvider.judgeSource(server, scene)) return [];
+  return [noJudge(context, listOf([...new Set(effects)].sort()))];
 }
 
 function switchAdvice(fragment: Fragment, { server }: Context): string | undefined {

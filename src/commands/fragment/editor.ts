@@ -13,7 +13,7 @@ import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
 import { firstFew } from "../kit/report.ts";
-import { editing, findFragment, idOf, locationOf, pageOf, refTo, SERVER } from "./address.ts";
+import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER } from "./address.ts";
 import { adviceFor } from "./advice.ts";
 import {
   fieldNamed,
@@ -44,7 +44,7 @@ export async function createFragment(
 export function askToDeleteFragment(call: Call, fragment: Fragment, list?: string) {
   const ref = refTo(fragment, list);
   const question = `Delete ${boldLabel(fragment)} for good? To keep its text, switch it off instead.`;
-  return confirm(call, question, "Delete", idOf("delete", ...ref), pageOf("panel", ...ref));
+  return confirm(call, question, "Delete", idFor("delete", ...ref), pageId("panel", ...ref));
 }
 
 async function saveAndShow(
@@ -59,18 +59,18 @@ async function saveAndShow(
 }
 
 export const fragmentEditorActions = [
-  editing("add", (call, { args: [list = SERVER], picked }) =>
+  editAction("add", (call, { args: [list = SERVER], picked }) =>
     createFragment(call, list, TYPE_NAMES.find((type) => type === picked) ?? noLongerApplies()),
   ),
 
-  editing("openField", async (call, { args }) => {
+  editAction("openField", async (call, { args }) => {
     const { fragment, ref } = await findFragment(call, args);
     const field = fieldNamed(formSettingsOf(fragment), args[2]);
-    const id = idOf("saveField", ...ref, field.key);
+    const id = idFor("saveField", ...ref, field.key);
     await call.answer.ask({ id, title: shortLabel(fragment), fields: formFields(field) });
   }),
 
-  editing("saveField", async (call, input) => {
+  editAction("saveField", async (call, input) => {
     const { args } = input;
     const fieldIn = (fragment: Fragment) => fieldNamed(formSettingsOf(fragment), args[2]);
     const field = fieldIn((await findFragment(call, args)).fragment);
@@ -81,7 +81,7 @@ export const fragmentEditorActions = [
   }),
 
   // The choice comes from the select, or, once confirmed, from the button's last argument.
-  editing("choose", async (call, { args, picked }) => {
+  editAction("choose", async (call, { args, picked }) => {
     const { fragment, ref } = await findFragment(call, args);
     const [name, value = ""] = (args[2] ?? picked).split("=");
     const fieldIn = (from: Fragment) => fieldNamed(menuSettingsOf(from), name);
@@ -92,34 +92,34 @@ export const fragmentEditorActions = [
         `That ${label.toLowerCase()} has no place for this text. Change it anyway?`,
         firstFew(lost, quoted, LOSSES_SHOWN),
       );
-      const yes = idOf("choose", ...ref, picked);
-      return confirm(call, question, "Change it", yes, pageOf("panel", ...ref));
+      const yes = idFor("choose", ...ref, picked);
+      return confirm(call, question, "Change it", yes, pageId("panel", ...ref));
     }
     await saveAndShow(call, args, `${bold(label)} is saved.`, (now) => fieldIn(now).set(value));
   }),
 
-  editing("toggle", (call, { args }) => {
+  editAction("toggle", (call, { args }) => {
     const enabled = args[2] === "on";
     return saveAndShow(call, args, `Switched ${onOrOff(enabled)}.`, (now) => ({ ...now, enabled }));
   }),
 
-  editing("openMove", async (call, { args }) => {
+  editAction("openMove", async (call, { args }) => {
     const { fragment, ref, position, count } = await findFragment(call, args);
     const fields = [positionField(position, count)];
-    await call.answer.ask({ id: idOf("saveMove", ...ref), title: shortLabel(fragment), fields });
+    await call.answer.ask({ id: idFor("saveMove", ...ref), title: shortLabel(fragment), fields });
   }),
 
-  editing("saveMove", async (call, { args, texts }) => {
+  editAction("saveMove", async (call, { args, texts }) => {
     const { location, key, ref } = await findFragment(call, args);
     const position = await moveFragment(location, key, readPosition(texts));
     await fragmentPanel.open(call, ref, `Moved to position ${position}.`);
   }),
 
-  editing("askDelete", async (call, { args }) =>
+  editAction("askDelete", async (call, { args }) =>
     askToDeleteFragment(call, (await findFragment(call, args)).fragment, args[0]),
   ),
 
-  editing("delete", async (call, { args }) => {
+  editAction("delete", async (call, { args }) => {
     const { location, fragment, key } = await findFragment(call, args);
     await deleteFragment(location, key);
     await fragmentList.open(call, args.slice(0, 1), { note: `${boldLabel(fragment)} is deleted.` });

@@ -35,16 +35,12 @@ const switchList = picker({
           : "Neither this server nor the cast has any. Authors add them with `/fragment create`.",
       entries,
       rows(shown: readonly (typeof entries)[number][]) {
-        const switcher = (placeholder: string, to: string, leaveOut: boolean | undefined) =>
-          menu(
-            placeholder,
-            switchAction.id(scene.id, to),
-            shown.filter(({ own }) => own !== leaveOut),
-          );
+        const id = (to: string) => switchAction.id(scene.id, to);
+        const allBut = (value?: boolean) => shown.filter(({ own }) => own !== value);
         return [
-          ...switcher("Switch on", "on", true),
-          ...switcher("Switch off", "off", false),
-          ...switcher("Back to the default", "default", undefined),
+          ...menu("Switch on", id("on"), allBut(true)),
+          ...menu("Switch off", id("off"), allBut(false)),
+          ...menu("Back to the default", id("default"), allBut(undefined)),
         ];
       },
     };

@@ -67,13 +67,9 @@ const switchCommand = (name: string, enabled: boolean) =>
     async run(call, { fragment }) {
       const key = keyOf(fragment);
       const saved = await editFragment(locationOf(call), key, (now) => ({ ...now, enabled }));
-      await call.answer.tell(
-        lines(
-          `${boldLabel(saved)} is ${onOrOff(enabled)}.`,
-          exceptionIn(call.scene, key, enabled),
-          adviceFor(saved, call),
-        ),
-      );
+      const note = `${boldLabel(saved)} is ${onOrOff(enabled)}.`;
+      const exception = exceptionIn(call.scene, key, enabled);
+      await call.answer.tell(lines(note, exception, adviceFor(saved, call)));
     },
   });
 

@@ -7,12 +7,12 @@ import { type Fragment, TYPE_NAMES, type Unusable } from "../../story/fragments/
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
 import {
-  editing,
+  editAction,
   FRAGMENT_ACTIONS,
   fragmentHash,
-  idOf,
+  idFor,
   locationOf,
-  pageOf,
+  pageId,
   positionOf,
   SERVER,
   shortHash,
@@ -66,10 +66,10 @@ export const fragmentList = picker({
       rows(shown: readonly (typeof entries)[number][]) {
         const [usable, unusable] = [shown.filter((e) => e.usable), shown.filter((e) => !e.usable)];
         return [
-          ...menu("Edit a fragment", idOf("pick", list), usable),
-          ...menu("Review an unusable one", idOf("pickUnusable", list), unusable),
-          ...select("Add a fragment", idOf("add", list), TYPE_NAMES.map(typeOption)),
-          ...buttons(card && button("Back to the card", pageOf("card", list))),
+          ...menu("Edit a fragment", idFor("pick", list), usable),
+          ...menu("Review an unusable one", idFor("pickUnusable", list), unusable),
+          ...select("Add a fragment", idFor("add", list), TYPE_NAMES.map(typeOption)),
+          ...buttons(card && button("Back to the card", pageId("card", list))),
         ];
       },
     };
@@ -89,8 +89,8 @@ const unusableScreen = screen({
         block("As it came", literal(JSON.stringify(source ?? null, null, 2))),
       ],
       rows: buttons(
-        button("Discard for good", idOf("discard", id, hash), { style: "danger" }),
-        button("Keep it", pageOf("list", id)),
+        button("Discard for good", idFor("discard", id, hash), { style: "danger" }),
+        button("Keep it", pageId("list", id)),
       ),
     };
   },
@@ -100,11 +100,13 @@ export const fragmentListActions = [
   fragmentList,
   unusableScreen,
 
-  editing("pick", (call, { args, picked }) => fragmentPanel.open(call, [...args, picked])),
+  editAction("pick", (call, { args, picked }) => fragmentPanel.open(call, [...args, picked])),
 
-  editing("pickUnusable", (call, { args, picked }) => unusableScreen.open(call, [...args, picked])),
+  editAction("pickUnusable", (call, { args, picked }) =>
+    unusableScreen.open(call, [...args, picked]),
+  ),
 
-  editing("discard", async (call, { args: [id = "", hash = ""] }) => {
+  editAction("discard", async (call, { args: [id = "", hash = ""] }) => {
     await discardUnusable(call, id, (all) => unusableIn(all, hash));
     await fragmentList.open(call, [id], { note: "Discarded." });
   }),

@@ -9,7 +9,7 @@ import { type Context, sceneOf } from "../kit/call.ts";
 import { named, type Option } from "../kit/options.ts";
 import { shortLabel, typeName } from "./wording.ts";
 
-/** Labels may repeat, and a mood may share its id, so a suggestion's value is the key. */
+/** A suggestion's value is the fragment's key, since labels can repeat and so can a mood's id. */
 function fragmentOption<F extends Fragment>(
   description: string,
   load: (context: Context) => Promise<readonly F[]>,
@@ -22,16 +22,12 @@ function fragmentOption<F extends Fragment>(
     async (context) => (await load(context)).map((f) => ({ id: valueFor(f), name: suggestion(f) })),
     async (context, typed) => {
       const all = await load(context);
-      const [found, rival] =
-        [
-          all.filter((f) => valueFor(f) === typed.trim() || f.id === typed.trim()),
-          all.filter((f) => sameName(f.label, typed) || sameName(suggestion(f), typed)),
-        ].find((matches) => matches.length > 0) ?? [];
+      const byId = all.filter((f) => valueFor(f) === typed.trim() || f.id === typed.trim());
+      const byName = all.filter((f) => sameName(f.label, typed) || sameName(suggestion(f), typed));
+      const [found, rival] = byId.length > 0 ? byId : byName;
       if (!found) throw new Refusal(`There is no fragment ${quoted(typed)}. See \`${listedBy}\`.`);
-      if (rival) {
-        throw new Refusal(`Several fragments are called ${quoted(typed)}. Pick a suggestion.`);
-      }
-      return found;
+      if (!rival) return found;
+      throw new Refusal(`Several fragments are called ${quoted(typed)}. Pick a suggestion.`);
     },
   );
 }

@@ -15,7 +15,7 @@ import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
 import { menu, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
-import { editing, FRAGMENT_ACTIONS, findFragment, idOf, pageOf, shortHash } from "./address.ts";
+import { editAction, FRAGMENT_ACTIONS, findFragment, idFor, pageId, shortHash } from "./address.ts";
 import {
   fieldNamed,
   formFields,
@@ -76,10 +76,11 @@ const outcomesPicker = picker({
         detail: outcome.meaning,
       })),
       rows: (shown) => [
-        ...menu("Edit an outcome", idOf("pickOutcome", ...ref), shown),
+        ...menu("Edit an outcome", idFor("pickOutcome", ...ref), shown),
         ...buttons(
-          hasRoom && button("Add an outcome", idOf("openNewOutcome", ...ref), { style: "primary" }),
-          button("Back to the decision", pageOf("panel", ...ref)),
+          hasRoom &&
+            button("Add an outcome", idFor("openNewOutcome", ...ref), { style: "primary" }),
+          button("Back to the decision", pageId("panel", ...ref)),
         ),
       ],
     };
@@ -98,12 +99,12 @@ const outcomeScreen = screen({
       blocks: [`Outcome ${position} of ${count}`, ...fields.map(textBlock)],
       rows: [
         ...buttons(
-          ...fields.map(({ key, label }) => button(label, idOf("openOutcomeField", ...at, key))),
+          ...fields.map(({ key, label }) => button(label, idFor("openOutcomeField", ...at, key))),
         ),
         ...buttons(
-          decision.question !== "noul" && button("Move", idOf("openOutcomeMove", ...at)),
-          count > 2 && button("Remove", idOf("askRemoveOutcome", ...at), { style: "danger" }),
-          button("All outcomes", pageOf("outcomes", ...ref)),
+          decision.question !== "noul" && button("Move", idFor("openOutcomeMove", ...at)),
+          count > 2 && button("Remove", idFor("askRemoveOutcome", ...at), { style: "danger" }),
+          button("All outcomes", pageId("outcomes", ...ref)),
         ),
       ],
     };
@@ -129,52 +130,54 @@ export const outcomeActions = [
   outcomesPicker,
   outcomeScreen,
 
-  editing("pickOutcome", (call, { args, picked }) => outcomeScreen.open(call, [...args, picked])),
+  editAction("pickOutcome", (call, { args, picked }) =>
+    outcomeScreen.open(call, [...args, picked]),
+  ),
 
-  editing("openNewOutcome", async (call, { args }) => {
+  editAction("openNewOutcome", async (call, { args }) => {
     const { decision, ref } = await findDecision(call, args);
     const fields = outcomeSettings(decision, BLANK).map((field) => ({
       ...field,
       required: field.key !== "guidance",
     }));
-    await call.answer.ask({ id: idOf("saveNewOutcome", ...ref), title: "New outcome", fields });
+    await call.answer.ask({ id: idFor("saveNewOutcome", ...ref), title: "New outcome", fields });
   }),
 
-  editing("saveNewOutcome", async (call, { args, texts }) => {
+  editAction("saveNewOutcome", async (call, { args, texts }) => {
     const typed = (key: keyof Outcome) => texts[key]?.trim() ?? "";
     const outcome = { name: typed("name"), meaning: typed("meaning"), guidance: typed("guidance") };
     const hashes = await changeOutcomes(call, args, ({ outcomes }) => [...outcomes, outcome]);
     await outcomesPicker.open(call, args, { note: "Outcome added.", at: hashes.at(-1) });
   }),
 
-  editing("openOutcomeField", async (call, { args }) => {
+  editAction("openOutcomeField", async (call, { args }) => {
     const { decision, outcome, name, at } = await findOutcome(call, args);
     const field = fieldNamed(outcomeSettings(decision, outcome), args[3]);
-    const id = idOf("saveOutcomeField", ...at, field.key);
+    const id = idFor("saveOutcomeField", ...at, field.key);
     await call.answer.ask({ id, title: name, fields: formFields(field) });
   }),
 
-  editing("saveOutcomeField", async (call, input) => {
+  editAction("saveOutcomeField", async (call, input) => {
     const { args } = input;
     const { decision, position, ref } = await findOutcome(call, args);
-    const fieldOf = (from: Decision) =>
+    const fieldIn = (from: Decision) =>
       fieldNamed(outcomeSettings(from, outcomeIn(from, args[2])), args[3]);
-    const field = fieldOf(decision);
+    const field = fieldIn(decision);
     const text = await readLongText(call, input, field);
     const hashes = await changeOutcomes(call, args, (now) =>
-      now.outcomes.map((one) => (outcomeHash(one) === args[2] ? fieldOf(now).set(text) : one)),
+      now.outcomes.map((one) => (outcomeHash(one) === args[2] ? fieldIn(now).set(text) : one)),
     );
     const saved = [...ref, hashes[position - 1] ?? ""];
     await outcomeScreen.open(call, saved, `${bold(field.label)} is saved.`);
   }),
 
-  editing("openOutcomeMove", async (call, { args }) => {
+  editAction("openOutcomeMove", async (call, { args }) => {
     const { decision, name, position, at } = await findOutcome(call, args);
     const fields = [positionField(position, decision.outcomes.length)];
-    await call.answer.ask({ id: idOf("saveOutcomeMove", ...at), title: name, fields });
+    await call.answer.ask({ id: idFor("saveOutcomeMove", ...at), title: name, fields });
   }),
 
-  editing("saveOutcomeMove", async (call, { args, texts }) => {
+  editAction("saveOutcomeMove", async (call, { args, texts }) => {
     const position = readPosition(texts);
     const hashes = await changeOutcomes(call, args, (now) =>
       movedTo(now.outcomes, outcomeIn(now, args[2]), position),
@@ -183,13 +186,19 @@ export const outcomeActions = [
     await outcomesPicker.open(call, args.slice(0, 2), { note: "Outcome moved.", at });
   }),
 
-  editing("askRemoveOutcome", async (call, { args }) => {
+  editAction("askRemoveOutcome", async (call, { args }) => {
     const { name, at } = await findOutcome(call, args);
     const question = `Remove the outcome ${bold(name)} and its text for good?`;
-    await confirm(call, question, "Remove", idOf("removeOutcome", ...at), pageOf("outcome", ...at));
+    await confirm(
+      call,
+      question,
+      "Remove",
+      idFor("removeOutcome", ...at),
+      pageId("outcome", ...at),
+    );
   }),
 
-  editing("removeOutcome", async (call, { args }) => {
+  editAction("removeOutcome", async (call, { args }) => {
     const { position, ref } = await findOutcome(call, args);
     const hashes = await changeOutcomes(call, args, (now) =>
       now.outcomes.toSpliced(now.outcomes.indexOf(outcomeIn(now, args[2])), 1),

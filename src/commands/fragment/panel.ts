@@ -10,7 +10,7 @@ import {
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
 import { screen } from "../kit/screen.ts";
-import { FRAGMENT_ACTIONS, findFragment, fragmentHash, idOf, pageOf } from "./address.ts";
+import { FRAGMENT_ACTIONS, findFragment, fragmentHash, idFor, pageId } from "./address.ts";
 import { nextStep } from "./advice.ts";
 import {
   type FormSetting,
@@ -99,19 +99,19 @@ export const fragmentPanel = screen({
       ],
       rows: [
         ...buttons(
-          ...typed.map(({ key, label }) => button(label, idOf("openField", ...ref, key))),
-          fragment.type === "decision" && button("Outcomes", pageOf("outcomes", ...ref)),
+          ...typed.map(({ key, label }) => button(label, idFor("openField", ...ref, key))),
+          fragment.type === "decision" && button("Outcomes", pageId("outcomes", ...ref)),
         ),
         ...select(
           "Change a setting",
-          idOf("choose", ...ref),
+          idFor("choose", ...ref),
           menuSettingsOf(fragment).flatMap(settingOptions),
         ),
         ...buttons(
-          button(`Switch ${opposite}`, idOf("toggle", ...ref, opposite), { style: "primary" }),
-          count > 1 && button("Move", idOf("openMove", ...ref)),
-          button("Delete", idOf("askDelete", ...ref), { style: "danger" }),
-          button("All fragments", pageOf("list", ref[0])),
+          button(`Switch ${opposite}`, idFor("toggle", ...ref, opposite), { style: "primary" }),
+          count > 1 && button("Move", idFor("openMove", ...ref)),
+          button("Delete", idFor("askDelete", ...ref), { style: "danger" }),
+          button("All fragments", pageId("list", ref[0])),
         ),
       ],
     };

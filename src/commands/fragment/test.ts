@@ -6,13 +6,12 @@ import {
   answerBlock,
   directionBlock,
   editBlocks,
+  gateBlock,
   stateBlock,
   stepsBlock,
   troubleBlock,
-  whole,
 } from "../inspector/blocks.ts";
 import { rulingBlocks } from "../inspector/decisions.ts";
-import { gateBlock } from "../inspector/gate.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
 import { optional, text } from "../kit/options.ts";
@@ -29,17 +28,15 @@ export const testFragmentCommand = command({
   },
   async run(call, { fragment, text: sample }) {
     const { record, changes, reply } = await runFragmentTest(call, { ...call, fragment, sample });
+    const edited = record.steps.some(({ edits }) => edits?.length);
     const results = [
       ...rulingBlocks(record),
-      directionBlock(record, whole),
-      stateBlock(record, changes, whole),
+      directionBlock(record, literal),
+      stateBlock(record, changes, literal),
       ...record.steps.flatMap((step) =>
         step.tool === GATE_TOOL_NAME ? [gateBlock(step), answerBlock(step)] : editBlocks(step),
       ),
-      block(
-        "The reply",
-        record.steps.some(({ edits }) => edits?.length) ? literal(reply?.text ?? "") : "",
-      ),
+      block("The reply", edited ? literal(reply?.text ?? "") : ""),
       ...(reply?.feedback ?? []).map(({ heading, text }) => block(heading, literal(text))),
       troubleBlock(record),
     ].filter(Boolean);

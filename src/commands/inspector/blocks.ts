@@ -1,22 +1,21 @@
+import { z } from "zod";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { clip, formatNumber, listOf, oneLine } from "../../lib/text.ts";
+import { clip, formatNumber, lines, listOf, oneLine, percent } from "../../lib/text.ts";
+import { GATE_TOOL_NAME } from "../../pipeline/editor/gate.ts";
 import type {
   Direction,
   Exchange,
   FragmentNote,
   ModelStep,
-  SkipRecord,
   StepProblem,
 } from "../../story/exchange.ts";
 import { authorOfChange, type StateChange } from "../../story/state/state.ts";
-import { gateBlock } from "./gate.ts";
 
-/** How a block shows text that may be long: a glimpse of it, or the whole. */
-export type Show = (text: string) => string;
+/** How a block shows text that may be long: `shortened`, or in full with `literal`. */
+type Show = (text: string) => string;
 
-export const glimpse: Show = (text) =>
+export const shortened: Show = (text) =>
   literal(clip(oneLine(text.replace(/^- /, "").replaceAll("\n- ", " · ")), 140));
-export const whole: Show = literal;
 
 const REASONS: Record<Direction["chosenBy"], string> = {
   director: "The Director chose",
@@ -28,51 +27,51 @@ const REASONS: Record<Direction["chosenBy"], string> = {
   nobody: "Nobody could speak: the cast is empty or muted",
 };
 
-const coded = ({ code, text }: StepProblem) => `${literal(text)} \`${code}\``;
-
-const skipLine = (skip: SkipRecord) => `- ${literal(skip.subject)}: ${coded(skip)}`;
+const withCode = ({ code, text }: StepProblem) => `${literal(text)} \`${code}\``;
 
 export function speakersBlock({ direction }: Exchange, show: Show): string {
   if (!direction) return block("Who speaks", "Nobody has been chosen.");
   const { plan, chosenBy } = direction;
   const silence = chosenBy === "director" && plan.length === 0 ? " silence" : "";
   const turns = plan.map(({ name, cue }, i) => `${i + 1}. ${bold(name)}${cue && `: ${show(cue)}`}`);
-  return block(
-    "Who speaks",
-    [`${REASONS[chosenBy]}${silence}. \`${chosenBy}\``, ...turns].join("\n"),
-  );
+  return block("Who speaks", lines(`${REASONS[chosenBy]}${silence}. \`${chosenBy}\``, ...turns));
 }
 
 export function directionBlock({ direction, note }: Exchange, show: Show): string {
   const { moods = [], droppedMoods = [], fields = [] } = direction ?? {};
   const named = (title: string, notes: readonly FragmentNote[]) => {
     if (notes.length === 0) return [];
-    if (show === glimpse) return [`${title}: ${literal(listOf(notes.map((it) => it.heading)))}`];
+    if (show === shortened) return [`${title}: ${literal(listOf(notes.map((it) => it.heading)))}`];
     return notes.map(({ heading, text }) => `${title}, ${literal(heading)}: ${show(text)}`);
   };
-  const lines = [
-    ...(note ? [`Your note: ${show(note)}`] : []),
+  const body = lines(
+    note && `Your note: ${show(note)}`,
     ...named("Mood", moods),
     ...named("Dropped mood", droppedMoods),
     ...fields.map(({ heading, text }) => `${literal(heading)}: ${show(text)}`),
-  ];
-  return block("Direction", lines.join("\n"));
+  );
+  return block("Direction", body);
 }
 
 export function troubleBlock({ steps, skips }: Exchange): string {
   const failed = steps.flatMap(({ name, problem }) =>
     problem ? [{ subject: name, ...problem }] : [],
   );
-  // One line for each reason, or switching Direction off would fill the page.
+  // Skips are grouped by reason. Otherwise switching Direction off would fill the page with them.
   const subjects = new Map<string, string[]>();
   for (const skip of [...failed, ...skips.filter(({ about }) => !about)]) {
-    subjects.set(coded(skip), [...(subjects.get(coded(skip)) ?? []), oneLine(skip.subject)]);
+    subjects.set(withCode(skip), [...(subjects.get(withCode(skip)) ?? []), oneLine(skip.subject)]);
   }
-  const lines = [...subjects].map(([reason, names]) => `- ${literal(listOf(names))}: ${reason}`);
-  return block("Skipped or failed", lines.join("\n"));
+  const rows = [...subjects].map(([reason, names]) => `- ${literal(listOf(names))}: ${reason}`);
+  return block("Skipped or failed", lines(...rows));
 }
 
-export const AUTHORS = { agent: "Agent", owner: "You", setup: "The set-up", carried: "Carried" };
+export const CHANGE_AUTHORS = {
+  agent: "Agent",
+  owner: "You",
+  setup: "The set-up",
+  carried: "Carried",
+};
 
 const VERBS = {
   set: "set to",
@@ -82,7 +81,7 @@ const VERBS = {
   retire: "retired",
 };
 
-const MOMENTS: Record<StateChange["when"], string> = {
+const TIMES: Record<StateChange["when"], string> = {
   opening: "as the scene began",
   before: "before the Writer",
   after: "after the reply",
@@ -91,19 +90,16 @@ const MOMENTS: Record<StateChange["when"], string> = {
 };
 
 export const changeLine = (change: StateChange, show: Show): string =>
-  `${VERBS[change.op]} “${show(change.text)}” · ${AUTHORS[authorOfChange(change)]}, ${MOMENTS[change.when]}`;
+  `${VERBS[change.op]} “${show(change.text)}” · ${CHANGE_AUTHORS[authorOfChange(change)]}, ${TIMES[change.when]}`;
 
-export function stateBlock(
-  { skips }: Exchange,
-  changes: readonly StateChange[],
-  show: Show,
-): string {
+export function stateBlock({ skips }: Exchange, changes: readonly StateChange[], show: Show) {
   const made = changes.map((change) => `- ${literal(change.label)}: ${changeLine(change, show)}`);
-  const refused = skips.filter(({ about }) => about === "state").map(skipLine);
-  return block("State (this reply)", [...made, ...refused].join("\n"));
+  const refused = skips.filter(({ about }) => about === "state");
+  const reasons = refused.map((skip) => `- ${literal(skip.subject)}: ${withCode(skip)}`);
+  return block("State (this reply)", lines(...made, ...reasons));
 }
 
-export function costOf({ ms, usage }: ModelStep): string {
+export function stepCost({ ms, usage }: ModelStep): string {
   const { prompt, cached, completion } = usage ?? {};
   const cache =
     cached === undefined
@@ -117,38 +113,53 @@ export function costOf({ ms, usage }: ModelStep): string {
 }
 
 export function stepsBlock({ steps }: Exchange): string {
-  const lines = steps.map(
+  const rows = steps.map(
     (step, i) =>
-      `${i + 1}. ${literal(step.name)}${step.tool ? ` \`${step.tool}\`` : ""}\n-# ${costOf(step)}`,
+      `${i + 1}. ${literal(step.name)}${step.tool ? ` \`${step.tool}\`` : ""}\n-# ${stepCost(step)}`,
   );
-  return block("Steps and tool calls", lines.join("\n"));
+  return block("Steps and tool calls", lines(...rows));
 }
 
-/** Each step that changed a reply, with the first of its changes. */
+/** Lists each step that changed a reply, with the first of its changes. */
 export function editsBlock({ steps }: Exchange): string {
-  const lines = steps.flatMap(({ name, edits = [] }) => {
+  const rows = steps.flatMap(({ name, edits = [] }) => {
     const [first, ...others] = edits.filter(({ skipped }) => !skipped);
     if (!first) return [];
     const [before, after] = [first.find, first.replace].map((it) => literal(clip(oneLine(it), 60)));
     const change = after ? `“${before}” became “${after}”` : `cut “${before}”`;
     return `- ${literal(name)}: ${change}${others.length > 0 ? `, and ${others.length} more` : ""}`;
   });
-  return block("Edits", lines.join("\n"));
+  return block("Edits", lines(...rows));
 }
 
 export function editBlocks({ edits = [] }: ModelStep): string[] {
   const quote = (text: string) => literal(text).replace(/^/gm, "> ");
   return edits.map(({ find, replace, skipped }) =>
-    [
+    lines(
       `**Before**${skipped ? ` (not applied: \`${skipped}\`)` : ""}`,
       quote(find || "…"),
       replace ? `**After**\n${quote(replace)}` : "**Deleted**",
-    ].join("\n"),
+    ),
   );
 }
 
+const verdictSchema = z.object({
+  question: z.string(),
+  fired: z.number(),
+  probability: z.number(),
+});
+
+/** The Judge's answer to a post-processing gate. Empty for any other step, or with no answer. */
+export function gateBlock({ tool, answer }: ModelStep): string {
+  if (tool !== GATE_TOOL_NAME || !answer) return "";
+  const { data } = verdictSchema.safeParse(JSON.parse(answer));
+  if (!data) return "";
+  const result = data.fired ? "ran" : "was skipped";
+  return `${bold("Run only when")}: ${literal(data.question)}\nThe Judge put yes at ${percent(data.probability)}, so the edit ${result}.`;
+}
+
 export function answerBlock({ tool, answer, problem }: ModelStep): string {
-  // Nothing inside a code block is markup but the fence itself.
+  // Backticks are escaped, since in a code block only they could be taken for markup.
   const json = (text: string) =>
     `\`\`\`json\n${JSON.stringify(JSON.parse(text), null, 1).replaceAll("`", "\\u0060")}\n\`\`\``;
   return answer && !problem
@@ -157,12 +168,6 @@ export function answerBlock({ tool, answer, problem }: ModelStep): string {
 }
 
 export function stepBlocks(step: ModelStep): string[] {
-  const { problem } = step;
-  return [
-    costOf(step),
-    gateBlock(step),
-    ...editBlocks(step),
-    block("Problem", problem ? coded(problem) : ""),
-    answerBlock(step),
-  ];
+  const problem = block("Problem", step.problem ? withCode(step.problem) : "");
+  return [stepCost(step), gateBlock(step), ...editBlocks(step), problem, answerBlock(step)];
 }

@@ -32,7 +32,6 @@ function totalLine({ steps }: Exchange): string {
   }
   const { prompt, cached = 0 } = total;
   if (!prompt) return "The provider did not say how much it had cached.";
-
   return `${formatNumber(cached)} of ${formatNumber(prompt)} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
 }
 

@@ -25,7 +25,7 @@ function bar(chance: number): string {
   return `\`${"█".repeat(filled)}${"░".repeat(BAR_LENGTH - filled)} ${percent(chance).padStart(4)}\``;
 }
 
-/** Only a choice's options are named by their author. */
+/** An outcome's name for people. Only a choice's outcomes have names that an author chose. */
 function optionName({ resolution, levels }: Ruling, name: string): string {
   const meaning = levels?.[Number(name)];
   if (meaning) return `${name}: ${clip(oneLine(meaning), 60)}`;
@@ -69,7 +69,7 @@ function rulingBlock(ruling: Ruling, situations: number): string {
   ].join("\n");
 }
 
-/** Each ruling with its odds, and then what the Judge was shown. */
+/** Shows each ruling with its odds, and then the situations that the Judge was given. */
 export function rulingBlocks({ judged }: Exchange): string[] {
   const { rulings = [], situations = [] } = judged ?? {};
   return [

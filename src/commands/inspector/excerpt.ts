@@ -5,27 +5,23 @@ import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { glimpse } from "./blocks.ts";
+import { shortened } from "./blocks.ts";
 
 const LINES_SHOWN = 3;
 
-const quote = (name: string, text: string) => `- ${bold(name)}: ${glimpse(text)}`;
+const quote = (name: string, text: string) => `- ${bold(name)}: ${shortened(text)}`;
 
-/** The start of what an exchange answered and of what it wrote, so that one can tell which it is. */
-export async function excerptBlock(
-  store: Store,
-  scene: Scene,
-  exchange: Exchange,
-): Promise<string> {
+/** Quotes the start of an exchange's round and replies, so the owner can tell which one it is. */
+export async function excerptBlock(store: Store, scene: Scene, exchange: Exchange) {
   const [from, ...saved] = await Promise.all(
     [exchange.from, ...exchange.replies].map((id) => messageById(store, scene, id)),
   );
   const lines = from && isRound(from) ? from.lines : [];
   const earlier = lines.length - LINES_SHOWN;
   // A checkpoint lacks other branches' replies, and may have given their ids to new ones.
-  const replies = saved
-    .flatMap((message) => (message && isReply(message) ? [message] : []))
-    .filter((reply) => reply.exchange === exchange.id);
+  const replies = saved.flatMap((it) =>
+    it && isReply(it) && it.exchange === exchange.id ? it : [],
+  );
   const quotes = [
     ...(earlier > 0 ? [`-# After ${counted(earlier, "other message")}`] : []),
     ...lines.slice(-LINES_SHOWN).map(({ name, text }) => quote(name, text || "an attachment")),

@@ -5,9 +5,9 @@ import type { CallUsing } from "../kit/call.ts";
 import { command, type Feature, messageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
-import { followingNote, inspectorActions, mainScreen } from "./screens.ts";
+import { followingNote, inspectorActions, inspectorScreen } from "./screens.ts";
 
-/** An interaction's token lasts 15 minutes, and the message needs time to get there. */
+/** Just under the 15 minutes that an interaction's token lasts, so the last message can arrive. */
 const FOLLOW_MS = 14.5 * 60_000;
 
 const inspect = command({
@@ -26,7 +26,7 @@ const inspect = command({
       ? exchangeOf(store, scene, message.id)
       : latestExchange(store, scene));
     const note = follow === undefined ? undefined : followingNote(follow);
-    await mainScreen.open({ ...call, scene }, [scene.id, id], note);
+    await inspectorScreen.open({ ...call, scene }, [scene.id, id], note);
   },
 });
 
@@ -35,7 +35,10 @@ const inspectMessage = messageCommand({
   description: "See why this was written, or how it was answered",
   access: "owner",
   run: async (call, message) =>
-    mainScreen.open(call, [call.scene.id, await exchangeOf(call.store, call.scene, message.id)]),
+    inspectorScreen.open(call, [
+      call.scene.id,
+      await exchangeOf(call.store, call.scene, message.id),
+    ]),
 });
 
 const direct = command({
@@ -56,7 +59,7 @@ const direct = command({
   },
 });
 
-/** Discord lets the bot speak in private only in answer to an interaction, so each one is kept. */
+/** Keeps the owner's latest interaction, since Discord allows private messages only in answer to one. */
 function renewFollowing(call: CallUsing<"followers">): void {
   const { followers, scene, actor, answer, channelId } = call;
   if (scene?.ownerId !== actor.id || scene.channelId !== channelId) return;
@@ -64,7 +67,7 @@ function renewFollowing(call: CallUsing<"followers">): void {
     ownerId: actor.id,
     until: call.at + FOLLOW_MS,
     send: async (now, exchange) =>
-      answer.tell(await mainScreen.view({ ...call, scene: now }, [now.id, exchange])),
+      answer.tell(await inspectorScreen.view({ ...call, scene: now }, [now.id, exchange])),
   });
 }
 

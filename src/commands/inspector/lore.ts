@@ -1,10 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { counted, formatNumber } from "../../lib/text.ts";
+import { counted, formatNumber, lines } from "../../lib/text.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { DroppedEntry, FiredEntry, RecordedEntry } from "../../story/lore/record.ts";
-
-/** How many entries of each kind the main page names. */
-const GLIMPSED = 5;
 
 const DROPS: Record<DroppedEntry["code"], string> = {
   secondary_keys: "its secondary keys held it back",
@@ -19,28 +16,25 @@ function cause({ key, found }: RecordedEntry): string {
   return `“${literal(key)}” ${found === 1 ? "in the last message" : `${found} messages back`}`;
 }
 
-const opening = (it: RecordedEntry) => `- ${bold(it.entry)} (${literal(it.book)}): ${cause(it)}`;
+const entryLine = (it: RecordedEntry) => `- ${bold(it.entry)} (${literal(it.book)}): ${cause(it)}`;
 
 const firedLine = (it: FiredEntry) =>
-  `${opening(it)} · ${counted(it.tokens, "token")}${it.onlyFor ? ` · for ${literal(it.onlyFor)} alone` : ""}`;
+  `${entryLine(it)} · ${counted(it.tokens, "token")}${it.onlyFor ? ` · for ${literal(it.onlyFor)} alone` : ""}`;
 
-const droppedLine = (it: DroppedEntry) => `${opening(it)}, but ${DROPS[it.code]}. \`${it.code}\``;
+const droppedLine = (it: DroppedEntry) => `${entryLine(it)}, but ${DROPS[it.code]}. \`${it.code}\``;
 
-function blocksOf({ lore }: Exchange, most: number): string[] {
+/** The entries that fired and those left out, naming up to `most` of each. */
+export function loreBlocks({ lore }: Exchange, most = Infinity): string[] {
   if (!lore) return [];
-  const list = (lines: string[], of: number) =>
-    [...lines, of > lines.length ? `And ${formatNumber(of - lines.length)} more.` : ""].join("\n");
-  const { fired, dropped, droppedCount } = lore;
+  const list = (all: string[], total = all.length) => {
+    const shown = all.slice(0, most);
+    return lines(
+      ...shown,
+      total > shown.length && `And ${formatNumber(total - shown.length)} more.`,
+    );
+  };
   return [
-    block(
-      "Lore",
-      list(fired.slice(0, most).map(firedLine), fired.length).trim() || "No entry fired.",
-    ),
-    block("Lore left out", list(dropped.slice(0, most).map(droppedLine), droppedCount)),
+    block("Lore", list(lore.fired.map(firedLine)) || "No entry fired."),
+    block("Lore left out", list(lore.dropped.map(droppedLine), lore.droppedCount)),
   ];
 }
-
-export const loreBlock = (exchange: Exchange): string =>
-  blocksOf(exchange, GLIMPSED).filter(Boolean).join("\n\n");
-
-export const loreBlocks = (exchange: Exchange): string[] => blocksOf(exchange, Infinity);

@@ -1,8 +1,9 @@
 import { button, buttons, select } from "../../bot/components.ts";
-import { literal } from "../../bot/markdown.ts";
+import { block, literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/posting/controls.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { setFollowing } from "../../scenes/actions/lifecycle.ts";
+import { castOf } from "../../scenes/cast.ts";
 import { missesOf } from "../../scenes/inspector/cache-misses.ts";
 import { changesOf } from "../../scenes/inspector/inspection.ts";
 import { promptOf } from "../../scenes/inspector/traces.ts";
@@ -14,23 +15,24 @@ import type { CallWith } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import {
-  costOf,
   directionBlock,
   editsBlock,
-  glimpse,
+  shortened,
   speakersBlock,
   stateBlock,
   stepBlocks,
+  stepCost,
   stepsBlock,
   troubleBlock,
-  whole,
 } from "./blocks.ts";
 import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, rulingBlocks } from "./decisions.ts";
 import { excerptBlock } from "./excerpt.ts";
-import { loreBlock, loreBlocks } from "./lore.ts";
-import { tabs } from "./tabs.ts";
-import { whispersScreen } from "./whispers.ts";
+import { loreBlocks } from "./lore.ts";
+import { inspectorTabs } from "./tabs.ts";
+
+/** How many entries of each kind the main page names. */
+const LORE_SHOWN = 5;
 
 const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card, and an imported reply from its file; once the cast has answered someone, this page says why.";
@@ -47,6 +49,7 @@ function statusLine({ underway }: Scene, { id, at }: Exchange): string {
   return `${when} ${underway.failure ? `Waiting for Retry. ${literal(underway.failure)}` : "Still running."}`;
 }
 
+/** Following is off (Follow), or on (Keep following renews it, and Stop following ends it). */
 function followButtons(scene: Scene, exchange: number) {
   const id = (on: number) => followButton.id(scene.id, exchange, on);
   return scene.following
@@ -54,7 +57,7 @@ function followButtons(scene: Scene, exchange: number) {
     : [button("Follow", id(1))];
 }
 
-export const mainScreen: Screen = screen({
+export const inspectorScreen: Screen = screen({
   name: CONTROLS.inspect,
   access: "owner",
   async layout({ store, scene }, [, number = "0"]) {
@@ -62,10 +65,10 @@ export const mainScreen: Screen = screen({
     const exchange = await exchangeById(store, scene, id);
     const hasState = (await fragmentStatesOf(store, scene)).length > 0;
     const navigation = [
-      ...(hasState ? tabs(scene, id, "Main") : []),
+      ...(hasState ? inspectorTabs(scene, id, "Main") : []),
       ...buttons(
-        id > 1 && mainScreen.link("Earlier", [scene.id, id - 1]),
-        id < scene.lastExchange && mainScreen.link("Later", [scene.id, id + 1]),
+        id > 1 && inspectorScreen.link("Earlier", [scene.id, id - 1]),
+        id < scene.lastExchange && inspectorScreen.link("Later", [scene.id, id + 1]),
         ...followButtons(scene, id),
         (await whispersIn(store, scene)).length > 0 && whispersScreen.link("Whispers", [scene.id]),
       ),
@@ -79,7 +82,7 @@ export const mainScreen: Screen = screen({
       ...exchange.steps.map((step, i) => ({
         value: String(i),
         label: `${i + 1}. ${step.name}`,
-        description: costOf(step),
+        description: stepCost(step),
       })),
     ];
     return {
@@ -88,16 +91,16 @@ export const mainScreen: Screen = screen({
         statusLine(scene, exchange),
         await excerptBlock(store, scene, exchange),
         decisionsBlock(exchange),
-        loreBlock(exchange),
-        speakersBlock(exchange, glimpse),
-        directionBlock(exchange, glimpse),
+        loreBlocks(exchange, LORE_SHOWN).filter(Boolean).join("\n\n"),
+        speakersBlock(exchange, shortened),
+        directionBlock(exchange, shortened),
         editsBlock(exchange),
-        stateBlock(exchange, await changesOf(store, scene, exchange), glimpse),
+        stateBlock(exchange, await changesOf(store, scene, exchange), shortened),
         troubleBlock(exchange),
         stepsBlock(exchange),
         cacheBlock(exchange, await missesOf(store, scene.id, exchange)),
       ],
-      // Steps past the select's 25 are reached from the one before.
+      // A select holds 25 options. Later steps are reached with the "Step after" button.
       rows: [
         ...select("Look closer", lookCloser.id(scene.id, id), details.slice(0, 25)),
         ...navigation,
@@ -106,37 +109,47 @@ export const mainScreen: Screen = screen({
   },
 });
 
-/** One part of an exchange, shown whole. */
-const closeUp = (
+/** A screen that shows one part of an exchange in full. */
+const detailScreen = (
   name: string,
-  title: (id: string) => string,
+  title: string,
   blocks: (exchange: Exchange, call: CallWith<"owner">) => string[] | Promise<string[]>,
 ) =>
   screen({
     name,
     access: "owner",
     layout: async (call, [sceneId = "", id = ""]) => ({
-      title: title(id),
+      title: `${title} of exchange ${id}`,
       blocks: await blocks(await recordOf(call, id), call),
-      rows: buttons(mainScreen.link("Back", [sceneId, id])),
+      rows: buttons(inspectorScreen.link("Back", [sceneId, id])),
     }),
   });
 
-const fullScreen = closeUp(
-  "inspect-full",
-  (id) => `Direction and state of exchange ${id}`,
-  async (exchange, { store, scene }) => [
-    speakersBlock(exchange, whole),
-    directionBlock(exchange, whole),
-    stateBlock(exchange, await changesOf(store, scene, exchange), whole),
-  ],
-);
-const decisionsScreen = closeUp(
-  "inspect-decisions",
-  (id) => `Decisions of exchange ${id}`,
-  rulingBlocks,
-);
-const loreScreen = closeUp("inspect-lore", (id) => `Lore of exchange ${id}`, loreBlocks);
+/** By their values in the "Look closer" select. Its other values are numbers of steps. */
+const DETAILS: Record<string, Screen> = {
+  all: detailScreen("inspect-full", "Direction and state", async (exchange, { store, scene }) => [
+    speakersBlock(exchange, literal),
+    directionBlock(exchange, literal),
+    stateBlock(exchange, await changesOf(store, scene, exchange), literal),
+  ]),
+  decisions: detailScreen("inspect-decisions", "Decisions", rulingBlocks),
+  lore: detailScreen("inspect-lore", "Lore", (exchange) => loreBlocks(exchange)),
+};
+
+const whispersScreen = screen({
+  name: "inspect-whispers",
+  access: "owner",
+  async layout({ store, scene }) {
+    const whispers = await whispersIn(store, scene);
+    const blocks = (await castOf(store, scene)).flatMap((member) =>
+      whispers
+        .filter(({ characterId }) => characterId === member.id)
+        .map(({ name, text }) => block(`${name} to ${member.name}`, literal(text))),
+    );
+    const none = "Nobody in the cast has been told any. Players do that with `/whisper`.";
+    return { title: "Whispers", blocks: blocks.length > 0 ? blocks : [none] };
+  },
+});
 
 const stepScreen: Screen = screen({
   name: "inspect-step",
@@ -147,13 +160,13 @@ const stepScreen: Screen = screen({
     const step = steps[index];
     if (!step) throw new Refusal("That exchange has no such step. Run `/inspect` again.");
     const trace = await traceById(call.store, call.scene, id);
-    // With no trace at all, the button says why it is gone.
+    // Without a trace the Prompt button stays, since pressing it says why the prompt is gone.
     const kept = !trace || trace.prompts.some((prompt) => prompt.step === index);
     return {
       title: `Step ${index + 1} of ${steps.length}: ${step.name}`,
       blocks: stepBlocks(step),
       rows: buttons(
-        mainScreen.link("Back", [sceneId, id]),
+        inspectorScreen.link("Back", [sceneId, id]),
         index > 0 && stepScreen.link("Step before", [sceneId, id, index - 1]),
         index < steps.length - 1 && stepScreen.link("Step after", [sceneId, id, index + 1]),
         kept && button("Prompt", sendPrompt.id(sceneId, id, index)),
@@ -165,12 +178,8 @@ const stepScreen: Screen = screen({
 const lookCloser = action({
   name: "inspect-closer",
   access: "owner",
-  run(call, { args, picked }) {
-    if (picked === "all") return fullScreen.open(call, args);
-    if (picked === "decisions") return decisionsScreen.open(call, args);
-    if (picked === "lore") return loreScreen.open(call, args);
-    return stepScreen.open(call, [...args, picked]);
-  },
+  run: (call, { args, picked }) =>
+    DETAILS[picked]?.open(call, args) ?? stepScreen.open(call, [...args, picked]),
 });
 
 const sendPrompt = action({
@@ -193,7 +202,7 @@ const followButton = action({
   async run(call, { args: [sceneId = "", id = "", on] }) {
     const following = on === "1";
     const scene = await setFollowing(call.store, sceneId, following);
-    await mainScreen.open({ ...call, scene }, [sceneId, id], followingNote(following));
+    await inspectorScreen.open({ ...call, scene }, [sceneId, id], followingNote(following));
   },
 });
 
@@ -203,10 +212,8 @@ export const followingNote = (following: boolean): string =>
     : "You are no longer following.";
 
 export const inspectorActions = [
-  mainScreen,
-  fullScreen,
-  decisionsScreen,
-  loreScreen,
+  inspectorScreen,
+  ...Object.values(DETAILS),
   whispersScreen,
   stepScreen,
   lookCloser,

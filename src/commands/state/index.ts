@@ -1,21 +1,26 @@
+import { digest } from "../../lib/digest.ts";
 import { latestExchange } from "../../scenes/inspector/inspection.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { CallWith } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
-import type { Option } from "../kit/options.ts";
-import { text } from "../kit/options.ts";
-import { handleOf, playerHandle } from "./address.ts";
-import { askToPurge, changeActions, correct } from "./changes.ts";
-import { entryOf, slotFor, stateEntry, stateFragment, statePlayer } from "./options.ts";
-import { boardScreen, historyScreen, stateScreen, stateScreens } from "./screens.ts";
+import { type Option, text } from "../kit/options.ts";
+import { askToPurge, makeCorrection, stateChangeActions } from "./changes.ts";
+import {
+  findStateEntry,
+  playerHash,
+  slotFor,
+  stateEntry,
+  stateFragment,
+  statePlayer,
+} from "./lookups.ts";
+import { historyScreen, readOnlyScreen, stateScreen, stateScreens } from "./screens.ts";
 
-const words = text(`Up to ${STATE_TEXT_LIMIT} characters`, 2 * STATE_TEXT_LIMIT);
+const entryText = text(`Up to ${STATE_TEXT_LIMIT} characters`, 2 * STATE_TEXT_LIMIT);
 
 const latest = ({ store, scene }: CallWith<"table">) => latestExchange(store, scene);
 
-/** A command that makes one kind of correction. */
-const correcting = (
+const correctionCommand = (
   op: Correction["op"],
   description: string,
   own: { entry?: Option<string>; text?: Option<string> } = {},
@@ -27,8 +32,8 @@ const correcting = (
     options: { fragment: stateFragment, ...own, player: statePlayer },
     async run(call, { fragment, player, entry: typed, text = "" }) {
       const slot = slotFor(fragment, player);
-      const entry = typed === undefined ? "" : entryOf(slot, typed).id;
-      await correct(call, await latest(call), { fragment: slot.id, op, entry, text });
+      const entry = typed === undefined ? "" : findStateEntry(slot, typed).id;
+      await makeCorrection(call, await latest(call), { fragment: slot.id, op, entry, text });
     },
   });
 
@@ -43,7 +48,7 @@ const commands = [
       if (actor.id === scene.ownerId && !player) {
         return stateScreen.open(call, [scene.id, await latest(call)]);
       }
-      await boardScreen.open(call, [scene.id, player ? playerHandle(player) : ""]);
+      await readOnlyScreen.open(call, [scene.id, player ? playerHash(player) : ""]);
     },
   }),
   command({
@@ -51,18 +56,16 @@ const commands = [
     description: "See a fragment's changes on this branch, newest first",
     access: "owner",
     options: { fragment: stateFragment, player: statePlayer },
-    run: async (call, { fragment, player }) =>
-      historyScreen.open(call, [
-        call.scene.id,
-        await latest(call),
-        handleOf(slotFor(fragment, player)),
-      ]),
+    async run(call, { fragment, player }) {
+      const { id } = slotFor(fragment, player);
+      await historyScreen.open(call, [call.scene.id, await latest(call), digest(id)]);
+    },
   }),
-  correcting("set", "Set a one-value fragment", { text: words }),
-  correcting("clear", "Clear a one-value fragment. Its history is kept"),
-  correcting("add", "Add an entry to a list", { text: words }),
-  correcting("edit", "Change an entry's text", { entry: stateEntry, text: words }),
-  correcting("retire", "Retire an entry that no longer holds. Its history is kept", {
+  correctionCommand("set", "Set a one-value fragment", { text: entryText }),
+  correctionCommand("clear", "Clear a one-value fragment. Its history is kept"),
+  correctionCommand("add", "Add an entry to a list", { text: entryText }),
+  correctionCommand("edit", "Change an entry's text", { entry: stateEntry, text: entryText }),
+  correctionCommand("retire", "Retire an entry that no longer holds. Its history is kept", {
     entry: stateEntry,
   }),
   command({
@@ -70,18 +73,14 @@ const commands = [
     description: "Delete a deleted fragment's saved state from every branch",
     access: "owner",
     options: { fragment: stateFragment },
-    run: async (call, { fragment }) =>
-      askToPurge(
-        call,
-        await latest(call),
-        fragment.slots.find((it) => !it.fragment) ??
-          slotFor({ ...fragment, slots: fragment.slots.slice(0, 1) }, undefined),
-      ),
+    async run(call, { fragment: { slots } }) {
+      await askToPurge(call, await latest(call), slots.find((it) => !it.fragment) ?? slots[0]);
+    },
   }),
 ];
 
 export const stateFeature: Feature = {
   groups: { state: "See and correct what the story keeps track of" },
   commands,
-  actions: [...stateScreens, ...changeActions],
+  actions: [...stateScreens, ...stateChangeActions],
 };

@@ -17,7 +17,7 @@ const CRITERIA = OUTCOME_FIELDS.meaning.fileKey;
 const OUTPUTS = OUTCOME_FIELDS.guidance.fileKey;
 const PLACEMENT = "decision_placement";
 
-/** Reads a decision's fields. Unlike in other types, an unknown value is a fault. */
+/** Reads the fields of a decision that are checked strictly or depend on each other. */
 export function readDecision(item: ItemReader) {
   const placement = item.oneOf(PLACEMENT, ["before_director", "after_director"]);
   if (placement) item.readAs(PLACEMENT, placement, "before_director");
@@ -41,8 +41,6 @@ export function readDecision(item: ItemReader) {
     instructions: item.text(fields.instructions.fileKey),
     outcomes: readOutcomes(item, question),
     resolution: resolution ?? resolutions[0],
-    threshold: item.share(fields.threshold.fileKey),
-    minConfidence: item.share(fields.minConfidence.fileKey),
   };
 }
 

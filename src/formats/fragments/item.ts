@@ -70,10 +70,6 @@ export class ItemReader {
     return this.parsed(key, z.string(), "text") ?? "";
   }
 
-  share(key: string): number | null {
-    return this.parsed(key, z.number(), "a number") ?? null;
-  }
-
   /** Reads one of `values`. Any other value is a fault. */
   oneOf<const V extends string>(key: string, values: readonly V[]): V | undefined {
     return this.parsed(key, z.enum(values), `one of ${values.map(cited).join(", ")}`);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import {
   FRAGMENT_TYPES,
   type Fragment,
@@ -63,7 +64,7 @@ function readField(item: ItemReader, field: Field<Fragment>, byDefault: unknown)
     case "count":
       return item.count(key, field.max);
     case "share":
-      return item.share(key);
+      return item.parsed(key, z.number(), "a number") ?? null;
     case "flag":
       return item.flag(key, byDefault === true);
     case "choice":

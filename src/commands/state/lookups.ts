@@ -1,28 +1,40 @@
 import { literal } from "../../bot/markdown.ts";
+import { digest } from "../../lib/digest.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
-import { type FragmentState, isShownToTable } from "../../scenes/state.ts";
-import { findNamed, sameName } from "../../story/lookup.ts";
+import { type FragmentState, fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
+import { findNamed, foldName, sameName } from "../../story/lookup.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import type { StateEntry } from "../../story/state/state.ts";
-import type { Context } from "../kit/call.ts";
+import { type Context, sceneOf } from "../kit/call.ts";
 import { named, optional } from "../kit/options.ts";
-import { standings } from "./address.ts";
 
-/** A fragment with its one slot, or with one for each player. */
-export interface Slots {
+const states = (context: Context) => fragmentStatesOf(context.store, sceneOf(context));
+
+/** A custom id names a slot by the digest of its id, since the id itself may not fit. */
+export async function findSlot(context: Context, hash = ""): Promise<FragmentState> {
+  const found = (await states(context)).find((slot) => digest(slot.id) === hash);
+  if (!found) throw new Refusal("That fragment is no longer in this scene. See `/state show`.");
+  return found;
+}
+
+export const playerHash = (name: string): string => digest(foldName(name));
+
+/** A state fragment and its slots: one for the scene, or one for each player. */
+interface Slots {
   id: string;
   name: string;
-  slots: FragmentState[];
+  slots: [FragmentState, ...FragmentState[]];
 }
 
 async function byFragment(context: Context): Promise<Slots[]> {
   const groups = new Map<string, Slots>();
-  for (const slot of await standings(context)) {
+  for (const slot of await states(context)) {
     const id = fragmentIdOf(slot.id);
     const player = playerOf(slot.id);
     const name = player ? slot.label.slice(0, -` (${player})`.length) : slot.label;
-    groups.set(id, { id, name, slots: [...(groups.get(id)?.slots ?? []), slot] });
+    const earlier = groups.get(id)?.slots;
+    groups.set(id, { id, name, slots: earlier ? [...earlier, slot] : [slot] });
   }
   return [...groups.values()];
 }
@@ -58,39 +70,30 @@ export const statePlayer = optional(
   named(
     "Whose, for state that is kept for each player",
     async (context) => {
-      const shown = (await standings(context)).filter(
+      const shown = (await states(context)).filter(
         (it) => isShownToTable(it) || context.actor.id === context.scene?.ownerId,
       );
-      return [...new Set(shown.flatMap(({ id }) => playerOf(id) ?? []))].map((name) => ({
-        id: name,
-        name,
-      }));
+      const players = new Set(shown.flatMap(({ id }) => playerOf(id) ?? []));
+      return [...players].map((name) => ({ id: name, name }));
     },
     (_, typed) => typed.trim(),
   ),
 );
 
-/** Found by `entryOf`, since it depends on the fragment. */
+/** The option gives the text as typed. `findStateEntry` finds the entry, once the fragment is known. */
 export const stateEntry = named(
   "Which entry: pick it, or give its number",
   async (context, given) => {
-    const { entries } = slotFor(
-      await findSlots(context, given.getString("fragment") ?? ""),
-      given.getString("player") ?? undefined,
-    );
+    const slots = await findSlots(context, given.getString("fragment") ?? "");
+    const { entries } = slotFor(slots, given.getString("player") ?? undefined);
     return entries.map(({ id, text }, index) => ({ id, name: `${index + 1}. ${oneLine(text)}` }));
   },
   (_, typed) => typed.trim(),
 );
 
-export function entryOf({ entries, label }: FragmentState, typed: string): StateEntry {
-  const byText = findNamed(
-    entries.map((entry) => ({ ...entry, name: entry.text })),
-    typed,
-  );
-  const entry = byText ?? (/^\d+$/.test(typed) ? entries[Number(typed) - 1] : undefined);
-  if (!entry) {
-    throw new Refusal(`${quoted(label)} has no entry ${quoted(typed)}. See \`/state show\`.`);
-  }
-  return entry;
+export function findStateEntry({ entries, label }: FragmentState, typed: string): StateEntry {
+  const byText = entries.map((entry) => ({ ...entry, name: entry.text }));
+  const entry = findNamed(byText, typed) ?? (/^\d+$/.test(typed) && entries[Number(typed) - 1]);
+  if (entry) return entry;
+  throw new Refusal(`${quoted(label)} has no entry ${quoted(typed)}. See \`/state show\`.`);
 }
