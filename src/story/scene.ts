@@ -25,7 +25,7 @@ const roleSchema = z.object({
  * - playing: it has its channel, and what players write there is story.
  * - paused: it keeps its channel, but nothing written there is story.
  * - ended: it has given up its channel, until `/scene open`.
- * - saved: it has no channel to keep up: a checkpoint, an import, or one that an erasure put away.
+ * - saved: nothing is posted for it. It is a checkpoint or an import, or is about to be erased.
  */
 export const sceneSchema = z.object({
   id: z.string(),

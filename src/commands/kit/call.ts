@@ -14,7 +14,7 @@ import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 
-/** What every handler is given. It passes `store` on to the scenes, and never calls it itself. */
+/** What every handler is given. A handler only passes `store` on, and never calls it. */
 export interface CommonServices {
   store: Store;
   exchanges: Exchanges;
@@ -47,7 +47,7 @@ export interface Context extends CommonServices {
   scene: Scene | undefined;
 }
 
-/** What a handler is given. */
+/** One interaction as its handler sees it. */
 export interface Call extends Context {
   /** Null where Discord does not show the channel to the bot. */
   channel: GuildTextBasedChannel | null;

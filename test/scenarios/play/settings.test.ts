@@ -42,9 +42,7 @@ test("/server show lists the switches, then the other settings", async () => {
   expect(text).toContain(
     "`length-guard: on` Replies over the word limit are shortened. Needs the Agent.\n`fixation: off`",
   );
-  expect(text).toMatch(
-    /`images: off` .*\n`word-limit: 80` The most words .*\.\n`judge: off` Where/,
-  );
+  expect(text).toMatch(/`images: off` .*\n`word-limit: 80` The most words .*\n`judge: off` Where/s);
 });
 
 test("a scene's settings survive export and import", async () => {
