@@ -2,6 +2,7 @@ import type { Clock } from "../../lib/clock.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { EndpointError } from "../../models/http/faults.ts";
 import { ROLES } from "../../models/roles/index.ts";
+import type { RoleClient } from "../../models/roles/role.ts";
 import { Clients } from "../../servers/endpoints/clients.ts";
 import { sceneModels } from "../../servers/endpoints/scene-models.ts";
 import { MODEL_ROLES, type ModelRole } from "../../story/endpoints.ts";
@@ -78,7 +79,8 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
   if (shared && (await agent.model.learn(NEVER)).cachesOnePrompt) yield warning(ONE_CACHE);
 
   for (const [role, endpoint] of endpoints) {
-    const shown = clients.get(role, endpoint).describeProfile?.().join("; ");
+    const client: RoleClient = clients.get(role, endpoint);
+    const shown = client.describeProfile?.().join("; ");
     yield ok(`The ${ROLES[role].title}'s endpoint ${shown || "has shown nothing unusual"}.`);
   }
 }

@@ -5,7 +5,7 @@ import type { SceneOrigin, Server, ServerSettings } from "../../story/server.ts"
 import type { CheckOptions, ModelCheck } from "../check.ts";
 import type { ConnectionOptions } from "../http/options.ts";
 import type { UsageMeter } from "../meter.ts";
-import type { Endpoint } from "../model.ts";
+import type { ChatModel, Endpoint } from "../model.ts";
 import type { EndpointField } from "./form.ts";
 
 /** All that a client is made from. The host's `apiKey` and `proxy` are hidden in logs. */
@@ -44,10 +44,9 @@ export interface Role<Client, Variables extends z.ZodRawShape = z.ZodRawShape> {
   metered(client: Client, meter: UsageMeter): Client;
 }
 
-export const defineRole = <
-  Client extends { name: string; describeProfile?(): string[] },
-  Variables extends z.ZodRawShape,
->(
+export type RoleClient = Pick<ChatModel, "name" | "describeProfile">;
+
+export const defineRole = <Client extends RoleClient, Variables extends z.ZodRawShape>(
   role: Role<Client, Variables>,
 ) => role;
 
