@@ -61,8 +61,9 @@ const imported = async (bytes) => addBook(library, await inSlices(readLorebook(b
 /** All that lore adds to one exchange. Returns how many entries fired. */
 async function exchange(from, id, texts) {
   const server = await serverOf(from, "bench");
+  const place = { id: "s", serverId: "bench", channelId: "1", ownerId: "1" };
   const scene = {
-    ...newScene({ id: "s", title: "Bench", premise: "", startedAt: 0 }),
+    ...newScene({ ...place, cast: [], title: "Bench", premise: "", startedAt: 0 }),
     lorebooks: [id],
   };
   const { books } = await booksIn(from, server, scene, []);
