@@ -9,7 +9,7 @@ export type Fields = Record<string, unknown>;
 export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
 
 /** A text or a number as text. Any other value is empty. */
-export const asText = (value: unknown): string =>
+export const textOrEmpty = (value: unknown): string =>
   typeof value === "string" || typeof value === "number" ? String(value) : "";
 
 export const looseText = z.union([z.string(), z.number().transform(String)], "must be text");

@@ -11,7 +11,7 @@ import {
   type LoreEntry,
   tooManyInBook,
 } from "../story/lore/book.ts";
-import { asText, cleanName, type Fields, isEmpty } from "./fields.ts";
+import { cleanName, type Fields, isEmpty, textOrEmpty } from "./fields.ts";
 import { keysAsWritten, orderedObject, readJsonFile } from "./json.ts";
 import {
   asV3Entry,
@@ -64,7 +64,7 @@ export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<L
   const embedded = inner.character_book ?? inner.characterBook ?? file.character_book;
   const book = yield* cardBookFrom(embedded, textSchema.safeParse(inner.name).data || fallbackName);
   if (book) return book;
-  const isCard = /^chara_card/.test(asText(spec));
+  const isCard = /^chara_card/.test(textOrEmpty(spec));
   throw new Refusal(
     isCard || CARD_KEYS.some((key) => key in inner)
       ? "That is a character card with no lorebook in it. Use `/character import` for the character."

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../../models/http/json.ts";
-import { asText, type Fields, fieldsOf, looseObject, looseText } from "../fields.ts";
+import { type Fields, fieldsOf, looseObject, looseText, textOrEmpty } from "../fields.ts";
 import { asWrittenKey, commaList, looseNumber } from "./fields.ts";
 
 const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()]);
@@ -62,7 +62,7 @@ function withNamedPosition(entry: Fields): Fields {
   const { position, extensions } = entry;
   if (position === "before_char_defs") return { ...entry, position: "before_char" };
   if (position === "after_char_defs") return { ...entry, position: "after_char" };
-  if (!/^\d$/.test(asText(position))) return entry;
+  if (!/^\d$/.test(textOrEmpty(position))) return entry;
   return {
     ...entry,
     position: Number(position) === 0 ? "before_char" : "after_char",

@@ -1,4 +1,4 @@
-import { asText } from "../fields.ts";
+import { textOrEmpty } from "../fields.ts";
 import { LATEST_TIME } from "../scene-file/schema.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
@@ -35,7 +35,7 @@ function parse(text: string): number {
 
 /** Reads any of the ways that SillyTavern has written a time. One without a zone is taken as UTC. */
 export function readChatTime(value: unknown): number | undefined {
-  const text = asText(value).slice(0, 64).replace(/\s+/g, " ").trim().toLowerCase();
+  const text = textOrEmpty(value).slice(0, 64).replace(/\s+/g, " ").trim().toLowerCase();
   const time = Math.round(parse(text));
   return time >= 0 && time <= LATEST_TIME ? time : undefined;
 }

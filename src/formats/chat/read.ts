@@ -4,7 +4,7 @@ import { NAME_LIMIT } from "../../story/card.ts";
 import { foldName } from "../../story/lookup.ts";
 import { ROOT } from "../../story/message.ts";
 import { CAST_LIMIT, PREMISE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
-import { asText, isEmpty } from "../fields.ts";
+import { isEmpty, textOrEmpty } from "../fields.ts";
 import type { JsonRow } from "../jsonl/rows.ts";
 import { checkMessageLimit } from "../scene-file/read.ts";
 import {
@@ -101,7 +101,7 @@ class ChatTree {
   /** A reply's turn in its exchange. A run is one exchange until a speaker comes up again. */
   #turnOf({ role, name, extra: { gen_id } }: ChatPost): number {
     // An opening and narration are no part of any exchange's plan.
-    const id = this.head !== ROOT && role === "character" ? asText(gen_id) : "";
+    const id = this.head !== ROOT && role === "character" ? textOrEmpty(gen_id) : "";
     const speaker = foldName(name);
     const speakers = id && id === this.#run?.id ? this.#run.speakers : [];
     const earlier = speakers.includes(speaker) || speakers.length === TURN_LIMIT ? [] : speakers;

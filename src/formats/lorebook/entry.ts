@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { quoted } from "../../lib/refusal.ts";
 import { LOGICS, type Lorebook, type LoreEntry, loreEntrySchema } from "../../story/lore/book.ts";
-import { asText, type Fields, fieldsOf, looseObject } from "../fields.ts";
+import { type Fields, fieldsOf, looseObject, textOrEmpty } from "../fields.ts";
 import {
   countSchema,
   decodeKept,
@@ -83,7 +83,7 @@ export function readLoreEntry(
 const agnaiOrder = (fields: Fields) => ("keywords" in fields ? ["weight"] : []);
 
 export const entryIdFrom = (value: unknown): number | undefined =>
-  /^\d{1,14}$/.test(asText(value)) ? Number(value) : undefined;
+  /^\d{1,14}$/.test(textOrEmpty(value)) ? Number(value) : undefined;
 
 export function asWorldInfoEntry(entry: LoreEntry): Fields {
   return {
