@@ -10,11 +10,15 @@ import { answersOf } from "../../bot/interactions/forms.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
+import { assertNotErasing } from "../../privacy/erase.ts";
+import { type Access, authorize, needsScene } from "../../scenes/access.ts";
+import { assertReadable, sceneIn } from "../../scenes/lifecycle.ts";
+import { sceneById } from "../../scenes/lookups.ts";
+import { serverOf } from "../../servers/library/servers.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
 import { foldName } from "../../story/lookup.ts";
-import type { Call, CommonServices, OptionalServices } from "./call.ts";
+import type { Call, CommonServices, Context, OptionalServices } from "./call.ts";
 import { cancel } from "./confirm.ts";
-import { assertAccess, contextFor } from "./context.ts";
 import type { Feature } from "./declare.ts";
 import { LargeUploads } from "./large-uploads.ts";
 import { routerFor } from "./router.ts";
@@ -126,4 +130,37 @@ export class Dispatcher {
     this.#log.error({ err: error }, "A command failed");
     return error instanceof UnreadableRecord ? DAMAGED : FAULT;
   }
+}
+
+/** Finds out who is asking, and in which scene. */
+async function contextFor(
+  services: CommonServices,
+  interaction: Interaction<"cached">,
+  sceneId?: string,
+): Promise<Context> {
+  const { store } = services;
+  const { guildId: serverId, member, memberPermissions } = interaction;
+  const channelId = interaction.channelId ?? "";
+  await assertNotErasing(store, serverId);
+  const [server, scene] = await Promise.all([
+    serverOf(store, serverId),
+    sceneId === undefined ? sceneIn(store, channelId) : sceneById(store, sceneId),
+  ]);
+  if (sceneId !== undefined && scene?.serverId !== serverId) {
+    throw new Refusal("That belongs to no scene on this server. See `/scene list`.");
+  }
+  const actor = {
+    id: member.id,
+    name: member.displayName,
+    manager: memberPermissions.has("ManageGuild"),
+    managesChannel: memberPermissions.has("ManageChannels"),
+    gm: server.gmRoleId !== null && member.roles.cache.has(server.gmRoleId),
+  };
+  return { ...services, actor, server, serverId, channelId, scene };
+}
+
+/** Refuses a member who lacks the access. A damaged scene is reported, not taken for none. */
+async function assertAccess({ store, actor, channelId, scene }: Context, access: Access) {
+  if (!scene && needsScene(access)) await assertReadable(store, channelId);
+  authorize(access, actor, scene);
 }

@@ -24,7 +24,7 @@ type Args = readonly (string | number)[];
 /** A private, paged embed that is drawn afresh from its arguments, so it outlives a restart. */
 export interface Screen extends Action {
   view(call: Call, args: Args): Promise<View>;
-  /** Shows the screen under `note`. Where access depends on a scene, `args` default to its id. */
+  /** Shows the screen, with `note` as a line above. */
   open(call: Call, args?: Args, note?: string): Promise<void>;
   link(label: string, args: Args, look?: Parameters<typeof button>[2]): Button;
   /** The command that opens the screen, for whoever has access to it. */
@@ -51,17 +51,15 @@ export function screen<A extends Access>(declared: {
     call.answer.show(await view(call, args, page)),
   );
   const { access } = declared;
-  const open: Screen["open"] = async (call, args, note) => {
-    args ??= needsScene(access) ? [sceneOf(call).id] : [];
-    await call.answer.show({ ...(await view(call, args)), content: note });
-  };
+  const open: Screen["open"] = async (call, args = [], note) =>
+    call.answer.show({ ...(await view(call, args)), content: note });
+  const run = (call: Call) => open(call, needsScene(access) ? [sceneOf(call).id] : []);
 
   return {
     ...paging,
     view,
     open,
     link: (label, args, look) => button(label, paging.id(...args, 0), look),
-    command: (name, description) =>
-      command({ name, description, access, run: (call) => open(call) }),
+    command: (name, description) => command({ name, description, access, run }),
   };
 }

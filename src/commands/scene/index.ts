@@ -13,8 +13,7 @@ import { takeoverNotice } from "./announce.ts";
 import { sceneExportCommand } from "./export.ts";
 import { sceneImportCommand } from "./import.ts";
 import { checkpointCommand, sceneListScreen, sceneOpenCommand } from "./saved.ts";
-import { savePremise, sceneSetCommand } from "./set.ts";
-import { sceneScreen } from "./show.ts";
+import { savePremise, sceneScreen, sceneSetCommand } from "./settings.ts";
 import { sceneStartCommand, startSetup } from "./start.ts";
 import { compressCommand, summaryActions, summaryScreen } from "./summary.ts";
 

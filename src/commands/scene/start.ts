@@ -11,7 +11,7 @@ import { action, command } from "../kit/declare.ts";
 import { choice, optional } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
 import { announceScene, assertPlayable } from "./announce.ts";
-import { titleAndPremise } from "./set.ts";
+import { titleAndPremise } from "./settings.ts";
 
 export const SETUP_LIST = SETUPS.map(({ title, pitch }) => `- ${bold(title)}: ${pitch}`).join("\n");
 
