@@ -3,7 +3,7 @@ import { lines } from "../../lib/text.ts";
 import { editFragment, moveFragment } from "../../servers/library/authoring.ts";
 import { FRAGMENT_TYPES, keyOf, TYPE_NAMES } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
-import { COMMON_FIELDS } from "../../story/fragments/rules.ts";
+import { FRAGMENT_FIELDS } from "../../story/fragments/rules.ts";
 import type { Scene } from "../../story/scene.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
@@ -31,7 +31,7 @@ const createCommand = command({
       TYPE_NAMES,
       (type) => `${type}: ${FRAGMENT_TYPES[type].purpose}`,
     ),
-    label: optional(text("Its name", COMMON_FIELDS.label.max)),
+    label: optional(text("Its name", FRAGMENT_FIELDS.label.max)),
   },
   run: (call, { type, label }) => createFragment(call, SERVER, type, label),
 });

@@ -7,7 +7,7 @@ import {
 } from "../../story/fragments/fragment.ts";
 import type { List } from "../../story/fragments/lists.ts";
 import {
-  COMMON_FIELDS,
+  FRAGMENT_FIELDS,
   fieldOf,
   newFragment,
   ownFieldsOf,
@@ -32,7 +32,7 @@ export function readItem(item: ItemReader, list: List): Fragment {
     label: item.text("label"),
     description: item.text("description"),
     enabled: item.flag("enabled", true),
-    cooldown: readField(item, COMMON_FIELDS.cooldown, 0),
+    cooldown: readField(item, FRAGMENT_FIELDS.cooldown, 0),
     injectionLabel: list === "interactive" && item.text("injection_label"),
   };
   const written = list === "mood" ? "mood" : (item.take("field_type") ?? "string");

@@ -11,7 +11,8 @@ const HINTS = {
   cooldown: `How many exchanges it rests for after acting: 0 to ${COOLDOWN_LIMIT}.`,
 };
 
-export const COMMON_FIELDS = {
+/** The fields that do not depend on the type. */
+export const FRAGMENT_FIELDS = {
   label: typedField("line", "Label", "label", 200, HINTS.label),
   id: typedField("line", "ID", "id", 64, HINTS.id),
   injectionLabel: typedField("line", "Injection label", "injection_label", 200, HINTS.heading),
@@ -29,7 +30,7 @@ export function fieldOf(type: Fragment["type"], key: string): Field<Fragment> {
   const { descriptionHint, fields } = FRAGMENT_TYPES[type];
   const description = typedField("text", "Description", "description", 10_000, descriptionHint);
   const all: Record<string, Field<Fragment>> = {
-    ...COMMON_FIELDS,
+    ...FRAGMENT_FIELDS,
     ...OUTCOME_FIELDS,
     description,
     ...fields,

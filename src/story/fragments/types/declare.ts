@@ -54,6 +54,7 @@ export interface ChoiceField<F, V extends string = string, Kind = "choice" | "fl
 
 export type Field<F> = TypedField | ChoiceField<F> | BaseField<"outcomes">;
 
+/** The field that holds a value of type `V`. Any other type of value needs a new kind of field. */
 type FieldFor<F, V> = [V] extends [boolean]
   ? ChoiceField<F, "true" | "false", "flag">
   : [V] extends [number | null]
@@ -62,7 +63,9 @@ type FieldFor<F, V> = [V] extends [boolean]
       ? TypedField<"line" | "text">
       : [V] extends [string]
         ? ChoiceField<F, V, "choice">
-        : BaseField<"outcomes">;
+        : [V] extends [{ meaning: string }[]]
+          ? BaseField<"outcomes">
+          : never;
 
 export const typedField = <Kind extends TypedField["kind"]>(
   kind: Kind,
