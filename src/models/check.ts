@@ -7,7 +7,7 @@ export interface ModelCheck {
   sentence: string;
 }
 
-export type CheckOptions = { clock: Clock; signal?: AbortSignal | undefined };
+export type CheckOptions = { clock: Clock; signal?: AbortSignal };
 
 /** What the host can do about each fault of the model whose variables start with `prefix`. */
 export const remediesFor = (prefix: string, apiKey?: string): Record<ModelFault, string> => ({

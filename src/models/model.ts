@@ -4,14 +4,14 @@ import type { WaitReason } from "./wait-reason.ts";
 export interface Endpoint {
   url: string;
   name: string;
-  apiKey?: string | undefined;
+  apiKey?: string;
 }
 
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
   content: string;
   /** Data URLs. Only a user message may have images. */
-  images?: readonly string[] | undefined;
+  images?: readonly string[];
 }
 
 export interface Tool {
@@ -42,7 +42,7 @@ export interface ChatRequest {
   avoidCopying?: boolean;
   /** For a tool call: the tool's schema, narrowed to what this call asks for. */
   answerSchema?: Tool["parameters"];
-  onWait?: OnWait | undefined;
+  onWait?: OnWait;
 }
 
 /** What a scene's prompts must fit, as far as it is known. */
@@ -57,9 +57,9 @@ export interface Capacity {
 
 /** A count that the provider did not report is absent, not zero. */
 export interface Usage {
-  prompt?: number | undefined;
-  cached?: number | undefined;
-  completion?: number | undefined;
+  prompt?: number;
+  cached?: number;
+  completion?: number;
 }
 
 export function addUsage(total: Usage, more: Usage): void {

@@ -15,13 +15,13 @@ type LocalServer = keyof typeof LOCAL_SERVERS;
 export interface ServerFacts {
   provider: Provider;
   /** The tokens that it runs with, which may be far fewer than the model was trained to. */
-  context?: number | undefined;
+  context?: number;
   /** How many requests it answers at once. */
-  slots?: number | undefined;
+  slots?: number;
   /** Whether the model's chat template shows it the tools. */
-  tools?: boolean | undefined;
+  tools?: boolean;
   /** Whether each request takes the place of the one prompt that the model has cached. */
-  cachesOnePrompt?: boolean | undefined;
+  cachesOnePrompt?: boolean;
 }
 
 export const isLocal = (provider: Provider): provider is LocalServer => provider in LOCAL_SERVERS;

@@ -23,7 +23,7 @@ function reworded(sentence: string, { own, standsIn }: ModelSource): string {
   return `${cause}. Have the chat model's settings checked, or add a Judge with /server endpoint.`;
 }
 
-/** Checks whichever Judge the server uses, even if only its set-ups do. */
+/** Checks the server's Judge, even one that only its ready-made set-ups have. */
 export async function testJudge(call: CallUsing<"clock" | "closing">): Promise<void> {
   const { modelProvider, clock, closing: signal, server, actor, answer } = call;
   const source = modelProvider.sourceOf(server, "judge", SETUP_SCENE);

@@ -17,7 +17,7 @@ export interface Choice<Value> {
 
 export interface Dialogue {
   say(tone: "intro" | "info" | "success" | "warn" | "outro" | "cancel", text: string): void;
-  ask(question: Question & { initialValue?: string | undefined }): Promise<string>;
+  ask(question: Question & { initialValue?: string }): Promise<string>;
   askSecret(question: Question): Promise<string>;
   choose<Value extends string>(message: string, choices: Choice<Value>[]): Promise<Value>;
   /** Offers `names`, and whatever is typed. */

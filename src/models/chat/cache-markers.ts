@@ -7,7 +7,7 @@ export interface CacheMarker {
   /** For the text parts that end the system text and the history. */
   fields: BodyFields;
   /** For the end of a task that later calls extend at once. Absent where it would harm. */
-  briefly?: BodyFields | undefined;
+  briefly?: BodyFields;
   /** False where the provider ignores a marker on the assistant's text. */
   onAssistant: boolean;
 }

@@ -13,7 +13,7 @@ export interface ChatCall {
   /** The caller already holds a slot in the server's queue. */
   holdsSlot?: boolean;
   /** Added to the last message. */
-  instruction?: string | undefined;
+  instruction?: string;
 }
 
 /** The request as the model reads it: with the instruction, and only the tools sent. */

@@ -77,7 +77,7 @@ export interface Chunk {
  * Events that end without `[DONE]` throw; a caller that has seen a finish reason may overlook that.
  */
 export async function* readChunks(body: AsyncIterable<string>): AsyncGenerator<Chunk> {
-  const events: { data: string; event?: string | undefined }[] = [];
+  const events: { data: string; event?: string }[] = [];
   const parser = createParser({
     onEvent: (event) => events.push(event),
     // Older llama.cpp builds report errors in a field of their own.

@@ -11,7 +11,7 @@ export interface Dialect {
   /** Samplers that keep a model from copying its prompt word for word. */
   againstCopying?: BodyFields;
   headers: Record<string, string>;
-  marker?: CacheMarker | undefined;
+  marker?: CacheMarker;
 }
 
 const BREAKPOINT = { prompt_cache_breakpoint: { mode: "explicit" } };

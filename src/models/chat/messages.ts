@@ -3,7 +3,7 @@ import type { ChatMessage } from "../model.ts";
 /** Consecutive messages of one role, each with its cache marker. */
 interface SameRoleRun {
   role: ChatMessage["role"];
-  pieces: { message: ChatMessage; marker?: object | undefined }[];
+  pieces: { message: ChatMessage; marker?: object }[];
 }
 
 /** Many chat templates refuse a history that opens with the assistant, as a greeting does. */

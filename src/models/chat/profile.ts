@@ -40,7 +40,7 @@ class ToolHabits {
   readonly cacheBackoff = new Backoff();
 }
 
-type JudgeHabits = { givesLogprobs?: boolean; takesSchema?: boolean; route?: URL | undefined };
+type JudgeHabits = { givesLogprobs?: boolean; takesSchema?: boolean; route?: URL };
 
 /** All that Troupe learns about one endpoint, from asking its server and from its answers. */
 export class Profile {

@@ -12,12 +12,12 @@ const LONGEST_ERROR = 65_536;
 
 export interface HttpRequest {
   url: URL;
-  apiKey?: string | undefined;
+  apiKey?: string;
   headers?: Record<string, string>;
   /** JSON text. Makes it a POST. */
   body?: string;
-  maxBytes?: number | undefined;
-  dispatcher?: Dispatcher | undefined;
+  maxBytes?: number;
+  dispatcher?: Dispatcher;
   onHeaders?: (headers: Headers) => void;
 }
 

@@ -36,7 +36,7 @@ export class ServerQueue {
   /** With `alone`, waits until the server has no other request. Rejects with the signal's reason. */
   enter(
     signal: AbortSignal,
-    { onWait, alone = false }: { onWait?: OnWait | undefined; alone?: boolean },
+    { onWait, alone = false }: { onWait?: OnWait; alone?: boolean },
   ): Promise<QueueSlot> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();

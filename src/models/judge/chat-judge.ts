@@ -6,9 +6,8 @@ import { readAnswer } from "../chat/tool-answer.ts";
 import { EndpointError } from "../http/faults.ts";
 import { addUsage, type OnWait, type Usage } from "../model.ts";
 import { isLocal } from "../providers.ts";
-import { hasAlternatives, measuredOdds, statedOdds } from "./chat-judge-odds.ts";
 import { askForLetter, askForOdds, LETTERS, labelsOf, oddsTool } from "./chat-judge-prompt.ts";
-import { answerFrom } from "./odds.ts";
+import { answerFrom, hasAlternatives, measuredOdds, statedOdds } from "./odds.ts";
 import type { JudgeAnswer, Judgement, JudgeQuestion } from "./types.ts";
 
 /** Waits until the server is loaded and free, so that a deadline counts only the Judge. */

@@ -8,7 +8,7 @@ import { askChatModel, waitForServer } from "./chat-judge.ts";
 import { askClassifier } from "./classifier.ts";
 import { type Judge, PACES } from "./types.ts";
 
-export type JudgeConfig = Endpoint & { kind?: "systemone" | "chat"; proxy?: string | undefined };
+export type JudgeConfig = Endpoint & { kind?: "systemone" | "chat"; proxy?: string };
 
 const MAX_BYTES = 2 ** 20;
 

@@ -11,11 +11,11 @@ export interface JudgeAnswer {
   /** One for each option, in the question's order. They add up to 1. */
   odds: number[];
   /** Absent for yes/no. */
-  confidence?: number | undefined;
+  confidence?: number;
   /** Only for a score: from 0 to the highest level, and fractional. */
-  score?: number | undefined;
+  score?: number;
   /** The odds were not measured: a chat model wrote them, or they were worked out from a bare answer. */
-  estimated?: boolean | undefined;
+  estimated?: boolean;
 }
 
 export interface Judgement {

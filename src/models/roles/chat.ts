@@ -7,13 +7,13 @@ import { remediesFor } from "../check.ts";
 import { Charge } from "../meter.ts";
 import { type ChatModel, type ChatRequest, ModelError } from "../model.ts";
 import { estimatePrompt } from "../tokens.ts";
-import { COMMON_FIELDS, type EndpointField } from "./form.ts";
+import { ENDPOINT_FIELDS, type EndpointField } from "./form.ts";
 import type { Role } from "./role.ts";
 
 const CONTEXT = { least: 2048, usual: 8192, most: 1_048_576 };
 
 const form: EndpointField[] = [
-  ...COMMON_FIELDS,
+  ...ENDPOINT_FIELDS,
   {
     key: "context",
     label: "Context",

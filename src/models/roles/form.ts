@@ -22,7 +22,7 @@ export function readWebAddress(label: string, typed: string): URL {
   throw new Refusal(`${label}: give an address that starts with http:// or https://.`);
 }
 
-export const COMMON_FIELDS: EndpointField[] = [
+export const ENDPOINT_FIELDS: EndpointField[] = [
   {
     key: "url",
     label: "URL",

@@ -7,7 +7,7 @@ import { checkJudge } from "../judge/check.ts";
 import { createJudge } from "../judge/client.ts";
 import { Charge } from "../meter.ts";
 import { estimateTokens } from "../tokens.ts";
-import { COMMON_FIELDS, readWebAddress } from "./form.ts";
+import { ENDPOINT_FIELDS, readWebAddress } from "./form.ts";
 import { apiKeyVariable, defineRole, modelUrlVariable } from "./role.ts";
 
 /** For a server whose chat model is its only Judge. */
@@ -60,7 +60,7 @@ export const judge = defineRole({
     toHost: "No Judge is set, so ready-made set-ups ask the chat model.",
   },
   form: [
-    ...COMMON_FIELDS,
+    ...ENDPOINT_FIELDS,
     {
       key: "kind",
       label: "Kind",

@@ -16,7 +16,7 @@ interface SceneClients {
   writer: SampledModel;
   agent: SampledModel;
   judge?: Judge;
-  /** By id: the characters in play who have a model or samplers of their own. */
+  /** By id: the cast members who have a model or samplers of their own. */
   characters: ReadonlyMap<string, SampledModel>;
 }
 
