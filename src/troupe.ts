@@ -13,7 +13,7 @@ import { PostTargets } from "./bot/posting/post-target.ts";
 import { Traffic } from "./bot/traffic.ts";
 import { features } from "./commands/index.ts";
 import { Dispatcher } from "./commands/kit/dispatch.ts";
-import { registration } from "./commands/kit/registration.ts";
+import { commandTree } from "./commands/kit/registration.ts";
 import type { Config } from "./host/config.ts";
 import { Monitor } from "./host/monitor/monitor.ts";
 import { type Clock, systemClock } from "./lib/clock.ts";
@@ -28,7 +28,7 @@ import { ChannelBacklogs } from "./scenes/intake/backlog.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
-import { Clients } from "./servers/endpoints/clients.ts";
+import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
 import { openDatabase } from "./storage/database.ts";
@@ -48,7 +48,7 @@ export interface Troupe {
 interface Surroundings {
   log: Logger;
   /** For the host's models, if the checks at start have made them already. */
-  clients?: Clients;
+  clients?: ModelClients;
   clock?: Clock;
   /** The time that Discord's rate limits go by. */
   discordClock?: Clock;
@@ -89,7 +89,7 @@ export async function startTroupe(
   const { metrics } = monitor;
 
   // Exchanges.
-  const hostClients = clients ?? new Clients({ clock, firstTokenMs: config.firstTokenMs });
+  const hostClients = clients ?? new ModelClients({ clock, firstTokenMs: config.firstTokenMs });
   const modelProvider = createModelProvider({ store, clock, tasks, log }, config, hostClients);
   const { limits } = modelProvider;
   const ports = { clock, dice, loadImage: images.load };
@@ -207,7 +207,7 @@ export async function startTroupe(
     const { application, user, guilds } = await logIn(client, config.discord.token);
     if (shards.ids.includes(0)) {
       await client.rest.put(Routes.applicationCommands(application.id), {
-        body: registration(features),
+        body: commandTree(features),
       });
     }
     expireUsage({ store, clock, tasks }, () => guilds.cache.keys());

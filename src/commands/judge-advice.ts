@@ -1,8 +1,6 @@
 import { SETUP_SCENE } from "../story/server.ts";
 import type { Context } from "./kit/call.ts";
 
-export { chatStandsIn } from "../models/roles/judge.ts";
-
 type Asker = Pick<Context, "modelProvider" | "server">;
 
 /** Names only the ways that would work on this server. */

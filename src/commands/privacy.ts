@@ -3,7 +3,7 @@ import { block, literal } from "../bot/markdown.ts";
 import { counted } from "../lib/text.ts";
 import { ROLES } from "../models/roles/index.ts";
 import { type Export, exportMember, exportServer } from "../privacy/export.ts";
-import { KEPT_DAYS } from "../servers/limits/usage.ts";
+import { USAGE_KEPT_DAYS } from "../servers/limits/usage.ts";
 import { MODEL_ROLES } from "../story/endpoints.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
 import { SETUP_SCENE } from "../story/server.ts";
@@ -16,7 +16,7 @@ import { embed } from "./kit/embed.ts";
 const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls and whispers, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
 Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner can read whispers, and managers can export the rest.`;
 
-const KEPT = `Stories, personas and whispers stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${KEPT_DAYS} days.`;
+const KEPT = `Stories, personas and whispers stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${USAGE_KEPT_DAYS} days.`;
 
 const STAYS =
   "What characters wrote in answer stays, even where it names or quotes you. So do other players' messages, the story's shared state, and what you wrote for the server: characters, lore, premises and narration. Your posts stay in Discord until you delete them.";

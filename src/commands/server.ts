@@ -1,13 +1,14 @@
 import { block, literal } from "../bot/markdown.ts";
 import { formatNumber, lines } from "../lib/text.ts";
+import { chatStandsIn } from "../models/roles/judge.ts";
 import { changeServer } from "../servers/library/servers.ts";
 import { SETUP_SCENE, type Server } from "../story/server.ts";
 import { SERVER_SETTINGS } from "../story/settings/server.ts";
 import { testJudge } from "./endpoints/test-judge.ts";
-import { chatStandsIn, noJudge } from "./judge-advice.ts";
+import { noJudge } from "./judge-advice.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
-import { given } from "./kit/given.ts";
+import { filledIn } from "./kit/filled-in.ts";
 import { optional, role } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
 import { settingLine, settingOptions } from "./kit/settings.ts";
@@ -65,7 +66,7 @@ const set = command({
   access: "manager",
   options: settingOptions(SERVER_SETTINGS),
   run(call, options) {
-    const wanted = given(options);
+    const wanted = filledIn(options);
     if (Object.keys(wanted).length === 0) return serverScreen.open(call, [], NOTHING_NAMED);
     return change(call, "Saved.", (now) => ({ ...now, settings: { ...now.settings, ...wanted } }));
   },

@@ -1,7 +1,7 @@
 import { mapPaced } from "../lib/slices.ts";
 import { listOf, oneLine } from "../lib/text.ts";
 import { activeBranch, hiddenLines } from "./scene-file/branch.ts";
-import type { FileLine, FileMessage, HiddenLine, SceneFile } from "./scene-file/schema.ts";
+import type { FileHiddenLine, FileLine, FileMessage, SceneFile } from "./scene-file/schema.ts";
 
 const plain = (text: string) => text.replace(/[\\*_~`|<[&#]/g, "\\$&");
 
@@ -30,7 +30,7 @@ function linePassage({ name, text, roll, quote, attachments = [] }: FileLine): s
   return passage(name, roll ? "" : text, aside);
 }
 
-const hiddenPassage = ({ name, text }: HiddenLine) =>
+const hiddenPassage = ({ name, text }: FileHiddenLine) =>
   text.trim() ? passage(name, text, "hidden from the cast") : [];
 
 function passagesOf(message: FileMessage): string[] {

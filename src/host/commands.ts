@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { systemClock as clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
-import type { Clients } from "../servers/endpoints/clients.ts";
+import type { ModelClients } from "../servers/endpoints/clients.ts";
 import type { CliCommand } from "./arguments.ts";
 import { readConfig, secretsOf } from "./config.ts";
 import { runDoctor } from "./doctor.ts";
@@ -40,7 +40,7 @@ async function start(): Promise<boolean> {
   process.on("SIGTERM", () => stopping.abort());
 
   // Loaded late, so that setup and doctor work even where SQLite's native module does not.
-  const launch = async (clients: Clients) =>
+  const launch = async (clients: ModelClients) =>
     (await import("../troupe.ts")).startTroupe(config, { log, clients });
   try {
     await serve(config, { log, clock, signal: stopping.signal, start: launch });

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import { type Clock, sleep } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
 import { ROLES } from "../models/roles/index.ts";
-import { Clients } from "../servers/endpoints/clients.ts";
+import { ModelClients } from "../servers/endpoints/clients.ts";
 import { checkBot, discordRest } from "./checks/bot.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import { type Config, hostedRoles } from "./config.ts";
@@ -17,7 +17,7 @@ interface ServePorts {
   log: Logger;
   clock: Clock;
   /** `clients` are those of the host's models, which the checks at start use too. */
-  start(clients: Clients): Promise<Running>;
+  start(clients: ModelClients): Promise<Running>;
   /** Aborted when the host asks Troupe to stop. */
   signal: AbortSignal;
 }
@@ -43,7 +43,7 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
     if (bot.kind !== "ready") throw new Refusal(bot.sentence);
     if (signal.aborted) return;
     if (bot.isPublic && !config.limits.allowedServers) log.warn(OPEN_TO_ALL);
-    const clients = new Clients({ clock, firstTokenMs: config.firstTokenMs });
+    const clients = new ModelClients({ clock, firstTokenMs: config.firstTokenMs });
     runStartChecks(config, bot.applicationId, clients, { ...ports, signal });
 
     const running = await ports.start(clients);
@@ -69,7 +69,7 @@ export async function serve(config: Config, ports: ServePorts): Promise<void> {
 function runStartChecks(
   config: Config,
   applicationId: string,
-  clients: Clients,
+  clients: ModelClients,
   { log, signal }: ServePorts,
 ): void {
   const checks: Promise<void>[] = [];

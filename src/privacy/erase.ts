@@ -7,7 +7,7 @@ import type { Exchanges } from "../scenes/exchange/exchanges.ts";
 import type { Inbox } from "../scenes/intake/inbox.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
 import type { Limits } from "../servers/limits/limits.ts";
-import { charge, usageOn } from "../servers/limits/usage.ts";
+import { chargeUsage, usageOn } from "../servers/limits/usage.ts";
 import type { Store } from "../storage/store.ts";
 import type { Erasure } from "../story/erasure.ts";
 import { dayOf } from "../story/limits.ts";
@@ -72,7 +72,7 @@ export class Eraser {
     await this.#begin(serverId, { kind: "server", sceneIds: [], departed });
     // Today's total names nobody, and without it erasing would renew the budget that the host pays.
     if (spent?.tokens && !departed) {
-      await charge(store, serverId, { day, tokens: spent.tokens, payers: [] });
+      await chargeUsage(store, serverId, { day, tokens: spent.tokens, payers: [] });
     }
     await tasks.run("delete avatars", () => this.resume(`${serverId}/avatars`));
   }

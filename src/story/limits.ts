@@ -7,13 +7,13 @@ export const dayOf = (time: number): number => Math.floor(time / DAY_MS);
 export const nextMidnight = (time: number): number => (dayOf(time) + 1) * DAY_MS;
 
 /** The limits that a server has set below the host's. */
-export const loweredSchema = z.object({
+export const loweredLimitsSchema = z.object({
   serverTokens: z.number().optional(),
   playerTokens: z.number().optional(),
   startsPerMinute: z.number().optional(),
 });
 
-export type LoweredLimits = z.infer<typeof loweredSchema>;
+export type LoweredLimits = z.infer<typeof loweredLimitsSchema>;
 
 /** The limits in force. One that is off is Infinity. */
 export type Allowance = Record<keyof LoweredLimits, number>;
@@ -28,7 +28,7 @@ export const dayUsageSchema = z.object({
 export type DayUsage = z.infer<typeof dayUsageSchema>;
 
 /** A limit that someone has run into. */
-export const hitSchema = z.object({
+export const limitHitSchema = z.object({
   limit: z.enum(["not_allowed", "host_tokens", "server_tokens", "player_tokens", "rate"]),
   /** Absent when the limit holds for the whole server. */
   memberId: z.string().optional(),
@@ -36,7 +36,7 @@ export const hitSchema = z.object({
   until: z.number().optional(),
 });
 
-export type LimitHit = z.infer<typeof hitSchema>;
+export type LimitHit = z.infer<typeof limitHitSchema>;
 
 export const LIMIT_CAUSES: Record<LimitHit["limit"], string> = {
   not_allowed:

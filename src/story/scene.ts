@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hitSchema } from "./limits.ts";
+import { limitHitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
 import { rosterSchema } from "./roster.ts";
 import { SCENE_SETTINGS } from "./settings/scene.ts";
@@ -86,7 +86,7 @@ export const sceneSchema = z.object({
   /** After failed summaries: how many in a row, and the exchanges to let pass before another try. */
   summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
   /** The usage limits that have held a round back, each kept until it lifts. */
-  hits: z.array(hitSchema).optional(),
+  hits: z.array(limitHitSchema).optional(),
   /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
   underway: z
     .object({

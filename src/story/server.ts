@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { characterModelSchema, ownEndpointsSchema } from "./endpoints.ts";
-import { loweredSchema } from "./limits.ts";
+import { loweredLimitsSchema } from "./limits.ts";
 import { listingSchema } from "./lore/book.ts";
 import type { Scene } from "./scene.ts";
 import { SERVER_SETTINGS } from "./settings/server.ts";
@@ -23,7 +23,7 @@ export const serverSchema = z.object({
   endpoints: ownEndpointsSchema.optional(),
   /** The Writer models that single characters have, by character id. */
   characterModels: z.record(z.string(), characterModelSchema).optional(),
-  limits: loweredSchema.optional(),
+  limits: loweredLimitsSchema.optional(),
   /** PluralKit or Tupperbox has been seen here. */
   usesProxies: z.boolean().optional(),
   sceneIds: z.array(z.string()),

@@ -3,16 +3,16 @@ import { expect, test } from "vitest";
 import { Tasks } from "../../src/lib/tasks.ts";
 import { tokenCostOf } from "../../src/models/meter.ts";
 import { withJudge } from "../../src/pipeline/judging.ts";
-import { OwnEndpoints } from "../../src/servers/endpoints/own.ts";
+import { OwnEndpoints } from "../../src/servers/endpoints/own-endpoints.ts";
 import { serverOf } from "../../src/servers/library/servers.ts";
 import { FairSemaphore } from "../../src/servers/limits/fair-semaphore.ts";
 import { HostBudget } from "../../src/servers/limits/host-budget.ts";
 import { Limits } from "../../src/servers/limits/limits.ts";
 import {
-  charge,
-  daysOf,
+  chargeUsage,
   expireUsage,
   forgetUsageOf,
+  keptUsageOf,
   usageOf,
 } from "../../src/servers/limits/usage.ts";
 import { createStore } from "../../src/storage/store.ts";
@@ -92,29 +92,29 @@ test("a process keeps to its shards' share of the host's budget, saved in thousa
   const { store, day } = newServices();
   const open = (ids) => new HostBudget({ store, log: { warn() {} } }, 40_000, { ids, count: 4 });
   const budget = open([0]);
-  await budget.charge(day, 9991);
-  await budget.charge(day, 8);
+  await budget.chargeUsage(day, 9991);
+  await budget.chargeUsage(day, 8);
   expect(await budget.isSpent(day, 0)).toBe(false);
-  await budget.charge(day, 1);
+  await budget.chargeUsage(day, 1);
   expect(await budget.isSpent(day, 0)).toBe(true);
   expect(await budget.isSpent(day, 1), "work that has begun").toBe(false);
   expect(await open([0]).isSpent(day, 0), "nine are not saved").toBe(false);
 
-  await budget.charge(day, 1);
+  await budget.chargeUsage(day, 1);
   expect(await open([0]).isSpent(day, 0)).toBe(true);
   expect(await open([1]).isSpent(day, 0)).toBe(false);
 });
 
 test("a member's usage can be exported and erased, and the server's total stays", async () => {
   const { store, day } = newServices();
-  await charge(store, "inn", { day: day - 1, tokens: 30, payers: ["1"] });
-  await charge(store, "inn", { day, tokens: 100, payers: ["1", "2"] });
+  await chargeUsage(store, "inn", { day: day - 1, tokens: 30, payers: ["1"] });
+  await chargeUsage(store, "inn", { day, tokens: 100, payers: ["1", "2"] });
   expect(await usageOf(store, "inn", "1")).toEqual([
     { date: "2026-01-05", tokens: 50 },
     { date: "2026-01-04", tokens: 30 },
   ]);
   await forgetUsageOf(store, "inn", "1");
-  expect(await daysOf(store, "inn")).toEqual([
+  expect(await keptUsageOf(store, "inn")).toEqual([
     { day, tokens: 100, byMember: { 2: 50 } },
     { day: day - 1, tokens: 30, byMember: {} },
   ]);
@@ -123,14 +123,14 @@ test("a member's usage can be exported and erased, and the server's total stays"
 test("usage goes after seven days, even from an idle server", async () => {
   const services = newServices();
   const { store, clock, tasks, day } = services;
-  await charge(store, "inn", { day, tokens: 100, payers: ["1"] });
+  await chargeUsage(store, "inn", { day, tokens: 100, payers: ["1"] });
   expireUsage(services, () => ["inn"]);
   clock.advance(6 * DAY_MS);
   await tasks.idle();
-  expect(await daysOf(store, "inn")).toHaveLength(1);
+  expect(await keptUsageOf(store, "inn")).toHaveLength(1);
   clock.advance(DAY_MS);
   await tasks.idle();
-  expect(await daysOf(store, "inn")).toEqual([]);
+  expect(await keptUsageOf(store, "inn")).toEqual([]);
 });
 
 async function withOwnWriter() {

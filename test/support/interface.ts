@@ -1,6 +1,6 @@
 import { ApplicationCommandOptionType as Option, ApplicationCommandType as Type } from "discord.js";
 import { features } from "../../src/commands/index.ts";
-import { registration } from "../../src/commands/kit/registration.ts";
+import { commandTree } from "../../src/commands/kit/registration.ts";
 
 function entriesOf(path, options = []) {
   return options.flatMap(({ name, type, required, choices, options: inner }) => {
@@ -16,7 +16,7 @@ function entriesOf(path, options = []) {
 /** What people have learnt to type, and what the buttons already in their channels call. */
 export const currentInterface = () => ({
   commands: Object.fromEntries(
-    registration(features).flatMap(({ name, type = Type.ChatInput, options }) => [
+    commandTree(features).flatMap(({ name, type = Type.ChatInput, options }) => [
       [name, { type: Type[type] }],
       ...entriesOf(name, options),
     ]),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { readConfig, secretsOf } from "../../src/host/config.ts";
 import { createLogger } from "../../src/host/log.ts";
-import { Clients } from "../../src/servers/endpoints/clients.ts";
+import { ModelClients } from "../../src/servers/endpoints/clients.ts";
 import { seededDice } from "../../src/story/dice.ts";
 import { startTroupe } from "../../src/troupe.ts";
 import { FakeClock } from "./clock.ts";
@@ -64,7 +64,7 @@ class House {
     const destination = { write: (line) => this.logs.push(JSON.parse(line)) };
     const log = createLogger(config.logLevel, secretsOf(config), destination);
     // The check at start, whose answer tells the client that replies can be streamed.
-    const clients = new Clients({ clock: this.clock, firstTokenMs: config.firstTokenMs });
+    const clients = new ModelClients({ clock: this.clock, firstTokenMs: config.firstTokenMs });
     if (this.checksModel && config.writer.url === this.model.url) {
       const writer = { ...config.writer, context: config.context };
       await this.model.greeting(() => clients.check("writer", writer));

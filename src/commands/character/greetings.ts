@@ -4,7 +4,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { editCharacter } from "../../servers/library/characters.ts";
 import { CARD_TEXT_LIMIT, type Card, GREETING_LIMIT } from "../../story/card.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
-import { menu, picker } from "../kit/picker.ts";
+import { entrySelect, picker } from "../kit/picker.ts";
 import { CARD_ACTIONS, cardAction, cardActionId, characterAt } from "./ids.ts";
 
 const LISTS = {
@@ -49,7 +49,7 @@ const greetingsPicker = picker({
         })),
       ),
       rows: (shown) => [
-        ...menu("Edit a greeting", cardActionId("openGreeting", id), shown),
+        ...entrySelect("Edit a greeting", cardActionId("openGreeting", id), shown),
         ...buttons(
           button("Add an alternate", cardActionId("openGreeting", id, `alternate.${NEW}`)),
           button("Add one for groups", cardActionId("openGreeting", id, `group.${NEW}`)),

@@ -1,6 +1,6 @@
 import { characterById } from "../../servers/library/characters.ts";
 import type { Context } from "../kit/call.ts";
-import { editorOf } from "../kit/editor.ts";
+import { editorLinks } from "../kit/editor.ts";
 
 /** These names are part of posted buttons' ids, so they never change. */
 export const CARD_ACTIONS = {
@@ -20,7 +20,7 @@ export const CARD_ACTIONS = {
   saveGreeting: "greeting-save",
 } as const;
 
-export const { idOf: cardActionId, editing: cardAction } = editorOf(CARD_ACTIONS);
+export const { idOf: cardActionId, editing: cardAction } = editorLinks(CARD_ACTIONS);
 
 /** The character whose id is an action's first argument. */
 export const characterAt = (context: Context, [id = ""]: readonly string[]) =>

@@ -4,10 +4,10 @@ import { lines } from "../../lib/text.ts";
 import type { Character } from "../../servers/library/characters.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
-import { shelfId } from "../fragment/address.ts";
 import { adviceFor } from "../fragment/advice.ts";
+import { fragmentListId } from "../fragment/ids.ts";
 import type { Call } from "../kit/call.ts";
-import { menu } from "../kit/picker.ts";
+import { entrySelect } from "../kit/picker.ts";
 import { report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { CARD_FIELDS } from "./fields.ts";
@@ -44,10 +44,10 @@ export const characterScreen = screen({
         block("Character's note", literal(characterNoteOf(card))),
       ],
       rows: [
-        ...menu("Edit a field", cardActionId("openField", id), fields),
+        ...entrySelect("Edit a field", cardActionId("openField", id), fields),
         ...buttons(
           button("More greetings", cardActionId("greetings", id, 0)),
-          button("Fragments", shelfId(id)),
+          button("Fragments", fragmentListId(id)),
           button("Upload a picture", cardActionId("openPicture", id)),
           card.portrait !== "" &&
             button("Remove the picture", cardActionId("askRemovePicture", id)),

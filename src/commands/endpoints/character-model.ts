@@ -7,7 +7,7 @@ import {
   samplersText,
 } from "../../story/endpoints.ts";
 import { command } from "../kit/declare.ts";
-import { given } from "../kit/given.ts";
+import { filledIn } from "../kit/filled-in.ts";
 import { flag, named, optional, text } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
 
@@ -37,7 +37,7 @@ export const characterModelCommand = command({
   async run({ modelProvider, serverId, answer }, { character, model, samplers, reset }) {
     const server = await modelProvider.endpoints.changeCharacterModel(serverId, character.id, {
       ...(reset && { name: undefined, samplers: {} }),
-      ...given({ name: model, samplers: samplers ? readSamplers(samplers) : undefined }),
+      ...filledIn({ name: model, samplers: samplers ? readSamplers(samplers) : undefined }),
     });
     const chosen = server.characterModels?.[character.id];
     const { name } = (await modelProvider.modelsFor(serverId)).writerFor(character.id);

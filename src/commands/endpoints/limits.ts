@@ -2,7 +2,7 @@ import { block } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { formatNumber } from "../../lib/text.ts";
 import { changeServer } from "../../servers/library/servers.ts";
-import { dateOf, daysOf, KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
+import { dateOf, keptUsageOf, USAGE_KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
 import { dayOf, LIMIT_CAUSES, type LoweredLimits, nextMidnight } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { command } from "../kit/declare.ts";
@@ -74,7 +74,7 @@ export const usageScreen = screen({
         const who = isKnownMember(id) ? `<@${id}>` : "Untraced proxy posts";
         return `${who}: ${outOf(tokens, playerTokens)}`;
       });
-    const earlier = (await daysOf(store, server.id))
+    const earlier = (await keptUsageOf(store, server.id))
       .filter(({ day }) => day < today.day)
       .map(({ day, tokens }) => `${dateOf(day)}: ${amount(tokens)} tokens`);
     const renewal = `The next day begins <t:${nextMidnight(at) / 1000}:R>.`;
@@ -85,7 +85,7 @@ export const usageScreen = screen({
         block("Today", `${outOf(today.tokens, serverTokens)}. ${renewal}`),
         block("Players today", players.join("\n")),
         block("Earlier days", earlier.join("\n")),
-        `Cached tokens count as a tenth, and this server's own models not at all. Usage is kept for ${KEPT_DAYS} days.`,
+        `Cached tokens count as a tenth, and this server's own models not at all. Usage is kept for ${USAGE_KEPT_DAYS} days.`,
       ],
     };
   },

@@ -4,7 +4,7 @@ import { literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import type { EndpointField } from "../../models/roles/form.ts";
 import { ROLES } from "../../models/roles/index.ts";
-import { NEEDS_SECRET_KEY } from "../../servers/endpoints/own.ts";
+import { NEEDS_SECRET_KEY } from "../../servers/endpoints/own-endpoints.ts";
 import {
   MODEL_ROLES,
   type ModelRole,

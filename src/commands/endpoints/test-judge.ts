@@ -1,9 +1,10 @@
 import { literal } from "../../bot/markdown.ts";
 import { lines } from "../../lib/text.ts";
 import { checkJudge } from "../../models/judge/check.ts";
+import { chatStandsIn } from "../../models/roles/judge.ts";
 import type { ModelSource } from "../../servers/endpoints/model-provider.ts";
 import { SETUP_SCENE } from "../../story/server.ts";
-import { chatStandsIn, howToGetAJudge } from "../judge-advice.ts";
+import { howToGetAJudge } from "../judge-advice.ts";
 import type { CallUsing } from "../kit/call.ts";
 
 /** How to refer to each of the host's variables in the form for a server's own Judge. */

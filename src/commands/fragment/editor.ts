@@ -13,7 +13,6 @@ import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
 import { firstFew } from "../kit/report.ts";
-import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER } from "./address.ts";
 import { adviceFor } from "./advice.ts";
 import {
   fieldNamed,
@@ -24,6 +23,7 @@ import {
   positionField,
   readPosition,
 } from "./fields.ts";
+import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER } from "./ids.ts";
 import { fragmentList } from "./list.ts";
 import { fragmentPanel } from "./panel.ts";
 import { boldLabel, onOrOff, shortLabel } from "./wording.ts";

@@ -9,8 +9,8 @@ import { command } from "../kit/declare.ts";
 import { UPLOAD_LIMIT } from "../kit/files.ts";
 import { file, optional } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
-import { locationOf } from "./address.ts";
 import { adviceFor } from "./advice.ts";
+import { locationOf } from "./ids.ts";
 import { serverFragment } from "./options.ts";
 import { boldLabel, onOrOff } from "./wording.ts";
 

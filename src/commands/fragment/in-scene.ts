@@ -7,7 +7,7 @@ import { keyOf } from "../../story/fragments/fragment.ts";
 import type { CallWith } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { choice, optional } from "../kit/options.ts";
-import { menu, picker } from "../kit/picker.ts";
+import { entrySelect, picker } from "../kit/picker.ts";
 import { adviceFor, adviceForAll } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
 import { boldLabel, onOrOff, typeName } from "./wording.ts";
@@ -38,9 +38,9 @@ const switchList = picker({
         const id = (to: string) => switchAction.id(scene.id, to);
         const allBut = (value?: boolean) => shown.filter(({ own }) => own !== value);
         return [
-          ...menu("Switch on", id("on"), allBut(true)),
-          ...menu("Switch off", id("off"), allBut(false)),
-          ...menu("Back to the default", id("default"), allBut(undefined)),
+          ...entrySelect("Switch on", id("on"), allBut(true)),
+          ...entrySelect("Switch off", id("off"), allBut(false)),
+          ...entrySelect("Back to the default", id("default"), allBut(undefined)),
         ];
       },
     };

@@ -4,8 +4,9 @@ import { Refusal } from "../../lib/refusal.ts";
 import { discardUnusable, fragmentsAt } from "../../servers/library/authoring.ts";
 import { characterById } from "../../servers/library/characters.ts";
 import { type Fragment, TYPE_NAMES, type Unusable } from "../../story/fragments/fragment.ts";
-import { menu, picker } from "../kit/picker.ts";
+import { entrySelect, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
+import { typeOption } from "./fields.ts";
 import {
   editAction,
   FRAGMENT_ACTIONS,
@@ -16,8 +17,7 @@ import {
   positionOf,
   SERVER,
   shortHash,
-} from "./address.ts";
-import { typeOption } from "./fields.ts";
+} from "./ids.ts";
 import { fragmentPanel } from "./panel.ts";
 import { onOrOff, typeName } from "./wording.ts";
 
@@ -66,8 +66,8 @@ export const fragmentList = picker({
       rows(shown: readonly (typeof entries)[number][]) {
         const [usable, unusable] = [shown.filter((e) => e.usable), shown.filter((e) => !e.usable)];
         return [
-          ...menu("Edit a fragment", idFor("pick", list), usable),
-          ...menu("Review an unusable one", idFor("pickUnusable", list), unusable),
+          ...entrySelect("Edit a fragment", idFor("pick", list), usable),
+          ...entrySelect("Review an unusable one", idFor("pickUnusable", list), unusable),
           ...select("Add a fragment", idFor("add", list), TYPE_NAMES.map(typeOption)),
           ...buttons(card && button("Back to the card", pageId("card", list))),
         ];

@@ -13,9 +13,8 @@ import {
 import type { Call, Context } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { readLongText } from "../kit/long-text.ts";
-import { menu, picker } from "../kit/picker.ts";
+import { entrySelect, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
-import { editAction, FRAGMENT_ACTIONS, findFragment, idFor, pageId, shortHash } from "./address.ts";
 import {
   fieldNamed,
   formFields,
@@ -25,6 +24,7 @@ import {
   positionField,
   readPosition,
 } from "./fields.ts";
+import { editAction, FRAGMENT_ACTIONS, findFragment, idFor, pageId, shortHash } from "./ids.ts";
 import { textBlock } from "./panel.ts";
 import { shortLabel } from "./wording.ts";
 
@@ -76,7 +76,7 @@ const outcomesPicker = picker({
         detail: outcome.meaning,
       })),
       rows: (shown) => [
-        ...menu("Edit an outcome", idFor("pickOutcome", ...ref), shown),
+        ...entrySelect("Edit an outcome", idFor("pickOutcome", ...ref), shown),
         ...buttons(
           hasRoom &&
             button("Add an outcome", idFor("openNewOutcome", ...ref), { style: "primary" }),

@@ -10,7 +10,6 @@ import {
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
 import { screen } from "../kit/screen.ts";
-import { FRAGMENT_ACTIONS, findFragment, fragmentHash, idFor, pageId } from "./address.ts";
 import { nextStep } from "./advice.ts";
 import {
   type FormSetting,
@@ -20,6 +19,7 @@ import {
   outcomeName,
   settingsOf,
 } from "./fields.ts";
+import { FRAGMENT_ACTIONS, findFragment, fragmentHash, idFor, pageId } from "./ids.ts";
 import { onOrOff } from "./wording.ts";
 
 export const textBlock = <T>({ label, value, hint }: FormSetting<T>): string =>

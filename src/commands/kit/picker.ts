@@ -34,7 +34,11 @@ interface Picker extends Action {
   open(call: Call, args: readonly string[], view?: { note?: string; at?: string }): Promise<void>;
 }
 
-export const menu = (placeholder: string, id: string, entries: readonly Entry[]): ComponentRow[] =>
+export const entrySelect = (
+  placeholder: string,
+  id: string,
+  entries: readonly Entry[],
+): ComponentRow[] =>
   select(
     placeholder,
     id,

@@ -30,7 +30,7 @@ const declarationOf = ({ name, description, options }: Command) => ({
 });
 
 /** The command tree as Discord takes it. */
-export function registration(features: readonly Feature[]): RESTPutAPIApplicationCommandsJSONBody {
+export function commandTree(features: readonly Feature[]): RESTPutAPIApplicationCommandsJSONBody {
   const groups = features.flatMap((feature) => Object.entries(feature.groups ?? {}));
   const type = ApplicationCommandOptionType.Subcommand as const;
   const parents = groups.map(([name, description]) => {

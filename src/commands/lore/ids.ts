@@ -1,6 +1,6 @@
 import { bookById, loreEntryById } from "../../servers/library/lorebooks.ts";
 import type { Context } from "../kit/call.ts";
-import { editorOf } from "../kit/editor.ts";
+import { editorLinks } from "../kit/editor.ts";
 
 /** These names are part of posted buttons' ids, so they never change. */
 export const LORE_ACTIONS = {
@@ -22,7 +22,7 @@ export const LORE_ACTIONS = {
   delete: "lore-deleted",
 } as const;
 
-export const { idOf: loreActionId, editing: loreAction } = editorOf(LORE_ACTIONS);
+export const { idOf: loreActionId, editing: loreAction } = editorLinks(LORE_ACTIONS);
 
 /** The id of a button that opens the first page of all of a book's entries. */
 export const entriesId = (bookId: string): string => loreActionId("entries", bookId, "", 0);

@@ -6,7 +6,7 @@ import { clip, formatNumber } from "../../lib/text.ts";
 import { bookById } from "../../servers/library/lorebooks.ts";
 import { foldName } from "../../story/lookup.ts";
 import { chanceOf, entryTitleOf, type LoreEntry } from "../../story/lore/book.ts";
-import { menu, picker } from "../kit/picker.ts";
+import { entrySelect, picker } from "../kit/picker.ts";
 import { firstFew } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { entryChoices } from "./choices.ts";
@@ -52,7 +52,7 @@ export const entriesPicker = picker({
         detail: triggerOf(it),
       })),
       rows: (shown) => [
-        ...menu("Open an entry", loreActionId("pick", bookId), shown),
+        ...entrySelect("Open an entry", loreActionId("pick", bookId), shown),
         ...buttons(
           button("Find", loreActionId("openFind", bookId), { style: "primary" }),
           query !== "" && button("All entries", entriesId(bookId)),

@@ -9,7 +9,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { bullets, counted, formatNumber, lines, listOf } from "../../lib/text.ts";
 import { openScene } from "../../scenes/actions/saved.ts";
 import { outgrowsContext } from "../../scenes/actions/summary.ts";
-import { assertVacant } from "../../scenes/lifecycle.ts";
+import { assertVacant } from "../../scenes/status.ts";
 import { importScene } from "../../scenes/transfer/import.ts";
 import type { ImportPlan } from "../../scenes/transfer/import-plan.ts";
 import { command } from "../kit/declare.ts";

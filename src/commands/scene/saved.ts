@@ -101,9 +101,9 @@ export const sceneOpenCommand = command({
     // Owning a scene gives no right to bring the bot into any other channel.
     if (scene.channelId !== channelId) authorize("starter", actor, undefined);
     assertPlayable(call.channel);
-    await call.channelSync.holdWhile(channelId, async () =>
-      announceScene(call, await openScene(store, scene, channelId, actor.id)),
-    );
-    if (scene.ownerId !== actor.id) await call.answer.announce(takeoverNotice(actor.id, scene));
+    await call.channelSync.holdWhile(channelId, async () => {
+      await announceScene(call, await openScene(store, scene, channelId, actor.id));
+      if (scene.ownerId !== actor.id) await call.answer.announce(takeoverNotice(actor.id, scene));
+    });
   },
 });

@@ -18,7 +18,7 @@ import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
 import type { Setting } from "../../story/settings/setting.ts";
 import { castLines } from "../cast.ts";
 import { action, command } from "../kit/declare.ts";
-import { given } from "../kit/given.ts";
+import { filledIn } from "../kit/filled-in.ts";
 import { optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
 import { settingLine, settingOptions } from "../kit/settings.ts";
@@ -63,7 +63,7 @@ export const savePremise = action({
   name: "scene-premise",
   access: "owner",
   async run(call, { texts: { title, premise } }) {
-    const scene = await configureScene(call.store, call.scene.id, given({ title, premise }));
+    const scene = await configureScene(call.store, call.scene.id, filledIn({ title, premise }));
     await sceneScreen.open({ ...call, scene }, [scene.id], "Saved.");
   },
 });
@@ -83,7 +83,8 @@ export const sceneSetCommand = command({
   access: "owner",
   options: { ...settingOptions(SCENE_SETTINGS), ...titleAndPremise },
   async run(call, options) {
-    if (Object.keys(given(options)).length === 0) return call.answer.ask(premiseForm(call.scene));
+    if (Object.keys(filledIn(options)).length === 0)
+      return call.answer.ask(premiseForm(call.scene));
     const { title, premise, ...wanted } = options;
     const language = wanted.language || undefined;
     const workflow = wanted.workflow ?? (language ? "translate" : undefined);
@@ -91,11 +92,11 @@ export const sceneSetCommand = command({
       throw new Refusal("Name the `language` to translate into as well.");
     }
     const lines = wanted.lines?.toLowerCase() === "none" ? "" : wanted.lines;
-    const settings = given({ ...wanted, workflow, language, lines });
+    const settings = filledIn({ ...wanted, workflow, language, lines });
     const scene = await configureScene(
       call.store,
       call.scene.id,
-      given({ title, premise }),
+      filledIn({ title, premise }),
       settings,
     );
     await sceneScreen.open({ ...call, scene }, [scene.id], "Saved.");

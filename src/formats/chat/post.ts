@@ -6,7 +6,7 @@ import { plainName } from "../../story/players.ts";
 import { cleanName, type Fields, fieldsOf } from "../fields.ts";
 import { readRow } from "../jsonl/fields.ts";
 import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
-import { type HiddenLine, MESSAGE_TEXT_LIMIT, TAKE_LIMIT } from "../scene-file/schema.ts";
+import { type FileHiddenLine, MESSAGE_TEXT_LIMIT, TAKE_LIMIT } from "../scene-file/schema.ts";
 import { withPlainLineEnds } from "../text.ts";
 import { readChatTime } from "./dates.ts";
 
@@ -57,7 +57,7 @@ interface Swipe {
 }
 
 export interface ChatPost {
-  role: HiddenLine["role"];
+  role: FileHiddenLine["role"];
   name: string;
   hidden: boolean;
   /** Oldest first, `live` among them. */

@@ -8,9 +8,9 @@ import { isEmpty, textOrEmpty } from "../fields.ts";
 import type { JsonRow } from "../jsonl/rows.ts";
 import { checkMessageLimit } from "../scene-file/read.ts";
 import {
+  type FileHiddenLine,
   type FileMessage,
   fileHeaderSchema,
-  type HiddenLine,
   MESSAGE_TEXT_LIMIT,
   portableCard,
   SCENE_FILE_FORMAT,
@@ -43,7 +43,7 @@ const UNUSED_METADATA = {
 /** Lays a chat's posts out as a tree: one branch, with the other swipes as leaves beside it. */
 class ChatTree {
   readonly messages: FileMessage[] = [{ kind: "root", id: ROOT, at: 0 }];
-  readonly hidden: HiddenLine[] = [];
+  readonly hidden: FileHiddenLine[] = [];
   /** Speakers by folded name, in order of first appearance. `last` is their latest reply's id. */
   readonly speakers = new Map<string, { name: string; last: number }>();
   /** For each feature that Troupe drops, the number of messages that have it. */

@@ -1,10 +1,10 @@
 import { mapPaced } from "../../lib/slices.ts";
 import { activeBranch, hiddenLines, takesByParent } from "../scene-file/branch.ts";
 import type {
+  FileHiddenLine,
   FileLine,
   FileMessage,
   FileReply,
-  HiddenLine,
   SceneFile,
 } from "../scene-file/schema.ts";
 
@@ -12,7 +12,7 @@ const iso = (at: number) => new Date(at).toISOString();
 
 const speakerOf = ({ character, name }: FileReply) => character ?? name;
 
-function post(role: HiddenLine["role"], name: string, mes: string, at: number, extra = {}) {
+function post(role: FileHiddenLine["role"], name: string, mes: string, at: number, extra = {}) {
   return {
     name,
     is_user: role === "player",
@@ -38,7 +38,7 @@ function swipes(takes: readonly { text: string; at: number }[], live: number) {
   };
 }
 
-function hiddenPost({ role, name, text, at, otherTakes = [] }: HiddenLine) {
+function hiddenPost({ role, name, text, at, otherTakes = [] }: FileHiddenLine) {
   const takes = [text, ...otherTakes].map((take) => ({ text: take, at }));
   return { ...post(role, name, text, at), is_system: true, ...swipes(takes, 0) };
 }

@@ -219,7 +219,7 @@ export const fileEntrySchema = z.discriminatedUnion("kind", [
 export type FileCharacter = z.infer<typeof characterSchema>;
 export type FileLine = z.infer<typeof lineSchema>;
 export type FileReply = z.infer<typeof replySchema>;
-export type HiddenLine = z.infer<typeof hiddenSchema>;
+export type FileHiddenLine = z.infer<typeof hiddenSchema>;
 export type FileMessage = Extract<z.infer<typeof fileEntrySchema>, { id: number }>;
 
 /** A scene apart from any server. Every file is read into this, and written from it. */
@@ -230,5 +230,5 @@ export interface SceneFile {
   fragments: z.infer<typeof fragmentSchema>[];
   /** A message's id is its index in this list, and its parent comes before it. */
   messages: FileMessage[];
-  hidden: HiddenLine[];
+  hidden: FileHiddenLine[];
 }

@@ -3,7 +3,7 @@ import { clip, oneLine } from "../../lib/text.ts";
 import type { EndpointError } from "../../models/http/faults.ts";
 import { ROLES } from "../../models/roles/index.ts";
 import type { RoleClient } from "../../models/roles/role.ts";
-import { Clients } from "../../servers/endpoints/clients.ts";
+import { ModelClients } from "../../servers/endpoints/clients.ts";
 import { sceneModels } from "../../servers/endpoints/scene-models.ts";
 import { MODEL_ROLES, type ModelRole } from "../../story/endpoints.ts";
 import { type Config, hostedRoles, secretsOf } from "../config.ts";
@@ -29,7 +29,7 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
   const onRefusal = (error: EndpointError) => {
     refusal = error;
   };
-  const clients = new Clients({ clock, firstTokenMs, retries: 0, onRefusal });
+  const clients = new ModelClients({ clock, firstTokenMs, retries: 0, onRefusal });
   /** Adds the server's own error text to the result that reports its last refusal. */
   function* explained(...results: CheckResult[]): Generator<CheckResult> {
     const words = refusal && withoutSecrets(refusal.providersWords(), config);

@@ -1,7 +1,7 @@
 import type { Clock } from "../../lib/clock.ts";
 import { listModels } from "../../models/http/list-models.ts";
 import type { Endpoint } from "../../models/model.ts";
-import { Clients } from "../../servers/endpoints/clients.ts";
+import { ModelClients } from "../../servers/endpoints/clients.ts";
 import { keyFor } from "../config.ts";
 import { type Environment, readVariable } from "../variables/index.ts";
 import { askKey, askVariable, keptAfterTest, validatorFor, validValue } from "./answers.ts";
@@ -53,7 +53,7 @@ export async function askModel(
     const { name, context: limit } = await askName(dialogue, address);
     const writer = { ...address, name };
     const options = { clock, retries: 0, firstTokenMs: TEST_WAIT_MS };
-    if (await keptAfterTest(dialogue, () => new Clients(options).check("writer", writer))) {
+    if (await keptAfterTest(dialogue, () => new ModelClients(options).check("writer", writer))) {
       const unchanged = writer.url === validValue(env, "MODEL_URL") && name === env.MODEL_NAME;
       const before = unchanged ? validValue(env, "MODEL_CONTEXT") : undefined;
       return { writer, context: await askContext(dialogue, writer, limit, before) };

@@ -141,7 +141,7 @@ export function buildPrompt(
   const { sections, ...fitted } = fit(prefix, call, capacity, caps);
   const { system, last } = promptTexts(prefix, sections, caps);
   const pending = unsaved ? [replyPassage(0, unsaved.name, unsaved.text)] : [];
-  const { turns: messages, open } = asChatMessages([...fitted.passages, ...pending]);
+  const { messages, open } = asChatMessages([...fitted.passages, ...pending]);
   const tail: ChatMessage[] = [
     ...(unsaved ? messages.splice(-2) : []),
     { role: "user", content: paragraphs(open, last), ...(images.length > 0 && { images }) },

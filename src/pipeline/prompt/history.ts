@@ -53,18 +53,18 @@ export const passagesOf = (history: readonly Message[]): Passage[] =>
  * wrote after the last reply is returned as `open`, to start the last message.
  */
 export function asChatMessages(passages: readonly Passage[]): {
-  turns: ChatMessage[];
+  messages: ChatMessage[];
   open: string;
 } {
-  const turns: ChatMessage[] = [];
+  const messages: ChatMessage[] = [];
   let open = "";
   for (const { role, text } of passages) {
     if (role === "user") {
       open = open ? paragraphs(open, text) : text;
     } else {
-      turns.push(open ? { role: "user", content: open } : NEXT_REPLY, { role, content: text });
+      messages.push(open ? { role: "user", content: open } : NEXT_REPLY, { role, content: text });
       open = "";
     }
   }
-  return { turns, open };
+  return { messages, open };
 }

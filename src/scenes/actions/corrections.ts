@@ -7,8 +7,8 @@ import { type Correction, changeForCorrection } from "../../story/state/correcti
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import type { StateChange } from "../../story/state/state.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { assertOpen } from "../lifecycle.ts";
 import { fragmentStatesOf, stateSlotsIn, withStateLabels } from "../state.ts";
+import { assertOpen } from "../status.ts";
 
 type Services = { store: Store; exchanges: Exchanges };
 

@@ -3,7 +3,7 @@ import { oneLine } from "../../lib/text.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene, SceneSettings } from "../../story/scene.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { assertOpen } from "../lifecycle.ts";
+import { assertOpen } from "../status.ts";
 
 /** An exchange that is running finishes. Nothing that players write from now on is story. */
 export function pauseScene(store: Store, id: string): Promise<Scene> {

@@ -5,8 +5,8 @@ import { hiddenKeys, type Message } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import type { Actor } from "../access.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { assertVacant, scenesOn } from "../lifecycle.ts";
 import { whispersIn } from "../lookups.ts";
+import { assertVacant, scenesOn } from "../status.ts";
 
 // Scenes that are not being played: checkpoints, and those that have ended.
 

@@ -11,8 +11,8 @@ import { findNamed } from "../../story/lookup.ts";
 import { rootMessage } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
 import { roleFor } from "../cast.ts";
-import { assertVacant } from "../lifecycle.ts";
 import { withStateLabels } from "../state.ts";
+import { assertVacant } from "../status.ts";
 import { withGreetings } from "./greetings.ts";
 
 export interface NewScene extends Place {

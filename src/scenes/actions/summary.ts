@@ -6,9 +6,9 @@ import type { Scene } from "../../story/scene.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
 import type { Summaries } from "../exchange/summaries.ts";
-import { assertOpen } from "../lifecycle.ts";
 import { summaryMessage } from "../lookups.ts";
 import type { ChannelSync } from "../ports.ts";
+import { assertOpen } from "../status.ts";
 
 /** Summarises all but the last two exchanges, now. */
 export function compressScene(

@@ -12,9 +12,9 @@ import type { Scene } from "../../story/scene.ts";
 import { withWhisper } from "../../story/whispers.ts";
 import type { Actor } from "../access.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { assertOpen, assertPlaying } from "../lifecycle.ts";
 import { activeLines, nameIn, withLine } from "../players.ts";
 import { correctionsToCarry } from "../state.ts";
+import { assertOpen, assertPlaying } from "../status.ts";
 
 // What people do at the table besides writing.
 

@@ -45,15 +45,15 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   }
   const [from, leaf] = prompt.span;
   const branch = await store.tree(sceneId).tail(leaf, ({ id }) => id <= from);
-  const { turns } = asChatMessages(passagesOf(branch.filter(({ id }) => id >= from)));
+  const { messages } = asChatMessages(passagesOf(branch.filter(({ id }) => id >= from)));
   const parts = [
     { role: "tools", content: opening.tools },
     { role: "system", content: opening.system },
-    ...turns,
+    ...messages,
     ...prompt.tail,
   ];
   return {
     text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
-    editedSince: hashesOf(turns) !== prompt.digest,
+    editedSince: hashesOf(messages) !== prompt.digest,
   };
 }

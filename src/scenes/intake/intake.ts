@@ -3,7 +3,7 @@ import { changeServer } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import type { PlayerLine } from "../../story/message.ts";
 import { mayPlay } from "../../story/roster.ts";
-import { sceneIn } from "../lifecycle.ts";
+import { sceneIn } from "../status.ts";
 import { applyRecentPosts } from "./apply-recent-posts.ts";
 import type { Arrival, ChannelEvent } from "./channel-event.ts";
 import { isStory } from "./channel-event.ts";

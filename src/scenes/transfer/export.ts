@@ -1,8 +1,8 @@
 import {
+  type FileHiddenLine,
   type FileLine,
   type FileMessage,
   type FileReply,
-  type HiddenLine,
   portableCard,
   SCENE_FILE_FORMAT,
   type SceneFile,
@@ -134,9 +134,9 @@ async function hiddenIn(
   store: Store,
   scene: Scene,
   all: readonly Message[],
-): Promise<HiddenLine[]> {
+): Promise<FileHiddenLine[]> {
   const pace = pacer();
-  const hidden: HiddenLine[] = [];
+  const hidden: FileHiddenLine[] = [];
   for (const [after, message] of all.entries()) {
     for (const key of hiddenKeys(scene.id, message)) {
       for (const line of await store.hidden.require(key)) {

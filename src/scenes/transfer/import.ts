@@ -9,7 +9,7 @@ import { hiddenKeys } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 import type { Actor } from "../access.ts";
-import { assertVacant } from "../lifecycle.ts";
+import { assertVacant } from "../status.ts";
 import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
 import { treeFromFile } from "./import-tree.ts";
 

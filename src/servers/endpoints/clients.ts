@@ -10,7 +10,7 @@ import type { RoleEndpoint } from "../../models/roles/role.ts";
 import type { ModelRole } from "../../story/endpoints.ts";
 
 /** Keeps a client for each endpoint, since it learns a profile, and a queue for each model server. */
-export class Clients {
+export class ModelClients {
   readonly #options: ConnectionOptions;
   readonly #kept = new LRUCache<string, object>(atMost(3000));
 

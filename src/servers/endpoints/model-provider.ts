@@ -10,8 +10,8 @@ import type { Scene } from "../../story/scene.ts";
 import type { SceneOrigin, Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
 import { type LimitRules, type LimitServices, Limits } from "../limits/limits.ts";
-import { Clients } from "./clients.ts";
-import { type EndpointRules, OwnEndpoints } from "./own.ts";
+import { ModelClients } from "./clients.ts";
+import { type EndpointRules, OwnEndpoints } from "./own-endpoints.ts";
 import { type SampledModel, sceneModels } from "./scene-models.ts";
 
 export type HostEndpoints = Partial<Record<ModelRole, RoleEndpoint>> & { writer: RoleEndpoint };
@@ -41,13 +41,13 @@ export type ModelProvider = ReturnType<typeof createModelProvider>;
 export function createModelProvider(
   services: LimitServices,
   host: HostConfig,
-  hostClients: Clients,
+  hostClients: ModelClients,
 ) {
   const { store, clock } = services;
   const endpoints = new OwnEndpoints(store, host.endpoints);
   const limits = new Limits(services, host.limits, host.context, host.shards);
   const guard = host.endpoints.allowPrivate ? undefined : publicOnly();
-  const ownClients = new Clients({ clock, firstTokenMs: host.firstTokenMs, guard });
+  const ownClients = new ModelClients({ clock, firstTokenMs: host.firstTokenMs, guard });
 
   /** A role's model, if it has one. Without a scene, only one that every scene has counts. */
   function sourceOf(server: Server, role: ModelRole, scene?: SceneOrigin): ModelSource | undefined {
@@ -87,7 +87,7 @@ export function createModelProvider(
     const why = `What this server saved for its ${ROLES[source.role].title} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`;
     const refuse = () => Promise.reject(new ModelError("unauthorized", why));
     const context = Number.MAX_SAFE_INTEGER;
-    return new Clients({ clock, guard: refuse }).get(role, { ...endpoint, context });
+    return new ModelClients({ clock, guard: refuse }).get(role, { ...endpoint, context });
   }
 
   /** What the host's models use is charged to the server, and in equal shares to the `payers`. */

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { type Shards, UNSHARDED } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
-import { charge, usageOn } from "./usage.ts";
+import { chargeUsage, usageOn } from "./usage.ts";
 
 /** All calls add to one record, so it is saved only in steps of this share of the budget. */
 const SAVED_EVERY = 0.001;
@@ -33,11 +33,11 @@ export class HostBudget {
     return true;
   }
 
-  async charge(day: number, cost: number): Promise<void> {
+  async chargeUsage(day: number, cost: number): Promise<void> {
     const tokens = this.#unsavedOn(day) + cost;
     const due = tokens >= this.#tokens * SAVED_EVERY;
     this.#unsaved = { day, tokens: due ? 0 : tokens };
-    if (due) await charge(this.#services.store, this.#account, { day, tokens, payers: [] });
+    if (due) await chargeUsage(this.#services.store, this.#account, { day, tokens, payers: [] });
   }
 
   #unsavedOn(day: number): number {

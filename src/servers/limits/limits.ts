@@ -21,7 +21,7 @@ import type { Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
 import { FairSemaphore } from "./fair-semaphore.ts";
 import { HostBudget } from "./host-budget.ts";
-import { charge, usageOn } from "./usage.ts";
+import { chargeUsage, usageOn } from "./usage.ts";
 
 export interface LimitRules {
   /** The servers that may use the host's models. Undefined when all may. */
@@ -120,8 +120,8 @@ export class Limits {
       charge: (tokens) =>
         tasks.run("record usage", async () => {
           const day = dayOf(clock.now());
-          await charge(store, server.id, { day, tokens, payers });
-          await this.#hostBudget.charge(day, tokens);
+          await chargeUsage(store, server.id, { day, tokens, payers });
+          await this.#hostBudget.chargeUsage(day, tokens);
         }),
     };
   }

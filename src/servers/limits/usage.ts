@@ -4,12 +4,12 @@ import type { Store } from "../../storage/store.ts";
 import { DAY_MS, type DayUsage, dayOf, nextMidnight } from "../../story/limits.ts";
 
 /** How many days of usage are kept, today included. */
-export const KEPT_DAYS = 7;
+export const USAGE_KEPT_DAYS = 7;
 
 /** A day's record replaces the one a week older, so a server has seven keys and needs no index. */
-const keyOf = (serverId: string, day: number) => [serverId, day % KEPT_DAYS];
+const keyOf = (serverId: string, day: number) => [serverId, day % USAGE_KEPT_DAYS];
 const keysOf = (serverId: string) =>
-  Array.from({ length: KEPT_DAYS }, (_, day) => keyOf(serverId, day));
+  Array.from({ length: USAGE_KEPT_DAYS }, (_, day) => keyOf(serverId, day));
 
 /** Usage has its own queue, so that it can be written from within `changeServer`. */
 const queued = (store: Store, serverId: string, job: () => Promise<void>) =>
@@ -21,7 +21,7 @@ export async function usageOn(store: Store, serverId: string, day: number): Prom
 }
 
 /** A server's usage on every day that is kept, newest first. */
-export async function daysOf(store: Store, serverId: string): Promise<DayUsage[]> {
+export async function keptUsageOf(store: Store, serverId: string): Promise<DayUsage[]> {
   await store.usage.preload(keysOf(serverId));
   const days = await Promise.all(keysOf(serverId).map((key) => store.usage.get(key)));
   return days.filter((it) => it !== undefined).sort((a, b) => b.day - a.day);
@@ -29,7 +29,7 @@ export async function daysOf(store: Store, serverId: string): Promise<DayUsage[]
 
 export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
-export function charge(
+export function chargeUsage(
   store: Store,
   serverId: string,
   { day, tokens, payers }: { day: number; tokens: number; payers: readonly string[] },
@@ -44,15 +44,16 @@ export function charge(
 
 /** A member's tokens on each day that is kept, newest first. */
 export async function usageOf(store: Store, serverId: string, memberId: string) {
-  return (await daysOf(store, serverId)).flatMap(({ day, byMember: { [memberId]: tokens } }) =>
-    tokens === undefined ? [] : [{ date: dateOf(day), tokens }],
+  return (await keptUsageOf(store, serverId)).flatMap(
+    ({ day, byMember: { [memberId]: tokens } }) =>
+      tokens === undefined ? [] : [{ date: dateOf(day), tokens }],
   );
 }
 
 /** Erases a member's usage. The server's totals stay, so that erasing does not renew its budget. */
 export function forgetUsageOf(store: Store, serverId: string, memberId: string): Promise<void> {
   return queued(store, serverId, async () => {
-    for (const usage of await daysOf(store, serverId)) {
+    for (const usage of await keptUsageOf(store, serverId)) {
       const { [memberId]: theirs, ...byMember } = usage.byMember;
       if (theirs === undefined) continue;
       await store.usage.set(keyOf(serverId, usage.day), { ...usage, byMember });
@@ -70,8 +71,8 @@ export function expireUsage(
     tasks.runAfter(nextMidnight(now) - now, "erase old usage", sweep);
     for (const id of serverIds()) {
       const erase = async () => {
-        for (const { day } of await daysOf(store, id)) {
-          if (day <= dayOf(now) - KEPT_DAYS) await store.usage.delete(keyOf(id, day));
+        for (const { day } of await keptUsageOf(store, id)) {
+          if (day <= dayOf(now) - USAGE_KEPT_DAYS) await store.usage.delete(keyOf(id, day));
         }
       };
       void tasks.run("erase old usage", () => queued(store, id, erase));

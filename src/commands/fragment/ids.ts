@@ -7,7 +7,7 @@ import {
 import { FRAGMENT_TYPES, type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { inList } from "../../story/fragments/lists.ts";
 import type { Context } from "../kit/call.ts";
-import { editorOf } from "../kit/editor.ts";
+import { editorLinks } from "../kit/editor.ts";
 
 export const FRAGMENT_ACTIONS = {
   /** The screen of a character, in `../character`, which imports this folder. */
@@ -41,7 +41,7 @@ export const FRAGMENT_ACTIONS = {
   discard: "unusable-discard",
 } as const;
 
-export const { idOf: idFor, pageOf: pageId, editing: editAction } = editorOf(FRAGMENT_ACTIONS);
+export const { idOf: idFor, pageOf: pageId, editing: editAction } = editorLinks(FRAGMENT_ACTIONS);
 
 /** Represents a text in a custom id, which holds 100 characters while one name may take 64. */
 export const shortHash = (text: string): string => sha256(text, "base64url").slice(0, 12);
@@ -73,4 +73,4 @@ export async function findFragment(context: Context, [list, hash]: readonly stri
   return { location, fragment, key: keyOf(fragment), ref, ...positionOf(all, fragment) };
 }
 
-export const shelfId = (name: string): string => pageId("list", name);
+export const fragmentListId = (name: string): string => pageId("list", name);
