@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 export const sha256 = (data: string | Uint8Array, encoding: "hex" | "base64url"): string =>
-  createHash("sha256").update(data).digest(encoding);
+  hash("sha256", data, encoding);
 
 /** A short hash that changes when the value does. Not for secrets. */
 export const digest = (value: unknown): string =>

@@ -24,8 +24,11 @@ const PIECE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,3}|[\p{L}\p{M}\p{N}'’]+|(?<=\p{L})[.,!?;:]/gu;
 
 /** Tokenizers do not join words, so each `PIECE` is at least a token. 0.95 and 4 are margins. */
-const fewestIn = ({ content }: ChatMessage) =>
-  0.95 * Math.min(content.match(PIECE)?.length ?? 0, content.length / 4);
+function fewestIn({ content }: ChatMessage): number {
+  let pieces = 0;
+  while (PIECE.test(content)) pieces++;
+  return 0.95 * Math.min(pieces, content.length / 4);
+}
 
 /** The fewest tokens that any tokenizer makes of these messages. */
 export const fewestTokens = (messages: readonly ChatMessage[]): number =>
