@@ -36,7 +36,7 @@ const applicationSchema = z.object({
 const messageContent =
   ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited;
 
-export type BotCheck =
+type BotCheck =
   | { kind: "ready" | "misconfigured"; sentence: string; applicationId: string; isPublic?: boolean }
   | { kind: "bad_token" | "unreachable"; sentence: string };
 

@@ -67,20 +67,14 @@ export async function checkExchange(models: Models, clock: Clock): Promise<Check
     events.push(event);
   }
 
+  const direction = directing(exchange);
   const failed = events.find((event) => event.type === "failed");
   if (failed || seconds === undefined) {
-    const why = failed?.reason ?? "Nobody spoke.";
-    return [
-      directing(exchange),
-      failure(`The test round got no reply. ${why} Choose another MODEL_NAME if that goes on.`),
-    ];
+    const why = `The test round got no reply. ${failed?.reason ?? "Nobody spoke."}`;
+    return [direction, failure(`${why} Choose another MODEL_NAME if that goes on.`)];
   }
-  return [
-    directing(exchange),
-    ok(`The Writer's reply to the test round was done after ${seconds.toFixed(1)} seconds.`),
-    keepingState(exchange, events),
-    caching(exchange.steps),
-  ];
+  const reply = `The Writer's reply to the test round was done after ${seconds.toFixed(1)} seconds.`;
+  return [direction, ok(reply), keepingState(exchange, events), caching(exchange.steps)];
 }
 
 const BETTER_AGENT = "set AGENT_NAME to a stronger model";

@@ -19,21 +19,14 @@ export function describeServer(title: string, facts: ServerFacts, allowed: numbe
   const atOnce = slots
     ? `answers ${counted(slots, "request")} at once, and further scenes wait their turn`
     : "does not say how many requests it answers at once";
-  return [
-    contextOf(server, facts, allowed),
-    ok(`It ${atOnce}.`),
-    ...(tools === undefined ? [] : [ok(tools ? TOOLS : NO_TOOLS)]),
-  ];
+  const results = [contextOf(server, facts, allowed), ok(`It ${atOnce}.`)];
+  return tools === undefined ? results : [...results, ok(tools ? TOOLS : NO_TOOLS)];
 }
 
 const TOOLS = "The model's template takes tools.";
 const NO_TOOLS = "The model's template takes no tools, so Troupe asks for JSON under a schema.";
 
-function contextOf(
-  server: string,
-  { provider, context }: ServerFacts,
-  allowed: number,
-): CheckResult {
+function contextOf(server: string, { provider, context }: ServerFacts, allowed: number) {
   const setting = `MODEL_CONTEXT, ${formatNumber(allowed)}`;
   if (!context) {
     return ok(`${server} does not give its context size, so Troupe goes by ${setting}.`);

@@ -1,3 +1,4 @@
+import type { Clock } from "../../lib/clock.ts";
 import type { ModelCheck } from "../../models/check.ts";
 import {
   cleanValue,
@@ -8,6 +9,9 @@ import {
   variables,
 } from "../variables/index.ts";
 import type { Dialogue } from "./dialogue.ts";
+
+/** What each part of setup works with. `env` holds the variables as they were before it. */
+export type SetupPorts = { env: Environment; dialogue: Dialogue; clock: Clock };
 
 /** Validates an answer by its variable's schema, so that setup saves nothing that start refuses. */
 export function validatorFor(name: Variable, blank: "allowed" | "refused" = "refused") {

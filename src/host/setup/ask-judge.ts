@@ -1,10 +1,8 @@
-import type { Clock } from "../../lib/clock.ts";
 import { checkJudge } from "../../models/judge/check.ts";
 import { createJudge, type JudgeConfig } from "../../models/judge/client.ts";
 import type { Endpoint } from "../../models/model.ts";
 import { keyFor } from "../config.ts";
-import type { Environment } from "../variables/index.ts";
-import { askKey, askVariable, keptAfterTest, validValue } from "./answers.ts";
+import { askKey, askVariable, keptAfterTest, type SetupPorts, validValue } from "./answers.ts";
 import type { Choice, Dialogue } from "./dialogue.ts";
 
 type Offer = "systemone" | "chat" | "none" | "present";
@@ -25,11 +23,7 @@ const choices: Choice<Offer>[] = [
 ];
 
 /** Resolves to the variables to save. */
-export async function askJudge(
-  env: Environment,
-  writer: Endpoint,
-  { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
-): Promise<Record<string, string>> {
+export async function askJudge({ env, dialogue, clock }: SetupPorts, writer: Endpoint) {
   const isSet = validValue(env, "JUDGE_URL") || validValue(env, "JUDGE_KIND") === "chat";
   let earlier: Partial<JudgeConfig> = {
     url: validValue(env, "JUDGE_URL"),

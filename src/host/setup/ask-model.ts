@@ -1,37 +1,27 @@
-import type { Clock } from "../../lib/clock.ts";
 import { listModels } from "../../models/http/list-models.ts";
 import type { Endpoint } from "../../models/model.ts";
 import { ModelClients } from "../../servers/endpoints/clients.ts";
 import { keyFor } from "../config.ts";
-import { type Environment, readVariable } from "../variables/index.ts";
-import { askKey, askVariable, keptAfterTest, validatorFor, validValue } from "./answers.ts";
+import { readVariable } from "../variables/index.ts";
+import { askKey, askVariable, keptAfterTest, type SetupPorts, validValue } from "./answers.ts";
 import type { Dialogue } from "./dialogue.ts";
 
-interface Preset {
-  label: string;
-  hint: string;
-  url?: string;
-  /** Where to get a key, for a service that always needs one. */
-  keys?: string;
-}
-
-const presets: readonly Preset[] = [
-  {
-    label: "OpenRouter",
+/** By label. `keys` is where to get a key, for a service that always needs one. */
+const presets: Record<string, { hint: string; url?: string; keys?: string }> = {
+  OpenRouter: {
     hint: "many hosted models with one key",
     url: "https://openrouter.ai/api/v1",
     keys: "https://openrouter.ai/keys",
   },
-  {
-    label: "OpenAI",
+  OpenAI: {
     hint: "hosted",
     url: "https://api.openai.com/v1",
     keys: "https://platform.openai.com/api-keys",
   },
-  { label: "llama.cpp", hint: "llama-server --jinja", url: "http://127.0.0.1:8080/v1" },
-  { label: "Ollama", hint: "on this machine", url: "http://127.0.0.1:11434/v1" },
-  { label: "Another address", hint: "any OpenAI-compatible API" },
-];
+  "llama.cpp": { hint: "llama-server --jinja", url: "http://127.0.0.1:8080/v1" },
+  Ollama: { hint: "on this machine", url: "http://127.0.0.1:11434/v1" },
+  "Another address": { hint: "any OpenAI-compatible API" },
+};
 
 /** The most context suggested for a paid model. The host can still type more. */
 const PAID_CONTEXT = 32_768;
@@ -39,10 +29,7 @@ const PAID_CONTEXT = 32_768;
 /** Long enough for a local server to load its model. */
 const TEST_WAIT_MS = 90_000;
 
-export async function askModel(
-  env: Environment,
-  { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
-): Promise<{ writer: Endpoint; context: number }> {
+export async function askModel({ env, dialogue, clock }: SetupPorts) {
   // What was set before, or answered on the last try.
   let earlier: Partial<Endpoint> = {
     url: validValue(env, "MODEL_URL"),
@@ -65,9 +52,9 @@ export async function askModel(
 async function askAddress(dialogue: Dialogue, earlier: Partial<Endpoint>) {
   const chosen = await dialogue.choose(
     "Where does the model that writes the story run?",
-    presets.map(({ label, hint }) => ({ value: label, label, hint })),
+    Object.entries(presets).map(([label, { hint }]) => ({ value: label, label, hint })),
   );
-  const preset = presets.find(({ label }) => label === chosen);
+  const preset = presets[chosen];
   const url = await askVariable(dialogue, "MODEL_URL", "Its address", preset?.url ?? earlier.url);
 
   const kept = earlier.url ? keyFor(url, earlier) : earlier.apiKey;
@@ -79,16 +66,10 @@ async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
   const models = await dialogue.wait("Fetching its models", () =>
     listModels(address, new AbortController().signal).catch(() => []),
   );
-  const MODEL_NAME = await (models.length > 0
-    ? dialogue.search(
-        "Which model?",
-        models.map(({ id }) => id),
-      )
-    : dialogue.ask({
-        message: "No list of models came back, so type the model's name",
-        validate: validatorFor("MODEL_NAME"),
-      }));
-  const name = readVariable({ MODEL_NAME }, "MODEL_NAME");
+  const ids = models.map(({ id }) => id);
+  const name = await (ids.length > 0
+    ? readVariable({ MODEL_NAME: await dialogue.search("Which model?", ids) }, "MODEL_NAME")
+    : askVariable(dialogue, "MODEL_NAME", "No list of models came back, so type the model's name"));
   return { name, context: models.find(({ id }) => id === name)?.context };
 }
 

@@ -1,8 +1,6 @@
-import type { Clock } from "../../lib/clock.ts";
 import { checkBot, PORTAL_URL } from "../checks/bot.ts";
-import { type Environment, readVariable } from "../variables/index.ts";
-import { validatorFor, validValue } from "./answers.ts";
-import type { Dialogue } from "./dialogue.ts";
+import { readVariable } from "../variables/index.ts";
+import { type SetupPorts, validatorFor, validValue } from "./answers.ts";
 
 const directions = `First, Troupe needs a Discord bot to play as.
 1. Open ${PORTAL_URL}
@@ -13,10 +11,7 @@ const directions = `First, Troupe needs a Discord bot to play as.
 const POLL_MS = 3_000;
 
 /** Asks until Discord accepts a token whose application may read messages. */
-export async function askToken(
-  env: Environment,
-  { dialogue, clock }: { dialogue: Dialogue; clock: Clock },
-): Promise<{ token: string; applicationId: string }> {
+export async function askToken({ env, dialogue, clock }: SetupPorts) {
   const apiUrl = readVariable(env, "DISCORD_API_URL");
   let kept = validValue(env, "DISCORD_TOKEN");
   dialogue.say("info", directions);

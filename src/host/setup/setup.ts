@@ -1,17 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { inviteLink } from "../../bot/permissions.ts";
-import type { Clock } from "../../lib/clock.ts";
 import { loadEnvironment, saveEnvFile } from "../env-file.ts";
 import { cleanValue, type Environment, variableNames } from "../variables/index.ts";
-import { validValue } from "./answers.ts";
+import { type SetupPorts, validValue } from "./answers.ts";
 import { askJudge } from "./ask-judge.ts";
 import { askModel } from "./ask-model.ts";
 import { askToken } from "./ask-token.ts";
-import { Cancelled, type Dialogue } from "./dialogue.ts";
+import { Cancelled } from "./dialogue.ts";
 
-interface SetupOptions {
-  dialogue: Dialogue;
-  clock: Clock;
+interface SetupOptions extends Omit<SetupPorts, "env"> {
   envPath: string;
   realEnv: Environment;
   /** The last line: what happens next. */
@@ -27,9 +24,9 @@ export async function runSetup(options: SetupOptions): Promise<boolean> {
   const env = await loadEnvironment(envPath, realEnv);
   dialogue.say("intro", "Troupe setup");
   try {
-    const { token, applicationId } = await askToken(env, options);
-    const { writer, context } = await askModel(env, options);
-    const judge = await askJudge(env, writer, options);
+    const { token, applicationId } = await askToken({ ...options, env });
+    const { writer, context } = await askModel({ ...options, env });
+    const judge = await askJudge({ ...options, env }, writer);
     const answers: Record<string, string> = {
       DISCORD_TOKEN: token,
       MODEL_URL: writer.url,
