@@ -44,7 +44,7 @@ const TOOLS = [DIRECT, tool("update_state", { retire: { type: "array" }, place: 
 /** Checks the text whole, letter by letter, and cut at seeded places. */
 function atAnyCut(text, check, tools = TOOLS) {
   const read = (pieces) => {
-    const filter = new ThinkFilter({ stopAtCalls: true, tools });
+    const filter = new ThinkFilter(tools);
     const events = [...pieces.flatMap((piece) => [...filter.push(piece)]), ...filter.end()];
     check({
       ...filter,

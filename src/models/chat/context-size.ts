@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../lib/at-most.ts";
 import type { Clock } from "../../lib/clock.ts";
-import { type EndpointError, promptCutFault } from "../http/faults.ts";
+import { EndpointError } from "../http/faults.ts";
 import type { ChatRequest, Usage } from "../model.ts";
 import { estimatePrompt, fewestTokens } from "../tokens.ts";
 
@@ -20,6 +21,9 @@ const LARGEST_SCALE = 3;
 /** How long an inferred size is trusted. If it was right, the next cut shows it again. */
 const INFERRED_LASTS_MS = 3_600_000;
 
+const promptCutFault = () =>
+  new EndpointError("overflow", "The model's server dropped part of a prompt that was too long.");
+
 /**
  * Learns how many tokens an endpoint holds, and how many a scene's text takes there. The size is
  * the least of those allowed by the host, stated by the server, and inferred from a cut prompt.
@@ -32,7 +36,7 @@ export class ContextSize {
   /** The longest prompt that the server has accepted, by its count and by our estimate. */
   readonly #longest = { counted: 0, estimated: 0 };
   /** `Capacity.scale` by scene, since scenes on one endpoint differ in language. */
-  readonly #scales = new LRUCache<string, number>({ max: SCENES_REMEMBERED });
+  readonly #scales = new LRUCache<string, number>(atMost(SCENES_REMEMBERED));
 
   constructor(allowed: number, clock: Clock) {
     this.#clock = clock;

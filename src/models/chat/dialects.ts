@@ -2,15 +2,17 @@ import type { Endpoint } from "../model.ts";
 import type { Provider } from "../providers.ts";
 import type { BodyFields, CacheMarker } from "./cache-markers.ts";
 
+/** The names for the output cap, likeliest first. */
+export const CAP_FIELDS = ["max_tokens", "max_completion_tokens"];
+
 export interface Dialect {
-  /** The names for the output cap, likeliest first. */
-  capFields: readonly string[];
-  fields: BodyFields;
+  capFields?: readonly string[];
+  fields?: BodyFields;
   /** How to ask for no reasoning and for little, and whether to ask before any has been seen. */
   reasoning: { off: BodyFields; low: BodyFields; offAtFirst: boolean };
   /** Samplers that keep a model from copying its prompt word for word. */
   againstCopying?: BodyFields;
-  headers: Record<string, string>;
+  headers?: Record<string, string>;
   marker?: CacheMarker;
 }
 
@@ -24,56 +26,45 @@ const NO_THINKING = { chat_template_kwargs: { enable_thinking: false } };
 /** llama.cpp's penalty on repeated runs of tokens. Some builds look back only 64 unless told. */
 const DRY = { dry_multiplier: 0.8, dry_penalty_last_n: 8192 };
 
-const BY_EFFORT = {
-  off: { reasoning_effort: "none" },
-  low: { reasoning_effort: "low" },
-  offAtFirst: true,
-};
+const NO_EFFORT = { reasoning_effort: "none" };
+const LOW_EFFORT = { reasoning_effort: "low" };
 
 /**
  * The fields and headers that a provider needs. Reasoning is switched off where we know how, since
  * it breaks forced tool calls. The Writer gets the same, as a change of mode loses the cache.
  */
 export function dialectOf(provider: Provider, model: string, cacheKey: string): Dialect {
-  const plain = { capFields: ["max_tokens", "max_completion_tokens"], fields: {}, headers: {} };
   const switched = (off: BodyFields, low = off) => ({ off, low, offAtFirst: true });
   switch (provider) {
     case "openai":
       return {
-        ...plain,
-        capFields: plain.capFields.toReversed(),
+        capFields: CAP_FIELDS.toReversed(),
         fields: { prompt_cache_key: cacheKey },
-        reasoning: { ...BY_EFFORT, offAtFirst: isGptFrom(model, 5, 1) },
+        reasoning: { off: NO_EFFORT, low: LOW_EFFORT, offAtFirst: isGptFrom(model, 5, 1) },
         marker: isGptFrom(model, 5, 6)
           ? { fields: BREAKPOINT, briefly: BREAKPOINT, onAssistant: false }
           : undefined,
       };
     case "openrouter":
       return {
-        ...plain,
         reasoning: switched({ reasoning: { enabled: false } }, { reasoning: { effort: "low" } }),
         headers: { "x-session-id": cacheKey },
         marker: openRouterMarker(model),
       };
     case "deepseek":
-      return { ...plain, reasoning: switched({ thinking: { type: "disabled" } }) };
+      return { reasoning: switched({ thinking: { type: "disabled" } }) };
     case "gemini":
     case "ollama":
-      return { ...plain, reasoning: BY_EFFORT };
+      return { reasoning: switched(NO_EFFORT, LOW_EFFORT) };
     case "llama.cpp": {
-      const low = { chat_template_kwargs: { enable_thinking: false, ...BY_EFFORT.low } };
-      return {
-        ...plain,
-        reasoning: switched(NO_THINKING, low),
-        againstCopying: DRY,
-      };
+      const low = { chat_template_kwargs: { enable_thinking: false, ...LOW_EFFORT } };
+      return { reasoning: switched(NO_THINKING, low), againstCopying: DRY };
     }
     default:
       return {
-        ...plain,
         reasoning: {
-          off: { ...BY_EFFORT.off, ...NO_THINKING },
-          low: { ...BY_EFFORT.low, ...NO_THINKING },
+          off: { ...NO_EFFORT, ...NO_THINKING },
+          low: { ...LOW_EFFORT, ...NO_THINKING },
           offAtFirst: false,
         },
       };

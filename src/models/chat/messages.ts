@@ -31,24 +31,17 @@ export function wireMessages(
     if (last?.role === role) last.pieces.push(piece);
     else runs.push({ role, pieces: [piece] });
   }
-  return runs.map((run) => (markers || hasImages(run) ? inParts(run) : inPlainText(run)));
-}
-
-function inParts({ role, pieces }: SameRoleRun) {
-  const texts = pieces.map(({ message, marker }, index) => {
-    const text = (index > 0 ? "\n\n" : "") + wellFormed(message.content);
-    return { type: "text", text, ...marker };
+  return runs.map(({ role, pieces }) => {
+    const texts = pieces.map(({ message, marker }, index) => {
+      const text = (index > 0 ? "\n\n" : "") + wellFormed(message.content);
+      return { type: "text", text, ...marker };
+    });
+    const images = pieces
+      .flatMap(({ message }) => message.images ?? [])
+      .map((url) => ({ type: "image_url", image_url: { url } }));
+    const inParts = markers || images.length > 0;
+    return { role, content: inParts ? [...texts, ...images] : texts.map((it) => it.text).join("") };
   });
-  const images = pieces
-    .flatMap(({ message }) => message.images ?? [])
-    .map((url) => ({ type: "image_url", image_url: { url } }));
-  return { role, content: [...texts, ...images] };
-}
-
-const hasImages = ({ pieces }: SameRoleRun) => pieces.some(({ message }) => message.images?.length);
-
-function inPlainText({ role, pieces }: SameRoleRun) {
-  return { role, content: pieces.map(({ message }) => wellFormed(message.content)).join("\n\n") };
 }
 
 /** Replaces half an emoji, which most servers reject as invalid JSON. */

@@ -1,4 +1,5 @@
 import { ABOUT_TOOLS, type EndpointError } from "../http/faults.ts";
+import { CAP_FIELDS } from "./dialects.ts";
 
 /** The other words by which an error may refer to a field. */
 const FIELD_ALIASES: Record<string, RegExp> = {
@@ -11,34 +12,27 @@ const FIELD_ALIASES: Record<string, RegExp> = {
   stream: /\bstream(ing)?\b/i,
 };
 
-const CAP_FIELDS = ["max_tokens", "max_completion_tokens"];
-
 const UNKNOWN_FIELD = /unsupported|not supported|unknown|unrecognized|extra|not permitted|instead/i;
 
-/** What to leave out of the next try, and whether that holds for later requests too. */
-interface DroppedFields {
-  fields: string[];
-  lasting: boolean;
-}
-
+/**
+ * What to leave out of the next try, and whether that is `lasting` for later requests too.
+ * `unprovenMarkers` are the cache markers' fields, until the endpoint has accepted some.
+ */
 export function fieldsToDrop(
   error: EndpointError,
   optional: readonly string[],
-): DroppedFields | undefined {
+  unprovenMarkers: string[] = [],
+) {
   if (error.fault !== "rejected") return undefined;
   const field = optional.find((name) =>
     error.mentions(FIELD_ALIASES[name] ?? new RegExp(`\\b${name}\\b`, "i")),
   );
-  if (field === undefined) return undefined;
-  // The cap's value was refused, not its name, so only this request goes without a cap.
-  if (CAP_FIELDS.includes(field) && !error.mentions(UNKNOWN_FIELD)) {
-    return { fields: CAP_FIELDS, lasting: false };
+  if (field === undefined) {
+    // Routers hide their upstream's error text, so any vague rejection may be about markers.
+    const suspect = unprovenMarkers.length > 0 && !error.mentions(ABOUT_TOOLS);
+    return suspect ? { fields: unprovenMarkers, lasting: true } : undefined;
   }
-  return { fields: [field], lasting: true };
-}
-
-/** Routers hide their upstream's error text, so any vague rejection may be about markers. */
-export function markersToDrop(error: EndpointError, fields: string[]): DroppedFields | undefined {
-  const suspect = fields.length > 0 && error.fault === "rejected" && !error.mentions(ABOUT_TOOLS);
-  return suspect ? { fields, lasting: true } : undefined;
+  // If the cap's value was refused, not its name, only this request goes without a cap.
+  const onlyValue = CAP_FIELDS.includes(field) && !error.mentions(UNKNOWN_FIELD);
+  return { fields: onlyValue ? CAP_FIELDS : [field], lasting: !onlyValue };
 }

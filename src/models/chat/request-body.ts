@@ -1,9 +1,24 @@
-import type { Tool } from "../model.ts";
+import type { ChatRequest, Tool } from "../model.ts";
 import { placeMarkers } from "./cache-markers.ts";
-import { asSent, type ChatCall } from "./chat-call.ts";
-import type { Dialect } from "./dialects.ts";
+import { CAP_FIELDS, type Dialect } from "./dialects.ts";
 import { wireMessages } from "./messages.ts";
 import type { Profile } from "./profile.ts";
+
+export interface ChatCall {
+  request: ChatRequest;
+  withTools: boolean;
+  /** Fields that are always sent, such as `tool_choice` and `response_format`. */
+  fields?: Record<string, unknown>;
+  /** Fields that are left out once the endpoint has refused them by name. */
+  optionalFields?: Record<string, unknown>;
+  unstreamed?: boolean;
+  /** Only the answer's first tokens are used, so it gets no room to reason in. */
+  brief?: boolean;
+  /** The caller already holds a slot in the server's queue. */
+  holdsSlot?: boolean;
+  /** Added to the last message. */
+  instruction?: string;
+}
 
 export type BuiltRequest = ReturnType<typeof buildRequest>;
 
@@ -12,16 +27,21 @@ export type BuiltRequest = ReturnType<typeof buildRequest>;
  * fields sent, `optional` are those it could do without, and `marking` are its cache markers.
  */
 export function buildRequest(profile: Profile, ask: ChatCall, dialect: Dialect, dropped: string[]) {
-  const { request, withTools, fields, unstreamed } = ask;
+  const { request, withTools, fields, unstreamed, instruction } = ask;
   const { endpoint, reasoning, size } = profile;
-  const sent = asSent(ask);
+  /** The request as the model reads it: with the instruction, and only the tools sent. */
+  const sent: ChatRequest = {
+    ...request,
+    tools: withTools ? request.tools : [],
+    tail: instruction ? [...request.tail, { role: "user", content: instruction }] : request.tail,
+  };
   const withRoom = sent.maxTokens + (ask.brief ? 0 : reasoning.roomIn(size.tokens));
   const maxTokens = Math.max(sent.maxTokens, Math.min(withRoom, size.leftAfter(sent)));
 
   const allowed = (field: string) => !profile.refusedFields.has(field) && !dropped.includes(field);
   const markerFields = Object.keys(dialect.marker?.fields ?? {});
   const marker = markerFields.every(allowed) ? dialect.marker : undefined;
-  const cap = dialect.capFields.find(allowed);
+  const cap = (dialect.capFields ?? CAP_FIELDS).find(allowed);
   const extras = Object.entries({
     stream: !unstreamed,
     ...(!unstreamed && allowed("stream") && { stream_options: { include_usage: true } }),
@@ -46,7 +66,7 @@ export function buildRequest(profile: Profile, ask: ChatCall, dialect: Dialect, 
   });
   const marking = marker ? markerFields : [];
   const optional = [...marking, ...extras.map(([field]) => field).reverse()];
-  return { body, optional, marking, dialect, maxTokens };
+  return { body, sent, optional, marking, dialect, maxTokens };
 }
 
 function wireTool({ name, description, parameters }: Tool) {

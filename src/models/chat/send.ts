@@ -1,17 +1,16 @@
 import { sha256 } from "../../lib/digest.ts";
 import { routeUrl } from "../http/address.ts";
-import { busyFault, EndpointError, SHARED_CONTEXT_FULL } from "../http/faults.ts";
+import { EndpointError, SHARED_CONTEXT_FULL } from "../http/faults.ts";
 import type { HttpRequest } from "../http/request.ts";
 import { retryWaiter } from "../http/retry.ts";
 import { ModelError, type Usage } from "../model.ts";
 import { isLocal, mayCutPrompts, mayQueue } from "../providers.ts";
-import { asSent, type ChatCall } from "./chat-call.ts";
 import type { Chunk } from "./chunks.ts";
 import { dialectOf } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { OnlyReasonedError } from "./reasoning.ts";
-import { fieldsToDrop, markersToDrop } from "./refused-fields.ts";
-import { type BuiltRequest, buildRequest } from "./request-body.ts";
+import { fieldsToDrop } from "./refused-fields.ts";
+import { type BuiltRequest, buildRequest, type ChatCall } from "./request-body.ts";
 import { timedStream } from "./timed-stream.ts";
 
 type Reader<T> = (chunks: AsyncIterable<Chunk>) => T;
@@ -64,9 +63,8 @@ export async function askWhole<T>(
       signal.throwIfAborted();
       if (!(error instanceof EndpointError)) throw error;
       if (error instanceof OnlyReasonedError && error.mayImprove) continue;
-      // Cache markers are suspected only until the endpoint has accepted some.
       const unproven = profile.markedPrefixes.size === 0 ? marking : [];
-      const drop = fieldsToDrop(error, optional) ?? markersToDrop(error, unproven);
+      const drop = fieldsToDrop(error, optional, unproven);
       if (profile.reasoning.turnDownAfter(drop?.fields[0])) continue;
       if (drop) (drop.lasting ? suspected : dropped).push(...drop.fields);
       else await waitToRetry(error);
@@ -76,7 +74,7 @@ export async function askWhole<T>(
 
 /** Waits for a slot, sends the request, and records in the profile what the answer shows. */
 async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signal: AbortSignal) {
-  const { body, dialect, maxTokens } = built;
+  const { body, sent, dialect, maxTokens } = built;
   const { endpoint, queue, size, reasoning, provider, facts, options } = profile;
   const http: HttpRequest = {
     url: routeUrl(endpoint.url, "chat/completions"),
@@ -88,7 +86,6 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
     onHeaders: (headers) => profile.noteHeaders(headers),
   };
   const { onWait } = ask.request;
-  const sent = asSent(ask);
   const slot = ask.holdsSlot ? undefined : await queue.enter(signal, { onWait });
   const earlier = mayQueue(provider) && !facts.slots ? slot?.earlier : undefined;
   let waiting = earlier !== undefined && isLocal(provider);
@@ -114,8 +111,9 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
     // llama.cpp's slots share one context by default, and other scenes may be what fills it.
     const crowded = slot?.earlier !== undefined || queue.size > 1;
     if (crowded && error.mentions(SHARED_CONTEXT_FULL)) {
-      queue.oneAtATime();
-      throw busyFault();
+      queue.oneAtATime = true;
+      const message = "The model's server stayed too busy to answer.";
+      throw new EndpointError("server_error", message, { waitingFor: "busy" });
     }
     size.noteRefused(sent, error);
     options.onRefusal?.(error);

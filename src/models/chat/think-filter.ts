@@ -60,8 +60,9 @@ export class ThinkFilter {
   /** Set after a stray closer: if more prose comes, what came before was reasoning or a first try. */
   #replacesProse = false;
 
-  constructor(options: { stopAtCalls?: boolean; tools?: readonly Tool[] } = {}) {
-    this.#calls = options.stopAtCalls ? new WrittenCalls(options.tools ?? []) : undefined;
+  /** Without `tools`, a tool call passes as prose. */
+  constructor(tools?: readonly Tool[]) {
+    this.#calls = tools && new WrittenCalls(tools);
   }
 
   push(text: string): Generator<ProseEvent> {

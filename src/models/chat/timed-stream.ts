@@ -39,12 +39,8 @@ export async function* timedStream(
       // The idle timer is stopped while the caller handles the chunk.
       if (advances) stopWaiting();
       yield chunk;
-      if (advances) {
-        stopWaiting = deadlines.limit(
-          finished ? USAGE_WAIT_MS : idleMs,
-          "fell silent mid-answer for",
-        );
-      }
+      const waitMs = finished ? USAGE_WAIT_MS : idleMs;
+      if (advances) stopWaiting = deadlines.limit(waitMs, "fell silent mid-answer for");
     }
   } catch (error) {
     // A fault after the finish reason loses only the token counts, so the answer stands.

@@ -33,14 +33,9 @@ export async function readAnswer(chunks: AsyncIterable<Chunk>, tool: Tool): Prom
     .find(Boolean);
   if (called) return { arguments: called, prose, usage, ranOn: false };
 
-  const found = recoverArguments(prose, tool);
+  const found = recoverArguments(prose, tool) ?? { arguments: undefined, prose };
   const begun = calls.some(isWanted) || /^(```\w*\s*)?(\{|$)/.test(prose);
-  return {
-    arguments: found?.arguments,
-    prose: found?.prose ?? prose,
-    usage,
-    ranOn: cutShort && begun,
-  };
+  return { ...found, usage, ranOn: cutShort && begun };
 }
 
 function merge(calls: Call[], piece: CallPiece): void {

@@ -30,7 +30,10 @@ function argumentsIn(object: Record<string, unknown>, tool: Tool, standsAlone: b
   return asObject(object[tool.name]);
 }
 
-/** The spans of the outermost JSON-like objects. An unclosed one yields nothing. */
+/**
+ * The spans of the outermost JSON-like objects. An unclosed one yields nothing. A regular
+ * expression for JSON's strings would overflow the stack on a huge answer.
+ */
 function objectSpans(text: string): [start: number, end: number][] {
   const spans: [number, number][] = [];
   const opening = /\{\s*["}]/y;

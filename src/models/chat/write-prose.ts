@@ -1,10 +1,10 @@
 import { BAD_GENERATION, blamesTools, EndpointError } from "../http/faults.ts";
 import type { ChatRequest, Usage, WriteEvent } from "../model.ts";
-import type { ChatCall } from "./chat-call.ts";
 import type { Chunk } from "./chunks.ts";
 import { needsOneToolChoice } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { OnlyReasonedError } from "./reasoning.ts";
+import type { ChatCall } from "./request-body.ts";
 import { askStreamed } from "./send.ts";
 import { ThinkFilter } from "./think-filter.ts";
 
@@ -76,7 +76,7 @@ async function* readProse(
   chunks: AsyncIterable<Chunk>,
   { tools }: ChatRequest,
 ): AsyncGenerator<WriteEvent> {
-  const filter = new ThinkFilter({ stopAtCalls: true, tools });
+  const filter = new ThinkFilter(tools);
   const { omitsOpener } = prose;
   const usage: Usage = {};
   let holding = omitsOpener !== false;

@@ -77,14 +77,6 @@ export const brokenOffFault = () =>
     retryable: true,
   });
 
-export const promptCutFault = () =>
-  new EndpointError("overflow", "The model's server dropped part of a prompt that was too long.");
-
-export const busyFault = () =>
-  new EndpointError("server_error", "The model's server stayed too busy to answer.", {
-    waitingFor: "busy",
-  });
-
 export const protocolFault = () =>
   new EndpointError(
     "bad_response",

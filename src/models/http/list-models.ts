@@ -5,9 +5,9 @@ import { routeUrl } from "./address.ts";
 import { embeddedFault, protocolFault } from "./faults.ts";
 import { isObject } from "./json.ts";
 import type { ConnectionOptions } from "./options.ts";
-import { Deadlines, fetchJson } from "./request.ts";
+import { fetchJson } from "./request.ts";
 
-const TIME_LIMIT_MS = 15_000;
+const WAIT_MS = 15_000;
 
 /** A context size in tokens. An invalid one reads as absent. */
 export const sizeSchema = z.int().positive().optional().catch(undefined);
@@ -28,12 +28,10 @@ const modelsSchema = z.array(
 export async function listModels(
   { url, apiKey }: Omit<Endpoint, "name">,
   signal: AbortSignal,
-  { clock = systemClock, dispatcher }: Partial<ConnectionOptions> = {},
+  options: ConnectionOptions = { clock: systemClock },
 ): Promise<{ id: string; context?: number }[]> {
-  const http = { url: routeUrl(url, "models"), apiKey, dispatcher };
-  const deadlines = new Deadlines(clock, signal);
-  deadlines.limit(TIME_LIMIT_MS, "list did not arrive within");
-  const json = await fetchJson(http, deadlines);
+  const http = { url: routeUrl(url, "models"), apiKey };
+  const json = await fetchJson(http, options, signal, [WAIT_MS, "list did not arrive within"]);
 
   if (isObject(json) && json.error) throw embeddedFault(json.error);
   // Ollama's list is null until a model has been pulled.

@@ -5,6 +5,7 @@ import { ModelError } from "../model.ts";
 import type { Headers } from "../providers.ts";
 import { brokenOffFault, httpFault, networkFault } from "./faults.ts";
 import { tryParseJson } from "./json.ts";
+import type { ConnectionOptions } from "./options.ts";
 import { retryAfter } from "./retry.ts";
 
 const MAX_BYTES = 16 * 2 ** 20;
@@ -81,9 +82,17 @@ export async function* fetchText(http: HttpRequest, deadlines: Deadlines): Async
   throw httpFault(statusCode, errorText, retryAfter(headers, errorText, deadlines.clock.now()));
 }
 
-/** A whole response as JSON, or undefined if it is not JSON. Closes `deadlines`. */
-export async function fetchJson(http: HttpRequest, deadlines: Deadlines): Promise<unknown> {
-  return tryParseJson(await readText(fetchText(http, deadlines)).finally(() => deadlines.close()));
+/** A whole response as JSON, or undefined if it is not JSON. */
+export async function fetchJson(
+  http: HttpRequest,
+  { clock, dispatcher }: ConnectionOptions,
+  signal: AbortSignal,
+  limit?: Parameters<Deadlines["limit"]>,
+): Promise<unknown> {
+  const deadlines = new Deadlines(clock, signal);
+  if (limit) deadlines.limit(...limit);
+  const text = readText(fetchText({ ...http, dispatcher }, deadlines));
+  return tryParseJson(await text.finally(() => deadlines.close()));
 }
 
 async function send(http: HttpRequest, signal: AbortSignal): Promise<Dispatcher.ResponseData> {

@@ -1,17 +1,15 @@
 import { z } from "zod";
 import { type Endpoint, ModelError, type OnWait } from "../model.ts";
-import { isLlamaCpp, providerAt, type ServerFacts } from "../providers.ts";
+import { type Headers, isLlamaCpp, providerAt, type ServerFacts } from "../providers.ts";
 import { routeUrl } from "./address.ts";
 import { EndpointError } from "./faults.ts";
 import { listModels, sizeSchema } from "./list-models.ts";
 import { type ConnectionOptions, FIRST_TOKEN_MS } from "./options.ts";
-import { Deadlines, fetchJson } from "./request.ts";
+import { fetchJson } from "./request.ts";
 import { retryWaiter } from "./retry.ts";
 
 const ANSWER_MS = 10_000;
 const MAX_BYTES = 4 * 2 ** 20;
-
-const koboldSchema = z.object({ value: z.int().positive() });
 
 const propsSchema = z.object({
   default_generation_settings: z.object({ n_ctx: sizeSchema }),
@@ -23,24 +21,17 @@ const runningSchema = z.object({
   models: z.array(z.object({ name: z.string(), context_length: sizeSchema })),
 });
 
-const shownSchema = z.object({ capabilities: z.array(z.string()) });
-
-const versionSchema = z.object({ version: z.string() });
-
 /** From 0.30 on Ollama runs llama.cpp's server, which keeps earlier prompts in memory. */
 const OLLAMA_WITH_ONE_PROMPT = /^0\.[12]?\d\./;
 
+const instanceSchema = z.object({
+  id: z.string().optional(),
+  config: z.object({ context_length: sizeSchema }),
+});
+
 const studioSchema = z.object({
   models: z.array(
-    z.object({
-      key: z.string().optional(),
-      loaded_instances: z.array(
-        z.object({
-          id: z.string().optional(),
-          config: z.object({ context_length: sizeSchema }),
-        }),
-      ),
-    }),
+    z.object({ key: z.string().optional(), loaded_instances: z.array(instanceSchema) }),
   ),
 });
 
@@ -54,8 +45,13 @@ export async function probeServer(
   signal: AbortSignal,
   onWait?: OnWait,
 ): Promise<ServerFacts | undefined> {
+  const { name: model, apiKey } = endpoint;
   let saysLlamaCpp = false;
   let answered = false;
+  const onHeaders = (headers: Headers) => {
+    answered = true;
+    saysLlamaCpp ||= isLlamaCpp(headers);
+  };
   const waitToRetry = retryWaiter(options, signal, onWait);
   for (;;) {
     try {
@@ -64,7 +60,7 @@ export async function probeServer(
       // Ollama gives a model's size only once it is loaded, which a request without a prompt does.
       onWait?.("loading");
       const ms = options.firstTokenMs ?? FIRST_TOKEN_MS;
-      await ask("/api/generate", z.unknown(), { model: endpoint.name }, ms);
+      await ask("/api/generate", z.unknown(), { model }, ms);
       return await askOllama();
     } catch (error) {
       if (!(error instanceof EndpointError)) throw error;
@@ -86,7 +82,10 @@ export async function probeServer(
   }
 
   async function askKobold(): Promise<ServerFacts | undefined> {
-    const size = await ask("/api/extra/true_max_context_length", koboldSchema);
+    const size = await ask(
+      "/api/extra/true_max_context_length",
+      z.object({ value: z.int().positive() }),
+    );
     return size && { provider: "koboldcpp", context: size.value, slots: 1 };
   }
 
@@ -105,11 +104,12 @@ export async function probeServer(
   async function askOllama(): Promise<ServerFacts | undefined> {
     const running = await ask("/api/ps", runningSchema);
     if (!running) return undefined;
-    const model = endpoint.name;
     const untagged = (name: string) => name.toLowerCase().replace(/:latest$/, "");
     const loaded = running.models.find(({ name }) => untagged(name) === untagged(model));
-    const shown = await ask("/api/show", shownSchema, { model });
-    const release = await ask("/api/version", versionSchema);
+    const shown = await ask("/api/show", z.object({ capabilities: z.array(z.string()) }), {
+      model,
+    });
+    const release = await ask("/api/version", z.object({ version: z.string() }));
     return {
       provider: "ollama",
       context: loaded?.context_length,
@@ -121,40 +121,30 @@ export async function probeServer(
   async function askStudio(): Promise<ServerFacts | undefined> {
     const list = await ask("/api/v1/models", studioSchema);
     if (!list) return undefined;
-    const { name } = endpoint;
     const [loaded] = list.models.flatMap(({ key, loaded_instances }) =>
-      loaded_instances.filter(({ id }) => id === name || key === name),
+      loaded_instances.filter(({ id }) => id === model || key === model),
     );
     return { provider: "lm-studio", context: loaded?.config.context_length };
   }
 
   async function listedContext(): Promise<number | undefined> {
     const models = await listModels(endpoint, signal, options).catch(ignoreFault);
-    return models?.find(({ id }) => id === endpoint.name)?.context;
+    return models?.find(({ id }) => id === model)?.context;
   }
 
   /** The answer at a path beside the API, if it fits `schema`. A `body` makes it a POST. */
   async function ask<T>(path: string, schema: z.ZodType<T>, body?: object, ms = ANSWER_MS) {
-    const { clock, dispatcher } = options;
     const url = routeUrl(endpoint.url, "models");
     url.pathname = url.pathname.replace(/(\/v1)?\/models$/, path);
-    const deadlines = new Deadlines(clock, signal);
-    deadlines.limit(ms, "did not describe itself within");
-    const json = await fetchJson(
-      {
-        url,
-        apiKey: endpoint.apiKey,
-        dispatcher,
-        maxBytes: MAX_BYTES,
-        ...(body && { body: JSON.stringify(body) }),
-        onHeaders: (headers) => {
-          answered = true;
-          saysLlamaCpp ||= isLlamaCpp(headers);
-        },
-      },
-      deadlines,
-    ).catch(ignoreFault);
-    return schema.safeParse(json).data;
+    const http = {
+      url,
+      apiKey,
+      onHeaders,
+      body: body && JSON.stringify(body),
+      maxBytes: MAX_BYTES,
+    };
+    const answer = fetchJson(http, options, signal, [ms, "did not describe itself within"]);
+    return schema.safeParse(await answer.catch(ignoreFault)).data;
   }
 }
 

@@ -15,22 +15,18 @@ interface QueueSlot {
  * - waiting: in `#waiting`, in order, with no time limit running, until admitted or aborted;
  * - sent: in `#sent`, holding a slot;
  * - ended: it has called `leave`.
- * The queue admits `slots` requests at once until `oneAtATime` is called, and one from then on.
+ * The queue admits `slots` requests at once until `oneAtATime` is set, and one from then on.
  */
 export class ServerQueue {
   /** How many requests the server says it answers at once. */
   slots = Infinity;
-  #oneAtATime = false;
+  /** For a server whose slots share a context too small for several prompts. */
+  oneAtATime = false;
   readonly #sent = new Set<Promise<void>>();
   readonly #waiting = new Set<{ alone: boolean; admit(): void }>();
 
   get size(): number {
     return this.#sent.size;
-  }
-
-  /** For a server whose slots share a context too small for several prompts. */
-  oneAtATime(): void {
-    this.#oneAtATime = true;
   }
 
   /** With `alone`, waits until the server has no other request. Rejects with the signal's reason. */
@@ -75,7 +71,7 @@ export class ServerQueue {
 
   #admitNext(): void {
     for (const waiter of this.#waiting) {
-      if (this.#sent.size >= (waiter.alone || this.#oneAtATime ? 1 : this.slots)) return;
+      if (this.#sent.size >= (waiter.alone || this.oneAtATime ? 1 : this.slots)) return;
       this.#waiting.delete(waiter);
       waiter.admit();
     }

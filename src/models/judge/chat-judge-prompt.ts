@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import type { ChatCall } from "../chat/chat-call.ts";
+import type { ChatCall } from "../chat/request-body.ts";
 import { inert } from "../inert.ts";
 import type { ChatRequest, Tool } from "../model.ts";
 import type { JudgeQuestion } from "./types.ts";
@@ -46,11 +46,7 @@ export function oddsTool(question: JudgeQuestion): Tool {
   };
 }
 
-export function askForOdds(
-  situation: string,
-  question: JudgeQuestion,
-  withSchema: boolean,
-): ChatCall {
+export function askForOdds(situation: string, question: JudgeQuestion, withSchema: boolean) {
   const { name, parameters: schema } = oddsTool(question);
   const labels = labelsOf(question);
   // The example holds no number, since the model would lean towards it.
@@ -90,12 +86,9 @@ function callFor(situation: string, question: JudgeQuestion, maxTokens: number):
 const escapeTags = (text: string) => inert(text).replace(/[<＜](?=[\s\p{Cf}/]*situation)/giu, "‹");
 
 function optionLines({ type, options }: JudgeQuestion): string {
-  return options
-    .map(({ name, meaning }, place) => {
-      const title = { noul: place === 0 ? "Yes" : "No", choice: name, score: `Level ${place}` }[
-        type
-      ];
-      return `${labelAt(place)}. ${[title, meaning].map(oneLine).filter(Boolean).join(": ")}`;
-    })
-    .join("\n");
+  const lines = options.map(({ name, meaning }, place) => {
+    const titles = { noul: place === 0 ? "Yes" : "No", choice: name, score: `Level ${place}` };
+    return `${labelAt(place)}. ${[titles[type], meaning].map(oneLine).filter(Boolean).join(": ")}`;
+  });
+  return lines.join("\n");
 }

@@ -32,30 +32,27 @@ export function requestBytes(situation: string, questions: readonly JudgeQuestio
 const idAt = (place: number) => `q${place}`;
 const textJson = (text: string) => JSON.stringify(wellFormed(text));
 
-/** Keeps options in their authored order, where JSON.stringify would put the key "1" before "2". */
-const objectJson = (members: [key: string, json: string][]) =>
-  `{${members.map(([key, json]) => `${textJson(key)}:${json}`).join(",")}}`;
+/**
+ * Keeps options in their authored order, where JSON.stringify would put the key "1" before "2".
+ * Members without a value are left out.
+ */
+function objectJson(members: [key: string, json: string | undefined][]): string {
+  return `{${members.flatMap(([key, json]) => (json ? `${textJson(key)}:${json}` : [])).join(",")}}`;
+}
 
-export function requestJson(
-  model: string,
-  situation: string,
-  questions: readonly JudgeQuestion[],
-): string {
-  return objectJson([
+export const requestJson = (model: string, situation: string, asked: readonly JudgeQuestion[]) =>
+  objectJson([
     ["model", textJson(model)],
     ["state", textJson(situation)],
-    ["questions", objectJson(questions.map((each, place) => [idAt(place), questionJson(each)]))],
+    ["questions", objectJson(asked.map((each, place) => [idAt(place), questionJson(each)]))],
   ]);
-}
 
-function questionJson(question: JudgeQuestion): string {
-  const members: [string, string][] = [
+const questionJson = (question: JudgeQuestion) =>
+  objectJson([
     ["type", textJson(question.type)],
     ["instructions", textJson(question.instructions)],
-  ];
-  const criteria = criteriaJson(question);
-  return objectJson(criteria ? [...members, ["criteria", criteria]] : members);
-}
+    ["criteria", criteriaJson(question)],
+  ]);
 
 function criteriaJson({ type, options }: JudgeQuestion): string | undefined {
   if (type === "score") return `[${options.map(({ meaning }) => textJson(meaning)).join(",")}]`;

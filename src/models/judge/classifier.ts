@@ -1,7 +1,7 @@
 import type { Profile } from "../chat/profile.ts";
 import { judgeRoutes } from "../http/address.ts";
 import { EndpointError } from "../http/faults.ts";
-import { Deadlines, fetchJson } from "../http/request.ts";
+import { fetchJson } from "../http/request.ts";
 import { ModelError, type ModelFault } from "../model.ts";
 import { readJudgement, requestJson } from "./classifier-wire.ts";
 import type { Judgement, JudgeQuestion } from "./types.ts";
@@ -15,14 +15,12 @@ export async function askClassifier(
   questions: readonly JudgeQuestion[],
   signal: AbortSignal,
 ): Promise<Judgement> {
-  const { clock, dispatcher, maxBytes } = options;
   const body = requestJson(endpoint.name, situation, questions);
   const misses: EndpointError[] = [];
   for (const url of judging.route ? [judging.route] : judgeRoutes(endpoint.url)) {
     try {
-      const http = { url, body, apiKey: endpoint.apiKey, dispatcher, maxBytes };
-      const json = await fetchJson(http, new Deadlines(clock, signal));
-      const judgement = readJudgement(json, questions);
+      const http = { url, body, apiKey: endpoint.apiKey, maxBytes: options.maxBytes };
+      const judgement = readJudgement(await fetchJson(http, options, signal), questions);
       judging.route = url;
       return judgement;
     } catch (error) {
