@@ -6,10 +6,19 @@ import { roomForEditing } from "./editor/edit.ts";
 import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
+import type { CallSectionName } from "./prompt/layout.ts";
 import { SPARE_TOKENS } from "./prompt/layout.ts";
 import { sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { slotsIn } from "./state/request.ts";
+
+/** Sections that are short, or not known ahead. The margin stands in for them. */
+type InMargin =
+  | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
+  | ("characterNote" | "editRequest" | "contentRules" | "alreadyDecided" | "task");
+
+/** Sections from the speaker's card, which are counted together under `sheet`. */
+type InSheet = "cardStyle" | "length";
 
 /** The tokens that history may take in the largest call of an exchange. */
 export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
@@ -30,7 +39,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   const state = size(
     read.flatMap((it) => slotsIn(snapshot, it)).map(({ id }) => stateValueOf(snapshot.state, id)),
   );
-  const sections = {
+  const sections: Record<Exclude<CallSectionName, InMargin | InSheet>, number> = {
     players: size(players.map(({ description }) => description)),
     lore: roomForLore(snapshot, capacity),
     state,

@@ -28,7 +28,7 @@ function reworded(sentence: string, { own, standsIn }: ModelSource): string {
 export async function testJudge(call: CallUsing<"clock" | "closing">): Promise<void> {
   const { modelProvider, clock, closing: signal, server, actor, answer } = call;
   const source = modelProvider.sourceOf(server, "judge", SETUP_SCENE);
-  const { judge } = await modelProvider.modelsFor(server.id, [actor.id], SETUP_SCENE);
+  const judge = await modelProvider.clientOf("judge", server, [actor.id], SETUP_SCENE);
   if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
   await modelProvider.limits.admitRequest(server.id, actor.id, source.role);
   const { sentence } = await checkJudge(judge, { clock, signal });

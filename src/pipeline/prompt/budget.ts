@@ -2,13 +2,10 @@ import type { Capacity } from "../../models/model.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
-import { replyTokens } from "./layout.ts";
+import { HISTORY_SHARES, replyTokens } from "./layout.ts";
 
 /** The tokens that a chat template, and the message between two replies, add to a passage. */
 const PASSAGE_OVERHEAD = 16;
-
-/** A trim invalidates the prompt cache, so it frees this share of the room at once. */
-const TRIM_SHARE = 0.4;
 
 const SHORTEST_LINE = 50;
 
@@ -26,7 +23,7 @@ export function dropOldest(passages: readonly Passage[], room: number, least = 1
   let size = tokensIn(passages);
   let dropped = 0;
   for (const passage of passages.slice(0, -least)) {
-    if (size <= room * (1 - TRIM_SHARE)) break;
+    if (size <= room * HISTORY_SHARES.afterTrim) break;
     size -= sizeOf(passage);
     dropped++;
   }

@@ -64,6 +64,11 @@ const SECTIONS = {
 
 export type SectionName = keyof typeof SECTIONS;
 
+/** The sections that a call adds to the prefix. */
+export type CallSectionName = {
+  [Name in SectionName]: (typeof SECTIONS)[Name]["place"] extends "last" | "free" ? Name : never;
+}[SectionName];
+
 export const rowOf = (name: SectionName): Row => SECTIONS[name];
 
 export const SECTION_ORDER = Object.keys(SECTIONS) as SectionName[];
@@ -99,6 +104,19 @@ export const SPARE_TOKENS = {
   editorTask: 300,
   recap: 99,
 };
+
+/** Shares of the room for history. */
+export const HISTORY_SHARES = {
+  /** What a trim leaves. It frees much at once, since each trim costs the prompt cache. */
+  afterTrim: 0.6,
+  /** How full history may get before a summary is written. */
+  beforeSummary: 0.8,
+  /** What a summary leaves word for word. */
+  afterSummary: 0.3,
+};
+
+/** A summary of less would cost a call and the cache too often, where sheets leave little room. */
+export const leastToSummarise = (context: number): number => context / 8;
 
 /** An edit that has fewer tokens than this left for its answer is not asked for. */
 export const LEAST_EDIT_TOKENS = 100;

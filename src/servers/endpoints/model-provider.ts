@@ -90,6 +90,18 @@ export function createModelProvider(
     return new ModelClients({ clock, guard: refuse }).get(role, { ...endpoint, context });
   }
 
+  /** One role's client, if the server has that role. It is charged like those of `modelsFor`. */
+  async function clientOf<Name extends ModelRole>(
+    role: Name,
+    server: Server,
+    payers: readonly string[],
+    scene?: SceneOrigin,
+  ) {
+    const source = sourceOf(server, role, scene);
+    const meter = await limits.meterFor(server, payers);
+    return source && clientFor(role, source, { serverId: server.id, meter });
+  }
+
   /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
   async function modelsFor(
     serverId: string,
@@ -128,5 +140,5 @@ export function createModelProvider(
     return sceneModels(roles, scene?.id ?? serverId, onWait);
   }
 
-  return { modelsFor, sourceOf, judgeSource, endpoints, limits };
+  return { modelsFor, clientOf, sourceOf, judgeSource, endpoints, limits };
 }
