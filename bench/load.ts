@@ -91,7 +91,7 @@ async function ask(tables, until) {
 async function countLost(store, { sceneId, channel, said, length }, written) {
   const expected = said.flatMap((text) => [text, written.get(tagIn(text))]);
   const { head } = await store.scenes.require(sceneId);
-  const branch = await store.tree(sceneId).tail(head, ({ id }) => id <= length + 1);
+  const branch = await store.tree(sceneId).branchBackTo(head, ({ id }) => id <= length + 1);
   const saved = branch.flatMap((it) => (isRound(it) ? it.lines : isReply(it) ? [it] : []));
   const shown = channel.messages.slice(1).map(({ content }) => content);
   const differences = (found) =>

@@ -39,7 +39,7 @@ import { createStore } from "./storage/store.ts";
 export interface Troupe {
   /** Resolves once no work is left running. Rounds that are still open do not count. */
   idle(): Promise<void>;
-  /** Interrupts what is being written, which the next start takes up again, and disconnects. */
+  /** Interrupts running exchanges, which the next start runs again, and disconnects. */
   stop(): Promise<void>;
   /** Resolves with what the host must put right, if Discord turns the bot away or its shards are taken. */
   failed: Promise<Error>;
@@ -56,16 +56,9 @@ interface Surroundings {
 }
 
 /** Wires the parts together and logs in. */
-export async function startTroupe(
-  config: Config,
-  {
-    log,
-    clients,
-    clock = systemClock,
-    discordClock = systemClock,
-    dice = Math.random,
-  }: Surroundings,
-): Promise<Troupe> {
+export async function startTroupe(config: Config, surroundings: Surroundings): Promise<Troupe> {
+  const { log, clients, dice = Math.random } = surroundings;
+  const { clock = systemClock, discordClock = systemClock } = surroundings;
   const database = await openDatabase(config.databaseUrl);
   const { shards = UNSHARDED } = config;
   const claim = await claimDatabase(config.databaseUrl, shards).catch(async (error: unknown) => {
@@ -75,14 +68,15 @@ export async function startTroupe(
   const store = createStore(database, clock);
   const tasks = new Tasks(log, clock);
   const { closing } = tasks;
+  const basics = { store, clock, tasks, log };
 
   // Discord.
   const applicationId = () => client.application?.id;
   const traffic: Traffic = new Traffic(config.requestsPerSecond, discordClock, applicationId);
   const client = createClient(config.discord.apiUrl, shards, traffic);
-  const avatars = new Avatars(client, { store, clock, log });
+  const avatars = new Avatars(client, basics);
   const targets = new PostTargets(client, avatars);
-  const channelSync = new DiscordChannelSync({ store, targets, traffic, clock, tasks, log });
+  const channelSync = new DiscordChannelSync({ ...basics, targets, traffic });
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
   const monitor = new Monitor({ client, database, clock, log });
@@ -90,67 +84,44 @@ export async function startTroupe(
 
   // Exchanges.
   const hostClients = clients ?? new ModelClients({ clock, firstTokenMs: config.firstTokenMs });
-  const modelProvider = createModelProvider({ store, clock, tasks, log }, config, hostClients);
+  const modelProvider = createModelProvider(basics, config, hostClients);
   const { limits } = modelProvider;
   const ports = { clock, dice, loadImage: images.load };
   const followers = new Followers();
   const summaries = new Summaries({ store, channelSync, clock, metrics });
   const runner = new ExchangeRunner({
-    store,
+    ...basics,
     channelSync,
     modelProvider,
     summaries,
     followers,
     ports,
     metrics,
-    tasks,
-    log,
   });
   const slots = new WorkSlots(closing);
   const exchanges = new Exchanges({ store, slots, runner, limits, channelSync, tasks });
 
   // Players' messages.
   const backlogs = new ChannelBacklogs();
-  const rounds = new Rounds({
-    store,
-    exchanges,
-    slots,
-    backlogs,
-    limits,
-    channelSync,
-    clock,
-    tasks,
-  });
+  const rounds = new Rounds({ ...basics, exchanges, slots, backlogs, limits, channelSync });
   const lookUpSender = pluralKitLookUp(config.pluralKitUrl, clock, closing);
   const intake = new Intake({ store, rounds, lookUpSender });
   const readHistory = historyReader(client, clock);
   const inbox = new Inbox({
-    store,
+    ...basics,
     intake,
     backlogs,
     rounds,
     exchanges,
     channelSync,
     readHistory,
-    tasks,
-    log,
   });
-  listen(client, { inbox, intake, targets, channelSync, clock, tasks, log });
+  listen(client, { ...basics, inbox, intake, targets, channelSync });
 
   // Commands.
   const deleteAvatars = (hashes: readonly string[]) => avatars.remove(hashes);
-  const eraser = new Eraser({
-    store,
-    exchanges,
-    inbox,
-    channelSync,
-    limits,
-    deleteAvatars,
-    clock,
-    tasks,
-    log,
-  });
-  const onRequest = {
+  const eraser = new Eraser({ ...basics, exchanges, inbox, channelSync, limits, deleteAvatars });
+  const optional = {
     channelSync,
     inbox,
     summaries,
@@ -161,7 +132,7 @@ export async function startTroupe(
     dice,
     closing,
   };
-  const dispatcher = new Dispatcher({ store, exchanges, modelProvider }, onRequest, {
+  const dispatcher = new Dispatcher({ store, exchanges, modelProvider }, optional, {
     features,
     download,
     log,
@@ -210,8 +181,8 @@ export async function startTroupe(
         body: commandTree(features),
       });
     }
-    expireUsage({ store, clock, tasks }, () => guilds.cache.keys());
-    watchPresence(client, { store, eraser, clock, tasks, log });
+    expireUsage(basics, () => guilds.cache.keys());
+    watchPresence(client, { ...basics, eraser });
     log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);
   } catch (error) {
     await stop();

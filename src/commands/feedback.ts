@@ -1,6 +1,6 @@
 import { block, literal } from "../bot/markdown.ts";
 import { CONTROLS } from "../bot/posting/controls.ts";
-import { notesOn } from "../scenes/notes.ts";
+import { notesOn } from "../scenes/lookups.ts";
 import type { Feature } from "./kit/declare.ts";
 import { screen } from "./kit/screen.ts";
 

@@ -10,7 +10,7 @@ import { postIdsOf } from "../story/rounds.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
 
 /** Stands in for a notice's text. It differs from any real one, so the next sync redoes the notice. */
-const STALE = "?";
+const STALE_TEXT = "?";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
@@ -34,15 +34,16 @@ export async function findMemberIn(
   const whispers = (await reader.attempt(store.whispers.get(sceneId))) ?? [];
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
 
-  const signatures: LineAuthor[] = [...scene.arrivals];
+  const authors: LineAuthor[] = [...scene.arrivals];
   const byMessage = new Map<number, MessageFinding>();
   for await (const message of messagesIn(store, sceneId, reader)) {
     const { id, parent, summary } = message;
-    const signed = message.kind === "round" ? [...message.lines, ...(message.withdrawn ?? [])] : [];
-    signatures.push(...signed);
+    const ownAuthors =
+      message.kind === "round" ? [...message.lines, ...(message.withdrawn ?? [])] : [];
+    authors.push(...ownAuthors);
     const above = byMessage.get(parent ?? ROOT);
     // A parent that cannot be read may have been theirs.
-    const afterTheirWords = signed.some(isTheirs) || (above?.afterTheirWords ?? id !== ROOT);
+    const afterTheirWords = ownAuthors.some(isTheirs) || (above?.afterTheirWords ?? id !== ROOT);
     byMessage.set(id, {
       id,
       afterTheirWords,
@@ -51,13 +52,13 @@ export async function findMemberIn(
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
-  const everyone = [...signatures, ...whispers];
+  const everyone = [...authors, ...whispers];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
   const who: Footprint = {
     memberId,
     names: [...own, ...aliases].filter((name) => !taken.some((other) => sameName(other, name))),
-    postIds: new Set(signatures.filter(isTheirs).flatMap(postIdsOf)),
+    postIds: new Set(authors.filter(isTheirs).flatMap(postIdsOf)),
   };
   return {
     who,
@@ -75,9 +76,9 @@ type Findings = NonNullable<Awaited<ReturnType<typeof findMemberIn>>>;
 function postedStateWithout(posted: PostedState, memberId: string): PostedState {
   const statusPosts = Object.entries(posted.statusPosts).map(([name, { postId }]) => [
     name.replace(memberId, postId),
-    { postId, text: STALE },
+    { postId, text: STALE_TEXT },
   ]);
-  const offBranchNotice = posted.offBranchNotice && { ...posted.offBranchNotice, text: STALE };
+  const offBranchNotice = posted.offBranchNotice && { ...posted.offBranchNotice, text: STALE_TEXT };
   return {
     ...posted,
     sceneDigest: "",
@@ -86,7 +87,7 @@ function postedStateWithout(posted: PostedState, memberId: string): PostedState 
   };
 }
 
-/** What was made from the member's words is erased before the words, which a second try needs. */
+/** Erases the member's words last, since a second try needs them to find what was made from them. */
 async function eraseRecords(store: Store, sceneId: string, found: Findings, reader: LenientReader) {
   const { who, byMessage, anyExchangeMayHoldWords } = found;
   const inChange = (write: (tx: Transaction) => Promise<void>) =>
@@ -128,15 +129,12 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
 
 /** Takes a member out of one scene, in short changes. A scene that they were never in plays on. */
 export async function eraseInScene(
-  {
-    store,
-    exchanges,
-    channelSync,
-  }: { store: Store; exchanges: Exchanges; channelSync: ChannelSync },
+  services: { store: Store; exchanges: Exchanges; channelSync: ChannelSync },
   sceneId: string,
   member: { memberId: string; names: readonly string[] },
   reader: LenientReader,
 ): Promise<void> {
+  const { store, exchanges, channelSync } = services;
   const first = await findMemberIn(store, sceneId, member, reader);
   if (!first?.present) return;
 

@@ -8,6 +8,7 @@ import type { Inbox } from "../scenes/intake/inbox.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
 import type { Limits } from "../servers/limits/limits.ts";
 import { chargeUsage, usageOn } from "../servers/limits/usage.ts";
+import { unlessUnreadable } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 import type { Erasure } from "../story/erasure.ts";
 import { dayOf } from "../story/limits.ts";
@@ -44,7 +45,7 @@ const hashIn = (portraitKey: string) => portraitKey.split("/")[1] ?? [];
  * and each of its steps can be done twice. So whatever stops one, `resume` finishes it.
  */
 export class Eraser {
-  /** For whatever keeps people's words in memory. Without a member, everyone's words are to go. */
+  /** Tells services to forget the words that they keep in memory: one member's, or everyone's. */
   readonly events = new EventEmitter<{
     erasingScene: [sceneId: string, memberId?: string];
     erased: [memberId?: string];
@@ -68,9 +69,9 @@ export class Eraser {
     const { store, clock, tasks } = this.#services;
     if (!departed) this.pace.admit(serverId);
     const day = dayOf(clock.now());
-    const spent = await new LenientReader().attempt(usageOn(store, serverId, day));
+    const spent = await usageOn(store, serverId, day).catch(unlessUnreadable);
     await this.#begin(serverId, { kind: "server", sceneIds: [], departed });
-    // Today's total names nobody, and without it erasing would renew the budget that the host pays.
+    // Today's total is put back: it names nobody, and erasing must not renew the host's budget.
     if (spent?.tokens && !departed) {
       await chargeUsage(store, serverId, { day, tokens: spent.tokens, payers: [] });
     }
@@ -91,7 +92,7 @@ export class Eraser {
 
       if (job.kind !== "avatars") await this.pace.rebuildSoon();
       await store.flush();
-      // An erasure ends even if it met damage: each new try would take what was written since.
+      // An erasure ends even if it met damage, or each new try would erase what was written since.
       for (const damage of reader.damage) log.warn(`An erasure passed over a record. ${damage}`);
       await store.erasures.delete(key);
       await store.flush();
@@ -109,7 +110,7 @@ export class Eraser {
     });
   }
 
-  /** An unfinished erasure is not replaced, since it has found names and scenes that are now gone. */
+  /** Saves an erasure. An unfinished one is kept, since only it knows the names that it has erased. */
   async #record(serverId: string, job: Erasure): Promise<string> {
     const { erasures } = this.#services.store;
     const key = keyOf(serverId, job);
@@ -207,7 +208,7 @@ export class Eraser {
 
 /** Commands are refused while a server is being erased, or what they made would be half erased. */
 export async function assertNotErasing(store: Store, serverId: string): Promise<void> {
-  if (await new LenientReader().attempt(store.erasures.get([serverId, "server"]))) {
+  if (await store.erasures.get([serverId, "server"]).catch(unlessUnreadable)) {
     throw new Refusal("This server's data is being erased. Try again when that is done.");
   }
 }

@@ -30,7 +30,7 @@ export interface Export {
 const TOO_LARGE =
   "Even gzipped, that is more than Discord lets a bot send. Ask the host for a copy.";
 
-/** Packs as it reads, so that a large server is never in memory whole. Undefined over `limit`. */
+/** Gzips as it reads, so that a large server is never in memory whole. Undefined over `limit`. */
 async function pack(name: string, json: AsyncIterable<string> | string[], limit: number) {
   const gzip = createGzip();
   const chunks: Buffer[] = [];
@@ -128,7 +128,7 @@ async function* serverJson(
   yield "}\n";
 }
 
-/** Every exported collection, by key. The characters' pictures give way if it would not fit. */
+/** Every exported collection, by key. The characters' pictures are left out if it would not fit. */
 export async function exportServer(
   store: Store,
   serverId: string,

@@ -5,28 +5,32 @@ import type { Store } from "../storage/store.ts";
 export type CollectionName = keyof Collections;
 
 /** What a collection holds of one member, outside any scene. */
-interface Share {
+interface MemberData {
   read(store: Store, serverId: string, memberId: string): Promise<unknown>;
   erase(store: Store, serverId: string, memberId: string): Promise<void>;
 }
 
 interface Entry {
-  /** What its keys start with. A pointer's value names a scene; upkeep drives the erasing. */
+  /** Whose id its keys start with. A `pointer` has a scene's id as its value. `upkeep` has no owner. */
   by: "server" | "scene" | "pointer" | "upkeep";
   /** Whether a server's export has it. */
   exported: boolean;
   /** "in scenes" is the work of `erase-in-scene.ts`. */
-  member: "nothing" | "in scenes" | Share;
+  member: "nothing" | "in scenes" | MemberData;
 }
 
-const personas: Share = {
+const personas: MemberData = {
   read: (store, serverId, memberId) => store.personas.get([serverId, memberId]),
   erase: (store, serverId, memberId) => store.personas.delete([serverId, memberId]),
 };
 
 /** Erasing and exporting go by this list. A collection that is missing from it does not compile. */
 export const INVENTORY: Record<CollectionName, Entry> = {
-  servers: { by: "server", exported: true, member: { read: async () => undefined, erase: unlist } },
+  servers: {
+    by: "server",
+    exported: true,
+    member: { read: async () => undefined, erase: removePlayerId },
+  },
   fragments: { by: "server", exported: true, member: "nothing" },
   cards: { by: "server", exported: true, member: "nothing" },
   lorebooks: { by: "server", exported: true, member: "nothing" },
@@ -52,7 +56,7 @@ export const INVENTORY: Record<CollectionName, Entry> = {
   erasures: { by: "upkeep", exported: false, member: "nothing" },
 };
 
-function unlist(store: Store, serverId: string, memberId: string): Promise<void> {
+function removePlayerId(store: Store, serverId: string, memberId: string): Promise<void> {
   return store.serverQueue.run(serverId, async () => {
     const server = await store.servers.get(serverId);
     if (!server?.playerIds.includes(memberId)) return;

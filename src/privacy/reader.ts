@@ -1,7 +1,7 @@
 import { UnreadableRecord } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 
-/** Reads on past damage, and remembers that there was some. */
+/** Treats an unreadable record as missing, and keeps a list of such damage. */
 export class LenientReader {
   readonly damage = new Set<string>();
 
@@ -16,7 +16,7 @@ export class LenientReader {
   }
 }
 
-/** With any that a crash kept off the server's list. */
+/** A server's scene ids, including any that a crash kept off its list. */
 export async function sceneIdsOf(store: Store, serverId: string, reader: LenientReader) {
   const listed = (await reader.attempt(store.servers.get(serverId)))?.sceneIds ?? [];
   const found = await store.scenes.keys({ holding: [`"serverId":"${serverId}"`] });

@@ -20,11 +20,11 @@ export interface SweepServices {
 export interface Membership {
   /** False for a server on another process's shard. */
   answersFor(serverId: string): boolean;
-  /** True during an outage too. */
+  /** True even while Discord reports the server as unavailable. */
   isOn(serverId: string): boolean;
 }
 
-/** Starts or stops a server's countdown. Resolves with when it started, if it is running. */
+/** Records that the bot has left a server, or is back. Resolves with when it left, if it is away. */
 export function notePresence({ store, clock, log }: SweepServices, bot: Membership, id: string) {
   // Asked before queueing, since the bot may be removed again before the queue gets here.
   const present = bot.isOn(id);

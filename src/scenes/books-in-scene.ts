@@ -14,10 +14,10 @@ import type { Server } from "../story/server.ts";
 /** In bytes. More would not stay in the store's cache, and be read anew for each exchange. */
 const SCENE_SIZE_LIMIT = 16 * 2 ** 20;
 
-/** The store hands out the same record until it changes, so each is laid out once. */
+/** The store hands out the same record until it changes, so each book is indexed once. */
 const bookIndexes = new WeakMap<Lorebook | Card, Promise<BookIndex | undefined>>();
 
-function once(record: Lorebook | Card, read: () => Promise<Lorebook | undefined>) {
+function indexOnce(record: Lorebook | Card, read: () => Promise<Lorebook | undefined>) {
   const made = bookIndexes.get(record) ?? read().then((book) => book && inSlices(indexBook(book)));
   bookIndexes.set(record, made);
   return made;
@@ -26,7 +26,7 @@ function once(record: Lorebook | Card, read: () => Promise<Lorebook | undefined>
 export const actsIn = (scene: Scene, { id, everywhere }: LorebookListing): boolean =>
   everywhere || scene.lorebooks.includes(id);
 
-/** The books that act in a scene. One that cannot is reported, and stops nothing. */
+/** The books that act in a scene. One that is damaged or too large is left out and reported. */
 export async function booksIn(
   store: Store,
   server: Server,
@@ -37,11 +37,8 @@ export async function booksIn(
   const unreadable: SkipRecord[] = [];
   const report = (subject: string, error: unknown) => {
     if (!(error instanceof Refusal || error instanceof UnreadableRecord)) throw error;
-    unreadable.push({
-      subject,
-      code: "unreadable_lorebook",
-      text: unescapeMarkdown(error.message),
-    });
+    const text = unescapeMarkdown(error.message);
+    unreadable.push({ subject, code: "unreadable_lorebook", text });
   };
 
   let room = SCENE_SIZE_LIMIT;
@@ -55,7 +52,7 @@ export async function booksIn(
     room -= size;
     try {
       const book = await store.lorebooks.get([server.id, id]);
-      const bookIndex = book && (await once(book, async () => book));
+      const bookIndex = book && (await indexOnce(book, async () => book));
       if (bookIndex) books.push({ id, bookIndex });
     } catch (error) {
       report(subject, error);
@@ -65,7 +62,9 @@ export async function booksIn(
   for (const owner of cast.filter(({ card }) => card.characterBook)) {
     const { id, name, card } = owner;
     try {
-      const bookIndex = await once(card, () => inSlices(cardBookFrom(card.characterBook, name)));
+      const bookIndex = await indexOnce(card, () =>
+        inSlices(cardBookFrom(card.characterBook, name)),
+      );
       if (bookIndex) books.push({ id, bookIndex, owner });
     } catch (error) {
       report(`The lorebook on ${name}'s card`, error);

@@ -3,7 +3,9 @@ import { quoted, Refusal } from "../lib/refusal.ts";
 import type { Character } from "../servers/library/characters.ts";
 import type { Store } from "../storage/store.ts";
 import type { CastMember } from "../story/cast.ts";
+import { NO_COOLDOWNS } from "../story/fragments/cooldowns.ts";
 import { findNamed, sameName } from "../story/lookup.ts";
+import type { Speaker } from "../story/message.ts";
 import type { CastRole, Scene } from "../story/scene.ts";
 
 export const roleFor = ({ id }: Character): CastRole => ({
@@ -31,3 +33,7 @@ export async function findMember(store: Store, scene: Scene, typed: string): Pro
   if (!member) throw new Refusal(`${quoted(typed)} is not in this scene. See \`/cast list\`.`);
   return member;
 }
+
+/** A reply that no exchange wrote: a greeting, narration, or the sample for a fragment's test. */
+export const replyWithoutExchange = (speaker: Speaker, text: string, cooldowns = NO_COOLDOWNS) =>
+  ({ kind: "reply", speaker, text, exchange: null, turn: 0, cooldowns }) as const;

@@ -3,7 +3,7 @@ import type { Reply } from "../story/message.ts";
 import { isReply } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 
-// Single records of a scene, for commands, which never read the store themselves.
+// Small reads of a scene's records. Commands use these, since they never call the store.
 
 export const sceneById = (store: Store, id: string) => store.scenes.get(id);
 
@@ -28,8 +28,7 @@ export async function messageOfPost(store: Store, postId: string) {
 
 /** The replies among the active branch's last `count` messages, newest first. */
 export async function recentReplies(store: Store, scene: Scene, count: number): Promise<Reply[]> {
-  let seen = 0;
-  const branch = await store.tree(scene.id).tail(scene.head, () => ++seen === count);
+  const branch = await store.tree(scene.id).branchBackTo(scene.head, (_, seen) => seen === count);
   return branch.filter(isReply).reverse();
 }
 
@@ -38,4 +37,16 @@ export async function summaryMessage(store: Store, scene: Scene, leaf = scene.he
   const tree = store.tree(scene.id);
   const { summaryAt } = await tree.get(leaf);
   return summaryAt === undefined ? undefined : tree.get(summaryAt);
+}
+
+/** The feedback on a reply and its exchange's earlier ones, since only the last has a Notes button. */
+export async function notesOn(store: Store, scene: Scene, id: number) {
+  const tree = store.tree(scene.id);
+  const replies = (await tree.find(id)) ? await tree.repliesUpTo(id) : [];
+  return replies.flatMap(({ speaker, feedback = [] }) =>
+    feedback.map(({ heading, text }) => ({
+      heading: replies.length > 1 ? `${heading}, after ${speaker.name}` : heading,
+      text,
+    })),
+  );
 }

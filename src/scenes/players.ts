@@ -17,10 +17,9 @@ export async function activeLines(
   tree = store.tree(scene.id),
 ): Promise<PlayerLine[]> {
   let rounds = 0;
-  let seen = 0;
-  const branch = await tree.tail(
+  const branch = await tree.branchBackTo(
     scene.head,
-    (message) => (isRound(message) && ++rounds === ACTIVE_ROUNDS) || ++seen === SEARCH_LIMIT,
+    (it, count) => (isRound(it) && ++rounds === ACTIVE_ROUNDS) || count === SEARCH_LIMIT,
   );
   return [...recentLines(branch).filter((line) => !isImported(line)), ...scene.arrivals].filter(
     ({ authorId }) => isPresent(scene, authorId),

@@ -36,11 +36,9 @@ export interface ChannelSync {
   dropDraft(sceneId: string): Promise<void>;
 }
 
-export type ExchangeResult = "completed" | "stopped" | "failed";
-
 /** Counts the work that is done, for the host's metrics. */
 export interface Metrics {
-  exchange(result: ExchangeResult, ms: number): void;
+  exchange(result: "completed" | "stopped" | "failed", ms: number): void;
   step(step: ModelStep): void;
 }
 

@@ -1,6 +1,6 @@
 import { Refusal } from "../lib/refusal.ts";
 import { unlessUnreadable } from "../storage/records.ts";
-import type { Store } from "../storage/store.ts";
+import type { SceneChange, Store } from "../storage/store.ts";
 import { isOpen, type Scene } from "../story/scene.ts";
 
 /** The scene that is playing or paused in a channel. One that cannot be read counts as none. */
@@ -32,6 +32,13 @@ export function assertOpen(scene: Scene): void {
     throw new Refusal("That scene has ended. Its owner can bring it back with `/scene open`.");
   }
 }
+
+/** `Store.changeScene`, for a change that is refused in a scene that has ended. */
+export const changeOpenScene = (store: Store, id: string, change: SceneChange): Promise<Scene> =>
+  store.changeScene(id, (scene, tx) => {
+    assertOpen(scene);
+    return change(scene, tx);
+  });
 
 export function assertPlaying(scene: Scene): void {
   assertOpen(scene);

@@ -22,30 +22,23 @@ export function unlessUnreadable(error: unknown): undefined {
 
 type Key = string | readonly (string | number)[];
 
-/** Reads records of one kind. What it returns is shared with the cache: copy it, never change it. */
-export interface Readable<T> {
+/** All the records of one kind. What it returns is shared with the cache: copy it, never change it. */
+export interface Collection<T> {
+  kind: string;
   get(key: Key): Promise<T | undefined>;
   /** For a record that another one points to, so that its absence is damage. */
   require(key: Key): Promise<T>;
   /** Reads many in one query, so that `get` finds them in memory. */
   preload(keys: readonly Key[]): Promise<void>;
   isLoaded(key: Key): boolean;
-}
-
-export interface Writable<T> extends Readable<T> {
-  set(key: Key, value: T): Promise<void>;
-}
-
-export interface Erasable<T> extends Readable<T> {
-  delete(key: Key): Promise<void>;
   /** Keys that start with `under`, of records whose JSON has any of `holding`. Too slow for play. */
   keys(filter?: { under?: string; holding?: readonly string[] }): Promise<string[]>;
+  set(key: Key, value: T): Promise<void>;
+  delete(key: Key): Promise<void>;
 }
 
-/** All the records of one kind. */
-export interface Collection<T> extends Writable<T>, Erasable<T> {
-  kind: string;
-}
+export type Writable<T> = Omit<Collection<T>, "kind" | "keys" | "delete">;
+export type Readable<T> = Omit<Writable<T>, "set">;
 
 const nameOf = (kind: string, key: Key) =>
   `${kind}/${typeof key === "string" ? key : key.join("/")}`;

@@ -9,7 +9,7 @@ import type { Scene } from "../story/scene.ts";
 import type { Whisper } from "../story/whispers.ts";
 import type { Collections } from "./collections.ts";
 import { openCollections } from "./collections.ts";
-import type { Erasable, Writable } from "./records.ts";
+import type { Collection, Writable } from "./records.ts";
 import { Batch, Records } from "./records.ts";
 import { Tree } from "./tree.ts";
 import { TreeWriter } from "./tree-writer.ts";
@@ -35,7 +35,7 @@ export interface Transaction {
   now: number;
   /** Saves what has been set so far. For a new scene's large records, which nothing points to yet. */
   saveSoFar(): Promise<void>;
-  /** For what must change in memory with the scene: it runs if the change is saved, before the next. */
+  /** Runs `action` once the change is saved, before the next begins. For state that is in memory. */
   onCommit(action: () => void): void;
 }
 
@@ -51,8 +51,8 @@ interface StoreEvents {
 
 export interface Store extends Omit<Collections, "scenes" | "messages"> {
   /** These two have no `set`: only a transaction writes them. */
-  scenes: Erasable<Scene>;
-  messages: Erasable<Message>;
+  scenes: Omit<Collection<Scene>, "set">;
+  messages: Omit<Collection<Message>, "set">;
   tree(sceneId: string): Tree;
 
   /**

@@ -9,18 +9,9 @@ import { Tree } from "./tree.ts";
 export const SNAPSHOT_EVERY = 16;
 
 /** A scene's tree inside a transaction. It reads its own writes, which are saved with the scene. */
-export class TreeWriter extends Tree {
-  readonly #messages: Writable<Message>;
-  readonly #sceneId: string;
-
-  constructor(messages: Writable<Message>, sceneId: string) {
-    super(messages, sceneId);
-    this.#messages = messages;
-    this.#sceneId = sceneId;
-  }
-
+export class TreeWriter extends Tree<Writable<Message>> {
   put(message: Message): Promise<void> {
-    return this.#messages.set([this.#sceneId, message.id], message);
+    return this.messages.set([this.sceneId, message.id], message);
   }
 
   /** Adds a message under `parentId`, and returns the scene with that message as its head. */

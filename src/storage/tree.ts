@@ -8,22 +8,22 @@ import type { Readable } from "./records.ts";
 const READ_AHEAD = 100;
 
 /** Reads one scene's messages. To change them, see `TreeWriter`. */
-export class Tree {
-  readonly #messages: Readable<Message>;
-  readonly #sceneId: string;
+export class Tree<Messages extends Readable<Message> = Readable<Message>> {
+  protected readonly messages: Messages;
+  protected readonly sceneId: string;
 
-  constructor(messages: Readable<Message>, sceneId: string) {
-    this.#messages = messages;
-    this.#sceneId = sceneId;
+  constructor(messages: Messages, sceneId: string) {
+    this.messages = messages;
+    this.sceneId = sceneId;
   }
 
   get(id: number): Promise<Message> {
-    return this.#messages.require([this.#sceneId, id]);
+    return this.messages.require([this.sceneId, id]);
   }
 
   /** A checkpoint keeps its messages' ids, so not every id is in use. */
   find(id: number): Promise<Message | undefined> {
-    return this.#messages.get([this.#sceneId, id]);
+    return this.messages.get([this.sceneId, id]);
   }
 
   /** Yields every message on every branch, newest first. */
@@ -61,7 +61,7 @@ export class Tree {
 
   /** The state after `leaf`. With `exchangeGoesOn`, it is the state that the next speaker sees. */
   async stateAt(leaf: number, exchangeGoesOn = false): Promise<State> {
-    const branch = await this.tail(leaf, ({ snapshot }) => snapshot !== undefined);
+    const branch = await this.branchBackTo(leaf, ({ snapshot }) => snapshot !== undefined);
     return stateAfter(branch, exchangeGoesOn);
   }
 
@@ -75,30 +75,30 @@ export class Tree {
     }
   }
 
-  /** The end of a branch, oldest first: back to and with the message for which `enough` holds. */
-  async tail(from: number, enough: (message: Message) => boolean): Promise<Message[]> {
+  /**
+   * The branch that ends at `leaf`, oldest first. It goes back only to the nearest message that
+   * `isFirst` accepts. `count` is how many messages that would make.
+   */
+  async branchBackTo(leaf: number, isFirst: (message: Message, count: number) => boolean) {
     const messages: Message[] = [];
-    for await (const message of this.ancestry(from)) {
+    for await (const message of this.ancestry(leaf)) {
       messages.push(message);
-      if (enough(message)) break;
+      if (isFirst(message, messages.length)) break;
     }
     return messages.reverse();
   }
 
   /** The replies of one exchange, up to and with this message. None if it is no reply. */
   async repliesUpTo(id: number): Promise<Reply[]> {
-    return (await this.tail(id, (it) => !isLaterSpeaker(it))).filter(isReply);
+    return (await this.branchBackTo(id, (it) => !isLaterSpeaker(it))).filter(isReply);
   }
 
   async lastReply(from: number): Promise<Reply | undefined> {
-    return (await this.tail(from, isReply)).find(isReply);
+    return (await this.branchBackTo(from, isReply)).find(isReply);
   }
 
   /** Where two branches part, and what each holds from there on, oldest first. */
-  async between(
-    from: number,
-    to: number,
-  ): Promise<{ fork: number; leaving: Message[]; entering: Message[] }> {
+  async between(from: number, to: number) {
     const leaving: Message[] = [];
     const entering: Message[] = [];
     while (from !== to) {
@@ -115,8 +115,8 @@ export class Tree {
   }
 
   async #readAhead(id: number): Promise<void> {
-    if (this.#messages.isLoaded([this.#sceneId, id])) return;
+    if (this.messages.isLoaded([this.sceneId, id])) return;
     const length = Math.min(READ_AHEAD, id + 1);
-    await this.#messages.preload(Array.from({ length }, (_, back) => [this.#sceneId, id - back]));
+    await this.messages.preload(Array.from({ length }, (_, back) => [this.sceneId, id - back]));
   }
 }

@@ -25,7 +25,7 @@ export async function savedIn(database, channel) {
     statusPosts,
     quiet: synced && !writing && scene.arrivals.length === 0,
     messages: await Promise.all(upTo(scene.lastMessage).map((id) => tree.get(id))),
-    branch: await tree.tail(scene.head, () => false),
+    branch: await tree.branchBackTo(scene.head, () => false),
     exchanges: await Promise.all(
       upTo(scene.lastExchange).map((id) => store.exchanges.require([scene.id, id])),
     ),

@@ -111,7 +111,7 @@ async function grow(scene, { tree, hidden: pages }, speakers, steps) {
   await tree.put(rootMessage(1));
   for (const [n, { kind, back, who, text, shown, summary, hidden, ...rest }] of steps.entries()) {
     let seen = 0;
-    const [parent] = await tree.tail(scene.head, () => seen++ === back);
+    const [parent] = await tree.branchBackTo(scene.head, () => seen++ === back);
     if (kind === "undo") {
       const leftBehind = [...scene.leftBehind, scene.head];
       scene = await tree.moveHead({ ...scene, leftBehind }, parent.id);

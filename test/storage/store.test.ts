@@ -68,7 +68,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       expect(statements).toHaveBeenCalledTimes(2);
       const afterRestart = createStore(database);
       expect((await afterRestart.scenes.require("s")).head).toBe(1);
-      expect(ids(await afterRestart.tree("s").tail(1, () => false))).toEqual([0, 1]);
+      expect(ids(await afterRestart.tree("s").branchBackTo(1, () => false))).toEqual([0, 1]);
     });
 
     test("a change is seen by nobody else until it is saved, and is then announced once", async () => {
@@ -121,7 +121,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       });
       const branch = await createStore(database)
         .tree("s")
-        .tail(450, () => false);
+        .branchBackTo(450, () => false);
       expect(branch.slice(0, -1).every(({ id, next }) => next === id + 1)).toBe(true);
       expect(branch).toHaveLength(451);
     });
@@ -142,7 +142,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       const { add, store } = await openScene(await newDatabase());
       await Promise.all(Array.from({ length: 20 }, () => add()));
       const { head } = await store.scenes.require("s");
-      expect(await store.tree("s").tail(head, () => false)).toHaveLength(21);
+      expect(await store.tree("s").branchBackTo(head, () => false)).toHaveLength(21);
     });
 
     test("a change that dies before its commit leaves the story whole", async () => {
@@ -157,7 +157,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
       const { head } = await add();
       const branch = await createStore(database)
         .tree("s")
-        .tail(head, () => false);
+        .branchBackTo(head, () => false);
       expect(branch.map(({ kind }) => kind)).toEqual(["root", "round", "round"]);
     });
 
@@ -177,7 +177,7 @@ test("reading the end of a long story reads only the end", async () => {
 
   const tail = await createStore(database)
     .tree("s")
-    .tail(250, ({ id }) => id === 201);
+    .branchBackTo(250, ({ id }) => id === 201);
 
   expect(tail).toHaveLength(50);
   expect(reads).toHaveBeenCalledOnce();

@@ -20,6 +20,8 @@ interface Services {
   log: Logger;
 }
 
+const EVENT_NAMES = { written: "a message", edited: "an edit", deleted: "a deletion" };
+
 /** Routes Discord's events, other than interactions, to the scenes. */
 export function listen(
   client: Client,
@@ -27,10 +29,8 @@ export function listen(
 ): void {
   const resume = (serverId: string) =>
     tasks.run("wake a server", () => inbox.resumeServer(serverId));
-  const take = (what: string, channelId: string, event: ChannelEvent) =>
-    void tasks.run(`take in ${what}`, () => inbox.take(channelId, event));
-  const takeDeletion = (channelId: string, postId: string) =>
-    take("a deletion", channelId, { type: "deleted", channelId, postId });
+  const take = (event: ChannelEvent) =>
+    void tasks.run(`take in ${EVENT_NAMES[event.type]}`, () => inbox.take(event));
 
   client.on(Events.MessageCreate, (message) => {
     targets.heard(message);
@@ -38,16 +38,18 @@ export function listen(
     if (guildId && isFromProxyBot(message))
       void tasks.run("note a proxy bot", () => intake.noteProxyBot(guildId));
     const arrival = arrivalOf(message, clock.now());
-    if (arrival) take("a message", arrival.channelId, { type: "written", arrival });
+    if (arrival) take({ type: "written", ...arrival });
   });
   client.on(Events.MessageUpdate, (_, message) => {
     // A link preview or a pin is an update too, but leaves the time of editing alone.
     const edit = message.editedTimestamp && arrivalOf(message, message.editedTimestamp);
-    if (edit) take("an edit", edit.channelId, { type: "edited", arrival: edit });
+    if (edit) take({ type: "edited", ...edit });
   });
-  client.on(Events.MessageDelete, ({ channelId, id }) => takeDeletion(channelId, id));
+  client.on(Events.MessageDelete, ({ channelId, id: postId }) =>
+    take({ type: "deleted", channelId, postId }),
+  );
   client.on(Events.MessageBulkDelete, (messages, channel) => {
-    for (const id of messages.keys()) takeDeletion(channel.id, id);
+    for (const postId of messages.keys()) take({ type: "deleted", channelId: channel.id, postId });
   });
   client.on(Events.TypingStart, ({ channel, user }) => {
     if (user.bot) return;

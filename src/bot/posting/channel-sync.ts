@@ -23,27 +23,24 @@ const EXPECTING_MS = 300;
 /** The waits before each new try at a sync that failed. After the last, the next change tries. */
 const RETRY_MS = [0, 2000, 10_000, 60_000];
 
-type CancelTimer = (() => void) | undefined;
+const TIMERS = ["expecting", "typing", "pause"] as const;
+type Timer = (typeof TIMERS)[number];
 
 /**
- * What is going on in one scene's channel. Its states:
+ * What is going on in one scene's channel, with a way to cancel each running timer. Its states:
  * - idle: it has no entry.
  * - expecting: a round has just closed, and nothing is shown until words come or the timer ends.
  * - typing: the indicator is renewed, and `wait` may put up a notice that says why it takes so long.
- * - drafting: `draft` is shown in place of the saved scene, and `resting` spaces out its edits.
- * - retrying: a sync has failed, and `resting` is the wait for the next try.
+ * - drafting: `draft` is shown in place of the saved scene, and `pause` spaces out its edits.
+ * - retrying: a sync has failed, and `pause` is the wait for the next try.
  */
-interface Activity {
+interface Activity extends Partial<Record<Timer, (() => void) | undefined>> {
   /** Requests to Discord go one at a time, in order. This resolves when the last is done. */
   queue: Promise<void>;
   /** A sync that has not started yet. It will see every change so far, so one is enough. */
   queuedSync?: Promise<void> | undefined;
   draft?: Draft | undefined;
   wait?: FirstWordsWait | undefined;
-  expecting?: CancelTimer;
-  typing?: CancelTimer;
-  /** The pause before the next edit of a draft, or before the next try after a failure. */
-  resting?: CancelTimer;
 }
 
 interface Services {
@@ -90,10 +87,7 @@ export class DiscordChannelSync implements ChannelSync {
   expectReply(scene: Scene): void {
     const activity = this.#activityOf(scene.id);
     cancelTimers(activity);
-    activity.expecting = this.#services.clock.after(EXPECTING_MS, () => {
-      activity.expecting = undefined;
-      this.showTyping(scene);
-    });
+    this.#startTimer(activity, "expecting", EXPECTING_MS, () => this.showTyping(scene));
   }
 
   showTyping(scene: Scene): void {
@@ -102,10 +96,7 @@ export class DiscordChannelSync implements ChannelSync {
     if (!activity.draft)
       activity.wait ??= new FirstWordsWait(clock, () => void this.sync(scene.id));
     if (activity.typing || activity.expecting) return;
-    activity.typing = clock.after(TYPING_INTERVAL_MS, () => {
-      activity.typing = undefined;
-      this.showTyping(scene);
-    });
+    this.#startTimer(activity, "typing", TYPING_INTERVAL_MS, () => this.showTyping(scene));
     void this.#enqueue(scene.id, activity, "show the typing indicator", async () => {
       if (traffic.hasRoom) await this.#withTarget(scene, (target) => target.typing());
     });
@@ -118,7 +109,6 @@ export class DiscordChannelSync implements ChannelSync {
   }
 
   showDraft(scene: Scene, draft: Draft): void {
-    const { clock, traffic } = this.#services;
     const activity = this.#activityOf(scene.id);
     const isFirst = !activity.draft;
     if (!draft.text) {
@@ -129,12 +119,11 @@ export class DiscordChannelSync implements ChannelSync {
     }
     activity.draft = draft;
     endWait(activity);
-    if (activity.resting) return;
+    if (activity.pause) return;
     cancelTimers(activity);
-    const shown = isFirst || traffic.hasRoom ? draft : undefined;
+    const shown = isFirst || this.#services.traffic.hasRoom ? draft : undefined;
     if (shown) void this.#queueSync(scene.id, activity);
-    activity.resting = clock.after(DRAFT_INTERVAL_MS, () => {
-      activity.resting = undefined;
+    this.#startTimer(activity, "pause", DRAFT_INTERVAL_MS, () => {
       if (activity.draft && activity.draft !== shown) this.showDraft(scene, activity.draft);
     });
   }
@@ -197,7 +186,7 @@ export class DiscordChannelSync implements ChannelSync {
         await before;
         await job();
       } finally {
-        const busy = activity.draft || activity.typing || activity.expecting || activity.resting;
+        const busy = activity.draft || TIMERS.some((timer) => activity[timer]);
         if (activity.queue === done && !busy) this.#activities.delete(sceneId);
       }
     });
@@ -206,35 +195,24 @@ export class DiscordChannelSync implements ChannelSync {
   }
 
   #queueSync(sceneId: string, activity: Activity, failures = 0): Promise<void> {
-    activity.queuedSync ??= this.#enqueue(
-      sceneId,
-      activity,
-      "post to a scene's channel",
-      async () => {
-        activity.queuedSync = undefined;
-        try {
-          await this.#syncNow(sceneId, activity);
-        } catch (error) {
-          this.#retry(sceneId, activity, failures);
-          throw error;
-        }
-      },
-    );
+    const again = () => void this.#queueSync(sceneId, activity, failures + 1);
+    activity.queuedSync ??= this.#enqueue(sceneId, activity, "post to a scene's channel", () => {
+      activity.queuedSync = undefined;
+      return this.#syncNow(sceneId, activity).catch((error: unknown) => {
+        const wait = RETRY_MS[failures];
+        if (wait === 0) again();
+        else if (wait) this.#startTimer(activity, "pause", wait, again);
+        throw error;
+      });
+    });
     return activity.queuedSync;
   }
 
-  #retry(sceneId: string, activity: Activity, failures: number): void {
-    const wait = RETRY_MS[failures];
-    if (wait === undefined) return;
-    const again = () => void this.#queueSync(sceneId, activity, failures + 1);
-    if (wait === 0) {
-      again();
-      return;
-    }
-    activity.resting?.();
-    activity.resting = this.#services.clock.after(wait, () => {
-      activity.resting = undefined;
-      again();
+  #startTimer(activity: Activity, timer: Timer, ms: number, then: () => void): void {
+    activity[timer]?.();
+    activity[timer] = this.#services.clock.after(ms, () => {
+      activity[timer] = undefined;
+      then();
     });
   }
 
@@ -264,7 +242,7 @@ function endWait(activity: Activity): void {
 
 function cancelTimers(activity: Activity): void {
   endWait(activity);
-  for (const timer of ["typing", "expecting", "resting"] as const) {
+  for (const timer of TIMERS) {
     activity[timer]?.();
     activity[timer] = undefined;
   }

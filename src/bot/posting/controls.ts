@@ -1,4 +1,4 @@
-import { notesUpTo } from "../../scenes/notes.ts";
+import { notesOn } from "../../scenes/lookups.ts";
 import type { Store } from "../../storage/store.ts";
 import { NARRATOR_ID, type Reply } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
@@ -36,7 +36,7 @@ export async function isReplyComing(store: Store, scene: Scene, after = scene.he
 export async function replyControls(store: Store, scene: Scene, reply: Reply) {
   if (await isReplyComing(store, scene, reply.id)) return stopControls(scene);
   const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
-  const hasNotes = (await notesUpTo(store.tree(scene.id), reply)).length > 0;
+  const hasNotes = (await notesOn(store, scene, reply.id)).length > 0;
   const notes = hasNotes && button("Notes", customId(CONTROLS.notes, scene.id, reply.id, 0));
   // Once players have written on, another take would put their messages out of the story.
   if (!isOpen(scene) || reply.id !== scene.head) return buttons(inspect, notes);

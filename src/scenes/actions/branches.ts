@@ -4,24 +4,25 @@ import type { Tree } from "../../storage/tree.ts";
 import { isReply, isRound, type Reply, ROOT, visibleText } from "../../story/message.ts";
 import { mentionOwner, type Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
-import type { Exchanges } from "../exchange/exchanges.ts";
+import type { Asker, Exchanges } from "../exchange/exchanges.ts";
 import { correctionsToCarry } from "../state.ts";
 
 // Moving about in the tree. None of it calls a model, and none of it destroys anything.
 
+/** How many undos and replays can be taken back. */
 const UNDO_MEMORY = 50;
 
 /** Which reply someone means. */
-export interface ReplyChoice {
-  sceneId: string;
-  actorId: string;
+export interface ReplyChoice extends Asker {
   /** Undefined for the latest reply. */
   message?: number | undefined;
   /** It came from a button under the latest reply, and is stale if that no longer ends the story. */
   fromButton?: boolean;
 }
 
-export async function chosenReply(scene: Scene, tree: Tree, choice: ReplyChoice): Promise<Reply> {
+/** The reply that someone means. It is refused unless they may change the story from there on. */
+export async function findReply(store: Store, scene: Scene, choice: ReplyChoice): Promise<Reply> {
+  const tree = store.tree(scene.id);
   if (choice.fromButton && choice.message !== scene.head) {
     throw new Refusal("The story has moved on since that button was shown. Use the newest ones.");
   }
@@ -46,24 +47,20 @@ export async function chosenReply(scene: Scene, tree: Tree, choice: ReplyChoice)
   return reply;
 }
 
-/** The reply that someone means, for a command that shows it before changing it. */
-export const findReply = (store: Store, scene: Scene, choice: ReplyChoice): Promise<Reply> =>
-  chosenReply(scene, store.tree(scene.id), choice);
-
 /** The scene, remembering its head as a place that `takeBack` returns to. */
 export function leavingBehind(scene: Scene): Scene {
   return { ...scene, leftBehind: [...scene.leftBehind, scene.head].slice(-UNDO_MEMORY) };
 }
 
-/** Switches to another take, and to all that followed it. `pick` maps the take's number, from 1. */
+/** Switches to another take, and to all that followed it. `pick` chooses its number, from 1. */
 export async function switchTake(
   exchanges: Exchanges,
   choice: ReplyChoice,
   pick: (now: number, count: number) => number,
 ) {
   const result = { number: 1, count: 1 };
-  await exchanges.changeWhenIdle(choice.sceneId, async (scene, { tree }) => {
-    const reply = await chosenReply(scene, tree, choice);
+  await exchanges.changeWhenIdle(choice.sceneId, async (scene, { store, tree }) => {
+    const reply = await findReply(store, scene, choice);
     const takes = await tree.takesOf(scene, reply);
     result.count = takes.length;
     result.number = pick(takes.findIndex(({ id }) => id === reply.id) + 1, takes.length);
@@ -86,8 +83,8 @@ export async function switchTake(
 /** Adds a take in the owner's words. Like any take it starts from its parent's state. */
 export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text: string) {
   const lost = { agents: 0, corrections: 0 };
-  await exchanges.changeWhenIdle(choice.sceneId, async (scene, { tree, now }) => {
-    const reply = await chosenReply(scene, tree, choice);
+  await exchanges.changeWhenIdle(choice.sceneId, async (scene, { store, tree, now }) => {
+    const reply = await findReply(store, scene, choice);
     if (!text) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
     }
@@ -98,18 +95,9 @@ export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text:
     const { kept, refused } = await correctionsToCarry(tree, scene, reply.id, exchange ?? 0);
     lost.agents = reply.changes.filter(({ when }) => when === "before" || when === "after").length;
     lost.corrections = refused.length;
-    const take = {
-      kind: "reply",
-      speaker,
-      exchange,
-      turn,
-      cooldowns,
-      outcomes,
-      narrated,
-      text,
-      changes: kept,
-    } as const;
-    return tree.add({ ...scene, underway: null }, reply.parent ?? ROOT, take, now);
+    const take = { speaker, exchange, turn, cooldowns, outcomes, narrated, text, changes: kept };
+    const parent = reply.parent ?? ROOT;
+    return tree.add({ ...scene, underway: null }, parent, { kind: "reply", ...take }, now);
   });
   return lost;
 }
@@ -117,25 +105,22 @@ export async function editReply(exchanges: Exchanges, choice: ReplyChoice, text:
 /** Steps back over the last exchange and the round that it answered, or a round still unanswered. */
 export function undo(exchanges: Exchanges, sceneId: string): Promise<Scene> {
   return exchanges.changeWhenIdle(sceneId, async (scene, { tree }) => {
-    const [first] = await tree.tail(scene.head, (message) => !isLaterSpeaker(message));
-    if (
-      !first ||
-      first.parent === null ||
-      (isReply(first) && first.exchange === null && !first.narrated)
-    ) {
+    const [first] = await tree.branchBackTo(scene.head, (message) => !isLaterSpeaker(message));
+    const isGreeting = first?.kind === "reply" && first.exchange === null && !first.narrated;
+    if (!first || first.parent === null || isGreeting) {
       throw new Refusal(
         "There is nothing to undo: this is where the story starts. `/reply edit` changes a greeting.",
       );
     }
-    const [before] = await tree.tail(first.parent, (message) => !isRound(message));
+    const [before] = await tree.branchBackTo(first.parent, (message) => !isRound(message));
     return tree.moveHead(leavingBehind(scene), before?.id ?? ROOT);
   });
 }
 
-/** Returns to where the last undo or replay left off. `expected` guards a button against age. */
+/** Returns to where the last undo or replay left off. A button passes the head that it was made for. */
 export function takeBack(exchanges: Exchanges, sceneId: string, expected?: number): Promise<Scene> {
   return exchanges.changeWhenIdle(sceneId, async (scene, { tree }) => {
-    // A replay that failed, or was switched away from, left behind the place where the story is.
+    // After a replay that failed or was switched away from, the latest entry is the head: skip it.
     const last = scene.leftBehind.findLastIndex((id) => id !== scene.head || id === expected);
     const head = scene.leftBehind[last];
     if (head === undefined) {
@@ -153,22 +138,16 @@ export function takeBack(exchanges: Exchanges, sceneId: string, expected?: numbe
       );
     }
     const others = scene.leftBehind.slice(0, last);
-    const leftBehind =
-      leaving.length > 0 ? await withHeadLeftBehind(tree, others, scene.head, fork) : others;
+    const leftBehind = leaving.length > 0 ? await withHead(tree, others, scene.head, fork) : others;
     return tree.moveHead({ ...scene, leftBehind }, head);
   });
 }
 
 /**
- * Leaves `head` behind the other ways that the story has gone from `fork`. Going back again and
- * again then visits them all, where on top it would only swap places with the latest.
+ * Inserts `head` before the other branches that start at `fork`. Taking back again and again then
+ * visits them all. Were it added last, it would only swap places with the latest.
  */
-async function withHeadLeftBehind(
-  tree: Tree,
-  leftBehind: readonly number[],
-  head: number,
-  fork: number,
-) {
+async function withHead(tree: Tree, leftBehind: readonly number[], head: number, fork: number) {
   let place = leftBehind.length;
   for (const other of leftBehind.toReversed()) {
     if ((await tree.between(fork, other)).leaving.length > 0) break;

@@ -14,8 +14,10 @@ function changeCast(
 ) {
   return store.changeScene(sceneId, async (scene) => {
     const members = await castOf(store, scene);
-    const living = scene.cast.filter((role) => members.some(({ id }) => id === role.characterId));
-    return { ...scene, cast: change(living, members) };
+    const undeleted = scene.cast.filter((role) =>
+      members.some(({ id }) => id === role.characterId),
+    );
+    return { ...scene, cast: change(undeleted, members) };
   });
 }
 

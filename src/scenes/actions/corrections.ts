@@ -12,7 +12,7 @@ import { assertOpen } from "../status.ts";
 
 type Services = { store: Store; exchanges: Exchanges };
 
-/** Takes changes out of a failed exchange's direction, or its Retry would make them after all. */
+/** Takes state changes out of a failed exchange's direction, or its Retry would make them after all. */
 async function forgetDirected(
   tx: Transaction,
   scene: Scene,
@@ -39,10 +39,8 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
       );
     }
     const exchange = (await tree.lastReply(scene.head))?.exchange ?? 0;
-    const change = changeForCorrection(await tree.stateAt(scene.head), fragment, wanted, {
-      newEntry: newId(),
-      exchange,
-    });
+    const state = await tree.stateAt(scene.head);
+    const change = changeForCorrection(state, fragment, wanted, { newEntry: newId(), exchange });
     const head = await tree.get(scene.head);
     await tree.amend(scene, { ...head, changes: [...head.changes, change] });
     await forgetDirected(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");
@@ -52,7 +50,7 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
 
 const HELD_LIMIT = 10;
 
-/** Keeps a correction that cannot be made now. Returns the ticket to fetch it by. */
+/** Keeps a correction that met `Busy`, for a button to try again. Returns the key to fetch it by. */
 export async function holdCorrection(
   store: Store,
   sceneId: string,
@@ -67,19 +65,19 @@ export async function holdCorrection(
 }
 
 export async function takeHeldCorrection(store: Store, sceneId: string, ticket: string) {
-  const taken: Correction[] = [];
+  let taken: Correction | undefined;
   await store.changeScene(sceneId, (scene) => {
-    taken.push(...scene.heldCorrections.filter((held) => held.ticket === ticket));
+    taken = scene.heldCorrections.find((held) => held.ticket === ticket);
     return {
       ...scene,
-      heldCorrections: scene.heldCorrections.filter((held) => held.ticket !== ticket),
+      heldCorrections: scene.heldCorrections.filter((it) => it.ticket !== ticket),
     };
   });
-  if (!taken[0]) throw new Refusal("That change has been tried already. See `/state show`.");
-  return taken[0];
+  if (!taken) throw new Refusal("That change has been tried already. See `/state show`.");
+  return taken;
 }
 
-/** Removes a fragment's state from every branch. It is unlisted last, so a purge can be run again. */
+/** Removes a fragment's state from every branch. `savedState` goes last, so a purge can be rerun. */
 export function purgeState({ store, exchanges }: Services, sceneId: string, fragmentId: string) {
   return exchanges.occupy(sceneId, async (start) => {
     // A fragment that was kept for each player is purged for all of them.

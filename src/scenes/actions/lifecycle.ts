@@ -3,12 +3,11 @@ import { oneLine } from "../../lib/text.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene, SceneSettings } from "../../story/scene.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { assertOpen } from "../status.ts";
+import { changeOpenScene } from "../status.ts";
 
 /** An exchange that is running finishes. Nothing that players write from now on is story. */
 export function pauseScene(store: Store, id: string): Promise<Scene> {
-  return store.changeScene(id, (scene) => {
-    assertOpen(scene);
+  return changeOpenScene(store, id, (scene) => {
     if (scene.status === "paused") {
       throw new Refusal("The scene is already paused. Go on with `/scene resume`.");
     }
@@ -17,18 +16,14 @@ export function pauseScene(store: Store, id: string): Promise<Scene> {
 }
 
 export function resumeScene(store: Store, id: string): Promise<Scene> {
-  return store.changeScene(id, (scene) => {
-    assertOpen(scene);
+  return changeOpenScene(store, id, (scene) => {
     if (scene.status === "playing") throw new Refusal("The scene is not paused. Just write.");
     return { ...scene, status: "playing" };
   });
 }
 
 export async function endScene(store: Store, exchanges: Exchanges, id: string): Promise<void> {
-  await store.changeScene(id, (scene) => {
-    assertOpen(scene);
-    return { ...scene, status: "ended" };
-  });
+  await changeOpenScene(store, id, (scene) => ({ ...scene, status: "ended" }));
   await exchanges.stop(id);
   await store.changeScene(id, (scene) => ({ ...scene, underway: null }));
 }
@@ -39,11 +34,10 @@ export function configureScene(
   change: Partial<Pick<Scene, "title" | "premise" | "ownerId">>,
   settings: Partial<SceneSettings> = {},
 ): Promise<Scene> {
-  return store.changeScene(id, (now) => {
-    assertOpen(now);
-    const title = oneLine(change.title ?? "") || now.title;
-    const following = now.following && (change.ownerId ?? now.ownerId) === now.ownerId;
-    return { ...now, ...change, title, following, settings: { ...now.settings, ...settings } };
+  return changeOpenScene(store, id, (scene) => {
+    const title = oneLine(change.title ?? "") || scene.title;
+    const following = scene.following && (change.ownerId ?? scene.ownerId) === scene.ownerId;
+    return { ...scene, ...change, title, following, settings: { ...scene.settings, ...settings } };
   });
 }
 
@@ -69,8 +63,7 @@ export function switchFragment(
   key: string,
   on: boolean | undefined,
 ) {
-  return store.changeScene(sceneId, (scene) => {
-    assertOpen(scene);
+  return changeOpenScene(store, sceneId, (scene) => {
     const { [key]: _, ...others } = scene.fragments;
     return { ...scene, fragments: on === undefined ? others : { ...others, [key]: on } };
   });

@@ -3,35 +3,43 @@ import { writeRecap } from "../../pipeline/recap.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import { explainLimit } from "../../story/limits.ts";
+import type { PlayerLine } from "../../story/message.ts";
 import { isRound, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { FixedPorts } from "../ports.ts";
 
-/** Someone who has missed more than this many messages is told the end of it. */
+/** A recap covers at most this many of the latest messages. */
 const MISSED_LIMIT = 300;
 
-/** Up to here, reading the posts is quicker than waiting for a model. */
+/** Up to this length, reading the posts is quicker than waiting for a model. */
 const SHORT_TOKENS = 400;
 
-/** What has happened since a member last wrote, oldest first, and whether that reaches back so far. */
+interface Services {
+  modelProvider: ModelProvider;
+  ports: FixedPorts;
+  closing: AbortSignal;
+}
+
+/** What has happened since a member last wrote, oldest first. Not `whole` if the limit cut it. */
 export async function missedBy(store: Store, scene: Scene, memberId: string) {
-  const open = { kind: "round", lines: scene.arrivals } as const;
-  const wrote = ({ lines }: Pick<typeof open, "lines">) =>
-    lines.findLastIndex((it) => it.authorId === memberId);
-  let seen = 0;
+  const isTheirs = ({ authorId }: PlayerLine) => authorId === memberId;
+  const hasTheirLine = (message: Message) => isRound(message) && message.lines.some(isTheirs);
   const branch = await store
     .tree(scene.id)
-    .tail(scene.head, (it) => (isRound(it) && wrote(it) >= 0) || ++seen === MISSED_LIMIT);
+    .branchBackTo(scene.head, (it, count) => hasTheirLine(it) || count === MISSED_LIMIT);
   const last = branch.at(-1) as Message;
-  const all: Message[] = [...branch, { ...last, ...open, id: last.id + 1 }];
-  const own = all.findLastIndex((it) => isRound(it) && wrote(it) >= 0);
+  const openRound: Message = { ...last, kind: "round", lines: scene.arrivals, id: last.id + 1 };
+  const all = [...branch, openRound];
+  const own = all.findLastIndex(hasTheirLine);
   const missed = all
     .slice(Math.max(0, own))
     .map((it, index) =>
-      index === 0 && isRound(it) ? { ...it, lines: it.lines.slice(wrote(it) + 1) } : it,
+      index === 0 && isRound(it)
+        ? { ...it, lines: it.lines.slice(it.lines.findLastIndex(isTheirs) + 1) }
+        : it,
     )
     .filter((it) => historyTokens([it]) > 0);
-  return { missed, whole: own >= 0 || seen < MISSED_LIMIT };
+  return { missed, whole: own >= 0 || branch.length < MISSED_LIMIT };
 }
 
 /**
@@ -39,11 +47,7 @@ export async function missedBy(store: Store, scene: Scene, memberId: string) {
  * If the reader is at a limit, it is the sentence that says so.
  */
 export async function recapOf(
-  {
-    modelProvider,
-    ports,
-    closing,
-  }: { modelProvider: ModelProvider; ports: FixedPorts; closing: AbortSignal },
+  { modelProvider, ports, closing }: Services,
   scene: Scene,
   missed: readonly Message[],
   readerId: string,
@@ -52,7 +56,7 @@ export async function recapOf(
   const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
   if (hit) return explainLimit(hit);
   const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
-  // The interaction that asked must still be open to the answer.
+  // Discord takes the answer to a command for only 15 minutes.
   const signal = AbortSignal.any([closing, AbortSignal.timeout(5 * 60_000)]);
   await models.learn(signal);
   return writeRecap(missed, scene.id, { ...ports, models, signal });

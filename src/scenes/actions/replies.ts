@@ -15,28 +15,25 @@ import {
 import { NOTHING_JUDGED, withOutcomesKept } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
-import { beginExchange, beginFrom, putUnderway } from "../exchange/begin.ts";
+import { beginExchange, beginFrom, idBeforeSilence, putUnderway } from "../exchange/begin.ts";
 import { asNewTakeOf } from "../exchange/earlier-takes.ts";
-import type { Exchanges } from "../exchange/exchanges.ts";
-import { chosenReply, leavingBehind, type ReplyChoice } from "./branches.ts";
+import type { Asker, Exchanges } from "../exchange/exchanges.ts";
+import { findReply, leavingBehind, type ReplyChoice } from "./branches.ts";
 
 // The ways in which a person asks the cast to write, other than by writing a round.
-
-/** Whoever asks for an exchange pays for it. */
-type Asker = Pick<ReplyChoice, "sceneId" | "actorId">;
 
 /** Has one member speak now, answering whatever the players have written and nobody has. */
 export function giveFloor(exchanges: Exchanges, asker: Asker, member: CastMember): Promise<void> {
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
-  return exchanges.request(asker.sceneId, asker.actorId, (scene, tx) =>
+  return exchanges.request(asker, (scene, tx) =>
     beginExchange(tx, scene, { kind: "floor", speakerId: member.id }),
   );
 }
 
 export function continueStory(exchanges: Exchanges, asker: Asker): Promise<void> {
-  return exchanges.request(asker.sceneId, asker.actorId, async (scene, tx) => {
+  return exchanges.request(asker, async (scene, tx) => {
     if ((await castOf(tx.store, scene)).every(({ muted }) => muted)) {
       throw new Refusal("Nobody can speak. The owner can use `/cast add` or `/cast unmute`.");
     }
@@ -46,7 +43,7 @@ export function continueStory(exchanges: Exchanges, asker: Asker): Promise<void>
 
 /** Takes a failed exchange up again at the speaker who failed. */
 export function retry(exchanges: Exchanges, asker: Asker, exchange: number): Promise<void> {
-  return exchanges.request(asker.sceneId, asker.actorId, (scene) => {
+  return exchanges.request(asker, (scene) => {
     if (scene.underway?.exchange !== exchange) {
       throw new Refusal("The story has moved on, so there is nothing to retry. Just write on.");
     }
@@ -55,18 +52,14 @@ export function retry(exchanges: Exchanges, asker: Asker, exchange: number): Pro
 }
 
 /** An imported exchange has no record: all that is known of it is who spoke. */
-async function unrecorded(tree: Tree, reply: Reply) {
+async function inferredRecord(tree: Tree, reply: Reply) {
   const replies = await tree.repliesUpTo(reply.id);
-  const plan = replies.map(({ speaker }) => ({
-    speakerId: speaker.id,
-    name: speaker.name,
-    cue: "",
-  }));
+  const plan = replies.map(({ speaker: { id, name } }) => ({ speakerId: id, name, cue: "" }));
   const direction: Direction = { plan, chosenBy: "kept", ...UNDIRECTED };
   return { direction, judged: NOTHING_JUDGED };
 }
 
-async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: string) {
+async function beginRetake(tx: Transaction, scene: Scene, reply: Reply, instruction: string) {
   const { store, tree } = tx;
   const { id: speakerId, name } = reply.speaker;
   if (reply.narrated || speakerId === NARRATOR_ID) {
@@ -82,7 +75,7 @@ async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: 
   const old = await store.exchanges.get([scene.id, reply.exchange ?? 0]);
   const previous = instruction && reply.text;
   // A later speaker keeps what was decided for the exchange, which now ends with them.
-  const decided = reply.turn > 0 ? (old ?? (await unrecorded(tree, reply))) : null;
+  const decided = reply.turn > 0 ? (old ?? (await inferredRecord(tree, reply))) : null;
   const kept = decided?.direction;
   return putUnderway(tx, scene, {
     from: reply.parent ?? ROOT,
@@ -96,20 +89,14 @@ async function retake(tx: Transaction, scene: Scene, reply: Reply, instruction: 
 }
 
 /** Writes a new take of a reply, steered by `instruction` unless that is empty. */
-export function regenerate(
-  exchanges: Exchanges,
-  choice: ReplyChoice,
-  instruction = "",
-): Promise<void> {
-  return exchanges.request(choice.sceneId, choice.actorId, async (scene, tx) => {
-    const { tree } = tx;
-    const head = await tree.get(scene.head);
+export function regenerate(exchanges: Exchanges, choice: ReplyChoice, instruction = "") {
+  return exchanges.request(choice, async (scene, tx) => {
+    const head = await tx.tree.get(scene.head);
     if (choice.message === undefined && !instruction && !isReply(head)) {
       // The last thing that happened is a round with no reply, so that is what to try again.
-      const from = head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
-      return beginFrom(tx, scene, from, { kind: "continue" });
+      return beginFrom(tx, scene, idBeforeSilence(head), { kind: "continue" });
     }
-    return retake(tx, scene, await chosenReply(scene, tree, choice), instruction);
+    return beginRetake(tx, scene, await findReply(tx.store, scene, choice), instruction);
   });
 }
 
@@ -120,7 +107,7 @@ async function roundOf(scene: Scene, tree: Tree, message: Message): Promise<Mess
     const answer = entering.findIndex((it) => !isRound(it));
     return entering.slice(0, answer === -1 ? undefined : answer).at(-1) ?? message;
   }
-  return (await tree.tail(message.id, isRound)).find(isRound);
+  return (await tree.branchBackTo(message.id, isRound)).find(isRound);
 }
 
 /** Where the owner chooses the speakers, whoever answered the round has the floor again. */
@@ -137,17 +124,17 @@ async function replayOccasion(
 
 /** Runs a round again as it now reads, on a new branch. */
 export function replay(exchanges: Exchanges, asker: Asker, messageId?: number): Promise<void> {
-  return exchanges.request(asker.sceneId, asker.actorId, async (scene, tx) => {
+  return exchanges.request(asker, async (scene, tx) => {
     const { tree } = tx;
-    const { entering } = await tree.between(scene.head, messageId ?? scene.head);
-    if (entering.length > 0) {
+    const message = await tree.get(messageId ?? scene.head);
+    if ((await tree.between(scene.head, message.id)).entering.length > 0) {
       throw new Refusal("That message is no longer part of the story. Choose one that is.");
     }
-    const round = await roundOf(scene, tree, await tree.get(messageId ?? scene.head));
+    const round = await roundOf(scene, tree, message);
     if (!round) {
       throw new Refusal("Nobody has written anything to replay yet. Write something first.");
     }
-    if (currentRequest(await tree.tail(round.id, (it) => !isRound(it))).length === 0) {
+    if (currentRequest(await tree.branchBackTo(round.id, (it) => !isRound(it))).length === 0) {
       throw new Refusal(
         "That round's messages were deleted. Use `/reply regenerate` or `/reply undo` instead.",
       );

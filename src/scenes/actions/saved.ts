@@ -35,28 +35,20 @@ async function copyBranch(tx: Transaction, scene: Scene, copyId: string): Promis
 }
 
 /** Saves the active branch, with its state and that state's history, as a scene of its own. */
-export function checkpoint(
-  store: Store,
-  exchanges: Exchanges,
-  sceneId: string,
-  title: string,
-): Promise<Scene> {
+export function checkpoint(store: Store, exchanges: Exchanges, sceneId: string, title: string) {
   return exchanges.occupy(sceneId, async (scene) => {
-    const fresh = {
+    const copy: Scene = {
+      ...scene,
+      id: newId(),
+      title,
+      status: "saved",
+      lastMessage: scene.head,
       arrivals: [],
       called: false,
       leftBehind: [],
       heldCorrections: [],
       underway: null,
       following: false,
-    };
-    const copy: Scene = {
-      ...scene,
-      ...fresh,
-      id: newId(),
-      title,
-      status: "saved",
-      lastMessage: scene.head,
     };
     await store.addScene(copy, async (_, tx) => {
       await copyBranch(tx, scene, copy.id);
@@ -72,10 +64,10 @@ export function checkpoint(
 }
 
 /** Puts a saved or ended scene in play in a channel. */
-export async function openScene(store: Store, saved: Scene, channelId: string, ownerId: string) {
-  await changeServer(store, saved.serverId, async (server) => {
+export function openScene(store: Store, saved: Scene, channelId: string, ownerId: string) {
+  return store.serverQueue.run(saved.serverId, async () => {
     await assertVacant(store, channelId);
-    await store.changeScene(saved.id, async (scene, tx) => {
+    return store.changeScene(saved.id, async (scene, tx) => {
       if (isOpen(scene)) {
         throw new Refusal(
           `That scene is being played in <#${scene.channelId}>. End it there first.`,
@@ -83,17 +75,8 @@ export async function openScene(store: Store, saved: Scene, channelId: string, o
       }
       await tx.channels.set(channelId, scene.id);
       const following = scene.following && ownerId === scene.ownerId;
-      return {
-        ...scene,
-        channelId,
-        ownerId,
-        following,
-        status: "playing",
-        run: scene.run + 1,
-        arrivals: [],
-      };
+      const run = scene.run + 1;
+      return { ...scene, channelId, ownerId, following, run, status: "playing", arrivals: [] };
     });
-    return server;
   });
-  return store.scenes.require(saved.id);
 }

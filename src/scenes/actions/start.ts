@@ -24,7 +24,7 @@ export interface NewScene extends Place {
   setup?: Setup | undefined;
 }
 
-/** The starters as this server has them, brought back if it has deleted them. */
+/** This server's own copies of the starter characters. Any that it has deleted are added again. */
 async function starterCast(library: Library): Promise<Character[]> {
   const cast: Character[] = [];
   for (const card of STARTER_CAST) {
@@ -36,8 +36,8 @@ async function starterCast(library: Library): Promise<Character[]> {
 
 type Story = Pick<Setup, "title" | "premise" | "cast"> & Partial<Setup>;
 
-async function storyFor(store: Store, opening: NewScene): Promise<Story> {
-  const { serverId, setup, character, premise = "" } = opening;
+async function storyFor(store: Store, request: NewScene): Promise<Story> {
+  const { serverId, setup, character, premise = "" } = request;
   if (setup && (character || premise)) {
     throw new Refusal(
       "A set-up brings its own premise and cast. Start it without them, then change it with `/scene set` and `/cast add`.",
@@ -52,17 +52,17 @@ async function storyFor(store: Store, opening: NewScene): Promise<Story> {
 }
 
 /** Saves a new scene with its greetings, and puts it in play in its channel. */
-export async function startScene(store: Store, opening: NewScene): Promise<Scene> {
-  const { serverId, channelId } = opening;
-  const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, opening);
+export async function startScene(store: Store, request: NewScene): Promise<Scene> {
+  const { serverId, channelId } = request;
+  const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, request);
   const blank = newScene({
     id: newId(),
     serverId,
     channelId,
-    ownerId: opening.owner.id,
-    title: oneLine(opening.title ?? "") || title,
+    ownerId: request.owner.id,
+    title: oneLine(request.title ?? "") || title,
     premise,
-    startedAt: opening.at,
+    startedAt: request.at,
     cast: cast.map(roleFor),
   });
   let scene = withStateLabels(
@@ -74,7 +74,7 @@ export async function startScene(store: Store, opening: NewScene): Promise<Scene
     await assertVacant(store, channelId);
     await store.addScene({ ...scene, status: "saved" }, async (empty, tx) => {
       await tx.tree.put({ ...rootMessage(empty.startedAt), changes: state });
-      return withGreetings(tx, empty, opening.owner);
+      return withGreetings(tx, empty, request.owner);
     });
     // The server lists the scene before it is put in play, so that no scene in play is unlisted.
     const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };

@@ -12,14 +12,11 @@ import { assertOpen } from "../status.ts";
 
 /** Summarises all but the last two exchanges, now. */
 export function compressScene(
-  {
-    exchanges,
-    modelProvider,
-    summaries,
-  }: { exchanges: Exchanges; modelProvider: ModelProvider; summaries: Summaries },
+  services: { exchanges: Exchanges; modelProvider: ModelProvider; summaries: Summaries },
   sceneId: string,
   askerId: string,
 ) {
+  const { exchanges, modelProvider, summaries } = services;
   return exchanges.occupy(sceneId, async (scene, signal) => {
     assertOpen(scene);
     const models = await modelProvider.modelsFor(scene.serverId, [askerId], scene);

@@ -3,7 +3,6 @@ import { clip } from "../../lib/text.ts";
 import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
 import type { TreeWriter } from "../../storage/tree-writer.ts";
 import type { CastMember } from "../../story/cast.ts";
-import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import { type Reply, ROOT, type Speaker } from "../../story/message.ts";
 import type { Roll } from "../../story/rolls.ts";
 import type { Roster } from "../../story/roster.ts";
@@ -11,10 +10,11 @@ import { mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { withWhisper } from "../../story/whispers.ts";
 import type { Actor } from "../access.ts";
+import { replyWithoutExchange } from "../cast.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { activeLines, nameIn, withLine } from "../players.ts";
 import { correctionsToCarry } from "../state.ts";
-import { assertOpen, assertPlaying } from "../status.ts";
+import { assertPlaying, changeOpenScene } from "../status.ts";
 
 // What people do at the table besides writing.
 
@@ -22,7 +22,7 @@ import { assertOpen, assertPlaying } from "../status.ts";
 const STEERED_EXCHANGES = 3;
 const AVOIDED_LENGTH = 300;
 
-/** The name that the story knows someone by: that of their last proxy post, if that is how they play. */
+/** The name that the story knows someone by. If their last post was a proxy's, it is that name. */
 async function playingAs(tx: Transaction, scene: Scene, actor: Actor) {
   const last = (await activeLines(tx.store, scene)).findLast((it) => it.authorId === actor.id);
   return last?.proxied
@@ -30,16 +30,11 @@ async function playingAs(tx: Transaction, scene: Scene, actor: Actor) {
     : { name: await nameIn(tx, scene, actor) };
 }
 
-/** Changes who is at the table, which may be all that the open round was waiting for. */
-export function changeRoster(
-  store: Store,
-  sceneId: string,
-  change: (roster: Roster) => Partial<Roster>,
-): Promise<Scene> {
-  return store.changeScene(sceneId, (scene) => {
-    assertOpen(scene);
-    return { ...scene, roster: { ...scene.roster, ...change(scene.roster) } };
-  });
+export function changeRoster(store: Store, id: string, change: (old: Roster) => Partial<Roster>) {
+  return changeOpenScene(store, id, (scene) => ({
+    ...scene,
+    roster: { ...scene.roster, ...change(scene.roster) },
+  }));
 }
 
 /** Closes the open round without waiting for anyone. */
@@ -70,37 +65,18 @@ export async function enterRoll(
     if (scene.status !== "playing" || !mayPlay(scene, actor.id)) return scene;
     if (scene.arrivals.some((line) => line.postId === postId)) return scene;
     const text = `rolled ${roll.formula} and got ${roll.total}`;
-    return withLine(scene, {
-      postId,
-      authorId: actor.id,
-      ...(await playingAs(tx, scene, actor)),
-      text,
-      at: tx.now,
-      roll: true,
-    });
+    const author = { authorId: actor.id, ...(await playingAs(tx, scene, actor)) };
+    return withLine(scene, { postId, ...author, text, at: tx.now, roll: true });
   });
   return after.arrivals.find((line) => line.postId === postId)?.name;
 }
 
 /** Adds a reply in the owner's words. It is no exchange: no cooldown counts it, and no state changes. */
-export function narrate(
-  exchanges: Exchanges,
-  sceneId: string,
-  speaker: Speaker,
-  text: string,
-): Promise<Scene> {
+export function narrate(exchanges: Exchanges, sceneId: string, speaker: Speaker, text: string) {
   return exchanges.changeWhenIdle(sceneId, async (scene, { tree, now }) => {
     if (!text) throw new Refusal("Text: there is nothing to post. Give some words.");
-    const cooldowns = (await tree.lastReply(scene.head))?.cooldowns ?? NO_COOLDOWNS;
-    const reply = {
-      kind: "reply",
-      speaker,
-      text,
-      exchange: null,
-      turn: 0,
-      cooldowns,
-      narrated: true,
-    } as const;
+    const last = await tree.lastReply(scene.head);
+    const reply = { ...replyWithoutExchange(speaker, text, last?.cooldowns), narrated: true };
     return tree.add({ ...scene, underway: null }, scene.head, reply, now);
   });
 }
@@ -112,8 +88,7 @@ export async function whisper(
   to: CastMember,
   text: string,
 ) {
-  await store.changeScene(sceneId, async (scene, tx) => {
-    assertOpen(scene);
+  await changeOpenScene(store, sceneId, async (scene, tx) => {
     const { name } = await playingAs(tx, scene, actor);
     const told = { authorId: actor.id, name, characterId: to.id, text };
     await tx.whispers.set(sceneId, withWhisper((await tx.whispers.get(sceneId)) ?? [], told));
@@ -121,8 +96,8 @@ export async function whisper(
   });
 }
 
-/** The owner's corrections are no part of what was objected to, so they move up the branch. */
-async function rescueCorrections(tree: TreeWriter, scene: Scene, { id, parent, exchange }: Reply) {
+/** An X-card objects to a reply's words, so the owner's corrections on it move to its parent. */
+async function moveCorrectionsUp(tree: TreeWriter, scene: Scene, { id, parent, exchange }: Reply) {
   const { kept } = await correctionsToCarry(tree, scene, id, exchange ?? 0);
   const before = await tree.get(parent ?? ROOT);
   if (kept.length > 0) {
@@ -137,23 +112,18 @@ async function rescueCorrections(tree: TreeWriter, scene: Scene, { id, parent, e
 export async function playXCard(store: Store, exchanges: Exchanges, sceneId: string) {
   let removed = false;
   const strike: SceneChange = async (scene, { tree }) => {
-    assertOpen(scene);
-
+    // A second X-card on the same reply must not strike the exchange before it too.
     const repeated = scene.steering?.fresh && scene.steering.at === scene.head;
     const struck = repeated ? [] : await tree.repliesUpTo(scene.head);
     const at = struck[0] ? (struck[0].parent ?? ROOT) : scene.head;
     removed = struck.length > 0;
     for (const reply of struck) await tree.put({ ...reply, struck: true });
-    if (struck[0]) await rescueCorrections(tree, scene, struck[0]);
+    if (struck[0]) await moveCorrectionsUp(tree, scene, struck[0]);
     const written = struck.map(({ text }) => text).join(" ");
     const avoid = clip(written, AVOIDED_LENGTH) || (scene.steering?.avoid ?? "");
-    const steered = {
-      ...scene,
-      underway: null,
-      steering: { avoid, exchanges: STEERED_EXCHANGES, fresh: true, at },
-    };
-    return tree.moveHead(steered, at);
+    const steering = { avoid, exchanges: STEERED_EXCHANGES, fresh: true, at };
+    return tree.moveHead({ ...scene, steering }, at);
   };
-  await exchanges.interrupt(sceneId, () => store.changeScene(sceneId, strike));
+  await exchanges.interrupt(sceneId, () => changeOpenScene(store, sceneId, strike));
   return removed;
 }

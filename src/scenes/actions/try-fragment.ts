@@ -22,21 +22,23 @@ import { distinctName } from "../../story/players.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
 import type { StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
+import { replyWithoutExchange } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
 import type { ChannelSync, FixedPorts } from "../ports.ts";
 
-/** The interaction that asked must still be open to the answer. */
+/** Discord takes the answer to a command for only 15 minutes. */
 const TIME_LIMIT_MS = 10 * 60_000;
 
-const STAND_IN: CastMember = {
+/** Speaks in a test that has no cast. */
+const DEFAULT_SPEAKER: CastMember = {
   ...NARRATOR,
   card: cardSchema.parse({ name: "Narrator" }),
   muted: false,
   sheet: "Tells the story.",
 };
 
-export interface FragmentTest {
+interface FragmentTest {
   serverId: string;
   actor: Actor;
   scene: Scene | undefined;
@@ -53,12 +55,8 @@ interface Services {
 }
 
 /** The scene as whoever tests the fragment may see it, or an empty one. */
-async function snapshotFor(
-  services: Services,
-  models: Models,
-  trial: FragmentTest,
-): Promise<Snapshot> {
-  const { scene, actor, serverId, fragment } = trial;
+async function snapshotFor(services: Services, models: Models, test: FragmentTest) {
+  const { scene, actor, serverId, fragment } = test;
   if (scene) {
     const snapshot = await takeSnapshot(services, models, scene);
     if (actor.id === scene.ownerId) return snapshot;
@@ -74,16 +72,10 @@ async function snapshotFor(
     };
   }
   const settings = sceneSettingsSchema.parse({});
+  const startedAt = services.ports.clock.now();
+  const story = { title: "Test", premise: "", steering: null };
   return {
-    scene: {
-      id: serverId,
-      seed: serverId,
-      title: "Test",
-      premise: "",
-      startedAt: services.ports.clock.now(),
-      settings,
-      steering: null,
-    },
+    scene: { id: serverId, seed: serverId, startedAt, settings, ...story },
     ageRestricted: false,
     whispers: [],
     server: (await serverOf(services.store, serverId)).settings,
@@ -100,9 +92,9 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTes
   const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
   const parent = snapshot.recent.at(-1) ?? rootMessage(0);
   const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
-  const speaker = speakerOf(snapshot.cast[0] ?? STAND_IN);
+  const speaker = speakerOf(snapshot.cast[0] ?? DEFAULT_SPEAKER);
   const content: NewMessage = worksOnReplies(fragment)
-    ? { kind: "reply", speaker, text: sample, exchange: null, turn: 0, cooldowns: NO_COOLDOWNS }
+    ? replyWithoutExchange(speaker, sample)
     : { kind: "round", lines: [line] };
   const message = childMessage(parent, content, parent.id + 1, 0);
   return {
@@ -114,28 +106,26 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTes
 }
 
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
-export async function runFragmentTest(services: Services, trial: FragmentTest) {
+export async function runFragmentTest(services: Services, test: FragmentTest) {
   const { modelProvider, ports, closing } = services;
-  if (!trial.scene && !trial.sample) {
+  if (!test.scene && !test.sample) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
   }
-  const models = await modelProvider.modelsFor(trial.serverId, [trial.actor.id], trial.scene);
-  const found = await snapshotFor(services, models, trial);
-  const snapshot = withSample(
-    { ...found, cast: found.cast.length > 0 ? found.cast : [STAND_IN] },
-    trial,
-  );
-  if (worksOnReplies(trial.fragment) && !snapshot.recent.some(isReply)) {
+  const models = await modelProvider.modelsFor(test.serverId, [test.actor.id], test.scene);
+  const found = await snapshotFor(services, models, test);
+  const cast = found.cast.length > 0 ? found.cast : [DEFAULT_SPEAKER];
+  const snapshot = withSample({ ...found, cast }, test);
+  if (worksOnReplies(test.fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
-  await modelProvider.limits.admitRequest(trial.serverId, trial.actor.id);
+  await modelProvider.limits.admitRequest(test.serverId, test.actor.id);
   const signal = AbortSignal.any([closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
   await models.learn(signal);
 
   let record = newExchange(0, ports.clock.now(), { from: ROOT, occasion: { kind: "round" } });
   const changes: StateChange[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
-  for await (const event of tryFragment(snapshot, trial.fragment, { ...ports, models, signal })) {
+  for await (const event of tryFragment(snapshot, test.fragment, { ...ports, models, signal })) {
     if (event.type === "passThrew") throw event.error;
     record = recordEvent(record, event);
     if (event.type === "updated") changes.push(...event.changes);

@@ -2,6 +2,7 @@ import { clip, oneLine } from "../../lib/text.ts";
 import type { Transaction } from "../../storage/store.ts";
 import type { Exchange, ExchangeCause } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
+import type { Message } from "../../story/message.ts";
 import { type PlayerLine, ROOT } from "../../story/message.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
@@ -12,18 +13,9 @@ type Start = Pick<Exchange, "from" | "occasion"> &
   Partial<Pick<Exchange, "turn" | "note" | "judged" | "direction" | "origin" | "earlierTake">>;
 
 export function newExchange(id: number, at: number, start: Start): Exchange {
-  const blank = {
-    origin: id,
-    earlierTake: null,
-    turn: 0,
-    note: "",
-    judged: null,
-    direction: null,
-    replies: [],
-    steps: [],
-    skips: [],
-  };
-  return { id, at, ...blank, ...start };
+  const undecided = { turn: 0, note: "", judged: null, direction: null };
+  const unplayed = { replies: [], steps: [], skips: [] };
+  return { id, at, origin: id, earlierTake: null, ...undecided, ...unplayed, ...start };
 }
 
 const QUOTE_LENGTH = 80;
@@ -44,11 +36,8 @@ export async function withAddressee(
 
   if (message.kind === "reply") {
     if (message.struck) return line;
-    return {
-      ...line,
-      replyTo: message.speaker.id,
-      quote: quoting(message.speaker.name, withoutHidden(message.text)),
-    };
+    const { id, name } = message.speaker;
+    return { ...line, replyTo: id, quote: quoting(name, withoutHidden(message.text)) };
   }
   const target =
     message.kind === "round" && message.lines.find(({ postId }) => postId === line.replyToPostId);
@@ -95,14 +84,20 @@ export async function beginFrom(
   return putUnderway(tx, scene, { from, occasion, ...unfinished });
 }
 
+/** A round that met with silence can still be answered, by a reply in that silence's place. */
+export const idBeforeSilence = ({ kind, id, parent }: Message): number =>
+  kind === "silence" ? (parent ?? ROOT) : id;
+
 /** Closes the open round, if there is one, and puts an exchange underway at the head. */
 export async function beginExchange(tx: Transaction, open: Scene, occasion: ExchangeCause) {
   const scene = await closeRound(tx, open);
   const head = await tx.tree.get(scene.head);
-  // A round that met with silence is still there to be answered by whoever is given the floor.
-  const from =
-    occasion.kind === "floor" && head.kind === "silence" ? (head.parent ?? ROOT) : head.id;
-  return beginFrom(tx, scene, from, occasion);
+  return beginFrom(
+    tx,
+    scene,
+    occasion.kind === "floor" ? idBeforeSilence(head) : head.id,
+    occasion,
+  );
 }
 
 /**
@@ -112,9 +107,3 @@ export async function beginExchange(tx: Transaction, open: Scene, occasion: Exch
 export const payersOf = ({ arrivals }: Scene): string[] => [
   ...new Set(arrivals.map(({ authorId }) => (isKnownMember(authorId) ? authorId : UNKNOWN_SENDER))),
 ];
-
-/** Says who pays for the exchange that is underway. */
-export const paidBy = (payers: string[], scene: Scene): Scene => ({
-  ...scene,
-  underway: scene.underway && { ...scene.underway, payers },
-});

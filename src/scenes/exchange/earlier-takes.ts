@@ -4,7 +4,7 @@ import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
 
-/** Each take repeats its forerunner's rulings, so only a run of Judge failures reaches this far. */
+/** How many earlier takes are read. Each repeats the last one's rulings, unless the Judge failed. */
 const SEARCH_LIMIT = 20;
 
 /** What makes a new exchange another take of an old one. */
@@ -30,7 +30,10 @@ async function answersTo(store: Store, scene: Scene, from: number): Promise<numb
     .reverse();
 }
 
-/** Its own forerunners come first. Other takes count too, or one with no ruling would be a reroll. */
+/**
+ * The rulings that a new take may reuse, those of its own earlier takes first. Other branches count
+ * too, or regenerating a take that has no rulings would throw the dice again.
+ */
 export async function earlierRulingsOf(
   store: Store,
   scene: Scene,

@@ -7,7 +7,7 @@ import type { LimitHit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ChannelSync } from "../ports.ts";
 import { assertOpen, assertPlaying } from "../status.ts";
-import { beginExchange, paidBy, payersOf } from "./begin.ts";
+import { beginExchange, payersOf } from "./begin.ts";
 import type { ExchangeRunner } from "./runner.ts";
 import type { WorkSlot, WorkSlots } from "./slots.ts";
 import { Busy } from "./slots.ts";
@@ -22,6 +22,17 @@ interface Services {
   channelSync: ChannelSync;
   tasks: Tasks;
 }
+
+/** The member who asks for an exchange, and so pays for it. */
+export interface Asker {
+  sceneId: string;
+  actorId: string;
+}
+
+const paidBy = (payers: string[], scene: Scene): Scene => ({
+  ...scene,
+  underway: scene.underway && { ...scene.underway, payers },
+});
 
 /** A change that may decline, by returning undefined. */
 type Begin = (scene: Scene, tx: Transaction) => Promise<Scene | undefined> | Scene | undefined;
@@ -56,13 +67,13 @@ export class Exchanges {
     return hits;
   }
 
-  /** Runs the exchange that `change` puts underway, for a member who asked for it and so pays. */
-  async request(sceneId: string, memberId: string, change: SceneChange): Promise<void> {
+  /** Runs the exchange that `change` puts underway. */
+  async request({ sceneId, actorId }: Asker, change: SceneChange): Promise<void> {
     await this.#awaitWindDown(sceneId);
     const started = await this.#start(sceneId, async (scene, tx) => {
       assertPlaying(scene);
-      await this.#services.limits.admitRequest(scene.serverId, memberId);
-      return paidBy([memberId], await change(scene, tx));
+      await this.#services.limits.admitRequest(scene.serverId, actorId);
+      return paidBy([actorId], await change(scene, tx));
     });
     if (!started) throw new Busy();
   }

@@ -6,12 +6,13 @@ import { BLANK_TRACE, traceWithPrompt } from "../inspector/traces.ts";
 
 /** A running exchange's record and prompts, which the Inspector shows and a restart goes on from. */
 export class ExchangeRecorder {
+  exchange: Exchange;
+  /** Resolves when the latest `save` is done. */
+  saved: Promise<unknown> = Promise.resolve();
   readonly #store: Store;
   readonly #key: readonly [sceneId: string, exchange: number];
-  #exchange: Exchange;
   #trace: Trace;
   #savedTrace: Trace;
-  #saving: Promise<unknown> = Promise.resolve();
 
   static async open(store: Store, sceneId: string, id: number): Promise<ExchangeRecorder> {
     const exchange = await store.exchanges.require([sceneId, id]);
@@ -20,51 +21,43 @@ export class ExchangeRecorder {
   }
 
   private constructor(store: Store, sceneId: string, exchange: Exchange, trace: Trace) {
+    this.exchange = exchange;
     this.#store = store;
     this.#key = [sceneId, exchange.id];
-    this.#exchange = exchange;
     this.#trace = trace;
     this.#savedTrace = trace;
   }
 
-  get exchange(): Exchange {
-    return this.#exchange;
-  }
-
   /** `leaf` is the last message of the story as the step saw it. */
   note(event: ExchangeEvent, leaf: number): void {
-    this.#exchange = recordEvent(this.#exchange, event);
+    this.exchange = recordEvent(this.exchange, event);
     if (event.type !== "step" || !event.sent) return;
-    this.#trace = traceWithPrompt(this.#trace, this.#exchange.steps.length - 1, event.sent, leaf);
+    this.#trace = traceWithPrompt(this.#trace, this.exchange.steps.length - 1, event.sent, leaf);
   }
 
   noteReply(id: number): void {
-    this.#exchange = { ...this.#exchange, replies: [...this.#exchange.replies, id] };
+    this.exchange = { ...this.exchange, replies: [...this.exchange.replies, id] };
   }
 
-  /** Starts saving without holding up the exchange. If that fails, `saved` throws. */
+  /** Starts saving without holding up the exchange. If that fails, `saved` rejects. */
   save(): void {
     const trace = this.#trace;
     const withTrace = async () => {
       await this.#store.traces.set(this.#key, trace);
       this.#savedTrace = trace;
     };
-    this.#saving = Promise.all([
+    this.saved = Promise.all([
       trace !== this.#savedTrace && withTrace(),
-      this.#store.exchanges.set(this.#key, this.#exchange),
+      this.#store.exchanges.set(this.#key, this.exchange),
     ]);
-    this.#saving.catch(() => {});
-  }
-
-  async saved(): Promise<void> {
-    await this.#saving;
+    this.saved.catch(() => {});
   }
 
   /** Saves what is left, and deletes the oldest exchange's prompts once too many are kept. */
   async close(): Promise<void> {
     const [sceneId, id] = this.#key;
     this.save();
-    await this.saved();
+    await this.saved;
     if (id > TRACE_RETENTION) await this.#store.traces.delete([sceneId, id - TRACE_RETENTION]);
   }
 }

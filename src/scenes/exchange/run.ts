@@ -51,12 +51,10 @@ export class ExchangeRun {
 
   constructor(
     services: RunServices,
-    {
-      scene,
-      models,
-      recorder,
-      slot,
-    }: { scene: Scene; models: Models; recorder: ExchangeRecorder; slot: WorkSlot },
+    scene: Scene,
+    models: Models,
+    recorder: ExchangeRecorder,
+    slot: WorkSlot,
   ) {
     this.#services = services;
     this.#scene = scene;
@@ -78,6 +76,7 @@ export class ExchangeRun {
     const models = this.#models;
     const { id, occasion } = this.#exchange;
     const head = await store.tree(scene.id).get(scene.head);
+    // After a restart or Retry, the head may be a message that this exchange has already saved.
     const saved = "exchange" in head && head.exchange === id ? head : undefined;
     if (saved?.kind === "silence") return undefined;
     if (saved) this.#parent = saved.id;
@@ -93,7 +92,7 @@ export class ExchangeRun {
     const replaced = retake?.of ?? silence?.id;
     if (replaced !== undefined) {
       const { kept, refused } = await correctionsToCarry(store.tree(scene.id), scene, replaced, id);
-      for (const { change } of refused) await this.#handle(dropped(change));
+      for (const { change } of refused) await this.#handle(droppedCorrection(change));
       this.#carried = kept;
       snapshot = { ...snapshot, state: applyChanges(snapshot.state, kept) };
     }
@@ -160,7 +159,7 @@ export class ExchangeRun {
     const scene = this.#scene;
     if (scene.settings.stream !== "live") return;
     // A draft shows the outcomes, so they must be saved first, or a crash could change them.
-    await this.#recorder.saved();
+    await this.#recorder.saved;
     const outcomes = this.#outcomes() ?? [];
     channelSync.showDraft(scene, { parent: this.#parent, speaker, text, outcomes });
   }
@@ -183,7 +182,7 @@ export class ExchangeRun {
     const before = await tree.stateAt(reply.parent ?? ROOT, isLaterSpeaker(reply));
     const { refused } = partitionChanges(before, changesOnBranch(reply, true));
     for (const { change } of refused)
-      if (isOwnersChange(change)) await this.#handle(dropped(change));
+      if (isOwnersChange(change)) await this.#handle(droppedCorrection(change));
   }
 
   /** The outcomes that the table may see, which go with the exchange's first reply alone. */
@@ -213,30 +212,25 @@ export class ExchangeRun {
   }
 
   async #add(message: NewMessage): Promise<void> {
-    await this.#recorder.saved();
+    await this.#recorder.saved;
     const { head } = await this.#services.store.changeScene(this.#scene.id, (scene, tx) => {
       // The owner's note is used up, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
       const note = seen && scene.note === this.#exchange.note ? "" : scene.note;
-      const noted = withStateLabels(
-        { ...scene, note, steering: steeringAfter(scene, message, this.#exchange) },
-        message.changes ?? [],
-      );
-      return tx.tree.add(noted, this.#parent, message, tx.now);
+      const steering = steeringAfter(scene, message, this.#exchange);
+      const after = withStateLabels({ ...scene, note, steering }, message.changes ?? []);
+      return tx.tree.add(after, this.#parent, message, tx.now);
     });
     this.#parent = head;
     this.#recorder.noteReply(head);
     this.#recorder.save();
-    await this.#recorder.saved();
+    await this.#recorder.saved;
   }
 }
 
-function dropped({ label, op, text }: StateChange): ExchangeEvent {
-  const problem = {
-    code: "dropped",
-    text: `Your correction (${op}) had nothing to apply to in this take.`,
-  };
-  return stateSkip(label, text, problem);
+function droppedCorrection({ label, op, text }: StateChange): ExchangeEvent {
+  const reason = `Your correction (${op}) had nothing to apply to in this take.`;
+  return stateSkip(label, text, { code: "dropped", text: reason });
 }
 
 /** Counts down the exchanges that an X-card steers, at each one's first reply and first take. */

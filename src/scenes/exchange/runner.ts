@@ -64,7 +64,7 @@ export class ExchangeRunner {
       const models = await modelProvider.modelsFor(scene.serverId, payers, scene, (reason) =>
         channelSync.explainWait(scene, reason),
       );
-      return await new ExchangeRun(this.#services, { scene, models, recorder, slot }).run();
+      return await new ExchangeRun(this.#services, scene, models, recorder, slot).run();
     } finally {
       await recorder.close();
     }

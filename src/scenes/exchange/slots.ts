@@ -11,23 +11,13 @@ export class Busy extends Refusal {
 }
 
 /** The right to do long work on a scene, such as an exchange or a checkpoint. A scene has one. */
-export class WorkSlot {
-  readonly #controller = new AbortController();
-  readonly signal = this.#controller.signal;
+export class WorkSlot extends AbortController {
   /** No more replies are coming, so the slot will soon be free and is worth waiting for. */
   windingDown = false;
-  #release = () => {};
+  release = () => {};
   readonly released = new Promise<void>((resolve) => {
-    this.#release = resolve;
+    this.release = resolve;
   });
-
-  abort(reason?: Error): void {
-    this.#controller.abort(reason);
-  }
-
-  release(): void {
-    this.#release();
-  }
 }
 
 /**

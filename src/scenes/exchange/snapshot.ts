@@ -31,13 +31,12 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const first = Math.max(summaryAt + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
   const history: Message[] = [];
   let tokens = 0;
-  let seen = 0;
-  const branch = await tree.tail(leaf, (message) => {
+  const branch = await tree.branchBackTo(leaf, (message, count) => {
     if (message.id >= first && tokens <= most) {
       history.push(message);
       tokens += historyTokens([message]);
     }
-    return ++seen >= RECENT_MESSAGES && (message.id <= first || tokens > most);
+    return count >= RECENT_MESSAGES && (message.id <= first || tokens > most);
   });
   return { history: history.reverse(), recent: branch.slice(-RECENT_MESSAGES) };
 }

@@ -20,7 +20,7 @@ const KEPT = 0.3;
 const BACKLOG_CONTEXTS = 8;
 
 /** The most exchanges that pass between two tries at a summary that keeps failing. */
-const LONGEST_REST = 7;
+const LONGEST_WAIT = 7;
 
 interface Outcome {
   /** How many messages the summary has taken in. */
@@ -28,10 +28,10 @@ interface Outcome {
   steps: ModelStep[];
 }
 
-async function uncovered(tree: Tree, head: number, context: number): Promise<Message[]> {
+async function unsummarised(tree: Tree, head: number, context: number): Promise<Message[]> {
   const { summaryAt = ROOT } = await tree.get(head);
   let tokens = 0;
-  const branch = await tree.tail(head, (message) => {
+  const branch = await tree.branchBackTo(head, (message) => {
     tokens += historyTokens([message]);
     return message.id <= summaryAt || tokens > BACKLOG_CONTEXTS * context;
   });
@@ -39,7 +39,7 @@ async function uncovered(tree: Tree, head: number, context: number): Promise<Mes
 }
 
 /** How many of the exchanges, from the first, fit in `tokens`. At least one. */
-function fitting(exchanges: readonly Message[][], tokens: number): number {
+function countFitting(exchanges: readonly Message[][], tokens: number): number {
   let sum = 0;
   const over = exchanges.findIndex((exchange) => {
     sum += historyTokens(exchange);
@@ -49,9 +49,9 @@ function fitting(exchanges: readonly Message[][], tokens: number): number {
 }
 
 /** A failed summary costs a full prompt, so each failure in a row doubles the wait for the next. */
-function resting(scene: Scene): Scene {
+function withSummaryPutOff(scene: Scene): Scene {
   const failures = scene.summaryRest?.failures ?? 0;
-  const exchanges = Math.min(2 ** failures - 1, LONGEST_REST);
+  const exchanges = Math.min(2 ** failures - 1, LONGEST_WAIT);
   return { ...scene, summaryRest: { failures: failures + 1, exchanges } };
 }
 
@@ -88,7 +88,8 @@ export class Summaries {
     if (!full && trimmed === 0) return;
 
     const { steps } = await this.write(models, snapshot, old, signal);
-    if (steps.at(-1)?.problem && !signal.aborted) await store.changeScene(scene.id, resting);
+    if (steps.at(-1)?.problem && !signal.aborted)
+      await store.changeScene(scene.id, withSummaryPutOff);
     const record = await store.exchanges.require([scene.id, exchange]);
     await store.exchanges.set([scene.id, exchange], {
       ...record,
@@ -100,12 +101,12 @@ export class Summaries {
   async measure(models: Models, scene: Scene) {
     const snapshot = await takeSnapshot(this.#services, models, scene);
     const tree = this.#services.store.tree(scene.id);
-    const exchanges = groupByExchange(await uncovered(tree, scene.head, models.context));
+    const exchanges = groupByExchange(await unsummarised(tree, scene.head, models.context));
     const room = roomForHistory(snapshot, models);
     const first = snapshot.history[0]?.id ?? ROOT;
     /** How many exchanges are neither summarised nor whole in the prompt. */
     const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
-    const kept = fitting(exchanges.slice(trimmed).toReversed(), room * KEPT);
+    const kept = countFitting(exchanges.slice(trimmed).toReversed(), room * KEPT);
     return { snapshot, exchanges, room, trimmed, kept: Math.max(1, kept) };
   }
 
@@ -116,7 +117,7 @@ export class Summaries {
     let snapshot = start;
     while (old.length > 0) {
       const room = roomToSummarise(snapshot, models);
-      const history = old.splice(0, fitting(old, room)).flat();
+      const history = old.splice(0, countFitting(old, room)).flat();
       const { text, steps } = await summarise({ ...snapshot, history }, { models, clock, signal });
       outcome.steps.push(...steps);
       for (const step of steps) metrics.step(step);

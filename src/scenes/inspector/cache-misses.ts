@@ -9,9 +9,9 @@ import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/tr
 // All this is worked out from traces when the owner asks, so an exchange spends no time on it.
 
 /** The shortest time for which providers commonly keep a prompt. */
-const SHORTEST_LIFE_MS = 5 * 60_000;
+const CACHE_LIFE_MS = 5 * 60_000;
 
-/** Several providers cache nothing shorter. */
+/** Several providers cache no prompt of fewer tokens. */
 const SHORTEST_CACHED = 1024;
 
 export type MissCause =
@@ -46,13 +46,13 @@ async function callsOf(store: Store, sceneId: string, exchange: Exchange): Promi
   const { prompts = [], openings = [] } = (await store.traces.get([sceneId, exchange.id])) ?? {};
   return prompts.flatMap((prompt) => {
     const [opening, step] = [openings[prompt.opening], exchange.steps[prompt.step]];
-    // A call that failed may never have been read.
+    // A call that failed may never have reached the model, and so cached nothing.
     if (!opening || !step || (step.problem && !step.usage)) return [];
     return [{ ...prompt, ...opening, model: step.model, usage: step.usage, exchange }];
   });
 }
 
-/** Each model has a cache of its own. With no earlier call to this one, says whether there was any. */
+/** The scene's last call to the same model, which has its own cache, or else why there is none. */
 async function callBefore(store: Store, sceneId: string, call: Call): Promise<Call | MissCause> {
   const { id: own } = call.exchange;
   let cause: MissCause = "first_call";
@@ -91,7 +91,7 @@ async function changeOfHistory(
 
   const { leaving } = await tree.between(oldLeaf, leaf);
   if (from < oldFrom && leaving.length === 0) return "untrimmed";
-  // Each reply is two turns, with what it answered.
+  // Each reply is two chat messages: itself, and what it answered.
   const kept = before.digest.length - leaving.filter(isReply).length * 2 * MESSAGE_HASH_LENGTH;
   return now.digest.startsWith(before.digest.slice(0, Math.max(0, kept)))
     ? "branch_switched"
@@ -99,7 +99,7 @@ async function changeOfHistory(
 }
 
 /** Why a provider that reports its cache used less than half of a prefix that it had been sent. */
-function lapse(before: Call, now: Call): MissCause | undefined {
+function causeAtProvider(before: Call, now: Call): MissCause | undefined {
   const prefixOf = ({ usage, tail }: Call) =>
     (usage?.prompt ?? Infinity) - estimateTokens(tail.map(({ content }) => content).join(""));
   const shared = Math.min(prefixOf(before), prefixOf(now));
@@ -108,7 +108,7 @@ function lapse(before: Call, now: Call): MissCause | undefined {
   if (shared < SHORTEST_CACHED) return "too_short";
   if (before.exchange.id === now.exchange.id) return "not_reused";
   const busy = before.exchange.steps.reduce((sum, { ms }) => sum + ms, 0);
-  return now.exchange.at - before.exchange.at - busy > SHORTEST_LIFE_MS ? "idle" : "displaced";
+  return now.exchange.at - before.exchange.at - busy > CACHE_LIFE_MS ? "idle" : "displaced";
 }
 
 /** The steps that could not reuse what the scene's call before them had cached, and why. */
@@ -121,7 +121,7 @@ export async function missesOf(store: Store, sceneId: string, exchange: Exchange
         ? before
         : (changeOfOpening(before, call) ??
           (await changeOfHistory(store.tree(sceneId), before, call)) ??
-          lapse(before, call));
+          causeAtProvider(before, call));
     if (cause) misses.push({ step: call.step, cause });
   }
   return misses;

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Scene } from "../../story/scene.ts";
 
-/** A way to reach a scene's owner in private, which Discord grants for a while at a time. */
-export interface Follower {
+/** Sends a scene's owner the Inspector, until the token of their last interaction expires. */
+interface Follower {
   ownerId: string;
   until: number;
   send(scene: Scene, exchange: number): Promise<void>;

@@ -22,11 +22,11 @@ export async function latestExchange(store: Store, scene: Scene): Promise<number
   if (scene.underway) return scene.underway.exchange;
   const last = await store.exchanges.get([scene.id, scene.lastExchange]);
   if (last?.from === scene.head && last.replies.length === 0) return last.id;
-  const [answer] = await store.tree(scene.id).tail(scene.head, (it) => "exchange" in it);
+  const [answer] = await store.tree(scene.id).branchBackTo(scene.head, (it) => "exchange" in it);
   return (answer && ownExchange(answer)) ?? 0;
 }
 
-/** The changes to state on an exchange's replies: on the owner's edits of them, where those are shown. */
+/** An exchange's changes to state. Where the owner has edited a reply, they are the edited take's. */
 export async function changesOf(
   store: Store,
   scene: Scene,

@@ -11,7 +11,7 @@ export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
 const hashesOf = (messages: readonly ChatMessage[]) =>
   messages.map((message) => digest(message).slice(0, MESSAGE_HASH_LENGTH)).join("");
 
-/** `leaf` is the message that the call's history ended on. */
+/** The trace with one more step's prompt. `leaf` is the message that the call's history ended on. */
 export function traceWithPrompt(
   trace: Trace,
   step: number,
@@ -44,7 +44,7 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
     );
   }
   const [from, leaf] = prompt.span;
-  const branch = await store.tree(sceneId).tail(leaf, ({ id }) => id <= from);
+  const branch = await store.tree(sceneId).branchBackTo(leaf, ({ id }) => id <= from);
   const { messages } = asChatMessages(passagesOf(branch.filter(({ id }) => id >= from)));
   const parts = [
     { role: "tools", content: opening.tools },

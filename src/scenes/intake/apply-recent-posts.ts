@@ -10,13 +10,13 @@ import { changeLineOfPost, placeLine } from "./lines.ts";
 import type { PostAuthor, RecentPost, RecentPosts } from "./proxies.ts";
 
 /** Who a post is from, as far as is known. Undefined if it is deleted, or a copy has replaced it. */
-function creditFor(post: RecentPost, recent: RecentPosts): PostAuthor | undefined {
-  const { proxy, told, original } = post;
+function authorOf(post: RecentPost, recent: RecentPosts): PostAuthor | undefined {
+  const { proxy, sender, original } = post;
   if (recent.isDeleted(post) || recent.isCopied(post)) return undefined;
   if (!proxy) return { authorId: post.authorId };
   return {
-    authorId: told?.senderId ?? original?.authorId ?? `${UNKNOWN_SENDER}${post.displayName}`,
-    originalId: told?.originalId ?? original?.postId,
+    authorId: sender?.senderId ?? original?.authorId ?? `${UNKNOWN_SENDER}${post.displayName}`,
+    originalId: sender?.originalId ?? original?.postId,
   };
 }
 
@@ -24,12 +24,12 @@ async function lineOf(
   tx: Transaction,
   scene: Scene,
   post: RecentPost,
-  credit: PostAuthor,
+  author: PostAuthor,
 ): Promise<PlayerLine> {
   const { postId, displayName, text, attachments, proxy, original } = post;
-  const member = { id: credit.authorId, name: displayName };
+  const member = { id: author.authorId, name: displayName };
   return {
-    ...credit,
+    ...author,
     postId,
     name: await nameIn(tx, scene, member, proxy && displayName),
     text,
@@ -48,21 +48,21 @@ export async function applyRecentPosts(
 ): Promise<Scene> {
   recent.pair();
   const changes = recent.all
-    .map((post) => ({ post, old: post.credit, credit: creditFor(post, recent) }))
-    .filter(({ old, credit }) => !isDeepStrictEqual(old, credit));
+    .map((post) => ({ post, old: post.author, author: authorOf(post, recent) }))
+    .filter(({ old, author }) => !isDeepStrictEqual(old, author));
 
   let scene = before;
   for (const { post, old } of changes) {
     if (old) scene = await changeLineOfPost(tx, scene, post.postId, () => []);
   }
-  for (const { post, old, credit } of changes) {
-    post.credit = credit;
+  for (const { post, old, author } of changes) {
+    post.author = author;
     const { inPlay } = post.original ?? post;
-    if (!credit || !inPlay || !isStory(post) || !mayPlay(scene, credit.authorId)) continue;
+    if (!author || !inPlay || !isStory(post) || !mayPlay(scene, author.authorId)) continue;
     // A post whose original, or itself, has been answered goes back into that round, so that it is
     // not answered twice. A copy that had been paired with the wrong original leaves that round.
-    const answeredAs = [credit.originalId, old?.originalId ? undefined : post.postId];
-    scene = await placeLine(tx, scene, await lineOf(tx, scene, post, credit), answeredAs);
+    const answeredAs = [author.originalId, old?.originalId ? undefined : post.postId];
+    scene = await placeLine(tx, scene, await lineOf(tx, scene, post, author), answeredAs);
   }
   return scene;
 }

@@ -2,7 +2,6 @@ import { mayPlay } from "../../story/roster.ts";
 import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ChannelEvent } from "./channel-event.ts";
-import { newMessageIn } from "./channel-event.ts";
 
 /**
  * What one channel's story may be missing. Its states:
@@ -45,9 +44,8 @@ export class ChannelBacklog {
 
   /** Whether a held message was allowed when it was written, and has not been erased since. */
   allows(event: ChannelEvent): boolean {
-    const message = newMessageIn(event);
-    if (!message) return true;
-    const { authorId, postId } = message;
+    if (event.type !== "written") return true;
+    const { authorId, postId } = event;
     if (isNewerPost(this.erasedBy[authorId] ?? "0", postId)) return false;
     const then = this.beforeCommands.find(({ commandId }) => isNewerPost(commandId, postId));
     return !then || (then.scene?.status === "playing" && mayPlay(then.scene, authorId));

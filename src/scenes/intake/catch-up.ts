@@ -21,7 +21,7 @@ export type ReadHistory = (
   range: { after: string; limit: number; holdsPosts: boolean },
 ) => Promise<ChannelHistory | "deleted" | "forbidden">;
 
-/** The scene's mark. Null if it cannot be read, which costs the scene its catch-up and no more. */
+/** The scene's mark, if it has one. Null if it cannot be read: the scene then skips its catch-up. */
 async function markOf(store: Store, { id, run }: Scene): Promise<string | undefined | null> {
   try {
     const mark = await store.marks.get(id);
@@ -69,12 +69,10 @@ export async function missedIn(
       return wasRead ? [{ type: "deleted", channelId: scene.channelId, postId }] : [];
     }
     const at = post.editedAt ?? 0;
-    return post.arrival && at > editedAt
-      ? [{ type: "edited", arrival: { ...post.arrival, at } }]
-      : [];
+    return post.arrival && at > editedAt ? [{ type: "edited", ...post.arrival, at }] : [];
   });
   const news = posts.flatMap(({ id, arrival }): ChannelEvent[] =>
-    arrival && isNewerPost(id, mark) ? [{ type: "written", arrival }] : [],
+    arrival && isNewerPost(id, mark) ? [{ type: "written", ...arrival }] : [],
   );
   const events = [...revisions, ...news].map((event) => ({ ...event, late: true }));
   return { events, upTo: posts.at(-1)?.id };

@@ -17,9 +17,9 @@ export interface Arrival {
 
 /** Something that happened to a message in a channel. Taking it in twice does no harm. */
 export type ChannelEvent = (
-  | { type: "written"; arrival: Arrival }
-  /** The arrival's `at` is the time of the edit. */
-  | { type: "edited"; arrival: Arrival }
+  | ({ type: "written" } & Arrival)
+  /** Its `at` is the time of the edit. */
+  | ({ type: "edited" } & Arrival)
   | { type: "deleted"; channelId: string; postId: string }
 ) & {
   /**
@@ -28,10 +28,6 @@ export type ChannelEvent = (
    */
   late?: boolean;
 };
-
-/** The new message that an event brings, if it brings one. */
-export const newMessageIn = (event: ChannelEvent): Arrival | undefined =>
-  event.type === "written" ? event.arrival : undefined;
 
 export const isStory = ({ text, attachments }: Pick<Arrival, "text" | "attachments">): boolean =>
   (text.trim() !== "" || attachments.length > 0) && !isOutOfCharacter(text);

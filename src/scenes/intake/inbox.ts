@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { KeyedQueue } from "../../lib/queue.ts";
 import type { Tasks } from "../../lib/tasks.ts";
@@ -14,7 +15,6 @@ import type { ChannelBacklog, ChannelBacklogs } from "./backlog.ts";
 import type { ReadHistory } from "./catch-up.ts";
 import { CATCH_UP_LIMIT, missedIn, moveMark } from "./catch-up.ts";
 import type { ChannelEvent } from "./channel-event.ts";
-import { newMessageIn } from "./channel-event.ts";
 import type { Intake } from "./intake.ts";
 import type { Rounds } from "./rounds.ts";
 
@@ -37,14 +37,15 @@ export class Inbox {
   readonly #services: Services;
   readonly #marking = new KeyedQueue();
   /** Channels that nobody is waiting on are caught up one at a time. */
-  #background: Promise<void> = Promise.resolve();
+  readonly #background = pLimit(1);
 
   constructor(services: Services) {
     this.#services = services;
   }
 
   /** Takes a live event in now or, in a channel that is behind, after what came before it. */
-  async take(channelId: string, event: ChannelEvent): Promise<void> {
+  async take(event: ChannelEvent): Promise<void> {
+    const { channelId } = event;
     const backlog = this.#services.backlogs.of(channelId);
     if (backlog.behind) {
       if (backlog.held.length < CATCH_UP_LIMIT) backlog.held.push(event);
@@ -125,7 +126,7 @@ export class Inbox {
     }
   }
 
-  /** Posts and exchanges that were cut off go on at once. The catch-up waits for its turn. */
+  /** Posts and exchanges that were cut off go on at once. The catch-up waits in line. */
   async #resumeScene(id: string): Promise<void> {
     const { store, exchanges, channelSync } = this.#services;
     const scene = await store.scenes.require(id);
@@ -142,15 +143,14 @@ export class Inbox {
   /** Catches a channel up after the others that wait, or sooner if someone acts in it. */
   #catchUpSoon(channelId: string): void {
     const { tasks, channelSync } = this.#services;
-    const earlier = this.#background;
-    this.#background = tasks.run("catch up", async () => {
-      await earlier;
+    const catchUp = async () => {
       if (!tasks.closing.aborted) await channelSync.waitForRoom();
       await this.#catchUp(channelId);
-    });
+    };
+    void tasks.run("catch up", () => this.#background(catchUp));
   }
 
-  /** Never rejects. */
+  /** Takes in all that a channel has missed, or joins the catch-up that is running. Never rejects. */
   async #catchUp(channelId: string): Promise<void> {
     const { store, backlogs, rounds, channelSync, tasks } = this.#services;
     const backlog = backlogs.of(channelId);
@@ -206,8 +206,8 @@ export class Inbox {
       backlog.serverId = scene.serverId;
       const missed = await missedIn(this.#services, scene);
       if (missed === "deleted") return await endScene(store, exchanges, scene.id);
-      const live = new Set(backlog.held.flatMap((it) => newMessageIn(it)?.postId ?? []));
-      const news = missed.events.filter((it) => !live.has(newMessageIn(it)?.postId ?? ""));
+      const live = new Set(backlog.held.flatMap((it) => (it.type === "written" ? it.postId : [])));
+      const news = missed.events.filter((it) => it.type !== "written" || !live.has(it.postId));
       backlog.held.unshift(...news);
       backlog.noteTakenIn(missed.upTo);
     } catch (error) {
@@ -223,7 +223,7 @@ export class Inbox {
     } finally {
       backlog.inProgress--;
     }
-    backlog.noteTakenIn(newMessageIn(event)?.postId);
+    if (event.type === "written") backlog.noteTakenIn(event.postId);
   }
 
   /** Saves how far the channel has been taken in, unless an older event is in progress and may fail. */

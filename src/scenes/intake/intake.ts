@@ -32,14 +32,13 @@ export class Intake {
   }
 
   async take(event: ChannelEvent): Promise<void> {
-    if (event.type === "written") return this.#receive(event.arrival, event.late);
+    if (event.type === "written") return this.#receive(event, event.late);
     const { store } = this.#services;
-    const { channelId, postId } = event.type === "edited" ? event.arrival : event;
     // The open scene goes first, in the same steps as a new message, so that events keep their order.
-    const open = await sceneIn(store, channelId);
+    const open = await sceneIn(store, event.channelId);
     if (open) await this.#revise(open.id, event);
     // The post may belong to a scene that this channel held before.
-    const earlier = (await store.posts.get(postId))?.sceneId;
+    const earlier = (await store.posts.get(event.postId))?.sceneId;
     if (earlier !== undefined && earlier !== open?.id) await this.#revise(earlier, event);
   }
 
@@ -90,28 +89,27 @@ export class Intake {
 
     // The round does not wait for PluralKit: the best guess stands unless its answer corrects it.
     const copy = unclear;
-    const told = await lookUpSender(postId);
-    if (!told) return;
+    const sender = await lookUpSender(postId);
+    if (!sender) return;
     await store.changeScene(open.id, (scene, tx) => {
-      copy.told = told;
+      copy.sender = sender;
       return applyRecentPosts(tx, scene, recent);
     });
   }
 
   async #revise(sceneId: string, event: Exclude<ChannelEvent, { type: "written" }>) {
     const { store, rounds } = this.#services;
-    const { postId } = event.type === "edited" ? event.arrival : event;
     const recent = this.#recentIn(sceneId, event.late);
     await store.changeScene(sceneId, async (before, tx) => {
       let old: PlayerLine | undefined;
-      const scene = await changeLineOfPost(tx, before, postId, (line) => {
+      const scene = await changeLineOfPost(tx, before, event.postId, (line) => {
         old = line;
-        return event.type === "edited" ? afterEdit(line, event.arrival) : [];
+        return event.type === "edited" ? afterEdit(line, event) : [];
       });
       recent.forgetOld(tx.now);
       const mayBeCopied =
         event.type === "edited"
-          ? recent.noteEdit(event.arrival, old, scene.status === "playing", tx.now)
+          ? recent.noteEdit(event, old, scene.status === "playing", tx.now)
           : recent.noteDeletion(event, old, tx.now);
       if (mayBeCopied) await rounds.holdForProxy(scene, tx.now);
       return applyRecentPosts(tx, scene, recent);

@@ -1,6 +1,6 @@
 import { oneLine } from "../../lib/text.ts";
 import type { PlayerLine } from "../../story/message.ts";
-import type { Arrival } from "./channel-event.ts";
+import type { Arrival, ChannelEvent } from "./channel-event.ts";
 
 // A proxy bot posts a copy of someone's message under another name, and deletes the original.
 // Those events come in any order, so the pairing is worked out afresh after each of them.
@@ -11,7 +11,7 @@ const MEMORY_MS = 15_000;
 /** A message that has not been deleted counts as an original only this close in time to the copy. */
 const GUESS_MS = 5000;
 
-export interface ProxySender {
+interface ProxySender {
   senderId: string;
   originalId: string;
 }
@@ -23,14 +23,15 @@ export interface RecentPost extends Arrival {
   seenAt: number;
   /** It was written while the scene was playing. */
   inPlay: boolean;
-  /** On a copy: what PluralKit said of it, and the likeliest original so far. */
-  told?: ProxySender;
+  /** On a copy: who sent it, if PluralKit has said. */
+  sender?: ProxySender;
+  /** On a copy: the likeliest original so far. */
   original?: RecentPost | undefined;
-  /** Whom the story credits it to at present. Undefined if it is not in the story. */
-  credit?: PostAuthor | undefined;
+  /** Whose line it is in the story at present. Undefined if it is deleted or replaced. */
+  author?: PostAuthor | undefined;
 }
 
-/** Whose a post is, and for a copy, the message that it stands in for. */
+/** The member who wrote a post and, for a copy, the message that it replaces. */
 export interface PostAuthor {
   authorId: string;
   originalId?: string | undefined;
@@ -52,7 +53,7 @@ function originalOf(line: PlayerLine, channelId: string, seenAt: number): Recent
 /** The posts of the last few seconds in one scene's channel. */
 export class RecentPosts {
   readonly #posts = new Map<string, RecentPost>();
-  /** When each deletion came, which may be before its post did. */
+  /** By post: when it was deleted. That event can come before the post itself. */
   readonly #deletions = new Map<string, number>();
 
   get all(): RecentPost[] {
@@ -77,16 +78,12 @@ export class RecentPosts {
     const known = this.get(postId);
     const inPlay = line !== undefined || playing;
     if (known) Object.assign(known, { text, attachments, seenAt });
-    else this.add({ ...edit, at: line?.at ?? seenAt, seenAt, inPlay, credit: { authorId } });
+    else this.add({ ...edit, at: line?.at ?? seenAt, seenAt, inPlay, author: { authorId } });
     return true;
   }
 
-  /** True if a copy may yet take the line's place: a slow one, or a repost under another name. */
-  noteDeletion(
-    { channelId, postId }: Pick<Arrival, "channelId" | "postId">,
-    line: PlayerLine | undefined,
-    at: number,
-  ): boolean {
+  /** True if the post had a line, which a late copy or a repost under another name may yet replace. */
+  noteDeletion({ channelId, postId }: ChannelEvent, line: PlayerLine | undefined, at: number) {
     this.#deletions.set(postId, at);
     if (!line) return false;
     const original = originalOf(line, channelId, at);
@@ -106,8 +103,8 @@ export class RecentPosts {
   }
 
   forgetBy(memberId: string): void {
-    for (const { postId, authorId, credit, original } of this.all) {
-      if ([authorId, credit?.authorId, original?.authorId].includes(memberId)) {
+    for (const { postId, authorId, author, original } of this.all) {
+      if ([authorId, author?.authorId, original?.authorId].includes(memberId)) {
         this.#posts.delete(postId);
       }
     }
@@ -125,10 +122,7 @@ export class RecentPosts {
   }
 
   /** The messages that a copy could be of, likeliest first: the deleted, then the nearest. */
-  candidatesFor(
-    copy: RecentPost,
-    wordsOf = (post: RecentPost) => oneLine(post.text),
-  ): RecentPost[] {
+  candidatesFor(copy: RecentPost, wordsOf = (post: RecentPost) => oneLine(post.text)) {
     const words = oneLine(copy.text);
     const fitting = this.all
       .filter((post) => !post.proxy && newestFirst(copy, post) < 0)
@@ -148,14 +142,14 @@ export class RecentPosts {
   pair(): void {
     const unused = new Map<RecentPost, string>();
     const wordsOf = (post: RecentPost) => unused.get(post) ?? oneLine(post.text);
-    const claim = (copy: RecentPost, original: RecentPost | undefined) => {
+    const pairWith = (copy: RecentPost, original: RecentPost | undefined) => {
       copy.original = original;
       if (original) unused.set(original, wordsOf(original).replace(oneLine(copy.text), "\n"));
     };
     const copies = this.all.filter((post) => post.proxy && !this.isDeleted(post)).sort(newestFirst);
-    for (const copy of copies) if (copy.told) claim(copy, this.get(copy.told.originalId));
+    for (const copy of copies) if (copy.sender) pairWith(copy, this.get(copy.sender.originalId));
     for (const copy of copies) {
-      if (!copy.told) claim(copy, this.candidatesFor(copy, wordsOf)[0] ?? copy.original);
+      if (!copy.sender) pairWith(copy, this.candidatesFor(copy, wordsOf)[0] ?? copy.original);
     }
   }
 }

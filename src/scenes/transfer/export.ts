@@ -78,7 +78,7 @@ function replyInFile(reply: Reply, cast: readonly CastMember[]) {
   };
 }
 
-/** A message's exported fields, with its place in the file for each message id. */
+/** A message's exported fields, with each message id replaced by its place in the file. */
 function messageInFile(
   message: Message,
   places: ReadonlyMap<number, number>,
@@ -163,7 +163,7 @@ async function unstruckMessages(store: Store, scene: Scene): Promise<Message[]> 
   return all.filter(({ id }) => !gone.has(id));
 }
 
-/** A scene with all its branches, apart from its server. No exchange may run meanwhile. */
+/** A scene with all its branches, as a file that needs no server. No exchange may run meanwhile. */
 export async function sceneAsFile(store: Store, scene: Scene): Promise<SceneFile> {
   const all = await unstruckMessages(store, scene);
   const places = new Map(all.map(({ id }, place) => [id, place]));

@@ -18,7 +18,7 @@ import { type Actor, refusalReason } from "../access.ts";
 /** What a file's cast and fragments become on one server. Nothing that it has is ever replaced. */
 export interface ImportPlan {
   cast: (Character & Omit<CastRole, "characterId"> & { isNew: boolean })[];
-  /** For the server to add. They are off there, so that its other scenes play as before. */
+  /** Fragments that the server lacks. They are added switched off, so its other scenes do not change. */
   added: Fragment[];
   /** The file's fragments that the server, or a card of its own, defines in another way. */
   differing: Fragment[];
@@ -39,7 +39,7 @@ function assertMayAdd({ cast, added }: ImportPlan, actor: Actor): void {
   );
 }
 
-/** By folded name: the characters that need no creating. The file's set-up goes before the library. */
+/** The ids of the characters that exist already, by folded name. A set-up's outrank the library's. */
 export function knownIds(server: Server, { header }: SceneFile): Map<string, string> {
   const readyMade = setupOf(header)?.cast.map(({ id, card }) => ({ id, name: card.name })) ?? [];
   return new Map([...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]));

@@ -19,7 +19,7 @@ import { isLaterSpeaker, stateAfter } from "../../story/state/branch.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import { applyChanges, type State, stateEntriesOf } from "../../story/state/state.ts";
 
-/** Characters in all snapshots together. A small file could otherwise fill the disk with copies. */
+/** The most characters in all state snapshots together. A small file could otherwise fill the disk with copies. */
 const SNAPSHOTS_LIMIT = 100_000_000;
 const CHANGE_LIMIT = 200_000;
 const STATE_FRAGMENT_LIMIT = 200;
@@ -33,11 +33,11 @@ const PAGE_SIZE = 100_000;
 const ENTRY_OVERHEAD = 80;
 
 /** Who a name in the file stands for on this server. */
-export type SpeakerByName = (name: string) => Omit<Speaker, "name">;
+type SpeakerByName = (name: string) => Omit<Speaker, "name">;
 
 function contentOf(
   message: Exclude<FileMessage, { kind: "root" }>,
-  casting: SpeakerByName,
+  speakerNamed: SpeakerByName,
 ): NewMessage {
   const { changes } = message;
   if (message.kind === "silence") return { kind: "silence", exchange: message.exchange, changes };
@@ -45,7 +45,7 @@ function contentOf(
     const lines = message.lines.map(({ replyTo, attachments, ...line }) => ({
       ...line,
       ...importedOrigin(line.name),
-      replyTo: replyTo && casting(replyTo).id,
+      replyTo: replyTo && speakerNamed(replyTo).id,
       attachments: attachments?.map((name) => ({ name })),
     }));
     return { kind: "round", lines, changes };
@@ -53,7 +53,7 @@ function contentOf(
   const { name, character = name, narration, narrated, text, shown, feedback, outcomes } = message;
   const { exchange = null, turn = 0, ledger: cooldowns = NO_COOLDOWNS } = message;
   const speaker = {
-    ...(narration ? { id: NARRATOR_ID, avatarUrl: "" } : casting(character)),
+    ...(narration ? { id: NARRATOR_ID, avatarUrl: "" } : speakerNamed(character)),
     name,
   };
   const said = { speaker, narrated, text, shown, feedback, outcomes };
@@ -100,6 +100,7 @@ async function addSnapshots(messages: Message[]): Promise<void> {
   const pace = pacer();
   /** By message: the state before its changes. */
   const before: State[] = [];
+  /** The state that a parent's takes start from, so that it is worked out once for them all. */
   const after = new Map<string, State>();
   let size = 0;
   for (const message of messages) {
@@ -129,7 +130,7 @@ function assertFewSlots(ids: readonly string[]): void {
   if (ids.length > SLOT_LIMIT) throw tooMuchState("1,000 values and lists, counting each player's");
 }
 
-/** All that the scene's own record says of its messages. */
+/** The fields of the scene's record that follow from its messages. */
 function totalsOf(messages: readonly Message[]): Pick<Scene, "lastExchange" | "savedState"> {
   const labels = new Map<string, string>();
   let lastExchange = 0;
@@ -146,7 +147,7 @@ function totalsOf(messages: readonly Message[]): Pick<Scene, "lastExchange" | "s
   return { lastExchange, savedState: [...labels].map(([id, label]) => ({ id, label })) };
 }
 
-/** Whatever the file says, the story went on along its active branch. */
+/** Points `next` along the active branch, whatever the file has there. */
 function followActiveBranch(file: SceneFile, messages: readonly Message[]): void {
   const branch = activeBranch(file);
   for (const [place, { id }] of branch.entries()) {
@@ -156,7 +157,7 @@ function followActiveBranch(file: SceneFile, messages: readonly Message[]): void
 }
 
 /** A file's messages as the tree stores them, with all that the file leaves out worked out again. */
-export async function treeFromFile(file: SceneFile, casting: SpeakerByName) {
+export async function treeFromFile(file: SceneFile, speakerNamed: SpeakerByName) {
   const pace = pacer();
   const hidden = new Map([...hiddenLines(file)].map(([id, lines]) => [id, inPages(lines)]));
   const messages: Message[] = [];
@@ -165,7 +166,10 @@ export async function treeFromFile(file: SceneFile, casting: SpeakerByName) {
     const parent = entry.kind === "root" ? undefined : messages[entry.parent];
     const message =
       parent && entry.kind !== "root"
-        ? { ...childMessage(parent, contentOf(entry, casting), id, at), summary: entry.summary }
+        ? {
+            ...childMessage(parent, contentOf(entry, speakerNamed), id, at),
+            summary: entry.summary,
+          }
         : { ...rootMessage(at), changes };
     if (message.summary !== undefined) message.summaryAt = id;
     message.next = next;

@@ -17,7 +17,7 @@ export interface Importing extends Place {
   actor: Actor;
 }
 
-/** By name: the id that a character has here, or else a new one that then stays the same. */
+/** Looks up a character's id on this server by name. An unknown name gets a new id, and keeps it. */
 function idsOn(server: Server, file: SceneFile): (name: string) => string {
   const ids = knownIds(server, file);
   return (name) => {
@@ -27,13 +27,8 @@ function idsOn(server: Server, file: SceneFile): (name: string) => string {
   };
 }
 
-function sceneFor(
-  id: string,
-  { header }: SceneFile,
-  plan: ImportPlan,
-  importing: Importing,
-): Scene {
-  const { serverId, channelId, actor } = importing;
+function sceneFor(id: string, { header }: SceneFile, plan: ImportPlan, into: Importing): Scene {
+  const { serverId, channelId, actor } = into;
   const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
   const cast = plan.cast.map(({ id, muted, sheet }) => ({ characterId: id, muted, sheet }));
   const place = { id, serverId, channelId, ownerId: actor.id };
@@ -42,7 +37,7 @@ function sceneFor(
   return { ...blank, ...story, fragments: plan.switches, status: "saved" };
 }
 
-const castingOf = ({ cast }: ImportPlan) => cast.map(({ id, isNew }) => [id, isNew]).join();
+const castIdsOf = ({ cast }: ImportPlan) => cast.map(({ id, isNew }) => [id, isNew]).join();
 
 /** The server's record is written last, and makes the scene and its new characters part of it. */
 async function addToServer(store: Store, server: Server, sceneId: string, plan: ImportPlan) {
@@ -84,7 +79,7 @@ export async function importScene(
 
   let written = 0;
   try {
-    // The long part holds up no other scene, and not the server, which does not list this one yet.
+    // Writing the messages takes long, so it is done outside the server's queue.
     await store.addScene(planned(expected), async (scene, tx) => {
       for (const message of messages) {
         if (closing.aborted) throw new Refusal("Troupe is restarting. Import the file again soon.");
@@ -101,7 +96,7 @@ export async function importScene(
       await assertVacant(store, channelId);
       const server = await store.servers.require(serverId);
       const plan = await planImport(store, server, file, actor, idFor);
-      if (castingOf(plan) !== castingOf(expected)) {
+      if (castIdsOf(plan) !== castIdsOf(expected)) {
         throw new Refusal(
           "Nothing was imported: the server's characters changed meanwhile. Try again.",
         );
