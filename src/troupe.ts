@@ -20,9 +20,7 @@ import { type Clock, systemClock } from "./lib/clock.ts";
 import { Tasks } from "./lib/tasks.ts";
 import { Eraser } from "./privacy/erase.ts";
 import { Exchanges } from "./scenes/exchange/exchanges.ts";
-import { ExchangeRunner } from "./scenes/exchange/runner.ts";
 import { WorkSlots } from "./scenes/exchange/slots.ts";
-import { Summaries } from "./scenes/exchange/summaries.ts";
 import { Followers } from "./scenes/inspector/followers.ts";
 import { ChannelBacklogs } from "./scenes/intake/backlog.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
@@ -88,18 +86,17 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const { limits } = modelProvider;
   const ports = { clock, dice, loadImage: images.load };
   const followers = new Followers();
-  const summaries = new Summaries({ store, channelSync, clock, metrics });
-  const runner = new ExchangeRunner({
+  const slots = new WorkSlots(closing);
+  const exchanges = new Exchanges({
     ...basics,
+    slots,
+    limits,
     channelSync,
     modelProvider,
-    summaries,
     followers,
     ports,
     metrics,
   });
-  const slots = new WorkSlots(closing);
-  const exchanges = new Exchanges({ store, slots, runner, limits, channelSync, tasks });
 
   // Players' messages.
   const backlogs = new ChannelBacklogs();
@@ -121,17 +118,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   // Commands.
   const deleteAvatars = (hashes: readonly string[]) => avatars.remove(hashes);
   const eraser = new Eraser({ ...basics, exchanges, inbox, channelSync, limits, deleteAvatars });
-  const optional = {
-    channelSync,
-    inbox,
-    summaries,
-    followers,
-    eraser,
-    ports,
-    clock,
-    dice,
-    closing,
-  };
+  const optional = { channelSync, inbox, metrics, followers, eraser, ports, clock, dice, closing };
   const dispatcher = new Dispatcher({ store, exchanges, modelProvider }, optional, {
     features,
     download,

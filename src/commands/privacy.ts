@@ -2,7 +2,7 @@ import { button, buttons } from "../bot/components.ts";
 import { block, literal } from "../bot/markdown.ts";
 import { counted } from "../lib/text.ts";
 import { ROLES } from "../models/roles/index.ts";
-import { type Export, exportMember, exportServer } from "../privacy/export.ts";
+import { type DataExport, exportMember, exportServer } from "../privacy/export.ts";
 import { USAGE_KEPT_DAYS } from "../servers/limits/usage.ts";
 import { MODEL_ROLES } from "../story/endpoints.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
@@ -34,7 +34,7 @@ function recipients({ modelProvider, server }: Call): string {
   return [intro, ...lines].join("\n");
 }
 
-function send({ answer }: Call, { file, unreadable }: Export, about: string): Promise<void> {
+function send({ answer }: Call, { file, unreadable }: DataExport, about: string): Promise<void> {
   const damage = unreadable > 0 ? ` Left out: ${counted(unreadable, "damaged record")}.` : "";
   return answer.tell({ content: about + damage, files: [file] });
 }

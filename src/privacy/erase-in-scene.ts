@@ -9,7 +9,7 @@ import { type LineAuthor, ROOT } from "../story/message.ts";
 import { postIdsOf } from "../story/rounds.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
 
-/** Stands in for a notice's text. It differs from any real one, so the next sync redoes the notice. */
+/** Replaces a notice's stored text. It differs from any real one, so the next sync redoes the notice. */
 const STALE_TEXT = "?";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
@@ -38,12 +38,11 @@ export async function findMemberIn(
   const byMessage = new Map<number, MessageFinding>();
   for await (const message of messagesIn(store, sceneId, reader)) {
     const { id, parent, summary } = message;
-    const ownAuthors =
-      message.kind === "round" ? [...message.lines, ...(message.withdrawn ?? [])] : [];
-    authors.push(...ownAuthors);
+    const lines = message.kind === "round" ? [...message.lines, ...(message.withdrawn ?? [])] : [];
+    authors.push(...lines);
     const above = byMessage.get(parent ?? ROOT);
     // A parent that cannot be read may have been theirs.
-    const afterTheirWords = ownAuthors.some(isTheirs) || (above?.afterTheirWords ?? id !== ROOT);
+    const afterTheirWords = lines.some(isTheirs) || (above?.afterTheirWords ?? id !== ROOT);
     byMessage.set(id, {
       id,
       afterTheirWords,

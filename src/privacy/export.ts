@@ -19,9 +19,9 @@ import { LenientReader, messagesIn, sceneIdsOf } from "./reader.ts";
 const PLAIN_LIMIT = 2 * 2 ** 20;
 
 /** What Discord takes from a bot on any server, less room for the rest of the request. */
-export const FILE_LIMIT = 10 * 2 ** 20 - 2 ** 16;
+const FILE_LIMIT = 10 * 2 ** 20 - 2 ** 16;
 
-export interface Export {
+export interface DataExport {
   file: { name: string; bytes: Uint8Array };
   /** How many records were left out because they cannot be read. */
   unreadable: number;
@@ -54,7 +54,7 @@ export async function exportMember(
   store: Store,
   serverId: string,
   memberId: string,
-): Promise<Export> {
+): Promise<DataExport> {
   const reader = new LenientReader();
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
   const scenes = [];
@@ -133,7 +133,7 @@ export async function exportServer(
   store: Store,
   serverId: string,
   limit = FILE_LIMIT,
-): Promise<Export & { pictures: boolean }> {
+): Promise<DataExport & { pictures: boolean }> {
   for (const pictures of [true, false]) {
     const reader = new LenientReader();
     const file = await pack("troupe-server", serverJson(store, serverId, reader, pictures), limit);

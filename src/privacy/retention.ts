@@ -18,8 +18,8 @@ export interface SweepServices {
 
 /** Which servers the bot is on, as far as this process knows. */
 export interface Membership {
-  /** False for a server on another process's shard. */
-  answersFor(serverId: string): boolean;
+  /** False for a server that another process handles. */
+  isOwnShard(serverId: string): boolean;
   /** True even while Discord reports the server as unavailable. */
   isOn(serverId: string): boolean;
 }
@@ -47,7 +47,7 @@ async function sweep(services: SweepServices, bot: Membership): Promise<void> {
   const { closing } = tasks;
   const each = async (what: string, keys: string[], work: (key: string) => Promise<unknown>) => {
     for (const key of keys) {
-      if (closing.aborted || !bot.answersFor(key.replace(/\/.*/, ""))) continue;
+      if (closing.aborted || !bot.isOwnShard(key.replace(/\/.*/, ""))) continue;
       await tasks.run(what, () =>
         work(key).catch((error: unknown) => closing.aborted || Promise.reject(error)),
       );

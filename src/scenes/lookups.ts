@@ -1,6 +1,5 @@
 import type { Store } from "../storage/store.ts";
-import type { Reply } from "../story/message.ts";
-import { isReply } from "../story/message.ts";
+import { isReply, type Reply } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 
 // Small reads of a scene's records. Commands use these, since they never call the store.

@@ -47,11 +47,6 @@ export function assertPlaying(scene: Scene): void {
   }
 }
 
-/** A server's scenes that are playing or paused, without any that cannot be read. */
-export async function openScenesOn(store: Store, serverId: string): Promise<Scene[]> {
-  return (await scenesOn(store, serverId)).filter(isOpen);
-}
-
 /** All of a server's scenes that can be read, oldest first. */
 export async function scenesOn(store: Store, serverId: string): Promise<Scene[]> {
   const ids = (await store.servers.get(serverId))?.sceneIds ?? [];

@@ -1,5 +1,4 @@
-import type { Message, NewMessage } from "../story/message.ts";
-import { childMessage, ROOT } from "../story/message.ts";
+import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker } from "../story/state/branch.ts";
 import type { Writable } from "./records.ts";

@@ -5,7 +5,7 @@ import { keepSweeping, type Membership, notePresence } from "../../privacy/reten
 /** Call it once logged in: until then, the bot seems to be on no server at all. */
 export function watchPresence(client: Client, services: SweepServices): void {
   const bot: Membership = {
-    answersFor: (id) =>
+    isOwnShard: (id) =>
       client.ws.shards.has(ShardClientUtil.shardIdForGuildId(id, client.options.shardCount ?? 1)),
     // In an outage discord.js keeps the server, and emits neither event.
     isOn: (id) => client.guilds.cache.has(id),

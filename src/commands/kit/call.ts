@@ -5,10 +5,9 @@ import type { Clock } from "../../lib/clock.ts";
 import type { Eraser } from "../../privacy/erase.ts";
 import type { Access, Actor, SceneAccess } from "../../scenes/access.ts";
 import type { Exchanges } from "../../scenes/exchange/exchanges.ts";
-import type { Summaries } from "../../scenes/exchange/summaries.ts";
 import type { Followers } from "../../scenes/inspector/followers.ts";
 import type { Inbox } from "../../scenes/intake/inbox.ts";
-import type { ChannelSync, FixedPorts } from "../../scenes/ports.ts";
+import type { ChannelSync, FixedPorts, Metrics } from "../../scenes/ports.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -25,7 +24,7 @@ export interface CommonServices {
 export interface OptionalServices {
   channelSync: ChannelSync;
   inbox: Inbox;
-  summaries: Summaries;
+  metrics: Metrics;
   followers: Followers;
   eraser: Eraser;
   ports: FixedPorts;

@@ -4,7 +4,7 @@ import { SETUPS, setupOf } from "../../content/setups/index.ts";
 import type { Setup } from "../../content/setups/setup.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
-import { type NewScene, startScene } from "../../scenes/actions/start.ts";
+import { type StartRequest, startScene } from "../../scenes/actions/start.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call, CallUsing } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
@@ -34,7 +34,7 @@ function briefingFor({ modelProvider, server }: Call, { id, briefing, withoutJud
 
 async function begin(
   call: CallUsing<"inbox" | "channelSync">,
-  wanted: Omit<NewScene, "serverId" | "channelId" | "owner" | "at">,
+  wanted: Omit<StartRequest, "serverId" | "channelId" | "owner" | "at">,
 ) {
   const { setup, character, premise } = wanted;
   assertPlayable(call.channel);

@@ -3,8 +3,7 @@ import type { Character } from "../../servers/library/characters.ts";
 import type { Store } from "../../storage/store.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { sameName } from "../../story/lookup.ts";
-import type { CastRole, Scene } from "../../story/scene.ts";
-import { CAST_LIMIT } from "../../story/scene.ts";
+import { CAST_LIMIT, type CastRole, type Scene } from "../../story/scene.ts";
 import { castOf, roleFor } from "../cast.ts";
 
 function changeCast(

@@ -13,7 +13,7 @@ import { assertOpen } from "../status.ts";
 type Services = { store: Store; exchanges: Exchanges };
 
 /** Takes state changes out of a failed exchange's direction, or its Retry would make them after all. */
-async function forgetDirected(
+async function dropDirectedChanges(
   tx: Transaction,
   scene: Scene,
   unwanted: (it: StateChange) => boolean,
@@ -43,7 +43,7 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
     const change = changeForCorrection(state, fragment, wanted, { newEntry: newId(), exchange });
     const head = await tree.get(scene.head);
     await tree.amend(scene, { ...head, changes: [...head.changes, change] });
-    await forgetDirected(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");
+    await dropDirectedChanges(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");
     return withStateLabels(scene, [change]);
   });
 }
@@ -100,7 +100,7 @@ export function purgeState({ store, exchanges }: Services, sceneId: string, frag
       });
     }
     return store.changeScene(sceneId, async (scene, tx) => {
-      await forgetDirected(tx, scene, ({ fragment }) => gone.includes(fragment));
+      await dropDirectedChanges(tx, scene, ({ fragment }) => gone.includes(fragment));
       return { ...scene, savedState: scene.savedState.filter(({ id }) => !gone.includes(id)) };
     });
   });

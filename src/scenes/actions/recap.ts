@@ -3,8 +3,7 @@ import { writeRecap } from "../../pipeline/recap.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import { explainLimit } from "../../story/limits.ts";
-import type { PlayerLine } from "../../story/message.ts";
-import { isRound, type Message } from "../../story/message.ts";
+import { isRound, type Message, type PlayerLine } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { FixedPorts } from "../ports.ts";
 

@@ -4,8 +4,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { addCharacter, type Character, characterById } from "../../servers/library/characters.ts";
 import type { Place } from "../../servers/library/personas.ts";
-import type { Library } from "../../servers/library/servers.ts";
-import { changeServer, newId, serverOf } from "../../servers/library/servers.ts";
+import { changeServer, type Library, newId, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { rootMessage } from "../../story/message.ts";
@@ -15,7 +14,7 @@ import { withStateLabels } from "../state.ts";
 import { assertVacant } from "../status.ts";
 import { withGreetings } from "./greetings.ts";
 
-export interface NewScene extends Place {
+export interface StartRequest extends Place {
   at: number;
   owner: { id: string; name: string };
   title?: string | undefined;
@@ -36,7 +35,7 @@ async function starterCast(library: Library): Promise<Character[]> {
 
 type Story = Pick<Setup, "title" | "premise" | "cast"> & Partial<Setup>;
 
-async function storyFor(store: Store, request: NewScene): Promise<Story> {
+async function storyFor(store: Store, request: StartRequest): Promise<Story> {
   const { serverId, setup, character, premise = "" } = request;
   if (setup && (character || premise)) {
     throw new Refusal(
@@ -52,7 +51,7 @@ async function storyFor(store: Store, request: NewScene): Promise<Story> {
 }
 
 /** Saves a new scene with its greetings, and puts it in play in its channel. */
-export async function startScene(store: Store, request: NewScene): Promise<Scene> {
+export async function startScene(store: Store, request: StartRequest): Promise<Scene> {
   const { serverId, channelId } = request;
   const { id: setup, title, premise, cast, settings, state = [] } = await storyFor(store, request);
   const blank = newScene({

@@ -5,23 +5,24 @@ import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
-import type { Summaries } from "../exchange/summaries.ts";
+import type { SummaryServices } from "../exchange/summaries.ts";
+import { measureHistory, writeSummary } from "../exchange/summaries.ts";
 import { summaryMessage } from "../lookups.ts";
 import type { ChannelSync } from "../ports.ts";
 import { assertOpen } from "../status.ts";
 
 /** Summarises all but the last two exchanges, now. */
 export function compressScene(
-  services: { exchanges: Exchanges; modelProvider: ModelProvider; summaries: Summaries },
+  services: SummaryServices & { exchanges: Exchanges; modelProvider: ModelProvider },
   sceneId: string,
   askerId: string,
 ) {
-  const { exchanges, modelProvider, summaries } = services;
+  const { exchanges, modelProvider } = services;
   return exchanges.occupy(sceneId, async (scene, signal) => {
     assertOpen(scene);
     const models = await modelProvider.modelsFor(scene.serverId, [askerId], scene);
     await models.learn(signal);
-    const { snapshot, exchanges: uncovered, kept } = await summaries.measure(models, scene);
+    const { snapshot, exchanges: uncovered, kept } = await measureHistory(services, models, scene);
     const old = uncovered.slice(0, -Math.min(kept, 2));
     if (old.length === 0) {
       throw new Refusal(
@@ -29,7 +30,7 @@ export function compressScene(
       );
     }
     await modelProvider.limits.admitRequest(scene.serverId, askerId);
-    return summaries.write(models, snapshot, old, signal);
+    return writeSummary(services, models, snapshot, old, signal);
   });
 }
 

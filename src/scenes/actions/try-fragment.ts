@@ -27,7 +27,7 @@ import { newExchange } from "../exchange/begin.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
 import type { ChannelSync, FixedPorts } from "../ports.ts";
 
-/** Discord takes the answer to a command for only 15 minutes. */
+/** Well within the 15 minutes for which Discord takes the answer to a command. */
 const TIME_LIMIT_MS = 10 * 60_000;
 
 /** Speaks in a test that has no cast. */

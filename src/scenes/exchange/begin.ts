@@ -2,8 +2,7 @@ import { clip, oneLine } from "../../lib/text.ts";
 import type { Transaction } from "../../storage/store.ts";
 import type { Exchange, ExchangeCause } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
-import type { Message } from "../../story/message.ts";
-import { type PlayerLine, ROOT } from "../../story/message.ts";
+import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -13,14 +12,14 @@ type Start = Pick<Exchange, "from" | "occasion"> &
   Partial<Pick<Exchange, "turn" | "note" | "judged" | "direction" | "origin" | "earlierTake">>;
 
 export function newExchange(id: number, at: number, start: Start): Exchange {
-  const undecided = { turn: 0, note: "", judged: null, direction: null };
-  const unplayed = { replies: [], steps: [], skips: [] };
-  return { id, at, origin: id, earlierTake: null, ...undecided, ...unplayed, ...start };
+  const defaults = { origin: id, earlierTake: null, turn: 0, note: "" };
+  const results = { judged: null, direction: null, replies: [], steps: [], skips: [] };
+  return { id, at, ...defaults, ...results, ...start };
 }
 
 const QUOTE_LENGTH = 80;
 
-const quoting = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
+const quoteOf = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
 
 /** Adds whom a line replies to. This waits until its round closes, as that post may be a draft. */
 export async function withAddressee(
@@ -29,7 +28,7 @@ export async function withAddressee(
   line: PlayerLine,
 ): Promise<PlayerLine> {
   const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
-  if (beside) return { ...line, quote: quoting(beside.name, beside.text) };
+  if (beside) return { ...line, quote: quoteOf(beside.name, beside.text) };
   const place = line.replyToPostId ? await tx.posts.get(line.replyToPostId) : undefined;
   if (place?.sceneId !== scene.id) return line;
   const message = await tx.tree.get(place.message);
@@ -37,11 +36,11 @@ export async function withAddressee(
   if (message.kind === "reply") {
     if (message.struck) return line;
     const { id, name } = message.speaker;
-    return { ...line, replyTo: id, quote: quoting(name, withoutHidden(message.text)) };
+    return { ...line, replyTo: id, quote: quoteOf(name, withoutHidden(message.text)) };
   }
   const target =
     message.kind === "round" && message.lines.find(({ postId }) => postId === line.replyToPostId);
-  return target ? { ...line, quote: quoting(target.name, target.text) } : line;
+  return target ? { ...line, quote: quoteOf(target.name, target.text) } : line;
 }
 
 /** Records which message these lines' posts are part of. */

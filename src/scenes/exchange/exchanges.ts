@@ -1,26 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Tasks } from "../../lib/tasks.ts";
 import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
-import type { SceneChange, Store, Transaction } from "../../storage/store.ts";
+import type { SceneChange, Transaction } from "../../storage/store.ts";
 import type { LimitHit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { ChannelSync } from "../ports.ts";
 import { assertOpen, assertPlaying } from "../status.ts";
 import { beginExchange, payersOf } from "./begin.ts";
-import type { ExchangeRunner } from "./runner.ts";
-import type { WorkSlot, WorkSlots } from "./slots.ts";
-import { Busy } from "./slots.ts";
+import type { ExchangeServices } from "./run-to-end.ts";
+import { runToEnd } from "./run-to-end.ts";
+import { Busy, type WorkSlot, type WorkSlots } from "./slots.ts";
 
 const UNSAVED = "Troupe could not save for a while; the host's log has the details.";
 
-interface Services {
-  store: Store;
+interface Services extends ExchangeServices {
   slots: WorkSlots;
-  runner: ExchangeRunner;
   limits: Limits;
-  channelSync: ChannelSync;
-  tasks: Tasks;
 }
 
 /** The member who asks for an exchange, and so pays for it. */
@@ -132,17 +126,11 @@ export class Exchanges {
   async #start(sceneId: string, begin: Begin): Promise<boolean> {
     const taken = await this.#takeSlot(sceneId, begin);
     if (!taken) return false;
-    const { runner, tasks } = this.#services;
-    void tasks.run("run an exchange", async () => {
-      try {
-        await runner.run(taken.scene, taken.slot);
-      } catch (error) {
-        this.#offerRetryLater(sceneId, error);
-        throw error;
-      } finally {
-        this.#release(sceneId);
-      }
-    });
+    void this.#services.tasks.run("run an exchange", () =>
+      runToEnd(this.#services, taken.scene, taken.slot)
+        .catch((error: unknown) => this.#offerRetryAndThrow(sceneId, error))
+        .finally(() => this.#release(sceneId)),
+    );
     return true;
   }
 
@@ -172,20 +160,16 @@ export class Exchanges {
   }
 
   /** An exchange whose end could not be saved is marked as failed once the database works again. */
-  #offerRetryLater(sceneId: string, error: unknown): void {
+  #offerRetryAndThrow(sceneId: string, error: unknown): never {
     const { store, slots, tasks } = this.#services;
-    if (!isStorageFault(error)) return;
-    tasks.runAfter(STORAGE_RETRY_MS, "offer Retry", async () => {
-      try {
-        await store.changeScene(sceneId, (scene) =>
-          scene.underway && !scene.underway.failure && !slots.get(sceneId)
-            ? { ...scene, underway: { ...scene.underway, failure: UNSAVED } }
-            : scene,
-        );
-      } catch (again) {
-        this.#offerRetryLater(sceneId, again);
-        throw again;
-      }
-    });
+    if (!isStorageFault(error)) throw error;
+    const markFailed = (scene: Scene) =>
+      scene.underway && !scene.underway.failure && !slots.get(sceneId)
+        ? { ...scene, underway: { ...scene.underway, failure: UNSAVED } }
+        : scene;
+    tasks.runAfter(STORAGE_RETRY_MS, "offer Retry", () =>
+      store.changeScene(sceneId, markFailed).catch((err) => this.#offerRetryAndThrow(sceneId, err)),
+    );
+    throw error;
   }
 }

@@ -35,8 +35,10 @@ export class ExchangeRecorder {
     this.#trace = traceWithPrompt(this.#trace, this.exchange.steps.length - 1, event.sent, leaf);
   }
 
-  noteReply(id: number): void {
+  async saveReply(id: number): Promise<void> {
     this.exchange = { ...this.exchange, replies: [...this.exchange.replies, id] };
+    this.save();
+    await this.saved;
   }
 
   /** Starts saving without holding up the exchange. If that fails, `saved` rejects. */

@@ -20,8 +20,7 @@ import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
 import { correctionsToCarry, withStateLabels } from "../state.ts";
 import { earlierRulingsOf } from "./earlier-takes.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
-import type { WorkSlot } from "./slots.ts";
-import { SHUTDOWN } from "./slots.ts";
+import { SHUTDOWN, type WorkSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
 export interface RunServices {
@@ -222,9 +221,7 @@ export class ExchangeRun {
       return tx.tree.add(after, this.#parent, message, tx.now);
     });
     this.#parent = head;
-    this.#recorder.noteReply(head);
-    this.#recorder.save();
-    await this.#recorder.saved;
+    await this.#recorder.saveReply(head);
   }
 }
 

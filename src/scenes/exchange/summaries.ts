@@ -1,4 +1,3 @@
-import type { Clock } from "../../lib/clock.ts";
 import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
@@ -9,8 +8,10 @@ import type { ModelStep } from "../../story/exchange.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { groupByExchange } from "../../story/summaries.ts";
-import type { ChannelSync, Metrics } from "../ports.ts";
+import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
 import { takeSnapshot } from "./snapshot.ts";
+
+// The summary that replaces a scene's old messages in prompts. Callers hold the scene's slot.
 
 /** Shares of the room for history: how full it may get, and how much stays word for word. */
 const FULL = 0.8;
@@ -21,12 +22,6 @@ const BACKLOG_CONTEXTS = 8;
 
 /** The most exchanges that pass between two tries at a summary that keeps failing. */
 const LONGEST_WAIT = 7;
-
-interface Outcome {
-  /** How many messages the summary has taken in. */
-  covered: number;
-  steps: ModelStep[];
-}
 
 async function unsummarised(tree: Tree, head: number, context: number): Promise<Message[]> {
   const { summaryAt = ROOT } = await tree.get(head);
@@ -49,87 +44,87 @@ function countFitting(exchanges: readonly Message[][], tokens: number): number {
 }
 
 /** A failed summary costs a full prompt, so each failure in a row doubles the wait for the next. */
-function withSummaryPutOff(scene: Scene): Scene {
+function withLongerWait(scene: Scene): Scene {
   const failures = scene.summaryRest?.failures ?? 0;
   const exchanges = Math.min(2 ** failures - 1, LONGEST_WAIT);
   return { ...scene, summaryRest: { failures: failures + 1, exchanges } };
 }
 
-interface Services {
+export interface SummaryServices {
   store: Store;
   channelSync: ChannelSync;
-  clock: Clock;
+  ports: FixedPorts;
   metrics: Metrics;
 }
 
-/** Writes the summary that stands in for a scene's old messages. The caller holds the scene's slot. */
-export class Summaries {
-  readonly #services: Services;
-
-  constructor(services: Services) {
-    this.#services = services;
+/** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
+export async function summariseIfDue(
+  services: SummaryServices,
+  models: Models,
+  scene: Scene,
+  exchange: number,
+  signal: AbortSignal,
+) {
+  const { store } = services;
+  const rest = scene.summaryRest;
+  if (rest?.exchanges) {
+    const summaryRest = { ...rest, exchanges: rest.exchanges - 1 };
+    await store.changeScene(scene.id, (now) => ({ ...now, summaryRest }));
+    return;
   }
+  const measured = await measureHistory(services, models, scene);
+  const { snapshot, exchanges, room, trimmed, kept } = measured;
+  const old = exchanges.slice(0, -kept);
+  // Where sheets leave little room, small summaries would cost a call and the cache every time.
+  const full =
+    historyTokens(exchanges.flat()) >= room * FULL &&
+    historyTokens(old.flat()) >= models.context / 8;
+  if (!full && trimmed === 0) return;
 
-  /** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
-  async writeIfDue(models: Models, scene: Scene, exchange: number, signal: AbortSignal) {
-    const { store } = this.#services;
-    const rest = scene.summaryRest;
-    if (rest?.exchanges) {
-      const summaryRest = { ...rest, exchanges: rest.exchanges - 1 };
-      await store.changeScene(scene.id, (now) => ({ ...now, summaryRest }));
-      return;
-    }
-    const { snapshot, exchanges, room, trimmed, kept } = await this.measure(models, scene);
-    const old = exchanges.slice(0, -kept);
-    // Where sheets leave little room, small summaries would cost a call and the cache every time.
-    const full =
-      historyTokens(exchanges.flat()) >= room * FULL &&
-      historyTokens(old.flat()) >= models.context / 8;
-    if (!full && trimmed === 0) return;
+  const { steps } = await writeSummary(services, models, snapshot, old, signal);
+  if (steps.at(-1)?.problem && !signal.aborted) await store.changeScene(scene.id, withLongerWait);
+  const key = [scene.id, exchange];
+  const record = await store.exchanges.require(key);
+  await store.exchanges.set(key, { ...record, steps: [...record.steps, ...steps] });
+}
 
-    const { steps } = await this.write(models, snapshot, old, signal);
-    if (steps.at(-1)?.problem && !signal.aborted)
-      await store.changeScene(scene.id, withSummaryPutOff);
-    const record = await store.exchanges.require([scene.id, exchange]);
-    await store.exchanges.set([scene.id, exchange], {
-      ...record,
-      steps: [...record.steps, ...steps],
+/** The exchanges that no summary covers, the room for them, and how many should stay as they are. */
+export async function measureHistory(services: SummaryServices, models: Models, scene: Scene) {
+  const snapshot = await takeSnapshot(services, models, scene);
+  const tree = services.store.tree(scene.id);
+  const exchanges = groupByExchange(await unsummarised(tree, scene.head, models.context));
+  const room = roomForHistory(snapshot, models);
+  const first = snapshot.history[0]?.id ?? ROOT;
+  /** How many exchanges are neither summarised nor whole in the prompt. */
+  const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
+  const kept = countFitting(exchanges.slice(trimmed).toReversed(), room * KEPT);
+  return { snapshot, exchanges, room, trimmed, kept: Math.max(1, kept) };
+}
+
+/** Summarises `old`, saving after each call in case a later one fails. `covered` counts messages. */
+export async function writeSummary(
+  { store, ports, metrics }: SummaryServices,
+  models: Models,
+  start: Snapshot,
+  old: Message[][],
+  signal: AbortSignal,
+) {
+  const written = { covered: 0, steps: [] as ModelStep[] };
+  let snapshot = start;
+  while (old.length > 0) {
+    const room = roomToSummarise(snapshot, models);
+    const history = old.splice(0, countFitting(old, room)).flat();
+    const { text, steps } = await summarise({ ...snapshot, history }, { ...ports, models, signal });
+    written.steps.push(...steps);
+    for (const step of steps) metrics.step(step);
+    const last = history.at(-1);
+    if (!text || !last) break;
+    await store.changeScene(start.scene.id, async (scene, { tree }) => {
+      await tree.amend(scene, { ...(await tree.get(last.id)), summary: text });
+      return { ...scene, summaryRest: undefined };
     });
+    written.covered += history.filter(({ kind }) => kind !== "silence").length;
+    snapshot = { ...snapshot, summary: text };
   }
-
-  /** The exchanges that no summary covers, the room for them, and how many should stay as they are. */
-  async measure(models: Models, scene: Scene) {
-    const snapshot = await takeSnapshot(this.#services, models, scene);
-    const tree = this.#services.store.tree(scene.id);
-    const exchanges = groupByExchange(await unsummarised(tree, scene.head, models.context));
-    const room = roomForHistory(snapshot, models);
-    const first = snapshot.history[0]?.id ?? ROOT;
-    /** How many exchanges are neither summarised nor whole in the prompt. */
-    const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
-    const kept = countFitting(exchanges.slice(trimmed).toReversed(), room * KEPT);
-    return { snapshot, exchanges, room, trimmed, kept: Math.max(1, kept) };
-  }
-
-  /** Summarises `old`, one call's worth at a time. What is saved stays, should a later call fail. */
-  async write(models: Models, start: Snapshot, old: Message[][], signal: AbortSignal) {
-    const { store, clock, metrics } = this.#services;
-    const outcome: Outcome = { covered: 0, steps: [] };
-    let snapshot = start;
-    while (old.length > 0) {
-      const room = roomToSummarise(snapshot, models);
-      const history = old.splice(0, countFitting(old, room)).flat();
-      const { text, steps } = await summarise({ ...snapshot, history }, { models, clock, signal });
-      outcome.steps.push(...steps);
-      for (const step of steps) metrics.step(step);
-      const last = history.at(-1);
-      if (!text || !last) break;
-      await store.changeScene(start.scene.id, async (scene, { tree }) => {
-        await tree.amend(scene, { ...(await tree.get(last.id)), summary: text });
-        return { ...scene, summaryRest: undefined };
-      });
-      outcome.covered += history.filter(({ kind }) => kind !== "silence").length;
-      snapshot = { ...snapshot, summary: text };
-    }
-    return outcome;
-  }
+  return written;
 }

@@ -5,15 +5,13 @@ import type { Tasks } from "../../lib/tasks.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import { UnreadableRecord, unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Scene } from "../../story/scene.ts";
-import { isOpen } from "../../story/scene.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
 import { endScene } from "../actions/lifecycle.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import type { ChannelSync } from "../ports.ts";
-import { openScenesOn, sceneIn } from "../status.ts";
+import { sceneIn, scenesOn } from "../status.ts";
 import type { ChannelBacklog, ChannelBacklogs } from "./backlog.ts";
-import type { ReadHistory } from "./catch-up.ts";
-import { CATCH_UP_LIMIT, missedIn, moveMark } from "./catch-up.ts";
+import { CATCH_UP_LIMIT, missedIn, moveMark, type ReadHistory } from "./catch-up.ts";
 import type { ChannelEvent } from "./channel-event.ts";
 import type { Intake } from "./intake.ts";
 import type { Rounds } from "./rounds.ts";
@@ -106,7 +104,7 @@ export class Inbox {
    */
   async checkChannels(serverId: string, known: (channelId: string) => boolean): Promise<void> {
     const { store, backlogs } = this.#services;
-    for (const { channelId } of await openScenesOn(store, serverId)) {
+    for (const { channelId } of (await scenesOn(store, serverId)).filter(isOpen)) {
       if (known(channelId)) continue;
       backlogs.of(channelId).markUnread();
       this.#catchUpSoon(channelId);

@@ -5,11 +5,9 @@ import type { PlayerLine } from "../../story/message.ts";
 import { mayPlay } from "../../story/roster.ts";
 import { sceneIn } from "../status.ts";
 import { applyRecentPosts } from "./apply-recent-posts.ts";
-import type { Arrival, ChannelEvent } from "./channel-event.ts";
-import { isStory } from "./channel-event.ts";
+import { type Arrival, type ChannelEvent, isStory } from "./channel-event.ts";
 import { changeLineOfPost, holdsPost } from "./lines.ts";
-import type { RecentPost, SenderLookUp } from "./proxies.ts";
-import { RecentPosts } from "./proxies.ts";
+import { type RecentPost, RecentPosts, type SenderLookUp } from "./proxies.ts";
 import type { Rounds } from "./rounds.ts";
 
 interface Services {
@@ -32,9 +30,9 @@ export class Intake {
   }
 
   async take(event: ChannelEvent): Promise<void> {
-    if (event.type === "written") return this.#receive(event, event.late);
+    if (event.type === "written") return this.#receive(event);
     const { store } = this.#services;
-    // The open scene goes first, in the same steps as a new message, so that events keep their order.
+    // An edit must wait on the same reads as a new message does, or it could overtake that message.
     const open = await sceneIn(store, event.channelId);
     if (open) await this.#revise(open.id, event);
     // The post may belong to a scene that this channel held before.
@@ -63,32 +61,32 @@ export class Intake {
   }
 
   /** Stores a player's message in the open round, once, if it is story. */
-  async #receive(arrival: Arrival, late = false): Promise<void> {
+  async #receive(arrival: ChannelEvent & { type: "written" }): Promise<void> {
     const { store, rounds, lookUpSender } = this.#services;
-    const { postId, authorId, proxy, at } = arrival;
+    const { postId, authorId, proxy, at, late } = arrival;
     const open = await sceneIn(store, arrival.channelId);
     if (!open) return;
     if (proxy) await this.noteProxyBot(open.serverId);
     const wasTyping = rounds.stoppedTyping(open.id, authorId);
     const recent = this.#recentIn(open.id, late);
 
-    let unclear: RecentPost | undefined;
+    let unpaired: RecentPost | undefined;
     await store.changeScene(open.id, async (scene, tx) => {
       recent.forgetOld(at);
       if (recent.get(postId) || (await holdsPost(tx, scene, postId))) return scene;
       const post = { ...arrival, seenAt: at, inPlay: scene.status === "playing" };
       recent.add(post);
-      if (proxy === "pluralkit" && recent.candidatesFor(post).length !== 1) unclear = post;
+      if (proxy === "pluralkit" && recent.candidatesFor(post).length !== 1) unpaired = post;
       // An original may be copied yet, and a copy may be the first of several.
       await rounds.holdForProxy(scene, at);
       return applyRecentPosts(tx, scene, recent);
     });
     // A message that is not story changes nothing, but its typing may have held the round open.
     if (wasTyping) void rounds.review(open.id);
-    if (!unclear) return;
+    if (!unpaired) return;
 
     // The round does not wait for PluralKit: the best guess stands unless its answer corrects it.
-    const copy = unclear;
+    const copy = unpaired;
     const sender = await lookUpSender(postId);
     if (!sender) return;
     await store.changeScene(open.id, (scene, tx) => {

@@ -13,7 +13,7 @@ import { assertVacant } from "../status.ts";
 import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
 import { treeFromFile } from "./import-tree.ts";
 
-export interface Importing extends Place {
+export interface ImportRequest extends Place {
   actor: Actor;
 }
 
@@ -27,8 +27,13 @@ function idsOn(server: Server, file: SceneFile): (name: string) => string {
   };
 }
 
-function sceneFor(id: string, { header }: SceneFile, plan: ImportPlan, into: Importing): Scene {
-  const { serverId, channelId, actor } = into;
+function sceneFor(
+  id: string,
+  { header }: SceneFile,
+  plan: ImportPlan,
+  request: ImportRequest,
+): Scene {
+  const { serverId, channelId, actor } = request;
   const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
   const cast = plan.cast.map(({ id, muted, sheet }) => ({ characterId: id, muted, sheet }));
   const place = { id, serverId, channelId, ownerId: actor.id };
@@ -63,9 +68,9 @@ async function addToServer(store: Store, server: Server, sceneId: string, plan: 
 export async function importScene(
   { store, closing }: { store: Store; closing: AbortSignal },
   file: SceneFile,
-  importing: Importing,
+  request: ImportRequest,
 ): Promise<{ scene: Scene; plan: ImportPlan }> {
-  const { serverId, channelId, actor } = importing;
+  const { serverId, channelId, actor } = request;
   const before = await serverOf(store, serverId);
   const idFor = idsOn(before, file);
   const expected = await planImport(store, before, file, actor, idFor);
@@ -75,7 +80,7 @@ export async function importScene(
     return { id, avatarUrl: card?.avatarUrl ?? "", portrait: card?.portrait || undefined };
   });
   const id = newId();
-  const planned = (plan: ImportPlan) => ({ ...sceneFor(id, file, plan, importing), ...record });
+  const planned = (plan: ImportPlan) => ({ ...sceneFor(id, file, plan, request), ...record });
 
   let written = 0;
   try {

@@ -1,0 +1,56 @@
+import type { Tasks } from "../../lib/tasks.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { Followers } from "../inspector/followers.ts";
+import { ExchangeRecorder } from "./recorder.ts";
+import { ExchangeRun, type RunServices } from "./run.ts";
+import { SHUTDOWN, type WorkSlot } from "./slots.ts";
+import { summariseIfDue } from "./summaries.ts";
+
+const OUR_FAULT = "Something went wrong in Troupe; the host's log has the details.";
+
+export interface ExchangeServices extends RunServices {
+  modelProvider: ModelProvider;
+  followers: Followers;
+  tasks: Tasks;
+}
+
+/** Takes a scene's underway exchange to its end: the run, then a summary if due, then the Inspector. */
+export async function runToEnd(services: ExchangeServices, scene: Scene, slot: WorkSlot) {
+  if (!scene.underway) return;
+  const { store, channelSync, modelProvider, followers, ports, tasks, metrics, log } = services;
+  const { exchange, payers } = scene.underway;
+  const { signal } = slot;
+
+  const started = ports.clock.now();
+  let failure: string | undefined;
+  try {
+    const recorder = await ExchangeRecorder.open(store, scene.id, exchange);
+    try {
+      const models = await modelProvider.modelsFor(scene.serverId, payers, scene, (reason) =>
+        channelSync.explainWait(scene, reason),
+      );
+      failure = await new ExchangeRun(services, scene, models, recorder, slot).run();
+    } finally {
+      await recorder.close();
+    }
+  } catch (err) {
+    log.error({ err, scene: scene.id, exchange }, "An exchange failed");
+    failure = OUR_FAULT;
+  }
+  if (signal.reason === SHUTDOWN) return;
+  const ended = signal.aborted ? "stopped" : "completed";
+  metrics.exchange(failure ? "failed" : ended, ports.clock.now() - started);
+
+  slot.windingDown = true;
+  const underway = failure ? { exchange, failure } : null;
+  const after = await store.changeScene(scene.id, (now) => ({ ...now, underway }));
+  void channelSync.dropDraft(scene.id);
+  if (!failure && !signal.aborted) {
+    const models = await modelProvider.modelsFor(scene.serverId, payers, scene);
+    await summariseIfDue(services, models, after, exchange, signal);
+  }
+  void tasks.run("send the Inspector", async () =>
+    followers.notify(await store.scenes.require(scene.id), exchange, ports.clock.now()),
+  );
+}
