@@ -45,7 +45,7 @@ export interface Troupe {
 
 interface Surroundings {
   log: Logger;
-  /** For the host's models, if the checks at start have made them already. */
+  /** Clients for the host's models, if the checks at start have made them already. */
   clients?: ModelClients;
   clock?: Clock;
   /** The time that Discord's rate limits go by. */
@@ -131,7 +131,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     });
   });
 
-  // What follows by itself from a change.
+  // Subscriptions to changes.
   store.events.on("sceneChanged", (scene, before) => {
     rounds.sceneChanged(scene, before);
     void channelSync.sync(scene.id);

@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 
 const URL_LIMIT = 2048;
 
-/** The typed link in a form that will not expire. Undefined if Discord could not fetch it. */
+/** An avatar's link in a form that will not expire. Undefined if Discord could not fetch it. */
 export function avatarLink(typed: string): string | undefined {
   if (!URL.canParse(typed)) return undefined;
   const url = new URL(typed);

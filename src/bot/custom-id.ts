@@ -1,4 +1,4 @@
-/** A button, select or form names its action and that action's arguments. */
+/** The id of a button, select or form: its action's name, and that action's arguments. */
 export const customId = (action: string, ...args: (string | number)[]): string =>
   [action, ...args].join(":");
 

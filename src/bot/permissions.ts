@@ -73,7 +73,7 @@ export function permissionProblem(
 
 /** A hidden channel or a locked thread shuts the bot out, whatever its permissions say. */
 export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProblem | undefined {
-  // Discord withholds even the name of such a channel.
+  // Discord withholds even the name of a hidden channel.
   if (channel.flags.has(ChannelFlags.ChannelObfuscated)) {
     const sentence =
       "Troupe cannot see this channel: allow View Channel for the bot under Edit Channel > Permissions.";

@@ -28,7 +28,7 @@ export class Traffic {
     this.#applicationId = applicationId;
   }
 
-  /** Whether a request that the story can do without may be made now. */
+  /** Whether an optional request, such as typing or a draft's edit, may be made now. */
   get hasRoom(): boolean {
     return this.#count() + this.#waiting.length < this.#perSecond * OPTIONAL_SHARE;
   }
@@ -43,7 +43,7 @@ export class Traffic {
       this.#waiting.push(enter);
       this.#admitWaiting();
     });
-    // discord.js's time limit began before the wait, so it starts again: a retry would only queue.
+    // discord.js's timeout ran during the wait, so it is restarted: a retry would only wait again.
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), DefaultRestOptions.timeout);
     try {

@@ -16,7 +16,7 @@ import { serverFeature } from "./server.ts";
 import { stateFeature } from "./state/index.ts";
 import { tableFeature } from "./table/index.ts";
 
-/** In the order of `/help`, which describes all of these. */
+/** The features, in the order that `/help` lists them. */
 const described = [
   personaFeature,
   tableFeature,

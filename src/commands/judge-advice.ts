@@ -3,7 +3,7 @@ import type { Context } from "./kit/call.ts";
 
 type Asker = Pick<Context, "modelProvider" | "server">;
 
-/** Names only the ways that would work on this server. */
+/** Tells how to get a Judge, naming only the ways that would work on this server. */
 export function howToGetAJudge({ modelProvider, server }: Asker): string {
   const manager = modelProvider.sourceOf(server, "agent")
     ? "A manager can let the chat model stand in with `/server set judge:chat`, or add a Judge with `/server endpoint`."

@@ -12,7 +12,7 @@ import { screen } from "./kit/screen.ts";
 
 const TITLE = "Banned phrases";
 const PHRASE_LIMIT = 500;
-/** Patterns cost far more to run than plain words. */
+/** The most banned phrases that may be patterns, which cost far more to run than plain words. */
 const PATTERN_LIMIT = 30;
 
 const phrasesOf = ({ server }: Context) => server.settings.phrases ?? STARTER_PHRASES;

@@ -66,7 +66,7 @@ async function firstReadable({ kind, copies }: CardContainer) {
 /** The pictures to try, best first: the icon that the card names, the file itself, a picture in `avatar`. */
 async function picturesOf(card: Card, container: CardContainer, remarks: string[]) {
   const { unread, unreadBeside } = card;
-  /** Each has the card to store if that picture becomes the portrait. */
+  /** Each picture comes with the card to store if it becomes the portrait. */
   const sources: { bytes: Uint8Array; card: Card }[] = [];
 
   const assets = assetsSchema.safeParse(unread.assets).data ?? [];

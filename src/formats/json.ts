@@ -21,7 +21,7 @@ export const CARD_JSON_LIMITS: JsonLimits = { values: 300_000, items: 10_000 };
 
 const startsWithDigit = (key: string) => key >= "0" && key < ":";
 
-/** Only for the objects whose keys JavaScript may reorder, or of which one is repeated. */
+/** Keys as written, kept only for objects whose keys JavaScript may reorder or that repeat one. */
 const writtenKeys = new WeakMap<object, string[]>();
 
 export function readJsonFile(bytes: Uint8Array, limits = UNLIMITED): unknown {

@@ -135,7 +135,7 @@ function itemsOf(listed: unknown): Fields[] {
     const place = items.findIndex((item) => !isObject(item)) + 1;
     throw new Refusal(`Entry ${place} of that lorebook is not an object. Fix it and try again.`);
   }
-  // NovelAI's books, for one, would otherwise read as rows of empty entries.
+  // Without this check, other apps' books, such as NovelAI's, would read as empty entries.
   if (items.length > 0 && !items.some((item) => CONTENT_KEYS.some((key) => key in item))) {
     throw new Refusal(
       "That file is not a lorebook that Troupe reads: no entry has `content`. Export it as SillyTavern world info.",

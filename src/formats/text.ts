@@ -1,6 +1,6 @@
 import { Refusal } from "../lib/refusal.ts";
 
-/** By a file's first two bytes. A file without one of these byte order marks is UTF-8. */
+/** Encodings by a file's first two bytes. A file with neither byte order mark is UTF-8. */
 const MARKED_ENCODINGS: Record<string, string> = { fffe: "UTF-16LE", feff: "UTF-16BE" };
 
 const REMEDY =

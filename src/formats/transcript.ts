@@ -6,8 +6,8 @@ import type { FileHiddenLine, FileLine, FileMessage, SceneFile } from "./scene-f
 const plain = (text: string) => text.replace(/[\\*_~`|<[&#]/g, "\\$&");
 
 /**
- * Story text keeps its emphasis and line breaks. It loads no HTML or picture in whatever shows the
- * file, and as a quotation it can neither pose as another speaker nor leave a code block open.
+ * Story text as a block quote, which can neither pose as another speaker nor leave a code block
+ * open. It keeps its emphasis and line breaks, but loads no HTML or picture.
  */
 function quotation(text: string): string {
   const safe = text

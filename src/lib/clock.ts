@@ -1,4 +1,4 @@
-/** Time as a port, so that tests can move it by hand. */
+/** The source of time and timers, which tests replace with one that they move by hand. */
 export interface Clock {
   now(): number;
   /** Runs `action` once after `ms`. Returns a function that cancels it. */

@@ -12,7 +12,7 @@ export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
 
 const SLICE_MS = 10;
 
-/** For long loops: await what it returns at each step, so that other scenes can run. */
+/** For long loops: await the returned function at each step, so that other scenes can run. */
 export function pacer(): () => Promise<void> {
   let since = performance.now();
   return async () => {

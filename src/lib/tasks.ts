@@ -1,7 +1,10 @@
 import type { Logger } from "pino";
 import type { Clock } from "./clock.ts";
 
-/** Background work that nobody awaits. Its faults are logged here, and shutting down waits for it. */
+/**
+ * Background work that nobody awaits. Its faults are logged here, and shutting down waits for it.
+ * It is open until `close`, and then closing: running tasks finish, and no timer starts one.
+ */
 export class Tasks {
   readonly #log: Logger;
   readonly #clock: Clock;

@@ -11,14 +11,13 @@ export function clip(text: string, limit: number): string {
   return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** "12,000". */
 export const formatNumber = (count: number | bigint): string => count.toLocaleString("en");
 
 /** "1 entry", "2 entries". */
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatNumber(count)} ${count === 1 ? one : many}`;
 
-/** Joins the lines that apply. */
+/** Joins the parts that are not empty, one to a line. */
 export const lines = (...parts: (string | false | undefined)[]): string =>
   parts.filter(Boolean).join("\n");
 

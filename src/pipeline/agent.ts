@@ -61,7 +61,7 @@ async function* askOnce(context: PassContext, { name, tool, ...call }: AgentCall
   if (signal.aborted) return undefined;
   const endStep = startStep(clock, name);
   const asked = call.extending ? "editor" : "agent";
-  // The longest answer's characters are taken as tokens, which they are in some writing systems.
+  // The cap allows a token for each character, which some writing systems need.
   const cap = Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
   const answerSchema = { ...schema, additionalProperties: false };
   const { sent, ...result } = yield* sendPrompt(context, { ...call, asked }, (request) => {

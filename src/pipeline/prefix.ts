@@ -6,7 +6,7 @@ import { systemSections } from "./prompt/system.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { updateStateTool } from "./state/tool.ts";
 
-/** The prefix is cached, so its tools must not depend on what is switched on or who is muted. */
+/** The scene's cached prefix. Its tools must not depend on what is switched on or who is muted. */
 export const prefixOf = (snapshot: Snapshot): Prefix => ({
   cacheKey: snapshot.scene.id,
   sections: systemSections(snapshot),

@@ -13,7 +13,7 @@ const SYSTEM =
 const TASK =
   "Tell a player who was away what happened above, in the story's own language: who did what, what was learnt, and what the group faces now. Add nothing of your own. At most 150 words.";
 
-/** A recap has a prefix of its own, since the scene's may hold sheets, which players must not learn. */
+/** Writes a recap. It has its own prefix, since the scene's may hold sheets, which are secret. */
 export async function writeRecap(missed: readonly Message[], sceneId: string, ports: Ports) {
   const { models, signal } = ports;
   const shown = missed.map((it) => (isReply(it) ? { ...it, text: withoutHidden(it.text) } : it));

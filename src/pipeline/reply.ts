@@ -46,7 +46,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
       type: "reply",
       reply: { ...texts, speaker: speakerOf(member), turn, cooldowns, changes },
     };
-    // The reply's id is not known here, but will be above the last one, which is all a trim needs.
+    // The reply has no id yet. Trimming only needs one that is above the last.
     const id = (prefix.passages.at(-1)?.id ?? 0) + 1;
     prefix.passages = [...prefix.passages, replyPassage(id, member.name, texts.text)];
     newReplies.push(texts.text);

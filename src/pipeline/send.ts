@@ -28,8 +28,8 @@ export async function* sendPrompt<T>(
     return overflow(undefined, "The model's context has no room left for this edit.");
   }
 
-  // `scale` may be too high, from denser text. Only the server's count can correct it, so a first
-  // prompt that would fit at a scale of 1 is sent.
+  // `scale` may be too high, measured on denser text. Only the server's count can correct it, so a
+  // first prompt that would fit at a scale of 1 is sent.
   const doubt = Math.max(0, promptRoom({ ...first, scale: 1 }) - promptRoom(first));
   let sent: SentPrompt | undefined;
   for (let rebuilds = 0; prompt.excess <= (sent ? 0 : doubt); rebuilds++) {
@@ -49,7 +49,7 @@ export async function* sendPrompt<T>(
     prompt = buildPrompt({ ...prefix, passages }, { ...call, keep: WHOLE_HISTORY }, models, first);
     if (error.fault === "overflow") yield* keepTrim(context, prompt);
     const shorter = yield* tryPrompt(prompt, attempt);
-    // A refusal with no reason may not be about length, so the trim stays only if it helped.
+    // The refusal may not have been about length, so the trim stays only if it helped.
     if ("answer" in shorter) yield* keepTrim(context, prompt);
     return shorter;
   }

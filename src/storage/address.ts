@@ -11,7 +11,7 @@ export function databaseLocation(url: string): string {
   return host + pathname;
 }
 
-/** A database's password, both as written in its URL and decoded, for striking from logs. */
+/** A database's password, both as written in its URL and decoded, to redact from logs. */
 export function databaseSecrets(url: string): string[] {
   if (!isPostgres(url)) return [];
   const { password, search, searchParams } = new URL(url);

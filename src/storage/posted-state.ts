@@ -6,7 +6,7 @@ const postDigestsSchema = z.object({ text: z.string(), controls: z.string() });
 
 /** The posts that show one reply. */
 export const replyPostsSchema = z.object({
-  /** The run of the scene that they were posted in. */
+  /** The scene's `run` when they were posted. */
   run: z.number(),
   /** A digest of the name and avatar that they were posted under, which no edit can change. */
   speakerDigest: z.string(),

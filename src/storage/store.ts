@@ -15,7 +15,7 @@ import { flush, rebuild } from "./upkeep.ts";
 /** The most records of a change that are saved in one statement. */
 const CHANGE_BATCH = 200;
 
-/** The same for a new scene, which may be a long copy that should not hold up other scenes. */
+/** The most for a new scene, which may be a long copy that should not hold up other scenes. */
 const NEW_SCENE_BATCH = 50;
 
 /** One change to a scene. All that is set through it is saved with the scene, or not at all. */
@@ -65,7 +65,7 @@ export interface Store extends Omit<Collections, "scenes" | "messages"> {
   serverQueue: KeyedQueue;
   /** Rewrites the database's file, so that it keeps nothing that has been deleted. */
   rebuild(): Promise<void>;
-  /** Empties the database's log, for the same reason. */
+  /** Empties the database's log, so that it keeps nothing that has been deleted. */
   flush(): Promise<void>;
 }
 
@@ -89,7 +89,7 @@ export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
       saveSoFar: () => batch.save(),
       onCommit: (action) => actions.push(action),
     });
-    // The scene is set last: in a batch that is saved in parts, it is what makes the rest count.
+    // The scene is set last: if a batch is saved in parts, nothing points to them until it is.
     if (isNew || scene !== before) await batch.view(collections.scenes).set(scene.id, scene);
     await batch.save();
     for (const action of actions) action();

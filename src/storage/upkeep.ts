@@ -18,7 +18,7 @@ const SQLITE_PAGE = `SELECT key, EXISTS (
     SELECT 1 FROM json_each(?) AS it WHERE it.value = '' OR instr(keyv.value, it.value)
   ) AS found FROM keyv WHERE key > ? AND key < ? ORDER BY key LIMIT ?`;
 
-// A language's collation passes over "/", and would mix one server's keys with another's.
+// Keys are compared by byte: a language's collation ignores "/", and would mix servers' keys.
 const POSTGRES_PAGE = `SELECT key, EXISTS (
     SELECT FROM json_array_elements_text($1) AS it (text)
     WHERE it.text = '' OR strpos(keyv.value, it.text) > 0

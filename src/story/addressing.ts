@@ -63,7 +63,7 @@ function wordsLeadingTo(place: number, text: string): string[] {
   return clauses.at(-1)?.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
 }
 
-/** Whether a word is a title that can lead a call: "Captain Brask," is a call, and "a rose," is not. */
+/** Whether a word is a title that may come before a name in a call, as in "Captain Brask,". */
 function isHonour(word: string): boolean {
   return isTitle(word) && !/^(?:the|an?|of)$/.test(word);
 }

@@ -34,12 +34,12 @@ export const cardSchema = z.object({
   portrait: z.string().default(""),
   fragments: z.array(fragmentSchema).default([]),
   unusableFragments: z.array(unusableSchema).default([]),
-  /** Its own lorebook as it came, so that exporting it loses nothing. */
+  /** The card's own lorebook as imported, so that exporting it loses nothing. */
   characterBook: z.unknown().optional(),
   extensions: z.record(z.string(), z.unknown()).default({}),
   /** Keys of an imported card that Troupe does not read, kept so that nothing is lost. */
   unread: z.record(z.string(), z.unknown()).default({}),
-  /** The same for keys that stood beside its `data`. */
+  /** Unread keys that stood beside the card's `data`. */
   unreadBeside: z.record(z.string(), z.unknown()).default({}),
 });
 

@@ -24,7 +24,7 @@ export const erasureSchema = z.discriminatedUnion("kind", [
 
 export type Erasure = z.infer<typeof erasureSchema>;
 
-/** `afterTheirWords` is true where the member wrote in this message or earlier on its branch. */
+/** A message with the member erased. `afterTheirWords`: they wrote in it or before it. */
 export function messageWithout(message: Message, who: Footprint, afterTheirWords: boolean) {
   const rules = { ...COMMON_RULES, ...RULES_BY_KIND[message.kind] };
   return eraseFields<Message>(message, rules, { ...who, afterTheirWords });
@@ -69,7 +69,7 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
     roster: {
       ...roster,
       invited: others(roster.invited),
-      // `removed` keeps their id, or erasing would be a way back into the scene.
+      // `removed` keeps the member's id, or erasing would let them back into the scene.
       left: others(roster.left),
       passed: others(roster.passed),
     },

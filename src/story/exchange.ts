@@ -117,7 +117,7 @@ export type ModelStep = z.infer<typeof stepSchema>;
 export type SkipRecord = z.infer<typeof skipSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;
 
-/** The rest of a direction, besides its speakers, when the Director has given none. */
+/** A direction's fields other than its speakers, for when the Director has given none. */
 export const UNDIRECTED: Omit<Direction, "plan" | "chosenBy"> = {
   moods: [],
   droppedMoods: [],

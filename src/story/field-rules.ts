@@ -59,7 +59,7 @@ export const SPEAKER_RULES = {
   portrait: { erase: "keep", sceneFile: false },
 } satisfies Rules<Speaker>;
 
-/** For the fields that every kind of message has. Importing works out again those left out. */
+/** The rules for fields that every message has. An import recomputes those that files leave out. */
 export const COMMON_RULES = {
   id: { erase: "keep", sceneFile: true },
   parent: { erase: "keep", sceneFile: true },
@@ -71,7 +71,7 @@ export const COMMON_RULES = {
   changes: { erase: othersState, sceneFile: true },
   snapshot: { erase: (state, who) => state && othersState(state, who), sceneFile: false },
   summary: { erase: dropIfAfterTheirWords, sceneFile: true },
-  // It depends on the whole branch, so `privacy/erase-in-scene.ts` sets it anew.
+  // This depends on the whole branch, so `privacy/erase-in-scene.ts` recomputes it.
   summaryAt: { erase: "keep", sceneFile: false },
   hiddenPages: { erase: "keep", sceneFile: false },
 } satisfies Rules<CommonFields>;

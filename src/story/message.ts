@@ -52,7 +52,7 @@ const node = {
   depth: z.number(),
   /** The ids of the messages that follow this one on any branch, oldest first. */
   children: z.array(z.number()),
-  /** The child that the story last went on with, and that switching back here goes on with. */
+  /** The child that the story last went on with. Switching back to this message follows it. */
   next: z.number().nullable(),
   at: z.number(),
   /** Prompts on this branch start at this message, unless the context has grown since. */
@@ -69,7 +69,7 @@ const node = {
   hiddenPages: z.number().optional(),
 };
 
-/** Every story has one root, so that openings are takes like any other. */
+/** The empty first message of every story, which lets greetings be takes like any other reply. */
 const rootSchema = z.object({ ...node, kind: z.literal("root") });
 
 const signatureSchema = lineSchema.pick({

@@ -1,6 +1,9 @@
 import { z } from "zod";
 
-/** Who may play in a scene, and who has passed in the open round. The lists hold member ids. */
+/**
+ * Who may play in a scene, and who has passed in the open round. The lists hold member ids. A
+ * member is `removed`, uninvited (while `closed`), has `left`, or else is present.
+ */
 export const rosterSchema = z.object({
   /** When closed, only the owner and the invited are part of the story. */
   closed: z.boolean().default(false),

@@ -58,7 +58,7 @@ export const withOutcomesKept = (judged: JudgedDecisions): JudgedDecisions => ({
   rulings: judged.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
 });
 
-/** An outcome in a few words for the table. A gate's own option means that nothing happened. */
+/** An outcome in a few words, if the table may see it. A gated decision's first is never shown. */
 export function describeOutcome(
   decision: Decision,
   outcome: string,

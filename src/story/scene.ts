@@ -54,7 +54,7 @@ export const sceneSchema = z.object({
   following: z.boolean(),
   /** The last message of the active branch. */
   head: z.number(),
-  /** The heads that undo and replay have left, latest last. */
+  /** The heads that undo and replay moved away from, latest last, for "Take it back". */
   leftBehind: z.array(z.number()),
   /** The fragments with state on any branch, under their last label. */
   savedState: z.array(z.object({ id: z.string(), label: z.string() })),
@@ -72,7 +72,12 @@ export const sceneSchema = z.object({
   /** Someone has used `/go` on the open round. */
   called: z.boolean().default(false),
   roster: rosterSchema.prefault({}),
-  /** After an X-card: what to avoid and for how many more exchanges. `fresh` until one has run. */
+  /**
+   * What to avoid after an X-card, and for how many more exchanges. Its states:
+   * - null: there is nothing to avoid.
+   * - `fresh`: no reply has been written since the X-card.
+   * - counting down: each new exchange lowers `exchanges`, and the last one sets this to null.
+   */
   steering: z
     .object({
       avoid: z.string(),
@@ -87,7 +92,12 @@ export const sceneSchema = z.object({
   summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
   /** The usage limits that have held a round back, each kept until it lifts. */
   hits: z.array(limitHitSchema).optional(),
-  /** An exchange that has not finished: it is running, was interrupted, or waits for Retry. */
+  /**
+   * The exchange that has not finished. Its states:
+   * - null: there is none.
+   * - without `failure`: it is running, or was interrupted and will be run again.
+   * - with `failure`: it waits for Retry.
+   */
   underway: z
     .object({
       exchange: z.number(),

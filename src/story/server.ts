@@ -37,9 +37,9 @@ export type Server = z.infer<typeof serverSchema>;
 /** The part of a scene that decides which Judge it has. */
 export type SceneOrigin = Pick<Scene, "setup">;
 
-/** Stands for any scene from a set-up, to ask for its Judge. If it has none, no scene has. */
+/** Stands for any scene from a set-up, when asking whether any scene of a server has a Judge. */
 export const SETUP_SCENE: SceneOrigin = { setup: "any" };
 
-/** With the Agent off a reply is one call, so the chat model then judges only under `judge: chat`. */
+/** Whether the chat model may be the Judge. With the Agent off, that takes `judge: chat`. */
 export const chatMayJudge = ({ judge, agent }: ServerSettings, scene?: SceneOrigin): boolean =>
   judge === "chat" || (judge === "set-ups" && agent && scene?.setup !== undefined);

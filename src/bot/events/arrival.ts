@@ -1,7 +1,7 @@
 import { type Message, MessageReferenceType, MessageType } from "discord.js";
 import type { Arrival } from "../../scenes/intake/channel-event.ts";
 
-/** By application id, which is also the id of the bot's own user. */
+/** The proxy bots by application id, which is also the id of each bot's own user. */
 const PROXY_BOTS: Partial<Record<string, Arrival["proxy"]>> = {
   "466378653216014359": "pluralkit",
   "431544605209788416": "tupperbox",

@@ -41,7 +41,7 @@ export function listen(
     if (arrival) take({ type: "written", ...arrival });
   });
   client.on(Events.MessageUpdate, (_, message) => {
-    // A link preview or a pin is an update too, but leaves the time of editing alone.
+    // A link preview or a pin is an update too, but does not change `editedTimestamp`.
     const edit = message.editedTimestamp && arrivalOf(message, message.editedTimestamp);
     if (edit) take({ type: "edited", ...edit });
   });
@@ -74,7 +74,7 @@ export function listen(
     void tasks.run("wake the servers", async () => {
       for (const guild of guilds.cache.values()) if (guild.available) await resume(guild.id);
     });
-    // A server that was out at login arrives later.
+    // A server that was unavailable at login resumes when it comes back.
     client.on(Events.GuildAvailable, (guild) => void resume(guild.id));
   });
   client.on(Events.Error, (err) => log.error({ err }, "The Discord client failed"));

@@ -1,7 +1,10 @@
 import { type Client, Events } from "discord.js";
 import type { Logger } from "pino";
 
-/** Logs the start and the end of a gateway outage. A single reconnection is not an outage. */
+/**
+ * Logs gateway outages. A shard is connected (no `tries`), reconnecting (one try, which is not
+ * logged), or in an outage (two or more) until it is back.
+ */
 export function reportOutages(client: Client, log: Logger): void {
   const tries = new Map<number, number>();
   client.on(Events.ShardReconnecting, (shard) => {

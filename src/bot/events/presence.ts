@@ -2,7 +2,7 @@ import { type Client, Events, type Guild, ShardClientUtil } from "discord.js";
 import type { SweepServices } from "../../privacy/retention.ts";
 import { keepSweeping, type Membership, notePresence } from "../../privacy/retention.ts";
 
-/** Call it once logged in: until then, the bot seems to be on no server at all. */
+/** Tracks the bot's servers. Call it after login, before which the bot seems to be on none. */
 export function watchPresence(client: Client, services: SweepServices): void {
   const bot: Membership = {
     isOwnShard: (id) =>

@@ -56,7 +56,7 @@ export class InteractionAnswer {
 
   constructor(interaction: Answerable, clock: Clock) {
     this.#interaction = interaction;
-    // A failure here fails the handler's own answer too, and is reported then.
+    // A failed deferral is ignored: the handler's own answer will fail too, and report it.
     this.#stopWaiting = clock.after(DEFER_AFTER_MS, () => this.acknowledge().catch(() => {}));
   }
 
@@ -86,7 +86,7 @@ export class InteractionAnswer {
   /** A new message for the whole table. */
   announce(view: View | string): Promise<void> {
     return this.#enqueue(async () => {
-      // A follow-up would fill the private placeholder instead, so that is filled first.
+      // A public follow-up would replace the private placeholder, so that is filled first.
       if (this.#state === "thinking") await this.#interaction.editReply(payloadOf("Done."));
       if (this.#state === "unanswered") await this.#interaction.reply(payloadOf(view));
       else await this.#interaction.followUp(payloadOf(view));

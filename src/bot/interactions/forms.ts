@@ -8,7 +8,7 @@ import {
 import { clip } from "../../lib/text.ts";
 import type { Upload } from "./uploads.ts";
 
-/** The most that a form's text box holds. */
+/** The most characters that a form's text box holds. */
 export const INPUT_LIMIT = 4000;
 
 /** What is typed into a field whose key starts with this is never shown again. */

@@ -15,7 +15,7 @@ const EMOJI_LIMIT = 2000;
 /** Emoji without this prefix are the host's own, and are never evicted. */
 const PREFIX = "troupe_";
 
-/** Another process may evict an emoji, so what is known of them is trusted only this long. */
+/** Another process may evict an emoji, so the list of emoji is trusted only this long. */
 const TRUST_MS = 5 * 60_000;
 
 /** The longest that a post waits for its avatar. */
@@ -52,7 +52,7 @@ export class Avatars {
     this.#rest = restWithoutRetries(client, { rejectOnRateLimit });
   }
 
-  /** Never rejects. Without the picture, it falls back on the speaker's link. */
+  /** A speaker's avatar URL: their picture's emoji, or else their link. Never rejects. */
   async urlOf(serverId: string, { portrait, avatarUrl }: Speaker): Promise<string | undefined> {
     const name = PREFIX + portrait;
     if (portrait && !this.#isTrusted(name)) await this.#attempt(serverId, portrait);

@@ -20,7 +20,7 @@ const TYPING_INTERVAL_MS = 8000;
 /** A reply that begins this soon needs no typing indicator, nor a Stop button above it. */
 const EXPECTING_MS = 300;
 
-/** The waits before each new try at a sync that failed. After the last, the next change tries. */
+/** The waits before each new try at a failed sync. After the last, it waits for a change. */
 const RETRY_MS = [0, 2000, 10_000, 60_000];
 
 const TIMERS = ["expecting", "typing", "pause"] as const;
@@ -67,7 +67,7 @@ export class DiscordChannelSync implements ChannelSync {
 
   sync(sceneId: string): Promise<void> {
     const activity = this.#activityOf(sceneId);
-    // Either state ends in a sync: when typing starts, or when the draft is dropped.
+    // While expecting or drafting, a sync is coming anyway: when typing starts or the draft goes.
     return activity.expecting || activity.draft
       ? activity.queue
       : this.#queueSync(sceneId, activity);
@@ -167,7 +167,7 @@ export class DiscordChannelSync implements ChannelSync {
     return target;
   }
 
-  /** Does nothing where nothing can be posted. */
+  /** Runs work on the scene's channel, unless nothing can be posted there. */
   async #withTarget(scene: Scene, work: (target: PostTarget) => Promise<unknown>): Promise<void> {
     const target = await this.#targetOf(scene);
     if (typeof target !== "string") await work(target);
@@ -229,7 +229,7 @@ export class DiscordChannelSync implements ChannelSync {
     if (draft) return this.#withTarget(scene, (it) => reconcileDraft(store, it, scene, draft));
     const statusPosts = await statusPostsOf(store, scene, activity.wait?.shown);
     const posted = await store.postedStates.get(sceneId);
-    // The notice of messages that left the story counts them, and they can be deleted at any time.
+    // An off-branch notice is always rechecked, since the messages it counts may be deleted.
     if (posted?.sceneDigest === shownDigest(scene, statusPosts) && !posted.offBranchNotice) return;
     await this.#withTarget(scene, (it) => reconcile(store, it, scene, statusPosts));
   }

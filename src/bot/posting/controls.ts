@@ -38,7 +38,7 @@ export async function replyControls(store: Store, scene: Scene, reply: Reply) {
   const inspect = button("Inspect", customId(CONTROLS.inspect, scene.id, reply.exchange ?? 0, 0));
   const hasNotes = (await notesOn(store, scene, reply.id)).length > 0;
   const notes = hasNotes && button("Notes", customId(CONTROLS.notes, scene.id, reply.id, 0));
-  // Once players have written on, another take would put their messages out of the story.
+  // Once players have written after a reply, another take would drop their messages from the story.
   if (!isOpen(scene) || reply.id !== scene.head) return buttons(inspect, notes);
 
   const takes = await store.tree(scene.id).takesOf(scene, reply);

@@ -86,7 +86,7 @@ export function scanMarkup(text: string) {
     const canOpen = !isStrict || (/\S/.test(after) && !(single === "_" && WORD.test(before)));
     const canClose = !isStrict || (/\S/.test(before) && !(single === "_" && WORD.test(after)));
 
-    // A run of three is two markers, of which the one opened last closes first.
+    // Three marks in a row are two markers, of which the one opened last closes first.
     const opened = (marker: string) => unpaired.get(marker) ?? -1;
     const markers = run.length === 3 ? [run.slice(1), single] : [run];
     let at = runStart;

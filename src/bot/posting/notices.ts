@@ -38,7 +38,7 @@ export async function postFailureNotice(writer: PostWriter, { id, underway }: Sc
   await writer.postNotice(body, (postId) => ({ failureNotice: { postId, exchange } }));
 }
 
-/** Takes a round that has joined the branch, by its id and last post, out of off-branch notices. */
+/** Takes a round that has joined the branch out of the off-branch notices. */
 export async function noteRoundOnBranch(writer: PostWriter, id: number, lastPostId: string) {
   const past = writer.state.pastOffBranchNotices.find(({ rounds }) => rounds.includes(id));
   if (past) {
@@ -59,7 +59,7 @@ export async function noteRoundOnBranch(writer: PostWriter, id: number, lastPost
   }
 }
 
-/** Players' messages are never deleted, so those that have left the story are pointed out. */
+/** Keeps the notice of players' messages that have left the story, since they are never deleted. */
 export async function syncOffBranchNotice(writer: PostWriter, tree: Tree): Promise<void> {
   const { offBranch, offBranchNotice, lastBeforeRun } = writer.state;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);

@@ -133,7 +133,7 @@ export class PostTargets {
       senderOf,
       async remove(webhookId, postId) {
         await (await senderOf(webhookId))?.remove(postId).catch(ignoreGonePost);
-        // Troupe does not ask for this permission, but it is the one way to a lost webhook's posts.
+        // Only Manage Messages can delete a lost webhook's posts. Troupe does not ask for it.
         if (botMay(channel, "ManageMessages") && !(await senderOf(webhookId))) {
           await bot.remove(postId).catch(ignoreGonePost);
         }

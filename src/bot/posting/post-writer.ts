@@ -24,7 +24,7 @@ const MAX_ATTEMPTS = 4;
 /** Stands in for a reply that Discord will never take, so that later ones are not held up. */
 const BLOCKED_TEXT = "-# Discord blocked this reply.";
 
-/** Sending the same again cannot help: AutoMod objects, say, or the link filter. */
+/** Whether Discord would refuse the same post again, as AutoMod or the link filter would. */
 const isRefusedForGood = (error: unknown) =>
   error instanceof DiscordAPIError && error.status === 400;
 
@@ -58,7 +58,7 @@ export class PostWriter {
     return this.#state;
   }
 
-  /** Changes the state in memory until the next `save`. For what a crash can afford to lose. */
+  /** Changes the state in memory until the next `save`. Only for changes that a crash may lose. */
   update(change: Partial<PostedState>): void {
     this.#state = { ...this.#state, sceneDigest: "", ...change };
   }
@@ -145,7 +145,7 @@ export class PostWriter {
     return replyPosts;
   }
 
-  /** False if the reply needs more posts, and other people have posted below it. */
+  /** Writes a reply's posts. False if it needs more, and other people have posted below it. */
   async #writeParts(sender: PostSender, view: ReplyView): Promise<boolean> {
     const { speaker, text, controls } = view;
     const parts = sender.split(speaker, text);

@@ -44,7 +44,7 @@ export function shownDigest(scene: Scene, statusPosts: StatusPosts): string {
   return digest([run, status, head, lastMessage, underway, statusPosts]);
 }
 
-/** A run of a scene starts by showing its last reply, for the table to go on from. */
+/** What the channel shows. A reopened scene starts before its last reply, to post that again. */
 async function postedStateOf(store: Store, scene: Scene): Promise<PostedState> {
   const posted = await store.postedStates.get(scene.id);
   if (posted?.run === scene.run) return posted;
@@ -126,7 +126,7 @@ async function showBranch(context: SyncContext, leaf: number, controls?: Control
     if (isReply(message) && !(await isUnpostedFromEarlierRun(message.id)))
       await postReply(context, message, message.id === controls?.id ? controls.rows : []);
   }
-  // The story from before this run may be long, so only its latest reply is posted.
+  // Of the story from before the scene was reopened, only the latest reply is posted.
   if (controls && (await isUnpostedFromEarlierRun(controls.id))) {
     const latest = await tree.get(controls.id);
     if (isReply(latest)) await postReply(context, latest, controls.rows);
@@ -184,7 +184,7 @@ async function setControls(context: SyncContext, id: number, components: Compone
   await record(digest(components));
 }
 
-/** Undefined for a reply that this run has never posted. */
+/** A reply's posts. Undefined if it has not been posted since the scene was last opened. */
 async function postsOf({ store, scene }: SyncContext, id: number) {
   const replyPosts = await store.replyPosts.get([scene.id, id]);
   return replyPosts?.run === scene.run ? replyPosts : undefined;

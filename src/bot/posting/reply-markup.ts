@@ -37,7 +37,7 @@ const ATTRIBUTE =
 const TAG = String.raw`<(/?)(${NAME})(?:${ATTRIBUTE})*\s*/?>`;
 /** A tag that the end of a draft cuts off. After one letter, as in "a<b too", it needs an `=`. */
 const HALF_TAG = String.raw`<(?:${NAME})(?: [\w-]+=[^<>\n]*|(?<=\w\w) [\w-]*)$`;
-/** A fence that is still being written is code too. */
+/** Matches HTML tags, and code, whose tags must stay. An unfinished fence counts as code. */
 const HTML = new RegExp(
   String.raw`(\`\`\`[\s\S]*?(?:\`\`\`|$)|${CODE_PATTERN})|${TAG}|${HALF_TAG}`,
   "gi",
@@ -64,7 +64,7 @@ function withoutHtml(text: string): string {
     });
 }
 
-/** A line that starts with `||` is a spoiler. */
+/** Whether a line is a table row. One that starts with `||` is a spoiler instead. */
 const isRow = (line = "") => line.includes("|") && !line.startsWith("||");
 
 /** The line of dashes under a table's headings. */

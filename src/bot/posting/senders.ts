@@ -95,7 +95,7 @@ export function webhookSender(
     try {
       return await reopening(channel, request);
     } catch (error) {
-      // A moved webhook no longer knows its old channel's threads.
+      // UnknownChannel counts too: a webhook that was moved cannot find its old channel's threads.
       const gone = [Code.UnknownWebhook, Code.InvalidWebhookToken, Code.UnknownChannel];
       throw refusedWith(error, ...gone) ? lost() : error;
     }

@@ -30,7 +30,7 @@ export const importFragmentsCommand = command({
     const former = await importFragments(locationOf(call), fragments);
     const replaced = new Set(former.map(keyOf));
     const backup = writeFragments(former);
-    // The backup may take half of an upload. The report's file may need the other half.
+    // The replaced fragments' file gets half of the upload limit, and the report's the other half.
     const backedUp = former.length > 0 && fits(backup, UPLOAD_LIMIT / 2);
     const { content, files } = report([
       lines(

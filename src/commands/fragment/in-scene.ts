@@ -12,7 +12,7 @@ import { adviceFor, adviceForAll } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
 import { boldLabel, onOrOff, typeName } from "./wording.ts";
 
-/** An owner need not be an author, so this list shows labels and none of the fragments' text. */
+/** The owner's list of fragments. It shows only labels, since an owner need not be an author. */
 const switchList = picker({
   name: "scene-fragments",
   access: "owner",

@@ -30,7 +30,7 @@ const fragmentEntry = (fragment: Fragment, _: number, all: readonly Fragment[]) 
   detail: `${onOrOff(fragment.enabled)} · ${typeName(fragment)} · ${fragment.id} · position ${positionOf(all, fragment).position}`,
 });
 
-/** Covers the position, as two items may be alike, and the text, so a stale button discards nothing. */
+/** Identifies an unusable item by position and text, so that a stale button discards nothing. */
 const unusableHash = (item: Unusable, at: number) => shortHash(JSON.stringify([at, item]));
 
 const unusableEntry = (item: Unusable, at: number) => ({

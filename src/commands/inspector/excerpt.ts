@@ -18,7 +18,7 @@ export async function excerptBlock(store: Store, scene: Scene, exchange: Exchang
   );
   const lines = from && isRound(from) ? from.lines : [];
   const earlier = lines.length - LINES_SHOWN;
-  // A checkpoint lacks other branches' replies, and may have given their ids to new ones.
+  // A checkpoint lacks other branches' replies and may reuse their ids, so the exchange is checked.
   const replies = saved.flatMap((it) =>
     it && isReply(it) && it.exchange === exchange.id ? it : [],
   );

@@ -13,14 +13,14 @@ import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 
-/** What every handler is given. A handler only passes `store` on, and never calls it. */
+/** The services that every handler is given. It only passes `store` on, and never calls it. */
 export interface CommonServices {
   store: Store;
   exchanges: Exchanges;
   modelProvider: ModelProvider;
 }
 
-/** What a handler is given only if it names it in its `uses`. */
+/** The services that a handler is given only if it names them in `uses`. */
 export interface OptionalServices {
   channelSync: ChannelSync;
   inbox: Inbox;
@@ -65,7 +65,7 @@ export type CallWith<A extends Access, U extends ServiceName = never> = A extend
   ? CallUsing<U> & { scene: Scene }
   : CallUsing<U>;
 
-/** For code that runs only where access has already found a scene. */
+/** The call's scene, for handlers whose access check has already required one. */
 export function sceneOf({ scene }: Context): Scene {
   if (!scene) throw new Error("This needs an access that is granted in a scene");
   return scene;

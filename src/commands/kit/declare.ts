@@ -94,6 +94,6 @@ export interface Feature {
   commands: Command[];
   messageCommands?: MessageCommand[];
   actions?: Action[];
-  /** Called after each interaction but autocomplete, whichever feature answered or refused it. */
+  /** Called after every interaction except autocomplete, whichever feature handled it. */
   afterAny?(call: CallUsing<"followers">): void;
 }

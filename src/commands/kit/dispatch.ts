@@ -67,7 +67,7 @@ export class Dispatcher {
       return [];
     });
     await interaction.respond(choices).catch((error: unknown) => {
-      // Suggestions cannot be deferred. When they come too late, the next keystroke asks anew.
+      // Suggestions cannot be deferred. Late ones are dropped, and the next keystroke asks again.
       if (!refusedWith(error, Code.UnknownInteraction)) throw error;
     });
   }

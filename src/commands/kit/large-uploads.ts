@@ -6,7 +6,7 @@ const LARGE_BYTES = 2 * 2 ** 20;
 /** A gzip file, however small, may unpack to the largest file that Troupe takes. */
 const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
-/** Reading a large file takes many times its size in memory, so one interaction does at a time. */
+/** Lets one interaction at a time read a large file, which takes many times its size in memory. */
 export class LargeUploads {
   readonly #download: Download;
   /** The interaction that is reading a large file, if any. */

@@ -7,7 +7,7 @@ import {
 } from "discord.js";
 import type { Command, Feature } from "./declare.ts";
 
-/** Left unsaid, a new application also offers its commands in servers that the bot is not in. */
+/** By default, a new application also offers its commands in servers that the bot is not in. */
 const IN_SERVERS = {
   contexts: [InteractionContextType.Guild],
   integration_types: [ApplicationIntegrationType.GuildInstall],

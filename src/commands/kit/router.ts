@@ -14,7 +14,7 @@ const NOT_STORY = "That message is not part of a story. Try a character's or a p
 interface Route {
   access: Access;
   uses?: readonly ServiceName[] | undefined;
-  /** Undefined for the scene in the channel. */
+  /** The handler's scene. If undefined, it is the one in the channel. */
   sceneId?: string | undefined;
   run(call: Call): Promise<void>;
 }

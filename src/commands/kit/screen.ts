@@ -15,7 +15,7 @@ interface Layout {
   blocks: string[];
   /** A link, or a PNG. */
   thumbnail?: string | Uint8Array;
-  /** Four at most: the fifth is for paging. */
+  /** Four rows at most: the fifth is for paging. */
   rows?: ComponentRow[];
 }
 

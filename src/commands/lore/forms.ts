@@ -81,7 +81,7 @@ const keyList = (key: "keys" | "secondaryKeys", label: string, hint: string): Bo
   label,
   hint,
   read: (entry) => entry[key].join("\n"),
-  // An imported key may hold a comma, and stays whole while its line does.
+  // An imported key may hold a comma, so a line that was not edited is not split.
   change: (typed, entry) => ({
     [key]: typed
       .split("\n")

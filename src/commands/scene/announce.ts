@@ -31,7 +31,7 @@ export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
   );
 }
 
-/** Announces a scene that has just come into play. Call it inside `holdWhile`, to come first. */
+/** Announces a scene that has just opened. Call it in `holdWhile`, so that it is posted first. */
 export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Promise<void> {
   const { id, inbox, store, channel, answer } = call;
   await inbox.sceneOpened(scene, id);

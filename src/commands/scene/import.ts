@@ -61,7 +61,7 @@ function whatBecameOfIt({ source, remarks }: SceneReading, plan: ImportPlan): st
 const TOO_LONG =
   "The story is longer than the model's context. The cast reads its end, and the stretch before that is summarised after the next reply, or now with `/scene compress`. Add what matters from earlier still with `/scene summary`.";
 
-/** A file's links get the same check as typed ones. */
+/** A file's avatar links get the same check as typed ones. */
 const withSafeAvatars = (file: SceneFile): SceneFile => ({
   ...file,
   cast: file.cast.map((role) => ({

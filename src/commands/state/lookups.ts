@@ -11,7 +11,7 @@ import { named, optional } from "../kit/options.ts";
 
 const states = (context: Context) => fragmentStatesOf(context.store, sceneOf(context));
 
-/** A custom id names a slot by the digest of its id, since the id itself may not fit. */
+/** Finds a slot by the digest of its id, since the id itself may not fit in a custom id. */
 export async function findSlot(context: Context, hash = ""): Promise<FragmentState> {
   const found = (await states(context)).find((slot) => digest(slot.id) === hash);
   if (!found) throw new Refusal("That fragment is no longer in this scene. See `/state show`.");

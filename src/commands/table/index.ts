@@ -56,7 +56,7 @@ const xCard = command({
         "The owner has removed you from this scene. If something here is wrong, tell a moderator.",
       );
     }
-    // The answer is private, since Discord shows who used a command above any public answer.
+    // The X-card is answered privately, since a public answer shows who used the command.
     await answer.acknowledge();
     const removed = await playXCard(store, exchanges, scene.id);
     await answer.tell(

@@ -62,7 +62,7 @@ export const adventure = defineSetup({
       postHistory: DICE,
     },
   },
-  // Three of these have a starter fragment's id, so that a server with that one on does not get both.
+  // Three of these share a starter fragment's id, to replace it where a server has it on.
   fragments: [
     {
       type: "decision",

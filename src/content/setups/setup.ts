@@ -15,11 +15,11 @@ export interface Setup {
   title: string;
   premise: string;
   settings: Partial<SceneSettings>;
-  /** The first one greets. Only the scene's owner may read a description, so it can hold secrets. */
+  /** The first member greets. Descriptions can hold secrets, since only the owner may read them. */
   cast: { id: string; card: Card }[];
   /** Authors can read the fragments, so secrets belong in `state`. */
   fragments: Fragment[];
-  /** What is true before the first word. */
+  /** The state that the scene starts with. */
   state: StateChange[];
   /** Told to the owner as the scene starts: what its fragments do, and what differs without a Judge. */
   briefing: string;

@@ -60,7 +60,7 @@ export interface ChatPost {
   role: FileHiddenLine["role"];
   name: string;
   hidden: boolean;
-  /** Oldest first, `live` among them. */
+  /** The post's swipes, oldest first, including `live`. */
   takes: Swipe[];
   /** The swipe that was on screen. */
   live: Swipe;

@@ -100,7 +100,7 @@ class ChatTree {
 
   /** A reply's turn in its exchange. A run is one exchange until a speaker comes up again. */
   #turnOf({ role, name, extra: { gen_id } }: ChatPost): number {
-    // An opening and narration are no part of any exchange's plan.
+    // Greetings and narration belong to no exchange.
     const id = this.head !== ROOT && role === "character" ? textOrEmpty(gen_id) : "";
     const speaker = foldName(name);
     const speakers = id && id === this.#run?.id ? this.#run.speakers : [];

@@ -79,7 +79,7 @@ function readTexts(item: ItemReader, key: string, shape: "list" | "object") {
   return texts;
 }
 
-/** Criteria and outputs may arrive as JSON within a string. */
+/** Parses a decision's criteria or outputs, which may arrive as JSON within a string. */
 function parseIfText(value: unknown): unknown {
   if (typeof value !== "string") return value;
   try {
@@ -100,7 +100,7 @@ export function withOrderKept(source: unknown): unknown {
   return { ...source, [CRITERIA]: `{${pairs.join(",")}}` };
 }
 
-/** The keys that a file has first. `writeItem` adds those of the remaining fields. */
+/** The keys that come first in a decision's file entry. `writeItem` adds the other fields. */
 export function writeDecision(decision: Decision): Record<string, unknown> {
   const { question, outcomes } = decision;
   return {

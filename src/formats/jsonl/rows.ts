@@ -63,7 +63,7 @@ function scanRow(text: string, start: number, line: number) {
   return row;
 }
 
-/** `JSON.parse` needs no limit on numbers as keys. After `scanRow`, only a trailing comma fails it. */
+/** Parses a row that `scanRow` has checked. `JSON.parse` then fails only on a trailing comma. */
 function parseRow(json: string): Fields {
   try {
     return JSON.parse(json);
@@ -79,7 +79,7 @@ function parseRow(json: string): Fields {
  */
 export async function* jsonRowsIn(text: string): AsyncGenerator<JsonRow> {
   const pace = pacer();
-  // The bound keeps one step short, and the pattern never splits a CRLF.
+  // Skips what lies between rows, a bounded amount at a time, and never splits a CRLF.
   const separators = /(?:\r\n|[\s,]){0,100000}/y;
   let list: "none" | "open" | "closed" = "none";
   let line = 1;

@@ -15,18 +15,24 @@ import { TOOL_WAYS, type ToolWay } from "./tool-ways.ts";
 const LOCAL_FACTS_LAST_MS = 60_000;
 const OTHER_FACTS_LAST_MS = 3_600_000;
 
+/**
+ * What requests for prose have shown. The tool list is untried, then accepted or refused for good.
+ * An accepted list is left out for a while (`toolsBackoff`) after too many stray calls.
+ */
 class ProseHabits {
-  /** Whether the endpoint takes the tool list along with a request for prose. */
   toolsAccepted = false;
   toolsRefused = false;
   /** Replies in a row in which the model called a tool instead of writing. */
   strayCalls = 0;
-  /** The replies to write without tools, after too many stray calls. */
   readonly toolsBackoff = new Backoff();
   /** Whether the chat template opens reasoning in the prompt, so that answers only close it. */
   omitsOpener: boolean | undefined;
 }
 
+/**
+ * What tool calls have shown. Each way of asking is untried, `worked` or `refused`. Calls start with
+ * the usual way, or with a `chosen` one until `cacheBackoff` gives the usual way another try.
+ */
 class ToolHabits {
   readonly refused = new Set<ToolWay>();
   readonly worked = new Set<ToolWay>();

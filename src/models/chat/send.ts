@@ -88,6 +88,7 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
   const { onWait } = ask.request;
   const slot = ask.holdsSlot ? undefined : await queue.enter(signal, { onWait });
   const earlier = mayQueue(provider) && !facts.slots ? slot?.earlier : undefined;
+  // The request is queued while the server works on earlier ones, and slow from then on.
   let waiting = earlier !== undefined && isLocal(provider);
   const endWait = () => {
     if (waiting) onWait?.("slow");

@@ -115,7 +115,7 @@ function taggedAs(
   const tag = NAME_SAYS.exec(after);
   if (!tag) return undefined;
   const rest = after.slice(tag[0].length);
-  // After a whole sentence, `Ana answers with a shrug` is no tag, and `Ana says, "…"` is the next quote's.
+  // Neither `Ana answers with a shrug` nor the next quote's `Ana says, "…"` is this quote's tag.
   const isTag = /^[*_]*(?:[.。]|, \p{L}| as )/u.test(rest) || (!following && rest.trim() === "");
   return runsOn || isTag ? player(tag.groups?.name) : undefined;
 }

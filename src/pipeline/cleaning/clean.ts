@@ -153,7 +153,7 @@ function readLine(
     if (!complete && (labels.couldGrow(rest) || couldOpenTag(rest))) return undefined;
     const label = labels.read(rest, complete);
     const after = rest.slice(label?.length).trimStart();
-    // In "Brask: Ana", the second name is what he says.
+    // In "Brask: Ana", the second name is Brask's speech, not another label.
     const labelled = label && !(ownLabel && label.form === "bare");
     const kind = labelled && readLabelled(label, startOf({ text: after, complete }), context);
     if (kind === "unknown") return undefined;

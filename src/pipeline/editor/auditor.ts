@@ -42,7 +42,7 @@ export const outputAuditor: EditorPass = {
         task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,
         editable: findings.map(({ span }) => span),
       });
-      // The same request again would get the same answer.
+      // A patch that changed nothing is not retried: the same request would get the same answer.
       if (patched === draft) break;
       draft = patched;
     }

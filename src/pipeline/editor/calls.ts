@@ -26,7 +26,7 @@ const SKIPS: Record<NonNullable<PatchResult["skipped"]>, string> = {
 const ROLE = "You are the Editor of the reply above.";
 const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
-/** The draft is sent back with its label, so that it matches the answer that the server has cached. */
+/** The draft as the Writer wrote it, label included, so that it matches the server's cache. */
 const asWritten = ({ written }: EditContext, draft: string) => ({
   ...written,
   draft: written.label + draft,

@@ -86,7 +86,7 @@ export async function* checkGate(
 ): Pass<{ open: boolean; waited: number }> {
   const answer = await askAboutDraft(context, draft, gate, gateReplies, ms);
   const { yes, probability, problem, usage, sizes, took } = answer;
-  // Timers and the clock may disagree by a tick, and a time-out means that nothing is left.
+  // A time-out counts as the whole wait, since timers and the clock may disagree by a tick.
   const waited = Math.max(took ?? 0, problem?.code === "timeout" ? ms : 0);
   const open = !context.signal.aborted && yes !== false;
   const entry = {

@@ -19,7 +19,7 @@ import { selectDecisions, skipDecision } from "./select.ts";
 const inputOf = (judge: Judge, { situation, question }: RenderedDecision) =>
   digest([judge.identity, situation, question]);
 
-/** Under fair dice, an earlier take's whole ruling. Otherwise, its answer to the same input. */
+/** Reuses an earlier take's whole ruling under fair dice, or else its answer to the same input. */
 function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: RenderedDecision) {
   const earlier = start.earlierRulings.flatMap(({ rulings, situations }) =>
     rulings.map((ruling) => ({ ruling, situation: situations[ruling.situation] ?? "" })),

@@ -15,8 +15,8 @@ import {
 import { instructionBlock, paragraphs, section } from "./text.ts";
 
 /**
- * A text is used whole, so whoever makes one for a capped section keeps to `capOf`. A list keeps the
- * latest items that fit its cap, and at least one. A number keeps that many tokens free, up to the cap.
+ * A section's content. A text is used whole, so its maker must keep to `capOf`. A list keeps the
+ * latest items that fit the cap, and at least one. A number of tokens is kept free, up to the cap.
  */
 type Content = string | false | { heading: string; items: readonly string[] } | number;
 
@@ -160,7 +160,7 @@ export function buildPrompt(
   };
 }
 
-/** The Writer's request has to stay as it was sent, so here only the answer can shrink. */
+/** An Editor's call. It repeats the Writer's request as sent, so only the answer can shrink. */
 function extend(
   prefix: Prefix,
   { asked, sections }: PromptCall,

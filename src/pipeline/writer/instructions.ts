@@ -19,7 +19,7 @@ const HEADING = /^## .*\S/gm;
 const ALWAYS_TOLD = [
   ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE].flatMap(ownRunsIn),
   ...Object.values(FLAWS).flatMap(({ advice }) => ownRunsIn(advice)),
-  // The prompt's first order is copied most, and often no further than this.
+  // The prompt's first sentence is copied most often, and often alone.
   plainWords(OPENING_RULE),
 ];
 
@@ -52,7 +52,7 @@ export class InstructionFinder {
     const runs = [...own.flatMap(ownRunsIn), ...[postHistory, systemPrompt].flatMap(ordersIn)];
     this.#told = new WordRuns([
       ...ALWAYS_TOLD,
-      // Runs with digits say what a roll means, which a reply may tell the players.
+      // Instructions with digits say what a roll means, which a reply may tell the players.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
       ...sheetRunsOf(member, currentMacros(snapshot)),

@@ -33,10 +33,10 @@ export class WordRuns {
 export const RUN = 8;
 const SHORTEST_SENTENCE = 6;
 
-/** With fewer words than this before its colon, a line is a status line and not an order. */
+/** With fewer words than this before its colon, a line is a status line, not an instruction. */
 const SHORTEST_ORDER = 4;
 
-/** A card's prompt also states facts of the story, which a reply may repeat. These words mark an order. */
+/** Words that mark a sentence of a card's prompt as an instruction, and not a fact of the story. */
 const ABOUT_WRITING =
   /\b(?:repl(?:y|ies)|respon(?:d|ses?)|messages?|writ(?:e|ing)|narrat\w+|describ\w+|roleplay\w*|characters?|players?|user|char|prose|paragraphs?|sentences?|lines|block|format\w*|tense)\b/i;
 const OPENS_ORDER = /^(?:Always|Never|Avoid|Do not|Don t)\b/;
@@ -69,7 +69,7 @@ export function ownRunsIn(instructions: string): string[][] {
   return [...instructions.split("\n"), ...short].flatMap(runsIn);
 }
 
-/** The runs in a card's prompt that are orders, and not facts of the story. */
+/** The runs of words in a card's prompt that are instructions, and not facts of the story. */
 export function ordersIn(prompt: string): string[][] {
   return sentencesIn(aboveExactLines(prompt)).flatMap((sentence) => {
     const words = plainWords(beforeExactWords(sentence)).length;

@@ -83,7 +83,7 @@ export function createModelProvider(
 
     const { key, proxy, locked } = await endpoints.secretsOf(serverId, source.role, endpoint);
     if (locked.length === 0) return ownClients.get(role, { ...endpoint, apiKey: key, proxy });
-    // This client may connect nowhere, so each call says why, and no other model is asked instead.
+    // This client refuses every call with the reason, so that no other model is asked instead.
     const why = `What this server saved for its ${ROLES[source.role].title} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`;
     const refuse = () => Promise.reject(new ModelError("unauthorized", why));
     const context = Number.MAX_SAFE_INTEGER;
@@ -113,7 +113,7 @@ export function createModelProvider(
     const billing = { serverId, meter: await limits.meterFor(server, payers) };
 
     async function chatModel(role: "writer" | "agent", name?: string) {
-      // A server that may not use the host's models gets them too, and the meter refuses each call.
+      // A server that may not use the host's models gets a client too. Its meter refuses each call.
       const endpoint = host[role] ?? host.writer;
       const source = sourceOf(server, role) ?? { role, own: false, endpoint };
       // The Agent never takes the Writer's samplers, which would make its tool calls less sure.

@@ -19,7 +19,7 @@ export class SecretCipher {
     return Buffer.concat([nonce, body, cipher.getAuthTag()]).toString("base64");
   }
 
-  /** Undefined if the secret was encrypted with another key or label, or has been altered. */
+  /** The secret, or undefined if it was encrypted with another key or label, or was altered. */
   decrypt(encrypted: string, label: string): string | undefined {
     const bytes = Buffer.from(encrypted, "base64");
     try {

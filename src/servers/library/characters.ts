@@ -77,7 +77,7 @@ export const editCharacter = (
   picture?: Portrait,
 ) => saveCharacter(library, id, async () => edit((await characterById(library, id)).card), picture);
 
-/** Card files often lack a public profile or a picture, so the character then keeps their own. */
+/** Replaces a card, but keeps the old public profile and picture if the new one has none. */
 export function replaceCharacter(library: Library, id: string, card: Card, picture?: Portrait) {
   const merged = (old: Card) => ({
     ...card,
@@ -88,7 +88,7 @@ export function replaceCharacter(library: Library, id: string, card: Card, pictu
   return editCharacter(library, id, merged, picture);
 }
 
-/** A deleted character's replies stay in every story, and every cast goes on without them. */
+/** Deletes a character. Their replies stay in every story, and every cast goes on without them. */
 export async function deleteCharacter({ store, serverId }: Library, id: string): Promise<void> {
   await changeServer(store, serverId, async (server) => {
     if (!server.characters.some((entry) => entry.id === id)) throw gone();

@@ -74,21 +74,21 @@ async function saveBook(
   return listingOf(after, savedId);
 }
 
-/** A book whose name is taken gets a number after it. */
+/** Adds a book, with a number after its name if that is taken. */
 export const addBook = (library: Library, book: Lorebook) =>
   saveBook(library, async ({ lorebooks }) => ({
     id: newId(),
     book: { ...book, name: bookNames.unused(book.name, lorebooks) },
   }));
 
-/** The new book stays attached wherever the old one was. */
+/** Replaces a book. The new one stays attached wherever the old one was. */
 export const replaceBook = (library: Library, id: string, book: Lorebook) =>
   saveBook(library, async (server) => ({ id: listingOf(server, id).id, book }));
 
 export const editBook = (library: Library, id: string, edit: (book: Lorebook) => Lorebook) =>
   saveBook(library, async () => ({ id, book: edit(await bookById(library, id)) }));
 
-/** Deletes the entry if `edit` returns undefined. */
+/** Edits an entry, or deletes it if `edit` returns undefined. */
 export const editEntry = (
   library: Library,
   id: string,
@@ -114,7 +114,7 @@ export async function addEntry(library: Library, bookName: string, draft: Partia
   return { listing, entryId };
 }
 
-/** Scenes that the book was attached to go on without it. */
+/** Deletes a book. Scenes that it was attached to go on without it. */
 export async function deleteBook({ store, serverId }: Library, id: string): Promise<void> {
   await changeServer(store, serverId, async (server) => {
     const listing = listingOf(server, id);

@@ -3,7 +3,7 @@ import { type Shards, UNSHARDED } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
 import { chargeUsage, usageOn } from "./usage.ts";
 
-/** All calls add to one record, so it is saved only in steps of this share of the budget. */
+/** The total is saved only in steps of this share of the budget, since every call adds to it. */
 const SAVED_EVERY = 0.001;
 
 const SPENT =

@@ -7,7 +7,7 @@ import { LOCKS, postgresSession, throwAsRefusal, tryLock } from "./postgres.ts";
 
 const RETRY_MS = 1000;
 
-/** Without these, the locks of a machine that lost power would stand for two hours. */
+/** Without keepalives, the locks of a machine that lost power would last for two hours. */
 const KEEPALIVES =
   "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
 
@@ -63,7 +63,7 @@ export async function claimShards(url: string, shards: Shards): Promise<Claim> {
     const obstacle = await lockShards(session, shards);
     const ours = await session.query("SELECT FROM public.troupe_claim WHERE holder = $1", [holder]);
     if (ours.length < ids.length) return "lost";
-    // The obstacle may be our own old connection, which the server has not yet seen break.
+    // The locks may still be held by our old connection, if the server has not seen it break.
     return obstacle || released.signal.aborted ? "cut off" : "held";
   }
 

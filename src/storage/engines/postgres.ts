@@ -97,7 +97,7 @@ export function rewritePostgres(url: string, remedy: string, work?: SessionWork<
       throw new Refusal(`Another Troupe is already using ${databaseLocation(url)}: ${remedy}.`);
     }
     for (const sql of ["SET search_path = public", "BEGIN"]) await session.query(sql);
-    // A bot that is cut off just now holds no lock. Without its claim, it stops when it reconnects.
+    // A disconnected bot holds no lock. Deleting its claim makes it stop when it reconnects.
     await session.query("DELETE FROM troupe_claim");
     await session.query(`UPDATE troupe_format SET format = ${STORAGE_FORMAT}`);
     await work?.(session);
@@ -146,7 +146,7 @@ export async function openPostgres(url: string, raiseMarker: boolean): Promise<K
     if (marker === undefined) {
       for (const sql of ["BEGIN", ...TABLES, "COMMIT"]) await session.query(sql);
     } else if (raiseMarker && marker < STORAGE_FORMAT) {
-      // Shards share some records, which an older process could no longer read.
+      // Shards share some records, so no older process may be running when the format is raised.
       await rewritePostgres(url, "stop every older process before starting this version");
     }
   });

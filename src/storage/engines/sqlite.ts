@@ -67,7 +67,7 @@ export async function openSqlite(path: string, raiseMarker: boolean): Promise<Ke
     const marker = existsSync(path)
       ? await withSession(sqliteSession(path), (session) => checkSqliteFormat(session, path))
       : 0;
-    // This refuses while an older Troupe is running, which must be left able to restart.
+    // Raising the marker is refused while an older Troupe runs, since it could not restart.
     if (raiseMarker && marker > 0 && marker < STORAGE_FORMAT) await rewriteSqlite(path);
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     const store = new Adapter({ uri: `sqlite://${path}`, busyTimeout: BUSY_MS });

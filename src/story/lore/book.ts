@@ -17,7 +17,7 @@ export const LOGICS = ["any", "not_all", "none", "all"] as const;
 /** A file's keys that Troupe does not read, as JSON, or empty. Text is quick to load. */
 const keptSchema = z.string().default("");
 
-/** Null leaves a setting to the book, or to the default. */
+/** A lorebook entry. A null setting is left to the book, or to the default. */
 export const loreEntrySchema = z.object({
   id: z.number(),
   name: z.string().default(""),
@@ -59,7 +59,7 @@ export const bookSchema = z.object({
   keptOutside: keptSchema,
 });
 
-/** What a server's record says of a book, so that listing and finding need not load it. */
+/** A book's summary in its server's record, so that listing and finding need not load the book. */
 export const listingSchema = z.object({
   id: z.string(),
   name: z.string(),

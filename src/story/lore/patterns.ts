@@ -25,7 +25,7 @@ export const isPattern = (key: string): boolean => key.startsWith("/") && SHAPE.
 
 type Compiled = { cost: number } & ({ set: RE2Set; size: number } | { problem: string });
 
-/** Compiling all the patterns of a large book again would slow down each of its exchanges. */
+/** Compiled patterns, since compiling a large book's again would slow each of its exchanges. */
 const cache = new LRUCache<string, Compiled>({ max: 2500, memoMethod: compile });
 
 function compile(key: string): Compiled {

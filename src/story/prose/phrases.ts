@@ -47,7 +47,7 @@ const MAX_PATTERN_SIZE = 300;
 type PhraseFinder = (sentence: Sentence) => TextSpan | undefined;
 type Compiled = { find: PhraseFinder; problem?: undefined } | { find?: undefined; problem: string };
 
-/** A hostile pattern can be slow to compile, which would block every scene at each audit. */
+/** Compiled phrases, since a slow pattern would otherwise block every scene at each audit. */
 const cache = new LRUCache<string, Compiled>({ max: 1000, memoMethod: compile });
 
 function compiled(line: string): Compiled {
@@ -105,7 +105,7 @@ function compilePattern(pattern: RE2JS): Compiled {
   if (pattern.programSize() > MAX_PATTERN_SIZE) {
     return { problem: "That pattern is too complex. Use smaller repeats, or split it in two." };
   }
-  // An empty match may need a word's edge, as `\b` does, so each kind of place is tried.
+  // Tries the pattern at each kind of place, since one such as `\b` is empty only at a word's edge.
   const matches = ["", "aa  a", " 00 "].flatMap((probe) => [...pattern.matchAll(probe)]);
   if (matches.some(([match]) => !match)) {
     return { problem: "That pattern matches empty text, so it would flag every sentence." };

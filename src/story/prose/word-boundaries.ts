@@ -54,7 +54,6 @@ export function wordBoundariesOf(tokens: readonly ProseToken[]): WordBoundary[] 
 export const punctuationOf = (tokens: readonly ProseToken[]): ProseToken[] =>
   tokens.filter(({ kind }) => kind !== "mark");
 
-/** The kind of the last punctuation mark. */
 export const lastPunctuationKind = (tokens: readonly ProseToken[]): TokenKind | undefined =>
   tokens.findLast(({ kind }) => kind !== "mark" && kind !== "space")?.kind;
 

@@ -36,7 +36,7 @@ export function changeForCorrection(
   assertOffered(fragment, wanted.op);
   const entries = stateEntriesOf(state, fragment.id);
   const target = entries.find(({ id }) => id === wanted.entry);
-  // Editing a lone value sets it, so that it carries over a regeneration whoever set it before.
+  // An edit of a lone value counts as setting it, so that it survives a regeneration.
   const lone = fragment.mode === "value" && entries.length === 1 && target;
   const op = wanted.op === "edit" && lone ? "set" : wanted.op;
   if (op === "clear" && entries.length === 0) {

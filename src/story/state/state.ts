@@ -48,7 +48,7 @@ export function authorOfChange(change: StateChange): StateEntry["by"] {
 export const stateEntriesOf = (state: State, fragment: string): StateEntry[] =>
   state.find((saved) => saved.fragment === fragment)?.entries ?? [];
 
-/** Entries left from the other mode read together, as the one value. */
+/** A fragment's state as one value. Entries left from when it was a list are joined. */
 export const stateValueOf = (state: State, fragment: string): string =>
   stateEntriesOf(state, fragment)
     .map(({ text }) => text)

@@ -27,7 +27,7 @@ export const findRepeatedShapes: Detector = ({ sentences, isName }) => {
     const outline = outlineOf(sentence, isName);
     const habit = HABITS.find((one) => one.outline.test(outline));
     if (habit) return habit.says;
-    // A single plain clause is too common to flag, and outlines say nothing outside English.
+    // A shape needs more than one plain clause, and English words: others have no outline.
     return /[,(]/.test(outline) && /[SPAR].*[SPAR]/.test(outline) ? outline : undefined;
   };
   return findRepeats(sentences, IN_A_ROW, shapeOf).map(({ sentence, key }) => {
