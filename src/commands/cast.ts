@@ -3,7 +3,7 @@ import { clip, oneLine } from "../lib/text.ts";
 import { profileOf } from "../pipeline/prompt/sheets.ts";
 import { addToCast, changeRole, moveInCast, removeFromCast } from "../scenes/actions/cast.ts";
 import { greetAsGroup } from "../scenes/actions/greetings.ts";
-import { giveFloor } from "../scenes/actions/replies.ts";
+import { makeSpeak } from "../scenes/actions/replies.ts";
 import { castOf, findMember } from "../scenes/cast.ts";
 import { CARD_TEXT_LIMIT, PROFILE_LIMIT } from "../story/card.ts";
 import type { CastMember } from "../story/cast.ts";
@@ -146,7 +146,7 @@ const speak = command({
   access: "owner",
   options: { character: castMember("Who speaks") },
   async run({ exchanges, scene, actor, answer }, { character }) {
-    await giveFloor(exchanges, { sceneId: scene.id, actorId: actor.id }, character);
+    await makeSpeak(exchanges, { sceneId: scene.id, actorId: actor.id }, character);
     await answer.tell(`${bold(character.name)} has the floor.`);
   },
 });

@@ -6,16 +6,16 @@ import { messageById, messageOfPost, recentReplies } from "../scenes/lookups.ts"
 import { type Character, findCharacter } from "../servers/library/characters.ts";
 import { findNamed } from "../story/lookup.ts";
 import { type Context, sceneOf } from "./kit/call.ts";
-import { named } from "./kit/options.ts";
+import { namedOption } from "./kit/options.ts";
 
 export const libraryCharacter = (description: string) =>
-  named(description, async ({ server }) => server.characters, findCharacter);
+  namedOption(description, async ({ server }) => server.characters, findCharacter);
 
 /** A character of the library, or of the scene's set-up, whose cast is in no library. */
 export const joiningCharacter = (description: string) => {
   const readyMade = (context: Context) =>
     setupOf(sceneOf(context))?.cast.map((it) => ({ ...it, name: it.card.name })) ?? [];
-  return named<Character>(
+  return namedOption<Character>(
     description,
     async (context) => [...readyMade(context), ...context.server.characters],
     (context, typed) => findNamed(readyMade(context), typed) ?? findCharacter(context, typed),
@@ -23,7 +23,7 @@ export const joiningCharacter = (description: string) => {
 };
 
 export const castMember = (description: string) =>
-  named(
+  namedOption(
     description,
     (context) => castOf(context.store, sceneOf(context)),
     (context, typed) => findMember(context.store, sceneOf(context), typed),
@@ -34,7 +34,7 @@ const RECENT_MESSAGES = 200;
 
 /** A message of this scene: picked from the latest replies, or given by its post's link or id. */
 export const storyMessage = (description: string) =>
-  named(
+  namedOption(
     description,
     async (context) => {
       const replies = await recentReplies(context.store, sceneOf(context), RECENT_MESSAGES);

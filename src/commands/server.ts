@@ -1,6 +1,6 @@
 import { block, literal } from "../bot/markdown.ts";
 import { formatNumber, lines } from "../lib/text.ts";
-import { chatStandsIn } from "../models/roles/judge.ts";
+import { chatJudgeNote } from "../models/roles/judge.ts";
 import { changeServer } from "../servers/library/servers.ts";
 import { SETUP_SCENE, type Server } from "../story/server.ts";
 import { SERVER_SETTINGS } from "../story/settings/server.ts";
@@ -48,7 +48,7 @@ const serverScreen = screen({
         block("Settings", settingLines(server.settings)),
         block("GM role", gm),
         block("Models", literal(inUse)),
-        chatJudges ? `-# ${chatStandsIn(server)}` : "",
+        chatJudges ? `-# ${chatJudgeNote(server)}` : "",
         modelProvider.judgeSource(server) ? "" : `-# ${noJudge(call, "decisions are skipped")}`,
       ],
     };

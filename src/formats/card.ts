@@ -13,7 +13,7 @@ import { normaliseCard } from "./card/dialects.ts";
 import { asWrittenKey, KEPT_FIELDS, SPEC_NAMES, usedFieldsSchema } from "./card/fields.ts";
 import { type Fields, fieldsOf, isEmpty, without } from "./fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
-import { takeFragments } from "./fragments.ts";
+import { extractFragments } from "./fragments.ts";
 
 const avatarSchema = z
   .string()
@@ -37,7 +37,7 @@ export function cardFrom(json: unknown) {
     ...(loose.creatorcomment === used.creator_notes ? ["creatorcomment"] : []),
   ];
   refuseLongNote(used.extensions);
-  const { fragments, unusable, remarks, extensions } = takeFragments(used.extensions);
+  const { fragments, unusable, remarks, extensions } = extractFragments(used.extensions);
   const rest = without(fields, ...Object.keys(usedFieldsSchema.shape), "character_book", ...taken);
 
   const card = cardSchema.parse({

@@ -50,7 +50,7 @@ export function writeFragments(fragments: readonly Fragment[]): string {
 }
 
 /** Moves the fragments out of a card's extensions. Bad items never fail the card. */
-export function takeFragments(
+export function extractFragments(
   extensions: Fields,
 ): FragmentsRead & { unusable: Unusable[]; extensions: Fields } {
   const { orb, ...others } = extensions;
@@ -72,8 +72,8 @@ export function takeFragments(
   };
 }
 
-/** The reverse of `takeFragments`. Unusable items go last in their list, unchanged. */
-export function putFragments(
+/** The reverse of `extractFragments`. Unusable items go last in their list, unchanged. */
+export function embedFragments(
   extensions: Fields,
   fragments: readonly Fragment[],
   unusable: readonly Unusable[],

@@ -16,7 +16,7 @@ const CAUSES: Record<string, string> = {
   UnexpectedEndOfNumber: "a number is incomplete",
 };
 
-export const unreadableJson = (line: number, cause: string): Refusal =>
+export const jsonRefusal = (line: number, cause: string): Refusal =>
   new Refusal(`That file cannot be read as JSON: on line ${line}, ${cause}.`);
 
 /** Told of each part of the text in order. Any of these may throw, which ends the walk. */
@@ -48,15 +48,15 @@ export function walkJson(text: string, listener: JsonListener, firstLine = 1): v
   function refusal(error: string, offset: number, end: number, line: number): Refusal {
     const [found] = text.slice(offset, offset + 2);
     const cutShort = (what: string) => `it is cut short where ${what} should follow`;
-    if (found === undefined) return unreadableJson(line, cutShort(wanted));
+    if (found === undefined) return jsonRefusal(line, cutShort(wanted));
     if (error === "UnexpectedEndOfString" && end === text.length) {
-      return unreadableJson(line, cutShort("a closing quote"));
+      return jsonRefusal(line, cutShort("a closing quote"));
     }
     // In JSON Lines, an object at the start of a line shows that the one before it was not closed.
     if (found === "{" && closers.join() === "}" && /[\r\n]/.test(text.charAt(offset - 1))) {
-      return unreadableJson(line - 1, cutShort(wanted));
+      return jsonRefusal(line - 1, cutShort(wanted));
     }
-    return unreadableJson(line, CAUSES[error] ?? describe(found));
+    return jsonRefusal(line, CAUSES[error] ?? describe(found));
   }
 
   function describe(found: string): string {

@@ -1,6 +1,6 @@
 import { Refusal } from "../lib/refusal.ts";
 import { counted } from "../lib/text.ts";
-import { DEPTH_LIMIT, unreadableJson, walkJson } from "./json-syntax.ts";
+import { DEPTH_LIMIT, jsonRefusal, walkJson } from "./json-syntax.ts";
 import { binaryKindOf } from "./signature.ts";
 import { decodeKeepingLineEnds } from "./text.ts";
 
@@ -65,7 +65,7 @@ export function parseJsonKeepingOrder(text: string, limits = UNLIMITED): unknown
     const isNumbered = keys.some(startsWithDigit);
     if (isNumbered && ++numberedCount > NUMBERED_LIMIT) {
       const cause = `more than ${counted(NUMBERED_LIMIT, "object")} have numbers as keys`;
-      throw unreadableJson(line, cause);
+      throw jsonRefusal(line, cause);
     }
     const object = Object.fromEntries(keys.map((key, at) => [key, values[at]]));
     if (isNumbered || Object.keys(object).length < keys.length) writtenKeys.set(object, keys);
@@ -75,7 +75,7 @@ export function parseJsonKeepingOrder(text: string, limits = UNLIMITED): unknown
   walkJson(text, {
     open(kind, depth, line) {
       if (depth > DEPTH_LIMIT) {
-        throw unreadableJson(line, `it is nested more than ${DEPTH_LIMIT} levels deep`);
+        throw jsonRefusal(line, `it is nested more than ${DEPTH_LIMIT} levels deep`);
       }
       stack.push({ keys: kind === "object" ? [] : undefined, values: [] });
     },

@@ -2,7 +2,7 @@ import { withoutReasoning } from "../models/chat/think-filter.ts";
 import type { StepProblem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
 import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
-import { STANDING_RULES } from "./prompt/system.ts";
+import { DEFAULT_RULES } from "./prompt/system.ts";
 
 // A weak model may answer with a copy of its task. Players see state, feedback and edits, so such
 // an answer would put instructions in the channel.
@@ -13,7 +13,7 @@ export const COPIED_PROMPT: StepProblem = {
 };
 
 /** Text that only a prompt has: the <troupe> tag, also as history escapes it, and the tools' names. */
-export const OWN_MARKS =
+export const PROMPT_MARKS =
   /[<‹]\/?troupe\b|\b(?:direct_scene|speaking_plan|update_state|editor_rewrite|editor_find_replace|give_feedback)\b/i;
 
 /** A match of fewer letters than this may be in a good answer by chance. */
@@ -50,7 +50,7 @@ const rareSentencesIn = (text: string) =>
     .map(unnumbered)
     .filter((sentence) => sentence.length >= SHORTEST_SENTENCE);
 
-const RULES = rareSentencesIn(STANDING_RULES);
+const RULES = rareSentencesIn(DEFAULT_RULES);
 
 /**
  * Whether an answer has a piece of its prompt: a tag, a template token, a standing rule, one of the
@@ -61,7 +61,7 @@ export function echoesPrompt(text: string, wording: string[], descriptions: stri
   const given = unnumbered(text);
   const openings = wording.flatMap(rareSentencesIn).map((it) => it.slice(0, SHORTEST_SENTENCE));
   return (
-    OWN_MARKS.test(text) ||
+    PROMPT_MARKS.test(text) ||
     withoutReasoning(dropTemplateTokens(text, true).text).trim() !== text.trim() ||
     [...RULES, ...openings].some((piece) => given.includes(piece)) ||
     descriptions.some((description) => echoesDescription(text, description))

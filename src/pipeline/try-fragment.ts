@@ -14,7 +14,7 @@ import { buildPrompt, WHOLE_HISTORY } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
-import { replyOrder } from "./writer/task.ts";
+import { askForReply } from "./writer/task.ts";
 
 /** The scene as if only this fragment were on, with no cooldown and default settings. */
 function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
@@ -46,7 +46,7 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
   const earlier = { history: before(snapshot.history), recent: before(snapshot.recent) };
   const context = contextFor({ ...snapshot, ...earlier }, ports, last.turn);
-  const sections = { task: `${replyOrder(member.name)}.` };
+  const sections = { task: `${askForReply(member.name)}.` };
   const call = { asked: "writer", sections, keep: WHOLE_HISTORY } as const;
   const { request } = buildPrompt(context.prefix, call, ports.models);
   const instructions = new InstructionFinder(context, member, sections);

@@ -3,7 +3,7 @@ import type { ChannelSync } from "../scenes/ports.ts";
 import type { PostedState } from "../storage/posted-state.ts";
 import type { Store, Transaction } from "../storage/store.ts";
 import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.ts";
-import type { Footprint } from "../story/footprint.ts";
+import type { ErasedMember } from "../story/footprint.ts";
 import { sameName } from "../story/lookup.ts";
 import { type LineAuthor, ROOT } from "../story/message.ts";
 import { postIdsOf } from "../story/rounds.ts";
@@ -54,7 +54,7 @@ export async function findMemberIn(
   const everyone = [...authors, ...whispers];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
-  const who: Footprint = {
+  const who: ErasedMember = {
     memberId,
     names: [...own, ...aliases].filter((name) => !taken.some((other) => sameName(other, name))),
     postIds: new Set(authors.filter(isTheirs).flatMap(postIdsOf)),

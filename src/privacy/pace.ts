@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { atMost } from "../lib/at-most.ts";
+import { cacheLimit } from "../lib/at-most.ts";
 import type { Clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Store } from "../storage/store.ts";
@@ -11,7 +11,7 @@ const REBUILD_MS = 60 * 60_000;
 export class ErasingPace {
   readonly #store: Store;
   readonly #clock: Clock;
-  readonly #nextErasure = new LRUCache<string, number>(atMost(100_000));
+  readonly #nextErasure = new LRUCache<string, number>(cacheLimit(100_000));
   #nextRebuild = 0;
 
   constructor(store: Store, clock: Clock) {

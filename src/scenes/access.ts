@@ -1,6 +1,6 @@
 import { Refusal } from "../lib/refusal.ts";
 import { mayPlay } from "../story/roster.ts";
-import { mentionOwner, NOBODY, type Scene } from "../story/scene.ts";
+import { mentionOwner, NO_OWNER, type Scene } from "../story/scene.ts";
 
 /** Whoever is asking, with what they are on this server and in this channel. */
 export interface Actor {
@@ -40,7 +40,7 @@ const serverRules = {
 
 const owns = (actor: Actor, scene: Scene) => actor.id === scene.ownerId;
 const ownerOnly = (_: Actor, scene: Scene) =>
-  scene.ownerId === NOBODY
+  scene.ownerId === NO_OWNER
     ? "Only the scene's owner can do that, and it has none. A manager can take it over with `/scene owner`."
     : `Only the scene's owner, ${mentionOwner(scene)}, can do that. Ask them, or see \`/help\` for what you can do.`;
 

@@ -23,7 +23,7 @@ function indexOnce(record: Lorebook | Card, read: () => Promise<Lorebook | undef
   return made;
 }
 
-export const actsIn = (scene: Scene, { id, everywhere }: LorebookListing): boolean =>
+export const isBookActive = (scene: Scene, { id, everywhere }: LorebookListing): boolean =>
   everywhere || scene.lorebooks.includes(id);
 
 /** The books that act in a scene. One that is damaged or too large is left out and reported. */
@@ -42,7 +42,7 @@ export async function booksIn(
   };
 
   let room = SCENE_SIZE_LIMIT;
-  for (const { id, name, size } of server.lorebooks.filter((it) => actsIn(scene, it))) {
+  for (const { id, name, size } of server.lorebooks.filter((it) => isBookActive(scene, it))) {
     const subject = `The lorebook ${name}`;
     if (size > room) {
       const text = "A scene's lorebooks may take 16 MiB together. Detach another.";

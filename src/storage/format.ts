@@ -1,8 +1,8 @@
 import { Refusal } from "../lib/refusal.ts";
-import { STEPS } from "./migrations.ts";
+import { MIGRATIONS } from "./migrations.ts";
 
 /** The version of the stored format that this build writes. It reads every earlier one too. */
-export const STORAGE_FORMAT = STEPS.length + 1;
+export const STORAGE_FORMAT = MIGRATIONS.length + 1;
 
 /** Returns `format`, but refuses a database from a newer Troupe. Call it before any write. */
 export function refuseNewer(format: number, place: string): number {

@@ -41,7 +41,7 @@ const mergeUnconfirmedPosts: Change = ({ sending, remarking, expecting, ...rest 
  * step never changes. Old records stay on disk until they are next saved, so a step must not rename
  * what `keys({ holding })` looks for in the stored JSON.
  */
-export const STEPS: readonly Partial<Record<string, readonly Change[]>>[] = [
+export const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] = [
   {
     picture: [
       mergeUnconfirmedPosts,
@@ -64,7 +64,7 @@ const envelopeSchema = z.object({
   format: z
     .int()
     .min(1)
-    .max(STEPS.length + 1),
+    .max(MIGRATIONS.length + 1),
   data: z.unknown(),
 });
 
@@ -72,7 +72,7 @@ const envelopeSchema = z.object({
 export function migrateRecord(kind: string, stored: unknown): unknown {
   const envelope = envelopeSchema.safeParse(stored).data;
   if (!envelope) return undefined;
-  const changes = STEPS.slice(envelope.format - 1).flatMap((step) => step[kind] ?? []);
+  const changes = MIGRATIONS.slice(envelope.format - 1).flatMap((step) => step[kind] ?? []);
   if (changes.length === 0) return envelope.data;
   const record = fieldsSchema.safeParse(envelope.data).data;
   return record && changes.reduce((fields, change) => change(fields), record);

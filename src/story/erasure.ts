@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Exchange } from "./exchange.ts";
 import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-rules.ts";
-import { type Footprint, isTheirName, othersState } from "./footprint.ts";
+import { type ErasedMember, isTheirName, othersState } from "./footprint.ts";
 import type { Message } from "./message.ts";
 import { withoutId } from "./roster.ts";
-import { NOBODY, type Scene } from "./scene.ts";
+import { NO_OWNER, type Scene } from "./scene.ts";
 import { playerOf } from "./state/slots.ts";
 
 /** How long a server's data outlasts the bot's removal from it. */
@@ -25,13 +25,13 @@ export const erasureSchema = z.discriminatedUnion("kind", [
 export type Erasure = z.infer<typeof erasureSchema>;
 
 /** A message with the member erased. `afterTheirWords`: they wrote in it or before it. */
-export function messageWithout(message: Message, who: Footprint, afterTheirWords: boolean) {
+export function messageWithout(message: Message, who: ErasedMember, afterTheirWords: boolean) {
   const rules = { ...COMMON_RULES, ...RULES_BY_KIND[message.kind] };
   return eraseFields<Message>(message, rules, { ...who, afterTheirWords });
 }
 
 /** Drops all text that a model read or wrote, which may repeat the member. Speakers and draws stay. */
-export function exchangeWithout(exchange: Exchange, who: Footprint): Exchange {
+export function exchangeWithout(exchange: Exchange, who: ErasedMember): Exchange {
   const { occasion, judged, direction, steps } = exchange;
   return {
     ...exchange,
@@ -60,7 +60,7 @@ export function exchangeWithout(exchange: Exchange, who: Footprint): Exchange {
   };
 }
 
-export function sceneWithout(scene: Scene, who: Footprint): Scene {
+export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
   const { roster, underway } = scene;
   const others = (ids: readonly string[]) => withoutId(ids, who.memberId);
   return {
@@ -78,7 +78,7 @@ export function sceneWithout(scene: Scene, who: Footprint): Scene {
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),
     underway: underway && { ...underway, payers: underway.payers && others(underway.payers) },
     ...(scene.ownerId === who.memberId && {
-      ownerId: NOBODY,
+      ownerId: NO_OWNER,
       note: "",
       following: false,
       heldCorrections: [],

@@ -1,10 +1,10 @@
 // What erasing a member and exporting do with each field of a message. A field that has no rule
 // here does not compile. Exports write fields in the order of these tables.
 
-import { type Footprint, isTheirName, othersState } from "./footprint.ts";
+import { type ErasedMember, isTheirName, othersState } from "./footprint.ts";
 import type { CommonFields, Message, PlayerLine, Speaker } from "./message.ts";
 
-interface Erasing extends Footprint {
+interface Erasing extends ErasedMember {
   /** The member's words came earlier on this branch, so a model may have repeated them. */
   afterTheirWords?: boolean;
 }

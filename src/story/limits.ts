@@ -16,7 +16,7 @@ export const loweredLimitsSchema = z.object({
 export type LoweredLimits = z.infer<typeof loweredLimitsSchema>;
 
 /** The limits in force. One that is off is Infinity. */
-export type Allowance = Record<keyof LoweredLimits, number>;
+export type LimitsInForce = Record<keyof LoweredLimits, number>;
 
 /** The tokens that one server took from the host's models on one day. */
 export const dayUsageSchema = z.object({

@@ -154,7 +154,7 @@ export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORT
 export const isImported = ({ authorId }: PlayerLine): boolean => authorId.startsWith(IMPORTED);
 
 /** Where the hidden lines that follow a message are stored, in order. */
-export const hiddenKeys = (sceneId: string, { id, hiddenPages = 0 }: Message) =>
+export const hiddenPageKeys = (sceneId: string, { id, hiddenPages = 0 }: Message) =>
   Array.from({ length: hiddenPages }, (_, page) => [sceneId, id, page]);
 
 export function rootMessage(at: number): Message {
@@ -177,7 +177,7 @@ export const isReply = (message: Message): message is Reply => message.kind === 
 export const isRound = (message: Message): message is Round => message.kind === "round";
 
 /** What the players wrote since the last exchange. It spans rounds when one went unanswered. */
-export function currentRequest(branch: readonly Message[]): PlayerLine[] {
+export function unansweredLines(branch: readonly Message[]): PlayerLine[] {
   const answered = branch.findLastIndex((message) => !isRound(message));
   return branch
     .slice(answered + 1)

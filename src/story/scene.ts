@@ -112,10 +112,10 @@ export type CastRole = z.infer<typeof roleSchema>;
 export type Scene = z.infer<typeof sceneSchema>;
 
 /** The owner of a scene whose owner has erased their data. */
-export const NOBODY = "";
+export const NO_OWNER = "";
 
 export const mentionOwner = ({ ownerId }: Scene): string =>
-  ownerId === NOBODY ? "nobody" : `<@${ownerId}>`;
+  ownerId === NO_OWNER ? "nobody" : `<@${ownerId}>`;
 
 export const isOpen = ({ status }: Scene): boolean => status === "playing" || status === "paused";
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readFragments, writeFragments } from "../../src/formats/fragments.ts";
 import { Refusal } from "../../src/lib/refusal.ts";
 import { fragmentSchema, keyOf, TYPE_NAMES } from "../../src/story/fragments/fragment.ts";
-import { byList } from "../../src/story/fragments/lists.ts";
+import { moodsFirst } from "../../src/story/fragments/lists.ts";
 import { newFragment, problemsWith, withType } from "../../src/story/fragments/rules.ts";
 import {
   QUESTIONS,
@@ -250,7 +250,7 @@ const anyFragment = fc
 
 test("export then import gives the same fragments", () => {
   fc.assert(
-    fc.property(fc.uniqueArray(anyFragment, { selector: keyOf }).map(byList), (fragments) => {
+    fc.property(fc.uniqueArray(anyFragment, { selector: keyOf }).map(moodsFirst), (fragments) => {
       expect(read(writeFragments(fragments)).fragments).toEqual(fragments);
     }),
     { seed: 1, numRuns: 200 },

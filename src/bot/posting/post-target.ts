@@ -59,7 +59,7 @@ const NO_CHANNEL =
   "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
 
 /** Why nothing can be posted in the channel, if that is so. */
-export function obstacleIn(channel: GuildTextBasedChannel | null): string | undefined {
+export function whyCannotPost(channel: GuildTextBasedChannel | null): string | undefined {
   if (!channel) return NO_CHANNEL;
   const problem = permissionProblemIn(channel);
   return problem?.blocking ? problem.sentence : undefined;
@@ -99,7 +99,7 @@ export class PostTargets {
   async open(channelId: string): Promise<PostTarget | string> {
     const channel = await this.#find(channelId);
     if (!channel) return NO_CHANNEL;
-    return obstacleIn(channel) ?? this.#target(channel);
+    return whyCannotPost(channel) ?? this.#target(channel);
   }
 
   async #find(channelId: string): Promise<GuildTextBasedChannel | undefined> {

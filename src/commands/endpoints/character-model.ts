@@ -8,10 +8,10 @@ import {
 } from "../../story/endpoints.ts";
 import { command } from "../kit/declare.ts";
 import { filledIn } from "../kit/filled-in.ts";
-import { flag, named, optional, text } from "../kit/options.ts";
+import { flag, namedOption, optional, text } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
 
-const modelName = named(
+const modelName = namedOption(
   "One that the host offers, or any on this server's own Writer endpoint",
   async ({ modelProvider, server }) =>
     server.endpoints?.writer

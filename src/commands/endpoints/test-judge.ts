@@ -1,7 +1,7 @@
 import { literal } from "../../bot/markdown.ts";
 import { lines } from "../../lib/text.ts";
 import { checkJudge } from "../../models/judge/check.ts";
-import { chatStandsIn } from "../../models/roles/judge.ts";
+import { chatJudgeNote } from "../../models/roles/judge.ts";
 import type { ModelSource } from "../../servers/endpoints/model-provider.ts";
 import { SETUP_SCENE } from "../../story/server.ts";
 import { howToGetAJudge } from "../judge-advice.ts";
@@ -32,6 +32,6 @@ export async function testJudge(call: CallUsing<"clock" | "closing">): Promise<v
   if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
   await modelProvider.limits.admitRequest(server.id, actor.id, source.role);
   const { sentence } = await checkJudge(judge, { clock, signal });
-  const standsIn = source.standsIn && `-# ${chatStandsIn(server)}`;
+  const standsIn = source.standsIn && `-# ${chatJudgeNote(server)}`;
   await answer.tell(lines(literal(reworded(sentence, source)), standsIn));
 }

@@ -20,7 +20,7 @@ export function adviceForAll(fragments: readonly Fragment[], context: Context): 
 }
 
 /** What an author has yet to write before a fragment does anything useful. */
-export function nextStep(fragment: Fragment): string {
+export function writingHint(fragment: Fragment): string {
   const { descriptionAsk, unwritten } = FRAGMENT_TYPES[fragment.type];
   const next =
     descriptionAsk && !fragment.description.trim()

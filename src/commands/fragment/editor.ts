@@ -23,7 +23,7 @@ import {
   positionField,
   readPosition,
 } from "./fields.ts";
-import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER } from "./ids.ts";
+import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER_LIST } from "./ids.ts";
 import { fragmentList } from "./list.ts";
 import { fragmentPanel } from "./panel.ts";
 import { boldLabel, onOrOff, shortLabel } from "./wording.ts";
@@ -59,7 +59,7 @@ async function saveAndShow(
 }
 
 export const fragmentEditorActions = [
-  editAction("add", (call, { args: [list = SERVER], picked }) =>
+  editAction("add", (call, { args: [list = SERVER_LIST], picked }) =>
     createFragment(call, list, TYPE_NAMES.find((type) => type === picked) ?? noLongerApplies()),
   ),
 

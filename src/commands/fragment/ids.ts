@@ -49,14 +49,15 @@ export const shortHash = (text: string): string => sha256(text, "base64url").sli
 export const fragmentHash = (fragment: Fragment): string => shortHash(keyOf(fragment));
 
 /** In a custom id, a list of fragments is named by this or by a character's id. */
-export const SERVER = "server";
+export const SERVER_LIST = "server";
 
-export function locationOf({ store, serverId }: Context, name = SERVER): FragmentLocation {
-  return { store, serverId, characterId: name === SERVER ? undefined : name };
+export function locationOf({ store, serverId }: Context, name = SERVER_LIST): FragmentLocation {
+  return { store, serverId, characterId: name === SERVER_LIST ? undefined : name };
 }
 
 /** The two arguments that every action on a fragment starts with: its list and its hash. */
-export const refTo = (fragment: Fragment, list = SERVER) => [list, fragmentHash(fragment)] as const;
+export const refTo = (fragment: Fragment, list = SERVER_LIST) =>
+  [list, fragmentHash(fragment)] as const;
 
 /** A fragment's position from 1 among the moods or among the rest, and how many those are. */
 export function positionOf(all: readonly Fragment[], fragment: Fragment) {

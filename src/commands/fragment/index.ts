@@ -10,7 +10,7 @@ import { choice, integer, optional, text } from "../kit/options.ts";
 import { adviceFor } from "./advice.ts";
 import { askToDeleteFragment, createFragment, fragmentEditorActions } from "./editor.ts";
 import { exportFragmentsCommand, importFragmentsCommand } from "./files.ts";
-import { fragmentHash, locationOf, refTo, SERVER } from "./ids.ts";
+import { fragmentHash, locationOf, refTo, SERVER_LIST } from "./ids.ts";
 import { sceneFragmentActions, sceneFragmentsCommand } from "./in-scene.ts";
 import { fragmentList, fragmentListActions } from "./list.ts";
 import { anyFragment, serverFragment } from "./options.ts";
@@ -33,7 +33,7 @@ const createCommand = command({
     ),
     label: optional(text("Its name", FRAGMENT_FIELDS.label.max)),
   },
-  run: (call, { type, label }) => createFragment(call, SERVER, type, label),
+  run: (call, { type, label }) => createFragment(call, SERVER_LIST, type, label),
 });
 
 const openCommand = (name: string, description: string) =>
@@ -84,7 +84,7 @@ const move = command({
   async run(call, { fragment, position }) {
     const place = await moveFragment(locationOf(call), keyOf(fragment), position);
     const note = `${boldLabel(fragment)} is now at position ${place}.`;
-    await fragmentList.open(call, [SERVER], { note, at: fragmentHash(fragment) });
+    await fragmentList.open(call, [SERVER_LIST], { note, at: fragmentHash(fragment) });
   },
 });
 
@@ -100,7 +100,7 @@ const list = command({
   name: "fragment list",
   description: "See all of this server's fragments",
   access: "author",
-  run: (call) => fragmentList.open(call, [SERVER]),
+  run: (call) => fragmentList.open(call, [SERVER_LIST]),
 });
 
 export const fragmentFeature: Feature = {

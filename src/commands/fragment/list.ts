@@ -15,7 +15,7 @@ import {
   locationOf,
   pageId,
   positionOf,
-  SERVER,
+  SERVER_LIST,
   shortHash,
 } from "./ids.ts";
 import { fragmentPanel } from "./panel.ts";
@@ -49,8 +49,8 @@ function unusableIn(all: readonly Unusable[], hash: string): Unusable {
 export const fragmentList = picker({
   name: FRAGMENT_ACTIONS.list,
   access: "author",
-  async list(call, [list = SERVER]) {
-    const card = list === SERVER ? undefined : (await characterById(call, list)).card;
+  async list(call, [list = SERVER_LIST]) {
+    const card = list === SERVER_LIST ? undefined : (await characterById(call, list)).card;
     const fragments = await fragmentsAt(locationOf(call, list));
     const reach = card
       ? "These act in every scene that has this character in its cast."

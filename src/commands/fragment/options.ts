@@ -6,7 +6,7 @@ import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
-import { named, type Option } from "../kit/options.ts";
+import { namedOption, type Option } from "../kit/options.ts";
 import { shortLabel, typeName } from "./wording.ts";
 
 /** A suggestion's value is the fragment's key, since labels can repeat and so can a mood's id. */
@@ -17,7 +17,7 @@ function fragmentOption<F extends Fragment>(
   listedBy: string,
   valueFor: (fragment: F) => string = keyOf,
 ): Option<F> {
-  return named(
+  return namedOption(
     description,
     async (context) => (await load(context)).map((f) => ({ id: valueFor(f), name: suggestion(f) })),
     async (context, typed) => {

@@ -10,7 +10,7 @@ import {
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
 import { screen } from "../kit/screen.ts";
-import { nextStep } from "./advice.ts";
+import { writingHint } from "./advice.ts";
 import {
   type FormSetting,
   formSettingsOf,
@@ -93,7 +93,7 @@ export const fragmentPanel = screen({
     return {
       title: oneLine(fragment.label),
       blocks: [
-        nextStep(fragment),
+        writingHint(fragment),
         ...fragmentBlocks(fragment, `position ${position} of ${count}`),
         "-# `/fragment test` tries it, and changes nothing.",
       ],

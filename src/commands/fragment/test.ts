@@ -7,9 +7,9 @@ import {
   directionBlock,
   editBlocks,
   gateBlock,
+  problemsBlock,
   stateBlock,
   stepsBlock,
-  troubleBlock,
 } from "../inspector/blocks.ts";
 import { rulingBlocks } from "../inspector/decisions.ts";
 import { command } from "../kit/declare.ts";
@@ -38,7 +38,7 @@ export const testFragmentCommand = command({
       ),
       block("The reply", edited ? literal(reply?.text ?? "") : ""),
       ...(reply?.feedback ?? []).map(({ heading, text }) => block(heading, literal(text))),
-      troubleBlock(record),
+      problemsBlock(record),
     ].filter(Boolean);
     const nothing = "It had nothing to add this time.";
     const pages = paginate([...(results.length > 0 ? results : [nothing]), stepsBlock(record)]);

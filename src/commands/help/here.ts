@@ -1,12 +1,12 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { obstacleIn } from "../../bot/posting/post-target.ts";
+import { whyCannotPost } from "../../bot/posting/post-target.ts";
 import { bullets, clip, listOf } from "../../lib/text.ts";
 import { type Access, refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import { awaitedPlayers } from "../../story/rounds.ts";
-import { mentionOwner, NOBODY, type Scene } from "../../story/scene.ts";
+import { mentionOwner, NO_OWNER, type Scene } from "../../story/scene.ts";
 import type { Call, Context } from "../kit/call.ts";
 import { SETUP_LIST } from "../scene/start.ts";
 
@@ -25,7 +25,7 @@ const CLOSING = {
 async function statusLine(context: Call, scene: Scene): Promise<string> {
   const { channel, store, actor } = context;
   const who = hasAccess(context, "owner") ? "You can" : `Its owner, ${mentionOwner(scene)}, can`;
-  const obstacle = obstacleIn(channel);
+  const obstacle = whyCannotPost(channel);
   if (obstacle) return literal(obstacle);
   const cannotPlay = refusalReason("player", actor, scene);
   if (cannotPlay) return cannotPlay;
@@ -88,7 +88,7 @@ function serverTips(context: Context): string {
     hasAccess(context, "author") && "`/character import` adds a character from a card",
     hasAccess(context, "author") && "`/fragment list` has dice, state and edits to switch on",
     manager && "`/server show` has the settings",
-    manager && scene?.ownerId === NOBODY && "`/scene owner` gives this scene an owner",
+    manager && scene?.ownerId === NO_OWNER && "`/scene owner` gives this scene an owner",
     manager && !scene && "`/server gm-role` lets others start scenes",
   );
 }

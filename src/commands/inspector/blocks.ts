@@ -53,7 +53,7 @@ export function directionBlock({ direction, note }: Exchange, show: Show): strin
   return block("Direction", body);
 }
 
-export function troubleBlock({ steps, skips }: Exchange): string {
+export function problemsBlock({ steps, skips }: Exchange): string {
   const failed = steps.flatMap(({ name, problem }) =>
     problem ? [{ subject: name, ...problem }] : [],
   );

@@ -17,13 +17,13 @@ import { type Screen, screen } from "../kit/screen.ts";
 import {
   directionBlock,
   editsBlock,
+  problemsBlock,
   shortened,
   speakersBlock,
   stateBlock,
   stepBlocks,
   stepCost,
   stepsBlock,
-  troubleBlock,
 } from "./blocks.ts";
 import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, rulingBlocks } from "./decisions.ts";
@@ -96,7 +96,7 @@ export const inspectorScreen: Screen = screen({
         directionBlock(exchange, shortened),
         editsBlock(exchange),
         stateBlock(exchange, await changesOf(store, scene, exchange), shortened),
-        troubleBlock(exchange),
+        problemsBlock(exchange),
         stepsBlock(exchange),
         cacheBlock(exchange, await missesOf(store, scene.id, exchange)),
       ],

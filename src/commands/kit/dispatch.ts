@@ -22,7 +22,7 @@ import { cancel } from "./confirm.ts";
 import type { Feature } from "./declare.ts";
 import { LargeUploads } from "./large-uploads.ts";
 import { routerFor } from "./router.ts";
-import { SecondTries } from "./second-try.ts";
+import { RefusedForms } from "./second-try.ts";
 
 const FAULT = "Something went wrong in Troupe. Try again; the host's log has the details.";
 const DAMAGED =
@@ -35,7 +35,7 @@ export class Dispatcher {
   readonly #log: Logger;
   readonly #uploads: LargeUploads;
   readonly #features: readonly Feature[];
-  readonly #secondTries = new SecondTries();
+  readonly #secondTries = new RefusedForms();
   readonly #router: ReturnType<typeof routerFor>;
 
   constructor(

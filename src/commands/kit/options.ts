@@ -70,7 +70,7 @@ export const file = (description: string) =>
   option({ type: Type.Attachment, description }, (given, name) => given.getAttachment(name, true));
 
 /** An option that names something. It autocompletes, and takes the name or id as typed. */
-export const named = <T>(
+export const namedOption = <T>(
   description: string,
   suggest: NonNullable<Option<T>["suggest"]>,
   find: (context: Context, typed: string) => T | Promise<T>,

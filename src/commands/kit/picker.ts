@@ -13,13 +13,13 @@ const LABEL_LENGTH = 60;
 const DETAIL_LENGTH = 110;
 
 /** An item in plain text, which is shortened to one line. Picking it shows it whole. */
-export interface Entry {
+export interface PickerEntry {
   value: string;
   label: string;
   detail: string;
 }
 
-interface Listing<E extends Entry> {
+interface Listing<E extends PickerEntry> {
   title: string;
   /** Markdown, of 400 characters at most. */
   intro: string;
@@ -37,7 +37,7 @@ interface Picker extends Action {
 export const entrySelect = (
   placeholder: string,
   id: string,
-  entries: readonly Entry[],
+  entries: readonly PickerEntry[],
 ): ComponentRow[] =>
   select(
     placeholder,
@@ -49,12 +49,12 @@ export const entrySelect = (
     })),
   );
 
-function lineOf({ label, detail }: Entry): string {
+function lineOf({ label, detail }: PickerEntry): string {
   const short = (text: string, limit: number) => clip(literal(oneLine(text)), limit);
   return `**${short(label, LABEL_LENGTH)}** · ${short(detail, DETAIL_LENGTH)}`;
 }
 
-export function picker<A extends Access, E extends Entry>(declared: {
+export function picker<A extends Access, E extends PickerEntry>(declared: {
   name: string;
   access: A;
   list(call: CallWith<A>, args: readonly string[]): Promise<Listing<E>>;

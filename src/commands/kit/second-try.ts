@@ -7,7 +7,7 @@ import { newId } from "../../servers/library/servers.ts";
 import { action } from "./declare.ts";
 
 /** Keeps what someone typed into a form that was refused, so that they need not type it again. */
-export class SecondTries {
+export class RefusedForms {
   /** Forms as opened, under `member/form id`, and as they were filled in, under `member/ticket`. */
   readonly #forms = new LRUCache<string, Form>({ max: 2000 });
 

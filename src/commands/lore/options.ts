@@ -3,16 +3,16 @@ import { bookById, findBook } from "../../servers/library/lorebooks.ts";
 import { findNamed, sameName } from "../../story/lookup.ts";
 import { entryTitleOf, type Lorebook, type LoreEntry } from "../../story/lore/book.ts";
 import type { Context } from "../kit/call.ts";
-import { named } from "../kit/options.ts";
+import { namedOption } from "../kit/options.ts";
 
 const books = async ({ server }: Context) => server.lorebooks;
 
 export const lorebookOption = (description: string) =>
-  named(description, books, ({ server }, typed) => findBook(server, typed));
+  namedOption(description, books, ({ server }, typed) => findBook(server, typed));
 
 /** An option for the name of a book that need not exist yet. */
 export const lorebookNameOption = (description: string) =>
-  named(
+  namedOption(
     description,
     books,
     ({ server }, typed) => findNamed(server.lorebooks, typed)?.name ?? typed.trim(),
@@ -20,7 +20,7 @@ export const lorebookNameOption = (description: string) =>
 
 /** An option for an entry of the `book` option. It gives what was typed, for `findEntries`. */
 export const loreEntryOption = (description: string) =>
-  named(
+  namedOption(
     description,
     async (context, given) => {
       const listing = findNamed(context.server.lorebooks, given.getString("book") ?? "");

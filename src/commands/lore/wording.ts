@@ -2,7 +2,7 @@ import { block, literal } from "../../bot/markdown.ts";
 import { quoted } from "../../lib/refusal.ts";
 import { inSlices } from "../../lib/slices.ts";
 import { clip, counted } from "../../lib/text.ts";
-import { actsIn } from "../../scenes/books-in-scene.ts";
+import { isBookActive } from "../../scenes/books-in-scene.ts";
 import {
   LORE_DEFAULTS,
   type Lorebook,
@@ -31,7 +31,7 @@ export function triggerOf({ enabled, constant, keys }: LoreEntry): string {
 }
 
 export const attachAdvice = ({ scene }: Context, listing: LorebookListing): string =>
-  listing.everywhere || (scene && actsIn(scene, listing))
+  listing.everywhere || (scene && isBookActive(scene, listing))
     ? ""
     : "A lorebook acts in the scenes that it is attached to: use `/lore attach`.";
 

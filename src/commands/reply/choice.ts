@@ -5,7 +5,7 @@ import { storyMessage } from "../named-options.ts";
 
 export type SceneCall = CallWith<"table">;
 
-export const whichReply = optional(storyMessage("An earlier reply. Leave out for the latest"));
+export const replyOption = optional(storyMessage("An earlier reply. Leave out for the latest"));
 
 /** Who asks for a change to which reply. Without a message, the latest reply is meant. */
 export const replyChoice = ({ scene, actor }: SceneCall, message?: number): ReplyChoice => ({

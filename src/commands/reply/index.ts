@@ -7,7 +7,7 @@ import { action, command, type Feature, messageCommand } from "../kit/declare.ts
 import { flag, integer, optional } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
 import { channelButtons } from "./buttons.ts";
-import { replyChoice, type SceneCall, whichReply } from "./choice.ts";
+import { replyChoice, replyOption, type SceneCall } from "./choice.ts";
 import { rewording } from "./reword.ts";
 
 async function anotherTake(call: SceneCall, message: number | undefined): Promise<void> {
@@ -48,7 +48,7 @@ const commands = [
     name: "reply regenerate",
     description: "Have a reply written again. The old take is kept",
     access: "controls",
-    options: { message: whichReply },
+    options: { message: replyOption },
     run: (call, { message }) => anotherTake(call, message?.id),
   }),
   command({
@@ -64,7 +64,7 @@ const commands = [
     name: "reply take",
     description: "Switch to another take of a reply, and to all that followed it",
     access: "controls",
-    options: { number: integer("Which take, from 1", 1, 10_000), message: whichReply },
+    options: { number: integer("Which take, from 1", 1, 10_000), message: replyOption },
     run: (call, { number, message }) => showTake(call, message?.id, number),
   }),
   command({

@@ -6,7 +6,7 @@ import { NOTE_LIMIT } from "../../story/scene.ts";
 import { action, command, messageCommand } from "../kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { optional, text } from "../kit/options.ts";
-import { replyChoice, type SceneCall, whichReply } from "./choice.ts";
+import { replyChoice, replyOption, type SceneCall } from "./choice.ts";
 
 const REPLY_LIMIT = 20_000;
 const ASK = "What to change";
@@ -29,7 +29,7 @@ const rewriteCommand = command({
   name: "reply rewrite",
   description: "Have a reply written again, with a change that you describe",
   access: "owner",
-  options: { instruction: text(ASK, NOTE_LIMIT), message: whichReply },
+  options: { instruction: text(ASK, NOTE_LIMIT), message: replyOption },
   run: (call, { instruction, message }) => rewrite(call, message?.id, instruction),
 });
 
@@ -87,7 +87,7 @@ const editCommand = command({
   access: "owner",
   options: {
     text: optional(text("The new text. Leave out to edit it in a form", 6000)),
-    message: whichReply,
+    message: replyOption,
   },
   async run(call, { text: words, message }) {
     const reply = await chosenReply(call, message?.id);

@@ -20,7 +20,7 @@ export function assertPlayable(channel: GuildTextBasedChannel | null): void {
   if (problem?.blocking) throw new Refusal(problem.sentence);
 }
 
-export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
+export async function sceneEmbed(store: Store, scene: Scene): Promise<APIEmbed> {
   const cast = await castOf(store, scene);
   const premise = expandAuthored(scene.premise, { scene, cast, user: "the players" });
   const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
@@ -35,7 +35,7 @@ export async function sceneCard(store: Store, scene: Scene): Promise<APIEmbed> {
 export async function announceScene(call: CallUsing<"inbox">, scene: Scene): Promise<void> {
   const { id, inbox, store, channel, answer } = call;
   await inbox.sceneOpened(scene, id);
-  await answer.announce({ embeds: [await sceneCard(store, scene)] });
+  await answer.announce({ embeds: [await sceneEmbed(store, scene)] });
   const problem = channel && permissionProblemIn(channel);
   if (problem) await answer.tell(problem.sentence);
 }

@@ -8,9 +8,9 @@ import { findNamed } from "../../story/lookup.ts";
 import { isOpen, mentionOwner, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
 import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
-import { flag, named, optional, text } from "../kit/options.ts";
+import { flag, namedOption, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
-import { announceScene, assertPlayable, sceneCard, takeoverNotice } from "./announce.ts";
+import { announceScene, assertPlayable, sceneEmbed, takeoverNotice } from "./announce.ts";
 
 /** A title that no other scene has, since scenes are listed and opened by title. */
 function checkpointTitle(scene: Scene, others: readonly Scene[]): string {
@@ -38,7 +38,7 @@ export const checkpointCommand = command({
     const saved = `${bold(title)} is saved. Bring it into a free channel or thread with \`/scene open\`.`;
     if (!options.thread) return answer.tell(saved);
 
-    const embed = await sceneCard(store, copy);
+    const embed = await sceneEmbed(store, copy);
     const thread = await startThread(channel, { name: title, embed, memberId: actor.id });
     if ("obstacle" in thread) return answer.tell(`${thread.obstacle} ${saved}`);
     await channelSync.holdWhile(thread.id, async () => {
@@ -80,7 +80,7 @@ export const sceneOpenCommand = command({
   access: "anyone",
   uses: ["inbox", "channelSync"],
   options: {
-    scene: named(
+    scene: namedOption(
       "Which scene",
       async (context) =>
         (await closedScenes(context)).map(({ id, title, status, startedAt }) => ({

@@ -1,6 +1,6 @@
 import type { Form } from "../../bot/interactions/forms.ts";
 import { block, literal } from "../../bot/markdown.ts";
-import { obstacleIn } from "../../bot/posting/post-target.ts";
+import { whyCannotPost } from "../../bot/posting/post-target.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { listOf } from "../../lib/text.ts";
 import { configureScene } from "../../scenes/actions/lifecycle.ts";
@@ -43,7 +43,7 @@ export const sceneScreen = screen({
       title: scene.title,
       blocks: [
         `${statuses[scene.status]}, and owned by ${mentionOwner(scene)}.`,
-        literal(obstacleIn(channel) ?? ""),
+        literal(whyCannotPost(channel) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),
         block("Cast", castLines(scene, await castOf(store, scene))),

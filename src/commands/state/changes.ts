@@ -16,7 +16,7 @@ import type { CallWith } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";
 import { findSlot, findStateEntry } from "./lookups.ts";
-import { BEGIN_CHANGE, slotScreen, stateScreen } from "./screens.ts";
+import { CHANGE_ACTION, slotScreen, stateScreen } from "./screens.ts";
 
 type OwnerCall = CallWith<"owner">;
 
@@ -101,7 +101,7 @@ export function askToPurge(call: OwnerCall, exchange: string | number, slot: Fra
 }
 
 const begin = action({
-  name: BEGIN_CHANGE,
+  name: CHANGE_ACTION,
   access: "owner",
   async run(call, { args: [sceneId = "", exchange = "0", hash = "", kind], picked }) {
     const slot = await findSlot(call, hash);

@@ -7,7 +7,7 @@ import { findNamed, foldName, sameName } from "../../story/lookup.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import type { StateEntry } from "../../story/state/state.ts";
 import { type Context, sceneOf } from "../kit/call.ts";
-import { named, optional } from "../kit/options.ts";
+import { namedOption, optional } from "../kit/options.ts";
 
 const states = (context: Context) => fragmentStatesOf(context.store, sceneOf(context));
 
@@ -64,10 +64,10 @@ export function slotFor({ name, slots }: Slots, player: string | undefined): Fra
   );
 }
 
-export const stateFragment = named("Which state fragment", byFragment, findSlots);
+export const stateFragment = namedOption("Which state fragment", byFragment, findSlots);
 
 export const statePlayer = optional(
-  named(
+  namedOption(
     "Whose, for state that is kept for each player",
     async (context) => {
       const shown = (await states(context)).filter(
@@ -81,7 +81,7 @@ export const statePlayer = optional(
 );
 
 /** The option gives the text as typed. `findStateEntry` finds the entry, once the fragment is known. */
-export const stateEntry = named(
+export const stateEntry = namedOption(
   "Which entry: pick it, or give its number",
   async (context, given) => {
     const slots = await findSlots(context, given.getString("fragment") ?? "");

@@ -17,7 +17,7 @@ import { findSlot, playerHash } from "./lookups.ts";
 // Every screen's arguments are the scene, the exchange that the Main tab shows, and a fragment.
 
 /** The name of the action in `changes.ts` that starts a change. That file imports this one. */
-export const BEGIN_CHANGE = "state-change";
+export const CHANGE_ACTION = "state-change";
 
 const NO_STATE =
   "No state fragment is on. Switch on Inventory or Notes with `/scene fragments`, or have an author add one with `/fragment create`.";
@@ -70,7 +70,7 @@ export const slotScreen: Screen = screen({
   async layout(call, args) {
     const slot = await findSlot(call, args[2]);
     const { fragment, entries } = slot;
-    const id = (op: string) => customId(BEGIN_CHANGE, ...args, op);
+    const id = (op: string) => customId(CHANGE_ACTION, ...args, op);
     const isList = fragment?.enabled && fragment.mode === "entries";
     const isValue = fragment?.enabled && fragment.mode === "value";
     // A one-value fragment still has several entries if it used to be a list.

@@ -1,7 +1,7 @@
 import { buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
 import { clip } from "../../lib/text.ts";
-import { missedBy, recapOf } from "../../scenes/actions/recap.ts";
+import { missedMessages, recapOf } from "../../scenes/actions/recap.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
 import { command } from "../kit/declare.ts";
@@ -26,7 +26,7 @@ export const missedScreen = screen({
   name: "recap",
   access: "table",
   async layout({ store, scene, actor }) {
-    const { missed, whole } = await missedBy(store, scene, actor.id);
+    const { missed, whole } = await missedMessages(store, scene, actor.id);
     const blocks =
       missed.length > 0 ? missed.flatMap(blocksFor) : ["Nothing has happened. You are up to date."];
     return { title: TITLE, blocks: [whole ? "" : ONLY_THE_END, ...blocks] };
@@ -40,7 +40,7 @@ export const recapCommand = command({
   uses: ["ports", "closing"],
   async run(call) {
     const { store, scene, actor, answer } = call;
-    const { missed, whole } = await missedBy(store, scene, actor.id);
+    const { missed, whole } = await missedMessages(store, scene, actor.id);
     const digest = await recapOf(call, scene, missed, actor.id);
     if (typeof digest !== "object") return missedScreen.open(call, [scene.id], digest);
     const footer = `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`;

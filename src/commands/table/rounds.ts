@@ -1,5 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
-import { callRound, changeRoster } from "../../scenes/actions/table.ts";
+import { changeRoster, closeRoundNow } from "../../scenes/actions/table.ts";
 import { withId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
 
@@ -23,7 +23,7 @@ export const goCommand = command({
   description: "Have the cast answer now what has been written",
   access: "player",
   async run({ store, scene, answer }) {
-    await callRound(store, scene.id);
+    await closeRoundNow(store, scene.id);
     await answer.tell("The cast will answer.");
   },
 });

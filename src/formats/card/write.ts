@@ -1,7 +1,7 @@
 import { mapPaced } from "../../lib/slices.ts";
 import type { Card } from "../../story/card.ts";
 import { type Fields, fieldsOf, isEmpty, onlyKeys, without } from "../fields.ts";
-import { putFragments } from "../fragments.ts";
+import { embedFragments } from "../fragments.ts";
 import { splitPng, withTextChunks } from "../png.ts";
 import { placeholderPicture } from "../portrait.ts";
 import { bookWithSpecTypes } from "./book.ts";
@@ -16,7 +16,7 @@ function extended(extensions: Fields, key: string, more: Fields): Fields {
 
 function dataOf(card: Card): Fields & { extensions: Fields } {
   const { profile, nickname, avatarUrl, characterBook } = card;
-  const extensions = putFragments(card.extensions, card.fragments, card.unusableFragments);
+  const extensions = embedFragments(card.extensions, card.fragments, card.unusableFragments);
   return {
     name: card.name,
     ...(nickname && { nickname }),

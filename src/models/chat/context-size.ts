@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { atMost } from "../../lib/at-most.ts";
+import { cacheLimit } from "../../lib/at-most.ts";
 import type { Clock } from "../../lib/clock.ts";
 import { EndpointError } from "../http/faults.ts";
 import type { ChatRequest, Usage } from "../model.ts";
@@ -36,7 +36,7 @@ export class ContextSize {
   /** The longest prompt that the server has accepted, by its count and by our estimate. */
   readonly #longest = { counted: 0, estimated: 0 };
   /** `Capacity.scale` by scene, since scenes on one endpoint differ in language. */
-  readonly #scales = new LRUCache<string, number>(atMost(SCENES_REMEMBERED));
+  readonly #scales = new LRUCache<string, number>(cacheLimit(SCENES_REMEMBERED));
 
   constructor(allowed: number, clock: Clock) {
     this.#clock = clock;

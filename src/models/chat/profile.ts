@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { atMost } from "../../lib/at-most.ts";
+import { cacheLimit } from "../../lib/at-most.ts";
 import { routeUrl } from "../http/address.ts";
 import type { ConnectionOptions } from "../http/options.ts";
 import { probeServer } from "../http/server-probe.ts";
@@ -57,7 +57,7 @@ export class Profile {
   readonly queue: ServerQueue;
   readonly refusedFields = new Set<string>();
   /** By scene: the length of the last prefix that was accepted with cache markers. */
-  readonly markedPrefixes = new LRUCache<string, number>(atMost(SCENES_REMEMBERED));
+  readonly markedPrefixes = new LRUCache<string, number>(cacheLimit(SCENES_REMEMBERED));
   readonly prose = new ProseHabits();
   readonly calls = new ToolHabits();
   readonly judging: JudgeHabits = {};

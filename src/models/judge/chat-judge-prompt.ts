@@ -1,6 +1,6 @@
 import { oneLine } from "../../lib/text.ts";
 import type { ChatCall } from "../chat/request-body.ts";
-import { inert } from "../inert.ts";
+import { defuse } from "../defuse.ts";
 import type { ChatRequest, Tool } from "../model.ts";
 import type { JudgeQuestion } from "./types.ts";
 
@@ -83,7 +83,7 @@ function callFor(situation: string, question: JudgeQuestion, maxTokens: number):
 }
 
 /** Defuses the situation's tag in any spelling, such as "< /situation>". */
-const escapeTags = (text: string) => inert(text).replace(/[<＜](?=[\s\p{Cf}/]*situation)/giu, "‹");
+const escapeTags = (text: string) => defuse(text).replace(/[<＜](?=[\s\p{Cf}/]*situation)/giu, "‹");
 
 function optionLines({ type, options }: JudgeQuestion): string {
   const lines = options.map(({ name, meaning }, place) => {

@@ -6,7 +6,7 @@ import type { Endpoint } from "../model.ts";
 import { isLocal } from "../providers.ts";
 import { askChatModel, waitForServer } from "./chat-judge.ts";
 import { askClassifier } from "./classifier.ts";
-import { type Judge, PACES } from "./types.ts";
+import { JUDGE_LIMITS, type Judge } from "./types.ts";
 
 export type JudgeConfig = Endpoint & { kind?: "systemone" | "chat"; proxy?: string };
 
@@ -24,8 +24,8 @@ export function createJudge(
   return {
     name,
     get pace() {
-      if (kind !== "chat") return PACES.systemone;
-      return isLocal(profile.provider) ? PACES.localChat : PACES.chat;
+      if (kind !== "chat") return JUDGE_LIMITS.systemone;
+      return isLocal(profile.provider) ? JUDGE_LIMITS.localChat : JUDGE_LIMITS.chat;
     },
     ...(kind === "chat" && { waitForSlot: waitForServer.bind(null, profile) }),
     identity: sha256(JSON.stringify([kind, url, name]), "hex").slice(0, 32),

@@ -34,7 +34,7 @@ interface Pace {
 }
 
 /** A chat model needs one call per question, which can be slow on a home machine. */
-export const PACES = {
+export const JUDGE_LIMITS = {
   systemone: { questions: 32, atOnce: 4, waitMs: 6000 },
   chat: { questions: 1, atOnce: 4, waitMs: 20_000 },
   localChat: { questions: 1, atOnce: 1, waitMs: 120_000 },

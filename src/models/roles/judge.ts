@@ -11,7 +11,7 @@ import { ENDPOINT_FIELDS, readWebAddress } from "./form.ts";
 import { apiKeyVariable, defineRole, modelUrlVariable } from "./role.ts";
 
 /** For a server whose chat model is its only Judge. */
-export const chatStandsIn = ({ settings }: Server): string =>
+export const chatJudgeNote = ({ settings }: Server): string =>
   `The chat model stands in as the Judge in ${settings.judge === "chat" ? "every scene" : "scenes from a ready-made set-up"}.`;
 
 export const judge = defineRole({
@@ -56,7 +56,7 @@ export const judge = defineRole({
     role: "agent",
     as: { kind: "chat" },
     isAllowed: chatMayJudge,
-    toManager: chatStandsIn,
+    toManager: chatJudgeNote,
     toHost: "No Judge is set, so ready-made set-ups ask the chat model.",
   },
   form: [

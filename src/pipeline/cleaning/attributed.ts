@@ -39,7 +39,7 @@ type Attributed = { left: string; taken: { name: string; text: string }[] };
  * Takes out of one line the sentences that give a player new words. While the line is not
  * `complete`, what follows such a sentence is held back, and so is an open quote that may be one.
  */
-export function dropAttributed(
+export function dropPlayerSpeech(
   line: string,
   complete: boolean,
   labels: Labels,

@@ -1,6 +1,6 @@
 import type { StepProblem } from "../../story/exchange.ts";
 import { excerpt } from "../events.ts";
-import { dropAttributed } from "./attributed.ts";
+import { dropPlayerSpeech } from "./attributed.ts";
 import { closeFence, leavesFenceOpen, withoutEmptyFence } from "./fences.ts";
 import {
   isField,
@@ -83,7 +83,7 @@ export function cleanReply(
     const apart = behind.fenced || line.text.startsWith(">") || BULLET.test(line.text);
     const { left, taken } = apart
       ? { left: line.text, taken: [] }
-      : dropAttributed(line.text, source.complete, labels, quotesPlayer);
+      : dropPlayerSpeech(line.text, source.complete, labels, quotesPlayer);
     for (const { name, text } of taken) removed.push(spokeFor(name, text));
     if (left === "") continue;
     shown.push(left);

@@ -1,4 +1,4 @@
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 import { type Direction, UNDIRECTED } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
@@ -120,12 +120,12 @@ function directorSections({ snapshot, start, lore }: PassContext, judged: Judged
     lore: loreSection(lore),
     state: stateSection(snapshot, snapshot.state, "director"),
     contentRules: contentRulesSection(snapshot),
-    ownerNote: section("The game master's note, to be followed", inert(paragraphs(note, steer))),
+    ownerNote: section("The game master's note, to be followed", defuse(paragraphs(note, steer))),
   };
 }
 
 /** Adds what the Director has answered in its earlier calls. */
 function withDecided(known: Sections, answers: ToolArguments): Sections {
   const decided = [...answers].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-  return { ...known, alreadyDecided: section("Already decided", inert(decided.join("\n"))) };
+  return { ...known, alreadyDecided: section("Already decided", defuse(decided.join("\n"))) };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip, oneLine } from "../../lib/text.ts";
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 import { findAddressed } from "../../story/addressing.ts";
 import {
   addressedBy,
@@ -11,7 +11,7 @@ import {
 } from "../../story/cast.ts";
 import type { Direction, ExchangeCause, SpeakerTurn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
-import { currentRequest, isReply } from "../../story/message.ts";
+import { isReply, unansweredLines } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
 import type { PassContext } from "../context.ts";
 import { type ExchangeEvent, type Pass, skipped } from "../events.ts";
@@ -46,7 +46,7 @@ export function fixedSpeakers({ cast, history, scene }: Snapshot, occasion: Exch
 
 /** The speakers without a Director: whoever was addressed, else the next in rotation. */
 export function fallbackSpeakers({ cast, history, scene }: Snapshot): SpeakerChoice {
-  const addressed = addressedBy(currentRequest(history), cast).slice(0, scene.settings.maxReplies);
+  const addressed = addressedBy(unansweredLines(history), cast).slice(0, scene.settings.maxReplies);
   return addressed.length > 0
     ? choiceOf("addressed", ...addressed)
     : choiceOf("rotation", nextInRotation(history, cast));
@@ -54,7 +54,7 @@ export function fallbackSpeakers({ cast, history, scene }: Snapshot): SpeakerCho
 
 /** Whether silence would leave the players waiting: they asked for more, or asked the cast something. */
 function needsReply({ cast, history, players }: Snapshot, { kind }: ExchangeCause): boolean {
-  return kind === "continue" || currentRequest(history).some((it) => asksCast(it, cast, players));
+  return kind === "continue" || unansweredLines(history).some((it) => asksCast(it, cast, players));
 }
 
 const CUE = "a cue: one short sentence on what they do or want, not their words.";
@@ -70,9 +70,9 @@ export function speakersParameter({ snapshot, start }: PassContext, fixed?: Spea
 
   const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
   const needed = needsReply(snapshot, start.occasion);
-  const replies = currentRequest(history).flatMap((line) => {
+  const replies = unansweredLines(history).flatMap((line) => {
     const target = cast.find(({ id }) => id === line.replyTo);
-    return target ? [`${inert(line.name)} is replying to ${target.name}.`] : [];
+    return target ? [`${defuse(line.name)} is replying to ${target.name}.`] : [];
   });
   return ask(
     planShape(names, scene.settings.maxReplies, needed ? 1 : 0),

@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 import { type AuditFinding, audit } from "../../story/prose/audit.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
 import { everyName } from "../writer/names.ts";
@@ -18,7 +18,7 @@ function faultList(draft: string, findings: readonly AuditFinding[]): string {
     bySentence.set(sentence, [...(bySentence.get(sentence) ?? []), detail]);
   }
   return [...bySentence]
-    .map(([sentence, details]) => inert(`- ${sentence}\n  Fault: ${details.join("; ")}`))
+    .map(([sentence, details]) => defuse(`- ${sentence}\n  Fault: ${details.join("; ")}`))
     .join("\n");
 }
 

@@ -1,6 +1,6 @@
 import { oneLine } from "../../lib/text.ts";
-import { inert } from "../../models/inert.ts";
-import { nominateFixation } from "../../story/prose/fixation.ts";
+import { defuse } from "../../models/defuse.ts";
+import { findFixation } from "../../story/prose/fixation.ts";
 import { type Pass, skipped, startStep } from "../events.ts";
 import { everyName } from "../writer/names.ts";
 import { patchDraft } from "./calls.ts";
@@ -28,7 +28,7 @@ async function* isConfirmed(context: EditContext, draft: string, word: string): 
 export const subjectFixation: EditorPass = {
   isOn: ({ server }) => server.fixation,
   async *run(context, draft) {
-    const fixation = nominateFixation(draft, {
+    const fixation = findFixation(draft, {
       earlierReplies: context.earlier,
       playersText: context.request,
       names: everyName(context.snapshot),
@@ -36,7 +36,7 @@ export const subjectFixation: EditorPass = {
     if (!fixation || !(yield* isConfirmed(context, draft, fixation.word))) return {};
 
     const places = fixation.spans.map(
-      ({ start, end }) => `- ${inert(oneLine(draft.slice(start, end)))}`,
+      ({ start, end }) => `- ${defuse(oneLine(draft.slice(start, end)))}`,
     );
     const text = yield* patchDraft(context, draft, {
       name: NAME,

@@ -5,7 +5,7 @@ import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros
 import type { Decision } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { expandMacros } from "../../story/macros.ts";
-import { currentRequest } from "../../story/message.ts";
+import { unansweredLines } from "../../story/message.ts";
 import type { PassContext } from "../context.ts";
 import { judgeInputSizes, sizeProblem } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
@@ -27,7 +27,7 @@ export interface RenderedDecision {
 }
 
 export const actingPlayers = ({ recent }: Snapshot): string[] => [
-  ...new Set(currentRequest(recent).map(({ name }) => name)),
+  ...new Set(unansweredLines(recent).map(({ name }) => name)),
 ];
 
 /** The chat text that a macro stands for, if it stands for any. */

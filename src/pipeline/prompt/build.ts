@@ -7,7 +7,7 @@ import {
   ANSWER_TOKENS,
   capOf,
   LEAST_EDIT_TOKENS,
-  rowOf,
+  layoutOf,
   SECTION_ORDER,
   type SectionName,
   SHRINK_ORDER,
@@ -55,7 +55,7 @@ export interface Prompt extends SentPrompt {
   excess: number;
 }
 
-export const WHOLE_HISTORY = SECTION_ORDER.filter((name) => rowOf(name).place === "history");
+export const WHOLE_HISTORY = SECTION_ORDER.filter((name) => layoutOf(name).place === "history");
 
 /** Sections for another try. The advice goes last, so that the rest stays cached. */
 export const withAdvice = (sections: Sections, advice: string): Sections => ({
@@ -64,7 +64,7 @@ export const withAdvice = (sections: Sections, advice: string): Sections => ({
 });
 
 function textIn(place: "system" | "last", sections: Sections, capacity: Capacity): string {
-  const texts = SECTION_ORDER.filter((name) => rowOf(name).place === place).map((name) => {
+  const texts = SECTION_ORDER.filter((name) => layoutOf(name).place === place).map((name) => {
     const content = sections[name];
     if (typeof content !== "object") return typeof content === "string" && content;
     const items = latestWithin(content.items, capOf(name, capacity));
@@ -120,7 +120,7 @@ function fit(prefix: Prefix, call: PromptCall, capacity: Capacity, caps: Capacit
   const round = passages.slice(passages.findLastIndex(({ role }) => role === "user"));
   for (const name of shrinking) {
     if (tokensIn(passages) <= roomNow()) break;
-    if (rowOf(name).place !== "history") sections[name] = "";
+    if (layoutOf(name).place !== "history") sections[name] = "";
     else passages = dropOldest(passages, room, name === "round" ? 1 : round.length);
   }
   return { sections, passages, roundCut: !!cut, room, excess: tokensIn(passages) - roomNow() };

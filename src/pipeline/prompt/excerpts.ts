@@ -1,9 +1,9 @@
 import {
-  currentRequest,
   isReply,
   isRound,
   type Message,
   type PlayerLine,
+  unansweredLines,
 } from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
@@ -20,7 +20,7 @@ export function beforeReplies(recent: readonly Message[], replies: number): read
 
 /** The round being answered, or `player`'s part of it. Lines get names only if several wrote. */
 export function requestText(recent: readonly Message[], player?: string): string {
-  const lines = currentRequest(recent).filter(({ name }) => name === (player ?? name));
+  const lines = unansweredLines(recent).filter(({ name }) => name === (player ?? name));
   return playersOf(lines).length > 1 ? labelledLines(lines) : lines.map(lineBody).join("\n");
 }
 

@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import { inert, inertReply } from "../../models/inert.ts";
+import { defuse, defuseReply } from "../../models/defuse.ts";
 import type { ChatMessage } from "../../models/model.ts";
 import type { Message, PlayerLine } from "../../story/message.ts";
 import { instructionBlock, labelLines, paragraphs } from "./text.ts";
@@ -20,14 +20,14 @@ const NEXT_REPLY: ChatMessage = {
 export const replyPassage = (id: number, name: string, text: string): Passage => ({
   id,
   role: "assistant",
-  text: `${inert(name)}: ${inertReply(text)}`,
+  text: `${defuse(name)}: ${defuseReply(text)}`,
 });
 
 /** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */
 export function lineBody({ name, text, roll, attachments = [] }: PlayerLine): string {
-  if (roll) return `<roll>${inert(name)} ${inert(text)}</roll>`;
+  if (roll) return `<roll>${defuse(name)} ${defuse(text)}</roll>`;
   const files = attachments.map((file) => `(attaches ${oneLine(file.name)})`);
-  return inert([text, ...files].filter(Boolean).join(" "));
+  return defuse([text, ...files].filter(Boolean).join(" "));
 }
 
 export function lineText(line: PlayerLine): string {

@@ -69,16 +69,16 @@ export type CallSectionName = {
   [Name in SectionName]: (typeof SECTIONS)[Name]["place"] extends "last" | "free" ? Name : never;
 }[SectionName];
 
-export const rowOf = (name: SectionName): Row => SECTIONS[name];
+export const layoutOf = (name: SectionName): Row => SECTIONS[name];
 
 export const SECTION_ORDER = Object.keys(SECTIONS) as SectionName[];
 
-export const SHRINK_ORDER = SECTION_ORDER.filter((name) => rowOf(name).shrinks).sort(
-  (a, b) => Number(rowOf(a).shrinks) - Number(rowOf(b).shrinks),
+export const SHRINK_ORDER = SECTION_ORDER.filter((name) => layoutOf(name).shrinks).sort(
+  (a, b) => Number(layoutOf(a).shrinks) - Number(layoutOf(b).shrinks),
 );
 
 export function capOf(name: SectionName, { context, scale }: Capacity, left = Infinity): number {
-  const cap = rowOf(name).cap?.({ context, estimated: Math.floor(context / scale), left });
+  const cap = layoutOf(name).cap?.({ context, estimated: Math.floor(context / scale), left });
   return Math.max(0, Math.floor(cap ?? Infinity));
 }
 

@@ -1,5 +1,5 @@
 import { listOf, oneLine } from "../../lib/text.ts";
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { FiredLore } from "../../story/lore/scan.ts";
 import type { JudgedDecisions } from "../../story/rulings.ts";
@@ -12,14 +12,14 @@ import { paragraphs, section } from "./text.ts";
 /** Cards' {{user}} becomes "the player" in the prefix, so the last message says who that is. */
 export function whoThePlayerIs({ players }: Snapshot): string {
   if (players.length === 0) return "";
-  return `"${ANY_PLAYER}" means ${inert(listOf(players.map(({ name }) => name)))}.`;
+  return `"${ANY_PLAYER}" means ${defuse(listOf(players.map(({ name }) => name)))}.`;
 }
 
 export function playersSection(snapshot: Snapshot): string {
   const { players } = snapshot;
   if (players.length === 0) return "";
   const lines = players.map(({ name, description }) =>
-    inert(description ? `- ${name}, described as: ${oneLine(description)}` : `- ${name}`),
+    defuse(description ? `- ${name}, described as: ${oneLine(description)}` : `- ${name}`),
   );
   return section("Players' characters", [...lines, whoThePlayerIs(snapshot)].join("\n"));
 }
@@ -36,10 +36,10 @@ export function contentRulesSection({ scene, ageRestricted }: Snapshot): string 
   const rules = [
     !ageRestricted && GENERAL_AUDIENCE,
     NO_MINORS,
-    lines && `This table's story never includes: ${inert(lines)}`,
+    lines && `This table's story never includes: ${defuse(lines)}`,
     scene.steering &&
       "Someone at the table is uncomfortable with where the story was heading. Turn to something else, and do not return to it or remark on it.",
-    avoid && `Nothing like this: "${inert(avoid)}"`,
+    avoid && `Nothing like this: "${defuse(avoid)}"`,
   ];
   return section("Limits, which outrank all else", rules.filter(Boolean).join("\n"));
 }
@@ -64,7 +64,7 @@ export function decisionsSection(
     .filter(({ inject, guidance }) => guidance && (inject === reader || inject === "both"))
     .map(
       ({ heading, player, guidance }) =>
-        `- ${heading}${player ? `, for ${inert(player)}` : ""}: ${guidance}`,
+        `- ${heading}${player ? `, for ${defuse(player)}` : ""}: ${guidance}`,
     );
   return section("Major Decisions", lines.length > 0 && [HOW_TO_FOLLOW, ...lines].join("\n"));
 }

@@ -1,13 +1,13 @@
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 
 const LINE_BREAKS = /[\n\r\v\f\u0085\u2028\u2029]+/;
 
 /** Labels every line, so that no line of a player's can pass for someone else's. */
 export function labelLines(name: string, text: string): string {
-  return inert(text)
+  return defuse(text)
     .split(LINE_BREAKS)
     .filter((line) => line.trim())
-    .map((line) => `${inert(name)}: ${line}`)
+    .map((line) => `${defuse(name)}: ${line}`)
     .join("\n");
 }
 

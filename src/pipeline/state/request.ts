@@ -1,5 +1,5 @@
 import { counted, oneLine } from "../../lib/text.ts";
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
@@ -18,9 +18,9 @@ import { stateShapeOf, UPDATE_STATE } from "./tool.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
-export const ROLE_BEFORE = "You are the Director. Record what you intend for the coming replies.";
+export const TASK_BEFORE = "You are the Director. Record what you intend for the coming replies.";
 
-export const roleAfter = (replies: number): string =>
+export const taskAfter = (replies: number): string =>
   `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;
 
 export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`;
@@ -53,16 +53,16 @@ const entryCountText = ({ state }: StateRequest, { id }: StateSlot) =>
   `${stateEntriesOf(state, id).length} of ${STATE_ENTRY_LIMIT} entries`;
 
 function currentLines(request: StateRequest, slot: StateSlot): string[] {
-  const whose = slot.player && inert(slot.player);
+  const whose = slot.player && defuse(slot.player);
   if (slot.mode === "value") {
-    const value = inert(oneLine(stateValueOf(request.state, slot.id)));
+    const value = defuse(oneLine(stateValueOf(request.state, slot.id)));
     return [`${whose ? `${whose} now` : "Now"}: ${value || NOT_SET}`];
   }
   const own = request.handles.filter((handle) => handle.slot.id === slot.id);
   const full = own.length >= STATE_ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
   return [
     `${whose ? `${whose}'s list` : "It"} holds ${entryCountText(request, slot)}.${full}`,
-    ...own.map(({ name, entry }) => `[${name}] ${inert(oneLine(entry.text))}`),
+    ...own.map(({ name, entry }) => `[${name}] ${defuse(oneLine(entry.text))}`),
   ];
 }
 
@@ -108,7 +108,7 @@ const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${STATE_ENTRY_LIMIT} en
 /** Whether an answer only copies a piece of the request. */
 export function echoesRequest(text: string, request: StateRequest): boolean {
   const { snapshot, fragments, lists, handles } = request;
-  const task = [ROLE_BEFORE, roleAfter(1), HOW_TO_UPDATE, LIST_FULL, `retire: ${HOW_TO_RETIRE}`];
+  const task = [TASK_BEFORE, taskAfter(1), HOW_TO_UPDATE, LIST_FULL, `retire: ${HOW_TO_RETIRE}`];
   const counts = lists.map((slot) => new RegExp(`\\b${entryCountText(request, slot)}`));
   const descriptions = fragments.map((fragment) => descriptionOf(fragment, snapshot));
   return (

@@ -1,5 +1,5 @@
 import { oneLine } from "../../lib/text.ts";
-import { inert } from "../../models/inert.ts";
+import { defuse } from "../../models/defuse.ts";
 import type { Direction } from "../../story/exchange.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { StateSlot } from "../../story/state/slots.ts";
@@ -17,13 +17,13 @@ export function stateSection(
   shifts: Direction["shifts"] = [],
 ): string {
   const slotLines = (heading: string, { id, mode, player }: StateSlot) => {
-    const label = player ? `${heading} (${inert(player)})` : heading;
-    const entries = stateEntriesOf(state, id).map(({ text }) => `- ${inert(oneLine(text))}`);
+    const label = player ? `${heading} (${defuse(player)})` : heading;
+    const entries = stateEntriesOf(state, id).map(({ text }) => `- ${defuse(oneLine(text))}`);
     if (entries.length === 0) return [];
     if (mode === "entries") return [`${label}:`, ...entries];
     const value = stateValueOf(state, id);
     const from = shifts.find((shift) => shift.fragment === id && shift.to === value)?.from;
-    return [`${label}: ${inert(oneLine(from ? `${from} -> ${value}` : value))}`];
+    return [`${label}: ${defuse(oneLine(from ? `${from} -> ${value}` : value))}`];
   };
   const lines = ofType(snapshot.fragments, "state")
     .filter(({ enabled, inject }) => enabled && (inject === reader || inject === "both"))

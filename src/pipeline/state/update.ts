@@ -17,10 +17,10 @@ import { paragraphs } from "../prompt/text.ts";
 import { readChanges } from "./changes.ts";
 import {
   HOW_TO_UPDATE,
-  ROLE_BEFORE,
-  roleAfter,
   type StateInScene,
   stateRequest,
+  TASK_BEFORE,
+  taskAfter,
   updateParameters,
 } from "./request.ts";
 import { UPDATE_STATE } from "./tool.ts";
@@ -77,7 +77,7 @@ export async function* updateBeforeWriter(
   });
   const state = applyChanges(snapshot.state, set);
   const calls = due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]);
-  const sections = { ...known, task: ROLE_BEFORE };
+  const sections = { ...known, task: TASK_BEFORE };
   const changes = [...set, ...(yield* updateState(context, state, "before", calls, sections))];
   const shifts = set.map(({ fragment, text }) => ({
     fragment,
@@ -100,6 +100,6 @@ export async function* updateAfterReplies(
   if (due.length === 0) return;
 
   const calls = server.individual ? due.map((fragment) => [fragment]) : [due];
-  const changes = yield* updateState(context, state, "after", calls, { task: roleAfter(replies) });
+  const changes = yield* updateState(context, state, "after", calls, { task: taskAfter(replies) });
   if (!context.signal.aborted) yield { type: "updated", changes, acted: changedKeys(due, changes) };
 }

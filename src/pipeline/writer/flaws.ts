@@ -1,7 +1,7 @@
 import type { CastMember } from "../../story/cast.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
-import { currentRequest, isReply } from "../../story/message.ts";
+import { isReply, unansweredLines } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
 import { asksForRepeat } from "../cleaning/wording.ts";
 import type { PassContext } from "../context.ts";
@@ -55,7 +55,7 @@ export class FlawFinder {
   constructor({ snapshot, newReplies }: PassContext, member: CastMember) {
     const replies = [...snapshot.history.filter(isReply), ...newReplies.map((text) => ({ text }))];
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
-    const wanted = currentRequest(snapshot.history).some(({ text }) => asksForRepeat(text));
+    const wanted = unansweredLines(snapshot.history).some(({ text }) => asksForRepeat(text));
     this.#replies = new CopyDetector(wanted ? [] : compared);
     this.#sheet = new CopyDetector([
       { text: `${sheetOf(member, currentMacros(snapshot))}\n${snapshot.scene.premise}` },

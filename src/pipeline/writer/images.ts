@@ -1,5 +1,5 @@
 import { ModelError, type ModelFault } from "../../models/model.ts";
-import { currentRequest } from "../../story/message.ts";
+import { unansweredLines } from "../../story/message.ts";
 import type { PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
 import { beforeReplies } from "../prompt/excerpts.ts";
@@ -13,7 +13,7 @@ const REFUSALS: ModelFault[] = ["rejected", "server_error", "unknown_model", "ov
 /** The round's images, as data URLs. */
 export async function* loadImages({ snapshot, start, loadImage }: PassContext): Pass<string[]> {
   const round = snapshot.server.images
-    ? currentRequest(beforeReplies(snapshot.recent, start.turn))
+    ? unansweredLines(beforeReplies(snapshot.recent, start.turn))
     : [];
   const urls = round.flatMap((line) => line.attachments ?? []).flatMap((it) => it.imageUrl ?? []);
   const loaded = await Promise.all(urls.slice(-IMAGE_LIMIT).map(loadImage));

@@ -3,24 +3,31 @@ import { characterNoteOf } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { PassContext } from "../context.ts";
-import { OWN_MARKS } from "../echo.ts";
+import { PROMPT_MARKS } from "../echo.ts";
 import { promptTexts, type Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, expandFor } from "../prompt/expand.ts";
 import { contentRulesSection, HOW_TO_FOLLOW, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import { OPENING_RULE, STANDING_RULES } from "../prompt/system.ts";
+import { DEFAULT_RULES, PROMPT_OPENING } from "../prompt/system.ts";
 import { FLAWS } from "./flaws.ts";
-import { closingTask, LENGTH_ADVICE, replyOrder } from "./task.ts";
-import { ordersIn, ownRunsIn, plainWords, RUN, sheetRunsOf, WordRuns } from "./word-runs.ts";
+import { askForReply, closingTask, LENGTH_ADVICE } from "./task.ts";
+import {
+  COPY_WORDS,
+  cardRunsIn,
+  plainWords,
+  sheetRunsOf,
+  troupeRunsIn,
+  WordRuns,
+} from "./word-runs.ts";
 
 const HEADING = /^## .*\S/gm;
 
 /** Runs of words from the instructions that every Writer's prompt has. */
 const ALWAYS_TOLD = [
-  ...[STANDING_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE].flatMap(ownRunsIn),
-  ...Object.values(FLAWS).flatMap(({ advice }) => ownRunsIn(advice)),
+  ...[DEFAULT_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE].flatMap(troupeRunsIn),
+  ...Object.values(FLAWS).flatMap(({ advice }) => troupeRunsIn(advice)),
   // The prompt's first sentence is copied most often, and often alone.
-  plainWords(OPENING_RULE),
+  plainWords(PROMPT_OPENING),
 ];
 
 /**
@@ -43,13 +50,13 @@ export class InstructionFinder {
     this.#stateLabels = longStateLabels(context).filter((label) => last.includes(label));
     const own = [
       // A heading this long is an instruction in itself, so it counts even without its `##`.
-      ...headings.filter((heading) => plainWords(heading).length > RUN),
+      ...headings.filter((heading) => plainWords(heading).length > COPY_WORDS),
       contentRulesSection(snapshot),
       closingTask(member.name),
       setupCard(member.id)?.postHistory ?? "",
     ];
     const { postHistory, systemPrompt } = member.card;
-    const runs = [...own.flatMap(ownRunsIn), ...[postHistory, systemPrompt].flatMap(ordersIn)];
+    const runs = [...own.flatMap(troupeRunsIn), ...[postHistory, systemPrompt].flatMap(cardRunsIn)];
     this.#told = new WordRuns([
       ...ALWAYS_TOLD,
       // Instructions with digits say what a roll means, which a reply may tell the players.
@@ -82,7 +89,7 @@ export class InstructionFinder {
   /** Where a line's first copied words begin. */
   #copyIn(line: string): number | undefined {
     if (this.#stateLabels.some((label) => isLabelled(line, label))) return 0;
-    const starts = [OWN_MARKS.exec(line)?.index, this.#told.indexIn(line)];
+    const starts = [PROMPT_MARKS.exec(line)?.index, this.#told.indexIn(line)];
     return starts.filter((start) => start !== undefined).sort((a, b) => a - b)[0];
   }
 }
@@ -90,14 +97,14 @@ export class InstructionFinder {
 /** The task's first words, and the rewordings with which a model asks itself for another reply. */
 const replyOrders = (name: string): string[] =>
   ["reply", "new reply", "next reply", "response"].map((words) =>
-    replyOrder(name).replace(/reply$/, words),
+    askForReply(name).replace(/reply$/, words),
   );
 
 /** Injection labels so long that they must be instructions, and not keys of a status block. */
 const longStateLabels = ({ snapshot }: PassContext): string[] =>
   ofType(snapshot.fragments, "state")
     .map((fragment) => expandFor(fragment, fragment.injectionLabel.trim(), snapshot))
-    .filter((label) => plainWords(label).length > RUN);
+    .filter((label) => plainWords(label).length > COPY_WORDS);
 
 /** Whether a line starts with `label` and a colon. In a plain sentence, the same words are story. */
 function isLabelled(line: string, label: string): boolean {

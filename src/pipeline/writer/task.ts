@@ -1,4 +1,4 @@
-import { inert, inertReply } from "../../models/inert.ts";
+import { defuse, defuseReply } from "../../models/defuse.ts";
 import { characterNoteOf } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
@@ -22,10 +22,10 @@ import { stateSection } from "../state/section.ts";
 export const LENGTH_ADVICE =
   "Write one to three short paragraphs, and stop where a player could respond.";
 
-export const replyOrder = (name: string): string => `Now write ${name}'s reply`;
+export const askForReply = (name: string): string => `Now write ${name}'s reply`;
 
 export const closingTask = (name: string): string =>
-  `${replyOrder(name)}, as story text only. Do not speak, act or decide for any player's character, and write no lines for other cast members. Call no tool.`;
+  `${askForReply(name)}, as story text only. Do not speak, act or decide for any player's character, and write no lines for other cast members. Call no tool.`;
 
 /** What is fixed before the first reply, and holds for every speaker. */
 export interface WriterInputs {
@@ -37,8 +37,8 @@ export interface WriterInputs {
 function retakeSection({ occasion }: ExchangeStart): string {
   if (occasion.kind !== "retake" || !occasion.instruction) return "";
   return paragraphs(
-    section("An earlier try at this reply", inertReply(occasion.previous)),
-    section("Write it again, with this change", inert(occasion.instruction)),
+    section("An earlier try at this reply", defuseReply(occasion.previous)),
+    section("Write it again, with this change", defuse(occasion.instruction)),
   );
 }
 
@@ -54,7 +54,7 @@ export function writerSections(
   const ownRules =
     snapshot.cast.length > 1 && expandAuthored(card.systemPrompt, macros, member, STYLE_ADVICE);
   const note = expandAuthored(characterNoteOf(card), macros, member);
-  const fields = direction.fields.map(({ heading, text }) => section(heading, inert(text)));
+  const fields = direction.fields.map(({ heading, text }) => section(heading, defuse(text)));
   const moods = [...direction.droppedMoods, ...direction.moods].map(({ text }) => text);
   const whispers = snapshot.whispers.filter((it) => it.characterId === member.id);
   return {
@@ -73,9 +73,9 @@ export function writerSections(
     directorFields: paragraphs(...fields),
     ownerNote: section(
       "The game master's note, to be followed but never mentioned",
-      inert(start.note),
+      defuse(start.note),
     ),
-    cue: section(`${name}'s cue`, inert(cue)),
+    cue: section(`${name}'s cue`, defuse(cue)),
     retake: retakeSection(start),
     length: expandAuthored(card.postHistory, macros, member, LENGTH_ADVICE) || LENGTH_ADVICE,
     contentRules: contentRulesSection(snapshot),

@@ -29,8 +29,8 @@ export class WordRuns {
   }
 }
 
-/** `RUN` words in a row are a copy, and so is a whole sentence of at least `SHORTEST_SENTENCE` words. */
-export const RUN = 8;
+/** `COPY_WORDS` words in a row are a copy, and so is a whole sentence of at least `SHORTEST_SENTENCE` words. */
+export const COPY_WORDS = 8;
 const SHORTEST_SENTENCE = 6;
 
 /** With fewer words than this before its colon, a line is a status line, not an instruction. */
@@ -53,8 +53,8 @@ const beforeExactWords = (text: string): string => text.split(/[:"“‘]| '/, 1
 function runsIn(sentence: string): string[][] {
   const words = plainWords(sentence);
   if (words.length < SHORTEST_SENTENCE) return [];
-  const starts = Math.max(1, words.length - RUN + 1);
-  return Array.from({ length: starts }, (_, start) => words.slice(start, start + RUN));
+  const starts = Math.max(1, words.length - COPY_WORDS + 1);
+  return Array.from({ length: starts }, (_, start) => words.slice(start, start + COPY_WORDS));
 }
 
 /** Splits text into sentences, but never inside a quotation. */
@@ -64,13 +64,13 @@ function sentencesIn(text: string): string[] {
 }
 
 /** The runs in Troupe's instructions. They cross sentence ends, so that short sentences count too. */
-export function ownRunsIn(instructions: string): string[][] {
-  const short = sentencesIn(instructions).filter((it) => plainWords(it).length < RUN);
+export function troupeRunsIn(instructions: string): string[][] {
+  const short = sentencesIn(instructions).filter((it) => plainWords(it).length < COPY_WORDS);
   return [...instructions.split("\n"), ...short].flatMap(runsIn);
 }
 
 /** The runs of words in a card's prompt that are instructions, and not facts of the story. */
-export function ordersIn(prompt: string): string[][] {
+export function cardRunsIn(prompt: string): string[][] {
   return sentencesIn(aboveExactLines(prompt)).flatMap((sentence) => {
     const words = plainWords(beforeExactWords(sentence)).length;
     const runs = words < SHORTEST_ORDER ? [] : runsIn(sentence).slice(0, words - 1);

@@ -48,7 +48,7 @@ export async function findReply(store: Store, scene: Scene, choice: ReplyChoice)
 }
 
 /** The scene, remembering its head as a place that `takeBack` returns to. */
-export function leavingBehind(scene: Scene): Scene {
+export function rememberHead(scene: Scene): Scene {
   return { ...scene, leftBehind: [...scene.leftBehind, scene.head].slice(-UNDO_MEMORY) };
 }
 
@@ -113,7 +113,7 @@ export function undo(exchanges: Exchanges, sceneId: string): Promise<Scene> {
       );
     }
     const [before] = await tree.branchBackTo(first.parent, (message) => !isRound(message));
-    return tree.moveHead(leavingBehind(scene), before?.id ?? ROOT);
+    return tree.moveHead(rememberHead(scene), before?.id ?? ROOT);
   });
 }
 

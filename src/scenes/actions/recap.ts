@@ -20,7 +20,7 @@ interface Services {
 }
 
 /** What has happened since a member last wrote, oldest first. Not `whole` if the limit cut it. */
-export async function missedBy(store: Store, scene: Scene, memberId: string) {
+export async function missedMessages(store: Store, scene: Scene, memberId: string) {
   const isTheirs = ({ authorId }: PlayerLine) => authorId === memberId;
   const hasTheirLine = (message: Message) => isRound(message) && message.lines.some(isTheirs);
   const branch = await store

@@ -4,13 +4,13 @@ import type { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { type Direction, type ExchangeCause, UNDIRECTED } from "../../story/exchange.ts";
 import {
-  currentRequest,
   isReply,
   isRound,
   type Message,
   NARRATOR_ID,
   type Reply,
   ROOT,
+  unansweredLines,
 } from "../../story/message.ts";
 import { NOTHING_JUDGED, withOutcomesKept } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -18,12 +18,12 @@ import { castOf } from "../cast.ts";
 import { beginExchange, beginFrom, idBeforeSilence, putUnderway } from "../exchange/begin.ts";
 import { asNewTakeOf } from "../exchange/earlier-takes.ts";
 import type { Asker, Exchanges } from "../exchange/exchanges.ts";
-import { findReply, leavingBehind, type ReplyChoice } from "./branches.ts";
+import { findReply, type ReplyChoice, rememberHead } from "./branches.ts";
 
 // The ways in which a person asks the cast to write, other than by writing a round.
 
 /** Has one member speak now, answering whatever the players have written and nobody has. */
-export function giveFloor(exchanges: Exchanges, asker: Asker, member: CastMember): Promise<void> {
+export function makeSpeak(exchanges: Exchanges, asker: Asker, member: CastMember): Promise<void> {
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
@@ -134,12 +134,12 @@ export function replay(exchanges: Exchanges, asker: Asker, messageId?: number): 
     if (!round) {
       throw new Refusal("Nobody has written anything to replay yet. Write something first.");
     }
-    if (currentRequest(await tree.branchBackTo(round.id, (it) => !isRound(it))).length === 0) {
+    if (unansweredLines(await tree.branchBackTo(round.id, (it) => !isRound(it))).length === 0) {
       throw new Refusal(
         "That round's messages were deleted. Use `/reply regenerate` or `/reply undo` instead.",
       );
     }
-    const marked = round.id === scene.head ? scene : leavingBehind(scene);
+    const marked = round.id === scene.head ? scene : rememberHead(scene);
     return beginFrom(tx, marked, round.id, await replayOccasion(tx, scene, round));
   });
 }

@@ -1,7 +1,7 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { changeServer, newId } from "../../servers/library/servers.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
-import { hiddenKeys, type Message } from "../../story/message.ts";
+import { hiddenPageKeys, type Message } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import type { Actor } from "../access.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
@@ -26,7 +26,7 @@ async function copyBranch(tx: Transaction, scene: Scene, copyId: string): Promis
     const exchange =
       "exchange" in message && (await store.exchanges.get([scene.id, message.exchange ?? 0]));
     if (exchange) await tx.exchanges.set([copyId, exchange.id], exchange);
-    for (const key of hiddenKeys(scene.id, message)) {
+    for (const key of hiddenPageKeys(scene.id, message)) {
       await tx.hidden.set(key.with(0, copyId), await store.hidden.require(key));
       await tx.saveSoFar();
     }

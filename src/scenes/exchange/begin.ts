@@ -6,7 +6,7 @@ import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import { unfinishedAt } from "./earlier-takes.ts";
+import { unfinishedExchange } from "./earlier-takes.ts";
 
 type Start = Pick<Exchange, "from" | "occasion"> &
   Partial<Pick<Exchange, "turn" | "note" | "judged" | "direction" | "origin" | "earlierTake">>;
@@ -79,7 +79,7 @@ export async function beginFrom(
   from: number,
   occasion: ExchangeCause,
 ) {
-  const unfinished = await unfinishedAt(tx.store, scene, from);
+  const unfinished = await unfinishedExchange(tx.store, scene, from);
   return putUnderway(tx, scene, { from, occasion, ...unfinished });
 }
 

@@ -14,7 +14,7 @@ export const asNewTakeOf = ({ id, origin }: Exchange) => ({ origin, earlierTake:
  * An exchange that was stopped, failed or fell silent left its round to be answered. Whatever does
  * so is another take of it, or stopping would be a way to throw the dice again.
  */
-export async function unfinishedAt(store: Store, scene: Scene, from: number) {
+export async function unfinishedExchange(store: Store, scene: Scene, from: number) {
   const last = await store.exchanges.get([scene.id, scene.lastExchange]);
   const spoke = last?.direction?.plan.length && last.replies.length > 0;
   return last?.from === from && !spoke ? asNewTakeOf(last) : {};

@@ -33,7 +33,7 @@ async function markOf(store: Store, { id, run }: Scene): Promise<string | undefi
 }
 
 /** Moves the scene's mark: the post up to which all in its channel has been taken in. */
-export async function moveMark(store: Store, scene: Scene, postId: string): Promise<void> {
+export async function markReadUpTo(store: Store, scene: Scene, postId: string): Promise<void> {
   const mark = await markOf(store, scene);
   if (mark === null || (mark !== undefined && !isNewerPost(postId, mark))) return;
   await store.marks.set(scene.id, { run: scene.run, postId });
@@ -43,7 +43,7 @@ export async function moveMark(store: Store, scene: Scene, postId: string): Prom
  * What has happened in a scene's channel since its mark, and to its open round. `upTo` is the newest
  * post that was read, whoever made it.
  */
-export async function missedIn(
+export async function missedEvents(
   { store, readHistory, log }: { store: Store; readHistory: ReadHistory; log: Logger },
   scene: Scene,
 ): Promise<{ events: ChannelEvent[]; upTo?: string | undefined } | "deleted"> {

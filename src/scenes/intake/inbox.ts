@@ -11,7 +11,7 @@ import type { Exchanges } from "../exchange/exchanges.ts";
 import type { ChannelSync } from "../ports.ts";
 import { sceneIn, scenesOn } from "../status.ts";
 import type { ChannelBacklog, ChannelBacklogs } from "./backlog.ts";
-import { CATCH_UP_LIMIT, missedIn, moveMark, type ReadHistory } from "./catch-up.ts";
+import { CATCH_UP_LIMIT, markReadUpTo, missedEvents, type ReadHistory } from "./catch-up.ts";
 import type { ChannelEvent } from "./channel-event.ts";
 import type { Intake } from "./intake.ts";
 import type { Rounds } from "./rounds.ts";
@@ -53,7 +53,7 @@ export class Inbox {
     }
     try {
       await this.#takeIn(backlog, event);
-      if (!backlog.behind) await this.#moveMark(channelId, backlog);
+      if (!backlog.behind) await this.#markReadUpTo(channelId, backlog);
       await this.syncChannel(channelId);
     } catch (error) {
       if (isStorageFault(error)) {
@@ -78,7 +78,7 @@ export class Inbox {
     const { store, backlogs } = this.#services;
     const { channelId, serverId } = scene;
     backlogs.of(channelId).serverId = serverId;
-    await this.#marking.run(channelId, () => moveMark(store, scene, commandId));
+    await this.#marking.run(channelId, () => markReadUpTo(store, scene, commandId));
     await this.#catchUp(channelId);
   }
 
@@ -190,7 +190,7 @@ export class Inbox {
         held.shift();
       }
       if (tasks.closing.aborted) return;
-      if (!backlog.unread) await this.#moveMark(channelId, backlog);
+      if (!backlog.unread) await this.#markReadUpTo(channelId, backlog);
     } while (backlog.unread || held.length > 0);
     backlog.markCurrent();
   }
@@ -202,7 +202,7 @@ export class Inbox {
       const scene = await sceneIn(store, channelId);
       if (!scene) return;
       backlog.serverId = scene.serverId;
-      const missed = await missedIn(this.#services, scene);
+      const missed = await missedEvents(this.#services, scene);
       if (missed === "deleted") return await endScene(store, exchanges, scene.id);
       const live = new Set(backlog.held.flatMap((it) => (it.type === "written" ? it.postId : [])));
       const news = missed.events.filter((it) => it.type !== "written" || !live.has(it.postId));
@@ -225,12 +225,12 @@ export class Inbox {
   }
 
   /** Saves how far the channel has been taken in, unless an older event is in progress and may fail. */
-  async #moveMark(channelId: string, { newest, inProgress }: ChannelBacklog): Promise<void> {
+  async #markReadUpTo(channelId: string, { newest, inProgress }: ChannelBacklog): Promise<void> {
     if (!newest || inProgress > 0) return;
     const { store } = this.#services;
     await this.#marking.run(channelId, async () => {
       const scene = await sceneIn(store, channelId);
-      if (scene) await moveMark(store, scene, newest);
+      if (scene) await markReadUpTo(store, scene, newest);
     });
   }
 

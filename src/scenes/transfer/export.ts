@@ -21,7 +21,7 @@ import type { Cooldowns } from "../../story/fragments/cooldowns.ts";
 import { fragmentSchema, keyOf } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import {
-  hiddenKeys,
+  hiddenPageKeys,
   isReply,
   type Message,
   NARRATOR_ID,
@@ -138,7 +138,7 @@ async function hiddenIn(
   const pace = pacer();
   const hidden: FileHiddenLine[] = [];
   for (const [after, message] of all.entries()) {
-    for (const key of hiddenKeys(scene.id, message)) {
+    for (const key of hiddenPageKeys(scene.id, message)) {
       for (const line of await store.hidden.require(key)) {
         hidden.push({ kind: "hidden", after, ...line });
       }

@@ -5,7 +5,7 @@ import type { Place } from "../../servers/library/personas.ts";
 import { newId, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { foldName } from "../../story/lookup.ts";
-import { hiddenKeys } from "../../story/message.ts";
+import { hiddenPageKeys } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 import type { Actor } from "../access.ts";
@@ -113,7 +113,7 @@ export async function importScene(
   } catch (error) {
     await store.scenes.delete(id);
     for (const message of messages.slice(0, written).reverse()) {
-      for (const key of hiddenKeys(id, message)) await store.hidden.delete(key);
+      for (const key of hiddenPageKeys(id, message)) await store.hidden.delete(key);
       await store.messages.delete([id, message.id]);
     }
     throw error;

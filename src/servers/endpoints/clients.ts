@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { Agent } from "undici";
-import { atMost } from "../../lib/at-most.ts";
+import { cacheLimit } from "../../lib/at-most.ts";
 import { routeUrl } from "../../models/http/address.ts";
 import { guardedConnector } from "../../models/http/guard.ts";
 import type { ConnectionOptions } from "../../models/http/options.ts";
@@ -12,7 +12,7 @@ import type { ModelRole } from "../../story/endpoints.ts";
 /** Keeps a client for each endpoint, since it learns a profile, and a queue for each model server. */
 export class ModelClients {
   readonly #options: ConnectionOptions;
-  readonly #kept = new LRUCache<string, object>(atMost(3000));
+  readonly #kept = new LRUCache<string, object>(cacheLimit(3000));
 
   constructor(options: ConnectionOptions) {
     const dispatcher = options.guard && new Agent({ connect: guardedConnector(options.guard) });

@@ -9,12 +9,12 @@ import {
   type Unusable,
 } from "../../story/fragments/fragment.ts";
 import {
-  byList,
   CARD_LIMIT,
   freeId,
   inList,
   LISTS,
   mergeFragments,
+  moodsFirst,
   movedTo,
   SERVER_LIMIT,
 } from "../../story/fragments/lists.ts";
@@ -53,7 +53,7 @@ async function changeFragments<T>(
   const apply = (all: Fragments) => {
     const changed = change(all);
     result = changed[1];
-    return byList(changed[0]);
+    return moodsFirst(changed[0]);
   };
   if (characterId === undefined) {
     await changeServer(store, serverId, async (server) => {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
-import { atMost } from "../../lib/at-most.ts";
+import { cacheLimit } from "../../lib/at-most.ts";
 import type { Clock } from "../../lib/clock.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import type { Tasks } from "../../lib/tasks.ts";
@@ -10,11 +10,11 @@ import type { Shards } from "../../storage/session.ts";
 import type { Store } from "../../storage/store.ts";
 import type { ModelRole } from "../../story/endpoints.ts";
 import {
-  type Allowance,
   dayOf,
   explainLimit,
   LIMIT_CAUSES,
   type LimitHit,
+  type LimitsInForce,
   nextMidnight,
 } from "../../story/limits.ts";
 import type { Server } from "../../story/server.ts";
@@ -28,7 +28,7 @@ export interface LimitRules {
   allowedServers: readonly string[] | undefined;
   /** The tokens that all servers together may use in a day. */
   hostTokens: number;
-  ceilings: Allowance;
+  ceilings: LimitsInForce;
   callsAtOnce: number;
 }
 
@@ -47,9 +47,9 @@ export class Limits {
   readonly #slots: FairSemaphore;
   readonly #hostBudget: HostBudget;
   /** By server and member: how many starts they made in the minute that began with their first. */
-  readonly #starts = new LRUCache<string, { until: number; count: number }>(atMost(100_000));
+  readonly #starts = new LRUCache<string, { until: number; count: number }>(cacheLimit(100_000));
   /** By server, member and day: tokens that still count though their record was erased. */
-  readonly #erased = new LRUCache<string, number>(atMost(100_000));
+  readonly #erased = new LRUCache<string, number>(cacheLimit(100_000));
 
   constructor(services: LimitServices, rules: LimitRules, context: number, shards?: Shards) {
     this.rules = rules;
@@ -63,8 +63,8 @@ export class Limits {
     return this.rules.allowedServers?.includes(serverId) ?? true;
   }
 
-  allowanceOf({ limits = {} }: Server): Allowance {
-    const least = (name: keyof Allowance) =>
+  allowanceOf({ limits = {} }: Server): LimitsInForce {
+    const least = (name: keyof LimitsInForce) =>
       Math.min(this.rules.ceilings[name], limits[name] ?? Infinity);
     return {
       serverTokens: least("serverTokens"),

@@ -13,7 +13,7 @@ export const inList = (fragments: readonly Fragment[], list: List): Fragment[] =
   fragments.filter(({ type }) => FRAGMENT_TYPES[type].list === list);
 
 /** Sorts fragments with the moods first, as in a file. */
-export const byList = (fragments: readonly Fragment[]): Fragment[] =>
+export const moodsFirst = (fragments: readonly Fragment[]): Fragment[] =>
   LISTS.flatMap((list) => inList(fragments, list));
 
 /** An id that reads like the label, since models see it, and that none of `others` has. */

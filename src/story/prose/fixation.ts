@@ -26,7 +26,7 @@ const REPLIES_NEEDED = 3;
 const WORDS_PER_MENTION = 120;
 
 /** The detail that narration keeps returning to, if any. `earlierReplies` come oldest first. */
-export function nominateFixation(
+export function findFixation(
   draft: string,
   scene: { earlierReplies: readonly string[]; playersText: string; names: readonly string[] },
 ): Fixation | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nominateFixation } from "../../../src/story/prose/fixation.ts";
+import { findFixation } from "../../../src/story/prose/fixation.ts";
 import { narrationOf } from "../../../src/story/prose/narration.ts";
 
 const texts = (text, spans) => spans.map(({ start, end }) => text.slice(start, end));
@@ -29,7 +29,7 @@ const EYES = [
 const DRAFT =
   'Mara looked down slowly. "My eyes are fine," she said, her green eyes wet. Dawn came.';
 function nominate(draft, earlierReplies, scene = {}) {
-  const found = nominateFixation(draft, {
+  const found = findFixation(draft, {
     earlierReplies,
     playersText: "",
     names: ["Mara"],

@@ -5,7 +5,7 @@ const TAG_START = /[<＜](?=[\p{L}/|｜]|[\s\p{Cf}/]*(?:troupe|roll))/giu;
 const BRACKET_TOKEN = /\[(\/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]+|AVAILABLE_TOOLS))\]/g;
 
 /** Defuses outside text, so that it cannot open or close an instruction or a message. */
-export function inert(text: string): string {
+export function defuse(text: string): string {
   return text.replace(TAG_START, "‹").replace(BRACKET_TOKEN, "($1)");
 }
 
@@ -28,7 +28,7 @@ const MARK = new RegExp(
  * Defuses a character's own reply. Tags that a card invented, such as `<status>`, stay, because the
  * model copies the form of its earlier replies.
  */
-export function inertReply(text: string): string {
+export function defuseReply(text: string): string {
   return text
     .replace(RESERVED_TAG_START, "‹")
     .replace(BRACKET_TOKEN, "($1)")
