@@ -54,7 +54,7 @@ export function checkPromises(play, { scene, statusPosts, messages, branch, exch
   assert.deepEqual(
     remarks.filter((it) => ![...failures, ...asides].includes(it)).map(({ content }) => content),
     Object.values(statusPosts).filter(Boolean),
-    "A sign is doubled or stale",
+    "A status post is doubled or stale",
   );
 }
 

@@ -1,5 +1,6 @@
 import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
+import { HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { roomToSummarise, summarise } from "../../pipeline/summary.ts";
 import type { Store } from "../../storage/store.ts";
@@ -12,10 +13,6 @@ import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
 // The summary that replaces a scene's old messages in prompts. Callers hold the scene's slot.
-
-/** Shares of the room for history: how full it may get, and how much stays word for word. */
-const FULL = 0.8;
-const KEPT = 0.3;
 
 /** When summaries have failed for long, this many contexts' worth is still caught up on. */
 const BACKLOG_CONTEXTS = 8;
@@ -75,10 +72,9 @@ export async function summariseIfDue(
   const measured = await measureHistory(services, models, scene);
   const { snapshot, exchanges, room, trimmed, kept } = measured;
   const old = exchanges.slice(0, -kept);
-  // Where sheets leave little room, small summaries would cost a call and the cache every time.
   const full =
-    historyTokens(exchanges.flat()) >= room * FULL &&
-    historyTokens(old.flat()) >= models.context / 8;
+    historyTokens(exchanges.flat()) >= room * HISTORY_SHARES.beforeSummary &&
+    historyTokens(old.flat()) >= leastToSummarise(models.context);
   if (!full && trimmed === 0) return;
 
   const { steps } = await writeSummary(services, models, snapshot, old, signal);
@@ -97,7 +93,10 @@ export async function measureHistory(services: SummaryServices, models: Models, 
   const first = snapshot.history[0]?.id ?? ROOT;
   /** How many exchanges are neither summarised nor whole in the prompt. */
   const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
-  const kept = countFitting(exchanges.slice(trimmed).toReversed(), room * KEPT);
+  const kept = countFitting(
+    exchanges.slice(trimmed).toReversed(),
+    room * HISTORY_SHARES.afterSummary,
+  );
   return { snapshot, exchanges, room, trimmed, kept: Math.max(1, kept) };
 }
 

@@ -35,12 +35,12 @@ const ENTRY_OVERHEAD = 80;
 /** Who a name in the file stands for on this server. */
 type SpeakerByName = (name: string) => Omit<Speaker, "name">;
 
+/** Fields are taken over as they are unless named here, so a new one is never lost on import. */
 function contentOf(
   message: Exclude<FileMessage, { kind: "root" }>,
   speakerNamed: SpeakerByName,
 ): NewMessage {
-  const { changes } = message;
-  if (message.kind === "silence") return { kind: "silence", exchange: message.exchange, changes };
+  if (message.kind === "silence") return message;
   if (message.kind === "round") {
     const lines = message.lines.map(({ replyTo, attachments, ...line }) => ({
       ...line,
@@ -48,16 +48,15 @@ function contentOf(
       replyTo: replyTo && speakerNamed(replyTo).id,
       attachments: attachments?.map((name) => ({ name })),
     }));
-    return { kind: "round", lines, changes };
+    return { ...message, lines };
   }
-  const { name, character = name, narration, narrated, text, shown, feedback, outcomes } = message;
-  const { exchange = null, turn = 0, ledger: cooldowns = NO_COOLDOWNS } = message;
+  const { name, character = name, narration, ledger = NO_COOLDOWNS, ...fields } = message;
+  const { exchange = null, turn = 0 } = message;
   const speaker = {
     ...(narration ? { id: NARRATOR_ID, avatarUrl: "" } : speakerNamed(character)),
     name,
   };
-  const said = { speaker, narrated, text, shown, feedback, outcomes };
-  return { kind: "reply", ...said, exchange, turn, cooldowns, changes };
+  return { ...fields, speaker, exchange, turn, cooldowns: ledger };
 }
 
 function inPages(lines: readonly HiddenLine[]): HiddenLine[][] {
