@@ -5,7 +5,7 @@ import { isOutOfCharacter } from "../../story/out-of-character.ts";
 export interface Arrival {
   channelId: string;
   postId: string;
-  /** On a copy, this says nothing of who sent it. */
+  /** For a proxy bot's copy, this is the webhook's id, and not the sender's. */
   authorId: string;
   displayName: string;
   text: string;
