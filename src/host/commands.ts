@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { systemClock as clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { ModelClients } from "../servers/endpoints/clients.ts";
@@ -28,6 +29,10 @@ async function start(): Promise<boolean> {
   const config = readConfig(await environment());
   const destination = process.stdout.isTTY ? readableLog(process.stdout) : undefined;
   const log = createLogger(config.logLevel, secretsOf(config), destination);
+
+  // With much free memory, V8 lets garbage grow to four times what is in use. Under the load
+  // benchmark, this flag saves some 300 MB.
+  setFlagsFromString("--heap-growing-percent=50");
 
   // Node's own handlers would print an error whole, with the request's body and token.
   process.on("unhandledRejection", (err) => log.error({ err }, "A rejection was not handled."));

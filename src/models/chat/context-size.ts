@@ -126,6 +126,9 @@ function isBelievable({ prefix, tail }: ChatRequest, counted: number): boolean {
 }
 
 function lacksTokens({ prefix, tail }: ChatRequest, counted: number): boolean {
-  const fewest = fewestTokens([...prefix, ...tail]);
+  const messages = [...prefix, ...tail];
+  // A token for every four characters is always enough, which spares counting the words.
+  if (counted * 4 >= messages.reduce((sum, { content }) => sum + content.length, 0)) return false;
+  const fewest = fewestTokens(messages);
   return counted < fewest && fewest > SMALLEST_CONTEXT / 2;
 }
