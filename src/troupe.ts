@@ -29,9 +29,7 @@ import { Rounds } from "./scenes/intake/rounds.ts";
 import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
-import { openDatabase } from "./storage/database.ts";
-import { claimDatabase } from "./storage/lock.ts";
-import { UNSHARDED } from "./storage/session.ts";
+import { claimDatabase, openDatabase } from "./storage/database.ts";
 import { createStore } from "./storage/store.ts";
 
 export interface Troupe {
@@ -53,13 +51,12 @@ interface Surroundings {
   dice?: () => number;
 }
 
-/** Wires the parts together and logs in. */
 export async function startTroupe(config: Config, surroundings: Surroundings): Promise<Troupe> {
   const { log, clients, dice = Math.random } = surroundings;
   const { clock = systemClock, discordClock = systemClock } = surroundings;
-  const database = await openDatabase(config.databaseUrl);
-  const { shards = UNSHARDED } = config;
-  const claim = await claimDatabase(config.databaseUrl, shards).catch(async (error: unknown) => {
+  const { databaseUrl, shards } = config;
+  const database = await openDatabase(databaseUrl);
+  const claim = await claimDatabase(databaseUrl, shards).catch(async (error: unknown) => {
     await database.disconnect();
     throw error;
   });
@@ -90,7 +87,6 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const exchanges = new Exchanges({
     ...basics,
     slots,
-    limits,
     channelSync,
     modelProvider,
     followers,

@@ -3,11 +3,24 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { features } from "../src/commands/index.ts";
 import { variableNames, variables } from "../src/host/variables/index.ts";
-import { whoMay } from "../src/scenes/access.ts";
 import { blocksIn, pages, read, root, upload, withoutBlocks } from "./support/manual.ts";
 import { openTable } from "./support/table.ts";
 
 const commands = features.flatMap((feature) => feature.commands);
+
+const WHO_MAY = {
+  anyone: "anyone",
+  starter: "members with Manage Channels or the GM role",
+  author: "managers and the GM role",
+  manager: "managers (Manage Server)",
+  table: "anyone in a scene",
+  player: "anyone whom the scene's owner has not kept out",
+  controls: "the owner, and players under `controls: players`",
+  owner: "the scene's owner",
+  ownerOrManager: "the scene's owner and managers",
+};
+
+const whoMay = (access) => WHO_MAY[access] ?? expect.unreachable(`Say who has "${access}".`);
 
 const GENERATED =
   "<!-- Generated from the declarations by `npx vitest run test/docs.test.ts -u`. -->";

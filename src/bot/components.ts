@@ -11,19 +11,24 @@ import { clip } from "../lib/text.ts";
 export type ComponentRow = APIActionRowComponent<APIComponentInMessageActionRow>;
 export type Button = APIButtonComponentWithCustomId;
 
+/** The id of a button, select or form: its action's name, and that action's arguments. */
+export const customId = (action: string, ...args: (string | number)[]): string =>
+  [action, ...args].join(":");
+
+export function readCustomId(id: string): { action: string; args: string[] } {
+  const [action = "", ...args] = id.split(":");
+  return { action, args };
+}
+
 const styles = {
   plain: ButtonStyle.Secondary,
   primary: ButtonStyle.Primary,
   danger: ButtonStyle.Danger,
 } as const;
 
-export function button(
-  label: string,
-  id: string,
-  { style = "plain", disabled = false }: { style?: keyof typeof styles; disabled?: boolean } = {},
-): Button {
+export function button(label: string, id: string, style: keyof typeof styles = "plain"): Button {
   const type = ComponentType.Button;
-  return { type, custom_id: id, label: clip(label, 80), style: styles[style], disabled };
+  return { type, custom_id: id, label: clip(label, 80), style: styles[style], disabled: false };
 }
 
 /** Lays buttons out five to a row, leaving out those that do not apply. */
@@ -45,7 +50,7 @@ export function select(
   const fitted = options.map(({ label, description, ...option }) => ({
     ...option,
     label: clip(label, 100),
-    ...(description ? { description: clip(description, 100) } : {}),
+    ...(description && { description: clip(description, 100) }),
   }));
   const type = ComponentType.StringSelect;
   const menu = { type, custom_id: id, placeholder, options: fitted } as const;

@@ -28,12 +28,9 @@ const optional: readonly { permission: Permission; cost: string }[] = [
 ];
 
 export const invitePermissions = new PermissionsBitField([
-  "ViewChannel",
-  "SendMessages",
-  "SendMessagesInThreads",
+  ...(Object.keys(labels) as Permission[]),
   // Only checkpoints need this one, and they report it themselves when it is missing.
   "CreatePublicThreads",
-  ...optional.map(({ permission }) => permission),
 ]).freeze();
 
 export function inviteLink(applicationId: string): string {
@@ -45,7 +42,7 @@ export function inviteLink(applicationId: string): string {
   return `https://discord.com/oauth2/authorize?${query}`;
 }
 
-export interface PermissionProblem {
+interface PermissionProblem {
   /** True when no scene can be played there. */
   blocking: boolean;
   sentence: string;
@@ -72,7 +69,9 @@ export function permissionProblem(
 }
 
 /** A hidden channel or a locked thread shuts the bot out, whatever its permissions say. */
-export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProblem | undefined {
+export function permissionProblemIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
+  const me = channel.guild.members.me;
+  if (!me) return undefined;
   // Discord withholds even the name of a hidden channel.
   if (channel.flags.has(ChannelFlags.ChannelObfuscated)) {
     const sentence =
@@ -83,7 +82,18 @@ export function hiddenOrLocked(channel: GuildTextBasedChannel): PermissionProble
     const sentence = `Troupe cannot play in #${channel.name} while it is locked: unlock the thread.`;
     return { blocking: true, sentence };
   }
-  return undefined;
+  const place = { name: channel.name, thread: channel.isThread() };
+  return permissionProblem(channel.permissionsFor(me), place);
+}
+
+export const NO_CHANNEL =
+  "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
+
+/** Why nothing can be posted in the channel, if that is so. */
+export function whyCannotPost(channel: GuildTextBasedChannel | null): string | undefined {
+  if (!channel) return NO_CHANNEL;
+  const problem = permissionProblemIn(channel);
+  return problem?.blocking ? problem.sentence : undefined;
 }
 
 export function botMay(channel: GuildTextBasedChannel, permission: PermissionsString): boolean {

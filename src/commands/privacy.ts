@@ -88,7 +88,7 @@ const privacy = command({
       embeds: [embed("Privacy", description)],
       components: buttons(
         button("Export my data", exportMine.id()),
-        button("Erase my data", askToEraseMine.id(), { style: "danger" }),
+        button("Erase my data", askToEraseMine.id(), "danger"),
       ),
     });
   },

@@ -4,18 +4,16 @@ import { chatJudgeNote } from "../models/roles/judge.ts";
 import { changeServer } from "../servers/library/servers.ts";
 import { SETUP_SCENE, type Server } from "../story/server.ts";
 import { SERVER_SETTINGS } from "../story/settings/server.ts";
-import { testJudge } from "./endpoints/test-judge.ts";
+import { testJudgeCommand } from "./endpoints/test-judge.ts";
 import { noJudge } from "./judge-advice.ts";
 import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
-import { filledIn } from "./kit/filled-in.ts";
-import { optional, role } from "./kit/options.ts";
+import { filledIn, optional, role } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
 import { settingLine, settingOptions } from "./kit/settings.ts";
 
 const NOTHING_NAMED = "Nothing was changed. Name a setting, as in `/server set auditor:true`.";
 
-/** The switches first, then the other settings. */
 function settingLines(values: Record<string, unknown>): string {
   const all = Object.entries(SERVER_SETTINGS);
   const switches = all.filter(([, it]) => it.kind === "flag");
@@ -72,14 +70,6 @@ const set = command({
   },
 });
 
-const test = command({
-  name: "server test",
-  description: "Check the Judge with a made-up situation. No story text is sent",
-  access: "manager",
-  uses: ["clock", "closing"],
-  run: testJudge,
-});
-
 const gmRole = command({
   name: "server gm-role",
   description: "Choose the role whose members may start scenes and write characters",
@@ -94,6 +84,11 @@ const gmRole = command({
 
 export const serverFeature: Feature = {
   groups: { server: "Set Troupe up for this server" },
-  commands: [serverScreen.command("server show", "See this server's settings"), set, test, gmRole],
+  commands: [
+    serverScreen.command("server show", "See this server's settings"),
+    set,
+    testJudgeCommand,
+    gmRole,
+  ],
   actions: [serverScreen],
 };

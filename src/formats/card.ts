@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../lib/refusal.ts";
 import { counted } from "../lib/text.ts";
-import { isObject } from "../models/http/json.ts";
 import {
   CARD_TEXT_LIMIT,
   type Card,
@@ -11,7 +10,7 @@ import {
 } from "../story/card.ts";
 import { normaliseCard } from "./card/dialects.ts";
 import { asWrittenKey, KEPT_FIELDS, SPEC_NAMES, usedFieldsSchema } from "./card/fields.ts";
-import { type Fields, fieldsOf, isEmpty, without } from "./fields.ts";
+import { cleanName, type Fields, fieldsOf, isEmpty, without } from "./fields.ts";
 import { repeatedKeys } from "./fragments/item.ts";
 import { extractFragments } from "./fragments.ts";
 
@@ -52,7 +51,7 @@ export function cardFrom(json: unknown) {
     unread: withStrictTypes(rest, remarks),
     unreadBeside: without(beside, ...taken),
   });
-  const repeats = [json, fieldsOf(json).data].filter(isObject).flatMap(repeatedKeys);
+  const repeats = [json, fieldsOf(json).data].map(fieldsOf).flatMap(repeatedKeys);
   return { card, dialect, remarks: [...repeats.map((repeat) => `${repeat}.`), ...remarks] };
 }
 
@@ -105,7 +104,7 @@ function withStrictTypes(fields: Fields, remarks: string[]): Fields {
 }
 
 function readName(value: string, key: string): string {
-  const line = value.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  const line = cleanName(value);
   if (line.length > NAME_LIMIT) {
     throw new Refusal(
       `That card's \`${key}\` is too long: ${line.length} characters, where ${NAME_LIMIT} fit. Shorten it.`,

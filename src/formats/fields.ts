@@ -5,10 +5,8 @@ import { isObject } from "../models/http/json.ts";
 /** A JSON object whose values have not been checked yet. */
 export type Fields = Record<string, unknown>;
 
-/** The value if it is an object, or else an empty one. */
 export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
 
-/** A text or a number as text. Any other value is empty. */
 export const textOrEmpty = (value: unknown): string =>
   typeof value === "string" || typeof value === "number" ? String(value) : "";
 

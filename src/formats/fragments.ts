@@ -1,9 +1,9 @@
 import { quoted, Refusal } from "../lib/refusal.ts";
-import { counted, oneLine } from "../lib/text.ts";
+import { counted, lines, oneLine } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
 import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
-import { type Fields, isEmpty } from "./fields.ts";
+import { type Fields, fieldsOf, isEmpty, without } from "./fields.ts";
 import { withOrderKept } from "./fragments/decision.ts";
 import { cited, ItemReader, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
@@ -15,7 +15,6 @@ interface FragmentsRead {
   remarks: string[];
 }
 
-/** One item of a list, and what became of it. */
 interface Entry {
   list: List;
   place: string;
@@ -40,21 +39,26 @@ export function readFragments(bytes: Uint8Array): FragmentsRead {
   });
   if (problems.length === 0) return summarize(lists, entries);
   const more = problems.length - PROBLEMS_SHOWN;
-  const lines = [...problems.slice(0, PROBLEMS_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])];
-  throw new Refusal(`Nothing was imported. Fix the file and try again.\n${lines.join("\n")}`);
+  const shown = lines(...problems.slice(0, PROBLEMS_SHOWN), more > 0 && `And ${more} more.`);
+  throw new Refusal(`Nothing was imported. Fix the file and try again.\n${shown}`);
 }
 
-export function writeFragments(fragments: readonly Fragment[]): string {
-  const lists = LISTS.map((list) => [list, inList(fragments, list).map(writeItem)]);
-  return `${JSON.stringify(Object.fromEntries(lists), null, 2)}\n`;
+export const writeFragments = (fragments: readonly Fragment[]): string =>
+  `${JSON.stringify(writeLists(fragments, []), null, 2)}\n`;
+
+/** Unusable items go last in their list, unchanged. */
+function writeLists(fragments: readonly Fragment[], unusable: readonly Unusable[]): Fields {
+  const itemsOf = (list: List) => [
+    ...inList(fragments, list).map(writeItem),
+    ...unusable.filter((item) => item.list === list).map(({ source }) => source),
+  ];
+  return { mood: itemsOf("mood"), interactive: itemsOf("interactive") };
 }
 
 /** Moves the fragments out of a card's extensions. Bad items never fail the card. */
-export function extractFragments(
-  extensions: Fields,
-): FragmentsRead & { unusable: Unusable[]; extensions: Fields } {
+export function extractFragments(extensions: Fields) {
   const { orb, ...others } = extensions;
-  const { fragments: lists, ...restOfOrb } = isObject(orb) ? orb : ({} as Fields);
+  const { fragments: lists, ...restOfOrb } = fieldsOf(orb);
   if (!isObject(lists)) {
     const remark = `\`extensions.orb.fragments\` is not acted on: it must look like ${SHAPE}.`;
     return { fragments: [], unusable: [], remarks: isEmpty(lists) ? [] : [remark], extensions };
@@ -63,8 +67,7 @@ export function extractFragments(
   const unusable = entries.flatMap(({ list, place, problem, source }) =>
     problem ? { list, name: ownName(source) ?? place, problem, source: withOrderKept(source) } : [],
   );
-  const { mood: _, interactive: __, ...unknownLists } = lists;
-  const left = { ...restOfOrb, ...unlessEmpty("fragments", unknownLists) };
+  const left = { ...restOfOrb, ...unlessEmpty("fragments", without(lists, ...LISTS)) };
   return {
     ...summarize(lists, entries),
     unusable,
@@ -72,28 +75,22 @@ export function extractFragments(
   };
 }
 
-/** The reverse of `extractFragments`. Unusable items go last in their list, unchanged. */
+/** The reverse of `extractFragments`. */
 export function embedFragments(
   extensions: Fields,
   fragments: readonly Fragment[],
   unusable: readonly Unusable[],
 ): Fields {
   if (fragments.length + unusable.length === 0) return extensions;
-  const orb = isObject(extensions.orb) ? extensions.orb : {};
-  const lists = LISTS.map((list) => {
-    const kept = unusable.filter((item) => item.list === list).map(({ source }) => source);
-    return [list, [...inList(fragments, list).map(writeItem), ...kept]];
-  });
-  const others = isObject(orb.fragments) ? orb.fragments : {};
-  return { ...extensions, orb: { ...orb, fragments: { ...Object.fromEntries(lists), ...others } } };
+  const orb = fieldsOf(extensions.orb);
+  const lists = { ...writeLists(fragments, unusable), ...fieldsOf(orb.fragments) };
+  return { ...extensions, orb: { ...orb, fragments: lists } };
 }
 
 function listsIn(file: unknown): Fields {
   if (isObject(file) && LISTS.some((list) => Object.hasOwn(file, list))) return file;
-  const dig = (...path: string[]) =>
-    path.reduce((value, key) => (isObject(value) ? value[key] : undefined), file);
-  const embedded =
-    dig("data", "extensions", "orb", "fragments") ?? dig("extensions", "orb", "fragments");
+  const inCard = (card: unknown) => fieldsOf(fieldsOf(fieldsOf(card).extensions).orb).fragments;
+  const embedded = inCard(fieldsOf(file).data) ?? inCard(file);
   if (isObject(embedded)) return embedded;
   throw new Refusal(
     `That file holds no fragments. Troupe reads ${SHAPE}, alone or in a card under \`extensions.orb.fragments\`.`,
@@ -103,7 +100,7 @@ function listsIn(file: unknown): Fields {
 function readLists(lists: Fields, limit: number): Entry[] {
   const decisions = [lists.interactive]
     .flat()
-    .filter((it) => isObject(it) && it.field_type === "decision");
+    .filter((it) => fieldsOf(it).field_type === "decision");
   if (JSON.stringify(decisions).length > DECISION_TEXT_LIMIT) {
     throw new Refusal(
       `That file's decisions together are over ${counted(DECISION_TEXT_LIMIT, "character")} long. Bring them in smaller files.`,
@@ -144,7 +141,7 @@ function withoutDuplicates(entries: Entry[]): Entry[] {
 }
 
 function summarize(lists: Fields, entries: readonly Entry[]): FragmentsRead {
-  const strays = Object.keys(lists).filter((key) => !LISTS.some((list) => list === key));
+  const strays = Object.keys(without(lists, ...LISTS));
   const aboutItems = entries.flatMap(({ fragment, remarks = [] }) => {
     if (!fragment) return [];
     // Exporters write every type's keys on every item, and leave empty those that do not apply.
@@ -165,8 +162,8 @@ function summarize(lists: Fields, entries: readonly Entry[]): FragmentsRead {
 }
 
 function ownName(source: unknown): string | undefined {
-  const names = isObject(source) ? [source.label, source.id] : [];
-  return names.map((name) => (typeof name === "string" ? oneLine(name) : "")).find(Boolean);
+  const { label, id } = fieldsOf(source);
+  return [label, id].map((name) => (typeof name === "string" ? oneLine(name) : "")).find(Boolean);
 }
 
 const unlessEmpty = (key: string, value: Fields) => (isEmpty(value) ? {} : { [key]: value });

@@ -14,16 +14,11 @@ interface Chunk {
   whole: Buffer;
 }
 
-interface Png {
-  chunks: Chunk[];
-  /** The file ends before its IEND chunk. */
-  cutShort: boolean;
-}
-
 const dataOf = ({ whole }: Chunk) => whole.subarray(8, -4);
 const isText = ({ type }: Chunk) => TEXT_TYPES.includes(type);
 
-export function splitPng(bytes: Uint8Array): Png {
+/** `cutShort` says that the file ends before its IEND chunk. */
+export function splitPng(bytes: Uint8Array) {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const chunks: Chunk[] = [];
   for (let at = SIGNATURE.length; at + 12 <= file.length; ) {
@@ -40,7 +35,7 @@ export function splitPng(bytes: Uint8Array): Png {
 }
 
 /** The first text chunk under a keyword, which must be given in lower case and matches in any case. */
-export function findTextChunk({ chunks }: Png, keyword: string): Chunk | undefined {
+export function findTextChunk(chunks: Chunk[], keyword: string): Chunk | undefined {
   return chunks.filter(isText).find((chunk) => {
     const head = dataOf(chunk).toString("latin1", 0, KEYWORD_LIMIT + 1);
     return head.toLowerCase().startsWith(`${keyword}\0`);
@@ -69,9 +64,9 @@ export async function readTextChunk(chunk: Chunk, limit: number): Promise<Buffer
 }
 
 /** The PNG with these text chunks in place of all that it had. */
-export function withTextChunks({ chunks }: Png, texts: Record<string, string>): Buffer {
+export function withTextChunks(png: Uint8Array, texts: Record<string, string>): Buffer {
   const added = Object.entries(texts).map(([key, text]) => chunkOf("tEXt", `${key}\0${text}`));
-  const kept = chunks.filter((chunk) => !isText(chunk) && chunk.type !== "IEND");
+  const kept = splitPng(png).chunks.filter((chunk) => !isText(chunk) && chunk.type !== "IEND");
   return Buffer.concat([
     SIGNATURE,
     ...kept.map(({ whole }) => whole),

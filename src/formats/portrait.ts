@@ -3,7 +3,7 @@ import sharp from "sharp";
 import { sha256 } from "../lib/digest.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Portrait } from "../story/card.ts";
-import { splitPng, withTextChunks } from "./png.ts";
+import { withTextChunks } from "./png.ts";
 import { binaryKindOf } from "./signature.ts";
 
 export const PICTURE_FILE_LIMIT = 20 * 2 ** 20;
@@ -31,7 +31,7 @@ async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
   if (!kind || kind === "zip") {
     throw new UnreadablePicture("That picture is not a PNG, JPEG, WebP, GIF or AVIF file.");
   }
-  const picture = kind === "PNG" ? withTextChunks(splitPng(bytes), {}) : bytes;
+  const picture = kind === "PNG" ? withTextChunks(bytes, {}) : bytes;
   try {
     const image = sharp(picture, { failOn: "error", limitInputPixels: false });
     const { width, height } = await image.metadata();

@@ -1,13 +1,12 @@
-import { type DestinationStream, type Logger, pino } from "pino";
+import { type DestinationStream, type LevelWithSilent, type Logger, pino } from "pino";
 import { z } from "zod";
-import type { LogLevel } from "./variables/index.ts";
 
 /**
  * A logger that is safe to hand any error: it keeps only the fields of `describeError`, and hides
  * secrets in every line.
  */
 export function createLogger(
-  level: LogLevel,
+  level: LevelWithSilent,
   secrets: readonly string[],
   destination?: DestinationStream,
 ): Logger {

@@ -4,20 +4,16 @@ import { type Clock, sleep } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
 import { ROLES } from "../models/roles/index.ts";
 import { ModelClients } from "../servers/endpoints/clients.ts";
+import type { Troupe } from "../troupe.ts";
 import { checkBot, discordRest } from "./checks/bot.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import { type Config, hostedRoles } from "./config.ts";
-
-interface Running {
-  stop(): Promise<void>;
-  failed: Promise<Error>;
-}
 
 interface ServePorts {
   log: Logger;
   clock: Clock;
   /** `clients` are those of the host's models, which the checks at start use too. */
-  start(clients: ModelClients): Promise<Running>;
+  start(clients: ModelClients): Promise<Troupe>;
   /** Aborted when the host asks Troupe to stop. */
   signal: AbortSignal;
 }

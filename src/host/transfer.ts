@@ -16,7 +16,8 @@ function inTenths(doing: string): Progress {
 
 /** `troupe backup` and `troupe restore`. They need no variable but DATABASE_URL. */
 export async function transfer({ command, file, replace }: Transfer): Promise<void> {
-  const url = readVariable(await loadEnvironment(".env", process.env), "DATABASE_URL");
+  const env = await loadEnvironment(".env", process.env);
+  const url = readVariable("DATABASE_URL", env.DATABASE_URL);
   if (command === "backup") {
     const records = await backUp(url, file, inTenths("Backing up"));
     console.log(`Saved ${records} records from ${databaseLocation(url)} in ${file}.`);

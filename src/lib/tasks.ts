@@ -41,7 +41,6 @@ export class Tasks {
     };
   }
 
-  /** Aborts `closing`, and cancels the tasks that have not started. */
   close(): void {
     this.#closing.abort();
     for (const cancel of this.#timers) cancel();

@@ -18,7 +18,7 @@ export interface Tool {
   name: string;
   description: string;
   /** A JSON Schema for an object. */
-  parameters: Record<string, unknown>;
+  parameters: { properties: Record<string, unknown> };
 }
 
 /** Called whenever the reason why a call is waiting changes. */
@@ -41,7 +41,7 @@ export interface ChatRequest {
   /** The last try copied its prompt, so a server that can discourage that is asked to. */
   avoidCopying?: boolean;
   /** For a tool call: the tool's schema, narrowed to what this call asks for. */
-  answerSchema?: Tool["parameters"];
+  answerSchema?: object;
   onWait?: OnWait;
 }
 

@@ -14,6 +14,8 @@ const STALE_TEXT = "?";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
+type Member = Pick<ErasedMember, "memberId" | "names">;
+
 interface MessageFinding {
   id: number;
   /** The member's words are in it, or before it on its branch. */
@@ -26,7 +28,7 @@ interface MessageFinding {
 export async function findMemberIn(
   store: Store,
   sceneId: string,
-  { memberId, names: aliases }: { memberId: string; names: readonly string[] },
+  { memberId, names: aliases }: Member,
   reader: LenientReader,
 ) {
   const scene = await reader.attempt(store.scenes.require(sceneId));
@@ -130,7 +132,7 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
 export async function eraseInScene(
   services: { store: Store; exchanges: Exchanges; channelSync: ChannelSync },
   sceneId: string,
-  member: { memberId: string; names: readonly string[] },
+  member: Member,
   reader: LenientReader,
 ): Promise<void> {
   const { store, exchanges, channelSync } = services;

@@ -1,11 +1,9 @@
 import { EventEmitter } from "node:events";
-import type { Logger } from "pino";
-import type { Clock } from "../lib/clock.ts";
 import { Refusal } from "../lib/refusal.ts";
-import type { Tasks } from "../lib/tasks.ts";
 import type { Exchanges } from "../scenes/exchange/exchanges.ts";
 import type { Inbox } from "../scenes/intake/inbox.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
+import type { Basics } from "../servers/basics.ts";
 import type { Limits } from "../servers/limits/limits.ts";
 import { chargeUsage, usageOn } from "../servers/limits/usage.ts";
 import { unlessUnreadable } from "../storage/records.ts";
@@ -20,17 +18,13 @@ import { LenientReader, sceneIdsOf } from "./reader.ts";
 
 type Job<K> = Extract<Erasure, { kind: K }>;
 
-interface Services {
-  store: Store;
+interface Services extends Basics {
   exchanges: Exchanges;
   inbox: Inbox;
   channelSync: ChannelSync;
   limits: Limits;
   /** Deletes these pictures at Discord. */
   deleteAvatars(hashes: readonly string[]): Promise<void>;
-  clock: Clock;
-  tasks: Tasks;
-  log: Logger;
 }
 
 const keyOf = (serverId: string, job: Erasure) =>

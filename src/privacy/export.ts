@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { createGzip, gunzipSync } from "node:zlib";
 import { Refusal } from "../lib/refusal.ts";
-import { STORAGE_FORMAT } from "../storage/format.ts";
+import { STORAGE_FORMAT } from "../storage/migrations.ts";
 import type { Store } from "../storage/store.ts";
 import { exportedFields, LINE_RULES } from "../story/field-rules.ts";
 import type { PlayerLine } from "../story/message.ts";

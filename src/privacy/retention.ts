@@ -1,19 +1,12 @@
-import type { Logger } from "pino";
-import type { Clock } from "../lib/clock.ts";
-import type { Tasks } from "../lib/tasks.ts";
-import type { Store } from "../storage/store.ts";
+import type { Basics } from "../servers/basics.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
 import { DAY_MS } from "../story/limits.ts";
 import type { Eraser } from "./erase.ts";
 
 const SWEEP_MS = 3_600_000;
 
-export interface SweepServices {
-  store: Store;
+export interface SweepServices extends Basics {
   eraser: Eraser;
-  clock: Clock;
-  tasks: Tasks;
-  log: Logger;
 }
 
 /** Which servers the bot is on, as far as this process knows. */

@@ -11,78 +11,56 @@ export interface Actor {
   gm: boolean;
 }
 
-interface Rule<Args extends unknown[]> {
-  /** Who is allowed, as help and the manual put it. */
-  who: string;
-  allows(...args: Args): boolean;
-  refusal(...args: Args): string;
-}
+// Each rule gives the reason why the actor may not, or undefined if they may.
 
 const serverRules = {
-  anyone: { who: "anyone", allows: () => true, refusal: () => "" },
-  starter: {
-    who: "members with Manage Channels or the GM role",
-    allows: (actor) => actor.managesChannel || actor.gm,
-    refusal: () =>
-      "Starting a scene takes Manage Channels or this server's GM role. Ask someone who has one to start it and hand it to you with `/scene owner`.",
-  },
-  author: {
-    who: "managers and the GM role",
-    allows: (actor) => actor.manager || actor.gm,
-    refusal: () => "That takes Manage Server or this server's GM role. Ask a manager.",
-  },
-  manager: {
-    who: "managers (Manage Server)",
-    allows: (actor) => actor.manager,
-    refusal: () => "That takes Manage Server. Ask a manager.",
-  },
-} satisfies Record<string, Rule<[Actor]>>;
-
-const owns = (actor: Actor, scene: Scene) => actor.id === scene.ownerId;
-const ownerOnly = (_: Actor, scene: Scene) =>
-  scene.ownerId === NO_OWNER
-    ? "Only the scene's owner can do that, and it has none. A manager can take it over with `/scene owner`."
-    : `Only the scene's owner, ${mentionOwner(scene)}, can do that. Ask them, or see \`/help\` for what you can do.`;
+  anyone: () => undefined,
+  starter: ({ managesChannel, gm }: Actor) =>
+    managesChannel || gm
+      ? undefined
+      : "Starting a scene takes Manage Channels or this server's GM role. Ask someone who has one to start it and hand it to you with `/scene owner`.",
+  author: ({ manager, gm }: Actor) =>
+    manager || gm ? undefined : "That takes Manage Server or this server's GM role. Ask a manager.",
+  manager: ({ manager }: Actor) =>
+    manager ? undefined : "That takes Manage Server. Ask a manager.",
+};
 
 const sceneRules = {
-  table: { who: "anyone in a scene", allows: () => true, refusal: () => "" },
-  player: {
-    who: "anyone whom the scene's owner has not kept out",
-    allows: (actor, scene) => mayPlay(scene, actor.id),
-    refusal: (actor, scene) =>
-      `${scene.roster.removed.includes(actor.id) ? "You are watching this scene" : "This table is closed to newcomers, so you are watching"}. To play, ask its owner, ${mentionOwner(scene)}.`,
+  table: () => undefined,
+  player({ id }: Actor, scene: Scene) {
+    if (mayPlay(scene, id)) return undefined;
+    const watching = scene.roster.removed.includes(id)
+      ? "You are watching this scene"
+      : "This table is closed to newcomers, so you are watching";
+    return `${watching}. To play, ask its owner, ${mentionOwner(scene)}.`;
   },
-  controls: {
-    who: "the owner, and players under `controls: players`",
-    allows: (actor, scene) =>
-      owns(actor, scene) || (scene.settings.controls === "players" && mayPlay(scene, actor.id)),
-    refusal: ownerOnly,
-  },
-  owner: { who: "the scene's owner", allows: owns, refusal: ownerOnly },
-  ownerOrManager: {
-    who: "the scene's owner and managers",
-    allows: (actor, scene) => owns(actor, scene) || actor.manager,
-    refusal: (_, scene) =>
-      `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that. Ask one of them.`,
-  },
-} satisfies Record<string, Rule<[Actor, Scene]>>;
+  controls: (actor: Actor, scene: Scene) =>
+    scene.settings.controls === "players" && mayPlay(scene, actor.id)
+      ? undefined
+      : ownerOnly(actor, scene),
+  owner: ownerOnly,
+  ownerOrManager: ({ id, manager }: Actor, scene: Scene) =>
+    id === scene.ownerId || manager
+      ? undefined
+      : `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that. Ask one of them.`,
+};
+
+function ownerOnly({ id }: Actor, scene: Scene) {
+  if (id === scene.ownerId) return undefined;
+  return scene.ownerId === NO_OWNER
+    ? "Only the scene's owner can do that, and it has none. A manager can take it over with `/scene owner`."
+    : `Only the scene's owner, ${mentionOwner(scene)}, can do that. Ask them, or see \`/help\` for what you can do.`;
+}
 
 export type SceneAccess = keyof typeof sceneRules;
 export type Access = keyof typeof serverRules | SceneAccess;
 
 export const needsScene = (access: Access): access is SceneAccess => access in sceneRules;
 
-export const whoMay = (access: Access): string => ({ ...serverRules, ...sceneRules })[access].who;
-
-/** Why the actor may not, or undefined if they may. */
 export function refusalReason(access: Access, actor: Actor, scene: Scene | undefined) {
-  if (!needsScene(access)) {
-    const rule: Rule<[Actor]> = serverRules[access];
-    return rule.allows(actor) ? undefined : rule.refusal(actor);
-  }
+  if (!needsScene(access)) return serverRules[access](actor);
   if (!scene) return "There is no scene in this channel. Start one with `/scene start`.";
-  const rule: Rule<[Actor, Scene]> = sceneRules[access];
-  return rule.allows(actor, scene) ? undefined : rule.refusal(actor, scene);
+  return sceneRules[access](actor, scene);
 }
 
 export function authorize(access: Access, actor: Actor, scene: Scene | undefined): void {

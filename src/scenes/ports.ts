@@ -1,5 +1,7 @@
 import type { WaitReason } from "../models/wait-reason.ts";
 import type { Ports } from "../pipeline/snapshot.ts";
+import type { ModelProvider } from "../servers/endpoints/model-provider.ts";
+import type { Store } from "../storage/store.ts";
 import type { ModelStep } from "../story/exchange.ts";
 import type { Speaker } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
@@ -44,3 +46,11 @@ export interface Metrics {
 
 /** The pipeline's ports that are the same for every exchange. */
 export type FixedPorts = Omit<Ports, "models" | "signal">;
+
+/** What it takes to show a scene to its models. */
+export interface ModelServices {
+  store: Store;
+  channelSync: ChannelSync;
+  modelProvider: ModelProvider;
+  ports: FixedPorts;
+}

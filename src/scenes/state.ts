@@ -27,7 +27,6 @@ export interface FragmentState {
   entries: StateEntry[];
 }
 
-/** The state that the table may see. */
 export const isShownToTable = ({ fragment }: Pick<FragmentState, "fragment">): boolean =>
   fragment?.enabled === true && fragment.visibility === "table";
 
@@ -96,16 +95,15 @@ export function assertPurgeable({ fragment, label }: FragmentState): void {
 export async function correctionsToCarry(
   tree: Tree,
   scene: Scene,
-  replyId: number,
+  replacedId: number,
   exchange: number,
 ) {
-  const reply = await tree.get(replyId);
-  const parent = reply.parent ?? ROOT;
-  const { entering } = await tree.between(parent, scene.head);
+  const replaced = await tree.get(replacedId);
+  const { entering } = await tree.between(replaced.parent ?? ROOT, scene.head);
   const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
   const corrections = entering
     .slice(0, end === -1 ? undefined : end)
     .flatMap(({ changes }) => changes.filter(isOwnersChange))
     .map((change): StateChange => ({ ...change, when: "carried_over", exchange }));
-  return partitionChanges(await tree.stateAt(parent, isLaterSpeaker(reply)), corrections);
+  return partitionChanges(await tree.stateBefore(replaced), corrections);
 }

@@ -8,8 +8,7 @@ import { databaseLocation, isPostgres, sqlitePath } from "./address.ts";
 import { openDatabase } from "./database.ts";
 import { checkSqliteFormat, rewriteSqlite, sqliteSession } from "./engines/sqlite.ts";
 import { faultCode } from "./faults.ts";
-import type { SessionWork } from "./session.ts";
-import { queryNumber, type Session, withSession } from "./session.ts";
+import { queryNumber, type Session, type SessionWork, withSession } from "./session.ts";
 
 /** Called with the share of the work that is done, from 0 to 1. */
 export type Progress = (share: number) => void;

@@ -1,6 +1,8 @@
 import Keyv from "keyv";
 import { isPostgres, sqlitePath } from "./address.ts";
 import { openSqlite } from "./engines/sqlite.ts";
+import { claimFile } from "./engines/sqlite-lock.ts";
+import type { Claim, Shards } from "./session.ts";
 
 /** Damaged JSON reads as null, so that it neither looks missing nor fails a bulk read. */
 function deserialize(text: string) {
@@ -27,4 +29,10 @@ export async function openDatabase(url: string, { raiseMarker = true } = {}): Pr
     // Otherwise a failed read looks like a missing record, and the next write erases it.
     throwOnErrors: true,
   });
+}
+
+/** Claims these shards of a database for this process. A SQLite file is claimed whole. */
+export async function claimDatabase(url: string, shards: Shards): Promise<Claim> {
+  if (!isPostgres(url)) return claimFile(sqlitePath(url));
+  return (await import("./engines/postgres-lock.ts")).claimShards(url, shards);
 }

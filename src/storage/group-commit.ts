@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type Keyv from "keyv";
-import { STORAGE_FORMAT } from "./format.ts";
+import { STORAGE_FORMAT } from "./migrations.ts";
 
 /** A group this large takes no more, which keeps a statement within what SQLite allows. */
 const GROUP_LIMIT = 500;

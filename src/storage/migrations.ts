@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Refusal } from "../lib/refusal.ts";
 
 const fieldsSchema = z.record(z.string(), z.unknown());
 
@@ -41,7 +42,7 @@ const mergeUnconfirmedPosts: Change = ({ sending, remarking, expecting, ...rest 
  * step never changes. Old records stay on disk until they are next saved, so a step must not rename
  * what `keys({ holding })` looks for in the stored JSON.
  */
-export const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] = [
+const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] = [
   {
     picture: [
       mergeUnconfirmedPosts,
@@ -60,13 +61,18 @@ export const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] =
   },
 ];
 
-const envelopeSchema = z.object({
-  format: z
-    .int()
-    .min(1)
-    .max(MIGRATIONS.length + 1),
-  data: z.unknown(),
-});
+/** The version of the stored format that this build writes. It reads every earlier one too. */
+export const STORAGE_FORMAT = MIGRATIONS.length + 1;
+
+/** Returns `format`, but refuses a database from a newer Troupe. Call it before any write. */
+export function refuseNewer(format: number, place: string): number {
+  if (format <= STORAGE_FORMAT) return format;
+  throw new Refusal(
+    `The data at ${place} comes from a newer Troupe (format ${format}, where this one reads ${STORAGE_FORMAT}): update Troupe. Nothing was changed.`,
+  );
+}
+
+const envelopeSchema = z.object({ format: z.int().min(1).max(STORAGE_FORMAT), data: z.unknown() });
 
 /** A stored record's data in today's format. Undefined if it is damaged or from a newer Troupe. */
 export function migrateRecord(kind: string, stored: unknown): unknown {

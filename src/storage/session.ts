@@ -40,5 +40,3 @@ export interface Shards {
   ids: readonly number[];
   count: number;
 }
-
-export const UNSHARDED: Shards = { ids: [0], count: 1 };

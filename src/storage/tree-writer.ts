@@ -1,6 +1,5 @@
-import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
+import { childMessage, type Message, type NewMessage } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import { isLaterSpeaker } from "../story/state/branch.ts";
 import type { Writable } from "./records.ts";
 import { Tree } from "./tree.ts";
 
@@ -20,7 +19,7 @@ export class TreeWriter extends Tree<Writable<Message>> {
     const id = scene.lastMessage + 1;
     const message = childMessage(parent, content, id, at);
     const due = message.depth % SNAPSHOT_EVERY === 0;
-    const snapshot = due ? await this.stateAt(parentId, isLaterSpeaker(message)) : undefined;
+    const snapshot = due ? await this.stateBefore(message) : undefined;
     await this.put({ ...message, snapshot });
     const children = [...parent.children.filter((child) => child !== id), id];
     await this.put({ ...parent, children, next: id });
@@ -50,7 +49,7 @@ export class TreeWriter extends Tree<Writable<Message>> {
     for (const it of below) if (it.snapshot) await this.put({ ...it, snapshot: undefined });
     await this.put({ ...message, summaryAt: latest(message.summaryAt) });
     for (const it of below) {
-      const fresh = it.snapshot && (await this.stateAt(it.parent ?? ROOT, isLaterSpeaker(it)));
+      const fresh = it.snapshot && (await this.stateBefore(it));
       if (fresh || latest(it.summaryAt) !== it.summaryAt) {
         await this.put({ ...it, snapshot: fresh, summaryAt: latest(it.summaryAt) });
       }

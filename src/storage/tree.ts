@@ -65,6 +65,11 @@ export class Tree<Messages extends Readable<Message> = Readable<Message>> {
     return stateAfter(branch, exchangeGoesOn);
   }
 
+  /** The state that a message's changes apply to. */
+  stateBefore(message: Message): Promise<State> {
+    return this.stateAt(message.parent ?? ROOT, isLaterSpeaker(message));
+  }
+
   /** Yields a message and then its ancestors, reading only as far as the caller goes. */
   async *ancestry(from: number): AsyncGenerator<Message> {
     for (let id: number | null = from; id !== null; ) {

@@ -23,7 +23,7 @@ export function findAddressed<T extends Named>(text: string, cast: readonly T[])
   const folded = foldForMatching(text);
   const mentions = findMentions(text, cast);
   const lists = runsOf(mentions, (one, next) => isListed(folded.slice(one.end, next.start)));
-  const called = new Set(lists.flatMap((list) => vocatives(list, folded)));
+  const called = new Set(lists.flatMap((list) => namesCalled(list, folded)));
   const spokenTo = mentions.filter((one) => called.has(one) || folded[one.start - 1] === "@");
   const best = spokenTo.length > 0 ? spokenTo : mentions.filter(({ doubtful }) => !doubtful);
   return [...new Set(best.map(({ member }) => member))];
@@ -35,15 +35,15 @@ function isListed(gap: string): boolean {
 }
 
 /** The names in a list that are set off from the sentence, as a call is. */
-function vocatives<T>(list: readonly NameMention<T>[], text: string): readonly NameMention<T>[] {
+function namesCalled(list: NameMention[], text: string): NameMention[] {
   const [first] = list;
   if (!first) return [];
-  const endsClause = ({ start, end }: NameMention<T>) =>
+  const endsClause = ({ start, end }: NameMention) =>
     CLAUSE_END.test(text.slice(end, end + NAME_REACH)) ||
     CALLING_SUFFIX.test(text.slice(start, end));
 
   const lead = wordsLeadingTo(first.start, text);
-  if (lead.every((word) => HAILS.has(word) || LEAD_INS.has(word) || isHonour(word))) {
+  if (lead.every((word) => HAILS.has(word) || LEAD_INS.has(word) || isTitleInCall(word))) {
     // In "Brask, Odile is lying" the call ends at the last name that punctuation follows.
     const called = list.slice(0, list.findLastIndex(endsClause) + 1);
     const hailed = HAILS.has(lead.at(-1) ?? "") && !first.doubtful && text[first.end] !== "'";
@@ -64,6 +64,6 @@ function wordsLeadingTo(place: number, text: string): string[] {
 }
 
 /** Whether a word is a title that may come before a name in a call, as in "Captain Brask,". */
-function isHonour(word: string): boolean {
+function isTitleInCall(word: string): boolean {
   return isTitle(word) && !/^(?:the|an?|of)$/.test(word);
 }

@@ -10,28 +10,30 @@ export const CARD_TEXT_LIMIT = 100_000;
 /** The most alternate greetings on a card, and the most group greetings. */
 export const GREETING_LIMIT = 200;
 
+const text = z.string().default("");
+
 /** Who a character is, as their author wrote it. Macros are still unexpanded. */
 export const cardSchema = z.object({
   name: z.string().min(1),
   /** What else the character answers to, and what `{{char}}` becomes in their card. */
-  nickname: z.string().default(""),
-  description: z.string().default(""),
-  personality: z.string().default(""),
-  scenario: z.string().default(""),
+  nickname: text,
+  description: text,
+  personality: text,
+  scenario: text,
   /** What the rest of the cast knows of them. */
-  profile: z.string().default(""),
-  greeting: z.string().default(""),
+  profile: text,
+  greeting: text,
   alternateGreetings: z.array(z.string()).default([]),
   /** Offered only where the cast has several members. */
   groupGreetings: z.array(z.string()).default([]),
-  examples: z.string().default(""),
-  systemPrompt: z.string().default(""),
-  postHistory: z.string().default(""),
+  examples: text,
+  systemPrompt: text,
+  postHistory: text,
   /** For people only: never sent to a model. */
-  creatorNotes: z.string().default(""),
-  avatarUrl: z.string().default(""),
+  creatorNotes: text,
+  avatarUrl: text,
   /** The hash of their stored picture, which is used in preference to `avatarUrl`. */
-  portrait: z.string().default(""),
+  portrait: text,
   fragments: z.array(fragmentSchema).default([]),
   unusableFragments: z.array(unusableSchema).default([]),
   /** The card's own lorebook as imported, so that exporting it loses nothing. */

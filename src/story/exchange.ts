@@ -75,7 +75,6 @@ const stepSchema = z.object({
   problem: problemSchema.optional(),
 });
 
-/** Something that the exchange skipped, and why. */
 const skipSchema = problemSchema.extend({
   subject: z.string(),
   about: z.enum(["state"]).optional(),
@@ -95,7 +94,7 @@ export const exchangeSchema = z.object({
   occasion: occasionSchema,
   /** The owner's private note for it, or empty. */
   note: z.string(),
-  /** The judgement: null until the Judge has answered its decisions. */
+  /** Null until the Judge has answered its decisions. */
   judged: judgedDecisionsSchema.nullable(),
   /** Null until the speakers are chosen. */
   direction: directionSchema.nullable(),

@@ -15,7 +15,7 @@ export const loweredLimitsSchema = z.object({
 
 export type LoweredLimits = z.infer<typeof loweredLimitsSchema>;
 
-/** The limits in force. One that is off is Infinity. */
+/** A limit that is off is Infinity. */
 export type LimitsInForce = Record<keyof LoweredLimits, number>;
 
 /** The tokens that one server took from the host's models on one day. */
@@ -27,7 +27,6 @@ export const dayUsageSchema = z.object({
 
 export type DayUsage = z.infer<typeof dayUsageSchema>;
 
-/** A limit that someone has run into. */
 export const limitHitSchema = z.object({
   limit: z.enum(["not_allowed", "host_tokens", "server_tokens", "player_tokens", "rate"]),
   /** Absent when the limit holds for the whole server. */

@@ -33,13 +33,13 @@ export function parseTemplate(template: string): TemplatePiece[] {
     if (opener) {
       pieces.push(macro(template.slice(opener.at, at), pieces.splice(opener.piece).slice(1)));
     } else if (token !== "") {
-      pieces.push(index % 2 === 1 ? marked(token) : token);
+      pieces.push(index % 2 === 1 ? pieceFor(token) : token);
     }
   }
   return pieces;
 }
 
-function marked(token: string): TemplatePiece {
+function pieceFor(token: string): TemplatePiece {
   if (token.startsWith("`")) return { kind: "verbatim", source: token };
   if (token.startsWith("<")) return macro(token, [/user/i.test(token) ? "user" : "char"]);
   return token;
@@ -59,7 +59,7 @@ function macro(source: string, body: TemplatePiece[]): Macro {
   };
 }
 
-/** A macro's options. Only the author's own text can separate them, never an inserted value. */
+/** Only the author's own text can separate options, never an inserted value. */
 export function macroOptionsOf({ separator, argument }: Macro): TemplatePiece[][] {
   const byColons =
     separator === "::" || argument.some((piece) => isText(piece) && piece.includes("::"));

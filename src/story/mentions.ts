@@ -5,7 +5,7 @@ import { inOneWord } from "./prose/words.ts";
 export type Named = { names: readonly string[] };
 
 /** A name in a message. Its place is in the folded text, and includes any honorific after it. */
-export type NameMention<T> = {
+export type NameMention<T = Named> = {
   member: T;
   start: number;
   end: number;

@@ -72,7 +72,7 @@ const node = {
 /** The empty first message of every story, which lets greetings be takes like any other reply. */
 const rootSchema = z.object({ ...node, kind: z.literal("root") });
 
-const signatureSchema = lineSchema.pick({
+const authorSchema = lineSchema.pick({
   postId: true,
   originalId: true,
   authorId: true,
@@ -84,7 +84,7 @@ const roundSchema = z.object({
   kind: z.literal("round"),
   lines: z.array(lineSchema),
   /** The authors of lines deleted from it. Erasing needs them, since summaries may hold their words. */
-  withdrawn: z.array(signatureSchema).optional(),
+  withdrawn: z.array(authorSchema).optional(),
 });
 
 const replySchema = z.object({
@@ -127,7 +127,7 @@ export const hiddenPageSchema = z.array(hiddenSchema);
 
 export type PlayerLine = z.infer<typeof lineSchema>;
 export type HiddenLine = z.infer<typeof hiddenSchema>;
-export type LineAuthor = z.infer<typeof signatureSchema>;
+export type LineAuthor = z.infer<typeof authorSchema>;
 export type Speaker = z.infer<typeof speakerSchema>;
 export type Round = z.infer<typeof roundSchema>;
 export type Reply = z.infer<typeof replySchema>;

@@ -25,15 +25,13 @@ export interface Player extends Persona {
 }
 
 /** Everyone who wrote one of the lines, in order of first appearance, under their latest name. */
-export function authorsOf(lines: readonly PlayerLine[]): { id: string; name: string }[] {
+export function authorsOf(lines: readonly PlayerLine[]) {
   const names = new Map(lines.map((line) => [line.authorId, line.name]));
   return [...names].map(([id, name]) => ({ id, name }));
 }
 
 /** The authors as the story sees them: each of one member's proxies is a player of its own. */
-export function playersOf(
-  lines: readonly PlayerLine[],
-): { id: string; name: string; proxied: boolean }[] {
+export function playersOf(lines: readonly PlayerLine[]) {
   const players = new Map(
     lines.map(({ authorId: id, name, proxied = false }) => [
       proxied ? name : id,

@@ -21,13 +21,12 @@ export const withId = (ids: readonly string[], id: string): string[] => [...new 
 export const withoutId = (ids: readonly string[], id: string): string[] =>
   ids.filter((it) => it !== id);
 
-export function mayPlay(
-  { roster, ownerId }: { roster: Roster; ownerId: string },
-  id: string,
-): boolean {
+type Table = { roster: Roster; ownerId: string };
+
+export function mayPlay({ roster, ownerId }: Table, id: string): boolean {
   if (id === ownerId) return true;
   return !roster.removed.includes(id) && (!roster.closed || roster.invited.includes(id));
 }
 
-export const isPresent = (scene: { roster: Roster; ownerId: string }, id: string): boolean =>
+export const isPresent = (scene: Table, id: string): boolean =>
   mayPlay(scene, id) && !scene.roster.left.includes(id);

@@ -73,7 +73,7 @@ export function closingTime(round: OpenRound, activity: RoundActivity): number {
 export const postIdsOf = ({ postId, originalId }: LineAuthor): string[] =>
   originalId ? [postId, originalId] : [postId];
 
-/** Whether a post is newer than another. Discord's ids grow with time. */
+/** Discord's ids grow with time. */
 export const isNewerPost = (postId: string, other: string): boolean =>
   BigInt(postId) > BigInt(other);
 

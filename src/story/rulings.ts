@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { type Decision, decisionSchema } from "./fragments/fragment.ts";
-
-const DEFAULT_THRESHOLD = 0.5;
+import { type Decision, decisionSchema, EVEN_ODDS } from "./fragments/types/decision.ts";
 
 const answerSchema = z.object({
   odds: z.array(z.number()),
@@ -106,7 +104,7 @@ export function resolveOutcome(
   };
   switch (resolution) {
     case "threshold":
-      return { index: yes >= (threshold ?? DEFAULT_THRESHOLD) ? 0 : 1 };
+      return { index: yes >= (threshold ?? EVEN_ODDS) ? 0 : 1 };
     case "roll":
       return drawing((draw) => (draw < yes ? 0 : 1));
     case "argmax":

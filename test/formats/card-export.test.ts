@@ -7,7 +7,7 @@ import { readPortrait } from "../../src/formats/portrait.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { FULL_CARD, figure, json, readCard, v3 } from "../support/cards.ts";
 
-const exported = (source) => JSON.parse(String(writeCardJson(readCard(json(source)))));
+const exported = (source) => JSON.parse(String(writeCardJson(readCard(json(source)), Infinity)));
 const stored = (value) => JSON.parse(JSON.stringify(value));
 
 const text = fc.string({ unit: "binary" }).map((some) => some.replaceAll("\r", ""));
@@ -71,7 +71,7 @@ const anyCard = fc
 
 async function copyIn(png, keyword) {
   return Buffer.from(
-    String(await readTextChunk(findTextChunk(splitPng(png), keyword), 2 ** 20)),
+    String(await readTextChunk(findTextChunk(splitPng(png).chunks, keyword), 2 ** 20)),
     "base64",
   );
 }
@@ -80,7 +80,7 @@ test("export then import gives the same card and picture", async () => {
   const portrait = await readPortrait(await figure());
   await fc.assert(
     fc.asyncProperty(anyCard, fc.constantFrom(portrait, undefined), async (card, picture) => {
-      expect((await readCardFile(writeCardJson(card))).card).toEqual(card);
+      expect((await readCardFile(writeCardJson(card, Infinity))).card).toEqual(card);
 
       const png = await writeCardPng(card, picture?.full);
       const back = await readCardFile(png);

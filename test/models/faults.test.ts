@@ -232,15 +232,15 @@ describe("limits", () => {
   });
 
   test("silence mid-answer times out, but a slow reader does not", async () => {
-    const { clock, reply, stream } = await midReply({ idleMs: 30_000 });
+    const { clock, reply, stream } = await midReply();
     clock.advance(400_000);
     reply.send("?");
     expect((await stream.next()).value.text).toBe("?");
 
     const next = stream.next();
-    await clockWaits(clock, 30_000);
-    clock.advance(30_000);
-    await expect(next).rejects.toThrow("The model fell silent mid-answer for 30 seconds.");
+    await clockWaits(clock, 120_000);
+    clock.advance(120_000);
+    await expect(next).rejects.toThrow("The model fell silent mid-answer for 2 minutes.");
     await reply.cancelled;
   });
 

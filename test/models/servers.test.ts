@@ -96,7 +96,7 @@ test.each([
 ])("%j is an overflow at %s", (message, context) => {
   expect(httpFault(400, JSON.stringify({ error: { message } }))).toMatchObject({
     fault: "overflow",
-    sizes: { context },
+    details: { sizes: { context } },
   });
 });
 

@@ -2,9 +2,8 @@ import { readdir, readFile, stat, truncate, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { backUp, restore } from "../../src/storage/backup.ts";
-import { openDatabase } from "../../src/storage/database.ts";
-import { STORAGE_FORMAT } from "../../src/storage/format.ts";
-import { claimDatabase } from "../../src/storage/lock.ts";
+import { claimDatabase, openDatabase } from "../../src/storage/database.ts";
+import { STORAGE_FORMAT } from "../../src/storage/migrations.ts";
 import { contentsOf, ENGINES, newFile, sqlOn } from "../support/postgres.ts";
 
 const quietly = () => {};
@@ -47,7 +46,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
     test("a backup beside a writing bot holds one moment", async () => {
       const url = await filled(await newDatabase(), 500);
       const database = await openDatabase(url);
-      const claim = await claimDatabase(url);
+      const claim = await claimDatabase(url, { ids: [0], count: 1 });
       onTestFinished(() => Promise.all([database.disconnect(), claim.release()]));
       // The first and the last key in order, so that a copy by pages would see them far apart.
       const write = (n) => database.set("a", n).then(() => database.set("z", n));
@@ -78,7 +77,7 @@ for (const { engine, skip, newDatabase } of ENGINES) {
 
     test("restoring waits for the bot to stop, and for leave to replace", async () => {
       const [url, file] = [await filled(await newDatabase(), 3), await backupOf(2)];
-      const claim = await claimDatabase(url);
+      const claim = await claimDatabase(url, { ids: [0], count: 1 });
       await expect(restoring(url, file, true)).rejects.toThrow("Another Troupe is already using");
       await claim.release();
       await expect(restoring(url, file)).rejects.toThrow("add --replace");

@@ -2,10 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkDatabase } from "../../src/host/checks/database.ts";
-import { openDatabase } from "../../src/storage/database.ts";
+import { claimDatabase, openDatabase } from "../../src/storage/database.ts";
 import { isStorageFault } from "../../src/storage/faults.ts";
-import { STORAGE_FORMAT } from "../../src/storage/format.ts";
-import { claimDatabase } from "../../src/storage/lock.ts";
+import { STORAGE_FORMAT } from "../../src/storage/migrations.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { cutOff, newPostgres, POSTGRES, sqlOn } from "../support/postgres.ts";
 

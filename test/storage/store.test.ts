@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
-import { STORAGE_FORMAT } from "../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../src/storage/migrations.ts";
 import { UnreadableRecord } from "../../src/storage/records.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { rootMessage } from "../../src/story/message.ts";

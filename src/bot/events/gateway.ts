@@ -33,7 +33,7 @@ export function listen(
     void tasks.run(`take in ${EVENT_NAMES[event.type]}`, () => inbox.take(event));
 
   client.on(Events.MessageCreate, (message) => {
-    targets.heard(message);
+    targets.noteOwnPost(message);
     const { guildId } = message;
     if (guildId && isFromProxyBot(message))
       void tasks.run("note a proxy bot", () => intake.noteProxyBot(guildId));

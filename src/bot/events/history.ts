@@ -7,7 +7,7 @@ import {
 import type { Clock } from "../../lib/clock.ts";
 import type { ChannelHistory, ReadHistory } from "../../scenes/intake/catch-up.ts";
 import { isNewerPost } from "../../story/rounds.ts";
-import { refusedWith } from "../errors.ts";
+import { ignoring, refusedWith } from "../errors.ts";
 import { botMay } from "../permissions.ts";
 import { arrivalOf } from "./arrival.ts";
 
@@ -44,10 +44,10 @@ async function withAuthors(
   for (const post of posts) {
     const { id, author, member, editedTimestamp } = post;
     if (!author.bot && !member && !gone.has(author.id)) {
-      await channel.guild.members.fetch(author.id).catch((error: unknown) => {
-        if (!refusedWith(error, Code.UnknownMember, Code.UnknownUser)) throw error;
-        gone.add(author.id);
-      });
+      const found = await channel.guild.members
+        .fetch(author.id)
+        .catch(ignoring(Code.UnknownMember, Code.UnknownUser));
+      if (!found) gone.add(author.id);
     }
     read.push({
       id,

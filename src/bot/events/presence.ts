@@ -1,6 +1,10 @@
 import { type Client, Events, type Guild, ShardClientUtil } from "discord.js";
-import type { SweepServices } from "../../privacy/retention.ts";
-import { keepSweeping, type Membership, notePresence } from "../../privacy/retention.ts";
+import {
+  keepSweeping,
+  type Membership,
+  notePresence,
+  type SweepServices,
+} from "../../privacy/retention.ts";
 
 /** Tracks the bot's servers. Call it after login, before which the bot seems to be on none. */
 export function watchPresence(client: Client, services: SweepServices): void {

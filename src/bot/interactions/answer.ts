@@ -17,7 +17,7 @@ import { type Form, modalOf } from "./forms.ts";
 const DEFER_AFTER_MS = 1500;
 
 export interface View {
-  content?: string | undefined;
+  content?: string;
   embeds?: APIEmbed[];
   components?: ComponentRow[];
   files?: ({ name: string; text: string } | { name: string; bytes: Uint8Array })[];
@@ -26,15 +26,19 @@ export interface View {
 type Answerable = CommandInteraction | MessageComponentInteraction | ModalSubmitInteraction;
 
 function payloadOf(view: View | string) {
-  const { content, embeds, components, files }: View =
-    typeof view === "string" ? { content: view } : view;
+  const {
+    content = "",
+    embeds = [],
+    components = [],
+    files = [],
+  }: View = typeof view === "string" ? { content: view } : view;
   return {
-    content: clip(content ?? "", 2000),
-    embeds: embeds ?? [],
-    components: components ?? [],
-    files: (files ?? []).map((file) => ({
+    content: clip(content, 2000),
+    embeds,
+    components,
+    files: files.map((file) => ({
       name: file.name,
-      attachment: "text" in file ? Buffer.from(file.text) : Buffer.from(file.bytes),
+      attachment: Buffer.from("text" in file ? file.text : file.bytes),
     })),
     allowedMentions: NO_PINGS,
   };

@@ -17,11 +17,11 @@ export const SECRET_FIELD_PREFIX = "secret-";
 export interface FormField {
   key: string;
   label: string;
-  hint?: string | undefined;
+  hint?: string;
   kind: "line" | "text" | "file";
-  value?: string | undefined;
-  max?: number | undefined;
-  required?: boolean | undefined;
+  value?: string;
+  max?: number;
+  required?: boolean;
 }
 
 export interface Form {

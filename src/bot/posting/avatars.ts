@@ -7,7 +7,7 @@ import type { Clock } from "../../lib/clock.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Speaker } from "../../story/message.ts";
-import { refusedWith } from "../errors.ts";
+import { ignoring } from "../errors.ts";
 import { restWithoutRetries } from "../rest.ts";
 
 const EMOJI_LIMIT = 2000;
@@ -18,7 +18,6 @@ const PREFIX = "troupe_";
 /** Another process may evict an emoji, so the list of emoji is trusted only this long. */
 const TRUST_MS = 5 * 60_000;
 
-/** The longest that a post waits for its avatar. */
 const AVATAR_WAIT_MS = 2000;
 
 /** How long to wait before trying a picture again whose upload failed. */
@@ -130,8 +129,8 @@ export class Avatars {
     const id = this.#known.get(name);
     if (!id) return;
     this.#known.delete(name);
-    await this.#rest.delete(Routes.applicationEmoji(applicationId, id)).catch((error: unknown) => {
-      if (!refusedWith(error, Code.UnknownEmoji)) throw error;
-    });
+    await this.#rest
+      .delete(Routes.applicationEmoji(applicationId, id))
+      .catch(ignoring(Code.UnknownEmoji));
   }
 }

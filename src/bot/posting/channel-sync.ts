@@ -34,13 +34,13 @@ type Timer = (typeof TIMERS)[number];
  * - drafting: `draft` is shown in place of the saved scene, and `pause` spaces out its edits.
  * - retrying: a sync has failed, and `pause` is the wait for the next try.
  */
-interface Activity extends Partial<Record<Timer, (() => void) | undefined>> {
+interface Activity extends Partial<Record<Timer, () => void>> {
   /** Requests to Discord go one at a time, in order. This resolves when the last is done. */
   queue: Promise<void>;
   /** A sync that has not started yet. It will see every change so far, so one is enough. */
-  queuedSync?: Promise<void> | undefined;
-  draft?: Draft | undefined;
-  wait?: FirstWordsWait | undefined;
+  queuedSync?: Promise<void>;
+  draft?: Draft;
+  wait?: FirstWordsWait;
 }
 
 interface Services {

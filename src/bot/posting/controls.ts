@@ -2,8 +2,7 @@ import { notesOn } from "../../scenes/lookups.ts";
 import type { Store } from "../../storage/store.ts";
 import { NARRATOR_ID, type Reply } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
-import { button, buttons, type ComponentRow } from "../components.ts";
-import { customId } from "../custom-id.ts";
+import { button, buttons, type ComponentRow, customId } from "../components.ts";
 
 /** The actions behind buttons in the channel. Posted buttons outlive releases: never rename one. */
 export const CONTROLS = {
@@ -18,7 +17,7 @@ export const CONTROLS = {
 export function stopControls({ id, underway }: Scene): ComponentRow[] {
   if (!underway) return [];
   const stopId = customId(CONTROLS.stop, id, underway.exchange);
-  return buttons(button("Stop", stopId, { style: "danger" }));
+  return buttons(button("Stop", stopId, "danger"));
 }
 
 /** False once the exchange has its last reply or its silence, even while its state update runs. */
@@ -43,10 +42,10 @@ export async function replyControls(store: Store, scene: Scene, reply: Reply) {
 
   const takes = await store.tree(scene.id).takesOf(scene, reply);
   const number = takes.findIndex(({ id }) => id === reply.id) + 1;
-  const step = (label: string, by: number) =>
-    button(label, customId(CONTROLS.take, scene.id, reply.id, by), {
-      disabled: by === 0 || takes[number - 1 + by] === undefined,
-    });
+  const step = (label: string, by: number) => ({
+    ...button(label, customId(CONTROLS.take, scene.id, reply.id, by)),
+    disabled: by === 0 || takes[number - 1 + by] === undefined,
+  });
   const takeButtons =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));

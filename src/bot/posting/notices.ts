@@ -1,18 +1,14 @@
 import { MessageFlags } from "discord.js";
-import { clip, counted, listOf } from "../../lib/text.ts";
-import type { Tree } from "../../storage/tree.ts";
+import { counted } from "../../lib/text.ts";
 import { isRound } from "../../story/message.ts";
 import { authorsOf } from "../../story/players.ts";
 import { isNewerPost } from "../../story/rounds.ts";
-import type { Scene } from "../../story/scene.ts";
-import { button, buttons } from "../components.ts";
-import { customId } from "../custom-id.ts";
-import { literal } from "../markdown.ts";
+import { button, buttons, customId } from "../components.ts";
+import { literal, nameList } from "../markdown.ts";
 import { CONTROLS, stopControls } from "./controls.ts";
 import type { PostWriter } from "./post-writer.ts";
 import { ignoreGonePost } from "./senders.ts";
-import type { StatusPosts } from "./status-posts.ts";
-import { WAITING_PREFIX } from "./status-posts.ts";
+import { type StatusPosts, WAITING_PREFIX } from "./status-posts.ts";
 
 // The bot's own posts in a scene: the notice that an exchange failed, the notice that players'
 // messages have left the branch, and the status posts. Each is deleted when it no longer applies.
@@ -23,16 +19,18 @@ const PAST_NOTICES_KEPT = 50;
 /** Recorded as a status post's text during a change. No real text equals it. */
 const UNKNOWN = "?";
 
-export async function removeFailureNotice(writer: PostWriter, { underway }: Scene) {
+export async function removeFailureNotice(writer: PostWriter) {
+  const { underway } = writer.scene;
   const notice = writer.state.failureNotice;
   if (!notice || (underway?.failure && underway.exchange === notice.exchange)) return;
   await writer.removeNotice(notice, { failureNotice: null });
 }
 
-export async function postFailureNotice(writer: PostWriter, { id, underway }: Scene) {
+export async function postFailureNotice(writer: PostWriter) {
+  const { id, underway } = writer.scene;
   if (!underway?.failure || writer.state.failureNotice) return;
   const { exchange, failure } = underway;
-  const retry = button("Retry", customId(CONTROLS.retry, id, exchange), { style: "primary" });
+  const retry = button("Retry", customId(CONTROLS.retry, id, exchange), "primary");
   const content = `-# ${literal(failure)} Nothing you wrote is lost.`;
   const body = { content, components: buttons(retry) };
   await writer.postNotice(body, (postId) => ({ failureNotice: { postId, exchange } }));
@@ -60,14 +58,15 @@ export async function noteRoundOnBranch(writer: PostWriter, id: number, lastPost
 }
 
 /** Keeps the notice of players' messages that have left the story, since they are never deleted. */
-export async function syncOffBranchNotice(writer: PostWriter, tree: Tree): Promise<void> {
+export async function syncOffBranchNotice(writer: PostWriter): Promise<void> {
+  const tree = writer.store.tree(writer.scene.id);
   const { offBranch, offBranchNotice, lastBeforeRun } = writer.state;
   const rounds = (await Promise.all(offBranch.map((id) => tree.get(id)))).filter(isRound);
   const lines = rounds
     .filter(({ id }) => id > lastBeforeRun)
     .sort((a, b) => a.id - b.id)
     .flatMap((round) => round.lines);
-  const names = literal(clip(listOf(authorsOf(lines).map(({ name }) => name)), 300));
+  const names = nameList(authorsOf(lines), 300);
   const verb = lines.length === 1 ? "is" : "are";
   const text =
     lines.length > 0
@@ -81,7 +80,7 @@ export async function syncOffBranchNotice(writer: PostWriter, tree: Tree): Promi
 }
 
 /** Posts a status post, edits it in place or, if `content` is empty, deletes it. */
-async function setStatusPost(writer: PostWriter, scene: Scene, name: string, content: string) {
+async function setStatusPost(writer: PostWriter, name: string, content: string) {
   const { [name]: old, ...others } = writer.state.statusPosts;
   if (content === (old?.text ?? "")) return;
   const recording = (postId: string, text = content) => ({
@@ -94,23 +93,23 @@ async function setStatusPost(writer: PostWriter, scene: Scene, name: string, con
     const edited = await writer.target.bot.edit(old.postId, { content }).catch(ignoreGonePost);
     if (edited) return writer.save(recording(old.postId));
   }
-  const components = name.startsWith(WAITING_PREFIX) ? stopControls(scene) : [];
+  const components = name.startsWith(WAITING_PREFIX) ? stopControls(writer.scene) : [];
   const flags = MessageFlags.SuppressNotifications;
   await writer.postNotice({ content, components, flags }, recording);
 }
 
 /** Makes these the only status posts in the channel. */
-export async function syncStatusPosts(writer: PostWriter, scene: Scene, wanted: StatusPosts) {
+export async function syncStatusPosts(writer: PostWriter, wanted: StatusPosts) {
   const unwanted = Object.keys(writer.state.statusPosts).filter((name) => !(name in wanted));
   for (const name of [...unwanted, ...Object.keys(wanted)]) {
-    await setStatusPost(writer, scene, name, wanted[name] ?? "");
+    await setStatusPost(writer, name, wanted[name] ?? "");
   }
 }
 
 /** Deletes the status posts that say what the table is waiting for, once a draft shows. */
-export async function removeWaitingPosts(writer: PostWriter, scene: Scene): Promise<void> {
+export async function removeWaitingPosts(writer: PostWriter): Promise<void> {
   const waiting = Object.keys(writer.state.statusPosts).filter((it) =>
     it.startsWith(WAITING_PREFIX),
   );
-  for (const name of ["status", ...waiting]) await setStatusPost(writer, scene, name, "");
+  for (const name of ["status", ...waiting]) await setStatusPost(writer, name, "");
 }

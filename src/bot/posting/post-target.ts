@@ -8,13 +8,8 @@ import {
 } from "discord.js";
 import { LRUCache } from "lru-cache";
 import type { Speaker } from "../../story/message.ts";
-import { refusedWith } from "../errors.ts";
-import {
-  botMay,
-  hiddenOrLocked,
-  type PermissionProblem,
-  permissionProblem,
-} from "../permissions.ts";
+import { ignoring } from "../errors.ts";
+import { botMay, NO_CHANNEL, whyCannotPost } from "../permissions.ts";
 import { restWithoutRetries } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
 import { botSender, ignoreGonePost, type PostSender, webhookSender } from "./senders.ts";
@@ -36,33 +31,16 @@ type SeenPost = ReturnType<typeof seenPostOf>;
 export interface PostTarget {
   bot: PostSender;
   /** The sender for a new reply: the channel's webhook if it can be used, or else the bot. */
-  senderFor(speaker: Speaker): Promise<PostSender>;
+  senderFor(speakerDigest: string): Promise<PostSender>;
   /** The sender that made earlier posts, unless it was a webhook that is gone. */
   senderOf(webhookId: string | null): Promise<PostSender | undefined>;
   /** Deletes a post if there is any way to. */
   remove(webhookId: string | null, postId: string): Promise<void>;
   /** Notes that Discord would not take this speaker's name or avatar on a webhook post. */
-  noteRefused(speaker: Speaker): void;
+  noteRefused(speakerDigest: string): void;
   /** The channel's latest posts, newest first. Without Read Message History, only the bot's own. */
   latestPosts(limit: number): Promise<SeenPost[]>;
   typing(): Promise<unknown>;
-}
-
-export function permissionProblemIn(channel: GuildTextBasedChannel): PermissionProblem | undefined {
-  const me = channel.guild.members.me;
-  if (!me) return undefined;
-  const place = { name: channel.name, thread: channel.isThread() };
-  return hiddenOrLocked(channel) ?? permissionProblem(channel.permissionsFor(me), place);
-}
-
-const NO_CHANNEL =
-  "A scene's channel is deleted or hidden from the bot: give it View Channel there.";
-
-/** Why nothing can be posted in the channel, if that is so. */
-export function whyCannotPost(channel: GuildTextBasedChannel | null): string | undefined {
-  if (!channel) return NO_CHANNEL;
-  const problem = permissionProblemIn(channel);
-  return problem?.blocking ? problem.sentence : undefined;
 }
 
 export class PostTargets {
@@ -70,7 +48,7 @@ export class PostTargets {
   readonly #client: Client;
   readonly #avatars: Avatars;
   readonly #webhookRest: REST;
-  /** Names and avatars that Discord refused on a webhook post. The bot posts for those itself. */
+  /** Digests of names and avatars that Discord refused. The bot posts for those itself. */
   readonly #refused = new LRUCache<string, true>({ max: 1000 });
   /** By channel: the bot's last few posts as the gateway echoed them, newest first. */
   readonly #echoes = new LRUCache<string, SeenPost[]>({ max: 1000 });
@@ -82,7 +60,7 @@ export class PostTargets {
   }
 
   /** Remembers the bot's own posts in channels whose history it may not read. */
-  heard(message: Message): void {
+  noteOwnPost(message: Message): void {
     const { channel } = message;
     const post = seenPostOf(message);
     if (!post.ours || channel.isDMBased() || botMay(channel, "ReadMessageHistory")) return;
@@ -103,17 +81,14 @@ export class PostTargets {
   }
 
   async #find(channelId: string): Promise<GuildTextBasedChannel | undefined> {
-    const channel = await this.#client.channels.fetch(channelId).catch((error: unknown) => {
-      if (refusedWith(error, Code.UnknownChannel, Code.MissingAccess)) return null;
-      throw error;
-    });
+    const channel = await this.#client.channels
+      .fetch(channelId)
+      .catch(ignoring(Code.UnknownChannel, Code.MissingAccess));
     return channel?.isTextBased() && !channel.isDMBased() ? channel : undefined;
   }
 
   #target(channel: GuildTextBasedChannel): PostTarget {
     const bot = botSender(channel);
-    const identityOf = ({ name, avatarUrl, portrait }: Speaker) =>
-      `${name}\n${portrait ?? avatarUrl}`;
     const avatarOf = (speaker: Speaker) => this.#avatars.urlOf(channel.guildId, speaker);
     const through = (hook: WebhookAccess | undefined) =>
       hook &&
@@ -126,10 +101,8 @@ export class PostTargets {
 
     return {
       bot,
-      senderFor: async (speaker) =>
-        this.#refused.has(identityOf(speaker))
-          ? bot
-          : (through(await this.webhooks.in(channel)) ?? bot),
+      senderFor: async (speakerDigest) =>
+        this.#refused.has(speakerDigest) ? bot : (through(await this.webhooks.in(channel)) ?? bot),
       senderOf,
       async remove(webhookId, postId) {
         await (await senderOf(webhookId))?.remove(postId).catch(ignoreGonePost);
@@ -138,7 +111,7 @@ export class PostTargets {
           await bot.remove(postId).catch(ignoreGonePost);
         }
       },
-      noteRefused: (speaker) => void this.#refused.set(identityOf(speaker), true),
+      noteRefused: (speakerDigest) => void this.#refused.set(speakerDigest, true),
       latestPosts: async (limit) => {
         if (!botMay(channel, "ReadMessageHistory")) return this.#echoes.get(channel.id) ?? [];
         return (await channel.messages.fetch({ limit })).map(seenPostOf);

@@ -1,22 +1,21 @@
 import { RESTJSONErrorCodes as Code, DiscordAPIError } from "discord.js";
 import { digest } from "../../lib/digest.ts";
 import type { PostDigests, PostedState, ReplyPosts } from "../../storage/posted-state.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Speaker } from "../../story/message.ts";
 import { isNewerPost } from "../../story/rounds.ts";
+import type { Scene } from "../../story/scene.ts";
 import type { ComponentRow } from "../components.ts";
 import { refusedWith } from "../errors.ts";
 import type { PostTarget } from "./post-target.ts";
 import { ignoreGonePost, isPostGone, type PostBody, type PostSender } from "./senders.ts";
 
-/** One reply as it should look. */
 interface ReplyView {
   speaker: Speaker;
   text: string;
   /** Shown under its last post. */
   controls: ComponentRow[];
 }
-
-type Persist = (state: PostedState) => Promise<void>;
 
 /** A reply is tried in place, then as a new post, then through a new webhook, then as the bot. */
 const MAX_ATTEMPTS = 4;
@@ -27,9 +26,6 @@ const BLOCKED_TEXT = "-# Discord blocked this reply.";
 /** Whether Discord would refuse the same post again, as AutoMod or the link filter would. */
 const isRefusedForGood = (error: unknown) =>
   error instanceof DiscordAPIError && error.status === 400;
-
-const speakerDigestOf = ({ name, avatarUrl, portrait }: Speaker) =>
-  digest([name, portrait ?? avatarUrl]);
 
 /**
  * Makes, edits and deletes a scene's posts, and records each step, so that a crash or a lost answer
@@ -44,14 +40,16 @@ const speakerDigestOf = ({ name, avatarUrl, portrait }: Speaker) =>
  *   answer is lost is made again.
  */
 export class PostWriter {
+  readonly store: Store;
   readonly target: PostTarget;
-  readonly #persist: Persist;
+  readonly scene: Scene;
   #state: PostedState;
 
-  constructor(target: PostTarget, state: PostedState, persist: Persist) {
+  constructor(store: Store, target: PostTarget, scene: Scene, state: PostedState) {
+    this.store = store;
     this.target = target;
+    this.scene = scene;
     this.#state = state;
-    this.#persist = persist;
   }
 
   get state(): PostedState {
@@ -65,7 +63,7 @@ export class PostWriter {
 
   async save(change: Partial<PostedState>): Promise<void> {
     this.update(change);
-    await this.#persist(this.#state);
+    await this.store.postedStates.set(this.scene.id, this.#state);
   }
 
   /** Posts as the bot. `keep` returns the change to the state that records the new post. */
@@ -81,7 +79,6 @@ export class PostWriter {
     await this.save(change);
   }
 
-  /** Looks in the channel for the unconfirmed post, if there is one, and keeps or deletes it. */
   async recover(): Promise<void> {
     const { unconfirmed, lastPostId, spare } = this.#state;
     if (!unconfirmed) return;
@@ -101,7 +98,8 @@ export class PostWriter {
 
   /** Makes `spare[0]` show the reply, by editing its posts where Discord allows. */
   async writeReply(view: ReplyView): Promise<ReplyPosts> {
-    const speakerDigest = speakerDigestOf(view.speaker);
+    const { name, avatarUrl, portrait } = view.speaker;
+    const speakerDigest = digest([name, portrait ?? avatarUrl]);
     for (let attempt = 1; ; attempt++) {
       const [old] = this.#state.spare;
       const reusable = old?.speakerDigest === speakerDigest && old.posts.length > 0;
@@ -109,7 +107,7 @@ export class PostWriter {
       if (!sender) {
         await this.deleteSpare();
         sender =
-          attempt < MAX_ATTEMPTS ? await this.target.senderFor(view.speaker) : this.target.bot;
+          attempt < MAX_ATTEMPTS ? await this.target.senderFor(speakerDigest) : this.target.bot;
         const { webhookId } = sender;
         const blank = { run: this.#state.run, speakerDigest, webhookId, posts: [] };
         this.#state = { ...this.#state, spare: [blank] };
@@ -123,7 +121,7 @@ export class PostWriter {
           return this.writeReply({ ...view, text: BLOCKED_TEXT });
         }
         if (attempt >= MAX_ATTEMPTS || !(speakerRefused || isPostGone(error))) throw error;
-        if (speakerRefused) this.target.noteRefused(view.speaker);
+        if (speakerRefused) this.target.noteRefused(speakerDigest);
       }
       await this.deleteSpare();
     }

@@ -28,13 +28,6 @@ import { withOutcomeLine } from "./reply-markup.ts";
 import { ignoreGonePost } from "./senders.ts";
 import type { StatusPosts } from "./status-posts.ts";
 
-/** One pass at bringing a scene's channel up to date. */
-interface SyncContext {
-  store: Store;
-  scene: Scene;
-  writer: PostWriter;
-}
-
 /** The one reply that should have buttons, and those buttons. */
 type Controls = { id: number; rows: ComponentRow[] } | undefined;
 
@@ -58,12 +51,11 @@ async function postedStateOf(store: Store, scene: Scene): Promise<PostedState> {
 }
 
 /** Settles what an earlier pass left unconfirmed, and deletes a failure notice that is past. */
-async function beginSync(store: Store, target: PostTarget, scene: Scene): Promise<SyncContext> {
-  const posted = await postedStateOf(store, scene);
-  const writer = new PostWriter(target, posted, (it) => store.postedStates.set(scene.id, it));
+async function beginSync(store: Store, target: PostTarget, scene: Scene): Promise<PostWriter> {
+  const writer = new PostWriter(store, target, scene, await postedStateOf(store, scene));
   await writer.recover();
-  await removeFailureNotice(writer, scene);
-  return { store, scene, writer };
+  await removeFailureNotice(writer);
+  return writer;
 }
 
 /**
@@ -76,42 +68,39 @@ export async function reconcile(
   scene: Scene,
   statusPosts: StatusPosts,
 ) {
-  const context = await beginSync(store, target, scene);
-  const { writer } = context;
-  const tree = store.tree(scene.id);
-  const latest = await tree.lastReply(scene.head);
+  const writer = await beginSync(store, target, scene);
+  const latest = await store.tree(scene.id).lastReply(scene.head);
   const controls = latest && { id: latest.id, rows: await replyControls(store, scene, latest) };
 
-  await showBranch(context, scene.head, controls);
+  await showBranch(writer, scene.head, controls);
   await writer.deleteSpare();
-  await moveControls(context, controls);
-  await syncOffBranchNotice(writer, tree);
-  await postFailureNotice(writer, scene);
-  await syncStatusPosts(writer, scene, statusPosts);
+  await moveControls(writer, controls);
+  await syncOffBranchNotice(writer);
+  await postFailureNotice(writer);
+  await syncStatusPosts(writer, statusPosts);
   await writer.save({ sceneDigest: shownDigest(scene, statusPosts), underway: !!scene.underway });
 }
 
 /** Brings a channel in line up to a draft, whose posts stay spare until its reply is saved. */
 export async function reconcileDraft(store: Store, target: PostTarget, scene: Scene, draft: Draft) {
-  const context = await beginSync(store, target, scene);
-  const { writer } = context;
+  const writer = await beginSync(store, target, scene);
   const text = withOutcomeLine(draft.text, draft.outcomes);
 
-  await showBranch(context, draft.parent);
+  await showBranch(writer, draft.parent);
   await writer.writeReply({ speaker: draft.speaker, text, controls: stopControls(scene) });
   await writer.deleteSpare(1);
-  await moveControls(context);
-  await removeWaitingPosts(writer, scene);
+  await moveControls(writer);
+  await removeWaitingPosts(writer);
 }
 
 /** Makes the posts of replies follow the branch that ends at `leaf`. */
-async function showBranch(context: SyncContext, leaf: number, controls?: Controls) {
-  const { store, scene, writer } = context;
+async function showBranch(writer: PostWriter, leaf: number, controls?: Controls) {
+  const { store, scene } = writer;
   const tree = store.tree(scene.id);
   const { fork, leaving, entering } = await tree.between(writer.state.shown, leaf);
   if (leaving.length > 0) {
     const { spare, offBranch, withControls } = writer.state;
-    const freed = await Promise.all(leaving.filter(isReply).map(({ id }) => postsOf(context, id)));
+    const freed = await Promise.all(leaving.filter(isReply).map(({ id }) => postsOf(writer, id)));
     await writer.save({
       shown: fork,
       spare: [...freed.flatMap((it) => it ?? []), ...spare],
@@ -120,16 +109,16 @@ async function showBranch(context: SyncContext, leaf: number, controls?: Control
     });
   }
   const isUnpostedFromEarlierRun = async (id: number) =>
-    id <= writer.state.lastBeforeRun && !(await postsOf(context, id));
+    id <= writer.state.lastBeforeRun && !(await postsOf(writer, id));
   for (const message of entering) {
     if (isRound(message)) await enterRound(writer, message);
     if (isReply(message) && !(await isUnpostedFromEarlierRun(message.id)))
-      await postReply(context, message, message.id === controls?.id ? controls.rows : []);
+      await postReply(writer, message, message.id === controls?.id ? controls.rows : []);
   }
   // Of the story from before the scene was reopened, only the latest reply is posted.
   if (controls && (await isUnpostedFromEarlierRun(controls.id))) {
     const latest = await tree.get(controls.id);
-    if (isReply(latest)) await postReply(context, latest, controls.rows);
+    if (isReply(latest)) await postReply(writer, latest, controls.rows);
   }
   if (writer.state.shown !== leaf) writer.update({ shown: leaf });
 }
@@ -142,8 +131,8 @@ async function enterRound(writer: PostWriter, { id, lines }: Round): Promise<voi
   await noteRoundOnBranch(writer, id, lastPostId);
 }
 
-async function postReply(context: SyncContext, reply: Reply, controls: ComponentRow[]) {
-  const { store, scene, writer } = context;
+async function postReply(writer: PostWriter, reply: Reply, controls: ComponentRow[]) {
+  const { store, scene } = writer;
   const text = withOutcomeLine(visibleText(reply), reply.outcomes);
   const replyPosts = await writer.writeReply({ speaker: reply.speaker, text, controls });
   const place = { sceneId: scene.id, message: reply.id };
@@ -160,18 +149,17 @@ async function postReply(context: SyncContext, reply: Reply, controls: Component
 }
 
 /** Puts the buttons under their reply, and takes them from under every other. */
-async function moveControls(context: SyncContext, controls?: Controls): Promise<void> {
-  const { writer } = context;
+async function moveControls(writer: PostWriter, controls?: Controls): Promise<void> {
   const wanted = controls ? [controls.id] : [];
   const all = [...new Set([...writer.state.withControls, ...wanted])];
   if (all.length > writer.state.withControls.length) await writer.save({ withControls: all });
-  for (const id of all) await setControls(context, id, id === controls?.id ? controls.rows : []);
+  for (const id of all) await setControls(writer, id, id === controls?.id ? controls.rows : []);
   if (all.length > wanted.length) await writer.save({ withControls: wanted });
 }
 
-async function setControls(context: SyncContext, id: number, components: ComponentRow[]) {
-  const { store, scene, writer } = context;
-  const shown = await postsOf(context, id);
+async function setControls(writer: PostWriter, id: number, components: ComponentRow[]) {
+  const { store, scene } = writer;
+  const shown = await postsOf(writer, id);
   const post = shown?.posts.at(-1);
   if (!shown || !post || post.controls === digest(components)) return;
   const record = (controls: string) => {
@@ -185,7 +173,7 @@ async function setControls(context: SyncContext, id: number, components: Compone
 }
 
 /** A reply's posts. Undefined if it has not been posted since the scene was last opened. */
-async function postsOf({ store, scene }: SyncContext, id: number) {
+async function postsOf({ store, scene }: PostWriter, id: number) {
   const replyPosts = await store.replyPosts.get([scene.id, id]);
   return replyPosts?.run === scene.run ? replyPosts : undefined;
 }

@@ -1,4 +1,4 @@
-import { clip, listOf, oneLine } from "../../lib/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { WaitReason } from "../../models/wait-reason.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
@@ -6,12 +6,11 @@ import { activeLines } from "../../scenes/players.ts";
 import { fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
 import type { Store } from "../../storage/store.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import type { LimitHit } from "../../story/limits.ts";
-import { explainLimit } from "../../story/limits.ts";
+import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { awaitedPlayers, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
-import { bold, literal } from "../markdown.ts";
+import { bold, literal, nameList } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
 import { WAITING_POSTS } from "./waiting.ts";
 
@@ -41,10 +40,10 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
   const roundIsOpen = status === "playing" && arrivals.length > 0 && !called && !writing;
   if (!roundIsOpen || settings.replies === "manual") return "";
   if (settings.rounds === "go") return "-# The cast answers when someone uses `/go`.";
-  const names = awaitedPlayers(scene, await activeLines(store, scene)).map(({ name }) => name);
-  if (names.length === 0) return "";
+  const awaited = awaitedPlayers(scene, await activeLines(store, scene));
+  if (awaited.length === 0) return "";
   const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
-  return `-# Waiting for ${literal(clip(listOf(names), 500))} to write or \`/pass\`. The story goes on ${limit}.`;
+  return `-# Waiting for ${nameList(awaited, 500)} to write or \`/pass\`. The story goes on ${limit}.`;
 }
 
 async function boardOf(store: Store, scene: Scene): Promise<string> {

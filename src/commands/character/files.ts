@@ -88,7 +88,7 @@ export const cardImportCommand = command({
     await call.answer.show({
       ...report([question.join("\n"), ...previewOf(read)]),
       components: buttons(
-        button("Replace", cardActionId("replace", ticket, namesake.id), { style: "danger" }),
+        button("Replace", cardActionId("replace", ticket, namesake.id), "danger"),
         button("Keep both", cardActionId("keepBoth", ticket)),
         button("Cancel", cancel.id()),
       ),

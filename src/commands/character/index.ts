@@ -39,7 +39,7 @@ const create = command({
     }),
 });
 
-const openingCard = (name: string, description: string) =>
+const openCardCommand = (name: string, description: string) =>
   command({
     name,
     description,
@@ -60,13 +60,6 @@ const libraryScreen = screen({
       blocks: [bullets(names.map(literal)) || empty, names.length > 0 ? use : ""],
     };
   },
-});
-
-const list = command({
-  name: "character list",
-  description: "See all of this server's characters",
-  access: "author",
-  run: (call) => libraryScreen.open(call),
 });
 
 const reallyDelete = cardAction("delete", async (call, { args }) => {
@@ -91,10 +84,10 @@ export const characterFeature: Feature = {
   commands: [
     create,
     cardImportCommand,
-    openingCard("character edit", "Change a character, one field at a time"),
+    openCardCommand("character edit", "Change a character, one field at a time"),
     cardExportCommand,
-    openingCard("character show", "Read a character's whole card"),
-    list,
+    openCardCommand("character show", "Read a character's whole card"),
+    libraryScreen.command("character list", "See all of this server's characters"),
     remove,
   ],
   actions: [

@@ -7,8 +7,7 @@ import {
   samplersText,
 } from "../../story/endpoints.ts";
 import { command } from "../kit/declare.ts";
-import { filledIn } from "../kit/filled-in.ts";
-import { flag, namedOption, optional, text } from "../kit/options.ts";
+import { filledIn, flag, namedOption, optional, text } from "../kit/options.ts";
 import { libraryCharacter } from "../named-options.ts";
 
 const modelName = namedOption(

@@ -91,9 +91,7 @@ export const usageScreen = screen({
   },
 });
 
-export const usageCommand = command({
-  name: "server usage",
-  description: "See how much of the host's models this server and its players have used",
-  access: "manager",
-  run: (call) => usageScreen.open(call),
-});
+export const usageCommand = usageScreen.command(
+  "server usage",
+  "See how much of the host's models this server and its players have used",
+);

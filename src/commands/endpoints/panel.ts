@@ -17,9 +17,9 @@ import {
 import { SETUP_SCENE, type Server } from "../../story/server.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
-import { type Action, action, command } from "../kit/declare.ts";
+import { action, command } from "../kit/declare.ts";
 import { choice } from "../kit/options.ts";
-import { type Screen, screen } from "../kit/screen.ts";
+import { screen } from "../kit/screen.ts";
 
 function roleIn(args: readonly string[]): ModelRole {
   const role = MODEL_ROLES.find((it) => it === args[0]);
@@ -54,7 +54,7 @@ async function describeOwn({ modelProvider, serverId }: Call, role: ModelRole, o
 const inputKey = ({ key, fill }: EndpointField) =>
   key === "url" || !fill ? SECRET_FIELD_PREFIX + key : key;
 
-const panel: Screen = screen({
+const panel = screen({
   name: "endpoint",
   access: "manager",
   async layout(call, args) {
@@ -71,15 +71,15 @@ const panel: Screen = screen({
           : NEEDS_SECRET_KEY,
       ],
       rows: buttons(
-        canKeepSecrets && button(own ? "Edit" : "Set up", edit.id(role), { style: "primary" }),
+        canKeepSecrets && button(own ? "Edit" : "Set up", edit.id(role), "primary"),
         ...(shown?.secrets ?? []).map((name) => button(`Remove ${name}`, remove.id(role, name))),
-        own && button("Clear", remove.id(role, "endpoint"), { style: "danger" }),
+        own && button("Clear", remove.id(role, "endpoint"), "danger"),
       ),
     };
   },
 });
 
-const edit: Action = action({
+const edit = action({
   name: "endpoint-edit",
   access: "manager",
   run({ server, answer }, { args }) {
@@ -93,7 +93,7 @@ const edit: Action = action({
   },
 });
 
-const save: Action = action({
+const save = action({
   name: "endpoint-save",
   access: "manager",
   async run(call, { args, texts }) {
@@ -116,7 +116,7 @@ const save: Action = action({
 const partIn = ([, part]: readonly string[]): keyof Secrets | "endpoint" =>
   SECRET_NAMES.find((it) => it === part) ?? "endpoint";
 
-const remove: Action = action({
+const remove = action({
   name: "endpoint-remove",
   access: "manager",
   run(call, { args }) {
@@ -126,7 +126,7 @@ const remove: Action = action({
   },
 });
 
-const removeNow: Action = action({
+const removeNow = action({
   name: "endpoint-remove-now",
   access: "manager",
   async run(call, { args }) {

@@ -5,7 +5,7 @@ import { chatJudgeNote } from "../../models/roles/judge.ts";
 import type { ModelSource } from "../../servers/endpoints/model-provider.ts";
 import { SETUP_SCENE } from "../../story/server.ts";
 import { howToGetAJudge } from "../judge-advice.ts";
-import type { CallUsing } from "../kit/call.ts";
+import { command } from "../kit/declare.ts";
 
 /** How to refer to each of the host's variables in the form for a server's own Judge. */
 const FIELDS: Record<string, string> = {
@@ -25,13 +25,19 @@ function reworded(sentence: string, { own, standsIn }: ModelSource): string {
 }
 
 /** Checks the server's Judge, even one that only its ready-made set-ups have. */
-export async function testJudge(call: CallUsing<"clock" | "closing">): Promise<void> {
-  const { modelProvider, clock, closing: signal, server, actor, answer } = call;
-  const source = modelProvider.sourceOf(server, "judge", SETUP_SCENE);
-  const judge = await modelProvider.clientOf("judge", server, [actor.id], SETUP_SCENE);
-  if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
-  await modelProvider.limits.admitRequest(server.id, actor.id, source.role);
-  const { sentence } = await checkJudge(judge, { clock, signal });
-  const standsIn = source.standsIn && `-# ${chatJudgeNote(server)}`;
-  await answer.tell(lines(literal(reworded(sentence, source)), standsIn));
-}
+export const testJudgeCommand = command({
+  name: "server test",
+  description: "Check the Judge with a made-up situation. No story text is sent",
+  access: "manager",
+  uses: ["clock", "closing"],
+  async run(call) {
+    const { modelProvider, clock, closing: signal, server, actor, answer } = call;
+    const source = modelProvider.sourceOf(server, "judge", SETUP_SCENE);
+    const judge = await modelProvider.clientOf("judge", server, [actor.id], SETUP_SCENE);
+    if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
+    await modelProvider.limits.admitRequest(server.id, actor.id, source.role);
+    const { sentence } = await checkJudge(judge, { clock, signal });
+    const standsIn = source.standsIn && `-# ${chatJudgeNote(server)}`;
+    await answer.tell(lines(literal(reworded(sentence, source)), standsIn));
+  },
+});

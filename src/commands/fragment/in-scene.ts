@@ -4,7 +4,7 @@ import { switchFragment } from "../../scenes/actions/lifecycle.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { fragmentGone } from "../../servers/library/authoring.ts";
 import { keyOf } from "../../story/fragments/fragment.ts";
-import type { CallWith } from "../kit/call.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { choice, optional } from "../kit/options.ts";
 import { entrySelect, picker } from "../kit/picker.ts";
@@ -47,7 +47,7 @@ const switchList = picker({
   },
 });
 
-async function switchTo(call: CallWith<"owner">, key: string, to: string): Promise<void> {
+async function switchTo(call: SceneCall, key: string, to: string): Promise<void> {
   const { store } = call;
   const fragmentIn = async (scene: typeof call.scene) => {
     const fragment = (await fragmentsIn(store, scene)).defined.find((one) => keyOf(one) === key);

@@ -89,7 +89,7 @@ const unusableScreen = screen({
         block("As it came", literal(JSON.stringify(source ?? null, null, 2))),
       ],
       rows: buttons(
-        button("Discard for good", idFor("discard", id, hash), { style: "danger" }),
+        button("Discard for good", idFor("discard", id, hash), "danger"),
         button("Keep it", pageId("list", id)),
       ),
     };
@@ -99,12 +99,8 @@ const unusableScreen = screen({
 export const fragmentListActions = [
   fragmentList,
   unusableScreen,
-
-  editAction("pick", (call, { args, picked }) => fragmentPanel.open(call, [...args, picked])),
-
-  editAction("pickUnusable", (call, { args, picked }) =>
-    unusableScreen.open(call, [...args, picked]),
-  ),
+  fragmentPanel.pickAction(FRAGMENT_ACTIONS.pick),
+  unusableScreen.pickAction(FRAGMENT_ACTIONS.pickUnusable),
 
   editAction("discard", async (call, { args: [id = "", hash = ""] }) => {
     await discardUnusable(call, id, (all) => unusableIn(all, hash));

@@ -78,8 +78,7 @@ const outcomesPicker = picker({
       rows: (shown) => [
         ...entrySelect("Edit an outcome", idFor("pickOutcome", ...ref), shown),
         ...buttons(
-          hasRoom &&
-            button("Add an outcome", idFor("openNewOutcome", ...ref), { style: "primary" }),
+          hasRoom && button("Add an outcome", idFor("openNewOutcome", ...ref), "primary"),
           button("Back to the decision", pageId("panel", ...ref)),
         ),
       ],
@@ -103,7 +102,7 @@ const outcomeScreen = screen({
         ),
         ...buttons(
           decision.question !== "noul" && button("Move", idFor("openOutcomeMove", ...at)),
-          count > 2 && button("Remove", idFor("askRemoveOutcome", ...at), { style: "danger" }),
+          count > 2 && button("Remove", idFor("askRemoveOutcome", ...at), "danger"),
           button("All outcomes", pageId("outcomes", ...ref)),
         ),
       ],
@@ -129,10 +128,7 @@ async function changeOutcomes(
 export const outcomeActions = [
   outcomesPicker,
   outcomeScreen,
-
-  editAction("pickOutcome", (call, { args, picked }) =>
-    outcomeScreen.open(call, [...args, picked]),
-  ),
+  outcomeScreen.pickAction(FRAGMENT_ACTIONS.pickOutcome),
 
   editAction("openNewOutcome", async (call, { args }) => {
     const { decision, ref } = await findDecision(call, args);

@@ -108,9 +108,9 @@ export const fragmentPanel = screen({
           menuSettingsOf(fragment).flatMap(settingOptions),
         ),
         ...buttons(
-          button(`Switch ${opposite}`, idFor("toggle", ...ref, opposite), { style: "primary" }),
+          button(`Switch ${opposite}`, idFor("toggle", ...ref, opposite), "primary"),
           count > 1 && button("Move", idFor("openMove", ...ref)),
-          button("Delete", idFor("askDelete", ...ref), { style: "danger" }),
+          button("Delete", idFor("askDelete", ...ref), "danger"),
           button("All fragments", pageId("list", ref[0])),
         ),
       ],

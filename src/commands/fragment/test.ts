@@ -1,4 +1,3 @@
-import { paginate } from "../../bot/interactions/pages.ts";
 import { block, literal } from "../../bot/markdown.ts";
 import { GATE_TOOL_NAME } from "../../pipeline/editor/gate.ts";
 import { runFragmentTest } from "../../scenes/actions/try-fragment.ts";
@@ -15,6 +14,7 @@ import { rulingBlocks } from "../inspector/decisions.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
 import { optional, text } from "../kit/options.ts";
+import { paginate } from "../kit/paging.ts";
 import { anyFragment } from "./options.ts";
 
 export const testFragmentCommand = command({
@@ -45,7 +45,7 @@ export const testFragmentCommand = command({
     const more = pages.length > 1;
     const footer = `Nothing was saved.${more ? " The file has the whole result." : ""}`;
     await call.answer.tell({
-      embeds: [embed(`Test of ${fragment.label}`, pages[0] ?? nothing, footer)],
+      embeds: [embed(`Test of ${fragment.label}`, pages[0], footer)],
       files: more ? [{ name: "test.md", text: pages.join("\n\n") }] : [],
     });
   },

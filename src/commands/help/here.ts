@@ -1,6 +1,6 @@
-import { block, bold, literal } from "../../bot/markdown.ts";
-import { whyCannotPost } from "../../bot/posting/post-target.ts";
-import { bullets, clip, listOf } from "../../lib/text.ts";
+import { block, bold, literal, nameList } from "../../bot/markdown.ts";
+import { whyCannotPost } from "../../bot/permissions.ts";
+import { bullets } from "../../lib/text.ts";
 import { type Access, refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
@@ -51,8 +51,7 @@ async function statusLine(context: Call, scene: Scene): Promise<string> {
     return "**The table is waiting for you.** Write, or `/pass`.";
   }
   if (waitingFor.length > 0) {
-    const names = literal(clip(listOf(waitingFor.map(({ name }) => name)), 200));
-    return `**The table is waiting for ${names}.** \`/go\` has the cast answer now.`;
+    return `**The table is waiting for ${nameList(waitingFor, 200)}.** \`/go\` has the cast answer now.`;
   }
   return `**Just write** what you say or do. ${CLOSING[scene.settings.rounds]}`;
 }

@@ -1,7 +1,7 @@
 import { buttons, select } from "../../bot/components.ts";
 import { bullets } from "../../lib/text.ts";
 import type { Context } from "../kit/call.ts";
-import { action, type Feature } from "../kit/declare.ts";
+import type { Feature } from "../kit/declare.ts";
 import { commandsUnder } from "../kit/registration.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import { setupButtons } from "../scene/start.ts";
@@ -52,11 +52,7 @@ export function helpFeature(features: readonly Feature[]): Feature {
       };
     },
   });
-  const pickTopic = action({
-    name: "help-topic",
-    access: "anyone",
-    run: (call, { picked }) => helpScreen.open(call, [picked]),
-  });
+  const pickTopic = helpScreen.pickAction("help-topic");
   const help = helpScreen.command("help", "How to play, and what you can do here");
   return { commands: [help], actions: [helpScreen, pickTopic] };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { clip, formatNumber, lines, listOf, oneLine, percent } from "../../lib/text.ts";
+import { groupBy } from "../../lib/groups.ts";
+import { bullets, clip, formatNumber, lines, listOf, oneLine, percent } from "../../lib/text.ts";
 import { GATE_TOOL_NAME } from "../../pipeline/editor/gate.ts";
 import type {
   Direction,
@@ -58,12 +59,11 @@ export function problemsBlock({ steps, skips }: Exchange): string {
     problem ? [{ subject: name, ...problem }] : [],
   );
   // Skips are grouped by reason. Otherwise switching Direction off would fill the page with them.
-  const subjects = new Map<string, string[]>();
-  for (const skip of [...failed, ...skips.filter(({ about }) => !about)]) {
-    subjects.set(withCode(skip), [...(subjects.get(withCode(skip)) ?? []), oneLine(skip.subject)]);
-  }
-  const rows = [...subjects].map(([reason, names]) => `- ${literal(listOf(names))}: ${reason}`);
-  return block("Skipped or failed", lines(...rows));
+  const byReason = groupBy([...failed, ...skips.filter(({ about }) => !about)], withCode);
+  const rows = [...byReason].map(
+    ([reason, all]) => `${literal(listOf(all.map(({ subject }) => oneLine(subject))))}: ${reason}`,
+  );
+  return block("Skipped or failed", bullets(rows));
 }
 
 export const CHANGE_AUTHORS = {

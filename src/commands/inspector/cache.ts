@@ -1,4 +1,5 @@
 import { block } from "../../bot/markdown.ts";
+import { groupBy } from "../../lib/groups.ts";
 import { formatNumber, listOf } from "../../lib/text.ts";
 import { addUsage, type Usage } from "../../models/model.ts";
 import type { Miss, MissCause } from "../../scenes/inspector/cache-misses.ts";
@@ -37,8 +38,8 @@ function totalLine({ steps }: Exchange): string {
 
 export function cacheBlock(exchange: Exchange, misses: readonly Miss[]): string {
   if (exchange.steps.length === 0) return "";
-  const lines = [...new Set(misses.map(({ cause }) => cause))].map((cause) => {
-    const steps = misses.filter((it) => it.cause === cause).map(({ step }) => String(step + 1));
+  const lines = [...groupBy(misses, ({ cause }) => cause)].map(([cause, missed]) => {
+    const steps = missed.map(({ step }) => String(step + 1));
     return `${steps.length > 1 ? "Steps" : "Step"} ${listOf(steps)} missed it: ${CAUSES[cause]}. \`${cause}\``;
   });
   return block("Prompt cache", [totalLine(exchange), ...lines].join("\n"));

@@ -2,7 +2,7 @@ import { setFollowing, setNote } from "../../scenes/actions/lifecycle.ts";
 import { exchangeOf, latestExchange } from "../../scenes/inspector/inspection.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
 import type { CallUsing } from "../kit/call.ts";
-import { command, type Feature, messageCommand } from "../kit/declare.ts";
+import { command, type Feature, type MessageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
 import { followingNote, inspectorActions, inspectorScreen } from "./screens.ts";
@@ -30,7 +30,7 @@ const inspect = command({
   },
 });
 
-const inspectMessage = messageCommand({
+const inspectMessage: MessageCommand = {
   name: "Inspect",
   description: "See why this was written, or how it was answered",
   access: "owner",
@@ -39,7 +39,7 @@ const inspectMessage = messageCommand({
       call.scene.id,
       await exchangeOf(call.store, call.scene, message.id),
     ]),
-});
+};
 
 const direct = command({
   name: "direct",

@@ -11,7 +11,7 @@ import { exchangeById, traceById, whispersIn } from "../../scenes/lookups.ts";
 import { fragmentStatesOf } from "../../scenes/state.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { CallWith } from "../kit/call.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import {
@@ -37,7 +37,7 @@ const LORE_SHOWN = 5;
 const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card, and an imported reply from its file; once the cast has answered someone, this page says why.";
 
-async function recordOf({ store, scene }: CallWith<"owner">, id: string): Promise<Exchange> {
+async function recordOf({ store, scene }: SceneCall, id: string): Promise<Exchange> {
   const exchange = await exchangeById(store, scene, id);
   if (!exchange) throw new Refusal(NO_EXCHANGE);
   return exchange;
@@ -109,11 +109,10 @@ export const inspectorScreen: Screen = screen({
   },
 });
 
-/** A screen that shows one part of an exchange in full. */
 const detailScreen = (
   name: string,
   title: string,
-  blocks: (exchange: Exchange, call: CallWith<"owner">) => string[] | Promise<string[]>,
+  blocks: (exchange: Exchange, call: SceneCall) => string[] | Promise<string[]>,
 ) =>
   screen({
     name,

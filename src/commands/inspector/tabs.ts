@@ -1,5 +1,4 @@
-import { button, buttons, type ComponentRow } from "../../bot/components.ts";
-import { customId } from "../../bot/custom-id.ts";
+import { button, buttons, type ComponentRow, customId } from "../../bot/components.ts";
 import { CONTROLS } from "../../bot/posting/controls.ts";
 import type { Scene } from "../../story/scene.ts";
 
@@ -12,8 +11,6 @@ export function inspectorTabs(
   current: keyof typeof INSPECTOR_TABS,
 ): ComponentRow[] {
   const tab = ([label, screen]: [string, string]) =>
-    button(label, customId(screen, scene.id, exchange, 0), {
-      style: label === current ? "primary" : "plain",
-    });
+    button(label, customId(screen, scene.id, exchange, 0), label === current ? "primary" : "plain");
   return buttons(...Object.entries(INSPECTOR_TABS).map(tab));
 }

@@ -60,6 +60,8 @@ export interface Call extends Context {
 
 export type CallUsing<U extends ServiceName> = Call & Pick<OptionalServices, U>;
 
+export type SceneCall = Call & { scene: Scene };
+
 /** The call for a handler with this access, which has a scene if the access depends on one. */
 export type CallWith<A extends Access, U extends ServiceName = never> = A extends SceneAccess
   ? CallUsing<U> & { scene: Scene }

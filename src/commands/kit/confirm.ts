@@ -18,5 +18,5 @@ export const confirm = (
 ) =>
   call.answer.show({
     content: question,
-    components: buttons(button(label, yes, { style: "danger" }), button("Cancel", no)),
+    components: buttons(button(label, yes, "danger"), button("Cancel", no)),
   });

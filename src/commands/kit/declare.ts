@@ -1,9 +1,9 @@
 import type { ChatInputCommandInteraction } from "discord.js";
-import { customId } from "../../bot/custom-id.ts";
+import { customId } from "../../bot/components.ts";
 import type { FormAnswers } from "../../bot/interactions/forms.ts";
 import type { Access, SceneAccess } from "../../scenes/access.ts";
 import type { Message } from "../../story/message.ts";
-import type { Call, CallUsing, CallWith, ServiceName } from "./call.ts";
+import type { Call, CallUsing, CallWith, SceneCall, ServiceName } from "./call.ts";
 import type { Option } from "./options.ts";
 
 type Options = Record<string, Option<unknown>>;
@@ -11,7 +11,6 @@ type Values<O extends Options> = {
   [K in keyof O]: NonNullable<O[K]> extends Option<infer T> ? T : never;
 };
 
-/** What commands and actions both declare. */
 interface Handler<A extends Access = Access, U extends ServiceName = ServiceName> {
   name: string;
   access: A;
@@ -58,10 +57,8 @@ export interface MessageCommand {
   /** For `/help` and the manual only: Discord shows no description in this menu. */
   description: string;
   access: SceneAccess;
-  run(call: CallWith<SceneAccess>, message: Message): Promise<void>;
+  run(call: SceneCall, message: Message): Promise<void>;
 }
-
-export const messageCommand = (declared: MessageCommand): MessageCommand => declared;
 
 /** What came with a button, select or form. */
 interface Input extends FormAnswers {

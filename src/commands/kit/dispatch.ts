@@ -4,7 +4,7 @@ import {
   type Interaction,
 } from "discord.js";
 import type { Logger } from "pino";
-import { refusedWith } from "../../bot/errors.ts";
+import { ignoring } from "../../bot/errors.ts";
 import { InteractionAnswer } from "../../bot/interactions/answer.ts";
 import { answersOf } from "../../bot/interactions/forms.ts";
 import type { Download } from "../../bot/interactions/uploads.ts";
@@ -21,8 +21,8 @@ import type { Call, CommonServices, Context, OptionalServices } from "./call.ts"
 import { cancel } from "./confirm.ts";
 import type { Feature } from "./declare.ts";
 import { LargeUploads } from "./large-uploads.ts";
+import { RefusedForms } from "./refused-forms.ts";
 import { routerFor } from "./router.ts";
-import { RefusedForms } from "./second-try.ts";
 
 const FAULT = "Something went wrong in Troupe. Try again; the host's log has the details.";
 const DAMAGED =
@@ -35,7 +35,7 @@ export class Dispatcher {
   readonly #log: Logger;
   readonly #uploads: LargeUploads;
   readonly #features: readonly Feature[];
-  readonly #secondTries = new RefusedForms();
+  readonly #refusedForms = new RefusedForms();
   readonly #router: ReturnType<typeof routerFor>;
 
   constructor(
@@ -43,7 +43,7 @@ export class Dispatcher {
     optional: OptionalServices,
     { features, download, log }: { features: readonly Feature[]; download: Download; log: Logger },
   ) {
-    const own = { commands: [], actions: [cancel, this.#secondTries.action] };
+    const own = { commands: [], actions: [cancel, this.#refusedForms.action] };
     this.#common = common;
     this.#optional = optional;
     this.#log = log;
@@ -58,7 +58,7 @@ export class Dispatcher {
 
   /** Forgets what a member has typed into forms. */
   forget(memberId: string): void {
-    this.#secondTries.forget(memberId);
+    this.#refusedForms.forget(memberId);
   }
 
   async #suggest(interaction: AutocompleteInteraction): Promise<void> {
@@ -66,10 +66,8 @@ export class Dispatcher {
       this.#explain(error);
       return [];
     });
-    await interaction.respond(choices).catch((error: unknown) => {
-      // Suggestions cannot be deferred. Late ones are dropped, and the next keystroke asks again.
-      if (!refusedWith(error, Code.UnknownInteraction)) throw error;
-    });
+    // Suggestions cannot be deferred. Late ones are dropped, and the next keystroke asks again.
+    await interaction.respond(choices).catch(ignoring(Code.UnknownInteraction));
   }
 
   /** The suggestions that best match the typed text. They need the same access as the command. */
@@ -111,10 +109,14 @@ export class Dispatcher {
       await assertAccess(call, route.access);
       const used = (route.uses ?? []).map((name) => [name, this.#optional[name]]);
       await route.run({ ...call, ...Object.fromEntries(used) });
-      if (answer.form) this.#secondTries.opened(interaction.user.id, answer.form);
+      if (answer.form) this.#refusedForms.opened(interaction.user.id, answer.form);
     } catch (error) {
       const kept = interaction.isModalSubmit()
-        ? this.#secondTries.offer(interaction.user.id, interaction.customId, answersOf(interaction))
+        ? this.#refusedForms.offer(
+            interaction.user.id,
+            interaction.customId,
+            answersOf(interaction),
+          )
         : {};
       await answer.tell({ ...kept, content: this.#explain(error) });
     } finally {
@@ -132,7 +134,6 @@ export class Dispatcher {
   }
 }
 
-/** Finds out who is asking, and in which scene. */
 async function contextFor(
   services: CommonServices,
   interaction: Interaction<"cached">,

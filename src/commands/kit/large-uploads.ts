@@ -9,7 +9,6 @@ const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
 /** Lets one interaction at a time read a large file, which takes many times its size in memory. */
 export class LargeUploads {
   readonly #download: Download;
-  /** The interaction that is reading a large file, if any. */
   #readerId: string | undefined;
 
   constructor(download: Download) {

@@ -8,24 +8,19 @@ const FILE_LIMIT = 2 ** 20;
 
 export interface LongText {
   label: string;
-  hint?: string | undefined;
+  hint?: string;
   value: string;
   max: number;
 }
 
 /** A text box, and an upload for what no box can hold. Text that is too long is never cut. */
 export function longTextFields({ label, hint, value, max }: LongText): FormField[] {
-  const box: FormField =
-    value.length > INPUT_LIMIT
-      ? {
-          key: "text",
-          kind: "text",
-          label,
-          hint: `Too long to show (${formatNumber(value.length)} characters). Leave this empty to keep it.`,
-        }
-      : { key: "text", kind: "text", label, hint, value, max };
+  const tooLong = value.length > INPUT_LIMIT;
+  const unshown = `Too long to show (${formatNumber(value.length)} characters). Leave this empty to keep it.`;
+  const content = tooLong ? { hint: unshown } : { hint, value, max };
+  const box: FormField = { key: "text", kind: "text", label, ...content };
   const upload: FormField = { key: "file", kind: "file", label: "Or upload a text file" };
-  return max > INPUT_LIMIT || value.length > INPUT_LIMIT ? [box, upload] : [box];
+  return max > INPUT_LIMIT || tooLong ? [box, upload] : [box];
 }
 
 export async function readLongText(

@@ -13,7 +13,7 @@ const LABEL_LENGTH = 60;
 const DETAIL_LENGTH = 110;
 
 /** An item in plain text, which is shortened to one line. Picking it shows it whole. */
-export interface PickerEntry {
+interface PickerEntry {
   value: string;
   label: string;
   detail: string;
@@ -73,6 +73,6 @@ export function picker<A extends Access, E extends PickerEntry>(declared: {
     await call.answer.show({ content: note, embeds, components: [...rows(shown), ...pager] });
   }
 
-  const paging: Action = pageAction(declared, show);
+  const paging = pageAction(declared, show);
   return { ...paging, open: (call, args, { note, at } = {}) => show(call, args, at ?? 0, note) };
 }

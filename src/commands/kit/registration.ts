@@ -29,7 +29,6 @@ const declarationOf = ({ name, description, options }: Command) => ({
   })),
 });
 
-/** The command tree as Discord takes it. */
 export function commandTree(features: readonly Feature[]): RESTPutAPIApplicationCommandsJSONBody {
   const groups = features.flatMap((feature) => Object.entries(feature.groups ?? {}));
   const type = ApplicationCommandOptionType.Subcommand as const;

@@ -1,6 +1,6 @@
 import type { View } from "../../bot/interactions/answer.ts";
-import { paginate } from "../../bot/interactions/pages.ts";
 import { bullets, formatNumber, lines } from "../../lib/text.ts";
+import { paginate } from "./paging.ts";
 
 /** A one-off message of Markdown blocks. It cannot be redrawn as pages, so overflow is a file. */
 export function report(blocks: readonly string[]): Required<Pick<View, "content" | "files">> {
@@ -14,10 +14,13 @@ export function report(blocks: readonly string[]): Required<Pick<View, "content"
 }
 
 /** The first few of a list, and how many more there are. */
-export function firstFew<T>(items: readonly T[], line: (item: T) => string, most = 10): string {
-  const more = items.length - most;
-  return lines(
-    bullets(items.slice(0, most).map(line)),
-    more > 0 && `And ${formatNumber(more)} more.`,
-  );
+export function firstFew<T>(
+  items: readonly T[],
+  line: (item: T) => string,
+  most = 10,
+  total = items.length,
+): string {
+  const shown = items.slice(0, most).map(line);
+  const more = total - shown.length;
+  return lines(bullets(shown), more > 0 && `And ${formatNumber(more)} more.`);
 }

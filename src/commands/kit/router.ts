@@ -1,5 +1,5 @@
 import type { AutocompleteInteraction, ChatInputCommandInteraction, Interaction } from "discord.js";
-import { readCustomId } from "../../bot/custom-id.ts";
+import { readCustomId } from "../../bot/components.ts";
 import { answersOf } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { type Access, needsScene } from "../../scenes/access.ts";
@@ -13,9 +13,9 @@ const NOT_STORY = "That message is not part of a story. Try a character's or a p
 /** A handler, ready to run once its access has been checked. */
 interface Route {
   access: Access;
-  uses?: readonly ServiceName[] | undefined;
+  uses?: readonly ServiceName[];
   /** The handler's scene. If undefined, it is the one in the channel. */
-  sceneId?: string | undefined;
+  sceneId?: string;
   run(call: Call): Promise<void>;
 }
 

@@ -1,11 +1,10 @@
 import { type Button, button, type ComponentRow } from "../../bot/components.ts";
 import type { View } from "../../bot/interactions/answer.ts";
-import { paginate } from "../../bot/interactions/pages.ts";
 import { type Access, needsScene } from "../../scenes/access.ts";
 import { type Call, type CallWith, sceneOf } from "./call.ts";
-import { type Action, type Command, command } from "./declare.ts";
+import { type Action, action, type Command, command } from "./declare.ts";
 import { embed } from "./embed.ts";
-import { pageAction, pageAt } from "./paging.ts";
+import { pageAction, pageAt, paginate } from "./paging.ts";
 
 const THUMBNAIL = "thumbnail.png";
 
@@ -26,9 +25,11 @@ export interface Screen extends Action {
   view(call: Call, args: Args): Promise<View>;
   /** Shows the screen, with `note` as a line above. */
   open(call: Call, args?: Args, note?: string): Promise<void>;
-  link(label: string, args: Args, look?: Parameters<typeof button>[2]): Button;
+  link(label: string, args: Args): Button;
   /** The command that opens the screen, for whoever has access to it. */
   command(name: string, description: string): Command;
+  /** The action for a select that opens the screen, with the picked value as its last argument. */
+  pickAction(name: string): Action;
 }
 
 export function screen<A extends Access>(declared: {
@@ -47,7 +48,7 @@ export function screen<A extends Access>(declared: {
     return { embeds, components: [...rows, ...pager], files };
   }
 
-  const paging: Action = pageAction(declared, async (call, args, page) =>
+  const paging = pageAction(declared, async (call, args, page) =>
     call.answer.show(await view(call, args, page)),
   );
   const { access } = declared;
@@ -59,7 +60,9 @@ export function screen<A extends Access>(declared: {
     ...paging,
     view,
     open,
-    link: (label, args, look) => button(label, paging.id(...args, 0), look),
+    link: (label, args) => button(label, paging.id(...args, 0)),
     command: (name, description) => command({ name, description, access, run }),
+    pickAction: (name) =>
+      action({ name, access, run: (call, { args, picked }) => open(call, [...args, picked]) }),
   };
 }

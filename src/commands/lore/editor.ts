@@ -21,7 +21,7 @@ import { confirm } from "../kit/confirm.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { entryChoices } from "./choices.ts";
 import { BOOK_FORM, boxFields, ENTRY_FORMS, withBoxChanges } from "./forms.ts";
-import { entryAt, loreAction, loreActionId } from "./ids.ts";
+import { entryAt, LORE_ACTIONS, loreAction, loreActionId } from "./ids.ts";
 import { entriesPicker, entryScreen, QUERY_LIMIT, searchQueryOf } from "./screens.ts";
 import { attachAdvice } from "./wording.ts";
 
@@ -68,8 +68,7 @@ export function askToDeleteEntry(call: Call, bookId: string, entry: LoreEntry): 
 export const loreEditorActions = [
   entriesPicker,
   entryScreen,
-
-  loreAction("pick", (call, { args, picked }) => entryScreen.open(call, [...args, picked])),
+  entryScreen.pickAction(LORE_ACTIONS.pick),
 
   loreAction("openFind", ({ answer }, { args }) => {
     const hint = "In a name, a key or the content.";

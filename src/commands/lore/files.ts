@@ -91,8 +91,8 @@ export const loreImportCommand = command({
         ...(await preview(book)),
       ]),
       components: buttons(
-        button("Replace", finishLoreImport.id(ticket, former.id), { style: "danger" }),
-        button("Keep both", finishLoreImport.id(ticket), { style: "primary" }),
+        button("Replace", finishLoreImport.id(ticket, former.id), "danger"),
+        button("Keep both", finishLoreImport.id(ticket), "primary"),
         button("Cancel", cancel.id()),
       ),
     });
@@ -103,7 +103,7 @@ export const loreExportCommand = command({
   name: "lore export",
   description: "Download a lorebook as a file",
   access: "author",
-  options: { book: lorebookOption("Which lorebook") },
+  options: { book: lorebookOption },
   async run(call, { book: { id } }) {
     const book = await bookById(call, id);
     const stem = fileStem(book.name, "_") ?? "lorebook";

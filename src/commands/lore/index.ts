@@ -26,8 +26,6 @@ import {
 import { entriesPicker, entryScreen, searchQueryOf } from "./screens.ts";
 import { entryCount } from "./wording.ts";
 
-const which = { book: lorebookOption("Which lorebook") };
-
 const add = command({
   name: "lore add",
   description: "Write a new entry",
@@ -41,7 +39,7 @@ const edit = command({
   description: "Find and change a lorebook's entries and settings",
   access: "author",
   options: {
-    ...which,
+    book: lorebookOption,
     entry: optional(loreEntryOption("An entry to open, or words to search for")),
   },
   async run(call, { book: { id }, entry: typed = "" }) {
@@ -61,7 +59,7 @@ const remove = command({
   name: "lore delete",
   description: "Delete a lorebook, or one of its entries",
   access: "author",
-  options: { ...which, entry: optional(loreEntryOption("Only this entry")) },
+  options: { book: lorebookOption, entry: optional(loreEntryOption("Only this entry")) },
   async run(call, { book: { id, name, entries }, entry }) {
     if (entry !== undefined)
       return askToDeleteEntry(call, id, findEntry(await bookById(call, id), entry));
@@ -90,12 +88,7 @@ const libraryScreen = screen({
   },
 });
 
-const list = command({
-  name: "lore list",
-  description: "See this server's lorebooks, and which act here",
-  access: "author",
-  run: (call) => libraryScreen.open(call),
-});
+const list = libraryScreen.command("lore list", "See this server's lorebooks, and which act here");
 
 const noScene = () =>
   new Refusal(
@@ -106,7 +99,10 @@ const attach = command({
   name: "lore attach",
   description: "Have a lorebook act in this channel's scene",
   access: "author",
-  options: { ...which, everywhere: optional(flag("In every scene of this server, new ones too")) },
+  options: {
+    book: lorebookOption,
+    everywhere: optional(flag("In every scene of this server, new ones too")),
+  },
   async run(call, { book, everywhere }) {
     const { store, scene, answer } = call;
     if (everywhere) await attachEverywhere(call, book.id, true);
@@ -121,7 +117,7 @@ const detach = command({
   description: "Stop a lorebook acting in this channel's scene",
   access: "author",
   options: {
-    ...which,
+    book: lorebookOption,
     everywhere: optional(flag("Stop it acting in every scene, if it was attached everywhere")),
   },
   async run(call, { book, everywhere }) {

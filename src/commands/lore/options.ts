@@ -7,8 +7,9 @@ import { namedOption } from "../kit/options.ts";
 
 const books = async ({ server }: Context) => server.lorebooks;
 
-export const lorebookOption = (description: string) =>
-  namedOption(description, books, ({ server }, typed) => findBook(server, typed));
+export const lorebookOption = namedOption("Which lorebook", books, ({ server }, typed) =>
+  findBook(server, typed),
+);
 
 /** An option for the name of a book that need not exist yet. */
 export const lorebookNameOption = (description: string) =>

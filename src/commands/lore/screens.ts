@@ -54,7 +54,7 @@ export const entriesPicker = picker({
       rows: (shown) => [
         ...entrySelect("Open an entry", loreActionId("pick", bookId), shown),
         ...buttons(
-          button("Find", loreActionId("openFind", bookId), { style: "primary" }),
+          button("Find", loreActionId("openFind", bookId), "primary"),
           query !== "" && button("All entries", entriesId(bookId)),
           button("Add an entry", loreActionId("openNew", bookId)),
           button("Book settings", loreActionId("openBook", bookId)),
@@ -112,7 +112,7 @@ export const entryScreen = screen({
           })),
         ),
         ...buttons(
-          button("Delete", loreActionId("askDelete", bookId, entry.id), { style: "danger" }),
+          button("Delete", loreActionId("askDelete", bookId, entry.id), "danger"),
           button("All entries", entriesId(bookId)),
         ),
       ],

@@ -3,8 +3,9 @@ import { Refusal } from "../../lib/refusal.ts";
 import { switchTake } from "../../scenes/actions/branches.ts";
 import { regenerate, retry } from "../../scenes/actions/replies.ts";
 import { sceneById } from "../../scenes/lookups.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";
-import { replyChoice, type SceneCall } from "./choice.ts";
+import { replyChoice } from "./choice.ts";
 
 /** A button under a post. It sends no message, since its effect shows in the channel. */
 const control = (name: string, act: (call: SceneCall, ...numbers: number[]) => Promise<unknown>) =>

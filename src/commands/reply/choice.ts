@@ -1,9 +1,7 @@
 import type { ReplyChoice } from "../../scenes/actions/branches.ts";
-import type { CallWith } from "../kit/call.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { optional } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
-
-export type SceneCall = CallWith<"table">;
 
 export const replyOption = optional(storyMessage("An earlier reply. Leave out for the latest"));
 

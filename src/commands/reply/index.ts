@@ -3,11 +3,12 @@ import { Refusal } from "../../lib/refusal.ts";
 import { switchTake, takeBack, undo } from "../../scenes/actions/branches.ts";
 import { continueStory, regenerate, replay } from "../../scenes/actions/replies.ts";
 import { sceneById } from "../../scenes/lookups.ts";
-import { action, command, type Feature, messageCommand } from "../kit/declare.ts";
+import type { SceneCall } from "../kit/call.ts";
+import { action, command, type Feature, type MessageCommand } from "../kit/declare.ts";
 import { flag, integer, optional } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
 import { channelButtons } from "./buttons.ts";
-import { replyChoice, replyOption, type SceneCall } from "./choice.ts";
+import { replyChoice, replyOption } from "./choice.ts";
 import { rewording } from "./reword.ts";
 
 async function anotherTake(call: SceneCall, message: number | undefined): Promise<void> {
@@ -99,26 +100,26 @@ const commands = [
   }),
 ];
 
-const messageCommands = [
-  messageCommand({
+const messageCommands: MessageCommand[] = [
+  {
     name: "Regenerate",
     description: "Have this reply written again",
     access: "controls",
     run: (call, { id }) => anotherTake(call, id),
-  }),
-  messageCommand({
+  },
+  {
     name: "Next take",
     description: "Switch to this reply's next take, or from its last to its first",
     access: "controls",
     run: (call, { id }) => showTake(call, id),
-  }),
+  },
   ...rewording.messageCommands,
-  messageCommand({
+  {
     name: "Replay",
     description: "Answer this round again as it now reads",
     access: "owner",
     run: (call, { id }) => playAgain(call, id),
-  }),
+  },
 ];
 
 export const replyFeature: Feature = {

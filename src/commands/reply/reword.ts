@@ -3,10 +3,11 @@ import { editReply, findReply } from "../../scenes/actions/branches.ts";
 import { regenerate } from "../../scenes/actions/replies.ts";
 import { type Reply, visibleText } from "../../story/message.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
-import { action, command, messageCommand } from "../kit/declare.ts";
+import type { SceneCall } from "../kit/call.ts";
+import { action, command, type MessageCommand } from "../kit/declare.ts";
 import { type LongText, longTextFields, readLongText } from "../kit/long-text.ts";
 import { optional, text } from "../kit/options.ts";
-import { replyChoice, replyOption, type SceneCall } from "./choice.ts";
+import { replyChoice, replyOption } from "./choice.ts";
 
 const REPLY_LIMIT = 20_000;
 const ASK = "What to change";
@@ -33,7 +34,7 @@ const rewriteCommand = command({
   run: (call, { instruction, message }) => rewrite(call, message?.id, instruction),
 });
 
-const rewriteMessage = messageCommand({
+const rewriteMessage: MessageCommand = {
   name: "Rewrite",
   description: "Have this reply written again, with a change that you describe",
   access: "owner",
@@ -45,7 +46,7 @@ const rewriteMessage = messageCommand({
       fields: [{ key: "instruction", kind: "text", label: ASK, max: NOTE_LIMIT, required: true }],
     });
   },
-});
+};
 
 const replyText = (reply: Reply): LongText => ({
   label: "Reply",
@@ -95,12 +96,12 @@ const editCommand = command({
   },
 });
 
-const editMessage = messageCommand({
+const editMessage: MessageCommand = {
   name: "Edit reply",
   description: "Change this reply's words yourself, as a new take",
   access: "owner",
   run: async (call, { id }) => openEditor(call, await chosenReply(call, id)),
-});
+};
 
 export const rewording = {
   commands: [rewriteCommand, editCommand],

@@ -1,8 +1,8 @@
 import type { APIEmbed, GuildTextBasedChannel } from "discord.js";
-import { block, literal } from "../../bot/markdown.ts";
-import { permissionProblemIn } from "../../bot/posting/post-target.ts";
+import { block, nameList } from "../../bot/markdown.ts";
+import { permissionProblemIn, whyCannotPost } from "../../bot/permissions.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { clip, listOf } from "../../lib/text.ts";
+import { clip } from "../../lib/text.ts";
 import { expandAuthored } from "../../pipeline/prompt/expand.ts";
 import { castOf } from "../../scenes/cast.ts";
 import type { Store } from "../../storage/store.ts";
@@ -16,14 +16,14 @@ export function assertPlayable(channel: GuildTextBasedChannel | null): void {
       "Troupe cannot see this channel: give it View Channel here, or in a private thread, @mention it to add it.",
     );
   }
-  const problem = permissionProblemIn(channel);
-  if (problem?.blocking) throw new Refusal(problem.sentence);
+  const obstacle = whyCannotPost(channel);
+  if (obstacle) throw new Refusal(obstacle);
 }
 
 export async function sceneEmbed(store: Store, scene: Scene): Promise<APIEmbed> {
   const cast = await castOf(store, scene);
   const premise = expandAuthored(scene.premise, { scene, cast, user: "the players" });
-  const names = block("Cast", literal(clip(listOf(cast.map(({ name }) => name)), 400)));
+  const names = block("Cast", nameList(cast, 400));
   return embed(
     scene.title,
     `${clip(premise, 3200)}\n\n${names}`.trim() || "The stage is empty.",

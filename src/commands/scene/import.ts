@@ -17,7 +17,6 @@ import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
 import { announceScene, assertPlayable } from "./announce.ts";
 
-/** More players than this are counted rather than named. */
 const PLAYERS_NAMED = 10;
 
 const names = (all: readonly string[]) => listOf(all.map(literal));

@@ -1,8 +1,7 @@
 import type { Form } from "../../bot/interactions/forms.ts";
-import { block, literal } from "../../bot/markdown.ts";
-import { whyCannotPost } from "../../bot/posting/post-target.ts";
+import { block, literal, nameList } from "../../bot/markdown.ts";
+import { whyCannotPost } from "../../bot/permissions.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { listOf } from "../../lib/text.ts";
 import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
@@ -18,8 +17,7 @@ import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
 import type { Setting } from "../../story/settings/setting.ts";
 import { castLines } from "../cast.ts";
 import { action, command } from "../kit/declare.ts";
-import { filledIn } from "../kit/filled-in.ts";
-import { optional, text } from "../kit/options.ts";
+import { filledIn, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
 import { settingLine, settingOptions } from "../kit/settings.ts";
 
@@ -47,7 +45,7 @@ export const sceneScreen = screen({
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),
         block("Cast", castLines(scene, await castOf(store, scene))),
-        block("Playing now", literal(listOf(players.map(({ name }) => name)))),
+        block("Playing now", nameList(players)),
         block("Settings", settingLines(scene.settings, server.settings.agent)),
       ],
     };

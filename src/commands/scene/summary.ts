@@ -5,7 +5,7 @@ import { counted } from "../../lib/text.ts";
 import { compressScene, editSummary } from "../../scenes/actions/summary.ts";
 import { summaryMessage } from "../../scenes/lookups.ts";
 import { SUMMARY_LIMIT } from "../../story/summaries.ts";
-import type { CallWith } from "../kit/call.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";
 import { screen } from "../kit/screen.ts";
@@ -26,7 +26,7 @@ export const summaryScreen = screen({
   },
 });
 
-async function summaryText({ store, scene }: CallWith<"owner">) {
+async function summaryText({ store, scene }: SceneCall) {
   const covered = await summaryMessage(store, scene);
   if (!covered) throw new Refusal(NONE);
   return { at: covered.id, label: "Summary", value: covered.summary ?? "", max: SUMMARY_LIMIT };

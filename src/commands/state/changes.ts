@@ -12,17 +12,15 @@ import { Busy } from "../../scenes/exchange/slots.ts";
 import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { changeSchema, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
-import type { CallWith } from "../kit/call.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";
 import { findSlot, findStateEntry } from "./lookups.ts";
 import { CHANGE_ACTION, slotScreen, stateScreen } from "./screens.ts";
 
-type OwnerCall = CallWith<"owner">;
-
 /** Makes a correction and shows its fragment. During an exchange it waits behind a Retry button. */
 export async function makeCorrection(
-  call: OwnerCall,
+  call: SceneCall,
   exchange: string | number,
   wanted: Correction,
 ) {
@@ -38,7 +36,7 @@ export async function makeCorrection(
     const id = retry.id(call.scene.id, exchange, ticket);
     await answer.show({
       content: `State cannot be changed while a reply is being generated. Press Retry once it has finished.${typed}`,
-      components: buttons(button("Retry", id, { style: "primary" })),
+      components: buttons(button("Retry", id, "primary")),
     });
   }
 }
@@ -90,7 +88,7 @@ const reallyPurge = action({
   },
 });
 
-export function askToPurge(call: OwnerCall, exchange: string | number, slot: FragmentState) {
+export function askToPurge(call: SceneCall, exchange: string | number, slot: FragmentState) {
   assertPurgeable(slot);
   return confirm(
     call,

@@ -2,7 +2,7 @@ import { digest } from "../../lib/digest.ts";
 import { latestExchange } from "../../scenes/inspector/inspection.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { STATE_TEXT_LIMIT } from "../../story/state/state.ts";
-import type { CallWith } from "../kit/call.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { type Option, text } from "../kit/options.ts";
 import { askToPurge, makeCorrection, stateChangeActions } from "./changes.ts";
@@ -18,7 +18,7 @@ import { historyScreen, readOnlyScreen, stateScreen, stateScreens } from "./scre
 
 const entryText = text(`Up to ${STATE_TEXT_LIMIT} characters`, 2 * STATE_TEXT_LIMIT);
 
-const latest = ({ store, scene }: CallWith<"table">) => latestExchange(store, scene);
+const latest = ({ store, scene }: SceneCall) => latestExchange(store, scene);
 
 const correctionCommand = (
   op: Correction["op"],

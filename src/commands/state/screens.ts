@@ -1,5 +1,4 @@
-import { button, buttons, select } from "../../bot/components.ts";
-import { customId } from "../../bot/custom-id.ts";
+import { button, buttons, customId, select } from "../../bot/components.ts";
 import { literal } from "../../bot/markdown.ts";
 import { digest } from "../../lib/digest.ts";
 import { oneLine } from "../../lib/text.ts";
@@ -9,12 +8,9 @@ import { playerOf } from "../../story/state/slots.ts";
 import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
 import { changeLine } from "../inspector/blocks.ts";
 import { INSPECTOR_TABS, inspectorTabs } from "../inspector/tabs.ts";
-import { action } from "../kit/declare.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import { playerSlotBlock, slotBlocks, whenSet } from "./blocks.ts";
 import { findSlot, playerHash } from "./lookups.ts";
-
-// Every screen's arguments are the scene, the exchange that the Main tab shows, and a fragment.
 
 /** The name of the action in `changes.ts` that starts a change. That file imports this one. */
 export const CHANGE_ACTION = "state-change";
@@ -23,6 +19,8 @@ const NO_STATE =
   "No state fragment is on. Switch on Inventory or Notes with `/scene fragments`, or have an author add one with `/fragment create`.";
 
 const SELECT_LIMIT = 25;
+
+// Every screen's arguments are the scene, the exchange that the Main tab shows, and a fragment.
 
 export const stateScreen: Screen = screen({
   name: INSPECTOR_TABS.State,
@@ -85,8 +83,8 @@ export const slotScreen: Screen = screen({
         ...select("Retire an entry", id("retire"), choices),
         ...buttons(
           stateScreen.link("Back", args.slice(0, 2)),
-          !fragment && button("Delete saved state", id("purge"), { style: "danger" }),
-          isList && button("Add", id("add"), { disabled: entries.length >= STATE_ENTRY_LIMIT }),
+          !fragment && button("Delete saved state", id("purge"), "danger"),
+          isList && { ...button("Add", id("add")), disabled: entries.length >= STATE_ENTRY_LIMIT },
           isValue && button(entries.length === 1 ? "Edit" : "Set", id("set")),
           isValue && entries.length > 0 && button("Clear", id("clear")),
           historyScreen.link("History", args),
@@ -112,10 +110,6 @@ export const historyScreen: Screen = screen({
   },
 });
 
-const openFragment = action({
-  name: "state-open",
-  access: "owner",
-  run: (call, { args, picked }) => slotScreen.open(call, [...args, picked]),
-});
+const openFragment = slotScreen.pickAction("state-open");
 
 export const stateScreens = [stateScreen, readOnlyScreen, slotScreen, historyScreen, openFragment];

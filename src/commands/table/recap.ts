@@ -41,11 +41,11 @@ export const recapCommand = command({
   async run(call) {
     const { store, scene, actor, answer } = call;
     const { missed, whole } = await missedMessages(store, scene, actor.id);
-    const digest = await recapOf(call, scene, missed, actor.id);
-    if (typeof digest !== "object") return missedScreen.open(call, [scene.id], digest);
-    const footer = `Written by a model.${whole && digest.whole ? "" : ` ${ONLY_THE_END}`}`;
+    const recap = await recapOf(call, scene, missed, actor.id);
+    if (typeof recap !== "object") return missedScreen.open(call, [scene.id], recap);
+    const footer = `Written by a model.${whole && recap.whole ? "" : ` ${ONLY_THE_END}`}`;
     await answer.tell({
-      embeds: [embed(TITLE, clip(literal(digest.text), 4000), footer)],
+      embeds: [embed(TITLE, clip(literal(recap.text), 4000), footer)],
       components: buttons(missedScreen.link("Read it word for word", [scene.id])),
     });
   },

@@ -7,7 +7,7 @@ import type { Setup } from "./setup.ts";
 export const SETUPS: readonly Setup[] = [adventure, mystery, drama];
 
 /** The set-up that a scene, or a scene's file, was started from. */
-export const setupOf = ({ setup }: { setup?: string | undefined }): Setup | undefined =>
+export const setupOf = ({ setup }: { setup?: string }): Setup | undefined =>
   SETUPS.find(({ id }) => id === setup);
 
 const CARDS = new Map(SETUPS.flatMap(({ cast }) => cast.map(({ id, card }) => [id, card])));

@@ -40,26 +40,23 @@ export async function openCardContainer(bytes: Uint8Array): Promise<CardContaine
 }
 
 function openPng(bytes: Uint8Array): CardContainer {
-  const png = splitPng(bytes);
-  const chunks = ["ccv3", "chara"].flatMap((keyword) => findTextChunk(png, keyword) ?? []);
-  if (chunks.length === 0) {
+  const { chunks, cutShort } = splitPng(bytes);
+  const cards = ["ccv3", "chara"].flatMap((keyword) => findTextChunk(chunks, keyword) ?? []);
+  if (cards.length === 0) {
     throw new Refusal(
-      png.cutShort
+      cutShort
         ? "That PNG is damaged or cut short before any card data. Download it again."
         : "That PNG has no card data; it may have been re-saved by an image host. Get the original file, or the card as JSON.",
     );
   }
-  const copies = chunks.map((chunk) => async () => {
+  const copies = cards.map((chunk) => async () => {
     const text = await readTextChunk(chunk, JSON_LIMIT * 1.5);
     // A few tools store plain JSON instead of base64, which never holds a brace.
     const isPlain = !text || text.subarray(0, 16).includes("{");
     return withinLimit(isPlain ? text : Buffer.from(text.toString("latin1"), "base64"));
   });
-  return {
-    kind: "PNG",
-    copies,
-    picture: findTextChunk(png, PLACEHOLDER_KEYWORD) ? undefined : bytes,
-  };
+  const picture = findTextChunk(chunks, PLACEHOLDER_KEYWORD) ? undefined : bytes;
+  return { kind: "PNG", copies, picture };
 }
 
 async function openCharx(archive: Uint8Array): Promise<CardContainer> {

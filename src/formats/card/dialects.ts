@@ -1,15 +1,7 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { isObject } from "../../models/http/json.ts";
-import { type Fields, fieldsOf, onlyKeys, without } from "../fields.ts";
+import { type Fields, fieldsOf, isEmpty, onlyKeys, without } from "../fields.ts";
 import { SPEC_KEYS, V3_KEYS } from "./fields.ts";
-
-/** A card in any dialect, with its fields under their V3 names. */
-interface NormalisedCard {
-  dialect: "V1" | "V2" | "V3" | "Pygmalion" | "Agnai";
-  fields: Fields;
-  /** The file's other top-level keys, beside `data`, which are kept for export. */
-  beside: Fields;
-}
 
 /** Keys that no other kind of JSON file is likely to have. */
 const CARD_KEYS = ["personality", "scenario", "first_mes", "mes_example"];
@@ -36,7 +28,8 @@ const AGNAI_ENTRY_KEYS = { keywords: "keys", entry: "content", weight: "insertio
 const aLorebook = () =>
   new Refusal("That file is a lorebook, not a character card. Use `/lore import` for it.");
 
-export function normaliseCard(file: unknown): NormalisedCard {
+/** A card's `fields` under their V3 names, and the keys that stood `beside` its `data`. */
+export function normaliseCard(file: unknown): { dialect: string; fields: Fields; beside: Fields } {
   if (!isObject(file)) {
     const holds = Array.isArray(file) ? "a list" : "a single value";
     throw new Refusal(
@@ -98,8 +91,8 @@ function withOrbsV3(fields: Fields): Fields {
   const { v3, ...orb } = fieldsOf(extensions.orb);
   if (!isObject(v3)) return fields;
   const others = without(v3, ...V3_KEYS);
-  if (Object.keys(others).length > 0) orb.v3 = others;
-  const left = Object.keys(orb).length > 0 ? { ...extensions, orb } : without(extensions, "orb");
+  if (!isEmpty(others)) orb.v3 = others;
+  const left = isEmpty(orb) ? without(extensions, "orb") : { ...extensions, orb };
   return { ...onlyKeys(v3, V3_KEYS), ...fields, extensions: left };
 }
 
@@ -108,7 +101,7 @@ function fromAgnai(file: Fields): Fields {
   const fields = renamed(rest, AGNAI_KEYS);
   return {
     ...fields,
-    description: describe(persona),
+    description: personaText(persona),
     creator_notes: description,
     character_book: bookFromAgnai(characterBook),
     ...(insert ? { extensions: { depth_prompt: insert, ...fieldsOf(fields.extensions) } } : {}),
@@ -116,7 +109,7 @@ function fromAgnai(file: Fields): Fields {
 }
 
 /** Agnai's persona is plain text, or traits such as `species: ["robot"]`, which become a line each. */
-function describe(persona: unknown): unknown {
+function personaText(persona: unknown): unknown {
   if (!isObject(persona)) return persona;
   const attributes = persona.attributes ?? {};
   const fault = new Refusal(

@@ -2,7 +2,7 @@ import { mapPaced } from "../../lib/slices.ts";
 import type { Card } from "../../story/card.ts";
 import { type Fields, fieldsOf, isEmpty, onlyKeys, without } from "../fields.ts";
 import { embedFragments } from "../fragments.ts";
-import { splitPng, withTextChunks } from "../png.ts";
+import { withTextChunks } from "../png.ts";
 import { placeholderPicture } from "../portrait.ts";
 import { bookWithSpecTypes } from "./book.ts";
 import { SPEC_NAMES, V3_KEYS } from "./fields.ts";
@@ -14,7 +14,7 @@ function extended(extensions: Fields, key: string, more: Fields): Fields {
   return { ...extensions, [key]: { ...fieldsOf(extensions[key]), ...more } };
 }
 
-function dataOf(card: Card): Fields & { extensions: Fields } {
+function dataOf(card: Card) {
   const { profile, nickname, avatarUrl, characterBook } = card;
   const extensions = embedFragments(card.extensions, card.fragments, card.unusableFragments);
   return {
@@ -45,7 +45,7 @@ function asV2(data: ReturnType<typeof dataOf>): Fields {
 }
 
 /** A V3 card, without its picture. It is indented if that keeps it within `room` bytes. */
-export function writeCardJson(card: Card, room = Infinity): Uint8Array {
+export function writeCardJson(card: Card, room: number): Uint8Array {
   const file = fileOf(card, 3, dataOf(card));
   const indented = Buffer.from(`${JSON.stringify(file, null, 2)}\n`);
   return indented.length <= room ? indented : Buffer.from(JSON.stringify(file));
@@ -59,5 +59,5 @@ export async function writeCardPng(card: Card, picture?: Uint8Array): Promise<Ui
     (file) => Buffer.from(JSON.stringify(file)).toString("base64"),
   );
   const texts = { chara, ccv3, ...(!picture && { [PLACEHOLDER_KEYWORD]: "1" }) };
-  return withTextChunks(splitPng(picture ?? (await placeholderPicture())), texts);
+  return withTextChunks(picture ?? (await placeholderPicture()), texts);
 }

@@ -1,5 +1,6 @@
+import { groupBy } from "../../lib/groups.ts";
 import { mapPaced } from "../../lib/slices.ts";
-import { activeBranch, hiddenLines, takesByParent } from "../scene-file/branch.ts";
+import { activeBranch, hiddenLines } from "../scene-file/branch.ts";
 import type {
   FileHiddenLine,
   FileLine,
@@ -47,7 +48,8 @@ function hiddenPost({ role, name, text, at, otherTakes = [] }: FileHiddenLine) {
 export async function writeChat(file: SceneFile): Promise<string[]> {
   const branch = activeBranch(file);
   const hidden = hiddenLines(file);
-  const takes = takesByParent(file);
+  const replies = file.messages.filter((message) => message.kind === "reply");
+  const takes = groupBy(replies, ({ parent }) => parent);
 
   function postsOf(message: FileMessage, place: number): object[] {
     if (message.kind === "round") {

@@ -92,8 +92,8 @@ function parseIfText(value: unknown): unknown {
 
 /** Prepares an unusable item for storing. Options that JSON would reorder go into a string. */
 export function withOrderKept(source: unknown): unknown {
-  const criteria = isObject(source) && source[CRITERIA];
-  if (!isObject(source) || !isObject(criteria)) return source;
+  if (!isObject(source) || !isObject(source[CRITERIA])) return source;
+  const criteria = source[CRITERIA];
   const names = keysAsWritten(criteria);
   if (names.join() === Object.keys(criteria).join()) return source;
   const pairs = names.map((name) => `${JSON.stringify(name)}:${JSON.stringify(criteria[name])}`);
@@ -101,7 +101,7 @@ export function withOrderKept(source: unknown): unknown {
 }
 
 /** The keys that come first in a decision's file entry. `writeItem` adds the other fields. */
-export function writeDecision(decision: Decision): Record<string, unknown> {
+export function writeDecision(decision: Decision) {
   const { question, outcomes } = decision;
   return {
     [fields.question.fileKey]: question,

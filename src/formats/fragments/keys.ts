@@ -25,7 +25,7 @@ const ALIASES = new Map<unknown, Fragment["type"]>([
   ["direction_note", "state"],
 ]);
 
-/** Reads one item of a list. The result must not be used if `item` has faults afterwards. */
+/** The result must not be used if `item` has faults afterwards. */
 export function readItem(item: ItemReader, list: List): Fragment {
   const values: Record<string, unknown> = {
     id: item.text("id"),

@@ -40,16 +40,8 @@ export async function unpackText(upload: Uint8Array): Promise<string> {
   return decodeKeepingLineEnds(bytes);
 }
 
-interface Packed {
-  gzipped: boolean;
-  /** The size in bytes before any gzip. */
-  size: number;
-  /** The file, split only if it is over the limit even when gzipped. */
-  parts: Uint8Array[];
-}
-
-/** Lines of text as a file, in uploads of at most `limit` bytes. */
-export async function packLines(lines: readonly string[], limit: number): Promise<Packed> {
+/** Lines as a file: gzipped if over `limit` bytes, then split if still over. `size` is before gzip. */
+export async function packLines(lines: readonly string[], limit: number) {
   const plain = Buffer.concat(await mapPaced(lines, (line) => Buffer.from(`${line}\n`)));
   const gzipped = plain.length > limit;
   const data = gzipped ? await promisify(gzip)(plain) : plain;

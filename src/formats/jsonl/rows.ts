@@ -10,7 +10,6 @@ const ROW_LENGTH_LIMIT = 12_000_000;
 const ROW_VALUES_LIMIT = 400_000;
 const LINE_LIMIT = 3_000_000;
 
-/** One JSON object of a file, and the line that it starts on. */
 export interface JsonRow {
   line: number;
   fields: Fields;
@@ -25,7 +24,7 @@ const END_OF_ROW = Symbol("end of row");
 /** Checks the object at `start` for syntax and size, and returns its text and its last line. */
 function scanRow(text: string, start: number, line: number) {
   const rest = text.slice(start, start + ROW_LENGTH_LIMIT + 1);
-  const row = { json: "", lastLine: line };
+  let row = { json: "", lastLine: line };
   let values = 0;
   const checkSize = (length = 0) => {
     if (length <= ROW_LENGTH_LIMIT && values <= ROW_VALUES_LIMIT) return;
@@ -48,8 +47,7 @@ function scanRow(text: string, start: number, line: number) {
     close(depth, lastLine, end) {
       if (depth > 1) return;
       checkSize(end);
-      row.json = rest.slice(0, end);
-      row.lastLine = lastLine;
+      row = { json: rest.slice(0, end), lastLine };
       throw END_OF_ROW;
     },
     literal: countValue,

@@ -1,5 +1,5 @@
 import { groupBy } from "../../lib/groups.ts";
-import type { FileHiddenLine, FileMessage, FileReply, SceneFile } from "./schema.ts";
+import type { FileHiddenLine, FileMessage, SceneFile } from "./schema.ts";
 
 export function activeBranch({ header, messages }: SceneFile): FileMessage[] {
   const branch: FileMessage[] = [];
@@ -12,10 +12,3 @@ export function activeBranch({ header, messages }: SceneFile): FileMessage[] {
 /** Hidden lines, by the id of the message that they follow. */
 export const hiddenLines = ({ hidden }: SceneFile): Map<number, FileHiddenLine[]> =>
   groupBy(hidden, ({ after }) => after);
-
-/** Replies by their parent's id, oldest first. */
-export const takesByParent = ({ messages }: SceneFile): Map<number, FileReply[]> =>
-  groupBy(
-    messages.filter((message) => message.kind === "reply"),
-    ({ parent }) => parent,
-  );

@@ -137,9 +137,8 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
   }
   if (!ended) throw new Refusal("That file is cut short: it has no `end` line. Export it again.");
   tree.linkForward();
-  const head = tree.find(header.head, "head", first.line).message.id;
-  const leftBehind = header.leftBehind.map(
-    (id) => tree.find(id, "leftBehind", first.line).message.id,
-  );
-  return { ...file, header: { ...header, head, leftBehind } };
+  const renumbered = (id: number, key: string) => tree.find(id, key, first.line).message.id;
+  header.head = renumbered(header.head, "head");
+  header.leftBehind = header.leftBehind.map((id) => renumbered(id, "leftBehind"));
+  return file;
 }

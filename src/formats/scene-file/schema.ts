@@ -2,7 +2,7 @@ import { z } from "zod";
 import { setupOf } from "../../content/setups/index.ts";
 import { oneLine } from "../../lib/text.ts";
 import { cardSchema, GREETING_LIMIT, NAME_LIMIT } from "../../story/card.ts";
-import { fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
+import { type Fragment, fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
 import { foldName } from "../../story/lookup.ts";
@@ -227,7 +227,7 @@ export interface SceneFile {
   header: z.infer<typeof fileHeaderSchema>;
   cast: FileCharacter[];
   /** The scene's state fragments, each with `enabled` as it is in this scene. */
-  fragments: z.infer<typeof fragmentSchema>[];
+  fragments: Fragment[];
   /** A message's id is its index in this list, and its parent comes before it. */
   messages: FileMessage[];
   hidden: FileHiddenLine[];

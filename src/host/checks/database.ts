@@ -1,14 +1,14 @@
 import { access, constants, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { Refusal } from "../../lib/refusal.ts";
-import { databaseLocation, isPostgres } from "../../storage/address.ts";
+import { databaseLocation, isPostgres, sqlitePath } from "../../storage/address.ts";
 import { errorCode } from "../error-code.ts";
 import { type CheckResult, failure, ok } from "./result.ts";
 
 /** Creates nothing and opens no file, so it is safe beside a running bot. */
 export async function checkDatabase(databaseUrl: string): Promise<CheckResult> {
   if (isPostgres(databaseUrl)) return checkPostgres(databaseUrl);
-  const file = resolve(databaseUrl.replace(/^sqlite:\/\//, ""));
+  const file = resolve(sqlitePath(databaseUrl));
   const blocked = (why: string) =>
     failure(`The database cannot be written, as ${why}: mend that, or change DATABASE_URL.`);
   try {

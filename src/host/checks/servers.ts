@@ -1,10 +1,4 @@
-import {
-  ChannelType,
-  PermissionFlagsBits,
-  PermissionsBitField,
-  type REST,
-  Routes,
-} from "discord.js";
+import { ChannelType, PermissionsBitField, type REST, Routes } from "discord.js";
 import { z } from "zod";
 import { inviteLink, permissionProblem } from "../../bot/permissions.ts";
 import { counted } from "../../lib/text.ts";
@@ -65,11 +59,9 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<C
     rest.get(Routes.guildMember(server.id, botId)).then(memberSchema.parse),
     rest.get(Routes.guildChannels(server.id)).then(channelsSchema.parse),
   ]);
-  const granted = anyOf(
-    roles
-      .filter(({ id }) => id === server.id || member.roles.includes(id))
-      .map(({ permissions }) => permissions),
-  );
+  const granted = roles
+    .filter(({ id }) => id === server.id || member.roles.includes(id))
+    .map(({ permissions }) => permissions);
   // Overwrites apply in this order: @everyone's, which has the server's id, the roles', the bot's.
   const holders = [[server.id], member.roles, [botId]];
 
@@ -108,15 +100,13 @@ async function checkServer(rest: REST, server: Server, botId: string): Promise<C
   }));
 }
 
-function permissionsIn(channel: Channel, granted: bigint, holders: string[][]) {
-  if (granted & PermissionFlagsBits.Administrator) return new PermissionsBitField(granted);
-  let has = granted;
+function permissionsIn(channel: Channel, granted: bigint[], holders: string[][]) {
+  const permissions = new PermissionsBitField(granted);
+  if (permissions.has("Administrator")) return permissions;
   for (const ids of holders) {
     const overwrites = channel.permission_overwrites.filter(({ id }) => ids.includes(id));
-    has &= ~anyOf(overwrites.map(({ deny }) => deny));
-    has |= anyOf(overwrites.map(({ allow }) => allow));
+    permissions.remove(overwrites.map(({ deny }) => deny));
+    permissions.add(overwrites.map(({ allow }) => allow));
   }
-  return new PermissionsBitField(has);
+  return permissions;
 }
-
-const anyOf = (sets: readonly bigint[]) => sets.reduce((all, set) => all | set, 0n);

@@ -3,7 +3,6 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { Refusal } from "../../lib/refusal.ts";
-import type { Metrics } from "../../scenes/ports.ts";
 import { faultCode } from "../../storage/faults.ts";
 import { type HealthSources, healthProblems } from "./health.ts";
 import { meterDiscord, meterScenes } from "./metrics.ts";
@@ -14,7 +13,7 @@ type MonitorPorts = HealthSources & { log: Logger };
 export class Monitor {
   readonly #ports: MonitorPorts;
   readonly #registry = new Registry();
-  readonly metrics: Metrics = meterScenes(this.#registry);
+  readonly metrics = meterScenes(this.#registry);
   readonly #server = createServer((request, response) => {
     this.#answer(request, response).catch((err: unknown) => {
       this.#ports.log.error({ err }, "Health or metrics could not be served.");

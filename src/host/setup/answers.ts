@@ -37,7 +37,7 @@ export async function askVariable<Name extends Variable>(
   initialValue?: string,
 ): Promise<NonNullable<Values[Name]>> {
   const answer = await dialogue.ask({ message, initialValue, validate: validatorFor(name) });
-  return readVariable({ [name]: answer }, name) as NonNullable<Values[Name]>;
+  return readVariable(name, answer) as NonNullable<Values[Name]>;
 }
 
 /** `source` is where to get a key, for a service that always needs one. */
@@ -48,11 +48,11 @@ export async function askKey(
 ): Promise<string | undefined> {
   const needed = source !== undefined && !kept;
   const aside = kept ? "Enter keeps the last one" : needed ? `from ${source}` : "Enter for none";
-  const MODEL_API_KEY = await dialogue.askSecret({
+  const answer = await dialogue.askSecret({
     message: `Its API key (${aside})`,
     validate: validatorFor("MODEL_API_KEY", needed ? "refused" : "allowed"),
   });
-  return readVariable({ MODEL_API_KEY }, "MODEL_API_KEY") ?? kept;
+  return readVariable("MODEL_API_KEY", answer) ?? kept;
 }
 
 /** Resolves to whether the host keeps the model that `check` tries. */

@@ -68,7 +68,7 @@ async function askName(dialogue: Dialogue, address: Omit<Endpoint, "name">) {
   );
   const ids = models.map(({ id }) => id);
   const name = await (ids.length > 0
-    ? readVariable({ MODEL_NAME: await dialogue.search("Which model?", ids) }, "MODEL_NAME")
+    ? readVariable("MODEL_NAME", await dialogue.search("Which model?", ids))
     : askVariable(dialogue, "MODEL_NAME", "No list of models came back, so type the model's name"));
   return { name, context: models.find(({ id }) => id === name)?.context };
 }
@@ -84,6 +84,6 @@ async function askContext(dialogue: Dialogue, writer: Endpoint, limit?: number, 
       ? `Troupe offers ${offered}, because a hosted model charges for the whole story on every call. Older story is summarised.`
       : "With more, characters remember more but replies cost more.";
   dialogue.say("info", `${advice} ${tradeOff}`);
-  const usual = String(before ?? offered ?? readVariable({}, "MODEL_CONTEXT"));
+  const usual = String(before ?? offered ?? readVariable("MODEL_CONTEXT"));
   return askVariable(dialogue, "MODEL_CONTEXT", "How many tokens may Troupe use?", usual);
 }

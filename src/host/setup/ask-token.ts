@@ -12,7 +12,7 @@ const POLL_MS = 3_000;
 
 /** Asks until Discord accepts a token whose application may read messages. */
 export async function askToken({ env, dialogue, clock }: SetupPorts) {
-  const apiUrl = readVariable(env, "DISCORD_API_URL");
+  const apiUrl = readVariable("DISCORD_API_URL", env.DISCORD_API_URL);
   let kept = validValue(env, "DISCORD_TOKEN");
   dialogue.say("info", directions);
 
@@ -21,7 +21,7 @@ export async function askToken({ env, dialogue, clock }: SetupPorts) {
       message: kept ? "Paste the bot's token (Enter keeps the last one)" : "Paste the bot's token",
       validate: validatorFor("DISCORD_TOKEN", kept ? "allowed" : "refused"),
     });
-    const token = readVariable({ DISCORD_TOKEN: answer.trim() || kept }, "DISCORD_TOKEN");
+    const token = readVariable("DISCORD_TOKEN", answer.trim() || kept);
     const check = () => checkBot({ token, apiUrl });
 
     let bot = await dialogue.wait("Asking Discord", check);
@@ -34,11 +34,8 @@ export async function askToken({ env, dialogue, clock }: SetupPorts) {
         }
       });
     }
-    if (bot.kind === "ready") {
-      dialogue.say("success", bot.sentence);
-      return { token, applicationId: bot.applicationId };
-    }
-    dialogue.say("warn", bot.sentence);
+    dialogue.say(bot.kind === "ready" ? "success" : "warn", bot.sentence);
+    if (bot.kind === "ready") return { token, applicationId: bot.applicationId };
     // Discord shows a token only once, so one that could not be checked is offered again.
     kept = bot.kind === "unreachable" ? token : undefined;
   }

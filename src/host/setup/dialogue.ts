@@ -3,7 +3,7 @@ import * as clack from "@clack/prompts";
 /** Thrown by any question that the host backs out of. */
 export class Cancelled extends Error {}
 
-export interface Question {
+interface Question {
   message: string;
   /** Returns what is wrong with an answer, if anything. */
   validate(answer: string): string | undefined;

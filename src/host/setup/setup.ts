@@ -22,11 +22,12 @@ const LATER =
 export async function runSetup(options: SetupOptions): Promise<boolean> {
   const { dialogue, envPath, realEnv } = options;
   const env = await loadEnvironment(envPath, realEnv);
+  const ports = { ...options, env };
   dialogue.say("intro", "Troupe setup");
   try {
-    const { token, applicationId } = await askToken({ ...options, env });
-    const { writer, context } = await askModel({ ...options, env });
-    const judge = await askJudge({ ...options, env }, writer);
+    const { token, applicationId } = await askToken(ports);
+    const { writer, context } = await askModel(ports);
+    const judge = await askJudge(ports, writer);
     const answers: Record<string, string> = {
       DISCORD_TOKEN: token,
       MODEL_URL: writer.url,

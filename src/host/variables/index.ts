@@ -9,8 +9,6 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 const logLevels = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 
-export type LogLevel = (typeof logLevels)[number];
-
 const NOT_A_PORT = "must be a port number up to 65535, such as 9464.";
 
 /** Every variable that Troupe reads. `.env.example` and docs/configuration.md are made from it. */
@@ -70,8 +68,8 @@ export function cleanValue(value: string | undefined): string | undefined {
   );
 }
 
-export function readVariable<Name extends Variable>(env: Environment, name: Name): Values[Name] {
-  const parsed = variables[name].safeParse(cleanValue(env[name]));
+export function readVariable<Name extends Variable>(name: Name, text?: string): Values[Name] {
+  const parsed = variables[name].safeParse(cleanValue(text));
   if (!parsed.success) throw new Refusal(`${name} ${parsed.error.issues[0]?.message}`);
   return parsed.data;
 }

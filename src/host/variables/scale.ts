@@ -52,13 +52,11 @@ export const scaleVariables = {
 
 type Values = z.output<z.ZodObject<typeof scaleVariables>>;
 
-/** Undefined when the bot is not sharded. */
-export function shardsFrom(values: Values): Shards | undefined {
-  const { SHARDS, SHARD_COUNT: count, DATABASE_URL } = values;
-  if (count === undefined) {
-    if (SHARDS) throw new Refusal("SHARD_COUNT is not set: SHARDS needs it to share out servers.");
-    return undefined;
+export function shardsFrom({ SHARDS, SHARD_COUNT, DATABASE_URL }: Values): Shards {
+  if (SHARDS && !SHARD_COUNT) {
+    throw new Refusal("SHARD_COUNT is not set: SHARDS needs it to share out servers.");
   }
+  const count = SHARD_COUNT ?? 1;
   const ids = SHARDS ?? Array.from({ length: count }, (_, id) => id);
   if (ids.some((id) => id >= count)) {
     throw new Refusal(`SHARDS must be below SHARD_COUNT: they run from 0 to ${count - 1}.`);

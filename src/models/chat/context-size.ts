@@ -65,7 +65,7 @@ export class ContextSize {
 
   /** Records the sizes that a refusal names, and sets its `mayBeOverflow`. */
   noteRefused(request: ChatRequest, error: EndpointError): void {
-    const { context, prompt } = error.sizes;
+    const { context, prompt } = error.details.sizes ?? {};
     const estimated = estimatePrompt(request);
     if (context) this.noteStated(context);
     if (prompt) this.#calibrate(request, prompt / estimated);

@@ -1,10 +1,5 @@
+import { runsOf } from "../../lib/groups.ts";
 import type { ChatMessage } from "../model.ts";
-
-/** Consecutive messages of one role, each with its cache marker. */
-interface SameRoleRun {
-  role: ChatMessage["role"];
-  pieces: { message: ChatMessage; marker?: object }[];
-}
 
 /** Many chat templates refuse a history that opens with the assistant, as a greeting does. */
 const OPENER: ChatMessage = { role: "user", content: "Begin." };
@@ -18,29 +13,25 @@ export function wireMessages(
   tail: readonly ChatMessage[],
   markers?: ReadonlyMap<number, object>,
 ) {
-  const runs: SameRoleRun[] = [];
+  const pieces: (ChatMessage & { marker?: object })[] = [];
   for (const [place, message] of [...prefix, ...tail].entries()) {
     if (message.content.trim() === "") continue;
-    const last = runs.at(-1);
-    const opening = last === undefined || last.role === "system";
+    const opening = pieces.every(({ role }) => role === "system");
     const role = message.role === "system" && !opening ? "user" : message.role;
-    if (opening && role === "assistant") {
-      runs.push({ role: "user", pieces: [{ message: OPENER }] });
-    }
-    const piece = { message, marker: markers?.get(place) };
-    if (last?.role === role) last.pieces.push(piece);
-    else runs.push({ role, pieces: [piece] });
+    if (opening && role === "assistant") pieces.push(OPENER);
+    pieces.push({ ...message, role, marker: markers?.get(place) });
   }
-  return runs.map(({ role, pieces }) => {
-    const texts = pieces.map(({ message, marker }, index) => {
-      const text = (index > 0 ? "\n\n" : "") + wellFormed(message.content);
+  return runsOf(pieces, (a, b) => a.role === b.role).map((run) => {
+    const texts = run.map(({ content, marker }, index) => {
+      const text = (index > 0 ? "\n\n" : "") + wellFormed(content);
       return { type: "text", text, ...marker };
     });
-    const images = pieces
-      .flatMap(({ message }) => message.images ?? [])
+    const images = run
+      .flatMap((piece) => piece.images ?? [])
       .map((url) => ({ type: "image_url", image_url: { url } }));
     const inParts = markers || images.length > 0;
-    return { role, content: inParts ? [...texts, ...images] : texts.map((it) => it.text).join("") };
+    const content = inParts ? [...texts, ...images] : texts.map((it) => it.text).join("");
+    return { role: run[0]?.role, content };
   });
 }
 

@@ -15,10 +15,7 @@ import { TOOL_WAYS, type ToolWay } from "./tool-ways.ts";
 const LOCAL_FACTS_LAST_MS = 60_000;
 const OTHER_FACTS_LAST_MS = 3_600_000;
 
-/**
- * What requests for prose have shown. The tool list is untried, then accepted or refused for good.
- * An accepted list is left out for a while (`toolsBackoff`) after too many stray calls.
- */
+/** What requests for prose have shown. `writeProse` describes the states. */
 class ProseHabits {
   toolsAccepted = false;
   toolsRefused = false;
@@ -29,14 +26,10 @@ class ProseHabits {
   omitsOpener: boolean | undefined;
 }
 
-/**
- * What tool calls have shown. Each way of asking is untried, `worked` or `refused`. Calls start with
- * the usual way, or with a `chosen` one until `cacheBackoff` gives the usual way another try.
- */
+/** What tool calls have shown. `callTool` describes the states. */
 class ToolHabits {
   readonly refused = new Set<ToolWay>();
   readonly worked = new Set<ToolWay>();
-  /** The way to try first, since it brought a call where the usual way did not. */
   chosen: ToolWay | undefined;
   /** Calls in a row that came only from a stricter way. */
   rescues = 0;
@@ -75,7 +68,7 @@ export class Profile {
     return this.#facts ?? { provider: providerAt(routeUrl(this.endpoint.url, "models")) };
   }
 
-  get provider(): ServerFacts["provider"] {
+  get provider() {
     return this.facts.provider;
   }
 

@@ -1,5 +1,4 @@
 import { EndpointError } from "../http/faults.ts";
-import type { Usage } from "../model.ts";
 import type { Chunk } from "./chunks.ts";
 import type { Dialect } from "./dialects.ts";
 import { ThinkFilter } from "./think-filter.ts";
@@ -62,7 +61,7 @@ export class Reasoning {
   async *observe(chunks: AsyncIterable<Chunk>, cap: number, { reasoning }: Dialect) {
     const effort = this.#effort === "default" && reasoning.offAtFirst ? "off" : this.#effort;
     const filter = new ThinkFilter();
-    const usage: Usage = {};
+    let completion: number | undefined;
     let [said, reasoned, ranOut] = [0, false, false];
     for await (const chunk of chunks) {
       for (const event of filter.push(chunk.text)) {
@@ -71,13 +70,12 @@ export class Reasoning {
       if (chunk.calls.length > 0) said += Buffer.byteLength(JSON.stringify(chunk.calls));
       reasoned ||= chunk.reasoned || filter.sawReasoning;
       ranOut ||= chunk.finish === "length";
-      Object.assign(usage, chunk.usage);
+      completion = chunk.usage.completion ?? completion;
       yield chunk;
     }
 
     // Hidden reasoning shows in a spent cap and fewer bytes than tokens. A short answer is no sign
     // of it: servers also say "length" for a stop sequence, and for a full context.
-    const { completion } = usage;
     reasoned ||=
       completion === undefined ? ranOut && said === 0 : completion >= cap && said < completion;
     if (effort === "off" && !reasoned && this.#effort !== "low") this.#needsRoom = false;

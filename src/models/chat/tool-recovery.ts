@@ -1,4 +1,4 @@
-import { asObject, isObject } from "../http/json.ts";
+import { asObject } from "../http/json.ts";
 import type { Tool } from "../model.ts";
 
 /** Finds the tool's arguments in prose: bare, fenced, or written out as a call. The last one wins. */
@@ -19,8 +19,7 @@ export function recoverArguments(
 }
 
 function argumentsIn(object: Record<string, unknown>, tool: Tool, standsAlone: boolean) {
-  const { properties } = tool.parameters;
-  const known = isObject(properties) ? Object.keys(properties) : [];
+  const known = Object.keys(tool.parameters.properties);
   const keys = Object.keys(object);
   const written = asObject(object.arguments ?? object.parameters);
   if (written && typeof object.name === "string") {

@@ -66,14 +66,12 @@ export class WrittenCalls {
   #isCall({ text, keys, lists }: WrittenObject): boolean {
     const namesFunction = /"(?:tool_)?name"\s*:\s*"[a-z][\w.-]*"/.test(text);
     if (namesFunction && /"(?:arguments|parameters)"\s*:/.test(text)) return true;
-    return this.#tools.some(({ name, parameters }) => {
-      const known = isObject(parameters.properties) ? parameters.properties : {};
-      return (
+    return this.#tools.some(
+      ({ name, parameters: { properties } }) =>
         text.includes(`"${name}"`) ||
-        keys.every((key) => Object.hasOwn(known, key)) ||
-        lists.some((key) => takesObjects(known[key]))
-      );
-    });
+        keys.every((key) => Object.hasOwn(properties, key)) ||
+        lists.some((key) => takesObjects(properties[key])),
+    );
   }
 }
 

@@ -25,10 +25,6 @@ export class EndpointError extends ModelError {
     this.#errorText = errorText;
   }
 
-  get sizes() {
-    return this.details.sizes ?? {};
-  }
-
   mentions(pattern: RegExp): boolean {
     return pattern.test(this.#errorText);
   }

@@ -18,8 +18,6 @@ export interface ConnectionOptions {
   context?: number;
   /** The wait for a first token, and for a server that is loading or busy. */
   firstTokenMs?: number;
-  /** The longest silence between tokens. Keep-alive comments do not count. */
-  idleMs?: number;
   maxBytes?: number;
   retries?: number;
   /** Called with each error that the server answers with. */

@@ -1,7 +1,7 @@
 import { oneLine } from "../../lib/text.ts";
 import type { ChatCall } from "../chat/request-body.ts";
 import { defuse } from "../defuse.ts";
-import type { ChatRequest, Tool } from "../model.ts";
+import type { ChatRequest } from "../model.ts";
 import type { JudgeQuestion } from "./types.ts";
 
 /** Past this many options, a label is no longer one token that logprobs can weigh. */
@@ -31,7 +31,7 @@ export function askForLetter(situation: string, question: JudgeQuestion): ChatCa
 }
 
 /** The shape of an estimate. It is never offered as a tool, but is read as a tool's answer is. */
-export function oddsTool(question: JudgeQuestion): Tool {
+export function oddsTool(question: JudgeQuestion) {
   const labels = labelsOf(question);
   const percent = { type: "integer", minimum: 0, maximum: 100 };
   return {

@@ -38,7 +38,6 @@ export async function askClassifier(
   );
 }
 
-/** Rewords the faults that only a classifier reports. */
 function reworded(error: EndpointError): ModelError {
   const { status } = error;
   const fault = (kind: ModelFault, cause: string) =>

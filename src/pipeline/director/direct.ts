@@ -20,6 +20,7 @@ import { isDirected } from "../snapshot.ts";
 import { valueParameter } from "../state/request.ts";
 import { stateSection } from "../state/section.ts";
 import { updateBeforeWriter } from "../state/update.ts";
+import { DIRECT_SCENE, planParameter } from "../tools.ts";
 import { fieldParameter, moodsParameter, readFields, readMoods } from "./notes.ts";
 import {
   directorChooses,
@@ -30,12 +31,11 @@ import {
   type SpeakerChoice,
   speakersParameter,
 } from "./plan.ts";
-import { DIRECT_SCENE, planParameter, planShape } from "./tool.ts";
 
 const TASK = `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`;
 
 /** The tool's schema requires a plan, so a call about something else asks for an empty one. */
-const EMPTY_PLAN = planParameter(planShape([], 0), "[]");
+const EMPTY_PLAN = { ...planParameter([], 0), text: "[]" };
 
 /** The direction when there is no Director: speakers, and nothing else. */
 export const defaultDirection = ({ snapshot, start }: PassContext): Direction => ({
@@ -46,7 +46,7 @@ export const defaultDirection = ({ snapshot, start }: PassContext): Direction =>
 export async function* runDirector(context: PassContext, judged: JudgedDecisions): Pass<Direction> {
   const { snapshot, start } = context;
   const fixed = fixedSpeakers(snapshot, start.occasion);
-  if (fixed?.plan.length === 0) return { ...fixed, ...UNDIRECTED };
+  if (fixed?.plan.length === 0) return defaultDirection(context);
 
   const { fragments, server } = snapshot;
   const early = ofType(fragments, "state").filter(({ update }) => update === "before_writer");
@@ -61,7 +61,7 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
   const moods = yield* offCooldown(context, ofType(fragments, "mood"));
   const fields = yield* offCooldown(context, ofType(fragments, "string", "array"));
   const kept = yield* offCooldown(context, early);
-  const general = [speakersParameter(context, fixed)];
+  const general: Parameter[] = [speakersParameter(context, fixed)];
   if (moods.length > 0) general.push(moodsParameter(snapshot, moods));
   const own = [
     ...fields.map((field) => fieldParameter(snapshot, field)),
@@ -124,7 +124,6 @@ function directorSections({ snapshot, start, lore }: PassContext, judged: Judged
   };
 }
 
-/** Adds what the Director has answered in its earlier calls. */
 function withDecided(known: Sections, answers: ToolArguments): Sections {
   const decided = [...answers].map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   return { ...known, alreadyDecided: section("Already decided", defuse(decided.join("\n"))) };

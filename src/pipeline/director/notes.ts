@@ -1,24 +1,23 @@
-import { oneLine } from "../../lib/text.ts";
+import { bullets, oneLine } from "../../lib/text.ts";
 import type { Direction, FragmentNote } from "../../story/exchange.ts";
 import type { DirectorField, Mood } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
 import { sameName } from "../../story/lookup.ts";
 import type { ToolArguments } from "../agent.ts";
 import { excerpt, missingRequired, type Pass, skipped } from "../events.ts";
-import { asTexts } from "../lenient.ts";
+import { asText, asTexts } from "../lenient.ts";
 import { descriptionOf, expandFor, fragmentHeading } from "../prompt/expand.ts";
-import type { Parameter } from "../prompt/schema.ts";
+import { type Parameter, subsetSchema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { FIELD_TYPES, moodsShape } from "./tool.ts";
+import { FIELD_SHAPES } from "../tools.ts";
 
 export function moodsParameter(snapshot: Snapshot, moods: readonly InScene<Mood>[]): Parameter {
-  const lines = moods.map((mood) => {
+  const offers = moods.map((mood) => {
     const on = snapshot.cooldowns.moods.includes(mood.id) ? " (on now)" : "";
-    return `- ${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
+    return `${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
   });
-  const text = ["the ids of the moods that fit this moment, or [] if none does.", ...lines];
-  const schema = moodsShape(moods.map(({ id }) => id));
-  return { key: "moods", text: text.join("\n"), schema };
+  const text = `the ids of the moods that fit this moment, or [] if none does.\n${bullets(offers)}`;
+  return { key: "moods", text, schema: subsetSchema(moods.map(({ id }) => id)) };
 }
 
 /** The moods that the Director chose. If it gave no answer, the current moods stay on. */
@@ -61,11 +60,20 @@ export async function* readMoods(
   };
 }
 
+/** For each type of Director field: the task's words for it, and how to read it. */
+const FIELD_TYPES = {
+  string: { wording: "One short text.", read: asText },
+  array: {
+    wording: "A list of short texts.",
+    read: (answer: unknown) => bullets(asTexts(answer).map(oneLine)),
+  },
+};
+
 export function fieldParameter(snapshot: Snapshot, field: InScene<DirectorField>): Parameter {
-  const { schema, wording } = FIELD_TYPES[field.type];
-  const text = `${descriptionOf(field, snapshot)}\n${wording} ${field.required ? "Required." : "Leave it out if it does not apply."}`;
-  const { id: key, label, required } = field;
-  return { key, label, text, schema, required };
+  const { id: key, type, label, required } = field;
+  const need = required ? "Required." : "Leave it out if it does not apply.";
+  const text = `${descriptionOf(field, snapshot)}\n${FIELD_TYPES[type].wording} ${need}`;
+  return { key, label, text, schema: FIELD_SHAPES[type], required };
 }
 
 export async function* readFields(

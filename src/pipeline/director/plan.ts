@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { clip, oneLine } from "../../lib/text.ts";
+import { clip, lines, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import { findAddressed } from "../../story/addressing.ts";
 import {
@@ -16,9 +16,8 @@ import { CopyDetector } from "../../story/prose/repeats.ts";
 import type { PassContext } from "../context.ts";
 import { type ExchangeEvent, type Pass, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
-import type { Schema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { planParameter, planShape } from "./tool.ts";
+import { planParameter } from "../tools.ts";
 
 const CUE_LIMIT = 600;
 
@@ -62,10 +61,10 @@ const CUE = "a cue: one short sentence on what they do or want, not their words.
 /** Asks the Director who speaks or, if that is `fixed`, only for a cue. */
 export function speakersParameter({ snapshot, start }: PassContext, fixed?: SpeakerChoice) {
   const { cast, scene, history } = snapshot;
-  const ask = (schema: Schema, ...lines: string[]) => planParameter(schema, lines.join("\n"));
   const [only] = fixed?.plan ?? [];
   if (only) {
-    return ask(planShape([only.name], 1, 1), `${only.name} alone replies now. Give them ${CUE}`);
+    const text = `${only.name} alone replies now. Give them ${CUE}`;
+    return { ...planParameter([only.name], 1, 1), text };
   }
 
   const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
@@ -74,8 +73,7 @@ export function speakersParameter({ snapshot, start }: PassContext, fixed?: Spea
     const target = cast.find(({ id }) => id === line.replyTo);
     return target ? [`${defuse(line.name)} is replying to ${target.name}.`] : [];
   });
-  return ask(
-    planShape(names, scene.settings.maxReplies, needed ? 1 : 0),
+  const text = lines(
     `who replies now, in order. Choose at most ${scene.settings.maxReplies} from: ${names.join(", ")}.`,
     "Whoever was spoken to goes first. Add another only if they have a reason to react.",
     `Give each ${CUE}`,
@@ -84,6 +82,7 @@ export function speakersParameter({ snapshot, start }: PassContext, fixed?: Spea
       : "Use [] only if the players are talking among themselves and nobody would react.",
     ...new Set(replies),
   );
+  return { ...planParameter(names, scene.settings.maxReplies, needed ? 1 : 0), text };
 }
 
 const looseTurn = z.union([
@@ -119,7 +118,6 @@ export function readPlan(value: unknown, { snapshot, start }: PassContext) {
   return [...turns.values()].slice(0, scene.settings.maxReplies);
 }
 
-/** Why each speaker whom the Director named is not in the plan. */
 function skippedSpeakers(value: unknown, plan: readonly SpeakerTurn[], { cast }: Snapshot) {
   return asList(value).flatMap((item): ExchangeEvent | [] => {
     const name = oneLine(looseTurn.safeParse(item).data?.speaker ?? "");

@@ -8,10 +8,10 @@ import { excerpt, type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { contentRulesSection } from "../prompt/sections.ts";
 import { paragraphs } from "../prompt/text.ts";
+import { FIND_REPLACE, patchParameters, REWRITE, REWRITE_PARAMETERS } from "../tools.ts";
 import { finishReply } from "../writer/finish.ts";
 import { speakerNamesFor } from "../writer/names.ts";
 import type { EditContext } from "./pass.ts";
-import { FIND_REPLACE, patchParameters, REWRITE, REWRITE_PARAMETERS } from "./tools.ts";
 
 const SKIPS: Record<NonNullable<PatchResult["skipped"]>, string> = {
   malformed: "The patch was not a find and a replace.",

@@ -8,8 +8,8 @@ import { missingRequired, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
 import { descriptionOf, fragmentHeading } from "../prompt/expand.ts";
 import { contentRulesSection, playersSection } from "../prompt/sections.ts";
+import { FEEDBACK_NOTE, GIVE_FEEDBACK } from "../tools.ts";
 import type { EditorPass } from "./pass.ts";
-import { FEEDBACK_NOTE, GIVE_FEEDBACK } from "./tools.ts";
 
 const HOW_TO_NOTE = `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`;
 const OPTIONAL = "Leave it out if you have nothing to say.";

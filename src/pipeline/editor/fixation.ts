@@ -9,7 +9,6 @@ import type { EditContext, EditorPass } from "./pass.ts";
 
 const NAME = "Subject fixation";
 
-/** How many earlier replies the Judge is shown. */
 const REPLIES_SHOWN = 3;
 
 /** Whether the Judge agrees that `word` is a fixation. Without a Judge, the word counts alone decide. */

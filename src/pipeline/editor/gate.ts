@@ -20,7 +20,6 @@ export const GATE_TOOL_NAME = "post_processing_gate";
 /** How long one reply's gates may wait for the Judge, together. */
 export const GATE_WAIT_MS = 6000;
 
-/** From this probability up, the Judge's answer counts as yes. */
 const YES_THRESHOLD = 0.5;
 
 const CRITERIA = [

@@ -1,17 +1,9 @@
-import {
-  isReply,
-  isRound,
-  type Message,
-  type PlayerLine,
-  unansweredLines,
-} from "../../story/message.ts";
+import { isReply, isRound, type Message, unansweredLines } from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
-import { lineBody, lineText } from "./history.ts";
+import { labelledLines, lineBody } from "./history.ts";
 
 // Parts of the story as the Judge is shown them. A round is one message, and so is each reply.
-
-const labelledLines = (lines: readonly PlayerLine[]) => lines.map(lineText).join("\n");
 
 /** The branch without its last `replies`, which the running exchange has already saved. */
 export function beforeReplies(recent: readonly Message[], replies: number): readonly Message[] {

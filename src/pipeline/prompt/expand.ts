@@ -31,12 +31,10 @@ export const currentMacros = ({ scene, cast, players, history }: Snapshot): Macr
 });
 
 /** The character that authored text is about: the one whose card it is on, or the only one. */
-export const characterOf = (
-  { cast }: MacroContext,
-  owner: CastMember | undefined,
-): CastMember | undefined => owner ?? (cast.length === 1 ? cast[0] : undefined);
+export const characterOf = ({ cast }: MacroContext, owner?: CastMember) =>
+  owner ?? (cast.length === 1 ? cast[0] : undefined);
 
-export function macroNames(macros: MacroContext, owner: CastMember | undefined) {
+export function macroNames(macros: MacroContext, owner?: CastMember) {
   const { scene, cast, user } = macros;
   const subject = characterOf(macros, owner);
   const char = subject ? subject.card.nickname || subject.name : scene.title;

@@ -30,7 +30,7 @@ export function lineBody({ name, text, roll, attachments = [] }: PlayerLine): st
   return defuse([text, ...files].filter(Boolean).join(" "));
 }
 
-export function lineText(line: PlayerLine): string {
+function lineText(line: PlayerLine): string {
   if (line.roll) return lineBody(line);
   const { name, quote } = line;
   return labelLines(
@@ -39,23 +39,21 @@ export function lineText(line: PlayerLine): string {
   );
 }
 
-function passageOf(message: Message): Passage | undefined {
-  if (message.kind === "reply") return replyPassage(message.id, message.speaker.name, message.text);
-  if (message.kind !== "round" || message.lines.length === 0) return undefined;
-  return { id: message.id, role: "user", text: message.lines.map(lineText).join("\n") };
-}
+export const labelledLines = (lines: readonly PlayerLine[]) => lines.map(lineText).join("\n");
 
 export const passagesOf = (history: readonly Message[]): Passage[] =>
-  history.map(passageOf).filter((passage) => passage !== undefined);
+  history.flatMap((message) => {
+    if (message.kind === "reply")
+      return replyPassage(message.id, message.speaker.name, message.text);
+    if (message.kind !== "round" || message.lines.length === 0) return [];
+    return { id: message.id, role: "user", text: labelledLines(message.lines) };
+  });
 
 /**
  * Lays passages out as alternating chat messages that only ever grow at the end. What the players
  * wrote after the last reply is returned as `open`, to start the last message.
  */
-export function asChatMessages(passages: readonly Passage[]): {
-  messages: ChatMessage[];
-  open: string;
-} {
+export function asChatMessages(passages: readonly Passage[]) {
   const messages: ChatMessage[] = [];
   let open = "";
   for (const { role, text } of passages) {

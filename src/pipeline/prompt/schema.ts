@@ -1,5 +1,3 @@
-import type { Tool } from "../../models/model.ts";
-
 // Tool schemas hold only shapes and bounds. What a key means is said in the last message, where a
 // change does not invalidate the cache. Every list and text has a bound, or a small model writes on
 // to the token cap.
@@ -40,6 +38,9 @@ export const listSchema = (items: Schema, maxItems: number, minItems = 0): Schem
   maxItems,
 });
 
+export const subsetSchema = (names: readonly string[]): Schema =>
+  listSchema(choiceSchema(names), names.length);
+
 /** A grammar takes keys only in this order, so a task must ask for them in the same one. */
 export function objectSchema(parameters: readonly Parameter[]): ObjectSchema {
   const required = parameters.filter((it) => it.required).map(({ key }) => key);
@@ -55,7 +56,3 @@ export const recordSchema = (properties: Record<string, Schema>): ObjectSchema =
   objectSchema(
     Object.entries(properties).map(([key, schema]) => ({ key, schema, required: true })),
   );
-
-export function toolOf(name: string, description: string, parameters: Parameter[]): Tool {
-  return { name, description, parameters: objectSchema(parameters) };
-}

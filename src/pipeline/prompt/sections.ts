@@ -16,9 +16,7 @@ export function whoThePlayerIs({ players }: Snapshot): string {
 }
 
 export function playersSection(snapshot: Snapshot): string {
-  const { players } = snapshot;
-  if (players.length === 0) return "";
-  const lines = players.map(({ name, description }) =>
+  const lines = snapshot.players.map(({ name, description }) =>
     defuse(description ? `- ${name}, described as: ${oneLine(description)}` : `- ${name}`),
   );
   return section("Players' characters", [...lines, whoThePlayerIs(snapshot)].join("\n"));

@@ -2,7 +2,7 @@ import { defuse } from "../../models/defuse.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Sections } from "./build.ts";
-import { expandAuthored, prefixMacros } from "./expand.ts";
+import { characterOf, expandAuthored, prefixMacros } from "./expand.ts";
 import { NO_MINORS } from "./sections.ts";
 import { profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
 import { paragraphs, section } from "./text.ts";
@@ -29,7 +29,7 @@ const SUMMARY = "The story so far";
 export function systemSections(snapshot: Snapshot): Sections {
   const { scene, cast } = snapshot;
   const macros = prefixMacros(snapshot);
-  const alone = cast.length === 1 ? cast[0] : undefined;
+  const alone = characterOf(macros);
   const entry = (member: CastMember) => {
     const alias = member.card.nickname && `Also called ${member.card.nickname}.`;
     const sheet = sheetsAreShared(snapshot) && sheetOf(member, macros);

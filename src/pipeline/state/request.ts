@@ -12,9 +12,9 @@ import {
 } from "../../story/state/state.ts";
 import { echoesPrompt } from "../echo.ts";
 import { descriptionOf } from "../prompt/expand.ts";
-import { choiceSchema, listSchema, type Parameter } from "../prompt/schema.ts";
+import { type Parameter, subsetSchema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { stateShapeOf, UPDATE_STATE } from "./tool.ts";
+import { stateShapeOf, UPDATE_STATE } from "../tools.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
@@ -98,7 +98,7 @@ export function valueParameter(snapshot: Snapshot, value: StateInScene): Paramet
 export function updateParameters(request: StateRequest): Parameter[] {
   const own = request.fragments.map((fragment) => stateParameter(request, fragment));
   const names = request.handles.map(({ name }) => name);
-  const schema = listSchema(choiceSchema(names), names.length);
+  const schema = subsetSchema(names);
   return names.length > 0 ? [...own, { key: "retire", schema, text: HOW_TO_RETIRE }] : own;
 }
 

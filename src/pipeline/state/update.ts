@@ -14,6 +14,7 @@ import { missingRequired, type Pass } from "../events.ts";
 import { asText, isBlank } from "../lenient.ts";
 import type { Sections } from "../prompt/build.ts";
 import { paragraphs } from "../prompt/text.ts";
+import { UPDATE_STATE } from "../tools.ts";
 import { readChanges } from "./changes.ts";
 import {
   HOW_TO_UPDATE,
@@ -23,7 +24,6 @@ import {
   taskAfter,
   updateParameters,
 } from "./request.ts";
-import { UPDATE_STATE } from "./tool.ts";
 
 /** Has the Agent update the fragments of each call, which sees what the calls before it changed. */
 async function* updateState(
@@ -49,7 +49,6 @@ async function* updateState(
   return changes;
 }
 
-/** The cooldown keys of the fragments that were changed. */
 const changedKeys = (fragments: readonly StateInScene[], changes: readonly StateChange[]) =>
   cooldownKeys(
     fragments.filter(({ id }) => changes.some(({ fragment }) => fragmentIdOf(fragment) === id)),

@@ -86,7 +86,6 @@ export class InstructionFinder {
     return { kept, copied: text.slice(kept.length) };
   }
 
-  /** Where a line's first copied words begin. */
   #copyIn(line: string): number | undefined {
     if (this.#stateLabels.some((label) => isLabelled(line, label))) return 0;
     const starts = [PROMPT_MARKS.exec(line)?.index, this.#told.indexIn(line)];

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lib/groups.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { expandAuthored, type MacroContext } from "../prompt/expand.ts";
 import { SHEET_LABELS } from "../prompt/sheets.ts";
@@ -9,13 +10,11 @@ export const plainWords = (text: string): string[] => text.match(WORD) ?? [];
 
 /** Finds any of many runs of words in a text, whatever the case and the marks between their words. */
 export class WordRuns {
-  readonly #byFirstWord = new Map<string, string[][]>();
+  readonly #byFirstWord: Map<string | undefined, string[][]>;
 
   constructor(runs: readonly (readonly string[])[]) {
-    for (const run of runs) {
-      const [first = "", ...rest] = run.map((word) => word.toLowerCase());
-      this.#byFirstWord.set(first, [...(this.#byFirstWord.get(first) ?? []), rest]);
-    }
+    const lowered = runs.map((run) => run.map((word) => word.toLowerCase()));
+    this.#byFirstWord = groupBy(lowered, ([first]) => first);
   }
 
   /** Where the first run in the text begins. */
@@ -23,7 +22,7 @@ export class WordRuns {
     const found = [...text.matchAll(WORD)];
     const words = found.map(([word]) => word.toLowerCase());
     const at = words.findIndex((word, at) =>
-      this.#byFirstWord.get(word)?.some((rest) => rest.every((it, i) => it === words[at + 1 + i])),
+      this.#byFirstWord.get(word)?.some((run) => run.every((it, i) => it === words[at + i])),
     );
     return found[at]?.index;
   }

@@ -12,10 +12,9 @@ import { correctionsToCarry } from "../state.ts";
 /** How many undos and replays can be taken back. */
 const UNDO_MEMORY = 50;
 
-/** Which reply someone means. */
 export interface ReplyChoice extends Asker {
   /** Undefined for the latest reply. */
-  message?: number | undefined;
+  message?: number;
   /** It came from a button under the latest reply, and is stale if that no longer ends the story. */
   fromButton?: boolean;
 }

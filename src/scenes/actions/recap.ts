@@ -1,11 +1,10 @@
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { writeRecap } from "../../pipeline/recap.ts";
-import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import { explainLimit } from "../../story/limits.ts";
 import { isRound, type Message, type PlayerLine } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { FixedPorts } from "../ports.ts";
+import type { ModelServices } from "../ports.ts";
 
 /** A recap covers at most this many of the latest messages. */
 const MISSED_LIMIT = 300;
@@ -13,11 +12,7 @@ const MISSED_LIMIT = 300;
 /** Up to this length, reading the posts is quicker than waiting for a model. */
 const SHORT_TOKENS = 400;
 
-interface Services {
-  modelProvider: ModelProvider;
-  ports: FixedPorts;
-  closing: AbortSignal;
-}
+type Services = Pick<ModelServices, "modelProvider" | "ports"> & { closing: AbortSignal };
 
 /** What has happened since a member last wrote, oldest first. Not `whole` if the limit cut it. */
 export async function missedMessages(store: Store, scene: Scene, memberId: string) {

@@ -17,10 +17,10 @@ import { withGreetings } from "./greetings.ts";
 export interface StartRequest extends Place {
   at: number;
   owner: { id: string; name: string };
-  title?: string | undefined;
-  premise?: string | undefined;
-  character?: Character | undefined;
-  setup?: Setup | undefined;
+  title?: string;
+  premise?: string;
+  character?: Character;
+  setup?: Setup;
 }
 
 /** This server's own copies of the starter characters. Any that it has deleted are added again. */

@@ -1,19 +1,16 @@
 import { Refusal } from "../../lib/refusal.ts";
-import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
-import type { Store } from "../../storage/store.ts";
 import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
-import type { SummaryServices } from "../exchange/summaries.ts";
-import { measureHistory, writeSummary } from "../exchange/summaries.ts";
+import { measureHistory, type SummaryServices, writeSummary } from "../exchange/summaries.ts";
 import { summaryMessage } from "../lookups.ts";
-import type { ChannelSync } from "../ports.ts";
+import type { ModelServices } from "../ports.ts";
 import { assertOpen } from "../status.ts";
 
 /** Summarises all but the last two exchanges, now. */
 export function compressScene(
-  services: SummaryServices & { exchanges: Exchanges; modelProvider: ModelProvider },
+  services: SummaryServices & { exchanges: Exchanges },
   sceneId: string,
   askerId: string,
 ) {
@@ -36,7 +33,7 @@ export function compressScene(
 
 /** Whether some of the active branch is neither summarised nor within the model's context. */
 export async function outgrowsContext(
-  services: { store: Store; channelSync: ChannelSync; modelProvider: ModelProvider },
+  services: Omit<ModelServices, "ports">,
   scene: Scene,
 ): Promise<boolean> {
   const models = await services.modelProvider.modelsFor(scene.serverId, [], scene);

@@ -36,7 +36,6 @@ export function changeRoster(store: Store, id: string, change: (old: Roster) => 
   }));
 }
 
-/** Closes the open round without waiting for anyone. */
 export async function closeRoundNow(store: Store, sceneId: string): Promise<void> {
   await store.changeScene(sceneId, (scene) => {
     assertPlaying(scene);

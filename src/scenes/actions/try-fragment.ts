@@ -3,9 +3,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { recordEvent } from "../../pipeline/events.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
-import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import type { Store } from "../../storage/store.ts";
 import { cardSchema } from "../../story/card.ts";
 import { type CastMember, NARRATOR, speakerOf } from "../../story/cast.ts";
 import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
@@ -25,7 +23,7 @@ import type { Actor } from "../access.ts";
 import { replyWithoutExchange } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
-import type { ChannelSync, FixedPorts } from "../ports.ts";
+import type { ModelServices } from "../ports.ts";
 
 /** Well within the 15 minutes for which Discord takes the answer to a command. */
 const TIME_LIMIT_MS = 10 * 60_000;
@@ -46,13 +44,7 @@ interface FragmentTest {
   sample: string | undefined;
 }
 
-interface Services {
-  store: Store;
-  channelSync: ChannelSync;
-  modelProvider: ModelProvider;
-  ports: FixedPorts;
-  closing: AbortSignal;
-}
+type Services = ModelServices & { closing: AbortSignal };
 
 /** The scene as whoever tests the fragment may see it, or an empty one. */
 async function snapshotFor(services: Services, models: Models, test: FragmentTest) {

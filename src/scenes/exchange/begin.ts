@@ -21,6 +21,12 @@ const QUOTE_LENGTH = 80;
 
 const quoteOf = (name: string, text: string) => ({ name, text: clip(oneLine(text), QUOTE_LENGTH) });
 
+/** The message of this scene that a post is part of. */
+export async function messageWith(tx: Transaction, scene: Scene, postId: string) {
+  const place = await tx.posts.get(postId);
+  return place?.sceneId === scene.id ? tx.tree.get(place.message) : undefined;
+}
+
 /** Adds whom a line replies to. This waits until its round closes, as that post may be a draft. */
 export async function withAddressee(
   tx: Transaction,
@@ -29,9 +35,8 @@ export async function withAddressee(
 ): Promise<PlayerLine> {
   const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
   if (beside) return { ...line, quote: quoteOf(beside.name, beside.text) };
-  const place = line.replyToPostId ? await tx.posts.get(line.replyToPostId) : undefined;
-  if (place?.sceneId !== scene.id) return line;
-  const message = await tx.tree.get(place.message);
+  const message = line.replyToPostId && (await messageWith(tx, scene, line.replyToPostId));
+  if (!message) return line;
 
   if (message.kind === "reply") {
     if (message.struck) return line;
@@ -91,12 +96,8 @@ export const idBeforeSilence = ({ kind, id, parent }: Message): number =>
 export async function beginExchange(tx: Transaction, open: Scene, occasion: ExchangeCause) {
   const scene = await closeRound(tx, open);
   const head = await tx.tree.get(scene.head);
-  return beginFrom(
-    tx,
-    scene,
-    occasion.kind === "floor" ? idBeforeSilence(head) : head.id,
-    occasion,
-  );
+  const from = occasion.kind === "floor" ? idBeforeSilence(head) : head.id;
+  return beginFrom(tx, scene, from, occasion);
 }
 
 /**

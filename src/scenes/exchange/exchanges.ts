@@ -1,20 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import type { SceneChange, Transaction } from "../../storage/store.ts";
 import type { LimitHit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
 import { assertOpen, assertPlaying } from "../status.ts";
 import { beginExchange, payersOf } from "./begin.ts";
-import type { ExchangeServices } from "./run-to-end.ts";
-import { runToEnd } from "./run-to-end.ts";
+import { type ExchangeServices, runToEnd } from "./run-to-end.ts";
 import { Busy, type WorkSlot, type WorkSlots } from "./slots.ts";
 
 const UNSAVED = "Troupe could not save for a while; the host's log has the details.";
 
 interface Services extends ExchangeServices {
   slots: WorkSlots;
-  limits: Limits;
 }
 
 /** The member who asks for an exchange, and so pays for it. */
@@ -47,12 +44,12 @@ export class Exchanges {
    * happens if the scene has changed since `due` was read, as that change leads to another review.
    */
   async answerRound(due: Scene): Promise<LimitHit[]> {
-    const { limits, channelSync } = this.#services;
+    const { modelProvider, channelSync } = this.#services;
     const payers = payersOf(due);
     let hits: LimitHit[] = [];
     await this.#start(due.id, async (scene, tx) => {
       if (!isDeepStrictEqual(scene, due)) return undefined;
-      hits = await limits.admit(scene.serverId, payers);
+      hits = await modelProvider.limits.admit(scene.serverId, payers);
       if (hits.length > 0) return undefined;
       const begun = paidBy(payers, await beginExchange(tx, scene, { kind: "round" }));
       tx.onCommit(() => channelSync.expectReply(begun));
@@ -66,7 +63,7 @@ export class Exchanges {
     await this.#awaitWindDown(sceneId);
     const started = await this.#start(sceneId, async (scene, tx) => {
       assertPlaying(scene);
-      await this.#services.limits.admitRequest(scene.serverId, actorId);
+      await this.#services.modelProvider.limits.admitRequest(scene.serverId, actorId);
       return paidBy([actorId], await change(scene, tx));
     });
     if (!started) throw new Busy();

@@ -1,5 +1,3 @@
-import type { Tasks } from "../../lib/tasks.ts";
-import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Followers } from "../inspector/followers.ts";
 import { ExchangeRecorder } from "./recorder.ts";
@@ -10,19 +8,17 @@ import { summariseIfDue } from "./summaries.ts";
 const OUR_FAULT = "Something went wrong in Troupe; the host's log has the details.";
 
 export interface ExchangeServices extends RunServices {
-  modelProvider: ModelProvider;
   followers: Followers;
-  tasks: Tasks;
 }
 
 /** Takes a scene's underway exchange to its end: the run, then a summary if due, then the Inspector. */
 export async function runToEnd(services: ExchangeServices, scene: Scene, slot: WorkSlot) {
   if (!scene.underway) return;
-  const { store, channelSync, modelProvider, followers, ports, tasks, metrics, log } = services;
+  const { store, channelSync, modelProvider, followers, clock, tasks, metrics, log } = services;
   const { exchange, payers } = scene.underway;
   const { signal } = slot;
 
-  const started = ports.clock.now();
+  const started = clock.now();
   let failure: string | undefined;
   try {
     const recorder = await ExchangeRecorder.open(store, scene.id, exchange);
@@ -40,7 +36,7 @@ export async function runToEnd(services: ExchangeServices, scene: Scene, slot: W
   }
   if (signal.reason === SHUTDOWN) return;
   const ended = signal.aborted ? "stopped" : "completed";
-  metrics.exchange(failure ? "failed" : ended, ports.clock.now() - started);
+  metrics.exchange(failure ? "failed" : ended, clock.now() - started);
 
   slot.windingDown = true;
   const underway = failure ? { exchange, failure } : null;
@@ -51,6 +47,6 @@ export async function runToEnd(services: ExchangeServices, scene: Scene, slot: W
     await summariseIfDue(services, models, after, exchange, signal);
   }
   void tasks.run("send the Inspector", async () =>
-    followers.notify(await store.scenes.require(scene.id), exchange, ports.clock.now()),
+    followers.notify(await store.scenes.require(scene.id), exchange, clock.now()),
   );
 }

@@ -1,35 +1,28 @@
-import type { Logger } from "pino";
 import { STOPPED } from "../../pipeline/context.ts";
 import type { ExchangeEvent } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
 import { stateSkip } from "../../pipeline/state/changes.ts";
-import type { Store } from "../../storage/store.ts";
+import type { Basics } from "../../servers/basics.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import { type NewMessage, ROOT } from "../../story/message.ts";
+import type { NewMessage } from "../../story/message.ts";
 import { publicOutcomes } from "../../story/rulings.ts";
 import type { Scene } from "../../story/scene.ts";
-import { changesOnBranch, isLaterSpeaker } from "../../story/state/branch.ts";
+import { changesOnBranch } from "../../story/state/branch.ts";
 import {
   applyChanges,
   isOwnersChange,
   partitionChanges,
   type StateChange,
 } from "../../story/state/state.ts";
-import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
 import { correctionsToCarry, withStateLabels } from "../state.ts";
 import { earlierRulingsOf } from "./earlier-takes.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
 import { SHUTDOWN, type WorkSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import type { SummaryServices } from "./summaries.ts";
 
-export interface RunServices {
-  store: Store;
-  channelSync: ChannelSync;
-  ports: FixedPorts;
-  metrics: Metrics;
-  log: Logger;
-}
+export type RunServices = Basics & SummaryServices;
 
 type EventOf<Type> = Extract<ExchangeEvent, { type: Type }>;
 
@@ -178,7 +171,7 @@ export class ExchangeRun {
     const tree = this.#services.store.tree(this.#scene.id);
     const reply = await tree.get(this.#parent);
     if (!reply.changes.some(({ when }) => when === "after")) return;
-    const before = await tree.stateAt(reply.parent ?? ROOT, isLaterSpeaker(reply));
+    const before = await tree.stateBefore(reply);
     const { refused } = partitionChanges(before, changesOnBranch(reply, true));
     for (const { change } of refused)
       if (isOwnersChange(change)) await this.#handle(droppedCorrection(change));

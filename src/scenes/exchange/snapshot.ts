@@ -4,7 +4,6 @@ import { historyTokens, promptRoom } from "../../pipeline/prompt/budget.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import { personaOf } from "../../servers/library/personas.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { SkipRecord } from "../../story/exchange.ts";
@@ -18,7 +17,7 @@ import { booksIn } from "../books-in-scene.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
 import { summaryMessage, whispersIn } from "../lookups.ts";
-import type { ChannelSync } from "../ports.ts";
+import type { ModelServices } from "../ports.ts";
 
 /** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
 const RECENT_MESSAGES = 120;
@@ -66,7 +65,7 @@ function unusableIn(cast: readonly CastMember[], shadowed: readonly InScene[]): 
 
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
-  { store, channelSync }: { store: Store; channelSync: ChannelSync },
+  { store, channelSync }: Pick<ModelServices, "store" | "channelSync">,
   capacity: Capacity,
   scene: Scene,
   leaf = scene.head,

@@ -3,13 +3,12 @@ import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { roomToSummarise, summarise } from "../../pipeline/summary.ts";
-import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { groupByExchange } from "../../story/summaries.ts";
-import type { ChannelSync, FixedPorts, Metrics } from "../ports.ts";
+import type { Metrics, ModelServices } from "../ports.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
 // The summary that replaces a scene's old messages in prompts. Callers hold the scene's slot.
@@ -47,10 +46,7 @@ function withLongerWait(scene: Scene): Scene {
   return { ...scene, summaryRest: { failures: failures + 1, exchanges } };
 }
 
-export interface SummaryServices {
-  store: Store;
-  channelSync: ChannelSync;
-  ports: FixedPorts;
+export interface SummaryServices extends ModelServices {
   metrics: Metrics;
 }
 

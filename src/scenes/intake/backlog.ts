@@ -16,7 +16,6 @@ export class ChannelBacklog {
   serverId: string | undefined;
   behind = true;
   unread = true;
-  /** The events that wait, in order. */
   readonly held: ChannelEvent[] = [];
   /** The scene as it was before each command that was answered while the channel was behind. */
   beforeCommands: { commandId: string; scene: Scene | undefined }[] = [];

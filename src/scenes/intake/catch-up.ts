@@ -1,4 +1,4 @@
-import type { Logger } from "pino";
+import type { Basics } from "../../servers/basics.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
 import { isNewerPost } from "../../story/rounds.ts";
@@ -44,9 +44,9 @@ export async function markReadUpTo(store: Store, scene: Scene, postId: string): 
  * post that was read, whoever made it.
  */
 export async function missedEvents(
-  { store, readHistory, log }: { store: Store; readHistory: ReadHistory; log: Logger },
+  { store, readHistory, log }: Basics & { readHistory: ReadHistory },
   scene: Scene,
-): Promise<{ events: ChannelEvent[]; upTo?: string | undefined } | "deleted"> {
+): Promise<{ events: ChannelEvent[]; upTo?: string } | "deleted"> {
   const mark = await markOf(store, scene);
   if (!mark) return { events: [] };
   const open = scene.arrivals.filter(({ roll }) => !roll);

@@ -1,10 +1,8 @@
 import pLimit from "p-limit";
-import type { Logger } from "pino";
 import { KeyedQueue } from "../../lib/queue.ts";
-import type { Tasks } from "../../lib/tasks.ts";
+import type { Basics } from "../../servers/basics.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import { UnreadableRecord, unlessUnreadable } from "../../storage/records.ts";
-import type { Store } from "../../storage/store.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { endScene } from "../actions/lifecycle.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
@@ -18,16 +16,13 @@ import type { Rounds } from "./rounds.ts";
 
 const SCENES_PER_READ = 100;
 
-interface Services {
-  store: Store;
+interface Services extends Basics {
   intake: Intake;
   backlogs: ChannelBacklogs;
   rounds: Rounds;
   exchanges: Exchanges;
   channelSync: ChannelSync;
   readHistory: ReadHistory;
-  tasks: Tasks;
-  log: Logger;
 }
 
 /** The way in for all that players write. It hands events to `Intake` in order, and without gaps. */

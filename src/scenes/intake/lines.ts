@@ -1,20 +1,15 @@
 import type { Transaction } from "../../storage/store.ts";
-import { isRound, type PlayerLine, type Round } from "../../story/message.ts";
+import { isRound, type PlayerLine } from "../../story/message.ts";
 import { inPostedOrder } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import { indexPosts, withAddressee } from "../exchange/begin.ts";
+import { indexPosts, messageWith, withAddressee } from "../exchange/begin.ts";
 import { withLine } from "../players.ts";
 
 // Putting players' lines into the story, and changing them there.
 
 /** The closed round that a player's post went into. */
-async function roundWith(
-  tx: Transaction,
-  scene: Scene,
-  postId: string,
-): Promise<Round | undefined> {
-  const place = await tx.posts.get(postId);
-  const message = place?.sceneId === scene.id && (await tx.tree.get(place.message));
+async function roundWith(tx: Transaction, scene: Scene, postId: string) {
+  const message = await messageWith(tx, scene, postId);
   return message && isRound(message) ? message : undefined;
 }
 

@@ -26,16 +26,13 @@ export interface RecentPost extends Arrival {
   /** On a copy: who sent it, if PluralKit has said. */
   sender?: ProxySender;
   /** On a copy: the likeliest original so far. */
-  original?: RecentPost | undefined;
+  original?: RecentPost;
   /** Whose line it is in the story at present. Undefined if it is deleted or replaced. */
-  author?: PostAuthor | undefined;
+  author?: PostAuthor;
 }
 
 /** The member who wrote a post and, for a copy, the message that it replaces. */
-export interface PostAuthor {
-  authorId: string;
-  originalId?: string | undefined;
-}
+export type PostAuthor = Pick<PlayerLine, "authorId" | "originalId">;
 
 const newestFirst = (a: RecentPost, b: RecentPost) => Number(BigInt(b.postId) - BigInt(a.postId));
 

@@ -1,11 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import type { Clock } from "../../lib/clock.ts";
 import { KeyedQueue } from "../../lib/queue.ts";
-import type { Tasks } from "../../lib/tasks.ts";
+import type { Basics } from "../../servers/basics.ts";
 import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
-import type { Store } from "../../storage/store.ts";
 import type { LimitHit } from "../../story/limits.ts";
 import { closingTime, PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -16,15 +14,12 @@ import { activeLines } from "../players.ts";
 import type { ChannelSync } from "../ports.ts";
 import type { ChannelBacklogs } from "./backlog.ts";
 
-interface Services {
-  store: Store;
+interface Services extends Basics {
   exchanges: Exchanges;
   slots: WorkSlots;
   backlogs: ChannelBacklogs;
   limits: Limits;
   channelSync: ChannelSync;
-  clock: Clock;
-  tasks: Tasks;
 }
 
 /**

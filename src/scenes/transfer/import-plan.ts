@@ -57,13 +57,10 @@ export async function planImport(
   const cast = await Promise.all(
     file.cast.map(async ({ card, muted, sheet }) => {
       const id = known.get(foldName(card.name));
-      const character = id
-        ? {
-            id,
-            card: setupCard(id) ?? (await characterById({ store, serverId: server.id }, id)).card,
-          }
-        : { id: idFor(card.name), card: cardSchema.parse(card) };
-      return { ...character, muted, sheet, isNew: !id };
+      if (!id)
+        return { id: idFor(card.name), card: cardSchema.parse(card), muted, sheet, isNew: true };
+      const here = setupCard(id) ?? (await characterById({ store, serverId: server.id }, id)).card;
+      return { id, card: here, muted, sheet, isNew: false };
     }),
   );
 

@@ -32,7 +32,6 @@ const PAGE_SIZE = 100_000;
 /** What a stored line or entry takes besides its text. */
 const ENTRY_OVERHEAD = 80;
 
-/** Who a name in the file stands for on this server. */
 type SpeakerByName = (name: string) => Omit<Speaker, "name">;
 
 /** Fields are taken over as they are unless named here, so a new one is never lost on import. */
@@ -94,7 +93,6 @@ function assertDistinctEntries(before: State, { changes }: Message): void {
   }
 }
 
-/** Gives the messages their snapshots, working out each one's state from its parent's. */
 async function addSnapshots(messages: Message[]): Promise<void> {
   const pace = pacer();
   /** By message: the state before its changes. */

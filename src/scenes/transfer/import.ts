@@ -13,7 +13,7 @@ import { assertVacant } from "../status.ts";
 import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
 import { treeFromFile } from "./import-tree.ts";
 
-export interface ImportRequest extends Place {
+interface ImportRequest extends Place {
   actor: Actor;
 }
 

@@ -8,8 +8,9 @@ import type { Shards } from "../../storage/session.ts";
 import type { ModelRole, OwnEndpoint, Samplers } from "../../story/endpoints.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { SceneOrigin, Server } from "../../story/server.ts";
+import type { Basics } from "../basics.ts";
 import { serverOf } from "../library/servers.ts";
-import { type LimitRules, type LimitServices, Limits } from "../limits/limits.ts";
+import { type LimitRules, Limits } from "../limits/limits.ts";
 import { ModelClients } from "./clients.ts";
 import { type EndpointRules, OwnEndpoints } from "./own-endpoints.ts";
 import { type SampledModel, sceneModels } from "./scene-models.ts";
@@ -24,7 +25,7 @@ interface HostConfig extends HostEndpoints {
   firstTokenMs: number;
   endpoints: EndpointRules;
   limits: LimitRules;
-  shards: Shards | undefined;
+  shards: Shards;
 }
 
 /** Where a role's calls go. `role` is whose endpoint that is, and `own` says the server chose it. */
@@ -38,11 +39,7 @@ export interface ModelSource {
 export type ModelProvider = ReturnType<typeof createModelProvider>;
 
 /** Chooses, for each role, between a server's own model and the host's. */
-export function createModelProvider(
-  services: LimitServices,
-  host: HostConfig,
-  hostClients: ModelClients,
-) {
+export function createModelProvider(services: Basics, host: HostConfig, hostClients: ModelClients) {
   const { store, clock } = services;
   const endpoints = new OwnEndpoints(store, host.endpoints);
   const limits = new Limits(services, host.limits, host.context, host.shards);

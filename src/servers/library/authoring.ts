@@ -24,7 +24,7 @@ import { changeServer, type Library } from "./servers.ts";
 
 /** Where fragments are kept: with a server, or on one of its cards. */
 export interface FragmentLocation extends Library {
-  characterId?: string | undefined;
+  characterId?: string;
 }
 
 type Fragments = readonly Fragment[];
@@ -159,6 +159,6 @@ export async function discardUnusable(
 }
 
 /** A server's own fragments, in run order. */
-export async function fragmentsOf(store: Store, serverId: string): Promise<readonly Fragment[]> {
+export async function fragmentsOf(store: Store, serverId: string): Promise<Fragments> {
   return (await store.fragments.get(serverId)) ?? STARTER_FRAGMENTS;
 }

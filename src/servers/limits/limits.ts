@@ -1,13 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Logger } from "pino";
 import { cacheLimit } from "../../lib/at-most.ts";
-import type { Clock } from "../../lib/clock.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import type { Tasks } from "../../lib/tasks.ts";
 import type { UsageMeter } from "../../models/meter.ts";
 import { ModelError } from "../../models/model.ts";
 import type { Shards } from "../../storage/session.ts";
-import type { Store } from "../../storage/store.ts";
 import type { ModelRole } from "../../story/endpoints.ts";
 import {
   dayOf,
@@ -18,6 +14,7 @@ import {
   nextMidnight,
 } from "../../story/limits.ts";
 import type { Server } from "../../story/server.ts";
+import type { Basics } from "../basics.ts";
 import { serverOf } from "../library/servers.ts";
 import { FairSemaphore } from "./fair-semaphore.ts";
 import { HostBudget } from "./host-budget.ts";
@@ -37,12 +34,10 @@ const MINUTE_MS = 60_000;
 /** Work that has begun may finish, until a budget is overrun by this many full prompts. */
 const OVERDRAFT_CONTEXTS = 20;
 
-export type LimitServices = { store: Store; clock: Clock; tasks: Tasks; log: Logger };
-
 /** Enforces the daily token budgets, each player's starts per minute, and the calls at once. */
 export class Limits {
   readonly rules: LimitRules;
-  readonly #services: LimitServices;
+  readonly #services: Basics;
   readonly #overdraft: number;
   readonly #slots: FairSemaphore;
   readonly #hostBudget: HostBudget;
@@ -51,7 +46,7 @@ export class Limits {
   /** By server, member and day: tokens that still count though their record was erased. */
   readonly #erased = new LRUCache<string, number>(cacheLimit(100_000));
 
-  constructor(services: LimitServices, rules: LimitRules, context: number, shards?: Shards) {
+  constructor(services: Basics, rules: LimitRules, context: number, shards: Shards) {
     this.rules = rules;
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;

@@ -4,9 +4,14 @@ import { z } from "zod";
 import { Refusal } from "../../lib/refusal.ts";
 import { databaseLocation } from "../address.ts";
 import { faultCode, PostgresFault } from "../faults.ts";
-import { refuseNewer, STORAGE_FORMAT } from "../format.ts";
-import type { SessionWork } from "../session.ts";
-import { LOCK_WAIT_MS, queryNumber, type Session, withSession } from "../session.ts";
+import { refuseNewer, STORAGE_FORMAT } from "../migrations.ts";
+import {
+  LOCK_WAIT_MS,
+  queryNumber,
+  type Session,
+  type SessionWork,
+  withSession,
+} from "../session.ts";
 
 /** The first halves of Troupe's advisory locks. Every version must use the same ones. */
 export const LOCKS = {

@@ -7,9 +7,8 @@ import KeyvSqlite from "@keyv/sqlite";
 import type Sqlite3 from "sqlite3";
 import { Refusal } from "../../lib/refusal.ts";
 import { faultCode } from "../faults.ts";
-import { refuseNewer, STORAGE_FORMAT } from "../format.ts";
-import type { SessionWork } from "../session.ts";
-import { queryNumber, type Session, withSession } from "../session.ts";
+import { refuseNewer, STORAGE_FORMAT } from "../migrations.ts";
+import { queryNumber, type Session, type SessionWork, withSession } from "../session.ts";
 import { claimFile } from "./sqlite-lock.ts";
 
 // Loads the adapter's own copy of sqlite3, which npm may nest. Two copies in a process cannot see

@@ -13,7 +13,7 @@ const NOTES = ["//", "comment", "hidden_key"];
 const HISTORY = /^recent_history(?:::(?:[1-9]|[1-4]\d|50))?$/i;
 
 /** Every macro that could be expanded, and whether it is in an option of `random` or `pick`. */
-export function macrosIn(template: string): { macro: Macro; inOption: boolean }[] {
+export function macrosIn(template: string) {
   const found: { macro: Macro; inOption: boolean }[] = [];
   const collect = (pieces: readonly TemplatePiece[], inOption: boolean) => {
     for (const piece of pieces) {

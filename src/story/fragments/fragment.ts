@@ -7,7 +7,7 @@ import { moodType } from "./types/mood.ts";
 import { postProcessingType } from "./types/post-processing.ts";
 import { stateType } from "./types/state.ts";
 
-export { type Decision, decisionSchema } from "./types/decision.ts";
+export type { Decision } from "./types/decision.ts";
 
 /** Every type of fragment, in the order that authors are offered them. */
 const REGISTRY = [
@@ -34,8 +34,11 @@ export const TYPE_NAMES = schemas.map(({ shape }) => shape.type.value);
 
 /** The declaration of each type. Pass its functions only fragments of that type. */
 export const FRAGMENT_TYPES = Object.fromEntries<unknown>(
-  REGISTRY.map((declared) => [declared.schema.shape.type.value, declared]),
-) as Record<Fragment["type"], FragmentType<Fragment>>;
+  REGISTRY.map((declared) => {
+    const type = declared.schema.shape.type.value;
+    return [type, { ...declared, list: type === "mood" ? "mood" : "interactive" }];
+  }),
+) as Record<Fragment["type"], FragmentType<Fragment> & { list: "mood" | "interactive" }>;
 
 /** An invalid item of a card's fragment lists, kept unchanged so that an export loses nothing. */
 export const unusableSchema = z.object({

@@ -12,7 +12,6 @@ export type List = (typeof LISTS)[number];
 export const inList = (fragments: readonly Fragment[], list: List): Fragment[] =>
   fragments.filter(({ type }) => FRAGMENT_TYPES[type].list === list);
 
-/** Sorts fragments with the moods first, as in a file. */
 export const moodsFirst = (fragments: readonly Fragment[]): Fragment[] =>
   LISTS.flatMap((list) => inList(fragments, list));
 

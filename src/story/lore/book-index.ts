@@ -38,7 +38,7 @@ export interface BookInScene {
   id: string;
   bookIndex: BookIndex;
   /** The cast member whose card it is on. */
-  owner?: CastMember | undefined;
+  owner?: CastMember;
 }
 
 type KeysById = Map<string, IndexedKey>;

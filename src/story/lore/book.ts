@@ -17,7 +17,7 @@ export const LOGICS = ["any", "not_all", "none", "all"] as const;
 /** A file's keys that Troupe does not read, as JSON, or empty. Text is quick to load. */
 const keptSchema = z.string().default("");
 
-/** A lorebook entry. A null setting is left to the book, or to the default. */
+/** A null setting is left to the book, or to the default. */
 export const loreEntrySchema = z.object({
   id: z.number(),
   name: z.string().default(""),
@@ -93,7 +93,6 @@ export const bookSizeOf = (book: Lorebook): number => Buffer.byteLength(JSON.str
 export const tooManyInBook = (things: string, limit: number): Refusal =>
   new Refusal(`A lorebook holds at most ${formatNumber(limit)} ${things}. Split this one in two.`);
 
-/** Refuses a book that is past a limit on counts or lengths. */
 export function checkBookLimits({ entries }: Lorebook): void {
   if (entries.length > LORE_ENTRY_LIMIT) throw tooManyInBook("entries", LORE_ENTRY_LIMIT);
   let keyCount = 0;

@@ -48,7 +48,6 @@ export function toComparable(text: string): ComparableText {
 /** Korean joins particles to the word before, so a whole-word key may be followed by Hangul. */
 const HANGUL = /\p{sc=Hangul}/u;
 
-/** Whether a word goes on across `at`. */
 function isInsideWord(text: string, at: number, edge: "start" | "end"): boolean {
   const before = [...text.slice(Math.max(0, at - 2), at)].at(-1) ?? "";
   const [after = ""] = text.slice(at, at + 2);

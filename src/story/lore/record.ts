@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const mentionSchema = z.object({
+const recordedSchema = z.object({
   book: z.string(),
   entry: z.string(),
   /** The key that was found. A constant entry needs none. */
@@ -9,13 +9,13 @@ const mentionSchema = z.object({
   found: z.union([z.number(), z.string()]).optional(),
 });
 
-const firedSchema = mentionSchema.extend({
+const firedSchema = recordedSchema.extend({
   tokens: z.number(),
   /** The name of the only character whose prompt had the entry. */
   onlyFor: z.string().optional(),
 });
 
-const droppedSchema = mentionSchema.extend({
+const droppedSchema = recordedSchema.extend({
   code: z.enum(["secondary_keys", "probability", "book_budget", "context_budget"]),
 });
 
@@ -27,7 +27,7 @@ export const loreRecordSchema = z.object({
   droppedCount: z.number(),
 });
 
-export type RecordedEntry = z.infer<typeof mentionSchema>;
+export type RecordedEntry = z.infer<typeof recordedSchema>;
 export type FiredEntry = z.infer<typeof firedSchema>;
 export type DroppedEntry = z.infer<typeof droppedSchema>;
 export type LoreRecord = z.infer<typeof loreRecordSchema>;

@@ -45,13 +45,6 @@ export interface FiredLore {
   onlyFor: string | undefined;
 }
 
-interface ScanResult {
-  /** The entries that fired, in their order in the prompt. */
-  hits: FiredLore[];
-  record: LoreRecord;
-  skips: SkipRecord[];
-}
-
 type Admitted = Candidate & { text: string; tokens: number };
 type DropCode = DroppedEntry["code"];
 
@@ -60,8 +53,10 @@ const rank = ({ entry }: Candidate) => entry.priority ?? entry.order;
 const byRank = (a: Candidate, b: Candidate) =>
   rank(b) - rank(a) || b.entry.order - a.entry.order || a.place - b.place;
 
-/** Which entries fire for these messages, and why. */
-export function* scanLore(input: ScanInput): Sliced<ScanResult> {
+/** The entries that fire for these messages, in their order in the prompt, and a record of why. */
+export function* scanLore(
+  input: ScanInput,
+): Sliced<{ hits: FiredLore[]; record: LoreRecord; skips: SkipRecord[] }> {
   const { books, users, secretive } = input;
   const finding = new StepLimit(STEP_LIMIT);
   const preparing = new StepLimit(STEP_LIMIT);
@@ -103,11 +98,11 @@ export function* scanLore(input: ScanInput): Sliced<ScanResult> {
     hits: fired.map(({ text, search }) => ({ text, onlyFor: search.onlyFor?.id })),
     record: {
       fired: fired.map((it) => ({
-        ...mentionOf(it),
+        ...recordOf(it),
         tokens: it.tokens,
         onlyFor: it.search.onlyFor?.name,
       })),
-      dropped: dropped.slice(0, DROPS_RECORDED).map(([it, code]) => ({ ...mentionOf(it), code })),
+      dropped: dropped.slice(0, DROPS_RECORDED).map(([it, code]) => ({ ...recordOf(it), code })),
       droppedCount: dropped.length,
     },
     skips: skipsOf(runner, finding.exhausted || preparing.exhausted),
@@ -169,7 +164,7 @@ function skipsOf({ problems, limit }: PatternRunner, cutShort: boolean): SkipRec
   return skips;
 }
 
-function mentionOf({ search, entry, key, found }: Candidate): RecordedEntry {
+function recordOf({ search, entry, key, found }: Candidate): RecordedEntry {
   const { name } = search.book.bookIndex.book;
   return { book: name, entry: entryTitleOf(entry), key: key && clip(key, 100), found };
 }

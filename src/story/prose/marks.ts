@@ -21,7 +21,6 @@ const FAMILIES = {
 type Family = { role: MarkPair["role"]; single: boolean; waiting: Waiting[] };
 /** An opener that has not been closed yet. `run` is how many like it came in a row. */
 type Waiting = { token: ProseToken; line: number; run: number };
-/** A mark with the characters around it, which decide whether it opens or closes a pair. */
 type MarkInContext = {
   mark: string;
   before: string;

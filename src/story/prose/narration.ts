@@ -1,12 +1,9 @@
 import { type TextSpan, trimSpan } from "./span.ts";
-import { isLineBreak, isOpener, type ProseToken } from "./token.ts";
+import { isLineBreak, isOpener } from "./token.ts";
 import { tokenizeProse } from "./tokenize.ts";
 
 /** What lies outside speech: outside quotes, and not on a line that a dialogue dash opens. */
-export function narrationOf(
-  text: string,
-  tokens: readonly ProseToken[] = tokenizeProse(text),
-): TextSpan[] {
+export function narrationOf(text: string, tokens = tokenizeProse(text)): TextSpan[] {
   const spans: TextSpan[] = [];
   let start = 0;
   let dashed = false;

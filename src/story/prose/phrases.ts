@@ -59,7 +59,6 @@ function compiled(line: string): Compiled {
 /** Why a line cannot be a banned phrase, in words for the manager who typed it. */
 export const phraseProblem = (line: string): string | undefined => compiled(line).problem;
 
-/** The finder for a line of the banned phrases, or undefined if the line has a problem. */
 export const phraseFinder = (line: string): PhraseFinder | undefined => compiled(line).find;
 
 function compile(phrase: string): Compiled {

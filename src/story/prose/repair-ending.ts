@@ -34,7 +34,7 @@ export const closesSpeech = ({ right, stays }: Deletion): boolean =>
 /** The punctuation and closing marks that follow the last word before the cut. */
 export function repairEnding(deletion: Deletion): RepairedEnding {
   const { left, right, closers, stays } = deletion;
-  const choice = choose(deletion);
+  const choice = choosePunctuation(deletion);
   const marks = (tokens: ProseToken[]) => tokens.filter((token) => token.pair && stays(token));
   /** Puts the chosen punctuation where these tokens had theirs. */
   const punctuated = (tokens: ProseToken[]) => {
@@ -54,7 +54,7 @@ export function repairEnding(deletion: Deletion): RepairedEnding {
   return { ...choice, tokens };
 }
 
-function choose(deletion: Deletion): Choice {
+function choosePunctuation(deletion: Deletion): Choice {
   const { left, right, openers, stays } = deletion;
   if (!left.before) return { from: "left", punctuation: [], endsSentence: true };
   const theirs = punctuationOf(right.ending).filter(stays);

@@ -29,7 +29,7 @@ const declare = <T>(description: string, rest: Kind & Details<T>): Setting<T> =>
   ...rest,
 });
 
-/** Declares a setting of each kind. Unless told otherwise, a flag is off and a text is empty. */
+/** Unless told otherwise, a flag is off and a text is empty. */
 export const setting = {
   flag: (description: string, details?: Partial<Details<boolean>>) =>
     declare(description, { kind: "flag", default: false, ...details }),
@@ -60,7 +60,6 @@ function valueSchema(it: Setting, source: Source): z.ZodType {
   return (it.kind === "integer" ? z.number().int() : z.number()).min(min).max(max);
 }
 
-/** The schema of a table's values, in which each has its default. */
 export function settingsSchema<S extends SettingsTable>(table: S, source: Source) {
   type Shape = { [K in keyof S]: z.ZodDefault<z.ZodType<S[K]["default"]>> };
   const field = (it: Setting) => valueSchema(it, source).default(it.default);

@@ -34,15 +34,14 @@ export function changeForCorrection(
   stamp: { newEntry: string; exchange: number },
 ): StateChange {
   assertOffered(fragment, wanted.op);
+  const name = quoted(fragment.label);
   const entries = stateEntriesOf(state, fragment.id);
   const target = entries.find(({ id }) => id === wanted.entry);
   // An edit of a lone value counts as setting it, so that it survives a regeneration.
   const lone = fragment.mode === "value" && entries.length === 1 && target;
   const op = wanted.op === "edit" && lone ? "set" : wanted.op;
   if (op === "clear" && entries.length === 0) {
-    throw new Refusal(
-      `${quoted(fragment.label)} has no value to clear. \`/state set\` gives it one.`,
-    );
+    throw new Refusal(`${name} has no value to clear. \`/state set\` gives it one.`);
   }
   const removed = op === "clear" ? stateValueOf(state, fragment.id) : (target?.text ?? "");
   const change: StateChange = {
@@ -55,6 +54,6 @@ export function changeForCorrection(
     exchange: stamp.exchange,
   };
   const problem = problemWithChange(state, change);
-  if (problem) throw new Refusal(`${quoted(fragment.label)} was not changed. ${problem.text}`);
+  if (problem) throw new Refusal(`${name} was not changed. ${problem.text}`);
   return change;
 }

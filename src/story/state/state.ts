@@ -59,7 +59,6 @@ interface ChangeProblem {
   text: string;
 }
 
-/** Why a change cannot apply, if it cannot. */
 export function problemWithChange(
   state: State,
   { fragment, op, entry, text }: StateChange,

@@ -29,7 +29,7 @@ export default {
     const file = await readCardFile(bytes);
     previewOf(file);
     try {
-      readCard(writeCardJson(file.card));
+      readCard(writeCardJson(file.card, Infinity));
     } catch (cause) {
       throw new Error("Its export cannot be read", { cause });
     }

@@ -8,7 +8,7 @@ import { NO_PINGS } from "../../../src/bot/mentions.ts";
 import { INVENTORY } from "../../../src/privacy/inventory.ts";
 import { backUp, restore } from "../../../src/storage/backup.ts";
 import { openDatabase } from "../../../src/storage/database.ts";
-import { STORAGE_FORMAT } from "../../../src/storage/format.ts";
+import { STORAGE_FORMAT } from "../../../src/storage/migrations.ts";
 import { createStore } from "../../../src/storage/store.ts";
 import { looks } from "../../support/cards.ts";
 import { addFixtureServer } from "../../support/known-server.ts";

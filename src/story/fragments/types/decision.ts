@@ -38,7 +38,7 @@ export const decisionSchema = z.object({
 export type Decision = z.infer<typeof decisionSchema>;
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-const EVEN_ODDS = 0.5;
+export const EVEN_ODDS = 0.5;
 const NAME_LIMIT = 64;
 
 export const QUESTIONS = {
@@ -78,7 +78,6 @@ export const OUTCOME_FIELDS = {
 export const decisionType = defineFragmentType(decisionSchema, {
   name: "Decision",
   purpose: "A question that the Judge answers before the Director runs",
-  list: "interactive",
   descriptionHint: "A note for authors.",
   fields: {
     question: {

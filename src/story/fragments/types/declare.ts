@@ -27,7 +27,6 @@ export type Choices<V extends string> = Record<V, readonly [name: string, hint: 
 
 interface BaseField<Kind> {
   kind: Kind;
-  /** What authors call the field. */
   label: string;
   fileKey: string;
   /** Every key that an import accepts, in order of precedence, if there are several. */
@@ -105,11 +104,9 @@ export const TABLE_FIELDS = {
 /** A field and what is wrong with it, if anything: Markdown that reads on from the field's label. */
 export type FieldCheck = [field: string, problem: string | false | undefined];
 
-export interface FragmentType<F extends { type: string }> {
+export interface FragmentType<F> {
   name: string;
   purpose: string;
-  /** The list in a file that holds the type. Only interactive items have a `field_type`. */
-  list: F["type"] extends "mood" ? "mood" : "interactive";
   descriptionHint: string;
   /** Completes "press Description, and say…". Leave it out if the description may stay empty. */
   descriptionAsk?: string;
@@ -131,7 +128,7 @@ export interface FragmentType<F extends { type: string }> {
   withoutJudge?(fragment: F): string | false;
 }
 
-/** Declares a type of fragment. The schema's `type` is also its `field_type` in files. */
+/** The schema's `type` is also its `field_type` in files. */
 export const defineFragmentType = <S extends z.ZodType<{ type: string }>>(
   schema: S,
   declaration: FragmentType<z.output<S>>,

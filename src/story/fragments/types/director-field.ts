@@ -8,7 +8,6 @@ const schemaOf = <T extends string>(type: T) =>
 export const directorTextType = defineFragmentType(schemaOf("string"), {
   name: "Director text",
   purpose: "One text that the Director writes for the Writer",
-  list: "interactive",
   descriptionHint: "Tells the Director what to write here.",
   descriptionAsk: "what the Director should write",
   fields: { required: REQUIRED_FIELD },
@@ -18,7 +17,6 @@ export const directorTextType = defineFragmentType(schemaOf("string"), {
 export const directorListType = defineFragmentType(schemaOf("array"), {
   name: "Director list",
   purpose: "A list that the Director writes for the Writer",
-  list: "interactive",
   descriptionHint: "Tells the Director what to list here.",
   descriptionAsk: "what the Director should list",
   fields: { required: REQUIRED_FIELD },

@@ -7,7 +7,6 @@ const schema = z.object({ ...interactiveShape, type: z.literal("feedback"), requ
 export const feedbackType = defineFragmentType(schema, {
   name: "Feedback",
   purpose: "A note written after the reply, outside the story",
-  list: "interactive",
   descriptionHint: "Tells the Agent what note to write after the reply.",
   descriptionAsk: "what the note should tell the players",
   fields: { required: REQUIRED_FIELD },

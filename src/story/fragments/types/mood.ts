@@ -15,7 +15,6 @@ const WHEN_DROPPED = "Sent to the Writer once, when the Director drops the mood.
 export const moodType = defineFragmentType(schema, {
   name: "Mood",
   purpose: "A manner of writing that the Director switches on and off",
-  list: "mood",
   descriptionHint: "Tells the Director when to choose this mood.",
   descriptionAsk: "when the Director should choose it",
   fields: {

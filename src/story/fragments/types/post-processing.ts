@@ -15,7 +15,6 @@ const REPLIES_HINT = `Earlier replies shown to the Judge: 0 to ${MOST_REPLIES}.`
 export const postProcessingType = defineFragmentType(schema, {
   name: "Post-processing",
   purpose: "An instruction by which the Editor edits each reply",
-  list: "interactive",
   descriptionHint: "The instruction that the Editor follows. Macros are not expanded.",
   descriptionAsk: "how to edit each reply",
   // Exports use the `post_processing_…` keys, because every revision of Orb reads those.

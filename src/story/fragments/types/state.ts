@@ -24,7 +24,6 @@ const canBeRequired = ({ mode, update }: z.infer<typeof schema>) =>
 export const stateType = defineFragmentType(schema, {
   name: "State",
   purpose: "Keeps something true from one exchange to the next",
-  list: "interactive",
   descriptionHint: "Tells the Agent what to record. Be specific, so that it stays short.",
   descriptionAsk: "what to keep track of",
   fields: {

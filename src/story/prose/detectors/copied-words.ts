@@ -1,3 +1,4 @@
+import { runsOf } from "../../../lib/groups.ts";
 import { type Sentence, wordsBetween } from "../sentences.ts";
 import { isContentWord } from "../vocabulary.ts";
 import { isUnspaced, type ProseWord, splitWords } from "../words.ts";
@@ -47,16 +48,14 @@ const countContentWords = (words: readonly ProseWord[], { language, isName }: Pa
 function findCopiedWords(parsed: ParsedDraft, sources: readonly string[], length: number) {
   const taken = new Set(sources.flatMap((source) => windowsOf(splitWords(source), length)));
   return parsed.sentences.flatMap((sentence) => {
-    const shared = windowsOf(sentence.words, length).map((window) => taken.has(window));
     const needed = length + (isUnspaced(sentence.text) ? UNSPACED_EXTRA : 0);
-    for (let from = shared.indexOf(true); from !== -1; ) {
-      const next = shared.indexOf(false, from);
-      const to = (next === -1 ? shared.length : next) + length - 1;
+    const starts = windowsOf(sentence.words, length).flatMap((it, at) => (taken.has(it) ? at : []));
+    for (const [from = 0, ...more] of runsOf(starts, (one, next) => next === one + 1)) {
+      const to = from + length + more.length;
       const run = sentence.words.slice(from, to);
       if (run.length >= needed && countContentWords(run, parsed) >= MIN_CONTENT_WORDS) {
         return { sentence, words: wordsBetween(sentence, from, to) };
       }
-      from = next === -1 ? -1 : shared.indexOf(true, next);
     }
     return [];
   });

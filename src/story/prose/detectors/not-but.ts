@@ -44,7 +44,6 @@ export const findNotBut: Detector = ({ sentences, isName }) => {
   return [...details].map(([sentence, detail]) => ({ sentence, detail }));
 };
 
-/** The words of the contrast that a negation opens, if it opens one. */
 function contrastAt(terms: readonly DraftWord[], at: number): DraftWord[] | undefined {
   const denied = clauseAt(terms, at + 1);
   if (denied.length > REACH || isBoundary(denied[0]) || IDIOMS.has(denied[0]?.key ?? "")) {

@@ -45,7 +45,7 @@ export class RefusedForms {
     const ticket = newId();
     const fields = form.fields.map((field) => ({ ...field, value: texts[field.key] }));
     this.#forms.set(`${memberId}/${ticket}`, { ...form, fields });
-    const again = button("Edit and try again", this.action.id(ticket), { style: "primary" });
+    const again = button("Edit and try again", this.action.id(ticket), "primary");
     return { files, components: buttons(again) };
   }
 }

@@ -1,0 +1,105 @@
+import type { Tool } from "../models/model.ts";
+import type { StateFragment } from "../story/fragments/fragment.ts";
+import { ofType } from "../story/fragments/in-scene.ts";
+import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../story/state/state.ts";
+import {
+  choiceSchema,
+  listSchema,
+  objectSchema,
+  type Parameter,
+  recordSchema,
+  type Schema,
+  stringSchema,
+  subsetSchema,
+} from "./prompt/schema.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+export const DIRECT_SCENE = "direct_scene";
+export const UPDATE_STATE = "update_state";
+export const REWRITE = "editor_rewrite";
+export const FIND_REPLACE = "editor_find_replace";
+export const GIVE_FEEDBACK = "give_feedback";
+
+const CUE = stringSchema(200);
+
+export function planParameter(names: readonly string[], most: number, least = 0): Parameter {
+  const turn = recordSchema({ speaker: choiceSchema(names), cue: CUE });
+  const schema = listSchema(turn, Math.min(most, names.length), least);
+  return { key: "speaking_plan", schema, required: true };
+}
+
+export const FIELD_SHAPES = { string: stringSchema(800), array: listSchema(stringSchema(300), 12) };
+
+/** A text's bound is a little over its limit, so that a long one is refused and not cut to fit. */
+const STATE_TEXT = stringSchema(STATE_TEXT_LIMIT + 20);
+
+/**
+ * The bound on lists in the cached tools, which cannot depend on who is playing. It is small
+ * because Gemini refuses a tool whose bounds add up to about a thousand.
+ */
+const IN_TOOL_LIST = 24;
+
+/** The schema of a state fragment's argument. `players` are those whom one call may name. */
+export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
+  const most = mode === "value" ? 1 : STATE_ENTRY_LIMIT;
+  if (scope !== "player") return mode === "value" ? STATE_TEXT : listSchema(STATE_TEXT, most);
+  const item = recordSchema({
+    player: players ? choiceSchema(players) : stringSchema(100),
+    value: STATE_TEXT,
+  });
+  return listSchema(item, players ? most * players.length : IN_TOOL_LIST);
+}
+
+/** The longest bound that llama.cpp's grammars take. */
+const LONGEST_PATCH = 1999;
+const MOST_PATCHES = 40;
+
+/** The bound on a rewrite is longer than any reply, so that only the token cap ends one. */
+export const REWRITE_PARAMETERS = [{ key: "text", schema: stringSchema(20_000), required: true }];
+
+/** Given a reply's `length`, the bounds are narrowed to it, but allow a patch for each of `places`. */
+export function patchParameters(length = Infinity, places = 0): Parameter[] {
+  const text = stringSchema(Math.min(length + 300, LONGEST_PATCH));
+  const most = Math.max(places, Math.min(6 + Math.floor(length / 500), MOST_PATCHES));
+  const schema = listSchema(recordSchema({ find: text, replace: text }), most);
+  return [{ key: "patches", schema, required: true }];
+}
+
+export const FEEDBACK_NOTE = stringSchema(1500);
+
+function toolOf(name: string, description: string, parameters: Parameter[]): Tool {
+  return { name, description, parameters: objectSchema(parameters) };
+}
+
+/**
+ * The Agent's tools, with every argument that a call could ask for. Each call narrows its tool. They
+ * are cached, so they must not depend on what is switched on or who is muted.
+ */
+export function agentTools({ cast, fragments }: Snapshot): Tool[] {
+  const names = cast.map(({ name }) => name);
+  const state = ofType(fragments, "state");
+  const values = state.filter(({ mode, update }) => mode === "value" && update === "before_writer");
+  const stateArgument = (it: StateFragment) => ({ key: it.id, schema: stateShapeOf(it) });
+  // The feedback tool also lists fragments that are off, so it can require none of them.
+  const notes = ofType(fragments, "feedback").map(({ id }) => ({ key: id, schema: FEEDBACK_NOTE }));
+  const feedback = toolOf(GIVE_FEEDBACK, "Leave the players notes outside the story.", notes);
+  return [
+    toolOf(DIRECT_SCENE, "Direct the next replies.", [
+      planParameter(names, names.length),
+      { key: "moods", schema: subsetSchema(ofType(fragments, "mood").map(({ id }) => id)) },
+      ...ofType(fragments, "string", "array").map(({ id, type }) => ({
+        key: id,
+        schema: FIELD_SHAPES[type],
+      })),
+      ...values.map(stateArgument),
+    ]),
+    toolOf(UPDATE_STATE, "Record what has changed in the story.", [
+      ...state.map(stateArgument),
+      { key: "retire", schema: listSchema(stringSchema(8), IN_TOOL_LIST) },
+    ]),
+    toolOf(REWRITE, "Replace a reply.", REWRITE_PARAMETERS),
+    toolOf(FIND_REPLACE, "Patch a reply.", patchParameters()),
+    // Some providers refuse a whole request for one tool that has no properties.
+    ...(notes.length > 0 ? [feedback] : []),
+  ];
+}
