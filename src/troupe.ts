@@ -21,7 +21,7 @@ import { Tasks } from "./lib/tasks.ts";
 import { Eraser } from "./privacy/erase.ts";
 import { Exchanges } from "./scenes/exchange/exchanges.ts";
 import { WorkSlots } from "./scenes/exchange/slots.ts";
-import { Followers } from "./scenes/inspector/followers.ts";
+import { InspectorFollowers } from "./scenes/inspector/followers.ts";
 import { ChannelBacklogs } from "./scenes/intake/backlog.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
@@ -63,15 +63,15 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const store = createStore(database, clock);
   const tasks = new Tasks(log, clock);
   const { closing } = tasks;
-  const basics = { store, clock, tasks, log };
+  const core = { store, clock, tasks, log };
 
   // Discord.
   const applicationId = () => client.application?.id;
   const traffic: Traffic = new Traffic(config.requestsPerSecond, discordClock, applicationId);
   const client = createClient(config.discord.apiUrl, shards, traffic);
-  const avatars = new Avatars(client, basics);
+  const avatars = new Avatars(client, core);
   const targets = new PostTargets(client, avatars);
-  const channelSync = new DiscordChannelSync({ ...basics, targets, traffic });
+  const channelSync = new DiscordChannelSync({ ...core, targets, traffic });
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
   const monitor = new Monitor({ client, database, clock, log });
@@ -79,13 +79,13 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
 
   // Exchanges.
   const hostClients = clients ?? new ModelClients({ clock, firstTokenMs: config.firstTokenMs });
-  const modelProvider = createModelProvider(basics, config, hostClients);
+  const modelProvider = createModelProvider(core, config, hostClients);
   const { limits } = modelProvider;
   const ports = { clock, dice, loadImage: images.load };
-  const followers = new Followers();
+  const followers = new InspectorFollowers();
   const slots = new WorkSlots(closing);
   const exchanges = new Exchanges({
-    ...basics,
+    ...core,
     slots,
     channelSync,
     modelProvider,
@@ -96,12 +96,12 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
 
   // Players' messages.
   const backlogs = new ChannelBacklogs();
-  const rounds = new Rounds({ ...basics, exchanges, slots, backlogs, limits, channelSync });
+  const rounds = new Rounds({ ...core, exchanges, slots, backlogs, limits, channelSync });
   const lookUpSender = pluralKitLookUp(config.pluralKitUrl, clock, closing);
   const intake = new Intake({ store, rounds, lookUpSender });
   const readHistory = historyReader(client, clock);
   const inbox = new Inbox({
-    ...basics,
+    ...core,
     intake,
     backlogs,
     rounds,
@@ -109,11 +109,11 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     channelSync,
     readHistory,
   });
-  listen(client, { ...basics, inbox, intake, targets, channelSync });
+  listen(client, { ...core, inbox, intake, targets, channelSync });
 
   // Commands.
   const deleteAvatars = (hashes: readonly string[]) => avatars.remove(hashes);
-  const eraser = new Eraser({ ...basics, exchanges, inbox, channelSync, limits, deleteAvatars });
+  const eraser = new Eraser({ ...core, exchanges, inbox, channelSync, limits, deleteAvatars });
   const optional = { channelSync, inbox, metrics, followers, eraser, ports, clock, dice, closing };
   const dispatcher = new Dispatcher({ store, exchanges, modelProvider }, optional, {
     features,
@@ -164,8 +164,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
         body: commandTree(features),
       });
     }
-    expireUsage(basics, () => guilds.cache.keys());
-    watchPresence(client, { ...basics, eraser });
+    expireUsage(core, () => guilds.cache.keys());
+    watchPresence(client, { ...core, eraser });
     log.info({ servers: guilds.cache.size }, `Ready as ${user.username}. Try /scene start.`);
   } catch (error) {
     await stop();

@@ -1,11 +1,17 @@
 import { quoted, Refusal } from "../lib/refusal.ts";
 import { counted, lines, oneLine } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
-import type { Fragment, Unusable } from "../story/fragments/fragment.ts";
-import { CARD_LIMIT, inList, LISTS, type List, SERVER_LIMIT } from "../story/fragments/lists.ts";
+import type { Fragment, UnusableFragment } from "../story/fragments/fragment.ts";
+import {
+  CARD_LIMIT,
+  type FragmentList,
+  inList,
+  LISTS,
+  SERVER_LIMIT,
+} from "../story/fragments/lists.ts";
 import { type Fields, fieldsOf, isEmpty, without } from "./fields.ts";
 import { withOrderKept } from "./fragments/decision.ts";
-import { cited, ItemReader, repeatedKeys } from "./fragments/item.ts";
+import { ItemReader, quotedFromFile, repeatedKeys } from "./fragments/item.ts";
 import { readItem, writeItem } from "./fragments/keys.ts";
 import { CARD_JSON_LIMITS, readJsonFile } from "./json.ts";
 
@@ -16,7 +22,7 @@ interface FragmentsRead {
 }
 
 interface Entry {
-  list: List;
+  list: FragmentList;
   place: string;
   source: unknown;
   fragment?: Fragment;
@@ -47,8 +53,8 @@ export const writeFragments = (fragments: readonly Fragment[]): string =>
   `${JSON.stringify(writeLists(fragments, []), null, 2)}\n`;
 
 /** Unusable items go last in their list, unchanged. */
-function writeLists(fragments: readonly Fragment[], unusable: readonly Unusable[]): Fields {
-  const itemsOf = (list: List) => [
+function writeLists(fragments: readonly Fragment[], unusable: readonly UnusableFragment[]): Fields {
+  const itemsOf = (list: FragmentList) => [
     ...inList(fragments, list).map(writeItem),
     ...unusable.filter((item) => item.list === list).map(({ source }) => source),
   ];
@@ -79,7 +85,7 @@ export function extractFragments(extensions: Fields) {
 export function embedFragments(
   extensions: Fields,
   fragments: readonly Fragment[],
-  unusable: readonly Unusable[],
+  unusable: readonly UnusableFragment[],
 ): Fields {
   if (fragments.length + unusable.length === 0) return extensions;
   const orb = fieldsOf(extensions.orb);
@@ -120,7 +126,10 @@ function readLists(lists: Fields, limit: number): Entry[] {
   });
 }
 
-function readEntry(source: unknown, list: List): Pick<Entry, "fragment" | "problem" | "remarks"> {
+function readEntry(
+  source: unknown,
+  list: FragmentList,
+): Pick<Entry, "fragment" | "problem" | "remarks"> {
   if (!isObject(source)) return { problem: "It must be an object with an `id` and a `label`." };
   const item = new ItemReader(source);
   const fragment = readItem(item, list);
@@ -146,13 +155,15 @@ function summarize(lists: Fields, entries: readonly Entry[]): FragmentsRead {
     if (!fragment) return [];
     // Exporters write every type's keys on every item, and leave empty those that do not apply.
     const idle = Object.keys(fragment.unread).filter((key) => !isEmpty(fragment.unread[key]));
-    const kept = `kept for export but not acted on: ${idle.map(cited).join(", ")}`;
+    const kept = `kept for export but not acted on: ${idle.map(quotedFromFile).join(", ")}`;
     const all = idle.length > 0 ? [...remarks, kept] : remarks;
     return all.length > 0 ? `${quoted(fragment.label)}: ${all.join("; ")}` : [];
   });
   const remarks = [
     ...repeatedKeys(lists),
-    ...strays.map((key) => `${cited(key)} is not read: the lists are \`mood\` and \`interactive\``),
+    ...strays.map(
+      (key) => `${quotedFromFile(key)} is not read: the lists are \`mood\` and \`interactive\``,
+    ),
     ...aboutItems,
   ];
   return {

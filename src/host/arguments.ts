@@ -21,7 +21,7 @@ Settings come from the environment, or from .env in the current folder.`;
 const commands = ["start", "setup", "doctor"] as const;
 export type CliCommand = (typeof commands)[number];
 
-export interface Transfer {
+export interface TransferArguments {
   command: "backup" | "restore";
   file: string;
   replace: boolean;
@@ -33,7 +33,7 @@ const options = {
   replace: { type: "boolean" },
 } as const;
 
-export function readArguments(args: string[]): CliCommand | Transfer | "help" | "version" {
+export function readArguments(args: string[]): CliCommand | TransferArguments | "help" | "version" {
   // Strict mode's errors would quote the argument, which may be a secret.
   const { tokens, positionals } = parseArgs({ args, options, strict: false, tokens: true });
   // A flag must be a whole argument, or "-verbose" would count as -v.

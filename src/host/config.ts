@@ -10,7 +10,7 @@ import {
   cleanValue,
   type Environment,
   missingVariables,
-  type Values,
+  type VariableValues,
   variableNames,
   variables,
   variablesSchema,
@@ -68,7 +68,7 @@ export function readConfig(env: Environment) {
   };
 }
 
-function endpointsFrom(values: Values): HostEndpoints {
+function endpointsFrom(values: VariableValues): HostEndpoints {
   const found: Partial<HostEndpoints> = {};
   for (const role of MODEL_ROLES) {
     const set = ROLES[role].fromVariables(values);

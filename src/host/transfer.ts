@@ -1,6 +1,6 @@
 import { databaseLocation } from "../storage/address.ts";
 import { backUp, type Progress, restore } from "../storage/backup.ts";
-import type { Transfer } from "./arguments.ts";
+import type { TransferArguments } from "./arguments.ts";
 import { loadEnvironment } from "./env-file.ts";
 import { readVariable } from "./variables/index.ts";
 
@@ -15,7 +15,7 @@ function inTenths(doing: string): Progress {
 }
 
 /** `troupe backup` and `troupe restore`. They need no variable but DATABASE_URL. */
-export async function transfer({ command, file, replace }: Transfer): Promise<void> {
+export async function transfer({ command, file, replace }: TransferArguments): Promise<void> {
   const env = await loadEnvironment(".env", process.env);
   const url = readVariable("DATABASE_URL", env.DATABASE_URL);
   if (command === "backup") {

@@ -3,7 +3,7 @@ import { Refusal } from "../lib/refusal.ts";
 import type { Exchanges } from "../scenes/exchange/exchanges.ts";
 import type { Inbox } from "../scenes/intake/inbox.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
-import type { Basics } from "../servers/basics.ts";
+import type { CoreServices } from "../servers/core-services.ts";
 import type { Limits } from "../servers/limits/limits.ts";
 import { chargeUsage, usageOn } from "../servers/limits/usage.ts";
 import { unlessUnreadable } from "../storage/records.ts";
@@ -18,7 +18,7 @@ import { LenientReader, sceneIdsOf } from "./reader.ts";
 
 type Job<K> = Extract<Erasure, { kind: K }>;
 
-interface Services extends Basics {
+interface Services extends CoreServices {
   exchanges: Exchanges;
   inbox: Inbox;
   channelSync: ChannelSync;
@@ -85,11 +85,11 @@ export class Eraser {
       else await this.#removeAvatars(job);
 
       if (job.kind !== "avatars") await this.pace.rebuildSoon();
-      await store.flush();
+      await store.emptySqliteLog();
       // An erasure ends even if it met damage, or each new try would erase what was written since.
       for (const damage of reader.damage) log.warn(`An erasure passed over a record. ${damage}`);
       await store.erasures.delete(key);
-      await store.flush();
+      await store.emptySqliteLog();
       return reader.damage.size;
     });
   }

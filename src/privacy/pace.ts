@@ -43,11 +43,11 @@ export class ErasingPace {
     if (!(await store.chores.get("rebuild"))) return;
     await this.#rebuild();
     await store.chores.delete("rebuild");
-    await store.flush();
+    await store.emptySqliteLog();
   }
 
   #rebuild(): Promise<void> {
     this.#nextRebuild = this.#clock.now() + REBUILD_MS;
-    return this.#store.rebuild();
+    return this.#store.vacuumDatabase();
   }
 }

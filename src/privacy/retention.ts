@@ -1,11 +1,11 @@
-import type { Basics } from "../servers/basics.ts";
+import type { CoreServices } from "../servers/core-services.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
 import { DAY_MS } from "../story/limits.ts";
 import type { Eraser } from "./erase.ts";
 
 const SWEEP_MS = 3_600_000;
 
-export interface SweepServices extends Basics {
+export interface SweepServices extends CoreServices {
   eraser: Eraser;
 }
 

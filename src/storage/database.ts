@@ -2,7 +2,7 @@ import Keyv from "keyv";
 import { isPostgres, sqlitePath } from "./address.ts";
 import { openSqlite } from "./engines/sqlite.ts";
 import { claimFile } from "./engines/sqlite-lock.ts";
-import type { Claim, Shards } from "./session.ts";
+import type { DatabaseClaim, Shards } from "./session.ts";
 
 /** Damaged JSON reads as null, so that it neither looks missing nor fails a bulk read. */
 function deserialize(text: string) {
@@ -32,7 +32,7 @@ export async function openDatabase(url: string, { raiseMarker = true } = {}): Pr
 }
 
 /** Claims these shards of a database for this process. A SQLite file is claimed whole. */
-export async function claimDatabase(url: string, shards: Shards): Promise<Claim> {
+export async function claimDatabase(url: string, shards: Shards): Promise<DatabaseClaim> {
   if (!isPostgres(url)) return claimFile(sqlitePath(url));
   return (await import("./engines/postgres-lock.ts")).claimShards(url, shards);
 }

@@ -37,8 +37,8 @@ export interface Collection<T> {
   delete(key: Key): Promise<void>;
 }
 
-export type Writable<T> = Omit<Collection<T>, "kind" | "keys" | "delete">;
-export type Readable<T> = Omit<Writable<T>, "set">;
+export type WritableCollection<T> = Omit<Collection<T>, "kind" | "keys" | "delete">;
+export type ReadableCollection<T> = Omit<WritableCollection<T>, "set">;
 
 const nameOf = (kind: string, key: Key) =>
   `${kind}/${typeof key === "string" ? key : key.join("/")}`;
@@ -119,7 +119,7 @@ export class Records {
 }
 
 /** Writes that are held back, to be saved together or not at all. */
-export class Batch {
+export class WriteBatch {
   readonly #records: Records;
   readonly #limit: number;
   readonly #unsaved = new Map<string, unknown>();
@@ -133,7 +133,7 @@ export class Batch {
   }
 
   /** The collection as the batch sees it: with what has been set so far, which nobody else sees. */
-  view<T>(collection: Collection<T>): Writable<T> {
+  view<T>(collection: Collection<T>): WritableCollection<T> {
     const unsaved = (key: Key) => this.#unsaved.get(nameOf(collection.kind, key)) as T | undefined;
     return {
       get: async (key) => unsaved(key) ?? collection.get(key),

@@ -29,7 +29,7 @@ export async function queryNumber(session: Pick<Session, "query">, sql: string):
 export const LOCK_WAIT_MS = 250;
 
 /** A database, or some shards of it, held for this process. */
-export interface Claim {
+export interface DatabaseClaim {
   release(): Promise<void>;
   /** Resolves if another process takes the claim while this one is cut off. */
   lost: Promise<Error>;

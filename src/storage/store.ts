@@ -7,10 +7,10 @@ import type { HiddenLine, Message } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Whisper } from "../story/whispers.ts";
 import { type Collections, openCollections } from "./collections.ts";
-import { Batch, type Collection, Records, type Writable } from "./records.ts";
+import { type Collection, Records, type WritableCollection, WriteBatch } from "./records.ts";
 import { Tree } from "./tree.ts";
 import { TreeWriter } from "./tree-writer.ts";
-import { flush, rebuild } from "./upkeep.ts";
+import { emptySqliteLog, vacuumDatabase } from "./upkeep.ts";
 
 /** The most records of a change that are saved in one statement. */
 const CHANGE_BATCH = 200;
@@ -21,11 +21,11 @@ const NEW_SCENE_BATCH = 50;
 /** One change to a scene. All that is set through it is saved with the scene, or not at all. */
 export interface Transaction {
   tree: TreeWriter;
-  exchanges: Writable<Exchange>;
-  whispers: Writable<Whisper[]>;
-  hidden: Writable<HiddenLine[]>;
-  posts: Writable<{ sceneId: string; message: number }>;
-  channels: Writable<string>;
+  exchanges: WritableCollection<Exchange>;
+  whispers: WritableCollection<Whisper[]>;
+  hidden: WritableCollection<HiddenLine[]>;
+  posts: WritableCollection<{ sceneId: string; message: number }>;
+  channels: WritableCollection<string>;
   /** For reading the rest. It does not see what the transaction has set. */
   store: Store;
   /** When the change began. */
@@ -64,9 +64,9 @@ export interface Store extends Omit<Collections, "scenes" | "messages"> {
   /** Orders writes to a server's own records. */
   serverQueue: KeyedQueue;
   /** Rewrites the database's file, so that it keeps nothing that has been deleted. */
-  rebuild(): Promise<void>;
+  vacuumDatabase(): Promise<void>;
   /** Empties the database's log, so that it keeps nothing that has been deleted. */
-  flush(): Promise<void>;
+  emptySqliteLog(): Promise<void>;
 }
 
 export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
@@ -75,7 +75,7 @@ export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
   const sceneQueue = new KeyedQueue();
 
   async function transact(before: Scene, change: SceneChange, isNew: boolean): Promise<Scene> {
-    const batch = new Batch(records, isNew ? NEW_SCENE_BATCH : CHANGE_BATCH);
+    const batch = new WriteBatch(records, isNew ? NEW_SCENE_BATCH : CHANGE_BATCH);
     const actions: (() => void)[] = [];
     const scene = await change(before, {
       tree: new TreeWriter(batch.view(collections.messages), before.id),
@@ -105,8 +105,8 @@ export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
     addScene: (blank, change) => sceneQueue.run(blank.id, () => transact(blank, change, true)),
     events: new EventEmitter(),
     serverQueue: new KeyedQueue(),
-    rebuild: () => rebuild(keyv),
-    flush: () => flush(keyv),
+    vacuumDatabase: () => vacuumDatabase(keyv),
+    emptySqliteLog: () => emptySqliteLog(keyv),
   };
   return store;
 }

@@ -1,13 +1,13 @@
 import { childMessage, type Message, type NewMessage } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import type { Writable } from "./records.ts";
+import type { WritableCollection } from "./records.ts";
 import { Tree } from "./tree.ts";
 
 /** One message in this many along a branch holds a snapshot of the state. */
 export const SNAPSHOT_EVERY = 16;
 
 /** A scene's tree inside a transaction. It reads its own writes, which are saved with the scene. */
-export class TreeWriter extends Tree<Writable<Message>> {
+export class TreeWriter extends Tree<WritableCollection<Message>> {
   put(message: Message): Promise<void> {
     return this.messages.set([this.sceneId, message.id], message);
   }

@@ -2,13 +2,13 @@ import { isReply, type Message, type Reply, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { isLaterSpeaker, stateAfter } from "../story/state/branch.ts";
 import type { State } from "../story/state/state.ts";
-import type { Readable } from "./records.ts";
+import type { ReadableCollection } from "./records.ts";
 
 /** A message's ancestors mostly have the ids just below its own, so this many are read at once. */
 const READ_AHEAD = 100;
 
 /** Reads one scene's messages. To change them, see `TreeWriter`. */
-export class Tree<Messages extends Readable<Message> = Readable<Message>> {
+export class Tree<Messages extends ReadableCollection<Message> = ReadableCollection<Message>> {
   protected readonly messages: Messages;
   protected readonly sceneId: string;
 

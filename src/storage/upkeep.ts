@@ -50,7 +50,7 @@ export async function recordNamesUnder(
 }
 
 /** Clears deleted data. `secure_delete` misses the copies left when SQLite moved a row. */
-export async function rebuild(keyv: Keyv): Promise<void> {
+export async function vacuumDatabase(keyv: Keyv): Promise<void> {
   // On Postgres this only frees dead rows for reuse. Rewriting the table would stop every shard.
   if (!isSqlite(keyv)) return void (await keyv.store.query("VACUUM (SKIP_LOCKED) public.keyv"));
   const size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
@@ -58,7 +58,7 @@ export async function rebuild(keyv: Keyv): Promise<void> {
 }
 
 /** Empties SQLite's write-ahead log, which holds old versions of pages. Postgres needs no help. */
-export async function flush(keyv: Keyv): Promise<void> {
+export async function emptySqliteLog(keyv: Keyv): Promise<void> {
   if (!isSqlite(keyv)) return;
   const busy = await queryNumber(keyv.store, "PRAGMA wal_checkpoint(TRUNCATE)");
   if (busy) throw new Error("Another program is reading the database, so its log was not emptied");

@@ -2,7 +2,7 @@ import { block } from "../../bot/markdown.ts";
 import { cardBookEntries } from "../../formats/card/book.ts";
 import type { CardFile } from "../../formats/card-file.ts";
 import { isEmpty } from "../../formats/fields.ts";
-import { cited } from "../../formats/fragments/item.ts";
+import { quotedFromFile } from "../../formats/fragments/item.ts";
 import { quoted } from "../../lib/refusal.ts";
 import { bullets, counted, listOf } from "../../lib/text.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
@@ -35,7 +35,7 @@ function unusedKeys({ unread, unreadBeside, extensions }: Card): string {
   const names = [unread, unreadBeside, extensions].flatMap((fields) =>
     Object.keys(fields).filter((key) => !isEmpty(fields[key]) && key !== "depth_prompt"),
   );
-  return listOf(shortList([...new Set(names)].map(cited)));
+  return listOf(shortList([...new Set(names)].map(quotedFromFile)));
 }
 
 /** What was read from a file, and what Troupe will not use, as blocks of Markdown. */

@@ -3,7 +3,11 @@ import { block, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { discardUnusable, fragmentsAt } from "../../servers/library/authoring.ts";
 import { characterById } from "../../servers/library/characters.ts";
-import { type Fragment, TYPE_NAMES, type Unusable } from "../../story/fragments/fragment.ts";
+import {
+  type Fragment,
+  TYPE_NAMES,
+  type UnusableFragment,
+} from "../../story/fragments/fragment.ts";
 import { entrySelect, picker } from "../kit/picker.ts";
 import { screen } from "../kit/screen.ts";
 import { typeOption } from "./fields.ts";
@@ -31,16 +35,16 @@ const fragmentEntry = (fragment: Fragment, _: number, all: readonly Fragment[]) 
 });
 
 /** Identifies an unusable item by position and text, so that a stale button discards nothing. */
-const unusableHash = (item: Unusable, at: number) => shortHash(JSON.stringify([at, item]));
+const unusableHash = (item: UnusableFragment, at: number) => shortHash(JSON.stringify([at, item]));
 
-const unusableEntry = (item: Unusable, at: number) => ({
+const unusableEntry = (item: UnusableFragment, at: number) => ({
   usable: false,
   value: unusableHash(item, at),
   label: item.name,
   detail: `Unusable: ${item.problem.replace(/[\\`]/g, "")}`,
 });
 
-function unusableIn(all: readonly Unusable[], hash: string): Unusable {
+function unusableIn(all: readonly UnusableFragment[], hash: string): UnusableFragment {
   const found = all.find((item, at) => unusableHash(item, at) === hash);
   if (!found) throw new Refusal("That card has changed. Open its fragments again.");
   return found;

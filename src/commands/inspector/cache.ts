@@ -2,7 +2,7 @@ import { block } from "../../bot/markdown.ts";
 import { groupBy } from "../../lib/groups.ts";
 import { formatNumber, listOf } from "../../lib/text.ts";
 import { addUsage, type Usage } from "../../models/model.ts";
-import type { Miss, MissCause } from "../../scenes/inspector/cache-misses.ts";
+import type { CacheMiss, MissCause } from "../../scenes/inspector/cache-misses.ts";
 import type { Exchange } from "../../story/exchange.ts";
 
 const CAUSES: Record<MissCause, string> = {
@@ -36,7 +36,7 @@ function totalLine({ steps }: Exchange): string {
   return `${formatNumber(cached)} of ${formatNumber(prompt)} prompt tokens came from the cache (${Math.floor((cached / prompt) * 100)}%).`;
 }
 
-export function cacheBlock(exchange: Exchange, misses: readonly Miss[]): string {
+export function cacheBlock(exchange: Exchange, misses: readonly CacheMiss[]): string {
   if (exchange.steps.length === 0) return "";
   const lines = [...groupBy(misses, ({ cause }) => cause)].map(([cause, missed]) => {
     const steps = missed.map(({ step }) => String(step + 1));

@@ -5,7 +5,7 @@ import type { Clock } from "../../lib/clock.ts";
 import type { Eraser } from "../../privacy/erase.ts";
 import type { Access, Actor, SceneAccess } from "../../scenes/access.ts";
 import type { Exchanges } from "../../scenes/exchange/exchanges.ts";
-import type { Followers } from "../../scenes/inspector/followers.ts";
+import type { InspectorFollowers } from "../../scenes/inspector/followers.ts";
 import type { Inbox } from "../../scenes/intake/inbox.ts";
 import type { ChannelSync, FixedPorts, Metrics } from "../../scenes/ports.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
@@ -25,7 +25,7 @@ export interface OptionalServices {
   channelSync: ChannelSync;
   inbox: Inbox;
   metrics: Metrics;
-  followers: Followers;
+  followers: InspectorFollowers;
   eraser: Eraser;
   ports: FixedPorts;
   clock: Clock;

@@ -8,7 +8,7 @@ import {
   purgeState,
   takeHeldCorrection,
 } from "../../scenes/actions/corrections.ts";
-import { Busy } from "../../scenes/exchange/slots.ts";
+import { SceneBusy } from "../../scenes/exchange/slots.ts";
 import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { changeSchema, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
@@ -30,7 +30,7 @@ export async function makeCorrection(
     const args = [scene.id, exchange, digest(wanted.fragment)];
     await slotScreen.open({ ...call, scene }, args, "Saved.");
   } catch (error) {
-    if (!(error instanceof Busy)) throw error;
+    if (!(error instanceof SceneBusy)) throw error;
     const ticket = await holdCorrection(store, call.scene.id, wanted);
     const typed = wanted.text && `\n>>> ${literal(wanted.text)}`;
     const id = retry.id(call.scene.id, exchange, ticket);

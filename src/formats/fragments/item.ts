@@ -3,20 +3,22 @@ import { quoted } from "../../lib/refusal.ts";
 import { keysAsWritten } from "../json.ts";
 
 /** A key or a value from someone's file, quoted so that it is safe in a message. */
-export function cited(value: unknown): string {
+export function quotedFromFile(value: unknown): string {
   if (typeof value !== "string") return quoted(JSON.stringify(value)).slice(1, -1);
   return /^[a-z_][\w-]{0,63}$/i.test(value) ? `\`${value}\`` : quoted(value);
 }
 
-/** Like `cited`, but tells "3" from 3, since that difference may be the fault. */
+/** Like `quotedFromFile`, but tells "3" from 3, since that difference may be the fault. */
 const found = (value: unknown) =>
-  typeof value === "string" ? `the text ${quoted(value)}` : cited(value);
+  typeof value === "string" ? `the text ${quoted(value)}` : quotedFromFile(value);
 
 /** JSON takes the last value of a repeated key, which its author may not expect. */
 export function repeatedKeys(object: object): string[] {
   const seen = new Set<string>();
   const repeats = keysAsWritten(object).filter((key) => seen.has(key) || !seen.add(key));
-  return [...new Set(repeats)].map((key) => `${cited(key)} is given twice, and the last is used`);
+  return [...new Set(repeats)].map(
+    (key) => `${quotedFromFile(key)} is given twice, and the last is used`,
+  );
 }
 
 /** Reads one item of a fragment list, key by key, and notes all that it could not take as written. */
@@ -52,7 +54,7 @@ export class ItemReader {
     for (const key of keys.filter((other) => other !== used)) {
       const value = this.take(key);
       if (value && value !== this.#unread.get(used)) {
-        this.remarks.push(`${cited(key)} is dropped in favour of ${cited(used)}`);
+        this.remarks.push(`${quotedFromFile(key)} is dropped in favour of ${quotedFromFile(used)}`);
       }
     }
     return used;
@@ -72,7 +74,7 @@ export class ItemReader {
 
   /** Reads one of `values`. Any other value is a fault. */
   oneOf<const V extends string>(key: string, values: readonly V[]): V | undefined {
-    return this.parsed(key, z.enum(values), `one of ${values.map(cited).join(", ")}`);
+    return this.parsed(key, z.enum(values), `one of ${values.map(quotedFromFile).join(", ")}`);
   }
 
   /** Reads one of `values`. Any other value is read as the default, with a remark. */
@@ -97,8 +99,8 @@ export class ItemReader {
 
   readAs<T>(key: string, written: unknown, read: T): T {
     if (written !== read) {
-      const was = typeof read === "string" ? cited(written) : found(written);
-      this.remarks.push(`${cited(key)} is ${was}, and is read as ${cited(read)}`);
+      const was = typeof read === "string" ? quotedFromFile(written) : found(written);
+      this.remarks.push(`${quotedFromFile(key)} is ${was}, and is read as ${quotedFromFile(read)}`);
     }
     return read;
   }

@@ -5,7 +5,7 @@ import {
   fragmentSchema,
   TYPE_NAMES,
 } from "../../story/fragments/fragment.ts";
-import type { List } from "../../story/fragments/lists.ts";
+import type { FragmentList } from "../../story/fragments/lists.ts";
 import {
   FRAGMENT_FIELDS,
   fieldOf,
@@ -13,7 +13,7 @@ import {
   ownFieldsOf,
   problemsWith,
 } from "../../story/fragments/rules.ts";
-import type { Field } from "../../story/fragments/types/declare.ts";
+import type { FragmentField } from "../../story/fragments/types/declare.ts";
 import { readDecision, writeDecision } from "./decision.ts";
 import type { ItemReader } from "./item.ts";
 
@@ -26,7 +26,7 @@ const ALIASES = new Map<unknown, Fragment["type"]>([
 ]);
 
 /** The result must not be used if `item` has faults afterwards. */
-export function readItem(item: ItemReader, list: List): Fragment {
+export function readItem(item: ItemReader, list: FragmentList): Fragment {
   const values: Record<string, unknown> = {
     id: item.text("id"),
     label: item.text("label"),
@@ -55,7 +55,7 @@ export function readItem(item: ItemReader, list: List): Fragment {
   return fragment;
 }
 
-function readField(item: ItemReader, field: Field<Fragment>, byDefault: unknown) {
+function readField(item: ItemReader, field: FragmentField<Fragment>, byDefault: unknown) {
   const key = field.spellings ? item.spelling(...field.spellings) : field.fileKey;
   switch (field.kind) {
     case "line":

@@ -4,8 +4,8 @@ import {
   cleanValue,
   type Environment,
   readVariable,
-  type Values,
   type Variable,
+  type VariableValues,
   variables,
 } from "../variables/index.ts";
 import type { Dialogue } from "./dialogue.ts";
@@ -35,9 +35,9 @@ export async function askVariable<Name extends Variable>(
   name: Name,
   message: string,
   initialValue?: string,
-): Promise<NonNullable<Values[Name]>> {
+): Promise<NonNullable<VariableValues[Name]>> {
   const answer = await dialogue.ask({ message, initialValue, validate: validatorFor(name) });
-  return readVariable(name, answer) as NonNullable<Values[Name]>;
+  return readVariable(name, answer) as NonNullable<VariableValues[Name]>;
 }
 
 /** `source` is where to get a key, for a service that always needs one. */

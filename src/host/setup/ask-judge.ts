@@ -3,12 +3,12 @@ import { createJudge, type JudgeConfig } from "../../models/judge/client.ts";
 import type { Endpoint } from "../../models/model.ts";
 import { keyFor } from "../config.ts";
 import { askKey, askVariable, keptAfterTest, type SetupPorts, validValue } from "./answers.ts";
-import type { Choice, Dialogue } from "./dialogue.ts";
+import type { Dialogue, DialogueChoice } from "./dialogue.ts";
 
 type Offer = "systemone" | "chat" | "none" | "present";
 
-const present: Choice<Offer> = { value: "present", label: "The one that is set now" };
-const choices: Choice<Offer>[] = [
+const present: DialogueChoice<Offer> = { value: "present", label: "The one that is set now" };
+const choices: DialogueChoice<Offer>[] = [
   {
     value: "chat",
     label: "The chat model just chosen",

@@ -9,7 +9,7 @@ interface Question {
   validate(answer: string): string | undefined;
 }
 
-export interface Choice<Value> {
+export interface DialogueChoice<Value> {
   value: Value;
   label: string;
   hint?: string;
@@ -19,7 +19,7 @@ export interface Dialogue {
   say(tone: "intro" | "info" | "success" | "warn" | "outro" | "cancel", text: string): void;
   ask(question: Question & { initialValue?: string }): Promise<string>;
   askSecret(question: Question): Promise<string>;
-  choose<Value extends string>(message: string, choices: Choice<Value>[]): Promise<Value>;
+  choose<Value extends string>(message: string, choices: DialogueChoice<Value>[]): Promise<Value>;
   /** Offers `names`, and whatever is typed. */
   search(message: string, names: readonly string[]): Promise<string>;
   wait<Result>(message: string, work: () => Promise<Result>): Promise<Result>;
@@ -34,7 +34,7 @@ async function answered<Value>(
 }
 
 /** Names that hold every typed word, with an exact match first and the typed text last. */
-export function matchingNames(names: readonly string[], typed: string): Choice<string>[] {
+export function matchingNames(names: readonly string[], typed: string): DialogueChoice<string>[] {
   const text = typed.trim();
   const words = text.toLowerCase().split(/\s+/);
   const matches = names
@@ -62,7 +62,7 @@ export const terminalDialogue: Dialogue = {
     (await answered(
       clack.password({ message, clearOnError: true, validate: (answer = "") => validate(answer) }),
     )) ?? "",
-  choose: <Value extends string>(message: string, choices: Choice<Value>[]) =>
+  choose: <Value extends string>(message: string, choices: DialogueChoice<Value>[]) =>
     answered(clack.select({ message, options: choices as clack.Option<Value>[] })),
   search(message, names) {
     let typed = "";

@@ -50,11 +50,12 @@ export const variablesSchema = z.object({
     .describe("The IP address that METRICS_PORT listens on. 0.0.0.0 opens it to the network."),
 });
 
-export type Values = z.output<typeof variablesSchema>;
+export type VariableValues = z.output<typeof variablesSchema>;
 
-export type Variable = keyof Values;
+export type Variable = keyof VariableValues;
 
-export const variables: { [Name in Variable]: z.ZodType<Values[Name]> } = variablesSchema.shape;
+export const variables: { [Name in Variable]: z.ZodType<VariableValues[Name]> } =
+  variablesSchema.shape;
 
 export const variableNames: readonly Variable[] = variablesSchema.keyof().options;
 
@@ -68,7 +69,10 @@ export function cleanValue(value: string | undefined): string | undefined {
   );
 }
 
-export function readVariable<Name extends Variable>(name: Name, text?: string): Values[Name] {
+export function readVariable<Name extends Variable>(
+  name: Name,
+  text?: string,
+): VariableValues[Name] {
   const parsed = variables[name].safeParse(cleanValue(text));
   if (!parsed.success) throw new Refusal(`${name} ${parsed.error.issues[0]?.message}`);
   return parsed.data;

@@ -5,7 +5,7 @@ import type { BodyFields, CacheMarker } from "./cache-markers.ts";
 /** The names for the output cap, likeliest first. */
 export const CAP_FIELDS = ["max_tokens", "max_completion_tokens"];
 
-export interface Dialect {
+export interface ProviderDialect {
   capFields?: readonly string[];
   fields?: BodyFields;
   /** How to ask for no reasoning and for little, and whether to ask before any has been seen. */
@@ -33,7 +33,7 @@ const LOW_EFFORT = { reasoning_effort: "low" };
  * The fields and headers that a provider needs. Reasoning is switched off where we know how, since
  * it breaks forced tool calls. The Writer gets the same, as a change of mode loses the cache.
  */
-export function dialectOf(provider: Provider, model: string, cacheKey: string): Dialect {
+export function dialectOf(provider: Provider, model: string, cacheKey: string): ProviderDialect {
   const switched = (off: BodyFields, low = off) => ({ off, low, offAtFirst: true });
   switch (provider) {
     case "openai":

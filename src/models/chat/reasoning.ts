@@ -1,6 +1,6 @@
 import { EndpointError } from "../http/faults.ts";
 import type { Chunk } from "./chunks.ts";
-import type { Dialect } from "./dialects.ts";
+import type { ProviderDialect } from "./dialects.ts";
 import { ThinkFilter } from "./think-filter.ts";
 
 const MOST_ROOM = 4096;
@@ -29,7 +29,7 @@ export class Reasoning {
   #effort: "default" | "off" | "low" = "default";
   #needsRoom = false;
 
-  fieldsFor({ reasoning }: Dialect): Record<string, unknown> {
+  fieldsFor({ reasoning }: ProviderDialect): Record<string, unknown> {
     if (this.#effort === "low") return reasoning.low;
     return this.#effort === "off" || reasoning.offAtFirst ? reasoning.off : {};
   }
@@ -58,7 +58,7 @@ export class Reasoning {
   }
 
   /** Passes an answer on, and learns from it. Throws `OnlyReasonedError` if nothing else was in it. */
-  async *observe(chunks: AsyncIterable<Chunk>, cap: number, { reasoning }: Dialect) {
+  async *observe(chunks: AsyncIterable<Chunk>, cap: number, { reasoning }: ProviderDialect) {
     const effort = this.#effort === "default" && reasoning.offAtFirst ? "off" : this.#effort;
     const filter = new ThinkFilter();
     let completion: number | undefined;

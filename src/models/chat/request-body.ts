@@ -1,6 +1,6 @@
 import type { ChatRequest, Tool } from "../model.ts";
 import { placeMarkers } from "./cache-markers.ts";
-import { CAP_FIELDS, type Dialect } from "./dialects.ts";
+import { CAP_FIELDS, type ProviderDialect } from "./dialects.ts";
 import { wireMessages } from "./messages.ts";
 import type { Profile } from "./profile.ts";
 
@@ -26,7 +26,12 @@ export type BuiltRequest = ReturnType<typeof buildRequest>;
  * Builds the body in a fixed key order, without the fields that are refused or `dropped`. Of the
  * fields sent, `optional` are those it could do without, and `marking` are its cache markers.
  */
-export function buildRequest(profile: Profile, ask: ChatCall, dialect: Dialect, dropped: string[]) {
+export function buildRequest(
+  profile: Profile,
+  ask: ChatCall,
+  dialect: ProviderDialect,
+  dropped: string[],
+) {
   const { request, withTools, fields, unstreamed, instruction } = ask;
   const { endpoint, reasoning, size } = profile;
   /** The request as the model reads it: with the instruction, and only the tools sent. */

@@ -1,7 +1,7 @@
 import { type TextSpan, textInSpan } from "../../story/prose/span.ts";
 import { isCloser, isOpener, type ProseToken } from "../../story/prose/token.ts";
 import { tokenizeProse } from "../../story/prose/tokenize.ts";
-import type { Labels } from "./labels.ts";
+import type { SpeakerLabels } from "./labels.ts";
 import { anyWordOf } from "./wording.ts";
 
 const SAYS = anyWordOf(
@@ -42,7 +42,7 @@ type Attributed = { left: string; taken: { name: string; text: string }[] };
 export function dropPlayerSpeech(
   line: string,
   complete: boolean,
-  labels: Labels,
+  labels: SpeakerLabels,
   quotesPlayer: (text: string) => boolean,
 ): Attributed {
   const upTo = (held?: TextSpan) => ({ left: line.slice(0, held?.start), taken: [] });

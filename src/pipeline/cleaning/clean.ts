@@ -9,7 +9,7 @@ import {
   readLabelled,
   type StreamedLine,
 } from "./labelled-line.ts";
-import { BULLET, Labels, type SpeakerNames } from "./labels.ts";
+import { BULLET, SpeakerLabels, type SpeakerNames } from "./labels.ts";
 import { dropTemplateTokens } from "./template-tokens.ts";
 import { bareWords, mentionsLetter } from "./wording.ts";
 
@@ -43,7 +43,7 @@ export function cleanReply(
   const whole = finished ? raw : raw.replace(/[\uD800-\uDBFF]$/, "");
   const { text, ended } = dropTemplateTokens(whole, finished);
   const over = finished || ended;
-  const labels = new Labels(who);
+  const labels = new SpeakerLabels(who);
   const quotesPlayer = (quote: string) => {
     const words = bareWords(quote);
     return words.trim() === "" || (who.said ?? []).some((line) => bareWords(line).includes(words));

@@ -1,4 +1,4 @@
-import { BULLET, type Label, type Labels } from "./labels.ts";
+import { BULLET, type SpeakerLabel, type SpeakerLabels } from "./labels.ts";
 import {
   callsForRoll,
   hasGameTerms,
@@ -13,7 +13,7 @@ import {
 export type StreamedLine = { text: string; complete: boolean };
 
 export interface LineContext {
-  labels: Labels;
+  labels: SpeakerLabels;
   /** The last line shown that is not blank. Empty at the start of the reply. */
   previous: string;
   /** The next line that is not blank, unless the reply ends first. */
@@ -61,7 +61,11 @@ const couldBeValue = (text: string) => text.length <= VALUE_LIMIT && !PROSE.test
 const isValue = (text: string) => couldBeValue(text) && !isOwnWords(text);
 
 /** Classifies a line that starts with someone's name. `rest` is what follows the label. */
-export function readLabelled(label: Label, rest: StreamedLine, context: LineContext): LineKind {
+export function readLabelled(
+  label: SpeakerLabel,
+  rest: StreamedLine,
+  context: LineContext,
+): LineKind {
   if (label.role === "speaker") return readOwn(label, rest, context);
   const sentence = WHOLE_SENTENCE.exec(rest.text)?.[0];
   if (sentence && !isSetApart(label, context) && speaks(label, sentence, context)) return "speech";
@@ -75,15 +79,15 @@ export function readLabelled(label: Label, rest: StreamedLine, context: LineCont
 }
 
 /** History labels its lines plainly, so a model that goes on as a player seldom adds markup. */
-const isMarkedUp = ({ opening }: Label) => /[*_#[【]/.test(opening);
+const isMarkedUp = ({ opening }: SpeakerLabel) => /[*_#[【]/.test(opening);
 
 /** Whether the label is in a code fence, a list, a block quote or brackets. */
-function isSetApart({ opening, leftOpen }: Label, { fenced }: LineContext): boolean {
+function isSetApart({ opening, leftOpen }: SpeakerLabel, { fenced }: LineContext): boolean {
   return fenced || BULLET.test(opening) || opening.includes(">") || /[[【]/.test(leftOpen);
 }
 
 /** Classifies a line under the speaker's own name. It decides early, since most replies open so. */
-function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKind {
+function readOwn(label: SpeakerLabel, rest: StreamedLine, context: LineContext): LineKind {
   const { previous, next } = context;
   if (isSetApart(label, context)) return "text";
   if (label.form === "bare" && (previous || !next)) return "text";
@@ -107,7 +111,11 @@ function readOwn(label: Label, rest: StreamedLine, context: LineContext): LineKi
 /** Whether text continues from the name. Own words start with a capital, a mark or a careless "i". */
 const goesOnFromName = (text: string) => /^(?!i\b)\p{Ll}/u.test(text);
 
-function speaks(label: Label, text: string, { narrating, underTitle }: LineContext): boolean {
+function speaks(
+  label: SpeakerLabel,
+  text: string,
+  { narrating, underTitle }: LineContext,
+): boolean {
   const marked = isMarkedUp(label);
   if (marked && (callsForRoll(text) || quotesBystander(text))) return false;
   if (isOwnWords(text)) return !(underTitle && goesOnFromName(text) && couldBeValue(text));
@@ -119,14 +127,14 @@ function speaks(label: Label, text: string, { narrating, underTitle }: LineConte
  * Many languages narrate to a player with no word for "you", so the form has to tell: their name in
  * markup, after other narration, and then no *action* of their own.
  */
-const looksLikeNarration = (label: Label, text: string, { previous }: LineContext) =>
+const looksLikeNarration = (label: SpeakerLabel, text: string, { previous }: LineContext) =>
   isMarkedUp(label) &&
   label.form === "colon" &&
   previous !== "" &&
   !label.leftOpen &&
   !/^[*_]/.test(text);
 
-function readOther(label: Label, text: string, context: LineContext): LineKind {
+function readOther(label: SpeakerLabel, text: string, context: LineContext): LineKind {
   if (speaks(label, text, context)) return "speech";
   if (context.labels.read(text, true)?.form === "colon") return "speech";
   if (hasGameTerms(text)) return "text";
@@ -145,14 +153,14 @@ function readOther(label: Label, text: string, context: LineContext): LineKind {
     : "speech";
 }
 
-function isStatus(line: string, labels: Labels): boolean {
+function isStatus(line: string, labels: SpeakerLabels): boolean {
   const value = FIELD.exec(line)?.[1];
   if (value === undefined || !isValue(value)) return false;
   return FIGURE.test(value) || labels.read(line, true)?.role !== "speaker";
 }
 
 /** A few words with no number are a status only beside other ones: `Ana: nods` alone is speech. */
-function readValue(label: Label, text: string, context: LineContext): LineKind {
+function readValue(label: SpeakerLabel, text: string, context: LineContext): LineKind {
   const { labels, previous, underTitle } = context;
   const joinsPrevious = !context.blankBefore || isMarkedUp(label);
   const joinsNext = !context.blankAfter || isMarkedUp(label);
@@ -169,7 +177,7 @@ function readAboveNext({ next, labels }: LineContext, joinsNext: boolean): LineK
 }
 
 /** A name alone on its line is classified by the line below. */
-function readNameAlone(label: Label, context: LineContext): LineKind {
+function readNameAlone(label: SpeakerLabel, context: LineContext): LineKind {
   const { previous, next, blankBefore, blankAfter, afterLetter } = context;
   if (isSetApart(label, context)) return "text";
   if (LEADS_IN.test(previous) || SIGNS_OFF.test(previous)) return "text";

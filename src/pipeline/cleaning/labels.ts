@@ -11,7 +11,7 @@ export type SpeakerNames = {
 
 type NamedSpeaker = { role: "speaker" | "player" | "character"; name: string };
 
-export type Label = NamedSpeaker & {
+export type SpeakerLabel = NamedSpeaker & {
   /** `Ana:`, or `## Ana` and `[Ana]`, or the name alone on its line. */
   form: "colon" | "heading" | "bare";
   /** What comes before the name: a bullet, `>`, `**` and the like. */
@@ -44,7 +44,7 @@ const SAME_TITLES = [
 ];
 
 /** Recognises "Name:" at the start of a line, whatever markup a model gives it. */
-export class Labels {
+export class SpeakerLabels {
   readonly #people = new Map<string, NamedSpeaker>();
 
   constructor({ speaker, others, characters = [] }: SpeakerNames) {
@@ -74,7 +74,7 @@ export class Labels {
   }
 
   /** The label that a line starts with. Without a colon, the line must be `complete`. */
-  read(line: string, complete: boolean): Label | undefined {
+  read(line: string, complete: boolean): SpeakerLabel | undefined {
     const bullet = BULLET.exec(line.slice(0, LABEL_LIMIT))?.[0] ?? "";
     const head = line.slice(bullet.length, LABEL_LIMIT);
     for (const { name, length, form } of candidates(head, complete && line.length <= LABEL_LIMIT)) {
@@ -124,7 +124,7 @@ function key(text: string): string {
     .replace(/(?<=[^:])\((?!player)[^)]*\)/g, "");
 }
 
-type Candidate = Pick<Label, "name" | "length" | "form">;
+type Candidate = Pick<SpeakerLabel, "name" | "length" | "form">;
 
 function* candidates(head: string, whole: boolean): Generator<Candidate> {
   const colons = [...head.matchAll(/[:：]/g)].slice(0, COLONS_TRIED);

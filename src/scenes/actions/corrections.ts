@@ -26,7 +26,7 @@ async function dropDirectedChanges(
   await tx.exchanges.set([scene.id, failed.id], { ...failed, direction });
 }
 
-/** Attaches the owner's change to the latest message. Throws `Busy` while an exchange runs. */
+/** Attaches the owner's change to the latest message. Throws `SceneBusy` while an exchange runs. */
 export function correctState({ store, exchanges }: Services, sceneId: string, wanted: Correction) {
   return store.changeScene(sceneId, async (scene, tx) => {
     const { tree } = tx;
@@ -50,7 +50,7 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
 
 const HELD_LIMIT = 10;
 
-/** Keeps a correction that met `Busy`, for a button to try again. Returns the key to fetch it by. */
+/** Keeps a correction that met `SceneBusy`, for a button to try again. Returns the key to fetch it by. */
 export async function holdCorrection(
   store: Store,
   sceneId: string,

@@ -3,7 +3,7 @@ import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/star
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { addCharacter, type Character, characterById } from "../../servers/library/characters.ts";
-import type { Place } from "../../servers/library/personas.ts";
+import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { changeServer, type Library, newId, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { findNamed } from "../../story/lookup.ts";
@@ -14,7 +14,7 @@ import { withStateLabels } from "../state.ts";
 import { assertVacant } from "../status.ts";
 import { withGreetings } from "./greetings.ts";
 
-export interface StartRequest extends Place {
+export interface StartRequest extends PersonaPlace {
   at: number;
   owner: { id: string; name: string };
   title?: string;

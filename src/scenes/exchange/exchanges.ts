@@ -6,7 +6,7 @@ import type { Scene } from "../../story/scene.ts";
 import { assertOpen, assertPlaying } from "../status.ts";
 import { beginExchange, payersOf } from "./begin.ts";
 import { type ExchangeServices, runToEnd } from "./run-to-end.ts";
-import { Busy, type WorkSlot, type WorkSlots } from "./slots.ts";
+import { SceneBusy, type WorkSlot, type WorkSlots } from "./slots.ts";
 
 const UNSAVED = "Troupe could not save for a while; the host's log has the details.";
 
@@ -66,7 +66,7 @@ export class Exchanges {
       await this.#services.modelProvider.limits.admitRequest(scene.serverId, actorId);
       return paidBy([actorId], await change(scene, tx));
     });
-    if (!started) throw new Busy();
+    if (!started) throw new SceneBusy();
   }
 
   /** Runs the exchange that a restart interrupted, if there is one. */
@@ -80,7 +80,7 @@ export class Exchanges {
   async occupy<T>(sceneId: string, work: (scene: Scene, signal: AbortSignal) => Promise<T>) {
     await this.#awaitWindDown(sceneId);
     const taken = await this.#takeSlot(sceneId, (scene) => scene);
-    if (!taken) throw new Busy();
+    if (!taken) throw new SceneBusy();
     taken.slot.windingDown = true;
     return work(taken.scene, taken.slot.signal).finally(() => this.#release(sceneId));
   }
@@ -96,7 +96,7 @@ export class Exchanges {
   }
 
   assertIdle(sceneId: string): void {
-    if (this.#services.slots.get(sceneId)) throw new Busy();
+    if (this.#services.slots.get(sceneId)) throw new SceneBusy();
   }
 
   /** Cancels the model's request, and resolves once the words so far are saved. False if none ran. */

@@ -1,5 +1,5 @@
 import type { Scene } from "../../story/scene.ts";
-import type { Followers } from "../inspector/followers.ts";
+import type { InspectorFollowers } from "../inspector/followers.ts";
 import { ExchangeRecorder } from "./recorder.ts";
 import { ExchangeRun, type RunServices } from "./run.ts";
 import { SHUTDOWN, type WorkSlot } from "./slots.ts";
@@ -8,7 +8,7 @@ import { summariseIfDue } from "./summaries.ts";
 const OUR_FAULT = "Something went wrong in Troupe; the host's log has the details.";
 
 export interface ExchangeServices extends RunServices {
-  followers: Followers;
+  followers: InspectorFollowers;
 }
 
 /** Takes a scene's underway exchange to its end: the run, then a summary if due, then the Inspector. */

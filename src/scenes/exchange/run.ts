@@ -3,7 +3,7 @@ import type { ExchangeEvent } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
 import { stateSkip } from "../../pipeline/state/changes.ts";
-import type { Basics } from "../../servers/basics.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { NewMessage } from "../../story/message.ts";
 import { publicOutcomes } from "../../story/rulings.ts";
@@ -22,7 +22,7 @@ import { SHUTDOWN, type WorkSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import type { SummaryServices } from "./summaries.ts";
 
-export type RunServices = Basics & SummaryServices;
+export type RunServices = CoreServices & SummaryServices;
 
 type EventOf<Type> = Extract<ExchangeEvent, { type: Type }>;
 
@@ -160,7 +160,7 @@ export class ExchangeRun {
     const { id: exchange, direction } = this.#exchange;
     const changes = [...this.#carried.splice(0), ...reply.changes];
     if (reply.turn > 0) await this.#reportLostCorrections();
-    // The last reply's buttons can be pressed as soon as it is posted, and must not meet `Busy`.
+    // The last reply's buttons can be pressed as soon as it is posted, and must not meet `SceneBusy`.
     if (reply.turn + 1 === direction?.plan.length) this.#slot.windingDown = true;
     await this.#add({ kind: "reply", ...reply, changes, exchange, outcomes: this.#outcomes() });
     await this.#services.channelSync.dropDraft(this.#scene.id);

@@ -4,7 +4,7 @@ import { Refusal } from "../../lib/refusal.ts";
 /** The abort reason that leaves an exchange to be run again. Any other reason stops it for good. */
 export const SHUTDOWN = new Error("Troupe is shutting down");
 
-export class Busy extends Refusal {
+export class SceneBusy extends Refusal {
   constructor() {
     super("A reply is being written. Try again when it is done, or use `/reply stop`.");
   }
@@ -23,7 +23,7 @@ export class WorkSlot extends AbortController {
 /**
  * Tracks each scene's slot. Its states:
  * - free: `take` may be called.
- * - taken: work is running, and whoever asks for more is refused with `Busy`.
+ * - taken: work is running, and whoever asks for more is refused with `SceneBusy`.
  * - winding down: still taken, but whoever asks for more waits for it.
  * - barred: an interruption keeps it from being taken, whether or not it is taken now.
  */

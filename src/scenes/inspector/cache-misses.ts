@@ -31,7 +31,7 @@ export type MissCause =
   | "displaced"
   | "not_reused";
 
-export interface Miss {
+export interface CacheMiss {
   /** Its place among the exchange's steps. */
   step: number;
   cause: MissCause;
@@ -112,8 +112,12 @@ function causeAtProvider(before: Call, now: Call): MissCause | undefined {
 }
 
 /** The steps that could not reuse what the scene's call before them had cached, and why. */
-export async function missesOf(store: Store, sceneId: string, exchange: Exchange): Promise<Miss[]> {
-  const misses: Miss[] = [];
+export async function missesOf(
+  store: Store,
+  sceneId: string,
+  exchange: Exchange,
+): Promise<CacheMiss[]> {
+  const misses: CacheMiss[] = [];
   for (const call of await callsOf(store, sceneId, exchange)) {
     const before = await callBefore(store, sceneId, call);
     const cause =

@@ -9,7 +9,7 @@ interface Follower {
 }
 
 /** The owners who want the Inspector after each exchange. */
-export class Followers {
+export class InspectorFollowers {
   readonly #byScene = new LRUCache<string, Follower>({ max: 10_000 });
 
   renew(sceneId: string, follower: Follower): void {

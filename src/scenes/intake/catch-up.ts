@@ -1,4 +1,4 @@
-import type { Basics } from "../../servers/basics.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
 import { UnreadableRecord } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
 import { isNewerPost } from "../../story/rounds.ts";
@@ -44,7 +44,7 @@ export async function markReadUpTo(store: Store, scene: Scene, postId: string): 
  * post that was read, whoever made it.
  */
 export async function missedEvents(
-  { store, readHistory, log }: Basics & { readHistory: ReadHistory },
+  { store, readHistory, log }: CoreServices & { readHistory: ReadHistory },
   scene: Scene,
 ): Promise<{ events: ChannelEvent[]; upTo?: string } | "deleted"> {
   const mark = await markOf(store, scene);

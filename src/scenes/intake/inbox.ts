@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { KeyedQueue } from "../../lib/queue.ts";
-import type { Basics } from "../../servers/basics.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import { UnreadableRecord, unlessUnreadable } from "../../storage/records.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
@@ -16,7 +16,7 @@ import type { Rounds } from "./rounds.ts";
 
 const SCENES_PER_READ = 100;
 
-interface Services extends Basics {
+interface Services extends CoreServices {
   intake: Intake;
   backlogs: ChannelBacklogs;
   rounds: Rounds;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { KeyedQueue } from "../../lib/queue.ts";
-import type { Basics } from "../../servers/basics.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
 import type { Limits } from "../../servers/limits/limits.ts";
 import { isStorageFault, STORAGE_RETRY_MS } from "../../storage/faults.ts";
 import type { LimitHit } from "../../story/limits.ts";
@@ -14,7 +14,7 @@ import { activeLines } from "../players.ts";
 import type { ChannelSync } from "../ports.ts";
 import type { ChannelBacklogs } from "./backlog.ts";
 
-interface Services extends Basics {
+interface Services extends CoreServices {
   exchanges: Exchanges;
   slots: WorkSlots;
   backlogs: ChannelBacklogs;

@@ -1,7 +1,7 @@
 import type { SceneFile } from "../../formats/scene-file/schema.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { fragmentsOf } from "../../servers/library/authoring.ts";
-import type { Place } from "../../servers/library/personas.ts";
+import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { newId, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { foldName } from "../../story/lookup.ts";
@@ -13,7 +13,7 @@ import { assertVacant } from "../status.ts";
 import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
 import { treeFromFile } from "./import-tree.ts";
 
-interface ImportRequest extends Place {
+interface ImportRequest extends PersonaPlace {
   actor: Actor;
 }
 

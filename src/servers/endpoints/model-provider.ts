@@ -8,7 +8,7 @@ import type { Shards } from "../../storage/session.ts";
 import type { ModelRole, OwnEndpoint, Samplers } from "../../story/endpoints.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { SceneOrigin, Server } from "../../story/server.ts";
-import type { Basics } from "../basics.ts";
+import type { CoreServices } from "../core-services.ts";
 import { serverOf } from "../library/servers.ts";
 import { type LimitRules, Limits } from "../limits/limits.ts";
 import { ModelClients } from "./clients.ts";
@@ -39,7 +39,11 @@ export interface ModelSource {
 export type ModelProvider = ReturnType<typeof createModelProvider>;
 
 /** Chooses, for each role, between a server's own model and the host's. */
-export function createModelProvider(services: Basics, host: HostConfig, hostClients: ModelClients) {
+export function createModelProvider(
+  services: CoreServices,
+  host: HostConfig,
+  hostClients: ModelClients,
+) {
   const { store, clock } = services;
   const endpoints = new OwnEndpoints(store, host.endpoints);
   const limits = new Limits(services, host.limits, host.context, host.shards);

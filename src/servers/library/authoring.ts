@@ -6,7 +6,7 @@ import {
   FRAGMENT_TYPES,
   type Fragment,
   keyOf,
-  type Unusable,
+  type UnusableFragment,
 } from "../../story/fragments/fragment.ts";
 import {
   CARD_LIMIT,
@@ -150,7 +150,7 @@ export function importFragments(
 export async function discardUnusable(
   library: Library,
   characterId: string,
-  which: (all: readonly Unusable[]) => Unusable,
+  which: (all: readonly UnusableFragment[]) => UnusableFragment,
 ): Promise<void> {
   await editCharacter(library, characterId, (card) => {
     const all = card.unusableFragments;

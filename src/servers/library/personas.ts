@@ -3,13 +3,17 @@ import type { Store } from "../../storage/store.ts";
 import { type Persona, type Personas, plainName } from "../../story/players.ts";
 import { changeServer } from "./servers.ts";
 
-export interface Place {
+export interface PersonaPlace {
   serverId: string;
   channelId: string;
 }
 
 /** The member's persona in this channel, or else the one that they set last on this server. */
-export async function personaOf(store: Store, { serverId, channelId }: Place, memberId: string) {
+export async function personaOf(
+  store: Store,
+  { serverId, channelId }: PersonaPlace,
+  memberId: string,
+) {
   const personas = await store.personas.get([serverId, memberId]);
   return personas?.byChannel[channelId] ?? personas?.latest ?? undefined;
 }
@@ -29,7 +33,12 @@ async function changePersonas(
   });
 }
 
-export async function setPersona(store: Store, place: Place, memberId: string, wanted: Persona) {
+export async function setPersona(
+  store: Store,
+  place: PersonaPlace,
+  memberId: string,
+  wanted: Persona,
+) {
   const persona = { name: plainName(wanted.name), description: wanted.description.trim() };
   if (!persona.name) throw new Refusal("Name: a persona needs one with a letter or two in it.");
   await changePersonas(store, place.serverId, memberId, ({ byChannel }) => ({
@@ -39,7 +48,7 @@ export async function setPersona(store: Store, place: Place, memberId: string, w
   return persona;
 }
 
-export function clearPersona(store: Store, place: Place, memberId: string): Promise<void> {
+export function clearPersona(store: Store, place: PersonaPlace, memberId: string): Promise<void> {
   return changePersonas(store, place.serverId, memberId, ({ byChannel }) => {
     const { [place.channelId]: _cleared, ...elsewhere } = byChannel;
     return { byChannel: elsewhere, latest: null };

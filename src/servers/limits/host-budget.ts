@@ -1,5 +1,5 @@
 import type { Shards } from "../../storage/session.ts";
-import type { Basics } from "../basics.ts";
+import type { CoreServices } from "../core-services.ts";
 import { chargeUsage, usageOn } from "./usage.ts";
 
 /** The total is saved only in steps of this share of the budget, since every call adds to it. */
@@ -10,14 +10,14 @@ const SPENT =
 
 /** What all servers together may use in a day. Each process keeps to its shards' share of it. */
 export class HostBudget {
-  readonly #services: Basics;
+  readonly #services: CoreServices;
   readonly #tokens: number;
   /** The id under which this process's total is kept among the servers' usage records. */
   readonly #account: string;
   #unsaved = { day: 0, tokens: 0 };
   #warnedOn: number | undefined;
 
-  constructor(services: Basics, tokens: number, shards: Shards) {
+  constructor(services: CoreServices, tokens: number, shards: Shards) {
     this.#services = services;
     this.#tokens = (tokens * shards.ids.length) / shards.count;
     this.#account = `host-${shards.ids[0]}`;

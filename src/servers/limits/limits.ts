@@ -14,7 +14,7 @@ import {
   nextMidnight,
 } from "../../story/limits.ts";
 import type { Server } from "../../story/server.ts";
-import type { Basics } from "../basics.ts";
+import type { CoreServices } from "../core-services.ts";
 import { serverOf } from "../library/servers.ts";
 import { FairSemaphore } from "./fair-semaphore.ts";
 import { HostBudget } from "./host-budget.ts";
@@ -37,7 +37,7 @@ const OVERDRAFT_CONTEXTS = 20;
 /** Enforces the daily token budgets, each player's starts per minute, and the calls at once. */
 export class Limits {
   readonly rules: LimitRules;
-  readonly #services: Basics;
+  readonly #services: CoreServices;
   readonly #overdraft: number;
   readonly #slots: FairSemaphore;
   readonly #hostBudget: HostBudget;
@@ -46,7 +46,7 @@ export class Limits {
   /** By server, member and day: tokens that still count though their record was erased. */
   readonly #erased = new LRUCache<string, number>(cacheLimit(100_000));
 
-  constructor(services: Basics, rules: LimitRules, context: number, shards: Shards) {
+  constructor(services: CoreServices, rules: LimitRules, context: number, shards: Shards) {
     this.rules = rules;
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../lib/refusal.ts";
 import { databaseLocation } from "../address.ts";
-import type { Claim, Session, Shards } from "../session.ts";
+import type { DatabaseClaim, Session, Shards } from "../session.ts";
 import { LOCKS, postgresSession, throwAsRefusal, tryLock } from "./postgres.ts";
 
 const RETRY_MS = 1000;
@@ -41,7 +41,7 @@ async function lockShards(session: Session, { ids, count }: Shards): Promise<str
  *   this one's cache is stale. `lost` resolves. Final.
  * - released: `release` was called. Final.
  */
-export async function claimShards(url: string, shards: Shards): Promise<Claim> {
+export async function claimShards(url: string, shards: Shards): Promise<DatabaseClaim> {
   const holder = randomUUID();
   const { ids, count } = shards;
   const released = new AbortController();

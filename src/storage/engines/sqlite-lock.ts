@@ -2,10 +2,10 @@ import { realpath } from "node:fs/promises";
 import KeyvSqlite from "@keyv/sqlite";
 import { Refusal } from "../../lib/refusal.ts";
 import { faultCode } from "../faults.ts";
-import { type Claim, LOCK_WAIT_MS } from "../session.ts";
+import { type DatabaseClaim, LOCK_WAIT_MS } from "../session.ts";
 
 /** Claims a database by holding a transaction on a file beside it, which ends with the process. */
-export async function claimFile(path: string): Promise<Claim> {
+export async function claimFile(path: string): Promise<DatabaseClaim> {
   const file = `${await realpath(path).catch(() => path)}.lock`;
   const lock = new KeyvSqlite({ uri: `sqlite://${file}`, busyTimeout: LOCK_WAIT_MS });
   // The query rejects with the same error. Without a listener, it would end the process.

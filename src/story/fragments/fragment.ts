@@ -52,7 +52,7 @@ export const unusableSchema = z.object({
 /** The text that a fragment produced in one exchange, with macros expanded. */
 export const noteSchema = z.object({ id: z.string(), heading: z.string(), text: z.string() });
 
-export type Unusable = z.infer<typeof unusableSchema>;
+export type UnusableFragment = z.infer<typeof unusableSchema>;
 
 /** Identifies a fragment. The id alone does not, since each list has ids of its own. */
 export const keyOf = ({ type, id }: Pick<Fragment, "type" | "id">): string =>

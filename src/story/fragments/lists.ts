@@ -7,9 +7,9 @@ export const CARD_LIMIT = 50;
 
 /** Moods and all the rest are two lists, each with its own ids and order. */
 export const LISTS = ["mood", "interactive"] as const;
-export type List = (typeof LISTS)[number];
+export type FragmentList = (typeof LISTS)[number];
 
-export const inList = (fragments: readonly Fragment[], list: List): Fragment[] =>
+export const inList = (fragments: readonly Fragment[], list: FragmentList): Fragment[] =>
   fragments.filter(({ type }) => FRAGMENT_TYPES[type].list === list);
 
 export const moodsFirst = (fragments: readonly Fragment[]): Fragment[] =>

@@ -2,7 +2,12 @@ import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { FRAGMENT_TYPES, type Fragment, fragmentSchema } from "./fragment.ts";
 import { OUTCOME_FIELDS } from "./types/decision.ts";
-import { COOLDOWN_LIMIT, type Field, type FieldCheck, typedField } from "./types/declare.ts";
+import {
+  COOLDOWN_LIMIT,
+  type FieldCheck,
+  type FragmentField,
+  typedField,
+} from "./types/declare.ts";
 
 const HINTS = {
   label: "Its name in lists and in the Inspector.",
@@ -22,14 +27,15 @@ export const FRAGMENT_FIELDS = {
 /** A fragment's id names an argument of the Agent's tools, which already have these arguments. */
 const RESERVED_IDS = ["moods", "speaking_plan", "retire"];
 
-export const ownFieldsOf = (type: Fragment["type"]): [key: string, field: Field<Fragment>][] =>
-  Object.entries(FRAGMENT_TYPES[type].fields);
+export const ownFieldsOf = (
+  type: Fragment["type"],
+): [key: string, field: FragmentField<Fragment>][] => Object.entries(FRAGMENT_TYPES[type].fields);
 
 /** Any field that a fragment of this type, or one of its outcomes, can have. */
-export function fieldOf(type: Fragment["type"], key: string): Field<Fragment> {
+export function fieldOf(type: Fragment["type"], key: string): FragmentField<Fragment> {
   const { descriptionHint, fields } = FRAGMENT_TYPES[type];
   const description = typedField("text", "Description", "description", 10_000, descriptionHint);
-  const all: Record<string, Field<Fragment>> = {
+  const all: Record<string, FragmentField<Fragment>> = {
     ...FRAGMENT_FIELDS,
     ...OUTCOME_FIELDS,
     description,

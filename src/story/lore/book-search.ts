@@ -25,7 +25,7 @@ interface SearchContext {
 }
 
 /** An entry that may fire, and why. It is `held` back while its secondary keys do not allow that. */
-export interface Candidate extends IndexedEntry, Pick<RecordedEntry, "key" | "found"> {
+export interface LoreCandidate extends IndexedEntry, Pick<RecordedEntry, "key" | "found"> {
   search: BookSearch;
   held?: boolean;
 }
@@ -75,11 +75,11 @@ export class BookSearch {
   }
 
   /** The pending entries that are constant, or have a main key within their reach. */
-  candidates(): Candidate[] {
+  candidates(): LoreCandidate[] {
     return [...this.#pending.values()].flatMap((indexed) => this.#asCandidate(indexed) ?? []);
   }
 
-  settle({ place }: Candidate): void {
+  settle({ place }: LoreCandidate): void {
     this.#pending.delete(place);
     this.#settled.add(place);
   }
@@ -121,7 +121,7 @@ export class BookSearch {
     return texts[first];
   }
 
-  #asCandidate(indexed: IndexedEntry): Candidate | undefined {
+  #asCandidate(indexed: IndexedEntry): LoreCandidate | undefined {
     const { entry, constant, depth, keys, secondaryKeys } = indexed;
     if (constant) return { ...indexed, search: this };
     const sourceOf = (term: IndexedKey) => {

@@ -5,7 +5,7 @@ import { seededDice } from "../dice.ts";
 import type { SkipRecord } from "../exchange.ts";
 import { chanceOf, entryTitleOf } from "./book.ts";
 import type { BookInScene } from "./book-index.ts";
-import { BookSearch, type Candidate, toSearchText } from "./book-search.ts";
+import { BookSearch, type LoreCandidate, toSearchText } from "./book-search.ts";
 import { LoreBudget } from "./budget.ts";
 import { PatternRunner } from "./patterns.ts";
 import type { DroppedEntry, LoreRecord, RecordedEntry } from "./record.ts";
@@ -45,12 +45,12 @@ export interface FiredLore {
   onlyFor: string | undefined;
 }
 
-type Admitted = Candidate & { text: string; tokens: number };
+type Admitted = LoreCandidate & { text: string; tokens: number };
 type DropCode = DroppedEntry["code"];
 
-const rank = ({ entry }: Candidate) => entry.priority ?? entry.order;
+const rank = ({ entry }: LoreCandidate) => entry.priority ?? entry.order;
 
-const byRank = (a: Candidate, b: Candidate) =>
+const byRank = (a: LoreCandidate, b: LoreCandidate) =>
   rank(b) - rank(a) || b.entry.order - a.entry.order || a.place - b.place;
 
 /** The entries that fire for these messages, in their order in the prompt, and a record of why. */
@@ -74,7 +74,7 @@ export function* scanLore(
   for (const search of searches) yield* search.read("messages", messages);
 
   const fired: Admitted[] = [];
-  const dropped: [Candidate, DropCode][] = [];
+  const dropped: [LoreCandidate, DropCode][] = [];
   for (let step = 0; ; step++) {
     const firedBefore = fired.length;
     const due = candidates().filter(({ held }) => !held);
@@ -90,7 +90,7 @@ export function* scanLore(
   }
   for (const held of candidates()) dropped.push([held, "secondary_keys"]);
 
-  const bookPlace = ({ search }: Candidate) => searches.indexOf(search);
+  const bookPlace = ({ search }: LoreCandidate) => searches.indexOf(search);
   fired.sort(
     (a, b) => a.entry.order - b.entry.order || bookPlace(a) - bookPlace(b) || a.place - b.place,
   );
@@ -130,7 +130,7 @@ function* searchFired(searches: readonly BookSearch[], fired: readonly Admitted[
 function entryAdmitter(input: ScanInput, limit: StepLimit) {
   const budget = new LoreBudget(input.budget);
   const missesByBook = new Map<BookInScene, DropCode[]>();
-  return (candidate: Candidate): Admitted | DropCode | undefined => {
+  return (candidate: LoreCandidate): Admitted | DropCode | undefined => {
     const { entry, search } = candidate;
     const { book, onlyFor } = search;
     const misses = missesByBook.get(book) ?? [];
@@ -164,7 +164,7 @@ function skipsOf({ problems, limit }: PatternRunner, cutShort: boolean): SkipRec
   return skips;
 }
 
-function recordOf({ search, entry, key, found }: Candidate): RecordedEntry {
+function recordOf({ search, entry, key, found }: LoreCandidate): RecordedEntry {
   const { name } = search.book.bookIndex.book;
   return { book: name, entry: entryTitleOf(entry), key: key && clip(key, 100), found };
 }

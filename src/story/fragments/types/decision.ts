@@ -3,10 +3,10 @@ import { quoted } from "../../../lib/refusal.ts";
 import { oneLine } from "../../../lib/text.ts";
 import { macroMisuse } from "../decision-macros.ts";
 import {
-  type Choices,
   choiceField,
   defineFragmentType,
   type FieldCheck,
+  type FieldChoices,
   interactiveShape,
   TABLE_FIELDS,
   tableShape,
@@ -47,7 +47,7 @@ export const QUESTIONS = {
   score: { resolutions: ["argmax", "weighted", "nearest"], mostOutcomes: 10 },
 } as const;
 
-export const RESOLUTIONS: Choices<Decision["resolution"]> = {
+export const RESOLUTIONS: FieldChoices<Decision["resolution"]> = {
   threshold: ["Threshold", "Yes when its probability meets the threshold"],
   roll: ["Roll", "Yes as often as its probability says"],
   argmax: ["Most likely", "The likeliest outcome. The earlier one wins a tie"],

@@ -23,7 +23,7 @@ export const tableShape = {
 };
 
 /** Each value of a setting, as authors see it. */
-export type Choices<V extends string> = Record<V, readonly [name: string, hint: string]>;
+export type FieldChoices<V extends string> = Record<V, readonly [name: string, hint: string]>;
 
 interface BaseField<Kind> {
   kind: Kind;
@@ -44,14 +44,14 @@ export interface TypedField<Kind = "line" | "text" | "count" | "share"> extends 
 
 export interface ChoiceField<F, V extends string = string, Kind = "choice" | "flag">
   extends BaseField<Kind> {
-  choices: Choices<V>;
+  choices: FieldChoices<V>;
   /** Narrows the choices, where they depend on another field. */
   offered?(fragment: F): readonly V[];
   /** Makes the change, where other fields must change along with this one. */
   set?(fragment: F, value: V): F;
 }
 
-export type Field<F> = TypedField | ChoiceField<F> | BaseField<"outcomes">;
+export type FragmentField<F> = TypedField | ChoiceField<F> | BaseField<"outcomes">;
 
 /** The field that holds a value of type `V`. Any other type of value needs a new kind of field. */
 type FieldFor<F, V> = [V] extends [boolean]
@@ -77,7 +77,7 @@ export const typedField = <Kind extends TypedField["kind"]>(
 export const choiceField = <V extends string>(
   label: string,
   fileKey: string,
-  choices: Choices<V>,
+  choices: FieldChoices<V>,
 ) => ({ kind: "choice", label, fileKey, choices }) as const;
 
 export const REQUIRED_FIELD = {

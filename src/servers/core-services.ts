@@ -4,7 +4,7 @@ import type { Tasks } from "../lib/tasks.ts";
 import type { Store } from "../storage/store.ts";
 
 /** What every service that works in the background is given. */
-export interface Basics {
+export interface CoreServices {
   store: Store;
   clock: Clock;
   tasks: Tasks;
