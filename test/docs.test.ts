@@ -8,7 +8,7 @@ import { openTable } from "./support/table.ts";
 
 const commands = features.flatMap((feature) => feature.commands);
 
-const WHO_MAY = {
+const WHO_HAS_ACCESS = {
   anyone: "anyone",
   starter: "members with Manage Channels or the GM role",
   author: "managers and the GM role",
@@ -20,7 +20,7 @@ const WHO_MAY = {
   ownerOrManager: "the scene's owner and managers",
 };
 
-const whoMay = (access) => WHO_MAY[access] ?? expect.unreachable(`Say who has "${access}".`);
+const whoMay = (access) => WHO_HAS_ACCESS[access] ?? expect.unreachable(`Say who has "${access}".`);
 
 const GENERATED =
   "<!-- Generated from the declarations by `npx vitest run test/docs.test.ts -u`. -->";

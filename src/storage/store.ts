@@ -63,7 +63,7 @@ export interface Store extends Omit<Collections, "scenes" | "messages"> {
 
   /** Orders writes to a server's own records. */
   serverQueue: KeyedQueue;
-  /** Rewrites the database's file, so that it keeps nothing that has been deleted. */
+  /** Clears the space that deleted records took, as far as the engine and the file's size allow. */
   vacuumDatabase(): Promise<void>;
   /** Empties the database's log, so that it keeps nothing that has been deleted. */
   emptySqliteLog(): Promise<void>;

@@ -1,5 +1,5 @@
 import { runsOf } from "../lib/groups.ts";
-import { findMentions, NAME_REACH, type Named, type NameMention } from "./mentions.ts";
+import { findMentions, type HasNames, NAME_REACH, type NameMention } from "./mentions.ts";
 import { foldForMatching, isTitle } from "./names.ts";
 import { wordSet } from "./prose/words.ts";
 
@@ -19,7 +19,7 @@ const LEAD_INS = wordSet(`oh ah so well now ok okay yes no and but please sorry 
   good morning evening night bye goodbye welcome listen my ねえ おい 喂 你好 คุณ`);
 
 /** Who a message is for: those it speaks to or, failing that, those it speaks of, in order. */
-export function findAddressed<T extends Named>(text: string, cast: readonly T[]): T[] {
+export function findAddressed<T extends HasNames>(text: string, cast: readonly T[]): T[] {
   const folded = foldForMatching(text);
   const mentions = findMentions(text, cast);
   const lists = runsOf(mentions, (one, next) => isListed(folded.slice(one.end, next.start)));

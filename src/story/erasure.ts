@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { type ErasedMember, isTheirName, othersState } from "./erased-member.ts";
 import type { Exchange } from "./exchange.ts";
 import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-rules.ts";
-import { type ErasedMember, isTheirName, othersState } from "./footprint.ts";
 import type { Message } from "./message.ts";
 import { withoutId } from "./roster.ts";
 import { NO_OWNER, type Scene } from "./scene.ts";

@@ -1,7 +1,7 @@
 // What erasing a member and exporting do with each field of a message. A field that has no rule
 // here does not compile. Exports write fields in the order of these tables.
 
-import { type ErasedMember, isTheirName, othersState } from "./footprint.ts";
+import { type ErasedMember, isTheirName, othersState } from "./erased-member.ts";
 import type { CommonFields, Message, PlayerLine, Speaker } from "./message.ts";
 
 interface Erasing extends ErasedMember {

@@ -2,10 +2,10 @@ import { groupBy } from "../lib/groups.ts";
 import { EVERYDAY_NAMES, foldForMatching, nameWords, withoutAccents } from "./names.ts";
 import { inOneWord } from "./prose/words.ts";
 
-export type Named = { names: readonly string[] };
+export type HasNames = { names: readonly string[] };
 
 /** A name in a message. Its place is in the folded text, and includes any honorific after it. */
-export type NameMention<T = Named> = {
+export type NameMention<T = HasNames> = {
   member: T;
   start: number;
   end: number;
@@ -29,7 +29,10 @@ const VERB_OBJECT = /^ (?:i|you|we|he|she|they|it|the|this|that|my|your|anyone|s
 const dictionary = new Intl.Segmenter(undefined, { granularity: "word" });
 
 /** Every name of the cast in a text, in order. Where two overlap, the longer wins. */
-export function findMentions<T extends Named>(text: string, cast: readonly T[]): NameMention<T>[] {
+export function findMentions<T extends HasNames>(
+  text: string,
+  cast: readonly T[],
+): NameMention<T>[] {
   const cased = withoutAccents(text);
   const folded = foldForMatching(text);
   const found = aliasesOf(cast)
@@ -45,7 +48,7 @@ export function findMentions<T extends Named>(text: string, cast: readonly T[]):
   return mentions;
 }
 
-function aliasesOf<T extends Named>(cast: readonly T[]): Alias<T>[] {
+function aliasesOf<T extends HasNames>(cast: readonly T[]): Alias<T>[] {
   const allWords = cast.flatMap(({ names }) => [...new Set(names.flatMap(nameWords))]);
   const uses = groupBy(allWords, (word) => word);
   return cast.flatMap((member) => {

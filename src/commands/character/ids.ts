@@ -2,6 +2,7 @@ import { characterById } from "../../servers/library/characters.ts";
 import type { Context } from "../kit/call.ts";
 import { editorLinks } from "../kit/editor.ts";
 
+/** These names are part of posted buttons' ids, so they never change. */
 export const CARD_ACTIONS = {
   card: "character",
   saveNew: "character-create",

@@ -12,10 +12,10 @@ import type {
 } from "../../story/exchange.ts";
 import { authorOfChange, type StateChange } from "../../story/state/state.ts";
 
-/** How a block shows text that may be long: `shortened`, or in full with `literal`. */
+/** How a block shows text that may be long: `showShort`, or in full with `literal`. */
 type Show = (text: string) => string;
 
-export const shortened: Show = (text) =>
+export const showShort: Show = (text) =>
   literal(clip(oneLine(text.replace(/^- /, "").replaceAll("\n- ", " · ")), 140));
 
 const REASONS: Record<Direction["chosenBy"], string> = {
@@ -42,7 +42,7 @@ export function directionBlock({ direction, note }: Exchange, show: Show): strin
   const { moods = [], droppedMoods = [], fields = [] } = direction ?? {};
   const named = (title: string, notes: readonly FragmentNote[]) => {
     if (notes.length === 0) return [];
-    if (show === shortened) return [`${title}: ${literal(listOf(notes.map((it) => it.heading)))}`];
+    if (show === showShort) return [`${title}: ${literal(listOf(notes.map((it) => it.heading)))}`];
     return notes.map(({ heading, text }) => `${title}, ${literal(heading)}: ${show(text)}`);
   };
   const body = lines(

@@ -5,11 +5,11 @@ import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { shortened } from "./blocks.ts";
+import { showShort } from "./blocks.ts";
 
 const LINES_SHOWN = 3;
 
-const quote = (name: string, text: string) => `- ${bold(name)}: ${shortened(text)}`;
+const quote = (name: string, text: string) => `- ${bold(name)}: ${showShort(text)}`;
 
 /** Quotes the start of an exchange's round and replies, so the owner can tell which one it is. */
 export async function excerptBlock(store: Store, scene: Scene, exchange: Exchange) {

@@ -3,10 +3,7 @@ import { type Action, action } from "./declare.ts";
 
 type Args = (string | number)[];
 
-/**
- * Links an editor's views by action name, since importing each other would make a circle. The names
- * are part of posted buttons' ids, so they never change.
- */
+/** Links an editor's views by action name, since importing each other would make a circle. */
 export function editorLinks<Key extends string>(names: Record<Key, string>) {
   return {
     idOf: (key: Key, ...args: Args): string => customId(names[key], ...args),

@@ -2,6 +2,7 @@ import { bookById, loreEntryById } from "../../servers/library/lorebooks.ts";
 import type { Context } from "../kit/call.ts";
 import { editorLinks } from "../kit/editor.ts";
 
+/** These names are part of posted buttons' ids, so they never change. */
 export const LORE_ACTIONS = {
   finishImport: "lore-import",
   deleteBook: "lore-book-deleted",

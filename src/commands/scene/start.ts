@@ -20,14 +20,13 @@ const pitchOf = (setup: string) => `${setupOf({ setup })?.pitch}: ${setupOf({ se
 
 const OTHER_STORIES = `The scene is yours: write to begin, and see \`/help\` for running it. For another story, use \`/scene start setup:\` in a thread, or here after \`/scene end\`.\n${SETUP_LIST}`;
 
-function briefingFor(call: Call, { id, briefing, withoutJudge }: Setup) {
-  const { modelProvider, server } = call;
+function briefingFor({ modelProvider, server }: Call, { id, briefing, withoutJudge }: Setup) {
   const judge = modelProvider.judgeSource(server, { setup: id });
   return lines(
     `${briefing} \`/scene fragments\` switches the decision, the state or the edit, for this scene alone.`,
     judge === "chat" &&
       "-# The chat model stands in as the Judge, with a short call for each question. A manager can stop that with `/server set judge:off`.",
-    !judge && `-# ${noJudge(call, withoutJudge)}`,
+    !judge && `-# ${noJudge({ modelProvider, server }, withoutJudge)}`,
     !server.settings.agent &&
       "-# With the Agent off, no state is updated and no edit runs. A manager can change that with `/server set agent:true`.",
   );

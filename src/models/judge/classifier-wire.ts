@@ -4,7 +4,7 @@ import { wellFormed } from "../chat/messages.ts";
 import { embeddedFault } from "../http/faults.ts";
 import { isObject } from "../http/json.ts";
 import { ModelError } from "../model.ts";
-import { answerFrom, normalised, sum } from "./odds.ts";
+import { answerFrom, oddsFromWeights, sum } from "./odds.ts";
 import type { JudgeAnswer, Judgement, JudgeQuestion } from "./types.ts";
 
 /** The bytes counted for each question's id and its share of the surrounding JSON. */
@@ -129,7 +129,7 @@ function readAnswer(json: unknown, { type, options }: JudgeQuestion): JudgeAnswe
   }
   const stated = z.array(chance).safeParse(valuesAt(keys, answer.probabilities)).data;
   if (!stated || Math.abs(sum(stated) - 1) > SUM_TOLERANCE) return undefined;
-  const worked = answerFrom(type, normalised(stated));
+  const worked = answerFrom(type, oddsFromWeights(stated));
   return { ...worked, confidence: answer.confidence ?? worked.confidence, ...score };
 }
 

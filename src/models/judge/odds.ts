@@ -4,7 +4,7 @@ import type { JudgeAnswer, JudgeQuestion } from "./types.ts";
 
 export const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
-export function normalised(weights: readonly number[]): number[] {
+export function oddsFromWeights(weights: readonly number[]): number[] {
   const total = sum(weights);
   return weights.map((weight) => weight / total);
 }
@@ -51,7 +51,7 @@ export function measuredOdds(tokens: readonly TokenOdds[], labels: string[]): nu
         .map(({ logprob }) => (logprob === null ? 0 : Math.exp(Math.min(logprob, 0)))),
     ),
   );
-  return sum(masses) >= LEAST_MASS && isSpread(masses) ? normalised(masses) : undefined;
+  return sum(masses) >= LEAST_MASS && isSpread(masses) ? oddsFromWeights(masses) : undefined;
 }
 
 const written = z
@@ -68,6 +68,6 @@ export function statedOdds(
   if (labels.filter((label) => label in stated).length < 2) return undefined;
   const percents = percentsSchema.safeParse(labels.map((label) => stated[label] ?? 0)).data;
   if (!percents || sum(percents) === 0) return undefined;
-  const odds = normalised(percents);
+  const odds = oddsFromWeights(percents);
   return isSpread(odds) ? odds : odds.map((chance) => chance * (1 - DOUBT) + DOUBT / odds.length);
 }

@@ -1,6 +1,6 @@
 import type { StepProblem } from "../../story/exchange.ts";
-import type { Decision } from "../../story/fragments/fragment.ts";
 import { type InScene, ofType } from "../../story/fragments/in-scene.ts";
+import type { Decision } from "../../story/fragments/types/decision.ts";
 import { offCooldown, type PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
 import { NO_JUDGE } from "../judging.ts";

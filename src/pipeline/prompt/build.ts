@@ -127,8 +127,8 @@ function fit(prefix: Prefix, call: PromptCall, capacity: Capacity, caps: Capacit
 }
 
 /**
- * Builds every prompt, as `layout.ts` lays it out. A call that is built again for a corrected
- * `capacity` passes the first one as `caps`, so that only its history changes.
+ * Builds the prompt of every pass but the Judge, as `layout.ts` lays it out. A call that is built
+ * again for a corrected `capacity` passes the first one as `caps`, so only its history changes.
  */
 export function buildPrompt(
   prefix: Prefix,

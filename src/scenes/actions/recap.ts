@@ -50,7 +50,7 @@ export async function recapOf(
   const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
   if (hit) return explainLimit(hit);
   const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
-  // Discord takes the answer to a command for only 15 minutes.
+  // The timeout is well within the 15 minutes for which Discord takes the answer to a command.
   const signal = AbortSignal.any([closing, AbortSignal.timeout(5 * 60_000)]);
   await models.learn(signal);
   return writeRecap(missed, scene.id, { ...ports, models, signal });

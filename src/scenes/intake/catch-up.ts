@@ -1,4 +1,4 @@
-import type { CoreServices } from "../../servers/core-services.ts";
+import type { Logger } from "pino";
 import { UnreadableRecord } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
 import { isNewerPost } from "../../story/rounds.ts";
@@ -44,9 +44,9 @@ export async function markReadUpTo(store: Store, scene: Scene, postId: string): 
  * post that was read, whoever made it.
  */
 export async function missedEvents(
-  { store, readHistory, log }: CoreServices & { readHistory: ReadHistory },
+  { store, readHistory, log }: { store: Store; readHistory: ReadHistory; log: Logger },
   scene: Scene,
-): Promise<{ events: ChannelEvent[]; upTo?: string } | "deleted"> {
+): Promise<{ events: ChannelEvent[]; upTo?: string | undefined } | "deleted"> {
   const mark = await markOf(store, scene);
   if (!mark) return { events: [] };
   const open = scene.arrivals.filter(({ roll }) => !roll);

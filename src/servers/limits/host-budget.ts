@@ -8,16 +8,18 @@ const SAVED_EVERY = 0.001;
 const SPENT =
   "HOST_DAILY_TOKENS is used up, so your models rest until midnight UTC. Raise it and restart to go on.";
 
+type Services = Pick<CoreServices, "store" | "log">;
+
 /** What all servers together may use in a day. Each process keeps to its shards' share of it. */
 export class HostBudget {
-  readonly #services: CoreServices;
+  readonly #services: Services;
   readonly #tokens: number;
   /** The id under which this process's total is kept among the servers' usage records. */
   readonly #account: string;
   #unsaved = { day: 0, tokens: 0 };
   #warnedOn: number | undefined;
 
-  constructor(services: CoreServices, tokens: number, shards: Shards) {
+  constructor(services: Services, tokens: number, shards: Shards) {
     this.#services = services;
     this.#tokens = (tokens * shards.ids.length) / shards.count;
     this.#account = `host-${shards.ids[0]}`;

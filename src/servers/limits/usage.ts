@@ -1,6 +1,7 @@
+import type { Clock } from "../../lib/clock.ts";
+import type { Tasks } from "../../lib/tasks.ts";
 import type { Store } from "../../storage/store.ts";
 import { DAY_MS, type DayUsage, dayOf, nextMidnight } from "../../story/limits.ts";
-import type { CoreServices } from "../core-services.ts";
 
 /** How many days of usage are kept, today included. */
 export const USAGE_KEPT_DAYS = 7;
@@ -62,7 +63,7 @@ export function forgetUsageOf(store: Store, serverId: string, memberId: string):
 
 /** Erases old usage now and at every midnight, so that it goes from idle servers too. */
 export function expireUsage(
-  { store, clock, tasks }: CoreServices,
+  { store, clock, tasks }: { store: Store; clock: Clock; tasks: Tasks },
   serverIds: () => Iterable<string>,
 ): void {
   const sweep = async () => {

@@ -7,8 +7,6 @@ import { moodType } from "./types/mood.ts";
 import { postProcessingType } from "./types/post-processing.ts";
 import { stateType } from "./types/state.ts";
 
-export type { Decision } from "./types/decision.ts";
-
 /** Every type of fragment, in the order that authors are offered them. */
 const REGISTRY = [
   moodType,
