@@ -1,5 +1,5 @@
 import { block, literal } from "../bot/markdown.ts";
-import { formatNumber, lines } from "../lib/text.ts";
+import { formatNumber, lines, onOrOff } from "../lib/text.ts";
 import { chatJudgeNote } from "../models/roles/judge.ts";
 import { changeServer } from "../servers/library/servers.ts";
 import { SETUP_SCENE, type Server } from "../story/server.ts";
@@ -19,7 +19,7 @@ function settingLines(values: Record<string, unknown>): string {
   const switches = all.filter(([, it]) => it.kind === "flag");
   const others = all.filter(([, it]) => it.kind !== "flag");
   return lines(
-    ...switches.map(([key, it]) => settingLine(key, it, values[key] ? "on" : "off")),
+    ...switches.map(([key, it]) => settingLine(key, it, onOrOff(Boolean(values[key])))),
     ...others.map(([key, it]) => settingLine(key, it, values[key])),
   );
 }

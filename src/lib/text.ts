@@ -25,3 +25,5 @@ export const bullets = (items: readonly string[]): string =>
   items.map((item) => `- ${item}`).join("\n");
 
 export const percent = (chance: number): string => `${Math.round(chance * 100)}%`;
+
+export const onOrOff = (on: boolean): string => (on ? "on" : "off");

@@ -1,6 +1,6 @@
 import type { Exchanges } from "../scenes/exchange/exchanges.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
-import type { PostedState } from "../storage/posted-state.ts";
+import { type PostedState, STALE_TEXT } from "../storage/posted-state.ts";
 import type { Store, Transaction } from "../storage/store.ts";
 import type { ErasedMember } from "../story/erased-member.ts";
 import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.ts";
@@ -8,9 +8,6 @@ import { sameName } from "../story/lookup.ts";
 import { type LineAuthor, ROOT } from "../story/message.ts";
 import { postIdsOf } from "../story/rounds.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
-
-/** Replaces a notice's stored text. It differs from any real one, so the next sync redoes the notice. */
-const STALE_TEXT = "?";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 

@@ -77,3 +77,6 @@ export const nothingPosted = (run: number): PostedState => ({
   offBranchNotice: null,
   pastOffBranchNotices: [],
 });
+
+/** Stands in for a notice's stored text. No real text equals it, so the next sync redoes the notice. */
+export const STALE_TEXT = "?";

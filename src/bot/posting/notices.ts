@@ -1,5 +1,6 @@
 import { MessageFlags } from "discord.js";
 import { counted } from "../../lib/text.ts";
+import { STALE_TEXT } from "../../storage/posted-state.ts";
 import { isRound } from "../../story/message.ts";
 import { authorsOf } from "../../story/players.ts";
 import { isNewerPost } from "../../story/rounds.ts";
@@ -15,9 +16,6 @@ import { type StatusPosts, WAITING_PREFIX } from "./status-posts.ts";
 
 /** How many old off-branch notices are remembered, and so can still be deleted. */
 const PAST_NOTICES_KEPT = 50;
-
-/** Recorded as a status post's text during a change. No real text equals it. */
-const UNKNOWN = "?";
 
 export async function removeFailureNotice(writer: PostWriter) {
   const { underway } = writer.scene;
@@ -88,7 +86,7 @@ async function setStatusPost(writer: PostWriter, name: string, content: string) 
   });
   if (old) {
     // The old text is forgotten first, so that a change whose answer is lost is made again.
-    await writer.save(recording(old.postId, UNKNOWN));
+    await writer.save(recording(old.postId, STALE_TEXT));
     if (!content) return writer.removeNotice(old, { statusPosts: others });
     const edited = await writer.target.bot.edit(old.postId, { content }).catch(ignoreGonePost);
     if (edited) return writer.save(recording(old.postId));

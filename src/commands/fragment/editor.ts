@@ -1,6 +1,6 @@
 import { bold } from "../../bot/markdown.ts";
 import { quoted } from "../../lib/refusal.ts";
-import { lines } from "../../lib/text.ts";
+import { lines, onOrOff } from "../../lib/text.ts";
 import {
   addFragment,
   deleteFragment,
@@ -26,7 +26,7 @@ import {
 import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER_LIST } from "./ids.ts";
 import { fragmentList } from "./list.ts";
 import { fragmentPanel } from "./panel.ts";
-import { boldLabel, onOrOff, shortLabel } from "./wording.ts";
+import { boldLabel, shortLabel } from "./wording.ts";
 
 const LOSSES_SHOWN = 8;
 

@@ -2,7 +2,7 @@ import { block } from "../../bot/markdown.ts";
 import { CARD_FILE_LIMIT, cardJsonIn } from "../../formats/card-file.ts";
 import { readFragments, writeFragments } from "../../formats/fragments.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { bullets, lines } from "../../lib/text.ts";
+import { bullets, lines, onOrOff } from "../../lib/text.ts";
 import { fragmentsOf, importFragments } from "../../servers/library/authoring.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { command } from "../kit/declare.ts";
@@ -12,7 +12,7 @@ import { report } from "../kit/report.ts";
 import { adviceFor } from "./advice.ts";
 import { locationOf } from "./ids.ts";
 import { serverFragment } from "./options.ts";
-import { boldLabel, onOrOff } from "./wording.ts";
+import { boldLabel } from "./wording.ts";
 
 const fits = (text: string, limit: number) => Buffer.byteLength(text) <= limit;
 

@@ -1,5 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
-import { lines } from "../../lib/text.ts";
+import { lines, onOrOff } from "../../lib/text.ts";
 import { switchFragment } from "../../scenes/actions/lifecycle.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { fragmentGone } from "../../servers/library/authoring.ts";
@@ -10,7 +10,7 @@ import { choice, optional } from "../kit/options.ts";
 import { entrySelect, picker } from "../kit/picker.ts";
 import { adviceFor, adviceForAll } from "./advice.ts";
 import { sceneFragment } from "./options.ts";
-import { boldLabel, onOrOff, typeName } from "./wording.ts";
+import { boldLabel, typeName } from "./wording.ts";
 
 /** The owner's list of fragments. It shows only labels, since an owner need not be an author. */
 const switchList = picker({

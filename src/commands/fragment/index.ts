@@ -1,5 +1,5 @@
 import { setupOf } from "../../content/setups/index.ts";
-import { lines } from "../../lib/text.ts";
+import { lines, onOrOff } from "../../lib/text.ts";
 import { editFragment, moveFragment } from "../../servers/library/authoring.ts";
 import { FRAGMENT_TYPES, keyOf, TYPE_NAMES } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
@@ -17,7 +17,7 @@ import { anyFragment, serverFragment } from "./options.ts";
 import { outcomeActions } from "./outcomes.ts";
 import { fragmentPanel, readyMadePanel } from "./panel.ts";
 import { testFragmentCommand } from "./test.ts";
-import { boldLabel, onOrOff } from "./wording.ts";
+import { boldLabel } from "./wording.ts";
 
 const which = { fragment: serverFragment("Which fragment") };
 

@@ -1,6 +1,7 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
+import { onOrOff } from "../../lib/text.ts";
 import { discardUnusable, fragmentsAt } from "../../servers/library/authoring.ts";
 import { characterById } from "../../servers/library/characters.ts";
 import {
@@ -23,7 +24,7 @@ import {
   shortHash,
 } from "./ids.ts";
 import { fragmentPanel } from "./panel.ts";
-import { onOrOff, typeName } from "./wording.ts";
+import { typeName } from "./wording.ts";
 
 const ORDER = "Moods come first, then the rest in the order that they run.";
 

@@ -1,7 +1,7 @@
 import { button, buttons, select } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { lines, oneLine } from "../../lib/text.ts";
+import { lines, oneLine, onOrOff } from "../../lib/text.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { FRAGMENT_TYPES, type Fragment } from "../../story/fragments/fragment.ts";
 import {
@@ -20,7 +20,6 @@ import {
   settingsOf,
 } from "./fields.ts";
 import { FRAGMENT_ACTIONS, findFragment, fragmentHash, idFor, pageId } from "./ids.ts";
-import { onOrOff } from "./wording.ts";
 
 export const textBlock = <T>({ label, value, hint }: FormSetting<T>): string =>
   block(label, literal(value).trim() || `-# Empty. ${hint}`);

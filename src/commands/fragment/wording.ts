@@ -8,5 +8,3 @@ export const typeName = ({ type }: Fragment): string => FRAGMENT_TYPES[type].nam
 export const shortLabel = ({ label }: Fragment, limit = 100): string => clip(oneLine(label), limit);
 
 export const boldLabel = (fragment: Fragment): string => bold(shortLabel(fragment));
-
-export const onOrOff = (on: boolean): string => (on ? "on" : "off");

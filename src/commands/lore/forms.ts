@@ -1,6 +1,6 @@
 import { type FormField, INPUT_LIMIT } from "../../bot/interactions/forms.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { formatNumber, oneLine } from "../../lib/text.ts";
+import { formatNumber, oneLine, onOrOff } from "../../lib/text.ts";
 import {
   BOOK_NAME_LIMIT,
   chanceOf,
@@ -148,7 +148,7 @@ export const BOOK_FORM: Box<Lorebook>[] = [
     label: "Recursion",
     hint: "Whether entries can fire others: on or off.",
     max: 5,
-    read: ({ recursive }) => ((recursive ?? LORE_DEFAULTS.recursive) ? "on" : "off"),
+    read: ({ recursive }) => onOrOff(recursive ?? LORE_DEFAULTS.recursive),
     change(typed) {
       if (/^(on|yes|true|)$/i.test(typed)) return { recursive: true };
       if (/^(off|no|false)$/i.test(typed)) return { recursive: false };

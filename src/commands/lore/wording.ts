@@ -1,7 +1,7 @@
 import { block, literal } from "../../bot/markdown.ts";
 import { quoted } from "../../lib/refusal.ts";
 import { inSlices } from "../../lib/slices.ts";
-import { clip, counted } from "../../lib/text.ts";
+import { clip, counted, onOrOff } from "../../lib/text.ts";
 import { isBookActive } from "../../scenes/books-in-scene.ts";
 import {
   LORE_DEFAULTS,
@@ -19,7 +19,7 @@ export const bookSettingsLine = ({ scanDepth, tokenBudget, recursive }: Lorebook
   [
     `Scans ${counted(scanDepth ?? LORE_DEFAULTS.scanDepth, "message")}`,
     tokenBudget ? `a budget of ${counted(tokenBudget, "token")}` : "no budget of its own",
-    `recursion ${(recursive ?? LORE_DEFAULTS.recursive) ? "on" : "off"}`,
+    `recursion ${onOrOff(recursive ?? LORE_DEFAULTS.recursive)}`,
   ].join(" · ");
 
 /** What fires an entry, as plain text. */
