@@ -111,6 +111,8 @@ export interface ChatModel {
   write(request: ChatRequest, signal: AbortSignal): AsyncIterable<WriteEvent>;
   /** Has the model call the named one of the request's tools. */
   call(request: ChatRequest, tool: string, signal: AbortSignal): Promise<ToolAnswer>;
+  /** Whether the server was found to have this request's prefix cached beside the scene's shared one. */
+  isWarm?(request: ChatRequest): boolean;
 }
 
 export type ModelFault =
