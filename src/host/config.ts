@@ -52,6 +52,7 @@ export function readConfig(env: Environment) {
     limits: {
       allowedServers: values.ALLOWED_SERVERS,
       hostTokens: values.HOST_DAILY_TOKENS,
+      hostCost: values.HOST_DAILY_COST,
       ceilings: {
         serverTokens: values.SERVER_DAILY_TOKENS,
         playerTokens: values.PLAYER_DAILY_TOKENS,

@@ -45,6 +45,8 @@ export interface ChatRequest {
   onWait?: OnWait;
   /** Called before each try leaves, after any wait. Aborting the call's signal in it sends nothing. */
   beforeSend?: () => void;
+  /** Called as each try ends, however it ends, if the provider is likely to charge for it. */
+  onBilled?: (bill: Bill) => void;
 }
 
 /** What a scene's prompts must fit, as far as it is known. */
@@ -59,16 +61,49 @@ export interface Capacity {
 
 /** A count that the provider did not report is absent, not zero. */
 export interface Usage {
+  /** All of the prompt's tokens, cached or not. */
   prompt?: number;
   cached?: number;
+  /** The prompt's tokens that were stored in the cache, where that costs extra. */
+  cacheWrites?: number;
+  /** Those of `cacheWrites` that were stored for an hour. */
+  hourWrites?: number;
   completion?: number;
+  /** In dollars. */
+  cost?: number;
+  /** The server is self-hosted, so that its cache has room for few prompts. */
+  local?: boolean;
+  /** How long the provider keeps this prompt, where the request's cache markers settle that. */
+  cacheMinutes?: number;
 }
 
 export function addUsage(total: Usage, more: Usage): void {
-  for (const key of ["prompt", "cached", "completion"] as const) {
+  for (const key of [
+    "prompt",
+    "cached",
+    "cacheWrites",
+    "hourWrites",
+    "completion",
+    "cost",
+  ] as const) {
     const count = more[key];
     if (count !== undefined) total[key] = (total[key] ?? 0) + count;
   }
+  if (more.local) total.local = true;
+  if (more.cacheMinutes) total.cacheMinutes = more.cacheMinutes;
+}
+
+/** What one request to a model is charged as. */
+export interface Bill {
+  model: string;
+  reported: Usage;
+  /** `reported`, with estimates for what it lacks. */
+  usage: Usage;
+  /** What it takes from the token budgets. */
+  tokens: number;
+  estimated: boolean;
+  /** The model has answered in full, and never with a cost. */
+  reportsNoCost: boolean;
 }
 
 /** How a reply ended, and what was taken out of it. */

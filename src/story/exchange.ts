@@ -70,7 +70,12 @@ const stepSchema = z.object({
     .object({
       prompt: z.number().optional(),
       cached: z.number().optional(),
+      cacheWrites: z.number().optional(),
+      hourWrites: z.number().optional(),
       completion: z.number().optional(),
+      cost: z.number().optional(),
+      local: z.boolean().optional(),
+      cacheMinutes: z.number().optional(),
     })
     .optional(),
   edits: z.array(editSchema).optional(),

@@ -35,6 +35,7 @@ test("three variables are enough", () => {
     limits: {
       allowedServers: undefined,
       hostTokens: 100_000_000,
+      hostCost: Infinity,
       ceilings: { serverTokens: 20_000_000, playerTokens: 8_000_000, startsPerMinute: 30 },
       callsAtOnce: 8,
     },

@@ -1,7 +1,7 @@
 import Keyv from "keyv";
 import { expect, test } from "vitest";
 import { Tasks } from "../../src/lib/tasks.ts";
-import { tokenCostOf } from "../../src/models/meter.ts";
+import { Billing } from "../../src/models/billing.ts";
 import { withJudge } from "../../src/pipeline/judging.ts";
 import { OwnEndpoints } from "../../src/servers/endpoints/own-endpoints.ts";
 import { serverOf } from "../../src/servers/library/servers.ts";
@@ -9,11 +9,12 @@ import { FairSemaphore } from "../../src/servers/limits/fair-semaphore.ts";
 import { HostBudget } from "../../src/servers/limits/host-budget.ts";
 import { Limits } from "../../src/servers/limits/limits.ts";
 import {
-  chargeUsage,
+  changeUsage,
   expireUsage,
   forgetUsageOf,
   keptUsageOf,
   usageOf,
+  withTokens,
 } from "../../src/servers/limits/usage.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { readSamplers } from "../../src/story/endpoints.ts";
@@ -28,13 +29,20 @@ function newServices() {
   return { store: createStore(new Keyv()), clock, tasks, day: dayOf(clock.now()) };
 }
 
+const billOf = (usage) => new Billing("m", {}).billFor(usage, { prompt: 700, completion: 7 }, true);
+const costing = (tokens) => ({ ...billOf({}), tokens });
+const chargeUsage = (store, id, { day, tokens, payers }) =>
+  changeUsage(store, id, day, (usage) => withTokens(usage, tokens, payers));
+
 test.each([
   [{ prompt: 1000, completion: 50 }, 1050],
   [{ prompt: 1000, cached: 900, completion: 50 }, 240],
+  [{ prompt: 1000, cached: 500, cacheWrites: 400, completion: 50 }, 700],
+  [{ prompt: 1000, cacheWrites: 900, hourWrites: 500, completion: 50 }, 1650],
   [{ completion: 50 }, 750],
   [{}, 707],
 ])("a call that reports %j costs %i", (usage, cost) => {
-  expect(tokenCostOf(usage, { prompt: 700, completion: 7 })).toBe(cost);
+  expect(billOf(usage).tokens).toBe(cost);
 });
 
 test.each([
@@ -80,30 +88,41 @@ test("the Judge's deadline starts after its wait for a turn", async () => {
 test("work that has begun goes on over the budget, but not without end", async () => {
   const services = newServices();
   const ceilings = { serverTokens: 100, playerTokens: 100, startsPerMinute: 9 };
-  const rules = { allowedServers: "all", hostTokens: Infinity, ceilings, callsAtOnce: 1 };
+  const rules = {
+    allowedServers: "all",
+    hostTokens: Infinity,
+    hostCost: Infinity,
+    ceilings,
+    callsAtOnce: 1,
+  };
   const limits = new Limits(services, rules, 10, { ids: [0], count: 1 });
-  const meter = await limits.meterFor(await serverOf(services.store, "inn"), ["1"]);
-  await meter.charge(299);
+  const { host: meter } = await limits.metersFor(await serverOf(services.store, "inn"), ["1"]);
+  await meter.charge(costing(299));
   await meter.check();
-  await meter.charge(1);
+  await meter.charge(costing(1));
   await expect(meter.check()).rejects.toThrow("lifts at midnight UTC");
 });
 
 test("a process keeps to its shards' share of the host's budget, saved in thousandths", async () => {
   const { store, day } = newServices();
-  const open = (ids) => new HostBudget({ store, log: { warn() {} } }, 40_000, { ids, count: 4 });
+  const open = (ids) =>
+    new HostBudget(
+      { store, log: { warn() {} } },
+      { hostTokens: 40_000, hostCost: Infinity },
+      { ids, count: 4 },
+    );
   const budget = open([0]);
-  await budget.chargeUsage(day, 9991);
-  await budget.chargeUsage(day, 8);
-  expect(await budget.isSpent(day, 0)).toBe(false);
-  await budget.chargeUsage(day, 1);
-  expect(await budget.isSpent(day, 0)).toBe(true);
-  expect(await budget.isSpent(day, 1), "work that has begun").toBe(false);
-  expect(await open([0]).isSpent(day, 0), "nine are not saved").toBe(false);
+  await budget.charge(day, costing(9991));
+  await budget.charge(day, costing(8));
+  expect(await budget.spentLimit(day, 0)).toBeUndefined();
+  await budget.charge(day, costing(1));
+  expect(await budget.spentLimit(day, 0)).toBe("host_tokens");
+  expect(await budget.spentLimit(day, 1), "work that has begun").toBeUndefined();
+  expect(await open([0]).spentLimit(day, 0), "nine are not saved").toBeUndefined();
 
-  await budget.chargeUsage(day, 1);
-  expect(await open([0]).isSpent(day, 0)).toBe(true);
-  expect(await open([1]).isSpent(day, 0)).toBe(false);
+  await budget.charge(day, costing(1));
+  expect(await open([0]).spentLimit(day, 0)).toBe("host_tokens");
+  expect(await open([1]).spentLimit(day, 0)).toBeUndefined();
 });
 
 test("a member's usage can be exported and erased, and the server's total stays", async () => {

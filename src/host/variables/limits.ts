@@ -9,6 +9,25 @@ const limit = (usual: number) =>
     .transform((text) => (/off/i.test(text) ? Infinity : Number(text.replace(/\D/g, ""))))
     .prefault(String(usual));
 
+/** "1,000.50" groups thousands, while "2,50" has a decimal comma. */
+const GROUPED = /^[1-9]\d{0,2}([,_ ]\d{3})+(\.\d+)?$/;
+const PLAIN = /^(\d+|\d*\.\d+|\d+,\d\d?)$/;
+
+/** NaN unless the text is a number, bare or with a sign or word for dollars, and perhaps "a day". */
+function readDollars(text: string): number {
+  const number = text
+    .replace(/\s*(\/\s*|per |a )day$/i, "")
+    .replace(/^((US)?\$|USD)\s*|\s*(\$|USD|dollars?)$/gi, "");
+  if (GROUPED.test(number)) return Number(number.replace(/[,_ ]/g, ""));
+  return PLAIN.test(number) ? Number(number.replace(",", ".")) : Number.NaN;
+}
+
+const dollars = z
+  .string()
+  .transform((text) => (/^off$/i.test(text) ? Infinity : readDollars(text)))
+  .refine((amount) => amount > 0, "must be an amount of US dollars above 0, such as 2.50, or off.")
+  .prefault("off");
+
 /** The variables that say what servers may spend, and what they may bring. */
 export const limitVariables = {
   SECRET_KEY: z
@@ -33,6 +52,9 @@ export const limitVariables = {
     .describe("The ids of the servers that may use your models, or all. Without it, your own may."),
   HOST_DAILY_TOKENS: limit(100_000_000).describe(
     "The tokens of your models that all servers together may use in a day, or off.",
+  ),
+  HOST_DAILY_COST: dollars.describe(
+    "The dollars that all servers together may spend in a day, where your provider reports cost, or off.",
   ),
   SERVER_DAILY_TOKENS: limit(20_000_000).describe(
     "The tokens of your models that one server may use in a day, or off.",

@@ -10,6 +10,22 @@ export interface CacheMarker {
   briefly?: BodyFields;
   /** False where the provider ignores a marker on the assistant's text. */
   onAssistant: boolean;
+  /** How long the provider keeps what `fields` mark, if that is over the usual five minutes. */
+  minutes?: number;
+}
+
+/**
+ * The marker to send, given which fields are `allowed`, and those of its fields that the endpoint may
+ * refuse, narrowest first. One that refuses only Claude's `ttl` still caches for five minutes.
+ */
+export function markerToSend(wanted: CacheMarker | undefined, allowed: (field: string) => boolean) {
+  const marking = Object.keys(wanted?.fields ?? {});
+  if (!wanted || !marking.every(allowed)) return { marking: [], refusable: [] };
+  const { fields, briefly = fields, onAssistant } = wanted;
+  if (briefly === fields) return { marker: wanted, marking, refusable: marking };
+  if (allowed("ttl")) return { marker: wanted, marking, refusable: ["ttl", ...marking] };
+  const marker: CacheMarker = { fields: briefly, briefly, onAssistant };
+  return { marker, marking, refusable: marking };
 }
 
 /**

@@ -3,9 +3,12 @@ import { z } from "zod";
 import { brokenOffFault, embeddedFault, filterFault, protocolFault } from "../http/faults.ts";
 import { isObject, tryParseJson } from "../http/json.ts";
 import type { Usage } from "../model.ts";
-
-/** An invalid count reads as absent. */
-export const tokenCount = z.number().nonnegative().optional().catch(undefined);
+import {
+  type ReportedUsage,
+  reportedUsageSchema,
+  timingsSchema,
+  usageIn,
+} from "./reported-usage.ts";
 
 const callSchema = z.object({
   index: z.number().nullish(),
@@ -38,19 +41,11 @@ const choiceSchema = z.object({
   error: z.unknown().optional(),
 });
 
-const usageSchema = z.object({
-  prompt_tokens: tokenCount,
-  completion_tokens: tokenCount,
-  total_tokens: tokenCount,
-  completion_tokens_details: z.object({ reasoning_tokens: tokenCount }).optional().catch(undefined),
-  prompt_cache_hit_tokens: tokenCount,
-  prompt_tokens_details: z.object({ cached_tokens: tokenCount }).optional().catch(undefined),
-});
-
 const chunkSchema = z.object({
   choices: z.array(choiceSchema).nullish(),
-  usage: usageSchema.optional().catch(undefined),
-  timings: z.object({ cache_n: tokenCount, prompt_n: tokenCount }).optional().catch(undefined),
+  usage: reportedUsageSchema.optional().catch(undefined),
+  timings: timingsSchema,
+  provider: z.string().max(100).optional().catch(undefined),
 });
 
 export type CallPiece = z.infer<typeof callSchema>;
@@ -70,6 +65,8 @@ export interface Chunk {
   finish: "stop" | "length" | "other" | undefined;
   /** Only the counts that this chunk reports. */
   usage: Usage;
+  /** Whom a router passed the request to. */
+  upstream?: string;
 }
 
 /**
@@ -148,7 +145,8 @@ function readChunk(json: unknown): Chunk {
     progress: Boolean(content?.length || calls.length || reasoning),
     reasoned: reasoning || countsReasoning(parsed.data.usage),
     finish: finishOf(choice?.finish_reason),
-    usage: usageIn(parsed.data),
+    usage: usageIn(parsed.data.usage, parsed.data.timings),
+    upstream: parsed.data.provider,
   };
 }
 
@@ -167,23 +165,10 @@ function finishOf(reason: string | null | undefined): Chunk["finish"] {
 }
 
 /** Gemini leaves reasoning out of the completion's count, but not out of the total. */
-function countsReasoning(usage: z.infer<typeof usageSchema> = {}): boolean {
+function countsReasoning(usage: ReportedUsage = {}): boolean {
   const { total_tokens = 0, prompt_tokens = Infinity, completion_tokens = 0 } = usage;
   const unaccounted = total_tokens - prompt_tokens - completion_tokens;
   return (usage.completion_tokens_details?.reasoning_tokens ?? unaccounted) > 0;
-}
-
-function usageIn({ usage, timings }: z.infer<typeof chunkSchema>): Usage {
-  const counts = {
-    prompt:
-      usage?.prompt_tokens ?? (timings?.prompt_n && timings.prompt_n + (timings.cache_n ?? 0)),
-    cached:
-      usage?.prompt_tokens_details?.cached_tokens ??
-      usage?.prompt_cache_hit_tokens ??
-      timings?.cache_n,
-    completion: usage?.completion_tokens,
-  };
-  return Object.fromEntries(Object.entries(counts).filter(([, value]) => value !== undefined));
 }
 
 function storyIn({ type = "text", text }: z.infer<typeof partSchema>): string {

@@ -20,6 +20,10 @@ const BREAKPOINT = { prompt_cache_breakpoint: { mode: "explicit" } };
 const EPHEMERAL = { cache_control: { type: "ephemeral" } };
 const FOR_AN_HOUR = { cache_control: { type: "ephemeral", ttl: "1h" } };
 
+/** Players often pause for longer than Claude's default of five minutes. */
+const CLAUDE_MARKER = { fields: FOR_AN_HOUR, briefly: EPHEMERAL, onAssistant: true, minutes: 60 };
+const GPT_MARKER = { fields: BREAKPOINT, briefly: BREAKPOINT, onAssistant: false, minutes: 30 };
+
 /** The switch of templates such as Qwen's, which vLLM and others pass on too. */
 const NO_THINKING = { chat_template_kwargs: { enable_thinking: false } };
 
@@ -41,15 +45,13 @@ export function dialectOf(provider: Provider, model: string, cacheKey: string): 
         capFields: CAP_FIELDS.toReversed(),
         fields: { prompt_cache_key: cacheKey },
         reasoning: { off: NO_EFFORT, low: LOW_EFFORT, offAtFirst: isGptFrom(model, 5, 1) },
-        marker: isGptFrom(model, 5, 6)
-          ? { fields: BREAKPOINT, briefly: BREAKPOINT, onAssistant: false }
-          : undefined,
+        marker: isGptFrom(model, 5, 6) ? GPT_MARKER : undefined,
       };
     case "openrouter":
       return {
         reasoning: switched({ reasoning: { enabled: false } }, { reasoning: { effort: "low" } }),
         headers: { "x-session-id": cacheKey },
-        marker: openRouterMarker(model),
+        marker: gatewayMarker(model) ?? openRouterMarker(model),
       };
     case "deepseek":
       return { reasoning: switched({ thinking: { type: "disabled" } }) };
@@ -67,25 +69,42 @@ export function dialectOf(provider: Provider, model: string, cacheKey: string): 
           low: { ...LOW_EFFORT, ...NO_THINKING },
           offAtFirst: false,
         },
+        marker: provider === "unknown" ? gatewayMarker(model) : undefined,
       };
   }
 }
 
 function isGptFrom(model: string, major: number, minor: number): boolean {
-  const [, first = 0, second = 0] = /^gpt-(\d+)(?:\.(\d+))?/.exec(model) ?? [];
+  const [, first = 0, second = 0] = /(?:^|[/.])gpt-(\d+)(?:\.(\d+))?/.exec(model) ?? [];
   return Number(first) > major || (Number(first) === major && Number(second) >= minor);
 }
 
+/** For the models that cache only at markers, whichever gateway they are behind. */
+function gatewayMarker(model: string): CacheMarker | undefined {
+  if (isClaude(model)) return CLAUDE_MARKER;
+  // Azure calls GPT-3.5 "gpt-35".
+  return isGptFrom(model, 5, 6) && !model.includes("gpt-35") ? GPT_MARKER : undefined;
+}
+
 function openRouterMarker(model: string): CacheMarker | undefined {
-  // Players often pause for longer than Claude's default of five minutes.
-  if (isClaude(model)) return { fields: FOR_AN_HOUR, briefly: EPHEMERAL, onAssistant: true };
   if (/qwen/i.test(model)) return { fields: EPHEMERAL, briefly: EPHEMERAL, onAssistant: true };
   // Gemini may go by the last marker alone, which must therefore be one that other calls share.
   return /gemini/i.test(model) ? { fields: EPHEMERAL, onAssistant: true } : undefined;
 }
 
-const isClaude = (model: string) => /claude/i.test(model);
+/** An open model that was tuned on Claude's answers also names its size, its base or its file. */
+const OPEN_WEIGHTS =
+  /\db(?![a-z\d])|distill|gguf|awq|gptq|exl\d|qwen|llama|gemma|mistral|glm|gpt-oss/i;
+
+const isClaude = (model: string) => /claude/i.test(model) && !OPEN_WEIGHTS.test(model);
+
+interface KnownEndpoint {
+  provider: Provider;
+  endpoint: Endpoint;
+  refusedFields: ReadonlySet<string>;
+}
 
 /** Claude drops its cached messages when `tool_choice` changes, so every call there says "auto". */
-export const needsOneToolChoice = (at: { provider: Provider; endpoint: Endpoint }): boolean =>
-  at.provider === "openrouter" && isClaude(at.endpoint.name);
+export const needsOneToolChoice = ({ provider, endpoint, refusedFields }: KnownEndpoint): boolean =>
+  dialectOf(provider, endpoint.name, "").marker === CLAUDE_MARKER &&
+  !refusedFields.has("cache_control");

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { cacheLimit } from "../../lib/at-most.ts";
+import { Billing } from "../billing.ts";
 import { routeUrl } from "../http/address.ts";
 import type { ConnectionOptions } from "../http/options.ts";
 import { probeServer } from "../http/server-probe.ts";
@@ -10,6 +11,7 @@ import { Backoff } from "./backoff.ts";
 import { ContextSize, SCENES_REMEMBERED } from "./context-size.ts";
 import { Reasoning } from "./reasoning.ts";
 import { TOOL_WAYS, type ToolWay } from "./tool-ways.ts";
+import { Upstreams } from "./upstreams.ts";
 
 /** A host may restart their own server with another size or model at any time. */
 const LOCAL_FACTS_LAST_MS = 60_000;
@@ -48,6 +50,8 @@ export class Profile {
   readonly size: ContextSize;
   readonly reasoning = new Reasoning();
   readonly queue: ServerQueue;
+  readonly billing: Billing;
+  readonly upstreams: Upstreams;
   readonly refusedFields = new Set<string>();
   /** By scene: the length of the last prefix that was accepted with cache markers. */
   readonly markedPrefixes = new LRUCache<string, number>(cacheLimit(SCENES_REMEMBERED));
@@ -62,6 +66,8 @@ export class Profile {
     this.options = options;
     this.size = new ContextSize(options.context ?? Infinity, options.clock);
     this.queue = options.queue ?? new ServerQueue();
+    this.billing = new Billing(endpoint.name, this.queue);
+    this.upstreams = new Upstreams(options.clock);
   }
 
   get facts(): ServerFacts {
@@ -92,6 +98,7 @@ export class Profile {
     return [
       refusedFields.size > 0 && `refuses the fields ${[...refusedFields].join(", ")}`,
       this.markedPrefixes.size > 0 && "takes cache markers",
+      this.billing.reportsCost && "reports what each call costs",
       this.reasoning.describe(),
       prose.omitsOpener && "reasons without an opening tag",
       prose.toolsRefused && "refuses tools in a request for prose",

@@ -1,5 +1,5 @@
 import type { ChatRequest, Tool } from "../model.ts";
-import { placeMarkers } from "./cache-markers.ts";
+import { markerToSend, placeMarkers } from "./cache-markers.ts";
 import { CAP_FIELDS, type ProviderDialect } from "./dialects.ts";
 import { wireMessages } from "./messages.ts";
 import type { Profile } from "./profile.ts";
@@ -44,8 +44,7 @@ export function buildRequest(
   const maxTokens = Math.max(sent.maxTokens, Math.min(withRoom, size.leftAfter(sent)));
 
   const allowed = (field: string) => !profile.refusedFields.has(field) && !dropped.includes(field);
-  const markerFields = Object.keys(dialect.marker?.fields ?? {});
-  const marker = markerFields.every(allowed) ? dialect.marker : undefined;
+  const { marker, marking, refusable } = markerToSend(dialect.marker, allowed);
   const cap = (dialect.capFields ?? CAP_FIELDS).find(allowed);
   const extras = Object.entries({
     stream: !unstreamed,
@@ -67,11 +66,11 @@ export function buildRequest(
     ...(withTools && { tools: request.tools.map(wireTool) }),
     ...fields,
     ...Object.fromEntries(extras),
+    ...profile.upstreams.fieldsFor(request.cacheKey, marker),
     messages: wireMessages(request.prefix, sent.tail, markers),
   });
-  const marking = marker ? markerFields : [];
-  const optional = [...marking, ...extras.map(([field]) => field).reverse()];
-  return { body, sent, optional, marking, dialect, maxTokens };
+  const optional = [...refusable, ...extras.map(([field]) => field).reverse()];
+  return { body, sent, optional, marker, marking, dialect, maxTokens };
 }
 
 function wireTool({ name, description, parameters }: Tool) {

@@ -5,6 +5,7 @@ import type { HttpRequest } from "../http/request.ts";
 import { retryWaiter } from "../http/retry.ts";
 import { ModelError, type Usage } from "../model.ts";
 import { isLocal, mayCutPrompts, mayQueue } from "../providers.ts";
+import { billedStream } from "./billed-stream.ts";
 import type { Chunk } from "./chunks.ts";
 import { dialectOf } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
@@ -102,9 +103,12 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
   try {
     ask.request.beforeSend?.();
     signal.throwIfAborted();
-    const chunks = timedStream(http, options, signal, earlier);
+    const chunks = billedStream(timedStream(http, options, signal, earlier), profile, built);
     for await (const chunk of reasoning.observe(chunks, maxTokens, dialect)) {
       if (chunk.progress) endWait();
+      if (chunk.upstream && provider === "openrouter") {
+        profile.upstreams.noteAnswer(sent.cacheKey, chunk.upstream);
+      }
       Object.assign(usage, chunk.usage);
       yield chunk;
     }

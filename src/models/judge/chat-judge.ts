@@ -5,7 +5,7 @@ import type { ChatCall } from "../chat/request-body.ts";
 import { askWhole } from "../chat/send.ts";
 import { readAnswer } from "../chat/tool-answer.ts";
 import { EndpointError } from "../http/faults.ts";
-import { addUsage, type OnWait, type Usage } from "../model.ts";
+import { addUsage, type ChatRequest, type OnWait, type Usage } from "../model.ts";
 import { isLocal } from "../providers.ts";
 import { askForLetter, askForOdds, LETTERS, labelsOf, oddsTool } from "./chat-judge-prompt.ts";
 import { answerFrom, hasAlternatives, measuredOdds, statedOdds } from "./odds.ts";
@@ -31,11 +31,11 @@ export async function askChatModel(
   situation: string,
   questions: readonly JudgeQuestion[],
   signal: AbortSignal,
-  beforeSend?: () => void,
+  hooks: Pick<ChatRequest, "beforeSend" | "onBilled">,
 ): Promise<Judgement> {
   const { judging } = profile;
   const usage: Usage = {};
-  const guarded = (ask: ChatCall) => ({ ...ask, request: { ...ask.request, beforeSend } });
+  const guarded = (ask: ChatCall) => ({ ...ask, request: { ...ask.request, ...hooks } });
 
   async function answer(question: JudgeQuestion): Promise<JudgeAnswer | undefined> {
     let refused = false;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { tokenCount } from "../chat/chunks.ts";
 import { wellFormed } from "../chat/messages.ts";
+import { costIn, costSchema, tokenCount } from "../chat/reported-usage.ts";
 import { embeddedFault } from "../http/faults.ts";
 import { isObject } from "../http/json.ts";
 import { ModelError } from "../model.ts";
@@ -73,8 +73,8 @@ const table = z.custom<Record<string, unknown>>(isObject);
 
 const responseSchema = z.object({
   answers: table,
-  usage: z
-    .object({ input_tokens: tokenCount, output_tokens: tokenCount })
+  usage: costSchema
+    .extend({ input_tokens: tokenCount, output_tokens: tokenCount })
     .optional()
     .catch(undefined),
 });
@@ -102,7 +102,9 @@ export function readJudgement(json: unknown, questions: readonly JudgeQuestion[]
   const { answers, usage } = parsed.data;
   return {
     answers: questions.map((question, place) => readAnswer(answers[idAt(place)], question)),
-    usage: usage ? { prompt: usage.input_tokens, completion: usage.output_tokens } : {},
+    usage: usage
+      ? { prompt: usage.input_tokens, completion: usage.output_tokens, cost: costIn(usage) }
+      : {},
   };
 }
 

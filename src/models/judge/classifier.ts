@@ -1,8 +1,10 @@
+import { isBilled } from "../billing.ts";
 import type { Profile } from "../chat/profile.ts";
 import { judgeRoutes } from "../http/address.ts";
 import { EndpointError } from "../http/faults.ts";
 import { fetchJson } from "../http/request.ts";
-import { ModelError, type ModelFault } from "../model.ts";
+import { type ChatRequest, ModelError, type ModelFault } from "../model.ts";
+import { estimateTokens } from "../tokens.ts";
 import { readJudgement, requestJson } from "./classifier-wire.ts";
 import type { Judgement, JudgeQuestion } from "./types.ts";
 
@@ -10,20 +12,25 @@ const TOO_LONG = /max_tokens_exceeded|too large to process|u?batch.size/i;
 
 /** Asks a systemone endpoint, and remembers the route on which it answered. */
 export async function askClassifier(
-  { endpoint, judging, options }: Profile,
+  { endpoint, judging, options, billing }: Profile,
   situation: string,
   questions: readonly JudgeQuestion[],
   signal: AbortSignal,
+  onBilled?: ChatRequest["onBilled"],
 ): Promise<Judgement> {
   const body = requestJson(endpoint.name, situation, questions);
+  const estimate = { prompt: estimateTokens(body), completion: 0 };
   const misses: EndpointError[] = [];
   for (const url of judging.route ? [judging.route] : judgeRoutes(endpoint.url)) {
     try {
       const http = { url, body, apiKey: endpoint.apiKey, maxBytes: options.maxBytes };
       const judgement = readJudgement(await fetchJson(http, options, signal), questions);
       judging.route = url;
+      const bill = billing.billFor(judgement.usage, estimate, true);
+      onBilled?.(bill);
       return judgement;
     } catch (error) {
+      if (isBilled(error)) onBilled?.(billing.billFor({}, estimate, false));
       signal.throwIfAborted();
       if (!(error instanceof EndpointError)) throw error;
       if (error.status !== 404 && error.status !== 405) throw reworded(error);

@@ -30,12 +30,12 @@ export function createJudge(
     ...(kind === "chat" && { waitForSlot: waitForServer.bind(null, profile) }),
     identity: sha256(JSON.stringify([kind, url, name]), "hex").slice(0, 32),
     describeProfile: () => profile.describe(),
-    async ask(situation, questions, signal, beforeSend) {
+    async ask(situation, questions, signal, beforeSend, onBilled) {
       signal.throwIfAborted();
       if (questions.length === 0) return { answers: [], usage: {} };
       return kind === "chat"
-        ? askChatModel(profile, situation, questions, signal, beforeSend)
-        : askClassifier(profile, situation, questions, signal);
+        ? askChatModel(profile, situation, questions, signal, { beforeSend, onBilled })
+        : askClassifier(profile, situation, questions, signal, onBilled);
     },
   };
 }

@@ -62,5 +62,6 @@ export interface Judge {
     questions: readonly JudgeQuestion[],
     signal: AbortSignal,
     beforeSend?: ChatRequest["beforeSend"],
+    onBilled?: ChatRequest["onBilled"],
   ): Promise<Judgement>;
 }

@@ -6,7 +6,6 @@ import { readWhole } from "../chat/read-whole.ts";
 import { remediesFor } from "../check.ts";
 import { Charge } from "../meter.ts";
 import { type ChatModel, type ChatRequest, ModelError } from "../model.ts";
-import { estimatePrompt } from "../tokens.ts";
 import { ENDPOINT_FIELDS, type EndpointField } from "./form.ts";
 import type { Role } from "./role.ts";
 
@@ -75,27 +74,25 @@ export const chatRole = (title: string, prefix: string): ChatRole => ({
     ...model,
     learn: (signal, onWait) => meter.check().then(() => model.learn(signal, onWait)),
     async *write(request, signal) {
-      const charge = new Charge(meter, estimatePrompt(request));
+      const charge = new Charge(meter);
       await charge.enter(signal, request.onWait);
       try {
-        for await (const event of model.write(request, signal)) {
-          if (event.type === "text") charge.answer += event.text;
-          if (event.type === "done") charge.usage = event.usage;
-          yield event;
+        for await (const event of model.write({ ...request, onBilled: charge.onBilled }, signal)) {
+          yield event.type === "done" ? { ...event, usage: charge.reported } : event;
         }
-      } catch (error) {
-        charge.failed(error);
       } finally {
         charge.settle();
       }
     },
     async call(request, tool, signal) {
-      const charge = new Charge(meter, estimatePrompt(request));
+      const charge = new Charge(meter);
       await charge.enter(signal, request.onWait);
-      return charge.settleAfter(
-        model.call(request, tool, signal),
-        (answer) => answer.prose + JSON.stringify(answer.arguments ?? {}),
-      );
+      try {
+        const answer = await model.call({ ...request, onBilled: charge.onBilled }, tool, signal);
+        return { ...answer, usage: charge.reported };
+      } finally {
+        charge.settle();
+      }
     },
   }),
 });

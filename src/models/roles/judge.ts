@@ -5,8 +5,6 @@ import { urlVariable } from "../../lib/variables.ts";
 import { chatMayJudge, type Server } from "../../story/server.ts";
 import { checkJudge } from "../judge/check.ts";
 import { createJudge } from "../judge/client.ts";
-import { Charge } from "../meter.ts";
-import { estimateTokens } from "../tokens.ts";
 import { ENDPOINT_FIELDS, readWebAddress } from "./form.ts";
 import { apiKeyVariable, defineRole, modelUrlVariable } from "./role.ts";
 
@@ -102,8 +100,13 @@ export const judge = defineRole({
     },
     async ask(situation, questions, signal, beforeSend) {
       await meter.check();
-      const charge = new Charge(meter, estimateTokens(situation + JSON.stringify(questions)));
-      return charge.settleAfter(client.ask(situation, questions, signal, beforeSend));
+      return client.ask(
+        situation,
+        questions,
+        signal,
+        beforeSend,
+        (bill) => void meter.charge(bill),
+      );
     },
   }),
 });

@@ -40,7 +40,7 @@ export interface Role<Client, Variables extends z.ZodRawShape = z.ZodRawShape> {
   check(client: Client, options: CheckOptions, endpoint: RoleEndpoint): Promise<ModelCheck>;
   /** Whether the check at start-up waits for those of earlier roles. */
   checksLate?(endpoint: RoleEndpoint): boolean;
-  /** Wraps one of the host's clients, so that each call is limited and charged. */
+  /** Wraps a client, so that each call passes the meter and is charged to it. */
   metered(client: Client, meter: UsageMeter): Client;
 }
 

@@ -1,5 +1,4 @@
 import { publicOnly } from "../../models/http/guard.ts";
-import type { UsageMeter } from "../../models/meter.ts";
 import { ModelError, type OnWait } from "../../models/model.ts";
 import { type ClientOf, ROLES } from "../../models/roles/index.ts";
 import type { RoleEndpoint } from "../../models/roles/role.ts";
@@ -9,7 +8,7 @@ import type { ModelRole, OwnEndpoint, Samplers } from "../../story/endpoints.ts"
 import type { Scene } from "../../story/scene.ts";
 import type { SceneOrigin, Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
-import { type LimitRules, type LimitServices, Limits } from "../limits/limits.ts";
+import { type LimitRules, type LimitServices, Limits, type Meters } from "../limits/limits.ts";
 import { ModelClients } from "./clients.ts";
 import { type EndpointRules, OwnEndpoints } from "./own-endpoints.ts";
 import { type SampledModel, sceneModels } from "./scene-models.ts";
@@ -70,19 +69,22 @@ export function createModelProvider(
     return source && (source.own ? "own" : "host");
   }
 
-  /** A metered client for one of the host's models, or a guarded one for a server's own. */
+  /** A metered client for one of the host's models, or for a server's own, which is guarded too. */
   async function clientFor<Name extends ModelRole>(
     role: Name,
     source: ModelSource,
-    { serverId, meter }: { serverId: string; meter: UsageMeter },
+    { serverId, meters }: { serverId: string; meters: Meters },
     name = source.endpoint.name,
   ): Promise<ClientOf<Name>> {
     // Samplers go with each request, so endpoints that differ only in them share a client.
     const { samplers: _, ...endpoint } = { context: host.context, ...source.endpoint, name };
-    if (!source.own) return ROLES[role].metered(hostClients.get(role, endpoint), meter);
+    if (!source.own) return ROLES[role].metered(hostClients.get(role, endpoint), meters.host);
 
     const { key, proxy, locked } = await endpoints.secretsOf(serverId, source.role, endpoint);
-    if (locked.length === 0) return ownClients.get(role, { ...endpoint, apiKey: key, proxy });
+    if (locked.length === 0) {
+      const client = ownClients.get(role, { ...endpoint, apiKey: key, proxy });
+      return ROLES[role].metered(client, meters.own);
+    }
     // This client refuses every call with the reason, so that no other model is asked instead.
     const why = `What this server saved for its ${ROLES[source.role].title} cannot be decrypted, since the host's SECRET_KEY has changed. A manager must enter it again with /server endpoint.`;
     const refuse = () => Promise.reject(new ModelError("unauthorized", why));
@@ -97,9 +99,9 @@ export function createModelProvider(
     payers: readonly string[],
     scene?: SceneOrigin,
   ) {
-    const meter = await limits.meterFor(server, payers);
+    const meters = await limits.metersFor(server, payers);
     const source = sourceOf(server, role, scene);
-    return source && clientFor(role, source, { serverId: server.id, meter });
+    return source && clientFor(role, source, { serverId: server.id, meters });
   }
 
   /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
@@ -110,7 +112,7 @@ export function createModelProvider(
     onWait?: OnWait,
   ): Promise<Models> {
     const server = await serverOf(store, serverId);
-    const billing = { serverId, meter: await limits.meterFor(server, payers) };
+    const billing = { serverId, meters: await limits.metersFor(server, payers, scene?.id) };
 
     async function chatModel(role: "writer" | "agent", name?: string) {
       // A server that may not use the host's models gets a client too. Its meter refuses each call.

@@ -11,6 +11,7 @@ import {
   LIMIT_CAUSES,
   type LimitHit,
   type LimitsInForce,
+  NO_SCENE,
   nextMidnight,
 } from "../../story/limits.ts";
 import type { Server } from "../../story/server.ts";
@@ -23,12 +24,15 @@ import {
 } from "./allowed-servers.ts";
 import { FairSemaphore } from "./fair-semaphore.ts";
 import { HostBudget } from "./host-budget.ts";
-import { chargeUsage, spentBy, usageOn } from "./usage.ts";
+import { withBill } from "./tallies.ts";
+import { changeUsage, spentBy, usageOn, withTokens } from "./usage.ts";
 
 export interface LimitRules {
   allowedServers: AllowedServersSetting;
   /** The tokens that all servers together may use in a day. */
   hostTokens: number;
+  /** The dollars that all servers together may spend in a day. */
+  hostCost: number;
   ceilings: LimitsInForce;
   callsAtOnce: number;
 }
@@ -37,12 +41,15 @@ export interface LimitServices extends CoreServices {
   isHostsServer: IsHostsServer;
 }
 
+/** The meters for one piece of work. That for a server's own models only counts. */
+export type Meters = Record<"host" | "own", UsageMeter>;
+
 const MINUTE_MS = 60_000;
 
 /** Work that has begun may finish, until a budget is overrun by this many full prompts. */
 const OVERDRAFT_CONTEXTS = 20;
 
-/** Enforces the daily token budgets, each player's starts per minute, and the calls at once. */
+/** Enforces the daily budgets, each player's starts per minute, and the calls at once. */
 export class Limits {
   readonly rules: LimitRules;
   readonly allowedServers: AllowedServers;
@@ -63,7 +70,7 @@ export class Limits {
     this.#services = services;
     this.#overdraft = OVERDRAFT_CONTEXTS * context;
     this.#slots = new FairSemaphore(rules.callsAtOnce);
-    this.#hostBudget = new HostBudget(services, rules.hostTokens, shards);
+    this.#hostBudget = new HostBudget(services, rules, shards);
   }
 
   allowanceOf({ limits = {} }: Server): LimitsInForce {
@@ -97,14 +104,14 @@ export class Limits {
     if (hit) throw new Refusal(explainLimit(hit));
   }
 
-  /** A meter for one piece of work. It refuses every call if no payer had budget left at the start. */
-  async meterFor(server: Server, payers: readonly string[]): Promise<UsageMeter> {
+  /** The host's meter refuses every call if no payer had budget left at the start. */
+  async metersFor(server: Server, payers: readonly string[], sceneId = NO_SCENE): Promise<Meters> {
     const { store, clock, tasks } = this.#services;
     const atStart = await Promise.all(
       (payers.length > 0 ? payers : [undefined]).map((id) => this.#budgetHit(server, id)),
     );
     const hitAtStart = atStart.includes(undefined) ? undefined : atStart[0];
-    return {
+    const host: UsageMeter = {
       waitForSlot: (signal, onWait) => this.#slots.take(server.id, signal, onWait),
       check: async () => {
         const hit = hitAtStart ?? (await this.#budgetHit(server, undefined, this.#overdraft));
@@ -112,13 +119,28 @@ export class Limits {
         const lifts = hit.until === undefined ? "" : " The limit lifts at midnight UTC.";
         throw new ModelError("no_credit", LIMIT_CAUSES[hit.limit] + lifts);
       },
-      charge: (tokens) =>
+      charge: (bill) =>
         tasks.run("record usage", async () => {
           const day = dayOf(clock.now());
-          await chargeUsage(store, server.id, { day, tokens, payers });
-          await this.#hostBudget.chargeUsage(day, tokens);
+          await Promise.all([
+            changeUsage(store, server.id, day, (usage) =>
+              withTokens(withBill(usage, "host", sceneId, bill), bill.tokens, payers),
+            ),
+            this.#hostBudget.charge(day, bill),
+          ]);
         }),
     };
+    const own: UsageMeter = {
+      waitForSlot: async () => () => {},
+      check: async () => {},
+      charge: (bill) =>
+        tasks.run("record usage", () =>
+          changeUsage(store, server.id, dayOf(clock.now()), (usage) =>
+            withBill(usage, "own", sceneId, bill),
+          ),
+        ),
+    };
+    return { host, own };
   }
 
   async #budgetHit(
@@ -133,8 +155,8 @@ export class Limits {
     const { serverTokens, playerTokens } = this.allowanceOf(server);
     const until = nextMidnight(now);
     if (usage.tokens >= serverTokens + overdraft) return { limit: "server_tokens", until };
-    if (await this.#hostBudget.isSpent(dayOf(now), overdraft))
-      return { limit: "host_tokens", until };
+    const limit = await this.#hostBudget.spentLimit(dayOf(now), overdraft);
+    if (limit) return { limit, until };
     const over = memberId !== undefined && spentBy(usage, memberId) >= playerTokens;
     return over ? { limit: "player_tokens", memberId, until } : undefined;
   }

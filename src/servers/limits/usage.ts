@@ -31,21 +31,23 @@ export async function keptUsageOf(store: Store, serverId: string): Promise<DayUs
 
 export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
-export function chargeUsage(
+/** Changes a server's record of one day. */
+export function changeUsage(
   store: Store,
   serverId: string,
-  { day, tokens, payers }: { day: number; tokens: number; payers: readonly string[] },
+  day: number,
+  change: (usage: DayUsage) => DayUsage,
 ): Promise<void> {
   return queued(store, serverId, async () => {
-    const usage = await usageOn(store, serverId, day);
-    const byMember = { ...usage.byMember };
-    for (const id of payers) byMember[id] = (byMember[id] ?? 0) + Math.ceil(tokens / payers.length);
-    await store.usage.set(keyOf(serverId, day), {
-      ...usage,
-      tokens: usage.tokens + tokens,
-      byMember,
-    });
+    await store.usage.set(keyOf(serverId, day), change(await usageOn(store, serverId, day)));
   });
+}
+
+/** The usage with more tokens toward the budgets, which the `payers` share equally. */
+export function withTokens(usage: DayUsage, tokens: number, payers: readonly string[]): DayUsage {
+  const byMember = { ...usage.byMember };
+  for (const id of payers) byMember[id] = (byMember[id] ?? 0) + Math.ceil(tokens / payers.length);
+  return { ...usage, tokens: usage.tokens + tokens, byMember };
 }
 
 /** A member's tokens on each day that is kept, newest first. */
@@ -71,11 +73,14 @@ function withoutId(usage: DayUsage, memberId: string): DayUsage {
   return { ...usage, byMember, erased };
 }
 
+const withoutTallies = ({ host: _host, own: _own, ...rest }: DayUsage): DayUsage => rest;
+
 /** Erases all of a server's usage but today's numbers, so that erasing renews nobody's budget. */
 export function keepOnlyTodaysNumbers(store: Store, serverId: string, day: number): Promise<void> {
   return queued(store, serverId, async () => {
     const today = await usageOn(store, serverId, day).catch(unlessUnreadable);
-    const kept = today?.tokens ? Object.keys(today.byMember).reduce(withoutId, today) : undefined;
+    const numbers = today?.tokens ? withoutTallies(today) : undefined;
+    const kept = numbers && Object.keys(numbers.byMember).reduce(withoutId, numbers);
     for (const key of keysOf(serverId)) {
       const isToday = key[1] === day % USAGE_KEPT_DAYS;
       await (kept && isToday ? store.usage.set(key, kept) : store.usage.delete(key));
