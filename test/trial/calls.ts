@@ -3,17 +3,20 @@ import { readRequest } from "../support/model/request.ts";
 import { memo } from "./memo.ts";
 import { parseJson } from "./wire.ts";
 
-/** What a recorded request was for: "check", "judge", "tool", "summary" or "writer". */
+/** What a recorded request was for: "check", "warming", "judge", "tool", "summary" or "writer". */
 export const kindOf = memo(({ body }) => {
   const { way, tool, system, last, messages } = readRequest(body);
   const cap = body.max_tokens ?? body.max_completion_tokens;
-  if (cap === 1 || (messages.length <= 2 && last.startsWith("Say hello"))) return "check";
+  if (messages.length <= 2 && last.startsWith("Say hello")) return "check";
+  if (cap === 1 && !body.logprobs) return "warming";
   if (["letter", "odds"].includes(tool) || system.includes("<situation>")) return "judge";
   if (way) return "tool";
   return /\bwrite a summary\b/i.test(last) ? "summary" : "writer";
 });
 
 export const ofKind = (calls, ...kinds) => calls.filter((call) => kinds.includes(kindOf(call)));
+
+export const isWarming = (call) => kindOf(call) === "warming";
 
 /** The calls that carry the story, and so share a prefix. */
 export const storyCalls = (calls) => ofKind(calls, "tool", "writer", "summary");

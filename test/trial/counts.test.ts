@@ -56,7 +56,10 @@ const UNANSWERED = { posts: [], replies: [] };
 test.each([
   [{}, "writer"],
   [{ prompt: "Say hello." }, "check"],
-  [{ body: { max_tokens: 1 } }, "check"],
+  [{ prompt: "Say hello.", body: { max_tokens: 1 } }, "check"],
+  [{ body: { max_tokens: 1 } }, "warming"],
+  [{ body: { max_tokens: 1, ...asking("direct_scene") } }, "warming"],
+  [{ body: { max_tokens: 1, logprobs: true } }, "judge"],
   [{ body: { logprobs: true } }, "judge"],
   [{ body: asking("odds") }, "judge"],
   [{ body: asking("direct_scene") }, "tool"],
@@ -157,6 +160,20 @@ test("tokens and seconds are counted up to the first words", () => {
     tokensWritten: { worst: 32 },
     firstWordsSeconds: { median: 2.5, worst: 3, of: 2 },
     roundSeconds: { median: 4, of: 3 },
+  });
+});
+
+test("warming requests, whole or cancelled, change no count but their own", () => {
+  const writer = call({ answer: usage(500, 450, 30) });
+  const warming = (rest) => call({ prompt: "sea ".repeat(99), body: { max_tokens: 1 }, ...rest });
+  const warmings = [
+    warming({ answer: { text: "<think>", finish: "length", ...usage(40, 0, 1) } }),
+    warming({ broken: "cancelled", answer: { text: "" } }),
+    warming({ status: undefined, broken: "cancelled", answer: { text: "" } }),
+  ];
+  expect(counted({ firstWordsAt: 2000, calls: [...warmings, writer, ...warmings] })).toEqual({
+    ...counted({ firstWordsAt: 2000, calls: [writer] }),
+    warmingFinished: { count: 2, of: 6 },
   });
 });
 

@@ -1,4 +1,4 @@
-import { hasUsableArguments, ofKind, storyCalls, wasAccepted } from "./calls.ts";
+import { hasUsableArguments, isWarming, ofKind, storyCalls, wasAccepted } from "./calls.ts";
 import {
   instructionsIn,
   leaksIn,
@@ -104,7 +104,9 @@ export const findingsIn = memo(({ calls, posts, story, replies }) => {
 
 /** Where a server gave no count for a prompt, the round's `read` is NaN and is left out. */
 function beforeFirstWords({ calls, startedAt, firstWordsAt }) {
-  const early = calls.filter((call) => wasAccepted(call) && call.startedAt <= firstWordsAt);
+  const early = calls.filter(
+    (call) => wasAccepted(call) && !isWarming(call) && call.startedAt <= firstWordsAt,
+  );
   const read = ({ answer }) => tokensOf(answer).prompt - (tokensOf(answer).cached ?? 0);
   // A stream that is still running has sent about one token in each chunk.
   const written = ({ answer, endedAt }) =>
@@ -163,6 +165,7 @@ export function countEvenings(evenings) {
     repliesCut: tally(skips.map(({ code }) => code).filter((code) => CUTS.test(code))),
     writerProblems: tally(tries.flat().flatMap(({ problem }) => problem?.code ?? [])),
     writerRequests: ofKind(calls, "writer").length,
+    warmingFinished: share(calls.filter(isWarming), (call) => wasAccepted(call) && !call.broken),
     written: found("written"),
     shown: found("shown"),
     toolSteps: share(toolSteps, sound),

@@ -5,12 +5,12 @@ import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { Recorder } from "./recorder.ts";
 
-async function inFrontOf(answer) {
+async function inFrontOf(answer, rewrite) {
   const server = createServer(answer);
   await once(server.listen(0, "127.0.0.1"), "listening");
   let recorder;
   const recorded = new Promise((resolve) => {
-    recorder = new Recorder(resolve);
+    recorder = new Recorder(resolve, rewrite);
   });
   onTestFinished(() => {
     recorder.close();
@@ -49,6 +49,15 @@ test("a stream passes as it comes, and cancelling it reaches the server", async 
   await closed;
   expect(await recorded).toMatchObject({ broken: "cancelled", answer: { text: "Come" } });
   expect(recorder.open).toBe(0);
+});
+
+test("a chat that is rewritten reaches the server whole, and is kept as the bot sent it", async () => {
+  const { recorded, chat } = await inFrontOf(
+    async (incoming, response) => response.end(await text(incoming)),
+    (body) => ({ ...body, max_tokens: 120 }),
+  );
+  expect(await (await chat()).body.json()).toEqual({ max_tokens: 120 });
+  expect((await recorded).body).toEqual({});
 });
 
 test("a server that hangs up is a hang-up for the bot too", async () => {

@@ -23,9 +23,12 @@ export class Recorder {
   lastEndedAt = 0;
   #servers = new Map();
   #onCall;
+  #rewrite;
 
-  constructor(onCall = () => {}) {
+  /** `rewrite(body)` gives what to send in place of a chat request. The original is what is kept. */
+  constructor(onCall = () => {}, rewrite = undefined) {
     this.#onCall = onCall;
+    this.#rewrite = rewrite;
   }
 
   /** The address that reaches `address` through a proxy. Addresses of one origin share it. */
@@ -39,6 +42,11 @@ export class Recorder {
       this.#servers.set(origin, server);
     }
     return `http://127.0.0.1:${this.#servers.get(origin).address().port}${pathname}${search}`;
+  }
+
+  /** For how long no request has been open, counted from `since` at the earliest. */
+  quietMs(since) {
+    return this.open > 0 ? 0 : Date.now() - Math.max(since, this.lastEndedAt);
   }
 
   close() {
@@ -56,7 +64,8 @@ export class Recorder {
       const json = incoming.url.includes("/chat/completions") && parseJson(body.toString());
       if (json) this.calls.push(Object.assign(call, { number: this.calls.length + 1, body: json }));
 
-      const response = await send(origin, incoming, body, left.signal);
+      const sent = json && this.#rewrite ? Buffer.from(JSON.stringify(this.#rewrite(json))) : body;
+      const response = await send(origin, incoming, sent, left.signal);
       call.status = response.statusCode;
       outgoing.writeHead(call.status, passedOn(response.headers)).flushHeaders();
       const decoder = new TextDecoder();
@@ -78,7 +87,14 @@ export class Recorder {
 /** Uses a new connection each time, so that one which the server has just closed is never reused. */
 function send(origin, { method, url: path, headers }, body, signal) {
   const { request } = origin.startsWith("https:") ? https : http;
-  const options = { method, path, headers: passedOn(headers), agent: false, signal };
+  const length = body.length > 0 && { "content-length": body.length };
+  const options = {
+    method,
+    path,
+    headers: { ...passedOn(headers), ...length },
+    agent: false,
+    signal,
+  };
   return new Promise((resolve, reject) => {
     request(origin, options, resolve).on("error", reject).end(body);
   });

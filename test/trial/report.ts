@@ -26,6 +26,7 @@ const ROWS = {
   "Story dropped unannounced": (it) => it.dropped.length,
   "Requests rejected": (it) => it.rejected.length,
   "Later calls that reused the cache": (it) => share(it.cacheReused),
+  "Warming requests that ran to their end": (it) => share(it.warmingFinished),
   "To first words (median, worst)": () => "",
   "  uncached tokens read": (it) => spread(it.tokensRead),
   "  tokens written": (it) => spread(it.tokensWritten),

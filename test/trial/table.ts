@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { createStore } from "../../src/storage/store.ts";
 import { savedIn } from "../faults/saved.ts";
 import { jsonFile } from "../support/lore.ts";
+import { isWarming } from "./calls.ts";
 
 /** A guard against hangs: how long the bot may go on with no request open to a model. */
 const PATIENCE_MS = 180_000;
@@ -10,6 +11,9 @@ const PATIENCE_MS = 180_000;
 const RENEW_MS = 10 * 60_000;
 
 const LOOK_EVERY_MS = 100;
+
+/** Warming counts as over once the server has had no request for this long. */
+const QUIET_MS = 500;
 
 const postOf = (message) => ({
   name: message.name,
@@ -59,7 +63,8 @@ export class Table {
     }
     await this.#run("/scene set rounds:go");
     await this.#run("/inspect follow:true");
-    await this.#waitFor(async () => (await this.#saved()).quiet && this.#recorder.open === 0);
+    await this.#waitFor(async () => (await this.#saved()).quiet);
+    await this.#letWarm();
     return this.#newPosts();
   }
 
@@ -80,10 +85,11 @@ export class Table {
     // The Inspector is sent last of all, after the state update and any summary.
     const ended = await this.#waitFor(
       async () =>
-        this.#inspections() > inspected && this.#recorder.open === 0 && (await this.#saved()).quiet,
+        this.#inspections() > inspected && !this.#awaitsModel() && (await this.#saved()).quiet,
     );
     const endedAt = Date.now();
     if (!ended) await this.#run("/reply stop");
+    await this.#letWarm();
 
     const after = await this.#saved();
     const exchange = after.exchanges[before.exchanges.length];
@@ -117,7 +123,7 @@ export class Table {
   async compress() {
     const firstCall = this.#recorder.calls.length;
     const answer = await this.#owner.run(this.#channel, "/scene compress");
-    await this.#waitFor(() => !answer.message.loading && this.#recorder.open === 0);
+    await this.#waitFor(() => !answer.message.loading && !this.#awaitsModel());
     const summary = summaryIn(await this.#saved());
     const problem = summary ? undefined : { code: "no_summary", text: answer.text };
     return {
@@ -139,6 +145,17 @@ export class Table {
 
   async #run(line, options) {
     await (await this.#owner.run(this.#channel, line, options)).done();
+  }
+
+  /** Whether a call is open that the table is waiting for, which warming never is. */
+  #awaitsModel() {
+    return this.#recorder.calls.some((call) => !call.endedAt && !isWarming(call));
+  }
+
+  /** The players read for as long as the bot warms the server's cache, which is part of no round's time. */
+  #letWarm() {
+    const began = Date.now();
+    return this.#waitFor(() => this.#recorder.quietMs(began) >= QUIET_MS);
   }
 
   #callsFrom(first) {
@@ -166,8 +183,7 @@ export class Table {
     const began = Date.now();
     for (let renewed = began; !(await condition()); await delay(LOOK_EVERY_MS)) {
       this.#signal.throwIfAborted();
-      const { open, lastEndedAt } = this.#recorder;
-      if (open === 0 && Date.now() - Math.max(began, lastEndedAt) > PATIENCE_MS) return false;
+      if (this.#recorder.quietMs(began) > PATIENCE_MS) return false;
       if (Date.now() - renewed > RENEW_MS) {
         renewed = Date.now();
         await this.#run("/scene show");

@@ -9,7 +9,7 @@ import { reportText } from "./report.ts";
 import { Table } from "./table.ts";
 import { outcomeOf, transcriptOf } from "./transcript.ts";
 
-const errorsIn = ({ stdout, stderr }) => [
+export const errorsIn = ({ stdout, stderr }) => [
   ...stdout.split("\n").filter((line) => /"level":"(error|fatal)"/.test(line)),
   ...stderr.split("\n").filter(Boolean),
 ];
