@@ -1,11 +1,11 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { build } from "../test/faults/rig.ts";
-import { checkAgainstLlama } from "./cache/llama.ts";
 import { measureLongScene } from "./cache/long-scene.ts";
 import { measureWarmExchange } from "./cache/warm.ts";
 import { measureCheckpoint } from "./checkpoint.ts";
 import { measureDelay } from "./delay.ts";
+import { measureFirstWords, readFirstWordsOptions } from "./first-words/index.ts";
 import { measureLoad } from "./load.ts";
 import { measureSize } from "./size.ts";
 import { measureSmallHeap } from "./small-heap.ts";
@@ -17,13 +17,24 @@ const { values, positionals } = parseArgs({
     minutes: { type: "string", default: "20" },
     context: { type: "string", default: "32768" },
     llama: { type: "string" },
+    ollama: { type: "string" },
+    model: { type: "string" },
+    scene: { type: "string" },
+    rounds: { type: "string" },
   },
 });
 
+function refuse(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+const firstWords = readFirstWordsOptions(values, refuse);
+
 const BENCHMARKS = {
+  "first-words": (dist) => measureFirstWords(dist, firstWords),
   warm: measureWarmExchange,
   "long-scene": (dist) => measureLongScene(dist, Number(values.context)),
-  ...(values.llama && { llama: (dist) => checkAgainstLlama(dist, values.llama) }),
   delay: measureDelay,
   size: measureSize,
   checkpoint: measureCheckpoint,
@@ -35,17 +46,14 @@ const BENCHMARKS = {
 const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
-  console.error(
-    `There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`,
-  );
-  process.exit(2);
+  refuse(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`);
 }
 
 console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0].model}\n`);
 const { dist, remove } = await build();
 try {
   for (const name of names) {
-    for (const { measure, target, figure, met, details } of await BENCHMARKS[name](dist)) {
+    for await (const { measure, target, figure, met, details } of await BENCHMARKS[name](dist)) {
       const verdict = met ? "met   " : "MISSED";
       if (target) console.log(`${verdict} ${measure}: ${figure}. Target: ${target}.`);
       else console.log(`       ${measure}: ${figure}.`);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { count, sum, withTable } from "./table.ts";
+import { count } from "../support/figures.ts";
+import { sum, withTable } from "./table.ts";
 
 const TARGET = 0.9;
 const EXCHANGES = 200;

@@ -50,6 +50,7 @@ const NAMES = {
 /** The built bot, its players, and a model whose every call goes through a one-slot cache. */
 class Table {
   prose = new Prose("cache");
+  slot = new Slot();
   /** `{ name, prompt, cached, uncached }` for each call so far. */
   calls = [];
   /** Whom the Director picks next. */
@@ -63,8 +64,8 @@ class Table {
   #updated = () => {};
   #failed = () => {};
 
-  constructor(rig, { replyTokens, slot = new Slot(), witness }) {
-    Object.assign(this, { rig, replyTokens, slot, witness });
+  constructor(rig, { replyTokens }) {
+    Object.assign(this, { rig, replyTokens });
     const guild = rig.discord.addGuild("Playhouse");
     this.channel = guild.addChannel("stage");
     this.owner = guild.addMember("Ana", { permissions: ["ManageGuild", "ManageChannels"] });
@@ -128,7 +129,7 @@ class Table {
     const text = tool ? JSON.stringify(answer) : answer;
     const written = tool && !body.response_format ? toolCall(tool, answer) : text;
     const counts = this.slot.serve(request, written);
-    this.calls.push({ name, ...counts, real: await this.witness?.(request, written) });
+    this.calls.push({ name, ...counts });
     // Troupe then asks as it asks llama.cpp, which takes a few more words.
     reply.response.setHeader("server", "llama.cpp");
     if (tool) reply.call(answer);
@@ -157,7 +158,7 @@ class Table {
     const reply = messages.at(-2).content;
     if (tool === "direct_scene") {
       return {
-        speaking_plan: this.speakers.map((speaker) => ({ speaker, cue: prose.sentence() })),
+        speaking_plan: this.speakers.map((speaker) => ({ speaker, cue: prose.cue() })),
         moods: prose.pick([[], ["tense"]]),
         next_beat: prose.sentence(),
       };
@@ -175,10 +176,10 @@ class Table {
   }
 }
 
-/** `witness(request, written)` is awaited for each call, and what it gives is that call's `real`. */
 export async function withTable(dist, { context, ...options }, play) {
   const rig = await openRig(dist, {
     MODEL_CONTEXT: String(context),
+    MODEL_WARM: "off",
     PLAYER_STARTS_PER_MINUTE: "off",
   });
   try {
@@ -191,4 +192,3 @@ export async function withTable(dist, { context, ...options }, play) {
 }
 
 export const sum = (calls, key) => calls.reduce((total, call) => total + call[key], 0);
-export const count = (number) => Math.round(number).toLocaleString("en");

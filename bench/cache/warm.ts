@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
-import { median } from "../support/figures.ts";
-import { count, sum, withTable } from "./table.ts";
+import { count, median } from "../support/figures.ts";
+import { sum, withTable } from "./table.ts";
 
-const TARGET = 1600;
+const TARGET = 1000;
 const HISTORY_TOKENS = 32_768;
 const EXCHANGES = 9;
 const CALLS = ["Director", "Writer", "Post-processing", "State"];
 
 /** The context is large enough that nothing is summarised or trimmed. */
-export const ONE_TO_ONE = { context: 131_072, replyTokens: 600 };
+const ONE_TO_ONE = { context: 131_072, replyTokens: 600 };
 
 /** A 60-token message, and the four calls that answer it. */
-export async function playOneToOne(table) {
+async function playOneToOne(table) {
   const { owner, channel, prose } = table;
   const calls = await table.exchange(["Mirel"], () => owner.say(channel, prose.of(60)));
   assert.deepEqual(
@@ -33,7 +33,7 @@ export function measureWarmExchange(dist) {
     const typical = (place, key) => count(median(exchanges.map((calls) => calls[place][key])));
     return [
       {
-        measure: "Uncached prompt tokens for each warm exchange, median",
+        measure: "Uncached prompt tokens for each warm exchange, with no warming, median",
         target: `at most ${count(TARGET)}`,
         figure: count(median(totals)),
         met: median(totals) <= TARGET,

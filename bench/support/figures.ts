@@ -6,17 +6,18 @@ export function quantile(samples, share) {
 
 export const median = (samples) => quantile(samples, 0.5);
 
+export const count = (number) => Math.round(number).toLocaleString("en");
 export const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
 export const mb = (bytes) => `${Math.round(bytes / 2 ** 20)} MB`;
 
 export const spread = (samples) =>
   `median ${ms(median(samples))}, 95th percentile ${ms(quantile(samples, 0.95))}, n = ${samples.length}`;
 
-/** A result that holds one figure to a multiple of another. */
+/** A result that gives one figure as a multiple of another, and holds it to `atMost` if given. */
 export function ratio(measure, { of, to, atMost, unit = ms, details = [] }) {
   return {
     measure,
-    target: `at most ${atMost} times`,
+    target: atMost && `at most ${atMost} times`,
     figure: `${(of / to).toFixed(2)} times (${unit(of)} against ${unit(to)})`,
     met: of / to <= atMost,
     details,

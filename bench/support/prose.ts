@@ -28,6 +28,11 @@ export class Prose {
       : `*${this.pick(WHO)} ${this.pick(DOES)} ${thing}.*`;
   }
 
+  /** A few words, as a Director is asked for. */
+  cue() {
+    return `Answer about the ${this.pick(LOOKS)} ${this.pick(THINGS)}.`;
+  }
+
   /** At least this many tokens of four bytes, and less than a sentence more. */
   of(tokens, { paragraphs = false } = {}) {
     let text = this.sentence();
