@@ -26,6 +26,7 @@ import { Tasks } from "./lib/tasks.ts";
 import { Eraser } from "./privacy/erase.ts";
 import { Exchanges } from "./scenes/exchange/exchanges.ts";
 import { WorkSlots } from "./scenes/exchange/slots.ts";
+import { Warmer } from "./scenes/exchange/warmer.ts";
 import { Forgetter } from "./scenes/forgetting/forgetter.ts";
 import { InspectorFollowers } from "./scenes/inspector/followers.ts";
 import { ChannelBacklogs } from "./scenes/intake/backlog.ts";
@@ -115,6 +116,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     limits,
     channelSync,
   });
+  const reviewRound = (sceneId: string) => rounds.review(sceneId);
+  const warmer = new Warmer({ ...core, slots, channelSync, modelProvider, ports, reviewRound });
   const lookUpSender = pluralKitLookUp(config.pluralKitUrl, clock, closing);
   const intake = new Intake({ store, rounds, lookUpSender });
   const readHistory = historyReader(client, clock);
@@ -163,6 +166,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   store.events.on("sceneChanged", (scene, before) => {
     forgetter.sceneChanged(scene, before);
     rounds.sceneChanged(scene, before);
+    warmer.sceneChanged(scene.id);
     outageNotices.noteScene(scene);
     avatars.sceneChanged(scene, before);
     void channelSync.sync(scene.id);
@@ -174,6 +178,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     outageNotices.noteScene(scene);
   });
   slots.events.on("free", (sceneId) => void rounds.review(sceneId));
+  slots.events.on("free", (sceneId) => warmer.sceneChanged(sceneId));
+  intake.events.on("typing", (sceneId) => warmer.startedTyping(sceneId));
   forgetter.events.on("forgot", images.forget);
   eraser.events.on("erasingScene", (sceneId, memberId) => {
     intake.forget(sceneId, memberId);

@@ -44,6 +44,7 @@ export function readConfig(env: Environment) {
     context: values.MODEL_CONTEXT,
     samplers: values.MODEL_SAMPLERS ?? {},
     firstTokenMs: values.MODEL_TIMEOUT * 1000,
+    warms: values.MODEL_WARM === "on",
     endpoints: {
       secretKey: values.SECRET_KEY,
       allowPrivate: values.ALLOW_PRIVATE_ENDPOINTS,

@@ -1,3 +1,4 @@
+import type { ServerQueue } from "./http/server-queue.ts";
 import type { ServerFacts } from "./providers.ts";
 import type { WaitReason } from "./wait-reason.ts";
 
@@ -133,6 +134,24 @@ export interface ToolAnswer {
   usage: Usage;
 }
 
+/** What is known of one scene's next requests to a model. */
+export interface UpcomingRequests {
+  /** The first request on the prefix that the scene's calls share. */
+  shared: ChatRequest;
+  /** Those on a prefix of one speaker's own. */
+  own: readonly ChatRequest[];
+}
+
+/** Fills one endpoint's prompt cache ahead of real calls. Nothing of it is limited or charged. */
+export interface Warming {
+  /** Whether the endpoint is known to cost nothing. No other may be warmed. */
+  isFree(): boolean;
+  /** Whether warming one scene leaves other scenes' prompts cached. */
+  keepsSeveralPrompts(): boolean;
+  /** Asks for one token of each request. Throws `SERVER_IN_USE` as soon as a real call comes. */
+  warm(requests: UpcomingRequests, signal: AbortSignal): Promise<void>;
+}
+
 /** Its methods throw `ModelError`, or the signal's reason once it is aborted. */
 export interface ChatModel {
   readonly name: string;
@@ -148,6 +167,10 @@ export interface ChatModel {
   call(request: ChatRequest, tool: string, signal: AbortSignal): Promise<ToolAnswer>;
   /** Whether the server was found to have this request's prefix cached beside the scene's shared one. */
   isWarm?(request: ChatRequest): boolean;
+  /** Absent for a server's own endpoint, and under `MODEL_WARM=off`. */
+  readonly warming?: Warming;
+  /** The queue of the model's server, which its other models share. */
+  readonly queue?: ServerQueue;
 }
 
 export type ModelFault =

@@ -22,6 +22,8 @@ export interface ServerFacts {
   tools?: boolean;
   /** Whether each request takes the place of the one prompt that the model has cached. */
   cachesOnePrompt?: boolean;
+  /** Whether the server only passes requests on to its maker's paid service. */
+  inCloud?: boolean;
 }
 
 export const isLocal = (provider: Provider): provider is LocalServer => provider in LOCAL_SERVERS;

@@ -25,6 +25,7 @@ test("three variables are enough", () => {
   expect(read({})).toEqual({
     discord: { token: "abc.def.ghi", apiUrl: undefined },
     pluralKitUrl: "https://api.pluralkit.me/v2",
+    warms: true,
     shards: { ids: [0], count: 1 },
     writer: { url: "http://127.0.0.1:8080/v1", name: "quill", apiKey: undefined },
     agent: undefined,

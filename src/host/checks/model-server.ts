@@ -1,4 +1,5 @@
 import { counted, formatNumber } from "../../lib/text.ts";
+import { whyNotWarmed } from "../../models/chat/warm.ts";
 import { isLocal, LOCAL_SERVERS, type ServerFacts } from "../../models/providers.ts";
 import { type CheckResult, ok, warning } from "./result.ts";
 
@@ -21,6 +22,16 @@ export function describeServer(title: string, facts: ServerFacts, allowed: numbe
     : "does not say how many requests it answers at once";
   const results = [contextOf(server, facts, allowed), ok(`It ${atOnce}.`)];
   return tools === undefined ? results : [...results, ok(tools ? TOOLS : NO_TOOLS)];
+}
+
+/** Says whether Troupe warms the cache of the endpoint at `url`. `warms` is MODEL_WARM. */
+export function describeWarming(url: string, facts: ServerFacts, warms: boolean): CheckResult {
+  const why = warms ? whyNotWarmed(url, facts) : "MODEL_WARM is off";
+  return ok(
+    why
+      ? `Warming is off for it, because ${why}.`
+      : "Warming is on: it reads each scene's next prompt while people read and type.",
+  );
 }
 
 const TOOLS = "The model's template takes tools.";

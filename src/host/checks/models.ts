@@ -9,7 +9,7 @@ import { MODEL_ROLES, type ModelRole } from "../../story/endpoints.ts";
 import { type Config, hostedRoles, secretsOf } from "../config.ts";
 import { scrubber } from "../log.ts";
 import { checkExchange, TEST_SCENE } from "./exchange.ts";
-import { describeServer } from "./model-server.ts";
+import { describeServer, describeWarming } from "./model-server.ts";
 import { type CheckResult, failure, ok, warning } from "./result.ts";
 
 const NEVER = new AbortController().signal;
@@ -52,6 +52,7 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
     if (!check.ok) continue;
     const facts = await clients.get(role, endpoint).learn(NEVER);
     yield* describeServer(ROLES[role].title, facts, context);
+    yield describeWarming(endpoint.url, facts, config.warms);
   }
 
   const writer = { model: clients.get("writer", endpointOf("writer")), samplers };

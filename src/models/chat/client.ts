@@ -2,6 +2,7 @@ import type { ConnectionOptions } from "../http/options.ts";
 import type { ChatModel, Endpoint } from "../model.ts";
 import { callTool } from "./call-tool.ts";
 import { Profile } from "./profile.ts";
+import { keepsSeveralPrompts, warm, whyNotWarmed } from "./warm.ts";
 import { writeProse } from "./write-prose.ts";
 
 /** A client learns its endpoint's `Profile` as it goes, so keep one for each endpoint. */
@@ -18,5 +19,12 @@ export function createChatModel(endpoint: Endpoint, options: ConnectionOptions):
       if (!tool) throw new TypeError(`${name} is not one of the request's tools.`);
       return callTool(profile, request, tool, signal);
     },
+    isWarm: (request) => profile.kept.hasPrefix(request),
+    warming: {
+      isFree: () => whyNotWarmed(endpoint.url, profile.facts) === undefined,
+      keepsSeveralPrompts: () => keepsSeveralPrompts(profile),
+      warm: (requests, signal) => warm(profile, requests, signal),
+    },
+    queue: profile.queue,
   };
 }

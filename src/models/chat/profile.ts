@@ -9,6 +9,7 @@ import type { Capacity, Endpoint, OnWait } from "../model.ts";
 import { type Headers, isLlamaCpp, isLocal, providerAt, type ServerFacts } from "../providers.ts";
 import { Backoff } from "./backoff.ts";
 import { ContextSize, SCENES_REMEMBERED } from "./context-size.ts";
+import { KeptPrompts } from "./kept-prompts.ts";
 import { Reasoning } from "./reasoning.ts";
 import { TOOL_WAYS, type ToolWay } from "./tool-ways.ts";
 import { Upstreams } from "./upstreams.ts";
@@ -58,6 +59,9 @@ export class Profile {
   readonly prose = new ProseHabits();
   readonly calls = new ToolHabits();
   readonly judging: JudgeHabits = {};
+  readonly kept: KeptPrompts;
+  /** The last warming request that was answered. `idle` is aborted once a real call has followed. */
+  lastWarming: { digest: string; at: number; idle: AbortSignal } | undefined;
   #facts: ServerFacts | undefined;
   #freshUntil = -Infinity;
 
@@ -68,6 +72,7 @@ export class Profile {
     this.queue = options.queue ?? new ServerQueue();
     this.billing = new Billing(endpoint.name, this.queue);
     this.upstreams = new Upstreams(options.clock);
+    this.kept = new KeptPrompts(options.clock);
   }
 
   get facts(): ServerFacts {

@@ -73,11 +73,9 @@ export async function askWhole<T>(
   }
 }
 
-/** Waits for a slot, sends the request, and records in the profile what the answer shows. */
-async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signal: AbortSignal) {
-  const { body, sent, dialect, maxTokens } = built;
-  const { endpoint, queue, size, reasoning, provider, facts, options } = profile;
-  const http: HttpRequest = {
+export function httpRequestOf(profile: Profile, { body, dialect }: BuiltRequest): HttpRequest {
+  const { endpoint, options } = profile;
+  return {
     url: routeUrl(endpoint.url, "chat/completions"),
     apiKey: endpoint.apiKey,
     body,
@@ -86,6 +84,13 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
     headers: dialect.headers,
     onHeaders: (headers) => profile.noteHeaders(headers),
   };
+}
+
+/** Waits for a slot, sends the request, and records in the profile what the answer shows. */
+async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signal: AbortSignal) {
+  const { sent, dialect, maxTokens } = built;
+  const { queue, size, reasoning, provider, facts, options } = profile;
+  const http = httpRequestOf(profile, built);
   const { onWait } = ask.request;
   const slot = ask.holdsSlot ? undefined : await queue.enter(signal, { onWait });
   const earlier = mayQueue(provider) && !facts.slots ? slot?.earlier : undefined;
@@ -103,6 +108,7 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
   try {
     ask.request.beforeSend?.();
     signal.throwIfAborted();
+    const noteCached = profile.kept.noteCall(sent);
     const chunks = billedStream(timedStream(http, options, signal, earlier), profile, built);
     for await (const chunk of reasoning.observe(chunks, maxTokens, dialect)) {
       if (chunk.progress) endWait();
@@ -112,6 +118,7 @@ async function* send(profile: Profile, ask: ChatCall, built: BuiltRequest, signa
       Object.assign(usage, chunk.usage);
       yield chunk;
     }
+    noteCached(usage);
   } catch (error) {
     timedOut = error instanceof ModelError && error.fault === "timeout";
     if (!(error instanceof EndpointError)) throw error;

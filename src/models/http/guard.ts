@@ -24,6 +24,14 @@ export function literalAddress(hostname: string): string | undefined {
   return isIP(bare) ? bare : undefined;
 }
 
+/** Whether a URL's host name is, by its form alone, on this machine or a private network. */
+export function isPrivateHost(hostname: string): boolean {
+  const address = literalAddress(hostname);
+  return address
+    ? !isPublicAddress(address)
+    : /^[^.]+$|\.(local|localhost|internal)$/.test(hostname);
+}
+
 export class PrivateAddress extends ModelError {
   constructor() {
     super("unreachable", "The endpoint or its proxy has a private address, which is not allowed.");

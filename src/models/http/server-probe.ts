@@ -24,6 +24,14 @@ const runningSchema = z.object({
 /** From 0.30 on Ollama runs llama.cpp's server, which keeps earlier prompts in memory. */
 const OLLAMA_WITH_ONE_PROMPT = /^0\.[12]?\d\./;
 
+/** Ollama sends a model with such a tag to its cloud, and one under any name that has a `remote_host`. */
+const OLLAMA_CLOUD_TAG = /:([^:/]*-)?cloud$/i;
+
+const shownSchema = z.object({
+  capabilities: z.array(z.string()).optional().catch(undefined),
+  remote_host: z.string().optional().catch(undefined),
+});
+
 const instanceSchema = z.object({
   id: z.string().optional(),
   config: z.object({ context_length: sizeSchema }),
@@ -106,15 +114,14 @@ export async function probeServer(
     if (!running) return undefined;
     const untagged = (name: string) => name.toLowerCase().replace(/:latest$/, "");
     const loaded = running.models.find(({ name }) => untagged(name) === untagged(model));
-    const shown = await ask("/api/show", z.object({ capabilities: z.array(z.string()) }), {
-      model,
-    });
+    const shown = await ask("/api/show", shownSchema, { model });
     const release = await ask("/api/version", z.object({ version: z.string() }));
     return {
       provider: "ollama",
       context: loaded?.context_length,
-      tools: shown?.capabilities.includes("tools"),
+      tools: shown?.capabilities?.includes("tools"),
       cachesOnePrompt: release && OLLAMA_WITH_ONE_PROMPT.test(release.version),
+      ...((shown?.remote_host || OLLAMA_CLOUD_TAG.test(model)) && { inCloud: true }),
     };
   }
 

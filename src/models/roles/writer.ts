@@ -47,6 +47,14 @@ export const writer = defineRole({
       .pipe(z.int(TIMEOUT_RULE).min(10, TIMEOUT_RULE).max(3600, TIMEOUT_RULE))
       .prefault("300")
       .describe("The seconds to wait for a model's first token: 10 to 3600. 90s and 10m work too."),
+    MODEL_WARM: z
+      .string()
+      .toLowerCase()
+      .pipe(z.enum(["on", "off"], "must be on or off."))
+      .prefault("on")
+      .describe(
+        "Whether a model server of your own reads each scene's next prompt ahead: on or off.",
+      ),
   },
   fromVariables: ({ MODEL_URL: url, MODEL_NAME: name, MODEL_API_KEY: apiKey }) => ({
     url,

@@ -17,15 +17,21 @@ export function newExchange(id: number, at: number, start: Start): Exchange {
 
 const quoteOf = ({ name, text }: PlayerLine) => ({ name, text: quoteOfLine(text) });
 
+/** What finds a post's message, inside a transaction or outside one. */
+interface PostFinder {
+  posts: Pick<Transaction["posts"], "get">;
+  tree: Pick<Transaction["tree"], "get">;
+}
+
 /** The message of this scene that a post is part of. */
-export async function messageWith(tx: Transaction, scene: Scene, postId: string) {
+export async function messageWith(tx: PostFinder, scene: Scene, postId: string) {
   const place = await tx.posts.get(postId);
   return place?.sceneId === scene.id ? tx.tree.get(place.message) : undefined;
 }
 
 /** Adds whom a line replies to. This waits until its round closes, as that post may be a draft. */
 export async function withAddressee(
-  tx: Transaction,
+  tx: PostFinder,
   scene: Scene,
   line: PlayerLine,
 ): Promise<PlayerLine> {
@@ -54,12 +60,14 @@ export async function indexPosts(
   for (const postId of lines.flatMap(postIdsOf)) await tx.posts.set(postId, { sceneId, message });
 }
 
+/** The open round's lines, as its message will hold them. */
+export const linesOfOpenRound = (tx: PostFinder, scene: Scene): Promise<PlayerLine[]> =>
+  Promise.all(inPostedOrder(scene.arrivals).map((it) => withAddressee(tx, scene, it)));
+
 /** Moves the open round into the tree. The story has then moved past any failed exchange. */
 export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> {
   if (scene.arrivals.length === 0) return scene;
-  const lines = await Promise.all(
-    inPostedOrder(scene.arrivals).map((it) => withAddressee(tx, scene, it)),
-  );
+  const lines = await linesOfOpenRound(tx, scene);
   const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
   await indexPosts(tx, scene.id, lines, closed.head);
   const roster = { ...scene.roster, passed: [] };

@@ -3,6 +3,7 @@ import type { Capacity } from "../../models/model.ts";
 import { historyTokens, promptRoom } from "../../pipeline/prompt/budget.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import { serverOf } from "../../servers/library/servers.ts";
+import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { SkipRecord } from "../../story/exchange.ts";
@@ -67,6 +68,21 @@ function unusableIn(cast: readonly CastMember[], shadowed: readonly InScene[]): 
   return [...invalid, ...taken];
 }
 
+/** The players who are active by the `recent` messages. */
+export function describePlayers(store: Store, scene: Scene, recent: readonly Message[]) {
+  return Promise.all(
+    playersOf(recentLines(recent))
+      .filter(({ id }) => isPresent(scene, id))
+      .map(
+        async ({ id, name }): Promise<Player> => ({
+          id,
+          name,
+          description: await descriptionIn(store, scene, { id, name }),
+        }),
+      ),
+  );
+}
+
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
 export async function takeSnapshot(
   { store, channelSync }: Pick<ModelServices, "store" | "channelSync">,
@@ -81,17 +97,7 @@ export async function takeSnapshot(
     castOf(store, scene),
     pastOf(tree, leaf, capacity),
   ]);
-  const players = await Promise.all(
-    playersOf(recentLines(recent))
-      .filter(({ id }) => isPresent(scene, id))
-      .map(
-        async ({ id, name }): Promise<Player> => ({
-          id,
-          name,
-          description: await descriptionIn(store, scene, { id, name }),
-        }),
-      ),
-  );
+  const players = await describePlayers(store, scene, recent);
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
   const { books, unreadable } = await booksIn(store, server, scene, cast);
   return {

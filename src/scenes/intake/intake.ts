@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
 import { changeServer } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
@@ -23,6 +24,8 @@ interface Services {
  * and nothing is written anew for it.
  */
 export class Intake {
+  /** `typing` is emitted whenever Discord says that a player is typing in a scene. */
+  readonly events = new EventEmitter<{ typing: [sceneId: string] }>();
   readonly #services: Services;
   /** By scene. */
   readonly #recent = new LRUCache<string, RecentPosts>({ max: 10_000 });
@@ -45,7 +48,9 @@ export class Intake {
   async noteTyping({ channelId, authorId, at }: Pick<Arrival, "channelId" | "authorId" | "at">) {
     const { store, rounds } = this.#services;
     const scene = await sceneIn(store, channelId);
-    if (scene && mayPlay(scene, authorId)) rounds.startedTyping(scene.id, authorId, at);
+    if (!scene || !mayPlay(scene, authorId)) return;
+    rounds.startedTyping(scene.id, authorId, at);
+    this.events.emit("typing", scene.id);
   }
 
   /** From now on, this server's rounds wait a moment for a proxy bot's copies. */

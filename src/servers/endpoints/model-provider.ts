@@ -21,6 +21,7 @@ interface HostConfig extends HostEndpoints {
   /** For the host's Writer alone. */
   samplers: Samplers;
   firstTokenMs: number;
+  warms: boolean;
   endpoints: EndpointRules;
   limits: LimitRules;
   shards: Shards;
@@ -121,7 +122,9 @@ export function createModelProvider(
       // The Agent never takes the Writer's samplers, which would make its tool calls less sure.
       const hostSamplers = role === "writer" ? host.samplers : undefined;
       const samplers = source.own ? server.endpoints?.[role]?.samplers : hostSamplers;
-      return { model: await clientFor(role, source, billing, name), samplers };
+      const model = await clientFor(role, source, billing, name);
+      const warming = host.warms && !source.own ? model.warming : undefined;
+      return { model: { ...model, warming }, samplers };
     }
 
     const characters = new Map<string, SampledModel>();
@@ -142,5 +145,13 @@ export function createModelProvider(
     return sceneModels(roles, scene?.id ?? serverId, onWait);
   }
 
-  return { modelsFor, clientOf, sourceOf, judgeSource, endpoints, limits };
+  /** Whether any scene could be warmed, by what is known of the host's models. It asks nobody. */
+  function hasModelToWarm(): boolean {
+    const isFree = (endpoint: RoleEndpoint | undefined) =>
+      endpoint &&
+      hostClients.get("writer", { context: host.context, ...endpoint }).warming?.isFree();
+    return host.warms && [host.writer, host.agent].some(isFree);
+  }
+
+  return { modelsFor, hasModelToWarm, clientOf, sourceOf, judgeSource, endpoints, limits };
 }

@@ -9,6 +9,8 @@ const WRITER = "the Writer";
 
 const mannerOf = ({ way, body }) => way ?? (body.tools ? "with tools" : "without tools");
 
+const answerWarming = (reply) => reply.write("The", "length");
+
 /**
  * Starts a scripted OpenAI-compatible server on loopback.
  * `models` lists ids, or whole entries such as `{ id, context_length }`.
@@ -24,6 +26,8 @@ class ScriptedModel {
   name;
   /** Every completion request that got past the key and the model name, oldest first. */
   requests = [];
+  /** The requests for one token that warm the cache. They answer themselves, and are not in `requests`. */
+  warmings = [];
   /** What else the server answers, as `{ "GET /props": json }`. A function is given the response. */
   routes = {};
   #apiKey;
@@ -35,6 +39,7 @@ class ScriptedModel {
   #violations = [];
   #waiters = new Set();
   #cache = createPrefixCache();
+  #heldWarmings = [];
   #server = createServer((incoming, response) => {
     this.#serve(incoming, response).catch((error) => {
       if (!incoming.complete) return;
@@ -129,6 +134,23 @@ class ScriptedModel {
     return { started, cancelled, answer, weigh: (odds) => step((reply) => reply.weigh(odds)) };
   }
 
+  /** Holds the next warming request, or the one after `skip` others, until `end` or `fail`. */
+  holdsWarming({ skip = 0 } = {}) {
+    const { started, cancelled, step, play } = handDriven();
+    this.#heldWarmings.push(...Array(skip), play);
+    return {
+      started,
+      cancelled,
+      end: () => step(answerWarming),
+      fail: (status, error) => step(({ response }) => sendJson(response, status, { error })),
+    };
+  }
+
+  /** Empties the cache, which from now on keeps this many tokens of displaced prompts. */
+  keepsPrompts(tokens) {
+    this.#cache = createPrefixCache(tokens);
+  }
+
   /**
    * Answers whatever has no script. `answer(request, reply)` returns prose or a tool's arguments,
    * or else drives `reply` itself and returns `reply`.
@@ -196,12 +218,15 @@ class ScriptedModel {
 
     const request = readRequest(body, incoming.headers);
     if (this.#greets) return new Reply(request, response, {}).write("Hello.");
-    this.requests.push(request);
+    const warms = body.max_tokens === 1 && !body.logprobs;
+    (warms ? this.warmings : this.requests).push(request);
     for (const wake of this.#waiters) wake();
     this.#waiters.clear();
     const faults = shapeFaults(request);
     if (faults.length > 0) return this.#violate(response, `Bad request: ${faults.join("; ")}.`);
-    await this.#next(request)(new Reply(request, response, this.#cache(request)), request);
+    request.tokens = this.#cache(request);
+    const play = warms ? (this.#heldWarmings.shift() ?? answerWarming) : this.#next(request);
+    await play(new Reply(request, response, request.tokens), request);
   }
 
   #forWholeCall(play) {

@@ -79,15 +79,33 @@ export function shapeFaults({ body, messages, way, tool }) {
 
 export const countTokens = (text) => Math.ceil(text.length / 4);
 
-/** One slot, as on a local server: a prompt reuses what it shares with the one before it. */
-export function createPrefixCache() {
-  let previous = "";
+function sharedLength(a, b) {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+/**
+ * One slot, as on a local server: a prompt reuses what it shares with the one before it. With
+ * `keepsTokens` it is llama.cpp's, which sets a prompt aside when under half of it is reused, takes
+ * back one that fits better, and then drops the oldest until the rest fit.
+ */
+export function createPrefixCache(keepsTokens = 0) {
+  let slot = "";
+  let aside = [];
   return ({ body, messages }) => {
     const turns = messages.map(({ role, content }) => `<${role}>${content}`);
     const prompt = JSON.stringify(body.tools ?? []) + turns.join("");
-    let shared = 0;
-    while (shared < prompt.length && prompt[shared] === previous[shared]) shared++;
-    previous = prompt;
-    return { prompt: countTokens(prompt), cached: Math.floor(shared / 4) };
+    const reused = (other) => sharedLength(prompt, other);
+    if (keepsTokens > 0 && reused(slot) < slot.length / 2) {
+      aside.push(slot);
+      const fits = aside.filter((it) => reused(it) >= it.length / 4 && reused(it) > reused(slot));
+      slot = fits.sort((a, b) => reused(b) - reused(a))[0] ?? slot;
+      if (fits.length > 0) aside = aside.filter((it) => it !== slot);
+      while (countTokens(aside.join("")) > keepsTokens) aside.shift();
+    }
+    const cached = Math.floor(reused(slot) / 4);
+    slot = prompt;
+    return { prompt: countTokens(prompt), cached };
   };
 }

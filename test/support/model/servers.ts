@@ -16,7 +16,12 @@ export function asOllama(model, { context = 4096, tools = false, version = "0.24
   });
 }
 
-export function asLlamaCpp(model, { context = 8192, slots = 1, tools = true } = {}) {
+/** `keeps` is the tokens of displaced prompts that it has room for, as with `--cache-ram`. */
+export function asLlamaCpp(
+  model,
+  { context = 8192, slots = 1, tools = true, keeps = 100_000 } = {},
+) {
+  model.keepsPrompts(keeps);
   model.routes["GET /props"] = {
     default_generation_settings: { n_ctx: context },
     total_slots: slots,
