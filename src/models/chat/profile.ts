@@ -128,6 +128,7 @@ export class Profile {
     this.#facts = { ...facts, context: facts.context ?? this.#facts?.context };
     if (facts.context) this.size.noteStated(facts.context);
     this.queue.slots = facts.slots ?? Infinity;
+    this.queue.hasOneSlot = facts.slots === 1 || facts.cachesOnePrompt === true;
     const lasts = isLocal(facts.provider) ? LOCAL_FACTS_LAST_MS : OTHER_FACTS_LAST_MS;
     this.#freshUntil = clock.now() + lasts;
     return this.#facts;

@@ -24,6 +24,8 @@ interface QueueSlot {
 export class ServerQueue {
   /** How many requests the server says it answers at once. */
   slots = Infinity;
+  /** Whether it answers, or caches, only one prompt at a time. Scenes then take turns. */
+  hasOneSlot = false;
   /** For a server whose slots share a context too small for several prompts. */
   oneAtATime = false;
   readonly #sent = new Set<Promise<void>>();

@@ -43,7 +43,7 @@ export async function missedMessages(store: Store, scene: Scene, memberId: strin
  */
 export function recapOf(services: Services, sceneId: string, readerId: string) {
   // The timeout is well within the 15 minutes for which Discord takes the answer to a command.
-  const signal = AbortSignal.any([services.closing, AbortSignal.timeout(5 * 60_000)]);
+  const signal = AbortSignal.any([services.closing, AbortSignal.timeout(10 * 60_000)]);
   return services.forgetter.read(sceneId, signal, (it) => recapOnce(services, it, readerId));
 }
 
@@ -59,8 +59,10 @@ async function recapOnce(
   const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
   if (hit) return explainLimit(hit);
   const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
-  await models.learn(reading.signal);
-  const recap = await writeRecap(missed, scene.id, { ...ports, models, ...reading.ports });
+  const recap = await modelProvider.turns.run(models, reading.signal, async () => {
+    await models.learn(reading.signal);
+    return writeRecap(missed, scene.id, { ...ports, models, ...reading.ports });
+  });
   if (!recap || reading.abandonIfOutdated()) return undefined;
   return { ...recap, whole: whole && recap.whole };
 }

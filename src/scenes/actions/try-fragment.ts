@@ -124,11 +124,13 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
   let record = newExchange(0, ports.clock.now(), { from: ROOT, occasion: { kind: "round" } });
   const changes: StateChange[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
-  for await (const event of tryFragment(snapshot, test.fragment, ports)) {
-    if (event.type === "passThrew") throw event.error;
-    record = recordEvent(record, event);
-    if (event.type === "updated") changes.push(...event.changes);
-    if (event.type === "reply") reply = event.reply;
-  }
+  await modelProvider.turns.run(models, reading.signal, async () => {
+    for await (const event of tryFragment(snapshot, test.fragment, ports)) {
+      if (event.type === "passThrew") throw event.error;
+      record = recordEvent(record, event);
+      if (event.type === "updated") changes.push(...event.changes);
+      if (event.type === "reply") reply = event.reply;
+    }
+  });
   return { record, reply, changes: [...(record.direction?.changes ?? []), ...changes] };
 }

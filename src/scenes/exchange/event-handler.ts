@@ -3,6 +3,7 @@ import type { EditedReply, ExchangeEvent, HalfEditedReply } from "../../pipeline
 import type { Models } from "../../pipeline/snapshot.ts";
 import { stateSkip } from "../../pipeline/state/changes.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
+import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { feedbackWithout } from "../../story/gone/remove.ts";
 import { mayRepeat } from "../../story/gone/words.ts";
@@ -19,6 +20,7 @@ import type { WorkSlot } from "./slots.ts";
 interface Services extends CoreServices {
   channelSync: ChannelSync;
   metrics: Metrics;
+  modelProvider: ModelProvider;
 }
 
 type EventOf<Type> = Extract<ExchangeEvent, { type: Type }>;
@@ -145,7 +147,8 @@ export class EventHandler {
     this.halfEdited = undefined;
     this.#shownAt = undefined;
     await this.#add({ kind: "reply", ...this.#cleared(reply), changes, exchange, ...shown });
-    await this.#services.channelSync.dropDraft(this.#scene.id);
+    const posted = this.#services.channelSync.dropDraft(this.#scene.id);
+    await this.#services.modelProvider.turns.keepBriefly(this.#models, posted);
   }
 
   /** The reply without the feedback that may repeat words which have gone during this run. */

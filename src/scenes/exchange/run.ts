@@ -58,9 +58,12 @@ export class ExchangeRun {
 
   /** Resolves with the reason, if the Writer failed. */
   run(): Promise<string | undefined> {
-    const { forgetter, channelSync } = this.#services;
+    const { forgetter, channelSync, modelProvider } = this.#services;
+    const { signal } = this.#slot;
     if (this.#exchange.occasion.kind !== "edit") channelSync.showTyping(this.#scene);
-    return forgetter.read(this.#scene.id, this.#slot.signal, (it) => this.#runOn(it));
+    return modelProvider.turns.run(this.#models, signal, () =>
+      forgetter.read(this.#scene.id, signal, (it) => this.#runOn(it)),
+    );
   }
 
   async #runOn(reading: StoryReading): Promise<string | undefined> {

@@ -141,7 +141,7 @@ export async function measureHistory(services: SummaryServices, models: Models, 
 
 /** Summarises `old`, saving after each call in case a later one fails. `covered` counts messages. */
 export async function writeSummary(
-  { store, ports, metrics }: SummaryServices,
+  { store, ports, metrics, modelProvider }: SummaryServices,
   models: Models,
   start: Snapshot,
   old: Message[][],
@@ -152,9 +152,8 @@ export async function writeSummary(
   while (old.length > 0) {
     const room = roomToSummarise(snapshot, models);
     const history = old.splice(0, countFitting(old, room)).flat();
-    const { text, steps } = await summarise(
-      { ...snapshot, history },
-      { ...ports, models, ...reading.ports },
+    const { text, steps } = await modelProvider.turns.run(models, reading.signal, () =>
+      summarise({ ...snapshot, history }, { ...ports, models, ...reading.ports }),
     );
     written.steps.push(...steps);
     for (const step of steps) metrics.step(step);

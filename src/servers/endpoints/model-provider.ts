@@ -12,6 +12,7 @@ import { type LimitRules, type LimitServices, Limits, type Meters } from "../lim
 import { ModelClients } from "./clients.ts";
 import { type EndpointRules, OwnEndpoints } from "./own-endpoints.ts";
 import { type SampledModel, sceneModels } from "./scene-models.ts";
+import { Turns } from "./turns.ts";
 
 export type HostEndpoints = Partial<Record<ModelRole, RoleEndpoint>> & { writer: RoleEndpoint };
 
@@ -48,6 +49,7 @@ export function createModelProvider(
   const limits = new Limits(services, host.limits, host.context, host.shards);
   const guard = host.endpoints.allowPrivate ? undefined : publicOnly();
   const ownClients = new ModelClients({ clock, firstTokenMs: host.firstTokenMs, guard });
+  const turns = new Turns(host.limits.callsAtOnce, clock);
 
   /** A role's model, if it has one. Without a scene, only one that every scene has counts. */
   function sourceOf(server: Server, role: ModelRole, scene?: SceneOrigin): ModelSource | undefined {
@@ -124,7 +126,7 @@ export function createModelProvider(
       const samplers = source.own ? server.endpoints?.[role]?.samplers : hostSamplers;
       const model = await clientFor(role, source, billing, name);
       const warming = host.warms && !source.own ? model.warming : undefined;
-      return { model: { ...model, warming }, samplers };
+      return { model: { ...model, warming }, samplers, own: source.own };
     }
 
     const characters = new Map<string, SampledModel>();
@@ -142,7 +144,14 @@ export function createModelProvider(
       judge: judge && (await clientFor("judge", judge, billing)),
       characters,
     };
-    return sceneModels(roles, scene?.id ?? serverId, onWait);
+    const models = sceneModels(roles, scene?.id ?? serverId, onWait);
+    // A Judge's prompts share no cache with the scene's, so a server that only judges needs no turn.
+    const called = server.settings.agent ? [roles.writer, roles.agent] : [roles.writer];
+    const queues = (own: boolean) =>
+      called.flatMap((it) => (it.own === own && it.model.queue) || []);
+    const usesOwn = judge?.own || called.some(({ own }) => own);
+    turns.register(models, { serverId, host: queues(false), own: queues(true), usesOwn, onWait });
+    return models;
   }
 
   /** Whether any scene could be warmed, by what is known of the host's models. It asks nobody. */
@@ -153,5 +162,5 @@ export function createModelProvider(
     return host.warms && [host.writer, host.agent].some(isFree);
   }
 
-  return { modelsFor, hasModelToWarm, clientOf, sourceOf, judgeSource, endpoints, limits };
+  return { modelsFor, turns, hasModelToWarm, clientOf, sourceOf, judgeSource, endpoints, limits };
 }

@@ -1,0 +1,110 @@
+import type { Clock } from "../../lib/clock.ts";
+import type { ServerQueue } from "../../models/http/server-queue.ts";
+import type { OnWait } from "../../models/model.ts";
+import type { Models } from "../../pipeline/snapshot.ts";
+import { FairSemaphore } from "../limits/fair-semaphore.ts";
+
+/** How long work keeps its turn while it waits for something that is no model. */
+const LONGEST_PAUSE_MS = 8000;
+
+/** The model servers that one piece of work may call, such as an exchange or a recap. */
+interface TurnNeeds {
+  serverId: string;
+  /** The queues of the host's model servers, and of those that the Discord server chose. */
+  host: readonly ServerQueue[];
+  own: readonly ServerQueue[];
+  /** Whether any role, the Judge included, has an endpoint that the Discord server chose. */
+  usesOwn: boolean;
+  onWait?: OnWait;
+}
+
+/** Lets one piece of work in at a time. */
+class Line extends FairSemaphore {
+  readonly rank: number;
+
+  constructor(rank: number) {
+    super(1);
+    this.rank = rank;
+  }
+}
+
+/**
+ * Keeps the calls of one piece of work together where a model answers one call at a time, since
+ * another scene's call between two of them would cost the cached prompt.
+ *
+ * It cannot deadlock: work joins all its lines, in order of rank, before its first call, and a call
+ * that holds a slot never waits for a turn.
+ */
+export class Turns {
+  /** Under `CONCURRENT_CALLS=1`, all the host's models are as one slot. */
+  readonly #hostLine: Line | undefined;
+  readonly #lines = new WeakMap<ServerQueue, Line>();
+  readonly #needs = new WeakMap<Models, TurnNeeds>();
+  /** For each piece of work that is running: the functions that leave its lines. */
+  readonly #running = new WeakMap<Models, (() => void)[]>();
+  readonly #clock: Clock;
+  #ranks = 0;
+
+  constructor(callsAtOnce: number, clock: Clock) {
+    this.#hostLine = callsAtOnce === 1 ? new Line(this.#ranks++) : undefined;
+    this.#clock = clock;
+  }
+
+  /** Each piece of work gets `Models` of its own, so they stand for it here. */
+  register(models: Models, needs: TurnNeeds): void {
+    this.#needs.set(models, needs);
+  }
+
+  /**
+   * Runs `work` in its turn, or within the turn that the same `models` already have. An abort ends
+   * the wait and runs it at once, so that it ends in the way that it does for any other abort.
+   */
+  async run<T>(models: Models, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const needs = this.#needs.get(models);
+    if (!needs || this.#running.has(models)) return work();
+    const leaves: (() => void)[] = [];
+    this.#running.set(models, leaves);
+    // This keeps warming away between the work's calls, on a server with several slots too.
+    const endUses = [...needs.host, ...needs.own].map((queue) => queue.use());
+    try {
+      for (const line of this.#linesFor(needs)) {
+        const leave = await line.take(needs.serverId, signal, needs.onWait).catch(() => undefined);
+        if (!leave) break;
+        leaves.push(leave);
+        needs.onWait?.("slow");
+      }
+      return await work();
+    } finally {
+      this.#running.delete(models);
+      for (const end of [...leaves, ...endUses]) end();
+    }
+  }
+
+  /**
+   * Awaits something that is no model, such as Discord. If that is slow, the work gives up its turn
+   * for good, so that one channel cannot hold up every scene.
+   */
+  async keepBriefly(models: Models, waiting: Promise<void>): Promise<void> {
+    const leaves = this.#running.get(models);
+    if (!leaves?.length) return waiting;
+    const cancel = this.#clock.after(LONGEST_PAUSE_MS, () => {
+      for (const leave of leaves.splice(0)) leave();
+    });
+    await waiting.finally(cancel);
+  }
+
+  #linesFor({ host, own, usesOwn }: TurnNeeds): Line[] {
+    // A slow endpoint of one Discord server's must not hold up the host's models for all the others.
+    if (!usesOwn && this.#hostLine) return [this.#hostLine];
+    return [...new Set(usesOwn ? own : host)]
+      .filter(({ hasOneSlot }) => hasOneSlot)
+      .map((queue) => this.#lineOf(queue))
+      .sort((a, b) => a.rank - b.rank);
+  }
+
+  #lineOf(queue: ServerQueue): Line {
+    const line = this.#lines.get(queue) ?? new Line(this.#ranks++);
+    this.#lines.set(queue, line);
+    return line;
+  }
+}
