@@ -161,6 +161,8 @@ export interface ChatModel {
   capacityFor(cacheKey: string): Capacity;
   /** What is known of the endpoint's habits, as clauses for `troupe doctor`. */
   describeProfile?(): string[];
+  /** Whether its answers come with their cost. Undefined until one has come whole. */
+  reportsCost?(): boolean | undefined;
   /** Streams prose, without reasoning. Leaving the loop early cancels the request. */
   write(request: ChatRequest, signal: AbortSignal): AsyncIterable<WriteEvent>;
   /** Has the model call the named one of the request's tools. */

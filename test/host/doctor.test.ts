@@ -236,3 +236,8 @@ describe("servers", () => {
     expect(await consult(world)).toMatchObject({ healthy: true, warnings: [] });
   });
 });
+
+test("a cap on money is a warning where a model reports no cost", async () => {
+  const { warnings } = await consult(await hostWorld(), { HOST_DAILY_COST: "2" });
+  expect(warnings).toContainEqual(expect.stringContaining("provider of quill reports no cost"));
+});

@@ -1,13 +1,9 @@
-import { block } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { formatNumber } from "../../lib/text.ts";
 import { changeServer } from "../../servers/library/servers.ts";
-import { dateOf, keptUsageOf, USAGE_KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
-import { dayOf, LIMIT_CAUSES, type LoweredLimits, nextMidnight } from "../../story/limits.ts";
-import { isKnownMember } from "../../story/players.ts";
+import type { LoweredLimits } from "../../story/limits.ts";
 import { command } from "../kit/declare.ts";
 import { flag, integer, optional } from "../kit/options.ts";
-import { screen } from "../kit/screen.ts";
 
 const MOST_TOKENS = 1_000_000_000;
 
@@ -24,8 +20,6 @@ const MEANINGS = {
 };
 
 const amount = (count: number) => (count === Infinity ? "any number" : formatNumber(count));
-const outOf = (used: number, limit: number) =>
-  limit === Infinity ? `${amount(used)} tokens` : `${amount(used)} of ${amount(limit)} tokens`;
 
 export const limitsCommand = command({
   name: "server limits",
@@ -61,37 +55,3 @@ export const limitsCommand = command({
     await answer.tell(lines.join("\n"));
   },
 });
-
-export const usageScreen = screen({
-  name: "usage",
-  access: "manager",
-  async layout({ modelProvider: { limits }, at, store, server }) {
-    const today = await usageOn(store, server.id, dayOf(at));
-    const { serverTokens, playerTokens } = limits.allowanceOf(server);
-    const players = Object.entries(today.byMember)
-      .sort(([, a], [, b]) => b - a)
-      .map(([id, tokens]) => {
-        const who = isKnownMember(id) ? `<@${id}>` : "Untraced proxy posts";
-        return `${who}: ${outOf(tokens, playerTokens)}`;
-      });
-    const earlier = (await keptUsageOf(store, server.id))
-      .filter(({ day }) => day < today.day)
-      .map(({ day, tokens }) => `${dateOf(day)}: ${amount(tokens)} tokens`);
-    const renewal = `The next day begins <t:${nextMidnight(at) / 1000}:R>.`;
-    return {
-      title: "This server's use of the host's models",
-      blocks: [
-        limits.allowedServers.has(server) ? "" : LIMIT_CAUSES.not_allowed,
-        block("Today", `${outOf(today.tokens, serverTokens)}. ${renewal}`),
-        block("Players today", players.join("\n")),
-        block("Earlier days", earlier.join("\n")),
-        `Cached tokens count as a tenth, and this server's own models not at all. Usage is kept for ${USAGE_KEPT_DAYS} days.`,
-      ],
-    };
-  },
-});
-
-export const usageCommand = usageScreen.command(
-  "server usage",
-  "See how much of the host's models this server and its players have used",
-);

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { groupBy } from "../../lib/groups.ts";
-import { bullets, clip, formatNumber, lines, listOf, oneLine, percent } from "../../lib/text.ts";
+import { bullets, clip, lines, listOf, oneLine, percent } from "../../lib/text.ts";
 import { GATE_TOOL_NAME } from "../../pipeline/editor/gate.ts";
+import { tallyOf } from "../../servers/limits/tallies.ts";
 import type {
   Direction,
   Exchange,
@@ -11,6 +12,7 @@ import type {
   StepProblem,
 } from "../../story/exchange.ts";
 import { authorOfChange, type StateChange } from "../../story/state/state.ts";
+import { tallyText } from "../tally-text.ts";
 
 /** How a block shows text that may be long: `showShort`, or in full with `literal`. */
 type Show = (text: string) => string;
@@ -102,16 +104,11 @@ export function stateBlock({ skips }: Exchange, changes: readonly StateChange[],
 }
 
 export function stepCost({ ms, usage }: ModelStep): string {
-  const { prompt, cached, completion } = usage ?? {};
-  const cache =
-    cached === undefined
-      ? "cache unknown"
-      : `${formatNumber(cached)} cached, ${formatNumber((prompt ?? cached) - cached)} not`;
-  return [
-    `${(ms / 1000).toFixed(1)} s`,
-    prompt === undefined ? "tokens not reported" : `${formatNumber(prompt)} tokens in (${cache})`,
-    ...(completion === undefined ? [] : [`${formatNumber(completion)} out`]),
-  ].join(" · ");
+  const tokens =
+    usage?.prompt === undefined
+      ? "tokens not reported"
+      : tallyText(tallyOf(usage), usage.cached !== undefined);
+  return `${(ms / 1000).toFixed(1)} s · ${tokens}`;
 }
 
 export function stepsBlock({ steps }: Exchange): string {

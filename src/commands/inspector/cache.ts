@@ -19,9 +19,11 @@ const CAUSES: Record<MissCause, string> = {
   branch_switched:
     "the story moved to another take or branch, which was read again from where they part",
   too_short: "nothing had changed, but many providers cache no prompt under 1,024 tokens",
-  idle: "nothing had changed, but the scene was idle for over five minutes, so the cache may have expired",
+  idle: "nothing had changed, but the scene was idle for so long that the cache may have expired",
   displaced:
     "nothing had changed, so another scene or request may have taken its place in the cache",
+  not_kept:
+    "nothing had changed, so the provider may have dropped the prompt early, answered from another machine, or have caching off for this model",
   not_reused:
     "nothing had changed since the step before, so the provider may be slow to cache, or keep kinds of call apart",
 };

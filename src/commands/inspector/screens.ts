@@ -9,7 +9,9 @@ import { changesOf } from "../../scenes/inspector/inspection.ts";
 import { promptOf } from "../../scenes/inspector/traces.ts";
 import { exchangeById, traceById, whispersIn } from "../../scenes/lookups.ts";
 import { fragmentStatesOf } from "../../scenes/state.ts";
+import { recentUsageOf } from "../../servers/limits/usage.ts";
 import type { Exchange } from "../../story/exchange.ts";
+import { dayOf } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";
@@ -30,6 +32,7 @@ import { decisionsBlock, rulingBlocks } from "./decisions.ts";
 import { excerptBlock } from "./excerpt.ts";
 import { loreBlocks } from "./lore.ts";
 import { inspectorTabs } from "./tabs.ts";
+import { exchangeCost, usageBlocks } from "./usage.ts";
 
 /** How many entries of each kind the main page names. */
 const LORE_SHOWN = 5;
@@ -82,6 +85,7 @@ export const inspectorScreen: Screen = screen({
       { value: "all", label: "Direction and state" },
       ...(exchange.judged?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
+      { value: "usage", label: "Tokens and money", description: exchangeCost(exchange) },
       ...exchange.steps.map((step, i) => ({
         value: String(i),
         label: `${i + 1}. ${step.name}`,
@@ -142,6 +146,9 @@ const DETAILS: Record<string, Screen> = {
   ]),
   decisions: detailScreen("inspect-decisions", "Decisions", rulingBlocks),
   lore: detailScreen("inspect-lore", "Lore", (exchange) => loreBlocks(exchange)),
+  usage: detailScreen("inspect-usage", "Tokens and money", async (exchange, { store, scene, at }) =>
+    usageBlocks(exchange, scene.id, await recentUsageOf(store, scene.serverId, dayOf(at))),
+  ),
 };
 
 const whispersScreen = screen({

@@ -5,6 +5,7 @@ import { ROLES } from "../../models/roles/index.ts";
 import type { RoleClient } from "../../models/roles/role.ts";
 import { ModelClients } from "../../servers/endpoints/clients.ts";
 import { sceneModels } from "../../servers/endpoints/scene-models.ts";
+import { noCostWarning } from "../../servers/limits/host-budget.ts";
 import { MODEL_ROLES, type ModelRole } from "../../story/endpoints.ts";
 import { type Config, hostedRoles, secretsOf } from "../config.ts";
 import { scrubber } from "../log.ts";
@@ -84,6 +85,17 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
     const shown = client.describeProfile?.().join("; ");
     yield ok(`The ${ROLES[role].title}'s endpoint ${shown || "has shown nothing unusual"}.`);
   }
+  yield* costWarnings(config, clients).map((sentence) => warning(sentence));
+}
+
+/** A sentence for each model that HOST_DAILY_COST cannot limit, going by its answers so far. */
+export function costWarnings(config: Config, clients: ModelClients): string[] {
+  if (config.limits.hostCost === Infinity) return [];
+  const all = hostedRoles(config).map(
+    ([role, endpoint]): RoleClient => clients.get(role, endpoint),
+  );
+  const silent = all.filter((client) => client.reportsCost?.() === false);
+  return [...new Set(silent.map(({ name }) => noCostWarning(name)))];
 }
 
 /** Hides secrets in a server's error text, including a key that is part of its URL. */

@@ -30,6 +30,12 @@ export function meterScenes(registry: Registry): Metrics {
     labelNames: ["step", "kind"],
     registers,
   });
+  const dollars = new Counter({
+    name: "troupe_step_dollars_total",
+    help: "The cost that endpoints reported, servers' own included.",
+    labelNames: ["step"],
+    registers,
+  });
   const faults = new Counter({
     name: "troupe_step_faults_total",
     help: "Model steps that gave nothing usable, by the Inspector's code.",
@@ -46,7 +52,8 @@ export function meterScenes(registry: Registry): Metrics {
       steps.observe({ step }, atLeastZero(done.ms) / 1000);
       if (done.problem) faults.inc({ step, code: done.problem.code });
       if (!done.usage) return;
-      const { prompt = 0, cached = 0, completion = 0 } = done.usage;
+      const { prompt = 0, cached = 0, completion = 0, cost } = done.usage;
+      if (cost !== undefined) dollars.inc({ step }, atLeastZero(cost));
       const counts = { cached, uncached: prompt - cached, completion };
       for (const [kind, count] of Object.entries(counts)) {
         tokens.inc({ step, kind }, atLeastZero(count));

@@ -13,6 +13,7 @@ export function createChatModel(endpoint: Endpoint, options: ConnectionOptions):
     learn: (signal, onWait) => profile.learn(signal, onWait),
     capacityFor: (cacheKey) => profile.capacityFor(cacheKey),
     describeProfile: () => profile.describe(),
+    reportsCost: () => profile.billing.reportsCost,
     write: (request, signal) => writeProse(profile, request, signal),
     async call(request, name, signal) {
       const tool = request.tools.find((each) => each.name === name);

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import type { Usage } from "../model.ts";
 
+/** Bounded, since a sum that overflows could not be stored. */
+const sane = z.number().nonnegative().max(1e12);
+
 /** An invalid number reads as absent. */
-export const tokenCount = z.number().nonnegative().optional().catch(undefined);
+export const tokenCount = sane.optional().catch(undefined);
 const amount = tokenCount;
 
 const details = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -14,10 +17,7 @@ const writesByLifetime = details({ ephemeral_1h_input_tokens: tokenCount });
 export const costSchema = z.object({
   // Dollars, from OpenRouter and gateways that copy it. Perplexity gives an object.
   cost: z
-    .union([
-      z.number().nonnegative(),
-      z.object({ total_cost: amount }).transform((it) => it.total_cost),
-    ])
+    .union([sane, z.object({ total_cost: amount }).transform((it) => it.total_cost)])
     .optional()
     .catch(undefined),
   // With the host's own key at an upstream, OpenRouter's `cost` is only its fee.
@@ -88,16 +88,20 @@ export function usageIn(usage: ReportedUsage = {}, timings?: z.infer<typeof timi
     parts.cache_creation_tokens,
     usage.cache_creation_input_tokens,
   );
+  const prompt =
+    given === undefined
+      ? timings?.prompt_n && timings.prompt_n + (timings.cache_n ?? 0)
+      : wholePrompt(given, cached ?? 0, cacheWrites ?? 0);
+  // Gemini bills reasoning as written tokens, but has it only in the total.
+  const afterPrompt = (usage.total_tokens ?? 0) - (prompt ?? Infinity);
   const counts = {
-    prompt:
-      given === undefined
-        ? timings?.prompt_n && timings.prompt_n + (timings.cache_n ?? 0)
-        : wholePrompt(given, cached ?? 0, cacheWrites ?? 0),
+    prompt,
     cached,
     cacheWrites,
     hourWrites: (parts.cache_creation_token_details ?? usage.cache_creation)
       ?.ephemeral_1h_input_tokens,
-    completion: usage.completion_tokens,
+    completion:
+      afterPrompt > 0 ? largest(afterPrompt, usage.completion_tokens) : usage.completion_tokens,
     cost: costIn(usage),
   };
   return Object.fromEntries(Object.entries(counts).filter(([, value]) => value !== undefined));

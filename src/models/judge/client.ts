@@ -30,6 +30,7 @@ export function createJudge(
     ...(kind === "chat" && { waitForSlot: waitForServer.bind(null, profile) }),
     identity: sha256(JSON.stringify([kind, url, name]), "hex").slice(0, 32),
     describeProfile: () => profile.describe(),
+    reportsCost: () => profile.billing.reportsCost,
     async ask(situation, questions, signal, beforeSend, onBilled) {
       signal.throwIfAborted();
       if (questions.length === 0) return { answers: [], usage: {} };

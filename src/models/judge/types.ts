@@ -1,4 +1,4 @@
-import type { ChatRequest, OnWait, Usage } from "../model.ts";
+import type { ChatModel, ChatRequest, OnWait, Usage } from "../model.ts";
 
 export interface JudgeQuestion {
   type: "noul" | "choice" | "score";
@@ -48,6 +48,7 @@ export interface Judge {
   readonly identity: string;
   /** What is known of the endpoint's habits, as clauses for `troupe doctor`. */
   describeProfile?(): string[];
+  reportsCost?: ChatModel["reportsCost"];
   /**
    * Waits for a slot at the server, and resolves with the function that frees it. Call it before a
    * deadline starts, so that queueing does not count. Rejects as `ask` does.

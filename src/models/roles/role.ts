@@ -44,7 +44,7 @@ export interface Role<Client, Variables extends z.ZodRawShape = z.ZodRawShape> {
   metered(client: Client, meter: UsageMeter): Client;
 }
 
-export type RoleClient = Pick<ChatModel, "name" | "describeProfile">;
+export type RoleClient = Pick<ChatModel, "name" | "describeProfile" | "reportsCost">;
 
 export const defineRole = <Client extends RoleClient, Variables extends z.ZodRawShape>(
   role: Role<Client, Variables>,

@@ -9,7 +9,7 @@ import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/tr
 // All this is worked out from traces when the owner asks, so an exchange spends no time on it.
 
 /** The shortest time for which providers commonly keep a prompt. */
-const CACHE_LIFE_MS = 5 * 60_000;
+const USUAL_CACHE_MINUTES = 5;
 
 /** Several providers cache no prompt of fewer tokens. */
 const SHORTEST_CACHED = 1024;
@@ -29,6 +29,7 @@ export type MissCause =
   | "too_short"
   | "idle"
   | "displaced"
+  | "not_kept"
   | "not_reused";
 
 export interface CacheMiss {
@@ -108,7 +109,10 @@ function causeAtProvider(before: Call, now: Call): MissCause | undefined {
   if (shared < SHORTEST_CACHED) return "too_short";
   if (before.exchange.id === now.exchange.id) return "not_reused";
   const busy = before.exchange.steps.reduce((sum, { ms }) => sum + ms, 0);
-  return now.exchange.at - before.exchange.at - busy > CACHE_LIFE_MS ? "idle" : "displaced";
+  const idleMinutes = (now.exchange.at - before.exchange.at - busy) / 60_000;
+  if (idleMinutes > (before.usage?.cacheMinutes ?? USUAL_CACHE_MINUTES)) return "idle";
+  // A hosted provider's cache has room for all of Troupe's scenes at once.
+  return now.usage?.local ? "displaced" : "not_kept";
 }
 
 /** The steps that could not reuse what the scene's call before them had cached, and why. */

@@ -56,7 +56,7 @@ export class HostBudget {
   }
 
   async charge(day: number, bill: Bill): Promise<void> {
-    if (bill.reportsNoCost) this.warnOfNoCost(bill.model);
+    if (bill.reportsNoCost) this.#warnOfNoCost(bill.model);
     const unsaved = this.#unsavedOn(day);
     const tokens = unsaved.tokens + bill.tokens;
     const cost = unsaved.cost + (bill.usage.cost ?? 0);
@@ -70,7 +70,7 @@ export class HostBudget {
     }));
   }
 
-  warnOfNoCost(model: string): void {
+  #warnOfNoCost(model: string): void {
     if (this.#cost === Infinity || this.#modelsWithoutCost.has(model)) return;
     this.#modelsWithoutCost.add(model);
     this.#services.log.warn(noCostWarning(model));

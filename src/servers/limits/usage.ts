@@ -29,6 +29,10 @@ export async function keptUsageOf(store: Store, serverId: string): Promise<DayUs
   return days.filter((it) => it !== undefined).sort((a, b) => b.day - a.day);
 }
 
+/** The same, without days that are too old but have not been erased yet. */
+export const recentUsageOf = async (store: Store, serverId: string, today: number) =>
+  (await keptUsageOf(store, serverId)).filter(({ day }) => day > today - USAGE_KEPT_DAYS);
+
 export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 /** Changes a server's record of one day. */

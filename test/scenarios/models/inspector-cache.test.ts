@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { field } from "../../support/directing.ts";
 import { startModel } from "../../support/model/index.ts";
+import { asLlamaCpp } from "../../support/model/servers.ts";
 import { addServer, fragmentFile, openTable, setScene } from "../../support/table.ts";
 
 /** Long enough for any provider to cache. */
@@ -98,8 +99,11 @@ test("each model is compared with its own last call", async () => {
   await agent.close();
 });
 
-test("a miss that only the provider knows of is put down to another scene, or to a pause", async () => {
-  const { house, model, wait, causesAfter } = await played(["One."]);
+test("a miss that only a local server knows of is put down to another scene, or to a pause", async () => {
+  const { house, model, wait, restart, causesAfter } = await played([]);
+  asLlamaCpp(model, { context: 32_768, keeps: 0 });
+  await restart({ MODEL_WARM: "off" });
+  await causesAfter("One.");
   const other = addServer(house);
   await setScene(other, { cast: ["Brask"], server: "agent:false" });
   await other.ana.says("Hello?");

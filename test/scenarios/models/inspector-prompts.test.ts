@@ -38,7 +38,7 @@ test("every step's prompt file is what the model received, whatever has changed 
   await restart();
 
   const inspect = `/inspect message:${line.id}`;
-  const [, ...steps] = (await ana.runs(inspect)).message.selects[0].options;
+  const [, , ...steps] = (await ana.runs(inspect)).message.selects[0].options;
   expect([steps.length, received.length]).toEqual([4, 4]);
   for (const [index, { label }] of steps.entries()) {
     const { said, file } = await promptOf(ana, label, inspect);

@@ -35,8 +35,8 @@ test("Main says on one private page who spoke and why, the direction, and each s
   expect(text).toMatch(/The Director chose.*`director`\n1\. \*\*Odile\*\*: Shiver\./);
   expect(text).toMatch(/Make it cold\.\nMood: Fog\nWeather: Sleet\./);
   expect(text).toMatch(/Omen: It is required.*`missing_required`/);
-  expect(text).toMatch(/1\. Director `direct_scene`\n.*2\.5 s · [\d,]+ tokens in \(0 cached/);
-  expect(text).toMatch(/2\. Writer: Odile\n.*0\.0 s.*\([1-9][\d,]* cached, \d+ not\) · \d+ out/);
+  expect(text).toMatch(/1\. Director `direct_scene`\n.*2\.5 s · [\d,]+ read · 0 cached/);
+  expect(text).toMatch(/2\. Writer: Odile\n.*0\.0 s.* \d+ read · [1-9][\d,]* cached · \d+ written/);
   expect(text.length).toBeLessThan(700);
 
   await ana.picks(message, "Look closer", "Direction and state");
