@@ -8,6 +8,7 @@ import { castOf, findMember } from "../scenes/cast.ts";
 import { CARD_TEXT_LIMIT, PROFILE_LIMIT } from "../story/card.ts";
 import type { CastMember } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
+import { offerProfiles } from "./character/profile-offer.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";
@@ -42,10 +43,12 @@ const add = command({
   description: "Bring one of this server's characters into the scene",
   access: "owner",
   options: { character: joiningCharacter("Who joins") },
-  async run({ store, scene, actor, answer }, { character }) {
+  async run(call, { character }) {
+    const { store, scene, actor, answer } = call;
     await addToCast(store, scene.id, character);
     await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);
     await greetAsGroup(store, scene.id, character.id, actor);
+    await offerProfiles(call, [character]);
   },
 });
 

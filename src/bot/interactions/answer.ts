@@ -105,7 +105,10 @@ export class InteractionAnswer {
     });
   }
 
-  /** Replaces the private message that was acted on. Without one, it does what `tell` does. */
+  /**
+   * Replaces the private message that was acted on, or the one that `tell` first answered it with.
+   * If no private message was acted on, it does what `tell` does.
+   */
   show(view: View | string): Promise<void> {
     const source = this.#onMessage();
     if (!source?.message.flags.has(MessageFlags.Ephemeral)) return this.tell(view);

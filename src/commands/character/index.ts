@@ -11,6 +11,7 @@ import { cardField, withCardField } from "./fields.ts";
 import { cardExportCommand, cardImportActions, cardImportCommand } from "./files.ts";
 import { greetingActions } from "./greetings.ts";
 import { cardAction, characterAt } from "./ids.ts";
+import { profileActions } from "./profile.ts";
 import { characterScreen, showSavedCharacter } from "./screen.ts";
 
 const FIRST_FIELDS = ["name", "description", "personality", "greeting", "profile"].map(cardField);
@@ -93,6 +94,7 @@ export const characterFeature: Feature = {
   actions: [
     ...cardEditorActions,
     ...greetingActions,
+    ...profileActions,
     ...cardImportActions,
     libraryScreen,
     saveNew,

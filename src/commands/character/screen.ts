@@ -1,7 +1,7 @@
 import { button, buttons } from "../../bot/components.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { lines } from "../../lib/text.ts";
-import type { Character } from "../../servers/library/characters.ts";
+import { type Character, hasProfile } from "../../servers/library/characters.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
 import { type Card, characterNoteOf } from "../../story/card.ts";
 import { adviceFor } from "../fragment/advice.ts";
@@ -12,6 +12,7 @@ import { report } from "../kit/report.ts";
 import { screen } from "../kit/screen.ts";
 import { CARD_FIELDS } from "./fields.ts";
 import { CARD_ACTIONS, cardActionId, characterAt } from "./ids.ts";
+import { draftProfileButton, WHY_A_PROFILE } from "./profile-offer.ts";
 
 const countsLine = (counts: Record<string, number>): string =>
   Object.entries(counts)
@@ -46,6 +47,7 @@ export const characterScreen = screen({
       rows: [
         ...entrySelect("Edit a field", cardActionId("openField", id), fields),
         ...buttons(
+          !hasProfile(card) && draftProfileButton(id),
           button("More greetings", cardActionId("greetings", id, 0)),
           button("Fragments", fragmentListId(id)),
           button("Upload a picture", cardActionId("openPicture", id)),
@@ -65,7 +67,7 @@ export async function showSavedCharacter(
 ) {
   const note = lines(
     `${bold(card.name)} is ready. Bring them in with \`/cast add\`, or \`/scene start character:\`.`,
-    !card.profile && "For group scenes, give them a public profile: it is all the Director sees.",
+    !hasProfile(card) && `They have no public profile: draft one below. ${WHY_A_PROFILE}`,
     ...new Set(card.fragments.map((fragment) => adviceFor(fragment, call))),
   );
   const view = await characterScreen.view(call, [id]);

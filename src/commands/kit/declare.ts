@@ -70,6 +70,8 @@ interface Input extends FormAnswers {
   args: readonly string[];
   /** The value chosen in a select. */
   picked: string;
+  /** The Markdown in the embed of the message that was acted on. */
+  shown?: string;
 }
 
 /** What a button, select or form does. Its name lives on in posted messages, so never rename one. */

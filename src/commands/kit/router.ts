@@ -89,6 +89,7 @@ export function routerFor(store: Store, features: readonly Feature[]) {
     const { access, uses, run } = actionNamed(action);
     const answers = interaction.isModalSubmit() ? answersOf(interaction) : attachedTo(interaction);
     const picked = (interaction.isStringSelectMenu() && interaction.values[0]) || "";
+    const shown = interaction.message?.embeds[0]?.description ?? undefined;
     const sceneId = needsScene(access) ? (args[0] ?? "") : undefined;
     const post = interaction.isButton() && REPLY_CONTROLS.includes(action) && interaction.message;
     return {
@@ -97,7 +98,7 @@ export function routerFor(store: Store, features: readonly Feature[]) {
       sceneId,
       async run(call) {
         if (post) await assertKnownPost(store, post);
-        return run(call, { ...answers, args, picked });
+        return run(call, { ...answers, args, picked, shown });
       },
     };
   }

@@ -13,6 +13,7 @@ import { outgrowsContext } from "../../scenes/actions/summary.ts";
 import { assertVacant } from "../../scenes/status.ts";
 import { importScene } from "../../scenes/transfer/import.ts";
 import type { ImportPlan } from "../../scenes/transfer/import-plan.ts";
+import { offerProfiles } from "../character/profile-offer.ts";
 import { command } from "../kit/declare.ts";
 import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
@@ -121,5 +122,11 @@ export const sceneImportCommand = command({
         await announceScene(call, opened);
       }
     });
+    // A chat file brings only names, from which nothing can be drafted.
+    if (reading.source === "troupe")
+      await offerProfiles(
+        call,
+        plan.cast.filter(({ isNew }) => isNew),
+      );
   },
 });

@@ -13,6 +13,8 @@ export interface Character {
   card: Card;
 }
 
+export const hasProfile = ({ profile }: Card): boolean => profile.trim() !== "";
+
 export const characterNames = nameRules(
   "character",
   NAME_LIMIT,
@@ -81,7 +83,7 @@ export const editCharacter = (
 export function replaceCharacter(library: Library, id: string, card: Card, picture?: Portrait) {
   const merged = (old: Card) => ({
     ...card,
-    profile: card.profile || old.profile,
+    profile: hasProfile(card) ? card.profile : old.profile,
     avatarUrl: card.avatarUrl || old.avatarUrl,
     portrait: old.portrait,
   });
