@@ -180,6 +180,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   slots.events.on("free", (sceneId) => void rounds.review(sceneId));
   slots.events.on("free", (sceneId) => warmer.sceneChanged(sceneId));
   intake.events.on("typing", (sceneId) => warmer.startedTyping(sceneId));
+  slots.events.on("heldUp", (sceneId, work) => channelSync.showHoldUp(sceneId, work));
   forgetter.events.on("forgot", images.forget);
   eraser.events.on("erasingScene", (sceneId, memberId) => {
     intake.forget(sceneId, memberId);

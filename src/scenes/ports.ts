@@ -16,6 +16,16 @@ export interface Draft {
   outcomes: readonly string[];
 }
 
+/**
+ * Work that holds a scene and shows nothing, unless somebody waits for it: the after-reply update of
+ * state, a summary, or work on its records, which is an export, a checkpoint or a purge.
+ */
+export type BackgroundWork = "state" | "summary" | "records";
+
+/** What an exchange is doing while the table sees no new words. `name` is the speaker's. */
+export type ExchangeWork =
+  { kind: "thinking" | "state" | "summary" } | { kind: "writing" | "editing"; name: string };
+
 /** Keeps each channel showing what its scene holds, and shows what is not stored: typing and drafts. */
 export interface ChannelSync {
   /** Brings the channel in line with the saved scene. Every change to a scene does this by itself. */
@@ -29,8 +39,10 @@ export interface ChannelSync {
   waitForRoom(): Promise<void>;
   /** A round has closed. Typing and the Stop button wait a moment, in case the reply comes at once. */
   expectReply(scene: Scene): void;
-  /** Shows the typing indicator, until the next `showDraft` or `dropDraft`. */
-  showTyping(scene: Scene): void;
+  /** Shows that the cast is at work, and at what, until the next `showDraft` or `dropDraft`. */
+  showTyping(scene: Scene, work?: ExchangeWork): void;
+  /** Shows the work that a round or a command waits for. Undefined says that nobody waits now. */
+  showHoldUp(sceneId: string, work: BackgroundWork | undefined): void;
   /** Says why the typing goes on for so long. The table is told once it has waited long enough. */
   explainWait(scene: Scene, reason: WaitReason): void;
   /** Shows the branch up to the draft, and the draft. An empty one gives way to typing again. */

@@ -100,6 +100,8 @@ export const sceneSchema = z.object({
   struckPosts: z.array(z.object({ message: z.number(), channelId: z.string() })).optional(),
   /** After failed summaries: how many in a row, and the exchanges to let pass before another try. */
   summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
+  /** A summary that was due has been begun, and has neither been written nor failed. */
+  summaryOwed: z.boolean().optional(),
   /** Words that have left messages, until the `Forgetter` has removed what was made from them. */
   gone: z.array(goneWordsSchema).optional(),
   /** The usage limits that have held a round back, each kept until it lifts. */

@@ -2,16 +2,17 @@ import type { Logger } from "pino";
 import type { Clock } from "../../lib/clock.ts";
 import type { Tasks } from "../../lib/tasks.ts";
 import type { WaitReason } from "../../models/wait-reason.ts";
-import type { ChannelSync, Draft } from "../../scenes/ports.ts";
+import type { BackgroundWork, ChannelSync, Draft, ExchangeWork } from "../../scenes/ports.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Traffic } from "../traffic.ts";
 import { Extras } from "./extras.ts";
+import { HoldUps } from "./hold-ups.ts";
 import type { PostTarget, PostTargets } from "./post-target.ts";
 import { reconcile, reconcileDraft, shownDigest } from "./reconcile.ts";
 import { statusPostsOf } from "./status-posts.ts";
 import { removeStruckPosts } from "./struck-posts.ts";
-import { FirstWordsWait, type WaitStage } from "./waiting.ts";
+import { FirstWordsWait, SIGN_AFTER_MS, type WaitSign } from "./waiting.ts";
 
 /** Keeps a stream within the 30 webhook posts a minute that a channel is said to allow. */
 const DRAFT_INTERVAL_MS = 2000;
@@ -26,7 +27,8 @@ const EXPECTING_MS = 300;
 const RETRY_MS = [0, 2000, 10_000, 60_000];
 
 const TIMERS = ["expecting", "waiting", "pause"] as const;
-type Timer = (typeof TIMERS)[number];
+/** `editing` is not among `TIMERS`, since it outlasts the draft's edits. */
+type Timer = (typeof TIMERS)[number] | "editing";
 
 /**
  * What is going on in one scene's channel, with a way to cancel each running timer. Its states:
@@ -34,6 +36,7 @@ type Timer = (typeof TIMERS)[number];
  * - expecting: a round has just closed, and nothing is shown until words come or the timer ends.
  * - waiting: the typing indicator shows, until `wait` puts up a post that takes its place.
  * - drafting: `draft` is shown in place of the saved scene, and `pause` spaces out its edits.
+ * - editing: the same, and once the `editing` timer ends, the draft says that the Editor has it.
  * - retrying: a sync has failed, and `pause` is the wait for the next try.
  */
 interface Activity extends Partial<Record<Timer, () => void>> {
@@ -42,6 +45,7 @@ interface Activity extends Partial<Record<Timer, () => void>> {
   /** A sync that has not started yet. It will see every change so far, so one is enough. */
   queuedSync?: Promise<void>;
   draft?: Draft;
+  isEditingShown?: boolean;
   wait?: FirstWordsWait;
   /** Gives up a typing request that is still unanswered. */
   stopTyping?: () => void;
@@ -60,6 +64,7 @@ interface Services {
 export class DiscordChannelSync implements ChannelSync {
   readonly #services: Services;
   readonly #extras: Extras;
+  readonly #holdUps: HoldUps;
   readonly #activities = new Map<string, Activity>();
   /** The scenes whose channel could not be posted in when last tried, with their servers. */
   readonly #blocked = new Map<string, string>();
@@ -69,6 +74,7 @@ export class DiscordChannelSync implements ChannelSync {
   constructor(services: Services) {
     this.#services = services;
     this.#extras = new Extras(services, (sceneId) => this.sync(sceneId));
+    this.#holdUps = new HoldUps(services, (sceneId) => void this.sync(sceneId));
   }
 
   async sync(sceneId: string): Promise<void> {
@@ -99,11 +105,20 @@ export class DiscordChannelSync implements ChannelSync {
     });
   }
 
-  showTyping(scene: Scene): void {
+  showTyping(scene: Scene, work: ExchangeWork = { kind: "thinking" }): void {
     const activity = this.#activityOf(scene.id);
+    if (activity.draft && work.kind === "editing") {
+      this.#showEditing(scene, activity);
+      return;
+    }
     this.#beginWait(scene, activity);
+    activity.wait?.turnTo(work);
     if (activity.waiting || activity.expecting) return;
     this.#startTimer(activity, "waiting", EXPECTING_MS, () => this.#showWait(scene, activity));
+  }
+
+  showHoldUp(sceneId: string, work: BackgroundWork | undefined): void {
+    this.#holdUps.set(sceneId, work);
   }
 
   explainWait(scene: Scene, reason: WaitReason): void {
@@ -133,6 +148,9 @@ export class DiscordChannelSync implements ChannelSync {
   dropDraft(sceneId: string): Promise<void> {
     const activity = this.#activityOf(sceneId);
     activity.draft = undefined;
+    activity.editing?.();
+    activity.editing = undefined;
+    activity.isEditingShown = false;
     cancelTimers(activity);
     return this.#queueSync(sceneId, activity);
   }
@@ -163,7 +181,16 @@ export class DiscordChannelSync implements ChannelSync {
     const { clock, traffic } = this.#services;
     if (activity.draft) return;
     activity.wait ??= new FirstWordsWait(clock, () => {
-      if (activity.wait?.shown !== "begun" || traffic.hasRoom) void this.sync(id);
+      if (activity.wait?.isExplained || traffic.hasRoom) void this.sync(id);
+    });
+  }
+
+  /** The sign is a line of the draft: a post below it would keep the reply from growing in place. */
+  #showEditing(scene: Scene, activity: Activity): void {
+    if (activity.editing || activity.isEditingShown) return;
+    this.#startTimer(activity, "editing", SIGN_AFTER_MS, () => {
+      activity.isEditingShown = true;
+      if (activity.draft) this.showDraft(scene, { ...activity.draft });
     });
   }
 
@@ -172,7 +199,7 @@ export class DiscordChannelSync implements ChannelSync {
     this.#startTimer(activity, "waiting", WAITING_INTERVAL_MS, again);
     if (!this.#services.traffic.hasRoom) return;
     // The waiting post ends the indicator. One shown after that post would outlast the reply.
-    if (!activity.wait?.shown) this.#showIndicator(scene, activity);
+    if (!activity.wait?.text) this.#showIndicator(scene, activity);
     // This shows whatever was held back while a reply was expected, or while there was no room.
     void this.sync(scene.id);
   }
@@ -246,7 +273,7 @@ export class DiscordChannelSync implements ChannelSync {
 
   async #syncNow(sceneId: string, activity: Activity): Promise<void> {
     const { store } = this.#services;
-    const { draft } = activity;
+    const { draft, isEditingShown = false } = activity;
     const scene = await store.scenes.get(sceneId);
     if (!scene) return void this.#blocked.delete(sceneId);
     const hold = [...this.#holds].find((it) =>
@@ -254,17 +281,20 @@ export class DiscordChannelSync implements ChannelSync {
     );
     if (hold) return void hold.putOff.add(sceneId);
     if (scene.status === "saved" || activity.expecting) return;
-    const wait = activity.wait?.shown;
+    const text = activity.wait?.text;
+    const wait = text ? { text } : this.#holdUps.signIn(sceneId);
     if (!draft && !scene.struckPosts && (await this.#isShown(scene, wait))) return;
     await this.#withTarget(scene, async (target) => {
       this.#extras.giveWay(sceneId);
       await removeStruckPosts(store, this.#services.targets, scene);
-      await (draft ? reconcileDraft(store, target, scene, draft) : reconcile(store, target, scene));
+      await (draft
+        ? reconcileDraft(store, target, scene, draft, isEditingShown)
+        : reconcile(store, target, scene));
       this.#extras.update({ scene, drafting: !!draft, wait });
     });
   }
 
-  async #isShown(scene: Scene, wait: WaitStage | undefined): Promise<boolean> {
+  async #isShown(scene: Scene, wait: WaitSign | undefined): Promise<boolean> {
     const { store } = this.#services;
     const posted = await store.postedStates.get(scene.id);
     // An off-branch notice is always rechecked, since the messages it counts may be deleted.

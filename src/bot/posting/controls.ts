@@ -25,10 +25,9 @@ export const REPLY_CONTROLS: readonly string[] = [
 /** The one reply that should have buttons, and those buttons. */
 export type Controls = { id: number; rows: ComponentRow[] } | undefined;
 
-export function stopControls({ id, underway }: Scene): ComponentRow[] {
-  if (!underway) return [];
-  const stopId = customId(CONTROLS.stop, id, underway.exchange);
-  return buttons(button("Stop", stopId, "danger"));
+export function stopControls(scene: Scene, exchange = scene.underway?.exchange): ComponentRow[] {
+  if (exchange === undefined) return [];
+  return buttons(button("Stop", customId(CONTROLS.stop, scene.id, exchange), "danger"));
 }
 
 /** False once the exchange has its last reply or its silence, even while its state update runs. */

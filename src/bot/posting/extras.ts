@@ -15,7 +15,7 @@ import { PostWriter } from "./post-writer.ts";
 import { shownDigest } from "./reconcile.ts";
 import { type OptionalStep, Setbacks } from "./setbacks.ts";
 import { statusPostsOf } from "./status-posts.ts";
-import type { WaitStage } from "./waiting.ts";
+import type { WaitSign } from "./waiting.ts";
 
 /** The waits before each new try at failed steps. After the last, only a rate limit is waited out. */
 const RETRY_MS = [2000, 10_000, 60_000, 300_000];
@@ -41,7 +41,7 @@ interface Services {
 interface Shown {
   scene: Scene;
   drafting: boolean;
-  wait: WaitStage | undefined;
+  wait: WaitSign | undefined;
 }
 
 interface Trouble {
@@ -118,6 +118,8 @@ export class Extras {
       steps.push(endTyping(writer, targets.typing));
     }
     if (!(await this.#take(scene, steps, outdated))) return;
+    // With no digest the channel counts as unfinished, so a start after a crash takes the sign down.
+    if (wait?.heldUp) return;
     const sceneDigest = shownDigest(scene, statusPosts);
     await writer.saveUnless(outdated, () => ({ sceneDigest }));
   }

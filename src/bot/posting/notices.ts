@@ -12,7 +12,7 @@ import type { PostWriter } from "./post-writer.ts";
 import { restoreNoticeText } from "./restore-notice.ts";
 import { ignoreGonePost, type PostBody } from "./senders.ts";
 import type { OptionalStep } from "./setbacks.ts";
-import { type StatusPosts, WAITING_PREFIX } from "./status-posts.ts";
+import { SILENCE_PREFIX, type StatusPosts, WAITING_PREFIX } from "./status-posts.ts";
 import type { Typing } from "./typing.ts";
 
 // The bot's own posts in a scene: the notice that an exchange failed, the notice that players'
@@ -128,6 +128,15 @@ async function syncOffBranchNotice(writer: PostWriter): Promise<void> {
   await postNotice(writer, { content: text }, (postId) => ({ offBranchNotice: { postId, text } }));
 }
 
+/** A waiting post has Stop, unless that stands under the reply whose new take it waits for. */
+async function controlsOfStatusPost({ store, scene }: PostWriter, name: string) {
+  if (!name.startsWith(WAITING_PREFIX)) return [];
+  const exchange = Number(name.slice(WAITING_PREFIX.length));
+  const underReply =
+    exchange === scene.underway?.exchange && (await isHeadBeingRetaken(store, scene));
+  return underReply ? [] : stopControls(scene, exchange);
+}
+
 /** Posts a status post, edits it in place or, if `content` is empty, deletes it. */
 async function setStatusPost(writer: PostWriter, name: string, content: string) {
   const { [name]: old, ...others } = writer.state.statusPosts;
@@ -142,9 +151,7 @@ async function setStatusPost(writer: PostWriter, name: string, content: string) 
     const edited = await writer.target.bot.edit(old.postId, { content }).catch(ignoreGonePost);
     if (edited) return writer.save(recording(old.postId));
   }
-  const { store, scene } = writer;
-  const hasStop = name.startsWith(WAITING_PREFIX) && !(await isHeadBeingRetaken(store, scene));
-  const components = hasStop ? stopControls(scene) : [];
+  const components = await controlsOfStatusPost(writer, name);
   const flags = MessageFlags.SuppressNotifications;
   await postNotice(writer, { content, components, flags }, recording);
 }
@@ -160,10 +167,13 @@ const restoreStep = (writer: PostWriter): OptionalStep => ({
   },
 });
 
+const exchangePrefixOf = (name: string) =>
+  [WAITING_PREFIX, SILENCE_PREFIX].find((prefix) => name.startsWith(prefix));
+
 const statusPostStep = (writer: PostWriter, name: string, content = ""): OptionalStep => ({
   what: "update a status post",
-  // Each exchange has a waiting post of its own, but they meet the same rate limit.
-  post: content && name.startsWith(WAITING_PREFIX) ? WAITING_PREFIX : name,
+  // Each exchange has a waiting post or a line on silence of its own, but they meet the same rate limit.
+  post: (content && exchangePrefixOf(name)) || name,
   run: () => setStatusPost(writer, name, content),
 });
 
@@ -197,11 +207,9 @@ export function noticeSteps(
   ];
 }
 
-/** The steps that delete what a draft makes untrue: a failure, and what the table is waiting for. */
+/** The steps that delete what a draft makes untrue: a failure, a silence, and what the table is waiting for. */
 export function noticeStepsBesideDraft(writer: PostWriter): OptionalStep[] {
-  const waiting = Object.keys(writer.state.statusPosts).filter((it) =>
-    it.startsWith(WAITING_PREFIX),
-  );
+  const waiting = Object.keys(writer.state.statusPosts).filter(exchangePrefixOf);
   return [
     failureStep(writer),
     ...["status", ...waiting].map((name) => statusPostStep(writer, name)),
@@ -209,11 +217,18 @@ export function noticeStepsBesideDraft(writer: PostWriter): OptionalStep[] {
 }
 
 /** Only a post of the bot's own ends its typing indicator early, so this makes one and deletes it. */
-export const endTyping = (writer: PostWriter, typing: Typing): OptionalStep => ({
-  what: "end the typing indicator",
-  async run() {
-    if (!typing.lingers(writer.scene.channelId)) return;
-    await setStatusPost(writer, "typing", "-# Done.");
-    await setStatusPost(writer, "typing", "");
-  },
-});
+export function endTyping(writer: PostWriter, typing: Typing): OptionalStep {
+  const { channelId } = writer.scene;
+  const { lastNoticeId } = writer.state;
+  return {
+    what: "end the typing indicator",
+    async run() {
+      // An earlier step's post has ended it, though the gateway may not have said so yet.
+      if (writer.state.lastNoticeId !== lastNoticeId) typing.noteEnded(channelId);
+      if (!typing.lingers(channelId)) return;
+      typing.giveUp(channelId);
+      await setStatusPost(writer, "typing", "-# Done.");
+      await setStatusPost(writer, "typing", "");
+    },
+  };
+}

@@ -20,6 +20,7 @@ import type { PostTarget } from "./post-target.ts";
 import { PostWriter } from "./post-writer.ts";
 import { withOutcomeLine } from "./reply-markup.ts";
 import type { StatusPosts } from "./status-posts.ts";
+import { EDITING_LINE } from "./waiting.ts";
 
 /** A reply that is this many messages back, as only a file's can be, is not posted again. */
 const REPOST_REACH = 100;
@@ -83,9 +84,15 @@ export async function reconcile(store: Store, target: PostTarget, scene: Scene) 
 }
 
 /** Brings a channel in line up to a draft, whose posts stay spare until its reply is saved. */
-export async function reconcileDraft(store: Store, target: PostTarget, scene: Scene, draft: Draft) {
+export async function reconcileDraft(
+  store: Store,
+  target: PostTarget,
+  scene: Scene,
+  draft: Draft,
+  editing: boolean,
+) {
   const writer = await beginSync(store, target, scene);
-  const text = withOutcomeLine(draft.text, draft.outcomes);
+  const text = withOutcomeLine(draft.text, draft.outcomes) + (editing ? `\n${EDITING_LINE}` : "");
 
   await showBranch(writer, draft.parent);
   await writer.writeReply({ speaker: draft.speaker, text, controls: stopControls(scene) });

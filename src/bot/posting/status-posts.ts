@@ -12,12 +12,15 @@ import { isOpen, type Scene } from "../../story/scene.ts";
 import { bold, literal, nameList } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
 import { nameProblemText } from "./name-problems.ts";
-import { WAITING_POSTS, type WaitStage } from "./waiting.ts";
+import type { WaitSign } from "./waiting.ts";
 
 const BOARD_LIMIT = 1900;
 
 /** A waiting post is named after its exchange too, because its Stop button stops only that one. */
 export const WAITING_PREFIX = "waiting/";
+
+/** The line on a silence is named after that silence, so that the next is posted below its own round. */
+export const SILENCE_PREFIX = "silence/";
 
 /** The texts of the bot's status posts, by name. A post with no text here is not shown. */
 export type StatusPosts = Record<string, string>;
@@ -29,13 +32,19 @@ function limitText(hit: LimitHit): string {
   return `-# ${who}${explainLimit(hit)} What you write is kept, and answered then or along with another player's message.`;
 }
 
+/** Tells the table that its round was heard, if the story ends with one that got no reply. */
+async function silenceOf(store: Store, scene: Scene): Promise<string> {
+  const head = await store.tree(scene.id).get(scene.head);
+  if (head.kind !== "silence" || !isOpen(scene) || (await isReplyComing(store, scene))) return "";
+  if ((await castOf(store, scene)).every(({ muted }) => muted))
+    return "-# Nobody can answer. The owner can use `/cast add` or `/cast unmute`.";
+  if (scene.status !== "playing" || scene.underway?.failure) return "";
+  const orContinue = scene.settings.controls === "players" ? ", or use `/reply continue`" : "";
+  return `-# The cast heard, and lets that pass. For a reply, ask them something${orContinue}.`;
+}
+
 async function statusOf(store: Store, scene: Scene): Promise<string> {
   const { status, arrivals, settings, called, underway } = scene;
-  const head = await store.tree(scene.id).get(scene.head);
-  const nobodyCanAnswer =
-    head.kind === "silence" && (await castOf(store, scene)).every(({ muted }) => muted);
-  if (nobodyCanAnswer && isOpen(scene))
-    return "-# Nobody can answer. The owner can use `/cast add` or `/cast unmute`.";
   const writing = underway && !underway.failure;
   const roundIsOpen = status === "playing" && arrivals.length > 0 && !called && !writing;
   if (!roundIsOpen || settings.replies === "manual") return "";
@@ -70,7 +79,7 @@ async function boardOf(store: Store, scene: Scene): Promise<string> {
   return fitting.join("\n");
 }
 
-export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitStage) {
+export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitSign) {
   const posts: StatusPosts = { board: await boardOf(store, scene), xCard: "" };
   if (isOpen(scene) && scene.steering?.fresh) {
     posts.xCard =
@@ -79,11 +88,13 @@ export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitStage
   for (const hit of isOpen(scene) ? (scene.hits ?? []) : []) {
     posts[`limit/${hit.limit}/${hit.memberId ?? ""}`] = limitText(hit);
   }
+  posts[SILENCE_PREFIX + scene.head] = await silenceOf(store, scene);
   posts.status = await statusOf(store, scene);
   const problem = (await store.postedStates.get(scene.id))?.nameProblem;
   if (problem && !problem.told && isOpen(scene)) posts.names = nameProblemText(scene, problem);
-  if (wait && (await isReplyComing(store, scene))) {
-    posts[WAITING_PREFIX + scene.underway?.exchange] = WAITING_POSTS[wait].text;
+  if (wait?.heldUp) posts[WAITING_PREFIX + (scene.lastExchange + 1)] = wait.text;
+  else if (wait && (await isReplyComing(store, scene))) {
+    posts[WAITING_PREFIX + scene.underway?.exchange] = wait.text;
   }
   return posts;
 }

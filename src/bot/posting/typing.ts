@@ -15,6 +15,7 @@ const SOON_MS = 1000;
 interface Indicator {
   shownUntil: number;
   request?: AbortController;
+  givenUp?: boolean;
   setbacks: Setbacks;
 }
 
@@ -38,7 +39,7 @@ export class Typing {
       setbacks: new Setbacks(clock, log.child({ channel: channelId })),
     };
     this.#indicators.set(channelId, indicator);
-    if (indicator.request) return;
+    if (indicator.request || indicator.givenUp) return;
     indicator.request = new AbortController();
     const { signal } = indicator.request;
     const what = "show the typing indicator";
@@ -57,6 +58,15 @@ export class Typing {
   /** Gives up a request that Discord has not answered yet. */
   stop(channelId: string): void {
     this.#indicators.get(channelId)?.request?.abort();
+  }
+
+  /**
+   * Shows no more indicators in a channel whose replies begin before the waiting post. Each would
+   * take a post that flashes to end it, and slower replies still get the waiting post.
+   */
+  giveUp(channelId: string): void {
+    const indicator = this.#indicators.get(channelId);
+    if (indicator) indicator.givenUp = true;
   }
 
   /** Whether the indicator will show for a good while yet. */

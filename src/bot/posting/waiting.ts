@@ -1,13 +1,45 @@
 import type { Clock } from "../../lib/clock.ts";
 import type { WaitReason } from "../../models/wait-reason.ts";
+import type { BackgroundWork, ExchangeWork } from "../../scenes/ports.ts";
+import { literal } from "../markdown.ts";
 
-/** What a waiting post says: that the cast is at work and, after a while, why it takes so long. */
-export type WaitStage = "begun" | WaitReason;
+/** Work that ends sooner than this gets no sign, which would only flash. */
+export const SIGN_AFTER_MS = 1000;
 
-/** Each stage's status post, and how long the table waits for first words before it is posted. */
-export const WAITING_POSTS: Record<WaitStage, { afterMs: number; text: string }> = {
-  // It promises no reply, since the Director may yet choose silence.
-  begun: { afterMs: 1000, text: "-# The cast is thinking." },
+/** A waiting post. It is `heldUp` if what it waits for comes before the next exchange. */
+export interface WaitSign {
+  text: string;
+  heldUp?: boolean;
+}
+
+// No sign names a fragment, or tells the Judge's work from the Director's, since it may be the
+// owner's secret that a decision is being made at all.
+
+export const BACKGROUND_SIGNS: Record<BackgroundWork, string> = {
+  state: "-# Troupe is first noting what the last reply changed.",
+  summary: "-# Troupe is first summarising the story so far.",
+  records: "-# Troupe is first copying or clearing this scene's records.",
+};
+
+/** The last line of a streamed draft, while the Editor has it. */
+export const EDITING_LINE = "-# The Editor is going over this reply.";
+
+function textOf(work: ExchangeWork): string {
+  switch (work.kind) {
+    // It promises no reply, since the Director may yet choose silence.
+    case "thinking":
+      return "-# The cast is thinking.";
+    case "writing":
+      return `-# ${literal(work.name)} is writing.`;
+    case "editing":
+      return `-# The Editor is going over ${literal(work.name)}'s reply.`;
+    default:
+      return BACKGROUND_SIGNS[work.kind];
+  }
+}
+
+/** What the table is told of each reason, and how long it has waited by then. */
+const REASONS: Record<WaitReason, { afterMs: number; text: string }> = {
   queued: {
     afterMs: 5000,
     text: "-# The model is answering other scenes first. This one is in line.",
@@ -18,10 +50,10 @@ export const WAITING_POSTS: Record<WaitStage, { afterMs: number; text: string }>
 };
 
 /**
- * One wait for a speaker's first words. It decides when the reason is worth a post. Its states:
- * - hidden: `shown` is undefined, and a timer runs until the latest reason's delay has passed.
- * - begun: the same, but `shown` is "begun", so that the table has a Stop button.
- * - shown: `shown` is the reason, and a new reason replaces it at once, so the post stays true.
+ * One wait for a speaker's first words. It decides what the waiting post says. Its states:
+ * - hidden: `text` is undefined, since the words may come at once.
+ * - begun: `text` says what is being done, and a timer runs until the latest reason's delay has passed.
+ * - explained: `text` is the reason, and a new reason replaces it at once, so the post stays true.
  * - ended: the timers are cancelled.
  */
 export class FirstWordsWait {
@@ -30,23 +62,43 @@ export class FirstWordsWait {
   readonly #changed: () => void;
   #cancel: (() => void) | undefined;
   readonly #cancelBegun: () => void;
-  shown: WaitStage | undefined;
+  #work: ExchangeWork = { kind: "thinking" };
+  #begun = false;
+  #reason: WaitReason | undefined;
+  text: string | undefined;
 
-  /** `changed` is called whenever `shown` changes. */
+  /** `changed` is called whenever `text` changes. */
   constructor(clock: Clock, changed: () => void) {
     this.#clock = clock;
     this.#since = clock.now();
     this.#changed = changed;
-    this.#cancelBegun = clock.after(WAITING_POSTS.begun.afterMs, () => this.#show("begun"));
+    this.#cancelBegun = clock.after(SIGN_AFTER_MS, () => {
+      this.#begun = true;
+      this.#update();
+    });
     this.explain("slow");
+  }
+
+  get isExplained(): boolean {
+    return this.#reason !== undefined;
+  }
+
+  turnTo(work: ExchangeWork): void {
+    this.#work = work;
+    // Words have come, so whatever held them up is over.
+    if (work.kind === "writing") this.explain("slow");
+    this.#update();
   }
 
   explain(reason: WaitReason): void {
     this.#cancel?.();
-    const explained = this.shown && this.shown !== "begun";
-    const left = explained ? 0 : this.#since + WAITING_POSTS[reason].afterMs - this.#clock.now();
-    if (left > 0) this.#cancel = this.#clock.after(left, () => this.#show(reason));
-    else this.#show(reason);
+    const show = () => {
+      this.#reason = reason;
+      this.#update();
+    };
+    const left = this.#reason ? 0 : this.#since + REASONS[reason].afterMs - this.#clock.now();
+    if (left > 0) this.#cancel = this.#clock.after(left, show);
+    else show();
   }
 
   end(): void {
@@ -54,9 +106,12 @@ export class FirstWordsWait {
     this.#cancelBegun();
   }
 
-  #show(stage: WaitStage): void {
-    if (stage === this.shown) return;
-    this.shown = stage;
+  #update(): void {
+    // That the model is slow says less than a sign that names its work.
+    const reason = this.#reason === "slow" && this.#work.kind !== "thinking" ? null : this.#reason;
+    const text = reason ? REASONS[reason].text : textOf(this.#work);
+    if (!this.#begun || text === this.text) return;
+    this.text = text;
     this.#changed();
   }
 }

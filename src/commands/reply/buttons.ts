@@ -4,6 +4,7 @@ import { stopReply } from "../../scenes/actions/stop.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { action } from "../kit/declare.ts";
 import { changeStory } from "./ask-first.ts";
+import { stoppedText } from "./stopped.ts";
 
 /** A button under a post. It sends no message, since its effect shows in the channel. */
 const control = (name: string, act: (call: SceneCall, ...numbers: number[]) => Promise<unknown>) =>
@@ -29,10 +30,13 @@ export const channelButtons = [
     changeStory(call, "step", { message, number, fromButton: true }),
   ),
   control(CONTROLS.stop, async (call, exchange = 0) => {
-    if (!(await stopReply(call, call.scene.id, call.id, exchange))) {
+    const stopped = await stopReply(call, call.scene.id, call.id, exchange);
+    if (!stopped) {
       throw new Refusal(
         "That reply is no longer being written. `/reply regenerate` writes it anew.",
       );
     }
+    // The channel shows a stopped reply, but nothing of any other work.
+    if (stopped.work !== "replies") await call.answer.tell(stoppedText(stopped));
   }),
 ];

@@ -10,6 +10,7 @@ import { TAKE_BACK } from "./changes.ts";
 import { replyChoice, replyOption } from "./choice.ts";
 import { fixing } from "./fix.ts";
 import { rewording } from "./reword.ts";
+import { stoppedText } from "./stopped.ts";
 
 const takeBackButton = action({
   name: TAKE_BACK,
@@ -47,10 +48,11 @@ const commands = [
     urgent: true,
     access: "controls",
     async run(call) {
-      if (!(await stopReply(call, call.scene.id, call.id))) {
+      const stopped = await stopReply(call, call.scene.id, call.id);
+      if (!stopped) {
         throw new Refusal("Nothing is being written. `/reply regenerate` redoes the last reply.");
       }
-      await call.answer.tell("Stopped. `/reply continue` goes on from here.");
+      await call.answer.tell(stoppedText(stopped));
     },
   }),
   ...rewording.commands,

@@ -85,7 +85,7 @@ export async function editReply(
     }
   }
 
-  await exchanges.changeThenUpdate(choice, async (before, tx) => {
+  async function replyToEdit(before: Scene, tx: Transaction): Promise<Reply> {
     const reply = await findReply(store, before, choice);
     if (!text) {
       throw new Refusal("Reply: it cannot be empty. `/reply undo` takes an exchange back.");
@@ -93,9 +93,13 @@ export async function editReply(
     if (text === visibleText(reply)) {
       throw new Refusal("The text is the same, so no take was added. Change it to make one.");
     }
-    const parent = reply.parent ?? ROOT;
-    await checkLoss(tx, before, choice, parent);
+    await checkLoss(tx, before, choice, reply.parent ?? ROOT);
+    return reply;
+  }
 
+  await exchanges.changeThenUpdate(choice, replyToEdit, async (before, tx) => {
+    const reply = await replyToEdit(before, tx);
+    const parent = reply.parent ?? ROOT;
     const fragments = ofType((await fragmentsIn(store, before)).defined, "state");
     const updates =
       (await callsForUpdate(store, before, reply, fragments)) && (await mayUpdate(before));

@@ -15,7 +15,7 @@ export function compressScene(
   askerId: string,
 ) {
   const { exchanges, modelProvider, forgetter } = services;
-  return exchanges.occupy(sceneId, async (scene, signal) => {
+  async function compress(scene: Scene, signal: AbortSignal) {
     assertOpen(scene);
     const models = await modelProvider.modelsFor(scene.serverId, [askerId], scene);
     await models.learn(signal);
@@ -30,7 +30,8 @@ export function compressScene(
       await modelProvider.limits.admitRequest(scene.serverId, askerId);
       return writeSummary(services, models, history.snapshot, old, reading);
     });
-  });
+  }
+  return exchanges.occupy(sceneId, compress, "summary");
 }
 
 /** Whether some of the active branch is neither summarised nor within the model's context. */

@@ -42,6 +42,7 @@ export class EventHandler {
   #carried: StateChange[] = [];
   /** When the reply that is being written first showed. */
   #shownAt: number | undefined;
+  #speakerName = "";
 
   constructor(
     services: Services,
@@ -105,16 +106,19 @@ export class EventHandler {
         }
         return;
       case "writing":
+        this.#speakerName = event.speaker.name;
         return channelSync.showTyping(scene);
       case "draft":
         return this.#showDraft(event);
       case "editing":
         this.halfEdited = event.progress;
-        return;
+        return channelSync.showTyping(scene, { kind: "editing", name: this.#speakerName });
       case "reply":
         return this.#addReply(event);
       case "repliesDone":
-        this.#slot.windingDown = true;
+        this.#slot.turnTo("state");
+        // The notice of a failure comes after the update, so the table waits for that.
+        if (this.failure) channelSync.showTyping(scene, { kind: "state" });
         return;
       case "updated":
         return this.#saveUpdate(event);
@@ -129,7 +133,12 @@ export class EventHandler {
   async #showDraft({ speaker, text }: EventOf<"draft">): Promise<void> {
     const { channelSync } = this.#services;
     const scene = this.#scene;
-    if (scene.settings.stream !== "live") return;
+    if (scene.settings.stream !== "live") {
+      return channelSync.showTyping(scene, {
+        kind: text ? "writing" : "thinking",
+        name: speaker.name,
+      });
+    }
     // A draft shows the outcomes, so they must be saved first, or a crash could change them.
     await this.#recorder.saved;
     const outcomes = this.#outcomes() ?? [];
@@ -142,7 +151,7 @@ export class EventHandler {
     const changes = [...this.#carried.splice(0), ...reply.changes];
     if (reply.turn > 0) await this.#reportLostCorrections();
     // The last reply's buttons can be pressed as soon as it is posted, and must not meet `SceneBusy`.
-    if (reply.turn + 1 === direction?.plan.length) this.#slot.windingDown = true;
+    if (reply.turn + 1 === direction?.plan.length) this.#slot.turnTo("finishing");
     const shown = { outcomes: this.#outcomes(), shownAt: this.#shownAt };
     this.halfEdited = undefined;
     this.#shownAt = undefined;

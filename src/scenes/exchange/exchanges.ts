@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import { Refusal } from "../../lib/refusal.ts";
 import type { SceneChange, Transaction } from "../../storage/store.ts";
-import type { LimitHit } from "../../story/limits.ts";
+import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
+import type { BackgroundWork } from "../ports.ts";
 import { assertOpen, assertPlaying } from "../status.ts";
 import { beginExchange, payersOf } from "./begin.ts";
 import { type ExchangeServices, runToEnd } from "./run-to-end.ts";
-import { SceneBusy, type WorkSlot, type WorkSlots } from "./slots.ts";
+import type { SlotWork, WorkSlot, WorkSlots } from "./slots.ts";
 
 interface Services extends ExchangeServices {
   slots: WorkSlots;
@@ -21,6 +23,17 @@ const paidBy = (payers: string[], scene: Scene): Scene => ({
   ...scene,
   underway: scene.underway && { ...scene.underway, payers },
 });
+
+export interface StoppedWork {
+  work: SlotWork;
+  /** A command had asked for a reply after that work, and has been called off. */
+  waitingReply: boolean;
+}
+
+/** Throws the refusal that a command would meet. Whatever it changes is rolled back. */
+type Check = (scene: Scene, tx: Transaction) => unknown;
+
+const CHECK_PASSED = new Error("Rolls back what a check has changed");
 
 /** A change that may decline, by returning undefined. */
 type Begin = (scene: Scene, tx: Transaction) => Promise<Scene | undefined> | Scene | undefined;
@@ -41,89 +54,110 @@ export class Exchanges {
    * happens if the scene has changed since `due` was read, as that change leads to another review.
    */
   async answerRound(due: Scene): Promise<LimitHit[]> {
-    const { modelProvider, channelSync } = this.#services;
+    const { modelProvider, channelSync, slots } = this.#services;
     const payers = payersOf(due);
     let hits: LimitHit[] = [];
-    await this.#start(due.id, async (scene, tx) => {
-      if (!isDeepStrictEqual(scene, due)) return undefined;
+    const started = await this.#start(due.id, "replies", async (scene, tx) => {
+      if (!isDeepStrictEqual(scene, due) || slots.hasWaitingCommands(due.id)) return undefined;
       hits = await modelProvider.limits.admit(scene.serverId, payers);
       if (hits.length > 0) return undefined;
       const begun = paidBy(payers, await beginExchange(tx, scene, { kind: "round" }));
       tx.onCommit(() => channelSync.expectReply(begun));
       return begun;
     });
+    slots.setRoundWaiting(due.id, !started && hits.length === 0);
     return hits;
   }
 
   /** Runs the exchange that `change` puts underway. */
-  async request({ sceneId, actorId }: Asker, change: SceneChange): Promise<void> {
-    await this.awaitWindDown(sceneId);
-    const started = await this.#start(sceneId, async (scene, tx) => {
+  request({ sceneId, actorId }: Asker, change: SceneChange): Promise<void> {
+    const { limits } = this.#services.modelProvider;
+    const check: Check = async (scene, tx) => {
       assertPlaying(scene);
-      await this.#services.modelProvider.limits.admitRequest(scene.serverId, actorId);
-      return paidBy([actorId], await change(scene, tx));
-    });
-    if (!started) throw new SceneBusy();
+      const hit = await limits.hitBy(scene.serverId, actorId);
+      if (hit) throw new Refusal(explainLimit(hit));
+      await change(scene, tx);
+    };
+    const start = () =>
+      this.#startOrRefuse(sceneId, "replies", async (scene, tx) => {
+        assertPlaying(scene);
+        await limits.admitRequest(scene.serverId, actorId);
+        return paidBy([actorId], await change(scene, tx));
+      });
+    return this.#inTurn(sceneId, check, start, true);
   }
 
   /** Runs the exchange that a restart interrupted, if there is one. */
   async resume(sceneId: string): Promise<void> {
-    await this.#start(sceneId, (scene) =>
+    await this.#start(sceneId, "replies", (scene) =>
       scene.underway && !scene.underway.failure ? scene : undefined,
     );
   }
 
   /** Does long work on a scene between two exchanges. The next exchange waits for it. */
-  async occupy<T>(sceneId: string, work: (scene: Scene, signal: AbortSignal) => Promise<T>) {
-    await this.awaitWindDown(sceneId);
-    const taken = await this.#takeSlot(sceneId, (scene) => scene);
-    if (!taken) throw new SceneBusy();
-    taken.slot.windingDown = true;
+  async occupy<T>(
+    sceneId: string,
+    work: (scene: Scene, signal: AbortSignal) => Promise<T>,
+    kind: BackgroundWork = "records",
+  ) {
+    const take = () => this.#takeSlot(sceneId, kind, (scene) => scene);
+    const taken = await this.#inTurn(sceneId, () => {}, take);
+    if (!taken) throw this.#services.slots.refusal(sceneId);
     return work(taken.scene, taken.slot.signal).finally(() => this.#release(sceneId));
   }
 
   /** `Store.changeScene`, for a change that is refused in an ended scene or during an exchange. */
-  async changeWhenIdle(sceneId: string, change: SceneChange): Promise<Scene> {
-    await this.awaitWindDown(sceneId);
-    return this.#services.store.changeScene(sceneId, (scene, tx) => {
-      this.assertIdle(sceneId);
+  changeWhenIdle(sceneId: string, change: SceneChange): Promise<Scene> {
+    const { store, slots } = this.#services;
+    const ifOpen: SceneChange = (scene, tx) => {
       assertOpen(scene);
       return change(scene, tx);
-    });
+    };
+    return this.#inTurn(sceneId, ifOpen, () =>
+      store.changeScene(sceneId, (scene, tx) => {
+        if (this.isBusy(sceneId)) throw slots.refusal(sceneId);
+        return ifOpen(scene, tx);
+      }),
+    );
   }
 
   /** `changeWhenIdle`, for a change that may put an exchange underway with no reply left to write. */
-  async changeThenUpdate({ sceneId, actorId }: Asker, change: SceneChange): Promise<void> {
-    await this.awaitWindDown(sceneId);
-    const started = await this.#start(sceneId, async (scene, tx) => {
-      assertOpen(scene);
-      return paidBy([actorId], await change(scene, tx));
-    });
-    if (!started) throw new SceneBusy();
-    const slot = this.#services.slots.get(sceneId);
-    if (slot) slot.windingDown = true;
+  changeThenUpdate({ sceneId, actorId }: Asker, check: Check, change: SceneChange): Promise<void> {
+    return this.#inTurn(sceneId, check, () =>
+      this.#startOrRefuse(sceneId, "finishing", async (scene, tx) => {
+        assertOpen(scene);
+        return paidBy([actorId], await change(scene, tx));
+      }),
+    );
   }
 
   /** Waits for work that has no more replies to write, if any is running. */
   async awaitWindDown(sceneId: string): Promise<void> {
     const slot = this.#services.slots.get(sceneId);
-    if (slot?.windingDown) await slot.released;
+    if (slot?.work !== "replies") await slot?.released;
   }
 
   isBusy(sceneId: string): boolean {
     return this.#services.slots.get(sceneId) !== undefined;
   }
 
-  assertIdle(sceneId: string): void {
-    if (this.isBusy(sceneId)) throw new SceneBusy();
+  /** Refuses while work is running that reads or writes state. A summary does neither. */
+  assertStateUnused(sceneId: string): void {
+    const { slots } = this.#services;
+    if (this.isBusy(sceneId) && slots.get(sceneId)?.work !== "summary")
+      throw slots.refusal(sceneId);
   }
 
-  /** Cancels the model's request, and resolves once the words so far are saved. False if none ran. */
-  async stop(sceneId: string): Promise<boolean> {
-    const slot = this.#services.slots.get(sceneId);
-    slot?.abort();
-    await slot?.released;
-    return slot !== undefined;
+  /** Cancels the model's request, and resolves once the words so far are saved. Undefined if none ran. */
+  async stop(sceneId: string): Promise<StoppedWork | undefined> {
+    const { slots } = this.#services;
+    const waitingReply = slots.stopWaitingReply(sceneId);
+    const slot = slots.get(sceneId);
+    if (!slot) return undefined;
+    const { work } = slot;
+    slot.abort();
+    await slot.released;
+    return { work, waitingReply };
   }
 
   /**
@@ -135,6 +169,7 @@ export class Exchanges {
     const stopAndWork = async () => {
       const queued = store.changeScene(sceneId, (scene) => scene);
       // The queue may be waiting for the database, and the model must not write on meanwhile.
+      slots.stopWaitingReply(sceneId);
       slots.get(sceneId)?.abort();
       const before = await queued;
       // An exchange that was being started has its slot by now.
@@ -144,8 +179,30 @@ export class Exchanges {
     return slots.barWhile(sceneId, () => channelSync.holdWhile(sceneId, stopAndWork));
   }
 
-  async #start(sceneId: string, begin: Begin): Promise<boolean> {
-    const taken = await this.#takeSlot(sceneId, begin);
+  /**
+   * Runs a command, after the background work that holds the scene if there is any. The command is
+   * checked first, so that nobody waits, and no summary gives way, for one that will be refused.
+   */
+  async #inTurn<T>(sceneId: string, check: Check, command: () => Promise<T>, asksForReply = false) {
+    const { store, slots } = this.#services;
+    if (!slots.get(sceneId) && !slots.hasWaitingCommands(sceneId)) return command();
+    slots.assertWorthWaiting(sceneId);
+    const checking = store.changeScene(sceneId, async (scene, tx) => {
+      await check(scene, tx);
+      throw CHECK_PASSED;
+    });
+    await checking.catch((error: unknown) => {
+      if (error !== CHECK_PASSED) throw error;
+    });
+    return slots.inTurn(sceneId, asksForReply, command);
+  }
+
+  async #startOrRefuse(sceneId: string, work: SlotWork, begin: Begin): Promise<void> {
+    if (!(await this.#start(sceneId, work, begin))) throw this.#services.slots.refusal(sceneId);
+  }
+
+  async #start(sceneId: string, work: SlotWork, begin: Begin): Promise<boolean> {
+    const taken = await this.#takeSlot(sceneId, work, begin);
     if (!taken) return false;
     void this.#services.tasks.run("run an exchange", () =>
       runToEnd(this.#services, taken.scene, taken.slot).finally(() => this.#release(sceneId)),
@@ -154,14 +211,14 @@ export class Exchanges {
   }
 
   /** Makes the change and takes the slot, both or neither. */
-  async #takeSlot(sceneId: string, begin: Begin) {
+  async #takeSlot(sceneId: string, work: SlotWork, begin: Begin) {
     const { store, slots } = this.#services;
     let slot: WorkSlot | undefined;
     const scene = await store.changeScene(sceneId, async (before, tx) => {
       const begun = slots.isFree(sceneId) ? await begin(before, tx) : undefined;
       if (!begun) return before;
       tx.onCommit(() => {
-        slot = slots.take(sceneId);
+        slot = slots.take(sceneId, work);
       });
       return begun;
     });

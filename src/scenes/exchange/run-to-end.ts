@@ -38,13 +38,13 @@ export async function runToEnd(services: ExchangeServices, scene: Scene, slot: W
   const ended = signal.aborted ? "stopped" : "completed";
   metrics.exchange(failure ? "failed" : ended, clock.now() - started);
 
-  slot.windingDown = true;
+  if (slot.work === "replies") slot.turnTo("finishing");
   const underway = failure ? { exchange, failure } : null;
   const after = await store.changeScene(scene.id, (now) => ({ ...now, underway }));
   void channelSync.dropDraft(scene.id);
   if (!failure && !signal.aborted) {
     const models = await modelProvider.modelsFor(scene.serverId, payers, scene);
-    await summariseIfDue(services, models, after, exchange, signal);
+    await summariseIfDue(services, models, after, exchange, slot);
   }
   void tasks.run("send the Inspector", async () =>
     followers.notify(await store.scenes.require(scene.id), exchange, clock.now()),

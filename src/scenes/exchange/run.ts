@@ -13,7 +13,7 @@ import { EventHandler } from "./event-handler.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
 import { SHUTDOWN, type WorkSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { rewriteDroppedSummary, type SummaryServices } from "./summaries.ts";
+import { type SummaryServices, summariseBeforeReply } from "./summaries.ts";
 
 export type RunServices = CoreServices & SummaryServices;
 
@@ -91,7 +91,7 @@ export class ExchangeRun {
     const unready = await models.learn(signal);
     if (unready) return signal.aborted ? undefined : unready.text;
     const atParent = { ...scene, head: events.parent };
-    for (const step of await rewriteDroppedSummary(this.#services, models, atParent, reading)) {
+    for (const step of await summariseBeforeReply(this.#services, models, atParent, reading)) {
       this.#recorder.note({ type: "step", step }, events.parent);
     }
     let snapshot = await takeSnapshot(this.#services, models, scene, events.parent, turn > 0);

@@ -1,3 +1,4 @@
+import { STOPPED } from "../../pipeline/context.ts";
 import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
@@ -10,6 +11,7 @@ import type { Scene } from "../../story/scene.ts";
 import { groupByExchange } from "../../story/summaries.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { Metrics, ModelServices } from "../ports.ts";
+import { GAVE_WAY, type WorkSlot } from "./slots.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
 // The summary that replaces a scene's old messages in prompts. Callers hold the scene's slot.
@@ -19,6 +21,8 @@ const BACKLOG_CONTEXTS = 8;
 
 /** The most exchanges that pass between two tries at a summary that keeps failing. */
 const LONGEST_WAIT = 7;
+
+const PUT_OFF = { ...STOPPED, text: "It gave way to the table, and is written later." };
 
 async function unsummarised(tree: Tree, head: number, context: number): Promise<Message[]> {
   const summaryAt = (await tree.summarised(head))?.id ?? ROOT;
@@ -47,20 +51,27 @@ function withLongerWait(scene: Scene): Scene {
   return { ...scene, summaryRest: { failures: failures + 1, exchanges } };
 }
 
-const hasFailed = (steps: readonly ModelStep[], { signal }: StoryReading) =>
-  steps.at(-1)?.problem !== undefined && !signal.aborted;
-
 export interface SummaryServices extends ModelServices {
   metrics: Metrics;
 }
 
-/** Summarises old messages before the context fills, and adds the calls to the exchange's record. */
+/** The scene after a try at a summary. One that was cut short is still owed, and is no failure. */
+function afterSummary(scene: Scene, steps: readonly ModelStep[], { signal }: StoryReading): Scene {
+  if (signal.aborted) return scene;
+  const settled = { ...scene, summaryOwed: undefined };
+  return steps.at(-1)?.problem ? withLongerWait(settled) : settled;
+}
+
+/**
+ * Summarises old messages before the context fills, and adds the calls to the exchange's record. It
+ * gives way to a round or a command for as long as another exchange would still fit the prompt.
+ */
 export async function summariseIfDue(
   services: SummaryServices,
   models: Models,
   scene: Scene,
   exchange: number,
-  signal: AbortSignal,
+  slot: WorkSlot,
 ) {
   const { store, forgetter } = services;
   const rest = scene.summaryRest;
@@ -69,8 +80,8 @@ export async function summariseIfDue(
     await store.changeScene(scene.id, (now) => ({ ...now, summaryRest }));
     return;
   }
-  await forgetter.read(scene.id, signal, (reading) =>
-    summariseIfFull(services, models, scene, exchange, reading),
+  await forgetter.read(scene.id, slot.signal, (reading) =>
+    summariseIfFull(services, models, scene, exchange, slot, reading),
   );
 }
 
@@ -79,47 +90,67 @@ async function summariseIfFull(
   models: Models,
   scene: Scene,
   exchange: number,
+  slot: WorkSlot,
   reading: StoryReading,
 ) {
   const { store } = services;
   const measured = await measureHistory(services, models, scene);
   const { snapshot, exchanges, room, trimmed, kept } = measured;
   const old = exchanges.slice(0, -kept);
+  const size = historyTokens(exchanges.flat());
   const full =
-    historyTokens(exchanges.flat()) >= room * HISTORY_SHARES.beforeSummary &&
+    size >= room * HISTORY_SHARES.beforeSummary &&
     historyTokens(old.flat()) >= leastToSummarise(models.context);
-  if (!full && trimmed === 0) return;
+  const due = full || trimmed > 0;
+  if (due !== !!scene.summaryOwed) {
+    await store.changeScene(scene.id, (now) => ({ ...now, summaryOwed: due || undefined }));
+  }
+  if (!due) return;
 
+  const longest = Math.max(...exchanges.map((it) => historyTokens(it)));
+  slot.turnTo("summary", { givesWay: trimmed === 0 && size + longest <= room });
+  if (slot.signal.aborted) return;
   const { steps } = await writeSummary(services, models, snapshot, old, reading);
+  const gaveWay = slot.signal.reason === GAVE_WAY;
+  const noted = steps.map((it) =>
+    gaveWay && it.problem === STOPPED ? { ...it, problem: PUT_OFF } : it,
+  );
   await store.changeScene(scene.id, async (now, { exchanges }) => {
     const key = [scene.id, exchange];
     const record = await exchanges.require(key);
-    await exchanges.set(key, { ...record, steps: [...record.steps, ...steps] });
-    return hasFailed(steps, reading) ? withLongerWait(now) : now;
+    await exchanges.set(key, { ...record, steps: [...record.steps, ...noted] });
+    return afterSummary(now, steps, reading);
   });
 }
 
 /**
- * Writes a summary again that was dropped with deleted words, if the story that it covered does not
- * fit a prompt. A reply would lack that part otherwise. After a failure, `summariseIfDue` takes over.
+ * Writes a summary that was cut short, or dropped with deleted words, if the story does not fit a
+ * prompt without it. A reply would lack that part otherwise. After a failure, `summariseIfDue` takes over.
  */
-export async function rewriteDroppedSummary(
+export async function summariseBeforeReply(
   services: SummaryServices,
   models: Models,
   scene: Scene,
   reading: StoryReading,
 ): Promise<ModelStep[]> {
-  const { store } = services;
+  const { store, channelSync } = services;
+  if (scene.summaryRest) return [];
   const tree = store.tree(scene.id);
   const { summaryAt } = await tree.get(scene.head);
-  if (summaryAt === undefined || scene.summaryRest) return [];
-  if ((await tree.get(summaryAt)).summary !== undefined) return [];
-  const { snapshot, exchanges, room, trimmed } = await measureHistory(services, models, scene);
+  const dropped = summaryAt !== undefined && (await tree.get(summaryAt)).summary === undefined;
+  if (!dropped && !scene.summaryOwed) return [];
+  const measured = await measureHistory(services, models, scene);
+  const { snapshot, exchanges, room, trimmed, kept } = measured;
   if (trimmed === 0 && historyTokens(exchanges.flat()) <= room) return [];
 
-  const old = groupByExchange(exchanges.flat().filter(({ id }) => id <= summaryAt));
+  const old =
+    dropped && !scene.summaryOwed
+      ? groupByExchange(exchanges.flat().filter(({ id }) => id <= summaryAt))
+      : exchanges.slice(0, -kept);
+  channelSync.showTyping(scene, { kind: "summary" });
   const { steps } = await writeSummary(services, models, snapshot, old, reading);
-  if (hasFailed(steps, reading)) await store.changeScene(scene.id, withLongerWait);
+  await store.changeScene(scene.id, (now) => afterSummary(now, steps, reading));
+  channelSync.showTyping(scene);
   return steps;
 }
 

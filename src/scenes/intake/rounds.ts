@@ -27,8 +27,9 @@ interface Services extends CoreServices {
  * Closes each scene's open round when its time comes. A round's states:
  * - empty: nobody has written since the last one closed.
  * - open: a timer is set for `closingTime`, unless it waits for `/go`.
- * - held: the scene is paused, its slot is taken or its channel is behind. No timer is set, since
- *   the round is reviewed when that ends.
+ * - held: the scene is paused or its channel is behind. No timer is set, since the round is
+ *   reviewed when that ends.
+ * - waiting: it is due but the scene's slot is taken. `WorkSlots` is told, and says when it is free.
  * - limited: it is due but a limit is hit, and the timer is set for when that lifts.
  * - due: it is closed, and answered unless replies are manual or cannot be posted.
  */
@@ -112,13 +113,14 @@ export class Rounds {
     this.#services.formerMembers.watch(scene);
     const left = (await this.#closingTime(scene)) - clock.now();
     this.#setTimer(scene.id, left);
+    if (left > 0 || !willBeAnswered) slots.setRoundWaiting(scene.id, false);
     if (left > 0) return [];
 
     if (!willBeAnswered) {
       await store.changeScene(scene.id, (now, tx) => {
         if (!isDeepStrictEqual(now, scene)) return now;
         if (now.arrivals.length === 0) return { ...now, called: false };
-        return slots.get(now.id) ? now : closeRound(tx, now);
+        return slots.get(now.id) || slots.hasWaitingCommands(now.id) ? now : closeRound(tx, now);
       });
       return [];
     }
