@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openRig } from "../../test/faults/rig.ts";
+import { isWarming } from "../../test/trial/calls.ts";
 import { Recorder } from "../../test/trial/recorder.ts";
 import { roundOf } from "./story.ts";
 
@@ -13,14 +14,18 @@ const LOOK_EVERY_MS = 50;
 /** Only a guard against hangs. */
 const PATIENCE_MS = 600_000;
 
-async function untilQuiet(recorder, bot) {
+async function until(condition, failure) {
+  for (const began = Date.now(); !(await condition()); await sleep(LOOK_EVERY_MS)) {
+    assert(Date.now() - began < PATIENCE_MS, failure);
+  }
+}
+
+function untilQuiet(recorder, bot) {
   const began = Date.now();
   const isQuiet = () => recorder.quietMs(began) >= QUIET_MS;
   // The bot is only looked at once the server is quiet, so that looking slows nothing that is timed.
-  while (!isQuiet() || (await bot.isBusy()) || !isQuiet()) {
-    assert(Date.now() - began < PATIENCE_MS, "The bot never left the model's server alone");
-    await sleep(LOOK_EVERY_MS);
-  }
+  const atRest = async () => isQuiet() && !(await bot.isBusy()) && isQuiet();
+  return until(atRest, "The bot never left the model's server alone");
 }
 
 /** The player types, posts and reads, and each time waits until the server is quiet. */
@@ -39,6 +44,8 @@ async function playRound({ player, channel, recorder, bot, server }, { speakers,
   server.expect?.({ speakers, shown });
   const postedAt = Date.now();
   player.say(channel, message);
+  const hasAsked = () => !recorder.calls.slice(firstCall).every(isWarming);
+  await until(hasAsked, "The bot never asked the model for an answer");
   await untilQuiet(recorder, bot);
   const calls = recorder.calls.slice(firstCall);
   return { postedAt, shownAt: first.at, withdrawn: first.post?.deleted, calls };
