@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { openDatabase } from "../../src/storage/database.ts";
-import { isBusy } from "../../test/faults/saved.ts";
+import { savedIn } from "../../test/faults/saved.ts";
 import { jsonFile } from "../../test/support/lore.ts";
 import { errorsIn } from "../../test/trial/trial.ts";
 import { runChild } from "../support/child.ts";
@@ -41,7 +41,8 @@ export async function startTroupe({ rig, player, channel, cast }) {
   const database = await openDatabase(rig.databaseUrl);
   return {
     isReply: (post) => post.ours && post.viaWebhook,
-    isBusy: () => isBusy(database, channel),
+    // Warming begins only once the exchange is saved and the channel shows all of it.
+    isBusy: async () => !(await savedIn(database, channel)).quiet,
     async stop() {
       await database.disconnect();
       assert.deepEqual(errorsIn(bot), [], "Troupe logged errors");
