@@ -18,6 +18,10 @@ async function open(options) {
   return {
     ...table,
     heldUp,
+    async synced() {
+      await holdUps.mock.contexts.at(-1).sync(holdUps.mock.lastCall[0]);
+      await discord.delivered();
+    },
     /** Starts a command, and resolves once it waits its turn. Its `answer` is still to come. */
     async queues(person, line) {
       const before = turns.mock.calls.length;
@@ -90,16 +94,18 @@ describe("while state is updated", () => {
   });
 
   test("commands that waited go in order, and before a round that was due first", async () => {
-    const { ana, ben, update, heldUp, queues, model, story, settled } = await updating();
+    const { ana, ben, update, heldUp, queues, model, told, settled } = await updating();
     ben.posts("And?");
     await heldUp();
-    const first = await queues(ana, "/scene checkpoint");
-    const second = await queues(ana, "/reply continue");
+    const narrations = [];
+    for (const text of ["Rain.", "Thunder.", "Dark."])
+      narrations.push(await queues(ana, `/narrate text:${text}`));
+    const last = await queues(ana, "/reply continue");
     await update.answer({});
-    expect((await first.answer).text).toMatch(/saved/i);
-    expect((await second.answer).text).toBe("The cast goes on.");
+    await Promise.all(narrations.map(({ answer }) => answer));
+    expect((await last.answer).text).toBe("The cast goes on.");
     await settled();
-    expect(story().slice(-2)).toEqual(["Ben: And?", "Mirel: Two."]);
+    expect(told()).toMatch(/Rain\..*Thunder\..*Dark\..*And\?/s);
     expect(model.writerRequests).toHaveLength(2);
   });
 
@@ -128,13 +134,13 @@ describe("while state is updated", () => {
   );
 
   test("near the request limit the sign waits for room", async () => {
-    const { ben, update, heldUp, sign, tick, notices, settled, channel } = await updating();
+    const { ben, update, heldUp, sign, tick, notices, settled, synced } = await updating();
     const room = vi.spyOn(Traffic.prototype, "hasRoom", "get").mockReturnValue(false);
     onTestFinished(() => room.mockRestore());
     ben.posts("And?");
     await heldUp();
     await tick(5);
-    await ben.run(channel, "/scene show");
+    await synced();
     expect(notices()).toEqual([]);
     room.mockReturnValue(true);
     await sign(STATE_SIGN);
