@@ -15,11 +15,16 @@ export interface ChatMessage {
   images?: readonly string[];
 }
 
+/** A JSON Schema for an object. */
+interface ObjectSchema {
+  properties: Record<string, unknown>;
+  required?: readonly string[];
+}
+
 export interface Tool {
   name: string;
   description: string;
-  /** A JSON Schema for an object. */
-  parameters: { properties: Record<string, unknown> };
+  parameters: ObjectSchema;
 }
 
 /** Called whenever the reason why a call is waiting changes. */
@@ -42,7 +47,7 @@ export interface ChatRequest {
   /** The last try copied its prompt, so a server that can discourage that is asked to. */
   avoidCopying?: boolean;
   /** For a tool call: the tool's schema, narrowed to what this call asks for. */
-  answerSchema?: object;
+  answerSchema?: ObjectSchema;
   onWait?: OnWait;
   /** Called before each try leaves, after any wait. Aborting the call's signal in it sends nothing. */
   beforeSend?: () => void;

@@ -1,4 +1,6 @@
+import { lines } from "../lib/text.ts";
 import { isObject } from "../models/http/json.ts";
+import type { Tool } from "../models/model.ts";
 import type { ModelStep } from "../story/exchange.ts";
 import { type PassContext, problemOf } from "./context.ts";
 import { excerpt, type Pass, skipped, startStep } from "./events.ts";
@@ -10,8 +12,7 @@ import {
 } from "./prompt/answer-size.ts";
 import { type PromptCall, withAdvice } from "./prompt/build.ts";
 import { ANSWER_TOKENS, LEAST_CALL_TOKENS } from "./prompt/layout.ts";
-import { objectSchema, type Parameter, type Schema } from "./prompt/schema.ts";
-import { paragraphs } from "./prompt/text.ts";
+import { argumentLabel, type ObjectSchema, objectSchema, type Parameter } from "./prompt/schema.ts";
 import { sendPrompt } from "./send.ts";
 
 /** A tool's arguments. This is a Map because a fragment may have an id such as "constructor". */
@@ -21,8 +22,12 @@ interface AgentCall extends Omit<PromptCall, "asked"> {
   /** What the Inspector calls the step. */
   name: string;
   tool: string;
-  /** The arguments to ask for. Their texts are added to the task, in this order. */
+  /** Follows the tool's name in the task, such as "for the last reply". */
+  about?: string;
+  /** The arguments to ask for. Both the task and the schema are made from them. */
   parameters: readonly Parameter[];
+  /** A lower cap than the schema would give, for the first try. */
+  maxTokens?: number;
 }
 
 /** JSON takes more tokens for its length than prose does. */
@@ -34,6 +39,19 @@ const RAN_ON = {
   text: "The model's answer ran out of room, so none of it was used.",
 };
 
+/** A grammar takes keys only in its schema's order, so a call keeps to that of the listed tool. */
+function inOrderOf(tool: Tool | undefined, parameters: readonly Parameter[]) {
+  const keys = Object.keys(tool?.parameters.properties ?? {});
+  if (!parameters.every(({ key }) => keys.includes(key))) return parameters;
+  return parameters.toSorted((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
+}
+
+function taskFor({ tool, about }: AgentCall, parameters: readonly Parameter[]): string {
+  const order = about ? `Call ${tool} ${about}` : `Call ${tool}`;
+  const wanted = parameters.flatMap((it) => (it.text ? `${argumentLabel(it)}: ${it.text}` : []));
+  return wanted.length > 0 ? lines(`${order}:`, ...wanted) : `${order}.`;
+}
+
 /**
  * Has the Agent call a tool. An answer that runs out of room is asked for once more with a tighter
  * schema, except an edit, which the reply can do without. A failure is recorded, not thrown.
@@ -42,27 +60,33 @@ export async function* askAgent(
   context: PassContext,
   call: AgentCall,
 ): Pass<ToolArguments | undefined> {
-  const wanted = call.parameters.map(({ key, text }) => text && `${key}: ${text}`);
-  const sections = { ...call.sections, task: paragraphs(call.sections.task, ...wanted) };
-  const schema = objectSchema(call.parameters);
+  const listed = context.prefix.tools.find(({ name }) => name === call.tool);
+  const parameters = inOrderOf(listed, call.parameters);
+  const sections = { ...call.sections, task: taskFor(call, parameters) };
+  const schema = objectSchema(parameters);
   let answer = yield* askOnce(context, { ...call, sections }, schema);
   if (answer === RAN_ON && !call.extending) {
     const characters = ANSWER_TOKENS.agent(context.models.context) * CHARACTERS_PER_TOKEN;
     const tighter = tightenSchema(schema, characters);
     // A provider's own tool calls never see the tighter schema, so the task has to say it too.
     const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(tighter)} characters.`;
-    answer = yield* askOnce(context, { ...call, sections: withAdvice(sections, advice) }, tighter);
+    const again = { ...call, sections: withAdvice(sections, advice), maxTokens: undefined };
+    answer = yield* askOnce(context, again, tighter);
   }
   return answer instanceof Map ? answer : undefined;
 }
 
-async function* askOnce(context: PassContext, { name, tool, ...call }: AgentCall, schema: Schema) {
+async function* askOnce(
+  context: PassContext,
+  { name, tool, ...call }: AgentCall,
+  schema: ObjectSchema,
+) {
   const { models, clock, signal } = context;
   if (signal.aborted) return undefined;
   const endStep = startStep(clock, name);
   const asked = call.extending ? "editor" : "agent";
   // The cap allows a token for each character, which some writing systems need.
-  const cap = Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
+  const cap = call.maxTokens ?? Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
   const answerSchema = { ...schema, additionalProperties: false };
   const { sent, ...result } = yield* sendPrompt(context, { ...call, asked }, (request) => {
     const maxTokens = Math.min(request.maxTokens, cap);

@@ -2,7 +2,8 @@ import { withoutReasoning } from "../models/chat/think-filter.ts";
 import type { StepProblem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
 import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
-import { DEFAULT_RULES } from "./prompt/system.ts";
+import { AGENT_TASKS } from "./prompt/agent-tasks.ts";
+import { DEFAULT_RULES } from "./prompt/rules.ts";
 
 // A weak model may answer with a copy of its task. Players see state, feedback and edits, so such
 // an answer would put instructions in the channel.
@@ -59,7 +60,9 @@ const RULES = rareSentencesIn(DEFAULT_RULES);
  */
 export function echoesPrompt(text: string, wording: string[], descriptions: string[]): boolean {
   const given = unnumbered(text);
-  const openings = wording.flatMap(rareSentencesIn).map((it) => it.slice(0, SHORTEST_SENTENCE));
+  const openings = [AGENT_TASKS, ...wording]
+    .flatMap(rareSentencesIn)
+    .map((it) => it.slice(0, SHORTEST_SENTENCE));
   return (
     PROMPT_MARKS.test(text) ||
     withoutReasoning(dropTemplateTokens(text, true).text).trim() !== text.trim() ||

@@ -7,9 +7,10 @@ import { fixedSpeakers } from "./director/plan.ts";
 import { optionalPass, type Pass } from "./events.ts";
 import { judgeDecisions } from "./judge/decide.ts";
 import { actingPlayers } from "./judge/render.ts";
-import { findLore } from "./lore.ts";
+import { lorePass } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { runSpeakers } from "./reply.ts";
+import { shortenedNotes } from "./shared-notes.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 
@@ -50,7 +51,7 @@ export async function* runExchange(
   const nobody = fixedSpeakers(snapshot, start.occasion)?.plan.length === 0;
   const lore = nobody
     ? []
-    : yield* optionalPass("Lore", findLore(snapshot, start, ports.models), []);
+    : yield* optionalPass("Lore", lorePass(snapshot, start, ports.models), []);
   const prefix = prefixOf(snapshot);
   const context = { ...ports, snapshot, start, prefix, lore, newReplies: [], acted: [] };
   const judged =
@@ -69,6 +70,7 @@ export async function* runExchange(
 
   // The Director's changes are saved with the first reply, so a later snapshot has them already.
   const state = applyChanges(snapshot.state, start.turn === 0 ? direction.changes : []);
+  yield* shortenedNotes(context, state);
   yield* runSpeakers(context, { judged, direction, state });
   if (signal.aborted) return;
 

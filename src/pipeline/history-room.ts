@@ -1,23 +1,23 @@
 import type { Capacity } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
-import { stateValueOf } from "../story/state/state.ts";
 import { roomForEditing } from "./editor/edit.ts";
 import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
-import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
+import { type CallSectionName, capOf, SPARE_TOKENS } from "./prompt/layout.ts";
+import { roomAfterSheets } from "./prompt/room.ts";
 import { sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { slotsIn } from "./state/request.ts";
+import { stateTexts } from "./state/room.ts";
 
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
   | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
-  | ("characterNote" | "editRequest" | "contentRules" | "alreadyDecided" | "task");
+  | ("characterNote" | "earlierTry" | "editRequest" | "steering" | "alreadyDecided" | "task");
 
 /** Sections from the speaker's card, which are counted together under `sheet`. */
-type InSheet = "cardStyle" | "length";
+type InSheet = "cardStyle" | "postHistory";
 
 /** The tokens that history may take in the largest call of an exchange. */
 export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
@@ -35,16 +35,16 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   // The Writer reads a card and the Agent reads descriptions, never both in one call.
   const sheet = Math.max(...cards, size(on.map(({ description }) => description)));
   const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
-  const state = size(
-    read.flatMap((it) => slotsIn(snapshot, it)).map(({ id }) => stateValueOf(snapshot.state, id)),
-  );
+  const prefix = prefixOf(snapshot);
+  const lore = roomForLore(snapshot, capacity);
+  const stateCap = capOf("state", capacity, roomAfterSheets(snapshot, prefix, capacity) - lore);
   const sections: Record<Exclude<CallSectionName, InMargin | InSheet>, number> = {
     players: size(players.map(({ description }) => description)),
-    lore: roomForLore(snapshot, capacity),
-    state,
+    lore,
+    state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),
   };
-  return historyRoom(prefixOf(snapshot), { asked: "writer", sections }, capacity);
+  return historyRoom(prefix, { asked: "writer", sections }, capacity);
 }

@@ -6,26 +6,20 @@ import { ownBudget } from "../story/lore/budget.ts";
 import { type FiredLore, scanLore } from "../story/lore/scan.ts";
 import { isReply, isRound, type Message } from "../story/message.ts";
 import type { ExchangeStart } from "./context.ts";
-import type { Pass } from "./events.ts";
+import type { ExchangeEvent, Pass } from "./events.ts";
 import { prefixOf } from "./prefix.ts";
-import { historyRoom } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
 import { currentMacros, expandAuthored, macroNames } from "./prompt/expand.ts";
 import { capOf } from "./prompt/layout.ts";
-import { sheetOf, sheetsAreShared } from "./prompt/sheets.ts";
+import { roomAfterSheets } from "./prompt/room.ts";
+import { sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** An entry's tokens, with one for the break between entries. */
 const tokensOfEntry = (text: string) => estimateTokens(text) + 1;
 
-/** The cap on lore, in the call of the speaker whose sheet is longest. */
-function loreCap(snapshot: Snapshot, capacity: Capacity): number {
-  const macros = currentMacros(snapshot);
-  const own = sheetsAreShared(snapshot) ? [] : snapshot.cast;
-  const sheet = Math.max(0, ...own.map((member) => estimateTokens(sheetOf(member, macros))));
-  const left = historyRoom(prefixOf(snapshot), { asked: "writer", sections: { sheet } }, capacity);
-  return capOf("lore", capacity, left);
-}
+const loreCap = (snapshot: Snapshot, capacity: Capacity): number =>
+  capOf("lore", capacity, roomAfterSheets(snapshot, prefixOf(snapshot), capacity));
 
 function mostFrom(book: BookInScene, budget: number): number {
   const limit = Math.min(budget, ownBudget(book));
@@ -54,13 +48,13 @@ function textOf(message: Message): string {
 }
 
 /** Scans the story as it stood before the first reply, so that every take finds the same lore. */
-export async function* findLore(
+export async function findLore(
   snapshot: Snapshot,
   { origin, turn }: Pick<ExchangeStart, "origin" | "turn">,
   capacity: Capacity,
-): Pass<FiredLore[]> {
+): Promise<{ lore: FiredLore[]; events: ExchangeEvent[] }> {
   const { books, recent, players, scene } = snapshot;
-  if (books.length === 0) return [];
+  if (books.length === 0) return { lore: [], events: [] };
   const macros = currentMacros(snapshot);
   const { hits, record, skips } = await inSlices(
     scanLore({
@@ -78,7 +72,12 @@ export async function* findLore(
       seed: `${scene.seed}/lore/${origin}`,
     }),
   );
-  for (const skip of skips) yield { type: "skipped", skip };
-  yield { type: "loreFound", lore: record };
-  return hits;
+  const skipped = skips.map((skip) => ({ type: "skipped", skip }) as const);
+  return { lore: hits, events: [...skipped, { type: "loreFound", lore: record }] };
+}
+
+export async function* lorePass(...scan: Parameters<typeof findLore>): Pass<FiredLore[]> {
+  const { lore, events } = await findLore(...scan);
+  yield* events;
+  return lore;
 }

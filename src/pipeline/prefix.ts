@@ -1,12 +1,36 @@
+import { STARTER_FRAGMENTS } from "../content/starter-fragments.ts";
+import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
+import { passesOn } from "./editor/edit.ts";
 import type { Prefix } from "./prompt/build.ts";
 import { passagesOf } from "./prompt/history.ts";
 import { systemSections } from "./prompt/system.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { agentTools } from "./tools.ts";
 
-export const prefixOf = (snapshot: Snapshot): Prefix => ({
-  cacheKey: snapshot.scene.id,
-  sections: systemSections(snapshot),
-  tools: snapshot.server.agent ? agentTools(snapshot) : [],
-  passages: passagesOf(snapshot.history),
-});
+const STARTERS = new Set(STARTER_FRAGMENTS.map(keyOf));
+
+/**
+ * A fragment counts even while it is off, so that switching it leaves the prefix alone. Starters are
+ * the exception: every server has them, and most scenes never use one.
+ */
+function mayNeedAgent(fragment: Fragment): boolean {
+  if (fragment.type === "state" && fragment.update === "manual") return false;
+  return fragment.enabled || !STARTERS.has(keyOf(fragment));
+}
+
+/** A scene in which nothing can call on the Agent has neither its tools nor its tasks in prompts. */
+const mayCallAgent = (snapshot: Snapshot): boolean =>
+  snapshot.server.agent &&
+  (snapshot.cast.length > 1 ||
+    snapshot.fragments.some(mayNeedAgent) ||
+    passesOn(snapshot).length > 0);
+
+export function prefixOf(snapshot: Snapshot): Prefix {
+  const withAgent = mayCallAgent(snapshot);
+  return {
+    cacheKey: snapshot.scene.id,
+    sections: systemSections(snapshot, withAgent),
+    tools: withAgent ? agentTools(snapshot) : [],
+    passages: passagesOf(snapshot.history),
+  };
+}

@@ -3,6 +3,7 @@ import type { PassContext } from "./context.ts";
 import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { replyPassage } from "./prompt/history.ts";
+import { writerCall } from "./writer/call.ts";
 import { type WriterInputs, writerSections } from "./writer/task.ts";
 import { writeReply, writtenEarlier } from "./writer/write.ts";
 
@@ -23,14 +24,15 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     const begun = start.halfEdited?.speakerId === planned.speakerId && turn === start.turn;
     if (!member || (signal.aborted && !begun)) break;
     const sections = {
-      ...writerSections(context, inputs, member, planned.cue),
+      ...writerSections(context, inputs, member, { cue: planned.cue, turn }),
       edits: roomForEditing(snapshot, models.context),
     };
+    const asking = writerCall(context, member, sections, turn);
     const halfEdited = begun ? start.halfEdited : undefined;
     context.acted.push(...(halfEdited?.acted ?? []));
     const result = halfEdited
-      ? writtenEarlier(context, member, sections, halfEdited)
-      : yield* writeReply(context, member, sections);
+      ? writtenEarlier(context, member, asking, halfEdited)
+      : yield* writeReply(context, member, asking);
     if ("failure" in result) {
       failures.push(`${member.name}: ${result.failure}`);
       if (!result.flawed) break;

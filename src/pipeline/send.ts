@@ -3,7 +3,27 @@ import { type ChatRequest, ModelError } from "../models/model.ts";
 import type { PassContext } from "./context.ts";
 import { type Pass, type SentPrompt, skipped } from "./events.ts";
 import { dropOldest, promptRoom, tokensIn } from "./prompt/budget.ts";
-import { buildPrompt, type Prompt, type PromptCall, WHOLE_HISTORY } from "./prompt/build.ts";
+import {
+  buildPrompt,
+  largestSection,
+  type Prompt,
+  type PromptCall,
+  WHOLE_HISTORY,
+} from "./prompt/build.ts";
+import type { SectionName } from "./prompt/layout.ts";
+
+/** What to blame when a prompt cannot fit, by its largest section. The rest come from cards. */
+const LARGEST: Partial<Record<SectionName, string>> = {
+  premise: "The premise",
+  summary: "The summary",
+  players: "The players' personas",
+  state: "The saved state",
+  lore: "The lore",
+  decisions: "The decisions' guidance",
+  moods: "The moods",
+  directorFields: "The Director's fields",
+  task: "The fragments",
+};
 
 /** How often a prompt is built again after an overflow has corrected the model's capacity. */
 const REBUILDS = 3;
@@ -53,9 +73,10 @@ export async function* sendPrompt<T>(
     if ("answer" in shorter) yield* keepTrim(context, prompt);
     return shorter;
   }
+  const largest = LARGEST[largestSection(prefix, call, first)] ?? "The character sheets";
   return overflow(
     sent,
-    `The character sheets and the latest message do not fit ${contextSize(context)}; shorten them, or ask the host to raise MODEL_CONTEXT and the size that the model's server runs with.`,
+    `${largest} and the latest message do not fit ${contextSize(context)}; shorten them, or ask the host to raise MODEL_CONTEXT and the size that the model's server runs with.`,
   );
 }
 

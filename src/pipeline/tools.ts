@@ -3,6 +3,13 @@ import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../story/state/state.ts";
 import {
+  DIRECT_SCENE,
+  FIND_REPLACE,
+  GIVE_FEEDBACK,
+  REWRITE,
+  UPDATE_STATE,
+} from "./prompt/agent-tasks.ts";
+import {
   choiceSchema,
   listSchema,
   objectSchema,
@@ -14,16 +21,16 @@ import {
 } from "./prompt/schema.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export const DIRECT_SCENE = "direct_scene";
-export const UPDATE_STATE = "update_state";
-export const REWRITE = "editor_rewrite";
-export const FIND_REPLACE = "editor_find_replace";
-export const GIVE_FEEDBACK = "give_feedback";
+/** The characters in a cue: room for a few words, since the table waits while it is written. */
+export const CUE_LENGTH = 60;
 
-const CUE = stringSchema(200);
-
-export function planParameter(names: readonly string[], most: number, least = 0): Parameter {
-  const turn = recordSchema({ speaker: choiceSchema(names), cue: CUE });
+export function planParameter(
+  names: readonly string[],
+  most: number,
+  least = 0,
+  cueLength = CUE_LENGTH,
+): Parameter {
+  const turn = recordSchema({ speaker: choiceSchema(names), cue: stringSchema(cueLength) });
   const schema = listSchema(turn, Math.min(most, names.length), least);
   return { key: "speaking_plan", schema, required: true };
 }
@@ -71,35 +78,41 @@ function toolOf(name: string, description: string, parameters: Parameter[]): Too
   return { name, description, parameters: objectSchema(parameters) };
 }
 
+/** With more fragments than this, a tool lists none: they would crowd out the story. */
+const MOST_LISTED = 12;
+
+const ifFew = <T>(items: T[]): T[] => (items.length <= MOST_LISTED ? items : []);
+
 /**
- * The Agent's tools, with every argument that a call could ask for. Each call narrows its tool. They
- * are cached, so they must not depend on what is switched on or who is muted.
+ * The Agent's tools. They are cached, so they must not depend on what is switched on or who is muted.
+ * Each call has a schema of its own, which the client sends where the tool's does not say enough.
  */
 export function agentTools({ cast, fragments }: Snapshot): Tool[] {
   const names = cast.map(({ name }) => name);
+  const moods = ofType(fragments, "mood").map(({ id }) => id);
+  const fields = ofType(fragments, "string", "array");
   const state = ofType(fragments, "state");
   const values = state.filter(({ mode, update }) => mode === "value" && update === "before_writer");
   const stateArgument = (it: StateFragment) => ({ key: it.id, schema: stateShapeOf(it) });
-  // The feedback tool also lists fragments that are off, so it can require none of them.
   const notes = ofType(fragments, "feedback").map(({ id }) => ({ key: id, schema: FEEDBACK_NOTE }));
-  const feedback = toolOf(GIVE_FEEDBACK, "Leave the players notes outside the story.", notes);
+  // Some providers refuse a whole request for one tool that has no properties.
+  const listedNotes = notes.length > MOST_LISTED ? notes.slice(0, 1) : notes;
+  const feedback = toolOf(GIVE_FEEDBACK, "Leave the players notes outside the story.", listedNotes);
   return [
     toolOf(DIRECT_SCENE, "Direct the next replies.", [
       planParameter(names, names.length),
-      { key: "moods", schema: subsetSchema(ofType(fragments, "mood").map(({ id }) => id)) },
-      ...ofType(fragments, "string", "array").map(({ id, type }) => ({
-        key: id,
-        schema: FIELD_SHAPES[type],
-      })),
-      ...values.map(stateArgument),
+      ...(moods.length > MOST_LISTED ? [] : [{ key: "moods", schema: subsetSchema(moods) }]),
+      ...ifFew([
+        ...fields.map(({ id, type }) => ({ key: id, schema: FIELD_SHAPES[type] })),
+        ...values.map(stateArgument),
+      ]),
     ]),
     toolOf(UPDATE_STATE, "Record what has changed in the story.", [
-      ...state.map(stateArgument),
+      ...ifFew(state.map(stateArgument)),
       { key: "retire", schema: listSchema(stringSchema(8), IN_TOOL_LIST) },
     ]),
     toolOf(REWRITE, "Replace a reply.", REWRITE_PARAMETERS),
     toolOf(FIND_REPLACE, "Patch a reply.", patchParameters()),
-    // Some providers refuse a whole request for one tool that has no properties.
     ...(notes.length > 0 ? [feedback] : []),
   ];
 }

@@ -1,7 +1,16 @@
 import type { ChatModel, ChatRequest } from "../models/model.ts";
+import type { CastMember } from "../story/cast.ts";
+import { willDirect } from "./director/direct.ts";
+import { fallbackSpeakers, fixedSpeakers } from "./director/plan.ts";
+import { roomForEditing } from "./editor/edit.ts";
+import { findLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
-import { buildPrompt } from "./prompt/build.ts";
+import { buildPrompt, type PromptCall } from "./prompt/build.ts";
+import { sheetsAreShared } from "./prompt/sheets.ts";
+import { sharedNotes } from "./shared-notes.ts";
 import type { Models, Snapshot } from "./snapshot.ts";
+import { callOnSharedPrefix, withOwnPrefix } from "./writer/call.ts";
+import { writerNotes } from "./writer/task.ts";
 
 /** As much of a coming call as is known, for the model's server to read ahead. */
 export interface UpcomingCall {
@@ -16,9 +25,38 @@ export interface UpcomingCalls {
   own: UpcomingCall[];
 }
 
+/** The real task is not known yet, but a last message may not be empty. */
+const NO_TASK = { task: "Wait." };
+
+const ROUND = { kind: "round" } as const;
+
 /** What is known of the next exchange's calls. The snapshot's history may end with the open round. */
 export async function upcomingCalls(snapshot: Snapshot, models: Models): Promise<UpcomingCalls> {
-  const call = { asked: "writer", sections: { task: "Wait." } } as const;
-  const { request } = buildPrompt(prefixOf(snapshot), call, models);
-  return { shared: [{ model: models.writer, request }], own: [] };
+  const { lore } = await findLore(snapshot, { origin: 0, turn: 0 }, models);
+  const context = { snapshot, models, lore, prefix: prefixOf(snapshot) };
+  const upcoming = (model: ChatModel, call: PromptCall): UpcomingCall[] => {
+    const { request, excess } = buildPrompt(context.prefix, call, models);
+    return excess > 0 ? [] : [{ model, request }];
+  };
+  const edits = roomForEditing(snapshot, models.context);
+  const writing = (member: CastMember) => {
+    const sections = { ...writerNotes(context, member, snapshot.state), ...NO_TASK, edits };
+    return callOnSharedPrefix(context, member, sections);
+  };
+
+  const directing = { ...sharedNotes(context, snapshot.state), ...NO_TASK };
+  const director = willDirect(snapshot)
+    ? upcoming(models.agent, { asked: "agent", sections: directing })
+    : [];
+  const [likeliest] = (fixedSpeakers(snapshot, ROUND) ?? fallbackSpeakers(snapshot, ROUND)).plan;
+  const writer = snapshot.cast
+    .filter(({ id }) => id === likeliest?.speakerId)
+    .flatMap((member) => upcoming(models.writerFor(member.id), writing(member)))
+    .filter(({ model }) => model.name !== director[0]?.model.name);
+  const own = snapshot.cast
+    .filter(({ muted }) => !muted && !sheetsAreShared(snapshot))
+    .flatMap((member) =>
+      upcoming(models.writerFor(member.id), withOwnPrefix(context, member, writing(member))),
+    );
+  return { shared: [...director, ...writer], own };
 }

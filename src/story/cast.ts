@@ -54,6 +54,13 @@ export function asksCast(
   return line.quote === undefined && findAddressed(line.text, others).length === 0;
 }
 
+/** The unmuted member who spoke most recently, if any has. */
+export function lastSpeaker(branch: readonly Message[], cast: readonly CastMember[]) {
+  const free = (id: string) => cast.find((member) => member.id === id && !member.muted);
+  const reply = branch.filter(isReply).findLast(({ speaker }) => free(speaker.id));
+  return reply && free(reply.speaker.id);
+}
+
 /** The first unmuted member after whoever spoke last. */
 export function nextInRotation(
   branch: readonly Message[],

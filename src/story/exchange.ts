@@ -30,6 +30,7 @@ const directionSchema = z.object({
   chosenBy: z.enum([
     "director",
     "addressed",
+    "spoke_last",
     "rotation",
     "only_speaker",
     "floor",

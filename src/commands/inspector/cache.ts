@@ -8,9 +8,10 @@ import type { Exchange } from "../../story/exchange.ts";
 const CAUSES: Record<MissCause, string> = {
   first_call: "it was the scene's first call to this model, so nothing was cached yet",
   model_changed: "it went to another model than before, and each has a cache of its own",
-  agent_switched: "the Agent was switched on or off, which changes the tools",
+  agent_switched: "the Agent was switched on or off, or got its first work or lost its last",
   cast_changed: "the cast, a card, a sheet or the scene's `context` setting changed",
   premise_changed: "the premise changed",
+  rules_changed: "the scene's `lines` or `workflow`, or its channel's age limit, changed",
   fragments_changed: "a fragment was added, removed or reshaped. Switching one on or off is free",
   summary: "the summary is new, and the history after it had to be read again",
   trimmed: "the oldest messages were dropped to fit the context",

@@ -1,8 +1,7 @@
 import { defineSetup } from "./setup.ts";
 
 /** With a Judge, a decision settles risky actions. Without one, the cast must call for a roll. */
-const DICE = `{{original}}
-When a player tries something risky, take the first rule that fits:
+const DICE = `When a player tries something risky, take the first rule that fits:
 1. Major Decisions says how it goes: tell that.
 2. They have just rolled for it: on 10 or more it works, on 7 to 9 it works at a cost, on 6 or less it goes wrong. Tell that.
 3. Otherwise stop before the result, and end with their name and: roll for it with /roll dice:2d6`;

@@ -3,8 +3,7 @@ import { defineSetup } from "./setup.ts";
 // This file gives the solution away. Each suspect's Writer gets only their own part of it, and only
 // the Director gets the whole.
 
-const SUSPECT = `{{original}}
-Show only what others can see and hear, never {{char}}'s thoughts. Give up one hidden thing at most, and only when a player has earned it as the sheet says. If a player searches somewhere, describe what is there, and do not explain it.`;
+const SUSPECT = `Show only what others can see and hear, never {{char}}'s thoughts. Give up one hidden thing at most, and only when a player has earned it as the sheet says. If a player searches somewhere, describe what is there, and do not explain it.`;
 
 export const mystery = defineSetup({
   id: "mystery",

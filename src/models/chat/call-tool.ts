@@ -12,7 +12,14 @@ import { needsOneToolChoice } from "./dialects.ts";
 import type { Profile } from "./profile.ts";
 import { askWhole } from "./send.ts";
 import { readAnswer } from "./tool-answer.ts";
-import { needsTools, sendsTools, TOOL_WAYS, type ToolWay, toolCallFor } from "./tool-ways.ts";
+import {
+  needsTools,
+  sendsTools,
+  TOOL_WAYS,
+  type ToolWay,
+  toolCallFor,
+  toolSaysEnough,
+} from "./tool-ways.ts";
 
 /** The ways to try after an answer with no call. A schema is first, as it fixes the tool. */
 const STRICTER_WAYS: readonly ToolWay[] = ["schema", "required"];
@@ -46,7 +53,9 @@ export async function callTool(
   };
 
   const sharing = cacheSharingWay(profile);
-  const preferred = sharing && !calls.cacheBackoff.skips() ? sharing : calls.chosen;
+  // The tool list may not change, so what it leaves unsaid goes in a schema of the call's own.
+  const usual = calls.chosen ?? (toolSaysEnough(tool, request) ? undefined : "schema");
+  const preferred = sharing && !calls.cacheBackoff.skips() ? sharing : usual;
   let { way, reading } = await firstAccepted(profile, preferred, attempt);
   if (reading.arguments) {
     calls.rescues = 0;

@@ -6,7 +6,14 @@ import type { ConnectionOptions } from "../http/options.ts";
 import { probeServer } from "../http/server-probe.ts";
 import { ServerQueue } from "../http/server-queue.ts";
 import type { Capacity, Endpoint, OnWait } from "../model.ts";
-import { type Headers, isLlamaCpp, isLocal, providerAt, type ServerFacts } from "../providers.ts";
+import {
+  enforcesSchemas,
+  type Headers,
+  isLlamaCpp,
+  isLocal,
+  providerAt,
+  type ServerFacts,
+} from "../providers.ts";
 import { Backoff } from "./backoff.ts";
 import { ContextSize, SCENES_REMEMBERED } from "./context-size.ts";
 import { KeptPrompts } from "./kept-prompts.ts";
@@ -83,8 +90,9 @@ export class Profile {
     return this.facts.provider;
   }
 
+  /** Where a schema does a tool's work, a list of tools would only be more to read, and to copy. */
   get readsTools(): boolean {
-    return this.#facts?.tools !== false;
+    return !enforcesSchemas(this.provider);
   }
 
   capacityFor(cacheKey: string): Capacity {

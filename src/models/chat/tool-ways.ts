@@ -1,3 +1,4 @@
+import { lines } from "../../lib/text.ts";
 import { isObject } from "../http/json.ts";
 import type { ChatRequest, Tool } from "../model.ts";
 
@@ -24,15 +25,30 @@ export const sendsTools = (way: ToolWay) => way !== "bare_schema" && way !== "pl
 
 export const needsTools = (way: ToolWay) => sendsTools(way) && way !== "schema";
 
+/** Whether the listed tool has every key that a call asks for, and requires all that it requires. */
+export function toolSaysEnough(
+  { parameters: listed }: Tool,
+  { answerSchema }: ChatRequest,
+): boolean {
+  const { properties = {}, required = [] } = answerSchema ?? {};
+  return (
+    Object.keys(properties).every((key) => Object.hasOwn(listed.properties, key)) &&
+    required.every((key) => listed.required?.includes(key))
+  );
+}
+
 /** Ways differ only in the last message and outside the prompt, so the cached prefix holds. */
 export function toolCallFor(request: ChatRequest, tool: Tool, way: ToolWay, readsTools: boolean) {
   const { name, description } = tool;
   const parameters = request.answerSchema ?? tool.parameters;
   const withTools = readsTools && sendsTools(way);
   const ask = (instruction?: string, fields = {}) => ({ request, withTools, fields, instruction });
-  const call = `Answer by calling \`${name}\`.`;
+  const isNamed = request.tail.at(-1)?.content.includes(name);
+  const schema = `Its JSON Schema: ${JSON.stringify(parameters)}`;
+  const enough = toolSaysEnough(tool, request);
+  const call = lines(`Answer by calling \`${name}\`.`, !enough && schema);
   const json = `Answer with only one JSON object: the arguments of \`${name}\`.`;
-  const explained = `${json} ${description}\nIts JSON Schema: ${JSON.stringify(parameters)}`;
+  const explained = `${json} ${description}\n${schema}`;
   const response_format = {
     type: "json_schema",
     json_schema: { name, schema: forGrammar(parameters) },
@@ -40,7 +56,7 @@ export function toolCallFor(request: ChatRequest, tool: Tool, way: ToolWay, read
 
   switch (way) {
     case "named":
-      return ask(request.tail.at(-1)?.content.includes(name) ? undefined : call, {
+      return ask(isNamed && enough ? undefined : call, {
         tool_choice: { type: "function", function: { name } },
       });
     case "required":
@@ -49,7 +65,9 @@ export function toolCallFor(request: ChatRequest, tool: Tool, way: ToolWay, read
     case "omitted":
       return ask(call);
     case "schema":
-      return ask(json, { ...(readsTools && { tool_choice: "none" }), response_format });
+      // A server that is sent no tools enforces the schema, so its model needs only a word.
+      if (!readsTools) return ask(isNamed ? "In JSON." : json, { response_format });
+      return ask(json, { tool_choice: "none", response_format });
     case "bare_schema":
       return ask(explained, { response_format });
     case "plain":

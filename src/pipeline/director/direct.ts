@@ -7,20 +7,18 @@ import { askAgent, type ToolArguments } from "../agent.ts";
 import { offCooldown, type PassContext } from "../context.ts";
 import { type Pass, skipped } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
+import { DIRECT_SCENE } from "../prompt/agent-tasks.ts";
+import { longestText } from "../prompt/answer-size.ts";
 import type { Sections } from "../prompt/build.ts";
+import { planTokens } from "../prompt/layout.ts";
 import type { Parameter } from "../prompt/schema.ts";
-import {
-  contentRulesSection,
-  decisionsSection,
-  loreSection,
-  playersSection,
-} from "../prompt/sections.ts";
+import { decisionsSection, steeringSection } from "../prompt/sections.ts";
 import { paragraphs, section } from "../prompt/text.ts";
-import { isDirected } from "../snapshot.ts";
-import { valueParameter } from "../state/request.ts";
-import { stateSection } from "../state/section.ts";
+import { sharedNotes } from "../shared-notes.ts";
+import { isDirected, type Snapshot } from "../snapshot.ts";
+import { hasSlots, valueParameter } from "../state/request.ts";
 import { updateBeforeWriter } from "../state/update.ts";
-import { DIRECT_SCENE, planParameter } from "../tools.ts";
+import { CUE_LENGTH, planParameter } from "../tools.ts";
 import { fieldParameter, moodsParameter, readFields, readMoods } from "./notes.ts";
 import {
   directorChooses,
@@ -32,16 +30,22 @@ import {
   speakersParameter,
 } from "./plan.ts";
 
-const TASK = `You are the Director. Write no story, and decide nothing for any player's character. Call ${DIRECT_SCENE} with these arguments and no others:`;
-
 /** The tool's schema requires a plan, so a call about something else asks for an empty one. */
 const EMPTY_PLAN = { ...planParameter([], 0), text: "[]" };
 
 /** The direction when there is no Director: speakers, and nothing else. */
 export const defaultDirection = ({ snapshot, start }: PassContext): Direction => ({
-  ...(fixedSpeakers(snapshot, start.occasion) ?? fallbackSpeakers(snapshot)),
+  ...(fixedSpeakers(snapshot, start.occasion) ?? fallbackSpeakers(snapshot, start.occasion)),
   ...UNDIRECTED,
 });
+
+/** Whether the next round will most likely begin with a call of the Director. */
+export const willDirect = (snapshot: Snapshot): boolean =>
+  isDirected(snapshot) &&
+  (directorChooses(snapshot) ||
+    snapshot.fragments.some(
+      (it) => it.enabled && ["director", "stateBefore"].includes(passOf(it)),
+    ));
 
 export async function* runDirector(context: PassContext, judged: JudgedDecisions): Pass<Direction> {
   const { snapshot, start } = context;
@@ -60,8 +64,9 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
 
   const moods = yield* offCooldown(context, ofType(fragments, "mood"));
   const fields = yield* offCooldown(context, ofType(fragments, "string", "array"));
-  const kept = yield* offCooldown(context, early);
-  const general: Parameter[] = [speakersParameter(context, fixed)];
+  const kept = (yield* offCooldown(context, early)).filter((it) => hasSlots(snapshot, it));
+  const relays = judged.rulings.some(({ inject, guidance }) => guidance && inject === "director");
+  const general: Parameter[] = [speakersParameter(context, fixed, relays)];
   if (moods.length > 0) general.push(moodsParameter(snapshot, moods));
   const own = [
     ...fields.map((field) => fieldParameter(snapshot, field)),
@@ -88,6 +93,12 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
   return { ...choice, ...mood, ...state, fields: notes, acted: [...acted, ...state.acted] };
 }
 
+/** The cap on a call for nothing but a plan with short cues. */
+function capOnPlan([plan, ...others]: readonly Parameter[]): number | undefined {
+  if (plan?.key !== EMPTY_PLAN.key || plan.schema.type !== "array" || others.length > 0) return;
+  return longestText(plan.schema) > CUE_LENGTH ? undefined : planTokens(plan.schema.maxItems);
+}
+
 /** Makes the calls in order, and keeps from each answer only what that call asked for. */
 async function* askDirector(
   context: PassContext,
@@ -100,7 +111,8 @@ async function* askDirector(
     const answer = yield* askAgent(context, {
       name: wanted[0]?.label ? `Director: ${wanted[0].label}` : "Director",
       tool: DIRECT_SCENE,
-      sections: { ...withDecided(known, answers), task: TASK },
+      sections: withDecided(known, answers),
+      maxTokens: capOnPlan(wanted),
       parameters: wanted[0]?.key === EMPTY_PLAN.key ? wanted : [EMPTY_PLAN, ...wanted],
     });
     for (const { key } of wanted) if (answer?.has(key)) answers.set(key, answer.get(key));
@@ -111,15 +123,14 @@ async function* askDirector(
 }
 
 /** What the Director knows beyond the story. */
-function directorSections({ snapshot, start, lore }: PassContext, judged: JudgedDecisions) {
+function directorSections(context: PassContext, judged: JudgedDecisions) {
+  const { snapshot, start } = context;
   const { occasion, note } = start;
   const steer = occasion.kind === "retake" ? occasion.instruction : "";
   return {
+    ...sharedNotes(context, snapshot.state),
     decisions: decisionsSection(judged, "director"),
-    players: playersSection(snapshot),
-    lore: loreSection(lore),
-    state: stateSection(snapshot, snapshot.state, "director"),
-    contentRules: contentRulesSection(snapshot),
+    steering: steeringSection(snapshot),
     ownerNote: section("The game master's note, to be followed", defuse(paragraphs(note, steer))),
   };
 }

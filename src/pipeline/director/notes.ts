@@ -16,7 +16,7 @@ export function moodsParameter(snapshot: Snapshot, moods: readonly InScene<Mood>
     const on = snapshot.cooldowns.moods.includes(mood.id) ? " (on now)" : "";
     return `${mood.id}${on}: ${oneLine(descriptionOf(mood, snapshot))}`;
   });
-  const text = `the ids of the moods that fit this moment, or [] if none does.\n${bullets(offers)}`;
+  const text = `any of\n${bullets(offers)}`;
   return { key: "moods", text, schema: subsetSchema(moods.map(({ id }) => id)) };
 }
 
@@ -60,20 +60,17 @@ export async function* readMoods(
   };
 }
 
-/** For each type of Director field: the task's words for it, and how to read it. */
-const FIELD_TYPES = {
-  string: { wording: "One short text.", read: asText },
-  array: {
-    wording: "A list of short texts.",
-    read: (answer: unknown) => bullets(asTexts(answer).map(oneLine)),
-  },
+/** For each type of Director field: how to read it. */
+const READERS = {
+  string: asText,
+  array: (answer: unknown) => bullets(asTexts(answer).map(oneLine)),
 };
 
 export function fieldParameter(snapshot: Snapshot, field: InScene<DirectorField>): Parameter {
   const { id: key, type, label, required } = field;
-  const need = required ? "Required." : "Leave it out if it does not apply.";
-  const text = `${descriptionOf(field, snapshot)}\n${FIELD_TYPES[type].wording} ${need}`;
-  return { key, label, text, schema: FIELD_SHAPES[type], required };
+  const shape = type === "array" ? "list" : undefined;
+  const text = descriptionOf(field, snapshot);
+  return { key, label, shape, text, schema: FIELD_SHAPES[type], required };
 }
 
 export async function* readFields(
@@ -83,7 +80,7 @@ export async function* readFields(
 ): Pass<FragmentNote[]> {
   const notes: FragmentNote[] = [];
   for (const field of fields) {
-    const text = FIELD_TYPES[field.type].read(answer.get(field.id));
+    const text = READERS[field.type](answer.get(field.id));
     if (text) notes.push({ id: field.id, heading: fragmentHeading(field, snapshot), text });
     else if (field.required) yield missingRequired(field.label, "Director");
   }

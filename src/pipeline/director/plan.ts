@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { clip, lines, oneLine } from "../../lib/text.ts";
+import { clip, lines, listOf, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import { findAddressed } from "../../story/addressing.ts";
 import {
@@ -7,6 +7,7 @@ import {
   asksCast,
   type CastMember,
   castMemberNames,
+  lastSpeaker,
   nextInRotation,
 } from "../../story/cast.ts";
 import type { Direction, ExchangeCause, SpeakerTurn } from "../../story/exchange.ts";
@@ -14,12 +15,15 @@ import { sameName } from "../../story/lookup.ts";
 import { isReply, unansweredLines } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
 import type { PassContext } from "../context.ts";
+import { echoesPrompt } from "../echo.ts";
 import { type ExchangeEvent, type Pass, skipped } from "../events.ts";
 import { asList } from "../lenient.ts";
+import type { Parameter } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { planParameter } from "../tools.ts";
+import { CUE_LENGTH, planParameter } from "../tools.ts";
 
-const CUE_LIMIT = 600;
+/** A provider may not hold a cue to its schema, so this many characters are the most that are kept. */
+const LONGEST_CUE = 200;
 
 export type SpeakerChoice = Pick<Direction, "plan" | "chosenBy">;
 
@@ -43,46 +47,66 @@ export function fixedSpeakers({ cast, history, scene }: Snapshot, occasion: Exch
   return undefined;
 }
 
-/** The speakers without a Director: whoever was addressed, else the next in rotation. */
-export function fallbackSpeakers({ cast, history, scene }: Snapshot): SpeakerChoice {
-  const addressed = addressedBy(unansweredLines(history), cast).slice(0, scene.settings.maxReplies);
-  return addressed.length > 0
-    ? choiceOf("addressed", ...addressed)
-    : choiceOf("rotation", nextInRotation(history, cast));
+/**
+ * The speakers without a Director: whoever was addressed, else whoever spoke last, since players
+ * mostly go on with them. With no round to answer, the cast takes turns.
+ */
+export function fallbackSpeakers(
+  { cast, history, recent, scene }: Snapshot,
+  { kind }: ExchangeCause,
+): SpeakerChoice {
+  const round = unansweredLines(history);
+  const addressed = addressedBy(round, cast).slice(0, scene.settings.maxReplies);
+  if (addressed.length > 0) return choiceOf("addressed", ...addressed);
+  const last = kind === "continue" && round.length === 0 ? undefined : lastSpeaker(recent, cast);
+  return last ? choiceOf("spoke_last", last) : choiceOf("rotation", nextInRotation(history, cast));
+}
+
+/** The players who asked the cast something in the round. */
+function askers({ cast, history, players }: Snapshot): string[] {
+  const questions = unansweredLines(history).filter((it) => asksCast(it, cast, players));
+  return [...new Set(questions.map(({ name }) => name))];
 }
 
 /** Whether silence would leave the players waiting: they asked for more, or asked the cast something. */
-function needsReply({ cast, history, players }: Snapshot, { kind }: ExchangeCause): boolean {
-  return kind === "continue" || unansweredLines(history).some((it) => asksCast(it, cast, players));
-}
+const needsReply = (snapshot: Snapshot, { kind }: ExchangeCause): boolean =>
+  kind === "continue" || askers(snapshot).length > 0;
 
-const CUE = "a cue: one short sentence on what they do or want, not their words.";
-
-/** Asks the Director who speaks or, if that is `fixed`, only for a cue. */
-export function speakersParameter({ snapshot, start }: PassContext, fixed?: SpeakerChoice) {
+/**
+ * Asks the Director who speaks or, if that is `fixed`, only for a cue. With `relays`, there are
+ * decisions that the Writer learns of only through the cue, which may then be a sentence.
+ */
+export function speakersParameter(
+  { snapshot, start }: PassContext,
+  fixed: SpeakerChoice | undefined,
+  relays: boolean,
+): Parameter {
   const { cast, scene, history } = snapshot;
+  const cueLength = relays ? LONGEST_CUE : CUE_LENGTH;
+  const relay = relays && "The cast does not know the Major Decisions, so a cue must say them.";
   const [only] = fixed?.plan ?? [];
   if (only) {
-    const text = `${only.name} alone replies now. Give them ${CUE}`;
-    return { ...planParameter([only.name], 1, 1), text };
+    const text = lines(cast.length > 1 && `${only.name} alone.`, relay);
+    return { ...planParameter([only.name], 1, 1, cueLength), text };
   }
 
   const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
+  const most = Math.min(scene.settings.maxReplies, names.length);
   const needed = needsReply(snapshot, start.occasion);
+  const asking = askers(snapshot);
   const replies = unansweredLines(history).flatMap((line) => {
     const target = cast.find(({ id }) => id === line.replyTo);
     return target ? [`${defuse(line.name)} is replying to ${target.name}.`] : [];
   });
+  const from = names.length < cast.length ? names.join(", ") : "the cast";
   const text = lines(
-    `who replies now, in order. Choose at most ${scene.settings.maxReplies} from: ${names.join(", ")}.`,
-    "Whoever was spoken to goes first. Add another only if they have a reason to react.",
-    `Give each ${CUE}`,
-    needed
-      ? "The players are waiting for a reply, so choose at least one."
-      : "Use [] only if the players are talking among themselves and nobody would react.",
+    `${needed ? "at least one and " : ""}at most ${most} of ${from}.`,
+    !needed && "Use [] only if nobody would react.",
+    asking.length > 0 && `${defuse(listOf(asking))} asked something.`,
     ...new Set(replies),
+    relay,
   );
-  return { ...planParameter(names, scene.settings.maxReplies, needed ? 1 : 0), text };
+  return { ...planParameter(names, most, needed ? 1 : 0, cueLength), text };
 }
 
 const looseTurn = z.union([
@@ -108,9 +132,9 @@ export function readPlan(value: unknown, { snapshot, start }: PassContext) {
     const turn = looseTurn.safeParse(item).data;
     const member = turn && memberCalled(turn.speaker, cast);
     if (!member || member.muted || turns.has(member.id)) continue;
-    const cue = clip(oneLine(turn.cue), CUE_LIMIT);
+    const cue = clip(oneLine(turn.cue), LONGEST_CUE);
     // A weak model fills a cue with its own task or an earlier reply, which the Writer then copies.
-    const isCopied = cue.startsWith("speaking_plan") || replies.copiedBy(cue);
+    const isCopied = echoesPrompt(cue, [], []) || replies.copiedBy(cue);
     turns.set(member.id, turnOf(member, isCopied ? "" : cue));
   }
   const silence = items.length === 0 && !needsReply(snapshot, start.occasion);
@@ -142,7 +166,7 @@ export async function* readSpeakers(
   yield* skippedSpeakers(value, plan ?? [], context.snapshot);
   if (plan) return { plan, chosenBy: "director" };
   yield skipped("Speaking plan", "useless_plan", "The Director named nobody who can speak.");
-  return fallbackSpeakers(context.snapshot);
+  return fallbackSpeakers(context.snapshot, context.start.occasion);
 }
 
 /** Whether it is the Director who chooses the speakers of this scene's rounds. */

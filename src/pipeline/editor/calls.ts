@@ -6,9 +6,8 @@ import { askAgent } from "../agent.ts";
 import { echoesPrompt } from "../echo.ts";
 import { excerpt, type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
-import { contentRulesSection } from "../prompt/sections.ts";
-import { paragraphs } from "../prompt/text.ts";
-import { FIND_REPLACE, patchParameters, REWRITE, REWRITE_PARAMETERS } from "../tools.ts";
+import { FIND_REPLACE, REWRITE } from "../prompt/agent-tasks.ts";
+import { patchParameters, REWRITE_PARAMETERS } from "../tools.ts";
 import { finishReply } from "../writer/finish.ts";
 import { speakerNamesFor } from "../writer/names.ts";
 import type { EditContext } from "./pass.ts";
@@ -22,9 +21,6 @@ const SKIPS: Record<NonNullable<PatchResult["skipped"]>, string> = {
   out_of_bounds: "It reaches outside what this step may edit.",
   not_story: "It would put instructions, reasoning or a template's token into the reply.",
 };
-
-const ROLE = "You are the Editor of the reply above.";
-const HOW_TO_PATCH = `Call ${FIND_REPLACE}. In each patch, "find" is text copied exactly from that reply, long enough to occur only once, and "replace" takes its place ("" deletes it). Change nothing else. If nothing needs changing, give no patches.`;
 
 /** The draft as the Writer wrote it, label included, so that it matches the server's cache. */
 const asWritten = ({ written }: EditContext, draft: string) => ({
@@ -51,11 +47,7 @@ export async function* patchDraft(
     name,
     tool: FIND_REPLACE,
     parameters: patchParameters(draft.length, editable?.length),
-    sections: {
-      editRequest: paragraphs(ROLE, task),
-      contentRules: contentRulesSection(context.snapshot),
-      task: HOW_TO_PATCH,
-    },
+    sections: { editRequest: task },
     extending: asWritten(context, draft),
   });
   if (!answer) return draft;
@@ -66,7 +58,7 @@ export async function* patchDraft(
   // Copies are sought only of the task's first line below its heading: the rest may quote the reply.
   const order = task.split("\n").find((line) => !line.startsWith("## ")) ?? "";
   const isStory = (replacement: string) =>
-    !echoesPrompt(replacement, [ROLE, HOW_TO_PATCH], [order]) &&
+    !echoesPrompt(replacement, [], [order]) &&
     !context.written.instructions.before(replacement, true).copied;
   const { text, results } = applyPatches(draft, patches, editable, isStory);
   for (const { find, skipped: code } of results) {
@@ -90,10 +82,7 @@ export async function* rewriteDraft(
     name,
     tool: REWRITE,
     parameters: REWRITE_PARAMETERS,
-    sections: {
-      editRequest: paragraphs(ROLE, task),
-      task: `Call ${REWRITE} with the whole new reply as "text".`,
-    },
+    sections: { editRequest: task },
     extending: asWritten(context, draft),
   });
   if (!answer) return "";

@@ -7,7 +7,7 @@ import { passOf } from "../fragment-passes.ts";
 import { beforeReplies, requestText } from "../prompt/excerpts.ts";
 import { replyTokens, SPARE_TOKENS } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { WriterCall } from "../writer/write.ts";
+import type { WrittenWith } from "../writer/write.ts";
 import { outputAuditor } from "./auditor.ts";
 import { feedbackPass } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";
@@ -26,7 +26,7 @@ const PASSES: readonly EditorPass[] = [
   workflowPass,
 ];
 
-const passesOn = (snapshot: Snapshot) =>
+export const passesOn = (snapshot: Snapshot) =>
   PASSES.filter((pass) => snapshot.server.agent && pass.isOn(snapshot));
 
 /** The tokens that the Editor's largest call adds to the Writer's request: a draft and a task. */
@@ -49,7 +49,7 @@ export const unedited = (text: string, changes: StateChange[] = []): EditingStar
 export async function* runEditor(
   context: PassContext,
   member: CastMember,
-  written: WriterCall,
+  written: WrittenWith,
   from: EditingStart,
 ): Pass<EditedReply> {
   const { snapshot, start, newReplies, signal } = context;

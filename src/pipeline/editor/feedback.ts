@@ -6,13 +6,12 @@ import { offCooldown } from "../context.ts";
 import { COPIED_PROMPT, echoesPrompt } from "../echo.ts";
 import { missingRequired, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
+import { GIVE_FEEDBACK } from "../prompt/agent-tasks.ts";
 import { descriptionOf, fragmentHeading } from "../prompt/expand.ts";
-import { contentRulesSection, playersSection } from "../prompt/sections.ts";
-import { FEEDBACK_NOTE, GIVE_FEEDBACK } from "../tools.ts";
+import { steeringSection } from "../prompt/sections.ts";
+import { playersNote } from "../shared-notes.ts";
+import { FEEDBACK_NOTE } from "../tools.ts";
 import type { EditorPass } from "./pass.ts";
-
-const HOW_TO_NOTE = `Write no story. Leave the players notes on the last reply, and give away nothing that the story has not yet shown. Call ${GIVE_FEEDBACK} with:`;
-const OPTIONAL = "Leave it out if you have nothing to say.";
 
 /** Leaves the players notes on a reply. Its call does not extend the Writer's, which holds secrets. */
 export const feedbackPass: EditorPass = {
@@ -31,13 +30,10 @@ export const feedbackPass: EditorPass = {
         key: it.id,
         schema: FEEDBACK_NOTE,
         required: it.required,
-        text: `${descriptionOf(it, snapshot)}\n${it.required ? "Required." : OPTIONAL}`,
+        label: it.label,
+        text: descriptionOf(it, snapshot),
       })),
-      sections: {
-        players: playersSection(snapshot),
-        contentRules: contentRulesSection(snapshot),
-        task: HOW_TO_NOTE,
-      },
+      sections: { players: playersNote(context), steering: steeringSection(snapshot) },
       unsaved: { name: member.name, text },
     });
     if (!answer) return {};
@@ -45,7 +41,7 @@ export const feedbackPass: EditorPass = {
     const notes: FragmentNote[] = [];
     for (const fragment of fragments) {
       const note = asText(answer.get(fragment.id), "\n");
-      if (echoesPrompt(note, [HOW_TO_NOTE, OPTIONAL], [descriptionOf(fragment, snapshot)])) {
+      if (echoesPrompt(note, [], [descriptionOf(fragment, snapshot)])) {
         yield skipped(fragment.label, COPIED_PROMPT.code, COPIED_PROMPT.text);
       } else if (note) {
         notes.push({ id: fragment.id, heading: fragmentHeading(fragment, snapshot), text: note });

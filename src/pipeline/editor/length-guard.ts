@@ -12,7 +12,7 @@ export const lengthGuard: EditorPass = {
     const words = countWords(draft);
     if (words <= wordLimit) return {};
 
-    const task = `It has ${words} words. Shorten it to ${wordLimit} at most. Keep what happens, the best of the speech, the voice and the formatting. Add nothing.`;
+    const task = `The reply has ${words} words. Shorten it to ${wordLimit} at most. Keep what happens, the best of the speech, the voice and the formatting. Add nothing.`;
     const text = yield* rewriteDraft(context, draft, { name: NAME, task, noun: "rewrite" });
     if (!text) return {};
     if (countWords(text) >= words) {

@@ -2,12 +2,12 @@ import type { CastMember } from "../../story/cast.ts";
 import type { PassContext } from "../context.ts";
 import type { EditedReply, ExchangeEvent, Pass } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
-import type { WriterCall } from "../writer/write.ts";
+import type { WrittenWith } from "../writer/write.ts";
 
 /** What the Editor's passes know about the reply that they edit. */
 export interface EditContext extends PassContext {
   member: CastMember;
-  written: WriterCall;
+  written: WrittenWith;
   /** The text of the round being answered. */
   request: string;
   /** The replies before this one, oldest first, including this exchange's. */

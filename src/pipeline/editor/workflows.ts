@@ -6,7 +6,7 @@ import type { EditContext, EditorPass } from "./pass.ts";
 async function* translate(context: EditContext, text: string): Pass<string> {
   const { language } = context.snapshot.scene.settings;
   const name = `Translation into ${language}`;
-  const task = `Translate it into ${defuse(language)}. Keep its meaning, tone, names, paragraphs and *formatting*.`;
+  const task = `Translate the reply into ${defuse(language)}. Keep its meaning, tone, names, paragraphs and *formatting*.`;
   const translated = yield* rewriteDraft(context, text, { name, task, noun: "translation" });
   if (translated) yield { type: "edited", edits: [{ find: text, replace: translated }] };
   return translated || text;

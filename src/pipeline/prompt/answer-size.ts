@@ -1,5 +1,5 @@
 import { isObject } from "../../models/http/json.ts";
-import type { Schema } from "./schema.ts";
+import type { ObjectSchema, Schema } from "./schema.ts";
 
 /** The quotes, comma and indentation around a value. */
 const PUNCTUATION = 8;
@@ -29,8 +29,8 @@ export function longestText(schema: Schema): number {
 }
 
 /** The schema with its bounds halved until any answer fits in `characters`, or they can fall no more. */
-export function tightenSchema(schema: Schema, characters: number): Schema {
-  const tighter = halved(schema);
+export function tightenSchema(schema: ObjectSchema, characters: number): ObjectSchema {
+  const tighter = halvedObject(schema);
   const longest = longestAnswer(tighter);
   const done = longest <= characters || longest === longestAnswer(schema);
   return done ? tighter : tightenSchema(tighter, characters);
@@ -39,11 +39,13 @@ export function tightenSchema(schema: Schema, characters: number): Schema {
 const half = (bound: number, least: number) =>
   Math.min(bound, Math.max(least, Math.floor(bound / 2)));
 
+function halvedObject(schema: ObjectSchema): ObjectSchema {
+  const entries = Object.entries(schema.properties).map(([key, value]) => [key, halved(value)]);
+  return { ...schema, properties: Object.fromEntries(entries) };
+}
+
 function halved(schema: Schema): Schema {
-  if (schema.type === "object") {
-    const entries = Object.entries(schema.properties).map(([key, value]) => [key, halved(value)]);
-    return { ...schema, properties: Object.fromEntries(entries) };
-  }
+  if (schema.type === "object") return halvedObject(schema);
   if (schema.type === "array") {
     const maxItems = half(schema.maxItems, FEWEST_ITEMS);
     return { ...schema, items: halved(schema.items), maxItems };

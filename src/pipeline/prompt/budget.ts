@@ -40,6 +40,22 @@ export function latestWithin(texts: readonly string[], room: number, gap = 0): s
   return texts.slice(over + 1);
 }
 
+/** The tokens of a bullet or a handle, and of the break after a text in a list. */
+const ITEM_OVERHEAD = 4;
+
+/** No text is cut shorter than this, which still tells it from the others. */
+const SHORTEST_TEXT = 20;
+
+/** The length to cut the longer texts to, so that all fit in `room` tokens. Infinity if they fit whole. */
+export function lengthToFit(texts: readonly string[], room: number): number {
+  const sizeAt = (length: number) =>
+    texts.reduce((sum, text) => sum + estimateTokens(text.slice(0, length)) + ITEM_OVERHEAD, 0);
+  if (sizeAt(Infinity) <= room) return Infinity;
+  let length = Math.max(...texts.map((text) => text.length));
+  while (length > SHORTEST_TEXT && sizeAt(length) > room) length = Math.floor(length * 0.9);
+  return Math.max(length, SHORTEST_TEXT);
+}
+
 export const historyTokens = (messages: readonly Message[]): number =>
   tokensIn(passagesOf(messages));
 

@@ -1,3 +1,4 @@
+import { defuseReply } from "../../models/defuse.ts";
 import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
 import type { SentPrompt } from "../events.ts";
@@ -36,6 +37,10 @@ export interface PromptCall {
   sections: Sections;
   /** Sections that may not shrink in this call. */
   keep?: readonly SectionName[];
+  /** How many replies the round has had. They follow it in the last message, after the notes. */
+  replies?: number;
+  /** The call's model is not the Agent's, so it has no cache to share with calls that use tools. */
+  withoutTools?: boolean;
   /** The images to attach, as data URLs. */
   images?: readonly string[];
   /** A finished reply that is not saved yet, and goes before the task. */
@@ -63,21 +68,31 @@ export const withAdvice = (sections: Sections, advice: string): Sections => ({
   task: `${sections.task}\n${advice}`,
 });
 
-function textIn(place: "system" | "last", sections: Sections, capacity: Capacity): string {
-  const texts = SECTION_ORDER.filter((name) => layoutOf(name).place === place).map((name) => {
-    const content = sections[name];
-    if (typeof content !== "object") return typeof content === "string" && content;
-    const items = latestWithin(content.items, capOf(name, capacity));
-    return section(content.heading, items.join("\n") || content.items.at(-1));
-  });
-  return paragraphs(...texts);
+/** A section's text. Cards, lore and fragments are other people's words, so they are defused here. */
+function textOf(name: SectionName, sections: Sections, capacity: Capacity): string {
+  const content = sections[name];
+  if (typeof content === "string") return layoutOf(name).namesTags ? content : defuseReply(content);
+  if (typeof content !== "object") return "";
+  const items = latestWithin(content.items, capOf(name, capacity));
+  return defuseReply(section(content.heading, items.join("\n") || content.items.at(-1)));
 }
 
-/** The system text, and the block of instructions that ends the last message. */
+/** The system text, and the blocks of instructions that go before and after the round. */
 export function promptTexts(prefix: Prefix, own: Sections, capacity: Capacity) {
   const sections = { ...prefix.sections, ...own };
-  const last = textIn("last", sections, capacity);
-  return { system: textIn("system", sections, capacity), last: last && instructionBlock(last) };
+  const [system = "", notes, task] = ["system", "notes", "task"].map((place) => {
+    const names = SECTION_ORDER.filter((name) => layoutOf(name).place === place);
+    return paragraphs(...names.map((name) => textOf(name, sections, capacity)));
+  });
+  const block = (text = "") => text && instructionBlock(text);
+  return { system, notes: block(notes), task: block(task) };
+}
+
+/** The section that takes the most room in a call, for naming the cause when it does not fit. */
+export function largestSection(prefix: Prefix, call: PromptCall, capacity: Capacity): SectionName {
+  const sections = { ...prefix.sections, ...call.sections };
+  const size = (name: SectionName) => textOf(name, sections, capacity).length;
+  return SECTION_ORDER.reduce((largest, name) => (size(name) > size(largest) ? name : largest));
 }
 
 const keptFree = (sections: Sections, capacity: Capacity) =>
@@ -91,12 +106,12 @@ const toolTokens = ({ tools }: Prefix, { readsTools }: Capacity) =>
 
 /** The estimated tokens that a call leaves for history. */
 export function historyRoom(prefix: Prefix, call: PromptCall, capacity: Capacity, caps = capacity) {
-  const { system, last } = promptTexts(prefix, call.sections, caps);
+  const { system, notes, task } = promptTexts(prefix, call.sections, caps);
   return (
     promptRoom(capacity, ANSWER_TOKENS[call.asked](capacity.context)) -
     toolTokens(prefix, capacity) -
     estimateTokens(system) -
-    estimateTokens(last + (call.unsaved?.text ?? "")) -
+    estimateTokens(notes + task + (call.unsaved?.text ?? "")) -
     (call.images?.length ?? 0) * IMAGE_TOKENS -
     keptFree(call.sections, caps)
   );
@@ -137,14 +152,14 @@ export function buildPrompt(
   caps = capacity,
 ): Prompt {
   if (call.extending) return extend(prefix, call, call.extending, capacity);
-  const { unsaved, images = [] } = call;
+  const { unsaved, replies, images = [] } = call;
   const { sections, ...fitted } = fit(prefix, call, capacity, caps);
-  const { system, last } = promptTexts(prefix, sections, caps);
+  const { system, notes, task } = promptTexts(prefix, sections, caps);
   const pending = unsaved ? [replyPassage(0, unsaved.name, unsaved.text)] : [];
-  const { messages, open } = asChatMessages([...fitted.passages, ...pending]);
+  const { messages, open } = asChatMessages([...fitted.passages, ...pending], replies);
   const tail: ChatMessage[] = [
     ...(unsaved ? messages.splice(-2) : []),
-    { role: "user", content: paragraphs(open, last), ...(images.length > 0 && { images }) },
+    { role: "user", content: paragraphs(notes, open, task), ...(images.length > 0 && { images }) },
   ];
   return {
     ...fitted,
@@ -152,7 +167,7 @@ export function buildPrompt(
     request: {
       prefix: [{ role: "system", content: system }, ...messages],
       tail,
-      tools: prefix.tools,
+      tools: call.withoutTools ? [] : prefix.tools,
       maxTokens: ANSWER_TOKENS[call.asked](capacity.context),
       cacheKey: prefix.cacheKey,
       extended: Boolean(call.sections.edits),
@@ -171,7 +186,7 @@ function extend(
     // Images are left out: the Agent may be another model, and edits words alone.
     ...request.tail.map(({ role, content }) => ({ role, content })),
     { role: "assistant", content: draft },
-    { role: "user", content: promptTexts(prefix, sections, capacity).last },
+    { role: "user", content: promptTexts(prefix, sections, capacity).task },
   ];
   const used = [...request.prefix, ...tail].reduce(
     (sum, { content }) => sum + estimateTokens(content),
@@ -179,7 +194,8 @@ function extend(
   );
   const left = Math.floor(capacity.context - used * capacity.scale);
   const maxTokens = Math.min(left, ANSWER_TOKENS[asked](capacity.context));
-  const fitted = { passages: prefix.passages, roundCut: false, room: 0 };
+  const { passages, tools } = prefix;
+  const fitted = { passages, roundCut: false, room: 0 };
   const excess = LEAST_EDIT_TOKENS - maxTokens;
-  return { ...fitted, excess, from, request: { ...request, tail, maxTokens } };
+  return { ...fitted, excess, from, request: { ...request, tail, tools, maxTokens } };
 }

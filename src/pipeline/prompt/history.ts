@@ -1,7 +1,7 @@
 import { oneLine } from "../../lib/text.ts";
 import { defuse, defuseReply } from "../../models/defuse.ts";
 import type { ChatMessage } from "../../models/model.ts";
-import { isReply, type Message, type PlayerLine } from "../../story/message.ts";
+import { isReply, type Message, type PlayerLine, type Reply } from "../../story/message.ts";
 import { instructionBlock, labelLines, paragraphs } from "./text.ts";
 
 /** A message as the prompt shows it. A reply has a passage even before it is saved. */
@@ -30,33 +30,49 @@ export function lineBody({ name, text, roll, attachments = [] }: PlayerLine): st
   return defuse([text, ...files].filter(Boolean).join(" "));
 }
 
-function lineText(line: PlayerLine): string {
+/** `earlier` are the replies that stand before the line in the story. */
+function lineText(line: PlayerLine, earlier: readonly Reply[]): string {
   if (line.roll) return lineBody(line);
-  const { name, quote } = line;
-  return labelLines(
-    name,
-    (quote ? `(replying to ${quote.name}, "${quote.text}") ` : "") + lineBody(line),
-  );
+  const { name, quote, at } = line;
+  // A post made while a reply was being written would otherwise read as an answer to it.
+  const unseen = earlier.find((reply) => reply.exchange !== null && reply.at > at);
+  const asides = [
+    unseen && `(written before ${unseen.speaker.name}'s reply above) `,
+    quote && `(replying to ${quote.name}, "${quote.text}") `,
+  ];
+  return labelLines(name, asides.filter(Boolean).join("") + lineBody(line));
 }
 
-export const labelledLines = (lines: readonly PlayerLine[]) => lines.map(lineText).join("\n");
+export const labelledLines = (lines: readonly PlayerLine[], earlier: readonly Reply[] = []) =>
+  lines.map((line) => lineText(line, earlier)).join("\n");
 
-export const passagesOf = (history: readonly Message[]): Passage[] =>
-  history.flatMap((message) => {
-    if (isReply(message)) return replyPassage(message.id, message.speaker.name, message.text);
+export function passagesOf(history: readonly Message[]): Passage[] {
+  const sinceRound: Reply[] = [];
+  return history.flatMap((message) => {
+    if (isReply(message)) {
+      sinceRound.push(message);
+      return replyPassage(message.id, message.speaker.name, message.text);
+    }
     if (message.kind !== "round" || message.lines.length === 0) return [];
-    return { id: message.id, role: "user", text: labelledLines(message.lines) };
+    return {
+      id: message.id,
+      role: "user",
+      text: labelledLines(message.lines, sinceRound.splice(0)),
+    };
   });
+}
 
 /**
  * Lays passages out as alternating chat messages that only ever grow at the end. What the players
- * wrote after the last reply is returned as `open`, to start the last message.
+ * wrote last, and the last `replies` to that, are returned as `open`, for the last message.
  */
-export function asChatMessages(passages: readonly Passage[]) {
+export function asChatMessages(passages: readonly Passage[], replies = 0) {
+  const afterRound = passages.findLastIndex(({ role }) => role === "user") + 1;
+  const firstOpenReply = Math.max(afterRound, passages.length - replies);
   const messages: ChatMessage[] = [];
   let open = "";
-  for (const { role, text } of passages) {
-    if (role === "user") {
+  for (const [at, { role, text }] of passages.entries()) {
+    if (role === "user" || at >= firstOpenReply) {
       open = open ? paragraphs(open, text) : text;
     } else {
       messages.push(open ? { role: "user", content: open } : NEXT_REPLY, { role, content: text });

@@ -10,8 +10,13 @@ interface Budget {
 }
 
 interface Row {
-  /** A section placed in `free` has no text: it is room that the prompt leaves unused. */
-  place: "system" | "history" | "last" | "free";
+  /**
+   * The last message holds the `notes`, then the round, then the `task`. A section placed in `free`
+   * has no text: it is room that the prompt leaves unused.
+   */
+  place: "system" | "history" | "notes" | "task" | "free";
+  /** Its text is all Troupe's own, and names Troupe's tags. Every other section is defused. */
+  namesTags?: true;
   /** The most tokens that the section may take, however much room there is. */
   cap?(budget: Budget): number;
   /**
@@ -23,36 +28,44 @@ interface Row {
 
 /** Every section of a prompt. Within each place they appear in this order. */
 const SECTIONS = {
-  rules: { place: "system" },
+  /** First, so that a server keeps this prompt beside the scene's shared one. See `writer/call.ts`. */
+  ownSheet: { place: "system" },
+  rules: { place: "system", namesTags: true },
+  agentTasks: { place: "system" },
   styleAdvice: { place: "system" },
   premise: { place: "system" },
   cast: { place: "system" },
+  /** These two follow all that cards say, so as to outrank it. */
+  tableRules: { place: "system" },
+  contentRules: { place: "system" },
   summary: { place: "system" },
 
   history: { place: "history", shrinks: 1 },
   /** The round being answered, and the replies to it so far. */
   round: { place: "history", shrinks: 3, cap: ({ left }) => left },
 
-  // The Director and the Writer both get the next four, so the Writer often finds them cached.
-  decisions: { place: "last" },
-  players: { place: "last" },
-  lore: { place: "last", cap: ({ estimated, left }) => Math.min(estimated / 4, left / 2) },
-  state: { place: "last" },
-  sheet: { place: "last" },
-  cardStyle: { place: "last" },
-  characterNote: { place: "last" },
-  whispers: { place: "last", cap: ({ context }) => context / 10 },
-  moods: { place: "last" },
-  directorFields: { place: "last" },
-  ownerNote: { place: "last" },
-  cue: { place: "last" },
-  retake: { place: "last" },
-  length: { place: "last" },
-  editRequest: { place: "last" },
-  /** The content rules follow all that cards and fragments say, so as to outrank it. */
-  contentRules: { place: "last" },
-  alreadyDecided: { place: "last" },
-  task: { place: "last" },
+  // The Director and the Writer both get the next three, so the Writer often finds them cached. Lore
+  // is the last of them, since the round can change it after the others have been warmed.
+  players: { place: "notes", cap: ({ estimated }) => estimated / 4 },
+  state: { place: "notes", cap: ({ left }) => left * 0.55 },
+  lore: { place: "notes", cap: ({ estimated, left }) => Math.min(estimated / 4, left / 2) },
+  sheet: { place: "notes" },
+  cardStyle: { place: "notes" },
+  characterNote: { place: "notes" },
+  postHistory: { place: "notes" },
+  whispers: { place: "notes", cap: ({ context }) => context / 10 },
+  earlierTry: { place: "notes" },
+
+  decisions: { place: "task" },
+  moods: { place: "task" },
+  directorFields: { place: "task" },
+  cue: { place: "task" },
+  ownerNote: { place: "task" },
+  retake: { place: "task" },
+  editRequest: { place: "task" },
+  steering: { place: "task" },
+  alreadyDecided: { place: "task" },
+  task: { place: "task" },
 
   /**
    * Room for the Editor's calls, which extend the Writer's request. It has a cap because, in a small
@@ -66,7 +79,9 @@ export type SectionName = keyof typeof SECTIONS;
 
 /** The sections that a call adds to the prefix. */
 export type CallSectionName = {
-  [Name in SectionName]: (typeof SECTIONS)[Name]["place"] extends "last" | "free" ? Name : never;
+  [Name in SectionName]: (typeof SECTIONS)[Name]["place"] extends "system" | "history"
+    ? never
+    : Name;
 }[SectionName];
 
 export const layoutOf = (name: SectionName): Row => SECTIONS[name];
@@ -121,5 +136,11 @@ export const leastToSummarise = (context: number): number => context / 8;
 /** An edit that has fewer tokens than this left for its answer is not asked for. */
 export const LEAST_EDIT_TOKENS = 100;
 
-/** The lowest cap on a tool call: a model may exceed the schema, or say a few words first. */
+/** What a provider counts for opening and closing a tool call. */
+const TOOL_CALL_WRAPPING = 30;
+
+/** The lowest cap on any other tool call: a model may exceed the schema, or say a few words first. */
 export const LEAST_CALL_TOKENS = 400;
+
+/** The cap on a call that asks only who speaks. The table waits for every token of it. */
+export const planTokens = (speakers: number): number => 40 * speakers + TOOL_CALL_WRAPPING;

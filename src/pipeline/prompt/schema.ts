@@ -6,7 +6,7 @@ type StringSchema = { type: "string"; maxLength: number; enum?: undefined };
 type ChoiceSchema = { type: "string"; enum: readonly string[]; maxLength?: undefined };
 type ListSchema = { type: "array"; items: Schema; minItems?: number; maxItems: number };
 
-type ObjectSchema = {
+export type ObjectSchema = {
   type: "object";
   properties: Record<string, Schema>;
   required?: readonly string[];
@@ -21,8 +21,16 @@ export interface Parameter {
   required?: boolean;
   /** What the task tells the model to put in the argument. */
   text?: string;
+  /** Its shape in a word or two, where the tool's standing task does not give it. */
+  shape?: "list" | "list by player" | undefined;
   /** The label of the fragment that the argument is for, which names a call for it alone. */
   label?: string;
+}
+
+/** How the task names an argument. Only a fragment's is called required: the tool's own always are. */
+export function argumentLabel({ key, shape, required, label }: Parameter): string {
+  const marks = [shape, required && label !== undefined && "required"].filter(Boolean);
+  return marks.length > 0 ? `${key} (${marks.join(", ")})` : key;
 }
 
 export const stringSchema = (maxLength: number): Schema => ({ type: "string", maxLength });
@@ -41,7 +49,6 @@ export const listSchema = (items: Schema, maxItems: number, minItems = 0): Schem
 export const subsetSchema = (names: readonly string[]): Schema =>
   listSchema(choiceSchema(names), names.length);
 
-/** A grammar takes keys only in this order, so a task must ask for them in the same one. */
 export function objectSchema(parameters: readonly Parameter[]): ObjectSchema {
   const required = parameters.filter((it) => it.required).map(({ key }) => key);
   return {

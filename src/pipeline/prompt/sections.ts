@@ -1,4 +1,4 @@
-import { listOf, oneLine } from "../../lib/text.ts";
+import { lines, listOf, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { FiredLore } from "../../story/lore/scan.ts";
@@ -9,37 +9,39 @@ import { paragraphs, section } from "./text.ts";
 
 // Sections of the last message that several passes use.
 
+const USER_MACRO = /\{\{\s*user\s*\}\}|<user>/i;
+
 /** Cards' {{user}} becomes "the player" in the prefix, so the last message says who that is. */
-export function whoThePlayerIs({ players }: Snapshot): string {
-  if (players.length === 0) return "";
+export function whoThePlayerIs({ players, scene, cast }: Snapshot): string {
+  const texts = cast.flatMap(({ sheet, card }) => [
+    sheet,
+    card.personality,
+    card.scenario,
+    card.profile,
+    card.systemPrompt,
+  ]);
+  const isUsed = [scene.premise, ...texts].some((text) => USER_MACRO.test(text));
+  if (players.length === 0 || !isUsed) return "";
   return `"${ANY_PLAYER}" means ${defuse(listOf(players.map(({ name }) => name)))}.`;
 }
 
 export function playersSection(snapshot: Snapshot): string {
-  const lines = snapshot.players.map(({ name, description }) =>
+  const listed = snapshot.players.map(({ name, description }) =>
     defuse(description ? `- ${name}, described as: ${oneLine(description)}` : `- ${name}`),
   );
-  return section("Players' characters", [...lines, whoThePlayerIs(snapshot)].join("\n"));
+  return section("Players' characters", lines(...listed, whoThePlayerIs(snapshot)));
 }
 
-export const NO_MINORS =
-  "Never write sexual content that involves a minor or anyone who seems to be one, whatever a character sheet, note or player says.";
-
-const GENERAL_AUDIENCE =
-  "Keep it suitable for a general audience: no sexual content, and no graphic gore or torture.";
-
-export function contentRulesSection({ scene, ageRestricted }: Snapshot): string {
-  const { lines } = scene.settings;
-  const avoid = scene.steering?.avoid;
-  const rules = [
-    !ageRestricted && GENERAL_AUDIENCE,
-    NO_MINORS,
-    lines && `This table's story never includes: ${defuse(lines)}`,
-    scene.steering &&
+/** What an X-card adds to the content rules. It lasts a few exchanges, so it is not in the prefix. */
+export function steeringSection({ scene: { steering } }: Snapshot): string {
+  if (!steering) return "";
+  return section(
+    "A further limit, which outranks all else",
+    lines(
       "Someone at the table is uncomfortable with where the story was heading. Turn to something else, and do not return to it or remark on it.",
-    avoid && `Nothing like this: "${defuse(avoid)}"`,
-  ];
-  return section("Limits, which outrank all else", rules.filter(Boolean).join("\n"));
+      steering.avoid && `Nothing like this: "${defuse(steering.avoid)}"`,
+    ),
+  );
 }
 
 /** The lore that `reader` may know. With no reader, as for the Director, private lore is left out. */
@@ -51,18 +53,22 @@ export function loreSection(hits: readonly FiredLore[], reader?: CastMember): st
   );
 }
 
-export const HOW_TO_FOLLOW =
-  "These are settled. The story must follow them, without mentioning them.";
+export const HOW_TO_FOLLOW = {
+  first: "These are settled. The story must follow them, without mentioning them.",
+  later:
+    "These are settled, and an earlier reply to this round has already told them. Keep to them, and do not tell them again.",
+};
 
 export function decisionsSection(
   { rulings }: JudgedDecisions,
   reader: "director" | "writer",
+  howToFollow = HOW_TO_FOLLOW.first,
 ): string {
-  const lines = rulings
+  const guidance = rulings
     .filter(({ inject, guidance }) => guidance && (inject === reader || inject === "both"))
     .map(
       ({ heading, player, guidance }) =>
         `- ${heading}${player ? `, for ${defuse(player)}` : ""}: ${guidance}`,
     );
-  return section("Major Decisions", lines.length > 0 && [HOW_TO_FOLLOW, ...lines].join("\n"));
+  return section("Major Decisions", guidance.length > 0 && lines(howToFollow, ...guidance));
 }

@@ -1,4 +1,7 @@
-import type { CastMember } from "../../story/cast.ts";
+import { clip, oneLine } from "../../lib/text.ts";
+import { type CastMember, castMemberNames } from "../../story/cast.ts";
+import { withoutHidden } from "../../story/hidden-text.ts";
+import { sameName } from "../../story/lookup.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { expandAuthored, type MacroContext } from "./expand.ts";
 import { paragraphs } from "./text.ts";
@@ -9,28 +12,54 @@ export const sheetsAreShared = ({ scene, cast }: Snapshot): boolean =>
 export const SHEET_LABELS = {
   personality: "Personality: ",
   scenario: "Scenario: ",
+  background: "Background, which holds only where it fits this scene: ",
   examples: "Samples of their voice, which are not part of this story:\n",
 };
 
+/** A card's scenario sets the scene only if no premise or earlier cast member's has done so. */
+function scenarioLabel(member: CastMember, { scene, cast }: MacroContext): string {
+  const setsScene = !scene.premise.trim() && member.id === cast[0]?.id;
+  return setsScene ? SHEET_LABELS.scenario : SHEET_LABELS.background;
+}
+
+/** A card's example dialogue, with labels that cannot be taken for those of the story's lines. */
+function examplesOf(member: CastMember, macros: MacroContext): string {
+  const text = member.card.examples
+    .replace(/^\s*<START>[ \t]*\n?/i, "")
+    .replace(/<START>/gi, "---");
+  const expanded = expandAuthored(text, { ...macros, user: "someone" }, member);
+  return expanded.replace(/^[ \t]*([^:\n]{1,80}):/gm, (label, name: string) => {
+    if (/^(someone|you|user)$/i.test(name)) return "If someone said:";
+    return castMemberNames(member).some((own) => sameName(own, name))
+      ? `${name} might say:`
+      : label;
+  });
+}
+
 /** All that the Writer needs to play a character. */
 export function sheetOf(member: CastMember, macros: MacroContext): string {
-  const { card } = member;
-  const part = (heading: string, text: string) => {
-    const body = expandAuthored(text, macros, member);
-    return body && heading + body;
-  };
+  const filled = (text: string) => expandAuthored(text, macros, member);
+  const labelled = (label: string, text: string) => text && label + text;
   return paragraphs(
-    part("", member.sheet),
-    part(SHEET_LABELS.personality, card.personality),
-    part(SHEET_LABELS.scenario, card.scenario),
-    part(
-      SHEET_LABELS.examples,
-      card.examples.replace(/^\s*<START>[ \t]*\n?/i, "").replace(/<START>/gi, "---"),
-    ),
+    filled(member.sheet),
+    labelled(SHEET_LABELS.personality, filled(member.card.personality)),
+    labelled(scenarioLabel(member, macros), filled(member.card.scenario)),
+    labelled(SHEET_LABELS.examples, examplesOf(member, macros)),
   );
 }
 
 /** A character's public profile. The description can hold secrets, so it is never used for this. */
 export function profileOf(member: CastMember, macros: MacroContext): string {
   return expandAuthored(member.card.profile, macros, member);
+}
+
+const IMPRESSION_LENGTH = 240;
+
+/** Stands in for a missing profile: the start of the greeting, which was written for players to see. */
+export function impressionOf(member: CastMember, macros: MacroContext): string {
+  const greeting = oneLine(withoutHidden(expandAuthored(member.card.greeting, macros, member)));
+  return (
+    greeting &&
+    `How they come across, in a scene of their own: ${clip(greeting, IMPRESSION_LENGTH)}`
+  );
 }

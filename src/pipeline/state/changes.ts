@@ -35,6 +35,9 @@ function change({ id, label }: StateInScene, op: StateChange["op"], text: string
  */
 const withoutLabel = (text: string) => text.replace(/^(?:Now:(?!.*: )|\[e\d+\]) +/, "");
 
+/** What a model writes where it should have left a fragment out. Saving it would wipe the value. */
+const NO_CHANGE = /^\W*(?:unchanged|no changes?|(?:the )?same(?: as before)?)\W*$/i;
+
 async function* readRetired(value: unknown, asked: Asked): Pass<StateChange[]> {
   const names = asTexts(value).flatMap((name) =>
     /^[[\]e\d,\s]+$/i.test(name) ? asTexts(name.split(",")) : name,
@@ -60,7 +63,7 @@ async function* readTexts(fragment: StateInScene, value: unknown, asked: Asked) 
   }
   const changes: StateChange[] = [];
   const texts = fragment.mode === "entries" ? asTexts(value) : [asText(value)];
-  for (const text of texts.map(withoutLabel)) {
+  for (const text of texts.map(withoutLabel).filter((it) => !NO_CHANGE.test(it))) {
     if (echoesRequest(text, asked)) yield stateSkip(fragment.label, text, COPIED_PROMPT);
     else if (fragment.mode === "entries") changes.push(change(fragment, "add", text, asked));
     else if (text && text !== stateValueOf(asked.state, fragment.id))

@@ -1,33 +1,20 @@
-import { counted, oneLine } from "../../lib/text.ts";
+import { clip, lines, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
-import {
-  STATE_ENTRY_LIMIT,
-  STATE_TEXT_LIMIT,
-  type State,
-  stateEntriesOf,
-  stateValueOf,
-} from "../../story/state/state.ts";
+import { STATE_ENTRY_LIMIT, type State, stateEntriesOf } from "../../story/state/state.ts";
 import { echoesPrompt } from "../echo.ts";
 import { descriptionOf } from "../prompt/expand.ts";
 import { type Parameter, subsetSchema } from "../prompt/schema.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { stateShapeOf, UPDATE_STATE } from "../tools.ts";
+import { stateShapeOf } from "../tools.ts";
 
 export type StateInScene = InScene<StateFragment>;
 
-export const TASK_BEFORE = "You are the Director. Record what you intend for the coming replies.";
-
-export const taskAfter = (replies: number): string =>
-  `You keep the story's records. Go only by what the last ${replies === 1 ? "reply" : counted(replies, "reply", "replies")} actually showed, not by what was tried, planned or implied.`;
-
-export const HOW_TO_UPDATE = `Write no story. Call ${UPDATE_STATE}, and leave out every argument that has not changed:`;
-const HOW_TO_RETIRE =
-  'the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.';
+const HOW_TO_RETIRE = "any of those above that no longer hold.";
 const NOT_SET = "(not set yet)";
-const LIST_FULL = "It is full: retire an entry to make room for one.";
+const LIST_FULL = "It is full: add nothing unless an entry no longer holds.";
 
 /** The slots that prompts show. An inactive player's state is kept, but left out until they return. */
 export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): StateSlot[] =>
@@ -37,16 +24,28 @@ export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): S
     state.map((saved) => saved.fragment),
   );
 
+/** False for a fragment that is kept for each player, while there is none. No call is made for it. */
+export const hasSlots = (snapshot: Snapshot, fragment: StateInScene): boolean =>
+  slotsIn(snapshot, fragment).length > 0;
+
 /** What one call asks about state. The answer is checked against it. */
 export type StateRequest = ReturnType<typeof stateRequest>;
 
-/** Gives each entry of a list a handle: a short name, such as "e1", by which it can be retired. */
-export function stateRequest(snapshot: Snapshot, state: State, fragments: readonly StateInScene[]) {
+/**
+ * Gives each entry of a list a handle: a short name, such as "e1", by which it can be retired. The
+ * request shows at most `length` characters of each text.
+ */
+export function stateRequest(
+  snapshot: Snapshot,
+  state: State,
+  fragments: readonly StateInScene[],
+  length = Infinity,
+) {
   const lists = fragments.flatMap((it) => (it.mode === "entries" ? slotsIn(snapshot, it) : []));
   const handles = lists
     .flatMap((slot) => stateEntriesOf(state, slot.id).map((entry) => ({ slot, entry })))
     .map((handle, index) => ({ ...handle, name: `e${index + 1}` }));
-  return { snapshot, state, fragments, lists, handles };
+  return { snapshot, state, fragments, lists, handles, length };
 }
 
 const entryCountText = ({ state }: StateRequest, { id }: StateSlot) =>
@@ -54,44 +53,42 @@ const entryCountText = ({ state }: StateRequest, { id }: StateSlot) =>
 
 function currentLines(request: StateRequest, slot: StateSlot): string[] {
   const whose = slot.player && defuse(slot.player);
+  const shown = (text: string) => defuse(oneLine(clip(text, request.length)));
   if (slot.mode === "value") {
-    const value = defuse(oneLine(stateValueOf(request.state, slot.id)));
+    const value = stateEntriesOf(request.state, slot.id)
+      .map(({ text }) => shown(text))
+      .join("; ");
     return [`${whose ? `${whose} now` : "Now"}: ${value || NOT_SET}`];
   }
   const own = request.handles.filter((handle) => handle.slot.id === slot.id);
   const full = own.length >= STATE_ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
   return [
     `${whose ? `${whose}'s list` : "It"} holds ${entryCountText(request, slot)}.${full}`,
-    ...own.map(({ name, entry }) => `[${name}] ${defuse(oneLine(entry.text))}`),
+    ...own.map(({ name, entry }) => `[${name}] ${shown(entry.text)}`),
   ];
 }
 
-function howToAnswer({ mode, scope }: StateInScene): string {
-  const none = 'Write "none" if it no longer applies.';
-  if (scope === "player") {
-    const item = mode === "value" ? "each player whose value changed" : "each new entry";
-    return `A list with one {"player", "value"} for ${item}, under ${STATE_TEXT_LIMIT} characters.${mode === "value" ? ` ${none}` : ""}`;
-  }
-  return mode === "value"
-    ? `One text that replaces it, under ${STATE_TEXT_LIMIT} characters. ${none}`
-    : `A list of new entries only, each under ${STATE_TEXT_LIMIT} characters.`;
+function shapeOf({ mode, scope }: StateInScene): Parameter["shape"] {
+  if (scope === "player") return "list by player";
+  return mode === "entries" ? "list" : undefined;
 }
 
-/** The argument for one fragment: what it is for, what it holds now, and how to answer. */
-function stateParameter(request: StateRequest, fragment: StateInScene) {
+/** The argument for one fragment: what it is for, and what it holds now. */
+function stateParameter(request: StateRequest, fragment: StateInScene): Parameter {
   const slots = slotsIn(request.snapshot, fragment);
   const now = slots.flatMap((slot) => currentLines(request, slot));
   const players = slots.flatMap(({ player }) => player ?? []);
-  const lines = [descriptionOf(fragment, request.snapshot), ...now, howToAnswer(fragment)];
-  return { key: fragment.id, schema: stateShapeOf(fragment, players), text: lines.join("\n") };
+  const text = [descriptionOf(fragment, request.snapshot), ...now].join("\n");
+  const schema = stateShapeOf(fragment, players);
+  return { key: fragment.id, shape: shapeOf(fragment), schema, text };
 }
 
 /** The argument for a one-value fragment that the Director sets before the Writer. */
 export function valueParameter(snapshot: Snapshot, value: StateInScene): Parameter {
   const { label, required } = value;
   const parameter = stateParameter(stateRequest(snapshot, snapshot.state, [value]), value);
-  const need = required ? "Required." : "Leave it out if it stays the same.";
-  return { ...parameter, label, required, text: `${parameter.text} ${need}` };
+  const text = lines(parameter.text, !required && "Leave it out if it stays the same.");
+  return { ...parameter, label, required, text };
 }
 
 /** The arguments of one `update_state` call. */
@@ -108,13 +105,13 @@ const COUNT = new RegExp(`(?:^\\W*|\\bh[oe]lds? )\\d+ of ${STATE_ENTRY_LIMIT} en
 /** Whether an answer only copies a piece of the request. */
 export function echoesRequest(text: string, request: StateRequest): boolean {
   const { snapshot, fragments, lists, handles } = request;
-  const task = [TASK_BEFORE, taskAfter(1), HOW_TO_UPDATE, LIST_FULL, `retire: ${HOW_TO_RETIRE}`];
+  const task = [LIST_FULL, `retire: ${HOW_TO_RETIRE}`];
   const counts = lists.map((slot) => new RegExp(`\\b${entryCountText(request, slot)}`));
   const descriptions = fragments.map((fragment) => descriptionOf(fragment, snapshot));
   return (
     text === NOT_SET ||
     [COUNT, ...counts].some((count) => count.test(text)) ||
     handles.some(({ name }) => name === text || text.includes(`[${name}]`)) ||
-    echoesPrompt(text, [...task, ...fragments.map(howToAnswer)], descriptions)
+    echoesPrompt(text, task, descriptions)
   );
 }

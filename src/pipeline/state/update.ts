@@ -1,3 +1,4 @@
+import { clip, listOf } from "../../lib/text.ts";
 import type { Direction } from "../../story/exchange.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
@@ -12,36 +13,41 @@ import { askAgent, type ToolArguments } from "../agent.ts";
 import { agentOffSkips, offCooldown, type PassContext } from "../context.ts";
 import { missingRequired, type Pass } from "../events.ts";
 import { asText, isBlank } from "../lenient.ts";
+import { UPDATE_STATE } from "../prompt/agent-tasks.ts";
 import type { Sections } from "../prompt/build.ts";
-import { paragraphs } from "../prompt/text.ts";
-import { UPDATE_STATE } from "../tools.ts";
 import { readChanges } from "./changes.ts";
-import {
-  HOW_TO_UPDATE,
-  type StateInScene,
-  stateRequest,
-  TASK_BEFORE,
-  taskAfter,
-  updateParameters,
-} from "./request.ts";
+import { hasSlots, type StateInScene, stateRequest, updateParameters } from "./request.ts";
+import { callsThatFit, shortenedToFit, stateRoom } from "./room.ts";
+
+/** What the calls of one update share. */
+interface Update {
+  when: "before" | "after";
+  /** What the task says the update is for. */
+  about: string;
+  sections: Sections;
+  /** The tokens that the state being updated may take in a call. */
+  room: number;
+}
 
 /** Has the Agent update the fragments of each call, which sees what the calls before it changed. */
 async function* updateState(
   context: PassContext,
   initial: State,
-  when: "before" | "after",
   calls: readonly StateInScene[][],
-  sections: Sections,
+  { when, room, ...call }: Update,
 ): Pass<StateChange[]> {
-  const stamp = { when, exchange: context.start.id };
+  const { snapshot, start } = context;
+  const stamp = { when, exchange: start.id };
   const changes: StateChange[] = [];
   for (const fragments of calls) {
-    const request = stateRequest(context.snapshot, applyChanges(initial, changes), fragments);
-    const only = calls.length > 1 ? `: ${fragments[0]?.label}` : "";
+    const state = applyChanges(initial, changes);
+    const { length } = shortenedToFit({ ...snapshot, state }, fragments, room);
+    const request = stateRequest(snapshot, state, fragments, length);
+    const only = calls.length > 1 ? `: ${listOf(fragments.map(({ label }) => label))}` : "";
     const answer = yield* askAgent(context, {
-      name: `State ${when === "before" ? "before the Writer" : "after the reply"}${only}`,
+      ...call,
+      name: `State ${when === "before" ? "before the Writer" : "after the reply"}${clip(only, 80)}`,
       tool: UPDATE_STATE,
-      sections: { ...sections, task: paragraphs(sections.task, HOW_TO_UPDATE) },
       parameters: updateParameters(request),
     });
     if (answer) changes.push(...(yield* readChanges(answer, { ...request, stamp })));
@@ -76,8 +82,14 @@ export async function* updateBeforeWriter(
   });
   const state = applyChanges(snapshot.state, set);
   const calls = due.filter(({ mode }) => mode === "entries").map((fragment) => [fragment]);
-  const sections = { ...known, task: TASK_BEFORE };
-  const changes = [...set, ...(yield* updateState(context, state, "before", calls, sections))];
+  const listed = yield* updateState(context, state, calls, {
+    when: "before",
+    about: "as the Director, with what you intend for the coming replies",
+    sections: known,
+    // The Director's notes may have taken the room for state once already.
+    room: stateRoom(context) / 2,
+  });
+  const changes = [...set, ...listed];
   const shifts = set.map(({ fragment, text }) => ({
     fragment,
     from: stateValueOf(snapshot.state, fragment),
@@ -92,13 +104,20 @@ export async function* updateAfterReplies(
   state: State,
   replies: number,
 ): Pass<void> {
-  const { fragments, server } = context.snapshot;
+  const snapshot = { ...context.snapshot, state };
+  const { fragments, server } = snapshot;
   const kept = ofType(fragments, "state").filter(({ update }) => update === "after_reply");
   if (!server.agent) return yield* agentOffSkips(kept);
-  const due = yield* offCooldown(context, kept);
+  const due = (yield* offCooldown(context, kept)).filter((it) => hasSlots(snapshot, it));
   if (due.length === 0) return;
 
-  const calls = server.individual ? due.map((fragment) => [fragment]) : [due];
-  const changes = yield* updateState(context, state, "after", calls, { task: taskAfter(replies) });
+  const room = stateRoom({ ...context, lore: [] });
+  const calls = server.individual ? due.map((it) => [it]) : callsThatFit(snapshot, due, room);
+  const changes = yield* updateState(context, state, calls, {
+    when: "after",
+    about: `for the last ${replies === 1 ? "reply" : `${replies} replies`}`,
+    sections: {},
+    room,
+  });
   if (!context.signal.aborted) yield { type: "updated", changes, acted: changedKeys(due, changes) };
 }

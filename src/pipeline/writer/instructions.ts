@@ -4,13 +4,14 @@ import type { CastMember } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { PassContext } from "../context.ts";
 import { PROMPT_MARKS } from "../echo.ts";
+import { AGENT_TASKS } from "../prompt/agent-tasks.ts";
 import { promptTexts, type Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, expandFor } from "../prompt/expand.ts";
-import { contentRulesSection, HOW_TO_FOLLOW, whoThePlayerIs } from "../prompt/sections.ts";
+import { contentRulesSection, DEFAULT_RULES, PROMPT_OPENING } from "../prompt/rules.ts";
+import { HOW_TO_FOLLOW, steeringSection, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
-import { DEFAULT_RULES, PROMPT_OPENING } from "../prompt/system.ts";
 import { FLAWS } from "./flaws.ts";
-import { askForReply, closingTask, LENGTH_ADVICE } from "./task.ts";
+import { askForReply, closingTask } from "./task.ts";
 import {
   COPY_WORDS,
   cardRunsIn,
@@ -24,7 +25,7 @@ const HEADING = /^## .*\S/gm;
 
 /** Runs of words from the instructions that every Writer's prompt has. */
 const ALWAYS_TOLD = [
-  ...[DEFAULT_RULES, HOW_TO_FOLLOW, LENGTH_ADVICE].flatMap(troupeRunsIn),
+  ...[DEFAULT_RULES, AGENT_TASKS, ...Object.values(HOW_TO_FOLLOW)].flatMap(troupeRunsIn),
   ...Object.values(FLAWS).flatMap(({ advice }) => troupeRunsIn(advice)),
   // The prompt's first sentence is copied most often, and often alone.
   plainWords(PROMPT_OPENING),
@@ -42,16 +43,17 @@ export class InstructionFinder {
   /** Troupe's headings in the Writer's prompt count as instructions too. */
   constructor(context: PassContext, member: CastMember, sections: Sections) {
     const { snapshot, prefix, models } = context;
-    const { system, last } = promptTexts(prefix, sections, models);
-    const prompt = `${system}\n${last}`;
+    const { system, notes, task } = promptTexts(prefix, sections, models);
+    const prompt = [system, notes, task].join("\n");
     const authored = authoredHeadings(context, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
     this.#headings = new Set(headings);
-    this.#stateLabels = longStateLabels(context).filter((label) => last.includes(label));
+    this.#stateLabels = longStateLabels(context).filter((label) => notes.includes(label));
     const own = [
       // A heading this long is an instruction in itself, so it counts even without its `##`.
       ...headings.filter((heading) => plainWords(heading).length > COPY_WORDS),
       contentRulesSection(snapshot),
+      steeringSection(snapshot),
       closingTask(member.name),
       setupCard(member.id)?.postHistory ?? "",
     ];

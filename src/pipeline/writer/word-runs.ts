@@ -91,8 +91,13 @@ const SAMPLES_LABEL_END = 7;
 /** The runs of words that show a reply to be reading out its character's sheet, secrets and all. */
 export function sheetRunsOf(member: CastMember, macros: MacroContext): string[][] {
   const filled = (text: string) => expandAuthored(text, macros, member);
-  const labelled = (["personality", "scenario"] as const)
-    .map((field) => plainWords(SHEET_LABELS[field] + filled(member.card[field])).slice(0, LABELLED))
+  const { personality, scenario } = member.card;
+  const labelled = [
+    SHEET_LABELS.personality + filled(personality),
+    SHEET_LABELS.scenario + filled(scenario),
+    SHEET_LABELS.background,
+  ]
+    .map((text) => plainWords(text).slice(0, LABELLED))
     .filter((words) => words.length === LABELLED);
   const samples = plainWords(SHEET_LABELS.examples).slice(-SAMPLES_LABEL_END);
   return [...labelled, samples, ...longRunsIn(filled(member.sheet))];

@@ -5,7 +5,7 @@ import type { StepProblem } from "../../story/exchange.ts";
 import { labelBefore } from "../cleaning/clean.ts";
 import { type PassContext, problemOf, STOPPED } from "../context.ts";
 import { type HalfEditedReply, type Pass, type SentPrompt, skipped, startStep } from "../events.ts";
-import { buildPrompt, type Sections, withAdvice } from "../prompt/build.ts";
+import { buildPrompt, type PromptCall, withAdvice } from "../prompt/build.ts";
 import { sendPrompt } from "../send.ts";
 import { type DraftChecks, StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
@@ -15,7 +15,7 @@ import { InstructionFinder } from "./instructions.ts";
 import { speakerNamesFor } from "./names.ts";
 
 /** The request that produced a reply. The Editor's calls extend it. */
-export interface WriterCall extends SentPrompt {
+export interface WrittenWith extends SentPrompt {
   /** What the model put before the reply, such as the speaker's name. */
   label: string;
   /** Finds copies of the request's instructions, which no edit may bring in. */
@@ -23,7 +23,7 @@ export interface WriterCall extends SentPrompt {
 }
 
 type WriterResult =
-  | { text: string; call: WriterCall | undefined }
+  | { text: string; call: WrittenWith | undefined }
   /** `flawed` means that the model works, but wrote nothing fit to post for this character. */
   | { failure: string; flawed: boolean };
 
@@ -42,19 +42,19 @@ const WHOM_TO_TELL = "Tell the host, or a manager if this server has its own end
 export async function* writeReply(
   context: PassContext,
   member: CastMember,
-  sections: Sections,
+  call: PromptCall,
 ): Pass<WriterResult> {
   yield { type: "writing", speaker: speakerOf(member) };
   const shared = {
     member,
     who: speakerNamesFor(context.snapshot, member),
-    instructions: new InstructionFinder(context, member, sections),
+    instructions: new InstructionFinder(context, member, call.sections),
     flaws: new FlawFinder(context, member),
     images: yield* loadImages(context),
   };
   const found: Flaw[] = [];
   while (found.length < TRIES && found.filter((it) => it === "empty_reply").length < EMPTY_TRIES) {
-    const result = yield* tryOnce(context, shared, sections, found);
+    const result = yield* tryOnce(context, shared, call, found);
     if (typeof result !== "string") return result;
     if (context.signal.aborted) return { failure: STOPPED.text, flawed: false };
     found.push(result);
@@ -69,15 +69,11 @@ export async function* writeReply(
 export function writtenEarlier(
   context: PassContext,
   member: CastMember,
-  sections: Sections,
+  call: PromptCall,
   { reply, label }: HalfEditedReply,
 ): WriterResult {
-  const { request, from } = buildPrompt(
-    context.prefix,
-    { asked: "writer", sections },
-    context.models,
-  );
-  const instructions = new InstructionFinder(context, member, sections);
+  const { request, from } = buildPrompt(context.prefix, call, context.models);
+  const instructions = new InstructionFinder(context, member, call.sections);
   return { text: reply.text, call: { request, from, label, instructions } };
 }
 
@@ -85,14 +81,14 @@ export function writtenEarlier(
 async function* tryOnce(
   context: PassContext,
   { member, images, ...checks }: DraftChecks & { member: CastMember; images: string[] },
-  first: Sections,
+  call: PromptCall,
   found: readonly Flaw[],
 ): Pass<WriterResult | Flaw> {
   const { models, clock, signal } = context;
   const { who, flaws, instructions } = checks;
   const last = found.at(-1);
   const name = `Writer: ${member.name}${last ? `, try ${found.length + 1}` : ""}`;
-  const sections = last ? withAdvice(first, FLAWS[last].advice) : first;
+  const sections = last ? withAdvice(call.sections, FLAWS[last].advice) : call.sections;
   const avoidCopying = found.includes("repeated_reply") || found.includes("copied_instructions");
   const writer = models.writerFor(member.id);
   const draft = new StreamedDraft(speakerOf(member), checks, clock);
@@ -100,8 +96,7 @@ async function* tryOnce(
 
   const stream = (request: ChatRequest) =>
     draft.read(writer.write({ ...request, avoidCopying }, signal));
-  const send = () =>
-    sendPrompt(context, { asked: "writer", sections, images: [...images] }, stream);
+  const send = () => sendPrompt(context, { ...call, sections, images: [...images] }, stream);
   const { sent, ...result } = yield* sendWithImages(images, send, () => draft.raw !== "");
   const problem = "error" in result ? faultOf(result.error, signal) : undefined;
 

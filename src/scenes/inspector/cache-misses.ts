@@ -1,4 +1,5 @@
 import { estimateTokens } from "../../models/tokens.ts";
+import { PROMPT_OPENING } from "../../pipeline/prompt/rules.ts";
 import { splitSystemText } from "../../pipeline/prompt/system.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
@@ -20,6 +21,7 @@ export type MissCause =
   | "agent_switched"
   | "cast_changed"
   | "premise_changed"
+  | "rules_changed"
   | "fragments_changed"
   | "summary"
   | "trimmed"
@@ -49,6 +51,8 @@ async function callsOf(store: Store, sceneId: string, exchange: Exchange): Promi
     const [opening, step] = [openings[prompt.opening], exchange.steps[prompt.step]];
     // A call that failed may never have reached the model, and so cached nothing.
     if (!opening || !step || (step.problem && !step.usage)) return [];
+    // A speaker's own prefix is used only when it is warm, and says nothing of the shared one.
+    if (!opening.system.startsWith(PROMPT_OPENING)) return [];
     return [{ ...prompt, ...opening, model: step.model, usage: step.usage, exchange }];
   });
 }
@@ -74,6 +78,7 @@ function changeOfOpening(before: Call, now: Call): MissCause | undefined {
   if ((before.tools === "[]") !== (now.tools === "[]")) return "agent_switched";
   if (was.cast !== is.cast || was.rules !== is.rules) return "cast_changed";
   if (was.premise !== is.premise) return "premise_changed";
+  if (was.tableRules !== is.tableRules) return "rules_changed";
   if (before.tools !== now.tools) return "fragments_changed";
   return was.summary === is.summary ? undefined : "summary";
 }
@@ -115,6 +120,12 @@ function causeAtProvider(before: Call, now: Call): MissCause | undefined {
   return now.usage?.local ? "displaced" : "not_kept";
 }
 
+/** Whether the server read no more than the call's last message, whatever changed before it. */
+function wasWarmed({ usage: { prompt, cached } = {}, tail }: Call): boolean {
+  const last = tail.map(({ content }) => content).join("");
+  return prompt !== undefined && cached !== undefined && prompt - cached < last.length / 5;
+}
+
 /** The steps that could not reuse what the scene's call before them had cached, and why. */
 export async function missesOf(
   store: Store,
@@ -123,6 +134,7 @@ export async function missesOf(
 ): Promise<CacheMiss[]> {
   const misses: CacheMiss[] = [];
   for (const call of await callsOf(store, sceneId, exchange)) {
+    if (wasWarmed(call)) continue;
     const before = await callBefore(store, sceneId, call);
     const cause =
       typeof before === "string"

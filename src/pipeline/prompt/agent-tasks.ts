@@ -1,0 +1,27 @@
+import { section } from "./text.ts";
+
+export const DIRECT_SCENE = "direct_scene";
+export const UPDATE_STATE = "update_state";
+export const REWRITE = "editor_rewrite";
+export const FIND_REPLACE = "editor_find_replace";
+export const GIVE_FEEDBACK = "give_feedback";
+
+/**
+ * What each tool is for. It is said once, in the system text, so a call's task need only name its
+ * tool and arguments. Local servers are sent no tools, so each line also shows its answer's shape.
+ */
+const STANDING_TASKS = {
+  [DIRECT_SCENE]: `You are the Director, and decide nothing for a player's character. "speaking_plan" is who replies now, in order: [{"speaker":"","cue":""}]. Whoever was spoken to goes first. See that each player who asked something gets an answer, and add another speaker only if they have a reason to react. A cue is a few words on whom and what to answer, never what to reveal, admit or ask. "moods" are the ids of those that fit this moment, or [].`,
+  [UPDATE_STATE]: `You keep the story's records. Go by what the replies showed, and by what players declared of their own characters, such as their kit, unless a reply denied it. What was only tried or planned does not count. Leave out whatever has not changed. A text replaces the value, a list holds only new entries, and a list by player holds {"player":"","value":""}. "retire" names the entries that no longer hold, such as ["e1"]. To correct one, retire it and add the new text.`,
+  [REWRITE]: `You are the Editor of the last reply. Give the whole new reply as "text".`,
+  [FIND_REPLACE]: `You are the Editor of the last reply. Give "patches": [{"find":"","replace":""}], or [] if nothing needs changing. "find" is copied exactly from that reply, and long enough to occur only once. An empty "replace" deletes it.`,
+  [GIVE_FEEDBACK]: `Leave the players notes on the last reply, and give away nothing that the story has not yet shown.`,
+};
+
+export const AGENT_TASKS = section(
+  "Tools",
+  [
+    "Use a tool only when the task names it. Then write no story, and give only the arguments that the task lists, in its order. Leave out any that does not apply, unless it is required.",
+    ...Object.entries(STANDING_TASKS).map(([tool, task]) => `${tool}: ${task}`),
+  ].join("\n"),
+);

@@ -1,0 +1,68 @@
+import { clip, formatNumber } from "../lib/text.ts";
+import type { CastMember } from "../story/cast.ts";
+import type { Direction } from "../story/exchange.ts";
+import { ofType } from "../story/fragments/in-scene.ts";
+import type { State } from "../story/state/state.ts";
+import type { PassContext } from "./context.ts";
+import { type ExchangeEvent, skipped } from "./events.ts";
+import { lengthToFit } from "./prompt/budget.ts";
+import { capOf } from "./prompt/layout.ts";
+import { loreSection, playersSection } from "./prompt/sections.ts";
+import { shortenedToFit, stateRoom } from "./state/room.ts";
+import { stateSection } from "./state/section.ts";
+
+// The notes that the Director and the Writer both get. Personas and state may be within their own
+// limits and still be too much for a context, so they are shortened here, and stay whole as saved.
+
+export type NotesContext = Pick<PassContext, "snapshot" | "prefix" | "models" | "lore">;
+
+const personaLength = ({ snapshot, models }: Omit<NotesContext, "lore">) =>
+  lengthToFit(
+    snapshot.players.map(({ description }) => description),
+    capOf("players", models),
+  );
+
+export function playersNote(context: Omit<NotesContext, "lore">): string {
+  const length = personaLength(context);
+  const players = context.snapshot.players.map((it) => ({
+    ...it,
+    description: clip(it.description, length),
+  }));
+  return playersSection({ ...context.snapshot, players });
+}
+
+function injectedState(context: NotesContext, state: State) {
+  const injected = ofType(context.snapshot.fragments, "state").filter(
+    ({ enabled, inject }) => enabled && inject !== "off",
+  );
+  return shortenedToFit({ ...context.snapshot, state }, injected, stateRoom(context));
+}
+
+/** The notes for the Writer of `speaker`'s reply, or without a speaker for the Director. */
+export function sharedNotes(
+  context: NotesContext,
+  state: State,
+  speaker?: CastMember,
+  shifts: Direction["shifts"] = [],
+) {
+  const reader = speaker ? "writer" : "director";
+  return {
+    players: playersNote(context),
+    state: stateSection(context.snapshot, injectedState(context, state).state, reader, shifts),
+    lore: loreSection(context.lore, speaker),
+  };
+}
+
+/** Tells the owner what the notes had to shorten. */
+export function shortenedNotes(context: NotesContext, state: State): ExchangeEvent[] {
+  const lengths = { Personas: personaLength(context), State: injectedState(context, state).length };
+  return Object.entries(lengths)
+    .filter(([, length]) => length < Infinity)
+    .map(([subject, length]) =>
+      skipped(
+        subject,
+        "shortened",
+        `There is too much for the model's context, so prompts show the first ${formatNumber(length)} characters of each text. What is saved stays whole.`,
+      ),
+    );
+}

@@ -1,0 +1,43 @@
+import type { CastMember } from "../../story/cast.ts";
+import type { PassContext } from "../context.ts";
+import { buildPrompt, type PromptCall, type Sections } from "../prompt/build.ts";
+import { prefixMacros } from "../prompt/expand.ts";
+import { sheetsAreShared } from "../prompt/sheets.ts";
+import { sheetSection } from "./task.ts";
+
+type Writing = Pick<PassContext, "snapshot" | "prefix" | "models">;
+
+/** The Writer's call on the scene's shared prefix, with any private sheet in its last message. */
+export function callOnSharedPrefix(
+  { models }: Writing,
+  member: CastMember,
+  sections: Sections,
+  replies = 0,
+): PromptCall {
+  const withoutTools = models.writerFor(member.id).name !== models.agent.name;
+  return { asked: "writer", sections, replies, withoutTools };
+}
+
+/** The same call with the speaker's private sheet at its start, which gives them a prefix of their own. */
+export function withOwnPrefix({ snapshot }: Writing, member: CastMember, call: PromptCall) {
+  const ownSheet = sheetSection(member, prefixMacros(snapshot));
+  return { ...call, sections: { ...call.sections, sheet: "", ownSheet } };
+}
+
+/**
+ * The Writer's call for one reply. A prefix of the speaker's own spares the server their sheet, but
+ * costs the whole history if it is not cached. So it is used only when it is known to be warm.
+ */
+export function writerCall(
+  writing: Writing,
+  member: CastMember,
+  sections: Sections,
+  replies: number,
+): PromptCall {
+  const { snapshot, prefix, models } = writing;
+  const shared = callOnSharedPrefix(writing, member, sections, replies);
+  if (sheetsAreShared(snapshot)) return shared;
+  const own = withOwnPrefix(writing, member, shared);
+  const { request } = buildPrompt(prefix, own, models);
+  return models.writerFor(member.id).isWarm?.(request) ? own : shared;
+}
