@@ -22,12 +22,11 @@ const ANYONE = ["*A long look across the water.*", '"Go on. I\'m listening."'];
 export function understudy() {
   const spoken = new Map();
 
-  function plan(request) {
-    const [story, task] = request.last.split("<troupe>");
-    const cast = /Choose at most \d+ from: (.*)\./.exec(task)?.[1].split(", ") ?? [];
+  function plan({ system, story }) {
+    const cast = system.match(/(?<=^### ).+/gm) ?? [];
     const named = cast.filter((name) => story.includes(name.split(" ")[0]));
     const speakers = named.length > 0 ? named : cast;
-    return speakers.map((speaker) => ({ speaker, cue: "Answer, but keep something back." }));
+    return speakers.map((speaker) => ({ speaker, cue: "Answer whoever asked." }));
   }
 
   function line(request) {

@@ -26,7 +26,7 @@ export async function openShakyTable(options) {
     sceneId: async () => JSON.parse(await record(`channel/${table.channel.id}`)).value.data,
 
     /** What the players had written when the Writer was last asked, since its last reply. */
-    round: () => model.writerRequests.at(-1).last.split("<troupe>")[0].trim().split(/\n+/),
+    round: () => model.writerRequests.at(-1).story.split(/\n+/),
 
     /** Stops the bot for as long as `meanwhile` takes. Nothing waits for what follows the start. */
     async down(meanwhile) {

@@ -8,7 +8,7 @@ export const PLURALKIT = "466378653216014359";
 export const TUPPERBOX = "431544605209788416";
 
 /** The round that a request answers. */
-export const roundIn = ({ last }) => last.split("\n\n<troupe>")[0];
+export const roundIn = ({ story }) => story;
 
 export const linkTo = ({ id, channel }) =>
   `https://discord.com/channels/${channel.guild.id}/${channel.id}/${id}`;

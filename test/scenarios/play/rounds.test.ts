@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openTable } from "../../support/table.ts";
 
-const storyIn = (request) => request.last.split("\n\n<troupe>")[0];
+const storyIn = (request) => request.story;
 
 /** `/scene set` answers only once the open round has been looked at, and closed if it is to be. */
 const reviewRound = ({ ana, channel }, setting) => ana.run(channel, `/scene set ${setting}`);

@@ -18,8 +18,16 @@ export function readRequest(body, headers) {
     messages,
     system: messages[0]?.role === "system" ? messages[0].content : "",
     last,
+    ...partsOf(last),
     text: messages.map(({ content }) => content).join("\n\n"),
   };
+}
+
+/** The last message's parts: the block before the story, the story, and the block after it. */
+function partsOf(last) {
+  const at = Math.max(0, last.lastIndexOf("<troupe>\n"));
+  const [notes = ""] = /^<troupe>\n.*?\n<\/troupe>/s.exec(last.slice(0, at)) ?? [];
+  return { notes, story: last.slice(notes.length, at).trim(), task: last.slice(at) };
 }
 
 const ASKS_FOR_JSON = /one JSON object: the arguments of `([\w-]+)`/;
