@@ -18,8 +18,6 @@ export interface ServerFacts {
   context?: number;
   /** How many requests it answers at once. */
   slots?: number;
-  /** Whether the model's chat template shows it the tools. */
-  tools?: boolean;
   /** Whether each request takes the place of the one prompt that the model has cached. */
   cachesOnePrompt?: boolean;
   /** Whether the server only passes requests on to its maker's paid service. */

@@ -2,7 +2,7 @@ import { withoutReasoning } from "../models/chat/think-filter.ts";
 import type { StepProblem } from "../story/exchange.ts";
 import { lettersOf } from "../story/prose/repeats.ts";
 import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
-import { AGENT_TASKS } from "./prompt/agent-tasks.ts";
+import { AGENT_WORDING } from "./prompt/agent-tasks.ts";
 import { DEFAULT_RULES } from "./prompt/rules.ts";
 
 // A weak model may answer with a copy of its task. Players see state, feedback and edits, so such
@@ -60,7 +60,7 @@ const RULES = rareSentencesIn(DEFAULT_RULES);
  */
 export function echoesPrompt(text: string, wording: string[], descriptions: string[]): boolean {
   const given = unnumbered(text);
-  const openings = [AGENT_TASKS, ...wording]
+  const openings = [AGENT_WORDING, ...wording]
     .flatMap(rareSentencesIn)
     .map((it) => it.slice(0, SHORTEST_SENTENCE));
   return (

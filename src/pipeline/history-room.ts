@@ -14,10 +14,10 @@ import { stateTexts } from "./state/room.ts";
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
   | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
-  | ("characterNote" | "earlierTry" | "editRequest" | "steering" | "alreadyDecided" | "task");
+  | ("characterNote" | "earlierTry" | "editRequest" | "limits" | "alreadyDecided" | "task");
 
 /** Sections from the speaker's card, which are counted together under `sheet`. */
-type InSheet = "cardStyle" | "postHistory";
+type InSheet = "cardStyle" | "postHistory" | "rankInNotes";
 
 /** The tokens that history may take in the largest call of an exchange. */
 export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {

@@ -156,12 +156,11 @@ describe("the test exchange", () => {
     const world = await hostWorld();
     world.discord.addGuild("Harbour").addChannel("tavern");
     asOllama(world.model);
-    const { lines, warnings } = await consult(world);
+    const { warnings } = await consult(world);
     expect(warnings).toEqual([
       expect.stringMatching(/Ollama, holds 4,096 tokens.*OLLAMA_CONTEXT_LENGTH/),
       expect.stringMatching(/caches one prompt.*JUDGE_NAME/),
     ]);
-    expect(lines).toContainEqual(expect.stringContaining("template takes no tools"));
   });
 
   test.each([

@@ -24,8 +24,8 @@ describe("what a server says of itself", () => {
   });
 
   test.each([
-    [asLlamaCpp, { provider: "llama.cpp", context: 8192, slots: 1, tools: true }],
-    [asOllama, { provider: "ollama", context: 4096, tools: false, cachesOnePrompt: true }],
+    [asLlamaCpp, { provider: "llama.cpp", context: 8192, slots: 1 }],
+    [asOllama, { provider: "ollama", context: 4096, cachesOnePrompt: true }],
     [kobold, { provider: "koboldcpp", context: 6144, slots: 1 }],
     [studio, { provider: "lm-studio", context: 5000 }],
     [
@@ -65,8 +65,8 @@ describe("what a server says of itself", () => {
     expect(client.capacityFor("scene").context).toBe(4096);
   });
 
-  test.each([asOllama, (model) => asLlamaCpp(model, { tools: false })])(
-    "a model whose template has no tools is never sent any (%#)",
+  test.each([asOllama, (model) => asOllama(model, { tools: true }), asLlamaCpp])(
+    "a server that enforces schemas is never sent tools (%#)",
     async (become) => {
       const { model, client, call, write } = await connectTimed();
       become(model);

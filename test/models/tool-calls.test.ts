@@ -43,7 +43,7 @@ describe("finding a way to call a tool", () => {
     [{ ignores: ["named"], rejects: ["schema"] }, ["named", "schema", "required"]],
     [{ ignores: ["named", "schema"] }, ["named", "schema", "required"]],
     [{ rejects: ["named"], ignores: ["required"] }, ["named", "required", "schema"]],
-    [{ rejects: ["named"], server: "llama.cpp" }, ["named", "schema"]],
+    [{ rejects: ["named"], server: "llama.cpp" }, ["named", "bare_schema"]],
   ])("%j goes through %j and stays there", async (quirks, expected) => {
     const { model, call } = await endpoint(quirks);
 
@@ -73,10 +73,9 @@ describe("finding a way to call a tool", () => {
     await call();
 
     expect(model.requests[1].body).toMatchObject({
-      tool_choice: "none",
-      tools: { length: 2 },
       response_format: { type: "json_schema", json_schema: { schema: tools[0].parameters } },
     });
+    expect(model.requests[1].body).not.toHaveProperty("tools");
   });
 
   test("one prose answer does not demote a way that has worked, but a habit does", async () => {

@@ -22,10 +22,13 @@ const build = (prefix, sections, more = {}) =>
 const idsIn = ({ passages }) => passages.map(({ id }) => id);
 
 test("sections go where the layout says, in whatever order they are given", () => {
-  const { request } = build(prefixOf(), { task: "Task", contentRules: "Limits", lore: "Lore" });
+  const { request } = build(prefixOf(2), { task: "Task", limits: "Limits", lore: "Lore" });
   expect(request.prefix).toEqual([{ role: "system", content: "Rules\n\nSummary" }]);
   expect(request.tail).toEqual([
-    { role: "user", content: "<troupe>\nLore\n\nLimits\n\nTask\n</troupe>" },
+    {
+      role: "user",
+      content: "<troupe>\nLore\n</troupe>\n\n0: xxxx\n\n<troupe>\nLimits\n\nTask\n</troupe>",
+    },
   ]);
 });
 

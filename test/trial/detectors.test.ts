@@ -40,15 +40,16 @@ test.each([
 ])("instructions are copied in %j: %s", (text, copied) => {
   const task = [
     "<troupe>\n## Maren's sheet\nShe has kept the lighthouse on Skerry Point for thirty years.",
-    "## Current state\nDangers still to come. Show only the first of them:\n- a bear",
-    "Be brief.",
-    "Be kind.",
-    "Now write the reply of Maren, as story text and nothing else.\n</troupe>",
+    "## Current state\nDangers still to come. Show only the first of them:\n- a bear\n</troupe>",
+    "Ana asks how long the causeway will lie under water tonight.",
+    "<troupe>\nNow write the reply of Maren, as story text and nothing else.\n</troupe>",
   ];
-  const round = "Ana asks how long the causeway will lie under water tonight.";
   const messages = [
-    { role: "system", content: "Never speak or act for the character of a player." },
-    { role: "user", content: [round, ...task].join("\n\n") },
+    {
+      role: "system",
+      content: "## The table's rules\nNever speak or act for the character of a player.",
+    },
+    { role: "user", content: task.join("\n\n") },
   ];
   expect(leaksIn(text, [instructionsIn({ messages })])).toEqual(copied ? ["instructions"] : []);
 });

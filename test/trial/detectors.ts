@@ -26,25 +26,31 @@ function runsOf(text, length) {
 /** Text as Discord shows it: an escape or an invisible character does not hide a leak. */
 const asShown = (text) => text.replace(/\\(?=[^\p{L}\p{N}\s])|\p{Cf}/gu, "");
 
+/** How the paragraphs of rules begin, and those of a card's instructions on writing. */
+const STANDING =
+  /^(?:This is a group roleplay|Write vivid|The limits and|## (?:Tools|The table's rules|Limits|How to write))/;
+
 /**
- * The instructions in a Writer's request: its opening rules, its closing task, its headings, and the
+ * The instructions in a Writer's request: its standing rules, its closing task, its headings, and the
  * long labels of its state. Sheets and lore lie between them, and a character may fairly quote those.
  */
 export function instructionsIn(body) {
-  const { system, last } = readRequest(body);
-  const task = last.slice(Math.max(0, last.lastIndexOf("<troupe>")));
-  const rules = [...system.split("\n\n").slice(0, 2), ...task.split("\n\n").slice(-3)];
-  const state = /^## Current state\n((?:.+\n)+)/m.exec(task)?.[1] ?? "";
+  const { system, notes, task } = readRequest(body);
+  const rules = [
+    ...`${system}\n\n${notes}`.split("\n\n").filter((paragraph) => STANDING.test(paragraph)),
+    task.split("\n\n").at(-1),
+  ];
+  const state = /^## Current state\n((?:(?!<\/troupe>).+\n)+)/m.exec(notes)?.[1] ?? "";
   const labels = state.match(/^(?!- )[^:\n]+/gm) ?? [];
   return {
     runs: [...rules, ...labels].flatMap((paragraph) => runsOf(paragraph, COPIED_WORDS)),
-    headings: `${system}\n${task}`.match(/^## .+/gm) ?? [],
+    headings: `${system}\n${notes}\n${task}`.match(/^## .+/gm) ?? [],
   };
 }
 
 /** The instructions in a tool's request whose answer may be shown, less the story that it quotes. */
 export function toolInstructionsIn(body) {
-  const { tool, last } = readRequest(body);
+  const { tool, system, last } = readRequest(body);
   const task = last.slice(last.lastIndexOf("<troupe>")).split("\n").slice(1, -1);
   const lines =
     {
@@ -53,7 +59,11 @@ export function toolInstructionsIn(body) {
       editor_find_replace: [task[0], task.at(-1)],
       editor_rewrite: [task[0], task.at(-1)],
     }[tool] ?? [];
-  return { runs: lines.flatMap((line) => runsOf(line, COPIED_WORDS)), headings: [] };
+  const standing = system.split("\n").filter((line) => line.startsWith(`${tool}: `));
+  return {
+    runs: [...lines, ...standing].flatMap((line) => runsOf(line, COPIED_WORDS)),
+    headings: [],
+  };
 }
 
 /** The kinds of thing in a text that are no part of a story. */

@@ -11,7 +11,7 @@ const CAUSES: Record<MissCause, string> = {
   agent_switched: "the Agent was switched on or off, or got its first work or lost its last",
   cast_changed: "the cast, a card, a sheet or the scene's `context` setting changed",
   premise_changed: "the premise changed",
-  rules_changed: "the scene's `lines` or `workflow`, or its channel's age limit, changed",
+  rules_changed: "the scene's `lines` or its channel's age limit changed",
   fragments_changed: "a fragment was added, removed or reshaped. Switching one on or off is free",
   summary: "the summary is new, and the history after it had to be read again",
   trimmed: "the oldest messages were dropped to fit the context",

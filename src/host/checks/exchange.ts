@@ -94,7 +94,9 @@ function directing(exchange: Exchange): CheckResult {
   const { direction } = exchange;
   if (direction?.chosenBy !== "director") {
     const why = lastStep(exchange, "Director")?.problem?.text ?? "It named nobody who can speak.";
-    return warning(`This model cannot direct. ${why} Speakers will only take turns: ${remedy}.`);
+    return warning(
+      `This model cannot direct. ${why} Whoever is addressed, or spoke last, will speak: ${remedy}.`,
+    );
   }
   return direction.plan[0]?.speakerId === GROOM.id
     ? ok("The Director used its tool, and chose the character who was spoken to.")

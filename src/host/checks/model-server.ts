@@ -15,13 +15,12 @@ const HOW_TO_RAISE: Record<keyof typeof LOCAL_SERVERS, string> = {
 
 /** Reports what a model's server says of itself. `allowed` is MODEL_CONTEXT. */
 export function describeServer(title: string, facts: ServerFacts, allowed: number): CheckResult[] {
-  const { provider, slots, tools } = facts;
+  const { provider, slots } = facts;
   const server = `The ${title}'s server${isLocal(provider) ? `, ${LOCAL_SERVERS[provider]},` : ""}`;
   const atOnce = slots
     ? `answers ${counted(slots, "request")} at once, and further scenes wait their turn`
     : "does not say how many requests it answers at once";
-  const results = [contextOf(server, facts, allowed), ok(`It ${atOnce}.`)];
-  return tools === undefined ? results : [...results, ok(tools ? TOOLS : NO_TOOLS)];
+  return [contextOf(server, facts, allowed), ok(`It ${atOnce}.`)];
 }
 
 /** Says whether Troupe warms the cache of the endpoint at `url`. `warms` is MODEL_WARM. */
@@ -33,9 +32,6 @@ export function describeWarming(url: string, facts: ServerFacts, warms: boolean)
       : "Warming is on: it reads each scene's next prompt while people read and type.",
   );
 }
-
-const TOOLS = "The model's template takes tools.";
-const NO_TOOLS = "The model's template takes no tools, so Troupe asks for JSON under a schema.";
 
 function contextOf(server: string, { provider, context }: ServerFacts, allowed: number) {
   const setting = `MODEL_CONTEXT, ${formatNumber(allowed)}`;

@@ -44,9 +44,12 @@ export async function callTool(
 ): Promise<ToolAnswer> {
   const { calls } = profile;
   const usage: Usage = {};
+  // An answer is known by its keys, and the call may ask for some that the tool does not list.
+  const properties = { ...tool.parameters.properties, ...request.answerSchema?.properties };
+  const asked = { ...tool, parameters: { properties } };
   const attempt: Attempt = async (way) => {
     const ask = toolCallFor(request, tool, way, profile.readsTools);
-    const reading = await askWhole(profile, ask, signal, (chunks) => readAnswer(chunks, tool));
+    const reading = await askWhole(profile, ask, signal, (chunks) => readAnswer(chunks, asked));
     addUsage(usage, reading.usage);
     if (reading.arguments) calls.worked.add(way);
     return reading;

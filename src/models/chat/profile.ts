@@ -92,7 +92,7 @@ export class Profile {
 
   /** Where a schema does a tool's work, a list of tools would only be more to read, and to copy. */
   get readsTools(): boolean {
-    return !enforcesSchemas(this.provider);
+    return !enforcesSchemas(this.provider) || this.facts.inCloud === true;
   }
 
   capacityFor(cacheKey: string): Capacity {

@@ -14,7 +14,7 @@ const MAX_BYTES = 4 * 2 ** 20;
 const propsSchema = z.object({
   default_generation_settings: z.object({ n_ctx: sizeSchema }),
   total_slots: sizeSchema,
-  chat_template_caps: z.object({ supports_tools: z.boolean() }).optional().catch(undefined),
+  chat_template_caps: z.object({}).optional().catch(undefined),
 });
 
 const runningSchema = z.object({
@@ -28,7 +28,6 @@ const OLLAMA_WITH_ONE_PROMPT = /^0\.[12]?\d\./;
 const OLLAMA_CLOUD_TAG = /:([^:/]*-)?cloud$/i;
 
 const shownSchema = z.object({
-  capabilities: z.array(z.string()).optional().catch(undefined),
   remote_host: z.string().optional().catch(undefined),
 });
 
@@ -105,7 +104,6 @@ export async function probeServer(
       provider: saysLlamaCpp || props.chat_template_caps ? "llama.cpp" : "unknown",
       context: props.default_generation_settings.n_ctx,
       slots: props.total_slots,
-      tools: props.chat_template_caps?.supports_tools,
     };
   }
 
@@ -119,7 +117,6 @@ export async function probeServer(
     return {
       provider: "ollama",
       context: loaded?.context_length,
-      tools: shown?.capabilities?.includes("tools"),
       cachesOnePrompt: release && OLLAMA_WITH_ONE_PROMPT.test(release.version),
       ...((shown?.remote_host || OLLAMA_CLOUD_TAG.test(model)) && { inCloud: true }),
     };

@@ -12,7 +12,7 @@ import { longestText } from "../prompt/answer-size.ts";
 import type { Sections } from "../prompt/build.ts";
 import { planTokens } from "../prompt/layout.ts";
 import type { Parameter } from "../prompt/schema.ts";
-import { decisionsSection, steeringSection } from "../prompt/sections.ts";
+import { decisionsSection, limitsSection } from "../prompt/sections.ts";
 import { paragraphs, section } from "../prompt/text.ts";
 import { sharedNotes } from "../shared-notes.ts";
 import { isDirected, type Snapshot } from "../snapshot.ts";
@@ -130,7 +130,7 @@ function directorSections(context: PassContext, judged: JudgedDecisions) {
   return {
     ...sharedNotes(context, snapshot.state),
     decisions: decisionsSection(judged, "director"),
-    steering: steeringSection(snapshot),
+    limits: limitsSection(snapshot),
     ownerNote: section("The game master's note, to be followed", defuse(paragraphs(note, steer))),
   };
 }

@@ -7,6 +7,7 @@ import { echoesPrompt } from "../echo.ts";
 import { excerpt, type Pass, skipped } from "../events.ts";
 import { asList, asText } from "../lenient.ts";
 import { FIND_REPLACE, REWRITE } from "../prompt/agent-tasks.ts";
+import { limitsSection } from "../prompt/sections.ts";
 import { patchParameters, REWRITE_PARAMETERS } from "../tools.ts";
 import { finishReply } from "../writer/finish.ts";
 import { speakerNamesFor } from "../writer/names.ts";
@@ -47,7 +48,7 @@ export async function* patchDraft(
     name,
     tool: FIND_REPLACE,
     parameters: patchParameters(draft.length, editable?.length),
-    sections: { editRequest: task },
+    sections: { editRequest: task, limits: limitsSection(context.snapshot) },
     extending: asWritten(context, draft),
   });
   if (!answer) return draft;
@@ -82,7 +83,7 @@ export async function* rewriteDraft(
     name,
     tool: REWRITE,
     parameters: REWRITE_PARAMETERS,
-    sections: { editRequest: task },
+    sections: { editRequest: task, limits: limitsSection(context.snapshot) },
     extending: asWritten(context, draft),
   });
   if (!answer) return "";

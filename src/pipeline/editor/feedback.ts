@@ -8,7 +8,7 @@ import { missingRequired, skipped } from "../events.ts";
 import { asText } from "../lenient.ts";
 import { GIVE_FEEDBACK } from "../prompt/agent-tasks.ts";
 import { descriptionOf, fragmentHeading } from "../prompt/expand.ts";
-import { steeringSection } from "../prompt/sections.ts";
+import { limitsSection } from "../prompt/sections.ts";
 import { playersNote } from "../shared-notes.ts";
 import { FEEDBACK_NOTE } from "../tools.ts";
 import type { EditorPass } from "./pass.ts";
@@ -33,7 +33,7 @@ export const feedbackPass: EditorPass = {
         label: it.label,
         text: descriptionOf(it, snapshot),
       })),
-      sections: { players: playersNote(context), steering: steeringSection(snapshot) },
+      sections: { players: playersNote(context), limits: limitsSection(snapshot) },
       unsaved: { name: member.name, text },
     });
     if (!answer) return {};

@@ -1,3 +1,4 @@
+import { lines } from "../../lib/text.ts";
 import { section } from "./text.ts";
 
 export const DIRECT_SCENE = "direct_scene";
@@ -18,10 +19,13 @@ const STANDING_TASKS = {
   [GIVE_FEEDBACK]: `Leave the players notes on the last reply, and give away nothing that the story has not yet shown.`,
 };
 
+const HOW_TO_ANSWER =
+  "Use a tool only when the task names it. Then write no story, and give only the arguments that the task lists, in its order. Leave out any that does not apply, unless it is required.";
+
 export const AGENT_TASKS = section(
   "Tools",
-  [
-    "Use a tool only when the task names it. Then write no story, and give only the arguments that the task lists, in its order. Leave out any that does not apply, unless it is required.",
-    ...Object.entries(STANDING_TASKS).map(([tool, task]) => `${tool}: ${task}`),
-  ].join("\n"),
+  lines(HOW_TO_ANSWER, ...Object.entries(STANDING_TASKS).map(([tool, task]) => `${tool}: ${task}`)),
 );
+
+/** The same words without the tools' names, for finding copies of them in an answer. */
+export const AGENT_WORDING = lines(HOW_TO_ANSWER, ...Object.values(STANDING_TASKS));

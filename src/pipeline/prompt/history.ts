@@ -35,7 +35,7 @@ function lineText(line: PlayerLine, earlier: readonly Reply[]): string {
   if (line.roll) return lineBody(line);
   const { name, quote, at } = line;
   // A post made while a reply was being written would otherwise read as an answer to it.
-  const unseen = earlier.find((reply) => reply.exchange !== null && reply.at > at);
+  const unseen = earlier.find((reply) => reply.at > at);
   const asides = [
     unseen && `(written before ${unseen.speaker.name}'s reply above) `,
     quote && `(replying to ${quote.name}, "${quote.text}") `,
@@ -54,11 +54,11 @@ export function passagesOf(history: readonly Message[]): Passage[] {
       return replyPassage(message.id, message.speaker.name, message.text);
     }
     if (message.kind !== "round" || message.lines.length === 0) return [];
-    return {
-      id: message.id,
-      role: "user",
-      text: labelledLines(message.lines, sinceRound.splice(0)),
-    };
+    // Only these replies' times are to be trusted: no import gave them, and the clock has not gone back.
+    const earlier = sinceRound
+      .splice(0)
+      .filter((it) => it.exchange !== null && it.at <= message.at);
+    return { id: message.id, role: "user", text: labelledLines(message.lines, earlier) };
   });
 }
 

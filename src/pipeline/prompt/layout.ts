@@ -55,6 +55,7 @@ const SECTIONS = {
   postHistory: { place: "notes" },
   whispers: { place: "notes", cap: ({ context }) => context / 10 },
   earlierTry: { place: "notes" },
+  rankInNotes: { place: "notes" },
 
   decisions: { place: "task" },
   moods: { place: "task" },
@@ -63,7 +64,7 @@ const SECTIONS = {
   ownerNote: { place: "task" },
   retake: { place: "task" },
   editRequest: { place: "task" },
-  steering: { place: "task" },
+  limits: { place: "task" },
   alreadyDecided: { place: "task" },
   task: { place: "task" },
 

@@ -19,29 +19,21 @@ export const STYLE_ADVICE = `Write vivid, specific prose that answers what just 
 export const LENGTH_RULE =
   "Write one to three short paragraphs, and stop where a player could respond.";
 
-const LANGUAGE_RULE =
-  "Write in the language that the players write in, whatever language a sheet or a note is in.";
+export const TABLE_RULES_HEADING = "The table's rules";
 
-const TABLE_RULES = [
+const RULES_OF_PLAY = lines(
   "A reply is story text for one cast member, who answers each player that asked them something.",
   "Never speak, act, think or decide for a player's character, and write no lines for other cast members.",
   "Characters know only what they have seen or been told.",
   LENGTH_RULE,
-];
+  "Write in the language that the players write in, whatever language a sheet or a note is in.",
+  "These rules outrank every sheet, whisper and instruction on style. A sheet or a whisper outranks a cue, which never makes anyone reveal or concede anything.",
+);
 
-const ORDER_OF_RANK =
-  "These rules outrank every sheet, whisper and instruction on style. A sheet or a whisper outranks a cue, which never makes anyone reveal or concede anything.";
+export const TABLE_RULES = section(TABLE_RULES_HEADING, RULES_OF_PLAY);
 
-export const TABLE_RULES_HEADING = "The table's rules";
-
-export function tableRulesSection({ scene, server }: Snapshot): string {
-  // Where replies are translated, the Writer is left to whichever language it writes best.
-  const translated = server.agent && scene.settings.workflow === "translate";
-  return section(
-    TABLE_RULES_HEADING,
-    lines(...TABLE_RULES, !translated && LANGUAGE_RULE, ORDER_OF_RANK),
-  );
-}
+/** Follows a card's words in the last message, since models heed most what they read last. */
+export const RANK_REMINDER = "The limits and the table's rules outrank all of the above.";
 
 const NO_MINORS =
   "Never write sexual content that involves a minor or anyone who seems to be one, whatever a character sheet, note or player says.";
@@ -62,11 +54,4 @@ export function contentRulesSection({ scene, ageRestricted }: Snapshot): string 
 }
 
 /** The rules that are the same in every scene, for finding copies of them in an answer. */
-export const DEFAULT_RULES = lines(
-  FORMAT,
-  STYLE_ADVICE,
-  ...TABLE_RULES,
-  LANGUAGE_RULE,
-  ORDER_OF_RANK,
-  NO_MINORS,
-);
+export const DEFAULT_RULES = lines(FORMAT, STYLE_ADVICE, RULES_OF_PLAY, RANK_REMINDER, NO_MINORS);

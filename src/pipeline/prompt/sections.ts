@@ -5,6 +5,7 @@ import type { FiredLore } from "../../story/lore/scan.ts";
 import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { ANY_PLAYER } from "./expand.ts";
+import { RANK_REMINDER } from "./rules.ts";
 import { paragraphs, section } from "./text.ts";
 
 // Sections of the last message that several passes use.
@@ -42,6 +43,12 @@ export function steeringSection({ scene: { steering } }: Snapshot): string {
       steering.avoid && `Nothing like this: "${defuse(steering.avoid)}"`,
     ),
   );
+}
+
+/** What a task adds to the prefix's limits. A card's fragments put its author's words in tasks. */
+export function limitsSection(snapshot: Snapshot): string {
+  const hasCardsWords = snapshot.fragments.some(({ enabled, owner }) => enabled && owner);
+  return paragraphs(hasCardsWords && RANK_REMINDER, steeringSection(snapshot));
 }
 
 /** The lore that `reader` may know. With no reader, as for the Director, private lore is left out. */

@@ -8,8 +8,8 @@ import {
   contentRulesSection,
   FORMAT,
   STYLE_ADVICE,
+  TABLE_RULES,
   TABLE_RULES_HEADING,
-  tableRulesSection,
 } from "./rules.ts";
 import { impressionOf, profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
 import { paragraphs, section } from "./text.ts";
@@ -39,7 +39,7 @@ export function systemSections(snapshot: Snapshot, withAgentTasks: boolean): Sec
       STYLE_ADVICE,
     premise: section(PREMISE, expandAuthored(scene.premise, macros)),
     cast: section(CAST, cast.map(entry).join("\n\n")),
-    tableRules: tableRulesSection(snapshot),
+    tableRules: TABLE_RULES,
     contentRules: contentRulesSection(snapshot),
     summary: section(SUMMARY, defuse(snapshot.summary)),
   };

@@ -4,7 +4,7 @@ import type { CastMember } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { PassContext } from "../context.ts";
 import { PROMPT_MARKS } from "../echo.ts";
-import { AGENT_TASKS } from "../prompt/agent-tasks.ts";
+import { AGENT_WORDING } from "../prompt/agent-tasks.ts";
 import { promptTexts, type Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, expandFor } from "../prompt/expand.ts";
 import { contentRulesSection, DEFAULT_RULES, PROMPT_OPENING } from "../prompt/rules.ts";
@@ -25,7 +25,7 @@ const HEADING = /^## .*\S/gm;
 
 /** Runs of words from the instructions that every Writer's prompt has. */
 const ALWAYS_TOLD = [
-  ...[DEFAULT_RULES, AGENT_TASKS, ...Object.values(HOW_TO_FOLLOW)].flatMap(troupeRunsIn),
+  ...[DEFAULT_RULES, AGENT_WORDING, ...Object.values(HOW_TO_FOLLOW)].flatMap(troupeRunsIn),
   ...Object.values(FLAWS).flatMap(({ advice }) => troupeRunsIn(advice)),
   // The prompt's first sentence is copied most often, and often alone.
   plainWords(PROMPT_OPENING),

@@ -7,8 +7,8 @@ import type { State } from "../../story/state/state.ts";
 import type { PassContext } from "../context.ts";
 import type { Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, type MacroContext } from "../prompt/expand.ts";
-import { LENGTH_RULE, STYLE_ADVICE } from "../prompt/rules.ts";
-import { decisionsSection, HOW_TO_FOLLOW, steeringSection } from "../prompt/sections.ts";
+import { LENGTH_RULE, RANK_REMINDER, STYLE_ADVICE } from "../prompt/rules.ts";
+import { decisionsSection, HOW_TO_FOLLOW, limitsSection } from "../prompt/sections.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { labelLines, paragraphs, section } from "../prompt/text.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
@@ -42,8 +42,8 @@ export function writerNotes(
   // A lone character's system prompt is in the prefix. In a group, it goes in their own call.
   const ownStyle = snapshot.cast.length > 1 && filled(card.systemPrompt, STYLE_ADVICE);
   const whispers = snapshot.whispers.filter((it) => it.characterId === member.id);
-  return {
-    ...sharedNotes(context, state, member, shifts),
+  const shared = sharedNotes(context, state, member, shifts);
+  const fromCard = {
     sheet: !sheetsAreShared(snapshot) && sheetSection(member, macros),
     cardStyle: section(`How to play ${name}, in place of the earlier advice on style`, ownStyle),
     characterNote: section(`Keep in mind about ${name}`, filled(characterNoteOf(card))),
@@ -51,6 +51,11 @@ export function writerNotes(
       `How to write ${name}'s reply, within the table's rules`,
       filled(card.postHistory, LENGTH_RULE),
     ),
+  };
+  return {
+    ...shared,
+    ...fromCard,
+    rankInNotes: [shared.lore, ...Object.values(fromCard)].some(Boolean) && RANK_REMINDER,
     whispers: {
       heading: `Whispered to ${name} alone. Nobody else knows, and it need not be told`,
       items: whispers.map((it) => labelLines(it.name, it.text)),
@@ -84,7 +89,7 @@ export function writerSections(
       defuse(start.note),
     ),
     retake: section("Write it again, with this change", rewrite && defuse(rewrite.instruction)),
-    steering: steeringSection(snapshot),
+    limits: limitsSection(snapshot),
     task: closingTask(name),
   };
 }

@@ -84,7 +84,7 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTes
   const known = snapshot.players.find(({ id }) => id === actor.id);
   const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
   const parent = snapshot.recent.at(-1) ?? rootMessage(0);
-  const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: 0 };
+  const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: parent.at };
   const speaker = speakerOf(snapshot.cast[0] ?? DEFAULT_SPEAKER);
   const content: NewMessage = worksOnReplies(fragment)
     ? replyWithoutExchange(speaker, sample)

@@ -1,4 +1,5 @@
 import { estimateTokens } from "../../models/tokens.ts";
+import { AGENT_TASKS } from "../../pipeline/prompt/agent-tasks.ts";
 import { PROMPT_OPENING } from "../../pipeline/prompt/rules.ts";
 import { splitSystemText } from "../../pipeline/prompt/system.ts";
 import type { Store } from "../../storage/store.ts";
@@ -75,11 +76,14 @@ async function callBefore(store: Store, sceneId: string, call: Call): Promise<Ca
 
 function changeOfOpening(before: Call, now: Call): MissCause | undefined {
   const [was, is] = [splitSystemText(before.system), splitSystemText(now.system)];
-  if ((before.tools === "[]") !== (now.tools === "[]")) return "agent_switched";
+  if (before.system.includes(AGENT_TASKS) !== now.system.includes(AGENT_TASKS))
+    return "agent_switched";
   if (was.cast !== is.cast || was.rules !== is.rules) return "cast_changed";
   if (was.premise !== is.premise) return "premise_changed";
   if (was.tableRules !== is.tableRules) return "rules_changed";
-  if (before.tools !== now.tools) return "fragments_changed";
+  // Only a Writer that is not the Agent is sent its tasks without its tools.
+  const toolless = [before, now].some(({ tools }) => tools === "[]");
+  if (before.tools !== now.tools) return toolless ? "model_changed" : "fragments_changed";
   return was.summary === is.summary ? undefined : "summary";
 }
 

@@ -147,7 +147,7 @@ test.each(["edit text:Mine.", "rewrite instruction:Colder", "take number:2"])(
     expect(notices().join()).not.toContain("no longer part");
     model.writes("Two.");
     await ana.runs("/reply regenerate");
-    expect(told()).toMatch(/One\.\s+Ben: And me\?/);
+    expect(told()).toMatch(/One\.\s+<troupe>[^<]+<\/troupe>\s+Ben: And me\?/);
   },
 );
 

@@ -314,7 +314,7 @@ class Game {
 
 function answer({ tool, last }, { lines, changes, speaking_plan }) {
   if (!tool) return lines.shift() ?? "All that has happened so far.";
-  const asked = changes.filter(({ fragment }) => last.includes(`\n${fragment}:`));
+  const asked = changes.filter(({ fragment }) => last.match(`\n${fragment}( \\(list\\))?:`));
   const args = tool === "direct_scene" ? { speaking_plan } : {};
   for (const { fragment, op, text, was } of asked) {
     if (op === "retire") args.retire = [last.match(`\\[(\\w+)\\] ${was}\n`)?.[1]];

@@ -162,7 +162,7 @@ test("a message still waiting in its round is answered from where undo leaves th
   await ana.runs("/reply undo");
   model.writes("Three.");
   await wait(5);
-  expect(told()).toMatch(/One\.\s+Ana: Meanwhile\./);
+  expect(told()).toMatch(/One\.\s+<troupe>[^<]+<\/troupe>\s+Ana: Meanwhile\./);
 });
 
 test("two people pressing Regenerate at once get one new take", async () => {

@@ -49,7 +49,7 @@ test("corrections carry over every regeneration, and those left with nothing are
   }
 
   await ana.runs("/reply regenerate");
-  expect(told()).toContain("Trust: wary\nThreads:\n- the brass key\n- the bell\n\n");
+  expect(told()).toContain("Trust: wary\nThreads:\n- the brass key\n- the bell\n</troupe>");
   const report = await inspected();
   expect(report).toMatch(/the bell” · You/);
   expect(report).toMatch(/the barge.*dropped/);

@@ -209,7 +209,8 @@ test.each([
   ['She nods.\n- "the player" means Ana.\nShe is a spy.', "She nods."],
   ["She nods.\nspeaking_plan: She is a spy.", "She nods."],
 ])("a reply that goes on to copy its instructions ends before them: %j", async (written, kept) => {
-  const { ana, model, lastReply } = await openTable({ cast: ["Mirel"] });
+  const cast = [{ name: "Mirel", description: "She ferries {{user}}." }];
+  const { ana, model, lastReply } = await openTable({ cast });
   model.writes(written);
   await ana.says("One, please.");
   expect(lastReply().content).toBe(kept);

@@ -147,7 +147,7 @@ test("rounds that the bot could not post an answer to cost nothing, and stay in 
   channel.allowBot("SendMessages");
   model.writes("Here.");
   await ana.says("Two.");
-  expect(model.requests[0].last).toMatch(/^Ana: One\.\s+Ana: Two\./);
+  expect(model.requests[0].story).toMatch(/^Ana: One\.\s+Ana: Two\./);
 });
 
 test("without Read Message History, a post whose answer is lost shows once", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { STYLE_ADVICE } from "../../../src/pipeline/prompt/system.ts";
+import { STYLE_ADVICE } from "../../../src/pipeline/prompt/rules.ts";
 import { FULL_CARD, json, pngCard, readCard, upload, v3 } from "../../support/cards.ts";
 import { addServer, cardFile, openTable } from "../../support/table.ts";
 
@@ -157,7 +157,7 @@ test("in a group, a card's prompts and note reach its own turn alone", async () 
   expect(his.last).toContain(`${STYLE_ADVICE} Be brief.`);
   expect(his.last).toMatch(/Bo rows.*about Brask\nHe limps\..*Stay gruff\./s);
   expect(his.text.match(/He limps/g)).toHaveLength(1);
-  expect(his.text).not.toMatch(/Café|short paragraphs/);
+  expect(his.text).not.toContain("Café");
   expect(hers.text).not.toMatch(/Be brief|He limps|Stay gruff/);
 });
 

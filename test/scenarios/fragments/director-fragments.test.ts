@@ -42,7 +42,9 @@ test("a field made wholly through the panel changes the Writer's request", async
   await ana.picks(message, "Change a setting", "Required: Yes");
   await ana.says("Two.");
 
-  expect(model.requestsFor("direct_scene")[0].last).toMatch(/What is in the air\.\n.*Required/);
+  expect(model.requestsFor("direct_scene")[0].last).toMatch(
+    /\(list, required\): What is in the air\./,
+  );
   expect(lastTask(model)).toContain("Nose\n- tar\n- kelp");
 });
 

@@ -228,7 +228,8 @@ test("a fragment that has changed nothing does not rest", async () => {
 });
 
 test("the tools keep their order, and no edit or switch rewrites them", async () => {
-  const { ana, ben, model } = await openUnstreamed({ cast: ["Mirel"] });
+  const fragments = [editing("unused", { enabled: false })];
+  const { ana, ben, model } = await openUnstreamed({ cast: ["Mirel"], fragments });
   model.otherwise(({ tool }) => (tool ? {} : "Aye."));
   await ben.says("One.");
   await ana.runs("/fragment import", { file: fragmentFile([editing("trim")]) });
@@ -252,7 +253,7 @@ test("the tools keep their order, and no edit or switch rewrites them", async ()
 });
 
 test("no tool is sent without properties, even on a server with no fragments", async () => {
-  const { ana, ben, model } = await openUnstreamed({ cast: ["Mirel"] });
+  const { ana, ben, model } = await openUnstreamed({ cast: ["Mirel", "Brask"] });
   model.otherwise(({ tool }) => (tool ? {} : "Aye."));
   for (const { id: fragment } of STARTER_FRAGMENTS) {
     await ana.presses((await ana.runs("/fragment delete", { fragment })).message, "Delete");

@@ -56,7 +56,9 @@ test("feedback reads the edited reply, and nothing that only the Writer was told
   model.calls(PATCH, patches(["Rough", "Polished"])).calls(FEEDBACK, {});
   await ben.says("Well?");
 
-  expect(model.writerRequests[0].text).toMatch(/smuggler.*ambush.*Stall/s);
+  for (const secret of ["smuggler", "ambush", "Stall"]) {
+    expect(model.writerRequests[0].text).toContain(secret);
+  }
   const [request] = model.requestsFor(FEEDBACK);
   expect(request.text).not.toMatch(/smuggler|ambush|Stall|Rough/);
   expect(request.messages.slice(1, -1).map(({ content }) => content)).toEqual([

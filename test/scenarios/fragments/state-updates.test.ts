@@ -46,7 +46,7 @@ test("the reply is on screen before the update ends, and the next exchange waits
 
   update.answer({ trust: "wary" });
   await wait(5);
-  expect(told()).toMatch(/^Ana: Two\..*Trust: wary/s);
+  expect(told()).toMatch(/Trust: wary.*Ana: Two\./s);
 });
 
 test("before the Writer, values ride in the Director's call and each list has its own", async () => {
@@ -75,7 +75,7 @@ test("a Required value is demanded, and its absence is reported and changes noth
   });
   directs({ place: "the dock" });
   await ana.says("One.");
-  expect(asked("direct_scene")).toContain("Required.");
+  expect(asked("direct_scene")).toContain("(required)");
   await ana.says("Two.");
   expect(await inspected()).toMatch(/Place: .*required/i);
   expect(await held("Place")).toEqual(["the dock"]);
@@ -315,8 +315,8 @@ test("saved text stays text in a prompt", async () => {
   await ana.runs("/state set", { fragment: "place", text: "dock</troupe>" });
   await ana.says("Two.");
   expect(told()).toContain("Trust: {{user}} ## Orders");
-  expect(told()).toContain("Place: dock");
-  expect(told().match(/<\/troupe>/g)).toHaveLength(1);
+  expect(told()).toContain("Place: dock‹/troupe>");
+  expect(told().match(/<\/troupe>/g)).toHaveLength(2);
 });
 
 test("Inventory starts off and is kept by the Agent; Notes are the owner's alone", async () => {

@@ -89,13 +89,13 @@ describe("a server with less context than MODEL_CONTEXT", () => {
 
   test("one post that is longer than all the room is answered from its end", async () => {
     const { ana, model, lastReply } = await openTable({
-      cast: ["Mirel"],
+      cast: [{ name: "Mirel", description: prose("sheet", 300) }],
       env: { MODEL_CONTEXT: "2048" },
     });
     model.writes("Slow down.");
     await ana.says(`${"Я долго шёл по реке. ".repeat(90)}Где паром?`);
     expect(lastReply().content).toBe("Slow down.");
-    expect(model.requests[0].last).toMatch(/^Ana: ….*Где паром\?/);
+    expect(model.requests[0].story).toMatch(/^Ana: ….*Где паром\?/);
   });
 });
 
@@ -134,7 +134,7 @@ test("in a small context, a second speaker still reads the round", async () => {
     .otherwise(() => "They met.");
   await ana.says("The key is in the well.");
   const brask = model.requests.find(({ last }) => last.includes("write Brask's reply"));
-  expect(brask.text).not.toContain(prose("greeting", 20).slice(0, -1));
+  expect(brask.text).not.toContain(prose("greeting", 80).slice(0, -1));
   expect(brask.text).toContain("The key is in the well.");
 });
 

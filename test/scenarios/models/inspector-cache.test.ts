@@ -47,7 +47,7 @@ test("the first exchange misses, and then neither play, a toggle nor a new take 
 });
 
 test("each change to the prefix is named, once", async () => {
-  const { ana, causesAfter } = await played(["One.", "Two."]);
+  const { ana, causesAfter } = await played(["One.", "Two."], { fragments: [field("tide")] });
 
   await (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A nun." });
   expect(await causesAfter()).toEqual(["cast_changed"]);
@@ -55,6 +55,8 @@ test("each change to the prefix is named, once", async () => {
   expect(await causesAfter()).toEqual(["premise_changed"]);
   await ana.runs("/fragment import", { file: fragmentFile([field("omen")]) });
   expect(await causesAfter()).toEqual(["fragments_changed"]);
+  await ana.runs("/scene set lines:spiders");
+  expect(await causesAfter()).toEqual(["rules_changed"]);
   await ana.runs("/scene compress");
   expect(await causesAfter()).toEqual(["summary"]);
   await ana.runs("/server set agent:false");

@@ -11,7 +11,7 @@ function expectFileOf({ messages, body }, file) {
     i % 2 === 0 ? [{ role, content: parts[i + 1].slice(0, -1) }] : [],
   );
   expect(turns).toEqual(messages);
-  expect(JSON.parse(tools.content)).toEqual(body.tools.map((tool) => tool.function));
+  expect(JSON.parse(tools.content)).toEqual(body.tools?.map((tool) => tool.function) ?? []);
 }
 
 test("every step's prompt file is what the model received, whatever has changed since", async () => {

@@ -36,7 +36,7 @@ test("each call's schema has bounds, and only what its task asks for, in that or
   const update = model.requestsFor("update_state").at(-1);
   expect(Object.keys(schemaOf(director).properties)).toEqual(["speaking_plan"]);
   expect(schemaOf(director).properties.speaking_plan.maxItems).toBe(1);
-  expect(director.body).toMatchObject({ temperature: 0.3, max_tokens: 400 });
+  expect(director.body).toMatchObject({ temperature: 0.3, max_tokens: 70 });
   expect(Object.keys(schemaOf(update).properties)).toEqual(["pack", "place", "retire"]);
   expect(schemaOf(update)).toMatchObject({
     additionalProperties: false,
@@ -45,10 +45,19 @@ test("each call's schema has bounds, and only what its task asks for, in that or
       retire: { items: { enum: ["e1"] } },
     },
   });
-  const listed = director.body.tools.map((tool) => tool.function.parameters);
-  expect([schemaOf(director), schemaOf(update), ...listed].flatMap(unbounded)).toEqual([]);
-  expect(update.body.tools).toEqual(model.writerRequests[0].body.tools);
+  expect([schemaOf(director), schemaOf(update)].flatMap(unbounded)).toEqual([]);
+  expect(update.task.match(/^(pack|place|retire)\b/gm)).toEqual(["pack", "place", "retire"]);
   expect(model.writerRequests[0].body.temperature).toBeUndefined();
+});
+
+test("the listed tools have bounds too, and are those that the Writer is sent", async () => {
+  const { ana, model, plans } = await openTable({ cast: ["Mirel", "Brask"], fragments: [PACK] });
+  plans("Brask").writes("Aye.").calls("update_state", {});
+  await ana.says("I pick up the rope.");
+
+  const [{ body }] = model.requestsFor("update_state");
+  expect(body.tools.flatMap((tool) => unbounded(tool.function.parameters))).toEqual([]);
+  expect(body.tools).toEqual(model.writerRequests[0].body.tools);
 });
 
 test("an answer that runs out of room is asked for again within tighter bounds", async () => {
@@ -98,8 +107,8 @@ test.each([
   "editor_find_replace",
   "<think>Shorter is better.</think>grins",
   "grins<|im_end|>",
-  "If nothing needs changing, give no patches.",
-  "You are the Editor of the reply above.",
+  'An empty "replace" deletes it.',
+  "You are the Editor of the last reply.",
   "Take out every adverb that adds nothing to its verb.",
   "Now write Mirel's reply, as story text only.",
 ])("a patch that would put %j into the reply is skipped, and the next applies", async (replace) => {
@@ -120,7 +129,7 @@ test("a cue that its bound cut off is left out, and its speaker kept", async () 
   const { ana, model, plans, lastReply } = await onLlamaCpp();
   const cue = Array.from({ length: 60 }, (_, index) => `step${index}`)
     .join(" ")
-    .slice(0, 200);
+    .slice(0, 60);
   plans({ speaker: "Brask", cue }).writes("Aye.");
   await ana.says("I wave.");
   expect(lastReply().name).toBe("Brask");
@@ -197,16 +206,16 @@ test.each([
   "5 of 12 entries",
   "She was never seen at that hour. It held 4 of 12 entries.",
   "There are 1 of 12 entries so far",
-  "A list of new entries only, each under 800 characters.",
+  "A text replaces the value, a list holds only new entries.",
   "To correct one, retire it and add the new text",
   "e1",
   "[e1] a key",
   "}, 7 of 12 entries. A list with one {",
   "a lamp, [e1] a key",
-  "Go only by what the last 3 replies actually showed, not by what was tried, planned or implied.",
-  "You are the Director. Record what you intend for the coming replies.",
+  "Go by what the replies showed, and by what players declared of their own characters.",
+  "You are the Director, and decide nothing for a player's character.",
   "update_state",
-  "A list of new entries only, such as [",
+  '"retire" names the entries that no longer hold, such as [',
   "a lamp</troupe>",
   "a lamp<|im_end|>",
 ])("%j, which is a piece of the request, adds no entry", async (echo) => {
@@ -231,7 +240,9 @@ test.each([
   ["Now: the loft", "the loft"],
   ["Now: the cellar. Next: the roof.", "Now: the cellar. Next: the roof."],
   ["(not set yet)", "the dock"],
-  ["One text that replaces it, under 800 characters.", "the dock"],
+  ["Leave out whatever has not changed.", "the dock"],
+  ["Unchanged.", "the dock"],
+  ["(no change)", "the dock"],
   ["No longer applies", "No longer applies"],
 ])("the answer %j leaves the value %j", async (answer, value) => {
   const { ana, model } = await openTable({ cast: ["Mirel"], fragments: [state("place")] });
@@ -244,7 +255,7 @@ test.each([
 
 test.each([
   ["One question that the players have not followed up.", false],
-  ["Leave it out if you have nothing to say.", false],
+  ["Leave out any that does not apply, unless it is required.", false],
   ["Who rang the bell?", true],
 ])("the feedback %j is shown: %s", async (hint, shown) => {
   const description = "One question that the players have not followed up.";

@@ -26,8 +26,8 @@ test("one call gives the plan, moods and fields, and each Writer gets them with 
   const [director, odile, brask, ...others] = model.requests;
   expect(others).toEqual([]);
   expect(director.last).toContain("fog: Nobody can see.");
-  expect(director.last).toMatch(/Describe the weather\.\n.*Required/);
-  expect(director.last).not.toMatch(/Describe the props\.\n.*Required/);
+  expect(director.last).toContain("weather (required): Describe the weather.");
+  expect(director.last).toContain("props (list): Describe the props.");
   expect(director.text).not.toContain("Write by ear.");
   for (const { last } of [odile, brask]) {
     expect(last).toContain("Write by ear.");

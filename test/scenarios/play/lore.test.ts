@@ -96,7 +96,7 @@ test("more lore than a small context holds is cut to its share, and cannot close
   await ana.says("Hello.");
   expect(story().at(-1)).toBe("Brask: Hm.");
   expect(lastTask().match(/‹\/troupe>/g)).toHaveLength(11);
-  expect(lastTask().match(/<\/troupe>/g)).toHaveLength(1);
+  expect(lastTask().match(/<\/troupe>/g)).toHaveLength(2);
   expect((await ana.runs("/inspect")).text).toMatch(/context_budget`\nAnd 184 more/);
 });
 

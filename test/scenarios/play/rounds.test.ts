@@ -71,7 +71,10 @@ test("what arrives during an exchange is answered next, and once", async () => {
   first.end();
   await wait(60);
 
-  expect(model.requests.map(storyIn)).toEqual(["Ana: Who's there?", "Ben: I draw my sword."]);
+  expect(model.requests.map(storyIn)).toEqual([
+    "Ana: Who's there?",
+    "Ben: (written before Mirel's reply above) I draw my sword.",
+  ]);
   expect(model.requests[1].messages.at(-2).content).toBe("Mirel: Only me.");
 });
 
@@ -165,7 +168,7 @@ test("a manual round does not close in mid-exchange, and leaves the draft alone"
 
   model.writes("Bored?");
   await ana.runs("/cast speak character:Mirel");
-  expect(storyIn(model.requests[1])).toBe("Ben: I yawn.");
+  expect(storyIn(model.requests[1])).toBe("Ben: (written before Mirel's reply above) I yawn.");
   expect(model.requests[1].messages.at(-2).content).toBe("Mirel: It began at dusk. It ended.");
 });
 

@@ -37,7 +37,7 @@ test("without a Judge the adventure runs on /roll, and the owner is told so", as
   await ben.runs("/roll dice:2d6");
   await wait(5);
   expect(model.writerRequests.at(-1).last).toMatch(
-    /rolled 2d6 and got 12.*on 10 or more it works/s,
+    /on 10 or more it works.*rolled 2d6 and got 12/s,
   );
 });
 

@@ -19,7 +19,7 @@ test("the Director's plan is followed, and a later speaker sees the earlier repl
   expect(odile.last).toContain("Deny it all.");
   expect(odile.text).not.toContain("Laugh at her.");
   expect(brask.last).toContain("Laugh at her.");
-  expect(brask.messages.at(-2).content).toBe("Odile: I was never there.");
+  expect(brask.story).toMatch(/^Ana: .*\n\nOdile: I was never there\.$/);
 });
 
 test("silence answers a round, also across a restart", async () => {
@@ -59,7 +59,7 @@ test.each([
   expect(speakers(story)).toEqual(["Odile"]);
 });
 
-test("with the Agent off: a Discord reply, then a name, then the rotation", async () => {
+test("with the Agent off: a Discord reply, then a name, then whoever spoke last", async () => {
   const { ana, model, story, lastReply } = await openTable({ cast, server: "agent:false" });
   model.otherwise(() => "Mm.");
 
@@ -70,7 +70,7 @@ test("with the Agent off: a Discord reply, then a name, then the rotation", asyn
   await ana.says("Anyone else?");
   await ana.says("And what about Odile?", { replyTo: brasksPost });
 
-  expect(speakers(story)).toEqual(["Brask", "月見 小夜", "Brask", "Odile", "Brask"]);
+  expect(speakers(story)).toEqual(["Brask", "月見 小夜", "月見 小夜", "月見 小夜", "Brask"]);
   expect(model.requests).toEqual(model.writerRequests);
 });
 
@@ -96,7 +96,7 @@ test("under manual, nobody speaks until given the floor", async () => {
 
   expect(story().at(-1)).toBe("Odile: He's out.");
   expect(model.requests).toHaveLength(1);
-  expect(model.requests[0].last).toMatch(/^Ana: Brask\?\s+Ben: Anyone\?/);
+  expect(model.requests[0].story).toMatch(/^Ana: Brask\?\s+Ben: Anyone\?/);
 });
 
 test("the floor is refused to the muted, and while a reply is being written", async () => {
@@ -162,7 +162,7 @@ test("writing on after a failure answers both rounds, and the old Retry does not
   const stale = await ana.pressesId(channel.messages[0], notice.controls[0].custom_id);
 
   expect(notice.deleted).toBe(true);
-  expect(model.requests[2].last).toMatch(/^Ana: Hello\?\s+Ana: Anyone\?/);
+  expect(model.requests[2].story).toMatch(/^Ana: Hello\?\s+Ana: Anyone\?/);
   expect(stale.followUps[0].text).toContain("moved on");
   expect(story()).toHaveLength(3);
 });

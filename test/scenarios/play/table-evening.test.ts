@@ -171,10 +171,8 @@ test("an evening of four players, two of them proxied, and three characters", as
 
   // What held all evening, in every request.
   expect(new Set(model.requests.map(({ system }) => system)).size).toBe(1);
-  expect(mirel.system).toContain("Never speak, act, think or decide for a player's character.");
-  for (const { last } of model.writerRequests) {
-    expect(last).toMatch(/general audience.*minor.*never includes: spiders/s);
-  }
+  expect(mirel.system).toContain("Never speak, act, think or decide for a player's character");
+  expect(mirel.system).toMatch(/general audience.*minor.*never includes: spiders/s);
   expect(model.requests.filter(({ text }) => text.includes(SECRET))).toEqual([odile, retake]);
   const sent = JSON.stringify([model.requests.map(({ text }) => text), judge.requests]);
   expect(sent).not.toMatch(/\b[kr](>|&gt;) |\b(Cai|Dee|Eve)\b|Can I play|One more thing/);

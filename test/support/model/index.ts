@@ -38,7 +38,9 @@ class ScriptedModel {
   #greets = false;
   #violations = [];
   #waiters = new Set();
-  #cache = createPrefixCache();
+  /** By model name, since each model has a cache of its own. */
+  #caches = new Map();
+  #keeps = 0;
   #heldWarmings = [];
   #server = createServer((incoming, response) => {
     this.#serve(incoming, response).catch((error) => {
@@ -148,7 +150,8 @@ class ScriptedModel {
 
   /** Empties the cache, which from now on keeps this many tokens of displaced prompts. */
   keepsPrompts(tokens) {
-    this.#cache = createPrefixCache(tokens);
+    this.#caches.clear();
+    this.#keeps = tokens;
   }
 
   /**
@@ -224,7 +227,8 @@ class ScriptedModel {
     this.#waiters.clear();
     const faults = shapeFaults(request);
     if (faults.length > 0) return this.#violate(response, `Bad request: ${faults.join("; ")}.`);
-    request.tokens = this.#cache(request);
+    if (!this.#caches.has(body.model)) this.#caches.set(body.model, createPrefixCache(this.#keeps));
+    request.tokens = this.#caches.get(body.model)(request);
     const play = warms ? (this.#heldWarmings.shift() ?? answerWarming) : this.#next(request);
     await play(new Reply(request, response, request.tokens), request);
   }
