@@ -10,7 +10,7 @@ import { sheetsAreShared } from "./prompt/sheets.ts";
 import { sharedNotes } from "./shared-notes.ts";
 import type { Models, Snapshot } from "./snapshot.ts";
 import { callOnSharedPrefix, withOwnPrefix } from "./writer/call.ts";
-import { writerNotes } from "./writer/task.ts";
+import { closingTask, writerNotes } from "./writer/task.ts";
 
 /** As much of a coming call as is known, for the model's server to read ahead. */
 export interface UpcomingCall {
@@ -25,7 +25,7 @@ export interface UpcomingCalls {
   own: UpcomingCall[];
 }
 
-/** The real task is not known yet, but a last message may not be empty. */
+/** The Director's task depends on the whole round, but a last message may not be empty. */
 const NO_TASK = { task: "Wait." };
 
 const ROUND = { kind: "round" } as const;
@@ -40,8 +40,8 @@ export async function upcomingCalls(snapshot: Snapshot, models: Models): Promise
   };
   const edits = roomForEditing(snapshot, models.context);
   const writing = (member: CastMember) => {
-    const sections = { ...writerNotes(context, member, snapshot.state), ...NO_TASK, edits };
-    return callOnSharedPrefix(context, member, sections);
+    const notes = writerNotes(context, member, snapshot.state);
+    return callOnSharedPrefix(context, member, { ...notes, task: closingTask(member.name), edits });
   };
 
   const directing = { ...sharedNotes(context, snapshot.state), ...NO_TASK };
