@@ -26,7 +26,7 @@ export async function startRelay({ rig: { discord }, settings, cast }) {
   return { isReply: (post) => post.fromBot, isBusy: () => false, stop: relay.stop };
 }
 
-export async function startTroupe({ rig, player, channel, cast }) {
+export async function startTroupe({ rig, player, channel, cast }, wait = 0) {
   const bot = await rig.start();
   const run = async (line, options) => (await player.run(channel, line, options)).done();
   for (const { name, sheet, profile } of cast) {
@@ -36,7 +36,7 @@ export async function startTroupe({ rig, player, channel, cast }) {
   }
   await run("/scene start", { character: cast[0].name, premise: PREMISE });
   for (const { name } of cast.slice(1)) await run("/cast add", { character: name });
-  await run("/scene set wait:0");
+  await run("/scene set", { wait });
 
   const database = await openDatabase(rig.databaseUrl);
   return {

@@ -14,6 +14,9 @@ const SCRIPTED_ROUNDS = 9;
 const DIRECTOR_TOKENS = 40;
 const REAL_REPLY_TOKENS = 120;
 
+/** The seconds for which a lone player's round stays open by default. Warming reads it meanwhile. */
+const USUAL_WAIT = 1;
+
 const isDirected = ({ cast }) => cast.length > 1;
 
 async function* onScriptedServer(dist, scene, rounds = SCRIPTED_ROUNDS) {
@@ -48,8 +51,13 @@ async function* onRealServer(dist, scene, { kind, url, model }, rounds = scene.r
   const name = `${scene.name}, on ${kind}`;
   // Ollama does not say how much of a prompt it had cached.
   if (isLlama) yield tokensResult(name, played, scene.tokens);
-  yield timeResult(name, played, isLlama ? scene.time : undefined);
+  const atMost = isLlama ? scene.time : undefined;
+  yield timeResult(`${name}, with wait:0`, played, atMost);
   if (isDirected(scene)) yield directorResult(`on ${kind}`, played);
+
+  const waited = await play((table) => startTroupe(table, USUAL_WAIT));
+  const troupe = waited.map((it) => ({ ...it, postedAt: it.postedAt + USUAL_WAIT * 1000 }));
+  yield timeResult(`${name}, from the close of a default round`, { ...played, troupe }, atMost);
 }
 
 export async function* measureFirstWords(dist, { scenes, rounds, real }) {
