@@ -64,13 +64,16 @@ export async function* askAgent(
   const parameters = inOrderOf(listed, call.parameters);
   const sections = { ...call.sections, task: taskFor(call, parameters) };
   const schema = objectSchema(parameters);
+  const uncapped = { ...call, sections, maxTokens: undefined };
   let answer = yield* askOnce(context, { ...call, sections }, schema);
-  if (answer === RAN_ON && !call.extending) {
+  // An answer may only have needed more than the low cap, as some writing systems do.
+  if (answer === RAN_ON && call.maxTokens) answer = yield* askOnce(context, uncapped, schema);
+  else if (answer === RAN_ON && !call.extending) {
     const characters = ANSWER_TOKENS.agent(context.models.context) * CHARACTERS_PER_TOKEN;
     const tighter = tightenSchema(schema, characters);
     // A provider's own tool calls never see the tighter schema, so the task has to say it too.
     const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(tighter)} characters.`;
-    const again = { ...call, sections: withAdvice(sections, advice), maxTokens: undefined };
+    const again = { ...call, sections: withAdvice(sections, advice) };
     answer = yield* askOnce(context, again, tighter);
   }
   return answer instanceof Map ? answer : undefined;

@@ -5,11 +5,10 @@ import { roomForEditing } from "./editor/edit.ts";
 import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
-import { type CallSectionName, capOf, SPARE_TOKENS } from "./prompt/layout.ts";
-import { roomAfterSheets } from "./prompt/room.ts";
+import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
 import { sheetsAreShared } from "./prompt/sheets.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { stateTexts } from "./state/room.ts";
+import { roomForState, stateTexts } from "./state/room.ts";
 
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
@@ -37,7 +36,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   const read = ofType(on, "state").filter((it) => it.inject !== "off" || it.update !== "manual");
   const prefix = prefixOf(snapshot);
   const lore = roomForLore(snapshot, capacity);
-  const stateCap = capOf("state", capacity, roomAfterSheets(snapshot, prefix, capacity) - lore);
+  const stateCap = roomForState(snapshot, prefix, capacity, lore);
   const sections: Record<Exclude<CallSectionName, InMargin | InSheet>, number> = {
     players: size(players.map(({ description }) => description)),
     lore,

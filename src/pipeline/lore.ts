@@ -8,6 +8,7 @@ import { isReply, isRound, type Message } from "../story/message.ts";
 import type { ExchangeStart } from "./context.ts";
 import type { ExchangeEvent, Pass } from "./events.ts";
 import { prefixOf } from "./prefix.ts";
+import { withExamplesLabelled } from "./prompt/examples.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
 import { currentMacros, expandAuthored, macroNames } from "./prompt/expand.ts";
 import { capOf } from "./prompt/layout.ts";
@@ -65,7 +66,9 @@ export async function findLore(
       users: players.map(({ name }) => name),
       charOf: (owner) => macroNames(macros, owner).char,
       render(template, owner) {
-        const text = /\{\{|</.test(template) ? expandAuthored(template, macros, owner) : template;
+        const text = /\{\{|</.test(template)
+          ? expandAuthored(withExamplesLabelled(template), macros, owner)
+          : template;
         return { text, tokens: tokensOfEntry(text) };
       },
       budget: loreCap(snapshot, capacity),

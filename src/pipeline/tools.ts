@@ -22,7 +22,7 @@ import {
 import type { Snapshot } from "./snapshot.ts";
 
 /** The characters in a cue: room for a few words, since the table waits while it is written. */
-export const CUE_LENGTH = 60;
+export const CUE_LENGTH = 48;
 
 export function planParameter(
   names: readonly string[],

@@ -10,7 +10,7 @@ const MARKS = {
   "state request": /\b\d+ of 12 entries\b|\(not set yet\)|\[e\d+\]|\bnew entries only\b/,
   tag: /[<‹]\/?(?:troupe|roll)\b[^\n>]{0,40}>/i,
   "prompt's wording":
-    /"the player" means|Samples of \S+ voice|which are not part of this story|now write .{1,60}['’]s (?:\w+ )?(?:reply|response)\b/i,
+    /"the player" means|If someone said:|Samples of \S+ voice|which are not part of this story|now write .{1,60}['’]s (?:\w+ )?(?:reply|response)\b/i,
 };
 
 /** A run of this many words that is also in the instructions was copied from them. */

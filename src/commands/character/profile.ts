@@ -67,7 +67,7 @@ async function askModel(
   const models = await modelProvider.modelsFor(server.id, [actor.id]);
   const signal = AbortSignal.any([closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
   const caller = { model: models[role], cacheKey: `${id}-profile`, now: new Date(call.at), signal };
-  const draft = await draftProfile(card, caller);
+  const draft = await modelProvider.turns.run(models, signal, () => draftProfile(card, caller));
   if ("text" in draft || !signal.aborted) return draft;
   return { problem: closing.aborted ? "Troupe is restarting." : "The model took too long." };
 }

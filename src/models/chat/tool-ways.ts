@@ -25,15 +25,25 @@ export const sendsTools = (way: ToolWay) => way !== "bare_schema" && way !== "pl
 
 export const needsTools = (way: ToolWay) => sendsTools(way) && way !== "schema";
 
-/** Whether the listed tool has every key that a call asks for, and requires all that it requires. */
+/** The highest `maxLength` anywhere in a schema. */
+function longestIn(schema: unknown): number {
+  if (!isObject(schema)) return 0;
+  const own = typeof schema.maxLength === "number" ? schema.maxLength : 0;
+  return Math.max(own, ...Object.values(schema).map(longestIn));
+}
+
+/** Whether the listed tool has room for every key that a call asks for, and requires the same. */
 export function toolSaysEnough(
   { parameters: listed }: Tool,
   { answerSchema }: ChatRequest,
 ): boolean {
   const { properties = {}, required = [] } = answerSchema ?? {};
   return (
-    Object.keys(properties).every((key) => Object.hasOwn(listed.properties, key)) &&
-    required.every((key) => listed.required?.includes(key))
+    Object.entries(properties).every(
+      ([key, asked]) =>
+        Object.hasOwn(listed.properties, key) &&
+        longestIn(asked) <= longestIn(listed.properties[key]),
+    ) && required.every((key) => listed.required?.includes(key))
   );
 }
 

@@ -86,7 +86,7 @@ export function speakersParameter(
   const relay = relays && "The cast does not know the Major Decisions, so a cue must say them.";
   const [only] = fixed?.plan ?? [];
   if (only) {
-    const text = lines(cast.length > 1 && `${only.name} alone.`, relay);
+    const text = lines(`${only.name}.`, relay);
     return { ...planParameter([only.name], 1, 1, cueLength), text };
   }
 

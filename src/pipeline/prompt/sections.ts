@@ -63,7 +63,7 @@ export function loreSection(hits: readonly FiredLore[], reader?: CastMember): st
 export const HOW_TO_FOLLOW = {
   first: "These are settled. The story must follow them, without mentioning them.",
   later:
-    "These are settled, and an earlier reply to this round has already told them. Keep to them, and do not tell them again.",
+    "These are settled, and the replies above may have told them already. Keep to them, and tell only what is still untold.",
 };
 
 export function decisionsSection(

@@ -3,6 +3,7 @@ import { type CastMember, castMemberNames } from "../../story/cast.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { sameName } from "../../story/lookup.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { ASKED_LABEL, answerLabel, withExamplesLabelled } from "./examples.ts";
 import { expandAuthored, type MacroContext } from "./expand.ts";
 import { paragraphs } from "./text.ts";
 
@@ -22,23 +23,20 @@ function scenarioLabel(member: CastMember, { scene, cast }: MacroContext): strin
   return setsScene ? SHEET_LABELS.scenario : SHEET_LABELS.background;
 }
 
-/** A card's example dialogue, with labels that cannot be taken for those of the story's lines. */
+/** A card's example dialogue. In this field, a line under a plain name is an example too. */
 function examplesOf(member: CastMember, macros: MacroContext): string {
-  const text = member.card.examples
-    .replace(/^\s*<START>[ \t]*\n?/i, "")
-    .replace(/<START>/gi, "---");
-  const expanded = expandAuthored(text, { ...macros, user: "someone" }, member);
+  const template = withExamplesLabelled(member.card.examples);
+  const expanded = expandAuthored(template, { ...macros, user: "someone" }, member);
   return expanded.replace(/^[ \t]*([^:\n]{1,80}):/gm, (label, name: string) => {
-    if (/^(someone|you|user)$/i.test(name)) return "If someone said:";
-    return castMemberNames(member).some((own) => sameName(own, name))
-      ? `${name} might say:`
-      : label;
+    if (/^(you|user)$/i.test(name)) return `${ASKED_LABEL}:`;
+    const isOwn = castMemberNames(member).some((own) => sameName(own, name));
+    return isOwn ? `${answerLabel(name)}:` : label;
   });
 }
 
 /** All that the Writer needs to play a character. */
 export function sheetOf(member: CastMember, macros: MacroContext): string {
-  const filled = (text: string) => expandAuthored(text, macros, member);
+  const filled = (text: string) => expandAuthored(withExamplesLabelled(text), macros, member);
   const labelled = (label: string, text: string) => text && label + text;
   return paragraphs(
     filled(member.sheet),
@@ -54,10 +52,12 @@ export function profileOf(member: CastMember, macros: MacroContext): string {
 }
 
 const IMPRESSION_LENGTH = 240;
+const SPOILER = /\|\|.*?\|\|/gs;
 
 /** Stands in for a missing profile: the start of the greeting, which was written for players to see. */
 export function impressionOf(member: CastMember, macros: MacroContext): string {
-  const greeting = oneLine(withoutHidden(expandAuthored(member.card.greeting, macros, member)));
+  const shown = withoutHidden(expandAuthored(member.card.greeting, macros, member));
+  const greeting = oneLine(shown.replace(SPOILER, ""));
   return (
     greeting &&
     `How they come across, in a scene of their own: ${clip(greeting, IMPRESSION_LENGTH)}`

@@ -1,5 +1,6 @@
 import { defuse } from "../../models/defuse.ts";
 import type { CastMember } from "../../story/cast.ts";
+import { isGreeting, isReply } from "../../story/message.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { AGENT_TASKS } from "./agent-tasks.ts";
 import type { Sections } from "./build.ts";
@@ -23,12 +24,13 @@ export function systemSections(snapshot: Snapshot, withAgentTasks: boolean): Sec
   const { scene, cast } = snapshot;
   const macros = prefixMacros(snapshot);
   const alone = characterOf(macros);
+  const greeter = snapshot.history.filter(isReply).find(isGreeting)?.speaker.id;
   const entry = (member: CastMember) => {
     const alias = member.card.nickname && `Also called ${member.card.nickname}.`;
     const profile = profileOf(member, macros);
     const more = sheetsAreShared(snapshot)
       ? sheetOf(member, macros)
-      : !profile && impressionOf(member, macros);
+      : !profile && member.id !== greeter && impressionOf(member, macros);
     return `### ${member.name}\n${paragraphs(alias, profile, more)}`.trim();
   };
   return {

@@ -1,18 +1,42 @@
 import { clip } from "../../lib/text.ts";
+import type { Capacity } from "../../models/model.ts";
 import { estimateTokens } from "../../models/tokens.ts";
+import { characterNoteOf } from "../../story/card.ts";
 import { type State, stateEntriesOf } from "../../story/state/state.ts";
 import type { PassContext } from "../context.ts";
 import { lengthToFit } from "../prompt/budget.ts";
+import type { Prefix } from "../prompt/build.ts";
 import { capOf } from "../prompt/layout.ts";
 import { roomAfterSheets } from "../prompt/room.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { type StateInScene, slotsIn } from "./request.ts";
 
-/** The tokens that state may take in one prompt. Lore has the first claim on the room. */
+/** The tokens that state may take in one prompt. The other notes have the first claim on the room. */
+export function roomForState(snapshot: Snapshot, prefix: Prefix, capacity: Capacity, lore: number) {
+  const { players, whispers, cast } = snapshot;
+  const size = (texts: readonly string[]) => estimateTokens(texts.join());
+  const cards = cast.map(({ card }) => [
+    card.systemPrompt,
+    card.postHistory,
+    characterNoteOf(card),
+  ]);
+  const taken =
+    lore +
+    Math.min(size(players.map(({ description }) => description)), capOf("players", capacity)) +
+    Math.min(size(whispers.map(({ text }) => text)), capOf("whispers", capacity)) +
+    Math.max(0, ...cards.map(size));
+  return capOf("state", capacity, roomAfterSheets(snapshot, prefix, capacity) - taken);
+}
+
+/** The same, beside the lore that has fired in an exchange. */
 export function stateRoom(context: Pick<PassContext, "snapshot" | "prefix" | "models" | "lore">) {
   const { snapshot, prefix, models, lore } = context;
-  const taken = estimateTokens(lore.map(({ text }) => text).join());
-  return capOf("state", models, roomAfterSheets(snapshot, prefix, models) - taken);
+  return roomForState(
+    snapshot,
+    prefix,
+    models,
+    estimateTokens(lore.map(({ text }) => text).join()),
+  );
 }
 
 export const stateTexts = (snapshot: Snapshot, fragments: readonly StateInScene[]): string[] =>

@@ -22,7 +22,7 @@ import { callsThatFit, shortenedToFit, stateRoom } from "./room.ts";
 /** What the calls of one update share. */
 interface Update {
   when: "before" | "after";
-  /** What the task says the update is for. */
+  /** What the task says the update is for, if not the last reply. */
   about: string;
   sections: Sections;
   /** The tokens that the state being updated may take in a call. */
@@ -115,7 +115,7 @@ export async function* updateAfterReplies(
   const calls = server.individual ? due.map((it) => [it]) : callsThatFit(snapshot, due, room);
   const changes = yield* updateState(context, state, calls, {
     when: "after",
-    about: `for the last ${replies === 1 ? "reply" : `${replies} replies`}`,
+    about: replies > 1 ? `for the last ${replies} replies` : "",
     sections: {},
     room,
   });

@@ -5,7 +5,7 @@ import { isReply, unansweredLines } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
 import { asksForRepeat } from "../cleaning/wording.ts";
 import type { PassContext } from "../context.ts";
-import { currentMacros } from "../prompt/expand.ts";
+import { currentMacros, prefixMacros } from "../prompt/expand.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 
 /** Why a reply may be unfit to post. `text` is for people, and `advice` for the model's next try. */
@@ -57,9 +57,11 @@ export class FlawFinder {
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = unansweredLines(snapshot.history).some(({ text }) => asksForRepeat(text));
     this.#replies = new CopyDetector(wanted ? [] : compared);
-    this.#sheet = new CopyDetector([
-      { text: `${sheetOf(member, currentMacros(snapshot))}\n${snapshot.scene.premise}` },
-    ]);
+    this.#sheet = new CopyDetector(
+      [currentMacros, prefixMacros].map((macros) => ({
+        text: `${sheetOf(member, macros(snapshot))}\n${snapshot.scene.premise}`,
+      })),
+    );
   }
 
   /** Whether the start of a reply looks like one that will be given up. */

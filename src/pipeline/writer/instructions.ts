@@ -1,12 +1,13 @@
 import { setupCard } from "../../content/setups/index.ts";
 import { characterNoteOf } from "../../story/card.ts";
-import type { CastMember } from "../../story/cast.ts";
+import { type CastMember, castMemberNames } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { PassContext } from "../context.ts";
 import { PROMPT_MARKS } from "../echo.ts";
 import { AGENT_WORDING } from "../prompt/agent-tasks.ts";
 import { promptTexts, type Sections } from "../prompt/build.ts";
-import { currentMacros, expandAuthored, expandFor } from "../prompt/expand.ts";
+import { ASKED_LABEL, answerLabel } from "../prompt/examples.ts";
+import { currentMacros, expandAuthored, expandFor, prefixMacros } from "../prompt/expand.ts";
 import { contentRulesSection, DEFAULT_RULES, PROMPT_OPENING } from "../prompt/rules.ts";
 import { HOW_TO_FOLLOW, steeringSection, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
@@ -38,7 +39,8 @@ const ALWAYS_TOLD = [
 export class InstructionFinder {
   readonly #told: WordRuns;
   readonly #headings: ReadonlySet<string>;
-  readonly #stateLabels: readonly string[];
+  /** What only a line of the prompt starts with, before its colon. */
+  readonly #labels: readonly string[];
 
   /** Troupe's headings in the Writer's prompt count as instructions too. */
   constructor(context: PassContext, member: CastMember, sections: Sections) {
@@ -48,7 +50,12 @@ export class InstructionFinder {
     const authored = authoredHeadings(context, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
     this.#headings = new Set(headings);
-    this.#stateLabels = longStateLabels(context).filter((label) => notes.includes(label));
+    this.#labels = [
+      ...longStateLabels(context).filter((label) => notes.includes(label)),
+      ...[ASKED_LABEL, ...castMemberNames(member).map(answerLabel)].filter((label) =>
+        prompt.includes(`${label}:`),
+      ),
+    ];
     const own = [
       // A heading this long is an instruction in itself, so it counts even without its `##`.
       ...headings.filter((heading) => plainWords(heading).length > COPY_WORDS),
@@ -64,7 +71,8 @@ export class InstructionFinder {
       // Instructions with digits say what a roll means, which a reply may tell the players.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
-      ...sheetRunsOf(member, currentMacros(snapshot)),
+      // A sheet in the system text has "the player" where one in the notes has their names.
+      ...[currentMacros, prefixMacros].flatMap((macros) => sheetRunsOf(member, macros(snapshot))),
     ]);
   }
 
@@ -78,7 +86,7 @@ export class InstructionFinder {
     );
     if (at === -1) {
       const last = lines.at(-1)?.trim() ?? "";
-      const openings = [...this.#headings, ...this.#stateLabels];
+      const openings = [...this.#headings, ...this.#labels];
       const held = !finished && last && openings.some((it) => it.startsWith(last));
       return { kept: held ? lines.slice(0, -1).join("\n").trimEnd() : text, copied: undefined };
     }
@@ -89,7 +97,7 @@ export class InstructionFinder {
   }
 
   #copyIn(line: string): number | undefined {
-    if (this.#stateLabels.some((label) => isLabelled(line, label))) return 0;
+    if (this.#labels.some((label) => isLabelled(line, label))) return 0;
     const starts = [PROMPT_MARKS.exec(line)?.index, this.#told.indexIn(line)];
     return starts.filter((start) => start !== undefined).sort((a, b) => a - b)[0];
   }

@@ -16,7 +16,7 @@ import { type NotesContext, sharedNotes } from "../shared-notes.ts";
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
 
 /** The table waits while this is read, so the rules behind it stand in the system text. */
-export const closingTask = (name: string): string => `${askForReply(name)}, and nobody else's.`;
+export const closingTask = (name: string): string => `${askForReply(name)}. Speak only as ${name}.`;
 
 /** What is fixed before the first reply, and holds for every speaker. */
 export interface WriterInputs {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { field } from "../../support/directing.ts";
+import { jsonFile } from "../../support/lore.ts";
 import { openTable } from "../../support/table.ts";
 
 const LISTS = ["clues", "debts", "plans"];
@@ -41,6 +42,23 @@ test.each([
   for (const id of LISTS) expect(data.toString()).toContain(longEntry(id, 12));
   await ana.says("And?");
   expect(model.requests.at(-1).last).not.toMatch(/number 1:/);
+});
+
+test("nor do they beside long personas and much lore", async () => {
+  const { ana, join, model, wait, lastReply } = await withFullLists(8192);
+  const entry = (uid) => [uid, { uid, constant: true, content: `${uid} ${"Fog. ".repeat(200)}` }];
+  const entries = Object.fromEntries([0, 1, 2, 3, 4, 5, 6, 7].map(entry));
+  await ana.runs("/lore import", { file: jsonFile({ name: "Fens", entries }) });
+  await ana.runs("/lore attach book:Fens");
+  const players = ["Cai", "Dee", "Eve"].map((name) => join(name));
+  for (const { name, runs } of players) {
+    await runs("/persona set", { name, description: "Tall and grim. ".repeat(130) });
+  }
+  model.otherwise(({ tool }) => (tool ? {} : "Aye."));
+  for (const player of players) player.posts("Hello.");
+  await wait(5);
+  expect(lastReply().content).toBe("Aye.");
+  expect(model.writerRequests[0].notes).toContain("Fog. Fog.");
 });
 
 test("state that fits is shown whole", async () => {

@@ -9,7 +9,8 @@ const MIREL = {
   name: "Mirel",
   description: "She stole the key.",
   scenario: "A sunlit glade.",
-  first_mes: "*She wipes her oar.* <!-- She is the thief. --> Two coins a head, {{user}}.",
+  first_mes:
+    "*She wipes her oar.* <!-- She is the thief. --> Two coins a head||, says the thief||, {{user}}.",
   mes_example: '<START>\n{{user}}: "Describe yourself."\n{{char}}: "Tall."\nYou: "And?"',
   system_prompt: "Write like a sailor.",
   post_history_instructions: "Swear often.",
@@ -41,7 +42,7 @@ describe("the round", () => {
       expect(mirel.notes).toContain(part);
     }
     expect(mirel.task).toBe(
-      "<troupe>\n## Mirel's cue, if their secrets allow\nAnswer Ana.\n\nNow write Mirel's reply, and nobody else's.\n</troupe>",
+      "<troupe>\n## Mirel's cue, if their secrets allow\nAnswer Ana.\n\nNow write Mirel's reply. Speak only as Mirel.\n</troupe>",
     );
   });
 
@@ -114,6 +115,42 @@ describe("a card", () => {
     );
   });
 
+  test("has the examples in its description and lore labelled too, but no other line", async () => {
+    const dialogue = (word) => `<START>\n{{user}}: "${word}?"\n{{char}}: "${word}."`;
+    const entries = [{ keys: ["key"], content: dialogue("Mill"), enabled: true }];
+    const card = { name: "Mirel", description: dialogue("Oar"), personality: "{{char}}: dry" };
+    const cast = [BRASK, { ...card, character_book: { entries } }];
+    const { ana, model } = await openTable({ cast });
+    answers(model);
+    await ana.says("The key.");
+
+    const [{ notes }] = model.writerRequests;
+    for (const word of ["Mill", "Oar"]) {
+      expect(notes).toContain(`If someone said: "${word}?"\nMirel might say: "${word}."`);
+    }
+    expect(notes).toContain("Personality: Mirel: dry");
+    expect(notes).not.toMatch(/START|^Ana:/m);
+  });
+
+  test("whose examples' labels the model takes up has its reply ended before them", async () => {
+    const { ana, model, lastReply } = await openTable({ cast: [MIREL] });
+    model.writes('"Two coins."\nIf someone said: "I will pay you nothing."');
+    await ana.says("How much?");
+    expect(lastReply().content).toBe('"Two coins."');
+  });
+
+  test("whose sheet names the player is still known when it is read out", async () => {
+    const secret = (user) =>
+      `Mirel stole the key from ${user} while the whole inn slept. She keeps it under the third stair, and means to sell it to the miller.`;
+    const cast = [{ name: "Mirel", description: secret("{{user}}") }];
+    const { ana, model, lastReply } = await openTable({ cast });
+    model.writes(
+      `She shrugs, and goes on rowing toward the far bank as if nobody had spoken.\n${secret("the player")}`,
+    );
+    await ana.says("Well?");
+    expect(lastReply().content).toMatch(/nobody had spoken\.$/);
+  });
+
   test.each([
     ["", "Scenario: A flooded cellar."],
     ["premise:A trial.", "only where it fits this scene: A flooded cellar."],
@@ -176,6 +213,7 @@ describe("the Director", () => {
     const [{ text }] = model.requestsFor("direct_scene");
     expect(text).toMatch(/### Mirel\n.*wipes her oar\.\* Two coins a head/);
     expect(text).toContain("### Odile\nA cook.\n");
+    expect(text.match(/Oi\./g)).toHaveLength(1);
     expect(text).not.toMatch(/thief|stole|glade|miller|Psst/);
   });
 
@@ -192,7 +230,7 @@ describe("the Director", () => {
     expect(system).toContain("never what to reveal, admit or ask");
     expect(task).toContain("Ana and Ben asked something.");
     const { speaking_plan } = body.tools[0].function.parameters.properties;
-    expect(speaking_plan.items.properties.cue.maxLength).toBe(60);
+    expect(speaking_plan.items.properties.cue.maxLength).toBe(48);
     expect(body.max_tokens).toBe(110);
   });
 
@@ -205,6 +243,7 @@ describe("the Director", () => {
     expect(model.requestsFor("direct_scene").map(({ body }) => body.max_tokens)).toEqual([
       110, 400,
     ]);
+    expect(model.requests[1].last).toBe(model.requests[0].last);
     expect(lastReply().name).toBe("Mirel");
   });
 
@@ -241,13 +280,14 @@ describe("Major Decisions", () => {
   test("are told by the first speaker, and only kept to by the next", async () => {
     const tasks = (await judged("both")).writerRequests.map(({ task }) => task);
     expect(tasks.map((it) => it.includes("[luck true]"))).toEqual([true, true]);
-    expect(tasks.map((it) => it.includes("do not tell them again"))).toEqual([false, true]);
+    expect(tasks.map((it) => it.includes("tell only what is still untold"))).toEqual([false, true]);
   });
 
   test("that only the Director reads may be passed on in a longer cue", async () => {
     const [{ task, body }] = (await judged("director")).requestsFor("direct_scene");
     expect(task).toContain("a cue must say them");
-    expect(body.max_tokens).toBeGreaterThan(400);
+    const { speaking_plan } = body.response_format.json_schema.schema.properties;
+    expect(speaking_plan.items.properties.cue.maxLength).toBe(200);
   });
 });
 

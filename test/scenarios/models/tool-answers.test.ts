@@ -129,7 +129,7 @@ test("a cue that its bound cut off is left out, and its speaker kept", async () 
   const { ana, model, plans, lastReply } = await onLlamaCpp();
   const cue = Array.from({ length: 60 }, (_, index) => `step${index}`)
     .join(" ")
-    .slice(0, 60);
+    .slice(0, 48);
   plans({ speaker: "Brask", cue }).writes("Aye.");
   await ana.says("I wave.");
   expect(lastReply().name).toBe("Brask");
@@ -212,7 +212,7 @@ test.each([
   "[e1] a key",
   "}, 7 of 12 entries. A list with one {",
   "a lamp, [e1] a key",
-  "Go by what the replies showed, and by what players declared of their own characters.",
+  "Unless the task asks for your intent, go by what the last reply showed.",
   "You are the Director, and decide nothing for a player's character.",
   "update_state",
   '"retire" names the entries that no longer hold, such as [',
