@@ -116,8 +116,6 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     limits,
     channelSync,
   });
-  const reviewRound = (sceneId: string) => rounds.review(sceneId);
-  const warmer = new Warmer({ ...core, slots, channelSync, modelProvider, ports, reviewRound });
   const lookUpSender = pluralKitLookUp(config.pluralKitUrl, clock, closing);
   const intake = new Intake({ store, rounds, lookUpSender });
   const readHistory = historyReader(client, clock);
@@ -130,6 +128,15 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     exchanges,
     channelSync,
     readHistory,
+  });
+  const warmer = new Warmer({
+    ...core,
+    slots,
+    channelSync,
+    modelProvider,
+    ports,
+    reviewRound: (sceneId) => rounds.review(sceneId),
+    makeCurrent: (channelId) => inbox.makeCurrent(channelId),
   });
   const outageNotices = new OutageNotices({ availability, targets, backlogs, tasks });
   listen(client, { ...core, inbox, intake, targets, channelSync });

@@ -6,7 +6,6 @@ import { ROLES } from "../models/roles/index.ts";
 import { ModelClients } from "../servers/endpoints/clients.ts";
 import type { Troupe } from "../troupe.ts";
 import { checkBot, discordRest } from "./checks/bot.ts";
-import { costWarnings } from "./checks/models.ts";
 import { listServers, noServerSentence } from "./checks/servers.ts";
 import { type Config, hostedRoles } from "./config.ts";
 
@@ -75,13 +74,10 @@ function runStartChecks(
     };
     checks.push(check());
   }
-  const costs = Promise.allSettled(checks).then(() => {
-    for (const sentence of costWarnings(config, clients)) log.warn(sentence);
-  });
   const invite = listServers(discordRest(config.discord)).then((servers) => {
     if (servers.length === 0) log.warn(noServerSentence(applicationId));
   });
-  for (const check of [...checks, costs, invite]) {
+  for (const check of [...checks, invite]) {
     check.catch((err: unknown) => {
       if (!signal.aborted) log.warn({ err }, "A check at start could not be run.");
     });

@@ -27,13 +27,13 @@ export function isBilled(error: unknown): boolean {
   return error.fault === "timeout" || error.fault === "bad_response";
 }
 
-/** By server: the dollars for a token at the last of its models to report any. */
-const lastPrices = new WeakMap<object, number>();
+/** By server: the average dollars for a token at each of its models that has reported any. */
+const knownPrices = new WeakMap<object, Map<string, number>>();
 
 /**
  * Makes the bills of one model's requests. Providers report usage at an answer's end, so a request
  * that is stopped or cut off has none, though it is paid for. Its prompt is then taken as uncached,
- * and its tokens are priced at this model's average so far, or else at that of another on its server.
+ * and its tokens are priced at this model's average so far, or else at the dearest on its server.
  */
 export class Billing {
   /** Whether any answer has come with its cost. Undefined until one has come whole. */
@@ -77,12 +77,14 @@ export class Billing {
     this.#priced.tokens += tokens;
     this.#priced.cost += cost;
     const price = this.#price();
-    if (price) lastPrices.set(this.#server, price);
+    const prices = knownPrices.get(this.#server) ?? new Map<string, number>();
+    if (price) knownPrices.set(this.#server, prices.set(this.#model, price));
   }
 
   #price(): number | undefined {
     const { tokens, cost } = this.#priced;
     if (tokens > 0) return cost / tokens;
-    return this.reportsCost === false ? undefined : lastPrices.get(this.#server);
+    const others = knownPrices.get(this.#server);
+    return others && this.reportsCost !== false ? Math.max(...others.values()) : undefined;
   }
 }

@@ -50,12 +50,15 @@ function problemIn(answer: Awaited<ReturnType<typeof readWhole>>, { history }: S
   return new CopyDetector(replies).copiedBy(text) ? "repeated_reply" : undefined;
 }
 
+export const summariserOf = ({ server }: Snapshot, models: Ports["models"]) =>
+  server.agent ? models.agent : models.writer;
+
 type Caller = Pick<Ports, "models" | "clock" | "signal" | "beforeSend">;
 
 /** Asks for one summary. If it is cut short or otherwise unusable, `text` is empty. */
 async function ask(snapshot: Snapshot, { clock, signal, models, beforeSend }: Caller) {
   const endStep = startStep(clock, "Summary");
-  const model = snapshot.server.agent ? models.agent : models.writer;
+  const model = summariserOf(snapshot, models);
   try {
     const { request } = buildPrompt(prefixOf(snapshot), summaryCall(snapshot, models), models);
     const answer = await readWhole(model, { ...request, beforeSend }, signal);

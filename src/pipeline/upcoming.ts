@@ -19,7 +19,7 @@ export interface UpcomingCall {
 }
 
 export interface UpcomingCalls {
-  /** The next exchange's calls on the prefix that the scene shares: the first one for each model. */
+  /** The next exchange's calls on the prefix that the scene shares, in the order that they are made. */
   shared: UpcomingCall[];
   /** For each speaker with a private sheet, the Writer's call on a prefix of their own. */
   own: UpcomingCall[];
@@ -51,8 +51,7 @@ export async function upcomingCalls(snapshot: Snapshot, models: Models): Promise
   const [likeliest] = (fixedSpeakers(snapshot, ROUND) ?? fallbackSpeakers(snapshot, ROUND)).plan;
   const writer = snapshot.cast
     .filter(({ id }) => id === likeliest?.speakerId)
-    .flatMap((member) => upcoming(models.writerFor(member.id), writing(member)))
-    .filter(({ model }) => model.name !== director[0]?.model.name);
+    .flatMap((member) => upcoming(models.writerFor(member.id), writing(member)));
   const own = snapshot.cast
     .filter(({ muted }) => !muted && !sheetsAreShared(snapshot))
     .flatMap((member) =>

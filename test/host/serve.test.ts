@@ -143,10 +143,3 @@ test.each(["loggedIn", "stopping"])("a bot that hangs (%s) is cut off in time", 
 
   await expect(bot.done).rejects.toThrow("did not stop within 8 seconds");
 });
-
-test("a cap on money is a warning where a model reports no cost", async () => {
-  const bot = launch(await hostWorld(), { changes: { HOST_DAILY_COST: "2" } });
-  expect(await bot.logged("provider of quill reports no cost")).toMatchObject({ level: "warn" });
-  await bot.started;
-  await bot.interrupt();
-});

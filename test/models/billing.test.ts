@@ -104,9 +104,10 @@ test("a try that Troupe cuts off is billed beside the next, and one that is turn
   expect(whole).toMatchObject({ estimated: false, usage: { cost: 2 } });
 });
 
-test("a model whose every call is cut off is priced like another on its server, unless it is free", () => {
+test("a model whose every call is cut off is priced like the dearest on its server, unless it is free", () => {
   const [server, estimate] = [{}, { prompt: 90, completion: 10 }];
   new Billing("a", server).billFor({ prompt: 990, completion: 10, cost: 1 }, estimate, true);
+  new Billing("c", server).billFor({ prompt: 990, completion: 10, cost: 0.01 }, estimate, true);
   const other = new Billing("b", server);
   expect(other.billFor({}, estimate, false).usage.cost).toBeCloseTo(0.1);
   expect(other.billFor({ prompt: 5 }, estimate, true).reportsNoCost).toBe(true);

@@ -154,3 +154,19 @@ test.each([
   await client.learn(never);
   expect(client.warming.isFree()).toBe(free);
 });
+
+test("while replies are written without tools after stray calls, so is a warming", async () => {
+  const { model, warm, write } = await connectTo((server) => {
+    server.routes["GET /api/extra/true_max_context_length"] = { value: 8192 };
+  });
+  const strays = ({ body }) =>
+    body.tools
+      ? `<tool_call>{"name":"${request.tools[0].name}","arguments":{}}</tool_call>`
+      : "Aye.";
+  model.otherwise(strays);
+  await warm({ shared: request, own: [] });
+  await write();
+  await write();
+  await warm({ shared: request, own: [] });
+  expect(model.warmings.map(({ body }) => "tools" in body)).toEqual([true, false]);
+});

@@ -67,7 +67,8 @@ async function askModel(
   const models = await modelProvider.modelsFor(server.id, [actor.id]);
   const signal = AbortSignal.any([closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
   const caller = { model: models[role], cacheKey: `${id}-profile`, now: new Date(call.at), signal };
-  const draft = await modelProvider.turns.run(models, signal, () => draftProfile(card, caller));
+  const ask = () => draftProfile(card, caller);
+  const draft = await modelProvider.turns.run(models, signal, ask, caller.model);
   if ("text" in draft || !signal.aborted) return draft;
   return { problem: closing.aborted ? "Troupe is restarting." : "The model took too long." };
 }

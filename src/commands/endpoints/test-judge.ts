@@ -36,7 +36,11 @@ export const testJudgeCommand = command({
     const judge = await modelProvider.clientOf("judge", server, [actor.id], SETUP_SCENE);
     if (!source || !judge) return answer.tell(`There is no Judge to test. ${howToGetAJudge(call)}`);
     await modelProvider.limits.admitRequest(server.id, actor.id, source.role);
-    const { sentence } = await checkJudge(judge, { clock, signal });
+    const check = () => checkJudge(judge, { clock, signal });
+    const models = await modelProvider.modelsFor(server.id, [actor.id], SETUP_SCENE);
+    // A chat Judge may share its server with the scenes, whose cached prompt its call would replace.
+    const isChat = source.endpoint.kind === "chat";
+    const { sentence } = await (isChat ? modelProvider.turns.run(models, signal, check) : check());
     const standsIn = source.standsIn && `-# ${chatJudgeNote(server)}`;
     await answer.tell(lines(literal(reworded(sentence, source)), standsIn));
   },

@@ -9,7 +9,8 @@ const WHAT_STOPPED: Record<SlotWork, string> = {
   state:
     "Stopped the update of state. The replies stay, but what they changed may not be recorded.",
   summary: "Stopped the summary. Troupe writes one when the story needs it.",
-  records: "Troupe was copying or clearing this scene's records, which cannot be stopped.",
+  records:
+    "Troupe was copying or clearing this scene's records. Stop cancels an export, but not a checkpoint or a purge of state.",
 };
 
 /** What the person who used Stop is told. */

@@ -89,7 +89,7 @@ export async function* examineModels(config: Config, clock: Clock): AsyncGenerat
 }
 
 /** A sentence for each model that HOST_DAILY_COST cannot limit, going by its answers so far. */
-export function costWarnings(config: Config, clients: ModelClients): string[] {
+function costWarnings(config: Config, clients: ModelClients): string[] {
   if (config.limits.hostCost === Infinity) return [];
   const all = hostedRoles(config).map(
     ([role, endpoint]): RoleClient => clients.get(role, endpoint),

@@ -14,6 +14,10 @@ export class Backoff {
     this.#next = Math.min(this.#next * 2, LONGEST);
   }
 
+  get isSkipping(): boolean {
+    return this.#left > 0;
+  }
+
   /** Whether to skip this occasion. Each call uses one up. */
   skips(): boolean {
     if (this.#left === 0) return false;

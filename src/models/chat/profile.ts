@@ -133,7 +133,13 @@ export class Profile {
     const facts = await probeServer(this.endpoint, this.options, signal, onWait);
     if (!facts) return this.facts;
 
-    this.#facts = { ...facts, context: facts.context ?? this.#facts?.context };
+    // One unanswered question must not take the tools, and so the cached prefix, from a cloud model.
+    const wasInCloud = facts.provider === "ollama" && this.#facts?.inCloud;
+    this.#facts = {
+      ...facts,
+      context: facts.context ?? this.#facts?.context,
+      inCloud: facts.inCloud ?? (wasInCloud || undefined),
+    };
     if (facts.context) this.size.noteStated(facts.context);
     this.queue.slots = facts.slots ?? Infinity;
     this.queue.hasOneSlot = facts.slots === 1 || facts.cachesOnePrompt === true;

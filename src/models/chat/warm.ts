@@ -9,11 +9,14 @@ import type { Profile } from "./profile.ts";
 import { buildRequest } from "./request-body.ts";
 import { httpRequestOf } from "./send.ts";
 import { timedStream } from "./timed-stream.ts";
+import { writesWithTools } from "./write-prose.ts";
 
 /** Why requests to an endpoint may cost money, as a clause. Undefined if it is free to warm. */
 export function whyNotWarmed(url: string, { provider, inCloud }: ServerFacts): string | undefined {
   if (!isLocal(provider)) return "its server is not llama.cpp, Ollama, KoboldCpp or LM Studio";
   if (inCloud) return "its model runs in Ollama's cloud";
+  if (provider === "ollama" && inCloud === undefined)
+    return "Ollama did not say whether its model runs in the cloud";
   if (isPrivateHost(routeUrl(url, "models").hostname)) return undefined;
   return "its address is not on this machine or a private network";
 }
@@ -56,10 +59,10 @@ async function sendWarming(
   signal: AbortSignal,
 ): Promise<void> {
   signal.throwIfAborted();
-  const { endpoint, options, provider, prose, queue, lastWarming: last } = profile;
+  const { endpoint, options, provider, queue, lastWarming: last } = profile;
   // Without a cap, the server would write a whole reply.
   if (CAP_FIELDS.every((field) => profile.refusedFields.has(field))) return;
-  const withTools = request.tools.length > 0 && profile.readsTools && !prose.toolsRefused;
+  const withTools = writesWithTools(profile, request);
   const fields = withTools ? { tool_choice: "none" } : undefined;
   const ask = { request: { ...request, maxTokens: 1 }, withTools, fields, brief: true };
   const built = buildRequest(profile, ask, dialectOf(provider, endpoint.name, ""), []);

@@ -11,6 +11,10 @@ import { ThinkFilter } from "./think-filter.ts";
 /** Writing without tools loses the shared cache, so it takes more than one stray call. */
 const STRAYS_TO_PAUSE = 2;
 
+/** Whether the next request for prose is sent with its tools. */
+export const writesWithTools = ({ readsTools, prose }: Profile, { tools }: ChatRequest): boolean =>
+  tools.length > 0 && readsTools && !prose.toolsRefused && !prose.toolsBackoff.isSkipping;
+
 /**
  * Streams prose. Tools are sent only to keep the cached prefix the same. An endpoint is:
  * - sent tools, at first. A reply that calls one is written again without them;
@@ -22,8 +26,9 @@ export async function* writeProse(
   request: ChatRequest,
   signal: AbortSignal,
 ): AsyncGenerator<WriteEvent> {
-  const takesTools = profile.readsTools && !profile.prose.toolsRefused;
-  const withTools = request.tools.length > 0 && takesTools && !profile.prose.toolsBackoff.skips();
+  const withTools = writesWithTools(profile, request);
+  // This counts the reply toward the end of a pause, if there is one.
+  if (request.tools.length > 0) profile.prose.toolsBackoff.skips();
   const outcome = withTools ? yield* tryWithTools(profile, request, signal) : undefined;
   if (outcome === "written") return;
 

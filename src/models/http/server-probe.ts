@@ -118,7 +118,7 @@ export async function probeServer(
       provider: "ollama",
       context: loaded?.context_length,
       cachesOnePrompt: release && OLLAMA_WITH_ONE_PROMPT.test(release.version),
-      ...((shown?.remote_host || OLLAMA_CLOUD_TAG.test(model)) && { inCloud: true }),
+      inCloud: OLLAMA_CLOUD_TAG.test(model) || (shown && Boolean(shown.remote_host)),
     };
   }
 

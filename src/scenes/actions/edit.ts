@@ -124,7 +124,7 @@ export async function whyNotUpdated(
   sceneId: string,
   exchange: number,
 ): Promise<string | undefined> {
-  await exchanges.awaitWindDown(sceneId);
+  await exchanges.awaitBackgroundWork(sceneId);
   const underway = (await store.scenes.get(sceneId))?.underway;
   // One that is still underway was interrupted by a shutdown, and runs at the next start.
   if (underway?.exchange === exchange) return underway.failure;

@@ -59,10 +59,11 @@ async function recapOnce(
   const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
   if (hit) return explainLimit(hit);
   const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
-  const recap = await modelProvider.turns.run(models, reading.signal, async () => {
+  const ask = async () => {
     await models.learn(reading.signal);
     return writeRecap(missed, scene.id, { ...ports, models, ...reading.ports });
-  });
+  };
+  const recap = await modelProvider.turns.run(models, reading.signal, ask, models.writer);
   if (!recap || reading.abandonIfOutdated()) return undefined;
   return { ...recap, whole: whole && recap.whole };
 }

@@ -116,7 +116,8 @@ export class EventHandler {
       case "reply":
         return this.#addReply(event);
       case "repliesDone":
-        this.#slot.turnTo("state");
+        this.#slot.setWork("state");
+        this.#services.modelProvider.turns.keepOnlyFor(this.#models, this.#models.agent);
         // The notice of a failure comes after the update, so the table waits for that.
         if (this.failure) channelSync.showTyping(scene, { kind: "state" });
         return;
@@ -151,7 +152,7 @@ export class EventHandler {
     const changes = [...this.#carried.splice(0), ...reply.changes];
     if (reply.turn > 0) await this.#reportLostCorrections();
     // The last reply's buttons can be pressed as soon as it is posted, and must not meet `SceneBusy`.
-    if (reply.turn + 1 === direction?.plan.length) this.#slot.turnTo("finishing");
+    if (reply.turn + 1 === direction?.plan.length) this.#slot.setWork("finishing");
     const shown = { outcomes: this.#outcomes(), shownAt: this.#shownAt };
     this.halfEdited = undefined;
     this.#shownAt = undefined;

@@ -84,7 +84,7 @@ export class Exchanges {
         await limits.admitRequest(scene.serverId, actorId);
         return paidBy([actorId], await change(scene, tx));
       });
-    return this.#inTurn(sceneId, check, start, true);
+    return this.#runWhenFree(sceneId, check, start, true);
   }
 
   /** Runs the exchange that a restart interrupted, if there is one. */
@@ -101,7 +101,7 @@ export class Exchanges {
     kind: BackgroundWork = "records",
   ) {
     const take = () => this.#takeSlot(sceneId, kind, (scene) => scene);
-    const taken = await this.#inTurn(sceneId, () => {}, take);
+    const taken = await this.#runWhenFree(sceneId, () => {}, take);
     if (!taken) throw this.#services.slots.refusal(sceneId);
     return work(taken.scene, taken.slot.signal).finally(() => this.#release(sceneId));
   }
@@ -113,7 +113,7 @@ export class Exchanges {
       assertOpen(scene);
       return change(scene, tx);
     };
-    return this.#inTurn(sceneId, ifOpen, () =>
+    return this.#runWhenFree(sceneId, ifOpen, () =>
       store.changeScene(sceneId, (scene, tx) => {
         if (this.isBusy(sceneId)) throw slots.refusal(sceneId);
         return ifOpen(scene, tx);
@@ -123,8 +123,8 @@ export class Exchanges {
 
   /** `changeWhenIdle`, for a change that may put an exchange underway with no reply left to write. */
   changeThenUpdate({ sceneId, actorId }: Asker, check: Check, change: SceneChange): Promise<void> {
-    return this.#inTurn(sceneId, check, () =>
-      this.#startOrRefuse(sceneId, "finishing", async (scene, tx) => {
+    return this.#runWhenFree(sceneId, check, () =>
+      this.#startOrRefuse(sceneId, "state", async (scene, tx) => {
         assertOpen(scene);
         return paidBy([actorId], await change(scene, tx));
       }),
@@ -132,7 +132,7 @@ export class Exchanges {
   }
 
   /** Waits for work that has no more replies to write, if any is running. */
-  async awaitWindDown(sceneId: string): Promise<void> {
+  async awaitBackgroundWork(sceneId: string): Promise<void> {
     const slot = this.#services.slots.get(sceneId);
     if (slot?.work !== "replies") await slot?.released;
   }
@@ -183,7 +183,12 @@ export class Exchanges {
    * Runs a command, after the background work that holds the scene if there is any. The command is
    * checked first, so that nobody waits, and no summary gives way, for one that will be refused.
    */
-  async #inTurn<T>(sceneId: string, check: Check, command: () => Promise<T>, asksForReply = false) {
+  async #runWhenFree<T>(
+    sceneId: string,
+    check: Check,
+    command: () => Promise<T>,
+    asksForReply = false,
+  ) {
     const { store, slots } = this.#services;
     if (!slots.get(sceneId) && !slots.hasWaitingCommands(sceneId)) return command();
     slots.assertWorthWaiting(sceneId);
@@ -194,7 +199,7 @@ export class Exchanges {
     await checking.catch((error: unknown) => {
       if (error !== CHECK_PASSED) throw error;
     });
-    return slots.inTurn(sceneId, asksForReply, command);
+    return slots.runWhenFree(sceneId, asksForReply, command);
   }
 
   async #startOrRefuse(sceneId: string, work: SlotWork, begin: Begin): Promise<void> {

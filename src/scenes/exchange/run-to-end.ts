@@ -38,7 +38,7 @@ export async function runToEnd(services: ExchangeServices, scene: Scene, slot: W
   const ended = signal.aborted ? "stopped" : "completed";
   metrics.exchange(failure ? "failed" : ended, clock.now() - started);
 
-  if (slot.work === "replies") slot.turnTo("finishing");
+  if (slot.work === "replies") slot.setWork("finishing");
   const underway = failure ? { exchange, failure } : null;
   const after = await store.changeScene(scene.id, (now) => ({ ...now, underway }));
   void channelSync.dropDraft(scene.id);

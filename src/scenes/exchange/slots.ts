@@ -39,7 +39,7 @@ export class WorkSlot extends AbortController {
     this.#changed = changed;
   }
 
-  turnTo(work: SlotWork, { givesWay = false } = {}): void {
+  setWork(work: SlotWork, { givesWay = false } = {}): void {
     this.work = work;
     this.givesWay = givesWay;
     this.#changed();
@@ -138,7 +138,11 @@ export class WorkSlots {
   }
 
   /** Runs a command once the slot's work and earlier commands are done. No round comes between. */
-  async inTurn<T>(sceneId: string, asksForReply: boolean, command: () => Promise<T>): Promise<T> {
+  async runWhenFree<T>(
+    sceneId: string,
+    asksForReply: boolean,
+    command: () => Promise<T>,
+  ): Promise<T> {
     this.assertWorthWaiting(sceneId);
     const ahead = this.#commands.get(sceneId) ?? [];
     let leave = () => {};

@@ -3,7 +3,7 @@ import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
-import { roomToSummarise, summarise } from "../../pipeline/summary.ts";
+import { roomToSummarise, summarise, summariserOf } from "../../pipeline/summary.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { type Message, ROOT } from "../../story/message.ts";
@@ -64,7 +64,7 @@ function afterSummary(scene: Scene, steps: readonly ModelStep[], { signal }: Sto
 
 /**
  * Summarises old messages before the context fills, and adds the calls to the exchange's record. It
- * gives way to a round or a command for as long as another exchange would still fit the prompt.
+ * gives way once to a round or a command, and is then put off until another exchange would not fit.
  */
 export async function summariseIfDue(
   services: SummaryServices,
@@ -108,7 +108,10 @@ async function summariseIfFull(
   if (!due) return;
 
   const longest = Math.max(...exchanges.map((it) => historyTokens(it)));
-  slot.turnTo("summary", { givesWay: trimmed === 0 && size + longest <= room });
+  const givesWay = trimmed === 0 && size + longest <= room;
+  // A try that gives way is billed whole, so the second waits until it need not give way.
+  if (givesWay && scene.summaryOwed) return;
+  slot.setWork("summary", { givesWay });
   if (slot.signal.aborted) return;
   const { steps } = await writeSummary(services, models, snapshot, old, reading);
   const gaveWay = slot.signal.reason === GAVE_WAY;
@@ -183,9 +186,9 @@ export async function writeSummary(
   while (old.length > 0) {
     const room = roomToSummarise(snapshot, models);
     const history = old.splice(0, countFitting(old, room)).flat();
-    const { text, steps } = await modelProvider.turns.run(models, reading.signal, () =>
-      summarise({ ...snapshot, history }, { ...ports, models, ...reading.ports }),
-    );
+    const ask = () => summarise({ ...snapshot, history }, { ...ports, models, ...reading.ports });
+    const model = summariserOf(snapshot, models);
+    const { text, steps } = await modelProvider.turns.run(models, reading.signal, ask, model);
     written.steps.push(...steps);
     for (const step of steps) metrics.step(step);
     const last = history.at(-1);

@@ -16,7 +16,10 @@ export function warmableModels({ cast }: Scene, models: Models): ChatModel[] {
   return [...new Map(warmable.map((model) => [model.warming, model])).values()];
 }
 
-/** Sends each of the scene's warmable models what is known of its next calls. */
+/**
+ * Sends each model server what is known of its next calls. Only the model that it runs first is
+ * warmed, since a second might take that one's place.
+ */
 export async function warmScene(
   services: WarmingServices,
   scene: Scene,
@@ -24,12 +27,13 @@ export async function warmScene(
   signal: AbortSignal,
 ): Promise<void> {
   const calls = await upcomingCalls(await snapshotWithOpenRound(services, scene, models), models);
-  for (const warming of new Set(calls.shared.map(({ model }) => model.warming))) {
-    const requestsIn = (list: typeof calls.own) =>
-      list.filter(({ model }) => model.warming === warming).map(({ request }) => request);
-    const [shared] = requestsIn(calls.shared);
-    if (shared && warming?.isFree())
-      await warming.warm({ shared, own: requestsIn(calls.own) }, signal);
+  const warmed = new Set<ChatModel["queue"]>();
+  for (const { model, request: shared } of calls.shared) {
+    const { warming, queue } = model;
+    if (!warming?.isFree() || warmed.has(queue)) continue;
+    warmed.add(queue);
+    const own = calls.own.filter((it) => it.model.warming === warming).map((it) => it.request);
+    await warming.warm({ shared, own }, signal);
   }
 }
 

@@ -16,6 +16,8 @@ interface Services extends CoreServices, WarmingServices {
   slots: WorkSlots;
   /** Closes the scene's open round if it is due. */
   reviewRound(sceneId: string): Promise<void>;
+  /** Takes in what a channel has missed, and says whether that succeeded. */
+  makeCurrent(channelId: string): Promise<boolean>;
 }
 
 /**
@@ -102,7 +104,7 @@ export class Warmer {
   }
 
   async #warm(sceneId: string, signal: AbortSignal): Promise<Outcome> {
-    const { store, modelProvider, slots, tasks, reviewRound } = this.#services;
+    const { store, modelProvider, slots, tasks, reviewRound, makeCurrent } = this.#services;
     await reviewRound(sceneId);
     const scene = await store.scenes.get(sceneId);
     // What was made from gone words is still being removed. That ends with another change.
@@ -110,6 +112,9 @@ export class Warmer {
     const models = await modelProvider.modelsFor(scene.serverId, [], scene);
     const warmable = warmableModels(scene, models);
     if (warmable.length === 0) return "done";
+    if (!(await makeCurrent(scene.channelId))) return "done";
+    // Catching up may have changed the scene.
+    signal.throwIfAborted();
     if (!slots.isFree(sceneId)) return "busy";
 
     const inUse = warmable.find(({ queue }) => queue?.whileIdle.aborted);

@@ -90,6 +90,14 @@ export class Inbox {
     backlog.beforeCommands.push({ commandId, scene: await sceneIn(store, channelId) });
   }
 
+  /** Reads a channel that is behind or was skipped. False if its story may still hold deleted words. */
+  async makeCurrent(channelId: string): Promise<boolean> {
+    const backlog = this.#services.backlogs.of(channelId);
+    backlog.noteUse();
+    if (!backlog.cancelRetry) await this.#catchUp(channelId);
+    return !backlog.behind && !backlog.skipped;
+  }
+
   /** Keeps out what a member wrote before they asked to be erased, if it is not in the story yet. */
   async discardFrom(channelId: string, memberId: string, commandId: string): Promise<void> {
     const backlog = this.#services.backlogs.of(channelId);

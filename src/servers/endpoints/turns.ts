@@ -1,6 +1,6 @@
 import type { Clock } from "../../lib/clock.ts";
 import type { ServerQueue } from "../../models/http/server-queue.ts";
-import type { OnWait } from "../../models/model.ts";
+import type { ChatModel, OnWait } from "../../models/model.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
 import { FairSemaphore } from "../limits/fair-semaphore.ts";
 
@@ -21,10 +21,32 @@ interface TurnNeeds {
 /** Lets one piece of work in at a time. */
 class Line extends FairSemaphore {
   readonly rank: number;
+  /** The model server that it is for. The line that all the host's models share has none. */
+  readonly queue: ServerQueue | undefined;
 
-  constructor(rank: number) {
+  constructor(rank: number, queue?: ServerQueue) {
     super(1);
     this.rank = rank;
+    this.queue = queue;
+  }
+}
+
+/** What running work has of a model server: the head of its line, or its use. */
+interface Hold {
+  kind: "line" | "use";
+  queue: ServerQueue | undefined;
+  end(): void;
+}
+
+const isLine = ({ kind }: Hold) => kind === "line";
+
+const serves = (queue: ServerQueue | undefined, model: ChatModel) =>
+  !queue || queue === model.queue;
+
+function endHolds(holds: Set<Hold>, which: (hold: Hold) => boolean): void {
+  for (const hold of [...holds].filter(which)) {
+    holds.delete(hold);
+    hold.end();
   }
 }
 
@@ -40,8 +62,7 @@ export class Turns {
   readonly #hostLine: Line | undefined;
   readonly #lines = new WeakMap<ServerQueue, Line>();
   readonly #needs = new WeakMap<Models, TurnNeeds>();
-  /** For each piece of work that is running: the functions that leave its lines. */
-  readonly #running = new WeakMap<Models, (() => void)[]>();
+  readonly #running = new WeakMap<Models, Set<Hold>>();
   readonly #clock: Clock;
   #ranks = 0;
 
@@ -57,27 +78,41 @@ export class Turns {
 
   /**
    * Runs `work` in its turn, or within the turn that the same `models` already have. An abort ends
-   * the wait and runs it at once, so that it ends in the way that it does for any other abort.
+   * the wait and runs it at once, so that it ends in the way that it does for any other abort. Work
+   * that calls `only` one of the models leaves the others' servers alone.
    */
-  async run<T>(models: Models, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async run<T>(
+    models: Models,
+    signal: AbortSignal,
+    work: () => Promise<T>,
+    only?: ChatModel,
+  ): Promise<T> {
     const needs = this.#needs.get(models);
     if (!needs || this.#running.has(models)) return work();
-    const leaves: (() => void)[] = [];
-    this.#running.set(models, leaves);
+    const isNeeded = (queue?: ServerQueue) => !only || serves(queue, only);
+    const holds = new Set<Hold>();
+    this.#running.set(models, holds);
     // This keeps warming away between the work's calls, on a server with several slots too.
-    const endUses = [...needs.host, ...needs.own].map((queue) => queue.use());
+    for (const queue of [...needs.host, ...needs.own].filter(isNeeded))
+      holds.add({ kind: "use", queue, end: queue.use() });
     try {
-      for (const line of this.#linesFor(needs)) {
-        const leave = await line.take(needs.serverId, signal, needs.onWait).catch(() => undefined);
-        if (!leave) break;
-        leaves.push(leave);
+      for (const line of this.#linesFor(needs).filter(({ queue }) => isNeeded(queue))) {
+        const end = await line.take(needs.serverId, signal, needs.onWait).catch(() => undefined);
+        if (!end) break;
+        holds.add({ kind: "line", queue: line.queue, end });
         needs.onWait?.("slow");
       }
       return await work();
     } finally {
       this.#running.delete(models);
-      for (const end of [...leaves, ...endUses]) end();
+      endHolds(holds, () => true);
     }
+  }
+
+  /** The rest of the work calls only `model`, so other scenes may have the other models' servers. */
+  keepOnlyFor(models: Models, model: ChatModel): void {
+    const holds = this.#running.get(models);
+    if (holds) endHolds(holds, ({ queue }) => !serves(queue, model));
   }
 
   /**
@@ -85,12 +120,9 @@ export class Turns {
    * for good, so that one channel cannot hold up every scene.
    */
   async keepBriefly(models: Models, waiting: Promise<void>): Promise<void> {
-    const leaves = this.#running.get(models);
-    if (!leaves?.length) return waiting;
-    const cancel = this.#clock.after(LONGEST_PAUSE_MS, () => {
-      for (const leave of leaves.splice(0)) leave();
-    });
-    await waiting.finally(cancel);
+    const holds = this.#running.get(models);
+    if (!holds || ![...holds].some(isLine)) return waiting;
+    await waiting.finally(this.#clock.after(LONGEST_PAUSE_MS, () => endHolds(holds, isLine)));
   }
 
   #linesFor({ host, own, usesOwn }: TurnNeeds): Line[] {
@@ -103,7 +135,7 @@ export class Turns {
   }
 
   #lineOf(queue: ServerQueue): Line {
-    const line = this.#lines.get(queue) ?? new Line(this.#ranks++);
+    const line = this.#lines.get(queue) ?? new Line(this.#ranks++, queue);
     this.#lines.set(queue, line);
     return line;
   }

@@ -1,5 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { DiscordChannelSync } from "../../../src/bot/posting/channel-sync.ts";
+import { ServerQueue } from "../../../src/models/http/server-queue.ts";
 import { Turns } from "../../../src/servers/endpoints/turns.ts";
+import { TRUST } from "../../support/branching.ts";
 import { clockWaits } from "../../support/clock-waits.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { EXECUTE } from "../../support/mid-reply.ts";
@@ -165,4 +168,79 @@ test("a channel that Discord is slow to post in loses its turn", async () => {
   await discord.until(scenes[1].lastReply);
   expect(scenes[0].lastReply()).toBeUndefined();
   post.release();
+});
+
+test("the test of a chat Judge waits for the exchange that has the one slot", async () => {
+  const { ana, channel, model, knock, settled } = await openScenes(asLlamaCpp);
+  const director = model.holds("direct_scene");
+  knock(0);
+  await director.started;
+  const calls = [vi.spyOn(Turns.prototype, "run"), vi.spyOn(ServerQueue.prototype, "enter")];
+  onTestFinished(() => calls.map((spy) => spy.mockRestore()));
+  const tested = ana.run(channel, "/server test");
+  await vi.waitUntil(() => calls.some(({ mock }) => mock.calls.length > 0), 20_000);
+  director.answer({ speaking_plan: [{ speaker: "Mirel", cue: "" }] });
+  await tested;
+  await settled();
+  expect(model.requests.map(callOf).slice(0, 4)).toEqual([...exchangeOf(1), "0 letter"]);
+});
+
+/** Two servers' scenes with one speaker each, of which the first keeps state. */
+async function openWithState(env) {
+  const set = "wait:0 stream:final";
+  const table = await openTable({ cast: ["Mirel"], fragments: [TRUST], set });
+  const other = addServer(table.house);
+  await table.settled();
+  await setScene(other, { cast: ["Mirel"], set });
+  asLlamaCpp(table.model);
+  table.model.otherwise(({ tool }) => (tool ? {} : `Reply ${table.model.requests.length}.`));
+  await table.restart(env);
+  return { ...table, other };
+}
+
+test.each([
+  ["updates state", (agent) => agent.holds("update_state"), ({ ana }) => ana.posts("Well?")],
+  [
+    "summarises",
+    (agent) => agent.streams(),
+    (it) => void it.ana.run(it.channel, "/scene compress"),
+  ],
+])("while an Agent elsewhere %s, the Writer answers and is warmed", async (_, hold, begin) => {
+  const agent = await startModel({ models: ["hosted"] });
+  onTestFinished(() => agent.close());
+  agent.otherwise(() => ({}));
+  const table = await openWithState({ AGENT_URL: agent.url, AGENT_NAME: "hosted" });
+  const { ana, other, model, discord } = table;
+  for (const line of ["A.", "B.", "C."]) await ana.says(line);
+  const held = hold(agent);
+  begin(table);
+  await held.started;
+  const warming = model.holdsWarming();
+  other.ana.posts(KNOCKS[1]);
+  await discord.until(other.lastReply);
+  await warming.started;
+  expect(model.warmings.at(-1).text).toContain(KNOCKS[1]);
+});
+
+test("a round has a sign while the update after an edit waits for its turn", async () => {
+  const { ana, ben, other, channel, model, discord, tick, settled } = await openWithState();
+  await ana.says("Hello.");
+  const slow = model.streams();
+  other.ana.posts(KNOCKS[1]);
+  await slow.started;
+  const edited = ana.run(channel, "/reply edit text:Changed.");
+  await discord.until(() => channel.messages.some(({ content }) => content === "Changed."));
+  const holdUps = vi.spyOn(DiscordChannelSync.prototype, "showHoldUp");
+  onTestFinished(() => holdUps.mockRestore());
+  ben.posts("Anyone?");
+  await vi.waitUntil(() => holdUps.mock.lastCall?.[1], 20_000);
+  await tick(1);
+  const sign = await discord.until(() =>
+    channel.messages.find(({ content }) => content.includes("first noting")),
+  );
+  expect(sign.buttons).toEqual(["Stop"]);
+  slow.send("Done.");
+  slow.end();
+  await edited;
+  await settled();
 });

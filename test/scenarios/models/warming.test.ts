@@ -1,7 +1,11 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { TRUST } from "../../support/branching.ts";
 import { startModel } from "../../support/model/index.ts";
+import { sendJson } from "../../support/model/reply.ts";
 import { asLlamaCpp, asOllama } from "../../support/model/servers.ts";
 import { addServer, openTable, setScene } from "../../support/table.ts";
+
+const HISTORY = { method: "GET", path: /messages$/ };
 
 /** A scene on a server of the host's own, just after Troupe has started. */
 async function openWarmed({ become = asLlamaCpp, env, ...options } = {}) {
@@ -130,6 +134,93 @@ describe("never", () => {
     expect(own.requests).toHaveLength(1);
     expect([...own.warmings, ...model.warmings]).toEqual([]);
   });
+});
+
+describe("after a message was deleted while Troupe was away", () => {
+  async function returned() {
+    const table = await openWarmed({ set: "wait:0" });
+    const { ana, ben, model, house, discord } = table;
+    model.otherwise(() => "Aye.");
+    await ana.says("I knock.");
+    const regretted = await ben.says("My secret.");
+    await table.restart();
+    await house.troupe.stop();
+    ben.delete(regretted);
+    discord.advance(10_000);
+    model.warmings.length = 0;
+    await house.start();
+    await table.settled();
+    return table;
+  }
+
+  test("typing catches the channel up first", async () => {
+    const { model, types } = await returned();
+    await types();
+    expect(model.warmings.map(({ text }) => text.match(/I knock|My secret/g))).toEqual([
+      ["I knock"],
+    ]);
+  });
+
+  test("nothing is sent if the channel cannot be read", async () => {
+    const { model, types, discord, expectFault } = await returned();
+    expectFault("Could not catch up with a channel");
+    discord.failNext({ ...HISTORY, status: 503, times: 10 });
+    await types();
+    expect(model.warmings).toEqual([]);
+  });
+});
+
+describe("with an Agent of its own", () => {
+  const setUp = { cast: ["Mirel", "Oren"], set: "wait:0" };
+  const answer = ({ tool }) => (tool ? { speaking_plan: [{ speaker: "Mirel", cue: "" }] } : "Aye.");
+
+  test("both servers are warmed, although their models have one name", async () => {
+    const agent = await startModel();
+    onTestFinished(() => agent.close());
+    asLlamaCpp(agent);
+    const env = { AGENT_URL: agent.url, AGENT_NAME: agent.name };
+    const { ana, model } = await openWarmed({ ...setUp, become: asOllama, env });
+    for (const server of [agent, model]) server.otherwise(answer);
+    await ana.says("Hello?");
+    expect(agent.name).toBe(model.name);
+    expect([agent.warmings.length, model.warmings.length]).toEqual([1, 1]);
+  });
+
+  test("of two models on one Ollama, only the one that is called first is warmed", async () => {
+    const names = ["writes", "directs"];
+    const ollama = await startModel({ models: names });
+    onTestFinished(() => ollama.close());
+    asOllama(ollama);
+    ollama.routes["GET /api/ps"] = {
+      models: names.map((name) => ({ name, context_length: 8192 })),
+    };
+    const { url } = ollama;
+    const env = { MODEL_URL: url, MODEL_NAME: "writes", AGENT_URL: url, AGENT_NAME: "directs" };
+    const { ana } = await openWarmed({ ...setUp, env });
+    ollama.otherwise(answer);
+    await ana.says("Hello?");
+    expect(ollama.warmings.map(({ body }) => body.model)).toEqual(["directs"]);
+  });
+});
+
+test.each([
+  ["a cloud", "https://ollama.com"],
+  ["a local", undefined],
+])("%s model is not warmed while Ollama does not say where it runs", async (_, remote_host) => {
+  const become = (model) => {
+    asOllama(model);
+    model.routes["POST /api/show"] = { remote_host };
+  };
+  const { ana, model, wait } = await openWarmed({ become, fragments: [TRUST], set: "wait:0" });
+  model.otherwise(({ tool }) => (tool ? {} : `Reply ${model.requests.length}.`));
+  await ana.says("Hello.");
+  await wait(61);
+  model.warmings.length = 0;
+  model.routes["POST /api/show"] = (response) => sendJson(response, 500, { error: "Busy" });
+  await ana.says("Again.");
+  expect(model.warmings).toEqual([]);
+  const sentTools = model.writerRequests.map(({ body }) => "tools" in body);
+  expect(sentTools).toEqual([!!remote_host, !!remote_host]);
 });
 
 describe("giving way", () => {

@@ -10,7 +10,7 @@ const SUMMARY_SIGN = "-# Troupe is first summarising the story so far.";
 
 async function open(options) {
   const holdUps = vi.spyOn(DiscordChannelSync.prototype, "showHoldUp");
-  const turns = vi.spyOn(WorkSlots.prototype, "inTurn");
+  const turns = vi.spyOn(WorkSlots.prototype, "runWhenFree");
   onTestFinished(() => [holdUps, turns].map((spy) => spy.mockRestore()));
   const table = await openStory({ set: "stream:final wait:0", ...options });
   const { channel, discord, tick } = table;
@@ -188,32 +188,35 @@ describe("while a summary is written", () => {
       posts,
       rested,
       forgotten: () => written.filter((it) => !marksIn(lastPrompt()).includes(it)),
-      /** Posts during each summary, until one no longer gives way. */
+      /** Plays on until the summary is begun again, and posts a round that has to wait for it. */
       async crowdsOut() {
-        let waits = false;
-        void table.heldUp().then(() => (waits = true));
-        while (!waits) {
-          const count = summaries.length;
+        while (summaries.length === 1) {
           posts();
-          await vi.waitUntil(() => waits || summaries.length > count, 20_000);
+          await rested();
         }
+        posts();
+        await table.heldUp();
       },
     };
   }
 
-  test("a round takes over, and the summary is written after it as if nothing had failed", async () => {
-    const { ana, summaries, posts, rested, story, notices, settled } = await summarising();
+  test("a round takes over, and the summary is tried again only when it need not give way", async () => {
+    const { ana, summaries, posts, rested, crowdsOut, story, notices, settled } =
+      await summarising();
     posts();
     await summaries[0].cancelled;
     await rested(1);
     expect([story().at(-1), notices()]).toEqual([expect.stringContaining("Mirel"), []]);
+    expect(summaries).toHaveLength(1);
+    await crowdsOut();
     summaries[1].answer();
     await settled();
+    expect(summaries).toHaveLength(2);
     expect((await ana.runs("/scene summary")).text).toContain("So far: mark0");
   });
 
   test("a command takes over, but not one that is refused, nor a correction", async () => {
-    const { ana, channel, summaries, rested, lastReply, settled } = await summarising();
+    const { ana, channel, summaries, lastReply, settled } = await summarising();
     let cancelled = false;
     void summaries[0].cancelled.then(() => (cancelled = true));
     await ana.run(channel, "/reply undo back:true");
@@ -224,8 +227,6 @@ describe("while a summary is written", () => {
 
     expect((await ana.run(channel, "/reply regenerate")).text).toBe("Writing a new take.");
     await summaries[0].cancelled;
-    await rested(1);
-    summaries[1].answer();
     await settled();
     expect(lastReply().buttons).toContain("2/2");
   });
@@ -239,7 +240,7 @@ describe("while a summary is written", () => {
   test("a busy table waits with a sign before any story would leave the prompt", async () => {
     const { summaries, crowdsOut, sign, forgotten, story, notices, settled } = await summarising();
     await crowdsOut();
-    expect(summaries.length).toBeGreaterThan(1);
+    expect(summaries).toHaveLength(2);
     expect(forgotten()).toHaveLength(1);
     await sign(SUMMARY_SIGN);
     summaries.at(-1).answer();
