@@ -133,7 +133,7 @@ test("a local server's model is never taken for Claude", async () => {
   const { client, write, last } = await gateway(CLAUDE, undefined, props);
   await client.learn(never);
   await write();
-  expect([markersIn(last()), last().tool_choice]).toEqual([[], "none"]);
+  expect([markersIn(last()), last().tool_choice]).toEqual([[], undefined]);
 });
 
 test.each([
