@@ -46,6 +46,8 @@ export interface ChatRequest {
   samplers?: Readonly<Record<string, number>>;
   /** The last try copied its prompt, so a server that can discourage that is asked to. */
   avoidCopying?: boolean;
+  /** What the prose should begin with, for a server that can hold a model to that. */
+  startsWith?: string;
   /** For a tool call: the tool's schema, narrowed to what this call asks for. */
   answerSchema?: ObjectSchema;
   onWait?: OnWait;

@@ -12,6 +12,8 @@ export interface ProviderDialect {
   reasoning: { off: BodyFields; low: BodyFields; offAtFirst: boolean };
   /** Samplers that keep a model from copying its prompt word for word. */
   againstCopying?: BodyFields;
+  /** The fields that make an answer begin with a given text. */
+  toStartWith?(text: string): BodyFields;
   headers?: Record<string, string>;
   marker?: CacheMarker;
 }
@@ -29,6 +31,9 @@ const NO_THINKING = { chat_template_kwargs: { enable_thinking: false } };
 
 /** llama.cpp's penalty on repeated runs of tokens. Some builds look back only 64 unless told. */
 const DRY = { dry_multiplier: 0.8, dry_penalty_last_n: 8192 };
+
+/** In llama.cpp's grammars, a text is quoted as in JSON, and a dot is any character. */
+const grammarStarting = (text: string) => ({ grammar: `root ::= ${JSON.stringify(text)} .*` });
 
 const NO_EFFORT = { reasoning_effort: "none" };
 const LOW_EFFORT = { reasoning_effort: "low" };
@@ -60,7 +65,11 @@ export function dialectOf(provider: Provider, model: string, cacheKey: string): 
       return { reasoning: switched(NO_EFFORT, LOW_EFFORT) };
     case "llama.cpp": {
       const low = { chat_template_kwargs: { enable_thinking: false, ...LOW_EFFORT } };
-      return { reasoning: switched(NO_THINKING, low), againstCopying: DRY };
+      return {
+        reasoning: switched(NO_THINKING, low),
+        againstCopying: DRY,
+        toStartWith: grammarStarting,
+      };
     }
     default:
       return {

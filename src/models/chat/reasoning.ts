@@ -28,6 +28,8 @@ export class OnlyReasonedError extends EndpointError {
 export class Reasoning {
   #effort: "default" | "off" | "low" = "default";
   #needsRoom = false;
+  /** Whether any answer has had reasoning in it. */
+  seen = false;
 
   fieldsFor({ reasoning }: ProviderDialect): Record<string, unknown> {
     if (this.#effort === "low") return reasoning.low;
@@ -71,6 +73,7 @@ export class Reasoning {
       reasoned ||= chunk.reasoned || filter.sawReasoning;
       ranOut ||= chunk.finish === "length";
       completion = chunk.usage.completion ?? completion;
+      this.seen ||= reasoned;
       yield chunk;
     }
 

@@ -1,7 +1,7 @@
 import type { ChatRequest, Tool } from "../model.ts";
 import { markerToSend, placeMarkers } from "./cache-markers.ts";
 import { CAP_FIELDS, type ProviderDialect } from "./dialects.ts";
-import { wireMessages } from "./messages.ts";
+import { wellFormed, wireMessages } from "./messages.ts";
 import type { Profile } from "./profile.ts";
 
 export interface ChatCall {
@@ -46,6 +46,9 @@ export function buildRequest(
   const allowed = (field: string) => !profile.refusedFields.has(field) && !dropped.includes(field);
   const { marker, marking, refusable } = markerToSend(dialect.marker, allowed);
   const cap = (dialect.capFields ?? CAP_FIELDS).find(allowed);
+  // A model that reasons must be free to begin with that, so one whole answer has to show that it does not.
+  const startsFreely = reasoning.seen || profile.prose.omitsOpener !== false;
+  const start = startsFreely ? undefined : request.startsWith;
   const extras = Object.entries({
     stream: !unstreamed,
     ...(!unstreamed && allowed("stream") && { stream_options: { include_usage: true } }),
@@ -53,6 +56,7 @@ export function buildRequest(
     // A server that cannot force one tool by name may otherwise go on calling until the cap.
     ...(fields?.tool_choice === "required" && { parallel_tool_calls: false }),
     ...(request.avoidCopying && dialect.againstCopying),
+    ...(start && dialect.toStartWith?.(wellFormed(start))),
     ...request.samplers,
     ...ask.optionalFields,
     ...reasoning.fieldsFor(dialect),

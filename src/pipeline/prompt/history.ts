@@ -17,10 +17,12 @@ const NEXT_REPLY: ChatMessage = {
   content: instructionBlock("Write the next reply."),
 };
 
+export const replyLabel = (name: string): string => `${defuse(name)}:`;
+
 export const replyPassage = (id: number, name: string, text: string): Passage => ({
   id,
   role: "assistant",
-  text: `${defuse(name)}: ${defuseReply(text)}`,
+  text: `${replyLabel(name)} ${defuseReply(text)}`,
 });
 
 /** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */

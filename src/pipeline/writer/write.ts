@@ -6,6 +6,7 @@ import { labelBefore } from "../cleaning/clean.ts";
 import { type PassContext, problemOf, STOPPED } from "../context.ts";
 import { type HalfEditedReply, type Pass, type SentPrompt, skipped, startStep } from "../events.ts";
 import { buildPrompt, type PromptCall, withAdvice } from "../prompt/build.ts";
+import { replyLabel } from "../prompt/history.ts";
 import { sendPrompt } from "../send.ts";
 import { type DraftChecks, StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
@@ -94,8 +95,10 @@ async function* tryOnce(
   const draft = new StreamedDraft(speakerOf(member), checks, clock);
   const endStep = startStep(clock, name);
 
+  // Every reply in history starts so. A weak model would often start as whoever wrote last.
+  const startsWith = replyLabel(member.name);
   const stream = (request: ChatRequest) =>
-    draft.read(writer.write({ ...request, avoidCopying }, signal));
+    draft.read(writer.write({ ...request, avoidCopying, startsWith }, signal));
   const send = () => sendPrompt(context, { ...call, sections, images: [...images] }, stream);
   const { sent, ...result } = yield* sendWithImages(images, send, () => draft.raw !== "");
   const problem = "error" in result ? faultOf(result.error, signal) : undefined;

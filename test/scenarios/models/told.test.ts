@@ -392,3 +392,19 @@ describe("a private sheet on llama.cpp", () => {
     expect(model.writerRequests[0].notes).toContain("She stole the key.");
   });
 });
+
+test("on llama.cpp a reply is held to its speaker's name, until the model is seen to reason", async () => {
+  const table = await openTable();
+  const { ana, model, restart, lastReply } = table;
+  asLlamaCpp(model);
+  await restart();
+  await setScene(table, { cast: ['Mirel "Oar" Voss'] });
+  model.writes('Mirel "Oar" Voss: Aye.').writes("<think>Hm.</think>No.").writes("Maybe.");
+  await ana.says("One.");
+  expect(lastReply().content).toBe("Aye.");
+  await ana.says("Two.");
+  await ana.says("Three.");
+
+  const grammar = 'root ::= "Mirel \\"Oar\\" Voss:" .*';
+  expect(model.requests.map(({ body }) => body.grammar)).toEqual([grammar, grammar, undefined]);
+});
