@@ -143,5 +143,5 @@ const TOOL_CALL_WRAPPING = 30;
 /** The lowest cap on any other tool call: a model may exceed the schema, or say a few words first. */
 export const LEAST_CALL_TOKENS = 400;
 
-/** The cap on a call that asks only who speaks. The table waits for every token of it. */
-export const planTokens = (speakers: number): number => 40 * speakers + TOOL_CALL_WRAPPING;
+/** The cap on a call that asks only who speaks. A speaker takes under 40, or 60 in indented JSON. */
+export const planTokens = (speakers: number): number => 60 * speakers + TOOL_CALL_WRAPPING;

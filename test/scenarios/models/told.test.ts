@@ -231,7 +231,7 @@ describe("the Director", () => {
     expect(task).toContain("Ana and Ben asked something.");
     const { speaking_plan } = body.tools[0].function.parameters.properties;
     expect(speaking_plan.items.properties.cue.maxLength).toBe(48);
-    expect(body.max_tokens).toBe(110);
+    expect(body.max_tokens).toBe(150);
   });
 
   test("is asked again with more room if its plan did not fit", async () => {
@@ -241,7 +241,7 @@ describe("the Director", () => {
     plans("Mirel").writes("Aye.");
     await ana.says("Hello.");
     expect(model.requestsFor("direct_scene").map(({ body }) => body.max_tokens)).toEqual([
-      110, 400,
+      150, 400,
     ]);
     expect(model.requests[1].last).toBe(model.requests[0].last);
     expect(lastReply().name).toBe("Mirel");

@@ -36,7 +36,7 @@ test("each call's schema has bounds, and only what its task asks for, in that or
   const update = model.requestsFor("update_state").at(-1);
   expect(Object.keys(schemaOf(director).properties)).toEqual(["speaking_plan"]);
   expect(schemaOf(director).properties.speaking_plan.maxItems).toBe(1);
-  expect(director.body).toMatchObject({ temperature: 0.3, max_tokens: 70 });
+  expect(director.body).toMatchObject({ temperature: 0.3, max_tokens: 90 });
   expect(Object.keys(schemaOf(update).properties)).toEqual(["pack", "place", "retire"]);
   expect(schemaOf(update)).toMatchObject({
     additionalProperties: false,
