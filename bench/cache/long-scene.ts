@@ -59,8 +59,10 @@ async function play(table) {
       await table.run(`/scene fragments fragment:${fragment} switch:${to}`);
     }
     if (number % 65 === 0) {
-      done.compressions++;
-      assert.match((await table.run("/scene compress")).text, /summary took in/);
+      const { text } = await table.run("/scene compress");
+      // In a small context, a summary may just have been written unasked.
+      assert.match(text, /summary took in|nothing to compress/);
+      if (text.includes("summary took in")) done.compressions++;
     }
   }
   return done;
