@@ -6,6 +6,7 @@ import type { BackgroundWork, ChannelSync, Draft, ExchangeWork } from "../../sce
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Traffic } from "../traffic.ts";
+import { Activity } from "./activity.ts";
 import { Extras } from "./extras.ts";
 import { HoldUps } from "./hold-ups.ts";
 import type { PostTarget, PostTargets } from "./post-target.ts";
@@ -25,31 +26,6 @@ const EXPECTING_MS = 300;
 
 /** The waits before each new try at a failed sync. After the last, it waits for a change. */
 const RETRY_MS = [0, 2000, 10_000, 60_000];
-
-const TIMERS = ["expecting", "waiting", "pause"] as const;
-/** `editing` is not among `TIMERS`, since it outlasts the draft's edits. */
-type Timer = (typeof TIMERS)[number] | "editing";
-
-/**
- * What is going on in one scene's channel, with a way to cancel each running timer. Its states:
- * - idle: it has no entry.
- * - expecting: a round has just closed, and nothing is shown until words come or the timer ends.
- * - waiting: the typing indicator shows, until `wait` puts up a post that takes its place.
- * - drafting: `draft` is shown in place of the saved scene, and `pause` spaces out its edits.
- * - editing: the same, and once the `editing` timer ends, the draft says that the Editor has it.
- * - retrying: a sync has failed, and `pause` is the wait for the next try.
- */
-interface Activity extends Partial<Record<Timer, () => void>> {
-  /** Replies are posted one at a time, in order. This resolves when the last is done. */
-  queue: Promise<void>;
-  /** A sync that has not started yet. It will see every change so far, so one is enough. */
-  queuedSync?: Promise<void>;
-  draft?: Draft;
-  isEditingShown?: boolean;
-  wait?: FirstWordsWait;
-  /** Gives up a typing request that is still unanswered. */
-  stopTyping?: () => void;
-}
 
 interface Services {
   store: Store;
@@ -80,7 +56,7 @@ export class DiscordChannelSync implements ChannelSync {
   async sync(sceneId: string): Promise<void> {
     const activity = this.#activityOf(sceneId);
     // While expecting or drafting, a sync is coming anyway: when the wait begins or the draft goes.
-    const coming = activity.expecting || activity.draft;
+    const coming = activity.isRunning("expecting") || activity.draft;
     await (coming ? activity.queue : this.#queueSync(sceneId, activity));
     await this.#extras.done(sceneId);
   }
@@ -98,8 +74,8 @@ export class DiscordChannelSync implements ChannelSync {
 
   expectReply(scene: Scene): void {
     const activity = this.#activityOf(scene.id);
-    cancelTimers(activity);
-    this.#startTimer(activity, "expecting", EXPECTING_MS, () => {
+    activity.cancelTimers();
+    activity.startTimer("expecting", EXPECTING_MS, () => {
       this.#beginWait(scene, activity);
       this.#showWait(scene, activity);
     });
@@ -113,8 +89,8 @@ export class DiscordChannelSync implements ChannelSync {
     }
     this.#beginWait(scene, activity);
     activity.wait?.turnTo(work);
-    if (activity.waiting || activity.expecting) return;
-    this.#startTimer(activity, "waiting", EXPECTING_MS, () => this.#showWait(scene, activity));
+    if (activity.isRunning("waiting") || activity.isRunning("expecting")) return;
+    activity.startTimer("waiting", EXPECTING_MS, () => this.#showWait(scene, activity));
   }
 
   showHoldUp(sceneId: string, work: BackgroundWork | undefined): void {
@@ -135,23 +111,19 @@ export class DiscordChannelSync implements ChannelSync {
       return;
     }
     activity.draft = draft;
-    endWait(activity);
-    if (activity.pause) return;
-    cancelTimers(activity);
+    activity.endWait();
+    if (activity.isRunning("pause")) return;
+    activity.cancelTimers();
     const shown = isFirst || this.#services.traffic.hasRoom ? draft : undefined;
     if (shown) void this.#queueSync(scene.id, activity);
-    this.#startTimer(activity, "pause", DRAFT_INTERVAL_MS, () => {
+    activity.startTimer("pause", DRAFT_INTERVAL_MS, () => {
       if (activity.draft && activity.draft !== shown) this.showDraft(scene, activity.draft);
     });
   }
 
   dropDraft(sceneId: string): Promise<void> {
     const activity = this.#activityOf(sceneId);
-    activity.draft = undefined;
-    activity.editing?.();
-    activity.editing = undefined;
-    activity.isEditingShown = false;
-    cancelTimers(activity);
+    activity.dropDraft();
     return this.#queueSync(sceneId, activity);
   }
 
@@ -174,7 +146,7 @@ export class DiscordChannelSync implements ChannelSync {
   }
 
   close(): void {
-    for (const activity of this.#activities.values()) cancelTimers(activity);
+    for (const activity of this.#activities.values()) activity.cancelTimers();
   }
 
   #beginWait({ id }: Scene, activity: Activity): void {
@@ -187,8 +159,8 @@ export class DiscordChannelSync implements ChannelSync {
 
   /** The sign is a line of the draft: a post below it would keep the reply from growing in place. */
   #showEditing(scene: Scene, activity: Activity): void {
-    if (activity.editing || activity.isEditingShown) return;
-    this.#startTimer(activity, "editing", SIGN_AFTER_MS, () => {
+    if (activity.isRunning("editing") || activity.isEditingShown) return;
+    activity.startTimer("editing", SIGN_AFTER_MS, () => {
       activity.isEditingShown = true;
       if (activity.draft) this.showDraft(scene, { ...activity.draft });
     });
@@ -196,7 +168,7 @@ export class DiscordChannelSync implements ChannelSync {
 
   #showWait(scene: Scene, activity: Activity): void {
     const again = () => this.#showWait(scene, activity);
-    this.#startTimer(activity, "waiting", WAITING_INTERVAL_MS, again);
+    activity.startTimer("waiting", WAITING_INTERVAL_MS, again);
     if (!this.#services.traffic.hasRoom) return;
     // The waiting post ends the indicator. One shown after that post would outlast the reply.
     if (!activity.wait?.text) this.#showIndicator(scene, activity);
@@ -208,7 +180,10 @@ export class DiscordChannelSync implements ChannelSync {
     const { targets, tasks } = this.#services;
     activity.stopTyping = () => targets.typing.stop(scene.channelId);
     void tasks.run("show the typing indicator", () =>
-      this.#withTarget(scene, async () => activity.waiting && targets.typing.show(scene.channelId)),
+      this.#withTarget(
+        scene,
+        async () => activity.isRunning("waiting") && targets.typing.show(scene.channelId),
+      ),
     );
   }
 
@@ -229,7 +204,7 @@ export class DiscordChannelSync implements ChannelSync {
   }
 
   #activityOf(sceneId: string): Activity {
-    const activity = this.#activities.get(sceneId) ?? { queue: Promise.resolve() };
+    const activity = this.#activities.get(sceneId) ?? new Activity(this.#services.clock);
     this.#activities.set(sceneId, activity);
     return activity;
   }
@@ -241,8 +216,7 @@ export class DiscordChannelSync implements ChannelSync {
         await before;
         await job();
       } finally {
-        const busy = activity.draft || TIMERS.some((timer) => activity[timer]);
-        if (activity.queue === done && !busy) this.#activities.delete(sceneId);
+        if (activity.queue === done && activity.isIdle) this.#activities.delete(sceneId);
       }
     });
     activity.queue = done;
@@ -256,31 +230,23 @@ export class DiscordChannelSync implements ChannelSync {
       return this.#syncNow(sceneId, activity).catch((error: unknown) => {
         const wait = RETRY_MS[failures];
         if (wait === 0) again();
-        else if (wait) this.#startTimer(activity, "pause", wait, again);
+        else if (wait) activity.startTimer("pause", wait, again);
         throw error;
       });
     });
     return activity.queuedSync;
   }
 
-  #startTimer(activity: Activity, timer: Timer, ms: number, then: () => void): void {
-    activity[timer]?.();
-    activity[timer] = this.#services.clock.after(ms, () => {
-      activity[timer] = undefined;
-      then();
-    });
-  }
-
   async #syncNow(sceneId: string, activity: Activity): Promise<void> {
     const { store } = this.#services;
-    const { draft, isEditingShown = false } = activity;
+    const { draft, isEditingShown } = activity;
     const scene = await store.scenes.get(sceneId);
     if (!scene) return void this.#blocked.delete(sceneId);
     const hold = [...this.#holds].find((it) =>
       [sceneId, scene.channelId].includes(it.sceneOrChannelId),
     );
     if (hold) return void hold.putOff.add(sceneId);
-    if (scene.status === "saved" || activity.expecting) return;
+    if (scene.status === "saved" || activity.isRunning("expecting")) return;
     const text = activity.wait?.text;
     const wait = text ? { text } : this.#holdUps.signIn(sceneId);
     if (!draft && !scene.struckPosts && (await this.#isShown(scene, wait))) return;
@@ -300,19 +266,5 @@ export class DiscordChannelSync implements ChannelSync {
     // An off-branch notice is always rechecked, since the messages it counts may be deleted.
     if (!posted?.sceneDigest || posted.offBranchNotice) return false;
     return posted.sceneDigest === shownDigest(scene, await statusPostsOf(store, scene, wait));
-  }
-}
-
-function endWait(activity: Activity): void {
-  activity.wait?.end();
-  activity.wait = undefined;
-}
-
-function cancelTimers(activity: Activity): void {
-  endWait(activity);
-  activity.stopTyping?.();
-  for (const timer of TIMERS) {
-    activity[timer]?.();
-    activity[timer] = undefined;
   }
 }
