@@ -155,6 +155,8 @@ export interface Warming {
   isFree(): boolean;
   /** Whether warming one scene leaves other scenes' prompts cached. */
   keepsSeveralPrompts(): boolean;
+  /** Whether the server was found to have this request's prefix cached beside the scene's shared one. */
+  hasPrefix(request: ChatRequest): boolean;
   /** Asks for one token of each request. Throws `SERVER_IN_USE` as soon as a real call comes. */
   warm(requests: UpcomingRequests, signal: AbortSignal): Promise<void>;
 }
@@ -174,8 +176,6 @@ export interface ChatModel {
   write(request: ChatRequest, signal: AbortSignal): AsyncIterable<WriteEvent>;
   /** Has the model call the named one of the request's tools. */
   call(request: ChatRequest, tool: string, signal: AbortSignal): Promise<ToolAnswer>;
-  /** Whether the server was found to have this request's prefix cached beside the scene's shared one. */
-  isWarm?(request: ChatRequest): boolean;
   /** Absent for a server's own endpoint, and under `MODEL_WARM=off`. */
   readonly warming?: Warming;
   /** The queue of the model's server, which its other models share. */

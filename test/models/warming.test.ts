@@ -25,7 +25,7 @@ async function connectTo(become, options) {
     warm: (requests = { shared, own }) => client.warming.warm(requests, never),
     /** Whose prompts were warmed since this was last asked. */
     warmed: () => model.warmings.splice(0).map(({ system }) => system.split(" ")[0]),
-    areWarm: (requests = own) => requests.map((it) => client.isWarm(it)),
+    areWarm: (requests = own) => requests.map((it) => client.warming.hasPrefix(it)),
   };
 }
 

@@ -20,10 +20,10 @@ export function createChatModel(endpoint: Endpoint, options: ConnectionOptions):
       if (!tool) throw new TypeError(`${name} is not one of the request's tools.`);
       return callTool(profile, request, tool, signal);
     },
-    isWarm: (request) => profile.kept.hasPrefix(request),
     warming: {
       isFree: () => whyNotWarmed(endpoint.url, profile.facts) === undefined,
       keepsSeveralPrompts: () => keepsSeveralPrompts(profile),
+      hasPrefix: (request) => profile.kept.hasPrefix(request),
       warm: (requests, signal) => warm(profile, requests, signal),
     },
     queue: profile.queue,

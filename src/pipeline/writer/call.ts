@@ -36,8 +36,9 @@ export function writerCall(
 ): PromptCall {
   const { snapshot, prefix, models } = writing;
   const shared = callOnSharedPrefix(writing, member, sections, replies);
-  if (sheetsAreShared(snapshot)) return shared;
+  const writer = models.writerFor(member.id);
+  if (sheetsAreShared(snapshot) || !writer.warming?.isFree()) return shared;
   const own = withOwnPrefix(writing, member, shared);
   const { request } = buildPrompt(prefix, own, models);
-  return models.writerFor(member.id).isWarm?.(request) ? own : shared;
+  return writer.warming.hasPrefix(request) ? own : shared;
 }
