@@ -10,6 +10,7 @@ import { sentencesOf } from "../story/prose/sentences.ts";
 import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
 import { problemOf } from "./context.ts";
 import { echoesPrompt } from "./echo.ts";
+import { lengthToFit } from "./prompt/budget.ts";
 import { buildPrompt, historyRoom, type PromptCall } from "./prompt/build.ts";
 import { ANY_PLAYER } from "./prompt/expand.ts";
 import { paragraphs } from "./prompt/text.ts";
@@ -70,17 +71,6 @@ function partsOf(card: Card, now: Date): Part[] {
 const tokensOf = (parts: readonly Part[]) =>
   parts.reduce((sum, { text }) => sum + estimateTokens(text), 0);
 
-/** Shortens the longest part from its end until all fit, so that no field crowds another out. */
-function partsWithin(parts: readonly Part[], room: number): readonly Part[] {
-  const kept = parts.map((part) => ({ ...part }));
-  while (tokensOf(kept) > room) {
-    const longest = kept.reduce((a, b) => (b.text.length > a.text.length ? b : a));
-    if (longest.text.length < 10) break;
-    longest.text = clip(longest.text, Math.floor(longest.text.length * 0.9));
-  }
-  return kept;
-}
-
 /** The request, and the tokens of the card that it holds, which are at most `most`. */
 function requestFor(card: Card, parts: readonly Part[], caller: Caller, most: number) {
   const { model, cacheKey } = caller;
@@ -88,7 +78,9 @@ function requestFor(card: Card, parts: readonly Part[], caller: Caller, most: nu
   const name = `Name: ${defuse(card.name)}`;
   const prefix = { cacheKey, sections: { rules: SYSTEM }, tools: [], passages: [] };
   const room = historyRoom(prefix, CALL, capacity) - estimateTokens(name) - LABEL_TOKENS;
-  const kept = partsWithin(parts, Math.min(room, most));
+  const texts = parts.map(({ text }) => text);
+  const length = lengthToFit(texts, Math.min(room, most));
+  const kept = parts.map(({ label, text }) => ({ label, text: clip(text, length) }));
   const text = paragraphs(name, ...kept.map((part) => `${part.label}: ${part.text}`));
   const passages = [{ id: 0, role: "user" as const, text }];
   const built = buildPrompt({ ...prefix, passages }, CALL, capacity).request;

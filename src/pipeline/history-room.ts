@@ -6,30 +6,24 @@ import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
 import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
-import { sheetsAreShared } from "./prompt/sheets.ts";
+import { cardNoteTokens, sheetTokens } from "./prompt/room.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { roomForState, stateTexts } from "./state/room.ts";
 
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
   | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
-  | ("characterNote" | "earlierTry" | "editRequest" | "limits" | "alreadyDecided" | "task");
+  | ("language" | "earlierTry" | "editRequest" | "limits" | "alreadyDecided" | "task");
 
 /** Sections from the speaker's card, which are counted together under `sheet`. */
-type InSheet = "cardStyle" | "postHistory" | "rankInNotes";
+type InSheet = "cardStyle" | "characterNote" | "postHistory" | "rankInNotes";
 
 /** The tokens that history may take in the largest call of an exchange. */
 export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   const { context } = capacity;
   const { cast, fragments, players } = snapshot;
   const size = (texts: readonly string[]) => estimateTokens(texts.join());
-  const cards = cast.map(({ sheet, card }) =>
-    size([
-      sheetsAreShared(snapshot) ? "" : sheet + card.personality + card.scenario + card.examples,
-      cast.length > 1 ? card.systemPrompt : "",
-      card.postHistory,
-    ]),
-  );
+  const cards = cast.map((it) => sheetTokens(snapshot, it) + cardNoteTokens(snapshot, it));
   const on = fragments.filter(({ enabled }) => enabled);
   // The Writer reads a card and the Agent reads descriptions, never both in one call.
   const sheet = Math.max(...cards, size(on.map(({ description }) => description)));

@@ -61,6 +61,7 @@ const SECTIONS = {
   moods: { place: "task" },
   directorFields: { place: "task" },
   cue: { place: "task" },
+  language: { place: "task" },
   ownerNote: { place: "task" },
   retake: { place: "task" },
   editRequest: { place: "task" },

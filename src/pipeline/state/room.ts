@@ -1,13 +1,12 @@
 import { clip } from "../../lib/text.ts";
 import type { Capacity } from "../../models/model.ts";
 import { estimateTokens } from "../../models/tokens.ts";
-import { characterNoteOf } from "../../story/card.ts";
 import { type State, stateEntriesOf } from "../../story/state/state.ts";
 import type { PassContext } from "../context.ts";
 import { lengthToFit } from "../prompt/budget.ts";
 import type { Prefix } from "../prompt/build.ts";
 import { capOf } from "../prompt/layout.ts";
-import { roomAfterSheets } from "../prompt/room.ts";
+import { cardNoteTokens, roomAfterSheets } from "../prompt/room.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { type StateInScene, slotsIn } from "./request.ts";
 
@@ -15,16 +14,11 @@ import { type StateInScene, slotsIn } from "./request.ts";
 export function roomForState(snapshot: Snapshot, prefix: Prefix, capacity: Capacity, lore: number) {
   const { players, whispers, cast } = snapshot;
   const size = (texts: readonly string[]) => estimateTokens(texts.join());
-  const cards = cast.map(({ card }) => [
-    card.systemPrompt,
-    card.postHistory,
-    characterNoteOf(card),
-  ]);
   const taken =
     lore +
     Math.min(size(players.map(({ description }) => description)), capOf("players", capacity)) +
     Math.min(size(whispers.map(({ text }) => text)), capOf("whispers", capacity)) +
-    Math.max(0, ...cards.map(size));
+    Math.max(0, ...cast.map((member) => cardNoteTokens(snapshot, member)));
   return capOf("state", capacity, roomAfterSheets(snapshot, prefix, capacity) - taken);
 }
 

@@ -46,6 +46,25 @@ describe("the round", () => {
     );
   });
 
+  test.each([
+    ["Spanish", ["Buenas noches. ¿Tiene una habitación libre?"], true],
+    ["Polish", ["Dobry wieczór, czy jest wolny pokój?"], true],
+    ["Japanese", ["こんばんは。今夜、空いている部屋はありますか。"], true],
+    ["Spanish, then a single word", ["¿Tiene una habitación libre?", "Ok."], true],
+    ["English", ["Good evening. Do you have a room?"], false],
+    ["Spanish, then English", ["¿Tiene una habitación libre?", "Do you have a room?"], false],
+    ["a single word", ["Hello?"], false],
+  ])(
+    "is followed by a reminder of its language, unless English: %s",
+    async (_, posts, reminded) => {
+      const { ana, model } = await openTable({ cast: ["Mirel"] });
+      answers(model);
+      for (const post of posts) await ana.says(post);
+      const { task } = model.writerRequests.at(-1);
+      expect(task.includes("the language that the players just used")).toBe(reminded);
+    },
+  );
+
   test("follows the earlier try in a rewrite", async () => {
     const { ana, model } = await openTable({ cast: ["Mirel"] });
     answers(model);
