@@ -51,7 +51,14 @@ describe("the declarations generate", () => {
 
   const declared = variableNames.map((name) => {
     const unset = variables[name].safeParse(undefined);
-    return { name, help: variables[name].description, needed: !unset.success, usual: unset.data };
+    const usual = unset.data === Infinity ? "off" : unset.data;
+    return { name, help: variables[name].description, needed: !unset.success, usual };
+  });
+
+  test("each default that is shown can be set as it is shown", () => {
+    for (const { name, usual } of declared.filter((it) => it.usual !== undefined)) {
+      expect(variables[name].parse(String(usual)), name).toEqual(variables[name].parse(undefined));
+    }
   });
 
   test("the command reference", async () => {
