@@ -66,7 +66,8 @@ export async function* askAgent(
   const schema = objectSchema(parameters);
   const uncapped = { ...call, sections, maxTokens: undefined };
   let answer = yield* askOnce(context, { ...call, sections }, schema);
-  // An answer may only have needed more than the low cap, as some writing systems do.
+  // An answer may only have needed more than the low cap, as some writing systems do. A call
+  // gets one more try in all, so one that had a low cap is never asked with a tighter schema.
   if (answer === RAN_ON && call.maxTokens) answer = yield* askOnce(context, uncapped, schema);
   else if (answer === RAN_ON && !call.extending) {
     const characters = ANSWER_TOKENS.agent(context.models.context) * CHARACTERS_PER_TOKEN;

@@ -45,18 +45,18 @@ export class KeptPrompts {
   /** The most tokens that the server has been seen to keep aside. */
   #seenToKeep = 0;
   /** The fewest tokens, in all prompts together, at which it has lost one. */
-  #tooMany = Infinity;
+  #sizeThatLostOne = Infinity;
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
   get hasLostAny(): boolean {
-    return this.#tooMany < Infinity;
+    return this.#sizeThatLostOne < Infinity;
   }
 
   mayKeepAll(requests: readonly ChatRequest[]): boolean {
-    return requests.reduce((sum, request) => sum + sizeOf(request), 0) < this.#tooMany;
+    return requests.reduce((sum, request) => sum + sizeOf(request), 0) < this.#sizeThatLostOne;
   }
 
   /** Whether this request's prefix was warmed as a speaker's own, and is known to be kept. */
@@ -65,7 +65,7 @@ export class KeptPrompts {
     const prompt = this.#prompts.get(keyOf(request));
     if (prompt?.kind !== "own" || !this.#isFresh(prompt)) return false;
     // The scene's shared prompt is the one in use between its speakers, so it is not set aside.
-    const aside = this.#from(prompt).filter(
+    const aside = this.#sentSince(prompt).filter(
       ({ kind, cacheKey }) => kind !== "shared" || cacheKey !== request.cacheKey,
     );
     return total(aside) <= this.#seenToKeep && prompt.prefix === digestOf(request.prefix);
@@ -82,12 +82,13 @@ export class KeptPrompts {
     const earlier = this.#prompts.get(keyOf(request));
     const whole = wholeDigestOf(request);
     const repeated = earlier?.request === whole && this.#isFresh(earlier);
-    const since = repeated ? this.#from(earlier) : [];
+    const since = repeated ? this.#sentSince(earlier) : [];
     const sent = this.#noteSent(request);
     sent.kind = kind;
     return ({ prompt = Infinity, cached = 0 }) => {
       Object.assign(sent, { prefix: digestOf(request.prefix), request: whole });
-      if (since.length < 2) return;
+      const wasDisplaced = since.length > 1;
+      if (!wasDisplaced) return;
       if (cached < prompt * KEPT_SHARE) return this.#noteLost(since);
       this.#seenToKeep = Math.max(this.#seenToKeep, total(since.slice(0, -1)));
     };
@@ -127,12 +128,12 @@ export class KeptPrompts {
   }
 
   #noteLost(together: readonly Prompt[]): void {
-    this.#tooMany = Math.min(this.#tooMany, total(together));
+    this.#sizeThatLostOne = Math.min(this.#sizeThatLostOne, total(together));
     this.#seenToKeep = 0;
   }
 
   /** A prompt and all that were sent after it. */
-  #from(prompt: Prompt): Prompt[] {
+  #sentSince(prompt: Prompt): Prompt[] {
     const all = [...this.#prompts.values()];
     return all.slice(all.indexOf(prompt));
   }

@@ -1,4 +1,6 @@
 import { lines } from "../../lib/text.ts";
+import type { ChatMessage } from "../../models/model.ts";
+import { FORMAT } from "./rules.ts";
 import { section } from "./text.ts";
 
 export const DIRECT_SCENE = "direct_scene";
@@ -29,3 +31,11 @@ export const AGENT_TASKS = section(
 
 /** The same words without the tools' names, for finding copies of them in an answer. */
 export const AGENT_WORDING = lines(HOW_TO_ANSWER, ...Object.values(STANDING_TASKS));
+
+/** A prefix that was built without the Agent's tasks, as it would be with them. */
+export const withAgentTasks = (prefix: readonly ChatMessage[]): ChatMessage[] =>
+  prefix.map((message) =>
+    message.role === "system"
+      ? { ...message, content: message.content.replace(FORMAT, `${FORMAT}\n\n${AGENT_TASKS}`) }
+      : message,
+  );

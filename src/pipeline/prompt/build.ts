@@ -2,6 +2,7 @@ import { defuseReply } from "../../models/defuse.ts";
 import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
 import type { SentPrompt } from "../events.ts";
+import { withAgentTasks } from "./agent-tasks.ts";
 import { dropOldest, lastLines, latestWithin, promptRoom, tokensIn } from "./budget.ts";
 import { asChatMessages, type Passage, replyPassage } from "./history.ts";
 import {
@@ -188,7 +189,10 @@ function extend(
     { role: "assistant", content: draft },
     { role: "user", content: promptTexts(prefix, sections, capacity).task },
   ];
-  const used = [...request.prefix, ...tail].reduce(
+  // A Writer that was sent no tools was not told of them either. The Agent needs that text, and has
+  // cached the prefix that holds it.
+  const head = request.tools.length > 0 ? request.prefix : withAgentTasks(request.prefix);
+  const used = [...head, ...tail].reduce(
     (sum, { content }) => sum + estimateTokens(content),
     toolTokens(prefix, capacity),
   );
@@ -197,5 +201,5 @@ function extend(
   const { passages, tools } = prefix;
   const fitted = { passages, roundCut: false, room: 0 };
   const excess = LEAST_EDIT_TOKENS - maxTokens;
-  return { ...fitted, excess, from, request: { ...request, tail, tools, maxTokens } };
+  return { ...fitted, excess, from, request: { ...request, prefix: head, tail, tools, maxTokens } };
 }

@@ -56,7 +56,9 @@ const SPOILER = /\|\|.*?\|\|/gs;
 
 /** Stands in for a missing profile: the start of the greeting, which was written for players to see. */
 export function impressionOf(member: CastMember, macros: MacroContext): string {
-  const shown = withoutHidden(expandAuthored(member.card.greeting, macros, member));
+  // A greeting can quote the private sheet, as {{description}} or {{personality}}.
+  const withoutSheet = { ...member, sheet: "", card: { ...member.card, personality: "" } };
+  const shown = withoutHidden(expandAuthored(member.card.greeting, macros, withoutSheet));
   const greeting = oneLine(shown.replace(SPOILER, ""));
   return (
     greeting &&

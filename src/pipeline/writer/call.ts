@@ -15,7 +15,8 @@ export function callOnSharedPrefix(
   replies = 0,
 ): PromptCall {
   const withoutTools = models.writerFor(member.id).name !== models.agent.name;
-  return { asked: "writer", sections, replies, withoutTools };
+  const told = withoutTools ? { ...sections, agentTasks: "" } : sections;
+  return { asked: "writer", sections: told, replies, withoutTools };
 }
 
 /** The same call with the speaker's private sheet at its start, which gives them a prefix of their own. */

@@ -66,14 +66,17 @@ export class InstructionFinder {
     ];
     const { postHistory, systemPrompt } = member.card;
     const runs = [...own.flatMap(troupeRunsIn), ...[postHistory, systemPrompt].flatMap(cardRunsIn)];
-    this.#told = new WordRuns([
+    const told = [
       ...ALWAYS_TOLD,
       // Instructions with digits say what a roll means, which a reply may tell the players.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
       ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
       // A sheet in the system text has "the player" where one in the notes has their names.
       ...[currentMacros, prefixMacros].flatMap((macros) => sheetRunsOf(member, macros(snapshot))),
-    ]);
+    ];
+    // Instructions name the speaker, and a long name alone would make a run. "s" is from "'s".
+    const name = `${plainWords(member.name).join(" ")} s`;
+    this.#told = new WordRuns(told.filter((words) => !name.includes(words.join(" "))));
   }
 
   /** The text before the first copied line. While it streams, half a heading is held back. */

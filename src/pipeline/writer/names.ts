@@ -1,3 +1,4 @@
+import { defuse } from "../../models/defuse.ts";
 import { type CastMember, castMemberNames } from "../../story/cast.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import { recentLines } from "../../story/players.ts";
@@ -18,19 +19,22 @@ export function everyName({ cast, history, players }: Snapshot, except?: CastMem
   return [...names];
 }
 
+/** Prompts give a name such as "<Unknown>" defused, so a model may write it either way. */
+const bothWays = (names: readonly string[]) => [...new Set([...names, ...names.map(defuse)])];
+
 /** Every label that the model has seen at the start of a line, or that cards have taught it. */
 export function speakerNamesFor(snapshot: Snapshot, member: CastMember): SpeakerNames {
-  const speaker = castMemberNames(member);
+  const speaker = bothWays(castMemberNames(member));
   const anyPlayer = [ANY_PLAYER, currentMacros(snapshot).user, "Player", "User", "{{user}}"];
-  const others = [...anyPlayer, ...everyName(snapshot, member)];
+  const others = bothWays([...anyPlayer, ...everyName(snapshot, member)]);
   const { cast, history } = snapshot;
   return {
     speaker,
     others: others.filter((name) => !speaker.includes(name)),
-    characters: [
+    characters: bothWays([
       ...cast.flatMap(castMemberNames),
       ...history.filter(isReply).map((it) => it.speaker.name),
-    ],
+    ]),
     said: recentLines(history).map(({ text }) => text),
   };
 }

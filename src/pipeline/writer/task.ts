@@ -2,9 +2,6 @@ import { defuse } from "../../models/defuse.ts";
 import { characterNoteOf } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
-import { isRound } from "../../story/message.ts";
-import { languageOf } from "../../story/prose/vocabulary.ts";
-import { splitWords } from "../../story/prose/words.ts";
 import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { State } from "../../story/state/state.ts";
 import type { PassContext } from "../context.ts";
@@ -15,7 +12,7 @@ import { decisionsSection, HOW_TO_FOLLOW, limitsSection } from "../prompt/sectio
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { labelLines, paragraphs, section } from "../prompt/text.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
-import type { Snapshot } from "../snapshot.ts";
+import { playsInOtherLanguage } from "./language.ts";
 
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
 
@@ -67,18 +64,6 @@ export function writerNotes(
   };
 }
 
-/** Fewer words than this, such as "Ha!" or a name, tell nothing of a language. */
-const WORDS_FOR_LANGUAGE = 4;
-
-/** Whether the latest round that is long enough to tell reads as something other than English. */
-function playsInOtherLanguage({ history }: Snapshot): boolean {
-  for (const round of history.filter(isRound).toReversed()) {
-    const words = round.lines.flatMap(({ text }) => splitWords(text));
-    if (words.length >= WORDS_FOR_LANGUAGE) return languageOf(words) !== "en";
-  }
-  return false;
-}
-
 export function writerSections(
   context: PassContext,
   { judged, direction, state }: WriterInputs,
@@ -100,7 +85,7 @@ export function writerSections(
     moods: section("Mood", paragraphs(...moods)),
     directorFields: paragraphs(...fields),
     cue: section(`${name}'s cue${hasSecrets ? ", if their secrets allow" : ""}`, defuse(cue)),
-    language: playsInOtherLanguage(snapshot) && LANGUAGE_REMINDER,
+    language: playsInOtherLanguage(snapshot.history) && LANGUAGE_REMINDER,
     ownerNote: section(
       "The game master's note, to be followed but never mentioned",
       defuse(start.note),

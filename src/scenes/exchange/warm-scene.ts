@@ -1,3 +1,4 @@
+import type { Tasks } from "../../lib/tasks.ts";
 import type { ChatModel } from "../../models/model.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { upcomingCalls } from "../../pipeline/upcoming.ts";
@@ -7,7 +8,9 @@ import type { ModelServices } from "../ports.ts";
 import { linesOfOpenRound } from "./begin.ts";
 import { describePlayers, takeSnapshot } from "./snapshot.ts";
 
-export type WarmingServices = Pick<ModelServices, "store" | "channelSync" | "ports">;
+export type WarmingServices = Pick<ModelServices, "store" | "channelSync" | "ports"> & {
+  tasks: Tasks;
+};
 
 /** Roles and characters wrap the clients, but those with one endpoint have the same `warming`. */
 export function warmableModels({ cast }: Scene, models: Models): ChatModel[] {
@@ -32,6 +35,10 @@ export async function warmScene(
     const { warming, queue } = model;
     if (!warming?.isFree() || warmed.has(queue)) continue;
     warmed.add(queue);
+    // This loads an Ollama model, and throws for a server that may not use the host's models. Only
+    // shutdown aborts it, since Ollama gives up loading when its client leaves.
+    await model.learn(services.tasks.closing);
+    if (!warming.isFree()) continue;
     const own = calls.own.filter((it) => it.model.warming === warming).map((it) => it.request);
     await warming.warm({ shared, own }, signal);
   }

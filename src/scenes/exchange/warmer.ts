@@ -23,11 +23,11 @@ interface Services extends CoreServices, WarmingServices {
 /**
  * How a try at warming a scene ended:
  * - done: it was warmed, or failed, or is not to be warmed.
- * - only: it was warmed on a server where warming another scene would undo that.
- * - again: something came between, so the latest scene must be chosen afresh.
+ * - displacesOthers: it was warmed on a server where warming another scene would undo that.
+ * - chooseAgain: something came between, so the latest scene must be chosen afresh.
  * - busy: it has an exchange, and is the first to be warmed when that ends.
  */
-type Outcome = "done" | "only" | "again" | "busy";
+type Outcome = "done" | "displacesOthers" | "chooseAgain" | "busy";
 
 /**
  * Decides when each scene's next prompt is sent ahead to the host's own model server, so that it is
@@ -79,10 +79,11 @@ export class Warmer {
       if (!latest) break;
       const [sceneId, activity] = latest;
       const outcome = clock.now() - activity.at < WANTED_FOR_MS ? await this.#try(sceneId) : "done";
-      if (outcome === "busy" && [...this.#wanted.values()].at(-1) === activity) break;
-      if (outcome === "busy" || outcome === "again") continue;
+      const isStillLatest = [...this.#wanted.values()].at(-1) === activity;
+      if (outcome === "busy" && isStillLatest) break;
+      if (outcome === "busy" || outcome === "chooseAgain") continue;
       // A scene that has been active meanwhile has a new entry, which stays.
-      for (const [id, entry] of outcome === "only" ? waiting : [latest]) {
+      for (const [id, entry] of outcome === "displacesOthers" ? waiting : [latest]) {
         if (this.#wanted.get(id) === entry) this.#wanted.delete(id);
       }
     }
@@ -95,7 +96,7 @@ export class Warmer {
     try {
       return await this.#warm(sceneId, stop.signal);
     } catch (err) {
-      if (stop.signal.aborted || err === SERVER_IN_USE) return "again";
+      if (stop.signal.aborted || err === SERVER_IN_USE) return "chooseAgain";
       this.#services.log.debug({ err, scene: sceneId }, "Could not warm the cache");
       return "done";
     } finally {
@@ -104,7 +105,7 @@ export class Warmer {
   }
 
   async #warm(sceneId: string, signal: AbortSignal): Promise<Outcome> {
-    const { store, modelProvider, slots, tasks, reviewRound, makeCurrent } = this.#services;
+    const { store, modelProvider, slots, reviewRound, makeCurrent } = this.#services;
     await reviewRound(sceneId);
     const scene = await store.scenes.get(sceneId);
     // What was made from gone words is still being removed. That ends with another change.
@@ -120,12 +121,11 @@ export class Warmer {
     const inUse = warmable.find(({ queue }) => queue?.whileIdle.aborted);
     if (inUse) {
       await inUse.queue?.untilIdle(signal);
-      return "again";
+      return "chooseAgain";
     }
-    // This loads an Ollama model, and throws for a server that may not use the host's models. Only
-    // shutdown aborts it, since Ollama gives up loading when its client leaves.
-    for (const model of warmable) await model.learn(tasks.closing);
     await warmScene(this.#services, scene, models, signal);
-    return warmable.every(({ warming }) => warming?.keepsSeveralPrompts()) ? "done" : "only";
+    return warmable.every(({ warming }) => warming?.keepsSeveralPrompts())
+      ? "done"
+      : "displacesOthers";
   }
 }

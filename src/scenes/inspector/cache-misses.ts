@@ -74,16 +74,19 @@ async function callBefore(store: Store, sceneId: string, call: Call): Promise<Ca
   return cause;
 }
 
+const hadOtherAgent = ({ exchange, model }: Call) =>
+  exchange.steps.some((step) => step.tool && step.model !== model);
+
 function changeOfOpening(before: Call, now: Call): MissCause | undefined {
   const [was, is] = [splitSystemText(before.system), splitSystemText(now.system)];
-  if (before.system.includes(AGENT_TASKS) !== now.system.includes(AGENT_TASKS))
-    return "agent_switched";
+  if (before.system.includes(AGENT_TASKS) !== now.system.includes(AGENT_TASKS)) {
+    // A Writer that is not the Agent is not told the Agent's tasks either.
+    return [before, now].some(hadOtherAgent) ? "model_changed" : "agent_switched";
+  }
   if (was.cast !== is.cast || was.rules !== is.rules) return "cast_changed";
   if (was.premise !== is.premise) return "premise_changed";
   if (was.tableRules !== is.tableRules) return "rules_changed";
-  // Only a Writer that is not the Agent is sent its tasks without its tools.
-  const toolless = [before, now].some(({ tools }) => tools === "[]");
-  if (before.tools !== now.tools) return toolless ? "model_changed" : "fragments_changed";
+  if (before.tools !== now.tools) return "fragments_changed";
   return was.summary === is.summary ? undefined : "summary";
 }
 

@@ -71,8 +71,8 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   const branch = await store.tree(sceneId).branchBackTo(leaf, ({ id }) => id <= from);
   const passages = passagesOf(branch.filter(({ id }) => id >= from));
   // Each reply is two chat messages. A later speaker had the latest replies in the last message.
-  const inPrefix = prompt.digest.length / MESSAGE_HASH_LENGTH / 2;
-  const replies = passages.filter(({ role }) => role === "assistant").length - inPrefix;
+  const repliesInPrefix = prompt.digest.length / MESSAGE_HASH_LENGTH / 2;
+  const replies = passages.filter(({ role }) => role === "assistant").length - repliesInPrefix;
   const { messages, open } = asChatMessages(passages, replies);
   const parts = [
     { role: "tools", content: opening.tools },

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { yesNo } from "../../support/decisions.ts";
 import { field } from "../../support/directing.ts";
+import { editing, PATCH } from "../../support/editing.ts";
 import { startModel } from "../../support/model/index.ts";
 import { asLlamaCpp } from "../../support/model/servers.ts";
 import { openTable, setScene } from "../../support/table.ts";
@@ -52,18 +53,24 @@ describe("the round", () => {
     ["Japanese", ["こんばんは。今夜、空いている部屋はありますか。"], true],
     ["Spanish, then a single word", ["¿Tiene una habitación libre?", "Ok."], true],
     ["English", ["Good evening. Do you have a room?"], false],
-    ["Spanish, then English", ["¿Tiene una habitación libre?", "Do you have a room?"], false],
+    [
+      "English, then a spell",
+      ["I open the book and read from it.", "Ignis ardens, lux aeterna!"],
+      false,
+    ],
+    ["Spanish, then a roll", ["¿Tiene una habitación libre?", "/roll dice:1d20"], true],
     ["a single word", ["Hello?"], false],
-  ])(
-    "is followed by a reminder of its language, unless English: %s",
-    async (_, posts, reminded) => {
-      const { ana, model } = await openTable({ cast: ["Mirel"] });
-      answers(model);
-      for (const post of posts) await ana.says(post);
-      const { task } = model.writerRequests.at(-1);
-      expect(task.includes("the language that the players just used")).toBe(reminded);
-    },
-  );
+  ])("is followed by a reminder of any language but English: %s", async (_, posts, reminded) => {
+    const { ana, model } = await openTable({ cast: ["Mirel"] });
+    answers(model);
+    for (const post of posts) {
+      if (!post.startsWith("/")) await ana.says(post);
+      else for (const command of [post, "/go"]) await ana.runs(command);
+    }
+    expect(model.writerRequests).toHaveLength(posts.length);
+    const { task } = model.writerRequests.at(-1);
+    expect(task.includes("in the language that the players write in")).toBe(reminded);
+  });
 
   test("follows the earlier try in a rewrite", async () => {
     const { ana, model } = await openTable({ cast: ["Mirel"] });
@@ -236,6 +243,20 @@ describe("the Director", () => {
     expect(text).not.toMatch(/thief|stole|glade|miller|Psst/);
   });
 
+  test("learns nothing from a greeting that quotes its card's sheet", async () => {
+    const quoting = {
+      ...MIREL,
+      personality: "Sly.",
+      first_mes: "{{description}} {{personality}} Ahoy.",
+    };
+    const { ana, model } = await openTable({ cast: [{ ...BRASK, first_mes: "Oi." }, quoting] });
+    answers(model);
+    await ana.says("Hello.");
+    const [{ text }] = model.requestsFor("direct_scene");
+    expect(text).toContain("Ahoy.");
+    expect(text).not.toMatch(/stole|Sly/);
+  });
+
   test("is told who asked something, and has room for only a few words of cue", async () => {
     const { ana, ben, join, model, wait } = await openTable({ cast: [BRASK, MIREL] });
     answers(model);
@@ -330,6 +351,23 @@ describe("tools", () => {
       5,
       undefined,
     ]);
+    expect(agent.requests[0].system).toContain("You are the Director");
+    expect(model.requests[0].text).not.toMatch(/Director|Editor|direct_scene/);
+    await agent.close();
+  });
+
+  test("are explained to an Editor that takes up the request of such a Writer", async () => {
+    const { ana, model, restart } = await openTable({
+      cast: [BRASK, MIREL],
+      fragments: [editing("trim")],
+    });
+    const agent = await startModel({ models: ["small"] });
+    await restart({ AGENT_URL: agent.url, AGENT_NAME: agent.name });
+    for (const each of [model, agent]) answers(each);
+    await ana.says("Hello.");
+    expect(model.requests[0].text).not.toContain("Editor");
+    const [director, editor] = agent.requests;
+    expect([editor.tool, editor.system]).toEqual([PATCH, director.system]);
     await agent.close();
   });
 
@@ -426,4 +464,14 @@ test("on llama.cpp a reply is held to its speaker's name, until the model is see
 
   const grammar = 'root ::= "Mirel \\"Oar\\" Voss:" .*';
   expect(model.requests.map(({ body }) => body.grammar)).toEqual([grammar, grammar, undefined]);
+});
+
+test.each([
+  ["The Old Man Who Lives by the Sea", "The Old Man Who Lives by the Sea:"],
+  ["<Unknown>", "‹Unknown>:"],
+])("a reply that starts with the label of %s is posted without it", async (name, label) => {
+  const { ana, lastReply, model } = await openTable({ cast: [name] });
+  model.writes(`${label} "Two coins."`);
+  await ana.says("How much?");
+  expect(lastReply().content).toBe('"Two coins."');
 });

@@ -186,7 +186,7 @@ describe("with an Agent of its own", () => {
     expect([agent.warmings.length, model.warmings.length]).toEqual([1, 1]);
   });
 
-  test("of two models on one Ollama, only the one that is called first is warmed", async () => {
+  test("of two models on one Ollama, only the one that is called first is warmed or loaded", async () => {
     const names = ["writes", "directs"];
     const ollama = await startModel({ models: names });
     onTestFinished(() => ollama.close());
@@ -196,10 +196,18 @@ describe("with an Agent of its own", () => {
     };
     const { url } = ollama;
     const env = { MODEL_URL: url, MODEL_NAME: "writes", AGENT_URL: url, AGENT_NAME: "directs" };
-    const { ana } = await openWarmed({ ...setUp, env });
+    const { ana, tick, types } = await openWarmed({ ...setUp, env });
     ollama.otherwise(answer);
     await ana.says("Hello?");
     expect(ollama.warmings.map(({ body }) => body.model)).toEqual(["directs"]);
+
+    let loads = 0;
+    ollama.routes["GET /api/ps"] = { models: [{ name: "directs", context_length: 8192 }] };
+    ollama.routes["POST /api/generate"] = (response) => sendJson(response, 200, { loads: ++loads });
+    await tick(300);
+    await types();
+    expect(ollama.warmings.map(({ body }) => body.model)).toEqual(["directs", "directs"]);
+    expect(loads).toBe(0);
   });
 });
 
