@@ -20,6 +20,8 @@ export interface ServerFacts {
   slots?: number;
   /** Whether each request takes the place of the one prompt that the model has cached. */
   cachesOnePrompt?: boolean;
+  /** Whether a last message from the assistant is left open, for the model to go on with. */
+  continuesReply?: boolean;
   /** Whether the server only passes requests on to its maker's paid service. */
   inCloud?: boolean;
 }

@@ -25,7 +25,16 @@ describe("what a server says of itself", () => {
 
   test.each([
     [asLlamaCpp, { provider: "llama.cpp", context: 8192, slots: 1 }],
-    [asOllama, { provider: "ollama", context: 4096, cachesOnePrompt: true, inCloud: false }],
+    [
+      asOllama,
+      {
+        provider: "ollama",
+        context: 4096,
+        cachesOnePrompt: true,
+        continuesReply: false,
+        inCloud: false,
+      },
+    ],
     [kobold, { provider: "koboldcpp", context: 6144, slots: 1 }],
     [studio, { provider: "lm-studio", context: 5000 }],
     [

@@ -1,4 +1,4 @@
-import type { ChatRequest, Tool } from "../model.ts";
+import type { ChatMessage, ChatRequest, Tool } from "../model.ts";
 import { markerToSend, placeMarkers } from "./cache-markers.ts";
 import { CAP_FIELDS, type ProviderDialect } from "./dialects.ts";
 import { wellFormed, wireMessages } from "./messages.ts";
@@ -18,6 +18,10 @@ export interface ChatCall {
   holdsSlot?: boolean;
   /** Added to the last message. */
   instruction?: string;
+  /** Text that the model is made to write first, where the server can do that. */
+  forcedStart?: string;
+  /** Text that is sent as the start of the model's own message. Its answer is the rest. */
+  givenStart?: string;
 }
 
 export type BuiltRequest = ReturnType<typeof buildRequest>;
@@ -32,7 +36,7 @@ export function buildRequest(
   dialect: ProviderDialect,
   dropped: string[],
 ) {
-  const { request, withTools, fields, unstreamed, instruction } = ask;
+  const { request, withTools, fields, unstreamed, instruction, forcedStart, givenStart } = ask;
   const { endpoint, reasoning, size } = profile;
   /** The request as the model reads it: with the instruction, and only the tools sent. */
   const sent: ChatRequest = {
@@ -46,9 +50,6 @@ export function buildRequest(
   const allowed = (field: string) => !profile.refusedFields.has(field) && !dropped.includes(field);
   const { marker, marking, refusable } = markerToSend(dialect.marker, allowed);
   const cap = (dialect.capFields ?? CAP_FIELDS).find(allowed);
-  // A model that reasons must be free to begin with that, so one whole answer has to show that it does not.
-  const startsFreely = reasoning.seen || profile.prose.omitsOpener !== false;
-  const start = startsFreely ? undefined : request.startsWith;
   const extras = Object.entries({
     stream: !unstreamed,
     ...(!unstreamed && allowed("stream") && { stream_options: { include_usage: true } }),
@@ -56,7 +57,7 @@ export function buildRequest(
     // A server that cannot force one tool by name may otherwise go on calling until the cap.
     ...(fields?.tool_choice === "required" && { parallel_tool_calls: false }),
     ...(request.avoidCopying && dialect.againstCopying),
-    ...(start && dialect.toStartWith?.(wellFormed(start))),
+    ...(forcedStart && dialect.toStartWith?.(wellFormed(forcedStart))),
     ...request.samplers,
     ...ask.optionalFields,
     ...reasoning.fieldsFor(dialect),
@@ -65,13 +66,14 @@ export function buildRequest(
 
   const earlier = profile.markedPrefixes.get(request.cacheKey);
   const markers = marker && placeMarkers(request, marker, earlier);
+  const given: ChatMessage[] = givenStart ? [{ role: "assistant", content: givenStart }] : [];
   const body = JSON.stringify({
     model: endpoint.name,
     ...(withTools && { tools: request.tools.map(wireTool) }),
     ...fields,
     ...Object.fromEntries(extras),
     ...profile.upstreams.fieldsFor(request.cacheKey, marker),
-    messages: wireMessages(request.prefix, sent.tail, markers),
+    messages: wireMessages(request.prefix, [...sent.tail, ...given], markers),
   });
   const optional = [...refusable, ...extras.map(([field]) => field).reverse()];
   return { body, sent, optional, marker, marking, dialect, maxTokens };

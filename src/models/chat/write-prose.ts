@@ -72,8 +72,31 @@ function* noteStrayCall({ prose }: Profile, shown: boolean): Generator<WriteEven
   return "strayed";
 }
 
-const streamProse = (profile: Profile, ask: ChatCall, signal: AbortSignal) =>
-  askStreamed(profile, ask, signal, (chunks) => readProse(profile, chunks, ask.request));
+function streamProse(profile: Profile, ask: ChatCall, signal: AbortSignal) {
+  const start = startOf(profile, ask.request);
+  return askStreamed(profile, { ...ask, ...start }, signal, (chunks) =>
+    readProse(profile, withStart(start.givenStart, chunks), ask.request),
+  );
+}
+
+/** How the answer is held to the request's `startsWith`, if at all. */
+function startOf(
+  { reasoning, prose, facts }: Profile,
+  { startsWith }: ChatRequest,
+): Pick<ChatCall, "forcedStart" | "givenStart"> {
+  // A model that reasons must be free to begin with that, so one whole answer has to show that it does not.
+  if (reasoning.seen || prose.omitsOpener !== false) return {};
+  return facts.continuesReply ? { givenStart: startsWith } : { forcedStart: startsWith };
+}
+
+/** The chunks with `start` before their first text, as if the model had written it. */
+async function* withStart(start: string | undefined, chunks: AsyncIterable<Chunk>) {
+  let unsent = start ?? "";
+  for await (const chunk of chunks) {
+    yield chunk.text ? { ...chunk, text: unsent + chunk.text } : chunk;
+    if (chunk.text) unsent = "";
+  }
+}
 
 /** Has two states: `holding` text that a closing tag may yet show to be reasoning, and streaming. */
 async function* readProse(

@@ -27,7 +27,15 @@ const OLLAMA_WITH_ONE_PROMPT = /^0\.[12]?\d\./;
 /** Ollama sends a model with such a tag to its cloud, and one under any name that has a `remote_host`. */
 const OLLAMA_CLOUD_TAG = /:([^:/]*-)?cloud$/i;
 
+/**
+ * Whether an Ollama template leaves the assistant's last message open, as most in Ollama's library
+ * do. Others close it and begin a new one. One that deals in thinking must open the reply itself.
+ */
+const leavesReplyOpen = (template = "") =>
+  /\bif not \$last\b/.test(template) && !/think/i.test(template);
+
 const shownSchema = z.object({
+  template: z.string().optional().catch(undefined),
   remote_host: z.string().optional().catch(undefined),
 });
 
@@ -118,6 +126,7 @@ export async function probeServer(
       provider: "ollama",
       context: loaded?.context_length,
       cachesOnePrompt: release && OLLAMA_WITH_ONE_PROMPT.test(release.version),
+      continuesReply: leavesReplyOpen(shown?.template),
       inCloud: OLLAMA_CLOUD_TAG.test(model) || (shown && Boolean(shown.remote_host)),
     };
   }

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { yesNo } from "../../support/decisions.ts";
 import { field } from "../../support/directing.ts";
-import { editing, PATCH } from "../../support/editing.ts";
+import { draftIn, editing, PATCH } from "../../support/editing.ts";
 import { startModel } from "../../support/model/index.ts";
-import { asLlamaCpp } from "../../support/model/servers.ts";
+import { asLlamaCpp, asOllama, TEMPLATES } from "../../support/model/servers.ts";
 import { openTable, setScene } from "../../support/table.ts";
 
 const MIREL = {
@@ -464,6 +464,41 @@ test("on llama.cpp a reply is held to its speaker's name, until the model is see
 
   const grammar = 'root ::= "Mirel \\"Oar\\" Voss:" .*';
   expect(model.requests.map(({ body }) => body.grammar)).toEqual([grammar, grammar, undefined]);
+});
+
+describe("on Ollama", () => {
+  async function playedWith(template, options = {}) {
+    const table = await openTable();
+    asOllama(table.model, { template });
+    await table.restart();
+    await setScene(table, { cast: ["Mirel"], ...options });
+    table.model.otherwise(({ tool }) => (tool ? { patches: [] } : "Mirel: Aye."));
+    await table.ana.says("One.");
+    return table;
+  }
+
+  test("a reply is begun with its speaker's name, and the Editor gets it as the server has it", async () => {
+    const fragments = [editing("trim")];
+    const { ana, model, lastReply } = await playedWith(TEMPLATES.open, { fragments });
+    model.writes(" No.");
+    await ana.says("Two.");
+    expect(model.writerRequests.map(({ begun }) => begun)).toEqual(["Mirel:", "Mirel:"]);
+    expect(draftIn(model.requestsFor(PATCH)[1])).toBe("Mirel: No.");
+    expect(lastReply().content).toBe("No.");
+  });
+
+  test("a name that the model writes again is not posted", async () => {
+    const { ana, model, lastReply } = await playedWith(TEMPLATES.open);
+    model.writes("Mirel: No.");
+    await ana.says("Two.");
+    expect(lastReply().content).toBe("No.");
+  });
+
+  test.each(["closed", "thinking"])("no reply is begun under a %s template", async (kind) => {
+    const { ana, model } = await playedWith(TEMPLATES[kind]);
+    await ana.says("Two.");
+    expect(model.writerRequests.map(({ begun }) => begun)).toEqual([undefined, undefined]);
+  });
 });
 
 test.each([

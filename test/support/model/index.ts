@@ -30,6 +30,8 @@ class ScriptedModel {
   warmings = [];
   /** What else the server answers, as `{ "GET /props": json }`. A function is given the response. */
   routes = {};
+  /** Whether a request for prose may end with the start of the reply. */
+  continuesReply = false;
   #apiKey;
   #models;
   #queues = new Map();
@@ -225,7 +227,7 @@ class ScriptedModel {
     (warms ? this.warmings : this.requests).push(request);
     for (const wake of this.#waiters) wake();
     this.#waiters.clear();
-    const faults = shapeFaults(request);
+    const faults = shapeFaults(request, this);
     if (faults.length > 0) return this.#violate(response, `Bad request: ${faults.join("; ")}.`);
     if (!this.#caches.has(body.model)) this.#caches.set(body.model, createPrefixCache(this.#keeps));
     request.tokens = this.#caches.get(body.model)(request);

@@ -7,7 +7,8 @@ export function readRequest(body, headers) {
     role,
     content: textOf(content),
   }));
-  const last = messages.at(-1)?.content ?? "";
+  const begun = messages.at(-1)?.role === "assistant" ? messages.at(-1).content : undefined;
+  const last = messages.at(begun === undefined ? -1 : -2)?.content ?? "";
   const way = wayOf(body, last);
   return {
     body,
@@ -18,6 +19,8 @@ export function readRequest(body, headers) {
     messages,
     system: messages[0]?.role === "system" ? messages[0].content : "",
     last,
+    /** The start of the reply, if the request ends with one for the model to go on with. */
+    begun,
     ...partsOf(last),
     text: messages.map(({ content }) => content).join("\n\n"),
   };
@@ -53,7 +56,7 @@ function toolOf(body, last) {
 }
 
 /** What the strictest providers and chat templates would refuse. */
-export function shapeFaults({ body, messages, way, tool }) {
+export function shapeFaults({ body, messages, way, tool }, { continuesReply = false } = {}) {
   const turns = messages[0]?.role === "system" ? messages.slice(1) : messages;
   const tools = body.tools?.map((each) => each.function?.name);
   const cap = body.max_tokens ?? body.max_completion_tokens;
@@ -62,7 +65,8 @@ export function shapeFaults({ body, messages, way, tool }) {
     "messages must alternate, starting with the user": turns.every(
       ({ role }, index) => role === (index % 2 === 0 ? "user" : "assistant"),
     ),
-    "the last message must be the user's": turns.at(-1)?.role === "user",
+    "the last message must be the user's":
+      turns.at(-1)?.role === "user" || (continuesReply && !way),
     "no message may be blank": messages.every(({ content }) => content.trim() !== ""),
     "text must not hold half a surrogate pair": messages.every(({ content }) =>
       content.isWellFormed(),

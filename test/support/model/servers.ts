@@ -2,13 +2,24 @@ import { sendJson } from "./reply.ts";
 
 // Each has a scripted model describe itself as one kind of real server does.
 
-export function asOllama(model, { context = 4096, tools = false, version = "0.24.0" } = {}) {
+/** The part of an Ollama template that ends an assistant's message. Only `open` spares the last one. */
+export const TEMPLATES = {
+  closed: "{{ .Content }}<|im_end|>",
+  open: "{{ .Content }}{{ if not $last }}<|im_end|>{{ end }}",
+  thinking: "<think>{{ .Thinking }}</think>{{ .Content }}{{ if not $last }}<|im_end|>{{ end }}",
+};
+
+export function asOllama(
+  model,
+  { context = 4096, tools = false, version = "0.24.0", template = TEMPLATES.closed } = {},
+) {
+  model.continuesReply = template === TEMPLATES.open;
   let loaded = false;
   const running = { name: `${model.name}:latest`, context_length: context };
   Object.assign(model.routes, {
     "GET /api/ps": (response) => sendJson(response, 200, { models: loaded ? [running] : [] }),
     "GET /api/version": { version },
-    "POST /api/show": { capabilities: tools ? ["completion", "tools"] : ["completion"] },
+    "POST /api/show": { template, capabilities: tools ? ["completion", "tools"] : ["completion"] },
     "POST /api/generate": (response) => {
       loaded = true;
       sendJson(response, 200, { done: true, done_reason: "load" });
