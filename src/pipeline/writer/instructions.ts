@@ -12,6 +12,7 @@ import { contentRulesSection, DEFAULT_RULES, PROMPT_OPENING } from "../prompt/ru
 import { HOW_TO_FOLLOW, steeringSection, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 import { FLAWS } from "./flaws.ts";
+import { everyName } from "./names.ts";
 import { askForReply, closingTask } from "./task.ts";
 import {
   COPY_WORDS,
@@ -70,7 +71,7 @@ export class InstructionFinder {
       ...ALWAYS_TOLD,
       // Instructions with digits say what a roll means, which a reply may tell the players.
       ...runs.filter((words) => !/\d/.test(words.join(""))),
-      ...[...replyOrders(member.name), whoThePlayerIs(snapshot)].map(plainWords),
+      ...[...everyName(snapshot).flatMap(replyOrders), whoThePlayerIs(snapshot)].map(plainWords),
       // A sheet in the system text has "the player" where one in the notes has their names.
       ...[currentMacros, prefixMacros].flatMap((macros) => sheetRunsOf(member, macros(snapshot))),
     ];
@@ -106,10 +107,12 @@ export class InstructionFinder {
   }
 }
 
-/** The task's first words, and the rewordings with which a model asks itself for another reply. */
+/** The task's first words, and the rewordings with which a model asks itself for someone's reply. */
 const replyOrders = (name: string): string[] =>
-  ["reply", "new reply", "next reply", "response"].map((words) =>
-    askForReply(name).replace(/reply$/, words),
+  [name, name.split(" ")[0] ?? name].flatMap((called) =>
+    ["reply", "new reply", "next reply", "response"].map((words) =>
+      askForReply(called).replace(/reply$/, words),
+    ),
   );
 
 /** Injection labels so long that they must be instructions, and not keys of a status block. */

@@ -510,3 +510,16 @@ test.each([
   await ana.says("How much?");
   expect(lastReply().content).toBe('"Two coins."');
 });
+
+test.each([
+  ["Now write Brask Oder's reply. Speak only as Brask.", false],
+  ["Now write Brask’s next reply.", false],
+  ["Now write Ana's response.", false],
+  [`"Now write the duke's reply," she tells the clerk.`, true],
+])("a reply is cut where it asks for anyone's at the table: %s", async (line, kept) => {
+  const { ana, lastReply, model } = await openTable({ cast: ["Brask Oder", "Mirel"] });
+  answers(model);
+  model.writes(`She nods.\n\n${line}`);
+  await ana.says("Well?");
+  expect(lastReply().content).toBe(kept ? `She nods.\n\n${line}` : "She nods.");
+});
