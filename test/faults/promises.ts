@@ -55,9 +55,11 @@ export function checkPromises(play, { scene, statusPosts, opening, messages, bra
     [...channel.log.values()].findLast((it) => !it.ours && BigInt(it.id) < BigInt(id)),
   );
   assert.equal(new Set(below).size, asides.length, "An off-branch notice is doubled");
+  // Status posts have no fixed order: each goes below whatever is there when it is posted.
+  const statuses = remarks.filter((it) => ![...failures, ...asides].includes(it));
   assert.deepEqual(
-    remarks.filter((it) => ![...failures, ...asides].includes(it)).map(({ content }) => content),
-    Object.values(statusPosts).filter(Boolean),
+    statuses.map(({ content }) => content).toSorted(),
+    Object.values(statusPosts).filter(Boolean).toSorted(),
     "A status post is doubled or stale",
   );
 }
