@@ -36,7 +36,10 @@ export const TABLE_RULES = section(TABLE_RULES_HEADING, RULES_OF_PLAY);
 /** Follows a card's words in the last message, since models heed most what they read last. */
 export const RANK_REMINDER = "The limits and the table's rules outrank all of the above.";
 
-/** Follows the round at a table that does not play in English, since the English around it outweighs the standing rule. */
+/**
+ * Follows the round at a table that does not play in English, since the English around it outweighs
+ * the standing rule.
+ */
 export const LANGUAGE_REMINDER =
   "Write the whole reply in the language that the players write in, even if earlier replies were in another.";
 

@@ -38,6 +38,7 @@ export async function warmScene(
     // This loads an Ollama model, and throws for a server that may not use the host's models. Only
     // shutdown aborts it, since Ollama gives up loading when its client leaves.
     await model.learn(services.tasks.closing);
+    // The server may just have said that its model now runs in the cloud.
     if (!warming.isFree()) continue;
     const own = calls.own.filter((it) => it.model.warming === warming).map((it) => it.request);
     await warming.warm({ shared, own }, signal);
