@@ -99,3 +99,11 @@ export function changePersonaIn(store: Store, sceneId: string, member: Member, p
     return hasWritten ? withPlayer(scene, await playerAs(tx, scene, member, persona)) : scene;
   });
 }
+
+/** The name that the story knows someone by. If their last post was a proxy's, it is that name. */
+export async function playingAs(tx: Transaction, scene: Scene, member: Member) {
+  const last = (await activeLines(tx.store, scene)).findLast((it) => it.authorId === member.id);
+  return last?.proxied
+    ? { name: last.name, proxied: true }
+    : { name: await nameIn(tx, scene, member) };
+}

@@ -59,3 +59,9 @@ const noteSchema = z.object({ prompt: z.string() });
 /** SillyTavern's "character's note": a reminder that is sent near the end of their prompt. */
 export const characterNoteOf = ({ extensions }: Card): string =>
   noteSchema.safeParse(extensions.depth_prompt).data?.prompt.replace(/\r\n?/g, "\n").trim() ?? "";
+
+const narratorSchema = z.object({ narrator: z.literal(true) });
+
+/** A narrator voices the world and its passers-by, and is no person in the story. */
+export const isNarrator = ({ extensions }: Card): boolean =>
+  narratorSchema.safeParse(extensions.troupe).success;

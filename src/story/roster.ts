@@ -21,10 +21,16 @@ export const withId = (ids: readonly string[], id: string): string[] => [...new 
 export const withoutId = (ids: readonly string[], id: string): string[] =>
   ids.filter((it) => it !== id);
 
-type Table = { roster: Roster; ownerId: string };
+type Owners = { ownerId: string; coOwnerIds: readonly string[] };
+type Table = Owners & { roster: Roster };
 
-export function mayPlay({ roster, ownerId }: Table, id: string): boolean {
-  if (id === ownerId) return true;
+/** Whether a member has the owner's commands and Inspector, as the owner or a co-owner. */
+export const isOwner = ({ ownerId, coOwnerIds }: Owners, id: string): boolean =>
+  id === ownerId || coOwnerIds.includes(id);
+
+export function mayPlay(table: Table, id: string): boolean {
+  if (isOwner(table, id)) return true;
+  const { roster } = table;
   return !roster.removed.includes(id) && (!roster.closed || roster.invited.includes(id));
 }
 

@@ -34,6 +34,8 @@ export const sceneSchema = z.object({
   serverId: z.string(),
   channelId: z.string(),
   ownerId: z.string(),
+  /** The members whom the owner shares the scene with. */
+  coOwnerIds: z.array(z.string()).default([]),
   title: z.string(),
   premise: z.string(),
   startedAt: z.number(),

@@ -1,5 +1,5 @@
 import { bold } from "../../bot/markdown.ts";
-import { enterRoll } from "../../scenes/actions/table.ts";
+import { enterRoll } from "../../scenes/actions/roll.ts";
 import { type RollTerm, roll } from "../../story/rolls.ts";
 import { command } from "../kit/declare.ts";
 import { text } from "../kit/options.ts";

@@ -53,6 +53,9 @@ export const SCENE_SETTINGS = {
     default: "players",
     explain: (it) => `${it === "owner" ? "only the owner" : "anyone"} may use the story's buttons`,
   }),
+  ownState: setting.flag("Let players correct their own table-visible state", {
+    explain: (on) => (on ? "players may correct their own state" : "only the owner corrects state"),
+  }),
   fairDice: setting.flag("Keep decisions' outcomes when a reply is regenerated", {
     explain: (on) => `a regeneration ${on ? "keeps its outcomes" : "draws again"}`,
   }),
