@@ -1,3 +1,4 @@
+import { BUILT_IN_NARRATOR } from "../content/narrator.ts";
 import { SETUPS, setupCard, setupOf } from "../content/setups/index.ts";
 import type { Setup } from "../content/setups/setup.ts";
 import { Refusal } from "../lib/refusal.ts";
@@ -5,6 +6,8 @@ import { oneLine } from "../lib/text.ts";
 import { castOf, findMember } from "../scenes/cast.ts";
 import { messageById, messageOfPost, recentReplies } from "../scenes/lookups.ts";
 import { type Character, findCharacter } from "../servers/library/characters.ts";
+import { NARRATOR } from "../story/cast.ts";
+import { findNamed } from "../story/lookup.ts";
 import { findTyped, type Named } from "../story/typed-names.ts";
 import { type Context, sceneOf } from "./kit/call.ts";
 import { namedOption } from "./kit/options.ts";
@@ -12,8 +15,10 @@ import { namedOption } from "./kit/options.ts";
 export const libraryCharacter = (description: string) =>
   namedOption(description, async ({ server }) => server.characters, findCharacter);
 
+const named = ({ id, card }: Character): Named => ({ id, name: card.name });
+
 const readyMadeCast = (setups: readonly (Setup | undefined)[]) =>
-  setups.flatMap((setup) => setup?.cast ?? []).map((it) => ({ ...it, name: it.card.name }));
+  setups.flatMap((setup) => setup?.cast ?? []).map(named);
 
 /** A character among `all`, which may be the library's or a set-up's. */
 const characterOption = (description: string, all: (context: Context) => Named[]) =>
@@ -27,19 +32,20 @@ const characterOption = (description: string, all: (context: Context) => Named[]
     },
   );
 
-/** A character of the library, or of the scene's set-up, whose cast is in no library. */
+/** A character of the library, of the scene's set-up, or the Narrator, if no other has that name. */
 export const joiningCharacter = (description: string) =>
-  characterOption(description, (context) => [
-    ...readyMadeCast([setupOf(sceneOf(context))]),
-    ...context.server.characters,
-  ]);
+  characterOption(description, (context) => {
+    const all = [...readyMadeCast([setupOf(sceneOf(context))]), ...context.server.characters];
+    return findNamed(all, NARRATOR.name) ? all : [...all, named(BUILT_IN_NARRATOR)];
+  });
 
 /** A character of the library or of any set-up. Of two namesakes, the one on stage here is meant. */
 export const anyCharacter = (description: string) =>
   characterOption(description, ({ server, scene }) => {
     const onStage = ({ id }: { id: string }) =>
       Number(scene?.cast.some(({ characterId }) => characterId === id) ?? false);
-    return [...server.characters, ...readyMadeCast(SETUPS)].sort((a, b) => onStage(b) - onStage(a));
+    const all = [...server.characters, named(BUILT_IN_NARRATOR), ...readyMadeCast(SETUPS)];
+    return all.sort((a, b) => onStage(b) - onStage(a));
   });
 
 export const castMember = (description: string) =>

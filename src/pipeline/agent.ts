@@ -90,12 +90,11 @@ async function* askOnce(
   const endStep = startStep(clock, name);
   const asked = call.extending ? "editor" : "agent";
   // The cap allows a token for each character, which some writing systems need.
-  const cap = call.maxTokens ?? Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
+  const maxTokens = call.maxTokens ?? Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
   const answerSchema = { ...schema, additionalProperties: false };
-  const { sent, ...result } = yield* sendPrompt(context, { ...call, asked }, (request) => {
-    const maxTokens = Math.min(request.maxTokens, cap);
-    return models.agent.call({ ...request, maxTokens, answerSchema }, tool, signal);
-  });
+  const { sent, ...result } = yield* sendPrompt(context, { ...call, asked, maxTokens }, (request) =>
+    models.agent.call({ ...request, answerSchema }, tool, signal),
+  );
   const step = (rest: Partial<ModelStep>) =>
     ({ type: "step", step: endStep({ tool, model: models.agent.name, ...rest }), sent }) as const;
   if ("error" in result) {

@@ -13,7 +13,15 @@ import { roomForState, stateTexts } from "./state/room.ts";
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
   | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
-  | ("language" | "earlierTry" | "editRequest" | "limits" | "alreadyDecided" | "task");
+  | (
+      | "language"
+      | "styleReminder"
+      | "earlierTry"
+      | "editRequest"
+      | "limits"
+      | "alreadyDecided"
+      | "task"
+    );
 
 /** Sections from the speaker's card, which are counted together under `sheet`. */
 type InSheet = "cardStyle" | "characterNote" | "postHistory" | "rankInNotes";
@@ -32,6 +40,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   const lore = roomForLore(snapshot, capacity);
   const stateCap = roomForState(snapshot, prefix, capacity, lore);
   const sections: Record<Exclude<CallSectionName, InMargin | InSheet>, number> = {
+    authorsNote: estimateTokens(snapshot.scene.settings.note),
     players: size(players.map(({ description }) => description)),
     lore,
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),

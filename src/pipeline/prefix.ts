@@ -32,5 +32,6 @@ export function prefixOf(snapshot: Snapshot): Prefix {
     sections: systemSections(snapshot, withAgent),
     tools: withAgent ? agentTools(snapshot) : [],
     passages: passagesOf(snapshot.history),
+    length: snapshot.scene.settings.length,
   };
 }

@@ -7,7 +7,7 @@ import type { PassContext } from "./context.ts";
 import { type ExchangeEvent, skipped } from "./events.ts";
 import { lengthToFit } from "./prompt/budget.ts";
 import { capOf } from "./prompt/layout.ts";
-import { loreSection, playersSection } from "./prompt/sections.ts";
+import { authorsNoteSection, loreSection, playersSection } from "./prompt/sections.ts";
 import { shortenedToFit, stateRoom } from "./state/room.ts";
 import { stateSection } from "./state/section.ts";
 
@@ -47,6 +47,7 @@ export function sharedNotes(
 ) {
   const reader = speaker ? "writer" : "director";
   return {
+    authorsNote: authorsNoteSection(context.snapshot),
     players: playersNote(context),
     state: stateSection(context.snapshot, injectedState(context, state).state, reader, shifts),
     lore: loreSection(context.lore, speaker),

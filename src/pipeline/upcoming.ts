@@ -41,7 +41,11 @@ export async function upcomingCalls(snapshot: Snapshot, models: Models): Promise
   const edits = roomForEditing(snapshot, models.context);
   const writing = (member: CastMember) => {
     const notes = writerNotes(context, member, snapshot.state);
-    return callOnSharedPrefix(context, member, { ...notes, task: closingTask(member.name), edits });
+    return callOnSharedPrefix(context, member, {
+      ...notes,
+      task: closingTask(snapshot, member),
+      edits,
+    });
   };
 
   const directing = { ...sharedNotes(context, snapshot.state), ...NO_TASK };

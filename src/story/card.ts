@@ -63,5 +63,11 @@ export const characterNoteOf = ({ extensions }: Card): string =>
 const narratorSchema = z.object({ narrator: z.literal(true) });
 
 /** A narrator voices the world and its passers-by, and is no person in the story. */
-export const isNarrator = ({ extensions }: Card): boolean =>
+export const isNarrator = ({ extensions }: Pick<Card, "extensions">): boolean =>
   narratorSchema.safeParse(extensions.troupe).success;
+
+/** The card made a narrator, or a character again. Its other extensions stay. */
+export function asNarrator(card: Card, narrator: boolean): Card {
+  const own = z.looseObject({}).safeParse(card.extensions.troupe).data;
+  return { ...card, extensions: { ...card.extensions, troupe: { ...own, narrator } } };
+}

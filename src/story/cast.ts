@@ -1,6 +1,13 @@
 import { findAddressed } from "./addressing.ts";
-import type { Card } from "./card.ts";
-import { isReply, type Message, NARRATOR_ID, type PlayerLine, type Speaker } from "./message.ts";
+import { type Card, isNarrator } from "./card.ts";
+import {
+  isByHand,
+  isReply,
+  type Message,
+  NARRATOR_ID,
+  type PlayerLine,
+  type Speaker,
+} from "./message.ts";
 
 /** A character as they appear in one scene. */
 export interface CastMember {
@@ -13,6 +20,10 @@ export interface CastMember {
 }
 
 export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl: "" };
+
+/** The first narrator who may speak. */
+export const narratorOf = (cast: readonly CastMember[]): CastMember | undefined =>
+  cast.find(({ card, muted }) => isNarrator(card) && !muted);
 
 export const castMemberNames = ({ card }: CastMember): string[] =>
   [card.name, card.nickname].filter(Boolean);
@@ -66,8 +77,9 @@ export function nextInRotation(
   branch: readonly Message[],
   cast: readonly CastMember[],
 ): CastMember | undefined {
-  const last = branch.filter(isReply).findLast(({ speaker }) => speaker.id !== NARRATOR.id)
-    ?.speaker.id;
+  const last = branch
+    .filter(isReply)
+    .findLast((it) => it.speaker.id !== NARRATOR.id || !isByHand(it))?.speaker.id;
   const next = cast.findIndex(({ id }) => id === last) + 1;
   return [...cast.slice(next), ...cast.slice(0, next)].find(({ muted }) => !muted);
 }

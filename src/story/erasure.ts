@@ -80,6 +80,7 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
     ...(scene.ownerId === who.memberId && {
       ownerId: NO_OWNER,
       note: "",
+      settings: { ...scene.settings, note: "" },
       following: false,
       heldCorrections: [],
     }),

@@ -30,6 +30,7 @@ const directionSchema = z.object({
   chosenBy: z.enum([
     "director",
     "addressed",
+    "narrator",
     "spoke_last",
     "rotation",
     "only_speaker",

@@ -124,6 +124,7 @@ export const sceneSchema = z.object({
 });
 
 export type SceneSettings = z.infer<typeof sceneSettingsSchema>;
+export type ReplyLength = SceneSettings["length"];
 export type CastRole = z.infer<typeof roleSchema>;
 export type Scene = z.infer<typeof sceneSchema>;
 

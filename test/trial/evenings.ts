@@ -87,6 +87,27 @@ export const EVENINGS = {
       ["Cleo: *I put down my brush.* Would you two like a minute alone?"],
     ],
   },
+  narrator: {
+    opening: [
+      [
+        "/scene start premise:Neon Row, 2091, in the rain. The players are couriers with a stolen memory chip, and the metro's last train leaves in ten minutes.",
+      ],
+    ],
+    rounds: [
+      [
+        "Ana: *I pull up my hood and look for the metro.*",
+        "Ben: *I check whether we are being followed.*",
+      ],
+      ["Ana: *I stop at a noodle stall.* Is there a quicker way to the station?"],
+      ["Ben: *I vault the ticket barrier.*", "Ben: /roll dice:1d20+3"],
+      [
+        "Ana: /scene set length:short style:novel prose, present tense",
+        "Ana: *I hide the chip in my boot.*",
+      ],
+      ["Ben: *I ask the guard on the platform when the train is due.*"],
+      ["Ana: *I step aboard and look down the carriage.* Who else is here?"],
+    ],
+  },
   group: {
     needsSummary: true,
     opening: [

@@ -71,12 +71,14 @@ export class Table {
   async playRound(posts, number) {
     const firstCall = this.#recorder.calls.length;
     const before = await this.#saved();
-    for (const [index, post] of posts.entries()) {
+    let written = 0;
+    for (const post of posts) {
       const [, name, text] = /^(\w+): (.*)/.exec(post);
       const player = this.#players.find((it) => it.name === name);
       if (text.startsWith("/")) await (await player.run(this.#channel, text)).done();
       else player.say(this.#channel, text);
-      await this.#waitFor(async () => (await this.#saved()).scene.arrivals.length > index);
+      if (!text.startsWith("/scene")) written++;
+      await this.#waitFor(async () => (await this.#saved()).scene.arrivals.length >= written);
     }
 
     const inspected = this.#inspections();

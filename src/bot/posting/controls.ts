@@ -1,6 +1,6 @@
 import { notesOn } from "../../scenes/lookups.ts";
 import type { Store } from "../../storage/store.ts";
-import { NARRATOR_ID, type Reply } from "../../story/message.ts";
+import { isByHand, type Reply } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { button, buttons, type ComponentRow, customId } from "../components.ts";
 
@@ -72,6 +72,5 @@ async function replyControls(store: Store, scene: Scene, reply: Reply) {
   const takeButtons =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
-  const byHand = reply.narrated || reply.speaker.id === NARRATOR_ID;
-  return buttons(...takeButtons, !byHand && regenerate, inspect, notes);
+  return buttons(...takeButtons, !isByHand(reply) && regenerate, inspect, notes);
 }

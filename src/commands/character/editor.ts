@@ -2,6 +2,7 @@ import { bold } from "../../bot/markdown.ts";
 import { PICTURE_FILE_LIMIT, readPortrait } from "../../formats/portrait.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { editCharacter } from "../../servers/library/characters.ts";
+import { asNarrator } from "../../story/card.ts";
 import { confirm } from "../kit/confirm.ts";
 import { longTextFields, readLongText } from "../kit/long-text.ts";
 import { cardField, withCardField } from "./fields.ts";
@@ -25,6 +26,11 @@ export const cardEditorActions = [
     const text = await readLongText(call, input, { ...field, value: card[field.key] });
     await editCharacter(call, id, (now) => withCardField(now, field, text));
     await characterScreen.open(call, [id], `${bold(field.label)} is saved.`);
+  }),
+
+  cardAction("setNarrator", async (call, { args: [id = "", wanted] }) => {
+    await editCharacter(call, id, (card) => asNarrator(card, wanted === "on"));
+    await characterScreen.open(call, [id], "Saved.");
   }),
 
   cardAction("openPicture", async (call, { args }) => {

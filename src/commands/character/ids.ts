@@ -15,6 +15,7 @@ export const CARD_ACTIONS = {
   savePicture: "character-picture-save",
   askRemovePicture: "character-picture-remove",
   removePicture: "character-picture-removed",
+  setNarrator: "character-narrator",
   draftProfile: "character-profile-draft",
   openProfile: "character-profile",
   saveProfile: "character-profile-save",

@@ -3,7 +3,7 @@ import { block, bold, literal } from "../../bot/markdown.ts";
 import { lines } from "../../lib/text.ts";
 import { type Character, hasProfile } from "../../servers/library/characters.ts";
 import { portraitOf } from "../../servers/library/portraits.ts";
-import { type Card, characterNoteOf } from "../../story/card.ts";
+import { type Card, characterNoteOf, isNarrator } from "../../story/card.ts";
 import { adviceFor } from "../fragment/advice.ts";
 import { fragmentListId } from "../fragment/ids.ts";
 import type { Call } from "../kit/call.ts";
@@ -39,6 +39,7 @@ export const characterScreen = screen({
       title: card.name,
       thumbnail: (await portraitOf(store, serverId, card.portrait, "face")) ?? card.avatarUrl,
       blocks: [
+        block("Narrator", isNarrator(card) ? "They voice the world and its passers-by." : ""),
         block("Fragments", fragmentCount(card)),
         block("More greetings", greetingCount(card)),
         ...shown.map(({ key, label }) => block(label, literal(card[key]))),
@@ -53,6 +54,9 @@ export const characterScreen = screen({
           button("Upload a picture", cardActionId("openPicture", id)),
           card.portrait !== "" &&
             button("Remove the picture", cardActionId("askRemovePicture", id)),
+          isNarrator(card)
+            ? button("Make a character", cardActionId("setNarrator", id, "off"))
+            : button("Make a narrator", cardActionId("setNarrator", id, "on")),
         ),
       ],
     };

@@ -23,6 +23,7 @@ export const showShort: Show = (text) =>
 const REASONS: Record<Direction["chosenBy"], string> = {
   director: "The Director chose",
   addressed: "They were addressed",
+  narrator: "Nobody was addressed, and a player acted",
   spoke_last: "Nobody was addressed, and they spoke last",
   rotation: "They were next in rotation",
   only_speaker: "Nobody else could speak",

@@ -5,7 +5,9 @@ import { Refusal } from "../../lib/refusal.ts";
 import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
+import { readSamplers, samplersText } from "../../story/endpoints.ts";
 import { playersOf } from "../../story/players.ts";
+import { isOwner } from "../../story/roster.ts";
 import {
   mentionOwner,
   PREMISE_LIMIT,
@@ -35,7 +37,7 @@ function settingLines(settings: SceneSettings, agent: boolean): string {
 export const sceneScreen = screen({
   name: "scene",
   access: "table",
-  async layout({ channel, store, server, scene }) {
+  async layout({ channel, store, server, scene, actor }) {
     const players = playersOf(await activeLines(store, scene));
     return {
       title: scene.title,
@@ -44,6 +46,9 @@ export const sceneScreen = screen({
         literal(whyCannotPost(channel) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),
+        block("Style", literal(scene.settings.style)),
+        block("Author's note", isOwner(scene, actor.id) ? literal(scene.settings.note) : ""),
+        block("Samplers", literal(scene.settings.samplers)),
         block("Cast", castLines(scene, await castOf(store, scene))),
         block("Playing now", nameList(players)),
         block("Settings", settingLines(scene.settings, server.settings.agent)),
@@ -75,6 +80,8 @@ const premiseForm = ({ id, title, premise }: Scene): Form => ({
   ],
 });
 
+const clearedByNone = (typed?: string) => (typed?.toLowerCase() === "none" ? "" : typed);
+
 export const sceneSetCommand = command({
   name: "scene set",
   description: "Change how this scene plays. With no options, edit its title and premise",
@@ -89,8 +96,14 @@ export const sceneSetCommand = command({
     if (workflow === "translate" && !(language ?? call.scene.settings.language)) {
       throw new Refusal("Name the `language` to translate into as well.");
     }
-    const lines = wanted.lines?.toLowerCase() === "none" ? "" : wanted.lines;
-    const settings = filledIn({ ...wanted, workflow, language, lines });
+    const [lines, style, note, typed] = [
+      wanted.lines,
+      wanted.style,
+      wanted.note,
+      wanted.samplers,
+    ].map(clearedByNone);
+    const samplers = typed && samplersText(readSamplers(typed));
+    const settings = filledIn({ ...wanted, workflow, language, lines, style, note, samplers });
     const scene = await configureScene(
       call.store,
       call.scene.id,

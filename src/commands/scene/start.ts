@@ -4,6 +4,7 @@ import { SETUPS, setupOf } from "../../content/setups/index.ts";
 import type { Setup } from "../../content/setups/setup.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
+import { openWithNarrator } from "../../scenes/actions/replies.ts";
 import { type StartRequest, startScene } from "../../scenes/actions/start.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call, CallUsing } from "../kit/call.ts";
@@ -38,10 +39,12 @@ async function begin(
 ) {
   const { setup, character, premise } = wanted;
   assertPlayable(call.channel);
-  await call.channelSync.holdWhile(call.channelId, async () => {
-    const scene = await startScene(call.store, { ...call, ...wanted, owner: call.actor });
-    await announceScene(call, scene);
+  const scene = await call.channelSync.holdWhile(call.channelId, async () => {
+    const started = await startScene(call.store, { ...call, ...wanted, owner: call.actor });
+    await announceScene(call, started);
+    return started;
   });
+  await openWithNarrator(call.store, call.exchanges, scene);
   if (setup) await call.answer.tell(briefingFor(call, setup));
   else if (!character && !premise) await call.answer.tell(OTHER_STORIES);
 }
@@ -54,7 +57,9 @@ export const sceneStartCommand = command({
   options: {
     setup: optional(choice("A ready-made story, with its own cast", SETUP_IDS, pitchOf)),
     ...titleAndPremise,
-    character: optional(libraryCharacter("Start with this character, not the starter cast")),
+    character: optional(
+      libraryCharacter("Start with this character. A premise alone has the Narrator"),
+    ),
   },
   run: (call, options) => begin(call, { ...options, setup: setupOf(options) }),
 });

@@ -1,3 +1,4 @@
+import { NARRATOR_CARD } from "../narrator.ts";
 import { defineSetup } from "./setup.ts";
 
 /** With a Judge, a decision settles risky actions. Without one, the cast must call for a roll. */
@@ -58,6 +59,11 @@ export const adventure = defineSetup({
       personality:
         'Volunteers first and thinks second. Starts bad news with "Now, the good part is". ' +
         "Admires other people's ideas out loud.",
+      postHistory: DICE,
+    },
+    narrator: {
+      ...NARRATOR_CARD,
+      personality: "Dry and unhurried. Fond of sounds, smells and the mule.",
       postHistory: DICE,
     },
   },

@@ -1,4 +1,5 @@
 import type { Card } from "../../story/card.ts";
+import { BUILT_IN_NARRATOR } from "../narrator.ts";
 import { adventure } from "./adventure.ts";
 import { drama } from "./drama.ts";
 import { mystery } from "./mystery.ts";
@@ -10,7 +11,8 @@ export const SETUPS: readonly Setup[] = [adventure, mystery, drama];
 export const setupOf = ({ setup }: { setup?: string }): Setup | undefined =>
   SETUPS.find(({ id }) => id === setup);
 
-const CARDS = new Map(SETUPS.flatMap(({ cast }) => cast.map(({ id, card }) => [id, card])));
+const BUILT_IN = [BUILT_IN_NARRATOR, ...SETUPS.flatMap(({ cast }) => cast)];
+const CARDS = new Map(BUILT_IN.map(({ id, card }) => [id, card]));
 
-/** Undefined for a character of a server's library. */
+/** The card of a set-up's character or of the Narrator. Undefined for a character of a server's library. */
 export const setupCard = (characterId: string): Card | undefined => CARDS.get(characterId);

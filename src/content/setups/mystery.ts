@@ -1,3 +1,4 @@
+import { NARRATOR_CARD } from "../narrator.ts";
 import { defineSetup } from "./setup.ts";
 
 // This file gives the solution away. Each suspect's Writer gets only their own part of it, and only
@@ -72,6 +73,11 @@ export const mystery = defineSetup({
         "admits to the copy. He gives up the jar if it is found, or once he hears that it is needed.",
       personality: "Talks like a brochure until he is frightened. Blames Idris, and feels bad.",
       postHistory: SUSPECT,
+    },
+    narrator: {
+      ...NARRATOR_CARD,
+      postHistory:
+        "When a player searches somewhere, describe only what is there, and do not explain it. Never tell a suspect's thoughts, or hint at who is lying.",
     },
   },
   fragments: [

@@ -5,8 +5,8 @@ import type { SpeakerLabels } from "./labels.ts";
 import { anyWordOf } from "./wording.ts";
 
 const SAYS = anyWordOf(
-  `says? said asks? asked repl(?:ies|ied) (?:answer|respond|whisper|shout|mutter|murmur|yell|exclaim|add|insist|admit)(?:s|ed)
-  (?:agree|declare|continue)[sd] cries cried snaps snapped sagte? fragte? antwortete? flüsterte?
+  `says? said asks? asked repl(?:y|ies|ied) (?:answer|respond|whisper|shout|mutter|murmur|yell|exclaim|add|insist|admit)(?:s|ed)?
+  (?:agree|declare|continue)[sd]? cr(?:y|ies|ied) snaps? snapped sagte? fragte? antwortete? flüsterte?
   dit demand[ea] répond(?:it)? dice dijo pregunt[aó] respond(?:e|ió|eu) disse diz perguntou chiese
   rispose (?:сказал|спросил|ответил|прошептал)а? говорит`,
   "[说說问問]道? 回答 [はが](?:言った|言う|答えた|尋ねた)",
@@ -25,7 +25,7 @@ const INTRODUCES = new RegExp(
 );
 /** After a quote that ends in a comma, most verbs make a tag: `"Fine," Ana sighed`, but not `Ana hears`. */
 const NAME_ACTS = new RegExp(
-  String.raw`${BETWEEN}${NAME} (?!(?:is|was|has|had|can|could|notice[sd]|recall(?:s|ed)|hears|heard|feels|felt|sees|saw|reads?|remembers?)\b)\p{Ll}`,
+  String.raw`${BETWEEN}${NAME} (?!(?:is|are|was|were|has|have|had|can|could|notice[sd]?|recall(?:s|ed)?|hears?|heard|feels?|felt|sees?|saw|reads?|remembers?)\b)\p{Ll}`,
   "u",
 );
 const MAY_HAVE_TAG = new RegExp(`${SAYS}|,["”]`, "iu");

@@ -8,11 +8,12 @@ import {
   type CastMember,
   castMemberNames,
   lastSpeaker,
+  narratorOf,
   nextInRotation,
 } from "../../story/cast.ts";
 import type { Direction, ExchangeCause, SpeakerTurn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
-import { isReply, unansweredLines } from "../../story/message.ts";
+import { isReply, type PlayerLine, unansweredLines } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
 import type { PassContext } from "../context.ts";
 import { echoesPrompt } from "../echo.ts";
@@ -47,9 +48,13 @@ export function fixedSpeakers({ cast, history, scene }: Snapshot, occasion: Exch
   return undefined;
 }
 
+/** A roll, or a line with an *action* in it. */
+const isAction = ({ roll, text }: PlayerLine) => roll || /\*[^*]+\*/.test(text);
+
 /**
- * The speakers without a Director: whoever was addressed, else whoever spoke last, since players
- * mostly go on with them. With no round to answer, the cast takes turns.
+ * The speakers without a Director: whoever was addressed, else a narrator if a player acted, else
+ * whoever spoke last, since players mostly go on with them.
+ * With no round to answer, the cast takes turns.
  */
 export function fallbackSpeakers(
   { cast, history, recent, scene }: Snapshot,
@@ -58,6 +63,8 @@ export function fallbackSpeakers(
   const round = unansweredLines(history);
   const addressed = addressedBy(round, cast).slice(0, scene.settings.maxReplies);
   if (addressed.length > 0) return choiceOf("addressed", ...addressed);
+  const narrator = round.some(isAction) ? narratorOf(cast) : undefined;
+  if (narrator) return choiceOf("narrator", narrator);
   const last = kind === "continue" && round.length === 0 ? undefined : lastSpeaker(recent, cast);
   return last ? choiceOf("spoke_last", last) : choiceOf("rotation", nextInRotation(history, cast));
 }

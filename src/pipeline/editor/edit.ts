@@ -5,7 +5,7 @@ import { agentOffSkips, type PassContext } from "../context.ts";
 import { type EditedReply, type HalfEditedReply, optionalPass, type Pass } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
 import { beforeReplies, requestText } from "../prompt/excerpts.ts";
-import { replyTokens, SPARE_TOKENS } from "../prompt/layout.ts";
+import { replyRoom, SPARE_TOKENS } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { WrittenWith } from "../writer/write.ts";
 import { outputAuditor } from "./auditor.ts";
@@ -33,7 +33,7 @@ export const passesOn = (snapshot: Snapshot) =>
 export function roomForEditing(snapshot: Snapshot, context: number): number {
   const tasks = passesOn(snapshot).map((pass) => pass.room?.(snapshot) ?? SPARE_TOKENS.editorTask);
   const task = Math.max(0, ...tasks);
-  return task && replyTokens(context) + task;
+  return task && replyRoom(context, snapshot.scene.settings.length) + task;
 }
 
 type EditingStart = Omit<HalfEditedReply, "speakerId" | "label" | "acted">;

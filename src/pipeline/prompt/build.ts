@@ -1,6 +1,7 @@
 import { defuseReply } from "../../models/defuse.ts";
 import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
+import type { ReplyLength } from "../../story/scene.ts";
 import type { SentPrompt } from "../events.ts";
 import { withAgentTasks } from "./agent-tasks.ts";
 import { dropOldest, lastLines, latestWithin, promptRoom, tokensIn } from "./budget.ts";
@@ -30,12 +31,16 @@ export interface Prefix {
   sections: Sections;
   tools: readonly Tool[];
   passages: readonly Passage[];
+  /** The scene's `length`, which decides the room for a reply. */
+  length?: ReplyLength;
 }
 
 /** What one call adds to the prefix. */
 export interface PromptCall {
   asked: keyof typeof ANSWER_TOKENS;
   sections: Sections;
+  /** A cap on the answer, where that is lower than the room kept for it. */
+  maxTokens?: number | undefined;
   /** Sections that may not shrink in this call. */
   keep?: readonly SectionName[];
   /** How many replies the round has had. They follow it in the last message, after the notes. */
@@ -105,11 +110,17 @@ const keptFree = (sections: Sections, capacity: Capacity) =>
 const toolTokens = ({ tools }: Prefix, { readsTools }: Capacity) =>
   readsTools ? estimateTokens(JSON.stringify(tools)) : 0;
 
+const answerRoom = ({ length }: Prefix, { asked }: PromptCall, { context }: Capacity) =>
+  ANSWER_TOKENS[asked](context, length);
+
+const answerCap = (prefix: Prefix, call: PromptCall, capacity: Capacity) =>
+  Math.min(answerRoom(prefix, call, capacity), call.maxTokens ?? Infinity);
+
 /** The estimated tokens that a call leaves for history. */
 export function historyRoom(prefix: Prefix, call: PromptCall, capacity: Capacity, caps = capacity) {
   const { system, notes, task } = promptTexts(prefix, call.sections, caps);
   return (
-    promptRoom(capacity, ANSWER_TOKENS[call.asked](capacity.context)) -
+    promptRoom(capacity, answerRoom(prefix, call, capacity)) -
     toolTokens(prefix, capacity) -
     estimateTokens(system) -
     estimateTokens(notes + task + (call.unsaved?.text ?? "")) -
@@ -169,7 +180,7 @@ export function buildPrompt(
       prefix: [{ role: "system", content: system }, ...messages],
       tail,
       tools: call.withoutTools ? [] : prefix.tools,
-      maxTokens: ANSWER_TOKENS[call.asked](capacity.context),
+      maxTokens: answerCap(prefix, call, capacity),
       cacheKey: prefix.cacheKey,
       extended: Boolean(call.sections.edits),
     },
@@ -179,7 +190,7 @@ export function buildPrompt(
 /** An Editor's call. It repeats the Writer's request as sent, so only the answer can shrink. */
 function extend(
   prefix: Prefix,
-  { asked, sections }: PromptCall,
+  call: PromptCall,
   { request, from, draft }: SentPrompt & { draft: string },
   capacity: Capacity,
 ): Prompt {
@@ -187,7 +198,7 @@ function extend(
     // Images are left out: the Agent may be another model, and edits words alone.
     ...request.tail.map(({ role, content }) => ({ role, content })),
     { role: "assistant", content: draft },
-    { role: "user", content: promptTexts(prefix, sections, capacity).task },
+    { role: "user", content: promptTexts(prefix, call.sections, capacity).task },
   ];
   // A Writer that was sent no tools was not told of them either. The Agent needs that text, and has
   // cached the prefix that holds it.
@@ -197,7 +208,7 @@ function extend(
     toolTokens(prefix, capacity),
   );
   const left = Math.floor(capacity.context - used * capacity.scale);
-  const maxTokens = Math.min(left, ANSWER_TOKENS[asked](capacity.context));
+  const maxTokens = Math.min(left, answerCap(prefix, call, capacity));
   const { passages, tools } = prefix;
   const fitted = { passages, roundCut: false, room: 0 };
   const excess = LEAST_EDIT_TOKENS - maxTokens;

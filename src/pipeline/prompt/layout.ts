@@ -1,4 +1,5 @@
 import type { Capacity } from "../../models/model.ts";
+import type { ReplyLength } from "../../story/scene.ts";
 
 /** What a cap is worked out from, in tokens. */
 interface Budget {
@@ -44,8 +45,9 @@ const SECTIONS = {
   /** The round being answered, and the replies to it so far. */
   round: { place: "history", shrinks: 3, cap: ({ left }) => left },
 
-  // The Director and the Writer both get the next three, so the Writer often finds them cached. Lore
+  // The Director and the Writer both get the next four, so the Writer often finds them cached. Lore
   // is the last of them, since the round can change it after the others have been warmed.
+  authorsNote: { place: "notes" },
   players: { place: "notes", cap: ({ estimated }) => estimated / 4 },
   state: { place: "notes", cap: ({ left }) => left * 0.55 },
   lore: { place: "notes", cap: ({ estimated, left }) => Math.min(estimated / 4, left / 2) },
@@ -62,6 +64,7 @@ const SECTIONS = {
   directorFields: { place: "task" },
   cue: { place: "task" },
   language: { place: "task" },
+  styleReminder: { place: "task" },
   ownerNote: { place: "task" },
   retake: { place: "task" },
   editRequest: { place: "task" },
@@ -99,20 +102,34 @@ export function capOf(name: SectionName, { context, scale }: Capacity, left = In
   return Math.max(0, Math.floor(cap ?? Infinity));
 }
 
-export const replyTokens = (context: number): number => Math.min(1200, Math.floor(context / 4));
+/** Each leaves room for a language that takes three times the tokens of English. */
+const REPLY_TOKENS: Record<ReplyLength, number> = {
+  line: 160,
+  short: 400,
+  medium: 1200,
+  long: 2400,
+};
+
+/** The cap on a reply. */
+export const replyTokens = (context: number, length: ReplyLength = "medium"): number =>
+  Math.min(REPLY_TOKENS[length], Math.floor(context / (length === "long" ? 3 : 4)));
+
+/** The room that a scene keeps for a reply. It is never less than usual, since a rewrite may ask for more. */
+export const replyRoom = (context: number, length?: ReplyLength): number =>
+  Math.max(replyTokens(context), replyTokens(context, length));
 
 export const summaryWords = (context: number): number => Math.min(600, Math.floor(context / 25));
 
 /** Who can be asked, and the most tokens that their answer may take. */
 export const ANSWER_TOKENS = {
-  writer: replyTokens,
-  agent: replyTokens,
-  recap: replyTokens,
+  writer: replyRoom,
+  agent: (context) => replyTokens(context),
+  recap: (context) => replyTokens(context),
   // An edit is JSON, which takes more tokens than the same words as prose.
-  editor: (context) => Math.floor(replyTokens(context) * 1.5),
+  editor: (context, length) => Math.floor(replyRoom(context, length) * 1.5),
   // A word takes up to 3.6 tokens in Polish, Ukrainian or Korean.
   summary: (context) => Math.max(replyTokens(context), Math.ceil(summaryWords(context) * 3.6)),
-} satisfies Record<string, (context: number) => number>;
+} satisfies Record<string, (context: number, length?: ReplyLength) => number>;
 
 /** Tokens to leave free for text that is not written yet, or whose size is only estimated. */
 export const SPARE_TOKENS = {

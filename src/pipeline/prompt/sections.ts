@@ -4,7 +4,7 @@ import type { CastMember } from "../../story/cast.ts";
 import type { FiredLore } from "../../story/lore/scan.ts";
 import type { JudgedDecisions } from "../../story/rulings.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { ANY_PLAYER } from "./expand.ts";
+import { ANY_PLAYER, currentMacros, expandAuthored } from "./expand.ts";
 import { RANK_REMINDER } from "./rules.ts";
 import { paragraphs, section } from "./text.ts";
 
@@ -32,6 +32,12 @@ export function playersSection(snapshot: Snapshot): string {
   );
   return section("Players' characters", lines(...listed, whoThePlayerIs(snapshot)));
 }
+
+export const authorsNoteSection = (snapshot: Snapshot): string =>
+  section(
+    "The author's note, to be followed but never mentioned",
+    expandAuthored(snapshot.scene.settings.note, currentMacros(snapshot)),
+  );
 
 /** What an X-card adds to the content rules. It lasts a few exchanges, so it is not in the prefix. */
 export function steeringSection({ scene: { steering } }: Snapshot): string {

@@ -1,18 +1,15 @@
 import { defuse } from "../../models/defuse.ts";
+import { isNarrator } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { isGreeting, isReply } from "../../story/message.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { AGENT_TASKS } from "./agent-tasks.ts";
 import type { Sections } from "./build.ts";
 import { characterOf, expandAuthored, prefixMacros } from "./expand.ts";
-import {
-  contentRulesSection,
-  FORMAT,
-  STYLE_ADVICE,
-  TABLE_RULES,
-  TABLE_RULES_HEADING,
-} from "./rules.ts";
+import { NARRATOR_ROLE } from "./narrator.ts";
+import { contentRulesSection, FORMAT, TABLE_RULES_HEADING, tableRulesSection } from "./rules.ts";
 import { impressionOf, profileOf, sheetOf, sheetsAreShared } from "./sheets.ts";
+import { styleAdviceFor } from "./style.ts";
 import { paragraphs, section } from "./text.ts";
 
 const PREMISE = "Premise";
@@ -24,6 +21,7 @@ export function systemSections(snapshot: Snapshot, withAgentTasks: boolean): Sec
   const { scene, cast } = snapshot;
   const macros = prefixMacros(snapshot);
   const alone = characterOf(macros);
+  const advice = styleAdviceFor(scene.settings);
   const greeter = snapshot.history.filter(isReply).find(isGreeting)?.speaker.id;
   const entry = (member: CastMember) => {
     const alias = member.card.nickname && `Also called ${member.card.nickname}.`;
@@ -31,17 +29,16 @@ export function systemSections(snapshot: Snapshot, withAgentTasks: boolean): Sec
     const more = sheetsAreShared(snapshot)
       ? sheetOf(member, macros)
       : !profile && member.id !== greeter && impressionOf(member, macros);
-    return `### ${member.name}\n${paragraphs(alias, profile, more)}`.trim();
+    return `### ${member.name}\n${paragraphs(alias, profile, isNarrator(member.card) && NARRATOR_ROLE, more)}`.trim();
   };
   return {
     rules: FORMAT,
     agentTasks: withAgentTasks && AGENT_TASKS,
     styleAdvice:
-      (alone && expandAuthored(alone.card.systemPrompt, macros, alone, STYLE_ADVICE)) ||
-      STYLE_ADVICE,
+      (alone && expandAuthored(alone.card.systemPrompt, macros, alone, advice)) || advice,
     premise: section(PREMISE, expandAuthored(scene.premise, macros)),
     cast: section(CAST, cast.map(entry).join("\n\n")),
-    tableRules: TABLE_RULES,
+    tableRules: tableRulesSection(snapshot),
     contentRules: contentRulesSection(snapshot),
     summary: section(SUMMARY, defuse(snapshot.summary)),
   };

@@ -2,6 +2,7 @@ import type { CastMember } from "../../story/cast.ts";
 import type { PassContext } from "../context.ts";
 import { buildPrompt, type PromptCall, type Sections } from "../prompt/build.ts";
 import { prefixMacros } from "../prompt/expand.ts";
+import { replyTokens } from "../prompt/layout.ts";
 import { sheetsAreShared } from "../prompt/sheets.ts";
 import { sheetSection } from "./task.ts";
 
@@ -9,14 +10,19 @@ type Writing = Pick<PassContext, "snapshot" | "prefix" | "models">;
 
 /** The Writer's call on the scene's shared prefix, with any private sheet in its last message. */
 export function callOnSharedPrefix(
-  { models }: Writing,
+  { snapshot, models }: Writing,
   member: CastMember,
   sections: Sections,
   replies = 0,
 ): PromptCall {
   const withoutTools = models.writerFor(member.id).name !== models.agent.name;
   const told = withoutTools ? { ...sections, agentTasks: "" } : sections;
-  return { asked: "writer", sections: told, replies, withoutTools };
+  // The game master's note or rewrite may ask for more than the scene's length.
+  const isSteered = sections.ownerNote || sections.retake;
+  const maxTokens = isSteered
+    ? undefined
+    : replyTokens(models.context, snapshot.scene.settings.length);
+  return { asked: "writer", sections: told, replies, withoutTools, maxTokens };
 }
 
 /** The same call with the speaker's private sheet at its start, which gives them a prefix of their own. */

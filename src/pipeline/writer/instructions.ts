@@ -62,7 +62,7 @@ export class InstructionFinder {
       ...headings.filter((heading) => plainWords(heading).length > COPY_WORDS),
       contentRulesSection(snapshot),
       steeringSection(snapshot),
-      closingTask(member.name),
+      closingTask(snapshot, member),
       setupCard(member.id)?.postHistory ?? "",
     ];
     const { postHistory, systemPrompt } = member.card;

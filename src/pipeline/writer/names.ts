@@ -1,4 +1,5 @@
 import { defuse } from "../../models/defuse.ts";
+import { isNarrator } from "../../story/card.ts";
 import { type CastMember, castMemberNames } from "../../story/cast.ts";
 import { isReply, isRound } from "../../story/message.ts";
 import { recentLines } from "../../story/players.ts";
@@ -22,15 +23,28 @@ export function everyName({ cast, history, players }: Snapshot, except?: CastMem
 /** Prompts give a name such as "<Unknown>" defused, so a model may write it either way. */
 const bothWays = (names: readonly string[]) => [...new Set([...names, ...names.map(defuse)])];
 
+/** Those who have spoken and are not in the cast. A narrator gives them their voice. */
+const passersBy = ({ cast, history }: Snapshot): string[] =>
+  history
+    .filter(isReply)
+    .map(({ speaker }) => speaker.name)
+    .filter((name) => !cast.some((member) => member.name === name));
+
 /** Every label that the model has seen at the start of a line, or that cards have taught it. */
 export function speakerNamesFor(snapshot: Snapshot, member: CastMember): SpeakerNames {
+  const { cast, history } = snapshot;
+  const narrates = isNarrator(member.card);
   const speaker = bothWays(castMemberNames(member));
   const anyPlayer = [ANY_PLAYER, currentMacros(snapshot).user, "Player", "User", "{{user}}"];
-  const others = bothWays([...anyPlayer, ...everyName(snapshot, member)]);
-  const { cast, history } = snapshot;
+  const others = bothWays([
+    ...anyPlayer,
+    ...(narrates ? ["You"] : []),
+    ...everyName(snapshot, member),
+  ]);
+  const own = [...speaker, ...(narrates ? bothWays(passersBy(snapshot)) : [])];
   return {
     speaker,
-    others: others.filter((name) => !speaker.includes(name)),
+    others: others.filter((name) => !own.includes(name)),
     characters: bothWays([
       ...cast.flatMap(castMemberNames),
       ...history.filter(isReply).map((it) => it.speaker.name),

@@ -1,5 +1,5 @@
 import { defuse } from "../../models/defuse.ts";
-import { characterNoteOf } from "../../story/card.ts";
+import { characterNoteOf, isNarrator } from "../../story/card.ts";
 import type { CastMember } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
 import type { JudgedDecisions } from "../../story/rulings.ts";
@@ -7,17 +7,25 @@ import type { State } from "../../story/state/state.ts";
 import type { PassContext } from "../context.ts";
 import type { Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, type MacroContext } from "../prompt/expand.ts";
-import { LANGUAGE_REMINDER, LENGTH_RULE, RANK_REMINDER, STYLE_ADVICE } from "../prompt/rules.ts";
+import { passagesOf } from "../prompt/history.ts";
+import { NARRATE, OPEN_SCENE, SECOND_PERSON } from "../prompt/narrator.ts";
+import { LANGUAGE_REMINDER, RANK_REMINDER } from "../prompt/rules.ts";
 import { decisionsSection, HOW_TO_FOLLOW, limitsSection } from "../prompt/sections.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
+import { LENGTH_RULES, styleAdviceFor, styleReminder } from "../prompt/style.ts";
 import { labelLines, paragraphs, section } from "../prompt/text.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { playsInOtherLanguage } from "./language.ts";
 
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
 
 /** The table waits while this is read, so the rules behind it stand in the system text. */
-export const closingTask = (name: string): string => `${askForReply(name)}. Speak only as ${name}.`;
+export function closingTask({ scene, recent }: Snapshot, { name, card }: CastMember): string {
+  if (!isNarrator(card)) return `${askForReply(name)}. Speak only as ${name}.`;
+  const job = passagesOf(recent).length === 0 ? OPEN_SCENE : NARRATE;
+  return `${askForReply(name)}. ${job}${scene.settings.style ? "" : ` ${SECOND_PERSON}`}`;
+}
 
 /** What is fixed before the first reply, and holds for every speaker. */
 export interface WriterInputs {
@@ -38,10 +46,11 @@ export function writerNotes(
 ): Sections {
   const { snapshot } = context;
   const { name, card } = member;
+  const { settings } = snapshot.scene;
   const macros = currentMacros(snapshot);
   const filled = (text: string, original = "") => expandAuthored(text, macros, member, original);
   // A lone character's system prompt is in the prefix. In a group, it goes in their own call.
-  const ownStyle = snapshot.cast.length > 1 && filled(card.systemPrompt, STYLE_ADVICE);
+  const ownStyle = snapshot.cast.length > 1 && filled(card.systemPrompt, styleAdviceFor(settings));
   const whispers = snapshot.whispers.filter((it) => it.characterId === member.id);
   const shared = sharedNotes(context, state, member, shifts);
   const fromCard = {
@@ -50,7 +59,7 @@ export function writerNotes(
     characterNote: section(`Keep in mind about ${name}`, filled(characterNoteOf(card))),
     postHistory: section(
       `How to write ${name}'s reply, within the table's rules`,
-      filled(card.postHistory, LENGTH_RULE),
+      filled(card.postHistory, LENGTH_RULES[settings.length]),
     ),
   };
   return {
@@ -86,12 +95,13 @@ export function writerSections(
     directorFields: paragraphs(...fields),
     cue: section(`${name}'s cue${hasSecrets ? ", if their secrets allow" : ""}`, defuse(cue)),
     language: playsInOtherLanguage(snapshot.history) && LANGUAGE_REMINDER,
+    styleReminder: styleReminder(snapshot.scene.settings),
     ownerNote: section(
       "The game master's note, to be followed but never mentioned",
       defuse(start.note),
     ),
     retake: section("Write it again, with this change", rewrite && defuse(rewrite.instruction)),
     limits: limitsSection(snapshot),
-    task: closingTask(name),
+    task: closingTask(snapshot, member),
   };
 }

@@ -5,7 +5,7 @@ import type { Store, Transaction } from "../../storage/store.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
-import { NARRATOR_ID, type Reply, ROOT, visibleText } from "../../story/message.ts";
+import { type Reply, ROOT, visibleText } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isAgentsChange } from "../../story/struck.ts";
 import { putUnderway } from "../exchange/begin.ts";
@@ -38,7 +38,7 @@ export interface EditResult {
 
 /** Greetings and narration belong to no exchange, so no update follows them. */
 async function callsForUpdate(store: Store, scene: Scene, reply: Reply, all: StateFragment[]) {
-  if (reply.exchange === null || reply.speaker.id === NARRATOR_ID) return false;
+  if (reply.exchange === null) return false;
   const { settings } = await serverOf(store, scene.serverId);
   return settings.agent && all.some(({ enabled, update }) => enabled && update === "after_reply");
 }

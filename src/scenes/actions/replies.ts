@@ -1,13 +1,13 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
-import type { Transaction } from "../../storage/store.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import type { CastMember } from "../../story/cast.ts";
+import { type CastMember, narratorOf } from "../../story/cast.ts";
 import type { ExchangeCause } from "../../story/exchange.ts";
 import {
+  isByHand,
   isReply,
   isRound,
   type Message,
-  NARRATOR_ID,
   type Reply,
   ROOT,
   unansweredLines,
@@ -30,6 +30,12 @@ export function makeSpeak(exchanges: Exchanges, asker: Asker, member: CastMember
   return exchanges.request(asker, (scene, tx) =>
     beginExchange(tx, scene, { kind: "floor", speakerId: member.id }),
   );
+}
+
+/** Has a narrator open a new scene in which nobody has a greeting. */
+export async function openWithNarrator(store: Store, exchanges: Exchanges, scene: Scene) {
+  const narrator = scene.head === ROOT && narratorOf(await castOf(store, scene));
+  if (narrator) await makeSpeak(exchanges, { sceneId: scene.id, actorId: scene.ownerId }, narrator);
 }
 
 export function continueStory(exchanges: Exchanges, asker: Asker): Promise<void> {
@@ -57,7 +63,7 @@ export function retry(exchanges: Exchanges, changer: Changer, exchange: number):
 async function beginRetake(tx: Transaction, scene: Scene, reply: Reply, instruction: string) {
   const { store, tree } = tx;
   const { id: speakerId, name } = reply.speaker;
-  if (reply.narrated || speakerId === NARRATOR_ID) {
+  if (isByHand(reply)) {
     throw new Refusal(
       "No model wrote that. The owner can change it with `/reply edit`. To go on from it, use `/reply continue`.",
     );

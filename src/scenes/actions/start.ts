@@ -1,3 +1,4 @@
+import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
 import type { Setup } from "../../content/setups/setup.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/starter-cast.ts";
 import { Refusal } from "../../lib/refusal.ts";
@@ -45,10 +46,9 @@ async function storyFor(store: Store, request: StartRequest): Promise<Story> {
   }
   if (setup) return setup;
   if (character) return { title: character.card.name, premise, cast: [character] };
+  if (premise) return { title: "Untitled scene", premise, cast: [BUILT_IN_NARRATOR] };
   const cast = await starterCast({ store, serverId });
-  return premise
-    ? { title: "Untitled scene", premise, cast }
-    : { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };
+  return { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };
 }
 
 /** Saves a new scene with its greetings, and puts it in play in its channel. */

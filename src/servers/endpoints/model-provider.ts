@@ -4,7 +4,12 @@ import { type ClientOf, ROLES } from "../../models/roles/index.ts";
 import type { RoleEndpoint } from "../../models/roles/role.ts";
 import type { Models } from "../../pipeline/snapshot.ts";
 import type { Shards } from "../../storage/session.ts";
-import type { ModelRole, OwnEndpoint, Samplers } from "../../story/endpoints.ts";
+import {
+  type ModelRole,
+  type OwnEndpoint,
+  readSamplers,
+  type Samplers,
+} from "../../story/endpoints.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { SceneOrigin, Server } from "../../story/server.ts";
 import { serverOf } from "../library/servers.ts";
@@ -111,11 +116,13 @@ export function createModelProvider(
   async function modelsFor(
     serverId: string,
     payers: readonly string[] = [],
-    scene?: SceneOrigin & Partial<Pick<Scene, "id" | "cast">>,
+    scene?: SceneOrigin & Partial<Pick<Scene, "id" | "cast" | "settings">>,
     onWait?: OnWait,
   ): Promise<Models> {
     const server = await serverOf(store, serverId);
     const billing = { serverId, meters: await limits.metersFor(server, payers, scene?.id) };
+
+    const sceneSamplers = readSamplers(scene?.settings?.samplers ?? "");
 
     async function chatModel(role: "writer" | "agent", name?: string) {
       // A server that may not use the host's models gets a client too. Its meter refuses each call.
@@ -123,7 +130,8 @@ export function createModelProvider(
       const source = sourceOf(server, role) ?? { role, own: false, endpoint };
       // The Agent never takes the Writer's samplers, which would make its tool calls less sure.
       const hostSamplers = role === "writer" ? host.samplers : undefined;
-      const samplers = source.own ? server.endpoints?.[role]?.samplers : hostSamplers;
+      const usual = source.own ? server.endpoints?.[role]?.samplers : hostSamplers;
+      const samplers = { ...usual, ...(role === "writer" && sceneSamplers) };
       const model = await clientFor(role, source, billing, name);
       const warming = host.warms && !source.own ? model.warming : undefined;
       return { model: { ...model, warming }, samplers, own: source.own };

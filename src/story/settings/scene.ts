@@ -1,3 +1,5 @@
+import { quoted } from "../../lib/refusal.ts";
+import { parseSamplers } from "../endpoints.ts";
 import { setting } from "./setting.ts";
 
 /** Each entry is a stored field, an option of `/scene set` and a key in a scene file's header. */
@@ -37,6 +39,35 @@ export const SCENE_SETTINGS = {
     range: [0, 600],
     default: 3,
     listed: false,
+  }),
+  length: setting.choice("How long replies are: from a line or two to five paragraphs", {
+    choices: ["line", "short", "medium", "long"],
+    default: "medium",
+    explain: (length) =>
+      ({
+        line: "a sentence or two",
+        short: "one paragraph",
+        medium: "one to three paragraphs",
+        long: "four or five paragraphs",
+      })[length],
+  }),
+  style: setting.text("Such as: novel prose, third person, past tense. Give none to clear", {
+    max: 300,
+    isLine: true,
+    listed: false,
+  }),
+  note: setting.text("A standing author's note, which only owners see. Give none to clear", {
+    max: 1000,
+    listed: false,
+  }),
+  samplers: setting.text("The Writer's, such as temperature=0.8, top_p=0.95. Give none to clear", {
+    max: 300,
+    isLine: true,
+    listed: false,
+    problemWith(typed) {
+      const read = parseSamplers(typed, (name) => quoted(name));
+      return typeof read === "string" ? read : undefined;
+    },
   }),
   stream: setting.choice("Show replies as they are written, or once done", {
     choices: ["live", "final"],

@@ -14,7 +14,12 @@ interface Details<T> {
 
 type Choices<V = string> = { choices: readonly V[] };
 type Range = { range: [min: number, max: number] };
-type Length = { max: number; isLine?: boolean };
+type Length = {
+  max: number;
+  isLine?: boolean;
+  /** Why a file's text is refused, if it is. */
+  problemWith?(text: string): string | undefined;
+};
 type Kind =
   | { kind: "flag" }
   | ({ kind: "choice" } & Choices)
@@ -53,7 +58,13 @@ function valueSchema(it: Setting, source: Source): z.ZodType {
   if (it.kind === "choice") return z.enum(it.choices);
   if (source === "record") return it.kind === "text" ? z.string() : z.number();
   if (it.kind === "text") {
-    const text = z.string().max(it.max);
+    const text = z
+      .string()
+      .max(it.max)
+      .superRefine((given, context) => {
+        const message = it.problemWith?.(given);
+        if (message) context.addIssue({ code: "custom", message });
+      });
     return it.isLine ? text.transform(oneLine) : text;
   }
   const [min, max] = it.range;

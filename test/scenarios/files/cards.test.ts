@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { STYLE_ADVICE } from "../../../src/pipeline/prompt/rules.ts";
+import { STYLE_ADVICE } from "../../../src/pipeline/prompt/style.ts";
 import { FULL_CARD, json, pngCard, readCard, upload, v3 } from "../../support/cards.ts";
 import { addServer, cardFile, openTable } from "../../support/table.ts";
 
