@@ -101,6 +101,15 @@ export function bestMatches<T extends Named>(
   return same.length > 0 ? same : firstToPass(items, namesOf, nearnessTo(typed));
 }
 
+/** The items with a name in which all that was typed stands, as whole words. */
+export function wordMatches<T extends Named>(
+  items: readonly T[],
+  typed: string,
+  namesOf: NamesOf<T> = ownName,
+): T[] {
+  return firstToPass(items, namesOf, nearnessTo(typed).slice(0, 2));
+}
+
 /**
  * The best match, if there is any. Refuses if several names are equally good. Of several items
  * with one name it takes the first, since no typing could tell them apart.
@@ -110,7 +119,11 @@ export function findTyped<T extends Named>(
   typed: string,
   namesOf: NamesOf<T> = ownName,
 ): T | undefined {
-  const matches = bestMatches(items, typed, namesOf);
+  return onlyMatch(bestMatches(items, typed, namesOf), typed);
+}
+
+/** The first of `matches`. Refuses if they have several names. */
+export function onlyMatch<T extends Named>(matches: readonly T[], typed: string): T | undefined {
   const names = [...new Set(matches.map(({ name }) => name))];
   if (names.length <= 1) return matches[0];
   const shown = names.slice(0, RIVALS_SHOWN).map(quoted).join(" or ");
