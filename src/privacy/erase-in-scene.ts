@@ -6,6 +6,7 @@ import type { ErasedMember } from "../story/erased-member.ts";
 import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.ts";
 import { sameName } from "../story/lookup.ts";
 import { type LineAuthor, ROOT } from "../story/message.ts";
+import { withoutDraftsFrom } from "../story/npc.ts";
 import { postIdsOf } from "../story/rounds.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
 
@@ -63,8 +64,11 @@ export async function findMemberIn(
     own,
     lastMessage: scene.lastMessage,
     byMessage,
-    /** Whispers and an owner's notes are not in the tree, so any exchange may have had them. */
-    anyExchangeMayHoldWords: whispers.some(isTheirs) || scene.ownerId === memberId,
+    /** Whispers, an owner's notes and drafts are not in the tree, so any exchange may have had them. */
+    anyExchangeMayHoldWords:
+      whispers.some(isTheirs) ||
+      scene.ownerId === memberId ||
+      withoutDraftsFrom(scene.cast, memberId) !== scene.cast,
     present: own.length > 0 || differs(scene, sceneWithout(scene, who)),
   };
 }

@@ -4,6 +4,7 @@ import type { Exchange } from "./exchange.ts";
 import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-rules.ts";
 import { exchangeWithoutTexts } from "./gone/remove.ts";
 import type { Message } from "./message.ts";
+import { withoutDraftsFrom } from "./npc.ts";
 import { withoutId } from "./roster.ts";
 import { NO_OWNER, type Scene } from "./scene.ts";
 import { playerOf } from "./state/slots.ts";
@@ -64,6 +65,7 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
   const others = (ids: readonly string[]) => withoutId(ids, who.memberId);
   return {
     ...scene,
+    cast: withoutDraftsFrom(scene.cast, who.memberId),
     arrivals: othersLines(scene.arrivals, who),
     roster: {
       ...roster,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { goneWordsSchema } from "./gone/words.ts";
 import { limitHitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
+import { npcSchema } from "./npc.ts";
 import { scenePlayerSchema } from "./players.ts";
 import { rosterSchema } from "./roster.ts";
 import { SCENE_SETTINGS } from "./settings/scene.ts";
@@ -20,6 +21,8 @@ const roleSchema = z.object({
   muted: z.boolean(),
   /** Stands in for the card's description in this scene, unless empty. */
   sheet: z.string(),
+  /** Stands in for the card, for a character who is in no library. */
+  npc: npcSchema.optional(),
 });
 
 /**

@@ -69,8 +69,8 @@ async function saveCharacter(
   return saved;
 }
 
-export const addCharacter = (library: Library, card: Card, picture?: Portrait) =>
-  saveCharacter(library, newId(), async () => card, picture);
+export const addCharacter = (library: Library, card: Card, picture?: Portrait, id = newId()) =>
+  saveCharacter(library, id, async () => card, picture);
 
 export const editCharacter = (
   library: Library,

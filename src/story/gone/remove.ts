@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Exchange, ModelStep, SkipRecord, StepProblem } from "../exchange.ts";
 import type { LoreRecord, RecordedEntry } from "../lore/record.ts";
 import type { Message, PlayerLine, Reply } from "../message.ts";
+import { withoutDraftsOf } from "../npc.ts";
 import { sentencesOf } from "../prose/sentences.ts";
 import type { Scene } from "../scene.ts";
 import { type GoneWords, hasAnyOf, isQuotedBy, mayRepeat } from "./words.ts";
@@ -14,7 +15,9 @@ import { type GoneWords, hasAnyOf, isQuotedBy, mayRepeat } from "./words.ts";
  * `Forgetter` removes all that was made from them, even after a crash.
  */
 export const withWordsGone = (scene: Scene, ...gone: GoneWords[]): Scene =>
-  gone.length > 0 ? { ...scene, gone: [...(scene.gone ?? []), ...gone] } : scene;
+  gone.length > 0
+    ? { ...scene, cast: withoutDraftsOf(scene.cast, gone), gone: [...(scene.gone ?? []), ...gone] }
+    : scene;
 
 /** Says whether a text has to go. */
 export type TextTest = (text: string) => boolean;
