@@ -4,10 +4,11 @@ import { profileOf } from "../pipeline/prompt/sheets.ts";
 import { addToCast, changeRole, moveInCast, removeFromCast } from "../scenes/actions/cast.ts";
 import { greetAsGroup } from "../scenes/actions/greetings.ts";
 import { makeSpeak } from "../scenes/actions/replies.ts";
-import { castOf, findMember } from "../scenes/cast.ts";
+import { castOf, findMember, npcOf } from "../scenes/cast.ts";
 import { CARD_TEXT_LIMIT, PROFILE_LIMIT } from "../story/card.ts";
 import type { CastMember } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
+import { joiningNotice, keepCommand, npcCommand } from "./cast-npc.ts";
 import { offerProfiles } from "./character/profile-offer.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
@@ -20,7 +21,11 @@ import { castMember, joiningCharacter } from "./named-options.ts";
 export function castLines(scene: Scene, cast: readonly CastMember[]): string {
   const lines = cast.map((member, index) => {
     const profile = oneLine(profileOf(member, { scene, cast, user: "the players" }));
-    const entry = `${index + 1}. ${literal(member.name)}${member.muted ? " (muted)" : ""}`;
+    const notes = [
+      member.muted && "muted",
+      npcOf(scene, member.id) && `this scene only${member.sheet ? "" : ", no description"}`,
+    ].filter(Boolean);
+    const entry = `${index + 1}. ${literal(member.name)}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
     return profile ? `${entry}\n-# ${literal(clip(profile, PROFILE_LIMIT))}` : entry;
   });
   return lines.join("\n") || "Nobody yet. The owner can bring someone in with `/cast add`.";
@@ -46,7 +51,7 @@ const add = command({
   async run(call, { character }) {
     const { store, scene, actor, answer } = call;
     await addToCast(store, scene.id, character);
-    await answer.announce(`-# ${bold(character.card.name)} joins the scene.`);
+    await answer.announce(joiningNotice(character.card.name));
     await greetAsGroup(store, scene.id, character.id, actor);
     await offerProfiles(call, [character]);
   },
@@ -75,8 +80,12 @@ const remove = command({
   options: { character: castMember("Who leaves") },
   async run(call, { character }) {
     const { store, scene, answer } = call;
-    if (character.sheet !== character.card.description) {
-      const question = `Remove ${bold(character.name)}? The sheet they have for this scene goes too.`;
+    const isNpc = npcOf(scene, character.id) !== undefined;
+    if (isNpc || character.sheet !== character.card.description) {
+      const loss = isNpc
+        ? "They exist only in this scene, so they are deleted. `/cast keep` first saves them."
+        : "The sheet they have for this scene goes too.";
+      const question = `Remove ${bold(character.name)}? ${loss}`;
       return confirm(call, question, "Remove", reallyRemove.id(scene.id, character.id));
     }
     await answer.announce(
@@ -158,6 +167,8 @@ export const castFeature: Feature = {
   groups: { cast: "Choose who is in the scene and who speaks" },
   commands: [
     add,
+    npcCommand,
+    keepCommand,
     remove,
     muteCommand("cast mute", "Keep a character in the scene, but silent", true),
     muteCommand("cast unmute", "Let a muted character speak again", false),

@@ -3,10 +3,12 @@ import { quoted, Refusal } from "../lib/refusal.ts";
 import type { Character } from "../servers/library/characters.ts";
 import { serverOf } from "../servers/library/servers.ts";
 import type { Store } from "../storage/store.ts";
+import { cardSchema } from "../story/card.ts";
 import { type CastMember, castMemberNames } from "../story/cast.ts";
 import { NO_COOLDOWNS } from "../story/fragments/cooldowns.ts";
 import { findNamed, sameName } from "../story/lookup.ts";
 import type { Speaker } from "../story/message.ts";
+import type { Npc } from "../story/npc.ts";
 import type { CastRole, Scene } from "../story/scene.ts";
 import { findTyped } from "../story/typed-names.ts";
 
@@ -16,11 +18,17 @@ export const roleFor = ({ id }: Character): CastRole => ({
   sheet: "",
 });
 
+/** Who a cast member is, if they are the scene's own and in no library. */
+export const npcOf = ({ cast }: Scene, id: string): Npc | undefined =>
+  cast.find(({ characterId }) => characterId === id)?.npc;
+
 /** The cast in speaking order, without any character who has since been deleted. */
 export async function castOf(store: Store, scene: Scene): Promise<CastMember[]> {
   const members = await Promise.all(
-    scene.cast.map(async ({ characterId: id, muted, sheet }) => {
-      const card = setupCard(id) ?? (await store.cards.get([scene.serverId, id]));
+    scene.cast.map(async ({ characterId: id, muted, sheet, npc }) => {
+      const card = npc
+        ? cardSchema.parse(npc)
+        : (setupCard(id) ?? (await store.cards.get([scene.serverId, id])));
       return card ? [{ id, name: card.name, card, muted, sheet: sheet || card.description }] : [];
     }),
   );

@@ -56,7 +56,7 @@ async function whatWasRead({ source, file }: SceneReading): Promise<string> {
 }
 
 function whatBecameOfIt({ source, remarks }: SceneReading, plan: ImportPlan): string[] {
-  const inLibrary = plan.cast.filter(({ id }) => !setupCard(id));
+  const inLibrary = plan.cast.filter(({ id, npc }) => !npc && !setupCard(id));
   const cast = (isNew: boolean) =>
     names(inLibrary.filter((it) => it.isNew === isNew).map(({ card }) => card.name));
   const created =

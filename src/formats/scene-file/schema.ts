@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { setupOf } from "../../content/setups/index.ts";
 import { oneLine } from "../../lib/text.ts";
@@ -122,12 +123,22 @@ export const fileHeaderSchema = z.strictObject({
   leftBehind: z.array(messageId).max(50).default([]),
 });
 
-const characterSchema = z.strictObject({
-  kind: z.literal("character"),
-  card: card.strict(),
-  muted: z.boolean().default(false),
-  sheet: text.default(""),
-});
+const npcCard = ({ name, description }: z.infer<typeof card>) =>
+  portableCard.parse({ name, description });
+
+const characterSchema = z
+  .strictObject({
+    kind: z.literal("character"),
+    card: card.strict(),
+    muted: z.boolean().default(false),
+    sheet: text.default(""),
+    /** They are the scene's own, and are neither matched to a server's characters nor added to them. */
+    npc: z.boolean().optional(),
+  })
+  .refine(({ npc, card }) => !npc || isDeepStrictEqual(card, npcCard(card)), {
+    path: ["card"],
+    error: "must have only a `name` and a `description` in an `npc`",
+  });
 
 const definitionSchema = z.strictObject({
   kind: z.literal("fragment"),

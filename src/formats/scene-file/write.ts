@@ -1,3 +1,4 @@
+import { statedSettings } from "./format.ts";
 import type { SceneFile } from "./schema.ts";
 
 /** The lines of Troupe's own file. */
@@ -6,7 +7,7 @@ export function* writeSceneFile(file: SceneFile): Generator<string> {
   const fragments = file.fragments.map((fragment) => ({ kind: "fragment", fragment }));
   const lorebooks = file.lorebooks.map((book) => ({ kind: "lorebook", book }));
   for (const entries of [
-    [header],
+    [{ ...header, settings: statedSettings(header) }],
     cast,
     fragments,
     lorebooks,

@@ -6,31 +6,34 @@ import { sameName } from "../../story/lookup.ts";
 import { CAST_LIMIT, type CastRole, type Scene } from "../../story/scene.ts";
 import { castOf, roleFor } from "../cast.ts";
 
-function changeCast(
-  store: Store,
-  sceneId: string,
-  change: (cast: CastRole[], members: CastMember[]) => CastRole[],
-) {
-  return store.changeScene(sceneId, async (scene) => {
-    const members = await castOf(store, scene);
-    const undeleted = scene.cast.filter((role) =>
-      members.some(({ id }) => id === role.characterId),
-    );
-    return { ...scene, cast: change(undeleted, members) };
-  });
+type CastChange = (cast: CastRole[], members: CastMember[]) => CastRole[];
+
+/** The scene with its cast changed, and without any character who has been deleted. */
+export async function withCast(store: Store, scene: Scene, change: CastChange): Promise<Scene> {
+  const members = await castOf(store, scene);
+  const undeleted = scene.cast.filter((role) => members.some(({ id }) => id === role.characterId));
+  return { ...scene, cast: change(undeleted, members) };
+}
+
+export const changeCast = (store: Store, sceneId: string, change: CastChange): Promise<Scene> =>
+  store.changeScene(sceneId, (scene) => withCast(store, scene, change));
+
+export const alreadyInScene = (name: string): Refusal =>
+  new Refusal(`${quoted(name)} is already in this scene. \`/cast speak\` gives them the floor.`);
+
+export function withNewRole(cast: readonly CastRole[], role: CastRole): CastRole[] {
+  if (cast.length < CAST_LIMIT) return [...cast, role];
+  throw new Refusal(`A cast holds ${CAST_LIMIT}. Make room with \`/cast remove\`.`);
 }
 
 export function addToCast(store: Store, sceneId: string, character: Character): Promise<Scene> {
   return changeCast(store, sceneId, (cast, members) => {
-    if (members.some(({ name }) => sameName(name, character.card.name))) {
-      throw new Refusal(
-        `${quoted(character.card.name)} is already in this scene. \`/cast speak\` gives them the floor.`,
-      );
+    if (
+      members.some(({ id, name }) => id === character.id || sameName(name, character.card.name))
+    ) {
+      throw alreadyInScene(character.card.name);
     }
-    if (cast.length >= CAST_LIMIT) {
-      throw new Refusal(`A cast holds ${CAST_LIMIT}. Make room with \`/cast remove\`.`);
-    }
-    return [...cast, roleFor(character)];
+    return withNewRole(cast, roleFor(character));
   });
 }
 

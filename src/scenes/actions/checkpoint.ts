@@ -150,11 +150,11 @@ export function checkpoint({ store, exchanges, closing }: Services, source: Scen
       const now = await new BranchCopy(tx, scene.id, id, closing).upTo(scene.head);
       await tx.whispers.set(id, whispers);
       // An X-card, a deletion or a correction that came meanwhile is in the copy, and needs these.
-      const { gone } = now;
+      const { gone, cast } = now;
       // The message that the X-card points to may be on a branch that is not copied.
       const steering = now.steering && { ...now.steering, at: undefined };
       const labels = new Map([...scene.savedState, ...now.savedState].map((it) => [it.id, it]));
-      return { ...blank, steering, gone, savedState: [...labels.values()] };
+      return { ...blank, steering, gone, cast, savedState: [...labels.values()] };
     });
     await changeServer(store, scene.serverId, (it) => ({ ...it, sceneIds: [...it.sceneIds, id] }));
     return copy;

@@ -1,5 +1,7 @@
+import { formatFor, messageFitsFormat1 } from "../../formats/scene-file/format.ts";
 import { PackedEntries } from "../../formats/scene-file/packed-entries.ts";
 import {
+  type FileCharacter,
   type FileHiddenLine,
   type FileLine,
   type FileMessage,
@@ -114,6 +116,17 @@ function messageInFile(
   }
 }
 
+function characterInFile(scene: Scene, { id, card, muted }: CastMember): FileCharacter {
+  const { sheet = "", npc } = scene.cast.find(({ characterId }) => characterId === id) ?? {};
+  return {
+    kind: "character",
+    card: portableCard.parse(card),
+    muted,
+    sheet,
+    ...(npc && { npc: true }),
+  };
+}
+
 /** The state fragments that are on or have state, and the scene's switches for all the rest. */
 async function fragmentsUsed(
   store: Store,
@@ -173,14 +186,15 @@ async function storyOf(
   const messages = new PackedEntries<FileMessage>();
   const hidden = new PackedEntries<FileHiddenLine>();
   const withState = new Set<string>();
-  let anyStruck = false;
+  let fitsFormat1 = true;
   for await (const stored of messagesWith(store, scene, [...places.keys()])) {
     // An earlier release kept the words of what the X-card struck, so they are dropped here.
     const message = isStruck(stored) ? asStruck(stored) : stored;
-    anyStruck ||= isStruck(stored);
     const after = messages.length;
     const nextIsChild = parents.get(message.next ?? ROOT) === message.id;
-    messages.push(messageInFile(message, places, nextIsChild, cast));
+    const inFile = messageInFile(message, places, nextIsChild, cast);
+    fitsFormat1 &&= messageFitsFormat1(inFile);
+    messages.push(inFile);
     for (const { fragment } of message.changes) withState.add(fragmentIdOf(fragment));
     for (const key of hiddenPageKeys(scene.id, message)) {
       for (const line of await store.hidden.require(key))
@@ -189,7 +203,7 @@ async function storyOf(
     }
     await pace();
   }
-  return { messages, hidden, places, withState, anyStruck };
+  return { messages, hidden, places, withState, fitsFormat1 };
 }
 
 /** A scene with all its branches, as a file that needs no server. No exchange may run meanwhile. */
@@ -200,25 +214,20 @@ export async function sceneAsFile(
 ): Promise<SceneFile> {
   const cast = await castOf(store, scene);
   const story = await storyOf(store, scene, cast, signal);
-  const { messages, hidden, places, withState, anyStruck } = story;
+  const { messages, hidden, places, withState, fitsFormat1 } = story;
   const { fragments, switches } = await fragmentsUsed(store, scene, cast, withState);
   const { title, premise, setup, startedAt, seed, note, settings } = scene;
+  const characters = cast.map((member) => characterInFile(scene, member));
 
   return {
     header: {
       kind: "troupe-scene",
-      // Format 2 only adds these two, so a file with neither is in format 1, which more programs read.
-      format: lorebooks.length > 0 || anyStruck ? 2 : 1,
+      format: formatFor({ cast: characters, lorebooks, settings }, fitsFormat1),
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: places.get(scene.head) ?? ROOT,
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),
     },
-    cast: cast.map(({ id, card, muted }) => ({
-      kind: "character",
-      card: portableCard.parse(card),
-      muted,
-      sheet: scene.cast.find(({ characterId }) => characterId === id)?.sheet ?? "",
-    })),
+    cast: characters,
     fragments,
     lorebooks,
     messages,

@@ -18,6 +18,7 @@ import { type LorePlan, planLore } from "./import-lore.ts";
 
 /** What a file's cast, fragments and lore become on one server. Nothing that it has is ever replaced. */
 export interface ImportPlan {
+  /** Those who are `isNew` are added to the library. */
   cast: (Character & Omit<CastRole, "characterId"> & { isNew: boolean })[];
   /** Fragments that the server lacks. They are added switched off, so its other scenes do not change. */
   added: Fragment[];
@@ -41,10 +42,17 @@ function assertNothingToAdd({ cast, added }: ImportPlan): void {
   );
 }
 
-/** The ids of the characters that exist already, by folded name. A set-up's outrank the library's. */
-export function knownIds(server: Server, { header }: SceneFile): Map<string, string> {
+/**
+ * The ids of the characters that exist already, by folded name. A set-up's outrank the library's.
+ * The scene's own characters are not matched to either.
+ */
+export function knownIds(server: Server, { header, cast }: SceneFile): Map<string, string> {
   const readyMade = setupOf(header)?.cast.map(({ id, card }) => ({ id, name: card.name })) ?? [];
-  return new Map([...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]));
+  const ids = new Map(
+    [...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]),
+  );
+  for (const { npc, card } of cast) if (npc) ids.delete(foldName(card.name));
+  return ids;
 }
 
 /** `idFor` gives the id for a name that the server does not have. */
@@ -57,10 +65,13 @@ export async function planImport(
 ): Promise<ImportPlan> {
   const known = knownIds(server, file);
   const cast = await Promise.all(
-    file.cast.map(async ({ card, muted, sheet }) => {
+    file.cast.map(async ({ card, muted, sheet, npc: isNpc }) => {
       const id = known.get(foldName(card.name));
-      if (!id)
-        return { id: idFor(card.name), card: cardSchema.parse(card), muted, sheet, isNew: true };
+      if (!id) {
+        const { name, description } = card;
+        const npc = isNpc ? { name, description } : undefined;
+        return { id: idFor(name), card: cardSchema.parse(card), muted, sheet, npc, isNew: !npc };
+      }
       const here = setupCard(id) ?? (await characterById({ store, serverId: server.id }, id)).card;
       return { id, card: here, muted, sheet, isNew: false };
     }),

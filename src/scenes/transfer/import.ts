@@ -36,7 +36,12 @@ function sceneFor(
 ): Scene {
   const { serverId, channelId, actor } = request;
   const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
-  const cast = plan.cast.map(({ id, muted, sheet }) => ({ characterId: id, muted, sheet }));
+  const cast = plan.cast.map(({ id, muted, sheet, npc }) => ({
+    characterId: id,
+    muted,
+    sheet,
+    npc,
+  }));
   const place = { id, serverId, channelId, ownerId: actor.id };
   const blank = newScene({ ...place, title, premise, startedAt, cast });
   const story = { seed: seed ?? blank.seed, setup, note, settings, head, leftBehind };

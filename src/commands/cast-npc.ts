@@ -1,0 +1,72 @@
+import { bold, literal } from "../bot/markdown.ts";
+import { lines } from "../lib/text.ts";
+import { authorize } from "../scenes/access.ts";
+import { greetAsGroup } from "../scenes/actions/greetings.ts";
+import { addDraftedNpc, addNpc, keepNpc, npcName } from "../scenes/actions/npc.ts";
+import { castOf, findMember, npcOf } from "../scenes/cast.ts";
+import { NAME_LIMIT } from "../story/card.ts";
+import { offerProfiles } from "./character/profile-offer.ts";
+import { sceneOf } from "./kit/call.ts";
+import { command } from "./kit/declare.ts";
+import { namedOption, optional, text } from "./kit/options.ts";
+import { serverNamesFor } from "./kit/server-names.ts";
+
+export const joiningNotice = (name: string): string => `-# ${bold(name)} joins the scene.`;
+
+const draftNote = (name: string, description: string) =>
+  lines(
+    `Drafted from the story, for ${bold(name)}:`,
+    `> ${literal(description)}`,
+    "Change it with `/cast sheet`. It is removed if a post that it came from is deleted or struck.",
+  );
+
+export const npcCommand = command({
+  name: "cast npc",
+  description: "Add a character to this scene only, from a line or from what the story has said",
+  access: "owner",
+  uses: ["closing", "forgetter"],
+  options: {
+    name: text("What they are called", NAME_LIMIT),
+    description: optional(text("Who they are. Leave out to have it drafted from the story", 4000)),
+  },
+  async run(call, { name: typed, description }) {
+    const { store, scene, actor, answer } = call;
+    const name = await npcName(store, scene, typed, serverNamesFor(call));
+    const after = description
+      ? await addNpc(store, scene.id, name, description)
+      : await addDraftedNpc(call, scene.id, name, actor.id);
+    const { id, sheet } = await findMember(store, after, name);
+    if (!description) await answer.tell(draftNote(name, sheet));
+    if (npcOf(scene, id)) {
+      if (description) await answer.tell(`${bold(name)} uses that description in this scene.`);
+      return;
+    }
+    await answer.announce(joiningNotice(name));
+    await greetAsGroup(store, scene.id, id, actor);
+  },
+});
+
+const sceneOwnMember = namedOption(
+  "Who to keep",
+  async (context) => {
+    const scene = sceneOf(context);
+    return (await castOf(context.store, scene)).filter(({ id }) => npcOf(scene, id));
+  },
+  (context, typed) => findMember(context.store, sceneOf(context), typed),
+);
+
+export const keepCommand = command({
+  name: "cast keep",
+  description: "Keep a character from /cast npc for the server. Takes Manage Server or the GM role",
+  access: "owner",
+  options: { character: sceneOwnMember },
+  async run(call, { character }) {
+    const { store, scene, actor, answer } = call;
+    authorize("author", actor, scene);
+    const kept = await keepNpc(store, scene, character);
+    await answer.tell(
+      `${bold(kept.card.name)} is one of this server's characters now. \`/character edit\` fills in their card.`,
+    );
+    await offerProfiles(call, [kept]);
+  },
+});

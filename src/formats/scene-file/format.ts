@@ -1,0 +1,43 @@
+import { isDeepStrictEqual } from "node:util";
+import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
+import type { SettingsTable } from "../../story/settings/setting.ts";
+import { type FileMessage, SCENE_FILE_FORMAT, type SceneFile } from "./schema.ts";
+
+// A reader of format 1 refuses whatever it does not know. These two say what it knows, and so they
+// never change.
+
+const FORMAT_1_SETTINGS = new Set(
+  "replies maxReplies rounds timeLimit wait stream context controls fairDice workflow language lines".split(
+    " ",
+  ),
+);
+const FORMAT_1_ROLL = /^rolled [\dd%khl+-]+ and got -?\d+$/;
+
+/** The settings that a file states: those of format 1, and any later one that has been changed. */
+export function statedSettings({ settings }: Pick<SceneFile["header"], "settings">) {
+  const table: SettingsTable = SCENE_SETTINGS;
+  return Object.fromEntries(
+    Object.entries(settings).filter(
+      ([key, value]) =>
+        FORMAT_1_SETTINGS.has(key) || !isDeepStrictEqual(value, table[key]?.default),
+    ),
+  );
+}
+
+export function messageFitsFormat1(message: FileMessage): boolean {
+  if (message.kind === "reply") return !message.struck;
+  if (message.kind !== "round") return true;
+  return message.lines.every(({ roll, text }) => !roll || FORMAT_1_ROLL.test(text));
+}
+
+type Contents = Pick<SceneFile, "cast" | "lorebooks"> & Pick<SceneFile["header"], "settings">;
+
+/** A file is in format 1 whenever it can be, since more programs read that. */
+export function formatFor(contents: Contents, messagesFitFormat1: boolean): number {
+  const fits =
+    messagesFitFormat1 &&
+    contents.lorebooks.length === 0 &&
+    !contents.cast.some(({ npc }) => npc) &&
+    Object.keys(statedSettings(contents)).every((key) => FORMAT_1_SETTINGS.has(key));
+  return fits ? 1 : SCENE_FILE_FORMAT;
+}

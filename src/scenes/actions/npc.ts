@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from "node:util";
+import { quoted, Refusal } from "../../lib/refusal.ts";
+import { draftNpc } from "../../pipeline/draft-npc.ts";
+import { addCharacter, characterById } from "../../servers/library/characters.ts";
+import { newId, serverOf } from "../../servers/library/servers.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
+import { type CastMember, castMemberNames, NARRATOR } from "../../story/cast.ts";
+import { sameName } from "../../story/lookup.ts";
+import { assertNoPlayersName, newName } from "../../story/new-names.ts";
+import type { Npc } from "../../story/npc.ts";
+import type { Scene } from "../../story/scene.ts";
+import { namesakes } from "../../story/typed-names.ts";
+import { castOf, npcOf } from "../cast.ts";
+import type { StoryReading } from "../forgetting/reading.ts";
+import { mentionsInStory, seenIn } from "../mentions-in-story.ts";
+import { everyPlayerName, type ServerNameOf } from "../player-names.ts";
+import type { ModelServices } from "../ports.ts";
+import { changeOpenScene } from "../status.ts";
+import { alreadyInScene, changeCast, withCast, withNewRole } from "./cast.ts";
+
+// Characters that one scene has to itself.
+
+type Services = Pick<ModelServices, "store" | "modelProvider" | "forgetter"> & {
+  closing: AbortSignal;
+};
+
+/** Well within the 15 minutes for which Discord takes the answer to a command. */
+const TIME_LIMIT_MS = 5 * 60_000;
+
+/** The name for a new character. Refuses one that is the narrator's or a player's. */
+export async function npcName(store: Store, scene: Scene, typed: string, nameOf: ServerNameOf) {
+  const name = newName(typed);
+  if (namesakes([NARRATOR], name).length > 0) {
+    throw new Refusal(`${quoted(name)} is the narrator's name. Choose another.`);
+  }
+  const [member] = namesakes(await castOf(store, scene), name, castMemberNames);
+  // A player who took a cast member's name does not make it theirs.
+  if (!member) assertNoPlayersName(name, await everyPlayerName(store, scene, nameOf));
+  return member?.name ?? name;
+}
+
+/** The scene with a new character, or with the description of one who has none. */
+function withNpc(store: Store, scene: Scene, npc: Npc): Promise<Scene> {
+  return withCast(store, scene, (cast, members) => {
+    const [member] = namesakes(members, npc.name, castMemberNames);
+    if (!member) return withNewRole(cast, { characterId: newId(), muted: false, sheet: "", npc });
+    if (member.sheet || !npcOf(scene, member.id)) throw alreadyInScene(member.name);
+    return cast.map((role) => (role.characterId === member.id ? { ...role, npc } : role));
+  });
+}
+
+export const addNpc = (store: Store, sceneId: string, name: string, description: string) =>
+  changeOpenScene(store, sceneId, (scene) => withNpc(store, scene, { name, description }));
+
+/** Adds a character with a description that a model drafts from the story, or adds nobody. */
+export function addDraftedNpc(services: Services, sceneId: string, name: string, payerId: string) {
+  const signal = AbortSignal.any([services.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
+  return services.forgetter.read(sceneId, signal, async (reading) => {
+    const problem = await draftAndAdd(services, reading, name, payerId);
+    if (problem && !reading.abandoned) {
+      const stopped = services.closing.aborted ? "Troupe is restarting." : "It took too long.";
+      throw new Refusal(
+        `Nothing was drafted for ${quoted(name)}. ${signal.aborted ? stopped : problem} Try again, or give a \`description\`.`,
+      );
+    }
+    return services.store.scenes.require(sceneId);
+  });
+}
+
+type Mentions = Awaited<ReturnType<typeof mentionsInStory>>["mentions"];
+
+/** Erasing a member outdates no reading, so a draft's sources are read again before it is saved. */
+async function allStand({ tree }: Transaction, mentions: Mentions): Promise<boolean> {
+  for (const { source, text } of mentions) {
+    if (!source) continue;
+    const now = seenIn(await tree.get(source.message));
+    if (!now.some((it) => it.text === text && isDeepStrictEqual(it.source, source))) return false;
+  }
+  return true;
+}
+
+/** Resolves with why the model gave no description, if it gave none. */
+async function draftAndAdd(
+  { store, modelProvider }: Services,
+  reading: StoryReading,
+  name: string,
+  payerId: string,
+): Promise<string | undefined> {
+  const scene = await store.scenes.require(reading.sceneId);
+  // What the cast would refuse is refused before a model is paid for.
+  await withNpc(store, scene, { name, description: "" });
+  const { mentions, inOpenRound } = await mentionsInStory(store, scene, name);
+  if (mentions.length === 0) {
+    throw new Refusal(
+      inOpenRound
+        ? `Only the open round names ${quoted(name)}. Try again once it is answered, or give a \`description\`.`
+        : `The story has not named ${quoted(name)}, so there is nothing to draft from. Give a \`description\`.`,
+    );
+  }
+
+  const server = await serverOf(store, scene.serverId);
+  const role = server.settings.agent ? "agent" : "writer";
+  await modelProvider.limits.admitRequest(
+    server.id,
+    payerId,
+    modelProvider.sourceOf(server, role)?.role,
+  );
+  const models = await modelProvider.modelsFor(server.id, [payerId], scene);
+  const caller = { model: models[role], cacheKey: `${scene.id}-npc`, ...reading.ports };
+  const ask = () => draftNpc(name, mentions, caller);
+  const draft = await modelProvider.turns.run(models, reading.signal, ask, caller.model);
+  if ("problem" in draft) return draft.problem;
+
+  const sources = mentions.flatMap(({ source }) => source ?? []);
+  await changeOpenScene(store, scene.id, async (now, tx) => {
+    if (await allStand(tx, mentions)) {
+      return withNpc(store, now, { name, description: draft.text, sources });
+    }
+    reading.abandon();
+    return now;
+  });
+  return undefined;
+}
+
+/**
+ * Moves a scene's own character to the server's library. They keep their id, and with it their
+ * replies and whispers. If a checkpoint has kept them already, that card is used as it is.
+ */
+export async function keepNpc(store: Store, scene: Scene, member: CastMember) {
+  const { id, name, sheet } = member;
+  if (!npcOf(scene, id)) {
+    throw new Refusal(`${quoted(name)} was not made with \`/cast npc\`, or is kept already.`);
+  }
+  const library = { store, serverId: scene.serverId };
+  const { characters } = await serverOf(store, scene.serverId);
+  const listed = characters.find((it) => it.id === id);
+  if (!listed && characters.some((it) => sameName(it.name, name))) {
+    throw new Refusal(
+      `This server already has a character ${quoted(name)}. Rename that one with \`/character edit\`, and try again.`,
+    );
+  }
+  const kept = listed
+    ? await characterById(library, id)
+    : await addCharacter(library, { ...member.card, description: sheet }, undefined, id);
+  await changeCast(store, scene.id, (cast, members) => {
+    if (members.some((it) => it.id !== id && sameName(it.name, kept.card.name))) {
+      throw new Refusal(
+        `${quoted(name)} is kept already, as ${quoted(kept.card.name)}, and this scene has another of that name.`,
+      );
+    }
+    const sheetNow = members.find((it) => it.id === id)?.sheet ?? "";
+    const own = { npc: undefined, sheet: sheetNow === kept.card.description ? "" : sheetNow };
+    return cast.map((role) => (role.characterId === id ? { ...role, ...own } : role));
+  });
+  return kept;
+}
