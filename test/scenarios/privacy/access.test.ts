@@ -25,6 +25,8 @@ const WHO_MAY = [
     /^\/(scene (set|fragments|players|pause|resume|end|checkpoint|compress|summary|export))$/,
     ["owner"],
   ],
+  // Of the owners, only those who may author get past `/cast keep`'s own check.
+  [/^\/cast (npc|keep)$/, ["owner"]],
   [
     /^\/(cast (add|remove|mute|unmute|move|sheet|speak)|reply (rewrite|edit|fix|replay|undo))$/,
     ["owner"],
