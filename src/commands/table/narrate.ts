@@ -1,19 +1,32 @@
-import { narrate } from "../../scenes/actions/narrate.ts";
-import { NARRATOR, speakerOf } from "../../story/cast.ts";
+import { bold } from "../../bot/markdown.ts";
+import { narrate, speakerCalled } from "../../scenes/actions/narrate.ts";
+import { castOf } from "../../scenes/cast.ts";
+import { NARRATOR } from "../../story/cast.ts";
+import { sceneOf } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
-import { optional, text } from "../kit/options.ts";
-import { castMember } from "../named-options.ts";
+import { namedOption, optional, text } from "../kit/options.ts";
+import { serverNamesFor } from "../kit/server-names.ts";
+
+const anyName = namedOption(
+  "A cast member, or any name that is not a player's. Leave out for the narrator",
+  (context) => castOf(context.store, sceneOf(context)),
+  (_, typed) => typed,
+);
 
 export const narrateCommand = command({
   name: "narrate",
-  description: "Post your own words as the narrator, or as a cast member",
+  description: "Post your own words as the narrator, a cast member or a passer-by",
   access: "owner",
-  options: {
-    text: text("What to post", 6000),
-    as: optional(castMember("Who says it. Leave out for the narrator")),
-  },
-  async run({ exchanges, scene, answer }, options) {
-    await narrate(exchanges, scene.id, options.as ? speakerOf(options.as) : NARRATOR, options.text);
-    await answer.tell("Posted. `/reply continue` has the cast react to it.");
+  options: { text: text("What to post", 6000), as: optional(anyName) },
+  async run(call, options) {
+    const { store, exchanges, scene, answer } = call;
+    const speaker =
+      options.as === undefined
+        ? NARRATOR
+        : await speakerCalled(store, scene, options.as, serverNamesFor(call));
+    await narrate(exchanges, scene.id, speaker, options.text);
+    const outsideCast = speaker.id === NARRATOR.id && speaker.name !== NARRATOR.name;
+    const who = `${bold(speaker.name)}${outsideCast ? ", who is not in the cast" : ""}`;
+    await answer.tell(`Posted as ${who}. \`/reply continue\` has the cast react to it.`);
   },
 });
