@@ -6,6 +6,7 @@ import { recentLines } from "../../story/players.ts";
 import type { SpeakerNames } from "../cleaning/labels.ts";
 import { ANY_PLAYER, currentMacros } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { withoutNamesakes } from "./passers-by.ts";
 
 /** The names of the cast and the players, past ones too. */
 export function everyName({ cast, history, players }: Snapshot, except?: CastMember): string[] {
@@ -31,7 +32,8 @@ const passersBy = ({ cast, history }: Snapshot): string[] =>
     .filter((name) => !cast.some((member) => member.name === name));
 
 /** Every label that the model has seen at the start of a line, or that cards have taught it. */
-export function speakerNamesFor(snapshot: Snapshot, member: CastMember): SpeakerNames {
+export function speakerNamesFor(whole: Snapshot, member: CastMember): SpeakerNames {
+  const snapshot = withoutNamesakes(whole, member);
   const { cast, history } = snapshot;
   const narrates = isNarrator(member.card);
   const speaker = bothWays(castMemberNames(member));
