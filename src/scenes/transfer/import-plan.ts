@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
 import { setupCard, setupOf } from "../../content/setups/index.ts";
-import type { SceneFile } from "../../formats/scene-file/schema.ts";
+import type { FileCharacter, SceneFile } from "../../formats/scene-file/schema.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, listOf } from "../../lib/text.ts";
 import { fragmentsOf } from "../../servers/library/authoring.ts";
@@ -42,12 +43,23 @@ function assertNothingToAdd({ cast, added }: ImportPlan): void {
   );
 }
 
+/** A server may have a narrator of its own by that name, so the whole card is compared. */
+const isBuiltInNarrator = ({ card }: FileCharacter) =>
+  isDeepStrictEqual(
+    cardSchema.parse({ ...card, profile: BUILT_IN_NARRATOR.card.profile }),
+    BUILT_IN_NARRATOR.card,
+  );
+
 /**
  * The ids of the characters that exist already, by folded name. A set-up's outrank the library's.
  * The scene's own characters are not matched to either.
  */
 export function knownIds(server: Server, { header, cast }: SceneFile): Map<string, string> {
-  const readyMade = setupOf(header)?.cast.map(({ id, card }) => ({ id, name: card.name })) ?? [];
+  const narrator = cast.some(isBuiltInNarrator) ? [BUILT_IN_NARRATOR] : [];
+  const readyMade = [...(setupOf(header)?.cast ?? []), ...narrator].map(({ id, card }) => ({
+    id,
+    name: card.name,
+  }));
   const ids = new Map(
     [...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]),
   );

@@ -120,16 +120,6 @@ test("a character's reply ends where it goes on as a passer-by, but not at their
   expect(story().at(-1)).toBe("Mira Vane: I am the smith here.");
 });
 
-test("a narrator may go on to voice a passer-by", async () => {
-  const fate = { name: "Fate", extensions: { troupe: { narrator: true } } };
-  const { ana, ben, model, lastReply } = await openTable({ cast: [fate] });
-  await narrates(ana, "Guard");
-  const text = "The gate creaks.\nGuard: I say that you may not pass!";
-  model.writes(text);
-  await ben.says("I knock.");
-  expect(lastReply().content).toBe(text);
-});
-
 test("a passer-by who shares a word of a player's name lets no reply speak for that player", async () => {
   const { ana, ben, model, lastReply } = await openTable({ cast: ["Mirel"] });
   await ben.runs("/persona set name:Rook Vale");
@@ -137,4 +127,30 @@ test("a passer-by who shares a word of a player's name lets no reply speak for t
   model.writes('Mirel waits. "I give up," Rook said.');
   await ben.says("Hello.");
   expect(lastReply().content).toBe("Mirel waits.");
+});
+
+test("beside the built-in Narrator they keep their name, and an import makes a card of neither", async () => {
+  const { ana, ben, house, settled, model, story } = await openTable({ cast: ["Mirel"] });
+  await ana.runs("/cast add character:Narrator");
+  await ana.runs("/cast remove character:Mirel");
+  await narrates(ana, "Guard");
+  await narrates(ana, "narrator", "Night falls.");
+  model.writes("The gate creaks.\nGuard: I say that you may not pass!");
+  await ben.says("I knock.");
+  expect(story()).toEqual([
+    "Guard: Halt.",
+    "Narrator: Night falls.",
+    "Ben: I knock.",
+    "Narrator: The gate creaks.\nGuard: I say that you may not pass!",
+  ]);
+
+  const [{ data }] = (await ana.runs("/scene export")).message.files;
+  const away = addServer(house);
+  await settled();
+  await away.ana.runs("/scene import", { file: { name: "scene.jsonl", data } });
+  expect((await away.ana.runs("/character list")).text).not.toMatch(/Narrator|Guard/);
+  model.writes("It stays shut.");
+  await away.ana.runs("/reply regenerate");
+  expect(away.story().at(-1)).toBe("Narrator: It stays shut.");
+  expect(model.writerRequests.at(-1).text).toContain("Guard: Halt.");
 });
