@@ -1,11 +1,11 @@
 import { findAddressed } from "./addressing.ts";
 import { type Card, isNarrator } from "./card.ts";
 import {
-  isByHand,
   isReply,
   type Message,
   NARRATOR_ID,
   type PlayerLine,
+  type Reply,
   type Speaker,
 } from "./message.ts";
 
@@ -24,6 +24,12 @@ export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl:
 /** The first narrator who may speak. */
 export const narratorOf = (cast: readonly CastMember[]): CastMember | undefined =>
   cast.find(({ card, muted }) => isNarrator(card) && !muted);
+
+/** Narration that no model can write again: the owner's, or any while the Narrator is not in the cast. */
+export const isPlainNarration = (
+  { narrated, speaker }: Reply,
+  castIds: readonly string[],
+): boolean => narrated === true || (speaker.id === NARRATOR_ID && !castIds.includes(NARRATOR_ID));
 
 export const castMemberNames = ({ card }: CastMember): string[] =>
   [card.name, card.nickname].filter(Boolean);
@@ -77,9 +83,10 @@ export function nextInRotation(
   branch: readonly Message[],
   cast: readonly CastMember[],
 ): CastMember | undefined {
+  const ids = cast.map(({ id }) => id);
   const last = branch
     .filter(isReply)
-    .findLast((it) => it.speaker.id !== NARRATOR.id || !isByHand(it))?.speaker.id;
+    .findLast((it) => it.speaker.id !== NARRATOR.id || !isPlainNarration(it, ids))?.speaker.id;
   const next = cast.findIndex(({ id }) => id === last) + 1;
   return [...cast.slice(next), ...cast.slice(0, next)].find(({ muted }) => !muted);
 }

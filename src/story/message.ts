@@ -184,9 +184,6 @@ export const isStruck = (message: Message): message is Reply & { struck: true } 
   message.kind === "reply" && message.struck === true;
 export const isGreeting = (message: Message): boolean =>
   message.kind === "reply" && message.exchange === null && !message.narrated;
-/** Whether a person wrote the reply: with `/narrate`, or as narration in an imported chat. */
-export const isByHand = ({ narrated, speaker, exchange }: Reply): boolean =>
-  narrated === true || (speaker.id === NARRATOR_ID && exchange === null);
 export const isRound = (message: Message): message is Round => message.kind === "round";
 
 /** What the players wrote since the last exchange. It spans rounds when one went unanswered. */

@@ -137,6 +137,8 @@ export const NO_OWNER = "";
 export const mentionOwner = ({ ownerId }: Scene): string =>
   ownerId === NO_OWNER ? "nobody" : `<@${ownerId}>`;
 
+export const castIdsOf = ({ cast }: Scene): string[] => cast.map(({ characterId }) => characterId);
+
 export const isOpen = ({ status }: Scene): boolean => status === "playing" || status === "paused";
 
 type GivenAtStart =

@@ -1,7 +1,8 @@
 import { notesOn } from "../../scenes/lookups.ts";
 import type { Store } from "../../storage/store.ts";
-import { isByHand, type Reply } from "../../story/message.ts";
-import { isOpen, type Scene } from "../../story/scene.ts";
+import { isPlainNarration } from "../../story/cast.ts";
+import type { Reply } from "../../story/message.ts";
+import { castIdsOf, isOpen, type Scene } from "../../story/scene.ts";
 import { button, buttons, type ComponentRow, customId } from "../components.ts";
 
 /** The actions behind buttons in the channel. Posted buttons outlive releases: never rename one. */
@@ -72,5 +73,10 @@ async function replyControls(store: Store, scene: Scene, reply: Reply) {
   const takeButtons =
     takes.length > 1 ? [step("◀", -1), step(`${number}/${takes.length}`, 0), step("▶", 1)] : [];
   const regenerate = button("Regenerate", customId(CONTROLS.regenerate, scene.id, reply.id));
-  return buttons(...takeButtons, !isByHand(reply) && regenerate, inspect, notes);
+  return buttons(
+    ...takeButtons,
+    !isPlainNarration(reply, castIdsOf(scene)) && regenerate,
+    inspect,
+    notes,
+  );
 }

@@ -2,11 +2,12 @@ import { Refusal } from "../../lib/refusal.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import { serverOf } from "../../servers/library/servers.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
+import { isPlainNarration } from "../../story/cast.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { type Reply, ROOT, visibleText } from "../../story/message.ts";
-import type { Scene } from "../../story/scene.ts";
+import { castIdsOf, type Scene } from "../../story/scene.ts";
 import { isAgentsChange } from "../../story/struck.ts";
 import { putUnderway } from "../exchange/begin.ts";
 import { asNewTakeOf, decidedUpTo, exchangeToCopy } from "../exchange/earlier-takes.ts";
@@ -38,7 +39,7 @@ export interface EditResult {
 
 /** Greetings and narration belong to no exchange, so no update follows them. */
 async function callsForUpdate(store: Store, scene: Scene, reply: Reply, all: StateFragment[]) {
-  if (reply.exchange === null) return false;
+  if (reply.exchange === null || isPlainNarration(reply, castIdsOf(scene))) return false;
   const { settings } = await serverOf(store, scene.serverId);
   return settings.agent && all.some(({ enabled, update }) => enabled && update === "after_reply");
 }

@@ -1,10 +1,9 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import { type CastMember, narratorOf } from "../../story/cast.ts";
+import { type CastMember, isPlainNarration, narratorOf } from "../../story/cast.ts";
 import type { ExchangeCause } from "../../story/exchange.ts";
 import {
-  isByHand,
   isReply,
   isRound,
   type Message,
@@ -12,7 +11,7 @@ import {
   ROOT,
   unansweredLines,
 } from "../../story/message.ts";
-import type { Scene } from "../../story/scene.ts";
+import { castIdsOf, type Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
 import { beginExchange, beginFrom, idBeforeSilence, putUnderway } from "../exchange/begin.ts";
 import { asNewTakeOf, decidedUpTo, exchangeToCopy } from "../exchange/earlier-takes.ts";
@@ -63,7 +62,7 @@ export function retry(exchanges: Exchanges, changer: Changer, exchange: number):
 async function beginRetake(tx: Transaction, scene: Scene, reply: Reply, instruction: string) {
   const { store, tree } = tx;
   const { id: speakerId, name } = reply.speaker;
-  if (isByHand(reply)) {
+  if (isPlainNarration(reply, castIdsOf(scene))) {
     throw new Refusal(
       "No model wrote that. The owner can change it with `/reply edit`. To go on from it, use `/reply continue`.",
     );

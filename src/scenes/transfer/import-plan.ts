@@ -7,11 +7,11 @@ import { clip, listOf } from "../../lib/text.ts";
 import { fragmentsOf } from "../../servers/library/authoring.ts";
 import { type Character, characterById } from "../../servers/library/characters.ts";
 import type { Store } from "../../storage/store.ts";
-import { cardSchema } from "../../story/card.ts";
+import { cardSchema, isNarrator } from "../../story/card.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { fragmentsInScene, type InScene } from "../../story/fragments/in-scene.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
-import { foldName } from "../../story/lookup.ts";
+import { foldName, sameName } from "../../story/lookup.ts";
 import type { CastRole } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 import { type Actor, refusalReason } from "../access.ts";
@@ -56,7 +56,13 @@ const isBuiltInNarrator = ({ card }: FileCharacter) =>
  */
 export function knownIds(server: Server, { header, cast }: SceneFile): Map<string, string> {
   const narrator = cast.some(isBuiltInNarrator) ? [BUILT_IN_NARRATOR] : [];
-  const readyMade = [...(setupOf(header)?.cast ?? []), ...narrator].map(({ id, card }) => ({
+  // A file from before a set-up had its narrator may hold a server's character of that name.
+  const isOrdinary = (name: string) =>
+    cast.some(({ card }) => sameName(card.name, name) && !isNarrator(card));
+  const fromSetup = setupOf(header)?.cast.filter(
+    ({ card }) => !(isNarrator(card) && isOrdinary(card.name)),
+  );
+  const readyMade = [...(fromSetup ?? []), ...narrator].map(({ id, card }) => ({
     id,
     name: card.name,
   }));
