@@ -16,18 +16,3 @@ export function seededDice(seed: string): () => number {
     return (drawn >>> 0) / 2 ** 32;
   };
 }
-
-const DICE_LIMIT = 1000;
-const FORMULA = /^(?:(\d{0,4})d)?(\d{1,9})(?: ?([+-]) ?(\d{1,9}))?$/i;
-
-/** The total of `2d6+1`, `d20` or a bare `20`; undefined for anything else. */
-export function rollFormula(formula: string, dice: () => number): number | undefined {
-  const match = FORMULA.exec(formula.trim());
-  if (!match) return undefined;
-  const count = Number(match[1] || 1);
-  const sides = Number(match[2]);
-  if (count < 1 || count > DICE_LIMIT || sides < 1) return undefined;
-  let total = match[3] ? Number(`${match[3]}${match[4]}`) : 0;
-  for (let die = 0; die < count; die++) total += 1 + Math.floor(dice() * sides);
-  return total;
-}

@@ -1,4 +1,4 @@
-import { rollFormula, seededDice } from "./dice.ts";
+import { seededDice } from "./dice.ts";
 import {
   applyNotesAndTrim,
   isText,
@@ -7,6 +7,7 @@ import {
   parseTemplate,
   type TemplatePiece,
 } from "./macro-syntax.ts";
+import { rollFormula } from "./rolls.ts";
 
 type MacroScope = {
   /** By lower-case name. A macro with an argument is looked up whole: `recent_history::10`. */

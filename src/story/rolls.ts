@@ -1,64 +1,151 @@
 import { quoted, Refusal } from "../lib/refusal.ts";
+import { oneLine } from "../lib/text.ts";
+import {
+  type DiceGroup,
+  type DiceLimits,
+  diceRefusal,
+  type Formula,
+  readNotation,
+  UNKNOWN_NOTATION,
+} from "./dice-notation.ts";
 
-const DICE_LIMIT = 100;
-const SIDES_LIMIT = 10_000;
-const TERM = /^([+-]?)(?:(\d*)d(\d+|%)(?:(kh|kl|k|dh|dl)(\d*))?|(\d{1,6}))$/;
+const COMMAND_LIMITS: DiceLimits = { dice: 100, sides: 10_000 };
+/** A macro shows only its total, and cards use it for any random number. */
+const MACRO_LIMITS: DiceLimits = { dice: 1000, sides: 999_999_999 };
 
-export interface RollTerm {
-  sign: 1 | -1;
-  /** A plain number has no dice. */
-  dice: { face: number; kept: boolean }[];
-  value: number;
+/** How often one die can explode. Even a d2 gets that far only once in a trillion throws. */
+const EXPLOSION_LIMIT = 40;
+
+export interface Die {
+  face: number;
+  /** It counts: it was not dropped and, in a pool, it met the target. */
+  kept: boolean;
+  exploded: boolean;
 }
+
+/** A formula from left to right, with the dice as they fell. */
+type Working = (string | Die[])[];
 
 export interface Roll {
   formula: string;
-  terms: RollTerm[];
+  working: Working;
   total: number;
+  /** The total is a count of successes. */
+  isPool: boolean;
+  /** What the player typed after the dice, or empty. */
+  reason: string;
 }
 
-/** The places of the dice that count: `kh` and `k` keep the highest, `kl` the lowest, `d…` drops. */
-function keptPlaces(faces: readonly number[], rule: string | undefined, count: number): number[] {
-  const rising = [...faces.keys()].sort((a, b) => (faces[a] ?? 0) - (faces[b] ?? 0));
-  const from = { k: -count, kh: -count, dl: count }[rule ?? ""];
-  const to = { kl: count, dh: -count }[rule ?? ""];
-  return rising.slice(from, to);
-}
-
-/** Rolls usual notation, such as `2d6+1`, `4d6kh3` or `d%`. */
-export function roll(typed: string, dice: () => number): Roll {
-  const formula = typed
-    .toLowerCase()
-    .replace(/\s*([+-])\s*/g, "$1")
-    .trim();
-  const refuse = (why: string) =>
-    new Refusal(`${quoted(typed)} ${why}. Try \`2d6+1\`, \`4d6kh3\` or \`d%\`.`);
-  let thrown = 0;
-
-  const terms = formula.split(/(?=[+-])/).map((text): RollTerm => {
-    const match = TERM.exec(text);
-    if (!match) throw refuse("is no dice notation that Troupe knows");
-    const [, minus, many, size, rule, howMany, plain] = match;
-    const sign = minus === "-" ? -1 : 1;
-    if (plain) return { sign, dice: [], value: Number(plain) };
-
-    const count = Number(many || 1);
-    const sides = size === "%" ? 100 : Number(size);
-    const affected = Number(howMany || 1);
-    thrown += count;
-    if (count < 1 || thrown > DICE_LIMIT) throw refuse(`must roll 1 to ${DICE_LIMIT} dice`);
-    if (sides < 1 || sides > SIDES_LIMIT) throw refuse(`needs dice of 1 to ${SIDES_LIMIT} sides`);
-    if (rule && (affected < 1 || affected > count)) {
-      throw refuse("keeps or drops dice that it does not roll");
+function throwDice({ count, sides, fate, explodes }: DiceGroup, dice: () => number): Die[] {
+  const thrown: Die[] = [];
+  for (let die = 0; die < count; die++) {
+    for (let explosions = 0, again = true; again; explosions++) {
+      const face = (fate ? -1 : 1) + Math.floor(dice() * sides);
+      again = explodes && face === sides && explosions < EXPLOSION_LIMIT;
+      thrown.push({ face, kept: true, exploded: again });
     }
-    const faces = Array.from({ length: count }, () => 1 + Math.floor(dice() * sides));
-    const kept = keptPlaces(faces, rule, affected);
-    return {
-      sign,
-      dice: faces.map((face, place) => ({ face, kept: kept.includes(place) })),
-      value: kept.reduce((sum, place) => sum + (faces[place] ?? 0), 0),
-    };
-  });
-  if (thrown === 0) throw refuse("has no dice in it");
-  return { formula, terms, total: terms.reduce((sum, { sign, value }) => sum + sign * value, 0) };
+  }
+  return thrown;
+}
+
+function droppedDice(thrown: readonly Die[], { rule, count }: NonNullable<DiceGroup["keep"]>) {
+  const rising = thrown.toSorted((a, b) => a.face - b.face);
+  if (rule === "dl") return rising.slice(0, count);
+  if (rule === "dh") return rising.slice(-count);
+  return rule === "kl" ? rising.slice(count) : rising.slice(0, -count);
+}
+
+function meets({ face }: Die, target: NonNullable<DiceGroup["target"]>): boolean {
+  const relation = face === target.face ? "=" : face > target.face ? ">" : "<";
+  return target.comparison.includes(relation);
+}
+
+function groupValue(group: DiceGroup, dice: () => number, working: Working): number {
+  const { keep, target } = group;
+  const thrown = throwDice(group, dice);
+  for (const die of keep ? droppedDice(thrown, keep) : []) die.kept = false;
+  if (target) for (const die of thrown) die.kept &&= meets(die, target);
+  working.push(thrown);
+  return thrown.reduce((sum, { face, kept }) => (kept ? sum + (target ? 1 : face) : sum), 0);
+}
+
+/** Division rounds down. NaN once a result is too large to be exact. */
+function calculate(left: number, operator: string, right: number): number {
+  const results = { "+": left + right, "-": left - right, "*": left * right };
+  const result = results[operator as keyof typeof results] ?? Math.floor(left / right);
+  return Number.isSafeInteger(result) ? result : Number.NaN;
+}
+
+/** Throws the dice from left to right, and adds each part of the formula to `working`. */
+function evaluate(formula: Formula, dice: () => number, working: Working): number {
+  switch (formula.kind) {
+    case "dice":
+      return groupValue(formula, dice, working);
+    case "number":
+      working.push(String(formula.value));
+      return formula.value;
+    case "negative":
+      working.push("-");
+      return 0 - evaluate(formula.inner, dice, working);
+    case "brackets": {
+      working.push("(");
+      const value = evaluate(formula.inner, dice, working);
+      working.push(")");
+      return value;
+    }
+    case "operation": {
+      const left = evaluate(formula.left, dice, working);
+      working.push(formula.operator);
+      return calculate(left, formula.operator, evaluate(formula.right, dice, working));
+    }
+  }
+}
+
+/** What shows that words after a formula were meant as part of it, as in `d20 avd` or `d20 stealth +5`. */
+const MISTYPED_DICE = [
+  /\p{N}/u,
+  /^[^\p{L}"“'‘#([]/u,
+  /^(?:[b-hj-z]|[kd][hl]|d[f%]|ad|di|[adv]{3}|[dis]{3}|adv\w|di+s+)(?:\s|$)/i,
+  /\b(?:adv|dis|disadv\w*|(?:dis)?ad\w?[ae]?n?t\w?ge)\b/i,
+  /\+/,
+];
+
+/** Avrae's players are used to putting advantage last, as in `1d20+5 stealth adv`. */
+const ADVANTAGE_LAST = / (?:adv|dis|with (?:dis)?advantage)$/i;
+
+/** Rolls what was typed into `/roll`: a formula, and perhaps a reason. */
+export function roll(typed: string, dice: () => number): Roll {
+  let notation = readNotation(typed, COMMAND_LIMITS);
+  const { rest } = notation;
+  if (/^\S/.test(rest)) throw diceRefusal(typed, UNKNOWN_NOTATION);
+  const [advantage = ""] = ADVANTAGE_LAST.exec(rest) ?? [];
+  const reason = oneLine(rest.slice(0, rest.length - advantage.length));
+  if (MISTYPED_DICE.some((pattern) => pattern.test(reason))) {
+    throw new Refusal(
+      `${quoted(reason)} ${UNKNOWN_NOTATION}, so nothing was rolled. If it is your reason, put it in \`for\`.`,
+    );
+  }
+  if (advantage) notation = readNotation(notation.text + advantage, COMMAND_LIMITS);
+  if (advantage && notation.rest) throw diceRefusal(typed, "can have `adv` or `dis` only once");
+
+  const working: Working = [];
+  const total = evaluate(notation.formula, dice, working);
+  if (Number.isNaN(total)) throw diceRefusal(typed, "comes to a number that is too large");
+  return { formula: notation.text, working, total, isPool: notation.isPool, reason };
+}
+
+/** In the macro, `20` and `20+1` stand for `d20` and `d20+1`. */
+const BARE_SIDES = /^\d+(?: ?[+-] ?\d+)?$/;
+
+/** The total for the `{{roll}}` macro. Undefined for anything but a formula. */
+export function rollFormula(written: string, dice: () => number): number | undefined {
+  const typed = written.trim();
+  try {
+    const { formula, rest } = readNotation(typed.replace(BARE_SIDES, "d$&"), MACRO_LIMITS);
+    const total = rest ? Number.NaN : evaluate(formula, dice, []);
+    return Number.isNaN(total) ? undefined : total;
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
 }
