@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { rollFormula, seededDice } from "../../src/story/dice.ts";
+import { seededDice } from "../../src/story/dice.ts";
+import { rollFormula } from "../../src/story/rolls.ts";
 
 const draws = (seed, length) => Array.from({ length }, seededDice(seed));
 

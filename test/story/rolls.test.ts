@@ -24,9 +24,9 @@ test.each([
 });
 
 test("dice stay in the order thrown, and of equal ones only as many are dropped as asked", () => {
-  const [{ dice }] = roll("4d6kh3", showing(6, [5, 2, 2, 6])).terms;
+  const [dice] = roll("4d6kh3", showing(6, [5, 2, 2, 6])).working;
   expect(dice.map(({ face }) => face)).toEqual([5, 2, 2, 6]);
-  expect(dice.filter(({ kept }) => !kept)).toEqual([{ face: 2, kept: false }]);
+  expect(dice.filter(({ kept }) => !kept)).toEqual([{ face: 2, kept: false, exploded: false }]);
 });
 
 test("the lowest and highest draws give the lowest and highest faces", () => {
