@@ -9,6 +9,7 @@ import { problemsWith } from "../../story/fragments/rules.ts";
 import { foldName } from "../../story/lookup.ts";
 import type { Lorebook } from "../../story/lore/book.ts";
 import { plainName } from "../../story/players.ts";
+import { isRollText } from "../../story/roll-text.ts";
 import { CAST_LIMIT, NOTE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
 import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
 import { settingsSchema } from "../../story/settings/setting.ts";
@@ -164,9 +165,6 @@ const inTree = {
 
 const child = { ...inTree, parent: messageId };
 
-/** A roll's text. Prompts state it as fact, so a file must not be able to put other words in it. */
-const ROLL = /^rolled [\dd%khl+-]+ and got -?\d+$/;
-
 const lineSchema = z
   .strictObject({
     name: name.transform(plainName).refine(Boolean, BLANK),
@@ -179,7 +177,8 @@ const lineSchema = z
     /** File names only, because an attachment's link is signed and reveals the channel. */
     attachments: z.array(z.string().max(1024)).max(100).optional(),
   })
-  .refine(({ roll, text }) => !roll || ROLL.test(text), {
+  // Prompts state a roll as fact, so a file must not be able to put other words in it.
+  .refine(({ roll, text }) => !roll || isRollText(text), {
     path: ["text"],
     error: "must read like `rolled 2d6 and got 7` in a roll",
   });
