@@ -2,6 +2,7 @@ import { oneLine } from "../../lib/text.ts";
 import { defuse, defuseReply } from "../../models/defuse.ts";
 import type { ChatMessage } from "../../models/model.ts";
 import { isReply, type Message, type PlayerLine, type Reply } from "../../story/message.ts";
+import { splitRollText } from "../../story/roll-text.ts";
 import { instructionBlock, labelLines, paragraphs } from "./text.ts";
 
 /** A message as the prompt shows it. A reply has a passage even before it is saved. */
@@ -25,9 +26,16 @@ export const replyPassage = (id: number, name: string, text: string): Passage =>
   text: `${replyLabel(name)} ${defuseReply(text)}`,
 });
 
+/** A roll's reason is the player's own text, so it stands outside the tag that marks a fact. */
+function rollBody(name: string, text: string): string {
+  const { fact, reason } = splitRollText(text);
+  const why = reason && ` (${name} says it is for: ${reason})`;
+  return `<roll>${defuse(name)} ${defuse(fact)}</roll>${defuse(why)}`;
+}
+
 /** What a player wrote, with what they attached. A roll has a tag that no typed text can have. */
 export function lineBody({ name, text, roll, attachments = [] }: PlayerLine): string {
-  if (roll) return `<roll>${defuse(name)} ${defuse(text)}</roll>`;
+  if (roll) return rollBody(name, text);
   const files = attachments.map((file) => `(attaches ${oneLine(file.name)})`);
   return defuse([text, ...files].filter(Boolean).join(" "));
 }
