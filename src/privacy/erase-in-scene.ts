@@ -32,6 +32,7 @@ export async function findMemberIn(
   const scene = await reader.attempt(store.scenes.require(sceneId));
   if (!scene) return undefined;
   const whispers = (await reader.attempt(store.whispers.get(sceneId))) ?? [];
+  const secretRolls = (await reader.attempt(store.secretRolls.get(sceneId))) ?? [];
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
 
   const authors: LineAuthor[] = [...scene.arrivals];
@@ -51,7 +52,7 @@ export async function findMemberIn(
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
-  const everyone = [...authors, ...whispers];
+  const everyone = [...authors, ...whispers, ...secretRolls];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
   const who: ErasedMember = {
@@ -111,6 +112,11 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
   await inChange(async () => {
     const posted = await store.postedStates.get(sceneId);
     if (posted) await store.postedStates.set(sceneId, postedStateWithout(posted, who.memberId));
+  });
+  await inChange(async () => {
+    const rolls = (await store.secretRolls.get(sceneId)) ?? [];
+    const others = rolls.filter(({ authorId }) => authorId !== who.memberId);
+    if (others.length < rolls.length) await store.secretRolls.set(sceneId, others);
   });
   for (const postId of who.postIds) await store.posts.delete(postId);
 

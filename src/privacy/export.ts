@@ -37,8 +37,9 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
     .map((line) => exportedFields("memberExport", LINE_RULES, line))
     .map(({ at, ...fields }) => ({ ...fields, at: new Date(at).toISOString() }));
   const whispers = ((await reader.attempt(store.whispers.get(id))) ?? []).filter(isTheirs);
+  const secretRolls = ((await reader.attempt(store.secretRolls.get(id))) ?? []).filter(isTheirs);
   const player = scene?.players.find((it) => it.memberId === memberId);
-  return { id, channelId: scene?.channelId, player, lines, whispers };
+  return { id, channelId: scene?.channelId, player, lines, whispers, secretRolls };
 }
 
 const indented = (value: unknown, indent: string) =>
@@ -54,7 +55,11 @@ export async function* memberJson(request: ExportRequest, memberId: string): Asy
   // If that scene has been deleted since, all are sent again, so that none is left out.
   for (const id of ids.slice(ids.indexOf(after ?? "") + 1)) {
     const scene = await wordsIn(request, id, memberId);
-    if (!scene.player && scene.lines.length + scene.whispers.length === 0) continue;
+    if (
+      !scene.player &&
+      scene.lines.length + scene.whispers.length + scene.secretRolls.length === 0
+    )
+      continue;
     yield { json: `${comma}\n    ${indented(scene, "    ")}`, place: id };
     comma = ",";
   }

@@ -9,6 +9,7 @@ import { bookSchema } from "../story/lore/book.ts";
 import { hiddenPageSchema, messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { sceneSchema } from "../story/scene.ts";
+import { secretRollSchema } from "../story/secret-rolls.ts";
 import { serverSchema } from "../story/server.ts";
 import { traceSchema } from "../story/trace.ts";
 import { whisperSchema } from "../story/whispers.ts";
@@ -44,6 +45,7 @@ export function openCollections(records: Records) {
     /** By scene. */
     scenes: records.collection("scene", sceneSchema),
     whispers: records.collection("whispers", z.array(whisperSchema)),
+    secretRolls: records.collection("rolls", z.array(secretRollSchema)),
     postedStates: records.collection("picture", postedStateSchema),
     /** A mark is the post up to which all that was written in the scene's channel has been taken in. */
     marks: records.collection("mark", z.object({ run: z.number(), postId: z.string() })),
