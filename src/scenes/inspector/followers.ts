@@ -1,11 +1,13 @@
 import { LRUCache } from "lru-cache";
 import type { Scene } from "../../story/scene.ts";
+import type { SecretRoll } from "../../story/secret-rolls.ts";
 
 /** Sends a scene's owner the Inspector, until the token of their last interaction expires. */
 interface Follower {
   ownerId: string;
   until: number;
-  send(scene: Scene, exchange: number): Promise<void>;
+  /** `news` is the number of an exchange, or a secret roll. */
+  send(scene: Scene, news: number | SecretRoll): Promise<void>;
 }
 
 /** The owners who want the Inspector after each exchange. */
@@ -23,9 +25,9 @@ export class InspectorFollowers {
     }
   }
 
-  async notify(scene: Scene, exchange: number, now: number): Promise<void> {
+  async notify(scene: Scene, news: number | SecretRoll, now: number): Promise<void> {
     const follower = this.#byScene.get(scene.id);
     const current = follower?.ownerId === scene.ownerId && now < follower.until;
-    if (scene.following && current) await follower.send(scene, exchange);
+    if (scene.following && current) await follower.send(scene, news);
   }
 }
