@@ -49,6 +49,7 @@ export const LINE_RULES = {
   replyTo: { erase: "keep", sceneFile: true, memberExport: false },
   quote: { erase: dropIfReplyToThem, sceneFile: true, memberExport: false },
   roll: { erase: "keep", sceneFile: true, memberExport: false },
+  fromBot: { erase: "keep", sceneFile: false, memberExport: false },
   attachments: { erase: "keep", sceneFile: true, memberExport: true },
 } satisfies Rules<PlayerLine, { memberExport: boolean }>;
 

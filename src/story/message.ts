@@ -13,8 +13,10 @@ const lineSchema = z.object({
   text: z.string(),
   at: z.number(),
   editedAt: z.number().optional(),
-  /** Troupe wrote the line for `/roll`, so prompts give it as fact. */
+  /** Troupe wrote the line for `/roll` or a dice bot's result, so prompts give it as fact. */
   roll: z.boolean().optional(),
+  /** The roll is a dice bot's, whose post `postId` is. */
+  fromBot: z.boolean().optional(),
   /** The post is a proxy bot's copy of the player's. */
   proxied: z.boolean().optional(),
   /** The post that the player typed and the proxy bot replaced, if known. */
@@ -156,6 +158,9 @@ const IMPORTED = "imported:";
 export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
 
 export const isImported = ({ authorId }: PlayerLine): boolean => authorId.startsWith(IMPORTED);
+
+/** False for `/roll`'s line, whose `postId` is that of the command and of no post. */
+export const hasPost = ({ roll, fromBot }: PlayerLine): boolean => !roll || fromBot === true;
 
 /** Where the hidden lines that follow a message are stored, in order. */
 export const hiddenPageKeys = (sceneId: string, { id, hiddenPages = 0 }: Message) =>

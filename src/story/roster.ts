@@ -34,5 +34,8 @@ export function mayPlay(table: Table, id: string): boolean {
   return !roster.removed.includes(id) && (!roster.closed || roster.invited.includes(id));
 }
 
+/** The author of a dice bot's roll that could not be traced to a member. That is no player. */
+export const UNKNOWN_ROLLER = "dice-bot";
+
 export const isPresent = (scene: Table, id: string): boolean =>
-  mayPlay(scene, id) && !scene.roster.left.includes(id);
+  id !== UNKNOWN_ROLLER && mayPlay(scene, id) && !scene.roster.left.includes(id);
