@@ -23,7 +23,8 @@ export class Message {
 
   /**
    * `origin` holds the author (`member`, or `webhook` with `name` and `avatarUrl`) and any of
-   * `id`, `type`, `replyTo`, `forwarded`, `sticker`, `poll`, `nonce` and `interaction`.
+   * `id`, `type`, `replyTo`, `forwarded`, `sticker`, `poll`, `nonce` and `interaction`. Another bot's
+   * answer to a slash command has `commandBy`, the person who used it.
    */
   constructor(channel, origin, body) {
     const { member, webhook } = origin;
@@ -135,7 +136,8 @@ export class Message {
       application_id: interaction ? discord.applicationId : (webhook?.applicationId ?? undefined),
       interaction_metadata: interaction?.metadataJson(),
     };
-    const { forwarded, sticker, poll } = this.#origin;
+    const { forwarded, sticker, poll, commandBy } = this.#origin;
+    if (commandBy) Object.assign(json, answerJson(this.id, member, commandBy));
     if (sticker) json.sticker_items = [{ id: this.id, name: sticker, format_type: 1 }];
     if (poll && readable) json.poll = pollJson(poll, this.#createdAt);
     if (replyTo) {
@@ -180,6 +182,16 @@ export class Message {
 
 function webhookAuthor(webhook, username) {
   return { id: webhook.id, username, discriminator: "0000", avatar: null, bot: true };
+}
+
+function answerJson(id, bot, { user, guild }) {
+  const owners = { 0: guild.id };
+  return {
+    type: MessageType.ChatInputCommand,
+    webhook_id: bot.id,
+    application_id: bot.id,
+    interaction_metadata: { id, type: 2, user, authorizing_integration_owners: owners },
+  };
 }
 
 function pollJson({ question, answers }, createdAt) {
