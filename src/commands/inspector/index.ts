@@ -6,6 +6,7 @@ import { command, type Feature, type MessageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
 import { storyMessage } from "../named-options.ts";
 import { followingNote, inspectorActions, inspectorScreen } from "./screens.ts";
+import { tellOfSecretRoll } from "./secret-rolls.ts";
 
 /** Just under the 15 minutes that an interaction's token lasts, so the last message can arrive. */
 const FOLLOW_MS = 14.5 * 60_000;
@@ -66,8 +67,10 @@ function renewFollowing(call: CallUsing<"followers">): void {
   followers.renew(scene.id, {
     ownerId: actor.id,
     until: call.at + FOLLOW_MS,
-    send: async (now, exchange) =>
-      answer.tell(await inspectorScreen.view({ ...call, scene: now }, [now.id, exchange])),
+    async send(now, news) {
+      if (typeof news !== "number") return tellOfSecretRoll(call, news);
+      await answer.tell(await inspectorScreen.view({ ...call, scene: now }, [now.id, news]));
+    },
   });
 }
 

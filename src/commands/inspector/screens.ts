@@ -3,6 +3,7 @@ import { block, literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/posting/controls.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { setFollowing } from "../../scenes/actions/lifecycle.ts";
+import { secretRollsIn } from "../../scenes/actions/roll.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { missesOf } from "../../scenes/inspector/cache-misses.ts";
 import { changesOf } from "../../scenes/inspector/inspection.ts";
@@ -31,6 +32,7 @@ import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, rulingBlocks } from "./decisions.ts";
 import { excerptBlock } from "./excerpt.ts";
 import { loreBlocks } from "./lore.ts";
+import { SECRET_ROLLS_SHOWN, secretRollsBlock, secretRollsScreen } from "./secret-rolls.ts";
 import { inspectorTabs } from "./tabs.ts";
 import { exchangeCost, usageBlocks } from "./usage.ts";
 
@@ -70,6 +72,7 @@ export const inspectorScreen: Screen = screen({
     const id = Number(number);
     const exchange = await exchangeById(store, scene, id);
     const hasState = (await fragmentStatesOf(store, scene)).length > 0;
+    const secretRolls = await secretRollsIn(store, scene);
     const navigation = [
       ...(hasState ? inspectorTabs(scene, id, "Main") : []),
       ...buttons(
@@ -77,9 +80,12 @@ export const inspectorScreen: Screen = screen({
         id < scene.lastExchange && inspectorScreen.link("Later", [scene.id, id + 1]),
         ...followButtons(scene, id),
         (await whispersIn(store, scene)).length > 0 && whispersScreen.link("Whispers", [scene.id]),
+        secretRolls.length > SECRET_ROLLS_SHOWN &&
+          secretRollsScreen.link("Secret rolls", [scene.id]),
       ),
     ];
-    if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE], rows: navigation };
+    const rolls = secretRollsBlock(secretRolls);
+    if (!exchange) return { title: "Inspector", blocks: [NO_EXCHANGE, rolls], rows: navigation };
 
     const details = [
       { value: "all", label: "Direction and state" },
@@ -97,6 +103,7 @@ export const inspectorScreen: Screen = screen({
       blocks: [
         statusLine(scene, exchange),
         exchange.textsRemoved ? TEXTS_REMOVED : "",
+        rolls,
         await excerptBlock(store, scene, exchange),
         decisionsBlock(exchange),
         loreBlocks(exchange, LORE_SHOWN).filter(Boolean).join("\n\n"),
@@ -224,13 +231,14 @@ const followButton = action({
 
 export const followingNote = (following: boolean): string =>
   following
-    ? "You get this after each exchange, for 15 minutes after you last use a command, button, menu or form here."
+    ? "You get this after each exchange, and any secret roll, for 15 minutes after you last use a command, button, menu or form here."
     : "You are no longer following.";
 
 export const inspectorActions = [
   inspectorScreen,
   ...Object.values(DETAILS),
   whispersScreen,
+  secretRollsScreen,
   stepScreen,
   lookCloser,
   sendPrompt,

@@ -1,25 +1,55 @@
-import type { Store } from "../../storage/store.ts";
-import type { Roll } from "../../story/rolls.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
+import type { PlayerLine } from "../../story/message.ts";
 import { mayPlay } from "../../story/roster.ts";
-import type { Actor } from "../access.ts";
+import type { Scene } from "../../story/scene.ts";
+import { SECRET_ROLLS_KEPT, type SecretRoll } from "../../story/secret-rolls.ts";
 import { playingAs, withPlayerFixed } from "../personas.ts";
 import { withLine } from "../players.ts";
+
+type Roller = { id: string; name: string };
+
+/** The scene with a member's roll in its open round, or as it was if they cannot play now. */
+export async function withRoll(
+  tx: Transaction,
+  scene: Scene,
+  roller: Roller,
+  line: Pick<PlayerLine, "postId" | "text" | "fromBot">,
+): Promise<Scene> {
+  if (scene.status !== "playing" || !mayPlay(scene, roller.id)) return scene;
+  const author = { authorId: roller.id, ...(await playingAs(tx, scene, roller)) };
+  const joined = await withPlayerFixed(tx, scene, roller);
+  return withLine(joined, { ...line, ...author, at: tx.now, roll: true });
+}
 
 /** Enters a roll in the open round. Resolves to the roller's name, or undefined if it is not story. */
 export async function enterRoll(
   store: Store,
   sceneId: string,
-  actor: Actor,
+  roller: Roller,
   postId: string,
-  roll: Roll,
+  text: string,
 ) {
-  const after = await store.changeScene(sceneId, async (scene, tx) => {
-    if (scene.status !== "playing" || !mayPlay(scene, actor.id)) return scene;
-    if (scene.arrivals.some((line) => line.postId === postId)) return scene;
-    const text = `rolled ${roll.formula} and got ${roll.total}`;
-    const author = { authorId: actor.id, ...(await playingAs(tx, scene, actor)) };
-    const joined = await withPlayerFixed(tx, scene, actor);
-    return withLine(joined, { postId, ...author, text, at: tx.now, roll: true });
+  const lineIn = ({ arrivals }: Scene) => arrivals.find((line) => line.postId === postId);
+  const after = await store.changeScene(sceneId, (scene, tx) =>
+    lineIn(scene) ? scene : withRoll(tx, scene, roller, { postId, text }),
+  );
+  return lineIn(after)?.name;
+}
+
+/** A scene's latest secret rolls, oldest first. */
+export const secretRollsIn = async (store: Store, { id }: Scene) =>
+  (await store.secretRolls.get(id)) ?? [];
+
+/** Keeps a roll for the scene's owners, and leaves the story alone. Undefined if the roller may not play. */
+export async function keepSecretRoll(store: Store, sceneId: string, roller: Roller, text: string) {
+  let kept: SecretRoll | undefined;
+  await store.changeScene(sceneId, async (scene, tx) => {
+    if (!mayPlay(scene, roller.id)) return scene;
+    const { name } = await playingAs(tx, scene, roller);
+    kept = { authorId: roller.id, name, text, at: tx.now };
+    const all = [...(await secretRollsIn(store, scene)), kept];
+    await store.secretRolls.set(sceneId, all.slice(-SECRET_ROLLS_KEPT));
+    return scene;
   });
-  return after.arrivals.find((line) => line.postId === postId)?.name;
+  return kept;
 }
