@@ -1,8 +1,11 @@
+import { findBots } from "../bot/find-bots.ts";
 import { block, literal } from "../bot/markdown.ts";
+import { Refusal } from "../lib/refusal.ts";
 import { formatNumber, lines, onOrOff } from "../lib/text.ts";
 import { chatJudgeNote } from "../models/roles/judge.ts";
 import { changeServer } from "../servers/library/servers.ts";
-import { SETUP_SCENE, type Server } from "../story/server.ts";
+import { diceBotIds } from "../story/bot-commands.ts";
+import { SETUP_SCENE, type Server, type ServerSettings } from "../story/server.ts";
 import { SERVER_SETTINGS } from "../story/settings/server.ts";
 import { testJudgeCommand } from "./endpoints/test-judge.ts";
 import { noJudge } from "./judge-advice.ts";
@@ -14,14 +17,27 @@ import { settingLine, settingOptions } from "./kit/settings.ts";
 
 const NOTHING_NAMED = "Nothing was changed. Name a setting, as in `/server set auditor:true`.";
 
-function settingLines(values: Record<string, unknown>): string {
+function settingLines(settings: ServerSettings): string {
+  const values: Record<string, unknown> = settings;
+  const bots = diceBotIds(settings).map((id) => `<@${id}>`);
   const all = Object.entries(SERVER_SETTINGS);
   const switches = all.filter(([, it]) => it.kind === "flag");
-  const others = all.filter(([, it]) => it.kind !== "flag");
+  const others = all.filter(([, it]) => it.kind !== "flag" && it.kind !== "text");
   return lines(
     ...switches.map(([key, it]) => settingLine(key, it, onOrOff(Boolean(values[key])))),
     ...others.map(([key, it]) => settingLine(key, it, values[key])),
+    `\`dice-bots:\` ${bots.join(" ") || "none"}. Their rolls enter the story.`,
+    `\`ignore:\` ${literal(settings.ignore) || "none"} (messages that start so are not story).`,
   );
+}
+
+/** Discord sends no empty option, so a list is cleared with a word. */
+const unlessNone = (list: string) => (list.toLowerCase() === "none" ? "" : list);
+
+async function botIdsIn({ channel }: Call, list: string): Promise<string> {
+  if (!list) return "";
+  if (!channel) throw new Refusal("Set `dice-bots` in a channel that Troupe can see.");
+  return (await findBots(channel.guild, list)).join(" ");
 }
 
 const serverScreen = screen({
@@ -63,8 +79,13 @@ const set = command({
   description: "Switch parts of the pipeline on or off",
   access: "manager",
   options: settingOptions(SERVER_SETTINGS),
-  run(call, options) {
-    const wanted = filledIn(options);
+  async run(call, { diceBots, ignore, ...others }) {
+    const wanted = filledIn({
+      ...others,
+      diceBots: diceBots && (await botIdsIn(call, unlessNone(diceBots))),
+      // A comma after a prefix only parts it from the next.
+      ignore: ignore && unlessNone(ignore).replace(/(?<=\S), /g, " "),
+    });
     if (Object.keys(wanted).length === 0) return serverScreen.open(call, [], NOTHING_NAMED);
     return change(call, "Saved.", (now) => ({ ...now, settings: { ...now.settings, ...wanted } }));
   },

@@ -1,6 +1,8 @@
 // Telling a command for another bot from prose. Taking a command for story costs one round, while
 // taking story for a command loses it, so whatever could be prose is prose.
 
+import type { ServerSettings } from "./server.ts";
+
 /** A prefix, a command's name, and its arguments, all on one line. */
 const SHAPE = /^(;;|[a-z]!|[!?$%&./+=;])([A-Za-z][a-z\d_-]*)((?: +\S+)*)$/;
 
@@ -20,4 +22,28 @@ export function isBotCommand(text: string): boolean {
   if (words.trim() === "") return true;
   // A capital opens a sentence, as when `!` stands in for `¡`.
   return ["!", ";;"].includes(prefix) && /^[a-z]/.test(name) && AT_MOST_TWO_WORDS.test(words);
+}
+
+type BotSettings = Pick<ServerSettings, "diceBots" | "ignore">;
+
+const itemsOf = (list: string): string[] => list.split(" ").filter(Boolean);
+
+export const diceBotIds = ({ diceBots }: BotSettings): string[] => itemsOf(diceBots);
+
+/** Whether a message starts with a prefix in `/server set ignore:`. */
+export function hasIgnoredPrefix(text: string, { ignore }: BotSettings): boolean {
+  const typed = text.trimStart().toLowerCase();
+  return itemsOf(ignore.toLowerCase()).some((prefix) => typed.startsWith(prefix));
+}
+
+/** Where there is a dice bot, a command may have any words after its name, or open by mentioning it. */
+export function isDiceBotCommand(
+  { text, opensWithMentionOf = "" }: { text: string; opensWithMentionOf?: string | undefined },
+  settings: BotSettings,
+): boolean {
+  const bots = diceBotIds(settings);
+  if (bots.length === 0) return false;
+  return (
+    /^![a-z\d]/.test(text.trimStart()) || bots.includes(opensWithMentionOf) || isBotCommand(text)
+  );
 }

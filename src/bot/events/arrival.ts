@@ -1,5 +1,6 @@
 import { type Message, MessageReferenceType, MessageType } from "discord.js";
 import type { Arrival } from "../../scenes/intake/channel-event.ts";
+import { botRollOf, openingMention } from "./bot-roll.ts";
 import { contentOf, readableText } from "./content.ts";
 
 /** The proxy bots by application id, which is also the id of each bot's own user. */
@@ -38,14 +39,15 @@ function wordsOf(message: Message, proxy: Arrival["proxy"]) {
   return { text: inQuote ? text.slice(quote.length) : text, replyToPostId: inQuote ?? inEmbed };
 }
 
-/** What a person, or a proxy bot for them, wrote in a server. Undefined for any other message. */
+/** What a person, or a proxy bot for them, wrote in a server, or a bot rolled. Undefined for the rest. */
 export function arrivalOf(message: Message, at: number): Arrival | undefined {
   const { type, author, webhookId, applicationId } = message;
   const proxy =
     webhookId && applicationId !== webhookId ? PROXY_BOTS[applicationId ?? ""] : undefined;
   const written = type === MessageType.Default || type === MessageType.Reply;
-  if (!written || !message.inGuild() || (!proxy && (author.bot || webhookId))) return undefined;
-  if (PROXY_COMMAND.test(message.content)) return undefined;
+  if (!message.inGuild()) return undefined;
+  if (!proxy && (author.bot || webhookId)) return botRollOf(message, at);
+  if (!written || PROXY_COMMAND.test(message.content)) return undefined;
   const { text, replyToPostId } = wordsOf(message, proxy);
   // A bot that is invited with any permission gets a role, which shows it without a request.
   const { roles } = message.guild;
@@ -58,6 +60,7 @@ export function arrivalOf(message: Message, at: number): Arrival | undefined {
     replyToPostId,
     at,
     proxy,
+    opensWithMentionOf: openingMention(message),
     proxyBotInvited: Object.keys(PROXY_BOTS).some((id) => roles.botRoleFor(id)),
   };
 }

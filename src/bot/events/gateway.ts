@@ -36,7 +36,9 @@ export function listen(client: Client, services: Services): void {
   });
   client.on(Events.MessageUpdate, (_, message) => {
     // A link preview or a pin is an update too, but does not change `editedTimestamp`.
-    const edit = message.editedTimestamp && arrivalOf(message, message.editedTimestamp);
+    // Nor need a bot's deferred answer, when it is filled in.
+    const at = message.editedTimestamp ?? (message.interactionMetadata && clock.now());
+    const edit = at && arrivalOf(message, at);
     if (edit) take({ type: "edited", ...edit });
   });
   client.on(Events.MessageDelete, ({ channelId, id: postId }) =>

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { serverOf } from "../../servers/library/servers.ts";
 import type { Transaction } from "../../storage/store.ts";
 import type { PlayerLine } from "../../story/message.ts";
 import { plainName, UNKNOWN_SENDER } from "../../story/players.ts";
@@ -52,6 +53,7 @@ export async function applyRecentPosts(
     .map((post) => ({ post, old: post.author, author: authorOf(post, recent) }))
     .filter(({ old, author }) => !isDeepStrictEqual(old, author));
 
+  const { settings } = await serverOf(tx.store, before.serverId);
   let scene = before;
   for (const { post, old } of changes) {
     if (old) scene = await changeLineOfPost(tx, scene, post.postId, () => []);
@@ -59,7 +61,8 @@ export async function applyRecentPosts(
   for (const { post, old, author } of changes) {
     post.author = author;
     const { inPlay } = post.original ?? post;
-    if (!author || !inPlay || !isStory(post) || !mayPlay(scene, author.authorId)) continue;
+    if (!author || !inPlay || !isStory(post, settings) || !mayPlay(scene, author.authorId))
+      continue;
     // A post whose original, or itself, has been answered goes back into that round, so that it is
     // not answered twice. A copy that had been paired with the wrong original leaves that round.
     const answeredAs = [author.originalId, old?.originalId ? undefined : post.postId];

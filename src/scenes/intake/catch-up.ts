@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { UnreadableRecord } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
+import { hasPost } from "../../story/message.ts";
 import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ChannelSync } from "../ports.ts";
@@ -32,7 +33,7 @@ export async function markReadUpTo(store: Store, scene: Scene, postId: string): 
 
 /** The posts after the mark, and those of the open round. */
 function rangeAfter(mark: string, scene: Scene, inUse: boolean) {
-  const open = scene.arrivals.filter(({ roll }) => !roll);
+  const open = scene.arrivals.filter(hasPost);
   const after = open
     .map(({ postId }) => String(BigInt(postId) - 1n))
     .reduce((earliest, id) => (isNewerPost(earliest, id) ? id : earliest), mark);

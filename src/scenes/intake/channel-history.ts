@@ -4,7 +4,7 @@ import type { Arrival } from "./channel-event.ts";
 export interface ChannelHistory {
   posts: {
     id: string;
-    /** Only what people wrote has one. */
+    /** Only what people wrote, and bots' rolls, have one. */
     arrival: Arrival | undefined;
     editedAt: number | undefined;
     /** Set for Troupe's posts: a character's reply, or any other. */

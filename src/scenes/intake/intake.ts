@@ -1,13 +1,21 @@
 import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
-import { changeServer } from "../../servers/library/servers.ts";
+import { changeServer, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
-import { isBotCommand } from "../../story/bot-commands.ts";
+import { hasIgnoredPrefix, isBotCommand, isDiceBotCommand } from "../../story/bot-commands.ts";
 import type { PlayerLine } from "../../story/message.ts";
 import { mayPlay } from "../../story/roster.ts";
+import type { ServerSettings } from "../../story/server.ts";
 import { sceneIn } from "../status.ts";
 import { applyRecentPosts } from "./apply-recent-posts.ts";
-import { type Arrival, type ChannelEvent, isStory } from "./channel-event.ts";
+import { BotRolls } from "./bot-rolls.ts";
+import {
+  type Arrival,
+  type ChannelEvent,
+  isForAnotherBot,
+  isStory,
+  type PostedRoll,
+} from "./channel-event.ts";
 import { expectsCopy } from "./expected-copies.ts";
 import { changeLineOfPost, holdsPost } from "./lines.ts";
 import { type RecentPost, RecentPosts, type SenderLookUp } from "./proxies.ts";
@@ -29,13 +37,16 @@ export class Intake {
   readonly #services: Services;
   /** By scene. */
   readonly #recent = new LRUCache<string, RecentPosts>({ max: 10_000 });
+  readonly #botRolls = new BotRolls();
 
   constructor(services: Services) {
     this.#services = services;
   }
 
   async take(event: ChannelEvent): Promise<void> {
+    if (event.type !== "deleted" && event.botRoll) return this.#takeRoll(event, event.botRoll);
     if (event.type === "written") return this.#receive(event);
+    if (event.type === "deleted") this.#botRolls.noteDeletion(event.postId);
     const { store } = this.#services;
     // An edit must wait on the same reads as a new message does, or it could overtake that message.
     const open = await sceneIn(store, event.channelId);
@@ -60,11 +71,19 @@ export class Intake {
     await changeServer(store, serverId, (server) => ({ ...server, usesProxies: true }));
   }
 
-  /** Forgets a scene's recent posts and typing: all of it, or one member's. */
+  /** Forgets a scene's recent posts, commands and typing: all of it, or one member's. */
   forget(sceneId: string, memberId?: string): void {
     if (memberId) this.#recent.get(sceneId)?.forgetBy(memberId);
     else this.#recent.delete(sceneId);
+    this.#botRolls.forget(sceneId, memberId);
     this.#services.rounds.stoppedTyping(sceneId, memberId);
+  }
+
+  async #takeRoll(event: Exclude<ChannelEvent, { type: "deleted" }>, roll: PostedRoll) {
+    const { store } = this.#services;
+    const open = await sceneIn(store, event.channelId);
+    if (!open) return;
+    await store.changeScene(open.id, (scene, tx) => this.#botRolls.take(tx, scene, event, roll));
   }
 
   /** Stores a player's message in the open round, once, if it is story. */
@@ -81,7 +100,12 @@ export class Intake {
     await store.changeScene(open.id, async (scene, tx) => {
       recent.forgetOld(at);
       if (recent.get(postId) || (await holdsPost(tx, scene, postId))) return scene;
-      const copyExpected = !late && isStory(arrival) && (await expectsCopy(tx, scene, arrival));
+      const { settings } = await serverOf(store, scene.serverId);
+      if (settings.diceBots && !proxy && isForAnotherBot(arrival, settings)) {
+        this.#botRolls.noteCommand(scene.id, arrival);
+      }
+      const copyExpected =
+        !late && isStory(arrival, settings) && (await expectsCopy(tx, scene, arrival));
       const post = { ...arrival, seenAt: at, inPlay: scene.status === "playing", copyExpected };
       recent.add(post);
       if (proxy === "pluralkit" && recent.candidatesFor(post).length !== 1) unpaired = post;
@@ -109,10 +133,11 @@ export class Intake {
     const { store, rounds } = this.#services;
     const recent = this.#recentIn(sceneId, event.late);
     await store.changeScene(sceneId, async (before, tx) => {
+      const { settings } = await serverOf(store, before.serverId);
       let old: PlayerLine | undefined;
       const scene = await changeLineOfPost(tx, before, event.postId, (line) => {
         old = line;
-        return event.type === "edited" ? afterEdit(line, event) : [];
+        return event.type === "edited" ? afterEdit(line, event, settings) : [];
       });
       recent.forgetOld(tx.now);
       const mayBeCopied =
@@ -133,12 +158,13 @@ export class Intake {
 }
 
 /** The line as an edit leaves it, or none if it is no longer story. */
-function afterEdit(line: PlayerLine, edit: Arrival): PlayerLine[] {
+function afterEdit(line: PlayerLine, edit: Arrival, settings: ServerSettings): PlayerLine[] {
   const { text, attachments, at } = edit;
   // Events may come out of order, and an older edit must not undo a newer one.
   if (at < (line.editedAt ?? 0)) return [line];
   const files = attachments.length > 0 ? attachments : undefined;
   // What was written as story is not lost because an edit makes it look like a command.
-  const stays = isStory(edit) || isBotCommand(text);
+  const isCommand = isBotCommand(text) || isDiceBotCommand(edit, settings);
+  const stays = isStory(edit, settings) || (isCommand && !hasIgnoredPrefix(text, settings));
   return stays ? [{ ...line, text, attachments: files, editedAt: at }] : [];
 }

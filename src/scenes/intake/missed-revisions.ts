@@ -1,6 +1,6 @@
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
-import { isImported, isRound, type PlayerLine } from "../../story/message.ts";
+import { hasPost, isImported, isRound, type PlayerLine } from "../../story/message.ts";
 import { isNewerPost } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ChannelEvent } from "./channel-event.ts";
@@ -36,7 +36,7 @@ export async function missedRevisions(
   const closed = (await closedLines(store, scene).catch(unlessUnreadable)) ?? [];
   const lines = [...closed.filter(({ postId }) => !isNewerPost(postId, newest)), ...scene.arrivals];
   return lines
-    .filter((line) => !line.roll && !isImported(line))
+    .filter((line) => hasPost(line) && !isImported(line))
     .flatMap(({ postId, editedAt = 0 }): ChannelEvent[] => {
       const post = read.get(postId);
       if (!post) {

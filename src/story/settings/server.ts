@@ -1,6 +1,6 @@
 import { setting } from "./setting.ts";
 
-const { choice, flag, integer } = setting;
+const { choice, flag, integer, text } = setting;
 const ON = { default: true };
 
 /** Each entry is a stored field, an option of `/server set` and a line in `/server show`. */
@@ -20,5 +20,17 @@ export const SERVER_SETTINGS = {
   judge: choice(
     "Where the chat model stands in if there is no other Judge. set-ups needs the Agent",
     { choices: ["set-ups", "chat", "off"], default: "set-ups" },
+  ),
+  /** Stored as ids, with spaces between. */
+  diceBots: text("Bots whose rolls enter the story, such as @Avrae. none clears", {
+    max: 200,
+    isLine: true,
+  }),
+  ignore: text(
+    "Messages that start with one of these are not story, such as: ? $ t!. none clears",
+    {
+      max: 200,
+      isLine: true,
+    },
   ),
 };
