@@ -13,6 +13,7 @@ import { OptionalRequests } from "./bot/optional-requests.ts";
 import { Avatars } from "./bot/posting/avatars.ts";
 import { DiscordChannelSync } from "./bot/posting/channel-sync.ts";
 import { OutageNotices } from "./bot/posting/outage-notices.ts";
+import { pingChannels } from "./bot/posting/ping-posts.ts";
 import { PostTargets } from "./bot/posting/post-target.ts";
 import { registerCommands } from "./bot/register-commands.ts";
 import { Traffic } from "./bot/traffic.ts";
@@ -34,6 +35,7 @@ import { FormerMembers } from "./scenes/intake/former-members.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
+import { Pings } from "./scenes/pings/pings.ts";
 import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
@@ -138,12 +140,17 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     reviewRound: (sceneId) => rounds.review(sceneId),
     makeCurrent: (channelId) => inbox.makeCurrent(channelId),
   });
+  const pings = new Pings({
+    ...core,
+    openChannel: pingChannels(client, targets, memberLookUp(client)),
+    makeCurrent: (channelId) => inbox.makeCurrent(channelId),
+  });
   const outageNotices = new OutageNotices({ availability, targets, backlogs, tasks });
   listen(client, { ...core, inbox, intake, targets, channelSync });
 
   // Commands.
   const deleteAvatars = (hashes: readonly string[]) => avatars.remove(hashes);
-  const eraser = new Eraser({ ...core, exchanges, inbox, channelSync, deleteAvatars });
+  const eraser = new Eraser({ ...core, exchanges, inbox, pings, channelSync, deleteAvatars });
   const optional = {
     channelSync,
     inbox,
@@ -174,6 +181,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     forgetter.sceneChanged(scene, before);
     rounds.sceneChanged(scene, before);
     warmer.sceneChanged(scene.id);
+    pings.noteScene(scene);
     outageNotices.noteScene(scene);
     avatars.sceneChanged(scene, before);
     void channelSync.sync(scene.id);
@@ -182,11 +190,13 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   store.events.on("characterSaved", (serverId, card) => void avatars.prepare(serverId, card));
   inbox.events.on("woke", (scene) => {
     forgetter.resume(scene);
+    pings.noteScene(scene);
     outageNotices.noteScene(scene);
   });
   slots.events.on("free", (sceneId) => void rounds.review(sceneId));
   slots.events.on("free", (sceneId) => warmer.sceneChanged(sceneId));
   intake.events.on("typing", (sceneId) => warmer.startedTyping(sceneId));
+  intake.events.on("typing", (sceneId, memberId) => pings.startedTyping(sceneId, memberId));
   slots.events.on("heldUp", (sceneId, work) => channelSync.showHoldUp(sceneId, work));
   forgetter.events.on("forgot", images.forget);
   eraser.events.on("erasingScene", (sceneId, memberId) => {

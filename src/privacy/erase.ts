@@ -4,6 +4,7 @@ import { Refusal } from "../lib/refusal.ts";
 import type { Exchanges } from "../scenes/exchange/exchanges.ts";
 import type { Inbox } from "../scenes/intake/inbox.ts";
 import { settleNewScenes } from "../scenes/new-scene.ts";
+import type { Pings } from "../scenes/pings/pings.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
 import type { CoreServices } from "../servers/core-services.ts";
 import { keepOnlyTodaysNumbers, keepTodaysCount } from "../servers/limits/usage.ts";
@@ -21,6 +22,7 @@ type Job<K> = Extract<Erasure, { kind: K }>;
 interface Services extends CoreServices {
   exchanges: Exchanges;
   inbox: Inbox;
+  pings: Pings;
   channelSync: ChannelSync;
   /** Deletes these pictures at Discord. */
   deleteAvatars(hashes: readonly string[]): Promise<void>;
@@ -210,6 +212,7 @@ export class Eraser {
     );
     // Waits for the sync, which needs the records that are about to be deleted.
     await channelSync.sync(id);
+    await this.#services.pings.takeDown(id);
     this.events.emit("erasingScene", id);
   }
 

@@ -39,7 +39,8 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const whispers = ((await reader.attempt(store.whispers.get(id))) ?? []).filter(isTheirs);
   const secretRolls = ((await reader.attempt(store.secretRolls.get(id))) ?? []).filter(isTheirs);
   const player = scene?.players.find((it) => it.memberId === memberId);
-  return { id, channelId: scene?.channelId, player, lines, whispers, secretRolls };
+  const notify = scene?.notified.includes(memberId) || undefined;
+  return { id, channelId: scene?.channelId, player, notify, lines, whispers, secretRolls };
 }
 
 const indented = (value: unknown, indent: string) =>
@@ -55,11 +56,8 @@ export async function* memberJson(request: ExportRequest, memberId: string): Asy
   // If that scene has been deleted since, all are sent again, so that none is left out.
   for (const id of ids.slice(ids.indexOf(after ?? "") + 1)) {
     const scene = await wordsIn(request, id, memberId);
-    if (
-      !scene.player &&
-      scene.lines.length + scene.whispers.length + scene.secretRolls.length === 0
-    )
-      continue;
+    const { player, notify, lines, whispers, secretRolls } = scene;
+    if (!player && !notify && [...lines, ...whispers, ...secretRolls].length === 0) continue;
     yield { json: `${comma}\n    ${indented(scene, "    ")}`, place: id };
     comma = ",";
   }

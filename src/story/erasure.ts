@@ -78,6 +78,8 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
     savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),
     heldCorrections: othersState(scene.heldCorrections, who),
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),
+    notified: others(scene.notified),
+    pings: scene.pings.map((ping) => ({ ...ping, memberIds: others(ping.memberIds) })),
     underway: underway && { ...underway, payers: underway.payers && others(underway.payers) },
     ...(scene.ownerId === who.memberId && {
       ownerId: NO_OWNER,

@@ -3,6 +3,7 @@ import { goneWordsSchema } from "./gone/words.ts";
 import { limitHitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
 import { npcSchema } from "./npc.ts";
+import { pingSchema } from "./ping-record.ts";
 import { scenePlayerSchema } from "./players.ts";
 import { rosterSchema } from "./roster.ts";
 import { SCENE_SETTINGS } from "./settings/scene.ts";
@@ -109,6 +110,9 @@ export const sceneSchema = z.object({
   summaryOwed: z.boolean().optional(),
   /** Words that have left messages, until the `Forgetter` has removed what was made from them. */
   gone: z.array(goneWordsSchema).optional(),
+  /** The members who have asked for pings, with `/notify`. */
+  notified: z.array(z.string()).default([]),
+  pings: z.array(pingSchema).default([]),
   /** The usage limits that have held a round back, each kept until it lifts. */
   hits: z.array(limitHitSchema).optional(),
   /**

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import {
+  type APIAllowedMentions,
   type APIMessage,
   RESTJSONErrorCodes as Code,
   type GuildTextBasedChannel,
@@ -32,6 +33,9 @@ export interface PostBody {
   content: string;
   components?: ComponentRow[];
   flags?: number;
+  /** These two are for a ping, which only the bot itself can post. */
+  allowed_mentions?: APIAllowedMentions;
+  nonce?: string;
 }
 
 /** A webhook, or the bot as itself. A post can be changed only by the sender that made it. */
@@ -81,7 +85,7 @@ export function botSender(channel: GuildTextBasedChannel, send: Send): PostSende
     async post(content) {
       // The nonce makes discord.js's own retries safe.
       const nonce = randomBytes(12).toString("hex");
-      const body = { ...content, allowed_mentions: NO_PINGS, nonce, enforce_nonce: true };
+      const body = { allowed_mentions: NO_PINGS, nonce, ...content, enforce_nonce: true };
       const post = await send({
         method: Post,
         fullRoute: Routes.channelMessages(channel.id),

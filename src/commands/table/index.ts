@@ -1,5 +1,6 @@
 import type { Feature } from "../kit/declare.ts";
 import { narrateCommand } from "./narrate.ts";
+import { notifyCommand } from "./notify.ts";
 import { playersCommand, playersScreen } from "./players.ts";
 import { missedScreen, recapCommand } from "./recap.ts";
 import { rollCommand } from "./roll.ts";
@@ -15,6 +16,7 @@ export const tableFeature: Feature = {
     passCommand,
     goCommand,
     leaveCommand,
+    notifyCommand,
     xCardCommand,
     narrateCommand,
     playersCommand,

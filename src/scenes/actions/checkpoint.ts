@@ -143,6 +143,8 @@ export function checkpoint({ store, exchanges, closing }: Services, source: Scen
       underway: null,
       following: false,
       fixes: [],
+      notified: [],
+      pings: [],
       struckPosts: undefined,
       gone: undefined,
     };

@@ -33,7 +33,7 @@ interface Services {
  */
 export class Intake {
   /** `typing` is emitted whenever Discord says that a player is typing in a scene. */
-  readonly events = new EventEmitter<{ typing: [sceneId: string] }>();
+  readonly events = new EventEmitter<{ typing: [sceneId: string, memberId: string] }>();
   readonly #services: Services;
   /** By scene. */
   readonly #recent = new LRUCache<string, RecentPosts>({ max: 10_000 });
@@ -61,7 +61,7 @@ export class Intake {
     const scene = await sceneIn(store, channelId);
     if (!scene || !mayPlay(scene, authorId)) return;
     rounds.startedTyping(scene.id, authorId, at);
-    this.events.emit("typing", scene.id);
+    this.events.emit("typing", scene.id, authorId);
   }
 
   /** From now on, this server's rounds wait a moment for a proxy bot's copies. */
