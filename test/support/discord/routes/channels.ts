@@ -56,9 +56,17 @@ function changeThread(request) {
   return thread.toJson();
 }
 
+function threadMember(request) {
+  const { id, memberIds, createdAt } = visibleThread(request);
+  const { user } = request.params;
+  if (!memberIds.has(user)) throw unforeseeable(10007);
+  return { id, user_id: user, join_timestamp: createdAt, flags: 0 };
+}
+
 export const channelRoutes = [
   route("GET /channels/:channel", (request) => visibleChannel(request).toJson()),
   route("PATCH /channels/:channel", changeThread),
   route("POST /channels/:channel/typing", (request) => writableChannel(request).showBotTyping()),
   route("POST /channels/:channel/threads", startThread),
+  route("GET /channels/:channel/thread-members/:user", threadMember),
 ];

@@ -8,6 +8,8 @@ export class Thread extends Channel {
   hasBot = false;
   /** The ids of a forum post's tags. */
   appliedTags = [];
+  /** The ids of its members other than the bot: whoever has written in it, until a test takes them out. */
+  memberIds = new Set();
   #parent;
 
   constructor(parent, { owner, ...settings }) {
@@ -61,6 +63,7 @@ export class Thread extends Channel {
     if ((origin.member === bot && !origin.interaction) || body.content?.includes(`<@${bot.id}>`)) {
       this.addBot();
     }
+    if (origin.member && origin.member !== bot) this.memberIds.add(origin.member.id);
     return super.post(origin, body);
   }
 
