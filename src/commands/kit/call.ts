@@ -54,6 +54,8 @@ export interface Call extends Context {
   channel: GuildTextBasedChannel | null;
   /** The interaction's id, which can be compared with posts' ids to tell which came first. */
   id: string;
+  /** The language that this person has set Discord to, such as `pt-BR`. */
+  locale: string;
   /** When the interaction arrived. */
   at: number;
   answer: InteractionAnswer;

@@ -60,7 +60,10 @@ export interface MessageCommand {
   description: string;
   access: SceneAccess;
   urgent?: boolean;
-  run(call: SceneCall, message: Message): Promise<void>;
+  uses?: readonly ServiceName[];
+  run(call: SceneCall, message: Message, postId: string): Promise<void>;
+  /** Runs instead on a post that is in no message, such as one of the open round, in the channel's scene. */
+  runOnOther?(call: SceneCall, postId: string): Promise<void>;
   /** Runs instead on a reply that is still being written, with the id of the message that it follows. */
   runOnDraft?(call: SceneCall, after: number): Promise<void>;
 }

@@ -112,6 +112,7 @@ export class Dispatcher {
       call = {
         ...(await contextFor(this.#common, interaction, route.sceneId)),
         id: interaction.id,
+        locale: interaction.locale,
         at,
         answer,
         download: this.#uploads.downloadFor(interaction.id),

@@ -70,16 +70,31 @@ export function routerFor(store: Store, features: readonly Feature[]) {
       return { access, uses, run: (call) => run(call, interaction.options) };
     }
     if (interaction.isContextMenuCommand()) {
-      const { access, run, runOnDraft } = messageCommandNamed(interaction.commandName);
+      const { access, uses, run, runOnDraft, runOnOther } = messageCommandNamed(
+        interaction.commandName,
+      );
+      const { targetId } = interaction;
       const after =
         runOnDraft && (await messageAboveDraft(store, interaction.channelId, interaction.targetId));
       const found = await messageOfPost(store, interaction.targetId);
       if (!found && runOnDraft && after !== undefined) {
         return { access, run: (call) => runOnDraft({ ...call, scene: sceneOf(call) }, after) };
       }
+      if (!found && runOnOther) {
+        return {
+          access,
+          uses,
+          run: (call) => runOnOther({ ...call, scene: sceneOf(call) }, targetId),
+        };
+      }
       if (!found) throw new Refusal(NOT_STORY);
       const { sceneId, message } = found;
-      return { access, sceneId, run: (call) => run({ ...call, scene: sceneOf(call) }, message) };
+      return {
+        access,
+        uses,
+        sceneId,
+        run: (call) => run({ ...call, scene: sceneOf(call) }, message, targetId),
+      };
     }
     if (interaction.isCommand()) {
       throw new Refusal("Troupe has no activity to launch. See `/help` for what it does.");

@@ -119,7 +119,7 @@ export class Interaction {
       app_permissions: String(channel.permissionsFor(channel.guild.bot)),
       attachment_size_limit: FILE_LIMIT,
       entitlements: [],
-      locale: "en-US",
+      locale: person.locale ?? "en-US",
       guild_locale: "en-US",
     };
   }
