@@ -1,9 +1,21 @@
 import { z } from "zod";
+import { type GoneWords, mayRepeat } from "./gone/words.ts";
 
 export const WHISPER_LIMIT = 1000;
 
-/** How many whispers a character keeps in mind from each player. */
+/** How many whispers a character keeps in mind from each player, answered or not. */
 export const WHISPERS_KEPT = 5;
+
+/** The private answer to a whisper, and how far the story had got when it was written. */
+const asideSchema = z.object({
+  /** Empty once it has been removed, for words that it may have repeated. */
+  answer: z.string(),
+  /** The scene's highest ids at the time, on any branch. */
+  lastMessage: z.number(),
+  lastExchange: z.number(),
+  /** The posts of the open round, which the character had read too. */
+  openPosts: z.array(z.string()),
+});
 
 /** Whispers are stored apart from the tree, so that nothing made from the story can hold one. */
 export const whisperSchema = z.object({
@@ -11,8 +23,10 @@ export const whisperSchema = z.object({
   name: z.string(),
   characterId: z.string(),
   text: z.string(),
+  aside: asideSchema.optional(),
 });
 
+export type Aside = z.infer<typeof asideSchema>;
 export type Whisper = z.infer<typeof whisperSchema>;
 
 export function withWhisper(all: readonly Whisper[], whisper: Whisper): Whisper[] {
@@ -22,3 +36,44 @@ export function withWhisper(all: readonly Whisper[], whisper: Whisper): Whisper[
   const forgotten = alike.slice(0, Math.max(0, alike.length + 1 - WHISPERS_KEPT));
   return [...all.filter((it) => !forgotten.includes(it)), whisper];
 }
+
+/** The private answers that a character has given and still remembers. */
+export const answersBy = (all: readonly Whisper[], characterId: string): string[] =>
+  all.flatMap((it) => (it.characterId === characterId && it.aside?.answer) || []);
+
+/**
+ * Whether an answer was written while these words stood. Their branch does not matter: a character
+ * remembers asides on every branch, so one answer can pass words on to the next.
+ */
+export const mayHaveRead = (
+  { lastMessage, openPosts }: Aside,
+  { message, postIds = [] }: GoneWords,
+): boolean => message <= lastMessage || postIds.some((id) => openPosts.includes(id));
+
+const withAsides = (all: readonly Whisper[], change: (aside: Aside) => Aside): Whisper[] =>
+  all.map((it) => (it.aside ? { ...it, aside: change(it.aside) } : it));
+
+/** The whispers without the answers that may repeat gone words. What the players said stays. */
+export const whispersWithoutWords = (all: readonly Whisper[], gone: readonly GoneWords[]) =>
+  withAsides(all, (aside) => {
+    const read = gone.filter((words) => mayHaveRead(aside, words));
+    return mayRepeat(aside.answer, read) ? { ...aside, answer: "" } : aside;
+  });
+
+/**
+ * For erasing a member who has written in the scene. Every answer goes, since the lines that one had
+ * read may no longer be there to find: a checkpoint has no open round, and only one branch.
+ */
+export const whispersWithoutAnswers = (all: readonly Whisper[]) =>
+  withAsides(all, (aside) => ({ ...aside, answer: "", openPosts: [] }));
+
+/**
+ * The whispers for a checkpoint, which numbers its own messages on from `head`. `now` are the
+ * scene's whispers once the copy is made, since an answer may have been removed meanwhile.
+ */
+export const whispersForCopy = (all: readonly Whisper[], now: readonly Whisper[], head: number) =>
+  withAsides(all, (aside) => ({
+    ...aside,
+    answer: now.some((it) => it.aside?.answer === aside.answer) ? aside.answer : "",
+    lastMessage: Math.min(aside.lastMessage, head),
+  }));

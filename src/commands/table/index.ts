@@ -5,6 +5,7 @@ import { playersCommand, playersScreen } from "./players.ts";
 import { missedScreen, recapCommand } from "./recap.ts";
 import { rollCommand } from "./roll.ts";
 import { goCommand, leaveCommand, passCommand } from "./rounds.ts";
+import { translateMessage } from "./translate.ts";
 import { whisperCommand } from "./whisper.ts";
 import { xCardCommand, xCardMessage } from "./x-card.ts";
 
@@ -21,6 +22,6 @@ export const tableFeature: Feature = {
     narrateCommand,
     playersCommand,
   ],
-  messageCommands: [xCardMessage],
+  messageCommands: [xCardMessage, translateMessage],
   actions: [playersScreen, missedScreen],
 };

@@ -1,15 +1,45 @@
+import { Locale } from "discord.js";
 import { buttons } from "../../bot/components.ts";
 import { bold, literal } from "../../bot/markdown.ts";
+import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
 import { missedMessages, recapOf } from "../../scenes/actions/recap.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
+import { languageOfLocale, nativeName } from "../../story/languages.ts";
 import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
+import { findTyped } from "../../story/typed-names.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
+import { namedOption, optional } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
 
 const TITLE = "Since you last wrote";
 const ONLY_THE_END = "So much has happened that this covers only the latter part.";
+const CUT_OFF = "It was cut off, so its end is missing.";
+
+function languageChoices() {
+  const languages = new Map(
+    Object.values(Locale)
+      .map(languageOfLocale)
+      .map((it) => [it.id, it]),
+  );
+  const named = [...languages.values()].map((language) => {
+    const names = new Set([language.name, nativeName(language.id)]);
+    return { id: language.id, name: [...names].join(" / "), language };
+  });
+  return [{ id: "story", name: "The story's own", language: undefined }, ...named];
+}
+
+/** It takes only listed languages, since its value becomes part of an instruction. */
+const languageOption = namedOption(
+  "The language to read it in, if not the one that your Discord is set to",
+  async () => languageChoices(),
+  (_, typed) => {
+    const found = findTyped(languageChoices(), typed);
+    if (found) return found;
+    throw new Refusal(`Language: Troupe does not offer ${quoted(typed)}. Pick a suggestion.`);
+  },
+);
 
 function blocksFor(message: Message): string[] {
   if (isReply(message))
@@ -37,12 +67,16 @@ export const recapCommand = command({
   name: "recap",
   description: "Catch up in private on what has happened since you last wrote",
   access: "table",
-  uses: ["ports", "closing", "forgetter"],
-  async run(call) {
-    const { scene, actor, answer } = call;
-    const recap = await recapOf(call, scene.id, actor.id);
+  options: { language: optional(languageOption) },
+  uses: ["ports", "forgetter"],
+  async run(call, { language: chosen }) {
+    const { scene, actor, locale, answer } = call;
+    const language = chosen ? chosen.language : languageOfLocale(locale);
+    const recap = await recapOf(call, scene.id, { id: actor.id, language, chosen: !!chosen });
     if (typeof recap !== "object") return missedScreen.open(call, [scene.id], recap);
-    const footer = `Written by a model.${recap.whole ? "" : ` ${ONLY_THE_END}`}`;
+    const footer = ["Written by a model.", !recap.whole && ONLY_THE_END, recap.cutShort && CUT_OFF]
+      .filter(Boolean)
+      .join(" ");
     await answer.tell({
       embeds: [embed(TITLE, clip(literal(recap.text), 4000), footer)],
       components: buttons(missedScreen.link("Read it word for word", [scene.id])),

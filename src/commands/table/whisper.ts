@@ -1,13 +1,33 @@
 import { cleanContent } from "discord.js";
 import { readableText } from "../../bot/events/content.ts";
-import { bold } from "../../bot/markdown.ts";
+import { bold, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
-import { whisper } from "../../scenes/actions/whisper.ts";
+import { lines } from "../../lib/text.ts";
+import { whisper, whisperForAnswer } from "../../scenes/actions/whisper.ts";
+import type { ModelServices } from "../../scenes/ports.ts";
+import type { CastMember } from "../../story/cast.ts";
 import { mentionOwner } from "../../story/scene.ts";
 import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
+import type { SceneCall } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
-import { text } from "../kit/options.ts";
+import { flag, optional, text } from "../kit/options.ts";
 import { castMember } from "../named-options.ts";
+import { tellProse } from "./private-prose.ts";
+
+/** A refusal gives the whisper back, so that it need not be typed again. */
+async function tellAnswer(call: SceneCall & ModelServices, to: CastMember, words: string) {
+  const asking = whisperForAnswer(call, call.scene, { actor: call.actor, to, text: words });
+  const { text, cutShort } = await asking.catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    const notKept = `${bold(to.name)} gave no answer, and your whisper was not kept.`;
+    throw new Refusal(`${notKept} ${error.message}\n> ${literal(words)}`);
+  });
+  const footer = lines(
+    cutShort && "The model ran out of room, so the answer ends early.",
+    `${to.name} will remember this. No other character or player is told, but the scene's owner can read it in the Inspector.`,
+  );
+  await tellProse(call.answer, { title: `${to.name}, to you alone`, text, footer });
+}
 
 export const whisperCommand = command({
   name: "whisper",
@@ -16,10 +36,14 @@ export const whisperCommand = command({
   options: {
     character: castMember("Who hears it"),
     text: text("What you tell them", WHISPER_LIMIT),
+    answer: optional(flag("Have them answer you now, in private")),
   },
-  async run({ store, scene, actor, channel, answer }, { character, text: words }) {
+  uses: ["channelSync", "ports", "forgetter"],
+  async run(call, { character, text: words, answer: wantsAnswer }) {
+    const { store, scene, actor, channel, answer } = call;
     if (!words) throw new Refusal("Text: there is nothing to whisper. Give some words.");
     const plain = readableText({ cleanContent: channel ? cleanContent(words, channel) : words });
+    if (wantsAnswer) return tellAnswer(call, character, plain);
     await whisper(store, scene.id, actor, character, plain);
     await answer.tell(
       `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, ${mentionOwner(scene)}, can read it in the Inspector.`,

@@ -1,6 +1,7 @@
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { writeRecap } from "../../pipeline/recap.ts";
 import type { Store } from "../../storage/store.ts";
+import { isInOtherLanguage, isShownInOtherLanguage, type Language } from "../../story/languages.ts";
 import { explainLimit } from "../../story/limits.ts";
 import { isRound, type Message, type PlayerLine } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -13,7 +14,20 @@ const MISSED_LIMIT = 300;
 /** Up to this length, reading the posts is quicker than waiting for a model. */
 const SHORT_TOKENS = 400;
 
-type Services = Omit<ModelServices, "channelSync"> & { closing: AbortSignal };
+/** A language is told from at least this many messages, since what was missed may be a word or two. */
+const LANGUAGE_SAMPLE = 10;
+
+type Services = Omit<ModelServices, "channelSync">;
+
+function withOpenRound(branch: readonly Message[], { arrivals }: Scene): Message[] {
+  const last = branch.at(-1) as Message;
+  return [...branch, { ...last, kind: "round", lines: arrivals, id: last.id + 1 }];
+}
+
+async function latestStory(store: Store, scene: Scene, length: number) {
+  const branch = await store.tree(scene.id).branchBackTo(scene.head, (_, seen) => seen === length);
+  return withOpenRound(branch, scene);
+}
 
 /** What has happened since a member last wrote, oldest first. Not `whole` if the limit cut it. */
 export async function missedMessages(store: Store, scene: Scene, memberId: string) {
@@ -22,9 +36,7 @@ export async function missedMessages(store: Store, scene: Scene, memberId: strin
   const branch = await store
     .tree(scene.id)
     .branchBackTo(scene.head, (it, count) => hasTheirLine(it) || count === MISSED_LIMIT);
-  const last = branch.at(-1) as Message;
-  const openRound: Message = { ...last, kind: "round", lines: scene.arrivals, id: last.id + 1 };
-  const all = [...branch, openRound];
+  const all = withOpenRound(branch, scene);
   const own = all.findLastIndex(hasTheirLine);
   const missed = all
     .slice(Math.max(0, own))
@@ -37,33 +49,59 @@ export async function missedMessages(store: Store, scene: Scene, memberId: strin
   return { missed, whole: own >= 0 || branch.length < MISSED_LIMIT };
 }
 
+export interface RecapReader {
+  id: string;
+  /** Undefined for the story's own. */
+  language: Language | undefined;
+  /** They named the language. Otherwise it is the one that their Discord is set to. */
+  chosen: boolean;
+}
+
 /**
- * A model's digest of what was missed. Undefined if that is short, or the model gave none.
- * If the reader is at a limit, it is the sentence that says so.
+ * The language to write a recap in, or undefined for the story's own. Many people leave Discord in
+ * English whatever they speak, so English gives way to the language that they play in.
  */
-export function recapOf(services: Services, sceneId: string, readerId: string) {
-  // The timeout is well within the 15 minutes for which Discord takes the answer to a command.
-  const signal = AbortSignal.any([services.closing, AbortSignal.timeout(10 * 60_000)]);
-  return services.forgetter.read(sceneId, signal, (it) => recapOnce(services, it, readerId));
+function languageFor({ id, language, chosen }: RecapReader, story: readonly Message[]) {
+  if (chosen || language?.id !== "en") return language;
+  const own = story
+    .filter(isRound)
+    .flatMap(({ lines }) => lines.filter((it) => it.authorId === id && !it.roll));
+  return isInOtherLanguage(own.map(({ text }) => text).join("\n"), language) ? undefined : language;
+}
+
+/**
+ * A model's digest of what was missed. Without one the reader gets the posts themselves, and it is
+ * the sentence that says why, if that needs saying. Short posts in their language need no model.
+ */
+export function recapOf(services: Services, sceneId: string, reader: RecapReader) {
+  return services.forgetter.readFor(reader.id, sceneId, (it) => recapOnce(services, it, reader));
 }
 
 async function recapOnce(
   { store, modelProvider, ports }: Services,
   reading: StoryReading,
-  readerId: string,
+  reader: RecapReader,
 ) {
   reading.includesOpenRound = true;
   const scene = await store.scenes.require(reading.sceneId);
-  const { missed, whole } = await missedMessages(store, scene, readerId);
-  if (historyTokens(missed) <= SHORT_TOKENS) return undefined;
-  const [hit] = await modelProvider.limits.admit(scene.serverId, [readerId]);
+  const { missed, whole } = await missedMessages(store, scene, reader.id);
+  const story = await latestStory(store, scene, missed.length + LANGUAGE_SAMPLE);
+  const language = languageFor(reader, story);
+  const sample = story.slice(-Math.max(missed.length, LANGUAGE_SAMPLE));
+  const isForeign = language && isShownInOtherLanguage(sample, scene.settings, language);
+  if (missed.length === 0 || (!isForeign && historyTokens(missed) <= SHORT_TOKENS))
+    return undefined;
+  const [hit] = await modelProvider.limits.admit(scene.serverId, [reader.id]);
   if (hit) return explainLimit(hit);
-  const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
+  const models = await modelProvider.modelsFor(scene.serverId, [reader.id], scene);
   const ask = async () => {
     await models.learn(reading.signal);
-    return writeRecap(missed, scene.id, { ...ports, models, ...reading.ports });
+    return writeRecap(missed, language?.name, scene.id, { ...ports, models, ...reading.ports });
   };
   const recap = await modelProvider.turns.run(models, reading.signal, ask, models.writer);
-  if (!recap || reading.abandonIfOutdated()) return undefined;
-  return { ...recap, whole: whole && recap.whole };
+  if (reading.abandonIfOutdated()) return undefined;
+  if (recap) return { ...recap, whole: whole && recap.whole };
+  return isForeign
+    ? `The model gave no recap in ${language.name}, so here are the posts.`
+    : undefined;
 }

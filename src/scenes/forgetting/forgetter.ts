@@ -11,6 +11,9 @@ import { type OpenRecord, WordSweep } from "./sweep.ts";
 
 const TASK = "remove what was made from deleted words";
 
+/** Well within the 15 minutes for which Discord takes the answer to a command. */
+const REQUEST_MS = 10 * 60_000;
+
 /**
  * Removes what was made from the words that a scene lists as `gone` (see `withWordsGone`). The list
  * is emptied last, so whatever interrupts the work, it is done again.
@@ -23,6 +26,8 @@ export class Forgetter {
   readonly #services: CoreServices;
   readonly #sweeps = new KeyedQueue();
   readonly #readings = new Set<StoryReading>();
+  /** The readings that one member has asked for. */
+  readonly #requests = new Set<{ sceneId: string; memberId: string; stop: AbortController }>();
   /** Gone words that only old exchanges may still hold. No model call waits for those. */
   readonly #outOfStory = new WeakSet<GoneWords>();
 
@@ -66,6 +71,7 @@ export class Forgetter {
       const lost = gone.filter(takesWordsOut);
       const sweep = lost.length > 0 ? new WordSweep(store, scene, lost, tasks.closing) : undefined;
       await sweep?.messages();
+      await sweep?.asides();
       await sweep?.latestExchanges(() => this.openRecords.get(sceneId));
       if (sweep) this.events.emit("forgot");
 
@@ -94,6 +100,22 @@ export class Forgetter {
       } finally {
         this.#readings.delete(reading);
       }
+    }
+  }
+
+  /** `read`, for one member's command. It is stopped at shutdown, by `erasing`, or if it takes too long. */
+  async readFor<T>(memberId: string, sceneId: string, work: (reading: StoryReading) => Promise<T>) {
+    const request = { sceneId, memberId, stop: new AbortController() };
+    const { closing } = this.#services.tasks;
+    const signal = AbortSignal.any([closing, request.stop.signal, AbortSignal.timeout(REQUEST_MS)]);
+    this.#requests.add(request);
+    return this.read(sceneId, signal, work).finally(() => this.#requests.delete(request));
+  }
+
+  /** Stops a member's requests in a scene, or everyone's, so that none saves words after an erasure. */
+  erasing(sceneId: string, memberId?: string): void {
+    for (const it of this.#requests) {
+      if (it.sceneId === sceneId && it.memberId === (memberId ?? it.memberId)) it.stop.abort();
     }
   }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { pacer } from "../../lib/slices.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
@@ -11,6 +12,7 @@ import { type GoneWords, isQuotedBy } from "../../story/gone/words.ts";
 import { isRound, type Message, ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { TRACE_RETENTION } from "../../story/trace.ts";
+import { type Aside, mayHaveRead, whispersWithoutWords } from "../../story/whispers.ts";
 import { traceWithoutWords } from "../inspector/traces.ts";
 import { phrasesInLastingSummaries, spareUsedPhrases } from "./lasting-summaries.ts";
 
@@ -45,6 +47,7 @@ export class WordSweep {
   readonly #inReplies = new Map<number, readonly GoneWords[]>();
   /** Exchanges count up, so none before this one can have seen the words. */
   #firstExchange = 1;
+  #asides: readonly Aside[] = [];
 
   constructor(store: Store, scene: Scene, gone: readonly GoneWords[], closing: AbortSignal) {
     this.#store = store;
@@ -80,6 +83,17 @@ export class WordSweep {
         return scene;
       });
     }
+  }
+
+  /** Removes the private answers to whispers that may repeat the words. Run it before the exchanges. */
+  async asides(): Promise<void> {
+    await this.#store.changeScene(this.#scene.id, async (scene, { whispers }) => {
+      const all = (await whispers.get(scene.id).catch(unlessUnreadable)) ?? [];
+      this.#asides = all.flatMap(({ aside }) => aside ?? []);
+      const left = whispersWithoutWords(all, this.#gone);
+      if (!isDeepStrictEqual(left, all)) await whispers.set(scene.id, left);
+      return scene;
+    });
   }
 
   /** The exchanges that keep their prompts, and that a new take is likely to build on. */
@@ -127,7 +141,10 @@ export class WordSweep {
   #seenBy({ id, from, occasion }: Exchange): readonly GoneWords[] {
     const read = this.#earlier.get(from) ?? [];
     const replaced = (occasion.kind === "retake" && this.#earlier.get(occasion.of)) || [];
-    return [...read, ...replaced, ...(this.#inReplies.get(id) ?? [])];
+    // An aside's answer is in its character's later prompts, on every branch.
+    const asides = this.#asides.filter(({ lastExchange }) => lastExchange <= id);
+    const inAsides = this.#gone.filter((words) => asides.some((it) => mayHaveRead(it, words)));
+    return [...read, ...replaced, ...inAsides, ...(this.#inReplies.get(id) ?? [])];
   }
 
   async #exchanges(oldest: number, last: number, openRecord: () => OpenRecord | undefined) {

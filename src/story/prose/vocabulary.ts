@@ -56,6 +56,8 @@ const PLAIN_WORDS = {
 
 export type KnownLanguage = keyof typeof PLAIN_WORDS;
 
+export const isKnownLanguage = (code: string): boolean => code in PLAIN_WORDS;
+
 /** The language, if it is a known one: ordinary prose is at least a quarter plain words. */
 export function languageOf(words: readonly ProseWord[]): KnownLanguage | undefined {
   let best: KnownLanguage | undefined;

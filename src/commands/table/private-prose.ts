@@ -1,0 +1,18 @@
+import type { InteractionAnswer } from "../../bot/interactions/answer.ts";
+import { withOutcomeLine } from "../../bot/posting/reply-markup.ts";
+import { splitMessage } from "../../bot/posting/split.ts";
+import { embed } from "../kit/embed.ts";
+
+/** An embed's description holds 4,096 characters. */
+const PART_LENGTH = 4000;
+
+/** Shows one person a model's story text as a reply would look, whole, in as many messages as it takes. */
+export async function tellProse(
+  answer: InteractionAnswer,
+  { title, text, footer }: { title: string; text: string; footer: string },
+): Promise<void> {
+  const parts = splitMessage(withOutcomeLine(text), PART_LENGTH);
+  for (const [at, part] of parts.entries()) {
+    await answer.tell({ embeds: [embed(title, part, at === parts.length - 1 ? footer : "")] });
+  }
+}
