@@ -1,12 +1,12 @@
-import { defuse } from "../../models/defuse.ts";
 import type { Pass } from "../events.ts";
+import { askForTranslation } from "../translation.ts";
 import { rewriteDraft } from "./calls.ts";
 import type { EditContext, EditorPass } from "./pass.ts";
 
 async function* translate(context: EditContext, text: string): Pass<string> {
   const { language } = context.snapshot.scene.settings;
   const name = `Translation into ${language}`;
-  const task = `Translate the reply into ${defuse(language)}. Keep its meaning, tone, names, paragraphs and *formatting*.`;
+  const task = askForTranslation("the reply", language);
   const translated = yield* rewriteDraft(context, text, { name, task, noun: "translation" });
   if (translated) yield { type: "edited", edits: [{ find: text, replace: translated }] };
   return translated || text;

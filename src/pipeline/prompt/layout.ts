@@ -125,6 +125,8 @@ export const ANSWER_TOKENS = {
   writer: replyRoom,
   agent: (context) => replyTokens(context),
   recap: (context) => replyTokens(context),
+  // The same text can take three times the tokens in another language.
+  translation: (context) => Math.min(replyTokens(context) * 3, Math.floor(context / 2)),
   // An edit is JSON, which takes more tokens than the same words as prose.
   editor: (context, length) => Math.floor(replyRoom(context, length) * 1.5),
   // A word takes up to 3.6 tokens in Polish, Ukrainian or Korean.

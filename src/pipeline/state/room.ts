@@ -17,7 +17,10 @@ export function roomForState(snapshot: Snapshot, prefix: Prefix, capacity: Capac
   const taken =
     lore +
     Math.min(size(players.map(({ description }) => description)), capOf("players", capacity)) +
-    Math.min(size(whispers.map(({ text }) => text)), capOf("whispers", capacity)) +
+    Math.min(
+      size(whispers.map(({ text, aside }) => text + (aside?.answer ?? ""))),
+      capOf("whispers", capacity),
+    ) +
     Math.max(0, ...cast.map((member) => cardNoteTokens(snapshot, member)));
   return capOf("state", capacity, roomAfterSheets(snapshot, prefix, capacity) - taken);
 }

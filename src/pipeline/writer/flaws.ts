@@ -3,6 +3,7 @@ import type { StepProblem } from "../../story/exchange.ts";
 import { withoutHidden } from "../../story/hidden-text.ts";
 import { isReply, unansweredLines } from "../../story/message.ts";
 import { CopyDetector } from "../../story/prose/repeats.ts";
+import { answersBy } from "../../story/whispers.ts";
 import { asksForRepeat } from "../cleaning/wording.ts";
 import type { PassContext } from "../context.ts";
 import { currentMacros, prefixMacros } from "../prompt/expand.ts";
@@ -56,7 +57,8 @@ export class FlawFinder {
     const replies = [...snapshot.history.filter(isReply), ...newReplies.map((text) => ({ text }))];
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = unansweredLines(snapshot.history).some(({ text }) => asksForRepeat(text));
-    this.#replies = new CopyDetector(wanted ? [] : compared);
+    const asides = answersBy(snapshot.whispers, member.id).map((text) => ({ text }));
+    this.#replies = new CopyDetector(wanted ? [] : [...compared, ...asides]);
     this.#sheet = new CopyDetector(
       [currentMacros, prefixMacros].map((macros) => ({
         text: `${sheetOf(member, macros(snapshot))}\n${snapshot.scene.premise}`,

@@ -14,6 +14,7 @@ import { sheetOf } from "../prompt/sheets.ts";
 import { FLAWS } from "./flaws.ts";
 import { everyName } from "./names.ts";
 import { askForReply, closingTask } from "./task.ts";
+import { ASIDE_WORDING } from "./whispers.ts";
 import {
   COPY_WORDS,
   cardRunsIn,
@@ -29,6 +30,7 @@ const HEADING = /^## .*\S/gm;
 const ALWAYS_TOLD = [
   ...[DEFAULT_RULES, AGENT_WORDING, ...Object.values(HOW_TO_FOLLOW)].flatMap(troupeRunsIn),
   ...Object.values(FLAWS).flatMap(({ advice }) => troupeRunsIn(advice)),
+  ...troupeRunsIn(ASIDE_WORDING),
   // The prompt's first sentence is copied most often, and often alone.
   plainWords(PROMPT_OPENING),
 ];

@@ -13,10 +13,11 @@ import { LANGUAGE_REMINDER, RANK_REMINDER } from "../prompt/rules.ts";
 import { decisionsSection, HOW_TO_FOLLOW, limitsSection } from "../prompt/sections.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { LENGTH_RULES, styleAdviceFor, styleReminder } from "../prompt/style.ts";
-import { labelLines, paragraphs, section } from "../prompt/text.ts";
+import { paragraphs, section } from "../prompt/text.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { playsInOtherLanguage } from "./language.ts";
+import { whispersSection } from "./whispers.ts";
 
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
 
@@ -51,7 +52,6 @@ export function writerNotes(
   const filled = (text: string, original = "") => expandAuthored(text, macros, member, original);
   // A lone character's system prompt is in the prefix. In a group, it goes in their own call.
   const ownStyle = snapshot.cast.length > 1 && filled(card.systemPrompt, styleAdviceFor(settings));
-  const whispers = snapshot.whispers.filter((it) => it.characterId === member.id);
   const shared = sharedNotes(context, state, member, shifts);
   const fromCard = {
     sheet: !sheetsAreShared(snapshot) && sheetSection(member, macros),
@@ -66,10 +66,7 @@ export function writerNotes(
     ...shared,
     ...fromCard,
     rankInNotes: [shared.lore, ...Object.values(fromCard)].some(Boolean) && RANK_REMINDER,
-    whispers: {
-      heading: `Whispered to ${name} alone. Nobody else knows, and it need not be told`,
-      items: whispers.map((it) => labelLines(it.name, it.text)),
-    },
+    whispers: whispersSection(snapshot, member, context.models),
   };
 }
 

@@ -46,8 +46,8 @@ export async function warmScene(
 }
 
 /** The snapshot that an exchange would take if the round closed now. */
-async function snapshotWithOpenRound(
-  services: WarmingServices,
+export async function snapshotWithOpenRound(
+  services: Omit<WarmingServices, "tasks">,
   scene: Scene,
   models: Models,
 ): Promise<Snapshot> {
