@@ -202,6 +202,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   eraser.events.on("erasingScene", (sceneId, memberId) => {
     intake.forget(sceneId, memberId);
     followers.forget(sceneId, memberId);
+    forgetter.erasing(sceneId, memberId);
   });
   eraser.events.on("erased", (memberId) => {
     images.forget();

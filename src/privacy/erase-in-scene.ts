@@ -4,10 +4,13 @@ import { type PostedState, STALE_TEXT } from "../storage/posted-state.ts";
 import type { Store, Transaction } from "../storage/store.ts";
 import type { ErasedMember } from "../story/erased-member.ts";
 import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.ts";
+import { withWordsGone } from "../story/gone/remove.ts";
+import { nothingGoneFrom } from "../story/gone/words.ts";
 import { sameName } from "../story/lookup.ts";
 import { type LineAuthor, ROOT } from "../story/message.ts";
 import { withoutDraftsFrom } from "../story/npc.ts";
 import { postIdsOf } from "../story/rounds.ts";
+import { whispersWithoutAnswers } from "../story/whispers.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
@@ -60,14 +63,18 @@ export async function findMemberIn(
     names: [...own, ...aliases].filter((name) => !taken.some((other) => sameName(other, name))),
     postIds: new Set(authors.filter(isTheirs).flatMap(postIdsOf)),
   };
+  const hasWritten = authors.some(isTheirs) || scene.players.some((it) => it.memberId === memberId);
+  const inAsides = hasWritten && whispers.some(({ aside }) => aside);
   return {
     who,
     own,
+    hasWritten,
     lastMessage: scene.lastMessage,
     byMessage,
     /** Whispers, an owner's notes and drafts are not in the tree, so any exchange may have had them. */
     anyExchangeMayHoldWords:
       whispers.some(isTheirs) ||
+      inAsides ||
       scene.ownerId === memberId ||
       withoutDraftsFrom(scene.cast, memberId) !== scene.cast,
     present: own.length > 0 || differs(scene, sceneWithout(scene, who)),
@@ -157,7 +164,15 @@ export async function eraseInScene(
       await eraseRecords(store, sceneId, found, reader);
       ({ who, lastMessage: seen } = found);
     }
-    await store.changeScene(sceneId, (scene) => sceneWithout(scene, who));
+    await store.changeScene(sceneId, async (scene, tx) => {
+      const left = sceneWithout(scene, who);
+      if (!first.hasWritten) return left;
+      const whispers = (await reader.attempt(tx.whispers.get(sceneId))) ?? [];
+      const unanswered = whispersWithoutAnswers(whispers);
+      if (differs(whispers, unanswered)) await tx.whispers.set(sceneId, unanswered);
+      // An aside takes no slot, so one may be underway. This has it read the story again.
+      return withWordsGone(left, nothingGoneFrom(ROOT));
+    });
   };
   await reader.attempt(exchanges.interrupt(sceneId, erase));
 }

@@ -36,7 +36,10 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const lines = [...written, ...(scene?.arrivals.filter(isTheirs) ?? [])]
     .map((line) => exportedFields("memberExport", LINE_RULES, line))
     .map(({ at, ...fields }) => ({ ...fields, at: new Date(at).toISOString() }));
-  const whispers = ((await reader.attempt(store.whispers.get(id))) ?? []).filter(isTheirs);
+  // An answer is the character's words, and may hold text that is hidden from players.
+  const whispers = ((await reader.attempt(store.whispers.get(id))) ?? [])
+    .filter(isTheirs)
+    .map(({ aside: _, ...own }) => own);
   const secretRolls = ((await reader.attempt(store.secretRolls.get(id))) ?? []).filter(isTheirs);
   const player = scene?.players.find((it) => it.memberId === memberId);
   const notify = scene?.notified.includes(memberId) || undefined;

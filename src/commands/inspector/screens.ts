@@ -45,6 +45,8 @@ const NO_EXCHANGE =
 const TEXTS_REMOVED =
   "-# Words that this exchange read were later deleted or edited out. Cues, answers and other texts that may have repeated them have been removed.";
 
+const ANSWER_REMOVED = "-# The answer was removed, since it may have repeated deleted words.";
+
 async function recordOf({ store, scene }: SceneCall, id: string): Promise<Exchange> {
   const exchange = await exchangeById(store, scene, id);
   if (!exchange) throw new Refusal(NO_EXCHANGE);
@@ -166,7 +168,10 @@ const whispersScreen = screen({
     const blocks = (await castOf(store, scene)).flatMap((member) =>
       whispers
         .filter(({ characterId }) => characterId === member.id)
-        .map(({ name, text }) => block(`${name} to ${member.name}`, literal(text))),
+        .flatMap(({ name, text, aside }) => [
+          block(`${name} to ${member.name}`, literal(text)),
+          aside ? block(`${member.name} to ${name}`, literal(aside.answer) || ANSWER_REMOVED) : "",
+        ]),
     );
     const none = "Nobody in the cast has been told any. Players do that with `/whisper`.";
     return { title: "Whispers", blocks: blocks.length > 0 ? blocks : [none] };

@@ -5,6 +5,7 @@ import type { Store, Transaction } from "../../storage/store.ts";
 import { Tree } from "../../storage/tree.ts";
 import { hiddenPageKeys, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
+import { whispersForCopy } from "../../story/whispers.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { whispersIn } from "../lookups.ts";
 import { withNewScene } from "../new-scene.ts";
@@ -150,7 +151,10 @@ export function checkpoint({ store, exchanges, closing }: Services, source: Scen
     };
     const copy = await store.addScene(blank, async (_, tx) => {
       const now = await new BranchCopy(tx, scene.id, id, closing).upTo(scene.head);
-      await tx.whispers.set(id, whispers);
+      await tx.whispers.set(
+        id,
+        whispersForCopy(whispers, await whispersIn(store, now), scene.head),
+      );
       // An X-card, a deletion or a correction that came meanwhile is in the copy, and needs these.
       const { gone, cast } = now;
       // The message that the X-card points to may be on a branch that is not copied.

@@ -5,6 +5,7 @@ import { isRound, type PlayerLine, type Round } from "../../story/message.ts";
 import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { indexPosts, messageWith, withAddressee } from "../exchange/begin.ts";
+import { goneFromOpenRound } from "../forgetting/open-round.ts";
 import { withLine } from "../players.ts";
 
 // Putting players' lines into the story, and changing them there.
@@ -56,8 +57,8 @@ export async function holdsPost(tx: Transaction, scene: Scene, postId: string): 
 }
 
 /**
- * Puts what `change` returns in place of a post's line, in the open round or in the tree. Nothing has
- * been made from the open round yet, so only words that leave the tree are noted as gone.
+ * Puts what `change` returns in place of a post's line, in the open round or in the tree, and notes
+ * the words that go.
  */
 export async function changeLineOfPost(
   tx: Transaction,
@@ -68,7 +69,9 @@ export async function changeLineOfPost(
   const changed = (lines: readonly PlayerLine[]) =>
     lines.flatMap((line) => (line.postId === postId ? change(line) : line));
   if (scene.arrivals.some((line) => line.postId === postId)) {
-    return { ...scene, arrivals: changed(scene.arrivals) };
+    const arrivals = changed(scene.arrivals);
+    const gone = await goneFromOpenRound(tx, scene, postId, arrivals);
+    return withWordsGone({ ...scene, arrivals }, ...gone);
   }
   const round = await roundWith(tx, scene, postId);
   const old = round?.lines.find((line) => line.postId === postId);

@@ -100,6 +100,7 @@ test.each([
   ["a fragment test", "/fragment test fragment:door text:Second knock."],
   ["a summary", "/scene compress"],
   ["a recap", "/recap"],
+  ["an aside", "/whisper character:Mirel text:Second knock. answer:true"],
 ])("%s does not come between an exchange's calls", async (_, command) => {
   const { model, knock, tick, settled, scenes } = await openScenes(asLlamaCpp);
   const { ana, ben, channel } = scenes[1];

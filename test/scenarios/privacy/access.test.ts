@@ -17,7 +17,7 @@ const WHO_MAY = [
   [/^(persona(-\w+)?|help(-topic)?|scenes|privacy(-[\w-]+)?)$/, EVERYONE],
   [/^\/(scene show|cast list|state show|pass|go|leave|whisper|recap|x)$/, IN_THE_SCENE],
   [/^\/notify$/, IN_THE_SCENE],
-  [/^(scene|cast|state-board|recap|notes|menu X-card)$/, IN_THE_SCENE],
+  [/^(scene|cast|state-board|recap|notes|menu (X-card|Translate))$/, IN_THE_SCENE],
   [/^(\/reply (regenerate|continue|take|stop)|menu (Regenerate|Next take))$/, "controls"],
   [/^(retry|regenerate|take|stop|change-story)$/, "controls"],
   [/^(\/scene (start|import)|setup-start)$/, ["manager", "gm", "stranger"]],
