@@ -6,8 +6,8 @@ import { findLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { writerCall } from "./writer/call.ts";
-import { writerSections } from "./writer/task.ts";
-import { asideSection } from "./writer/whispers.ts";
+import { closingTask, writerSections } from "./writer/task.ts";
+import { asideSection, NARRATE_ASIDE } from "./writer/whispers.ts";
 import { writeReply } from "./writer/write.ts";
 
 /**
@@ -42,6 +42,7 @@ export async function writeAside(
   const sections = {
     ...writerSections(context, inputs, member, { cue: "", turn: 0 }),
     cue: asideSection(player.name),
+    task: closingTask(snapshot, member, NARRATE_ASIDE),
   };
   const writing = writeReply(context, member, writerCall(context, member, sections, 0));
   let cutShort = false;

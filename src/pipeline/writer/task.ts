@@ -22,9 +22,13 @@ import { whispersSection } from "./whispers.ts";
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
 
 /** The table waits while this is read, so the rules behind it stand in the system text. */
-export function closingTask({ scene, recent }: Snapshot, { name, card }: CastMember): string {
+export function closingTask(
+  { scene, recent }: Snapshot,
+  { name, card }: CastMember,
+  narrate = NARRATE,
+): string {
   if (!isNarrator(card)) return `${askForReply(name)}. Speak only as ${name}.`;
-  const job = passagesOf(recent).length === 0 ? OPEN_SCENE : NARRATE;
+  const job = passagesOf(recent).length === 0 ? OPEN_SCENE : narrate;
   return `${askForReply(name)}. ${job}${scene.settings.style ? "" : ` ${SECOND_PERSON}`}`;
 }
 

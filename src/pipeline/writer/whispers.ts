@@ -16,10 +16,14 @@ const ALREADY_ANSWERED =
   "(That was in private and is already answered. Do not answer it again, or repeat it before the others.)";
 
 const ANSWER_IN_PRIVATE =
-  "The last line above is a whisper, and your reply is as private: nobody else at the table will read it. Answer that whisper alone, briefly and in character. Leave the other lines for later, and let nothing happen that others would notice.";
+  "The last line above is a whisper, and your reply is as private: nobody else at the table will read it. Answer that whisper alone. Leave the other lines for later, and let nothing happen that others would notice.";
+
+/** Takes the place of a narrator's usual task, which is about the whole table. */
+export const NARRATE_ASIDE =
+  "Tell only that player what they notice, know or bring about, and leave their next move to them.";
 
 /** For finding copies of these instructions in a reply. */
-export const ASIDE_WORDING = lines(ALREADY_ANSWERED, ANSWER_IN_PRIVATE);
+export const ASIDE_WORDING = lines(ALREADY_ANSWERED, ANSWER_IN_PRIVATE, NARRATE_ASIDE);
 
 /** A whisper that is to be answered, as the last line of the round. */
 export const asWhispered = (text: string, to: CastMember): string =>

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { NARRATE_ASIDE } from "../../../src/pipeline/writer/whispers.ts";
 import { openAsides } from "../../support/asides.ts";
 import { expectOnePrefix, SHOWN, withKeys } from "../../support/company.ts";
 import { yesNo } from "../../support/decisions.ts";
@@ -83,12 +84,20 @@ test("only that character remembers it, with how long ago it was, also after a r
   expect(await table.inspectedWhispers()).toMatch(/Ben to Mirel.*key.*Mirel to Ben.*cistern/s);
 });
 
-test("a character's own model answers, and so does a narrator", async () => {
-  const narrator = { name: "Mirel", extensions: { troupe: { narrator: true } } };
-  const { ana, ben, model, aside } = await openAsides([], { cast: [narrator] });
+test("a character answers with their own samplers", async () => {
+  const { ana, ben, model, aside } = await openAsides();
   await ana.runs("/character model", { character: "Mirel", samplers: "temperature=0.25" });
-  expect((await aside(ben, "What do I see?", "You see a door.")).text).toContain("You see a door.");
+  await aside(ben, KEY, HIDE);
   expect(model.requests.at(-1).body.temperature).toBe(0.25);
+});
+
+test("the Narrator answers too, and is asked to tell that player alone", async () => {
+  const { ana, ben, model } = await openAsides();
+  await ana.runs("/cast add character:Narrator");
+  model.writes("You see a door.");
+  const options = { character: "Narrator", text: "What do I see?", answer: true };
+  expect((await ben.runs("/whisper", options)).text).toMatch(/Narrator, to you.*You see a door/s);
+  expect(model.requests.at(-1).task).toContain(NARRATE_ASIDE);
 });
 
 test("it is answered while a reply is being written, and that reply is none the wiser", async () => {
