@@ -13,7 +13,7 @@ import type { Call } from "./kit/call.ts";
 import { command, type Feature } from "./kit/declare.ts";
 import { filledIn, optional, role } from "./kit/options.ts";
 import { screen } from "./kit/screen.ts";
-import { settingLine, settingOptions } from "./kit/settings.ts";
+import { settingLine, settingOptions, unlessNone } from "./kit/settings.ts";
 
 const NOTHING_NAMED = "Nothing was changed. Name a setting, as in `/server set auditor:true`.";
 
@@ -30,9 +30,6 @@ function settingLines(settings: ServerSettings): string {
     `\`ignore:\` ${literal(settings.ignore) || "none"} (messages that start so are not story).`,
   );
 }
-
-/** Discord sends no empty option, so a list is cleared with a word. */
-const unlessNone = (list: string) => (list.toLowerCase() === "none" ? "" : list);
 
 async function botIdsIn({ channel }: Call, list: string): Promise<string> {
   if (!list) return "";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type GoneWords, mayRepeat } from "./gone/words.ts";
+import { type GoneWords, hasAnyOf } from "./gone/words.ts";
 
 export const WHISPER_LIMIT = 1000;
 
@@ -53,11 +53,12 @@ export const mayHaveRead = (
 const withAsides = (all: readonly Whisper[], change: (aside: Aside) => Aside): Whisper[] =>
   all.map((it) => (it.aside ? { ...it, aside: change(it.aside) } : it));
 
-/** The whispers without the answers that may repeat gone words. What the players said stays. */
+/** The whispers without the answers that repeat a gone word. As in a reply, a paraphrase stays. */
 export const whispersWithoutWords = (all: readonly Whisper[], gone: readonly GoneWords[]) =>
   withAsides(all, (aside) => {
     const read = gone.filter((words) => mayHaveRead(aside, words));
-    return mayRepeat(aside.answer, read) ? { ...aside, answer: "" } : aside;
+    const lost = read.flatMap(({ phrases, words = [] }) => phrases ?? words);
+    return hasAnyOf(aside.answer, lost) ? { ...aside, answer: "" } : aside;
   });
 
 /**

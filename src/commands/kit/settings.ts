@@ -11,6 +11,9 @@ function optionFor(it: Setting): Option<unknown> {
   return { integer, number }[it.kind](it.description, ...it.range);
 }
 
+/** Discord sends no empty option, so a text is cleared with a word. */
+export const unlessNone = (typed: string): string => (typed.toLowerCase() === "none" ? "" : typed);
+
 /** An optional option for each setting, under the setting's key. */
 export function settingOptions<S extends SettingsTable>(table: S) {
   const options = Object.entries(table).map(([key, it]) => [key, optional(optionFor(it))]);

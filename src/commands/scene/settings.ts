@@ -21,7 +21,7 @@ import { castLines } from "../cast.ts";
 import { action, command } from "../kit/declare.ts";
 import { filledIn, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
-import { settingLine, settingOptions } from "../kit/settings.ts";
+import { settingLine, settingOptions, unlessNone } from "../kit/settings.ts";
 
 const statuses = { playing: "Playing", paused: "Paused", ended: "Ended", saved: "Saved for later" };
 
@@ -80,8 +80,6 @@ const premiseForm = ({ id, title, premise }: Scene): Form => ({
   ],
 });
 
-const clearedByNone = (typed?: string) => (typed?.toLowerCase() === "none" ? "" : typed);
-
 export const sceneSetCommand = command({
   name: "scene set",
   description: "Change how this scene plays. With no options, edit its title and premise",
@@ -101,7 +99,7 @@ export const sceneSetCommand = command({
       wanted.style,
       wanted.note,
       wanted.samplers,
-    ].map(clearedByNone);
+    ].map((it) => it && unlessNone(it));
     const samplers = typed && samplersText(readSamplers(typed));
     const settings = filledIn({ ...wanted, workflow, language, lines, style, note, samplers });
     const scene = await configureScene(

@@ -63,6 +63,17 @@ test("an answer stays through an edit of other words, and the deletion of a late
   expect(told()).toContain(ECHO);
 });
 
+test("an answer stays through the deletion of an earlier post that it does not repeat", async () => {
+  const { ana, ben, cy, aside, told, settled } = await openAsides([], { set: "rounds:go" });
+  const post = await ben.says("Nice weather.");
+  await ben.says(ADDRESS);
+  await aside(cy, ASKED, ECHO);
+  ben.delete(post);
+  await settled();
+  await ana.runs("/go");
+  expect(told()).toContain(ECHO);
+});
+
 test("an answer goes with a reply that the X-card strikes", async () => {
   const table = await openAsides();
   const { ben, cy, model, aside, round } = table;
