@@ -9,6 +9,7 @@ import { nothingGoneFrom } from "../story/gone/words.ts";
 import { sameName } from "../story/lookup.ts";
 import { type LineAuthor, ROOT } from "../story/message.ts";
 import { withoutDraftsFrom } from "../story/npc.ts";
+import { wasEverOwner } from "../story/owners.ts";
 import { postIdsOf } from "../story/rounds.ts";
 import { whispersWithoutAnswers } from "../story/whispers.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
@@ -75,7 +76,7 @@ export async function findMemberIn(
     anyExchangeMayHoldWords:
       whispers.some(isTheirs) ||
       inAsides ||
-      scene.ownerId === memberId ||
+      wasEverOwner(scene, memberId) ||
       withoutDraftsFrom(scene.cast, memberId) !== scene.cast,
     present: own.length > 0 || differs(scene, sceneWithout(scene, who)),
   };

@@ -4,6 +4,7 @@ import { STORAGE_FORMAT } from "../storage/migrations.ts";
 import type { Store } from "../storage/store.ts";
 import { exportedFields, LINE_RULES } from "../story/field-rules.ts";
 import type { PlayerLine } from "../story/message.ts";
+import { sharedRoleOf } from "../story/owners.ts";
 import type { Server } from "../story/server.ts";
 import {
   type CollectionName,
@@ -43,7 +44,8 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const secretRolls = ((await reader.attempt(store.secretRolls.get(id))) ?? []).filter(isTheirs);
   const player = scene?.players.find((it) => it.memberId === memberId);
   const notify = scene?.notified.includes(memberId) || undefined;
-  return { id, channelId: scene?.channelId, player, notify, lines, whispers, secretRolls };
+  const role = scene && sharedRoleOf(scene, memberId);
+  return { id, channelId: scene?.channelId, role, player, notify, lines, whispers, secretRolls };
 }
 
 const indented = (value: unknown, indent: string) =>
@@ -59,8 +61,8 @@ export async function* memberJson(request: ExportRequest, memberId: string): Asy
   // If that scene has been deleted since, all are sent again, so that none is left out.
   for (const id of ids.slice(ids.indexOf(after ?? "") + 1)) {
     const scene = await wordsIn(request, id, memberId);
-    const { player, notify, lines, whispers, secretRolls } = scene;
-    if (!player && !notify && [...lines, ...whispers, ...secretRolls].length === 0) continue;
+    const { role, player, notify, lines, whispers, secretRolls } = scene;
+    if (!role && !player && !notify && [...lines, ...whispers, ...secretRolls].length === 0) continue;
     yield { json: `${comma}\n    ${indented(scene, "    ")}`, place: id };
     comma = ",";
   }

@@ -42,6 +42,9 @@ const noteScenes: Change = (server) =>
     ? { ...server, hadScenesBeforeUpgrade: true }
     : server;
 
+const listFollowers: Change = ({ following, ...scene }) =>
+  following === true ? { ...scene, followerIds: [scene.ownerId] } : scene;
+
 /**
  * Step n turns format n into format n + 1, by the kind of record that begins its key. A released
  * step never changes. Old records stay on disk until they are next saved, so a step must not rename
@@ -62,7 +65,7 @@ const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] = [
     panel: [rename("face", "speakerDigest")],
     message: [rename("ledger", "cooldowns")],
     exchange: [rename("hearing", "judged"), rename("precedent", "earlierTake")],
-    scene: [drop("newestPostId")],
+    scene: [drop("newestPostId"), listFollowers],
     server: [noteScenes],
   },
 ];

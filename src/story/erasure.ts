@@ -5,6 +5,7 @@ import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-r
 import { exchangeWithoutTexts } from "./gone/remove.ts";
 import type { Message } from "./message.ts";
 import { withoutDraftsFrom } from "./npc.ts";
+import { wasEverOwner } from "./owners.ts";
 import { withoutId } from "./roster.ts";
 import { NO_OWNER, type Scene } from "./scene.ts";
 import { playerOf } from "./state/slots.ts";
@@ -81,11 +82,13 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
     notified: others(scene.notified),
     pings: scene.pings.map((ping) => ({ ...ping, memberIds: others(ping.memberIds) })),
     underway: underway && { ...underway, payers: underway.payers && others(underway.payers) },
-    ...(scene.ownerId === who.memberId && {
-      ownerId: NO_OWNER,
+    ownerId: scene.ownerId === who.memberId ? NO_OWNER : scene.ownerId,
+    coOwnerIds: others(scene.coOwnerIds),
+    formerOwnerIds: others(scene.formerOwnerIds),
+    followerIds: others(scene.followerIds),
+    ...(wasEverOwner(scene, who.memberId) && {
       note: "",
       settings: { ...scene.settings, note: "" },
-      following: false,
       heldCorrections: [],
     }),
   };

@@ -40,6 +40,8 @@ export const sceneSchema = z.object({
   ownerId: z.string(),
   /** The members whom the owner shares the scene with. */
   coOwnerIds: z.array(z.string()).default([]),
+  /** Those who have stopped being either. Erasing needs them, since exchanges may hold their notes. */
+  formerOwnerIds: z.array(z.string()).default([]),
   title: z.string(),
   premise: z.string(),
   startedAt: z.number(),
@@ -58,8 +60,8 @@ export const sceneSchema = z.object({
   lorebooks: z.array(z.string()).default([]),
   /** The owner's private note for the next exchange, or empty. */
   note: z.string(),
-  /** Whether the owner wants the Inspector after each exchange. */
-  following: z.boolean(),
+  /** The owners who want the Inspector after each exchange. */
+  followerIds: z.array(z.string()).default([]),
   /** The last message of the active branch. */
   head: z.number(),
   /** The heads that undo and replay moved away from, latest last, for "Take it back". */
@@ -157,7 +159,6 @@ export function newScene(given: Pick<Scene, GivenAtStart>): Scene {
     settings: {},
     fragments: {},
     note: "",
-    following: false,
     head: ROOT,
     leftBehind: [],
     savedState: [],

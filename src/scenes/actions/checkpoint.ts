@@ -142,7 +142,7 @@ export function checkpoint({ store, exchanges, closing }: Services, source: Scen
       leftBehind: [],
       heldCorrections: [],
       underway: null,
-      following: false,
+      followerIds: [],
       fixes: [],
       notified: [],
       pings: [],
