@@ -18,6 +18,7 @@ const WHO_HAS_ACCESS = {
   controls: "the owner, and players under `controls: players`",
   owner: "the scene's owner",
   ownerOrManager: "the scene's owner and managers",
+  soleOwnerOrManager: "the scene's owner and managers, but no co-owner",
 };
 
 const whoMay = (access) => WHO_HAS_ACCESS[access] ?? expect.unreachable(`Say who has "${access}".`);

@@ -1,5 +1,6 @@
 import { Refusal } from "../lib/refusal.ts";
-import { mayPlay } from "../story/roster.ts";
+import { theOwners } from "../story/owners.ts";
+import { isOwner, mayPlay } from "../story/roster.ts";
 import { mentionOwner, NO_OWNER, type Scene } from "../story/scene.ts";
 
 /** Whoever is asking, with what they are on this server and in this channel. */
@@ -39,17 +40,23 @@ const sceneRules = {
       ? undefined
       : ownerOnly(actor, scene),
   owner: ownerOnly,
-  ownerOrManager: ({ id, manager }: Actor, scene: Scene) =>
-    id === scene.ownerId || manager
-      ? undefined
-      : `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that. Ask one of them.`,
+  ownerOrManager: (actor: Actor, scene: Scene) =>
+    isOwner(scene, actor.id) ? undefined : soleOwnerOrManager(actor, scene),
+  soleOwnerOrManager,
 };
 
+/** The one rule that leaves co-owners out, for what would let them oust the owner. */
+function soleOwnerOrManager({ id, manager }: Actor, scene: Scene) {
+  return id === scene.ownerId || manager
+    ? undefined
+    : `Only the scene's owner, ${mentionOwner(scene)}, or a manager can do that. Ask one of them.`;
+}
+
 function ownerOnly({ id }: Actor, scene: Scene) {
-  if (id === scene.ownerId) return undefined;
-  return scene.ownerId === NO_OWNER
+  if (isOwner(scene, id)) return undefined;
+  return scene.ownerId === NO_OWNER && scene.coOwnerIds.length === 0
     ? "Only the scene's owner can do that, and it has none. A manager can take it over with `/scene owner`."
-    : `Only the scene's owner, ${mentionOwner(scene)}, can do that. Ask them, or see \`/help\` for what you can do.`;
+    : `Only ${theOwners(scene)} can do that. Ask them, or see \`/help\` for what you can do.`;
 }
 
 export type SceneAccess = keyof typeof sceneRules;

@@ -2,8 +2,9 @@ import { bold } from "../../bot/markdown.ts";
 import { remarkIn } from "../../bot/remark.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
-import { authorize } from "../../scenes/access.ts";
-import { isOpen, mentionOwner, type Scene } from "../../story/scene.ts";
+import { authorize, refusalReason } from "../../scenes/access.ts";
+import { ownedBy } from "../../story/owners.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
 import { bestMatches } from "../../story/typed-names.ts";
 import type { Context } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
@@ -13,7 +14,7 @@ import { asSuggestion, ownScenes, whereabouts } from "./saved.ts";
 
 export const reallyDelete = action({
   name: "scene-delete",
-  access: "ownerOrManager",
+  access: "soleOwnerOrManager",
   uses: ["eraser"],
   async run({ eraser, scene, actor, channel, channelId, answer }) {
     await eraser.eraseScene(scene);
@@ -36,7 +37,6 @@ function sceneHere(context: Context): Scene {
   if (!context.scene) {
     throw new Refusal("There is no scene in this channel. Name the one to delete as `scene`.");
   }
-  authorize("ownerOrManager", context.actor, context.scene);
   return context.scene;
 }
 
@@ -48,14 +48,18 @@ export const sceneDeleteCommand = command({
     scene: optional(
       namedOption(
         "Which scene. Leave out for the one in this channel",
-        async (context) => (await ownScenes(context)).map(asSuggestion),
+        async (context) =>
+          (await ownScenes(context))
+            .filter((scene) => !refusalReason("soleOwnerOrManager", context.actor, scene))
+            .map(asSuggestion),
         sceneNamed,
       ),
     ),
   },
   run(call, { scene = sceneHere(call) }) {
+    authorize("soleOwnerOrManager", call.actor, scene);
     const question = lines(
-      `Delete ${bold(scene.title)} (${whereabouts(scene)}, owned by ${mentionOwner(scene)})?`,
+      `Delete ${bold(scene.title)} (${whereabouts(scene)}, ${ownedBy(scene)})?`,
       `Its story goes on every branch, with its state, summaries, whispers and Inspector records. It cannot be undone.`,
       isOpen(scene) &&
         "The scene ends at once, and a reply that is being written stops. To keep a copy, use `/scene export` there first.",

@@ -1,18 +1,11 @@
 import { bold } from "../../bot/markdown.ts";
-import { Refusal } from "../../lib/refusal.ts";
-import {
-  configureScene,
-  endScene,
-  pauseScene,
-  resumeScene,
-} from "../../scenes/actions/lifecycle.ts";
+import { endScene, pauseScene, resumeScene } from "../../scenes/actions/lifecycle.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action, command, type Feature } from "../kit/declare.ts";
-import { optional, person } from "../kit/options.ts";
-import { takeoverNotice } from "./announce.ts";
 import { reallyDelete, sceneDeleteCommand } from "./delete.ts";
 import { sceneExportCommand } from "./export.ts";
 import { sceneImportCommand } from "./import.ts";
+import { sceneOwnerCommand } from "./owner.ts";
 import { checkpointCommand, sceneListScreen, sceneOpenCommand } from "./saved.ts";
 import { savePremise, sceneScreen, sceneSetCommand } from "./settings.ts";
 import { sceneStartCommand, startSetup } from "./start.ts";
@@ -58,23 +51,6 @@ const end = command({
   },
 });
 
-const owner = command({
-  name: "scene owner",
-  description: "Hand this scene to someone else, or take it over as a manager",
-  access: "ownerOrManager",
-  options: { member: optional(person("The new owner. Leave out to take it yourself")) },
-  async run({ store, scene, actor, answer }, { member }) {
-    const ownerId = member?.id ?? actor.id;
-    if (member?.bot) throw new Refusal("A bot cannot own a scene. Choose a person.");
-    if (ownerId === scene.ownerId) {
-      throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
-    }
-    await configureScene(store, scene.id, { ownerId });
-    const handover = `-# <@${actor.id}> handed this scene to <@${ownerId}>.`;
-    await answer.announce(ownerId === actor.id ? takeoverNotice(actor.id, scene) : handover);
-  },
-});
-
 export const sceneFeature: Feature = {
   groups: { scene: "Start and run a scene" },
   commands: [
@@ -84,7 +60,7 @@ export const sceneFeature: Feature = {
     pause,
     resume,
     end,
-    owner,
+    sceneOwnerCommand,
     checkpointCommand,
     sceneListScreen.command(
       "scene list",

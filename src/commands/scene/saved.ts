@@ -2,10 +2,12 @@ import { bold, literal } from "../../bot/markdown.ts";
 import { startThread } from "../../bot/threads.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, oneLine } from "../../lib/text.ts";
-import { authorize } from "../../scenes/access.ts";
+import { authorize, refusalReason } from "../../scenes/access.ts";
 import { checkpoint } from "../../scenes/actions/checkpoint.ts";
 import { openScene, scenesOf } from "../../scenes/actions/saved.ts";
-import { isOpen, mentionOwner, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
+import { ownedBy } from "../../story/owners.ts";
+import { isOwner } from "../../story/roster.ts";
+import { isOpen, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
 import { findTyped, namesakes } from "../../story/typed-names.ts";
 import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
@@ -58,14 +60,13 @@ export const sceneListScreen = screen({
   access: "anyone",
   async layout({ store, serverId, actor }) {
     const lines = (await scenesOf(store, serverId, actor)).map(
-      (scene) =>
-        `- ${literal(scene.title)}: ${whereabouts(scene)}, owned by ${mentionOwner(scene)}`,
+      (scene) => `- ${literal(scene.title)}: ${whereabouts(scene)}, ${ownedBy(scene)}`,
     );
     return {
       title: actor.manager ? "This server's scenes" : "Your scenes",
       blocks: [
         lines.join("\n") ||
-          "None yet. Scenes that you own are listed here: those from `/scene start`, and those handed to you.",
+          "None yet. Scenes that you own are listed here: those from `/scene start`, and those handed to you or shared with you.",
       ],
     };
   },
@@ -109,11 +110,19 @@ export const sceneOpenCommand = command({
   async run(call, { scene }) {
     const { store, actor, channelId } = call;
     // Owning a scene gives no right to bring the bot into any other channel.
-    if (scene.channelId !== channelId) authorize("starter", actor, undefined);
+    if (scene.channelId !== channelId) {
+      authorize("starter", actor, undefined);
+      // A co-owner could otherwise end the scene and take it to a channel that its owner cannot see.
+      if (scene.status === "ended" && refusalReason("soleOwnerOrManager", actor, scene)) {
+        throw new Refusal(
+          `Only its owner or a manager can move that scene. You can open it in <#${scene.channelId}>.`,
+        );
+      }
+    }
     assertPlayable(call.channel);
     await call.channelSync.holdWhile(channelId, async () => {
       await announceScene(call, await openScene(store, scene, channelId, actor.id));
-      if (scene.ownerId !== actor.id) await call.answer.announce(takeoverNotice(actor.id, scene));
+      if (!isOwner(scene, actor.id)) await call.answer.announce(takeoverNotice(actor.id, scene));
     });
   },
 });

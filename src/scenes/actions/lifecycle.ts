@@ -1,7 +1,9 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Store } from "../../storage/store.ts";
+import { withId, withoutId } from "../../story/roster.ts";
 import type { Scene, SceneSettings } from "../../story/scene.ts";
+import { type Actor, authorize } from "../access.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import { changeOpenScene } from "../status.ts";
 
@@ -31,13 +33,12 @@ export async function endScene(store: Store, exchanges: Exchanges, id: string): 
 export function configureScene(
   store: Store,
   id: string,
-  change: Partial<Pick<Scene, "title" | "premise" | "ownerId">>,
+  change: Partial<Pick<Scene, "title" | "premise">>,
   settings: Partial<SceneSettings> = {},
 ): Promise<Scene> {
   return changeOpenScene(store, id, (scene) => {
     const title = oneLine(change.title ?? "") || scene.title;
-    const following = scene.following && (change.ownerId ?? scene.ownerId) === scene.ownerId;
-    return { ...scene, ...change, title, following, settings: { ...scene.settings, ...settings } };
+    return { ...scene, ...change, title, settings: { ...scene.settings, ...settings } };
   });
 }
 
@@ -45,9 +46,14 @@ export function configureScene(
 export const setNote = (store: Store, id: string, note: string): Promise<Scene> =>
   store.changeScene(id, (scene) => ({ ...scene, note }));
 
-/** Sets whether the owner is sent the Inspector after each exchange. */
-export const setFollowing = (store: Store, id: string, following: boolean): Promise<Scene> =>
-  store.changeScene(id, (scene) => ({ ...scene, following }));
+/** Sets whether an owner or co-owner is sent the Inspector after each exchange. */
+export function setFollowing(store: Store, id: string, actor: Actor, on: boolean): Promise<Scene> {
+  return store.changeScene(id, (scene) => {
+    // They may have lost the scene since their command arrived.
+    authorize("owner", actor, scene);
+    return { ...scene, followerIds: (on ? withId : withoutId)(scene.followerIds, actor.id) };
+  });
+}
 
 export async function attachLorebook(store: Store, sceneId: string, id: string, on: boolean) {
   await store.changeScene(sceneId, (scene) => {

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Scene } from "../../story/scene.ts";
 import type { SecretRoll } from "../../story/secret-rolls.ts";
 
-/** Sends a scene's owner the Inspector, until the token of their last interaction expires. */
+/** Sends an owner or co-owner the Inspector, until the token of their last interaction expires. */
 interface Follower {
   ownerId: string;
   until: number;
@@ -12,22 +12,24 @@ interface Follower {
 
 /** The owners who want the Inspector after each exchange. */
 export class InspectorFollowers {
-  readonly #byScene = new LRUCache<string, Follower>({ max: 10_000 });
+  readonly #byScene = new LRUCache<string, Follower[]>({ max: 10_000 });
 
   renew(sceneId: string, follower: Follower): void {
-    this.#byScene.set(sceneId, follower);
+    this.forget(sceneId, follower.ownerId);
+    this.#byScene.set(sceneId, [...(this.#byScene.get(sceneId) ?? []), follower]);
   }
 
-  /** Forgets a scene's follower: whoever that is, or only if it is this member. */
+  /** Forgets a scene's followers: all of them, or only this member. */
   forget(sceneId: string, memberId?: string): void {
-    if (!memberId || this.#byScene.get(sceneId)?.ownerId === memberId) {
-      this.#byScene.delete(sceneId);
-    }
+    const others = this.#byScene.get(sceneId)?.filter(({ ownerId }) => ownerId !== memberId);
+    if (memberId && others) this.#byScene.set(sceneId, others);
+    else this.#byScene.delete(sceneId);
   }
 
   async notify(scene: Scene, news: number | SecretRoll, now: number): Promise<void> {
-    const follower = this.#byScene.get(scene.id);
-    const current = follower?.ownerId === scene.ownerId && now < follower.until;
-    if (scene.following && current) await follower.send(scene, news);
+    const current = (this.#byScene.get(scene.id) ?? []).filter(
+      ({ ownerId, until }) => scene.followerIds.includes(ownerId) && now < until,
+    );
+    await Promise.all(current.map((follower) => follower.send(scene, news)));
   }
 }

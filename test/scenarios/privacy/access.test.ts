@@ -5,8 +5,8 @@ import { interact } from "../../support/discord/client/answer.ts";
 import { addServer, cardFile, openTable } from "../../support/table.ts";
 
 /** The stranger manages another server, and has no scene there. */
-const EVERYONE = ["manager", "gm", "owner", "player", "stranger"];
-const IN_THE_SCENE = ["manager", "gm", "owner", "player"];
+const EVERYONE = ["manager", "gm", "owner", "co-owner", "player", "stranger"];
+const IN_THE_SCENE = ["manager", "gm", "owner", "co-owner", "player"];
 
 /**
  * Who may use what, by a pattern for its name: `/` for a command, `menu ` for a message command,
@@ -43,6 +43,9 @@ const WHO_MAY = [
   [/^(\/server [\w-]+|(server|phrases|endpoint|usage)(-[\w-]+)?)$/, ["manager", "stranger"]],
 ];
 
+/** A co-owner may use all that the owner may, but for these. Tried bare, `/scene owner` is a takeover. */
+const NOT_SHARED = /^(\/scene (owner|delete)|scene-delete)$/;
+
 const DENIED =
   /^(Only the scene's owner|That takes Manage Server|Starting a scene takes|There is no scene in this channel|That belongs to no scene)/;
 
@@ -51,8 +54,8 @@ const SECRETS = /hemlock|Mirel|cellar/;
 function allowedFor(name, controls) {
   const [, who] = WHO_MAY.find(([pattern]) => pattern.test(name)) ?? [];
   if (!who) throw new Error(`Say in WHO_MAY who may use "${name}".`);
-  if (who !== "controls") return who;
-  return controls === "owner" ? ["owner"] : IN_THE_SCENE;
+  if (who === "controls") return controls === "owner" ? ["owner", "co-owner"] : IN_THE_SCENE;
+  return who.includes("owner") && !NOT_SHARED.test(name) ? [...who, "co-owner"] : who;
 }
 
 async function openHouse(controls) {
@@ -64,6 +67,7 @@ async function openHouse(controls) {
     manager: ana,
     gm: join("Gia", { roles: [role] }),
     owner: join("Olly"),
+    "co-owner": join("Coco"),
     player: table.ben,
     stranger: elsewhere.ana,
   };
@@ -75,6 +79,7 @@ async function openHouse(controls) {
   });
   await ana.runs("/scene start character:Mirel");
   await ana.runs("/scene owner", { member: people.owner });
+  await people.owner.runs("/scene owner share:true", { member: people["co-owner"] });
   await people.owner.runs(`/scene set controls:${controls} stream:final`);
   await people.owner.runs("/state add fragment:notes text:It was hemlock.");
   await people.player.says("Hello?");
@@ -194,7 +199,8 @@ test.each(Object.keys(INPUTS))("every action, sent as a %s with a made-up id", a
   for (const { name } of actions) {
     // A scene can be deleted only once, so those who may not do it try first.
     const deleter = kind === "button" ? "manager" : "owner";
-    const who = name === "scene-delete" ? ["gm", "player", "stranger", deleter] : EVERYONE;
+    const who =
+      name === "scene-delete" ? ["gm", "co-owner", "player", "stranger", deleter] : EVERYONE;
     const send = async (person, role) => {
       const [type, data] = INPUTS[kind](`${name}:${sceneId}:1:x:0`);
       const source = anchors.get(people[role]);
