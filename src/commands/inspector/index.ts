@@ -1,5 +1,6 @@
 import { setFollowing, setNote } from "../../scenes/actions/lifecycle.ts";
 import { exchangeOf, latestExchange } from "../../scenes/inspector/inspection.ts";
+import { isOwner } from "../../story/roster.ts";
 import { NOTE_LIMIT } from "../../story/scene.ts";
 import type { CallUsing } from "../kit/call.ts";
 import { command, type Feature, type MessageCommand } from "../kit/declare.ts";
@@ -22,7 +23,9 @@ const inspect = command({
   async run(call, { message, follow }) {
     const { store } = call;
     const scene =
-      follow === undefined ? call.scene : await setFollowing(store, call.scene.id, follow);
+      follow === undefined
+        ? call.scene
+        : await setFollowing(store, call.scene.id, call.actor, follow);
     const id = await (message
       ? exchangeOf(store, scene, message.id)
       : latestExchange(store, scene));
@@ -51,7 +54,7 @@ const direct = command({
   },
   async run({ store, scene, answer }, { note = "" }) {
     await setNote(store, scene.id, note);
-    const replaced = scene.note ? " It replaces your earlier note." : "";
+    const replaced = scene.note ? " It replaces the earlier note." : "";
     await answer.tell(
       note
         ? `The next exchange will follow your note.${replaced}`
@@ -63,7 +66,7 @@ const direct = command({
 /** Keeps the owner's latest interaction, since Discord allows private messages only in answer to one. */
 function renewFollowing(call: CallUsing<"followers">): void {
   const { followers, scene, actor, answer, channelId } = call;
-  if (scene?.ownerId !== actor.id || scene.channelId !== channelId) return;
+  if (!scene || !isOwner(scene, actor.id) || scene.channelId !== channelId) return;
   followers.renew(scene.id, {
     ownerId: actor.id,
     until: call.at + FOLLOW_MS,

@@ -60,9 +60,9 @@ function statusLine({ underway }: Scene, { id, at }: Exchange): string {
 }
 
 /** Following is off (Follow), or on (Keep following renews it, and Stop following ends it). */
-function followButtons(scene: Scene, exchange: number) {
+function followButtons(scene: Scene, exchange: number, memberId: string) {
   const id = (on: number) => followButton.id(scene.id, exchange, on);
-  return scene.following
+  return scene.followerIds.includes(memberId)
     ? [button("Keep following", id(1)), button("Stop following", id(0))]
     : [button("Follow", id(1))];
 }
@@ -70,7 +70,7 @@ function followButtons(scene: Scene, exchange: number) {
 export const inspectorScreen: Screen = screen({
   name: CONTROLS.inspect,
   access: "owner",
-  async layout({ store, scene }, [, number = "0"]) {
+  async layout({ store, scene, actor }, [, number = "0"]) {
     const id = Number(number);
     const exchange = await exchangeById(store, scene, id);
     const hasState = (await fragmentStatesOf(store, scene)).length > 0;
@@ -80,7 +80,7 @@ export const inspectorScreen: Screen = screen({
       ...buttons(
         id > 1 && inspectorScreen.link("Earlier", [scene.id, id - 1]),
         id < scene.lastExchange && inspectorScreen.link("Later", [scene.id, id + 1]),
-        ...followButtons(scene, id),
+        ...followButtons(scene, id, actor.id),
         (await whispersIn(store, scene)).length > 0 && whispersScreen.link("Whispers", [scene.id]),
         secretRolls.length > SECRET_ROLLS_SHOWN &&
           secretRollsScreen.link("Secret rolls", [scene.id]),
@@ -229,7 +229,7 @@ const followButton = action({
   access: "owner",
   async run(call, { args: [sceneId = "", id = "", on] }) {
     const following = on === "1";
-    const scene = await setFollowing(call.store, sceneId, following);
+    const scene = await setFollowing(call.store, sceneId, call.actor, following);
     await inspectorScreen.open({ ...call, scene }, [sceneId, id], followingNote(following));
   },
 });
