@@ -1,5 +1,6 @@
 import { digest } from "../../lib/digest.ts";
 import { latestExchange } from "../../scenes/inspector/inspection.ts";
+import { isOwner } from "../../story/roster.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { SceneCall } from "../kit/call.ts";
@@ -45,7 +46,7 @@ const commands = [
     options: { player: statePlayer },
     async run(call, { player }) {
       const { scene, actor } = call;
-      if (actor.id === scene.ownerId && !player) {
+      if (isOwner(scene, actor.id) && !player) {
         return stateScreen.open(call, [scene.id, await latest(call)]);
       }
       await readOnlyScreen.open(call, [scene.id, player ? playerHash(player) : ""]);

@@ -4,6 +4,7 @@ import { quoted, Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { type FragmentState, fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
+import { isOwner } from "../../story/roster.ts";
 import { fragmentIdOf, playerOf } from "../../story/state/slots.ts";
 import type { StateEntry } from "../../story/state/state.ts";
 import { findTyped } from "../../story/typed-names.ts";
@@ -69,7 +70,7 @@ export const stateFragment = namedOption("Which state fragment", byFragment, fin
 
 async function playersShown(context: Context) {
   const shown = (await states(context)).filter(
-    (it) => isShownToTable(it) || context.actor.id === context.scene?.ownerId,
+    (it) => isShownToTable(it) || isOwner(sceneOf(context), context.actor.id),
   );
   const players = new Set(shown.flatMap(({ id }) => playerOf(id) ?? []));
   return [...players].map((name) => ({ id: name, name }));

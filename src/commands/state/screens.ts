@@ -3,7 +3,8 @@ import { literal } from "../../bot/markdown.ts";
 import { digest } from "../../lib/digest.ts";
 import { oneLine } from "../../lib/text.ts";
 import { fragmentStatesOf, isShownToTable, stateHistoryOf } from "../../scenes/state.ts";
-import { mentionOwner } from "../../story/scene.ts";
+import { theOwners } from "../../story/owners.ts";
+import { isOwner } from "../../story/roster.ts";
 import { playerOf } from "../../story/state/slots.ts";
 import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
 import { changeLine } from "../inspector/blocks.ts";
@@ -50,13 +51,13 @@ export const readOnlyScreen = screen({
   name: "state-board",
   access: "table",
   async layout({ store, scene, actor }, [, whose = ""]) {
-    const owner = actor.id === scene.ownerId;
+    const owner = isOwner(scene, actor.id);
     const shown = (await fragmentStatesOf(store, scene))
       .filter((it) => owner || isShownToTable(it))
       .filter(({ id }) => !whose || playerHash(playerOf(id) ?? "") === whose);
     const none = whose
       ? "Nothing is shown for that player. Leave `player` out to see the rest."
-      : `No state is shared with the table. Only the scene's owner, ${mentionOwner(scene)}, sees it.`;
+      : `No state is shared with the table. Only ${theOwners(scene)} can see it.`;
     const blocks = shown.flatMap((it) => (owner ? slotBlocks(it) : playerSlotBlock(it)));
     return { title: "State", blocks: blocks.length > 0 ? blocks : [none] };
   },

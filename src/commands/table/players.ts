@@ -4,7 +4,7 @@ import { bullets } from "../../lib/text.ts";
 import { changeRoster } from "../../scenes/actions/table.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { authorsOf, isKnownMember } from "../../story/players.ts";
-import { type Roster, withId, withoutId } from "../../story/roster.ts";
+import { isOwner, type Roster, withId, withoutId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
 import { flag, optional, person } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
@@ -50,6 +50,9 @@ export const playersCommand = command({
     const { store, actor } = call;
     if (remove?.id === actor.id) {
       throw new Refusal("You own this scene. To step away, use `/leave`.");
+    }
+    if (remove && isOwner(call.scene, remove.id)) {
+      throw new Refusal(`<@${remove.id}> is an owner of this scene. See \`/scene owner\`.`);
     }
     const active = authorsOf(await activeLines(store, call.scene)).map(({ id }) => id);
     const change = (roster: Roster): Roster => {

@@ -2,6 +2,7 @@ import { digest } from "../../lib/digest.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import { isReply, isRound, type PlayerLine, type Reply } from "../../story/message.ts";
+import { isOwner } from "../../story/roster.ts";
 import { isNewerPost } from "../../story/rounds.ts";
 import { mentionOwner, type Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
@@ -58,7 +59,7 @@ export async function checkLoss(
   const [reply, ...later] = leaving.filter(isReply);
   const waiting = reply ? await waitingSince(store, scene, reply, changer.actorId) : [];
   const byPeople = waiting.length > 0 || leaving.some(isRound) || later.some((it) => it.narrated);
-  if (byPeople && changer.actorId !== scene.ownerId) {
+  if (byPeople && !isOwner(scene, changer.actorId)) {
     throw new Refusal(
       `Someone has written since that reply, so only the owner, ${mentionOwner(scene)}, can replace it. Ask them, or write on.`,
     );

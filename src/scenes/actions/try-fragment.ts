@@ -17,6 +17,7 @@ import {
   rootMessage,
 } from "../../story/message.ts";
 import { distinctName } from "../../story/players.ts";
+import { isOwner } from "../../story/roster.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
 import type { StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
@@ -52,7 +53,7 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
   const { scene, actor, serverId, fragment } = test;
   if (scene) {
     const snapshot = await takeSnapshot(services, models, scene);
-    if (actor.id === scene.ownerId) return snapshot;
+    if (isOwner(scene, actor.id)) return snapshot;
     // What the owner keeps from the table is kept from other authors too.
     return {
       ...snapshot,
