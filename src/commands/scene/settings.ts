@@ -6,15 +6,10 @@ import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { readSamplers, samplersText } from "../../story/endpoints.ts";
+import { ownedBy } from "../../story/owners.ts";
 import { playersOf } from "../../story/players.ts";
 import { isOwner } from "../../story/roster.ts";
-import {
-  mentionOwner,
-  PREMISE_LIMIT,
-  type Scene,
-  type SceneSettings,
-  TITLE_LIMIT,
-} from "../../story/scene.ts";
+import { PREMISE_LIMIT, type Scene, type SceneSettings, TITLE_LIMIT } from "../../story/scene.ts";
 import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
 import type { Setting } from "../../story/settings/setting.ts";
 import { castLines } from "../cast.ts";
@@ -42,7 +37,7 @@ export const sceneScreen = screen({
     return {
       title: scene.title,
       blocks: [
-        `${statuses[scene.status]}, and owned by ${mentionOwner(scene)}.`,
+        `${statuses[scene.status]}, and ${ownedBy(scene)}.`,
         literal(whyCannotPost(channel) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),
