@@ -6,7 +6,7 @@ import { lines } from "../../lib/text.ts";
 import { whisper, whisperForAnswer } from "../../scenes/actions/whisper.ts";
 import type { ModelServices } from "../../scenes/ports.ts";
 import type { CastMember } from "../../story/cast.ts";
-import { mentionOwner } from "../../story/scene.ts";
+import { theOwners } from "../../story/owners.ts";
 import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
@@ -31,7 +31,7 @@ async function tellAnswer(call: SceneCall & ModelServices, to: CastMember, words
 
 export const whisperCommand = command({
   name: "whisper",
-  description: "Tell one character a secret. The scene's owner can inspect it",
+  description: "Tell one character a secret. The scene's owners can inspect it",
   access: "player",
   options: {
     character: castMember("Who hears it"),
@@ -46,7 +46,7 @@ export const whisperCommand = command({
     if (wantsAnswer) return tellAnswer(call, character, plain);
     await whisper(store, scene.id, actor, character, plain);
     await answer.tell(
-      `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but the scene's owner, ${mentionOwner(scene)}, can read it in the Inspector.`,
+      `${bold(character.name)} will know it when they next speak, and keeps your last ${WHISPERS_KEPT} whispers in mind. No other character or player is told, but ${theOwners(scene)} can read it in the Inspector.`,
     );
   },
 });
