@@ -5,6 +5,7 @@ import { ROLES } from "../models/roles/index.ts";
 import { USAGE_KEPT_DAYS } from "../servers/limits/usage.ts";
 import { MODEL_ROLES } from "../story/endpoints.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
+import { mentionOwners } from "../story/owners.ts";
 import { SETUP_SCENE } from "../story/server.ts";
 import { TRACE_RETENTION } from "../story/trace.ts";
 import { exportMine, exportRestOfServer, serverExportCommand } from "./data-export.ts";
@@ -14,7 +15,7 @@ import { action, command, type Feature } from "./kit/declare.ts";
 import { embed } from "./kit/embed.ts";
 
 const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls and whispers, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
-Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner can read whispers and secret rolls, and managers can export the rest.`;
+Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner and co-owners can read whispers and secret rolls, and managers can export the rest.`;
 
 const KEPT = `Stories, personas and whispers stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${USAGE_KEPT_DAYS} days.`;
 
@@ -54,7 +55,7 @@ const askToEraseMine = action({
   run: (call) =>
     confirm(
       call,
-      `Erase your lines on every branch, your personas, your whispers and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, and scenes that you own pass to nobody. It cannot be undone.\n\n${STAYS}`,
+      `Erase your lines on every branch, your personas, your whispers and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, scenes that you own pass to nobody, and you stop being a co-owner. It cannot be undone.\n\n${STAYS}`,
       "Erase for good",
       eraseMine.id(),
     ),
@@ -65,8 +66,9 @@ const privacy = command({
   description: "See what is stored and where text is sent, and export or erase your own",
   access: "anyone",
   run(call) {
+    const readers = call.scene ? ` Whispers here can be read by ${mentionOwners(call.scene)}.` : "";
     const description = [
-      block("What is stored", STORED),
+      block("What is stored", STORED + readers),
       block("For how long", KEPT),
       block("Where text is sent", recipients(call)),
     ].join("\n\n");
