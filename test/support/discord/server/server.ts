@@ -5,6 +5,7 @@ import { channelRoutes } from "../routes/channels.ts";
 import { emojiRoutes } from "../routes/emojis.ts";
 import { interactionRoutes } from "../routes/interactions.ts";
 import { messageRoutes } from "../routes/messages.ts";
+import { pinRoutes } from "../routes/pins.ts";
 import { webhookRoutes } from "../routes/webhooks.ts";
 import { ApiError } from "../rules/referee.ts";
 import { failureReply } from "./faults.ts";
@@ -18,6 +19,7 @@ const ROUTES = [
   ...channelRoutes,
   ...emojiRoutes,
   ...messageRoutes,
+  ...pinRoutes,
   ...interactionRoutes,
   ...webhookRoutes,
 ];

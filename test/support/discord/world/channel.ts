@@ -49,6 +49,10 @@ export class Channel {
     return [...this.log.values()].filter((message) => !message.deleted && !message.ephemeral);
   }
 
+  get pins() {
+    return this.messages.filter(({ pinned }) => pinned);
+  }
+
   get threads() {
     return this.#guild.channels.filter((it) => it.parent === this);
   }

@@ -14,6 +14,7 @@ export class Message {
   /** Every content it has had, oldest first. */
   revisions = [];
   deleted = false;
+  pinned = false;
   /** By person and select: what they last picked. It shows until the components are sent again. */
   shownPicks = new Map();
   #channel;
@@ -93,6 +94,11 @@ export class Message {
     return this;
   }
 
+  setPinned(pinned) {
+    this.pinned = pinned;
+    this.announce("MESSAGE_UPDATE");
+  }
+
   remove({ byBot = false, announce = true } = {}) {
     if (this.deleted) throw new Error("That message is already deleted.");
     this.deleted = true;
@@ -130,7 +136,7 @@ export class Message {
       mentions: mentions.map((it) => ({ ...it.user, member: it.toJson() })),
       mention_roles: guild.roles.map(({ id }) => id).filter((id) => this.#mentions(`&${id}`)),
       mention_everyone: false,
-      pinned: false,
+      pinned: this.pinned,
       tts: false,
       webhook_id: interaction ? discord.applicationId : webhook?.id,
       application_id: interaction ? discord.applicationId : (webhook?.applicationId ?? undefined),
@@ -153,8 +159,10 @@ export class Message {
     return json;
   }
 
+  /** A reply mentions the author that it answers, as Discord's client has it by default. */
   #mentions(id) {
-    return !this.ours && new RegExp(`<@!?${id}>`).test(this.content);
+    if (this.ours) return false;
+    return this.replyTo?.origin.member?.id === id || new RegExp(`<@!?${id}>`).test(this.content);
   }
 
   #write({ content = this.content, embeds, components, files = this.files, flags }) {
