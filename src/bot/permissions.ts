@@ -31,6 +31,8 @@ export const invitePermissions = new PermissionsBitField([
   ...(Object.keys(labels) as Permission[]),
   // Only checkpoints need this one, and they report it themselves when it is missing.
   "CreatePublicThreads",
+  // Without this one the board is not pinned. Replies still link to it, so nobody is told.
+  "PinMessages",
 ]).freeze();
 
 export function inviteLink(applicationId: string): string {

@@ -13,7 +13,13 @@ const postedCopySchema = z.object({
   speakerDigest: z.string(),
   /** Null when the bot posted them as itself. */
   webhookId: z.string().nullable(),
-  posts: z.array(postDigestsSchema.extend({ id: z.string() })),
+  posts: z.array(
+    postDigestsSchema.extend({
+      id: z.string(),
+      /** A digest of the line on changed state that follows its text, if it has one. */
+      stateLine: z.string().optional(),
+    }),
+  ),
 });
 
 /** A reply's latest posts, and those from before its scene was reopened and it was posted again. */
@@ -59,6 +65,10 @@ export const postedStateSchema = z.object({
   withControls: z.array(z.number()),
   /** Posts that got a new text while their buttons were being changed, so either edit may have won. */
   crossedPosts: z.array(z.string()).default([]),
+  /** Replies' posts whose text is to be sent again, with the right line on changed state. */
+  postsToRewrite: z.array(z.string()).default([]),
+  /** The board's post, once pinning it has been tried, and whether Discord has answered. */
+  boardPin: z.object({ postId: z.string(), confirmed: z.boolean() }).nullable().default(null),
   /** The newest post of a reply that is known to have been made. */
   lastPostId: z.string(),
   /** The same for the bot's notices and status posts. */
@@ -109,6 +119,8 @@ export const nothingPosted = (run: number): PostedState => ({
   fixesShown: 0,
   withControls: [],
   crossedPosts: [],
+  postsToRewrite: [],
+  boardPin: null,
   lastPostId: "0",
   lastNoticeId: "0",
   unconfirmedNotice: null,

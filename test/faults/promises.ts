@@ -23,7 +23,7 @@ export function checkPromises(play, { scene, statusPosts, opening, messages, bra
   for (const text of corrections) assert(changes.includes(text), `A correction is lost: ${text}`);
 
   assert.deepEqual(
-    posts.map(({ name, content }) => `${name}: ${content.replace(/^-# 🎲 .*\n/, "")}`),
+    posts.map(({ name, content }) => `${name}: ${content.replace(/^-# 🎲 .*\n|\n-# 📋 .*$/g, "")}`),
     repliesOf(branch).map(({ speaker, text }) => `${speaker.name}: ${text}`),
     "The channel does not show each reply of the story once",
   );

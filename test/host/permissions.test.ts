@@ -7,7 +7,7 @@ const without = (missing, thread = false) =>
 
 test("the invite asks for just what is needed", () => {
   expect(inviteLink("42")).toBe(
-    "https://discord.com/oauth2/authorize?client_id=42&scope=bot+applications.commands&permissions=309774633984",
+    "https://discord.com/oauth2/authorize?client_id=42&scope=bot+applications.commands&permissions=2252109588319232",
   );
 });
 
@@ -18,6 +18,7 @@ test.each([
   ["SendMessages", true, undefined],
   ["SendMessagesInThreads", false, undefined],
   ["SendMessagesInThreads", true, true],
+  ["PinMessages", false, undefined],
   ["ManageWebhooks", false, false],
   ["EmbedLinks", false, false],
   ["AttachFiles", false, false],

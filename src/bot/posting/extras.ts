@@ -6,6 +6,7 @@ import type { Tasks } from "../../lib/tasks.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Traffic } from "../traffic.ts";
+import { boardPinStep } from "./board-pin.ts";
 import { controlsIn, isReplyComing } from "./controls.ts";
 import { fixStep } from "./fixed-replies.ts";
 import { controlSteps, crossedPostSteps } from "./move-controls.ts";
@@ -14,6 +15,7 @@ import type { PostTargets } from "./post-target.ts";
 import { PostWriter } from "./post-writer.ts";
 import { shownDigest } from "./reconcile.ts";
 import { type OptionalStep, Setbacks } from "./setbacks.ts";
+import { stateLineStep } from "./state-line.ts";
 import { statusPostsOf } from "./status-posts.ts";
 import type { WaitSign } from "./waiting.ts";
 
@@ -52,8 +54,9 @@ interface Trouble {
 
 /**
  * Keeps up a channel's extras, which are all but its replies: the buttons under posted replies, the
- * notices, the status posts and fixes to older posts. They have a queue and a client of their own,
- * so no reply waits for them, and each step fails by itself and is tried again.
+ * notices, the status posts, the board's pin, the lines on changed state and fixes to older posts.
+ * They have a queue and a client of their own, so no reply waits for them, and each step fails by
+ * itself and is tried again.
  */
 export class Extras {
   readonly #services: Services;
@@ -113,6 +116,8 @@ export class Extras {
       ...controlSteps(writer, controls, outdated),
       ...crossedPostSteps(writer, controls, outdated),
       ...noticeSteps(writer, statusPosts, targets),
+      stateLineStep(writer, outdated),
+      boardPinStep(writer),
     ];
     if (!(await isReplyComing(store, scene)) && traffic.hasRoom) {
       steps.push(endTyping(writer, targets.typing));

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { DiscordAPIError } from "discord.js";
 import { digest } from "../../lib/digest.ts";
 import type { PostedCopy } from "../../storage/posted-state.ts";
 import type { Store } from "../../storage/store.ts";
@@ -8,7 +7,7 @@ import type { Scene } from "../../story/scene.ts";
 import type { PostTargets } from "./post-target.ts";
 import type { PostWriter } from "./post-writer.ts";
 import { withOutcomeLine } from "./reply-markup.ts";
-import { ignoreGonePost, isPostGone, splitReply } from "./senders.ts";
+import { ignoreGonePost, ignoreLastingRefusal, splitReply } from "./senders.ts";
 import type { OptionalStep } from "./setbacks.ts";
 
 // Shows a fixed reply's new words in the posts that it has. Discord can put no post between two
@@ -16,7 +15,7 @@ import type { OptionalStep } from "./setbacks.ts";
 
 type Posts = PostedCopy["posts"];
 
-const partsFor = ({ webhookId }: PostedCopy, reply: Reply) =>
+export const partsFor = ({ webhookId }: PostedCopy, reply: Reply) =>
   splitReply(webhookId, reply.speaker, withOutcomeLine(visibleText(reply), reply.outcomes));
 
 /** Every showing of a reply, newest first, but for those whose posts another take has since used. */
@@ -106,7 +105,9 @@ export function fixStep(
       outdated.throwIfAborted();
       await record(posts.with(index, { ...post, text: "" }));
       await sender.edit(post.id, { content }, outdated);
-      await record(posts.with(index, { ...post, text: digest(content) }));
+      await record(
+        posts.with(index, { id: post.id, controls: post.controls, text: digest(content) }),
+      );
     }
     for (const { id } of posts.slice(parts.length).reverse()) {
       outdated.throwIfAborted();
@@ -118,13 +119,14 @@ export function fixStep(
   return { what: "show a fixed reply", run };
 }
 
-/** The post is gone, or Discord would refuse the same edit again, as AutoMod would. */
-function ignoreLastingRefusal(error: unknown): void {
-  if (!isPostGone(error) && !(error instanceof DiscordAPIError)) throw error;
-}
-
 /** Changes the record of one showing of a reply, unless that has been posted anew meanwhile. */
-async function recordPosts(store: Store, scene: Scene, id: number, old: Posts, posts: Posts) {
+export async function recordPosts(
+  store: Store,
+  scene: Scene,
+  id: number,
+  old: Posts,
+  posts: Posts,
+) {
   const record = await store.replyPosts.get([scene.id, id]);
   if (!record) return;
   const updated = <T extends PostedCopy>(copy: T) =>

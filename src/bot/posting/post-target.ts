@@ -4,6 +4,7 @@ import {
   ComponentType,
   type GuildTextBasedChannel,
   type Message,
+  MessageType,
   type REST,
 } from "discord.js";
 import { LRUCache } from "lru-cache";
@@ -17,7 +18,16 @@ import { separateRest } from "../rest.ts";
 import type { Avatars } from "./avatars.ts";
 import { Identities } from "./identities.ts";
 import type { NameCause } from "./name-problems.ts";
-import { botSender, ignoreGonePost, type PostSender, type Send, webhookSender } from "./senders.ts";
+import {
+  botSender,
+  ignoreGonePost,
+  ignoreLastingRefusal,
+  type Pins,
+  type PostSender,
+  pinsIn,
+  type Send,
+  webhookSender,
+} from "./senders.ts";
 import { Typing } from "./typing.ts";
 import { type WebhookAccess, Webhooks } from "./webhooks.ts";
 
@@ -31,7 +41,8 @@ function seenPostOf(message: Message) {
   const buttonIds = message.components
     .flatMap((row) => (row.type === ComponentType.ActionRow ? row.components : []))
     .map(({ customId }) => customId);
-  return { id, text, ours, webhookId, buttonIds };
+  const isOwnPinNotice = ours && message.type === MessageType.ChannelPinnedMessage;
+  return { id, text, ours, webhookId, buttonIds, isOwnPinNotice };
 }
 
 type SeenPost = ReturnType<typeof seenPostOf>;
@@ -41,6 +52,8 @@ export interface PostTarget {
   bot: PostSender;
   identities: Identities;
   mayManageWebhooks: boolean;
+  /** Undefined where the bot may not pin. */
+  pins: Pins | undefined;
   /** The sender for a new reply: the channel's webhook, or why there is none. */
   webhook(): Promise<PostSender | NameCause>;
   /** The sender that made earlier posts, unless it was a webhook that is gone. */
@@ -66,6 +79,7 @@ export class PostTargets {
   readonly #identities: Identities;
   readonly #optionalRequests: OptionalRequests;
   readonly #webhookRest: REST;
+  readonly #tasks: Tasks;
   /** By channel: the bot's last few posts as the gateway echoed them, newest first. */
   readonly #echoes = new LRUCache<string, SeenPost[]>({ max: 1000 });
 
@@ -74,6 +88,7 @@ export class PostTargets {
     this.webhooks = new Webhooks(clock);
     this.typing = new Typing(optionalRequests, services);
     this.#client = client;
+    this.#tasks = services.tasks;
     this.#identities = new Identities(avatars, clock);
     this.#optionalRequests = optionalRequests;
     this.#webhookRest = separateRest(client, {
@@ -86,9 +101,20 @@ export class PostTargets {
   noteOwnPost(message: Message): void {
     const { channel } = message;
     const post = seenPostOf(message);
+    if (post.isOwnPinNotice) {
+      this.#deletePinNotice(message);
+      return;
+    }
     if (post.ours && !post.webhookId) this.typing.noteEnded(channel.id);
     if (!post.ours || channel.isDMBased() || botMay(channel, "ReadMessageHistory")) return;
     this.#echoes.set(channel.id, [post, ...(this.#echoes.get(channel.id) ?? [])].slice(0, 5));
+  }
+
+  /** Discord announces every pin in a post. That post is the pinner's own, so the bot may delete it. */
+  #deletePinNotice({ channel, id }: Message): void {
+    void this.#tasks.run("delete the notice of a pin", () =>
+      channel.messages.delete(id).catch(ignoreLastingRefusal),
+    );
   }
 
   async isAgeRestricted(channelId: string): Promise<boolean> {
@@ -122,6 +148,8 @@ export class PostTargets {
         this.webhooks.lost(channel, hook),
       );
 
+    const mayPin = botMay(channel, "PinMessages") && botMay(channel, "ReadMessageHistory");
+
     const senderOf = async (id: string | null) => {
       if (id === null) return bot;
       const hook = await this.webhooks.withId(channel, id);
@@ -132,6 +160,7 @@ export class PostTargets {
       bot,
       identities: this.#identities,
       mayManageWebhooks: botMay(channel, "ManageWebhooks"),
+      pins: mayPin ? pinsIn(channel, sendWith(this.#client.rest)) : undefined,
       webhook: async () => {
         const found = await this.webhooks.in(channel);
         return typeof found === "string" ? found : through(found);

@@ -217,7 +217,11 @@ export class PostWriter {
         const affected = this.#state.nameProblem?.speaker ?? speaker;
         if (sender.webhookId && affected.id === speaker.id) this.update({ nameProblem: null });
         await this.#confirm(postId, digests);
-      } else if (post.text !== digests.text || post.controls !== digests.controls) {
+      } else if (
+        post.text !== digests.text ||
+        post.controls !== digests.controls ||
+        post.stateLine
+      ) {
         await this.#setPosts(this.#current.posts.with(index, { ...post, text: "", controls: "" }));
         await sender.edit(post.id, part);
         await this.#setPosts(this.#current.posts.with(index, { id: post.id, ...digests }));

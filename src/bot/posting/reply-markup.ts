@@ -88,11 +88,16 @@ function withTablesFenced(text: string): string {
 /** Stands in for a reply that is all hidden. Its buttons need a post, which cannot be empty. */
 const NOTHING_TO_SHOW = "-# …";
 
+/** Begins the small line that says which state a reply changed. */
+export const STATE_MARK = "📋";
+
+const FALSE_LINE = new RegExp(String.raw`^ *(?=-#\s+(?:🎲|${STATE_MARK}))`, "gm");
+
 /** A reply's text under one small line with the outcomes that the table may see. */
 export function withOutcomeLine(reply: string, outcomes: readonly string[] = []): string {
   const shown = toDiscordMarkdown(reply) || (reply.trim() && NOTHING_TO_SHOW);
-  // A player could talk the model into writing a false outcome line, so any is escaped.
-  const text = shown.replace(/^ *(?=-#\s+🎲)/gm, "\\");
+  // A player could talk the model into writing a false outcome or state line, so any is escaped.
+  const text = shown.replace(FALSE_LINE, "\\");
   if (outcomes.length === 0) return text;
   return `-# 🎲 ${literal(clip(oneLine(outcomes.join(" · ")), 600))}\n${text}`;
 }

@@ -3,6 +3,7 @@ import {
   type APIAllowedMentions,
   type APIMessage,
   RESTJSONErrorCodes as Code,
+  DiscordAPIError,
   type GuildTextBasedChannel,
   type InternalRequest,
   RequestMethod,
@@ -16,9 +17,9 @@ import { NO_PINGS } from "../mentions.ts";
 import { splitMessage } from "./split.ts";
 import type { WebhookAccess } from "./webhooks.ts";
 
-const POST_LIMIT = 2000;
+export const POST_LIMIT = 2000;
 
-const { Post, Patch, Delete } = RequestMethod;
+const { Post, Put, Patch, Delete } = RequestMethod;
 
 /** Sends a request to Discord. An optional one is dropped if `outdated` aborts before its turn. */
 export type Send = (request: InternalRequest, outdated?: AbortSignal) => Promise<unknown>;
@@ -57,6 +58,11 @@ export const isPostGone = (error: unknown): boolean =>
 
 export function ignoreGonePost(error: unknown): void {
   if (!isPostGone(error)) throw error;
+}
+
+/** The post is gone, or Discord would refuse the same change again, as AutoMod would. */
+export function ignoreLastingRefusal(error: unknown): void {
+  if (!isPostGone(error) && !(error instanceof DiscordAPIError)) throw error;
 }
 
 /** Posting reopens an archived thread by itself, but editing and deleting do not. */
@@ -102,6 +108,19 @@ export function botSender(channel: GuildTextBasedChannel, send: Send): PostSende
     remove: (postId) =>
       reopening(channel, () => send({ method: Delete, fullRoute: route(postId) })),
   };
+}
+
+export interface Pins {
+  add(postId: string): Promise<unknown>;
+  remove(postId: string): Promise<unknown>;
+}
+
+export function pinsIn(channel: GuildTextBasedChannel, send: Send): Pins {
+  const request = (method: RequestMethod) => (postId: string) =>
+    reopening(channel, () =>
+      send({ method, fullRoute: Routes.channelMessagesPin(channel.id, postId) }),
+    );
+  return { add: request(Put), remove: request(Delete) };
 }
 
 /** `send` must not repeat a post: a webhook's has no nonce, so it could show twice. */
