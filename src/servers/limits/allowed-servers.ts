@@ -9,6 +9,9 @@ export type AllowedServersSetting = "all" | readonly string[] | undefined;
 /** Asks Discord whether a server is the host's own. */
 export type IsHostsServer = (serverId: string) => Promise<boolean>;
 
+/** A server that has stored nothing is known by its id alone. */
+type KnownOfServer = Pick<Server, "id"> & Partial<Server>;
+
 /** How long Discord's answer stands. */
 const STANDS_MS = 600_000;
 
@@ -32,13 +35,13 @@ export class AllowedServers {
   }
 
   /** Goes by what is known, so call `refresh` first. */
-  has({ id, hadScenesBeforeUpgrade }: Server): boolean {
+  has({ id, hadScenesBeforeUpgrade }: KnownOfServer): boolean {
     if (this.#setting) return this.#setting === "all" || this.#setting.includes(id);
     return hadScenesBeforeUpgrade === true || this.#answers.get(id)?.isHosts === true;
   }
 
   /** Asks Discord again if its answer is old. A server that can play on that answer does not wait. */
-  async refresh(server: Server): Promise<void> {
+  async refresh(server: KnownOfServer): Promise<void> {
     const { id } = server;
     if (this.#setting || server.hadScenesBeforeUpgrade) return;
     const last = this.#answers.get(id);
