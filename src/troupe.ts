@@ -4,6 +4,7 @@ import { createClient, logIn, whenDisconnectedForGood } from "./bot/client.ts";
 import { listen } from "./bot/events/gateway.ts";
 import { historyReader } from "./bot/events/history.ts";
 import { memberLookUp } from "./bot/events/members.ts";
+import { hintWhenMentioned } from "./bot/events/mention-hint.ts";
 import { pluralKitLookUp } from "./bot/events/pluralkit.ts";
 import { watchPresence } from "./bot/events/presence.ts";
 import { hostsServerCheck } from "./bot/hosts-servers.ts";
@@ -147,6 +148,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   });
   const outageNotices = new OutageNotices({ availability, targets, backlogs, tasks });
   listen(client, { ...core, inbox, intake, targets, channelSync });
+  hintWhenMentioned(client, { ...core, allowedServers: limits.allowedServers });
 
   // Commands.
   const deleteAvatars = (hashes: readonly string[]) => avatars.remove(hashes);
