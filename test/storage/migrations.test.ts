@@ -45,6 +45,9 @@ test("every record of the format-1 database reads with the values that it was sa
       expected[name][to] = data[from];
       delete expected[name][from];
     }
+    if (!name.startsWith("scene/")) continue;
+    expected[name].followerIds = data.following ? [data.ownerId] : [];
+    delete expected[name].following;
   }
   const database = await open(url);
   const get = vi.spyOn(database, "get");

@@ -66,7 +66,9 @@ test("an evening of four players, two of them proxied, and three characters", as
   expect(mirel.text).not.toContain("Brask's sheet.");
   expect(table.story().slice(-2)).toEqual([
     "Mirel: -# 🎲 Feat for Ash: yes · Feat for Ben: yes · Feat for Kit: no · Feat for Rue: yes\nWelcome aboard.",
-    "Brask: Mind the gap.",
+    expect.stringMatching(
+      /^Brask: Mind the gap\.\n-# 📋 Changed: Health \(Kit\), Health \(Rue\) · /,
+    ),
   ]);
   const [board] = boards();
   expect(board.content).toMatch(/Kit.*bruised\n.*Rue.*hale/);
@@ -118,7 +120,9 @@ test("an evening of four players, two of them proxied, and three characters", as
   model.writes("Put that map away.").calls("update_state", health(["Rue", "seasick"]));
   await cai.runs("/reply regenerate");
   const retake = writer();
-  expect(table.story().slice(-1)).toEqual(["Odile: Put that map away."]);
+  expect(table.story().slice(-1)).toEqual([
+    expect.stringMatching(/^Odile: Put that map away\.\n-# 📋 Changed: Health \(Rue\) · .*$/),
+  ]);
   expect(board.content).toMatch(/Kit.*bruised\n.*Rue.*seasick/);
   await ana.runs("/reply take number:1");
   expect(board.content).toMatch(/Kit.*bleeding\n.*Rue.*hale/);
