@@ -62,7 +62,8 @@ export async function* memberJson(request: ExportRequest, memberId: string): Asy
   for (const id of ids.slice(ids.indexOf(after ?? "") + 1)) {
     const scene = await wordsIn(request, id, memberId);
     const { role, player, notify, lines, whispers, secretRolls } = scene;
-    if (!role && !player && !notify && [...lines, ...whispers, ...secretRolls].length === 0) continue;
+    if (!role && !player && !notify && [...lines, ...whispers, ...secretRolls].length === 0)
+      continue;
     yield { json: `${comma}\n    ${indented(scene, "    ")}`, place: id };
     comma = ",";
   }

@@ -6,13 +6,22 @@ import { embed } from "../kit/embed.ts";
 /** An embed's description holds 4,096 characters. */
 const PART_LENGTH = 4000;
 
+interface Prose {
+  title: string;
+  text: string;
+  footer: string;
+  /** Stands above the first part. Unlike a footer, it can mention people. */
+  content?: string;
+}
+
 /** Shows one person a model's story text as a reply would look, whole, in as many messages as it takes. */
 export async function tellProse(
   answer: InteractionAnswer,
-  { title, text, footer }: { title: string; text: string; footer: string },
+  { title, text, footer, content }: Prose,
 ): Promise<void> {
   const parts = splitMessage(withOutcomeLine(text), PART_LENGTH);
   for (const [at, part] of parts.entries()) {
-    await answer.tell({ embeds: [embed(title, part, at === parts.length - 1 ? footer : "")] });
+    const embeds = [embed(title, part, at === parts.length - 1 ? footer : "")];
+    await answer.tell({ content: at === 0 ? content : undefined, embeds });
   }
 }

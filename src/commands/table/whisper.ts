@@ -6,7 +6,7 @@ import { lines } from "../../lib/text.ts";
 import { whisper, whisperForAnswer } from "../../scenes/actions/whisper.ts";
 import type { ModelServices } from "../../scenes/ports.ts";
 import type { CastMember } from "../../story/cast.ts";
-import { theOwners } from "../../story/owners.ts";
+import { mentionOwners, theOwners } from "../../story/owners.ts";
 import { WHISPER_LIMIT, WHISPERS_KEPT } from "../../story/whispers.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
@@ -24,9 +24,11 @@ async function tellAnswer(call: SceneCall & ModelServices, to: CastMember, words
   });
   const footer = lines(
     cutShort && "The model ran out of room, so the answer ends early.",
-    `${to.name} will remember this. No other character or player is told, but the scene's owner can read it in the Inspector.`,
+    `${to.name} will remember this. No other character or player is told, but the scene's owners can read it in the Inspector.`,
   );
-  await tellProse(call.answer, { title: `${to.name}, to you alone`, text, footer });
+  const isShared = call.scene.coOwnerIds.length > 0;
+  const content = isShared ? `-# This scene's owners: ${mentionOwners(call.scene)}.` : undefined;
+  await tellProse(call.answer, { title: `${to.name}, to you alone`, text, footer, content });
 }
 
 export const whisperCommand = command({

@@ -38,6 +38,7 @@ test("sharing is announced once, and everyone who can read whispers is named", a
   await restart();
   const both = `${at(olly)} and ${at(coco)}`;
   expect(await says(ben, "/whisper character:Mirel text:hemlock")).toContain(`owners, ${both},`);
+  expect(await says(ben, "/whisper character:Mirel text:Well? answer:true")).toContain(both);
   expect(await says(ben, "/privacy")).toContain(`Whispers here can be read by ${both}.`);
   expect(await says(ben, "/scene show")).toContain(`owned by ${at(olly)}, shared with ${at(coco)}`);
   const { message } = await coco.runs("/inspect");
@@ -94,6 +95,13 @@ test("each follows for themselves, across a restart", async () => {
   await restart();
   await coco.runs("/cast list");
   expect(await followers()).toEqual(["Coco"]);
+});
+
+test("a secret roll reaches each owner who follows", async () => {
+  const { olly, coco, ben } = await openShared();
+  for (const person of [olly, coco]) await person.runs("/inspect follow:true");
+  await ben.runs("/roll dice:1d20 secret:true");
+  for (const { inbox } of [olly, coco]) expect(inbox.at(-1).text).toContain("In secret");
 });
 
 test.each([
