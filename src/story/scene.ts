@@ -3,6 +3,7 @@ import { goneWordsSchema } from "./gone/words.ts";
 import { limitHitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
 import { npcSchema } from "./npc.ts";
+import { partyListSchema } from "./party.ts";
 import { pingSchema } from "./ping-record.ts";
 import { scenePlayerSchema } from "./players.ts";
 import { rosterSchema } from "./roster.ts";
@@ -86,6 +87,8 @@ export const sceneSchema = z.object({
   roster: rosterSchema.prefault({}),
   /** Everyone who has written here, as who they were when they began or last used `/persona` here. */
   players: z.array(scenePlayerSchema).default([]),
+  /** Read it with `partyOf`. A scene has none until a round closes or the owner adds someone. */
+  party: partyListSchema.optional(),
   /**
    * What to avoid after an X-card, and for how many more exchanges. Its states:
    * - null: there is nothing to avoid.
