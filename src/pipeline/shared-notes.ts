@@ -1,4 +1,5 @@
-import { clip, formatNumber } from "../lib/text.ts";
+import { clip, counted, formatNumber, listOf } from "../lib/text.ts";
+import { estimateTokens } from "../models/tokens.ts";
 import type { CastMember } from "../story/cast.ts";
 import type { Direction } from "../story/exchange.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
@@ -19,7 +20,7 @@ export type NotesContext = Pick<PassContext, "snapshot" | "prefix" | "models" | 
 const personaLength = ({ snapshot, models }: Omit<NotesContext, "lore">) =>
   lengthToFit(
     snapshot.players.map(({ description }) => description),
-    capOf("players", models),
+    capOf("players", models) - estimateTokens(snapshot.players.map(({ name }) => name).join()),
   );
 
 export function playersNote(context: Omit<NotesContext, "lore">): string {
@@ -54,10 +55,20 @@ export function sharedNotes(
   };
 }
 
-/** Tells the owner what the notes had to shorten. */
+/** How many characters of the names of those left out the Inspector is given. */
+const NAMES_LENGTH = 300;
+
+function leftOutOfParty({ snapshot: { playersLeftOut = [] } }: NotesContext): ExchangeEvent[] {
+  if (playersLeftOut.length === 0) return [];
+  const names = clip(listOf(playersLeftOut), NAMES_LENGTH);
+  const text = `It is too large for a prompt, which leaves out ${counted(playersLeftOut.length, "player")} and their state until they write again: ${names}`;
+  return [skipped("The party", "left_out", text)];
+}
+
+/** Tells the owner what the notes had to shorten or leave out. */
 export function shortenedNotes(context: NotesContext, state: State): ExchangeEvent[] {
   const lengths = { Personas: personaLength(context), State: injectedState(context, state).length };
-  return Object.entries(lengths)
+  const shortened = Object.entries(lengths)
     .filter(([, length]) => length < Infinity)
     .map(([subject, length]) =>
       skipped(
@@ -66,4 +77,5 @@ export function shortenedNotes(context: NotesContext, state: State): ExchangeEve
         `There is too much for the model's context, so prompts show the first ${formatNumber(length)} characters of each text. What is saved stays whole.`,
       ),
     );
+  return [...leftOutOfParty(context), ...shortened];
 }

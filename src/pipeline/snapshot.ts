@@ -19,8 +19,10 @@ export interface Snapshot {
   ageRestricted: boolean;
   server: ServerSettings;
   cast: readonly CastMember[];
-  /** The active players. */
+  /** The party, as far as prompts have room for it. */
   players: readonly Player[];
+  /** The names of the rest of the party, whoever wrote last first. */
+  playersLeftOut?: readonly string[];
   /** The summary of everything before `history`, or empty. */
   summary: string;
   /** The branch from its summary or horizon on, oldest first. */

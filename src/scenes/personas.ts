@@ -2,15 +2,17 @@ import { personaCalled, personaOf } from "../servers/library/personas.ts";
 import type { Store, Transaction } from "../storage/store.ts";
 import { castMemberNames } from "../story/cast.ts";
 import { isRound, type Message, type PlayerLine } from "../story/message.ts";
+import { SEARCH_LIMIT } from "../story/party.ts";
 import { distinctName, type Persona, type ScenePlayer } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
-import { activeLines, SEARCH_LIMIT } from "./players.ts";
+import { partyOf } from "./party.ts";
+import { activeLines } from "./players.ts";
 
 // Who a member is in a scene. That is fixed when they first write there, and changes only by
 // `/persona` in that scene: never by another channel's persona, or by a new server name.
 
-interface Member {
+export interface Member {
   id: string;
   /** Their name on the server. */
   name: string;
@@ -33,8 +35,8 @@ export async function descriptionIn(store: Store, scene: Scene, { id, name }: Me
 
 /** The names that a member's line may not go under. One proxy's name may be shared by several. */
 async function takenNames({ store, tree }: Transaction, scene: Scene, id: string, proxied = false) {
-  const [cast, lines] = await Promise.all([castOf(store, scene), activeLines(store, scene, tree)]);
-  const others = lines.filter((line) => line.authorId !== id && !(proxied && line.proxied));
+  const [cast, party] = await Promise.all([castOf(store, scene), partyOf(store, scene, tree)]);
+  const others = party.filter((it) => it.id !== id && !(proxied && it.proxied));
   return [...cast.flatMap(castMemberNames), ...others.map(({ name }) => name)];
 }
 
@@ -92,11 +94,15 @@ export async function nameIn(tx: Transaction, scene: Scene, member: Member, prox
   return distinctName((await playerFor(tx, scene, member)).name, cast.flatMap(castMemberNames));
 }
 
-/** Changes who a member is in a scene where they have written. With no persona, it is their server name. */
+/** Changes who a member is in a scene. With no persona, it is their server name. */
 export function changePersonaIn(store: Store, sceneId: string, member: Member, persona?: Persona) {
   return store.changeScene(sceneId, async (scene, tx) => {
     const hasWritten = fixedFor(scene, member.id) ?? (await lastNameOf(tx, scene, member.id));
-    return hasWritten ? withPlayer(scene, await playerAs(tx, scene, member, persona)) : scene;
+    const player = await playerAs(tx, scene, member, persona);
+    const party = scene.party?.map((it) =>
+      it.memberId === member.id && !it.proxied ? { ...it, name: player.name } : it,
+    );
+    return { ...(hasWritten ? withPlayer(scene, player) : scene), party };
   });
 }
 

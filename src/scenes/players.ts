@@ -1,11 +1,9 @@
 import type { Store } from "../storage/store.ts";
 import { isImported, isRound, type PlayerLine } from "../story/message.ts";
+import { SEARCH_LIMIT } from "../story/party.ts";
 import { ACTIVE_ROUNDS, recentLines } from "../story/players.ts";
 import { isPresent, withoutId } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
-
-/** A search for players' lines goes back this many messages at most. */
-export const SEARCH_LIMIT = 100;
 
 /** What the active players wrote in the last rounds and the open one. */
 export async function activeLines(

@@ -3,8 +3,8 @@ import type { Store } from "../storage/store.ts";
 import type { Tree } from "../storage/tree.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
+import { sameName } from "../story/lookup.ts";
 import { type Message, ROOT } from "../story/message.ts";
-import { playersOf } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOnBranch, isLaterSpeaker } from "../story/state/branch.ts";
 import { playersIn, slotsOf } from "../story/state/slots.ts";
@@ -16,7 +16,7 @@ import {
   stateEntriesOf,
 } from "../story/state/state.ts";
 import { fragmentsIn } from "./fragments.ts";
-import { activeLines } from "./players.ts";
+import { partyOf } from "./party.ts";
 
 /** One fragment as the State tab shows it. */
 export interface FragmentState {
@@ -25,19 +25,25 @@ export interface FragmentState {
   /** Undefined once the fragment has been deleted, or has left with its card. */
   fragment: StateFragment | undefined;
   entries: StateEntry[];
+  /** It is kept for a player who is not in the party. */
+  away?: boolean;
 }
 
-export const isShownToTable = ({ fragment }: Pick<FragmentState, "fragment">): boolean =>
-  fragment?.enabled === true && fragment.visibility === "table";
+export const isShownToTable = ({ fragment, away }: Pick<FragmentState, "fragment" | "away">) =>
+  !away && fragment?.enabled === true && fragment.visibility === "table";
 
-/** Every slot of the scene's state fragments: for the active players, and any with saved state. */
+/** Every slot of the scene's state fragments: for the party, and any with saved state. */
 export async function stateSlotsIn(store: Store, scene: Scene) {
   const fragments = ofType((await fragmentsIn(store, scene)).defined, "state");
   const savedIds = scene.savedState.map(({ id }) => id);
-  const active = playersOf(await activeLines(store, scene)).map(({ name }) => name);
-  return fragments.flatMap((it) =>
-    slotsOf(it, [...playersIn(savedIds, it.id), ...active], savedIds),
-  );
+  const isPersonal = fragments.some(({ scope }) => scope === "player");
+  const party = isPersonal ? (await partyOf(store, scene)).map(({ name }) => name) : [];
+  return fragments
+    .flatMap((it) => slotsOf(it, [...playersIn(savedIds, it.id), ...party], savedIds))
+    .map(({ player, ...slot }) => ({
+      ...slot,
+      away: player !== undefined && !party.some((name) => sameName(name, player)),
+    }));
 }
 
 /** The state fragments that are on, and those that are off or gone but have state on any branch. */
@@ -51,8 +57,14 @@ export async function fragmentStatesOf(store: Store, scene: Scene): Promise<Frag
       .map((it) => ({ ...it, fragment: it })),
     ...scene.savedState
       .filter(({ id }) => !defined.some((it) => it.id === id))
-      .map((it) => ({ ...it, fragment: undefined })),
-  ].map(({ id, label, fragment }) => ({ id, label, fragment, entries: stateEntriesOf(state, id) }));
+      .map((it) => ({ ...it, fragment: undefined, away: false })),
+  ].map(({ id, label, fragment, away }) => ({
+    id,
+    label,
+    fragment,
+    away,
+    entries: stateEntriesOf(state, id),
+  }));
 }
 
 /** The scene, with the changes' fragments in its list of those that have saved state. */

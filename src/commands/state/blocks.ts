@@ -8,14 +8,14 @@ export const whenSet = (exchange: number): string =>
   exchange > 0 ? `exchange ${exchange}` : "the opening";
 
 /** A fragment's heading and each of its entries, as blocks that can be paged apart. */
-export function slotBlocks({ label, fragment, entries }: FragmentState): string[] {
+export function slotBlocks({ label, fragment, entries, away }: FragmentState): string[] {
   const oneValue = fragment?.mode === "value";
   const [first, ...others] = entries.map(({ text, by, exchange }, index) => {
     const number = oneValue && entries.length === 1 ? "" : `${index + 1}. `;
     return `${number}${literal(text)}\n-# ${CHANGE_AUTHORS[by]}, ${whenSet(exchange)}`;
   });
   const heading = lines(
-    bold(label) + status(fragment, entries.length),
+    bold(label) + status(fragment, entries.length) + (away ? " · Not in the party" : ""),
     oneValue &&
       entries.length > 1 &&
       "-# These are its value together. The next update replaces them with one value.",

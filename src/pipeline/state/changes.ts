@@ -16,7 +16,7 @@ type Asked = StateRequest & { stamp: Pick<StateChange, "when" | "exchange"> };
 const NO_ENTRY = { code: "unknown_entry", text: "There is no such entry." };
 const NOT_TEXT = { code: "malformed", text: "It is not text." };
 const NOBODYS = { code: "malformed", text: "It does not say whose it is." };
-const NO_PLAYER = { code: "unknown_player", text: "No such player is active." };
+const NO_PLAYER = { code: "unknown_player", text: "No such player is in the party." };
 const NOT_ASKED = { code: "unknown_fragment", text: "No such fragment was up for update." };
 
 /** Reports an operation on state that did not happen. */

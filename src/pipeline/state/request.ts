@@ -16,7 +16,7 @@ const HOW_TO_RETIRE = "any of those above that no longer hold.";
 const NOT_SET = "(not set yet)";
 const LIST_FULL = "It is full: add nothing unless an entry no longer holds.";
 
-/** The slots that prompts show. An inactive player's state is kept, but left out until they return. */
+/** The slots that prompts show. The state of a player who has gone is kept, but left out until they return. */
 export const slotsIn = ({ players, state }: Snapshot, fragment: StateInScene): StateSlot[] =>
   slotsOf(
     fragment,

@@ -10,7 +10,7 @@ import type { SkipRecord } from "../../story/exchange.ts";
 import { advanceCooldowns, type Cooldowns, NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../../story/message.ts";
-import { type Player, playersOf, recentLines } from "../../story/players.ts";
+import { foremost, partyAt } from "../../story/party.ts";
 import { isPresent, mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { booksIn } from "../books-in-scene.ts";
@@ -68,19 +68,27 @@ function unusableIn(cast: readonly CastMember[], shadowed: readonly InScene[]): 
   return [...invalid, ...taken];
 }
 
-/** The players who are active by the `recent` messages. */
-export function describePlayers(store: Store, scene: Scene, recent: readonly Message[]) {
-  return Promise.all(
-    playersOf(recentLines(recent))
-      .filter(({ id }) => isPresent(scene, id))
-      .map(
-        async ({ id, name }): Promise<Player> => ({
-          id,
-          name,
-          description: await descriptionIn(store, scene, { id, name }),
-        }),
-      ),
+/** How many of the party a prompt names: one for each 400 tokens of context, but from 12 to 25. */
+const partyLimit = ({ context }: Capacity) => Math.min(Math.max(Math.floor(context / 400), 12), 25);
+
+/** The party at the end of the `recent` messages, as far as a prompt has room for it. */
+export async function describePlayers(
+  store: Store,
+  scene: Scene,
+  recent: readonly Message[],
+  capacity: Capacity,
+): Promise<Pick<Snapshot, "players" | "playersLeftOut">> {
+  const party = partyAt(scene.party, recent, (id) => isPresent(scene, id));
+  const named = foremost(party, scene.roster.invited, partyLimit(capacity));
+  const players = await Promise.all(
+    named.map(async (it) => ({
+      id: it.id,
+      name: it.name,
+      description: await descriptionIn(store, scene, it),
+    })),
   );
+  const leftOut = party.filter((it) => !named.includes(it)).sort((a, b) => b.latest - a.latest);
+  return { players, playersLeftOut: leftOut.map(({ name }) => name) };
 }
 
 /** The scene as it stands at `leaf`. `midExchange` means that `leaf` is an earlier speaker's reply. */
@@ -97,14 +105,14 @@ export async function takeSnapshot(
     castOf(store, scene),
     pastOf(tree, leaf, capacity),
   ]);
-  const players = await describePlayers(store, scene, recent);
+  const party = await describePlayers(store, scene, recent, capacity);
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
   const { books, unreadable } = await booksIn(store, server, scene, cast);
   return {
     scene,
     server: server.settings,
     cast,
-    players,
+    ...party,
     history,
     recent,
     ageRestricted: await channelSync.isAgeRestricted(scene),

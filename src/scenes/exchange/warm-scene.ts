@@ -60,6 +60,6 @@ export async function snapshotWithOpenRound(
   const id = scene.lastMessage + 1;
   const round = childMessage(head, { kind: "round", lines }, id, ports.clock.now());
   const recent = [...snapshot.recent, round];
-  const players = await describePlayers(store, scene, recent);
-  return { ...snapshot, history: [...snapshot.history, round], recent, players };
+  const party = await describePlayers(store, scene, recent, models);
+  return { ...snapshot, history: [...snapshot.history, round], recent, ...party };
 }

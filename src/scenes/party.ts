@@ -1,0 +1,42 @@
+import type { Store } from "../storage/store.ts";
+import type { Tree } from "../storage/tree.ts";
+import { isRound } from "../story/message.ts";
+import {
+  checkedList,
+  type PartyMember,
+  partyAt,
+  type RoundOfLines,
+  SEARCH_LIMIT,
+  withAuthors,
+} from "../story/party.ts";
+import { ACTIVE_ROUNDS } from "../story/players.ts";
+import { isPresent } from "../story/roster.ts";
+import type { Scene } from "../story/scene.ts";
+
+/** The end of the branch, as far back as the party's list is checked, or else has to be made from. */
+function lastRounds(tree: Tree, { head, party }: Scene) {
+  let rounds = 0;
+  return tree.branchBackTo(
+    head,
+    (it, count) =>
+      (party !== undefined && isRound(it) && ++rounds === ACTIVE_ROUNDS) || count === SEARCH_LIMIT,
+  );
+}
+
+/** A scene's party now, with those who have only written in the open round. */
+export async function partyOf(
+  store: Store,
+  scene: Scene,
+  tree: Tree = store.tree(scene.id),
+): Promise<PartyMember[]> {
+  const open = { id: scene.lastMessage + 1, lines: scene.arrivals };
+  return partyAt(scene.party, await lastRounds(tree, scene), (id) => isPresent(scene, id), open);
+}
+
+/** The party's list as it is to be stored, which is without those who have gone. */
+export async function partyListOf(tree: Tree, scene: Scene, closing?: RoundOfLines) {
+  const list = checkedList(scene.party, await lastRounds(tree, scene));
+  return (closing ? withAuthors(list, closing) : list).filter((it) =>
+    isPresent(scene, it.memberId),
+  );
+}
