@@ -5,6 +5,7 @@ import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { quoteOfLine, quoteOfReply } from "../../story/quotes.ts";
 import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
+import { partyListOf } from "../party.ts";
 import { unfinishedExchange } from "./earlier-takes.ts";
 
 type Start = Pick<Exchange, "from" | "occasion"> & Partial<Omit<Exchange, "id" | "at">>;
@@ -71,7 +72,8 @@ export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> 
   const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
   await indexPosts(tx, scene.id, lines, closed.head);
   const roster = { ...scene.roster, passed: [] };
-  return { ...closed, arrivals: [], called: false, roster, underway: null };
+  const party = await partyListOf(tx.tree, scene, { id: closed.head, lines });
+  return { ...closed, party, arrivals: [], called: false, roster, underway: null };
 }
 
 /** Saves a new exchange's record, and returns the scene with that exchange underway. */
