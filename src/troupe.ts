@@ -35,6 +35,7 @@ import { FormerMembers } from "./scenes/intake/former-members.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
+import { SilentMembers } from "./scenes/intake/silent-members.ts";
 import { Pings } from "./scenes/pings/pings.ts";
 import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
@@ -109,6 +110,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   // Players' messages.
   const backlogs = new ChannelBacklogs();
   const formerMembers = new FormerMembers({ ...core, hasLeftServer: memberLookUp(client) });
+  const silentMembers = new SilentMembers({ ...core, hasLeftServer: memberLookUp(client) });
   const rounds = new Rounds({
     ...core,
     formerMembers,
@@ -180,6 +182,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   store.events.on("sceneChanged", (scene, before) => {
     forgetter.sceneChanged(scene, before);
     rounds.sceneChanged(scene, before);
+    silentMembers.sceneChanged(scene);
     warmer.sceneChanged(scene.id);
     pings.noteScene(scene);
     outageNotices.noteScene(scene);
