@@ -4,9 +4,8 @@ import { whyCannotPost } from "../../bot/permissions.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLines } from "../../scenes/players.ts";
+import { partyOf } from "../../scenes/party.ts";
 import { readSamplers, samplersText } from "../../story/endpoints.ts";
-import { playersOf } from "../../story/players.ts";
 import { isOwner } from "../../story/roster.ts";
 import {
   mentionOwner,
@@ -38,7 +37,6 @@ export const sceneScreen = screen({
   name: "scene",
   access: "table",
   async layout({ channel, store, server, scene, actor }) {
-    const players = playersOf(await activeLines(store, scene));
     return {
       title: scene.title,
       blocks: [
@@ -50,7 +48,7 @@ export const sceneScreen = screen({
         block("Author's note", isOwner(scene, actor.id) ? literal(scene.settings.note) : ""),
         block("Samplers", literal(scene.settings.samplers)),
         block("Cast", castLines(scene, await castOf(store, scene))),
-        block("Playing now", nameList(players)),
+        block("The party", nameList(await partyOf(store, scene))),
         block("Settings", settingLines(scene.settings, server.settings.agent)),
       ],
     };
