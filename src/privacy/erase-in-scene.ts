@@ -55,7 +55,9 @@ export async function findMemberIn(
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
-  const everyone = [...authors, ...whispers, ...secretRolls];
+  // Someone whom the owner added may have state without ever having written.
+  const party = (scene.party ?? []).map(({ memberId: authorId, name }) => ({ authorId, name }));
+  const everyone = [...authors, ...whispers, ...secretRolls, ...party];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
   const who: ErasedMember = {

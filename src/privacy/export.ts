@@ -43,7 +43,9 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const secretRolls = ((await reader.attempt(store.secretRolls.get(id))) ?? []).filter(isTheirs);
   const player = scene?.players.find((it) => it.memberId === memberId);
   const notify = scene?.notified.includes(memberId) || undefined;
-  return { id, channelId: scene?.channelId, player, notify, lines, whispers, secretRolls };
+  const listed = scene?.party?.filter((it) => it.memberId === memberId) ?? [];
+  const party = [...new Set(listed.map(({ name }) => name))];
+  return { id, channelId: scene?.channelId, player, party, notify, lines, whispers, secretRolls };
 }
 
 const indented = (value: unknown, indent: string) =>
@@ -59,8 +61,9 @@ export async function* memberJson(request: ExportRequest, memberId: string): Asy
   // If that scene has been deleted since, all are sent again, so that none is left out.
   for (const id of ids.slice(ids.indexOf(after ?? "") + 1)) {
     const scene = await wordsIn(request, id, memberId);
-    const { player, notify, lines, whispers, secretRolls } = scene;
-    if (!player && !notify && [...lines, ...whispers, ...secretRolls].length === 0) continue;
+    const { player, party, notify, lines, whispers, secretRolls } = scene;
+    if (!player && !notify && [...party, ...lines, ...whispers, ...secretRolls].length === 0)
+      continue;
     yield { json: `${comma}\n    ${indented(scene, "    ")}`, place: id };
     comma = ",";
   }

@@ -75,6 +75,7 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
       passed: others(roster.passed),
     },
     players: scene.players.filter(({ memberId }) => memberId !== who.memberId),
+    party: scene.party?.filter(({ memberId }) => memberId !== who.memberId),
     savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),
     heldCorrections: othersState(scene.heldCorrections, who),
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),
