@@ -40,6 +40,10 @@ export async function readCardFile(bytes: Uint8Array): Promise<CardFile> {
   return { card, picture: undefined, format, remarks };
 }
 
+export async function readCardWithoutPicture(bytes: Uint8Array): Promise<Card> {
+  return (await firstReadable(await openCardContainer(bytes))).card;
+}
+
 async function firstReadable({ kind, copies }: CardContainer) {
   const pace = pacer();
   let refusal: Refusal | undefined;
