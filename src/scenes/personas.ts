@@ -1,8 +1,10 @@
-import { personaCalled, personaOf } from "../servers/library/personas.ts";
+import { likeliestPersonas, personaCalled, personaOf } from "../servers/library/personas.ts";
 import type { Store, Transaction } from "../storage/store.ts";
 import { castMemberNames } from "../story/cast.ts";
 import { isRound, type Message, type PlayerLine } from "../story/message.ts";
+import type { PartyMember } from "../story/party.ts";
 import { SEARCH_LIMIT } from "../story/party.ts";
+import { personaOfProxy } from "../story/personas.ts";
 import { distinctName, type Persona, type ScenePlayer } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
@@ -27,8 +29,16 @@ export async function personaIn(store: Store, scene: Scene, memberId: string) {
 }
 
 /** The description of whoever wrote under `name`. None if they have changed persona since. */
-export async function descriptionIn(store: Store, scene: Scene, { id, name }: Member) {
+export async function descriptionIn(
+  store: Store,
+  scene: Scene,
+  { id, name, proxied }: PartyMember,
+) {
   const fixed = fixedFor(scene, id);
+  if (proxied) {
+    const saved = await likeliestPersonas(store, scene, id);
+    return personaOfProxy([fixed?.persona ?? [], saved].flat(), name)?.description ?? "";
+  }
   const persona = fixed ? fixed.persona : await personaCalled(store, scene, id, name);
   return persona && name.startsWith(persona.name) ? persona.description : "";
 }

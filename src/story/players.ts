@@ -12,6 +12,8 @@ const personaSchema = z.object({ name: z.string(), description: z.string() });
 
 /** One member's personas on one server. */
 export const personasSchema = z.object({
+  /** Read them with `allPersonas`. */
+  saved: z.array(personaSchema).default([]),
   byChannel: z.record(z.string(), personaSchema),
   /** The one set last, used in channels that have none of their own. */
   latest: personaSchema.nullable(),
