@@ -7,7 +7,7 @@ import { helpFeature } from "./help/index.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import type { Feature } from "./kit/declare.ts";
 import { loreFeature } from "./lore/index.ts";
-import { personaFeature } from "./persona.ts";
+import { personaFeature } from "./persona/index.ts";
 import { phrasesFeature } from "./phrases.ts";
 import { privacyFeature } from "./privacy.ts";
 import { replyFeature } from "./reply/index.ts";
