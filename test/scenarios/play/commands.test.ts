@@ -110,7 +110,7 @@ test("a persona follows the channel it was set in", async () => {
   await ana.says("One.");
   expect((await ana.runs("/persona show")).text).toMatch(/Ash.*A smuggler/s);
 
-  await ana.presses((await ana.runs("/persona clear")).message, "Forget");
+  await ana.runs("/persona clear");
   await ana.says("Two.");
   expect(model.requests[1].text).toMatch(/Ash: One\..*Ana: Two\./s);
   expect(model.requests[1].text).not.toContain("smuggler");
