@@ -38,6 +38,8 @@ const sceneRules = {
     scene.settings.controls === "players" && mayPlay(scene, actor.id)
       ? undefined
       : ownerOnly(actor, scene),
+  ownState: (actor: Actor, scene: Scene) =>
+    scene.settings.ownState && mayPlay(scene, actor.id) ? undefined : ownerOnly(actor, scene),
   owner: ownerOnly,
   ownerOrManager: ({ id, manager }: Actor, scene: Scene) =>
     id === scene.ownerId || manager
