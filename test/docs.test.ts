@@ -16,6 +16,7 @@ const WHO_HAS_ACCESS = {
   table: "anyone in a scene",
   player: "anyone whom the scene's owner has not kept out",
   controls: "the owner, and players under `controls: players`",
+  ownState: "the owner, and players for their own characters under `own-state: true`",
   owner: "the scene's owner",
   ownerOrManager: "the scene's owner and managers",
 };

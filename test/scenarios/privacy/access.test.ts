@@ -32,6 +32,7 @@ const WHO_MAY = [
     /^\/(cast (add|remove|mute|unmute|move|sheet|speak)|reply (rewrite|edit|fix|replay|undo))$/,
     ["owner"],
   ],
+  // `own-state` is off here. What it gives players is in fragments/own-state.test.ts.
   [/^\/(state (history|set|clear|add|edit|retire|purge)|inspect|direct|narrate)$/, ["owner"]],
   [/^menu (Rewrite|Edit reply|Fix reply|Replay|Inspect)$/, ["owner"]],
   [/^((inspect|state|summary)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
