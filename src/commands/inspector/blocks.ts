@@ -75,6 +75,7 @@ export function problemsBlock({ steps, skips }: Exchange): string {
 export const CHANGE_AUTHORS = {
   agent: "Agent",
   owner: "You",
+  player: "Its player",
   setup: "The set-up",
   carried: "Carried",
 };

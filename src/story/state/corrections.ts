@@ -8,8 +8,8 @@ import {
   stateValueOf,
 } from "./state.ts";
 
-/** What the owner asks for. `entry` matters only to edit and retire. */
-export type Correction = Pick<StateChange, "fragment" | "op" | "entry" | "text">;
+/** What the owner or a player asks for. `entry` matters only to edit and retire. */
+export type Correction = Pick<StateChange, "fragment" | "op" | "entry" | "text" | "byPlayer">;
 
 function assertOffered(fragment: StateFragment, op: StateChange["op"]): void {
   const name = quoted(fragment.label);
@@ -51,6 +51,7 @@ export function changeForCorrection(
     entry: op === "set" || op === "add" ? stamp.newEntry : wanted.entry,
     text: op === "clear" || op === "retire" ? removed : wanted.text.trim(),
     when: "correction",
+    ...(wanted.byPlayer && { byPlayer: true }),
     exchange: stamp.exchange,
   };
   const problem = problemWithChange(state, change);

@@ -6,7 +6,7 @@ export const STATE_ENTRY_LIMIT = 12;
 const entrySchema = z.object({
   id: z.string(),
   text: z.string(),
-  by: z.enum(["agent", "owner", "setup", "carried"]),
+  by: z.enum(["agent", "owner", "player", "setup", "carried"]),
   /** The exchange that set it, or that it was set after. 0 before the first. */
   exchange: z.number(),
 });
@@ -30,6 +30,8 @@ export const changeSchema = z.object({
   text: z.string(),
   /** A set-up makes `opening` changes, the Agent `before` and `after`, and the owner the rest. */
   when: z.enum(["opening", "carried_over", "before", "after", "correction"]),
+  /** The correction was made by the player whose state it is, and not by the owner. */
+  byPlayer: z.boolean().optional(),
   exchange: z.number(),
 });
 
@@ -37,11 +39,13 @@ export type StateEntry = z.infer<typeof entrySchema>;
 export type State = z.infer<typeof stateSchema>;
 export type StateChange = z.infer<typeof changeSchema>;
 
+/** A correction. One that the owner let a player make counts as theirs. */
 export const isOwnersChange = ({ when }: StateChange): boolean =>
   when === "correction" || when === "carried_over";
 
 export function authorOfChange(change: StateChange): StateEntry["by"] {
   if (change.when === "opening") return "setup";
+  if (change.byPlayer) return "player";
   return isOwnersChange(change) ? "owner" : "agent";
 }
 
