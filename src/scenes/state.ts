@@ -7,7 +7,7 @@ import { sameName } from "../story/lookup.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOnBranch, isLaterSpeaker } from "../story/state/branch.ts";
-import { playersIn, slotsOf } from "../story/state/slots.ts";
+import { playerOf, playersIn, slotsOf } from "../story/state/slots.ts";
 import {
   isOwnersChange,
   partitionChanges,
@@ -65,6 +65,16 @@ export async function fragmentStatesOf(store: Store, scene: Scene): Promise<Frag
     away,
     entries: stateEntriesOf(state, id),
   }));
+}
+
+/** What a player may correct under `own-state`: the table-visible state of their own characters. */
+export async function ownStatesOf(store: Store, scene: Scene, memberId: string) {
+  const own = (await partyOf(store, scene)).filter(({ id }) => id === memberId);
+  const isOwn = (player: string | undefined) =>
+    own.some(({ name }) => player && sameName(name, player));
+  return (await fragmentStatesOf(store, scene)).filter(
+    (it) => isShownToTable(it) && isOwn(playerOf(it.id)),
+  );
 }
 
 /** The scene, with the changes' fragments in its list of those that have saved state. */

@@ -11,12 +11,13 @@ import {
 import { SceneBusy } from "../../scenes/exchange/slots.ts";
 import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
+import { playerOf } from "../../story/state/slots.ts";
 import { changeSchema, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";
-import { findSlot, findStateEntry } from "./lookups.ts";
-import { CHANGE_ACTION, slotScreen, stateScreen } from "./screens.ts";
+import { asksAsOwner, correctableStates, findSlot, findStateEntry, playerHash } from "./lookups.ts";
+import { CHANGE_ACTION, readOnlyScreen, slotScreen, stateScreen } from "./screens.ts";
 
 /** Makes a correction and shows its fragment. During an exchange it waits behind a Retry button. */
 export async function makeCorrection(
@@ -26,9 +27,12 @@ export async function makeCorrection(
 ) {
   const { store, answer } = call;
   try {
-    const scene = await correctState(call, call.scene.id, wanted);
-    const args = [scene.id, exchange, digest(wanted.fragment)];
-    await slotScreen.open({ ...call, scene }, args, "Saved.");
+    const byPlayer = !asksAsOwner(call);
+    const scene = await correctState(call, call.scene.id, { ...wanted, byPlayer });
+    const after = { ...call, scene };
+    const whose = playerHash(playerOf(wanted.fragment) ?? "");
+    if (byPlayer) await readOnlyScreen.open(after, [scene.id, whose], "Saved.");
+    else await slotScreen.open(after, [scene.id, exchange, digest(wanted.fragment)], "Saved.");
   } catch (error) {
     if (!(error instanceof SceneBusy)) throw error;
     const ticket = await holdCorrection(store, call.scene.id, wanted);
@@ -43,9 +47,11 @@ export async function makeCorrection(
 
 const retry = action({
   name: "state-retry",
-  access: "owner",
+  access: "ownState",
   async run(call, { args: [sceneId = "", exchange = "0", ticket = ""] }) {
-    const wanted = await takeHeldCorrection(call.store, sceneId, ticket);
+    const slots = await correctableStates(call);
+    const mayCorrect = (id: string) => asksAsOwner(call) || slots.some((it) => it.id === id);
+    const wanted = await takeHeldCorrection(call.store, sceneId, ticket, mayCorrect);
     try {
       await makeCorrection(call, exchange, wanted);
     } catch (error) {

@@ -7,6 +7,8 @@ import { command, type Feature } from "../kit/declare.ts";
 import { type Option, text } from "../kit/options.ts";
 import { askToPurge, makeCorrection, stateChangeActions } from "./changes.ts";
 import {
+  asksAsOwner,
+  correctedPlayer,
   findStateEntry,
   playerHash,
   slotFor,
@@ -28,8 +30,8 @@ const correctionCommand = (
   command({
     name: `state ${op}`,
     description,
-    access: "owner",
-    options: { fragment: stateFragment, ...own, player: statePlayer },
+    access: "ownState",
+    options: { fragment: stateFragment, ...own, player: correctedPlayer },
     async run(call, { fragment, player, entry: typed, text = "" }) {
       const slot = slotFor(fragment, player);
       const entry = typed === undefined ? "" : findStateEntry(slot, typed).id;
@@ -44,8 +46,8 @@ const commands = [
     access: "table",
     options: { player: statePlayer },
     async run(call, { player }) {
-      const { scene, actor } = call;
-      if (actor.id === scene.ownerId && !player) {
+      const { scene } = call;
+      if (asksAsOwner(call) && !player) {
         return stateScreen.open(call, [scene.id, await latest(call)]);
       }
       await readOnlyScreen.open(call, [scene.id, player ? playerHash(player) : ""]);

@@ -10,7 +10,7 @@ import { changeLine } from "../inspector/blocks.ts";
 import { INSPECTOR_TABS, inspectorTabs } from "../inspector/tabs.ts";
 import { type Screen, screen } from "../kit/screen.ts";
 import { playerSlotBlock, slotBlocks, whenSet } from "./blocks.ts";
-import { findSlot, playerHash } from "./lookups.ts";
+import { asksAsOwner, findSlot, playerHash } from "./lookups.ts";
 
 /** The name of the action in `changes.ts` that starts a change. That file imports this one. */
 export const CHANGE_ACTION = "state-change";
@@ -49,8 +49,9 @@ export const stateScreen: Screen = screen({
 export const readOnlyScreen = screen({
   name: "state-board",
   access: "table",
-  async layout({ store, scene, actor }, [, whose = ""]) {
-    const owner = actor.id === scene.ownerId;
+  async layout(call, [, whose = ""]) {
+    const { store, scene } = call;
+    const owner = asksAsOwner(call);
     const shown = (await fragmentStatesOf(store, scene))
       .filter((it) => owner || isShownToTable(it))
       .filter(({ id }) => !whose || playerHash(playerOf(id) ?? "") === whose);

@@ -26,7 +26,7 @@ async function dropDirectedChanges(
   await tx.exchanges.set([scene.id, failed.id], { ...failed, direction });
 }
 
-/** Attaches the owner's change to the latest message. Throws `SceneBusy` while an exchange runs. */
+/** Attaches a correction to the latest message. Throws `SceneBusy` while an exchange runs. */
 export function correctState({ store, exchanges }: Services, sceneId: string, wanted: Correction) {
   return store.changeScene(sceneId, async (scene, tx) => {
     const { tree } = tx;
@@ -64,16 +64,25 @@ export async function holdCorrection(
   return ticket;
 }
 
-export async function takeHeldCorrection(store: Store, sceneId: string, ticket: string) {
+/** Takes a held correction, if it is for one of the slots that whoever asks may correct. */
+export async function takeHeldCorrection(
+  store: Store,
+  sceneId: string,
+  ticket: string,
+  mayCorrect: (slotId: string) => boolean,
+): Promise<Correction> {
   let taken: Correction | undefined;
   await store.changeScene(sceneId, (scene) => {
-    taken = scene.heldCorrections.find((held) => held.ticket === ticket);
-    return {
-      ...scene,
-      heldCorrections: scene.heldCorrections.filter((it) => it.ticket !== ticket),
-    };
+    const held = scene.heldCorrections.find(
+      (it) => it.ticket === ticket && mayCorrect(it.fragment),
+    );
+    taken = held;
+    return { ...scene, heldCorrections: scene.heldCorrections.filter((it) => it !== held) };
   });
-  if (!taken) throw new Refusal("That change has been tried already. See `/state show`.");
+  if (!taken)
+    throw new Refusal(
+      "That change has been tried already, or can no longer be made. See `/state show`.",
+    );
   return taken;
 }
 
