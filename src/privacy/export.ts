@@ -3,8 +3,11 @@ import { Refusal } from "../lib/refusal.ts";
 import { STORAGE_FORMAT } from "../storage/migrations.ts";
 import type { Store } from "../storage/store.ts";
 import { exportedFields, LINE_RULES } from "../story/field-rules.ts";
+import { sameName } from "../story/lookup.ts";
 import type { PlayerLine } from "../story/message.ts";
 import type { Server } from "../story/server.ts";
+import { playerOf } from "../story/state/slots.ts";
+import type { StateChange } from "../story/state/state.ts";
 import {
   type CollectionName,
   collectionsKeyedBy,
@@ -30,7 +33,9 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
   const scene = await reader.attempt(store.scenes.require(id));
   const written: PlayerLine[] = [];
+  const byPlayers: StateChange[] = [];
   for await (const message of messagesIn(store, id, reader, store.messages.uncached())) {
+    byPlayers.push(...message.changes.filter((it) => it.byPlayer && it.when === "correction"));
     if (message.kind === "round") written.push(...message.lines.filter(isTheirs));
   }
   const lines = [...written, ...(scene?.arrivals.filter(isTheirs) ?? [])]
@@ -45,7 +50,21 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const notify = scene?.notified.includes(memberId) || undefined;
   const listed = scene?.party?.filter((it) => it.memberId === memberId) ?? [];
   const party = [...new Set(listed.map(({ name }) => name))];
-  return { id, channelId: scene?.channelId, player, party, notify, lines, whispers, secretRolls };
+  const names = [...party, ...written.map(({ name }) => name)];
+  const corrections = byPlayers
+    .filter(({ fragment }) => names.some((name) => sameName(name, playerOf(fragment) ?? "")))
+    .map(({ label, op, text }) => ({ label, op, text }));
+  return {
+    id,
+    channelId: scene?.channelId,
+    player,
+    party,
+    notify,
+    lines,
+    whispers,
+    secretRolls,
+    corrections,
+  };
 }
 
 const indented = (value: unknown, indent: string) =>
