@@ -30,10 +30,12 @@ export const goCommand = command({
 
 export const leaveCommand = command({
   name: "leave",
-  description: "Step away, so that nobody waits for you",
+  description: "Step out of the party, so that nobody waits for you",
   access: "table",
   async run({ store, scene, actor, answer }) {
     await changeRoster(store, scene.id, ({ left }) => ({ left: withId(left, actor.id) }));
-    await answer.tell("Nobody will wait for you. Write again whenever you want to rejoin.");
+    await answer.tell(
+      "You are out of the party. Nobody will wait for you. Write again whenever you want to rejoin.",
+    );
   },
 });
