@@ -69,7 +69,7 @@ async function boardOf(store: Store, scene: Scene): Promise<string> {
   // An undo may empty the board for a moment. Its post stays, so that it keeps its place.
   if (lines.length === 0) {
     const posted = (await store.postedStates.get(scene.id))?.statusPosts.board;
-    return posted && states.length > 0 ? "-# Nothing is on the board." : "";
+    return posted ? "-# Nothing is on the board." : "";
   }
 
   const fitting: string[] = [];
