@@ -82,7 +82,7 @@ test("one message that becomes several posts is one round, however they trickle 
   await wait(5);
 
   expect(answered()).toEqual(["Kit: Hello.\nRue: Hello.\nKit: Hush, Rue."]);
-  expect(await playing()).toEqual(["Kit is Cai"]);
+  expect(await playing()).toEqual(["Kit is Cai", "Rue is Cai"]);
 });
 
 test("a last post that comes after the answer joins its round", async () => {
