@@ -1,6 +1,6 @@
 import type { Store } from "../storage/store.ts";
 import type { Tree } from "../storage/tree.ts";
-import { isRound } from "../story/message.ts";
+import { isImported, isRound } from "../story/message.ts";
 import {
   checkedList,
   type PartyMember,
@@ -23,14 +23,18 @@ function lastRounds(tree: Tree, { head, party }: Scene) {
   );
 }
 
-/** A scene's party now, with those who have only written in the open round. */
+/**
+ * A scene's party now, with those who have only written in the open round. An imported story's players
+ * are not in it, so that their names are free for whoever plays them here.
+ */
 export async function partyOf(
   store: Store,
   scene: Scene,
   tree: Tree = store.tree(scene.id),
 ): Promise<PartyMember[]> {
   const open = { id: scene.lastMessage + 1, lines: scene.arrivals };
-  return partyAt(scene.party, await lastRounds(tree, scene), (id) => isPresent(scene, id), open);
+  const belongs = (authorId: string) => !isImported({ authorId }) && isPresent(scene, authorId);
+  return partyAt(scene.party, await lastRounds(tree, scene), belongs, open);
 }
 
 /** The party's list as it is to be stored, which is without those who have gone. */

@@ -157,7 +157,8 @@ const IMPORTED = "imported:";
 /** A file cannot prove who wrote a line, so an imported one has a name, but no account or post. */
 export const importedOrigin = (name: string) => ({ postId: "0", authorId: IMPORTED + name });
 
-export const isImported = ({ authorId }: PlayerLine): boolean => authorId.startsWith(IMPORTED);
+export const isImported = ({ authorId }: Pick<PlayerLine, "authorId">): boolean =>
+  authorId.startsWith(IMPORTED);
 
 /** False for `/roll`'s line, whose `postId` is that of the command and of no post. */
 export const hasPost = ({ roll, fromBot }: PlayerLine): boolean => !roll || fromBot === true;
