@@ -3,6 +3,7 @@ import { digest } from "../../lib/digest.ts";
 import { KeyedQueue } from "../../lib/queue.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import { isRound } from "../../story/message.ts";
+import { SEARCH_LIMIT } from "../../story/party.ts";
 import type { Ping } from "../../story/ping-record.ts";
 import {
   nextPing,
@@ -12,7 +13,7 @@ import {
   waitsForPlayers,
 } from "../../story/pings.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
-import { activeLines, SEARCH_LIMIT } from "../players.ts";
+import { activeLines } from "../players.ts";
 import type { OpenPingChannel } from "./ping-channel.ts";
 
 /** After a failure, Discord is tried again after this long, then ever less often. */
