@@ -3,9 +3,12 @@ import { Refusal } from "../lib/refusal.ts";
 import { STORAGE_FORMAT } from "../storage/migrations.ts";
 import type { Store } from "../storage/store.ts";
 import { exportedFields, LINE_RULES } from "../story/field-rules.ts";
+import { sameName } from "../story/lookup.ts";
 import type { PlayerLine } from "../story/message.ts";
 import { sharedRoleOf } from "../story/owners.ts";
 import type { Server } from "../story/server.ts";
+import { playerOf } from "../story/state/slots.ts";
+import type { StateChange } from "../story/state/state.ts";
 import {
   type CollectionName,
   collectionsKeyedBy,
@@ -31,7 +34,9 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
   const scene = await reader.attempt(store.scenes.require(id));
   const written: PlayerLine[] = [];
+  const byPlayers: StateChange[] = [];
   for await (const message of messagesIn(store, id, reader, store.messages.uncached())) {
+    byPlayers.push(...message.changes.filter((it) => it.byPlayer && it.when === "correction"));
     if (message.kind === "round") written.push(...message.lines.filter(isTheirs));
   }
   const lines = [...written, ...(scene?.arrivals.filter(isTheirs) ?? [])]
@@ -44,8 +49,24 @@ async function wordsIn({ store, reader }: ExportRequest, id: string, memberId: s
   const secretRolls = ((await reader.attempt(store.secretRolls.get(id))) ?? []).filter(isTheirs);
   const player = scene?.players.find((it) => it.memberId === memberId);
   const notify = scene?.notified.includes(memberId) || undefined;
-  const role = scene && sharedRoleOf(scene, memberId);
-  return { id, channelId: scene?.channelId, role, player, notify, lines, whispers, secretRolls };
+  const listed = scene?.party?.filter((it) => it.memberId === memberId) ?? [];
+  const party = [...new Set(listed.map(({ name }) => name))];
+  const names = [...party, ...written.map(({ name }) => name)];
+  const corrections = byPlayers
+    .filter(({ fragment }) => names.some((name) => sameName(name, playerOf(fragment) ?? "")))
+    .map(({ label, op, text }) => ({ label, op, text }));
+  return {
+    id,
+    channelId: scene?.channelId,
+    role: scene && sharedRoleOf(scene, memberId),
+    player,
+    party,
+    notify,
+    lines,
+    whispers,
+    secretRolls,
+    corrections,
+  };
 }
 
 const indented = (value: unknown, indent: string) =>
@@ -61,8 +82,8 @@ export async function* memberJson(request: ExportRequest, memberId: string): Asy
   // If that scene has been deleted since, all are sent again, so that none is left out.
   for (const id of ids.slice(ids.indexOf(after ?? "") + 1)) {
     const scene = await wordsIn(request, id, memberId);
-    const { role, player, notify, lines, whispers, secretRolls } = scene;
-    if (!role && !player && !notify && [...lines, ...whispers, ...secretRolls].length === 0)
+    const { role, player, party, notify, lines, whispers, secretRolls } = scene;
+    if (![role, player, notify, ...party, ...lines, ...whispers, ...secretRolls].some(Boolean))
       continue;
     yield { json: `${comma}\n    ${indented(scene, "    ")}`, place: id };
     comma = ",";

@@ -39,6 +39,8 @@ const sceneRules = {
     scene.settings.controls === "players" && mayPlay(scene, actor.id)
       ? undefined
       : ownerOnly(actor, scene),
+  ownState: (actor: Actor, scene: Scene) =>
+    scene.settings.ownState && mayPlay(scene, actor.id) ? undefined : ownerOnly(actor, scene),
   owner: ownerOnly,
   ownerOrManager: (actor: Actor, scene: Scene) =>
     isOwner(scene, actor.id) ? undefined : soleOwnerOrManager(actor, scene),

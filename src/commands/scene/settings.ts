@@ -4,10 +4,9 @@ import { whyCannotPost } from "../../bot/permissions.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { activeLines } from "../../scenes/players.ts";
+import { partyOf } from "../../scenes/party.ts";
 import { readSamplers, samplersText } from "../../story/endpoints.ts";
 import { ownedBy } from "../../story/owners.ts";
-import { playersOf } from "../../story/players.ts";
 import { isOwner } from "../../story/roster.ts";
 import { PREMISE_LIMIT, type Scene, type SceneSettings, TITLE_LIMIT } from "../../story/scene.ts";
 import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
@@ -33,7 +32,6 @@ export const sceneScreen = screen({
   name: "scene",
   access: "table",
   async layout({ channel, store, server, scene, actor }) {
-    const players = playersOf(await activeLines(store, scene));
     return {
       title: scene.title,
       blocks: [
@@ -45,7 +43,7 @@ export const sceneScreen = screen({
         block("Author's note", isOwner(scene, actor.id) ? literal(scene.settings.note) : ""),
         block("Samplers", literal(scene.settings.samplers)),
         block("Cast", castLines(scene, await castOf(store, scene))),
-        block("Playing now", nameList(players)),
+        block("The party", nameList(await partyOf(store, scene))),
         block("Settings", settingLines(scene.settings, server.settings.agent)),
       ],
     };
