@@ -73,6 +73,7 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
       // `removed` keeps the member's id, or erasing would let them back into the scene.
       left: others(roster.left),
       passed: others(roster.passed),
+      expected: roster.expected.filter(({ id }) => id !== who.memberId),
     },
     players: scene.players.filter(({ memberId }) => memberId !== who.memberId),
     savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),

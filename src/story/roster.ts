@@ -13,6 +13,8 @@ export const rosterSchema = z.object({
   /** Gone by their own choice, until they write again. */
   left: z.array(z.string()).default([]),
   passed: z.array(z.string()).default([]),
+  /** Those whom rounds wait for although they have not written, and for how many more rounds. */
+  expected: z.array(z.object({ id: z.string(), rounds: z.number() })).default([]),
 });
 
 export type Roster = z.infer<typeof rosterSchema>;
