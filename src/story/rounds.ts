@@ -1,5 +1,6 @@
 import type { LineAuthor, PlayerLine } from "./message.ts";
-import { authorsOf, isKnownMember } from "./players.ts";
+import { ACTIVE_ROUNDS, authorsOf, isKnownMember } from "./players.ts";
+import { isPresent, type Roster } from "./roster.ts";
 import type { Scene } from "./scene.ts";
 
 /** How long someone counts as typing after Discord says that they are. */
@@ -11,7 +12,42 @@ const HOLD_LIMIT_MS = 45_000;
 /** How long a proxy bot may take to swap a message for its copy. */
 export const PROXY_MS = 2000;
 
-type OpenRound = Pick<Scene, "arrivals" | "settings" | "roster" | "called" | "restsAfter">;
+type OpenRound = Pick<
+  Scene,
+  | "arrivals"
+  | "settings"
+  | "roster"
+  | "called"
+  | "restsAfter"
+  | "players"
+  | "ownerId"
+  | "coOwnerIds"
+>;
+
+/** The roster, with rounds waiting for these members as if they had just written. */
+export const expecting = (roster: Roster, ids: readonly string[]): Roster => ({
+  ...roster,
+  expected: [
+    ...roster.expected.filter(({ id }) => !ids.includes(id)),
+    ...ids.map((id) => ({ id, rounds: ACTIVE_ROUNDS })),
+  ],
+});
+
+export const rosterAfterRound = (roster: Roster): Roster => ({
+  ...roster,
+  passed: [],
+  expected: roster.expected
+    .map(({ id, rounds }) => ({ id, rounds: rounds - 1 }))
+    .filter(({ rounds }) => rounds > 0),
+});
+
+/** A member under the name that they last wrote with. It is empty if they have never written here. */
+export function namedPlayer({ players }: OpenRound, active: readonly PlayerLine[], id: string) {
+  const known =
+    active.findLast(({ authorId }) => authorId === id) ??
+    players.find(({ memberId }) => memberId === id);
+  return { id, name: known?.name ?? "" };
+}
 
 /** The scene after an X-card or Stop: what is written so far waits for another line, or a new `/go`. */
 export const resting = (scene: Scene, commandId: string): Scene => ({
@@ -28,15 +64,15 @@ export function openedAt({ arrivals, restsAfter }: OpenRound): number {
   return Math.min(...since.map(({ at }) => at));
 }
 
-/** The active players who have neither written in the open round nor passed. A roll does not count. */
-export function awaitedPlayers(
-  { arrivals, roster, settings }: OpenRound,
-  active: readonly PlayerLine[],
-) {
+/** The active and the expected players who have neither written in the open round nor passed. A roll does not count. */
+export function awaitedPlayers(round: OpenRound, active: readonly PlayerLine[]) {
+  const { arrivals, roster, settings } = round;
   if (settings.rounds !== "everyone") return [];
   const done = (id: string) =>
     roster.passed.includes(id) || arrivals.some((line) => line.authorId === id && !line.roll);
-  return authorsOf(active).filter(({ id }) => isKnownMember(id) && !done(id));
+  return [...new Set([...authorsOf(active), ...roster.expected].map(({ id }) => id))]
+    .filter((id) => isKnownMember(id) && isPresent(round, id) && !done(id))
+    .map((id) => namedPlayer(round, active, id));
 }
 
 export const timeLimitOf = (round: OpenRound): number =>

@@ -3,7 +3,7 @@ import type { Exchange, ExchangeCause } from "../../story/exchange.ts";
 import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { quoteOfLine, quoteOfReply } from "../../story/quotes.ts";
-import { inPostedOrder, postIdsOf } from "../../story/rounds.ts";
+import { inPostedOrder, postIdsOf, rosterAfterRound } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { unfinishedExchange } from "./earlier-takes.ts";
 
@@ -70,7 +70,7 @@ export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> 
   const lines = await linesOfOpenRound(tx, scene);
   const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
   await indexPosts(tx, scene.id, lines, closed.head);
-  const roster = { ...scene.roster, passed: [] };
+  const roster = rosterAfterRound(scene.roster);
   return { ...closed, arrivals: [], called: false, roster, underway: null };
 }
 
