@@ -5,6 +5,7 @@ import { changeRoster } from "../../scenes/actions/table.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { authorsOf, isKnownMember } from "../../story/players.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
+import { expecting } from "../../story/rounds.ts";
 import { command } from "../kit/declare.ts";
 import { flag, optional, person } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
@@ -57,7 +58,8 @@ export const playersCommand = command({
       if (closed && !roster.closed) invited = active.filter(isKnownMember).reduce(withId, invited);
       if (add) [invited, removed] = [withId(invited, add.id), withoutId(removed, add.id)];
       if (remove) [invited, removed] = [withoutId(invited, remove.id), withId(removed, remove.id)];
-      return { ...roster, invited, removed, closed: closed ?? roster.closed };
+      const added = expecting(roster, add && !add.bot ? [add.id] : []);
+      return { ...added, invited, removed, closed: closed ?? roster.closed };
     };
     const scene = await changeRoster(store, call.scene.id, change);
     await playersScreen.open({ ...call, scene }, [scene.id]);
