@@ -1,3 +1,4 @@
+import { withTurnOnBranch } from "../story/initiative/record.ts";
 import { childMessage, type Message, type NewMessage } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { WritableCollection } from "./records.ts";
@@ -14,7 +15,8 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
 
   /** Adds a message under `parentId`, and returns the scene with that message as its head. */
   async add(scene: Scene, parentId: number, content: NewMessage, at: number): Promise<Scene> {
-    await this.#link((await this.between(scene.head, parentId)).leaving);
+    const { leaving, entering } = await this.between(scene.head, parentId);
+    await this.#link(leaving);
     const parent = await this.get(parentId);
     const id = scene.lastMessage + 1;
     const message = childMessage(parent, content, id, at);
@@ -23,7 +25,7 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     await this.put({ ...message, snapshot });
     const children = [...parent.children.filter((child) => child !== id), id];
     await this.put({ ...parent, children, next: id });
-    return { ...scene, head: id, lastMessage: id };
+    return { ...withTurnOnBranch(scene, leaving, entering), head: id, lastMessage: id };
   }
 
   /** Makes the branch that ends at `head` the active one. */
@@ -31,7 +33,7 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     const { fork, leaving, entering } = await this.between(scene.head, head);
     await this.#link(leaving);
     await this.#link([await this.get(fork), ...entering]);
-    return { ...scene, head, underway: null };
+    return { ...withTurnOnBranch(scene, leaving, entering), head, underway: null };
   }
 
   /**

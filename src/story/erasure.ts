@@ -3,6 +3,7 @@ import { type ErasedMember, isTheirName, othersState } from "./erased-member.ts"
 import type { Exchange } from "./exchange.ts";
 import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-rules.ts";
 import { exchangeWithoutTexts } from "./gone/remove.ts";
+import { initiativeWithout } from "./initiative/record.ts";
 import type { Message } from "./message.ts";
 import { withoutDraftsFrom } from "./npc.ts";
 import { withoutId } from "./roster.ts";
@@ -76,6 +77,7 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
       expected: roster.expected.filter(({ id }) => id !== who.memberId),
     },
     players: scene.players.filter(({ memberId }) => memberId !== who.memberId),
+    initiative: scene.initiative && initiativeWithout(scene.initiative, who.memberId),
     savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),
     heldCorrections: othersState(scene.heldCorrections, who),
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { goneWordsSchema } from "./gone/words.ts";
+import { initiativeSchema } from "./initiative/record.ts";
 import { limitHitSchema } from "./limits.ts";
 import { arrivalsSchema, ROOT } from "./message.ts";
 import { npcSchema } from "./npc.ts";
@@ -83,6 +84,8 @@ export const sceneSchema = z.object({
   called: z.boolean().default(false),
   /** The id of the latest X-card or Stop command. Only a line posted after it, or `/go`, closes a round. */
   restsAfter: z.string().optional(),
+  /** Absent unless players and cast are taking turns. */
+  initiative: initiativeSchema.optional(),
   roster: rosterSchema.prefault({}),
   /** Everyone who has written here, as who they were when they began or last used `/persona` here. */
   players: z.array(scenePlayerSchema).default([]),

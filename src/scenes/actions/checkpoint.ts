@@ -3,6 +3,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { changeServer } from "../../servers/library/servers.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import { Tree } from "../../storage/tree.ts";
+import { initiativeUpTo } from "../../story/initiative/record.ts";
 import { hiddenPageKeys, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { whispersForCopy } from "../../story/whispers.ts";
@@ -139,6 +140,7 @@ export function checkpoint({ store, exchanges, closing }: Services, source: Scen
       lastMessage: scene.head,
       arrivals: [],
       called: false,
+      initiative: scene.initiative && initiativeUpTo(scene.initiative, scene.head),
       leftBehind: [],
       heldCorrections: [],
       underway: null,
