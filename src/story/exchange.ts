@@ -8,6 +8,8 @@ import { changeSchema } from "./state/state.ts";
 const occasionSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("round") }),
   z.object({ kind: z.literal("floor"), speakerId: z.string() }),
+  /** Under initiative: those whose turns have come, in order. */
+  z.object({ kind: z.literal("turns"), speakerIds: z.array(z.string()) }),
   /** Someone must speak, whether or not there is a round to answer. */
   z.object({ kind: z.literal("continue") }),
   z.object({
@@ -35,6 +37,7 @@ const directionSchema = z.object({
     "rotation",
     "only_speaker",
     "floor",
+    "initiative",
     "kept",
     "nobody",
   ]),

@@ -28,6 +28,7 @@ const REASONS: Record<Direction["chosenBy"], string> = {
   rotation: "They were next in rotation",
   only_speaker: "Nobody else could speak",
   floor: "They were given the floor",
+  initiative: "Their turns had come",
   kept: "A new take keeps its speaker",
   nobody: "Nobody could speak: the cast is empty or muted",
 };

@@ -42,6 +42,10 @@ export function fixedSpeakers({ cast, history, scene }: Snapshot, occasion: Exch
     return choiceOf(occasion.kind === "floor" ? "floor" : "kept", member);
   }
   const free = cast.filter(({ muted }) => !muted);
+  if (occasion.kind === "turns") {
+    const members = occasion.speakerIds.map((id) => free.find((member) => member.id === id));
+    return choiceOf("initiative", ...members);
+  }
   if (free.length <= 1) return choiceOf("only_speaker", ...free);
   if (scene.settings.replies === "rotate")
     return choiceOf("rotation", nextInRotation(history, cast));
@@ -91,10 +95,10 @@ export function speakersParameter(
   const { cast, scene, history } = snapshot;
   const cueLength = relays ? LONGEST_CUE : CUE_LENGTH;
   const relay = relays && "The cast does not know the Major Decisions, so a cue must say them.";
-  const [only] = fixed?.plan ?? [];
-  if (only) {
-    const text = lines(`${only.name}.`, relay);
-    return { ...planParameter([only.name], 1, 1, cueLength), text };
+  const given = fixed?.plan.map(({ name }) => name) ?? [];
+  if (given.length > 0) {
+    const text = lines(`${given.join(", then ")}.`, relay);
+    return { ...planParameter(given, given.length, given.length, cueLength), text };
   }
 
   const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
