@@ -1,3 +1,12 @@
+import {
+  hasInitiative,
+  isCastsTurn,
+  isTurnTaken,
+  linesOfTurn,
+  playerAtTurn,
+  playersInOrder,
+  type UnderInitiative,
+} from "./initiative/turns.ts";
 import type { LineAuthor, PlayerLine } from "./message.ts";
 import { ACTIVE_ROUNDS, authorsOf, isKnownMember } from "./players.ts";
 import { isPresent, type Roster } from "./roster.ts";
@@ -14,6 +23,7 @@ export const PROXY_MS = 2000;
 
 type OpenRound = Pick<
   Scene,
+  | "underway"
   | "arrivals"
   | "settings"
   | "roster"
@@ -22,6 +32,7 @@ type OpenRound = Pick<
   | "players"
   | "ownerId"
   | "coOwnerIds"
+  | "initiative"
 >;
 
 /** The roster, with rounds waiting for these members as if they had just written. */
@@ -54,6 +65,7 @@ export const resting = (scene: Scene, commandId: string): Scene => ({
   ...scene,
   called: false,
   restsAfter: commandId,
+  initiative: scene.initiative && { ...scene.initiative, rests: true },
 });
 
 /** When the round's waits began: at its first line that no rest holds. Infinity while the table rests. */
@@ -64,9 +76,16 @@ export function openedAt({ arrivals, restsAfter }: OpenRound): number {
   return Math.min(...since.map(({ at }) => at));
 }
 
-/** The active and the expected players who have neither written in the open round nor passed. A roll does not count. */
+/**
+ * The active and the expected players who have neither written in the open round nor passed. Under
+ * initiative it is only the one whose turn it is. A roll does not count as writing.
+ */
 export function awaitedPlayers(round: OpenRound, active: readonly PlayerLine[]) {
   const { arrivals, roster, settings } = round;
+  if (hasInitiative(round)) {
+    const id = playerAtTurn(round);
+    return id && !isTurnTaken(round) ? [namedPlayer(round, active, id)] : [];
+  }
   if (settings.rounds !== "everyone") return [];
   const done = (id: string) =>
     roster.passed.includes(id) || arrivals.some((line) => line.authorId === id && !line.roll);
@@ -75,14 +94,36 @@ export function awaitedPlayers(round: OpenRound, active: readonly PlayerLine[]) 
     .map((id) => namedPlayer(round, active, id));
 }
 
-export const timeLimitOf = (round: OpenRound): number =>
-  openedAt(round) + round.settings.timeLimit * 60_000;
+/**
+ * When the current turn began to count. It waits for a line from anyone after Stop, an X-card or a failure,
+ * and once every player has let their turn run out: the cast never plays on to an empty table.
+ */
+function turnCountsFrom(round: UnderInitiative<OpenRound>): number {
+  const { since = Infinity, rests, missed } = round.initiative;
+  const allMissed = !isCastsTurn(round.initiative) && missed >= playersInOrder(round).length;
+  const needsLine = rests || allMissed || round.underway?.failure;
+  return needsLine ? Math.max(since, openedAt(round)) : since;
+}
+
+/** When a cast member whose turn it is takes it unasked. Infinity if they do not, or it is a player's. */
+export function castActsAt(round: UnderInitiative<OpenRound>): number {
+  const mayAct = round.settings.replies !== "manual" && playersInOrder(round).length > 0;
+  return mayAct && isCastsTurn(round.initiative) ? turnCountsFrom(round) : Infinity;
+}
+
+/** Until when the table waits for the `awaitedPlayers`. Infinity if no limit is running. */
+export function timeLimitOf(round: OpenRound): number {
+  const { rounds, timeLimit } = round.settings;
+  if (!hasInitiative(round)) return openedAt(round) + timeLimit * 60_000;
+  const isTimed = rounds === "everyone" && playerAtTurn(round) !== undefined;
+  return isTimed ? turnCountsFrom(round) + timeLimit * 60_000 : Infinity;
+}
 
 interface RoundActivity {
   /** What the active players wrote lately. */
   active: readonly PlayerLine[];
-  /** When someone who has not posted since was last seen typing. */
-  typingAt: number | undefined;
+  /** By member: when they were last seen typing, unless they have posted since. */
+  typing: ReadonlyMap<string, number>;
   /** Until when a proxy bot may yet replace a message. */
   proxyUntil: number;
   /** When someone last passed, left or was removed. */
@@ -97,25 +138,43 @@ function lastJoinedAt(arrivals: readonly PlayerLine[]): number {
   return Math.max(...written.map(began));
 }
 
+/** Makes a closing time: `ready`, or later while people talk or type or a proxy bot is at work. */
+function holdsOf({ settings }: OpenRound, { proxyUntil }: RoundActivity, typingAt: number) {
+  const typed = settings.wait > 0 ? typingAt + TYPING_MS : 0;
+  return (ready: number, talk = 0) =>
+    Math.min(Math.max(ready, talk, typed, proxyUntil), ready + HOLD_LIMIT_MS);
+}
+
+const quietMs = ({ settings: { wait } }: OpenRound, players: number) =>
+  1000 * (players > 1 ? wait : Math.min(wait, 1));
+
+/** Under initiative, only the player whose turn it is closes the round or holds it open. */
+function turnClosingTime(round: UnderInitiative<OpenRound>, activity: RoundActivity): number {
+  const player = playerAtTurn(round);
+  const held = holdsOf(round, activity, activity.typing.get(player ?? "") ?? -Infinity);
+  if (!player) return held(castActsAt(round));
+  const written = linesOfTurn(round).map(({ at }) => at);
+  if (written.length === 0) return held(timeLimitOf(round));
+  const quiet = quietMs(round, playersInOrder(round).length);
+  const own = round.arrivals.filter(({ authorId }) => authorId === player).map(({ at }) => at);
+  return held(Math.max(Math.min(...written), openedAt(round)) + quiet, Math.max(...own) + quiet);
+}
+
 /** When the open round closes, unless something else happens first. Infinity waits for `/go`, or the end of a rest. */
 export function closingTime(round: OpenRound, activity: RoundActivity): number {
-  const { active, typingAt, proxyUntil, rosterChangedAt } = activity;
+  const { active, typing, proxyUntil, rosterChangedAt } = activity;
   const { arrivals, settings, called } = round;
   if (called) return proxyUntil;
+  if (hasInitiative(round)) return turnClosingTime(round, activity);
   const opened = openedAt(round);
   if (settings.rounds === "go" || opened === Infinity) return Infinity;
 
-  const { wait } = settings;
-  const quiet = 1000 * (authorsOf(active).length > 1 ? wait : Math.min(wait, 1));
-  const typed = wait > 0 && typingAt !== undefined ? typingAt + TYPING_MS : 0;
-  /** The closing time: `ready`, or later while people talk or type or a proxy bot is at work. */
-  const held = (ready: number, talk: number) =>
-    Math.min(Math.max(ready, talk, typed, proxyUntil), ready + HOLD_LIMIT_MS);
-
+  const quiet = quietMs(round, authorsOf(active).length);
+  const held = holdsOf(round, activity, Math.max(...typing.values()));
   const talk = Math.max(...arrivals.map(({ at }) => at)) + quiet;
   if (settings.rounds === "quick") return held(opened + quiet, talk);
   const limit = timeLimitOf(round);
-  if (awaitedPlayers(round, active).length > 0) return held(limit, 0);
+  if (awaitedPlayers(round, active).length > 0) return held(limit);
   const complete = Math.max(opened + quiet, lastJoinedAt(arrivals) + quiet, rosterChangedAt);
   return held(Math.min(complete, limit), talk);
 }

@@ -1,4 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
+import { endTurn, passTurn } from "../../scenes/actions/initiative.ts";
 import { changeRoster, closeRoundNow } from "../../scenes/actions/table.ts";
 import { withId } from "../../story/roster.ts";
 import { command } from "../kit/declare.ts";
@@ -8,6 +9,10 @@ export const passCommand = command({
   description: "Let this round go on without you",
   access: "player",
   async run({ store, scene, actor, answer }) {
+    if (scene.initiative) {
+      await passTurn(store, { sceneId: scene.id, actorId: actor.id });
+      return answer.tell("You pass your turn.");
+    }
     if (scene.settings.rounds !== "everyone") {
       throw new Refusal(
         "This scene waits for nobody in particular, so there is no need to pass. Write whenever you like.",
@@ -22,7 +27,11 @@ export const goCommand = command({
   name: "go",
   description: "Have the cast answer now what has been written",
   access: "player",
-  async run({ store, scene, answer }) {
+  async run({ store, exchanges, scene, actor, answer }) {
+    if (scene.initiative) {
+      await endTurn(exchanges, { sceneId: scene.id, actorId: actor.id });
+      return answer.tell("The turn moves on.");
+    }
     await closeRoundNow(store, scene.id);
     await answer.tell("The cast will answer.");
   },

@@ -1,10 +1,20 @@
 import type { Transaction } from "../../storage/store.ts";
 import type { Exchange, ExchangeCause } from "../../story/exchange.ts";
+import {
+  afterMove,
+  hasInitiative,
+  isTurnTaken,
+  moveWithSpeaker,
+  nextMove,
+  type UnderInitiative,
+} from "../../story/initiative/turns.ts";
 import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { quoteOfLine, quoteOfReply } from "../../story/quotes.ts";
 import { inPostedOrder, postIdsOf, rosterAfterRound } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
+import { castOf } from "../cast.ts";
+import { causeInTurn } from "../initiative.ts";
 import { unfinishedExchange } from "./earlier-takes.ts";
 
 type Start = Pick<Exchange, "from" | "occasion"> & Partial<Omit<Exchange, "id" | "at">>;
@@ -66,12 +76,27 @@ export const linesOfOpenRound = (tx: PostFinder, scene: Scene): Promise<PlayerLi
 
 /** Moves the open round into the tree. The story has then moved past any failed exchange. */
 export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> {
-  if (scene.arrivals.length === 0) return scene;
+  return scene.arrivals.length === 0 ? scene : addRound(tx, scene);
+}
+
+async function addRound(tx: Transaction, scene: Scene): Promise<Scene> {
   const lines = await linesOfOpenRound(tx, scene);
   const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
   await indexPosts(tx, scene.id, lines, closed.head);
   const roster = rosterAfterRound(scene.roster);
   return { ...closed, arrivals: [], called: false, roster, underway: null };
+}
+
+/**
+ * Closes the open round under initiative, and moves the turn on. Even a turn in which nothing was written
+ * leaves a round, by which the turn follows the branch. `speakerId` is a character whom a command has chosen.
+ */
+export async function closeTurn(tx: Transaction, scene: UnderInitiative, speakerId?: string) {
+  const cast = await castOf(tx.store, scene);
+  const move = speakerId ? moveWithSpeaker(scene, cast, speakerId) : nextMove(scene, cast);
+  const closed = await addRound(tx, scene);
+  const initiative = afterMove(scene, { ...move, round: closed.head });
+  return { ...closed, initiative: { ...initiative, since: tx.now, payers: payersOf(scene) } };
 }
 
 /** Saves a new exchange's record, and returns the scene with that exchange underway. */
@@ -89,16 +114,27 @@ export async function beginFrom(
   occasion: ExchangeCause,
 ) {
   const unfinished = await unfinishedExchange(tx.store, scene, from);
-  return putUnderway(tx, scene, { from, occasion, ...unfinished });
+  const cause = hasInitiative(scene)
+    ? await causeInTurn(tx.store, scene, from, occasion)
+    : occasion;
+  return putUnderway(tx, scene, { from, occasion: cause, ...unfinished });
 }
 
 /** A round that met with silence can still be answered, by a reply in that silence's place. */
 export const idBeforeSilence = ({ kind, id, parent }: Message): number =>
   kind === "silence" ? (parent ?? ROOT) : id;
 
+/** Under initiative, a reply that a command asks for leaves the turn alone, unless that turn has been taken. */
+async function closeRoundFor(tx: Transaction, scene: Scene, occasion: ExchangeCause) {
+  if (!hasInitiative(scene)) return closeRound(tx, scene);
+  const speakerId = occasion.kind === "floor" ? occasion.speakerId : undefined;
+  const endsTurn = occasion.kind === "round" || isTurnTaken(scene, speakerId);
+  return endsTurn ? closeTurn(tx, scene, speakerId) : closeRound(tx, scene);
+}
+
 /** Closes the open round, if there is one, and puts an exchange underway at the head. */
 export async function beginExchange(tx: Transaction, open: Scene, occasion: ExchangeCause) {
-  const scene = await closeRound(tx, open);
+  const scene = await closeRoundFor(tx, open, occasion);
   const head = await tx.tree.get(scene.head);
   const from = occasion.kind === "floor" ? idBeforeSilence(head) : head.id;
   return beginFrom(tx, scene, from, occasion);
@@ -106,8 +142,12 @@ export async function beginExchange(tx: Transaction, open: Scene, occasion: Exch
 
 /**
  * The open round's authors. Proxy posts of unknown senders share one budget, or each new
- * name would get its own.
+ * name would get its own. A round without lines is paid for by whoever last moved the turn on.
  */
-export const payersOf = ({ arrivals }: Scene): string[] => [
-  ...new Set(arrivals.map(({ authorId }) => (isKnownMember(authorId) ? authorId : UNKNOWN_SENDER))),
-];
+export function payersOf({ arrivals, initiative }: Scene): string[] {
+  const ids =
+    arrivals.length > 0 ? arrivals.map(({ authorId }) => authorId) : (initiative?.payers ?? []);
+  const payers = ids.map((id) => (isKnownMember(id) ? id : UNKNOWN_SENDER));
+  // With no payer at all, no limit would be checked.
+  return payers.length > 0 ? [...new Set(payers)] : [UNKNOWN_SENDER];
+}

@@ -1,6 +1,6 @@
 import type { CoreServices } from "../../servers/core-services.ts";
 import { withId } from "../../story/roster.ts";
-import { awaitedPlayers } from "../../story/rounds.ts";
+import { awaitedPlayers, timeLimitOf } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { activeLines } from "../players.ts";
 
@@ -44,7 +44,10 @@ export class FormerMembers {
     this.#watches.set(sceneId, watch);
 
     const scene = await store.scenes.get(sceneId);
-    if (!scene || !mayBeWaiting(scene)) {
+    // A turn with no time limit may wait for ever. The watch starts again when someone acts.
+    const isIdle =
+      scene?.initiative && pause === LONGEST_PAUSE_MS && timeLimitOf(scene) === Infinity;
+    if (!scene || !mayBeWaiting(scene) || isIdle) {
       watch.cancel();
       if (this.#watches.get(sceneId) === watch) this.#watches.delete(sceneId);
       return;
@@ -59,5 +62,6 @@ export class FormerMembers {
   }
 }
 
-const mayBeWaiting = ({ status, settings, arrivals }: Scene) =>
-  status === "playing" && settings.rounds === "everyone" && arrivals.length > 0;
+const mayBeWaiting = ({ status, settings, arrivals, initiative }: Scene) =>
+  status === "playing" &&
+  (initiative !== undefined || (settings.rounds === "everyone" && arrivals.length > 0));

@@ -3,12 +3,15 @@ import { LRUCache } from "lru-cache";
 import { KeyedQueue } from "../../lib/queue.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import type { Limits } from "../../servers/limits/limits.ts";
+import { hasInitiative, nextMove } from "../../story/initiative/turns.ts";
 import type { LimitHit } from "../../story/limits.ts";
 import { closingTime, PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
-import { closeRound } from "../exchange/begin.ts";
+import { castOf } from "../cast.ts";
+import { closeRound, closeTurn } from "../exchange/begin.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
 import type { WorkSlots } from "../exchange/slots.ts";
+import { withCurrentInitiative } from "../initiative.ts";
 import { activeLines } from "../players.ts";
 import type { ChannelSync } from "../ports.ts";
 import type { ChannelBacklogs } from "./backlog.ts";
@@ -32,6 +35,8 @@ interface Services extends CoreServices {
  * - waiting: it is due but the scene's slot is taken. `WorkSlots` is told, and says when it is free.
  * - limited: it is due but a limit is hit, and the timer is set for when that lifts.
  * - due: it is closed, and answered unless replies are manual or cannot be posted.
+ *
+ * Under initiative an empty round can be due too, and one is answered only if the cast has a turn.
  */
 export class Rounds {
   readonly #services: Services;
@@ -97,19 +102,32 @@ export class Rounds {
     return this.#services.tasks.run("close a round", () =>
       this.#reviews.run(sceneId, async () => {
         const scene = await this.#services.store.scenes.get(sceneId);
-        if (scene) await this.#saveHits(scene, await this.#closeIfDue(scene));
+        if (!scene) return;
+        const current = await this.#updateInitiative(scene);
+        await this.#saveHits(current, await this.#closeIfDue(current));
       }),
     );
+  }
+
+  /** Whatever has changed in the scene, this is where its initiative follows. */
+  async #updateInitiative(scene: Scene): Promise<Scene> {
+    const { store, clock } = this.#services;
+    const updated = (it: Scene) =>
+      hasInitiative(it) ? withCurrentInitiative(store, it, clock.now()) : it;
+    return (await updated(scene)) === scene ? scene : store.changeScene(scene.id, updated);
+  }
+
+  async #hasSpeakers(scene: Scene): Promise<boolean> {
+    if (!hasInitiative(scene))
+      return scene.arrivals.length > 0 && scene.settings.replies !== "manual";
+    return nextMove(scene, await castOf(this.#services.store, scene)).speakerIds.length > 0;
   }
 
   /** Resolves with the limits that hold the round back, if any do. */
   async #closeIfDue(scene: Scene): Promise<LimitHit[]> {
     const { store, exchanges, slots, channelSync, clock } = this.#services;
     // A reply that could not be posted is not worth its tokens.
-    const willBeAnswered =
-      scene.arrivals.length > 0 &&
-      scene.settings.replies !== "manual" &&
-      !(await channelSync.obstacle(scene));
+    const willBeAnswered = (await this.#hasSpeakers(scene)) && !(await channelSync.obstacle(scene));
     this.#services.formerMembers.watch(scene);
     const left = (await this.#closingTime(scene)) - clock.now();
     this.#setTimer(scene.id, left);
@@ -119,8 +137,9 @@ export class Rounds {
     if (!willBeAnswered) {
       await store.changeScene(scene.id, (now, tx) => {
         if (!isDeepStrictEqual(now, scene)) return now;
-        if (now.arrivals.length === 0) return { ...now, called: false };
-        return slots.get(now.id) || slots.hasWaitingCommands(now.id) ? now : closeRound(tx, now);
+        if (now.arrivals.length === 0 && !now.initiative) return { ...now, called: false };
+        if (slots.get(now.id) || slots.hasWaitingCommands(now.id)) return now;
+        return hasInitiative(now) ? closeTurn(tx, now) : closeRound(tx, now);
       });
       return [];
     }
@@ -138,14 +157,14 @@ export class Rounds {
       this.#copiesUntil.get(scene.id) ?? 0,
     );
     // A `/go` lapses when its round has been deleted, unless a proxy bot's copy refills it.
-    if (scene.arrivals.length === 0) return scene.called ? proxyUntil : Infinity;
+    if (scene.arrivals.length === 0 && !scene.initiative)
+      return scene.called ? proxyUntil : Infinity;
     if (scene.status !== "playing" || backlogs.of(scene.channelId).behind) return Infinity;
-    const typing = [...(this.#typing.get(scene.id)?.values() ?? [])];
     return closingTime(scene, {
       active: await activeLines(store, scene),
       proxyUntil,
       rosterChangedAt: this.#rosterChangedAt.get(scene.id) ?? 0,
-      typingAt: typing.length > 0 ? Math.max(...typing) : undefined,
+      typing: this.#typing.get(scene.id) ?? new Map(),
     });
   }
 
