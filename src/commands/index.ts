@@ -15,6 +15,7 @@ import { sceneFeature } from "./scene/index.ts";
 import { serverFeature } from "./server.ts";
 import { stateFeature } from "./state/index.ts";
 import { tableFeature } from "./table/index.ts";
+import { initiativeFeature } from "./table/initiative.ts";
 
 /** The features, in the order that `/help` lists them. */
 const described = [
@@ -23,6 +24,7 @@ const described = [
   sceneFeature,
   castFeature,
   replyFeature,
+  initiativeFeature,
   inspectorFeature,
   stateFeature,
   characterFeature,

@@ -43,6 +43,9 @@ async function statusLine(context: Call, scene: Scene): Promise<string> {
     return `**The last reply failed.** ${retry} on, and the next answer covers both rounds.`;
   }
   if (scene.underway) return "**The cast is answering.** What you write now makes the next round.";
+  if (scene.initiative) {
+    return "**The table is taking turns.** On yours, write or `/pass`. What you write meanwhile is kept as story.";
+  }
   if (scene.settings.replies === "manual") {
     return `**Just write in the channel.** ${who} have a character answer with \`/cast speak\`.`;
   }

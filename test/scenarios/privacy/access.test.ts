@@ -33,6 +33,7 @@ const WHO_MAY = [
     ["owner"],
   ],
   [/^\/(state (history|set|clear|add|edit|retire|purge)|inspect|direct|narrate)$/, ["owner"]],
+  [/^\/initiative (start|next|end)$/, ["owner"]],
   [/^menu (Rewrite|Edit reply|Fix reply|Replay|Inspect)$/, ["owner"]],
   [/^((inspect|state|summary)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
   [/^\/(character|lore|fragment) \w+$/, ["manager", "gm", "stranger"]],
