@@ -5,12 +5,14 @@ import { activeLines } from "../../scenes/players.ts";
 import { fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
 import type { Store } from "../../storage/store.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
+import { hasInitiative } from "../../story/initiative/turns.ts";
 import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { awaitedPlayers, openedAt, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { bold, literal } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
+import { initiativeLine } from "./initiative-line.ts";
 import { nameProblemText } from "./name-problems.ts";
 import { playerList } from "./player-names.ts";
 import type { WaitSign } from "./waiting.ts";
@@ -45,6 +47,7 @@ async function silenceOf(store: Store, scene: Scene): Promise<string> {
 }
 
 async function statusOf(store: Store, scene: Scene): Promise<string> {
+  if (hasInitiative(scene)) return initiativeLine(store, scene);
   const { status, arrivals, settings, called, underway } = scene;
   const writing = underway && !underway.failure;
   const roundIsOpen = status === "playing" && arrivals.length > 0 && !called && !writing;
