@@ -14,6 +14,7 @@ import { roomForState, stateTexts } from "./state/room.ts";
 type InMargin =
   | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
   | (
+      | "initiative"
       | "language"
       | "styleReminder"
       | "earlierTry"

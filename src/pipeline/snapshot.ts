@@ -15,7 +15,10 @@ import type { Whisper } from "../story/whispers.ts";
 
 /** All that an exchange knows of its scene, fixed for one run of the pipeline. */
 export interface Snapshot {
-  scene: Pick<Scene, "id" | "seed" | "title" | "premise" | "startedAt" | "settings" | "steering">;
+  scene: Pick<
+    Scene,
+    "id" | "seed" | "title" | "premise" | "startedAt" | "settings" | "steering" | "initiative"
+  >;
   ageRestricted: boolean;
   server: ServerSettings;
   cast: readonly CastMember[];

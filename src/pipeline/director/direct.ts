@@ -14,6 +14,7 @@ import { planTokens } from "../prompt/layout.ts";
 import type { Parameter } from "../prompt/schema.ts";
 import { decisionsSection, limitsSection } from "../prompt/sections.ts";
 import { paragraphs, section } from "../prompt/text.ts";
+import { turnSection } from "../prompt/turns.ts";
 import { sharedNotes } from "../shared-notes.ts";
 import { isDirected, type Snapshot } from "../snapshot.ts";
 import { hasSlots, valueParameter } from "../state/request.ts";
@@ -129,6 +130,7 @@ function directorSections(context: PassContext, judged: JudgedDecisions) {
   const steer = occasion.kind === "retake" ? occasion.instruction : "";
   return {
     ...sharedNotes(context, snapshot.state),
+    initiative: turnSection(snapshot),
     decisions: decisionsSection(judged, "director"),
     limits: limitsSection(snapshot),
     ownerNote: section("The game master's note, to be followed", defuse(paragraphs(note, steer))),

@@ -59,6 +59,7 @@ const SECTIONS = {
   earlierTry: { place: "notes" },
   rankInNotes: { place: "notes" },
 
+  initiative: { place: "task" },
   decisions: { place: "task" },
   moods: { place: "task" },
   directorFields: { place: "task" },
