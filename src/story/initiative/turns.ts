@@ -114,7 +114,7 @@ export function withCurrentOrder(
     .map(({ id, isCast }) => ({ id, isCast }));
   const joined = { ...scene, initiative: { ...scene.initiative, order: [...order, ...newcomers] } };
   const [next] = filledFrom(joined, cast, turn);
-  // With no player left the turn stays, so that the cast does not play on alone.
+  // With no player left the turn stays, for whoever comes back to it.
   if (!next || next.index === turn || playersInOrder(joined).length === 0) return joined;
   const outOfTurnUntil = Math.max(0, ...scene.arrivals.map(({ at }) => at));
   const initiative = { ...joined.initiative, turn: next.index, since: undefined, outOfTurnUntil };

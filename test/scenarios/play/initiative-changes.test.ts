@@ -181,7 +181,10 @@ test("erasing a player leaves their id nowhere", async () => {
 });
 
 test("with no player left the cast waits, and one who returns has their place", async () => {
-  const { ana, ben, cy, model, line, turn, spoke, restart, wait } = await openFight(TIMED);
+  const { ana, ben, cy, model, line, turn, spoke, restart, wait } = await openFight({
+    ...TIMED,
+    narrator: true,
+  });
   const calls = model.requests.length;
   for (const player of [ana, cy, ben]) await player.runs("/leave");
   await restart();
@@ -193,7 +196,7 @@ test("with no player left the cast waits, and one who returns has their place", 
   await wait(DAY);
   expect(spoke()).toEqual(["Orc", "Mirel"]);
   await ben.says("I am back.");
-  expect([turn(), spoke()]).toEqual(["Ben", ["Orc", "Mirel"]]);
+  expect([turn(), spoke()]).toEqual(["Ben", ["Narrator", "Orc", "Mirel"]]);
 });
 
 test("newcomers go last, and cast who are muted or removed are passed over", async () => {
@@ -221,6 +224,19 @@ test("a checkpoint keeps the order and the turn, which has not run out when it i
   await ana.runs("/scene open scene:Ambush");
   await wait(60);
   expect(turn()).toBe("Cy");
+});
+
+test("a checkpoint's turn does not follow rounds that were left out of it", async () => {
+  const { ana, ben, cy, turn } = await openFight({ order: "Ben, Orc, Cy, Mirel, Ana" });
+  await ben.says("I swing.");
+  await cy.says("I duck.");
+  for (const line of ["/reply undo", "/reply undo", "/scene checkpoint title:Ambush"])
+    await ana.runs(line);
+  await ana.presses((await ana.runs("/scene end")).message, "End the scene");
+  await ana.runs("/scene open scene:Ambush");
+  for (const text of ["Rain.", "Wind.", "Hail."]) await ana.runs("/narrate", { text });
+  await ana.runs("/reply undo");
+  expect(turn()).toBe("Ben");
 });
 
 test("a pass is paid for by whoever passed", async () => {
