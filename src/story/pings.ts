@@ -32,7 +32,8 @@ export interface TableWait {
 }
 
 /** Whether the scene's settings have the table wait for anyone in particular. */
-export const waitsForPlayers = (scene: Scene): boolean => scene.settings.rounds === "everyone";
+export const waitsForPlayers = (scene: Scene): boolean =>
+  scene.settings.rounds === "everyone" || scene.initiative !== undefined;
 
 /** Whether an X-card or Stop holds the open round, or nobody has written since an X-card. */
 function isResting(scene: Scene, lastLines: readonly PlayerLine[]): boolean {
@@ -56,7 +57,10 @@ export function tableWaitOf(
   const inPlay = status === "playing" && !isResting(scene, round?.lines ?? []);
   const awaited = inPlay ? awaitedPlayers(scene, active).map(({ id }) => id) : [];
   const ownerChoosesSpeaker =
-    settings.replies === "manual" && arrivals.length === 0 && round?.id === scene.head;
+    !scene.initiative &&
+    settings.replies === "manual" &&
+    arrivals.length === 0 &&
+    round?.id === scene.head;
   return {
     lastRound: round?.id ?? ROOT,
     memberIds: awaited.filter((id) => notified.includes(id)),
