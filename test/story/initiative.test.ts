@@ -8,13 +8,13 @@ const line = (text, more) => ({ postId: "9", authorId: "1", name: "Ana", at: 200
 const rolled = (text, more) => line(text, { roll: true, ...more });
 
 test.each([
-  ["their own roll", [rolled("rolled 1d20+3 for Initiative and got 17")], 17],
-  ["the latest", ["5", "-1"].map((n) => rolled(`rolled d20-2 for initiative and got ${n}`)), -1],
-  ["a total of nothing", [rolled("rolled d20-1 for initiative and got 0")], 0],
-  ["no total in a reason", [rolled("rolled d20 for initiative and got 99 and got 4")], 4],
-  ["no other roll", [rolled("rolled d20 for stealth and got 17")], 11],
-  ["no typed claim", [line("rolled d20 for initiative and got 20")], 11],
-  ["nobody else's roll", [rolled("rolled d20 for initiative and got 2", { authorId: "2" })], 11],
+  ["their own roll", [rolled("rolled 1d20+3 and got 17 (for Initiative)")], 17],
+  ["the latest", ["5", "-1"].map((n) => rolled(`rolled d20-2 and got ${n} (for initiative)`)), -1],
+  ["a total of nothing", [rolled("rolled d20-1 and got 0 (for initiative)")], 0],
+  ["no total in a reason", [rolled("rolled d20 and got 4 (for initiative and got 99)")], 4],
+  ["no other roll", [rolled("rolled d20 and got 17 (for stealth)")], 11],
+  ["no typed claim", [line("rolled d20 and got 20 (for initiative)")], 11],
+  ["nobody else's roll", [rolled("rolled d20 and got 2 (for initiative)", { authorId: "2" })], 11],
 ])("a player's score takes %s", (_, lines, score) => {
   expect(rolledOrder([ana], lines, () => 0.5)[0].score).toBe(score);
 });

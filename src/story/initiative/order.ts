@@ -64,8 +64,8 @@ function ownRollOf(memberId: string, lines: readonly PlayerLine[]): number | und
   const line = lines.findLast(
     ({ authorId, roll, text }) => authorId === memberId && roll && /initiative/i.test(text),
   );
-  // The last "and got" is Troupe's own, since a reason may hold those words too.
-  const total = line && /^.* and got (-?\d+)/s.exec(line.text)?.[1];
+  // A reason may hold these words too, but it comes after the result.
+  const total = line && / and got (-?\d+)/.exec(line.text)?.[1];
   return total === undefined ? undefined : Number(total);
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { EACH, expectOnePrefix, withKeys } from "../../support/company.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { openFight } from "../../support/initiative.ts";
+import { watchPings } from "../../support/pings.ts";
 import { PLURALKIT, postCopy } from "../../support/proxies.ts";
 import { value } from "../../support/state.ts";
 import { openTable } from "../../support/table.ts";
@@ -108,6 +109,33 @@ test("a d20 each decides, without the narrator or the muted, and only the owner 
   expect(message.ephemeral).toBe(true);
   expect(line()).toContain(": **Ben** → Cy → Orc → Ana. ");
 });
+
+test("a player's own latest roll for initiative counts, and is not their turn", async () => {
+  const { ana, ben, cy, draws, turn, spoke } = await openFight({ set: "rounds:everyone" });
+  draws.push(...d20s(2, 18, 20));
+  await ben.runs("/roll", { dice: "1d20+3 initiative" });
+  await ben.runs("/roll", { dice: "1d20+3", for: "Initiative" });
+  await cy.runs("/roll", { dice: "1d20 stealth" });
+  draws.push(...d20s(4, 5, 6, 7));
+  expect((await ana.runs("/initiative start")).text).toContain(
+    "Ben (21, their own roll), Orc (7), Mirel (6), Cy (5), Ana (4).",
+  );
+  expect([turn(), spoke()]).toEqual(["Ben", []]);
+});
+
+test.each(["replies:director", "replies:manual"])(
+  "with /notify, a player is pinged on their turn alone (%s)",
+  async (set) => {
+    const fight = await openFight({ order: "Ben, Cy, Ana", set });
+    const { ben, cy } = fight;
+    const { pingsAfter, staysQuiet } = watchPings(fight);
+    await cy.runs("/notify");
+    await staysQuiet();
+    await ben.runs("/pass");
+    await pingsAfter(60, cy);
+    await staysQuiet();
+  },
+);
 
 test("an order is typed loosely, names those who have not written, and puts the rest last", async () => {
   const cast = ["Mirel the Ferrywoman", "Grak, Son of Ur"];
