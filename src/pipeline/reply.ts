@@ -3,6 +3,7 @@ import type { PassContext } from "./context.ts";
 import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { replyPassage } from "./prompt/history.ts";
+import { turnSection } from "./prompt/turns.ts";
 import { writerCall } from "./writer/call.ts";
 import { type WriterInputs, writerSections } from "./writer/task.ts";
 import { writeReply, writtenEarlier } from "./writer/write.ts";
@@ -25,6 +26,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     if (!member || (signal.aborted && !begun)) break;
     const sections = {
       ...writerSections(context, inputs, member, { cue: planned.cue, turn }),
+      initiative: turnSection(snapshot, member),
       edits: roomForEditing(snapshot, models.context),
     };
     const asking = writerCall(context, member, sections, turn);

@@ -14,7 +14,6 @@ import { decisionsSection, HOW_TO_FOLLOW, limitsSection } from "../prompt/sectio
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
 import { LENGTH_RULES, styleAdviceFor, styleReminder } from "../prompt/style.ts";
 import { paragraphs, section } from "../prompt/text.ts";
-import { turnSection } from "../prompt/turns.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { playsInOtherLanguage } from "./language.ts";
@@ -92,7 +91,6 @@ export function writerSections(
   return {
     ...writerNotes(context, member, state, direction.shifts),
     earlierTry: section("An earlier try at the coming reply", rewrite?.previous),
-    initiative: turnSection(snapshot, member),
     decisions: decisionsSection(judged, "writer", HOW_TO_FOLLOW[turn > 0 ? "later" : "first"]),
     moods: section("Mood", paragraphs(...moods)),
     directorFields: paragraphs(...fields),

@@ -287,6 +287,14 @@ test("decisions and state run, and the models are told whose turn it is only mea
   expectOnePrefix(model.requests.filter(({ tool }) => tool === "direct_scene"));
 });
 
+test("an answered whisper is nobody's turn", async () => {
+  const { ben, model, turn } = await openFight({ order: ORDER });
+  await ben.runs("/whisper character:Mirel text:Psst. answer:true");
+  expect(model.requests.at(-1).last).toContain("Psst.");
+  expect(model.requests.at(-1).last).not.toContain("## Initiative");
+  expect(turn()).toBe("Ben");
+});
+
 test("after the end, the line goes and rounds wait for the whole table again", async () => {
   const fight = await openFight({ order: "Ben, Cy, Ana", set: "rounds:everyone" });
   const { ana, ben, cy, lines, signs } = fight;
