@@ -3,6 +3,7 @@ import { type ErasedMember, isTheirName, othersState } from "./erased-member.ts"
 import type { Exchange } from "./exchange.ts";
 import { COMMON_RULES, eraseFields, othersLines, RULES_BY_KIND } from "./field-rules.ts";
 import { exchangeWithoutTexts } from "./gone/remove.ts";
+import { initiativeWithout } from "./initiative/record.ts";
 import type { Message } from "./message.ts";
 import { withoutDraftsFrom } from "./npc.ts";
 import { wasEverOwner } from "./owners.ts";
@@ -74,9 +75,11 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
       // `removed` keeps the member's id, or erasing would let them back into the scene.
       left: others(roster.left),
       passed: others(roster.passed),
+      expected: roster.expected.filter(({ id }) => id !== who.memberId),
     },
     players: scene.players.filter(({ memberId }) => memberId !== who.memberId),
     party: scene.party?.filter(({ memberId }) => memberId !== who.memberId),
+    initiative: scene.initiative && initiativeWithout(scene.initiative, who.memberId),
     savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),
     heldCorrections: othersState(scene.heldCorrections, who),
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),

@@ -1,5 +1,6 @@
-import { block, bold, literal, nameList } from "../../bot/markdown.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
 import { whyCannotPost } from "../../bot/permissions.ts";
+import { playerList } from "../../bot/posting/player-names.ts";
 import { bullets } from "../../lib/text.ts";
 import { type Access, refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
@@ -42,6 +43,9 @@ async function statusLine(context: Call, scene: Scene): Promise<string> {
     return `**The last reply failed.** ${retry} on, and the next answer covers both rounds.`;
   }
   if (scene.underway) return "**The cast is answering.** What you write now makes the next round.";
+  if (scene.initiative) {
+    return "**The table is taking turns.** On yours, write or `/pass`. What you write meanwhile is kept as story.";
+  }
   if (scene.settings.replies === "manual") {
     return `**Just write in the channel.** ${who} have a character answer with \`/cast speak\`.`;
   }
@@ -51,7 +55,7 @@ async function statusLine(context: Call, scene: Scene): Promise<string> {
     return "**The table is waiting for you.** Write, or `/pass`.";
   }
   if (waitingFor.length > 0) {
-    return `**The table is waiting for ${nameList(waitingFor, 200)}.** \`/go\` has the cast answer now.`;
+    return `**The table is waiting for ${playerList(waitingFor, 200)}.** \`/go\` has the cast answer now.`;
   }
   return `**Just write** what you say or do. ${CLOSING[scene.settings.rounds]}`;
 }

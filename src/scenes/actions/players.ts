@@ -1,6 +1,7 @@
 import type { Store, Transaction } from "../../storage/store.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
+import { expecting } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { partyListOf, partyOf } from "../party.ts";
 import { type Member, nameIn } from "../personas.ts";
@@ -29,6 +30,7 @@ async function withPartyInvited({ store, tree }: Transaction, scene: Scene): Pro
 async function withAdded(tx: Transaction, before: Scene, member: Member): Promise<Scene> {
   const { invited, removed, left } = before.roster;
   const scene = withRoster(before, {
+    ...expecting(before.roster, [member.id]),
     invited: withId(invited, member.id),
     removed: withoutId(removed, member.id),
     left: withoutId(left, member.id),

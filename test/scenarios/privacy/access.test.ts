@@ -34,6 +34,7 @@ const WHO_MAY = [
   ],
   // `own-state` is off here. What it gives players is in fragments/own-state.test.ts.
   [/^\/(state (history|set|clear|add|edit|retire|purge)|inspect|direct|narrate)$/, ["owner"]],
+  [/^\/initiative (start|next|end)$/, ["owner"]],
   [/^menu (Rewrite|Edit reply|Fix reply|Replay|Inspect)$/, ["owner"]],
   [/^((inspect|state|summary)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
   [/^\/(character|lore|fragment) \w+$/, ["manager", "gm", "stranger"]],
