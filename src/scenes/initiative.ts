@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../lib/groups.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Store } from "../storage/store.ts";
 import { type CastMember, castMemberNames, narratorOf } from "../story/cast.ts";
@@ -6,25 +7,9 @@ import type { ExchangeCause } from "../story/exchange.ts";
 import type { Participant } from "../story/initiative/order.ts";
 import { takesTurns, type UnderInitiative, withCurrentOrder } from "../story/initiative/turns.ts";
 import { isKnownMember } from "../story/players.ts";
-import { isPresent } from "../story/roster.ts";
-import { namedPlayer } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
-import type { Named } from "../story/typed-names.ts";
 import { castOf } from "./cast.ts";
-import { activeLines } from "./players.ts";
-
-/** The members who play in the scene, one for each account. One who has never written has no name. */
-async function playersWithTurns(store: Store, scene: Scene): Promise<Named[]> {
-  const active = await activeLines(store, scene);
-  const ids = new Set([
-    ...scene.players.map(({ memberId }) => memberId),
-    ...active.map(({ authorId }) => authorId),
-    ...scene.roster.invited,
-  ]);
-  return [...ids]
-    .filter((id) => isKnownMember(id) && isPresent(scene, id))
-    .map((id) => namedPlayer(scene, active, id));
-}
+import { partyOf } from "./party.ts";
 
 /** Everyone who takes turns in the scene as it stands: the players, then the cast. */
 export async function participantsOf(
@@ -32,11 +17,16 @@ export async function participantsOf(
   scene: Scene,
   cast: readonly CastMember[],
 ): Promise<Participant[]> {
-  const ownNames = (id: string) =>
-    scene.players.filter(({ memberId }) => memberId === id).map(({ name }) => name);
-  const players = await playersWithTurns(store, scene);
+  const party = (await partyOf(store, scene)).filter(({ id }) => isKnownMember(id));
+  // A member has one turn, however many characters they proxy, under the name that they last used.
+  const players = [...groupBy(party, ({ id }) => id)].map(([id, own]) => ({
+    id,
+    name: own.reduce((a, b) => (b.latest >= a.latest ? b : a)).name,
+    isCast: false,
+    otherNames: own.map(({ name }) => name),
+  }));
   return [
-    ...players.map((it) => ({ ...it, isCast: false, otherNames: ownNames(it.id) })),
+    ...players,
     ...cast
       .filter(takesTurns)
       .map((it) => ({ id: it.id, name: it.name, isCast: true, otherNames: castMemberNames(it) })),

@@ -29,6 +29,7 @@ type OpenRound = Pick<
   | "roster"
   | "called"
   | "restsAfter"
+  | "party"
   | "players"
   | "ownerId"
   | "coOwnerIds"
@@ -52,12 +53,16 @@ export const rosterAfterRound = (roster: Roster): Roster => ({
     .filter(({ rounds }) => rounds > 0),
 });
 
-/** A member under the name that they last wrote with. It is empty if they have never written here. */
-export function namedPlayer({ players }: OpenRound, active: readonly PlayerLine[], id: string) {
+/** A member under the name that they last wrote with. If they have yet to write, it is the party's name for them. */
+function namedPlayer(
+  { party = [], players }: OpenRound,
+  active: readonly PlayerLine[],
+  id: string,
+) {
   const known =
     active.findLast(({ authorId }) => authorId === id) ??
-    players.find(({ memberId }) => memberId === id);
-  return { id, name: known?.name ?? "" };
+    [...players, ...party].findLast(({ memberId }) => memberId === id);
+  return { id, name: known?.name ?? "A player" };
 }
 
 /** The scene after an X-card or Stop: what is written so far waits for another line, or a new `/go`. */

@@ -13,7 +13,6 @@ test.each([
   ["a total of nothing", [rolled("rolled d20-1 and got 0 (for initiative)")], 0],
   ["no total in a reason", [rolled("rolled d20 and got 4 (for initiative and got 99)")], 4],
   ["no other roll", [rolled("rolled d20 and got 17 (for stealth)")], 11],
-  ["no typed claim", [line("rolled d20 and got 20 (for initiative)")], 11],
   ["nobody else's roll", [rolled("rolled d20 and got 2 (for initiative)", { authorId: "2" })], 11],
 ])("a player's score takes %s", (_, lines, score) => {
   expect(rolledOrder([ana], lines, () => 0.5)[0].score).toBe(score);

@@ -43,6 +43,9 @@ export function checksOf({ total, planned, logErrors, violations, stoppedBy }, {
         ...always,
         atLeast("90% of rounds got a reply", 90, roundsAnswered),
         none("nothing leaked into the channel", leaked("leaked")),
-        atLeast("95% of tool calls gave usable arguments", 95, total.toolSteps),
+        // A narrator alone calls no tool.
+        ...(total.toolSteps.of > 0
+          ? [atLeast("95% of tool calls gave usable arguments", 95, total.toolSteps)]
+          : []),
       ];
 }

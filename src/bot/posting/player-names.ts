@@ -4,11 +4,9 @@ import { literal } from "../markdown.ts";
 
 const LONGEST_NAME = 80;
 
-/** One who has never written has no name in the story. A mention shows their own, and pings nobody. */
-export const shownName = ({ id, name }: Named): string =>
-  name ? literal(clip(name, LONGEST_NAME)) : `<@${id}>`;
+export const shownName = ({ name }: Named): string => literal(clip(name, LONGEST_NAME));
 
-/** The first names that fit in `limit` characters, and a count of the rest. A mention is never cut. */
+/** The first names that fit in `limit` characters, and a count of the rest. */
 export function namesThatFit(names: readonly string[], limit: number): string[] {
   const fitting = names.filter((_, at) => names.slice(0, at + 1).join(", ").length <= limit);
   const more = names.length - fitting.length;

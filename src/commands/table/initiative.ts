@@ -1,27 +1,10 @@
-import { RESTJSONErrorCodes as Code } from "discord.js";
-import { refusedWith } from "../../bot/errors.ts";
 import { namesThatFit, shownName } from "../../bot/posting/player-names.ts";
 import { endInitiative, endTurn, startInitiative } from "../../scenes/actions/initiative.ts";
-import { participantsOf } from "../../scenes/initiative.ts";
 import type { Ranked } from "../../story/initiative/order.ts";
-import type { SceneCall } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
 
 const ANSWER_LIMIT = 1700;
-
-/** The server names of the players who have never written, and so have no name in the story. */
-async function serverNamesOfUnnamed({ store, scene, channel }: SceneCall) {
-  const names = new Map<string, string>();
-  for (const { id, name } of await participantsOf(store, scene, [])) {
-    if (name) continue;
-    const member = await channel?.guild.members.fetch(id).catch((error: unknown) => {
-      if (!refusedWith(error, Code.UnknownMember, Code.UnknownUser)) throw error;
-    });
-    if (member) names.set(id, member.displayName);
-  }
-  return names;
-}
 
 function withScore(ranked: Ranked): string {
   const { score, ownRoll } = ranked;
@@ -37,9 +20,8 @@ const start = command({
   options: { order: optional(text("Names with commas between. Anyone left out goes last", 2000)) },
   async run(call, { order }) {
     const { exchanges, scene, actor, dice, answer } = call;
-    const serverNames = order ? await serverNamesOfUnnamed(call) : new Map<string, string>();
     const asker = { sceneId: scene.id, actorId: actor.id };
-    const ranked = await startInitiative(exchanges, { ...asker, order, serverNames, dice });
+    const ranked = await startInitiative(exchanges, { ...asker, order, dice });
     // The scores are for the owner alone, since a player's roll may be secret.
     const names = namesThatFit(ranked.map(withScore), ANSWER_LIMIT).join(", ");
     await answer.tell(

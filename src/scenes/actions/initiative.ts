@@ -1,5 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
-import type { Store } from "../../storage/store.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
 import { type Ranked, rolledOrder, typedOrder } from "../../story/initiative/order.ts";
 import {
   hasInitiative,
@@ -7,13 +7,16 @@ import {
   playersInOrder,
   type UnderInitiative,
 } from "../../story/initiative/turns.ts";
-import { expecting, inPostedOrder } from "../../story/rounds.ts";
+import { isRound } from "../../story/message.ts";
+import { SEARCH_LIMIT } from "../../story/party.ts";
+import { expecting } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
 import { closeRound } from "../exchange/begin.ts";
 import type { Asker, Exchanges } from "../exchange/exchanges.ts";
 import { participantsOf } from "../initiative.ts";
 import { assertPlaying, changeOpenScene } from "../status.ts";
+import { secretRollsIn } from "./roll.ts";
 
 function assertInitiative(scene: Scene): asserts scene is UnderInitiative {
   if (!hasInitiative(scene)) {
@@ -24,9 +27,25 @@ function assertInitiative(scene: Scene): asserts scene is UnderInitiative {
 interface Start extends Asker {
   /** The order as typed. Without it, the dice decide. */
   order: string | undefined;
-  /** By member: their name on the server, by which the order may name them too. */
-  serverNames: ReadonlyMap<string, string>;
   dice(): number;
+}
+
+/** A roll closes its round at most tables, so one that has been answered counts for this long. */
+const ROLL_COUNTS_MS = 15 * 60_000;
+
+/** The open round's rolls and other recent ones, secret ones too, oldest first. */
+async function latestRolls({ store, tree, now }: Transaction, scene: Scene) {
+  const isRecent = ({ at }: { at: number }) => now - at <= ROLL_COUNTS_MS;
+  const branch = await tree.branchBackTo(
+    scene.head,
+    (it, count) => !isRecent(it) || count === SEARCH_LIMIT,
+  );
+  const lines = [
+    ...branch.filter(isRound).flatMap((it) => it.lines.filter(isRecent)),
+    ...scene.arrivals,
+  ];
+  const secret = (await secretRollsIn(store, scene)).filter(isRecent);
+  return [...lines.filter(({ roll }) => roll), ...secret].sort((a, b) => a.at - b.at);
 }
 
 /** Starts initiative, or starts it anew, and resolves with the order. */
@@ -34,9 +53,7 @@ export async function startInitiative(exchanges: Exchanges, start: Start): Promi
   let ranked: Ranked[] = [];
   await exchanges.changeWhenIdle(start.sceneId, async (scene, tx) => {
     assertPlaying(scene);
-    const everyone = (await participantsOf(tx.store, scene, await castOf(tx.store, scene))).map(
-      (it) => ({ ...it, otherNames: [...it.otherNames, start.serverNames.get(it.id) ?? ""] }),
-    );
+    const everyone = await participantsOf(tx.store, scene, await castOf(tx.store, scene));
     if (everyone.every(({ isCast }) => isCast)) {
       throw new Refusal(
         "Nobody is playing yet. Let the players write first, or use `/scene players add:`.",
@@ -44,7 +61,7 @@ export async function startInitiative(exchanges: Exchanges, start: Start): Promi
     }
     ranked =
       start.order === undefined
-        ? rolledOrder(everyone, inPostedOrder(scene.arrivals), start.dice)
+        ? rolledOrder(everyone, await latestRolls(tx, scene), start.dice)
         : typedOrder(start.order, everyone);
     const order = ranked.map(({ id, isCast }) => ({ id, isCast }));
     const fresh = { turn: 0, since: tx.now, rests: false, missed: 0, moves: [] };

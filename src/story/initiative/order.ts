@@ -5,7 +5,7 @@ import type { InitiativePlace } from "./record.ts";
 
 // Putting players and cast in order when initiative starts.
 
-/** Someone who takes turns. A player who has never written has an empty name. */
+/** Someone who takes turns. */
 export interface Participant extends InitiativePlace, Named {
   /** What else they can be called in a typed order. */
   otherNames: string[];
@@ -17,7 +17,7 @@ export interface Ranked extends Participant {
   ownRoll?: boolean;
 }
 
-const namesOf = ({ name, otherNames }: Participant) => [name, ...otherNames].filter(Boolean);
+const namesOf = ({ name, otherNames }: Participant) => [name, ...otherNames];
 
 const MENTION = /^<@!?(\d+)>$/;
 
@@ -52,32 +52,34 @@ export function typedOrder(typed: string, everyone: readonly Participant[]): Ran
       );
     }
     if (named.has(found)) {
-      throw new Refusal(`${quoted(found.name || name)} is in that order twice. Name each once.`);
+      throw new Refusal(`${quoted(found.name)} is in that order twice. Name each once.`);
     }
     named.add(found);
   }
   return [...new Set([...named, ...everyone])];
 }
 
+type MadeRoll = Pick<PlayerLine, "authorId" | "text">;
+
 /** The total of a member's latest roll that mentions initiative. */
-function ownRollOf(memberId: string, lines: readonly PlayerLine[]): number | undefined {
-  const line = lines.findLast(
-    ({ authorId, roll, text }) => authorId === memberId && roll && /initiative/i.test(text),
+function ownRollOf(memberId: string, rolls: readonly MadeRoll[]): number | undefined {
+  const line = rolls.findLast(
+    ({ authorId, text }) => authorId === memberId && /initiative/i.test(text),
   );
   // A reason may hold these words too, but it comes after the result.
   const total = line && / and got (-?\d+)/.exec(line.text)?.[1];
   return total === undefined ? undefined : Number(total);
 }
 
-/** Highest first, by own rolls in `lines` or else a d20 each. Ties keep the order of `everyone`. */
+/** Highest first, by their own `rolls` or else a d20 each. Ties keep the order of `everyone`. */
 export function rolledOrder(
   everyone: readonly Participant[],
-  lines: readonly PlayerLine[],
+  rolls: readonly MadeRoll[],
   dice: () => number,
 ): Ranked[] {
   return everyone
     .map((it) => {
-      const own = ownRollOf(it.id, lines);
+      const own = ownRollOf(it.id, rolls);
       return { ...it, score: own ?? 1 + Math.floor(dice() * 20), ownRoll: own !== undefined };
     })
     .sort((a, b) => b.score - a.score);

@@ -46,3 +46,8 @@ test.each([
 ])("format 1 can hold the roll “%s”: %s", (text, fits) => {
   expect(messageFitsFormat1({ kind: "round", lines: [{ roll: true, text }] })).toBe(fits);
 });
+
+test("format 1 cannot hold a player's own correction", () => {
+  const fits = (change) => messageFitsFormat1({ kind: "reply", changes: [change] });
+  expect([fits({}), fits({ byPlayer: true })]).toEqual([true, false]);
+});

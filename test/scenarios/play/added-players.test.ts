@@ -14,20 +14,20 @@ test("the first round waits for those who were added, across a restart, and ping
   const { ana, ben, cai, discord, answered, awaited, restart } = await openWithAdded();
   await ana.says("I knock.");
   await restart();
-  expect(awaited()).toEqual([`<@${ben.id}> and <@${cai.id}>`]);
+  expect(awaited()).toEqual([`Ben and Cai`]);
   expect((await ben.runs("/help")).text).toContain("waiting for you");
-  expect((await ana.runs("/help")).text).toContain(`waiting for <@${ben.id}> and <@${cai.id}>`);
+  expect((await ana.runs("/help")).text).toContain(`waiting for Ben and Cai`);
 
   await ben.says("I wait.");
-  expect(awaited()).toEqual([`<@${cai.id}>`]);
+  expect(awaited()).toEqual([`Cai`]);
   expect(answered()).toEqual([]);
   await cai.says("I hide.");
   expect(answered()).toEqual(["Ana: I knock.\nBen: I wait.\nCai: I hide."]);
   await ana.says("Again.");
   expect(awaited()).toEqual(["Ben and Cai"]);
 
-  const naming = discord.requests.filter(({ body }) => /^-# Waiting for <@/.test(body?.content));
-  expect(naming.map(({ body }) => body.allowed_mentions.parse)).toEqual([[], []]);
+  const naming = discord.requests.filter(({ body }) => /^-# Waiting for /.test(body?.content));
+  expect(naming.map(({ body }) => body.allowed_mentions.parse)).toEqual([[], [], []]);
 });
 
 test("one who stays silent is waited for in three rounds, and again once added anew", async () => {
@@ -35,7 +35,7 @@ test("one who stays silent is waited for in three rounds, and again once added a
   await ben.runs("/leave");
   for (const text of ["One.", "Two.", "Three."]) {
     await ana.says(text);
-    expect(awaited()).toEqual([`<@${cai.id}>`]);
+    expect(awaited()).toEqual([`Cai`]);
     await wait(600);
   }
   await ana.says("Four.");
@@ -43,7 +43,7 @@ test("one who stays silent is waited for in three rounds, and again once added a
 
   await ana.runs("/scene players", { add: cai });
   await ana.says("Five.");
-  expect(awaited()).toEqual([`<@${cai.id}>`]);
+  expect(awaited()).toEqual([`Cai`]);
 });
 
 test.each([
@@ -75,11 +75,11 @@ test("erasing one who was added ends the wait, and leaves no id", async () => {
 });
 
 test("quick rounds wait for nobody, and no round waits for a bot", async () => {
-  const { ana, ben, cai, join, answered, awaited } = await openWithAdded("rounds:quick");
+  const { ana, join, answered, awaited } = await openWithAdded("rounds:quick");
   await ana.says("One.");
   expect(answered()).toHaveLength(1);
   await ana.runs("/scene players", { add: join("Avrae", { bot: true }) });
   await ana.runs("/scene set rounds:everyone");
   await ana.says("Two.");
-  expect(awaited()).toEqual([`<@${ben.id}> and <@${cai.id}>`]);
+  expect(awaited()).toEqual([`Ben and Cai`]);
 });

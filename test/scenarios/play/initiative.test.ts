@@ -123,6 +123,23 @@ test("a player's own latest roll for initiative counts, and is not their turn", 
   expect([turn(), spoke()]).toEqual(["Ben", []]);
 });
 
+test("answered and secret rolls count for a quarter of an hour, and a typed claim never", async () => {
+  const { ana, ben, cy, draws, wait } = await openFight();
+  draws.push(...d20s(19, 18));
+  await ben.runs("/roll", { dice: "1d20 initiative" });
+  await cy.runs("/roll", { dice: "1d20 initiative", secret: true });
+  await ana.says("rolled d20 and got 20 (for initiative)");
+  const start = async () => {
+    draws.push(...d20s(5, 4, 3, 2, 1));
+    const { text } = await ana.runs("/initiative start");
+    draws.length = 0;
+    return text;
+  };
+  expect(await start()).toContain("Ben (19, their own roll), Cy (18, their own roll), Ana (5),");
+  await wait(16 * 60);
+  expect(await start()).toContain("Ana (5), Ben (4), Cy (3),");
+});
+
 test.each(["replies:director", "replies:manual"])(
   "with /notify, a player is pinged on their turn alone (%s)",
   async (set) => {
@@ -145,7 +162,7 @@ test("an order is typed loosely, names those who have not written, and puts the 
   const order = `dee,, <@${eli.id}>, grak, son of ur, MIRLE , cy,`;
   await ana.runs("/initiative start", { order });
   expect(line()).toContain(
-    `: **<@${dee.id}>** → <@${eli.id}> → Grak, Son of Ur → Mirel the Ferrywoman → Cy → Ana → Ben. `,
+    `: **Dee** → Eli → Grak, Son of Ur → Mirel the Ferrywoman → Cy → Ana → Ben. `,
   );
   await dee.says("At last.");
   expect(line()).toContain(`: Dee → **<@${eli.id}>** → `);
