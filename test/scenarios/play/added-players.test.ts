@@ -70,7 +70,7 @@ test("erasing one who was added ends the wait, and leaves no id", async () => {
   const table = await openWithAdded();
   await table.ana.says("One.");
   await erases(table.cai);
-  expect(table.awaited()).toEqual([`<@${table.ben.id}>`]);
+  expect(table.awaited()).toEqual(["Ben"]);
   expect(JSON.stringify(await rowsOf(table))).not.toContain(table.cai.id);
 });
 

@@ -165,7 +165,7 @@ test("an order is typed loosely, names those who have not written, and puts the 
     `: **Dee** → Eli → Grak, Son of Ur → Mirel the Ferrywoman → Cy → Ana → Ben. `,
   );
   await dee.says("At last.");
-  expect(line()).toContain(`: Dee → **<@${eli.id}>** → `);
+  expect(line()).toContain(": Dee → **Eli** → ");
 });
 
 test("what cannot be done is refused, and leaves the running order alone", async () => {
