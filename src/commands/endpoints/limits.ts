@@ -16,7 +16,8 @@ const OPTION_NAMES = [
 const MEANINGS = {
   serverTokens: "Tokens of the host's models that this server may use in a day",
   playerTokens: "Tokens of the host's models that one player may use in a day",
-  startsPerMinute: "Rounds, new takes, recaps and tests that one player may start in a minute",
+  startsPerMinute:
+    "Rounds, new takes, asides, translations, recaps and tests that one player may start in a minute",
 };
 
 const amount = (count: number) => (count === Infinity ? "any number" : formatNumber(count));

@@ -63,7 +63,7 @@ export const limitVariables = {
     "The tokens of your models that one player may use in a day on one server, or off.",
   ),
   PLAYER_STARTS_PER_MINUTE: limit(30).describe(
-    "The rounds, new takes, recaps and tests that a player may start in a minute, or off.",
+    "The rounds, new takes, asides, translations, recaps and tests that a player may start in a minute, or off.",
   ),
   CONCURRENT_CALLS: limit(8).describe("How many calls to your models may run at once, or off."),
 };
