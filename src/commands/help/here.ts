@@ -1,8 +1,7 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { whyCannotPost } from "../../bot/permissions.ts";
 import { playerList } from "../../bot/posting/player-names.ts";
-import { bullets } from "../../lib/text.ts";
-import { type Access, refusalReason } from "../../scenes/access.ts";
+import { refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { personaIn } from "../../scenes/personas.ts";
 import { activeLines } from "../../scenes/players.ts";
@@ -10,11 +9,7 @@ import { awaitedPlayers } from "../../story/rounds.ts";
 import { mentionOwner, NO_OWNER, type Scene } from "../../story/scene.ts";
 import type { Call, Context } from "../kit/call.ts";
 import { SETUP_LIST } from "../scene/start.ts";
-
-export const hasAccess = ({ actor, scene }: Context, access: Access): boolean =>
-  !refusalReason(access, actor, scene);
-
-const tips = (...all: (string | false)[]) => bullets(all.filter((tip) => tip !== false));
+import { hasAccess, tips } from "./tips.ts";
 
 const CLOSING = {
   quick: "The cast answers once the table has been quiet for a moment.",

@@ -39,7 +39,7 @@ test("/help offers each person their own commands", async () => {
   const { ana, ben } = await openTable({ cast: ["Mirel"] });
   const topic = async (person, name) => {
     const { message } = await person.runs("/help");
-    await person.picks(message, "All your commands", name);
+    await person.picks(message, "Guides and all your commands", name);
     return message.text;
   };
   expect((await ana.runs("/help")).text).toMatch(/You own this scene.*\/inspect.*\/server show/s);
