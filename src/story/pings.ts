@@ -22,7 +22,7 @@ const LEAST_GAP_MS = 5 * 60_000;
 const MENTION_LIMIT = 50;
 
 export interface TableWait {
-  /** The id of the latest round on the branch. */
+  /** The id of the latest round on the branch or, under initiative, of the latest that ended a turn. */
   lastRound: number;
   /** Those whom the table waits for, and who have asked for pings. */
   memberIds: string[];
@@ -37,7 +37,9 @@ export const waitsForPlayers = (scene: Scene): boolean =>
 
 /** Whether an X-card or Stop holds the open round, or nobody has written since an X-card. */
 function isResting(scene: Scene, lastLines: readonly PlayerLine[]): boolean {
-  const { arrivals, steering, restsAfter } = scene;
+  const { arrivals, steering, restsAfter, initiative } = scene;
+  // A turn that is passed ends the rest too, and starts the next turn's time limit.
+  if (initiative && !initiative.rests) return false;
   if (arrivals.length > 0) return openedAt(scene) === Infinity;
   if (!steering?.fresh || !restsAfter) return false;
   return !lastLines.some(({ postId }) => isNewerPost(postId, restsAfter));
@@ -52,17 +54,17 @@ export function tableWaitOf(
   branch: readonly Message[],
   active: readonly PlayerLine[],
 ): TableWait {
-  const { status, settings, arrivals, underway, called, notified } = scene;
+  const { status, settings, arrivals, underway, called, notified, initiative } = scene;
   const round = branch.findLast(isRound);
   const inPlay = status === "playing" && !isResting(scene, round?.lines ?? []);
   const awaited = inPlay ? awaitedPlayers(scene, active).map(({ id }) => id) : [];
   const ownerChoosesSpeaker =
-    !scene.initiative &&
+    !initiative &&
     settings.replies === "manual" &&
     arrivals.length === 0 &&
     round?.id === scene.head;
   return {
-    lastRound: round?.id ?? ROOT,
+    lastRound: (initiative ? initiative.moves.at(-1)?.round : round?.id) ?? ROOT,
     memberIds: awaited.filter((id) => notified.includes(id)),
     castFirst: called || ownerChoosesSpeaker || (underway !== null && !underway.failure),
     limit: timeLimitOf(scene),

@@ -35,7 +35,7 @@ const next = command({
   description: "End the current turn",
   access: "owner",
   async run({ exchanges, scene, actor, answer }) {
-    await endTurn(exchanges, { sceneId: scene.id, actorId: actor.id });
+    await endTurn(exchanges, { sceneId: scene.id, actorId: actor.id }, "next");
     await answer.tell("The turn moves on.");
   },
 });

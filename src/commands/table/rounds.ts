@@ -29,7 +29,7 @@ export const goCommand = command({
   access: "player",
   async run({ store, exchanges, scene, actor, answer }) {
     if (scene.initiative) {
-      await endTurn(exchanges, { sceneId: scene.id, actorId: actor.id });
+      await endTurn(exchanges, { sceneId: scene.id, actorId: actor.id }, "go");
       return answer.tell("The turn moves on.");
     }
     await closeRoundNow(store, scene.id);

@@ -78,11 +78,21 @@ const calledBy = (scene: UnderInitiative, actorId: string): Scene => ({
   initiative: { ...scene.initiative, payers: [actorId] },
 });
 
-/** Ends the turn, whoever's it is. It is refused while replies are written, or it would skip the next. */
-export async function endTurn(exchanges: Exchanges, { sceneId, actorId }: Asker): Promise<void> {
+/**
+ * Ends the turn, whoever's it is. It is refused while replies are written, or it would skip the next.
+ * So is a `/go` with nothing to answer, which may have been meant for a turn that has just closed.
+ */
+export async function endTurn(exchanges: Exchanges, asker: Asker, by: "go" | "next") {
+  const { sceneId, actorId } = asker;
   await exchanges.changeWhenIdle(sceneId, (scene) => {
     assertPlaying(scene);
     assertInitiative(scene);
+    const isAnothers = (playerAtTurn(scene) ?? actorId) !== actorId;
+    if (by === "go" && isAnothers && scene.arrivals.length === 0) {
+      throw new Refusal(
+        "It is another player's turn, and nobody has written in it. The owner can skip it with `/initiative next`.",
+      );
+    }
     return calledBy(scene, actorId);
   });
 }

@@ -3,8 +3,13 @@ import { z } from "zod";
 /** How many moves are kept, and so how far back the turn follows an undo. */
 const MOVES_KEPT = 100;
 
-/** One place in the order: a member's id, or a character's. It is empty for a member who was erased. */
-const placeSchema = z.object({ id: z.string(), isCast: z.boolean() });
+const placeSchema = z.object({
+  /** A member's id, or a character's. It is empty for a member who was erased. */
+  id: z.string(),
+  isCast: z.boolean(),
+  /** They took no turns when the order was last brought up to date, as when their only line was deleted. */
+  away: z.boolean().optional(),
+});
 
 /** A round with which the turn moved from one place to another, and who was to answer that round. */
 const moveSchema = z.object({
@@ -21,7 +26,7 @@ export const initiativeSchema = z.object({
   turn: z.number(),
   /** When that turn began. Undefined until the cast before it has finished, and during a pause. */
   since: z.number().optional(),
-  /** When the turn came from someone who had gone: the time of the last line before that, which is no turn. */
+  /** When the turn came by an undo, or from someone who had gone: the time of the last line before that, which is no turn. */
   outOfTurnUntil: z.number().optional(),
   /** After Stop or an X-card, nothing moves by itself until someone writes. */
   rests: z.boolean(),
@@ -43,14 +48,24 @@ export const withMove = (initiative: Initiative, move: TurnMove): Initiative => 
   moves: [...initiative.moves, move].slice(-MOVES_KEPT),
 });
 
+/** Gives the turn to a place although no round has closed. Nothing in the open round counts as that turn. */
+export const withTurnAt = (initiative: Initiative, turn: number, open: Lines): Initiative => ({
+  ...initiative,
+  turn,
+  since: undefined,
+  outOfTurnUntil: Math.max(0, ...open.map(({ at }) => at)),
+});
+
+type Lines = readonly { at: number }[];
 type Messages = readonly { id: number }[];
+type Table = { initiative?: Initiative; called: boolean; arrivals: Lines };
 
 /** The scene with the turn where the story has it, once these messages have left and entered the branch. */
-export function withTurnOnBranch<Table extends { initiative?: Initiative; called: boolean }>(
-  scene: Table,
+export function withTurnOnBranch<T extends Table>(
+  scene: T,
   leaving: Messages,
   entering: Messages,
-): Table {
+): T {
   const { initiative } = scene;
   if (!initiative) return scene;
   const movesIn = (messages: Messages) =>
@@ -59,7 +74,11 @@ export function withTurnOnBranch<Table extends { initiative?: Initiative; called
   if (turn === undefined) return scene;
   // A cast member whose turn has been undone must not take it again unasked.
   const rests = initiative.order[turn]?.isCast ?? false;
-  return { ...scene, called: false, initiative: { ...initiative, turn, rests, since: undefined } };
+  return {
+    ...scene,
+    called: false,
+    initiative: { ...withTurnAt(initiative, turn, scene.arrivals), rests },
+  };
 }
 
 export const initiativeWithout = (initiative: Initiative, memberId: string): Initiative => ({

@@ -3,7 +3,13 @@ import { type CastMember, narratorOf } from "../cast.ts";
 import { isKnownMember } from "../players.ts";
 import { isPresent } from "../roster.ts";
 import type { Scene } from "../scene.ts";
-import { type Initiative, type InitiativePlace, type TurnMove, withMove } from "./record.ts";
+import {
+  type Initiative,
+  type InitiativePlace,
+  type TurnMove,
+  withMove,
+  withTurnAt,
+} from "./record.ts";
 
 // Whose turn it is under initiative, and whose it is next.
 
@@ -19,8 +25,8 @@ export const hasInitiative = <T extends Table>(scene: T): scene is UnderInitiati
 
 export const takesTurns = ({ muted, card }: CastMember): boolean => !muted && !isNarrator(card);
 
-const isPlayerHere = (scene: Table, { id, isCast }: InitiativePlace) =>
-  !isCast && isKnownMember(id) && isPresent(scene, id);
+const isPlayerHere = (scene: Table, { id, isCast, away }: InitiativePlace) =>
+  !isCast && !away && isKnownMember(id) && isPresent(scene, id);
 
 /** False for a place that is passed over: its player has gone, or its character cannot speak. */
 const isFilled = (scene: Table, cast: readonly CastMember[], place: InitiativePlace) =>
@@ -109,14 +115,14 @@ export function withCurrentOrder(
   everyone: readonly InitiativePlace[],
 ): UnderInitiative {
   const { order, turn } = scene.initiative;
-  const newcomers = everyone
-    .filter(({ id }) => !order.some((place) => place.id === id))
-    .map(({ id, isCast }) => ({ id, isCast }));
-  const joined = { ...scene, initiative: { ...scene.initiative, order: [...order, ...newcomers] } };
+  const newcomers = everyone.filter(({ id }) => !order.some((place) => place.id === id));
+  const places = [...order, ...newcomers].map(({ id, isCast }) =>
+    everyone.some((it) => it.id === id) ? { id, isCast } : { id, isCast, away: true },
+  );
+  const joined = { ...scene, initiative: { ...scene.initiative, order: places } };
   const [next] = filledFrom(joined, cast, turn);
   // With no player left the turn stays, for whoever comes back to it.
   if (!next || next.index === turn || playersInOrder(joined).length === 0) return joined;
-  const outOfTurnUntil = Math.max(0, ...scene.arrivals.map(({ at }) => at));
-  const initiative = { ...joined.initiative, turn: next.index, since: undefined, outOfTurnUntil };
+  const initiative = withTurnAt(joined.initiative, next.index, scene.arrivals);
   return { ...joined, called: false, initiative };
 }

@@ -193,7 +193,7 @@ test("it does not start before there is a player", async () => {
 
 test.each([
   ["ben", "/pass"],
-  ["cy", "/go"],
+  ["ben", "/go"],
   ["ana", "/initiative next"],
 ])(
   "%s moves on with %s, and a narrator speaks only if something was written",
