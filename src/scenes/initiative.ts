@@ -6,6 +6,7 @@ import { type CastMember, castMemberNames, narratorOf } from "../story/cast.ts";
 import type { ExchangeCause } from "../story/exchange.ts";
 import type { Participant } from "../story/initiative/order.ts";
 import { takesTurns, type UnderInitiative, withCurrentOrder } from "../story/initiative/turns.ts";
+import { lastToWrite } from "../story/party.ts";
 import { isKnownMember } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
@@ -21,7 +22,7 @@ export async function participantsOf(
   // A member has one turn, however many characters they proxy, under the name that they last used.
   const players = [...groupBy(party, ({ id }) => id)].map(([id, own]) => ({
     id,
-    name: own.reduce((a, b) => (b.latest >= a.latest ? b : a)).name,
+    name: lastToWrite(own).name,
     isCast: false,
     otherNames: own.map(({ name }) => name),
   }));

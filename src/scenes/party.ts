@@ -1,14 +1,7 @@
 import type { Store } from "../storage/store.ts";
 import type { Tree } from "../storage/tree.ts";
 import { isImported, isRound } from "../story/message.ts";
-import {
-  checkedList,
-  type PartyMember,
-  partyAt,
-  type RoundOfLines,
-  SEARCH_LIMIT,
-  withAuthors,
-} from "../story/party.ts";
+import { checkedList, type PartyMember, partyAt, SEARCH_LIMIT } from "../story/party.ts";
 import { ACTIVE_ROUNDS } from "../story/players.ts";
 import { isPresent } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
@@ -37,10 +30,6 @@ export async function partyOf(
   return partyAt(scene.party, await lastRounds(tree, scene), belongs, open);
 }
 
-/** The party's list as it is to be stored, which is without those who have gone. */
-export async function partyListOf(tree: Tree, scene: Scene, closing?: RoundOfLines) {
-  const list = checkedList(scene.party, await lastRounds(tree, scene));
-  return (closing ? withAuthors(list, closing) : list).filter((it) =>
-    isPresent(scene, it.memberId),
-  );
-}
+/** The party's list as it is to be stored. */
+export const partyListOf = async (tree: Tree, scene: Scene) =>
+  checkedList(scene.party, await lastRounds(tree, scene));

@@ -2,11 +2,11 @@ import { likeliestPersonas, personaCalled, personaOf } from "../servers/library/
 import type { Store, Transaction } from "../storage/store.ts";
 import { castMemberNames } from "../story/cast.ts";
 import { isRound, type Message, type PlayerLine } from "../story/message.ts";
-import type { PartyMember } from "../story/party.ts";
-import { SEARCH_LIMIT } from "../story/party.ts";
+import { lastToWrite, type PartyMember, SEARCH_LIMIT } from "../story/party.ts";
 import { personaOfProxy } from "../story/personas.ts";
 import { distinctName, type Persona, type ScenePlayer } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
+import { namesHeldFrom } from "../story/state/holders.ts";
 import { castOf } from "./cast.ts";
 import { partyOf } from "./party.ts";
 import { activeLines } from "./players.ts";
@@ -47,7 +47,11 @@ export async function descriptionIn(
 async function takenNames({ store, tree }: Transaction, scene: Scene, id: string, proxied = false) {
   const [cast, party] = await Promise.all([castOf(store, scene), partyOf(store, scene, tree)]);
   const others = party.filter((it) => it.id !== id && !(proxied && it.proxied));
-  return [...cast.flatMap(castMemberNames), ...others.map(({ name }) => name)];
+  return [
+    ...cast.flatMap(castMemberNames),
+    ...others.map(({ name }) => name),
+    ...namesHeldFrom(scene, id, proxied),
+  ];
 }
 
 async function playerAs(tx: Transaction, scene: Scene, member: Member, persona?: Persona) {
@@ -107,18 +111,24 @@ export async function nameIn(tx: Transaction, scene: Scene, member: Member, prox
 /** Changes who a member is in a scene. With no persona, it is their server name. */
 export function changePersonaIn(store: Store, sceneId: string, member: Member, persona?: Persona) {
   return store.changeScene(sceneId, async (scene, tx) => {
-    const hasWritten = fixedFor(scene, member.id) ?? (await lastNameOf(tx, scene, member.id));
+    const old = fixedFor(scene, member.id);
+    const oldName = old?.name ?? (await lastNameOf(tx, scene, member.id));
     const player = await playerAs(tx, scene, member, persona);
     const party = scene.party?.map((it) =>
       it.memberId === member.id && !it.proxied ? { ...it, name: player.name } : it,
     );
-    return { ...(hasWritten ? withPlayer(scene, player) : scene), party };
+    if (oldName === undefined) return { ...scene, party };
+    const names = new Set([...(old?.formerNames ?? []), oldName]);
+    const formerNames = [...names].filter((name) => name !== player.name);
+    return { ...withPlayer(scene, { ...player, formerNames }), party };
   });
 }
 
 /** The name that the story knows someone by. If their last post was a proxy's, it is that name. */
 export async function playingAs(tx: Transaction, scene: Scene, member: Member) {
-  const last = (await activeLines(tx.store, scene)).findLast((it) => it.authorId === member.id);
+  const line = (await activeLines(tx.store, scene)).findLast((it) => it.authorId === member.id);
+  const own = (await partyOf(tx.store, scene)).filter(({ id }) => id === member.id);
+  const last = line ?? (own.length > 0 ? lastToWrite(own) : undefined);
   return last?.proxied
     ? { name: last.name, proxied: true }
     : { name: await nameIn(tx, scene, member) };

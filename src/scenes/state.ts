@@ -7,6 +7,7 @@ import { sameName } from "../story/lookup.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOnBranch, isLaterSpeaker } from "../story/state/branch.ts";
+import { isFirstToPlay } from "../story/state/holders.ts";
 import { playerOf, playersIn, slotsOf } from "../story/state/slots.ts";
 import {
   isOwnersChange,
@@ -69,7 +70,9 @@ export async function fragmentStatesOf(store: Store, scene: Scene): Promise<Frag
 
 /** What a player may correct under `own-state`: the table-visible state of their own characters. */
 export async function ownStatesOf(store: Store, scene: Scene, memberId: string) {
-  const own = (await partyOf(store, scene)).filter(({ id }) => id === memberId);
+  const own = (await partyOf(store, scene)).filter(
+    ({ id, name }) => id === memberId && isFirstToPlay(scene, id, name),
+  );
   const isOwn = (player: string | undefined) =>
     own.some(({ name }) => player && sameName(name, player));
   return (await fragmentStatesOf(store, scene)).filter(

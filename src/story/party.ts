@@ -4,7 +4,8 @@ import { isImported, isRound, type Message, type PlayerLine, ROOT } from "./mess
 import { ACTIVE_ROUNDS, recentLines } from "./players.ts";
 
 // The party is the players' characters who belong to the story, however long they have been silent.
-// The scene keeps a list of them, so that nothing has to read its whole history to find them.
+// The scene keeps a list of them, so that nothing has to read its whole history to find them. Those of
+// a member who has gone stay on that list, and are in the party again if the member comes back.
 
 /** A search for players' lines goes back this many messages at most. */
 export const SEARCH_LIMIT = 100;
@@ -22,7 +23,7 @@ export const partyListSchema = z.array(entrySchema);
 export type PartyEntry = z.infer<typeof entrySchema>;
 
 /** A round, closed or still open. */
-export interface RoundOfLines {
+interface RoundOfLines {
   id: number;
   lines: readonly PlayerLine[];
 }
@@ -82,9 +83,18 @@ export interface PartyMember {
   active: boolean;
 }
 
+/** Of one or more of the party, whoever wrote last. */
+export const lastToWrite = (members: readonly PartyMember[]): PartyMember =>
+  members.reduce((a, b) => (b.latest >= a.latest ? b : a));
+
+/** Each name once. Several members may proxy as one character, who is then whoever wrote last. */
+export const distinctCharacters = (party: readonly PartyMember[]): PartyMember[] =>
+  [...groupBy(party, ({ name }) => name).values()].map(lastToWrite);
+
 /**
  * The party at the end of a branch, in the order in which its members came, so that prompts read the
  * same whoever writes. The active go by the name on their latest line, which the model reads too.
+ * A character whom several members play is there once for each of them.
  */
 export function partyAt(
   stored: readonly PartyEntry[] | undefined,
@@ -102,21 +112,20 @@ export function partyAt(
   ];
   const lines = rounds.flatMap((round) => round.lines);
   const list = rounds.reduce(withAuthors, checkedList(stored, branch));
-  const characters = [...groupBy(list, ({ memberId }) => memberId)]
+  const asMember = (entry: PartyEntry): PartyMember => ({
+    id: entry.memberId,
+    name: entry.name,
+    proxied: entry.proxied,
+    latest: entry.rounds?.latest ?? ROOT,
+    active: lines.some((line) => isAuthorOf(entry, line)),
+  });
+  return [...groupBy(list, ({ memberId }) => memberId)]
     .filter(([memberId]) => isPresent(memberId))
-    // The owner's entry for a member only stands in until they have written.
-    .flatMap(([, own]) => (own.some((it) => it.rounds) ? own.filter((it) => it.rounds) : own))
-    .map((entry) => ({
-      id: entry.memberId,
-      name: entry.name,
-      proxied: entry.proxied,
-      latest: entry.rounds?.latest ?? ROOT,
-      active: lines.some((line) => isAuthorOf(entry, line)),
-    }));
-  // Several members may proxy as one character, who is then whoever wrote last.
-  return [...groupBy(characters, ({ name }) => name).values()].map((namesakes) =>
-    namesakes.reduce((a, b) => (b.latest >= a.latest ? b : a)),
-  );
+    .flatMap(([, own]) => {
+      // The owner's entry for a member only stands in until they have written.
+      const written = own.filter((it) => it.rounds);
+      return distinctCharacters((written.length > 0 ? written : own).map(asMember));
+    });
 }
 
 /**

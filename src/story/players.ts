@@ -25,6 +25,8 @@ export const scenePlayerSchema = z.object({
   /** What their lines go under: their persona's or server name, made distinct at the table. */
   name: z.string(),
   persona: personaSchema.optional(),
+  /** The names that they have given up here with `/persona`, and may come back to. */
+  formerNames: z.array(z.string()).optional(),
 });
 
 export type ScenePlayer = z.infer<typeof scenePlayerSchema>;

@@ -14,6 +14,7 @@ import { NAME_LIMIT } from "../../story/card.ts";
 import { castMemberNames } from "../../story/cast.ts";
 import { sameName } from "../../story/lookup.ts";
 import { PERSONA_DESCRIPTION_LIMIT, type Persona, plainName } from "../../story/players.ts";
+import type { Scene } from "../../story/scene.ts";
 import type { Call } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
 import { optional, text } from "../kit/options.ts";
@@ -24,9 +25,11 @@ export const ownPersona = (call: Call) =>
     ? personaIn(call.store, call.scene, call.actor.id)
     : personaOf(call.store, call, call.actor.id);
 
+const nameFixedIn = (scene: Scene | undefined, id: string) =>
+  scene?.players.find(({ memberId }) => memberId === id)?.name;
+
 /** The name that they play under with no persona: in a scene, their server name when they began. */
-const nameWithoutPersona = ({ scene, actor }: Call) =>
-  scene?.players.find(({ memberId }) => memberId === actor.id)?.name ?? actor.name;
+const nameWithoutPersona = ({ scene, actor }: Call) => nameFixedIn(scene, actor.id) ?? actor.name;
 
 const personaScreen = screen({
   name: "persona",
@@ -59,7 +62,8 @@ export async function choosePersona(
   }
   const persona = await setPersona(store, call, actor.id, wanted, replaced);
   const changed = scene && (await changePersonaIn(store, scene.id, actor, persona));
-  const note = `You play as ${bold(persona.name)} here, and wherever you have not yet written or chosen another persona.`;
+  const name = nameFixedIn(changed, actor.id) ?? persona.name;
+  const note = `You play as ${bold(name)} here, and wherever you have not yet written or chosen another persona.`;
   return { ...(await personaScreen.view({ ...call, scene: changed }, [])), content: note };
 }
 

@@ -7,6 +7,7 @@ import { castOf } from "../../scenes/cast.ts";
 import { partyOf } from "../../scenes/party.ts";
 import { readSamplers, samplersText } from "../../story/endpoints.ts";
 import { ownedBy } from "../../story/owners.ts";
+import { distinctCharacters } from "../../story/party.ts";
 import { isOwner } from "../../story/roster.ts";
 import { PREMISE_LIMIT, type Scene, type SceneSettings, TITLE_LIMIT } from "../../story/scene.ts";
 import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
@@ -43,7 +44,7 @@ export const sceneScreen = screen({
         block("Author's note", isOwner(scene, actor.id) ? literal(scene.settings.note) : ""),
         block("Samplers", literal(scene.settings.samplers)),
         block("Cast", castLines(scene, await castOf(store, scene))),
-        block("The party", nameList(await partyOf(store, scene))),
+        block("The party", nameList(distinctCharacters(await partyOf(store, scene)))),
         block("Settings", settingLines(scene.settings, server.settings.agent)),
       ],
     };

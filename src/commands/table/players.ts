@@ -3,7 +3,7 @@ import { quoted, Refusal } from "../../lib/refusal.ts";
 import { bullets } from "../../lib/text.ts";
 import { changePlayers } from "../../scenes/actions/players.ts";
 import { partyOf } from "../../scenes/party.ts";
-import type { PartyMember } from "../../story/party.ts";
+import { distinctCharacters, type PartyMember } from "../../story/party.ts";
 import { ACTIVE_ROUNDS, isKnownMember } from "../../story/players.ts";
 import { isOwner } from "../../story/roster.ts";
 import { findTyped } from "../../story/typed-names.ts";
@@ -43,7 +43,10 @@ export const playersScreen = screen({
 });
 
 const charactersIn = async (context: Context) =>
-  (await partyOf(context.store, sceneOf(context))).map((it) => ({ ...it, id: it.name }));
+  distinctCharacters(await partyOf(context.store, sceneOf(context))).map((it) => ({
+    ...it,
+    id: it.name,
+  }));
 
 const silentCharacter = namedOption(
   "Take a silent character out of the party, until they write again",

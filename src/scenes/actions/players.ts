@@ -50,10 +50,11 @@ const withRemoved = (scene: Scene, id: string): Scene =>
 /** Unlists a character. A member who has no other is then away, as if they had used `/leave`. */
 async function withDismissed(tx: Transaction, scene: Scene, name: string): Promise<Scene> {
   const before = await partyOf(tx.store, scene, tx.tree);
-  const id = before.find((it) => it.name === name)?.id ?? "";
-  const isGone = isKnownMember(id) && !before.some((it) => it.id === id && it.name !== name);
+  const gone = before
+    .map(({ id }) => id)
+    .filter((id) => isKnownMember(id) && !before.some((it) => it.id === id && it.name !== name));
   const party = (await partyListOf(tx.tree, scene)).filter((it) => it.name !== name);
-  return withRoster({ ...scene, party }, isGone ? { left: withId(scene.roster.left, id) } : {});
+  return withRoster({ ...scene, party }, { left: gone.reduce(withId, scene.roster.left) });
 }
 
 export function changePlayers(store: Store, sceneId: string, change: PlayersChange) {

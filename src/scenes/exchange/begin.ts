@@ -9,6 +9,7 @@ import {
   type UnderInitiative,
 } from "../../story/initiative/turns.ts";
 import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
+import { withAuthors } from "../../story/party.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
 import { quoteOfLine, quoteOfReply } from "../../story/quotes.ts";
 import { inPostedOrder, postIdsOf, rosterAfterRound } from "../../story/rounds.ts";
@@ -85,7 +86,7 @@ async function addRound(tx: Transaction, scene: Scene): Promise<Scene> {
   const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
   await indexPosts(tx, scene.id, lines, closed.head);
   const roster = rosterAfterRound(scene.roster);
-  const party = await partyListOf(tx.tree, scene, { id: closed.head, lines });
+  const party = withAuthors(await partyListOf(tx.tree, scene), { id: closed.head, lines });
   return { ...closed, party, arrivals: [], called: false, roster, underway: null };
 }
 

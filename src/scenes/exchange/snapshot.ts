@@ -10,7 +10,7 @@ import type { SkipRecord } from "../../story/exchange.ts";
 import { advanceCooldowns, type Cooldowns, NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { type Message, ROOT } from "../../story/message.ts";
-import { foremost, partyAt } from "../../story/party.ts";
+import { distinctCharacters, foremost, partyAt } from "../../story/party.ts";
 import { isPresent, mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { booksIn } from "../books-in-scene.ts";
@@ -78,7 +78,7 @@ export async function describePlayers(
   recent: readonly Message[],
   capacity: Capacity,
 ): Promise<Pick<Snapshot, "players" | "playersLeftOut">> {
-  const party = partyAt(scene.party, recent, (id) => isPresent(scene, id));
+  const party = distinctCharacters(partyAt(scene.party, recent, (id) => isPresent(scene, id)));
   const named = foremost(party, scene.roster.invited, partyLimit(capacity));
   const players = await Promise.all(
     named.map(async (it) => ({

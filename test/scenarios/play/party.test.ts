@@ -90,7 +90,7 @@ test("whoever comes back finds their state, and closing the table keeps the sile
   await silence();
   await ana.runs("/scene players closed:true");
   await round({ cy: "Me too.", ana: "On." });
-  expect(asked()).toEqual(["Ana", "Ben"]);
+  expect(asked()).toEqual(["Ben", "Ana"]);
 });
 
 test("those who are added are in the party before they write, and choose who they are", async () => {
