@@ -36,7 +36,6 @@ import { FormerMembers } from "./scenes/intake/former-members.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
-import { SilentMembers } from "./scenes/intake/silent-members.ts";
 import { Pings } from "./scenes/pings/pings.ts";
 import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
@@ -110,8 +109,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
 
   // Players' messages.
   const backlogs = new ChannelBacklogs();
-  const formerMembers = new FormerMembers({ ...core, hasLeftServer: memberLookUp(client) });
-  const silentMembers = new SilentMembers({ ...core, hasLeftServer: memberLookUp(client) });
+  const hasLeftServer = memberLookUp(client);
+  const formerMembers = new FormerMembers({ ...core, hasLeftServer });
   const rounds = new Rounds({
     ...core,
     formerMembers,
@@ -145,7 +144,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   });
   const pings = new Pings({
     ...core,
-    openChannel: pingChannels(client, targets, memberLookUp(client)),
+    openChannel: pingChannels(client, targets, hasLeftServer),
     makeCurrent: (channelId) => inbox.makeCurrent(channelId),
   });
   const outageNotices = new OutageNotices({ availability, targets, backlogs, tasks });
@@ -184,7 +183,6 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   store.events.on("sceneChanged", (scene, before) => {
     forgetter.sceneChanged(scene, before);
     rounds.sceneChanged(scene, before);
-    silentMembers.sceneChanged(scene);
     warmer.sceneChanged(scene.id);
     pings.noteScene(scene);
     outageNotices.noteScene(scene);
