@@ -12,6 +12,21 @@ export const bold = (text: string): string => `**${literal(text)}**`;
 export const block = (heading: string, body: string): string =>
   body.trim() ? `${bold(heading)}\n${body.trim()}` : "";
 
-/** "Ana, Ben and Cy", shortened to `limit` characters. */
+const LONGEST_NAME = 80;
+
+export const shownName = ({ name }: { name: string }): string => literal(clip(name, LONGEST_NAME));
+
+/** The first names that fit in `limit` characters with commas between, and a count of the rest. */
+export function namesThatFit(names: readonly string[], limit: number): readonly string[] {
+  let length = 0;
+  for (const [index, name] of names.entries()) {
+    if (length + name.length > limit)
+      return [...names.slice(0, index), `${names.length - index} more`];
+    length += name.length + ", ".length;
+  }
+  return names;
+}
+
+/** "Ana, Ben and Cy", or "Ana and 2 more" if the names would take over `limit` characters. */
 export const nameList = (people: readonly { name: string }[], limit = Infinity): string =>
-  literal(clip(listOf(people.map(({ name }) => name)), limit));
+  listOf(namesThatFit(people.map(shownName), limit));

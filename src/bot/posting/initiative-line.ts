@@ -3,7 +3,7 @@ import { participantsOf } from "../../scenes/initiative.ts";
 import type { Store } from "../../storage/store.ts";
 import { linesOfTurn, playersInOrder, type UnderInitiative } from "../../story/initiative/turns.ts";
 import { castActsAt, openedAt, timeLimitOf } from "../../story/rounds.ts";
-import { namesThatFit, shownName } from "./player-names.ts";
+import { namesThatFit, shownName } from "../markdown.ts";
 
 const ORDER_LIMIT = 1400;
 

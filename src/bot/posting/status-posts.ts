@@ -10,11 +10,10 @@ import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { awaitedPlayers, openedAt, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
-import { bold, literal } from "../markdown.ts";
+import { bold, literal, nameList } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
 import { initiativeLine } from "./initiative-line.ts";
 import { nameProblemText } from "./name-problems.ts";
-import { playerList } from "./player-names.ts";
 import type { WaitSign } from "./waiting.ts";
 
 const BOARD_LIMIT = 1900;
@@ -57,7 +56,7 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
   const awaited = awaitedPlayers(scene, await activeLines(store, scene));
   if (awaited.length === 0) return "";
   const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
-  return `-# Waiting for ${playerList(awaited, 500)} to write or \`/pass\`. The story goes on ${limit}.`;
+  return `-# Waiting for ${nameList(awaited, 500)} to write or \`/pass\`. The story goes on ${limit}.`;
 }
 
 async function boardOf(store: Store, scene: Scene): Promise<string> {

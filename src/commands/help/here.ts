@@ -1,6 +1,5 @@
-import { block, bold, literal } from "../../bot/markdown.ts";
+import { block, bold, literal, nameList } from "../../bot/markdown.ts";
 import { whyCannotPost } from "../../bot/permissions.ts";
-import { playerList } from "../../bot/posting/player-names.ts";
 import { refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { personaIn } from "../../scenes/personas.ts";
@@ -50,7 +49,7 @@ async function statusLine(context: Call, scene: Scene): Promise<string> {
     return "**The table is waiting for you.** Write, or `/pass`.";
   }
   if (waitingFor.length > 0) {
-    return `**The table is waiting for ${playerList(waitingFor, 200)}.** \`/go\` has the cast answer now.`;
+    return `**The table is waiting for ${nameList(waitingFor, 200)}.** \`/go\` has the cast answer now.`;
   }
   return `**Just write** what you say or do. ${CLOSING[scene.settings.rounds]}`;
 }

@@ -1,4 +1,4 @@
-import { namesThatFit, shownName } from "../../bot/posting/player-names.ts";
+import { namesThatFit, shownName } from "../../bot/markdown.ts";
 import { endInitiative, endTurn, startInitiative } from "../../scenes/actions/initiative.ts";
 import type { Ranked } from "../../story/initiative/order.ts";
 import { command, type Feature } from "../kit/declare.ts";
