@@ -6,6 +6,7 @@ import type { InScene } from "../../story/fragments/in-scene.ts";
 import type { Decision } from "../../story/fragments/types/decision.ts";
 import { expandMacros } from "../../story/macros.ts";
 import { unansweredLines } from "../../story/message.ts";
+import { UNKNOWN_ROLLER } from "../../story/roster.ts";
 import type { PassContext } from "../context.ts";
 import { judgeInputSizes, sizeProblem } from "../judging.ts";
 import { historyText, lastRepliesText, requestText } from "../prompt/excerpts.ts";
@@ -26,9 +27,10 @@ export interface RenderedDecision {
   guidance: string[];
 }
 
-export const actingPlayers = ({ recent }: Snapshot): string[] => [
-  ...new Set(unansweredLines(recent).map(({ name }) => name)),
-];
+export function actingPlayers({ recent }: Snapshot): string[] {
+  const lines = unansweredLines(recent).filter(({ authorId }) => authorId !== UNKNOWN_ROLLER);
+  return [...new Set(lines.map(({ name }) => name))];
+}
 
 /** The chat text that a macro stands for, if it stands for any. */
 function chatText({ recent }: Snapshot, name: string, player?: string): string | undefined {
