@@ -18,16 +18,19 @@ const BETWEEN = String.raw`^[\s,，*_—–と]{0,8}`;
 /** What follows a quote: `Ana said` or `said Ana`. */
 const NAME_SAYS = new RegExp(`${BETWEEN}${NAME}${HOW} ?${SAYS}${HOW}`, "iu");
 const SAYS_NAME = new RegExp(`${BETWEEN}${SAYS} (?<names>[^,!?]{1,60})`, "iu");
+/** After these verbs the words are someone else's, or not spoken: `Ana hears`, `you can`. */
+const NOT_SPEAKING = String.raw`(?:\p{L}{2,20}ly )?(?:is|are|was|were|has|have|had|can|could|notice[sd]?|recall(?:s|ed)?|(?:over)?hear[sd]?|feels?|felt|sees?|saw|watch(?:es|ed)?|reads?|remembers?|catch(?:es)?|caught|ma(?:kes?|de) out)\b`;
+/** What may bring in another subject, as in `You flinch as he turns and says`. */
+const NEW_CLAUSE = String.raw`\b(?:and|but|as|while|when|until|before|after|who|that)\b|[;—]`;
+/** What the speaker does first: the ` turns and` of `Ana turns and says`. */
+const DEED = String.raw` (?!${NOT_SPEAKING})\p{Ll}(?:(?!${NEW_CLAUSE})[^"“]){0,60}? and`;
 /** The sentence before a quote: `Ana says,` or `Then Ana turns and says:`. */
 const INTRODUCES = new RegExp(
-  String.raw`^[*_]*(?:.{1,80}, )??(?:(?:then|but|and|finally),? )?${NAME}(?: \p{Ll}[^"“]{0,60}? and)?${HOW} ?${SAYS}${HOW}[\s,:，：*_]*$`,
+  String.raw`^[*_]*(?:.{1,80}, )??(?:(?:then|but|and|finally),? )?${NAME}(?:${DEED})?${HOW} ?${SAYS}${HOW}[\s,:，：*_]*$`,
   "iu",
 );
-/** After a quote that ends in a comma, most verbs make a tag: `"Fine," Ana sighed`, but not `Ana hears`. */
-const NAME_ACTS = new RegExp(
-  String.raw`${BETWEEN}${NAME} (?!(?:is|are|was|were|has|have|had|can|could|notice[sd]?|recall(?:s|ed)?|hears?|heard|feels?|felt|sees?|saw|reads?|remembers?)\b)\p{Ll}`,
-  "u",
-);
+/** After a quote that ends in a comma, most verbs make a tag: `"Fine," Ana sighed`. */
+const NAME_ACTS = new RegExp(String.raw`${BETWEEN}${NAME} (?!${NOT_SPEAKING})\p{Ll}`, "u");
 const MAY_HAVE_TAG = new RegExp(`${SAYS}|,["”]`, "iu");
 const SENTENCE_END = /(?<!\b(?:Mrs?|Ms|Dr|Capt|Prof))(?:[.!?…][*_]{0,3}(?=\s|$)|[。！？])/g;
 /** How many characters a speech tag, such as `Ana said`, may lie from its quote. */
