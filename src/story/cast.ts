@@ -1,5 +1,6 @@
 import { findAddressed } from "./addressing.ts";
 import { type Card, isNarrator } from "./card.ts";
+import { sameName } from "./lookup.ts";
 import {
   isReply,
   type Message,
@@ -25,11 +26,27 @@ export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl:
 export const narratorOf = (cast: readonly CastMember[]): CastMember | undefined =>
   cast.find(({ card, muted }) => isNarrator(card) && !muted);
 
+/** A passer-by is the narrator's id under another name, such as one given to `/narrate as:`. */
+export const isPasserBy = ({ id, name }: Speaker): boolean =>
+  id === NARRATOR.id && name !== NARRATOR.name;
+
 /** Narration that no model can write again: the owner's, or any while the Narrator is not in the cast. */
 export const isPlainNarration = (
   { narrated, speaker }: Reply,
   castIds: readonly string[],
-): boolean => narrated === true || (speaker.id === NARRATOR_ID && !castIds.includes(NARRATOR_ID));
+): boolean =>
+  narrated === true ||
+  isPasserBy(speaker) ||
+  (speaker.id === NARRATOR_ID && !castIds.includes(NARRATOR_ID));
+
+/** Who in the cast answers for a post. For narration, that is whoever has its name, or else a narrator. */
+function memberFor({ id, name }: Pick<Speaker, "id" | "name">, cast: readonly CastMember[]) {
+  if (id !== NARRATOR.id) return cast.find((member) => member.id === id);
+  return cast.find((member) => sameName(member.name, name)) ?? narratorOf(cast);
+}
+
+export const repliedTo = ({ replyTo, quote }: PlayerLine, cast: readonly CastMember[]) =>
+  replyTo ? memberFor({ id: replyTo, name: quote?.name ?? "" }, cast) : undefined;
 
 export const castMemberNames = ({ card }: CastMember): string[] =>
   [card.name, card.nickname].filter(Boolean);
@@ -48,8 +65,8 @@ export function addressedBy(
 ): CastMember[] {
   const named = cast.map((member) => ({ member, names: castMemberNames(member) }));
   const addressed = lines.flatMap((line) => {
-    const repliedTo = cast.find(({ id }) => id === line.replyTo);
-    return repliedTo ? [repliedTo] : findAddressed(line.text, named).map(({ member }) => member);
+    const target = repliedTo(line, cast);
+    return target ? [target] : findAddressed(line.text, named).map(({ member }) => member);
   });
   return [...new Set(addressed)].filter(({ muted }) => !muted);
 }
@@ -73,9 +90,8 @@ export function asksCast(
 
 /** The unmuted member who spoke most recently, if any has. */
 export function lastSpeaker(branch: readonly Message[], cast: readonly CastMember[]) {
-  const free = (id: string) => cast.find((member) => member.id === id && !member.muted);
-  const reply = branch.filter(isReply).findLast(({ speaker }) => free(speaker.id));
-  return reply && free(reply.speaker.id);
+  const speakers = branch.filter(isReply).map(({ speaker }) => memberFor(speaker, cast));
+  return speakers.findLast((member) => member && !member.muted);
 }
 
 /** The first unmuted member after whoever spoke last. */

@@ -1,7 +1,7 @@
 import { bold } from "../../bot/markdown.ts";
 import { narrate, speakerCalled } from "../../scenes/actions/narrate.ts";
 import { castOf } from "../../scenes/cast.ts";
-import { NARRATOR } from "../../story/cast.ts";
+import { isPasserBy, NARRATOR } from "../../story/cast.ts";
 import { sceneOf } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { namedOption, optional, text } from "../kit/options.ts";
@@ -25,8 +25,7 @@ export const narrateCommand = command({
         ? NARRATOR
         : await speakerCalled(store, scene, options.as, serverNamesFor(call));
     await narrate(exchanges, scene.id, speaker, options.text);
-    const outsideCast = speaker.id === NARRATOR.id && speaker.name !== NARRATOR.name;
-    const who = `${bold(speaker.name)}${outsideCast ? ", who is not in the cast" : ""}`;
+    const who = `${bold(speaker.name)}${isPasserBy(speaker) ? ", who is not in the cast" : ""}`;
     await answer.tell(`Posted as ${who}. \`/reply continue\` has the cast react to it.`);
   },
 });

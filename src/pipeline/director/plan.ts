@@ -10,6 +10,7 @@ import {
   lastSpeaker,
   narratorOf,
   nextInRotation,
+  repliedTo,
 } from "../../story/cast.ts";
 import type { Direction, ExchangeCause, SpeakerTurn } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
@@ -106,7 +107,7 @@ export function speakersParameter(
   const needed = needsReply(snapshot, start.occasion);
   const asking = askers(snapshot);
   const replies = unansweredLines(history).flatMap((line) => {
-    const target = cast.find(({ id }) => id === line.replyTo);
+    const target = repliedTo(line, cast);
     return target ? [`${defuse(line.name)} is replying to ${target.name}.`] : [];
   });
   const from = names.length < cast.length ? names.join(", ") : "the cast";

@@ -6,13 +6,14 @@ import { recentLines } from "../../story/players.ts";
 import type { SpeakerNames } from "../cleaning/labels.ts";
 import { ANY_PLAYER, currentMacros } from "../prompt/expand.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { withoutNamesakes } from "./passers-by.ts";
+import { withoutNamesakes, withoutOutsiders } from "./passers-by.ts";
 
-/** The names of the cast and the players, past ones too. */
-export function everyName({ cast, history, players }: Snapshot, except?: CastMember): string[] {
+/** The names of the cast and the players, past ones too, and those who have only whispered. */
+export function everyName(snapshot: Snapshot, except?: CastMember): string[] {
+  const { cast, history, players, whispers } = snapshot;
   const names = new Set([
     ...cast.flatMap(castMemberNames),
-    ...players.map(({ name }) => name),
+    ...[...players, ...whispers].map(({ name }) => name),
     ...history.filter(isRound).flatMap(({ lines }) => lines.map(({ name }) => name)),
     ...history
       .filter(isReply)
@@ -24,18 +25,11 @@ export function everyName({ cast, history, players }: Snapshot, except?: CastMem
 /** Prompts give a name such as "<Unknown>" defused, so a model may write it either way. */
 const bothWays = (names: readonly string[]) => [...new Set([...names, ...names.map(defuse)])];
 
-/** Those who have spoken and are not in the cast. A narrator gives them their voice. */
-const passersBy = ({ cast, history }: Snapshot): string[] =>
-  history
-    .filter(isReply)
-    .map(({ speaker }) => speaker.name)
-    .filter((name) => !cast.some((member) => member.name === name));
-
 /** Every label that the model has seen at the start of a line, or that cards have taught it. */
 export function speakerNamesFor(whole: Snapshot, member: CastMember): SpeakerNames {
-  const snapshot = withoutNamesakes(whole, member);
-  const { cast, history } = snapshot;
   const narrates = isNarrator(member.card);
+  const snapshot = narrates ? withoutOutsiders(whole) : withoutNamesakes(whole, member);
+  const { cast, history } = snapshot;
   const speaker = bothWays(castMemberNames(member));
   const anyPlayer = [ANY_PLAYER, currentMacros(snapshot).user, "Player", "User", "{{user}}"];
   const others = bothWays([
@@ -43,10 +37,9 @@ export function speakerNamesFor(whole: Snapshot, member: CastMember): SpeakerNam
     ...(narrates ? ["You"] : []),
     ...everyName(snapshot, member),
   ]);
-  const own = [...speaker, ...(narrates ? bothWays(passersBy(snapshot)) : [])];
   return {
     speaker,
-    others: others.filter((name) => !own.includes(name)),
+    others: others.filter((name) => !speaker.includes(name)),
     characters: bothWays([
       ...cast.flatMap(castMemberNames),
       ...history.filter(isReply).map((it) => it.speaker.name),

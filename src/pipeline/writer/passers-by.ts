@@ -1,15 +1,20 @@
-import { type CastMember, castMemberNames, NARRATOR } from "../../story/cast.ts";
+import { type CastMember, castMemberNames, isPasserBy } from "../../story/cast.ts";
 import { isReply, isRound, type Message } from "../../story/message.ts";
 import { nameWords } from "../../story/names.ts";
 import { readAlike } from "../../story/new-names.ts";
 import type { Snapshot } from "../snapshot.ts";
 
-/** The name that the owner made up for a post, with `/narrate as:`. */
-function passerByIn(message: Message): string | undefined {
-  if (!isReply(message) || !message.narrated) return undefined;
-  const { id, name } = message.speaker;
-  return id === NARRATOR.id && name !== NARRATOR.name ? name : undefined;
+// A reply is cut at the name of anyone else who has spoken. These leave out whoever should not count.
+
+/** The snapshot without the replies of those who are not in the cast, whom a narrator may voice. */
+export function withoutOutsiders(snapshot: Snapshot): Snapshot {
+  const names = snapshot.cast.map(({ name }) => name);
+  const history = snapshot.history.filter((it) => !isReply(it) || names.includes(it.speaker.name));
+  return { ...snapshot, history };
 }
+
+const passerByIn = (message: Message): string | undefined =>
+  isReply(message) && isPasserBy(message.speaker) ? message.speaker.name : undefined;
 
 const shareAWord = (a: string, b: string) =>
   readAlike(a, b) || nameWords(a).some((word) => nameWords(b).includes(word));
