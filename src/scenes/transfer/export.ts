@@ -12,7 +12,7 @@ import {
 import { Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
 import type { Store } from "../../storage/store.ts";
-import type { CastMember } from "../../story/cast.ts";
+import { type CastMember, isPlainNarration } from "../../story/cast.ts";
 import {
   COMMON_RULES,
   exportedFields,
@@ -59,23 +59,26 @@ function lineInFile(line: PlayerLine, cast: readonly CastMember[]): Only<FileLin
   };
 }
 
+/** What the Narrator has written as a cast member is not marked as `narration`, which is nobody's. */
 function speakerInFile(
-  speaker: Speaker,
+  reply: Reply,
   cast: readonly CastMember[],
 ): Only<Pick<FileReply, "name" | "character" | "narration">, Speaker> {
-  const { id, ...fields } = exportedFields("sceneFile", SPEAKER_RULES, speaker);
+  const { id, ...fields } = exportedFields("sceneFile", SPEAKER_RULES, reply.speaker);
+  const castIds = cast.map((member) => member.id);
+  if (id === NARRATOR_ID && isPlainNarration(reply, castIds)) return { ...fields, narration: true };
   const nameNow = cast.find((member) => member.id === id)?.name;
-  return {
-    ...fields,
-    character: nameNow === fields.name ? undefined : nameNow,
-    narration: id === NARRATOR_ID || undefined,
-  };
+  return { ...fields, character: nameNow === fields.name ? undefined : nameNow };
 }
 
 function replyInFile(reply: Reply, cast: readonly CastMember[]) {
-  const { speaker, cooldowns, ...fields } = exportedFields("sceneFile", RULES_BY_KIND.reply, reply);
+  const {
+    speaker: _,
+    cooldowns,
+    ...fields
+  } = exportedFields("sceneFile", RULES_BY_KIND.reply, reply);
   return {
-    ...speakerInFile(speaker, cast),
+    ...speakerInFile(reply, cast),
     ...fields,
     exchange: fields.exchange ?? undefined,
     turn: fields.turn || undefined,

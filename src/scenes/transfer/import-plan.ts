@@ -8,6 +8,7 @@ import { fragmentsOf } from "../../servers/library/authoring.ts";
 import { type Character, characterById } from "../../servers/library/characters.ts";
 import type { Store } from "../../storage/store.ts";
 import { cardSchema, isNarrator } from "../../story/card.ts";
+import { NARRATOR } from "../../story/cast.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { fragmentsInScene, type InScene } from "../../story/fragments/in-scene.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
@@ -50,25 +51,29 @@ const isBuiltInNarrator = ({ card }: FileCharacter) =>
     BUILT_IN_NARRATOR.card,
   );
 
+/** All that a SillyTavern chat says of the Narrator. */
+const isOnlyNamedNarrator = ({ card }: FileCharacter) =>
+  isDeepStrictEqual(cardSchema.parse(card), cardSchema.parse({ name: NARRATOR.name }));
+
 /**
  * The ids of the characters that exist already, by folded name. A set-up's outrank the library's.
  * The scene's own characters are not matched to either.
  */
 export function knownIds(server: Server, { header, cast }: SceneFile): Map<string, string> {
-  const narrator = cast.some(isBuiltInNarrator) ? [BUILT_IN_NARRATOR] : [];
   // A file from before a set-up had its narrator may hold a server's character of that name.
   const isOrdinary = (name: string) =>
     cast.some(({ card }) => sameName(card.name, name) && !isNarrator(card));
-  const fromSetup = setupOf(header)?.cast.filter(
-    ({ card }) => !(isNarrator(card) && isOrdinary(card.name)),
-  );
-  const readyMade = [...(fromSetup ?? []), ...narrator].map(({ id, card }) => ({
-    id,
-    name: card.name,
-  }));
-  const ids = new Map(
-    [...server.characters, ...readyMade].map(({ id, name }) => [foldName(name), id]),
-  );
+  const fromSetup = (setupOf(header)?.cast ?? [])
+    .filter(({ card }) => !(isNarrator(card) && isOrdinary(card.name)))
+    .map(({ id, card }) => ({ id, name: card.name }));
+  // Of two with one name, the later wins.
+  const known = [
+    ...(cast.some(isOnlyNamedNarrator) ? [NARRATOR] : []),
+    ...server.characters,
+    ...fromSetup,
+    ...(cast.some(isBuiltInNarrator) ? [NARRATOR] : []),
+  ];
+  const ids = new Map(known.map(({ id, name }) => [foldName(name), id]));
   for (const { npc, card } of cast) if (npc) ids.delete(foldName(card.name));
   return ids;
 }
