@@ -34,7 +34,14 @@ export function makeSpeak(exchanges: Exchanges, asker: Asker, member: CastMember
 /** Has a narrator open a new scene in which nobody has a greeting. */
 export async function openWithNarrator(store: Store, exchanges: Exchanges, scene: Scene) {
   const narrator = scene.head === ROOT && narratorOf(await castOf(store, scene));
-  if (narrator) await makeSpeak(exchanges, { sceneId: scene.id, actorId: scene.ownerId }, narrator);
+  if (!narrator) return;
+  const asker = { sceneId: scene.id, actorId: scene.ownerId };
+  await makeSpeak(exchanges, asker, narrator).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(
+      `The scene has started, but has no opening yet. ${error.message} \`/reply continue\` asks for it again.`,
+    );
+  });
 }
 
 export function continueStory(exchanges: Exchanges, asker: Asker): Promise<void> {
