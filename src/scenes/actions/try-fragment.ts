@@ -21,7 +21,7 @@ import { isOwner } from "../../story/roster.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
 import type { StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
-import { replyWithoutExchange } from "../cast.ts";
+import { npcOf, replyWithoutExchange } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
 import { takeSnapshot } from "../exchange/snapshot.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
@@ -57,12 +57,13 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
     // What the owner keeps from the table is kept from other authors too.
     return {
       ...snapshot,
+      scene: { ...snapshot.scene, settings: { ...scene.settings, note: "" } },
       state: [],
       summary: "",
-      cast: snapshot.cast.map((it) => ({
-        ...it,
-        sheet: setupCard(it.id) ? it.card.profile : it.card.description,
-      })),
+      cast: snapshot.cast.map((it) => {
+        const inLibrary = !setupCard(it.id) && !npcOf(scene, it.id);
+        return { ...it, sheet: inLibrary ? it.card.description : it.card.profile };
+      }),
     };
   }
   const settings = sceneSettingsSchema.parse({});
