@@ -1,41 +1,33 @@
 import type { CastMember } from "../story/cast.ts";
 import { NOTHING_JUDGED } from "../story/rulings.ts";
-import type { PassContext } from "./context.ts";
 import { defaultDirection } from "./director/direct.ts";
+import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
+import type { EditedReply, Pass } from "./events.ts";
 import { findLore } from "./lore.ts";
-import { prefixOf } from "./prefix.ts";
+import { contextOutsideExchange } from "./outside-exchange.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { writerCall } from "./writer/call.ts";
 import { closingTask, writerSections } from "./writer/task.ts";
 import { asideSection, NARRATE_ASIDE } from "./writer/whispers.ts";
 import { writeReply } from "./writer/write.ts";
 
-/**
- * Has a character answer the whisper that the snapshot's history ends with. It is the Writer's call
- * for a reply, with no other pass, and without other players' whispers or the owner's note.
- */
-export async function writeAside(
+interface Whisperer {
+  id: string;
+  name: string;
+}
+
+type Failure = { failure: string };
+
+async function* answerWhisper(
   scene: Snapshot,
   member: CastMember,
-  player: { id: string; name: string },
+  player: Whisperer,
   ports: Ports,
-): Promise<{ text: string; cutShort: boolean } | { failure: string }> {
+): Pass<EditedReply | Failure> {
   const whispers = scene.whispers.filter(({ authorId }) => authorId === player.id);
-  const snapshot = { ...scene, whispers };
-  const occasion = { kind: "floor", speakerId: member.id } as const;
-  const unjudged = { judged: null, earlierRulings: [], direction: null, awaitsUpdate: false };
-  const start = { id: 0, origin: 0, occasion, turn: 0, note: "", ...unjudged };
-  const { lore } = await findLore(snapshot, start, ports.models);
-  const prefix = prefixOf(snapshot);
-  const context: PassContext = {
-    ...ports,
-    snapshot,
-    start,
-    prefix,
-    lore,
-    newReplies: [],
-    acted: [],
-  };
+  const snapshot = { ...scene, whispers, server: { ...scene.server, feedback: false } };
+  const context = contextOutsideExchange(snapshot, ports, member.id);
+  context.lore = (await findLore(snapshot, context.start, ports.models)).lore;
 
   const direction = defaultDirection(context);
   const inputs = { judged: NOTHING_JUDGED, direction, state: snapshot.state };
@@ -43,14 +35,34 @@ export async function writeAside(
     ...writerSections(context, inputs, member, { cue: "", turn: 0 }),
     cue: asideSection(player.name),
     task: closingTask(snapshot, member, NARRATE_ASIDE),
+    edits: roomForEditing(snapshot, ports.models.context),
   };
-  const writing = writeReply(context, member, writerCall(context, member, sections, 0));
+  const written = yield* writeReply(context, member, writerCall(context, member, sections, 0));
+  if ("failure" in written) return written;
+  if (!written.call) return { text: written.text };
+  // The Judge may be another provider's, and is never sent a whisper. Without it, gated edits run.
+  const editing = { ...context, models: { ...ports.models, judge: undefined } };
+  return yield* runEditor(editing, member, written.call, unedited(written.text));
+}
+
+/**
+ * Has a character answer the whisper that the snapshot's history ends with. It is written and edited
+ * like a reply, but with no Judge, Director, feedback or state update, and no other player's whispers.
+ */
+export async function writeAside(
+  scene: Snapshot,
+  member: CastMember,
+  player: Whisperer,
+  ports: Ports,
+): Promise<(EditedReply & { cutShort: boolean }) | Failure> {
+  const answering = answerWhisper(scene, member, player, ports);
   let cutShort = false;
   for (;;) {
-    const { done, value } = await writing.next();
-    if (done) return "failure" in value ? value : { text: value.text, cutShort };
-    // Each try is a step, and its cuts follow it.
-    if (value.type === "step") cutShort = false;
+    const { done, value } = await answering.next();
+    if (done) return "failure" in value ? value : { ...value, cutShort };
+    if (value.type === "passThrew") throw value.error;
+    // Each of the Writer's tries is a step with no tool, and its cuts follow it.
+    if (value.type === "step" && !value.step.tool) cutShort = false;
     if (value.type === "skipped" && value.skip.code === "cut_short") cutShort = true;
   }
 }

@@ -9,7 +9,7 @@ import { runEditor, unedited } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
 import { passOf } from "./fragment-passes.ts";
 import { judgeDecisions } from "./judge/decide.ts";
-import { prefixOf } from "./prefix.ts";
+import { contextOutsideExchange } from "./outside-exchange.ts";
 import { buildPrompt, WHOLE_HISTORY } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
@@ -30,12 +30,9 @@ function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
 }
 
 function contextFor(snapshot: Snapshot, ports: Ports, turn = 0): PassContext {
-  const occasion = { kind: "floor", speakerId: snapshot.cast[0]?.id ?? "" } as const;
-  const unjudged = { judged: null, earlierRulings: [], direction: null, awaitsUpdate: false };
+  const context = contextOutsideExchange(snapshot, ports, snapshot.cast[0]?.id ?? "", turn);
   // The origin seeds the dice. A random one makes each test roll anew.
-  const start = { id: 0, origin: -ports.dice(), occasion, turn, note: "", ...unjudged };
-  const prefix = prefixOf(snapshot);
-  return { ...ports, snapshot, start, prefix, lore: [], newReplies: [], acted: [] };
+  return { ...context, start: { ...context.start, origin: -ports.dice() } };
 }
 
 /** Runs the Editor on the last reply, as if it had just been written. */

@@ -17,7 +17,7 @@ import { tellProse } from "./private-prose.ts";
 /** A refusal gives the whisper back, so that it need not be typed again. */
 async function tellAnswer(call: SceneCall & ModelServices, to: CastMember, words: string) {
   const asking = whisperForAnswer(call, call.scene, { actor: call.actor, to, text: words });
-  const { text, cutShort } = await asking.catch((error: unknown) => {
+  const { text, shown, cutShort } = await asking.catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
     const notKept = `${bold(to.name)} gave no answer, and your whisper was not kept.`;
     throw new Refusal(`${notKept} ${error.message}\n> ${literal(words)}`);
@@ -28,7 +28,8 @@ async function tellAnswer(call: SceneCall & ModelServices, to: CastMember, words
   );
   const isShared = call.scene.coOwnerIds.length > 0;
   const content = isShared ? `-# This scene's owners: ${mentionOwners(call.scene)}.` : undefined;
-  await tellProse(call.answer, { title: `${to.name}, to you alone`, text, footer, content });
+  const title = `${to.name}, to you alone`;
+  await tellProse(call.answer, { title, text: shown ?? text, footer, content });
 }
 
 export const whisperCommand = command({

@@ -67,8 +67,12 @@ export class InstructionFinder {
       closingTask(snapshot, member),
       setupCard(member.id)?.postHistory ?? "",
     ];
-    const { postHistory, systemPrompt } = member.card;
-    const runs = [...own.flatMap(troupeRunsIn), ...[postHistory, systemPrompt].flatMap(cardRunsIn)];
+    const orders = [
+      member.card.postHistory,
+      member.card.systemPrompt,
+      snapshot.scene.settings.note,
+    ];
+    const runs = [...own.flatMap(troupeRunsIn), ...orders.flatMap(cardRunsIn)];
     const told = [
       ...ALWAYS_TOLD,
       // Instructions with digits say what a roll means, which a reply may tell the players.

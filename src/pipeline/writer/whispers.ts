@@ -47,9 +47,10 @@ export function whispersSection(snapshot: Snapshot, { id, name }: CastMember, ca
   const itemOf = ({ name: player, text, aside }: Whisper, length: number) => {
     if (!aside) return labelLines(player, text);
     const answer = clip(oneLine(aside.answer), length);
+    // Cleaning knows a name with brackets after it for a label, so a reply that copies one is caught.
     return lines(
-      labelLines(`${player}, in private, ${howLongAgo(aside, snapshot)}`, text),
-      labelLines(`${name}, to ${player} alone`, answer),
+      labelLines(`${player} (in private, ${howLongAgo(aside, snapshot)})`, text),
+      labelLines(`${name} (to ${player} alone)`, answer),
       ALREADY_ANSWERED,
     );
   };

@@ -59,7 +59,7 @@ export async function whisperForAnswer(services: ModelServices, scene: Scene, as
   const result = await forgetter.readFor(actor.id, scene.id, (reading) => {
     // The story is read once the turn has come, since an exchange may add to it until then.
     const answer = () => answerOnce(services, models, reading, asked);
-    return modelProvider.turns.run(models, reading.signal, answer, models.writerFor(to.id));
+    return modelProvider.turns.run(models, reading.signal, answer);
   });
   if ("failure" in result) throw new Refusal(escapeMarkdown(result.failure));
   return result;

@@ -70,10 +70,9 @@ test("only that character remembers it, with how long ago it was, also after a r
   const later = model.requests.slice(asked);
   const hers = later.filter(({ text }) => text.includes("a spy"));
   const others = later.filter((it) => !hers.includes(it));
-  expect(hers.map(({ notes }) => /Ben, in private, (.*): I have the key/.exec(notes)[1])).toEqual([
-    "a moment ago",
-    "2 replies ago",
-  ]);
+  expect(
+    hers.map(({ notes }) => /Ben \(in private, (.*)\): I have the key/.exec(notes)[1]),
+  ).toEqual(["a moment ago", "2 replies ago"]);
   for (const { notes } of hers) expect(notes).toMatch(/cistern\.\n.*already answered/);
   expect(others.map(({ tool }) => tool)).toEqual(
     expect.arrayContaining(["direct_scene", "update_state", "give_feedback", undefined]),
@@ -176,10 +175,10 @@ test("it is remembered through another take and an undo, dated by the branch tha
   await round({ ana: "We board." });
   await aside(ben, KEY, HIDE);
   await ana.runs("/reply regenerate");
-  expect(told()).toMatch(/a moment ago: I have the key.*cistern/s);
-  expect(await nextTold()).toMatch(/1 reply ago: I have the key/);
+  expect(told()).toMatch(/a moment ago\): I have the key.*cistern/s);
+  expect(await nextTold()).toMatch(/1 reply ago\): I have the key/);
   for (const _ of [1, 2]) await ana.runs("/reply undo");
-  expect(await nextTold()).toMatch(/a moment ago: I have the key.*cistern/s);
+  expect(await nextTold()).toMatch(/a moment ago\): I have the key.*cistern/s);
 });
 
 test("a checkpoint remembers it, and counts on from its own last message", async () => {
@@ -192,7 +191,7 @@ test("a checkpoint remembers it, and counts on from its own last message", async
   await ana.presses((await ana.runs("/scene end")).message, "End the scene");
   await ana.runs("/scene open scene:Saved");
   await nextTold();
-  expect(await nextTold()).toMatch(/1 reply ago: I have the key.*cistern/s);
+  expect(await nextTold()).toMatch(/1 reply ago\): I have the key.*cistern/s);
 });
 
 test("asides count among a player's last five whispers, and go with their answers", async () => {
