@@ -24,7 +24,7 @@ export const npcCommand = command({
   name: "cast npc",
   description: "Add a character to this scene only, from a line or from what the story has said",
   access: "owner",
-  uses: ["closing", "forgetter"],
+  uses: ["forgetter"],
   options: {
     name: text("What they are called", NAME_LIMIT),
     description: optional(text("Who they are. Leave out to have it drafted from the story", 4000)),

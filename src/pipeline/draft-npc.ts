@@ -1,13 +1,11 @@
-import { clip, oneLine } from "../lib/text.ts";
+import { clip } from "../lib/text.ts";
 import { readWhole } from "../models/chat/read-whole.ts";
 import { defuse } from "../models/defuse.ts";
 import type { ChatModel } from "../models/model.ts";
-import { withoutHidden } from "../story/hidden-text.ts";
 import { findMentions } from "../story/mentions.ts";
 import { sentencesOf } from "../story/prose/sentences.ts";
-import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
-import { problemOf } from "./context.ts";
 import { echoesPrompt } from "./echo.ts";
+import { DRAFT_TOKENS, LOOPED, oneOffAnswer, oneOffPrefix, tidiedDraft } from "./one-off.ts";
 import { lengthToFit } from "./prompt/budget.ts";
 import { buildPrompt, historyRoom, type PromptCall } from "./prompt/build.ts";
 import { labelLines, paragraphs } from "./prompt/text.ts";
@@ -23,7 +21,6 @@ const taskFor = (name: string) =>
 const MOST_STORY_TOKENS = 3000;
 /** Room for the chat template, and for the marks where passages are cut. */
 const SPARE = 100;
-const MOST_ANSWER_TOKENS = 400;
 const MOST_SENTENCES = 6;
 const MOST_LENGTH = 1000;
 
@@ -51,26 +48,18 @@ function around({ text, at }: Mention, length: number): string {
 
 function requestFor(name: string, mentions: readonly Mention[], { model, cacheKey }: Caller) {
   const capacity = model.capacityFor(cacheKey);
-  const call: PromptCall = { asked: "agent", sections: { task: taskFor(name) }, keep: ["round"] };
-  const prefix = { cacheKey, sections: { rules: SYSTEM }, tools: [], passages: [] };
-  const room = Math.min(historyRoom(prefix, call, capacity) - SPARE, MOST_STORY_TOKENS);
+  const sections = { task: taskFor(name) };
+  const call: PromptCall = { asked: "agent", sections, keep: ["round"], maxTokens: DRAFT_TOKENS };
+  const prefix = (...texts: string[]) => oneOffPrefix(cacheKey, SYSTEM, texts);
+  const room = Math.min(historyRoom(prefix(), call, capacity) - SPARE, MOST_STORY_TOKENS);
   const whole = mentions.map(({ label, text }) => `${label}: ${text}`);
   const length = lengthToFit(whole, room);
   const text = paragraphs(...mentions.map((it) => labelLines(it.label, around(it, length))));
-  const passages = [{ id: 0, role: "user" as const, text }];
-  const { request } = buildPrompt({ ...prefix, passages }, call, capacity);
-  return { ...request, maxTokens: Math.min(request.maxTokens, MOST_ANSWER_TOKENS) };
+  return buildPrompt(prefix(text), call, capacity).request;
 }
 
-/** The answer's first whole sentences on one line, without a lead-in such as "Here it is:". */
-function tidied(answer: string, cutShort: boolean): string {
-  const text = oneLine(
-    withoutHidden(dropTemplateTokens(answer, true).text)
-      .trim()
-      .replace(/^[^\n]{0,100}[:：]\**[ \t]*\n/, "")
-      // A description's macros are expanded.
-      .replace(/\{{2,}|\}{2,}/g, " "),
-  );
+/** The first whole sentences, as far as they fit in a short description. */
+function firstSentences(text: string, cutShort: boolean): string {
   const sentences = sentencesOf(text);
   const finished = (cutShort ? sentences.slice(0, -1) : sentences).slice(0, MOST_SENTENCES);
   return text.slice(0, finished.findLast(({ end }) => end <= MOST_LENGTH)?.end ?? 0);
@@ -91,24 +80,21 @@ function isDescription(text: string, name: string): boolean {
   return saysMore && !OPENS_AS_SPEECH.test(text.slice(0, first.end + 3)) && !DECLINES.test(opening);
 }
 
-/** Has a model describe someone. It has its own prefix, since the scene's may hold secret sheets. */
+/** Has a model describe someone. */
 export async function draftNpc(
   name: string,
   mentions: readonly Mention[],
   caller: Caller,
 ): Promise<NpcDraft> {
   const { model, signal, beforeSend } = caller;
-  try {
+  const answer = await oneOffAnswer(async () => {
     await model.learn(signal);
-    const request = { ...requestFor(name, mentions, caller), beforeSend };
-    const answer = await readWhole(model, request, signal);
-    if (answer.looped) return { problem: "The model fell into a loop." };
-    if (!answer.text.trim()) return { problem: "The model wrote nothing." };
-    const text = tidied(answer.text, answer.cutShort);
-    return isDescription(text, name) && !echoesPrompt(text, [SYSTEM, taskFor(name)], [])
-      ? { text }
-      : { problem: "The model's answer was no description of them." };
-  } catch (error) {
-    return { problem: problemOf(error, signal).text };
-  }
+    return readWhole(model, { ...requestFor(name, mentions, caller), beforeSend }, signal);
+  }, signal);
+  if ("problem" in answer) return answer;
+  if (answer.looped) return { problem: LOOPED };
+  const text = firstSentences(tidiedDraft(answer.text), answer.cutShort);
+  return isDescription(text, name) && !echoesPrompt(text, [SYSTEM, taskFor(name)], [])
+    ? { text }
+    : { problem: "The model's answer was no description of them." };
 }

@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../lib/text.ts";
+import { clip } from "../lib/text.ts";
 import { readWhole } from "../models/chat/read-whole.ts";
 import { defuse } from "../models/defuse.ts";
 import type { ChatModel } from "../models/model.ts";
@@ -7,9 +7,8 @@ import { type Card, PROFILE_LIMIT } from "../story/card.ts";
 import { withoutHidden } from "../story/hidden-text.ts";
 import { expandMacros } from "../story/macros.ts";
 import { sentencesOf } from "../story/prose/sentences.ts";
-import { dropTemplateTokens } from "./cleaning/template-tokens.ts";
-import { problemOf } from "./context.ts";
 import { echoesPrompt } from "./echo.ts";
+import { DRAFT_TOKENS, LOOPED, oneOffAnswer, oneOffPrefix, tidiedDraft } from "./one-off.ts";
 import { lengthToFit } from "./prompt/budget.ts";
 import { buildPrompt, historyRoom, type PromptCall } from "./prompt/build.ts";
 import { ANY_PLAYER } from "./prompt/expand.ts";
@@ -22,7 +21,12 @@ const SYSTEM =
 const TASK =
   "Introduce the character above in one or two sentences, in the card's own language and the third person. Give only what anyone who meets them would see or know: their role, looks and manner. Leave out secrets, hidden motives and whatever they pretend or conceal, and do not hint that there are any. Answer with those sentences alone, starting with their name.";
 
-const CALL: PromptCall = { asked: "agent", sections: { task: TASK }, keep: ["round"] };
+const CALL: PromptCall = {
+  asked: "agent",
+  sections: { task: TASK },
+  keep: ["round"],
+  maxTokens: DRAFT_TOKENS,
+};
 
 /** The fields that the model reads, with their labels. */
 const FIELDS = [
@@ -36,8 +40,6 @@ const FIELDS = [
 const MOST_CARD_TOKENS = 4000;
 /** Room for the fields' labels and the chat template. */
 const LABEL_TOKENS = 100;
-/** Enough for a whole profile in most scripts. It ends a model that rambles. */
-const MOST_ANSWER_TOKENS = 400;
 /** How often the card is halved for a server that finds the prompt too long. */
 const HALVINGS = 2;
 
@@ -76,22 +78,18 @@ function requestFor(card: Card, parts: readonly Part[], caller: Caller, most: nu
   const { model, cacheKey } = caller;
   const capacity = model.capacityFor(cacheKey);
   const name = `Name: ${defuse(card.name)}`;
-  const prefix = { cacheKey, sections: { rules: SYSTEM }, tools: [], passages: [] };
-  const room = historyRoom(prefix, CALL, capacity) - estimateTokens(name) - LABEL_TOKENS;
+  const prefix = (...texts: string[]) => oneOffPrefix(cacheKey, SYSTEM, texts);
+  const room = historyRoom(prefix(), CALL, capacity) - estimateTokens(name) - LABEL_TOKENS;
   const texts = parts.map(({ text }) => text);
   const length = lengthToFit(texts, Math.min(room, most));
   const kept = parts.map(({ label, text }) => ({ label, text: clip(text, length) }));
   const text = paragraphs(name, ...kept.map((part) => `${part.label}: ${part.text}`));
-  const passages = [{ id: 0, role: "user" as const, text }];
-  const built = buildPrompt({ ...prefix, passages }, CALL, capacity).request;
-  const request = {
-    ...built,
-    maxTokens: Math.min(built.maxTokens, MOST_ANSWER_TOKENS),
-  };
+  const { request } = buildPrompt(prefix(text), CALL, capacity);
   return { request, cardTokens: tokensOf(kept) };
 }
 
 async function ask(card: Card, parts: readonly Part[], caller: Caller) {
+  await caller.model.learn(caller.signal);
   let most = MOST_CARD_TOKENS;
   for (let halvings = 0; ; halvings++) {
     const { request, cardTokens } = requestFor(card, parts, caller, most);
@@ -104,15 +102,10 @@ async function ask(card: Card, parts: readonly Part[], caller: Caller) {
   }
 }
 
-/** The answer as one line, without a lead-in such as "Here is the profile:". */
+/** The answer with the character's name for `{{char}}`, and without quotes around the whole. */
 function tidied(answer: string, card: Card): string {
-  const text = dropTemplateTokens(answer, true)
-    .text.trim()
-    .replace(/^[^\n]{0,100}[:：]\**[ \t]*\n/, "")
-    .replace(/\{\{char\}\}/gi, () => card.nickname || card.name)
-    // A profile's macros are expanded, and {{description}} would publish the whole sheet.
-    .replace(/\{{2,}|\}{2,}/g, " ");
-  return oneLine(text).replace(/^["“]([^"“”]*)["”]$/, "$1");
+  const named = answer.replace(/\{\{char\}\}/gi, () => card.nickname || card.name);
+  return tidiedDraft(named).replace(/^["“]([^"“”]*)["”]$/, "$1");
 }
 
 /**
@@ -128,21 +121,17 @@ function firstSentences(text: string, cutShort: boolean): string {
 
 /** Has a model draft a character's public profile from their card. It may still tell a secret. */
 export async function draftProfile(card: Card, caller: Caller): Promise<ProfileDraft> {
-  const { model, now, signal } = caller;
+  const { now, signal } = caller;
   const parts = partsOf(card, now);
   if (parts.length === 0) {
     return { problem: "Their card has no description, personality, scenario or greeting." };
   }
-  try {
-    await model.learn(signal);
-    const answer = await ask(card, parts, caller);
-    if (answer.looped) return { problem: "The model fell into a loop." };
-    const text = firstSentences(tidied(answer.text, card), answer.cutShort);
-    if (echoesPrompt(text, [SYSTEM, TASK], [])) {
-      return { problem: "The model copied out its instructions." };
-    }
-    return /\p{L}/u.test(text) ? { text } : { problem: "The model wrote nothing." };
-  } catch (error) {
-    return { problem: problemOf(error, signal).text };
+  const answer = await oneOffAnswer(() => ask(card, parts, caller), signal);
+  if ("problem" in answer) return answer;
+  if (answer.looped) return { problem: LOOPED };
+  const text = firstSentences(tidied(answer.text, card), answer.cutShort);
+  if (echoesPrompt(text, [SYSTEM, TASK], [])) {
+    return { problem: "The model copied out its instructions." };
   }
+  return /\p{L}/u.test(text) ? { text } : { problem: "The model wrote nothing." };
 }

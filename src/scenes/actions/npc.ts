@@ -20,12 +20,7 @@ import { alreadyInScene, changeCast, withCast, withNewRole } from "./cast.ts";
 
 // Characters that one scene has to itself.
 
-type Services = Pick<ModelServices, "store" | "modelProvider" | "forgetter"> & {
-  closing: AbortSignal;
-};
-
-/** Well within the 15 minutes for which Discord takes the answer to a command. */
-const TIME_LIMIT_MS = 5 * 60_000;
+type Services = Pick<ModelServices, "store" | "modelProvider" | "forgetter">;
 
 /** The name for a new character. Refuses one that is the narrator's or a player's. */
 export async function npcName(store: Store, scene: Scene, typed: string, nameOf: ServerNameOf) {
@@ -54,13 +49,11 @@ export const addNpc = (store: Store, sceneId: string, name: string, description:
 
 /** Adds a character with a description that a model drafts from the story, or adds nobody. */
 export function addDraftedNpc(services: Services, sceneId: string, name: string, payerId: string) {
-  const signal = AbortSignal.any([services.closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
-  return services.forgetter.read(sceneId, signal, async (reading) => {
+  return services.forgetter.readFor(payerId, sceneId, async (reading) => {
     const problem = await draftAndAdd(services, reading, name, payerId);
     if (problem && !reading.abandoned) {
-      const stopped = services.closing.aborted ? "Troupe is restarting." : "It took too long.";
       throw new Refusal(
-        `Nothing was drafted for ${quoted(name)}. ${signal.aborted ? stopped : problem} Try again, or give a \`description\`.`,
+        `Nothing was drafted for ${quoted(name)}. ${problem} Try again, or give a \`description\`.`,
       );
     }
     return services.store.scenes.require(sceneId);

@@ -40,7 +40,7 @@ export async function translatePost(
     const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
     const ask = async () => {
       const unready = await models.learn(reading.signal);
-      if (unready) return { failure: unready.text };
+      if (unready) return { problem: unready.text };
       const writing = { ...ports, models, ...reading.ports };
       return writeTranslation(story.text, language.name, scene.id, writing);
     };
@@ -48,6 +48,6 @@ export async function translatePost(
     reading.abandonIfOutdated();
     return { ...translation, name: story.name };
   });
-  if (!("failure" in result)) return result;
-  throw new Refusal(`It could not be translated. ${escapeMarkdown(result.failure)}`);
+  if (!("problem" in result)) return result;
+  throw new Refusal(`It could not be translated. ${escapeMarkdown(result.problem)}`);
 }

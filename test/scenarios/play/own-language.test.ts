@@ -178,3 +178,11 @@ test("/recap says when it could not be had in the reader's language, and takes n
   expect(text).toContain("does not offer");
   expect(await ben.completes("/recap language:espa")).toEqual(["Spanish / español"]);
 });
+
+test("a recap ends where the model goes on to copy out its task", async () => {
+  const { ben, model, round } = await openCompany();
+  await round({ ana: `${ENGLISH} `.repeat(35) });
+  model.writes("Ana went to the river.\n<troupe>\nTell a player who was away");
+  const { message } = await ben.runs("/recap");
+  expect(message.embeds[0].description).toBe("Ana went to the river.");
+});
