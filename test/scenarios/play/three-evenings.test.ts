@@ -202,7 +202,7 @@ async function secondEvening(group) {
   ]);
   expect(asked.Narrator.story).toContain("stealth");
   expect(asked.Narrator.notes).toContain("Bandaged");
-  expect(asked.Tilda.notes).toMatch(/a moment ago: I copied the chip.*sell me the copy/s);
+  expect(asked.Tilda.notes).toMatch(/a moment ago\): I copied the chip.*sell me the copy/s);
 
   // The enforcer joins from one line. Ben rolls his own initiative, and Troupe rolls the rest.
   await ana.runs("/cast npc name:Enforcer description:Paid by the hour.");
@@ -338,7 +338,7 @@ async function thirdEvening(group) {
     { changes: rookIs("Awake") },
   );
   expect(healing.update_state.last).toMatch(/Rook.*Unconscious/);
-  expect(healing.Tilda.notes).toMatch(/\d+ replies ago: I copied the chip/);
+  expect(healing.Tilda.notes).toMatch(/\d+ replies ago\): I copied the chip/);
   expect(pinned()).toEqual(["**Health (Rook)**: Awake"]);
 
   // Cy's recap is in French, and is made only from what the table saw.
