@@ -1,6 +1,7 @@
 // The one grammar of `/roll` and the `{{roll}}` macro:
 //
-//   sum      [+ or -] product, then any number of: + or -, product
+//   sum      term, then any number of: + or -, term
+//   term     [+ or -] product
 //   product  value, then any number of: * value, or / number
 //   value    dice, a number, or ( sum )
 //   dice     [count] d, sides or % or F, [!], [kh k kl dh dl [count]], [>= > <= < = target]
@@ -47,6 +48,8 @@ const LENGTH_LIMIT = 100;
 
 const DICE = /(\d*)d(\d+|%|f)(!?)(?:(kh|kl|k|dh|dl)(\d*))?(?:\s*([<>]=?|=)\s*(\d+))?/iy;
 const NUMBER = /\d{1,9}/y;
+/** The dash in `d20 - stealth` is no minus: it stands apart, before a word that is not dice. */
+const PLUS_OR_MINUS = /\+|-(?! +(?!d[\d%]|df\b)\p{L})/iuy;
 const ADVANTAGE = /(?:with )?(?:adv|dis(?:adv)?)(?:antage)?(?![\p{L}\p{N}'’])/iuy;
 
 export const UNKNOWN_NOTATION = "is no dice notation that Troupe knows";
@@ -81,13 +84,17 @@ class NotationReader {
   }
 
   #sum(): Formula {
-    const negative = this.#take(/[+-]/y)?.[0] === "-";
-    let left = this.#product();
-    if (negative) left = { kind: "negative", inner: left };
-    for (let sign = this.#take(/[+-]/y); sign; sign = this.#take(/[+-]/y)) {
-      left = { kind: "operation", operator: sign[0], left, right: this.#product() };
+    let left = this.#term();
+    for (let sign = this.#take(PLUS_OR_MINUS); sign; sign = this.#take(PLUS_OR_MINUS)) {
+      left = { kind: "operation", operator: sign[0], left, right: this.#term() };
     }
     return left;
+  }
+
+  #term(): Formula {
+    const negative = this.#take(/[+-]/y)?.[0] === "-";
+    const inner = this.#product();
+    return negative ? { kind: "negative", inner } : inner;
   }
 
   #product(): Formula {

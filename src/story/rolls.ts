@@ -103,29 +103,36 @@ function evaluate(formula: Formula, dice: () => number, working: Working): numbe
 
 /** What shows that words after a formula were meant as part of it, as in `d20 avd` or `d20 stealth +5`. */
 const MISTYPED_DICE = [
-  /\p{N}/u,
-  /^[^\p{L}"“'‘#([]/u,
-  /^(?:[b-hj-z]|[kd][hl]|d[f%]|ad|di|[adv]{3}|[dis]{3}|adv\w|di+s+)(?:\s|$)/i,
+  // A number, but for a target such as `DC 15`.
+  /(?<!\b[ad]c ?\d*)\p{N}/iu,
+  // A sign or operator, where a word, quote or bracket would open a reason.
+  /^[^\p{L}"“'‘¿¡([]/u,
+  // A piece of notation that a space has cut off, or `adv` or `dis` with a slip.
+  /^(?!did )(?:[b-hj-z]|[kd][hl]|d[f%]|ad|di|[adv]{3}|[dis]{3}|adv\w|di+s+)(?:\s|$)/i,
+  // Advantage in the middle of the reason, however it is spelt.
   /\b(?:adv|dis|disadv\w*|(?:dis)?ad\w?[ae]?n?t\w?ge)\b/i,
   /\+/,
 ];
 
+/** What may part a formula from its reason: a space, or one mark such as a comma or a dash. */
+const BEFORE_REASON = /^(?:\s*[,:#]|\s+[-–—]\s|\s|$)/;
+
 /** Avrae's players are used to putting advantage last, as in `1d20+5 stealth adv`. */
-const ADVANTAGE_LAST = / (?:adv|dis|with (?:dis)?advantage)$/i;
+const ADVANTAGE_LAST = /(?:^|,? )\(?(?:with )?(adv|dis(?:adv)?)(?:antage)?\)?$/i;
 
 /** Rolls what was typed into `/roll`: a formula, and perhaps a reason. */
 export function roll(typed: string, dice: () => number): Roll {
   let notation = readNotation(typed, COMMAND_LIMITS);
-  const { rest } = notation;
-  if (/^\S/.test(rest)) throw diceRefusal(typed, UNKNOWN_NOTATION);
-  const [advantage = ""] = ADVANTAGE_LAST.exec(rest) ?? [];
-  const reason = oneLine(rest.slice(0, rest.length - advantage.length));
+  if (!BEFORE_REASON.test(notation.rest)) throw diceRefusal(typed, UNKNOWN_NOTATION);
+  const words = oneLine(notation.rest.replace(BEFORE_REASON, ""));
+  const advantage = ADVANTAGE_LAST.exec(words)?.[1];
+  const reason = words.replace(ADVANTAGE_LAST, "").replace(/^\(([^()]*)\)$/, "$1");
   if (MISTYPED_DICE.some((pattern) => pattern.test(reason))) {
     throw new Refusal(
       `${quoted(reason)} ${UNKNOWN_NOTATION}, so nothing was rolled. If it is your reason, put it in \`for\`.`,
     );
   }
-  if (advantage) notation = readNotation(notation.text + advantage, COMMAND_LIMITS);
+  if (advantage) notation = readNotation(`${notation.text} ${advantage}`, COMMAND_LIMITS);
   if (advantage && notation.rest) throw diceRefusal(typed, "can have `adv` or `dis` only once");
 
   const working: Working = [];
