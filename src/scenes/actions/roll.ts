@@ -1,5 +1,6 @@
 import type { Store, Transaction } from "../../storage/store.ts";
 import type { PlayerLine } from "../../story/message.ts";
+import type { PartyMember } from "../../story/party.ts";
 import { mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { SECRET_ROLLS_KEPT, type SecretRoll } from "../../story/secret-rolls.ts";
@@ -8,17 +9,23 @@ import { withLine } from "../players.ts";
 
 type Roller = { id: string; name: string };
 
-/** The scene with a member's roll in its open round, or as it was if they cannot play now. */
+/**
+ * The scene with a member's roll in its open round, or as it was if they cannot play now. Without
+ * `character`, the roll goes under whoever they last wrote as.
+ */
 export async function withRoll(
   tx: Transaction,
   scene: Scene,
   roller: Roller,
   line: Pick<PlayerLine, "postId" | "text" | "fromBot">,
+  character?: PartyMember,
 ): Promise<Scene> {
   if (scene.status !== "playing" || !mayPlay(scene, roller.id)) return scene;
-  const author = { authorId: roller.id, ...(await playingAs(tx, scene, roller)) };
-  const joined = await withPlayerFixed(tx, scene, roller);
-  return withLine(joined, { ...line, ...author, at: tx.now, roll: true });
+  const playing = character
+    ? { name: character.name, ...(character.proxied && { proxied: true }) }
+    : await playingAs(tx, scene, roller);
+  const joined = playing.proxied ? scene : await withPlayerFixed(tx, scene, roller);
+  return withLine(joined, { ...line, ...playing, authorId: roller.id, at: tx.now, roll: true });
 }
 
 /** Enters a roll in the open round. Resolves to the roller's name, or undefined if it is not story. */

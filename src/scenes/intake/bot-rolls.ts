@@ -1,10 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Transaction } from "../../storage/store.ts";
 import { diceBotIds } from "../../story/bot-commands.ts";
+import type { PartyMember } from "../../story/party.ts";
 import { rollText } from "../../story/roll-text.ts";
 import { UNKNOWN_ROLLER } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { withRoll } from "../actions/roll.ts";
+import { partyOf } from "../party.ts";
 import { withLine } from "../players.ts";
 import type { Arrival, ChannelEvent, PostedRoll } from "./channel-event.ts";
 import { changeLineOfPost, holdsPost } from "./lines.ts";
@@ -12,11 +14,11 @@ import { RecentCommands } from "./recent-commands.ts";
 
 type RollEvent = Exclude<ChannelEvent, { type: "deleted" }>;
 
-/** The player whose name a title such as "Rook makes a Stealth check!" starts with. */
-function playerNamedIn({ players }: Scene, title: string) {
-  const [player, ...others] = players.filter(({ name }) => title.startsWith(`${name} `));
-  return player && others.length === 0 ? { id: player.memberId, name: player.name } : undefined;
-}
+/** The character whose name a title such as "Rook makes a Stealth check!" starts with. The longest wins. */
+const characterNamedIn = (party: readonly PartyMember[], title: string) =>
+  party
+    .filter(({ name }) => title.startsWith(`${name} `))
+    .toSorted((a, b) => b.name.length - a.name.length)[0];
 
 /** Enters the results of a server's dice bots in the open round, under whoever rolled. */
 export class BotRolls {
@@ -67,11 +69,12 @@ export class BotRolls {
     const asker = command ?? (knownId ? event : undefined);
     if (roll.couldBeTyped && commands?.hasTypedResult(postId, asker?.authorId)) return scene;
 
-    const roller = asker
-      ? { id: asker.authorId, name: asker.displayName }
-      : playerNamedIn(scene, roll.reason);
+    const party = await partyOf(tx.store, scene, tx.tree);
+    const theirs = asker ? party.filter(({ id }) => id === asker.authorId) : party;
+    const character = characterNamedIn(theirs, roll.reason);
+    const roller = asker ? { id: asker.authorId, name: asker.displayName } : character;
     const line = { postId, text, fromBot: true };
-    if (roller) return withRoll(tx, scene, roller, line);
+    if (roller) return withRoll(tx, scene, roller, line, character);
     // Where anyone is kept out, the roll could be theirs.
     const { closed, removed } = scene.roster;
     if (scene.status !== "playing" || closed || removed.length > 0) return scene;
