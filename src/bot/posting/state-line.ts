@@ -2,7 +2,7 @@ import { messageLink } from "discord.js";
 import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import { fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
-import { isReply, isRound, type Reply, ROOT } from "../../story/message.ts";
+import { isReply, isRound, type Message, type Reply, ROOT } from "../../story/message.ts";
 import { withId, withoutId } from "../../story/roster.ts";
 import { changesOnBranch, isLaterSpeaker } from "../../story/state/branch.ts";
 import { literal } from "../markdown.ts";
@@ -17,8 +17,8 @@ import type { OptionalStep } from "./setbacks.ts";
 
 const NAMES_LIMIT = 200;
 
-/** The lines of this many exchanges are kept up. Older ones stay as they are. */
-const EXCHANGES_KEPT_UP = 3;
+/** The lines under the answers to this many rounds are kept up. Older ones stay as they are. */
+const ROUNDS_KEPT_UP = 3;
 
 /** Bounds the search for them in a story that is all narration or unanswered rounds. */
 const MESSAGES_SEARCHED = 30;
@@ -51,9 +51,11 @@ async function wordingsFor(writer: PostWriter, reply: Reply): Promise<string[]> 
 async function repliesKeptUp({ store, scene }: PostWriter): Promise<Reply[]> {
   const tree = store.tree(scene.id);
   let rounds = 0;
+  // Under initiative the cast's turns are empty rounds, and follow each other with no pause for extras.
+  const isWritten = (it: Message) => isRound(it) && it.lines.length > 0;
   const latest = await tree.branchBackTo(
     scene.head,
-    (it, count) => (isRound(it) && ++rounds === EXCHANGES_KEPT_UP) || count === MESSAGES_SEARCHED,
+    (it, count) => (isWritten(it) && ++rounds === ROUNDS_KEPT_UP) || count === MESSAGES_SEARCHED,
   );
   const running = scene.underway?.failure ? undefined : scene.underway?.exchange;
   return [...latest, await tree.get(scene.fixes.at(-1) ?? ROOT)]

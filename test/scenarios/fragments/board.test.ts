@@ -97,6 +97,18 @@ describe("the line on changed state", () => {
     ]);
   });
 
+  test("is under each of a long run of turns under initiative", async () => {
+    const cast = ["Mirel", "Orc", "Imp", "Elf", "Gnu"];
+    const { ana, model, story, line } = await openBoard({ cast });
+    await ana.runs("/scene set max-replies:1");
+    await ana.says("Here.");
+    await ana.runs("/initiative start order:Ana");
+    let gold = 0;
+    model.otherwise(({ tool }) => (tool ? { gold: String(++gold) } : "Mine."));
+    await ana.says("I drop my purse.");
+    expect(story().slice(-5)).toEqual(cast.map((name) => `${name}: Mine.\n${line("Gold")}`));
+  });
+
   test("follows the board to a new post, and goes when its fragment turns owner-only", async () => {
     const { ana, plays, board, line } = await openBoard();
     const post = await plays("Here.", { gold: "9" });
