@@ -15,6 +15,8 @@ const asideSchema = z.object({
   lastExchange: z.number(),
   /** The posts of the open round, which the character had read too. */
   openPosts: z.array(z.string()),
+  /** It came with a checkpoint, which may lack lines that it had read: those of the open round, or of another branch. */
+  copied: z.boolean().optional(),
 });
 
 /** Whispers are stored apart from the tree, so that nothing made from the story can hold one. */
@@ -62,11 +64,19 @@ export const whispersWithoutWords = (all: readonly Whisper[], gone: readonly Gon
   });
 
 /**
- * For erasing a member who has written in the scene. Every answer goes, since the lines that one had
- * read may no longer be there to find: a checkpoint has no open round, and only one branch.
+ * The whispers once a member is erased. An answer goes if it repeats them, or if it is a checkpoint's
+ * copy, of which that cannot be told.
  */
-export const whispersWithoutAnswers = (all: readonly Whisper[]) =>
-  withAsides(all, (aside) => ({ ...aside, answer: "", openPosts: [] }));
+export const whispersAfterErasing = (
+  all: readonly Whisper[],
+  repeatsThem: (answer: string) => boolean,
+  postIds: ReadonlySet<string>,
+) =>
+  withAsides(all, (aside) => ({
+    ...aside,
+    answer: aside.copied || repeatsThem(aside.answer) ? "" : aside.answer,
+    openPosts: aside.copied ? [] : aside.openPosts.filter((id) => !postIds.has(id)),
+  }));
 
 /**
  * The whispers for a checkpoint, which numbers its own messages on from `head`. `now` are the
@@ -77,4 +87,5 @@ export const whispersForCopy = (all: readonly Whisper[], now: readonly Whisper[]
     ...aside,
     answer: now.some((it) => it.aside?.answer === aside.answer) ? aside.answer : "",
     lastMessage: Math.min(aside.lastMessage, head),
+    copied: true,
   }));

@@ -27,7 +27,7 @@ const comparable = (text: string) => straightenApostrophes(text.toLowerCase());
 const isTelling = (key: string, language: KnownLanguage) =>
   isContentWord(key, language) || /\d{3}/.test(key);
 
-function tellingWords(text: string): string[] {
+export function tellingWords(text: string): string[] {
   const words = splitWords(text);
   const language = languageOf(words) ?? "en";
   return [...new Set(words.map(({ key }) => key))].filter((key) => isTelling(key, language));

@@ -154,7 +154,7 @@ test("a checkpoint leaves out an answer that was removed while it was being copi
   const aside = { answer: ECHO, lastMessage: 2, lastExchange: 1, openPosts: [] };
   const before = { authorId: "1", name: "Cy", characterId: "m", text: ASKED, aside };
   const after = { ...before, aside: { ...aside, answer: "" } };
-  expect(whispersForCopy([before], [after], 2)).toEqual([after]);
+  expect(whispersForCopy([before], [after], 2)).toMatchObject([after]);
 });
 
 test("a member who erases their data during their own aside leaves nothing of it", async () => {
