@@ -52,8 +52,8 @@ const direct = command({
   options: {
     note: optional(text("What should happen. Leave out to take your note back", NOTE_LIMIT)),
   },
-  async run({ store, scene, answer }, { note = "" }) {
-    await setNote(store, scene.id, note);
+  async run({ store, scene, actor, answer }, { note = "" }) {
+    await setNote(store, scene.id, actor, note);
     const replaced = scene.note ? " It replaces the earlier note." : "";
     await answer.tell(
       note

@@ -60,7 +60,12 @@ export const savePremise = action({
   name: "scene-premise",
   access: "owner",
   async run(call, { texts: { title, premise } }) {
-    const scene = await configureScene(call.store, call.scene.id, filledIn({ title, premise }));
+    const scene = await configureScene(
+      call.store,
+      call.scene.id,
+      call.actor,
+      filledIn({ title, premise }),
+    );
     await sceneScreen.open({ ...call, scene }, [scene.id], "Saved.");
   },
 });
@@ -99,6 +104,7 @@ export const sceneSetCommand = command({
     const scene = await configureScene(
       call.store,
       call.scene.id,
+      call.actor,
       filledIn({ title, premise }),
       settings,
     );
