@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { button, buttons } from "../bot/components.ts";
 import { counted, lines } from "../lib/text.ts";
-import { type ExportRequest, memberJson, serverJson } from "../privacy/export.ts";
-import { inParts, type Part, type Piece } from "../privacy/parts.ts";
+import { memberJson } from "../privacy/export-member.ts";
+import { serverJson } from "../privacy/export-server.ts";
+import { type ExportRequest, inParts, type Part, type Piece } from "../privacy/parts.ts";
 import { LenientReader } from "../privacy/reader.ts";
 import type { CallUsing } from "./kit/call.ts";
 import { type Action, action, command } from "./kit/declare.ts";

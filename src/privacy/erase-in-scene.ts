@@ -11,8 +11,10 @@ import { type LineAuthor, ROOT } from "../story/message.ts";
 import { withoutDraftsFrom } from "../story/npc.ts";
 import { wasEverOwner } from "../story/owners.ts";
 import { postIdsOf } from "../story/rounds.ts";
-import { whispersWithoutAnswers } from "../story/whispers.ts";
+import type { Scene } from "../story/scene.ts";
+import { whispersAfterErasing } from "../story/whispers.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
+import { testForTheirWords } from "./repeated-words.ts";
 
 const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
@@ -56,9 +58,12 @@ export async function findMemberIn(
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
-  // Someone whom the owner added may have state without ever having written.
-  const party = (scene.party ?? []).map(({ memberId: authorId, name }) => ({ authorId, name }));
-  const everyone = [...authors, ...whispers, ...secretRolls, ...party];
+  // There may be state under a name that never wrote: an added player's, or a new persona's.
+  const listed = [...(scene.party ?? []), ...scene.players].map(({ memberId, name }) => ({
+    authorId: memberId,
+    name,
+  }));
+  const everyone = [...authors, ...whispers, ...secretRolls, ...listed];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
   const who: ErasedMember = {
@@ -71,7 +76,8 @@ export async function findMemberIn(
   return {
     who,
     own,
-    hasWritten,
+    /** A private answer to someone else may repeat what they wrote or whispered. */
+    hasSpoken: hasWritten || whispers.some(isTheirs),
     lastMessage: scene.lastMessage,
     byMessage,
     /** Whispers, an owner's notes and drafts are not in the tree, so any exchange may have had them. */
@@ -160,6 +166,17 @@ export async function eraseInScene(
   const erase = async () => {
     // Waits for any sync that is under way, which would save its notices again.
     await channelSync.sync(sceneId);
+    const repeatsThem =
+      first.hasSpoken && (await testForTheirWords(store, sceneId, member.memberId, reader));
+    const eraseAnswers = async (scene: Scene, tx: Transaction) => {
+      if (!repeatsThem) return scene;
+      const whispers = (await reader.attempt(tx.whispers.get(sceneId))) ?? [];
+      const left = whispersAfterErasing(whispers, repeatsThem, who.postIds);
+      if (differs(whispers, left)) await tx.whispers.set(sceneId, left);
+      return scene;
+    };
+    // Answers go before the member's words, without which a second try could not find them.
+    await store.changeScene(sceneId, eraseAnswers);
     // No exchange can start, but narration or a round that nobody answers can still join the tree.
     for (let seen = -1; seen !== (await store.scenes.require(sceneId)).lastMessage; ) {
       const found = await findMemberIn(store, sceneId, member, reader);
@@ -168,13 +185,10 @@ export async function eraseInScene(
       ({ who, lastMessage: seen } = found);
     }
     await store.changeScene(sceneId, async (scene, tx) => {
-      const left = sceneWithout(scene, who);
-      if (!first.hasWritten) return left;
-      const whispers = (await reader.attempt(tx.whispers.get(sceneId))) ?? [];
-      const unanswered = whispersWithoutAnswers(whispers);
-      if (differs(whispers, unanswered)) await tx.whispers.set(sceneId, unanswered);
-      // An aside takes no slot, so one may be underway. This has it read the story again.
-      return withWordsGone(left, nothingGoneFrom(ROOT));
+      // An aside takes no slot. One may have been answered meanwhile, and one that is still
+      // underway has to read the story again.
+      const left = sceneWithout(await eraseAnswers(scene, tx), who);
+      return first.hasSpoken ? withWordsGone(left, nothingGoneFrom(ROOT)) : left;
     });
   };
   await reader.attempt(exchanges.interrupt(sceneId, erase));

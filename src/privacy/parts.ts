@@ -1,5 +1,15 @@
 import { pipeline, Readable } from "node:stream";
 import { createGzip, gunzipSync } from "node:zlib";
+import type { Store } from "../storage/store.ts";
+import type { LenientReader } from "./reader.ts";
+
+export interface ExportRequest {
+  store: Store;
+  serverId: string;
+  reader: LenientReader;
+  /** The place of the last piece that has been sent already, if any has. */
+  after?: string;
+}
 
 /** Larger files are gzipped. */
 const PLAIN_LIMIT = 2 * 2 ** 20;

@@ -6,7 +6,7 @@ import { exchangeWithoutTexts } from "./gone/remove.ts";
 import { initiativeWithout } from "./initiative/record.ts";
 import type { Message } from "./message.ts";
 import { withoutDraftsFrom } from "./npc.ts";
-import { wasEverOwner } from "./owners.ts";
+import { notesBy, wasEverOwner } from "./owners.ts";
 import { withoutId } from "./roster.ts";
 import { NO_OWNER, type Scene } from "./scene.ts";
 import { playerOf } from "./state/slots.ts";
@@ -65,6 +65,7 @@ export function exchangeWithout(exchange: Exchange, who: ErasedMember): Exchange
 export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
   const { roster, underway } = scene;
   const others = (ids: readonly string[]) => withoutId(ids, who.memberId);
+  const notes = notesBy(scene, who.memberId);
   return {
     ...scene,
     cast: withoutDraftsFrom(scene.cast, who.memberId),
@@ -81,7 +82,9 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
     party: scene.party?.filter(({ memberId }) => memberId !== who.memberId),
     initiative: scene.initiative && initiativeWithout(scene.initiative, who.memberId),
     savedState: scene.savedState.filter(({ id }) => !isTheirName(who, playerOf(id))),
-    heldCorrections: othersState(scene.heldCorrections, who),
+    heldCorrections: wasEverOwner(scene, who.memberId)
+      ? []
+      : othersState(scene.heldCorrections, who),
     hits: scene.hits?.filter(({ memberId }) => memberId !== who.memberId),
     notified: others(scene.notified),
     pings: scene.pings.map((ping) => ({ ...ping, memberIds: others(ping.memberIds) })),
@@ -90,10 +93,10 @@ export function sceneWithout(scene: Scene, who: ErasedMember): Scene {
     coOwnerIds: others(scene.coOwnerIds),
     formerOwnerIds: others(scene.formerOwnerIds),
     followerIds: others(scene.followerIds),
-    ...(wasEverOwner(scene, who.memberId) && {
-      note: "",
+    ...("note" in notes && { note: "", noteBy: undefined }),
+    ...("authorsNote" in notes && {
       settings: { ...scene.settings, note: "" },
-      heldCorrections: [],
+      authorsNoteBy: undefined,
     }),
   };
 }

@@ -41,12 +41,22 @@ export function withOwners(
   return { ...scene, ...owners, followerIds, formerOwnerIds };
 }
 
-/** Whether a member may have written notes or corrections, which do not record their author. */
+/** Those of the scene's two notes that a member set. One from a file or an earlier release is the owner's. */
+export function notesBy(scene: Scene, id: string): { note?: string; authorsNote?: string } {
+  const { ownerId, noteBy = ownerId, authorsNoteBy = ownerId } = scene;
+  return {
+    ...(noteBy === id && { note: scene.note }),
+    ...(authorsNoteBy === id && { authorsNote: scene.settings.note }),
+  };
+}
+
+/** Whether exchanges and held corrections, which name no author, may have a member's words as an owner. */
 export const wasEverOwner = (scene: Scene, id: string): boolean =>
   isOwner(scene, id) || scene.formerOwnerIds.includes(id);
 
-/** Which of the scene's lists of owners holds a member, for their export. */
-export function sharedRoleOf({ coOwnerIds, formerOwnerIds }: Scene, id: string) {
+/** What kind of owner a member is or was, for their export. */
+export function ownerRoleOf({ ownerId, coOwnerIds, formerOwnerIds }: Scene, id: string) {
+  if (id === ownerId) return "owner";
   if (coOwnerIds.includes(id)) return "co-owner";
   return formerOwnerIds.includes(id) ? "former owner" : undefined;
 }

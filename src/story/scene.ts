@@ -62,6 +62,9 @@ export const sceneSchema = z.object({
   lorebooks: z.array(z.string()).default([]),
   /** The owner's private note for the next exchange, or empty. */
   note: z.string(),
+  /** Who last set `note`, and who last set the author's note in `settings`. Read them with `notesBy`. */
+  noteBy: z.string().optional(),
+  authorsNoteBy: z.string().optional(),
   /** The owners who want the Inspector after each exchange. */
   followerIds: z.array(z.string()).default([]),
   /** The last message of the active branch. */

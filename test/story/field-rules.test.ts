@@ -39,7 +39,7 @@ async function compileWithFields(places, rule?) {
   const config = JSON.parse(await readFile(join(project, "tsconfig.json"), "utf8"));
   const include = [
     "src/story/erasure.ts",
-    "src/privacy/export.ts",
+    "src/privacy/export-member.ts",
     "src/scenes/transfer/export.ts",
   ];
   await writeFile(join(folder, "tsconfig.json"), JSON.stringify({ ...config, include }));

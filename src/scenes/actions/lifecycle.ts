@@ -33,18 +33,26 @@ export async function endScene(store: Store, exchanges: Exchanges, id: string): 
 export function configureScene(
   store: Store,
   id: string,
+  actor: Actor,
   change: Partial<Pick<Scene, "title" | "premise">>,
   settings: Partial<SceneSettings> = {},
 ): Promise<Scene> {
   return changeOpenScene(store, id, (scene) => {
     const title = oneLine(change.title ?? "") || scene.title;
-    return { ...scene, ...change, title, settings: { ...scene.settings, ...settings } };
+    const authorsNoteBy = settings.note === undefined ? scene.authorsNoteBy : actor.id;
+    return {
+      ...scene,
+      ...change,
+      title,
+      settings: { ...scene.settings, ...settings },
+      authorsNoteBy,
+    };
   });
 }
 
 /** Sets the owner's private note for the next exchange. An empty one takes it back. */
-export const setNote = (store: Store, id: string, note: string): Promise<Scene> =>
-  store.changeScene(id, (scene) => ({ ...scene, note }));
+export const setNote = (store: Store, id: string, actor: Actor, note: string): Promise<Scene> =>
+  store.changeScene(id, (scene) => ({ ...scene, note, noteBy: actor.id }));
 
 /** Sets whether an owner or co-owner is sent the Inspector after each exchange. */
 export function setFollowing(store: Store, id: string, actor: Actor, on: boolean): Promise<Scene> {

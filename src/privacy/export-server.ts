@@ -1,0 +1,67 @@
+import { batchesOf } from "../lib/batches.ts";
+import { Refusal } from "../lib/refusal.ts";
+import { STORAGE_FORMAT } from "../storage/migrations.ts";
+import type { Server } from "../story/server.ts";
+import { type CollectionName, collectionsKeyedBy, INVENTORY, keysOf } from "./inventory.ts";
+import type { ExportRequest, Piece } from "./parts.ts";
+import { sceneIdsOf } from "./reader.ts";
+
+/** How many messages are read in one query. Other records can be large, and are read one by one. */
+const MESSAGE_BATCH = 100;
+
+/** Some providers put a token in the path, so an endpoint's URL is cut down to its origin. */
+function withoutPaths(server: Server | undefined) {
+  const endpoints = Object.entries(server?.endpoints ?? {}).map(([role, endpoint]) => [
+    role,
+    { ...endpoint, url: new URL(endpoint.url).origin },
+  ]);
+  return server && { ...server, endpoints: Object.fromEntries(endpoints) };
+}
+
+/** The records of these owners, or only those that follow `lastKey`. */
+async function* collectionJson(
+  { store, reader }: ExportRequest,
+  kind: CollectionName,
+  owners: readonly string[],
+  lastKey = "",
+): AsyncGenerator<Piece> {
+  if (!lastKey) yield { json: `,\n"${kind}":{` };
+  let comma = lastKey ? "," : "";
+  const records = store[kind].uncached();
+  const [lastOwner = ""] = lastKey.split("/");
+  // If that owner has been deleted since, all are sent again, so that none is left out.
+  for (const id of owners.slice(Math.max(0, owners.indexOf(lastOwner)))) {
+    const keys = (await keysOf(store, kind, id)).filter((it) => id !== lastOwner || it > lastKey);
+    for (const batch of batchesOf(keys, kind === "messages" ? MESSAGE_BATCH : 1)) {
+      await records.preload(batch);
+      let json = "";
+      for (const key of batch) {
+        const record = await reader.attempt<unknown>(
+          kind === "servers" ? store.servers.get(key).then(withoutPaths) : records.get(key),
+        );
+        if (record === undefined) continue;
+        json += `${comma}\n${JSON.stringify(key)}:${JSON.stringify(record)}`;
+        comma = ",";
+      }
+      if (json) yield { json, place: `${kind} ${batch.at(-1)}` };
+    }
+  }
+  yield { json: "}" };
+}
+
+/** Every exported collection, by key. A place is a collection's name and a key. */
+export async function* serverJson(request: ExportRequest): AsyncGenerator<Piece> {
+  const { store, serverId, reader, after } = request;
+  const sceneIds = await sceneIdsOf(store, serverId, reader);
+  const all = [...collectionsKeyedBy("server"), ...collectionsKeyedBy("scene")];
+  const kinds = all.filter((kind) => INVENTORY[kind].exported);
+  const [lastKind = "", lastKey] = after?.split(" ") ?? [];
+  const first = after ? kinds.map(String).indexOf(lastKind) : 0;
+  if (first < 0) throw new Refusal("That export cannot go on. Start anew with `/server export`.");
+  if (!after) yield { json: `{"format":${STORAGE_FORMAT}` };
+  for (const kind of kinds.slice(first)) {
+    const owners = INVENTORY[kind].by === "server" ? [serverId] : sceneIds;
+    yield* collectionJson(request, kind, owners, kind === lastKind ? lastKey : undefined);
+  }
+  yield { json: "}\n" };
+}
