@@ -4,19 +4,21 @@ import { features } from "../../../src/commands/index.ts";
 import { interact } from "../../support/discord/client/answer.ts";
 import { addServer, cardFile, openTable } from "../../support/table.ts";
 
-/** The stranger manages another server, and has no scene there. */
-const EVERYONE = ["manager", "gm", "owner", "co-owner", "player", "stranger"];
-const IN_THE_SCENE = ["manager", "gm", "owner", "co-owner", "player"];
+/** The owner has removed the watcher. The stranger manages another server, and has no scene there. */
+const PLAYERS = ["manager", "gm", "owner", "co-owner", "player"];
+const IN_THE_SCENE = [...PLAYERS, "watcher"];
+const EVERYONE = [...IN_THE_SCENE, "stranger"];
 
 /**
  * Who may use what, by a pattern for its name: `/` for a command, `menu ` for a message command,
- * and bare for a button, select or form. The first match counts.
+ * and bare for a button, select or form. The first match counts. "controls" stands for the owners,
+ * and for players too where a setting lets them: `controls` and `own-state` are switched together here.
  */
 const WHO_MAY = [
   [/^\/(persona \w+|roll|help|privacy|scene (list|open))$/, EVERYONE],
   [/^(persona(-\w+)?|help(-topic)?|scenes|privacy(-[\w-]+)?)$/, EVERYONE],
-  [/^\/(scene show|cast list|state show|pass|go|leave|whisper|recap|x)$/, IN_THE_SCENE],
-  [/^\/notify$/, IN_THE_SCENE],
+  [/^\/(scene show|cast list|state show|leave|recap|x)$/, IN_THE_SCENE],
+  [/^\/(pass|go|whisper|notify)$/, PLAYERS],
   [/^(scene|cast|state-board|recap|notes|menu (X-card|Translate))$/, IN_THE_SCENE],
   [/^(\/reply (regenerate|continue|take|stop)|menu (Regenerate|Next take))$/, "controls"],
   [/^(retry|regenerate|take|stop|change-story)$/, "controls"],
@@ -32,8 +34,9 @@ const WHO_MAY = [
     /^\/(cast (add|remove|mute|unmute|move|sheet|speak)|reply (rewrite|edit|fix|replay|undo))$/,
     ["owner"],
   ],
-  // `own-state` is off here. What it gives players is in fragments/own-state.test.ts.
-  [/^\/(state (history|set|clear|add|edit|retire|purge)|inspect|direct|narrate)$/, ["owner"]],
+  // Which state a player may correct is in fragments/own-state.test.ts.
+  [/^(\/state (set|clear|add|edit|retire)|state-retry)$/, "controls"],
+  [/^\/(state (history|purge)|inspect|direct|narrate)$/, ["owner"]],
   [/^\/initiative (start|next|end)$/, ["owner"]],
   [/^menu (Rewrite|Edit reply|Fix reply|Replay|Inspect)$/, ["owner"]],
   [/^((inspect|state|summary)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
@@ -49,14 +52,14 @@ const WHO_MAY = [
 const NOT_SHARED = /^(\/scene (owner|delete)|scene-delete)$/;
 
 const DENIED =
-  /^(Only the scene's owner|That takes Manage Server|Starting a scene takes|There is no scene in this channel|That belongs to no scene)/;
+  /^(Only the scene's owner|That takes Manage Server|Starting a scene takes|There is no scene in this channel|That belongs to no scene|You are watching)/;
 
 const SECRETS = /hemlock|Mirel|cellar/;
 
 function allowedFor(name, controls) {
   const [, who] = WHO_MAY.find(([pattern]) => pattern.test(name)) ?? [];
   if (!who) throw new Error(`Say in WHO_MAY who may use "${name}".`);
-  if (who === "controls") return controls === "owner" ? ["owner", "co-owner"] : IN_THE_SCENE;
+  if (who === "controls") return controls === "owner" ? ["owner", "co-owner"] : PLAYERS;
   return who.includes("owner") && !NOT_SHARED.test(name) ? [...who, "co-owner"] : who;
 }
 
@@ -71,6 +74,7 @@ async function openHouse(controls) {
     owner: join("Olly"),
     "co-owner": join("Coco"),
     player: table.ben,
+    watcher: join("Wat"),
     stranger: elsewhere.ana,
   };
   await settled();
@@ -82,7 +86,9 @@ async function openHouse(controls) {
   await ana.runs("/scene start character:Mirel");
   await ana.runs("/scene owner", { member: people.owner });
   await people.owner.runs("/scene owner share:true", { member: people["co-owner"] });
+  await people.owner.runs("/scene players", { remove: people.watcher });
   await people.owner.runs(`/scene set controls:${controls} stream:final`);
+  await people.owner.runs(`/scene set own-state:${controls === "players"}`);
   await people.owner.runs("/state add fragment:notes text:It was hemlock.");
   await people.player.says("Hello?");
   const [, sceneId] = table.lastReply().controls[0].custom_id.split(":");
@@ -202,7 +208,9 @@ test.each(Object.keys(INPUTS))("every action, sent as a %s with a made-up id", a
     // A scene can be deleted only once, so those who may not do it try first.
     const deleter = kind === "button" ? "manager" : "owner";
     const who =
-      name === "scene-delete" ? ["gm", "co-owner", "player", "stranger", deleter] : EVERYONE;
+      name === "scene-delete"
+        ? ["gm", "co-owner", "player", "watcher", "stranger", deleter]
+        : EVERYONE;
     const send = async (person, role) => {
       const [type, data] = INPUTS[kind](`${name}:${sceneId}:1:x:0`);
       const source = anchors.get(people[role]);
