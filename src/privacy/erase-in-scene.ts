@@ -13,6 +13,7 @@ import { wasEverOwner } from "../story/owners.ts";
 import { postIdsOf } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 import { whispersAfterErasing } from "../story/whispers.ts";
+import { listedNames } from "./listed-names.ts";
 import { type LenientReader, messagesIn } from "./reader.ts";
 import { testForTheirWords } from "./repeated-words.ts";
 
@@ -58,12 +59,7 @@ export async function findMemberIn(
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
-  // There may be state under a name that never wrote: an added player's, or a new persona's.
-  const listed = [...(scene.party ?? []), ...scene.players].map(({ memberId, name }) => ({
-    authorId: memberId,
-    name,
-  }));
-  const everyone = [...authors, ...whispers, ...secretRolls, ...listed];
+  const everyone = [...authors, ...whispers, ...secretRolls, ...listedNames(scene)];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
   const who: ErasedMember = {

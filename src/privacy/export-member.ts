@@ -6,6 +6,7 @@ import type { Scene } from "../story/scene.ts";
 import { playerOf } from "../story/state/slots.ts";
 import type { StateChange } from "../story/state/state.ts";
 import { MEMBER_RECORDS } from "./inventory.ts";
+import { listedNames } from "./listed-names.ts";
 import type { ExportRequest, Piece } from "./parts.ts";
 import { messagesIn, sceneIdsOf } from "./reader.ts";
 
@@ -25,7 +26,7 @@ async function ownDataIn(
   }
   const player = scene?.players.find((it) => it.memberId === memberId);
   const listed = scene?.party?.filter((it) => it.memberId === memberId) ?? [];
-  const characters = [...listed, ...written, ...(player ? [player] : [])];
+  const characters = [...written, ...(scene ? listedNames(scene).filter(isTheirs) : [])];
   const whispers = (await reader.attempt(store.whispers.get(id))) ?? [];
   const secretRolls = (await reader.attempt(store.secretRolls.get(id))) ?? [];
   return {

@@ -121,19 +121,22 @@ test.each([
   expect(await onDisk(table, ["canarySecret"])).toEqual([]);
 });
 
-test("state under a persona that never wrote is exported and erased after its player has left", async () => {
-  const table = await openAsides([value("health", { ...EACH, ...SHOWN })]);
-  const { ana, ben, round } = table;
-  await ana.runs("/scene set own-state:true");
-  await round({ ben: "Hello." });
-  await ben.runs("/persona set name:Zorvath");
-  for (const text of ["One.", "Two.", "Three."]) await round({ ana: text });
-  await ben.runs("/state set fragment:health text:canaryWound");
-  await ben.runs("/leave");
-  await round({ ana: "Four." });
-  const theirs = ["canaryWound", "Zorvath"];
-  expect(await onDisk(table, theirs)).toEqual(theirs);
-  expect(JSON.stringify(await exportOf(ben))).toContain("canaryWound");
-  await erases(ben);
-  expect(await onDisk(table, theirs)).toEqual([]);
-});
+test.each(["/leave", "/persona clear"])(
+  "state under a persona that never wrote is exported and erased after %s",
+  async (line) => {
+    const table = await openAsides([value("health", { ...EACH, ...SHOWN })]);
+    const { ana, ben, round } = table;
+    await ana.runs("/scene set own-state:true");
+    await round({ ben: "Hello." });
+    await ben.runs("/persona set name:Zorvath");
+    for (const text of ["One.", "Two.", "Three."]) await round({ ana: text });
+    await ben.runs("/state set fragment:health text:canaryWound");
+    await ben.runs(line);
+    await round({ ana: "Four." });
+    const theirs = ["canaryWound", "Zorvath"];
+    expect(await onDisk(table, theirs)).toEqual(theirs);
+    expect(JSON.stringify(await exportOf(ben))).toContain("canaryWound");
+    await erases(ben);
+    expect(await onDisk(table, theirs)).toEqual([]);
+  },
+);
