@@ -45,7 +45,10 @@ export const anyCharacter = (description: string) =>
     const onStage = ({ id }: { id: string }) =>
       Number(scene?.cast.some(({ characterId }) => characterId === id) ?? false);
     const all = [...server.characters, named(BUILT_IN_NARRATOR), ...readyMadeCast(SETUPS)];
-    return all.sort((a, b) => onStage(b) - onStage(a));
+    const likeliestFirst = all.sort((a, b) => onStage(b) - onStage(a));
+    return likeliestFirst.filter(
+      (it) => findNamed(likeliestFirst, it.name) === it || !setupCard(it.id),
+    );
   });
 
 export const castMember = (description: string) =>

@@ -9,6 +9,7 @@ const rolled = (text, more) => line(text, { roll: true, ...more });
 
 test.each([
   ["their own roll", [rolled("rolled 1d20+3 and got 17 (for Initiative)")], 17],
+  ["its short name", [rolled("rolled d20 and got 3 (for init)")], 3],
   ["the latest", ["5", "-1"].map((n) => rolled(`rolled d20-2 and got ${n} (for initiative)`)), -1],
   ["a total of nothing", [rolled("rolled d20-1 and got 0 (for initiative)")], 0],
   ["no total in a reason", [rolled("rolled d20 and got 4 (for initiative and got 99)")], 4],

@@ -90,7 +90,7 @@ export async function openGroup() {
       const { message } = await person.runs("/help");
       const pages = [message.text];
       for (const { label } of message.selects[0].options) {
-        await person.picks(message, "All your commands", label);
+        await person.picks(message, "Guides and all your commands", label);
         pages.push(await allPages(person, { message }));
       }
       return pages.join("\n");

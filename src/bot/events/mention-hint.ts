@@ -15,10 +15,22 @@ interface Services extends CoreServices {
   allowedServers: AllowedServers;
 }
 
-/** Discord also counts a reply to the bot as a mention, so the text itself must hold one. */
-function isTypedMention({ author, webhookId, system, content, client }: Message): boolean {
+/**
+ * Discord also counts a reply to the bot as a mention, so the text itself must hold one. It may
+ * be of the bot's own role, which Discord's picker offers under the same name.
+ */
+function isTypedMention({
+  author,
+  webhookId,
+  system,
+  content,
+  client,
+  guild,
+}: Message<true>): boolean {
   if (author.bot || webhookId || system) return false;
-  return content.includes(`<@${client.user.id}>`) || content.includes(`<@!${client.user.id}>`);
+  const { id } = client.user;
+  const role = guild.roles.botRoleFor(id);
+  return [id, `!${id}`, role && `&${role.id}`].some((it) => it && content.includes(`<@${it}>`));
 }
 
 /** Tells someone who mentions the bot where there is no scene how to start one. */

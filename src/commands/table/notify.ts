@@ -1,10 +1,9 @@
 import { lines } from "../../lib/text.ts";
 import { authorize } from "../../scenes/access.ts";
+import { partyOf } from "../../scenes/party.ts";
 import { setNotified } from "../../scenes/pings/notify.ts";
-import { activeLines } from "../../scenes/players.ts";
 import type { Store } from "../../storage/store.ts";
 import { waitsForPlayers } from "../../story/pings.ts";
-import { awaitedPlayers } from "../../story/rounds.ts";
 import { mentionOwner, type Scene } from "../../story/scene.ts";
 import { command } from "../kit/declare.ts";
 import { flag, optional } from "../kit/options.ts";
@@ -14,12 +13,7 @@ async function whyNoPing(store: Store, scene: Scene, memberId: string) {
   if (!waitsForPlayers(scene)) {
     return `**For now no ping will come:** with \`rounds: ${scene.settings.rounds}\`, this table never waits for anyone. Its owner, ${mentionOwner(scene)}, can change that with \`/scene set rounds:everyone\`, and a \`time-limit\` of up to a week.`;
   }
-  const active = await activeLines(store, scene);
-  const counted = [
-    ...awaitedPlayers(scene, active).map(({ id }) => id),
-    ...active.map((it) => it.authorId),
-  ];
-  if (counted.includes(memberId)) return undefined;
+  if ((await partyOf(store, scene)).some(({ id }) => id === memberId)) return undefined;
   return "The table is not waiting for you at present. It will once you have written.";
 }
 

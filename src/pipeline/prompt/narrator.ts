@@ -5,7 +5,7 @@ export const NARRATOR_ROLE = `The narrator is no person in the story, and replie
 
 export const NARRATE = "Tell the players what happens, and leave their next move to them.";
 
-export const OPEN_SCENE = `Open the scene from the premise, in new words: tell the players where they are, and what is happening in front of them.`;
+export const OPEN_SCENE = `Open the scene from the premise or scenario, in new words: tell the players where they are, and what is happening in front of them.`;
 
 /** Follows a narrator's task, unless the scene has a style, which may choose another person. */
 export const SECOND_PERSON = `Call them "you".`;

@@ -93,7 +93,10 @@ async function recapOnce(
     return undefined;
   const [hit] = await modelProvider.limits.admit(scene.serverId, [reader.id]);
   if (hit) return explainLimit(hit);
-  const models = await modelProvider.modelsFor(scene.serverId, [reader.id], scene);
+  const models = await modelProvider.modelsFor(scene.serverId, [reader.id], {
+    id: scene.id,
+    cast: [],
+  });
   const ask = async () => {
     await models.learn(reading.signal);
     return writeRecap(missed, language?.name, scene.id, { ...ports, models, ...reading.ports });

@@ -37,7 +37,10 @@ export async function translatePost(
       );
     }
     await modelProvider.limits.admitRequest(scene.serverId, readerId);
-    const models = await modelProvider.modelsFor(scene.serverId, [readerId], scene);
+    const models = await modelProvider.modelsFor(scene.serverId, [readerId], {
+      id: scene.id,
+      cast: [],
+    });
     const ask = async () => {
       const unready = await models.learn(reading.signal);
       if (unready) return { problem: unready.text };

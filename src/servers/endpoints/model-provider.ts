@@ -112,7 +112,10 @@ export function createModelProvider(
     return source && clientFor(role, source, { serverId: server.id, meters });
   }
 
-  /** What the host's models use is charged to the server, and in equal shares to the `payers`. */
+  /**
+   * What the host's models use is charged to the server, and in equal shares to the `payers`. A call
+   * that writes no story leaves out the scene's `settings`, and so does not get its samplers.
+   */
   async function modelsFor(
     serverId: string,
     payers: readonly string[] = [],

@@ -64,7 +64,7 @@ type MadeRoll = Pick<PlayerLine, "authorId" | "text">;
 /** The total of a member's latest roll that mentions initiative. */
 function ownRollOf(memberId: string, rolls: readonly MadeRoll[]): number | undefined {
   const line = rolls.findLast(
-    ({ authorId, text }) => authorId === memberId && /initiative/i.test(text),
+    ({ authorId, text }) => authorId === memberId && /\binit(?:iative)?\b/i.test(text),
   );
   // A reason may hold these words too, but it comes after the result.
   const total = line && / and got (-?\d+)/.exec(line.text)?.[1];

@@ -27,7 +27,7 @@ test("only a mention that a person typed counts", async () => {
   const { ana, ben, guild, channel, join, wait } = table;
   const own = channel.post({ member: guild.bot }, { content: "An old notice." });
   ben.posts("Thanks!", { replyTo: own });
-  ben.posts(`@everyone <@&${guild.bot.roles[0].id}> <@${ana.id}>`);
+  ben.posts(`@everyone <@&${guild.addRole("GM").id}> <@${ana.id}>`);
   join("Robot", { bot: true }).posts(mention(table));
   channel.foreignWebhookPost("Feed", mention(table));
   await wait(5);
@@ -62,5 +62,11 @@ test("where the bot cannot post, the hint is kept for when it can", async () => 
   expect(hintsIn(channel)).toEqual([]);
   channel.allowBot("SendMessages");
   await ben.says(mention(table));
+  expect(hintsIn(channel)).toHaveLength(1);
+});
+
+test("a mention of the bot's own role counts too", async () => {
+  const { ben, guild, channel } = await openTable();
+  await ben.says(`<@&${guild.bot.roles[0].id}> hello?`);
   expect(hintsIn(channel)).toHaveLength(1);
 });

@@ -149,3 +149,8 @@ describe("a card", () => {
     ]);
   });
 });
+
+test("/character model suggests one Narrator, of the three that are built in", async () => {
+  const { ana } = await openTable();
+  expect(await ana.completes("/character model character:narr")).toEqual(["Narrator"]);
+});

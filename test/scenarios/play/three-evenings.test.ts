@@ -169,7 +169,7 @@ async function secondEvening(group) {
   expect(translation.story).toBe("Rook, the wire opens your shin.");
   expect(translation.task).toContain("French");
   expect(translation.text).not.toMatch(NOTE);
-  // TODO: a translation and a recap should not take the scene's samplers, which are for the story.
+  expect([translation, aside].map(({ body }) => body.temperature)).toEqual([undefined, 1.1]);
   expect(aside.story).toMatch(/^Vesper: .*I copied the chip\.$/);
   expect([others, pinned()]).toEqual([[], ["**Health (Rook)**: Bandaged"]]);
 
@@ -301,14 +301,17 @@ async function thirdEvening(group) {
   expect(await privately(ben, "/inspect")).toContain("owners, @Ana and @Dee,");
 
   // `/help` has the commands that the group has used, for those who may use them.
-  // TODO: it should also lead to the Narrator, `style:`, `note:`, `own-state:` and `dice-bots:`.
   const [playersHelp, ownersHelp] = [await allHelp(ben), await allHelp(dee)];
   for (const name of ["/persona use", "/persona import", "/roll", "/whisper", "/recap", "/notify"])
     expect(playersHelp).toContain(name);
   expect(playersHelp).toContain("Translate");
   for (const name of ["/narrate", "/cast npc", "/initiative start", "/scene set", "/scene players"])
     expect(ownersHelp).toContain(name);
-  expect(await allHelp(ana)).toMatch(/^(?=.*\/cast keep)(?=.*\/scene owner)(?=.*\/server set)/s);
+  for (const name of ["character:Narrator", "style:", "note:", "own-state:"])
+    expect(ownersHelp).toContain(name);
+  expect(await allHelp(ana)).toMatch(
+    /^(?=.*dice-bots:)(?=.*\/cast keep)(?=.*\/scene owner)(?=.*\/server set)/s,
+  );
 
   // Ben catches up, word for word. Ana keeps Tilda for other stories.
   expect(await privately(ben, "/recap")).toMatch(/you dent his visor.*The clinic is empty\.$/s);
@@ -347,14 +350,13 @@ async function thirdEvening(group) {
   const recap = model.requests.at(-1);
   expect(recap.story).toContain("Rook, you wake.");
   expect(recap.task).toContain("French");
+  expect(recap.body.temperature).toBeUndefined();
   for (const secret of [NOTE, TRAITOR, TILDAS_SHEET]) expect(recap.text).not.toMatch(secret);
   await privately(cy, "/notify on:false");
 
-  // Ben asks for pings too. Dee adds him again, so that the table waits for Rook.
-  // TODO: without that, a player who has been silent for three rounds is never pinged.
-  expect(await privately(ben, "/notify")).toContain("not waiting for you");
+  // Ben asks for pings too, which tells the table to wait for Rook again.
   await staysQuiet();
-  await privately(dee, "/scene players", { add: ben });
+  await privately(ben, "/notify");
   await pingsAfter(MINUTE, ben);
   ben.posts("What did I miss?");
   await privately(cy, "/pass");

@@ -31,7 +31,9 @@ export class Guild {
     this.ownerId = discord.newId();
     this.everyone = this.#newRole("@everyone", [], this.id);
     this.#membersRole = this.#newRole("Members", MEMBER_PERMISSIONS);
-    this.bot = new Member(this, discord.botUser, [this.#newRole("Troupe", botPermissions)]);
+    const botRole = this.#newRole("Troupe", botPermissions);
+    botRole.tags = { bot_id: discord.botId };
+    this.bot = new Member(this, discord.botUser, [botRole]);
     this.members.set(this.bot.id, this.bot);
   }
 
