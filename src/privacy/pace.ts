@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { cacheLimit } from "../lib/at-most.ts";
 import type { Clock } from "../lib/clock.ts";
+import { countdownTo } from "../lib/countdown.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Store } from "../storage/store.ts";
 
@@ -26,7 +27,7 @@ export class ErasingPace {
     const next = this.#nextErasure.get(key) ?? 0;
     if (now < next) {
       throw new Refusal(
-        `You asked for this a moment ago. You can erase again <t:${Math.ceil(next / 1000)}:R>.`,
+        `You asked for this a moment ago. You can erase again ${countdownTo(next)}.`,
       );
     }
     this.#nextErasure.set(key, now + ERASE_MS);

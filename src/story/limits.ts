@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { countdownTo } from "../lib/countdown.ts";
 
 export const DAY_MS = 86_400_000;
 
@@ -84,6 +85,6 @@ export const LIMIT_CAUSES: Record<LimitHit["limit"], string> = {
 };
 
 export function explainLimit({ limit, until }: LimitHit): string {
-  const lifts = until === undefined ? "" : ` The limit lifts <t:${Math.ceil(until / 1000)}:R>.`;
+  const lifts = until === undefined ? "" : ` The limit lifts ${countdownTo(until)}.`;
   return LIMIT_CAUSES[limit] + lifts;
 }

@@ -1,8 +1,8 @@
 import { quoted, Refusal } from "../lib/refusal.ts";
 import { NAME_LIMIT } from "./card.ts";
 import { foldName } from "./lookup.ts";
-import { foldForMatching } from "./names.ts";
 import { plainName } from "./players.ts";
+import { looseName } from "./typed-names.ts";
 
 // The rules for a name that the owner makes up, with `/narrate as:` or `/cast npc`.
 
@@ -18,7 +18,7 @@ const TAG = /[[(【][^\])】]*[\])】]/g;
 
 /** The forms in which a reader, or a model, would take two names for one. */
 function readingsOf(name: string): string[] {
-  const folded = foldForMatching(foldName(plainName(name)));
+  const folded = looseName(plainName(name));
   const letters = [folded, folded.replace(TAG, "")].map((it) =>
     it.replace(/[^\p{L}\p{M}\p{N}]/gu, ""),
   );

@@ -3,8 +3,8 @@ import { groupBy } from "../lib/groups.ts";
 import type { Card } from "./card.ts";
 import { foldName } from "./lookup.ts";
 import { expandMacros } from "./macros.ts";
-import { foldForMatching } from "./names.ts";
 import { PERSONA_DESCRIPTION_LIMIT, type Persona, type Personas } from "./players.ts";
+import { looseName } from "./typed-names.ts";
 
 /** The most personas that one member can save on a server. Discord suggests no more than this. */
 export const PERSONA_LIMIT = 25;
@@ -29,8 +29,6 @@ export function labelledPersonas(personas: readonly Persona[]) {
   });
 }
 
-const comparable = (name: string) => foldForMatching(foldName(name));
-
 /** A system's tag in front of a name can be told from it only by brackets, or by having no letters. */
 const LEADING_TAG = /^(?:\p{Ps}[^\p{Pe}]*\p{Pe}|[^\p{L}\p{N}\p{Ps}]+)\s*/u;
 
@@ -42,11 +40,11 @@ const NAME_GOES_ON = /^['-]?[\p{L}\p{N}\p{M}]/u;
  * first. PluralKit adds a system's tag after the name, or wherever the system has told it to.
  */
 export function personaOfProxy(personas: readonly Persona[], proxyName: string) {
-  const posted = comparable(proxyName);
+  const posted = looseName(proxyName);
   const longestFirst = personas.toSorted((a, b) => b.name.length - a.name.length);
   const startOf = (text: string) =>
     longestFirst.find((persona) => {
-      const name = comparable(persona.name);
+      const name = looseName(persona.name);
       return text.startsWith(name) && !NAME_GOES_ON.test(text.slice(name.length));
     });
   return startOf(posted) ?? startOf(posted.replace(LEADING_TAG, ""));

@@ -18,7 +18,7 @@ const SHORTEST_WITH_TYPO = 4;
 const RIVALS_SHOWN = 5;
 
 /** A name without its case, accents and invisible characters. */
-const looseName = (name: string): string => foldForMatching(foldName(name));
+export const looseName = (name: string): string => foldForMatching(foldName(name));
 
 /** A name's loose words and numbers, each between spaces. A Chinese character counts as a word. */
 function spacedWords(name: string): string {

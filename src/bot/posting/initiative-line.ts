@@ -1,3 +1,4 @@
+import { countdownTo } from "../../lib/countdown.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { participantsOf } from "../../scenes/initiative.ts";
 import type { Store } from "../../storage/store.ts";
@@ -18,7 +19,7 @@ function turnText(scene: UnderInitiative, name: string | undefined, isCast: bool
   if (isCast) return castActsAt(scene) === Infinity ? waits : "";
   if (linesOfTurn(scene).length > 0 && openedAt(scene) === Infinity) return waits;
   const limit = timeLimitOf(scene);
-  const goesOn = limit === Infinity ? "" : ` The story goes on <t:${Math.ceil(limit / 1000)}:R>.`;
+  const goesOn = limit === Infinity ? "" : ` The story goes on ${countdownTo(limit)}.`;
   return `${turn} to write or \`/pass\`.${goesOn}`;
 }
 

@@ -1,4 +1,5 @@
-import { ChannelType, type Client, DiscordAPIError, Routes, time, userMention } from "discord.js";
+import { ChannelType, type Client, DiscordAPIError, Routes, userMention } from "discord.js";
+import { countdownTo } from "../../lib/countdown.ts";
 import type { HasLeftServer } from "../../scenes/intake/former-members.ts";
 import type { OpenPingChannel } from "../../scenes/pings/ping-channel.ts";
 import { NO_PINGS } from "../mentions.ts";
@@ -11,8 +12,7 @@ const PING_START = /^-# (<@\d+> )+The table is (still )?waiting for you\./;
 function pingText(memberIds: readonly string[], limit: number | undefined): string {
   const mentions = memberIds.map(userMention).join(" ");
   if (limit === undefined) return `-# ${mentions} The table is waiting for you.`;
-  const when = time(Math.ceil(limit / 1000), "R");
-  return `-# ${mentions} The table is still waiting for you. The story goes on ${when}.`;
+  return `-# ${mentions} The table is still waiting for you. The story goes on ${countdownTo(limit)}.`;
 }
 
 /** Pings are always new posts and never edited, since an edit notifies nobody. */

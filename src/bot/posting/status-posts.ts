@@ -1,3 +1,4 @@
+import { countdownTo } from "../../lib/countdown.ts";
 import { oneLine } from "../../lib/text.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
@@ -55,7 +56,7 @@ async function statusOf(store: Store, scene: Scene): Promise<string> {
   if (openedAt(scene) === Infinity) return "-# The cast waits until someone writes, or uses `/go`.";
   const awaited = awaitedPlayers(scene, await activeLines(store, scene));
   if (awaited.length === 0) return "";
-  const limit = `<t:${Math.ceil(timeLimitOf(scene) / 1000)}:R>`;
+  const limit = countdownTo(timeLimitOf(scene));
   return `-# Waiting for ${nameList(awaited, 500)} to write or \`/pass\`. The story goes on ${limit}.`;
 }
 

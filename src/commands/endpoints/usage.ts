@@ -1,5 +1,6 @@
 import { buttons } from "../../bot/components.ts";
 import { block, literal } from "../../bot/markdown.ts";
+import { countdownTo } from "../../lib/countdown.ts";
 import { groupBy } from "../../lib/groups.ts";
 import { formatNumber, lines } from "../../lib/text.ts";
 import { scenesOn } from "../../scenes/status.ts";
@@ -81,7 +82,7 @@ export const usageScreen: Screen = screen({
         `${PAYERS[payer]}, ${showsAll ? `in the last ${USAGE_KEPT_DAYS} days` : "today"}`,
         talliesText(showsAll ? recent : [today], payer, scenes),
       );
-    const renewal = `The next day begins <t:${nextMidnight(at) / 1000}:R>.`;
+    const renewal = `The next day begins ${countdownTo(nextMidnight(at))}.`;
     return {
       title: "This server's use of models",
       blocks: [

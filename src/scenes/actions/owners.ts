@@ -9,24 +9,25 @@ import { changeOpenScene } from "../status.ts";
 // Changes to who owns a scene. Each checks access inside its change, since the owner may have
 // changed since the command arrived.
 
+function assertNotOwner({ ownerId }: Scene, memberId: string): void {
+  if (memberId !== ownerId) return;
+  throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
+}
+
 /** The former owner keeps nothing. Co-owners stay. */
 export function handOver(store: Store, id: string, actor: Actor, ownerId: string): Promise<Scene> {
   return changeOpenScene(store, id, (scene) => {
     authorize("soleOwnerOrManager", actor, scene);
-    if (ownerId === scene.ownerId) {
-      throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
-    }
+    assertNotOwner(scene, ownerId);
     return withOwners(scene, { ownerId });
   });
 }
 
 export function addCoOwner(store: Store, id: string, actor: Actor, memberId: string) {
   return changeOpenScene(store, id, (scene) => {
-    const { ownerId, coOwnerIds } = scene;
+    const { coOwnerIds } = scene;
     authorize("soleOwnerOrManager", actor, scene);
-    if (memberId === ownerId) {
-      throw new Refusal(`<@${ownerId}> already owns this scene. Name someone else as \`member\`.`);
-    }
+    assertNotOwner(scene, memberId);
     if (coOwnerIds.includes(memberId)) throw new Refusal(`<@${memberId}> is already a co-owner.`);
     if (coOwnerIds.length >= CO_OWNER_LIMIT) {
       throw new Refusal(
