@@ -58,6 +58,10 @@ export type KnownLanguage = keyof typeof PLAIN_WORDS;
 
 export const isKnownLanguage = (code: string): boolean => code in PLAIN_WORDS;
 
+/** Whether a word names no detail in some known language. */
+export const isPlainWord = (key: string): boolean =>
+  Object.values(PLAIN_WORDS).some((words) => words.has(key));
+
 /** The language, if it is a known one: ordinary prose is at least a quarter plain words. */
 export function languageOf(words: readonly ProseWord[]): KnownLanguage | undefined {
   let best: KnownLanguage | undefined;

@@ -1,0 +1,107 @@
+import pLimit from "p-limit";
+import { sleep } from "../../lib/clock.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
+import type { WordIndex } from "../../story/memory/word-index.ts";
+import { SceneIndex } from "./scene-index.ts";
+
+/** The bytes that all indexes may take together. Those in use stay even so. */
+const INDEX_BYTES = 32 * 2 ** 20;
+
+export const INDEX_IDLE_MS = 30 * 60_000;
+
+/** How long a search waits for an index that is still being built. */
+export const INDEX_WAIT_MS = 3000;
+
+interface Entry {
+  index: SceneIndex;
+  /** Resolves when the index is full, or has been dropped. */
+  filled: Promise<void>;
+  /** How many searches are using it. */
+  users: number;
+  dropped: AbortController;
+  cancelEviction(): void;
+}
+
+/** The process's indexes: built when wanted, bounded in bytes, and dropped when idle. */
+export class SceneIndexes {
+  readonly #services: CoreServices;
+  readonly #mostBytes: number;
+  /** By scene, the one that was wanted longest ago first. */
+  readonly #entries = new Map<string, Entry>();
+  /** One page is read at a time, so that many indexes at once hold other scenes up no more than one. */
+  readonly #inTurn = pLimit(1);
+
+  constructor(services: CoreServices, mostBytes = INDEX_BYTES) {
+    this.#services = services;
+    this.#mostBytes = mostBytes;
+  }
+
+  has(sceneId: string): boolean {
+    return this.#entries.has(sceneId);
+  }
+
+  /** Starts building a scene's index, or keeps the one that it has for longer. */
+  want(sceneId: string): Entry {
+    const entry = this.#entries.get(sceneId) ?? this.#build(sceneId);
+    this.#entries.delete(sceneId);
+    this.#entries.set(sceneId, entry);
+    entry.cancelEviction();
+    const evict = async () => this.drop(sceneId);
+    entry.cancelEviction = this.#services.tasks.runAfter(INDEX_IDLE_MS, "drop an index", evict);
+    return entry;
+  }
+
+  /** Runs `work` on the index once it is full, or after a short wait on the newest part of it. */
+  async use<T>(sceneId: string, signal: AbortSignal, work: (index: WordIndex) => Promise<T>) {
+    const entry = this.want(sceneId);
+    const waited = new AbortController();
+    const stopWaiting = () => waited.abort();
+    entry.users++;
+    try {
+      if (signal.aborted) stopWaiting();
+      signal.addEventListener("abort", stopWaiting);
+      const timeUp = sleep(this.#services.clock, INDEX_WAIT_MS, waited.signal).catch(() => {});
+      await Promise.race([entry.filled, timeUp]).finally(stopWaiting);
+      await entry.index.renew();
+      return await work(entry.index.words);
+    } finally {
+      signal.removeEventListener("abort", stopWaiting);
+      entry.users--;
+      this.#keepToBound();
+    }
+  }
+
+  drop(sceneId: string): void {
+    const entry = this.#entries.get(sceneId);
+    entry?.dropped.abort();
+    entry?.cancelEviction();
+    this.#entries.delete(sceneId);
+  }
+
+  #build(sceneId: string): Entry {
+    const { store, tasks } = this.#services;
+    const dropped = new AbortController();
+    const index = new SceneIndex(store, sceneId, dropped.signal);
+    const afterPage = () => (tasks.closing.aborted ? dropped.abort() : this.#keepToBound());
+    const filled = tasks.run("index a scene", () =>
+      index.fill(this.#inTurn, afterPage).catch((error: unknown) => {
+        if (dropped.signal.aborted) return;
+        // The next search starts afresh.
+        this.drop(sceneId);
+        throw error;
+      }),
+    );
+    return { index, filled, dropped, users: 0, cancelEviction: () => {} };
+  }
+
+  #keepToBound(): void {
+    const entries = [...this.#entries];
+    let bytes = entries.reduce((sum, [, { index }]) => sum + index.words.bytes, 0);
+    for (const [sceneId, { index, users }] of entries.slice(0, -1)) {
+      if (bytes <= this.#mostBytes) return;
+      if (users > 0) continue;
+      bytes -= index.words.bytes;
+      this.drop(sceneId);
+    }
+  }
+}

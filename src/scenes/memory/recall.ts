@@ -1,0 +1,100 @@
+import { inSlices } from "../../lib/slices.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
+import { unlessUnreadable } from "../../storage/records.ts";
+import { mayRead, storyPassagesOf } from "../../story/memory/passages.ts";
+import { type RankedPassage, rankPassages } from "../../story/memory/ranking.ts";
+import type {
+  SearchHit,
+  SearchResult,
+  StoryMemory,
+  StorySearch,
+} from "../../story/memory/search.ts";
+import type { BranchPassages } from "../../story/memory/word-index.ts";
+import { scoreWords } from "../../story/memory/word-scores.ts";
+import { ROOT } from "../../story/message.ts";
+import { isOpen, type Scene } from "../../story/scene.ts";
+import { SceneIndexes } from "./indexes.ts";
+
+/** A message this few ids back is sooner reached through the tree than through a new index. */
+const NEAR = 200;
+
+/** A branch this long has old story in any context, although an import has yet to be trimmed. */
+const LONG_BRANCH = 2000;
+
+/** Searches scenes' stories. */
+export class Recall implements StoryMemory {
+  readonly #services: CoreServices;
+  readonly #indexes: SceneIndexes;
+
+  constructor(services: CoreServices) {
+    this.#services = services;
+    this.#indexes = new SceneIndexes(services);
+  }
+
+  search(search: StorySearch, signal: AbortSignal): Promise<SearchResult> {
+    const { sceneId, leaf, reader, chapters } = search;
+    return this.#indexes.use(sceneId, signal, async (index) => {
+      const branch = index.branch(
+        leaf,
+        reader,
+        (id) => !!chapters && !chapters.except.includes(id),
+      );
+      const scores = await this.#score(branch, search);
+      const hits = await this.#read(rankPassages(branch, scores, search), search);
+      return { hits, partial: !branch.complete };
+    });
+  }
+
+  /** A score for each passage of the branch, before neighbours and names. 0 is no match, 1 a query's best. */
+  #score(branch: BranchPassages, search: StorySearch): Promise<Float32Array> {
+    return inSlices(scoreWords(branch, search));
+  }
+
+  /** The index only points. What is found is read from the store, so it is always today's text. */
+  async #read(ranked: readonly RankedPassage[], search: StorySearch): Promise<SearchHit[]> {
+    const { messages } = this.#services.store;
+    const keyOf = ({ message }: RankedPassage) => [search.sceneId, message];
+    await messages.preload(ranked.map(keyOf));
+    const hits: SearchHit[] = [];
+    for (const found of ranked) {
+      const message = await messages.get(keyOf(found)).catch(unlessUnreadable);
+      const passage = message && storyPassagesOf(message)[found.passage];
+      if (!passage || !mayRead(search.reader, passage)) continue;
+      hits.push({ ...passage, ...found, depth: message.depth });
+    }
+    return hits;
+  }
+
+  async isOnBranch(sceneId: string, leaf: number, id: number, signal: AbortSignal) {
+    if (leaf - id > NEAR) {
+      return this.#indexes.use(sceneId, signal, async (index) => index.ancestry(leaf).includes(id));
+    }
+    const tree = this.#services.store.tree(sceneId);
+    const [reached] = await tree.branchBackTo(leaf, (message) => message.id <= id);
+    return reached?.id === id;
+  }
+
+  /** Starts on the index of a scene that has old story, so that it is ready when the round closes. */
+  prepare(sceneId: string): void {
+    const { store, tasks } = this.#services;
+    void tasks.run("prepare to recall", async () => {
+      const scene = await store.scenes.get(sceneId);
+      const head = scene && isOpen(scene) && (await store.tree(sceneId).find(scene.head));
+      if (!head) return;
+      const hasOldStory = head.horizon || head.summaryAt !== undefined || head.depth > LONG_BRANCH;
+      if (hasOldStory) this.#indexes.want(sceneId);
+    });
+  }
+
+  sceneChanged(scene: Scene, before: Scene): void {
+    const gone = scene.gone?.slice(before.gone?.length) ?? [];
+    // A member's erasure ends with a note on the root.
+    if (gone.some(({ phrases, message }) => !phrases || message === ROOT)) this.forget(scene.id);
+    else if (scene.arrivals.length > before.arrivals.length) this.prepare(scene.id);
+  }
+
+  /** Drops a scene's index, which holds hashes of its words. */
+  forget(sceneId: string): void {
+    this.#indexes.drop(sceneId);
+  }
+}

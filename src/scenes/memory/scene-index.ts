@@ -1,0 +1,70 @@
+import type { LimitFunction } from "p-limit";
+import { pacer } from "../../lib/slices.ts";
+import { unlessUnreadable } from "../../storage/records.ts";
+import type { Store } from "../../storage/store.ts";
+import { WordIndex } from "../../story/memory/word-index.ts";
+import { ROOT } from "../../story/message.ts";
+
+/** How many messages are read in one query. */
+const PAGE = 200;
+
+/** The most words whose stems are remembered while an index is filled. */
+const KNOWN_WORDS = 20_000;
+
+/** One scene's index, which follows the store until `until` aborts. */
+export class SceneIndex {
+  readonly words = new WordIndex();
+  readonly #store: Store;
+  readonly #sceneId: string;
+  readonly #until: AbortSignal;
+  /** The ids of the messages that have been saved since they were last read. */
+  readonly #saved: Set<string>;
+  #renewing: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store, sceneId: string, until: AbortSignal) {
+    this.#store = store;
+    this.#sceneId = sceneId;
+    this.#until = until;
+    this.#saved = store.messages.watch(sceneId, until);
+  }
+
+  /** Reads every message, newest first. Each page waits for `inTurn`, and is followed by `onGrown`. */
+  async fill(inTurn: LimitFunction, onGrown: () => void): Promise<void> {
+    const { lastMessage } = await this.#store.scenes.require(this.#sceneId);
+    const known = new Map<string, number>();
+    for (let last = lastMessage; last >= ROOT && !this.#until.aborted; last -= PAGE) {
+      if (known.size > KNOWN_WORDS) known.clear();
+      await inTurn(() => this.#readPage(last, known));
+      onGrown();
+    }
+  }
+
+  async #readPage(last: number, known: Map<string, number>): Promise<void> {
+    const length = Math.min(PAGE, last + 1);
+    const keys = Array.from({ length }, (_, back) => [this.#sceneId, last - back]);
+    const messages = this.#store.messages.uncached();
+    await messages.preload(keys);
+    const pace = pacer();
+    for (const key of keys) {
+      const message = await messages.get(key).catch(unlessUnreadable);
+      // One that `renew` has put in meanwhile is newer than this page.
+      if (message && !this.words.has(message.id)) this.words.put(message, known);
+      await pace();
+    }
+  }
+
+  /** Reads again the messages that have been saved. Call it before each use. */
+  renew(): Promise<void> {
+    const renewed = this.#renewing.then(async () => {
+      const pace = pacer();
+      for (const id of [...this.#saved]) {
+        this.#saved.delete(id);
+        const message = await this.#store.messages.get([this.#sceneId, id]).catch(unlessUnreadable);
+        if (message) this.words.put(message);
+        await pace();
+      }
+    });
+    this.#renewing = renewed.catch(() => {});
+    return renewed;
+  }
+}

@@ -1,0 +1,25 @@
+import { z } from "zod";
+
+/** Points to a passage, and holds none of its words. See `passageDigest`. */
+export const passageReferenceSchema = z.object({ message: z.number(), digest: z.string() });
+
+const recalledSchema = passageReferenceSchema.extend({
+  /** 1 for the best that the search found. */
+  score: z.number(),
+  /** The round's own words that the passage had. With none, it was found by its neighbours. */
+  words: z.array(z.string()),
+});
+
+/** What an exchange recalled, for the Inspector. */
+export const recallRecordSchema = z.object({
+  /** Those that rode in a Writer's prompt, best first. */
+  passages: z.array(recalledSchema),
+  /** How many the search found, with those that had no room. */
+  found: z.number(),
+  /** The index was still being built, so the oldest part of the story was not searched. */
+  partial: z.boolean(),
+});
+
+export type PassageReference = z.infer<typeof passageReferenceSchema>;
+export type RecalledPassage = z.infer<typeof recalledSchema>;
+export type RecallRecord = z.infer<typeof recallRecordSchema>;

@@ -1,0 +1,127 @@
+import type { Message } from "../message.ts";
+import { type SearchReader, type StoryPassage, storyPassagesOf } from "./passages.ts";
+import { dateTerms, speakerTerms, termsIn } from "./terms.ts";
+
+/** Who may find a passage. */
+const AUDIENCE = { both: 0, writer: 1, table: 2, chapter: 3 };
+
+const NO_PARENT = -1;
+
+/** The passages of one branch that a reader may find, oldest first. Scores are lists in this order. */
+export interface BranchPassages {
+  count: number;
+  /** The id of each one's message, and its number in `storyPassagesOf` that message. */
+  messages: Int32Array;
+  numbers: Int32Array;
+  /** False if the index lacks the oldest part of the branch. */
+  complete: boolean;
+  isChapter(passage: number): boolean;
+  speakerAt(passage: number): Int32Array;
+  termsAt(passage: number): Int32Array;
+}
+
+function recordOf(passage: StoryPassage, known: Map<string, number>): number[] {
+  const { kind, onlyFor = "both", speaker, text, at } = passage;
+  const name = speakerTerms(speaker);
+  const terms = [...termsIn(text, known), ...dateTerms(at)];
+  const audience = AUDIENCE[kind === "chapter" ? kind : onlyFor];
+  return [audience, name.length, terms.length, ...name, ...terms];
+}
+
+function withRoom(numbers: Int32Array, length: number): Int32Array {
+  if (length <= numbers.length) return numbers;
+  const larger = new Int32Array(Math.ceil(length * 1.25));
+  larger.set(numbers);
+  return larger;
+}
+
+/**
+ * The terms of one scene's messages, on all branches. An object for each passage would take several
+ * times the memory, so all are in one list of numbers:
+ *
+ *     message: parent, how many passages, the passages
+ *     passage: audience, how many terms its speaker has, how many it has, the former, the latter
+ *
+ * The list only grows, so a search can go on reading it while a message is renewed.
+ */
+export class WordIndex {
+  #numbers: Int32Array = new Int32Array(0);
+  /** It starts at 1, so that a start of 0 can mean no message. */
+  #length = 1;
+  /** By message id: where it starts in the list. */
+  #starts: Int32Array = new Int32Array(0);
+
+  get bytes(): number {
+    return this.#numbers.byteLength + this.#starts.byteLength;
+  }
+
+  has(id: number): boolean {
+    return Boolean(this.#starts[id]);
+  }
+
+  /** Adds a message, or renews it. For `known`, see `termsIn`. */
+  put(message: Message, known = new Map<string, number>()): void {
+    const passages = storyPassagesOf(message).map((passage) => recordOf(passage, known));
+    const record = [message.parent ?? NO_PARENT, passages.length].concat(...passages);
+    const old = this.#starts[message.id];
+    if (old && record.every((number, at) => number === this.#numbers[old + at])) return;
+    this.#numbers = withRoom(this.#numbers, this.#length + record.length);
+    this.#numbers.set(record, this.#length);
+    this.#starts = withRoom(this.#starts, message.id + 1);
+    this.#starts[message.id] = this.#length;
+    this.#length += record.length;
+  }
+
+  /** The ids from `leaf` back to the root, or as far as the index reaches. */
+  ancestry(leaf: number): number[] {
+    const ids: number[] = [];
+    for (let id = leaf; this.has(id); id = this.#numbers[this.#starts[id] ?? 0] ?? NO_PARENT) {
+      ids.push(id);
+    }
+    return ids;
+  }
+
+  /** `hasChapter` says whether the chapter that hangs on a message counts. */
+  branch(leaf: number, reader: SearchReader, hasChapter: (id: number) => boolean): BranchPassages {
+    const list = this.#numbers;
+    const at = (index: number) => list[index] ?? 0;
+    const ids = this.ancestry(leaf).reverse();
+    const most = ids.reduce((sum, id) => sum + at((this.#starts[id] ?? 0) + 1), 0);
+    const messages = new Int32Array(most);
+    const numbers = new Int32Array(most);
+    const starts = new Int32Array(most);
+    let count = 0;
+    for (const id of ids) {
+      const first = this.#starts[id] ?? 0;
+      for (let number = 0, start = first + 2; number < at(first + 1); number++) {
+        const audience = at(start);
+        const counts =
+          audience === AUDIENCE.chapter
+            ? reader === "writer" && hasChapter(id)
+            : audience === AUDIENCE.both || audience === AUDIENCE[reader];
+        if (counts) {
+          messages[count] = id;
+          numbers[count] = number;
+          starts[count++] = start;
+        }
+        start += 3 + at(start + 1) + at(start + 2);
+      }
+    }
+    const part = (from: number, length: number) => list.subarray(from, from + length);
+    return {
+      count,
+      messages,
+      numbers,
+      complete: ids[0] === 0,
+      isChapter: (passage) => at(starts[passage] ?? 0) === AUDIENCE.chapter,
+      speakerAt(passage) {
+        const start = starts[passage] ?? 0;
+        return part(start + 3, at(start + 1));
+      },
+      termsAt(passage) {
+        const start = starts[passage] ?? 0;
+        return part(start + 3 + at(start + 1), at(start + 2));
+      },
+    };
+  }
+}
