@@ -36,6 +36,7 @@ import { FormerMembers } from "./scenes/intake/former-members.ts";
 import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
+import { Recall } from "./scenes/memory/recall.ts";
 import { Pings } from "./scenes/pings/pings.ts";
 import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
@@ -92,7 +93,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const isHostsServer = hostsServerCheck(client);
   const modelProvider = createModelProvider({ ...core, isHostsServer }, config, hostClients);
   const { limits } = modelProvider;
-  const ports = { clock, dice, loadImage: images.load };
+  const recall = new Recall(core);
+  const ports = { clock, dice, memory: recall, loadImage: images.load };
   const followers = new InspectorFollowers();
   const forgetter = new Forgetter(core);
   const slots = new WorkSlots(closing);
@@ -182,6 +184,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   // Subscriptions to changes.
   store.events.on("sceneChanged", (scene, before) => {
     forgetter.sceneChanged(scene, before);
+    recall.sceneChanged(scene, before);
     rounds.sceneChanged(scene, before);
     warmer.sceneChanged(scene.id);
     pings.noteScene(scene);
@@ -199,6 +202,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   slots.events.on("free", (sceneId) => void rounds.review(sceneId));
   slots.events.on("free", (sceneId) => warmer.sceneChanged(sceneId));
   intake.events.on("typing", (sceneId) => warmer.startedTyping(sceneId));
+  intake.events.on("typing", (sceneId) => recall.prepare(sceneId));
   intake.events.on("typing", (sceneId, memberId) => pings.startedTyping(sceneId, memberId));
   slots.events.on("heldUp", (sceneId, work) => channelSync.showHoldUp(sceneId, work));
   forgetter.events.on("forgot", images.forget);
@@ -206,6 +210,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     intake.forget(sceneId, memberId);
     followers.forget(sceneId, memberId);
     forgetter.erasing(sceneId, memberId);
+    recall.forget(sceneId);
   });
   eraser.events.on("erased", (memberId) => {
     images.forget();

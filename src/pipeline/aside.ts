@@ -5,6 +5,7 @@ import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import type { EditedReply, Pass } from "./events.ts";
 import { findLore } from "./lore.ts";
 import { contextOutsideExchange } from "./outside-exchange.ts";
+import { recollect } from "./recall.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { writerCall } from "./writer/call.ts";
 import { closingTask, writerSections } from "./writer/task.ts";
@@ -37,7 +38,10 @@ async function* answerWhisper(
     task: closingTask(snapshot, member, NARRATE_ASIDE),
     edits: roomForEditing(snapshot, ports.models.context),
   };
-  const written = yield* writeReply(context, member, writerCall(context, member, sections, 0));
+  const call = writerCall(context, member, sections, 0);
+  // The whisper is the round's last line, and the only one that is being answered.
+  const recollection = yield* recollect(context, call, 1);
+  const written = yield* writeReply(context, member, { ...call, recollection });
   if ("failure" in written) return written;
   if (!written.call) return { text: written.text };
   // The Judge may be another provider's, and is never sent a whisper. Without it, gated edits run.

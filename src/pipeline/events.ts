@@ -13,11 +13,13 @@ import type { LoreRecord } from "../story/lore/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { JudgedDecisions } from "../story/rulings.ts";
 import type { StateChange } from "../story/state/state.ts";
+import type { RecallSection } from "./prompt/recalled.ts";
 
 /** A request as it was sent. `from` is the id of the first message in its history. */
 export interface SentPrompt {
   request: ChatRequest;
   from: number;
+  recalled?: RecallSection | undefined;
 }
 
 export type EditedReply = Pick<Reply, "text" | "shown" | "feedback">;
@@ -49,6 +51,8 @@ export type ExchangeEvent =
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
   | { type: "loreFound"; lore: LoreRecord }
+  /** Old story was searched. What rode is in each Writer's `sent`. */
+  | { type: "searched"; found: number; partial: boolean }
   | { type: "judged"; judged: JudgedDecisions }
   /** The direction is sent again when the order of the speakers changes. */
   | { type: "directed"; direction: Direction }

@@ -46,6 +46,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
     lore,
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
+    recall: 0,
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),
   };

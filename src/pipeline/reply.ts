@@ -3,7 +3,9 @@ import type { PassContext } from "./context.ts";
 import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { replyPassage } from "./prompt/history.ts";
+import type { Recollection } from "./prompt/recalled.ts";
 import { turnSection } from "./prompt/turns.ts";
+import { recollect } from "./recall.ts";
 import { writerCall } from "./writer/call.ts";
 import { type WriterInputs, writerSections } from "./writer/task.ts";
 import { writeReply, writtenEarlier } from "./writer/write.ts";
@@ -18,6 +20,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
   const moods = direction.moods.map(({ id }) => id);
   const failures: string[] = [];
   let { plan } = direction;
+  let recollection: Recollection | undefined;
 
   for (const planned of direction.plan.slice(start.turn)) {
     const member = snapshot.cast.find(({ id }) => id === planned.speakerId);
@@ -29,7 +32,9 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
       initiative: turnSection(snapshot, member),
       edits: roomForEditing(snapshot, models.context),
     };
-    const asking = writerCall(context, member, sections, turn);
+    const bare = writerCall(context, member, sections, turn);
+    recollection ??= yield* recollect(context, bare);
+    const asking = { ...bare, recollection };
     const halfEdited = begun ? start.halfEdited : undefined;
     context.acted.push(...(halfEdited?.acted ?? []));
     const result = halfEdited

@@ -6,6 +6,7 @@ import type { SkipRecord, StepProblem } from "../story/exchange.ts";
 import type { Cooldowns } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import type { BookInScene } from "../story/lore/book-index.ts";
+import type { StoryMemory } from "../story/memory/search.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
@@ -62,6 +63,7 @@ export interface Models extends Capacity {
 export interface Ports {
   models: Models;
   clock: Clock;
+  memory: StoryMemory;
   /** A random number from 0 up to 1. */
   dice(): number;
   /** An attached image as a data URL, if Discord still has it. */

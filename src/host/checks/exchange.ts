@@ -57,6 +57,8 @@ export async function checkExchange(models: Models, clock: Clock): Promise<Check
   let exchange = newExchange(1, began, { from: ROOT + 1, occasion: { kind: "round" } });
   const signal = new AbortController().signal;
   const ports = {
+    // The test scene has no past.
+    memory: { search: async () => ({ hits: [], partial: false }), isOnBranch: async () => false },
     models,
     clock,
     signal,

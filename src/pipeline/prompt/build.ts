@@ -15,6 +15,7 @@ import {
   type SectionName,
   SHRINK_ORDER,
 } from "./layout.ts";
+import { type Recollection, recallWithin } from "./recalled.ts";
 import { instructionBlock, paragraphs, section } from "./text.ts";
 
 /**
@@ -47,6 +48,8 @@ export interface PromptCall {
   replies?: number;
   /** The call's model is not the Agent's, so it has no cache to share with calls that use tools. */
   withoutTools?: boolean;
+  /** What may fill the `recall` section. */
+  recollection?: Recollection | undefined;
   /** The images to attach, as data URLs. */
   images?: readonly string[];
   /** A finished reply that is not saved yet, and goes before the task. */
@@ -153,6 +156,9 @@ function fit(prefix: Prefix, call: PromptCall, capacity: Capacity, caps: Capacit
   return { sections, passages, roundCut: !!cut, room, excess: tokensIn(passages) - roomNow() };
 }
 
+/** The tokens of the break before the `recall` section, and of the tag if there are no other notes. */
+const RECALL_OVERHEAD = 8;
+
 /**
  * Builds the prompt of every pass but the Judge, as `layout.ts` lays it out. A call that is built
  * again for a corrected `capacity` passes the first one as `caps`, so only its history changes.
@@ -166,6 +172,10 @@ export function buildPrompt(
   if (call.extending) return extend(prefix, call, call.extending, capacity);
   const { unsaved, replies, images = [] } = call;
   const { sections, ...fitted } = fit(prefix, call, capacity, caps);
+  const from = fitted.passages[0]?.id ?? 0;
+  const spare = Math.min(capOf("recall", caps), -fitted.excess - RECALL_OVERHEAD);
+  const recalled = call.recollection && recallWithin(call.recollection, from, spare);
+  if (recalled) sections.recall = recalled.text;
   const { system, notes, task } = promptTexts(prefix, sections, caps);
   const pending = unsaved ? [replyPassage(0, unsaved.name, unsaved.text)] : [];
   const { messages, open } = asChatMessages([...fitted.passages, ...pending], replies);
@@ -175,7 +185,8 @@ export function buildPrompt(
   ];
   return {
     ...fitted,
-    from: fitted.passages[0]?.id ?? 0,
+    from,
+    recalled,
     request: {
       prefix: [{ role: "system", content: system }, ...messages],
       tail,
@@ -191,7 +202,7 @@ export function buildPrompt(
 function extend(
   prefix: Prefix,
   call: PromptCall,
-  { request, from, draft }: SentPrompt & { draft: string },
+  { request, from, recalled, draft }: SentPrompt & { draft: string },
   capacity: Capacity,
 ): Prompt {
   const tail: ChatMessage[] = [
@@ -212,5 +223,6 @@ function extend(
   const { passages, tools } = prefix;
   const fitted = { passages, roundCut: false, room: 0 };
   const excess = LEAST_EDIT_TOKENS - maxTokens;
-  return { ...fitted, excess, from, request: { ...request, prefix: head, tail, tools, maxTokens } };
+  const extended = { ...request, prefix: head, tail, tools, maxTokens };
+  return { ...fitted, excess, from, recalled, request: extended };
 }

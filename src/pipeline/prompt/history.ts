@@ -27,7 +27,7 @@ export const replyPassage = (id: number, name: string, text: string): Passage =>
 });
 
 /** A roll's reason is the player's own text, so it stands outside the tag that marks a fact. */
-function rollBody(name: string, text: string): string {
+export function rollBody(name: string, text: string): string {
   const { fact, reason } = splitRollText(text);
   const why = reason && ` (${name} says it is for: ${reason})`;
   return `<roll>${defuse(name)} ${defuse(fact)}</roll>${defuse(why)}`;

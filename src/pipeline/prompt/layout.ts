@@ -58,6 +58,12 @@ const SECTIONS = {
   whispers: { place: "notes", cap: ({ context }) => context / 10 },
   earlierTry: { place: "notes" },
   rankInNotes: { place: "notes" },
+  /** Last, since the round decides it. It takes only the room that history leaves, and defuses itself. */
+  recall: {
+    place: "notes",
+    namesTags: true,
+    cap: ({ context, estimated }) => Math.min(context, estimated) * Math.min(0.1, 1600 / context),
+  },
 
   initiative: { place: "task" },
   decisions: { place: "task" },
