@@ -26,8 +26,8 @@ import { Monitor } from "./host/monitor/monitor.ts";
 import { type Clock, systemClock } from "./lib/clock.ts";
 import { Tasks } from "./lib/tasks.ts";
 import { Eraser } from "./privacy/erase.ts";
+import { ChapterWriter } from "./scenes/chapters/chapter-writer.ts";
 import { Exchanges } from "./scenes/exchange/exchanges.ts";
-import { WorkSlots } from "./scenes/exchange/slots.ts";
 import { Warmer } from "./scenes/exchange/warmer.ts";
 import { Forgetter } from "./scenes/forgetting/forgetter.ts";
 import { InspectorFollowers } from "./scenes/inspector/followers.ts";
@@ -37,6 +37,7 @@ import { Inbox } from "./scenes/intake/inbox.ts";
 import { Intake } from "./scenes/intake/intake.ts";
 import { Rounds } from "./scenes/intake/rounds.ts";
 import { Pings } from "./scenes/pings/pings.ts";
+import { WorkSlots } from "./scenes/slots.ts";
 import { ModelClients } from "./servers/endpoints/clients.ts";
 import { createModelProvider } from "./servers/endpoints/model-provider.ts";
 import { expireUsage } from "./servers/limits/usage.ts";
@@ -96,16 +97,9 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const followers = new InspectorFollowers();
   const forgetter = new Forgetter(core);
   const slots = new WorkSlots(closing);
-  const exchanges = new Exchanges({
-    ...core,
-    slots,
-    channelSync,
-    modelProvider,
-    followers,
-    forgetter,
-    ports,
-    metrics,
-  });
+  const forModels = { ...core, slots, channelSync, modelProvider, forgetter, ports, metrics };
+  const chapters = new ChapterWriter(forModels);
+  const exchanges = new Exchanges({ ...forModels, followers, chapters });
 
   // Players' messages.
   const backlogs = new ChannelBacklogs();
@@ -156,6 +150,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const eraser = new Eraser({ ...core, exchanges, inbox, pings, channelSync, deleteAvatars });
   const optional = {
     channelSync,
+    chapters,
     inbox,
     metrics,
     followers,
@@ -182,6 +177,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   // Subscriptions to changes.
   store.events.on("sceneChanged", (scene, before) => {
     forgetter.sceneChanged(scene, before);
+    chapters.sceneChanged(scene, before);
     rounds.sceneChanged(scene, before);
     warmer.sceneChanged(scene.id);
     pings.noteScene(scene);

@@ -46,8 +46,11 @@ export type ExchangeEvent =
   /** What the last step did to the reply. */
   | { type: "edited"; edits: PatchResult[] }
   | { type: "skipped"; skip: SkipRecord }
-  /** History no longer fits: from now on this branch's prompts start at `horizon`. */
-  | { type: "trimmed"; horizon: number }
+  /**
+   * History no longer fits: from now on this branch's prompts start at `horizon`. Unless the shorter
+   * prompt has been `answered`, the caller may have a chapter written and start again instead.
+   */
+  | { type: "trimmed"; horizon: number; answered: boolean }
   | { type: "loreFound"; lore: LoreRecord }
   | { type: "judged"; judged: JudgedDecisions }
   /** The direction is sent again when the order of the speakers changes. */

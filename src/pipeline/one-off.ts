@@ -7,8 +7,8 @@ import { problemOf } from "./context.ts";
 import type { Prefix } from "./prompt/build.ts";
 import type { Ports } from "./snapshot.ts";
 
-// What the calls for a recap, a translation and a drafted description have in common. Each is for
-// one person, and has a prefix of its own, since the scene's may hold sheets, which are secret.
+// What the calls for a recap, a translation, a summary and a drafted description have in common. Each
+// has a prefix of its own, since the scene's may hold sheets, which are secret.
 
 /** The texts go in as the user's, so that the model reads them and does not continue them. */
 export const oneOffPrefix = (
@@ -45,7 +45,7 @@ export async function oneOffAnswer(
 }
 
 /** A model that has finished may go on to copy out its task. */
-const FROM_TASK_ON = /<\/?troupe\b[\s\S]*/i;
+export const FROM_TASK_ON = /<\/?troupe\b[\s\S]*/i;
 
 /** Has the Writer's model write a text that is shown to its reader whole. */
 export function writeForReader(request: ChatRequest, { models, signal, beforeSend }: Ports) {

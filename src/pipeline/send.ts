@@ -15,7 +15,7 @@ import type { SectionName } from "./prompt/layout.ts";
 /** What to blame when a prompt cannot fit, by its largest section. The rest come from cards. */
 const LARGEST: Partial<Record<SectionName, string>> = {
   premise: "The premise",
-  summary: "The summary",
+  summary: "The chapters",
   players: "The players' personas",
   state: "The saved state",
   lore: "The lore",
@@ -70,7 +70,7 @@ export async function* sendPrompt<T>(
     if (error.fault === "overflow") yield* keepTrim(context, prompt);
     const shorter = yield* tryPrompt(context, prompt, attempt);
     // The refusal may not have been about length, so the trim stays only if it helped.
-    if ("answer" in shorter) yield* keepTrim(context, prompt);
+    if ("answer" in shorter) yield* keepTrim(context, prompt, true);
     return shorter;
   }
   const largest = LARGEST[largestSection(prefix, call, first)] ?? "The character sheets";
@@ -107,7 +107,7 @@ async function* tryPrompt<T>(
 }
 
 /** Reports what a prompt left out, and leaves it out of the exchange's later prompts too. */
-function* keepTrim(context: PassContext, { passages, roundCut, from }: Prompt) {
+function* keepTrim(context: PassContext, { passages, roundCut, from }: Prompt, answered = false) {
   const dropped = context.prefix.passages.length - passages.length;
   context.prefix.passages = passages;
   if (roundCut) {
@@ -115,7 +115,7 @@ function* keepTrim(context: PassContext, { passages, roundCut, from }: Prompt) {
     yield skipped("The round", "overflow", text);
   }
   if (dropped === 0) return;
-  yield { type: "trimmed", horizon: from } as const;
-  const text = `${counted(dropped, "message")} had to leave the prompt, oldest first, to fit ${contextSize(context)}. The next summary takes in what left.`;
+  yield { type: "trimmed", horizon: from, answered } as const;
+  const text = `${counted(dropped, "message")} had to leave the prompt, oldest first, to fit ${contextSize(context)}. Recall still reaches them, and a chapter takes them in as soon as one can be written.`;
   yield skipped("History", "trimmed", text);
 }

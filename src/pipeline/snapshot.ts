@@ -2,6 +2,7 @@ import type { Clock } from "../lib/clock.ts";
 import type { Judge } from "../models/judge/types.ts";
 import type { Capacity, ChatModel } from "../models/model.ts";
 import type { CastMember } from "../story/cast.ts";
+import type { WrittenSummary } from "../story/chapters/record.ts";
 import type { SkipRecord, StepProblem } from "../story/exchange.ts";
 import type { Cooldowns } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
@@ -26,9 +27,9 @@ export interface Snapshot {
   players: readonly Player[];
   /** The names of the rest of the party, whoever wrote last first. */
   playersLeftOut?: readonly string[];
-  /** The summary of everything before `history`, or empty. */
-  summary: string;
-  /** The branch from its summary or horizon on, oldest first. */
+  /** The arcs and chapters that stand in for what came before `history`, oldest first. */
+  summaries: readonly WrittenSummary[];
+  /** The branch from its last chapter or horizon on, oldest first. */
   history: readonly Message[];
   /** The latest messages, summarised or not, as far back as a fragment may ask. */
   recent: readonly Message[];

@@ -4,10 +4,11 @@ import { type PostedState, STALE_TEXT } from "../storage/posted-state.ts";
 import type { Store, Transaction } from "../storage/store.ts";
 import type { ErasedMember } from "../story/erased-member.ts";
 import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.ts";
+import { othersLines } from "../story/field-rules.ts";
 import { withWordsGone } from "../story/gone/remove.ts";
 import { nothingGoneFrom } from "../story/gone/words.ts";
 import { sameName } from "../story/lookup.ts";
-import { type LineAuthor, ROOT } from "../story/message.ts";
+import { type LineAuthor, type PlayerLine, ROOT } from "../story/message.ts";
 import { withoutDraftsFrom } from "../story/npc.ts";
 import { wasEverOwner } from "../story/owners.ts";
 import { postIdsOf } from "../story/rounds.ts";
@@ -23,10 +24,22 @@ type Member = Pick<ErasedMember, "memberId" | "names">;
 
 interface MessageFinding {
   id: number;
-  /** The member's words are in it, or before it on its branch. */
-  afterTheirWords: boolean;
-  /** The latest summary on its branch that stays. */
-  summaryAt: number | undefined;
+  parent: number | null;
+  hasTheirLines: boolean;
+  /** Its lines that quote somebody. */
+  quoting: PlayerLine[];
+}
+
+/** By message: the latest on its branch that has the member's words, in a line or in a quote. */
+function latestWithTheirWords(messages: readonly MessageFinding[], who: ErasedMember) {
+  const latest = new Map<number, number | undefined>();
+  for (const { id, parent, hasTheirLines, quoting } of messages) {
+    const isTheirs = hasTheirLines || differs(quoting, othersLines(quoting, who));
+    // A parent that cannot be read may have been theirs.
+    const above = parent === null || latest.has(parent) ? latest.get(parent ?? ROOT) : parent;
+    latest.set(id, isTheirs ? id : above);
+  }
+  return latest;
 }
 
 /** Finds where a member is in a scene. `aliases` are their names anywhere on the server. */
@@ -43,19 +56,13 @@ export async function findMemberIn(
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
 
   const authors: LineAuthor[] = [...scene.arrivals];
-  const byMessage = new Map<number, MessageFinding>();
+  const messages: MessageFinding[] = [];
   for await (const message of messagesIn(store, sceneId, reader)) {
-    const { id, parent, summary } = message;
-    const lines = message.kind === "round" ? [...message.lines, ...(message.withdrawn ?? [])] : [];
-    authors.push(...lines);
-    const above = byMessage.get(parent ?? ROOT);
-    // A parent that cannot be read may have been theirs.
-    const afterTheirWords = lines.some(isTheirs) || (above?.afterTheirWords ?? id !== ROOT);
-    byMessage.set(id, {
-      id,
-      afterTheirWords,
-      summaryAt: summary === undefined || afterTheirWords ? above?.summaryAt : id,
-    });
+    const { lines = [], withdrawn = [] } = message.kind === "round" ? message : {};
+    authors.push(...lines, ...withdrawn);
+    const hasTheirLines = [...lines, ...withdrawn].some(isTheirs);
+    const quoting = lines.filter(({ quote }) => quote);
+    messages.push({ id: message.id, parent: message.parent, hasTheirLines, quoting });
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
@@ -75,7 +82,7 @@ export async function findMemberIn(
     /** A private answer to someone else may repeat what they wrote or whispered. */
     hasSpoken: hasWritten || whispers.some(isTheirs),
     lastMessage: scene.lastMessage,
-    byMessage,
+    theirLatest: latestWithTheirWords(messages, who),
     /** Whispers, an owner's notes and drafts are not in the tree, so any exchange may have had them. */
     anyExchangeMayHoldWords:
       whispers.some(isTheirs) ||
@@ -104,7 +111,7 @@ function postedStateWithout(posted: PostedState, memberId: string): PostedState 
 
 /** Erases the member's words last, since a second try needs them to find what was made from them. */
 async function eraseRecords(store: Store, sceneId: string, found: Findings, reader: LenientReader) {
-  const { who, byMessage, anyExchangeMayHoldWords } = found;
+  const { who, theirLatest, anyExchangeMayHoldWords } = found;
   const inChange = (write: (tx: Transaction) => Promise<void>) =>
     reader.attempt(store.changeScene(sceneId, (scene, tx) => write(tx).then(() => scene)));
 
@@ -114,8 +121,8 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
   for (const key of await store.exchanges.keys({ under: sceneId })) {
     await inChange(async (tx) => {
       const exchange = await tx.exchanges.require(key);
-      if (!anyExchangeMayHoldWords && byMessage.get(exchange.from)?.afterTheirWords === false)
-        return;
+      const isEarlier = theirLatest.has(exchange.from) && !theirLatest.get(exchange.from);
+      if (isEarlier && !anyExchangeMayHoldWords) return;
       await store.traces.delete(key);
       const after = exchangeWithout(exchange, who);
       if (differs(exchange, after)) await tx.exchanges.set(key, after);
@@ -132,11 +139,11 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
   });
   for (const postId of who.postIds) await store.posts.delete(postId);
 
-  // Children first, so that nothing ever points to a summary that has gone.
-  for (const { id, afterTheirWords, summaryAt } of [...byMessage.values()].reverse()) {
+  // Children first, so that a chapter goes before the lines that it was made from.
+  for (const [id, latest] of [...theirLatest].reverse()) {
     await inChange(async ({ tree }) => {
       const message = await tree.get(id);
-      const after = { ...messageWithout(message, who, afterTheirWords), summaryAt };
+      const after = messageWithout(message, who, latest);
       if (differs(message, after)) await tree.put(after);
     });
   }

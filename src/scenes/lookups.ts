@@ -41,10 +41,6 @@ export async function recentReplies(store: Store, scene: Scene, count: number): 
   return branch.filter(isReply).reverse();
 }
 
-/** The message that holds the summary which the branch ending at `leaf` starts from. */
-export const summaryMessage = (store: Store, scene: Scene, leaf = scene.head) =>
-  store.tree(scene.id).summarised(leaf);
-
 /** The feedback on a reply and its exchange's earlier ones, since only the last has a Notes button. */
 export async function notesOn(store: Store, scene: Scene, id: number) {
   const tree = store.tree(scene.id);

@@ -18,9 +18,9 @@ export interface Draft {
 
 /**
  * Work that holds a scene and shows nothing, unless somebody waits for it: the after-reply update of
- * state, a summary, or work on its records, which is an export, a checkpoint or a purge.
+ * state, or work on its records, which is an export, a checkpoint or a purge.
  */
-export type BackgroundWork = "state" | "summary" | "records";
+export type BackgroundWork = "state" | "records";
 
 /** What an exchange is doing while the table sees no new words. `name` is the speaker's. */
 export type ExchangeWork =

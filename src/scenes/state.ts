@@ -6,16 +6,18 @@ import { ofType } from "../story/fragments/in-scene.ts";
 import { sameName } from "../story/lookup.ts";
 import { type Message, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
-import { changesOnBranch, isLaterSpeaker } from "../story/state/branch.ts";
+import { changesOnBranch, isLaterSpeaker, withCarried } from "../story/state/branch.ts";
 import { isFirstToPlay } from "../story/state/holders.ts";
 import { playerOf, playersIn, slotsOf } from "../story/state/slots.ts";
 import {
   isOwnersChange,
   partitionChanges,
+  type State,
   type StateChange,
   type StateEntry,
   stateEntriesOf,
 } from "../story/state/state.ts";
+import { summarisedUpTo } from "./chapters/contents.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { partyOf } from "./party.ts";
 
@@ -47,9 +49,15 @@ export async function stateSlotsIn(store: Store, scene: Scene) {
     }));
 }
 
+async function shownStateAt(tree: Tree, leaf: number): Promise<State> {
+  const state = await tree.stateAt(leaf);
+  const summarised = state.length > 0 ? await summarisedUpTo(tree, leaf) : ROOT;
+  return summarised === ROOT ? state : withCarried(state, await tree.stateAt(summarised));
+}
+
 /** The state fragments that are on, and those that are off or gone but have state on any branch. */
 export async function fragmentStatesOf(store: Store, scene: Scene): Promise<FragmentState[]> {
-  const state = await store.tree(scene.id).stateAt(scene.head);
+  const state = await shownStateAt(store.tree(scene.id), scene.head);
   const defined = await stateSlotsIn(store, scene);
   const saved = (id: string) => scene.savedState.some((it) => it.id === id);
   return [

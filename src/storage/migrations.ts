@@ -45,6 +45,10 @@ const noteScenes: Change = (server) =>
 const listFollowers: Change = ({ following, ...scene }) =>
   following === true ? { ...scene, followerIds: [scene.ownerId] } : scene;
 
+/** Format 1's summary covered its whole branch, so it becomes a chapter that starts at the root. */
+const summaryAsChapter: Change = ({ summary, ...message }) =>
+  summary === undefined ? message : { ...message, chapter: { after: 0, text: summary } };
+
 /**
  * Step n turns format n into format n + 1, by the kind of record that begins its key. A released
  * step never changes. Old records stay on disk until they are next saved, so a step must not rename
@@ -63,7 +67,7 @@ const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] = [
       inEach("spare", rename("face", "speakerDigest")),
     ],
     panel: [rename("face", "speakerDigest")],
-    message: [rename("ledger", "cooldowns")],
+    message: [rename("ledger", "cooldowns"), rename("summaryAt", "chapterAt"), summaryAsChapter],
     exchange: [rename("hearing", "judged"), rename("precedent", "earlierTake")],
     scene: [drop("newestPostId"), listFollowers],
     server: [noteScenes],

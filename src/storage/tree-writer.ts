@@ -1,5 +1,6 @@
+import type { Chapter } from "../story/chapters/record.ts";
 import { withTurnOnBranch } from "../story/initiative/record.ts";
-import { childMessage, type Message, type NewMessage } from "../story/message.ts";
+import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { WritableCollection } from "./records.ts";
 import { Tree } from "./tree.ts";
@@ -36,25 +37,25 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     return { ...withTurnOnBranch(scene, leaving, entering), head, underway: null };
   }
 
-  /**
-   * Saves a message whose state changes or summary are new, and brings the snapshots and `summaryAt`
-   * of all that follows it, on any branch, up to date.
-   */
+  /** Saves a message whose state changes are new, and brings the snapshots that follow it up to date. */
   async amend(scene: Scene, message: Message): Promise<void> {
-    const summaryAt = message.summary === undefined ? undefined : message.id;
-    const latest = (own: number | undefined) => (summaryAt ? Math.max(own ?? 0, summaryAt) : own);
     const below = await this.childrenOf(scene, message);
     for (const child of below) below.push(...(await this.childrenOf(scene, child)));
+    const withSnapshots = below.filter(({ snapshot }) => snapshot);
 
-    // A long change is saved in parts. In this order, a crash between two of them leaves no stale
-    // snapshot, and no pointer to a summary that is missing.
-    for (const it of below) if (it.snapshot) await this.put({ ...it, snapshot: undefined });
-    await this.put({ ...message, summaryAt: latest(message.summaryAt) });
-    for (const it of below) {
-      const fresh = it.snapshot && (await this.stateBefore(it));
-      if (fresh || latest(it.summaryAt) !== it.summaryAt) {
-        await this.put({ ...it, snapshot: fresh, summaryAt: latest(it.summaryAt) });
-      }
+    // A long change is saved in parts. In this order, a crash between two leaves no stale snapshot.
+    for (const it of withSnapshots) await this.put({ ...it, snapshot: undefined });
+    await this.put(message);
+    for (const it of withSnapshots) await this.put({ ...it, snapshot: await this.stateBefore(it) });
+  }
+
+  /** Ends a chapter with the message `id`, on every branch that has it. */
+  async putChapter(scene: Scene, id: number, chapter: Chapter): Promise<void> {
+    const below: Message[] = [{ ...(await this.get(id)), chapter }];
+    for (const message of below) {
+      await this.put({ ...message, chapterAt: id });
+      const children = await this.childrenOf(scene, message);
+      below.push(...children.filter(({ chapterAt = ROOT }) => chapterAt < id));
     }
   }
 

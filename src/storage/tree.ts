@@ -91,17 +91,6 @@ export class Tree<Messages extends ReadableCollection<Message> = ReadableCollect
     return messages.reverse();
   }
 
-  /** The message that holds the summary which the branch ending at `leaf` starts from. */
-  async summarised(leaf: number): Promise<Message | undefined> {
-    for (let { summaryAt } = await this.get(leaf); summaryAt !== undefined; ) {
-      const message = await this.get(summaryAt);
-      if (message.summary !== undefined) return message;
-      // That summary has been removed, and the messages after it still point here.
-      summaryAt = message.parent === null ? undefined : (await this.get(message.parent)).summaryAt;
-    }
-    return undefined;
-  }
-
   /** The replies of one exchange, up to and with this message. None if it is no reply. */
   async repliesUpTo(id: number): Promise<Reply[]> {
     return (await this.branchBackTo(id, (it) => !isLaterSpeaker(it))).filter(isReply);

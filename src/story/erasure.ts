@@ -29,10 +29,14 @@ export const erasureSchema = z.discriminatedUnion("kind", [
 
 export type Erasure = z.infer<typeof erasureSchema>;
 
-/** A message with the member erased. `afterTheirWords`: they wrote in it or before it. */
-export function messageWithout(message: Message, who: ErasedMember, afterTheirWords: boolean) {
+/** A message with the member erased. `theirLatest` is the last that has their words, up to this one. */
+export function messageWithout(
+  message: Message,
+  who: ErasedMember,
+  theirLatest: number | undefined,
+) {
   const rules = { ...COMMON_RULES, ...RULES_BY_KIND[message.kind] };
-  return eraseFields<Message>(message, rules, { ...who, afterTheirWords });
+  return eraseFields<Message>(message, rules, { ...who, theirLatest });
 }
 
 /** Drops all text that a model read or wrote, which may repeat the member. Speakers and draws stay. */

@@ -1,12 +1,13 @@
 // What erasing a member and exporting do with each field of a message. A field that has no rule
 // here does not compile. Exports write fields in the order of these tables.
 
+import { arcsWithout, chapterWithout, type SummaryTest } from "./chapters/remove.ts";
 import { type ErasedMember, isTheirName, othersState } from "./erased-member.ts";
-import type { CommonFields, Message, PlayerLine, Speaker } from "./message.ts";
+import { type CommonFields, type Message, type PlayerLine, ROOT, type Speaker } from "./message.ts";
 
 interface Erasing extends ErasedMember {
-  /** The member's words came earlier on this branch, so a model may have repeated them. */
-  afterTheirWords?: boolean;
+  /** The latest message on this branch that has the member's words, which a model may have repeated. */
+  theirLatest?: number | undefined;
 }
 
 type Rules<T, More = unknown> = {
@@ -19,7 +20,12 @@ type Rules<T, More = unknown> = {
 };
 
 const dropIfAfterTheirWords = <T>(value: T, who: Erasing) =>
-  who.afterTheirWords ? undefined : value;
+  who.theirLatest === undefined ? value : undefined;
+
+const coversTheirWords =
+  ({ theirLatest = ROOT }: Erasing): SummaryTest =>
+  ({ after }) =>
+    theirLatest > after;
 
 function dropIfReplyToThem<T>(value: T, who: Erasing, { replyToPostId = "", ...line }: PlayerLine) {
   const quotesThem = !line.replyTo && isTheirName(who, line.quote?.name);
@@ -71,10 +77,9 @@ export const COMMON_RULES = {
   horizon: { erase: "keep", sceneFile: false },
   changes: { erase: othersState, sceneFile: true },
   snapshot: { erase: (state, who) => state && othersState(state, who), sceneFile: false },
-  summary: { erase: dropIfAfterTheirWords, sceneFile: true },
-  summaryEdited: { erase: dropIfAfterTheirWords, sceneFile: false },
-  // This depends on the whole branch, so `privacy/erase-in-scene.ts` recomputes it.
-  summaryAt: { erase: "keep", sceneFile: false },
+  chapter: { erase: (it, who) => chapterWithout(it, coversTheirWords(who)), sceneFile: true },
+  arcs: { erase: (all, who) => arcsWithout(all, coversTheirWords(who)), sceneFile: true },
+  chapterAt: { erase: "keep", sceneFile: false },
   hiddenPages: { erase: "keep", sceneFile: false },
 } satisfies Rules<CommonFields>;
 

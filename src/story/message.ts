@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { arcSchema, chapterSchema } from "./chapters/record.ts";
 import { cooldownsSchema } from "./fragments/cooldowns.ts";
 import { noteSchema } from "./fragments/fragment.ts";
 import { changeSchema, stateSchema } from "./state/state.ts";
@@ -59,12 +60,11 @@ const node = {
   at: z.number(),
   /** Prompts on this branch start at this message, unless the context has grown since. */
   horizon: z.object({ id: z.number(), context: z.number() }).optional(),
-  /** Replaces, in prompts, the branch up to and including this message. */
-  summary: z.string().optional(),
-  /** The owner has edited that summary, so it is never written again. */
-  summaryEdited: z.boolean().optional(),
-  /** The latest message on this branch that holds a summary, or held one that was dropped. */
-  summaryAt: z.number().optional(),
+  /** The chapter that ends with this message, and the arcs that do. */
+  chapter: chapterSchema.optional(),
+  arcs: z.array(arcSchema).optional(),
+  /** The latest message on this branch that ends a chapter, whether written or pending. */
+  chapterAt: z.number().optional(),
   /** The changes that it makes to the story's state, in order. */
   changes: z.array(changeSchema),
   /** The state before those changes. Some messages have it, to spare a walk back to the root. */
@@ -87,7 +87,7 @@ const roundSchema = z.object({
   ...node,
   kind: z.literal("round"),
   lines: z.array(lineSchema),
-  /** The authors of lines deleted from it. Erasing needs them, since summaries may hold their words. */
+  /** The authors of lines deleted from it. Erasing needs them, since later replies' records may hold their words. */
   withdrawn: z.array(authorSchema).optional(),
 });
 
@@ -178,9 +178,9 @@ export function childMessage(
   id: number,
   at: number,
 ): Message {
-  const { horizon, summaryAt } = parent;
+  const { horizon, chapterAt } = parent;
   const place = { id, parent: parent.id, depth: parent.depth + 1, children: [], next: null };
-  return { ...content, ...place, at, horizon, summaryAt, changes: content.changes ?? [] };
+  return { ...content, ...place, at, horizon, chapterAt, changes: content.changes ?? [] };
 }
 
 /** False for a reply that the X-card struck, which is passed over wherever the story is read. */

@@ -115,10 +115,8 @@ export const sceneSchema = z.object({
     .default(null),
   /** The struck replies whose posts are still to be deleted, each with the channel of its X-card. */
   struckPosts: z.array(z.object({ message: z.number(), channelId: z.string() })).optional(),
-  /** After failed summaries: how many in a row, and the exchanges to let pass before another try. */
-  summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
-  /** A summary that was due has been begun, and has neither been written nor failed. */
-  summaryOwed: z.boolean().optional(),
+  /** While summaries fail: how often they have, and the exchange from which they are tried again. */
+  summaryRetry: z.object({ failures: z.number(), exchange: z.number() }).optional(),
   /** Words that have left messages, until the `Forgetter` has removed what was made from them. */
   gone: z.array(goneWordsSchema).optional(),
   /** The members who have asked for pings, with `/notify`. */

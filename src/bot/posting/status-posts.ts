@@ -10,7 +10,7 @@ import { hasInitiative } from "../../story/initiative/turns.ts";
 import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { awaitedPlayers, openedAt, timeLimitOf } from "../../story/rounds.ts";
-import { isOpen, type Scene } from "../../story/scene.ts";
+import { isOpen, mentionOwner, type Scene } from "../../story/scene.ts";
 import { bold, literal, nameList } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
 import { initiativeLine } from "./initiative-line.ts";
@@ -96,6 +96,9 @@ export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitSign)
   posts.status = await statusOf(store, scene);
   const problem = (await store.postedStates.get(scene.id))?.nameProblem;
   if (problem && !problem.told && isOpen(scene)) posts.names = nameProblemText(scene, problem);
+  if (scene.summaryRetry && isOpen(scene)) {
+    posts.chapters = `-# ${mentionOwner(scene)} The model could not summarise a part of the story. Nothing is lost, and Troupe will try again. \`/inspect\` says why, and \`/scene summary\` lets you write it yourself.`;
+  }
   if (wait?.heldUp) posts[WAITING_PREFIX + (scene.lastExchange + 1)] = wait.text;
   else if (wait && (await isReplyComing(store, scene))) {
     posts[WAITING_PREFIX + scene.underway?.exchange] = wait.text;

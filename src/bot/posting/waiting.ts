@@ -17,7 +17,6 @@ export interface WaitSign {
 
 export const BACKGROUND_SIGNS: Record<BackgroundWork, string> = {
   state: "-# Troupe is first noting what the last reply changed.",
-  summary: "-# Troupe is first summarising the story so far.",
   records: "-# Troupe is first copying or clearing this scene's records.",
 };
 
@@ -33,6 +32,8 @@ function textOf(work: ExchangeWork): string {
       return `-# ${literal(work.name)} is writing.`;
     case "editing":
       return `-# The Editor is going over ${literal(work.name)}'s reply.`;
+    case "summary":
+      return "-# Troupe is first summarising the story so far.";
     default:
       return BACKGROUND_SIGNS[work.kind];
   }

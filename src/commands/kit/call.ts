@@ -4,6 +4,7 @@ import type { Download } from "../../bot/interactions/uploads.ts";
 import type { Clock } from "../../lib/clock.ts";
 import type { Eraser } from "../../privacy/erase.ts";
 import type { Access, Actor, SceneAccess } from "../../scenes/access.ts";
+import type { ChapterWriter } from "../../scenes/chapters/chapter-writer.ts";
 import type { Exchanges } from "../../scenes/exchange/exchanges.ts";
 import type { Forgetter } from "../../scenes/forgetting/forgetter.ts";
 import type { InspectorFollowers } from "../../scenes/inspector/followers.ts";
@@ -24,6 +25,7 @@ export interface CommonServices {
 /** The services that a handler is given only if it names them in `uses`. */
 export interface OptionalServices {
   channelSync: ChannelSync;
+  chapters: ChapterWriter;
   inbox: Inbox;
   metrics: Metrics;
   followers: InspectorFollowers;

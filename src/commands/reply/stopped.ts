@@ -1,5 +1,5 @@
 import type { Stopped } from "../../scenes/actions/stop.ts";
-import type { SlotWork } from "../../scenes/exchange/slots.ts";
+import type { SlotWork } from "../../scenes/slots.ts";
 
 const REPLY_STOPPED = "Stopped. `/reply continue` goes on from here.";
 
@@ -8,7 +8,6 @@ const WHAT_STOPPED: Record<SlotWork, string> = {
   finishing: REPLY_STOPPED,
   state:
     "Stopped the update of state. The replies stay, but what they changed may not be recorded.",
-  summary: "Stopped the summary. Troupe writes one when the story needs it.",
   records:
     "Troupe was copying or clearing this scene's records. Stop cancels an export, but not a checkpoint or a purge of state.",
 };

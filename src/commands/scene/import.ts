@@ -8,8 +8,8 @@ import { readScene, type SceneReading } from "../../formats/scene-file.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
 import { bullets, counted, formatNumber, lines, listOf } from "../../lib/text.ts";
+import { outgrowsContext } from "../../scenes/actions/chapters.ts";
 import { openScene } from "../../scenes/actions/saved.ts";
-import { outgrowsContext } from "../../scenes/actions/summary.ts";
 import { assertVacant } from "../../scenes/status.ts";
 import { importScene } from "../../scenes/transfer/import.ts";
 import type { ImportPlan } from "../../scenes/transfer/import-plan.ts";
@@ -84,7 +84,7 @@ function whatBecameOfIt({ source, remarks }: SceneReading, plan: ImportPlan): st
 }
 
 const TOO_LONG =
-  "The story is longer than the model's context. The cast reads its end, and the stretch before that is summarised after the next reply, or now with `/scene compress`. Add what matters from earlier still with `/scene summary`.";
+  "The story is longer than the model's context. The cast reads its end, and recalls older passages when they come up. Its latest chapters are written after the next reply, or now with `/scene compress`.";
 
 /** A file's avatar links get the same check as typed ones. */
 const withSafeAvatars = (file: SceneFile): SceneFile => ({

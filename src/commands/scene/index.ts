@@ -71,7 +71,7 @@ export const sceneFeature: Feature = {
     compressCommand,
     summaryScreen.command(
       "scene summary",
-      "Read and edit the summary that stands in for old messages",
+      "Read, edit and redo the chapters that stand in for old messages",
     ),
     sceneImportCommand,
     sceneExportCommand,

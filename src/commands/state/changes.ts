@@ -8,7 +8,7 @@ import {
   purgeState,
   takeHeldCorrection,
 } from "../../scenes/actions/corrections.ts";
-import { SceneBusy } from "../../scenes/exchange/slots.ts";
+import { SceneBusy } from "../../scenes/slots.ts";
 import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
 import { playerOf } from "../../story/state/slots.ts";

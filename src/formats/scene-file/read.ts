@@ -69,7 +69,11 @@ class MessageChecker {
         return `a message has more than the ${TAKE_LIMIT} takes allowed`;
       const problem = problemWithTurn(message, parent);
       if (problem) return problem;
+      if (message.summary && message.chapter) return "`summary` and `chapter` exclude each other";
       message.parent = parent.id;
+      for (const summary of [message.chapter ?? [], message.arcs ?? []].flat()) {
+        summary.after = this.find(summary.after, "after", line).id;
+      }
     }
     this.#lastId = written.id;
     const turn = message.kind === "reply" ? (message.turn ?? 0) : undefined;

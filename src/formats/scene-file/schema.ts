@@ -159,11 +159,21 @@ const inTree = {
   id: messageId,
   next: messageId.optional(),
   at: time,
-  summary: words.optional(),
   changes: listOf(change).optional(),
 };
 
-const child = { ...inTree, parent: messageId };
+const summary = { after: messageId, text, edited: z.boolean().optional() };
+
+const child = {
+  ...inTree,
+  parent: messageId,
+  /** A chapter that starts with the story. */
+  summary: words.optional(),
+  chapter: z
+    .strictObject({ ...summary, text: text.optional(), onRequest: z.boolean().optional() })
+    .optional(),
+  arcs: listOf(z.strictObject({ ...summary, level: whole(1, MESSAGE_LIMIT) })).optional(),
+};
 
 const lineSchema = z
   .strictObject({
@@ -230,7 +240,7 @@ export const fileEntrySchema = z.discriminatedUnion("kind", [
   characterSchema,
   definitionSchema,
   z.strictObject({ kind: z.literal("lorebook"), book: fileLorebookSchema }),
-  z.strictObject({ kind: z.literal("root"), ...inTree }).omit({ summary: true }),
+  z.strictObject({ kind: z.literal("root"), ...inTree }),
   z.strictObject({ kind: z.literal("round"), ...child, lines: listOf(lineSchema) }),
   replySchema,
   z.strictObject({ kind: z.literal("silence"), ...child, exchange: exchange.min(1) }),

@@ -40,6 +40,12 @@ export function latestWithin(texts: readonly string[], room: number, gap = 0): s
   return texts.slice(over + 1);
 }
 
+/** The latest summaries that fit in `room` tokens, and at least one. */
+export function summariesWithin<T extends { text: string }>(all: readonly T[], room: number): T[] {
+  const texts = all.map(({ text }) => text);
+  return all.slice(-Math.max(1, latestWithin(texts, room, 1).length));
+}
+
 /** The tokens of a bullet or a handle, and of the break after a text in a list. */
 const ITEM_OVERHEAD = 4;
 

@@ -39,7 +39,8 @@ const SECTIONS = {
   /** These two follow all that cards say, so as to outrank it. */
   tableRules: { place: "system" },
   contentRules: { place: "system" },
-  summary: { place: "system" },
+  /** Arcs keep it well under its cap, unless they fail. See `foldAbove`. */
+  summary: { place: "system", cap: ({ estimated }) => estimated / 4 },
 
   history: { place: "history", shrinks: 1 },
   /** The round being answered, and the replies to it so far. */
@@ -119,7 +120,13 @@ export const replyTokens = (context: number, length: ReplyLength = "medium"): nu
 export const replyRoom = (context: number, length?: ReplyLength): number =>
   Math.max(replyTokens(context), replyTokens(context, length));
 
-export const summaryWords = (context: number): number => Math.min(600, Math.floor(context / 25));
+/** The length that is asked of a chapter or an arc. Four or more of them fit under `foldAbove`. */
+export const summaryWords = (context: number): number =>
+  Math.min(400, Math.max(80, Math.floor(context / 60)));
+
+/** The estimated tokens of chapters and arcs above which old ones are folded. */
+export const foldAbove = (capacity: Capacity): number =>
+  Math.min(4000, capOf("summary", capacity) / 2);
 
 /** Who can be asked, and the most tokens that their answer may take. */
 export const ANSWER_TOKENS = {
@@ -130,8 +137,8 @@ export const ANSWER_TOKENS = {
   translation: (context) => Math.min(replyTokens(context) * 3, Math.floor(context / 2)),
   // An edit is JSON, which takes more tokens than the same words as prose.
   editor: (context, length) => Math.floor(replyRoom(context, length) * 1.5),
-  // A word takes up to 3.6 tokens in Polish, Ukrainian or Korean.
-  summary: (context) => Math.max(replyTokens(context), Math.ceil(summaryWords(context) * 3.6)),
+  // A word takes up to 3.6 tokens in Polish, Ukrainian or Korean, and models write more than asked.
+  summary: (context) => summaryWords(context) * 5,
 } satisfies Record<string, (context: number, length?: ReplyLength) => number>;
 
 /** Tokens to leave free for text that is not written yet, or whose size is only estimated. */
@@ -146,13 +153,11 @@ export const SPARE_TOKENS = {
 export const HISTORY_SHARES = {
   /** What a trim leaves. It frees much at once, since each trim costs the prompt cache. */
   afterTrim: 0.6,
-  /** How full history may get before a summary is written. */
-  beforeSummary: 0.8,
-  /** What a summary leaves word for word. */
+  /** What a chapter leaves word for word. */
   afterSummary: 0.3,
 };
 
-/** A summary of less would cost a call and the cache too often, where sheets leave little room. */
+/** A chapter of less would cost a call and the cache too often, where sheets leave little room. */
 export const leastToSummarise = (context: number): number => context / 8;
 
 /** An edit that has fewer tokens than this left for its answer is not asked for. */

@@ -40,7 +40,7 @@ export function systemSections(snapshot: Snapshot, withAgentTasks: boolean): Sec
     cast: section(CAST, cast.map(entry).join("\n\n")),
     tableRules: tableRulesSection(snapshot),
     contentRules: contentRulesSection(snapshot),
-    summary: section(SUMMARY, defuse(snapshot.summary)),
+    summary: section(SUMMARY, defuse(paragraphs(...snapshot.summaries.map(({ text }) => text)))),
   };
 }
 

@@ -144,7 +144,7 @@ function authoredHeadings({ snapshot, lore, start }: PassContext, member: CastMe
     ),
     sheetOf(member, macros),
     ...lore.map(({ text }) => text),
-    snapshot.summary,
+    ...snapshot.summaries.map(({ text }) => text),
     occasion.kind === "retake" ? occasion.previous : "",
   ];
   return new Set(texts.join("\n").match(HEADING));

@@ -30,7 +30,7 @@ async function dropDirectedChanges(
 export function correctState({ store, exchanges }: Services, sceneId: string, wanted: Correction) {
   return store.changeScene(sceneId, async (scene, tx) => {
     const { tree } = tx;
-    exchanges.assertStateUnused(sceneId);
+    exchanges.assertIdle(sceneId);
     assertOpen(scene);
     const fragment = (await stateSlotsIn(store, scene)).find(({ id }) => id === wanted.fragment);
     if (!fragment) {

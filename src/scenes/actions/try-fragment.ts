@@ -23,9 +23,9 @@ import type { StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
 import { npcOf, replyWithoutExchange } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
-import { takeSnapshot } from "../exchange/snapshot.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { ModelServices } from "../ports.ts";
+import { takeSnapshot } from "../snapshot.ts";
 
 /** Well within the 15 minutes for which Discord takes the answer to a command. */
 const TIME_LIMIT_MS = 10 * 60_000;
@@ -59,7 +59,7 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
       ...snapshot,
       scene: { ...snapshot.scene, settings: { ...scene.settings, note: "" } },
       state: [],
-      summary: "",
+      summaries: [],
       cast: snapshot.cast.map((it) => {
         const inLibrary = !setupCard(it.id) && !npcOf(scene, it.id);
         return { ...it, sheet: inLibrary ? it.card.description : it.card.profile };
@@ -74,7 +74,7 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
     ageRestricted: false,
     whispers: [],
     server: (await serverOf(services.store, serverId)).settings,
-    ...{ cast: [], players: [], history: [], recent: [], summary: "", state: [], unusable: [] },
+    ...{ cast: [], players: [], history: [], recent: [], summaries: [], state: [], unusable: [] },
     books: [],
     fragments: [fragment],
     cooldowns: NO_COOLDOWNS,

@@ -13,9 +13,9 @@ import type { Scene } from "../../story/scene.ts";
 import { changesOnBranch } from "../../story/state/branch.ts";
 import { isOwnersChange, partitionChanges, type StateChange } from "../../story/state/state.ts";
 import type { ChannelSync, Metrics } from "../ports.ts";
+import type { WorkSlot } from "../slots.ts";
 import { correctionsToCarry, withStateLabels } from "../state.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
-import type { WorkSlot } from "./slots.ts";
 
 interface Services extends CoreServices {
   channelSync: ChannelSync;

@@ -3,11 +3,10 @@ import { Refusal } from "../../lib/refusal.ts";
 import type { SceneChange, Transaction } from "../../storage/store.ts";
 import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { BackgroundWork } from "../ports.ts";
+import type { SlotWork, WorkSlot, WorkSlots } from "../slots.ts";
 import { assertOpen, assertPlaying } from "../status.ts";
 import { beginExchange, payersOf } from "./begin.ts";
 import { type ExchangeServices, runToEnd } from "./run-to-end.ts";
-import type { SlotWork, WorkSlot, WorkSlots } from "./slots.ts";
 
 interface Services extends ExchangeServices {
   slots: WorkSlots;
@@ -95,12 +94,8 @@ export class Exchanges {
   }
 
   /** Does long work on a scene between two exchanges. The next exchange waits for it. */
-  async occupy<T>(
-    sceneId: string,
-    work: (scene: Scene, signal: AbortSignal) => Promise<T>,
-    kind: BackgroundWork = "records",
-  ) {
-    const take = () => this.#takeSlot(sceneId, kind, (scene) => scene);
+  async occupy<T>(sceneId: string, work: (scene: Scene, signal: AbortSignal) => Promise<T>) {
+    const take = () => this.#takeSlot(sceneId, "records", (scene) => scene);
     const taken = await this.#runWhenFree(sceneId, () => {}, take);
     if (!taken) throw this.#services.slots.refusal(sceneId);
     return work(taken.scene, taken.slot.signal).finally(() => this.#release(sceneId));
@@ -108,14 +103,14 @@ export class Exchanges {
 
   /** `Store.changeScene`, for a change that is refused in an ended scene or during an exchange. */
   changeWhenIdle(sceneId: string, change: SceneChange): Promise<Scene> {
-    const { store, slots } = this.#services;
+    const { store } = this.#services;
     const ifOpen: SceneChange = (scene, tx) => {
       assertOpen(scene);
       return change(scene, tx);
     };
     return this.#runWhenFree(sceneId, ifOpen, () =>
       store.changeScene(sceneId, (scene, tx) => {
-        if (this.isBusy(sceneId)) throw slots.refusal(sceneId);
+        this.assertIdle(sceneId);
         return ifOpen(scene, tx);
       }),
     );
@@ -141,11 +136,8 @@ export class Exchanges {
     return this.#services.slots.get(sceneId) !== undefined;
   }
 
-  /** Refuses while work is running that reads or writes state. A summary does neither. */
-  assertStateUnused(sceneId: string): void {
-    const { slots } = this.#services;
-    if (this.isBusy(sceneId) && slots.get(sceneId)?.work !== "summary")
-      throw slots.refusal(sceneId);
+  assertIdle(sceneId: string): void {
+    if (this.isBusy(sceneId)) throw this.#services.slots.refusal(sceneId);
   }
 
   /** Cancels the model's request, and resolves once the words so far are saved. Undefined if none ran. */
@@ -181,7 +173,7 @@ export class Exchanges {
 
   /**
    * Runs a command, after the background work that holds the scene if there is any. The command is
-   * checked first, so that nobody waits, and no summary gives way, for one that will be refused.
+   * checked first, so that nobody waits for one that will be refused.
    */
   async #runWhenFree<T>(
     sceneId: string,

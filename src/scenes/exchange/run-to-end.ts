@@ -1,9 +1,8 @@
 import type { Scene } from "../../story/scene.ts";
 import type { InspectorFollowers } from "../inspector/followers.ts";
+import { SHUTDOWN, type WorkSlot } from "../slots.ts";
 import { ExchangeRecorder } from "./recorder.ts";
 import { ExchangeRun, type RunServices } from "./run.ts";
-import { SHUTDOWN, type WorkSlot } from "./slots.ts";
-import { summariseIfDue } from "./summaries.ts";
 
 const OUR_FAULT = "Something went wrong in Troupe; the host's log has the details.";
 
@@ -11,10 +10,11 @@ export interface ExchangeServices extends RunServices {
   followers: InspectorFollowers;
 }
 
-/** Takes a scene's underway exchange to its end: the run, then a summary if due, then the Inspector. */
+/** Takes a scene's underway exchange to its end: the run, then the Inspector and any chapter that is due. */
 export async function runToEnd(services: ExchangeServices, scene: Scene, slot: WorkSlot) {
   if (!scene.underway) return;
-  const { store, channelSync, modelProvider, followers, clock, tasks, metrics, log } = services;
+  const { store, channelSync, modelProvider, followers, chapters, clock, tasks, metrics, log } =
+    services;
   const { exchange, payers } = scene.underway;
   const { signal } = slot;
 
@@ -40,12 +40,9 @@ export async function runToEnd(services: ExchangeServices, scene: Scene, slot: W
 
   if (slot.work === "replies") slot.setWork("finishing");
   const underway = failure ? { exchange, failure } : null;
-  const after = await store.changeScene(scene.id, (now) => ({ ...now, underway }));
+  await store.changeScene(scene.id, (now) => ({ ...now, underway }));
   void channelSync.dropDraft(scene.id);
-  if (!failure && !signal.aborted) {
-    const models = await modelProvider.modelsFor(scene.serverId, payers, scene);
-    await summariseIfDue(services, models, after, exchange, slot);
-  }
+  if (!failure && !signal.aborted) chapters.catchUp(scene.id, { exchange, payers });
   void tasks.run("send the Inspector", async () =>
     followers.notify(await store.scenes.require(scene.id), exchange, clock.now()),
   );

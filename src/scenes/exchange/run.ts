@@ -1,21 +1,25 @@
 import { type ExchangeEvent, skipped } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
-import type { Models } from "../../pipeline/snapshot.ts";
+import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { mayRepeat } from "../../story/gone/words.ts";
 import type { Scene } from "../../story/scene.ts";
 import { applyChanges } from "../../story/state/state.ts";
+import type { ChapterWriter } from "../chapters/chapter-writer.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
+import type { Metrics, ModelServices } from "../ports.ts";
+import { SHUTDOWN, type WorkSlot } from "../slots.ts";
+import { takeSnapshot } from "../snapshot.ts";
 import { earlierRulingsOf } from "./earlier-takes.ts";
 import { dropIfRoundEmptied, isRoundEmptied } from "./emptied-round.ts";
 import { EventHandler } from "./event-handler.ts";
 import type { ExchangeRecorder } from "./recorder.ts";
-import { SHUTDOWN, type WorkSlot } from "./slots.ts";
-import { takeSnapshot } from "./snapshot.ts";
-import { type SummaryServices, summariseBeforeReply } from "./summaries.ts";
 
-export type RunServices = CoreServices & SummaryServices;
+export interface RunServices extends CoreServices, ModelServices {
+  chapters: ChapterWriter;
+  metrics: Metrics;
+}
 
 const SPEAKER_GONE = "That character is no longer in the cast.";
 
@@ -26,8 +30,8 @@ const ROUND_GONE = skipped(
 );
 
 /**
- * Runs the pipeline from wherever an exchange has got to. After an edit or a deletion, it runs it
- * again from the first call that had not been sent.
+ * Runs the pipeline from wherever an exchange has got to. After an edit, a deletion or a
+ * chapter that it needed, it runs it again from the first call that had not been sent.
  */
 export class ExchangeRun {
   readonly #services: RunServices;
@@ -90,10 +94,6 @@ export class ExchangeRun {
 
     const unready = await models.learn(signal);
     if (unready) return signal.aborted ? undefined : unready.text;
-    const atParent = { ...scene, head: events.parent };
-    for (const step of await summariseBeforeReply(this.#services, models, atParent, reading)) {
-      this.#recorder.note({ type: "step", step }, events.parent);
-    }
     let snapshot = await takeSnapshot(this.#services, models, scene, events.parent, turn > 0);
     const retake = occasion.kind === "retake" && !saved ? occasion : undefined;
     if (retake && !snapshot.cast.some((it) => it.id === retake.speakerId)) return SPEAKER_GONE;
@@ -121,10 +121,25 @@ export class ExchangeRun {
       // Nothing more is saved at shutdown, since the next start runs the exchange again.
       if (this.#slot.signal.reason === SHUTDOWN) break;
       if (reading.outdated && event.type !== "draft") await this.#beforeOutdated(event, reading);
+      if (event.type === "trimmed" && !event.answered) await this.#avoidTrim(snapshot, reading);
       if (reading.abandoned) break;
       await events.handle(event);
     }
     return events.failure;
+  }
+
+  /** Has the story that would leave the prompt summarised. If it is, the run starts again. */
+  async #avoidTrim(snapshot: Snapshot, reading: StoryReading): Promise<void> {
+    const { chapters, channelSync } = this.#services;
+    const show = (work?: { kind: "summary" }) => {
+      if (this.#slot.work === "replies") channelSync.showTyping(this.#scene, work);
+    };
+    const onWait = () => show({ kind: "summary" });
+    const { steps, shortened } = await chapters.makeRoom(snapshot, this.#models, reading, onWait);
+    for (const step of steps) this.#recorder.note({ type: "step", step }, this.#events.parent);
+    // After Stop, the trim must not be saved either.
+    if (shortened || reading.signal.aborted) reading.abandon();
+    show();
   }
 
   /** Cancels the calls that have been sent, if their round has nothing left. */

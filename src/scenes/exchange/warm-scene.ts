@@ -5,8 +5,8 @@ import { upcomingCalls } from "../../pipeline/upcoming.ts";
 import { childMessage } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ModelServices } from "../ports.ts";
+import { describePlayers, takeSnapshot } from "../snapshot.ts";
 import { linesOfOpenRound } from "./begin.ts";
-import { describePlayers, takeSnapshot } from "./snapshot.ts";
 
 export type WarmingServices = Pick<ModelServices, "store" | "channelSync" | "ports"> & {
   tasks: Tasks;

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { SERVER_IN_USE } from "../../models/http/server-queue.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
-import type { WorkSlots } from "./slots.ts";
+import type { WorkSlots } from "../slots.ts";
 import { type WarmingServices, warmableModels, warmScene } from "./warm-scene.ts";
 
 /** A scene that has waited this long since its last activity is not warmed any more. */

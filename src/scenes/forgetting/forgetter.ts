@@ -4,6 +4,7 @@ import { KeyedQueue } from "../../lib/queue.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
 import { type GoneWords, takesWordsOut } from "../../story/gone/words.ts";
+import { ROOT } from "../../story/message.ts";
 import { PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
 import { StoryReading } from "./reading.ts";
@@ -68,9 +69,11 @@ export class Forgetter {
       const scene = await store.scenes.get(sceneId);
       const gone = scene?.gone?.filter((it) => !this.#outOfStory.has(it)) ?? [];
       if (!scene || gone.length === 0) return;
-      const lost = gone.filter(takesWordsOut);
-      const sweep = lost.length > 0 ? new WordSweep(store, scene, lost, tasks.closing) : undefined;
-      await sweep?.messages();
+      // An edit that only adds words still outdates the chapter that covers its message.
+      const revised = gone.filter(({ message }) => message !== ROOT);
+      const all = new WordSweep(store, scene, revised, tasks.closing);
+      if (revised.length > 0) await all.messages();
+      const sweep = revised.some(takesWordsOut) ? all : undefined;
       await sweep?.asides();
       await sweep?.latestExchanges(() => this.openRecords.get(sceneId));
       if (sweep) this.events.emit("forgot");

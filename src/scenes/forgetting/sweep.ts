@@ -6,7 +6,8 @@ import type { Exchange } from "../../story/exchange.ts";
 import {
   exchangeWithoutWords,
   messageWithoutWords,
-  summaryWithoutWords,
+  type Revision,
+  withoutSummariesOf,
 } from "../../story/gone/remove.ts";
 import { type GoneWords, isQuotedBy } from "../../story/gone/words.ts";
 import { isRound, type Message, ROOT } from "../../story/message.ts";
@@ -14,7 +15,6 @@ import type { Scene } from "../../story/scene.ts";
 import { TRACE_RETENTION } from "../../story/trace.ts";
 import { type Aside, mayHaveRead, whispersWithoutWords } from "../../story/whispers.ts";
 import { traceWithoutWords } from "../inspector/traces.ts";
-import { phrasesInLastingSummaries, spareUsedPhrases } from "./lasting-summaries.ts";
 
 /** How many records are read in one query, and changed in one turn of the scene's queue. */
 const PAGE = 100;
@@ -42,7 +42,7 @@ export class WordSweep {
   readonly #closing: AbortSignal;
   readonly #pace = pacer();
   /** By message: the gone words that stood in it, or before it on its branch. */
-  readonly #earlier = new Map<number, readonly GoneWords[]>();
+  readonly #earlier = new Map<number, readonly Revision[]>();
   /** By exchange: the gone words that stood in its own replies. */
   readonly #inReplies = new Map<number, readonly GoneWords[]>();
   /** Exchanges count up, so none before this one can have seen the words. */
@@ -56,14 +56,12 @@ export class WordSweep {
     this.#closing = closing;
   }
 
-  /** Renews quotes, and removes summaries and feedback. Run it first: it finds what follows what. */
+  /** Renews quotes, and removes chapters, arcs and feedback. Run it first: it finds what follows what. */
   async messages(): Promise<void> {
     const { id: sceneId, lastMessage } = this.#scene;
     const store = this.#store;
     const first = Math.min(...this.#gone.map(({ message }) => message));
     if (first <= lastMessage) this.#firstExchange = await this.#exchangeBefore(first);
-    const finding = phrasesInLastingSummaries(store.tree(sceneId), this.#scene, this.#gone);
-    const lasting = (await finding.catch(unlessUnreadable)) ?? new Map();
     for (let from = first; from <= lastMessage; from += PAGE) {
       const ids = pageFrom(from, lastMessage);
       await this.#nextPage();
@@ -72,13 +70,10 @@ export class WordSweep {
         for (const id of ids) {
           const message = await tree.find(id).catch(unlessUnreadable);
           if (!message) continue;
-          const earlier = this.#noteEarlier(message);
-          spareUsedPhrases(lasting, message);
-          const summed = summaryWithoutWords(message, earlier, lasting);
-          const left = messageWithoutWords(summed, this.#gone, earlier);
-          // Later snapshots mark state as carried by a summary, so they follow when it is dropped.
-          if (message.summary && !left.summary) await tree.amend(scene, left);
-          else if (left !== message) await tree.put(left);
+          this.#noteEarlier(message);
+          const summed = withoutSummariesOf(message, this.#earlier.get(id) ?? []);
+          const left = messageWithoutWords(summed, this.#gone, this.#goneUpTo(id));
+          if (left !== message) await tree.put(left);
         }
         return scene;
       });
@@ -122,25 +117,29 @@ export class WordSweep {
     return Math.max(1, ownExchange(branch?.[0]));
   }
 
-  #noteEarlier(message: Message): readonly GoneWords[] {
+  #goneUpTo(id: number): GoneWords[] {
+    return this.#earlier.get(id)?.map(({ words }) => words) ?? [];
+  }
+
+  #noteEarlier(message: Message): void {
     const above = this.#earlier.get(message.parent ?? ROOT) ?? [];
     const quoted = isRound(message) ? message.lines.filter(({ quote }) => quote) : [];
     const own = this.#gone.filter(
       (it) => it.message === message.id || quoted.some((line) => isQuotedBy(line, it)),
     );
-    const earlier = own.length > 0 ? [...new Set([...above, ...own])] : above;
-    if (earlier.length === 0) return earlier;
+    const revisions = own.map((words) => ({ message: message.id, words }));
+    const earlier = own.length > 0 ? [...above, ...revisions] : above;
+    if (earlier.length === 0) return;
     this.#earlier.set(message.id, earlier);
     const exchange = ownExchange(message);
     if (own.length > 0)
       this.#inReplies.set(exchange, [...(this.#inReplies.get(exchange) ?? []), ...own]);
-    return earlier;
   }
 
   /** The gone words that an exchange read or wrote. */
   #seenBy({ id, from, occasion }: Exchange): readonly GoneWords[] {
-    const read = this.#earlier.get(from) ?? [];
-    const replaced = (occasion.kind === "retake" && this.#earlier.get(occasion.of)) || [];
+    const read = this.#goneUpTo(from);
+    const replaced = occasion.kind === "retake" ? this.#goneUpTo(occasion.of) : [];
     // An aside's answer is in its character's later prompts, on every branch.
     const asides = this.#asides.filter(({ lastExchange }) => lastExchange <= id);
     const inAsides = this.#gone.filter((words) => asides.some((it) => mayHaveRead(it, words)));

@@ -10,10 +10,10 @@ import type { Scene } from "../../story/scene.ts";
 import { castOf } from "../cast.ts";
 import { closeRound, closeTurn } from "../exchange/begin.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import type { WorkSlots } from "../exchange/slots.ts";
 import { withCurrentInitiative } from "../initiative.ts";
 import { activeLines } from "../players.ts";
 import type { ChannelSync } from "../ports.ts";
+import type { WorkSlots } from "../slots.ts";
 import type { ChannelBacklogs } from "./backlog.ts";
 import type { FormerMembers } from "./former-members.ts";
 

@@ -86,6 +86,20 @@ function replyInFile(reply: Reply, cast: readonly CastMember[]) {
   };
 }
 
+/** A chapter that starts with the story is written as `summary`, which format 1 has too. */
+function summariesInFile({ chapter, arcs }: Message, places: ReadonlyMap<number, number>) {
+  const placed = <T extends { after: number }>(it: T) => ({
+    ...it,
+    after: places.get(it.after) ?? ROOT,
+  });
+  const isFirst = chapter?.after === ROOT && chapter.text?.trim();
+  return {
+    summary: isFirst ? chapter.text : undefined,
+    chapter: chapter && !isFirst ? { ...placed(chapter), failures: undefined } : undefined,
+    arcs: arcs?.map(placed),
+  };
+}
+
 /** A message's exported fields, with each message id replaced by its place in the file. */
 function messageInFile(
   message: Message,
@@ -96,6 +110,7 @@ function messageInFile(
   const fields = exportedFields("sceneFile", COMMON_RULES, message);
   const common = {
     ...fields,
+    ...summariesInFile(message, places),
     id: places.get(fields.id) ?? ROOT,
     parent: places.get(fields.parent ?? ROOT) ?? ROOT,
     // A crash can leave `next` at an id that another message has taken since.
@@ -106,7 +121,7 @@ function messageInFile(
   switch (kind) {
     case "root": {
       const own = exportedFields("sceneFile", RULES_BY_KIND.root, message);
-      return { kind, ...common, parent: undefined, summary: undefined, ...own };
+      return { kind, ...common, parent: undefined, chapter: undefined, arcs: undefined, ...own };
     }
     case "round": {
       const own = exportedFields("sceneFile", RULES_BY_KIND.round, message);

@@ -47,6 +47,10 @@ function contentOf(
   return { ...fields, speaker, exchange, turn, cooldowns: ledger };
 }
 
+function summariesOf({ summary, chapter, arcs }: Exclude<FileMessage, { kind: "root" }>) {
+  return { summary: undefined, chapter: summary ? { after: ROOT, text: summary } : chapter, arcs };
+}
+
 function* inPages({ hidden }: SceneFile, indexes: readonly number[]): Generator<HiddenLine[]> {
   let page: HiddenLine[] = [];
   let size = 0;
@@ -108,14 +112,13 @@ function* messagesOf(file: SceneFile, speakerNamed: SpeakerByName): Generator<Me
       parent && entry.kind !== "root"
         ? {
             ...childMessage(parent.message, contentOf(entry, speakerNamed), id, at),
-            summary: entry.summary,
+            ...summariesOf(entry),
           }
         : { ...rootMessage(at), changes };
     const before = parent?.stateAfter(isLaterSpeaker(message)) ?? [];
     if (parent && message.depth % SNAPSHOT_EVERY === 0) message.snapshot = before;
-    if (message.summary !== undefined) message.summaryAt = id;
-    // A summary copies the state too, in memory.
-    if (message.snapshot || message.summary) countCopy(before);
+    if (message.chapter) message.chapterAt = id;
+    if (message.snapshot) countCopy(before);
     message.children = [...childrenOf(id)];
     // Along the active branch, `next` is known whatever the file has there.
     message.next = active[message.depth] === id ? (active[message.depth + 1] ?? null) : next;

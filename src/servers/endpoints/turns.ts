@@ -7,6 +7,9 @@ import { FairSemaphore } from "../limits/fair-semaphore.ts";
 /** How long work keeps its turn while it waits for something that is no model. */
 const LONGEST_PAUSE_MS = 8000;
 
+/** The abort reason of background work whose model is wanted for something that people wait for. */
+export const GAVE_WAY = new Error("The model is wanted for something more urgent");
+
 /** The model servers that one piece of work may call, such as an exchange or a recap. */
 interface TurnNeeds {
   serverId: string;
@@ -23,11 +26,31 @@ class Line extends FairSemaphore {
   readonly rank: number;
   /** The model server that it is for. The line that all the host's models share has none. */
   readonly queue: ServerQueue | undefined;
+  /** The background work that is in the line or at its head. */
+  readonly #background = new Set<AbortController>();
+  /** How many other pieces of work are waiting in it. */
+  #urgent = 0;
 
   constructor(rank: number, queue?: ServerQueue) {
     super(1);
     this.rank = rank;
     this.queue = queue;
+  }
+
+  /** Waits for the head of the line. Work that passes `givesWay` is aborted for any that does not. */
+  async join({ serverId, onWait }: TurnNeeds, signal: AbortSignal, givesWay?: AbortController) {
+    if (givesWay) this.#background.add(givesWay);
+    else this.#urgent++;
+    if (this.#urgent > 0) for (const it of this.#background) it.abort(GAVE_WAY);
+    const end = await this.take(serverId, signal, onWait).catch(() => undefined);
+    if (!givesWay) this.#urgent--;
+    const leave = () => {
+      if (givesWay) this.#background.delete(givesWay);
+      end?.();
+    };
+    if (end) return leave;
+    leave();
+    return undefined;
   }
 }
 
@@ -81,11 +104,28 @@ export class Turns {
    * the wait and runs it at once, so that it ends in the way that it does for any other abort. Work
    * that calls `only` one of the models leaves the others' servers alone.
    */
-  async run<T>(
+  run<T>(models: Models, signal: AbortSignal, work: () => Promise<T>, only?: ChatModel) {
+    return this.#run(models, signal, work, only);
+  }
+
+  /** `run`, for background work. Its signal is aborted as soon as other work would wait for it. */
+  runGivingWay<T>(
+    models: Models,
+    caller: AbortSignal,
+    work: (signal: AbortSignal) => Promise<T>,
+    only: ChatModel,
+  ): Promise<T> {
+    const givesWay = new AbortController();
+    const signal = AbortSignal.any([caller, givesWay.signal]);
+    return this.#run(models, signal, () => work(signal), only, givesWay);
+  }
+
+  async #run<T>(
     models: Models,
     signal: AbortSignal,
     work: () => Promise<T>,
     only?: ChatModel,
+    givesWay?: AbortController,
   ): Promise<T> {
     const needs = this.#needs.get(models);
     if (!needs || this.#running.has(models)) return work();
@@ -97,7 +137,7 @@ export class Turns {
       holds.add({ kind: "use", queue, end: queue.use() });
     try {
       for (const line of this.#linesFor(needs).filter(({ queue }) => isNeeded(queue))) {
-        const end = await line.take(needs.serverId, signal, needs.onWait).catch(() => undefined);
+        const end = await line.join(needs, signal, givesWay);
         if (!end) break;
         holds.add({ kind: "line", queue: line.queue, end });
         needs.onWait?.("slow");

@@ -2,13 +2,13 @@
 // are the story itself, and stay.
 
 import { isDeepStrictEqual } from "node:util";
+import { arcsWithout, chapterWithout, type SummaryTest } from "../chapters/remove.ts";
 import type { Exchange, ModelStep, SkipRecord, StepProblem } from "../exchange.ts";
 import type { LoreRecord, RecordedEntry } from "../lore/record.ts";
 import type { Message, PlayerLine, Reply } from "../message.ts";
 import { withoutDraftsOf } from "../npc.ts";
-import { sentencesOf } from "../prose/sentences.ts";
 import type { Scene } from "../scene.ts";
-import { type GoneWords, hasAnyOf, isQuotedBy, mayRepeat } from "./words.ts";
+import { type GoneWords, isQuotedBy, mayRepeat } from "./words.ts";
 
 /**
  * Notes that words have left a message. Save the result in the same change as that message, and the
@@ -36,31 +36,25 @@ export function feedbackWithout({ feedback }: Pick<Reply, "feedback">, goes: Tex
   return kept?.length ? kept : undefined;
 }
 
-function withoutSentences(text: string, phrases: readonly string[]): string {
-  if (!hasAnyOf(text, phrases)) return text;
-  const sentences = sentencesOf(text);
-  // A sentence goes with the space or the list mark that stands before it.
-  return sentences
-    .map(({ end }, index) => text.slice(sentences[index - 1]?.end ?? 0, end))
-    .filter((sentence) => !hasAnyOf(sentence, phrases))
-    .join("")
-    .trim();
+/** Gone words, and a message whose text changed with them: the one they stood in, or one that quoted it. */
+export interface Revision {
+  message: number;
+  words: GoneWords;
 }
 
 /**
- * The message without its summary, if that may repeat gone words. For the words that `lasting` has
- * phrases for, the summary only loses the sentences with those.
+ * The message without the chapter and arcs that cover a revised message. The owner's own text goes only
+ * if it may repeat the words. The same object if nothing goes.
  */
-export function summaryWithoutWords(
-  message: Message,
-  earlier: readonly GoneWords[],
-  lasting: ReadonlyMap<GoneWords, readonly string[]>,
-): Message {
-  if (message.summary === undefined) return message;
-  const recent = earlier.filter((words) => !lasting.has(words));
-  const phrases = earlier.flatMap((words) => lasting.get(words) ?? []);
-  const left = mayRepeat(message.summary, recent) ? "" : withoutSentences(message.summary, phrases);
-  return left === message.summary ? message : { ...message, summary: left || undefined };
+export function withoutSummariesOf(message: Message, revisions: readonly Revision[]): Message {
+  const goes: SummaryTest = ({ after, text, edited }) => {
+    const gone = revisions.filter((it) => it.message > after).map(({ words }) => words);
+    return edited ? mayRepeat(text, gone) : gone.length > 0;
+  };
+  const [chapter, arcs] = [chapterWithout(message.chapter, goes), arcsWithout(message.arcs, goes)];
+  return chapter === message.chapter && arcs === message.arcs
+    ? message
+    : { ...message, chapter, arcs };
 }
 
 /** `earlier` is the part of `gone` that stood in this message or before it on its branch. */

@@ -10,7 +10,7 @@ export const goneWordsSchema = z.object({
   message: z.number(),
   /** What an edit took out. Absent if the whole text went, which any later text may then echo. */
   phrases: z.array(z.string()).optional(),
-  /** If the whole text went: its telling words, for the summaries that are not written again. */
+  /** If the whole text went: its telling words, by which asides that repeat it are found. */
   words: z.array(z.string()).optional(),
   /** For a player's line: its posts, by which quotes of it are found. */
   postIds: z.array(z.string()).optional(),

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Message } from "../message.ts";
-import { applyChanges, type State, type StateChange } from "./state.ts";
+import { applyChanges, type State, type StateChange, stateEntriesOf } from "./state.ts";
 
 /** True for a reply that follows another of its own exchange. */
 export const isLaterSpeaker = (message: Message | undefined): boolean =>
@@ -13,20 +14,25 @@ export function changesOnBranch({ changes }: Message, exchangeGoesOn: boolean): 
   return exchangeGoesOn ? changes.filter(({ when }) => when !== "after") : changes;
 }
 
-const asCarried = (state: State): State =>
+/** The state, with the entries that were already so at the end of the last chapter marked Carried. */
+export const withCarried = (state: State, atChapterEnd: State): State =>
   state.map((saved) => ({
     ...saved,
-    entries: saved.entries.map((entry) => ({ ...entry, by: "carried" })),
+    entries: saved.entries.map((entry) => {
+      const kept = stateEntriesOf(atChapterEnd, saved.fragment).some((it) =>
+        isDeepStrictEqual(it, entry),
+      );
+      return kept ? { ...entry, by: "carried" } : entry;
+    }),
   }));
 
 /** The state after a run of messages whose first holds a snapshot, or is the root. */
 export function stateAfter(branch: readonly Message[], exchangeGoesOn: boolean): State {
   return branch.reduce((state, message, index) => {
     const next = branch[index + 1];
-    const after = applyChanges(
+    return applyChanges(
       state,
       changesOnBranch(message, next ? isLaterSpeaker(next) : exchangeGoesOn),
     );
-    return message.summary === undefined ? after : asCarried(after);
   }, branch[0]?.snapshot ?? []);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DiscordChannelSync } from "../../../src/bot/posting/channel-sync.ts";
 import { Traffic } from "../../../src/bot/traffic.ts";
-import { WorkSlots } from "../../../src/scenes/exchange/slots.ts";
+import { WorkSlots } from "../../../src/scenes/slots.ts";
 import { openStory, TRUST, toldTo } from "../../support/branching.ts";
 import { allPages, isSummary } from "../../support/state.ts";
 

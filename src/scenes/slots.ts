@@ -1,12 +1,9 @@
-import { EventEmitter } from "node:events";
-import { Refusal } from "../../lib/refusal.ts";
-import type { BackgroundWork } from "../ports.ts";
+import { EventEmitter, once } from "node:events";
+import { Refusal } from "../lib/refusal.ts";
+import type { BackgroundWork } from "./ports.ts";
 
 /** The abort reason that leaves an exchange to be run again. Any other reason stops it for good. */
 export const SHUTDOWN = new Error("Troupe is shutting down");
-
-/** The abort reason of work that can be done later, once a round or a command wants its slot. */
-export const GAVE_WAY = new Error("A round or a command needs the scene");
 
 export class SceneBusy extends Refusal {
   constructor(why = "A reply is being written. Try again when it is done, or use `/reply stop`.") {
@@ -26,8 +23,6 @@ export type SlotWork = "replies" | "finishing" | BackgroundWork;
 export class WorkSlot extends AbortController {
   readonly #changed: () => void;
   work: SlotWork;
-  /** The work is aborted with `GAVE_WAY` as soon as anybody waits for it. */
-  givesWay = false;
   release = () => {};
   readonly released = new Promise<void>((resolve) => {
     this.release = resolve;
@@ -39,9 +34,8 @@ export class WorkSlot extends AbortController {
     this.#changed = changed;
   }
 
-  setWork(work: SlotWork, { givesWay = false } = {}): void {
+  setWork(work: SlotWork): void {
     this.work = work;
-    this.givesWay = givesWay;
     this.#changed();
   }
 }
@@ -70,6 +64,8 @@ export class WorkSlots {
   readonly #closing: AbortSignal;
   readonly #taken = new Map<string, WorkSlot>();
   readonly #bars = new Set<{ sceneId: string }>();
+  /** The work that runs beside the slots. */
+  readonly #beside = new Set<{ sceneId: string; stop: AbortController }>();
   readonly #commands = new Map<string, WaitingCommand[]>();
   readonly #dueRounds = new Set<string>();
   /** By scene: what `heldUp` last said. */
@@ -79,6 +75,7 @@ export class WorkSlots {
     this.#closing = closing;
     closing.addEventListener("abort", () => {
       for (const slot of this.#taken.values()) slot.abort(SHUTDOWN);
+      for (const { stop } of this.#beside) stop.abort(SHUTDOWN);
     });
   }
 
@@ -87,8 +84,11 @@ export class WorkSlots {
   }
 
   isFree(sceneId: string): boolean {
-    const barred = [...this.#bars].some((bar) => bar.sceneId === sceneId);
-    return !this.#closing.aborted && !this.#taken.has(sceneId) && !barred;
+    return !this.#closing.aborted && !this.#taken.has(sceneId) && !this.#isBarred(sceneId);
+  }
+
+  #isBarred(sceneId: string): boolean {
+    return [...this.#bars].some((bar) => bar.sceneId === sceneId);
   }
 
   hasWaitingCommands(sceneId: string): boolean {
@@ -175,21 +175,30 @@ export class WorkSlots {
     return asking !== undefined;
   }
 
+  /** Runs work that takes no slot, once the scene is not barred. An interruption or shutdown aborts it. */
+  async runUntilInterrupted<T>(sceneId: string, work: (signal: AbortSignal) => Promise<T>) {
+    while (this.#isBarred(sceneId)) await once(this.events, "free");
+    const running = { sceneId, stop: new AbortController() };
+    if (this.#closing.aborted) running.stop.abort(SHUTDOWN);
+    this.#beside.add(running);
+    return work(running.stop.signal).finally(() => this.#beside.delete(running));
+  }
+
   async barWhile(sceneId: string, work: () => Promise<void>): Promise<void> {
     const bar = { sceneId };
     this.#bars.add(bar);
+    for (const it of this.#beside) if (it.sceneId === sceneId) it.stop.abort();
     await work().finally(() => {
       this.#bars.delete(bar);
       this.events.emit("free", sceneId);
     });
   }
 
-  /** If anybody waits for the slot, its work either gives way or is reported as holding them up. */
+  /** If anybody waits for the slot, its work is reported as holding them up. */
   #review(sceneId: string): void {
     const isWanted = this.#dueRounds.has(sceneId) || this.#commands.has(sceneId);
     const slot = isWanted ? this.get(sceneId) : undefined;
-    if (slot?.givesWay) slot.abort(GAVE_WAY);
-    const work = slot?.givesWay ? undefined : slot?.work;
+    const work = slot?.work;
     const heldUp = work === "replies" || work === "finishing" ? undefined : work;
     if (heldUp === this.#heldUp.get(sceneId)) return;
     if (heldUp) this.#heldUp.set(sceneId, heldUp);

@@ -1,10 +1,8 @@
-import { runsOf } from "../lib/groups.ts";
-import { isRound, type Message } from "./message.ts";
-import { isLaterSpeaker } from "./state/branch.ts";
+import { runsOf } from "../../lib/groups.ts";
+import { isRound, type Message } from "../message.ts";
+import { isLaterSpeaker } from "../state/branch.ts";
 
-export const SUMMARY_LIMIT = 20_000;
-
-/** Cuts a branch into exchanges, each with the round that it answers. A summary never splits one. */
+/** Cuts a branch into exchanges, each with the round that it answers. A chapter never splits one. */
 export const groupByExchange = (branch: readonly Message[]): Message[][] =>
   runsOf(branch, (previous, next) => (isRound(previous) && !isRound(next)) || isLaterSpeaker(next));
 

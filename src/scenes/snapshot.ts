@@ -1,48 +1,54 @@
-import { unescapeMarkdown } from "../../lib/refusal.ts";
-import type { Capacity } from "../../models/model.ts";
-import { historyTokens, promptRoom } from "../../pipeline/prompt/budget.ts";
-import type { Snapshot } from "../../pipeline/snapshot.ts";
-import { serverOf } from "../../servers/library/servers.ts";
-import type { Store } from "../../storage/store.ts";
-import type { Tree } from "../../storage/tree.ts";
-import type { CastMember } from "../../story/cast.ts";
-import type { SkipRecord } from "../../story/exchange.ts";
-import { advanceCooldowns, type Cooldowns, NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
-import type { InScene } from "../../story/fragments/in-scene.ts";
-import { type Message, ROOT } from "../../story/message.ts";
-import { distinctCharacters, foremost, partyAt } from "../../story/party.ts";
-import { isPresent, mayPlay } from "../../story/roster.ts";
-import type { Scene } from "../../story/scene.ts";
-import { booksIn } from "../books-in-scene.ts";
-import { castOf } from "../cast.ts";
-import { fragmentsIn } from "../fragments.ts";
-import { summaryMessage, whispersIn } from "../lookups.ts";
-import { descriptionIn } from "../personas.ts";
-import type { ModelServices } from "../ports.ts";
+import { unescapeMarkdown } from "../lib/refusal.ts";
+import type { Capacity } from "../models/model.ts";
+import { promptRoom, summariesWithin } from "../pipeline/prompt/budget.ts";
+import { capOf } from "../pipeline/prompt/layout.ts";
+import type { Snapshot } from "../pipeline/snapshot.ts";
+import { serverOf } from "../servers/library/servers.ts";
+import type { Store } from "../storage/store.ts";
+import type { Tree } from "../storage/tree.ts";
+import type { CastMember } from "../story/cast.ts";
+import { isWritten } from "../story/chapters/record.ts";
+import type { SkipRecord } from "../story/exchange.ts";
+import { advanceCooldowns, type Cooldowns, NO_COOLDOWNS } from "../story/fragments/cooldowns.ts";
+import type { InScene } from "../story/fragments/in-scene.ts";
+import { type Message, ROOT } from "../story/message.ts";
+import { distinctCharacters, foremost, partyAt } from "../story/party.ts";
+import { isPresent, mayPlay } from "../story/roster.ts";
+import type { Scene } from "../story/scene.ts";
+import { booksIn } from "./books-in-scene.ts";
+import { castOf } from "./cast.ts";
+import { summariesAt } from "./chapters/contents.ts";
+import { sizeOf } from "./chapters/stretch.ts";
+import { fragmentsIn } from "./fragments.ts";
+import { whispersIn } from "./lookups.ts";
+import { descriptionIn } from "./personas.ts";
+import type { ModelServices } from "./ports.ts";
 
 /** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
 const RECENT_MESSAGES = 120;
 
-/** What a message without words counts as, so that a file full of them is not all read into memory. */
-const EMPTY_TOKENS = 8;
-
-/** `history` is the branch after its summary and horizon, and never much more than a context holds. */
+/** `history` is the branch after its summaries and horizon, and never much more than a context holds. */
 async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const { context } = capacity;
   const most = promptRoom(capacity, 0);
   const { horizon } = await tree.get(leaf);
-  const summaryAt = (await tree.summarised(leaf))?.id ?? ROOT;
-  const first = Math.max(summaryAt + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
+  const written = (await summariesAt(tree, leaf)).filter(isWritten);
+  const summarised = written.at(-1)?.last ?? ROOT;
+  const first = Math.max(summarised + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
   const history: Message[] = [];
   let tokens = 0;
   const branch = await tree.branchBackTo(leaf, (message, count) => {
     if (message.id >= first && tokens <= most) {
       history.push(message);
-      tokens += historyTokens([message]) || EMPTY_TOKENS;
+      tokens += sizeOf(message);
     }
     return count >= RECENT_MESSAGES && (message.id <= first || tokens > most);
   });
-  return { history: history.reverse(), recent: branch.slice(-RECENT_MESSAGES) };
+  return {
+    summaries: summariesWithin(written, capOf("summary", capacity)),
+    history: history.reverse(),
+    recent: branch.slice(-RECENT_MESSAGES),
+  };
 }
 
 async function cooldownsAt(tree: Tree, leaf: number, midExchange: boolean): Promise<Cooldowns> {
@@ -100,7 +106,7 @@ export async function takeSnapshot(
   midExchange = false,
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
-  const [server, cast, { history, recent }] = await Promise.all([
+  const [server, cast, { summaries, history, recent }] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, scene),
     pastOf(tree, leaf, capacity),
@@ -120,7 +126,7 @@ export async function takeSnapshot(
     fragments: defined,
     books,
     unusable: [...unusableIn(cast, shadowed), ...unreadable],
-    summary: (await summaryMessage(store, scene, leaf))?.summary ?? "",
+    summaries,
     state: await tree.stateAt(leaf, midExchange),
     cooldowns: await cooldownsAt(tree, leaf, midExchange),
   };

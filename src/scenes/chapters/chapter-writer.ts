@@ -1,0 +1,244 @@
+import { once } from "node:events";
+import { KeyedQueue } from "../../lib/queue.ts";
+import { STOPPED } from "../../pipeline/context.ts";
+import { capOf } from "../../pipeline/prompt/layout.ts";
+import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
+import type { CoreServices } from "../../servers/core-services.ts";
+import { GAVE_WAY } from "../../servers/endpoints/turns.ts";
+import { serverOf } from "../../servers/library/servers.ts";
+import { isOwed } from "../../story/chapters/record.ts";
+import { mayRetry } from "../../story/chapters/retries.ts";
+import type { ModelStep } from "../../story/exchange.ts";
+import { ROOT } from "../../story/message.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { StoryReading } from "../forgetting/reading.ts";
+import type { Metrics, ModelServices } from "../ports.ts";
+import type { WorkSlots } from "../slots.ts";
+import { takeSnapshot } from "../snapshot.ts";
+import { summariesAt, summarisedUpTo } from "./contents.ts";
+import { dueArc, dueChapter, neededChapter, owedChapter } from "./plan.ts";
+import { CHAPTERS_CUT } from "./stretch.ts";
+import { type JobResult, runJob, type SummaryJob } from "./write.ts";
+
+/** The most chapters and arcs that one exchange or deletion sets off: enough for one cut and its arcs. */
+const JOBS_AT_ONCE = CHAPTERS_CUT + 4;
+
+const PUT_OFF = { ...STOPPED, text: "It gave way to the table, and is written later." };
+
+interface Services extends CoreServices, ModelServices {
+  metrics: Metrics;
+  slots: WorkSlots;
+}
+
+/** Why a scene's summaries are looked at. Only an exchange can make a new chapter due. */
+interface Cause {
+  exchange?: number;
+  payers?: readonly string[] | undefined;
+}
+
+/** A scene's work in the background. */
+interface Catching {
+  stop: AbortController;
+  job?: SummaryJob | undefined;
+  /** A further cause, which came while it ran. */
+  again?: Cause;
+}
+
+type Plan = () => Promise<SummaryJob | undefined>;
+
+/**
+ * Has chapters and arcs written, one at a time in each scene. That takes no slot, so a reply waits
+ * only if it would otherwise lack part of the story.
+ */
+export class ChapterWriter {
+  readonly #services: Services;
+  /** Joined only within a turn at the model, so that nothing in it waits for one. */
+  readonly #jobs = new KeyedQueue();
+  readonly #catching = new Map<string, Catching>();
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  /** Once gone words have been removed, the chapters that they were in are pending. */
+  sceneChanged(scene: Scene, before: Scene): void {
+    if (before.gone && !scene.gone) this.catchUp(scene.id);
+  }
+
+  /** Writes, in the background, whatever a scene's active branch is due. */
+  catchUp(sceneId: string, cause: Cause = {}): void {
+    const { tasks, slots } = this.#services;
+    const running = this.#catching.get(sceneId);
+    if (running) {
+      running.again = { ...running.again, ...cause };
+      return;
+    }
+    const catching: Catching = { stop: new AbortController() };
+    this.#catching.set(sceneId, catching);
+    void tasks.run("write a chapter", async () => {
+      try {
+        await slots.runUntilInterrupted(sceneId, (interrupted) =>
+          this.#catchUp(
+            sceneId,
+            cause,
+            AbortSignal.any([interrupted, catching.stop.signal]),
+            catching,
+          ),
+        );
+      } finally {
+        this.#catching.delete(sceneId);
+        if (catching.again) this.catchUp(sceneId, catching.again);
+      }
+    });
+  }
+
+  /**
+   * For an exchange whose history no longer fits, within its turn. `shortened` says that a chapter now
+   * takes in the start of that history. `onWait` is called if there is anything to wait for.
+   */
+  async makeRoom(snapshot: Snapshot, models: Models, reading: StoryReading, onWait: () => void) {
+    const { store } = this.#services;
+    const { id: sceneId } = snapshot.scene;
+    const tree = store.tree(sceneId);
+    const [first, leaf] = [snapshot.history[0]?.id ?? ROOT, snapshot.recent.at(-1)?.id ?? ROOT];
+    const isShortened = async () => (await summarisedUpTo(tree, leaf)) >= first;
+    const retries = async () => mayRetry(await store.scenes.require(sceneId));
+    const chapter: Plan = async () =>
+      (await isShortened()) ? undefined : neededChapter(tree, snapshot, models, await retries());
+    // On a server that is never idle, no arc gets written in the background.
+    const arc: Plan = async () =>
+      (await retries())
+        ? dueArc(await summariesAt(tree, leaf), models, capOf("summary", models))
+        : undefined;
+
+    const steps: ModelStep[] = [];
+    for (const plan of [chapter, arc]) {
+      if (reading.signal.aborted || !(await plan())) break;
+      onWait();
+      const { job, stop } = this.#catching.get(sceneId) ?? {};
+      if (job && (job.kind === "arc" || job.last < first)) stop?.abort(GAVE_WAY);
+      steps.push(...((await this.#run(plan, models, reading))?.steps ?? []));
+    }
+    return { steps, shortened: await isShortened() };
+  }
+
+  /** Writes the chapter that `plan` chooses, for the owner. Undefined if it chooses none. */
+  async writeFor(
+    scene: Scene,
+    askerId: string,
+    plan: (models: Models) => ReturnType<Plan>,
+  ): Promise<JobResult | undefined> {
+    const { modelProvider, slots, forgetter } = this.#services;
+    const models = await modelProvider.modelsFor(scene.serverId, [askerId], scene);
+    const model = await this.#summariser(scene.id, models);
+    const result = await slots.runUntilInterrupted(scene.id, (signal) =>
+      forgetter.read(scene.id, signal, async (reading) => {
+        await models.learn(reading.signal);
+        if (!(await plan(models))) return undefined;
+        await modelProvider.limits.admitRequest(scene.serverId, askerId);
+        const write = () => this.#run(() => plan(models), models, reading);
+        return modelProvider.turns.run(models, reading.signal, write, model);
+      }),
+    );
+    if (result?.outcome === "written") this.catchUp(scene.id, { payers: [askerId] });
+    return result;
+  }
+
+  async #catchUp(sceneId: string, cause: Cause, signal: AbortSignal, catching: Catching) {
+    const { store, modelProvider, forgetter } = this.#services;
+    const scene = await store.scenes.get(sceneId);
+    if (scene?.status !== "playing" || signal.aborted) return;
+    const models = await modelProvider.modelsFor(scene.serverId, cause.payers, scene);
+    const model = await this.#summariser(sceneId, models);
+    let worked = false;
+    const plan: Plan = async () => {
+      catching.job = await this.#nextJob(sceneId, models, cause.exchange !== undefined, worked);
+      return catching.job;
+    };
+    const writeInTurn = (turn: AbortSignal) =>
+      forgetter.read(sceneId, turn, async (reading) => {
+        await models.learn(reading.signal);
+        // Planned again, since the story may have gone on while this waited for its turn.
+        const result = await this.#run(plan, models, reading);
+        if (result) await this.#record(sceneId, cause, result.steps, turn);
+        return result;
+      });
+
+    for (let count = 0; count < JOBS_AT_ONCE && (await plan()); count++) {
+      const result = await modelProvider.turns.runGivingWay(models, signal, writeInTurn, model);
+      if (result?.outcome !== "written") return;
+      worked = true;
+    }
+    if (!signal.aborted) await this.#endRetries(sceneId, models);
+  }
+
+  /** If the model has just `worked`, what failed before is tried at once. */
+  async #nextJob(sceneId: string, models: Models, afterExchange: boolean, worked: boolean) {
+    const { store } = this.#services;
+    const scene = await store.scenes.get(sceneId);
+    if (scene?.status !== "playing") return undefined;
+    const tree = store.tree(sceneId);
+    const snapshot = afterExchange && (await takeSnapshot(this.#services, models, scene));
+    const due = snapshot && (await dueChapter(tree, snapshot, models));
+    if (due) return due;
+    const summaries = await summariesAt(tree, scene.head);
+    const retries = worked || mayRetry(scene);
+    return (
+      owedChapter(summaries, false) ??
+      (retries ? (dueArc(summaries, models) ?? owedChapter(summaries, true)) : undefined)
+    );
+  }
+
+  /** Takes down the notice of a failure, once nothing that failed is left to write. */
+  async #endRetries(sceneId: string, models: Models): Promise<void> {
+    const { store } = this.#services;
+    if (!(await store.scenes.get(sceneId))?.summaryRetry) return;
+    await store.changeScene(sceneId, async (scene, { tree }) => {
+      const summaries = await summariesAt(tree, scene.head);
+      const isLeft = summaries.some(isOwed) || dueArc(summaries, models);
+      return isLeft ? scene : { ...scene, summaryRetry: undefined };
+    });
+  }
+
+  async #summariser(sceneId: string, models: Models) {
+    const { store } = this.#services;
+    const { settings } = await serverOf(store, (await store.scenes.require(sceneId)).serverId);
+    return settings.agent ? models.agent : models.writer;
+  }
+
+  /** Plans and runs a job, once the scene's earlier ones are done. An abort ends that wait. */
+  async #run(plan: Plan, models: Models, reading: StoryReading): Promise<JobResult | undefined> {
+    const { store, clock, metrics } = this.#services;
+    const { sceneId, signal } = reading;
+    let begun = false;
+    const running = this.#jobs.run(sceneId, async () => {
+      begun = true;
+      const job = signal.aborted ? undefined : await plan();
+      if (!job) return undefined;
+      const model = await this.#summariser(sceneId, models);
+      const by = { sceneId, model, capacity: models, clock, ...reading.ports };
+      const result = await runJob(store, job, by);
+      for (const step of result.steps) metrics.step(step);
+      if (result.outcome === "dropped") reading.abandonIfOutdated();
+      return result;
+    });
+    await Promise.race([running, signal.aborted || once(signal, "abort")]);
+    return begun ? running : undefined;
+  }
+
+  /** Adds calls to the record of the exchange that they followed, for the Inspector. */
+  async #record(sceneId: string, cause: Cause, steps: ModelStep[], signal: AbortSignal) {
+    const gaveWay = signal.reason === GAVE_WAY;
+    if (signal.aborted && !gaveWay) return;
+    const noted = steps.map((it) => (it.problem === STOPPED ? { ...it, problem: PUT_OFF } : it));
+    await this.#services.store.changeScene(sceneId, async (scene, { exchanges }) => {
+      const id = cause.exchange ?? scene.lastExchange;
+      const record = await exchanges.get([sceneId, id]);
+      // A running exchange saves its record from memory.
+      if (record && scene.underway?.exchange !== id) {
+        await exchanges.set([sceneId, id], { ...record, steps: [...record.steps, ...noted] });
+      }
+      return scene;
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import type { Chapter } from "./record.ts";
+
+// A failed summary is billed like any other, so tries come ever more seldom.
+
+/** The most exchanges that pass between two tries. */
+const LONGEST_WAIT = 8;
+
+/** After this many failures, a chapter waits for the owner. The model may refuse that stretch for good. */
+const MOST_FAILURES = 10;
+
+interface Retrying {
+  lastExchange: number;
+  summaryRetry?: { failures: number; exchange: number } | undefined;
+}
+
+export const mayRetry = ({ summaryRetry, lastExchange }: Retrying): boolean =>
+  lastExchange >= (summaryRetry?.exchange ?? 0);
+
+/** Each failure doubles the wait for the next try at something that has failed. */
+export function withLongerWait<Scene extends Retrying>(scene: Scene): Scene {
+  const failures = scene.summaryRetry?.failures ?? 0;
+  const exchange = scene.lastExchange + Math.min(2 ** failures, LONGEST_WAIT);
+  return { ...scene, summaryRetry: { failures: failures + 1, exchange } };
+}
+
+export function afterFailure({ after, failures = 0 }: Chapter): Chapter {
+  return {
+    after,
+    failures: failures + 1,
+    ...(failures + 1 >= MOST_FAILURES && { onRequest: true }),
+  };
+}
