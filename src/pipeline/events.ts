@@ -48,8 +48,11 @@ export type ExchangeEvent =
   /** What the last step did to the reply. */
   | { type: "edited"; edits: PatchResult[] }
   | { type: "skipped"; skip: SkipRecord }
-  /** History no longer fits: from now on this branch's prompts start at `horizon`. */
-  | { type: "trimmed"; horizon: number }
+  /**
+   * History no longer fits: from now on this branch's prompts start at `horizon`. Unless the shorter
+   * prompt has been `answered`, the caller may have a chapter written and start again instead.
+   */
+  | { type: "trimmed"; horizon: number; answered: boolean }
   | { type: "loreFound"; lore: LoreRecord }
   /** Old story was searched. What rode is in each Writer's `sent`. */
   | { type: "searched"; found: number; partial: boolean }

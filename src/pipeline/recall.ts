@@ -65,7 +65,7 @@ async function* searchOldStory(
       queries,
       reader: "writer",
       before,
-      chapters: { except: [] },
+      chapters: { except: snapshot.summaries.flatMap((it) => (it.level === 0 ? it.last : [])) },
       onlyGoodMatches: true,
       present: namesPresent(snapshot),
       limit: MOST_HITS,

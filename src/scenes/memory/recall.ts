@@ -81,7 +81,7 @@ export class Recall implements StoryMemory {
       const scene = await store.scenes.get(sceneId);
       const head = scene && isOpen(scene) && (await store.tree(sceneId).find(scene.head));
       if (!head) return;
-      const hasOldStory = head.horizon || head.summaryAt !== undefined || head.depth > LONG_BRANCH;
+      const hasOldStory = head.horizon || head.chapterAt !== undefined || head.depth > LONG_BRANCH;
       if (hasOldStory) this.#indexes.want(sceneId);
     });
   }

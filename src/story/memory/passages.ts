@@ -6,7 +6,7 @@ import { sentencesOf } from "../prose/sentences.ts";
 /** Who searches. The Writer reads replies as prompts have them, and the table as they were shown. */
 export type SearchReader = "writer" | "table";
 
-/** The unit that a search finds: a player's line, a reply, a part of a long one, or a chapter. */
+/** The unit that a search finds: a player's line, a reply or a chapter, or a part of a long one. */
 export interface StoryPassage {
   kind: "line" | "roll" | "reply" | "chapter";
   /** Empty for a chapter. */
@@ -69,7 +69,11 @@ function ownPassages(message: Message): StoryPassage[] {
 
 /** All that can be found of a message, in order. A passage's number is its place in this list. */
 export function storyPassagesOf(message: Message): StoryPassage[] {
-  return ownPassages(message);
+  const { chapter, at } = message;
+  const summed = cutIntoParts(chapter?.text ?? "").map(
+    (text): StoryPassage => ({ kind: "chapter", speaker: "", at, text, onlyFor: "writer" }),
+  );
+  return [...ownPassages(message), ...summed];
 }
 
 export const mayRead = (reader: SearchReader, { onlyFor = reader }: StoryPassage): boolean =>
