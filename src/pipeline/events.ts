@@ -10,6 +10,7 @@ import type {
   StepProblem,
 } from "../story/exchange.ts";
 import type { LoreRecord } from "../story/lore/record.ts";
+import { withRecalled } from "../story/memory/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { JudgedDecisions } from "../story/rulings.ts";
 import type { StateChange } from "../story/state/state.ts";
@@ -107,8 +108,15 @@ export async function* optionalPass<T>(name: string, pass: Pass<T>, fallback: T)
 /** An exchange's record, with what the event adds to it. */
 export function recordEvent(exchange: Exchange, event: ExchangeEvent): Exchange {
   switch (event.type) {
-    case "step":
-      return { ...exchange, steps: [...exchange.steps, event.step] };
+    case "step": {
+      const hits = event.sent?.recalled?.hits;
+      const recall = hits && exchange.recall && withRecalled(exchange.recall, hits);
+      return { ...exchange, ...(recall && { recall }), steps: [...exchange.steps, event.step] };
+    }
+    case "searched": {
+      const { found, partial } = event;
+      return { ...exchange, recall: { passages: exchange.recall?.passages ?? [], found, partial } };
+    }
     case "edited": {
       const last = exchange.steps.slice(-1).map((step) => ({ ...step, edits: event.edits }));
       return { ...exchange, steps: [...exchange.steps.slice(0, -1), ...last] };

@@ -63,6 +63,10 @@ export async function* sendPrompt<T>(
       continue;
     }
 
+    // What was recalled gives way before any history does.
+    if (prompt.recalled)
+      return yield* sendPrompt(context, { ...call, recollection: undefined }, attempt);
+
     // The refusal did not say how much would fit, so one last try has far less history.
     const passages = dropOldest(prefix.passages, tokensIn(prefix.passages) * 0.8);
     if (passages.length === prefix.passages.length) return result;

@@ -61,6 +61,7 @@ export function exchangeWithout(exchange: Exchange, who: ErasedMember): Exchange
       changes: othersState(exchange.direction?.changes ?? [], who),
     },
     lore: undefined,
+    recall: undefined,
     steps: steps.map(({ name, ms, tool, usage, problem }) => ({ name, ms, tool, usage, problem })),
     skips: [],
   };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { noteSchema } from "./fragments/fragment.ts";
 import { loreRecordSchema } from "./lore/record.ts";
+import { recallRecordSchema } from "./memory/record.ts";
 import { judgedDecisionsSchema } from "./rulings.ts";
 import { changeSchema } from "./state/state.ts";
 
@@ -112,6 +113,8 @@ export const exchangeSchema = z.object({
   direction: directionSchema.nullable(),
   /** Absent where no lorebook acted. */
   lore: loreRecordSchema.optional(),
+  /** Absent where the whole story was in the prompt. */
+  recall: recallRecordSchema.optional(),
   /** The messages that it saved. */
   replies: z.array(z.number()),
   steps: z.array(stepSchema),

@@ -2,6 +2,7 @@ import { button, buttons, select } from "../../bot/components.ts";
 import { block, literal } from "../../bot/markdown.ts";
 import { CONTROLS } from "../../bot/posting/controls.ts";
 import { Refusal } from "../../lib/refusal.ts";
+import { lines } from "../../lib/text.ts";
 import { setFollowing } from "../../scenes/actions/lifecycle.ts";
 import { secretRollsIn } from "../../scenes/actions/roll.ts";
 import { castOf } from "../../scenes/cast.ts";
@@ -32,12 +33,14 @@ import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, rulingBlocks } from "./decisions.ts";
 import { excerptBlock } from "./excerpt.ts";
 import { loreBlocks } from "./lore.ts";
+import { recallBlock } from "./recall.ts";
 import { SECRET_ROLLS_SHOWN, secretRollsBlock, secretRollsScreen } from "./secret-rolls.ts";
 import { inspectorTabs } from "./tabs.ts";
 import { exchangeCost, usageBlocks } from "./usage.ts";
 
 /** How many entries of each kind the main page names. */
 const LORE_SHOWN = 5;
+const RECALLED_SHOWN = 3;
 
 const NO_EXCHANGE =
   "There is no exchange to show here. A greeting comes straight from its card, and an imported reply from its file; once the cast has answered someone, this page says why.";
@@ -93,6 +96,7 @@ export const inspectorScreen: Screen = screen({
       { value: "all", label: "Direction and state" },
       ...(exchange.judged?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
+      ...(exchange.recall?.passages.length ? [{ value: "recall", label: "Recall" }] : []),
       { value: "usage", label: "Tokens and money", description: exchangeCost(exchange) },
       ...exchange.steps.map((step, i) => ({
         value: String(i),
@@ -109,6 +113,7 @@ export const inspectorScreen: Screen = screen({
         await excerptBlock(store, scene, exchange),
         decisionsBlock(exchange),
         loreBlocks(exchange, LORE_SHOWN).filter(Boolean).join("\n\n"),
+        await recallBlock(store, scene.id, exchange, RECALLED_SHOWN),
         speakersBlock(exchange, showShort),
         directionBlock(exchange, showShort),
         editsBlock(exchange),
@@ -155,6 +160,9 @@ const DETAILS: Record<string, Screen> = {
   ]),
   decisions: detailScreen("inspect-decisions", "Decisions", rulingBlocks),
   lore: detailScreen("inspect-lore", "Lore", (exchange) => loreBlocks(exchange)),
+  recall: detailScreen("inspect-recall", "Recall", async (exchange, { store, scene }) => [
+    await recallBlock(store, scene.id, exchange),
+  ]),
   usage: detailScreen("inspect-usage", "Tokens and money", async (exchange, { store, scene, at }) =>
     usageBlocks(exchange, scene.id, await recentUsageOf(store, scene.serverId, dayOf(at))),
   ),
@@ -214,12 +222,16 @@ const sendPrompt = action({
   name: "inspect-prompt",
   access: "owner",
   async run({ store, scene, answer }, { args: [, id, step] }) {
-    const { text, editedSince } = await promptOf(store, scene.id, Number(id), Number(step));
+    const prompt = await promptOf(store, scene.id, Number(id), Number(step));
+    const changes = lines(
+      prompt.editedSince &&
+        "A message in its history has been edited or deleted since, and shows as it is now.",
+      prompt.recallChanged &&
+        "A passage that it recalled has been changed or removed since, and is left out.",
+    );
     await answer.tell({
-      content: editedSince
-        ? "A message in its history has been edited or deleted since, and shows as it is now."
-        : "The prompt, as it was sent.",
-      files: [{ name: `exchange-${id}-step-${Number(step) + 1}.txt`, text }],
+      content: changes || "The prompt, as it was sent.",
+      files: [{ name: `exchange-${id}-step-${Number(step) + 1}.txt`, text: prompt.text }],
     });
   },
 });

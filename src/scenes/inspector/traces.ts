@@ -1,38 +1,65 @@
 import { isDeepStrictEqual } from "node:util";
 import { digest } from "../../lib/digest.ts";
 import { Refusal } from "../../lib/refusal.ts";
+import { lines } from "../../lib/text.ts";
 import type { ChatMessage } from "../../models/model.ts";
 import type { SentPrompt } from "../../pipeline/events.ts";
 import { asChatMessages, passagesOf } from "../../pipeline/prompt/history.ts";
+import { recallText } from "../../pipeline/prompt/recalled.ts";
 import { splitSystemText, withSummary } from "../../pipeline/prompt/system.ts";
 import { paragraphs } from "../../pipeline/prompt/text.ts";
 import type { Store } from "../../storage/store.ts";
 import { type GoneWords, mayRepeat } from "../../story/gone/words.ts";
+import { referenceTo } from "../../story/memory/record.ts";
 import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
+import { referredTo } from "../memory/references.ts";
+
+type TracedPrompt = Trace["prompts"][number];
 
 export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
+
+const RECALL_CHANGED = "[More was recalled here, which has since been changed or removed.]";
 
 const hashesOf = (messages: readonly ChatMessage[]) =>
   messages.map((message) => digest(message).slice(0, MESSAGE_HASH_LENGTH)).join("");
 
+/** A request's last messages, with references in place of what was recalled. */
+function tracedTail({ request, recalled }: SentPrompt): Pick<TracedPrompt, "tail" | "recall"> {
+  const tail = request.tail.map(({ role, content }) => ({ role, content }));
+  const [first, ...rest] = tail;
+  if (!first || !recalled) return { tail };
+  return {
+    tail: [{ ...first, content: first.content.replace(recalled.text, "") }, ...rest],
+    recall: { at: first.content.indexOf(recalled.text), passages: recalled.hits.map(referenceTo) },
+  };
+}
+
+/** The tail with what was recalled put back, as far as that still reads as it did. */
+async function wholeTail(store: Store, sceneId: string, { tail, recall }: TracedPrompt) {
+  const [first, ...rest] = tail;
+  if (!first || !recall) return { tail, recallChanged: false };
+  const found = await Promise.all(recall.passages.map((it) => referredTo(store, sceneId, it)));
+  const unchanged = found.filter((it) => it !== undefined);
+  const recallChanged = unchanged.length < found.length;
+  const section = lines(recallText(unchanged), recallChanged && RECALL_CHANGED);
+  const content = first.content.slice(0, recall.at) + section + first.content.slice(recall.at);
+  return { tail: [{ ...first, content }, ...rest], recallChanged };
+}
+
 /** The trace with one more step's prompt. `leaf` is the message that the call's history ended on. */
-export function traceWithPrompt(
-  trace: Trace,
-  step: number,
-  { request, from }: SentPrompt,
-  leaf: number,
-): Trace {
+export function traceWithPrompt(trace: Trace, step: number, sent: SentPrompt, leaf: number): Trace {
+  const { request, from } = sent;
   const [first, ...history] = request.prefix;
   const opening = { system: first?.content ?? "", tools: JSON.stringify(request.tools) };
   const last = trace.openings.at(-1);
   const same = last?.system === opening.system && last.tools === opening.tools;
   const openings = same ? trace.openings : [...trace.openings, opening];
-  const prompt: Trace["prompts"][number] = {
+  const prompt: TracedPrompt = {
     step,
     span: [from, leaf],
     digest: hashesOf(history),
     opening: openings.length - 1,
-    tail: request.tail.map(({ role, content }) => ({ role, content })),
+    ...tracedTail(sent),
   };
   return { openings, prompts: [...trace.prompts, prompt] };
 }
@@ -51,7 +78,7 @@ export function traceWithoutWords(trace: Trace, gone: readonly GoneWords[]): Tra
   });
   const prompts = trace.prompts.map((prompt) =>
     prompt.tail.some(({ content }) => mayRepeat(content, gone))
-      ? { ...prompt, tail: [], tailRemoved: true }
+      ? { ...prompt, tail: [], recall: undefined, tailRemoved: true }
       : prompt,
   );
   return isDeepStrictEqual({ openings, prompts }, trace) ? trace : { openings, prompts };
@@ -74,14 +101,16 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   const repliesInPrefix = prompt.digest.length / MESSAGE_HASH_LENGTH / 2;
   const replies = passages.filter(({ role }) => role === "assistant").length - repliesInPrefix;
   const { messages, open } = asChatMessages(passages, replies);
+  const { tail, recallChanged } = await wholeTail(store, sceneId, prompt);
   const parts = [
     { role: "tools", content: opening.tools },
     { role: "system", content: opening.system },
     ...messages,
-    ...(prompt.tailRemoved ? [{ role: "user", content: paragraphs(open, REMOVED) }] : prompt.tail),
+    ...(prompt.tailRemoved ? [{ role: "user", content: paragraphs(open, REMOVED) }] : tail),
   ];
   return {
     text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
+    recallChanged,
     editedSince:
       prompt.tailRemoved ||
       opening.system.endsWith(REMOVED) ||

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { arcsWithout, chapterWithout, type SummaryTest } from "../chapters/remove.ts";
 import type { Exchange, ModelStep, SkipRecord, StepProblem } from "../exchange.ts";
 import type { LoreRecord, RecordedEntry } from "../lore/record.ts";
+import type { RecallRecord } from "../memory/record.ts";
 import type { Message, PlayerLine, Reply } from "../message.ts";
 import { withoutDraftsOf } from "../npc.ts";
 import type { Scene } from "../scene.ts";
@@ -101,9 +102,14 @@ function loreWithout(lore: LoreRecord, goes: TextTest): LoreRecord {
   return { ...lore, fired: lore.fired.map(withoutKey), dropped: lore.dropped.map(withoutKey) };
 }
 
+function recallWithout(recall: RecallRecord, goes: TextTest): RecallRecord {
+  const left = (words: string[]) => words.map((word) => (goes(word) ? "…" : word));
+  return { ...recall, passages: recall.passages.map((it) => ({ ...it, words: left(it.words) })) };
+}
+
 /** Takes out the texts that models read or wrote. Speakers, rulings, draws and costs stay. */
 export function exchangeWithoutTexts(exchange: Exchange, goes: TextTest): Exchange {
-  const { judged, direction, lore, steps, skips } = exchange;
+  const { judged, direction, lore, recall, steps, skips } = exchange;
   const blanked = (text: string) => (goes(text) ? "" : text);
   return {
     ...exchange,
@@ -116,6 +122,7 @@ export function exchangeWithoutTexts(exchange: Exchange, goes: TextTest): Exchan
       changes: direction.changes.filter(({ text }) => !goes(text)),
     },
     ...(lore && { lore: loreWithout(lore, goes) }),
+    ...(recall && { recall: recallWithout(recall, goes) }),
     steps: steps.map((step) => stepWithout(step, goes)),
     skips: skips.map((skip) => skipWithout(skip, goes)),
   };

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { passageDigest } from "./passages.ts";
+import type { SearchHit } from "./search.ts";
 
 /** Points to a passage, and holds none of its words. See `passageDigest`. */
 export const passageReferenceSchema = z.object({ message: z.number(), digest: z.string() });
@@ -23,3 +25,15 @@ export const recallRecordSchema = z.object({
 export type PassageReference = z.infer<typeof passageReferenceSchema>;
 export type RecalledPassage = z.infer<typeof recalledSchema>;
 export type RecallRecord = z.infer<typeof recallRecordSchema>;
+
+export const referenceTo = (hit: SearchHit): PassageReference => ({
+  message: hit.message,
+  digest: passageDigest(hit),
+});
+
+/** The record with the hits that rode in one more prompt. Speakers may have room for different ones. */
+export function withRecalled(record: RecallRecord, hits: readonly SearchHit[]): RecallRecord {
+  const added = hits.map((hit) => ({ ...referenceTo(hit), score: hit.score, words: hit.words }));
+  const byKey = new Map([...record.passages, ...added].map((it) => [it.message + it.digest, it]));
+  return { ...record, passages: [...byKey.values()].sort((a, b) => b.score - a.score) };
+}

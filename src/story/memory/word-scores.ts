@@ -82,7 +82,10 @@ function* scoreQuery(
   }
   // The more words a query has, the likelier it is that one of them matches by accident.
   const telling = words.filter(({ everyday }) => !everyday).length;
-  return { scores, isGood: fewest <= Math.max(GOOD_COUNT, (all * GOOD_SHARE) / telling) };
+  return {
+    scores,
+    isGood: telling > 0 && fewest <= Math.max(GOOD_COUNT, (all * GOOD_SHARE) / telling),
+  };
 }
 
 /** How many of the branch's passages are older than the search's bound. They come first. */

@@ -1,0 +1,48 @@
+import { block, bold, literal } from "../../bot/markdown.ts";
+import { counted, formatNumber, lines, percent } from "../../lib/text.ts";
+import { referredTo } from "../../scenes/memory/references.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Exchange } from "../../story/exchange.ts";
+import type { RecalledPassage } from "../../story/memory/record.ts";
+import { firstFew } from "../kit/report.ts";
+import { showShort } from "./blocks.ts";
+
+const PARTIAL =
+  "-# The story was still being indexed, so its oldest part was not searched this time.";
+
+function whyRecalled({ words, score }: RecalledPassage): string {
+  const quoted = words.map((word) => `“${literal(word)}”`).join(", ");
+  return `${quoted ? `has ${quoted}` : "stands near a match"} · ${percent(score)} of the best score`;
+}
+
+async function passageLine(store: Store, sceneId: string, recalled: RecalledPassage) {
+  const passage = await referredTo(store, sceneId, recalled);
+  if (!passage) return `A passage that has since been changed or removed: ${whyRecalled(recalled)}`;
+  const { speaker, text, depth, at } = passage;
+  const place = `Message ${formatNumber(depth)}, <t:${Math.floor(at / 1000)}:D>`;
+  return `${bold(speaker || "A chapter")}: ${showShort(text)}\n-# ${place} · ${whyRecalled(recalled)}`;
+}
+
+/** What was recalled, from where and why, best first. It names up to `most` passages. */
+export async function recallBlock(
+  store: Store,
+  sceneId: string,
+  { recall }: Exchange,
+  most = Infinity,
+): Promise<string> {
+  if (!recall) return "";
+  const { passages, found, partial } = recall;
+  const rows = await Promise.all(
+    passages.slice(0, most).map((it) => passageLine(store, sceneId, it)),
+  );
+  const leftOut = found - passages.length;
+  return block(
+    "Recalled",
+    lines(
+      firstFew(rows, String, most, passages.length),
+      found === 0 && "Nothing old matched this round well.",
+      leftOut > 0 && `-# There was no room for ${counted(leftOut, "more passage")}.`,
+      partial && PARTIAL,
+    ),
+  );
+}
