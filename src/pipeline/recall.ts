@@ -1,68 +1,46 @@
-import { withoutHidden } from "../story/hidden-text.ts";
-import type { SearchQuery } from "../story/memory/search.ts";
-import {
-  isReply,
-  isRound,
-  type Message,
-  type PlayerLine,
-  unansweredLines,
-} from "../story/message.ts";
+import { queriesFor } from "../story/memory/queries.ts";
+import { isRound, ROOT } from "../story/message.ts";
 import type { PassContext } from "./context.ts";
 import { optionalPass, type Pass } from "./events.ts";
 import { buildPrompt, type PromptCall } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
+import { passagesOf } from "./prompt/history.ts";
 import type { Recollection } from "./prompt/recalled.ts";
 import type { Snapshot } from "./snapshot.ts";
-
-/** What the last reply counts for, beside a line of the round. */
-const CHATTER_WEIGHT = 0.3;
-
-/** How many of a round's lines are searched for, latest first. */
-const MOST_LINES = 12;
 
 /** More passages than the largest section holds. */
 const MOST_HITS = 60;
 
 const NOTHING: Recollection = { hits: [] };
 
-/** The lines that the players wrote last, answered or not. A roll asks about nothing. */
-const latestLines = (story: readonly Message[]): PlayerLine[] =>
-  unansweredLines(story.slice(0, story.findLastIndex(isRound) + 1)).filter(({ roll }) => !roll);
-
-function queriesFor(story: readonly Message[], mostLines: number): SearchQuery[] {
-  const lines = latestLines(story).slice(-mostLines);
-  const reply = story.findLast(isReply);
-  return [
-    ...lines.map(({ text }) => ({ text, weight: 1 })),
-    ...(reply ? [{ text: withoutHidden(reply.text), weight: CHATTER_WEIGHT }] : []),
-  ];
-}
-
 function namesPresent({ cast, players, history }: Snapshot): string[] {
   const writers = history.filter(isRound).flatMap(({ lines }) => lines);
   return [...new Set([...cast, ...players, ...writers].map(({ name }) => name))];
 }
 
+/** Whether a prompt whose history starts at message `from` leaves any of the story out. */
+const hasOldStory = ({ history }: Snapshot, from: number): boolean =>
+  history[0]?.parent !== ROOT || passagesOf(history.filter(({ id }) => id < from)).length > 0;
+
 /** Searches the story that `call`'s prompt has no room for. */
 async function* searchOldStory(
   context: PassContext,
   call: PromptCall,
-  mostLines: number,
+  mostLines: number | undefined,
 ): Pass<Recollection["hits"]> {
   const { snapshot, start, prefix, models, memory, signal } = context;
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
-  const queries = queriesFor(story, mostLines);
-  const leaf = story.findLast(isRound)?.parent ?? null;
+  const round = story.findLast(isRound);
   const before = buildPrompt(prefix, call, models).from;
-  const first = snapshot.history.find(({ id }) => id === before);
-  if (!first || first.depth <= 1 || leaf === null) return [];
+  // A round that has itself left the prompt calls for nothing any more.
+  if (!round || round.id < before || !hasOldStory(snapshot, before)) return [];
 
   const { hits, partial } = await memory.search(
     {
       sceneId: snapshot.scene.id,
-      leaf,
-      queries,
+      leaf: round.parent ?? ROOT,
+      queries: queriesFor(story, mostLines),
       reader: "writer",
       before,
       chapters: { except: snapshot.summaries.flatMap((it) => (it.level === 0 ? it.last : [])) },
@@ -83,7 +61,7 @@ async function* searchOldStory(
 export async function* recollect(
   context: PassContext,
   call: PromptCall,
-  mostLines = MOST_LINES,
+  mostLines?: number,
 ): Pass<Recollection> {
   const searching = searchOldStory(context, call, mostLines);
   return { hits: yield* optionalPass("Recall", searching, NOTHING.hits) };

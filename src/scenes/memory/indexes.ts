@@ -5,7 +5,7 @@ import type { WordIndex } from "../../story/memory/word-index.ts";
 import { SceneIndex } from "./scene-index.ts";
 
 /** The bytes that all indexes may take together. Those in use stay even so. */
-const INDEX_BYTES = 32 * 2 ** 20;
+const INDEX_BYTES = 24 * 2 ** 20;
 
 export const INDEX_IDLE_MS = 30 * 60_000;
 

@@ -78,8 +78,11 @@ export class Recall implements StoryMemory {
   prepare(sceneId: string): void {
     const { store, tasks } = this.#services;
     void tasks.run("prepare to recall", async () => {
-      const scene = await store.scenes.get(sceneId);
-      const head = scene && isOpen(scene) && (await store.tree(sceneId).find(scene.head));
+      const scene = await store.scenes.get(sceneId).catch(unlessUnreadable);
+      const head =
+        scene &&
+        isOpen(scene) &&
+        (await store.tree(sceneId).find(scene.head).catch(unlessUnreadable));
       if (!head) return;
       const hasOldStory = head.horizon || head.chapterAt !== undefined || head.depth > LONG_BRANCH;
       if (hasOldStory) this.#indexes.want(sceneId);

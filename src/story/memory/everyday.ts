@@ -39,6 +39,15 @@ export const EVERYDAY_ENGLISH = wordSet(`hello hi hey hiya greetings welcome bye
   scratch tap clear settle rest relax sip drink eat ate sleep help work sound ready tired glad happy
   quiet quietly silent silence silently slow slowly quick quickly soft softly gently slightly
   carefully politely warmly calmly briefly simply finally suddenly deep deeply warm cold
+  interesting curious strange odd funny fun weird crazy sweet pretty beautiful pleasant pleasure easy
+  hard important serious honest honestly completely totally entirely truly obviously clearly basically
+  hopefully mostly nearly barely merely somewhat somehow possibly likely seriously kindly happily
+  loudly softer closer nearer whatever whenever however anymore everywhere nowhere onward onwards
+  worry bother love enjoy appreciate believe wish care decide consider notice realize realise
+  remember recall remind forget mention explain respond repeat finish end change show offer accept
+  grab touch place point gesture motion approach join hurry wander stroll pace shift straighten adjust
+  kneel crouch duck blush groan grunt gasp snort sniff hum whistle clap hug pat nudge squint scowl
+  beam swallow exhale inhale greet gonna wanna gotta dunno kinda lemme
   head face eye eyebrow brow lip mouth throat hair hand arm finger shoulder leg foot feet voice
   room door window floor wall table chair seat cup fire air weather`);
 

@@ -1,7 +1,6 @@
 import { digest } from "../../lib/digest.ts";
 import { withoutHidden } from "../hidden-text.ts";
 import { isReply, isRound, type Message, type Reply } from "../message.ts";
-import { sentencesOf } from "../prose/sentences.ts";
 
 /** Who searches. The Writer reads replies as prompts have them, and the table as they were shown. */
 export type SearchReader = "writer" | "table";
@@ -19,28 +18,38 @@ export interface StoryPassage {
 
 const PASSAGE_LENGTH = 600;
 
-/** Where a text may be cut, best first: after paragraphs, sentences, words, and any character. */
-const CUTS: ((text: string) => number[])[] = [
-  (text) => [...text.matchAll(/\n+/g)].map(({ index }) => index),
-  (text) => sentencesOf(text).map(({ end }) => end),
-  (text) => [...text.matchAll(/\s+/g)].map(({ index }) => index),
-  (text) => [...text.matchAll(/[^\p{M}]/gu)].map(({ index }) => index),
+/**
+ * What a text is cut after, best first: a paragraph, a sentence, a word, any character. `sentencesOf`
+ * knows sentences better, but is too slow to read a whole story.
+ */
+const CUTS = [
+  /\n/g,
+  /[.!?…]["”’»*_)]*\s|[。！？][」』”]?/g,
+  /\s/g,
+  /[^\p{M}]\p{M}*(?=.)/gu,
+  /.(?=.)/gu,
 ];
 
 /** A cut that leaves less than this would make a passage that says nothing alone. */
 const SHORTEST_PART = 100;
+
+function lastCutIn(text: string): number {
+  for (const cut of CUTS) {
+    const last = [...text.matchAll(cut)].at(-1);
+    const end = last ? last.index + last[0].length : 0;
+    if (end >= SHORTEST_PART) return end;
+  }
+  return text.length;
+}
 
 /** Cuts a text into parts of at most `PASSAGE_LENGTH` characters. */
 export function cutIntoParts(text: string): string[] {
   const parts: string[] = [];
   let rest = text.trim();
   while (rest.length > PASSAGE_LENGTH) {
-    const start = rest.slice(0, PASSAGE_LENGTH + 1);
-    const fits = (at: number) => at >= SHORTEST_PART && at < start.trimEnd().length;
-    let end: number | undefined;
-    for (const cutsIn of CUTS) end ??= cutsIn(start).findLast(fits);
-    parts.push(rest.slice(0, end ?? PASSAGE_LENGTH).trim());
-    rest = rest.slice(end ?? PASSAGE_LENGTH).trimStart();
+    const end = lastCutIn(rest.slice(0, PASSAGE_LENGTH));
+    parts.push(rest.slice(0, end).trim());
+    rest = rest.slice(end).trimStart();
   }
   return rest ? [...parts, rest] : parts;
 }

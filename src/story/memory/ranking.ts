@@ -15,7 +15,7 @@ const NEIGHBOURS = [
 const NAMED_SPEAKER = 1.5;
 
 /** A passage that scores less than this share of the best one is not found. */
-const LEAST_SHARE = 0.25;
+const LEAST_SHARE = 0.2;
 
 export type RankedPassage = Pick<SearchHit, "message" | "passage" | "score" | "words">;
 
@@ -55,9 +55,10 @@ export function rankPassages(
       : score,
   );
   const best = bestOf(final);
-  const least = Math.max(best * LEAST_SHARE, final.toSorted().at(-limit) ?? 0);
+  const good = final.filter((score) => score > best * LEAST_SHARE).sort();
+  const least = good.at(-limit) ?? good[0] ?? Infinity;
   const found: number[] = [];
-  for (let passage = final.length - 1; passage >= 0 && best > 0; passage--) {
+  for (let passage = final.length - 1; passage >= 0; passage--) {
     if ((final[passage] ?? 0) >= least) found.push(passage);
   }
   // Of two that score alike, the later comes first.

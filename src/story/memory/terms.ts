@@ -5,6 +5,7 @@ import { foldForMatching, nameWords } from "../names.ts";
 import { isPlainWord, withoutContractions } from "../prose/vocabulary.ts";
 import { splitWords, wordSet } from "../prose/words.ts";
 import { EVERYDAY_ELSEWHERE, EVERYDAY_ENGLISH, FUNCTION_WORDS } from "./everyday.ts";
+import { regularForm } from "./irregular.ts";
 
 /** FNV-1a. Two stems of one story rarely share its 32 bits, and that costs only a stray match. */
 export function termOf(stem: string): number {
@@ -49,10 +50,12 @@ function roughStem(folded: string): string {
   return `~${folded.replace(affixes, "").slice(0, keep)}`;
 }
 
+const englishStem = (word: string) => stemmer(regularForm(word));
+
 const isLatin = (folded: string) => /^[a-z']+$/.test(folded);
 
 const stemOf = (folded: string, english: boolean) =>
-  english && isLatin(folded) ? stemmer(folded) : roughStem(folded);
+  english && isLatin(folded) ? englishStem(folded) : roughStem(folded);
 
 const plainForms = (text: string) =>
   splitWords(text).flatMap(({ key, start, end }) =>
@@ -106,10 +109,10 @@ export interface QueryWord {
   everyday: boolean;
 }
 
-const EVERYDAY_STEMS = new Set([...EVERYDAY_ENGLISH].map((word) => stemmer(word)));
+const EVERYDAY_STEMS = new Set([...EVERYDAY_ENGLISH].map(englishStem));
 
 const isEveryday = (key: string, english: boolean) =>
-  EVERYDAY_STEMS.has(stemmer(key)) ||
+  EVERYDAY_STEMS.has(englishStem(key)) ||
   /^(?:\d{1,2}|[a-z]|\p{sc=Hiragana}+)$/u.test(key) ||
   (!english && (EVERYDAY_ELSEWHERE.has(key) || isPlainWord(key)));
 

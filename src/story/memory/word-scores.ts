@@ -1,5 +1,5 @@
 import type { Sliced } from "../../lib/slices.ts";
-import type { StorySearch } from "./search.ts";
+import type { SearchQuery, StorySearch } from "./search.ts";
 import { type QueryWord, queryWords } from "./terms.ts";
 import type { BranchPassages } from "./word-index.ts";
 
@@ -7,85 +7,96 @@ import type { BranchPassages } from "./word-index.ts";
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
 
-/** What an everyday word counts for, beside another that is as rare in the story. */
+/** What an everyday word counts for, beside a telling one that is as rare in the story. */
 const EVERYDAY_WEIGHT = 0.5;
 
-/** A match is good if chance would give its words to no more than this share of the passages, */
+/**
+ * A passage matches a line well if chance would give the telling words that they share to few
+ * passages: to this share of them, divided by how many telling words the line has.
+ */
 const GOOD_SHARE = 0.1;
-/** or to no more than this many, in a story that is too short for shares. */
-const GOOD_COUNT = 2;
 
-/** How many passages are read between two pauses. */
-const SLICE = 10_000;
+/** A question asks to be answered, so its match need only be rarer than this. */
+const GOOD_SHARE_FOR_QUESTION = 0.25;
 
-/** By term: the passages that have it, once for each time that they do. */
-type Occurrences = Map<number, number[]>;
+/** This many passages are few in any story, however short. */
+const FEW = 2;
 
-function* scan(branch: BranchPassages, words: readonly QueryWord[]) {
-  const found: Occurrences = new Map(words.flatMap(({ terms }) => terms.map((it) => [it, []])));
+/** How many terms or matches are read between two pauses. */
+const SLICE = 500_000;
+
+export const isQuestion = (text: string): boolean => /[?？؟][\s\p{P}]*$/u.test(text.slice(-20));
+
+/** A query, with the passages that have each of its words: in order, once for each time that they do. */
+interface Matched extends SearchQuery {
+  words: (QueryWord & { passages: number[] })[];
+}
+
+/** Fills in the queries' `passages`, and gives each passage's length as a multiple of the mean. */
+function* scan(branch: BranchPassages, queries: readonly Matched[]): Sliced<Float32Array> {
+  const lists = new Map<number, number[][]>();
   // Most terms are not wanted, and their last bits tell so far sooner than the Map can.
   const mayBeWanted = new Uint8Array(0x10000);
-  for (const term of found.keys()) mayBeWanted[term & 0xffff] = 1;
+  for (const { terms, passages } of queries.flatMap(({ words }) => words)) {
+    for (const term of terms) {
+      lists.set(term, [...(lists.get(term) ?? []), passages]);
+      mayBeWanted[term & 0xffff] = 1;
+    }
+  }
   const lengths = new Float32Array(branch.count);
   let total = 0;
-  for (let passage = 0; passage < branch.count; passage++) {
+  for (let passage = 0, pauseAt = SLICE; passage < branch.count; passage++) {
     const terms = branch.termsAt(passage);
-    for (const term of terms) if (mayBeWanted[term & 0xffff]) found.get(term)?.push(passage);
+    for (let at = 0; at < terms.length; at++) {
+      const term = terms[at] ?? 0;
+      if (mayBeWanted[term & 0xffff]) for (const list of lists.get(term) ?? []) list.push(passage);
+    }
     lengths[passage] = terms.length;
     total += terms.length;
-    if (passage % SLICE === SLICE - 1) yield;
+    if (total < pauseAt) continue;
+    pauseAt += SLICE;
+    yield;
   }
-  return { found, lengths, meanLength: total / branch.count };
+  return lengths.map((length) => (length * branch.count) / total);
 }
 
-type Scan = ReturnType<typeof scan> extends Sliced<infer Result> ? Result : never;
-
-/** By passage: how often it has the word. */
-function countsOf({ terms }: QueryWord, found: Occurrences): Map<number, number> {
-  const counts = new Map<number, number>();
-  for (const term of terms) {
-    for (const passage of found.get(term) ?? [])
-      counts.set(passage, (counts.get(passage) ?? 0) + 1);
-  }
-  return counts;
+function distinctIn(sorted: readonly number[]): number {
+  let count = 0;
+  for (let at = 0; at < sorted.length; at++) if (sorted[at] !== sorted[at - 1]) count++;
+  return count;
 }
 
-/** One query's BM25 scores for the first `older` passages, and whether any of those matches well. */
-function* scoreQuery(
-  words: readonly QueryWord[],
-  { found, lengths, meanLength }: Scan,
-  older: number,
-) {
+/** A query's BM25 scores for the first `older` passages, and whether any of those matches it well. */
+function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: number) {
   const all = lengths.length;
-  const scores = new Float32Array(all);
-  /** By passage: how many passages chance would give all the telling words that it has. */
-  const byChance = new Float32Array(all).fill(all);
+  const scores = new Float32Array(older);
+  /** By passage: how many passages chance would give all the query's telling words that it has. */
+  const byChance = new Float32Array(older).fill(all);
   let fewest = Infinity;
   let read = 0;
-  for (const word of words) {
-    const counts = countsOf(word, found);
-    const rarity = Math.log(1 + (all - counts.size + 0.5) / (counts.size + 0.5));
-    const weight = rarity * (word.everyday ? EVERYDAY_WEIGHT : 1);
-    for (const [passage, count] of counts) {
-      if (passage >= older) continue;
-      const length = 1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * (lengths[passage] ?? 0)) / meanLength;
+  for (const { passages, everyday } of words) {
+    const having = distinctIn(passages);
+    const rarity = Math.log(1 + (all - having + 0.5) / (having + 0.5));
+    const weight = rarity * (everyday ? EVERYDAY_WEIGHT : 1);
+    for (let at = 0, count = 1; at < passages.length; at += count) {
+      const passage = passages[at] ?? older;
+      if (passage >= older) break;
+      for (count = 1; passages[at + count] === passage; ) count++;
+      const length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * (lengths[passage] ?? 1);
       scores[passage] = (scores[passage] ?? 0) + (weight * count) / (count + SATURATION * length);
-      if (word.everyday) continue;
-      const expected = ((byChance[passage] ?? all) * counts.size) / all;
+      if (everyday) continue;
+      const expected = ((byChance[passage] ?? all) * having) / all;
       byChance[passage] = expected;
       fewest = Math.min(fewest, expected);
     }
-    read += counts.size;
+    read += passages.length;
     if (read < SLICE) continue;
     read = 0;
     yield;
   }
-  // The more words a query has, the likelier it is that one of them matches by accident.
-  const telling = words.filter(({ everyday }) => !everyday).length;
-  return {
-    scores,
-    isGood: telling > 0 && fewest <= Math.max(GOOD_COUNT, (all * GOOD_SHARE) / telling),
-  };
+  const telling = Math.max(1, words.filter(({ everyday }) => !everyday).length);
+  const share = isQuestion(text) ? GOOD_SHARE_FOR_QUESTION : GOOD_SHARE / telling;
+  return { scores, isGood: fewest <= Math.max(FEW, all * share) };
 }
 
 /** How many of the branch's passages are older than the search's bound. They come first. */
@@ -93,31 +104,40 @@ export function olderCount({ messages, count }: BranchPassages, before = Infinit
   return messages.subarray(0, count).findLastIndex((id) => id < before) + 1;
 }
 
-export const bestOf = (scores: Float32Array): number =>
-  scores.reduce((best, score) => Math.max(best, score), 0);
+export function bestOf(scores: Float32Array): number {
+  let best = 0;
+  for (let at = 0; at < scores.length; at++) best = Math.max(best, scores[at] ?? 0);
+  return best;
+}
 
 /**
  * Scores each passage by its words. Each query's scores are scaled so that its best is its weight,
  * and then added. How rare a word is, is counted over the whole branch.
  */
 export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced<Float32Array> {
-  const queries = search.queries
-    .map(({ text, weight }) => ({ words: queryWords(text, search.present), weight }))
-    .sort((a, b) => b.weight - a.weight);
-  const older = olderCount(branch, search.before);
-  const total = new Float32Array(branch.count);
-  const scanned = yield* scan(
-    branch,
-    queries.flatMap(({ words }) => words),
+  const { onlyGoodMatches, present } = search;
+  const queries = search.queries.map((query) => ({
+    ...query,
+    words: queryWords(query.text, present).map((word) => ({ ...word, passages: [] })),
+  }));
+  const lines = queries.filter(
+    ({ weight, words }) => weight >= 1 && words.some((it) => !(onlyGoodMatches && it.everyday)),
   );
-  for (const { words, weight } of queries) {
-    const { scores, isGood } = yield* scoreQuery(words, scanned, older);
-    const isChatter = weight < 1;
+  const chatter = queries.filter(({ weight }) => weight < 1);
+  const total = new Float32Array(branch.count);
+  if (lines.length === 0) return total;
+
+  const older = olderCount(branch, search.before);
+  const lengths = yield* scan(branch, [...lines, ...chatter]);
+  for (const query of [...lines, ...chatter]) {
+    const { scores, isGood } = yield* scoreQuery(query, lengths, older);
+    const isChatter = chatter.includes(query);
     const best = bestOf(scores);
-    if (best === 0 || (search.onlyGoodMatches && !isChatter && !isGood)) continue;
+    if (best === 0 || (onlyGoodMatches && !isChatter && !isGood)) continue;
     for (let passage = 0; passage < older; passage++) {
       const sum = total[passage] ?? 0;
-      if (sum > 0 || !isChatter) total[passage] = sum + (weight * (scores[passage] ?? 0)) / best;
+      const added = (query.weight * (scores[passage] ?? 0)) / best;
+      if (sum > 0 || !isChatter) total[passage] = sum + added;
     }
     yield;
   }
