@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { build } from "../test/faults/rig.ts";
@@ -7,6 +8,8 @@ import { measureCheckpoint } from "./checkpoint.ts";
 import { measureDelay } from "./delay.ts";
 import { measureFirstWords, readFirstWordsOptions } from "./first-words/index.ts";
 import { measureLoad } from "./load.ts";
+import { measureRecall } from "./recall/index.ts";
+import { measureRecallSpeed } from "./recall/speed.ts";
 import { measureSize } from "./size.ts";
 import { measureSmallHeap } from "./small-heap.ts";
 import { measureStartUp } from "./start-up.ts";
@@ -21,6 +24,9 @@ const { values, positionals } = parseArgs({
     model: { type: "string" },
     scene: { type: "string" },
     rounds: { type: "string" },
+    locomo: { type: "string" },
+    "embedding-url": { type: "string" },
+    "embedding-name": { type: "string" },
   },
 });
 
@@ -31,12 +37,22 @@ function refuse(message) {
 
 const firstWords = readFirstWordsOptions(values, refuse);
 
+const embedding = { url: values["embedding-url"], name: values["embedding-name"] };
+if (!embedding.url !== !embedding.name) {
+  refuse("Give --embedding-url and --embedding-name together.");
+}
+if (values.locomo ? !existsSync(values.locomo) : positionals.includes("recall")) {
+  refuse("The recall benchmark needs the path of LoCoMo's JSON file: --locomo <path>.");
+}
+
 const BENCHMARKS = {
   "first-words": (dist) => measureFirstWords(dist, firstWords),
   warm: measureWarmExchange,
   "long-scene": (dist) => measureLongScene(dist, Number(values.context)),
   delay: measureDelay,
   size: measureSize,
+  recall: (dist) => measureRecall(dist, { locomo: values.locomo, embedding }),
+  "recall-speed": measureRecallSpeed,
   checkpoint: measureCheckpoint,
   "small-heap": measureSmallHeap,
   "start-up": measureStartUp,

@@ -1,0 +1,170 @@
+// How much of what a question needs is in the Writer's prompt, long after it was said.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { oneLine } from "../../src/lib/text.ts";
+import { estimateTokens } from "../../src/models/tokens.ts";
+import { RECALL_HEADING } from "../../src/pipeline/prompt/recalled.ts";
+import { startModel } from "../../test/support/model/index.ts";
+import { count } from "../support/figures.ts";
+import { isFinal, openTestbed, timeReply } from "../support/testbed.ts";
+import { readLocomo } from "./locomo.ts";
+
+const CONTEXT = 8192;
+
+/** Rounds that call for nothing. */
+const SMALL_TALK = [
+  "Hello!",
+  "ok",
+  "I nod and sit down.",
+  "*smiles*",
+  "Thanks, that sounds good.",
+  "Good morning, everyone.",
+  "How are you doing today?",
+  "What do you think?",
+  "Sure, let's go.",
+  "Hmm. Go on.",
+  "I shrug and take another sip.",
+  "I look around the room and wait.",
+  "Wait, what?",
+  "Fair enough, I suppose.",
+  "Yikes, that's rough.",
+  "I take off my coat and hang it by the door.",
+];
+
+const SUMMARY_SENTENCES = [
+  "A and B caught up on what had happened since they last spoke.",
+  "A told of recent news, and B asked how it had felt.",
+  "B then described some plans, which A encouraged.",
+  "They compared their worries and agreed that such things took patience.",
+  "Before parting, A and B promised to keep each other informed.",
+];
+
+/** A summary of about the asked length. It holds no evidence, so only recall can bring that. */
+function summaryFor({ last }, [a, b]) {
+  const asked = Number(/at most (\d+) words/.exec(last)?.[1] ?? 100);
+  const sentences = [];
+  while (sentences.join(" ").split(" ").length < asked * 0.85) {
+    const sentence = SUMMARY_SENTENCES[sentences.length % SUMMARY_SENTENCES.length];
+    sentences.push(sentence.replace(/\bA\b/, a).replace(/\bB\b/, b));
+  }
+  return sentences.join(" ");
+}
+
+const isSummary = ({ last }) => last.includes("write a summary");
+
+/** A prompt labels each line of a turn, and each part of a long one. */
+const isInPrompt = ({ speaker, text }, prompt) =>
+  oneLine(prompt.replaceAll(`\n${speaker}: `, "\n")).includes(oneLine(text));
+
+function tokensRecalled({ notes }) {
+  const at = notes.indexOf(`## ${RECALL_HEADING}`);
+  return at === -1 ? 0 : estimateTokens(notes.slice(at, notes.lastIndexOf("\n</troupe>")));
+}
+
+/** Resolves once the bot has all but stopped working. */
+async function untilQuiet(bot) {
+  for (;;) {
+    const before = await bot.usage();
+    await sleep(2000);
+    if ((await bot.usage()).cpuMs - before.cpuMs < 30) return;
+  }
+}
+
+/** Imports a conversation, and gives a function that asks one thing there and then undoes it. */
+async function importConversation({ testbed, model }, { file, speakers }) {
+  const { player, channels } = testbed.addServer(1);
+  const [channel] = channels;
+  const run = async (line, options) => (await player.run(channel, line, options)).done();
+  model.otherwise((asked) => {
+    if (asked.tool) return {};
+    return isSummary(asked) ? summaryFor(asked, speakers) : "Let me think about that.";
+  });
+  await run("/scene import", { file });
+  await run("/scene set wait:0 stream:final");
+  return async (text) => {
+    // Past the channel's own rate limits.
+    testbed.discord.advance(60_000);
+    await timeReply(player, channel, text, isFinal);
+    let undone = await run("/reply undo");
+    // The exchange ends a moment after its reply is shown.
+    while (undone.text.includes("is being written")) undone = await run("/reply undo");
+    if (undone.text !== "Undone.") throw new Error(`Could not undo a question: ${undone.text}`);
+    return model.requests.splice(0).findLast((asked) => !asked.tool && !isSummary(asked));
+  };
+}
+
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const share = (value) => `${(100 * value).toFixed(1)}%`;
+const meanShare = (answers) => mean(answers.map(({ found, of }) => found / of));
+
+function resultsOf(conversations, smallTalk, embedded) {
+  const answers = conversations.flat();
+  const least = embedded ? 0.85 : 0.78;
+  const byCategory = [1, 2, 3, 4].map((it) => answers.filter(({ category }) => category === it));
+  const turns = answers.flatMap(({ found, of }) =>
+    Array.from({ length: of }, (_, n) => +(n < found)),
+  );
+  const rode = smallTalk.filter(({ tokens }) => tokens > 0);
+  return [
+    {
+      measure: `Evidence in the prompt, ${embedded ? "with embeddings" : "by words alone"}`,
+      target: `at least ${100 * least}%`,
+      figure: `${share(meanShare(answers))} of a question's turns, over ${count(answers.length)} questions`,
+      met: meanShare(answers) >= least,
+      details: [
+        `By conversation: ${conversations.map(meanShare).map(share).join(", ")}`,
+        `By category, 1 to 4: ${byCategory.map(meanShare).map(share).join(", ")}`,
+        `Of all ${count(turns.length)} turns together: ${share(mean(turns))}`,
+      ],
+    },
+    {
+      measure: "Tokens recalled for a question",
+      figure: `mean ${count(mean(answers.map(({ tokens }) => tokens)))}, most ${Math.max(...answers.map(({ tokens }) => tokens))}`,
+      details: [],
+    },
+    {
+      measure: "Small talk for which something was recalled",
+      figure: `${rode.length} of ${smallTalk.length} rounds`,
+      details: [...new Set(rode.map(({ text }) => text))],
+    },
+  ];
+}
+
+/** `embedding` has the `url` and `name` of an embedding model, or neither. */
+export async function measureRecall(dist, { locomo, embedding }) {
+  if (!locomo) {
+    const figure = "skipped. Give it the path of LoCoMo's JSON file with --locomo";
+    return [{ measure: "Evidence in the prompt", figure, details: [] }];
+  }
+  const data = await readLocomo(locomo);
+  const [testbed, model] = await Promise.all([openTestbed(dist), startModel()]);
+  model.otherwise(() => "Hello.");
+  const bot = await testbed.start({
+    MODEL_URL: model.url,
+    MODEL_NAME: model.name,
+    MODEL_CONTEXT: String(CONTEXT),
+    ...(embedding.url && { EMBEDDING_URL: embedding.url, EMBEDDING_NAME: embedding.name }),
+  });
+  const conversations = [];
+  const smallTalk = [];
+  try {
+    for (const conversation of data) {
+      const ask = await importConversation({ testbed, model }, conversation);
+      // The first exchange starts the chapters and the vectors, which a story that was played has.
+      await ask(SMALL_TALK[0]);
+      await untilQuiet(bot);
+      for (const text of SMALL_TALK)
+        smallTalk.push({ text, tokens: tokensRecalled(await ask(text)) });
+      const answers = [];
+      for (const { question, category, evidence } of conversation.questions) {
+        const request = await ask(question);
+        const found = evidence.filter((turn) => isInPrompt(turn, request.text)).length;
+        answers.push({ category, found, of: evidence.length, tokens: tokensRecalled(request) });
+      }
+      conversations.push(answers);
+    }
+  } finally {
+    await bot.stop().finally(() => Promise.all([testbed.close(), model.close()]));
+  }
+  return resultsOf(conversations, smallTalk, Boolean(embedding.url));
+}
