@@ -25,15 +25,13 @@ interface Entry {
 /** The process's indexes: built when wanted, bounded in bytes, and dropped when idle. */
 export class SceneIndexes {
   readonly #services: CoreServices;
-  readonly #mostBytes: number;
   /** By scene, the one that was wanted longest ago first. */
   readonly #entries = new Map<string, Entry>();
   /** One page is read at a time, so that many indexes at once hold other scenes up no more than one. */
   readonly #inTurn = pLimit(1);
 
-  constructor(services: CoreServices, mostBytes = INDEX_BYTES) {
+  constructor(services: CoreServices) {
     this.#services = services;
-    this.#mostBytes = mostBytes;
   }
 
   has(sceneId: string): boolean {
@@ -98,7 +96,7 @@ export class SceneIndexes {
     const entries = [...this.#entries];
     let bytes = entries.reduce((sum, [, { index }]) => sum + index.words.bytes, 0);
     for (const [sceneId, { index, users }] of entries.slice(0, -1)) {
-      if (bytes <= this.#mostBytes) return;
+      if (bytes <= INDEX_BYTES) return;
       if (users > 0) continue;
       bytes -= index.words.bytes;
       this.drop(sceneId);

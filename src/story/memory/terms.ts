@@ -42,7 +42,8 @@ const INFLECTIONS: { script: RegExp; affixes: RegExp; keep: number }[] = [
   { script: /[\p{sc=Katakana}\p{sc=Thai}\p{N}]/u, affixes: /^$/, keep: Infinity },
 ];
 
-const ANY_OTHER = { affixes: /(?<=...)(?:[aeiouαεηιουω]+[nsνσ]?|s)$/u, keep: 5 };
+/** Five letters, or four if the fifth is one that endings often start with. */
+const ANY_OTHER = { affixes: /(?<=^....)[aeiouynsαεηιουωνσ].*/u, keep: 5 };
 
 /** The start of a word, which stands for its stem where the language is unknown. */
 function roughStem(folded: string): string {

@@ -16,11 +16,14 @@ const EVERYDAY_WEIGHT = 0.5;
  */
 const GOOD_SHARE = 0.1;
 
-/** A question asks to be answered, so its match need only be rarer than this. */
-const GOOD_SHARE_FOR_QUESTION = 0.25;
+/**
+ * A word that more than this share of the passages have is everyday in this story. A question asks
+ * to be answered, so any rarer word is a good match for it.
+ */
+const COMMON_SHARE = 0.25;
 
-/** This many passages are few in any story, however short. */
-const FEW = 2;
+/** This many passages are few in any story: a line, its reply, their chapter and one more mention. */
+const FEW = 4;
 
 /** How many terms or matches are read between two pauses. */
 const SLICE = 500_000;
@@ -78,13 +81,14 @@ function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: num
     const having = distinctIn(passages);
     const rarity = Math.log(1 + (all - having + 0.5) / (having + 0.5));
     const weight = rarity * (everyday ? EVERYDAY_WEIGHT : 1);
+    const tells = !everyday && having <= Math.max(FEW, all * COMMON_SHARE);
     for (let at = 0, count = 1; at < passages.length; at += count) {
       const passage = passages[at] ?? older;
       if (passage >= older) break;
       for (count = 1; passages[at + count] === passage; ) count++;
       const length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * (lengths[passage] ?? 1);
       scores[passage] = (scores[passage] ?? 0) + (weight * count) / (count + SATURATION * length);
-      if (everyday) continue;
+      if (!tells) continue;
       const expected = ((byChance[passage] ?? all) * having) / all;
       byChance[passage] = expected;
       fewest = Math.min(fewest, expected);
@@ -95,7 +99,7 @@ function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: num
     yield;
   }
   const telling = Math.max(1, words.filter(({ everyday }) => !everyday).length);
-  const share = isQuestion(text) ? GOOD_SHARE_FOR_QUESTION : GOOD_SHARE / telling;
+  const share = isQuestion(text) ? COMMON_SHARE : GOOD_SHARE / telling;
   return { scores, isGood: fewest <= Math.max(FEW, all * share) };
 }
 

@@ -1,0 +1,104 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { INDEX_IDLE_MS, INDEX_WAIT_MS, SceneIndexes } from "../../../src/scenes/memory/indexes.ts";
+import { SceneIndex } from "../../../src/scenes/memory/scene-index.ts";
+import { WordIndex } from "../../../src/story/memory/word-index.ts";
+import { character, player } from "../../support/chats.ts";
+import { erases, erasesServer } from "../../support/privacy.ts";
+import { importChat, openLongStory, padding, recalledIn } from "../../support/recall.ts";
+import { addServer } from "../../support/table.ts";
+
+const [OLDEST, NEWER] = ["The locket is silver.", "The locket is cursed."];
+const ROWS = [
+  player(OLDEST),
+  ...padding(250).slice(1),
+  player(NEWER),
+  character("Mirel", "Oh."),
+  ...padding(60, "b"),
+];
+const ASK = "And the locket?";
+
+function spyOn(type, method) {
+  const spy = vi.spyOn(type.prototype, method);
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
+
+test("an exchange waits only so long for an index, searches its newest part, and says so", async () => {
+  const table = await openLongStory({ rows: ROWS });
+  const { ana, clock, model } = table;
+  const { fill } = SceneIndex.prototype;
+  const gates = {};
+  const [held, released] = ["hold", "release"].map(
+    (name) => new Promise((go) => Object.assign(gates, { [name]: go })),
+  );
+  let pages = 0;
+  spyOn(SceneIndex, "fill").mockImplementation(function (inTurn, ...rest) {
+    async function slowly(read) {
+      if (pages++ > 0) await (gates.hold() ?? released);
+      return inTurn(read);
+    }
+    return fill.call(this, slowly, ...rest);
+  });
+
+  ana.posts(ASK);
+  await table.settled();
+  await table.tick(5);
+  await held;
+  expect(clock.waiting).toContain(INDEX_WAIT_MS);
+  expect(table.written()).toEqual([]);
+  await table.tick(INDEX_WAIT_MS / 1000);
+  await model.until(() => table.written().length > 0);
+  gates.release();
+  await table.settled();
+
+  expect(recalledIn(table.written()[0])).toContain(NEWER);
+  expect(recalledIn(table.written()[0])).not.toContain(OLDEST);
+  expect(await table.inspected()).toContain("still being indexed");
+  expect(await table.recalls(ASK)).toContain(OLDEST);
+  expect(await table.inspected()).not.toContain("still being indexed");
+});
+
+test("an index is built once, and again only after it has been idle", async () => {
+  const fill = spyOn(SceneIndex, "fill");
+  const table = await openLongStory({ rows: ROWS });
+  for (const _ of [1, 2]) {
+    expect(await table.recalls(ASK)).toContain(OLDEST);
+    await table.wait(INDEX_IDLE_MS / 1000 - 60);
+  }
+  expect(fill).toHaveBeenCalledTimes(1);
+  await table.wait(60);
+  expect(await table.recalls(ASK)).toContain(OLDEST);
+  expect(fill).toHaveBeenCalledTimes(2);
+});
+
+test.each([
+  ["a line is deleted", ({ ben }, post) => ben.delete(post)],
+  ["a member is erased", ({ ben }) => erases(ben)],
+  ["the server is erased", ({ ana }) => erasesServer(ana)],
+])("a scene's index is dropped when %s", async (_, remove) => {
+  const want = spyOn(SceneIndexes, "want");
+  const table = await openLongStory({ rows: ROWS });
+  const post = await table.ben.says(ASK);
+  const [[indexes], [[sceneId]]] = [want.mock.contexts, want.mock.calls];
+  expect(indexes.has(sceneId)).toBe(true);
+  await remove(table, post);
+  await table.settled();
+  expect(indexes.has(sceneId)).toBe(false);
+});
+
+test("over the bound in bytes, the index in use stays and the others go", async () => {
+  const want = spyOn(SceneIndexes, "want");
+  const table = await openLongStory({ rows: ROWS });
+  await table.play(ASK);
+  const { ana } = addServer(table.house);
+  await importChat(ana, ROWS);
+  await table.play(ASK, undefined, ana);
+  const [indexes] = want.mock.contexts;
+  const [first, second] = new Set(want.mock.calls.flat());
+  expect([first, second].map((id) => indexes.has(id))).toEqual([true, true]);
+
+  const bytes = vi.spyOn(WordIndex.prototype, "bytes", "get").mockReturnValue(2 ** 30);
+  onTestFinished(() => bytes.mockRestore());
+  expect(await table.recalls(ASK)).toContain(OLDEST);
+  expect([first, second].map((id) => indexes.has(id))).toEqual([true, false]);
+});
