@@ -165,7 +165,7 @@ const redo = action({
       await redoArc(call, scene.id, summary);
       return summaryScreen.open(call, [scene.id], "Those chapters are being folded anew.");
     }
-    await call.answer.acknowledge();
+    await call.answer.show("The model has been asked to write it.");
     assertWritten(await redoChapter(call, scene, call.actor.id, summary));
     await chapterScreen.open(call, [scene.id, keyOf(summary)], "Written anew.");
   },

@@ -75,21 +75,18 @@ export class ChapterWriter {
     }
     const catching: Catching = { stop: new AbortController() };
     this.#catching.set(sceneId, catching);
-    void tasks.run("write a chapter", async () => {
-      try {
-        await slots.runUntilInterrupted(sceneId, (interrupted) =>
-          this.#catchUp(
-            sceneId,
-            cause,
-            AbortSignal.any([interrupted, catching.stop.signal]),
-            catching,
-          ),
-        );
-      } finally {
+    const work = async (interrupted: AbortSignal) => {
+      const signal = AbortSignal.any([interrupted, catching.stop.signal]);
+      await this.#catchUp(sceneId, cause, signal, catching);
+      // An erasure may have interrupted it, and its member must not be charged afterwards.
+      if (interrupted.aborted) catching.again &&= {};
+    };
+    void tasks.run("write a chapter", () =>
+      slots.runUntilInterrupted(sceneId, work).finally(() => {
         this.#catching.delete(sceneId);
         if (catching.again) this.catchUp(sceneId, catching.again);
-      }
-    });
+      }),
+    );
   }
 
   /**

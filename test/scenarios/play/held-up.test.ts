@@ -3,10 +3,8 @@ import { DiscordChannelSync } from "../../../src/bot/posting/channel-sync.ts";
 import { Traffic } from "../../../src/bot/traffic.ts";
 import { WorkSlots } from "../../../src/scenes/slots.ts";
 import { openStory, TRUST, toldTo } from "../../support/branching.ts";
-import { allPages, isSummary } from "../../support/state.ts";
 
 const STATE_SIGN = "-# Troupe is first noting what the last reply changed.";
-const SUMMARY_SIGN = "-# Troupe is first summarising the story so far.";
 
 async function open(options) {
   const holdUps = vi.spyOn(DiscordChannelSync.prototype, "showHoldUp");
@@ -147,159 +145,11 @@ describe("while state is updated", () => {
     await update.answer({});
     await settled();
   });
-});
-
-describe("while a summary is written", () => {
-  const padded = (text) => `${text} `.padEnd(200, "and so on ").trim();
-  const marksIn = (text) => [...new Set(text.match(/mark\d+\b/g))];
-
-  /** Ana plays until a summary is begun. No summary is answered until the test says so. */
-  async function summarising() {
-    const table = await open({ env: { MODEL_CONTEXT: "4096" } });
-    const { ana, model } = table;
-    const summaries = [];
-    const written = [];
-    model.otherwise((request, reply) => {
-      if (!isSummary(request)) return request.tool ? {} : `Reply ${model.requests.length}.`;
-      summaries.push({
-        cancelled: new Promise((resolve) => reply.response.on("close", resolve)),
-        answer() {
-          reply.send(`So far: ${marksIn(request.text).join(" ")}`);
-          reply.end();
-        },
-      });
-      return reply;
-    });
-    const posts = () => ana.posts(padded(written[written.push(`mark${written.length}`) - 1]));
-    /** Resolves once nothing runs any more, or another summary has been asked for. */
-    async function rested(count = summaries.length) {
-      let idle = false;
-      void table.settled().then(() => (idle = true));
-      await vi.waitUntil(() => idle || summaries.length > count, { timeout: 20_000, interval: 5 });
-    }
-    while (summaries.length === 0) {
-      posts();
-      await rested();
-    }
-    const lastPrompt = () => model.writerRequests.findLast((it) => !isSummary(it)).text;
-    return {
-      ...table,
-      summaries,
-      posts,
-      rested,
-      forgotten: () => written.filter((it) => !marksIn(lastPrompt()).includes(it)),
-      /** Plays on until the summary is begun again, and posts a round that has to wait for it. */
-      async crowdsOut() {
-        while (summaries.length === 1) {
-          posts();
-          await rested();
-        }
-        posts();
-        await table.heldUp();
-      },
-    };
-  }
-
-  test("a round takes over, and the summary is tried again only when it need not give way", async () => {
-    const { ana, summaries, posts, rested, crowdsOut, story, notices, settled } =
-      await summarising();
-    posts();
-    await summaries[0].cancelled;
-    await rested(1);
-    expect([story().at(-1), notices()]).toEqual([expect.stringContaining("Mirel"), []]);
-    expect(summaries).toHaveLength(1);
-    await crowdsOut();
-    summaries[1].answer();
-    await settled();
-    expect(summaries).toHaveLength(2);
-    expect((await ana.runs("/scene summary")).text).toContain("So far: mark0");
-  });
-
-  test("a command takes over, but not one that is refused, nor a correction", async () => {
-    const { ana, channel, summaries, lastReply, settled } = await summarising();
-    let cancelled = false;
-    void summaries[0].cancelled.then(() => (cancelled = true));
-    await ana.run(channel, "/reply undo back:true");
-    expect((await ana.run(channel, "/state add fragment:notes text:winter")).text).toContain(
-      "Saved",
-    );
-    expect(cancelled).toBe(false);
-
-    expect((await ana.run(channel, "/reply regenerate")).text).toBe("Writing a new take.");
-    await summaries[0].cancelled;
-    await settled();
-    expect(lastReply().buttons).toContain("2/2");
-  });
-
-  test("the Inspector says that it gave way", async () => {
-    const { ana } = await summarising();
-    await ana.runs("/scene checkpoint");
-    expect(await allPages(ana, await ana.runs("/inspect"))).toContain("It gave way to the table");
-  });
-
-  test("a busy table waits with a sign before any story would leave the prompt", async () => {
-    const { summaries, crowdsOut, sign, forgotten, story, notices, settled } = await summarising();
-    await crowdsOut();
-    expect(summaries).toHaveLength(2);
-    expect(forgotten()).toHaveLength(1);
-    await sign(SUMMARY_SIGN);
-    summaries.at(-1).answer();
-    await settled();
-    expect([forgotten(), notices()]).toEqual([[], []]);
-    expect(story().at(-1)).toContain("Mirel");
-  });
-
-  test("a stopped summary is written before a reply that would lack the story", async () => {
-    const table = await summarising();
-    const { ana, summaries, crowdsOut, sign, posts, rested, forgotten, tick, settled } = table;
-    await crowdsOut();
-    const stopped = await ana.presses(await sign(SUMMARY_SIGN), "Stop");
-    expect(toldTo(stopped)).toMatch(/^Stopped the summary/);
-
-    await ana.runs("/scene set rounds:go");
-    for (let i = 0; i < 20; i++) posts();
-    await settled();
-    const count = summaries.length;
-    await ana.run(table.channel, "/go");
-    await rested(count);
-    expect(table.story().at(-1)).toContain("Ana");
-    await tick(1);
-    await table.discord.until(() => table.notices().includes(SUMMARY_SIGN));
-    table.model.otherwise((it) =>
-      isSummary(it) ? `So far: ${marksIn(it.text).join(" ")}` : "Mm.",
-    );
-    summaries.at(-1).answer();
-    await settled();
-    expect([forgotten(), table.notices()]).toEqual([[], []]);
-  });
-});
-
-describe("during /scene compress", () => {
-  async function compressing() {
-    const table = await open();
-    const { ana, model, channel, play } = table;
-    await play([ana, "A.", "One."], [ana, "B.", "Two."], [ana, "C.", "Three."]);
-    const summary = model.streams();
-    void ana.run(channel, "/scene compress");
-    await summary.started;
-    return { ...table, summary };
-  }
-
-  test("a round waits with a sign", async () => {
-    const { ben, model, summary, sign, told, notices, settled } = await compressing();
-    ben.posts("And?");
-    await sign(SUMMARY_SIGN);
-    model.writes("Four.");
-    await summary.send("They counted.");
-    await summary.end();
-    await settled();
-    expect([told(), notices()]).toEqual([expect.stringContaining("They counted."), []]);
-  });
 
   test("a sign that a crash left up is taken down at the restart", async () => {
-    const { ana, house, queues, sign, notices, settled } = await compressing();
+    const { ana, house, queues, sign, notices, settled } = await updating();
     const { answer } = await queues(ana, "/reply regenerate");
-    await sign(SUMMARY_SIGN);
+    await sign(STATE_SIGN);
     // A shutdown would take the sign down itself. A crash does not get that far.
     const syncs = ["sync", "dropDraft"].map((it) =>
       vi.spyOn(DiscordChannelSync.prototype, it).mockResolvedValue(),
@@ -307,7 +157,7 @@ describe("during /scene compress", () => {
     await house.troupe.stop();
     for (const spy of syncs) spy.mockRestore();
     expect((await answer).text).toContain("restarting");
-    expect(notices()).toEqual([SUMMARY_SIGN]);
+    expect(notices()).toEqual([STATE_SIGN]);
     await house.start();
     await settled();
     expect(notices()).toEqual([]);
