@@ -101,13 +101,20 @@ async function measure(length) {
     if (partial || !recallWithin({ hits }, length, 1600)) throw new Error("Nothing was recalled.");
   };
   const searches = [];
-  while (searches.length < SEARCHES) searches.push(await watched(exchange));
+  const taken = [];
+  while (searches.length < SEARCHES) {
+    searches.push(await watched(exchange));
+    // Watching takes CPU time of its own while the database is read.
+    const started = cpuMs();
+    await exchange();
+    taken.push(cpuMs() - started);
+  }
 
   tasks.close();
   await database.disconnect();
   await rm(folder, { recursive: true });
   const stall = Math.max(build.stall, ...searches.map((it) => it.stall));
-  return { bytes, build: build.took, stall, times: searches.map(({ took }) => took) };
+  return { bytes, build: build.took, stall, times: taken };
 }
 
 /** Rounds are three lines of 24 words, and replies have 168. All times are CPU time. */

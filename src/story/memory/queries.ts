@@ -11,7 +11,10 @@ const CHATTER_WEIGHT = 0.3;
 const MOST_LINES = 12;
 const MOST_QUESTIONS = 2;
 
-/** Only this much of a text's end is searched for. Nobody can post more, but a file can hold it. */
+/** Players answer the end of a reply, so only that is chatter. */
+const CHATTER_LENGTH = 400;
+
+/** Only this much of a line's end is searched for. Nobody can post more, but a file can hold it. */
 const QUERY_LENGTH = 4000;
 
 /** A line, and the questions in it, which the rest of a long post would drown. */
@@ -28,7 +31,7 @@ export function queriesFor(story: readonly Message[], mostLines = MOST_LINES): S
     .filter(({ roll }) => !roll)
     .slice(-mostLines)
     .flatMap(({ text }) => withQuestions(text.slice(-QUERY_LENGTH)));
-  const chatter = withoutHidden(story.findLast(isReply)?.text ?? "").slice(-QUERY_LENGTH);
+  const chatter = withoutHidden(story.findLast(isReply)?.text ?? "").slice(-CHATTER_LENGTH);
   return [
     ...[...new Set(lines)].map((text) => ({ text, weight: 1 })),
     ...(chatter ? [{ text: chatter, weight: CHATTER_WEIGHT }] : []),

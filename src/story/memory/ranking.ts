@@ -22,16 +22,29 @@ export type RankedPassage = Pick<SearchHit, "message" | "passage" | "score" | "w
 /** A chapter is about its whole stretch, so it is nobody's neighbour. */
 function withNeighbours(branch: BranchPassages, scores: Float32Array, older: number): Float32Array {
   const spread = scores.slice(0, older);
-  for (let passage = 0; passage < older; passage++) {
-    const score = scores[passage] ?? 0;
-    if (score === 0 || branch.isChapter(passage)) continue;
-    for (const { offset, share } of NEIGHBOURS) {
-      const near = passage + offset;
-      if (near < 0 || near >= older || branch.isChapter(near)) continue;
-      spread[near] = (spread[near] ?? 0) + score * share;
+  for (const { offset, share } of NEIGHBOURS) {
+    for (let from = Math.max(0, -offset); from < Math.min(older, older - offset); from++) {
+      const score = scores[from] ?? 0;
+      const to = from + offset;
+      if (score === 0 || branch.isChapter(from) || branch.isChapter(to)) continue;
+      spread[to] = (spread[to] ?? 0) + score * share;
     }
   }
   return spread;
+}
+
+function passagesAbove(scores: Float32Array, least: number): number[] {
+  const above: number[] = [];
+  for (let at = 0; at < scores.length; at++) if ((scores[at] ?? 0) > least) above.push(at);
+  return above;
+}
+
+/** The passages that may be among the best `limit` once names are counted. Sorting all would be slow. */
+function contenders(scores: Float32Array, limit: number): number[] {
+  const best = bestOf(scores);
+  let least = best * 0.9;
+  while (least > best * LEAST_SHARE && passagesAbove(scores, least).length < limit) least *= 0.9;
+  return passagesAbove(scores, least / NAMED_SPEAKER);
 }
 
 function wordsFound(words: readonly QueryWord[], terms: Int32Array): string[] {
@@ -48,27 +61,21 @@ export function rankPassages(
   const words = queries.filter(({ weight }) => weight >= 1).flatMap(({ text }) => queryWords(text));
   const names = new Set(words.map(({ name }) => name));
   const near = withNeighbours(branch, scores, olderCount(branch, before));
-  const hopeless = (bestOf(near) * LEAST_SHARE) / NAMED_SPEAKER;
-  const final = near.map((score, passage) =>
-    score > hopeless && branch.speakerAt(passage).some((term) => names.has(term))
-      ? score * NAMED_SPEAKER
-      : score,
-  );
-  const best = bestOf(final);
-  const good = final.filter((score) => score > best * LEAST_SHARE).sort();
-  const least = good.at(-limit) ?? good[0] ?? Infinity;
-  const found: number[] = [];
-  for (let passage = final.length - 1; passage >= 0; passage--) {
-    if ((final[passage] ?? 0) >= least) found.push(passage);
-  }
-  // Of two that score alike, the later comes first.
-  return found
-    .sort((a, b) => (final[b] ?? 0) - (final[a] ?? 0))
-    .slice(0, limit)
+  const ranked = contenders(near, limit)
     .map((passage) => ({
+      passage,
+      score: (near[passage] ?? 0) * (branch.isSpokenBy(passage, names) ? NAMED_SPEAKER : 1),
+    }))
+    // Of two that score alike, the later comes first.
+    .sort((a, b) => b.score - a.score || b.passage - a.passage)
+    .slice(0, limit);
+  const best = ranked[0]?.score ?? 0;
+  return ranked
+    .filter(({ score }) => score > best * LEAST_SHARE)
+    .map(({ passage, score }) => ({
       message: branch.messages[passage] ?? 0,
       passage: branch.numbers[passage] ?? 0,
-      score: (final[passage] ?? 0) / best,
+      score: score / best,
       words: wordsFound(words, branch.termsAt(passage)),
     }));
 }

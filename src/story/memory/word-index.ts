@@ -15,8 +15,13 @@ export interface BranchPassages {
   numbers: Int32Array;
   /** False if the index lacks the oldest part of the branch. */
   complete: boolean;
+  /** Where in `list` each one's terms are. A scan reads them there, since `termsAt` makes an object. */
+  list: Int32Array;
+  termsFrom: Int32Array;
+  termsTo: Int32Array;
   isChapter(passage: number): boolean;
-  speakerAt(passage: number): Int32Array;
+  /** Whether any of its speaker's terms is among `names`. */
+  isSpokenBy(passage: number, names: ReadonlySet<number>): boolean;
   termsAt(passage: number): Int32Array;
 }
 
@@ -90,11 +95,16 @@ export class WordIndex {
     const messages = new Int32Array(most);
     const numbers = new Int32Array(most);
     const starts = new Int32Array(most);
+    const termsFrom = new Int32Array(most);
+    const termsTo = new Int32Array(most);
+    const chapters = new Uint8Array(most);
     let count = 0;
     for (const id of ids) {
       const first = this.#starts[id] ?? 0;
       for (let number = 0, start = first + 2; number < at(first + 1); number++) {
         const audience = at(start);
+        const from = start + 3 + at(start + 1);
+        const to = from + at(start + 2);
         const counts =
           audience === AUDIENCE.chapter
             ? reader === "writer" && hasChapter(id)
@@ -102,26 +112,31 @@ export class WordIndex {
         if (counts) {
           messages[count] = id;
           numbers[count] = number;
+          if (audience === AUDIENCE.chapter) chapters[count] = 1;
+          termsFrom[count] = from;
+          termsTo[count] = to;
           starts[count++] = start;
         }
-        start += 3 + at(start + 1) + at(start + 2);
+        start = to;
       }
     }
-    const part = (from: number, length: number) => list.subarray(from, from + length);
     return {
       count,
       messages,
       numbers,
       complete: ids[0] === 0,
-      isChapter: (passage) => at(starts[passage] ?? 0) === AUDIENCE.chapter,
-      speakerAt(passage) {
-        const start = starts[passage] ?? 0;
-        return part(start + 3, at(start + 1));
+      list,
+      termsFrom,
+      termsTo,
+      isChapter: (passage) => chapters[passage] === 1,
+      isSpokenBy(passage, names) {
+        const end = termsFrom[passage] ?? 0;
+        for (let index = (starts[passage] ?? 0) + 3; index < end; index++) {
+          if (names.has(at(index))) return true;
+        }
+        return false;
       },
-      termsAt(passage) {
-        const start = starts[passage] ?? 0;
-        return part(start + 3 + at(start + 1), at(start + 2));
-      },
+      termsAt: (passage) => list.subarray(termsFrom[passage], termsTo[passage]),
     };
   }
 }

@@ -26,81 +26,132 @@ const COMMON_SHARE = 0.25;
 const FEW = 4;
 
 /** How many terms or matches are read between two pauses. */
-const SLICE = 500_000;
+const SLICE = 200_000;
 
 export const isQuestion = (text: string): boolean => /[?？؟][\s\p{P}]*$/u.test(text.slice(-20));
 
-/** A query, with the passages that have each of its words: in order, once for each time that they do. */
+/** A word, with the passages that have it: in order, once for each time that they do. */
+type Sought = QueryWord & { passages: number[] };
+
 interface Matched extends SearchQuery {
-  words: (QueryWord & { passages: number[] })[];
+  words: Sought[];
 }
 
-/** Fills in the queries' `passages`, and gives each passage's length as a multiple of the mean. */
-function* scan(branch: BranchPassages, queries: readonly Matched[]): Sliced<Float32Array> {
-  const lists = new Map<number, number[][]>();
-  // Most terms are not wanted, and their last bits tell so far sooner than the Map can.
-  const mayBeWanted = new Uint8Array(0x10000);
-  for (const { terms, passages } of queries.flatMap(({ words }) => words)) {
+/** The queries' words, with no passages yet. Those with the same terms share one list. */
+function wordsToSeek({ queries, present }: StorySearch): Matched[] {
+  const lists = new Map<string, number[]>();
+  function sought(word: QueryWord): Sought {
+    const passages = lists.get(word.terms.join()) ?? [];
+    lists.set(word.terms.join(), passages);
+    return { ...word, passages };
+  }
+  return queries.map((it) => ({ ...it, words: queryWords(it.text, present).map(sought) }));
+}
+
+/** A term that is looked for, the list to note it in, and the next such term with the same last bits. */
+interface Wanted {
+  term: number;
+  passages: number[];
+  next: Wanted | undefined;
+}
+
+const LAST_BITS = 0xfff;
+
+/** By a term's last bits. Every term of the story is looked up here, which a Map is too slow for. */
+function tableOf(words: readonly Sought[]): (Wanted | undefined)[] {
+  const table = Array.from<Wanted | undefined>({ length: LAST_BITS + 1 });
+  for (const [passages, terms] of new Map(words.map((it) => [it.passages, it.terms]))) {
     for (const term of terms) {
-      lists.set(term, [...(lists.get(term) ?? []), passages]);
-      mayBeWanted[term & 0xffff] = 1;
+      table[term & LAST_BITS] = { term, passages, next: table[term & LAST_BITS] };
     }
   }
+  return table;
+}
+
+function noteTerms(
+  table: readonly (Wanted | undefined)[],
+  branch: BranchPassages,
+  passage: number,
+) {
+  const { list, termsFrom, termsTo } = branch;
+  for (let at = termsFrom[passage] ?? 0, end = termsTo[passage] ?? 0; at < end; at++) {
+    const term = list[at] ?? 0;
+    for (let wanted = table[term & LAST_BITS]; wanted; wanted = wanted.next) {
+      if (wanted.term === term) wanted.passages.push(passage);
+    }
+  }
+}
+
+/** Fills in the words' `passages`, and gives each passage's length as a multiple of the mean. */
+function* scan(branch: BranchPassages, words: readonly Sought[]): Sliced<Float32Array> {
+  const table = tableOf(words);
   const lengths = new Float32Array(branch.count);
   let total = 0;
   for (let passage = 0, pauseAt = SLICE; passage < branch.count; passage++) {
-    const terms = branch.termsAt(passage);
-    for (let at = 0; at < terms.length; at++) {
-      const term = terms[at] ?? 0;
-      if (mayBeWanted[term & 0xffff]) for (const list of lists.get(term) ?? []) list.push(passage);
-    }
-    lengths[passage] = terms.length;
-    total += terms.length;
+    noteTerms(table, branch, passage);
+    const length = (branch.termsTo[passage] ?? 0) - (branch.termsFrom[passage] ?? 0);
+    lengths[passage] = length;
+    total += length;
     if (total < pauseAt) continue;
     pauseAt += SLICE;
     yield;
   }
-  return lengths.map((length) => (length * branch.count) / total);
+  for (let at = 0; at < lengths.length; at++)
+    lengths[at] = ((lengths[at] ?? 0) * lengths.length) / total;
+  return lengths;
 }
 
 function distinctIn(sorted: readonly number[]): number {
-  let count = 0;
-  for (let at = 0; at < sorted.length; at++) if (sorted[at] !== sorted[at - 1]) count++;
+  let count = Math.min(1, sorted.length);
+  for (let at = 1; at < sorted.length; at++) if (sorted[at] !== sorted[at - 1]) count++;
   return count;
 }
 
-/** A query's BM25 scores for the first `older` passages, and whether any of those matches it well. */
-function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: number) {
+/** What a query's words add up to, for each passage that is old enough to be found. */
+interface Sums {
+  scores: Float32Array;
+  /** The share of all passages that chance would give those telling words of the query which it has. */
+  byChance: Float32Array;
+}
+
+/** Adds a word's BM25 scores. Gives the lowest `byChance` that this leads to. */
+function addWord({ passages, everyday }: Sought, lengths: Float32Array, sums: Sums): number {
+  const { scores, byChance } = sums;
   const all = lengths.length;
-  const scores = new Float32Array(older);
-  /** By passage: how many passages chance would give all the query's telling words that it has. */
-  const byChance = new Float32Array(older).fill(all);
-  let fewest = Infinity;
+  const having = distinctIn(passages);
+  const rarity = Math.log(1 + (all - having + 0.5) / (having + 0.5));
+  const weight = rarity * (everyday ? EVERYDAY_WEIGHT : 1);
+  const tells = !everyday && having <= Math.max(FEW, all * COMMON_SHARE);
+  let lowest = Infinity;
+  for (let at = 0, count = 1; at < passages.length; at += count) {
+    const passage = passages[at] ?? 0;
+    if (passage >= scores.length) break;
+    for (count = 1; at + count < passages.length && passages[at + count] === passage; ) count++;
+    const length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * (lengths[passage] ?? 1);
+    scores[passage] = (scores[passage] ?? 0) + (weight * count) / (count + SATURATION * length);
+    if (!tells) continue;
+    const chance = ((byChance[passage] ?? 1) * having) / all;
+    byChance[passage] = chance;
+    lowest = Math.min(lowest, chance);
+  }
+  return lowest;
+}
+
+/** A query's scores for the first `older` passages, and whether any of those matches it well. */
+function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: number) {
+  const sums = { scores: new Float32Array(older), byChance: new Float32Array(older).fill(1) };
+  let lowest = Infinity;
   let read = 0;
-  for (const { passages, everyday } of words) {
-    const having = distinctIn(passages);
-    const rarity = Math.log(1 + (all - having + 0.5) / (having + 0.5));
-    const weight = rarity * (everyday ? EVERYDAY_WEIGHT : 1);
-    const tells = !everyday && having <= Math.max(FEW, all * COMMON_SHARE);
-    for (let at = 0, count = 1; at < passages.length; at += count) {
-      const passage = passages[at] ?? older;
-      if (passage >= older) break;
-      for (count = 1; passages[at + count] === passage; ) count++;
-      const length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * (lengths[passage] ?? 1);
-      scores[passage] = (scores[passage] ?? 0) + (weight * count) / (count + SATURATION * length);
-      if (!tells) continue;
-      const expected = ((byChance[passage] ?? all) * having) / all;
-      byChance[passage] = expected;
-      fewest = Math.min(fewest, expected);
-    }
-    read += passages.length;
+  for (const word of words) {
+    lowest = Math.min(lowest, addWord(word, lengths, sums));
+    read += word.passages.length;
     if (read < SLICE) continue;
     read = 0;
     yield;
   }
   const telling = Math.max(1, words.filter(({ everyday }) => !everyday).length);
   const share = isQuestion(text) ? COMMON_SHARE : GOOD_SHARE / telling;
-  return { scores, isGood: fewest <= Math.max(FEW, all * share) };
+  return { scores: sums.scores, isGood: lowest <= Math.max(FEW / lengths.length, share) };
 }
 
 /** How many of the branch's passages are older than the search's bound. They come first. */
@@ -114,16 +165,21 @@ export function bestOf(scores: Float32Array): number {
   return best;
 }
 
+/** Chatter adds only to passages that a line has found. */
+function addScores(total: Float32Array, scores: Float32Array, factor: number, isChatter: boolean) {
+  for (let passage = 0; passage < scores.length; passage++) {
+    const sum = total[passage] ?? 0;
+    if (sum > 0 || !isChatter) total[passage] = sum + factor * (scores[passage] ?? 0);
+  }
+}
+
 /**
  * Scores each passage by its words. Each query's scores are scaled so that its best is its weight,
  * and then added. How rare a word is, is counted over the whole branch.
  */
 export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced<Float32Array> {
-  const { onlyGoodMatches, present } = search;
-  const queries = search.queries.map((query) => ({
-    ...query,
-    words: queryWords(query.text, present).map((word) => ({ ...word, passages: [] })),
-  }));
+  const { onlyGoodMatches } = search;
+  const queries = wordsToSeek(search);
   const lines = queries.filter(
     ({ weight, words }) => weight >= 1 && words.some((it) => !(onlyGoodMatches && it.everyday)),
   );
@@ -132,17 +188,16 @@ export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced
   if (lines.length === 0) return total;
 
   const older = olderCount(branch, search.before);
-  const lengths = yield* scan(branch, [...lines, ...chatter]);
+  const lengths = yield* scan(
+    branch,
+    [...lines, ...chatter].flatMap(({ words }) => words),
+  );
   for (const query of [...lines, ...chatter]) {
     const { scores, isGood } = yield* scoreQuery(query, lengths, older);
     const isChatter = chatter.includes(query);
     const best = bestOf(scores);
     if (best === 0 || (onlyGoodMatches && !isChatter && !isGood)) continue;
-    for (let passage = 0; passage < older; passage++) {
-      const sum = total[passage] ?? 0;
-      const added = (query.weight * (scores[passage] ?? 0)) / best;
-      if (sum > 0 || !isChatter) total[passage] = sum + added;
-    }
+    addScores(total, scores, query.weight / best, isChatter);
     yield;
   }
   return total;
