@@ -66,7 +66,7 @@ export const exportMine: Action = action({
   uses,
   run(call, { args }) {
     const pieces = (request: ExportRequest) => memberJson(request, call.actor.id);
-    const about = "Your lines, personas, whispers and token counts on this server.";
+    const about = "Your lines, personas, whispers, pins and token counts on this server.";
     return send(call, { name: "my-troupe-data", about, pieces, goOn: exportMine }, args);
   },
 });
@@ -81,7 +81,7 @@ export const exportRestOfServer: Action = action({
 const WHOLE_SERVER: DataExport = {
   name: "troupe-server",
   about:
-    "This holds every scene, those in private channels too, with players' personas and the state and notes that only owners see. Keep it private. It has no keys, whispers or Inspector records.",
+    "This holds every scene, those in private channels too, with players' personas and the state, notes and pins that only owners see. Keep it private. It has no keys, whispers or Inspector records.",
   pieces: serverJson,
   goOn: exportRestOfServer,
 };

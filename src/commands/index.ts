@@ -7,6 +7,7 @@ import { helpFeature } from "./help/index.ts";
 import { inspectorFeature } from "./inspector/index.ts";
 import type { Feature } from "./kit/declare.ts";
 import { loreFeature } from "./lore/index.ts";
+import { memoryFeature } from "./memory/index.ts";
 import { personaFeature } from "./persona/index.ts";
 import { phrasesFeature } from "./phrases.ts";
 import { privacyFeature } from "./privacy.ts";
@@ -27,6 +28,7 @@ const described = [
   initiativeFeature,
   inspectorFeature,
   stateFeature,
+  memoryFeature,
   characterFeature,
   loreFeature,
   fragmentFeature,

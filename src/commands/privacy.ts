@@ -14,13 +14,13 @@ import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";
 import { embed } from "./kit/embed.ts";
 
-const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls and whispers, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
+const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls, whispers and pins, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
 Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner and co-owners can read whispers and secret rolls, and managers can export the rest.`;
 
-const KEPT = `Stories, personas and whispers stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${USAGE_KEPT_DAYS} days.`;
+const KEPT = `Stories, personas, whispers and pins stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${USAGE_KEPT_DAYS} days.`;
 
 const STAYS =
-  "What characters wrote in answer stays, even where it names or quotes you. So do other players' messages, the story's shared state, and what you wrote for the server: characters, lore, premises and narration. Your posts stay in Discord until you delete them.";
+  "What characters wrote in answer stays, even where it names or quotes you. So do other players' messages and typed pins, the story's shared state, and what you wrote for the server: characters, lore, premises and narration. Your posts stay in Discord until you delete them.";
 
 function recipients({ modelProvider, server }: Call): string {
   const lines = MODEL_ROLES.flatMap((role) => {
@@ -31,7 +31,7 @@ function recipients({ modelProvider, server }: Call): string {
   });
   if (lines.length === 0) return "Nowhere: this server has no model.";
   const images = server.settings.images ? " Attached images go to the Writer." : "";
-  const intro = `The story, personas and whispers go to these models, under their own terms.${images}`;
+  const intro = `The story, personas, whispers and pins go to these models, under their own terms.${images}`;
   return [intro, ...lines].join("\n");
 }
 
@@ -55,7 +55,7 @@ const askToEraseMine = action({
   run: (call) =>
     confirm(
       call,
-      `Erase your lines on every branch, your personas, your whispers and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, scenes that you own pass to nobody, and you stop being a co-owner. It cannot be undone.\n\n${STAYS}`,
+      `Erase your lines on every branch, your personas, your whispers, your pins and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, scenes that you own pass to nobody, and you stop being a co-owner. It cannot be undone.\n\n${STAYS}`,
       "Erase for good",
       eraseMine.id(),
     ),

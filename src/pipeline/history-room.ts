@@ -9,6 +9,7 @@ import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
 import { cardNoteTokens, sheetTokens } from "./prompt/room.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { roomForState, stateTexts } from "./state/room.ts";
+import { roomForPins } from "./prompt/pins.ts";
 
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
@@ -46,6 +47,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
     lore,
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
+    pins: roomForPins(snapshot),
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),
   };

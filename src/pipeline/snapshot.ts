@@ -6,6 +6,7 @@ import type { SkipRecord, StepProblem } from "../story/exchange.ts";
 import type { Cooldowns } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import type { BookInScene } from "../story/lore/book-index.ts";
+import type { TypedPin } from "../story/memory/pins.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
@@ -39,6 +40,8 @@ export interface Snapshot {
   /** Cards' fragments and lorebooks that cannot act, and why. */
   unusable: readonly SkipRecord[];
   whispers: readonly Whisper[];
+  /** The branch's pins with `always`, whoever they are for. */
+  alwaysPins: readonly TypedPin[];
   state: State;
   cooldowns: Cooldowns;
 }

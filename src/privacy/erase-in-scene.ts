@@ -7,6 +7,7 @@ import { exchangeWithout, messageWithout, sceneWithout } from "../story/erasure.
 import { withWordsGone } from "../story/gone/remove.ts";
 import { nothingGoneFrom } from "../story/gone/words.ts";
 import { sameName } from "../story/lookup.ts";
+import { pinsAfterErasing } from "../story/memory/pins.ts";
 import { type LineAuthor, ROOT } from "../story/message.ts";
 import { withoutDraftsFrom } from "../story/npc.ts";
 import { wasEverOwner } from "../story/owners.ts";
@@ -40,6 +41,7 @@ export async function findMemberIn(
   if (!scene) return undefined;
   const whispers = (await reader.attempt(store.whispers.get(sceneId))) ?? [];
   const secretRolls = (await reader.attempt(store.secretRolls.get(sceneId))) ?? [];
+  const pins = (await reader.attempt(store.pins.get(sceneId)))?.pins ?? [];
   const isTheirs = ({ authorId }: { authorId: string }) => authorId === memberId;
 
   const authors: LineAuthor[] = [...scene.arrivals];
@@ -59,7 +61,7 @@ export async function findMemberIn(
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];
-  const everyone = [...authors, ...whispers, ...secretRolls, ...listedNames(scene)];
+  const everyone = [...authors, ...whispers, ...secretRolls, ...pins, ...listedNames(scene)];
   const own = namesOf(everyone.filter(isTheirs));
   const taken = namesOf(everyone.filter((it) => !isTheirs(it)));
   const who: ErasedMember = {
@@ -72,13 +74,14 @@ export async function findMemberIn(
   return {
     who,
     own,
-    /** A private answer to someone else may repeat what they wrote or whispered. */
-    hasSpoken: hasWritten || whispers.some(isTheirs),
+    /** A private answer to someone else may repeat what they wrote, whispered or pinned. */
+    hasSpoken: hasWritten || whispers.some(isTheirs) || pins.some(isTheirs),
     lastMessage: scene.lastMessage,
     byMessage,
-    /** Whispers, an owner's notes and drafts are not in the tree, so any exchange may have had them. */
+    /** Whispers, pins, an owner's notes and drafts are not in the tree, so any exchange may have had them. */
     anyExchangeMayHoldWords:
       whispers.some(isTheirs) ||
+      pins.some(isTheirs) ||
       inAsides ||
       wasEverOwner(scene, memberId) ||
       withoutDraftsFrom(scene.cast, memberId) !== scene.cast,
@@ -100,6 +103,12 @@ function postedStateWithout(posted: PostedState, memberId: string): PostedState 
     statusPosts: Object.fromEntries(statusPosts),
     offBranchNotice,
   };
+}
+
+async function erasePins(tx: Transaction, sceneId: string, who: ErasedMember) {
+  const all = await tx.pins.get(sceneId);
+  const pins = pinsAfterErasing(all?.pins ?? [], who);
+  if (all && pins.length < all.pins.length) await tx.pins.set(sceneId, { ...all, pins });
 }
 
 /** Erases the member's words last, since a second try needs them to find what was made from them. */
@@ -130,6 +139,7 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
     const others = rolls.filter(({ authorId }) => authorId !== who.memberId);
     if (others.length < rolls.length) await store.secretRolls.set(sceneId, others);
   });
+  await inChange((tx) => erasePins(tx, sceneId, who));
   for (const postId of who.postIds) await store.posts.delete(postId);
 
   // Children first, so that nothing ever points to a summary that has gone.
@@ -181,6 +191,8 @@ export async function eraseInScene(
       ({ who, lastMessage: seen } = found);
     }
     await store.changeScene(sceneId, async (scene, tx) => {
+      // A pin may have been made meanwhile.
+      await reader.attempt(erasePins(tx, sceneId, who));
       // An aside takes no slot. One may have been answered meanwhile, and one that is still
       // underway has to read the story again.
       const left = sceneWithout(await eraseAnswers(scene, tx), who);

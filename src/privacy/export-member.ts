@@ -29,6 +29,7 @@ async function ownDataIn(
   const characters = [...written, ...(scene ? listedNames(scene).filter(isTheirs) : [])];
   const whispers = (await reader.attempt(store.whispers.get(id))) ?? [];
   const secretRolls = (await reader.attempt(store.secretRolls.get(id))) ?? [];
+  const pins = (await reader.attempt(store.pins.get(id)))?.pins ?? [];
   return {
     role: scene && ownerRoleOf(scene, memberId),
     ...(scene && notesBy(scene, memberId)),
@@ -41,6 +42,7 @@ async function ownDataIn(
     // An answer is the character's words, and may hold text that is hidden from players.
     whispers: whispers.filter(isTheirs).map(({ aside: _, ...own }) => own),
     secretRolls: secretRolls.filter(isTheirs),
+    pins: pins.filter(isTheirs).map(({ at, ...pin }) => ({ ...pin, at: new Date(at).toISOString() })),
     corrections: byPlayers
       .filter(({ fragment }) =>
         characters.some((it) => sameName(it.name, playerOf(fragment) ?? "")),

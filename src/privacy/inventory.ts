@@ -42,6 +42,7 @@ export const INVENTORY: Record<CollectionName, Entry> = {
   posts: { by: "pointer", exported: false, member: "in scenes" },
   scenes: { by: "scene", exported: true, member: "in scenes" },
   messages: { by: "scene", exported: true, member: "in scenes" },
+  pins: { by: "scene", exported: true, member: "in scenes" },
   whispers: { by: "scene", exported: false, member: "in scenes" },
   // These two can repeat a whisper.
   exchanges: { by: "scene", exported: false, member: "in scenes" },

@@ -8,7 +8,7 @@ import type { Store } from "../storage/store.ts";
 // then it is noted in `unfinishedScenes`, so that what it has written can always be found.
 
 /** The collections that a scene writes to before it is listed. */
-const WRITTEN = ["scenes", "messages", "exchanges", "hidden", "whispers"] as const;
+const WRITTEN = ["scenes", "messages", "exchanges", "hidden", "whispers", "pins"] as const;
 
 /** Commands are refused while a server is being erased, or what they made would be half erased. */
 export async function assertNotErasing(store: Store, serverId: string): Promise<void> {

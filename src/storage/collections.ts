@@ -6,6 +6,7 @@ import { exchangeSchema } from "../story/exchange.ts";
 import { fragmentSchema } from "../story/fragments/fragment.ts";
 import { dayUsageSchema } from "../story/limits.ts";
 import { bookSchema } from "../story/lore/book.ts";
+import { scenePinsSchema } from "../story/memory/pins.ts";
 import { hiddenPageSchema, messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { sceneSchema } from "../story/scene.ts";
@@ -45,6 +46,7 @@ export function openCollections(records: Records) {
     /** By scene. */
     scenes: records.collection("scene", sceneSchema),
     whispers: records.collection("whispers", z.array(whisperSchema)),
+    pins: records.collection("pins", scenePinsSchema),
     secretRolls: records.collection("rolls", z.array(secretRollSchema)),
     postedStates: records.collection("picture", postedStateSchema),
     /** A mark is the post up to which all that was written in the scene's channel has been taken in. */

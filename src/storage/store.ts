@@ -4,6 +4,7 @@ import { type Clock, systemClock } from "../lib/clock.ts";
 import { KeyedQueue } from "../lib/queue.ts";
 import type { Card } from "../story/card.ts";
 import type { Exchange } from "../story/exchange.ts";
+import type { ScenePins } from "../story/memory/pins.ts";
 import type { HiddenLine, Message } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Whisper } from "../story/whispers.ts";
@@ -24,6 +25,7 @@ export interface Transaction {
   tree: TreeWriter;
   exchanges: WritableCollection<Exchange>;
   whispers: WritableCollection<Whisper[]>;
+  pins: WritableCollection<ScenePins>;
   hidden: WritableCollection<HiddenLine[]>;
   posts: WritableCollection<{ sceneId: string; message: number }>;
   channels: WritableCollection<string>;
@@ -84,6 +86,7 @@ export function createStore(keyv: Keyv, clock: Clock = systemClock): Store {
       tree: new TreeWriter(batch.view(collections.messages), before.id),
       exchanges: batch.view(collections.exchanges),
       whispers: batch.view(collections.whispers),
+      pins: batch.view(collections.pins),
       hidden: batch.view(collections.hidden),
       posts: batch.view(collections.posts),
       channels: batch.view(collections.channels),

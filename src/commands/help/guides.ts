@@ -32,6 +32,13 @@ const PLAYERS_GUIDE: Topic = {
       ),
     ),
     block(
+      "Have the cast remember",
+      tips(
+        "`/memory search` finds what was said, however long ago",
+        "**Remember**, in a post's Apps menu, pins it, and `/memory add` pins a note",
+      ),
+    ),
+    block(
       "Play in your own time and language",
       tips(
         "`/notify` pings you when the table waits for you",
@@ -67,6 +74,13 @@ const ownersGuide = (context: Context): Topic => ({
       tips(
         "`/narrate as:Guard` speaks as a passer-by",
         "`/cast npc` adds a character to this scene, from a line or from the story",
+      ),
+    ),
+    block(
+      "Keep facts straight",
+      tips(
+        "`/memory add always:true` keeps a fact before the cast in every reply",
+        "`/memory add character:` tells it to one character alone",
       ),
     ),
     block(

@@ -60,7 +60,7 @@ export const sceneDeleteCommand = command({
     authorize("soleOwnerOrManager", call.actor, scene);
     const question = lines(
       `Delete ${bold(scene.title)} (${whereabouts(scene)}, ${ownedBy(scene)})?`,
-      `Its story goes on every branch, with its state, summaries, whispers and Inspector records. It cannot be undone.`,
+      `Its story goes on every branch, with its state, summaries, pins, whispers and Inspector records. It cannot be undone.`,
       isOpen(scene) &&
         "The scene ends at once, and a reply that is being written stops. To keep a copy, use `/scene export` there first.",
       "These stay: its posts in Discord, other checkpoints of the story, files that were exported, and the server's characters, lorebooks and fragments.",

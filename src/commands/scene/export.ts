@@ -20,13 +20,13 @@ const FORMATS = {
     write: writeChat,
     ending: "jsonl",
     about:
-      "The story as it now stands, with takes as swipes. It has no state, summaries, cards or lorebooks.",
+      "The story as it now stands, with takes as swipes. It has no state, summaries, pins, cards or lorebooks.",
   },
   troupe: {
     write: writeSceneFile,
     ending: "troupe.jsonl",
     about:
-      "`/scene import` reads this, here or on another server. It holds the cast's cards and all state, secrets included.",
+      "`/scene import` reads this, here or on another server. It holds the cast's cards, all state and all pins, secrets included.",
   },
 };
 

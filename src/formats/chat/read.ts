@@ -192,6 +192,7 @@ export async function readChat(first: JsonRow, rows: AsyncIterable<JsonRow>, now
     lorebooks: [],
     messages,
     hidden,
+    pins: [],
   };
 
   const leftOut = speakers.size - CAST_LIMIT;

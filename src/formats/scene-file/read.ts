@@ -6,6 +6,7 @@ import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, inList, LISTS } from "../../story/fragments/lists.ts";
 import { sameName } from "../../story/lookup.ts";
 import { BOOK_LIMIT, checkBookLimits, type Lorebook } from "../../story/lore/book.ts";
+import { PINS_PER_SCENE } from "../../story/memory/pins.ts";
 import { ROOT } from "../../story/message.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
 import { readRow } from "../jsonl/fields.ts";
@@ -14,6 +15,7 @@ import { PackedEntries } from "./packed-entries.ts";
 import {
   type FileCharacter,
   type FileMessage,
+  type FilePin,
   FRAGMENT_LIMIT,
   fileEntrySchema,
   fileHeaderSchema,
@@ -129,6 +131,21 @@ function addLorebook({ lorebooks }: SceneFile, book: Lorebook): string | undefin
   return `there are more than the ${BOOK_LIMIT} lorebooks allowed`;
 }
 
+/** Adds a pin, with its messages renumbered, or returns what is wrong with it. */
+function addPin({ pins }: SceneFile, tree: MessageChecker, written: FilePin, line: number) {
+  const pin = { ...written, message: tree.find(written.message, "message", line).id };
+  if (pin.kind === "remembered") {
+    const message = tree.messages.at(pin.message);
+    const isReply = message.kind === "reply" && !message.struck && pin.line === undefined;
+    const isLine = message.kind === "round" && message.lines[pin.line ?? -1];
+    if (!isReply && !isLine) return "only a reply, or a `line` of a round, can be remembered";
+  } else if (pin.lastRead !== undefined) {
+    pin.lastRead = tree.find(pin.lastRead, "lastRead", line).id;
+  }
+  if (pins.push(pin) <= PINS_PER_SCENE) return undefined;
+  return `there are more than the ${PINS_PER_SCENE} pins allowed`;
+}
+
 /** Unlike messages, these are kept as objects. Together they may take this much of the heap. */
 const LIBRARY_KINDS: readonly unknown[] = ["character", "fragment", "lorebook"];
 const LIBRARY_BYTES = getHeapStatistics().heap_size_limit / 4;
@@ -157,6 +174,7 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
     lorebooks: [],
     messages: tree.messages,
     hidden: new PackedEntries(),
+    pins: [],
   };
   let ended = false;
   let room = LIBRARY_BYTES;
@@ -171,6 +189,7 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
     else if (entry.kind === "character") problem = addCharacter(file, entry);
     else if (entry.kind === "fragment") problem = addFragment(file, entry.fragment);
     else if (entry.kind === "lorebook") problem = addLorebook(file, entry.book);
+    else if (entry.kind === "pin" || entry.kind === "remembered") problem = addPin(file, tree, entry, line);
     else if (entry.kind !== "hidden") problem = tree.add(entry, line);
     else file.hidden.push({ ...entry, after: tree.find(entry.after, "after", line).id });
     if (problem) throw refusalOnLine(line, problem);

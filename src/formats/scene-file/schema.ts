@@ -8,6 +8,7 @@ import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
 import { foldName } from "../../story/lookup.ts";
 import type { Lorebook } from "../../story/lore/book.ts";
+import { PIN_TEXT_LIMIT } from "../../story/memory/pins.ts";
 import { plainName } from "../../story/players.ts";
 import { isRollText } from "../../story/roll-text.ts";
 import { CAST_LIMIT, NOTE_LIMIT, TITLE_LIMIT } from "../../story/scene.ts";
@@ -225,6 +226,29 @@ const hiddenSchema = z.strictObject({
   otherTakes: z.array(text).max(TAKE_LIMIT).optional(),
 });
 
+const pinned = { name: name.transform(plainName).refine(Boolean, BLANK), at: time, message: messageId };
+
+const typedPinSchema = z
+  .strictObject({
+    kind: z.literal("pin"),
+    ...pinned,
+    text: z.string().max(PIN_TEXT_LIMIT).transform(oneLine),
+    byOwner: z.boolean().optional(),
+    character: name.optional(),
+    always: z.boolean().optional(),
+    /** The last message that had been written when it was typed. By default that is `message`. */
+    lastRead: messageId.optional(),
+    struck: z.boolean().optional(),
+  })
+  .refine(({ struck, text }) => struck || text !== "", { path: ["text"], error: BLANK });
+
+/** A pin that Remember made. `line` is an index among a round's lines. */
+const postPinSchema = z.strictObject({
+  kind: z.literal("remembered"),
+  ...pinned,
+  line: whole(0, LIST_LIMIT - 1).optional(),
+});
+
 /** Every line of the file but the first. */
 export const fileEntrySchema = z.discriminatedUnion("kind", [
   characterSchema,
@@ -235,6 +259,8 @@ export const fileEntrySchema = z.discriminatedUnion("kind", [
   replySchema,
   z.strictObject({ kind: z.literal("silence"), ...child, exchange: exchange.min(1) }),
   hiddenSchema,
+  typedPinSchema,
+  postPinSchema,
   z.strictObject({ kind: z.literal("end") }),
 ]);
 
@@ -242,6 +268,7 @@ export type FileCharacter = z.infer<typeof characterSchema>;
 export type FileLine = z.infer<typeof lineSchema>;
 export type FileReply = z.infer<typeof replySchema>;
 export type FileHiddenLine = z.infer<typeof hiddenSchema>;
+export type FilePin = z.infer<typeof typedPinSchema | typeof postPinSchema>;
 export type FileMessage = Extract<z.infer<typeof fileEntrySchema>, { id: number }>;
 
 /** A scene apart from any server. Every file is read into this, and written from it. */
@@ -255,4 +282,5 @@ export interface SceneFile {
   /** A message's id is its index in this list, and its parent comes before it. */
   messages: PackedEntries<FileMessage>;
   hidden: PackedEntries<FileHiddenLine>;
+  pins: FilePin[];
 }

@@ -47,7 +47,7 @@ function testScene(now: number): Snapshot {
     history,
     recent: history,
     fragments: [fragmentSchema.parse(place)],
-    ...{ summary: "", books: [], unusable: [], whispers: [], state: [], cooldowns: NO_COOLDOWNS },
+    ...{ summary: "", books: [], unusable: [], whispers: [], alwaysPins: [], state: [], cooldowns: NO_COOLDOWNS },
   };
 }
 

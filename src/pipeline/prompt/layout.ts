@@ -56,6 +56,8 @@ const SECTIONS = {
   characterNote: { place: "notes" },
   postHistory: { place: "notes" },
   whispers: { place: "notes", cap: ({ context }) => context / 10 },
+  /** `/memory add` holds it to `ALWAYS_PIN_TOKENS`, so nothing of it is ever left out. */
+  pins: { place: "notes" },
   earlierTry: { place: "notes" },
   rankInNotes: { place: "notes" },
 
@@ -102,6 +104,9 @@ export function capOf(name: SectionName, { context, scale }: Capacity, left = In
   const cap = layoutOf(name).cap?.({ context, estimated: Math.floor(context / scale), left });
   return Math.max(0, Math.floor(cap ?? Infinity));
 }
+
+/** The most that the `always` pins of one call may take. It is fixed, since a scene can change its model. */
+export const ALWAYS_PIN_TOKENS = 400;
 
 /** Each leaves room for a language that takes three times the tokens of English. */
 const REPLY_TOKENS: Record<ReplyLength, number> = {

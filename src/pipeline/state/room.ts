@@ -8,6 +8,7 @@ import type { Prefix } from "../prompt/build.ts";
 import { capOf } from "../prompt/layout.ts";
 import { cardNoteTokens, roomAfterSheets } from "../prompt/room.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { roomForPins } from "../prompt/pins.ts";
 import { type StateInScene, slotsIn } from "./request.ts";
 
 /** The tokens that state may take in one prompt. The other notes have the first claim on the room. */
@@ -16,6 +17,7 @@ export function roomForState(snapshot: Snapshot, prefix: Prefix, capacity: Capac
   const size = (texts: readonly string[]) => estimateTokens(texts.join());
   const taken =
     lore +
+    roomForPins(snapshot) +
     Math.min(size(players.map(({ description }) => description)), capOf("players", capacity)) +
     Math.min(
       size(whispers.map(({ text, aside }) => text + (aside?.answer ?? ""))),

@@ -17,6 +17,7 @@ import { paragraphs, section } from "../prompt/text.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { playsInOtherLanguage } from "./language.ts";
+import { pinsSection } from "../prompt/pins.ts";
 import { whispersSection } from "./whispers.ts";
 
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
@@ -70,6 +71,7 @@ export function writerNotes(
     ...shared,
     ...fromCard,
     rankInNotes: [shared.lore, ...Object.values(fromCard)].some(Boolean) && RANK_REMINDER,
+    pins: pinsSection(snapshot, member),
     whispers: whispersSection(snapshot, member, context.models),
   };
 }
@@ -87,7 +89,7 @@ export function writerSections(
   const { occasion } = start;
   const rewrite = occasion.kind === "retake" && occasion.instruction ? occasion : undefined;
   const hasSecrets =
-    !sheetsAreShared(snapshot) || snapshot.whispers.some((it) => it.characterId === member.id);
+    !sheetsAreShared(snapshot) || snapshot.whispers.some((it) => it.characterId === member.id) || snapshot.alwaysPins.some((it) => it.character?.id === member.id);
   return {
     ...writerNotes(context, member, state, direction.shifts),
     earlierTry: section("An earlier try at the coming reply", rewrite?.previous),

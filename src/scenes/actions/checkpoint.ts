@@ -4,6 +4,7 @@ import { changeServer } from "../../servers/library/servers.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import { Tree } from "../../storage/tree.ts";
 import { initiativeUpTo } from "../../story/initiative/record.ts";
+import { pinsForCopy } from "../../story/memory/pins.ts";
 import { hiddenPageKeys, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { whispersForCopy } from "../../story/whispers.ts";
@@ -56,7 +57,10 @@ class BranchCopy {
         const scene = await store.changeScene(this.#from, (it) => it);
         const messageIds = takeIds(savedMessages).filter((id) => this.#next.has(id));
         const exchangeIds = takeIds(savedExchanges).filter((id) => this.#exchangeIds.has(id));
-        if (messageIds.length + exchangeIds.length === 0) return scene;
+        if (messageIds.length + exchangeIds.length === 0) {
+          await this.#copyPins(head);
+          return scene;
+        }
         await this.#copyMessages(messageIds);
         await this.#copyExchanges(exchangeIds);
       }
@@ -101,6 +105,12 @@ class BranchCopy {
         if (exchange) await this.#tx.exchanges.set([this.#to, id], exchange);
       }
     }
+  }
+
+  async #copyPins(head: number): Promise<void> {
+    const all = await this.#tx.store.pins.get(this.#from);
+    const onBranch = (id: number) => this.#next.has(id);
+    if (all) await this.#tx.pins.set(this.#to, pinsForCopy(all, onBranch, head));
   }
 
   #putMessage(message: Message): Promise<void> {

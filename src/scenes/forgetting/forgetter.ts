@@ -72,6 +72,7 @@ export class Forgetter {
       const sweep = lost.length > 0 ? new WordSweep(store, scene, lost, tasks.closing) : undefined;
       await sweep?.messages();
       await sweep?.asides();
+      await sweep?.pins();
       await sweep?.latestExchanges(() => this.openRecords.get(sceneId));
       if (sweep) this.events.emit("forgot");
 

@@ -15,6 +15,7 @@ import { TRACE_RETENTION } from "../../story/trace.ts";
 import { type Aside, mayHaveRead, whispersWithoutWords } from "../../story/whispers.ts";
 import { traceWithoutWords } from "../inspector/traces.ts";
 import { phrasesInLastingSummaries, spareUsedPhrases } from "./lasting-summaries.ts";
+import { sweepPins } from "./pins.ts";
 
 /** How many records are read in one query, and changed in one turn of the scene's queue. */
 const PAGE = 100;
@@ -92,6 +93,13 @@ export class WordSweep {
       this.#asides = all.flatMap(({ aside }) => aside ?? []);
       const left = whispersWithoutWords(all, this.#gone);
       if (!isDeepStrictEqual(left, all)) await whispers.set(scene.id, left);
+      return scene;
+    });
+  }
+
+  async pins(): Promise<void> {
+    await this.#store.changeScene(this.#scene.id, async (scene, tx) => {
+      await sweepPins(tx, scene.id, this.#gone);
       return scene;
     });
   }

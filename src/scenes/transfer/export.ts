@@ -39,6 +39,7 @@ import { fragmentIdOf } from "../../story/state/slots.ts";
 import { asStruck } from "../../story/struck.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
+import { pinsForFile } from "./pins.ts";
 
 const isBlank = ({ rested, acted, moods }: Cooldowns) =>
   Object.keys(rested).length + acted.length + moods.length === 0;
@@ -221,11 +222,12 @@ export async function sceneAsFile(
   const { fragments, switches } = await fragmentsUsed(store, scene, cast, withState);
   const { title, premise, setup, startedAt, seed, note, settings } = scene;
   const characters = cast.map((member) => characterInFile(scene, member));
+  const pins = await pinsForFile(store, scene, cast, places);
 
   return {
     header: {
       kind: "troupe-scene",
-      format: formatFor({ cast: characters, lorebooks, settings }, fitsFormat1),
+      format: formatFor({ cast: characters, lorebooks, pins, settings }, fitsFormat1),
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: places.get(scene.head) ?? ROOT,
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),
@@ -235,5 +237,6 @@ export async function sceneAsFile(
     lorebooks,
     messages,
     hidden,
+    pins,
   };
 }

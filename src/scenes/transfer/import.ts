@@ -13,6 +13,7 @@ import { assertVacant } from "../status.ts";
 import { attachedBy } from "./import-lore.ts";
 import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
 import { treeFromFile } from "./import-tree.ts";
+import { pinsFromFile } from "./pins.ts";
 
 interface ImportRequest extends PersonaPlace {
   actor: Actor;
@@ -90,6 +91,7 @@ export async function importScene(
     const card = expected.cast.find((it) => it.id === id)?.card;
     return { id, avatarUrl: card?.avatarUrl ?? "", portrait: card?.portrait || undefined };
   });
+  const pins = pinsFromFile(file, idFor);
   return withNewScene(store, serverId, async (id) => {
     const planned = (plan: ImportPlan) => ({ ...sceneFor(id, file, plan, request), ...record });
 
@@ -104,6 +106,7 @@ export async function importScene(
         }
         await tx.tree.put({ ...message, hiddenPages: pages || undefined });
       }
+      if (pins.length > 0) await tx.pins.set(id, { lastId: pins.length, pins });
       return scene;
     });
     return store.serverQueue.run(serverId, async () => {

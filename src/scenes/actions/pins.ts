@@ -1,0 +1,134 @@
+import { Refusal } from "../../lib/refusal.ts";
+import { oneLine } from "../../lib/text.ts";
+import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
+import type { Tree } from "../../storage/tree.ts";
+import type { CastMember } from "../../story/cast.ts";
+import { withWordsGone } from "../../story/gone/remove.ts";
+import { nothingGoneFrom } from "../../story/gone/words.ts";
+import {
+  NO_PINS,
+  PINS_PER_PLAYER,
+  PINS_PER_SCENE,
+  type Pin,
+  pinnedIn,
+  type ScenePins,
+} from "../../story/memory/pins.ts";
+import { isRound, ROOT } from "../../story/message.ts";
+import { isOwner } from "../../story/roster.ts";
+import type { Scene } from "../../story/scene.ts";
+import { type Actor, refusalReason } from "../access.ts";
+import { playingAs } from "../personas.ts";
+import { changeOpenScene } from "../status.ts";
+
+/** Stands for a message that comes after all others, so that no chapter is taken to be outdated. */
+const AFTER_THE_STORY = Number.MAX_SAFE_INTEGER;
+
+/** Owners have every pin, and a player those that they made. A former owner loses their secret ones. */
+export const mayManagePin = (scene: Scene, memberId: string, pin: Pin): boolean =>
+  isOwner(scene, memberId) || (pin.authorId === memberId && knowsPin(undefined, pin));
+
+const allPins = async (tx: Transaction, scene: Scene) => (await tx.pins.get(scene.id)) ?? NO_PINS;
+
+async function originOf(tx: Transaction, scene: Scene, { lastId }: ScenePins, actor: Actor) {
+  const { name } = await playingAs(tx, scene, actor);
+  return { id: lastId + 1, authorId: actor.id, name, at: tx.now };
+}
+
+async function keep(tx: Transaction, scene: Scene, { pins }: ScenePins, pin: Pin): Promise<void> {
+  const isTheirs = (it: Pin) => mayManagePin(scene, pin.authorId, it);
+  const isPlayers = !isOwner(scene, pin.authorId);
+  if (isPlayers && pins.filter(isTheirs).length >= PINS_PER_PLAYER) {
+    throw new Refusal(
+      `A player can have ${PINS_PER_PLAYER} pins in a scene. Make room with \`/memory forget\`.`,
+    );
+  }
+  if (pins.length >= PINS_PER_SCENE) {
+    throw new Refusal(
+      `A scene holds ${PINS_PER_SCENE} pins. ${isPlayers ? "Ask its owner to make" : "Make"} room with \`/memory forget\`.`,
+    );
+  }
+  if (!alwaysPinsFit([...pins, pin])) {
+    throw new Refusal(
+      "There is no room for that with `always`: such pins are in every prompt, so together they hold about 1,200 characters of English for each character. Shorten it, add it without `always`, or make room with `/memory forget`.",
+    );
+  }
+  await tx.pins.set(scene.id, { lastId: pin.id, pins: [...pins, pin] });
+}
+
+/** The round that the latest exchange answered. A pin there outlasts a new take, but not an undo. */
+async function lastAnsweredRound(tree: Tree, head: number): Promise<number> {
+  let answered = false;
+  for await (const message of tree.ancestry(head)) {
+    if (!isRound(message)) answered ||= message.kind !== "root" && message.exchange !== null;
+    else if (answered) return message.id;
+  }
+  return ROOT;
+}
+
+interface TypedRequest {
+  text: string;
+  character?: CastMember | undefined;
+  always?: boolean | undefined;
+}
+
+/** Resolves with the new pin's id. */
+export async function addPin(store: Store, sceneId: string, actor: Actor, asked: TypedRequest) {
+  const text = oneLine(asked.text);
+  const character = asked.character && { id: asked.character.id, name: asked.character.name };
+  const always = asked.always || undefined;
+  if (!text) throw new Refusal("Text: there is nothing to remember. Give some words.");
+  let id = 0;
+  await changeOpenScene(store, sceneId, async (scene, tx) => {
+    const byOwner = isOwner(scene, actor.id) || undefined;
+    if ((character || always) && !byOwner) {
+      throw new Refusal(
+        `Only ${theOwners(scene)} can use \`character\` or \`always\`. Leave them out, or tell one character a secret with \`/whisper\`.`,
+      );
+    }
+    const all = await allPins(tx, scene);
+    const origin = await originOf(tx, scene, all, actor);
+    const message = await lastAnsweredRound(tx.tree, scene.head);
+    // A reply that is being written can be read before it has its id.
+    const lastRead = scene.lastMessage + (scene.underway ? 1 : 0);
+    const typed = { text, byOwner, character, always };
+    await keep(tx, scene, all, { kind: "typed", ...origin, message, lastRead, ...typed });
+    id = origin.id;
+    return scene;
+  });
+  return id;
+}
+
+/** Pins the line or the reply that a post shows. Resolves with the pin's id, or undefined if it has one. */
+export async function rememberPost(
+  services: Services,
+  { id: sceneId }: Scene,
+  actor: Actor,
+  post: { message: number; postId: string },
+) {
+  let id: number | undefined;
+  await changeOpenScene(services.store, sceneId, async (scene, tx) => {
+    const message = await tx.tree.get(post.message);
+    const place = { message: message.id, line: isRound(message) ? post.postId : undefined };
+    const pinned = pinnedIn(message, place);
+    if (!pinned) throw new Refusal("That post is no longer part of the story.");
+    const all = await allPins(tx, scene);
+    const isSame = (pin: Pin) =>
+      pin.kind === "post" && pin.message === message.id && pinnedIn(message, pin) === pinned;
+    if (all.pins.some(isSame)) return scene;
+    const origin = await originOf(tx, scene, all, actor);
+    await keep(tx, scene, all, { kind: "post", ...origin, ...place });
+    id = origin.id;
+    return scene;
+  });
+  return id;
+}
+
+export async function forgetPin(store: Store, sceneId: string, id: number): Promise<void> {
+  await changeOpenScene(store, sceneId, async (scene, tx) => {
+    const all = await allPins(tx, scene);
+    await tx.pins.set(sceneId, { ...all, pins: all.pins.filter((pin) => pin.id !== id) });
+    // Work that is under way reads the story again, so that its next request does not have the pin.
+    return withWordsGone(scene, nothingGoneFrom(AFTER_THE_STORY));
+  });
+}

@@ -1,0 +1,51 @@
+import type { FilePin, SceneFile } from "../../formats/scene-file/schema.ts";
+import { Refusal } from "../../lib/refusal.ts";
+import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
+import type { Store } from "../../storage/store.ts";
+import type { CastMember } from "../../story/cast.ts";
+import { type Pin, pinnedIn } from "../../story/memory/pins.ts";
+import { importedOrigin, isRound } from "../../story/message.ts";
+import type { Scene } from "../../story/scene.ts";
+import { pinsIn } from "../lookups.ts";
+
+/** A scene's pins with no account or post, and with each message id replaced by its place in the file. */
+export async function pinsForFile(
+  store: Store,
+  scene: Scene,
+  cast: readonly CastMember[],
+  places: ReadonlyMap<number, number>,
+): Promise<FilePin[]> {
+  const inFile: FilePin[] = [];
+  for (const pin of await pinsIn(store, scene)) {
+    const place = places.get(pin.message);
+    if (place === undefined) continue;
+    const common = { name: pin.name, at: pin.at, message: place };
+    if (pin.kind === "typed") {
+      const { text, byOwner, always, struck } = pin;
+      const character = (cast.find(({ id }) => id === pin.character?.id) ?? pin.character)?.name;
+      const lastRead = places.get(Math.min(pin.lastRead, scene.lastMessage));
+      inFile.push({ kind: "pin", ...common, text, byOwner, character, always, lastRead, struck });
+      continue;
+    }
+    const message = await store.tree(scene.id).get(pin.message);
+    const pinned = pinnedIn(message, pin);
+    const line = isRound(message) ? message.lines.findIndex((it) => it === pinned) : undefined;
+    if (pinned) inFile.push({ kind: "remembered", ...common, line });
+  }
+  return inFile;
+}
+
+/** A file's pins, which belong to no account. `idFor` gives a character's id on this server. */
+export function pinsFromFile(file: SceneFile, idFor: (name: string) => string): Pin[] {
+  const pins = file.pins.map((pin, index): Pin => {
+    const origin = { id: index + 1, authorId: importedOrigin(pin.name).authorId };
+    if (pin.kind === "remembered") return { ...pin, ...origin, kind: "post" };
+    const { character: name, lastRead = pin.message } = pin;
+    const character = name === undefined ? undefined : { id: idFor(name), name };
+    return { ...pin, ...origin, kind: "typed", character, lastRead };
+  });
+  if (alwaysPinsFit(pins)) return pins;
+  throw new Refusal(
+    "Nothing was imported: the pins with `always` are too long together. Take `always` off some in the file.",
+  );
+}

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { ErasedMember } from "../erased-member.ts";
+import { type GoneWords, tellingWords } from "../gone/words.ts";
+import { isReply, isRound, type Message, type PlayerLine, type Reply } from "../message.ts";
+import { postIdsOf } from "../rounds.ts";
+import type { Scene } from "../scene.ts";
+
+export const PIN_TEXT_LIMIT = 500;
+export const PINS_PER_SCENE = 200;
+/** For each player who is no owner, so that one cannot fill the scene's list. */
+export const PINS_PER_PLAYER = 20;
+
+const common = {
+  /** Counts up within a scene, and is never used again, so that old references find no new pin. */
+  id: z.number(),
+  /** Who made the pin, and the name that the story knew them by. */
+  authorId: z.string(),
+  name: z.string(),
+  at: z.number(),
+  /** The pin counts on every branch that has this message. */
+  message: z.number(),
+};
+
+/** A pin that was typed into `/memory add`. */
+const typedPinSchema = z.object({
+  ...common,
+  kind: z.literal("typed"),
+  /** Empty once an X-card has struck the reply that it repeated. */
+  text: z.string(),
+  /** An owner typed it, so prompts give it as the game master's word and not as a player's claim. */
+  byOwner: z.boolean().optional(),
+  /** The only character who knows it. The name is for when they have left the cast. */
+  character: z.object({ id: z.string(), name: z.string() }).optional(),
+  always: z.boolean().optional(),
+  /** The highest id of a message that its author can have read, on any branch. */
+  lastRead: z.number(),
+  /** An X-card has struck a reply that it may be about, so it is only listed. */
+  struck: z.boolean().optional(),
+});
+
+/** A pin that Remember made. It holds none of its message's words. */
+const postPinSchema = z.object({
+  ...common,
+  kind: z.literal("post"),
+  /** In a round: the line's post, or its index if it was imported and so has none. */
+  line: z.union([z.string(), z.number()]).optional(),
+});
+
+/** A scene's pins on all its branches, oldest first. */
+export const scenePinsSchema = z.object({
+  lastId: z.number(),
+  pins: z.array(z.discriminatedUnion("kind", [typedPinSchema, postPinSchema])),
+});
+
+export type TypedPin = z.infer<typeof typedPinSchema>;
+export type PostPin = z.infer<typeof postPinSchema>;
+export type Pin = TypedPin | PostPin;
+export type ScenePins = z.infer<typeof scenePinsSchema>;
+
+export const NO_PINS: ScenePins = { lastId: 0, pins: [] };
+
+export const isAlwaysPin = (pin: Pin): pin is TypedPin => pin.kind === "typed" && !!pin.always;
+
+/** Whether a character knows a pin. With no character, whether the whole table may. */
+export const knowsPin = (characterId: string | undefined, pin: Pin): boolean =>
+  pin.kind === "post" || !pin.character || pin.character.id === characterId;
+
+/** Why a typed pin is neither recalled nor found, even on its own branch. */
+export function whySetAside(pin: Pin, { roster }: Scene): "struck" | "removed" | undefined {
+  if (pin.kind === "post") return undefined;
+  if (pin.struck) return "struck";
+  return roster.removed.includes(pin.authorId) ? "removed" : undefined;
+}
+
+/** What Remember points to in a message, or undefined if that has been deleted or struck. */
+export function pinnedIn(
+  message: Message,
+  { line }: Pick<PostPin, "line">,
+): PlayerLine | Reply | undefined {
+  if (!isRound(message)) return isReply(message) ? message : undefined;
+  return message.lines.find((it, index) =>
+    typeof line === "string" ? postIdsOf(it).includes(line) : index === line,
+  );
+}
+
+/** A pin repeats a reply if the reply has this share of its telling words, and at least two. */
+const REPEATED_SHARE = 2 / 3;
+
+function repeats(text: string, replyWords: readonly string[]): boolean {
+  const words = tellingWords(text);
+  const shared = words.filter((word) => replyWords.includes(word)).length;
+  return shared >= Math.max(2, words.length * REPEATED_SHARE);
+}
+
+/**
+ * A typed pin once the X-card has struck a reply. One that repeats the reply loses its words. One
+ * that was typed while the reply was the latest may put it in other words, so it is set aside.
+ */
+function afterStrike(pin: TypedPin, { message, words = [] }: GoneWords): TypedPin {
+  if (message > pin.lastRead) return pin;
+  if (repeats(pin.text, words)) return { ...pin, struck: true, text: "" };
+  return message > pin.message ? { ...pin, struck: true } : pin;
+}
+
+/** `gone` may hold any words that have left the story. Only those of struck replies count. */
+export const pinAfterStrikes = (pin: TypedPin, gone: readonly GoneWords[]): TypedPin =>
+  gone.filter(({ quoteDigest, phrases }) => quoteDigest && !phrases).reduce(afterStrike, pin);
+
+/** The pins without those that a member made, and those of their lines. */
+export const pinsAfterErasing = (pins: readonly Pin[], { memberId, postIds }: ErasedMember) =>
+  pins.filter(
+    (pin) => pin.authorId !== memberId && !(pin.kind === "post" && postIds.has(String(pin.line))),
+  );
+
+/** The pins for a checkpoint, which has one branch and numbers its own messages on from `head`. */
+export const pinsForCopy = (all: ScenePins, onBranch: (id: number) => boolean, head: number) => ({
+  ...all,
+  pins: all.pins
+    .filter(({ message }) => onBranch(message))
+    .map((pin) => (pin.kind === "post" ? pin : { ...pin, lastRead: Math.min(pin.lastRead, head) })),
+});
