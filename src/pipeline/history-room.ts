@@ -48,6 +48,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
     pins: roomForPins(snapshot),
+    recall: 0,
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),
   };

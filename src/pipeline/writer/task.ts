@@ -89,7 +89,7 @@ export function writerSections(
   const { occasion } = start;
   const rewrite = occasion.kind === "retake" && occasion.instruction ? occasion : undefined;
   const hasSecrets =
-    !sheetsAreShared(snapshot) || snapshot.whispers.some((it) => it.characterId === member.id) || snapshot.alwaysPins.some((it) => it.character?.id === member.id);
+    !sheetsAreShared(snapshot) || snapshot.whispers.some((it) => it.characterId === member.id) || snapshot.typedPins.some((it) => it.character?.id === member.id);
   return {
     ...writerNotes(context, member, state, direction.shifts),
     earlierTry: section("An earlier try at the coming reply", rewrite?.previous),

@@ -7,19 +7,24 @@ import type { CastMember } from "../../story/cast.ts";
 import { withWordsGone } from "../../story/gone/remove.ts";
 import { nothingGoneFrom } from "../../story/gone/words.ts";
 import {
+  knowsPin,
   NO_PINS,
   PINS_PER_PLAYER,
   PINS_PER_SCENE,
   type Pin,
   pinnedIn,
   type ScenePins,
+  withBranch,
 } from "../../story/memory/pins.ts";
 import { isRound, ROOT } from "../../story/message.ts";
+import { theOwners } from "../../story/owners.ts";
 import { isOwner } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
-import { type Actor, refusalReason } from "../access.ts";
+import { type Actor } from "../access.ts";
+import { pinsAt } from "../memory/pins.ts";
 import { playingAs } from "../personas.ts";
-import { changeOpenScene } from "../status.ts";
+import type { FixedPorts } from "../ports.ts";
+import { assertOpen, changeOpenScene } from "../status.ts";
 
 /** Stands for a message that comes after all others, so that no chapter is taken to be outdated. */
 const AFTER_THE_STORY = Number.MAX_SAFE_INTEGER;
@@ -28,14 +33,17 @@ const AFTER_THE_STORY = Number.MAX_SAFE_INTEGER;
 export const mayManagePin = (scene: Scene, memberId: string, pin: Pin): boolean =>
   isOwner(scene, memberId) || (pin.authorId === memberId && knowsPin(undefined, pin));
 
-const allPins = async (tx: Transaction, scene: Scene) => (await tx.pins.get(scene.id)) ?? NO_PINS;
+const allPins = async (tx: Transaction, scene: Scene, leaf = scene.head) =>
+  pinsAt(tx.tree, (await tx.pins.get(scene.id)) ?? NO_PINS, leaf);
 
 async function originOf(tx: Transaction, scene: Scene, { lastId }: ScenePins, actor: Actor) {
   const { name } = await playingAs(tx, scene, actor);
   return { id: lastId + 1, authorId: actor.id, name, at: tx.now };
 }
 
-async function keep(tx: Transaction, scene: Scene, { pins }: ScenePins, pin: Pin): Promise<void> {
+/** Saves a pin whose message is on the branch that `all` has noted. */
+async function keep(tx: Transaction, scene: Scene, all: ScenePins, pin: Pin): Promise<void> {
+  const { pins, branch } = all;
   const isTheirs = (it: Pin) => mayManagePin(scene, pin.authorId, it);
   const isPlayers = !isOwner(scene, pin.authorId);
   if (isPlayers && pins.filter(isTheirs).length >= PINS_PER_PLAYER) {
@@ -53,7 +61,8 @@ async function keep(tx: Transaction, scene: Scene, { pins }: ScenePins, pin: Pin
       "There is no room for that with `always`: such pins are in every prompt, so together they hold about 1,200 characters of English for each character. Shorten it, add it without `always`, or make room with `/memory forget`.",
     );
   }
-  await tx.pins.set(scene.id, { lastId: pin.id, pins: [...pins, pin] });
+  const onBranch = (id: number) => id === pin.message || branch.has.includes(id);
+  await tx.pins.set(scene.id, withBranch({ lastId: pin.id, pins: [...pins, pin] }, branch.leaf, onBranch));
 }
 
 /** The round that the latest exchange answered. A pin there outlasts a new take, but not an undo. */
@@ -101,18 +110,22 @@ export async function addPin(store: Store, sceneId: string, actor: Actor, asked:
 
 /** Pins the line or the reply that a post shows. Resolves with the pin's id, or undefined if it has one. */
 export async function rememberPost(
-  services: Services,
-  { id: sceneId }: Scene,
+  { store, ports, closing }: { store: Store; ports: FixedPorts; closing: AbortSignal },
+  before: Scene,
   actor: Actor,
   post: { message: number; postId: string },
 ) {
+  assertOpen(before);
+  if (!(await ports.memory.isOnBranch(before.id, before.head, post.message, closing))) {
+    throw new Refusal("That post is on another branch, so it is not part of the story now.");
+  }
   let id: number | undefined;
-  await changeOpenScene(services.store, sceneId, async (scene, tx) => {
+  await changeOpenScene(store, before.id, async (scene, tx) => {
     const message = await tx.tree.get(post.message);
     const place = { message: message.id, line: isRound(message) ? post.postId : undefined };
     const pinned = pinnedIn(message, place);
     if (!pinned) throw new Refusal("That post is no longer part of the story.");
-    const all = await allPins(tx, scene);
+    const all = await allPins(tx, scene, before.head);
     const isSame = (pin: Pin) =>
       pin.kind === "post" && pin.message === message.id && pinnedIn(message, pin) === pinned;
     if (all.pins.some(isSame)) return scene;

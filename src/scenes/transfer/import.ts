@@ -106,7 +106,7 @@ export async function importScene(
         }
         await tx.tree.put({ ...message, hiddenPages: pages || undefined });
       }
-      if (pins.length > 0) await tx.pins.set(id, { lastId: pins.length, pins });
+      if (pins.lastId > 0) await tx.pins.set(id, pins);
       return scene;
     });
     return store.serverQueue.run(serverId, async () => {

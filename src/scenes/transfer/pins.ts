@@ -1,9 +1,10 @@
+import { activeIds } from "../../formats/scene-file/branch.ts";
 import type { FilePin, SceneFile } from "../../formats/scene-file/schema.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
 import type { Store } from "../../storage/store.ts";
 import type { CastMember } from "../../story/cast.ts";
-import { type Pin, pinnedIn } from "../../story/memory/pins.ts";
+import { type Pin, pinnedIn, type ScenePins, withBranch } from "../../story/memory/pins.ts";
 import { importedOrigin, isRound } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { pinsIn } from "../lookups.ts";
@@ -36,7 +37,7 @@ export async function pinsForFile(
 }
 
 /** A file's pins, which belong to no account. `idFor` gives a character's id on this server. */
-export function pinsFromFile(file: SceneFile, idFor: (name: string) => string): Pin[] {
+export function pinsFromFile(file: SceneFile, idFor: (name: string) => string): ScenePins {
   const pins = file.pins.map((pin, index): Pin => {
     const origin = { id: index + 1, authorId: importedOrigin(pin.name).authorId };
     if (pin.kind === "remembered") return { ...pin, ...origin, kind: "post" };
@@ -44,8 +45,11 @@ export function pinsFromFile(file: SceneFile, idFor: (name: string) => string): 
     const character = name === undefined ? undefined : { id: idFor(name), name };
     return { ...pin, ...origin, kind: "typed", character, lastRead };
   });
-  if (alwaysPinsFit(pins)) return pins;
-  throw new Refusal(
-    "Nothing was imported: the pins with `always` are too long together. Take `always` off some in the file.",
-  );
+  if (!alwaysPinsFit(pins)) {
+    throw new Refusal(
+      "Nothing was imported: the pins with `always` are too long together. Take `always` off some in the file.",
+    );
+  }
+  const active = new Set(activeIds(file));
+  return withBranch({ lastId: pins.length, pins }, file.header.head, (id) => active.has(id));
 }

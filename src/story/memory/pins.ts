@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ErasedMember } from "../erased-member.ts";
 import { type GoneWords, tellingWords } from "../gone/words.ts";
-import { isReply, isRound, type Message, type PlayerLine, type Reply } from "../message.ts";
+import { isReply, isRound, type Message, type PlayerLine, type Reply, ROOT } from "../message.ts";
 import { postIdsOf } from "../rounds.ts";
 import type { Scene } from "../scene.ts";
 
@@ -50,6 +50,11 @@ const postPinSchema = z.object({
 export const scenePinsSchema = z.object({
   lastId: z.number(),
   pins: z.array(z.discriminatedUnion("kind", [typedPinSchema, postPinSchema])),
+  /**
+   * Which of the pins' messages are on the branch that ends at `leaf`, a recent head. From there the
+   * same is soon worked out for today's head, with no walk back to the oldest pin.
+   */
+  branch: z.object({ leaf: z.number(), has: z.array(z.number()) }),
 });
 
 export type TypedPin = z.infer<typeof typedPinSchema>;
@@ -57,9 +62,23 @@ export type PostPin = z.infer<typeof postPinSchema>;
 export type Pin = TypedPin | PostPin;
 export type ScenePins = z.infer<typeof scenePinsSchema>;
 
-export const NO_PINS: ScenePins = { lastId: 0, pins: [] };
+/** Remember's pin, with its message as that reads today. */
+export interface PinnedPost {
+  pin: PostPin;
+  message: Message;
+}
 
-export const isAlwaysPin = (pin: Pin): pin is TypedPin => pin.kind === "typed" && !!pin.always;
+export const NO_PINS: ScenePins = { lastId: 0, pins: [], branch: { leaf: ROOT, has: [] } };
+
+/** The pins, noting which of their messages are on the branch that ends at `leaf`. */
+export function withBranch(
+  all: Omit<ScenePins, "branch">,
+  leaf: number,
+  onBranch: (id: number) => boolean,
+): ScenePins {
+  const has = [...new Set(all.pins.map(({ message }) => message))].filter(onBranch);
+  return { ...all, branch: { leaf, has } };
+}
 
 /** Whether a character knows a pin. With no character, whether the whole table may. */
 export const knowsPin = (characterId: string | undefined, pin: Pin): boolean =>
@@ -113,9 +132,9 @@ export const pinsAfterErasing = (pins: readonly Pin[], { memberId, postIds }: Er
   );
 
 /** The pins for a checkpoint, which has one branch and numbers its own messages on from `head`. */
-export const pinsForCopy = (all: ScenePins, onBranch: (id: number) => boolean, head: number) => ({
-  ...all,
-  pins: all.pins
+export function pinsForCopy(all: ScenePins, onBranch: (id: number) => boolean, head: number) {
+  const pins = all.pins
     .filter(({ message }) => onBranch(message))
-    .map((pin) => (pin.kind === "post" ? pin : { ...pin, lastRead: Math.min(pin.lastRead, head) })),
-});
+    .map((pin) => (pin.kind === "post" ? pin : { ...pin, lastRead: Math.min(pin.lastRead, head) }));
+  return withBranch({ ...all, pins }, head, onBranch);
+}
