@@ -1,6 +1,6 @@
 import type { Store } from "../storage/store.ts";
 import type { Pin } from "../story/memory/pins.ts";
-import { isReply, type Reply } from "../story/message.ts";
+import { hasPost, isImported, isReply, type PlayerLine, type Reply } from "../story/message.ts";
 import { isNewerPost } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
 
@@ -29,6 +29,21 @@ export async function messageOfPost(store: Store, postId: string) {
   const place = await store.posts.get(postId);
   if (!place) return undefined;
   return { sceneId: place.sceneId, message: await store.tree(place.sceneId).get(place.message) };
+}
+
+/** The post that shows a message of the active branch, or one `line` of it, if that is known. */
+export async function postOfMessage(store: Store, scene: Scene, id: number, line?: PlayerLine) {
+  if (!line) {
+    const copy = await store.replyPosts.get([scene.id, id]);
+    const channelId = copy?.channelId ?? (copy?.run === scene.run ? scene.channelId : undefined);
+    const postId = copy?.posts[0]?.id;
+    return channelId && postId ? { channelId, postId } : undefined;
+  }
+  // A line does not record its channel, which may have been another before the scene was last opened.
+  const posted = await store.postedStates.get(scene.id);
+  const isHere = posted?.run === scene.run && id > posted.lastBeforeRun;
+  const { postId } = line;
+  return isHere && hasPost(line) && !isImported(line) ? { channelId: scene.channelId, postId } : undefined;
 }
 
 /** If a post shows a reply that is still being written, the id of the message that it follows. */

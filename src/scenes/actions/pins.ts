@@ -6,9 +6,11 @@ import type { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { withWordsGone } from "../../story/gone/remove.ts";
 import { nothingGoneFrom } from "../../story/gone/words.ts";
+import { withoutHidden } from "../../story/hidden-text.ts";
 import {
   knowsPin,
   NO_PINS,
+  PIN_TEXT_LIMIT,
   PINS_PER_PLAYER,
   PINS_PER_SCENE,
   type Pin,
@@ -16,12 +18,12 @@ import {
   type ScenePins,
   withBranch,
 } from "../../story/memory/pins.ts";
-import { isRound, ROOT } from "../../story/message.ts";
+import { isRound, type PlayerLine, type Reply, ROOT, visibleText } from "../../story/message.ts";
 import { theOwners } from "../../story/owners.ts";
 import { isOwner } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import { type Actor } from "../access.ts";
-import { pinsAt } from "../memory/pins.ts";
+import { pinnedPosts, pinsAt, readPins } from "../memory/pins.ts";
 import { playingAs } from "../personas.ts";
 import type { FixedPorts } from "../ports.ts";
 import { assertOpen, changeOpenScene } from "../status.ts";
@@ -30,7 +32,7 @@ import { assertOpen, changeOpenScene } from "../status.ts";
 const AFTER_THE_STORY = Number.MAX_SAFE_INTEGER;
 
 /** Owners have every pin, and a player those that they made. A former owner loses their secret ones. */
-export const mayManagePin = (scene: Scene, memberId: string, pin: Pin): boolean =>
+const mayManagePin = (scene: Scene, memberId: string, pin: Pin): boolean =>
   isOwner(scene, memberId) || (pin.authorId === memberId && knowsPin(undefined, pin));
 
 const allPins = async (tx: Transaction, scene: Scene, leaf = scene.head) =>
@@ -87,6 +89,10 @@ export async function addPin(store: Store, sceneId: string, actor: Actor, asked:
   const character = asked.character && { id: asked.character.id, name: asked.character.name };
   const always = asked.always || undefined;
   if (!text) throw new Refusal("Text: there is nothing to remember. Give some words.");
+  // A mention grows when it becomes a name.
+  if (text.length > PIN_TEXT_LIMIT) {
+    throw new Refusal(`Text: a pin holds ${PIN_TEXT_LIMIT} characters, with mentions written out. Shorten it.`);
+  }
   let id = 0;
   await changeOpenScene(store, sceneId, async (scene, tx) => {
     const byOwner = isOwner(scene, actor.id) || undefined;
@@ -108,7 +114,13 @@ export async function addPin(store: Store, sceneId: string, actor: Actor, asked:
   return id;
 }
 
-/** Pins the line or the reply that a post shows. Resolves with the pin's id, or undefined if it has one. */
+/** A pinned line or reply as the table saw it. */
+const asSeen = (pinned: PlayerLine | Reply) =>
+  "speaker" in pinned
+    ? { speaker: pinned.speaker.name, at: pinned.at, text: withoutHidden(visibleText(pinned)) }
+    : { speaker: pinned.name, at: pinned.at, text: pinned.text, line: pinned };
+
+/** Pins the line or the reply that a post shows. Resolves with undefined if that is pinned already. */
 export async function rememberPost(
   { store, ports, closing }: { store: Store; ports: FixedPorts; closing: AbortSignal },
   before: Scene,
@@ -119,7 +131,7 @@ export async function rememberPost(
   if (!(await ports.memory.isOnBranch(before.id, before.head, post.message, closing))) {
     throw new Refusal("That post is on another branch, so it is not part of the story now.");
   }
-  let id: number | undefined;
+  let made: { id: number; text: string } | undefined;
   await changeOpenScene(store, before.id, async (scene, tx) => {
     const message = await tx.tree.get(post.message);
     const place = { message: message.id, line: isRound(message) ? post.postId : undefined };
@@ -131,10 +143,35 @@ export async function rememberPost(
     if (all.pins.some(isSame)) return scene;
     const origin = await originOf(tx, scene, all, actor);
     await keep(tx, scene, all, { kind: "post", ...origin, ...place });
-    id = origin.id;
+    made = { id: origin.id, text: asSeen(pinned).text };
     return scene;
   });
-  return id;
+  return made;
+}
+
+/** A pin with its words, and who wrote those and when. */
+export interface ListedPin {
+  pin: Pin;
+  onBranch: boolean;
+  speaker: string;
+  at: number;
+  text: string;
+  line?: PlayerLine;
+}
+
+/** The pins that a member may forget, on all branches, oldest first. */
+export async function pinsListedFor(store: Store, scene: Scene, memberId: string) {
+  const { pins, branch } = await readPins(store, scene);
+  const own = pins.filter((pin) => mayManagePin(scene, memberId, pin));
+  const posts = await pinnedPosts(store, scene, own);
+  return own.map((pin): ListedPin => {
+    const onBranch = branch.has.includes(pin.message);
+    const plain = { pin, onBranch, speaker: pin.name, at: pin.at };
+    if (pin.kind === "typed") return { ...plain, text: pin.text };
+    const message = posts.find((it) => it.pin === pin)?.message;
+    const pinned = message && pinnedIn(message, pin);
+    return { ...plain, text: "", ...(pinned && asSeen(pinned)) };
+  });
 }
 
 export async function forgetPin(store: Store, sceneId: string, id: number): Promise<void> {

@@ -13,6 +13,8 @@ export interface StoryPassage {
   speaker: string;
   at: number;
   text: string;
+  /** For a line or a roll: its index among its round's lines. */
+  line?: number;
   /** Absent if both readers may find it. */
   onlyFor?: SearchReader;
 }
@@ -60,10 +62,10 @@ function replyPassages({ speaker, at, text, shown = text }: Reply): StoryPassage
 function ownPassages(message: Message): StoryPassage[] {
   if (isReply(message)) return replyPassages(message);
   if (!isRound(message)) return [];
-  return message.lines.flatMap(({ name: speaker, at, text, roll }): StoryPassage[] =>
+  return message.lines.flatMap(({ name: speaker, at, text, roll }, line): StoryPassage[] =>
     roll
-      ? [{ kind: "roll", speaker, at, text }]
-      : cutIntoParts(text).map((part) => ({ kind: "line", speaker, at, text: part })),
+      ? [{ kind: "roll", speaker, at, text, line }]
+      : cutIntoParts(text).map((part) => ({ kind: "line", speaker, at, text: part, line })),
   );
 }
 

@@ -10,7 +10,7 @@ export interface TypedPinHit {
   words: string[];
 }
 
-/** What an everyday word counts for. It takes two, or one other word, to call a pin up. */
+/** What an everyday word counts for, beside any other. */
 const EVERYDAY_SHARE = 0.5;
 
 /** The items whose texts have enough of the words, best first. A word that few of them have ranks higher. */
@@ -18,7 +18,7 @@ function touched<T>(
   items: readonly T[],
   textOf: (item: T) => string,
   words: readonly QueryWord[],
-  least: number,
+  isEnough: (shared: QueryWord[]) => boolean,
 ) {
   const known = new Map<string, number>();
   const shared = items.map((item) => {
@@ -27,14 +27,13 @@ function touched<T>(
   });
   const counts = new Map<QueryWord, number>();
   for (const word of shared.flatMap(({ has }) => has)) counts.set(word, (counts.get(word) ?? 0) + 1);
-  const sum = (has: QueryWord[], share = (_: QueryWord) => 1) =>
-    has.reduce((total, it) => total + (it.everyday ? EVERYDAY_SHARE : 1) / share(it), 0);
+  const worth = (word: QueryWord) => (word.everyday ? EVERYDAY_SHARE : 1) / (counts.get(word) ?? 1);
   return shared
-    .filter(({ has }) => has.length > 0 && sum(has) >= least)
+    .filter(({ has }) => has.length > 0 && isEnough(has))
     .map(({ item, has }) => ({
       item,
       words: has.map(({ text }) => text),
-      score: sum(has, (word) => counts.get(word) ?? 1),
+      score: has.reduce((sum, word) => sum + worth(word), 0),
     }))
     .reverse()
     .sort((a, b) => b.score - a.score);
@@ -62,10 +61,11 @@ export function matchPins(
   postPins: readonly PinnedPost[],
   { words, reader, asked }: PinSearch,
 ): { typed: TypedPinHit[]; passages: SearchHit[] } {
-  const least = asked ? 0 : 1;
-  const typed = touched(typedPins, ({ text }) => text, words, least);
+  const isTelling = (has: QueryWord[]) => asked || has.some(({ everyday }) => !everyday);
+  // A typed pin is short, so even two everyday words are seldom in it by chance.
+  const typed = touched(typedPins, ({ text }) => text, words, (has) => isTelling(has) || has.length > 1);
   const all = postPins.flatMap((post) => pinnedPassages(post, reader));
-  const parts = touched(all, ({ text }) => text, words, least);
+  const parts = touched(all, ({ text }) => text, words, isTelling);
   const pinIds = new Set(parts.map(({ item }) => item.pin));
   const rest = all.filter((it) => !asked && pinIds.has(it.pin) && !parts.some(({ item }) => item === it));
   return {
@@ -74,8 +74,6 @@ export function matchPins(
   };
 }
 
-/** The pins' passages, and then those that a search found besides. */
-export const pinnedFirst = (pinned: readonly SearchHit[], found: readonly SearchHit[]) => [
-  ...pinned,
-  ...found.filter((it) => !pinned.some((pin) => pin.message === it.message && pin.passage === it.passage)),
-];
+/** The hits with each passage once, where it first stands. */
+export const withoutRepeats = (...hits: SearchHit[]): SearchHit[] =>
+  hits.filter((hit) => hits.find((it) => it.message === hit.message && it.passage === hit.passage) === hit);

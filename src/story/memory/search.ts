@@ -35,6 +35,8 @@ export interface SearchHit extends StoryPassage {
   score: number;
   /** The queries' own words that it has. With none, it was found by its neighbours. */
   words: string[];
+  /** The id of the pin that called it up. */
+  pin?: number;
 }
 
 export interface SearchResult {

@@ -224,7 +224,7 @@ describe("who may", () => {
   test("an outsider of a closed table may do none of it", async () => {
     const { ana, ben, lastReply } = await openPinTable();
     await ana.says("Hello.");
-    await ana.runs("/scene players table:closed");
+    await ana.runs("/scene players closed:true");
     const lines = ["add text:x", "search text:Hello", "list", "forget pin:1"];
     for (const line of lines) expect((await ben.runs(`/memory ${line}`)).text).toContain("closed");
     expect((await ben.runsOn(lastReply(), "Remember")).text).toContain("closed");

@@ -19,6 +19,8 @@ const WHO_MAY = [
   [/^(persona(-\w+)?|help(-topic)?|scenes|privacy(-[\w-]+)?)$/, EVERYONE],
   [/^\/(scene show|cast list|state show|leave|recap|x)$/, IN_THE_SCENE],
   [/^\/(pass|go|whisper|notify)$/, PLAYERS],
+  // What only owners may do with these is in memory/pins.test.ts.
+  [/^(\/memory (add|search|list|forget)|memory|menu Remember)$/, PLAYERS],
   [/^(scene|cast|state-board|recap|notes|menu (X-card|Translate))$/, IN_THE_SCENE],
   [/^(\/reply (regenerate|continue|take|stop)|menu (Regenerate|Next take))$/, "controls"],
   [/^(retry|regenerate|take|stop|change-story)$/, "controls"],
