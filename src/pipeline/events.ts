@@ -10,10 +10,11 @@ import type {
   StepProblem,
 } from "../story/exchange.ts";
 import type { LoreRecord } from "../story/lore/record.ts";
-import { withRecalled } from "../story/memory/record.ts";
+import { withPins, withRecalled } from "../story/memory/record.ts";
 import type { Reply, Speaker } from "../story/message.ts";
 import type { JudgedDecisions } from "../story/rulings.ts";
 import type { StateChange } from "../story/state/state.ts";
+import type { PromptPin } from "./prompt/pins.ts";
 import type { RecallSection } from "./prompt/recalled.ts";
 
 /** A request as it was sent. `from` is the id of the first message in its history. */
@@ -21,6 +22,7 @@ export interface SentPrompt {
   request: ChatRequest;
   from: number;
   recalled?: RecallSection | undefined;
+  pins?: readonly PromptPin[] | undefined;
 }
 
 export type EditedReply = Pick<Reply, "text" | "shown" | "feedback">;
@@ -110,12 +112,13 @@ export function recordEvent(exchange: Exchange, event: ExchangeEvent): Exchange 
   switch (event.type) {
     case "step": {
       const hits = event.sent?.recalled?.hits;
-      const recall = hits && exchange.recall && withRecalled(exchange.recall, hits);
+      const searched = hits && exchange.recall && withRecalled(exchange.recall, hits);
+      const recall = withPins(searched ?? exchange.recall, event.sent?.pins ?? []);
       return { ...exchange, ...(recall && { recall }), steps: [...exchange.steps, event.step] };
     }
     case "searched": {
       const { found, partial } = event;
-      return { ...exchange, recall: { passages: exchange.recall?.passages ?? [], found, partial } };
+      return { ...exchange, recall: { passages: [], ...exchange.recall, found, partial } };
     }
     case "edited": {
       const last = exchange.steps.slice(-1).map((step) => ({ ...step, edits: event.edits }));

@@ -6,10 +6,10 @@ import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
 import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
+import { roomForPins } from "./prompt/pins.ts";
 import { cardNoteTokens, sheetTokens } from "./prompt/room.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { roomForState, stateTexts } from "./state/room.ts";
-import { roomForPins } from "./prompt/pins.ts";
 
 /** Sections that are short, or not known ahead. The margin stands in for them. */
 type InMargin =
@@ -48,6 +48,7 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
     pins: roomForPins(snapshot),
+    touchedPins: 0,
     recall: 0,
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),

@@ -1,5 +1,7 @@
 import { withoutHidden } from "../story/hidden-text.ts";
+import { matchPins, withoutRepeats } from "../story/memory/pin-matches.ts";
 import type { SearchQuery } from "../story/memory/search.ts";
+import { queryWords } from "../story/memory/terms.ts";
 import {
   isReply,
   isRound,
@@ -43,12 +45,22 @@ function namesPresent({ cast, players, history }: Snapshot): string[] {
   return [...new Set([...cast, ...players, ...writers].map(({ name }) => name))];
 }
 
-/** Searches the story that `call`'s prompt has no room for. */
+/** The pins that the round touches. One whose post is in the prompt, from `before` on, need not ride. */
+function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], before: number) {
+  const typed = snapshot.typedPins.filter(({ always }) => !always);
+  const posts = snapshot.postPins.filter(({ message }) => message.id < before);
+  if (typed.length + posts.length === 0) return { typed: [], passages: [] };
+  const round = queries.filter(({ weight }) => weight >= 1).map(({ text }) => text);
+  const words = queryWords(round.join("\n"), namesPresent(snapshot));
+  return matchPins(typed, posts, { words, reader: "writer" });
+}
+
+/** Searches the pins, and the story that `call`'s prompt has no room for. */
 async function* searchOldStory(
   context: PassContext,
   call: PromptCall,
   mostLines: number,
-): Pass<Recollection["hits"]> {
+): Pass<Recollection> {
   const { snapshot, start, prefix, models, memory, signal } = context;
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
@@ -56,9 +68,11 @@ async function* searchOldStory(
   const leaf = story.findLast(isRound)?.parent ?? null;
   const before = buildPrompt(prefix, call, models).from;
   const first = snapshot.history.find(({ id }) => id === before);
-  if (!first || first.depth <= 1 || leaf === null) return [];
+  const pinned = touchedPins(snapshot, queries, before);
+  const pins = pinned.typed.slice(0, MOST_HITS);
+  if (!first || first.depth <= 1 || leaf === null) return { hits: [], pins };
 
-  const { hits, partial } = await memory.search(
+  const { hits: found, partial } = await memory.search(
     {
       sceneId: snapshot.scene.id,
       leaf,
@@ -72,8 +86,9 @@ async function* searchOldStory(
     },
     signal,
   );
+  const hits = withoutRepeats(...pinned.passages.slice(0, MOST_HITS), ...found);
   yield { type: "searched", found: hits.length, partial };
-  return hits;
+  return { hits, pins };
 }
 
 /**
@@ -86,5 +101,5 @@ export async function* recollect(
   mostLines = MOST_LINES,
 ): Pass<Recollection> {
   const searching = searchOldStory(context, call, mostLines);
-  return { hits: yield* optionalPass("Recall", searching, NOTHING.hits) };
+  return yield* optionalPass("Recall", searching, NOTHING);
 }

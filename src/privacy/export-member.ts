@@ -42,7 +42,9 @@ async function ownDataIn(
     // An answer is the character's words, and may hold text that is hidden from players.
     whispers: whispers.filter(isTheirs).map(({ aside: _, ...own }) => own),
     secretRolls: secretRolls.filter(isTheirs),
-    pins: pins.filter(isTheirs).map(({ at, ...pin }) => ({ ...pin, at: new Date(at).toISOString() })),
+    pins: pins
+      .filter(isTheirs)
+      .map(({ at, ...pin }) => ({ ...pin, at: new Date(at).toISOString() })),
     corrections: byPlayers
       .filter(({ fragment }) =>
         characters.some((it) => sameName(it.name, playerOf(fragment) ?? "")),

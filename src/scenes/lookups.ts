@@ -43,7 +43,9 @@ export async function postOfMessage(store: Store, scene: Scene, id: number, line
   const posted = await store.postedStates.get(scene.id);
   const isHere = posted?.run === scene.run && id > posted.lastBeforeRun;
   const { postId } = line;
-  return isHere && hasPost(line) && !isImported(line) ? { channelId: scene.channelId, postId } : undefined;
+  return isHere && hasPost(line) && !isImported(line)
+    ? { channelId: scene.channelId, postId }
+    : undefined;
 }
 
 /** If a post shows a reply that is still being written, the id of the message that it follows. */

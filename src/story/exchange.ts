@@ -113,7 +113,7 @@ export const exchangeSchema = z.object({
   direction: directionSchema.nullable(),
   /** Absent where no lorebook acted. */
   lore: loreRecordSchema.optional(),
-  /** Absent where the whole story was in the prompt. */
+  /** Absent where the whole story was in the prompt, and no pin was called for. */
   recall: recallRecordSchema.optional(),
   /** The messages that it saved. */
   replies: z.array(z.number()),

@@ -23,10 +23,12 @@ export async function openPinTable(options) {
     reads,
     told,
     list: (person = ana) => reads(person, "/memory list"),
-    search: (person, text, more = "") => reads(person, `/memory search text:${text} ${more}`.trim()),
+    search: (person, text, more = "") =>
+      reads(person, `/memory search text:${text} ${more}`.trim()),
     /** Has all that was said so far leave the prompt's history. */
     async timePasses() {
-      for (let day = 0; day < 4; day++) await told(`Day ${day}. ${"We walk on and on. ".repeat(20)}`);
+      for (let day = 0; day < 4; day++)
+        await told(`Day ${day}. ${"We walk on and on. ".repeat(20)}`);
       await ana.runs("/scene compress");
     },
     rowsWith: async (pattern) =>

@@ -1,17 +1,33 @@
 import { block, bold, literal } from "../../bot/markdown.ts";
 import { counted, formatNumber, lines, percent } from "../../lib/text.ts";
+import { typedPinById } from "../../scenes/inspector/traced-pins.ts";
 import { referredTo } from "../../scenes/memory/references.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
-import type { RecalledPassage } from "../../story/memory/record.ts";
+import type { RecalledPassage, RecalledPin } from "../../story/memory/record.ts";
 import { firstFew } from "../kit/report.ts";
 import { showShort } from "./blocks.ts";
 
 const PARTIAL =
   "-# The story was still being indexed, so its oldest part was not searched this time.";
 
-function whyRecalled({ words, score }: RecalledPassage): string {
-  const quoted = words.map((word) => `“${literal(word)}”`).join(", ");
+const wordList = (words: readonly string[]) => words.map((word) => `“${literal(word)}”`).join(", ");
+
+async function pinLine(store: Store, sceneId: string, { id, words, noRoom }: RecalledPin) {
+  const pin = await typedPinById(store, sceneId, id);
+  if (!pin) return `Pin #${id}, which has since been removed.`;
+  const remarks = [
+    `By ${literal(pin.name)}`,
+    pin.character && `for ${literal(pin.character.name)} alone`,
+    pin.always ? "always" : `has ${wordList(words)}`,
+    noRoom && "left out, since there was no room",
+  ];
+  return `${bold(`Pin #${id}`)}: ${showShort(pin.text)}\n-# ${remarks.filter(Boolean).join(" · ")}`;
+}
+
+function whyRecalled({ words, score, pin }: RecalledPassage): string {
+  const quoted = wordList(words);
+  if (pin !== undefined) return `pin #${pin}${quoted && ` · has ${quoted}`}`;
   return `${quoted ? `has ${quoted}` : "stands near a match"} · ${percent(score)} of the best score`;
 }
 
@@ -31,7 +47,8 @@ export async function recallBlock(
   most = Infinity,
 ): Promise<string> {
   if (!recall) return "";
-  const { passages, found, partial } = recall;
+  const { passages, pins = [], found, partial } = recall;
+  const pinRows = await Promise.all(pins.slice(0, most).map((it) => pinLine(store, sceneId, it)));
   const rows = await Promise.all(
     passages.slice(0, most).map((it) => passageLine(store, sceneId, it)),
   );
@@ -39,8 +56,9 @@ export async function recallBlock(
   return block(
     "Recalled",
     lines(
+      firstFew(pinRows, String, most, pins.length),
       firstFew(rows, String, most, passages.length),
-      found === 0 && "Nothing old matched this round well.",
+      found + pins.length === 0 && "Nothing old matched this round well.",
       leftOut > 0 && `-# There was no room for ${counted(leftOut, "more passage")}.`,
       partial && PARTIAL,
     ),

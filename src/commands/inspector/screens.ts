@@ -96,7 +96,9 @@ export const inspectorScreen: Screen = screen({
       { value: "all", label: "Direction and state" },
       ...(exchange.judged?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
-      ...(exchange.recall?.passages.length ? [{ value: "recall", label: "Recall" }] : []),
+      ...(exchange.recall?.passages.length || exchange.recall?.pins
+        ? [{ value: "recall", label: "Recall" }]
+        : []),
       { value: "usage", label: "Tokens and money", description: exchangeCost(exchange) },
       ...exchange.steps.map((step, i) => ({
         value: String(i),
@@ -227,7 +229,7 @@ const sendPrompt = action({
       prompt.editedSince &&
         "A message in its history has been edited or deleted since, and shows as it is now.",
       prompt.recallChanged &&
-        "A passage that it recalled has been changed or removed since, and is left out.",
+        "A passage or pin that it recalled has been changed or removed since, and is left out.",
     );
     await answer.tell({
       content: changes || "The prompt, as it was sent.",

@@ -16,7 +16,8 @@ import type { Store } from "../../storage/store.ts";
 import { type Call, type ServiceName, sceneOf } from "./call.ts";
 import type { Feature } from "./declare.ts";
 
-export const NOT_STORY = "That message is not part of a story. Try a character's or a player's post.";
+export const NOT_STORY =
+  "That message is not part of a story. Try a character's or a player's post.";
 
 /** A handler, ready to run once its access has been checked. */
 interface Route {

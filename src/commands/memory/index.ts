@@ -30,7 +30,9 @@ const add = command({
     const plain = readableText({ cleanContent: channel ? cleanContent(words, channel) : words });
     const id = await addPin(store, scene.id, actor, { text: plain, character, always });
     const who = character ? `${bold(character.name)} alone is` : "The cast is";
-    const readers = character ? "No player can find it." : "Players can find it with `/memory search`.";
+    const readers = character
+      ? "No player can find it."
+      : "Players can find it with `/memory search`.";
     await answer.tell(
       `Pinned as #${id}. ${who} reminded of it ${always ? "for every reply" : WHEN_TOUCHED}. ${readers}`,
     );

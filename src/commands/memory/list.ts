@@ -28,7 +28,8 @@ async function pinBlock(call: SceneCall, listed: ListedPin): Promise<string> {
     !onBranch && "on another branch",
     setAside && SET_ASIDE[setAside],
   ];
-  const text = setAside && !listed.text ? "(It repeated that reply, so its words are gone.)" : listed.text;
+  const text =
+    setAside && !listed.text ? "(It repeated that reply, so its words are gone.)" : listed.text;
   return entryBlock({ heading: headingOf(listed), at, remarks, text: clip(text, PIN_TEXT_LIMIT) });
 }
 
@@ -39,7 +40,8 @@ export const pinsScreen = screen({
     const { store, scene, actor } = call;
     const listed = await pinsListedFor(store, scene, actor.id);
     const blocks = await Promise.all(listed.map((it) => pinBlock(call, it)));
-    const none = "No pins yet. Add one with `/memory add`, or with **Remember** in a post's Apps menu.";
+    const none =
+      "No pins yet. Add one with `/memory add`, or with **Remember** in a post's Apps menu.";
     return {
       title: isOwner(scene, actor.id) ? "This scene's pins" : "Your pins in this scene",
       blocks: blocks.length > 0 ? blocks : [none],
@@ -61,7 +63,10 @@ export const ownPin = (description: string) =>
     const number = /^#?(\d+)(?:$|(?<=#\d+) )/.exec(typed.trim())?.[1];
     const found = number
       ? all.find(({ pin }) => pin.id === Number(number))
-      : onlyMatch(wordMatches(all, typed, (it) => [it.text]), typed);
+      : onlyMatch(
+          wordMatches(all, typed, (it) => [it.text]),
+          typed,
+        );
     if (!found) throw new Refusal(`You have no pin like ${quoted(typed)}. See \`/memory list\`.`);
     return found;
   });

@@ -44,7 +44,8 @@ export const memorySearchCommand = command({
       ...(await Promise.all(passages.map((hit) => passageBlock(call, hit)))),
     ];
     const unsearched =
-      partial && "The oldest part of the story is still being read. Try again in a moment for all of it.";
+      partial &&
+      "The oldest part of the story is still being read. Try again in a moment for all of it.";
     if (blocks.length === 0) {
       const nothing = `Nothing on this branch matches ${quoted(words)}. Try the words that were used.`;
       return call.answer.tell(lines(nothing, unsearched));

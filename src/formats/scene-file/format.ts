@@ -32,7 +32,8 @@ export function messageFitsFormat1(message: FileMessage): boolean {
   return message.lines.every(({ roll, text }) => !roll || FORMAT_1_ROLL.test(text));
 }
 
-type Contents = Pick<SceneFile, "cast" | "lorebooks" | "pins"> & Pick<SceneFile["header"], "settings">;
+type Contents = Pick<SceneFile, "cast" | "lorebooks" | "pins"> &
+  Pick<SceneFile["header"], "settings">;
 
 /** A file is in format 1 whenever it can be, since more programs read that. */
 export function formatFor(contents: Contents, messagesFitFormat1: boolean): number {

@@ -193,7 +193,8 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
     else if (entry.kind === "character") problem = addCharacter(file, entry);
     else if (entry.kind === "fragment") problem = addFragment(file, entry.fragment);
     else if (entry.kind === "lorebook") problem = addLorebook(file, entry.book);
-    else if (entry.kind === "pin" || entry.kind === "remembered") problem = addPin(file, tree, entry, line);
+    else if (entry.kind === "pin" || entry.kind === "remembered")
+      problem = addPin(file, tree, entry, line);
     else if (entry.kind !== "hidden") problem = tree.add(entry, line);
     else file.hidden.push({ ...entry, after: tree.find(entry.after, "after", line).id });
     if (problem) throw refusalOnLine(line, problem);

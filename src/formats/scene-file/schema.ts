@@ -236,7 +236,11 @@ const hiddenSchema = z.strictObject({
   otherTakes: z.array(text).max(TAKE_LIMIT).optional(),
 });
 
-const pinned = { name: name.transform(plainName).refine(Boolean, BLANK), at: time, message: messageId };
+const pinned = {
+  name: name.transform(plainName).refine(Boolean, BLANK),
+  at: time,
+  message: messageId,
+};
 
 const typedPinSchema = z
   .strictObject({

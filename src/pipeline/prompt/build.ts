@@ -1,6 +1,7 @@
 import { defuseReply } from "../../models/defuse.ts";
 import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
+import type { TypedPin } from "../../story/memory/pins.ts";
 import type { ReplyLength } from "../../story/scene.ts";
 import type { SentPrompt } from "../events.ts";
 import { withAgentTasks } from "./agent-tasks.ts";
@@ -15,6 +16,7 @@ import {
   type SectionName,
   SHRINK_ORDER,
 } from "./layout.ts";
+import { pinsWithin } from "./pins.ts";
 import { type Recollection, recallWithin } from "./recalled.ts";
 import { instructionBlock, paragraphs, section } from "./text.ts";
 
@@ -50,6 +52,8 @@ export interface PromptCall {
   withoutTools?: boolean;
   /** What may fill the `recall` section. */
   recollection?: Recollection | undefined;
+  /** The typed pins that the speaker knows. No other is taken from the recollection. */
+  knownPins?: readonly TypedPin[];
   /** The images to attach, as data URLs. */
   images?: readonly string[];
   /** A finished reply that is not saved yet, and goes before the task. */
@@ -174,7 +178,10 @@ export function buildPrompt(
   const { sections, ...fitted } = fit(prefix, call, capacity, caps);
   const from = fitted.passages[0]?.id ?? 0;
   const spare = Math.min(capOf("recall", caps), -fitted.excess - RECALL_OVERHEAD);
-  const recalled = call.recollection && recallWithin(call.recollection, from, spare);
+  const { pins, text } = pinsWithin(call.knownPins ?? [], call.recollection?.pins ?? [], spare);
+  sections.touchedPins = text;
+  const left = spare - estimateTokens(text && `${text}\n\n`);
+  const recalled = call.recollection && recallWithin(call.recollection, from, left);
   if (recalled) sections.recall = recalled.text;
   const { system, notes, task } = promptTexts(prefix, sections, caps);
   const pending = unsaved ? [replyPassage(0, unsaved.name, unsaved.text)] : [];
@@ -187,6 +194,7 @@ export function buildPrompt(
     ...fitted,
     from,
     recalled,
+    pins,
     request: {
       prefix: [{ role: "system", content: system }, ...messages],
       tail,
@@ -202,7 +210,7 @@ export function buildPrompt(
 function extend(
   prefix: Prefix,
   call: PromptCall,
-  { request, from, recalled, draft }: SentPrompt & { draft: string },
+  { request, from, recalled, pins, draft }: SentPrompt & { draft: string },
   capacity: Capacity,
 ): Prompt {
   const tail: ChatMessage[] = [
@@ -224,5 +232,5 @@ function extend(
   const fitted = { passages, roundCut: false, room: 0 };
   const excess = LEAST_EDIT_TOKENS - maxTokens;
   const extended = { ...request, prefix: head, tail, tools, maxTokens };
-  return { ...fitted, excess, from, recalled, request: extended };
+  return { ...fitted, excess, from, recalled, pins, request: extended };
 }

@@ -56,11 +56,13 @@ const SECTIONS = {
   cardStyle: { place: "notes" },
   characterNote: { place: "notes" },
   postHistory: { place: "notes" },
-  whispers: { place: "notes", cap: ({ context }) => context / 10 },
   /** `/memory add` holds it to `ALWAYS_PIN_TOKENS`, so nothing of it is ever left out. */
   pins: { place: "notes" },
+  whispers: { place: "notes", cap: ({ context }) => context / 10 },
   earlierTry: { place: "notes" },
   rankInNotes: { place: "notes" },
+  /** The typed pins that the round touches. They have the first claim on the room for `recall`. */
+  touchedPins: { place: "notes" },
   /** Last, since the round decides it. It takes only the room that history leaves, and defuses itself. */
   recall: {
     place: "notes",

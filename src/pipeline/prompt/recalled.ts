@@ -1,5 +1,6 @@
 import { lines } from "../../lib/text.ts";
 import { estimateTokens } from "../../models/tokens.ts";
+import type { TypedPinHit } from "../../story/memory/pin-matches.ts";
 import type { SearchHit } from "../../story/memory/search.ts";
 import { rollBody } from "./history.ts";
 import { labelLines, section } from "./text.ts";
@@ -8,6 +9,8 @@ import { labelLines, section } from "./text.ts";
 export interface Recollection {
   /** Best first. */
   hits: readonly SearchHit[];
+  /** The typed pins that the round touches, best first, whoever they are for. */
+  pins?: readonly TypedPinHit[];
 }
 
 /** What rode in one prompt, and the section that it made. */

@@ -6,9 +6,9 @@ import type { PassContext } from "../context.ts";
 import { lengthToFit } from "../prompt/budget.ts";
 import type { Prefix } from "../prompt/build.ts";
 import { capOf } from "../prompt/layout.ts";
+import { roomForPins } from "../prompt/pins.ts";
 import { cardNoteTokens, roomAfterSheets } from "../prompt/room.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { roomForPins } from "../prompt/pins.ts";
 import { type StateInScene, slotsIn } from "./request.ts";
 
 /** The tokens that state may take in one prompt. The other notes have the first claim on the room. */

@@ -1,4 +1,5 @@
 import type { CastMember } from "../../story/cast.ts";
+import { knowsPin } from "../../story/memory/pins.ts";
 import type { PassContext } from "../context.ts";
 import { buildPrompt, type PromptCall, type Sections } from "../prompt/build.ts";
 import { prefixMacros } from "../prompt/expand.ts";
@@ -22,7 +23,8 @@ export function callOnSharedPrefix(
   const maxTokens = isSteered
     ? undefined
     : replyTokens(models.context, snapshot.scene.settings.length);
-  return { asked: "writer", sections: told, replies, withoutTools, maxTokens };
+  const knownPins = snapshot.typedPins.filter((pin) => knowsPin(member.id, pin));
+  return { asked: "writer", sections: told, replies, withoutTools, maxTokens, knownPins };
 }
 
 /** The same call with the speaker's private sheet at its start, which gives them a prefix of their own. */

@@ -9,6 +9,7 @@ import type { Sections } from "../prompt/build.ts";
 import { currentMacros, expandAuthored, type MacroContext } from "../prompt/expand.ts";
 import { passagesOf } from "../prompt/history.ts";
 import { NARRATE, OPEN_SCENE, SECOND_PERSON } from "../prompt/narrator.ts";
+import { pinsSection } from "../prompt/pins.ts";
 import { LANGUAGE_REMINDER, RANK_REMINDER } from "../prompt/rules.ts";
 import { decisionsSection, HOW_TO_FOLLOW, limitsSection } from "../prompt/sections.ts";
 import { sheetOf, sheetsAreShared } from "../prompt/sheets.ts";
@@ -17,7 +18,6 @@ import { paragraphs, section } from "../prompt/text.ts";
 import { type NotesContext, sharedNotes } from "../shared-notes.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { playsInOtherLanguage } from "./language.ts";
-import { pinsSection } from "../prompt/pins.ts";
 import { whispersSection } from "./whispers.ts";
 
 export const askForReply = (name: string): string => `Now write ${name}'s reply`;
@@ -89,7 +89,9 @@ export function writerSections(
   const { occasion } = start;
   const rewrite = occasion.kind === "retake" && occasion.instruction ? occasion : undefined;
   const hasSecrets =
-    !sheetsAreShared(snapshot) || snapshot.whispers.some((it) => it.characterId === member.id) || snapshot.typedPins.some((it) => it.character?.id === member.id);
+    !sheetsAreShared(snapshot) ||
+    snapshot.whispers.some((it) => it.characterId === member.id) ||
+    snapshot.typedPins.some((it) => it.character?.id === member.id);
   return {
     ...writerNotes(context, member, state, direction.shifts),
     earlierTry: section("An earlier try at the coming reply", rewrite?.previous),

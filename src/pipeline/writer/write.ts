@@ -73,9 +73,9 @@ export function writtenEarlier(
   call: PromptCall,
   { reply, label }: HalfEditedReply,
 ): WriterResult {
-  const { request, from, recalled } = buildPrompt(context.prefix, call, context.models);
+  const { request, from, recalled, pins } = buildPrompt(context.prefix, call, context.models);
   const instructions = new InstructionFinder(context, member, call.sections);
-  return { text: reply.text, call: { request, from, recalled, label, instructions } };
+  return { text: reply.text, call: { request, from, recalled, pins, label, instructions } };
 }
 
 /** One call of the Writer, which is one step in the Inspector. `found` has the earlier tries' flaws. */

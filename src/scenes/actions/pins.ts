@@ -22,7 +22,7 @@ import { isRound, type PlayerLine, type Reply, ROOT, visibleText } from "../../s
 import { theOwners } from "../../story/owners.ts";
 import { isOwner } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
-import { type Actor } from "../access.ts";
+import type { Actor } from "../access.ts";
 import { pinnedPosts, pinsAt, readPins } from "../memory/pins.ts";
 import { playingAs } from "../personas.ts";
 import type { FixedPorts } from "../ports.ts";
@@ -64,7 +64,10 @@ async function keep(tx: Transaction, scene: Scene, all: ScenePins, pin: Pin): Pr
     );
   }
   const onBranch = (id: number) => id === pin.message || branch.has.includes(id);
-  await tx.pins.set(scene.id, withBranch({ lastId: pin.id, pins: [...pins, pin] }, branch.leaf, onBranch));
+  await tx.pins.set(
+    scene.id,
+    withBranch({ lastId: pin.id, pins: [...pins, pin] }, branch.leaf, onBranch),
+  );
 }
 
 /** The round that the latest exchange answered. A pin there outlasts a new take, but not an undo. */
@@ -91,7 +94,9 @@ export async function addPin(store: Store, sceneId: string, actor: Actor, asked:
   if (!text) throw new Refusal("Text: there is nothing to remember. Give some words.");
   // A mention grows when it becomes a name.
   if (text.length > PIN_TEXT_LIMIT) {
-    throw new Refusal(`Text: a pin holds ${PIN_TEXT_LIMIT} characters, with mentions written out. Shorten it.`);
+    throw new Refusal(
+      `Text: a pin holds ${PIN_TEXT_LIMIT} characters, with mentions written out. Shorten it.`,
+    );
   }
   let id = 0;
   await changeOpenScene(store, sceneId, async (scene, tx) => {

@@ -73,6 +73,8 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
     scene: { id: serverId, seed: serverId, startedAt, settings, ...story },
     ageRestricted: false,
     whispers: [],
+    typedPins: [],
+    postPins: [],
     server: (await serverOf(services.store, serverId)).settings,
     ...{ cast: [], players: [], history: [], recent: [], summaries: [], state: [], unusable: [] },
     books: [],

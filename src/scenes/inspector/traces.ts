@@ -13,6 +13,7 @@ import { type GoneWords, mayRepeat } from "../../story/gone/words.ts";
 import { referenceTo } from "../../story/memory/record.ts";
 import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 import { referredTo } from "../memory/references.ts";
+import { withPinsNamed, withPinsPutBack } from "./traced-pins.ts";
 
 type TracedPrompt = Trace["prompts"][number];
 
@@ -24,8 +25,15 @@ const hashesOf = (messages: readonly ChatMessage[]) =>
   messages.map((message) => digest(message).slice(0, MESSAGE_HASH_LENGTH)).join("");
 
 /** A request's last messages, with references in place of what was recalled. */
-function tracedTail({ request, recalled }: SentPrompt): Pick<TracedPrompt, "tail" | "recall"> {
-  const tail = request.tail.map(({ role, content }) => ({ role, content }));
+function tracedTail({
+  request,
+  recalled,
+  pins = [],
+}: SentPrompt): Pick<TracedPrompt, "tail" | "recall"> {
+  const tail = request.tail.map(({ role, content }) => ({
+    role,
+    content: withPinsNamed(content, pins),
+  }));
   const [first, ...rest] = tail;
   if (!first || !recalled) return { tail };
   return {
@@ -108,9 +116,11 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
     ...messages,
     ...(prompt.tailRemoved ? [{ role: "user", content: paragraphs(open, REMOVED) }] : tail),
   ];
+  const whole = parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n");
+  const { text, pinRemoved } = await withPinsPutBack(store, sceneId, whole);
   return {
-    text: parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
-    recallChanged,
+    text,
+    recallChanged: recallChanged || pinRemoved,
     editedSince:
       prompt.tailRemoved ||
       opening.system.endsWith(REMOVED) ||

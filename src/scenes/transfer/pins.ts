@@ -4,8 +4,14 @@ import { Refusal } from "../../lib/refusal.ts";
 import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
 import type { Store } from "../../storage/store.ts";
 import type { CastMember } from "../../story/cast.ts";
-import { type Pin, pinnedIn, type ScenePins, withBranch } from "../../story/memory/pins.ts";
-import { importedOrigin, isRound } from "../../story/message.ts";
+import {
+  type Pin,
+  pinnedIn,
+  pinnedLineIndex,
+  type ScenePins,
+  withBranch,
+} from "../../story/memory/pins.ts";
+import { importedOrigin } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { pinsIn } from "../lookups.ts";
 
@@ -29,9 +35,8 @@ export async function pinsForFile(
       continue;
     }
     const message = await store.tree(scene.id).get(pin.message);
-    const pinned = pinnedIn(message, pin);
-    const line = isRound(message) ? message.lines.findIndex((it) => it === pinned) : undefined;
-    if (pinned) inFile.push({ kind: "remembered", ...common, line });
+    const line = pinnedLineIndex(message, pin);
+    if (pinnedIn(message, pin)) inFile.push({ kind: "remembered", ...common, line });
   }
   return inFile;
 }

@@ -103,8 +103,12 @@ function loreWithout(lore: LoreRecord, goes: TextTest): LoreRecord {
 }
 
 function recallWithout(recall: RecallRecord, goes: TextTest): RecallRecord {
-  const left = (words: string[]) => words.map((word) => (goes(word) ? "…" : word));
-  return { ...recall, passages: recall.passages.map((it) => ({ ...it, words: left(it.words) })) };
+  const left = <T extends { words: string[] }>(it: T): T => ({
+    ...it,
+    words: it.words.map((word) => (goes(word) ? "…" : word)),
+  });
+  const { passages, pins } = recall;
+  return { ...recall, passages: passages.map(left), ...(pins && { pins: pins.map(left) }) };
 }
 
 /** Takes out the texts that models read or wrote. Speakers, rulings, draws and costs stay. */

@@ -1,6 +1,5 @@
-import { isRound } from "../message.ts";
 import { mayRead, type SearchReader, storyPassagesOf } from "./passages.ts";
-import { type PinnedPost, pinnedIn, type TypedPin } from "./pins.ts";
+import { type PinnedPost, pinnedLineIndex, type TypedPin } from "./pins.ts";
 import type { SearchHit } from "./search.ts";
 import { type QueryWord, termsIn } from "./terms.ts";
 
@@ -26,7 +25,8 @@ function touched<T>(
     return { item, has: words.filter((word) => word.terms.some((term) => terms.has(term))) };
   });
   const counts = new Map<QueryWord, number>();
-  for (const word of shared.flatMap(({ has }) => has)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of shared.flatMap(({ has }) => has))
+    counts.set(word, (counts.get(word) ?? 0) + 1);
   const worth = (word: QueryWord) => (word.everyday ? EVERYDAY_SHARE : 1) / (counts.get(word) ?? 1);
   return shared
     .filter(({ has }) => has.length > 0 && isEnough(has))
@@ -41,7 +41,7 @@ function touched<T>(
 
 /** The passages of the line or the reply that a pin points to. */
 function pinnedPassages({ pin, message }: PinnedPost, reader: SearchReader): SearchHit[] {
-  const line = isRound(message) ? message.lines.findIndex((it) => it === pinnedIn(message, pin)) : undefined;
+  const line = pinnedLineIndex(message, pin);
   const place = { message: message.id, depth: message.depth, pin: pin.id, score: 1, words: [] };
   return storyPassagesOf(message)
     .map((it, passage) => ({ ...it, ...place, passage }))
@@ -63,11 +63,18 @@ export function matchPins(
 ): { typed: TypedPinHit[]; passages: SearchHit[] } {
   const isTelling = (has: QueryWord[]) => asked || has.some(({ everyday }) => !everyday);
   // A typed pin is short, so even two everyday words are seldom in it by chance.
-  const typed = touched(typedPins, ({ text }) => text, words, (has) => isTelling(has) || has.length > 1);
+  const typed = touched(
+    typedPins,
+    ({ text }) => text,
+    words,
+    (has) => isTelling(has) || has.length > 1,
+  );
   const all = postPins.flatMap((post) => pinnedPassages(post, reader));
   const parts = touched(all, ({ text }) => text, words, isTelling);
   const pinIds = new Set(parts.map(({ item }) => item.pin));
-  const rest = all.filter((it) => !asked && pinIds.has(it.pin) && !parts.some(({ item }) => item === it));
+  const rest = all.filter(
+    (it) => !asked && pinIds.has(it.pin) && !parts.some(({ item }) => item === it),
+  );
   return {
     typed: typed.map(({ item, words }) => ({ pin: item, words })),
     passages: [...parts.map(({ item, words }) => ({ ...item, words })), ...rest],
@@ -76,4 +83,6 @@ export function matchPins(
 
 /** The hits with each passage once, where it first stands. */
 export const withoutRepeats = (...hits: SearchHit[]): SearchHit[] =>
-  hits.filter((hit) => hits.find((it) => it.message === hit.message && it.passage === hit.passage) === hit);
+  hits.filter(
+    (hit) => hits.find((it) => it.message === hit.message && it.passage === hit.passage) === hit,
+  );

@@ -91,15 +91,21 @@ export function whySetAside(pin: Pin, { roster }: Scene): "struck" | "removed" |
   return roster.removed.includes(pin.authorId) ? "removed" : undefined;
 }
 
+/** Where in its round the line stands that Remember points to: -1 if it is gone, and undefined for a reply. */
+export const pinnedLineIndex = (message: Message, { line }: Pick<PostPin, "line">) =>
+  isRound(message)
+    ? message.lines.findIndex((it, index) =>
+        typeof line === "string" ? postIdsOf(it).includes(line) : index === line,
+      )
+    : undefined;
+
 /** What Remember points to in a message, or undefined if that has been deleted or struck. */
 export function pinnedIn(
   message: Message,
-  { line }: Pick<PostPin, "line">,
+  pin: Pick<PostPin, "line">,
 ): PlayerLine | Reply | undefined {
   if (!isRound(message)) return isReply(message) ? message : undefined;
-  return message.lines.find((it, index) =>
-    typeof line === "string" ? postIdsOf(it).includes(line) : index === line,
-  );
+  return message.lines[pinnedLineIndex(message, pin) ?? -1];
 }
 
 /** A pin repeats a reply if the reply has this share of its telling words, and at least two. */

@@ -80,7 +80,9 @@ describe("a pin's words are in no row and no later request", () => {
     await ben.runsOn(lastReply(), "Remember");
     await ana.runs("/scene checkpoint title:Spare");
 
-    const exported = jsonIn(await ben.presses((await ben.runs("/privacy")).message, "Export my data"));
+    const exported = jsonIn(
+      await ben.presses((await ben.runs("/privacy")).message, "Export my data"),
+    );
     expect(exported.scenes[0].pins).toMatchObject([
       { text: "The ferryman hides a zircon." },
       { kind: "post" },
