@@ -1,5 +1,4 @@
 import type { Store } from "../storage/store.ts";
-import type { Pin } from "../story/memory/pins.ts";
 import { hasPost, isImported, isReply, type PlayerLine, type Reply } from "../story/message.ts";
 import { isNewerPost } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
@@ -19,10 +18,6 @@ export const messageById = (store: Store, scene: Scene, id: number) =>
 
 export const whispersIn = async (store: Store, scene: Scene) =>
   (await store.whispers.get(scene.id)) ?? [];
-
-/** A scene's pins on all its branches, oldest first. */
-export const pinsIn = async (store: Store, { id }: Scene): Promise<readonly Pin[]> =>
-  (await store.pins.get(id))?.pins ?? [];
 
 /** The message that a Discord post is part of, and its scene. Undefined for a post that is no story. */
 export async function messageOfPost(store: Store, postId: string) {

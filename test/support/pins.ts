@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { rowsOf } from "./privacy.ts";
 import { allPages, isSummary } from "./state.ts";
 import { openTable } from "./table.ts";
@@ -30,6 +31,8 @@ export async function openPinTable(options) {
       for (let day = 0; day < 4; day++)
         await told(`Day ${day}. ${"We walk on and on. ".repeat(20)}`);
       await ana.runs("/scene compress");
+      await told("Evening comes.");
+      expect(model.writerRequests.at(-1).text).not.toContain("Ana: Day 0.");
     },
     rowsWith: async (pattern) =>
       (await rowsOf(table)).filter(({ value }) => pattern.test(value)).map(({ key }) => key),
@@ -45,4 +48,4 @@ export async function openPinTable(options) {
 }
 
 const SUMMARY =
-  "The company met at an inn and talked through the evening. On the next morning they set out together, and walked for several days without trouble. Nothing was decided, and they were still travelling when night fell.";
+  "Ana and Mirel talked for a time, and then set out together. Day after day they had to walk on and on, and Mirel said little. They were still travelling when night fell.";

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Transaction } from "../../storage/store.ts";
+import { pinAfterStrikes } from "../../story/gone/pins.ts";
 import type { GoneWords } from "../../story/gone/words.ts";
-import { type Pin, pinAfterStrikes, pinnedIn } from "../../story/memory/pins.ts";
+import { type Pin, pinnedIn } from "../../story/memory/pins.ts";
 
 /** Deletes the pins of posts that have gone, and sets aside typed ones that may be about a struck reply. */
 export async function sweepPins(tx: Transaction, sceneId: string, gone: readonly GoneWords[]) {

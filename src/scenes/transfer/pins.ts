@@ -13,7 +13,6 @@ import {
 } from "../../story/memory/pins.ts";
 import { importedOrigin } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { pinsIn } from "../lookups.ts";
 
 /** A scene's pins with no account or post, and with each message id replaced by its place in the file. */
 export async function pinsForFile(
@@ -23,7 +22,7 @@ export async function pinsForFile(
   places: ReadonlyMap<number, number>,
 ): Promise<FilePin[]> {
   const inFile: FilePin[] = [];
-  for (const pin of await pinsIn(store, scene)) {
+  for (const pin of (await store.pins.get(scene.id))?.pins ?? []) {
     const place = places.get(pin.message);
     if (place === undefined) continue;
     const common = { name: pin.name, at: pin.at, message: place };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { ErasedMember } from "../erased-member.ts";
-import { type GoneWords, tellingWords } from "../gone/words.ts";
 import { isReply, isRound, type Message, type PlayerLine, type Reply, ROOT } from "../message.ts";
 import { postIdsOf } from "../rounds.ts";
 import type { Scene } from "../scene.ts";
@@ -107,29 +106,6 @@ export function pinnedIn(
   if (!isRound(message)) return isReply(message) ? message : undefined;
   return message.lines[pinnedLineIndex(message, pin) ?? -1];
 }
-
-/** A pin repeats a reply if the reply has this share of its telling words, and at least two. */
-const REPEATED_SHARE = 2 / 3;
-
-function repeats(text: string, replyWords: readonly string[]): boolean {
-  const words = tellingWords(text);
-  const shared = words.filter((word) => replyWords.includes(word)).length;
-  return shared >= Math.max(2, words.length * REPEATED_SHARE);
-}
-
-/**
- * A typed pin once the X-card has struck a reply. One that repeats the reply loses its words. One
- * that was typed while the reply was the latest may put it in other words, so it is set aside.
- */
-function afterStrike(pin: TypedPin, { message, words = [] }: GoneWords): TypedPin {
-  if (message > pin.lastRead) return pin;
-  if (repeats(pin.text, words)) return { ...pin, struck: true, text: "" };
-  return message > pin.message ? { ...pin, struck: true } : pin;
-}
-
-/** `gone` may hold any words that have left the story. Only those of struck replies count. */
-export const pinAfterStrikes = (pin: TypedPin, gone: readonly GoneWords[]): TypedPin =>
-  gone.filter(({ quoteDigest, phrases }) => quoteDigest && !phrases).reduce(afterStrike, pin);
 
 /** The pins without those that a member made, and those of their lines. */
 export const pinsAfterErasing = (pins: readonly Pin[], { memberId, postIds }: ErasedMember) =>

@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { estimateTokens } from "../../../src/models/tokens.ts";
 import { PINS_PER_PLAYER, PINS_PER_SCENE } from "../../../src/story/memory/pins.ts";
 import { expectOnePrefix } from "../../support/company.ts";
 import { midReply } from "../../support/mid-reply.ts";
 import { asLlamaCpp } from "../../support/model/servers.ts";
 import { openPinTable } from "../../support/pins.ts";
+import { isSummary } from "../../support/state.ts";
 import { addServer, setScene } from "../../support/table.ts";
 
 const TWO = { cast: ["Mirel", "Brask"] };
@@ -18,6 +20,19 @@ describe("a pin with always", () => {
     await restart();
     expect(await told("Is it supper?")).toContain("The moon is hollow.");
     expectOnePrefix(model.writerRequests);
+  });
+
+  test("has room kept for it, so that a chapter is written sooner", async () => {
+    async function roundsUntilChapter(always) {
+      const { ana, model, told } = await openPinTable();
+      for (const word of ["ho ", "ha "]) {
+        await ana.runs("/memory add", { text: word.repeat(165), always });
+      }
+      let rounds = 0;
+      while (!model.requests.some(isSummary)) await told(`Day ${++rounds}. ${"We walk. ".repeat(40)}`);
+      return rounds;
+    }
+    expect(await roundsUntilChapter(true)).toBeLessThan(await roundsUntilChapter(false));
   });
 
   test("is warmed as soon as it is added", async () => {
@@ -90,7 +105,7 @@ describe("a typed pin", () => {
     expect(lines.find((line) => line.includes("blind"))).toContain("game master");
   });
 
-  test("outlasts a new take, leaves with an undo, and returns with the branch", async () => {
+  test("outlasts a new take, and leaves the branch with an undo", async () => {
     const { ana, model, told, list, search, restart, timePasses } = await openPinTable();
     await timePasses();
     await told("Onward.");
@@ -105,6 +120,23 @@ describe("a typed pin", () => {
     expect((await list()).match(/another branch/g)).toHaveLength(2);
     expect(await search(ana, "ferryman moon")).not.toMatch(/blind|hollow/);
     expect(await told("The ferryman, and the moon?")).not.toMatch(/blind|hollow/);
+  });
+
+  test("follows the branch far from where it was made", async () => {
+    const { ana, told, list, restart, rowsWith, lastReply } = await openPinTable();
+    await told("Hello.");
+    const first = lastReply();
+    await told("And then.");
+    await ana.runs("/memory add text:The moon is hollow. always:true");
+    for (let n = 0; n < 30; n++) await told(`Step ${n}.`);
+    expect(await rowsWith(/"branch":\{"leaf":[56]\d/)).toHaveLength(1);
+    await restart();
+    expect(await told("Still?")).toContain("hollow");
+
+    const asked = await ana.runsOn(first, "Regenerate");
+    await ana.presses(asked.message, asked.message.buttons[0]);
+    expect(await told("Now?")).not.toContain("hollow");
+    expect(await list()).toContain("another branch");
   });
 
   test("stops counting while its author is removed from the table", async () => {
@@ -154,6 +186,35 @@ describe("Remember", () => {
     expect(listed).toContain(line.id);
     expect(listed).not.toMatch(/oak|silver|yawn|#3/);
     expect(await told("The lantern, and the ferryman?")).toMatch(/elm.*copper|copper.*elm/s);
+  });
+
+  test("is called up by a word that is too common to call up a passage", async () => {
+    const { ana, told, timePasses } = await openPinTable();
+    const line = await ana.says("A lantern is under the elm.");
+    for (let n = 0; n < 8; n++) await told(`I trim lantern ${n}.`);
+    await timePasses();
+    expect(await told("The lantern?")).not.toContain("under the elm");
+    await ana.runsOn(line, "Remember");
+    expect(await told("I nod.")).not.toContain("under the elm");
+    expect(await told("The lantern, then?")).toContain("under the elm");
+  });
+
+  test("goes ahead of passages that match better, within recall's room", async () => {
+    const { ana, model, told, reads, timePasses } = await openPinTable();
+    const line = await ana.says(`A lantern is under the elm. ${"So it goes. ".repeat(40)}`);
+    await timePasses();
+    const gems = "opal topaz beryl garnet jasper agate onyx amber coral pearl".split(" ");
+    for (const gem of gems) await told(`Treasure: ${`${gem} `.repeat(90)}`);
+    await timePasses();
+    const asking = `Where are the lantern, ${gems.join(", ")}?`;
+    expect(await told(asking)).not.toContain("under the elm");
+    await ana.runsOn(line, "Remember");
+    await ana.runs("/memory add text:No lantern burns at noon.");
+    await ana.runs("/reply regenerate");
+    const [notes] = model.writerRequests.at(-1).last.split("</troupe>");
+    expect(notes).toMatch(/burns at noon.*under the elm.*Treasure/s);
+    expect(estimateTokens(notes.slice(notes.indexOf("## Notes")))).toBeLessThanOrEqual(819);
+    expect(await reads(ana, "/inspect")).toMatch(/Pin #2.*under the elm.*pin #1/s);
   });
 
   test("says why not on chatter, the open round and a post that has left the branch", async () => {
