@@ -29,7 +29,8 @@ describe("a pin with always", () => {
         await ana.runs("/memory add", { text: word.repeat(165), always });
       }
       let rounds = 0;
-      while (!model.requests.some(isSummary)) await told(`Day ${++rounds}. ${"We walk. ".repeat(40)}`);
+      while (!model.requests.some(isSummary))
+        await told(`Day ${++rounds}. ${"We walk. ".repeat(40)}`);
       return rounds;
     }
     expect(await roundsUntilChapter(true)).toBeLessThan(await roundsUntilChapter(false));
