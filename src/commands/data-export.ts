@@ -81,7 +81,7 @@ export const exportRestOfServer: Action = action({
 const WHOLE_SERVER: DataExport = {
   name: "troupe-server",
   about:
-    "This holds every scene, those in private channels too, with players' personas and the state, notes and pins that only owners see. Keep it private. It has no keys, whispers or Inspector records.",
+    "This holds every scene, those in private channels too, with players' personas, pins, and the state and notes that only owners see. Keep it private. It has no keys, whispers or Inspector records.",
   pieces: serverJson,
   goOn: exportRestOfServer,
 };
