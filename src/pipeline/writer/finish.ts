@@ -6,6 +6,7 @@ import { endCleanly } from "../cleaning/cut-short.ts";
 import { closeFence } from "../cleaning/fences.ts";
 import type { SpeakerNames } from "../cleaning/labels.ts";
 import { excerpt } from "../events.ts";
+import { PIN_LINE } from "../prompt/pins.ts";
 import type { InstructionFinder } from "./instructions.ts";
 
 /** Cleans the model's whole answer into a reply, and lists each cut that was made. */
@@ -54,9 +55,10 @@ const CALL: StepProblem = {
   text: "The model began a tool call, so the reply ends before it.",
 };
 
+/** An exchange's record outlasts a pin, so it quotes none. */
 const copiedOut = (copied: string): StepProblem => ({
   code: "copied_instructions",
-  text: `The model went on to copy its instructions, so this was cut: ${excerpt(copied)}`,
+  text: `The model went on to copy its instructions, so this was cut: ${excerpt(copied.replace(PIN_LINE, "(a pin)"))}`,
 });
 
 const looped = (dropped: string): StepProblem => ({

@@ -8,6 +8,7 @@ import { AGENT_WORDING } from "../prompt/agent-tasks.ts";
 import { promptTexts, type Sections } from "../prompt/build.ts";
 import { ASKED_LABEL, answerLabel } from "../prompt/examples.ts";
 import { currentMacros, expandAuthored, expandFor, prefixMacros } from "../prompt/expand.ts";
+import { PIN_LINE, TOUCHED_HEADING } from "../prompt/pins.ts";
 import { contentRulesSection, DEFAULT_RULES, PROMPT_OPENING } from "../prompt/rules.ts";
 import { HOW_TO_FOLLOW, steeringSection, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
@@ -52,7 +53,7 @@ export class InstructionFinder {
     const prompt = [system, notes, task].join("\n");
     const authored = authoredHeadings(context, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
-    this.#headings = new Set(headings);
+    this.#headings = new Set([...headings, `## ${TOUCHED_HEADING}`]);
     this.#labels = [
       ...longStateLabels(context).filter((label) => notes.includes(label)),
       ...[ASKED_LABEL, ...castMemberNames(member).map(answerLabel)].filter((label) =>
@@ -108,7 +109,8 @@ export class InstructionFinder {
 
   #copyIn(line: string): number | undefined {
     if (this.#labels.some((label) => isLabelled(line, label))) return 0;
-    const starts = [PROMPT_MARKS.exec(line)?.index, this.#told.indexIn(line)];
+    const [pin] = line.matchAll(PIN_LINE);
+    const starts = [PROMPT_MARKS.exec(line)?.index, pin?.index, this.#told.indexIn(line)];
     return starts.filter((start) => start !== undefined).sort((a, b) => a - b)[0];
   }
 }

@@ -17,6 +17,7 @@ import { correctionsToCarry } from "../state.ts";
 import { assertPlaying } from "../status.ts";
 import { findReply, type ReplyChoice } from "./branches.ts";
 import { type Changer, checkLoss } from "./losses.ts";
+import { movePinToHead } from "./pins.ts";
 
 // A take in the owner's words. Like any take it starts from its parent's state, and the Agent then
 // records what it shows.
@@ -114,7 +115,9 @@ export async function editReply(
     const { speaker, turn, outcomes, narrated } = reply;
     const cooldowns = exchange === null ? reply.cooldowns : cooldownsKept(reply, fragments);
     const take = { speaker, exchange, turn, cooldowns, outcomes, narrated, text, changes: kept };
-    return tx.tree.add(scene, parent, { kind: "reply", ...take }, tx.now);
+    const edited = await tx.tree.add(scene, parent, { kind: "reply", ...take }, tx.now);
+    await movePinToHead(tx, edited, reply.id);
+    return edited;
   });
   return result;
 }

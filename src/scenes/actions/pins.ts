@@ -1,6 +1,7 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
+import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
@@ -152,6 +153,17 @@ export async function rememberPost(
     return scene;
   });
   return made;
+}
+
+/** An edit makes a new take, which is the scene's head. If Remember pinned the old one, the pin goes along. */
+export async function movePinToHead(tx: Transaction, scene: Scene, from: number): Promise<void> {
+  const stored = await tx.pins.get(scene.id).catch(unlessUnreadable);
+  const moving = stored?.pins.find(({ kind, message }) => kind === "post" && message === from);
+  if (!stored || !moving) return;
+  const { branch, ...all } = await pinsAt(tx.tree, stored, scene.head);
+  const pins = all.pins.map((pin) => (pin === moving ? { ...pin, message: scene.head } : pin));
+  const onBranch = (id: number) => id === scene.head || branch.has.includes(id);
+  await tx.pins.set(scene.id, withBranch({ ...all, pins }, scene.head, onBranch));
 }
 
 /** A pin with its words, and who wrote those and when. */

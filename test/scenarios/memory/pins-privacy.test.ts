@@ -55,6 +55,19 @@ describe("a pin's words are in no row and no later request", () => {
     expect(await rowsWith(SECRET)).toEqual([]);
   });
 
+  test.each(["with its heading", "alone"])("after a model has copied it out, %s", async (how) => {
+    const table = await openPinTable({ set: undefined });
+    const { ana, model, told, story } = table;
+    await ana.runs("/memory add text:The ferryman hides a zircon. character:Mirel");
+    const lines = (await told("The ferryman?")).split("\n");
+    const at = lines.findIndex((line) => SECRET.test(line));
+    model.writes(["She nods.", ...lines.slice(how === "alone" ? at : at - 1, at + 1)].join("\n"));
+    await told("The ferryman, I said.");
+    expect(story().at(-1)).toBe("Mirel: She nods.");
+    await ana.runs("/memory forget pin:1");
+    await expectGone(table);
+  });
+
   test.each(["deleted", "erased"])("after the remembered line is %s", async (how) => {
     const table = await openPinTable();
     const { ana, ben, told, list, rowsWith, settled } = table;

@@ -189,6 +189,17 @@ describe("Remember", () => {
     expect(await told("The lantern, and the ferryman?")).toMatch(/elm.*copper|copper.*elm/s);
   });
 
+  test("goes along to the take that the owner's edit makes, but not to a new one of the model's", async () => {
+    const { ana, told, lastReply, list } = await openPinTable();
+    await told("Hello.");
+    await ana.runsOn(lastReply(), "Remember");
+    await (await ana.runsOn(lastReply(), "Edit reply")).submit({ Reply: "The toll is copper." });
+    expect(await list()).toContain("The toll is copper.");
+    expect(await list()).not.toContain("another branch");
+    await ana.runs("/reply regenerate");
+    expect(await list()).toMatch(/another branch.*copper/s);
+  });
+
   test("is called up by a word that is too common to call up a passage", async () => {
     const { ana, told, timePasses } = await openPinTable();
     const line = await ana.says("A lantern is under the elm.");
