@@ -61,7 +61,10 @@ describe("a pin's words are in no row and no later request", () => {
     await ana.runs("/memory add text:The ferryman hides a zircon. character:Mirel");
     const lines = (await told("The ferryman?")).split("\n");
     const at = lines.findIndex((line) => SECRET.test(line));
-    model.writes(["She nods.", ...lines.slice(how === "alone" ? at : at - 1, at + 1)].join("\n"));
+    // In one piece, or the stream would be ended before the pin's words came.
+    const reply = model.streams();
+    reply.send(["She nods.", ...lines.slice(how === "alone" ? at : at - 1, at + 1)].join("\n"));
+    reply.end();
     await told("The ferryman, I said.");
     expect(story().at(-1)).toBe("Mirel: She nods.");
     await ana.runs("/memory forget pin:1");
