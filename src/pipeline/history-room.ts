@@ -6,6 +6,7 @@ import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
 import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
+import { roomForPins } from "./prompt/pins.ts";
 import { cardNoteTokens, sheetTokens } from "./prompt/room.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { roomForState, stateTexts } from "./state/room.ts";
@@ -46,6 +47,8 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
     lore,
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
+    pins: roomForPins(snapshot),
+    touchedPins: 0,
     recall: 0,
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),

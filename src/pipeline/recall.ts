@@ -1,4 +1,7 @@
+import { matchPins, withoutRepeats } from "../story/memory/pin-matches.ts";
 import { queriesFor } from "../story/memory/queries.ts";
+import type { SearchQuery } from "../story/memory/search.ts";
+import { queryWords } from "../story/memory/terms.ts";
 import { isRound, ROOT } from "../story/message.ts";
 import type { PassContext } from "./context.ts";
 import { optionalPass, type Pass } from "./events.ts";
@@ -18,29 +21,43 @@ function namesPresent({ cast, players, history }: Snapshot): string[] {
   return [...new Set([...cast, ...players, ...writers].map(({ name }) => name))];
 }
 
+/** The pins that the round touches. One whose post is in the prompt, from `before` on, need not ride. */
+function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], before: number) {
+  const typed = snapshot.typedPins.filter(({ always }) => !always);
+  const posts = snapshot.postPins.filter(({ message }) => message.id < before);
+  if (typed.length + posts.length === 0) return { typed: [], passages: [] };
+  const round = queries.filter(({ weight }) => weight >= 1).map(({ text }) => text);
+  const words = queryWords(round.join("\n"), namesPresent(snapshot));
+  return matchPins(typed, posts, { words, reader: "writer" });
+}
+
 /** Whether a prompt whose history starts at message `from` leaves any of the story out. */
 const hasOldStory = ({ history }: Snapshot, from: number): boolean =>
   history[0]?.parent !== ROOT || passagesOf(history.filter(({ id }) => id < from)).length > 0;
 
-/** Searches the story that `call`'s prompt has no room for. */
+/** Searches the pins, and the story that `call`'s prompt has no room for. */
 async function* searchOldStory(
   context: PassContext,
   call: PromptCall,
   mostLines: number | undefined,
-): Pass<Recollection["hits"]> {
+): Pass<Recollection> {
   const { snapshot, start, prefix, models, memory, signal } = context;
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
   const round = story.findLast(isRound);
   const before = buildPrompt(prefix, call, models).from;
   // A round that has itself left the prompt calls for nothing any more.
-  if (!round || round.id < before || !hasOldStory(snapshot, before)) return [];
+  if (!round || round.id < before) return NOTHING;
+  const queries = queriesFor(story, mostLines);
+  const pinned = touchedPins(snapshot, queries, before);
+  const pins = pinned.typed.slice(0, MOST_HITS);
+  if (!hasOldStory(snapshot, before)) return { hits: [], pins };
 
-  const { hits, partial } = await memory.search(
+  const { hits: found, partial } = await memory.search(
     {
       sceneId: snapshot.scene.id,
       leaf: round.parent ?? ROOT,
-      queries: queriesFor(story, mostLines),
+      queries,
       reader: "writer",
       before,
       chapters: { except: snapshot.summaries.flatMap((it) => (it.level === 0 ? it.last : [])) },
@@ -50,8 +67,9 @@ async function* searchOldStory(
     },
     signal,
   );
+  const hits = withoutRepeats(...pinned.passages.slice(0, MOST_HITS), ...found);
   yield { type: "searched", found: hits.length, partial };
-  return hits;
+  return { hits, pins };
 }
 
 /**
@@ -64,5 +82,5 @@ export async function* recollect(
   mostLines?: number,
 ): Pass<Recollection> {
   const searching = searchOldStory(context, call, mostLines);
-  return { hits: yield* optionalPass("Recall", searching, NOTHING.hits) };
+  return yield* optionalPass("Recall", searching, NOTHING);
 }

@@ -56,9 +56,13 @@ const SECTIONS = {
   cardStyle: { place: "notes" },
   characterNote: { place: "notes" },
   postHistory: { place: "notes" },
+  /** `/memory add` holds it to `ALWAYS_PIN_TOKENS`, so nothing of it is ever left out. */
+  pins: { place: "notes" },
   whispers: { place: "notes", cap: ({ context }) => context / 10 },
   earlierTry: { place: "notes" },
   rankInNotes: { place: "notes" },
+  /** The typed pins that the round touches. They have the first claim on the room for `recall`. */
+  touchedPins: { place: "notes" },
   /** Last, since the round decides it. It takes only the room that history leaves, and defuses itself. */
   recall: {
     place: "notes",
@@ -109,6 +113,9 @@ export function capOf(name: SectionName, { context, scale }: Capacity, left = In
   const cap = layoutOf(name).cap?.({ context, estimated: Math.floor(context / scale), left });
   return Math.max(0, Math.floor(cap ?? Infinity));
 }
+
+/** The most that the `always` pins of one call may take. It is fixed, since a scene can change its model. */
+export const ALWAYS_PIN_TOKENS = 400;
 
 /** Each leaves room for a language that takes three times the tokens of English. */
 const REPLY_TOKENS: Record<ReplyLength, number> = {
