@@ -9,7 +9,7 @@ import type { CastMember } from "../../story/cast.ts";
 import type { SkipRecord } from "../../story/exchange.ts";
 import { advanceCooldowns, type Cooldowns, NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
-import { type Message, ROOT } from "../../story/message.ts";
+import { isRound, type Message, ROOT } from "../../story/message.ts";
 import { distinctCharacters, foremost, partyAt } from "../../story/party.ts";
 import { isPresent, mayPlay } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -36,7 +36,10 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const history: Message[] = [];
   let tokens = 0;
   const branch = await tree.branchBackTo(leaf, (message, count) => {
-    if (message.id >= first && tokens <= most) {
+    // Rounds in a row are answered together, so a long one must not crowd out the one before it.
+    const next = history.at(-1);
+    const joins = next?.parent === message.id && isRound(next) && isRound(message);
+    if (message.id >= first && (tokens <= most || (joins && count <= RECENT_MESSAGES))) {
       history.push(message);
       tokens += historyTokens([message]) || EMPTY_TOKENS;
     }
