@@ -48,6 +48,8 @@ export type ExchangeEvent =
   | { type: "skipped"; skip: SkipRecord }
   /** History no longer fits: from now on this branch's prompts start at `horizon`. */
   | { type: "trimmed"; horizon: number }
+  /** The players' posts had to be shortened to fit a prompt. */
+  | { type: "roundShortened" }
   | { type: "loreFound"; lore: LoreRecord }
   | { type: "judged"; judged: JudgedDecisions }
   /** The direction is sent again when the order of the speakers changes. */

@@ -52,7 +52,7 @@ export async function* runExchange(
   const lore = nobody
     ? []
     : yield* optionalPass("Lore", lorePass(snapshot, start, ports.models), []);
-  const prefix = prefixOf(snapshot);
+  const prefix = prefixOf(snapshot, start.turn);
   const context = { ...ports, snapshot, start, prefix, lore, newReplies: [], acted: [] };
   const judged =
     earlierJudgement(snapshot, start) ??

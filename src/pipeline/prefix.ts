@@ -2,7 +2,7 @@ import { STARTER_FRAGMENTS } from "../content/starter-fragments.ts";
 import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
 import { passesOn } from "./editor/edit.ts";
 import type { Prefix } from "./prompt/build.ts";
-import { passagesOf } from "./prompt/history.ts";
+import { passagesToAnswer } from "./prompt/history.ts";
 import { systemSections } from "./prompt/system.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { agentTools } from "./tools.ts";
@@ -25,13 +25,14 @@ const mayCallAgent = (snapshot: Snapshot): boolean =>
     snapshot.fragments.some(mayNeedAgent) ||
     passesOn(snapshot).length > 0);
 
-export function prefixOf(snapshot: Snapshot): Prefix {
+/** `replies` is how many the exchange has saved already. */
+export function prefixOf(snapshot: Snapshot, replies = 0): Prefix {
   const withAgent = mayCallAgent(snapshot);
   return {
     cacheKey: snapshot.scene.id,
     sections: systemSections(snapshot, withAgent),
     tools: withAgent ? agentTools(snapshot) : [],
-    passages: passagesOf(snapshot.history),
+    passages: passagesToAnswer(snapshot.history, replies),
     length: snapshot.scene.settings.length,
   };
 }

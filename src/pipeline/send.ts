@@ -1,4 +1,4 @@
-import { counted, formatNumber } from "../lib/text.ts";
+import { clip, counted, formatNumber, listOf } from "../lib/text.ts";
 import { type ChatRequest, ModelError } from "../models/model.ts";
 import type { PassContext } from "./context.ts";
 import { type Pass, type SentPrompt, skipped } from "./events.ts";
@@ -10,7 +10,9 @@ import {
   type PromptCall,
   WHOLE_HISTORY,
 } from "./prompt/build.ts";
+import type { Passage } from "./prompt/history.ts";
 import type { SectionName } from "./prompt/layout.ts";
+import { shortenRound } from "./prompt/shorten-round.ts";
 
 /** What to blame when a prompt cannot fit, by its largest section. The rest come from cards. */
 const LARGEST: Partial<Record<SectionName, string>> = {
@@ -64,8 +66,10 @@ export async function* sendPrompt<T>(
     }
 
     // The refusal did not say how much would fit, so one last try has far less history.
-    const passages = dropOldest(prefix.passages, tokensIn(prefix.passages) * 0.8);
-    if (passages.length === prefix.passages.length) return result;
+    const size = tokensIn(prefix.passages);
+    let passages: readonly Passage[] = dropOldest(prefix.passages, size * 0.8);
+    if (error.fault === "overflow") passages = shortenRound(passages, size * 0.6);
+    if (tokensIn(passages) === size) return result;
     prompt = buildPrompt({ ...prefix, passages }, { ...call, keep: WHOLE_HISTORY }, models, first);
     if (error.fault === "overflow") yield* keepTrim(context, prompt);
     const shorter = yield* tryPrompt(context, prompt, attempt);
@@ -107,15 +111,26 @@ async function* tryPrompt<T>(
 }
 
 /** Reports what a prompt left out, and leaves it out of the exchange's later prompts too. */
-function* keepTrim(context: PassContext, { passages, roundCut, from }: Prompt) {
+function* keepTrim(context: PassContext, { passages, from }: Prompt) {
   const dropped = context.prefix.passages.length - passages.length;
   context.prefix.passages = passages;
-  if (roundCut) {
-    const text = "It is longer than the context allows, so its start was left out.";
-    yield skipped("The round", "overflow", text);
-  }
+  yield* reportShortened(context, passages);
   if (dropped === 0) return;
   yield { type: "trimmed", horizon: from } as const;
   const text = `${counted(dropped, "message")} had to leave the prompt, oldest first, to fit ${contextSize(context)}. The next summary takes in what left.`;
   yield skipped("History", "trimmed", text);
+}
+
+function* reportShortened(context: PassContext, passages: readonly Passage[]) {
+  const tooLong = `too long for ${contextSize(context)}`;
+  const round = passages.find(({ role, shortened }) => role === "user" && shortened);
+  if (round?.shortened) {
+    yield { type: "roundShortened" } as const;
+    const text = `It is ${tooLong}, so each player got an equal share. The posts of ${clip(listOf(round.shortened), 600)} were shortened where the prompt has […]. The story keeps them whole.`;
+    yield skipped("The round", "overflow", text);
+  }
+  if (passages.some(({ role, shortened }) => role === "assistant" && shortened)) {
+    const text = `Together they are ${tooLong}, so later calls got the start and end of each.`;
+    yield skipped("This exchange's replies", "overflow", text);
+  }
 }

@@ -119,6 +119,8 @@ export const sceneSchema = z.object({
   summaryRest: z.object({ failures: z.number(), exchanges: z.number() }).optional(),
   /** A summary that was due has been begun, and has neither been written nor failed. */
   summaryOwed: z.boolean().optional(),
+  /** The latest exchange whose round had to be shortened to fit the prompt. */
+  roundShortenedIn: z.number().optional(),
   /** Words that have left messages, until the `Forgetter` has removed what was made from them. */
   gone: z.array(goneWordsSchema).optional(),
   /** The members who have asked for pings, with `/notify`. */

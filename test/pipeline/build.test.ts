@@ -6,13 +6,21 @@ const CAPACITY = { context: 4000, scale: 1, readsTools: false };
 
 const passage = (id, role, tokens) => ({ id, role, text: `${id}: `.padEnd(tokens * 3.5, "x") });
 
-/** Alternating rounds and replies, ending on a round. */
+const toAnswer = (id, tokens) => {
+  const round = passage(id, "user", tokens);
+  const body = round.text.slice(3);
+  return { ...round, posts: [{ authorId: "1", name: `${id}`, roll: false, aside: "", body }] };
+};
+
+/** Alternating rounds and replies, ending on the round being answered. */
 const prefixOf = (...sizes) => ({
   cacheKey: "scene",
   sections: { summary: "Summary", rules: "Rules" },
   tools: [],
   passages: sizes.map((size, id) =>
-    passage(id, (sizes.length - id) % 2 ? "user" : "assistant", size),
+    id === sizes.length - 1
+      ? toAnswer(id, size)
+      : passage(id, (sizes.length - id) % 2 ? "user" : "assistant", size),
   ),
 });
 
@@ -51,15 +59,23 @@ test("the room for edits gives way before the round does", () => {
     const prefix = prefixOf(100, 100, 1500);
     return { ...prefix, passages: [...prefix.passages, passage(3, "assistant", tokens)] };
   };
-  expect(idsIn(build(withReply(1000), { edits: 800 }))).toEqual([2, 3]);
-  expect(idsIn(build(withReply(2000), { edits: 800 }))).toEqual([3]);
+  expect(build(withReply(1000), { edits: 800 }).passages).toEqual(
+    withReply(1000).passages.slice(2),
+  );
+  expect(build(withReply(2000), { edits: 800 })).toMatchObject({
+    passages: [
+      { id: 2, shortened: ["2"] },
+      { id: 3, shortened: [] },
+    ],
+    excess: expect.toSatisfy((excess) => excess <= 0 && excess > -10),
+  });
 });
 
 test("what was cut is returned, and the prefix is left as it was", () => {
   const prefix = prefixOf(100, 100, 5000);
   const before = structuredClone(prefix);
   const prompt = build(prefix, {});
-  expect(prompt).toMatchObject({ roundCut: true, from: 2 });
+  expect(prompt).toMatchObject({ passages: [{ shortened: ["2"] }], from: 2 });
   expect(prompt.excess).toBeLessThanOrEqual(0);
   expect(prefix).toEqual(before);
 });

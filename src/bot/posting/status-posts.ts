@@ -10,7 +10,7 @@ import { hasInitiative } from "../../story/initiative/turns.ts";
 import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { awaitedPlayers, openedAt, timeLimitOf } from "../../story/rounds.ts";
-import { isOpen, type Scene } from "../../story/scene.ts";
+import { isOpen, mentionOwner, type Scene } from "../../story/scene.ts";
 import { bold, literal, nameList } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
 import { initiativeLine } from "./initiative-line.ts";
@@ -44,6 +44,15 @@ async function silenceOf(store: Store, scene: Scene): Promise<string> {
   if (scene.status !== "playing" || scene.underway?.failure) return "";
   const orContinue = scene.settings.controls === "players" ? ", or use `/reply continue`" : "";
   return `-# The cast heard, and lets that pass. For a reply, ask them something${orContinue}.`;
+}
+
+/** The line on long rounds outlasts this many that fit, so that it does not come and go. */
+const LONG_ROUND_EXCHANGES = 10;
+
+function longRoundLine(scene: Scene): string {
+  const { roundShortenedIn = -Infinity, lastExchange } = scene;
+  if (!isOpen(scene) || lastExchange - roundShortenedIn > LONG_ROUND_EXCHANGES) return "";
+  return `-# ${mentionOwner(scene)} A round was too long for the model, so it read only the start and end of the longest posts (\`/inspect\` says whose). Write less in one round, or ask the host for a larger context.`;
 }
 
 async function statusOf(store: Store, scene: Scene): Promise<string> {
@@ -93,6 +102,8 @@ export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitSign)
     posts[`limit/${hit.limit}/${hit.memberId ?? ""}`] = limitText(hit);
   }
   posts[SILENCE_PREFIX + scene.head] = await silenceOf(store, scene);
+  const longRound = longRoundLine(scene);
+  if (longRound) posts.longRound = longRound;
   posts.status = await statusOf(store, scene);
   const problem = (await store.postedStates.get(scene.id))?.nameProblem;
   if (problem && !problem.told && isOpen(scene)) posts.names = nameProblemText(scene, problem);

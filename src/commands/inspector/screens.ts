@@ -217,7 +217,7 @@ const sendPrompt = action({
     const { text, editedSince } = await promptOf(store, scene.id, Number(id), Number(step));
     await answer.tell({
       content: editedSince
-        ? "A message in its history has been edited or deleted since, and shows as it is now."
+        ? "A message in its history has been edited or deleted since, or was shortened to fit, and shows as it is now."
         : "The prompt, as it was sent.",
       files: [{ name: `exchange-${id}-step-${Number(step) + 1}.txt`, text }],
     });

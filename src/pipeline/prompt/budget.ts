@@ -7,8 +7,6 @@ import { HISTORY_SHARES, replyTokens } from "./layout.ts";
 /** The tokens that a chat template, and the message between two replies, add to a passage. */
 const PASSAGE_OVERHEAD = 16;
 
-const SHORTEST_LINE = 50;
-
 /** The estimated tokens that a prompt may take, leaving `answer` of the model's tokens free. */
 export const promptRoom = ({ context, scale }: Capacity, answer = replyTokens(context)): number =>
   Math.floor((context - answer) / scale);
@@ -18,12 +16,15 @@ const sizeOf = ({ text }: Passage) => estimateTokens(text) + PASSAGE_OVERHEAD;
 export const tokensIn = (passages: readonly Passage[]): number =>
   passages.reduce((sum, passage) => sum + sizeOf(passage), 0);
 
-/** Drops the oldest passages until well under `room` tokens. The last `least` always stay. */
+/**
+ * Drops the oldest passages until well under `room` tokens. The last `least` always stay, and so do
+ * the round being answered and its replies.
+ */
 export function dropOldest(passages: readonly Passage[], room: number, least = 1) {
   let size = tokensIn(passages);
   let dropped = 0;
   for (const passage of passages.slice(0, -least)) {
-    if (size <= room * HISTORY_SHARES.afterTrim) break;
+    if (passage.posts || size <= room * HISTORY_SHARES.afterTrim) break;
     size -= sizeOf(passage);
     dropped++;
   }
@@ -58,21 +59,3 @@ export function lengthToFit(texts: readonly string[], room: number): number {
 
 export const historyTokens = (messages: readonly Message[]): number =>
   tokensIn(passagesOf(messages));
-
-/** A passage with its first lines dropped until it fits `room`. */
-export function lastLines(passage: Passage, room: number): Passage | undefined {
-  const lines = passage.text.split("\n");
-  const kept = latestWithin(lines, room - PASSAGE_OVERHEAD, 1);
-  const text = kept.join("\n") || endOf(lines.at(-1) ?? "", room);
-  return text ? { ...passage, text } : undefined;
-}
-
-/** A player's line with its start left out, or empty if too little of it fits to be answered. */
-function endOf(line: string, room: number): string {
-  const label = line.slice(0, line.indexOf(": ") + 2);
-  const left = room - PASSAGE_OVERHEAD - estimateTokens(label) - 2;
-  if (left < SHORTEST_LINE) return "";
-  let end = line.slice(label.length);
-  while (estimateTokens(end) > left) end = end.slice(Math.ceil(end.length / 20));
-  return `${label}…${end}`;
-}

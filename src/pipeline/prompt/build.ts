@@ -4,7 +4,7 @@ import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
 import type { ReplyLength } from "../../story/scene.ts";
 import type { SentPrompt } from "../events.ts";
 import { withAgentTasks } from "./agent-tasks.ts";
-import { dropOldest, lastLines, latestWithin, promptRoom, tokensIn } from "./budget.ts";
+import { dropOldest, latestWithin, promptRoom, tokensIn } from "./budget.ts";
 import { asChatMessages, type Passage, replyPassage } from "./history.ts";
 import {
   ANSWER_TOKENS,
@@ -15,6 +15,7 @@ import {
   type SectionName,
   SHRINK_ORDER,
 } from "./layout.ts";
+import { shortenRound } from "./shorten-round.ts";
 import { instructionBlock, paragraphs, section } from "./text.ts";
 
 /**
@@ -56,10 +57,8 @@ export interface PromptCall {
 }
 
 export interface Prompt extends SentPrompt {
-  /** The history that is left after trimming. */
+  /** The history that is left after trimming and shortening. */
   passages: readonly Passage[];
-  /** Whether the last round lost its start. */
-  roundCut: boolean;
   /** The tokens that history was allowed. */
   room: number;
   /** Above 0, the prompt is too long by this many tokens even after shrinking. */
@@ -136,21 +135,15 @@ function fit(prefix: Prefix, call: PromptCall, capacity: Capacity, caps: Capacit
   const room = roomNow();
   const shrinking = SHRINK_ORDER.filter((name) => !call.keep?.includes(name));
 
-  const last = prefix.passages.at(-1);
-  const cap = capOf("round", caps, room + keptFree(sections, caps));
-  const cut =
-    shrinking.includes("round") && last?.role === "user" && tokensIn([last]) > cap
-      ? lastLines(last, cap)
-      : undefined;
-  let passages = cut ? prefix.passages.with(-1, cut) : prefix.passages;
-
+  let { passages } = prefix;
   const round = passages.slice(passages.findLastIndex(({ role }) => role === "user"));
   for (const name of shrinking) {
     if (tokensIn(passages) <= roomNow()) break;
     if (layoutOf(name).place !== "history") sections[name] = "";
-    else passages = dropOldest(passages, room, name === "round" ? 1 : round.length);
+    else if (name === "round") passages = shortenRound(dropOldest(passages, room), roomNow());
+    else passages = dropOldest(passages, room, round.length);
   }
-  return { sections, passages, roundCut: !!cut, room, excess: tokensIn(passages) - roomNow() };
+  return { sections, passages, room, excess: tokensIn(passages) - roomNow() };
 }
 
 /**
@@ -210,7 +203,7 @@ function extend(
   const left = Math.floor(capacity.context - used * capacity.scale);
   const maxTokens = Math.min(left, answerCap(prefix, call, capacity));
   const { passages, tools } = prefix;
-  const fitted = { passages, roundCut: false, room: 0 };
+  const fitted = { passages, room: 0 };
   const excess = LEAST_EDIT_TOKENS - maxTokens;
   return { ...fitted, excess, from, request: { ...request, prefix: head, tail, tools, maxTokens } };
 }

@@ -1,7 +1,13 @@
 import { oneLine } from "../../lib/text.ts";
 import { defuse, defuseReply } from "../../models/defuse.ts";
 import type { ChatMessage } from "../../models/model.ts";
-import { isReply, type Message, type PlayerLine, type Reply } from "../../story/message.ts";
+import {
+  isReply,
+  isRound,
+  type Message,
+  type PlayerLine,
+  type Reply,
+} from "../../story/message.ts";
 import { splitRollText } from "../../story/roll-text.ts";
 import { instructionBlock, labelLines, paragraphs } from "./text.ts";
 
@@ -10,6 +16,17 @@ export interface Passage {
   id: number;
   role: "user" | "assistant";
   text: string;
+  /** Only the round being answered has these. They stay whole when its `text` is shortened. */
+  posts?: readonly RoundPost[];
+  /** Set once `text` has been shortened to fit. In a round, it names whose posts lost something. */
+  shortened?: readonly string[];
+}
+
+/** One post of a round, before its lines are labelled. `aside` says what it answers. */
+export interface RoundPost extends Pick<PlayerLine, "authorId" | "name"> {
+  roll: boolean;
+  aside: string;
+  body: string;
 }
 
 /** Goes between two replies, since chat templates need user and assistant messages to alternate. */
@@ -41,22 +58,24 @@ export function lineBody({ name, text, roll, attachments = [] }: PlayerLine): st
 }
 
 /** `earlier` are the replies that stand before the line in the story. */
-function lineText(line: PlayerLine, earlier: readonly Reply[]): string {
-  if (line.roll) return lineBody(line);
-  const { name, quote, at } = line;
+function postOf(line: PlayerLine, earlier: readonly Reply[]): RoundPost {
+  const { authorId, name, quote, at, roll = false } = line;
   // A post made while a reply was being written would otherwise read as an answer to it.
   const unseen = earlier.find((reply) => reply.at > at);
   const asides = [
     unseen && `(written before ${unseen.speaker.name}'s reply above) `,
     quote && `(replying to ${quote.name}, "${quote.text}") `,
   ];
-  return labelLines(name, asides.filter(Boolean).join("") + lineBody(line));
+  return { authorId, name, roll, aside: asides.filter(Boolean).join(""), body: lineBody(line) };
 }
 
-export const labelledLines = (lines: readonly PlayerLine[], earlier: readonly Reply[] = []) =>
-  lines.map((line) => lineText(line, earlier)).join("\n");
+export const postText = ({ name, roll, aside, body }: RoundPost): string =>
+  roll ? body : labelLines(name, aside + body);
 
-export function passagesOf(history: readonly Message[]): Passage[] {
+export const labelledLines = (lines: readonly PlayerLine[]) =>
+  lines.map((line) => postText(postOf(line, []))).join("\n");
+
+function passagesWithPosts(history: readonly Message[]): Passage[] {
   const sinceRound: Reply[] = [];
   return history.flatMap((message) => {
     if (isReply(message)) {
@@ -68,7 +87,33 @@ export function passagesOf(history: readonly Message[]): Passage[] {
     const earlier = sinceRound
       .splice(0)
       .filter((it) => it.exchange !== null && it.at <= message.at);
-    return { id: message.id, role: "user", text: labelledLines(message.lines, earlier) };
+    const posts = message.lines.map((line) => postOf(line, earlier));
+    return { id: message.id, role: "user", text: posts.map(postText).join("\n"), posts };
+  });
+}
+
+const withoutPosts = ({ id, role, text }: Passage): Passage => ({ id, role, text });
+
+export const passagesOf = (history: readonly Message[]): Passage[] =>
+  passagesWithPosts(history).map(withoutPosts);
+
+/**
+ * The passages for an exchange that has saved the last `replies` of `history`. Rounds that it
+ * answers together become one passage, which reads the same as they do apart.
+ */
+export function passagesToAnswer(history: readonly Message[], replies: number): Passage[] {
+  const before = history.slice(0, Math.max(0, history.length - replies));
+  const asked = before.slice(0, before.findLastIndex((it) => isRound(it) || isReply(it)) + 1);
+  const ids = new Set(
+    asked.slice(asked.findLastIndex((it) => !isRound(it)) + 1).map((it) => it.id),
+  );
+  const passages = passagesWithPosts(history);
+  const rounds = passages.filter(({ id }) => ids.has(id));
+  return passages.flatMap((passage) => {
+    if (!ids.has(passage.id)) return withoutPosts(passage);
+    if (passage !== rounds[0]) return [];
+    const posts = rounds.flatMap((round) => round.posts ?? []);
+    return { ...passage, text: rounds.map(({ text }) => text).join("\n\n"), posts };
   });
 }
 

@@ -21,8 +21,8 @@ interface Row {
   /** The most tokens that the section may take, however much room there is. */
   cap?(budget: Budget): number;
   /**
-   * When the section gives way in a prompt that is too long, lowest first. One in `history` loses
-   * its oldest messages, and any other is left out. A section without a number always stays.
+   * When the section gives way in a prompt that is too long, lowest first. History loses its
+   * oldest messages, the round is shortened, and any other is left out. One without a number stays.
    */
   shrinks?: number;
 }
@@ -43,7 +43,7 @@ const SECTIONS = {
 
   history: { place: "history", shrinks: 1 },
   /** The round being answered, and the replies to it so far. */
-  round: { place: "history", shrinks: 3, cap: ({ left }) => left },
+  round: { place: "history", shrinks: 3 },
 
   // The Director and the Writer both get the next four, so the Writer often finds them cached. Lore
   // is the last of them, since the round can change it after the others have been warmed.

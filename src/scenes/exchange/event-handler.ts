@@ -95,6 +95,8 @@ export class EventHandler {
       }
       case "trimmed":
         return this.#saveHorizon(event);
+      case "roundShortened":
+        return this.#noteShortenedRound();
       case "judged":
         // Rulings are saved at once, so that no crash or Retry throws the dice again.
         if (event.judged.rulings.length > 0) this.#recorder.save();
@@ -191,6 +193,13 @@ export class EventHandler {
       await tree.put({ ...(await tree.get(this.parent)), horizon });
       return scene;
     });
+  }
+
+  async #noteShortenedRound(): Promise<void> {
+    const { id } = this.#exchange;
+    await this.#services.store.changeScene(this.#scene.id, async (scene) =>
+      scene.roundShortenedIn === id ? scene : { ...scene, roundShortenedIn: id },
+    );
   }
 
   async #saveUpdate(event: EventOf<"updated">): Promise<void> {

@@ -87,7 +87,7 @@ describe("a server with less context than MODEL_CONTEXT", () => {
     expect(table.channel.messages.at(-1).content).toMatch(/4,096 tokens.*MODEL\\?_CONTEXT/);
   });
 
-  test("one post that is longer than all the room is answered from its end", async () => {
+  test("one post that is longer than all the room is answered from its start and end", async () => {
     const { ana, model, lastReply } = await openTable({
       cast: [{ name: "Mirel", description: prose("sheet", 300) }],
       env: { MODEL_CONTEXT: "2048" },
@@ -95,7 +95,7 @@ describe("a server with less context than MODEL_CONTEXT", () => {
     model.writes("Slow down.");
     await ana.says(`${"Я долго шёл по реке. ".repeat(90)}Где паром?`);
     expect(lastReply().content).toBe("Slow down.");
-    expect(model.requests[0].story).toMatch(/^Ana: ….*Где паром\?/);
+    expect(model.requests[0].story).toMatch(/^Ana: Я долго.* \[…\] .*Где паром\?/);
   });
 });
 

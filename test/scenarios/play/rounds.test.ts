@@ -172,7 +172,7 @@ test("a manual round does not close in mid-exchange, and leaves the draft alone"
   expect(model.requests[1].messages.at(-2).content).toBe("Mirel: It began at dusk. It ended.");
 });
 
-test("a burst that outgrows the context is answered from its end", async () => {
+test("a burst that outgrows the context is answered from a part of each post", async () => {
   const table = await openTable({ cast: ["Mirel"], env: { MODEL_CONTEXT: "4096" } });
   const { ana, model, story, wait } = table;
   model.otherwise(() => "Fine.");
@@ -180,6 +180,5 @@ test("a burst that outgrows the context is answered from its end", async () => {
   await wait(5);
 
   expect(story().at(-1)).toBe("Mirel: Fine.");
-  expect(model.requests[0].last).toContain("Part 6.");
-  expect(model.requests[0].last).not.toContain("Part 1.");
+  expect(model.requests[0].last.match(/^Ana: Part \d\. .* \[…\] .*word$/gm)).toHaveLength(6);
 });
