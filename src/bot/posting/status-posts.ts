@@ -107,6 +107,9 @@ export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitSign)
   posts.status = await statusOf(store, scene);
   const problem = (await store.postedStates.get(scene.id))?.nameProblem;
   if (problem && !problem.told && isOpen(scene)) posts.names = nameProblemText(scene, problem);
+  if (scene.summaryRetry && isOpen(scene)) {
+    posts.chapters = `-# ${mentionOwner(scene)} The model could not summarise a part of the story. Nothing is lost, and Troupe will try again. \`/inspect\` says why, and \`/scene summary\` lets you write it yourself.`;
+  }
   if (wait?.heldUp) posts[WAITING_PREFIX + (scene.lastExchange + 1)] = wait.text;
   else if (wait && (await isReplyComing(store, scene))) {
     posts[WAITING_PREFIX + scene.underway?.exchange] = wait.text;
