@@ -7,6 +7,7 @@ import { measureCheckpoint } from "./checkpoint.ts";
 import { measureDelay } from "./delay.ts";
 import { measureFirstWords, readFirstWordsOptions } from "./first-words/index.ts";
 import { measureLoad } from "./load.ts";
+import { measureRecallSize } from "./recall-size.ts";
 import { measureSize } from "./size.ts";
 import { measureSmallHeap } from "./small-heap.ts";
 import { measureStartUp } from "./start-up.ts";
@@ -16,6 +17,7 @@ const { values, positionals } = parseArgs({
   options: {
     minutes: { type: "string", default: "20" },
     context: { type: "string", default: "32768" },
+    messages: { type: "string", default: "20000,200000" },
     llama: { type: "string" },
     ollama: { type: "string" },
     model: { type: "string" },
@@ -31,12 +33,18 @@ function refuse(message) {
 
 const firstWords = readFirstWordsOptions(values, refuse);
 
+const lengths = values.messages.split(",").map(Number);
+if (!lengths.every((length) => length >= 500 && length % 2 === 0)) {
+  refuse("--messages takes even numbers from 500 up, such as 20000,200000.");
+}
+
 const BENCHMARKS = {
   "first-words": (dist) => measureFirstWords(dist, firstWords),
   warm: measureWarmExchange,
   "long-scene": (dist) => measureLongScene(dist, Number(values.context)),
   delay: measureDelay,
   size: measureSize,
+  "recall-size": (dist) => measureRecallSize(dist, lengths),
   checkpoint: measureCheckpoint,
   "small-heap": measureSmallHeap,
   "start-up": measureStartUp,

@@ -22,14 +22,17 @@ export async function runChild(entry, { cwd, env }) {
     });
     exit.then(() => failed(new Error(`${entry} did not start.`)));
   });
+  async function ask(question, ...given) {
+    child.send({ question, given });
+    return (await once(child, "message"))[0];
+  }
   return {
     /** Resolves when the process has ended, for whatever reason. */
     exit,
     /** Its memory in bytes (`rss`, `heapUsed`, `peak`), and `cpuMs` so far. */
-    async usage() {
-      child.send("usage");
-      return (await once(child, "message"))[0];
-    },
+    usage: () => ask("usage"),
+    /** Has it answer any of the questions in `probe.js`. */
+    ask,
     /** Throws if it has logged an error, since figures taken meanwhile would mean nothing. */
     async stop() {
       child.kill("SIGTERM");

@@ -36,8 +36,11 @@ async function trickle(reply, text, ms) {
  * A chat model and a Judge that keep and check nothing, so that they add little to a time.
  * Without `streamMs`, a reply comes at once and in one piece.
  */
-export async function startModels({ streamMs = 0, wrote = () => {} } = {}) {
-  const prose = new Prose("replies");
+export async function startModels({
+  streamMs = 0,
+  wrote = () => {},
+  prose = new Prose("replies"),
+} = {}) {
   const calls = {};
   const promptSizes = [];
   const count = (name) => (calls[name] = (calls[name] ?? 0) + 1);

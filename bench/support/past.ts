@@ -18,11 +18,11 @@ export const pastTexts = (length) => Array.from({ length }, (_, i) => stock[i % 
 
 const MIREL = cardSchema.parse({ name: "Mirel", description: prose.of(500) });
 
-function messagesOf(length, player, characterId) {
+function messagesOf(texts, player, characterId) {
   const at = Date.now();
   const speaker = { id: characterId, name: MIREL.name, avatarUrl: "" };
   const messages = [rootMessage(at)];
-  for (const [index, text] of pastTexts(length).entries()) {
+  for (const [index, text] of texts.entries()) {
     const line = { postId: String(index + 1), authorId: player.id, name: player.name, text, at };
     const content =
       index % 2 === 0
@@ -37,10 +37,10 @@ function messagesOf(length, player, characterId) {
 }
 
 /** Stores a scene for each channel as if `player` and Mirel had played `length` messages there. */
-export async function storePast(store, { player, channels, length, settings }) {
+export async function storePast(store, { player, channels, length, settings, texts = pastTexts }) {
   const serverId = player.guild.id;
   const { id: characterId } = await addCharacter({ store, serverId }, MIREL);
-  const messages = messagesOf(length, player, characterId);
+  const messages = messagesOf(texts(length), player, characterId);
   const scenes = channels.map((channel) => {
     const scene = newScene({
       ...{ id: newId(), serverId, channelId: channel.id, ownerId: player.id },

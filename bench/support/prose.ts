@@ -43,6 +43,32 @@ export class Prose {
   }
 }
 
+const COMMONEST = words(
+  "the,and,a,of,to,she,in,he,her,was,it,you,that,his,with,on,at,not,for,had,but,as,they,from,said,into,door,hand,eyes,looks,back,night,voice,light,water,old,turns,room,road,fire",
+);
+const SYLLABLES = words(
+  "ba,cor,del,fen,gra,hul,ith,jo,kel,lum,mor,nal,os,pra,quin,rud,sto,tev,ur,vam,wen,yl,zan,bri,cha,dro,ep,fla,gim,hok",
+);
+const VOCABULARY = 50_000;
+
+/** Prose whose nth commonest word comes about once for every n of the commonest, as in real text. */
+export class VariedProse extends Prose {
+  word() {
+    const rank = Math.floor(VOCABULARY ** this.dice()) - 1;
+    const digits = [...rank.toString(SYLLABLES.length)];
+    return (
+      COMMONEST[rank] ?? digits.map((it) => SYLLABLES[parseInt(it, SYLLABLES.length)]).join("")
+    );
+  }
+
+  sentence() {
+    const length = 6 + Math.floor(this.dice() * 14);
+    const text = Array.from({ length }, () => this.word()).join(" ");
+    const sentence = `${text[0].toUpperCase()}${text.slice(1)}.`;
+    return this.dice() < 0.4 ? `"${sentence}"` : sentence;
+  }
+}
+
 /** In tokens. A reply fits one post. */
 export const MESSAGE = 50;
 export const REPLY = 350;

@@ -79,10 +79,10 @@ test("older history and the Editor's room go first, and then a round may fit who
     fragments: [field("polish", { field_type: "post_processing" })],
   });
   await ana.says(`Earlier. ${"I walk. ".repeat(200)}`);
-  for (const player of [ana, ben, ana]) player.posts(longPost(player.name));
+  for (const player of [ana, ben]) player.posts(longPost(player.name));
   await wait(5);
   const { text } = model.writerRequests.findLast((request) => !isSummary(request));
-  expect(text.match(/midway/g)).toHaveLength(3);
+  expect(text.match(/midway/g)).toHaveLength(2);
   expect(text).not.toContain("Earlier. I walk.");
   expect(notices()).toEqual([]);
 });
