@@ -65,6 +65,10 @@ export async function* sendPrompt<T>(
       continue;
     }
 
+    // What was recalled gives way before any history does.
+    if (prompt.recalled)
+      return yield* sendPrompt(context, { ...call, recollection: undefined }, attempt);
+
     // The refusal did not say how much would fit, so one last try has far less history.
     const size = tokensIn(prefix.passages);
     let passages: readonly Passage[] = dropOldest(prefix.passages, size * 0.8);
