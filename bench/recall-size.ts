@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { counted } from "../src/lib/text.ts";
 import { count, mb, median, ms, quantile, ratio, spread } from "./support/figures.ts";
 import { storePast } from "./support/past.ts";
 import { MESSAGE, REPLY, VariedProse } from "./support/prose.ts";
@@ -105,7 +106,11 @@ async function measure(dist, length) {
     length,
     searches: search.slice(firstSearches.length),
     builds: fill,
-    first: { ...building.result, waited: firstSearches.reduce((sum, it) => sum + it, 0) },
+    first: {
+      ...building.result,
+      searches: firstSearches.length,
+      waited: firstSearches.reduce((sum, it) => sum + it, 0),
+    },
     recalled: searching.result.recalled,
     stalls: [buildStall, searchStall],
     others: {
@@ -125,6 +130,7 @@ function resultsOf({ length, searches, builds, first, recalled, stalls, others, 
   const story = `${count(length)} messages`;
   const slow = quantile(searches, 0.95);
   const stall = Math.max(...stalls);
+  const delay = Math.max(median(others.building), median(others.searching)) - median(others.alone);
   const held = length <= TARGET_LENGTH;
   return [
     {
@@ -148,17 +154,22 @@ function resultsOf({ length, searches, builds, first, recalled, stalls, others, 
       met: stall < 100,
       details: [
         `${ms(stalls[0])} while the index was built, ${ms(stalls[1])} while it was searched`,
-        ...Object.entries(others).map(
-          ([when, times]) =>
-            `other scenes' replies, ${when}: ${spread(times)}, longest ${ms(Math.max(...times))}`,
-        ),
       ],
+    },
+    {
+      measure: `What other scenes' replies take longer, ${story}`,
+      target: held && "under 100 ms at the median",
+      figure: ms(delay),
+      met: delay < 100,
+      details: Object.entries(others).map(
+        ([when, times]) => `${when}: ${spread(times)}, longest ${ms(Math.max(...times))}`,
+      ),
     },
     {
       measure: `Building the index, ${story}`,
       figure: builds.map(ms).join(", then again "),
       details: [
-        `the first reply after a start took ${ms(first.took)}, ${ms(first.waited)} of it in recall, and ${first.recalled ? "had" : "lacked"} the fact`,
+        `the first reply after a start took ${ms(first.took)}, ${ms(first.waited)} of it in ${counted(first.searches, "search", "searches")}, and ${first.recalled ? "had" : "lacked"} the fact`,
       ],
     },
     {
