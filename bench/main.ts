@@ -10,6 +10,7 @@ import { measureFirstWords, readFirstWordsOptions } from "./first-words/index.ts
 import { measureLoad } from "./load.ts";
 import { measureRecall } from "./recall/index.ts";
 import { measureRecallSpeed } from "./recall/speed.ts";
+import { measureRecallSize } from "./recall-size.ts";
 import { measureSize } from "./size.ts";
 import { measureSmallHeap } from "./small-heap.ts";
 import { measureStartUp } from "./start-up.ts";
@@ -19,6 +20,7 @@ const { values, positionals } = parseArgs({
   options: {
     minutes: { type: "string", default: "20" },
     context: { type: "string", default: "32768" },
+    messages: { type: "string", default: "20000,200000" },
     llama: { type: "string" },
     ollama: { type: "string" },
     model: { type: "string" },
@@ -45,6 +47,11 @@ if (values.locomo ? !existsSync(values.locomo) : positionals.includes("recall"))
   refuse("The recall benchmark needs the path of LoCoMo's JSON file: --locomo <path>.");
 }
 
+const lengths = values.messages.split(",").map(Number);
+if (!lengths.every((length) => length >= 500 && length % 2 === 0)) {
+  refuse("--messages takes even numbers from 500 up, such as 20000,200000.");
+}
+
 const BENCHMARKS = {
   "first-words": (dist) => measureFirstWords(dist, firstWords),
   warm: measureWarmExchange,
@@ -53,6 +60,7 @@ const BENCHMARKS = {
   size: measureSize,
   recall: (dist) => measureRecall(dist, { locomo: values.locomo, embedding }),
   "recall-speed": measureRecallSpeed,
+  "recall-size": (dist) => measureRecallSize(dist, lengths),
   checkpoint: measureCheckpoint,
   "small-heap": measureSmallHeap,
   "start-up": measureStartUp,

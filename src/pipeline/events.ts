@@ -56,6 +56,8 @@ export type ExchangeEvent =
    * prompt has been `answered`, the caller may have a chapter written and start again instead.
    */
   | { type: "trimmed"; horizon: number; answered: boolean }
+  /** The players' posts had to be shortened to fit a prompt. */
+  | { type: "roundShortened" }
   | { type: "loreFound"; lore: LoreRecord }
   /** Old story was searched. What rode is in each Writer's `sent`. */
   | { type: "searched"; found: number; partial: boolean }

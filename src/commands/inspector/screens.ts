@@ -227,7 +227,7 @@ const sendPrompt = action({
     const prompt = await promptOf(store, scene.id, Number(id), Number(step));
     const changes = lines(
       prompt.editedSince &&
-        "A message in its history has been edited or deleted since, and shows as it is now.",
+        "A message in its history has been edited or deleted since, or was shortened to fit, and shows as it is now.",
       prompt.recallChanged &&
         "A passage or pin that it recalled has been changed or removed since, and is left out.",
     );
