@@ -10,6 +10,7 @@ import { ROOT } from "../../story/message.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
 import { readRow } from "../jsonl/fields.ts";
 import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
+import { ancestorTest } from "./ancestry.ts";
 import { PackedEntries } from "./packed-entries.ts";
 import {
   type FileCharacter,
@@ -46,6 +47,8 @@ class MessageChecker {
   readonly messages = new PackedEntries<FileMessage>();
   /** What is known of each message, by the id that the file gives it. */
   readonly #read = new Map<number, ReadMessage>();
+  /** Where each chapter and arc starts and ends, by the new ids. */
+  readonly #stretches: { after: number; last: number; line: number }[] = [];
   #lastId = -1;
 
   /** The message that the file calls `id`, under `key` on `line`. */
@@ -73,6 +76,7 @@ class MessageChecker {
       message.parent = parent.id;
       for (const summary of [message.chapter ?? [], message.arcs ?? []].flat()) {
         summary.after = this.find(summary.after, "after", line).id;
+        this.#stretches.push({ after: summary.after, last: message.id, line });
       }
     }
     this.#lastId = written.id;
@@ -80,6 +84,14 @@ class MessageChecker {
     this.#read.set(written.id, { id: message.id, line, takes: 0, next: message.next, turn });
     this.messages.push(message);
     return undefined;
+  }
+
+  /** Refuses a chapter or an arc that starts on another branch, whose story it would bring into this one. */
+  checkStretches(): void {
+    const isAncestor = ancestorTest(this.messages.follows);
+    const stray = this.#stretches.find(({ after, last }) => !isAncestor(after, last));
+    if (!stray) return;
+    throw refusalOnLine(stray.line, "`after` must be an earlier message of the same branch");
   }
 
   /** Checks and renumbers each `next`, which can only be done once all messages are read. */
@@ -182,6 +194,7 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
   }
   if (!ended) throw new Refusal("That file is cut short: it has no `end` line. Export it again.");
   tree.linkForward();
+  tree.checkStretches();
   const renumbered = (id: number, key: string) => tree.find(id, key, first.line).id;
   header.head = renumbered(header.head, "head");
   header.leftBehind = header.leftBehind.map((id) => renumbered(id, "leftBehind"));

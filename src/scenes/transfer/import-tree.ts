@@ -1,3 +1,4 @@
+import { descendantCounts } from "../../formats/scene-file/ancestry.ts";
 import { activeIds } from "../../formats/scene-file/branch.ts";
 import type { FileMessage, SceneFile } from "../../formats/scene-file/schema.ts";
 import { mapPaced } from "../../lib/slices.ts";
@@ -66,16 +67,6 @@ function* inPages({ hidden }: SceneFile, indexes: readonly number[]): Generator<
   if (page.length > 0) yield page;
 }
 
-/** By id: how many messages follow from each, on any branch. */
-function descendantCounts({ messages: { follows } }: SceneFile): number[] {
-  const counts = follows.map(() => 0);
-  for (let id = follows.length - 1; id > ROOT; id--) {
-    const parent = follows[id] ?? ROOT;
-    counts[parent] = (counts[parent] ?? 0) + (counts[id] ?? 0) + 1;
-  }
-  return counts;
-}
-
 /** A message that has been made, with the states that its children start from. */
 interface Parent {
   message: Message;
@@ -100,7 +91,7 @@ function asParent(message: Message, before: State): Parent {
  */
 function* messagesOf(file: SceneFile, speakerNamed: SpeakerByName): Generator<Message> {
   const childrenOf = file.messages.indexByMessage();
-  const counts = descendantCounts(file);
+  const counts = descendantCounts(file.messages.follows);
   const countCopy = copyLimiter();
   const active = activeIds(file);
   const waiting: { id: number; parent?: Parent }[] = [{ id: ROOT }];
