@@ -86,13 +86,13 @@ function replyInFile(reply: Reply, cast: readonly CastMember[]) {
   };
 }
 
-/** A chapter that starts with the story is written as `summary`, which format 1 has too. */
+/** The model's chapter that starts with the story is written as `summary`, which format 1 has too. */
 function summariesInFile({ chapter, arcs }: Message, places: ReadonlyMap<number, number>) {
   const placed = <T extends { after: number }>(it: T) => ({
     ...it,
     after: places.get(it.after) ?? ROOT,
   });
-  const isFirst = chapter?.after === ROOT && chapter.text?.trim();
+  const isFirst = chapter?.after === ROOT && !chapter.edited && chapter.text?.trim();
   return {
     summary: isFirst ? chapter.text : undefined,
     chapter: chapter && !isFirst ? { ...placed(chapter), failures: undefined } : undefined,
