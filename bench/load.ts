@@ -12,7 +12,7 @@ const SERVERS = 50;
 const CHANNELS = 10;
 const MINUTE = 60_000;
 const STREAM_MS = 10_000;
-/** Messages, by server: scenes are at every stage between two summaries, as they would be. */
+/** Messages, by server: scenes are at every stage between two chapters, as they would be. */
 const historyOn = (server) => 36 + 2 * (server % 28);
 /** The last minutes' memory may be this much of that after the first quarter. */
 const FLAT = 1.1;

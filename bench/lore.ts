@@ -68,7 +68,7 @@ async function exchange(from, ids, texts, serverId = "bench") {
   };
   const { books } = await booksIn(from, server, scene, []);
   const recent = texts.map((text) => ({ kind: "reply", speaker: { name: "Mirel" }, text }));
-  const blank = { cast: [], players: [], history: [], fragments: [], summary: "" };
+  const blank = { cast: [], players: [], history: [], fragments: [], summaries: [] };
   const snapshot = { ...blank, scene, server: server.settings, books, recent };
   const pass = findLore(snapshot, { origin: 1, turn: 0 }, CAPACITY);
   let step = await pass.next();

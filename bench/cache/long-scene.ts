@@ -60,9 +60,9 @@ async function play(table) {
     }
     if (number % 65 === 0) {
       const { text } = await table.run("/scene compress");
-      // In a small context, a summary may just have been written unasked.
-      assert.match(text, /summary took in|nothing to compress/);
-      if (text.includes("summary took in")) done.compressions++;
+      // In a small context, a chapter may just have been written unasked.
+      assert.match(text, /chapter took in|nothing to compress/);
+      if (text.includes("chapter took in")) done.compressions++;
     }
   }
   return done;
@@ -73,6 +73,7 @@ export function measureLongScene(dist, context = 32_768) {
     await prepare(table);
     const { withLore, toggles, regenerations, compressions } = await play(table);
     assert(withLore > EXCHANGES * 0.9, "Lore was seldom hit");
+    assert.doesNotMatch((await table.run("/scene summary")).text, /has failed|no summary yet/);
 
     const { calls } = table;
     const kinds = [...new Set(calls.map(({ name }) => name))].map((name) => {
@@ -86,7 +87,7 @@ export function measureLongScene(dist, context = 32_768) {
         figure: percent(calls),
         met: share(calls) >= TARGET,
         details: [
-          `${EXCHANGES} exchanges in a context of ${count(context)}: ${withLore} with lore, ${regenerations} regenerations, ${toggles} toggles, ${compressions} of the summaries asked for`,
+          `${EXCHANGES} exchanges in a context of ${count(context)}: ${withLore} with lore, ${regenerations} regenerations, ${toggles} toggles, ${compressions} of the chapters asked for`,
           `${count(sum(calls, "uncached"))} uncached of ${count(sum(calls, "prompt"))} tokens`,
           ...kinds,
         ],

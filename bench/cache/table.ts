@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
 import { openRig } from "../../test/faults/rig.ts";
+import { isSummary, summaryFor } from "../../test/support/model/summary.ts";
 import { Prose } from "../support/prose.ts";
 import { Slot, toolCall } from "./slot.ts";
 
@@ -144,8 +145,8 @@ class Table {
   #answerTo(request) {
     const { prose } = this;
     if (request.tool) return { name: NAMES[request.tool], answer: this.#argumentsFor(request) };
-    const speaker = /Now write (\w+)'s reply/.exec(request.last)?.[1];
-    if (!speaker) return { name: "Summary", answer: prose.of(600, { paragraphs: true }) };
+    if (isSummary(request)) return { name: "Summary", answer: summaryFor(request) };
+    const [, speaker] = /Now write (\w+)'s reply/.exec(request.last);
     assert(request.last.includes(this.#state ?? ""), "The Writer was not told the new state");
     this.lastWriter = request;
     // A model copies the history, where every reply starts with a name.

@@ -7,6 +7,7 @@ import { evenOdds } from "../../test/support/judge/index.ts";
 import { readRequest as readQuestions } from "../../test/support/judge/request.ts";
 import { Reply, sendJson, words } from "../../test/support/model/reply.ts";
 import { readRequest } from "../../test/support/model/request.ts";
+import { isSummary, summaryFor } from "../../test/support/model/summary.ts";
 import { Prose, REPLY } from "./prose.ts";
 
 export const READING_MS = 1000;
@@ -46,15 +47,17 @@ export async function startModels({ streamMs = 0, wrote = () => {} } = {}) {
     const body = JSON.parse(text);
     const request = readRequest({ ...body, messages: body.messages.slice(-1) });
     const reply = new Reply(request, response, { prompt: text.length >> 2, cached: 0 });
-    const number = count(request.tool ?? "writer");
+    const number = count(request.tool ?? (isSummary(request) ? "summary" : "writer"));
     if (request.tool === "direct_scene") {
       return reply.call({ speaking_plan: [{ speaker: "Mirel", cue: "Answer them." }] });
     }
     if (request.tool) return reply.call({ trust: `Wary, for the ${number}th time.` });
 
-    const written = `${prose.of(REPLY, { paragraphs: true })} Bell ${number} rang.`;
+    const written = isSummary(request)
+      ? summaryFor(request)
+      : `${prose.of(REPLY, { paragraphs: true })} Bell ${number} rang.`;
     promptSizes.push(text.length);
-    wrote(request, written);
+    if (!isSummary(request)) wrote(request, written);
     if (streamMs > 0) return trickle(reply, written, streamMs);
     reply.send(written);
     reply.end();
@@ -71,7 +74,7 @@ export async function startModels({ streamMs = 0, wrote = () => {} } = {}) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${server.address().port}`;
   return {
-    /** How often each tool, the Writer and the Judge have been asked. */
+    /** How often each tool, the Writer and the Judge have been asked, and a summary asked for. */
     calls,
     /** The characters in each request for prose. */
     promptSizes,

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { evenOdds } from "../support/judge/index.ts";
 import { words } from "../support/model/reply.ts";
+import { isSummary, summaryFor } from "../support/model/summary.ts";
 import { exchangeUnderway, isBusy, isCopying, linesOf, repliesOf, savedIn } from "./saved.ts";
 
 /** Only a guard against hangs. */
@@ -14,8 +15,10 @@ export function improvise({ model, judge }, trap, play) {
     trap.moment("the Judge is asked");
     return evenOdds(question);
   });
-  model.otherwise(async ({ tool, last }, reply) => {
+  model.otherwise(async (request, reply) => {
+    const { tool, last } = request;
     if (last.includes("Say hello")) return "Hello.";
+    if (isSummary(request)) return summaryFor(request);
     const number = ++count;
     const { database, channel, exchangeOfReply } = play();
     if (!tool) exchangeOfReply.set(number, await exchangeUnderway(database, channel));
