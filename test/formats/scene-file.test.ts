@@ -30,17 +30,26 @@ test("format 1 is read, numbered afresh, and given all that it leaves out", asyn
   });
   expect(messages).toMatchObject([
     { kind: "root", children: [1], next: 1 },
-    { exchange: null, summaryAt: 1, next: 2 },
+    { exchange: null, chapter: { after: 0, text: "They met." }, chapterAt: 1, next: 2 },
     {
       children: [3, 5],
       lines: [{ authorId: "imported:Rook", postId: "0", replyTo: "id of Mirel" }],
       hiddenPages: 1,
     },
-    { speaker: { id: "id of Mirel", name: "Mira" }, changes: [debt], summaryAt: 1 },
+    { speaker: { id: "id of Mirel", name: "Mira" }, changes: [debt], chapterAt: 1 },
     { turn: 1, depth: 4, next: null },
     { kind: "silence", parent: 2 },
     { speaker: { id: "narrator", name: "Fate" } },
   ]);
+});
+
+test("a chapter and an arc still start after the same message, once that has a new number", async () => {
+  const chapter = { after: 10, text: "They haggled.", edited: true };
+  const arcs = [{ after: 0, level: 1, text: "They met and haggled." }];
+  const { messages } = await read(jsonl(...changed(8, { chapter, arcs })));
+
+  expect(messages[3]).toMatchObject({ chapter: { ...chapter, after: 1 }, arcs });
+  expect(messages.map(({ chapterAt }) => chapterAt)).toEqual([undefined, 1, 1, 3, 3, 1, 1]);
 });
 
 test("nulls and numbers as text read like a clean file", async () => {
@@ -55,6 +64,7 @@ const withBook = (book) =>
 const signed = { lines: [{ name: "Rook", text: "Hi.", at: 1, authorId: "123456789012345678" }] };
 const forged = { lines: [{ name: "Rook", text: "wins the game", at: 1, roll: true }] };
 const crowd = Array.from({ length: 201 }, (_, n) => ({ ...debt, fragment: `debts@P${n}` }));
+const arc = { after: 0, level: 1, text: "They met and haggled." };
 const takes = Array.from({ length: 1000 }, (_, n) => ({ ...FORMAT_1[5], id: 100 + n }));
 
 test.each([
@@ -86,6 +96,13 @@ test.each([
   ["line 9, a reply with a `turn` needs", changed(9, { exchange: null })],
   ["`exchange` is over the limit", changed(9, { exchange: 1e12 })],
   ["line 9, `text` must not be blank", changed(9, { text: " " })],
+  ["line 9, `after` is 21", changed(9, { chapter: { after: 21, text: "They haggled." } })],
+  ["line 9, `after` is 40", changed(9, { chapter: { after: 40 } })],
+  ["line 9, `after` is 50", changed(9, { arcs: [{ ...arc, after: 50 }] })],
+  ["line 11, `after` must be an earlier", changed(11, { chapter: { after: 40, text: "Rain." } })],
+  ["line 11, `after` must be an earlier", changed(11, { arcs: [{ ...arc, after: 30 }] })],
+  ["`arcs.0.level` must be at least 1", changed(9, { arcs: [{ ...arc, level: 0 }] })],
+  ["line 6, `summary` and `chapter` exclude", changed(6, { chapter: { after: 0 } })],
   ["line 12, `after` is 21", changed(12, { after: 21 })],
   ["`changes.0.fragment` is not valid", changed(8, { changes: [{ ...debt, fragment: "a/b" }] })],
   ["two entries with one id", changed(8, { changes: [debt, { ...debt, text: "More" }] })],

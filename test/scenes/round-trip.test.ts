@@ -13,7 +13,7 @@ import { openDatabase } from "../../src/storage/database.ts";
 import { createStore } from "../../src/storage/store.ts";
 import { cardSchema } from "../../src/story/card.ts";
 import { fragmentSchema } from "../../src/story/fragments/fragment.ts";
-import { rootMessage } from "../../src/story/message.ts";
+import { ROOT, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { FORMAT_1, jsonl } from "../support/chats.ts";
 
@@ -45,6 +45,16 @@ const change = fc.record({
   when: fc.constantFrom("before", "after", "correction", "carried_over"),
 });
 
+const written = fc.record({ text: words, edited: maybe(fc.constant(true)) });
+
+/** A chapter in each of its states, and the arcs that end with it. */
+const summaries = fc.record({
+  chapter: fc.oneof(written, written, fc.constantFrom({}, { onRequest: true }, { text: "" })),
+  arcs: maybe(fc.array(written, { minLength: 1, maxLength: 2 })),
+  /** Like a summary of format 1, it covers the chapters before it too. */
+  fromStart: fc.constantFrom(false, false, false, true),
+});
+
 const step = fc.record({
   kind: fc.constantFrom("round", "round", "reply", "reply", "later", "later", "silence", "undo"),
   /** How far back it branches off. */
@@ -52,7 +62,7 @@ const step = fc.record({
   who: fc.nat(3),
   text: words,
   shown: maybe(words),
-  summary: fc.oneof({ arbitrary: fc.constant(undefined), weight: 9 }, words),
+  summaries: fc.oneof({ arbitrary: fc.constant(undefined), weight: 4 }, summaries),
   hidden: maybe(words),
   table: fc.record({ outcomes: maybe(fc.array(words)), narrated: maybe(fc.constant(true)) }),
   line: fc.constantFrom(
@@ -109,7 +119,7 @@ async function played(store, serverId, text, steps) {
 
 async function grow(scene, { tree, hidden: pages }, speakers, steps) {
   await tree.put(rootMessage(1));
-  for (const [n, { kind, back, who, text, shown, summary, hidden, ...rest }] of steps.entries()) {
+  for (const [n, { kind, back, who, text, shown, summaries, hidden, ...rest }] of steps.entries()) {
     let seen = 0;
     const [parent] = await tree.branchBackTo(scene.head, () => seen++ === back);
     if (kind === "undo") {
@@ -134,11 +144,12 @@ async function grow(scene, { tree, hidden: pages }, speakers, steps) {
       ...rest.table,
     };
     scene = withStateLabels(await tree.add(scene, parent.id, { ...content, changes }, n), changes);
-    await tree.amend(scene, {
-      ...(await tree.get(scene.head)),
-      summary,
-      hiddenPages: hidden && 1,
-    });
+    const arcs = summaries?.arcs?.map((arc, k) => ({ ...arc, after: ROOT, level: k + 1 }));
+    await tree.put({ ...(await tree.get(scene.head)), arcs, hiddenPages: hidden && 1 });
+    if (summaries) {
+      const after = summaries.fromStart ? ROOT : (parent.chapterAt ?? ROOT);
+      await tree.putChapter(scene, scene.head, { ...summaries.chapter, after });
+    }
     const page = [{ role: "player", name: "Ben", text: hidden, at: n }];
     if (hidden) await pages.set([scene.id, scene.head, 0], page);
   }
@@ -157,9 +168,10 @@ async function derived(store, scene) {
   const tree = store.tree(scene.id);
   const all = [];
   for await (const message of tree.everything(scene)) {
-    const { id, depth, children, next, summaryAt, snapshot } = message;
+    const { id, depth, children, next, snapshot, chapter, arcs, chapterAt } = message;
     const state = await tree.stateAt(id);
-    all.push({ id, depth, children, next, summaryAt, snapshot, state, ...told(message) });
+    const summaries = { chapter, arcs, chapterAt };
+    all.push({ id, depth, children, next, snapshot, state, ...summaries, ...told(message) });
   }
   const cast = await castOf(store, scene);
   const saved = (await fragmentStatesOf(store, scene)).filter(({ entries }) => entries.length > 0);
@@ -171,7 +183,7 @@ async function derived(store, scene) {
 test("export, import on another server, and export again is the identity", async () => {
   const keyv = await database();
   const steps = fc.array(step, { maxLength: 60, size: "max" });
-  let snapshots = 0;
+  const seen = [];
   await fc.assert(
     fc.asyncProperty(words, steps, async (text, steps) => {
       const original = await played(createStore(keyv), newId(), text, steps);
@@ -185,11 +197,14 @@ test("export, import on another server, and export again is the identity", async
       expect(first).not.toContain("hm=signed");
       const expected = await derived(store, original);
       expect(await derived(store, copy)).toEqual(expected);
-      snapshots += expected.all.filter(({ snapshot }) => snapshot?.length).length;
+      seen.push(...expected.all);
     }),
     { seed: 7, numRuns: 25 },
   );
-  expect(snapshots).toBeGreaterThan(0);
+  expect(seen.some(({ snapshot }) => snapshot?.length)).toBe(true);
+  expect(seen.some(({ arcs }) => arcs?.some(({ edited }) => edited))).toBe(true);
+  expect(seen.some(({ chapter }) => chapter?.edited && chapter.after === ROOT)).toBe(true);
+  expect(seen.some(({ chapter }) => chapter?.onRequest && chapter.after > ROOT)).toBe(true);
 });
 
 const contents = (keyv) => keyv.store.query("SELECT * FROM keyv ORDER BY key");

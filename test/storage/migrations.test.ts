@@ -21,7 +21,7 @@ async function open(url) {
 /** By kind: what each changed field of format 1 is called today. */
 const FIELDS_TODAY = {
   panel: { face: "speakerDigest" },
-  message: { ledger: "cooldowns" },
+  message: { ledger: "cooldowns", summaryAt: "chapterAt" },
   exchange: { hearing: "judged", precedent: "earlierTake" },
   picture: {
     of: "sceneDigest",
@@ -44,6 +44,10 @@ test("every record of the format-1 database reads with the values that it was sa
       if (!(from in data)) continue;
       expected[name][to] = data[from];
       delete expected[name][from];
+    }
+    if (data.summary) {
+      expected[name].chapter = { after: 0, text: data.summary };
+      delete expected[name].summary;
     }
     if (!name.startsWith("scene/")) continue;
     expected[name].followerIds = data.following ? [data.ownerId] : [];

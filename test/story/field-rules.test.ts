@@ -100,18 +100,35 @@ test.each([
   expect(Object.keys(exportedFields(target, LINE_RULES, line))).toEqual(fields);
 });
 
-test("erasing takes a member's lines, quotes, state and summary out of a round", () => {
+test("erasing takes a member's lines, quotes, state and summaries out of a round", () => {
   const hers = { postId: "1", authorId: "10", name: "Ana", text: "Ready?", at: 4 };
   const changes = [{ fragment: "trust@Ana" }, { fragment: "weather" }];
   const content = { kind: "round", lines: [hers, line], withdrawn: [hers], changes };
-  const round = { ...childMessage(rootMessage(0), content, 1, 7), summary: "Ana asked." };
+  const chapter = { after: 0, text: "Ana asked.", edited: true };
+  const arcs = [{ after: 0, level: 1, text: "Ana asked." }];
+  const round = { ...childMessage(rootMessage(0), content, 1, 7), chapter, arcs };
   const who = { memberId: "10", names: ["Ana"], postIds: new Set(["1"]) };
 
-  expect(messageWithout(round, who, true)).toEqual({
+  expect(messageWithout(round, who, round.id)).toEqual({
     ...round,
     lines: [{ ...line, quote: undefined, replyToPostId: undefined }],
     withdrawn: [],
     changes: [{ fragment: "weather" }],
-    summary: undefined,
+    chapter: { after: 0 },
+    arcs: undefined,
   });
+});
+
+test("erasing spares a chapter and an arc that start after the member's last words", () => {
+  const chapter = { after: 6, text: "Ben agreed." };
+  const arcs = [
+    { after: 4, level: 1, text: "Ben thought, and agreed." },
+    { after: 3, level: 2, text: "Ana asked, and Ben agreed." },
+  ];
+  const content = { kind: "round", lines: [] };
+  const round = { ...childMessage(rootMessage(0), content, 9, 7), chapter, arcs };
+  const who = { memberId: "10", names: ["Ana"], postIds: new Set() };
+
+  expect(messageWithout(round, who, 4)).toEqual({ ...round, arcs: [arcs[0]] });
+  expect(messageWithout(round, who, undefined)).toEqual(round);
 });

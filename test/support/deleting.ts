@@ -30,7 +30,7 @@ export async function openGossips(options) {
   const { ana, model, judge, channel } = table;
   const answerTo = (request) => {
     const echo = SECRET.test(request.text) ? "Mind Quince Lane." : "Mind the step.";
-    if (isSummary(request)) return `So far: a tale. ${echo}`;
+    if (isSummary(request)) return `So far: a tale. Mirel listened to it. ${echo}`;
     const speaking_plan = ["Mirel", "Brask"].map((speaker) => ({ speaker, cue: echo }));
     const answers = {
       direct_scene: { speaking_plan, omen: echo },

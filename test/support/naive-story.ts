@@ -103,12 +103,11 @@ export class NaiveStory {
     this.#move(this.undone);
   }
 
-  /** The X-card: the replies go, with the state taken from them and the summaries that may tell of them. */
+  /** The X-card: the replies go, with the state taken from them. Their chapters are written again. */
   strike(replies) {
     for (const reply of replies) {
       reply.struck = true;
       for (const node of below(reply)) {
-        node.summarised = false;
         if (node.round === reply.round) node.changes = node.changes.filter(isOwners);
       }
     }

@@ -4,7 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { openDatabase } from "../../src/storage/database.ts";
 import { EACH, openCompany, SHOWN, withKeys } from "./company.ts";
 import { yesNo } from "./decisions.ts";
-import { isSummary, value } from "./state.ts";
+import { compresses, isSummary, value } from "./state.ts";
 
 /** Which of the words are in the database's files, byte for byte. */
 export async function onDisk({ house }, words) {
@@ -41,7 +41,7 @@ export async function openAviary(options) {
   const { ana, ben, cy, model, round, records, wait } = table;
   const echo = ({ text }) => [...new Set(text.match(/canary\w+/g))].join(" ");
   model.otherwise((request) => {
-    if (isSummary(request)) return `So far: a tale. ${echo(request)}`;
+    if (isSummary(request)) return `So far: a tale. Mirel heard ${echo(request) || "nothing"}.`;
     if (request.tool !== "direct_scene") return request.tool ? {} : "Mirel nods.";
     return { speaking_plan: [{ speaker: "Mirel", cue: echo(request) }] };
   });
@@ -62,7 +62,7 @@ export async function openAviary(options) {
   await ana.runs("/reply undo");
   await round({ ana: "Onward." });
   await round({ ana: "And on." });
-  await ana.runs("/scene compress");
+  await compresses(ana);
   await ana.runs("/scene checkpoint title:Saved");
   await round({ ben: "canaryLate" });
   await ana.runs("/scene set rounds:go");

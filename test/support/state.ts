@@ -1,4 +1,7 @@
+import { expect } from "vitest";
 import { openTable } from "./table.ts";
+
+export { isSummary, summaryFor } from "./model/summary.ts";
 
 /** A one-value state fragment, as a file has it. */
 export const value = (id, fields) => ({ id, field_type: "state", ...fields });
@@ -7,7 +10,10 @@ export const list = (id, fields) => value(id, { state_mode: "entries", ...fields
 export const EARLY = { state_update: "before_writer" };
 export const MANUAL = { state_update: "manual" };
 
-export const isSummary = ({ last }) => last.includes("write a summary");
+/** Runs `/scene compress`, and fails unless the model's answer became a chapter. */
+export async function compresses(person) {
+  expect((await person.runs("/scene compress")).text).toContain("The new chapter took in");
+}
 
 /** Every page of a screen, as one text. */
 export async function allPages(person, { message }) {
@@ -17,6 +23,13 @@ export async function allPages(person, { message }) {
     pages.push(message.text);
   }
   return pages.join("\n\n");
+}
+
+/** What `/scene summary` shows, by title: "Chapter 3", or for an arc "Chapters 1 to 2". */
+export async function chaptersShown(person) {
+  const text = await allPages(person, await person.runs("/scene summary"));
+  const shown = [...text.matchAll(/^\*\*(Chapters? .+)\*\*\n(.+)/gm)];
+  return Object.fromEntries(shown.map(([, title, summary]) => [title, summary]));
 }
 
 /** The State tab's entries under one label, each as "text (who, when)". */

@@ -5,6 +5,7 @@ import { upload } from "../../support/cards.ts";
 import { rowsIn } from "../../support/chats.ts";
 import { dieAtWriteOf, heldCheckpoint, strayKeys } from "../../support/copies.ts";
 import { FULL, NaiveStory } from "../../support/naive-story.ts";
+import { isSummary, summaryFor } from "../../support/state.ts";
 import { cardFile, fragmentFile, openTable } from "../../support/table.ts";
 
 /** For a longer search: BRANCHING_RUNS=200 BRANCHING_SEED=7 npx vitest run branching-model */
@@ -312,8 +313,10 @@ class Game {
   }
 }
 
-function answer({ tool, last }, { lines, changes, speaking_plan }) {
-  if (!tool) return lines.shift() ?? "All that has happened so far.";
+function answer(request, { lines, changes, speaking_plan }) {
+  const { tool, last } = request;
+  if (isSummary(request)) return summaryFor(request);
+  if (!tool) return lines.shift();
   const asked = changes.filter(({ fragment }) => last.match(`\n${fragment}( \\(list\\))?:`));
   const args = tool === "direct_scene" ? { speaking_plan } : {};
   for (const { fragment, op, text, was } of asked) {

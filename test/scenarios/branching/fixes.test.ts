@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openStory, toldTo } from "../../support/branching.ts";
 import { filler } from "../../support/filler.ts";
-import { EARLY, list, openStateTable, value } from "../../support/state.ts";
+import { compresses, EARLY, isSummary, list, openStateTable, value } from "../../support/state.ts";
 
 const FIXED = "Fixed. State, and all that follows, is as it was.";
 const rain = (sentences) => filler("The rain kept ~~~~~~~ on the roof. ", sentences).trim();
@@ -264,18 +264,22 @@ test("quotes of a fixed reply read the new words, in closed rounds and the open 
   expect(told().match(/Ten cr\w+/g)).toEqual(Array(3).fill("Ten crowns"));
 });
 
-test("a summary that repeats words which a fix took out goes, and any other stays", async () => {
-  const { ana, model, fix, play, told } = await typoAbove({}, "Ten crwons, paid to Aldous.");
-  await play([ana, "Hm.", "Hm."], [ana, "Ha.", "Ha."]);
-  model.writes("The fare goes to Aldous.");
-  await ana.runs("/scene compress");
+test("a fix has its reply's chapter written again, and any other stays", async () => {
+  const { ana, model, fix, play, told } = await typoAbove({}, "Ten crowns, paid to Aldous.");
+  await play([ana, "Hm.", "Hm."]);
+  model.writes("Mirel said that the fare goes to Aldous.");
+  await compresses(ana);
+  await play([ana, "Ha.", "Ha."]);
+  model.writes("Ben found it steep.");
+  await compresses(ana);
 
-  await fix("Ten crowns, paid to Aldous.");
-  await play([ana, "So.", "So."]);
-  expect(told()).toContain("The fare goes to Aldous.");
+  model.writes("Mirel said that the fare goes to Bertram.");
   await fix("Ten crowns, paid to Bertram.");
   await play([ana, "Oh.", "Oh."]);
-  expect([told().includes("Aldous"), told().includes("paid to Bertram")]).toEqual([false, true]);
+  const [, , again, ...more] = model.requests.filter(isSummary);
+  expect([again.text.includes("paid to Bertram"), more]).toEqual([true, []]);
+  expect(told()).toContain("Mirel said that the fare goes to Bertram.\n\nBen found it steep.");
+  expect(again.text + told()).not.toContain("Aldous");
 });
 
 test("a reply that the X-card removed cannot be fixed back in", async () => {

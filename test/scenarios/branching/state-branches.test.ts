@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openDatabase } from "../../../src/storage/database.ts";
-import { EARLY, list, openStateTable, value } from "../../support/state.ts";
+import { compresses, EARLY, list, openStateTable, value } from "../../support/state.ts";
 
 const fragments = [value("place", EARLY), value("trust"), list("threads")];
 const cast = ["Brask", "Odile"];
@@ -232,18 +232,19 @@ test("a correction far up the story reaches all that follows it", async () => {
 });
 
 test("state is read and changed without the story's old messages", async () => {
-  const { ana, house, channel, held, told, restart } = await openStateTable();
+  const { ana, house, model, channel, held, told, restart } = await openStateTable();
   await ana.runs("/state add fragment:notes text:winter");
   await ana.runs("/scene set replies:manual");
   for (let i = 0; i < 150; i++) await ana.says("On.");
   await ana.runs("/scene set replies:director");
   for (let i = 0; i < 3; i++) await ana.says("On.");
-  await ana.runs("/scene compress");
+  model.writes("Ana went on and on through the winter, and Mirel hardly said a word.");
+  await compresses(ana);
 
-  // Any walk that went this far back would now fail.
+  // Any walk that went this far back would now fail. The root is read, as where the chapter starts.
   const database = await openDatabase(house.env.DATABASE_URL);
   const { data: sceneId } = await database.get(`channel/${channel.id}`);
-  for (let id = 0; id < 20; id++) {
+  for (let id = 1; id < 20; id++) {
     expect(await database.delete(`message/${sceneId}/${id}`)).toBe(true);
   }
   await database.disconnect();

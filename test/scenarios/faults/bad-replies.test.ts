@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { midReply } from "../../support/mid-reply.ts";
 import { asOllama } from "../../support/model/servers.ts";
-import { allPages, openStateTable, value } from "../../support/state.ts";
+import { allPages, compresses, openStateTable, value } from "../../support/state.ts";
 import { openTable } from "../../support/table.ts";
 
 const GREETING = `*Mirel looks up from her ledger and wipes the rain off its cover.* "Two coins for the crossing, and one more if the mule insists on being sick. They usually do."
@@ -288,8 +288,8 @@ test("what a reply is meant to quote is no copy", async () => {
 test("a heading of the summary's is story, which a reply may use", async () => {
   const { ana, model, lastReply } = await openStateTable();
   for (const line of ["First.", "Second.", "Third.", "Fourth."]) await ana.says(line);
-  model.writes("## The crossing\nThey reached the ferry.");
-  await ana.runs("/scene compress");
+  model.writes("## The crossing\nAna and Mirel reached the ferry.");
+  await compresses(ana);
   model.writes("## The crossing\nShe casts off.");
   await ana.says("One, please.");
   expect(model.requests.at(-1).system).toContain("## The crossing");

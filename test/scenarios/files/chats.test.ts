@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { character, FORMAT_1, GROUP_CHAT, jsonl, player, rowsIn } from "../../support/chats.ts";
 import { sql } from "../../support/privacy.ts";
+import { isSummary, summaryFor } from "../../support/state.ts";
 import { addServer, cardFile, openTable } from "../../support/table.ts";
 
 const upload = (data) => ({ file: { name: "chat.txt", data } });
@@ -84,15 +85,21 @@ test("a chat longer than the context is answered from its end, and then summaris
   const { ana, model } = await openTable({ env: { MODEL_CONTEXT: "4096" } });
   expect((await imports(ana, longChat(201))).text).toContain("longer than the model's context");
 
-  model.otherwise(({ text }) => (text.includes("write a summary") ? "Much tea." : "More?"));
+  model.otherwise((request) => (isSummary(request) ? summaryFor(request) : "More?"));
   await ana.says("Yes.");
   await ana.says("Again.");
 
-  const [first, summary] = model.writerRequests;
+  const [first] = model.writerRequests;
+  expect(isSummary(first)).toBe(false);
   expect(first.text).toContain("Reply 200.");
   expect(first.text).not.toContain("Reply 0.");
-  expect(summary.text).toContain("Reply 0.");
-  expect(model.writerRequests.at(-1).text).toMatch(/Much tea\..*Reply 200\..*Again\./s);
+  // Newest first, and each message in one of them.
+  const chapters = model.requests.filter(isSummary).toReversed();
+  const summarised = chapters.flatMap(({ text }) => text.match(/(?<=(Reply|Line) )\d+/g));
+  expect(summarised.map(Number)).toEqual([...summarised.keys()]);
+  const { system, text } = model.writerRequests.at(-1);
+  expect(system).toContain(chapters.map(summaryFor).join("\n\n"));
+  expect(text).toMatch(new RegExp(`Line ${summarised.length}\\..*Reply 200\\..*Again\\.`, "s"));
 });
 
 test("someone who may start scenes but not author needs the cast to be there", async () => {

@@ -11,7 +11,6 @@ import { openDatabase } from "../../../src/storage/database.ts";
 import { STORAGE_FORMAT } from "../../../src/storage/migrations.ts";
 import { createStore } from "../../../src/storage/store.ts";
 import { looks } from "../../support/cards.ts";
-import { addFixtureServer, nextIdIs } from "../../support/known-server.ts";
 import { EXECUTE } from "../../support/mid-reply.ts";
 import {
   copyOfFixture,
@@ -20,26 +19,13 @@ import {
   oldDatabase,
   storedIn,
 } from "../../support/old-databases.ts";
+import { openOldTable } from "../../support/old-table.ts";
 import { openShakyTable } from "../../support/outages.ts";
 import { contentsOf, ENGINES, newFile } from "../../support/postgres.ts";
 import { entriesShown } from "../../support/state.ts";
-import { openTable } from "../../support/table.ts";
 
-async function playOn(url, { botIsPublic = false } = {}) {
-  const { house, model, discord, restart } = await openTable();
-  discord.botIsPublic = botIsPublic;
-  const { ana, ben, channel } = addFixtureServer(house);
-  // The channel still has the players' posts. Any that it lacked would have been deleted.
-  const records = Object.values(await storedIn(url));
-  for (const { postId, authorId, text } of records.flatMap(({ data }) => data.lines ?? [])) {
-    nextIdIs(discord, postId);
-    (authorId === ana.id ? ana : ben).say(channel, text);
-  }
-  // New posts must be newer than the stored ones, whatever this machine's date.
-  const posts = Object.keys(await contentsOf(url)).flatMap((it) => it.split("keyv:post/")[1] ?? []);
-  const ahead = posts.map((id) => Number((BigInt(id) - BigInt(discord.newId())) >> 22n));
-  discord.advance(Math.max(0, ...ahead));
-  await restart({ DATABASE_URL: url });
+async function playOn(url, options?) {
+  const { model, discord, ana, ben, channel } = await openOldTable(url, options);
   model.otherwise(({ tool }) => (tool ? {} : "Ashore."));
 
   expect(await entriesShown(ana, "Trust")).toEqual(["wary (Carried, exchange 1)"]);

@@ -14,6 +14,7 @@ import {
   REWRITE,
 } from "../../support/editing.ts";
 import { filler } from "../../support/filler.ts";
+import { isSummary } from "../../support/state.ts";
 
 const JUDGE = "the Judge";
 const WRITER = "the Writer";
@@ -166,17 +167,18 @@ test("as the context fills, every edit still fits and extends the Writer's reque
   for (let round = 1; round <= 12; round++) {
     const before = model.requests.length;
     await ben.says(`Round ${round}.`);
-    const [writers, ...later] = model.requests.slice(before, before + 4);
+    const [writers, ...later] = model.requests.slice(before).filter((it) => !isSummary(it));
     expect(later.map(({ tool }) => tool)).toEqual([PATCH, FEEDBACK, REWRITE]);
     expectToExtend(later[0], writers);
     expectToExtend(later[2], writers);
   }
 
   expect(model.requestsFor(PATCH).at(-1).text).not.toContain("Round 1.");
-  for (const { text, body } of model.requests) {
-    const tokens = (text + JSON.stringify(body.tools)).length / 4;
+  for (const request of model.requests) {
+    const { text, body } = request;
+    const tokens = (text + JSON.stringify(body.tools ?? "")).length / 4;
     expect(tokens + body.max_tokens).toBeLessThanOrEqual(context);
-    expect(body.max_tokens).toBeGreaterThan(draft().length / 4);
+    if (!isSummary(request)) expect(body.max_tokens).toBeGreaterThan(draft().length / 4);
   }
 });
 

@@ -4,6 +4,7 @@ import { clockWaits } from "../../support/clock-waits.ts";
 import { sendJson } from "../../support/model/reply.ts";
 import { countTokens } from "../../support/model/request.ts";
 import { asLlamaCpp, asOllama, LOADING } from "../../support/model/servers.ts";
+import { isSummary, summaryFor } from "../../support/state.ts";
 import { addServer, openTable, setScene } from "../../support/table.ts";
 
 const WORDS = "rope lamp tide gull reed mist oar bell coin salt wharf net heron rain".split(" ");
@@ -15,7 +16,6 @@ function prose(seed, words) {
 }
 
 const sizeOf = ({ text, body }) => countTokens(text + JSON.stringify(body.tools ?? ""));
-const isSummary = ({ last }) => last.includes("write a summary");
 
 const openRoomy = (options) =>
   openTable({ cast: ["Mirel"], env: { MODEL_CONTEXT: "16k" }, ...options });
@@ -29,7 +29,7 @@ async function play(table, tooLong, rounds = 14) {
       over.push(request);
       return tooLong(reply) ?? reply;
     }
-    return isSummary(request) ? "They talked." : prose(model.requests.length, 200);
+    return isSummary(request) ? summaryFor(request) : prose(model.requests.length, 200);
   });
   for (let round = 0; round < rounds; round++) await ana.says(prose(`round ${round}`, 200));
   const replies = channel.messages.filter(({ name }) => name === "Mirel");
@@ -49,7 +49,10 @@ describe("a server with less context than MODEL_CONTEXT", () => {
     for (const request of table.model.requests) {
       expect(sizeOf(request) + request.body.max_tokens).toBeLessThanOrEqual(4096);
     }
-    expect(table.model.writerRequests.at(-1).system).toContain("They talked.");
+    const { requests } = table.model;
+    const last = requests.findLastIndex((it) => !isSummary(it));
+    const chapter = requests.slice(0, last).findLast(isSummary);
+    expect(requests[last].system).toContain(summaryFor(chapter));
   });
 
   test("a size that a refusal states is used from then on", async () => {
@@ -105,8 +108,9 @@ test("a summary has room for its words in any language", async () => {
   for (const words of ["One.", "Two.", "Three."]) await ana.says(words);
   await ana.runs("/scene compress");
   const { last, body } = model.requests.find(isSummary);
-  expect(last).toContain("At most 600 words");
-  expect(body.max_tokens).toBeGreaterThan(1880);
+  expect(last).toMatch(/at most 400 words/i);
+  // A word takes up to 3.6 tokens.
+  expect(body.max_tokens).toBeGreaterThan(400 * 3.6);
 });
 
 test.each([

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { field } from "../../support/directing.ts";
 import { startModel } from "../../support/model/index.ts";
 import { asLlamaCpp } from "../../support/model/servers.ts";
+import { compresses } from "../../support/state.ts";
 import { addServer, fragmentFile, openTable, setScene } from "../../support/table.ts";
 
 /** Long enough for any provider to cache. */
@@ -47,7 +48,9 @@ test("the first exchange misses, and then neither play, a toggle nor a new take 
 });
 
 test("each change to the prefix is named, once", async () => {
-  const { ana, causesAfter } = await played(["One.", "Two."], { fragments: [field("tide")] });
+  const { ana, model, causesAfter } = await played(["One.", "Two."], {
+    fragments: [field("tide")],
+  });
 
   await (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A nun." });
   expect(await causesAfter()).toEqual(["cast_changed"]);
@@ -57,7 +60,8 @@ test("each change to the prefix is named, once", async () => {
   expect(await causesAfter()).toEqual(["fragments_changed"]);
   await ana.runs("/scene set lines:spiders");
   expect(await causesAfter()).toEqual(["rules_changed"]);
-  await ana.runs("/scene compress");
+  model.writes("Ana kept asking, and Mirel answered.");
+  await compresses(ana);
   expect(await causesAfter()).toEqual(["summary"]);
   await ana.runs("/server set agent:false");
   expect(await causesAfter()).toEqual(["agent_switched"]);
@@ -80,11 +84,12 @@ test("an edit is told from a change of branch, and blamed on the exchange that p
 });
 
 test("a trim is named, and so is its undoing by a larger context", async () => {
-  const { model, restart, causesAfter } = await played(["One.", "Two."]);
+  const { model, restart, lastReply, causesAfter } = await played(["One.", "Two."]);
   const body = { error: { code: "context_length_exceeded", message: "maximum context length" } };
   // No summary takes the place of what was trimmed.
-  model.fails({ status: 400, body }).writes("Three.").writes("");
+  model.fails({ status: 400, body }).writes("").writes("Three.");
   expect(await causesAfter()).toEqual(["trimmed"]);
+  expect(lastReply().content).toBe("Three.");
 
   await restart({ MODEL_CONTEXT: "65536" });
   expect(await causesAfter()).toEqual(["untrimmed"]);

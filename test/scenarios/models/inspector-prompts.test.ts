@@ -3,6 +3,7 @@ import { readConfig } from "../../../src/host/config.ts";
 import { openDatabase } from "../../../src/storage/database.ts";
 import { createStore } from "../../../src/storage/store.ts";
 import { alwaysDirects, FOG, field, promptOf } from "../../support/directing.ts";
+import { isSummary } from "../../support/state.ts";
 import { openTable } from "../../support/table.ts";
 
 function expectFileOf({ messages, body }, file) {
@@ -53,15 +54,18 @@ test("a trimmed prompt, a failed one and its Retry each show as they were sent",
   await ana.says("The first thing.");
   await ana.says("The second thing.");
   const body = { error: { code: "context_length_exceeded", message: "maximum context length" } };
-  model.fails({ status: 400, body }).fails({ status: 402 }).writes("Three.").writes("A summary.");
+  // No chapter can be written, so the trim stands.
+  model.fails({ status: 400, body }).writes("").fails({ status: 402 }).writes("Three.");
+  model.otherwise(() => "");
   await ana.says("The third thing.");
-  const notice = channel.messages.at(-1);
+  const notice = channel.messages.findLast(({ buttons }) => buttons.includes("Retry"));
   await (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A nun." });
   await ana.presses(notice, "Retry");
 
-  expect(model.requests[3].text).not.toContain("first thing");
-  expectFileOf(model.requests[3], (await promptOf(ana, "1. Writer: Mirel")).file);
-  expectFileOf(model.requests[4], (await promptOf(ana, "2. Writer: Mirel")).file);
+  const [failed, retried] = model.requests.filter((it) => !isSummary(it)).slice(3);
+  expect(failed.text).not.toContain("first thing");
+  expectFileOf(failed, (await promptOf(ana, "2. Writer: Mirel")).file);
+  expectFileOf(retried, (await promptOf(ana, "3. Writer: Mirel")).file);
 });
 
 test("a prompt whose history was edited since says so", async () => {

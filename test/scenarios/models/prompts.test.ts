@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { estimateTokens } from "../../../src/models/tokens.ts";
 import { draftIn, editing, PATCH, patches } from "../../support/editing.ts";
 import { filler } from "../../support/filler.ts";
+import { isSummary } from "../../support/state.ts";
 import { openTable } from "../../support/table.ts";
 
 const brask = {
@@ -151,9 +152,8 @@ test("where summaries fail, history is trimmed in large steps, and every request
     set: "stream:final",
   });
   const { ana, model, restart } = table;
-  const summarises = ({ last }) => last.includes("write a summary");
   model.otherwise((request) =>
-    summarises(request) ? "" : filler("The ~~~~ went on. ", 15, model.requests.length),
+    isSummary(request) ? "" : filler("The ~~~~ went on. ", 15, model.requests.length),
   );
 
   for (let round = 1; round <= 24; round++) {
@@ -164,31 +164,40 @@ test("where summaries fail, history is trimmed in large steps, and every request
   for (const { text, body } of model.requests) {
     expect(estimateTokens(text + JSON.stringify(body.tools)) + body.max_tokens).toBeLessThan(3200);
   }
-  const replies = model.requests.filter((request) => !summarises(request));
+  const replies = model.requests.filter((request) => !isSummary(request));
   const openings = new Set(replies.map(({ text }) => text.match(/Round \d+/)[0]));
   expect(openings.size).toBeGreaterThan(1);
   expect(openings.size).toBeLessThanOrEqual(4);
 });
 
-test("when the model's context is smaller than configured, history is trimmed for good", async () => {
+/** Two exchanges, and a third whose prompt the model finds too long. `summary` answers a chapter's request. */
+async function overflowed(summary) {
   const { ana, model, story } = await openTable({ cast: ["Mirel"] });
-  model.writes("One.").writes("Two.");
+  const replies = ["One.", "Two.", "Three.", "Four."];
+  model.otherwise((request) => (isSummary(request) ? summary : replies.shift()));
   await ana.says("The first thing.");
   await ana.says("The second thing.");
 
   const body = { error: { code: "context_length_exceeded", message: "maximum context length" } };
-  model.fails({ status: 400, body }).writes("Three.").writes("A summary.").writes("Four.");
+  model.fails({ status: 400, body });
   await ana.says("The third thing.");
   await ana.says("The fourth thing.");
-
   expect(story().at(-3)).toBe("Mirel: Three.");
-  expect(model.requests.slice(2).map(({ text }) => text.includes("first thing"))).toEqual([
-    true,
-    false,
-    true,
-    false,
-  ]);
-  expect(model.requests.at(-1).system).toContain("A summary.");
+  return model.requests.slice(2);
+}
+
+const hasFirst = ({ text }) => text.includes("first thing");
+
+test("when the model's context is smaller than configured, a chapter is written before the reply", async () => {
+  const [refused, chapter, ...later] = await overflowed("Ana named a thing to Mirel.");
+  expect([refused, chapter, ...later].map(hasFirst)).toEqual([true, true, false, false]);
+  expect(isSummary(chapter)).toBe(true);
+  for (const { system } of later) expect(system).toContain("Ana named a thing to Mirel.");
+});
+
+test("when the model's context is smaller than configured and summaries fail, history is trimmed for good", async () => {
+  const requests = await overflowed("");
+  expect(requests.filter((it) => !isSummary(it)).map(hasFirst)).toEqual([true, false, false]);
 });
 
 test("a sheet that cannot fit is reported with the remedy, and nothing is sent", async () => {
@@ -208,8 +217,8 @@ test("what a small context has trimmed comes back when the host raises MODEL_CON
     set: "stream:final",
     env: { MODEL_CONTEXT: "4096" },
   });
-  model.otherwise(({ last }) =>
-    last.includes("write a summary") ? "" : filler("I ~~~. ", 30, model.requests.length),
+  model.otherwise((request) =>
+    isSummary(request) ? "" : filler("I ~~~. ", 30, model.requests.length),
   );
   const facts = () =>
     model.writerRequests

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { jsonFile, worldInfo } from "../../support/lore.ts";
+import { isSummary, summaryFor } from "../../support/state.ts";
 import { addServer, openTable } from "../../support/table.ts";
 
 const mill = { comment: "Mill", key: ["mill"], content: "The mill is haunted." };
@@ -104,6 +105,7 @@ test.each([true, false])("history is summarised sooner if lore needs room: %s", 
   const entries = [{ constant: true, enabled, content: "Fog. ".repeat(600) }];
   const options = { env: { MODEL_CONTEXT: "4096" }, server: "agent:false" };
   const { ana, model } = await tableWith(entries, options);
+  model.otherwise((request) => (isSummary(request) ? summaryFor(request) : "Hm."));
   for (let day = 0; day < 5; day++) await ana.says("We row on. ".repeat(70));
   expect(model.requests.some(({ text }) => text.includes("## The story so far"))).toBe(enabled);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { EACH, openCompany, SHOWN } from "../../support/company.ts";
 import { erases, jsonIn, onDisk, sql } from "../../support/privacy.ts";
 import { PLURALKIT, postCopy, proxy, TUPPERBOX } from "../../support/proxies.ts";
-import { value } from "../../support/state.ts";
+import { compresses, value } from "../../support/state.ts";
 
 const HEALTH = value("health", { ...EACH, ...SHOWN });
 
@@ -35,7 +35,8 @@ test("someone unconscious for ten rounds, a summary and a restart can be healed"
   records({ health: [{ player: "Ash", value: "Unconscious" }] });
   await round({ ben: "I charge." });
   await silence(9);
-  await ana.runs("/scene compress");
+  model.writes("Ash fell, and Ana walked on alone.");
+  await compresses(ana);
   await restart();
 
   records({ health: [{ player: "Ash", value: "Awake" }] });

@@ -39,7 +39,8 @@ const WHO_MAY = [
   [/^\/(state (history|purge)|inspect|direct|narrate)$/, ["owner"]],
   [/^\/initiative (start|next|end)$/, ["owner"]],
   [/^menu (Rewrite|Edit reply|Fix reply|Replay|Inspect)$/, ["owner"]],
-  [/^((inspect|state|summary)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
+  [/^((inspect|state)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
+  [/^(summary|chapters?)(-[\w-]+)?$/, ["owner"]],
   [/^\/(character|lore|fragment) \w+$/, ["manager", "gm", "stranger"]],
   [
     /^(character|greeting|lore|lorebook|fragment|unusable|outcome)s?(-[\w-]+)?$/,

@@ -3,8 +3,7 @@ import { ADDRESS, openGossips, SECRET } from "../../support/deleting.ts";
 import { jsonFile, worldInfo } from "../../support/lore.ts";
 import { sql } from "../../support/privacy.ts";
 import { PLURALKIT, postCopy, proxy } from "../../support/proxies.ts";
-import { isSummary } from "../../support/state.ts";
-import { openTable } from "../../support/table.ts";
+import { chaptersShown, compresses, isSummary } from "../../support/state.ts";
 
 /** The address has been answered, quoted and summarised, and the story has gone on. */
 async function spread(options) {
@@ -15,7 +14,7 @@ async function spread(options) {
   const quoting = await cy.says("Did you mean to send that?", { replyTo: post });
   await round({ ana: "I wait." });
   await round({ ana: "I go in." });
-  await ana.runs("/scene compress");
+  await compresses(ana);
   const last = await ana.says("I sit down.");
   expect((await table.kindsWith()).sort()).toEqual(["exchange", "message", "trace"]);
   return { ...table, before, post, quoting, last };
@@ -24,7 +23,9 @@ async function spread(options) {
 test("a deleted line leaves every row, prompt and page of the Inspector", async () => {
   const table = await spread();
   const { ben, before, post, quoting, last, inspected, settled, expectGone } = table;
-  const untouched = await inspected(before);
+  // The scene's totals grow by the call that writes the chapter again.
+  const firstPages = async () => (await inspected(before)).replace(/7 days\*\*\n.*/, "");
+  const untouched = await firstPages();
   expect(await inspected(quoting)).toMatch(SECRET);
   ben.delete(post);
   await settled();
@@ -35,84 +36,162 @@ test("a deleted line leaves every row, prompt and page of the Inspector", async 
     expect(pages).toContain("later deleted or edited out");
     expect(pages).toMatch(/drew 0\.\d+.*Writer: Brask.*===== system/s);
   }
-  expect(await inspected(before)).toBe(untouched);
+  expect(await firstPages()).toBe(untouched);
   await expectGone();
 });
 
-test("the story goes on from the last summary that was made before the deleted line", async () => {
-  const { ana, ben, model, round, settled } = await openGossips();
-  for (const text of ["One.", "Two.", "Three."]) await round({ ana: text });
-  await ana.runs("/scene compress");
-  const post = await ben.says(ADDRESS);
-  for (const text of ["Four.", "Five."]) await round({ ana: text });
-  await ana.runs("/scene compress");
-  ben.delete(post);
-  await settled();
-
-  await round({ ana: "Six." });
-  const { text } = model.writerRequests.at(-1);
-  expect(text).toMatch(/So far: a tale\. Mind the step\..*Two\..*Three\..*Four\./s);
-  expect(text).not.toContain("One.");
-  await ana.runs("/scene compress");
-  await round({ ana: "Seven." });
-  expect(model.writerRequests.at(-1).text).not.toMatch(/Four\.|Quince/);
-});
-
-/** A long story, with a line by Ben before each of its summaries. Each adds a sentence to the last. */
-async function summarisedOften(times) {
+/**
+ * A story with a chapter for each day, which Ben opens. The model's chapter names its day and its
+ * call, so that one written again never reads the same.
+ */
+async function chaptered(days, lineOn = (day) => (day === 2 ? ADDRESS : "I rest.")) {
   const table = await openGossips();
   const { ana, ben, model, round, answerTo } = table;
-  const [posts, sentences] = [[], ["Mirel heard Ben knock.", "Ben lives in Quince Lane."]];
-  model.otherwise((request) => (isSummary(request) ? sentences.join(" ") : answerTo(request)));
-  await ben.says("I knock.");
-  for (let day = 1; day <= times; day++) {
-    posts.push(await ben.says(day === 1 ? `Mirel, knock first. ${ADDRESS}` : "I rest."));
-    for (const text of ["Up.", "Down."]) await round({ ana: text });
-    sentences.push(`Day ${day} passed.`);
-    await ana.runs("/scene compress");
+  const calls = () => model.requests.filter(isSummary);
+  model.otherwise((request) => {
+    if (!isSummary(request)) return answerTo(request);
+    const [day] = /day \d/.exec(request.text);
+    const home = SECRET.test(request.text) ? " Ben lived in Quince Lane." : "";
+    return `Ana rose on ${day}, says call ${calls().length}.${home}`;
+  });
+  const posts = [];
+  // The last two exchanges stay out of a chapter, so each is written a day late.
+  for (let day = 1; day <= days + 1; day++) {
+    posts.push(await ben.says(lineOn(day)));
+    await round({ ana: `I rise on day ${day}.` });
+    if (day > 1) await compresses(ana);
   }
-  return { ...table, posts, summary: async () => (await ana.runs("/scene summary")).text };
+  const chapters = async () => Object.values(await chaptersShown(ana));
+  async function ownerWrites(text) {
+    const form = await ana.presses((await ana.runs("/scene summary")).message, "Edit");
+    await form.submit({ Summary: text });
+    expect((await chapters()).at(-1)).toBe(text);
+  }
+  return { ...table, posts, calls, chapters, ownerWrites };
 }
 
-test("a line deleted long after takes its sentences out of the summary, and no others", async () => {
-  const { ben, posts, settled, summary, rowsWith } = await summarisedOften(5);
-  ben.delete(posts[0]);
+test("a line deleted long after has its own chapter written again, and no other", async () => {
+  const { ana, ben, model, posts, calls, chapters, settled, rowsWith } = await chaptered(5);
+  const before = await chapters();
+  expect(before.map((text) => SECRET.test(text))).toEqual([false, true, false, false, false]);
+  ben.delete(posts[1]);
   await settled();
-  expect(await summary()).toMatch(/Mirel heard Ben knock\. Day 1 passed\..*Day 5 passed\./);
+
+  const after = before.with(1, "Ana rose on day 2, says call 6.");
+  expect(await chapters()).toEqual(after);
+  expect(
+    calls()
+      .at(-1)
+      .text.match(/day \d/g),
+  ).toEqual(["day 2"]);
   expect(await rowsWith()).toEqual([]);
+  await ana.says("On.");
+  expect(model.writerRequests.at(-1).system).toContain(after.join("\n\n"));
+  expect(calls()).toHaveLength(6);
 });
 
-test("deletions one after another never drop more than the latest summaries", async () => {
-  const { ben, posts, settled, summary, rowsWith } = await summarisedOften(6);
-  for (const post of posts.toReversed()) {
-    ben.delete(post);
+test("deletions one after another each cost one chapter", async () => {
+  const { ben, posts, calls, chapters, settled, rowsWith } = await chaptered(4);
+  let expected = await chapters();
+  for (const [index, day] of [4, 3, 2].entries()) {
+    ben.delete(posts[day - 1]);
     await settled();
+    expected = expected.with(day - 1, `Ana rose on day ${day}, says call ${5 + index}.`);
+    expect(await chapters()).toEqual(expected);
   }
-  expect(await summary()).toMatch(/knock\. Day 1 passed\. Day 2 passed\. Day 3 passed\.(?! Day)/);
+  expect(calls()).toHaveLength(7);
   expect(await rowsWith()).toEqual([]);
 });
 
-test("a summary that the owner has edited keeps all but the deleted line's sentences", async () => {
-  const { ana, ben, posts, settled, summary, rowsWith } = await summarisedOften(1);
-  const form = await ana.presses((await ana.runs("/scene summary")).message, "Edit");
-  await form.submit({ Summary: "- The duke is a spy.\n- Ben is of Quince Lane.\n- It snows." });
+test("a line deleted after the last chapter's end costs none", async () => {
+  const { ben, posts, calls, chapters, settled, rowsWith } = await chaptered(1);
+  const before = await chapters();
+  ben.delete(posts[1]);
+  await settled();
+  expect([await chapters(), calls().length]).toEqual([before, 1]);
+  expect(await rowsWith()).toEqual([]);
+});
+
+test("while a deleted line's chapter cannot be written, the story goes on from the one before", async () => {
+  const table = await chaptered(2);
+  const { ana, ben, model, posts, chapters, answerTo, settled, rowsWith } = table;
+  const [first] = await chapters();
+  model.otherwise((request) => (isSummary(request) ? "" : answerTo(request)));
+  ben.delete(posts[1]);
+  await settled();
+  expect(await chapters()).toEqual([first, expect.stringContaining("Pending")]);
+  expect(await rowsWith()).toEqual([]);
+
+  await ana.says("On.");
+  const { system, text } = model.writerRequests.findLast((it) => !isSummary(it));
+  expect(system).toContain(first);
+  expect(text.match(/I rise on day \d/g)).toEqual(["I rise on day 2", "I rise on day 3"]);
+  expect(text).not.toMatch(SECRET);
+});
+
+test("the owner's text goes with a line deleted from its stretch, and with no other", async () => {
+  const { ben, posts, chapters, ownerWrites, settled, rowsWith } = await chaptered(2);
+  const hers = "The duke is a spy, and Ben lives at number twelve.";
+  await ownerWrites(hers);
   ben.delete(posts[0]);
   await settled();
-  expect(await summary()).toMatch(/duke is a spy\.\n\S+ It snows/);
+  expect(await chapters()).toEqual(["Ana rose on day 1, says call 3.", hers]);
+
+  ben.delete(posts[1]);
+  await settled();
+  expect((await chapters())[1]).toBe("Ana rose on day 2, says call 4.");
+  expect(await rowsWith(/quince|twelve/i)).toEqual([]);
+});
+
+test("the owner's text goes after an edit only if it has the words that were taken out", async () => {
+  const { ben, posts, calls, chapters, ownerWrites, settled, rowsWith } = await chaptered(2);
+  const hers = "The duke is a spy, and Ben is of Quince Lane.";
+  await ownerWrites(hers);
+  ben.edit(posts[1], ADDRESS.replace("live", "lodge"));
+  await settled();
+  expect([(await chapters())[1], calls().length]).toEqual([hers, 2]);
+
+  ben.edit(posts[1], "I lodge nearby.");
+  await settled();
+  expect((await chapters())[1]).toBe("Ana rose on day 2, says call 3.");
   expect(await rowsWith()).toEqual([]);
 });
 
-test("state is no longer marked as carried by a summary that was dropped", async () => {
+test("fixing a small word has that line's chapter written from the new text, and no other", async () => {
+  const { ben, posts, calls, chapters, settled } = await chaptered(3);
+  const before = await chapters();
+  ben.edit(posts[1], ADDRESS.replace(" at ", " in "));
+  await settled();
+  expect(await chapters()).toEqual(before.with(1, before[1].replace("call 2", "call 4")));
+  expect(calls()).toHaveLength(4);
+  expect(calls().at(-1).text).toContain("I live in 12 Quince Lane.");
+});
+
+test("a later chapter keeps a word of a deleted line that its own stretch has too", async () => {
+  const { ben, posts, chapters, settled } = await chaptered(2, (day) =>
+    day === 1 ? ADDRESS : "I walk to Quince Lane.",
+  );
+  const [, second] = await chapters();
+  ben.delete(posts[0]);
+  await settled();
+  expect(await chapters()).toEqual(["Ana rose on day 1, says call 3.", second]);
+  expect(second).toMatch(SECRET);
+});
+
+test("state is marked as carried only while its chapter is written", async () => {
   const { ana, ben, model, round, answerTo, settled } = await openGossips();
   const post = await ben.says(ADDRESS);
   model.otherwise((request) => (request.tool === "update_state" ? {} : answerTo(request)));
   for (const text of ["One.", "Two."]) await round({ ana: text });
-  await ana.runs("/scene compress");
+  await compresses(ana);
   for (const text of ["Three.", "Four.", "Five."]) await round({ ana: text });
   expect((await ana.runs("/state show")).text).toContain("Carried");
+  model.writes("");
   ben.delete(post);
   await settled();
   expect((await ana.runs("/state show")).text).toMatch(/Rain.*Agent/s);
+  await round({ ana: "Six." });
+  expect((await ana.runs("/state show")).text).toMatch(/Rain.*Carried/s);
 });
 
 test("a line in the open round leaves nothing, though another replies to it", async () => {
@@ -160,14 +239,7 @@ test("words edited out go, and texts that never had them stay", async () => {
   expect(pages).not.toMatch(SECRET);
   expect(pages).toContain("Rain");
   await expectGone();
-  expect(model.writerRequests.at(-1).text).toContain('(replying to Ben, "I live nearby.")');
-});
-
-test("fixing a small word keeps the summary", async () => {
-  const { ana, ben, post, settled } = await spread();
-  ben.edit(post, ADDRESS.replace(" at ", " in "));
-  await settled();
-  expect((await ana.runs("/scene summary")).text).toContain("So far: a tale.");
+  expect(model.requests.findLast(isSummary).text).toContain('(replying to Ben, "I live nearby.")');
 });
 
 test("the lore key that a deleted line held is no longer named", async () => {
@@ -260,7 +332,10 @@ test.for([
   const { ben, model, post, down, expectGone } = await spread();
   await down(() => revise(ben, post));
   await expectGone();
-  expect(model.writerRequests.at(-1).text).toMatch(/I knock.*Did you mean.*I sit down/s);
+  const [, again, ...more] = model.requests.filter(isSummary);
+  expect([SECRET.test(again.text), more]).toEqual([false, []]);
+  expect(again.text).toMatch(/I knock.*Did you mean/s);
+  expect(model.writerRequests.at(-1).text).toMatch(/a tale.*Mind the step.*I sit down/s);
 });
 
 test("in a channel that looks quiet at the start, it goes before the next message is answered", async () => {
@@ -291,25 +366,4 @@ test("lines that are older than the history read, or in another channel, are not
   ben.say(elsewhere, "I sit.");
   await wait(5);
   expect(model.writerRequests.at(-1).text).toMatch(/I knock.*I enter.*I sit/s);
-});
-
-test("an old summary keeps the sentences with a word that the story has used long before or after", async () => {
-  const { ana, ben, model, settled } = await openTable({ cast: ["Mirel"], set: "stream:final" });
-  let summary = "The duchess fled.";
-  let replies = 0;
-  model.otherwise((request) => (isSummary(request) ? summary : `Reply ${++replies}.`));
-  const playsOn = async (rounds) => {
-    for (let round = 0; round < rounds; round++) await ana.says("On.");
-    await ana.runs("/scene compress");
-  };
-  await playsOn(3);
-  const post = await ben.says(`Duchess, take my halberd. ${ADDRESS}`);
-  await playsOn(50);
-  await ana.says("I break a halberd.");
-  summary += " Ben lives in Quince Lane. Ana broke a halberd.";
-  for (let times = 0; times < 4; times++) await playsOn(3);
-  ben.delete(post);
-  await settled();
-  await ana.says("On.");
-  expect(model.writerRequests.at(-1).system).toContain("The duchess fled. Ana broke a halberd.");
 });

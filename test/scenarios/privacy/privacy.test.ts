@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { midReply } from "../../support/mid-reply.ts";
 import { erases, jsonIn, onDisk, openAviary, rowsOf, sql } from "../../support/privacy.ts";
-import { isSummary } from "../../support/state.ts";
+import { compresses, isSummary } from "../../support/state.ts";
 import { addServer, openTable, setScene } from "../../support/table.ts";
 
 test("/privacy names the models' hosts, and no more of their addresses", async () => {
@@ -39,18 +39,23 @@ test("erasing a member leaves no byte of theirs, and the story goes on", async (
   await ben.presses(asked.message, "Cancel");
   expect(JSON.stringify(await rowsOf(table))).toContain("canaryFirst");
 
+  const called = model.requests.length;
   expect((await erases(ben)).text).toMatch(/is erased\. What characters wrote in answer stays/);
   expect(await onDisk(table, his)).toEqual([]);
   expect(signs().filter((it) => it.includes("Health"))).toEqual(["**Health (Ana)**: Unhurt"]);
   expect(await reads(ana, "/state show")).toContain("Unhurt");
-  expect((await ana.runs("/scene summary")).text).toContain("no summary yet");
+  const [rewritten, ...others] = model.requests.slice(called);
+  expect([isSummary(rewritten), others]).toEqual([true, []]);
+  expect(rewritten.text).toMatch(/I open the door.*I follow.*What was that/s);
+  expect(rewritten.text).not.toMatch(/canary|Zorvath/);
+  expect((await ana.runs("/scene summary")).text).toContain("Mirel heard nothing.");
   expect(await reads(ana, "/inspect")).toContain("Mirel");
 
   await ana.says("Still here.");
   await ana.runs("/go");
-  expect(model.writerRequests.at(-1).text).toMatch(/I open the door.*What was that.*Still here/s);
-  await ana.runs("/scene compress");
-  expect(model.requests.findLast(isSummary).text).toContain("I open the door.");
+  expect(model.writerRequests.at(-1).text).toMatch(/Mirel heard nothing.*Onward.*Still here/s);
+  await compresses(ana);
+  expect(model.requests.findLast(isSummary).text).toContain("Onward.");
   expect(await onDisk(table, his)).toEqual([]);
 });
 

@@ -3,7 +3,7 @@ import { upload } from "../../support/cards.ts";
 import { openCompany, SHOWN } from "../../support/company.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { rowsOf, sql } from "../../support/privacy.ts";
-import { isSummary, value } from "../../support/state.ts";
+import { compresses, isSummary, value } from "../../support/state.ts";
 import { addServer } from "../../support/table.ts";
 
 const OFFENCE = "A canary screams.";
@@ -20,7 +20,7 @@ async function echoed() {
   const { ana, ben, model, round, plans, records, channel } = table;
   model.otherwise((request) => {
     const echo = request.text.includes("canary") ? "The canary." : "Nothing.";
-    if (isSummary(request)) return `So far: a tale. ${echo}`;
+    if (isSummary(request)) return `So far: a tale. Mirel listened to it. ${echo}`;
     if (request.tool === "direct_scene")
       return { speaking_plan: [{ speaker: "Mirel", cue: echo }] };
     if (request.tool === "give_feedback") return { hint: echo };
@@ -37,7 +37,7 @@ async function echoed() {
   await ben.says("What?", { replyTo: offence });
   await ana.runs("/state retire fragment:facts entry:1");
   for (const line of ["Onward.", "And on."]) await round({ ben: line });
-  await ana.runs("/scene compress");
+  await compresses(ana);
   await round({ ben: "Further." });
   return { ...table, offence };
 }
@@ -71,7 +71,10 @@ test("a struck reply's words are in no record, export or prompt, but for the not
 
   const [asked, judged] = [model.requests.length, judge.requests.length];
   await round({ ben: "Again." });
-  expect(model.writerRequests.at(-1).text).toMatch(/Hello.*I open it.*He shrugs.*What\?/s);
+  const [, rewritten] = model.requests.filter(isSummary);
+  expect(rewritten.text).toMatch(/Hello.*I open it.*He shrugs.*What\?/s);
+  expect(rewritten.text).not.toContain("canary");
+  expect(model.writerRequests.at(-1).system).toContain("Mirel listened to it. Nothing.");
   const sent = model.requests.slice(asked).map(({ text }) => text);
   expect(sent.join("\n").replaceAll(`Nothing like this: "${OFFENCE}"`, "")).not.toContain(
     "A canary",
