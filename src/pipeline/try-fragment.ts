@@ -5,12 +5,12 @@ import { NOTHING_JUDGED } from "../story/rulings.ts";
 import { serverSettingsSchema } from "../story/server.ts";
 import type { PassContext } from "./context.ts";
 import { runDirector } from "./director/direct.ts";
-import { runEditor, unedited } from "./editor/edit.ts";
+import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import type { Pass } from "./events.ts";
 import { passOf } from "./fragment-passes.ts";
 import { judgeDecisions } from "./judge/decide.ts";
 import { contextOutsideExchange } from "./outside-exchange.ts";
-import { buildPrompt, WHOLE_HISTORY } from "./prompt/build.ts";
+import { buildPrompt } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
@@ -43,9 +43,10 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
   const earlier = { history: before(snapshot.history), recent: before(snapshot.recent) };
   const context = contextFor({ ...snapshot, ...earlier }, ports, last.turn);
-  const sections = { task: `${askForReply(member.name)}.` };
-  const call = { asked: "writer", sections, keep: WHOLE_HISTORY } as const;
-  const { request } = buildPrompt(context.prefix, call, ports.models);
+  // History gives way to the edit, which the scene's own prompts may have kept no room for.
+  const edits = roomForEditing(snapshot, ports.models.context);
+  const sections = { task: `${askForReply(member.name)}.`, edits };
+  const { request } = buildPrompt(context.prefix, { asked: "writer", sections }, ports.models);
   const instructions = new InstructionFinder(context, member, sections);
   const written = { request, from: 0, label: "", instructions };
   const edited = yield* runEditor(context, member, written, unedited(last.text));

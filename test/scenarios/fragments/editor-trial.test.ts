@@ -10,6 +10,7 @@ import {
   patches,
 } from "../../support/editing.ts";
 import { filler } from "../../support/filler.ts";
+import { isSummary, summaryFor } from "../../support/state.ts";
 import { fragmentFile, openTable, setScene } from "../../support/table.ts";
 
 test("three starters edit replies once they are switched on, two of them behind a gate", async () => {
@@ -70,7 +71,10 @@ test("/fragment test takes sample text, and shows a gate's odds and feedback's n
   expect(await tries("moves")).toContain("**Moves**\nNod back");
 });
 
-test("/fragment test has room for a long sample in a scene that has outgrown the context", async () => {
+test.each([
+  ["has chapters", summaryFor],
+  ["could not be summarised", () => ""],
+])("/fragment test has room for a long sample in a long scene that %s", async (_, summarise) => {
   const { ana, ben, model } = await openUnstreamed({
     env: { MODEL_CONTEXT: "4096" },
     cast: ["Mirel"],
@@ -78,9 +82,11 @@ test("/fragment test has room for a long sample in a scene that has outgrown the
     fragments: [editing("trim", { enabled: false })],
   });
   const text = `${"The ferry creaks on. ".repeat(150)}She nods.`;
-  model.otherwise(({ tool }) =>
-    tool ? patches(["nods", "bows"]) : filler("Oars ~~~. ", 120, model.requests.length),
-  );
+  model.otherwise((request) => {
+    if (isSummary(request)) return summarise(request);
+    if (request.tool) return patches(["nods", "bows"]);
+    return filler("Oars ~~~. ", 120, model.requests.length);
+  });
   for (let round = 1; round <= 8; round++) {
     await ben.says(`Round ${round}.`);
     await ana.runs("/fragment test", { fragment: "trim", text });
