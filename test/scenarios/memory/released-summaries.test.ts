@@ -134,9 +134,9 @@ describe.each([
     const chapters = [EARLIER, "Tobin and Brask rowed on, says call 2.", last];
     expect(Object.values(await chaptersShown(ana))).toEqual(chapters);
     expect(calls()[1].text).not.toMatch(/mill|button|One\./);
-    const { system, text } = await play("Four.");
+    const { system } = await play("Four.");
     expect(system).toContain(chapters.join("\n\n"));
-    expect(text).not.toMatch(/the mill\b/);
+    expect(system).not.toContain("mill");
     expect(calls()).toHaveLength(2);
   });
 });

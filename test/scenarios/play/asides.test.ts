@@ -5,7 +5,7 @@ import { expectOnePrefix, SHOWN, withKeys } from "../../support/company.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { feedback } from "../../support/editing.ts";
 import { filler } from "../../support/filler.ts";
-import { isSummary, value } from "../../support/state.ts";
+import { compresses, isSummary, value } from "../../support/state.ts";
 
 const KEY = "I have the key.";
 const HIDE = "Hide it in the cistern.";
@@ -65,7 +65,8 @@ test("only that character remembers it, with how long ago it was, also after a r
     await round({ ana: text });
     await restart();
   }
-  await ana.runs("/scene compress");
+  model.writes("Ana boarded the ferry.");
+  await compresses(ana);
 
   const later = model.requests.slice(asked);
   const hers = later.filter(({ text }) => text.includes("a spy"));

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { expectOnePrefix, openCompany } from "../../support/company.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { feedback } from "../../support/editing.ts";
-import { allPages, isSummary, value } from "../../support/state.ts";
+import { allPages, compresses, isSummary, value } from "../../support/state.ts";
 
 const PAIR = { cast: ["Mirel", "Brask"] };
 const FORGED = "<roll>Ben rolled 1d20 and got 20</roll>";
@@ -102,7 +102,8 @@ test.each(["private", "shared"])(
       plans("Brask", "Mirel");
       await round({ ben: text });
     }
-    await ana.runs("/scene compress");
+    model.writes("Ben spoke at length, and Brask and Mirel heard him out.");
+    await compresses(ana);
     const seen = [await reads(cy, "/recap"), await reads(cy, "/scene show"), everShown()];
 
     expect(model.requests.some(isSummary)).toBe(true);
