@@ -51,6 +51,7 @@ async function play(table) {
       done.regenerations++;
       await regenerate(table);
     } else await playRound(table);
+    await table.rest();
     if (table.lastWriter.last.includes("Of Wharf")) done.withLore++;
 
     if (number % 10 === 0) {
@@ -80,6 +81,7 @@ export function measureLongScene(dist, context = 32_768) {
       const own = calls.filter((call) => call.name === name);
       return `${name}: ${own.length} calls, ${count(sum(own, "uncached") / own.length)} uncached of ${count(sum(own, "prompt") / own.length)} on average, ${percent(own)} cached`;
     });
+    const starts = calls.filter(({ name }) => name === "Writer").map(({ start }) => start);
     return [
       {
         measure: "Prompt tokens served from cache in a long group scene",
@@ -89,6 +91,7 @@ export function measureLongScene(dist, context = 32_768) {
         details: [
           `${EXCHANGES} exchanges in a context of ${count(context)}: ${withLore} with lore, ${regenerations} regenerations, ${toggles} toggles, ${compressions} of the chapters asked for`,
           `${count(sum(calls, "uncached"))} uncached of ${count(sum(calls, "prompt"))} tokens`,
+          `The Writer's prompts began in ${new Set(starts).size} different ways`,
           ...kinds,
         ],
       },

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
+import { digest } from "../../src/lib/digest.ts";
 import { openRig } from "../../test/faults/rig.ts";
 import { isSummary, summaryFor } from "../../test/support/model/summary.ts";
 import { Prose } from "../support/prose.ts";
@@ -7,6 +8,8 @@ import { Slot, toolCall } from "./slot.ts";
 
 /** Only a guard against hangs. */
 const PATIENCE_MS = 120_000;
+
+const REST_MS = 150;
 
 const upload = (json) => ({ name: "upload.json", data: Buffer.from(JSON.stringify(json)) });
 
@@ -52,7 +55,7 @@ const NAMES = {
 class Table {
   prose = new Prose("cache");
   slot = new Slot();
-  /** `{ name, prompt, cached, uncached }` for each call so far. */
+  /** `{ name, prompt, cached, uncached, start }` for each call so far. `start` stands for its first messages. */
   calls = [];
   /** Whom the Director picks next. */
   speakers = [];
@@ -113,6 +116,11 @@ class Table {
     return this.calls.slice(from);
   }
 
+  /** Waits while calls go on in the background, as players who read the reply would. */
+  async rest() {
+    for (let seen = -1; seen !== this.calls.length; await delay(REST_MS)) seen = this.calls.length;
+  }
+
   /** For a new take, which goes back to before the last patch and the last change of state. */
   forget() {
     this.#state = undefined;
@@ -130,7 +138,7 @@ class Table {
     const text = tool ? JSON.stringify(answer) : answer;
     const written = tool && !body.response_format ? toolCall(tool, answer) : text;
     const counts = this.slot.serve(request, written);
-    this.calls.push({ name, ...counts });
+    this.calls.push({ name, ...counts, start: digest(request.messages.slice(0, 3)) });
     // Troupe then asks as it asks llama.cpp, which takes a few more words.
     reply.response.setHeader("server", "llama.cpp");
     if (tool) reply.call(answer);

@@ -5,7 +5,7 @@ import { roomForEditing } from "./editor/edit.ts";
 import { roomForLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { historyRoom } from "./prompt/build.ts";
-import { type CallSectionName, SPARE_TOKENS } from "./prompt/layout.ts";
+import { type CallSectionName, capOf, SPARE_TOKENS } from "./prompt/layout.ts";
 import { roomForPins } from "./prompt/pins.ts";
 import { cardNoteTokens, sheetTokens } from "./prompt/room.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -28,8 +28,10 @@ type InMargin =
 /** Sections from the speaker's card, which are counted together under `sheet`. */
 type InSheet = "cardStyle" | "characterNote" | "postHistory" | "rankInNotes";
 
-/** The tokens that history may take in the largest call of an exchange. */
-export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
+type Recalled = "touchedPins" | "recall";
+
+/** The tokens that history and recall may take together in the largest call of an exchange. */
+function roomLeft(snapshot: Snapshot, capacity: Capacity): number {
   const { context } = capacity;
   const { cast, fragments, players } = snapshot;
   const size = (texts: readonly string[]) => estimateTokens(texts.join());
@@ -41,17 +43,30 @@ export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
   const prefix = prefixOf(snapshot);
   const lore = roomForLore(snapshot, capacity);
   const stateCap = roomForState(snapshot, prefix, capacity, lore);
-  const sections: Record<Exclude<CallSectionName, InMargin | InSheet>, number> = {
+  const sections: Record<Exclude<CallSectionName, InMargin | InSheet | Recalled>, number> = {
     authorsNote: estimateTokens(snapshot.scene.settings.note),
     players: size(players.map(({ description }) => description)),
     lore,
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
     pins: roomForPins(snapshot),
-    touchedPins: 0,
-    recall: 0,
     edits: roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),
   };
   return historyRoom(prefix, { asked: "writer", sections }, capacity);
+}
+
+/** The tokens that history may take. Recall takes whatever is left, so it is kept only half its cap. */
+export function roomForHistory(snapshot: Snapshot, capacity: Capacity): number {
+  const left = roomLeft(snapshot, capacity);
+  return left - Math.max(0, Math.min(capOf("recall", capacity) / 2, left / 8));
+}
+
+/** An arc and two short chapters. */
+const LEAST_SUMMARY_ROOM = 500;
+
+/** The tokens of chapters and arcs above which old ones are folded: a fifth of the story's room. */
+export function roomForSummaries(snapshot: Snapshot, capacity: Capacity): number {
+  const share = roomLeft({ ...snapshot, summaries: [] }, capacity) / 5;
+  return Math.min(Math.max(share, LEAST_SUMMARY_ROOM), 4000);
 }

@@ -38,13 +38,13 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const first = Math.max(summarised + 1, horizon && horizon.context >= context ? horizon.id : ROOT);
   const history: Message[] = [];
   let tokens = 0;
+  let isLatest = true;
   const branch = await tree.branchBackTo(leaf, (message, count) => {
-    // Rounds in a row are answered together, so a long one must not crowd out the one before it.
-    const next = history.at(-1);
-    const joins = next?.parent === message.id && isRound(next) && isRound(message);
-    if (message.id >= first && (tokens <= most || (joins && count <= RECENT_MESSAGES))) {
+    // The latest rounds do not count, however long. So the prompt builder always sees what they push out.
+    isLatest &&= count <= RECENT_MESSAGES && (isRound(message) || !history.some(isRound));
+    if (message.id >= first && tokens <= most) {
       history.push(message);
-      tokens += sizeOf(message);
+      if (!isLatest) tokens += sizeOf(message);
     }
     return count >= RECENT_MESSAGES && (message.id <= first || tokens > most);
   });

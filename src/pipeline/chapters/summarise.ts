@@ -89,7 +89,7 @@ const namesIn = (messages: readonly Message[]) => [
 export async function summariseStretch(
   messages: readonly Message[],
   by: Summariser,
-  words = summaryWords(by.capacity.context),
+  words = summaryWords(by.capacity.context, historyTokens(messages)),
 ): Promise<Summarised> {
   const size = historyTokens(messages);
   const room = roomToSummarise(by.capacity);

@@ -39,7 +39,7 @@ const SECTIONS = {
   /** These two follow all that cards say, so as to outrank it. */
   tableRules: { place: "system" },
   contentRules: { place: "system" },
-  /** Arcs keep it well under its cap, unless they fail. See `foldAbove`. */
+  /** Arcs keep it well under its cap, unless they fail. See `roomForSummaries`. */
   summary: { place: "system", cap: ({ estimated }) => estimated / 4 },
 
   history: { place: "history", shrinks: 1 },
@@ -133,13 +133,9 @@ export const replyTokens = (context: number, length: ReplyLength = "medium"): nu
 export const replyRoom = (context: number, length?: ReplyLength): number =>
   Math.max(replyTokens(context), replyTokens(context, length));
 
-/** The length that is asked of a chapter or an arc. Four or more of them fit under `foldAbove`. */
-export const summaryWords = (context: number): number =>
-  Math.min(400, Math.max(80, Math.floor(context / 60)));
-
-/** The estimated tokens of chapters and arcs above which old ones are folded. */
-export const foldAbove = (capacity: Capacity): number =>
-  Math.min(4000, capOf("summary", capacity) / 2);
+/** The length that is asked of an arc, or of a chapter that covers `tokens`: about a tenth as much. */
+export const summaryWords = (context: number, tokens = Infinity): number =>
+  Math.floor(Math.min(400, Math.max(80, context / 60), Math.max(60, tokens / 16)));
 
 /** Who can be asked, and the most tokens that their answer may take. */
 export const ANSWER_TOKENS = {
@@ -171,7 +167,7 @@ export const HISTORY_SHARES = {
 };
 
 /** A chapter of less would cost a call and the cache too often, where sheets leave little room. */
-export const leastToSummarise = (context: number): number => context / 8;
+export const leastToSummarise = (context: number): number => context / 6;
 
 /** An edit that has fewer tokens than this left for its answer is not asked for. */
 export const LEAST_EDIT_TOKENS = 100;

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { KeyedQueue } from "../../lib/queue.ts";
 import { STOPPED } from "../../pipeline/context.ts";
+import { roomForSummaries } from "../../pipeline/history-room.ts";
 import { capOf } from "../../pipeline/prompt/layout.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import { GAVE_WAY } from "../../servers/endpoints/turns.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import { isOwed } from "../../story/chapters/record.ts";
 import { mayRetry } from "../../story/chapters/retries.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { ROOT } from "../../story/message.ts";
@@ -105,7 +105,7 @@ export class ChapterWriter {
     // On a server that is never idle, no arc gets written in the background.
     const arc: Plan = async () =>
       (await retries())
-        ? dueArc(await summariesAt(tree, leaf), models, capOf("summary", models))
+        ? dueArc(await summariesAt(tree, leaf), capOf("summary", models))
         : undefined;
 
     const steps: ModelStep[] = [];
@@ -166,7 +166,6 @@ export class ChapterWriter {
       if (result?.outcome !== "written") return;
       worked = true;
     }
-    if (!signal.aborted) await this.#endRetries(sceneId, models);
   }
 
   /** If the model has just `worked`, what failed before is tried at once. */
@@ -175,26 +174,23 @@ export class ChapterWriter {
     const scene = await store.scenes.get(sceneId);
     if (scene?.status !== "playing") return undefined;
     const tree = store.tree(sceneId);
-    const snapshot = afterExchange && (await takeSnapshot(this.#services, models, scene));
-    const due = snapshot && (await dueChapter(tree, snapshot, models));
-    if (due) return due;
     const summaries = await summariesAt(tree, scene.head);
-    const retries = worked || mayRetry(scene);
-    return (
-      owedChapter(summaries, false) ??
-      (retries ? (dueArc(summaries, models) ?? owedChapter(summaries, true)) : undefined)
-    );
+    if (!afterExchange && summaries.length === 0) return undefined;
+    const snapshot = await takeSnapshot(this.#services, models, scene);
+    const due = afterExchange ? await dueChapter(tree, snapshot, models) : undefined;
+    const arc = dueArc(summaries, roomForSummaries(snapshot, models));
+    const retry = arc ?? owedChapter(summaries, true);
+    if (!retry && scene.summaryRetry) await this.#endRetries(scene);
+    return due ?? owedChapter(summaries, false) ?? (worked || mayRetry(scene) ? retry : undefined);
   }
 
-  /** Takes down the notice of a failure, once nothing that failed is left to write. */
-  async #endRetries(sceneId: string, models: Models): Promise<void> {
-    const { store } = this.#services;
-    if (!(await store.scenes.get(sceneId))?.summaryRetry) return;
-    await store.changeScene(sceneId, async (scene, { tree }) => {
-      const summaries = await summariesAt(tree, scene.head);
-      const isLeft = summaries.some(isOwed) || dueArc(summaries, models);
-      return isLeft ? scene : { ...scene, summaryRetry: undefined };
-    });
+  /** Takes down the notice of a failure, unless there has been another since `scene` was read. */
+  #endRetries({ id, summaryRetry }: Scene) {
+    return this.#services.store.changeScene(id, (now) =>
+      now.summaryRetry?.failures === summaryRetry?.failures
+        ? { ...now, summaryRetry: undefined }
+        : now,
+    );
   }
 
   async #summariser(sceneId: string, models: Models) {

@@ -1,7 +1,7 @@
 import type { Capacity } from "../../models/model.ts";
 import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens, summariesWithin } from "../../pipeline/prompt/budget.ts";
-import { foldAbove, HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
+import { HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import type { Tree } from "../../storage/tree.ts";
 import { nextToFold } from "../../story/chapters/arcs.ts";
@@ -76,11 +76,7 @@ export function owedChapter(summaries: readonly Summary[], retries: boolean) {
 }
 
 /** An arc, if the summaries take more than `room` tokens and some can be folded. */
-export function dueArc(
-  summaries: readonly Summary[],
-  capacity: Capacity,
-  room = foldAbove(capacity),
-) {
+export function dueArc(summaries: readonly Summary[], room: number) {
   const written = summaries.filter(isWritten);
   const folds = summariesWithin(written, room).length < written.length ? nextToFold(summaries) : [];
   return folds.length > 0 ? ({ kind: "arc", folds } satisfies SummaryJob) : undefined;
