@@ -27,7 +27,9 @@ function recipients({ modelProvider, server }: Call): string {
     const source = modelProvider.sourceOf(server, role, SETUP_SCENE);
     if (!source) return [];
     const host = literal(new URL(source.endpoint.url).hostname);
-    return `- ${ROLES[role].title}: ${host}, chosen by ${source.own ? "this server" : "the host"}`;
+    const only =
+      role === "embedding" ? ". It gets the story and searches of it, but no whispers" : "";
+    return `- ${ROLES[role].title}: ${host}, chosen by ${source.own ? "this server" : "the host"}${only}`;
   });
   if (lines.length === 0) return "Nowhere: this server has no model.";
   const images = server.settings.images ? " Attached images go to the Writer." : "";

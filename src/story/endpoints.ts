@@ -2,7 +2,7 @@ import { z } from "zod";
 import { quoted, Refusal } from "../lib/refusal.ts";
 
 /** The keys under which endpoints are stored. `models/roles` declares what each role is. */
-export const MODEL_ROLES = ["writer", "agent", "judge"] as const;
+export const MODEL_ROLES = ["writer", "agent", "judge", "embedding"] as const;
 export type ModelRole = (typeof MODEL_ROLES)[number];
 
 export const MODEL_NAME_LIMIT = 100;

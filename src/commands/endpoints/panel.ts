@@ -30,11 +30,13 @@ function roleIn(args: readonly string[]): ModelRole {
 /** Says which model serves a role for which the server has none of its own. */
 function describeFallback({ modelProvider, server }: Call, role: ModelRole): string {
   const source = modelProvider.sourceOf(server, role, SETUP_SCENE);
-  const { standIn } = ROLES[role];
+  const { standIn, needsHostsWriter } = ROLES[role];
   if (standIn && source?.standsIn) return standIn.toManager(server);
   if (source?.own) return `This server's own ${ROLES[source.role].title} stands in.`;
   if (!modelProvider.limits.allowedServers.has(server))
     return "This server may not use the host's.";
+  if (needsHostsWriter && server.endpoints?.writer)
+    return "Since this server has its own Writer, nothing is sent to the host's.";
   return source ? "It uses the host's." : "The host has none either.";
 }
 

@@ -2,7 +2,10 @@ import { isIP } from "node:net";
 import { ModelError } from "../model.ts";
 
 /** The URL of a route, from an endpoint's address as people type it. */
-export function routeUrl(address: string, route: "chat/completions" | "models"): URL {
+export function routeUrl(
+  address: string,
+  route: "chat/completions" | "embeddings" | "models",
+): URL {
   const url = parseAddress(address.trim());
   url.pathname = `${basePath(url)}/${route}`;
   url.hash = "";
@@ -39,7 +42,7 @@ const tidyPath = ({ pathname }: URL) => pathname.replace(/\/+/g, "/").replace(/\
 function basePath(url: URL): string {
   const path = tidyPath(url);
   // A full route keeps its base as given, which is how a host names an unversioned one.
-  const base = path.replace(/\/(chat\/completions|models)$/, "");
+  const base = path.replace(/\/(chat\/completions|embeddings|models)$/, "");
   if (base !== path || /\/v\d+[a-z\d]*(\/|$)/.test(path)) return base;
   return url.hostname === "openrouter.ai" ? "/api/v1" : `${path}/v1`;
 }

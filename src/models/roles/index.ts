@@ -1,11 +1,12 @@
 import type { ModelRole } from "../../story/endpoints.ts";
 import { agent } from "./agent.ts";
+import { embedding } from "./embedding.ts";
 import { judge } from "./judge.ts";
 import type { Role } from "./role.ts";
 import { writer } from "./writer.ts";
 
 /** To add a role, declare it here. Its key is stored, so `MODEL_ROLES` must list it too. */
-const declared = { writer, agent, judge } satisfies Record<ModelRole, unknown>;
+const declared = { writer, agent, judge, embedding } satisfies Record<ModelRole, unknown>;
 
 export type ClientOf<Name extends ModelRole> = ReturnType<(typeof declared)[Name]["connect"]>;
 

@@ -23,6 +23,8 @@ export interface Role<Client, Variables extends z.ZodRawShape = z.ZodRawShape> {
   inheritsFrom?: ModelRole[];
   /** A role that does this one's work as well. A server's own comes before any of the host's. */
   fallsBackTo?: ModelRole;
+  /** The host's is only for servers that use the host's Writer too. */
+  needsHostsWriter?: boolean;
   /** The last resort: another role's endpoint, changed by `as`, in the scenes that allow it. */
   standIn?: {
     role: ModelRole;

@@ -58,8 +58,10 @@ export function createModelProvider(
 
   /** A role's model, if it has one. Without a scene, only one that every scene has counts. */
   function sourceOf(server: Server, role: ModelRole, scene?: SceneOrigin): ModelSource | undefined {
-    const { fallsBackTo = role, standIn } = ROLES[role];
-    for (const own of limits.allowedServers.has(server) ? [true, false] : [true]) {
+    const { fallsBackTo = role, standIn, needsHostsWriter } = ROLES[role];
+    const mayUseHosts =
+      limits.allowedServers.has(server) && !(needsHostsWriter && server.endpoints?.writer);
+    for (const own of mayUseHosts ? [true, false] : [true]) {
       for (const each of [role, fallsBackTo]) {
         const endpoint = own ? server.endpoints?.[each] : host[each];
         if (endpoint) return { role: each, own, endpoint };
@@ -105,9 +107,9 @@ export function createModelProvider(
     role: Name,
     server: Server,
     payers: readonly string[],
-    scene?: SceneOrigin,
+    scene?: SceneOrigin & Partial<Pick<Scene, "id">>,
   ) {
-    const meters = await limits.metersFor(server, payers);
+    const meters = await limits.metersFor(server, payers, scene?.id);
     const source = sourceOf(server, role, scene);
     return source && clientFor(role, source, { serverId: server.id, meters });
   }
