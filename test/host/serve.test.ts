@@ -86,6 +86,14 @@ test.each(["systemone", "chat"])("an unreachable %s Judge is a warning", async (
   await bot.interrupt();
 });
 
+test("an unreachable Embedder is a warning", async () => {
+  const changes = { EMBEDDING_URL: await deadUrl(), EMBEDDING_NAME: "mini" };
+  const bot = launch(await hostWorld(), { changes });
+  expect(await bot.logged("EMBEDDING_URL")).toMatchObject({ level: "warn" });
+  await bot.started;
+  await bot.interrupt();
+});
+
 test("a code grant is a warning, since the bot plays on in its servers", async () => {
   const world = await hostWorld();
   world.discord.requiresCodeGrant = true;
