@@ -8,6 +8,7 @@ import { othersLines } from "../story/field-rules.ts";
 import { withWordsGone } from "../story/gone/remove.ts";
 import { nothingGoneFrom } from "../story/gone/words.ts";
 import { sameName } from "../story/lookup.ts";
+import { embeddedDigest } from "../story/memory/vectors.ts";
 import { type LineAuthor, type PlayerLine, ROOT } from "../story/message.ts";
 import { withoutDraftsFrom } from "../story/npc.ts";
 import { wasEverOwner } from "../story/owners.ts";
@@ -144,7 +145,10 @@ async function eraseRecords(store: Store, sceneId: string, found: Findings, read
     await inChange(async ({ tree }) => {
       const message = await tree.get(id);
       const after = messageWithout(message, who, latest);
-      if (differs(message, after)) await tree.put(after);
+      if (!differs(message, after)) return;
+      if (embeddedDigest(message) !== embeddedDigest(after))
+        await store.vectors.delete([sceneId, id]);
+      await tree.put(after);
     });
   }
   await inChange(async (tx) => {

@@ -47,6 +47,7 @@ export const INVENTORY: Record<CollectionName, Entry> = {
   exchanges: { by: "scene", exported: false, member: "in scenes" },
   traces: { by: "scene", exported: false, member: "in scenes" },
   secretRolls: { by: "scene", exported: false, member: "in scenes" },
+  vectors: { by: "scene", exported: false, member: "in scenes" },
   postedStates: { by: "scene", exported: false, member: "in scenes" },
   replyPosts: { by: "scene", exported: false, member: "nothing" },
   restores: { by: "scene", exported: false, member: "nothing" },

@@ -6,6 +6,7 @@ import { exchangeSchema } from "../story/exchange.ts";
 import { fragmentSchema } from "../story/fragments/fragment.ts";
 import { dayUsageSchema } from "../story/limits.ts";
 import { bookSchema } from "../story/lore/book.ts";
+import { storedVectorsSchema } from "../story/memory/vectors.ts";
 import { hiddenPageSchema, messageSchema } from "../story/message.ts";
 import { personasSchema } from "../story/players.ts";
 import { sceneSchema } from "../story/scene.ts";
@@ -56,6 +57,7 @@ export function openCollections(records: Records) {
     exchanges: records.collection("exchange", exchangeSchema),
     traces: records.collection("trace", traceSchema),
     replyPosts: records.collection("panel", replyPostsSchema),
+    vectors: records.collection("vectors", storedVectorsSchema),
     /** By scene, message and page. */
     hidden: records.collection("hidden", hiddenPageSchema),
     /** By server and scene: a new scene that is being written, or whose writing was cut short. */

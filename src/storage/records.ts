@@ -40,6 +40,8 @@ export interface Collection<T> {
   /** The ids that its keys start with, each once. Too slow for play. */
   owners(): Promise<string[]>;
   set(key: Key, value: T): Promise<void>;
+  /** Saves many in one statement, and past the cache. */
+  setMany(records: readonly (readonly [Key, T])[]): Promise<void>;
   delete(key: Key): Promise<void>;
   /** For records that nothing reads any more. It deletes them in batches, not all at once. */
   deleteMany(keys: readonly Key[]): Promise<void>;
@@ -143,6 +145,8 @@ export class Records {
       owners: () => ownersUnder(keyv, kind),
       isLoaded: (key) => cache.has(named(key)),
       set: (key, value) => this.save(new Map([[named(key), value]])),
+      setMany: (records) =>
+        this.save(new Map(records.map(([key, value]) => [named(key), value])), true),
       delete: async (key) => {
         await this.#writes.done();
         await keyv.delete(named(key));

@@ -51,8 +51,8 @@ interface StoreEvents {
 
 export interface Store extends Omit<Collections, "scenes" | "messages"> {
   /** These two have no `set`: only a transaction writes them. */
-  scenes: Omit<Collection<Scene>, "set">;
-  messages: Omit<Collection<Message>, "set">;
+  scenes: Omit<Collection<Scene>, "set" | "setMany">;
+  messages: Omit<Collection<Message>, "set" | "setMany">;
   tree(sceneId: string): Tree;
 
   /**

@@ -71,6 +71,7 @@ export class Forgetter {
       if (!scene || gone.length === 0) return;
       // An edit that only adds words still outdates the chapter that covers its message.
       const revised = gone.filter(({ message }) => message !== ROOT);
+      await store.vectors.deleteMany(revised.map(({ message }) => [sceneId, message]));
       const all = new WordSweep(store, scene, revised, tasks.closing);
       if (revised.length > 0) await all.messages();
       const sweep = revised.some(takesWordsOut) ? all : undefined;
