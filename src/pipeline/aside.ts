@@ -39,8 +39,7 @@ async function* answerWhisper(
     edits: roomForEditing(snapshot, ports.models.context),
   };
   const call = writerCall(context, member, sections, 0);
-  // The whisper is the round's last line, and the only one that is being answered.
-  const recollection = yield* recollect(context, call, 1);
+  const recollection = yield* recollect(context, call, "whisper");
   const written = yield* writeReply(context, member, { ...call, recollection });
   if ("failure" in written) return written;
   if (!written.call) return { text: written.text };

@@ -8,7 +8,7 @@ import {
   unansweredLines,
 } from "../story/message.ts";
 import type { PassContext } from "./context.ts";
-import { optionalPass, type Pass } from "./events.ts";
+import { optionalPass, type Pass, skipped } from "./events.ts";
 import { buildPrompt, type PromptCall } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
 import type { Recollection } from "./prompt/recalled.ts";
@@ -22,6 +22,8 @@ const MOST_LINES = 12;
 
 /** More passages than the largest section holds. */
 const MOST_HITS = 60;
+
+type Answered = "round" | "whisper";
 
 const NOTHING: Recollection = { hits: [] };
 
@@ -47,18 +49,19 @@ function namesPresent({ cast, players, history }: Snapshot): string[] {
 async function* searchOldStory(
   context: PassContext,
   call: PromptCall,
-  mostLines: number,
+  answers: Answered,
 ): Pass<Recollection["hits"]> {
-  const { snapshot, start, prefix, models, memory, signal } = context;
+  const { snapshot, start, prefix, models, memory, signal, beforeSend } = context;
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
-  const queries = queriesFor(story, mostLines);
+  // A whisper is the round's last line, and the only one that is being answered.
+  const queries = queriesFor(story, answers === "whisper" ? 1 : MOST_LINES);
   const leaf = story.findLast(isRound)?.parent ?? null;
   const before = buildPrompt(prefix, call, models).from;
   const first = snapshot.history.find(({ id }) => id === before);
   if (!first || first.depth <= 1 || leaf === null) return [];
 
-  const { hits, partial } = await memory.search(
+  const { hits, partial, meaningProblem } = await memory.search(
     {
       sceneId: snapshot.scene.id,
       leaf,
@@ -68,23 +71,26 @@ async function* searchOldStory(
       chapters: { except: snapshot.summaries.flatMap((it) => (it.level === 0 ? it.last : [])) },
       onlyGoodMatches: true,
       present: namesPresent(snapshot),
+      // The Embedder may be another provider's, and is never sent a whisper.
+      byMeaning: answers === "round" ? { beforeSend } : undefined,
       limit: MOST_HITS,
     },
     signal,
   );
   yield { type: "searched", found: hits.length, partial };
+  if (meaningProblem) yield skipped("Recall by meaning", meaningProblem.code, meaningProblem.text);
   return hits;
 }
 
 /**
  * What the Writer may be reminded of in this exchange. `call` is the first speaker's, whose prompt
- * says where old story ends. `mostLines` is how many of the round's last lines to search for.
+ * says where old story ends.
  */
 export async function* recollect(
   context: PassContext,
   call: PromptCall,
-  mostLines = MOST_LINES,
+  answers: Answered = "round",
 ): Pass<Recollection> {
-  const searching = searchOldStory(context, call, mostLines);
+  const searching = searchOldStory(context, call, answers);
   return { hits: yield* optionalPass("Recall", searching, NOTHING.hits) };
 }

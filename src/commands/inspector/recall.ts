@@ -10,9 +10,10 @@ import { showShort } from "./blocks.ts";
 const PARTIAL =
   "-# The story was still being indexed, so its oldest part was not searched this time.";
 
-function whyRecalled({ words, score }: RecalledPassage): string {
+function whyRecalled({ words, byMeaning, score }: RecalledPassage): string {
   const quoted = words.map((word) => `“${literal(word)}”`).join(", ");
-  return `${quoted ? `has ${quoted}` : "stands near a match"} · ${percent(score)} of the best score`;
+  const why = [quoted && `has ${quoted}`, byMeaning && "is close in meaning"].filter(Boolean);
+  return `${why.join(" and ") || "stands near a match"} · ${percent(score)} of the best score`;
 }
 
 async function passageLine(store: Store, sceneId: string, recalled: RecalledPassage) {

@@ -19,6 +19,7 @@ export function createEmbedder(config: Endpoint, options: ConnectionOptions): Em
     if (!outage) onOutage?.(cause);
     // Queries that were sent together fail together, and count once.
     if (outage && clock.now() < outage.until) return;
+    if (cause.fault === "timeout") endpoint.shortenRequests();
     const restMs = outage ? Math.min(2 * outage.restMs, REST_MS.longest) : REST_MS.first;
     outage = { cause, restMs, until: clock.now() + restMs };
   }

@@ -11,6 +11,9 @@ import { embeddingsRequest, readEmbeddings } from "./wire.ts";
 /** Long enough for a server without a GPU to load its model and read a full request. */
 const REQUEST_MS = 120_000;
 
+/** Requests of this many texts are not made smaller for the sake of queries. */
+const SMALL_REQUEST = 12;
+
 /** The bytes of a text that are sent. `most` is about the 512 tokens that small models read. */
 const TEXT_BYTES = { most: 1600, least: 200 };
 
@@ -28,6 +31,8 @@ export class EmbeddingEndpoint {
   /** How many numbers each of its vectors has. */
   dimensions: number | undefined;
   textsPerRequest = TEXTS_PER_REQUEST;
+  /** How many requests of more than `SMALL_REQUEST` texts are waiting for their answers. */
+  #largeRequests = 0;
   readonly #endpoint: Endpoint;
   readonly #options: ConnectionOptions;
 
@@ -44,7 +49,9 @@ export class EmbeddingEndpoint {
     while (vectors.length < texts.length) {
       const next = texts.slice(vectors.length, vectors.length + this.textsPerRequest);
       const sent = next.map((text) => cutTo(text, bytes));
+      const isLarge = sent.length > SMALL_REQUEST;
       try {
+        if (isLarge) this.#largeRequests++;
         vectors.push(...(await this.#send(sent, call)));
       } catch (error) {
         if (!(error instanceof EndpointError)) throw error;
@@ -55,9 +62,16 @@ export class EmbeddingEndpoint {
           this.textsPerRequest = Math.ceil(sent.length / 2);
         } else if ((tooLong || error.fault === "overflow") && bytes > TEXT_BYTES.least) bytes /= 2;
         else throw error;
+      } finally {
+        if (isLarge) this.#largeRequests--;
       }
     }
     return vectors;
+  }
+
+  /** For a query that was late. If it stood behind a large request, the next will not for as long. */
+  shortenRequests(): void {
+    if (this.#largeRequests > 0) this.textsPerRequest = Math.ceil(this.textsPerRequest / 2);
   }
 
   async #send(texts: readonly string[], call: EmbeddingCall): Promise<number[][]> {

@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import { sleep } from "../../lib/clock.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
-import type { WordIndex } from "../../story/memory/word-index.ts";
 import { SceneIndex } from "./scene-index.ts";
 
 /** The bytes that all indexes may take together. Those in use stay even so. */
@@ -52,7 +51,7 @@ export class SceneIndexes {
   }
 
   /** Runs `work` on the index once it is full, or after a short wait on the newest part of it. */
-  async use<T>(sceneId: string, signal: AbortSignal, work: (index: WordIndex) => Promise<T>) {
+  async use<T>(sceneId: string, signal: AbortSignal, work: (index: SceneIndex) => Promise<T>) {
     const entry = this.want(sceneId);
     const waited = new AbortController();
     const stopWaiting = () => waited.abort();
@@ -63,12 +62,18 @@ export class SceneIndexes {
       const timeUp = sleep(this.#services.clock, INDEX_WAIT_MS, waited.signal).catch(() => {});
       await Promise.race([entry.filled, timeUp]).finally(stopWaiting);
       await entry.index.renew();
-      return await work(entry.index.words);
+      return await work(entry.index);
     } finally {
       signal.removeEventListener("abort", stopWaiting);
       entry.users--;
       this.#keepToBound();
     }
+  }
+
+  /** Brings a scene's index up to date, if it has one, without waiting for the next search. */
+  renew(sceneId: string): void {
+    const index = this.#entries.get(sceneId)?.index;
+    if (index) void this.#services.tasks.run("renew an index", () => index.renew());
   }
 
   drop(sceneId: string): void {
@@ -96,11 +101,11 @@ export class SceneIndexes {
 
   #keepToBound(): void {
     const entries = [...this.#entries];
-    let bytes = entries.reduce((sum, [, { index }]) => sum + index.words.bytes, 0);
+    let bytes = entries.reduce((sum, [, { index }]) => sum + index.bytes, 0);
     for (const [sceneId, { index, users }] of entries.slice(0, -1)) {
       if (bytes <= this.#mostBytes) return;
       if (users > 0) continue;
-      bytes -= index.words.bytes;
+      bytes -= index.bytes;
       this.drop(sceneId);
     }
   }

@@ -9,11 +9,11 @@ import type {
   StoryMemory,
   StorySearch,
 } from "../../story/memory/search.ts";
-import type { BranchPassages } from "../../story/memory/word-index.ts";
 import { scoreWords } from "../../story/memory/word-scores.ts";
 import { ROOT } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
 import { SceneIndexes } from "./indexes.ts";
+import { MeaningSearch, type MeaningServices } from "./meaning.ts";
 
 /** A message this few ids back is sooner reached through the tree than through a new index. */
 const NEAR = 200;
@@ -25,8 +25,10 @@ const LONG_BRANCH = 2000;
 export class Recall implements StoryMemory {
   readonly #services: CoreServices;
   readonly #indexes: SceneIndexes;
+  readonly #meaning: MeaningSearch;
 
-  constructor(services: CoreServices) {
+  constructor(services: MeaningServices) {
+    this.#meaning = new MeaningSearch(services);
     this.#services = services;
     this.#indexes = new SceneIndexes(services);
   }
@@ -34,20 +36,17 @@ export class Recall implements StoryMemory {
   search(search: StorySearch, signal: AbortSignal): Promise<SearchResult> {
     const { sceneId, leaf, reader, chapters } = search;
     return this.#indexes.use(sceneId, signal, async (index) => {
-      const branch = index.branch(
+      const branch = index.words.branch(
         leaf,
         reader,
         (id) => !!chapters && !chapters.except.includes(id),
       );
-      const scores = await this.#score(branch, search);
-      const hits = await this.#read(rankPassages(branch, scores, search), search);
-      return { hits, partial: !branch.complete };
+      const byWords = await inSlices(scoreWords(branch, search));
+      const meant = await this.#meaning.add(search, { index, branch }, byWords, signal);
+      const { scores = byWords, near, meaningProblem } = meant;
+      const hits = await this.#read(rankPassages(branch, scores, search, near), search);
+      return { hits, partial: !branch.complete, meaningProblem };
     });
-  }
-
-  /** A score for each passage of the branch, before neighbours and names. 0 is no match, 1 a query's best. */
-  #score(branch: BranchPassages, search: StorySearch): Promise<Float32Array> {
-    return inSlices(scoreWords(branch, search));
   }
 
   /** The index only points. What is found is read from the store, so it is always today's text. */
@@ -67,7 +66,9 @@ export class Recall implements StoryMemory {
 
   async isOnBranch(sceneId: string, leaf: number, id: number, signal: AbortSignal) {
     if (leaf - id > NEAR) {
-      return this.#indexes.use(sceneId, signal, async (index) => index.ancestry(leaf).includes(id));
+      return this.#indexes.use(sceneId, signal, async (index) =>
+        index.words.ancestry(leaf).includes(id),
+      );
     }
     const tree = this.#services.store.tree(sceneId);
     const [reached] = await tree.branchBackTo(leaf, (message) => message.id <= id);
@@ -90,6 +91,7 @@ export class Recall implements StoryMemory {
     const gone = scene.gone?.slice(before.gone?.length) ?? [];
     // A member's erasure ends with a note on the root.
     if (gone.some(({ phrases, message }) => !phrases || message === ROOT)) this.forget(scene.id);
+    else if (gone.length > 0) this.#indexes.renew(scene.id);
     else if (scene.arrivals.length > before.arrivals.length) this.prepare(scene.id);
   }
 

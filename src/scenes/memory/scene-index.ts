@@ -2,6 +2,7 @@ import type { LimitFunction } from "p-limit";
 import { pacer } from "../../lib/slices.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
+import { VectorIndex } from "../../story/memory/vector-index.ts";
 import { WordIndex } from "../../story/memory/word-index.ts";
 import { ROOT } from "../../story/message.ts";
 
@@ -14,9 +15,10 @@ const KNOWN_WORDS = 20_000;
 /** One scene's index, which follows the store until `until` aborts. */
 export class SceneIndex {
   readonly words = new WordIndex();
+  readonly vectors = new VectorIndex();
+  readonly until: AbortSignal;
   readonly #store: Store;
   readonly #sceneId: string;
-  readonly #until: AbortSignal;
   /** The ids of the messages that have been saved since they were last read. */
   readonly #saved: Set<string>;
   #renewing: Promise<unknown> = Promise.resolve();
@@ -24,15 +26,19 @@ export class SceneIndex {
   constructor(store: Store, sceneId: string, until: AbortSignal) {
     this.#store = store;
     this.#sceneId = sceneId;
-    this.#until = until;
+    this.until = until;
     this.#saved = store.messages.watch(sceneId, until);
+  }
+
+  get bytes(): number {
+    return this.words.bytes + this.vectors.bytes;
   }
 
   /** Reads every message, newest first. Each page waits for `inTurn`, and is followed by `onGrown`. */
   async fill(inTurn: LimitFunction, onGrown: () => void): Promise<void> {
     const { lastMessage } = await this.#store.scenes.require(this.#sceneId);
     const known = new Map<string, number>();
-    for (let last = lastMessage; last >= ROOT && !this.#until.aborted; last -= PAGE) {
+    for (let last = lastMessage; last >= ROOT && !this.until.aborted; last -= PAGE) {
       if (known.size > KNOWN_WORDS) known.clear();
       await inTurn(() => this.#readPage(last, known));
       onGrown();
@@ -43,12 +49,17 @@ export class SceneIndex {
     const length = Math.min(PAGE, last + 1);
     const keys = Array.from({ length }, (_, back) => [this.#sceneId, last - back]);
     const messages = this.#store.messages.uncached();
-    await messages.preload(keys);
+    const vectors = this.#store.vectors.uncached();
+    await Promise.all([messages.preload(keys), vectors.preload(keys)]);
     const pace = pacer();
     for (const key of keys) {
       const message = await messages.get(key).catch(unlessUnreadable);
+      const stored = await vectors.get(key).catch(unlessUnreadable);
       // One that `renew` has put in meanwhile is newer than this page.
-      if (message && !this.words.has(message.id)) this.words.put(message, known);
+      const isRenewed = message && this.words.has(message.id);
+      if (message && !isRenewed) this.words.put(message, known);
+      const today = stored && isRenewed ? await this.#store.messages.get(key) : message;
+      if (today && stored) this.vectors.put(today, stored);
       await pace();
     }
   }
@@ -61,6 +72,7 @@ export class SceneIndex {
         this.#saved.delete(id);
         const message = await this.#store.messages.get([this.#sceneId, id]).catch(unlessUnreadable);
         if (message) this.words.put(message);
+        if (message) this.vectors.renew(message);
         await pace();
       }
     });

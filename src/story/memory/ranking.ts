@@ -17,7 +17,10 @@ const NAMED_SPEAKER = 1.5;
 /** A passage that scores less than this share of the best one is not found. */
 const LEAST_SHARE = 0.25;
 
-export type RankedPassage = Pick<SearchHit, "message" | "passage" | "score" | "words">;
+export type RankedPassage = Pick<
+  SearchHit,
+  "message" | "passage" | "score" | "words" | "byMeaning"
+>;
 
 /** A chapter is about its whole stretch, so it is nobody's neighbour. */
 function withNeighbours(branch: BranchPassages, scores: Float32Array, older: number): Float32Array {
@@ -44,6 +47,7 @@ export function rankPassages(
   branch: BranchPassages,
   scores: Float32Array,
   { queries, before, limit }: StorySearch,
+  nearInMeaning?: Uint8Array,
 ): RankedPassage[] {
   const words = queries.filter(({ weight }) => weight >= 1).flatMap(({ text }) => queryWords(text));
   const names = new Set(words.map(({ name }) => name));
@@ -69,5 +73,6 @@ export function rankPassages(
       passage: branch.numbers[passage] ?? 0,
       score: (final[passage] ?? 0) / best,
       words: wordsFound(words, branch.termsAt(passage)),
+      ...(nearInMeaning?.[passage] && { byMeaning: true }),
     }));
 }

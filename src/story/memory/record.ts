@@ -8,8 +8,9 @@ export const passageReferenceSchema = z.object({ message: z.number(), digest: z.
 const recalledSchema = passageReferenceSchema.extend({
   /** 1 for the best that the search found. */
   score: z.number(),
-  /** The round's own words that the passage had. With none, it was found by its neighbours. */
+  /** The round's own words that the passage had. With none, it was found by meaning or its neighbours. */
   words: z.array(z.string()),
+  byMeaning: z.boolean().optional(),
 });
 
 /** What an exchange recalled, for the Inspector. */
@@ -33,7 +34,12 @@ export const referenceTo = (hit: SearchHit): PassageReference => ({
 
 /** The record with the hits that rode in one more prompt. Speakers may have room for different ones. */
 export function withRecalled(record: RecallRecord, hits: readonly SearchHit[]): RecallRecord {
-  const added = hits.map((hit) => ({ ...referenceTo(hit), score: hit.score, words: hit.words }));
+  const added = hits.map((hit) => ({
+    ...referenceTo(hit),
+    score: hit.score,
+    words: hit.words,
+    byMeaning: hit.byMeaning,
+  }));
   const byKey = new Map([...record.passages, ...added].map((it) => [it.message + it.digest, it]));
   return { ...record, passages: [...byKey.values()].sort((a, b) => b.score - a.score) };
 }

@@ -21,6 +21,11 @@ export interface StorySearch {
   onlyGoodMatches?: boolean;
   /** The names of who is in the scene now. Saying one is everyday, and calls nothing up. */
   present?: readonly string[];
+  /**
+   * Lets the queries be sent to the server's Embedder, if it has one. Never for a whisper. A `payer`
+   * asked for this search, which then counts toward their limits.
+   */
+  byMeaning?: { payer?: string; beforeSend?: () => void } | undefined;
   limit: number;
 }
 
@@ -33,8 +38,10 @@ export interface SearchHit extends StoryPassage {
   depth: number;
   /** 1 for the best hit. */
   score: number;
-  /** The queries' own words that it has. With none, it was found by its neighbours. */
+  /** The queries' own words that it has. With none, it was found by meaning or by its neighbours. */
   words: string[];
+  /** It is near enough to a query in meaning to be found by that alone. */
+  byMeaning?: boolean;
 }
 
 export interface SearchResult {
@@ -42,6 +49,8 @@ export interface SearchResult {
   hits: SearchHit[];
   /** The index was still being built, so the oldest part of the story was not searched. */
   partial: boolean;
+  /** Why some or all of the story was searched by words alone, although the server has an Embedder. */
+  meaningProblem?: { code: string; text: string } | undefined;
 }
 
 /** What may be asked about a scene's past. */

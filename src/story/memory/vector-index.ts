@@ -1,0 +1,88 @@
+import type { Message } from "../message.ts";
+import { dotProduct, embeddedDigest, lengthOf, type StoredVectors } from "./vectors.ts";
+
+/** What one scene's vectors may take: about 30,000 passages of 384 numbers, or 12,000 of 1,536. */
+const SCENE_BYTES = 24 * 2 ** 20;
+
+/** Roughly what an entry's objects take, besides its vectors. */
+const ENTRY_BYTES = 400;
+
+/** Vectors can be compared only within one of these. `dimensions` is absent until the model has answered. */
+export interface VectorSpace {
+  model: string;
+  dimensions?: number | undefined;
+}
+
+interface Entry extends Omit<StoredVectors, "bytes"> {
+  numbers: Int8Array;
+  /** The length of each vector in `numbers`. */
+  lengths: number[];
+}
+
+const bytesOf = (entry?: Entry) => (entry ? ENTRY_BYTES + entry.numbers.length : 0);
+
+/** The vectors of one scene's messages, on all branches. When it is full, the oldest give way. */
+export class VectorIndex {
+  bytes = 0;
+  readonly #mostBytes: number;
+  readonly #entries = new Map<number, Entry>();
+  /** There is no room for messages with lower ids. */
+  #oldest = 0;
+
+  constructor(mostBytes = SCENE_BYTES) {
+    this.#mostBytes = mostBytes;
+  }
+
+  /** Takes a message's stored vectors, if they were made from its present text. */
+  put(message: Message, stored: StoredVectors): void {
+    if (message.id < this.#oldest || stored.texts !== embeddedDigest(message)) return;
+    const { model, texts, dimensions } = stored;
+    const numbers = new Int8Array(Buffer.from(stored.bytes, "base64"));
+    const lengths = Array.from({ length: numbers.length / dimensions }, (_, passage) =>
+      lengthOf(numbers.subarray(passage * dimensions, (passage + 1) * dimensions)),
+    );
+    const entry = { model, texts, dimensions, numbers, lengths };
+    this.#remove(message.id);
+    this.#entries.set(message.id, entry);
+    this.bytes += bytesOf(entry);
+    if (this.bytes > this.#mostBytes) this.#makeRoom();
+  }
+
+  /** Drops a message's vectors if its text has changed. */
+  renew(message: Message): void {
+    const entry = this.#entries.get(message.id);
+    if (entry && entry.texts !== embeddedDigest(message)) this.#remove(message.id);
+  }
+
+  /** Whether a message has no vectors in that space, though there would be room for them. */
+  lacks(id: number, space: VectorSpace): boolean {
+    return id >= this.#oldest && !this.#entryIn(space, id);
+  }
+
+  /** The cosine of a passage and a query, times the query's length. NaN if the passage has no vector. */
+  closeness(id: number, passage: number, model: string, query: Int8Array): number {
+    const entry = this.#entryIn({ model, dimensions: query.length }, id);
+    const length = entry?.lengths[passage];
+    return length ? dotProduct(query, entry.numbers, passage * query.length) / length : Number.NaN;
+  }
+
+  #entryIn({ model, dimensions }: VectorSpace, id: number): Entry | undefined {
+    const entry = this.#entries.get(id);
+    const fits = entry?.model === model && entry.dimensions === (dimensions ?? entry.dimensions);
+    return fits ? entry : undefined;
+  }
+
+  #remove(id: number): void {
+    this.bytes -= bytesOf(this.#entries.get(id));
+    this.#entries.delete(id);
+  }
+
+  /** It frees a twentieth at once, so that the ids are seldom sorted. */
+  #makeRoom(): void {
+    for (const id of Int32Array.from(this.#entries.keys()).sort()) {
+      if (this.bytes <= this.#mostBytes * 0.95) return;
+      this.#remove(id);
+      this.#oldest = id + 1;
+    }
+  }
+}
