@@ -7,6 +7,7 @@ import type { SkipRecord, StepProblem } from "../story/exchange.ts";
 import type { Cooldowns } from "../story/fragments/cooldowns.ts";
 import type { InScene } from "../story/fragments/in-scene.ts";
 import type { BookInScene } from "../story/lore/book-index.ts";
+import type { PinnedPost, TypedPin } from "../story/memory/pins.ts";
 import type { StoryMemory } from "../story/memory/search.ts";
 import type { Message } from "../story/message.ts";
 import type { Player } from "../story/players.ts";
@@ -41,6 +42,9 @@ export interface Snapshot {
   /** Cards' fragments and lorebooks that cannot act, and why. */
   unusable: readonly SkipRecord[];
   whispers: readonly Whisper[];
+  /** The pins that count on this branch, whoever they are for. */
+  typedPins: readonly TypedPin[];
+  postPins: readonly PinnedPost[];
   state: State;
   cooldowns: Cooldowns;
 }

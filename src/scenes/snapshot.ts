@@ -21,6 +21,7 @@ import { summariesAt } from "./chapters/contents.ts";
 import { sizeOf } from "./chapters/stretch.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { whispersIn } from "./lookups.ts";
+import { pinsInForce } from "./memory/pins.ts";
 import { descriptionIn } from "./personas.ts";
 import type { ModelServices } from "./ports.ts";
 
@@ -114,6 +115,7 @@ export async function takeSnapshot(
   const party = await describePlayers(store, scene, recent, capacity);
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
   const { books, unreadable } = await booksIn(store, server, scene, cast);
+  const { unreadable: damagedPins, ...pins } = await pinsInForce(store, scene, leaf);
   return {
     scene,
     server: server.settings,
@@ -123,9 +125,10 @@ export async function takeSnapshot(
     recent,
     ageRestricted: await channelSync.isAgeRestricted(scene),
     whispers: (await whispersIn(store, scene)).filter((it) => mayPlay(scene, it.authorId)),
+    ...pins,
     fragments: defined,
     books,
-    unusable: [...unusableIn(cast, shadowed), ...unreadable],
+    unusable: [...unusableIn(cast, shadowed), ...unreadable, ...damagedPins],
     summaries,
     state: await tree.stateAt(leaf, midExchange),
     cooldowns: await cooldownsAt(tree, leaf, midExchange),

@@ -48,6 +48,7 @@ function testScene(now: number): Snapshot {
     recent: history,
     fragments: [fragmentSchema.parse(place)],
     ...{ summaries: [], books: [], unusable: [], whispers: [], state: [], cooldowns: NO_COOLDOWNS },
+    ...{ typedPins: [], postPins: [] },
   };
 }
 

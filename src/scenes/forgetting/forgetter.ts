@@ -76,6 +76,7 @@ export class Forgetter {
       if (revised.length > 0) await all.messages();
       const sweep = revised.some(takesWordsOut) ? all : undefined;
       await sweep?.asides();
+      await sweep?.pins();
       await sweep?.latestExchanges(() => this.openRecords.get(sceneId));
       if (sweep) this.events.emit("forgot");
 

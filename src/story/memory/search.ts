@@ -42,6 +42,8 @@ export interface SearchHit extends StoryPassage {
   words: string[];
   /** It is near enough to a query in meaning to be found by that alone. */
   byMeaning?: boolean;
+  /** The id of the pin that called it up. */
+  pin?: number;
 }
 
 export interface SearchResult {
