@@ -51,10 +51,20 @@ class ScriptedEmbedder {
   #scripts = [];
   #violations = [];
   #server = createServer((incoming, response) => {
-    this.#serve(incoming, response).catch((error) => {
-      if (incoming.complete) this.#violate(response, error.stack);
-    });
+    readText(incoming).then(
+      (text) => this.route(response, text),
+      () => {},
+    );
   });
+
+  /** Answers a request. Put it among a scripted model's `routes` to have one server do both. */
+  route = (response, text) => {
+    try {
+      this.#serve(response, text);
+    } catch (error) {
+      this.#violate(response, error.stack);
+    }
+  };
 
   /** The host's variables for it. */
   get env() {
@@ -116,9 +126,8 @@ class ScriptedEmbedder {
     return this;
   }
 
-  async #serve(incoming, response) {
-    const { headers, method, url: path } = incoming;
-    const text = await readText(incoming);
+  #serve(response, text) {
+    const { headers, method, url: path } = response.req;
     const refuse = (status, message) => sendJson(response, status, { error: { message } });
     if (path !== "/v1/embeddings") return refuse(404, "Not Found");
     if (this.apiKey && headers.authorization !== `Bearer ${this.apiKey}`) {

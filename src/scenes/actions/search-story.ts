@@ -52,7 +52,8 @@ export async function searchStory(
     const now = await store.scenes.require(scene.id);
     const { typedPins, postPins } = await pinsInForce(store, now);
     const known = typedPins.filter((pin) => (owns && !character) || knowsPin(character?.id, pin));
-    const search = { sceneId: now.id, leaf: now.head, queries: [{ text, weight: 1 }] };
+    const queries = [{ text, weight: 1 }];
+    const search = { sceneId: now.id, leaf: now.head, queries, byMeaning: { payer: memberId } };
     const found: Findings = { pins: [], passages: [], partial: false };
     for (const reader of readersFor(now, question)) {
       const pinned = matchPins(known, postPins, { words: queryWords(text), reader, asked: true });

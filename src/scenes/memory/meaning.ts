@@ -6,7 +6,6 @@ import { ModelError } from "../../models/model.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import { LIMIT_CAUSES } from "../../story/limits.ts";
 import { addMeaning, type FusedScores, meaningQueries } from "../../story/memory/meaning-scores.ts";
 import type { SearchResult, StorySearch } from "../../story/memory/search.ts";
 import type { VectorIndex, VectorSpace } from "../../story/memory/vector-index.ts";
@@ -89,14 +88,10 @@ export class MeaningSearch {
   }
 
   async #embedQueries(embedder: Embedder, scene: Scene, search: StorySearch, signal: AbortSignal) {
-    const { modelProvider, log } = this.#services;
-    const { payer, beforeSend } = search.byMeaning ?? {};
+    const { log } = this.#services;
+    const { beforeSend } = search.byMeaning ?? {};
     const texts = meaningQueries(search);
     if (texts.length === 0) return [];
-    const [hit] = payer
-      ? await modelProvider.limits.admit(scene.serverId, [payer], "embedding")
-      : [];
-    if (hit) throw new ModelError("no_credit", LIMIT_CAUSES[hit.limit]);
     const onOutage = ({ clause }: ModelError) =>
       log.warn(
         { scene: scene.id },

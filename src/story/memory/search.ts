@@ -23,7 +23,7 @@ export interface StorySearch {
   present?: readonly string[];
   /**
    * Lets the queries be sent to the server's Embedder, if it has one. Never for a whisper. A `payer`
-   * asked for this search, which then counts toward their limits.
+   * asked for this search, and is charged for it.
    */
   byMeaning?: { payer?: string; beforeSend?: () => void } | undefined;
   limit: number;

@@ -28,7 +28,7 @@ class ScriptedModel {
   requests = [];
   /** The requests for one token that warm the cache. They answer themselves, and are not in `requests`. */
   warmings = [];
-  /** What else the server answers, as `{ "GET /props": json }`. A function is given the response. */
+  /** What else the server answers, as `{ "GET /props": json }`. A function is given the response and the body. */
   routes = {};
   /** Whether a request for prose may end with the start of the reply. */
   continuesReply = false;
@@ -211,7 +211,7 @@ class ScriptedModel {
     const route = `${incoming.method} ${incoming.url}`;
     const extra = this.routes[route];
     if (extra)
-      return typeof extra === "function" ? extra(response) : sendJson(response, 200, extra);
+      return typeof extra === "function" ? extra(response, text) : sendJson(response, 200, extra);
     if (route === "GET /v1/models") {
       return sendJson(response, 200, { object: "list", data: this.#models });
     }
