@@ -1,5 +1,7 @@
 import { withoutHidden } from "../story/hidden-text.ts";
+import { matchPins, withoutRepeats } from "../story/memory/pin-matches.ts";
 import type { SearchQuery } from "../story/memory/search.ts";
+import { queryWords } from "../story/memory/terms.ts";
 import {
   isReply,
   isRound,
@@ -45,12 +47,22 @@ function namesPresent({ cast, players, history }: Snapshot): string[] {
   return [...new Set([...cast, ...players, ...writers].map(({ name }) => name))];
 }
 
-/** Searches the story that `call`'s prompt has no room for. */
+/** The pins that the round touches. One whose post is in the prompt, from `before` on, need not ride. */
+function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], before: number) {
+  const typed = snapshot.typedPins.filter(({ always }) => !always);
+  const posts = snapshot.postPins.filter(({ message }) => message.id < before);
+  if (typed.length + posts.length === 0) return { typed: [], passages: [] };
+  const round = queries.filter(({ weight }) => weight >= 1).map(({ text }) => text);
+  const words = queryWords(round.join("\n"), namesPresent(snapshot));
+  return matchPins(typed, posts, { words, reader: "writer" });
+}
+
+/** Searches the pins, and the story that `call`'s prompt has no room for. */
 async function* searchOldStory(
   context: PassContext,
   call: PromptCall,
   answers: Answered,
-): Pass<Recollection["hits"]> {
+): Pass<Recollection> {
   const { snapshot, start, prefix, models, memory, signal, beforeSend } = context;
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
@@ -59,9 +71,11 @@ async function* searchOldStory(
   const leaf = story.findLast(isRound)?.parent ?? null;
   const before = buildPrompt(prefix, call, models).from;
   const first = snapshot.history.find(({ id }) => id === before);
-  if (!first || first.depth <= 1 || leaf === null) return [];
+  const pinned = touchedPins(snapshot, queries, before);
+  const pins = pinned.typed.slice(0, MOST_HITS);
+  if (!first || first.depth <= 1 || leaf === null) return { hits: [], pins };
 
-  const { hits, partial, meaningProblem } = await memory.search(
+  const { hits: found, partial, meaningProblem } = await memory.search(
     {
       sceneId: snapshot.scene.id,
       leaf,
@@ -77,9 +91,10 @@ async function* searchOldStory(
     },
     signal,
   );
+  const hits = withoutRepeats(...pinned.passages.slice(0, MOST_HITS), ...found);
   yield { type: "searched", found: hits.length, partial };
   if (meaningProblem) yield skipped("Recall by meaning", meaningProblem.code, meaningProblem.text);
-  return hits;
+  return { hits, pins };
 }
 
 /**
@@ -92,5 +107,5 @@ export async function* recollect(
   answers: Answered = "round",
 ): Pass<Recollection> {
   const searching = searchOldStory(context, call, answers);
-  return { hits: yield* optionalPass("Recall", searching, NOTHING.hits) };
+  return yield* optionalPass("Recall", searching, NOTHING);
 }

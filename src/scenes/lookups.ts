@@ -1,5 +1,4 @@
 import type { Store } from "../storage/store.ts";
-import type { Pin } from "../story/memory/pins.ts";
 import { hasPost, isImported, isReply, type PlayerLine, type Reply } from "../story/message.ts";
 import { isNewerPost } from "../story/rounds.ts";
 import type { Scene } from "../story/scene.ts";
@@ -20,10 +19,6 @@ export const messageById = (store: Store, scene: Scene, id: number) =>
 export const whispersIn = async (store: Store, scene: Scene) =>
   (await store.whispers.get(scene.id)) ?? [];
 
-/** A scene's pins on all its branches, oldest first. */
-export const pinsIn = async (store: Store, { id }: Scene): Promise<readonly Pin[]> =>
-  (await store.pins.get(id))?.pins ?? [];
-
 /** The message that a Discord post is part of, and its scene. Undefined for a post that is no story. */
 export async function messageOfPost(store: Store, postId: string) {
   const place = await store.posts.get(postId);
@@ -43,7 +38,9 @@ export async function postOfMessage(store: Store, scene: Scene, id: number, line
   const posted = await store.postedStates.get(scene.id);
   const isHere = posted?.run === scene.run && id > posted.lastBeforeRun;
   const { postId } = line;
-  return isHere && hasPost(line) && !isImported(line) ? { channelId: scene.channelId, postId } : undefined;
+  return isHere && hasPost(line) && !isImported(line)
+    ? { channelId: scene.channelId, postId }
+    : undefined;
 }
 
 /** If a post shows a reply that is still being written, the id of the message that it follows. */
