@@ -1,26 +1,15 @@
-import { withoutHidden } from "../story/hidden-text.ts";
 import { matchPins, withoutRepeats } from "../story/memory/pin-matches.ts";
+import { queriesFor } from "../story/memory/queries.ts";
 import type { SearchQuery } from "../story/memory/search.ts";
 import { queryWords } from "../story/memory/terms.ts";
-import {
-  isReply,
-  isRound,
-  type Message,
-  type PlayerLine,
-  unansweredLines,
-} from "../story/message.ts";
+import { isRound, ROOT } from "../story/message.ts";
 import type { PassContext } from "./context.ts";
 import { optionalPass, type Pass, skipped } from "./events.ts";
 import { buildPrompt, type PromptCall } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
+import { passagesOf } from "./prompt/history.ts";
 import type { Recollection } from "./prompt/recalled.ts";
 import type { Snapshot } from "./snapshot.ts";
-
-/** What the last reply counts for, beside a line of the round. */
-const CHATTER_WEIGHT = 0.3;
-
-/** How many of a round's lines are searched for, latest first. */
-const MOST_LINES = 12;
 
 /** More passages than the largest section holds. */
 const MOST_HITS = 60;
@@ -29,23 +18,14 @@ type Answered = "round" | "whisper";
 
 const NOTHING: Recollection = { hits: [] };
 
-/** The lines that the players wrote last, answered or not. A roll asks about nothing. */
-const latestLines = (story: readonly Message[]): PlayerLine[] =>
-  unansweredLines(story.slice(0, story.findLastIndex(isRound) + 1)).filter(({ roll }) => !roll);
-
-function queriesFor(story: readonly Message[], mostLines: number): SearchQuery[] {
-  const lines = latestLines(story).slice(-mostLines);
-  const reply = story.findLast(isReply);
-  return [
-    ...lines.map(({ text }) => ({ text, weight: 1 })),
-    ...(reply ? [{ text: withoutHidden(reply.text), weight: CHATTER_WEIGHT }] : []),
-  ];
-}
-
 function namesPresent({ cast, players, history }: Snapshot): string[] {
   const writers = history.filter(isRound).flatMap(({ lines }) => lines);
   return [...new Set([...cast, ...players, ...writers].map(({ name }) => name))];
 }
+
+/** Whether a prompt whose history starts at message `from` leaves any of the story out. */
+const hasOldStory = ({ history }: Snapshot, from: number): boolean =>
+  history[0]?.parent !== ROOT || passagesOf(history.filter(({ id }) => id < from)).length > 0;
 
 /** The pins that the round touches. One whose post is in the prompt, from `before` on, need not ride. */
 function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], before: number) {
@@ -67,18 +47,22 @@ async function* searchOldStory(
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
   // A whisper is the round's last line, and the only one that is being answered.
-  const queries = queriesFor(story, answers === "whisper" ? 1 : MOST_LINES);
-  const leaf = story.findLast(isRound)?.parent ?? null;
+  const queries = queriesFor(story, answers === "whisper" ? 1 : undefined);
+  const round = story.findLast(isRound);
   const before = buildPrompt(prefix, call, models).from;
-  const first = snapshot.history.find(({ id }) => id === before);
   const pinned = touchedPins(snapshot, queries, before);
   const pins = pinned.typed.slice(0, MOST_HITS);
-  if (!first || first.depth <= 1 || leaf === null) return { hits: [], pins };
+  // A round that has itself left the prompt calls for nothing any more.
+  if (!round || round.id < before || !hasOldStory(snapshot, before)) return { hits: [], pins };
 
-  const { hits: found, partial, meaningProblem } = await memory.search(
+  const {
+    hits: found,
+    partial,
+    meaningProblem,
+  } = await memory.search(
     {
       sceneId: snapshot.scene.id,
-      leaf,
+      leaf: round.parent ?? ROOT,
       queries,
       reader: "writer",
       before,
