@@ -1,3 +1,4 @@
+import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { startEmbedder } from "../../support/embedder.ts";
 import {
@@ -8,8 +9,9 @@ import {
   PROMISE,
   QUESTION,
 } from "../../support/meaning.ts";
-import { erases, erasesServer, jsonIn, onDisk, rowsOf } from "../../support/privacy.ts";
+import { erases, erasesServer, onDisk, rowsOf } from "../../support/privacy.ts";
 
+const textOf = ({ name, data }) => String(name.endsWith(".gz") ? gunzipSync(data) : data);
 const bytesIn = (row) => /"bytes":"([^"]{40})/.exec(row)[1];
 
 /** Each takes the words out of one message, and says which, what they were and what asks for them. */
@@ -110,8 +112,8 @@ test("vectors are in no export, and a checkpoint has none", async () => {
   const { ana, ben, vectors } = table;
   const rows = await vectors();
   const mine = await ben.presses((await ben.runs("/privacy")).message, "Export my data");
-  const files = [mine, await ana.runs("/server export"), await ana.runs("/scene export")];
-  for (const file of files.map((it) => JSON.stringify(jsonIn(it)))) {
+  const files = [mine, await ana.runs("/server export"), await ana.runs("/scene export format:troupe")];
+  for (const file of files.map(({ message }) => textOf(message.files[0]))) {
     expect(file).toContain("zircon");
     expect(file).not.toContain(bytesIn(rows.get(1)));
   }
