@@ -62,10 +62,10 @@ function tokensRecalled({ notes }) {
 }
 
 /** Resolves once the bot has all but stopped working. */
-async function untilQuiet(bot) {
+async function untilQuiet(bot, quietMs) {
   for (;;) {
     const before = await bot.usage();
-    await sleep(2000);
+    await sleep(quietMs);
     if ((await bot.usage()).cpuMs - before.cpuMs < 30) return;
   }
 }
@@ -152,7 +152,8 @@ export async function measureRecall(dist, { locomo, embedding }) {
       const ask = await importConversation({ testbed, model }, conversation);
       // The first exchange starts the chapters and the vectors, which a story that was played has.
       await ask(SMALL_TALK[0]);
-      await untilQuiet(bot);
+      // The bot is idle too while an embedding model reads a batch.
+      await untilQuiet(bot, embedding.url ? 8000 : 2000);
       for (const text of SMALL_TALK)
         smallTalk.push({ text, tokens: tokensRecalled(await ask(text)) });
       const answers = [];
@@ -166,5 +167,7 @@ export async function measureRecall(dist, { locomo, embedding }) {
   } finally {
     await bot.stop().finally(() => Promise.all([testbed.close(), model.close()]));
   }
-  return resultsOf(conversations, smallTalk, Boolean(embedding.url));
+  const results = resultsOf(conversations, smallTalk, Boolean(embedding.url));
+  results[0].details.push(...bot.warnings.filter((it) => /embed/i.test(it)));
+  return results;
 }

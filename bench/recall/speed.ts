@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { pino } from "pino";
 import { systemClock } from "../../src/lib/clock.ts";
+import { digest } from "../../src/lib/digest.ts";
 import { Tasks } from "../../src/lib/tasks.ts";
 import { recallWithin } from "../../src/pipeline/prompt/recalled.ts";
 import { Recall } from "../../src/scenes/memory/recall.ts";
@@ -14,6 +15,7 @@ import { createStore } from "../../src/storage/store.ts";
 import { seededDice } from "../../src/story/dice.ts";
 import { NO_COOLDOWNS } from "../../src/story/fragments/cooldowns.ts";
 import { queriesFor } from "../../src/story/memory/queries.ts";
+import { embeddedTexts, storeVectors } from "../../src/story/memory/vectors.ts";
 import { WordIndex } from "../../src/story/memory/word-index.ts";
 import { childMessage, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
@@ -44,15 +46,26 @@ const reply = () => {
   return { kind: "reply", speaker, text: prose(14), ...rest };
 };
 
-/** Stores the story, and gives the bytes of its index. */
-async function storeStory(store, length) {
+const vector = () => times(384, () => dice() - 0.5);
+
+/** Answers at once, so that only Troupe's own time is measured. */
+const embedder = { name: "instant", embedQuery: async (texts) => texts.map(vector) };
+const modelProvider = { sourceOf: () => true, clientOf: async () => embedder };
+
+/** Stores the story, and gives the bytes of its index of words. */
+async function storeStory(store, length, embedded) {
   const place = { id: "scene", serverId: "1", channelId: "2", ownerId: "3" };
   const blank = newScene({ ...place, cast: [], title: "Long", premise: "", startedAt: 0 });
   const [index, known] = [new WordIndex(), new Map()];
+  const vectors = [];
   await store.addScene(blank, async (scene, { tree }) => {
     for (let id = 0, message = rootMessage(0); id <= length; id++) {
       await tree.put(message);
       index.put(message, known);
+      const made = embedded ? embeddedTexts(message).map(vector) : [];
+      if (made.length > 0)
+        vectors.push([["scene", id], storeVectors(message, digest(embedder.name), made)]);
+      if (vectors.length >= 500 || id === length) await store.vectors.setMany(vectors.splice(0));
       message = childMessage(message, id % 2 === 0 ? round() : reply(), id + 1, 0);
     }
     return { ...scene, head: length, lastMessage: length };
@@ -81,13 +94,19 @@ async function watched(work) {
   return { took: cpuMs() - started, stall };
 }
 
-async function measure(length) {
+async function measure(length, embedded = false) {
   const folder = await mkdtemp(join(tmpdir(), "troupe-bench-"));
   const database = await openDatabase(`sqlite://${join(folder, "troupe.db")}`);
-  const bytes = await storeStory(createStore(database), length);
+  const bytes = await storeStory(createStore(database), length, embedded);
   const log = pino();
   const tasks = new Tasks(log, systemClock);
-  const recall = new Recall({ store: createStore(database), clock: systemClock, tasks, log });
+  const recall = new Recall({
+    store: createStore(database),
+    clock: systemClock,
+    tasks,
+    log,
+    modelProvider,
+  });
 
   const build = await watched(async () => {
     recall.prepare("scene");
@@ -96,7 +115,13 @@ async function measure(length) {
   const exchange = async () => {
     const queries = queriesFor([reply(), round()]);
     const place = { sceneId: "scene", leaf: length, before: length - 20, reader: "writer" };
-    const search = { ...place, queries, onlyGoodMatches: true, limit: 60 };
+    const search = {
+      ...place,
+      queries,
+      onlyGoodMatches: true,
+      limit: 60,
+      ...(embedded && { byMeaning: {} }),
+    };
     const { hits, partial } = await recall.search(search, tasks.closing);
     if (partial || !recallWithin({ hits }, length, 1600)) throw new Error("Nothing was recalled.");
   };
@@ -126,6 +151,14 @@ export async function* measureRecallSpeed() {
     figure: ms(short.stall),
     met: short.stall <= 100,
     details: [],
+  };
+  const embedded = await measure(20_000, true);
+  yield {
+    measure: "The same story's time with vectors of 384 numbers, less the Embedder's own",
+    target: "under 50 ms",
+    figure: spread(embedded.times),
+    met: median(embedded.times) < 50,
+    details: [`${count(embedded.build)} ms to build, and a longest stall of ${ms(embedded.stall)}`],
   };
   const long = await measure(200_000);
   const details = [`${count(long.build)} ms to build, and a longest stall of ${ms(long.stall)}`];

@@ -14,17 +14,20 @@ export async function runChild(entry, { cwd, env }) {
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   exit.then(() => process.off("exit", kill));
-  const complaints = [];
+  const [complaints, warnings] = [[], []];
   await new Promise((ready, failed) => {
     createInterface(child.stdout).on("line", (line) => {
       if (line.includes("Ready as")) ready();
       if (/"level":("error"|"fatal"|50|60)/.test(line)) complaints.push(line);
+      if (/"level":("warn"|40)/.test(line)) warnings.push(JSON.parse(line).msg);
     });
     exit.then(() => failed(new Error(`${entry} did not start.`)));
   });
   return {
     /** Resolves when the process has ended, for whatever reason. */
     exit,
+    /** The warnings that it has logged so far. */
+    warnings,
     /** Its memory in bytes (`rss`, `heapUsed`, `peak`), and `cpuMs` so far. */
     async usage() {
       child.send("usage");

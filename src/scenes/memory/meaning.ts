@@ -51,15 +51,23 @@ export class MeaningSearch {
     byWords: Float32Array,
     signal: AbortSignal,
   ): Promise<MeaningResult> {
+    const { store, log } = this.#services;
     const { sceneId, byMeaning, before } = search;
-    const scene = byMeaning && (await this.#services.store.scenes.get(sceneId));
+    const scene = byMeaning && (await store.scenes.get(sceneId));
     const embedder = scene && (await this.#embedderOf(scene, byMeaning.payer));
     const makesVectors = before !== undefined;
     if (!embedder || (!makesVectors && index.vectors.bytes === 0)) return {};
 
+    const texts = meaningQueries(search, index.vectors);
+    const onOutage = ({ clause }: ModelError) =>
+      log.warn(
+        { scene: sceneId },
+        `The Embedder failed, because ${clause}. Until it answers, recall goes by words alone.`,
+      );
+    const call = { signal, beforeSend: byMeaning.beforeSend, onOutage };
     let vectors: number[][];
     try {
-      vectors = await this.#embedQueries(embedder, scene, search, signal);
+      vectors = texts.length > 0 ? await embedder.embedQuery(texts, call) : [];
     } catch (error) {
       if (signal.aborted) return {};
       if (!(error instanceof ModelError)) throw error;
@@ -85,18 +93,5 @@ export class MeaningSearch {
     const server = await serverOf(store, scene.serverId);
     if (!modelProvider.sourceOf(server, "embedding")) return undefined;
     return modelProvider.clientOf("embedding", server, payer ? [payer] : [], scene);
-  }
-
-  async #embedQueries(embedder: Embedder, scene: Scene, search: StorySearch, signal: AbortSignal) {
-    const { log } = this.#services;
-    const { beforeSend } = search.byMeaning ?? {};
-    const texts = meaningQueries(search);
-    if (texts.length === 0) return [];
-    const onOutage = ({ clause }: ModelError) =>
-      log.warn(
-        { scene: scene.id },
-        `The Embedder failed, because ${clause}. Until it answers, recall goes by words alone.`,
-      );
-    return embedder.embedQuery(texts, { signal, beforeSend, onOutage });
   }
 }

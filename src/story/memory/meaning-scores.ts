@@ -3,34 +3,40 @@ import type { Sliced } from "../../lib/slices.ts";
 import type { StorySearch } from "./search.ts";
 import { queryWords } from "./terms.ts";
 import type { VectorIndex } from "./vector-index.ts";
-import { lengthOf, quantise } from "./vectors.ts";
+import { quantise } from "./vectors.ts";
 import type { BranchPassages } from "./word-index.ts";
-import { olderCount } from "./word-scores.ts";
+import { bestOf, isQuestion, olderCount } from "./word-scores.ts";
 
-/** What a query's closest passage scores, beside 1 for its best match of words. */
+/** What a query's nearest passage scores, beside 1 for its best match of words. */
 const MEANING_WEIGHT = 0.6;
 
 /**
- * The `nearness` at which a passage is found by meaning alone. A bar on the cosine would suit one
- * model only: unrelated texts have about 0.1 with MiniLM, and 0.75 with e5.
+ * The `nearness` at which meaning alone calls a passage up. A bar on the cosine would suit one model
+ * only: unrelated texts have about 0.1 with MiniLM, and 0.75 with e5.
  */
 const NEAR_ENOUGH = 0.35;
 
-/** Each query is a pass over all vectors, so the lines of a longer round are joined into this many. */
-const MOST_QUERIES = 3;
+/** Each query is a pass over all vectors. Queries are joined to keep within both of these. */
+const MOST_QUERIES = 12;
+const MOST_MULTIPLICATIONS = 20_000_000;
 
-/** How many numbers are multiplied between two pauses. */
-const SLICE = 3_000_000;
+/** How many multiplications there are between two pauses. */
+const SLICE = 4_000_000;
+
+/** About how many passages a median is taken from, in a story that has more. */
+const MEDIAN_SAMPLE = 1000;
 
 /** The texts to embed for a search. Chatter and small talk, such as a greeting, ask about nothing. */
-export function meaningQueries({ queries, present, onlyGoodMatches }: StorySearch): string[] {
+export function meaningQueries(search: StorySearch, { numbers }: VectorIndex): string[] {
+  const { queries, present, onlyGoodMatches } = search;
   const asks = (text: string) =>
     !onlyGoodMatches || queryWords(text, present).some(({ everyday }) => !everyday);
-  const texts = queries.flatMap(({ text, weight }) =>
-    weight >= 1 && text.trim() && asks(text) ? text : [],
-  );
-  const together = Math.ceil(texts.length / MOST_QUERIES) || 1;
-  return [...batchesOf(texts, together)].map((it) => it.join("\n"));
+  const texts = queries
+    .flatMap(({ text, weight }) => (weight >= 1 && text.trim() && asks(text) ? text : []))
+    // A model reads only the start of a long text.
+    .sort((a, b) => Number(isQuestion(b)) - Number(isQuestion(a)));
+  const most = Math.min(MOST_QUERIES, Math.floor(MOST_MULTIPLICATIONS / numbers)) || 1;
+  return batchesOf(texts, Math.ceil(texts.length / most) || 1).map((it) => it.join("\n"));
 }
 
 /** A search's queries as vectors, and the digest of the name of the model that made them. */
@@ -39,38 +45,45 @@ export interface EmbeddedQueries {
   vectors: readonly number[][];
 }
 
+/** Passes over NaN. */
+function medianOf(values: Float32Array): number {
+  // An odd step does not fall in with a story's alternating speakers.
+  const step = Math.floor(values.length / MEDIAN_SAMPLE) | 1;
+  const sample: number[] = [];
+  for (let at = values.length - 1; at >= 0; at -= step) {
+    const value = values[at] ?? Number.NaN;
+    if (!Number.isNaN(value)) sample.push(value);
+  }
+  return sample.sort((a, b) => a - b)[sample.length >> 1] ?? 0;
+}
+
 /**
  * How near each passage is to a query: 0 for the story's median passage, and 1 for the query itself.
  * One that has no vector gets 0.
  */
 function* nearness(branch: BranchPassages, index: VectorIndex, model: string, query: Int8Array) {
-  const cosines = new Float32Array(branch.count);
-  const length = lengthOf(query);
+  const { count, messages, numbers } = branch;
+  const cosineOf = index.comparer(model, query);
+  const near = new Float32Array(count);
   const perSlice = Math.ceil(SLICE / query.length);
-  const measure = (from: number, to: number) => {
-    for (let at = from; at < to; at++) {
-      cosines[at] =
-        index.closeness(branch.messages[at] ?? 0, branch.numbers[at] ?? 0, model, query) / length;
-    }
-  };
-  for (let from = 0; from < branch.count; from += perSlice) {
-    measure(from, Math.min(from + perSlice, branch.count));
-    yield;
+  for (let at = 0; at < count; at++) {
+    near[at] = cosineOf(messages[at] ?? 0, numbers[at] ?? 0);
+    if (at % perSlice === perSlice - 1) yield;
   }
-  const known = cosines.filter((it) => !Number.isNaN(it)).sort();
-  const median = known[known.length >> 1] ?? 0;
+  const median = medianOf(near);
   // A broken model may give every text almost the same vector, and then only rounding tells them apart.
   const range = Math.max(1 - median, 0.05);
-  return cosines.map((cosine) => (cosine - median) / range || 0);
+  for (let at = 0; at < count; at++) near[at] = ((near[at] ?? 0) - median) / range || 0;
+  return near;
 }
 
-/** What meaning made of the scores by words. `near` marks the passages that it would find alone. */
+/** What meaning made of the scores by words. `near` marks the passages that it would call up alone. */
 export interface FusedScores {
   scores: Float32Array;
   near: Uint8Array;
 }
 
-/** Adds meaning to the scores by words. It ranks all that words found, and finds what is near enough. */
+/** Adds meaning to the scores by words. A query that nothing is near only ranks what words found. */
 export function* addMeaning(
   branch: BranchPassages,
   byWords: Float32Array,
@@ -79,17 +92,16 @@ export function* addMeaning(
   before?: number,
 ): Sliced<FusedScores> {
   const older = olderCount(branch, before);
-  const fused = { scores: byWords.slice(), near: new Uint8Array(branch.count) };
+  const [scores, near] = [byWords.slice(), new Uint8Array(branch.count)];
   for (const vector of vectors) {
-    const all = (yield* nearness(branch, index, model, quantise(vector))).subarray(0, older);
-    // A query that nothing is near must not have its best passage count in full.
-    const best = all.reduce((most, it) => Math.max(most, it), NEAR_ENOUGH);
-    all.forEach((it, at) => {
-      if (it >= NEAR_ENOUGH) fused.near[at] = 1;
-      if (it >= NEAR_ENOUGH || (it > 0 && byWords[at])) {
-        fused.scores[at] = (fused.scores[at] ?? 0) + (MEANING_WEIGHT * it) / best;
-      }
-    });
+    const all = yield* nearness(branch, index, model, quantise(vector));
+    const best = bestOf(all.subarray(0, older));
+    const weight = MEANING_WEIGHT / Math.max(best, NEAR_ENOUGH);
+    for (let at = 0; at < older; at++) {
+      const own = Math.max(all[at] ?? 0, 0);
+      if (best >= NEAR_ENOUGH || byWords[at]) scores[at] = (scores[at] ?? 0) + weight * own;
+      if (own >= NEAR_ENOUGH) near[at] = 1;
+    }
   }
-  return fused;
+  return { scores, near };
 }

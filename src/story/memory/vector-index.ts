@@ -19,11 +19,10 @@ interface Entry extends Omit<StoredVectors, "bytes"> {
   lengths: number[];
 }
 
-const bytesOf = (entry?: Entry) => (entry ? ENTRY_BYTES + entry.numbers.length : 0);
-
 /** The vectors of one scene's messages, on all branches. When it is full, the oldest give way. */
 export class VectorIndex {
-  bytes = 0;
+  /** How many numbers all its vectors have together. */
+  numbers = 0;
   readonly #mostBytes: number;
   readonly #entries = new Map<number, Entry>();
   /** There is no room for messages with lower ids. */
@@ -31,6 +30,10 @@ export class VectorIndex {
 
   constructor(mostBytes = SCENE_BYTES) {
     this.#mostBytes = mostBytes;
+  }
+
+  get bytes(): number {
+    return this.numbers + this.#entries.size * ENTRY_BYTES;
   }
 
   /** Takes a message's stored vectors, if they were made from its present text. */
@@ -44,7 +47,7 @@ export class VectorIndex {
     const entry = { model, texts, dimensions, numbers, lengths };
     this.#remove(message.id);
     this.#entries.set(message.id, entry);
-    this.bytes += bytesOf(entry);
+    this.numbers += numbers.length;
     if (this.bytes > this.#mostBytes) this.#makeRoom();
   }
 
@@ -59,11 +62,15 @@ export class VectorIndex {
     return id >= this.#oldest && !this.#entryIn(space, id);
   }
 
-  /** The cosine of a passage and a query, times the query's length. NaN if the passage has no vector. */
-  closeness(id: number, passage: number, model: string, query: Int8Array): number {
-    const entry = this.#entryIn({ model, dimensions: query.length }, id);
-    const length = entry?.lengths[passage];
-    return length ? dotProduct(query, entry.numbers, passage * query.length) / length : Number.NaN;
+  /** What it returns gives a passage's cosine with the query, or NaN if the passage has no vector. */
+  comparer(model: string, query: Int8Array): (id: number, passage: number) => number {
+    const [space, queryLength] = [{ model, dimensions: query.length }, lengthOf(query)];
+    return (id, passage) => {
+      const entry = this.#entryIn(space, id);
+      const length = entry?.lengths[passage];
+      if (!length) return Number.NaN;
+      return dotProduct(query, entry.numbers, passage * query.length) / (length * queryLength);
+    };
   }
 
   #entryIn({ model, dimensions }: VectorSpace, id: number): Entry | undefined {
@@ -73,7 +80,7 @@ export class VectorIndex {
   }
 
   #remove(id: number): void {
-    this.bytes -= bytesOf(this.#entries.get(id));
+    this.numbers -= this.#entries.get(id)?.numbers.length ?? 0;
     this.#entries.delete(id);
   }
 
