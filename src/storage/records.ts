@@ -145,8 +145,10 @@ export class Records {
       owners: () => ownersUnder(keyv, kind),
       isLoaded: (key) => cache.has(named(key)),
       set: (key, value) => this.save(new Map([[named(key), value]])),
-      setMany: (records) =>
-        this.save(new Map(records.map(([key, value]) => [named(key), value])), true),
+      setMany: async (records) => {
+        const byName = new Map(records.map(([key, value]) => [named(key), value]));
+        if (byName.size > 0) await this.save(byName, true);
+      },
       delete: async (key) => {
         await this.#writes.done();
         await keyv.delete(named(key));

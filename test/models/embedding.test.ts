@@ -106,6 +106,20 @@ test("a late query is given up on, but left to finish", async () => {
   await expect.poll(() => bills).toMatchObject([{ estimated: false }]);
 });
 
+test("requests are halved when a query is late behind a large one", async () => {
+  const { server, clock, query, embed } = await connect();
+  const [batch, late] = [server.holds(), server.holds()];
+  const embedding = embed(...numbered(192));
+  await batch.started;
+  const asked = query();
+  await late.started;
+  clock.advance(QUERY_MS);
+  await expect(asked).rejects.toMatchObject({ fault: "timeout" });
+  batch.release();
+  await embedding;
+  expect(sizesOf(server)).toEqual([96, 1, 48, 48]);
+});
+
 test("queries rest twice as long after each failure, and an outage is reported once", async () => {
   const { server, clock, query, outages } = await connect();
   server.fails({ status: 500, times: 7 });

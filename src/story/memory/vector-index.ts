@@ -1,7 +1,7 @@
 import type { Message } from "../message.ts";
 import { dotProduct, embeddedDigest, lengthOf, type StoredVectors } from "./vectors.ts";
 
-/** What one scene's vectors may take: about 30,000 passages of 384 numbers, or 12,000 of 1,536. */
+/** What one scene's vectors may take: at least 30,000 passages of 384 numbers, or 12,000 of 1,536. */
 const SCENE_BYTES = 24 * 2 ** 20;
 
 /** Roughly what an entry's objects take, besides its vectors. */

@@ -57,6 +57,22 @@ test("an edit that adds words has its message embedded anew", async () => {
   expect(heard().filter((it) => it.includes("zircon"))).toEqual([`Ben: ${PROMISE} Truly.`]);
 });
 
+test("a batch whose only message is edited meanwhile saves nothing", async () => {
+  const { ana, ben, promise, embedder, settled, tick, rowsWith, vectors } = await openEmbedded();
+  await ana.runs("/reply undo");
+  ben.edit(promise, "I hum.");
+  const held = embedder.holds({ when: isBatch });
+  ana.posts("Hello.");
+  await settled();
+  await tick(5);
+  expect((await held.started).input).toEqual(["Ben: I hum."]);
+  ben.edit(promise, "I yodel.");
+  await expect.poll(() => rowsWith(/yodel/), { timeout: 20_000 }).not.toEqual([]);
+  held.release();
+  await settled();
+  expect((await vectors()).has(1)).toBe(false);
+});
+
 describe.each([
   ["deleted", ({ ben }, post) => ben.delete(post)],
   ["edited", ({ ben }, post) => ben.edit(post, "I hum.")],
@@ -112,7 +128,11 @@ test("vectors are in no export, and a checkpoint has none", async () => {
   const { ana, ben, vectors } = table;
   const rows = await vectors();
   const mine = await ben.presses((await ben.runs("/privacy")).message, "Export my data");
-  const files = [mine, await ana.runs("/server export"), await ana.runs("/scene export format:troupe")];
+  const files = [
+    mine,
+    await ana.runs("/server export"),
+    await ana.runs("/scene export format:troupe"),
+  ];
   for (const file of files.map(({ message }) => textOf(message.files[0]))) {
     expect(file).toContain("zircon");
     expect(file).not.toContain(bytesIn(rows.get(1)));
