@@ -1,5 +1,7 @@
 import { batchesOf } from "../../lib/batches.ts";
 import type { Sliced } from "../../lib/slices.ts";
+import { oneLine } from "../../lib/text.ts";
+import { splitWords } from "../prose/words.ts";
 import type { StorySearch } from "./search.ts";
 import { queryWords } from "./terms.ts";
 import type { VectorIndex } from "./vector-index.ts";
@@ -26,13 +28,24 @@ const SLICE = 4_000_000;
 /** About how many passages a median is taken from, in a story that has more. */
 const MEDIAN_SAMPLE = 1000;
 
+/** Passages are embedded with their speaker's name, so a name would be near to all that they said. */
+function withoutNames(text: string, names: readonly string[] = []): string {
+  const all = names.join(" ");
+  const nameWords = new Set(splitWords(all).map(({ start, end }) => all.slice(start, end)));
+  const named = splitWords(text).filter(({ start, end }) =>
+    nameWords.has(text.slice(start, end).replace(/['’]s$/, "")),
+  );
+  return named.reduceRight((left, { start, end }) => left.slice(0, start) + left.slice(end), text);
+}
+
 /** The texts to embed for a search. Chatter and small talk, such as a greeting, ask about nothing. */
 export function meaningQueries(search: StorySearch, { numbers }: VectorIndex): string[] {
   const { queries, present, onlyGoodMatches } = search;
   const asks = (text: string) =>
     !onlyGoodMatches || queryWords(text, present).some(({ everyday }) => !everyday);
   const texts = queries
-    .flatMap(({ text, weight }) => (weight >= 1 && text.trim() && asks(text) ? text : []))
+    .filter(({ text, weight }) => weight >= 1 && asks(text))
+    .flatMap(({ text }) => oneLine(withoutNames(text, present)) || [])
     // A model reads only the start of a long text.
     .sort((a, b) => Number(isQuestion(b)) - Number(isQuestion(a)));
   const most = Math.min(MOST_QUERIES, Math.floor(MOST_MULTIPLICATIONS / numbers)) || 1;

@@ -47,6 +47,12 @@ test("a full index keeps the newest messages, and asks for no older ones", () =>
   expect(ids.filter((id) => index.lacks(id, SPACE))).toEqual([]);
 });
 
+test("the names of who is present are left out of a query", () => {
+  const queries = [{ text: "Where did Will bury Old Tom’s old will?", weight: 1 }];
+  const search = { queries, present: ["Will", "Old Tom"], onlyGoodMatches: true };
+  expect(meaningQueries(search, { numbers: 0 })).toEqual(["Where did bury old will?"]);
+});
+
 test("the more vectors a story has, the more of a round's lines are joined, questions first", () => {
   const lines = ["Onions.", "Hello!", "Turnips.", "Radishes.", "Any leeks?"];
   const queries = [...lines.map((text) => ({ text, weight: 1 })), { text: "Kale.", weight: 0.3 }];
