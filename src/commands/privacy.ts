@@ -14,7 +14,7 @@ import { confirm } from "./kit/confirm.ts";
 import { action, command, type Feature } from "./kit/declare.ts";
 import { embed } from "./kit/embed.ts";
 
-const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls, whispers and pins, and the tokens you use. What the models make of it: replies, state, summaries and the Inspector's records. Other channels and out-of-character messages are not stored.
+const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls, whispers and pins, and the tokens you use. What the models make of it: replies, state, summaries, vectors for searching and the Inspector's records. Other channels and out-of-character messages are not stored.
 Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner and co-owners can read whispers and secret rolls, and managers can export the rest.`;
 
 const KEPT = `Stories, personas, whispers and pins stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${USAGE_KEPT_DAYS} days.`;
