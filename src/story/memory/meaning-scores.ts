@@ -12,11 +12,15 @@ import { bestOf, isQuestion, olderCount } from "./word-scores.ts";
 /** What a query's nearest passage scores, beside 1 for its best match of words. */
 const MEANING_WEIGHT = 0.6;
 
+/** The standard deviation that fits the highest `nearness` of unrelated passages, with MiniLM and e5. */
+const CHANCE_SPREAD = 0.095;
+
 /**
- * The `nearness` at which meaning alone calls a passage up. A bar on the cosine would suit one model
- * only: unrelated texts have about 0.1 with MiniLM, and 0.75 with e5.
+ * The `nearness` at which meaning alone calls a passage up: what chance gives the nearest of so many.
+ * A bar on the cosine would suit one model only: unrelated texts have 0.1 with MiniLM, and 0.75 with e5.
  */
-const NEAR_ENOUGH = 0.35;
+const nearEnough = (passages: number) =>
+  CHANCE_SPREAD * Math.sqrt(2 * Math.log(Math.max(passages, 30)));
 
 /** Each query is a pass over all vectors. Queries are joined to keep within both of these. */
 const MOST_QUERIES = 12;
@@ -105,15 +109,16 @@ export function* addMeaning(
   before?: number,
 ): Sliced<FusedScores> {
   const older = olderCount(branch, before);
+  const bar = nearEnough(older);
   const [scores, near] = [byWords.slice(), new Uint8Array(branch.count)];
   for (const vector of vectors) {
     const all = yield* nearness(branch, index, model, quantise(vector));
     const best = bestOf(all.subarray(0, older));
-    const weight = MEANING_WEIGHT / Math.max(best, NEAR_ENOUGH);
+    const weight = MEANING_WEIGHT / Math.max(best, bar);
     for (let at = 0; at < older; at++) {
       const own = Math.max(all[at] ?? 0, 0);
-      if (best >= NEAR_ENOUGH || byWords[at]) scores[at] = (scores[at] ?? 0) + weight * own;
-      if (own >= NEAR_ENOUGH) near[at] = 1;
+      if (best >= bar || byWords[at]) scores[at] = (scores[at] ?? 0) + weight * own;
+      if (own >= bar) near[at] = 1;
     }
   }
   return { scores, near };
