@@ -117,6 +117,8 @@ export const sceneSchema = z.object({
   struckPosts: z.array(z.object({ message: z.number(), channelId: z.string() })).optional(),
   /** While summaries fail: how often they have, and the exchange from which they are tried again. */
   summaryRetry: z.object({ failures: z.number(), exchange: z.number() }).optional(),
+  /** The latest exchange whose round had to be shortened to fit the prompt. */
+  roundShortenedIn: z.number().optional(),
   /** Words that have left messages, until the `Forgetter` has removed what was made from them. */
   gone: z.array(goneWordsSchema).optional(),
   /** The members who have asked for pings, with `/notify`. */

@@ -46,6 +46,15 @@ async function silenceOf(store: Store, scene: Scene): Promise<string> {
   return `-# The cast heard, and lets that pass. For a reply, ask them something${orContinue}.`;
 }
 
+/** The line on long rounds outlasts this many that fit, so that it does not come and go. */
+const LONG_ROUND_EXCHANGES = 10;
+
+function longRoundLine(scene: Scene): string {
+  const { roundShortenedIn = -Infinity, lastExchange } = scene;
+  if (!isOpen(scene) || lastExchange - roundShortenedIn > LONG_ROUND_EXCHANGES) return "";
+  return `-# ${mentionOwner(scene)} A round was too long for the model, so it read only the start and end of the longest posts (\`/inspect\` says whose). Write less in one round, or ask the host for a larger context.`;
+}
+
 async function statusOf(store: Store, scene: Scene): Promise<string> {
   if (hasInitiative(scene)) return initiativeLine(store, scene);
   const { status, arrivals, settings, called, underway } = scene;
@@ -93,6 +102,8 @@ export async function statusPostsOf(store: Store, scene: Scene, wait?: WaitSign)
     posts[`limit/${hit.limit}/${hit.memberId ?? ""}`] = limitText(hit);
   }
   posts[SILENCE_PREFIX + scene.head] = await silenceOf(store, scene);
+  const longRound = longRoundLine(scene);
+  if (longRound) posts.longRound = longRound;
   posts.status = await statusOf(store, scene);
   const problem = (await store.postedStates.get(scene.id))?.nameProblem;
   if (problem && !problem.told && isOpen(scene)) posts.names = nameProblemText(scene, problem);
