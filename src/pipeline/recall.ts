@@ -4,7 +4,7 @@ import type { SearchQuery } from "../story/memory/search.ts";
 import { queryWords } from "../story/memory/terms.ts";
 import { isRound, ROOT } from "../story/message.ts";
 import type { PassContext } from "./context.ts";
-import { optionalPass, type Pass } from "./events.ts";
+import { optionalPass, type Pass, skipped } from "./events.ts";
 import { buildPrompt, type PromptCall } from "./prompt/build.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
 import { passagesOf } from "./prompt/history.ts";
@@ -13,6 +13,8 @@ import type { Snapshot } from "./snapshot.ts";
 
 /** More passages than the largest section holds. */
 const MOST_HITS = 60;
+
+type Answered = "round" | "whisper";
 
 const NOTHING: Recollection = { hits: [] };
 
@@ -39,21 +41,26 @@ const hasOldStory = ({ history }: Snapshot, from: number): boolean =>
 async function* searchOldStory(
   context: PassContext,
   call: PromptCall,
-  mostLines: number | undefined,
+  answers: Answered,
 ): Pass<Recollection> {
-  const { snapshot, start, prefix, models, memory, signal } = context;
+  const { snapshot, start, prefix, models, memory, signal, beforeSend } = context;
   // It searches the story as it stood before the first reply, so that every take finds the same.
   const story = beforeReplies(snapshot.recent, start.turn);
+  // A whisper is the round's last line, and the only one that is being answered.
+  const queries = queriesFor(story, answers === "whisper" ? 1 : undefined);
   const round = story.findLast(isRound);
   const before = buildPrompt(prefix, call, models).from;
   // A round that has itself left the prompt calls for nothing any more.
   if (!round || round.id < before) return NOTHING;
-  const queries = queriesFor(story, mostLines);
   const pinned = touchedPins(snapshot, queries, before);
   const pins = pinned.typed.slice(0, MOST_HITS);
   if (!hasOldStory(snapshot, before)) return { hits: [], pins };
 
-  const { hits: found, partial } = await memory.search(
+  const {
+    hits: found,
+    partial,
+    meaningProblem,
+  } = await memory.search(
     {
       sceneId: snapshot.scene.id,
       leaf: round.parent ?? ROOT,
@@ -63,24 +70,27 @@ async function* searchOldStory(
       chapters: { except: snapshot.summaries.flatMap((it) => (it.level === 0 ? it.last : [])) },
       onlyGoodMatches: true,
       present: namesPresent(snapshot),
+      // The Embedder may be another provider's, and is never sent a whisper.
+      byMeaning: answers === "round" ? { beforeSend } : undefined,
       limit: MOST_HITS,
     },
     signal,
   );
   const hits = withoutRepeats(...pinned.passages.slice(0, MOST_HITS), ...found);
   yield { type: "searched", found: hits.length, partial };
+  if (meaningProblem) yield skipped("Recall by meaning", meaningProblem.code, meaningProblem.text);
   return { hits, pins };
 }
 
 /**
  * What the Writer may be reminded of in this exchange. `call` is the first speaker's, whose prompt
- * says where old story ends. `mostLines` is how many of the round's last lines to search for.
+ * says where old story ends.
  */
 export async function* recollect(
   context: PassContext,
   call: PromptCall,
-  mostLines?: number,
+  answers: Answered = "round",
 ): Pass<Recollection> {
-  const searching = searchOldStory(context, call, mostLines);
+  const searching = searchOldStory(context, call, answers);
   return yield* optionalPass("Recall", searching, NOTHING);
 }

@@ -25,10 +25,11 @@ async function pinLine(store: Store, sceneId: string, { id, words, noRoom }: Rec
   return `${bold(`Pin #${id}`)}: ${showShort(pin.text)}\n-# ${remarks.filter(Boolean).join(" · ")}`;
 }
 
-function whyRecalled({ words, score, pin }: RecalledPassage): string {
+function whyRecalled({ words, byMeaning, score, pin }: RecalledPassage): string {
   const quoted = wordList(words);
   if (pin !== undefined) return `pin #${pin}${quoted && ` · has ${quoted}`}`;
-  return `${quoted ? `has ${quoted}` : "stands near a match"} · ${percent(score)} of the best score`;
+  const why = [quoted && `has ${quoted}`, byMeaning && "is close in meaning"].filter(Boolean);
+  return `${why.join(" and ") || "stands near a match"} · ${percent(score)} of the best score`;
 }
 
 async function passageLine(store: Store, sceneId: string, recalled: RecalledPassage) {

@@ -9,8 +9,9 @@ export const passageReferenceSchema = z.object({ message: z.number(), digest: z.
 const recalledSchema = passageReferenceSchema.extend({
   /** 1 for the best that the search found. */
   score: z.number(),
-  /** The round's own words that the passage had. With none, it was found by its neighbours. */
+  /** The round's own words that the passage had. With none, it was found by meaning or its neighbours. */
   words: z.array(z.string()),
+  byMeaning: z.boolean().optional(),
   /** The id of the pin that called it up. */
   pin: z.number().optional(),
 });
@@ -49,6 +50,7 @@ export function withRecalled(record: RecallRecord, hits: readonly SearchHit[]): 
     ...referenceTo(hit),
     score: hit.score,
     words: hit.words,
+    byMeaning: hit.byMeaning,
     pin: hit.pin,
   }));
   const byKey = new Map([...record.passages, ...added].map((it) => [it.message + it.digest, it]));
