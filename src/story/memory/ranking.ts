@@ -15,9 +15,12 @@ const NEIGHBOURS = [
 const NAMED_SPEAKER = 1.5;
 
 /** A passage that scores less than this share of the best one is not found. */
-const LEAST_SHARE = 0.25;
+const LEAST_SHARE = 0.2;
 
-export type RankedPassage = Pick<SearchHit, "message" | "passage" | "score" | "words">;
+export type RankedPassage = Pick<
+  SearchHit,
+  "message" | "passage" | "score" | "words" | "byMeaning"
+>;
 
 /** A chapter is about its whole stretch, so it is nobody's neighbour. */
 function withNeighbours(branch: BranchPassages, scores: Float32Array, older: number): Float32Array {
@@ -44,6 +47,7 @@ export function rankPassages(
   branch: BranchPassages,
   scores: Float32Array,
   { queries, before, limit }: StorySearch,
+  nearInMeaning?: Uint8Array,
 ): RankedPassage[] {
   const words = queries.filter(({ weight }) => weight >= 1).flatMap(({ text }) => queryWords(text));
   const names = new Set(words.map(({ name }) => name));
@@ -55,9 +59,10 @@ export function rankPassages(
       : score,
   );
   const best = bestOf(final);
-  const least = Math.max(best * LEAST_SHARE, final.toSorted().at(-limit) ?? 0);
+  const good = final.filter((score) => score > best * LEAST_SHARE).sort();
+  const least = good.at(-limit) ?? good[0] ?? Infinity;
   const found: number[] = [];
-  for (let passage = final.length - 1; passage >= 0 && best > 0; passage--) {
+  for (let passage = final.length - 1; passage >= 0; passage--) {
     if ((final[passage] ?? 0) >= least) found.push(passage);
   }
   // Of two that score alike, the later comes first.
@@ -69,5 +74,6 @@ export function rankPassages(
       passage: branch.numbers[passage] ?? 0,
       score: (final[passage] ?? 0) / best,
       words: wordsFound(words, branch.termsAt(passage)),
+      ...(nearInMeaning?.[passage] && { byMeaning: true }),
     }));
 }
