@@ -1,0 +1,101 @@
+import { expect } from "vitest";
+import { sqlOn } from "../postgres.ts";
+import { isSummary } from "../state.ts";
+import { ARC, CHAPTER } from "./models.ts";
+import { whyHidden } from "./words.ts";
+
+/** After an X-card, the task of this many rounds shows the start of what to avoid. */
+const STEERED_ROUNDS = 3;
+
+/** Holds what the bot sends, shows and stores to the game's words. */
+export class Checks {
+  /** By layer of memory: the words that it has brought to a model. */
+  reached = { chapter: new Set(), arc: new Set(), recall: new Set(), embedding: new Set() };
+  #game;
+  #read = new Map();
+
+  constructor(game) {
+    this.#game = game;
+  }
+
+  /** Checks the requests that have come since this was last called. */
+  requests() {
+    const { table, embedder, models, words, scene, cast } = this.#game;
+    for (const { input } of this.#unread(embedder.requests)) {
+      this.shows(input.join("\n"), {}, "The Embedder's request");
+      for (const word of words.in(input.join("\n"))) this.reached.embedding.add(word);
+    }
+    for (const request of this.#unread(table.model.warmings)) {
+      this.shows(this.#withoutSteering(request), { hears: cast }, "A warming request");
+    }
+    for (const request of this.#unread(table.model.requests)) {
+      const { reply, mayLack } = models.answers.get(request) ?? {};
+      const name = request.tool ?? (isSummary(request) ? "A summary" : `Reply ${reply?.mark}`);
+      // A deletion or an erasure has chapters written again, also in a scene that is not in play.
+      const home = isSummary(request) ? words.in(request.text)[0]?.scene : scene;
+      const reader = { scene: home, hears: reply ? [reply.speaker] : [] };
+      this.shows(this.#withoutSteering(request), reader, `The request for ${name}`);
+      if (reply) this.#wholeStory(request, reply, mayLack);
+    }
+  }
+
+  /** A text must hold no word that is hidden from its reader. */
+  shows(text, reader, what) {
+    const faults = this.#game.words.in(text).flatMap((word) => {
+      const why = whyHidden(word, reader);
+      return why ? `${word.mark}, a ${word.kind}: ${why}` : [];
+    });
+    if (faults.length > 0) this.#fail(`${what} holds ${faults.join("; ")}`, text);
+  }
+
+  /** No row holds what a player has taken back, or the owner has fixed. */
+  async rows() {
+    const { table, words } = this.#game;
+    const rows = await sqlOn(table.house.env.DATABASE_URL, "SELECT key, value FROM keyv");
+    for (const { key, value } of rows) {
+      const kept = words.in(value).filter((it) => /deleted|erased|edited|fixed/.test(it.removed));
+      if (kept.length > 0) this.#fail(`${key} holds ${kept[0].mark}: ${kept[0].removed}`, value);
+    }
+  }
+
+  /** The branch is all there without recall's help, but for what the summariser has failed at. */
+  #wholeStory({ text, system, notes }, reply, mayLack) {
+    const { words } = this.#game;
+    const told = words.told(reply.scene, reply.node);
+    const held = words.in(text.replace(notes, ""));
+    const missing = told.filter((word) => !held.includes(word));
+    const lost = missing.filter((word) => !mayLack.includes(word));
+    if (lost.length > 0) {
+      this.#fail(`The request for ${reply.mark} lacks ${lost.map(({ mark }) => mark)}`, text);
+    }
+    this.#game.happened.add(missing.length > 0 ? "a trim" : "a whole story");
+
+    const starting = (start) => system.split("\n").filter((line) => line.includes(start));
+    const layers = { chapter: starting(CHAPTER).join(), arc: starting(ARC).join(), recall: notes };
+    for (const [layer, part] of Object.entries(layers)) {
+      for (const word of words.in(part)) if (told.includes(word)) this.reached[layer].add(word);
+    }
+    for (const { kind } of words.in(notes)) this.#game.happened.add(`a ${kind} in the notes`);
+  }
+
+  #withoutSteering({ body, text, task }) {
+    const { words } = this.#game;
+    const steered = words
+      .in(task)
+      .filter(
+        ({ removed, scene, struckAt }) => removed && scene.played - struckAt <= STEERED_ROUNDS,
+      );
+    const rest = steered.reduce((left, { mark }) => left.replaceAll(`${mark}.`, ""), task);
+    return `${text.replace(task, rest)}\n${JSON.stringify({ ...body, messages: undefined })}`;
+  }
+
+  #unread(requests) {
+    const from = this.#read.get(requests) ?? 0;
+    this.#read.set(requests, requests.length);
+    return requests.slice(from);
+  }
+
+  #fail(fault, text) {
+    expect.fail([fault, text, "The moves:", ...this.#game.log].join("\n"));
+  }
+}
