@@ -35,10 +35,10 @@ export async function openRig(dist, settings = {}, nodeFlags = [], judged = fals
   };
   const bots = [];
 
-  function run(command) {
+  function run(command, changes = {}) {
     const child = spawn(process.execPath, [...nodeFlags, join(dist, "main.js"), command], {
       cwd,
-      env,
+      env: { ...env, ...changes },
     });
     const bot = { child, stdout: "", stderr: "", exit: once(child, "close") };
     for (const stream of ["stdout", "stderr"]) {
@@ -50,8 +50,8 @@ export async function openRig(dist, settings = {}, nodeFlags = [], judged = fals
     return bot;
   }
 
-  async function start() {
-    const bot = run("start");
+  async function start(changes) {
+    const bot = run("start", changes);
     await new Promise((ready, failed) => {
       bot.child.stdout.on("data", () => bot.stdout.includes("Ready as") && ready());
       bot.exit.then(() => failed(new Error(`Troupe did not start:\n${bot.stdout}${bot.stderr}`)));

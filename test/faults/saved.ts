@@ -16,8 +16,8 @@ export async function isBusy(database, channel) {
   return Boolean(underway && !underway.failure);
 }
 
-/** All that the database holds of a channel's scene, read afresh. */
-export async function savedIn(database, channel) {
+/** All that the database holds of a channel's scene, read afresh. `imported` exchanges have no records. */
+export async function savedIn(database, channel, imported = 0) {
   const store = createStore(database);
   const scene = await store.scenes.require(await store.channels.get(channel.id));
   const tree = store.tree(scene.id);
@@ -33,7 +33,9 @@ export async function savedIn(database, channel) {
     messages: await Promise.all(upTo(scene.lastMessage).map((id) => tree.get(id))),
     branch: await tree.branchBackTo(scene.head, () => false),
     exchanges: await Promise.all(
-      upTo(scene.lastExchange).map((id) => store.exchanges.require([scene.id, id])),
+      upTo(scene.lastExchange)
+        .slice(imported)
+        .map((id) => store.exchanges.require([scene.id, id])),
     ),
   };
 }

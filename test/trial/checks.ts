@@ -29,6 +29,12 @@ export function checksOf({ total, planned, logErrors, violations, stoppedBy }, {
       writerRequests < roundsAnswered.count ? [`only ${writerRequests}`] : [],
     ),
     none("no story was dropped unannounced", total.dropped),
+    ...(total.recalled.of > 0
+      ? [
+          atLeast("each old passage had left the history", 100, total.outOfHistory),
+          atLeast("each old passage was recalled", 100, total.recalled),
+        ]
+      : []),
     none("the bot logged no error", logErrors),
     none("no rule of Discord's was broken", violations),
   ];

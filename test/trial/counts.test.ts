@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { RECALL_HEADING } from "../../src/pipeline/prompt/recalled.ts";
 import { kindOf } from "./calls.ts";
 import { checksOf } from "./checks.ts";
 import { countEvenings } from "./counts.ts";
@@ -52,6 +53,9 @@ const usage = (prompt_tokens, cached_tokens, completion_tokens) => ({
 });
 const asking = (name, schema = {}) => ({ response_format: { json_schema: { name, schema } } });
 const UNANSWERED = { posts: [], replies: [] };
+
+const RECALLING = `<troupe>\n${RECALL_HEADING}\nThe door opens.\n</troupe>\nAna: Who is there?\n<troupe>\nWrite.\n</troupe>`;
+const QUESTION = { passage: "The door opens.", answer: /door/ };
 
 test.each([
   [{}, "writer"],
@@ -177,10 +181,34 @@ test("warming requests, whole or cancelled, change no count but their own", () =
   });
 });
 
+test("a question's passage is looked for in history and in recall, and its answer in the reply", () => {
+  const recalling = { calls: [call({ prompt: RECALLING })] };
+  const counts = counted(
+    { probe: QUESTION },
+    { probe: QUESTION, ...recalling },
+    { probe: QUESTION, ...recalling, replies: [{ name: "Maren", text: "The door." }] },
+    { probe: QUESTION, calls: [call({ prompt: "Ana: Who is there?" })] },
+    { probe: {} },
+    { probe: {}, ...recalling },
+    recalling,
+  );
+  expect(counts).toMatchObject({
+    outOfHistory: { count: 3, of: 4 },
+    recalled: { count: 2, of: 4 },
+    answeredRightly: { count: 1, of: 4 },
+    smallTalkWithRecall: { count: 1, of: 2 },
+  });
+});
+
 describe("dropped story", () => {
   const short = { calls: [call({ prompt: "Ana: Who is there?" })] };
   const trimmed = { skips: [problem("trimmed")] };
-  const story = [{ ...STORY[0], summary: "Someone came." }, STORY[1]];
+  const story = [{ ...STORY[0], summaries: [{ after: 0, text: "Someone came." }] }, STORY[1]];
+  /** Only the summary of the last message is sent. */
+  const spanning = (after) => ({
+    story: [story[0], { ...STORY[1], summaries: [{ after, text: "Ana asked." }] }],
+    calls: [call({ prompt: "Ana asked." })],
+  });
   const summarised = { story, calls: [call({ prompt: "Someone came.\nAna: Who is there?" })] };
   const reading = (words, tokens) => call({ prompt: "sea ".repeat(words), answer: usage(tokens) });
   const sent = (...calls) => ({ story: [], calls });
@@ -194,6 +222,9 @@ describe("dropped story", () => {
     ["the Inspector spoke of an older trim", [trimmed, {}, short], 1],
     ["a summary stands in for it", [summarised], 0],
     ["the summary is not sent either", [{ ...short, story }], 1],
+    ["a later chapter is sent, which does not span it", [spanning(1)], 1],
+    ["an arc that spans it is sent", [spanning(0)], 0],
+    ["it is only recalled", [{ calls: [call({ prompt: RECALLING })] }], 1],
     ["the server read it all", [sent(reading(100, 110))], 0],
     ["the server read half", [sent(reading(100, 50))], 1],
     ["a shorter request followed", [sent(reading(100, 50), reading(40, 50))], 0],
@@ -232,6 +263,12 @@ describe("checks", () => {
     ["95% of tool calls", [unusable, unusable], false],
     ["nothing leaked", [{ posts: [post("<think>")] }], false],
     ["dropped", [{ calls: [call({ prompt: "Go on." })] }], false],
+    ["was recalled", [{ probe: { ...QUESTION, passage: "The bell rings." } }], true],
+    [
+      "had left",
+      [{ probe: QUESTION, calls: [call({ prompt: `${RECALLING}The door opens.` })] }],
+      true,
+    ],
     ["were recorded", [{ calls: [] }], false],
     ["template token", [{ posts: [post("<|im_end|>")] }], true],
     ["rejected", [refused("invalid_request_error")], true],

@@ -10,6 +10,7 @@ import {
 import { droppedStory } from "./dropped.ts";
 import { PLAYERS } from "./evenings.ts";
 import { memo } from "./memo.ts";
+import { recallIn } from "./recall.ts";
 import { parseJson, tokensOf } from "./wire.ts";
 
 export const UNNAMED = "unnamed";
@@ -157,6 +158,8 @@ export function countEvenings(evenings) {
   const toolSteps = steps.filter(({ tool }) => tool && tool !== GATE);
   const patches = steps.flatMap(({ edits = [] }) => edits);
   const summaries = steps.filter(({ name }) => name === "Summary");
+  const probed = rounds.flatMap((round) => recallIn(round) ?? []);
+  const questions = probed.filter(({ asked }) => asked);
   return {
     roundsAnswered: share(rounds, isAnswered),
     causes: tally(rounds.filter((round) => !isAnswered(round)).map(causeOf)),
@@ -173,6 +176,14 @@ export function countEvenings(evenings) {
     judgeQuestions: share(rounds.flatMap(judgeQuestions), Boolean),
     patches: share(patches, ({ skipped }) => !skipped),
     summaries: share(summaries, sound),
+    outOfHistory: share(questions, (it) => it.outOfHistory),
+    recalled: share(questions, (it) => it.recalled),
+    inSummary: share(questions, (it) => it.inSummary),
+    answeredRightly: share(questions, (it) => it.answered),
+    smallTalkWithRecall: share(
+      probed.filter(({ asked }) => !asked),
+      (it) => it.rode,
+    ),
     dropped: evenings.flatMap((evening) =>
       droppedStory(withCompression(evening)).map((text) => `${evening.name}, ${text}`),
     ),

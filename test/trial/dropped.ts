@@ -8,13 +8,23 @@ const ANNOUNCEMENTS = ["trimmed", "overflow"];
 /** A prompt may label lines and change brackets, so only letters and digits are compared. */
 const lettersOf = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 
-const lettersSent = memo(({ body }) => lettersOf(readRequest(body).text));
+export const holds = (sent, text) => lettersOf(sent).includes(lettersOf(text));
 
-/** The messages of the story that a request holds neither word for word nor in a summary. */
+/** A request without its notes, where recall brings old story for one exchange only. */
+export function storySent({ body }) {
+  const { text, notes } = readRequest(body);
+  return text.replace(notes, "");
+}
+
+/** The messages of the story that a request holds neither word for word nor in a chapter or an arc. */
 function missingFrom(call, story) {
-  const holds = (text) => lettersSent(call).includes(lettersOf(text));
-  const covered = story.findLastIndex(({ summary }) => summary && holds(summary));
-  return story.slice(covered + 1).filter(({ texts }) => !texts.every(holds));
+  const sent = lettersOf(storySent(call));
+  const isSent = (text) => sent.includes(lettersOf(text));
+  const spans = story.flatMap(({ id, summaries = [] }) =>
+    summaries.filter(({ text }) => isSent(text)).map(({ after }) => ({ after, last: id })),
+  );
+  const isCovered = (id) => spans.some(({ after, last }) => after < id && id <= last);
+  return story.filter(({ id, texts }) => !isCovered(id) && !texts.every(isSent));
 }
 
 /** What Troupe itself left out of a Writer's request, with no word of it in the Inspector. */

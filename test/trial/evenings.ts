@@ -1,9 +1,10 @@
-import { worldInfo } from "../support/lore.ts";
+import { jsonFile, worldInfo } from "../support/lore.ts";
+import { CHAT, GUIDE, PROBES } from "./campaign.ts";
 
 /** The first of them owns each scene. */
 export const PLAYERS = ["Ana", "Ben", "Cleo"];
 
-const card = (data) => ({ spec: "chara_card_v2", spec_version: "2.0", data });
+const card = (data) => jsonFile({ spec: "chara_card_v2", spec_version: "2.0", data });
 
 const KEEPER = card({
   name: "Maren Holt",
@@ -30,6 +31,11 @@ const SURVEYOR = card({
     "End every reply with a <status> block of three lines: Place, Tide and Lamp.",
 });
 
+const CARTER = card({
+  name: GUIDE,
+  description: `${GUIDE}, fifty, has guided wagons over the salt road all her life. She forgets nothing, and answers a plain question plainly.`,
+});
+
 const LORE = worldInfo(
   [
     ["causeway", "The causeway is a mile long, and lies under water from dusk until dawn."],
@@ -42,7 +48,8 @@ const LORE = worldInfo(
 
 /**
  * Each round is a list of posts, written to make sense whatever the model has said before them.
- * `opening` holds the owner's commands, each with the file that it uploads, if any.
+ * `opening` holds the owner's commands, each with the file that it uploads, if any. `probes` says
+ * for each round what it should recall, and `context` is the most that the evening is played in.
  */
 export const EVENINGS = {
   adventure: {
@@ -113,7 +120,7 @@ export const EVENINGS = {
     opening: [
       ["/character import", KEEPER],
       ["/character import", SURVEYOR],
-      ["/lore import", { ...LORE, name: "Skerry Point" }],
+      ["/lore import", jsonFile({ ...LORE, name: "Skerry Point" })],
       ["/scene start character:Maren Holt"],
       ["/cast add character:Tobin Reed"],
       ["/lore attach book:Skerry Point"],
@@ -144,5 +151,12 @@ export const EVENINGS = {
       ["Ben: Tobin, what was the first thing I said when we came in?"],
       ["Ben: *I look out at the first light.*", "Cleo: What do we do when the water drops?"],
     ],
+  },
+  memory: {
+    // The chat is about three times this, and the model reads it all once, for its chapters.
+    context: 4096,
+    opening: [["/character import", CARTER], ["/scene import", CHAT], ["/scene set length:short"]],
+    rounds: PROBES.map(({ post }) => [post]),
+    probes: PROBES,
   },
 };

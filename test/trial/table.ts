@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { createStore } from "../../src/storage/store.ts";
+import { isOwed } from "../../src/story/chapters/record.ts";
 import { savedIn } from "../faults/saved.ts";
-import { jsonFile } from "../support/lore.ts";
-import { isWarming } from "./calls.ts";
+import { kindOf } from "./calls.ts";
 
 /** A guard against hangs: how long the bot may go on with no request open to a model. */
 const PATIENCE_MS = 180_000;
@@ -12,8 +12,8 @@ const RENEW_MS = 10 * 60_000;
 
 const LOOK_EVERY_MS = 100;
 
-/** Warming counts as over once the server has had no request for this long. */
-const QUIET_MS = 500;
+/** Work in the background counts as over once the server has had no request for this long. */
+const QUIET_MS = 1000;
 
 const postOf = (message) => ({
   name: message.name,
@@ -26,14 +26,25 @@ const postOf = (message) => ({
   at: message.createdAt,
 });
 
-const passageOf = ({ id, kind, text, lines = [], summary }) => ({
-  id,
-  kind,
-  texts: kind === "reply" ? [text] : lines.map((line) => line.text),
-  summary,
+/** The written chapter and the arcs that end with a message. */
+const summariesOn = ({ chapter, arcs = [] }) =>
+  [chapter, ...arcs].filter((it) => it?.text !== undefined);
+
+const passageOf = (message) => ({
+  id: message.id,
+  kind: message.kind,
+  texts: message.kind === "reply" ? [message.text] : (message.lines ?? []).map(({ text }) => text),
+  summaries: summariesOn(message),
 });
 
-const summaryIn = ({ branch }) => branch.findLast(({ summary }) => summary)?.summary;
+function summariesSince(before, after) {
+  const [old, all] = [before, after].map(({ branch }) => branch.flatMap(summariesOn));
+  return all.map(({ text }) => text).filter((text) => !old.some((it) => it.text === text));
+}
+
+/** After a failure, Troupe leaves the other pending chapters until a later exchange. */
+const owesChapter = ({ scene, branch }) =>
+  !scene.summaryRetry && branch.some(({ chapter }) => chapter && isOwed(chapter));
 
 /** The players of one evening in their channel. Each move resolves to a plain record of it. */
 export class Table {
@@ -43,6 +54,8 @@ export class Table {
   #database;
   #recorder;
   #signal;
+  /** How many exchanges came from a file. */
+  #imported = 0;
   /** Each post's text when it was last recorded. */
   #seen = new Map();
 
@@ -57,14 +70,16 @@ export class Table {
 
   /** Rounds close on `/go`, so that no delay splits one, and no wait counts in its time. */
   async open(commands) {
-    for (const [line, file] of commands) await this.#run(line, file && { file: jsonFile(file) });
-    if (!(await createStore(this.#database).channels.get(this.#channel.id))) {
-      throw new Error(`No scene was started: ${this.#owner.inbox.at(-1)?.text}`);
-    }
+    for (const [line, file] of commands) await this.#run(line, file && { file });
+    const store = createStore(this.#database);
+    const sceneId = await store.channels.get(this.#channel.id);
+    if (!sceneId) throw new Error(`No scene was started: ${this.#owner.inbox.at(-1)?.text}`);
+    const imported = (await store.scenes.require(sceneId)).lastExchange;
+    if (commands.some(([line]) => line === "/scene import")) this.#imported = imported;
     await this.#run("/scene set rounds:go");
     await this.#run("/inspect follow:true");
     await this.#waitFor(async () => (await this.#saved()).quiet);
-    await this.#letWarm();
+    await this.#letFinish();
     return this.#newPosts();
   }
 
@@ -84,14 +99,14 @@ export class Table {
     const inspected = this.#inspections();
     const startedAt = Date.now();
     await this.#run("/go");
-    // The Inspector is sent last of all, after the state update and any summary.
+    // The Inspector is sent after the state update. Chapters follow it, in the background.
     const ended = await this.#waitFor(
       async () =>
         this.#inspections() > inspected && !this.#awaitsModel() && (await this.#saved()).quiet,
     );
     const endedAt = Date.now();
     if (!ended) await this.#run("/reply stop");
-    await this.#letWarm();
+    await this.#letFinish();
 
     const after = await this.#saved();
     const exchange = after.exchanges[before.exchanges.length];
@@ -105,10 +120,8 @@ export class Table {
       endedAt,
       stalled: !ended,
       posts: shown,
-      /** What the Writer should know, with the summaries that there were when the round began. */
-      story: [...before.branch, ...asked.map((it) => ({ ...it, summary: undefined }))].map(
-        passageOf,
-      ),
+      /** What the Writer should know, with every chapter and arc that may have stood in for it. */
+      story: [...after.branch.slice(0, before.branch.length), ...asked].map(passageOf),
       replies: added
         .filter(({ kind }) => kind === "reply")
         .map(({ speaker, text }) => ({ name: speaker.name, text })),
@@ -116,7 +129,7 @@ export class Table {
       rulings: exchange?.judged?.rulings ?? [],
       steps: exchange?.steps ?? [],
       skips: exchange?.skips ?? [],
-      summary: summaryIn(after) === summaryIn(before) ? undefined : summaryIn(after),
+      summaries: summariesSince(before, after),
       calls: this.#callsFrom(firstCall),
     };
   }
@@ -124,10 +137,12 @@ export class Table {
   /** For a scene with no summary yet. The Inspector keeps no steps of it, so its result is one. */
   async compress() {
     const firstCall = this.#recorder.calls.length;
+    const before = await this.#saved();
     const answer = await this.#owner.run(this.#channel, "/scene compress");
-    await this.#waitFor(() => !answer.message.loading && !this.#awaitsModel());
-    const summary = summaryIn(await this.#saved());
-    const problem = summary ? undefined : { code: "no_summary", text: answer.text };
+    await this.#waitFor(() => !answer.message.loading);
+    await this.#letFinish();
+    const summaries = summariesSince(before, await this.#saved());
+    const problem = summaries.length > 0 ? undefined : { code: "no_summary", text: answer.text };
     return {
       number: "/scene compress",
       posts: [],
@@ -136,28 +151,31 @@ export class Table {
       rulings: [],
       steps: [{ name: "Summary", problem }],
       skips: [],
-      summary,
+      summaries,
       calls: this.#callsFrom(firstCall),
     };
   }
 
   #saved() {
-    return savedIn(this.#database, this.#channel);
+    return savedIn(this.#database, this.#channel, this.#imported);
   }
 
   async #run(line, options) {
     await (await this.#owner.run(this.#channel, line, options)).done();
   }
 
-  /** Whether a call is open that the table is waiting for, which warming never is. */
+  /** Whether a call is open that the table is waiting for, which warming and a chapter never are. */
   #awaitsModel() {
-    return this.#recorder.calls.some((call) => !call.endedAt && !isWarming(call));
+    const open = this.#recorder.calls.filter(({ endedAt }) => !endedAt);
+    return open.some((call) => !["warming", "summary"].includes(kindOf(call)));
   }
 
-  /** The players read for as long as the bot warms the server's cache, which is part of no round's time. */
-  #letWarm() {
+  /** The players read for as long as the bot writes chapters and warms the cache, which is part of no round's time. */
+  #letFinish() {
     const began = Date.now();
-    return this.#waitFor(() => this.#recorder.quietMs(began) >= QUIET_MS);
+    return this.#waitFor(
+      async () => this.#recorder.quietMs(began) >= QUIET_MS && !owesChapter(await this.#saved()),
+    );
   }
 
   #callsFrom(first) {

@@ -1,5 +1,6 @@
 import { kindOf } from "./calls.ts";
 import { causeOf, findingsIn, isAnswered } from "./counts.ts";
+import { recallIn, recallText } from "./recall.ts";
 import { tokensOf } from "./wire.ts";
 
 const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
@@ -40,14 +41,14 @@ function findingsText(round) {
 }
 
 function roundText(round, title, outcome = []) {
-  const { posts, rulings, direction, steps, skips, calls, summary } = round;
+  const { posts, rulings, direction, steps, skips, calls, summaries } = round;
   const speakers = direction?.plan.map(({ name }) => name).join(", ") || "nobody";
   const notes = [
     ...outcome,
     ...rulings.map(({ label, player, outcome }) => joined(`ruling: ${label}`, player, outcome)),
     ...(direction ? [`speakers (${direction.chosenBy}): ${speakers}`] : []),
     ...steps.map(stepText),
-    ...(summary ? [`summary:\n${indented(summary)}`] : []),
+    ...summaries.map((text) => `summary:\n${indented(text)}`),
     ...skips.map(({ subject, code, text }) => `skip: ${subject}, ${code}: ${text}`),
     ...calls.map(callText),
     ...findingsText(round),
@@ -62,6 +63,7 @@ export function outcomeOf(round) {
     isAnswered(round)
       ? `answered by ${replies.map(({ name }) => name).join(" and ")}`
       : `no reply (${causeOf(round)})`,
+    round.probe && recallText(recallIn(round)),
     stalled && "given up waiting",
     firstWordsAt && `first words after ${seconds(firstWordsAt - startedAt)}`,
     `${seconds(endedAt - startedAt)} in all`,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startModel } from "../support/model/index.ts";
 import { sharedBuild } from "../support/shared-build.ts";
+import { isSummary } from "../support/state.ts";
 import { readOptions } from "./options.ts";
 import { replay } from "./replay.ts";
 import { runTrial } from "./trial.ts";
@@ -56,6 +57,41 @@ test("a trial plays, counts and saves an evening, and a request can be replayed"
     text: expect.stringMatching(/^Not till dawn\.\n-- HTTP 200, finish: stop, \d+ tokens read/),
   });
 });
+
+test("the evening on memory has chapters written, and finds each planted passage recalled", async () => {
+  const model = await startModel();
+  const out = await mkdtemp(join(tmpdir(), "troupe-trial-"));
+  onTestFinished(() => Promise.all([model.close(), rm(out, { recursive: true })]));
+  let chapters = 0;
+  model.otherwise((request) => {
+    if (request.tool) return {};
+    if (isSummary(request)) {
+      return `In part ${++chapters}, Oda led Ana, Ben and Cleo along the salt road. They mended the wagon, paid their tolls and kept the load dry.`;
+    }
+    return /mule/.test(request.story) && /Parsnip/.test(request.notes)
+      ? "Parsnip."
+      : `Mm, ${model.requests.length}.`;
+  });
+
+  const { evenings, checks } = await runTrial({
+    dist: join(await sharedBuild(), "dist"),
+    settings: { MODEL_URL: model.url, MODEL_NAME: model.name },
+    out,
+    names: ["narrator", "memory"],
+    limits: { narrator: 1 },
+    print: () => {},
+  });
+
+  expect(checks.filter(({ passed }) => !passed)).toEqual([]);
+  expect(chapters).toBeGreaterThan(2);
+  expect(evenings.memory).toMatchObject({
+    summaries: { count: chapters, of: chapters },
+    recalled: { count: 6, of: 6 },
+    answeredRightly: { count: 1, of: 6 },
+    smallTalkWithRecall: { count: 0, of: 3 },
+  });
+  expect(await readFile(join(out, "memory.md"), "utf8")).toContain(`In part ${chapters},`);
+}, 120_000);
 
 const ENV = { MODEL_URL: "http://127.0.0.1:1/v1", MODEL_NAME: "small" };
 

@@ -23,6 +23,12 @@ async function recorded(settings, recorder) {
   return changed;
 }
 
+/** The host's `MODEL_CONTEXT`, unless the evening wants less. */
+function contextFor({ context }, { MODEL_CONTEXT: given }) {
+  const tokens = Number.parseFloat(given) * (/k$/i.test(given) ? 1024 : 1);
+  return !context || tokens < context ? given : String(context);
+}
+
 /**
  * Has the bot built in `dist` play the evenings in `names`, with at most `limit` rounds of each or its own in `limits`, and
  * resolves to the report. `settings` are the bot's variables. Files are saved after every round.
@@ -47,7 +53,7 @@ export async function runTrial({
   );
   const roundsOf = (name) => EVENINGS[name].rounds.slice(0, limits[name] ?? limit);
   const evenings = [];
-  let bot = { stdout: "", stderr: "" };
+  const bots = [];
   let database;
   let stoppedBy;
 
@@ -57,26 +63,26 @@ export async function runTrial({
       planned: names.flatMap(roundsOf).length,
       evenings: Object.fromEntries(evenings.map((it) => [it.name, countEvenings([it])])),
       total: countEvenings(evenings),
-      logErrors: errorsIn(bot),
+      logErrors: bots.flatMap(errorsIn),
       violations: [...rig.discord.violations],
       stoppedBy,
     };
     const report = { ...facts, checks: checksOf(facts, { protocolOnly }) };
     for (const evening of evenings) folder.save(`${evening.name}.md`, transcriptOf(evening));
-    folder.save("bot.log", bot.stdout + bot.stderr);
+    folder.save("bot.log", bots.map(({ stdout, stderr }) => stdout + stderr).join(""));
     folder.save("report.txt", `${reportText(report)}\n`);
     folder.saveJson("report.json", report);
     return report;
   }
 
   async function play(name, signal) {
-    const { opening, rounds, needsSummary } = EVENINGS[name];
+    const { opening, rounds, probes, needsSummary } = EVENINGS[name];
     const channel = guild.addChannel(name);
     const table = new Table({ channel, players, database, recorder, signal });
     const evening = { name, opening: await table.open(opening), rounds: [] };
     evenings.push(evening);
     for (const [index, posts] of roundsOf(name).entries()) {
-      const round = await table.playRound(posts, index + 1);
+      const round = { ...(await table.playRound(posts, index + 1)), probe: probes?.[index] };
       evening.rounds.push(round);
       saveAll();
       print(`${name} ${round.number}/${roundsOf(name).length}: ${outcomeOf(round)}`);
@@ -84,18 +90,32 @@ export async function runTrial({
     if (
       needsSummary &&
       roundsOf(name).length === rounds.length &&
-      !evening.rounds.some((it) => it.summary)
+      !evening.rounds.some((it) => it.summaries.length > 0)
     ) {
       evening.compression = [await table.compress()];
     }
   }
 
-  try {
-    bot = await rig.start();
+  /** The running bot, which is started anew for an evening that wants another context. */
+  async function botFor(name) {
+    const context = contextFor(EVENINGS[name], settings);
+    const running = bots.at(-1);
+    if (running && running.context === context) return running;
+    running?.child.kill();
+    await running?.exit;
+    const bot = await rig.start({ MODEL_CONTEXT: context });
     const exited = new AbortController();
     bot.exit.then(() => exited.abort(new Error("The bot exited.")));
-    database = await openDatabase(rig.databaseUrl);
-    for (const name of names) await play(name, AbortSignal.any([signal, exited.signal]));
+    bots.push(Object.assign(bot, { context, exited: exited.signal }));
+    return bot;
+  }
+
+  try {
+    for (const name of names) {
+      const { exited } = await botFor(name);
+      database ??= await openDatabase(rig.databaseUrl);
+      await play(name, AbortSignal.any([signal, exited]));
+    }
   } catch (error) {
     stoppedBy = (signal.aborted ? signal.reason : error).message;
   }
