@@ -23,10 +23,6 @@ function namesPresent({ cast, players, history }: Snapshot): string[] {
   return [...new Set([...cast, ...players, ...writers].map(({ name }) => name))];
 }
 
-/** Whether a prompt whose history starts at message `from` leaves any of the story out. */
-const hasOldStory = ({ history }: Snapshot, from: number): boolean =>
-  history[0]?.parent !== ROOT || passagesOf(history.filter(({ id }) => id < from)).length > 0;
-
 /** The pins that the round touches. One whose post is in the prompt, from `before` on, need not ride. */
 function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], before: number) {
   const typed = snapshot.typedPins.filter(({ always }) => !always);
@@ -36,6 +32,10 @@ function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], before
   const words = queryWords(round.join("\n"), namesPresent(snapshot));
   return matchPins(typed, posts, { words, reader: "writer" });
 }
+
+/** Whether a prompt whose history starts at message `from` leaves any of the story out. */
+const hasOldStory = ({ history }: Snapshot, from: number): boolean =>
+  history[0]?.parent !== ROOT || passagesOf(history.filter(({ id }) => id < from)).length > 0;
 
 /** Searches the pins, and the story that `call`'s prompt has no room for. */
 async function* searchOldStory(
@@ -50,10 +50,11 @@ async function* searchOldStory(
   const queries = queriesFor(story, answers === "whisper" ? 1 : undefined);
   const round = story.findLast(isRound);
   const before = buildPrompt(prefix, call, models).from;
+  // A round that has itself left the prompt calls for nothing any more.
+  if (!round || round.id < before) return NOTHING;
   const pinned = touchedPins(snapshot, queries, before);
   const pins = pinned.typed.slice(0, MOST_HITS);
-  // A round that has itself left the prompt calls for nothing any more.
-  if (!round || round.id < before || !hasOldStory(snapshot, before)) return { hits: [], pins };
+  if (!hasOldStory(snapshot, before)) return { hits: [], pins };
 
   const {
     hits: found,

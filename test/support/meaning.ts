@@ -26,10 +26,16 @@ export function chatWithPromise(length, promiseAt = 2) {
 export async function openMeaningTable({ embedder: options, env, ...rest } = {}) {
   const embedder = await startEmbedder({ meanings: [/zircon|gem/, /quince|fruit/], ...options });
   const table = await openPinTable({ env: { ...embedder.env, ...env }, ...rest });
-  const { ana, ben, model, told, lastReply, timePasses } = table;
+  const { ana, ben, model, told, lastReply } = table;
+  /** Has all that was said so far leave the prompt. No exchange has searched it yet. */
+  async function timePasses() {
+    for (let day = 0; day < 4; day++) await told(`Day ${day}. ${"We walk on and on. ".repeat(20)}`);
+    await ana.runs("/scene compress");
+  }
   return {
     ...table,
     embedder,
+    timePasses,
     /** Plays a round, and resolves with what was recalled for it. */
     recalls: async (text) => recalledIn(await told(text)),
     inspected: () => table.reads(ana, "/inspect"),

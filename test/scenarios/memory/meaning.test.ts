@@ -61,11 +61,7 @@ test("a passage on another branch is not found", async () => {
   await ana.runs("/scene compress");
   await told("Turnips.");
   expect(embedder.texts).toContain(`Ana: ${PROMISE}`);
-  for (let round = 0; round < 5; round++) {
-    const asked = await ana.runs("/reply undo");
-    if (asked.message.buttons.length > 0)
-      await ana.presses(asked.message, asked.message.buttons[0]);
-  }
+  for (let round = 0; round < 5; round++) await ana.runs("/reply undo");
   await timePasses();
   await told("Hello.");
   expect(await recalls(QUESTION)).toBe("");
