@@ -60,9 +60,13 @@ export class ChapterWriter {
     this.#services = services;
   }
 
-  /** Once gone words have been removed, the chapters that they were in are pending. */
+  /**
+   * Once gone words have been removed, the chapters that they were in are pending. Those of another
+   * branch are written when the story goes back to it.
+   */
   sceneChanged(scene: Scene, before: Scene): void {
-    if (before.gone && !scene.gone) this.catchUp(scene.id);
+    const wentBack = scene.head !== before.head && scene.head <= before.lastMessage;
+    if (wentBack || (before.gone && !scene.gone)) this.catchUp(scene.id);
   }
 
   /** Writes, in the background, whatever a scene's active branch is due. */
