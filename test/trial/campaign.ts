@@ -147,7 +147,7 @@ const EVENTS = [
   ],
 ];
 
-const EVENTS_A_DAY = 5;
+const EVENTS_A_DAY = 7;
 
 function exchanges() {
   const draw = seededDice("salt");

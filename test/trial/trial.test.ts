@@ -66,7 +66,7 @@ test("the evening on memory has chapters written, and finds each planted passage
   model.otherwise((request) => {
     if (request.tool) return {};
     if (isSummary(request)) {
-      return `In part ${++chapters}, Oda led Ana, Ben and Cleo along the salt road. They mended the wagon, paid their tolls and kept the load dry.`;
+      return `In part ${++chapters}, Oda led Ana, Ben and Cleo along the salt road. They mended the wagon, paid their tolls, traded salt for supplies, forded streams and kept the load dry.`;
     }
     return /mule/.test(request.story) && /Parsnip/.test(request.notes)
       ? "Parsnip."
