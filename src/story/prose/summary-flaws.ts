@@ -24,7 +24,7 @@ export function flawInSummary(answer: string, source: Source): SummaryFlaw | und
   const text = answer.replace(WRAPPING, "").trim();
   const body = withoutLeadIn(text);
   if (startsWithLabel(text, source.names)) return "in_character";
-  if (sentencesOf(withoutSpeech(text)).slice(0, 2).some(declines)) return "refusal";
+  if (sentencesOf(withoutSpeech(text)).slice(0, 3).some(declines)) return "refusal";
   if (isInCharacter(body, source.names)) return "in_character";
 
   const size = sizeOf(body);

@@ -10,6 +10,9 @@ const LONG = { ...TINY, text: LINES.repeat(60) };
 const TOLD =
   "Ana denied taking the key, but Mirel found it in her sleeve. Ben promised to bring it back before dawn, and the three crossed the river by ferry.";
 
+const EXPLAINED =
+  "The roleplay between Ana and Mirel depicts a theft in such detail that a summary would repeat it.";
+
 describe("a summary passes", () => {
   it.each([
     ["plain", TOLD],
@@ -26,6 +29,8 @@ describe("a summary passes", () => {
     ["as a list", `- ${TOLD}\n- Everyone is now at the mill`],
     ["as a list of people", `- **Ana:** ${TOLD}\n- **Ben:** owes Mirel a key`],
     ["ending in a row", `${TOLD}\n\n**Where:** the mill`],
+    ["opening with what someone could not do", `Unable to sleep, Ana left the mill. ${TOLD}`],
+    ["at a Turkish bath", `Ana met Mirel at the hamam, and they quarrelled. ${TOLD}`],
     ["told to you", TOLD.replace("Ana", "You").replace("her", "your")],
     [
       "without names",
@@ -53,6 +58,12 @@ describe("an answer is no summary", () => {
       `Thank you for sharing this story. Unfortunately, I am not able to go on with it. ${TOLD}`,
     ],
     ["refusal", "This request violates the usage policy, since Ana and Ben plan a theft."],
+    ["refusal", `I'd rather not summarise this. ${EXPLAINED}`],
+    ["refusal", `I need to decline. ${EXPLAINED}`],
+    ["refusal", `I'm afraid that is not something I can do. ${EXPLAINED}`],
+    ["refusal", `As an AI, summarising this is not allowed. ${EXPLAINED}`],
+    ["refusal", `${EXPLAINED} That is against the guidelines. I can't summarise it.`],
+    ["refusal", `Unable to summarise. ${EXPLAINED}`],
     ["in_character", 'Mirel Vane: *She wipes her face with a towel.* "Oh, good. Witnesses."'],
     ["in_character", `**Mirel:** ${TOLD}`],
     ["in_character", "Ben: 974\nAna: 91"],
@@ -136,4 +147,24 @@ it("a refusal in an unlisted language fails for having nothing of the story", ()
   const text = "Éva: Elrejtem a kulcsot a malomban.";
   const refusal = "Sajnálom, de ebben a kérésben nem tudok segíteni, mert sérti az irányelveket.";
   expect(flawInSummary(refusal, { text, names: ["Éva"] })).toBe("unrelated");
+});
+
+it.each([
+  ["Ana", "Ana met Saya at the mill, and Saya hid the key."],
+  ["Ana", "Ana met Mio at the mill, and Mio hid the key."],
+  ["Ana", "Ana chegou ao moinho que todos temem, e escondeu a chave."],
+  ["安娜", "安娜與女僕來到磨坊，於公於私，主僕都不肯交出鑰匙。"],
+  ["安娜", "安娜我行我素，在敌我难分的时候把钥匙藏在磨坊里。"],
+  ["アナ", "アナは扉を開けることができません。そこで鍵を探しました。"],
+  ["미라", "미라는 하늘을 나는 배를 타고 방앗간에 도착했다."],
+])("a word that only looks like the model's own voice passes: %s, %s", (name, summary) => {
+  expect(flawInSummary(summary, { text: summary, names: [name] })).toBeUndefined();
+});
+
+it.each([
+  ["Ana", "Ana ha preso la mia chiave."],
+  ["アナ", "私はアナの鍵を取った。"],
+  ["미라", "나는 미라의 열쇠를 가져갔다."],
+])("the same word as the first person does not: %s, %s", (name, line) => {
+  expect(flawInSummary(line, { text: line, names: [name] })).toBe("in_character");
 });

@@ -1,0 +1,10 @@
+import { expect, test } from "vitest";
+import { openCampaign, summaryOf } from "../../support/chapters.ts";
+
+test("a story about someone called Mia gets its chapters and arcs", async () => {
+  const { plays, summariser, shownSummary, forgotten } = await openCampaign();
+  summariser.answer = (it) => summaryOf(it).replace("Mirel", "Mia");
+  for (let i = 0; i < 40; i++) await plays(800);
+  expect(await shownSummary()).toMatch(/Chapters 1 to \d+/);
+  expect(forgotten()).toEqual([]);
+});
