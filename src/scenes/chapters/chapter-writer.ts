@@ -151,9 +151,8 @@ export class ChapterWriter {
     if (scene?.status !== "playing" || signal.aborted) return;
     const models = await modelProvider.modelsFor(scene.serverId, cause.payers, scene);
     const model = await this.#summariser(sceneId, models);
-    let worked = false;
     const plan: Plan = async () => {
-      catching.job = await this.#nextJob(sceneId, models, cause.exchange !== undefined, worked);
+      catching.job = await this.#nextJob(sceneId, models, cause.exchange !== undefined);
       return catching.job;
     };
     const writeInTurn = (turn: AbortSignal) =>
@@ -168,12 +167,11 @@ export class ChapterWriter {
     for (let count = 0; count < JOBS_AT_ONCE && (await plan()); count++) {
       const result = await modelProvider.turns.runGivingWay(models, signal, writeInTurn, model);
       if (result?.outcome !== "written") return;
-      worked = true;
     }
   }
 
-  /** If the model has just `worked`, what failed before is tried at once. */
-  async #nextJob(sceneId: string, models: Models, afterExchange: boolean, worked: boolean) {
+  /** A new chapter comes first, then pending ones that have not been tried, then arcs and retries. */
+  async #nextJob(sceneId: string, models: Models, afterExchange: boolean) {
     const { store } = this.#services;
     const scene = await store.scenes.get(sceneId);
     if (scene?.status !== "playing") return undefined;
@@ -185,7 +183,7 @@ export class ChapterWriter {
     const arc = dueArc(summaries, roomForSummaries(snapshot, models));
     const retry = arc ?? owedChapter(summaries, true);
     if (!retry && scene.summaryRetry) await this.#endRetries(scene);
-    return due ?? owedChapter(summaries, false) ?? (worked || mayRetry(scene) ? retry : undefined);
+    return due ?? owedChapter(summaries, false) ?? (mayRetry(scene) ? retry : undefined);
   }
 
   /** Takes down the notice of a failure, unless there has been another since `scene` was read. */

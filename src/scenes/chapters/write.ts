@@ -10,7 +10,7 @@ import type { Store } from "../../storage/store.ts";
 import type { TreeWriter } from "../../storage/tree-writer.ts";
 import type { Chapter, WrittenSummary } from "../../story/chapters/record.ts";
 import { arcsWithout } from "../../story/chapters/remove.ts";
-import { afterFailure, withLongerWait } from "../../story/chapters/retries.ts";
+import { afterFailure, withLongerWait, withoutWait } from "../../story/chapters/retries.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -75,8 +75,9 @@ async function writeChapter(store: Store, last: number, asked: boolean, by: Summ
     if (text !== undefined) {
       await dropArcsOver(tree, scene, last);
       await saveChapter(tree, scene, stretch, { after: stretch.after, text });
+      return withoutWait(scene);
     }
-    if (text !== undefined || asked) return scene;
+    if (asked) return scene;
     await saveChapter(tree, scene, stretch, afterFailure({ ...before, after: stretch.after }));
     return withLongerWait(scene);
   });
@@ -102,7 +103,7 @@ async function writeArc(store: Store, folds: readonly WrittenSummary[], by: Summ
     const message = await tree.get(last.last);
     const arc = { after: first.after, level, text: summarised.text };
     await tree.put({ ...message, arcs: [...(message.arcs ?? []), arc] });
-    return scene;
+    return withoutWait(scene);
   });
   return result;
 }

@@ -23,6 +23,12 @@ export function withLongerWait<Scene extends Retrying>(scene: Scene): Scene {
   return { ...scene, summaryRetry: { failures: failures + 1, exchange } };
 }
 
+/** The model has just written a summary, so what failed before may be tried again at once. */
+export function withoutWait<Scene extends Retrying>(scene: Scene): Scene {
+  const { summaryRetry } = scene;
+  return summaryRetry ? { ...scene, summaryRetry: { ...summaryRetry, exchange: 0 } } : scene;
+}
+
 export function afterFailure({ after, failures = 0 }: Chapter): Chapter {
   return {
     after,
