@@ -115,8 +115,14 @@ export const sceneSchema = z.object({
     .default(null),
   /** The struck replies whose posts are still to be deleted, each with the channel of its X-card. */
   struckPosts: z.array(z.object({ message: z.number(), channelId: z.string() })).optional(),
-  /** While summaries fail: how often they have, and the exchange from which they are tried again. */
-  summaryRetry: z.object({ failures: z.number(), exchange: z.number() }).optional(),
+  /** While summaries fail: how often, the exchange from which they are tried again, and what last did. */
+  summaryRetry: z
+    .object({
+      failures: z.number(),
+      exchange: z.number(),
+      lastFailed: z.enum(["chapter", "arc"]).optional(),
+    })
+    .optional(),
   /** The latest exchange whose round had to be shortened to fit the prompt. */
   roundShortenedIn: z.number().optional(),
   /** Words that have left messages, until the `Forgetter` has removed what was made from them. */

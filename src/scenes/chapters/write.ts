@@ -79,7 +79,7 @@ async function writeChapter(store: Store, last: number, asked: boolean, by: Summ
     }
     if (asked) return scene;
     await saveChapter(tree, scene, stretch, afterFailure({ ...before, after: stretch.after }));
-    return withLongerWait(scene);
+    return withLongerWait(scene, "chapter");
   });
   return result;
 }
@@ -98,7 +98,7 @@ async function writeArc(store: Store, folds: readonly WrittenSummary[], by: Summ
     const untouched = folds.every((it) => now.some((other) => isDeepStrictEqual(it, other)));
     if (!untouched || by.signal.aborted) return scene;
     result.outcome = outcomeOf(summarised);
-    if (summarised.text === undefined) return withLongerWait(scene);
+    if (summarised.text === undefined) return withLongerWait(scene, "arc");
     const level = Math.max(...folds.map((it) => it.level)) + 1;
     const message = await tree.get(last.last);
     const arc = { after: first.after, level, text: summarised.text };

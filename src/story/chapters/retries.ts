@@ -17,10 +17,13 @@ export const mayRetry = ({ summaryRetry, lastExchange }: Retrying): boolean =>
   lastExchange >= (summaryRetry?.exchange ?? 0);
 
 /** Each failure doubles the wait for the next try at something that has failed. */
-export function withLongerWait<Scene extends Retrying>(scene: Scene): Scene {
+export function withLongerWait<Scene extends Retrying>(
+  scene: Scene,
+  lastFailed: "chapter" | "arc",
+): Scene {
   const failures = scene.summaryRetry?.failures ?? 0;
   const exchange = scene.lastExchange + Math.min(2 ** failures, LONGEST_WAIT);
-  return { ...scene, summaryRetry: { failures: failures + 1, exchange } };
+  return { ...scene, summaryRetry: { failures: failures + 1, exchange, lastFailed } };
 }
 
 /** The model has just written a summary, so what failed before may be tried again at once. */

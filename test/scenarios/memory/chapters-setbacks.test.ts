@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openCampaign, summaryOf } from "../../support/chapters.ts";
+import { isArc, openCampaign, summaryOf } from "../../support/chapters.ts";
 import { compresses } from "../../support/state.ts";
 
 test("a story about someone called Mia gets its chapters and arcs", async () => {
@@ -17,5 +17,16 @@ test("after failures, a chapter that the owner asks for has the failed one writt
   summariser.answer = summaryOf;
   await compresses(ana);
   await plays();
+  expect(forgotten()).toEqual([]);
+});
+
+test("an arc that is always refused does not keep a failed chapter from its second try", async () => {
+  const { plays, summariser, summaries, chapterCalls, forgotten } = await openCampaign();
+  const refused = (it) => isArc(it) || it === chapterCalls()[failing];
+  let failing = -1;
+  summariser.answer = (it) => (refused(it) ? "I can't help with that." : summaryOf(it));
+  while (!summaries().some(isArc)) await plays(800);
+  failing = chapterCalls().length;
+  for (let i = 0; i < 14; i++) await plays(800);
   expect(forgotten()).toEqual([]);
 });
