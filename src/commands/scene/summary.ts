@@ -143,7 +143,13 @@ const save = action({
     const { store, scene } = call;
     const summary = await findSummary(store, scene, placeIn(input.args));
     const text = await readLongText(call, input, asLongText(summary));
-    await editSummary(call, scene.id, { ...summary, version: input.args[2] ?? "" }, text);
+    await editSummary(
+      call,
+      scene.id,
+      call.actor.id,
+      { ...summary, version: input.args[2] ?? "" },
+      text,
+    );
     await chapterScreen.open(call, [scene.id, keyOf(summary)], "Saved.");
   },
 });
@@ -162,7 +168,7 @@ const redo = action({
     const { store, scene } = call;
     const summary = await findSummary(store, scene, placeIn(args));
     if (summary.level > 0) {
-      await redoArc(call, scene.id, summary);
+      await redoArc(call, scene.id, call.actor.id, summary);
       return summaryScreen.open(call, [scene.id], "Those chapters are being folded anew.");
     }
     await call.answer.show("The model has been asked to write it.");

@@ -78,20 +78,26 @@ export function redoChapter(
 }
 
 /** Removes an arc. What it folded is folded anew in the background. */
-export async function redoArc({ store, chapters }: Services, sceneId: string, place: SummaryPlace) {
+export async function redoArc(
+  { store, chapters }: Services,
+  sceneId: string,
+  askerId: string,
+  place: SummaryPlace,
+) {
   await changeOpenScene(store, sceneId, async (scene, { tree }) => {
     const arc = await summaryIn(tree, scene.head, place);
     const message = await tree.get(arc.last);
     await tree.put({ ...message, arcs: arcsWithout(message.arcs, (it) => it.after === arc.after) });
     return scene;
   });
-  chapters.catchUp(sceneId);
+  chapters.catchUp(sceneId, { payers: [askerId] });
 }
 
 /** `version` is that of the text which the owner was shown. */
 export async function editSummary(
   { store, chapters }: Services,
   sceneId: string,
+  askerId: string,
   { version, ...place }: SummaryPlace & { version: string },
   text: string,
 ) {
@@ -118,7 +124,7 @@ export async function editSummary(
     }
     return scene;
   });
-  chapters.catchUp(sceneId);
+  chapters.catchUp(sceneId, { payers: [askerId] });
 }
 
 /** Whether some of the active branch is neither summarised nor within the model's context. */

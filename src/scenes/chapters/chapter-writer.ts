@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { LRUCache } from "lru-cache";
+import { cacheLimit } from "../../lib/at-most.ts";
 import { KeyedQueue } from "../../lib/queue.ts";
 import { STOPPED } from "../../pipeline/context.ts";
 import { roomForSummaries } from "../../pipeline/history-room.ts";
@@ -23,6 +25,12 @@ import { type JobResult, runJob, type SummaryJob } from "./write.ts";
 /** The most chapters and arcs that one exchange or deletion sets off: enough for one cut and its arcs. */
 const JOBS_AT_ONCE = CHAPTERS_CUT + 4;
 
+/**
+ * The most that edits and deletions set off from one exchange to the next. No player's limits apply
+ * to those, so one who edits an old post over and over could else spend the server's whole budget.
+ */
+const UNPAID_JOBS = 2 * JOBS_AT_ONCE;
+
 const PUT_OFF = { ...STOPPED, text: "It gave way to the table, and is written later." };
 
 interface Services extends CoreServices, ModelServices {
@@ -35,6 +43,8 @@ interface Cause {
   exchange?: number;
   payers?: readonly string[] | undefined;
 }
+
+const isPaidFor = ({ exchange, payers }: Cause) => exchange !== undefined || payers !== undefined;
 
 /** A scene's work in the background. */
 interface Catching {
@@ -55,6 +65,8 @@ export class ChapterWriter {
   /** Joined only within a turn at the model, so that nothing in it waits for one. */
   readonly #jobs = new KeyedQueue();
   readonly #catching = new Map<string, Catching>();
+  /** By scene: how many of its `UNPAID_JOBS` have been used. */
+  readonly #unpaid = new LRUCache<string, number>(cacheLimit(10_000));
 
   constructor(services: Services) {
     this.#services = services;
@@ -72,6 +84,7 @@ export class ChapterWriter {
   /** Writes, in the background, whatever a scene's active branch is due. */
   catchUp(sceneId: string, cause: Cause = {}): void {
     const { tasks, slots } = this.#services;
+    if (isPaidFor(cause)) this.#unpaid.delete(sceneId);
     const running = this.#catching.get(sceneId);
     if (running) {
       running.again = { ...running.again, ...cause };
@@ -165,9 +178,16 @@ export class ChapterWriter {
       });
 
     for (let count = 0; count < JOBS_AT_ONCE && (await plan()); count++) {
+      if (!isPaidFor(cause) && !this.#takeUnpaidJob(sceneId)) return;
       const result = await modelProvider.turns.runGivingWay(models, signal, writeInTurn, model);
       if (result?.outcome !== "written") return;
     }
+  }
+
+  #takeUnpaidJob(sceneId: string): boolean {
+    const used = this.#unpaid.get(sceneId) ?? 0;
+    this.#unpaid.set(sceneId, used + 1);
+    return used < UNPAID_JOBS;
   }
 
   /** A new chapter comes first, then pending ones that have not been tried, then arcs and retries. */

@@ -30,3 +30,21 @@ test("an arc that is always refused does not keep a failed chapter from its seco
   for (let i = 0; i < 14; i++) await plays(800);
   expect(forgotten()).toEqual([]);
 });
+
+test("editing an old post over and over does not run up the bill, and play catches up", async () => {
+  const { ben, plays, summaries, settled, storyTold } = await openCampaign();
+  const post = await ben.says("I live here.");
+  while (summaries().length === 0) await plays(800);
+  for (let i = 100; i <= 140; i++) {
+    ben.edit(post, `I live at mark${i}.`);
+    await settled();
+  }
+  expect(summaries()).toHaveLength(1 + 24);
+  await plays();
+  expect(storyTold()).toContain("mark140");
+
+  const before = summaries().length;
+  ben.edit(post, "I live at mark141.");
+  await settled();
+  expect(summaries()).toHaveLength(before + 1);
+});
