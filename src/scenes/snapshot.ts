@@ -1,4 +1,5 @@
 import { unescapeMarkdown } from "../lib/refusal.ts";
+import { counted } from "../lib/text.ts";
 import type { Capacity } from "../models/model.ts";
 import { promptRoom, summariesWithin } from "../pipeline/prompt/budget.ts";
 import { capOf } from "../pipeline/prompt/layout.ts";
@@ -28,6 +29,11 @@ import type { ModelServices } from "./ports.ts";
 /** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
 const RECENT_MESSAGES = 120;
 
+function summariesLeftOut(count: number): SkipRecord[] {
+  const text = `Together they are too long for the prompt, so it lacks the oldest ${counted(count, "part")} of /scene summary until they have been folded or you shorten some.`;
+  return count > 0 ? [{ subject: "The chapters", code: "overflow", text }] : [];
+}
+
 /** `history` is the branch after its summaries and horizon, and never much more than a context holds. */
 async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const { context } = capacity;
@@ -48,8 +54,10 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
     }
     return count >= RECENT_MESSAGES && (message.id <= first || tokens > most);
   });
+  const summaries = summariesWithin(written, capOf("summary", capacity));
   return {
-    summaries: summariesWithin(written, capOf("summary", capacity)),
+    summaries,
+    leftOut: summariesLeftOut(written.length - summaries.length),
     history: history.reverse(),
     recent: branch.slice(-RECENT_MESSAGES),
   };
@@ -110,7 +118,7 @@ export async function takeSnapshot(
   midExchange = false,
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
-  const [server, cast, { summaries, history, recent }] = await Promise.all([
+  const [server, cast, { summaries, leftOut, history, recent }] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, scene),
     pastOf(tree, leaf, capacity),
@@ -131,7 +139,7 @@ export async function takeSnapshot(
     ...pins,
     fragments: defined,
     books,
-    unusable: [...unusableIn(cast, shadowed), ...unreadable, ...damagedPins],
+    unusable: [...unusableIn(cast, shadowed), ...unreadable, ...damagedPins, ...leftOut],
     summaries,
     state: await tree.stateAt(leaf, midExchange),
     cooldowns: await cooldownsAt(tree, leaf, midExchange),

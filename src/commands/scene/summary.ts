@@ -36,7 +36,9 @@ function placeIn([, key = ""]: readonly string[]): SummaryPlace {
 /** "Chapter 3", or for an arc "Chapters 1 to 4". */
 function titleOf({ after, last, level }: Summary, chapters: readonly Summary[]): string {
   const upTo = (id: number) => chapters.filter((it) => it.last <= id).length;
-  return level === 0 ? `Chapter ${upTo(last)}` : `Chapters ${upTo(after) + 1} to ${upTo(last)}`;
+  const [from, to] = [upTo(after) + 1, upTo(last)];
+  if (level === 0) return `Chapter ${to}`;
+  return from === to ? `Chapter ${to}, shortened` : `Chapters ${from} to ${to}`;
 }
 
 function textOf({ text, failures, onRequest }: Summary): string {

@@ -122,7 +122,7 @@ export class ChapterWriter {
     // On a server that is never idle, no arc gets written in the background.
     const arc: Plan = async () =>
       (await retries())
-        ? dueArc(await summariesAt(tree, leaf), capOf("summary", models))
+        ? dueArc(await summariesAt(tree, leaf), capOf("summary", models), models)
         : undefined;
 
     const steps: ModelStep[] = [];
@@ -200,7 +200,7 @@ export class ChapterWriter {
     if (!afterExchange && summaries.length === 0) return undefined;
     const snapshot = await takeSnapshot(this.#services, models, scene);
     const due = afterExchange ? await dueChapter(tree, snapshot, models) : undefined;
-    const arc = dueArc(summaries, roomForSummaries(snapshot, models));
+    const arc = dueArc(summaries, roomForSummaries(snapshot, models), models);
     const failed = owedChapter(summaries, true);
     // They take turns, so that one which the model always refuses does not keep the other waiting.
     const retry = scene.summaryRetry?.lastFailed === "arc" ? (failed ?? arc) : (arc ?? failed);

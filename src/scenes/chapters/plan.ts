@@ -1,11 +1,17 @@
 import type { Capacity } from "../../models/model.ts";
+import { estimateTokens } from "../../models/tokens.ts";
 import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens, summariesWithin } from "../../pipeline/prompt/budget.ts";
-import { HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
+import { capOf, HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import type { Tree } from "../../storage/tree.ts";
 import { nextToFold } from "../../story/chapters/arcs.ts";
-import { isOwed, isWritten, type Summary } from "../../story/chapters/record.ts";
+import {
+  isOwed,
+  isWritten,
+  type Summary,
+  type WrittenSummary,
+} from "../../story/chapters/record.ts";
 import { groupByExchange } from "../../story/chapters/stretches.ts";
 import { isImported, isRound, type Message, ROOT } from "../../story/message.ts";
 import { countFitting, sinceLastChapter } from "./stretch.ts";
@@ -75,9 +81,20 @@ export function owedChapter(summaries: readonly Summary[], retries: boolean) {
   return next && ({ kind: "chapter", last: next.last } satisfies SummaryJob);
 }
 
+/** A chapter so long that it has left the prompt, as one that the owner wrote may be. */
+function overlongChapter(written: readonly WrittenSummary[], capacity: Capacity) {
+  const cap = capOf("summary", capacity);
+  const leftOut = written.slice(0, -summariesWithin(written, cap).length);
+  return leftOut
+    .filter(({ level, text }) => level === 0 && estimateTokens(text) > cap / 2)
+    .slice(-1);
+}
+
 /** An arc, if the summaries take more than `room` tokens and some can be folded. */
-export function dueArc(summaries: readonly Summary[], room: number) {
+export function dueArc(summaries: readonly Summary[], room: number, capacity: Capacity) {
   const written = summaries.filter(isWritten);
-  const folds = summariesWithin(written, room).length < written.length ? nextToFold(summaries) : [];
+  if (summariesWithin(written, room).length === written.length) return undefined;
+  const several = nextToFold(summaries);
+  const folds = several.length > 0 ? several : overlongChapter(written, capacity);
   return folds.length > 0 ? ({ kind: "arc", folds } satisfies SummaryJob) : undefined;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isArc, openCampaign, summaryOf } from "../../support/chapters.ts";
+import { isArc, openCampaign, padded, summaryOf } from "../../support/chapters.ts";
 import { compresses } from "../../support/state.ts";
 
 test("a story about someone called Mia gets its chapters and arcs", async () => {
@@ -47,4 +47,33 @@ test("editing an old post over and over does not run up the bill, and play catch
   ben.edit(post, "I live at mark141.");
   await settled();
   expect(summaries()).toHaveLength(before + 1);
+});
+
+/** Plays three rounds, compresses, and writes the new chapter at nearly the length of all the chapters' room. */
+async function writesLongChapter({ ana, plays }, marks) {
+  for (let i = 0; i < 3; i++) await plays();
+  await compresses(ana);
+  const form = await ana.presses((await ana.runs("/scene summary")).message, "Edit");
+  await form.submit({ Summary: padded(marks, 3900) });
+}
+
+test("a long chapter of the owner's is shortened for the prompt once the next is written", async () => {
+  const table = await openCampaign();
+  await writesLongChapter(table, "mark0");
+  for (let i = 0; i < 10; i++) {
+    await table.plays();
+    expect(table.forgotten()).toEqual([]);
+  }
+  expect(await table.shownSummary()).toContain("Chapter 1, shortened");
+  expect((await table.opens("Chapter 1")).text).toContain(padded("mark0", 1000));
+});
+
+test("the Inspector says when a long latest chapter keeps older ones out of the prompt", async () => {
+  const table = await openCampaign();
+  for (let i = 0; i < 3; i++) await table.plays();
+  await compresses(table.ana);
+  await writesLongChapter(table, "mark1 mark2 mark3");
+  await table.plays();
+  expect(table.forgotten()).toEqual(["mark0"]);
+  expect(await table.inspected()).toMatch(/The chapters.*lacks the oldest 1 part/s);
 });
