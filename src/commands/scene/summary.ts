@@ -25,6 +25,8 @@ import { screen } from "../kit/screen.ts";
 const NONE =
   "There is no summary yet: the cast still reads the story word for word. A chapter is written before the context fills, or now with `/scene compress`.";
 
+type Contents = Awaited<ReturnType<typeof contentsOf>>;
+
 /** A button's arguments are the scene's id and then this. */
 const keyOf = ({ last, level }: SummaryPlace) => `${last}-${level}`;
 
@@ -46,6 +48,13 @@ function textOf({ text, failures, onRequest }: Summary): string {
   const why = failures ? `The model has failed ${counted(failures, "time")}. ` : "";
   const when = onRequest ? "Redo has it written" : "Troupe writes it soon";
   return `(Pending. ${why}${when}, and recall reaches its messages meanwhile.)`;
+}
+
+/** A change to a chapter has the arc that folds it written anew, even one that the owner has edited. */
+function arcWarning(changed: Summary, { chapters, summaries }: Contents): string {
+  const arc = summaries.find(({ level, last }) => level > 0 && last >= changed.last);
+  if (changed.level > 0 || !arc?.edited || arc.after >= changed.last) return "";
+  return `If it changes, your edits to ${titleOf(arc, chapters).toLowerCase()} are lost.`;
 }
 
 const controlsFor = (scene: Scene, summary: Summary) => [
@@ -82,11 +91,14 @@ const chapterScreen = screen({
   access: "owner",
   async layout({ store, scene }, args) {
     const summary = await findSummary(store, scene, placeIn(args));
-    const { chapters } = await contentsOf(store, scene);
+    const contents = await contentsOf(store, scene);
     const seconds = Math.floor((await endTimeOf(store, scene, summary)) / 1000);
     return {
-      title: titleOf(summary, chapters),
-      blocks: [`-# Up to <t:${seconds}:f>`, literal(textOf(summary))],
+      title: titleOf(summary, contents.chapters),
+      blocks: [
+        `-# Up to <t:${seconds}:f>. ${arcWarning(summary, contents)}`.trim(),
+        literal(textOf(summary)),
+      ],
       rows: buttons(...controlsFor(scene, summary), button("All chapters", openList.id(scene.id))),
     };
   },

@@ -77,3 +77,14 @@ test("the Inspector says when a long latest chapter keeps older ones out of the 
   expect(table.forgotten()).toEqual(["mark0"]);
   expect(await table.inspected()).toMatch(/The chapters.*lacks the oldest 1 part/s);
 });
+
+test("a chapter warns that changing it loses the owner's edit of its arc", async () => {
+  const { ana, plays, summaries, opens, shownSummary } = await openCampaign();
+  while (!summaries().some(isArc)) await plays(800);
+  expect((await opens("Chapter 1")).text).not.toContain("are lost");
+  const [title] = (await shownSummary()).match(/Chapters 1 to \d+/);
+  await (await ana.presses(await opens(title), "Edit")).submit({ Summary: "They rode." });
+  expect((await opens("Chapter 1")).text).toContain(
+    `your edits to ${title.toLowerCase()} are lost`,
+  );
+});
