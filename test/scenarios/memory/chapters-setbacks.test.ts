@@ -5,7 +5,7 @@ import { compresses } from "../../support/state.ts";
 test("a story about someone called Mia gets its chapters and arcs", async () => {
   const { plays, summariser, shownSummary, forgotten } = await openCampaign();
   summariser.answer = (it) => summaryOf(it).replace("Mirel", "Mia");
-  for (let i = 0; i < 40; i++) await plays(800);
+  for (let i = 0; i < 60; i++) await plays(800);
   expect(await shownSummary()).toMatch(/Chapters 1 to \d+/);
   expect(forgotten()).toEqual([]);
 });
@@ -54,7 +54,7 @@ async function writesLongChapter({ ana, plays }, marks) {
   for (let i = 0; i < 3; i++) await plays();
   await compresses(ana);
   const form = await ana.presses((await ana.runs("/scene summary")).message, "Edit");
-  await form.submit({ Summary: padded(marks, 3900) });
+  await form.submit({ Summary: padded(summaryOf({ text: marks }), 3900) });
 }
 
 test("a long chapter of the owner's is shortened for the prompt once the next is written", async () => {
@@ -65,7 +65,7 @@ test("a long chapter of the owner's is shortened for the prompt once the next is
     expect(table.forgotten()).toEqual([]);
   }
   expect(await table.shownSummary()).toContain("Chapter 1, shortened");
-  expect((await table.opens("Chapter 1")).text).toContain(padded("mark0", 1000));
+  expect((await table.opens("Chapter 1")).text).toContain(padded("and so on", 1000));
 });
 
 test("the Inspector says when a long latest chapter keeps older ones out of the prompt", async () => {
