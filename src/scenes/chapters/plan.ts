@@ -27,7 +27,9 @@ const chapterEnding = (old: readonly Message[][]): SummaryJob | undefined => {
 /** The exchanges since the last chapter, and how many of the latest should stay word for word. */
 export async function measureHistory(tree: Tree, snapshot: Snapshot, capacity: Capacity) {
   const leaf = snapshot.recent.at(-1)?.id ?? ROOT;
-  const exchanges = groupByExchange(await sinceLastChapter(tree, leaf, capacity.context));
+  // One round may be larger than the context, and the story before it must still be seen.
+  const reach = historyTokens(snapshot.history) + capacity.context;
+  const exchanges = groupByExchange(await sinceLastChapter(tree, leaf, reach));
   const room = roomForHistory(snapshot, capacity);
   const first = snapshot.history[0]?.id ?? ROOT;
   /** How many are neither summarised nor whole in the prompt. */

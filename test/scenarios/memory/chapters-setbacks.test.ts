@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isArc, openCampaign, padded, summaryOf } from "../../support/chapters.ts";
-import { compresses } from "../../support/state.ts";
+import { allPages, compresses } from "../../support/state.ts";
 
 test("a story about someone called Mia gets its chapters and arcs", async () => {
   const { plays, summariser, shownSummary, forgotten } = await openCampaign();
@@ -65,7 +65,8 @@ test("a long chapter of the owner's is shortened for the prompt once the next is
     expect(table.forgotten()).toEqual([]);
   }
   expect(await table.shownSummary()).toContain("Chapter 1, shortened");
-  expect((await table.opens("Chapter 1")).text).toContain(padded("and so on", 1000));
+  const whole = await allPages(table.ana, { message: await table.opens("Chapter 1") });
+  expect(whole).toContain(padded("and so on", 1000));
 });
 
 test("the Inspector says when a long latest chapter keeps older ones out of the prompt", async () => {
@@ -87,4 +88,12 @@ test("a chapter warns that changing it loses the owner's edit of its arc", async
   expect((await opens("Chapter 1")).text).toContain(
     `your edits to ${title.toLowerCase()} are lost`,
   );
+});
+
+test("the story before a round larger than the whole context is summarised first", async () => {
+  const { ana, mark, plays, forgotten } = await openCampaign();
+  for (let i = 0; i < 3; i++) await plays();
+  for (let i = 0; i < 8; i++) ana.posts(padded(mark(), 2000));
+  await plays();
+  expect(forgotten()).toEqual([]);
 });
