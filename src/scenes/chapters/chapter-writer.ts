@@ -23,13 +23,13 @@ import { CHAPTERS_CUT } from "./stretch.ts";
 import { type JobResult, runJob, type SummaryJob } from "./write.ts";
 
 /** The most chapters and arcs that one exchange or deletion sets off: enough for one cut and its arcs. */
-const JOBS_AT_ONCE = CHAPTERS_CUT + 4;
+const JOBS_IN_A_ROW = CHAPTERS_CUT + 4;
 
 /**
  * The most that edits and deletions set off from one exchange to the next. No player's limits apply
  * to those, so one who edits an old post over and over could else spend the server's whole budget.
  */
-const UNPAID_JOBS = 2 * JOBS_AT_ONCE;
+const UNPAID_JOBS = 2 * JOBS_IN_A_ROW;
 
 const PUT_OFF = { ...STOPPED, text: "It gave way to the table, and is written later." };
 
@@ -47,7 +47,7 @@ interface Cause {
 const isPaidFor = ({ exchange, payers }: Cause) => exchange !== undefined || payers !== undefined;
 
 /** A scene's work in the background. */
-interface Catching {
+interface BackgroundRun {
   stop: AbortController;
   job?: SummaryJob | undefined;
   /** A further cause, which came while it ran. */
@@ -62,9 +62,9 @@ type Plan = () => Promise<SummaryJob | undefined>;
  */
 export class ChapterWriter {
   readonly #services: Services;
-  /** Joined only within a turn at the model, so that nothing in it waits for one. */
+  /** By scene. A job gets its turn at the model before it joins, or it could deadlock with a reply. */
   readonly #jobs = new KeyedQueue();
-  readonly #catching = new Map<string, Catching>();
+  readonly #inBackground = new Map<string, BackgroundRun>();
   /** By scene: how many of its `UNPAID_JOBS` have been used. */
   readonly #unpaid = new LRUCache<string, number>(cacheLimit(10_000));
 
@@ -85,29 +85,29 @@ export class ChapterWriter {
   catchUp(sceneId: string, cause: Cause = {}): void {
     const { tasks, slots } = this.#services;
     if (isPaidFor(cause)) this.#unpaid.delete(sceneId);
-    const running = this.#catching.get(sceneId);
+    const running = this.#inBackground.get(sceneId);
     if (running) {
       running.again = { ...running.again, ...cause };
       return;
     }
-    const catching: Catching = { stop: new AbortController() };
-    this.#catching.set(sceneId, catching);
+    const run: BackgroundRun = { stop: new AbortController() };
+    this.#inBackground.set(sceneId, run);
     const work = async (interrupted: AbortSignal) => {
-      const signal = AbortSignal.any([interrupted, catching.stop.signal]);
-      await this.#catchUp(sceneId, cause, signal, catching);
+      const signal = AbortSignal.any([interrupted, run.stop.signal]);
+      await this.#catchUp(sceneId, cause, signal, run);
       // An erasure may have interrupted it, and its member must not be charged afterwards.
-      if (interrupted.aborted) catching.again &&= {};
+      if (interrupted.aborted) run.again &&= {};
     };
     void tasks.run("write a chapter", () =>
       slots.runUntilInterrupted(sceneId, work).finally(() => {
-        this.#catching.delete(sceneId);
-        if (catching.again) this.catchUp(sceneId, catching.again);
+        this.#inBackground.delete(sceneId);
+        if (run.again) this.catchUp(sceneId, run.again);
       }),
     );
   }
 
   /**
-   * For an exchange whose history no longer fits, within its turn. `shortened` says that a chapter now
+   * For an exchange whose history no longer fits, within its turn. `summarised` says that a chapter now
    * takes in the start of that history. `onWait` is called if there is anything to wait for.
    */
   async makeRoom(snapshot: Snapshot, models: Models, reading: StoryReading, onWait: () => void) {
@@ -115,11 +115,11 @@ export class ChapterWriter {
     const { id: sceneId } = snapshot.scene;
     const tree = store.tree(sceneId);
     const [first, leaf] = [snapshot.history[0]?.id ?? ROOT, snapshot.recent.at(-1)?.id ?? ROOT];
-    const isShortened = async () => (await summarisedUpTo(tree, leaf)) >= first;
+    const isSummarised = async () => (await summarisedUpTo(tree, leaf)) >= first;
     const retries = async () => mayRetry(await store.scenes.require(sceneId));
     const chapter: Plan = async () =>
-      (await isShortened()) ? undefined : neededChapter(tree, snapshot, models, await retries());
-    // On a server that is never idle, no arc gets written in the background.
+      (await isSummarised()) ? undefined : neededChapter(tree, snapshot, models, await retries());
+    // Background work gives way to replies, so on a busy model server this is an arc's only chance.
     const arc: Plan = async () =>
       (await retries())
         ? dueArc(await summariesAt(tree, leaf), capOf("summary", models), models)
@@ -129,11 +129,12 @@ export class ChapterWriter {
     for (const plan of [chapter, arc]) {
       if (reading.signal.aborted || !(await plan())) break;
       onWait();
-      const { job, stop } = this.#catching.get(sceneId) ?? {};
+      const { job, stop } = this.#inBackground.get(sceneId) ?? {};
+      // The reply would queue behind the background job, so one that it does not need is stopped.
       if (job && (job.kind === "arc" || job.last < first)) stop?.abort(GAVE_WAY);
       steps.push(...((await this.#run(plan, models, reading))?.steps ?? []));
     }
-    return { steps, shortened: await isShortened() };
+    return { steps, summarised: await isSummarised() };
   }
 
   /** Writes the chapter that `plan` chooses, for the owner. Undefined if it chooses none. */
@@ -158,15 +159,15 @@ export class ChapterWriter {
     return result;
   }
 
-  async #catchUp(sceneId: string, cause: Cause, signal: AbortSignal, catching: Catching) {
+  async #catchUp(sceneId: string, cause: Cause, signal: AbortSignal, run: BackgroundRun) {
     const { store, modelProvider, forgetter } = this.#services;
     const scene = await store.scenes.get(sceneId);
     if (scene?.status !== "playing" || signal.aborted) return;
     const models = await modelProvider.modelsFor(scene.serverId, cause.payers, scene);
     const model = await this.#summariser(sceneId, models);
     const plan: Plan = async () => {
-      catching.job = await this.#nextJob(sceneId, models, cause.exchange !== undefined);
-      return catching.job;
+      run.job = await this.#nextJob(sceneId, models, cause.exchange !== undefined);
+      return run.job;
     };
     const writeInTurn = (turn: AbortSignal) =>
       forgetter.read(sceneId, turn, async (reading) => {
@@ -177,7 +178,7 @@ export class ChapterWriter {
         return result;
       });
 
-    for (let count = 0; count < JOBS_AT_ONCE && (await plan()); count++) {
+    for (let count = 0; count < JOBS_IN_A_ROW && (await plan()); count++) {
       if (!isPaidFor(cause) && !this.#takeUnpaidJob(sceneId)) return;
       const result = await modelProvider.turns.runGivingWay(models, signal, writeInTurn, model);
       if (result?.outcome !== "written") return;

@@ -19,6 +19,7 @@ import type { SummaryJob } from "./write.ts";
 
 // Which chapter or arc to write next.
 
+/** A chapter that ends with the last of these exchanges, if there are any. */
 const chapterEnding = (old: readonly Message[][]): SummaryJob | undefined => {
   const last = old.at(-1)?.at(-1);
   return last && { kind: "chapter", last: last.id };
@@ -32,7 +33,7 @@ export async function measureHistory(tree: Tree, snapshot: Snapshot, capacity: C
   const exchanges = groupByExchange(await sinceLastChapter(tree, leaf, reach));
   const room = roomForHistory(snapshot, capacity);
   const first = snapshot.history[0]?.id ?? ROOT;
-  /** How many are neither summarised nor whole in the prompt. */
+  /** How many exchanges are neither summarised nor whole in the prompt. */
   const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
   const kept = countFitting(exchanges.slice(trimmed), room * HISTORY_SHARES.afterSummary);
   return { exchanges, room, trimmed, kept };
@@ -56,7 +57,8 @@ function followsImport({ history }: Snapshot): boolean {
 
 /**
  * The chapter that takes in the start of a history which no longer fits. Only the exchange that is
- * underway has to stay, with any rounds that it answers besides its own.
+ * underway has to stay, with any rounds that it answers besides its own. `retries` says whether one that
+ * has failed may be tried again yet.
  */
 export async function neededChapter(
   tree: Tree,
@@ -67,8 +69,8 @@ export async function neededChapter(
   if (followsImport(snapshot)) return undefined;
   const pending = snapshot.history.slice(0, -1).find(({ id, chapterAt }) => chapterAt === id);
   if (pending) {
-    const isResting = pending.chapter?.onRequest || (pending.chapter?.failures && !retries);
-    return isResting ? undefined : { kind: "chapter", last: pending.id };
+    const mustWait = pending.chapter?.onRequest || (pending.chapter?.failures && !retries);
+    return mustWait ? undefined : { kind: "chapter", last: pending.id };
   }
   const { exchanges, kept } = await measureHistory(tree, snapshot, capacity);
   const answered = exchanges.slice(0, -1).findLastIndex((it) => !it.every(isRound)) + 1;

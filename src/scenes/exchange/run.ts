@@ -135,10 +135,10 @@ export class ExchangeRun {
       if (this.#slot.work === "replies") channelSync.showTyping(this.#scene, work);
     };
     const onWait = () => show({ kind: "summary" });
-    const { steps, shortened } = await chapters.makeRoom(snapshot, this.#models, reading, onWait);
+    const { steps, summarised } = await chapters.makeRoom(snapshot, this.#models, reading, onWait);
     for (const step of steps) this.#recorder.note({ type: "step", step }, this.#events.parent);
     // After Stop, the trim must not be saved either.
-    if (shortened || reading.signal.aborted) reading.abandon();
+    if (summarised || reading.signal.aborted) reading.abandon();
     show();
   }
 
