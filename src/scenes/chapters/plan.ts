@@ -30,14 +30,14 @@ export async function measureHistory(tree: Tree, snapshot: Snapshot, capacity: C
   return { exchanges, room, trimmed, kept };
 }
 
-/** A new chapter, once history has filled its room. */
+/** A new chapter, once history has filled its room, or of what has been trimmed from it. */
 export async function dueChapter(tree: Tree, snapshot: Snapshot, capacity: Capacity) {
   const { exchanges, room, trimmed, kept } = await measureHistory(tree, snapshot, capacity);
   const old = exchanges.slice(0, -kept);
   const full =
-    historyTokens(exchanges.flat()) >= room &&
+    historyTokens(exchanges.slice(trimmed).flat()) >= room &&
     historyTokens(old.flat()) >= leastToSummarise(capacity.context);
-  return full || trimmed > 0 ? chapterEnding(old) : undefined;
+  return chapterEnding(full ? old : old.slice(0, trimmed));
 }
 
 /** Whether the story before the round was imported, so that no prompt of this scene has held it. */

@@ -100,7 +100,7 @@ export interface FusedScores {
   near: Uint8Array;
 }
 
-/** Adds meaning to the scores by words. A query that nothing is near only ranks what words found. */
+/** Adds meaning to the scores by words. If neither calls for any old passage, all stay at 0. */
 export function* addMeaning(
   branch: BranchPassages,
   byWords: Float32Array,
@@ -109,6 +109,7 @@ export function* addMeaning(
   before?: number,
 ): Sliced<FusedScores> {
   const older = olderCount(branch, before);
+  const wordsCall = bestOf(byWords) > 0;
   const bar = nearEnough(older);
   const [scores, near] = [byWords.slice(), new Uint8Array(branch.count)];
   for (const vector of vectors) {
@@ -117,7 +118,7 @@ export function* addMeaning(
     const weight = MEANING_WEIGHT / Math.max(best, bar);
     for (let at = 0; at < older; at++) {
       const own = Math.max(all[at] ?? 0, 0);
-      if (best >= bar || byWords[at]) scores[at] = (scores[at] ?? 0) + weight * own;
+      if (best >= bar || wordsCall) scores[at] = (scores[at] ?? 0) + weight * own;
       if (own >= bar) near[at] = 1;
     }
   }

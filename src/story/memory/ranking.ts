@@ -1,7 +1,7 @@
 import type { SearchHit, StorySearch } from "./search.ts";
 import { type QueryWord, queryWords } from "./terms.ts";
 import type { BranchPassages } from "./word-index.ts";
-import { bestOf, olderCount } from "./word-scores.ts";
+import { bestOf, isQuestion, olderCount } from "./word-scores.ts";
 
 /** The share of a passage's score that goes to the one this far after it. An answer follows its question. */
 const NEIGHBOURS = [
@@ -11,11 +11,14 @@ const NEIGHBOURS = [
   { offset: -2, share: 0.125 },
 ];
 
+/** A subject lasts for some messages, so those around a strong match get a share of its score too. */
+const SURROUNDINGS = { reach: 10, share: 0.25, ofMatchesAbove: 0.3 };
+
 /** How much more a passage counts when a query names its speaker. */
 const NAMED_SPEAKER = 1.5;
 
-/** A passage that scores less than this share of the best one is not found. */
-const LEAST_SHARE = 0.2;
+/** A passage that scores less than this share of the best one is not found. A question calls for more. */
+const LEAST_SHARE = { asked: 0.2, mentioned: 0.3 };
 
 export type RankedPassage = Pick<
   SearchHit,
@@ -24,7 +27,8 @@ export type RankedPassage = Pick<
 
 /** A chapter is about its whole stretch, so it is nobody's neighbour. */
 function withNeighbours(branch: BranchPassages, scores: Float32Array, older: number): Float32Array {
-  const spread = scores.slice(0, older);
+  const spread = surroundingScores(branch, scores.subarray(0, older));
+  for (let at = 0; at < older; at++) spread[at] = (spread[at] ?? 0) + (scores[at] ?? 0);
   for (const { offset, share } of NEIGHBOURS) {
     for (let from = Math.max(0, -offset); from < Math.min(older, older - offset); from++) {
       const score = scores[from] ?? 0;
@@ -42,11 +46,30 @@ function passagesAbove(scores: Float32Array, least: number): number[] {
   return above;
 }
 
+function surroundingScores(branch: BranchPassages, scores: Float32Array): Float32Array {
+  const { reach, share, ofMatchesAbove } = SURROUNDINGS;
+  const around = new Float32Array(scores.length);
+  for (const from of passagesAbove(scores, bestOf(scores) * ofMatchesAbove)) {
+    if (branch.isChapter(from)) continue;
+    const score = (scores[from] ?? 0) * share;
+    for (
+      let to = Math.max(0, from - reach);
+      to <= Math.min(scores.length - 1, from + reach);
+      to++
+    ) {
+      const isBeyondNeighbours = Math.abs(to - from) > 2;
+      if (isBeyondNeighbours && score > (around[to] ?? 0) && !branch.isChapter(to))
+        around[to] = score;
+    }
+  }
+  return around;
+}
+
 /** The passages that may be among the best `limit` once names are counted. Sorting all would be slow. */
-function contenders(scores: Float32Array, limit: number): number[] {
+function contenders(scores: Float32Array, limit: number, leastShare: number): number[] {
   const best = bestOf(scores);
   let least = best * 0.9;
-  while (least > best * LEAST_SHARE && passagesAbove(scores, least).length < limit) least *= 0.9;
+  while (least > best * leastShare && passagesAbove(scores, least).length < limit) least *= 0.9;
   return passagesAbove(scores, least / NAMED_SPEAKER);
 }
 
@@ -59,13 +82,16 @@ function wordsFound(words: readonly QueryWord[], terms: Int32Array): string[] {
 export function rankPassages(
   branch: BranchPassages,
   scores: Float32Array,
-  { queries, before, limit }: StorySearch,
+  { queries, before, limit, onlyGoodMatches }: StorySearch,
   nearInMeaning?: Uint8Array,
 ): RankedPassage[] {
-  const words = queries.filter(({ weight }) => weight >= 1).flatMap(({ text }) => queryWords(text));
+  const lines = queries.filter(({ weight }) => weight >= 1).map(({ text }) => text);
+  const leastShare =
+    LEAST_SHARE[!onlyGoodMatches || lines.some(isQuestion) ? "asked" : "mentioned"];
+  const words = lines.flatMap((text) => queryWords(text));
   const names = new Set(words.map(({ name }) => name));
   const near = withNeighbours(branch, scores, olderCount(branch, before));
-  const ranked = contenders(near, limit)
+  const ranked = contenders(near, limit, leastShare)
     .map((passage) => ({
       passage,
       score: (near[passage] ?? 0) * (branch.isSpokenBy(passage, names) ? NAMED_SPEAKER : 1),
@@ -75,7 +101,7 @@ export function rankPassages(
     .slice(0, limit);
   const best = ranked[0]?.score ?? 0;
   return ranked
-    .filter(({ score }) => score > best * LEAST_SHARE)
+    .filter(({ score }) => score > best * leastShare)
     .map(({ passage, score }) => ({
       message: branch.messages[passage] ?? 0,
       passage: branch.numbers[passage] ?? 0,

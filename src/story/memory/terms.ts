@@ -135,6 +135,10 @@ function datesIn(text: string): QueryWord[] {
   });
 }
 
+/** In a short question such as "What did you give me?", even everyday words say what to look for. */
+const ASKS_ABOUT_PAST =
+  /^[^.!?]{0,80}\b(?:did|was|were|had|has|remember)\b[^.!?]{0,120}\?\W{0,3}$/i;
+
 /** The words of a query, each once. The names of those who are `present` count as everyday words. */
 export function queryWords(text: string, present: readonly string[] = []): QueryWord[] {
   const words = plainForms(text);
@@ -142,6 +146,7 @@ export function queryWords(text: string, present: readonly string[] = []): Query
   const called = new Set(
     present.flatMap((name) => plainForms(foldForMatching(name))).map(stemOfName),
   );
+  const aboutPast = ASKS_ABOUT_PAST.test(text);
   const byStem = new Map<string, QueryWord>();
   for (const { key, start, end } of words) {
     if (FUNCTION_WORDS.has(key)) continue;
@@ -153,7 +158,7 @@ export function queryWords(text: string, present: readonly string[] = []): Query
       text: text.slice(start, end),
       terms: [...new Set([stem, rough])].map(termOf),
       name: nameTerm(folded),
-      everyday: called.has(stem) || isEveryday(key, english),
+      everyday: called.has(stem) || (!aboutPast && isEveryday(key, english)),
     });
   }
   return [...byStem.values(), ...datesIn(text)];

@@ -145,9 +145,9 @@ describe("while summaries fail", () => {
     expect(table.storyTold()).not.toContain("sorry");
     expect(await shownSummary()).toMatch(/Chapter 1\*\*\n\\?\(Pending\. The model has failed/);
     expect([...channel.log.values()].filter(({ content }) => isNotice(content))).toHaveLength(1);
-    // One try for each stretch, and a few more that come ever more seldom.
+    // One try for each stretch, and at most those after 1, 3, 7, 15 and 23 exchanges.
     const stretches = new Set(summaries().map(({ text }) => marksIn(text)[0])).size;
-    expect(summaries().length - stretches).toBeLessThanOrEqual(3);
+    expect(summaries().length - stretches).toBeLessThanOrEqual(5);
 
     summariser.answer = summaryOf;
     for (let i = 0; i < 9; i++) await plays(400);

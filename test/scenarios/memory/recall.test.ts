@@ -66,7 +66,7 @@ test("old passages are found in any script", async () => {
     ["ฉันซ่อนกุญแจไว้ใต้สะพาน", "กุญแจอยู่ที่ไหน"],
     ["Piilotin sormuksen sillan alle.", "Missä sormus on?"],
   ];
-  const rows = pairs.flatMap(([text]) => [player(text), ...padding(7, text).slice(1)]);
+  const rows = pairs.flatMap(([text]) => [player(text), ...padding(13, text).slice(1)]);
   const table = await openLongStory({ rows: [...rows, ...padding(60)] });
   for (const [text, question] of pairs) {
     const recalled = await table.recalls(question);

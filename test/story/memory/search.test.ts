@@ -105,16 +105,23 @@ test("a word that a fifth of the story has answers a question, but not a remark"
   expect(await ids("I board the ferry.")).toEqual([]);
 });
 
-test("neighbours follow a match, the next one first", async () => {
-  const { search } = storyOf(50, { 20: "Where is the locket?" });
+test("a mention brings the match and its answer, and a question its surroundings too", async () => {
+  const { search, ids } = storyOf(50, { 20: "Where is the locket?" });
   expect(
     (await search("Lockets")).map(({ message, score, words }) => [message, score, words]),
   ).toEqual([
     [20, 1, ["Lockets"]],
     [21, 0.5, []],
-    [22, 0.25, []],
-    [19, 0.25, []],
   ]);
+  const asked = await ids("Lockets?", { limit: 50 });
+  expect(asked.slice(0, 2)).toEqual([20, 21]);
+  expect([Math.min(...asked), Math.max(...asked)]).toEqual([10, 30]);
+});
+
+test("a question about the past finds everyday words, and one about the present does not", async () => {
+  const { ids } = storyOf(50, { 20: "I give you this.", 40: "I think so." });
+  expect((await ids("What did you give me?"))[0]).toBe(20);
+  expect(await ids("What do you think?")).toEqual([]);
 });
 
 test("a passage far below the best is not found", async () => {
@@ -176,9 +183,9 @@ test("a search keeps to its branch, its bound and its reader", async () => {
   index.put(reply({ id: 51, parent: 10, text: "The kettle." }));
   expect(await ids("kettle")).toEqual([]);
   expect(await ids("locket", { leaf: 51 })).toEqual([]);
-  expect(await ids("kettle", { leaf: 51 })).toEqual([51, 10]);
+  expect(await ids("kettle?", { leaf: 51, limit: 2 })).toEqual([51, 10]);
   expect(await ids("locket", { before: 20 })).toEqual([]);
-  expect(await ids("locket", { before: 21 })).toEqual([20, 19]);
+  expect(await ids("locket?", { before: 21, limit: 2 })).toEqual([20, 19]);
   expect(await ids("key", { reader: "table" })).toEqual([]);
   expect((await ids("clé", { reader: "table" }))[0]).toBe(40);
   expect(await ids("clé")).toEqual([]);
