@@ -27,16 +27,17 @@ type Member = Pick<ErasedMember, "memberId" | "names">;
 interface MessageFinding {
   id: number;
   parent: number | null;
-  hasTheirLines: boolean;
+  /** They wrote a line of it, or may have edited a chapter or an arc that it holds. */
+  hasTheirWords: boolean;
   /** Its lines that quote somebody. */
   quoting: PlayerLine[];
 }
 
-/** By message: the latest on its branch that has the member's words, in a line or in a quote. */
+/** By message: the latest on its branch that has the member's words, quoted ones included. */
 function latestWithTheirWords(messages: readonly MessageFinding[], who: ErasedMember) {
   const latest = new Map<number, number | undefined>();
-  for (const { id, parent, hasTheirLines, quoting } of messages) {
-    const isTheirs = hasTheirLines || differs(quoting, othersLines(quoting, who));
+  for (const { id, parent, hasTheirWords, quoting } of messages) {
+    const isTheirs = hasTheirWords || differs(quoting, othersLines(quoting, who));
     // A parent that cannot be read may have been theirs.
     const above = parent === null || latest.has(parent) ? latest.get(parent ?? ROOT) : parent;
     latest.set(id, isTheirs ? id : above);
@@ -63,9 +64,12 @@ export async function findMemberIn(
   for await (const message of messagesIn(store, sceneId, reader)) {
     const { lines = [], withdrawn = [] } = message.kind === "round" ? message : {};
     authors.push(...lines, ...withdrawn);
-    const hasTheirLines = [...lines, ...withdrawn].some(isTheirs);
+    const isEdited = [message.chapter, ...(message.arcs ?? [])].some((it) => it?.edited);
+    // An edit does not record which owner made it.
+    const hasTheirWords =
+      [...lines, ...withdrawn].some(isTheirs) || (isEdited && wasEverOwner(scene, memberId));
     const quoting = lines.filter(({ quote }) => quote);
-    messages.push({ id: message.id, parent: message.parent, hasTheirLines, quoting });
+    messages.push({ id: message.id, parent: message.parent, hasTheirWords, quoting });
   }
 
   const namesOf = (all: { name: string }[]) => [...new Set(all.map(({ name }) => name))];

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { isArc, openCampaign, padded, summaryOf } from "../../support/chapters.ts";
+import { rowsOf } from "../../support/privacy.ts";
 import { allPages, compresses } from "../../support/state.ts";
 
 test("a story about someone called Mia gets its chapters and arcs", async () => {
@@ -96,4 +97,23 @@ test("the story before a round larger than the whole context is summarised first
   for (let i = 0; i < 8; i++) ana.posts(padded(mark(), 2000));
   await plays();
   expect(forgotten()).toEqual([]);
+});
+
+test.each([
+  ["the owner takes it out", "ana", false],
+  ["a player who is not in that chapter leaves it", "cy", true],
+])("of what the owner typed in a chapter, erasing %s", async (_, erased, stays) => {
+  const table = await openCampaign();
+  const { ana, ben, join } = table;
+  const cy = join("Cy");
+  for (const person of [ben, ben, cy]) await person.says("Onward.");
+  await compresses(ana);
+  const form = await ana.presses((await ana.runs("/scene summary")).message, "Edit");
+  await form.submit({ Summary: "I grew up in Zanzibar." });
+
+  const person = { ana, cy }[erased];
+  const { message } = await person.runs("/privacy");
+  await person.presses(message, "Erase my data");
+  await person.presses(message, "Erase for good");
+  expect((await rowsOf(table)).some(({ value }) => value.includes("Zanzibar"))).toBe(stays);
 });
