@@ -9,8 +9,7 @@ import { measureDelay } from "./delay.ts";
 import { measureFirstWords, readFirstWordsOptions } from "./first-words/index.ts";
 import { measureLoad } from "./load.ts";
 import { measureRecall } from "./recall/index.ts";
-import { measureRecallSpeed } from "./recall/speed.ts";
-import { measureRecallSize } from "./recall-size.ts";
+import { measureRecallSize } from "./recall/size.ts";
 import { measureSize } from "./size.ts";
 import { measureSmallHeap } from "./small-heap.ts";
 import { measureStartUp } from "./start-up.ts";
@@ -59,7 +58,6 @@ const BENCHMARKS = {
   delay: measureDelay,
   size: measureSize,
   recall: (dist) => measureRecall(dist, { locomo: values.locomo, embedding }),
-  "recall-speed": measureRecallSpeed,
   "recall-size": (dist) => measureRecallSize(dist, lengths),
   checkpoint: measureCheckpoint,
   "small-heap": measureSmallHeap,

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { seededDice } from "../../src/story/dice.ts";
 import { wireAnswer } from "../../test/support/judge/answer.ts";
 import { evenOdds } from "../../test/support/judge/index.ts";
 import { readRequest as readQuestions } from "../../test/support/judge/request.ts";
@@ -11,6 +12,10 @@ import { isSummary, summaryFor } from "../../test/support/model/summary.ts";
 import { Prose, REPLY } from "./prose.ts";
 
 export const READING_MS = 1000;
+
+const dice = seededDice("vectors");
+
+export const randomVector = () => Array.from({ length: 384 }, () => dice() - 0.5);
 
 function judge(text, response) {
   const { ids, questions } = readQuestions(text);
@@ -70,6 +75,10 @@ export async function startModels({
     const text = await readText(incoming);
     if (incoming.method === "GET") return sendJson(response, 200, { data: [{ id: "stand-in" }] });
     if (incoming.url.endsWith("/chat/completions")) return complete(text, response);
+    if (incoming.url.endsWith("/embeddings")) {
+      const data = JSON.parse(text).input.map((_, index) => ({ index, embedding: randomVector() }));
+      return sendJson(response, 200, { data });
+    }
     count("judge");
     judge(text, response);
   });

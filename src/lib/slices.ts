@@ -10,13 +10,11 @@ export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
   }
 }
 
-const SLICE_MS = 10;
-
 /** For long loops: await the returned function at each step, so that other scenes can run. */
-export function pacer(): () => Promise<void> {
+export function pacer(sliceMs = 10): () => Promise<void> {
   let since = performance.now();
   return async () => {
-    if (performance.now() - since < SLICE_MS) return;
+    if (performance.now() - since < sliceMs) return;
     await setImmediate();
     since = performance.now();
   };

@@ -7,7 +7,10 @@ import { WordIndex } from "../../story/memory/word-index.ts";
 import { ROOT } from "../../story/message.ts";
 
 /** How many messages are read in one query. */
-const PAGE = 200;
+const PAGE = 100;
+
+/** Filling takes seconds, and each of the dozens of steps of another scene's reply waits for one slice. */
+const SLICE_MS = 1;
 
 /** The most words whose stems are remembered while an index is filled. */
 const KNOWN_WORDS = 20_000;
@@ -51,7 +54,7 @@ export class SceneIndex {
     const messages = this.#store.messages.uncached();
     const vectors = this.#store.vectors.uncached();
     await Promise.all([messages.preload(keys), vectors.preload(keys)]);
-    const pace = pacer();
+    const pace = pacer(SLICE_MS);
     for (const key of keys) {
       const message = await messages.get(key).catch(unlessUnreadable);
       const stored = await vectors.get(key).catch(unlessUnreadable);

@@ -22,12 +22,12 @@ const CHANCE_SPREAD = 0.095;
 const nearEnough = (passages: number) =>
   CHANCE_SPREAD * Math.sqrt(2 * Math.log(Math.max(passages, 30)));
 
-/** Each query is a pass over all vectors. Queries are joined to keep within both of these. */
+/** Each query is a pass over all vectors, so queries are joined to keep within both of these. */
 const MOST_QUERIES = 12;
-const MOST_MULTIPLICATIONS = 20_000_000;
+const MOST_NUMBERS_PASSED = 20_000_000;
 
-/** How many multiplications there are between two pauses. */
-const SLICE = 4_000_000;
+/** In a story with more passages, only this many get their cosine: the nearest by a rough measure. */
+const MOST_COMPARED = 2000;
 
 /** About how many passages a median is taken from, in a story that has more. */
 const MEDIAN_SAMPLE = 1000;
@@ -52,7 +52,7 @@ export function meaningQueries(search: StorySearch, { numbers }: VectorIndex): s
     .flatMap(({ text }) => oneLine(withoutNames(text, present)) || [])
     // A model reads only the start of a long text.
     .sort((a, b) => Number(isQuestion(b)) - Number(isQuestion(a)));
-  const most = Math.min(MOST_QUERIES, Math.floor(MOST_MULTIPLICATIONS / numbers)) || 1;
+  const most = Math.min(MOST_QUERIES, Math.floor(MOST_NUMBERS_PASSED / numbers)) || 1;
   return batchesOf(texts, Math.ceil(texts.length / most) || 1).map((it) => it.join("\n"));
 }
 
@@ -62,35 +62,46 @@ export interface EmbeddedQueries {
   vectors: readonly number[][];
 }
 
-/** Passes over NaN. */
-function medianOf(values: Float32Array): number {
+/** The median of `valueAt` over a sample of `count` places. Passes over NaN. */
+function medianOf(count: number, valueAt: (at: number) => number): number {
   // An odd step does not fall in with a story's alternating speakers.
-  const step = Math.floor(values.length / MEDIAN_SAMPLE) | 1;
+  const step = Math.floor(count / MEDIAN_SAMPLE) | 1;
   const sample: number[] = [];
-  for (let at = values.length - 1; at >= 0; at -= step) {
-    const value = values[at] ?? Number.NaN;
-    if (!Number.isNaN(value)) sample.push(value);
-  }
-  return sample.sort((a, b) => a - b)[sample.length >> 1] ?? 0;
+  for (let at = count - 1; at >= 0; at -= step) sample.push(valueAt(at));
+  const known = sample.filter((it) => !Number.isNaN(it)).sort((a, b) => a - b);
+  return known[known.length >> 1] ?? 0;
+}
+
+/** Says of a passage whether it is among the `MOST_COMPARED` nearest, by `distanceOf`. */
+function roughlyNearest(
+  { count, messages, numbers }: BranchPassages,
+  distanceOf: (id: number, passage: number) => number,
+): (at: number) => boolean {
+  if (count <= MOST_COMPARED) return () => true;
+  const distances = new Uint16Array(count);
+  for (let at = 0; at < count; at++)
+    distances[at] = distanceOf(messages[at] ?? 0, numbers[at] ?? 0);
+  const furthest = distances.toSorted()[MOST_COMPARED] ?? 0;
+  return (at) => (distances[at] ?? 0) <= furthest;
 }
 
 /**
  * How near each passage is to a query: 0 for the story's median passage, and 1 for the query itself.
- * One that has no vector gets 0.
+ * One that has no vector, or is not roughly near, gets 0.
  */
 function* nearness(branch: BranchPassages, index: VectorIndex, model: string, query: Int8Array) {
   const { count, messages, numbers } = branch;
   const cosineOf = index.comparer(model, query);
-  const near = new Float32Array(count);
-  const perSlice = Math.ceil(SLICE / query.length);
-  for (let at = 0; at < count; at++) {
-    near[at] = cosineOf(messages[at] ?? 0, numbers[at] ?? 0);
-    if (at % perSlice === perSlice - 1) yield;
-  }
-  const median = medianOf(near);
+  const cosineAt = (at: number) => cosineOf(messages[at] ?? 0, numbers[at] ?? 0);
+  const isCompared = roughlyNearest(branch, index.roughComparer(model, query));
+  yield;
+  const median = medianOf(count, cosineAt);
   // A broken model may give every text almost the same vector, and then only rounding tells them apart.
   const range = Math.max(1 - median, 0.05);
-  for (let at = 0; at < count; at++) near[at] = ((near[at] ?? 0) - median) / range || 0;
+  const near = new Float32Array(count);
+  for (let at = 0; at < count; at++)
+    if (isCompared(at)) near[at] = (cosineAt(at) - median) / range || 0;
+  yield;
   return near;
 }
 

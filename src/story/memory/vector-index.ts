@@ -1,11 +1,18 @@
 import type { Message } from "../message.ts";
-import { dotProduct, embeddedDigest, lengthOf, type StoredVectors } from "./vectors.ts";
+import {
+  differingSigns,
+  dotProduct,
+  embeddedDigest,
+  lengthOf,
+  type StoredVectors,
+  signsOf,
+} from "./vectors.ts";
 
-/** What one scene's vectors may take: at least 30,000 passages of 384 numbers, or 12,000 of 1,536. */
+/** What one scene's vectors may take: at least 25,000 passages of 384 numbers, or 11,000 of 1,536. */
 const SCENE_BYTES = 24 * 2 ** 20;
 
 /** Roughly what an entry's objects take, besides its vectors. */
-const ENTRY_BYTES = 400;
+const ENTRY_BYTES = 600;
 
 /** Vectors can be compared only within one of these. `dimensions` is absent until the model has answered. */
 export interface VectorSpace {
@@ -17,6 +24,8 @@ interface Entry extends Omit<StoredVectors, "bytes"> {
   numbers: Int8Array;
   /** The length of each vector in `numbers`. */
   lengths: number[];
+  /** The `signsOf` each, one after another. */
+  signs: Int32Array;
 }
 
 /** The vectors of one scene's messages, on all branches. When it is full, the oldest give way. */
@@ -41,10 +50,11 @@ export class VectorIndex {
     if (message.id < this.#oldest || stored.texts !== embeddedDigest(message)) return;
     const { model, texts, dimensions } = stored;
     const numbers = new Int8Array(Buffer.from(stored.bytes, "base64"));
-    const lengths = Array.from({ length: numbers.length / dimensions }, (_, passage) =>
-      lengthOf(numbers.subarray(passage * dimensions, (passage + 1) * dimensions)),
+    const each = Array.from({ length: numbers.length / dimensions }, (_, passage) =>
+      numbers.subarray(passage * dimensions, (passage + 1) * dimensions),
     );
-    const entry = { model, texts, dimensions, numbers, lengths };
+    const [lengths, signs] = [each.map(lengthOf), Int32Array.from(each.flatMap(signsOf))];
+    const entry = { model, texts, dimensions, numbers, lengths, signs };
     this.#remove(message.id);
     this.#entries.set(message.id, entry);
     this.numbers += numbers.length;
@@ -70,6 +80,16 @@ export class VectorIndex {
       const length = entry?.lengths[passage];
       if (!length) return Number.NaN;
       return dotProduct(query, entry.numbers, passage * query.length) / (length * queryLength);
+    };
+  }
+
+  /** Like `comparer`, for a rough distance that takes a tenth of the time: the signs that differ. */
+  roughComparer(model: string, query: Int8Array): (id: number, passage: number) => number {
+    const [space, signs] = [{ model, dimensions: query.length }, Int32Array.from(signsOf(query))];
+    return (id, passage) => {
+      const entry = this.#entryIn(space, id);
+      if (!entry?.lengths[passage]) return query.length;
+      return differingSigns(signs, entry.signs, passage * signs.length);
     };
   }
 

@@ -51,17 +51,30 @@ export function storeVectors(
 /** The dot product of `query` with the vector that starts at `start` in `vectors`. */
 export function dotProduct(query: Int8Array, vectors: Int8Array, start = 0): number {
   let sum = 0;
-  let at = 0;
-  // Four at a time take a third less time, and this loop is most of a search by meaning.
-  for (let other = start; at + 3 < query.length; at += 4, other += 4) {
-    sum +=
-      (query[at] ?? 0) * (vectors[other] ?? 0) +
-      (query[at + 1] ?? 0) * (vectors[other + 1] ?? 0) +
-      (query[at + 2] ?? 0) * (vectors[other + 2] ?? 0) +
-      (query[at + 3] ?? 0) * (vectors[other + 3] ?? 0);
-  }
-  for (; at < query.length; at++) sum += (query[at] ?? 0) * (vectors[start + at] ?? 0);
+  for (let at = 0; at < query.length; at++) sum += (query[at] ?? 0) * (vectors[start + at] ?? 0);
   return sum;
 }
 
 export const lengthOf = (vector: Int8Array): number => Math.sqrt(dotProduct(vector, vector));
+
+/** The signs of a vector's numbers, 32 to a word. Near vectors share most of them. */
+export function signsOf(vector: Int8Array): number[] {
+  const signs = Array.from({ length: Math.ceil(vector.length / 32) }, () => 0);
+  for (let at = 0; at < vector.length; at++) {
+    if ((vector[at] ?? 0) > 0) signs[at >> 5] = (signs[at >> 5] ?? 0) | (1 << at);
+  }
+  return signs;
+}
+
+/** How many of the query's signs differ from those that start at `start` in `signs`. */
+export function differingSigns(query: Int32Array, signs: Int32Array, start: number): number {
+  let count = 0;
+  for (let at = 0; at < query.length; at++) {
+    // Counts the set bits: in pairs, then in fours, then in bytes.
+    let bits = (query[at] ?? 0) ^ (signs[start + at] ?? 0);
+    bits -= (bits >>> 1) & 0x55555555;
+    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
+    count += Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  }
+  return count;
+}

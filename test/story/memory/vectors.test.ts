@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
-import { meaningQueries } from "../../../src/story/memory/meaning-scores.ts";
+import { inSlices } from "../../../src/lib/slices.ts";
+import { seededDice } from "../../../src/story/dice.ts";
+import { addMeaning, meaningQueries } from "../../../src/story/memory/meaning-scores.ts";
 import { VectorIndex } from "../../../src/story/memory/vector-index.ts";
 import { quantise, storeVectors } from "../../../src/story/memory/vectors.ts";
+import { WordIndex } from "../../../src/story/memory/word-index.ts";
 
 const round = (id, ...texts) => ({
   kind: "round",
@@ -42,7 +45,7 @@ test("a full index keeps the newest messages, and asks for no older ones", () =>
   }
   const cosineOf = index.comparer("mini", quantise(Array(600).fill(1)));
   const kept = ids.filter((id) => cosineOf(id, 0) > 0);
-  expect(kept.length).toBeGreaterThan(45);
+  expect(kept.length).toBeGreaterThan(35);
   expect(kept).toEqual(ids.slice(-kept.length));
   expect(ids.filter((id) => index.lacks(id, SPACE))).toEqual([]);
 });
@@ -60,4 +63,22 @@ test("the more vectors a story has, the more of a round's lines are joined, ques
   expect(at(0)).toEqual(["Any leeks?", "Onions.", "Turnips.", "Radishes."]);
   expect(at(8e6)).toEqual(["Any leeks?\nOnions.", "Turnips.\nRadishes."]);
   expect(at(24e6)).toEqual(["Any leeks?\nOnions.\nTurnips.\nRadishes."]);
+});
+
+test("in a long story, the rough first pass keeps the one near passage", async () => {
+  const dice = seededDice("vectors");
+  const random = () => Array.from({ length: 100 }, () => dice() - 0.5);
+  const query = random();
+  const [words, index] = [new WordIndex(), new VectorIndex()];
+  for (let id = 0; id < 5000; id++) {
+    const message = { ...round(id, "Words."), parent: id > 0 ? id - 1 : null, at: 0 };
+    const vector = id === 1234 ? random().map((it, at) => it + query[at]) : random();
+    words.put(message);
+    index.put(message, storeVectors(message, "mini", [vector]));
+  }
+  const branch = words.branch(4999, "writer", () => false);
+  const asked = { model: "mini", vectors: [query] };
+  const { scores } = await inSlices(addMeaning(branch, new Float32Array(5000), index, asked));
+  expect(scores.indexOf(Math.max(...scores))).toBe(1234);
+  expect(scores.filter((it) => it > 0).length).toBeLessThan(2500);
 });

@@ -1,11 +1,15 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { counted } from "../src/lib/text.ts";
-import { count, mb, median, ms, quantile, ratio, spread } from "./support/figures.ts";
-import { storePast } from "./support/past.ts";
-import { MESSAGE, REPLY, VariedProse } from "./support/prose.ts";
-import { isFinal, openTestbed, timeReply } from "./support/testbed.ts";
+import { batchesOf } from "../../src/lib/batches.ts";
+import { digest } from "../../src/lib/digest.ts";
+import { counted } from "../../src/lib/text.ts";
+import { embeddedTexts, storeVectors } from "../../src/story/memory/vectors.ts";
+import { count, mb, median, ms, quantile, ratio, spread } from "../support/figures.ts";
+import { randomVector } from "../support/models.ts";
+import { storePast } from "../support/past.ts";
+import { MESSAGE, REPLY, VariedProse } from "../support/prose.ts";
+import { isFinal, openTestbed, timeReply } from "../support/testbed.ts";
 
 const EXCHANGES = 30;
 const PAUSE_MS = 80;
@@ -23,17 +27,30 @@ function storyTexts(length) {
   return texts.with(PLANTED_AT, PLANTED);
 }
 
+const EMBEDDER = "random";
+
+async function storeRandomVectors(store, scene) {
+  const made = [];
+  for await (const message of store.tree(scene.id).everything(scene)) {
+    const vectors = embeddedTexts(message).map(randomVector);
+    made.push([[scene.id, message.id], storeVectors(message, digest(EMBEDDER), vectors)]);
+  }
+  for (const batch of batchesOf(made, 500)) await store.vectors.setMany(batch);
+}
+
 /** A freshly started bot, with one long scene and some short ones on another server. */
-async function open(dist, length) {
+async function open(dist, length, embedded) {
   const heard = [];
   const wrote = ({ last }) => heard.push(last);
   const testbed = await openTestbed(dist, { prose: new VariedProse("replies"), wrote });
   const [long, others] = [testbed.addServer(1), testbed.addServer(OTHER_SCENES)];
   await testbed.withStore(async (store) => {
-    await storePast(store, { ...long, length, texts: storyTexts });
+    const [scene] = await storePast(store, { ...long, length, texts: storyTexts });
+    if (embedded) await storeRandomVectors(store, scene);
     await storePast(store, { ...others, length: 2 });
   });
-  const bot = await testbed.start();
+  const embedder = { EMBEDDING_URL: testbed.models.env.MODEL_URL, EMBEDDING_NAME: EMBEDDER };
+  const bot = await testbed.start(embedded ? embedder : {});
   const built = (file) => pathToFileURL(join(dist, "scenes", "memory", file)).href;
   await bot.ask("time", built("recall.js"), "Recall", "search");
   await bot.ask("time", built("scene-index.js"), "SceneIndex", "fill");
@@ -73,8 +90,8 @@ async function besideOthers({ playOther }, work) {
   return { result, others };
 }
 
-async function measure(dist, length) {
-  const table = await open(dist, length);
+async function measure(dist, length, embedded = false) {
+  const table = await open(dist, length, embedded);
   const { bot } = table;
   const alone = [];
   for (let turn = 0; turn < 2 * OTHER_SCENES; turn++) alone.push(await table.playOther());
@@ -104,6 +121,7 @@ async function measure(dist, length) {
 
   return {
     length,
+    embedded,
     searches: search.slice(firstSearches.length),
     builds: fill,
     first: {
@@ -126,8 +144,9 @@ async function measure(dist, length) {
 /** The targets for time are set for a story of this many messages. */
 const TARGET_LENGTH = 20_000;
 
-function resultsOf({ length, searches, builds, first, recalled, stalls, others, bytes, peaks }) {
-  const story = `${count(length)} messages`;
+function resultsOf({ length, embedded, ...figures }) {
+  const { searches, builds, first, recalled, stalls, others, bytes, peaks } = figures;
+  const story = `${count(length)} messages${embedded ? " with vectors" : ""}`;
   const slow = quantile(searches, 0.95);
   const stall = Math.max(...stalls);
   const delay = Math.max(median(others.building), median(others.searching)) - median(others.alone);
@@ -195,7 +214,7 @@ function growth(short, long) {
   ];
 }
 
-/** Recall in a story of each length, which has no chapters yet and is not in memory. */
+/** Recall in a story of each length, which has no chapters yet and is not in memory. The shortest also has vectors. */
 export async function* measureRecallSize(dist, lengths) {
   const measured = [];
   for (const length of lengths.toSorted((a, b) => a - b)) {
@@ -204,4 +223,5 @@ export async function* measureRecallSize(dist, lengths) {
     if (measured.length > 0) yield* growth(measured[0], figures);
     measured.push(figures);
   }
+  yield* resultsOf(await measure(dist, measured[0].length, true));
 }
