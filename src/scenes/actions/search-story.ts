@@ -47,7 +47,8 @@ export async function searchStory(
     throw new Refusal(`Only ${theOwners(scene)} can use \`character\`. Leave it out.`);
   }
   if (!text) throw new Refusal("Text: there is nothing to look for. Give some words.");
-  await modelProvider.limits.admitRequest(scene.serverId, memberId);
+  // Once a budget is spent, the Embedder's meter refuses the query, and words alone are searched.
+  await modelProvider.limits.admitFreeRequest(scene.serverId, memberId);
   return forgetter.readFor(memberId, scene.id, async (reading) => {
     const now = await store.scenes.require(scene.id);
     const { typedPins, postPins } = await pinsInForce(store, now);

@@ -104,6 +104,13 @@ export class Limits {
     if (hit) throw new Refusal(explainLimit(hit));
   }
 
+  /** `admitRequest`, for work that can do without a model, and so goes on when a budget is spent. */
+  async admitFreeRequest(serverId: string, memberId: string): Promise<void> {
+    const hit = this.#rateHit(await serverOf(this.#services.store, serverId), memberId);
+    if (hit) throw new Refusal(explainLimit(hit));
+    this.#minuteOf(serverId, memberId).count++;
+  }
+
   /** The host's meter refuses every call if no payer had budget left at the start. */
   async metersFor(server: Server, payers: readonly string[], sceneId = NO_SCENE): Promise<Meters> {
     const { store, clock, tasks } = this.#services;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { openEmbedded, PROMISE, QUESTION } from "../../support/meaning.ts";
 import { openPinTable } from "../../support/pins.ts";
 
 test("a player finds old and new story, in private, with who, when and a link", async () => {
@@ -73,4 +74,15 @@ test("searching counts toward a member's starts in a minute", async () => {
   expect(answers.map((it) => it.startsWith("Nothing"))).toEqual([true, true, false]);
   await wait(61);
   expect(await searches()).toMatch(/^Nothing/);
+});
+
+test("once the budget is spent, a search goes on by words, and calls no model", async () => {
+  const { ana, ben, embedder, search, listen } = await openEmbedded();
+  embedder.garbles((answer) => ({ ...answer, usage: { prompt_tokens: 30_000_000 } }));
+  expect(await search(ben, QUESTION)).toContain(PROMISE);
+  expect((await ana.runs("/reply regenerate")).text).toMatch(/tokens|budget|limit/);
+
+  const heard = listen();
+  expect(await search(ben, "zircon")).toContain(PROMISE);
+  expect(heard()).toEqual([]);
 });
