@@ -1,5 +1,3 @@
-import { cleanContent } from "discord.js";
-import { readableText } from "../../bot/events/content.ts";
 import { bold, literal } from "../../bot/markdown.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, lines, oneLine } from "../../lib/text.ts";
@@ -14,6 +12,7 @@ import { NOT_STORY } from "../kit/router.ts";
 import { castMember } from "../named-options.ts";
 import { ownPin, pinsScreen } from "./list.ts";
 import { memorySearchCommand } from "./search.ts";
+import { asStoryText } from "./typed-text.ts";
 
 const WHEN_TOUCHED = "when a round touches on it";
 
@@ -27,7 +26,7 @@ const add = command({
     always: optional(flag("For owners: have it in every prompt, not only when it is touched on")),
   },
   async run({ store, scene, actor, channel, answer }, { text: words, character, always }) {
-    const plain = readableText({ cleanContent: channel ? cleanContent(words, channel) : words });
+    const plain = asStoryText({ channel }, words);
     const id = await addPin(store, scene.id, actor, { text: plain, character, always });
     const who = character ? `${bold(character.name)} alone is` : "The cast is";
     const readers = character

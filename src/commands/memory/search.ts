@@ -10,6 +10,7 @@ import { embed } from "../kit/embed.ts";
 import { optional, text } from "../kit/options.ts";
 import { castMember } from "../named-options.ts";
 import { entryBlock, postLink, typedPinHeading, typedPinRemarks } from "./entries.ts";
+import { asStoryText } from "./typed-text.ts";
 
 const QUERY_LIMIT = 200;
 
@@ -34,7 +35,8 @@ export const memorySearchCommand = command({
     character: optional(castMember("For owners: find only what this character could recall")),
   },
   uses: ["ports", "forgetter"],
-  async run(call, { text: words, character }) {
+  async run(call, { text: typed, character }) {
+    const words = asStoryText(call, typed);
     const question = { memberId: call.actor.id, text: words, character };
     const { pins, passages, partial } = await searchStory(call, call.scene, question);
     const blocks = [

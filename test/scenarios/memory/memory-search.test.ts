@@ -86,3 +86,9 @@ test("once the budget is spent, a search goes on by words, and calls no model", 
   expect(await search(ben, "zircon")).toContain(PROMISE);
   expect(heard()).toEqual([]);
 });
+
+test("a mention in a search is the name that it became in the story", async () => {
+  const { ana, ben, search } = await openPinTable();
+  await ana.says(`I hand <@${ben.id}> the lantern.`);
+  expect(await search(ana, `<@${ben.id}>`)).toContain("the lantern");
+});
