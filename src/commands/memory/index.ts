@@ -3,9 +3,7 @@ import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, lines, oneLine } from "../../lib/text.ts";
 import { addPin, forgetPin, rememberPost } from "../../scenes/actions/pins.ts";
 import { PIN_TEXT_LIMIT } from "../../story/memory/pins.ts";
-import type { Message } from "../../story/message.ts";
 import { postIdsOf } from "../../story/rounds.ts";
-import type { CallWith } from "../kit/call.ts";
 import { command, type Feature, type MessageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
 import { NOT_STORY } from "../kit/router.ts";
@@ -55,16 +53,12 @@ const forget = command({
   },
 });
 
-const USES = ["ports", "closing"] as const;
-
 const remember: MessageCommand = {
   name: "Remember",
   description: "Pin this post, so that the cast recalls it first",
   access: "player",
-  uses: USES,
-  async run(call: CallWith<"player", (typeof USES)[number]>, message: Message, postId: string) {
-    const { scene, actor, channelId, answer } = call;
-    const pinned = await rememberPost(call, scene, actor, { message: message.id, postId });
+  async run({ store, scene, actor, channelId, answer }, message, postId) {
+    const pinned = await rememberPost(store, scene, actor, { message: message.id, postId });
     if (!pinned) return answer.tell("That post is already pinned.");
     const where = scene.channelId === channelId ? "" : `, in its scene in <#${scene.channelId}>`;
     await answer.tell(

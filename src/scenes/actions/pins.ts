@@ -3,7 +3,7 @@ import { oneLine } from "../../lib/text.ts";
 import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
-import type { Tree } from "../../storage/tree.ts";
+import { Tree } from "../../storage/tree.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { withWordsGone } from "../../story/gone/remove.ts";
 import { nothingGoneFrom } from "../../story/gone/words.ts";
@@ -26,7 +26,6 @@ import type { Scene } from "../../story/scene.ts";
 import type { Actor } from "../access.ts";
 import { pinnedPosts, pinsAt, readPins } from "../memory/pins.ts";
 import { playingAs } from "../personas.ts";
-import type { FixedPorts } from "../ports.ts";
 import { assertOpen, changeOpenScene } from "../status.ts";
 
 /** Stands for a message that comes after all others, so that no chapter is taken to be outdated. */
@@ -126,15 +125,23 @@ const asSeen = (pinned: PlayerLine | Reply) =>
     ? { speaker: pinned.speaker.name, at: pinned.at, text: withoutHidden(visibleText(pinned)) }
     : { speaker: pinned.name, at: pinned.at, text: pinned.text, line: pinned };
 
+/** The walk may be long, so it goes past the cache, and must not be made in the scene's queue. */
+async function isOnBranch(store: Store, scene: Scene, id: number): Promise<boolean> {
+  for await (const message of new Tree(store.messages.uncached(), scene.id).ancestry(scene.head)) {
+    if (message.id <= id) return message.id === id;
+  }
+  return false;
+}
+
 /** Pins the line or the reply that a post shows. Resolves with undefined if that is pinned already. */
 export async function rememberPost(
-  { store, ports, closing }: { store: Store; ports: FixedPorts; closing: AbortSignal },
+  store: Store,
   before: Scene,
   actor: Actor,
   post: { message: number; postId: string },
 ) {
   assertOpen(before);
-  if (!(await ports.memory.isOnBranch(before.id, before.head, post.message, closing))) {
+  if (!(await isOnBranch(store, before, post.message))) {
     throw new Refusal("That post is on another branch, so it is not part of the story now.");
   }
   let made: { id: number; text: string } | undefined;

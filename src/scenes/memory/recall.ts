@@ -15,9 +15,6 @@ import { isOpen, type Scene } from "../../story/scene.ts";
 import { SceneIndexes } from "./indexes.ts";
 import { MeaningSearch, type MeaningServices } from "./meaning.ts";
 
-/** A message this few ids back is sooner reached through the tree than through a new index. */
-const NEAR = 200;
-
 /** A branch this long has old story in any context, although an import has yet to be trimmed. */
 const LONG_BRANCH = 2000;
 
@@ -62,17 +59,6 @@ export class Recall implements StoryMemory {
       hits.push({ ...passage, ...found, depth: message.depth });
     }
     return hits;
-  }
-
-  async isOnBranch(sceneId: string, leaf: number, id: number, signal: AbortSignal) {
-    if (leaf - id > NEAR) {
-      return this.#indexes.use(sceneId, signal, async (index) =>
-        index.words.ancestry(leaf).includes(id),
-      );
-    }
-    const tree = this.#services.store.tree(sceneId);
-    const [reached] = await tree.branchBackTo(leaf, (message) => message.id <= id);
-    return reached?.id === id;
   }
 
   /** Starts on the index of a scene that has old story, so that it is ready when the round closes. */

@@ -58,6 +58,4 @@ export interface SearchResult {
 /** What may be asked about a scene's past. */
 export interface StoryMemory {
   search(search: StorySearch, signal: AbortSignal): Promise<SearchResult>;
-  /** Whether `id` is `leaf` or one of its ancestors. False if that cannot be learnt in time. */
-  isOnBranch(sceneId: string, leaf: number, id: number, signal: AbortSignal): Promise<boolean>;
 }

@@ -23,9 +23,8 @@ function spyOn(type, method) {
   return spy;
 }
 
-test("an exchange waits only so long for an index, searches its newest part, and says so", async () => {
-  const table = await openLongStory({ rows: ROWS });
-  const { ana, clock, model } = table;
+/** Holds every index after its newest page. `held` resolves when one has got that far. */
+function holdIndexes() {
   const { fill } = SceneIndex.prototype;
   const gates = {};
   const [held, released] = ["hold", "release"].map(
@@ -39,6 +38,13 @@ test("an exchange waits only so long for an index, searches its newest part, and
     }
     return fill.call(this, slowly, ...rest);
   });
+  return { held, release: gates.release };
+}
+
+test("an exchange waits only so long for an index, searches its newest part, and says so", async () => {
+  const table = await openLongStory({ rows: ROWS });
+  const { ana, clock, model } = table;
+  const { held, release } = holdIndexes();
 
   ana.posts(ASK);
   await table.settled();
@@ -48,7 +54,7 @@ test("an exchange waits only so long for an index, searches its newest part, and
   expect(table.written()).toEqual([]);
   await table.tick(INDEX_WAIT_MS / 1000);
   await model.until(() => table.written().length > 0);
-  gates.release();
+  release();
   await table.settled();
 
   expect(recalledIn(table.written()[0])).toContain(NEWER);
@@ -101,4 +107,19 @@ test("over the bound in bytes, the index in use stays and the others go", async 
   onTestFinished(() => bytes.mockRestore());
   expect(await table.recalls(ASK)).toContain(OLDEST);
   expect([first, second].map((id) => indexes.has(id))).toEqual([true, false]);
+});
+
+test("Remember knows the branch of a post however old, with no index", async () => {
+  const table = await openLongStory({ env: { MODEL_CONTEXT: "32768" } });
+  const { ana } = table;
+  const kept = await ana.says(OLDEST);
+  const undone = await ana.says(NEWER);
+  await ana.runs("/reply undo");
+  for (let round = 0; round < 105; round++) await table.play("On.");
+  await table.restart();
+
+  const fill = spyOn(SceneIndex, "fill");
+  expect((await ana.runsOn(kept, "Remember")).text).toContain("Pinned as #1");
+  expect((await ana.runsOn(undone, "Remember")).text).toContain("another branch");
+  expect(fill).not.toHaveBeenCalled();
 });
