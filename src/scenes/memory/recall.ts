@@ -79,7 +79,8 @@ export class Recall implements StoryMemory {
   sceneChanged(scene: Scene, before: Scene): void {
     const gone = scene.gone?.slice(before.gone?.length) ?? [];
     // A member's erasure ends with a note on the root.
-    if (gone.some(({ phrases, message }) => !phrases || message === ROOT)) this.forget(scene.id);
+    if (gone.some(({ message }) => message === ROOT)) this.forget(scene.id);
+    // The next search would renew it too, but the vectors of gone words must not wait for that.
     else if (gone.length > 0) this.#indexes.renew(scene.id);
     else if (scene.arrivals.length > before.arrivals.length) this.prepare(scene.id);
   }

@@ -3,6 +3,7 @@ import { INDEX_IDLE_MS, INDEX_WAIT_MS, SceneIndexes } from "../../../src/scenes/
 import { SceneIndex } from "../../../src/scenes/memory/scene-index.ts";
 import { WordIndex } from "../../../src/story/memory/word-index.ts";
 import { character, player } from "../../support/chats.ts";
+import { openEmbedded } from "../../support/meaning.ts";
 import { erases, erasesServer } from "../../support/privacy.ts";
 import { importChat, openLongStory, padding, recalledIn } from "../../support/recall.ts";
 import { addServer } from "../../support/table.ts";
@@ -78,16 +79,15 @@ test("an index is built once, and again only after it has been idle", async () =
 });
 
 test.each([
-  ["a line is deleted", ({ ben }, post) => ben.delete(post)],
   ["a member is erased", ({ ben }) => erases(ben)],
   ["the server is erased", ({ ana }) => erasesServer(ana)],
 ])("a scene's index is dropped when %s", async (_, remove) => {
   const want = spyOn(SceneIndexes, "want");
   const table = await openLongStory({ rows: ROWS });
-  const post = await table.ben.says(ASK);
+  await table.ben.says(ASK);
   const [[indexes], [[sceneId]]] = [want.mock.contexts, want.mock.calls];
   expect(indexes.has(sceneId)).toBe(true);
-  await remove(table, post);
+  await remove(table);
   await table.settled();
   expect(indexes.has(sceneId)).toBe(false);
 });
@@ -122,4 +122,20 @@ test("Remember knows the branch of a post however old, with no index", async () 
   expect((await ana.runsOn(kept, "Remember")).text).toContain("Pinned as #1");
   expect((await ana.runsOn(undone, "Remember")).text).toContain("another branch");
   expect(fill).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["a deletion", ({ ben, promise }) => ben.delete(promise), "zircon"],
+  ["the X-card", ({ ana, retort }) => ana.runsOn(retort, "X-card"), "quince"],
+])("after %s the index stays, and loses that message's vector at once", async (_, remove, word) => {
+  const fill = spyOn(SceneIndex, "fill");
+  const table = await openEmbedded();
+  const [{ vectors, until }] = fill.mock.contexts;
+  const before = vectors.numbers;
+  await remove(table);
+  await table.settled();
+  expect(before - vectors.numbers).toBe(table.embedder.dimensions);
+  expect(until.aborted).toBe(false);
+  expect(await table.search(table.ana, word)).toMatch(/^Nothing/);
+  expect(fill).toHaveBeenCalledTimes(1);
 });
