@@ -1,10 +1,14 @@
+import { getHeapStatistics } from "node:v8";
 import pLimit from "p-limit";
 import { sleep } from "../../lib/clock.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import { SceneIndex } from "./scene-index.ts";
 
-/** The bytes that all indexes may take together. Those in use stay even so. */
-const INDEX_BYTES = 24 * 2 ** 20;
+/**
+ * The bytes that indexes may take together, more where the process has more memory. The largest is
+ * not counted and stays, since it would take longest to build again. Those in use stay too.
+ */
+const INDEX_BYTES = Math.max(24 * 2 ** 20, getHeapStatistics().heap_size_limit / 32);
 
 export const INDEX_IDLE_MS = 30 * 60_000;
 
@@ -98,11 +102,14 @@ export class SceneIndexes {
   }
 
   #keepToBound(): void {
-    const entries = [...this.#entries];
-    let bytes = entries.reduce((sum, [, { index }]) => sum + index.bytes, 0);
-    for (const [sceneId, { index, users }] of entries.slice(0, -1)) {
+    const all = [...this.#entries];
+    const [largest] = all.toSorted(([, a], [, b]) => b.index.bytes - a.index.bytes);
+    const counted = all.filter((it) => it !== largest);
+    const [wantedLast] = all.at(-1) ?? [];
+    let bytes = counted.reduce((sum, [, { index }]) => sum + index.bytes, 0);
+    for (const [sceneId, { index, users }] of counted) {
       if (bytes <= INDEX_BYTES) return;
-      if (users > 0) continue;
+      if (users > 0 || sceneId === wantedLast) continue;
       bytes -= index.bytes;
       this.drop(sceneId);
     }

@@ -92,21 +92,28 @@ test.each([
   expect(indexes.has(sceneId)).toBe(false);
 });
 
-test("over the bound in bytes, the index in use stays and the others go", async () => {
-  const want = spyOn(SceneIndexes, "want");
+test("over the bound in bytes, the largest index and the one in use stay", async () => {
+  const [want, fill] = [spyOn(SceneIndexes, "want"), spyOn(SceneIndex, "fill")];
   const table = await openLongStory({ rows: ROWS });
+  const others = [addServer(table.house).ana, addServer(table.house).ana];
   await table.play(ASK);
-  const { ana } = addServer(table.house);
-  await importChat(ana, ROWS);
-  await table.play(ASK, undefined, ana);
+  for (const ana of others) {
+    await importChat(ana, ROWS);
+    await table.play(ASK, undefined, ana);
+  }
   const [indexes] = want.mock.contexts;
-  const [first, second] = new Set(want.mock.calls.flat());
-  expect([first, second].map((id) => indexes.has(id))).toEqual([true, true]);
+  const kept = () => [...new Set(want.mock.calls.flat())].map((id) => indexes.has(id));
+  expect(kept()).toEqual([true, true, true]);
 
-  const bytes = vi.spyOn(WordIndex.prototype, "bytes", "get").mockReturnValue(2 ** 30);
+  const [{ words: largest }] = fill.mock.contexts;
+  const bytes = vi.spyOn(WordIndex.prototype, "bytes", "get").mockImplementation(function () {
+    return this === largest ? 2 ** 41 : 2 ** 40;
+  });
   onTestFinished(() => bytes.mockRestore());
+  expect(recalledIn(await table.play(ASK, undefined, others[1]))).toContain(OLDEST);
+  expect(kept()).toEqual([true, false, true]);
   expect(await table.recalls(ASK)).toContain(OLDEST);
-  expect([first, second].map((id) => indexes.has(id))).toEqual([true, false]);
+  expect(fill).toHaveBeenCalledTimes(3);
 });
 
 test("Remember knows the branch of a post however old, with no index", async () => {
