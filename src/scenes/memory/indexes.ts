@@ -12,13 +12,15 @@ const INDEX_BYTES = Math.max(24 * 2 ** 20, getHeapStatistics().heap_size_limit /
 
 export const INDEX_IDLE_MS = 30 * 60_000;
 
-/** How long a search waits for an index that is still being built. */
+/** How long an index that is still being built holds searches up, from the first that waits for it. */
 export const INDEX_WAIT_MS = 3000;
 
 interface Entry {
   index: SceneIndex;
   /** Resolves when the index is full, or has been dropped. */
   filled: Promise<void>;
+  /** When searches stop waiting for that. The first one sets it. */
+  waitUntil?: number;
   /** How many searches are using it. */
   users: number;
   dropped: AbortController;
@@ -55,18 +57,12 @@ export class SceneIndexes {
   /** Runs `work` on the index once it is full, or after a short wait on the newest part of it. */
   async use<T>(sceneId: string, signal: AbortSignal, work: (index: SceneIndex) => Promise<T>) {
     const entry = this.want(sceneId);
-    const waited = new AbortController();
-    const stopWaiting = () => waited.abort();
     entry.users++;
     try {
-      if (signal.aborted) stopWaiting();
-      signal.addEventListener("abort", stopWaiting);
-      const timeUp = sleep(this.#services.clock, INDEX_WAIT_MS, waited.signal).catch(() => {});
-      await Promise.race([entry.filled, timeUp]).finally(stopWaiting);
+      await this.#waitFor(entry, signal);
       await entry.index.renew();
       return await work(entry.index);
     } finally {
-      signal.removeEventListener("abort", stopWaiting);
       entry.users--;
       this.#keepToBound();
     }
@@ -83,6 +79,16 @@ export class SceneIndexes {
     entry?.dropped.abort();
     entry?.cancelEviction();
     this.#entries.delete(sceneId);
+  }
+
+  async #waitFor(entry: Entry, signal: AbortSignal): Promise<void> {
+    const { clock } = this.#services;
+    entry.waitUntil ??= clock.now() + INDEX_WAIT_MS;
+    const left = entry.waitUntil - clock.now();
+    if (left <= 0) return;
+    const done = new AbortController();
+    const timeUp = sleep(clock, left, AbortSignal.any([signal, done.signal])).catch(() => {});
+    await Promise.race([entry.filled, timeUp]).finally(() => done.abort());
   }
 
   #build(sceneId: string): Entry {

@@ -146,3 +146,24 @@ test.each([
   expect(await table.search(table.ana, word)).toMatch(/^Nothing/);
   expect(fill).toHaveBeenCalledTimes(1);
 });
+
+test("an index that has been waited for once holds up no later search", async () => {
+  const table = await openLongStory({ rows: ROWS });
+  const { ana, channel, clock, model } = table;
+  const { held, release } = holdIndexes();
+  onTestFinished(release);
+  ana.posts(ASK);
+  await table.settled();
+  await table.tick(5);
+  await held;
+  await table.tick(INDEX_WAIT_MS / 1000);
+  await model.until(() => table.written().length > 0);
+
+  const use = spyOn(SceneIndexes, "use");
+  const answer = ana.run(channel, "/memory search text:locket");
+  await expect.poll(() => use.mock.calls.length, { timeout: 20_000 }).toBe(1);
+  expect(clock.waiting).not.toContain(INDEX_WAIT_MS);
+  expect((await use.mock.results[0].value).partial).toBe(true);
+  release();
+  expect((await answer).text).toContain(NEWER);
+});
