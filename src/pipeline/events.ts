@@ -17,7 +17,7 @@ import type { StateChange } from "../story/state/state.ts";
 import type { PromptPin } from "./prompt/pins.ts";
 import type { RecallSection } from "./prompt/recalled.ts";
 
-/** A request as it was sent. `from` is the id of the first message in its history. */
+/** A request as it was sent. Its history has the messages whose ids are `from` or higher, if any. */
 export interface SentPrompt {
   request: ChatRequest;
   from: number;

@@ -33,6 +33,7 @@ export function prefixOf(snapshot: Snapshot, replies = 0): Prefix {
     sections: systemSections(snapshot, withAgent),
     tools: withAgent ? agentTools(snapshot) : [],
     passages: passagesToAnswer(snapshot.history, replies),
+    leaf: snapshot.recent.at(-1)?.id,
     length: snapshot.scene.settings.length,
   };
 }

@@ -2,6 +2,7 @@ import { speakerOf } from "../story/cast.ts";
 import type { PassContext } from "./context.ts";
 import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
+import { nextPassageId } from "./prompt/build.ts";
 import { replyPassage } from "./prompt/history.ts";
 import type { Recollection } from "./prompt/recalled.ts";
 import { turnSection } from "./prompt/turns.ts";
@@ -63,7 +64,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
       reply: { ...texts, speaker: speakerOf(member), turn, cooldowns, changes },
     };
     // The reply has no id yet. Trimming only needs one that is above the last.
-    const id = (prefix.passages.at(-1)?.id ?? 0) + 1;
+    const id = nextPassageId(prefix);
     prefix.passages = [...prefix.passages, replyPassage(id, member.name, texts.text)];
     newReplies.push(texts.text);
   }

@@ -49,6 +49,12 @@ const listFollowers: Change = ({ following, ...scene }) =>
 const summaryAsChapter: Change = ({ summary, ...message }) =>
   summary === undefined ? message : { ...message, chapter: { after: 0, text: summary } };
 
+/** Format 1 gave a prompt with no history a start of 0, which reads as the whole story. */
+const startAfterLeaf: Change = (prompt) => {
+  const [, leaf] = z.tuple([z.literal(0), z.number()]).safeParse(prompt.span).data ?? [];
+  return leaf === undefined ? prompt : { ...prompt, span: [leaf + 1, leaf] };
+};
+
 /**
  * Step n turns format n into format n + 1, by the kind of record that begins its key. A released
  * step never changes. Old records stay on disk until they are next saved, so a step must not rename
@@ -69,6 +75,7 @@ const MIGRATIONS: readonly Partial<Record<string, readonly Change[]>>[] = [
     panel: [rename("face", "speakerDigest")],
     message: [rename("ledger", "cooldowns"), rename("summaryAt", "chapterAt"), summaryAsChapter],
     exchange: [rename("hearing", "judged"), rename("precedent", "earlierTake")],
+    trace: [inEach("prompts", startAfterLeaf)],
     scene: [drop("newestPostId"), listFollowers],
     server: [noteScenes],
   },

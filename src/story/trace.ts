@@ -10,7 +10,7 @@ export const MESSAGE_HASH_LENGTH = 4;
 /** One call's prompt. Its history is named, not copied: the tree already holds that. */
 const promptSchema = z.object({
   step: z.number(),
-  /** The history ran from the first of these messages to the second. */
+  /** The history ran from the first of these messages to the second. With none, the first is higher. */
   span: z.tuple([z.number(), z.number()]),
   /** A short hash of each message of that history as sent, to find where two prompts differ. */
   digest: z.string(),

@@ -168,3 +168,10 @@ test.skipIf(!POSTGRES)("shards may start together on an old database", async () 
   const claims = await sqlOn(url, "SELECT shard FROM troupe_claim ORDER BY shard");
   expect(claims.map(({ shard }) => shard)).toEqual([0, 1, 2]);
 });
+
+test("a format-1 prompt with no history starts after its last message, so its summary covers that", () => {
+  const prompts = [{ span: [0, 7] }, { span: [3, 7] }];
+  expect(migrateRecord("trace", { format: 1, data: { prompts } })).toEqual({
+    prompts: [{ span: [8, 7] }, { span: [3, 7] }],
+  });
+});

@@ -2,6 +2,7 @@ import { defuseReply } from "../../models/defuse.ts";
 import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
 import type { TypedPin } from "../../story/memory/pins.ts";
+import { ROOT } from "../../story/message.ts";
 import type { ReplyLength } from "../../story/scene.ts";
 import type { SentPrompt } from "../events.ts";
 import { withAgentTasks } from "./agent-tasks.ts";
@@ -35,6 +36,8 @@ export interface Prefix {
   sections: Sections;
   tools: readonly Tool[];
   passages: readonly Passage[];
+  /** The id of the story's last message, which chapters may have taken out of `passages`. */
+  leaf?: number | undefined;
   /** The scene's `length`, which decides the room for a reply. */
   length?: ReplyLength;
 }
@@ -71,6 +74,10 @@ export interface Prompt extends SentPrompt {
   /** Above 0, the prompt is too long by this many tokens even after shrinking. */
   excess: number;
 }
+
+/** An id above those of the story so far. */
+export const nextPassageId = ({ passages, leaf = ROOT }: Prefix): number =>
+  Math.max(passages.at(-1)?.id ?? ROOT, leaf) + 1;
 
 export const WHOLE_HISTORY = SECTION_ORDER.filter((name) => layoutOf(name).place === "history");
 
@@ -169,7 +176,7 @@ export function buildPrompt(
   if (call.extending) return extend(prefix, call, call.extending, capacity);
   const { unsaved, replies, images = [] } = call;
   const { sections, ...fitted } = fit(prefix, call, capacity, caps);
-  const from = fitted.passages[0]?.id ?? 0;
+  const from = fitted.passages[0]?.id ?? nextPassageId(prefix);
   const spare = Math.min(capOf("recall", caps), -fitted.excess - RECALL_OVERHEAD);
   const { pins, text } = pinsWithin(call.knownPins ?? [], call.recollection?.pins ?? [], spare);
   sections.touchedPins = text;

@@ -79,8 +79,8 @@ export function traceWithoutWords(trace: Trace, gone: readonly GoneWords[]): Tra
   const openings = trace.openings.map((opening, index) => {
     const { summary = "" } = splitSystemText(opening.system);
     const starts = trace.prompts.filter((it) => it.opening === index).map(({ span }) => span[0]);
-    // A summary covers only what came before the prompt's history, whose start is 0 if it has none.
-    const covered = gone.filter(({ message }) => starts.some((it) => it === 0 || message < it));
+    // A summary covers only what came before the prompt's history.
+    const covered = gone.filter(({ message }) => starts.some((it) => message < it));
     if (summary === REMOVED || !mayRepeat(summary, covered)) return opening;
     return { ...opening, system: withSummary(opening.system, REMOVED) };
   });

@@ -168,3 +168,23 @@ test("the Inspector shows what was recalled, from where and why, and keeps no co
     );
   }
 });
+
+test("the Inspector shows a prompt that had chapters and no history as it was sent", async () => {
+  const table = await openLongStory();
+  const { ana } = table;
+  const posts = [];
+  for (const text of [SECRET, SECRET, KNOWN, ASK])
+    posts.push(await ana.says(`${text} ${"On we go. ".repeat(40)}`));
+  await ana.runs("/scene compress");
+  await ana.runs("/reply undo");
+  ana.delete(posts[2]);
+  await ana.runs("/reply regenerate");
+  const { messages, text } = table.written().at(-1);
+  expect(text).not.toContain("locket");
+
+  const { note, prompt } = await table.promptView(table.lastReply());
+  expect(note).toBe("The prompt, as it was sent.");
+  expect(prompt).toContain(
+    messages.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
+  );
+});
