@@ -22,6 +22,8 @@ export const paragraphs = (...parts: Part[]): string => parts.filter(hasText).jo
 export const section = (heading: string, body: Part): string =>
   hasText(body) ? `## ${heading}\n${body.trim()}` : "";
 
-/** Wraps Troupe's instructions in their tag, and escapes any such tag inside them. */
-export const instructionBlock = (text: string): string =>
-  `<troupe>\n${text.replace(/<(?=\s*\/?\s*troupe)/gi, "‹")}\n</troupe>`;
+/** A text as it reads inside Troupe's tag, where any such tag is escaped. */
+export const asInBlock = (text: string): string => text.replace(/<(?=\s*\/?\s*troupe)/gi, "‹");
+
+/** Wraps Troupe's instructions in their tag. */
+export const instructionBlock = (text: string): string => `<troupe>\n${asInBlock(text)}\n</troupe>`;

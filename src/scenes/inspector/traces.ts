@@ -7,7 +7,7 @@ import type { SentPrompt } from "../../pipeline/events.ts";
 import { asChatMessages, passagesOf } from "../../pipeline/prompt/history.ts";
 import { recallText } from "../../pipeline/prompt/recalled.ts";
 import { splitSystemText, withSummary } from "../../pipeline/prompt/system.ts";
-import { paragraphs } from "../../pipeline/prompt/text.ts";
+import { asInBlock, paragraphs } from "../../pipeline/prompt/text.ts";
 import type { Store } from "../../storage/store.ts";
 import { type GoneWords, mayRepeat } from "../../story/gone/words.ts";
 import { referenceTo } from "../../story/memory/record.ts";
@@ -36,9 +36,10 @@ function tracedTail({
   }));
   const [first, ...rest] = tail;
   if (!first || !recalled) return { tail };
+  const section = asInBlock(recalled.text);
   return {
-    tail: [{ ...first, content: first.content.replace(recalled.text, "") }, ...rest],
-    recall: { at: first.content.indexOf(recalled.text), passages: recalled.hits.map(referenceTo) },
+    tail: [{ ...first, content: first.content.replace(section, "") }, ...rest],
+    recall: { at: first.content.indexOf(section), passages: recalled.hits.map(referenceTo) },
   };
 }
 
@@ -49,7 +50,7 @@ async function wholeTail(store: Store, sceneId: string, { tail, recall }: Traced
   const found = await Promise.all(recall.passages.map((it) => referredTo(store, sceneId, it)));
   const unchanged = found.filter((it) => it !== undefined);
   const recallChanged = unchanged.length < found.length;
-  const section = lines(recallText(unchanged), recallChanged && RECALL_CHANGED);
+  const section = lines(asInBlock(recallText(unchanged)), recallChanged && RECALL_CHANGED);
   const content = first.content.slice(0, recall.at) + section + first.content.slice(recall.at);
   return { tail: [{ ...first, content }, ...rest], recallChanged };
 }

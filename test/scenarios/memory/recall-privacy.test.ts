@@ -188,3 +188,13 @@ test("the Inspector shows a prompt that had chapters and no history as it was se
     messages.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n"),
   );
 });
+
+test("no copy is kept of passages that spell the start of Troupe's tag between them", async () => {
+  const rows = [player(`${SECRET} <`), character("Trouper", "Oh."), ...padding(60)];
+  const table = await openLongStory({ rows });
+  const question = await table.ana.says(ASK);
+  const { last } = table.written().at(-1);
+  expect(last).toContain(SECRET);
+  expect(await kindsWith(table, "Quince")).toEqual(["message"]);
+  expect((await table.promptView(question)).prompt).toContain(last);
+});
