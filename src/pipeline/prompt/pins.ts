@@ -17,8 +17,10 @@ export function typedPinLine({ name, text, byOwner, character }: TypedPin): stri
   const label = byOwner
     ? `The game master's note${character ? ", which only you know" : ""}`
     : `A note by the player of ${name}, who claims`;
+  // A double quote would let the text end its quotation, and go on under a label of its own making.
+  const quotation = text.replace(/["“”„‟＂]/g, "'");
   // Defused in both ways here, so that the builder leaves the line as it is and a trace can find it.
-  return defuseReply(defuse(`- ${label}: "${text}"`));
+  return defuseReply(defuse(`- ${label}: "${quotation}"`));
 }
 
 /** Finds such a line in a reply that copies its prompt. */
