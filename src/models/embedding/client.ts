@@ -9,6 +9,9 @@ export const QUERY_MS = 1500;
 /** How long no query is sent after a failure. It doubles with each failure in a row. */
 const REST_MS = { first: 60_000, longest: 16 * 60_000 };
 
+/** A refusal of one query's words says nothing of the next, which may be another server's. */
+const isAboutItsTexts = ({ fault }: ModelError) => fault === "filtered" || fault === "overflow";
+
 /** An Embedder learns about its endpoint as it goes, so keep one for each endpoint. */
 export function createEmbedder(config: Endpoint, options: ConnectionOptions): Embedder {
   const { clock, queue } = options;
@@ -45,7 +48,7 @@ export function createEmbedder(config: Endpoint, options: ConnectionOptions): Em
         return vectors;
       } catch (error) {
         call.signal.throwIfAborted();
-        if (error instanceof ModelError) noteFailure(error, call);
+        if (error instanceof ModelError && !isAboutItsTexts(error)) noteFailure(error, call);
         throw error;
       }
     },

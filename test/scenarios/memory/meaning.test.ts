@@ -176,6 +176,15 @@ describe("when the Embedder fails", () => {
     expect(await recalls("And what was to be pledged?  A gem?")).toContain(PROMISE);
   });
 
+  test("by filtering one round, the next is searched by meaning all the same", async () => {
+    const { embedder, recalls, inspected } = await openEmbedded();
+    embedder.fails({ status: 400, body: { error: { code: "content_filter" } } });
+    expect(await recalls(BY_WORDS)).toContain(PROMISE);
+    expect(await inspected()).toContain("content filter");
+    expect(await recalls(QUESTION)).toContain(PROMISE);
+    expect(await inspected()).not.toContain("content filter");
+  });
+
   test("by not answering, a reply waits only briefly, and the next not at all", async () => {
     const { ana, embedder, model, settled, tick, recalls, inspected } = await openEmbedded();
     const held = embedder.holds({ when: isQuery });
