@@ -34,10 +34,11 @@ interface Progress {
   retryAt: Map<number, number>;
 }
 
-/** Makes and stores vectors in the background, with one request at a time for the whole process. */
+/** Makes and stores vectors in the background, with one request at a time to each model server. */
 export class VectorWriter {
   readonly #services: CoreServices;
-  readonly #oneRequest = new FairSemaphore(1);
+  /** By model server, so that one which hangs holds up only the scenes that use it. */
+  readonly #oneRequest = new WeakMap<object, FairSemaphore>();
   readonly #progress = new WeakMap<SceneIndex, Progress>();
 
   constructor(services: CoreServices) {
@@ -72,7 +73,7 @@ export class VectorWriter {
       // A server that does one thing at a time is used only between replies, and given up for one.
       const shared = embedder.queue?.hasOneSlot ? embedder.queue : undefined;
       await shared?.untilIdle(signal);
-      const leave = await this.#oneRequest.take(job.scene.serverId, signal);
+      const leave = await this.#oneRequestTo(embedder).take(job.scene.serverId, signal);
       const stop = new AbortController();
       const saved = this.#services.store.messages.watch(job.scene.id, stop.signal);
       const until = AbortSignal.any([signal, stop.signal, ...(shared ? [shared.whileIdle] : [])]);
@@ -97,6 +98,13 @@ export class VectorWriter {
         leave();
       }
     }
+  }
+
+  #oneRequestTo({ queue }: Embedder): FairSemaphore {
+    const modelServer = queue ?? this;
+    const semaphore = this.#oneRequest.get(modelServer) ?? new FairSemaphore(1);
+    this.#oneRequest.set(modelServer, semaphore);
+    return semaphore;
   }
 
   /** The first messages that fill one request, and how many of the ids that took. */

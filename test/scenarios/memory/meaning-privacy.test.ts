@@ -10,6 +10,7 @@ import {
   QUESTION,
 } from "../../support/meaning.ts";
 import { erases, erasesServer, onDisk, rowsOf } from "../../support/privacy.ts";
+import { addServer } from "../../support/table.ts";
 
 const textOf = ({ name, data }) => String(name.endsWith(".gz") ? gunzipSync(data) : data);
 const bytesIn = (row) => /"bytes":"([^"]{40})/.exec(row)[1];
@@ -171,6 +172,27 @@ describe("whose Embedder a server has", () => {
     embedder.garbles((answer) => ({ ...answer, usage: { prompt_tokens: 7_000_000 } }));
     await recalls(QUESTION);
     expect((await ana.runs("/server usage")).text).toMatch(/\n7,0\d\d,\d{3} of 20,000,000/);
+  });
+
+  test("a server's own, which does not answer, holds up no other server's vectors", async () => {
+    const table = await openMeaningTable({ env, cast: undefined });
+    const { ana, embedder, house, settled, tick } = table;
+    const [own, away] = [await startEmbedder(), addServer(house)];
+    await settled();
+    await setUp(ana, "embedding", own);
+    for (const it of [ana, away.ana]) await it.runs("/scene import", chatWithPromise(900));
+    const held = own.holds({ when: isBatch });
+    ana.posts("Hello.");
+    await settled();
+    await tick(5);
+    await held.started;
+
+    away.ana.posts("Hello.");
+    await expect
+      .poll(() => tick(0.1).then(() => embedder.texts.length), { timeout: 20_000 })
+      .toBeGreaterThan(0);
+    held.release();
+    await settled();
   });
 
   test("no more is embedded once the budget is spent", async () => {
