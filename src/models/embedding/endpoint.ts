@@ -28,9 +28,9 @@ const cutTo = (text: string, bytes: number) =>
 /** One OpenAI-compatible `/embeddings` route, and what has been learnt of it. */
 export class EmbeddingEndpoint {
   readonly billing: Billing;
-  /** How many numbers each of its vectors has. */
-  dimensions: number | undefined;
   textsPerRequest = TEXTS_PER_REQUEST;
+  /** How many numbers each of its vectors has. */
+  #dimensions: number | undefined;
   /** How many requests of more than `SMALL_REQUEST` texts are waiting for their answers. */
   #largeRequests = 0;
   readonly #endpoint: Endpoint;
@@ -69,7 +69,7 @@ export class EmbeddingEndpoint {
     return vectors;
   }
 
-  /** For a query that was late. If it stood behind a large request, the next will not for as long. */
+  /** Call it when a query was late. If a large request held it up, later requests are half the size. */
   shortenRequests(): void {
     if (this.#largeRequests > 0) this.textsPerRequest = Math.ceil(this.textsPerRequest / 2);
   }
@@ -97,8 +97,8 @@ export class EmbeddingEndpoint {
 
   /** The answer after a refused one sets the size anew, since the server may have changed its model. */
   #checkSize(size: number | undefined): void {
-    const known = this.dimensions ?? size;
-    this.dimensions = size === known ? size : undefined;
+    const known = this.#dimensions ?? size;
+    this.#dimensions = size === known ? size : undefined;
     if (size === known) return;
     const message = `The model answered with vectors of ${size} numbers, after giving ${known} before.`;
     throw new ModelError("bad_response", message);

@@ -28,23 +28,24 @@ import { pinnedPosts, pinsAt, readPins } from "../memory/pins.ts";
 import { playingAs } from "../personas.ts";
 import { assertOpen, changeOpenScene } from "../status.ts";
 
-/** Stands for a message that comes after all others, so that no chapter is taken to be outdated. */
+/** An id after every message's. A change that is noted there outdates running work, but no chapter. */
 const AFTER_THE_STORY = Number.MAX_SAFE_INTEGER;
 
 /** Owners have every pin, and a player those that they made. A former owner loses their secret ones. */
 const mayManagePin = (scene: Scene, memberId: string, pin: Pin): boolean =>
   isOwner(scene, memberId) || (pin.authorId === memberId && knowsPin(undefined, pin));
 
-const allPins = async (tx: Transaction, scene: Scene, leaf = scene.head) =>
+/** `readPins`, for use inside a change to the scene. */
+const pinsInChange = async (tx: Transaction, scene: Scene, leaf = scene.head) =>
   pinsAt(tx.tree, (await tx.pins.get(scene.id)) ?? NO_PINS, leaf);
 
-async function originOf(tx: Transaction, scene: Scene, { lastId }: ScenePins, actor: Actor) {
+async function newPinFields(tx: Transaction, scene: Scene, { lastId }: ScenePins, actor: Actor) {
   const { name } = await playingAs(tx, scene, actor);
   return { id: lastId + 1, authorId: actor.id, name, at: tx.now };
 }
 
-/** Saves a pin whose message is on the branch that `all` has noted. */
-async function keep(tx: Transaction, scene: Scene, all: ScenePins, pin: Pin): Promise<void> {
+/** Saves a new pin, or refuses it over a limit. Its message must be on the branch in `all.branch`. */
+async function savePin(tx: Transaction, scene: Scene, all: ScenePins, pin: Pin): Promise<void> {
   const { pins, branch } = all;
   const isTheirs = (it: Pin) => mayManagePin(scene, pin.authorId, it);
   const isPlayers = !isOwner(scene, pin.authorId);
@@ -106,14 +107,14 @@ export async function addPin(store: Store, sceneId: string, actor: Actor, asked:
         `Only ${theOwners(scene)} can use \`character\` or \`always\`. Leave them out, or tell one character a secret with \`/whisper\`.`,
       );
     }
-    const all = await allPins(tx, scene);
-    const origin = await originOf(tx, scene, all, actor);
+    const all = await pinsInChange(tx, scene);
+    const fields = await newPinFields(tx, scene, all, actor);
     const message = await lastAnsweredRound(tx.tree, scene.head);
     // A reply that is being written can be read before it has its id.
     const lastRead = scene.lastMessage + (scene.underway ? 1 : 0);
     const typed = { text, byOwner, character, always };
-    await keep(tx, scene, all, { kind: "typed", ...origin, message, lastRead, ...typed });
-    id = origin.id;
+    await savePin(tx, scene, all, { kind: "typed", ...fields, message, lastRead, ...typed });
+    id = fields.id;
     return scene;
   });
   return id;
@@ -150,13 +151,13 @@ export async function rememberPost(
     const place = { message: message.id, line: isRound(message) ? post.postId : undefined };
     const pinned = pinnedIn(message, place);
     if (!pinned) throw new Refusal("That post is no longer part of the story.");
-    const all = await allPins(tx, scene, before.head);
+    const all = await pinsInChange(tx, scene, before.head);
     const isSame = (pin: Pin) =>
       pin.kind === "post" && pin.message === message.id && pinnedIn(message, pin) === pinned;
     if (all.pins.some(isSame)) return scene;
-    const origin = await originOf(tx, scene, all, actor);
-    await keep(tx, scene, all, { kind: "post", ...origin, ...place });
-    made = { id: origin.id, text: asSeen(pinned).text };
+    const fields = await newPinFields(tx, scene, all, actor);
+    await savePin(tx, scene, all, { kind: "post", ...fields, ...place });
+    made = { id: fields.id, text: asSeen(pinned).text };
     return scene;
   });
   return made;
@@ -200,7 +201,7 @@ export async function pinsListedFor(store: Store, scene: Scene, memberId: string
 
 export async function forgetPin(store: Store, sceneId: string, id: number): Promise<void> {
   await changeOpenScene(store, sceneId, async (scene, tx) => {
-    const all = await allPins(tx, scene);
+    const all = await pinsInChange(tx, scene);
     await tx.pins.set(sceneId, { ...all, pins: all.pins.filter((pin) => pin.id !== id) });
     // Work that is under way reads the story again, so that its next request does not have the pin.
     return withWordsGone(scene, nothingGoneFrom(AFTER_THE_STORY));

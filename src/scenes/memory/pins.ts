@@ -13,8 +13,8 @@ import {
 } from "../../story/memory/pins.ts";
 import type { Scene } from "../../story/scene.ts";
 
-/** The pins' note of their branch is saved anew once the story is this many messages past it. */
-const NOTED_EVERY = 50;
+/** `ScenePins.branch` is saved anew once the story is this many messages past it. */
+const BRANCH_SAVED_EVERY = 50;
 
 const DAMAGED: SkipRecord = {
   subject: "Pins",
@@ -36,8 +36,8 @@ export async function readPins(store: Store, scene: Scene, leaf = scene.head): P
   const read = async () => (await store.pins.get(scene.id)) ?? NO_PINS;
   const tree = store.tree(scene.id);
   const { pins, branch } = await read();
-  if (pins.length > 0 && Math.abs(leaf - branch.leaf) > NOTED_EVERY) {
-    // In the scene's queue, so that no new pin is lost, but outside the change, since nothing follows from it.
+  if (pins.length > 0 && Math.abs(leaf - branch.leaf) > BRANCH_SAVED_EVERY) {
+    // The scene's queue keeps this from overwriting a new pin. The scene itself does not change.
     await store.changeScene(scene.id, async (now) => {
       await store.pins.set(scene.id, await pinsAt(tree, await read(), leaf));
       return now;

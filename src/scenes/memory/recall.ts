@@ -39,8 +39,8 @@ export class Recall implements StoryMemory {
         (id) => !!chapters && !chapters.except.includes(id),
       );
       const byWords = await inSlices(scoreWords(branch, search));
-      const meant = await this.#meaning.add(search, { index, branch }, byWords, signal);
-      const { scores = byWords, near, meaningProblem } = meant;
+      const withMeaning = await this.#meaning.add(search, { index, branch }, byWords, signal);
+      const { scores = byWords, near, meaningProblem } = withMeaning;
       const hits = await this.#read(rankPassages(branch, scores, search, near), search);
       return { hits, partial: !branch.complete, meaningProblem };
     });

@@ -10,7 +10,7 @@ import type { Scene } from "../../story/scene.ts";
 import type { SceneIndex } from "./scene-index.ts";
 
 /** The most batches for one exchange, so that a long import is embedded over many. */
-export const BATCHES_PER_EXCHANGE = 10;
+const BATCHES_PER_EXCHANGE = 10;
 
 /** How long a failed batch is passed over. One of its texts may be the cause, and must not stop the rest. */
 export const FAILED_BATCH_MS = 10 * 60_000;
@@ -107,7 +107,7 @@ export class VectorWriter {
     return semaphore;
   }
 
-  /** The first messages that fill one request, and how many of the ids that took. */
+  /** The first messages that fill one request. `count` also has the ids passed over for having no text. */
   async #readBatch({ scene }: VectorJob, ids: readonly number[]) {
     const messages = this.#services.store.messages.uncached();
     const keys = ids.slice(0, TEXTS_PER_REQUEST).map((id) => [scene.id, id]);

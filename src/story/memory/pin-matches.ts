@@ -13,7 +13,7 @@ export interface TypedPinHit {
 const EVERYDAY_SHARE = 0.5;
 
 /** The items whose texts have enough of the words, best first. A word that few of them have ranks higher. */
-function touched<T>(
+function rankByWords<T>(
   items: readonly T[],
   textOf: (item: T) => string,
   words: readonly QueryWord[],
@@ -63,14 +63,14 @@ export function matchPins(
 ): { typed: TypedPinHit[]; passages: SearchHit[] } {
   const isTelling = (has: QueryWord[]) => asked || has.some(({ everyday }) => !everyday);
   // A typed pin is short, so even two everyday words are seldom in it by chance.
-  const typed = touched(
+  const typed = rankByWords(
     typedPins,
     ({ text }) => text,
     words,
     (has) => isTelling(has) || has.length > 1,
   );
   const all = postPins.flatMap((post) => pinnedPassages(post, reader));
-  const parts = touched(all, ({ text }) => text, words, isTelling);
+  const parts = rankByWords(all, ({ text }) => text, words, isTelling);
   const pinIds = new Set(parts.map(({ item }) => item.pin));
   const rest = all.filter(
     (it) => !asked && pinIds.has(it.pin) && !parts.some(({ item }) => item === it),
