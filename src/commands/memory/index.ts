@@ -1,19 +1,16 @@
-import { cleanContent } from "discord.js";
-import { readableText } from "../../bot/events/content.ts";
 import { bold, literal } from "../../bot/markdown.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, lines, oneLine } from "../../lib/text.ts";
 import { addPin, forgetPin, rememberPost } from "../../scenes/actions/pins.ts";
 import { PIN_TEXT_LIMIT } from "../../story/memory/pins.ts";
-import type { Message } from "../../story/message.ts";
 import { postIdsOf } from "../../story/rounds.ts";
-import type { CallWith } from "../kit/call.ts";
 import { command, type Feature, type MessageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
 import { NOT_STORY } from "../kit/router.ts";
 import { castMember } from "../named-options.ts";
 import { ownPin, pinsScreen } from "./list.ts";
 import { memorySearchCommand } from "./search.ts";
+import { asStoryText } from "./typed-text.ts";
 
 const WHEN_TOUCHED = "when a round touches on it";
 
@@ -27,7 +24,7 @@ const add = command({
     always: optional(flag("For owners: have it in every prompt, not only when it is touched on")),
   },
   async run({ store, scene, actor, channel, answer }, { text: words, character, always }) {
-    const plain = readableText({ cleanContent: channel ? cleanContent(words, channel) : words });
+    const plain = asStoryText({ channel }, words);
     const id = await addPin(store, scene.id, actor, { text: plain, character, always });
     const who = character ? `${bold(character.name)} alone is` : "The cast is";
     const readers = character
@@ -56,16 +53,12 @@ const forget = command({
   },
 });
 
-const USES = ["ports", "closing"] as const;
-
 const remember: MessageCommand = {
   name: "Remember",
   description: "Pin this post, so that the cast recalls it first",
   access: "player",
-  uses: USES,
-  async run(call: CallWith<"player", (typeof USES)[number]>, message: Message, postId: string) {
-    const { scene, actor, channelId, answer } = call;
-    const pinned = await rememberPost(call, scene, actor, { message: message.id, postId });
+  async run({ store, scene, actor, channelId, answer }, message, postId) {
+    const pinned = await rememberPost(store, scene, actor, { message: message.id, postId });
     if (!pinned) return answer.tell("That post is already pinned.");
     const where = scene.channelId === channelId ? "" : `, in its scene in <#${scene.channelId}>`;
     await answer.tell(

@@ -15,9 +15,6 @@ import { isOpen, type Scene } from "../../story/scene.ts";
 import { SceneIndexes } from "./indexes.ts";
 import { MeaningSearch, type MeaningServices } from "./meaning.ts";
 
-/** A message this few ids back is sooner reached through the tree than through a new index. */
-const NEAR = 200;
-
 /** A branch this long has old story in any context, although an import has yet to be trimmed. */
 const LONG_BRANCH = 2000;
 
@@ -42,8 +39,8 @@ export class Recall implements StoryMemory {
         (id) => !!chapters && !chapters.except.includes(id),
       );
       const byWords = await inSlices(scoreWords(branch, search));
-      const meant = await this.#meaning.add(search, { index, branch }, byWords, signal);
-      const { scores = byWords, near, meaningProblem } = meant;
+      const withMeaning = await this.#meaning.add(search, { index, branch }, byWords, signal);
+      const { scores = byWords, near, meaningProblem } = withMeaning;
       const hits = await this.#read(rankPassages(branch, scores, search, near), search);
       return { hits, partial: !branch.complete, meaningProblem };
     });
@@ -64,17 +61,6 @@ export class Recall implements StoryMemory {
     return hits;
   }
 
-  async isOnBranch(sceneId: string, leaf: number, id: number, signal: AbortSignal) {
-    if (leaf - id > NEAR) {
-      return this.#indexes.use(sceneId, signal, async (index) =>
-        index.words.ancestry(leaf).includes(id),
-      );
-    }
-    const tree = this.#services.store.tree(sceneId);
-    const [reached] = await tree.branchBackTo(leaf, (message) => message.id <= id);
-    return reached?.id === id;
-  }
-
   /** Starts on the index of a scene that has old story, so that it is ready when the round closes. */
   prepare(sceneId: string): void {
     const { store, tasks } = this.#services;
@@ -93,7 +79,8 @@ export class Recall implements StoryMemory {
   sceneChanged(scene: Scene, before: Scene): void {
     const gone = scene.gone?.slice(before.gone?.length) ?? [];
     // A member's erasure ends with a note on the root.
-    if (gone.some(({ phrases, message }) => !phrases || message === ROOT)) this.forget(scene.id);
+    if (gone.some(({ message }) => message === ROOT)) this.forget(scene.id);
+    // The next search would renew it too, but the vectors of gone words must not wait for that.
     else if (gone.length > 0) this.#indexes.renew(scene.id);
     else if (scene.arrivals.length > before.arrivals.length) this.prepare(scene.id);
   }
