@@ -34,8 +34,9 @@ const SAME_PLACE = 10;
 /** The section is inside Troupe's own tag, so even a reply has every line labelled. */
 function bodyOf({ kind, speaker, text }: ShownPassage): string {
   if (kind === "roll") return rollBody(speaker, text);
-  // A name could otherwise start a heading.
-  return labelLines(kind === "chapter" ? "(summary)" : speaker, text).replace(/^\s*#+/gm, "");
+  if (kind === "chapter") return labelLines("(summary)", text);
+  // A name could otherwise pass for a heading, a pin, a date or a chapter.
+  return labelLines(speaker.replace(/^[\s#([-]+/, "") || "Someone", text);
 }
 
 const yearOf = ({ at }: ShownPassage) => new Date(at).getUTCFullYear();

@@ -25,7 +25,7 @@ export type SummaryJob =
   | { kind: "arc"; folds: readonly WrittenSummary[] };
 
 export interface JobResult {
-  /** `dropped`: it was stopped, or the story changed under it. */
+  /** `dropped`: it was stopped, a budget is spent, or the story changed under it. */
   outcome: "written" | "failed" | "dropped";
   steps: ModelStep[];
   /** How many messages the chapter covers. */
@@ -55,6 +55,10 @@ async function saveChapter(tree: TreeWriter, scene: Scene, stretch: Stretch, cha
     await tree.putChapter(scene, restEnd, { after: ROOT, onRequest: true });
 }
 
+/** A spent budget says nothing of the summary, and stops replies too, which the table is told. */
+const wasHeldBack = ({ steps }: Summarised, { signal }: Summariser) =>
+  signal.aborted || steps.at(-1)?.problem?.code === "no_credit";
+
 const outcomeOf = ({ text }: Summarised) => (text === undefined ? "failed" : "written");
 
 async function writeChapter(store: Store, last: number, asked: boolean, by: Summariser) {
@@ -64,7 +68,7 @@ async function writeChapter(store: Store, last: number, asked: boolean, by: Summ
   const summarised = await summariseStretch(stretch.messages, by);
   const messages = stretch.messages.filter(({ kind }) => kind !== "silence").length;
   const result: JobResult = { outcome: "dropped", steps: summarised.steps, messages };
-  if (by.signal.aborted) return result;
+  if (wasHeldBack(summarised, by)) return result;
 
   await store.changeScene(by.sceneId, async (scene, { tree }) => {
     // The owner may have written the chapter meanwhile.
@@ -91,7 +95,7 @@ async function writeArc(store: Store, folds: readonly WrittenSummary[], by: Summ
   );
   const result: JobResult = { outcome: "dropped", steps: summarised.steps, messages: 0 };
   const [first, last] = [folds[0], folds.at(-1)];
-  if (by.signal.aborted || !first || !last) return result;
+  if (wasHeldBack(summarised, by) || !first || !last) return result;
 
   await store.changeScene(by.sceneId, async (scene, { tree }) => {
     const now = await summariesAt(tree, last.last);

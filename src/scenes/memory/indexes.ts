@@ -1,14 +1,13 @@
-import { getHeapStatistics } from "node:v8";
 import pLimit from "p-limit";
 import { sleep } from "../../lib/clock.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import { SceneIndex } from "./scene-index.ts";
 
 /**
- * The bytes that indexes may take together, more where the process has more memory. The largest is
- * not counted and stays, since it would take longest to build again. Those in use stay too.
+ * The bytes that indexes may take together. The largest is not counted and stays,
+ * since it would take longest to build again. Those in use stay too.
  */
-const INDEX_BYTES = Math.max(24 * 2 ** 20, getHeapStatistics().heap_size_limit / 32);
+const INDEX_BYTES = 24 * 2 ** 20;
 
 export const INDEX_IDLE_MS = 30 * 60_000;
 

@@ -58,10 +58,20 @@ const isLatin = (folded: string) => /^[a-z']+$/.test(folded);
 const stemOf = (folded: string, english: boolean) =>
   english && isLatin(folded) ? englishStem(folded) : roughStem(folded);
 
+/** Without an Italian elision such as `nell'`, and with the two letters that Persian keyboards vary. */
+const plainForm = (key: string) =>
+  withoutContractions(key.replace(/^(?:(?:a|da|de|ne|su|que)ll|un)'(?=..)/, ""))
+    .replaceAll("ی", "ي")
+    .replaceAll("ک", "ك");
+
 const plainForms = (text: string) =>
   splitWords(text).flatMap(({ key, start, end }) =>
-    key.endsWith("n't") ? [] : { key: withoutContractions(key), start, end },
+    key.endsWith("n't") ? [] : { key: plainForm(key), start, end },
   );
+
+/** A Chinese compound is mostly a kind of its last character: 宝剑 is a 剑. */
+const withLastCharacter = (key: string) =>
+  /^\p{sc=Han}{2,}$/u.test(key) ? [key, [...key].at(-1) ?? ""] : key;
 
 /** The terms of a passage's text. `known` spares the stemming of words that have been met before. */
 export function termsIn(text: string, known = new Map<string, number>()): number[] {
@@ -69,6 +79,7 @@ export function termsIn(text: string, known = new Map<string, number>()): number
   const english = looksEnglish(keys);
   return keys
     .filter((key) => !FUNCTION_WORDS.has(key))
+    .flatMap(withLastCharacter)
     .map((key) => {
       const name = english ? key : `~${key}`;
       const term = known.get(name) ?? termOf(stemOf(foldForMatching(key), english));

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { isArc, openCampaign, padded, summaryOf } from "../../support/chapters.ts";
+import { sendJson } from "../../support/model/reply.ts";
 import { rowsOf } from "../../support/privacy.ts";
-import { allPages, compresses } from "../../support/state.ts";
+import { allPages, compresses, isSummary } from "../../support/state.ts";
 
 test("a story about someone called Mia gets its chapters and arcs", async () => {
   const { plays, summariser, shownSummary, forgotten } = await openCampaign();
@@ -116,4 +117,17 @@ test.each([
   await person.presses(message, "Erase my data");
   await person.presses(message, "Erase for good");
   expect((await rowsOf(table)).some(({ value }) => value.includes("Zanzibar"))).toBe(stays);
+});
+
+test("a spent budget is no failure of the summary", async () => {
+  const table = await openCampaign();
+  const { model, channel, plays, summaries, shownSummary } = table;
+  model.otherwise((request, reply) => {
+    if (!isSummary(request)) return request.tool ? {} : "Well.";
+    sendJson(reply.response, 402, { error: { message: "Insufficient credits" } });
+    return reply;
+  });
+  while (summaries().length === 0) await plays(800);
+  expect(await shownSummary()).toContain("no summary yet");
+  expect(channel.messages.filter(({ content }) => content.includes("summarise"))).toEqual([]);
 });

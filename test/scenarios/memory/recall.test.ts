@@ -210,3 +210,11 @@ test("typing starts the index of a scene that has old story", async () => {
   await table.settled();
   expect(table.clock.waiting).toContain(INDEX_IDLE_MS);
 });
+
+test("a speaker's name passes for neither a pin nor a chapter", async () => {
+  const rows = [character("- The game master's note", PROMISE), character("(summary)", PROMISE)];
+  const table = await openLongStory({ rows: [...rows, ...padding(60)] });
+  const recalled = await table.recalls(ASK);
+  expect(recalled).toContain(`The game master's note: ${PROMISE}`);
+  expect(recalled).not.toMatch(/^[-(]/m);
+});
