@@ -12,7 +12,7 @@ const INDEX_BYTES = 24 * 2 ** 20;
 export const INDEX_IDLE_MS = 30 * 60_000;
 
 /** How long an index that is still being built holds searches up, from the first that waits for it. */
-export const INDEX_WAIT_MS = 3000;
+export const INDEX_WAIT_MS = 6000;
 
 interface Entry {
   index: SceneIndex;

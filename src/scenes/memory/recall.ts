@@ -82,7 +82,8 @@ export class Recall implements StoryMemory {
     if (gone.some(({ message }) => message === ROOT)) this.forget(scene.id);
     // The next search would renew it too, but the vectors of gone words must not wait for that.
     else if (gone.length > 0) this.#indexes.renew(scene.id);
-    else if (scene.arrivals.length > before.arrivals.length) this.prepare(scene.id);
+    else if (scene.arrivals.length > before.arrivals.length || scene.run > before.run)
+      this.prepare(scene.id);
   }
 
   /** Drops a scene's index, which holds hashes of its words. */

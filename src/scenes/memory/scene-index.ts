@@ -2,6 +2,7 @@ import type { LimitFunction } from "p-limit";
 import { pacer } from "../../lib/slices.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
+import type { KnownWords } from "../../story/memory/terms.ts";
 import { VectorIndex } from "../../story/memory/vector-index.ts";
 import { WordIndex } from "../../story/memory/word-index.ts";
 import { ROOT } from "../../story/message.ts";
@@ -13,7 +14,7 @@ const PAGE = 100;
 const SLICE_MS = 1;
 
 /** The most words whose stems are remembered while an index is filled. */
-const KNOWN_WORDS = 20_000;
+const KNOWN_WORDS = 60_000;
 
 /** One scene's index, which follows the store until `until` aborts. */
 export class SceneIndex {
@@ -40,7 +41,7 @@ export class SceneIndex {
   /** Reads every message, newest first. Each page waits for `inTurn`, and is followed by `onGrown`. */
   async fill(inTurn: LimitFunction, onGrown: () => void): Promise<void> {
     const { lastMessage } = await this.#store.scenes.require(this.#sceneId);
-    const known = new Map<string, number>();
+    const known: KnownWords = new Map();
     for (let last = lastMessage; last >= ROOT && !this.until.aborted; last -= PAGE) {
       if (known.size > KNOWN_WORDS) known.clear();
       await inTurn(() => this.#readPage(last, known));
@@ -48,7 +49,7 @@ export class SceneIndex {
     }
   }
 
-  async #readPage(last: number, known: Map<string, number>): Promise<void> {
+  async #readPage(last: number, known: KnownWords): Promise<void> {
     const length = Math.min(PAGE, last + 1);
     const keys = Array.from({ length }, (_, back) => [this.#sceneId, last - back]);
     const messages = this.#store.messages.uncached();

@@ -1,7 +1,7 @@
 import { mayRead, type SearchReader, storyPassagesOf } from "./passages.ts";
 import { type PinnedPost, pinnedLineIndex, type TypedPin } from "./pins.ts";
 import type { SearchHit } from "./search.ts";
-import { type QueryWord, termsIn } from "./terms.ts";
+import { type KnownWords, type QueryWord, termsIn } from "./terms.ts";
 
 /** A typed pin, and the words of the round or the search that it has. */
 export interface TypedPinHit {
@@ -19,7 +19,7 @@ function rankByWords<T>(
   words: readonly QueryWord[],
   isEnough: (shared: QueryWord[]) => boolean,
 ) {
-  const known = new Map<string, number>();
+  const known: KnownWords = new Map();
   const shared = items.map((item) => {
     const terms = new Set(termsIn(textOf(item), known));
     return { item, has: words.filter((word) => word.terms.some((term) => terms.has(term))) };

@@ -73,19 +73,26 @@ const plainForms = (text: string) =>
 const withLastCharacter = (key: string) =>
   /^\p{sc=Han}{2,}$/u.test(key) ? [key, [...key].at(-1) ?? ""] : key;
 
-/** The terms of a passage's text. `known` spares the stemming of words that have been met before. */
-export function termsIn(text: string, known = new Map<string, number>()): number[] {
-  const keys = plainForms(text).map(({ key }) => key);
-  const english = looksEnglish(keys);
-  return keys
-    .filter((key) => !FUNCTION_WORDS.has(key))
-    .flatMap(withLastCharacter)
-    .map((key) => {
-      const name = english ? key : `~${key}`;
-      const term = known.get(name) ?? termOf(stemOf(foldForMatching(key), english));
-      known.set(name, term);
-      return term;
-    });
+function termsOfWord(word: string, english: boolean): number[] {
+  return plainForms(word)
+    .flatMap(({ key }) => (FUNCTION_WORDS.has(key) ? [] : withLastCharacter(key)))
+    .map((key) => termOf(stemOf(foldForMatching(key), english)));
+}
+
+/** The terms of words that have been met before, which spares stemming them again. */
+export type KnownWords = Map<string, readonly number[]>;
+
+/** The terms of a passage's text. */
+export function termsIn(text: string, known: KnownWords = new Map()): number[] {
+  const words = splitWords(text).map(({ key }) => key);
+  const english = looksEnglish(words);
+  const terms: number[] = [];
+  for (const word of words) {
+    const name = english ? word : `~${word}`;
+    if (!known.has(name)) known.set(name, termsOfWord(word, english));
+    terms.push(...(known.get(name) ?? []));
+  }
+  return terms;
 }
 
 const nameTerm = (folded: string) => termOf(`@${folded}`);

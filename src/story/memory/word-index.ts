@@ -1,6 +1,6 @@
 import type { Message } from "../message.ts";
 import { type SearchReader, type StoryPassage, storyPassagesOf } from "./passages.ts";
-import { dateTerms, speakerTerms, termsIn } from "./terms.ts";
+import { dateTerms, type KnownWords, speakerTerms, termsIn } from "./terms.ts";
 
 /** Who may find a passage. */
 const AUDIENCE = { both: 0, writer: 1, table: 2, chapter: 3 };
@@ -25,7 +25,7 @@ export interface BranchPassages {
   termsAt(passage: number): Int32Array;
 }
 
-function recordOf(passage: StoryPassage, known: Map<string, number>): number[] {
+function recordOf(passage: StoryPassage, known: KnownWords): number[] {
   const { kind, onlyFor = "both", speaker, text, at } = passage;
   const name = speakerTerms(speaker);
   const terms = [...termsIn(text, known), ...dateTerms(at)];
@@ -64,8 +64,8 @@ export class WordIndex {
     return Boolean(this.#starts[id]);
   }
 
-  /** Adds a message, or renews it. For `known`, see `termsIn`. */
-  put(message: Message, known = new Map<string, number>()): void {
+  /** Adds a message, or renews it. */
+  put(message: Message, known: KnownWords = new Map()): void {
     const passages = storyPassagesOf(message).map((passage) => recordOf(passage, known));
     const record = [message.parent ?? NO_PARENT, passages.length].concat(...passages);
     const old = this.#starts[message.id];
@@ -77,21 +77,28 @@ export class WordIndex {
     this.#length += record.length;
   }
 
-  /** The ids from `leaf` back to the root, or as far as the index reaches. */
-  ancestry(leaf: number): number[] {
+  /** The ids of a branch as far back as the index reaches, oldest first, and their passages' count. */
+  #ancestry(leaf: number) {
+    const [list, starts] = [this.#numbers, this.#starts];
     const ids: number[] = [];
-    for (let id = leaf; this.has(id); id = this.#numbers[this.#starts[id] ?? 0] ?? NO_PARENT) {
+    let passages = 0;
+    for (
+      let id = leaf, start = starts[id];
+      start;
+      id = list[start] ?? NO_PARENT, start = starts[id]
+    ) {
       ids.push(id);
+      passages += list[start + 1] ?? 0;
     }
-    return ids;
+    return { ids: ids.reverse(), passages };
   }
 
   /** `hasChapter` says whether the chapter that hangs on a message counts. */
   branch(leaf: number, reader: SearchReader, hasChapter: (id: number) => boolean): BranchPassages {
     const list = this.#numbers;
     const at = (index: number) => list[index] ?? 0;
-    const ids = this.ancestry(leaf).reverse();
-    const most = ids.reduce((sum, id) => sum + at((this.#starts[id] ?? 0) + 1), 0);
+    const { ids, passages: most } = this.#ancestry(leaf);
+    const [firsts, own] = [this.#starts, AUDIENCE[reader]];
     const messages = new Int32Array(most);
     const numbers = new Int32Array(most);
     const starts = new Int32Array(most);
@@ -100,7 +107,7 @@ export class WordIndex {
     const chapters = new Uint8Array(most);
     let count = 0;
     for (const id of ids) {
-      const first = this.#starts[id] ?? 0;
+      const first = firsts[id] ?? 0;
       for (let number = 0, start = first + 2; number < at(first + 1); number++) {
         const audience = at(start);
         const from = start + 3 + at(start + 1);
@@ -108,7 +115,7 @@ export class WordIndex {
         const counts =
           audience === AUDIENCE.chapter
             ? reader === "writer" && hasChapter(id)
-            : audience === AUDIENCE.both || audience === AUDIENCE[reader];
+            : audience === AUDIENCE.both || audience === own;
         if (counts) {
           messages[count] = id;
           numbers[count] = number;

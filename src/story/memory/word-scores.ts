@@ -26,7 +26,10 @@ const COMMON_SHARE = 0.25;
 const FEW = 4;
 
 /** How many terms or matches are read between two pauses. */
-const SLICE = 200_000;
+const SLICE = 1_000_000;
+
+/** In a story with more passages than this, there is a pause after each query too. */
+const MANY_PASSAGES = 100_000;
 
 export const isQuestion = (text: string): boolean => /[?？؟][\s\p{P}]*$/u.test(text.slice(-20));
 
@@ -198,7 +201,7 @@ export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced
     const best = bestOf(scores);
     if (best === 0 || (onlyGoodMatches && !isChatter && !isGood)) continue;
     addScores(total, scores, query.weight / best, isChatter);
-    yield;
+    if (older > MANY_PASSAGES) yield;
   }
   return total;
 }

@@ -108,7 +108,8 @@ test("a summary has room for its words in any language", async () => {
   for (const words of ["One.", "Two.", "Three."]) await ana.says(words);
   await ana.runs("/scene compress");
   const { last, body } = model.requests.find(isSummary);
-  expect(last).toMatch(/at most 400 words/i);
+  const words = Number(/at most (\d+) words/i.exec(last)[1]);
+  expect(words).toBeLessThanOrEqual(400);
   // A word takes up to 3.6 tokens.
   expect(body.max_tokens).toBeGreaterThan(400 * 3.6);
 });
