@@ -2,7 +2,7 @@ import type { Capacity } from "../../models/model.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { Message } from "../../story/message.ts";
 import { type Passage, passagesOf } from "./history.ts";
-import { HISTORY_SHARES, replyTokens } from "./layout.ts";
+import { HISTORY_TOKENS, replyTokens } from "./layout.ts";
 
 /** The tokens that a chat template, and the message between two replies, add to a passage. */
 const PASSAGE_OVERHEAD = 16;
@@ -24,7 +24,7 @@ export function dropOldest(passages: readonly Passage[], room: number, least = 1
   let size = tokensIn(passages);
   let dropped = 0;
   for (const passage of passages.slice(0, -least)) {
-    if (passage.posts || size <= room * HISTORY_SHARES.afterTrim) break;
+    if (passage.posts || size <= HISTORY_TOKENS.afterTrim(room)) break;
     size -= sizeOf(passage);
     dropped++;
   }

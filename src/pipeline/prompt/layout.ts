@@ -158,12 +158,13 @@ export const SPARE_TOKENS = {
   recap: 99,
 };
 
-/** Shares of the room for history. */
-export const HISTORY_SHARES = {
+/** The tokens of history, out of its `room`, at three points. A small room is used more fully. */
+export const HISTORY_TOKENS = {
   /** What a trim leaves. It frees much at once, since each trim costs the prompt cache. */
-  afterTrim: 0.6,
-  /** What a chapter leaves word for word. */
-  afterSummary: 0.3,
+  afterTrim: (room: number) => room * 0.6,
+  /** When a chapter is due, and what it leaves word for word. */
+  beforeChapter: (room: number) => Math.min(room, room * 0.8 + 1000),
+  afterChapter: (room: number) => Math.min(room * 0.3, room * 0.2 + 500),
 };
 
 /** A chapter of less would cost a call and the cache too often, where sheets leave little room. */

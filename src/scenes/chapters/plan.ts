@@ -2,7 +2,7 @@ import type { Capacity } from "../../models/model.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { roomForHistory } from "../../pipeline/history-room.ts";
 import { historyTokens, summariesWithin } from "../../pipeline/prompt/budget.ts";
-import { capOf, HISTORY_SHARES, leastToSummarise } from "../../pipeline/prompt/layout.ts";
+import { capOf, HISTORY_TOKENS, leastToSummarise } from "../../pipeline/prompt/layout.ts";
 import type { Snapshot } from "../../pipeline/snapshot.ts";
 import type { Tree } from "../../storage/tree.ts";
 import { nextToFold } from "../../story/chapters/arcs.ts";
@@ -35,7 +35,7 @@ export async function measureHistory(tree: Tree, snapshot: Snapshot, capacity: C
   const first = snapshot.history[0]?.id ?? ROOT;
   /** How many exchanges are neither summarised nor whole in the prompt. */
   const trimmed = exchanges.filter((exchange) => exchange.some(({ id }) => id < first)).length;
-  const kept = countFitting(exchanges.slice(trimmed), room * HISTORY_SHARES.afterSummary);
+  const kept = countFitting(exchanges.slice(trimmed), HISTORY_TOKENS.afterChapter(room));
   return { exchanges, room, trimmed, kept };
 }
 
@@ -44,7 +44,7 @@ export async function dueChapter(tree: Tree, snapshot: Snapshot, capacity: Capac
   const { exchanges, room, trimmed, kept } = await measureHistory(tree, snapshot, capacity);
   const old = exchanges.slice(0, -kept);
   const full =
-    historyTokens(exchanges.slice(trimmed).flat()) >= room &&
+    historyTokens(exchanges.slice(trimmed).flat()) >= HISTORY_TOKENS.beforeChapter(room) &&
     historyTokens(old.flat()) >= leastToSummarise(capacity.context);
   return chapterEnding(full ? old : old.slice(0, trimmed));
 }
