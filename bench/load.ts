@@ -99,7 +99,8 @@ async function countLost(store, { sceneId, channel, said, length }, written) {
   return differences(saved.map(({ text }) => text)) + differences(shown);
 }
 
-const tagIn = (text) => /Tag \d+-\d+/.exec(text)?.[0];
+/** The round's own tag is the last, since recalled posts stand before it with theirs. */
+const tagIn = (text) => text.match(/Tag \d+-\d+/g)?.at(-1);
 
 export async function measureLoad(dist, minutes) {
   const written = new Map();
