@@ -6,7 +6,7 @@ import { type Message, ROOT } from "../../story/message.ts";
 // through them reads about one record for each, however long the story is.
 
 /** The chapter that ends with this message. */
-export async function chapterOn(tree: Tree, { id, parent, chapter }: Message): Promise<Summary> {
+async function chapterOn(tree: Tree, { id, parent, chapter }: Message): Promise<Summary> {
   const place = { last: id, level: 0 };
   if (chapter?.text !== undefined) return { ...chapter, ...place };
   // A pending chapter starts where the one before it ends, whatever its lost text covered.

@@ -69,8 +69,8 @@ export async function neededChapter(
   if (followsImport(snapshot)) return undefined;
   const pending = snapshot.history.slice(0, -1).find(({ id, chapterAt }) => chapterAt === id);
   if (pending) {
-    const mustWait = pending.chapter?.onRequest || (pending.chapter?.failures && !retries);
-    return mustWait ? undefined : { kind: "chapter", last: pending.id };
+    const isPutOff = pending.chapter?.onRequest || (pending.chapter?.failures && !retries);
+    return isPutOff ? undefined : { kind: "chapter", last: pending.id };
   }
   const { exchanges, kept } = await measureHistory(tree, snapshot, capacity);
   const answered = exchanges.slice(0, -1).findLastIndex((it) => !it.every(isRound)) + 1;

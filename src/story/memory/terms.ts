@@ -8,7 +8,7 @@ import { EVERYDAY_ELSEWHERE, EVERYDAY_ENGLISH, FUNCTION_WORDS } from "./everyday
 import { regularForm } from "./irregular.ts";
 
 /** FNV-1a. Two stems of one story rarely share its 32 bits, and that costs only a stray match. */
-export function termOf(stem: string): number {
+function termOf(stem: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < stem.length; at++) hash = Math.imul(hash ^ stem.charCodeAt(at), 0x1000193);
   return hash;
