@@ -1,5 +1,6 @@
 import { Events } from "discord.js";
 import type { Logger } from "pino";
+import { channelAudiences } from "./bot/audiences.ts";
 import { createClient, logIn, whenDisconnectedForGood } from "./bot/client.ts";
 import { listen } from "./bot/events/gateway.ts";
 import { historyReader } from "./bot/events/history.ts";
@@ -83,7 +84,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const avatars = new Avatars(client, { ...core, traffic });
   const optionalRequests = new OptionalRequests(client, traffic, discordClock);
   const targets = new PostTargets(client, { ...core, avatars, optionalRequests });
-  const channelSync = new DiscordChannelSync({ ...core, targets, traffic });
+  const audiences = channelAudiences(client);
+  const channelSync = new DiscordChannelSync({ ...core, targets, traffic, audiences });
   const download = downloader(config.discord.apiUrl);
   const images = imageLoader(download);
   const monitor = new Monitor({ client, database, availability, clock, log });

@@ -1,3 +1,4 @@
+import { campaignFeature } from "./campaign/index.ts";
 import { castFeature } from "./cast.ts";
 import { characterFeature } from "./character/index.ts";
 import { endpointsFeature } from "./endpoints/index.ts";
@@ -24,6 +25,7 @@ const described = [
   tableFeature,
   sceneFeature,
   castFeature,
+  campaignFeature,
   replyFeature,
   initiativeFeature,
   inspectorFeature,

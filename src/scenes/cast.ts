@@ -29,7 +29,10 @@ export async function castOf(store: Store, scene: Scene): Promise<CastMember[]> 
       const card = npc
         ? cardSchema.parse(npc)
         : (setupCard(id) ?? (await store.cards.get([scene.serverId, id])));
-      return card ? [{ id, name: card.name, card, muted, sheet: sheet || card.description }] : [];
+      const out = scene.out?.includes(id) ?? false;
+      return card
+        ? [{ id, name: card.name, card, muted, out, sheet: sheet || card.description }]
+        : [];
     }),
   );
   return members.flat();

@@ -26,8 +26,16 @@ export type BackgroundWork = "state" | "records";
 export type ExchangeWork =
   { kind: "thinking" | "state" | "summary" } | { kind: "writing" | "editing"; name: string };
 
+/** Who can read which channel. Whatever cannot be found out counts as hidden. */
+export interface ChannelAudiences {
+  /** Whether everyone who can read the second channel can read the first, age limits included. */
+  mayFlow(fromChannelId: string, toChannelId: string): Promise<boolean>;
+  maySee(memberId: string, channelId: string): Promise<boolean>;
+}
+
 /** Keeps each channel showing what its scene holds, and shows what is not stored: typing and drafts. */
 export interface ChannelSync {
+  readonly audiences: ChannelAudiences;
   /** Brings the channel in line with the saved scene. Every change to a scene does this by itself. */
   sync(sceneId: string): Promise<void>;
   /** Posts nothing for a scene, or in a channel, while `work` runs, and catches up afterwards. */

@@ -1,6 +1,7 @@
 import type { Chapter } from "../story/chapters/record.ts";
 import { withTurnOnBranch } from "../story/initiative/record.ts";
 import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
+import { inRoom } from "../story/presence.ts";
 import type { Scene } from "../story/scene.ts";
 import type { WritableCollection } from "./records.ts";
 import { Tree } from "./tree.ts";
@@ -20,13 +21,19 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     await this.#link(leaving);
     const parent = await this.get(parentId);
     const id = scene.lastMessage + 1;
-    const message = childMessage(parent, content, id, at);
+    const witnesses = content.witnesses ?? inRoom(scene, parent.out);
+    const message = childMessage(parent, { ...content, witnesses }, id, at);
     const due = message.depth % SNAPSHOT_EVERY === 0;
     const snapshot = due ? await this.stateBefore(message) : undefined;
     await this.put({ ...message, snapshot });
     const children = [...parent.children.filter((child) => child !== id), id];
     await this.put({ ...parent, children, next: id });
-    return { ...withTurnOnBranch(scene, leaving, entering), head: id, lastMessage: id };
+    return {
+      ...withTurnOnBranch(scene, leaving, entering),
+      head: id,
+      lastMessage: id,
+      out: message.out,
+    };
   }
 
   /** Makes the branch that ends at `head` the active one. */
@@ -34,7 +41,8 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     const { fork, leaving, entering } = await this.between(scene.head, head);
     await this.#link(leaving);
     await this.#link([await this.get(fork), ...entering]);
-    return { ...withTurnOnBranch(scene, leaving, entering), head, underway: null };
+    const { out } = await this.get(head);
+    return { ...withTurnOnBranch(scene, leaving, entering), head, out, underway: null };
   }
 
   /** Saves a message whose state changes are new, and brings the snapshots that follow it up to date. */

@@ -16,6 +16,8 @@ export interface CastMember {
   name: string;
   card: Card;
   muted: boolean;
+  /** They are out of the room. */
+  out: boolean;
   /** Their description here: the scene's own, or else the card's. */
   sheet: string;
 }

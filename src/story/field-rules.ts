@@ -75,6 +75,8 @@ export const COMMON_RULES = {
   next: { erase: "keep", sceneFile: true },
   at: { erase: "keep", sceneFile: true },
   horizon: { erase: "keep", sceneFile: false },
+  witnesses: { erase: "keep", sceneFile: false },
+  out: { erase: "keep", sceneFile: false },
   changes: { erase: othersState, sceneFile: true },
   snapshot: { erase: (state, who) => state && othersState(state, who), sceneFile: false },
   chapter: { erase: (it, who) => chapterWithout(it, coversTheirWords(who)), sceneFile: true },

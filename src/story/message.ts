@@ -3,6 +3,7 @@ import { arcSchema, chapterSchema } from "./chapters/record.ts";
 import { cooldownsSchema } from "./fragments/cooldowns.ts";
 import { noteSchema } from "./fragments/fragment.ts";
 import { changeSchema, stateSchema } from "./state/state.ts";
+import { witnessesSchema } from "./witnesses.ts";
 
 /** One thing a player wrote. */
 const lineSchema = z.object({
@@ -60,6 +61,10 @@ const node = {
   at: z.number(),
   /** Prompts on this branch start at this message, unless the context has grown since. */
   horizon: z.object({ id: z.number(), context: z.number() }).optional(),
+  /** The cast who were in the room for it. */
+  witnesses: witnessesSchema,
+  /** The ids of the cast who are out of the room after it. Absent if nobody is. */
+  out: z.array(z.string()).optional(),
   /** The chapter that ends with this message, and the arcs that do. */
   chapter: chapterSchema.optional(),
   arcs: z.array(arcSchema).optional(),
@@ -141,7 +146,7 @@ export type Message = z.infer<typeof messageSchema>;
 export type CommonFields = Pick<Message, keyof typeof node>;
 
 type Content<M> = M extends Message
-  ? Omit<M, keyof CommonFields> & Partial<Pick<M, "changes">>
+  ? Omit<M, keyof CommonFields> & Partial<Pick<M, "changes" | "witnesses" | "out">>
   : never;
 
 /** A message before it has a place in the tree. */
@@ -178,9 +183,9 @@ export function childMessage(
   id: number,
   at: number,
 ): Message {
-  const { horizon, chapterAt } = parent;
+  const { horizon, chapterAt, out } = parent;
   const place = { id, parent: parent.id, depth: parent.depth + 1, children: [], next: null };
-  return { ...content, ...place, at, horizon, chapterAt, changes: content.changes ?? [] };
+  return { out, ...content, ...place, at, horizon, chapterAt, changes: content.changes ?? [] };
 }
 
 /** False for a reply that the X-card struck, which is passed over wherever the story is read. */

@@ -56,6 +56,8 @@ export const sceneSchema = z.object({
   /** The ready-made set-up that the scene was started from, which gives it a cast and fragments. */
   setup: z.string().optional(),
   cast: z.array(roleSchema),
+  /** Who is out of the room now: a copy of the head's `out`, which `TreeWriter` keeps up. */
+  out: z.array(z.string()).optional(),
   /** By key: the fragments that the owner has switched on or off for this scene. */
   fragments: z.record(z.string(), z.boolean()),
   /** The ids of the server's lorebooks that are attached to the scene. */

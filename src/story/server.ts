@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { campaignSchema } from "./campaign.ts";
 import { characterModelSchema, ownEndpointsSchema } from "./endpoints.ts";
 import { loweredLimitsSchema } from "./limits.ts";
 import { listingSchema } from "./lore/book.ts";
@@ -20,6 +21,7 @@ export const serverSchema = z.object({
     z.object({ id: z.string(), name: z.string(), portrait: z.string().optional() }),
   ),
   lorebooks: z.array(listingSchema).default([]),
+  campaigns: z.array(campaignSchema).default([]),
   endpoints: ownEndpointsSchema.optional(),
   /** The Writer models that single characters have, by character id. */
   characterModels: z.record(z.string(), characterModelSchema).optional(),

@@ -2,7 +2,13 @@ import type { Logger } from "pino";
 import type { Clock } from "../../lib/clock.ts";
 import type { Tasks } from "../../lib/tasks.ts";
 import type { WaitReason } from "../../models/wait-reason.ts";
-import type { BackgroundWork, ChannelSync, Draft, ExchangeWork } from "../../scenes/ports.ts";
+import type {
+  BackgroundWork,
+  ChannelAudiences,
+  ChannelSync,
+  Draft,
+  ExchangeWork,
+} from "../../scenes/ports.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Traffic } from "../traffic.ts";
@@ -31,6 +37,7 @@ interface Services {
   store: Store;
   targets: PostTargets;
   traffic: Traffic;
+  audiences: ChannelAudiences;
   clock: Clock;
   tasks: Tasks;
   log: Logger;
@@ -38,6 +45,7 @@ interface Services {
 
 /** Decides when a scene's channel is brought up to date. `reconcile.ts` and `extras.ts` work out how. */
 export class DiscordChannelSync implements ChannelSync {
+  readonly audiences: ChannelAudiences;
   readonly #services: Services;
   readonly #extras: Extras;
   readonly #holdUps: HoldUps;
@@ -48,6 +56,7 @@ export class DiscordChannelSync implements ChannelSync {
   readonly #holds = new Set<{ sceneOrChannelId: string; putOff: Set<string> }>();
 
   constructor(services: Services) {
+    this.audiences = services.audiences;
     this.#services = services;
     this.#extras = new Extras(services, (sceneId) => this.sync(sceneId));
     this.#holdUps = new HoldUps(services, (sceneId) => void this.sync(sceneId));

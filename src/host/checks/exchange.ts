@@ -18,7 +18,7 @@ export const TEST_SCENE = "troupe-doctor";
 
 function member(name: string, profile: string): CastMember {
   const card = cardSchema.parse({ name, profile, description: profile });
-  return { id: name, name, card, muted: false, sheet: profile };
+  return { id: name, name, card, muted: false, out: false, sheet: profile };
 }
 
 const COOK = member("Orla", "The inn's cook, who knows only the kitchen.");

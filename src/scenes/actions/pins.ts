@@ -21,6 +21,7 @@ import {
 } from "../../story/memory/pins.ts";
 import { isRound, type PlayerLine, type Reply, ROOT, visibleText } from "../../story/message.ts";
 import { theOwners } from "../../story/owners.ts";
+import { inRoom } from "../../story/presence.ts";
 import { isOwner } from "../../story/roster.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Actor } from "../access.ts";
@@ -112,7 +113,8 @@ export async function addPin(store: Store, sceneId: string, actor: Actor, asked:
     const message = await lastAnsweredRound(tx.tree, scene.head);
     // A reply that is being written can be read before it has its id.
     const lastRead = scene.lastMessage + (scene.underway ? 1 : 0);
-    const typed = { text, byOwner, character, always };
+    const witnesses = character || always ? undefined : inRoom(scene, scene.out);
+    const typed = { text, byOwner, character, always, witnesses };
     await savePin(tx, scene, all, { kind: "typed", ...fields, message, lastRead, ...typed });
     id = fields.id;
     return scene;

@@ -35,6 +35,7 @@ const DEFAULT_SPEAKER: CastMember = {
   ...NARRATOR,
   card: cardSchema.parse({ name: "Narrator" }),
   muted: false,
+  out: false,
   sheet: "Tells the story.",
 };
 

@@ -101,7 +101,7 @@ export async function planImport(
   );
 
   const own = await fragmentsOf(store, server.id);
-  const members = cast.map((member) => ({ ...member, name: member.card.name }));
+  const members = cast.map((member) => ({ ...member, name: member.card.name, out: false }));
   const unswitched = fragmentsInScene(own, members, setupOf(file.header)?.fragments ?? [], {});
   const defined = new Map(unswitched.defined.map((it) => [keyOf(it), it]));
   const switches = Object.fromEntries(file.header.switches.map((it) => [it.fragment, it.on]));

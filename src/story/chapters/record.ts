@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { witnessesSchema } from "../witnesses.ts";
 
 // A chapter summarises one stretch of the story, and an arc summarises several chapters or arcs. Each
 // is stored on the last message that it covers, and so counts on every branch that has that message.
@@ -12,6 +13,8 @@ const summarySchema = z.object({
   text: z.string(),
   /** The text is the owner's. */
   edited: z.boolean().optional(),
+  /** Those who witnessed all that it covers. It is set along with `text`. */
+  witnesses: witnessesSchema,
 });
 
 /** A chapter without `text` is pending. */

@@ -3,6 +3,7 @@ import type { ErasedMember } from "../erased-member.ts";
 import { isReply, isRound, type Message, type PlayerLine, type Reply, ROOT } from "../message.ts";
 import { postIdsOf } from "../rounds.ts";
 import type { Scene } from "../scene.ts";
+import { witnessesSchema } from "../witnesses.ts";
 
 export const PIN_TEXT_LIMIT = 500;
 export const PINS_PER_SCENE = 200;
@@ -31,6 +32,8 @@ const typedPinSchema = z.object({
   /** The only character who knows it. The name is for when they have left the cast. */
   character: z.object({ id: z.string(), name: z.string() }).optional(),
   always: z.boolean().optional(),
+  /** Who was in the room when it was typed. A note for one character, or with `always`, has none. */
+  witnesses: witnessesSchema,
   /** The highest id of a message that its author can have read, on any branch. */
   lastRead: z.number(),
   /** An X-card has struck a reply that it may be about, so it is only listed. */
@@ -79,7 +82,7 @@ export function withBranch(
   return { ...all, branch: { leaf, has } };
 }
 
-/** Whether a character knows a pin. With no character, whether the whole table may. */
+/** Whether a pin is meant for a character. With no character, whether the whole table may know it. */
 export const knowsPin = (characterId: string | undefined, pin: Pin): boolean =>
   pin.kind === "post" || !pin.character || pin.character.id === characterId;
 

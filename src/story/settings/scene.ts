@@ -79,6 +79,12 @@ export const SCENE_SETTINGS = {
     default: "private",
     explain: (it) => `characters know ${it === "private" ? "only their own sheet" : "every sheet"}`,
   }),
+  knowledge: setting.choice("Whether characters know what happened while they were away", {
+    choices: ["shared", "witnessed"],
+    default: "shared",
+    explain: (it) =>
+      `characters know ${it === "shared" ? "the whole scene" : "only what they were in the room for"}`,
+  }),
   controls: setting.choice("Who may use the story's buttons", {
     choices: ["owner", "players"],
     default: "players",
