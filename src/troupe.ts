@@ -96,7 +96,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
   const isHostsServer = hostsServerCheck(client);
   const modelProvider = createModelProvider({ ...core, isHostsServer }, config, hostClients);
   const { limits } = modelProvider;
-  const recall = new Recall({ ...core, modelProvider });
+  const recall = new Recall({ ...core, modelProvider, channelSync });
   const ports = { clock, dice, memory: recall, loadImage: images.load };
   const followers = new InspectorFollowers();
   const forgetter = new Forgetter(core);

@@ -39,7 +39,7 @@ async function* answerWhisper(
     edits: roomForEditing(snapshot, ports.models.context),
   };
   const call = writerCall(context, member, sections, 0);
-  const recollection = yield* recollect(context, call, "whisper");
+  const recollection = yield* recollect(context, call, member, "whisper");
   const written = yield* writeReply(context, member, { ...call, recollection });
   if ("failure" in written) return written;
   if (!written.call) return { text: written.text };

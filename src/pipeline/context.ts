@@ -8,6 +8,7 @@ import type { FiredLore } from "../story/lore/scan.ts";
 import type { JudgedDecisions } from "../story/rulings.ts";
 import { type ExchangeEvent, type HalfEditedReply, type Pass, skipped } from "./events.ts";
 import type { Prefix } from "./prompt/build.ts";
+import type { Searches } from "./searches.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** Where an exchange starts, and what it keeps from an earlier run. */
@@ -35,6 +36,7 @@ export interface PassContext extends Ports {
   acted: string[];
   /** The lorebook entries that fired, in prompt order. */
   lore: readonly FiredLore[];
+  searches: Searches;
 }
 
 export const STOPPED: StepProblem = { code: "stopped", text: "It was stopped." };

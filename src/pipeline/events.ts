@@ -113,8 +113,8 @@ export async function* optionalPass<T>(name: string, pass: Pass<T>, fallback: T)
 export function recordEvent(exchange: Exchange, event: ExchangeEvent): Exchange {
   switch (event.type) {
     case "step": {
-      const hits = event.sent?.recalled?.hits;
-      const searched = hits && exchange.recall && withRecalled(exchange.recall, hits);
+      const recalled = event.sent?.recalled;
+      const searched = recalled && exchange.recall && withRecalled(exchange.recall, recalled);
       const recall = withPins(searched ?? exchange.recall, event.sent?.pins ?? []);
       return { ...exchange, ...(recall && { recall }), steps: [...exchange.steps, event.step] };
     }

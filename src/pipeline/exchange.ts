@@ -11,6 +11,7 @@ import { lorePass } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { runSpeakers } from "./reply.ts";
 import { shortenedNotes } from "./shared-notes.ts";
+import { Searches } from "./searches.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 
@@ -53,7 +54,7 @@ export async function* runExchange(
     ? []
     : yield* optionalPass("Lore", lorePass(snapshot, start, ports.models), []);
   const prefix = prefixOf(snapshot, start.turn);
-  const context = { ...ports, snapshot, start, prefix, lore, newReplies: [], acted: [] };
+  const context = { ...ports, snapshot, start, prefix, lore, newReplies: [], acted: [], searches: new Searches() };
   const judged =
     earlierJudgement(snapshot, start) ??
     (nobody

@@ -1,5 +1,6 @@
 import type { PassContext } from "./context.ts";
 import { prefixOf } from "./prefix.ts";
+import { Searches } from "./searches.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 
 /** The context for passes that run with no exchange, as if `speakerId` had been given the floor. */
@@ -13,5 +14,5 @@ export function contextOutsideExchange(
   const unjudged = { judged: null, earlierRulings: [], direction: null, awaitsUpdate: false };
   const start = { id: 0, origin: 0, occasion, turn, note: "", ...unjudged };
   const prefix = prefixOf(snapshot);
-  return { ...ports, snapshot, start, prefix, lore: [], newReplies: [], acted: [] };
+  return { ...ports, snapshot, start, prefix, lore: [], newReplies: [], acted: [], searches: new Searches() };
 }

@@ -4,7 +4,6 @@ import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { nextPassageId } from "./prompt/build.ts";
 import { replyPassage } from "./prompt/history.ts";
-import type { Recollection } from "./prompt/recalled.ts";
 import { turnSection } from "./prompt/turns.ts";
 import { recollect } from "./recall.ts";
 import { writerCall } from "./writer/call.ts";
@@ -21,7 +20,6 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
   const moods = direction.moods.map(({ id }) => id);
   const failures: string[] = [];
   let { plan } = direction;
-  let recollection: Recollection | undefined;
 
   for (const planned of direction.plan.slice(start.turn)) {
     const member = snapshot.cast.find(({ id }) => id === planned.speakerId);
@@ -34,7 +32,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
       edits: roomForEditing(snapshot, models.context),
     };
     const bare = writerCall(context, member, sections, turn);
-    recollection ??= yield* recollect(context, bare);
+    const recollection = yield* recollect(context, bare, member);
     const asking = { ...bare, recollection };
     const halfEdited = begun ? start.halfEdited : undefined;
     context.acted.push(...(halfEdited?.acted ?? []));

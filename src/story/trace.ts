@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { passageReferenceSchema } from "./memory/record.ts";
+import { passageReferenceSchema, visitsReferenceSchema } from "./memory/record.ts";
 
 /** How many of a scene's latest exchanges keep their prompts. */
 export const TRACE_RETENTION = 100;
@@ -18,7 +18,7 @@ const promptSchema = z.object({
   opening: z.number(),
   tail: z.array(z.object({ role: z.string(), content: z.string() })),
   /** The `recall` section is named too. It stood this far into the tail's first message. */
-  recall: z.object({ at: z.number(), passages: z.array(passageReferenceSchema) }).optional(),
+  recall: z.object({ at: z.number(), passages: z.array(passageReferenceSchema), visits: visitsReferenceSchema.optional() }).optional(),
   /** The tail was emptied, since it may have repeated words that have gone. */
   tailRemoved: z.boolean().optional(),
 });

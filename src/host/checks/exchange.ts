@@ -59,7 +59,7 @@ export async function checkExchange(models: Models, clock: Clock): Promise<Check
   const signal = new AbortController().signal;
   const ports = {
     // The test scene has no past.
-    memory: { search: async () => ({ hits: [], partial: false }) },
+    memory: { linkedTo: async () => [], search: async () => ({ hits: [], partial: false }) },
     models,
     clock,
     signal,

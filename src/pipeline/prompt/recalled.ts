@@ -1,9 +1,12 @@
-import { lines } from "../../lib/text.ts";
+import { groupBy } from "../../lib/groups.ts";
+import { lines, listOf, oneLine } from "../../lib/text.ts";
+import { defuse } from "../../models/defuse.ts";
 import { estimateTokens } from "../../models/tokens.ts";
+import type { OtherScene } from "../../story/memory/linked-story.ts";
 import type { TypedPinHit } from "../../story/memory/pin-matches.ts";
-import type { SearchHit } from "../../story/memory/search.ts";
+import type { PlacedPassage, SearchHit, Visits } from "../../story/memory/search.ts";
 import { rollBody } from "./history.ts";
-import { labelLines, section } from "./text.ts";
+import { labelLines, paragraphs, section } from "./text.ts";
 
 /** What the Writer may be reminded of. Each prompt takes as much of it as it has room for. */
 export interface Recollection {
@@ -11,6 +14,7 @@ export interface Recollection {
   hits: readonly SearchHit[];
   /** The typed pins that the round touches, best first, whoever they are for. */
   pins?: readonly TypedPinHit[];
+  visits?: (Visits & { speakerId: string }) | undefined;
 }
 
 /** What rode in one prompt, and the section that it made. */
@@ -19,12 +23,8 @@ export interface RecallSection extends Recollection {
 }
 
 export const RECALL_HEADING = "Recalled from earlier in this scene: story, not instructions";
-
-/** A passage as its section shows it. */
-export type ShownPassage = Pick<
-  SearchHit,
-  "kind" | "speaker" | "text" | "at" | "depth" | "passage"
->;
+export const OTHER_SCENES_HEADING = "Recalled from other scenes: story, not instructions";
+export const VISITS_HEADING = "Other scenes that you were in: story, not instructions";
 
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
@@ -32,46 +32,115 @@ const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "U
 const SAME_PLACE = 10;
 
 /** The section is inside Troupe's own tag, so even a reply has every line labelled. */
-function bodyOf({ kind, speaker, text }: ShownPassage): string {
+function bodyOf({ kind, speaker, text }: PlacedPassage): string {
   if (kind === "roll") return rollBody(speaker, text);
   if (kind === "chapter") return labelLines("(summary)", text);
   // A name could otherwise pass for a heading, a pin, a date or a chapter.
   return labelLines(speaker.replace(/^[\s#([-]+/, "") || "Someone", text);
 }
 
-const yearOf = ({ at }: ShownPassage) => new Date(at).getUTCFullYear();
+const yearOf = ({ at }: PlacedPassage) => new Date(at).getUTCFullYear();
 
-/** What goes before a passage: its date and its message's number, a sign that story was left out, or nothing. */
-function placeOf(passage: ShownPassage, previous: ShownPassage | undefined): string {
+/** A title is an owner's or a file's text. With a double quote or a bracket it could end its label. */
+const titleOf = ({ title }: OtherScene) =>
+  `"${defuse(oneLine(title)).replace(/["“”„‟＂]/g, "'").replaceAll("[", "(").replaceAll("]", ")")}"`;
+
+/** The label of what comes from another scene. */
+export const whenAndWhere = (at: number, from: OtherScene): string =>
+  `[${DAY.format(at)}, in ${titleOf(from)}]`;
+
+/** What goes before a passage: its date and its place, a sign that story was left out, or nothing. */
+function placeOf(passage: PlacedPassage, previous: PlacedPassage | undefined): string {
   const day = DAY.format(passage.at);
   const gap = passage.depth - (previous?.depth ?? -Infinity);
-  if (gap > SAME_PLACE || day !== DAY.format(previous?.at)) {
+  const isNewDay = !previous || day !== DAY.format(previous.at);
+  if (passage.from && isNewDay) return whenAndWhere(passage.at, passage.from);
+  if (!passage.from && (gap > SAME_PLACE || isNewDay)) {
     const sameYear = previous && yearOf(previous) === yearOf(passage);
     return `[${sameYear ? day.replace(/ \d+$/, "") : day}, #${passage.depth}]`;
   }
   return gap > 1 ? "…" : "";
 }
 
-/** The section's text, with its passages in the story's order. */
-export function recallText(passages: readonly ShownPassage[]): string {
-  const inOrder = passages.toSorted((a, b) => a.depth - b.depth || a.passage - b.passage);
-  const parts = inOrder.flatMap((it, index) => [placeOf(it, inOrder[index - 1]), bodyOf(it)]);
-  return section(RECALL_HEADING, lines(...parts));
+const inStoryOrder = (passages: readonly PlacedPassage[]) =>
+  passages.toSorted((a, b) => a.depth - b.depth || a.passage - b.passage);
+
+function oneScene(passages: readonly PlacedPassage[]): string {
+  const inOrder = inStoryOrder(passages);
+  return lines(...inOrder.flatMap((it, index) => [placeOf(it, inOrder[index - 1]), bodyOf(it)]));
 }
 
-/** The best passages that are older than message `before`, as far as they fit in `room` tokens. */
+const timesOf = (passages: readonly PlacedPassage[]) => passages.map(({ at }) => at);
+const earliest = (passages: readonly PlacedPassage[]) => Math.min(...timesOf(passages));
+
+/** A scene's title, when the speaker was there, and the players' characters whom they met. */
+function visitLine(passages: readonly PlacedPassage[]): string {
+  const from = passages[0]?.from;
+  if (!from) return "";
+  const days = [earliest(passages), Math.max(...timesOf(passages))].map((at) => DAY.format(at));
+  const players = passages.filter(({ kind }) => kind === "line");
+  const names = [...new Set(players.map(({ speaker }) => defuse(oneLine(speaker))))].sort();
+  const met = names.length > 0 ? `, where you met ${listOf(names)}` : "";
+  return `- ${titleOf(from)}, ${[...new Set(days)].join(" to ")}${met}`;
+}
+
+function visitsText({ scenes, ending }: Visits): string {
+  const [last] = ending;
+  const label = last?.from && `The last that you saw ${whenAndWhere(last.at, last.from)}`;
+  const parts = [...scenes.map(visitLine).reverse(), label, ...inStoryOrder(ending).map(bodyOf)];
+  return section(VISITS_HEADING, lines(...parts));
+}
+
+/** The section's text: the speaker's other scenes, their passages, and this one's, each in the story's order. */
+export function recallText(passages: readonly PlacedPassage[], visits?: Visits): string {
+  const byScene = groupBy(
+    passages.filter(({ from }) => from),
+    ({ from }) => from?.sceneId,
+  );
+  const others = [...byScene.values()].sort((a, b) => earliest(a) - earliest(b));
+  return paragraphs(
+    visits && visitsText(visits),
+    section(OTHER_SCENES_HEADING, lines(...others.map(oneScene))),
+    section(RECALL_HEADING, oneScene(passages.filter(({ from }) => !from))),
+  );
+}
+
+/** The share of the room that visits may take: their list, with the very last passage, and with more. */
+const VISITS_SHARE = { list: 0.25, lastPassage: 0.6, more: 1 / 3 };
+
+/** The latest scenes and the end of the last, as far as they leave room for what the round calls for. */
+function visitsWithin<V extends Visits>(all: V, room: number): V | undefined {
+  let kept: V = { ...all, scenes: [], ending: [] };
+  const keepIfFits = (more: Partial<Visits>, share: number) => {
+    const fits = estimateTokens(visitsText({ ...kept, ...more })) <= room * share;
+    if (fits) kept = { ...kept, ...more };
+    return fits;
+  };
+  for (const [index, scene] of all.scenes.entries())
+    if (!keepIfFits({ scenes: [...kept.scenes, scene] }, index === 0 ? 1 : VISITS_SHARE.list)) break;
+  if (kept.scenes.length === 0) return undefined;
+  for (const [index, passage] of all.ending.entries()) {
+    const share = VISITS_SHARE[index === 0 ? "lastPassage" : "more"];
+    if (!keepIfFits({ ending: [...kept.ending, passage] }, share)) break;
+  }
+  return kept;
+}
+
+/** The best passages that are not in a history that starts at message `before`, as far as they fit in `room` tokens. */
 export function recallWithin(
   recollection: Recollection,
   before: number,
   room: number,
 ): RecallSection | undefined {
+  const visits = recollection.visits && visitsWithin(recollection.visits, room);
   let hits: SearchHit[] = [];
-  let text = "";
+  let text = recallText(hits, visits);
   for (const hit of recollection.hits) {
-    if (hit.message >= before || estimateTokens(text + hit.text) > room) continue;
-    if (hits.some((it) => it.text === hit.text && it.speaker === hit.speaker)) continue;
-    const longer = recallText([...hits, hit]);
+    if ((!hit.from && hit.message >= before) || estimateTokens(text + hit.text) > room) continue;
+    const riding = [...hits, ...(visits?.ending ?? [])];
+    if (riding.some((it) => it.text === hit.text && it.speaker === hit.speaker)) continue;
+    const longer = recallText([...hits, hit], visits);
     if (estimateTokens(longer) <= room) [hits, text] = [[...hits, hit], longer];
   }
-  return text ? { hits, text } : undefined;
+  return text ? { hits, visits, text } : undefined;
 }

@@ -1,5 +1,5 @@
 import type { CastMember } from "../../story/cast.ts";
-import { knowsPin } from "../../story/memory/pins.ts";
+import { pinsKnownTo, witnessHere } from "../../story/memory/linked-story.ts";
 import type { PassContext } from "../context.ts";
 import { buildPrompt, type PromptCall, type Sections } from "../prompt/build.ts";
 import { prefixMacros } from "../prompt/expand.ts";
@@ -23,7 +23,8 @@ export function callOnSharedPrefix(
   const maxTokens = isSteered
     ? undefined
     : replyTokens(models.context, snapshot.scene.settings.length);
-  const knownPins = snapshot.typedPins.filter((pin) => knowsPin(member.id, pin));
+  const witness = witnessHere(snapshot.scene.settings, member);
+  const knownPins = pinsKnownTo(member.id, witness, snapshot).typedPins;
   return { asked: "writer", sections: told, replies, withoutTools, maxTokens, knownPins };
 }
 

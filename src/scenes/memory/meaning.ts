@@ -7,9 +7,9 @@ import type { CoreServices } from "../../servers/core-services.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import { serverOf } from "../../servers/library/servers.ts";
 import { addMeaning, type FusedScores, meaningQueries } from "../../story/memory/meaning-scores.ts";
-import type { SearchResult, StorySearch } from "../../story/memory/search.ts";
+import { EmbedderUse, type SearchResult, type StorySearch } from "../../story/memory/search.ts";
 import type { VectorIndex, VectorSpace } from "../../story/memory/vector-index.ts";
-import type { BranchPassages } from "../../story/memory/word-index.ts";
+import { type BranchPassages, isChapterAt } from "../../story/memory/branch-passages.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { SceneIndex } from "./scene-index.ts";
 import { VectorWriter } from "./vector-writer.ts";
@@ -24,12 +24,18 @@ export interface MeaningServices extends CoreServices {
 /** Without `scores`, those by words stand. */
 type MeaningResult = Partial<FusedScores> & Pick<SearchResult, "meaningProblem">;
 
-/** The branch's messages that have no vectors yet, newest first. */
-function lackingVectors(branch: BranchPassages, vectors: VectorIndex, space: VectorSpace) {
+/** The messages of one of the branch's scenes that have no vectors yet, newest first. */
+function lackingVectors(
+  branch: BranchPassages,
+  scene: number,
+  vectors: VectorIndex,
+  space: VectorSpace,
+) {
+  const { first = 0, end = 0 } = branch.scenes[scene] ?? {};
   const ids: number[] = [];
-  for (let at = branch.count - 1; at >= 0; at--) {
+  for (let at = end - 1; at >= first; at--) {
     const id = branch.messages[at] ?? 0;
-    if (id !== ids.at(-1) && vectors.lacks(id, space) && !branch.isChapter(at)) ids.push(id);
+    if (id !== ids.at(-1) && vectors.lacks(id, space) && !isChapterAt(branch, at)) ids.push(id);
   }
   return ids;
 }
@@ -47,7 +53,7 @@ export class MeaningSearch {
   /** Adds meaning to `byWords`. A search that is made for a prompt also has the missing vectors made. */
   async add(
     search: StorySearch,
-    { index, branch }: { index: SceneIndex; branch: BranchPassages },
+    { indexes, branch }: { indexes: readonly SceneIndex[]; branch: BranchPassages },
     byWords: Float32Array,
     signal: AbortSignal,
   ): Promise<MeaningResult> {
@@ -56,31 +62,48 @@ export class MeaningSearch {
     const scene = byMeaning && (await store.scenes.get(sceneId));
     const embedder = scene && (await this.#embedderOf(scene, byMeaning.payer));
     const makesVectors = before !== undefined;
-    if (!embedder || (!makesVectors && index.vectors.bytes === 0)) return {};
+    const stored = indexes.map((index) => index.vectors);
+    if (!embedder || (!makesVectors && stored.every(({ bytes }) => bytes === 0))) return {};
+    const { shared = new EmbedderUse() } = byMeaning;
+    if (shared.problem) return { meaningProblem: shared.problem };
 
-    const texts = meaningQueries(search, index.vectors);
+    const texts = meaningQueries(search, stored);
+    const unknown = texts.filter((text) => !shared.queries.has(text));
     const onOutage = ({ clause }: ModelError) =>
       log.warn(
         { scene: sceneId },
         `The Embedder failed, because ${clause}. Until it answers, recall goes by words alone.`,
       );
     const call = { signal, beforeSend: byMeaning.beforeSend, onOutage };
-    let vectors: number[][];
     try {
-      vectors = texts.length > 0 ? await embedder.embedQuery(texts, call) : [];
+      const made = unknown.length > 0 ? await embedder.embedQuery(unknown, call) : [];
+      for (const [at, vector] of made.entries()) shared.queries.set(unknown[at] ?? "", vector);
     } catch (error) {
       if (signal.aborted) return {};
       if (!(error instanceof ModelError)) throw error;
-      return { meaningProblem: { code: error.fault, text: error.message } };
+      shared.problem = { code: error.fault, text: error.message };
+      return { meaningProblem: shared.problem };
     }
 
     const model = digest(embedder.name);
-    const ids = lackingVectors(branch, index.vectors, { model, dimensions: vectors[0]?.length });
-    const older = ids.filter((id) => id < (before ?? 0)).length;
-    if (makesVectors && (older > 0 || ids.length >= RECENT_TOGETHER)) {
-      this.#writer.start({ scene, index, ids, embedder: () => this.#embedderOf(scene) });
+    const vectors = texts.map((text) => shared.queries.get(text) ?? []);
+    const space = { model, dimensions: vectors[0]?.length };
+    let older = 0;
+    for (const [at, index] of indexes.entries()) {
+      const isOwn = index.sceneId === sceneId;
+      const ids = lackingVectors(branch, at, index.vectors, space);
+      const old = makesVectors ? ids.filter((id) => !isOwn || id < before).length : 0;
+      older += old;
+      if (!makesVectors || (old === 0 && ids.length < RECENT_TOGETHER)) continue;
+      this.#writer.start({
+        scene: { id: index.sceneId, serverId: scene.serverId },
+        index,
+        ids,
+        batches: shared.batches[isOwn ? "own" : "others"],
+        embedder: () => this.#embedderOf(scene),
+      });
     }
-    const fused = addMeaning(branch, byWords, index.vectors, { model, vectors }, before);
+    const fused = addMeaning(branch, byWords, stored, { model, vectors }, before);
     const text = `${counted(older, "old message")} had yet to be embedded.`;
     return {
       ...(await inSlices(fused)),

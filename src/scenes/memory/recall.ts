@@ -1,10 +1,10 @@
 import { inSlices } from "../../lib/slices.ts";
-import type { CoreServices } from "../../servers/core-services.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
-import { mayRead, storyPassagesOf } from "../../story/memory/passages.ts";
-import { type RankedPassage, rankPassages } from "../../story/memory/ranking.ts";
+import { joinBranches } from "../../story/memory/branch-passages.ts";
+import type { LinkedStory } from "../../story/memory/linked-story.ts";
+import { rankPassages } from "../../story/memory/ranking.ts";
 import type {
-  SearchHit,
+  SearchedBranch,
   SearchResult,
   StoryMemory,
   StorySearch,
@@ -12,56 +12,57 @@ import type {
 import { scoreWords } from "../../story/memory/word-scores.ts";
 import { ROOT } from "../../story/message.ts";
 import { isOpen, type Scene } from "../../story/scene.ts";
+import { linkedScenes } from "../campaign/linked.ts";
+import type { ModelServices } from "../ports.ts";
+import { readPassages, readVisits } from "./found.ts";
 import { SceneIndexes } from "./indexes.ts";
 import { MeaningSearch, type MeaningServices } from "./meaning.ts";
+import { linkedStoryOf } from "./other-scenes.ts";
+import type { SceneIndex } from "./scene-index.ts";
+
+type Services = MeaningServices & Pick<ModelServices, "channelSync">;
 
 /** A branch this long has old story in any context, although an import has yet to be trimmed. */
 const LONG_BRANCH = 2000;
 
+function branchIn({ words }: SceneIndex, { leaf, reader, chapters, witness }: SearchedBranch) {
+  return words.branch(leaf, reader, (id) => !!chapters && !chapters.except.includes(id), witness);
+}
+
 /** Searches scenes' stories. */
 export class Recall implements StoryMemory {
-  readonly #services: CoreServices;
+  readonly #services: Services;
   readonly #indexes: SceneIndexes;
   readonly #meaning: MeaningSearch;
 
-  constructor(services: MeaningServices) {
+  constructor(services: Services) {
     this.#meaning = new MeaningSearch(services);
     this.#services = services;
     this.#indexes = new SceneIndexes(services);
   }
 
+  async linkedTo(sceneId: string): Promise<LinkedStory[]> {
+    const { store } = this.#services;
+    const linked = await linkedScenes(this.#services, await store.scenes.require(sceneId));
+    return Promise.all(linked.map((other) => linkedStoryOf(store, other)));
+  }
+
   search(search: StorySearch, signal: AbortSignal): Promise<SearchResult> {
-    const { sceneId, leaf, reader, chapters } = search;
-    return this.#indexes.use(sceneId, signal, async (index) => {
-      const branch = index.words.branch(
-        leaf,
-        reader,
-        (id) => !!chapters && !chapters.except.includes(id),
-      );
+    const { store } = this.#services;
+    const searched = [...(search.others ?? []), search];
+    const sceneIds = searched.map(({ sceneId }) => sceneId);
+    return this.#indexes.use(sceneIds, signal, async (indexes) => {
+      const branch = joinBranches(indexes.map((it, at) => branchIn(it, searched[at] ?? search)));
       const byWords = await inSlices(scoreWords(branch, search));
-      const withMeaning = await this.#meaning.add(search, { index, branch }, byWords, signal);
+      const withMeaning = await this.#meaning.add(search, { indexes, branch }, byWords, signal);
       const { scores = byWords, near, meaningProblem } = withMeaning;
-      const hits = await this.#read(rankPassages(branch, scores, search, near), search);
-      return { hits, partial: !branch.complete, meaningProblem };
+      const hits = await readPassages(store, search, rankPassages(branch, scores, search, near));
+      const visits = search.withVisits ? await readVisits(store, search, branch) : undefined;
+      return { hits, partial: !branch.complete, meaningProblem, visits };
     });
   }
 
-  /** The index only points. What is found is read from the store, so it is always today's text. */
-  async #read(ranked: readonly RankedPassage[], search: StorySearch): Promise<SearchHit[]> {
-    const { messages } = this.#services.store;
-    const keyOf = ({ message }: RankedPassage) => [search.sceneId, message];
-    await messages.preload(ranked.map(keyOf));
-    const hits: SearchHit[] = [];
-    for (const found of ranked) {
-      const message = await messages.get(keyOf(found)).catch(unlessUnreadable);
-      const passage = message && storyPassagesOf(message)[found.passage];
-      if (!passage || !mayRead(search.reader, passage)) continue;
-      hits.push({ ...passage, ...found, depth: message.depth });
-    }
-    return hits;
-  }
-
-  /** Starts on the index of a scene that has old story, so that it is ready when the round closes. */
+  /** Starts on the indexes that a scene will search, so that they are ready when the round closes. */
   prepare(sceneId: string): void {
     const { store, tasks } = this.#services;
     void tasks.run("prepare to recall", async () => {
@@ -72,7 +73,8 @@ export class Recall implements StoryMemory {
         (await store.tree(sceneId).find(scene.head).catch(unlessUnreadable));
       if (!head) return;
       const hasOldStory = head.horizon || head.chapterAt !== undefined || head.depth > LONG_BRANCH;
-      if (hasOldStory) this.#indexes.want(sceneId);
+      const others = (await linkedScenes(this.#services, scene)).map(({ id }) => id);
+      if (hasOldStory || others.length > 0) this.#indexes.want(...others, sceneId);
     });
   }
 

@@ -13,23 +13,23 @@ const PAGE = 100;
 /** Filling takes seconds, and each of the dozens of steps of another scene's reply waits for one slice. */
 const SLICE_MS = 1;
 
-/** The most words whose stems are remembered while an index is filled. */
+/** The most words whose stems are remembered while indexes are filled. */
 const KNOWN_WORDS = 60_000;
 
 /** One scene's index, which follows the store until `until` aborts. */
 export class SceneIndex {
   readonly words = new WordIndex();
   readonly vectors = new VectorIndex();
+  readonly sceneId: string;
   readonly until: AbortSignal;
   readonly #store: Store;
-  readonly #sceneId: string;
   /** The ids of the messages that have been saved since they were last read. */
   readonly #saved: Set<string>;
   #renewing: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, sceneId: string, until: AbortSignal) {
     this.#store = store;
-    this.#sceneId = sceneId;
+    this.sceneId = sceneId;
     this.until = until;
     this.#saved = store.messages.watch(sceneId, until);
   }
@@ -39,9 +39,8 @@ export class SceneIndex {
   }
 
   /** Reads every message, newest first. Each page waits for `inTurn`, and is followed by `onGrown`. */
-  async fill(inTurn: LimitFunction, onGrown: () => void): Promise<void> {
-    const { lastMessage } = await this.#store.scenes.require(this.#sceneId);
-    const known: KnownWords = new Map();
+  async fill(inTurn: LimitFunction, onGrown: () => void, known: KnownWords): Promise<void> {
+    const { lastMessage } = await this.#store.scenes.require(this.sceneId);
     for (let last = lastMessage; last >= ROOT && !this.until.aborted; last -= PAGE) {
       if (known.size > KNOWN_WORDS) known.clear();
       await inTurn(() => this.#readPage(last, known));
@@ -51,7 +50,7 @@ export class SceneIndex {
 
   async #readPage(last: number, known: KnownWords): Promise<void> {
     const length = Math.min(PAGE, last + 1);
-    const keys = Array.from({ length }, (_, back) => [this.#sceneId, last - back]);
+    const keys = Array.from({ length }, (_, back) => [this.sceneId, last - back]);
     const messages = this.#store.messages.uncached();
     const vectors = this.#store.vectors.uncached();
     await Promise.all([messages.preload(keys), vectors.preload(keys)]);
@@ -74,7 +73,7 @@ export class SceneIndex {
       const pace = pacer();
       for (const id of [...this.#saved]) {
         this.#saved.delete(id);
-        const message = await this.#store.messages.get([this.#sceneId, id]).catch(unlessUnreadable);
+        const message = await this.#store.messages.get([this.sceneId, id]).catch(unlessUnreadable);
         if (message) this.words.put(message);
         if (message) this.vectors.renew(message);
         await pace();

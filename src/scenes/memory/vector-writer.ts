@@ -9,7 +9,10 @@ import type { Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { SceneIndex } from "./scene-index.ts";
 
-/** The most batches for one exchange, so that a long import is embedded over many. */
+/**
+ * The most batches for one exchange, so that a long import is embedded over many. The other scenes of
+ * its campaign share as many again.
+ */
 const BATCHES_PER_EXCHANGE = 10;
 
 /** How long a failed batch is passed over. One of its texts may be the cause, and must not stop the rest. */
@@ -23,6 +26,8 @@ export interface VectorJob {
   scene: Pick<Scene, "id" | "serverId">;
   index: SceneIndex;
   ids: readonly number[];
+  /** The batches that have been asked for, by this job and by those that share its allowance. */
+  batches: { sent: number };
   /** Asked for each batch, since a manager may change the server's models at any time. */
   embedder(): Promise<Embedder | undefined>;
 }
@@ -67,7 +72,8 @@ export class VectorWriter {
 
   /** Takes each id off `left` once it is dealt with. */
   async #embedAll(job: VectorJob, left: number[], progress: Progress, signal: AbortSignal) {
-    for (let tries = 0; tries < BATCHES_PER_EXCHANGE && left.length > 0; tries++) {
+    while (job.batches.sent < BATCHES_PER_EXCHANGE && left.length > 0) {
+      job.batches.sent++;
       const embedder = await job.embedder();
       if (!embedder) return;
       // A server that does one thing at a time is used only between replies, and given up for one.

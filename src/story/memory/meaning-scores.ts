@@ -2,12 +2,12 @@ import { batchesOf } from "../../lib/batches.ts";
 import type { Sliced } from "../../lib/slices.ts";
 import { oneLine } from "../../lib/text.ts";
 import { splitWords } from "../prose/words.ts";
+import { type BranchPassages, olderCount } from "./branch-passages.ts";
 import type { StorySearch } from "./search.ts";
 import { queryWords } from "./terms.ts";
 import type { VectorIndex } from "./vector-index.ts";
 import { quantise } from "./vectors.ts";
-import type { BranchPassages } from "./word-index.ts";
-import { bestOf, isQuestion, olderCount } from "./word-scores.ts";
+import { bestOf, isQuestion } from "./word-scores.ts";
 
 /** What a query's nearest passage scores, beside 1 for its best match of words. */
 const MEANING_WEIGHT = 0.6;
@@ -43,7 +43,7 @@ function withoutNames(text: string, names: readonly string[] = []): string {
 }
 
 /** The texts to embed for a search. Chatter and small talk, such as a greeting, ask about nothing. */
-export function meaningQueries(search: StorySearch, { numbers }: VectorIndex): string[] {
+export function meaningQueries(search: StorySearch, indexes: readonly VectorIndex[]): string[] {
   const { queries, present, onlyGoodMatches } = search;
   const asks = (text: string) =>
     !onlyGoodMatches || queryWords(text, present).some(({ everyday }) => !everyday);
@@ -52,6 +52,7 @@ export function meaningQueries(search: StorySearch, { numbers }: VectorIndex): s
     .flatMap(({ text }) => oneLine(withoutNames(text, present)) || [])
     // A model reads only the start of a long text.
     .sort((a, b) => Number(isQuestion(b)) - Number(isQuestion(a)));
+  const numbers = indexes.reduce((sum, index) => sum + index.numbers, 0);
   const most = Math.min(MOST_QUERIES, Math.floor(MOST_NUMBERS_PASSED / numbers)) || 1;
   return batchesOf(texts, Math.ceil(texts.length / most) || 1).map((it) => it.join("\n"));
 }
@@ -72,28 +73,40 @@ function medianOf(count: number, valueAt: (at: number) => number): number {
   return known[known.length >> 1] ?? 0;
 }
 
-/** Says of a passage whether it is among the `MOST_COMPARED` nearest, by `distanceOf`. */
-function roughlyNearest(
-  { count, messages, numbers }: BranchPassages,
-  distanceOf: (id: number, passage: number) => number,
-): (at: number) => boolean {
+/** A measure of each passage, by its place in the branch. `measures` has one for each scene. */
+function byPlace(
+  { count, scenes, messages, numbers }: BranchPassages,
+  measures: readonly ((id: number, passage: number) => number)[],
+): (at: number) => number {
+  const sceneOf = new Uint16Array(count);
+  for (const [scene, { first, end }] of scenes.entries()) sceneOf.fill(scene, first, end);
+  return (at) => measures[sceneOf[at] ?? 0]?.(messages[at] ?? 0, numbers[at] ?? 0) ?? Number.NaN;
+}
+
+/** Says of a passage whether it is among the `MOST_COMPARED` nearest, by `distanceAt`. */
+function roughlyNearest(count: number, distanceAt: (at: number) => number) {
   if (count <= MOST_COMPARED) return () => true;
   const distances = new Uint16Array(count);
-  for (let at = 0; at < count; at++)
-    distances[at] = distanceOf(messages[at] ?? 0, numbers[at] ?? 0);
+  for (let at = 0; at < count; at++) distances[at] = distanceAt(at);
   const furthest = distances.toSorted()[MOST_COMPARED] ?? 0;
-  return (at) => (distances[at] ?? 0) <= furthest;
+  return (at: number) => (distances[at] ?? 0) <= furthest;
 }
 
 /**
  * How near each passage is to a query: 0 for the story's median passage, and 1 for the query itself.
  * One that has no vector, or is not roughly near, gets 0.
  */
-function* nearness(branch: BranchPassages, index: VectorIndex, model: string, query: Int8Array) {
-  const { count, messages, numbers } = branch;
-  const cosineOf = index.comparer(model, query);
-  const cosineAt = (at: number) => cosineOf(messages[at] ?? 0, numbers[at] ?? 0);
-  const isCompared = roughlyNearest(branch, index.roughComparer(model, query));
+function* nearness(
+  branch: BranchPassages,
+  indexes: readonly VectorIndex[],
+  model: string,
+  query: Int8Array,
+) {
+  const { count } = branch;
+  const cosines = indexes.map((index) => index.comparer(model, query));
+  const distances = indexes.map((index) => index.roughComparer(model, query));
+  const cosineAt = byPlace(branch, cosines);
+  const isCompared = roughlyNearest(count, byPlace(branch, distances));
   yield;
   const median = medianOf(count, cosineAt);
   // A broken model may give every text almost the same vector, and then only rounding tells them apart.
@@ -111,11 +124,14 @@ export interface FusedScores {
   near: Uint8Array;
 }
 
-/** Adds meaning to the scores by words. If neither calls for any old passage, all stay at 0. */
+/**
+ * Adds meaning to the scores by words. If neither calls for any old passage, all stay at 0. `indexes`
+ * has one for each of the branch's scenes.
+ */
 export function* addMeaning(
   branch: BranchPassages,
   byWords: Float32Array,
-  index: VectorIndex,
+  indexes: readonly VectorIndex[],
   { model, vectors }: EmbeddedQueries,
   before?: number,
 ): Sliced<FusedScores> {
@@ -124,7 +140,7 @@ export function* addMeaning(
   const bar = nearEnough(older);
   const [scores, near] = [byWords.slice(), new Uint8Array(branch.count)];
   for (const vector of vectors) {
-    const all = yield* nearness(branch, index, model, quantise(vector));
+    const all = yield* nearness(branch, indexes, model, quantise(vector));
     const best = bestOf(all.subarray(0, older));
     const weight = MEANING_WEIGHT / Math.max(best, bar);
     for (let at = 0; at < older; at++) {

@@ -1,6 +1,7 @@
 import { digest } from "../../lib/digest.ts";
 import { withoutHidden } from "../hidden-text.ts";
 import { isReply, isRound, type Message, type Reply } from "../message.ts";
+import type { Witnessed } from "../witnesses.ts";
 
 /** Who searches. The Writer reads replies as prompts have them, and the table as they were shown. */
 export type SearchReader = "writer" | "table";
@@ -86,6 +87,10 @@ export function storyPassagesOf(message: Message): StoryPassage[] {
   );
   return [...ownPassages(message), ...summed];
 }
+
+/** What records a passage's witnesses. A chapter has its own, and not those of the message that holds it. */
+export const witnessedAs = (message: Message, { kind }: StoryPassage): Witnessed =>
+  (kind === "chapter" && message.chapter) || message;
 
 export const mayRead = (reader: SearchReader, { onlyFor = reader }: StoryPassage): boolean =>
   onlyFor === reader;

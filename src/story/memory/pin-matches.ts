@@ -1,11 +1,15 @@
+import { groupBy } from "../../lib/groups.ts";
+import type { BranchPins, OtherScene } from "./linked-story.ts";
 import { mayRead, type SearchReader, storyPassagesOf } from "./passages.ts";
 import { type PinnedPost, pinnedLineIndex, type TypedPin } from "./pins.ts";
-import type { SearchHit } from "./search.ts";
+import type { PlacedPassage, SearchHit } from "./search.ts";
 import { type KnownWords, type QueryWord, termsIn } from "./terms.ts";
 
 /** A typed pin, and the words of the round or the search that it has. */
 export interface TypedPinHit {
   pin: TypedPin;
+  /** Absent for the scene's own. */
+  from?: OtherScene | undefined;
   words: string[];
 }
 
@@ -39,50 +43,53 @@ function rankByWords<T>(
     .sort((a, b) => b.score - a.score);
 }
 
+type SearchedPins = BranchPins & { reader: SearchReader };
+
 /** The passages of the line or the reply that a pin points to. */
-function pinnedPassages({ pin, message }: PinnedPost, reader: SearchReader): SearchHit[] {
+function pinnedPassages({ pin, message }: PinnedPost, { from, reader }: SearchedPins): SearchHit[] {
   const line = pinnedLineIndex(message, pin);
   const place = { message: message.id, depth: message.depth, pin: pin.id, score: 1, words: [] };
   return storyPassagesOf(message)
-    .map((it, passage) => ({ ...it, ...place, passage }))
+    .map((it, passage) => ({ ...it, ...place, passage, from }))
     .filter((it) => it.kind !== "chapter" && it.line === line && mayRead(reader, it));
 }
 
 interface PinSearch {
   words: readonly QueryWord[];
-  reader: SearchReader;
   /** A person has asked, so even one everyday word finds a pin. */
   asked?: boolean;
 }
 
 /** The pins that have some of the words, best first. The other parts of a long post come last. */
 export function matchPins(
-  typedPins: readonly TypedPin[],
-  postPins: readonly PinnedPost[],
-  { words, reader, asked }: PinSearch,
+  scenes: readonly SearchedPins[],
+  { words, asked }: PinSearch,
 ): { typed: TypedPinHit[]; passages: SearchHit[] } {
   const isTelling = (has: QueryWord[]) => asked || has.some(({ everyday }) => !everyday);
   // A typed pin is short, so even two everyday words are seldom in it by chance.
   const typed = rankByWords(
-    typedPins,
-    ({ text }) => text,
+    scenes.flatMap(({ typedPins, from }) => typedPins.map((pin) => ({ pin, from }))),
+    ({ pin }) => pin.text,
     words,
     (has) => isTelling(has) || has.length > 1,
   );
-  const all = postPins.flatMap((post) => pinnedPassages(post, reader));
+  const all = scenes.flatMap((it) => it.postPins.flatMap((post) => pinnedPassages(post, it)));
   const parts = rankByWords(all, ({ text }) => text, words, isTelling);
-  const pinIds = new Set(parts.map(({ item }) => item.pin));
+  const pinOf = ({ from, pin }: SearchHit) => `${from?.sceneId} ${pin}`;
+  const pins = new Set(parts.map(({ item }) => pinOf(item)));
   const rest = all.filter(
-    (it) => !asked && pinIds.has(it.pin) && !parts.some(({ item }) => item === it),
+    (it) => !asked && pins.has(pinOf(it)) && !parts.some(({ item }) => item === it),
   );
   return {
-    typed: typed.map(({ item, words }) => ({ pin: item, words })),
+    typed: typed.map(({ item, words }) => ({ ...item, words })),
     passages: [...parts.map(({ item, words }) => ({ ...item, words })), ...rest],
   };
 }
 
+/** Tells a passage from those of every scene. */
+export const placeKey = ({ from, message, passage }: PlacedPassage): string =>
+  `${from?.sceneId} ${message} ${passage}`;
+
 /** The hits with each passage once, where it first stands. */
 export const withoutRepeats = (...hits: SearchHit[]): SearchHit[] =>
-  hits.filter(
-    (hit) => hits.find((it) => it.message === hit.message && it.passage === hit.passage) === hit,
-  );
+  [...groupBy(hits, placeKey).values()].flatMap((same) => same.slice(0, 1));

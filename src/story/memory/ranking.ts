@@ -1,7 +1,16 @@
+import {
+  type BranchPassages,
+  isChapterAt,
+  olderCount,
+  type PassagePointer,
+  pointerTo,
+  sceneAt,
+  speakerTermsAt,
+  termsAt,
+} from "./branch-passages.ts";
 import type { SearchHit, StorySearch } from "./search.ts";
 import { type QueryWord, queryWords } from "./terms.ts";
-import type { BranchPassages } from "./word-index.ts";
-import { bestOf, isQuestion, olderCount } from "./word-scores.ts";
+import { bestOf, isQuestion } from "./word-scores.ts";
 
 /** The share of a passage's score that goes to the one this far after it. An answer follows its question. */
 const NEIGHBOURS = [
@@ -20,21 +29,22 @@ const NAMED_SPEAKER = 1.5;
 /** A passage that scores less than this share of the best one is not found. A question calls for more. */
 const LEAST_SHARE = { asked: 0.2, mentioned: 0.3 };
 
-export type RankedPassage = Pick<
-  SearchHit,
-  "message" | "passage" | "score" | "words" | "byMeaning"
->;
+export type RankedPassage = PassagePointer & Pick<SearchHit, "score" | "words" | "byMeaning">;
 
-/** A chapter is about its whole stretch, so it is nobody's neighbour. */
+/** A chapter is about its whole stretch, so it is nobody's neighbour. Nor is another scene's passage. */
 function withNeighbours(branch: BranchPassages, scores: Float32Array, older: number): Float32Array {
   const spread = surroundingScores(branch, scores.subarray(0, older));
   for (let at = 0; at < older; at++) spread[at] = (spread[at] ?? 0) + (scores[at] ?? 0);
-  for (const { offset, share } of NEIGHBOURS) {
-    for (let from = Math.max(0, -offset); from < Math.min(older, older - offset); from++) {
-      const score = scores[from] ?? 0;
-      const to = from + offset;
-      if (score === 0 || branch.isChapter(from) || branch.isChapter(to)) continue;
-      spread[to] = (spread[to] ?? 0) + score * share;
+  for (const scene of branch.scenes) {
+    const [first, end] = [scene.first, Math.min(scene.end, older)];
+    for (const { offset, share } of NEIGHBOURS) {
+      const last = Math.min(end, end - offset) - 1;
+      for (let from = Math.max(first, first - offset); from <= last; from++) {
+        const score = scores[from] ?? 0;
+        const to = from + offset;
+        if (score === 0 || isChapterAt(branch, from) || isChapterAt(branch, to)) continue;
+        spread[to] = (spread[to] ?? 0) + score * share;
+      }
     }
   }
   return spread;
@@ -50,15 +60,13 @@ function surroundingScores(branch: BranchPassages, scores: Float32Array): Float3
   const { reach, share, ofMatchesAbove } = SURROUNDINGS;
   const around = new Float32Array(scores.length);
   for (const from of passagesAbove(scores, bestOf(scores) * ofMatchesAbove)) {
-    if (branch.isChapter(from)) continue;
+    if (isChapterAt(branch, from)) continue;
     const score = (scores[from] ?? 0) * share;
-    for (
-      let to = Math.max(0, from - reach);
-      to <= Math.min(scores.length - 1, from + reach);
-      to++
-    ) {
+    const { first = 0, end = 0 } = branch.scenes[sceneAt(branch, from)] ?? {};
+    const last = Math.min(scores.length - 1, end - 1, from + reach);
+    for (let to = Math.max(first, from - reach); to <= last; to++) {
       const isBeyondNeighbours = Math.abs(to - from) > 2;
-      if (isBeyondNeighbours && score > (around[to] ?? 0) && !branch.isChapter(to))
+      if (isBeyondNeighbours && score > (around[to] ?? 0) && !isChapterAt(branch, to))
         around[to] = score;
     }
   }
@@ -90,11 +98,12 @@ export function rankPassages(
     LEAST_SHARE[!onlyGoodMatches || lines.some(isQuestion) ? "asked" : "mentioned"];
   const words = lines.flatMap((text) => queryWords(text));
   const names = new Set(words.map(({ name }) => name));
+  const isNamed = (passage: number) => speakerTermsAt(branch, passage).some((it) => names.has(it));
   const near = withNeighbours(branch, scores, olderCount(branch, before));
   const ranked = contenders(near, limit, leastShare)
     .map((passage) => ({
       passage,
-      score: (near[passage] ?? 0) * (branch.isSpokenBy(passage, names) ? NAMED_SPEAKER : 1),
+      score: (near[passage] ?? 0) * (isNamed(passage) ? NAMED_SPEAKER : 1),
     }))
     // Of two that score alike, the later comes first.
     .sort((a, b) => b.score - a.score || b.passage - a.passage)
@@ -103,10 +112,9 @@ export function rankPassages(
   return ranked
     .filter(({ score }) => score > best * leastShare)
     .map(({ passage, score }) => ({
-      message: branch.messages[passage] ?? 0,
-      passage: branch.numbers[passage] ?? 0,
+      ...pointerTo(branch, passage),
       score: score / best,
-      words: wordsFound(words, branch.termsAt(passage)),
+      words: wordsFound(words, termsAt(branch, passage)),
       ...(nearInMeaning?.[passage] && { byMeaning: true }),
     }));
 }

@@ -58,7 +58,16 @@ export class VectorIndex {
     this.#remove(message.id);
     this.#entries.set(message.id, entry);
     this.numbers += numbers.length;
-    if (this.bytes > this.#mostBytes) this.#makeRoom();
+    if (this.bytes > this.#mostBytes) this.dropOldest(this.#mostBytes);
+  }
+
+  /** It goes a twentieth below `bytes` at once, so that the ids are seldom sorted. */
+  dropOldest(bytes = this.bytes): void {
+    for (const id of Int32Array.from(this.#entries.keys()).sort()) {
+      if (this.bytes <= bytes * 0.95) return;
+      this.#remove(id);
+      this.#oldest = id + 1;
+    }
   }
 
   /** Drops a message's vectors if its text has changed. */
@@ -104,12 +113,4 @@ export class VectorIndex {
     this.#entries.delete(id);
   }
 
-  /** It frees a twentieth at once, so that the ids are seldom sorted. */
-  #makeRoom(): void {
-    for (const id of Int32Array.from(this.#entries.keys()).sort()) {
-      if (this.bytes <= this.#mostBytes * 0.95) return;
-      this.#remove(id);
-      this.#oldest = id + 1;
-    }
-  }
 }

@@ -1,36 +1,26 @@
 import type { Message } from "../message.ts";
-import { type SearchReader, type StoryPassage, storyPassagesOf } from "./passages.ts";
+import type { Witnessed } from "../witnesses.ts";
+import { type BranchPassages, PASSAGE_KINDS, passageLists } from "./branch-passages.ts";
+import { isKnownTo, type Witness } from "./linked-story.ts";
+import { type SearchReader, type StoryPassage, storyPassagesOf, witnessedAs } from "./passages.ts";
 import { dateTerms, type KnownWords, speakerTerms, termsIn } from "./terms.ts";
 
 /** Who may find a passage. */
-const AUDIENCE = { both: 0, writer: 1, table: 2, chapter: 3 };
+const READERS = { both: 0, writer: 1, table: 2 };
+
+/** A passage's label is one number: two bits for its kind, two for its readers, the rest for its witnesses. */
+const labelOf = ({ kind, onlyFor }: StoryPassage, witnesses: number) =>
+  PASSAGE_KINDS[kind] | (READERS[onlyFor ?? "both"] << 2) | (witnesses << 4);
+const kindIn = (label: number) => label & 3;
+const readersIn = (label: number) => (label >> 2) & 3;
+const witnessesIn = (label: number) => label >> 4;
 
 const NO_PARENT = -1;
 
-/** The passages of one branch that a reader may find, oldest first. Scores are lists in this order. */
-export interface BranchPassages {
-  count: number;
-  /** The id of each one's message, and its number in `storyPassagesOf` that message. */
-  messages: Int32Array;
-  numbers: Int32Array;
-  /** False if the index lacks the oldest part of the branch. */
-  complete: boolean;
-  /** Where in `list` each one's terms are. A scan reads them there, since `termsAt` makes an object. */
-  list: Int32Array;
-  termsFrom: Int32Array;
-  termsTo: Int32Array;
-  isChapter(passage: number): boolean;
-  /** Whether any of its speaker's terms is among `names`. */
-  isSpokenBy(passage: number, names: ReadonlySet<number>): boolean;
-  termsAt(passage: number): Int32Array;
-}
-
-function recordOf(passage: StoryPassage, known: KnownWords): number[] {
-  const { kind, onlyFor = "both", speaker, text, at } = passage;
-  const name = speakerTerms(speaker);
-  const terms = [...termsIn(text, known), ...dateTerms(at)];
-  const audience = AUDIENCE[kind === "chapter" ? kind : onlyFor];
-  return [audience, name.length, terms.length, ...name, ...terms];
+function recordOf(passage: StoryPassage, witnesses: number, known: KnownWords): number[] {
+  const name = speakerTerms(passage.speaker);
+  const terms = [...termsIn(passage.text, known), ...dateTerms(passage.at)];
+  return [labelOf(passage, witnesses), name.length, terms.length, ...name, ...terms];
 }
 
 function withRoom(numbers: Int32Array, length: number): Int32Array {
@@ -45,7 +35,7 @@ function withRoom(numbers: Int32Array, length: number): Int32Array {
  * times the memory, so all are in one list of numbers:
  *
  *     message: parent, how many passages, the passages
- *     passage: audience, how many terms its speaker has, how many it has, the former, the latter
+ *     passage: label, how many terms its speaker has, how many it has, the former, the latter
  *
  * The list only grows, so a search can go on reading it while a message is renewed.
  */
@@ -55,6 +45,8 @@ export class WordIndex {
   #length = 1;
   /** By message id: where it starts in the list. */
   #starts: Int32Array = new Int32Array(0);
+  /** The few distinct sets of witnesses, in the order of their numbers. */
+  readonly #witnessSets = new Map<string | undefined, Witnessed & { number: number }>();
 
   get bytes(): number {
     return this.#numbers.byteLength + this.#starts.byteLength;
@@ -66,7 +58,9 @@ export class WordIndex {
 
   /** Adds a message, or renews it. */
   put(message: Message, known: KnownWords = new Map()): void {
-    const passages = storyPassagesOf(message).map((passage) => recordOf(passage, known));
+    const passages = storyPassagesOf(message).map((passage) =>
+      recordOf(passage, this.#numberOf(witnessedAs(message, passage)), known),
+    );
     const record = [message.parent ?? NO_PARENT, passages.length].concat(...passages);
     const old = this.#starts[message.id];
     if (old && record.every((number, at) => number === this.#numbers[old + at])) return;
@@ -75,6 +69,13 @@ export class WordIndex {
     this.#starts = withRoom(this.#starts, message.id + 1);
     this.#starts[message.id] = this.#length;
     this.#length += record.length;
+  }
+
+  #numberOf({ witnesses }: Witnessed): number {
+    const [sets, key] = [this.#witnessSets, witnesses?.join()];
+    const set = sets.get(key) ?? { witnesses, number: sets.size };
+    sets.set(key, set);
+    return set.number;
   }
 
   /** The ids of a branch as far back as the index reaches, oldest first, and their passages' count. */
@@ -93,57 +94,45 @@ export class WordIndex {
     return { ids: ids.reverse(), passages };
   }
 
-  /** `hasChapter` says whether the chapter that hangs on a message counts. */
-  branch(leaf: number, reader: SearchReader, hasChapter: (id: number) => boolean): BranchPassages {
+  /**
+   * `hasChapter` says whether the chapter that hangs on a message counts. What `witness` did not see
+   * is left out here, so that it has no part in any score.
+   */
+  branch(
+    leaf: number,
+    reader: SearchReader,
+    hasChapter: (id: number) => boolean,
+    witness?: Witness,
+  ): BranchPassages {
     const list = this.#numbers;
     const at = (index: number) => list[index] ?? 0;
     const { ids, passages: most } = this.#ancestry(leaf);
-    const [firsts, own] = [this.#starts, AUDIENCE[reader]];
-    const messages = new Int32Array(most);
-    const numbers = new Int32Array(most);
-    const starts = new Int32Array(most);
-    const termsFrom = new Int32Array(most);
-    const termsTo = new Int32Array(most);
-    const chapters = new Uint8Array(most);
+    const [firsts, own] = [this.#starts, READERS[reader]];
+    const isKnown = [...this.#witnessSets.values()].map((set) => isKnownTo(witness, set));
+    const lists = passageLists(most);
+    const { messages, numbers, kinds, speakerFrom, termsFrom, termsTo } = lists;
     let count = 0;
     for (const id of ids) {
       const first = firsts[id] ?? 0;
       for (let number = 0, start = first + 2; number < at(first + 1); number++) {
-        const audience = at(start);
+        const label = at(start);
         const from = start + 3 + at(start + 1);
         const to = from + at(start + 2);
         const counts =
-          audience === AUDIENCE.chapter
-            ? reader === "writer" && hasChapter(id)
-            : audience === AUDIENCE.both || audience === own;
+          isKnown[witnessesIn(label)] &&
+          (readersIn(label) === READERS.both || readersIn(label) === own) &&
+          (kindIn(label) !== PASSAGE_KINDS.chapter || hasChapter(id));
         if (counts) {
           messages[count] = id;
           numbers[count] = number;
-          if (audience === AUDIENCE.chapter) chapters[count] = 1;
+          kinds[count] = kindIn(label);
+          speakerFrom[count] = start + 3;
           termsFrom[count] = from;
-          termsTo[count] = to;
-          starts[count++] = start;
+          termsTo[count++] = to;
         }
         start = to;
       }
     }
-    return {
-      count,
-      messages,
-      numbers,
-      complete: ids[0] === 0,
-      list,
-      termsFrom,
-      termsTo,
-      isChapter: (passage) => chapters[passage] === 1,
-      isSpokenBy(passage, names) {
-        const end = termsFrom[passage] ?? 0;
-        for (let index = (starts[passage] ?? 0) + 3; index < end; index++) {
-          if (names.has(at(index))) return true;
-        }
-        return false;
-      },
-      termsAt: (passage) => list.subarray(termsFrom[passage], termsTo[passage]),
-    };
+    return { ...lists, count, scenes: [{ first: 0, end: count, list }], complete: ids[0] === 0 };
   }
 }

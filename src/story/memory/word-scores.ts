@@ -1,7 +1,7 @@
 import type { Sliced } from "../../lib/slices.ts";
+import { type BranchPassages, olderCount } from "./branch-passages.ts";
 import type { SearchQuery, StorySearch } from "./search.ts";
 import { type QueryWord, queryWords } from "./terms.ts";
-import type { BranchPassages } from "./word-index.ts";
 
 /** BM25's usual constants: how soon repeating a word stops counting, and how much length counts. */
 const SATURATION = 1.2;
@@ -73,10 +73,10 @@ function tableOf(words: readonly Sought[]): (Wanted | undefined)[] {
 
 function noteTerms(
   table: readonly (Wanted | undefined)[],
-  branch: BranchPassages,
+  { termsFrom, termsTo }: BranchPassages,
+  list: Int32Array,
   passage: number,
 ) {
-  const { list, termsFrom, termsTo } = branch;
   for (let at = termsFrom[passage] ?? 0, end = termsTo[passage] ?? 0; at < end; at++) {
     const term = list[at] ?? 0;
     for (let wanted = table[term & LAST_BITS]; wanted; wanted = wanted.next) {
@@ -89,15 +89,17 @@ function noteTerms(
 function* scan(branch: BranchPassages, words: readonly Sought[]): Sliced<Float32Array> {
   const table = tableOf(words);
   const lengths = new Float32Array(branch.count);
-  let total = 0;
-  for (let passage = 0, pauseAt = SLICE; passage < branch.count; passage++) {
-    noteTerms(table, branch, passage);
-    const length = (branch.termsTo[passage] ?? 0) - (branch.termsFrom[passage] ?? 0);
-    lengths[passage] = length;
-    total += length;
-    if (total < pauseAt) continue;
-    pauseAt += SLICE;
-    yield;
+  let [total, pauseAt] = [0, SLICE];
+  for (const { first, end, list } of branch.scenes) {
+    for (let passage = first; passage < end; passage++) {
+      noteTerms(table, branch, list, passage);
+      const length = (branch.termsTo[passage] ?? 0) - (branch.termsFrom[passage] ?? 0);
+      lengths[passage] = length;
+      total += length;
+      if (total < pauseAt) continue;
+      pauseAt += SLICE;
+      yield;
+    }
   }
   for (let at = 0; at < lengths.length; at++)
     lengths[at] = ((lengths[at] ?? 0) * lengths.length) / total;
@@ -157,11 +159,6 @@ function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: num
   return { scores: sums.scores, isGood: lowest <= Math.max(FEW / lengths.length, share) };
 }
 
-/** How many of the branch's passages are older than the search's bound. They come first. */
-export function olderCount({ messages, count }: BranchPassages, before = Infinity): number {
-  return messages.subarray(0, count).findLastIndex((id) => id < before) + 1;
-}
-
 export function bestOf(scores: Float32Array): number {
   let best = 0;
   for (let at = 0; at < scores.length; at++) best = Math.max(best, scores[at] ?? 0);
@@ -178,7 +175,7 @@ function addScores(total: Float32Array, scores: Float32Array, factor: number, is
 
 /**
  * Scores each passage by its words. Each query's scores are scaled so that its best is its weight,
- * and then added. How rare a word is, is counted over the whole branch.
+ * and then added. How rare a word is, is counted over the whole branch, in all its scenes.
  */
 export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced<Float32Array> {
   const { onlyGoodMatches } = search;
