@@ -9,6 +9,7 @@ import { CARD_TEXT_LIMIT, PROFILE_LIMIT } from "../story/card.ts";
 import type { CastMember } from "../story/cast.ts";
 import { CAST_LIMIT, type Scene } from "../story/scene.ts";
 import { joiningNotice, keepCommand, npcCommand } from "./cast-npc.ts";
+import { enterCommand, exitCommand } from "./cast-presence.ts";
 import { offerProfiles } from "./character/profile-offer.ts";
 import type { Call } from "./kit/call.ts";
 import { confirm } from "./kit/confirm.ts";
@@ -23,6 +24,7 @@ export function castLines(scene: Scene, cast: readonly CastMember[]): string {
     const profile = oneLine(profileOf(member, { scene, cast, user: "the players" }));
     const notes = [
       member.muted && "muted",
+      member.out && "out of the room",
       npcOf(scene, member.id) && `this scene only${member.sheet ? "" : ", no description"}`,
     ].filter(Boolean);
     const entry = `${index + 1}. ${literal(member.name)}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
@@ -170,6 +172,8 @@ export const castFeature: Feature = {
     npcCommand,
     keepCommand,
     remove,
+    exitCommand,
+    enterCommand,
     muteCommand("cast mute", "Keep a character in the scene, but silent", true),
     muteCommand("cast unmute", "Let a muted character speak again", false),
     move,

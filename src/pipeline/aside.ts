@@ -7,6 +7,7 @@ import { findLore } from "./lore.ts";
 import { contextOutsideExchange } from "./outside-exchange.ts";
 import { recollect } from "./recall.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
+import { asKnownBy } from "./witnessed.ts";
 import { writerCall } from "./writer/call.ts";
 import { closingTask, writerSections } from "./writer/task.ts";
 import { asideSection, NARRATE_ASIDE } from "./writer/whispers.ts";
@@ -26,7 +27,8 @@ async function* answerWhisper(
   ports: Ports,
 ): Pass<EditedReply | Failure> {
   const whispers = scene.whispers.filter(({ authorId }) => authorId === player.id);
-  const snapshot = { ...scene, whispers, server: { ...scene.server, feedback: false } };
+  const server = { ...scene.server, feedback: false };
+  const snapshot = asKnownBy({ ...scene, whispers, server }, member);
   const context = contextOutsideExchange(snapshot, ports, member.id);
   context.lore = (await findLore(snapshot, context.start, ports.models)).lore;
 

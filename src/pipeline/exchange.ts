@@ -1,3 +1,4 @@
+import { type CastMember, maySpeak } from "../story/cast.ts";
 import type { Direction } from "../story/exchange.ts";
 import { NOTHING_JUDGED } from "../story/rulings.ts";
 import { applyChanges } from "../story/state/state.ts";
@@ -14,16 +15,17 @@ import { shortenedNotes } from "./shared-notes.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 
-/** The direction of an earlier run, without speakers who have since been removed or muted. */
+/** The direction of an earlier run, without speakers who have since been removed, muted or sent out. */
 function earlierDirection(
   { cast }: Snapshot,
   { direction, turn, occasion, halfEdited }: ExchangeStart,
 ): Direction | undefined {
   if (!direction) return undefined;
-  const chosen = (id: string) => "speakerId" in occasion && occasion.speakerId === id;
+  const chosen = ({ id, out }: CastMember) =>
+    "speakerId" in occasion && occasion.speakerId === id && (!out || occasion.kind === "retake");
   const plan = direction.plan.filter(
     ({ speakerId }, index) =>
-      index < turn || cast.some(({ id, muted }) => id === speakerId && (!muted || chosen(id))),
+      index < turn || cast.some((it) => it.id === speakerId && (maySpeak(it) || chosen(it))),
   );
   const changes = halfEdited && turn === 0 ? halfEdited.changes : direction.changes;
   return plan.length > 0 ? { ...direction, plan, changes } : undefined;

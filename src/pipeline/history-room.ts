@@ -15,6 +15,7 @@ import { roomForState, stateTexts } from "./state/room.ts";
 type InMargin =
   | ("decisions" | "whispers" | "moods" | "directorFields" | "ownerNote" | "cue" | "retake")
   | (
+      | "outOfRoom"
       | "initiative"
       | "language"
       | "styleReminder"

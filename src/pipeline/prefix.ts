@@ -2,7 +2,7 @@ import { STARTER_FRAGMENTS } from "../content/starter-fragments.ts";
 import { type Fragment, keyOf } from "../story/fragments/fragment.ts";
 import { passesOn } from "./editor/edit.ts";
 import type { Prefix } from "./prompt/build.ts";
-import { passagesToAnswer } from "./prompt/history.ts";
+import { passagesToAnswer, withGapsMarked } from "./prompt/history.ts";
 import { systemSections } from "./prompt/system.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { agentTools } from "./tools.ts";
@@ -28,12 +28,14 @@ const mayCallAgent = (snapshot: Snapshot): boolean =>
 /** `replies` is how many the exchange has saved already. */
 export function prefixOf(snapshot: Snapshot, replies = 0): Prefix {
   const withAgent = mayCallAgent(snapshot);
+  const { scene, history, knownBy } = snapshot;
+  const passages = passagesToAnswer(history, replies);
   return {
-    cacheKey: snapshot.scene.id,
+    cacheKey: knownBy ? `${scene.id}-${knownBy.member.id}` : scene.id,
     sections: systemSections(snapshot, withAgent),
     tools: withAgent ? agentTools(snapshot) : [],
-    passages: passagesToAnswer(snapshot.history, replies),
+    passages: knownBy ? withGapsMarked(passages, knownBy.member.name, knownBy.gaps) : passages,
     leaf: snapshot.recent.at(-1)?.id,
-    length: snapshot.scene.settings.length,
+    length: scene.settings.length,
   };
 }

@@ -7,6 +7,7 @@ import { replyPassage } from "./prompt/history.ts";
 import type { Recollection } from "./prompt/recalled.ts";
 import { turnSection } from "./prompt/turns.ts";
 import { recollect } from "./recall.ts";
+import { directionFor, speakerContext } from "./witnessed.ts";
 import { writerCall } from "./writer/call.ts";
 import { type WriterInputs, writerSections } from "./writer/task.ts";
 import { writeReply, writtenEarlier } from "./writer/write.ts";
@@ -28,19 +29,21 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     const turn = start.turn + newReplies.length;
     const begun = start.halfEdited?.speakerId === planned.speakerId && turn === start.turn;
     if (!member || (signal.aborted && !begun)) break;
+    const own = await speakerContext(context, member);
+    const { cue, ...told } = yield* directionFor(own, inputs, planned.cue);
     const sections = {
-      ...writerSections(context, inputs, member, { cue: planned.cue, turn }),
+      ...writerSections(own, told, member, { cue, turn }),
       initiative: turnSection(snapshot, member),
       edits: roomForEditing(snapshot, models.context),
     };
-    const bare = writerCall(context, member, sections, turn);
-    recollection ??= yield* recollect(context, bare);
+    const bare = writerCall(own, member, sections, turn);
+    recollection ??= yield* recollect(own, bare);
     const asking = { ...bare, recollection };
     const halfEdited = begun ? start.halfEdited : undefined;
     context.acted.push(...(halfEdited?.acted ?? []));
     const result = halfEdited
-      ? writtenEarlier(context, member, asking, halfEdited)
-      : yield* writeReply(context, member, asking);
+      ? writtenEarlier(own, member, asking, halfEdited)
+      : yield* writeReply(own, member, asking);
     if ("failure" in result) {
       failures.push(`${member.name}: ${result.failure}`);
       if (!result.flawed) break;
@@ -55,8 +58,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     const { text, call } = result;
     const changes = turn === 0 ? direction.changes : [];
     const from = halfEdited ?? unedited(text, changes);
-    const texts =
-      call && !signal.aborted ? yield* runEditor(context, member, call, from) : from.reply;
+    const texts = call && !signal.aborted ? yield* runEditor(own, member, call, from) : from.reply;
     const acted = [snapshot.cooldowns, judged, direction, context].flatMap((it) => it.acted);
     const cooldowns = { rested: snapshot.cooldowns.rested, acted: [...new Set(acted)], moods };
     yield {

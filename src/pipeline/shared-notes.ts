@@ -8,7 +8,12 @@ import type { PassContext } from "./context.ts";
 import { type ExchangeEvent, skipped } from "./events.ts";
 import { lengthToFit } from "./prompt/budget.ts";
 import { capOf } from "./prompt/layout.ts";
-import { authorsNoteSection, loreSection, playersSection } from "./prompt/sections.ts";
+import {
+  authorsNoteSection,
+  loreSection,
+  outOfRoomSection,
+  playersSection,
+} from "./prompt/sections.ts";
 import { shortenedToFit, stateRoom } from "./state/room.ts";
 import { stateSection } from "./state/section.ts";
 
@@ -50,6 +55,7 @@ export function sharedNotes(
   return {
     authorsNote: authorsNoteSection(context.snapshot),
     players: playersNote(context),
+    outOfRoom: outOfRoomSection(context.snapshot),
     state: stateSection(context.snapshot, injectedState(context, state).state, reader, shifts),
     lore: loreSection(context.lore, speaker),
   };

@@ -47,6 +47,11 @@ export interface Snapshot {
   postPins: readonly PinnedPost[];
   state: State;
   cooldowns: Cooldowns;
+  /**
+   * Set by `asKnownBy`, where the story above is only what this member witnessed of the `whole`.
+   * `gaps` has the id of the first message of each stretch of `history` that they missed.
+   */
+  knownBy?: { member: CastMember; gaps: readonly number[]; whole: Snapshot };
 }
 
 export const isDirected = ({ server }: Snapshot): boolean => server.agent && server.direction;

@@ -13,6 +13,7 @@ import { contextOutsideExchange } from "./outside-exchange.ts";
 import { buildPrompt } from "./prompt/build.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
+import { asKnownBy } from "./witnessed.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
 import { askForReply } from "./writer/task.ts";
 
@@ -42,7 +43,7 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   if (!last || !member) return;
   const before = (branch: Snapshot["history"]) => branch.filter(({ id }) => id < last.id);
   const earlier = { history: before(snapshot.history), recent: before(snapshot.recent) };
-  const context = contextFor({ ...snapshot, ...earlier }, ports, last.turn);
+  const context = contextFor(asKnownBy({ ...snapshot, ...earlier }, member), ports, last.turn);
   // History gives way to the edit, which the scene's own prompts may have kept no room for.
   const edits = roomForEditing(snapshot, ports.models.context);
   const sections = { task: `${askForReply(member.name)}.`, edits };

@@ -1,5 +1,5 @@
 import type { ChatModel, ChatRequest } from "../models/model.ts";
-import type { CastMember } from "../story/cast.ts";
+import { type CastMember, maySpeak } from "../story/cast.ts";
 import { willDirect } from "./director/direct.ts";
 import { fallbackSpeakers, fixedSpeakers } from "./director/plan.ts";
 import { roomForEditing } from "./editor/edit.ts";
@@ -7,8 +7,9 @@ import { findLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { buildPrompt, type PromptCall } from "./prompt/build.ts";
 import { sheetsAreShared } from "./prompt/sheets.ts";
-import { sharedNotes } from "./shared-notes.ts";
+import { type NotesContext, sharedNotes } from "./shared-notes.ts";
 import type { Models, Snapshot } from "./snapshot.ts";
+import { asKnownBy } from "./witnessed.ts";
 import { callOnSharedPrefix, withOwnPrefix } from "./writer/call.ts";
 import { closingTask, writerNotes } from "./writer/task.ts";
 
@@ -32,34 +33,35 @@ const ROUND = { kind: "round" } as const;
 
 /** What is known of the next exchange's calls. The snapshot's history may end with the open round. */
 export async function upcomingCalls(snapshot: Snapshot, models: Models): Promise<UpcomingCalls> {
-  const { lore } = await findLore(snapshot, { origin: 0, turn: 0 }, models);
-  const context = { snapshot, models, lore, prefix: prefixOf(snapshot) };
-  const upcoming = (model: ChatModel, call: PromptCall): UpcomingCall[] => {
-    const { request, excess } = buildPrompt(context.prefix, call, models);
+  async function contextOf(story: Snapshot): Promise<NotesContext> {
+    const { lore } = await findLore(story, { origin: 0, turn: 0 }, models);
+    return { snapshot: story, models, lore, prefix: prefixOf(story) };
+  }
+  const whole = await contextOf(snapshot);
+  const upcoming = (model: ChatModel, { prefix }: NotesContext, call: PromptCall) => {
+    const { request, excess } = buildPrompt(prefix, call, models);
     return excess > 0 ? [] : [{ model, request }];
   };
   const edits = roomForEditing(snapshot, models.context);
-  const writing = (member: CastMember) => {
+  async function writing(member: CastMember, sheetFirst: boolean): Promise<UpcomingCall[]> {
+    const known = asKnownBy(snapshot, member);
+    const context = known === snapshot ? whole : await contextOf(known);
     const notes = writerNotes(context, member, snapshot.state);
-    return callOnSharedPrefix(context, member, {
-      ...notes,
-      task: closingTask(snapshot, member),
-      edits,
-    });
-  };
+    const sections = { ...notes, task: closingTask(known, member), edits };
+    const call = callOnSharedPrefix(context, member, sections);
+    const writer = models.writerFor(member.id);
+    return upcoming(writer, context, sheetFirst ? withOwnPrefix(context, member, call) : call);
+  }
 
-  const directing = { ...sharedNotes(context, snapshot.state), ...NO_TASK };
-  const director = willDirect(snapshot)
-    ? upcoming(models.agent, { asked: "agent", sections: directing })
+  const directing = { ...sharedNotes(whole, snapshot.state), ...NO_TASK };
+  const shared = willDirect(snapshot)
+    ? upcoming(models.agent, whole, { asked: "agent", sections: directing })
     : [];
   const [likeliest] = (fixedSpeakers(snapshot, ROUND) ?? fallbackSpeakers(snapshot, ROUND)).plan;
-  const writer = snapshot.cast
-    .filter(({ id }) => id === likeliest?.speakerId)
-    .flatMap((member) => upcoming(models.writerFor(member.id), writing(member)));
-  const own = snapshot.cast
-    .filter(({ muted }) => !muted && !sheetsAreShared(snapshot))
-    .flatMap((member) =>
-      upcoming(models.writerFor(member.id), withOwnPrefix(context, member, writing(member))),
-    );
-  return { shared: [...director, ...writer], own };
+  const writer = snapshot.cast.find(({ id }) => id === likeliest?.speakerId);
+  if (writer) shared.push(...(await writing(writer, false)));
+  const own: UpcomingCall[] = [];
+  for (const member of sheetsAreShared(snapshot) ? [] : snapshot.cast.filter(maySpeak))
+    own.push(...(await writing(member, true)));
+  return { shared, own };
 }

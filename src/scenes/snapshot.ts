@@ -118,9 +118,10 @@ export async function takeSnapshot(
   midExchange = false,
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
+  const { out } = await tree.get(leaf);
   const [server, cast, { summaries, leftOut, history, recent }] = await Promise.all([
     serverOf(store, scene.serverId),
-    castOf(store, scene),
+    castOf(store, { ...scene, out }),
     pastOf(tree, leaf, capacity),
   ]);
   const party = await describePlayers(store, scene, recent, capacity);

@@ -132,10 +132,7 @@ export async function correctionsToCarry(
   exchange: number,
 ) {
   const replaced = await tree.get(replacedId);
-  const { entering } = await tree.between(replaced.parent ?? ROOT, scene.head);
-  const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
-  const corrections = entering
-    .slice(0, end === -1 ? undefined : end)
+  const corrections = (await tree.restOfExchange(scene, replaced))
     .flatMap(({ changes }) => changes.filter(isOwnersChange))
     .map((change): StateChange => ({ ...change, when: "carried_over", exchange }));
   return partitionChanges(await tree.stateBefore(replaced), corrections);

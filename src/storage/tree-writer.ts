@@ -1,8 +1,10 @@
 import type { Chapter } from "../story/chapters/record.ts";
+import { witnessesOfStretch } from "../story/chapters/stretches.ts";
 import { withTurnOnBranch } from "../story/initiative/record.ts";
 import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
-import { inRoom } from "../story/presence.ts";
+import { keepingWitnesses, witnessesAfter } from "../story/presence.ts";
 import type { Scene } from "../story/scene.ts";
+import type { Witnesses } from "../story/witnesses.ts";
 import type { WritableCollection } from "./records.ts";
 import { Tree } from "./tree.ts";
 
@@ -21,19 +23,15 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     await this.#link(leaving);
     const parent = await this.get(parentId);
     const id = scene.lastMessage + 1;
-    const witnesses = content.witnesses ?? inRoom(scene, parent.out);
+    const witnesses = content.witnesses ?? witnessesAfter(parent, content, scene);
     const message = childMessage(parent, { ...content, witnesses }, id, at);
     const due = message.depth % SNAPSHOT_EVERY === 0;
     const snapshot = due ? await this.stateBefore(message) : undefined;
     await this.put({ ...message, snapshot });
     const children = [...parent.children.filter((child) => child !== id), id];
     await this.put({ ...parent, children, next: id });
-    return {
-      ...withTurnOnBranch(scene, leaving, entering),
-      head: id,
-      lastMessage: id,
-      out: message.out,
-    };
+    const moved = withTurnOnBranch(scene, leaving, entering);
+    return keepingWitnesses(scene, { ...moved, head: id, lastMessage: id, out: message.out });
   }
 
   /** Makes the branch that ends at `head` the active one. */
@@ -42,7 +40,8 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     await this.#link(leaving);
     await this.#link([await this.get(fork), ...entering]);
     const { out } = await this.get(head);
-    return { ...withTurnOnBranch(scene, leaving, entering), head, out, underway: null };
+    const moved = withTurnOnBranch(scene, leaving, entering);
+    return keepingWitnesses(scene, { ...moved, head, out, underway: null });
   }
 
   /** Saves a message whose state changes are new, and brings the snapshots that follow it up to date. */
@@ -59,12 +58,19 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
 
   /** Ends a chapter with the message `id`, on every branch that has it. */
   async putChapter(scene: Scene, id: number, chapter: Chapter): Promise<void> {
-    const below: Message[] = [{ ...(await this.get(id)), chapter }];
+    const witnesses = chapter.text === undefined ? undefined : await this.#witnessesOf(id, chapter);
+    const below: Message[] = [{ ...(await this.get(id)), chapter: { ...chapter, witnesses } }];
     for (const message of below) {
       await this.put({ ...message, chapterAt: id });
       const children = await this.childrenOf(scene, message);
       below.push(...children.filter(({ chapterAt = ROOT }) => chapterAt < id));
     }
+  }
+
+  async #witnessesOf(last: number, { after }: Chapter): Promise<Witnesses> {
+    // Messages that record no witnesses come before all that do, and may be a whole imported chat.
+    const covered = await this.branchBackTo(last, (it) => it.parent === after || !it.witnesses);
+    return witnessesOfStretch(covered);
   }
 
   /**

@@ -96,6 +96,19 @@ export class Tree<Messages extends ReadableCollection<Message> = ReadableCollect
     return (await this.branchBackTo(id, (it) => !isLaterSpeaker(it))).filter(isReply);
   }
 
+  /** What a new take of a reply or a silence replaces: the active branch from there to its exchange's end. */
+  async restOfExchange(scene: Scene, { parent }: Message): Promise<Message[]> {
+    const { entering } = await this.between(parent ?? ROOT, scene.head);
+    const end = entering.findIndex((message, index) => index > 0 && !isLaterSpeaker(message));
+    return entering.slice(0, end === -1 ? undefined : end);
+  }
+
+  /** A new take has the old one's witnesses, and leaves the room as the owner has left it since. */
+  async presenceForTake(scene: Scene, replaced: Message) {
+    const { out } = (await this.restOfExchange(scene, replaced)).at(-1) ?? replaced;
+    return { witnesses: replaced.witnesses, out };
+  }
+
   async lastReply(from: number): Promise<Reply | undefined> {
     for await (const message of this.ancestry(from)) if (isReply(message)) return message;
     return undefined;

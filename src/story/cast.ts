@@ -24,9 +24,17 @@ export interface CastMember {
 
 export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl: "" };
 
+export const maySpeak = ({ muted, out }: CastMember): boolean => !muted && !out;
+
+/** The commands that would help, if nobody in the cast may speak. Else undefined. */
+export function remedyForSilence(cast: readonly CastMember[]): string | undefined {
+  if (cast.some(maySpeak)) return undefined;
+  return cast.some(({ muted }) => !muted) ? "`/cast enter`" : "`/cast add` or `/cast unmute`";
+}
+
 /** The first narrator who may speak. */
 export const narratorOf = (cast: readonly CastMember[]): CastMember | undefined =>
-  cast.find(({ card, muted }) => isNarrator(card) && !muted);
+  cast.find((member) => isNarrator(member.card) && maySpeak(member));
 
 /** A passer-by is the narrator's id under another name, such as one given to `/narrate as:`. */
 export const isPasserBy = ({ id, name }: Speaker): boolean =>
@@ -70,7 +78,7 @@ export function addressedBy(
     const target = repliedTo(line, cast);
     return target ? [target] : findAddressed(line.text, named).map(({ member }) => member);
   });
-  return [...new Set(addressed)].filter(({ muted }) => !muted);
+  return [...new Set(addressed)].filter(maySpeak);
 }
 
 const QUESTION_MARK = /[?？؟]/;
@@ -85,18 +93,18 @@ export function asksCast(
   if (addressedBy([line], cast).length > 0) return true;
   const others = [
     ...players.filter(({ name }) => name !== line.name).map(({ name }) => ({ names: [name] })),
-    ...cast.map((muted) => ({ names: castMemberNames(muted) })),
+    ...cast.map((member) => ({ names: castMemberNames(member) })),
   ];
   return line.quote === undefined && findAddressed(line.text, others).length === 0;
 }
 
-/** The unmuted member who spoke most recently, if any has. */
+/** Of those who may speak, whoever spoke most recently, if any has. */
 export function lastSpeaker(branch: readonly Message[], cast: readonly CastMember[]) {
   const speakers = branch.filter(isReply).map(({ speaker }) => memberFor(speaker, cast));
-  return speakers.findLast((member) => member && !member.muted);
+  return speakers.findLast((member) => member && maySpeak(member));
 }
 
-/** The first unmuted member after whoever spoke last. */
+/** The first member who may speak, after whoever spoke last. */
 export function nextInRotation(
   branch: readonly Message[],
   cast: readonly CastMember[],
@@ -106,5 +114,5 @@ export function nextInRotation(
     .filter(isReply)
     .findLast((it) => it.speaker.id !== NARRATOR.id || !isPlainNarration(it, ids))?.speaker.id;
   const next = cast.findIndex(({ id }) => id === last) + 1;
-  return [...cast.slice(next), ...cast.slice(0, next)].find(({ muted }) => !muted);
+  return [...cast.slice(next), ...cast.slice(0, next)].find(maySpeak);
 }

@@ -28,7 +28,14 @@ const lineSchema = z.object({
   /** The id of the character whose post it replied to. It is set when the round closes. */
   replyTo: z.string().optional(),
   /** A few words of the post that it replied to, if that is story. */
-  quote: z.object({ name: z.string(), text: z.string() }).optional(),
+  quote: z
+    .object({
+      name: z.string(),
+      text: z.string(),
+      /** Those who witnessed this line, but not the post that it quotes. */
+      unknownTo: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 
 const speakerSchema = z.object({
@@ -196,6 +203,9 @@ export const isStruck = (message: Message): message is Reply & { struck: true } 
 export const isGreeting = (message: Message): boolean =>
   message.kind === "reply" && message.exchange === null && !message.narrated;
 export const isRound = (message: Message): message is Round => message.kind === "round";
+
+export const hasWords = (message: Message): boolean =>
+  isReply(message) || (isRound(message) && message.lines.length > 0);
 
 /** What the players wrote since the last exchange. It spans rounds when one went unanswered. */
 export function unansweredLines(branch: readonly Message[]): PlayerLine[] {

@@ -1,5 +1,6 @@
 import { clip, oneLine } from "../lib/text.ts";
 import { withoutHidden } from "./hidden-text.ts";
+import { isRound, type Message, type PlayerLine } from "./message.ts";
 
 const QUOTE_LENGTH = 80;
 
@@ -7,3 +8,12 @@ const QUOTE_LENGTH = 80;
 export const quoteOfLine = (text: string): string => clip(oneLine(text), QUOTE_LENGTH);
 
 export const quoteOfReply = (text: string): string => quoteOfLine(withoutHidden(text));
+
+/** The message without its quotes of posts that any of these characters missed. The same object if it has none. */
+export function withQuotesKnownTo(characterIds: readonly string[], message: Message): Message {
+  const isUnknown = ({ quote }: PlayerLine) =>
+    quote?.unknownTo?.some((id) => characterIds.includes(id));
+  if (!isRound(message) || !message.lines.some(isUnknown)) return message;
+  const lines = message.lines.map((it) => (isUnknown(it) ? { ...it, quote: undefined } : it));
+  return { ...message, lines };
+}

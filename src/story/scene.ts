@@ -88,6 +88,10 @@ export const sceneSchema = z.object({
   lastExchange: z.number(),
   /** The open round: stored, but not yet in the tree. */
   arrivals: arrivalsSchema,
+  /** Who witnessed its posts up to each id, if anyone has come or gone since. Oldest first. */
+  earlierWitnesses: z
+    .array(z.object({ upTo: z.string(), witnesses: z.array(z.string()) }))
+    .optional(),
   /** Someone has used `/go` on the open round. */
   called: z.boolean().default(false),
   /** The id of the latest X-card or Stop command. Only a line posted after it, or `/go`, closes a round. */

@@ -5,6 +5,7 @@ import { fragmentsIn } from "../../scenes/fragments.ts";
 import { activeLines } from "../../scenes/players.ts";
 import { fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
 import type { Store } from "../../storage/store.ts";
+import { remedyForSilence } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { hasInitiative } from "../../story/initiative/turns.ts";
 import { explainLimit, type LimitHit } from "../../story/limits.ts";
@@ -39,8 +40,8 @@ function limitText(hit: LimitHit): string {
 async function silenceOf(store: Store, scene: Scene): Promise<string> {
   const head = await store.tree(scene.id).get(scene.head);
   if (head.kind !== "silence" || !isOpen(scene) || (await isReplyComing(store, scene))) return "";
-  if ((await castOf(store, scene)).every(({ muted }) => muted))
-    return "-# Nobody can answer. The owner can use `/cast add` or `/cast unmute`.";
+  const remedy = remedyForSilence(await castOf(store, scene));
+  if (remedy) return `-# Nobody can answer. The owner can use ${remedy}.`;
   if (scene.status !== "playing" || scene.underway?.failure) return "";
   const orContinue = scene.settings.controls === "players" ? ", or use `/reply continue`" : "";
   return `-# The cast heard, and lets that pass. For a reply, ask them something${orContinue}.`;

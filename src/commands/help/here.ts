@@ -4,6 +4,7 @@ import { refusalReason } from "../../scenes/access.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { personaIn } from "../../scenes/personas.ts";
 import { activeLines } from "../../scenes/players.ts";
+import { remedyForSilence } from "../../story/cast.ts";
 import { awaitedPlayers } from "../../story/rounds.ts";
 import { mentionOwner, NO_OWNER, type Scene } from "../../story/scene.ts";
 import type { Call, Context } from "../kit/call.ts";
@@ -27,9 +28,8 @@ async function statusLine(context: Call, scene: Scene): Promise<string> {
   if (scene.status === "paused") {
     return `**The scene is paused**, so what you write is not story. ${who} go on with \`/scene resume\`.`;
   }
-  if ((await castOf(store, scene)).every(({ muted }) => muted)) {
-    return `**Nobody in the cast can answer.** ${who} use \`/cast add\` or \`/cast unmute\`.`;
-  }
+  const remedy = remedyForSilence(await castOf(store, scene));
+  if (remedy) return `**Nobody in the cast can answer.** ${who} use ${remedy}.`;
   if (scene.underway?.failure) {
     const retry = hasAccess(context, "controls")
       ? "Press **Retry** under the notice, or write"

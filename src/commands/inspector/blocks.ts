@@ -30,7 +30,7 @@ const REASONS: Record<Direction["chosenBy"], string> = {
   floor: "They were given the floor",
   initiative: "Their turns had come",
   kept: "A new take keeps its speaker",
-  nobody: "Nobody could speak: the cast is empty or muted",
+  nobody: "Nobody could speak: the cast is empty, muted or out of the room",
 };
 
 const withCode = ({ code, text }: StepProblem) => `${literal(text)} \`${code}\``;

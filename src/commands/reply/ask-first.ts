@@ -6,6 +6,7 @@ import { counted, listOf } from "../../lib/text.ts";
 import { authorize } from "../../scenes/access.ts";
 import type { Loss } from "../../scenes/actions/losses.ts";
 import { authorsOf } from "../../story/players.ts";
+import { announcePresence } from "../cast-presence.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { cancel } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";
@@ -96,6 +97,7 @@ export async function changeStory(call: SceneCall, name: ChangeName, wish: Wish,
     // A button under a post needs no report, since its effect shows in the channel.
     if (!wish.fromButton) await call.answer.show(report);
     if (approved) await tellTable(call, name, approved);
+    await announcePresence(call);
     const more = await report.later?.();
     if (more) await call.answer.tell(more);
   } catch (error) {

@@ -18,7 +18,7 @@ export const mystery = defineSetup({
     "customers who saw the light on.\n\n" +
     "Search the place, question all three, and when you can say who, how and why, say it.",
   // Streaming is off: a draft shown live would give away the secrets that the Editor cuts.
-  settings: { maxReplies: 2, stream: "final" },
+  settings: { maxReplies: 2, stream: "final", knowledge: "witnessed" },
   cast: {
     bruna: {
       name: "Bruna Kessock",
@@ -120,6 +120,8 @@ export const mystery = defineSetup({
       description:
         "Each thing that the players have found, or got someone to admit, in under twelve words. No guesses.",
       mode: "entries",
+      // State is known to every Writer, and a suspect must not learn what another admitted in private.
+      inject: "director",
       visibility: "table",
     },
     {
@@ -154,6 +156,6 @@ export const mystery = defineSetup({
     },
   ],
   briefing:
-    "Hidden state holds the solution, a decision weighs each accusation, and an edit cuts slips before a reply is shown. **To solve it yourself, stay out of `/state`, `/inspect`, `/cast sheet` and exports**: they show you, and only you, the answer.",
+    "Hidden state holds the solution, a decision weighs each accusation, and an edit cuts slips before a reply is shown. To question a suspect alone, send the others out with `/cast exit`. **To solve it yourself, stay out of `/state`, `/inspect`, `/cast sheet` and exports**: they show you, and only you, the answer.",
   withoutJudge: "each suspect decides alone whether the evidence is enough",
 });

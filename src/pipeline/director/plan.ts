@@ -8,6 +8,7 @@ import {
   type CastMember,
   castMemberNames,
   lastSpeaker,
+  maySpeak,
   narratorOf,
   nextInRotation,
   repliedTo,
@@ -40,9 +41,10 @@ function choiceOf(chosenBy: Direction["chosenBy"], ...members: (CastMember | und
 export function fixedSpeakers({ cast, history, scene }: Snapshot, occasion: ExchangeCause) {
   if ("speakerId" in occasion) {
     const member = cast.find(({ id }) => id === occasion.speakerId);
-    return choiceOf(occasion.kind === "floor" ? "floor" : "kept", member);
+    if (occasion.kind === "retake") return choiceOf("kept", member);
+    return choiceOf("floor", member?.out ? undefined : member);
   }
-  const free = cast.filter(({ muted }) => !muted);
+  const free = cast.filter(maySpeak);
   if (occasion.kind === "turns") {
     const members = occasion.speakerIds.map((id) => free.find((member) => member.id === id));
     return choiceOf("initiative", ...members);
@@ -102,7 +104,7 @@ export function speakersParameter(
     return { ...planParameter(given, given.length, given.length, cueLength), text };
   }
 
-  const names = cast.filter(({ muted }) => !muted).map(({ name }) => name);
+  const names = cast.filter(maySpeak).map(({ name }) => name);
   const most = Math.min(scene.settings.maxReplies, names.length);
   const needed = needsReply(snapshot, start.occasion);
   const asking = askers(snapshot);
@@ -143,7 +145,7 @@ export function readPlan(value: unknown, { snapshot, start }: PassContext) {
   for (const item of items) {
     const turn = looseTurn.safeParse(item).data;
     const member = turn && memberCalled(turn.speaker, cast);
-    if (!member || member.muted || turns.has(member.id)) continue;
+    if (!member || !maySpeak(member) || turns.has(member.id)) continue;
     const cue = clip(oneLine(turn.cue), LONGEST_CUE);
     // A weak model fills a cue with its own task or an earlier reply, which the Writer then copies.
     const isCopied = echoesPrompt(cue, [], []) || replies.copiedBy(cue);
@@ -160,6 +162,7 @@ function skippedSpeakers(value: unknown, plan: readonly SpeakerTurn[], { cast }:
     const member = memberCalled(name, cast);
     if (!name || plan.some(({ speakerId }) => speakerId === member?.id)) return [];
     if (!member) return skipped(clip(name, 80), "unknown_speaker", "Chosen, but not in the cast.");
+    if (member.out) return skipped(member.name, "out", "Chosen, but out of the room.");
     return member.muted
       ? skipped(member.name, "muted", "Chosen, but muted.")
       : skipped(member.name, "over_max_replies", "Chosen, but past this scene's max-replies.");
@@ -183,4 +186,4 @@ export async function* readSpeakers(
 
 /** Whether it is the Director who chooses the speakers of this scene's rounds. */
 export const directorChooses = ({ cast, scene }: Snapshot): boolean =>
-  scene.settings.replies === "director" && cast.filter(({ muted }) => !muted).length > 1;
+  scene.settings.replies === "director" && cast.filter(maySpeak).length > 1;

@@ -12,7 +12,7 @@ import { outputAuditor } from "./auditor.ts";
 import { feedbackPass } from "./feedback.ts";
 import { subjectFixation } from "./fixation.ts";
 import { lengthGuard } from "./length-guard.ts";
-import type { EditContext, EditorPass } from "./pass.ts";
+import type { BeforeReply, EditContext, EditorPass } from "./pass.ts";
 import { postProcessing } from "./post-processing.ts";
 import { workflowPass } from "./workflows.ts";
 
@@ -56,8 +56,14 @@ export async function* runEditor(
   if (!snapshot.server.agent) {
     yield* agentOffSkips(snapshot.fragments.filter((it) => passOf(it) === "editor"));
   }
-  const request = requestText(beforeReplies(snapshot.recent, start.turn));
-  const earlier = [...snapshot.recent.filter(isReply).map(({ text }) => text), ...newReplies];
+  const beforeReply = ({ recent }: Snapshot): BeforeReply => ({
+    request: requestText(beforeReplies(recent, start.turn)),
+    earlier: [...recent.filter(isReply).map(({ text }) => text), ...newReplies],
+  });
+  const story = {
+    ...beforeReply(snapshot),
+    forJudge: beforeReply(snapshot.knownBy?.whole ?? snapshot),
+  };
   const fixed = { speakerId: member.id, label: written.label, changes: from.changes };
   let { reply } = from;
   for (const editorPass of passesOn(snapshot)) {
@@ -71,7 +77,7 @@ export async function* runEditor(
     });
     const done = pass === from.pass ? from.done : 0;
     yield progress(done, reply.text);
-    const editing = { ...context, member, written, request, earlier, done, progress };
+    const editing = { ...context, ...story, member, written, done, progress };
     reply = { ...reply, ...(yield* optionalPass(name, run(editing, reply.text), {})) };
   }
   return reply;

@@ -51,10 +51,10 @@ export async function askAboutDraft(
   replies: number,
   ms = GATE_WAIT_MS,
 ): Promise<DraftAnswer> {
-  const previous = replies > 0 ? context.earlier.slice(-replies) : [];
+  const previous = replies > 0 ? context.forJudge.earlier.slice(-replies) : [];
   const situation = [
     ...previous.map((text) => `Previous reply:\n${text}`),
-    `Current request:\n${context.request}`,
+    `Current request:\n${context.forJudge.request}`,
     `Reply:\n${draft}`,
   ].join("\n\n");
   const question: JudgeQuestion = { type: "noul", instructions, options: CRITERIA };
@@ -95,7 +95,8 @@ export async function* checkGate(
     fired: open ? 1 : 0,
     reason: problem?.code ?? (open ? "condition_met" : "condition_not_met"),
     probability,
-    previous_replies: gateReplies > 0 ? Math.min(gateReplies, context.earlier.length) : undefined,
+    previous_replies:
+      gateReplies > 0 ? Math.min(gateReplies, context.forJudge.earlier.length) : undefined,
     ...(problem?.code === "oversized_input" && {
       state_bytes: sizes.situation,
       state_limit: SITUATION_LIMIT,

@@ -4,14 +4,20 @@ import type { EditedReply, ExchangeEvent, Pass } from "../events.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { WrittenWith } from "../writer/write.ts";
 
-/** What the Editor's passes know about the reply that they edit. */
-export interface EditContext extends PassContext {
-  member: CastMember;
-  written: WrittenWith;
+/** The story that led up to a reply. */
+export interface BeforeReply {
   /** The text of the round being answered. */
   request: string;
   /** The replies before this one, oldest first, including this exchange's. */
   earlier: readonly string[];
+}
+
+/** What the Editor's passes know about the reply that they edit. */
+export interface EditContext extends PassContext, BeforeReply {
+  member: CastMember;
+  written: WrittenWith;
+  /** The Judge reads the whole story, also what the speaker has missed. */
+  forJudge: BeforeReply;
   /** For a pass with many fragments or rounds: how many of them an earlier run has done. */
   done: number;
   /** The event by which such a pass says how far it is, so that no call is made twice. */

@@ -117,6 +117,19 @@ export function passagesToAnswer(history: readonly Message[], replies: number): 
   });
 }
 
+/** The passages, with a note at each of the ids where a stretch that `name` missed began. */
+export function withGapsMarked(
+  passages: readonly Passage[],
+  name: string,
+  gaps: readonly number[],
+) {
+  const text = instructionBlock(
+    `${defuse(name)} was not there for what happened here, and knows nothing of it.`,
+  );
+  const notes = gaps.map((id): Passage => ({ id, role: "user", text }));
+  return [...passages, ...notes].sort((a, b) => a.id - b.id);
+}
+
 /**
  * Lays passages out as alternating chat messages that only ever grow at the end. What the players
  * wrote last, and the last `replies` to that, are returned as `open`, for the last message.

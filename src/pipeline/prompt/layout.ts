@@ -46,10 +46,11 @@ const SECTIONS = {
   /** The round being answered, and the replies to it so far. */
   round: { place: "history", shrinks: 3 },
 
-  // The Director and the Writer both get the next four, so the Writer often finds them cached. Lore
+  // The Director and the Writer both get the next five, so the Writer often finds them cached. Lore
   // is the last of them, since the round can change it after the others have been warmed.
   authorsNote: { place: "notes" },
   players: { place: "notes", cap: ({ estimated }) => estimated / 4 },
+  outOfRoom: { place: "notes" },
   state: { place: "notes", cap: ({ left }) => left * 0.55 },
   lore: { place: "notes", cap: ({ estimated, left }) => Math.min(estimated / 4, left / 2) },
   sheet: { place: "notes" },

@@ -33,6 +33,12 @@ export function playersSection(snapshot: Snapshot): string {
   return section("Players' characters", lines(...listed, whoThePlayerIs(snapshot)));
 }
 
+export const outOfRoomSection = ({ cast }: Snapshot): string =>
+  section(
+    "Out of the room, where they see and hear nothing of this",
+    defuse(listOf(cast.filter(({ out }) => out).map(({ name }) => name))),
+  );
+
 export const authorsNoteSection = (snapshot: Snapshot): string =>
   section(
     "The author's note, to be followed but never mentioned",

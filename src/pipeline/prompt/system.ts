@@ -23,12 +23,14 @@ export function systemSections(snapshot: Snapshot, withAgentTasks: boolean): Sec
   const alone = characterOf(macros);
   const advice = styleAdviceFor(scene.settings);
   const greeter = snapshot.history.filter(isReply).find(isGreeting)?.speaker.id;
+  // An impression is the start of a greeting, which someone who came late has not heard.
+  const needsImpression = ({ id }: CastMember) => id !== greeter && !snapshot.knownBy;
   const entry = (member: CastMember) => {
     const alias = member.card.nickname && `Also called ${member.card.nickname}.`;
     const profile = profileOf(member, macros);
     const more = sheetsAreShared(snapshot)
       ? sheetOf(member, macros)
-      : !profile && member.id !== greeter && impressionOf(member, macros);
+      : !profile && needsImpression(member) && impressionOf(member, macros);
     return `### ${member.name}\n${paragraphs(alias, profile, isNarrator(member.card) && NARRATOR_ROLE, more)}`.trim();
   };
   return {

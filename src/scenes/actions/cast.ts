@@ -1,22 +1,26 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { Character } from "../../servers/library/characters.ts";
-import type { Store } from "../../storage/store.ts";
+import type { Store, Transaction } from "../../storage/store.ts";
 import type { CastMember } from "../../story/cast.ts";
 import { sameName } from "../../story/lookup.ts";
 import { CAST_LIMIT, type CastRole, type Scene } from "../../story/scene.ts";
 import { castOf, roleFor } from "../cast.ts";
+import { withNewcomers } from "./presence.ts";
 
-type CastChange = (cast: CastRole[], members: CastMember[]) => CastRole[];
+export type CastChange = (cast: CastRole[], members: CastMember[]) => CastRole[];
 
-/** The scene with its cast changed, and without any character who has been deleted. */
-export async function withCast(store: Store, scene: Scene, change: CastChange): Promise<Scene> {
+/** The scene's cast after a change, and without any character who has been deleted. */
+export async function changedCast(store: Store, scene: Scene, change: CastChange) {
   const members = await castOf(store, scene);
   const undeleted = scene.cast.filter((role) => members.some(({ id }) => id === role.characterId));
-  return { ...scene, cast: change(undeleted, members) };
+  return change(undeleted, members);
 }
 
+export const withCast = async (tx: Transaction, scene: Scene, change: CastChange): Promise<Scene> =>
+  withNewcomers(tx, scene, { ...scene, cast: await changedCast(tx.store, scene, change) });
+
 export const changeCast = (store: Store, sceneId: string, change: CastChange): Promise<Scene> =>
-  store.changeScene(sceneId, (scene) => withCast(store, scene, change));
+  store.changeScene(sceneId, (scene, tx) => withCast(tx, scene, change));
 
 export const alreadyInScene = (name: string): Refusal =>
   new Refusal(`${quoted(name)} is already in this scene. \`/cast speak\` gives them the floor.`);

@@ -149,6 +149,7 @@ export function checkpoint({ store, exchanges, closing }: Services, source: Scen
       status: "saved",
       lastMessage: scene.head,
       arrivals: [],
+      earlierWitnesses: undefined,
       called: false,
       initiative: scene.initiative && initiativeUpTo(scene.initiative, scene.head),
       leftBehind: [],

@@ -115,7 +115,13 @@ export async function editReply(
     const { speaker, turn, outcomes, narrated } = reply;
     const cooldowns = exchange === null ? reply.cooldowns : cooldownsKept(reply, fragments);
     const take = { speaker, exchange, turn, cooldowns, outcomes, narrated, text, changes: kept };
-    const edited = await tx.tree.add(scene, parent, { kind: "reply", ...take }, tx.now);
+    const presence = await tx.tree.presenceForTake(scene, reply);
+    const edited = await tx.tree.add(
+      scene,
+      parent,
+      { kind: "reply", ...take, ...presence },
+      tx.now,
+    );
     await movePinToHead(tx, edited, reply.id);
     return edited;
   });

@@ -16,7 +16,14 @@ import { mentionsInStory, seenIn } from "../mentions-in-story.ts";
 import { everyPlayerName, type ServerNameOf } from "../player-names.ts";
 import type { ModelServices } from "../ports.ts";
 import { changeOpenScene } from "../status.ts";
-import { alreadyInScene, changeCast, withCast, withNewRole } from "./cast.ts";
+import {
+  alreadyInScene,
+  type CastChange,
+  changeCast,
+  changedCast,
+  withCast,
+  withNewRole,
+} from "./cast.ts";
 
 // Characters that one scene has to itself.
 
@@ -34,18 +41,20 @@ export async function npcName(store: Store, scene: Scene, typed: string, nameOf:
   return member?.name ?? name;
 }
 
-/** The scene with a new character, or with the description of one who has none. */
-function withNpc(store: Store, scene: Scene, npc: Npc): Promise<Scene> {
-  return withCast(store, scene, (cast, members) => {
+/** Adds a new character, or the description of one who has none. */
+function addingNpc(scene: Scene, npc: Npc): CastChange {
+  return (cast, members) => {
     const [member] = namesakes(members, npc.name, castMemberNames);
     if (!member) return withNewRole(cast, { characterId: newId(), muted: false, sheet: "", npc });
     if (member.sheet || !npcOf(scene, member.id)) throw alreadyInScene(member.name);
     return cast.map((role) => (role.characterId === member.id ? { ...role, npc } : role));
-  });
+  };
 }
 
 export const addNpc = (store: Store, sceneId: string, name: string, description: string) =>
-  changeOpenScene(store, sceneId, (scene) => withNpc(store, scene, { name, description }));
+  changeOpenScene(store, sceneId, (scene, tx) =>
+    withCast(tx, scene, addingNpc(scene, { name, description })),
+  );
 
 /** Adds a character with a description that a model drafts from the story, or adds nobody. */
 export function addDraftedNpc(services: Services, sceneId: string, name: string, payerId: string) {
@@ -81,7 +90,12 @@ async function draftAndAdd(
 ): Promise<string | undefined> {
   const scene = await store.scenes.require(reading.sceneId);
   // What the cast would refuse is refused before a model is paid for.
-  await withNpc(store, scene, { name, description: "" });
+  await changedCast(store, scene, addingNpc(scene, { name, description: "" }));
+  if (scene.settings.knowledge === "witnessed") {
+    throw new Refusal(
+      `A draft from the story could tell ${quoted(name)} what they never witnessed. Give a \`description\`.`,
+    );
+  }
   const { mentions, inOpenRound } = await mentionsInStory(store, scene, name);
   if (mentions.length === 0) {
     throw new Refusal(
@@ -107,7 +121,7 @@ async function draftAndAdd(
   const sources = mentions.flatMap(({ source }) => source ?? []);
   await changeOpenScene(store, scene.id, async (now, tx) => {
     if (await allStand(tx, mentions)) {
-      return withNpc(store, now, { name, description: draft.text, sources });
+      return withCast(tx, now, addingNpc(now, { name, description: draft.text, sources }));
     }
     reading.abandon();
     return now;

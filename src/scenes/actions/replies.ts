@@ -1,7 +1,12 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
-import { type CastMember, isPlainNarration, narratorOf } from "../../story/cast.ts";
+import {
+  type CastMember,
+  isPlainNarration,
+  narratorOf,
+  remedyForSilence,
+} from "../../story/cast.ts";
 import type { ExchangeCause } from "../../story/exchange.ts";
 import {
   isReply,
@@ -26,9 +31,12 @@ export function makeSpeak(exchanges: Exchanges, asker: Asker, member: CastMember
   if (member.muted) {
     throw new Refusal(`${quoted(member.name)} is muted. Use \`/cast unmute\` first.`);
   }
-  return exchanges.request(asker, (scene, tx) =>
-    beginExchange(tx, scene, { kind: "floor", speakerId: member.id }),
-  );
+  return exchanges.request(asker, (scene, tx) => {
+    if (scene.out?.includes(member.id)) {
+      throw new Refusal(`${quoted(member.name)} is out of the room. Use \`/cast enter\` first.`);
+    }
+    return beginExchange(tx, scene, { kind: "floor", speakerId: member.id });
+  });
 }
 
 /** Has a narrator open a new scene in which nobody has a greeting. */
@@ -46,9 +54,8 @@ export async function openWithNarrator(store: Store, exchanges: Exchanges, scene
 
 export function continueStory(exchanges: Exchanges, asker: Asker): Promise<void> {
   return exchanges.request(asker, async (scene, tx) => {
-    if ((await castOf(tx.store, scene)).every(({ muted }) => muted)) {
-      throw new Refusal("Nobody can speak. The owner can use `/cast add` or `/cast unmute`.");
-    }
+    const remedy = remedyForSilence(await castOf(tx.store, scene));
+    if (remedy) throw new Refusal(`Nobody can speak. The owner can use ${remedy}.`);
     return beginExchange(tx, scene, { kind: "continue" });
   });
 }
@@ -99,7 +106,7 @@ export function regenerate(exchanges: Exchanges, choice: ReplyChoice & Changer, 
     const head = await tx.tree.get(scene.head);
     if (choice.message === undefined && !instruction && !isReply(head)) {
       // The last thing that happened is a round with no reply, so that is what to try again.
-      return beginFrom(tx, scene, idBeforeSilence(head), { kind: "continue" });
+      return beginFrom(tx, scene, await idBeforeSilence(tx.tree, head), { kind: "continue" });
     }
     const reply = await findReply(tx.store, scene, choice);
     const begun = await beginRetake(tx, scene, reply, instruction);
@@ -128,7 +135,9 @@ async function replayOccasion(
   if (scene.settings.replies !== "manual") return { kind: "round" };
   const answer = (await tree.between(round.id, scene.head)).entering.find(isReply);
   const member = (await castOf(store, scene)).find(({ id }) => id === answer?.speaker.id);
-  return member ? { kind: "floor", speakerId: member.id } : { kind: "round" };
+  return member && !round.out?.includes(member.id)
+    ? { kind: "floor", speakerId: member.id }
+    : { kind: "round" };
 }
 
 /** Runs a round again as it now reads, on a new branch. */

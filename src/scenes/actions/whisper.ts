@@ -54,6 +54,8 @@ export async function whisperForAnswer(services: ModelServices, scene: Scene, as
   if (to.muted && !isOwner(scene, actor.id)) {
     throw new Refusal(`${escapeMarkdown(to.name)} is muted, and so answers nobody.`);
   }
+  if (to.out)
+    throw new Refusal(`${escapeMarkdown(to.name)} is out of the room, and so answers nobody.`);
   await modelProvider.limits.admitRequest(scene.serverId, actor.id);
   const models = await modelProvider.modelsFor(scene.serverId, [actor.id], scene);
   const result = await forgetter.readFor(actor.id, scene.id, (reading) => {

@@ -122,7 +122,7 @@ export class ChapterWriter {
     // Background work gives way to replies, so on a busy model server this is an arc's only chance.
     const arc: Plan = async () =>
       (await retries())
-        ? dueArc(await summariesAt(tree, leaf), capOf("summary", models), models)
+        ? dueArc(await summariesAt(tree, leaf), capOf("summary", models), models, snapshot)
         : undefined;
 
     const steps: ModelStep[] = [];
@@ -201,7 +201,7 @@ export class ChapterWriter {
     if (!afterExchange && summaries.length === 0) return undefined;
     const snapshot = await takeSnapshot(this.#services, models, scene);
     const due = afterExchange ? await dueChapter(tree, snapshot, models) : undefined;
-    const arc = dueArc(summaries, roomForSummaries(snapshot, models), models);
+    const arc = dueArc(summaries, roomForSummaries(snapshot, models), models, snapshot);
     const failed = owedChapter(summaries, true);
     // They take turns, so that one which the model always refuses does not keep the other waiting.
     const retry = scene.summaryRetry?.lastFailed === "arc" ? (failed ?? arc) : (arc ?? failed);

@@ -78,9 +78,15 @@ export async function neededChapter(
   return chapterEnding(old);
 }
 
-/** The newest pending chapter that has not been tried. With `retries`, else the one that has failed least. */
+/**
+ * A pending chapter that has not been tried. With `retries`, else the one that has failed least. The newest
+ * goes first, unless that would take an older one's messages out of the prompt.
+ */
 export function owedChapter(summaries: readonly Summary[], retries: boolean) {
-  const owed = summaries.filter((it) => isOwed(it) && (retries || !it.failures)).reverse();
+  const written = summaries.findLastIndex(isWritten);
+  const inPrompt = written < 0 ? [] : summaries.slice(written + 1);
+  const inOrder = [...inPrompt, ...summaries.toReversed()];
+  const owed = inOrder.filter((it) => isOwed(it) && (retries || !it.failures));
   const [next] = owed.sort((a, b) => (a.failures ?? 0) - (b.failures ?? 0));
   return next && ({ kind: "chapter", last: next.last } satisfies SummaryJob);
 }
@@ -95,10 +101,15 @@ function overlongChapter(written: readonly WrittenSummary[], capacity: Capacity)
 }
 
 /** An arc, if the summaries take more than `room` tokens and some can be folded. */
-export function dueArc(summaries: readonly Summary[], room: number, capacity: Capacity) {
+export function dueArc(
+  summaries: readonly Summary[],
+  room: number,
+  capacity: Capacity,
+  { scene }: Snapshot,
+) {
   const written = summaries.filter(isWritten);
   if (summariesWithin(written, room).length === written.length) return undefined;
-  const several = nextToFold(summaries);
+  const several = nextToFold(summaries, scene.settings.knowledge === "witnessed");
   const folds = several.length > 0 ? several : overlongChapter(written, capacity);
   return folds.length > 0 ? ({ kind: "arc", folds } satisfies SummaryJob) : undefined;
 }

@@ -2,7 +2,7 @@ import { digest } from "../../lib/digest.ts";
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { passagesOf } from "../../pipeline/prompt/history.ts";
 import type { Tree } from "../../storage/tree.ts";
-import { groupByExchange } from "../../story/chapters/stretches.ts";
+import { groupByExchange, splitByWitnesses } from "../../story/chapters/stretches.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 
 /** How many chapters a long run of story is cut into at once. What lies before them waits for the owner. */
@@ -41,6 +41,8 @@ export interface Stretch {
   after: number;
   last: number;
   messages: Message[];
+  /** If it ends where someone came or went, short of the end that was asked for: where the rest's parts end. */
+  laterEnds: number[];
   /** Changes whenever what the model would read of them does. */
   digest: string;
   /** If the story since the chapter before is too long for one: where the others end, newest first. */
@@ -51,8 +53,16 @@ export interface Stretch {
 
 const digestOf = (messages: readonly Message[]) => digest(passagesOf(messages));
 
-/** The stretch that ends with the message `last`, for a call that can read `room` tokens. */
-export async function stretchEndingAt(tree: Tree, last: number, room: number): Promise<Stretch> {
+/**
+ * The stretch to summarise so that a chapter ends with the message `last`, for a call that can read `room`
+ * tokens. If it is cut `byWitnesses`, the oldest part goes first, since the rest stays in prompts meanwhile.
+ */
+export async function stretchEndingAt(
+  tree: Tree,
+  last: number,
+  room: number,
+  byWitnesses: boolean,
+): Promise<Stretch> {
   const end = await tree.get(last);
   const before = await sinceLastChapter(tree, end.parent ?? ROOT, CHAPTERS_CUT * room);
   const exchanges = groupByExchange([...before, end]);
@@ -61,10 +71,13 @@ export async function stretchEndingAt(tree: Tree, last: number, room: number): P
     parts.push(exchanges.splice(-countFitting(exchanges, room)).flat());
   }
   const startOf = (part: Message[] = []) => part[0]?.parent ?? ROOT;
-  const [messages = []] = parts;
+  const endOf = (part: Message[]) => part.at(-1)?.id ?? last;
+  const [latest = []] = parts;
+  const [messages = [], ...later] = byWitnesses ? splitByWitnesses(latest) : [latest];
   const beforeAll = await tree.get(startOf(parts.at(-1)));
   return {
-    ...{ after: startOf(messages), last, messages, digest: digestOf(messages) },
+    ...{ after: startOf(messages), last: endOf(messages), messages, digest: digestOf(messages) },
+    laterEnds: later.map(endOf),
     earlierEnds: parts.slice(0, -1).map(startOf),
     restEnd: beforeAll.id === (beforeAll.chapterAt ?? ROOT) ? undefined : beforeAll.id,
   };

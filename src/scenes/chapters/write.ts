@@ -11,9 +11,12 @@ import type { TreeWriter } from "../../storage/tree-writer.ts";
 import type { Chapter, WrittenSummary } from "../../story/chapters/record.ts";
 import { arcsWithout } from "../../story/chapters/remove.ts";
 import { afterFailure, withLongerWait, withoutWait } from "../../story/chapters/retries.ts";
+import { witnessesOfStretch } from "../../story/chapters/stretches.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { ROOT } from "../../story/message.ts";
+import { withQuotesKnownTo } from "../../story/quotes.ts";
 import type { Scene } from "../../story/scene.ts";
+import { commonWitnesses } from "../../story/witnesses.ts";
 import { chaptersAt, summariesAt } from "./contents.ts";
 import { isUnchanged, type Stretch, stretchEndingAt } from "./stretch.ts";
 
@@ -46,7 +49,11 @@ export async function dropArcsOver(tree: TreeWriter, scene: Scene, last: number)
 
 /** Saves a stretch's chapter, and leaves any story that did not fit in it as pending ones. */
 async function saveChapter(tree: TreeWriter, scene: Scene, stretch: Stretch, chapter: Chapter) {
-  const { last, earlierEnds, restEnd } = stretch;
+  const { last, earlierEnds, laterEnds, restEnd } = stretch;
+  // A long change is saved in parts. In this order, no two written chapters ever overlap.
+  for (const [index, end] of [...laterEnds.entries()].reverse()) {
+    await tree.putChapter(scene, end, { after: laterEnds[index - 1] ?? last });
+  }
   await tree.putChapter(scene, last, chapter);
   for (const [index, end] of earlierEnds.entries()) {
     await tree.putChapter(scene, end, { after: earlierEnds[index + 1] ?? restEnd ?? ROOT });
@@ -64,8 +71,12 @@ const outcomeOf = ({ text }: Summarised) => (text === undefined ? "failed" : "wr
 async function writeChapter(store: Store, last: number, asked: boolean, by: Summariser) {
   const tree = store.tree(by.sceneId);
   const before = (await tree.get(last)).chapter;
-  const stretch = await stretchEndingAt(tree, last, roomToSummarise(by.capacity));
-  const summarised = await summariseStretch(stretch.messages, by);
+  const { settings } = await store.scenes.require(by.sceneId);
+  const byWitnesses = settings.knowledge === "witnessed";
+  const stretch = await stretchEndingAt(tree, last, roomToSummarise(by.capacity), byWitnesses);
+  const witnesses = witnessesOfStretch(stretch.messages) ?? [];
+  const known = stretch.messages.map((it) => withQuotesKnownTo(witnesses, it));
+  const summarised = await summariseStretch(known, by);
   const messages = stretch.messages.filter(({ kind }) => kind !== "silence").length;
   const result: JobResult = { outcome: "dropped", steps: summarised.steps, messages };
   if (wasHeldBack(summarised, by)) return result;
@@ -105,7 +116,12 @@ async function writeArc(store: Store, folds: readonly WrittenSummary[], by: Summ
     if (summarised.text === undefined) return withLongerWait(scene, "arc");
     const level = Math.max(...folds.map((it) => it.level)) + 1;
     const message = await tree.get(last.last);
-    const arc = { after: first.after, level, text: summarised.text };
+    const arc = {
+      after: first.after,
+      level,
+      text: summarised.text,
+      witnesses: commonWitnesses(folds),
+    };
     await tree.put({ ...message, arcs: [...(message.arcs ?? []), arc] });
     return withoutWait(scene);
   });

@@ -1,4 +1,5 @@
 import type { Transaction } from "../../storage/store.ts";
+import type { Tree } from "../../storage/tree.ts";
 import type { Exchange, ExchangeCause } from "../../story/exchange.ts";
 import {
   afterMove,
@@ -11,9 +12,11 @@ import {
 import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
 import { withAuthors } from "../../story/party.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
+import { openRoundParts, sameOut, witnessesOfLine } from "../../story/presence.ts";
 import { quoteOfLine, quoteOfReply } from "../../story/quotes.ts";
-import { inPostedOrder, postIdsOf, rosterAfterRound } from "../../story/rounds.ts";
-import type { Scene } from "../../story/scene.ts";
+import { postIdsOf, rosterAfterRound } from "../../story/rounds.ts";
+import { castIdsOf, type Scene } from "../../story/scene.ts";
+import { type Witnessed, wasWitnessedBy } from "../../story/witnesses.ts";
 import { castOf } from "../cast.ts";
 import { causeInTurn } from "../initiative.ts";
 import { partyListOf } from "../party.ts";
@@ -27,8 +30,6 @@ export function newExchange(id: number, at: number, start: Start): Exchange {
   return { id, at, ...defaults, ...results, ...start };
 }
 
-const quoteOf = ({ name, text }: PlayerLine) => ({ name, text: quoteOfLine(text) });
-
 /** What finds a post's message, inside a transaction or outside one. */
 interface PostFinder {
   posts: Pick<Transaction["posts"], "get">;
@@ -41,25 +42,36 @@ export async function messageWith(tx: PostFinder, scene: Scene, postId: string) 
   return place?.sceneId === scene.id ? tx.tree.get(place.message) : undefined;
 }
 
-/** Adds whom a line replies to. This waits until its round closes, as that post may be a draft. */
+/**
+ * Adds whom a line replies to. This waits until its round closes, as that post may be a draft.
+ * `witnesses` are the line's own.
+ */
 export async function withAddressee(
   tx: PostFinder,
   scene: Scene,
   line: PlayerLine,
+  witnesses: readonly string[] = castIdsOf(scene),
 ): Promise<PlayerLine> {
+  function quoting(name: string, text: string, quoted: Witnessed): PlayerLine {
+    const unknownTo = witnesses.filter((id) => !wasWitnessedBy(id, quoted));
+    return { ...line, quote: { name, text, ...(unknownTo.length > 0 && { unknownTo }) } };
+  }
   const beside = scene.arrivals.find(({ postId }) => postId === line.replyToPostId);
-  if (beside) return { ...line, quote: quoteOf(beside) };
+  if (beside) {
+    const heard = { witnesses: witnessesOfLine(scene, beside) };
+    return quoting(beside.name, quoteOfLine(beside.text), heard);
+  }
   const message = line.replyToPostId && (await messageWith(tx, scene, line.replyToPostId));
   if (!message) return line;
 
   if (message.kind === "reply") {
     if (message.struck) return line;
     const { id, name } = message.speaker;
-    return { ...line, replyTo: id, quote: { name, text: quoteOfReply(message.text) } };
+    return { ...quoting(name, quoteOfReply(message.text), message), replyTo: id };
   }
   const target =
     message.kind === "round" && message.lines.find(({ postId }) => postId === line.replyToPostId);
-  return target ? { ...line, quote: quoteOf(target) } : line;
+  return target ? quoting(target.name, quoteOfLine(target.text), message) : line;
 }
 
 /** Records which message these lines' posts are part of. */
@@ -72,9 +84,15 @@ export async function indexPosts(
   for (const postId of lines.flatMap(postIdsOf)) await tx.posts.set(postId, { sceneId, message });
 }
 
-/** The open round's lines, as its message will hold them. */
-export const linesOfOpenRound = (tx: PostFinder, scene: Scene): Promise<PlayerLine[]> =>
-  Promise.all(inPostedOrder(scene.arrivals).map((it) => withAddressee(tx, scene, it)));
+/** The open round as the tree will hold it: one message, and one more each time that someone came or went. */
+export const openRoundMessages = (tx: PostFinder, scene: Scene) =>
+  Promise.all(
+    openRoundParts(scene).map(async ({ lines, witnesses }) => ({
+      kind: "round" as const,
+      lines: await Promise.all(lines.map((it) => withAddressee(tx, scene, it, witnesses))),
+      witnesses,
+    })),
+  );
 
 /** Moves the open round into the tree. The story has then moved past any failed exchange. */
 export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> {
@@ -82,12 +100,17 @@ export async function closeRound(tx: Transaction, scene: Scene): Promise<Scene> 
 }
 
 async function addRound(tx: Transaction, scene: Scene): Promise<Scene> {
-  const lines = await linesOfOpenRound(tx, scene);
-  const closed = await tx.tree.add(scene, scene.head, { kind: "round", lines }, tx.now);
-  await indexPosts(tx, scene.id, lines, closed.head);
+  const rounds = await openRoundMessages(tx, scene);
+  let party = await partyListOf(tx.tree, scene);
+  let closed = scene;
+  for (const round of rounds.length > 0 ? rounds : [{ kind: "round" as const, lines: [] }]) {
+    closed = await tx.tree.add(closed, closed.head, round, tx.now);
+    await indexPosts(tx, scene.id, round.lines, closed.head);
+    party = withAuthors(party, { id: closed.head, lines: round.lines });
+  }
   const roster = rosterAfterRound(scene.roster);
-  const party = withAuthors(await partyListOf(tx.tree, scene), { id: closed.head, lines });
-  return { ...closed, party, arrivals: [], called: false, roster, underway: null };
+  const emptied = { arrivals: [], earlierWitnesses: undefined, called: false };
+  return { ...closed, ...emptied, party, roster, underway: null };
 }
 
 /**
@@ -123,9 +146,12 @@ export async function beginFrom(
   return putUnderway(tx, scene, { from, occasion: cause, ...unfinished });
 }
 
-/** A round that met with silence can still be answered, by a reply in that silence's place. */
-export const idBeforeSilence = ({ kind, id, parent }: Message): number =>
-  kind === "silence" ? (parent ?? ROOT) : id;
+/** A round that met with silence can still be answered in that silence's place, until someone comes or goes. */
+export async function idBeforeSilence(tree: Pick<Tree, "get">, head: Message): Promise<number> {
+  if (head.kind !== "silence") return head.id;
+  const before = await tree.get(head.parent ?? ROOT);
+  return sameOut(before, head) ? before.id : head.id;
+}
 
 /** Under initiative, a reply that a command asks for leaves the turn alone, unless that turn has been taken. */
 async function closeRoundFor(tx: Transaction, scene: Scene, occasion: ExchangeCause) {
@@ -139,7 +165,7 @@ async function closeRoundFor(tx: Transaction, scene: Scene, occasion: ExchangeCa
 export async function beginExchange(tx: Transaction, open: Scene, occasion: ExchangeCause) {
   const scene = await closeRoundFor(tx, open, occasion);
   const head = await tx.tree.get(scene.head);
-  const from = occasion.kind === "floor" ? idBeforeSilence(head) : head.id;
+  const from = occasion.kind === "floor" ? await idBeforeSilence(tx.tree, head) : head.id;
   return beginFrom(tx, scene, from, occasion);
 }
 

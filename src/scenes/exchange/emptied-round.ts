@@ -7,11 +7,11 @@ export async function isRoundEmptied(store: Store, sceneId: string, { occasion, 
   const tree = store.tree(sceneId);
   const round = await tree.get(from);
   if (occasion.kind !== "round" || !isRound(round) || round.lines.length > 0) return false;
-  // A replay also answers the rounds that went unanswered before.
+  // A replay also answers the rounds that went unanswered before. Any other exchange is set off by those
+  // that closed together, which are several if someone came or went meanwhile.
   const isReplay = round.children.length > 0;
-  return (
-    !isReplay || unansweredLines(await tree.branchBackTo(from, (it) => !isRound(it))).length === 0
-  );
+  const unanswered = await tree.branchBackTo(from, (it) => !isRound(it));
+  return unansweredLines(unanswered.filter(({ at }) => isReplay || at === round.at)).length === 0;
 }
 
 /**

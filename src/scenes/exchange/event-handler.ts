@@ -215,13 +215,17 @@ export class EventHandler {
 
   async #add(message: NewMessage): Promise<void> {
     await this.#recorder.saved;
-    const { head } = await this.#services.store.changeScene(this.#scene.id, (scene, tx) => {
+    const { head } = await this.#services.store.changeScene(this.#scene.id, async (scene, tx) => {
       // The owner's note is used up, unless no model saw it or they have left another meanwhile.
       const seen = this.#exchange.steps.length > 0;
       const note = seen && scene.note === this.#exchange.note ? "" : scene.note;
       const steering = steeringAfter(scene, message, this.#exchange);
       const after = withStateLabels({ ...scene, note, steering }, message.changes ?? []);
-      return tx.tree.add(after, this.parent, message, tx.now);
+      const { occasion } = this.#exchange;
+      const presence =
+        occasion.kind === "retake" &&
+        (await tx.tree.presenceForTake(scene, await tx.tree.get(occasion.of)));
+      return tx.tree.add(after, this.parent, { ...message, ...presence }, tx.now);
     });
     this.parent = head;
     await this.#recorder.saveReply(head);

@@ -2,11 +2,11 @@ import type { Tasks } from "../../lib/tasks.ts";
 import type { ChatModel } from "../../models/model.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { upcomingCalls } from "../../pipeline/upcoming.ts";
-import { childMessage } from "../../story/message.ts";
+import { childMessage, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ModelServices } from "../ports.ts";
 import { describePlayers, takeSnapshot } from "../snapshot.ts";
-import { linesOfOpenRound } from "./begin.ts";
+import { openRoundMessages } from "./begin.ts";
 
 export type WarmingServices = Pick<ModelServices, "store" | "channelSync" | "ports"> & {
   tasks: Tasks;
@@ -55,11 +55,13 @@ export async function snapshotWithOpenRound(
   const snapshot = await takeSnapshot(services, models, scene);
   if (scene.arrivals.length === 0) return snapshot;
   const tree = store.tree(scene.id);
-  const lines = await linesOfOpenRound({ tree, posts: store.posts }, scene);
-  const head = await tree.get(scene.head);
-  const id = scene.lastMessage + 1;
-  const round = childMessage(head, { kind: "round", lines }, id, ports.clock.now());
-  const recent = [...snapshot.recent, round];
+  const rounds: Message[] = [];
+  let parent = await tree.get(scene.head);
+  for (const round of await openRoundMessages({ tree, posts: store.posts }, scene)) {
+    parent = childMessage(parent, round, scene.lastMessage + 1 + rounds.length, ports.clock.now());
+    rounds.push(parent);
+  }
+  const recent = [...snapshot.recent, ...rounds];
   const party = await describePlayers(store, scene, recent, models);
-  return { ...snapshot, history: [...snapshot.history, round], recent, ...party };
+  return { ...snapshot, history: [...snapshot.history, ...rounds], recent, ...party };
 }

@@ -43,7 +43,7 @@ export async function placeLine(
   for (const postId of postIds) {
     const round = postId && (await roundWith(tx, scene, postId));
     if (!round || (await wasDropped(tx, scene, round))) continue;
-    const placed = await withAddressee(tx, scene, line);
+    const placed = await withAddressee(tx, scene, line, round.witnesses);
     await tx.tree.put({ ...round, lines: inPostedOrder([...round.lines, placed]) });
     await indexPosts(tx, scene.id, [line], round.id);
     return withWordsGone(scene, nothingGoneFrom(round.id));

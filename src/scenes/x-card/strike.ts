@@ -2,6 +2,7 @@ import type { TreeWriter } from "../../storage/tree-writer.ts";
 import { withWordsGone } from "../../story/gone/remove.ts";
 import { goneFromReply } from "../../story/gone/words.ts";
 import { isStruck, type Message, type Reply, ROOT } from "../../story/message.ts";
+import { sameOut } from "../../story/presence.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
 import { isOwnersChange, partitionChanges, type StateChange } from "../../story/state/state.ts";
@@ -54,7 +55,7 @@ export async function strike(tree: TreeWriter, scene: Scene, replies: readonly R
 
 /**
  * Makes `leaf` the head, less the struck replies that it ends with, so that their round can be
- * answered anew. The owner's corrections on those move to the new head.
+ * answered anew. The owner's corrections on those, and any exit or entry, move to the new head.
  */
 export async function endBeforeStruck(tree: TreeWriter, scene: Scene, leaf: number) {
   const [last, ...struck] = await tree.branchBackTo(leaf, (it) => !isStruck(it));
@@ -67,5 +68,7 @@ export async function endBeforeStruck(tree: TreeWriter, scene: Scene, leaf: numb
     for (const message of struck) await tree.put({ ...message, changes: [] });
     await tree.amend(scene, { ...last, changes: [...last.changes, ...kept] });
   }
+  const { out } = await tree.get(leaf);
+  if (last && !sameOut(last, { out })) await tree.put({ ...(await tree.get(head)), out });
   return tree.moveHead(scene, head);
 }

@@ -1,10 +1,24 @@
 import { runsOf } from "../../lib/groups.ts";
-import { isRound, type Message } from "../message.ts";
+import { hasWords, isRound, type Message } from "../message.ts";
 import { isLaterSpeaker } from "../state/branch.ts";
+import { commonWitnesses, sameWitnesses, type Witnesses } from "../witnesses.ts";
 
 /** Cuts a branch into exchanges, each with the round that it answers. A chapter never splits one. */
 export const groupByExchange = (branch: readonly Message[]): Message[][] =>
   runsOf(branch, (previous, next) => (isRound(previous) && !isRound(next)) || isLaterSpeaker(next));
+
+/** Those who witnessed all the words of a stretch. */
+export function witnessesOfStretch(messages: readonly Message[]): Witnesses {
+  const worded = messages.filter(hasWords);
+  return commonWitnesses(worded.length > 0 ? worded : messages);
+}
+
+/** Cuts a stretch wherever someone came or went. A message without words starts no part. */
+export function splitByWitnesses(messages: readonly Message[]): Message[][] {
+  const runs = runsOf(messages.filter(hasWords), sameWitnesses);
+  const starts = new Set(runs.slice(1).map(([first]) => first));
+  return runsOf(messages, (_, next) => !starts.has(next));
+}
 
 function inTwo<T>(items: readonly T[]): T[][] {
   const middle = Math.ceil(items.length / 2);

@@ -48,7 +48,7 @@ export function typedOrder(typed: string, everyone: readonly Participant[]): Ran
     const found = findTyped(everyone, MENTION.exec(name)?.[1] ?? name, namesOf);
     if (!found) {
       throw new Refusal(
-        `${quoted(name)} takes no turn here. Name players and cast, with commas between, but no narrator and nobody who is muted. \`/scene players add:\` brings in a player who has not written.`,
+        `${quoted(name)} takes no turn here. Name players and cast, with commas between, but no narrator and nobody who is muted or out of the room. \`/scene players add:\` brings in a player who has not written.`,
       );
     }
     if (named.has(found)) {

@@ -1,5 +1,5 @@
 import { isNarrator } from "../card.ts";
-import { type CastMember, narratorOf } from "../cast.ts";
+import { type CastMember, maySpeak, narratorOf } from "../cast.ts";
 import { isKnownMember } from "../players.ts";
 import { isPresent } from "../roster.ts";
 import type { Scene } from "../scene.ts";
@@ -23,7 +23,8 @@ export type UnderInitiative<T = Scene> = T & { initiative: Initiative };
 export const hasInitiative = <T extends Table>(scene: T): scene is UnderInitiative<T> =>
   scene.initiative !== undefined;
 
-export const takesTurns = ({ muted, card }: CastMember): boolean => !muted && !isNarrator(card);
+export const takesTurns = (member: CastMember): boolean =>
+  maySpeak(member) && !isNarrator(member.card);
 
 const isPlayerHere = (scene: Table, { id, isCast, away }: InitiativePlace) =>
   !isCast && !away && isKnownMember(id) && isPresent(scene, id);

@@ -1,0 +1,104 @@
+import { runsOf } from "../lib/groups.ts";
+import type { CastMember } from "../story/cast.ts";
+import { ofType } from "../story/fragments/in-scene.ts";
+import { hasWords, isRound, type Message } from "../story/message.ts";
+import { withQuotesKnownTo } from "../story/quotes.ts";
+import { NOTHING_JUDGED } from "../story/rulings.ts";
+import { knowsOnlyWitnessed, wasWitnessedBy } from "../story/witnesses.ts";
+import type { PassContext } from "./context.ts";
+import { type Pass, skipped } from "./events.ts";
+import { findLore } from "./lore.ts";
+import { prefixOf } from "./prefix.ts";
+import { beforeReplies } from "./prompt/excerpts.ts";
+import { expandFor } from "./prompt/expand.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { WriterInputs } from "./writer/task.ts";
+
+// What the Writer and the Editor are given for a character who has missed part of the story. It is
+// filtered here, since a model that is only told who was present uses what it reads anyway.
+
+const isMissedBy = ({ id }: CastMember, message: Message) =>
+  hasWords(message) && !wasWitnessedBy(id, message);
+
+/** A missed message keeps its place, as a silence, so that whatever counts messages still can. */
+function silenceInPlaceOf({ id, parent, depth, children, next, at, witnesses }: Message): Message {
+  const place = { id, parent, depth, children, next, at };
+  return { kind: "silence", ...place, witnesses, exchange: 0, changes: [] };
+}
+
+/** The scene as one character knows it. The same object if they have missed nothing that it holds. */
+export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
+  if (!knowsOnlyWitnessed(whole.scene.settings, member)) return whole;
+  const known = (message: Message) =>
+    isMissedBy(member, message)
+      ? silenceInPlaceOf(message)
+      : withQuotesKnownTo([member.id], message);
+  const summaries = whole.summaries.filter((it) => wasWitnessedBy(member.id, it));
+  const hasGaps =
+    summaries.length < whole.summaries.length ||
+    [...whole.history, ...whole.recent].some((it) => known(it) !== it);
+  if (!hasGaps) return whole;
+
+  const missed = (message: Message) => isMissedBy(member, message);
+  const gaps = runsOf(whole.history.filter(hasWords), (a, b) => missed(a) && missed(b)).flatMap(
+    ([first]) => (first && missed(first) ? first.id : []),
+  );
+  const [history, recent] = [whole.history.map(known), whole.recent.map(known)];
+  return { ...whole, summaries, history, recent, knownBy: { member, gaps, whole } };
+}
+
+/** The exchange's context for one speaker's calls. `context` itself if they have missed nothing. */
+export async function speakerContext(context: PassContext, member: CastMember) {
+  const { start, prefix: shared, models } = context;
+  const snapshot = asKnownBy(context.snapshot, member);
+  if (snapshot === context.snapshot) return context;
+  const own = prefixOf(snapshot, start.turn);
+  const newReplies = shared.passages.filter(({ id }) => id > (shared.leaf ?? Infinity));
+  const prefix = { ...own, passages: [...own.passages, ...newReplies] };
+  const { lore } = await findLore(snapshot, start, models);
+  return { ...context, snapshot, prefix, lore };
+}
+
+function missedTheRound({ knownBy }: Snapshot, replies: number): boolean {
+  const story = beforeReplies(knownBy?.whole.recent ?? [], replies);
+  const round = story.slice(story.findLastIndex((it) => !isRound(it)) + 1);
+  return round.some((it) => knownBy && isMissedBy(knownBy.member, it));
+}
+
+/**
+ * What a speaker is told of the exchange's direction. The Director has read everything, so one who has
+ * not gets nothing in its words. Nor do they get the rulings on a round that they missed.
+ */
+export async function* directionFor(
+  { snapshot, start }: PassContext,
+  inputs: WriterInputs,
+  cue: string,
+): Pass<WriterInputs & { cue: string }> {
+  if (!snapshot.knownBy) return { ...inputs, cue };
+  const { direction } = inputs;
+  const { name } = snapshot.knownBy.member;
+  if (cue || direction.fields.length > 0) {
+    const text = "They have missed part of the story, so they got no cue and no Director's field.";
+    yield skipped(name, "not_witnessed", text);
+  }
+  const judged = missedTheRound(snapshot, start.turn) ? NOTHING_JUDGED : inputs.judged;
+  if (judged.rulings.length < inputs.judged.rulings.length) {
+    yield skipped(name, "not_witnessed", "They missed the round, so they got no ruling on it.");
+  }
+
+  // A mood's text is its author's, but a macro in it may stand for the last message.
+  const defined = ofType(snapshot.fragments, "mood");
+  const expanded = (notes: typeof direction.moods, field: "promptText" | "negativePrompt") =>
+    notes.flatMap((note) => {
+      const mood = defined.find(({ id }) => id === note.id);
+      return mood ? { ...note, text: expandFor(mood, mood[field], snapshot) } : [];
+    });
+  const moods = expanded(direction.moods, "promptText");
+  const droppedMoods = expanded(direction.droppedMoods, "negativePrompt");
+  return {
+    ...inputs,
+    judged,
+    direction: { ...direction, fields: [], moods, droppedMoods },
+    cue: "",
+  };
+}
