@@ -26,11 +26,18 @@ export type BackgroundWork = "state" | "records";
 export type ExchangeWork =
   { kind: "thinking" | "state" | "summary" } | { kind: "writing" | "editing"; name: string };
 
+/** Why one channel's story may not reach another. "readers" means that the other has more of them. */
+export type FlowObstacle = "readers" | "private thread" | "age" | "deleted" | "unknown";
+
 /** Who can read which channel. Whatever cannot be found out counts as hidden. */
 export interface ChannelAudiences {
   /** Whether everyone who can read the second channel can read the first, age limits included. */
   mayFlow(fromChannelId: string, toChannelId: string): Promise<boolean>;
+  /** Why `mayFlow` is false, if it is. */
+  obstacle(fromChannelId: string, toChannelId: string): Promise<FlowObstacle | undefined>;
+  /** It goes by the roles that the member had at their latest command or post. */
   maySee(memberId: string, channelId: string): Promise<boolean>;
+  isDeleted(channelId: string): Promise<boolean>;
 }
 
 /** Keeps each channel showing what its scene holds, and shows what is not stored: typing and drafts. */
