@@ -165,7 +165,7 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     dice,
     closing,
   };
-  const dispatcher = new Dispatcher({ store, exchanges, modelProvider }, optional, {
+  const dispatcher = new Dispatcher({ store, exchanges, modelProvider, audiences }, optional, {
     features,
     download,
     availability,

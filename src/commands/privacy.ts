@@ -57,7 +57,7 @@ const askToEraseMine = action({
   run: (call) =>
     confirm(
       call,
-      `Erase your lines on every branch, your personas, your whispers, your pins and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, scenes that you own pass to nobody, and you stop being a co-owner. It cannot be undone.\n\n${STAYS}`,
+      `Erase your lines on every branch, your personas, your whispers, your pins and your own state on this server? Summaries and prompts that held them go too, a reply being written in your scenes is stopped, scenes and campaigns that you own pass to nobody, and you stop being a co-owner. It cannot be undone.\n\n${STAYS}`,
       "Erase for good",
       eraseMine.id(),
     ),
@@ -101,7 +101,7 @@ const askToEraseAll = command({
   run: (call) =>
     confirm(
       call,
-      `Erase all that Troupe holds for this server: ${counted(call.server.sceneIds.length, "scene")}, and every character, lorebook, fragment, persona, setting and key? Posts stay in Discord. It cannot be undone, so consider \`/server export\` first.`,
+      `Erase all that Troupe holds for this server: every scene, campaign, character, lorebook, fragment, persona, setting and key? Posts stay in Discord. It cannot be undone, so consider \`/server export\` first.`,
       "Erase everything",
       eraseAll.id(),
     ),

@@ -8,6 +8,7 @@ import type { Pings } from "../scenes/pings/pings.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
 import type { CoreServices } from "../servers/core-services.ts";
 import { keepOnlyTodaysNumbers, keepTodaysCount } from "../servers/limits/usage.ts";
+import { withSceneLeft } from "../story/campaign.ts";
 import type { Erasure } from "../story/erasure.ts";
 import { dayOf } from "../story/limits.ts";
 import { isOpen, type Scene } from "../story/scene.ts";
@@ -188,8 +189,10 @@ export class Eraser {
     // Once it is off the list, nobody can open it again.
     await store.serverQueue.run(serverId, async () => {
       const server = await store.servers.get(serverId);
-      const sceneIds = server?.sceneIds.filter((other) => other !== id) ?? [];
-      if (server) await store.servers.set(serverId, { ...server, sceneIds });
+      if (!server) return;
+      const sceneIds = server.sceneIds.filter((other) => other !== id);
+      const campaigns = withSceneLeft(server.campaigns, id);
+      await store.servers.set(serverId, { ...server, sceneIds, campaigns });
     });
     await new LenientReader().attempt(this.#closeScene(id, false));
     // A checkpoint that is being made of it still needs its messages.

@@ -1,6 +1,7 @@
 import { forgetUsageOf, usageOf } from "../servers/limits/usage.ts";
 import type { Collections } from "../storage/collections.ts";
 import type { Store } from "../storage/store.ts";
+import { campaignsWithout } from "../story/campaign.ts";
 
 export type CollectionName = keyof Collections;
 
@@ -29,7 +30,7 @@ export const INVENTORY: Record<CollectionName, Entry> = {
   servers: {
     by: "server",
     exported: true,
-    member: { read: async () => undefined, erase: removePlayerId },
+    member: { read: ownCampaigns, erase: removeMemberId },
   },
   fragments: { by: "server", exported: true, member: "nothing" },
   cards: { by: "server", exported: true, member: "nothing" },
@@ -61,12 +62,21 @@ export const INVENTORY: Record<CollectionName, Entry> = {
   erasures: { by: "upkeep", exported: false, member: "nothing" },
 };
 
-function removePlayerId(store: Store, serverId: string, memberId: string): Promise<void> {
+/** Only the names: a campaign may have scenes that its owner cannot see. */
+async function ownCampaigns(store: Store, serverId: string, memberId: string) {
+  const all = (await store.servers.get(serverId))?.campaigns ?? [];
+  const names = all.filter(({ ownerId }) => ownerId === memberId).map(({ name }) => name);
+  return names.length > 0 ? { ownedCampaigns: names } : undefined;
+}
+
+function removeMemberId(store: Store, serverId: string, memberId: string): Promise<void> {
   return store.serverQueue.run(serverId, async () => {
     const server = await store.servers.get(serverId);
-    if (!server?.playerIds.includes(memberId)) return;
+    const ids = server && [...server.playerIds, ...server.campaigns.map((it) => it.ownerId)];
+    if (!server || !ids?.includes(memberId)) return;
     const playerIds = server.playerIds.filter((id) => id !== memberId);
-    await store.servers.set(serverId, { ...server, playerIds });
+    const campaigns = campaignsWithout(server.campaigns, memberId);
+    await store.servers.set(serverId, { ...server, playerIds, campaigns });
   });
 }
 

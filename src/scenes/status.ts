@@ -49,7 +49,11 @@ export function assertPlaying(scene: Scene): void {
 
 /** All of a server's scenes that can be read, oldest first. */
 export async function scenesOn(store: Store, serverId: string): Promise<Scene[]> {
-  const ids = (await store.servers.get(serverId))?.sceneIds ?? [];
+  return scenesWithIds(store, (await store.servers.get(serverId))?.sceneIds ?? []);
+}
+
+/** Those of these scenes that exist and can be read. */
+export async function scenesWithIds(store: Store, ids: readonly string[]): Promise<Scene[]> {
   await store.scenes.preload(ids);
   const scenes = await Promise.all(ids.map((id) => store.scenes.get(id).catch(unlessUnreadable)));
   return scenes.filter((scene) => scene !== undefined);

@@ -157,7 +157,7 @@ export type Scene = z.infer<typeof sceneSchema>;
 /** The owner of a scene whose owner has erased their data. */
 export const NO_OWNER = "";
 
-export const mentionOwner = ({ ownerId }: Scene): string =>
+export const mentionOwner = ({ ownerId }: Pick<Scene, "ownerId">): string =>
   ownerId === NO_OWNER ? "nobody" : `<@${ownerId}>`;
 
 export const castIdsOf = ({ cast }: Scene): string[] => cast.map(({ characterId }) => characterId);

@@ -4,6 +4,7 @@ import { countdownTo } from "../../lib/countdown.ts";
 import { groupBy } from "../../lib/groups.ts";
 import { formatNumber, lines } from "../../lib/text.ts";
 import { scenesOn } from "../../scenes/status.ts";
+import { visibleScenes } from "../../scenes/visible.ts";
 import { type Payer, sumOf } from "../../servers/limits/tallies.ts";
 import { dateOf, recentUsageOf, USAGE_KEPT_DAYS, usageOn } from "../../servers/limits/usage.ts";
 import {
@@ -32,9 +33,9 @@ const FOOTNOTE = `-# The limits count a cached token as a tenth, one that is sto
 const outOf = (used: number, limit: number) =>
   `${formatNumber(used)}${limit === Infinity ? "" : ` of ${formatNumber(limit)}`} tokens`;
 
-/** A manager sees every title in `/scene list` too. Discord hides the name of a channel that they cannot see. */
+/** Hidden scenes are counted with deleted ones, so that the label does not say whether there are any. */
 function sceneLabel(id: string, scene: Scene | undefined): string {
-  if (!scene) return id === NO_SCENE ? "Outside any scene" : "Deleted scenes";
+  if (!scene) return id === NO_SCENE ? "Outside any scene" : "Deleted or hidden scenes";
   return literal(scene.title) + (isOpen(scene) ? ` in <#${scene.channelId}>` : "");
 }
 
@@ -65,10 +66,17 @@ function dayLine({ day, tokens, host = {}, own }: DayUsage): string {
 export const usageScreen: Screen = screen({
   name: "usage",
   access: "manager",
-  async layout({ modelProvider: { limits }, at, store, server }, [period]) {
+  async layout(call, [period]) {
+    const {
+      modelProvider: { limits },
+      at,
+      store,
+      server,
+    } = call;
     const today = await usageOn(store, server.id, dayOf(at));
     const recent = await recentUsageOf(store, server.id, today.day);
-    const scenes = new Map((await scenesOn(store, server.id)).map((scene) => [scene.id, scene]));
+    const visible = await visibleScenes(call, await scenesOn(store, server.id));
+    const scenes = new Map(visible.map((scene) => [scene.id, scene]));
     const { serverTokens, playerTokens } = limits.allowanceOf(server);
     const players = Object.entries(today.byMember)
       .sort(([, a], [, b]) => b - a)

@@ -92,6 +92,14 @@ const ownersGuide = (context: Context): Topic => ({
       ),
     ),
     block(
+      "Play one story in several channels",
+      tips(
+        hasAccess(context, "starter") &&
+          "`/campaign start` begins one, and `/scene start campaign:` adds a scene to it",
+        "`/campaign show` says which scenes this one remembers",
+      ),
+    ),
+    block(
       "Share the work",
       tips(
         (!context.scene || hasAccess(context, "soleOwnerOrManager")) &&

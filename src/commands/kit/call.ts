@@ -9,7 +9,7 @@ import type { Exchanges } from "../../scenes/exchange/exchanges.ts";
 import type { Forgetter } from "../../scenes/forgetting/forgetter.ts";
 import type { InspectorFollowers } from "../../scenes/inspector/followers.ts";
 import type { Inbox } from "../../scenes/intake/inbox.ts";
-import type { ChannelSync, FixedPorts, Metrics } from "../../scenes/ports.ts";
+import type { ChannelAudiences, ChannelSync, FixedPorts, Metrics } from "../../scenes/ports.ts";
 import type { ModelProvider } from "../../servers/endpoints/model-provider.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Scene } from "../../story/scene.ts";
@@ -20,6 +20,7 @@ export interface CommonServices {
   store: Store;
   exchanges: Exchanges;
   modelProvider: ModelProvider;
+  audiences: ChannelAudiences;
 }
 
 /** The services that a handler is given only if it names them in `uses`. */

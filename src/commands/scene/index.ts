@@ -64,7 +64,7 @@ export const sceneFeature: Feature = {
     checkpointCommand,
     sceneListScreen.command(
       "scene list",
-      "See the scenes that you own: in play, saved and ended. A manager sees all",
+      "See the scenes that you own: in play, saved and ended. A manager sees others' too",
     ),
     sceneOpenCommand,
     sceneDeleteCommand,

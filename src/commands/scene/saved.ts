@@ -5,14 +5,19 @@ import { clip, oneLine } from "../../lib/text.ts";
 import { authorize, refusalReason } from "../../scenes/access.ts";
 import { checkpoint } from "../../scenes/actions/checkpoint.ts";
 import { openScene, scenesOf } from "../../scenes/actions/saved.ts";
+import { assertMayMove } from "../../scenes/campaign/membership.ts";
+import { visibleScenes } from "../../scenes/visible.ts";
+import { campaignOf } from "../../story/campaign.ts";
 import { ownedBy } from "../../story/owners.ts";
 import { isOwner } from "../../story/roster.ts";
 import { isOpen, type Scene, TITLE_LIMIT } from "../../story/scene.ts";
 import { findTyped, namesakes } from "../../story/typed-names.ts";
+import { joinedNotice } from "../campaign/notices.ts";
 import type { Context } from "../kit/call.ts";
 import { command } from "../kit/declare.ts";
 import { flag, namedOption, optional, text } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
+import { asSuggestion, namedByTitle, whereabouts } from "../scene-options.ts";
 import { announceScene, assertPlayable, sceneEmbed, takeoverNotice } from "./announce.ts";
 
 /** A title that no other scene has, since scenes are listed and opened by title. */
@@ -52,18 +57,19 @@ export const checkpointCommand = command({
   },
 });
 
-export const whereabouts = ({ status, channelId }: Scene) =>
-  status === "saved" ? "saved for later" : `${status} in <#${channelId}>`;
+/** The scenes that a member owns and, for a manager, the others that they may see. */
+export const listedScenes = async (context: Context) =>
+  visibleScenes(context, await scenesOf(context.store, context.serverId, context.actor));
 
 export const sceneListScreen = screen({
   name: "scenes",
   access: "anyone",
-  async layout({ store, serverId, actor }) {
-    const lines = (await scenesOf(store, serverId, actor)).map(
+  async layout(call) {
+    const lines = (await listedScenes(call)).map(
       (scene) => `- ${literal(scene.title)}: ${whereabouts(scene)}, ${ownedBy(scene)}`,
     );
     return {
-      title: actor.manager ? "This server's scenes" : "Your scenes",
+      title: call.actor.manager ? "This server's scenes" : "Your scenes",
       blocks: [
         lines.join("\n") ||
           "None yet. Scenes that you own are listed here: those from `/scene start`, and those handed to you or shared with you.",
@@ -72,16 +78,8 @@ export const sceneListScreen = screen({
   },
 });
 
-export const ownScenes = async ({ store, serverId, actor }: Context) =>
-  (await scenesOf(store, serverId, actor)).map((scene) => ({ ...scene, name: scene.title }));
-
-export const asSuggestion = ({ id, title, status, startedAt }: Scene) => ({
-  id,
-  name: `${clip(title, 70)} (${status}, begun ${new Date(startedAt).toISOString().slice(0, 10)})`,
-});
-
 const closedScenes = async (context: Context) =>
-  (await ownScenes(context)).filter((scene) => !isOpen(scene));
+  (await listedScenes(context)).filter((scene) => !isOpen(scene));
 
 export const sceneOpenCommand = command({
   name: "scene open",
@@ -94,7 +92,7 @@ export const sceneOpenCommand = command({
       async (context) => (await closedScenes(context)).map(asSuggestion),
       async (context, typed) => {
         // The very title of a scene in play must not be taken for a near one's.
-        const own = await ownScenes(context);
+        const own = namedByTitle(await listedScenes(context));
         const same = namesakes(own, typed);
         const scene = findTyped(
           (same.length > 0 ? same : own).filter((it) => !isOpen(it)),
@@ -120,9 +118,12 @@ export const sceneOpenCommand = command({
       }
     }
     assertPlayable(call.channel);
+    await assertMayMove(call, scene);
     await call.channelSync.holdWhile(channelId, async () => {
       await announceScene(call, await openScene(store, scene, channelId, actor.id));
       if (!isOwner(scene, actor.id)) await call.answer.announce(takeoverNotice(actor.id, scene));
+      const campaign = campaignOf(call.server, scene.id);
+      if (campaign) await call.answer.announce(joinedNotice(scene, campaign.name));
     });
   },
 });

@@ -1,10 +1,11 @@
 import type { Form } from "../../bot/interactions/forms.ts";
-import { block, literal, nameList } from "../../bot/markdown.ts";
+import { block, bold, literal, nameList } from "../../bot/markdown.ts";
 import { whyCannotPost } from "../../bot/permissions.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { configureScene } from "../../scenes/actions/lifecycle.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { partyOf } from "../../scenes/party.ts";
+import { campaignOf } from "../../story/campaign.ts";
 import { readSamplers, samplersText } from "../../story/endpoints.ts";
 import { ownedBy } from "../../story/owners.ts";
 import { distinctCharacters } from "../../story/party.ts";
@@ -33,10 +34,12 @@ export const sceneScreen = screen({
   name: "scene",
   access: "table",
   async layout({ channel, store, server, scene, actor }) {
+    const campaign = campaignOf(server, scene.id);
     return {
       title: scene.title,
       blocks: [
         `${statuses[scene.status]}, and ${ownedBy(scene)}.`,
+        campaign ? `Part of the campaign ${bold(campaign.name)}: see \`/campaign show\`.` : "",
         literal(whyCannotPost(channel) ?? ""),
         block("Premise", literal(scene.premise)),
         block("Lines that the story does not cross", literal(scene.settings.lines)),

@@ -6,6 +6,10 @@ import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
 import { openWithNarrator } from "../../scenes/actions/replies.ts";
 import { type StartRequest, startScene } from "../../scenes/actions/start.ts";
+import { assertMayAddScenes } from "../../scenes/campaign/membership.ts";
+import type { VisibleCampaign } from "../../scenes/campaign/visible.ts";
+import { joinedNotice } from "../campaign/notices.ts";
+import { ownCampaign } from "../campaign/options.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call, CallUsing } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
@@ -35,13 +39,17 @@ function briefingFor({ modelProvider, server }: Call, { id, briefing, withoutJud
 
 async function begin(
   call: CallUsing<"inbox" | "channelSync">,
-  wanted: Omit<StartRequest, "serverId" | "channelId" | "owner" | "at">,
+  wanted: Omit<StartRequest, "serverId" | "channelId" | "owner" | "at"> & {
+    campaign?: VisibleCampaign;
+  },
 ) {
-  const { setup, character, premise } = wanted;
+  const { setup, character, premise, campaign } = wanted;
+  if (campaign) assertMayAddScenes(call.actor, campaign);
   assertPlayable(call.channel);
   const scene = await call.channelSync.holdWhile(call.channelId, async () => {
     const started = await startScene(call.store, { ...call, ...wanted, owner: call.actor });
     await announceScene(call, started);
+    if (campaign) await call.answer.announce(joinedNotice(started, campaign.name));
     return started;
   });
   await openWithNarrator(call.store, call.exchanges, scene);
@@ -60,6 +68,7 @@ export const sceneStartCommand = command({
     character: optional(
       libraryCharacter("Start with this character. A premise alone has the Narrator"),
     ),
+    campaign: optional(ownCampaign("A campaign of yours, whose other scenes it is to remember")),
   },
   run: (call, options) => begin(call, { ...options, setup: setupOf(options) }),
 });

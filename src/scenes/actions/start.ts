@@ -7,6 +7,7 @@ import { addCharacter, type Character, characterById } from "../../servers/libra
 import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { changeServer, type Library, serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
+import { withSceneJoined } from "../../story/campaign.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { rootMessage } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
@@ -23,6 +24,7 @@ export interface StartRequest extends PersonaPlace {
   premise?: string;
   character?: Character;
   setup?: Setup;
+  campaign?: { id: string };
 }
 
 /** This server's own copies of the starter characters. Any that it has deleted are added again. */
@@ -58,7 +60,7 @@ export async function startScene(store: Store, request: StartRequest): Promise<S
 }
 
 async function saveAndOpen(store: Store, id: string, story: Story, request: StartRequest) {
-  const { serverId, channelId } = request;
+  const { serverId, channelId, campaign } = request;
   const { id: setup, title, premise, cast, settings, state = [] } = story;
   const blank = newScene({
     id,
@@ -77,12 +79,15 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
+    const campaigns = campaign
+      ? withSceneJoined(server.campaigns, campaign.id, id)
+      : server.campaigns;
     await store.addScene({ ...scene, status: "saved" }, async (empty, tx) => {
       await tx.tree.put({ ...rootMessage(empty.startedAt), changes: state });
       return withGreetings(tx, empty, request.owner);
     });
     // The server lists the scene before it is put in play, so that no scene in play is unlisted.
-    const listed = { ...server, sceneIds: [...server.sceneIds, scene.id] };
+    const listed = { ...server, campaigns, sceneIds: [...server.sceneIds, scene.id] };
     await store.servers.set(serverId, listed);
     scene = await store.changeScene(scene.id, async (saved, tx) => {
       await tx.channels.set(channelId, saved.id);

@@ -39,7 +39,7 @@ test("usage is shown by scene, dearest first, and a deleted scene's loses its ti
   );
 
   await ana.presses((await ana.runs("/scene delete scene:Ferry")).message, "Delete for good");
-  expect(await usage(table)).toContain(`- Deleted scenes: ${ONE} · $0.0123`);
+  expect(await usage(table)).toContain(`- Deleted or hidden scenes: ${ONE} · $0.0123`);
   expect(await usage(table)).not.toContain("Ferry");
 });
 
