@@ -26,12 +26,16 @@ function indexOnce(record: Lorebook | Card, read: () => Promise<Lorebook | undef
 export const isBookActive = (scene: Scene, { id, everywhere }: LorebookListing): boolean =>
   everywhere || scene.lorebooks.includes(id);
 
-/** The books that act in a scene. One that is damaged or too large is left out and reported. */
+/**
+ * The books that act in a scene: its own, and then those of the scenes that are `linked` to it. One
+ * that is damaged or too large is left out and reported.
+ */
 export async function booksIn(
   store: Store,
   server: Server,
   scene: Scene,
   cast: readonly CastMember[],
+  linked: readonly Scene[],
 ) {
   const books: BookInScene[] = [];
   const unreadable: SkipRecord[] = [];
@@ -41,8 +45,9 @@ export async function booksIn(
     unreadable.push({ subject, code: "unreadable_lorebook", text });
   };
 
+  const activeIn = (it: Scene) => server.lorebooks.filter((book) => isBookActive(it, book));
   let room = SCENE_SIZE_LIMIT;
-  for (const { id, name, size } of server.lorebooks.filter((it) => isBookActive(scene, it))) {
+  for (const { id, name, size } of new Set([scene, ...linked].flatMap(activeIn))) {
     const subject = `The lorebook ${name}`;
     if (size > room) {
       const text = "A scene's lorebooks may take 16 MiB together. Detach another.";

@@ -17,6 +17,7 @@ import { distinctCharacters, foremost, partyAt } from "../story/party.ts";
 import { isPresent, mayPlay } from "../story/roster.ts";
 import type { Scene } from "../story/scene.ts";
 import { booksIn } from "./books-in-scene.ts";
+import { linkedScenes } from "./campaign/linked.ts";
 import { castOf } from "./cast.ts";
 import { summariesAt } from "./chapters/contents.ts";
 import { sizeOf } from "./chapters/stretch.ts";
@@ -126,7 +127,8 @@ export async function takeSnapshot(
   ]);
   const party = await describePlayers(store, scene, recent, capacity);
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
-  const { books, unreadable } = await booksIn(store, server, scene, cast);
+  const linked = await linkedScenes({ store, channelSync }, scene);
+  const { books, unreadable } = await booksIn(store, server, scene, cast, linked);
   const { unreadable: damagedPins, ...pins } = await pinsInForce(store, scene, leaf);
   return {
     scene,

@@ -2,6 +2,7 @@ import { bold } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { bullets, clip } from "../../lib/text.ts";
 import { attachLorebook } from "../../scenes/actions/lifecycle.ts";
+import { linkedScenes } from "../../scenes/campaign/linked.ts";
 import {
   attachEverywhere,
   bookById,
@@ -9,6 +10,8 @@ import {
   listingOf,
 } from "../../servers/library/lorebooks.ts";
 import { BOOK_NAME_LIMIT } from "../../story/lore/book.ts";
+import type { Scene } from "../../story/scene.ts";
+import type { Context } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { flag, optional } from "../kit/options.ts";
@@ -73,15 +76,29 @@ const remove = command({
   },
 });
 
+const linkedTo = async ({ store, audiences, scene }: Context) =>
+  scene ? linkedScenes({ store, channelSync: { audiences } }, scene) : [];
+
+const throughCampaign = ({ title }: Scene) => `through the campaign's scene ${bold(title)}`;
+
 const libraryScreen = screen({
   name: "lorebooks",
   access: "author",
-  async layout({ server: { lorebooks }, scene }) {
+  async layout(call) {
+    const {
+      server: { lorebooks },
+      scene,
+    } = call;
+    const linked = await linkedTo(call);
     const lines = lorebooks
       .toSorted((a, b) => a.name.localeCompare(b.name))
       .map(({ id, name, entries, everywhere }) => {
         const place = everywhere ? "every scene" : scene?.lorebooks.includes(id) && "this scene";
-        return `${bold(name)} · ${entryCount(entries)}${place ? ` · attached to ${place}` : ""}`;
+        const source = linked.find((it) => it.lorebooks.includes(id));
+        const acts = place
+          ? `attached to ${place}`
+          : source && `acts here ${throughCampaign(source)}`;
+        return [bold(name), entryCount(entries), acts].filter(Boolean).join(" · ");
       });
     return {
       title: `Lorebooks (${lorebooks.length})`,
@@ -138,13 +155,17 @@ const detach = command({
       );
     }
     if (!scene) throw noScene();
+    const source = (await linkedTo(call)).find((it) => it.lorebooks.includes(book.id));
+    const stillActs = source
+      ? ` It still acts here ${throughCampaign(source)}, until it is detached there.`
+      : "";
     if (!scene.lorebooks.includes(book.id)) {
       throw new Refusal(
-        `${name} is not attached to this scene. \`/lore list\` shows which books are.`,
+        `${name} is not attached to this scene.${stillActs || " `/lore list` shows which books are."}`,
       );
     }
     await attachLorebook(store, scene.id, book.id, false);
-    return answer.tell(`${name} is detached from this scene.`);
+    return answer.tell(`${name} is detached from this scene.${stillActs}`);
   },
 });
 

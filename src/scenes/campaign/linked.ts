@@ -1,17 +1,20 @@
 import { serverOf } from "../../servers/library/servers.ts";
-import { unlessUnreadable } from "../../storage/records.ts";
+import type { Store } from "../../storage/store.ts";
 import { campaignOf } from "../../story/campaign.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { ModelServices } from "../ports.ts";
+import type { ChannelSync } from "../ports.ts";
+import { scenesWithIds } from "../status.ts";
 
-type Services = Pick<ModelServices, "store" | "channelSync">;
+interface Services {
+  store: Store;
+  channelSync: Pick<ChannelSync, "audiences">;
+}
 
 /** The other scenes of a scene's campaign, whoever may see them, in the order in which they joined. */
-export async function otherScenes(store: Services["store"], scene: Scene): Promise<Scene[]> {
+export async function otherScenes(store: Store, scene: Scene): Promise<Scene[]> {
   const ids = campaignOf(await serverOf(store, scene.serverId), scene.id)?.sceneIds ?? [];
   const others = ids.filter((id) => id !== scene.id);
-  const read = await Promise.all(others.map((id) => store.scenes.get(id).catch(unlessUnreadable)));
-  return read.flatMap((it) => it ?? []);
+  return others.length > 0 ? scenesWithIds(store, others) : [];
 }
 
 /** The scenes whose story, state and lorebooks may reach `scene`: those in channels that are no more private. */
