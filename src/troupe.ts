@@ -2,6 +2,7 @@ import { Events } from "discord.js";
 import type { Logger } from "pino";
 import { channelAudiences } from "./bot/audiences.ts";
 import { createClient, logIn, whenDisconnectedForGood } from "./bot/client.ts";
+import { whenAudiencesChange } from "./bot/events/audience-changes.ts";
 import { listen } from "./bot/events/gateway.ts";
 import { historyReader } from "./bot/events/history.ts";
 import { memberLookUp } from "./bot/events/members.ts";
@@ -191,6 +192,8 @@ export async function startTroupe(config: Config, surroundings: Surroundings): P
     void channelSync.sync(scene.id);
   });
   store.events.on("serverChanged", (serverId) => rounds.serverChanged(serverId));
+  store.events.on("serverChanged", (serverId) => forgetter.campaigns.serverChanged(serverId));
+  whenAudiencesChange(client, (serverId) => forgetter.campaigns.audiencesChanged(serverId));
   store.events.on("characterSaved", (serverId, card) => void avatars.prepare(serverId, card));
   inbox.events.on("woke", (scene) => {
     forgetter.resume(scene);

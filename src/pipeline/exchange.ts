@@ -11,8 +11,8 @@ import { actingPlayers } from "./judge/render.ts";
 import { lorePass } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
 import { runSpeakers } from "./reply.ts";
-import { shortenedNotes } from "./shared-notes.ts";
 import { Searches } from "./searches.ts";
+import { shortenedNotes } from "./shared-notes.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
 
@@ -56,7 +56,16 @@ export async function* runExchange(
     ? []
     : yield* optionalPass("Lore", lorePass(snapshot, start, ports.models), []);
   const prefix = prefixOf(snapshot, start.turn);
-  const context = { ...ports, snapshot, start, prefix, lore, newReplies: [], acted: [], searches: new Searches() };
+  const context = {
+    ...ports,
+    snapshot,
+    start,
+    prefix,
+    lore,
+    newReplies: [],
+    acted: [],
+    searches: new Searches(),
+  };
   const judged =
     earlierJudgement(snapshot, start) ??
     (nobody

@@ -14,5 +14,14 @@ export function contextOutsideExchange(
   const unjudged = { judged: null, earlierRulings: [], direction: null, awaitsUpdate: false };
   const start = { id: 0, origin: 0, occasion, turn, note: "", ...unjudged };
   const prefix = prefixOf(snapshot);
-  return { ...ports, snapshot, start, prefix, lore: [], newReplies: [], acted: [], searches: new Searches() };
+  return {
+    ...ports,
+    snapshot,
+    start,
+    prefix,
+    lore: [],
+    newReplies: [],
+    acted: [],
+    searches: new Searches(),
+  };
 }

@@ -18,7 +18,13 @@ const promptSchema = z.object({
   opening: z.number(),
   tail: z.array(z.object({ role: z.string(), content: z.string() })),
   /** The `recall` section is named too. It stood this far into the tail's first message. */
-  recall: z.object({ at: z.number(), passages: z.array(passageReferenceSchema), visits: visitsReferenceSchema.optional() }).optional(),
+  recall: z
+    .object({
+      at: z.number(),
+      passages: z.array(passageReferenceSchema),
+      visits: visitsReferenceSchema.optional(),
+    })
+    .optional(),
   /** The tail was emptied, since it may have repeated words that have gone. */
   tailRemoved: z.boolean().optional(),
 });

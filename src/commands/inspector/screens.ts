@@ -73,7 +73,8 @@ function followButtons(scene: Scene, exchange: number, memberId: string) {
 export const inspectorScreen: Screen = screen({
   name: CONTROLS.inspect,
   access: "owner",
-  async layout({ store, scene, actor }, [, number = "0"]) {
+  async layout(call, [, number = "0"]) {
+    const { store, scene, actor } = call;
     const id = Number(number);
     const exchange = await exchangeById(store, scene, id);
     const hasState = (await fragmentStatesOf(store, scene)).length > 0;
@@ -96,7 +97,7 @@ export const inspectorScreen: Screen = screen({
       { value: "all", label: "Direction and state" },
       ...(exchange.judged?.rulings.length ? [{ value: "decisions", label: "Decisions" }] : []),
       ...(exchange.lore ? [{ value: "lore", label: "Lore" }] : []),
-      ...(exchange.recall?.passages.length || exchange.recall?.pins
+      ...(exchange.recall?.passages.length || exchange.recall?.pins || exchange.recall?.visits
         ? [{ value: "recall", label: "Recall" }]
         : []),
       { value: "usage", label: "Tokens and money", description: exchangeCost(exchange) },
@@ -115,7 +116,7 @@ export const inspectorScreen: Screen = screen({
         await excerptBlock(store, scene, exchange),
         decisionsBlock(exchange),
         loreBlocks(exchange, LORE_SHOWN).filter(Boolean).join("\n\n"),
-        await recallBlock(store, scene.id, exchange, RECALLED_SHOWN),
+        await recallBlock(call, exchange, RECALLED_SHOWN),
         speakersBlock(exchange, showShort),
         directionBlock(exchange, showShort),
         editsBlock(exchange),
@@ -162,8 +163,8 @@ const DETAILS: Record<string, Screen> = {
   ]),
   decisions: detailScreen("inspect-decisions", "Decisions", rulingBlocks),
   lore: detailScreen("inspect-lore", "Lore", (exchange) => loreBlocks(exchange)),
-  recall: detailScreen("inspect-recall", "Recall", async (exchange, { store, scene }) => [
-    await recallBlock(store, scene.id, exchange),
+  recall: detailScreen("inspect-recall", "Recall", async (exchange, call) => [
+    await recallBlock(call, exchange),
   ]),
   usage: detailScreen("inspect-usage", "Tokens and money", async (exchange, { store, scene, at }) =>
     usageBlocks(exchange, scene.id, await recentUsageOf(store, scene.serverId, dayOf(at))),
@@ -223,13 +224,16 @@ const lookCloser = action({
 const sendPrompt = action({
   name: "inspect-prompt",
   access: "owner",
-  async run({ store, scene, answer }, { args: [, id, step] }) {
-    const prompt = await promptOf(store, scene.id, Number(id), Number(step));
+  async run(call, { args: [, id, step] }) {
+    const { answer } = call;
+    const prompt = await promptOf(call, Number(id), Number(step));
     const changes = lines(
       prompt.editedSince &&
         "A message in its history has been edited or deleted since, or was shortened to fit, and shows as it is now.",
       prompt.recallChanged &&
         "A passage or pin that it recalled has been changed or removed since, and is left out.",
+      prompt.othersLeftOut &&
+        "Something that it recalled from another scene is left out. It has been changed or removed since, or you may not read it.",
     );
     await answer.tell({
       content: changes || "The prompt, as it was sent.",

@@ -1,7 +1,9 @@
+import { literal } from "../../bot/markdown.ts";
 import { quoted } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
 import { searchStory } from "../../scenes/actions/search-story.ts";
 import { messageById } from "../../scenes/lookups.ts";
+import type { OtherScene } from "../../story/memory/linked-story.ts";
 import type { SearchHit } from "../../story/memory/search.ts";
 import { isRound } from "../../story/message.ts";
 import type { SceneCall } from "../kit/call.ts";
@@ -17,18 +19,22 @@ const QUERY_LIMIT = 200;
 /** An embed's description holds 4,096 characters. */
 const FINDINGS_LENGTH = 4000;
 
+const inScene = (from: OtherScene | undefined) => from && `in ${literal(from.title)}`;
+
+/** `call` has the scene that the passage is in. */
 async function passageBlock(call: SceneCall, hit: SearchHit): Promise<string> {
-  const { kind, speaker, at, text, pin } = hit;
-  if (kind === "chapter") return entryBlock({ heading: "A chapter", at, remarks: [], text });
+  const { kind, speaker, at, text, pin, from } = hit;
+  const where = inScene(from);
+  if (kind === "chapter") return entryBlock({ heading: "A chapter", at, remarks: [where], text });
   const message = await messageById(call.store, call.scene, hit.message);
   const line = message && isRound(message) ? message.lines[hit.line ?? -1] : undefined;
-  const remarks = [pin !== undefined && "pinned", await postLink(call, hit.message, line)];
+  const remarks = [where, pin !== undefined && "pinned", await postLink(call, hit.message, line)];
   return entryBlock({ heading: speaker, at, remarks, text });
 }
 
 export const memorySearchCommand = command({
   name: "memory search",
-  description: "Find what was said in this scene, however long ago",
+  description: "Find what was said in this scene or its campaign, however long ago",
   access: "player",
   options: {
     text: text("The words to look for", QUERY_LIMIT),
@@ -38,22 +44,29 @@ export const memorySearchCommand = command({
   async run(call, { text: typed, character }) {
     const words = asStoryText(call, typed);
     const question = { memberId: call.actor.id, text: words, character };
-    const { pins, passages, partial } = await searchStory(call, call.scene, question);
+    const { pins, passages, partial, others } = await searchStory(call, call.scene, question);
+    const sceneOf = ({ from }: SearchHit) => others.find(({ id }) => id === from?.sceneId);
     const blocks = [
-      ...pins.map((pin) =>
-        entryBlock({ ...pin, heading: typedPinHeading(pin), remarks: typedPinRemarks(pin) }),
-      ),
-      ...(await Promise.all(passages.map((hit) => passageBlock(call, hit)))),
+      ...pins.map(({ pin, from }) => {
+        const remarks = [inScene(from), ...typedPinRemarks(pin)];
+        return entryBlock({ ...pin, heading: typedPinHeading(pin), remarks });
+      }),
+      ...(await Promise.all(
+        passages.map((hit) => passageBlock({ ...call, scene: sceneOf(hit) ?? call.scene }, hit)),
+      )),
     ];
+    const searched = others.length > 0 ? "in this campaign" : undefined;
     const unsearched =
       partial &&
       "The oldest part of the story is still being read. Try again in a moment for all of it.";
     if (blocks.length === 0) {
-      const nothing = `Nothing on this branch matches ${quoted(words)}. Try the words that were used.`;
+      const nothing = `Nothing ${searched ?? "on this branch"} matches ${quoted(words)}. Try the words that were used.`;
       return call.answer.tell(lines(nothing, unsearched));
     }
     while (blocks.join("\n\n").length > FINDINGS_LENGTH) blocks.pop();
-    const title = character ? `What ${character.name} could recall` : "Found in this scene";
+    const title = character
+      ? `What ${character.name} could recall`
+      : `Found ${searched ?? "in this scene"}`;
     const footer = lines("Pins first, then the best matches.", unsearched);
     await call.answer.tell({ embeds: [embed(title, blocks.join("\n\n"), footer)] });
   },

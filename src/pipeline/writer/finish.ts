@@ -7,6 +7,7 @@ import { closeFence } from "../cleaning/fences.ts";
 import type { SpeakerNames } from "../cleaning/labels.ts";
 import { excerpt } from "../events.ts";
 import { PIN_LINE } from "../prompt/pins.ts";
+import { FROM_OTHER_SCENES } from "../prompt/recalled.ts";
 import type { InstructionFinder } from "./instructions.ts";
 
 /** Cleans the model's whole answer into a reply, and lists each cut that was made. */
@@ -55,10 +56,10 @@ const CALL: StepProblem = {
   text: "The model began a tool call, so the reply ends before it.",
 };
 
-/** An exchange's record outlasts a pin, so it quotes none. */
+/** An exchange's record outlasts a pin and another scene, so it quotes neither. */
 const copiedOut = (copied: string): StepProblem => ({
   code: "copied_instructions",
-  text: `The model went on to copy its instructions, so this was cut: ${excerpt(copied.replace(PIN_LINE, "(a pin)"))}`,
+  text: `The model went on to copy its instructions, so this was cut: ${excerpt(copied.replace(PIN_LINE, "(a pin)").replace(FROM_OTHER_SCENES, "(other scenes)"))}`,
 });
 
 const looped = (dropped: string): StepProblem => ({

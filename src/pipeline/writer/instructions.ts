@@ -9,6 +9,7 @@ import { promptTexts, type Sections } from "../prompt/build.ts";
 import { ASKED_LABEL, answerLabel } from "../prompt/examples.ts";
 import { currentMacros, expandAuthored, expandFor, prefixMacros } from "../prompt/expand.ts";
 import { PIN_LINE, TOUCHED_HEADING } from "../prompt/pins.ts";
+import { OTHER_SCENES_HEADING, VISITS_HEADING } from "../prompt/recalled.ts";
 import { contentRulesSection, DEFAULT_RULES, PROMPT_OPENING } from "../prompt/rules.ts";
 import { HOW_TO_FOLLOW, steeringSection, whoThePlayerIs } from "../prompt/sections.ts";
 import { sheetOf } from "../prompt/sheets.ts";
@@ -53,7 +54,8 @@ export class InstructionFinder {
     const prompt = [system, notes, task].join("\n");
     const authored = authoredHeadings(context, member);
     const headings = prompt.match(HEADING)?.filter((heading) => !authored.has(heading)) ?? [];
-    this.#headings = new Set([...headings, `## ${TOUCHED_HEADING}`]);
+    const recalled = [TOUCHED_HEADING, VISITS_HEADING, OTHER_SCENES_HEADING];
+    this.#headings = new Set([...headings, ...recalled.map((it) => `## ${it}`)]);
     this.#labels = [
       ...longStateLabels(context).filter((label) => notes.includes(label)),
       ...[ASKED_LABEL, ...castMemberNames(member).map(answerLabel)].filter((label) =>

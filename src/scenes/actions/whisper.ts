@@ -73,7 +73,7 @@ async function answerOnce(
   reading: StoryReading,
   { actor, to, text }: AsideRequest,
 ) {
-  const { store, ports } = services;
+  const { store, ports, forgetter } = services;
   const unready = await models.learn(reading.signal);
   if (unready || reading.signal.aborted) return { failure: (unready ?? STOPPED).text };
 
@@ -85,6 +85,7 @@ async function answerOnce(
   });
   const origin = { postId: AFTER_EVERY_POST, authorId: actor.id, at: ports.clock.now() };
   const arrivals = [...scene.arrivals, { ...origin, ...player, text: asWhispered(text, to) }];
+  await forgetter.includeCampaign(reading, scene.serverId);
   const snapshot = await snapshotWithOpenRound(services, { ...scene, arrivals }, models);
   const { name } = player;
   const writing = { ...ports, models, ...reading.ports };

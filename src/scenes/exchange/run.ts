@@ -71,7 +71,7 @@ export class ExchangeRun {
   }
 
   async #runOn(reading: StoryReading): Promise<string | undefined> {
-    const { store, tasks, ports } = this.#services;
+    const { store, tasks, ports, forgetter } = this.#services;
     const { signal } = reading;
     const scene = await store.scenes.require(this.#scene.id);
     const events = this.#events;
@@ -94,6 +94,7 @@ export class ExchangeRun {
 
     const unready = await models.learn(signal);
     if (unready) return signal.aborted ? undefined : unready.text;
+    await forgetter.includeCampaign(reading, scene.serverId);
     let snapshot = await takeSnapshot(this.#services, models, scene, events.parent, turn > 0);
     const retake = occasion.kind === "retake" && !saved ? occasion : undefined;
     if (retake && !snapshot.cast.some((it) => it.id === retake.speakerId)) return SPEAKER_GONE;

@@ -7,6 +7,7 @@ import { type GoneWords, takesWordsOut } from "../../story/gone/words.ts";
 import { ROOT } from "../../story/message.ts";
 import { PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
+import { CampaignReadings } from "./campaigns.ts";
 import { StoryReading } from "./reading.ts";
 import { type OpenRecord, WordSweep } from "./sweep.ts";
 
@@ -24,6 +25,7 @@ export class Forgetter {
   readonly events = new EventEmitter<{ forgot: [] }>();
   /** By scene: the record of its running exchange. */
   readonly openRecords = new Map<string, OpenRecord>();
+  readonly campaigns: CampaignReadings;
   readonly #services: CoreServices;
   readonly #sweeps = new KeyedQueue();
   readonly #readings = new Set<StoryReading>();
@@ -34,6 +36,7 @@ export class Forgetter {
 
   constructor(services: CoreServices) {
     this.#services = services;
+    this.campaigns = new CampaignReadings(services);
   }
 
   sceneChanged(scene: Scene, before: Scene): void {
@@ -46,6 +49,7 @@ export class Forgetter {
       const revised = treeRevised || (openRoundRevised && reading.includesOpenRound);
       if (revised && reading.sceneId === scene.id) reading.outdate(messages);
     }
+    this.campaigns.sceneChanged(scene, before);
     if (treeRevised) this.resume(scene);
   }
 
@@ -104,8 +108,15 @@ export class Forgetter {
         if (!reading.abandoned || signal.aborted) return result;
       } finally {
         this.#readings.delete(reading);
+        this.campaigns.delete(reading);
       }
     }
+  }
+
+  /** Call it in `read` before reading a campaign's other scenes. It does for them what `read` does for one. */
+  async includeCampaign(reading: StoryReading, serverId: string): Promise<void> {
+    const sceneIds = await this.campaigns.add(reading, serverId);
+    await Promise.all(sceneIds.map((id) => this.clearStory(id).catch(unlessUnreadable)));
   }
 
   /** `read`, for one member's command. It is stopped at shutdown, by `erasing`, or if it takes too long. */
@@ -119,6 +130,7 @@ export class Forgetter {
 
   /** Stops a member's requests in a scene, or everyone's, so that none saves words after an erasure. */
   erasing(sceneId: string, memberId?: string): void {
+    this.campaigns.erasing(sceneId);
     for (const it of this.#requests) {
       if (it.sceneId === sceneId && it.memberId === (memberId ?? it.memberId)) it.stop.abort();
     }

@@ -35,7 +35,7 @@ export class StoryReading {
     return { signal: this.signal, beforeSend: () => void this.abandonIfOutdated() };
   }
 
-  /** `messages` is empty for a change to the open round. */
+  /** `messages` is empty for a change to the open round, or to another scene. */
   outdate(messages: readonly number[]): void {
     this.outdated = true;
     this.firstRevised = Math.min(this.firstRevised, ...messages);

@@ -8,11 +8,11 @@ import { asChatMessages, passagesOf } from "../../pipeline/prompt/history.ts";
 import { recallText } from "../../pipeline/prompt/recalled.ts";
 import { splitSystemText, withSummary } from "../../pipeline/prompt/system.ts";
 import { asInBlock, paragraphs } from "../../pipeline/prompt/text.ts";
-import type { Store } from "../../storage/store.ts";
 import { type GoneWords, mayRepeat } from "../../story/gone/words.ts";
-import { referenceTo } from "../../story/memory/record.ts";
+import { referenceTo, referenceToVisits } from "../../story/memory/record.ts";
 import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
-import { referredTo } from "../memory/references.ts";
+import type { SceneViewer } from "../memory/other-scenes.ts";
+import { RecallReferences } from "../memory/references.ts";
 import { withPinsNamed, withPinsPutBack } from "./traced-pins.ts";
 
 type TracedPrompt = Trace["prompts"][number];
@@ -20,6 +20,8 @@ type TracedPrompt = Trace["prompts"][number];
 export const BLANK_TRACE: Trace = { openings: [], prompts: [] };
 
 const RECALL_CHANGED = "[More was recalled here, which has since been changed or removed.]";
+const OTHERS_LEFT_OUT =
+  "[More was recalled here from another scene. It has since been changed or removed, or you may not read it.]";
 
 const hashesOf = (messages: readonly ChatMessage[]) =>
   messages.map((message) => digest(message).slice(0, MESSAGE_HASH_LENGTH)).join("");
@@ -39,20 +41,39 @@ function tracedTail({
   const section = asInBlock(recalled.text);
   return {
     tail: [{ ...first, content: first.content.replace(section, "") }, ...rest],
-    recall: { at: first.content.indexOf(section), passages: recalled.hits.map(referenceTo) },
+    recall: {
+      at: first.content.indexOf(section),
+      passages: recalled.hits.map(referenceTo),
+      visits: recalled.visits && referenceToVisits(recalled.visits),
+    },
   };
 }
 
+/** How many passages, or references to them, are the scene's own, and how many are other scenes'. */
+function countsOf<P extends { from?: unknown }>(
+  passages: readonly P[],
+  visits?: { scenes: P[][]; ending: P[] },
+) {
+  const all = [...passages, ...(visits?.scenes.flat() ?? []), ...(visits?.ending ?? [])];
+  const others = all.filter(({ from }) => from).length;
+  return { own: all.length - others, others };
+}
+
 /** The tail with what was recalled put back, as far as that still reads as it did. */
-async function wholeTail(store: Store, sceneId: string, { tail, recall }: TracedPrompt) {
+async function wholeTail(references: RecallReferences, { tail, recall }: TracedPrompt) {
   const [first, ...rest] = tail;
-  if (!first || !recall) return { tail, recallChanged: false };
-  const found = await Promise.all(recall.passages.map((it) => referredTo(store, sceneId, it)));
-  const unchanged = found.filter((it) => it !== undefined);
-  const recallChanged = unchanged.length < found.length;
-  const section = lines(asInBlock(recallText(unchanged)), recallChanged && RECALL_CHANGED);
+  if (!first || !recall) return { tail, recallChanged: false, othersLeftOut: false };
+  const passages = await references.passages(recall.passages);
+  const visits = recall.visits && (await references.visits(recall.visits));
+  const [then, now] = [countsOf(recall.passages, recall.visits), countsOf(passages, visits)];
+  const [recallChanged, othersLeftOut] = [now.own < then.own, now.others < then.others];
+  const section = lines(
+    asInBlock(recallText(passages, visits)),
+    recallChanged && RECALL_CHANGED,
+    othersLeftOut && OTHERS_LEFT_OUT,
+  );
   const content = first.content.slice(0, recall.at) + section + first.content.slice(recall.at);
-  return { tail: [{ ...first, content }, ...rest], recallChanged };
+  return { tail: [{ ...first, content }, ...rest], recallChanged, othersLeftOut };
 }
 
 /** The trace with one more step's prompt. `leaf` is the message that the call's history ended on. */
@@ -94,7 +115,8 @@ export function traceWithoutWords(trace: Trace, gone: readonly GoneWords[]): Tra
 }
 
 /** A step's prompt as text, put together again from the trace and the tree. */
-export async function promptOf(store: Store, sceneId: string, exchange: number, step: number) {
+export async function promptOf(viewer: SceneViewer, exchange: number, step: number) {
+  const [{ store }, sceneId] = [viewer, viewer.scene.id];
   const trace = await store.traces.get([sceneId, exchange]);
   const prompt = trace?.prompts.find((it) => it.step === step);
   const opening = prompt && trace?.openings[prompt.opening];
@@ -110,7 +132,8 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
   const repliesInPrefix = prompt.digest.length / MESSAGE_HASH_LENGTH / 2;
   const replies = passages.filter(({ role }) => role === "assistant").length - repliesInPrefix;
   const { messages, open } = asChatMessages(passages, replies);
-  const { tail, recallChanged } = await wholeTail(store, sceneId, prompt);
+  const references = new RecallReferences(viewer);
+  const { tail, recallChanged, othersLeftOut } = await wholeTail(references, prompt);
   const parts = [
     { role: "tools", content: opening.tools },
     { role: "system", content: opening.system },
@@ -118,10 +141,11 @@ export async function promptOf(store: Store, sceneId: string, exchange: number, 
     ...(prompt.tailRemoved ? [{ role: "user", content: paragraphs(open, REMOVED) }] : tail),
   ];
   const whole = parts.map(({ role, content }) => `===== ${role} =====\n${content}\n`).join("\n");
-  const { text, pinRemoved } = await withPinsPutBack(store, sceneId, whole);
+  const { text, pinRemoved, otherPinLeftOut } = await withPinsPutBack(references, whole);
   return {
     text,
     recallChanged: recallChanged || pinRemoved,
+    othersLeftOut: othersLeftOut || otherPinLeftOut,
     editedSince:
       prompt.tailRemoved ||
       opening.system.endsWith(REMOVED) ||

@@ -2,7 +2,7 @@ import type { Store } from "../../storage/store.ts";
 import type { LinkedStory, OtherScene } from "../../story/memory/linked-story.ts";
 import { castIdsOf, type Scene } from "../../story/scene.ts";
 import { linkedScenes } from "../campaign/linked.ts";
-import type { ModelServices } from "../ports.ts";
+import type { ChannelAudiences } from "../ports.ts";
 import { pinsInForce } from "./pins.ts";
 
 export const asOtherScene = ({ id, head, title }: Scene): OtherScene => ({
@@ -16,14 +16,17 @@ export async function linkedStoryOf(store: Store, scene: Scene): Promise<LinkedS
   return { from: asOtherScene(scene), castIds: castIdsOf(scene), typedPins, postPins };
 }
 
+/** A member who is using a command in a scene. */
+export interface SceneViewer {
+  store: Store;
+  audiences: ChannelAudiences;
+  scene: Scene;
+  actor: { id: string };
+}
+
 /** The other scenes that a member may be shown in this one: those that reach it, and that they can see. */
-export async function scenesShownTo(
-  services: Pick<ModelServices, "store" | "channelSync">,
-  scene: Scene,
-  memberId: string,
-): Promise<Scene[]> {
-  const { audiences } = services.channelSync;
-  const linked = await linkedScenes(services, scene);
-  const sees = await Promise.all(linked.map((it) => audiences.maySee(memberId, it.channelId)));
+export async function scenesShownTo({ store, audiences, scene, actor }: SceneViewer) {
+  const linked = await linkedScenes({ store, channelSync: { audiences } }, scene);
+  const sees = await Promise.all(linked.map((it) => audiences.maySee(actor.id, it.channelId)));
   return linked.filter((_, at) => sees[at]);
 }

@@ -5,11 +5,14 @@ import { type PinnedPost, pinnedLineIndex, type TypedPin } from "./pins.ts";
 import type { PlacedPassage, SearchHit } from "./search.ts";
 import { type KnownWords, type QueryWord, termsIn } from "./terms.ts";
 
-/** A typed pin, and the words of the round or the search that it has. */
-export interface TypedPinHit {
+export interface PlacedPin {
   pin: TypedPin;
   /** Absent for the scene's own. */
   from?: OtherScene | undefined;
+}
+
+/** A typed pin, and the words of the round or the search that it has. */
+export interface TypedPinHit extends PlacedPin {
   words: string[];
 }
 

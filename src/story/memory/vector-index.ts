@@ -112,5 +112,4 @@ export class VectorIndex {
     this.numbers -= this.#entries.get(id)?.numbers.length ?? 0;
     this.#entries.delete(id);
   }
-
 }

@@ -53,13 +53,13 @@ test("a full index keeps the newest messages, and asks for no older ones", () =>
 test("the names of who is present are left out of a query", () => {
   const queries = [{ text: "Where did Will bury Old Tom’s old will?", weight: 1 }];
   const search = { queries, present: ["Will", "Old Tom"], onlyGoodMatches: true };
-  expect(meaningQueries(search, { numbers: 0 })).toEqual(["Where did bury old will?"]);
+  expect(meaningQueries(search, [{ numbers: 0 }])).toEqual(["Where did bury old will?"]);
 });
 
 test("the more vectors a story has, the more of a round's lines are joined, questions first", () => {
   const lines = ["Onions.", "Hello!", "Turnips.", "Radishes.", "Any leeks?"];
   const queries = [...lines.map((text) => ({ text, weight: 1 })), { text: "Kale.", weight: 0.3 }];
-  const at = (numbers) => meaningQueries({ queries, onlyGoodMatches: true }, { numbers });
+  const at = (numbers) => meaningQueries({ queries, onlyGoodMatches: true }, [{ numbers }]);
   expect(at(0)).toEqual(["Any leeks?", "Onions.", "Turnips.", "Radishes."]);
   expect(at(8e6)).toEqual(["Any leeks?\nOnions.", "Turnips.\nRadishes."]);
   expect(at(24e6)).toEqual(["Any leeks?\nOnions.\nTurnips.\nRadishes."]);
@@ -78,7 +78,7 @@ test("in a long story, the rough first pass keeps the one near passage", async (
   }
   const branch = words.branch(4999, "writer", () => false);
   const asked = { model: "mini", vectors: [query] };
-  const { scores } = await inSlices(addMeaning(branch, new Float32Array(5000), index, asked));
+  const { scores } = await inSlices(addMeaning(branch, new Float32Array(5000), [index], asked));
   expect(scores.indexOf(Math.max(...scores))).toBe(1234);
   expect(scores.filter((it) => it > 0).length).toBeLessThan(2500);
 });
