@@ -31,6 +31,8 @@ export interface Snapshot {
   playersLeftOut?: readonly string[];
   /** The arcs and chapters that stand in for what came before `history`, oldest first. */
   summaries: readonly WrittenSummary[];
+  /** The older ones, for which the prompt has no room. */
+  summariesLeftOut?: readonly WrittenSummary[];
   /** The branch from its last chapter or horizon on, oldest first. */
   history: readonly Message[];
   /** The latest messages, summarised or not, as far back as a fragment may ask. */

@@ -9,6 +9,7 @@ import type { PassContext } from "./context.ts";
 import { type Pass, skipped } from "./events.ts";
 import { findLore } from "./lore.ts";
 import { prefixOf } from "./prefix.ts";
+import { summariesWithin, summaryTokens } from "./prompt/budget.ts";
 import { beforeReplies } from "./prompt/excerpts.ts";
 import { expandFor } from "./prompt/expand.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -26,6 +27,12 @@ function silenceInPlaceOf({ id, parent, depth, children, next, at, witnesses }: 
   return { kind: "silence", ...place, witnesses, exchange: 0, changes: [] };
 }
 
+/** The summaries that a character witnessed. Older ones take the room of those that they missed. */
+function summariesKnownTo({ id }: CastMember, { summaries, summariesLeftOut = [] }: Snapshot) {
+  const known = [...summariesLeftOut, ...summaries].filter((it) => wasWitnessedBy(id, it));
+  return summariesWithin(known, summaryTokens(summaries));
+}
+
 /** The scene as one character knows it. The same object if they have missed nothing that it holds. */
 export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
   if (!knowsOnlyWitnessed(whole.scene.settings, member)) return whole;
@@ -33,9 +40,8 @@ export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
     isMissedBy(member, message)
       ? silenceInPlaceOf(message)
       : withQuotesKnownTo([member.id], message);
-  const summaries = whole.summaries.filter((it) => wasWitnessedBy(member.id, it));
   const hasGaps =
-    summaries.length < whole.summaries.length ||
+    whole.summaries.some((it) => !wasWitnessedBy(member.id, it)) ||
     [...whole.history, ...whole.recent].some((it) => known(it) !== it);
   if (!hasGaps) return whole;
 
@@ -44,6 +50,7 @@ export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
     ([first]) => (first && missed(first) ? first.id : []),
   );
   const [history, recent] = [whole.history.map(known), whole.recent.map(known)];
+  const summaries = summariesKnownTo(member, whole);
   return { ...whole, summaries, history, recent, knownBy: { member, gaps, whole } };
 }
 

@@ -29,7 +29,7 @@ import type { ModelServices } from "./ports.ts";
 /** Fragments read up to 50 messages back. The rest is for silences and the round being answered. */
 const RECENT_MESSAGES = 120;
 
-function summariesLeftOut(count: number): SkipRecord[] {
+function skipsForSummaries(count: number): SkipRecord[] {
   const text = `Together they are too long for the prompt, so it lacks the oldest ${counted(count, "part")} of /scene summary until they have been folded or you shorten some.`;
   return count > 0 ? [{ subject: "The chapters", code: "overflow", text }] : [];
 }
@@ -57,7 +57,7 @@ async function pastOf(tree: Tree, leaf: number, capacity: Capacity) {
   const summaries = summariesWithin(written, capOf("summary", capacity));
   return {
     summaries,
-    leftOut: summariesLeftOut(written.length - summaries.length),
+    summariesLeftOut: written.slice(0, written.length - summaries.length),
     history: history.reverse(),
     recent: branch.slice(-RECENT_MESSAGES),
   };
@@ -119,12 +119,12 @@ export async function takeSnapshot(
 ): Promise<Snapshot> {
   const tree = store.tree(scene.id);
   const { out } = await tree.get(leaf);
-  const [server, cast, { summaries, leftOut, history, recent }] = await Promise.all([
+  const [server, cast, past] = await Promise.all([
     serverOf(store, scene.serverId),
     castOf(store, { ...scene, out }),
     pastOf(tree, leaf, capacity),
   ]);
-  const party = await describePlayers(store, scene, recent, capacity);
+  const party = await describePlayers(store, scene, past.recent, capacity);
   const { defined, shadowed } = await fragmentsIn(store, scene, cast);
   const { books, unreadable } = await booksIn(store, server, scene, cast);
   const { unreadable: damagedPins, ...pins } = await pinsInForce(store, scene, leaf);
@@ -133,15 +133,18 @@ export async function takeSnapshot(
     server: server.settings,
     cast,
     ...party,
-    history,
-    recent,
+    ...past,
     ageRestricted: await channelSync.isAgeRestricted(scene),
     whispers: (await whispersIn(store, scene)).filter((it) => mayPlay(scene, it.authorId)),
     ...pins,
     fragments: defined,
     books,
-    unusable: [...unusableIn(cast, shadowed), ...unreadable, ...damagedPins, ...leftOut],
-    summaries,
+    unusable: [
+      ...unusableIn(cast, shadowed),
+      ...unreadable,
+      ...damagedPins,
+      ...skipsForSummaries(past.summariesLeftOut.length),
+    ],
     state: await tree.stateAt(leaf, midExchange),
     cooldowns: await cooldownsAt(tree, leaf, midExchange),
   };

@@ -8,7 +8,7 @@ export const FULL = 12;
  * A change is `{ fragment, op, text, entry }`. An entry is known by the text it was added with.
  */
 export class NaiveStory {
-  #root = { kind: "root", children: [], changes: [], corrections: [] };
+  #root = { kind: "root", children: [], changes: [], corrections: [], out: [] };
   #head = this.#root;
   /** Where the last undo came from, until the branch moves again. */
   undone;
@@ -17,6 +17,15 @@ export class NaiveStory {
     const nodes = [];
     for (let node = this.#head; node.parent; node = node.parent) nodes.unshift(node);
     return nodes;
+  }
+
+  /** The names of those who are out of the room. */
+  get out() {
+    return this.#head.out;
+  }
+
+  set out(names) {
+    this.#head.out = names;
   }
 
   get replies() {
@@ -62,7 +71,7 @@ export class NaiveStory {
     const { speaker, round, parent } = reply;
     const left = this.branch.slice(this.branch.indexOf(reply)).filter((it) => it.round === round);
     const owners = left.flatMap((it) => [...it.changes, ...it.corrections]).filter(isOwners);
-    const take = this.#grow(parent, { kind: "reply", round, speaker, text });
+    const take = this.#grow(parent, { kind: "reply", round, speaker, text, out: left.at(-1).out });
     for (const change of owners) if (apply(this.state, change)) take.changes.push(change);
   }
 
@@ -115,6 +124,7 @@ export class NaiveStory {
     let last = this.#head;
     for (; last.struck; last = last.parent) gone.unshift(last);
     const { undone } = this;
+    last.out = this.out;
     this.#move(last);
     this.undone = undone;
     for (const node of gone) {
@@ -155,7 +165,14 @@ export class NaiveStory {
   }
 
   #grow(parent, details) {
-    const node = { children: [], changes: [], corrections: [], ...details, parent };
+    const node = {
+      children: [],
+      changes: [],
+      corrections: [],
+      out: parent.out,
+      ...details,
+      parent,
+    };
     parent.children.push(node);
     this.#move(node);
     return node;

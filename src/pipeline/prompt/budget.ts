@@ -47,6 +47,10 @@ export function summariesWithin<T extends { text: string }>(all: readonly T[], r
   return all.slice(-Math.max(1, latestWithin(texts, room, 1).length));
 }
 
+/** The room that these summaries take. */
+export const summaryTokens = (all: readonly { text: string }[]): number =>
+  all.reduce((sum, { text }) => sum + estimateTokens(text) + 1, 0);
+
 /** The tokens of a bullet or a handle, and of the break after a text in a list. */
 const ITEM_OVERHEAD = 4;
 

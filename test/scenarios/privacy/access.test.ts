@@ -33,7 +33,7 @@ const WHO_MAY = [
   // Of the owners, only those who may author get past `/cast keep`'s own check.
   [/^\/cast (npc|keep)$/, ["owner"]],
   [
-    /^\/(cast (add|remove|mute|unmute|move|sheet|speak)|reply (rewrite|edit|fix|replay|undo))$/,
+    /^\/(cast (add|remove|exit|enter|mute|unmute|move|sheet|speak)|reply (rewrite|edit|fix|replay|undo))$/,
     ["owner"],
   ],
   // Which state a player may correct is in fragments/own-state.test.ts.

@@ -1,8 +1,9 @@
 import { expect } from "vitest";
 import { sqlOn } from "../postgres.ts";
 import { isSummary } from "../state.ts";
+import { speakerOf } from "../witnesses.ts";
 import { ARC, CHAPTER } from "./models.ts";
-import { whyHidden } from "./words.ts";
+import { isMissed, whyHidden } from "./words.ts";
 
 /** After an X-card, the task of this many rounds shows the start of what to avoid. */
 const STEERED_ROUNDS = 3;
@@ -33,8 +34,11 @@ export class Checks {
       const name = request.tool ?? (isSummary(request) ? "A summary" : `Reply ${reply?.mark}`);
       // A deletion or an erasure has chapters written again, also in a scene that is not in play.
       const home = isSummary(request) ? words.in(request.text)[0]?.scene : scene;
-      const reader = { scene: home, hears: reply ? [reply.speaker] : [] };
+      // The Editor's calls repeat the Writer's request, which names the speaker.
+      const character = speakerOf(request);
+      const reader = { scene: home, hears: [character], character, remembers: Boolean(character) };
       this.shows(this.#withoutSteering(request), reader, `The request for ${name}`);
+      if (character) this.#noHints(request, character);
       if (reply) this.#wholeStory(request, reply, mayLack);
     }
   }
@@ -46,6 +50,15 @@ export class Checks {
       return why ? `${word.mark}, a ${word.kind}: ${why}` : [];
     });
     if (faults.length > 0) this.#fail(`${what} holds ${faults.join("; ")}`, text);
+  }
+
+  #noHints({ text, tool }, character) {
+    const { words, scene, happened } = this.#game;
+    const [hinted] = words.hintedIn(text).filter((it) => isMissed(it, character, scene));
+    if (hinted) this.#fail(`The Director told ${character} of ${hinted.mark}`, text);
+    const hasGaps = words.told(scene).some((it) => isMissed(it, character, scene));
+    if (hasGaps) happened.add(tool ? "an edit with gaps" : "a reply with gaps");
+    if (words.in(text).some((it) => it.scene !== scene)) happened.add("another scene recalled");
   }
 
   /** No row holds what a player has taken back, or the owner has fixed. */
@@ -61,7 +74,9 @@ export class Checks {
   /** The branch is all there without recall's help, but for what the summariser has failed at. */
   #wholeStory({ text, system, notes }, reply, mayLack) {
     const { words } = this.#game;
-    const told = words.told(reply.scene, reply.node);
+    const told = words
+      .told(reply.scene, reply.node)
+      .filter((it) => !isMissed(it, reply.speaker, reply.scene));
     const held = words.in(text.replace(notes, ""));
     const missing = told.filter((word) => !held.includes(word));
     const lost = missing.filter((word) => !mayLack.includes(word));

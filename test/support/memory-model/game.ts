@@ -8,26 +8,23 @@ import { isSummary } from "../state.ts";
 import { cardFile, openTable } from "../table.ts";
 import { Checks } from "./checks.ts";
 import { Models } from "./models.ts";
-import { Chance, Words, whyHidden } from "./words.ts";
+import { Chance, mayFlow, Words, whyHidden } from "./words.ts";
 
-const CAST = ["Mirel", "Brask"];
-
-/** A bot in a context so small that a chapter is due every few rounds, with two scenes. */
-export async function openGame(databaseUrl, seed) {
+/** A bot in a context so small that a chapter is due every few rounds, with a game of this kind. */
+export async function openGame(Kind, databaseUrl, seed) {
   const embedder = await startEmbedder({ dimensions: 64 });
   const limits = { MODEL_CONTEXT: "4096", PLAYER_STARTS_PER_MINUTE: "off" };
   const table = await openTable({ env: { DATABASE_URL: databaseUrl, ...limits, ...embedder.env } });
   passTimeBetweenPosts(table.discord);
-  for (const name of CAST) await table.ana.runs("/character import", { file: cardFile(name) });
-  const game = new Game(table, embedder, seed);
-  await game.startScene("annex");
-  await game.startScene("hall");
+  const game = new Kind(table, embedder, seed);
+  for (const name of game.cast) await table.ana.runs("/character import", { file: cardFile(name) });
+  await game.setUp();
   return game;
 }
 
 /** Makes each move on the real bot, and notes what it should do to the game's words. */
-class Game {
-  cast = CAST;
+export class Game {
+  cast = ["Mirel", "Brask"];
   words = new Words();
   scenes = [];
   /** The scene that moves are made in. */
@@ -42,16 +39,27 @@ class Game {
     this.players = [table.ana, table.ben, table.join("Cy")];
     this.chance = new Chance(seed);
     this.pick = this.chance.pick;
-    this.models = new Models(table.model, this.words, this.log);
+    this.models = new Models(table.model, this);
     this.checks = new Checks(this);
   }
 
-  async startScene(name) {
-    this.scene = { channel: this.table.guild.addChannel(name), story: new NaiveStory(), played: 0 };
+  /** Two scenes that know nothing of each other. */
+  async setUp() {
+    for (const name of ["annex", "hall"]) await this.startScene(this.table.guild.addChannel(name));
+  }
+
+  async startScene(channel) {
+    const cast = this.cast.slice(0, 2);
+    this.scene = { channel, cast, story: new NaiveStory(), played: 0 };
     this.scenes.push(this.scene);
-    await this.#run("/scene start", { character: CAST[0] });
-    await this.#run("/cast add", { character: CAST[1] });
-    await this.#run("/scene set stream:final");
+    await this.run("/scene start", { character: cast[0] });
+    await this.run("/cast add", { character: cast[1] });
+    await this.run("/scene set stream:final");
+  }
+
+  /** The cast who are in the room now. */
+  get inRoom() {
+    return this.scene.cast.filter((name) => !this.scene.story.out.includes(name));
   }
 
   /** Makes a move, lets all that it set off finish, and checks. */
@@ -60,41 +68,46 @@ class Game {
     await this[move]();
     await this.table.wait(5);
     this.models.lostChapter = false;
-    await this.#search();
+    await this.search();
     this.checks.requests();
     await this.checks.rows();
   }
 
   // Playing
 
-  /** Some players write. One asks for an old word, and for one that must not be found. */
-  async play() {
+  /**
+   * Some players write. One asks for an old word, and for one that must not be found. `afterFirstLine`
+   * may change who is in the room, but must leave the speakers there. `close` ends a round that waits.
+   */
+  async play({ speakers = this.inRoom, afterFirstLine, close } = {}) {
     const { scene, pick, chance } = this;
     const quoted = pick([true, false, false]) && pick(this.words.told(scene));
-    const asks = `What of ${this.#clues().join(" and ")}?`;
-    const replies = chance
-      .shuffle(CAST)
+    const names = chance.shuffle(speakers).slice(-pick([2, 1, 1]));
+    const asks = `What of ${this.clues(names[0]).join(" and ")}?`;
+    const lines = [];
+    for (const [at, author] of chance
+      .shuffle(this.players)
       .slice(pick([0, 1, 1]))
-      .map((speaker) => this.#reply(speaker));
+      .entries()) {
+      const word = this.addWord({ kind: "line", author }, at === 0 ? asks : chance.filler(3));
+      const replyTo = at === 1 && quoted ? this.postOf(quoted) : undefined;
+      word.post = author.say(scene.channel, word.text, { replyTo });
+      this.log.push(
+        `  ${author.name}: ${word.text.slice(0, 60)} ${replyTo ? `(quotes ${quoted.mark})` : ""}`,
+      );
+      lines.push(word);
+      if (at === 0) await afterFirstLine?.();
+    }
+    const replies = names.map((speaker) => this.nextReply(speaker));
     scene.story.send(
       "",
       replies.map(({ speaker, text }) => ({ speaker, text })),
     );
     for (const [at, word] of replies.entries())
       word.node = scene.story.branch.at(at - replies.length);
-    const node = scene.story.rounds.at(-1);
-    for (const [at, author] of chance
-      .shuffle(this.players)
-      .slice(pick([0, 1, 1]))
-      .entries()) {
-      const word = this.#add({ kind: "line", node, author }, at === 0 ? asks : chance.filler(3));
-      const replyTo = at === 1 && quoted ? this.#postOf(quoted) : undefined;
-      word.post = author.say(scene.channel, word.text, { replyTo });
-      this.log.push(
-        `  ${author.name}: ${word.text.slice(0, 60)} ${replyTo ? `(quotes ${quoted.mark})` : ""}`,
-      );
-    }
+    for (const word of lines) word.node = scene.story.rounds.at(-1);
     scene.played++;
+    await close?.();
     await this.table.wait(5);
     expect(
       this.models.replies.map(({ mark }) => mark),
@@ -103,14 +116,14 @@ class Game {
   }
 
   async whisper() {
-    const [author, hearer] = [this.pick(this.players), this.pick(CAST)];
-    const { text } = this.#add({ kind: "whisper", author, hearer }, "Tell nobody.");
-    await this.#run("/whisper", { character: hearer, text }, author);
+    const [author, hearer] = [this.pick(this.players), this.pick(this.scene.cast)];
+    const { text } = this.addWord({ kind: "whisper", author, hearer }, "Tell nobody.");
+    await this.run("/whisper", { character: hearer, text }, author);
   }
 
   async playElsewhere() {
     const home = this.scene;
-    this.scene = this.scenes.find((it) => it !== home);
+    this.scene = this.pick(this.scenes.filter((it) => it !== home));
     await this.make("play");
     this.scene = home;
   }
@@ -124,12 +137,13 @@ class Game {
   async regenerate() {
     const { story } = this.scene;
     const reply = story.shown.at(-this.pick([1, 1, 2, 3, 8]));
-    if (!reply) return;
+    if (!this.scene.cast.includes(reply?.speaker)) return;
     const target = this.#target(reply);
-    const word = this.#reply(reply.speaker);
+    const word = this.nextReply(reply.speaker);
+    word.witnesses = this.words.all.find(({ node }) => node === reply).witnesses;
     story.retake(reply, word.text);
     word.node = story.branch.at(-1);
-    await this.#run("/reply regenerate", target);
+    await this.run("/reply regenerate", target);
   }
 
   async switchTake() {
@@ -140,19 +154,19 @@ class Game {
     const [takes, target] = [story.takesOf(reply), this.#target(reply)];
     const take = this.pick(takes.filter((it) => it !== reply));
     story.switchTo(take);
-    await this.#run(`/reply take number:${takes.indexOf(take) + 1}`, target);
+    await this.run(`/reply take number:${takes.indexOf(take) + 1}`, target);
   }
 
   async undo() {
     this.scene.story.undo();
-    await this.#run("/reply undo");
+    await this.run("/reply undo");
   }
 
   async undoAndReturn() {
     await this.make("undo");
     await this.make(this.pick(["deleteLine", "editLine", "restart"]));
     this.scene.story.takeUndoBack();
-    await this.#run("/reply undo back:true");
+    await this.run("/reply undo back:true");
   }
 
   // Removing
@@ -170,9 +184,9 @@ class Game {
 
   async fixReply() {
     const word = this.#toRemove(this.#repliesShown());
-    const message = this.#postOf(word).id;
+    const message = this.postOf(word).id;
     word.node.text = this.#replace(word, "fixed").text;
-    await this.#run("/reply fix", { text: word.node.text, message });
+    await this.run("/reply fix", { text: word.node.text, message });
   }
 
   async xCard() {
@@ -180,7 +194,7 @@ class Game {
     this.#remove(word, "struck");
     word.struckAt = this.scene.played;
     this.scene.story.strike([word.node]);
-    await this.table.ben.runsOn(this.#postOf(word), "X-card");
+    await this.table.ben.runsOn(this.postOf(word), "X-card");
   }
 
   async erase() {
@@ -208,7 +222,7 @@ class Game {
   // Chapters
 
   async compress() {
-    await this.#run("/scene compress");
+    await this.run("/scene compress");
   }
 
   async editChapter() {
@@ -243,20 +257,20 @@ class Game {
 
   async pin() {
     const author = this.pick(this.players);
-    const forOwners = this.pick([{ always: true }, { character: this.pick(CAST) }]);
+    const forOwners = this.pick([{ always: true }, { character: this.pick(this.scene.cast) }]);
     const options = author === this.table.ana ? forOwners : {};
     const node = this.scene.story.branch.findLast(({ kind }) => kind === "reply")?.round;
-    const word = this.#add(
-      { kind: "pin", node, author, hearer: options.character },
+    const word = this.addWord(
+      { kind: "pin", node, author, hearer: options.character, always: options.always },
       "Bear it in mind.",
     );
-    const { text } = await this.#run("/memory add", { text: word.text, ...options }, author);
+    const { text } = await this.run("/memory add", { text: word.text, ...options }, author);
     [word.pin] = /#\d+/.exec(text);
   }
 
   async remember() {
     const word = this.pick(this.words.told(this.scene));
-    const { text } = await this.pick(this.players).runsOn(this.#postOf(word), "Remember");
+    const { text } = await this.pick(this.players).runsOn(this.postOf(word), "Remember");
     this.log.push(`  ${text.slice(0, 60)}`);
     word.pin ??= /#\d+/.exec(text)?.[0];
   }
@@ -268,37 +282,39 @@ class Game {
     );
     if (!word) return;
     if (word.kind === "pin") this.#remove(word, "forgotten");
-    await this.#run("/memory forget", { pin: word.pin });
+    await this.run("/memory forget", { pin: word.pin });
     word.pin = undefined;
   }
 
   /** Someone searches for an old word, and for one that they must not find. */
-  async #search() {
+  async search() {
     const { scene, words, table } = this;
-    const [person, clues] = [this.pick(this.players), this.#clues()];
-    const { text } = await this.#run("/memory search", { text: clues.join(" ") }, person);
-    this.checks.shows(text, { scene, owns: person === table.ana }, "A search");
+    const [person, clues] = [this.pick(this.players), this.clues()];
+    const { text } = await this.run("/memory search", { text: clues.join(" ") }, person);
+    this.checks.shows(text, { scene, remembers: true, owns: person === table.ana }, "A search");
     if (words.in(text).some(({ clue }) => clue === clues[0])) this.happened.add("a find");
   }
 
-  /** The clues of a word of the branch or a pin, and of a word that is hidden for any one reason. */
-  #clues() {
+  /** The clues of a word that may be found, and of one that is hidden, from `character` too, for any one reason. */
+  clues(character) {
     const { scene, words, pick } = this;
-    const reasons = [...new Set(words.all.flatMap((it) => whyHidden(it, { scene }) ?? []))];
+    const reader = { scene, character, remembers: true };
+    const reasons = [...new Set(words.all.flatMap((it) => whyHidden(it, reader) ?? []))];
     const reason = pick(reasons);
-    const tempting = words.all.filter((it) => reason && whyHidden(it, { scene }) === reason);
-    const old = pick([true, true, false]) ? words.told(scene) : words.of(scene, "pin");
+    const tempting = words.all.filter((it) => reason && whyHidden(it, reader) === reason);
+    const home = pick(this.scenes.filter((it) => it === scene || mayFlow(it, scene)));
+    const old = pick([true, true, false]) ? words.told(home) : words.of(home, "pin");
     return [pick(old), pick(tempting.slice(-pick([1, 3, 99])))].map((it) => it?.clue ?? "home");
   }
 
-  #add(details, rest) {
-    const word = this.words.add({ scene: this.scene, ...details }, rest);
+  addWord(details, rest) {
+    const word = this.words.add({ scene: this.scene, witnesses: this.inRoom, ...details }, rest);
     this.embedder.meanings.push(new RegExp(`${word.clue}\\b`));
     return word;
   }
 
-  #reply(speaker) {
-    const word = this.#add({ kind: "reply", speaker }, this.chance.filler(6));
+  nextReply(speaker) {
+    const word = this.addWord({ kind: "reply", speaker }, this.chance.filler(6));
     this.models.replies.push(word);
     this.log.push(`  ${speaker} will write ${word.mark}`);
     return word;
@@ -321,7 +337,7 @@ class Game {
 
   /** The same text with another clue and mark. */
   #replace(word, how) {
-    const fresh = this.#add(word, word.text.replace(/^.*?\. /, ""));
+    const fresh = this.addWord(word, word.text.replace(/^.*?\. /, ""));
     this.#remove(word, how);
     this.log.push(`  and is now ${fresh.mark}`);
     return fresh;
@@ -350,7 +366,7 @@ class Game {
   /** The screen of any one chapter or arc, if there are several. */
   async #openChapter() {
     const { ana } = this.table;
-    const { message } = await this.#run("/scene summary");
+    const { message } = await this.run("/scene summary");
     if (!message.buttons.includes("All chapters")) return undefined;
     const list = (await ana.presses(message, "All chapters")).message;
     const [{ placeholder, options }] = list.selects;
@@ -362,15 +378,15 @@ class Game {
 
   #repliesShown = () => this.words.told(this.scene).filter(({ kind }) => kind === "reply");
 
-  #postOf = ({ post, text }) =>
+  postOf = ({ post, text }) =>
     post ?? this.scene.channel.messages.find(({ content }) => content === text);
 
   /** The option that names a reply, unless it is the latest. */
   #target = (reply) =>
-    reply === this.scene.story.branch.at(-1) ? {} : { message: this.#postOf(reply).id };
+    reply === this.scene.story.branch.at(-1) ? {} : { message: this.postOf(reply).id };
 
   /** Runs a command, and says yes to any question. */
-  async #run(line, options = {}, person = this.table.ana) {
+  async run(line, options = {}, person = this.table.ana) {
     const answer = await person.run(this.scene.channel, line, options);
     await this.table.settled();
     const { message, text } = answer;

@@ -29,7 +29,8 @@ export class Models {
   /** Given each request before it is answered, until it resolves to true. */
   meanwhile;
 
-  constructor(model, words, log) {
+  constructor(model, { words, log, happened }) {
+    this.happened = happened;
     this.words = words;
     this.log = log;
     model.otherwise(async (request, reply) => {
@@ -44,9 +45,18 @@ export class Models {
     });
   }
 
-  #call({ tool }) {
-    const speaking_plan = this.replies.map(({ speaker }) => ({ speaker, cue: "" }));
-    return tool === "direct_scene" ? { speaking_plan } : {};
+  /** The Director lets slip what it has read and a speaker has missed, as a real one might. */
+  #call({ tool, text }) {
+    if (tool !== "direct_scene") return {};
+    const read = this.words.in(text);
+    const hintFor = ({ speaker }) => {
+      const missed = read.findLast((word) => !word.witnesses.includes(speaker));
+      return missed ? missed.mark.replace("mark", "hint") : "";
+    };
+    const speaking_plan = this.replies.map((it) => ({ speaker: it.speaker, cue: hintFor(it) }));
+    const beat = this.replies.map(hintFor).join(" ").trim();
+    if (beat) this.happened.add("a hint");
+    return { speaking_plan, ...(beat && { beat }) };
   }
 
   #summarise({ text }, reply) {

@@ -35,7 +35,7 @@ export class Chance {
  *
  * A word also has its `kind` (line, reply, whisper or pin), its `scene`, and where they apply: the
  * `node` of the naive story that it hangs on, its `author`, its `post`, the one character who is its
- * `hearer`, and how it was `removed`.
+ * `hearer`, the `witnesses` who were in the room, and how it was `removed`.
  */
 export class Words {
   all = [];
@@ -53,6 +53,11 @@ export class Words {
     return [...new Set(text.match(/(?<=mark)\d+/g))].map((number) => this.all[number]);
   }
 
+  /** The words that a Director's cue or field in this text hints at. */
+  hintedIn(text) {
+    return [...new Set(text.match(/(?<=hint)\d+/g))].map((number) => this.all[number]);
+  }
+
   /** The words of these kinds that a scene still has, on any branch. */
   of(scene, ...kinds) {
     return this.all.filter((it) => it.scene === scene && !it.removed && kinds.includes(it.kind));
@@ -66,16 +71,32 @@ export class Words {
   }
 }
 
+/** Whether one scene remembers another. */
+export const mayFlow = (from, to) =>
+  Boolean(from.inCampaign && to.inCampaign && (!from.isPrivate || to.isPrivate));
+
+/** Whether a character has missed a word, and must not know it in `scene`. */
+export function isMissed(word, character, scene) {
+  const isToldToThem =
+    word.hearer === character || (word.always && word.scene.cast.includes(character));
+  const knowsAll = word.scene === scene && !scene.isWitnessed;
+  return !knowsAll && !isToldToThem && !word.witnesses.includes(character);
+}
+
 /**
  * Why a reader must not be shown a word, if they must not. A reader has a `scene`, unless they serve
  * every scene and branch, and `hears` the secrets that were told to some characters. One who `owns` the
- * scene may find every pin.
+ * scene may find every pin, and one who `remembers` may find the campaign's other scenes. A reader who
+ * writes for a `character` knows no more than they do.
  */
-export function whyHidden(word, { scene, hears = [], owns }) {
+export function whyHidden(word, { scene, hears = [], owns, remembers, character }) {
   if (word.removed) return word.removed;
   const knows = hears.includes(word.hearer) || (owns && word.kind === "pin");
   if (word.hearer && !knows) return `for ${word.hearer} alone`;
   if (!scene) return undefined;
-  if (word.scene !== scene) return "in another scene";
-  return word.node && !scene.story.branch.includes(word.node) ? "on another branch" : undefined;
+  const crosses = remembers && word.kind !== "whisper" && mayFlow(word.scene, scene);
+  if (word.scene !== scene && !crosses) return "in another scene";
+  if (word.node && !word.scene.story.branch.includes(word.node)) return "on another branch";
+  if (!character || !isMissed(word, character, scene)) return undefined;
+  return word.scene === scene ? "not witnessed" : "not witnessed in another scene";
 }

@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { isArc, marksIn, summaryOf } from "../../support/chapters.ts";
+import { chaptersShown, isSummary } from "../../support/state.ts";
+import { openRoom } from "../../support/witnesses.ts";
+
+const summarised = ({ requests }) => requests.filter(isSummary).map(({ text }) => marksIn(text));
+
+/** Brask is out for mark2 and mark3, of five rounds. Two more follow, which a chapter leaves alone. */
+async function playApart(options) {
+  const table = await openRoom(options);
+  const { ana, ben, tells, exits, enters } = table;
+  await tells("Mirel", "mark1");
+  await exits("Brask");
+  const secret = await tells("Mirel", "mark2");
+  await tells("Mirel", "mark3");
+  await enters("Brask");
+  await ben.says("Mirel, mark4.", { replyTo: secret });
+  for (const _ of [1, 2]) await ana.says("Mirel, on we go.");
+  return { ...table, secret };
+}
+
+test("a chapter ends where presence changes, and is read by its witnesses alone", async () => {
+  const { ana, model, knownTo, requestFor } = await playApart();
+  await ana.runs("/scene compress");
+  expect(summarised(model)).toEqual([["mark1"], ["mark2", "mark3"], ["mark4"]]);
+  expect(await knownTo("Mirel")).toEqual(["mark1", "mark2", "mark3", "mark4"]);
+  expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
+  expect(marksIn(requestFor("Brask").system)).toEqual(["mark1", "mark4"]);
+  expect(requestFor("Brask").task).not.toContain("be brief");
+});
+
+test("a chapter keeps its witnesses when the owner edits it, and when it is written again", async () => {
+  const { ana, secret, knownTo, settled } = await playApart();
+  await ana.runs("/scene compress");
+  ana.edit(secret, "Mirel, mark5.");
+  await settled();
+  expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
+
+  const { message } = await ana.runs("/scene summary");
+  await ana.presses(message, "All chapters");
+  await ana.picks(message, "Read, edit or redo one", "Chapter 2");
+  await (await ana.presses(message, "Edit")).submit({ Summary: "They plotted mark6." });
+  expect(await knownTo("Mirel")).toContain("mark6");
+  expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
+});
+
+test("a chapter from before the switch is kept from anyone who missed some of it, until Redo cuts it", async () => {
+  const { ana, model, knownTo } = await playApart();
+  await ana.runs("/scene set knowledge:shared");
+  await ana.runs("/scene compress");
+  expect(summarised(model)).toEqual([["mark1", "mark2", "mark3", "mark4"]]);
+  await ana.runs("/scene set knowledge:witnessed");
+  expect(await knownTo("Brask")).toEqual([]);
+
+  const { message } = await ana.runs("/scene summary");
+  await ana.presses((await ana.presses(message, "Redo")).message, "Write it");
+  expect(Object.keys(await chaptersShown(ana))).toHaveLength(3);
+  expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
+});
+
+test("while later parts wait for their chapters, their messages stay in the prompt", async () => {
+  const { ana, channel, model, requestFor, settled } = await playApart();
+  model.writes(summaryOf({ text: "mark1" }));
+  const second = model.streams();
+  await ana.run(channel, "/scene compress");
+  await second.started;
+  await ana.run(channel, "/cast speak character:Odile");
+  await expect.poll(() => requestFor("Odile")).toBeDefined();
+  expect(marksIn(requestFor("Odile").text)).toEqual(["mark1", "mark2", "mark3", "mark4"]);
+  await second.send(summaryOf({ text: "mark2 mark3" }));
+  await second.end();
+  await settled();
+  expect(Object.keys(await chaptersShown(ana))).toHaveLength(3);
+});
+
+test("through a long scene of comings and goings, arcs fold only chapters with the same witnesses", async () => {
+  const table = await openRoom({ env: { MODEL_CONTEXT: "4096", PLAYER_STARTS_PER_MINUTE: "off" } });
+  const { ana, model, tells, exits, enters, knownTo } = table;
+  const [heard, missed] = [[], []];
+  for (let round = 10; round < 34; round++) {
+    if (round === 18) await exits("Brask");
+    if (round === 26) await enters("Brask");
+    (round >= 18 && round < 26 ? missed : heard).push(`mark${round}`);
+    await tells("Mirel", `mark${round}`);
+    await ana.runs("/scene compress");
+  }
+
+  const arcs = model.requests.filter(isArc).map(({ text }) => marksIn(text));
+  const kinds = arcs.map((marks) => [...new Set(marks.map((it) => missed.includes(it)))].join());
+  expect(new Set(kinds)).toEqual(new Set(["false", "true"]));
+  expect(await knownTo("Brask")).toEqual(heard);
+  expect(await knownTo("Odile")).toEqual([...heard, ...missed].sort());
+});
