@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { SCENES_PER_CAMPAIGN } from "../src/story/campaign.ts";
 import { build } from "../test/faults/rig.ts";
 import { measureLongScene } from "./cache/long-scene.ts";
 import { measureWarmExchange } from "./cache/warm.ts";
@@ -20,6 +21,7 @@ const { values, positionals } = parseArgs({
     minutes: { type: "string", default: "20" },
     context: { type: "string", default: "32768" },
     messages: { type: "string", default: "20000,200000" },
+    scenes: { type: "string", default: "1" },
     llama: { type: "string" },
     ollama: { type: "string" },
     model: { type: "string" },
@@ -51,14 +53,19 @@ if (!lengths.every((length) => length >= 500 && length % 2 === 0)) {
   refuse("--messages takes even numbers from 500 up, such as 20000,200000.");
 }
 
+const scenes = Number(values.scenes);
+if (!Number.isInteger(scenes) || scenes < 1 || scenes > SCENES_PER_CAMPAIGN) {
+  refuse(`--scenes takes a number from 1 to ${SCENES_PER_CAMPAIGN}.`);
+}
+
 const BENCHMARKS = {
   "first-words": (dist) => measureFirstWords(dist, firstWords),
   warm: measureWarmExchange,
   "long-scene": (dist) => measureLongScene(dist, Number(values.context)),
   delay: measureDelay,
   size: measureSize,
-  recall: (dist) => measureRecall(dist, { locomo: values.locomo, embedding }),
-  "recall-size": (dist) => measureRecallSize(dist, lengths),
+  recall: (dist) => measureRecall(dist, { locomo: values.locomo, embedding, scenes }),
+  "recall-size": (dist) => measureRecallSize(dist, lengths, scenes),
   checkpoint: measureCheckpoint,
   "small-heap": measureSmallHeap,
   "start-up": measureStartUp,

@@ -3,7 +3,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine } from "../../src/lib/text.ts";
 import { estimateTokens } from "../../src/models/tokens.ts";
-import { RECALL_HEADING } from "../../src/pipeline/prompt/recalled.ts";
+import {
+  OTHER_SCENES_HEADING,
+  RECALL_HEADING,
+  VISITS_HEADING,
+} from "../../src/pipeline/prompt/recalled.ts";
 import { startModel } from "../../test/support/model/index.ts";
 import { count } from "../support/figures.ts";
 import { isFinal, openTestbed, timeReply } from "../support/testbed.ts";
@@ -56,8 +60,11 @@ const isSummary = ({ last }) => last.includes("write a summary");
 const isInPrompt = ({ speaker, text }, prompt) =>
   oneLine(prompt.replaceAll(`\n${speaker}: `, "\n")).includes(oneLine(text));
 
-function tokensRecalled({ notes }) {
-  const at = notes.indexOf(`## ${RECALL_HEADING}`);
+/** In a campaign a speaker is told of their other scenes, whatever the round says. */
+const FOUND = [OTHER_SCENES_HEADING, RECALL_HEADING];
+
+function tokensRecalled({ notes }, headings = [VISITS_HEADING, ...FOUND]) {
+  const at = notes.search(`## (?:${headings.join("|")})`);
   return at === -1 ? 0 : estimateTokens(notes.slice(at, notes.lastIndexOf("\n</troupe>")));
 }
 
@@ -70,16 +77,27 @@ async function untilQuiet(bot, quietMs) {
   }
 }
 
-/** Imports a conversation, and gives a function that asks one thing there and then undoes it. */
-async function importConversation({ testbed, model }, { file, speakers }) {
-  const { player, channels } = testbed.addServer(1);
-  const [channel] = channels;
-  const run = async (line, options) => (await player.run(channel, line, options)).done();
+/**
+ * Imports a conversation, as a campaign if it has several files. Gives a function that asks one thing
+ * in its last scene, and then undoes it.
+ */
+async function importConversation({ testbed, model }, { files, speakers }) {
+  const { player, channels } = testbed.addServer(files.length);
+  const channel = channels.at(-1);
+  const run = async (line, options, where = channel) =>
+    (await player.run(where, line, options)).done();
   model.otherwise((asked) => {
     if (asked.tool) return {};
     return isSummary(asked) ? summaryFor(asked, speakers) : "Let me think about that.";
   });
-  await run("/scene import", { file });
+  if (files.length > 1) await run("/campaign start name:Saga");
+  for (const [index, file] of files.entries()) {
+    testbed.discord.advance(60_000);
+    await run("/scene import", { file }, channels[index]);
+    if (files.length === 1) break;
+    const { text } = await run("/campaign join campaign:Saga", {}, channels[index]);
+    if (!text.includes("part of")) throw new Error(`Could not join the campaign: ${text}`);
+  }
   await run("/scene set wait:0 stream:final");
   return async (text) => {
     // Past the channel's own rate limits.
@@ -97,7 +115,7 @@ const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.
 const share = (value) => `${(100 * value).toFixed(1)}%`;
 const meanShare = (answers) => mean(answers.map(({ found, of }) => found / of));
 
-function resultsOf(conversations, smallTalk, embedded) {
+function resultsOf(conversations, smallTalk, embedded, scenes) {
   const answers = conversations.flat();
   const least = embedded ? 0.85 : 0.78;
   const byCategory = [1, 2, 3, 4].map((it) => answers.filter(({ category }) => category === it));
@@ -107,7 +125,7 @@ function resultsOf(conversations, smallTalk, embedded) {
   const rode = smallTalk.filter(({ tokens }) => tokens > 0);
   return [
     {
-      measure: `Evidence in the prompt, ${embedded ? "with embeddings" : "by words alone"}`,
+      measure: `Evidence in the prompt, ${embedded ? "with embeddings" : "by words alone"}${scenes > 1 ? ", in a campaign" : ""}`,
       target: `at least ${100 * least}%`,
       figure: `${share(meanShare(answers))} of a question's turns, over ${count(answers.length)} questions`,
       met: meanShare(answers) >= least,
@@ -131,12 +149,12 @@ function resultsOf(conversations, smallTalk, embedded) {
 }
 
 /** `embedding` has the `url` and `name` of an embedding model, or neither. */
-export async function measureRecall(dist, { locomo, embedding }) {
+export async function measureRecall(dist, { locomo, embedding, scenes }) {
   if (!locomo) {
     const figure = "skipped. Give it the path of LoCoMo's JSON file with --locomo";
     return [{ measure: "Evidence in the prompt", figure, details: [] }];
   }
-  const data = await readLocomo(locomo);
+  const data = await readLocomo(locomo, scenes);
   const [testbed, model] = await Promise.all([openTestbed(dist), startModel()]);
   model.otherwise(() => "Hello.");
   const bot = await testbed.start({
@@ -150,12 +168,15 @@ export async function measureRecall(dist, { locomo, embedding }) {
   try {
     for (const conversation of data) {
       const ask = await importConversation({ testbed, model }, conversation);
-      // The first exchange starts the chapters and the vectors, which a story that was played has.
-      await ask(SMALL_TALK[0]);
-      // The bot is idle too while an embedding model reads a batch.
-      await untilQuiet(bot, embedding.url ? 8000 : 2000);
+      // The first exchanges start the chapters and the vectors, which a story that was played has.
+      // One exchange embeds up to ten other scenes.
+      for (let scene = 0; scene < conversation.files.length; scene += 5) {
+        await ask(SMALL_TALK[0]);
+        // The bot is idle too while an embedding model reads a batch.
+        await untilQuiet(bot, embedding.url ? 8000 : 2000);
+      }
       for (const text of SMALL_TALK)
-        smallTalk.push({ text, tokens: tokensRecalled(await ask(text)) });
+        smallTalk.push({ text, tokens: tokensRecalled(await ask(text), FOUND) });
       const answers = [];
       for (const { question, category, evidence } of conversation.questions) {
         const request = await ask(question);
@@ -167,7 +188,7 @@ export async function measureRecall(dist, { locomo, embedding }) {
   } finally {
     await bot.stop().finally(() => Promise.all([testbed.close(), model.close()]));
   }
-  const results = resultsOf(conversations, smallTalk, Boolean(embedding.url));
+  const results = resultsOf(conversations, smallTalk, Boolean(embedding.url), scenes);
   results[0].details.push(...bot.warnings.filter((it) => /embed/i.test(it)));
   return results;
 }

@@ -1,6 +1,7 @@
 // Reads LoCoMo (Maharana et al., 2024): long conversations, with questions whose evidence is labelled.
 
 import { readFile } from "node:fs/promises";
+import { batchesOf } from "../../src/lib/batches.ts";
 import { jsonl } from "../../test/support/chats.ts";
 
 /** Category 5 asks about what was never said, and so has nothing to recall. */
@@ -12,19 +13,17 @@ function timeOf(text) {
   return Date.parse(`${day.replace(",", "")} ${time} UTC`);
 }
 
-function turnsOf(conversation) {
+function sessionsOf(conversation) {
   const sessions = Object.keys(conversation).filter((key) => /^session_\d+$/.test(key));
   return sessions
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
-    .flatMap((key) => {
+    .map((key) => {
       const began = timeOf(conversation[`${key}_date_time`]);
       return conversation[key].map((turn, index) => ({ ...turn, at: began + index * 1000 }));
     });
 }
 
-/** Whoever spoke last is the character, so that a question is a round of its own. */
-function chatFile(turns, speakers) {
-  const character = turns.at(-1).speaker;
+function chatFile(turns, speakers, character) {
   const player = speakers.find((name) => name !== character);
   const posts = turns.map(({ speaker, text, at }) => ({
     name: speaker,
@@ -36,11 +35,15 @@ function chatFile(turns, speakers) {
   return { name: "chat.jsonl", data: jsonl(header, ...posts) };
 }
 
-/** Each conversation as a SillyTavern chat, with the questions that name at least one of its turns. */
-export async function readLocomo(path) {
+/**
+ * Each conversation as SillyTavern chats, with the questions that name at least one of its turns. Its
+ * sessions are spread over up to `mostChats`.
+ */
+export async function readLocomo(path, mostChats = 1) {
   return JSON.parse(await readFile(path, "utf8")).map(({ conversation, qa }) => {
     const speakers = [conversation.speaker_a, conversation.speaker_b];
-    const turns = turnsOf(conversation);
+    const sessions = sessionsOf(conversation);
+    const turns = sessions.flat();
     const questions = qa
       .filter(({ category }) => HAS_EVIDENCE.includes(category))
       .map(({ question, category, evidence }) => {
@@ -49,6 +52,10 @@ export async function readLocomo(path) {
         return { question, category, evidence: turns.filter((it) => ids.includes(it.dia_id)) };
       })
       .filter(({ evidence }) => evidence.length > 0);
-    return { speakers, questions, file: chatFile(turns, speakers) };
+    // Whoever spoke last is the character, so that a question is a round of its own.
+    const files = batchesOf(sessions, Math.ceil(sessions.length / mostChats)).map((part) =>
+      chatFile(part.flat(), speakers, turns.at(-1).speaker),
+    );
+    return { speakers, questions, files };
   });
 }

@@ -38,15 +38,16 @@ async function storeRandomVectors(store, scene) {
   for (const batch of batchesOf(made, 500)) await store.vectors.setMany(batch);
 }
 
-/** A freshly started bot, with one long scene and some short ones on another server. */
-async function open(dist, length, embedded) {
+/** A freshly started bot, with one long story, and some short scenes on another server. */
+async function open(dist, { length, scenes, embedded }) {
   const heard = [];
   const wrote = ({ last }) => heard.push(last);
   const testbed = await openTestbed(dist, { prose: new VariedProse("replies"), wrote });
-  const [long, others] = [testbed.addServer(1), testbed.addServer(OTHER_SCENES)];
+  const [long, others] = [testbed.addServer(scenes), testbed.addServer(OTHER_SCENES)];
   await testbed.withStore(async (store) => {
-    const [scene] = await storePast(store, { ...long, length, texts: storyTexts });
-    if (embedded) await storeRandomVectors(store, scene);
+    const story = { ...long, length, texts: storyTexts, asCampaign: scenes > 1 };
+    for (const scene of await storePast(store, story))
+      if (embedded) await storeRandomVectors(store, scene);
     await storePast(store, { ...others, length: 2 });
   });
   const embedder = { EMBEDDING_URL: testbed.models.env.MODEL_URL, EMBEDDING_NAME: EMBEDDER };
@@ -66,12 +67,12 @@ async function open(dist, length, embedded) {
   return {
     bot,
     close: () => bot.stop().finally(testbed.close),
-    playLong: (text) => play(long, 0, text),
+    playLong: (text) => play(long, scenes - 1, text),
     playOther: () => play(others, otherTurns++),
     /** Asks for the planted fact, and says whether it was in the Writer's last message. */
     async ask(question) {
       const before = heard.length;
-      const took = await play(long, 0, question);
+      const took = await play(long, scenes - 1, question);
       const hasFact = (last) => last.includes(question) && last.includes(ANSWER);
       return { took, recalled: heard.slice(before).some(hasFact) };
     },
@@ -90,8 +91,8 @@ async function besideOthers({ playOther }, work) {
   return { result, others };
 }
 
-async function measure(dist, length, embedded = false) {
-  const table = await open(dist, length, embedded);
+async function measure(dist, story) {
+  const table = await open(dist, story);
   const { bot } = table;
   const alone = [];
   for (let turn = 0; turn < 2 * OTHER_SCENES; turn++) alone.push(await table.playOther());
@@ -103,7 +104,7 @@ async function measure(dist, length, embedded = false) {
     const first = await table.ask(QUESTION);
     const { search } = await bot.ask("times");
     if (search.length === 0) throw new Error("The long scene's story was not searched.");
-    while ((await bot.ask("times")).fill.length === 0) await sleep(50);
+    while ((await bot.ask("times")).fill.length < story.scenes) await sleep(50);
     return first;
   });
   const buildStall = await bot.ask("longestStall");
@@ -120,10 +121,10 @@ async function measure(dist, length, embedded = false) {
   await table.close();
 
   return {
-    length,
-    embedded,
+    ...story,
     searches: search.slice(firstSearches.length),
-    builds: fill,
+    // A campaign's indexes are built side by side.
+    builds: [Math.max(...fill.slice(0, story.scenes)), ...fill.slice(story.scenes)],
     first: {
       ...building.result,
       searches: firstSearches.length,
@@ -144,9 +145,9 @@ async function measure(dist, length, embedded = false) {
 /** The targets for time are set for a story of this many messages. */
 const TARGET_LENGTH = 20_000;
 
-function resultsOf({ length, embedded, ...figures }) {
+function resultsOf({ length, scenes, embedded, ...figures }) {
   const { searches, builds, first, recalled, stalls, others, bytes, peaks } = figures;
-  const story = `${count(length)} messages${embedded ? " with vectors" : ""}`;
+  const story = `${count(length)} messages${scenes > 1 ? ` in ${scenes} scenes` : ""}${embedded ? " with vectors" : ""}`;
   const slow = quantile(searches, 0.95);
   const stall = Math.max(...stalls);
   const delay = Math.max(median(others.building), median(others.searching)) - median(others.alone);
@@ -192,7 +193,7 @@ function resultsOf({ length, embedded, ...figures }) {
       ],
     },
     {
-      measure: `Memory that the scene adds, ${story}`,
+      measure: `Memory that the story adds, ${story}`,
       figure: mb(bytes),
       details: [`the process's peak went from ${mb(peaks[0])} to ${mb(peaks[1])}`],
     },
@@ -214,14 +215,17 @@ function growth(short, long) {
   ];
 }
 
-/** Recall in a story of each length, which has no chapters yet and is not in memory. The shortest also has vectors. */
-export async function* measureRecallSize(dist, lengths) {
+/**
+ * Recall in a story of each length, which has no chapters yet and is not in memory. The shortest also has
+ * vectors. With several `scenes` it is a campaign, and is played on in the last.
+ */
+export async function* measureRecallSize(dist, lengths, scenes) {
   const measured = [];
   for (const length of lengths.toSorted((a, b) => a - b)) {
-    const figures = await measure(dist, length);
+    const figures = await measure(dist, { length, scenes });
     yield* resultsOf(figures);
     if (measured.length > 0) yield* growth(measured[0], figures);
     measured.push(figures);
   }
-  yield* resultsOf(await measure(dist, measured[0].length, true));
+  yield* resultsOf(await measure(dist, { length: measured[0].length, scenes, embedded: true }));
 }

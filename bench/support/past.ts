@@ -36,25 +36,42 @@ function messagesOf(texts, player, characterId) {
   return messages;
 }
 
-/** Stores a scene for each channel as if `player` and Mirel had played `length` messages there. */
-export async function storePast(store, { player, channels, length, settings, texts = pastTexts }) {
+/** One of `count` parts of a story. Each has whole exchanges. */
+function partOf(texts, part, count) {
+  const start = (index) => 2 * Math.round((texts.length * index) / count / 2);
+  return texts.slice(start(part), start(part + 1));
+}
+
+/**
+ * Stores a scene for each channel as if `player` and Mirel had played `length` messages there. With
+ * `asCampaign`, they played that many in all, one scene after another.
+ */
+export async function storePast(
+  store,
+  { player, channels, length, settings, texts = pastTexts, asCampaign },
+) {
   const serverId = player.guild.id;
   const { id: characterId } = await addCharacter({ store, serverId }, MIREL);
-  const messages = messagesOf(texts(length), player, characterId);
-  const scenes = channels.map((channel) => {
+  const story = texts(length);
+  const whole = !asCampaign && messagesOf(story, player, characterId);
+  const messages = channels.map(
+    (_, index) => whole || messagesOf(partOf(story, index, channels.length), player, characterId),
+  );
+  const scenes = channels.map((channel, index) => {
     const scene = newScene({
       ...{ id: newId(), serverId, channelId: channel.id, ownerId: player.id },
       ...{ title: channel.name, premise: "", startedAt: Date.now() },
       cast: [{ characterId, muted: false, sheet: "" }],
     });
-    const played = { head: length, lastMessage: length };
+    const head = messages[index].at(-1).id;
+    const played = { head, lastMessage: head };
     return { ...scene, ...played, settings: { ...scene.settings, wait: 0, ...settings } };
   });
 
   await Promise.all(
     scenes.map(async (scene, index) => {
       await store.addScene(scene, async (_, { tree }) => {
-        for (const message of messages) await tree.put(message);
+        for (const message of messages[index]) await tree.put(message);
         return scene;
       });
       const { id: postId } = player.say(channels[index], "(( Until next time. ))");
@@ -64,13 +81,14 @@ export async function storePast(store, { player, channels, length, settings, tex
         store.marks.set(scene.id, { run: scene.run, postId }),
         store.postedStates.set(scene.id, {
           ...nothingPosted(scene.run),
-          shown: length,
+          shown: scene.head,
           sceneDigest,
         }),
       ]);
     }),
   );
   const sceneIds = scenes.map(({ id }) => id);
-  await changeServer(store, serverId, (server) => ({ ...server, sceneIds }));
+  const campaigns = asCampaign ? [{ id: newId(), name: "Saga", ownerId: player.id, sceneIds }] : [];
+  await changeServer(store, serverId, (server) => ({ ...server, sceneIds, campaigns }));
   return scenes;
 }

@@ -3,7 +3,7 @@ import { lines, listOf, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import type { OtherScene } from "../../story/memory/linked-story.ts";
-import type { TypedPinHit } from "../../story/memory/pin-matches.ts";
+import { placeKey, type TypedPinHit } from "../../story/memory/pin-matches.ts";
 import type { PlacedPassage, SearchHit, Visits } from "../../story/memory/search.ts";
 import { rollBody } from "./history.ts";
 import { labelLines, paragraphs, section } from "./text.ts";
@@ -99,8 +99,9 @@ function visitsText({ scenes, ending }: Visits): string {
 
 /** The section's text: the speaker's other scenes, their passages, and this one's, each in the story's order. */
 export function recallText(passages: readonly PlacedPassage[], visits?: Visits): string {
+  const ending = visits?.ending.map(placeKey) ?? [];
   const byScene = groupBy(
-    passages.filter(({ from }) => from),
+    passages.filter((it) => it.from && !ending.includes(placeKey(it))),
     ({ from }) => from?.sceneId,
   );
   const others = [...byScene.values()].sort((a, b) => earliest(a) - earliest(b));
@@ -140,12 +141,14 @@ export function recallWithin(
   room: number,
 ): RecallSection | undefined {
   const visits = recollection.visits && visitsWithin(recollection.visits, room);
+  const ending = visits?.ending.map(placeKey) ?? [];
   let hits: SearchHit[] = [];
   let text = recallText(hits, visits);
   for (const hit of recollection.hits) {
-    if ((!hit.from && hit.message >= before) || estimateTokens(text + hit.text) > room) continue;
-    const riding = [...hits, ...(visits?.ending ?? [])];
-    if (riding.some((it) => it.text === hit.text && it.speaker === hit.speaker)) continue;
+    const ridesAnyway = ending.includes(placeKey(hit));
+    if (!hit.from && hit.message >= before) continue;
+    if (!ridesAnyway && estimateTokens(text + hit.text) > room) continue;
+    if (hits.some((it) => it.text === hit.text && it.speaker === hit.speaker)) continue;
     const longer = recallText([...hits, hit], visits);
     if (estimateTokens(longer) <= room) [hits, text] = [[...hits, hit], longer];
   }
