@@ -1,3 +1,4 @@
+import { inSlices } from "../lib/slices.ts";
 import type { CastMember } from "../story/cast.ts";
 import {
   type BranchPins,
@@ -40,15 +41,13 @@ const ownPins = ({ typedPins, postPins }: Snapshot, before: number): BranchPins 
   postPins: postPins.filter(({ message }) => message.id < before),
 });
 
-function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], all: BranchPins[]) {
+async function touchedPins(snapshot: Snapshot, queries: readonly SearchQuery[], all: BranchPins[]) {
   const hasPins = all.some(({ typedPins, postPins }) => typedPins.length + postPins.length > 0);
   if (!hasPins) return { typed: [], passages: [] };
   const round = queries.filter(({ weight }) => weight >= 1).map(({ text }) => text);
   const words = queryWords(round.join("\n"), namesPresent(snapshot));
-  return matchPins(
-    all.map((pins) => ({ ...pins, reader: "writer" })),
-    { words },
-  );
+  const scenes = all.map((pins) => ({ ...pins, reader: "writer" as const }));
+  return inSlices(matchPins(scenes, { words }));
 }
 
 /** What a speaker is told of their other scenes, at the end of `story`. */
@@ -83,7 +82,7 @@ async function* searchOldStory(
   // A whisper is the round's last line, and the only one that is being answered.
   const queries = calls ? queriesFor(story, answers === "whisper" ? 1 : undefined) : [];
   const own = ownPins(snapshot, before);
-  const pinned = touchedPins(snapshot, queries, [
+  const pinned = await touchedPins(snapshot, queries, [
     ...linked.map((it) => pinsKnownTo(member.id, witnessIn(it, member), it)),
     witness ? pinsKnownTo(member.id, witness, own) : own,
   ]);

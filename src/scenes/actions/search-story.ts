@@ -1,4 +1,5 @@
 import { Refusal } from "../../lib/refusal.ts";
+import { inSlices } from "../../lib/slices.ts";
 import type { CastMember } from "../../story/cast.ts";
 import {
   type BranchPins,
@@ -100,7 +101,7 @@ export async function searchStory(
     const turns = Math.max(...[here, ...elsewhere].map(({ readers }) => readers));
     for (let turn = 0; turn < turns; turn++) {
       const [own, others] = [here.searched(turn), elsewhere.map((it) => it.searched(turn))];
-      const pinned = matchPins([...others, own], { words: queryWords(text), asked: true });
+      const pinned = await inSlices(matchPins([...others, own], { words: queryWords(text), asked: true }));
       const { hits, partial } = await ports.memory.search(
         { ...own, ...asked, others, limit: MOST_PASSAGES },
         reading.signal,

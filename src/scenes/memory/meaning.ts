@@ -89,7 +89,8 @@ export class MeaningSearch {
     const vectors = texts.map((text) => shared.queries.get(text) ?? []);
     const space = { model, dimensions: vectors[0]?.length };
     let older = 0;
-    for (const [at, index] of indexes.entries()) {
+    // The latest scenes get their vectors first.
+    for (const [at, index] of [...indexes.entries()].reverse()) {
       const isOwn = index.sceneId === sceneId;
       const ids = lackingVectors(branch, at, index.vectors, space);
       const old = makesVectors ? ids.filter((id) => !isOwn || id < before).length : 0;

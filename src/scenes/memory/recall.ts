@@ -73,7 +73,8 @@ export class Recall implements StoryMemory {
         (await store.tree(sceneId).find(scene.head).catch(unlessUnreadable));
       if (!head) return;
       const hasOldStory = head.horizon || head.chapterAt !== undefined || head.depth > LONG_BRANCH;
-      const others = (await linkedScenes(this.#services, scene)).map(({ id }) => id);
+      const linked = (await linkedScenes(this.#services, scene).catch(unlessUnreadable)) ?? [];
+      const others = linked.map(({ id }) => id);
       if (hasOldStory || others.length > 0) this.#indexes.want(...others, sceneId);
     });
   }

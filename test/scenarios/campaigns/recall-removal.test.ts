@@ -81,7 +81,7 @@ test.each(REMOVALS)(
   "%s reaches the Editor's call of a running exchange",
   async (_, gone, remove) => {
     const table = await openRoad({ agent: true });
-    const { road, tavern, ana, model, discord } = table;
+    const { road, ana, model, discord } = table;
     await ana.runs("/fragment import", { file: fragmentFile([editing("tidy")]) });
     const search = async () => (await ana.run(road.channel, "/memory search text:locket")).done();
     const writing = model.streams();
@@ -108,7 +108,7 @@ test.each(REMOVALS)(
 
 test("playing on in another scene does not restart an exchange", async () => {
   const table = await openRoad({ agent: true });
-  const { road, tavern, ana, model, discord } = table;
+  const { road, tavern, ana, model } = table;
   await ana.runs("/fragment import", { file: fragmentFile([editing("tidy")]) });
   const writing = model.streams();
   ana.say(road.channel, ASK);

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { estimateTokens } from "../../../src/models/tokens.ts";
 import { RECALL_HEADING, VISITS_HEADING } from "../../../src/pipeline/prompt/recalled.ts";
+import { INDEX_WAIT_MS } from "../../../src/scenes/memory/indexes.ts";
 import { SceneIndex } from "../../../src/scenes/memory/scene-index.ts";
 import { VectorIndex } from "../../../src/story/memory/vector-index.ts";
 import { WordIndex } from "../../../src/story/memory/word-index.ts";
@@ -213,6 +214,48 @@ test.each(["scene", "message", "pins"])(
     expect(await road.search("locket")).toContain(PROMISE);
   },
 );
+
+test("a post that is pinned in another scene is recalled first, as it reads today", async () => {
+  const { start, ana, settled } = await openCampaign();
+  const tavern = await start("Tavern");
+  await tavern.round(PROMISE);
+  const post = tavern.lastPost();
+  await ana.runsOn(post, "Remember");
+  const road = await start("Road");
+  await road.round(ASK);
+  expect((await road.inspected()).recall).toMatch(/Tavern, message 1, .* pin #1 · has “locket”/);
+  ana.edit(post, "I swear to return the amber comb.");
+  await settled();
+  await road.round("And the comb?");
+  expect((await road.inspected()).recall).toContain("pin #1 · has “comb”");
+});
+
+test("after a restart, the first reply waits once for all of a campaign's indexes", async () => {
+  const { start, restart, ana, tick, clock, model, written, settled } = await openTavern();
+  await (await start("Mill")).round("Hello.");
+  const road = await start("Road");
+  await restart();
+  const { fill } = SceneIndex.prototype;
+  let release;
+  const released = new Promise((go) => (release = go));
+  vi.spyOn(SceneIndex.prototype, "fill").mockImplementation(async function (...given) {
+    await released;
+    return fill.apply(this, given);
+  });
+  onTestFinished(() => vi.restoreAllMocks());
+  onTestFinished(release);
+
+  const before = written().length;
+  ana.say(road.channel, ASK);
+  await expect.poll(() => tick(1).then(() => clock.waiting), { timeout: 20_000 }).toContain(INDEX_WAIT_MS);
+  await tick(INDEX_WAIT_MS / 1000);
+  await model.until(() => written().length > before);
+  release();
+  await settled();
+  expect((await road.inspected()).recall).toBe("");
+  expect(await road.reads("/inspect")).toContain("still being indexed");
+  expect(await road.told(ASK)).toContain(PROMISE);
+});
 
 test("a campaign's indexes do not evict each other, and its vectors keep to one bound", async () => {
   const embedder = await startEmbedder();
