@@ -1,10 +1,10 @@
 import { runsOf } from "../lib/groups.ts";
-import type { CastMember } from "../story/cast.ts";
+import { type CastMember, knowsOnlyWitnessed } from "../story/cast.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { hasWords, isRound, type Message } from "../story/message.ts";
 import { withQuotesKnownTo } from "../story/quotes.ts";
 import { NOTHING_JUDGED } from "../story/rulings.ts";
-import { knowsOnlyWitnessed, wasWitnessedBy } from "../story/witnesses.ts";
+import { wasWitnessedBy } from "../story/witnesses.ts";
 import type { PassContext } from "./context.ts";
 import { type Pass, skipped } from "./events.ts";
 import { findLore } from "./lore.ts";

@@ -26,6 +26,12 @@ export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl:
 
 export const maySpeak = ({ muted, out }: CastMember): boolean => !muted && !out;
 
+/** Whether a character knows only what they witnessed of their own scene. A narrator witnesses everything. */
+export const knowsOnlyWitnessed = (
+  { knowledge }: { knowledge: "shared" | "witnessed" },
+  { card }: CastMember,
+): boolean => knowledge === "witnessed" && !isNarrator(card);
+
 /** The commands that would help, if nobody in the cast may speak. Else undefined. */
 export function remedyForSilence(cast: readonly CastMember[]): string | undefined {
   if (cast.some(maySpeak)) return undefined;

@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { isNarrator } from "./card.ts";
-import type { CastMember } from "./cast.ts";
 
 // Who saw what. Every message records the cast who were in the room, and what is made from messages
 // records those who saw all of them.
@@ -27,8 +25,3 @@ export const commonWitnesses = (all: readonly Witnessed[]): Witnesses =>
     .find((it) => it.witnesses)
     ?.witnesses?.filter((id) => all.every((it) => wasWitnessedBy(id, it)));
 
-/** Whether a character knows only what they witnessed of their own scene. A narrator witnesses everything. */
-export const knowsOnlyWitnessed = (
-  { knowledge }: { knowledge: "shared" | "witnessed" },
-  { card }: CastMember,
-): boolean => knowledge === "witnessed" && !isNarrator(card);
