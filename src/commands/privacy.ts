@@ -3,6 +3,7 @@ import { block, literal } from "../bot/markdown.ts";
 import { counted } from "../lib/text.ts";
 import { ROLES } from "../models/roles/index.ts";
 import { USAGE_KEPT_DAYS } from "../servers/limits/usage.ts";
+import { campaignOf } from "../story/campaign.ts";
 import { MODEL_ROLES } from "../story/endpoints.ts";
 import { GRACE_DAYS } from "../story/erasure.ts";
 import { mentionOwners } from "../story/owners.ts";
@@ -16,6 +17,9 @@ import { embed } from "./kit/embed.ts";
 
 const STORED = `What you write in a scene while it is playing, with your Discord id, the name you play under, and the names and links of attachments. Your personas, rolls, whispers and pins, and the tokens you use. What the models make of it: replies, state, summaries, vectors for searching and the Inspector's records. Other channels and out-of-character messages are not stored.
 Whoever runs this bot can read all of it: Troupe does not encrypt it. A scene's owner and co-owners can read whispers and secret rolls, and managers can export the rest.`;
+
+const IN_A_CAMPAIGN =
+  "This scene is part of a campaign, so what you write here can come up in its other scenes, wherever every reader can also read this channel.";
 
 const KEPT = `Stories, personas, whispers and pins stay until you or a manager erase them, or for ${GRACE_DAYS} days after the bot is removed from this server. Prompts stay for a scene's last ${TRACE_RETENTION} exchanges, and token counts for ${USAGE_KEPT_DAYS} days.`;
 
@@ -69,8 +73,10 @@ const privacy = command({
   access: "anyone",
   run(call) {
     const readers = call.scene ? ` Whispers here can be read by ${mentionOwners(call.scene)}.` : "";
+    const campaign = call.scene && campaignOf(call.server, call.scene.id);
+    const reach = campaign ? `\n${IN_A_CAMPAIGN}` : "";
     const description = [
-      block("What is stored", STORED + readers),
+      block("What is stored", STORED + readers + reach),
       block("For how long", KEPT),
       block("Where text is sent", recipients(call)),
     ].join("\n\n");

@@ -111,6 +111,11 @@ export class Channel {
     this.allow(this.#guild.bot, ...permissions);
   }
 
+  restrictByAge(nsfw = true) {
+    this.nsfw = nsfw;
+    this.#guild.dispatch("CHANNEL_UPDATE", this.gatewayJson());
+  }
+
   addThread(name, { private: isPrivate = false, owner, id } = {}) {
     const type = isPrivate ? ChannelType.PrivateThread : ChannelType.PublicThread;
     return this.#guild.openThread(this, { id, name, type, owner });

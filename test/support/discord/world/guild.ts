@@ -52,6 +52,18 @@ export class Guild {
     return role;
   }
 
+  /** Replaces what a role grants on the whole server. */
+  setPermissions(role, permissions) {
+    role.permissions = bits(permissions);
+    this.dispatch("GUILD_ROLE_UPDATE", { role: role.toJson() });
+  }
+
+  /** Replaces a member's roles. Without the Server Members intent, the bot is not told. */
+  setRoles(person, roles) {
+    person.roles = [this.#membersRole, ...roles];
+    this.dispatch("GUILD_MEMBER_UPDATE", person.toJson(), GatewayIntentBits.GuildMembers);
+  }
+
   /** Pass another server's person's `id` to have the same account in both. */
   addMember(name, { permissions = [], roles = [], bot = false, id } = {}) {
     const own = permissions.length > 0 ? [this.addRole(`${name}'s role`, permissions)] : [];
