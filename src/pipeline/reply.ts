@@ -4,7 +4,6 @@ import { roomForEditing, runEditor, unedited } from "./editor/edit.ts";
 import { type Pass, skipped } from "./events.ts";
 import { nextPassageId } from "./prompt/build.ts";
 import { replyPassage } from "./prompt/history.ts";
-import type { Recollection } from "./prompt/recalled.ts";
 import { turnSection } from "./prompt/turns.ts";
 import { recollect } from "./recall.ts";
 import { directionFor, speakerContext } from "./witnessed.ts";
@@ -22,7 +21,6 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
   const moods = direction.moods.map(({ id }) => id);
   const failures: string[] = [];
   let { plan } = direction;
-  let recollection: Recollection | undefined;
 
   for (const planned of direction.plan.slice(start.turn)) {
     const member = snapshot.cast.find(({ id }) => id === planned.speakerId);
@@ -37,7 +35,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
       edits: roomForEditing(snapshot, models.context),
     };
     const bare = writerCall(own, member, sections, turn);
-    recollection ??= yield* recollect(own, bare);
+    const recollection = yield* recollect(own, bare, member);
     const asking = { ...bare, recollection };
     const halfEdited = begun ? start.halfEdited : undefined;
     context.acted.push(...(halfEdited?.acted ?? []));
