@@ -1,21 +1,20 @@
 import { Locale } from "discord.js";
 import { buttons } from "../../bot/components.ts";
-import { bold, literal } from "../../bot/markdown.ts";
+import { literal } from "../../bot/markdown.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip } from "../../lib/text.ts";
 import { missedMessages, recapOf } from "../../scenes/actions/recap.ts";
-import { withoutHidden } from "../../story/hidden-text.ts";
 import { languageOfLocale, nativeName } from "../../story/languages.ts";
-import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
 import { findTyped } from "../../story/typed-names.ts";
 import { command } from "../kit/declare.ts";
 import { embed } from "../kit/embed.ts";
-import { namedOption, optional } from "../kit/options.ts";
+import { flag, namedOption, optional } from "../kit/options.ts";
 import { screen } from "../kit/screen.ts";
+import { tellCampaignRecap } from "./campaign-recap.ts";
+import { blocksFor, CUT_OFF } from "./recap-text.ts";
 
 const TITLE = "Since you last wrote";
 const ONLY_THE_END = "So much has happened that this covers only the latter part.";
-const CUT_OFF = "It was cut off, so its end is missing.";
 
 function languageChoices() {
   const languages = new Map(
@@ -41,17 +40,6 @@ const languageOption = namedOption(
   },
 );
 
-function blocksFor(message: Message): string[] {
-  if (isReply(message))
-    return [`${bold(message.speaker.name)}\n${literal(withoutHidden(visibleText(message)))}`];
-  const lines = isRound(message) ? message.lines : [];
-  return lines.map(({ name, text, roll, attachments = [] }) => {
-    if (roll) return `🎲 ${bold(name)} ${literal(text)}`;
-    const words = text || attachments.map((it) => it.name).join(", ");
-    return `${bold(name)}\n${literal(words)}`;
-  });
-}
-
 export const missedScreen = screen({
   name: "recap",
   access: "table",
@@ -67,12 +55,17 @@ export const recapCommand = command({
   name: "recap",
   description: "Catch up in private on what has happened since you last wrote",
   access: "table",
-  options: { language: optional(languageOption) },
-  uses: ["ports", "forgetter"],
-  async run(call, { language: chosen }) {
+  options: {
+    language: optional(languageOption),
+    campaign: optional(flag("Instead, all that your character has lived through in the campaign")),
+  },
+  uses: ["ports", "forgetter", "channelSync"],
+  async run(call, { language: chosen, campaign }) {
     const { scene, actor, locale, answer } = call;
     const language = chosen ? chosen.language : languageOfLocale(locale);
-    const recap = await recapOf(call, scene.id, { id: actor.id, language, chosen: !!chosen });
+    const reader = { id: actor.id, language, chosen: !!chosen };
+    if (campaign) return tellCampaignRecap(call, reader);
+    const recap = await recapOf(call, scene.id, reader);
     if (typeof recap !== "object") return missedScreen.open(call, [scene.id], recap);
     const footer = ["Written by a model.", !recap.whole && ONLY_THE_END, recap.cutShort && CUT_OFF]
       .filter(Boolean)

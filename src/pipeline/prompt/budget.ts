@@ -50,13 +50,16 @@ export function summariesWithin<T extends { text: string }>(all: readonly T[], r
 /** The tokens of a bullet or a handle, and of the break after a text in a list. */
 const ITEM_OVERHEAD = 4;
 
+/** The tokens that texts take as a list. */
+export const listTokens = (texts: readonly string[]): number =>
+  texts.reduce((sum, text) => sum + estimateTokens(text) + ITEM_OVERHEAD, 0);
+
 /** No text is cut shorter than this, which still tells it from the others. */
 const SHORTEST_TEXT = 20;
 
 /** The length to cut the longer texts to, so that all fit in `room` tokens. Infinity if they fit whole. */
 export function lengthToFit(texts: readonly string[], room: number): number {
-  const sizeAt = (length: number) =>
-    texts.reduce((sum, text) => sum + estimateTokens(text.slice(0, length)) + ITEM_OVERHEAD, 0);
+  const sizeAt = (length: number) => listTokens(texts.map((text) => text.slice(0, length)));
   if (sizeAt(Infinity) <= room) return Infinity;
   let length = Math.max(...texts.map((text) => text.length));
   while (length > SHORTEST_TEXT && sizeAt(length) > room) length = Math.floor(length * 0.9);

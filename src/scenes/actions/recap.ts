@@ -1,21 +1,21 @@
 import { historyTokens } from "../../pipeline/prompt/budget.ts";
 import { writeRecap } from "../../pipeline/recap.ts";
 import type { Store } from "../../storage/store.ts";
-import { isInOtherLanguage, isShownInOtherLanguage, type Language } from "../../story/languages.ts";
+import { isShownInOtherLanguage } from "../../story/languages.ts";
 import { explainLimit } from "../../story/limits.ts";
 import { isRound, type Message, type PlayerLine } from "../../story/message.ts";
+import {
+  LANGUAGE_SAMPLE,
+  languageFor,
+  type RecapReader,
+  SHORT_TOKENS,
+} from "../../story/recap/reader.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { ModelServices } from "../ports.ts";
 
 /** A recap covers at most this many of the latest messages. */
 const MISSED_LIMIT = 300;
-
-/** Up to this length, reading the posts is quicker than waiting for a model. */
-const SHORT_TOKENS = 400;
-
-/** A language is told from at least this many messages, since what was missed may be a word or two. */
-const LANGUAGE_SAMPLE = 10;
 
 type Services = Omit<ModelServices, "channelSync">;
 
@@ -47,26 +47,6 @@ export async function missedMessages(store: Store, scene: Scene, memberId: strin
     )
     .filter((it) => historyTokens([it]) > 0);
   return { missed, whole: own >= 0 || branch.length < MISSED_LIMIT };
-}
-
-export interface RecapReader {
-  id: string;
-  /** Undefined for the story's own. */
-  language: Language | undefined;
-  /** They named the language. Otherwise it is the one that their Discord is set to. */
-  chosen: boolean;
-}
-
-/**
- * The language to write a recap in, or undefined for the story's own. Many people leave Discord in
- * English whatever they speak, so English gives way to the language that they play in.
- */
-function languageFor({ id, language, chosen }: RecapReader, story: readonly Message[]) {
-  if (chosen || language?.id !== "en") return language;
-  const own = story
-    .filter(isRound)
-    .flatMap(({ lines }) => lines.filter((it) => it.authorId === id && !it.roll));
-  return isInOtherLanguage(own.map(({ text }) => text).join("\n"), language) ? undefined : language;
 }
 
 /**

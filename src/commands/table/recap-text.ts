@@ -1,0 +1,22 @@
+import { bold, literal } from "../../bot/markdown.ts";
+import { withoutHidden } from "../../story/hidden-text.ts";
+import { isReply, isRound, type Message, visibleText } from "../../story/message.ts";
+
+export const CUT_OFF = "It was cut off, so its end is missing.";
+
+/** A message's posts as the table saw them. */
+export function postsIn(message: Message): { name: string; text: string; roll?: boolean }[] {
+  if (isReply(message))
+    return [{ name: message.speaker.name, text: withoutHidden(visibleText(message)) }];
+  const lines = isRound(message) ? message.lines : [];
+  return lines.map(({ name, text, roll = false, attachments = [] }) => ({
+    name,
+    text: text || attachments.map((it) => it.name).join(", "),
+    roll,
+  }));
+}
+
+export const blocksFor = (message: Message): string[] =>
+  postsIn(message).map(({ name, text, roll }) =>
+    roll ? `🎲 ${bold(name)} ${literal(text)}` : `${bold(name)}\n${literal(text)}`,
+  );

@@ -1,0 +1,98 @@
+import { pacer } from "../../lib/slices.ts";
+import { excerptTokens, type StoryExcerpt } from "../../pipeline/campaign-recap.ts";
+import { unlessUnreadable } from "../../storage/records.ts";
+import type { Store } from "../../storage/store.ts";
+import { Tree } from "../../storage/tree.ts";
+import { groupByExchange } from "../../story/chapters/stretches.ts";
+import { isRound, type Message, ROOT } from "../../story/message.ts";
+import {
+  asShown,
+  type ExchangeOutline,
+  outlineOf,
+  summariesOn,
+} from "../../story/recap/outline.ts";
+import type { Excerpt } from "../../story/recap/plan.ts";
+import type { SceneOutline } from "../../story/recap/visits.ts";
+import type { Scene } from "../../story/scene.ts";
+import { linesOfCharacter, type PlayedCharacter } from "./character.ts";
+
+/** Whether a member may have written in a scene. It reads at most one message. */
+export async function mayHaveWritten(store: Store, scene: Scene, memberId: string) {
+  const { players, party = [], roster } = scene;
+  const listed = [...players, ...party].map((it) => it.memberId);
+  if ([...listed, ...roster.left].includes(memberId)) return true;
+  // Those lists lack whoever wrote only under an earlier release, whose messages have no witnesses.
+  const first = await store
+    .tree(scene.id)
+    .find(ROOT + 1)
+    .catch(unlessUnreadable);
+  return first !== undefined && !first.witnesses;
+}
+
+/** A round during which someone came or went is stored as several, which close at the same moment. */
+const areTogether = (message: Message, next: Message) =>
+  groupByExchange([message, next]).length === 1 || (isRound(message) && message.at === next.at);
+
+/** Yields a branch's exchanges, newest first. It reads past the cache, a few messages at a time. */
+async function* exchangesBack(store: Store, scene: Scene) {
+  let exchange: [Message, ...Message[]] | undefined;
+  for await (const message of new Tree(store.messages.uncached(), scene.id).ancestry(scene.head)) {
+    if (exchange && areTogether(message, exchange[0])) {
+      exchange.unshift(message);
+      continue;
+    }
+    if (exchange) yield exchange;
+    // The root comes last, and is no part of any exchange.
+    exchange = [message];
+  }
+}
+
+/** A scene's outline, with the exchanges that a character wrote in marked. */
+export async function readOutline(
+  store: Store,
+  scene: Scene,
+  character: PlayedCharacter,
+): Promise<SceneOutline & { playedAnother: boolean }> {
+  const isTheirs = linesOfCharacter(scene, character);
+  const pace = pacer();
+  const newestFirst: ExchangeOutline[] = [];
+  let opening = 0;
+  let playedAnother = false;
+  for await (const exchange of exchangesBack(store, scene)) {
+    newestFirst.push(outlineOf(exchange, isTheirs, excerptTokens));
+    const lines = exchange.filter(isRound).flatMap((it) => it.lines);
+    opening = exchange.some(isRound) ? 0 : opening + 1;
+    playedAnother ||= lines.some((it) => it.authorId === character.memberId && !isTheirs(it));
+    await pace();
+  }
+  return { sceneId: scene.id, exchanges: newestFirst.reverse(), opening, playedAnother };
+}
+
+/** An excerpt's words, with where and when it began. */
+export type DatedExcerpt = StoryExcerpt & { scene: Scene; at: number };
+
+async function contentOf(store: Store, { sceneId, source }: Excerpt) {
+  const tree = store.tree(sceneId);
+  if (source.kind === "posts") {
+    const posts = await Promise.all(source.ids.map((id) => tree.find(id)));
+    return { posts: posts.flatMap((it) => (it ? asShown(it) : [])) };
+  }
+  const holder = await tree.find(source.last);
+  const summary = holder && summariesOn(holder).find(({ after }) => after === source.after);
+  return { summary: summary && !summary.edited ? summary.text : "" };
+}
+
+/** Excerpts as they read now, so that nothing is shown or sent after it has been erased. */
+export async function readExcerpts(
+  store: Store,
+  excerpts: readonly Excerpt[],
+  scenes: ReadonlyMap<string, Scene>,
+): Promise<DatedExcerpt[]> {
+  const read: DatedExcerpt[] = [];
+  for (const excerpt of excerpts) {
+    const { sceneId, at, tokens } = excerpt;
+    const scene = scenes.get(sceneId);
+    if (scene) read.push({ scene, at, tokens, content: await contentOf(store, excerpt) });
+  }
+  return read;
+}
