@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
 import type { SettingsTable } from "../../story/settings/setting.ts";
 import { type FileMessage, SCENE_FILE_FORMAT, type SceneFile } from "./schema.ts";
+import { saysWhoWitnessed } from "./witnesses.ts";
 
 // A reader of format 1 refuses whatever it does not know. These two say what it knows, and so they
 // never change.
@@ -26,6 +27,7 @@ export function statedSettings({ settings }: Pick<SceneFile["header"], "settings
 
 export function messageFitsFormat1(message: FileMessage): boolean {
   if (message.changes?.some(({ byPlayer }) => byPlayer)) return false;
+  if (saysWhoWitnessed(message)) return false;
   if (message.kind !== "root" && (message.chapter || message.arcs)) return false;
   if (message.kind === "reply") return !message.struck;
   if (message.kind !== "round") return true;

@@ -25,6 +25,7 @@ import {
   type SceneFile,
   TAKE_LIMIT,
 } from "./schema.ts";
+import { nameChecker } from "./witnesses.ts";
 
 export function checkMessageLimit({ messages, hidden }: Pick<SceneFile, "messages" | "hidden">) {
   // The root does not count as a message.
@@ -192,6 +193,7 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
     hidden: new PackedEntries(),
     pins: [],
   };
+  const problemWithNames = nameChecker(file);
   let ended = false;
   let room = LIBRARY_BYTES;
   for await (const row of rows) {
@@ -206,8 +208,8 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
     else if (entry.kind === "fragment") problem = addFragment(file, entry.fragment);
     else if (entry.kind === "lorebook") problem = addLorebook(file, entry.book);
     else if (entry.kind === "pin" || entry.kind === "remembered")
-      problem = addPin(file, tree, entry, line);
-    else if (entry.kind !== "hidden") problem = tree.add(entry, line);
+      problem = problemWithNames(entry) ?? addPin(file, tree, entry, line);
+    else if (entry.kind !== "hidden") problem = problemWithNames(entry) ?? tree.add(entry, line);
     else file.hidden.push({ ...entry, after: tree.find(entry.after, "after", line).id });
     if (problem) throw refusalOnLine(line, problem);
     checkMessageLimit(file);

@@ -29,6 +29,8 @@ export const TAKE_LIMIT = 1000;
 export const MESSAGE_TEXT_LIMIT = 100_000;
 /** The most replies in one exchange. */
 export const TURN_LIMIT = CAST_LIMIT;
+/** The most names in a list of witnesses, or of those who are out: a full cast, and as many who left it. */
+export const PRESENCE_LIMIT = 2 * CAST_LIMIT;
 /** The most fragments in a file: a server's, and all that a full cast's cards can add. */
 export const FRAGMENT_LIMIT = SERVER_LIMIT + CAST_LIMIT * CARD_LIMIT;
 /** The last moment with a four-digit year. */
@@ -51,6 +53,9 @@ const fragmentKey = z.string().regex(/^(mood|interactive)\/[a-z0-9][a-z0-9_-]{0,
 
 /** A speaker's name, with room for the suffix that tells a player from a character of that name. */
 const name = cleaned(z.string().max(NAME_LIMIT + 20));
+
+/** Characters, each of whom is in the cast or in `formerCast`. */
+const characters = z.array(name).max(PRESENCE_LIMIT).optional();
 
 /** A fragment's id, followed by `@Name` where the state is one player's. */
 const slotId = z
@@ -123,6 +128,8 @@ export const fileHeaderSchema = z.strictObject({
   switches: listOf(z.strictObject({ fragment: fragmentKey, on: z.boolean() })).default([]),
   head: messageId,
   leftBehind: z.array(messageId).max(50).default([]),
+  /** Characters who witnessed some of the story, and have left the cast. */
+  formerCast: listOf(name).optional(),
 });
 
 const npcCard = ({ name, description }: z.infer<typeof card>) =>
@@ -161,13 +168,17 @@ const inTree = {
   next: messageId.optional(),
   at: time,
   changes: listOf(change).optional(),
+  /** Who is out of the room after it. By default, whoever was after its parent. */
+  out: characters,
 };
 
-const summary = { after: messageId, text, edited: z.boolean().optional() };
+const summary = { after: messageId, text, edited: z.boolean().optional(), witnesses: characters };
 
 const child = {
   ...inTree,
   parent: messageId,
+  /** By default, its parent's. Until a branch names any, everyone counts as one. */
+  witnesses: characters,
   /** A chapter that starts with the story. */
   summary: words.optional(),
   chapter: z
@@ -183,7 +194,9 @@ const lineSchema = z
     at: time,
     editedAt: time.optional(),
     replyTo: name.optional(),
-    quote: z.strictObject({ name, text: z.string().max(200).transform(oneLine) }).optional(),
+    quote: z
+      .strictObject({ name, text: z.string().max(200).transform(oneLine), unknownTo: characters })
+      .optional(),
     roll: z.boolean().optional(),
     /** File names only, because an attachment's link is signed and reveals the channel. */
     attachments: z.array(z.string().max(1024)).max(100).optional(),
@@ -253,8 +266,13 @@ const typedPinSchema = z
     /** The last message that had been written when it was typed. By default that is `message`. */
     lastRead: messageId.optional(),
     struck: z.boolean().optional(),
+    witnesses: characters,
   })
-  .refine(({ struck, text }) => struck || text !== "", { path: ["text"], error: BLANK });
+  .refine(({ struck, text }) => struck || text !== "", { path: ["text"], error: BLANK })
+  .refine(({ witnesses, character, always }) => !witnesses || !(character || always), {
+    path: ["witnesses"],
+    error: "must be left out of a pin with `character` or `always`",
+  });
 
 /** A pin that Remember made. `line` is an index among a round's lines. */
 const postPinSchema = z.strictObject({

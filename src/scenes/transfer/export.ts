@@ -11,6 +11,7 @@ import {
 } from "../../formats/scene-file/schema.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
+import { serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { type CastMember, isPlainNarration } from "../../story/cast.ts";
 import {
@@ -37,8 +38,10 @@ import {
 import type { Scene } from "../../story/scene.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import { asStruck } from "../../story/struck.ts";
+import type { Witnessed } from "../../story/witnesses.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
+import { nameableCharacters, usesWitnesses, WitnessNames } from "./export-witnesses.ts";
 import { pinsForFile } from "./pins.ts";
 
 const isBlank = ({ rested, acted, moods }: Cooldowns) =>
@@ -51,10 +54,17 @@ type MessageInFile = {
   [M in Message as M["kind"]]: Only<Extract<FileMessage, { kind: M["kind"] }>, M>;
 }[Message["kind"]];
 
-function lineInFile(line: PlayerLine, cast: readonly CastMember[]): Only<FileLine, PlayerLine> {
+function lineInFile(
+  line: PlayerLine,
+  cast: readonly CastMember[],
+  names: WitnessNames,
+): Only<FileLine, PlayerLine> {
   const fields = exportedFields("sceneFile", LINE_RULES, line);
+  const { quote } = fields;
+  const unknownTo = names.of(quote?.unknownTo);
   return {
     ...fields,
+    quote: quote && { ...quote, unknownTo: unknownTo?.length ? unknownTo : undefined },
     replyTo: cast.find(({ id }) => id === fields.replyTo)?.name,
     attachments: fields.attachments?.map(({ name }) => name),
   };
@@ -88,15 +98,22 @@ function replyInFile(reply: Reply, cast: readonly CastMember[]) {
 }
 
 /** The model's chapter that starts with the story is written as `summary`, which format 1 has too. */
-function summariesInFile({ chapter, arcs }: Message, places: ReadonlyMap<number, number>) {
-  const placed = <T extends { after: number }>(it: T) => ({
+function summariesInFile(
+  { chapter, arcs }: Message,
+  places: ReadonlyMap<number, number>,
+  names: WitnessNames,
+) {
+  const placed = <T extends Witnessed & { after: number }>(it: T) => ({
     ...it,
     after: places.get(it.after) ?? ROOT,
+    witnesses: names.of(it.witnesses),
   });
-  const isFirst = chapter?.after === ROOT && !chapter.edited && chapter.text?.trim();
+  const own = chapter && { ...placed(chapter), failures: undefined };
+  const isFirst =
+    chapter?.after === ROOT && !chapter.edited && !own?.witnesses && chapter.text?.trim();
   return {
     summary: isFirst ? chapter.text : undefined,
-    chapter: chapter && !isFirst ? { ...placed(chapter), failures: undefined } : undefined,
+    chapter: isFirst ? undefined : own,
     arcs: arcs?.map(placed),
   };
 }
@@ -107,11 +124,13 @@ function messageInFile(
   places: ReadonlyMap<number, number>,
   nextIsChild: boolean,
   cast: readonly CastMember[],
+  names: WitnessNames,
 ): MessageInFile {
   const fields = exportedFields("sceneFile", COMMON_RULES, message);
   const common = {
     ...fields,
-    ...summariesInFile(message, places),
+    ...names.changesAt(message),
+    ...summariesInFile(message, places, names),
     id: places.get(fields.id) ?? ROOT,
     parent: places.get(fields.parent ?? ROOT) ?? ROOT,
     // A crash can leave `next` at an id that another message has taken since.
@@ -122,11 +141,22 @@ function messageInFile(
   switch (kind) {
     case "root": {
       const own = exportedFields("sceneFile", RULES_BY_KIND.root, message);
-      return { kind, ...common, parent: undefined, chapter: undefined, arcs: undefined, ...own };
+      const lacks = {
+        parent: undefined,
+        witnesses: undefined,
+        chapter: undefined,
+        arcs: undefined,
+      };
+      return { kind, ...common, ...lacks, ...own };
     }
     case "round": {
       const own = exportedFields("sceneFile", RULES_BY_KIND.round, message);
-      return { kind, ...common, ...own, lines: own.lines.map((line) => lineInFile(line, cast)) };
+      return {
+        kind,
+        ...common,
+        ...own,
+        lines: own.lines.map((line) => lineInFile(line, cast, names)),
+      };
     }
     case "reply":
       return { kind, ...common, ...replyInFile(message, cast) };
@@ -173,14 +203,17 @@ function pacerUntil(signal: AbortSignal | undefined): () => Promise<void> {
   };
 }
 
-/** Each message's parent, and its place in the file, by its id. */
+/** Each message's parent and its place in the file, by its id, and whether any has someone out. */
 async function outlineOf(store: Store, scene: Scene, pace: () => Promise<void>) {
   const parents = new Map<number, number | null>();
-  for await (const { id, parent } of store.tree(scene.id).everything(scene)) {
+  let anyoneWasOut = false;
+  for await (const { id, parent, out } of store.tree(scene.id).everything(scene)) {
+    anyoneWasOut ||= out !== undefined;
     parents.set(id, parent);
     await pace();
   }
-  return { parents, places: new Map([...parents.keys()].reverse().map((id, at) => [id, at])) };
+  const places = new Map([...parents.keys()].reverse().map((id, at) => [id, at]));
+  return { parents, places, anyoneWasOut };
 }
 
 const READ_AT_ONCE = 100;
@@ -201,7 +234,10 @@ async function storyOf(
   signal?: AbortSignal,
 ) {
   const pace = pacerUntil(signal);
-  const { parents, places } = await outlineOf(store, scene, pace);
+  const { parents, places, anyoneWasOut } = await outlineOf(store, scene, pace);
+  const server = await serverOf(store, scene.serverId);
+  const characters = nameableCharacters(server, scene, cast);
+  const names = new WitnessNames(characters, usesWitnesses(server, scene, anyoneWasOut));
   const messages = new PackedEntries<FileMessage>();
   const hidden = new PackedEntries<FileHiddenLine>();
   const withState = new Set<string>();
@@ -211,7 +247,7 @@ async function storyOf(
     const message = isStruck(stored) ? asStruck(stored) : stored;
     const after = messages.length;
     const nextIsChild = parents.get(message.next ?? ROOT) === message.id;
-    const inFile = messageInFile(message, places, nextIsChild, cast);
+    const inFile = messageInFile(message, places, nextIsChild, cast, names);
     fitsFormat1 &&= messageFitsFormat1(inFile);
     messages.push(inFile);
     for (const { fragment } of message.changes) withState.add(fragmentIdOf(fragment));
@@ -222,7 +258,7 @@ async function storyOf(
     }
     await pace();
   }
-  return { messages, hidden, places, withState, fitsFormat1 };
+  return { messages, hidden, places, names, withState, fitsFormat1 };
 }
 
 /** A scene with all its branches, as a file that needs no server. No exchange may run meanwhile. */
@@ -233,11 +269,11 @@ export async function sceneAsFile(
 ): Promise<SceneFile> {
   const cast = await castOf(store, scene);
   const story = await storyOf(store, scene, cast, signal);
-  const { messages, hidden, places, withState, fitsFormat1 } = story;
+  const { messages, hidden, places, names, withState, fitsFormat1 } = story;
   const { fragments, switches } = await fragmentsUsed(store, scene, cast, withState);
   const { title, premise, setup, startedAt, seed, note, settings } = scene;
   const characters = cast.map((member) => characterInFile(scene, member));
-  const pins = await pinsForFile(store, scene, cast, places);
+  const pins = await pinsForFile(store, scene, names, places);
 
   return {
     header: {
@@ -246,6 +282,7 @@ export async function sceneAsFile(
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: places.get(scene.head) ?? ROOT,
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),
+      formerCast: names.outside(cast),
     },
     cast: characters,
     fragments,

@@ -17,12 +17,23 @@ import {
 } from "../../story/message.ts";
 import { isLaterSpeaker, stateAfter } from "../../story/state/branch.ts";
 import type { State } from "../../story/state/state.ts";
+import type { Witnessed } from "../../story/witnesses.ts";
 import { copyLimiter, ENTRY_OVERHEAD, totalsOf } from "./import-state.ts";
+import {
+  AT_ROOT,
+  type Attendance,
+  attendanceAfter,
+  idsOfNames,
+  witnessesOfSummary,
+} from "./import-witnesses.ts";
 
 /** About how many characters of hidden lines share a record. */
 const PAGE_SIZE = 100_000;
 
 type SpeakerByName = (name: string) => Omit<Speaker, "name">;
+
+const idsOf = (names: readonly string[] | undefined, speakerNamed: SpeakerByName) =>
+  idsOfNames(names, (name) => speakerNamed(name).id);
 
 /** Fields are taken over as they are unless named here, so a new one is never lost on import. */
 function contentOf(
@@ -31,10 +42,11 @@ function contentOf(
 ): NewMessage {
   if (message.kind === "silence") return message;
   if (message.kind === "round") {
-    const lines = message.lines.map(({ replyTo, attachments, ...line }) => ({
+    const lines = message.lines.map(({ replyTo, quote, attachments, ...line }) => ({
       ...line,
       ...importedOrigin(line.name),
       replyTo: replyTo && speakerNamed(replyTo).id,
+      quote: quote && { ...quote, unknownTo: idsOf(quote.unknownTo, speakerNamed) },
       attachments: attachments?.map((name) => ({ name })),
     }));
     return { ...message, lines };
@@ -50,6 +62,26 @@ function contentOf(
 
 function summariesOf({ summary, chapter, arcs }: Exclude<FileMessage, { kind: "root" }>) {
   return { summary: undefined, chapter: summary ? { after: ROOT, text: summary } : chapter, arcs };
+}
+
+/** Who is out after a message. A file says so only where that changes. */
+function outAfter(entry: FileMessage, before: Message["out"], speakerNamed: SpeakerByName) {
+  const out = idsOf(entry.out, speakerNamed) ?? before;
+  return out?.length ? out : undefined;
+}
+
+/** Gives a message's chapter and arcs their witnesses, in place of the names that the file claims. */
+function withSummariesKnown(message: Message, attendance: Attendance, speakerNamed: SpeakerByName) {
+  const known = <T extends Witnessed & { after: number; text?: string | undefined }>(it: T): T => {
+    const claimed = { after: it.after, witnesses: idsOf(it.witnesses, speakerNamed) };
+    const isWritten = it.text !== undefined;
+    return {
+      ...it,
+      witnesses: isWritten ? witnessesOfSummary(claimed, message, attendance) : undefined,
+    };
+  };
+  const { chapter, arcs } = message;
+  return { ...message, chapter: chapter && known(chapter), arcs: arcs?.map(known) };
 }
 
 function* inPages({ hidden }: SceneFile, indexes: readonly number[]): Generator<HiddenLine[]> {
@@ -70,13 +102,15 @@ function* inPages({ hidden }: SceneFile, indexes: readonly number[]): Generator<
 /** A message that has been made, with the states that its children start from. */
 interface Parent {
   message: Message;
+  attendance: Attendance;
   stateAfter(exchangeGoesOn: boolean): State;
 }
 
-function asParent(message: Message, before: State): Parent {
+function asParent(message: Message, attendance: Attendance, before: State): Parent {
   const states = new Map<boolean, State>();
   return {
     message,
+    attendance,
     stateAfter(goesOn) {
       const state = states.get(goesOn) ?? stateAfter([{ ...message, snapshot: before }], goesOn);
       states.set(goesOn, state);
@@ -99,13 +133,18 @@ function* messagesOf(file: SceneFile, speakerNamed: SpeakerByName): Generator<Me
     const { id, parent } = job;
     const entry = file.messages.at(id);
     const { at, next = null, changes = [] } = entry;
-    const message: Message =
+    const out = outAfter(entry, parent?.message.out, speakerNamed);
+    const bare: Message =
       parent && entry.kind !== "root"
         ? {
             ...childMessage(parent.message, contentOf(entry, speakerNamed), id, at),
             ...summariesOf(entry),
+            witnesses: idsOf(entry.witnesses, speakerNamed) ?? parent.message.witnesses,
+            out,
           }
-        : { ...rootMessage(at), changes };
+        : { ...rootMessage(at), changes, out };
+    const attendance = attendanceAfter(parent?.attendance ?? AT_ROOT, bare);
+    const message: Message = withSummariesKnown(bare, attendance, speakerNamed);
     const before = parent?.stateAfter(isLaterSpeaker(message)) ?? [];
     if (parent && message.depth % SNAPSHOT_EVERY === 0) message.snapshot = before;
     if (message.chapter) message.chapterAt = id;
@@ -115,7 +154,7 @@ function* messagesOf(file: SceneFile, speakerNamed: SpeakerByName): Generator<Me
     message.next = active[message.depth] === id ? (active[message.depth + 1] ?? null) : next;
     yield message;
 
-    const made = asParent(message, before);
+    const made = asParent(message, attendance, before);
     const largestFirst = message.children.toSorted((a, b) => (counts[b] ?? 0) - (counts[a] ?? 0));
     waiting.push(...largestFirst.map((child) => ({ id: child, parent: made })));
   }

@@ -118,7 +118,10 @@ export async function importScene(
           "Nothing was imported: the server's characters changed meanwhile. Try again.",
         );
       }
-      const scene = await store.changeScene(id, () => planned(plan));
+      const scene = await store.changeScene(id, async ({ head }, { tree }) => ({
+        ...planned(plan),
+        out: (await tree.get(head)).out,
+      }));
       await addToServer(store, server, id, plan);
       return { scene, plan };
     });

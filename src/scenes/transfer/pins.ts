@@ -3,7 +3,6 @@ import type { FilePin, SceneFile } from "../../formats/scene-file/schema.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { alwaysPinsFit } from "../../pipeline/prompt/pins.ts";
 import type { Store } from "../../storage/store.ts";
-import type { CastMember } from "../../story/cast.ts";
 import {
   type Pin,
   pinnedIn,
@@ -13,12 +12,14 @@ import {
 } from "../../story/memory/pins.ts";
 import { importedOrigin } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
+import type { WitnessNames } from "./export-witnesses.ts";
+import { idsOfNames } from "./import-witnesses.ts";
 
 /** A scene's pins with no account or post, and with each message id replaced by its place in the file. */
 export async function pinsForFile(
   store: Store,
   scene: Scene,
-  cast: readonly CastMember[],
+  names: WitnessNames,
   places: ReadonlyMap<number, number>,
 ): Promise<FilePin[]> {
   const inFile: FilePin[] = [];
@@ -28,9 +29,10 @@ export async function pinsForFile(
     const common = { name: pin.name, at: pin.at, message: place };
     if (pin.kind === "typed") {
       const { text, byOwner, always, struck } = pin;
-      const character = (cast.find(({ id }) => id === pin.character?.id) ?? pin.character)?.name;
+      const character = pin.character && names.ofOnlyReader(pin.character);
       const lastRead = places.get(Math.min(pin.lastRead, scene.lastMessage));
-      inFile.push({ kind: "pin", ...common, text, byOwner, character, always, lastRead, struck });
+      const typed = { text, byOwner, character, always, lastRead, struck };
+      inFile.push({ kind: "pin", ...common, ...typed, witnesses: names.of(pin.witnesses) });
       continue;
     }
     const message = await store.tree(scene.id).get(pin.message);
@@ -47,7 +49,8 @@ export function pinsFromFile(file: SceneFile, idFor: (name: string) => string): 
     if (pin.kind === "remembered") return { ...pin, ...origin, kind: "post" };
     const { character: name, lastRead = pin.message } = pin;
     const character = name === undefined ? undefined : { id: idFor(name), name };
-    return { ...pin, ...origin, kind: "typed", character, lastRead };
+    const witnesses = idsOfNames(pin.witnesses, idFor);
+    return { ...pin, ...origin, kind: "typed", character, lastRead, witnesses };
   });
   if (!alwaysPinsFit(pins)) {
     throw new Refusal(
