@@ -87,6 +87,7 @@ const starters: z.input<typeof fragmentSchema>[] = [
     description:
       "The items each character holds, players' characters too. One entry for each, as Name: items.",
     mode: "entries",
+    span: "campaign",
   },
   {
     type: "state",

@@ -4,7 +4,7 @@ import type { Tree } from "../storage/tree.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { sameName } from "../story/lookup.ts";
-import { type Message, ROOT } from "../story/message.ts";
+import { isRound, type Message, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOnBranch, isLaterSpeaker, withCarried } from "../story/state/branch.ts";
 import { isFirstToPlay } from "../story/state/holders.ts";
@@ -114,6 +114,13 @@ export async function stateHistoryOf(
     next = message;
   }
   return history;
+}
+
+/** What was carried from other scenes to the rounds that end with the message `id`. */
+export async function carriedToRounds(tree: Tree, id: number): Promise<StateChange[]> {
+  if ((await tree.find(id))?.carriedAt === undefined) return [];
+  const rounds = (await tree.branchBackTo(id, (it) => !isRound(it))).filter(isRound);
+  return rounds.flatMap(({ changes }) => changes.filter(({ when }) => when === "carried"));
 }
 
 export function assertPurgeable({ fragment, label }: FragmentState): void {

@@ -4,6 +4,7 @@
 import { arcsWithout, chapterWithout, type SummaryTest } from "./chapters/remove.ts";
 import { type ErasedMember, isTheirName, othersState } from "./erased-member.ts";
 import { type CommonFields, type Message, type PlayerLine, ROOT, type Speaker } from "./message.ts";
+import { withCarriedSlots } from "./state/carry-record.ts";
 
 interface Erasing extends ErasedMember {
   /** The latest message on this branch that has the member's words, which a model may have repeated. */
@@ -82,6 +83,7 @@ export const COMMON_RULES = {
   chapter: { erase: (it, who) => chapterWithout(it, coversTheirWords(who)), sceneFile: true },
   arcs: { erase: (all, who) => arcsWithout(all, coversTheirWords(who)), sceneFile: true },
   chapterAt: { erase: "keep", sceneFile: false },
+  carriedAt: { erase: "keep", sceneFile: false },
   hiddenPages: { erase: "keep", sceneFile: false },
 } satisfies Rules<CommonFields>;
 
@@ -90,6 +92,10 @@ export const RULES_BY_KIND = {
   round: {
     lines: { erase: othersLines, sceneFile: true },
     withdrawn: { erase: (lines, who) => lines && byOthers(lines, who), sceneFile: false },
+    carryRecord: {
+      erase: (record, who) => withCarriedSlots(record, (slots) => othersState(slots, who)),
+      sceneFile: false,
+    },
   },
   reply: {
     speaker: { erase: (it, who) => eraseFields<Speaker>(it, SPEAKER_RULES, who), sceneFile: true },

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { arcSchema, chapterSchema } from "./chapters/record.ts";
 import { cooldownsSchema } from "./fragments/cooldowns.ts";
 import { noteSchema } from "./fragments/fragment.ts";
+import { carryRecordSchema } from "./state/carry-record.ts";
 import { changeSchema, stateSchema } from "./state/state.ts";
 import { witnessesSchema } from "./witnesses.ts";
 
@@ -74,6 +75,8 @@ const node = {
   changes: z.array(changeSchema),
   /** The state before those changes. Some messages have it, to spare a walk back to the root. */
   snapshot: stateSchema.optional(),
+  /** The latest round on this branch that has a `carryRecord`. */
+  carriedAt: z.number().optional(),
   /** How many pages of hidden lines follow it. They can be most of a chat, so they are kept apart. */
   hiddenPages: z.number().optional(),
 };
@@ -94,6 +97,7 @@ const roundSchema = z.object({
   lines: z.array(lineSchema),
   /** The authors of lines deleted from it. Erasing needs them, since later replies' records may hold their words. */
   withdrawn: z.array(authorSchema).optional(),
+  carryRecord: carryRecordSchema.optional(),
 });
 
 const replySchema = z.object({
@@ -183,9 +187,18 @@ export function childMessage(
   id: number,
   at: number,
 ): Message {
-  const { horizon, chapterAt, out } = parent;
+  const { horizon, chapterAt, carriedAt, out } = parent;
   const place = { id, parent: parent.id, depth: parent.depth + 1, children: [], next: null };
-  return { out, ...content, ...place, at, horizon, chapterAt, changes: content.changes ?? [] };
+  return {
+    out,
+    ...content,
+    ...place,
+    at,
+    horizon,
+    chapterAt,
+    carriedAt,
+    changes: content.changes ?? [],
+  };
 }
 
 /** False for a reply that the X-card struck, which is passed over wherever the story is read. */

@@ -89,3 +89,6 @@ export function distinctName(wanted: string, taken: readonly string[]): string {
   for (let n = 1; !free(candidate); n++) candidate = `${name} (player${n > 1 ? ` ${n}` : ""})`;
   return candidate;
 }
+
+/** A name without what `distinctName` has added to it. */
+export const wantedName = (name: string): string => name.replace(/ \(player(?: \d+)?\)$/, "");

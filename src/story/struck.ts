@@ -1,9 +1,9 @@
 import type { Reply } from "./message.ts";
-import { isOwnersChange, type StateChange } from "./state/state.ts";
+import type { StateChange } from "./state/state.ts";
 
-/** Whether a model made the change, rather than the owner or a set-up. */
-export const isAgentsChange = (change: StateChange): boolean =>
-  !isOwnersChange(change) && change.when !== "opening";
+/** Whether a model made the change, rather than the owner, a set-up or another scene. */
+export const isAgentsChange = ({ when }: StateChange): boolean =>
+  when === "before" || when === "after";
 
 /** What the X-card leaves of a reply: its place in the tree, its speaker and the owner's corrections. */
 export const asStruck = (reply: Reply): Reply => ({

@@ -1,10 +1,12 @@
 import { messageLink } from "discord.js";
 import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
-import { fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
+import { carriedToRounds, fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
 import { isReply, isRound, type Message, type Reply, ROOT } from "../../story/message.ts";
 import { withId, withoutId } from "../../story/roster.ts";
 import { changesOnBranch, isLaterSpeaker } from "../../story/state/branch.ts";
+import type { StateChange } from "../../story/state/state.ts";
+import { isAgentsChange } from "../../story/struck.ts";
 import { literal } from "../markdown.ts";
 import { partsFor, recordPosts } from "./fixed-replies.ts";
 import type { PostWriter } from "./post-writer.ts";
@@ -23,27 +25,33 @@ const ROUNDS_KEPT_UP = 3;
 /** Bounds the search for them in a story that is all narration or unanswered rounds. */
 const MESSAGES_SEARCHED = 30;
 
-/** The labels of what the Agent changed with a reply. Corrections are not the reply's doing. */
-async function changedLabels({ store, scene }: PostWriter, reply: Reply): Promise<string[]> {
-  const { id, next } = reply;
-  const after = id === scene.head || next === null ? undefined : store.tree(scene.id).get(next);
-  const changed = changesOnBranch(reply, isLaterSpeaker(await after))
-    .filter(({ when }) => when === "before" || when === "after")
-    .map(({ fragment }) => fragment);
-  if (changed.length === 0) return [];
-  return (await fragmentStatesOf(store, scene))
-    .filter((state) => isShownToTable(state) && changed.includes(state.id))
-    .map(({ label }) => oneLine(label));
+/** Names what was carried to a reply's round, and what the Agent changed. Corrections are not the reply's doing. */
+async function namesChanged({ store, scene }: PostWriter, reply: Reply): Promise<string> {
+  const { id, parent, next, carriedAt } = reply;
+  const tree = store.tree(scene.id);
+  const after = id === scene.head || next === null ? undefined : tree.get(next);
+  const changed = changesOnBranch(reply, isLaterSpeaker(await after)).filter(isAgentsChange);
+  const carried = carriedAt === undefined ? [] : await carriedToRounds(tree, parent ?? ROOT);
+  if (changed.length + carried.length === 0) return "";
+  const shown = (await fragmentStatesOf(store, scene)).filter(isShownToTable);
+  const named = (heading: string, changes: readonly StateChange[]) => {
+    const labels = shown
+      .filter((state) => changes.some(({ fragment }) => fragment === state.id))
+      .map(({ label }) => oneLine(label));
+    return labels.length > 0
+      ? [`${heading}: ${literal(clip(labels.join(", "), NAMES_LIMIT))}`]
+      : [];
+  };
+  return [...named("Carried", carried), ...named("Changed", changed)].join(" · ");
 }
 
 /** A reply's line in the ways that it can be put, longest first. None if it has no line. */
 async function wordingsFor(writer: PostWriter, reply: Reply): Promise<string[]> {
   const board = writer.state.statusPosts.board?.postId;
-  const labels = board ? await changedLabels(writer, reply) : [];
-  if (!board || labels.length === 0) return [];
+  const names = board && (await namesChanged(writer, reply));
+  if (!board || !names) return [];
   const { channelId, serverId } = writer.scene;
   const link = `[Board](<${messageLink(channelId, board, serverId)}>)`;
-  const names = `Changed: ${literal(clip(labels.join(", "), NAMES_LIMIT))}`;
   return [`${names} · ${link}`, names, "State changed"].map((it) => `-# ${STATE_MARK} ${it}`);
 }
 

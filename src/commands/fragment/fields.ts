@@ -64,7 +64,7 @@ function menuSetting(fragment: Fragment, key: string, field: ChoiceField<Fragmen
     const value = field.kind === "flag" ? picked === "true" : picked;
     return field.set?.(fragment, picked) ?? { ...fragment, [key]: value };
   };
-  const value = String(Reflect.get(fragment, key));
+  const value = String(field.implied?.(fragment) ?? Reflect.get(fragment, key));
   return { kind: "choice", key, label: field.label, value, options, set };
 }
 

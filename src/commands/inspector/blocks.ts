@@ -91,6 +91,7 @@ const VERBS = {
 
 const TIMES: Record<StateChange["when"], string> = {
   opening: "as the scene began",
+  carried: "from another scene",
   before: "before the Writer",
   after: "after the reply",
   correction: "a correction",

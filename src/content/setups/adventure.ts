@@ -123,6 +123,7 @@ export const adventure = defineSetup({
       description: "The load that everyone shares. Keep the count of hives right.",
       mode: "entries",
       visibility: "table",
+      span: "campaign",
       opening: ["40 hives", "a bee smoker", "60 feet of rope", "a lantern", "a crock of honey"],
     },
     {
@@ -132,6 +133,7 @@ export const adventure = defineSetup({
       description:
         'The time of night, as "1 am, sunrise at 6". Add an hour when an obstacle is passed, and another when a reply says that time was lost.',
       visibility: "table",
+      span: "campaign",
       opening: ["11 pm, sunrise at 6"],
     },
     {
@@ -142,6 +144,7 @@ export const adventure = defineSetup({
       description:
         "The obstacles that are left. Retire one once the wagon is past it. Never add any.",
       mode: "entries",
+      span: "campaign",
       opening: [
         "The chain of cowbells. Its watchman is lonely, slightly deaf, and has fried too many onions.",
         "The incline: rails up a cliff. One truck rises only if something heavier goes down in the other.",

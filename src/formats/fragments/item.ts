@@ -83,6 +83,18 @@ export class ItemReader {
     return values.find((known) => known === value) ?? this.readAs(key, value, byDefault);
   }
 
+  /** Reads one of `values`, if there is one. Any other value is dropped, with a remark. */
+  optionalChoice<const V extends string>(key: string, values: readonly V[]): V | undefined {
+    const value = this.take(key) ?? undefined;
+    const known = values.find((it) => it === value);
+    if (known !== value) {
+      this.remarks.push(
+        `${quotedFromFile(key)} is ${quotedFromFile(value)}, and is left at its default`,
+      );
+    }
+    return known;
+  }
+
   flag(key: string, byDefault: boolean): boolean {
     const value = this.take(key);
     if (value === undefined) return byDefault;

@@ -44,7 +44,8 @@ export function readItem(item: ItemReader, list: FragmentList): Fragment {
   if (type === "state" && !declared) Object.assign(values, readOlderState(item, written));
   const defaults = newFragment(type, "", "");
   for (const [key, field] of ownFieldsOf(type)) {
-    if (!(key in values)) values[key] = readField(item, field, Reflect.get(defaults, key));
+    const value = key in values ? values[key] : readField(item, field, Reflect.get(defaults, key));
+    if (value !== undefined) values[key] = value;
   }
 
   const fragment = { ...fragmentSchema.parse({ ...values, type }), unread: item.unread };
@@ -68,6 +69,7 @@ function readField(item: ItemReader, field: FragmentField<Fragment>, byDefault: 
     case "flag":
       return item.flag(key, byDefault === true);
     case "choice":
+      if (field.implied) return item.optionalChoice(key, Object.keys(field.choices));
       return item.choice(key, Object.keys(field.choices), String(byDefault));
     case "outcomes":
       throw new Error("Outcomes are read by readDecision");

@@ -25,7 +25,7 @@ export function statedSettings({ settings }: Pick<SceneFile["header"], "settings
 }
 
 export function messageFitsFormat1(message: FileMessage): boolean {
-  if (message.changes?.some(({ byPlayer }) => byPlayer)) return false;
+  if (message.changes?.some(({ byPlayer, when }) => byPlayer || when === "carried")) return false;
   if (message.kind !== "root" && (message.chapter || message.arcs)) return false;
   if (message.kind === "reply") return !message.struck;
   if (message.kind !== "round") return true;

@@ -1,8 +1,9 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { newId } from "../../servers/library/servers.ts";
 import type { Store, Transaction } from "../../storage/store.ts";
-import { ROOT } from "../../story/message.ts";
+import { isRound, ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
+import { withCarriedSlots } from "../../story/state/carry-record.ts";
 import { type Correction, changeForCorrection } from "../../story/state/corrections.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import type { StateChange } from "../../story/state/state.ts";
@@ -100,10 +101,14 @@ export function purgeState({ store, exchanges }: Services, sceneId: string, frag
     for (let id = ROOT; id <= start.lastMessage; id++) {
       await store.changeScene(sceneId, async (scene, { tree }) => {
         const message = await tree.find(id);
-        const held = [...(message?.changes ?? []), ...(message?.snapshot ?? [])];
+        const record = message && isRound(message) ? message.carryRecord : undefined;
+        const held = [message?.changes, message?.snapshot, record?.slots].flatMap<{
+          fragment: string;
+        }>((it) => it ?? []);
         if (message && others(held).length < held.length) {
           const snapshot = message.snapshot && others(message.snapshot);
-          await tree.put({ ...message, changes: others(message.changes), snapshot });
+          const carried = record && { carryRecord: withCarriedSlots(record, others) };
+          await tree.put({ ...message, ...carried, changes: others(message.changes), snapshot });
         }
         return scene;
       });

@@ -1,15 +1,17 @@
 import { type ExchangeEvent, skipped } from "../../pipeline/events.ts";
 import { runExchange } from "../../pipeline/exchange.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
+import { stateSkip } from "../../pipeline/state/changes.ts";
 import type { CoreServices } from "../../servers/core-services.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import { mayRepeat } from "../../story/gone/words.ts";
 import type { Scene } from "../../story/scene.ts";
 import { applyChanges } from "../../story/state/state.ts";
+import { carryState } from "../campaign/carry.ts";
 import type { ChapterWriter } from "../chapters/chapter-writer.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { Metrics, ModelServices } from "../ports.ts";
-import { SHUTDOWN, type WorkSlot } from "../slots.ts";
+import { SHUTDOWN, type WorkSlot, type WorkSlots } from "../slots.ts";
 import { takeSnapshot } from "../snapshot.ts";
 import { earlierRulingsOf } from "./earlier-takes.ts";
 import { dropIfRoundEmptied, isRoundEmptied } from "./emptied-round.ts";
@@ -19,6 +21,7 @@ import type { ExchangeRecorder } from "./recorder.ts";
 export interface RunServices extends CoreServices, ModelServices {
   chapters: ChapterWriter;
   metrics: Metrics;
+  slots: WorkSlots;
 }
 
 const SPEAKER_GONE = "That character is no longer in the cast.";
@@ -61,10 +64,14 @@ export class ExchangeRun {
   }
 
   /** Resolves with the reason, if the Writer failed. */
-  run(): Promise<string | undefined> {
+  async run(): Promise<string | undefined> {
     const { forgetter, channelSync, modelProvider } = this.#services;
     const { signal } = this.#slot;
     if (this.#exchange.occasion.kind !== "edit") channelSync.showTyping(this.#scene);
+    // This may wait for another scene's call to the model, so it comes before this one's turn.
+    for (const { change, problem } of await carryState(this.#services, this.#scene, signal)) {
+      await this.#events.handle(stateSkip(change.label, change.text, problem));
+    }
     return modelProvider.turns.run(this.#models, signal, () =>
       forgetter.read(this.#scene.id, signal, (it) => this.#runOn(it)),
     );

@@ -4,6 +4,7 @@ import type { Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { changesOnBranch } from "../../story/state/branch.ts";
 import type { StateChange } from "../../story/state/state.ts";
+import { carriedToRounds } from "../state.ts";
 
 const ownExchange = (message: Message) => ("exchange" in message ? message.exchange : undefined);
 
@@ -43,7 +44,8 @@ export async function changesOf(
   }
   const replies =
     onBranch.length > 0 ? onBranch : await Promise.all(exchange.replies.map((id) => tree.find(id)));
-  return replies.flatMap((reply, i) =>
+  const own = replies.flatMap((reply, i) =>
     reply ? changesOnBranch(reply, i < replies.length - 1) : [],
   );
+  return [...(await carriedToRounds(tree, exchange.from)), ...own];
 }

@@ -7,6 +7,7 @@ import { hasInitiative, nextMove } from "../../story/initiative/turns.ts";
 import type { LimitHit } from "../../story/limits.ts";
 import { closingTime, PROXY_MS } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
+import { carryState } from "../campaign/carry.ts";
 import { castOf } from "../cast.ts";
 import { closeRound, closeTurn } from "../exchange/begin.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
@@ -125,7 +126,7 @@ export class Rounds {
 
   /** Resolves with the limits that hold the round back, if any do. */
   async #closeIfDue(scene: Scene): Promise<LimitHit[]> {
-    const { store, exchanges, slots, channelSync, clock } = this.#services;
+    const { store, exchanges, slots, channelSync, clock, tasks } = this.#services;
     // A reply that could not be posted is not worth its tokens.
     const willBeAnswered = (await this.#hasSpeakers(scene)) && !(await channelSync.obstacle(scene));
     this.#services.formerMembers.watch(scene);
@@ -135,12 +136,16 @@ export class Rounds {
     if (left > 0) return [];
 
     if (!willBeAnswered) {
-      await store.changeScene(scene.id, (now, tx) => {
+      const closed = await store.changeScene(scene.id, (now, tx) => {
         if (!isDeepStrictEqual(now, scene)) return now;
         if (now.arrivals.length === 0 && !now.initiative) return { ...now, called: false };
         if (slots.get(now.id) || slots.hasWaitingCommands(now.id)) return now;
         return hasInitiative(now) ? closeTurn(tx, now) : closeRound(tx, now);
       });
+      // No exchange may ever answer the round, and its players' state arrives all the same.
+      if (closed.head !== scene.head) {
+        void tasks.run("carry state", () => carryState(this.#services, closed, tasks.closing));
+      }
       return [];
     }
     const hits = await exchanges.answerRound(scene);

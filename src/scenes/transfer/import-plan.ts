@@ -30,8 +30,11 @@ export interface ImportPlan {
   lore: LorePlan;
 }
 
-const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: InScene) =>
-  definition;
+/** `span` is left out, since an imported scene is in no campaign and plays the same without it. */
+const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: InScene) => ({
+  ...definition,
+  span: undefined,
+});
 
 function assertNothingToAdd({ cast, added }: ImportPlan): void {
   const missing = [

@@ -21,13 +21,13 @@ async function withFollowers(
 
 /**
  * Takes back what the Agent recorded from a reply. The after-reply update is on its exchange's last
- * reply, and a later change to one of those entries repeats its text.
+ * reply, and a later change to one of those entries repeats its text. Returns the Agent's changes.
  */
-async function dropStateTakenFrom(tree: TreeWriter, scene: Scene, id: number): Promise<void> {
+async function dropStateTakenFrom(tree: TreeWriter, scene: Scene, id: number) {
   const reply = await tree.get(id);
   const exchange = await withFollowers(tree, scene, reply, isLaterSpeaker);
   const taken = exchange.flatMap(({ changes }) => changes.filter(isAgentsChange));
-  if (taken.length === 0) return;
+  if (taken.length === 0) return taken;
   const made = new Set(
     taken.filter(({ op }) => op === "add" || op === "set").map((it) => it.entry),
   );
@@ -39,17 +39,19 @@ async function dropStateTakenFrom(tree: TreeWriter, scene: Scene, id: number): P
     if (changes.length < message.changes.length) await tree.put({ ...message, changes });
   }
   await tree.amend(scene, await tree.get(id));
+  return taken;
 }
 
 /** Takes the words of these replies, and all that was made from them. No other message goes. */
 export async function strike(tree: TreeWriter, scene: Scene, replies: readonly Reply[]) {
   // A long change is saved in parts. The words go last, so that after a crash the card can be played again.
-  for (const { id } of replies) await dropStateTakenFrom(tree, scene, id);
+  const dropped: StateChange[] = [];
+  for (const { id } of replies) dropped.push(...(await dropStateTakenFrom(tree, scene, id)));
   for (const { id } of replies) {
     const reply = await tree.get(id);
     if (reply.kind === "reply") await tree.put(asStruck(reply));
   }
-  return withWordsGone(scene, ...replies.map((reply) => goneFromReply(reply)));
+  return { struck: withWordsGone(scene, ...replies.map((reply) => goneFromReply(reply))), dropped };
 }
 
 /**

@@ -1,9 +1,18 @@
 import { sameName } from "../lookup.ts";
-import { isKnownMember } from "../players.ts";
+import type { PartyEntry } from "../party.ts";
+import { isKnownMember, type ScenePlayer, wantedName } from "../players.ts";
 import type { Scene } from "../scene.ts";
 import { playerOf } from "./slots.ts";
 
 // A player's state is kept under their name. These rules keep another member from reaching it by that name.
+
+function othersNames({ players, party }: Players, memberId: string): string[] {
+  const isOthers = (it: { memberId: string }) => it.memberId !== memberId;
+  return [
+    ...players.filter(isOthers).flatMap(({ name, formerNames = [] }) => [name, ...formerNames]),
+    ...party.filter(isOthers).map(({ name }) => name),
+  ];
+}
 
 /**
  * The names with saved state that belong to other members, even to one who is away or has changed
@@ -11,19 +20,64 @@ import { playerOf } from "./slots.ts";
  */
 export function namesHeldFrom(scene: Scene, memberId: string, proxied: boolean): string[] {
   const { players, party = [], savedState } = scene;
-  const isOthers = (it: { memberId: string }) => it.memberId !== memberId;
   const hasState = (name: string) =>
     savedState.some(({ id }) => sameName(playerOf(id) ?? "", name));
   const isShared = (name: string) =>
     proxied && party.some((it) => it.proxied && sameName(it.name, name));
-  return [
-    ...players.filter(isOthers).flatMap(({ name, formerNames = [] }) => [name, ...formerNames]),
-    ...party.filter(isOthers).map(({ name }) => name),
-  ].filter((name) => hasState(name) && !isShared(name));
+  return othersNames({ players, party }, memberId).filter(
+    (name) => hasState(name) && !isShared(name),
+  );
 }
 
 /** Of the members who share a character, only the first to play them may correct their state. */
 export function isFirstToPlay({ party = [] }: Scene, memberId: string, name: string): boolean {
   const first = party.find((it) => isKnownMember(it.memberId) && sameName(it.name, name));
   return !first || first.memberId === memberId;
+}
+
+/** Who has played in a scene. `party` is its list, which a scene of an earlier release does not store. */
+export interface Players {
+  players: readonly ScenePlayer[];
+  party: readonly PartyEntry[];
+}
+
+/** A player's character in one scene: the name that their state is under, and whoever plays them. */
+export interface PlayedCharacter {
+  name: string;
+  entries: PartyEntry[];
+}
+
+export const characterCalled = ({ party }: Players, name: string): PlayedCharacter => ({
+  name,
+  entries: party.filter((it) => sameName(it.name, name)),
+});
+
+/**
+ * Who a character of one scene is in another: the same member under the same name, or as themselves
+ * in both. A character whom several members share is that of the first to play them here.
+ */
+export function characterElsewhere(
+  here: Players,
+  { name, entries }: PlayedCharacter,
+  there: Players,
+): PlayedCharacter | undefined {
+  const holder = entries.find((it) => isKnownMember(it.memberId)) ?? entries[0];
+  if (!holder) return undefined;
+  const isHolders = (it: { memberId: string }) => it.memberId === holder.memberId;
+  const isTheName = (other: string) => sameName(wantedName(other), wantedName(name));
+  const own = there.party.filter(isHolders);
+  const current = own.find((it) => isTheName(it.name));
+  if (current) return characterCalled(there, current.name);
+
+  const unproxied = own.find(({ proxied }) => !proxied);
+  const [me, meThere] = [here.players.find(isHolders), there.players.find(isHolders)];
+  if (!unproxied || !meThere) return undefined;
+  const former = meThere.formerNames?.find(isTheName);
+  if (former !== undefined) {
+    // A name that had no state when it was given up may have been taken since.
+    const taken = othersNames(there, holder.memberId).some((it) => sameName(it, former));
+    return taken ? undefined : { name: former, entries: [unproxied] };
+  }
+  const asThemselves = !holder.proxied && me && !me.persona && !meThere.persona;
+  return asThemselves ? characterCalled(there, unproxied.name) : undefined;
 }

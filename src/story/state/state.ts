@@ -28,8 +28,11 @@ export const changeSchema = z.object({
   entry: z.string(),
   /** The new text, or what was taken away. */
   text: z.string(),
-  /** A set-up makes `opening` changes, the Agent `before` and `after`, and the owner the rest. */
-  when: z.enum(["opening", "carried_over", "before", "after", "correction"]),
+  /**
+   * A set-up makes `opening` changes, the Agent `before` and `after`, and the owner `correction` and
+   * `carried_over`, which is one from another take. `carried` ones come from another scene.
+   */
+  when: z.enum(["opening", "carried", "carried_over", "before", "after", "correction"]),
   /** The correction was made by the player whose state it is, and not by the owner. */
   byPlayer: z.boolean().optional(),
   exchange: z.number(),
@@ -45,6 +48,7 @@ export const isOwnersChange = ({ when }: StateChange): boolean =>
 
 export function authorOfChange(change: StateChange): StateEntry["by"] {
   if (change.when === "opening") return "setup";
+  if (change.when === "carried") return "carried";
   if (change.byPlayer) return "player";
   return isOwnersChange(change) ? "owner" : "agent";
 }

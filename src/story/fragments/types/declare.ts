@@ -45,6 +45,8 @@ export interface TypedField<Kind = "line" | "text" | "count" | "share"> extends 
 export interface ChoiceField<F, V extends string = string, Kind = "choice" | "flag">
   extends BaseField<Kind> {
   choices: FieldChoices<V>;
+  /** For a field that may be absent: what it then counts as. Files leave it out too. */
+  implied?(fragment: F): V;
   /** Narrows the choices, where they depend on another field. */
   offered?(fragment: F): readonly V[];
   /** Makes the change, where other fields must change along with this one. */
@@ -111,7 +113,12 @@ export interface FragmentType<F> {
   /** Completes "press Description, and say…". Leave it out if the description may stay empty. */
   descriptionAsk?: string;
   /** The type's own fields, in the order that a file has them. */
-  fields: { [K in Exclude<keyof F, keyof typeof interactiveShape | "type">]: FieldFor<F, F[K]> };
+  fields: {
+    [K in Exclude<keyof F, keyof typeof interactiveShape | "type">]-?: FieldFor<
+      F,
+      Exclude<F[K], undefined>
+    >;
+  };
   /** What a new fragment has in the fields that the schema gives no default. */
   initial?: Partial<F>;
   /** The fields that the editor shows below the description. By default all, and the cooldown. */

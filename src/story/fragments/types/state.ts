@@ -16,6 +16,17 @@ const schema = z.object({
   update: z.enum(["after_reply", "before_writer", "manual"]).default("after_reply"),
   inject: z.enum(["off", "director", "writer", "both"]).default("both"),
   required: z.boolean().default(false),
+  /** Read it with `spanOf`. */
+  span: z.enum(["scene", "campaign"]).optional(),
+});
+
+/** Whether the state is carried between a campaign's scenes. By default, only a player's own is. */
+export const spanOf = ({ span, scope }: z.infer<typeof schema>) =>
+  span ?? (scope === "player" ? "campaign" : "scene");
+
+const SPAN_FIELD = choiceField("Span", "span", {
+  scene: ["One scene", "Every scene keeps its own"],
+  campaign: ["The campaign", "It is carried from one of a campaign's scenes to the next"],
 });
 
 const canBeRequired = ({ mode, update }: z.infer<typeof schema>) =>
@@ -44,6 +55,7 @@ export const stateType = defineFragmentType(schema, {
       both: ["Director and Writer", "Both read it"],
     }),
     ...TABLE_FIELDS,
+    span: { ...SPAN_FIELD, implied: spanOf },
   },
   shown: (state) => [
     "mode",
@@ -52,6 +64,7 @@ export const stateType = defineFragmentType(schema, {
     canBeRequired(state) && "required",
     "scope",
     "visibility",
+    "span",
     state.update !== "manual" && "cooldown",
   ],
   importRemark: (state) =>
