@@ -24,4 +24,3 @@ export const commonWitnesses = (all: readonly Witnessed[]): Witnesses =>
   all
     .find((it) => it.witnesses)
     ?.witnesses?.filter((id) => all.every((it) => wasWitnessedBy(id, it)));
-

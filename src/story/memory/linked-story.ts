@@ -1,6 +1,6 @@
 import { isNarrator } from "../card.ts";
-import type { CastMember } from "../cast.ts";
-import { knowsOnlyWitnessed, type Witnessed } from "../witnesses.ts";
+import { type CastMember, knowsOnlyWitnessed } from "../cast.ts";
+import type { Witnessed } from "../witnesses.ts";
 import { knowsPin, type PinnedPost, type TypedPin } from "./pins.ts";
 
 /** Another scene of the campaign, with the end of the branch that was read there. */
