@@ -8,7 +8,7 @@ import { secretRollsIn } from "../../scenes/actions/roll.ts";
 import { castOf } from "../../scenes/cast.ts";
 import { missesOf } from "../../scenes/inspector/cache-misses.ts";
 import { changesOf } from "../../scenes/inspector/inspection.ts";
-import { promptOf } from "../../scenes/inspector/traces.ts";
+import { promptOf } from "../../scenes/inspector/traced-prompt.ts";
 import { exchangeById, traceById, whispersIn } from "../../scenes/lookups.ts";
 import { fragmentStatesOf } from "../../scenes/state.ts";
 import { recentUsageOf } from "../../servers/limits/usage.ts";

@@ -101,7 +101,9 @@ export async function searchStory(
     const turns = Math.max(...[here, ...elsewhere].map(({ readers }) => readers));
     for (let turn = 0; turn < turns; turn++) {
       const [own, others] = [here.searched(turn), elsewhere.map((it) => it.searched(turn))];
-      const pinned = await inSlices(matchPins([...others, own], { words: queryWords(text), asked: true }));
+      const pinned = await inSlices(
+        matchPins([...others, own], { words: queryWords(text), asked: true }),
+      );
       const { hits, partial } = await ports.memory.search(
         { ...own, ...asked, others, limit: MOST_PASSAGES },
         reading.signal,

@@ -72,7 +72,10 @@ function* rankByWords<T>(
 type SearchedPins = BranchPins & { reader: SearchReader };
 
 /** The passages of the line or the reply that a pin points to. */
-function pinnedPassages({ pin, message }: PinnedPost, { from, reader }: SearchedPins): PinnedText<SearchHit>[] {
+function pinnedPassages(
+  { pin, message }: PinnedPost,
+  { from, reader }: SearchedPins,
+): PinnedText<SearchHit>[] {
   const line = pinnedLineIndex(message, pin);
   const place = { message: message.id, depth: message.depth, pin: pin.id, score: 1, words: [] };
   return storyPassagesOf(message)

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { estimateTokens } from "../../../src/models/tokens.ts";
 import { RECALL_HEADING, VISITS_HEADING } from "../../../src/pipeline/prompt/recalled.ts";
-import { INDEX_WAIT_MS } from "../../../src/scenes/memory/indexes.ts";
+import { INDEX_WAIT_MS, SceneIndexes } from "../../../src/scenes/memory/indexes.ts";
 import { SceneIndex } from "../../../src/scenes/memory/scene-index.ts";
 import { VectorIndex } from "../../../src/story/memory/vector-index.ts";
 import { WordIndex } from "../../../src/story/memory/word-index.ts";
@@ -231,7 +231,7 @@ test("a post that is pinned in another scene is recalled first, as it reads toda
 });
 
 test("after a restart, the first reply waits once for all of a campaign's indexes", async () => {
-  const { start, restart, ana, tick, clock, model, written, settled } = await openTavern();
+  const { start, restart, ana, tick, model, written, settled } = await openTavern();
   await (await start("Mill")).round("Hello.");
   const road = await start("Road");
   await restart();
@@ -245,9 +245,11 @@ test("after a restart, the first reply waits once for all of a campaign's indexe
   onTestFinished(() => vi.restoreAllMocks());
   onTestFinished(release);
 
+  const use = vi.spyOn(SceneIndexes.prototype, "use");
   const before = written().length;
   ana.say(road.channel, ASK);
-  await expect.poll(() => tick(1).then(() => clock.waiting), { timeout: 20_000 }).toContain(INDEX_WAIT_MS);
+  await expect.poll(() => use.mock.calls.length || tick(1), { timeout: 20_000 }).toBe(1);
+  expect(written()).toHaveLength(before);
   await tick(INDEX_WAIT_MS / 1000);
   await model.until(() => written().length > before);
   release();
