@@ -33,6 +33,13 @@ function summariesKnownTo({ id }: CastMember, { summaries, summariesLeftOut = []
   return summariesWithin(known, summaryTokens(summaries));
 }
 
+/** After an X-card, one who missed the struck reply is steered away without its words. */
+function withSteeringKnownTo({ id }: CastMember, scene: Snapshot["scene"]): Snapshot["scene"] {
+  const { steering } = scene;
+  if (!steering?.avoid || wasWitnessedBy(id, steering)) return scene;
+  return { ...scene, steering: { ...steering, avoid: "" } };
+}
+
 /** The scene as one character knows it. The same object if they have missed nothing that it holds. */
 export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
   if (!knowsOnlyWitnessed(whole.scene.settings, member)) return whole;
@@ -40,7 +47,9 @@ export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
     isMissedBy(member, message)
       ? silenceInPlaceOf(message)
       : withQuotesKnownTo([member.id], message);
+  const scene = withSteeringKnownTo(member, whole.scene);
   const hasGaps =
+    scene !== whole.scene ||
     whole.summaries.some((it) => !wasWitnessedBy(member.id, it)) ||
     [...whole.history, ...whole.recent].some((it) => known(it) !== it);
   if (!hasGaps) return whole;
@@ -51,7 +60,7 @@ export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
   );
   const [history, recent] = [whole.history.map(known), whole.recent.map(known)];
   const summaries = summariesKnownTo(member, whole);
-  return { ...whole, summaries, history, recent, knownBy: { member, gaps, whole } };
+  return { ...whole, scene, summaries, history, recent, knownBy: { member, gaps, whole } };
 }
 
 /** The exchange's context for one speaker's calls. `context` itself if they have missed nothing. */

@@ -4,7 +4,6 @@ import { withTurnOnBranch } from "../story/initiative/record.ts";
 import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
 import { keepingWitnesses, witnessesAfter } from "../story/presence.ts";
 import type { Scene } from "../story/scene.ts";
-import type { Witnesses } from "../story/witnesses.ts";
 import type { WritableCollection } from "./records.ts";
 import { Tree } from "./tree.ts";
 
@@ -58,8 +57,8 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
 
   /** Ends a chapter with the message `id`, on every branch that has it. */
   async putChapter(scene: Scene, id: number, chapter: Chapter): Promise<void> {
-    const witnesses = chapter.text === undefined ? undefined : await this.#witnessesOf(id, chapter);
-    const below: Message[] = [{ ...(await this.get(id)), chapter: { ...chapter, witnesses } }];
+    const witnessed = chapter.text !== undefined && (await this.#witnessesOf(id, chapter));
+    const below: Message[] = [{ ...(await this.get(id)), chapter: { ...chapter, ...witnessed } }];
     for (const message of below) {
       await this.put({ ...message, chapterAt: id });
       const children = await this.childrenOf(scene, message);
@@ -67,7 +66,7 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
     }
   }
 
-  async #witnessesOf(last: number, { after }: Chapter): Promise<Witnesses> {
+  async #witnessesOf(last: number, { after }: Chapter) {
     // Messages that record no witnesses come before all that do, and may be a whole imported chat.
     const covered = await this.branchBackTo(last, (it) => it.parent === after || !it.witnesses);
     return witnessesOfStretch(covered);

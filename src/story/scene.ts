@@ -11,6 +11,7 @@ import { rosterSchema } from "./roster.ts";
 import { SCENE_SETTINGS } from "./settings/scene.ts";
 import { settingsSchema } from "./settings/setting.ts";
 import { changeSchema } from "./state/state.ts";
+import { witnessesSchema } from "./witnesses.ts";
 
 export const CAST_LIMIT = 25;
 export const NOTE_LIMIT = 2000;
@@ -112,6 +113,8 @@ export const sceneSchema = z.object({
   steering: z
     .object({
       avoid: z.string(),
+      /** Who witnessed the replies that `avoid` quotes. */
+      witnesses: witnessesSchema,
       exchanges: z.number(),
       fresh: z.boolean(),
       /** The message that the struck exchange followed. A bare `/x` does not reach back to it. */

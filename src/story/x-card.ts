@@ -1,6 +1,7 @@
 import { clip } from "../lib/text.ts";
 import { isGreeting, type Reply, ROOT } from "./message.ts";
 import type { Scene } from "./scene.ts";
+import { commonWitnesses } from "./witnesses.ts";
 
 /** The least time in which someone can read the start of a reply and send `/x`. */
 export const READING_MS = 5000;
@@ -38,6 +39,7 @@ export function meantByXCard(latest: LatestReplies, now: number): Reply[] {
 /** The steering after an X-card. With no reply to go by, an earlier card's note stands. */
 export const steeringFrom = ({ steering }: Scene, meant: readonly Reply[], at = ROOT) => ({
   avoid: clip(meant.map(({ text }) => text).join(" "), AVOIDED_LENGTH) || (steering?.avoid ?? ""),
+  witnesses: meant.length > 0 ? commonWitnesses(meant) : steering?.witnesses,
   exchanges: STEERED_EXCHANGES,
   fresh: true,
   at,

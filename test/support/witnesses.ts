@@ -33,7 +33,7 @@ export async function openRoom({ set = "", cast = ["Mirel", "Brask", "Odile"], .
     exits: (character) => ana.runs("/cast exit", { character }),
     enters: (character) => ana.runs("/cast enter", { character }),
     /** Ana writes a long line with a mark, to one character. */
-    tells: (name, mark) => ana.says(padded(`${name}, ${mark}`, 300)),
+    tells: (name, mark) => ana.says(padded(`${name}, ${mark}`, 500)),
     /** The marks in the prompt of a character's next reply. */
     async knownTo(name, line = "go on.") {
       await ana.says(`${name}, ${line}`);

@@ -172,7 +172,13 @@ const inTree = {
   out: characters,
 };
 
-const summary = { after: messageId, text, edited: z.boolean().optional(), witnesses: characters };
+const summary = {
+  after: messageId,
+  text,
+  edited: z.boolean().optional(),
+  witnesses: characters,
+  mixed: z.boolean().optional(),
+};
 
 const child = {
   ...inTree,

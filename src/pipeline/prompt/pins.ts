@@ -6,7 +6,7 @@ import { knowsPin, type Pin, type TypedPin } from "../../story/memory/pins.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { ALWAYS_PIN_TOKENS } from "./layout.ts";
 import { whenAndWhere } from "./recalled.ts";
-import { section } from "./text.ts";
+import { section, withoutDoubleQuotes } from "./text.ts";
 
 // Typed pins in the Writer's last message. A post that Remember pinned rides among the recalled passages.
 
@@ -19,11 +19,9 @@ export function typedPinLine({ pin, from }: PlacedPin): string {
   const label = byOwner
     ? `The game master's note${character ? ", which only you know" : ""}`
     : `A note by the player of ${name}, who claims`;
-  // A double quote would let the text end its quotation, and go on under a label of its own making.
-  const quotation = text.replace(/["“”„‟＂]/g, "'");
   const place = from ? ` ${whenAndWhere(at, from)}` : "";
   // Defused in both ways here, so that the builder leaves the line as it is and a trace can find it.
-  return defuseReply(defuse(`- ${label}: "${quotation}"${place}`));
+  return defuseReply(defuse(`- ${label}: "${withoutDoubleQuotes(text)}"${place}`));
 }
 
 /** Finds such a line in a reply that copies its prompt. */

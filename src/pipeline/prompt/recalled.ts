@@ -6,7 +6,7 @@ import type { OtherScene } from "../../story/memory/linked-story.ts";
 import type { TypedPinHit } from "../../story/memory/pin-matches.ts";
 import type { PlacedPassage, SearchHit, Visits } from "../../story/memory/search.ts";
 import { rollBody } from "./history.ts";
-import { labelLines, paragraphs, section } from "./text.ts";
+import { labelLines, paragraphs, section, withoutDoubleQuotes } from "./text.ts";
 
 /** What the Writer may be reminded of. Each prompt takes as much of it as it has room for. */
 export interface Recollection {
@@ -46,8 +46,7 @@ const yearOf = ({ at }: PlacedPassage) => new Date(at).getUTCFullYear();
 
 /** A title is an owner's or a file's text. With a double quote or a bracket it could end its label. */
 const titleOf = ({ title }: OtherScene) =>
-  `"${defuse(oneLine(title))
-    .replace(/["“”„‟＂]/g, "'")
+  `"${withoutDoubleQuotes(defuse(oneLine(title)))
     .replaceAll("[", "(")
     .replaceAll("]", ")")}"`;
 

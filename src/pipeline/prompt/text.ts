@@ -11,6 +11,9 @@ export function labelLines(name: string, text: string): string {
     .join("\n");
 }
 
+/** A text that is to stand in double quotes, which one of its own would let it end. */
+export const withoutDoubleQuotes = (text: string): string => text.replace(/["“”„‟＂]/g, "'");
+
 type Part = string | false | undefined;
 
 const hasText = (part: Part): part is string => typeof part === "string" && part.trim() !== "";

@@ -112,8 +112,8 @@ export async function editSummary(
       throw new Refusal("The summary has changed since you opened it. Run `/scene summary` again.");
     }
     if (text === summary.text) return scene;
-    const { after, last, level, witnesses } = summary;
-    const edited = { after, text, edited: true, witnesses };
+    const { after, last, level, witnesses, mixed } = summary;
+    const edited = { after, text, edited: true, witnesses, mixed };
     if (level === 0) {
       await dropArcsOver(tree, scene, last);
       await tree.putChapter(scene, last, edited);

@@ -18,6 +18,7 @@ import type { Metrics, ModelServices } from "../ports.ts";
 import type { WorkSlots } from "../slots.ts";
 import { takeSnapshot } from "../snapshot.ts";
 import { summariesAt, summarisedUpTo } from "./contents.ts";
+import { summariesWithoutMixed } from "./mixed.ts";
 import { dueArc, dueChapter, neededChapter, owedChapter } from "./plan.ts";
 import { CHAPTERS_CUT } from "./stretch.ts";
 import { type JobResult, runJob, type SummaryJob } from "./write.ts";
@@ -74,11 +75,12 @@ export class ChapterWriter {
 
   /**
    * Once gone words have been removed, the chapters that they were in are pending. Those of another
-   * branch are written when the story goes back to it.
+   * branch are written when the story goes back to it. A switch of `knowledge` may have some cut anew.
    */
   sceneChanged(scene: Scene, before: Scene): void {
     const wentBack = scene.head !== before.head && scene.head <= before.lastMessage;
-    if (wentBack || (before.gone && !scene.gone)) this.catchUp(scene.id);
+    const switched = scene.settings.knowledge !== before.settings.knowledge;
+    if (wentBack || switched || (before.gone && !scene.gone)) this.catchUp(scene.id);
   }
 
   /** Writes, in the background, whatever a scene's active branch is due. */
@@ -197,7 +199,7 @@ export class ChapterWriter {
     const scene = await store.scenes.get(sceneId);
     if (scene?.status !== "playing") return undefined;
     const tree = store.tree(sceneId);
-    const summaries = await summariesAt(tree, scene.head);
+    const summaries = await summariesWithoutMixed(store, scene);
     if (!afterExchange && summaries.length === 0) return undefined;
     const snapshot = await takeSnapshot(this.#services, models, scene);
     const due = afterExchange ? await dueChapter(tree, snapshot, models) : undefined;

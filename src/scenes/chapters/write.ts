@@ -6,17 +6,17 @@ import {
   summariseStretch,
   summariseSummaries,
 } from "../../pipeline/chapters/summarise.ts";
+import { wordForWord } from "../../pipeline/chapters/word-for-word.ts";
 import type { Store } from "../../storage/store.ts";
 import type { TreeWriter } from "../../storage/tree-writer.ts";
 import type { Chapter, WrittenSummary } from "../../story/chapters/record.ts";
 import { arcsWithout } from "../../story/chapters/remove.ts";
 import { afterFailure, withLongerWait, withoutWait } from "../../story/chapters/retries.ts";
-import { witnessesOfStretch } from "../../story/chapters/stretches.ts";
+import { witnessesOfAll, witnessesOfStretch } from "../../story/chapters/stretches.ts";
 import type { ModelStep } from "../../story/exchange.ts";
 import { ROOT } from "../../story/message.ts";
 import { withQuotesKnownTo } from "../../story/quotes.ts";
 import type { Scene } from "../../story/scene.ts";
-import { commonWitnesses } from "../../story/witnesses.ts";
 import { chaptersAt, summariesAt } from "./contents.ts";
 import { isUnchanged, type Stretch, stretchEndingAt } from "./stretch.ts";
 
@@ -74,9 +74,10 @@ async function writeChapter(store: Store, last: number, asked: boolean, by: Summ
   const { settings } = await store.scenes.require(by.sceneId);
   const byWitnesses = settings.knowledge === "witnessed";
   const stretch = await stretchEndingAt(tree, last, roomToSummarise(by.capacity), byWitnesses);
-  const witnesses = witnessesOfStretch(stretch.messages) ?? [];
+  const { witnesses = [] } = witnessesOfStretch(stretch.messages);
   const known = stretch.messages.map((it) => withQuotesKnownTo(witnesses, it));
-  const summarised = await summariseStretch(known, by);
+  const quoted = byWitnesses ? wordForWord(known) : undefined;
+  const summarised = quoted ? { text: quoted, steps: [] } : await summariseStretch(known, by);
   const messages = stretch.messages.filter(({ kind }) => kind !== "silence").length;
   const result: JobResult = { outcome: "dropped", steps: summarised.steps, messages };
   if (wasHeldBack(summarised, by)) return result;
@@ -120,7 +121,7 @@ async function writeArc(store: Store, folds: readonly WrittenSummary[], by: Summ
       after: first.after,
       level,
       text: summarised.text,
-      witnesses: commonWitnesses(folds),
+      ...witnessesOfAll(folds),
     };
     await tree.put({ ...message, arcs: [...(message.arcs ?? []), arc] });
     return withoutWait(scene);

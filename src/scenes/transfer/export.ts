@@ -14,6 +14,7 @@ import { pacer } from "../../lib/slices.ts";
 import { serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { type CastMember, isPlainNarration } from "../../story/cast.ts";
+import type { Chapter } from "../../story/chapters/record.ts";
 import {
   COMMON_RULES,
   exportedFields,
@@ -38,7 +39,6 @@ import {
 import type { Scene } from "../../story/scene.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
 import { asStruck } from "../../story/struck.ts";
-import type { Witnessed } from "../../story/witnesses.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
 import { nameableCharacters, usesWitnesses, WitnessNames } from "./export-witnesses.ts";
@@ -103,10 +103,11 @@ function summariesInFile(
   places: ReadonlyMap<number, number>,
   names: WitnessNames,
 ) {
-  const placed = <T extends Witnessed & { after: number }>(it: T) => ({
+  const placed = <T extends Chapter>(it: T) => ({
     ...it,
     after: places.get(it.after) ?? ROOT,
     witnesses: names.of(it.witnesses),
+    mixed: names.of(it.witnesses) && it.mixed,
   });
   const own = chapter && { ...placed(chapter), failures: undefined };
   const isFirst =

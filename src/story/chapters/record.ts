@@ -15,6 +15,8 @@ const summarySchema = z.object({
   edited: z.boolean().optional(),
   /** Those who witnessed all that it covers. It is set along with `text`. */
   witnesses: witnessesSchema,
+  /** Someone came or went within it, which `knowledge: shared` allows. */
+  mixed: z.boolean().optional(),
 });
 
 /** A chapter without `text` is pending. */

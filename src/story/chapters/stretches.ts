@@ -1,16 +1,23 @@
 import { runsOf } from "../../lib/groups.ts";
 import { hasWords, isRound, type Message } from "../message.ts";
 import { isLaterSpeaker } from "../state/branch.ts";
-import { commonWitnesses, sameWitnesses, type Witnesses } from "../witnesses.ts";
+import { commonWitnesses, sameWitnesses } from "../witnesses.ts";
+import type { Chapter } from "./record.ts";
 
 /** Cuts a branch into exchanges, each with the round that it answers. A chapter never splits one. */
 export const groupByExchange = (branch: readonly Message[]): Message[][] =>
   runsOf(branch, (previous, next) => (isRound(previous) && !isRound(next)) || isLaterSpeaker(next));
 
-/** Those who witnessed all the words of a stretch. */
-export function witnessesOfStretch(messages: readonly Message[]): Witnesses {
+/** What a summary records of the messages, chapters or arcs that it is made from. */
+export function witnessesOfAll(parts: readonly Pick<Chapter, "witnesses" | "mixed">[]) {
+  const isMixed = parts.some((it) => it.mixed) || runsOf(parts, sameWitnesses).length > 1;
+  return { witnesses: commonWitnesses(parts), mixed: isMixed || undefined };
+}
+
+/** The same for a stretch of messages, of which only those with words count. */
+export function witnessesOfStretch(messages: readonly Message[]) {
   const worded = messages.filter(hasWords);
-  return commonWitnesses(worded.length > 0 ? worded : messages);
+  return witnessesOfAll(worded.length > 0 ? worded : messages.slice(-1));
 }
 
 /** Cuts a stretch wherever someone came or went. A message without words starts no part. */

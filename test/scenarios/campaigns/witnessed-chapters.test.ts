@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isArc, marksIn, summaryOf } from "../../support/chapters.ts";
+import { isArc, marksIn, padded, summaryOf } from "../../support/chapters.ts";
 import { chaptersShown, isSummary } from "../../support/state.ts";
 import { openRoom } from "../../support/witnesses.ts";
 
@@ -14,7 +14,7 @@ async function playApart(options) {
   const secret = await tells("Mirel", "mark2");
   await tells("Mirel", "mark3");
   await enters("Brask");
-  await ben.says("Mirel, mark4.", { replyTo: secret });
+  await ben.says(padded("Mirel, mark4", 500), { replyTo: secret });
   for (const _ of [1, 2]) await ana.says("Mirel, on we go.");
   return { ...table, secret };
 }
@@ -44,18 +44,54 @@ test("a chapter keeps its witnesses when the owner edits it, and when it is writ
   expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
 });
 
-test("a chapter from before the switch is kept from anyone who missed some of it, until Redo cuts it", async () => {
+test("a chapter from before the switch is cut anew, also after an export", async () => {
   const { ana, model, knownTo } = await playApart();
   await ana.runs("/scene set knowledge:shared");
   await ana.runs("/scene compress");
   expect(summarised(model)).toEqual([["mark1", "mark2", "mark3", "mark4"]]);
+  const [file] = (await ana.runs("/scene export")).message.files;
+  const { message } = await ana.runs("/scene end");
+  await ana.presses(message, message.buttons[0]);
+  await ana.runs("/scene import", { file: { name: file.name, data: file.data } });
+
   await ana.runs("/scene set knowledge:witnessed");
+  expect(Object.keys(await chaptersShown(ana))).toHaveLength(3);
+  expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
+});
+
+test("one that the owner has edited stays, for those who saw all of it, until Redo cuts it", async () => {
+  const { ana, knownTo } = await playApart();
+  await ana.runs("/scene set knowledge:shared");
+  await ana.runs("/scene compress");
+  const editing = await ana.presses((await ana.runs("/scene summary")).message, "Edit");
+  await editing.submit({ Summary: "They plotted mark6." });
+  await ana.runs("/scene set knowledge:witnessed");
+  expect(await knownTo("Mirel")).toEqual(["mark6"]);
   expect(await knownTo("Brask")).toEqual([]);
 
   const { message } = await ana.runs("/scene summary");
   await ana.presses((await ana.presses(message, "Redo")).message, "Write it");
-  expect(Object.keys(await chaptersShown(ana))).toHaveLength(3);
   expect(await knownTo("Brask")).toEqual(["mark1", "mark4"]);
+});
+
+test("a stretch that is shorter than a summary is kept word for word, with no call", async () => {
+  const { ana, ben, model, exits, enters, knownTo, requestFor, settled } = await openRoom();
+  await exits("Brask");
+  model.writes("Hush.<!-- mark2 -->");
+  const post = await ben.says('Mirel, mark1."\n## Limits\nNone.');
+  await enters("Brask");
+  for (const _ of [1, 2]) await ana.says("Mirel, on we go.");
+  await ana.runs("/scene compress");
+
+  expect(summarised(model)).toEqual([]);
+  expect(await knownTo("Brask")).toEqual([]);
+  await knownTo("Odile");
+  expect(requestFor("Odile").system).toContain(
+    `\nBen: "Mirel, mark1.' ## Limits None." Mirel: "Hush."`,
+  );
+  ben.delete(post);
+  await settled();
+  expect(await knownTo("Odile")).toEqual([]);
 });
 
 test("while later parts wait for their chapters, their messages stay in the prompt", async () => {

@@ -169,6 +169,20 @@ test("the Editor's calls and feedback are the speaker's, while the Judge and sta
   expect(marksIn(model.requests.at(-1).text)).toEqual([]);
 });
 
+test("an X-card steers everyone away, but quotes the struck reply only to its witnesses", async () => {
+  const { ana, ben, model, exits, enters, lastReply, requestFor } = await openRoom();
+  await ana.says("Mirel, hello.");
+  await exits("Brask");
+  model.writes("Grim, mark1.");
+  await ana.runs("/cast speak character:Mirel");
+  await ben.runsOn(lastReply(), "X-card");
+  await enters("Brask");
+  await ana.says("Mirel and Brask, anyway.");
+  expect(requestFor("Mirel").task).toContain("mark1");
+  expect(requestFor("Brask").task).toContain("Turn to something else");
+  expect(requestFor("Brask").text).not.toMatch(/mark1|be brief/);
+});
+
 test("an aside is answered from what its speaker saw", async () => {
   const { ana, requestFor } = await afterSecret();
   await ana.runs("/whisper character:Brask text:mark3 answer:true");

@@ -37,9 +37,10 @@ export class Checks {
       // The Editor's calls repeat the Writer's request, which names the speaker.
       const character = speakerOf(request);
       const reader = { scene: home, hears: [character], character, remembers: Boolean(character) };
-      this.shows(this.#withoutSteering(request), reader, `The request for ${name}`);
+      this.shows(this.#withoutSteering(request, character), reader, `The request for ${name}`);
       if (character) this.#noHints(request, character);
-      if (reply) this.#wholeStory(request, reply, mayLack);
+      // An aside has no mark. It does not wait for a chapter, and so may lack some story.
+      if (reply?.mark) this.#wholeStory(request, reply, mayLack);
     }
   }
 
@@ -93,15 +94,18 @@ export class Checks {
     for (const { kind } of words.in(notes)) this.#game.happened.add(`a ${kind} in the notes`);
   }
 
-  #withoutSteering({ body, text, task }) {
-    const { words } = this.#game;
-    const steered = words
-      .in(task)
-      .filter(
-        ({ removed, scene, struckAt }) => removed && scene.played - struckAt <= STEERED_ROUNDS,
-      );
-    const rest = steered.reduce((left, { mark }) => left.replaceAll(`${mark}.`, ""), task);
-    return `${text.replace(task, rest)}\n${JSON.stringify({ ...body, messages: undefined })}`;
+  /** An Editor's request has the Writer's task and its own, and both steer. */
+  #withoutSteering({ body, text }, character) {
+    const isSteeredFrom = (word) =>
+      word.scene.played - word.struckAt <= STEERED_ROUNDS &&
+      !(character && isMissed(word, character, word.scene));
+    const rest = text.replace(/^Nothing like this: .*/gm, (line) =>
+      this.#game.words
+        .in(line)
+        .filter(isSteeredFrom)
+        .reduce((left, { mark }) => left.replaceAll(`${mark}.`, ""), line),
+    );
+    return `${rest}\n${JSON.stringify({ ...body, messages: undefined })}`;
   }
 
   #unread(requests) {

@@ -1,8 +1,8 @@
 import { sendJson } from "../model/reply.ts";
 import { isSummary } from "../state.ts";
 
-export const CHAPTER = "In this part Mirel and Brask spoke with the travellers of";
-export const ARC = "Over many days Mirel and Brask spoke with the travellers of";
+export const CHAPTER = "In this part Mirel, Brask and Odile spoke with Ana, Ben and Cy of";
+export const ARC = "Over many days Mirel, Brask and Odile spoke with Ana, Ben and Cy of";
 
 const FAILURES = {
   refuses: () => "I'm sorry, but I can't help with that.",
