@@ -133,7 +133,9 @@ test("nothing of another scene is stored with the one that recalls it, even if t
   await tavern.runs("/memory add text:The locket is cursed.");
   const { notes } = (await road.round(ASK))[0];
   expect(notes).toContain("cursed");
-  model.writes(`I wonder.\n${notes.slice(notes.indexOf("## Other scenes"))}`);
+  const copying = model.streams();
+  copying.send(`I wonder.\n${notes.slice(notes.indexOf("## Other scenes"))}`);
+  copying.end();
   await road.round(ASK);
   expect(road.lastReply().content).toBe("I wonder.");
 
