@@ -19,7 +19,8 @@ const WHO_MAY = [
   [/^(persona(-\w+)?|help(-topic)?|scenes|privacy(-[\w-]+)?)$/, EVERYONE],
   [/^\/campaign start$/, ["manager", "gm", "stranger"]],
   // These go by who owns the campaign and the scene, which is in campaigns/commands.test.ts.
-  [/^(\/campaign (join|leave|show|list|delete)|campaigns?|campaign-delete)$/, EVERYONE],
+  [/^\/campaign (join|leave)$/, IN_THE_SCENE],
+  [/^(\/campaign (show|list|delete)|campaigns?|campaign-delete)$/, EVERYONE],
   [/^\/(scene show|cast list|state show|leave|recap|x)$/, IN_THE_SCENE],
   [/^\/(pass|go|whisper|notify)$/, PLAYERS],
   // What only owners may do with these is in memory/pins.test.ts.
