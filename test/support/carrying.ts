@@ -34,11 +34,14 @@ export async function openCampaign({ fragments = [PACK, WOUNDS], ...options } = 
     const here = {
       channel,
       runs,
-      /** Someone writes, and their round closes, but nothing waits for the answer. */
+      /** Someone writes, and time passes until the channel shows that their exchange has begun. */
       async begins(person) {
-        person.say(channel, "Onward.");
-        await table.tick(5);
-        await table.tick(5);
+        const [post, typed] = [person.say(channel, "Onward."), channel.typingCount];
+        const hasBegun = async () => {
+          await table.tick(1);
+          return channel.typingCount > typed || channel.messages.at(-1).id !== post.id;
+        };
+        await expect.poll(hasBegun, { interval: 10, timeout: 30_000 }).toBe(true);
       },
       /** Plays one exchange, after which the Agent records `changes`. */
       async plays(person, ...changes) {
