@@ -6,7 +6,7 @@ import { sameName } from "../../story/lookup.ts";
 import { isRound, type Message, ROOT, type Round } from "../../story/message.ts";
 import { type PartyEntry, SEARCH_LIMIT } from "../../story/party.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { PlayedCharacter, Players } from "../../story/state/holders.ts";
+import type { Players, StateHolder } from "../../story/state/holders.ts";
 import { fragmentsIn } from "../fragments.ts";
 import { partyListOf } from "../party.ts";
 
@@ -26,7 +26,7 @@ async function carryRecordAt(tree: Tree, leaf: number) {
 
 /** Whether a character wrote in a round. Without a character, whether anyone did. */
 export const isRoundOf =
-  (character: PlayedCharacter | undefined) =>
+  (character: StateHolder | undefined) =>
   (it: Message): it is Round =>
     isRound(it) && it.lines.some(({ name }) => !character || sameName(name, character.name));
 
@@ -68,7 +68,7 @@ export class CarryScene implements Players {
   }
 
   /** The rounds that the party's list notes for a character, or for anyone. One may have been undone. */
-  listedRounds(character?: PlayedCharacter): number[] {
+  listedRounds(character?: StateHolder): number[] {
     const entries = character?.entries ?? this.party;
     return entries.flatMap(({ rounds }) => (rounds ? [rounds.first, rounds.latest] : []));
   }
@@ -77,7 +77,7 @@ export class CarryScene implements Players {
    * The latest round before the message `before` that a character, or anyone, wrote in. Only the end
    * of the branch is searched. For whoever has not written there, the party's list is believed.
    */
-  async latestRound(character?: PlayedCharacter, before = Infinity): Promise<Message | undefined> {
+  async latestRound(character?: StateHolder, before = Infinity): Promise<Message | undefined> {
     const recent = await this.#recent();
     const found = recent.filter(({ id }) => id < before).findLast(isRoundOf(character));
     if (found) return found;

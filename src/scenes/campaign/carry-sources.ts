@@ -6,7 +6,7 @@ import type { CarriedSlot } from "../../story/state/carry-record.ts";
 import {
   characterCalled,
   characterElsewhere,
-  type PlayedCharacter,
+  type StateHolder,
 } from "../../story/state/holders.ts";
 import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
 import { stateEntriesOf } from "../../story/state/state.ts";
@@ -18,7 +18,7 @@ export interface Destination {
   here: CarryScene;
   fragment: StateSlot;
   slot: StateSlot;
-  character?: PlayedCharacter;
+  character?: StateHolder;
   /** What the slot has taken in so far, if it has been played in a campaign before. */
   carried?: CarriedSlot;
   /** When its player's latest round here closed. */

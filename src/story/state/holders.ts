@@ -42,12 +42,12 @@ export interface Players {
 }
 
 /** A player's character in one scene: the name that their state is under, and whoever plays them. */
-export interface PlayedCharacter {
+export interface StateHolder {
   name: string;
   entries: PartyEntry[];
 }
 
-export const characterCalled = ({ party }: Players, name: string): PlayedCharacter => ({
+export const characterCalled = ({ party }: Players, name: string): StateHolder => ({
   name,
   entries: party.filter((it) => sameName(it.name, name)),
 });
@@ -58,9 +58,9 @@ export const characterCalled = ({ party }: Players, name: string): PlayedCharact
  */
 export function characterElsewhere(
   here: Players,
-  { name, entries }: PlayedCharacter,
+  { name, entries }: StateHolder,
   there: Players,
-): PlayedCharacter | undefined {
+): StateHolder | undefined {
   const holder = entries.find((it) => isKnownMember(it.memberId)) ?? entries[0];
   if (!holder) return undefined;
   const isHolders = (it: { memberId: string }) => it.memberId === holder.memberId;

@@ -155,7 +155,7 @@ test("every take keeps it, a restart does not repeat it, and undo takes it away"
 
 test("Retry neither loses nor repeats it", async () => {
   const { ana, model, dungeon, told } = await openWithSword();
-  model.fails({ status: 400 });
+  model.fails({ status: 401 });
   await dungeon.plays(ana);
   await dungeon.runs("/state retire fragment:pack entry:1");
   const notice = dungeon.channel.messages.findLast(({ buttons }) => buttons.includes("Retry"));
@@ -207,6 +207,7 @@ test("it arrives on a round that nobody answers", async () => {
   await dungeon.runs("/scene set replies:manual");
   await dungeon.plays(ana);
   expect(await dungeon.holds("Pack (Ana)")).toEqual(["a sword"]);
+  expect(dungeon.channel.messages.at(-1).text).toContain("a sword");
   await dungeon.runs("/state add fragment:pack text:a torch");
   await dungeon.plays(ben);
   await dungeon.runs("/reply continue");
