@@ -5,6 +5,7 @@ import { memberJson } from "../privacy/export-member.ts";
 import { serverJson } from "../privacy/export-server.ts";
 import { type ExportRequest, inParts, type Part, type Piece } from "../privacy/parts.ts";
 import { LenientReader } from "../privacy/reader.ts";
+import type { Viewer } from "../scenes/visible.ts";
 import type { CallUsing } from "./kit/call.ts";
 import { type Action, action, command } from "./kit/declare.ts";
 
@@ -75,21 +76,21 @@ export const exportRestOfServer: Action = action({
   name: "server-export",
   access: "manager",
   uses,
-  run: (call, { args }) => send(call, WHOLE_SERVER, args),
+  run: (call, { args }) => send(call, wholeServer(call), args),
 });
 
-const WHOLE_SERVER: DataExport = {
+const wholeServer = (viewer: Viewer): DataExport => ({
   name: "troupe-server",
   about:
-    "This holds every scene, those in private channels too, with players' personas, pins, and the state and notes that only owners see. Keep it private. It has no keys, whispers or Inspector records.",
-  pieces: serverJson,
+    "This holds every scene whose channel you can read, with players' personas, pins, and the state and notes that only owners see. Keep it private. It has no keys, whispers or Inspector records.",
+  pieces: (request) => serverJson(request, viewer),
   goOn: exportRestOfServer,
-};
+});
 
 export const serverExportCommand = command({
   name: "server export",
   description: "Download this server's characters, lore, settings and stories",
   access: "manager",
   uses,
-  run: (call) => send(call, WHOLE_SERVER),
+  run: (call) => send(call, wholeServer(call)),
 });

@@ -1,6 +1,8 @@
 import { batchesOf } from "../lib/batches.ts";
 import { Refusal } from "../lib/refusal.ts";
+import { type Viewer, visibleScenes } from "../scenes/visible.ts";
 import { STORAGE_FORMAT } from "../storage/migrations.ts";
+import type { Campaign } from "../story/campaign.ts";
 import type { Server } from "../story/server.ts";
 import { type CollectionName, collectionsKeyedBy, INVENTORY, keysOf } from "./inventory.ts";
 import type { ExportRequest, Piece } from "./parts.ts";
@@ -18,9 +20,19 @@ function withoutPaths(server: Server | undefined) {
   return server && { ...server, endpoints: Object.fromEntries(endpoints) };
 }
 
+/** The server's record without the ids of hidden scenes, and the campaigns that have only those. */
+function withScenes(server: Server | undefined, visible: readonly string[]) {
+  const shown = <T extends { sceneIds: string[] }>(it: T): T => ({
+    ...it,
+    sceneIds: it.sceneIds.filter((id) => visible.includes(id)),
+  });
+  const isKnown = (it: Campaign) => it.sceneIds.length === 0 || shown(it).sceneIds.length > 0;
+  return server && { ...shown(server), campaigns: server.campaigns.filter(isKnown).map(shown) };
+}
+
 /** The records of these owners, or only those that follow `lastKey`. */
 async function* collectionJson(
-  { store, reader }: ExportRequest,
+  { store, reader, sceneIds }: ExportRequest & { sceneIds: readonly string[] },
   kind: CollectionName,
   owners: readonly string[],
   lastKey = "",
@@ -28,6 +40,8 @@ async function* collectionJson(
   if (!lastKey) yield { json: `,\n"${kind}":{` };
   let comma = lastKey ? "," : "";
   const records = store[kind].uncached();
+  const readServer = async (key: string) =>
+    withoutPaths(withScenes(await store.servers.get(key), sceneIds));
   const [lastOwner = ""] = lastKey.split("/");
   // If that owner has been deleted since, all are sent again, so that none is left out.
   for (const id of owners.slice(Math.max(0, owners.indexOf(lastOwner)))) {
@@ -37,7 +51,7 @@ async function* collectionJson(
       let json = "";
       for (const key of batch) {
         const record = await reader.attempt<unknown>(
-          kind === "servers" ? store.servers.get(key).then(withoutPaths) : records.get(key),
+          kind === "servers" ? readServer(key) : records.get(key),
         );
         if (record === undefined) continue;
         json += `${comma}\n${JSON.stringify(key)}:${JSON.stringify(record)}`;
@@ -49,10 +63,21 @@ async function* collectionJson(
   yield { json: "}" };
 }
 
+/** The ids of the server's scenes that `viewer` may see. A scene whose own record is damaged is hidden. */
+async function visibleSceneIds({ store, serverId, reader }: ExportRequest, viewer: Viewer) {
+  const visible: string[] = [];
+  for (const id of await sceneIdsOf(store, serverId, reader)) {
+    const scene = await reader.attempt(store.scenes.uncached().get(id));
+    if (scene && (await visibleScenes(viewer, [scene])).length > 0) visible.push(id);
+  }
+  return visible;
+}
+
 /** Every exported collection, by key. A place is a collection's name and a key. */
-export async function* serverJson(request: ExportRequest): AsyncGenerator<Piece> {
-  const { store, serverId, reader, after } = request;
-  const sceneIds = await sceneIdsOf(store, serverId, reader);
+export async function* serverJson(asked: ExportRequest, viewer: Viewer): AsyncGenerator<Piece> {
+  const { serverId, after } = asked;
+  const sceneIds = await visibleSceneIds(asked, viewer);
+  const request = { ...asked, sceneIds };
   const all = [...collectionsKeyedBy("server"), ...collectionsKeyedBy("scene")];
   const kinds = all.filter((kind) => INVENTORY[kind].exported);
   const [lastKind = "", lastKey] = after?.split(" ") ?? [];

@@ -55,6 +55,14 @@ test("hidden scenes and campaigns change nothing that a player or a manager is s
   await runIn(deep, gia, "/campaign start name:Crypts");
 
   expect([await allThatIsShownTo(ana), await allThatIsShownTo(ben)]).toEqual(before);
+  const [file] = (await ana.runs("/server export")).message.files;
+  const { scenes, servers } = JSON.parse(file.data);
+  expect(Object.values(scenes).map(({ title }) => title)).toEqual(["stage"]);
+  expect(Object.values(servers)[0]).toMatchObject({
+    sceneIds: Object.keys(scenes),
+    campaigns: [{ name: "Vale", sceneIds: Object.keys(scenes) }],
+  });
+  expect(String(file.data)).not.toMatch(/crypt/i);
   const usage = (await ana.runs("/server usage")).text;
   expect(usage).toMatch(/stage in.*/);
   expect(usage).not.toMatch(new RegExp(`crypt|${deep.id}`));

@@ -89,7 +89,8 @@ test("an export that outlasts its interaction goes on at a button, even after a 
 test("wherever an export stops and goes on, its parts join into the same text", async () => {
   const table = await openAviary();
   const request = { store: await storeBeside(table), serverId: table.guild.id };
-  const exports = [serverJson, (it) => memberJson(it, table.ben.id)];
+  const owner = { actor: { id: table.ana.id } };
+  const exports = [(it) => serverJson(it, owner), (it) => memberJson(it, table.ben.id)];
   for (const pieces of exports) {
     const run = (packing) => {
       const reading = { ...request, reader: new LenientReader(), after: packing.from?.place };

@@ -10,9 +10,10 @@ export class CampaignGame extends Game {
   async setUp() {
     const { guild, ana } = this.table;
     await ana.runs("/fragment import", { file: fragmentFile([editing("tidy"), field("beat")]) });
+    guild.setPermissions(guild.everyone, ["ViewChannel", "ReadMessageHistory"]);
     const cellar = guild.addChannel("cellar");
     for (const member of [guild.bot, ...this.players]) cellar.allow(member, "ViewChannel");
-    cellar.deny(guild.membersRole ?? guild.everyone, "ViewChannel");
+    cellar.deny(guild.everyone, "ViewChannel");
 
     await this.startScene(cellar);
     await this.run("/campaign start name:Saga");
