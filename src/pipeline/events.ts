@@ -23,6 +23,8 @@ export interface SentPrompt {
   from: number;
   recalled?: RecallSection | undefined;
   pins?: readonly PromptPin[] | undefined;
+  /** The speaker whose own history it held, if they have missed part of the story. */
+  knownBy?: { id: string; name: string } | undefined;
 }
 
 export type EditedReply = Pick<Reply, "text" | "shown" | "feedback">;

@@ -100,10 +100,12 @@ const contextSize = ({ models }: PassContext) =>
   `the model's context of ${formatNumber(models.context)} tokens`;
 
 async function* tryPrompt<T>(
-  { beforeSend }: PassContext,
-  sent: SentPrompt,
+  { beforeSend, snapshot }: PassContext,
+  prompt: SentPrompt,
   attempt: Attempt<T>,
 ): Pass<SendResult<T>> {
+  const member = snapshot.knownBy?.member;
+  const sent = { ...prompt, knownBy: member && { id: member.id, name: member.name } };
   try {
     // Also asked here, so that a request which will not be sent does not queue first.
     beforeSend();

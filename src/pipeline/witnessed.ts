@@ -18,13 +18,26 @@ import type { WriterInputs } from "./writer/task.ts";
 // What the Writer and the Editor are given for a character who has missed part of the story. It is
 // filtered here, since a model that is only told who was present uses what it reads anyway.
 
-const isMissedBy = ({ id }: CastMember, message: Message) =>
+type Witness = Pick<CastMember, "id">;
+
+export const isMissedBy = ({ id }: Witness, message: Message) =>
   hasWords(message) && !wasWitnessedBy(id, message);
 
 /** A missed message keeps its place, as a silence, so that whatever counts messages still can. */
 function silenceInPlaceOf({ id, parent, depth, children, next, at, witnesses }: Message): Message {
   const place = { id, parent, depth, children, next, at };
   return { kind: "silence", ...place, witnesses, exchange: 0, changes: [] };
+}
+
+export const messageKnownTo = (member: Witness, message: Message): Message =>
+  isMissedBy(member, message) ? silenceInPlaceOf(message) : withQuotesKnownTo([member.id], message);
+
+/** The id of the first message of each stretch that a character missed. */
+export function gapsOf(member: Witness, history: readonly Message[]): number[] {
+  const missed = (message: Message) => isMissedBy(member, message);
+  return runsOf(history.filter(hasWords), (a, b) => missed(a) && missed(b)).flatMap(([first]) =>
+    first && missed(first) ? first.id : [],
+  );
 }
 
 /** The summaries that a character witnessed. Older ones take the room of those that they missed. */
@@ -36,19 +49,13 @@ function summariesKnownTo({ id }: CastMember, { summaries, summariesLeftOut = []
 /** The scene as one character knows it. The same object if they have missed nothing that it holds. */
 export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
   if (!knowsOnlyWitnessed(whole.scene.settings, member)) return whole;
-  const known = (message: Message) =>
-    isMissedBy(member, message)
-      ? silenceInPlaceOf(message)
-      : withQuotesKnownTo([member.id], message);
+  const known = (message: Message) => messageKnownTo(member, message);
   const hasGaps =
     whole.summaries.some((it) => !wasWitnessedBy(member.id, it)) ||
     [...whole.history, ...whole.recent].some((it) => known(it) !== it);
   if (!hasGaps) return whole;
 
-  const missed = (message: Message) => isMissedBy(member, message);
-  const gaps = runsOf(whole.history.filter(hasWords), (a, b) => missed(a) && missed(b)).flatMap(
-    ([first]) => (first && missed(first) ? first.id : []),
-  );
+  const gaps = gapsOf(member, whole.history);
   const [history, recent] = [whole.history.map(known), whole.recent.map(known)];
   const summaries = summariesKnownTo(member, whole);
   return { ...whole, summaries, history, recent, knownBy: { member, gaps, whole } };

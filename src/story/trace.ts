@@ -14,6 +14,8 @@ const promptSchema = z.object({
   span: z.tuple([z.number(), z.number()]),
   /** A short hash of each message of that history as sent, to find where two prompts differ. */
   digest: z.string(),
+  /** The speaker whose own history it was, if they had missed part of the story. */
+  knownBy: z.object({ id: z.string(), name: z.string() }).optional(),
   /** Which of the trace's `openings` it began with. */
   opening: z.number(),
   tail: z.array(z.object({ role: z.string(), content: z.string() })),

@@ -4,12 +4,14 @@ import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
 import type { ChatMessage } from "../../models/model.ts";
 import type { SentPrompt } from "../../pipeline/events.ts";
-import { asChatMessages, passagesOf } from "../../pipeline/prompt/history.ts";
+import { asChatMessages, passagesOf, withGapsMarked } from "../../pipeline/prompt/history.ts";
 import { recallText } from "../../pipeline/prompt/recalled.ts";
 import { splitSystemText, withSummary } from "../../pipeline/prompt/system.ts";
 import { asInBlock, paragraphs } from "../../pipeline/prompt/text.ts";
+import { gapsOf, messageKnownTo } from "../../pipeline/witnessed.ts";
 import { type GoneWords, mayRepeat } from "../../story/gone/words.ts";
 import { referenceTo, referenceToVisits } from "../../story/memory/record.ts";
+import type { Message } from "../../story/message.ts";
 import { MESSAGE_HASH_LENGTH, TRACE_RETENTION, type Trace } from "../../story/trace.ts";
 import type { SceneViewer } from "../memory/other-scenes.ts";
 import { RecallReferences } from "../memory/references.ts";
@@ -88,6 +90,7 @@ export function traceWithPrompt(trace: Trace, step: number, sent: SentPrompt, le
     step,
     span: [from, leaf],
     digest: hashesOf(history),
+    ...(sent.knownBy && { knownBy: sent.knownBy }),
     opening: openings.length - 1,
     ...tracedTail(sent),
   };
@@ -114,6 +117,13 @@ export function traceWithoutWords(trace: Trace, gone: readonly GoneWords[]): Tra
   return isDeepStrictEqual({ openings, prompts }, trace) ? trace : { openings, prompts };
 }
 
+/** These messages as a prompt had them. */
+function historyIn({ knownBy }: TracedPrompt, story: readonly Message[]) {
+  if (!knownBy) return passagesOf(story);
+  const known = story.map((it) => messageKnownTo(knownBy, it));
+  return withGapsMarked(passagesOf(known), knownBy.name, gapsOf(knownBy, story));
+}
+
 /** A step's prompt as text, put together again from the trace and the tree. */
 export async function promptOf(viewer: SceneViewer, exchange: number, step: number) {
   const [{ store }, sceneId] = [viewer, viewer.scene.id];
@@ -127,7 +137,10 @@ export async function promptOf(viewer: SceneViewer, exchange: number, step: numb
   }
   const [from, leaf] = prompt.span;
   const branch = await store.tree(sceneId).branchBackTo(leaf, ({ id }) => id <= from);
-  const passages = passagesOf(branch.filter(({ id }) => id >= from));
+  const passages = historyIn(
+    prompt,
+    branch.filter(({ id }) => id >= from),
+  );
   // Each reply is two chat messages. A later speaker had the latest replies in the last message.
   const repliesInPrefix = prompt.digest.length / MESSAGE_HASH_LENGTH / 2;
   const replies = passages.filter(({ role }) => role === "assistant").length - repliesInPrefix;
