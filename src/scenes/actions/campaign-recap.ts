@@ -12,7 +12,6 @@ import {
 import type { Visit } from "../../story/recap/visits.ts";
 import type { Scene } from "../../story/scene.ts";
 import { otherScenes } from "../campaign/linked.ts";
-import type { Forgetter } from "../forgetting/forgetter.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { ModelServices } from "../ports.ts";
 import { characterPlayedIn } from "../recap/character.ts";
@@ -46,27 +45,6 @@ export interface CampaignRecap {
   leftOut: ReadonlySet<LeftOut>;
 }
 
-/** `Forgetter.readFor` for several scenes: an edit or a deletion in any of them starts the work again. */
-function readAllFor<T>(
-  forgetter: Forgetter,
-  memberId: string,
-  [sceneId, ...others]: readonly string[],
-  work: (readings: readonly StoryReading[]) => Promise<T>,
-  begun: readonly StoryReading[] = [],
-): Promise<T> {
-  if (sceneId === undefined) return work(begun);
-  return forgetter.readFor(memberId, sceneId, (reading) =>
-    readAllFor(forgetter, memberId, others, work, [...begun, reading]),
-  );
-}
-
-/** The campaign's scenes as they are now, or those of them that have these ids. */
-async function campaignScenes(store: Store, hereId: string, ids?: readonly string[]) {
-  const here = await store.scenes.require(hereId);
-  const all = [here, ...(await otherScenes(store, here))];
-  return { here, scenes: all.filter(({ id }) => ids?.includes(id) ?? true) };
-}
-
 /** The last messages that the character was there for, which tell the story's language. */
 async function latestOf(store: Store, visits: readonly Visit[]) {
   const places = visits.flatMap(({ sceneId, exchanges }) =>
@@ -77,40 +55,39 @@ async function latestOf(store: Store, visits: readonly Visit[]) {
   return found.flatMap((it) => it ?? []);
 }
 
+/** The scenes of a campaign that a member may have written in. */
+async function scenesPlayed(store: Store, here: Scene, memberId: string) {
+  const all = [here, ...(await otherScenes(store, here))];
+  const played = await Promise.all(all.map((it) => mayHaveWritten(store, it, memberId)));
+  return all.filter((_, at) => played[at]);
+}
+
 /** What a member's character has lived through, in this scene and the others of its campaign. */
-export async function campaignRecapOf(services: ModelServices, here: Scene, reader: Reader) {
-  const { store, forgetter } = services;
-  const { scenes } = await campaignScenes(store, here.id);
-  const played = await Promise.all(scenes.map((it) => mayHaveWritten(store, it, reader.id)));
-  const ids = scenes.filter((_, at) => played[at]).map(({ id }) => id);
-  return readAllFor(forgetter, reader.id, ids, (readings) =>
-    recapOnce(services, here.id, readings, reader),
-  );
+export function campaignRecapOf(services: ModelServices, { id, serverId }: Scene, reader: Reader) {
+  const { forgetter } = services;
+  return forgetter.readFor(reader.id, id, async (reading) => {
+    await forgetter.includeCampaign(reading, serverId);
+    const recap = await recapOnce(services, reading, reader);
+    reading.abandonIfOutdated();
+    return recap;
+  });
 }
 
 async function recapOnce(
   services: ModelServices,
-  hereId: string,
-  readings: readonly StoryReading[],
+  reading: StoryReading,
   reader: Reader,
 ): Promise<CampaignRecap> {
   const { store, modelProvider, ports } = services;
-  const ids = readings.map(({ sceneId }) => sceneId);
-  const signal = AbortSignal.any(readings.map((it) => it.signal));
-  const beforeSend = () => {
-    for (const reading of readings) reading.abandonIfOutdated();
-  };
-  const { here, scenes } = await campaignScenes(store, hereId, ids);
+  const { signal } = reading;
+  const here = await store.scenes.require(reading.sceneId);
+  const scenes = await scenesPlayed(store, here, reader.id);
   const shown = await scenesToShow(services, scenes, here, reader.id);
   const character = await characterPlayedIn(store, here, reader);
   const { visits, leftOut } = await livedStory(services, scenes, shown, character);
 
   const overhead = (id: string) => excerptOverhead(shown.get(id)?.title ?? "");
-  /** A scene may be deleted, or leave the campaign, while the model writes. */
-  const read = async (excerpts: readonly Excerpt[]) => {
-    const now = await campaignScenes(store, hereId, [...shown.keys()]);
-    return readExcerpts(store, excerpts, new Map(now.scenes.map((it) => [it.id, it])));
-  };
+  const read = (excerpts: readonly Excerpt[]) => readExcerpts(store, excerpts, shown);
   const { name } = character;
   async function withoutModel(problem?: string) {
     const { parts, whole } = planRecap(visits, { perCall: ROOM_WITHOUT_MODEL, overhead });
@@ -137,7 +114,7 @@ async function recapOnce(
   for (const [index, part] of plan.parts.entries()) {
     const { excerpts, answer } = await inTurn(async () => {
       const excerpts = await read(part);
-      const asking = { ...ports, models, signal, beforeSend };
+      const asking = { ...ports, models, ...reading.ports };
       return { excerpts, answer: await writeRecapPart(excerpts, audience, here.id, asking) };
     });
     if ("problem" in answer) {
@@ -148,6 +125,5 @@ async function recapOnce(
     recap.written.push({ text: answer.text, cutShort: answer.cutShort, excerpts });
     recap.whole &&= answer.whole;
   }
-  beforeSend();
   return recap;
 }

@@ -1,9 +1,10 @@
 import Keyv from "keyv";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { changeServer, newId } from "../../../src/servers/library/servers.ts";
 import { openDatabase } from "../../../src/storage/database.ts";
 import { createStore } from "../../../src/storage/store.ts";
 import { NO_COOLDOWNS } from "../../../src/story/fragments/cooldowns.ts";
-import { childMessage } from "../../../src/story/message.ts";
+import { childMessage, rootMessage } from "../../../src/story/message.ts";
 import { filler } from "../../support/filler.ts";
 import { countTokens } from "../../support/model/request.ts";
 import { storedIn } from "../../support/old-databases.ts";
@@ -57,7 +58,12 @@ async function openSaga(options) {
     /** All that a recap shows, and what the model was given for it. */
     async recap(person = ben, channel = table.channel, extra = {}) {
       const before = recaps().length;
-      const answered = await runsIn(channel, person, "/recap", { campaign: true, ...extra });
+      const asking = person.run(channel, "/recap", { campaign: true, ...extra });
+      // The bot defers its answer by its own clock.
+      await table.tick(2);
+      const answered = await asking;
+      await settled();
+      discord.advance(5000);
       const messages = [answered.message, ...answered.followUps];
       expect(messages.every(({ ephemeral }) => ephemeral)).toBe(true);
       const files = messages.flatMap((it) => it.files.map(({ data }) => String(data)));
@@ -85,7 +91,8 @@ test("each half of a split party is told its own story, in order and with where"
   await says(tavern, ana, "WAITS");
   await says(tavern, ben, "RETURNS");
   await says(tavern, ana, "AFTER");
-  await runsIn(cellar, ana, "/scene end");
+  const { message } = await runsIn(cellar, ana, "/scene end");
+  expect((await ana.presses(message, message.buttons[0])).text).toMatch(/ended/);
   await restart();
 
   const bens = await recap(ben);
@@ -138,18 +145,19 @@ test("it follows the character, through a new name or a proxy, and not the membe
   expect(shown).toMatch(/as another character is left out.*What Rooksby has/s);
   expect(marksIn((await recap(ben, port)).shown)).toEqual(["OTHER"]);
 
-  proxy(road, PLURALKIT, ben, "Wren", "PROXIED");
+  proxy(tavern, PLURALKIT, ben, "Wren", "PROXIED");
   await wait(5);
   await wait(5);
-  expect(marksIn((await recap(ben, road)).shown)).toEqual(["PROXIED"]);
+  expect(marksIn((await recap(ben, tavern)).shown)).toEqual(["PROXIED"]);
 });
 
 test("it holds nothing that the table did not see, nor any other branch", async () => {
-  const { ana, ben, tavern, model, says, recap } = await openSaga();
+  const { ana, ben, tavern, model, says, recap, wait } = await openSaga();
   await says(tavern, ben, long("KNOCKS"), "Come INSIDE. <!-- HIDDEN -->");
   await ben.runs("/whisper", { character: "Mirel", text: "WHISPERED" });
   await ben.runs("/roll dice:1d20 secret:true for:SECRETLY");
   await says(tavern, ben, "SITS", "Something GRUESOME.");
+  await wait(10);
   await ben.runs("/x");
   await says(tavern, ben, "ORDERS", "A DISCARDED take.");
   model.writes("The KEPT take.");
@@ -211,17 +219,17 @@ test("it is written again if a post of another scene is deleted meanwhile", asyn
   expect(recaps().map(({ text }) => text.includes("ADDRESS"))).toEqual([true, false]);
 });
 
-/** Gives each scene 1,000 messages by Ben and Mirel. `vary` may change each before it is stored. */
-async function fillScenes({ house, ben, clock }, channels, vary) {
+/** Adds an ended scene for each title, with 1,000 messages by Ben and Mirel. `vary` may change each. */
+async function addLongScenes({ house, guild, ben, clock }, titles, vary) {
   await house.troupe.stop();
   const database = await openDatabase(house.env.DATABASE_URL);
   const store = createStore(database, clock);
-  const scenes = await Promise.all((await store.scenes.keys()).map((id) => store.scenes.get(id)));
-  for (const [index, channel] of channels.entries()) {
-    const scene = scenes.find(({ channelId }) => channelId === channel.id);
+  const tavern = await store.scenes.require((await store.scenes.keys())[0]);
+  for (const [index, title] of titles.entries()) {
+    const scene = { ...tavern, id: newId(), title, channelId: guild.addChannel(`act-${index}`).id };
     const witnesses = scene.cast.map(({ characterId }) => characterId);
     const speaker = { id: witnesses[0], name: "Mirel", avatarUrl: "" };
-    const messages = [await store.tree(scene.id).get(0)];
+    const messages = [rootMessage(0)];
     for (let id = 1; id <= 1000; id++) {
       const at = Date.UTC(2020, 0, 1 + 7 * index) + id * 1000;
       const text = `Post s${index}m${id} ${"goes on and on ".repeat(12)}`;
@@ -233,21 +241,24 @@ async function fillScenes({ house, ben, clock }, channels, vary) {
     await store.messages.setMany(messages.map((it) => [[scene.id, it.id], it]));
     const players = [{ memberId: ben.id, name: "Ben" }];
     const story = { head: 1000, lastMessage: 1000, players, status: "ended" };
-    await store.changeScene(scene.id, (it) => ({ ...it, ...story }));
+    await store.addScene({ ...scene, ...story }, (it) => ({ ...it }));
+    const withScene = (it) => ({ ...it, sceneIds: [...it.sceneIds, scene.id] });
+    await changeServer(store, guild.id, (server) => ({
+      ...withScene(server),
+      campaigns: server.campaigns.map(withScene),
+    }));
   }
   await database.disconnect();
+  house.discord.advance(10_000);
   await house.start();
+  await house.settled();
 }
 
 test("20 scenes and 20,000 messages take four calls that fit, and only chapters that the table could read", async () => {
   const table = await openSaga();
-  const { ana, opens, recap, model, runsIn, answer, recaps } = table;
-  const channels = [];
-  for (let index = 0; index < 20; index++) {
-    channels.push(await opens(`Act${index}`));
-    await runsIn(channels.at(-1), ana, "/scene end");
-  }
-  await fillScenes(table, channels, (message, index) => {
+  const { recap, model, answer, recaps } = table;
+  const titles = Array.from({ length: 20 }, (_, index) => `Act${index}`);
+  await addLongScenes(table, titles, (message, index) => {
     const { id } = message;
     if (index === 1 && id === 150) return { ...message, text: "Hm. <!-- HIDDEN -->" };
     if (id % 100 !== 0 || id === 1000 || index === 3) return message;
@@ -273,7 +284,6 @@ test("20 scenes and 20,000 messages take four calls that fit, and only chapters 
   for (const { text, body } of requests)
     expect(countTokens(text) + body.max_tokens).toBeLessThanOrEqual(8192);
   expect(Math.max(...reads.mock.calls.map(([keys]) => keys.length))).toBeLessThanOrEqual(100);
-  const titles = channels.map((_, index) => `Act${index}`);
   expect([...new Set(asked.match(/Act\d+/g))]).toEqual(titles);
   expect([...new Set(shown.match(/Act\d+/g))]).toEqual(titles);
   for (const mark of ["s0a", "s0c800", "s0c900", "s1c100", "s3m1", "s3m501", "s19a", "s19m1000"])
