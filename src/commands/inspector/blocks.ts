@@ -35,13 +35,21 @@ const REASONS: Record<Direction["chosenBy"], string> = {
 
 const withCode = ({ code, text }: StepProblem) => `${literal(text)} \`${code}\``;
 
-export function speakersBlock({ direction, occasion }: Exchange, show: Show): string {
+/** What a speaker was not told, since it came of story that they had missed. */
+const withheldFrom = ({ skips }: Exchange, name: string) =>
+  skips.filter(({ subject, code }) => code === "not_witnessed" && subject === name);
+
+export function speakersBlock(exchange: Exchange, show: Show): string {
+  const { direction, occasion } = exchange;
   if (occasion.kind === "edit")
     return block("Who speaks", "You wrote this take, so only state was updated. `edit`");
   if (!direction) return block("Who speaks", "Nobody has been chosen.");
   const { plan, chosenBy } = direction;
   const silence = chosenBy === "director" && plan.length === 0 ? " silence" : "";
-  const turns = plan.map(({ name, cue }, i) => `${i + 1}. ${bold(name)}${cue && `: ${show(cue)}`}`);
+  const turns = plan.flatMap(({ name, cue }, i) => [
+    `${i + 1}. ${bold(name)}${cue && `: ${show(cue)}`}`,
+    ...new Set(withheldFrom(exchange, name).map((skip) => `-# Withheld: ${withCode(skip)}`)),
+  ]);
   return block("Who speaks", lines(`${REASONS[chosenBy]}${silence}. \`${chosenBy}\``, ...turns));
 }
 
@@ -61,7 +69,10 @@ export function directionBlock({ direction, note }: Exchange, show: Show): strin
   return block("Direction", body);
 }
 
-export function problemsBlock({ steps, skips }: Exchange): string {
+export function problemsBlock(exchange: Exchange): string {
+  const { steps, direction } = exchange;
+  const besideSpeakers = direction?.plan.flatMap(({ name }) => withheldFrom(exchange, name));
+  const skips = exchange.skips.filter((it) => !besideSpeakers?.includes(it));
   const failed = steps.flatMap(({ name, problem }) =>
     problem ? [{ subject: name, ...problem }] : [],
   );

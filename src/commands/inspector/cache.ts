@@ -19,6 +19,10 @@ const CAUSES: Record<MissCause, string> = {
   history_edited: "an earlier message was edited or deleted, and all after it was read again",
   branch_switched:
     "the story moved to another take or branch, which was read again from where they part",
+  own_prefix:
+    "a speaker who has missed part of the story has a prompt of their own, and this step's had not been sent yet",
+  prompts_took_turns:
+    "a speaker who has missed part of the story has a prompt of their own, and the server seems to have kept only one at a time",
   too_short: "nothing had changed, but many providers cache no prompt under 1,024 tokens",
   idle: "nothing had changed, but the scene was idle for so long that the cache may have expired",
   displaced:

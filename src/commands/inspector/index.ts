@@ -1,3 +1,4 @@
+import { Refusal } from "../../lib/refusal.ts";
 import { setFollowing, setNote } from "../../scenes/actions/lifecycle.ts";
 import { exchangeOf, latestExchange } from "../../scenes/inspector/inspection.ts";
 import { isOwner } from "../../story/roster.ts";
@@ -5,7 +6,8 @@ import { NOTE_LIMIT } from "../../story/scene.ts";
 import type { CallUsing } from "../kit/call.ts";
 import { command, type Feature, type MessageCommand } from "../kit/declare.ts";
 import { flag, optional, text } from "../kit/options.ts";
-import { storyMessage } from "../named-options.ts";
+import { castMember, storyMessage } from "../named-options.ts";
+import { knownStoryScreen } from "./known-story.ts";
 import { followingNote, inspectorActions, inspectorScreen } from "./screens.ts";
 import { tellOfSecretRoll } from "./secret-rolls.ts";
 
@@ -19,8 +21,15 @@ const inspect = command({
   options: {
     message: optional(storyMessage("An earlier reply, or a link to it. Leave out for the latest")),
     follow: optional(flag("Get this after each exchange")),
+    character: optional(castMember("Instead, read the story as this character knows it now")),
   },
-  async run(call, { message, follow }) {
+  uses: ["channelSync", "ports"],
+  async run(call, { message, follow, character }) {
+    if (character && message) {
+      throw new Refusal(
+        "`character` shows what they know now, so it cannot go with `message`. Give one of them.",
+      );
+    }
     const { store } = call;
     const scene =
       follow === undefined
@@ -30,6 +39,8 @@ const inspect = command({
       ? exchangeOf(store, scene, message.id)
       : latestExchange(store, scene));
     const note = follow === undefined ? undefined : followingNote(follow);
+    if (character)
+      return knownStoryScreen.open({ ...call, scene }, [scene.id, id, character.id], note);
     await inspectorScreen.open({ ...call, scene }, [scene.id, id], note);
   },
 });

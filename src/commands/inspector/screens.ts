@@ -32,6 +32,7 @@ import {
 import { cacheBlock } from "./cache.ts";
 import { decisionsBlock, rulingBlocks } from "./decisions.ts";
 import { excerptBlock } from "./excerpt.ts";
+import { knownStoryScreen, knownStorySelect, pickKnownStory } from "./known-story.ts";
 import { loreBlocks } from "./lore.ts";
 import { recallBlock } from "./recall.ts";
 import { SECRET_ROLLS_SHOWN, secretRollsBlock, secretRollsScreen } from "./secret-rolls.ts";
@@ -80,6 +81,7 @@ export const inspectorScreen: Screen = screen({
     const hasState = (await fragmentStatesOf(store, scene)).length > 0;
     const secretRolls = await secretRollsIn(store, scene);
     const navigation = [
+      ...(await knownStorySelect(call, id)),
       ...(hasState ? inspectorTabs(scene, id, "Main") : []),
       ...buttons(
         id > 1 && inspectorScreen.link("Earlier", [scene.id, id - 1]),
@@ -260,6 +262,8 @@ export const followingNote = (following: boolean): string =>
 export const inspectorActions = [
   inspectorScreen,
   ...Object.values(DETAILS),
+  knownStoryScreen,
+  pickKnownStory,
   whispersScreen,
   secretRollsScreen,
   stepScreen,

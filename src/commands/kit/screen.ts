@@ -1,7 +1,7 @@
 import { type Button, button, type ComponentRow } from "../../bot/components.ts";
 import type { View } from "../../bot/interactions/answer.ts";
 import { type Access, needsScene } from "../../scenes/access.ts";
-import { type Call, type CallWith, sceneOf } from "./call.ts";
+import { type Call, type CallWith, type ServiceName, sceneOf } from "./call.ts";
 import { type Action, action, type Command, command } from "./declare.ts";
 import { embed } from "./embed.ts";
 import { pageAction, pageAt, paginate } from "./paging.ts";
@@ -32,13 +32,15 @@ export interface Screen extends Action {
   pickAction(name: string): Action;
 }
 
-export function screen<A extends Access>(declared: {
+export function screen<A extends Access, U extends ServiceName = never>(declared: {
   name: string;
   access: A;
-  layout(call: CallWith<A>, args: readonly string[]): Promise<Layout>;
+  /** Any other handler that opens the screen must name these too. */
+  uses?: readonly U[];
+  layout(call: CallWith<A, NoInfer<U>>, args: readonly string[]): Promise<Layout>;
 }): Screen {
   async function view(call: Call, args: Args, wanted = 0): Promise<View> {
-    const layout = await declared.layout(call as CallWith<A>, args.map(String));
+    const layout = await declared.layout(call as CallWith<A, U>, args.map(String));
     const { title, blocks, thumbnail, rows = [] } = layout;
     const pages = paginate(blocks);
     const { page, pager, footer } = pageAt(wanted, pages.length, (to) => paging.id(...args, to));
@@ -51,18 +53,24 @@ export function screen<A extends Access>(declared: {
   const paging = pageAction(declared, async (call, args, page) =>
     call.answer.show(await view(call, args, page)),
   );
-  const { access } = declared;
+  const { access, uses = [] } = declared;
   const open: Screen["open"] = async (call, args = [], note) =>
     call.answer.show({ ...(await view(call, args)), content: note });
   const run = (call: Call) => open(call, needsScene(access) ? [sceneOf(call).id] : []);
 
   return {
     ...paging,
+    uses,
     view,
     open,
     link: (label, args) => button(label, paging.id(...args, 0)),
-    command: (name, description) => command({ name, description, access, run }),
+    command: (name, description) => command({ name, description, access, uses, run }),
     pickAction: (name) =>
-      action({ name, access, run: (call, { args, picked }) => open(call, [...args, picked]) }),
+      action({
+        name,
+        access,
+        uses,
+        run: (call, { args, picked }) => open(call, [...args, picked]),
+      }),
   };
 }

@@ -29,6 +29,8 @@ export type MissCause =
   | "untrimmed"
   | "history_edited"
   | "branch_switched"
+  | "own_prefix"
+  | "prompts_took_turns"
   | "too_short"
   | "idle"
   | "displaced"
@@ -58,20 +60,33 @@ async function callsOf(store: Store, sceneId: string, exchange: Exchange): Promi
   });
 }
 
-/** The scene's last call to the same model, which has its own cache, or else why there is none. */
-async function callBefore(store: Store, sceneId: string, call: Call): Promise<Call | MissCause> {
+/** An earlier call. It is `interrupted` if the model has since been sent another of the scene's prefixes. */
+type EarlierCall = Call & { interrupted: boolean };
+
+/**
+ * The scene's last call with the same model and prefix, or else why there is none. Each model has its
+ * own cache, and each speaker who has missed part of the story their own prefix.
+ */
+async function callBefore(
+  store: Store,
+  sceneId: string,
+  call: Call,
+): Promise<EarlierCall | MissCause> {
   const { id: own } = call.exchange;
   let cause: MissCause = "first_call";
+  let interrupted = false;
   for (let id = own; id > Math.max(0, own - TRACE_RETENTION); id--) {
     const exchange = id === own ? call.exchange : await store.exchanges.get([sceneId, id]);
     const calls = exchange ? await callsOf(store, sceneId, exchange) : [];
-    const found = calls.findLast(
+    const earlier = calls.filter(
       ({ model = call.model, step }) => model === call.model && (id < own || step < call.step),
     );
-    if (found) return found;
+    const found = earlier.findLast(({ knownBy }) => knownBy?.id === call.knownBy?.id);
+    interrupted ||= earlier.at(-1) !== found;
+    if (found) return { ...found, interrupted };
     if (id < own && calls.length > 0) cause = "model_changed";
   }
-  return cause;
+  return interrupted ? "own_prefix" : cause;
 }
 
 const hadOtherAgent = ({ exchange, model }: Call) =>
@@ -112,19 +127,20 @@ async function changeOfHistory(
 }
 
 /** Why a provider that reports its cache used less than half of a prefix that it had been sent. */
-function causeAtProvider(before: Call, now: Call): MissCause | undefined {
+function causeAtProvider(before: EarlierCall, now: Call): MissCause | undefined {
   const prefixOf = ({ usage, tail }: Call) =>
     (usage?.prompt ?? Infinity) - estimateTokens(tail.map(({ content }) => content).join(""));
   const shared = Math.min(prefixOf(before), prefixOf(now));
   const { prompt, cached } = now.usage ?? {};
   if (prompt === undefined || cached === undefined || cached >= shared / 2) return undefined;
   if (shared < SHORTEST_CACHED) return "too_short";
-  if (before.exchange.id === now.exchange.id) return "not_reused";
+  if (before.exchange.id === now.exchange.id && !before.interrupted) return "not_reused";
   const busy = before.exchange.steps.reduce((sum, { ms }) => sum + ms, 0);
   const idleMinutes = (now.exchange.at - before.exchange.at - busy) / 60_000;
   if (idleMinutes > (before.usage?.cacheMinutes ?? USUAL_CACHE_MINUTES)) return "idle";
   // A hosted provider's cache has room for all of Troupe's scenes at once.
-  return now.usage?.local ? "displaced" : "not_kept";
+  if (!now.usage?.local) return "not_kept";
+  return before.interrupted ? "prompts_took_turns" : "displaced";
 }
 
 /** Whether the server read no more than the call's last message, whatever changed before it. */
