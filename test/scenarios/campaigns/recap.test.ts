@@ -219,7 +219,7 @@ test("it is written again if a post of another scene is deleted meanwhile", asyn
   expect(recaps().map(({ text }) => text.includes("ADDRESS"))).toEqual([true, false]);
 });
 
-/** Adds an ended scene for each title, with 1,000 messages by Ben and Mirel. `vary` may change each. */
+/** Adds a scene for each title, with 1,000 messages by Ben and Mirel. `vary` may change each. */
 async function addLongScenes({ house, guild, ben, clock }, titles, vary) {
   await house.troupe.stop();
   const database = await openDatabase(house.env.DATABASE_URL);
@@ -240,7 +240,8 @@ async function addLongScenes({ house, guild, ben, clock }, titles, vary) {
     }
     await store.messages.setMany(messages.map((it) => [[scene.id, it.id], it]));
     const players = [{ memberId: ben.id, name: "Ben" }];
-    const story = { head: 1000, lastMessage: 1000, players, status: "ended" };
+    // With any other status, the bot would post all the replies when it starts.
+    const story = { head: 1000, lastMessage: 1000, players, status: "saved" };
     await store.addScene({ ...scene, ...story }, (it) => ({ ...it }));
     const withScene = (it) => ({ ...it, sceneIds: [...it.sceneIds, scene.id] });
     await changeServer(store, guild.id, (server) => ({

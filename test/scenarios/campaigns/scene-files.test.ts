@@ -69,7 +69,8 @@ test("one who has left the cast keeps what they saw, under any name, and no name
   await tells("Mirel", "mark1");
   await ana.runs("/memory add text:Only mark10 character:Guard always:true");
   for (const name of ["Brask", "Odile", "Guard"]) await removes(name);
-  await (await ana.runs("/character edit character:Brask")).submit({ Name: "Braskin" });
+  const { message } = await ana.runs("/character edit character:Brask");
+  await (await ana.picks(message, "Edit a field", "Name")).submit({ Name: "Braskin" });
   await ana.runs("/cast npc name:Guard description:New.");
   await ana.runs("/cast npc name:Odile description:Another.");
   await tells("Mirel", "mark2");
