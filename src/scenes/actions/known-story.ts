@@ -1,10 +1,10 @@
 import { asKnownBy, isMissedBy } from "../../pipeline/witnessed.ts";
 import type { Store } from "../../storage/store.ts";
 import type { CastMember } from "../../story/cast.ts";
+import { knowsOnlyWitnessed } from "../../story/cast.ts";
 import type { WrittenSummary } from "../../story/chapters/record.ts";
 import { hasWords, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { knowsOnlyWitnessed } from "../../story/witnesses.ts";
 import { castOf } from "../cast.ts";
 import { snapshotWithOpenRound } from "../exchange/warm-scene.ts";
 import type { ModelServices } from "../ports.ts";

@@ -2,7 +2,7 @@ import { unlessUnreadable } from "../../storage/records.ts";
 import { type Visit, visitsIn } from "../../story/recap/visits.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ModelServices } from "../ports.ts";
-import type { PlayedCharacter } from "./character.ts";
+import type { RecapCharacter } from "./character.ts";
 import { readOutline } from "./read.ts";
 
 type Services = Pick<ModelServices, "store" | "channelSync">;
@@ -40,7 +40,7 @@ export async function livedStory(
   { store }: Services,
   scenes: readonly Scene[],
   shown: ReadonlyMap<string, Scene>,
-  character: PlayedCharacter,
+  character: RecapCharacter,
 ): Promise<LivedStory> {
   const leftOut = new Set<LeftOut>();
   const outlines = [];

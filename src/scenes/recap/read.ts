@@ -14,7 +14,7 @@ import {
 import type { Excerpt } from "../../story/recap/plan.ts";
 import type { SceneOutline } from "../../story/recap/visits.ts";
 import type { Scene } from "../../story/scene.ts";
-import { linesOfCharacter, type PlayedCharacter } from "./character.ts";
+import { linesOfCharacter, type RecapCharacter } from "./character.ts";
 
 /** Whether a member may have written in a scene. It reads at most one message. */
 export async function mayHaveWritten(store: Store, scene: Scene, memberId: string) {
@@ -51,7 +51,7 @@ async function* exchangesBack(store: Store, scene: Scene) {
 export async function readOutline(
   store: Store,
   scene: Scene,
-  character: PlayedCharacter,
+  character: RecapCharacter,
 ): Promise<SceneOutline & { playedAnother: boolean }> {
   const isTheirs = linesOfCharacter(scene, character);
   const pace = pacer();

@@ -240,7 +240,7 @@ async function addLongScenes({ house, guild, ben, clock }, titles, vary) {
     }
     await store.messages.setMany(messages.map((it) => [[scene.id, it.id], it]));
     const players = [{ memberId: ben.id, name: "Ben" }];
-    // With any other status, the bot would post all the replies when it starts.
+    // Nothing is posted for a saved scene, which spares the simulator 10,000 replies.
     const story = { head: 1000, lastMessage: 1000, players, status: "saved" };
     await store.addScene({ ...scene, ...story }, (it) => ({ ...it }));
     const withScene = (it) => ({ ...it, sceneIds: [...it.sceneIds, scene.id] });
