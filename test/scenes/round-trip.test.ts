@@ -170,7 +170,8 @@ async function derived(store, scene) {
   for await (const message of tree.everything(scene)) {
     const { id, depth, children, next, snapshot, chapter, arcs, chapterAt } = message;
     const state = await tree.stateAt(id);
-    const summaries = { chapter, arcs, chapterAt };
+    // This scene makes no use of witnesses, so its file has none. See witnesses-in-files.test.ts.
+    const summaries = { chapter: chapter && { ...chapter, witnesses: undefined }, arcs, chapterAt };
     all.push({ id, depth, children, next, snapshot, state, ...summaries, ...told(message) });
   }
   const cast = await castOf(store, scene);

@@ -68,7 +68,8 @@ test("one who has left the cast keeps what they saw, under any name, and no name
   await ana.runs("/cast npc name:Guard description:Old.");
   await tells("Mirel", "mark1");
   await ana.runs("/memory add text:Only mark10 character:Guard always:true");
-  for (const name of ["Brask", "Odile", "Guard"]) await removes(name);
+  for (const name of ["Brask", "Odile"]) await removes(name);
+  await ana.presses((await removes("Guard")).message, "Remove");
   const { message } = await ana.runs("/character edit character:Brask");
   await (await ana.picks(message, "Edit a field", "Name")).submit({ Name: "Braskin" });
   await ana.runs("/cast npc name:Guard description:New.");
