@@ -1,9 +1,11 @@
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
-import { asChatMessages, passagesOf } from "../../pipeline/prompt/history.ts";
+import { asChatMessages, passagesOf, withGapsMarked } from "../../pipeline/prompt/history.ts";
 import { typedPinLine } from "../../pipeline/prompt/pins.ts";
 import { recallText } from "../../pipeline/prompt/recalled.ts";
 import { asInBlock, paragraphs } from "../../pipeline/prompt/text.ts";
+import { gapsOf, messageKnownTo } from "../../pipeline/witnessed.ts";
+import type { Message } from "../../story/message.ts";
 import { MESSAGE_HASH_LENGTH, TRACE_RETENTION } from "../../story/trace.ts";
 import type { SceneViewer } from "../memory/other-scenes.ts";
 import { RecallReferences } from "../memory/references.ts";
@@ -57,6 +59,13 @@ async function withPinsPutBack(references: RecallReferences, content: string) {
   };
 }
 
+/** These messages as a prompt had them. */
+function historyIn({ knownBy }: TracedPrompt, story: readonly Message[]) {
+  if (!knownBy) return passagesOf(story);
+  const known = story.map((it) => messageKnownTo(knownBy, it));
+  return withGapsMarked(passagesOf(known), knownBy.name, gapsOf(knownBy, story));
+}
+
 /** A step's prompt as text, put together again from the trace and the tree. */
 export async function promptOf(viewer: SceneViewer, exchange: number, step: number) {
   const [{ store }, sceneId] = [viewer, viewer.scene.id];
@@ -70,7 +79,8 @@ export async function promptOf(viewer: SceneViewer, exchange: number, step: numb
   }
   const [from, leaf] = prompt.span;
   const branch = await store.tree(sceneId).branchBackTo(leaf, ({ id }) => id <= from);
-  const passages = passagesOf(branch.filter(({ id }) => id >= from));
+  const story = branch.filter(({ id }) => id >= from);
+  const passages = historyIn(prompt, story);
   // Each reply is two chat messages. A later speaker had the latest replies in the last message.
   const repliesInPrefix = prompt.digest.length / MESSAGE_HASH_LENGTH / 2;
   const replies = passages.filter(({ role }) => role === "assistant").length - repliesInPrefix;

@@ -51,6 +51,7 @@ export function traceWithPrompt(trace: Trace, step: number, sent: SentPrompt, le
     step,
     span: [from, leaf],
     digest: hashesOf(history),
+    ...(sent.knownBy && { knownBy: sent.knownBy }),
     opening: openings.length - 1,
     ...tracedTail(sent),
   };
