@@ -1,3 +1,4 @@
+import { NumberList } from "../../lib/number-list.ts";
 import type { Message } from "../message.ts";
 import {
   differingSigns,
@@ -11,7 +12,7 @@ import {
 /** What one scene's vectors may take: at least 25,000 passages of 384 numbers, or 11,000 of 1,536. */
 const SCENE_BYTES = 24 * 2 ** 20;
 
-/** Roughly what an entry's objects take, besides its vectors. */
+/** Roughly what a message's entry and signs take, besides its vectors. */
 const ENTRY_BYTES = 600;
 
 /** Vectors can be compared only within one of these. `dimensions` is absent until the model has answered. */
@@ -20,13 +21,17 @@ export interface VectorSpace {
   dimensions?: number | undefined;
 }
 
-interface Entry extends Omit<StoredVectors, "bytes"> {
+const isWithin = (own: VectorSpace, { model, dimensions = own.dimensions }: VectorSpace) =>
+  own.model === model && own.dimensions === dimensions;
+
+interface Entry extends Pick<StoredVectors, "texts"> {
   numbers: Int8Array;
   /** The length of each vector in `numbers`. */
   lengths: number[];
-  /** The `signsOf` each, one after another. */
-  signs: Int32Array;
 }
+
+/** The numbers that are kept for each message, by their offsets. A `space` of 0 means that it has no vectors. */
+const MESSAGE = { space: 0, signsFrom: 1, signsTo: 2, size: 3 };
 
 /** The vectors of one scene's messages, on all branches. When it is full, the oldest give way. */
 export class VectorIndex {
@@ -34,6 +39,11 @@ export class VectorIndex {
   numbers = 0;
   readonly #mostBytes: number;
   readonly #entries = new Map<number, Entry>();
+  /** What a pass over all messages reads is kept in lists too, since their entries lie all over memory. */
+  readonly #messages = new NumberList();
+  readonly #signs = new NumberList();
+  /** A space's number is its place here, from 1. */
+  readonly #spaces: VectorSpace[] = [];
   /** There is no room for messages with lower ids. */
   #oldest = 0;
 
@@ -53,10 +63,12 @@ export class VectorIndex {
     const each = Array.from({ length: numbers.length / dimensions }, (_, passage) =>
       numbers.subarray(passage * dimensions, (passage + 1) * dimensions),
     );
-    const [lengths, signs] = [each.map(lengthOf), Int32Array.from(each.flatMap(signsOf))];
-    const entry = { model, texts, dimensions, numbers, lengths, signs };
+    const space = this.#numberOf({ model, dimensions }) || this.#spaces.push({ model, dimensions });
+    const signs = each.flatMap(signsOf);
+    const signsFrom = this.#signs.append(signs);
     this.#remove(message.id);
-    this.#entries.set(message.id, entry);
+    this.#entries.set(message.id, { texts, numbers, lengths: each.map(lengthOf) });
+    this.#messages.set(message.id * MESSAGE.size, [space, signsFrom, signsFrom + signs.length]);
     this.numbers += numbers.length;
     if (this.bytes > this.#mostBytes) this.dropOldest(this.#mostBytes);
   }
@@ -78,14 +90,16 @@ export class VectorIndex {
 
   /** Whether a message has no vectors in that space, though there would be room for them. */
   lacks(id: number, space: VectorSpace): boolean {
-    return id >= this.#oldest && !this.#entryIn(space, id);
+    const own = this.#spaces[this.#of(id, MESSAGE.space) - 1];
+    return id >= this.#oldest && !(own && isWithin(own, space));
   }
 
   /** What it returns gives a passage's cosine with the query, or NaN if the passage has no vector. */
   comparer(model: string, query: Int8Array): (id: number, passage: number) => number {
-    const [space, queryLength] = [{ model, dimensions: query.length }, lengthOf(query)];
+    const space = this.#numberOf({ model, dimensions: query.length });
+    const queryLength = lengthOf(query);
     return (id, passage) => {
-      const entry = this.#entryIn(space, id);
+      const entry = this.#of(id, MESSAGE.space) === space ? this.#entries.get(id) : undefined;
       const length = entry?.lengths[passage];
       if (!length) return Number.NaN;
       return dotProduct(query, entry.numbers, passage * query.length) / (length * queryLength);
@@ -94,22 +108,26 @@ export class VectorIndex {
 
   /** Like `comparer`, for a rough distance that takes a tenth of the time: the signs that differ. */
   roughComparer(model: string, query: Int8Array): (id: number, passage: number) => number {
-    const [space, signs] = [{ model, dimensions: query.length }, Int32Array.from(signsOf(query))];
+    const space = this.#numberOf({ model, dimensions: query.length });
+    const signs = Int32Array.from(signsOf(query));
     return (id, passage) => {
-      const entry = this.#entryIn(space, id);
-      if (!entry?.lengths[passage]) return query.length;
-      return differingSigns(signs, entry.signs, passage * signs.length);
+      const start = this.#of(id, MESSAGE.signsFrom) + passage * signs.length;
+      const has = this.#of(id, MESSAGE.space) === space && start < this.#of(id, MESSAGE.signsTo);
+      return has ? differingSigns(signs, this.#signs.numbers, start) : query.length;
     };
   }
 
-  #entryIn({ model, dimensions }: VectorSpace, id: number): Entry | undefined {
-    const entry = this.#entries.get(id);
-    const fits = entry?.model === model && entry.dimensions === (dimensions ?? entry.dimensions);
-    return fits ? entry : undefined;
+  #of(id: number, field: number): number {
+    return this.#messages.at(id * MESSAGE.size + field);
+  }
+
+  /** 0 if no vector has been in that space. */
+  #numberOf(space: VectorSpace): number {
+    return this.#spaces.findIndex((it) => isWithin(it, space)) + 1;
   }
 
   #remove(id: number): void {
     this.numbers -= this.#entries.get(id)?.numbers.length ?? 0;
-    this.#entries.delete(id);
+    if (this.#entries.delete(id)) this.#messages.set(id * MESSAGE.size, [0, 0, 0]);
   }
 }

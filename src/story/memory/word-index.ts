@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import { NumberList } from "../../lib/number-list.ts";
 import type { Message } from "../message.ts";
 import type { Witnessed } from "../witnesses.ts";
 import { type BranchPassages, PASSAGE_KINDS, passageLists } from "./branch-passages.ts";
@@ -17,58 +19,77 @@ const witnessesIn = (label: number) => label >> 4;
 
 const NO_PARENT = -1;
 
-function recordOf(passage: StoryPassage, witnesses: number, known: KnownWords): number[] {
-  const name = speakerTerms(passage.speaker);
-  const terms = [...termsIn(passage.text, known), ...dateTerms(passage.at)];
-  return [labelOf(passage, witnesses), name.length, terms.length, ...name, ...terms];
-}
+/** The numbers that are kept for each message and each passage, by their offsets. */
+const MESSAGE = { isKnown: 0, parent: 1, passagesFrom: 2, passagesTo: 3, size: 4 };
+const PASSAGE = { label: 0, speakerFrom: 1, termsFrom: 2, termsTo: 3, size: 4 };
 
-function withRoom(numbers: Int32Array, length: number): Int32Array {
-  if (length <= numbers.length) return numbers;
-  const larger = new Int32Array(Math.ceil(length * 1.25));
-  larger.set(numbers);
-  return larger;
+interface IndexedPassage {
+  label: number;
+  speaker: number[];
+  terms: number[];
 }
 
 /**
  * The terms of one scene's messages, on all branches. An object for each passage would take several
- * times the memory, so all are in one list of numbers:
- *
- *     message: parent, how many passages, the passages
- *     passage: label, how many terms its speaker has, how many it has, the former, the latter
- *
- * The list only grows, so a search can go on reading it while a message is renewed.
+ * times the memory, so there are three lists of numbers: messages point to passages, and those to terms.
+ * Passages and terms are only ever added, so a search can go on reading them while a message is renewed.
  */
 export class WordIndex {
-  #numbers: Int32Array = new Int32Array(0);
-  /** It starts at 1, so that a start of 0 can mean no message. */
-  #length = 1;
-  /** By message id: where it starts in the list. */
-  #starts: Int32Array = new Int32Array(0);
+  /** By id. */
+  readonly #messages = new NumberList();
+  readonly #passages = new NumberList();
+  readonly #terms = new NumberList();
   /** The few distinct sets of witnesses, in the order of their numbers. */
   readonly #witnessSets = new Map<string | undefined, Witnessed & { number: number }>();
 
   get bytes(): number {
-    return this.#numbers.byteLength + this.#starts.byteLength;
+    return this.#messages.bytes + this.#passages.bytes + this.#terms.bytes;
   }
 
   has(id: number): boolean {
-    return Boolean(this.#starts[id]);
+    return id !== NO_PARENT && this.#of(id, MESSAGE.isKnown) === 1;
+  }
+
+  #of(id: number, field: number): number {
+    return this.#messages.at(id * MESSAGE.size + field);
   }
 
   /** Adds a message, or renews it. */
   put(message: Message, known: KnownWords = new Map()): void {
-    const passages = storyPassagesOf(message).map((passage) =>
-      recordOf(passage, this.#numberOf(witnessedAs(message, passage)), known),
-    );
-    const record = [message.parent ?? NO_PARENT, passages.length].concat(...passages);
-    const old = this.#starts[message.id];
-    if (old && record.every((number, at) => number === this.#numbers[old + at])) return;
-    this.#numbers = withRoom(this.#numbers, this.#length + record.length);
-    this.#numbers.set(record, this.#length);
-    this.#starts = withRoom(this.#starts, message.id + 1);
-    this.#starts[message.id] = this.#length;
-    this.#length += record.length;
+    const passages = storyPassagesOf(message).map((it) => ({
+      label: labelOf(it, this.#numberOf(witnessedAs(message, it))),
+      speaker: speakerTerms(it.speaker),
+      terms: [...termsIn(it.text, known), ...dateTerms(it.at)],
+    }));
+    const { id, parent } = message;
+    // Most saves change no word, and must not make the lists grow.
+    const isSame = this.has(id) && isDeepStrictEqual(passages, this.#passagesOf(id));
+    const from = isSame
+      ? this.#of(id, MESSAGE.passagesFrom)
+      : this.#passages.append(passages.flatMap((it) => this.#addTerms(it)));
+    const to = from + passages.length * PASSAGE.size;
+    this.#messages.set(id * MESSAGE.size, [1, parent ?? NO_PARENT, from, to]);
+  }
+
+  /** Gives the passage's numbers. */
+  #addTerms({ label, speaker, terms }: IndexedPassage): number[] {
+    const [speakerFrom, termsFrom] = [this.#terms.append(speaker), this.#terms.append(terms)];
+    return [label, speakerFrom, termsFrom, termsFrom + terms.length];
+  }
+
+  #passagesOf(id: number): IndexedPassage[] {
+    const passages: IndexedPassage[] = [];
+    const end = this.#of(id, MESSAGE.passagesTo);
+    for (let start = this.#of(id, MESSAGE.passagesFrom); start < end; start += PASSAGE.size) {
+      const [label = 0, speakerFrom, termsFrom, termsTo] = this.#passages.numbers.subarray(start);
+      const speaker = [...this.#terms.numbers.subarray(speakerFrom, termsFrom)];
+      passages.push({
+        label,
+        speaker,
+        terms: [...this.#terms.numbers.subarray(termsFrom, termsTo)],
+      });
+    }
+    return passages;
   }
 
   #numberOf({ witnesses }: Witnessed): number {
@@ -80,16 +101,12 @@ export class WordIndex {
 
   /** The ids of a branch as far back as the index reaches, oldest first, and their passages' count. */
   #ancestry(leaf: number) {
-    const [list, starts] = [this.#numbers, this.#starts];
     const ids: number[] = [];
     let passages = 0;
-    for (
-      let id = leaf, start = starts[id];
-      start;
-      id = list[start] ?? NO_PARENT, start = starts[id]
-    ) {
+    for (let id = leaf; this.has(id); id = this.#of(id, MESSAGE.parent)) {
       ids.push(id);
-      passages += list[start + 1] ?? 0;
+      passages +=
+        (this.#of(id, MESSAGE.passagesTo) - this.#of(id, MESSAGE.passagesFrom)) / PASSAGE.size;
     }
     return { ids: ids.reverse(), passages };
   }
@@ -104,35 +121,31 @@ export class WordIndex {
     hasChapter: (id: number) => boolean,
     witness?: Witness,
   ): BranchPassages {
-    const list = this.#numbers;
-    const at = (index: number) => list[index] ?? 0;
     const { ids, passages: most } = this.#ancestry(leaf);
-    const [firsts, own] = [this.#starts, READERS[reader]];
+    const [passages, own] = [this.#passages, READERS[reader]];
     const isKnown = [...this.#witnessSets.values()].map((set) => isKnownTo(witness, set));
     const lists = passageLists(most);
     const { messages, numbers, kinds, speakerFrom, termsFrom, termsTo } = lists;
     let count = 0;
     for (const id of ids) {
-      const first = firsts[id] ?? 0;
-      for (let number = 0, start = first + 2; number < at(first + 1); number++) {
-        const label = at(start);
-        const from = start + 3 + at(start + 1);
-        const to = from + at(start + 2);
+      const first = this.#of(id, MESSAGE.passagesFrom);
+      const end = this.#of(id, MESSAGE.passagesTo);
+      for (let start = first, number = 0; start < end; start += PASSAGE.size, number++) {
+        const label = passages.at(start + PASSAGE.label);
         const counts =
           isKnown[witnessesIn(label)] &&
           (readersIn(label) === READERS.both || readersIn(label) === own) &&
           (kindIn(label) !== PASSAGE_KINDS.chapter || hasChapter(id));
-        if (counts) {
-          messages[count] = id;
-          numbers[count] = number;
-          kinds[count] = kindIn(label);
-          speakerFrom[count] = start + 3;
-          termsFrom[count] = from;
-          termsTo[count++] = to;
-        }
-        start = to;
+        if (!counts) continue;
+        messages[count] = id;
+        numbers[count] = number;
+        kinds[count] = kindIn(label);
+        speakerFrom[count] = passages.at(start + PASSAGE.speakerFrom);
+        termsFrom[count] = passages.at(start + PASSAGE.termsFrom);
+        termsTo[count++] = passages.at(start + PASSAGE.termsTo);
       }
     }
-    return { ...lists, count, scenes: [{ first: 0, end: count, list }], complete: ids[0] === 0 };
+    const scenes = [{ first: 0, end: count, list: this.#terms.numbers }];
+    return { ...lists, count, scenes, complete: ids[0] === 0 };
   }
 }

@@ -1,5 +1,5 @@
 import type { Sliced } from "../../lib/slices.ts";
-import { type BranchPassages, olderCount } from "./branch-passages.ts";
+import { type BranchPassages, olderCount, type SceneRange } from "./branch-passages.ts";
 import type { SearchQuery, StorySearch } from "./search.ts";
 import { type QueryWord, queryWords } from "./terms.ts";
 
@@ -25,7 +25,8 @@ const COMMON_SHARE = 0.25;
 /** This many passages are few in any story: a line, its reply, their chapter and one more mention. */
 const FEW = 4;
 
-/** How many terms or matches are read between two pauses. */
+/** How many passages are scanned, and how many matches scored, between two pauses. */
+const SCANNED_AT_ONCE = 50_000;
 const SLICE = 1_000_000;
 
 /** In a story with more passages than this, there is a pause after each query too. */
@@ -51,58 +52,61 @@ function wordsToSeek({ queries, present }: StorySearch): Matched[] {
   return queries.map((it) => ({ ...it, words: queryWords(it.text, present).map(sought) }));
 }
 
-/** A term that is looked for, the list to note it in, and the next such term with the same last bits. */
+const LAST_BITS = 0xffff;
+
+/** The terms that are looked for. */
 interface Wanted {
-  term: number;
-  passages: number[];
-  next: Wanted | undefined;
+  /** By term: the lists to note it in. */
+  lists: Map<number, number[][]>;
+  /** By a term's last bits: 1 if it may be among them. It spares most terms the Map, which is too slow for all. */
+  mayHave: Uint8Array;
 }
 
-const LAST_BITS = 0xfff;
-
-/** By a term's last bits. Every term of the story is looked up here, which a Map is too slow for. */
-function tableOf(words: readonly Sought[]): (Wanted | undefined)[] {
-  const table = Array.from<Wanted | undefined>({ length: LAST_BITS + 1 });
+function wantedFor(words: readonly Sought[]): Wanted {
+  const wanted: Wanted = { lists: new Map(), mayHave: new Uint8Array(LAST_BITS + 1) };
   for (const [passages, terms] of new Map(words.map((it) => [it.passages, it.terms]))) {
     for (const term of terms) {
-      table[term & LAST_BITS] = { term, passages, next: table[term & LAST_BITS] };
+      wanted.lists.set(term, [...(wanted.lists.get(term) ?? []), passages]);
+      wanted.mayHave[term & LAST_BITS] = 1;
     }
   }
-  return table;
+  return wanted;
 }
 
-function noteTerms(
-  table: readonly (Wanted | undefined)[],
-  { termsFrom, termsTo }: BranchPassages,
-  list: Int32Array,
-  passage: number,
-) {
-  for (let at = termsFrom[passage] ?? 0, end = termsTo[passage] ?? 0; at < end; at++) {
-    const term = list[at] ?? 0;
-    for (let wanted = table[term & LAST_BITS]; wanted; wanted = wanted.next) {
-      if (wanted.term === term) wanted.passages.push(passage);
+function noteTerms({ lists, mayHave }: Wanted, branch: BranchPassages, range: SceneRange) {
+  const { termsFrom, termsTo } = branch;
+  const { list } = range;
+  for (let passage = range.first; passage < range.end; passage++) {
+    for (let at = termsFrom[passage] ?? 0, end = termsTo[passage] ?? 0; at < end; at++) {
+      const term = list[at] ?? 0;
+      if (mayHave[term & LAST_BITS] === 0) continue;
+      for (const passages of lists.get(term) ?? []) passages.push(passage);
     }
   }
 }
 
-/** Fills in the words' `passages`, and gives each passage's length as a multiple of the mean. */
-function* scan(branch: BranchPassages, words: readonly Sought[]): Sliced<Float32Array> {
-  const table = tableOf(words);
-  const lengths = new Float32Array(branch.count);
-  let [total, pauseAt] = [0, SLICE];
+/** Fills in the words' `passages`. */
+function* scan(branch: BranchPassages, words: readonly Sought[]): Sliced<void> {
+  const wanted = wantedFor(words);
   for (const { first, end, list } of branch.scenes) {
-    for (let passage = first; passage < end; passage++) {
-      noteTerms(table, branch, list, passage);
-      const length = (branch.termsTo[passage] ?? 0) - (branch.termsFrom[passage] ?? 0);
-      lengths[passage] = length;
-      total += length;
-      if (total < pauseAt) continue;
-      pauseAt += SLICE;
-      yield;
+    for (let from = first, to = first; from < end; from = to) {
+      const pauseAt = (Math.floor(from / SCANNED_AT_ONCE) + 1) * SCANNED_AT_ONCE;
+      to = Math.min(end, pauseAt);
+      noteTerms(wanted, branch, { first: from, end: to, list });
+      if (to === pauseAt) yield;
     }
   }
-  for (let at = 0; at < lengths.length; at++)
-    lengths[at] = ((lengths[at] ?? 0) * lengths.length) / total;
+}
+
+/** Each passage's length, as a multiple of the mean. */
+function relativeLengths({ count, termsFrom, termsTo }: BranchPassages): Float32Array {
+  const lengths = new Float32Array(count);
+  let total = 0;
+  for (let at = 0; at < count; at++) {
+    lengths[at] = (termsTo[at] ?? 0) - (termsFrom[at] ?? 0);
+    total += lengths[at] ?? 0;
+  }
+  for (let at = 0; at < count; at++) lengths[at] = ((lengths[at] ?? 0) * count) / total;
   return lengths;
 }
 
@@ -188,7 +192,8 @@ export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced
   if (lines.length === 0) return total;
 
   const older = olderCount(branch, search.before);
-  const lengths = yield* scan(
+  const lengths = relativeLengths(branch);
+  yield* scan(
     branch,
     [...lines, ...chatter].flatMap(({ words }) => words),
   );
