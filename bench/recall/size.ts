@@ -11,7 +11,8 @@ import { storePast } from "../support/past.ts";
 import { MESSAGE, REPLY, VariedProse } from "../support/prose.ts";
 import { isFinal, openTestbed, timeReply } from "../support/testbed.ts";
 
-const EXCHANGES = 30;
+/** With fewer, the 95th percentile would be no more than the second slowest. */
+const EXCHANGES = 100;
 const PAUSE_MS = 80;
 /** The other scenes take turns, so that none grows long enough to want an index of its own. */
 const OTHER_SCENES = 20;

@@ -27,10 +27,10 @@ const MOST_QUERIES = 12;
 const MOST_NUMBERS_PASSED = 20_000_000;
 
 /** In a story with more passages, only this many get their cosine: the nearest by a rough measure. */
-const MOST_COMPARED = 2000;
+const MOST_COMPARED = 1000;
 
 /** About how many passages a median is taken from, in a story that has more. */
-const MEDIAN_SAMPLE = 1000;
+const MEDIAN_SAMPLE = 400;
 
 /** Passages are embedded with their speaker's name, so a name would be near to all that they said. */
 function withoutNames(text: string, names: readonly string[] = []): string {
