@@ -40,6 +40,8 @@ export interface ChatRequest {
   maxTokens: number;
   /** The same for every call in a scene, so that a provider can route them to one cache. */
   cacheKey: string;
+  /** Where a speaker's prefix has a `cacheKey` of its own: the scene's, whose `Capacity.scale` it shares. */
+  scaleKey?: string | undefined;
   /** Later calls will repeat the tail's first message, so it should be cached too. */
   extended?: boolean;
   /** Sampler fields by their API names, such as `temperature`. */

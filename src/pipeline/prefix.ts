@@ -32,6 +32,7 @@ export function prefixOf(snapshot: Snapshot, replies = 0): Prefix {
   const passages = passagesToAnswer(history, replies);
   return {
     cacheKey: knownBy ? `${scene.id}-${knownBy.member.id}` : scene.id,
+    scaleKey: knownBy && scene.id,
     sections: systemSections(snapshot, withAgent),
     tools: withAgent ? agentTools(snapshot) : [],
     passages: knownBy ? withGapsMarked(passages, knownBy.member.name, knownBy.gaps) : passages,

@@ -23,14 +23,22 @@ type Witness = Pick<CastMember, "id">;
 export const isMissedBy = ({ id }: Witness, message: Message) =>
   hasWords(message) && !wasWitnessedBy(id, message);
 
-/** A missed message keeps its place, as a silence, so that whatever counts messages still can. */
-function silenceInPlaceOf({ id, parent, depth, children, next, at, witnesses }: Message): Message {
-  const place = { id, parent, depth, children, next, at };
-  return { kind: "silence", ...place, witnesses, exchange: 0, changes: [] };
+/** A missed message keeps its place, so that whatever counts messages still can. */
+function placeOf({ id, parent, depth, children, next, at, witnesses }: Message) {
+  return { id, parent, depth, children, next, at, witnesses, changes: [] };
 }
 
+/** A message as a character's history has it. One that they missed is a silence. */
 export const messageKnownTo = (member: Witness, message: Message): Message =>
-  isMissedBy(member, message) ? silenceInPlaceOf(message) : withQuotesKnownTo([member.id], message);
+  isMissedBy(member, message)
+    ? { kind: "silence", exchange: 0, ...placeOf(message) }
+    : withQuotesKnownTo([member.id], message);
+
+/** The same for `recent`, where a silence would make the lines before a missed round count as answered. */
+const recentKnownTo = (member: Witness, message: Message): Message =>
+  isMissedBy(member, message) && isRound(message)
+    ? { kind: "round", lines: [], ...placeOf(message) }
+    : messageKnownTo(member, message);
 
 /** The id of the first message of each stretch that a character missed. */
 export function gapsOf(member: Witness, history: readonly Message[]): number[] {
@@ -65,7 +73,8 @@ export function asKnownBy(whole: Snapshot, member: CastMember): Snapshot {
   if (!hasGaps) return whole;
 
   const gaps = gapsOf(member, whole.history);
-  const [history, recent] = [whole.history.map(known), whole.recent.map(known)];
+  const history = whole.history.map(known);
+  const recent = whole.recent.map((it) => recentKnownTo(member, it));
   const summaries = summariesKnownTo(member, whole);
   return { ...whole, scene, summaries, history, recent, knownBy: { member, gaps, whole } };
 }

@@ -1,5 +1,4 @@
 import type { Chapter } from "../story/chapters/record.ts";
-import { witnessesOfStretch } from "../story/chapters/stretches.ts";
 import { withTurnOnBranch } from "../story/initiative/record.ts";
 import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
 import { keepingWitnesses, witnessesAfter } from "../story/presence.ts";
@@ -57,19 +56,12 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
 
   /** Ends a chapter with the message `id`, on every branch that has it. */
   async putChapter(scene: Scene, id: number, chapter: Chapter): Promise<void> {
-    const witnessed = chapter.text !== undefined && (await this.#witnessesOf(id, chapter));
-    const below: Message[] = [{ ...(await this.get(id)), chapter: { ...chapter, ...witnessed } }];
+    const below: Message[] = [{ ...(await this.get(id)), chapter }];
     for (const message of below) {
       await this.put({ ...message, chapterAt: id });
       const children = await this.childrenOf(scene, message);
       below.push(...children.filter(({ chapterAt = ROOT }) => chapterAt < id));
     }
-  }
-
-  async #witnessesOf(last: number, { after }: Chapter) {
-    // Messages that record no witnesses come before all that do, and may be a whole imported chat.
-    const covered = await this.branchBackTo(last, (it) => it.parent === after || !it.witnesses);
-    return witnessesOfStretch(covered);
   }
 
   /**

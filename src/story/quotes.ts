@@ -1,6 +1,7 @@
 import { clip, oneLine } from "../lib/text.ts";
 import { withoutHidden } from "./hidden-text.ts";
 import { isRound, type Message, type PlayerLine } from "./message.ts";
+import type { Witnessed } from "./witnesses.ts";
 
 const QUOTE_LENGTH = 80;
 
@@ -16,4 +17,10 @@ export function withQuotesKnownTo(characterIds: readonly string[], message: Mess
   if (!isRound(message) || !message.lines.some(isUnknown)) return message;
   const lines = message.lines.map((it) => (isUnknown(it) ? { ...it, quote: undefined } : it));
   return { ...message, lines };
+}
+
+/** Those of a message's witnesses who also witnessed every post that it quotes. */
+export function witnessesOfQuotes(message: Message): Witnessed {
+  const knowsAll = (id: string) => withQuotesKnownTo([id], message) === message;
+  return { witnesses: message.witnesses?.filter(knowsAll) };
 }

@@ -8,6 +8,7 @@ import { importScene } from "../../src/scenes/transfer/import.ts";
 import { newId } from "../../src/servers/library/servers.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { createStore } from "../../src/storage/store.ts";
+import { witnessesOfStretch } from "../../src/story/chapters/stretches.ts";
 import { ROOT, rootMessage } from "../../src/story/message.ts";
 import { newScene } from "../../src/story/scene.ts";
 import { jsonl, rowsIn } from "../support/chats.ts";
@@ -40,7 +41,8 @@ function played(store, steps) {
       scene = await tree.add(scene, parent.id, { ...content, ...moved }, 1);
       const covered = await tree.branchBackTo(scene.head, (_, count) => count >= covers);
       if (covers === 0 || covered.every(({ kind }) => kind !== "round")) continue;
-      await tree.putChapter(scene, scene.head, { after: covered[0].parent ?? ROOT, text: "So." });
+      const chapter = { after: covered[0].parent ?? ROOT, text: "So." };
+      await tree.putChapter(scene, scene.head, { ...chapter, ...witnessesOfStretch(covered) });
     }
     return scene;
   });

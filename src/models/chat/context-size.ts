@@ -21,6 +21,8 @@ const LARGEST_SCALE = 3;
 /** How long an inferred size is trusted. If it was right, the next cut shows it again. */
 const INFERRED_LASTS_MS = 3_600_000;
 
+const scaleKeyOf = ({ scaleKey, cacheKey }: ChatRequest) => scaleKey ?? cacheKey;
+
 const promptCutFault = () =>
   new EndpointError("overflow", "The model's server dropped part of a prompt that was too long.");
 
@@ -55,7 +57,7 @@ export class ContextSize {
 
   /** What a request's prompt leaves for the answer. */
   leftAfter(request: ChatRequest): number {
-    return Math.floor(this.tokens - estimatePrompt(request) * this.scaleFor(request.cacheKey));
+    return Math.floor(this.tokens - estimatePrompt(request) * this.scaleFor(scaleKeyOf(request)));
   }
 
   noteStated(tokens: number): void {
@@ -85,7 +87,7 @@ export class ContextSize {
     const counted = cached > prompt ? prompt + cached : prompt;
     const estimated = estimatePrompt(request);
     if (counted && isBelievable(request, counted)) {
-      const expected = estimated * this.scaleFor(request.cacheKey);
+      const expected = estimated * this.scaleFor(scaleKeyOf(request));
       const knownToFit = this.#stated ?? Math.max(SMALLEST_CONTEXT, this.#longest.counted);
       this.#longest.counted = Math.max(this.#longest.counted, counted);
 
@@ -105,13 +107,14 @@ export class ContextSize {
     this.#longest.estimated = Math.max(this.#longest.estimated, estimated);
   }
 
-  #calibrate({ cacheKey, tail }: ChatRequest, measured: number): void {
+  #calibrate(request: ChatRequest, measured: number): void {
     // A count that includes images says nothing about the text.
-    if (tail.some(({ images }) => images?.length)) return;
+    if (request.tail.some(({ images }) => images?.length)) return;
     const needed = Math.min(measured * SCALE_MARGIN, LARGEST_SCALE);
-    const scale = this.scaleFor(cacheKey);
+    const key = scaleKeyOf(request);
+    const scale = this.scaleFor(key);
     if (needed > scale || needed < scale * SCALE_SLACK) {
-      this.#scales.set(cacheKey, Math.ceil(needed * 10) / 10);
+      this.#scales.set(key, Math.ceil(needed * 10) / 10);
     }
   }
 }

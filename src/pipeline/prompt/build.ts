@@ -1,5 +1,5 @@
 import { defuseReply } from "../../models/defuse.ts";
-import type { Capacity, ChatMessage, Tool } from "../../models/model.ts";
+import type { Capacity, ChatMessage, ChatRequest, Tool } from "../../models/model.ts";
 import { estimateTokens, IMAGE_TOKENS } from "../../models/tokens.ts";
 import type { TypedPin } from "../../story/memory/pins.ts";
 import { ROOT } from "../../story/message.ts";
@@ -31,8 +31,7 @@ type Content = string | false | { heading: string; items: readonly string[] } | 
 export type Sections = { [Name in SectionName]?: Content } & { task?: string };
 
 /** What the calls of one exchange share, so that the model's server can cache it. */
-export interface Prefix {
-  cacheKey: string;
+export interface Prefix extends Pick<ChatRequest, "cacheKey" | "scaleKey"> {
   sections: Sections;
   tools: readonly Tool[];
   passages: readonly Passage[];
@@ -201,6 +200,7 @@ export function buildPrompt(
       tools: call.withoutTools ? [] : prefix.tools,
       maxTokens: answerCap(prefix, call, capacity),
       cacheKey: prefix.cacheKey,
+      scaleKey: prefix.scaleKey,
       extended: Boolean(call.sections.edits),
     },
   };

@@ -4,6 +4,7 @@ import type { Store } from "../../storage/store.ts";
 import type { Tree } from "../../storage/tree.ts";
 import type { Summary } from "../../story/chapters/record.ts";
 import { arcsWithout } from "../../story/chapters/remove.ts";
+import { witnessesOfStretch } from "../../story/chapters/stretches.ts";
 import { ROOT } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ChapterWriter } from "../chapters/chapter-writer.ts";
@@ -57,7 +58,7 @@ export async function compressScene(services: Services & Reading, scene: Scene, 
     const snapshot = await takeSnapshot(services, models, now);
     const { exchanges, kept } = await measureHistory(tree, snapshot, models);
     const last = exchanges.at(-Math.min(kept, 2) - 1)?.at(-1)?.id;
-    const job = last ? { last } : owedChapter(await summariesAt(tree, now.head), true);
+    const job = last ? { last } : owedChapter(await summariesAt(tree, now.head), true, snapshot);
     return job && { kind: "chapter", last: job.last, asked: true };
   });
   if (result) return result;
@@ -93,6 +94,15 @@ export async function redoArc(
   chapters.catchUp(sceneId, { payers: [askerId] });
 }
 
+/** Who knows a summary. A pending chapter does not record that yet. */
+async function witnessesOf(tree: Tree, summary: Summary) {
+  if (summary.text !== undefined) return summary;
+  const { after, last } = summary;
+  // Messages that record no witnesses come before all that do, and may be a whole imported chat.
+  const covered = await tree.branchBackTo(last, (it) => it.parent === after || !it.witnesses);
+  return witnessesOfStretch(covered);
+}
+
 /** `version` is that of the text which the owner was shown. */
 export async function editSummary(
   { store, chapters }: Services,
@@ -112,7 +122,8 @@ export async function editSummary(
       throw new Refusal("The summary has changed since you opened it. Run `/scene summary` again.");
     }
     if (text === summary.text) return scene;
-    const { after, last, level, witnesses, mixed } = summary;
+    const { after, last, level } = summary;
+    const { witnesses, mixed } = await witnessesOf(tree, summary);
     const edited = { after, text, edited: true, witnesses, mixed };
     if (level === 0) {
       await dropArcsOver(tree, scene, last);

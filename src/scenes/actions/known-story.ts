@@ -5,6 +5,7 @@ import { knowsOnlyWitnessed } from "../../story/cast.ts";
 import type { WrittenSummary } from "../../story/chapters/record.ts";
 import { hasWords, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
+import { wasWitnessedBy } from "../../story/witnesses.ts";
 import { castOf } from "../cast.ts";
 import { snapshotWithOpenRound } from "../exchange/warm-scene.ts";
 import type { ModelServices } from "../ports.ts";
@@ -31,14 +32,11 @@ export async function storyKnownBy(
   const models = await services.modelProvider.modelsFor(scene.serverId, [], scene);
   const whole = await snapshotWithOpenRound(services, scene, models);
   const { summaries, history, knownBy } = asKnownBy(whole, member);
-  const allSummaries = [...new Set([...summaries, ...whole.summaries])];
   return [
-    ...allSummaries
-      .sort((a, b) => a.last - b.last)
-      .map(
-        (summary): KnownPiece =>
-          summaries.includes(summary) ? { kind: "summary", summary } : { kind: "missed summary" },
-      ),
+    ...[...(whole.summariesLeftOut ?? []), ...whole.summaries].flatMap((summary): KnownPiece[] => {
+      if (summaries.includes(summary)) return [{ kind: "summary", summary }];
+      return knownBy && !wasWitnessedBy(member.id, summary) ? [{ kind: "missed summary" }] : [];
+    }),
     ...history.flatMap((message, index): KnownPiece[] => {
       const original = whole.history[index] ?? message;
       if (knownBy && isMissedBy(member, original))

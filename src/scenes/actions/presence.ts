@@ -36,13 +36,16 @@ export async function withNewcomers(tx: Transaction, before: Scene, after: Scene
   return scene.settings.knowledge === "witnessed" ? keepingWitnesses(before, scene) : scene;
 }
 
-/** Who is out once the story is where an undo, a switch of take or a replay takes it. */
+/** Who is out once the story is where a command takes it. A new take or a replay moves it with its first reply. */
 export async function outAfterMove(store: Store, sceneId: string): Promise<Scene["out"]> {
-  const { out, underway } = await store.scenes.require(sceneId);
+  const scene = await store.scenes.require(sceneId);
+  const { underway } = scene;
   const exchange = underway && (await store.exchanges.get([sceneId, underway.exchange]));
-  const staysAsItIs =
-    !exchange || exchange.replies.length > 0 || exchange.occasion.kind === "retake";
-  return staysAsItIs ? out : (await store.tree(sceneId).get(exchange.from)).out;
+  if (!exchange || exchange.replies.length > 0) return scene.out;
+  const { occasion, from } = exchange;
+  const tree = store.tree(sceneId);
+  if (occasion.kind !== "retake") return (await tree.get(from)).out;
+  return (await tree.presenceForTake(scene, await tree.get(occasion.of))).out;
 }
 
 interface Move {

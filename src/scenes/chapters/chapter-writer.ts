@@ -204,11 +204,11 @@ export class ChapterWriter {
     const snapshot = await takeSnapshot(this.#services, models, scene);
     const due = afterExchange ? await dueChapter(tree, snapshot, models) : undefined;
     const arc = dueArc(summaries, roomForSummaries(snapshot, models), models, snapshot);
-    const failed = owedChapter(summaries, true);
+    const failed = owedChapter(summaries, true, snapshot);
     // They take turns, so that one which the model always refuses does not keep the other waiting.
     const retry = scene.summaryRetry?.lastFailed === "arc" ? (failed ?? arc) : (arc ?? failed);
     if (!retry && scene.summaryRetry) await this.#endRetries(scene);
-    return due ?? owedChapter(summaries, false) ?? (mayRetry(scene) ? retry : undefined);
+    return due ?? owedChapter(summaries, false, snapshot) ?? (mayRetry(scene) ? retry : undefined);
   }
 
   /** Takes down the notice of a failure, unless there has been another since `scene` was read. */

@@ -1,14 +1,11 @@
 import type { Store } from "../../storage/store.ts";
-import type { Summary } from "../../story/chapters/record.ts";
+import { mustBeCut, type Summary } from "../../story/chapters/record.ts";
 import { arcsWithout } from "../../story/chapters/remove.ts";
 import type { Scene } from "../../story/scene.ts";
 import { summariesAt } from "./contents.ts";
 
 // A summary that was written under `knowledge: shared` may span an exit or an entry. Under `witnessed`,
 // whoever saw only a part of it would lose that part, so it is written again in pieces.
-
-/** The owner's own text is never given up. */
-const mustBeCut = ({ mixed, edited }: Summary) => mixed && !edited;
 
 /** The active branch's summaries, once each such arc has been removed and each such chapter made pending. */
 export async function summariesWithoutMixed(store: Store, scene: Scene): Promise<Summary[]> {

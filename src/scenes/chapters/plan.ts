@@ -80,11 +80,13 @@ export async function neededChapter(
 
 /**
  * A pending chapter that has not been tried. With `retries`, else the one that has failed least. The newest
- * goes first, unless that would take an older one's messages out of the prompt.
+ * goes first. But the parts of a stretch that was cut by witnesses are still in the prompt, and writing a
+ * later one would take the earlier ones out, so those go in their order.
  */
-export function owedChapter(summaries: readonly Summary[], retries: boolean) {
+export function owedChapter(summaries: readonly Summary[], retries: boolean, { scene }: Snapshot) {
   const written = summaries.findLastIndex(isWritten);
-  const inPrompt = written < 0 ? [] : summaries.slice(written + 1);
+  const mayBeCut = scene.settings.knowledge === "witnessed" && written >= 0;
+  const inPrompt = mayBeCut ? summaries.slice(written + 1) : [];
   const inOrder = [...inPrompt, ...summaries.toReversed()];
   const owed = inOrder.filter((it) => isOwed(it) && (retries || !it.failures));
   const [next] = owed.sort((a, b) => (a.failures ?? 0) - (b.failures ?? 0));

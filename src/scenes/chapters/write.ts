@@ -74,8 +74,9 @@ async function writeChapter(store: Store, last: number, asked: boolean, by: Summ
   const { settings } = await store.scenes.require(by.sceneId);
   const byWitnesses = settings.knowledge === "witnessed";
   const stretch = await stretchEndingAt(tree, last, roomToSummarise(by.capacity), byWitnesses);
-  const { witnesses = [] } = witnessesOfStretch(stretch.messages);
-  const known = stretch.messages.map((it) => withQuotesKnownTo(witnesses, it));
+  const known = stretch.messages.map((it) =>
+    byWitnesses ? withQuotesKnownTo(it.witnesses ?? [], it) : it,
+  );
   const quoted = byWitnesses ? wordForWord(known) : undefined;
   const summarised = quoted ? { text: quoted, steps: [] } : await summariseStretch(known, by);
   const messages = stretch.messages.filter(({ kind }) => kind !== "silence").length;
@@ -90,7 +91,8 @@ async function writeChapter(store: Store, last: number, asked: boolean, by: Summ
     const { text } = summarised;
     if (text !== undefined) {
       await dropArcsOver(tree, scene, last);
-      await saveChapter(tree, scene, stretch, { after: stretch.after, text });
+      const chapter = { after: stretch.after, text, ...witnessesOfStretch(known) };
+      await saveChapter(tree, scene, stretch, chapter);
       return withoutWait(scene);
     }
     if (asked) return scene;
@@ -117,12 +119,7 @@ async function writeArc(store: Store, folds: readonly WrittenSummary[], by: Summ
     if (summarised.text === undefined) return withLongerWait(scene, "arc");
     const level = Math.max(...folds.map((it) => it.level)) + 1;
     const message = await tree.get(last.last);
-    const arc = {
-      after: first.after,
-      level,
-      text: summarised.text,
-      ...witnessesOfAll(folds),
-    };
+    const arc = { after: first.after, level, text: summarised.text, ...witnessesOfAll(folds) };
     await tree.put({ ...message, arcs: [...(message.arcs ?? []), arc] });
     return withoutWait(scene);
   });

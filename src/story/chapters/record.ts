@@ -15,7 +15,7 @@ const summarySchema = z.object({
   edited: z.boolean().optional(),
   /** Those who witnessed all that it covers. It is set along with `text`. */
   witnesses: witnessesSchema,
-  /** Someone came or went within it, which `knowledge: shared` allows. */
+  /** Someone witnessed only a part of it, which `knowledge: shared` allows. */
   mixed: z.boolean().optional(),
 });
 
@@ -42,3 +42,6 @@ export const isWritten = (summary: Summary): summary is WrittenSummary =>
 
 /** Pending, and to be written without being asked for. */
 export const isOwed = (summary: Summary): boolean => !isWritten(summary) && !summary.onRequest;
+
+/** Whether `knowledge: witnessed` has a summary written again in pieces. The owner's own text is never given up. */
+export const mustBeCut = ({ mixed, edited }: Pick<Chapter, "mixed" | "edited">) => mixed && !edited;

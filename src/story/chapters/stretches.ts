@@ -1,22 +1,26 @@
 import { runsOf } from "../../lib/groups.ts";
 import { hasWords, isRound, type Message } from "../message.ts";
+import { witnessesOfQuotes } from "../quotes.ts";
 import { isLaterSpeaker } from "../state/branch.ts";
 import { commonWitnesses, sameWitnesses } from "../witnesses.ts";
-import type { Chapter } from "./record.ts";
+import { type Chapter, mustBeCut } from "./record.ts";
 
 /** Cuts a branch into exchanges, each with the round that it answers. A chapter never splits one. */
 export const groupByExchange = (branch: readonly Message[]): Message[][] =>
   runsOf(branch, (previous, next) => (isRound(previous) && !isRound(next)) || isLaterSpeaker(next));
 
-/** What a summary records of the messages, chapters or arcs that it is made from. */
-export function witnessesOfAll(parts: readonly Pick<Chapter, "witnesses" | "mixed">[]) {
-  const isMixed = parts.some((it) => it.mixed) || runsOf(parts, sameWitnesses).length > 1;
+/**
+ * What a summary records of the messages, chapters or arcs that it is made from. The owner's own text
+ * is never cut anew, so it makes no arc `mixed`: that arc would be removed and written again for ever.
+ */
+export function witnessesOfAll(parts: readonly Pick<Chapter, "witnesses" | "mixed" | "edited">[]) {
+  const isMixed = parts.some(mustBeCut) || runsOf(parts, sameWitnesses).length > 1;
   return { witnesses: commonWitnesses(parts), mixed: isMixed || undefined };
 }
 
-/** The same for a stretch of messages, of which only those with words count. */
+/** The same for a stretch of messages, of which only those with words count, and the posts that they quote. */
 export function witnessesOfStretch(messages: readonly Message[]) {
-  const worded = messages.filter(hasWords);
+  const worded = messages.filter(hasWords).flatMap((it) => [it, witnessesOfQuotes(it)]);
   return witnessesOfAll(worded.length > 0 ? worded : messages.slice(-1));
 }
 

@@ -138,6 +138,17 @@ describe("presence follows the branch", () => {
     expect(notices()).toContain("-# At this point in the story, **Brask** is in the room.");
   });
 
+  test("a new take of an earlier reply goes back to before the exit, and says so", async () => {
+    const { ana, exits, tells, notices, lastReply } = await openRoom();
+    await tells("Mirel", "mark1");
+    const earlier = lastReply();
+    await tells("Mirel", "mark2");
+    await exits("Brask");
+    await ana.presses((await ana.runsOn(earlier, "Regenerate")).message, "Write a new take");
+    expect(await outIn(ana)).toEqual([]);
+    expect(notices()).toContain("-# At this point in the story, **Brask** is in the room.");
+  });
+
   test.for(["regenerate", "edit"])(
     "/reply %s keeps both the witnesses and later moves",
     async (how) => {

@@ -1,11 +1,12 @@
+import sharp from "sharp";
 import { describe, expect, test } from "vitest";
-import { marksIn } from "../../support/chapters.ts";
+import { marksIn, summaryOf } from "../../support/chapters.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { field } from "../../support/directing.ts";
 import { editing, feedback, gated } from "../../support/editing.ts";
 import { jsonFile, worldInfo } from "../../support/lore.ts";
 import { asLlamaCpp } from "../../support/model/servers.ts";
-import { allPages } from "../../support/state.ts";
+import { allPages, isSummary } from "../../support/state.ts";
 import { cardFile, openTable } from "../../support/table.ts";
 import { openRoom, speakerOf } from "../../support/witnesses.ts";
 
@@ -204,6 +205,39 @@ test("what is warmed for a speaker is what they saw, and their reply finds it ca
   await ana.says("Brask, and then?");
   const { prompt, cached } = requestFor("Brask").tokens;
   expect(prompt - cached).toBeLessThan(60);
+});
+
+test("one who steps out during a round still gets the image and the pin that its start called for", async () => {
+  const table = await openRoom({ set: "replies:manual", server: "images:true" });
+  const { ana, exits, enters, requestFor } = table;
+  await ana.runs("/memory add", { text: "The lighthouse hides mark1." });
+  const create = { width: 8, height: 8, channels: 3, background: "red" };
+  const attachments = [{ name: "map.png", data: await sharp({ create }).png().toBuffer() }];
+  await ana.says("Where is the lighthouse?", { attachments });
+  await exits("Brask");
+  await ana.says("Hush, mark2.", { attachments });
+  await enters("Brask");
+  await ana.says("Well?");
+  await ana.runs("/cast speak character:Brask");
+
+  const { body, text, story } = requestFor("Brask");
+  expect(JSON.stringify(body).match(/data:image/g)).toHaveLength(1);
+  expect(marksIn(text)).toEqual(["mark1"]);
+  expect(story).toMatch(/lighthouse.*Brask was not there.*Well\?/s);
+});
+
+test("a speaker's own prompts keep within the context, when the server counts more tokens than Troupe", async () => {
+  const env = { MODEL_CONTEXT: "8192", PLAYER_STARTS_PER_MINUTE: "off" };
+  const { model, tells } = await afterSecret({ server: "direction:false", env });
+  const sizes = [];
+  model.otherwise((request) => {
+    if (isSummary(request)) return summaryOf(request);
+    request.tokens.prompt *= 3;
+    return `Answer ${sizes.push(request.tokens.prompt + request.body.max_tokens)}0.`;
+  });
+  for (let round = 0; round < 16; round++) await tells("Brask", "go on");
+  expect(sizes).toHaveLength(16);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(8192);
 });
 
 describe("the mystery", () => {
