@@ -45,6 +45,13 @@ export function keepingWitnesses(before: Scene, after: Scene, commandId?: string
   return { ...after, earlierWitnesses: [...(before.earlierWitnesses ?? []), { upTo, witnesses }] };
 }
 
+/** How many changes of the room outlast their round. A late post or a proxy's copy is only seconds late. */
+const CHANGES_KEPT = 10;
+
+/** What is kept of `earlierWitnesses` when a round closes, for posts that have yet to arrive. */
+export const witnessesForLatePosts = ({ earlierWitnesses }: Scene) =>
+  earlierWitnesses?.slice(-CHANGES_KEPT);
+
 /** Who was in the room for a line of the open round. */
 export const witnessesOfLine = (scene: Scene, line: PlayerLine): string[] =>
   scene.earlierWitnesses?.find(({ upTo }) => !isNewerPost(postedAs(line), upTo))?.witnesses ??

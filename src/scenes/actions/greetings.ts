@@ -68,7 +68,9 @@ export async function greetAsGroup(
 ) {
   // A second member makes the cast a group, so the first is new to it too.
   const newToTheGroup = (cast: CastMember[]) =>
-    cast.filter(({ id }) => cast.length === 2 || (cast.length > 2 && id === newcomerId));
+    cast.filter(
+      ({ id, out }) => !out && (cast.length === 2 || (cast.length > 2 && id === newcomerId)),
+    );
   await store.changeScene(sceneId, async (scene, tx) => {
     const head = await tx.tree.get(scene.head);
     const atOpening = head.id === ROOT || (isReply(head) && head.parent === ROOT);

@@ -12,7 +12,12 @@ import {
 import { type Message, type PlayerLine, ROOT } from "../../story/message.ts";
 import { withAuthors } from "../../story/party.ts";
 import { isKnownMember, UNKNOWN_SENDER } from "../../story/players.ts";
-import { openRoundParts, sameOut, witnessesOfLine } from "../../story/presence.ts";
+import {
+  openRoundParts,
+  sameOut,
+  witnessesForLatePosts,
+  witnessesOfLine,
+} from "../../story/presence.ts";
 import { quoteOfLine, quoteOfReply } from "../../story/quotes.ts";
 import { postIdsOf, rosterAfterRound } from "../../story/rounds.ts";
 import { castIdsOf, type Scene } from "../../story/scene.ts";
@@ -109,7 +114,7 @@ async function addRound(tx: Transaction, scene: Scene): Promise<Scene> {
     party = withAuthors(party, { id: closed.head, lines: round.lines });
   }
   const roster = rosterAfterRound(scene.roster);
-  const emptied = { arrivals: [], earlierWitnesses: undefined, called: false };
+  const emptied = { arrivals: [], earlierWitnesses: witnessesForLatePosts(scene), called: false };
   return { ...closed, ...emptied, party, roster, underway: null };
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { marksIn } from "../../support/chapters.ts";
+import { postCopy, TUPPERBOX } from "../../support/proxies.ts";
 import { cardFile } from "../../support/table.ts";
 import { openRoom, speakerOf } from "../../support/witnesses.ts";
 
@@ -53,6 +54,15 @@ describe("one who is out", () => {
     await ana.runs("/go");
     expect(model.writerRequests.map(speakerOf)).not.toContain("Brask");
     expect(model.writerRequests.map(speakerOf)).toContain("Odile");
+  });
+
+  test("does not greet a newcomer", async () => {
+    const cast = [{ name: "Mirel", group_only_greetings: ["Welcome, all."] }];
+    const { ana, channel, exits } = await openRoom({ cast });
+    await exits("Mirel");
+    await ana.runs("/character import", { file: cardFile("Odile") });
+    await ana.runs("/cast add character:Odile");
+    expect(channel.messages.map(({ text }) => text).join()).not.toContain("Welcome, all.");
   });
 
   test("is in the room again when removed and added", async () => {
@@ -217,6 +227,29 @@ describe("in an open round", () => {
     await ana.runs("/go");
     expect(marksIn(requestFor("Brask").text)).toEqual(["mark2", "mark3"]);
     expect(marksIn(requestFor("Odile").text)).toEqual(["mark3"]);
+  });
+
+  test("a proxy's copy has its original's witnesses, though a round has closed since", async () => {
+    const table = await openRoom({ set: "rounds:go" });
+    const { ana, ben, channel, exits, enters, requestFor, settled, tick } = table;
+    async function goes() {
+      await ana.runs("/go");
+      await tick(5);
+      await settled();
+    }
+    await exits("Brask");
+    const original = ben.posts("k> Hush, mark1.");
+    original.remove();
+    await settled();
+    await enters("Brask");
+    ana.posts("Odile, mark2.");
+    await goes();
+    expect(requestFor("Odile").story).toBe("Ana: Odile, mark2.");
+    postCopy(channel, TUPPERBOX, "Kit", "Hush, mark1.");
+    ana.posts("Mirel and Brask, mark3.");
+    await goes();
+    expect(requestFor("Mirel").story).toMatch(/^Kit: .*mark1/);
+    expect(marksIn(requestFor("Brask").text)).toEqual(["mark2", "mark3"]);
   });
 
   test("it is still answered if its last part is deleted under the Director", async () => {
