@@ -81,6 +81,7 @@ const ownersGuide = (context: Context): Topic => ({
       tips(
         "`/memory add always:true` keeps a fact before the cast in every reply",
         "`/memory add character:` tells it to one character alone",
+        "With `/scene set knowledge:witnessed`, whoever you send out with `/cast exit` does not hear",
       ),
     ),
     block(
