@@ -1,8 +1,8 @@
 import { unlessUnreadable } from "../../storage/records.ts";
+import type { PlayedCharacter } from "../../story/played-character.ts";
 import { type Visit, visitsIn } from "../../story/recap/visits.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ModelServices } from "../ports.ts";
-import type { RecapCharacter } from "./character.ts";
 import { readOutline } from "./read.ts";
 
 type Services = Pick<ModelServices, "store" | "channelSync">;
@@ -18,16 +18,18 @@ export interface LivedStory {
 
 /** Those of `scenes` whose story a member may be shown in private, in the channel of `here`. */
 export async function scenesToShow(
-  { channelSync }: Services,
+  { channelSync: { audiences } }: Services,
   scenes: readonly Scene[],
   here: Scene,
   memberId: string,
 ): Promise<Map<string, Scene>> {
-  const allowsAnyAge = await channelSync.isAgeRestricted(here);
-  const mayShow = async (scene: Scene) =>
-    scene.id === here.id ||
-    ((await channelSync.audiences.maySee(memberId, scene.channelId)) &&
-      (allowsAnyAge || !(await channelSync.isAgeRestricted(scene))));
+  async function mayShow({ id, channelId }: Scene) {
+    if (id === here.id) return true;
+    if (!(await audiences.maySee(memberId, channelId))) return false;
+    // Who else reads this channel does not matter, but its age limit does.
+    const obstacle = await audiences.obstacle(channelId, here.channelId);
+    return obstacle !== "age" && obstacle !== "unknown";
+  }
   const allowed = await Promise.all(scenes.map(mayShow));
   return new Map(scenes.filter((_, at) => allowed[at]).map((it) => [it.id, it]));
 }
@@ -40,7 +42,7 @@ export async function livedStory(
   { store }: Services,
   scenes: readonly Scene[],
   shown: ReadonlyMap<string, Scene>,
-  character: RecapCharacter,
+  character: PlayedCharacter,
 ): Promise<LivedStory> {
   const leftOut = new Set<LeftOut>();
   const outlines = [];

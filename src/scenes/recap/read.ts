@@ -4,7 +4,8 @@ import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
 import { Tree } from "../../storage/tree.ts";
 import { groupByExchange } from "../../story/chapters/stretches.ts";
-import { isRound, type Message, ROOT } from "../../story/message.ts";
+import { isRound, type Message, type PlayerLine, ROOT } from "../../story/message.ts";
+import { isCharacter, type PlayedCharacter } from "../../story/played-character.ts";
 import {
   asShown,
   type ExchangeOutline,
@@ -14,7 +15,6 @@ import {
 import type { Excerpt } from "../../story/recap/plan.ts";
 import type { SceneOutline } from "../../story/recap/visits.ts";
 import type { Scene } from "../../story/scene.ts";
-import { linesOfCharacter, type RecapCharacter } from "./character.ts";
 
 /** Whether a member may have written in a scene. It reads at most one message. */
 export async function mayHaveWritten(store: Store, scene: Scene, memberId: string) {
@@ -51,9 +51,10 @@ async function* exchangesBack(store: Store, scene: Scene) {
 export async function readOutline(
   store: Store,
   scene: Scene,
-  character: RecapCharacter,
+  character: PlayedCharacter,
 ): Promise<SceneOutline & { playedAnother: boolean }> {
-  const isTheirs = linesOfCharacter(scene, character);
+  const isTheirs = ({ authorId, name, proxied }: PlayerLine) =>
+    isCharacter(character, scene.players, { memberId: authorId, name, proxied });
   const pace = pacer();
   const newestFirst: ExchangeOutline[] = [];
   let opening = 0;

@@ -1,6 +1,7 @@
 import { sameName } from "../lookup.ts";
 import type { PartyEntry } from "../party.ts";
-import { isKnownMember, type ScenePlayer, wantedName } from "../players.ts";
+import { goesBy, isCharacter } from "../played-character.ts";
+import { isKnownMember, type ScenePlayer } from "../players.ts";
 import type { Scene } from "../scene.ts";
 import { playerOf } from "./slots.ts";
 
@@ -53,8 +54,8 @@ export const characterCalled = ({ party }: Players, name: string): StateHolder =
 });
 
 /**
- * Who a character of one scene is in another: the same member under the same name, or as themselves
- * in both. A character whom several members share is that of the first to play them here.
+ * Whose state a character of one scene has in another. A character whom several members share is that
+ * of the first to play them here.
  */
 export function characterElsewhere(
   here: Players,
@@ -63,21 +64,21 @@ export function characterElsewhere(
 ): StateHolder | undefined {
   const holder = entries.find((it) => isKnownMember(it.memberId)) ?? entries[0];
   if (!holder) return undefined;
-  const isHolders = (it: { memberId: string }) => it.memberId === holder.memberId;
-  const isTheName = (other: string) => sameName(wantedName(other), wantedName(name));
-  const own = there.party.filter(isHolders);
-  const current = own.find((it) => isTheName(it.name));
-  if (current) return characterCalled(there, current.name);
+  const { memberId } = holder;
+  const isHolders = (it: { memberId: string }) => it.memberId === memberId;
+  const me = here.players.find(isHolders);
+  const character = { memberId, name, isSelf: !holder.proxied && !!me && !me.persona };
+  const own = there.party.filter((it) => isCharacter(character, there.players, it));
+  const named = own.find((it) => goesBy(character, it.name));
+  if (named) return characterCalled(there, named.name);
 
-  const unproxied = own.find(({ proxied }) => !proxied);
-  const [me, meThere] = [here.players.find(isHolders), there.players.find(isHolders)];
-  if (!unproxied || !meThere) return undefined;
-  const former = meThere.formerNames?.find(isTheName);
-  if (former !== undefined) {
+  // The party's list has only the persona that a member plays now.
+  const unproxied = there.party.find((it) => isHolders(it) && !it.proxied);
+  const former = there.players.find(isHolders)?.formerNames?.find((it) => goesBy(character, it));
+  if (unproxied && former !== undefined) {
     // A name that had no state when it was given up may have been taken since.
-    const taken = othersNames(there, holder.memberId).some((it) => sameName(it, former));
+    const taken = othersNames(there, memberId).some((it) => sameName(it, former));
     return taken ? undefined : { name: former, entries: [unproxied] };
   }
-  const asThemselves = !holder.proxied && me && !me.persona && !meThere.persona;
-  return asThemselves ? characterCalled(there, unproxied.name) : undefined;
+  return own[0] && characterCalled(there, own[0].name);
 }

@@ -129,7 +129,32 @@ test("a channel that the player cannot read, or that has an age limit which this
   expect((await recap(ana, tavern)).shown).not.toContain("left out");
 });
 
-test("it follows the character, through a new name or a proxy, and not the member", async () => {
+test("an archived thread keeps its age limit, though Discord stops answering", async () => {
+  const { ana, ben, guild, discord, tavern, says, recap, runsIn, restart } = await openSaga();
+  const nook = guild.addChannel("den", { nsfw: true }).addThread("nook");
+  await runsIn(nook, ana, "/scene start character:Mirel title:Nook campaign:Saga");
+  await says(nook, ben, "SMOKE");
+  await ana.presses((await runsIn(nook, ana, "/scene end")).message, "End the scene");
+  nook.archive();
+  await restart();
+  await says(tavern, ben, "HELLO");
+  discord.failNext({ method: "GET", path: `/channels/${nook.id}$`, status: 500, times: 20 });
+  expect(marksIn((await recap(ben, tavern)).shown)).toEqual(["HELLO"]);
+});
+
+test("it follows a member who plays as themselves through a new server name", async () => {
+  const { ben, tavern, opens, says, recap, runsIn } = await openSaga();
+  const road = await opens("Road");
+  await says(tavern, ben, "FIRST");
+  ben.nick = "Benny";
+  await runsIn(road, ben, "/persona set name:Rook");
+  await says(road, ben, "OTHER");
+  await runsIn(road, ben, "/persona clear");
+  await says(road, ben, "SECOND");
+  expect(marksIn((await recap(ben, tavern)).shown)).toEqual(["FIRST", "SECOND"]);
+});
+
+test("it follows the character, through a persona or a proxy, and not the member", async () => {
   const { ben, tavern, opens, says, recap, runsIn, wait } = await openSaga();
   const [road, port] = [await opens("Road"), await opens("Port")];
   await runsIn(tavern, ben, "/persona set name:Rook description:Tall");
@@ -137,13 +162,16 @@ test("it follows the character, through a new name or a proxy, and not the membe
   await says(road, ben, "SECOND");
   await runsIn(port, ben, "/persona set name:Vale description:Short");
   await says(port, ben, "OTHER");
-  await runsIn(tavern, ben, "/persona set name:Rooksby description:Tall");
+  // A change of persona in one scene is a change of character, as it is for their pack.
+  await runsIn(tavern, ben, "/persona set name:Vale description:Short");
   await says(tavern, ben, "THIRD");
 
-  const { shown } = await recap(ben, tavern);
-  expect(marksIn(shown)).toEqual(["FIRST", "SECOND", "THIRD"]);
-  expect(shown).toMatch(/as another character is left out.*What Rooksby has/s);
-  expect(marksIn((await recap(ben, port)).shown)).toEqual(["OTHER"]);
+  const { shown } = await recap(ben, road);
+  expect(marksIn(shown)).toEqual(["FIRST", "SECOND"]);
+  expect(shown).toMatch(/as another character is left out.*What Rook has/s);
+  for (const channel of [tavern, port]) {
+    expect(marksIn((await recap(ben, channel)).shown)).toEqual(["OTHER", "THIRD"]);
+  }
 
   proxy(tavern, PLURALKIT, ben, "Wren", "PROXIED");
   await wait(5);
