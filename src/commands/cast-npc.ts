@@ -3,6 +3,7 @@ import { lines } from "../lib/text.ts";
 import { authorize } from "../scenes/access.ts";
 import { greetAsGroup } from "../scenes/actions/greetings.ts";
 import { addDraftedNpc, addNpc, keepNpc, npcName } from "../scenes/actions/npc.ts";
+import { npcElsewhere } from "../scenes/campaign/npcs.ts";
 import { castOf, findMember, npcOf } from "../scenes/cast.ts";
 import { NAME_LIMIT } from "../story/card.ts";
 import { offerProfiles } from "./character/profile-offer.ts";
@@ -32,9 +33,11 @@ export const npcCommand = command({
   async run(call, { name: typed, description }) {
     const { store, scene, actor, answer } = call;
     const name = await npcName(store, scene, typed, serverNamesFor(call));
+    const met = await npcElsewhere(call, name);
+    const who = { name, id: met?.id };
     const after = description
-      ? await addNpc(store, scene.id, name, description)
-      : await addDraftedNpc(call, scene.id, name, actor.id);
+      ? await addNpc(store, scene.id, who, description)
+      : await addDraftedNpc(call, scene.id, who, actor.id);
     const { id, sheet } = await findMember(store, after, name);
     if (!description) await answer.tell(draftNote(name, sheet));
     if (npcOf(scene, id)) {
@@ -42,6 +45,11 @@ export const npcCommand = command({
       return;
     }
     await answer.announce(joiningNotice(name));
+    if (met) {
+      await answer.tell(
+        `${bold(name)} remembers ${bold(met.scene.title)}, as the same character. For someone else, use another name.`,
+      );
+    }
     await greetAsGroup(store, scene.id, id, actor);
   },
 });

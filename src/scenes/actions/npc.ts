@@ -41,28 +41,39 @@ export async function npcName(store: Store, scene: Scene, typed: string, nameOf:
   return member?.name ?? name;
 }
 
+/** Whom to add. They have an `id` if another scene of the campaign has them already. */
+interface Newcomer {
+  name: string;
+  id?: string | undefined;
+}
+
 /** Adds a new character, or the description of one who has none. */
-function addingNpc(scene: Scene, npc: Npc): CastChange {
+function addingNpc(scene: Scene, npc: Npc, characterId = newId()): CastChange {
   return (cast, members) => {
     const [member] = namesakes(members, npc.name, castMemberNames);
-    if (!member) return withNewRole(cast, { characterId: newId(), muted: false, sheet: "", npc });
+    if (!member) return withNewRole(cast, { characterId, muted: false, sheet: "", npc });
     if (member.sheet || !npcOf(scene, member.id)) throw alreadyInScene(member.name);
     return cast.map((role) => (role.characterId === member.id ? { ...role, npc } : role));
   };
 }
 
-export const addNpc = (store: Store, sceneId: string, name: string, description: string) =>
+export const addNpc = (
+  store: Store,
+  sceneId: string,
+  { name, id }: Newcomer,
+  description: string,
+) =>
   changeOpenScene(store, sceneId, (scene, tx) =>
-    withCast(tx, scene, addingNpc(scene, { name, description })),
+    withCast(tx, scene, addingNpc(scene, { name, description }, id)),
   );
 
 /** Adds a character with a description that a model drafts from the story, or adds nobody. */
-export function addDraftedNpc(services: Services, sceneId: string, name: string, payerId: string) {
+export function addDraftedNpc(services: Services, sceneId: string, who: Newcomer, payerId: string) {
   return services.forgetter.readFor(payerId, sceneId, async (reading) => {
-    const problem = await draftAndAdd(services, reading, name, payerId);
+    const problem = await draftAndAdd(services, reading, who, payerId);
     if (problem && !reading.abandoned) {
       throw new Refusal(
-        `Nothing was drafted for ${quoted(name)}. ${problem} Try again, or give a \`description\`.`,
+        `Nothing was drafted for ${quoted(who.name)}. ${problem} Try again, or give a \`description\`.`,
       );
     }
     return services.store.scenes.require(sceneId);
@@ -85,7 +96,7 @@ async function allStand({ tree }: Transaction, mentions: Mentions): Promise<bool
 async function draftAndAdd(
   { store, modelProvider }: Services,
   reading: StoryReading,
-  name: string,
+  { name, id }: Newcomer,
   payerId: string,
 ): Promise<string | undefined> {
   const scene = await store.scenes.require(reading.sceneId);
@@ -121,7 +132,7 @@ async function draftAndAdd(
   const sources = mentions.flatMap(({ source }) => source ?? []);
   await changeOpenScene(store, scene.id, async (now, tx) => {
     if (await allStand(tx, mentions)) {
-      return withCast(tx, now, addingNpc(now, { name, description: draft.text, sources }));
+      return withCast(tx, now, addingNpc(now, { name, description: draft.text, sources }, id));
     }
     reading.abandon();
     return now;
