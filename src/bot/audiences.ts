@@ -1,6 +1,7 @@
 import {
   ChannelFlags,
   type Client,
+  DiscordAPIError,
   type NonThreadGuildBasedChannel,
   OverwriteType,
   PermissionFlagsBits,
@@ -57,17 +58,18 @@ export function channelAudiences(client: Client): ChannelAudiences {
     const to = await homes.find(toId);
     if (typeof to === "string" || isHiddenFromBot(to.channel)) return "unknown";
     const from = await homes.find(fromId, to.channel.guildId);
-    if (typeof from === "string") return from;
+    if (typeof from === "string") return from === "deleted" ? from : "unknown";
     if (isHiddenFromBot(from.channel)) return "unknown";
+    if (isAgeRestricted(from.channel) && !isAgeRestricted(to.channel)) return "age";
     // Listing a thread's members takes the Server Members intent. They can all read its parent, though.
     if (from.isPrivateThread) return "private thread";
-    if (isAgeRestricted(from.channel) && !isAgeRestricted(to.channel)) return "age";
     if (from.channel === to.channel) return undefined;
     return isNoMorePrivate(from.channel, to.channel) ? undefined : "readers";
   }
 
-  async function maySee(memberId: string, channelId: string): Promise<boolean> {
+  async function maySee(memberId: string, channelId: string): Promise<boolean | undefined> {
     const home = await homes.find(channelId);
+    if (home === "failed") return undefined;
     if (typeof home === "string") return false;
     const { channel, isPrivateThread } = home;
     // Every interaction brings its member's roles into the cache, so this seldom makes a request.
@@ -83,7 +85,10 @@ export function channelAudiences(client: Client): ChannelAudiences {
   return {
     obstacle,
     mayFlow: async (fromId, toId) => (await obstacle(fromId, toId)) === undefined,
-    maySee: (memberId, channelId) => maySee(memberId, channelId).catch(() => false),
+    maySee: (memberId, channelId) =>
+      maySee(memberId, channelId).catch((error: unknown) =>
+        error instanceof DiscordAPIError ? false : undefined,
+      ),
     isDeleted: async (channelId) => (await homes.find(channelId)) === "deleted",
   };
 }

@@ -19,8 +19,10 @@ export interface Home {
 
 const fetchedSchema = z.object({ type: z.enum(ChannelType), parent_id: z.string().nullish() });
 
+type NoChannel = "deleted" | "refused" | "failed";
+
 /** What Discord answered about a channel that the gateway has not told of, such as an archived thread. */
-type Answer = z.infer<typeof fetchedSchema> | "deleted" | "refused" | "failed";
+type Answer = z.infer<typeof fetchedSchema> | NoChannel;
 
 const THREADS = [
   ChannelType.PublicThread,
@@ -53,19 +55,19 @@ export class ChannelHomes {
     client.on(Events.GuildAvailable, ({ id }) => this.#askAgain(id));
   }
 
-  /** "unknown" is for a thread that is hidden from the bot, and for a fault. Never rejects. */
-  async find(id: string, serverId?: string): Promise<Home | "deleted" | "unknown"> {
+  /** "refused" is for a thread that is hidden from the bot. Never rejects. */
+  async find(id: string, serverId?: string): Promise<Home | NoChannel> {
     const { cache } = this.#client.channels;
     const cached = cache.get(id);
     const found = cached
       ? { type: cached.type, parent_id: cached.isThread() ? cached.parentId : null }
       : await this.#answerOn(id);
     if (found === "refused") this.#refused.set(id, serverId ?? this.#refused.get(id));
-    if (typeof found === "string") return found === "deleted" ? found : "unknown";
+    if (typeof found === "string") return found;
 
     const channel = cache.get(THREADS.includes(found.type) ? (found.parent_id ?? "") : id);
     if (!channel || channel.isDMBased() || channel.isThread()) return "deleted";
-    if (!channel.guild.available) return "unknown";
+    if (!channel.guild.available) return "failed";
     // After a reconnection, only the server's own list lacks a channel that was deleted meanwhile.
     if (!channel.guild.channels.cache.has(channel.id)) return "deleted";
     return { channel, isPrivateThread: found.type === ChannelType.PrivateThread };

@@ -68,7 +68,14 @@ async function visibleSceneIds({ store, serverId, reader }: ExportRequest, viewe
   const visible: string[] = [];
   for (const id of await sceneIdsOf(store, serverId, reader)) {
     const scene = await reader.attempt(store.scenes.uncached().get(id));
-    if (scene && (await visibleScenes(viewer, [scene])).length > 0) visible.push(id);
+    if (!scene) continue;
+    const [shown] = await visibleScenes(viewer, [scene]);
+    const isVisible = !!shown || (await viewer.audiences.maySee(viewer.actor.id, scene.channelId));
+    // An export is kept as a backup, so a passing fault must not take a scene out of it.
+    if (isVisible === undefined) {
+      throw new Refusal("Discord did not say which channels you can read. Try again in a minute.");
+    }
+    if (isVisible) visible.push(id);
   }
   return visible;
 }

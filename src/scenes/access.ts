@@ -7,6 +7,7 @@ import { mentionOwner, NO_OWNER, type Scene } from "../story/scene.ts";
 export interface Actor {
   id: string;
   name: string;
+  administrator: boolean;
   manager: boolean;
   managesChannel: boolean;
   gm: boolean;

@@ -33,10 +33,10 @@ export type FlowObstacle = "readers" | "private thread" | "age" | "deleted" | "u
 export interface ChannelAudiences {
   /** Whether everyone who can read the second channel can read the first, age limits included. */
   mayFlow(fromChannelId: string, toChannelId: string): Promise<boolean>;
-  /** Why `mayFlow` is false, if it is. */
+  /** Why `mayFlow` is false, if it is. An age limit is named before any difference in readers. */
   obstacle(fromChannelId: string, toChannelId: string): Promise<FlowObstacle | undefined>;
-  /** It goes by the roles that the member had at their latest command or post. */
-  maySee(memberId: string, channelId: string): Promise<boolean>;
+  /** It goes by the member's roles at their latest command or post. Undefined if Discord did not answer. */
+  maySee(memberId: string, channelId: string): Promise<boolean | undefined>;
   isDeleted(channelId: string): Promise<boolean>;
 }
 

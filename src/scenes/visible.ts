@@ -16,6 +16,8 @@ export interface Viewer {
  */
 export async function visibleScenes<S extends Scene>(viewer: Viewer, scenes: readonly S[]) {
   const { audiences, actor } = viewer;
+  // An administrator reads every channel, even one that the bot cannot look up.
+  if (actor.administrator) return [...scenes];
   const isOwn = (scene: Scene) => isOwner(scene, actor.id);
   const mayKnow = async (id: string) =>
     id === viewer.channelId ||

@@ -169,6 +169,7 @@ async function contextFor(
   const actor = {
     id: member.id,
     name: member.displayName,
+    administrator: memberPermissions.has("Administrator"),
     manager: memberPermissions.has("ManageGuild"),
     managesChannel: memberPermissions.has("ManageChannels"),
     gm: server.gmRoleId !== null && member.roles.cache.has(server.gmRoleId),

@@ -121,6 +121,39 @@ test("a manager can still open or delete a scene whose channel is deleted", asyn
   expect((await ana.runs("/scene open scene:crypt")).ephemeral).toBe(false);
 });
 
+/** Gia's ended scene, in an archived thread that the bot knows nothing of since its restart. */
+async function openWithOldThread() {
+  const vale = await openVale();
+  const hall = vale.guild.addChannel("hall");
+  const old = await vale.startIn(hall.addThread("old"), {});
+  await vale.endIn(old);
+  old.archive();
+  await vale.restart();
+  return { ...vale, hall, old };
+}
+
+const titlesIn = ({ message }) =>
+  Object.values(JSON.parse(message.files[0].data).scenes).map(({ title }) => title);
+
+test("the server's export is refused, and not sent short, if a channel cannot be looked up", async () => {
+  const { ana, discord, old } = await openWithOldThread();
+  discord.failNext({ method: "GET", path: `/channels/${old.id}$`, status: 500, times: 20 });
+  const refused = await ana.runs("/server export");
+  expect(refused.message.files).toHaveLength(0);
+  expect(refused.text).toContain("Try again");
+  discord.faults.recover();
+  expect(titlesIn(await ana.runs("/server export"))).toEqual(["old"]);
+});
+
+test("an administrator has every scene, even where the bot is shut out, at no request", async () => {
+  const { join, discord, hall, old } = await openWithOldThread();
+  hall.denyBot("ViewChannel");
+  const admin = join("Ad", { permissions: ["Administrator"] });
+  expect((await admin.runs("/scene list")).text).toContain("old: ended");
+  expect(titlesIn(await admin.runs("/server export"))).toEqual(["old"]);
+  expect(discord.requests.filter(({ path }) => path.endsWith(`/channels/${old.id}`))).toEqual([]);
+});
+
 test("a campaign's scene moves only to a channel that is no more open", async () => {
   const vale = await openVale();
   const { gia, guild, party, privateChannel, startIn, runIn, loreIn, endIn } = vale;
