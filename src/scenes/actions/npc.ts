@@ -8,10 +8,11 @@ import { type CastMember, castMemberNames, NARRATOR } from "../../story/cast.ts"
 import { sameName } from "../../story/lookup.ts";
 import { assertNoPlayersName, newName } from "../../story/new-names.ts";
 import type { Npc } from "../../story/npc.ts";
-import type { Scene } from "../../story/scene.ts";
+import { castIdsOf, type Scene } from "../../story/scene.ts";
 import { namesakes } from "../../story/typed-names.ts";
 import { castOf, npcOf } from "../cast.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
+import { type SceneViewer, scenesShownTo } from "../memory/other-scenes.ts";
 import { mentionsInStory, seenIn } from "../mentions-in-story.ts";
 import { everyPlayerName, type ServerNameOf } from "../player-names.ts";
 import type { ModelServices } from "../ports.ts";
@@ -39,6 +40,24 @@ export async function npcName(store: Store, scene: Scene, typed: string, nameOf:
   // A player who took a cast member's name does not make it theirs.
   if (!member) assertNoPlayersName(name, await everyPlayerName(store, scene, nameOf));
   return member?.name ?? name;
+}
+
+/**
+ * The character of this name whom `/cast npc` has made in another scene of the campaign. Messages
+ * name their witnesses by id, so a character remembers that scene only if they keep this one.
+ */
+export async function npcElsewhere(
+  viewer: SceneViewer,
+  name: string,
+): Promise<{ id: string; scene: Scene } | undefined> {
+  const isHere = (id: string) => castIdsOf(viewer.scene).includes(id);
+  return (await scenesShownTo(viewer))
+    .flatMap((scene) =>
+      scene.cast.flatMap(({ characterId: id, npc }) =>
+        npc && sameName(npc.name, name) && !isHere(id) ? { id, scene } : [],
+      ),
+    )
+    .at(-1);
 }
 
 /** Whom to add. They have an `id` if another scene of the campaign has them already. */
