@@ -88,7 +88,8 @@ export async function storePast(
     }),
   );
   const sceneIds = scenes.map(({ id }) => id);
-  const campaigns = asCampaign ? [{ id: newId(), name: "Saga", ownerId: player.id, sceneIds }] : [];
+  const saga = { id: newId(), name: "Saga", ownerId: player.id, startedAt: 0, sceneIds };
+  const campaigns = asCampaign ? [saga] : [];
   await changeServer(store, serverId, (server) => ({ ...server, sceneIds, campaigns }));
   return scenes;
 }

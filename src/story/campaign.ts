@@ -13,6 +13,7 @@ export const campaignSchema = z.object({
   name: z.string(),
   /** `NO_OWNER` once its owner has erased their data. */
   ownerId: z.string(),
+  startedAt: z.number(),
   /** In the order in which they joined. */
   sceneIds: z.array(z.string()),
 });

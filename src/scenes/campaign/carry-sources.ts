@@ -1,4 +1,5 @@
 import { unlessUnreadable } from "../../storage/records.ts";
+import type { Campaign } from "../../story/campaign.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { carryKeysOf, type SlotCopy } from "../../story/state/carry.ts";
@@ -86,30 +87,31 @@ export async function sourcesComeFrom(to: Destination, linked: readonly CarrySce
   return sources.filter(({ round }) => round.at <= to.at);
 }
 
-async function copyIn({ from, slotId, round }: Source) {
-  const record = await from.record();
-  const carried = record?.slots.find((it) => it.fragment === slotId);
+async function copyIn({ from, slotId, round }: Source, campaign: Campaign) {
+  const carried = (await from.record())?.slots.find((it) => it.fragment === slotId);
   const entries = stateEntriesOf(await from.state(), slotId);
-  const playedAlone =
+  const predatesCampaign =
     !carried &&
     round !== undefined &&
-    round.id < (record?.since ?? Infinity) &&
+    round.at <= campaign.startedAt &&
     entries.some(({ by }) => by !== "setup");
-  return { scene: from.scene, slotId, entries, known: carried?.known ?? [], playedAlone };
+  return { scene: from.scene, slotId, entries, known: carried?.known ?? [], predatesCampaign };
 }
 
 /**
- * Each source's copy of a slot, from the one that was played in last. A scene that kept its own state
- * before it was in a campaign has gone on from the earlier ones, so it replaces theirs.
+ * Each source's copy of a slot, from the one that was played in last. Of those from before the campaign
+ * began, each is taken to have gone on from the earlier ones, and so replaces them.
  */
 export async function copiesIn(
   audiences: ChannelAudiences,
+  campaign: Campaign,
   sources: readonly Source[],
 ): Promise<SlotCopy[]> {
   const latestFirst = sources.toSorted((a, b) => (b.round?.at ?? 0) - (a.round?.at ?? 0));
-  const copies = await Promise.all(latestFirst.map(copyIn));
-  for (const [place, copy] of copies.entries()) {
-    for (const earlier of copy.playedAlone ? copies.slice(place + 1) : []) {
+  const copies = await Promise.all(latestFirst.map((it) => copyIn(it, campaign)));
+  const old = copies.filter(({ predatesCampaign }) => predatesCampaign);
+  for (const [place, copy] of old.entries()) {
+    for (const earlier of old.slice(place + 1)) {
       if (await audiences.mayFlow(earlier.scene.channelId, copy.scene.channelId)) {
         copy.known = [...copy.known, ...carryKeysOf(earlier)];
       }

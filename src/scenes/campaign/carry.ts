@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { serverOf } from "../../servers/library/servers.ts";
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Store } from "../../storage/store.ts";
-import { campaignOf } from "../../story/campaign.ts";
+import { type Campaign, campaignOf } from "../../story/campaign.ts";
 import { isRound, type Round } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import { carriedInto } from "../../story/state/carry.ts";
@@ -57,12 +57,17 @@ async function awaitUpdates(slots: WorkSlots, sceneIds: readonly string[], signa
   done.abort();
 }
 
-async function carryInto({ channelSync }: Services, to: Destination, linked: CarryScene[]) {
+async function carryInto(
+  { channelSync }: Services,
+  campaign: Campaign,
+  to: Destination,
+  linked: CarryScene[],
+) {
   const { here, slot, character } = to;
   const [first] = await here.unansweredRounds();
   const own = { from: here, slotId: slot.id, round: await here.latestRound(character, first?.id) };
   const sources = await sourcesOf(to, linked);
-  const copies = await copiesIn(channelSync.audiences, [...sources, own]);
+  const copies = await copiesIn(channelSync.audiences, campaign, [...sources, own]);
   const { known, ...result } = carriedInto(slot, here.scene, copies);
   // A scene whose exchange is still running has more to give, so the next round reads it again.
   const read = sources.filter(({ from: { scene } }) => !scene.underway || scene.underway.failure);
@@ -73,6 +78,7 @@ async function carryInto({ channelSync }: Services, to: Destination, linked: Car
 /** Merges the slots `slotIds`, and saves the changes on the round, unless the story has left it. */
 async function carryToRound(
   services: Services,
+  campaign: Campaign,
   { id: sceneId, head }: Scene,
   slotIds: readonly string[],
   linkedIds: readonly string[],
@@ -81,10 +87,10 @@ async function carryToRound(
   const here = await readDestination(store, await store.scenes.require(sceneId));
   const linked = await readScenes(store, linkedIds);
   const due = (await destinationsIn(here)).filter(({ slot }) => slotIds.includes(slot.id));
-  const results = await Promise.all(due.map((to) => carryInto(services, to, linked)));
-  const { since = head, slots = [] } = (await here.record()) ?? {};
+  const results = await Promise.all(due.map((to) => carryInto(services, campaign, to, linked)));
+  const slots = (await here.record())?.slots ?? [];
   const others = slots.filter(({ fragment }) => !due.some(({ slot }) => slot.id === fragment));
-  const carryRecord = { since, slots: [...others, ...results.map(({ carried }) => carried)] };
+  const carryRecord = { slots: [...others, ...results.map(({ carried }) => carried)] };
   const changes = results.flatMap((it) => it.changes);
 
   const saved = await store.changeScene(sceneId, async (scene, { tree }) => {
@@ -111,8 +117,8 @@ const readDestination = async (store: Store, scene: Scene) =>
  */
 export async function carryState(services: Services, scene: Scene, signal: AbortSignal) {
   const { store, slots } = services;
-  if (!campaignOf(await serverOf(store, scene.serverId), scene.id)) return [];
-  if (!(await roundAwaitingCarry(store, scene))) return [];
+  const campaign = campaignOf(await serverOf(store, scene.serverId), scene.id);
+  if (!campaign || !(await roundAwaitingCarry(store, scene))) return [];
   const here = await readDestination(store, scene);
   const destinations = await destinationsIn(here);
   const linkedIds =
@@ -126,11 +132,10 @@ export async function carryState(services: Services, scene: Scene, signal: Abort
     if (sources.length > 0 || !to.carried) slotIds.push(to.slot.id);
     sourceIds.push(...sources.map(({ from }) => from.scene.id));
   }
-  // The first round gets a record even so, which tells the scene from one that was played alone.
-  if (slotIds.length === 0 && (await here.record())) return [];
+  if (slotIds.length === 0) return [];
   await awaitUpdates(slots, sourceIds, signal);
   if (signal.aborted) return [];
   return inCarryQueue(store, scene.serverId, () =>
-    carryToRound(services, scene, slotIds, linkedIds),
+    carryToRound(services, campaign, scene, slotIds, linkedIds),
   );
 }

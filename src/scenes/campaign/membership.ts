@@ -47,9 +47,14 @@ export function assertMayAddScenes(actor: Actor, campaign: Pick<Campaign, "owner
 }
 
 /** Starts a campaign. `first` is a scene of the actor's that is in none. */
-export async function startCampaign(asking: Asking, name: string, first?: Scene): Promise<void> {
+export async function startCampaign(
+  asking: Asking & { at: number },
+  name: string,
+  first?: Scene,
+): Promise<void> {
   if (!name) throw new Refusal("Give the campaign a name.");
-  const campaign = { id: newId(), name, ownerId: asking.actor.id, sceneIds: [] };
+  const { actor, at } = asking;
+  const campaign = { id: newId(), name, ownerId: actor.id, startedAt: at, sceneIds: [] };
   await changeCampaigns(asking, async (now) => {
     // A hidden campaign may have the same name, since a refusal would give it away.
     const namesakes = now.campaigns.filter((it) => sameName(it.name, name));

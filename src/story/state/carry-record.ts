@@ -10,8 +10,6 @@ const slotSchema = z.object({
 
 /** What a branch has taken in from the other scenes of its campaign. It holds none of their words. */
 export const carryRecordSchema = z.object({
-  /** The branch's first round in a campaign. */
-  since: z.number(),
   slots: z.array(slotSchema),
 });
 

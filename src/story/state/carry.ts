@@ -10,7 +10,7 @@ import { partitionChanges, type StateChange, type StateEntry } from "./state.ts"
 
 /** One scene's copy of a slot. */
 export interface SlotCopy {
-  scene: Pick<Scene, "id" | "setup">;
+  scene: Pick<Scene, "id" | "seed" | "setup">;
   slotId: string;
   entries: readonly StateEntry[];
   /** The keys of other scenes' entries that it has known. */
@@ -24,11 +24,12 @@ const originOf = (owner: string | undefined, slotId: string) =>
 
 /**
  * What names an entry in every scene: where it was made, and then which it is. A carried entry has
- * that as its id. Opening state is made by the set-up, and so is the same in all its scenes.
+ * that as its id. Opening state is made by the set-up, and so is the same in all its scenes. A scene
+ * goes by its seed, which a checkpoint keeps, so that a checkpoint can take its original's place.
  */
 export function carryKeyOf({ scene, slotId }: Place, entry: Omit<StateEntry, "exchange">): string {
   if (entry.by === "carried") return entry.id;
-  const origin = originOf(entry.by === "setup" ? scene.setup : scene.id, slotId);
+  const origin = originOf(entry.by === "setup" ? scene.setup : scene.seed, slotId);
   return origin + digest([entry.id, entry.text]).slice(0, 12);
 }
 
@@ -38,7 +39,7 @@ export const carryKeysOf = (copy: SlotCopy): string[] =>
 /** Returns a test of whether a scene has had an entry, and has since retired, changed or undone it. */
 function lostBy(copy: SlotCopy): (key: string) => boolean {
   const held = carryKeysOf(copy);
-  const origins = [copy.scene.id, copy.scene.setup ?? []].flat();
+  const origins = [copy.scene.seed, copy.scene.setup ?? []].flat();
   const own = origins.map((it) => originOf(it, copy.slotId));
   return (key) =>
     !held.includes(key) && (copy.known.includes(key) || own.some((it) => key.startsWith(it)));

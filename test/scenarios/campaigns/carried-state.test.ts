@@ -119,6 +119,36 @@ test("of scenes that were played before the campaign, the last one counts, thoug
   expect(await one.holds("Pack (Ana)")).toEqual(["a sword"]);
 });
 
+test("a scene that joins after its first exchange adds to the campaign's state, and wipes none", async () => {
+  const { ana, place } = await openCampaign();
+  const tavern = await place("tavern", { alone: true });
+  await tavern.plays(ana, gains("Ana", "a sword"));
+  await tavern.joins();
+  const late = await place("late", { alone: true });
+  await late.plays(ana, gains("Ana", "an ale"));
+  await late.joins();
+  for (const scene of [late, tavern]) {
+    await scene.plays(ana);
+    expect((await scene.holds("Pack (Ana)")).sort()).toEqual(["a sword", "an ale"]);
+  }
+});
+
+test("a checkpoint that takes its original's place brings back nothing that was dropped elsewhere", async () => {
+  const { ana, tavern, dungeon } = await openWithSword();
+  await tavern.runs("/scene checkpoint title:Spare");
+  await tavern.plays(ana, gains("Ana", "a curse"));
+  await dungeon.plays(ana, drops("a sword"), gains("Ana", "a gem"));
+  await tavern.runs("/campaign leave");
+  await ana.presses((await tavern.runs("/scene end")).message, "End the scene");
+  await tavern.runs("/scene open scene:Spare");
+  await tavern.joins();
+  // What the original gave after the checkpoint has not happened in this story.
+  for (const scene of [tavern, dungeon]) {
+    await scene.plays(ana);
+    expect(await scene.holds("Pack (Ana)")).toEqual(["a gem"]);
+  }
+});
+
 test("a scene that has the fragment off wipes nothing, and catches up once it is on", async () => {
   const { ana, place, tavern, dungeon } = await openWithSword();
   const tower = await place("tower");

@@ -129,6 +129,7 @@ test("a full campaign starts no scene, and a full server no campaign", async () 
     id,
     name: id,
     ownerId: "",
+    startedAt: 0,
     sceneIds: [],
   }));
   const filled = value.replace('"sceneIds":[]}]', `"sceneIds":[${scenes}]},${others}]`);
@@ -192,7 +193,15 @@ test("deleting a scene, erasing the owner and erasing the server each take their
   expect(await loreIn(road)).toEqual([]);
   const { campaigns, sceneIds } = await exported();
   expect(sceneIds).toHaveLength(1);
-  expect(campaigns).toEqual([{ id: expect.any(String), name: "Vale", ownerId: gia.id, sceneIds }]);
+  expect(campaigns).toEqual([
+    {
+      id: expect.any(String),
+      name: "Vale",
+      ownerId: gia.id,
+      startedAt: expect.any(Number),
+      sceneIds,
+    },
+  ]);
   expect((await exportOf(gia)).servers).toEqual({ ownedCampaigns: ["Vale"] });
   expect(await exportOf(vale.ben)).not.toHaveProperty("servers");
 
