@@ -31,7 +31,7 @@ import type { ModelServices } from "./ports.ts";
 const RECENT_MESSAGES = 120;
 
 function skipsForSummaries(count: number): SkipRecord[] {
-  const text = `Together they are too long for the prompt, so it lacks the oldest ${counted(count, "part")} of /scene summary until they have been folded or you shorten some.`;
+  const text = `Together they are too long for the prompt, so it lacks the oldest ${counted(count, "part")} of /scene summary. Recall still reaches that story. There is room again once some are folded, which takes the same witnesses, or you shorten some.`;
   return count > 0 ? [{ subject: "The chapters", code: "overflow", text }] : [];
 }
 

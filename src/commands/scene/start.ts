@@ -6,6 +6,7 @@ import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
 import { openWithNarrator } from "../../scenes/actions/replies.ts";
 import { type StartRequest, startScene } from "../../scenes/actions/start.ts";
+import { latestReaching } from "../../scenes/campaign/linked.ts";
 import { assertMayAddScenes } from "../../scenes/campaign/membership.ts";
 import type { VisibleCampaign } from "../../scenes/campaign/visible.ts";
 import { joinedNotice } from "../campaign/notices.ts";
@@ -46,15 +47,27 @@ async function begin(
   const { setup, character, premise, campaign } = wanted;
   if (campaign) assertMayAddScenes(call.actor, campaign);
   assertPlayable(call.channel);
+  const follows = setup
+    ? undefined
+    : await latestReaching(call.audiences, campaign?.scenes ?? [], call.channelId);
   const scene = await call.channelSync.holdWhile(call.channelId, async () => {
-    const started = await startScene(call.store, { ...call, ...wanted, owner: call.actor });
+    const started = await startScene(call.store, {
+      ...call,
+      ...wanted,
+      follows,
+      owner: call.actor,
+    });
     await announceScene(call, started);
     if (campaign) await call.answer.announce(joinedNotice(started, campaign.name));
     return started;
   });
   await openWithNarrator(call.store, call.exchanges, scene);
   if (setup) await call.answer.tell(briefingFor(call, setup));
-  else if (!character && !premise) await call.answer.tell(OTHER_STORIES);
+  else if (follows && (follows.setup || Object.keys(follows.fragments).length > 0)) {
+    await call.answer.tell(
+      `This scene has the fragments of ${bold(follows.title)}, so that state can be carried here. \`/scene fragments\` switches them.`,
+    );
+  } else if (!character && !premise) await call.answer.tell(OTHER_STORIES);
 }
 
 export const sceneStartCommand = command({

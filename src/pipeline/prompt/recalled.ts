@@ -17,6 +17,22 @@ export interface Recollection {
   visits?: (Visits & { speakerId: string }) | undefined;
 }
 
+/** The old replies among what may be recalled. The passages of a long one are joined again. */
+export function repliesIn({ hits, visits }: Recollection = { hits: [] }): { text: string }[] {
+  const passages = [...hits, ...(visits?.ending ?? [])].filter(({ kind }) => kind === "reply");
+  const byReply = groupBy(passages, ({ from, message }) => `${from?.sceneId}/${message}`);
+  return [...byReply.values()].map((all) => ({
+    text: lines(...inStoryOrder(all).map((it) => it.text)),
+  }));
+}
+
+/** The same without any reply. A weak model that has copied one would do so again, whatever it is told. */
+export function withoutReplies({ hits, visits, ...rest }: Recollection): Recollection {
+  const isKept = ({ kind }: PlacedPassage) => kind !== "reply";
+  const ending = visits?.ending.filter(isKept) ?? [];
+  return { ...rest, hits: hits.filter(isKept), visits: visits && { ...visits, ending } };
+}
+
 /** What rode in one prompt, and the section that it made. */
 export interface RecallSection extends Recollection {
   text: string;

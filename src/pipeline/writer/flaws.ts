@@ -7,6 +7,7 @@ import { answersBy } from "../../story/whispers.ts";
 import { asksForRepeat } from "../cleaning/wording.ts";
 import type { PassContext } from "../context.ts";
 import { currentMacros, prefixMacros } from "../prompt/expand.ts";
+import { type Recollection, repliesIn } from "../prompt/recalled.ts";
 import { sheetOf } from "../prompt/sheets.ts";
 
 /** Why a reply may be unfit to post. `text` is for people, and `advice` for the model's next try. */
@@ -22,6 +23,10 @@ export const FLAWS = {
   repeated_reply: {
     text: "The model repeated an earlier reply almost word for word.",
     advice: "Your last try repeated an earlier reply. Write what happens next, in new words.",
+  },
+  copied_recall: {
+    text: "The model copied an old reply that it was reminded of.",
+    advice: "Your last try repeated an old reply. Write what happens now, in new words.",
   },
   copied_instructions: {
     text: "The model copied out its instructions instead of replying.",
@@ -50,15 +55,21 @@ const hasWords = (text: string) =>
 /** Finds what is wrong with the tries at one reply. */
 export class FlawFinder {
   readonly #replies: CopyDetector;
+  readonly #recalled: CopyDetector;
   /** The speaker's sheet and the premise, which a weak model reads out in place of a reply. */
   readonly #sheet: CopyDetector;
 
-  constructor({ snapshot, newReplies }: PassContext, member: CastMember) {
+  constructor(
+    { snapshot, newReplies }: PassContext,
+    member: CastMember,
+    recollection?: Recollection,
+  ) {
     const replies = [...snapshot.history.filter(isReply), ...newReplies.map((text) => ({ text }))];
     const compared = replies.filter((_, at) => at === 0 || at >= replies.length - REPLIES_COMPARED);
     const wanted = unansweredLines(snapshot.history).some(({ text }) => asksForRepeat(text));
     const asides = answersBy(snapshot.whispers, member.id).map((text) => ({ text }));
     this.#replies = new CopyDetector(wanted ? [] : [...compared, ...asides]);
+    this.#recalled = new CopyDetector(wanted ? [] : repliesIn(recollection));
     this.#sheet = new CopyDetector(
       [currentMacros, prefixMacros].map((macros) => ({
         text: `${sheetOf(member, macros(snapshot))}\n${snapshot.scene.premise}`,
@@ -66,16 +77,18 @@ export class FlawFinder {
     );
   }
 
+  get #detectors(): CopyDetector[] {
+    return [this.#replies, this.#recalled, this.#sheet];
+  }
+
   /** Whether the start of a reply looks like one that will be given up. */
   looksFlawed(start: string): boolean {
-    return (
-      !hasWords(start) || this.#replies.maybeCopiedBy(start) || this.#sheet.maybeCopiedBy(start)
-    );
+    return !hasWords(start) || this.#detectors.some((it) => it.maybeCopiedBy(start));
   }
 
   /** Whether the start of a reply is flawed however it goes on. */
   isSurelyFlawed(start: string): boolean {
-    return this.#replies.surelyCopiedBy(start) || this.#sheet.surelyCopiedBy(start);
+    return this.#detectors.some((it) => it.surelyCopiedBy(start));
   }
 
   /** The flaw in a finished reply. `text` is what cleaning left, and `removed` is what it took out. */
@@ -89,6 +102,7 @@ export class FlawFinder {
       return text ? "no_words" : "empty_reply";
     }
     if (this.#replies.copiedBy(text)) return "repeated_reply";
+    if (this.#recalled.copiedBy(text)) return "copied_recall";
     return this.#sheet.copiedBy(text) ? "copied_instructions" : undefined;
   }
 }

@@ -7,6 +7,7 @@ import { type PassContext, problemOf, STOPPED } from "../context.ts";
 import { type HalfEditedReply, type Pass, type SentPrompt, skipped, startStep } from "../events.ts";
 import { buildPrompt, type PromptCall, withAdvice } from "../prompt/build.ts";
 import { replyLabel } from "../prompt/history.ts";
+import { withoutReplies } from "../prompt/recalled.ts";
 import { sendPrompt } from "../send.ts";
 import { type DraftChecks, StreamedDraft } from "./draft.ts";
 import { finishReply } from "./finish.ts";
@@ -50,7 +51,7 @@ export async function* writeReply(
     member,
     who: speakerNamesFor(context.snapshot, member),
     instructions: new InstructionFinder(context, member, call.sections),
-    flaws: new FlawFinder(context, member),
+    flaws: new FlawFinder(context, member, call.recollection),
     images: yield* loadImages(context),
   };
   const found: Flaw[] = [];
@@ -99,7 +100,12 @@ async function* tryOnce(
   const startsWith = replyLabel(member.name);
   const stream = (request: ChatRequest) =>
     draft.read(writer.write({ ...request, avoidCopying, startsWith }, signal));
-  const send = () => sendPrompt(context, { ...call, sections, images: [...images] }, stream);
+  const recollection =
+    call.recollection && found.includes("copied_recall")
+      ? withoutReplies(call.recollection)
+      : call.recollection;
+  const send = () =>
+    sendPrompt(context, { ...call, sections, recollection, images: [...images] }, stream);
   const { sent, ...result } = yield* sendWithImages(images, send, () => draft.raw !== "");
   const problem = "error" in result ? faultOf(result.error, signal) : undefined;
 

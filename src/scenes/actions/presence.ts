@@ -48,6 +48,13 @@ export async function outAfterMove(store: Store, sceneId: string): Promise<Scene
   return (await tree.presenceForTake(scene, await tree.get(occasion.of))).out;
 }
 
+/** Whether a failed exchange would start from before the head, and so from before a move that hangs there. */
+async function retryWouldGoBack({ exchanges }: Transaction, { id, head, underway }: Scene) {
+  const failed = underway && (await exchanges.get([id, underway.exchange]));
+  // A new take keeps the room as it is.
+  return failed?.replies.length === 0 && failed.from !== head && failed.occasion.kind !== "retake";
+}
+
 interface Move {
   sceneId: string;
   /** The id of the command that asks for it, which tells the posts before it from those after. */
@@ -70,6 +77,7 @@ export function moveCharacter(exchanges: Exchanges, { sceneId, commandId, member
           : `${name} is already in the room.`,
       );
     }
-    return keepingWitnesses(scene, await withOut(tx, scene, member.id, out), commandId);
+    const moved = keepingWitnesses(scene, await withOut(tx, scene, member.id, out), commandId);
+    return (await retryWouldGoBack(tx, scene)) ? { ...moved, underway: null } : moved;
   });
 }

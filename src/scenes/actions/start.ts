@@ -1,4 +1,5 @@
 import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
+import { setupOf } from "../../content/setups/index.ts";
 import type { Setup } from "../../content/setups/setup.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/starter-cast.ts";
 import { Refusal } from "../../lib/refusal.ts";
@@ -25,6 +26,8 @@ export interface StartRequest extends PersonaPlace {
   character?: Character;
   setup?: Setup;
   campaign?: { id: string };
+  /** A scene of that campaign, whose fragments the new one takes over so that state can be carried there. */
+  follows?: Scene | undefined;
 }
 
 /** This server's own copies of the starter characters. Any that it has deleted are added again. */
@@ -55,7 +58,7 @@ async function storyFor(store: Store, request: StartRequest): Promise<Story> {
 
 /** Saves a new scene with its greetings, and puts it in play in its channel. */
 export async function startScene(store: Store, request: StartRequest): Promise<Scene> {
-  const story = await storyFor(store, request);
+  const story = { ...setupOf(request.follows ?? {}), ...(await storyFor(store, request)) };
   return withNewScene(store, request.serverId, (id) => saveAndOpen(store, id, story, request));
 }
 
@@ -73,7 +76,12 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
     cast: cast.map(roleFor),
   });
   let scene = withStateLabels(
-    { ...blank, setup, settings: { ...blank.settings, ...settings } },
+    {
+      ...blank,
+      setup,
+      fragments: request.follows?.fragments ?? {},
+      settings: { ...blank.settings, ...settings },
+    },
     state,
   );
 

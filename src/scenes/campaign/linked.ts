@@ -2,7 +2,7 @@ import { serverOf } from "../../servers/library/servers.ts";
 import type { Store } from "../../storage/store.ts";
 import { campaignOf } from "../../story/campaign.ts";
 import type { Scene } from "../../story/scene.ts";
-import type { ChannelSync } from "../ports.ts";
+import type { ChannelAudiences, ChannelSync } from "../ports.ts";
 import { scenesWithIds } from "../status.ts";
 
 interface Services {
@@ -24,4 +24,16 @@ export async function linkedScenes({ store, channelSync }: Services, scene: Scen
     others.map((other) => channelSync.audiences.mayFlow(other.channelId, scene.channelId)),
   );
   return others.filter((_, at) => mayFlow[at]);
+}
+
+/** Of a campaign's scenes, the last to have joined that may reach a channel. */
+export async function latestReaching(
+  audiences: ChannelAudiences,
+  scenes: readonly Scene[],
+  channelId: string,
+): Promise<Scene | undefined> {
+  for (const scene of scenes.toReversed()) {
+    if (await audiences.mayFlow(scene.channelId, channelId)) return scene;
+  }
+  return undefined;
 }

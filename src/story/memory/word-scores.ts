@@ -25,6 +25,9 @@ const COMMON_SHARE = 0.25;
 /** This many passages are few in any story: a line, its reply, their chapter and one more mention. */
 const FEW = 4;
 
+/** The same in a campaign, whose first scene may be short and all about one thing, and is in no prompt. */
+const FEW_IN_CAMPAIGN = 15;
+
 /** How many passages are scanned, and how many matches scored, between two pauses. */
 const SCANNED_AT_ONCE = 50_000;
 const SLICE = 1_000_000;
@@ -116,6 +119,15 @@ function distinctIn(sorted: readonly number[]): number {
   return count;
 }
 
+/** What every query is scored against. */
+interface Story {
+  lengths: Float32Array;
+  /** How many of the passages are old enough to be found. */
+  older: number;
+  /** A word that no more passages than this have is never too common to call them up. */
+  few: number;
+}
+
 /** What a query's words add up to, for each passage that is old enough to be found. */
 interface Sums {
   scores: Float32Array;
@@ -124,13 +136,13 @@ interface Sums {
 }
 
 /** Adds a word's BM25 scores. Gives the lowest `byChance` that this leads to. */
-function addWord({ passages, everyday }: Sought, lengths: Float32Array, sums: Sums): number {
+function addWord({ passages, everyday }: Sought, { lengths, few }: Story, sums: Sums): number {
   const { scores, byChance } = sums;
   const all = lengths.length;
   const having = distinctIn(passages);
   const rarity = Math.log(1 + (all - having + 0.5) / (having + 0.5));
   const weight = rarity * (everyday ? EVERYDAY_WEIGHT : 1);
-  const tells = !everyday && having <= Math.max(FEW, all * COMMON_SHARE);
+  const tells = !everyday && having <= Math.max(few, all * COMMON_SHARE);
   let lowest = Infinity;
   for (let at = 0, count = 1; at < passages.length; at += count) {
     const passage = passages[at] ?? 0;
@@ -147,12 +159,13 @@ function addWord({ passages, everyday }: Sought, lengths: Float32Array, sums: Su
 }
 
 /** A query's scores for the first `older` passages, and whether any of those matches it well. */
-function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: number) {
+function* scoreQuery({ text, words }: Matched, story: Story) {
+  const { lengths, older, few } = story;
   const sums = { scores: new Float32Array(older), byChance: new Float32Array(older).fill(1) };
   let lowest = Infinity;
   let read = 0;
   for (const word of words) {
-    lowest = Math.min(lowest, addWord(word, lengths, sums));
+    lowest = Math.min(lowest, addWord(word, story, sums));
     read += word.passages.length;
     if (read < SLICE) continue;
     read = 0;
@@ -160,7 +173,7 @@ function* scoreQuery({ text, words }: Matched, lengths: Float32Array, older: num
   }
   const telling = Math.max(1, words.filter(({ everyday }) => !everyday).length);
   const share = isQuestion(text) ? COMMON_SHARE : GOOD_SHARE / telling;
-  return { scores: sums.scores, isGood: lowest <= Math.max(FEW / lengths.length, share) };
+  return { scores: sums.scores, isGood: lowest <= Math.max(few / lengths.length, share) };
 }
 
 export function bestOf(scores: Float32Array): number {
@@ -192,13 +205,14 @@ export function* scoreWords(branch: BranchPassages, search: StorySearch): Sliced
   if (lines.length === 0) return total;
 
   const older = olderCount(branch, search.before);
-  const lengths = relativeLengths(branch);
+  const few = search.others?.length ? FEW_IN_CAMPAIGN : FEW;
+  const story = { lengths: relativeLengths(branch), older, few };
   yield* scan(
     branch,
     [...lines, ...chatter].flatMap(({ words }) => words),
   );
   for (const query of [...lines, ...chatter]) {
-    const { scores, isGood } = yield* scoreQuery(query, lengths, older);
+    const { scores, isGood } = yield* scoreQuery(query, story);
     const isChatter = chatter.includes(query);
     const best = bestOf(scores);
     if (best === 0 || (onlyGoodMatches && !isChatter && !isGood)) continue;

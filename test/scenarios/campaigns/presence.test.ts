@@ -181,6 +181,17 @@ describe("presence follows the branch", () => {
     },
   );
 
+  test("Retry cannot go back to before an exit", async () => {
+    const { ana, channel, model, exits } = await openRoom();
+    await ana.says("Nobody in particular.");
+    model.fails({ status: 401 });
+    await ana.runs("/cast speak character:Brask");
+    expect(channel.messages.some(({ buttons }) => buttons.includes("Retry"))).toBe(true);
+    await exits("Brask");
+    expect(channel.messages.some(({ buttons }) => buttons.includes("Retry"))).toBe(false);
+    expect(await outIn(ana)).toEqual(["Brask"]);
+  });
+
   test("an X-card on the last reply leaves the room as it is", async () => {
     const { ana, ben, exits, tells, lastReply } = await openRoom();
     await tells("Mirel", "mark1");

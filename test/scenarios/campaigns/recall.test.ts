@@ -38,6 +38,31 @@ test("a new scene recalls an ended one, with when and where, also after a restar
   expect((await outside.round(ASK))[0].text).not.toMatch(/Tavern|silver/);
 });
 
+test("a short scene that is all about one thing is recalled by that thing", async () => {
+  const { start } = await openCampaign();
+  const tavern = await start("Tavern");
+  for (const text of [PROMISE, ...Array(6).fill("The locket, I say."), "Ok.", "Good night."])
+    await tavern.round(text);
+  expect(await (await start("Road")).told(ASK)).toContain(PROMISE);
+});
+
+test("a reply that copies a recalled one is asked for again, without recalled replies", async () => {
+  const { tavern, start, model } = await openTavern();
+  const farewell =
+    "Keep to the high road, and light no fire until you have crossed the second bridge.";
+  model.writes(farewell);
+  await tavern.round("Any advice?");
+  const road = await start("Road");
+  model.writes(farewell).writes("Of course I do.");
+  const [first, second] = await road.round("Do you remember me?");
+
+  expect(first.notes).toContain(farewell);
+  expect(second.notes).not.toContain(farewell);
+  expect(second.notes).toMatch(/"Tavern".*Any advice/s);
+  expect(road.lastReply().content).toBe("Of course I do.");
+  expect(await road.reads("/inspect")).toContain("copied_recall");
+});
+
 test("from another scene a character knows only what they witnessed, and a narrator all", async () => {
   const { ana, start } = await openCampaign();
   const narrator = { name: "Voice", extensions: { troupe: { narrator: true } } };

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { passTimeBetweenPosts } from "../../support/branching.ts";
 import { drops, gains, hurts, PACK, WOUNDS } from "../../support/carrying.ts";
 import { allPages } from "../../support/state.ts";
-import { openTable } from "../../support/table.ts";
+import { fragmentFile, openTable } from "../../support/table.ts";
 import { speakerOf } from "../../support/witnesses.ts";
 
 const DAY = 24 * 60 * 60;
@@ -81,4 +81,37 @@ test("a party splits, learns different things, and meets again a week later", as
   const shown = ben.inbox.at(-1).text + model.requests.at(-1).text;
   expect(shown).toMatch(/The Gull.*The Archive.*This ledger says.*The Quay/s);
   expect(shown).not.toMatch(/bites|The Crypt/);
+});
+
+test("a scene that is started in a campaign takes over its fragments, so an adventure's packs travel", async () => {
+  const { guild, ana, model, settled, wait, discord } = await openTable();
+  await ana.runs("/fragment import", { file: fragmentFile([{ ...WOUNDS, enabled: false }]) });
+  passTimeBetweenPosts(discord);
+  model.otherwise(({ tool }) => (tool ? {} : `So it went, ${model.requests.length}.`));
+  await ana.runs("/server set judge:off");
+  await ana.runs("/scene start setup:adventure");
+  await ana.runs("/scene fragments fragment:wounds switch:on");
+  await ana.runs("/campaign start name:Bees");
+  await ana.says("Onward.");
+  await ana.runs("/state add fragment:inventory player:Ana text:a ball of wool");
+  await ana.runs("/state set fragment:wounds player:Ana text:stung");
+  const before = await allPages(ana, await ana.runs("/state show"));
+
+  const quarry = guild.addChannel("quarry");
+  async function runs(line) {
+    await settled();
+    const answer = await ana.run(quarry, line);
+    await settled();
+    return answer;
+  }
+  const { followUps } = await runs("/scene start premise:A quarry. campaign:Bees");
+  expect(followUps.at(-1).text).toContain("the fragments of **Bees Before Sunrise**");
+  await runs("/cast add character:Gunnel");
+  ana.say(quarry, "I climb down.");
+  await wait(5);
+
+  const entries = (text) => text.split("\n").filter((line) => !line.startsWith("-#"));
+  expect(before).toMatch(/a ball of wool.*stung|stung.*a ball of wool/s);
+  expect(entries(await allPages(ana, await runs("/state show")))).toEqual(entries(before));
+  expect((await runs("/cast list")).text).toMatch(/Narrator.*Gunnel/s);
 });
