@@ -43,7 +43,7 @@ test("two servers with all the lore that a scene may have read nothing twice", a
   for (const serverId of ["1", "2"]) {
     const server = await serverOf(store, serverId);
     const scene = { lorebooks: server.lorebooks.map(({ id }) => id) };
-    expect((await booksIn(store, server, scene, [])).books).toHaveLength(3);
+    expect((await booksIn(store, server, scene, [], [])).books).toHaveLength(3);
   }
   await store.channels.get("stage");
   expect(get).not.toHaveBeenCalled();
