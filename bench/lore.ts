@@ -66,7 +66,7 @@ async function exchange(from, ids, texts, serverId = "bench") {
     ...newScene({ ...place, cast: [], title: "Bench", premise: "", startedAt: 0 }),
     lorebooks: [ids].flat(),
   };
-  const { books } = await booksIn(from, server, scene, []);
+  const { books } = await booksIn(from, server, scene, [], []);
   const recent = texts.map((text) => ({ kind: "reply", speaker: { name: "Mirel" }, text }));
   const blank = { cast: [], players: [], history: [], fragments: [], summaries: [] };
   const snapshot = { ...blank, scene, server: server.settings, books, recent };
