@@ -127,24 +127,18 @@ export function recallText(passages: readonly PlacedPassage[], visits?: Visits):
   );
 }
 
-/** The share of the room that visits may take: their list, with the very last passage, and with more. */
-const VISITS_SHARE = { list: 0.25, lastPassage: 0.6, more: 1 / 3 };
+/** The share of the room that the last scene may take: with its very last passage, and with more. */
+const ENDING_SHARE = { lastPassage: 0.6, more: 1 / 3 };
 
-/** The latest scenes and the end of the last, as far as they leave room for what the round calls for. */
-function visitsWithin<V extends Visits>(all: V, room: number): V | undefined {
-  let kept: V = { ...all, scenes: [], ending: [] };
-  const keepIfFits = (more: Partial<Visits>, share: number) => {
-    const fits = estimateTokens(visitsText({ ...kept, ...more })) <= room * share;
-    if (fits) kept = { ...kept, ...more };
-    return fits;
-  };
-  for (const [index, scene] of all.scenes.entries())
-    if (!keepIfFits({ scenes: [...kept.scenes, scene] }, index === 0 ? 1 : VISITS_SHARE.list))
-      break;
-  if (kept.scenes.length === 0) return undefined;
+/** The speaker's last scene and its end, as far as they leave room for what the round calls for. */
+function lastVisitWithin<V extends Visits>(all: V, room: number): V | undefined {
+  let kept: V = { ...all, scenes: all.scenes.slice(0, 1), ending: [] };
+  if (kept.scenes.length === 0 || estimateTokens(visitsText(kept)) > room) return undefined;
   for (const [index, passage] of all.ending.entries()) {
-    const share = VISITS_SHARE[index === 0 ? "lastPassage" : "more"];
-    if (!keepIfFits({ ending: [...kept.ending, passage] }, share)) break;
+    const longer = { ...kept, ending: [...kept.ending, passage] };
+    const share = ENDING_SHARE[index === 0 ? "lastPassage" : "more"];
+    if (estimateTokens(visitsText(longer)) > room * share) break;
+    kept = longer;
   }
   return kept;
 }
@@ -155,7 +149,7 @@ export function recallWithin(
   before: number,
   room: number,
 ): RecallSection | undefined {
-  const visits = recollection.visits && visitsWithin(recollection.visits, room);
+  let visits = recollection.visits && lastVisitWithin(recollection.visits, room);
   const ending = visits?.ending.map(placeKey) ?? [];
   let hits: SearchHit[] = [];
   let text = recallText(hits, visits);
@@ -166,6 +160,13 @@ export function recallWithin(
     if (hits.some((it) => it.text === hit.text && it.speaker === hit.speaker)) continue;
     const longer = recallText([...hits, hit], visits);
     if (estimateTokens(longer) <= room) [hits, text] = [[...hits, hit], longer];
+  }
+  // Earlier scenes are listed in the room that is left. A round with no word to search for leaves it all.
+  for (const scene of recollection.visits?.scenes.slice(1) ?? []) {
+    const more = visits && { ...visits, scenes: [...visits.scenes, scene] };
+    const longer = recallText(hits, more);
+    if (estimateTokens(longer) > room) break;
+    [visits, text] = [more, longer];
   }
   return text ? { hits, visits, text } : undefined;
 }
