@@ -15,6 +15,7 @@ import { Searches } from "./searches.ts";
 import { shortenedNotes } from "./shared-notes.ts";
 import type { Ports, Snapshot } from "./snapshot.ts";
 import { updateAfterReplies } from "./state/update.ts";
+import { withGapsNoted } from "./witnessed.ts";
 
 /** The direction of an earlier run, without speakers who have since been removed, muted or sent out. */
 function earlierDirection(
@@ -76,7 +77,10 @@ export async function* runExchange(
 
   const direction =
     earlierDirection(snapshot, start) ??
-    (yield* optionalPass("Director", runDirector(context, judged), defaultDirection(context)));
+    withGapsNoted(
+      snapshot,
+      yield* optionalPass("Director", runDirector(context, judged), defaultDirection(context)),
+    );
   if (isOver()) return;
   yield { type: "directed", direction };
 

@@ -28,7 +28,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     const begun = start.halfEdited?.speakerId === planned.speakerId && turn === start.turn;
     if (!member || (signal.aborted && !begun)) break;
     const own = await speakerContext(context, member);
-    const { cue, ...told } = yield* directionFor(own, inputs, planned.cue);
+    const { cue, ...told } = yield* directionFor(own, inputs, planned);
     const sections = {
       ...writerSections(own, told, member, { cue, turn }),
       initiative: turnSection(snapshot, member),

@@ -1,5 +1,6 @@
 import { runsOf } from "../lib/groups.ts";
 import { type CastMember, knowsOnlyWitnessed } from "../story/cast.ts";
+import type { Direction, SpeakerTurn } from "../story/exchange.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
 import { hasWords, isRound, type Message } from "../story/message.ts";
 import { withQuotesKnownTo } from "../story/quotes.ts";
@@ -91,6 +92,18 @@ export async function speakerContext(context: PassContext, member: CastMember) {
   return { ...context, snapshot, prefix, lore };
 }
 
+/**
+ * A new direction, with a note of each speaker who has missed something that the Director read. A later
+ * run that keeps the direction could not tell, since its snapshot may no longer hold that.
+ */
+export function withGapsNoted(snapshot: Snapshot, direction: Direction): Direction {
+  const plan = direction.plan.map((turn) => {
+    const member = snapshot.cast.find(({ id }) => id === turn.speakerId);
+    return member && asKnownBy(snapshot, member) !== snapshot ? { ...turn, hasGaps: true } : turn;
+  });
+  return { ...direction, plan };
+}
+
 function missedTheRound({ knownBy }: Snapshot, replies: number): boolean {
   const story = beforeReplies(knownBy?.whole.recent ?? [], replies);
   const round = story.slice(story.findLastIndex((it) => !isRound(it)) + 1);
@@ -104,11 +117,10 @@ function missedTheRound({ knownBy }: Snapshot, replies: number): boolean {
 export async function* directionFor(
   { snapshot, start }: PassContext,
   inputs: WriterInputs,
-  cue: string,
+  { name, cue, hasGaps }: SpeakerTurn,
 ): Pass<WriterInputs & { cue: string }> {
-  if (!snapshot.knownBy) return { ...inputs, cue };
+  if (!hasGaps && !snapshot.knownBy) return { ...inputs, cue };
   const { direction } = inputs;
-  const { name } = snapshot.knownBy.member;
   if (cue || direction.fields.length > 0) {
     const text = "They have missed part of the story, so they got no cue and no Director's field.";
     yield skipped(name, "not_witnessed", text);

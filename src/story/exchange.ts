@@ -25,7 +25,13 @@ const occasionSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("edit") }),
 ]);
 
-const turnSchema = z.object({ speakerId: z.string(), name: z.string(), cue: z.string() });
+const turnSchema = z.object({
+  speakerId: z.string(),
+  name: z.string(),
+  cue: z.string(),
+  /** The Director had read something that this speaker missed. */
+  hasGaps: z.boolean().optional(),
+});
 
 /** What is decided before the first reply. Every speaker of the exchange shares it. */
 const directionSchema = z.object({

@@ -184,6 +184,22 @@ test("an X-card steers everyone away, but quotes the struck reply only to its wi
   expect(requestFor("Brask").text).not.toMatch(/mark1|be brief/);
 });
 
+test("a cue stays withheld in a new take, once what the Director read has left the prompt", async () => {
+  const { ana, ben, model, exits, enters, lastReply, requestFor } = await openRoom();
+  await ana.says("Mirel, hello.");
+  await exits("Brask");
+  await ana.runs("/cast speak character:Mirel");
+  await ben.runsOn(lastReply(), "X-card");
+  await enters("Brask");
+  for (const _ of [1, 2]) await ana.says("Mirel, anyway.");
+  // This is the last exchange that the X-card steers.
+  model.calls("direct_scene", { speaking_plan: ["Mirel", { speaker: "Brask", cue: "mark1" }] });
+  await ana.says("Well?");
+  await ana.runs("/reply regenerate");
+  expect(requestFor("Brask").task).not.toContain("Turn to something else");
+  expect(requestFor("Brask").text).not.toContain("mark1");
+});
+
 test("an aside is answered from what its speaker saw", async () => {
   const { ana, requestFor } = await afterSecret();
   await ana.runs("/whisper character:Brask text:mark3 answer:true");
