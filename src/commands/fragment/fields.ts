@@ -9,6 +9,7 @@ import {
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
 import type { ChoiceField, TypedField } from "../../story/fragments/types/declare.ts";
+import { parseNumber } from "../../story/state/numbers.ts";
 import { longTextFields } from "../kit/long-text.ts";
 
 /** A field as the editor shows it, with the value that it has in one fragment or outcome. */
@@ -45,6 +46,7 @@ function formSetting<T extends object>(owner: T, key: string, field: TypedField)
     if (kind === "line") return typed === value ? value : oneLine(typed);
     if (!typed) return kind === "count" ? 0 : null;
     // What is no number becomes NaN, so that the fragment's rules say which numbers would do.
+    if (kind === "number") return parseNumber(typed) ?? Number.NaN;
     return Number(typed.replace(/^0,/, "0."));
   };
   const box =

@@ -16,6 +16,7 @@ import {
 import type { FragmentField } from "../../story/fragments/types/declare.ts";
 import { readDecision, writeDecision } from "./decision.ts";
 import type { ItemReader } from "./item.ts";
+import { readStartingValue, writeStartingValue } from "./state.ts";
 
 /** What other revisions of Orb call a type. A declared type of the same name comes first. */
 const ALIASES = new Map<unknown, Fragment["type"]>([
@@ -42,6 +43,7 @@ export function readItem(item: ItemReader, list: FragmentList): Fragment {
   const type = item.readAs("field_type", written, declared ?? ALIASES.get(written) ?? "string");
   if (type === "decision") Object.assign(values, readDecision(item));
   if (type === "state" && !declared) Object.assign(values, readOlderState(item, written));
+  if (type === "state") values.startsAs = readStartingValue(item);
   const defaults = newFragment(type, "", "");
   for (const [key, field] of ownFieldsOf(type)) {
     const value = key in values ? values[key] : readField(item, field, Reflect.get(defaults, key));
@@ -65,6 +67,7 @@ function readField(item: ItemReader, field: FragmentField<Fragment>, byDefault: 
     case "count":
       return item.count(key, field.max);
     case "share":
+    case "number":
       return item.parsed(key, z.number(), "a number") ?? null;
     case "flag":
       return item.flag(key, byDefault === true);
@@ -104,6 +107,7 @@ export function writeItem(fragment: Fragment): Record<string, unknown> {
     const value: unknown = Reflect.get(fragment, key);
     if (value !== omitted) item[fileKey] ??= value;
   }
+  if (type === "state") Object.assign(item, writeStartingValue(fragment));
   // A key left over from before a change of type must not override what the fragment says now.
   const spellings = ownFieldsOf(type).flatMap(([, field]) => field.spellings ?? []);
   const kept = Object.entries(fragment.unread).filter(

@@ -32,11 +32,12 @@ interface BaseField<Kind> {
   /** Every key that an import accepts, in order of precedence, if there are several. */
   spellings?: readonly [string, ...string[]];
   /** A value that exports leave out, so that files without Troupe's own keys stay without them. */
-  omitted?: string;
+  omitted?: string | null;
 }
 
-/** A `count` is a whole number from 0. A `share` is a number from 0 to 1, or null. */
-export interface TypedField<Kind = "line" | "text" | "count" | "share"> extends BaseField<Kind> {
+/** A `count` is a whole number from 0. A `share` is from 0 to 1, or null. A `number` may be null too. */
+export interface TypedField<Kind = "line" | "text" | "count" | "share" | "number">
+  extends BaseField<Kind> {
   hint: string;
   /** The largest count, or the longest text that the editor takes. Imported text may be longer. */
   max: number;
@@ -59,7 +60,7 @@ export type FragmentField<F> = TypedField | ChoiceField<F> | BaseField<"outcomes
 type FieldFor<F, V> = [V] extends [boolean]
   ? ChoiceField<F, "true" | "false", "flag">
   : [V] extends [number | null]
-    ? TypedField<null extends V ? "share" : "count">
+    ? TypedField<null extends V ? "share" | "number" : "count">
     : string extends V
       ? TypedField<"line" | "text">
       : [V] extends [string]
