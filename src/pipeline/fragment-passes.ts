@@ -12,6 +12,7 @@ export function passOf(fragment: Fragment) {
     case "state":
       return fragment.update === "before_writer" ? "stateBefore" : "stateAfter";
     case "post_processing":
+    case "rewrite":
     case "feedback":
       return "editor";
     default:

@@ -94,7 +94,7 @@ test.each([
   ],
   [
     { field_type: "rewrite", gate_question: "Long?", gate_replies: 11 },
-    { type: "post_processing", gate: "Long?", gateReplies: 10 },
+    { type: "rewrite", gate: "Long?", gateReplies: 10 },
     /`gate_replies` is 11/,
   ],
   [{ scope: "player" }, { unread: { scope: "player" } }, /not acted on: `scope`/],
@@ -206,6 +206,7 @@ const anyFragment = fc
       "feedback",
       "state",
       "post_processing",
+      "rewrite",
       "decision",
     ),
     id: fc.stringMatching(/^[a-z0-9][a-z0-9_-]{0,4}$/),

@@ -22,7 +22,15 @@ const outcomes = (...names) => names.map((name) => ({ name, meaning: `Is ${name}
 const numbered = (count) => outcomes(...Array.from({ length: count }, (_, n) => String(n)));
 const choice = { question: "choice", resolution: "argmax", threshold: null };
 const score = { ...choice, question: "score" };
-const INTERACTIVE = ["string", "array", "feedback", "state", "post_processing", "decision"];
+const INTERACTIVE = [
+  "string",
+  "array",
+  "feedback",
+  "state",
+  "post_processing",
+  "rewrite",
+  "decision",
+];
 
 test("starters and new fragments are valid, and stay so under any other type", () => {
   const fresh = INTERACTIVE.map((type) => make(type, type === "state" ? { inject: "off" } : {}));

@@ -20,7 +20,6 @@ import type { ItemReader } from "./item.ts";
 /** What other revisions of Orb call a type. A declared type of the same name comes first. */
 const ALIASES = new Map<unknown, Fragment["type"]>([
   ["recast", "post_processing"],
-  ["rewrite", "post_processing"],
   ["progressive", "state"],
   ["direction_note", "state"],
 ]);

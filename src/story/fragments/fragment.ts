@@ -5,6 +5,7 @@ import { directorListType, directorTextType } from "./types/director-field.ts";
 import { feedbackType } from "./types/feedback.ts";
 import { moodType } from "./types/mood.ts";
 import { postProcessingType } from "./types/post-processing.ts";
+import { rewriteType } from "./types/rewrite.ts";
 import { stateType } from "./types/state.ts";
 
 /** Every type of fragment, in the order that authors are offered them. */
@@ -15,6 +16,7 @@ const REGISTRY = [
   stateType,
   decisionType,
   postProcessingType,
+  rewriteType,
   feedbackType,
 ];
 
@@ -26,7 +28,7 @@ export type Fragment = z.infer<typeof fragmentSchema>;
 export type Mood = Extract<Fragment, { type: "mood" }>;
 export type DirectorField = Extract<Fragment, { type: "string" | "array" }>;
 export type StateFragment = Extract<Fragment, { type: "state" }>;
-export type PostProcessing = Extract<Fragment, { type: "post_processing" }>;
+export type PostProcessing = Extract<Fragment, { type: "post_processing" | "rewrite" }>;
 
 export const TYPE_NAMES = schemas.map(({ shape }) => shape.type.value);
 
