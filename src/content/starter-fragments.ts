@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { STARTING_SITUATION } from "../story/fragments/decision-macros.ts";
 import { type Fragment, fragmentSchema } from "../story/fragments/fragment.ts";
 
 const starters: z.input<typeof fragmentSchema>[] = [
@@ -52,7 +53,7 @@ const starters: z.input<typeof fragmentSchema>[] = [
     label: "Outcome",
     description: "How each player's latest attempt turns out.",
     question: "choice",
-    situation: "The story so far:\n{{recent_history::4}}\n\nNow, from {{user}}:\n{{last_message}}",
+    situation: STARTING_SITUATION,
     instructions: "How does what {{user}} is trying now turn out?",
     resolution: "gated",
     scope: "player",
@@ -64,7 +65,7 @@ const starters: z.input<typeof fragmentSchema>[] = [
       },
       {
         name: "success",
-        meaning: "It is within their means, and little stands in the way.",
+        meaning: "They have the skill or the tool for it, and little stands in the way.",
         guidance: "What {{user}} just tried works. Show what it gains them.",
       },
       {
@@ -75,8 +76,32 @@ const starters: z.input<typeof fragmentSchema>[] = [
       },
       {
         name: "failure",
-        meaning: "It is beyond their means, or something firmly prevents it.",
+        meaning: "They lack the skill, tool or strength, or something firmly prevents it.",
         guidance: "What {{user}} just tried fails. Show why, and leave the group a way forward.",
+      },
+    ],
+  },
+  {
+    type: "decision",
+    id: "criticals",
+    label: "Criticals",
+    description: "Makes something of a player's best and worst rolls.",
+    question: "choice",
+    situation: "{{rolls}}",
+    instructions: "What did {{user}} roll?",
+    resolution: "argmax",
+    scope: "player",
+    outcomes: [
+      { name: "no_attempt", meaning: "An ordinary result.", guidance: "" },
+      {
+        name: "triumph",
+        meaning: "The highest possible.",
+        guidance: "{{user}}'s roll could not be better. Give them something more than they hoped.",
+      },
+      {
+        name: "fumble",
+        meaning: "The lowest possible.",
+        guidance: "{{user}}'s roll could not be worse. Add a mishap that they must now deal with.",
       },
     ],
   },

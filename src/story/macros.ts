@@ -112,11 +112,25 @@ function expand(template: string, seed: string, insert: (name: string) => string
         return total?.toString() ?? (isOrbs ? undefined : "");
       }
       default:
-        return insert(plainText(macro.body).trim().toLowerCase());
+        return insert(valueNameOf(macro));
     }
   }
 
   return render(parseTemplate(template), 0);
+}
+
+/** The name under which a macro's value is looked up. */
+export const valueNameOf = (macro: Macro): string => plainText(macro.body).trim().toLowerCase();
+
+/** Whether a macro is expanded wherever it stands, with no value from the story. */
+export function isInlineMacro(macro: Macro): boolean {
+  const name = macro.separator && macro.name;
+  if (name === "roll") return rollFormula(plainText(macro.argument), () => 0) !== undefined;
+  return (
+    ["reverse", "random", "pick"].includes(name) ||
+    macro.name === "trim" ||
+    BUILT_IN.has(valueNameOf(macro))
+  );
 }
 
 /** Names and formulas are the author's own text: one built from other macros reads as empty. */

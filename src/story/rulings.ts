@@ -32,6 +32,8 @@ const rulingSchema = z.object({
   resolution: decisionSchema.shape.resolution,
   /** The random number, from 0 up to 1, if the resolution drew one. */
   draw: z.number().optional(),
+  /** A player had rolled, so the likeliest outcome stood in place of a draw. */
+  ownRoll: z.boolean().optional(),
   outcome: z.string(),
   guidance: z.string(),
 });
@@ -56,16 +58,16 @@ export const withOutcomesKept = (judged: JudgedDecisions): JudgedDecisions => ({
   rulings: judged.rulings.map((ruling) => ({ ...ruling, source: "kept" })),
 });
 
-/** An outcome in a few words, if the table may see it. A gated decision's first is never shown. */
+/** An outcome in a few words, if the table may see it. The one for "nobody tried" is never shown. */
 export function describeOutcome(
   decision: Decision,
   outcome: string,
   player: string | undefined,
 ): string | undefined {
   const { visibility, question, resolution, outcomes, label } = decision;
-  if (visibility !== "table" || (resolution === "gated" && outcome === outcomes[0]?.name)) {
-    return undefined;
-  }
+  const isFirst = outcome === outcomes[0]?.name;
+  const nobodyTried = isFirst && (resolution === "gated" || outcome === "no_attempt");
+  if (visibility !== "table" || nobodyTried) return undefined;
   const words = {
     noul: outcome === "true" ? "yes" : "no",
     choice: outcome.replaceAll("_", " "),

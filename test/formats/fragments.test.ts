@@ -99,7 +99,6 @@ test.each([
   ],
   [{ scope: "player" }, { unread: { scope: "player" } }, /not acted on: `scope`/],
   [{ ...noul, decision_placement: "after_director" }, {}, /read as `before_director`/],
-  [{ ...noul, decision_state_template: "{{state}}" }, {}, /no value for `\{\{state\}\}`/],
 ])("says how it reads case %#", (fields, expected, remark) => {
   expect(one(fields)).toMatchObject({
     fragments: [expected],
@@ -122,6 +121,7 @@ test.each([
   [{ ...noul, decision_placement: "last" }, "decision_placement"],
   [{ ...noul, decision_instructions: undefined }, "decision_instructions"],
   [{ ...noul, decision_state_template: "{{recent_history::51}}" }, "decision_state_template"],
+  [{ ...noul, decision_state_template: "{{scene_guidance}}" }, "decision_state_template"],
   [{ ...noul, decision_threshold: undefined }, "decision_threshold"],
   [{ ...noul, decision_threshold: "0.5" }, "decision_threshold"],
   [{ ...noul, decision_resolution: "roll" }, "decision_threshold"],

@@ -54,6 +54,7 @@ function rulingBlock(ruling: Ruling, situations: number): string {
   const facts = [
     RESOLUTIONS[ruling.resolution][0],
     draw !== undefined && `drew ${draw.toFixed(3)}`,
+    ruling.ownRoll && "no draw, since a player rolled",
     answer.score !== undefined && `score ${answer.score.toFixed(2)}`,
     answer.confidence !== undefined && `confidence ${answer.confidence.toFixed(2)}`,
     situations > 1 && `situation ${ruling.situation + 1}`,

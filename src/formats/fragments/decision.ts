@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { isObject } from "../../models/http/json.ts";
-import { macrosIn, UNFILLED_MACROS } from "../../story/fragments/decision-macros.ts";
 import {
   type Decision,
   decisionType,
@@ -22,12 +21,6 @@ export function readDecision(item: ItemReader) {
   const placement = item.oneOf(PLACEMENT, ["before_director", "after_director"]);
   if (placement) item.readAs(PLACEMENT, placement, "before_director");
 
-  const situation = item.text(fields.situation.fileKey);
-  const macros = new Set(macrosIn(situation).map(({ macro }) => macro.name));
-  for (const name of UNFILLED_MACROS.filter((unfilled) => macros.has(unfilled))) {
-    item.remarks.push(`Troupe has no value for \`{{${name}}}\` in a Situation`);
-  }
-
   const question = item.oneOf(fields.question.fileKey, ["noul", "choice", "score"]) ?? "noul";
   const { resolutions } = QUESTIONS[question];
   const resolution = item.oneOf(fields.resolution.fileKey, resolutions);
@@ -37,7 +30,7 @@ export function readDecision(item: ItemReader) {
   return {
     question,
     inject: item.oneOf(fields.inject.fileKey, ["director", "writer", "both"]) ?? "both",
-    situation,
+    situation: item.text(fields.situation.fileKey),
     instructions: item.text(fields.instructions.fileKey),
     outcomes: readOutcomes(item, question),
     resolution: resolution ?? resolutions[0],

@@ -33,10 +33,13 @@ interface Pace {
   waitMs: number;
 }
 
-/** A chat model needs one call per question, which can be slow on a home machine. */
+/**
+ * Requests share one deadline, so any that waited for another would lose that time. A chat model needs a
+ * call for each question, and on a home machine takes them one by one, so it has longer.
+ */
 export const JUDGE_LIMITS = {
-  systemone: { questions: 32, atOnce: 4, waitMs: 6000 },
-  chat: { questions: 1, atOnce: 4, waitMs: 20_000 },
+  systemone: { questions: 32, atOnce: Infinity, waitMs: 6000 },
+  chat: { questions: 1, atOnce: 32, waitMs: 20_000 },
   localChat: { questions: 1, atOnce: 1, waitMs: 120_000 },
 } satisfies Record<string, Pace>;
 

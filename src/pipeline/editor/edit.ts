@@ -4,7 +4,7 @@ import type { StateChange } from "../../story/state/state.ts";
 import { agentOffSkips, type PassContext } from "../context.ts";
 import { type EditedReply, type HalfEditedReply, optionalPass, type Pass } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
-import { beforeReplies, requestText } from "../prompt/excerpts.ts";
+import { beforeReplies, requestText, withSteer } from "../prompt/excerpts.ts";
 import { replyRoom, SPARE_TOKENS } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { WrittenWith } from "../writer/write.ts";
@@ -60,9 +60,10 @@ export async function* runEditor(
     request: requestText(beforeReplies(recent, start.turn)),
     earlier: [...recent.filter(isReply).map(({ text }) => text), ...newReplies],
   });
+  const whole = beforeReply(snapshot.knownBy?.whole ?? snapshot);
   const story = {
     ...beforeReply(snapshot),
-    forJudge: beforeReply(snapshot.knownBy?.whole ?? snapshot),
+    forJudge: { ...whole, request: withSteer(whole.request, start.occasion) },
   };
   const fixed = { speakerId: member.id, label: written.label, changes: from.changes };
   let { reply } = from;

@@ -31,7 +31,8 @@ function fromEarlierTakes({ start, snapshot }: PassContext, judge: Judge, item: 
       ({ ruling }) =>
         ruling.id === item.decision.id &&
         ruling.player === item.player &&
-        names.includes(ruling.outcome),
+        names.includes(ruling.outcome) &&
+        (item.mayDraw || ruling.draw === undefined),
     );
   if (kept) return { kept };
   const input = inputOf(judge, item);
@@ -51,11 +52,13 @@ function drawOutcome(
     const text = `The Judge's confidence was ${confidence.toFixed(2)}, below the minimum of ${minConfidence}.`;
     return { code: "low_confidence", text };
   }
-  const { index, draw } = resolveOutcome(decision, answer, dice);
+  const settled = item.mayDraw ? decision : ({ resolution: "argmax", threshold: null } as const);
+  const { index, draw } = resolveOutcome(settled, answer, dice);
   const options = question.options.map(({ name }) => name);
   const levels = question.type === "score" ? question.options.map((it) => it.meaning) : undefined;
   const asked = { id, label, question: question.instructions, options, levels };
-  return { ...asked, answer, resolution, draw, outcome: options[index] ?? "" };
+  const outcome = options[index] ?? "";
+  return { ...asked, answer, resolution, draw, outcome, ...(!item.mayDraw && { ownRoll: true }) };
 }
 
 /** A ruling without the fields that `addRuling` fills in. */

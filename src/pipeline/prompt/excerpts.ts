@@ -1,7 +1,11 @@
+import { oneLine } from "../../lib/text.ts";
+import { defuse } from "../../models/defuse.ts";
+import type { ExchangeCause } from "../../story/exchange.ts";
 import { isReply, isRound, type Message, unansweredLines } from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
 import { labelledLines, lineBody } from "./history.ts";
+import { paragraphs } from "./text.ts";
 
 // Parts of the story as the Judge is shown them. A round is one message, and so is each reply.
 
@@ -14,6 +18,12 @@ export function beforeReplies(recent: readonly Message[], replies: number): read
 export function requestText(recent: readonly Message[], player?: string): string {
   const lines = unansweredLines(recent).filter(({ name }) => name === (player ?? name));
   return playersOf(lines).length > 1 ? labelledLines(lines) : lines.map(lineBody).join("\n");
+}
+
+/** A request with a Rewrite's instruction, which is part of what the reply is asked to do. */
+export function withSteer(request: string, occasion: ExchangeCause): string {
+  const steer = occasion.kind === "retake" && defuse(oneLine(occasion.instruction));
+  return paragraphs(request, steer && `(The reply is being rewritten, with this change: ${steer})`);
 }
 
 /** The replies of the last exchange that had any. They get names only if there are several. */

@@ -10,7 +10,7 @@ import { paragraphs, section } from "./text.ts";
 
 // Sections of the last message that several passes use.
 
-const USER_MACRO = /\{\{\s*user\s*\}\}|<user>/i;
+export const USER_MACRO = /\{\{\s*user\s*\}\}|<user>/i;
 
 /** Cards' {{user}} becomes "the player" in the prefix, so the last message says who that is. */
 export function whoThePlayerIs({ players, scene, cast }: Snapshot): string {

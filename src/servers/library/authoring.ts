@@ -108,7 +108,7 @@ export function editFragment(
     const titled =
       before.label === UNTITLED && edited.label !== UNTITLED && /^untitled(-\d+)?$/.test(edited.id);
     const after = titled ? { ...edited, id: freeId(edited.type, edited.label, others) } : edited;
-    assertValid(after);
+    assertValid(after, before);
     const rival = others.find((one) => keyOf(one) === keyOf(after));
     if (rival) throw new Refusal(`ID: ${quoted(rival.label)} already has it. Choose another.`);
     return [all.map((one) => (one === before ? after : one)), after];

@@ -1,24 +1,51 @@
+import { clip, oneLine } from "../../lib/text.ts";
 import { isText, type Macro, parseTemplate, type TemplatePiece } from "../macro-syntax.ts";
+import { isInlineMacro, valueNameOf } from "../macros.ts";
 
+/** The Situation of a new decision and of the Outcome starter. */
+export const STARTING_SITUATION =
+  "The story so far:\n{{recent_history::4}}\n\nWho is playing:\n{{persona}}\n\nState:\n{{state}}\n\nNow, from {{user}}:\n{{last_message}}";
+
+/** The macros that every text of a decision has. */
+const NAMES = ["user", "char", "cast"];
+
+/** The macros that only the Situation has. */
 const SITUATION_VALUES = [
   "last_message",
   "lastmessage",
   "last_assistant_message",
   "recent_history",
   "description",
-];
-/** Macros of later revisions of Orb that Troupe cannot fill. Left in, they would mislead the Judge. */
-export const UNFILLED_MACROS = ["state", "scene_guidance"];
+  "personality",
+  "persona",
+  "state",
+  "rolls",
+] as const;
+
+export type SituationValue = (typeof SITUATION_VALUES)[number];
+
+export const isSituationValue = (name: string): name is SituationValue =>
+  SITUATION_VALUES.some((it) => it === name);
+
+/** What may follow the name of the two macros that take something, and how an author is told so. */
+const ARGUMENTS: Partial<Record<SituationValue, { form: RegExp; wanted: string }>> = {
+  recent_history: {
+    form: /^::(?:[1-9]|[1-4]\d|50)$/,
+    wanted: "a count from 1 to 50, as in `{{recent_history::10}}`",
+  },
+  state: { form: /^::[\w-]+$/, wanted: "a state fragment's ID, as in `{{state::inventory}}`" },
+};
+
 const NOTES = ["//", "comment", "hidden_key"];
-const HISTORY = /^recent_history(?:::(?:[1-9]|[1-4]\d|50))?$/i;
 
 /** Every macro that could be expanded, and whether it is in an option of `random` or `pick`. */
 export function macrosIn(template: string) {
   const found: { macro: Macro; inOption: boolean }[] = [];
   const collect = (pieces: readonly TemplatePiece[], inOption: boolean) => {
     for (const piece of pieces) {
-      if (isText(piece) || piece.kind !== "macro" || NOTES.includes(piece.name)) continue;
-      found.push({ macro: piece, inOption });
+      if (isText(piece) || piece.kind !== "macro") continue;
+      const isNote = piece.name === "//" || (NOTES.includes(piece.name) && piece.separator);
+      if (!isNote) found.push({ macro: piece, inOption });
     }
   };
   collect(parseTemplate(template), false);
@@ -29,15 +56,28 @@ export function macrosIn(template: string) {
   return found;
 }
 
+export const usesMacro = (template: string, ...names: string[]): boolean =>
+  macrosIn(template).some(({ macro }) => names.includes(macro.name));
+
+function unknown({ source }: Macro): string {
+  const shown = clip(oneLine(source).replaceAll("`", "'"), 60);
+  return `has \`${shown}\`, which is no macro that Troupe knows. Mend it, or put it in backticks to send it as it is`;
+}
+
 /** What is wrong with the macros in one of a decision's texts, if anything. */
 export function macroMisuse(template: string, place: "situation" | "elsewhere") {
   for (const { macro, inOption } of macrosIn(template)) {
-    if (!SITUATION_VALUES.includes(macro.name)) continue;
+    const written = valueNameOf(macro);
+    if (NAMES.includes(written) || isInlineMacro(macro)) continue;
+    if (!isSituationValue(macro.name)) return unknown(macro);
     const name = `\`{{${macro.name}}}\``;
     if (place === "elsewhere") return `cannot use ${name}, which only the Situation has`;
     if (inOption) return `must keep ${name} outside random and pick options`;
-    if (macro.name === "recent_history" && !HISTORY.test(macro.source.slice(2, -2).trim())) {
-      return `must give ${name} a count from 1 to 50, as in \`{{recent_history::10}}\`, or none`;
+    if (written === macro.name) continue;
+    const argument = ARGUMENTS[macro.name];
+    if (!argument) return unknown(macro);
+    if (!argument.form.test(written.slice(macro.name.length))) {
+      return `must give ${name} ${argument.wanted}, or none`;
     }
   }
   return undefined;

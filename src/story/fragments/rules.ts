@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { FRAGMENT_TYPES, type Fragment, fragmentSchema } from "./fragment.ts";
@@ -74,10 +75,13 @@ export function problemsWith(fragment: Fragment): { field: string; text: string 
   return checks.flatMap(([field, text]) => (text ? { field, text } : []));
 }
 
-export function assertValid(fragment: Fragment): void {
-  const lines = problemsWith(fragment).map(
-    ({ field, text }) => `${fieldOf(fragment.type, field).label}: ${text}.`,
-  );
+/** Problems that it had `before` an edit are let by, so that it can be switched off or mended field by field. */
+export function assertValid(fragment: Fragment, before?: Fragment): void {
+  const old = before ? problemsWith(before) : [];
+  const isOld = (problem: unknown) => old.some((it) => isDeepStrictEqual(it, problem));
+  const lines = problemsWith(fragment)
+    .filter((it) => !isOld(it))
+    .map(({ field, text }) => `${fieldOf(fragment.type, field).label}: ${text}.`);
   if (lines.length > 0) throw new Refusal(lines.join("\n"));
 }
 

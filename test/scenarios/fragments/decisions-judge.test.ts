@@ -7,27 +7,25 @@ const sure = (id, keys) => yesNo(id, { threshold: 0, ...keys });
 const failuresIn = (logs) => logs.filter(({ msg }) => msg === "A step failed");
 const apart = (n) => sure(`d${n}`, { state_template: `${n}: {{last_message}}` });
 
-test("four batches run at once under one deadline of six seconds, before the Director", async () => {
+test("every batch runs at once under one deadline of six seconds, before the Director", async () => {
   const court = await openCourt(many(6, apart));
   const { judge, model, begins, tick, settled, story, outcomes, skips } = court;
-  const held = many(5, () => judge.holds());
+  const held = many(6, () => judge.holds());
   await begins("I try.");
-  await judge.until(() => judge.requests.length === 4);
-  const answered = judge.requests[0].questions[0].instructions.slice(0, -1);
+  await held[5].started;
+  const answered = judge.requests[5].questions[0].instructions.slice(0, -1);
 
   await tick(5.999);
-  expect(judge.requests).toHaveLength(4);
-  held[0].release();
-  await held[4].started;
+  held[5].release();
+  await court.flushed();
   expect(model.requests).toEqual([]);
 
   await tick(0.002);
-  await Promise.all(held.slice(1).map(({ cancelled }) => cancelled));
+  await Promise.all(held.slice(0, 5).map(({ cancelled }) => cancelled));
   await settled();
   expect(story().at(-1)).toBe("Mirel: Reply 1.");
   expect(outcomes()).toEqual([`${answered} true`]);
   expect(Object.values(await skips())).toEqual(Array(5).fill("timeout"));
-  expect(judge.requests).toHaveLength(5);
 });
 
 test("a chat Judge has twenty seconds, and what it has answered by then stands", async () => {

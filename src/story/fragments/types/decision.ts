@@ -59,8 +59,12 @@ export const RESOLUTIONS: FieldChoices<Decision["resolution"]> = {
   nearest: ["Closest level", "The level nearest to the Judge's score"],
 };
 
+export const isDrawn = ({ resolution }: Pick<Decision, "resolution">): boolean =>
+  ["roll", "weighted", "gated"].includes(resolution);
+
 const HINTS = {
-  situation: "What the Judge sees: {{last_message}}, {{recent_history::10}}, {{cast}}…",
+  situation:
+    "What the Judge sees: {{last_message}}, {{recent_history::10}}, {{state}}, {{persona}}, {{rolls}}…",
   question: "What the Judge is asked. It may use {{user}}, {{char}} and {{cast}}.",
   threshold: "Yes when it is at least this likely: 0 to 1.",
   floor: "Less confident answers are skipped: 0 to 1, or empty.",
@@ -169,6 +173,18 @@ function decisionChecks(decision: Decision): FieldCheck[] {
   ];
 }
 
+/** The first fault in a decision's macros, if it has any. An earlier release saved some unchecked. */
+export function macroProblemOf({ situation, instructions, outcomes }: Decision) {
+  const others = [
+    instructions,
+    ...outcomes.flatMap(({ meaning, guidance }) => [meaning, guidance]),
+  ];
+  return (
+    macroMisuse(situation, "situation") ??
+    others.map((text) => macroMisuse(text, "elsewhere")).find(Boolean)
+  );
+}
+
 function outcomeChecks({ question, outcomes }: Decision): FieldCheck[] {
   const names = outcomes.map(({ name }) => name);
   const { mostOutcomes } = QUESTIONS[question];
@@ -213,7 +229,7 @@ export const withOutcomes = (decision: Decision, outcomes: readonly Outcome[]): 
 export function withQuestion(decision: Decision, question: Decision["question"]): Decision {
   if (question === decision.question) return decision;
   const { resolutions, mostOutcomes } = QUESTIONS[question];
-  const drawn = ["roll", "weighted", "gated"].includes(decision.resolution);
+  const drawn = isDrawn(decision);
   const byOdds = question === "noul" ? "roll" : "weighted";
   const minConfidence = question === "noul" ? null : decision.minConfidence;
   return withOutcomes(
