@@ -120,13 +120,14 @@ function readLists(lists: Fields, limit: number): Entry[] {
     const entries = items.map((source: unknown, at): Entry => {
       const entry = { list, place: `Item ${at + 1} of ${list}`, source };
       if (at >= limit) return { ...entry, problem: `Only the first ${limit} of a list are read.` };
-      return { ...entry, ...readEntry(source, list) };
+      return { ...entry, ...readFragmentItem(source, list) };
     });
     return withoutDuplicates(entries);
   });
 }
 
-function readEntry(
+/** Reads one item. Its `problem` is Markdown, and names each key that is at fault. */
+export function readFragmentItem(
   source: unknown,
   list: FragmentList,
 ): Pick<Entry, "fragment" | "problem" | "remarks"> {

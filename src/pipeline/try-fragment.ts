@@ -17,15 +17,23 @@ import { asKnownBy } from "./witnessed.ts";
 import { InstructionFinder } from "./writer/instructions.ts";
 import { askForReply } from "./writer/task.ts";
 
-/** The scene as if only this fragment were on, with no cooldown and default settings. */
+/**
+ * The scene as if only this fragment were on, with no cooldown and default settings. For a
+ * decision, state stays as it is switched, since its Situation may show that to the Judge.
+ */
 function isolate(snapshot: Snapshot, fragment: Fragment): Snapshot {
+  const tested = { ...fragment, enabled: true };
+  const isTested = (it: Fragment) => keyOf(it) === keyOf(fragment);
+  const isRead = ({ type }: Fragment) => type === "state" && fragment.type === "decision";
+  const fragments = snapshot.fragments.map((it) =>
+    isTested(it) ? tested : { ...it, enabled: it.enabled && isRead(it) },
+  );
   return {
     ...snapshot,
     scene: { ...snapshot.scene, settings: { ...snapshot.scene.settings, workflow: "none" } },
     server: serverSettingsSchema.parse({ feedback: true }),
-    fragments: snapshot.fragments.map((it) =>
-      keyOf(it) === keyOf(fragment) ? { ...fragment, enabled: true } : { ...it, enabled: false },
-    ),
+    // The scene has neither a draft nor the fragments of a card outside its cast.
+    fragments: fragments.some(isTested) ? fragments : [...fragments, tested],
     cooldowns: NO_COOLDOWNS,
   };
 }
@@ -61,6 +69,9 @@ function atLastRound(snapshot: Snapshot): Snapshot {
 }
 
 export const worksOnReplies = (fragment: Fragment): boolean => passOf(fragment) === "editor";
+
+export const readsReplies = (fragment: Fragment): boolean =>
+  worksOnReplies(fragment) || passOf(fragment) === "stateAfter";
 
 /** Runs the pass that a fragment belongs to, for `/fragment test`. The caller saves nothing. */
 export async function* tryFragment(scene: Snapshot, fragment: Fragment, ports: Ports): Pass<void> {

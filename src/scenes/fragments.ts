@@ -2,6 +2,7 @@ import { setupOf } from "../content/setups/index.ts";
 import { fragmentsOf } from "../servers/library/authoring.ts";
 import type { Store } from "../storage/store.ts";
 import type { CastMember } from "../story/cast.ts";
+import type { Fragment } from "../story/fragments/fragment.ts";
 import { fragmentsInScene, type SceneFragments } from "../story/fragments/in-scene.ts";
 import type { Scene } from "../story/scene.ts";
 import { castOf } from "./cast.ts";
@@ -15,3 +16,11 @@ export async function fragmentsIn(
   const members = cast ?? (await castOf(store, scene));
   return fragmentsInScene(own, members, setupOf(scene)?.fragments ?? [], scene.fragments);
 }
+
+/** The server's fragments and the scene's. A new one that shared an id would hide one, or be hidden. */
+export const fragmentsAround = async (
+  store: Store,
+  serverId: string,
+  scene: Scene | undefined,
+): Promise<readonly Fragment[]> =>
+  scene ? (await fragmentsIn(store, scene)).defined : fragmentsOf(store, serverId);

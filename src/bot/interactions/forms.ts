@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import {
   type APIComponentInLabel,
   type APIModalInteractionResponseCallbackData,
+  type APISelectMenuOption,
   ComponentType,
   type ModalSubmitInteraction,
   TextInputStyle,
@@ -19,7 +20,9 @@ export interface FormField {
   key: string;
   label: string;
   hint?: string;
-  kind: "line" | "text" | "file";
+  kind: "line" | "text" | "file" | "choice";
+  /** For a choice, whose answer is the value of the option that was picked. */
+  options?: APISelectMenuOption[];
   value?: string;
   max?: number;
   required?: boolean;
@@ -42,6 +45,10 @@ function inputOf(field: FormField): APIComponentInLabel {
   const { key: custom_id, kind, value, max = INPUT_LIMIT, required = false } = field;
   if (kind === "file")
     return { type: ComponentType.FileUpload, custom_id, required, max_values: 1 };
+  if (kind === "choice") {
+    const options = (field.options ?? []).map((it) => ({ ...it, default: it.value === value }));
+    return { type: ComponentType.StringSelect, custom_id, options };
+  }
   return {
     type: ComponentType.TextInput,
     custom_id,
@@ -79,6 +86,7 @@ export function answersOf(interaction: ModalSubmitInteraction): FormAnswers {
   for (const [key, field] of interaction.fields.fields) {
     // Whatever its type says, an empty box may arrive with a null value, or with none.
     if (field.type === ComponentType.TextInput) texts[key] = field.value ?? "";
+    if (field.type === ComponentType.StringSelect) texts[key] = field.values[0] ?? "";
     if (field.type === ComponentType.FileUpload) files[key] = field.attachments?.first();
   }
   return { texts, files };

@@ -1,13 +1,8 @@
 import { bold } from "../../bot/markdown.ts";
 import { quoted } from "../../lib/refusal.ts";
 import { lines, onOrOff } from "../../lib/text.ts";
-import {
-  addFragment,
-  deleteFragment,
-  editFragment,
-  moveFragment,
-} from "../../servers/library/authoring.ts";
-import { type Fragment, TYPE_NAMES } from "../../story/fragments/fragment.ts";
+import { deleteFragment, editFragment, moveFragment } from "../../servers/library/authoring.ts";
+import type { Fragment } from "../../story/fragments/fragment.ts";
 import { textLost } from "../../story/fragments/rules.ts";
 import type { Call } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
@@ -19,27 +14,15 @@ import {
   formFields,
   formSettingsOf,
   menuSettingsOf,
-  noLongerApplies,
   positionField,
   readPosition,
 } from "./fields.ts";
-import { editAction, findFragment, idFor, locationOf, pageId, refTo, SERVER_LIST } from "./ids.ts";
+import { editAction, findFragment, idFor, pageId, refTo } from "./ids.ts";
 import { fragmentList } from "./list.ts";
 import { fragmentPanel } from "./panel.ts";
 import { boldLabel, shortLabel } from "./wording.ts";
 
 const LOSSES_SHOWN = 8;
-
-export async function createFragment(
-  call: Call,
-  list: string,
-  type: Fragment["type"],
-  label?: string,
-) {
-  const fragment = await addFragment(locationOf(call, list), type, label);
-  const note = `${boldLabel(fragment)} is created, and on. Fill it in with the buttons below.`;
-  await fragmentPanel.open(call, refTo(fragment, list), lines(note, adviceFor(fragment, call)));
-}
 
 export function askToDeleteFragment(call: Call, fragment: Fragment, list?: string) {
   const ref = refTo(fragment, list);
@@ -59,10 +42,6 @@ async function saveAndShow(
 }
 
 export const fragmentEditorActions = [
-  editAction("add", (call, { args: [list = SERVER_LIST], picked }) =>
-    createFragment(call, list, TYPE_NAMES.find((type) => type === picked) ?? noLongerApplies()),
-  ),
-
   editAction("openField", async (call, { args }) => {
     const { fragment, ref } = await findFragment(call, args);
     const field = fieldNamed(formSettingsOf(fragment), args[2]);

@@ -108,6 +108,9 @@ export function outcomeName({ question }: Decision, { name }: Outcome): string {
   return question === "score" ? `Level ${name}` : name;
 }
 
+export const typeNamed = (name = ""): Fragment["type"] =>
+  TYPE_NAMES.find((type) => type === name) ?? noLongerApplies();
+
 export function noLongerApplies(): never {
   throw new Refusal("That no longer applies: the fragment has changed. Open it again.");
 }

@@ -8,7 +8,9 @@ import type { Scene } from "../../story/scene.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
 import { adviceFor } from "./advice.ts";
-import { askToDeleteFragment, createFragment, fragmentEditorActions } from "./editor.ts";
+import { askToCreateFragment, mainFormActions } from "./create.ts";
+import { draftActions, draftFragmentCommand } from "./draft.ts";
+import { askToDeleteFragment, fragmentEditorActions } from "./editor.ts";
 import { exportFragmentsCommand, importFragmentsCommand } from "./files.ts";
 import { fragmentHash, locationOf, refTo, SERVER_LIST } from "./ids.ts";
 import { sceneFragmentActions, sceneFragmentsCommand } from "./in-scene.ts";
@@ -16,7 +18,8 @@ import { fragmentList, fragmentListActions } from "./list.ts";
 import { anyFragment, serverFragment } from "./options.ts";
 import { outcomeActions } from "./outcomes.ts";
 import { fragmentPanel, readyMadePanel } from "./panel.ts";
-import { testFragmentCommand } from "./test.ts";
+import { summaryPanel } from "./summary.ts";
+import { testFragmentAction, testFragmentCommand } from "./test.ts";
 import { boldLabel } from "./wording.ts";
 
 const which = { fragment: serverFragment("Which fragment") };
@@ -33,7 +36,7 @@ const createCommand = command({
     ),
     label: optional(text("Its name", FRAGMENT_FIELDS.label.max)),
   },
-  run: (call, { type, label }) => createFragment(call, SERVER_LIST, type, label),
+  run: (call, { type, label }) => askToCreateFragment(call, SERVER_LIST, type, label),
 });
 
 const openCommand = (name: string, description: string) =>
@@ -108,6 +111,7 @@ export const fragmentFeature: Feature = {
   commands: [
     sceneFragmentsCommand,
     createCommand,
+    draftFragmentCommand,
     openCommand("fragment edit", "Change a fragment, one field at a time"),
     switchCommand("fragment enable", true),
     switchCommand("fragment disable", false),
@@ -121,7 +125,11 @@ export const fragmentFeature: Feature = {
   ],
   actions: [
     fragmentPanel,
+    summaryPanel,
     readyMadePanel,
+    testFragmentAction,
+    ...mainFormActions,
+    ...draftActions,
     ...fragmentListActions,
     ...fragmentEditorActions,
     ...outcomeActions,

@@ -110,6 +110,7 @@ export const fragmentPanel = screen({
           button(`Switch ${opposite}`, idFor("toggle", ...ref, opposite), "primary"),
           count > 1 && button("Move", idFor("openMove", ...ref)),
           button("Delete", idFor("askDelete", ...ref), "danger"),
+          button("Less", pageId("summary", ...ref)),
           button("All fragments", pageId("list", ref[0])),
         ),
       ],

@@ -1,6 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { STARTER_FRAGMENTS } from "../../content/starter-fragments.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
-import { oneLine } from "../../lib/text.ts";
 import type { Store } from "../../storage/store.ts";
 import {
   FRAGMENT_TYPES,
@@ -18,7 +18,7 @@ import {
   movedTo,
   SERVER_LIMIT,
 } from "../../story/fragments/lists.ts";
-import { assertValid, newFragment } from "../../story/fragments/rules.ts";
+import { assertValid } from "../../story/fragments/rules.ts";
 import { characterById, editCharacter } from "./characters.ts";
 import { changeServer, type Library } from "./servers.ts";
 
@@ -29,6 +29,7 @@ export interface FragmentLocation extends Library {
 
 type Fragments = readonly Fragment[];
 
+/** The label of a fragment that was stored before it had a name. */
 const UNTITLED = "Untitled";
 
 export const fragmentGone = () =>
@@ -83,14 +84,21 @@ function withKey(all: Fragments, key: string): Fragment {
   return fragment;
 }
 
+/**
+ * Adds a fragment under an id that is free here and among `neighbours`, which share a scene with it.
+ * One that is here already, but for its id, is not added again.
+ */
 export function addFragment(
   location: FragmentLocation,
-  type: Fragment["type"],
-  typed = "",
+  written: Fragment,
+  neighbours: Fragments,
 ): Promise<Fragment> {
-  const label = oneLine(typed) || UNTITLED;
   return changeFragments(location, (all) => {
-    const fragment = newFragment(type, freeId(type, label, all), label);
+    const same = all.find((one) => isDeepStrictEqual(one, { ...written, id: one.id }));
+    if (same) return [all, same];
+    const id = freeId(written.type, written.label, [...all, ...neighbours]);
+    const fragment = { ...written, id };
+    assertValid(fragment);
     return [[...all, fragment], fragment];
   });
 }

@@ -12,8 +12,18 @@ async function exported(person, fragment) {
 }
 
 /** Someone at the panel that a command opens. */
-async function atPanel(person, line) {
-  const { message } = await person.runs(line);
+const atPanel = async (person, line) => panelOn(person, (await person.runs(line)).message);
+
+/** Someone under More, having sent the form for a new fragment. */
+async function atNewPanel(person, options, answers = { Description: "Whatever fits." }) {
+  const { message } = await (await person.runs(`/fragment create ${options}`)).submit(answers);
+  await person.presses(message, "More");
+  return panelOn(person, message);
+}
+
+const GUIDED = { "If yes": "They cross." };
+
+function panelOn(person, message) {
   const press = (label) => person.presses(message, label);
   const pick = (select, label) => person.picks(message, select, label);
   return {
@@ -37,8 +47,12 @@ const optionsDecision = (names) => ({
 
 test("a mood is made wholly through the panel, across a restart", async () => {
   const { ana, restart } = await openTable();
-  const { write, press } = await atPanel(ana, "/fragment create type:mood");
+  const { write, press } = await atNewPanel(ana, "type:mood label:Fog", {
+    Description: "Mist.",
+    "Prompt text": "Be vague.",
+  });
   await write("Label", "Sea fog");
+  await write("ID", "sea-fog");
   await write("Description", "Nobody can see.");
   await restart();
   await write("Prompt text", "Use sounds.");
@@ -61,7 +75,7 @@ test("a mood is made wholly through the panel, across a restart", async () => {
 
 test("a state fragment offers Required only for one value updated before the Writer", async () => {
   const { ana } = await openTable();
-  const { message, set } = await atPanel(ana, "/fragment create type:state label:Grudge");
+  const { message, set } = await atNewPanel(ana, "type:state label:Grudge");
   expect(message.text).toContain("One value");
   expect(labels(message)).not.toContain("Required: Yes");
 
@@ -77,12 +91,14 @@ test("a state fragment offers Required only for one value updated before the Wri
 
 test("a choice is made wholly through the panel, and asks before it loses text", async () => {
   const { ana } = await openTable();
-  const { message, write, set, press, pick } = await atPanel(
+  const { message, write, set, press, pick } = await atNewPanel(
     ana,
-    "/fragment create type:decision label:Crossing",
+    "type:decision label:Crossing",
+    GUIDED,
   );
   await write("Situation", "{{recent_history::2}}");
   await write("Question", "How does {{user}} cross?");
+  await set("Question type: Yes/no");
   await set("Question type: Choice");
   await set("Resolution: First option gates, else random");
   await write("Min confidence", "0,25");
@@ -119,7 +135,9 @@ test("a choice is made wholly through the panel, and asks before it loses text",
 
 test("a refused form names the field, and keeps what was typed", async () => {
   const { ana } = await openTable();
-  const { write } = await atPanel(ana, "/fragment create type:decision label:Crossing");
+  const { write, set } = await atNewPanel(ana, "type:decision label:Crossing", GUIDED);
+  await set("Question type: Yes/no");
+  await set("Resolution: Threshold");
   expect((await write("Threshold", "half")).text).toBe("Threshold: must be a number from 0 to 1.");
   expect((await write("ID", "next-beat")).text).toMatch(/^ID: “Next beat” already has it/);
 
@@ -201,12 +219,13 @@ test("a server holds 200 fragments", async () => {
   const { mood, interactive } = await exported(ana);
   const length = 200 - mood.length - interactive.length;
   await imports(ana, { mood: Array.from({ length }, (_, n) => item(`m${n}`)) });
-  expect((await ana.runs("/fragment create type:array")).text).toContain("would make 201");
+  const form = await ana.runs("/fragment create type:array label:Smells");
+  expect((await form.submit({ Description: "The air." })).text).toContain("would make 201");
 });
 
 test("an ambiguous name is not guessed, and a deleted fragment's panel dies", async () => {
   const { ana, ben } = await openTable();
-  const { press, message } = await atPanel(ana, "/fragment create type:string label:Banter");
+  const { press, message } = await atNewPanel(ana, "type:string label:Banter");
   expect((await ana.runs("/fragment delete fragment:banter")).text).toContain("Several");
   const help = await ben.runs("/help");
   for (const { custom_id } of message.controls) {
@@ -221,14 +240,18 @@ test("an ambiguous name is not guessed, and a deleted fragment's panel dies", as
 
 test("a fragment that is on but cannot act says why", async () => {
   const { ana } = await openTable({ cast: ["Mirel"], server: "direction:false" });
+  const creates = async (type) =>
+    (await ana.runs(`/fragment create type:${type} label:Tide`)).submit({
+      Description: "The sea.",
+    });
   const answers = [
-    await ana.runs("/fragment create type:mood"),
+    await creates("array"),
     await ana.runs("/fragment enable fragment:banter"),
     await ana.runs("/scene fragments fragment:hushed switch:on"),
     await imports(ana, { interactive: [item("tide")] }),
   ];
   for (const { text } of answers) expect(text).toContain("`/server set direction:true`");
-  expect((await ana.runs("/fragment create type:state")).text).not.toContain("/server set");
+  expect((await creates("state")).text).not.toContain("/server set");
   expect((await ana.runs("/fragment disable fragment:banter")).text).toBe("**Banter** is off.");
 });
 
@@ -262,13 +285,13 @@ test("a card's fragments are imported, edited, ordered, deleted and discarded", 
   });
   expect(text).toMatch(/cannot act.*“MOODS”: `id` cannot be `moods`.*`scope`.*1 on, 2 unusable/s);
 
-  const { message, press, pick, write } = await atPanel(ana, "/character edit character:Mirel");
+  const { message, press, pick } = await atPanel(ana, "/character edit character:Mirel");
   await press("Fragments");
   expect((await pick("Review an unusable one", "MOODS")).text).toContain("reserved");
   expect((await press("Discard for good")).text.match(/Unusable/g)).toHaveLength(1);
 
-  await pick("Add a fragment", "Feedback");
-  await write("Label", "Hints");
+  await (await pick("Add a fragment", "Feedback")).submit({ Label: "Hints", Description: "Hint." });
+  await press("More");
   await (await press("Move")).submit({ Position: "1" });
   await press("All fragments");
   expect(labels(message)).toEqual(["Hints", "TIDE"]);
@@ -285,14 +308,16 @@ test("a card holds 50 of each list", async () => {
   const { ana } = await openTable({ cast: [carrying({ mood })] });
   const { press, pick } = await atPanel(ana, "/character edit character:Mirel");
   await press("Fragments");
-  expect((await pick("Add a fragment", "Mood")).text).toContain("holds 50 mood");
-  expect((await pick("Add a fragment", "State")).text).toContain("is created");
+  const adds = async (type, more) =>
+    (await pick("Add a fragment", type)).submit({ Label: "Tide", Description: "Sea.", ...more });
+  expect((await adds("Mood", { "Prompt text": "Roll." })).text).toContain("holds 50 mood");
+  expect((await adds("State")).text).toContain("is created");
 });
 
 test("each type says what it is for before it is chosen, and a saved field is named", async () => {
   const { ana } = await openTable();
   const type = "post_processing: An instruction by which the Editor edits each reply";
-  const { message, write } = await atPanel(ana, `/fragment create type:${type}`);
+  const { message, write } = await atNewPanel(ana, `type:${type} label:Trim`);
   await write("Run only when", "Is it too long?");
   expect(message.text).toContain("**Run only when** is saved.");
 });

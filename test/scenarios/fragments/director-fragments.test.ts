@@ -34,11 +34,10 @@ test("a field made wholly through the panel changes the Writer's request", async
   await ana.says("One.");
   expect(lastTask(model)).not.toContain("kelp");
 
-  const { message } = await ana.runs("/fragment create type:array");
-  const texts = { Label: "Smells", Description: "What is in the air.", "Injection label": "Nose" };
-  for (const [label, text] of Object.entries(texts)) {
-    await (await ana.presses(message, label)).submit({ [label]: text });
-  }
+  const form = await ana.runs("/fragment create type:array");
+  const { message } = await form.submit({ Label: "Smells", Description: "What is in the air." });
+  await ana.presses(message, "More");
+  await (await ana.presses(message, "Injection label")).submit({ "Injection label": "Nose" });
   await ana.picks(message, "Change a setting", "Required: Yes");
   await ana.says("Two.");
 

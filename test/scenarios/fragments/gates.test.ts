@@ -216,10 +216,12 @@ test("a card's question may pass the form's cap, up to 8 KiB with its criteria, 
 
 test("the form caps a question at 2,000 characters, and History at 10", async () => {
   const { ana } = await openTable();
-  const { message } = await ana.runs("/fragment create type:post_processing label:Trim");
-  const form = await ana.presses(message, "Run only when");
-  await expect(form.submit({ "Run only when": "?".repeat(2001) })).rejects.toThrow(/2000/);
-  await form.submit({ "Run only when": "?".repeat(2000) });
+  const form = await ana.runs("/fragment create type:post_processing label:Trim");
+  const asks = (length) =>
+    form.submit({ Description: "Trim.", "Run only when": "?".repeat(length) });
+  await expect(asks(2001)).rejects.toThrow(/2000/);
+  const { message } = await asks(2000);
+  await ana.presses(message, "More");
   expect(message.text).toContain("**History:** 0");
 
   const write = async (History) => (await ana.presses(message, "History")).submit({ History });

@@ -40,6 +40,7 @@ test("with no setting, a stranger's server makes no call, whatever it tries", as
     "/scene compress",
     "/server test",
     "/fragment test fragment:weather",
+    "/fragment draft wish:Track the weather",
   ]) {
     await ana.runs(line);
   }

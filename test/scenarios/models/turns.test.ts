@@ -98,6 +98,7 @@ test("with several slots, a scene does not wait for another's exchange", async (
 
 test.each([
   ["a fragment test", "/fragment test fragment:door text:Second knock."],
+  ["a fragment's draft", "/fragment draft wish:Second knock."],
   ["a summary", "/scene compress"],
   ["a recap", "/recap"],
   ["an aside", "/whisper character:Mirel text:Second knock. answer:true"],

@@ -1,13 +1,8 @@
 import { expect, test } from "vitest";
 import { fragmentFile, openTable } from "../../support/table.ts";
 
-/** Creates a fragment, and fills in forms on its panel. */
-async function author(person, line) {
-  const { message } = await person.runs(`/fragment create ${line}`);
-  const fill = async (label, text) =>
-    (await person.presses(message, label)).submit({ [label]: text });
-  return { message, fill };
-}
+const author = async (person, line, answers) =>
+  (await person.runs(`/fragment create ${line}`)).submit(answers);
 
 test("a first evening: one command, three fragments made without the manual, and why it happened", async () => {
   const { ana, ben, model, judge, plans, channel } = await openTable({ judge: true });
@@ -15,20 +10,19 @@ test("a first evening: one command, three fragments made without the manual, and
   expect(pointer.text).toMatch(/`\/scene start setup:`.*Bees Before Sunrise/s);
   expect((await ben.runs("/cast list")).text).toMatch(/Hesper Quill\n-# A weathered ferry pilot/);
 
-  const decision = await author(ana, "type:decision label:Odds");
-  expect(decision.message.text).toContain("Next: press **Outcomes**");
-  await ana.picks(decision.message, "Change a setting", "Question type: Score");
+  await author(ana, "type:decision label:Odds", {
+    "If yes": "{{user}} makes it.",
+    Settled: "Most likely, for the scene",
+  });
+  await author(ana, "type:state label:Trust", {
+    Description: "How far Hesper trusts the passengers.",
+  });
+  await author(ana, "type:post_processing label:No sighs", {
+    Description: "Delete every sigh.",
+    "Run only when": "Does anyone sigh?",
+  });
 
-  const state = await author(ana, "type:state label:Trust");
-  expect(state.message.text).toContain("Next: press **Description**");
-  await state.fill("Description", "How far Hesper trusts the passengers.");
-  expect(state.message.text).not.toContain("Next:");
-
-  const edit = await author(ana, "type:post_processing label:No sighs");
-  await edit.fill("Description", "Delete every sigh.");
-  await edit.fill("Run only when", "Does anyone sigh?");
-
-  judge.answers(({ type }) => (type === "noul" ? 0.9 : [0.2, 0.8]));
+  judge.answers(({ type }) => (type === "noul" ? 0.9 : [0.1, 0.8, 0.1]));
   plans("Hesper Quill");
   model.writes('"Get in." She sighs.');
   model.calls("editor_find_replace", { patches: [{ find: " She sighs.", replace: "" }] });
@@ -37,7 +31,7 @@ test("a first evening: one command, three fragments made without the manual, and
 
   const { text } = await ana.runs("/inspect");
   expect(text).toContain('- **Ben**: I jump aboard.\n- **Hesper Quill**: "Get in."');
-  expect(text).toContain("Odds: **1: It succeeds.** (80%)");
+  expect(text).toContain("Odds: **yes** (80%)");
   expect(text).toContain("Edit: No sighs: cut “She sighs.”");
   expect(text).toContain("Trust: set to “wary”");
   expect((await ben.runs("/inspect")).text).toMatch(/Only the scene's owner.*Ask them/);

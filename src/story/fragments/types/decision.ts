@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { quoted } from "../../../lib/refusal.ts";
 import { oneLine } from "../../../lib/text.ts";
-import { macroMisuse } from "../decision-macros.ts";
+import { macroMisuse, STARTING_SITUATION } from "../decision-macros.ts";
 import {
   choiceField,
   defineFragmentType,
@@ -79,6 +79,26 @@ export const OUTCOME_FIELDS = {
   guidance: typedField("text", "What the story does", "decision_outputs", 10_000, HINTS.guidance),
 };
 
+/**
+ * A new decision's outcomes. A true yes/no question has an answer in every round, so this is a
+ * choice whose first option does nothing. The meanings suit any question about an attempt.
+ */
+const NOT_ATTEMPTING: Outcome = {
+  name: "no_attempt",
+  meaning:
+    "In their latest message, {{user}} does not try the thing that the question asks about. They only look, wait, chat or do something else.",
+  guidance: "",
+};
+const ATTEMPTING = ["yes", "no"].map((name) => ({
+  name,
+  meaning: `In their latest message, {{user}} tries the thing that the question asks about, and the answer is ${name}.`,
+  guidance: "",
+}));
+
+/** Whether a decision is yes or no, with a first option for when nobody is attempting it. */
+export const isAboutAttempt = ({ question, outcomes }: Decision): boolean =>
+  question === "choice" && outcomes.map(({ name }) => name).join() === "no_attempt,yes,no";
+
 export const decisionType = defineFragmentType(decisionSchema, {
   name: "Decision",
   purpose: "A question that the Judge answers before the Director runs",
@@ -116,14 +136,11 @@ export const decisionType = defineFragmentType(decisionSchema, {
     ...TABLE_FIELDS,
   },
   initial: {
-    situation: "{{recent_history}}\n\n{{last_message}}",
+    question: "choice",
+    situation: STARTING_SITUATION,
     instructions: "Does what {{user}} attempts succeed?",
-    outcomes: [
-      { name: "true", meaning: "It succeeds.", guidance: "" },
-      { name: "false", meaning: "It fails.", guidance: "" },
-    ],
-    resolution: "threshold",
-    threshold: EVEN_ODDS,
+    outcomes: [NOT_ATTEMPTING, ...ATTEMPTING],
+    resolution: "gated",
   },
   shown: ({ question, resolution }) => [
     "situation",
@@ -234,12 +251,24 @@ export function withQuestion(decision: Decision, question: Decision["question"])
   const minConfidence = question === "noul" ? null : decision.minConfidence;
   return withOutcomes(
     withResolution({ ...decision, question, minConfidence }, drawn ? byOdds : resolutions[0]),
-    outcomesAs(decision, question).slice(0, mostOutcomes),
+    outcomesAs(withoutWayOut(decision), question).slice(0, mostOutcomes),
   );
+}
+
+/** A decision about an attempt as a true yes/no question, since only a choice can do nothing. */
+function withoutWayOut(decision: Decision): Decision {
+  if (!isAboutAttempt(decision)) return decision;
+  const outcomes = decision.outcomes.slice(1).map(({ name, meaning, guidance }, at) => ({
+    name: String(at === 0),
+    meaning: meaning === ATTEMPTING[at]?.meaning ? `The answer is ${name}.` : meaning,
+    guidance,
+  }));
+  return { ...decision, question: "noul", outcomes };
 }
 
 /** Converts outcomes for another type of question. Yes is a scale's top level, and No its bottom. */
 function outcomesAs({ question: from, outcomes }: Decision, to: Decision["question"]): Outcome[] {
+  if (from === to) return outcomes;
   const named = (list: Outcome[], name: (at: number) => string) =>
     list.map((outcome, at) => ({ ...outcome, name: name(at) }));
   if (to === "score") return from === "noul" ? outcomes.toReversed() : outcomes;
