@@ -8,7 +8,6 @@ import {
   RESOLUTIONS,
   withResolution,
 } from "../../story/fragments/types/decision.ts";
-import type { FieldChoices } from "../../story/fragments/types/declare.ts";
 import { type Bounds, parseNumber } from "../../story/state/numbers.ts";
 import { type FormSetting, fieldNamed, formSettingsOf, type MenuSetting } from "./fields.ts";
 
@@ -30,6 +29,8 @@ export function mainFieldsOf(fragment: Fragment): MainField[] {
   return [label, ...texts.slice(0, 4).map((it) => ({ ...it, needed: isNeeded(it.key) }))];
 }
 
+type Choices<V> = [value: V, shown: readonly [name: string, hint: string]][];
+
 const AUDIENCES = [
   { scope: "player", visibility: "owner", words: "for each player" },
   { scope: "player", visibility: "table", words: "for each player, seen by the table" },
@@ -42,7 +43,7 @@ function withAudience<V extends string>(
   fragment: Decision | StateFragment,
   label: string,
   current: V,
-  choices: [value: V, shown: FieldChoices<V>[V]][],
+  choices: Choices<V>,
   set: (value: V) => Decision | StateFragment,
 ): MenuSetting {
   const all = choices.flatMap(([value, [name, description]]) =>
@@ -65,7 +66,7 @@ function withAudience<V extends string>(
 const ATTEMPT_HINT =
   "Yes or no, about something that {{user}} tries. Until they try, nothing happens.";
 
-const ATTEMPT_RESOLUTIONS: [Decision["resolution"], [string, string]][] = [
+const ATTEMPT_RESOLUTIONS: Choices<Decision["resolution"]> = [
   ["gated", ["By the odds", "The Judge gives the odds of yes and no, and Troupe draws"]],
   ["argmax", ["Most likely", "Whichever the Judge finds likelier, with no luck in it"]],
 ];
@@ -74,7 +75,7 @@ function decisionFields(decision: Decision): MainField[] {
   const { question, resolution, outcomes } = decision;
   const ofAttempt = isAboutAttempt(decision);
   const asked = textField(decision, "instructions", true);
-  const choices: Parameters<typeof withAudience<typeof resolution>>[3] =
+  const choices: Choices<typeof resolution> =
     ofAttempt && resolution !== "weighted"
       ? ATTEMPT_RESOLUTIONS
       : QUESTIONS[question].resolutions.map((it) => [it, RESOLUTIONS[it]]);
@@ -97,7 +98,7 @@ function decisionFields(decision: Decision): MainField[] {
   return [ofAttempt ? { ...asked, hint: ATTEMPT_HINT } : asked, ...guidance, settled];
 }
 
-const MODES: [StateFragment["mode"], [string, string]][] = [
+const MODES: Choices<StateFragment["mode"]> = [
   ["value", ["A text", "Such as a mood or a place. Each update replaces it"]],
   ["entries", ["A list", "Such as a pack or clues. Updates add and retire entries"]],
   ["number", ["A number", "Such as hit points. Troupe does the sums"]],
@@ -135,13 +136,16 @@ function stateFields(state: StateFragment): MainField[] {
     max: 60,
     value: isNumber ? boundsAsTyped(state) : "",
     set(typed) {
-      if (isNumber) return { ...state, ...readBounds(typed) };
+      if (isNumber || !typed) return { ...state, ...readBounds(typed) };
       throw new Refusal("Bounds: only a number has them. Have it hold one, or leave them empty.");
     },
   };
+  // Bounds from another mode would apply unseen.
+  const withMode = (mode: StateFragment["mode"]) =>
+    mode === state.mode ? state : { ...state, mode, min: null, max: null };
   return [
     textField(state, "description", true),
-    withAudience(state, "It holds", state.mode, MODES, (mode) => ({ ...state, mode })),
+    withAudience(state, "It holds", state.mode, MODES, withMode),
     textField(state, "startsAs"),
     bounds,
   ];

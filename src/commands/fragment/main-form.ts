@@ -52,11 +52,8 @@ export async function readMainForm(
         ? text
         : await readLongText(call, { texts: { text }, files: {} }, field);
     if (!value && isRequired(field, isNew)) throw new Refusal(`${field.label}: must not be blank.`);
-    answers.push([field.key, value]);
+    if (value !== field.value) answers.push([field.key, value]);
   }
   return (fragment) =>
-    answers.reduce((changed, [key, value]) => {
-      const field = fieldNamed(mainFieldsOf(changed), key);
-      return value === field.value ? changed : field.set(value);
-    }, fragment);
+    answers.reduce((now, [key, value]) => fieldNamed(mainFieldsOf(now), key).set(value), fragment);
 }

@@ -152,7 +152,7 @@ test("a wish is data, and its draft neither replaces a fragment nor reads its st
 
 test("a draft counts toward the member's limit, and is shown even if its test is over it", async () => {
   const { ana, model } = await openTable();
-  await ana.runs("/server limits per-minute:1");
+  await ana.runs("/server limits starts:1");
   model.calls(DRAFT, SANITY);
   const { message } = await drafts(ana);
   expect(message.text).toMatch(/Draft: Sanity.*could not be tested/s);
