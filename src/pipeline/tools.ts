@@ -48,11 +48,12 @@ const IN_TOOL_LIST = 24;
 
 /** The schema of a state fragment's argument. `players` are those whom one call may name. */
 export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
-  const most = mode === "value" ? 1 : STATE_ENTRY_LIMIT;
-  if (scope !== "player") return mode === "value" ? STATE_TEXT : listSchema(STATE_TEXT, most);
+  const most = mode === "entries" ? STATE_ENTRY_LIMIT : 1;
+  const value: Schema = mode === "number" ? { type: "number" } : STATE_TEXT;
+  if (scope !== "player") return mode === "entries" ? listSchema(value, most) : value;
   const item = recordSchema({
     player: players ? choiceSchema(players) : stringSchema(100),
-    value: STATE_TEXT,
+    value,
   });
   return listSchema(item, players ? most * players.length : IN_TOOL_LIST);
 }
@@ -92,7 +93,9 @@ export function agentTools({ cast, fragments }: Snapshot): Tool[] {
   const moods = ofType(fragments, "mood").map(({ id }) => id);
   const fields = ofType(fragments, "string", "array");
   const state = ofType(fragments, "state");
-  const values = state.filter(({ mode, update }) => mode === "value" && update === "before_writer");
+  const values = state.filter(
+    ({ mode, update }) => mode !== "entries" && update === "before_writer",
+  );
   const stateArgument = (it: StateFragment) => ({ key: it.id, schema: stateShapeOf(it) });
   const notes = ofType(fragments, "feedback").map(({ id }) => ({ key: id, schema: FEEDBACK_NOTE }));
   // Some providers refuse a whole request for one tool that has no properties.

@@ -6,7 +6,7 @@ import { lastToWrite, type PartyMember, SEARCH_LIMIT } from "../story/party.ts";
 import { personaOfProxy } from "../story/personas.ts";
 import { distinctName, type Persona, type ScenePlayer } from "../story/players.ts";
 import type { Scene } from "../story/scene.ts";
-import { namesHeldFrom } from "../story/state/holders.ts";
+import { hasStateSaved, namesHeldFrom } from "../story/state/holders.ts";
 import { castOf } from "./cast.ts";
 import { partyOf } from "./party.ts";
 import { activeLines } from "./players.ts";
@@ -108,11 +108,17 @@ export async function nameIn(tx: Transaction, scene: Scene, member: Member, prox
   return distinctName((await playerFor(tx, scene, member)).name, cast.flatMap(castMemberNames));
 }
 
+/** Someone whom the owner added gets starting values before they write. Erasing needs that name. */
+const addedNameWithState = (scene: Scene, id: string) =>
+  scene.party?.find((it) => it.memberId === id && !it.rounds && hasStateSaved(scene, it.name))
+    ?.name;
+
 /** Changes who a member is in a scene. With no persona, it is their server name. */
 export function changePersonaIn(store: Store, sceneId: string, member: Member, persona?: Persona) {
   return store.changeScene(sceneId, async (scene, tx) => {
     const old = fixedFor(scene, member.id);
-    const oldName = old?.name ?? (await lastNameOf(tx, scene, member.id));
+    const oldName =
+      old?.name ?? (await lastNameOf(tx, scene, member.id)) ?? addedNameWithState(scene, member.id);
     const player = await playerAs(tx, scene, member, persona);
     const party = scene.party?.map((it) =>
       it.memberId === member.id && !it.proxied ? { ...it, name: player.name } : it,

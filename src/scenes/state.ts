@@ -7,10 +7,11 @@ import { sameName } from "../story/lookup.ts";
 import { isRound, type Message, ROOT } from "../story/message.ts";
 import type { Scene } from "../story/scene.ts";
 import { changesOnBranch, isLaterSpeaker, withCarried } from "../story/state/branch.ts";
+import { carriedOver } from "../story/state/corrections.ts";
 import { isFirstToPlay } from "../story/state/holders.ts";
 import { playerOf, playersIn, slotsOf } from "../story/state/slots.ts";
 import {
-  isOwnersChange,
+  applyChanges,
   partitionChanges,
   type State,
   type StateChange,
@@ -20,6 +21,7 @@ import {
 import { summarisedUpTo } from "./chapters/contents.ts";
 import { fragmentsIn } from "./fragments.ts";
 import { partyOf } from "./party.ts";
+import { startsDue } from "./starting-values.ts";
 
 /** One fragment as the State tab shows it. */
 export interface FragmentState {
@@ -49,16 +51,29 @@ export async function stateSlotsIn(store: Store, scene: Scene) {
     }));
 }
 
+type Slots = Awaited<ReturnType<typeof stateSlotsIn>>;
+
+/** The starting values that are due at the head, whose state is `state`, to the scene and its party. */
+export async function startsDueAtHead(store: Store, scene: Scene, slots: Slots, state: State) {
+  const present = slots.filter(({ away }) => !away);
+  const starts = await startsDue(store, scene, present, state);
+  if (starts.length === 0) return starts;
+  const { exchangeCount = 0 } = await store.tree(scene.id).get(scene.head);
+  return starts.map((change) => ({ ...change, exchange: exchangeCount }));
+}
+
 async function shownStateAt(tree: Tree, leaf: number): Promise<State> {
   const state = await tree.stateAt(leaf);
-  const summarised = state.length > 0 ? await summarisedUpTo(tree, leaf) : ROOT;
+  const hasEntries = state.some(({ entries }) => entries.length > 0);
+  const summarised = hasEntries ? await summarisedUpTo(tree, leaf) : ROOT;
   return summarised === ROOT ? state : withCarried(state, await tree.stateAt(summarised));
 }
 
 /** The state fragments that are on, and those that are off or gone but have state on any branch. */
 export async function fragmentStatesOf(store: Store, scene: Scene): Promise<FragmentState[]> {
-  const state = await shownStateAt(store.tree(scene.id), scene.head);
+  const stored = await shownStateAt(store.tree(scene.id), scene.head);
   const defined = await stateSlotsIn(store, scene);
+  const state = applyChanges(stored, await startsDueAtHead(store, scene, defined, stored));
   const saved = (id: string) => scene.savedState.some((it) => it.id === id);
   return [
     ...defined
@@ -104,16 +119,25 @@ export async function stateHistoryOf(
   scene: Scene,
   fragmentId: string,
 ): Promise<StateChange[]> {
-  const history: StateChange[] = [];
+  const changes: StateChange[] = [];
   let next: Message | undefined;
   for await (const message of store.tree(scene.id).ancestry(scene.head)) {
     const own = changesOnBranch(message, isLaterSpeaker(next)).filter(
       (it) => it.fragment === fragmentId,
     );
-    history.push(...own.reverse());
+    changes.push(...own.reverse());
     next = message;
   }
-  return history;
+  const { kept, state } = partitionChanges([], changes.reverse());
+  const slots = (await stateSlotsIn(store, scene)).filter(({ id }) => id === fragmentId);
+  return [...kept, ...(await startsDueAtHead(store, scene, slots, state))].reverse();
+}
+
+/** Those of a message's changes that apply, as they do now. One further up may have changed since. */
+export async function appliedChanges(tree: Tree, message: Message, exchangeGoesOn: boolean) {
+  const changes = changesOnBranch(message, exchangeGoesOn);
+  if (changes.length === 0) return changes;
+  return partitionChanges(await tree.stateBefore(message), changes).kept;
 }
 
 /** What was carried from other scenes to the rounds that end with the message `id`. */
@@ -132,15 +156,8 @@ export function assertPurgeable({ fragment, label }: FragmentState): void {
 }
 
 /** The owner's corrections on a silence, or a reply and its exchange's later ones, for a new take. */
-export async function correctionsToCarry(
-  tree: Tree,
-  scene: Scene,
-  replacedId: number,
-  exchange: number,
-) {
+export async function correctionsToCarry(tree: Tree, scene: Scene, replacedId: number) {
   const replaced = await tree.get(replacedId);
-  const corrections = (await tree.restOfExchange(scene, replaced))
-    .flatMap(({ changes }) => changes.filter(isOwnersChange))
-    .map((change): StateChange => ({ ...change, when: "carried_over", exchange }));
-  return partitionChanges(await tree.stateBefore(replaced), corrections);
+  const changes = (await tree.restOfExchange(scene, replaced)).flatMap((it) => it.changes);
+  return carriedOver(await tree.stateBefore(replaced), changes);
 }

@@ -1,6 +1,12 @@
 import type { Chapter } from "../story/chapters/record.ts";
 import { withTurnOnBranch } from "../story/initiative/record.ts";
-import { childMessage, type Message, type NewMessage, ROOT } from "../story/message.ts";
+import {
+  beginsExchange,
+  childMessage,
+  type Message,
+  type NewMessage,
+  ROOT,
+} from "../story/message.ts";
 import { keepingWitnesses, witnessesAfter } from "../story/presence.ts";
 import type { Scene } from "../story/scene.ts";
 import type { WritableCollection } from "./records.ts";
@@ -8,6 +14,9 @@ import { Tree } from "./tree.ts";
 
 /** One message in this many along a branch holds a snapshot of the state. */
 export const SNAPSHOT_EVERY = 16;
+
+/** How far back exchanges are counted in a scene of an earlier release. */
+const COUNTED_BACK = 100;
 
 /** A scene's tree inside a transaction. It reads its own writes, which are saved with the scene. */
 export class TreeWriter extends Tree<WritableCollection<Message>> {
@@ -19,7 +28,7 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
   async add(scene: Scene, parentId: number, content: NewMessage, at: number): Promise<Scene> {
     const { leaving, entering } = await this.between(scene.head, parentId);
     await this.#link(leaving);
-    const parent = await this.get(parentId);
+    const parent = await this.#withExchangeCount(await this.get(parentId));
     const id = scene.lastMessage + 1;
     const witnesses = content.witnesses ?? witnessesAfter(parent, content, scene);
     const message = childMessage(parent, { ...content, witnesses }, id, at);
@@ -62,6 +71,17 @@ export class TreeWriter extends Tree<WritableCollection<Message>> {
       const children = await this.childrenOf(scene, message);
       below.push(...children.filter(({ chapterAt = ROOT }) => chapterAt < id));
     }
+  }
+
+  /** Counts for a message of an earlier release. Far back, an exchange's id stands in for its place. */
+  async #withExchangeCount(message: Message): Promise<Message> {
+    if (message.exchangeCount !== undefined) return message;
+    const branch = await this.branchBackTo(message.id, (_, count) => count === COUNTED_BACK);
+    const ids = branch.flatMap((it) =>
+      beginsExchange(it) && "exchange" in it ? (it.exchange ?? []) : [],
+    );
+    const earlier = branch[0]?.id === ROOT ? 0 : (ids[0] ?? 1) - 1;
+    return { ...message, exchangeCount: earlier + ids.length };
   }
 
   /**

@@ -72,6 +72,7 @@ export const COMMON_RULES = {
   id: { erase: "keep", sceneFile: true },
   parent: { erase: "keep", sceneFile: true },
   depth: { erase: "keep", sceneFile: false },
+  exchangeCount: { erase: "keep", sceneFile: false },
   children: { erase: "keep", sceneFile: false },
   next: { erase: "keep", sceneFile: true },
   at: { erase: "keep", sceneFile: true },

@@ -62,6 +62,8 @@ const node = {
   id: z.number(),
   parent: z.number().nullable(),
   depth: z.number(),
+  /** How many exchanges its branch has, up to and with it. An earlier release did not count them. */
+  exchangeCount: z.number().optional(),
   /** The ids of the messages that follow this one on any branch, oldest first. */
   children: z.array(z.number()),
   /** The child that the story last went on with. Switching back to this message follows it. */
@@ -185,8 +187,13 @@ export const hiddenPageKeys = (sceneId: string, { id, hiddenPages = 0 }: Message
 
 export function rootMessage(at: number): Message {
   const place = { id: ROOT, parent: null, depth: 0, children: [], next: null };
-  return { kind: "root", ...place, at, changes: [] };
+  return { kind: "root", ...place, exchangeCount: 0, at, changes: [] };
 }
+
+/** True for a silence, and for the first reply of an exchange. */
+export const beginsExchange = (message: NewMessage): boolean =>
+  message.kind === "silence" ||
+  (message.kind === "reply" && message.exchange !== null && message.turn === 0);
 
 export function childMessage(
   parent: Message,
@@ -194,12 +201,13 @@ export function childMessage(
   id: number,
   at: number,
 ): Message {
-  const { horizon, chapterAt, carriedAt, out } = parent;
+  const { horizon, chapterAt, carriedAt, out, exchangeCount: count } = parent;
   const place = { id, parent: parent.id, depth: parent.depth + 1, children: [], next: null };
   return {
     out,
     ...content,
     ...place,
+    exchangeCount: count === undefined ? count : count + Number(beginsExchange(content)),
     at,
     horizon,
     chapterAt,

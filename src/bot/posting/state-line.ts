@@ -1,7 +1,13 @@
 import { messageLink } from "discord.js";
 import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
-import { carriedToRounds, fragmentStatesOf, isShownToTable } from "../../scenes/state.ts";
+import {
+  appliedChanges,
+  carriedToRounds,
+  type FragmentState,
+  fragmentStatesOf,
+  isShownToTable,
+} from "../../scenes/state.ts";
 import { isReply, isRound, type Message, type Reply, ROOT } from "../../story/message.ts";
 import { withId, withoutId } from "../../story/roster.ts";
 import { changesOnBranch, isLaterSpeaker } from "../../story/state/branch.ts";
@@ -18,6 +24,9 @@ import type { OptionalStep } from "./setbacks.ts";
 // an extra, added to the reply's last post once the exchange is over and the board has been posted.
 
 const NAMES_LIMIT = 200;
+/** A line with numbers may be longer, so that a whole party's losses fit. */
+const NUMBERS_LIMIT = 800;
+const NUMBER_LABEL_LIMIT = 80;
 
 /** The lines under the answers to this many rounds are kept up. Older ones stay as they are. */
 const ROUNDS_KEPT_UP = 3;
@@ -25,22 +34,34 @@ const ROUNDS_KEPT_UP = 3;
 /** Bounds the search for them in a story that is all narration or unanswered rounds. */
 const MESSAGES_SEARCHED = 30;
 
+/** A slot's label and, if a number's changes are among these, what they came to in all. */
+function nameOf({ id, label }: FragmentState, changes: readonly StateChange[]): string {
+  const sums = changes.filter(({ fragment, sum }) => fragment === id && sum);
+  const [first, last] = [sums[0], sums.at(-1)];
+  if (!first || !last) return oneLine(label);
+  return `${clip(oneLine(label), NUMBER_LABEL_LIMIT)} ${first.from} -> ${last.text}`;
+}
+
 /** Names what was carried to a reply's round, and what the Agent changed. Corrections are not the reply's doing. */
 async function namesChanged({ store, scene }: PostWriter, reply: Reply): Promise<string> {
   const { id, parent, next, carriedAt } = reply;
   const tree = store.tree(scene.id);
   const after = id === scene.head || next === null ? undefined : tree.get(next);
-  const changed = changesOnBranch(reply, isLaterSpeaker(await after)).filter(isAgentsChange);
+  const goesOn = isLaterSpeaker(await after);
+  const hasNumbers = reply.changes.some(({ sum }) => sum);
+  const made = hasNumbers
+    ? await appliedChanges(tree, reply, goesOn)
+    : changesOnBranch(reply, goesOn);
+  const changed = made.filter(isAgentsChange);
   const carried = carriedAt === undefined ? [] : await carriedToRounds(tree, parent ?? ROOT);
   if (changed.length + carried.length === 0) return "";
   const shown = (await fragmentStatesOf(store, scene)).filter(isShownToTable);
   const named = (heading: string, changes: readonly StateChange[]) => {
     const labels = shown
       .filter((state) => changes.some(({ fragment }) => fragment === state.id))
-      .map(({ label }) => oneLine(label));
-    return labels.length > 0
-      ? [`${heading}: ${literal(clip(labels.join(", "), NAMES_LIMIT))}`]
-      : [];
+      .map((state) => nameOf(state, changes));
+    const limit = hasNumbers ? NUMBERS_LIMIT : NAMES_LIMIT;
+    return labels.length > 0 ? [`${heading}: ${literal(clip(labels.join(", "), limit))}`] : [];
   };
   return [...named("Carried", carried), ...named("Changed", changed)].join(" · ");
 }

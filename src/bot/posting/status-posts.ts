@@ -12,6 +12,7 @@ import { explainLimit, type LimitHit } from "../../story/limits.ts";
 import { isKnownMember } from "../../story/players.ts";
 import { awaitedPlayers, openedAt, timeLimitOf } from "../../story/rounds.ts";
 import { isOpen, mentionOwner, type Scene } from "../../story/scene.ts";
+import { valueAtTable } from "../../story/state/values.ts";
 import { bold, literal, nameList } from "../markdown.ts";
 import { isReplyComing } from "./controls.ts";
 import { initiativeLine } from "./initiative-line.ts";
@@ -77,8 +78,8 @@ async function boardOf(store: Store, scene: Scene): Promise<string> {
   const lines = states
     .filter(({ entries }) => entries.length > 0)
     .map(
-      ({ label, entries }) =>
-        `${bold(oneLine(label))}: ${literal(entries.map(({ text }) => oneLine(text)).join(" · "))}`,
+      ({ label, fragment, entries }) =>
+        `${bold(oneLine(label))}: ${literal(entries.map(({ text }) => valueAtTable(fragment, oneLine(text))).join(" · "))}`,
     );
   // An undo may empty the board for a moment. Its post stays, so that it keeps its place.
   if (lines.length === 0) {

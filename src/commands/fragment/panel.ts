@@ -4,11 +4,13 @@ import { Refusal } from "../../lib/refusal.ts";
 import { lines, oneLine, onOrOff } from "../../lib/text.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { FRAGMENT_TYPES, type Fragment } from "../../story/fragments/fragment.ts";
+import { hasSecretStart } from "../../story/fragments/in-scene.ts";
 import {
   type Decision,
   OUTCOME_FIELDS,
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
+import { isOwner } from "../../story/roster.ts";
 import { screen } from "../kit/screen.ts";
 import { writingHint } from "./advice.ts";
 import {
@@ -66,16 +68,20 @@ function fragmentBlocks(fragment: Fragment, origin: string): string[] {
 export const readyMadePanel = screen({
   name: FRAGMENT_ACTIONS.readyMade,
   access: "author",
-  async layout({ store, scene }, [hash]) {
+  async layout({ store, scene, actor }, [hash]) {
     const { defined = [] } = scene ? await fragmentsIn(store, scene) : {};
     const fragment = defined.find((one) => one.readyMade && fragmentHash(one) === hash);
     if (!fragment) {
       throw new Refusal("Its scene is no longer in this channel. See `/fragment list`.");
     }
+    const hidden = hasSecretStart(fragment) && !(scene && isOwner(scene, actor.id));
+    const shown = hidden
+      ? { ...fragment, startsAs: "Only the scene's owner sees this." }
+      : fragment;
     return {
       title: fragment.label,
       blocks: [
-        ...fragmentBlocks(fragment, "from this scene's set-up"),
+        ...fragmentBlocks(shown, "from this scene's set-up"),
         "-# It cannot be edited. The owner switches it with `/scene fragments`, and `/fragment create` starts one of your own.",
       ],
     };

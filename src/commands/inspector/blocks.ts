@@ -11,6 +11,7 @@ import type {
   ModelStep,
   StepProblem,
 } from "../../story/exchange.ts";
+import { addUp, parseNumber } from "../../story/state/numbers.ts";
 import { authorOfChange, type StateChange } from "../../story/state/state.ts";
 import { tallyText } from "../tally-text.ts";
 
@@ -88,7 +89,7 @@ export const CHANGE_AUTHORS = {
   agent: "Agent",
   owner: "You",
   player: "Its player",
-  setup: "The set-up",
+  setup: "Starting value",
   carried: "Carried",
 };
 
@@ -101,7 +102,7 @@ const VERBS = {
 };
 
 const TIMES: Record<StateChange["when"], string> = {
-  opening: "as the scene began",
+  opening: "",
   carried: "from another scene",
   before: "before the Writer",
   after: "after the reply",
@@ -109,8 +110,16 @@ const TIMES: Record<StateChange["when"], string> = {
   carried_over: "carried over from another take",
 };
 
-export const changeLine = (change: StateChange, show: Show): string =>
-  `${VERBS[change.op]} “${show(change.text)}” · ${CHANGE_AUTHORS[authorOfChange(change)]}, ${TIMES[change.when]}`;
+function whatChanged({ op, text, from, sum }: StateChange, show: Show): string {
+  if (from === undefined) return `${VERBS[op]} “${show(text)}”`;
+  const heldAt = sum && addUp(from, sum).heldAt;
+  return `${from} -> ${parseNumber(text) ?? show(text)}${heldAt ? ` (a change of ${sum.amount}, held at the ${heldAt})` : ""}`;
+}
+
+export function changeLine(change: StateChange, show: Show): string {
+  const source = [CHANGE_AUTHORS[authorOfChange(change)], TIMES[change.when]].filter(Boolean);
+  return `${whatChanged(change, show)} · ${source.join(", ")}`;
+}
 
 export function stateBlock({ skips }: Exchange, changes: readonly StateChange[], show: Show) {
   const made = changes.map((change) => `- ${literal(change.label)}: ${changeLine(change, show)}`);

@@ -11,6 +11,7 @@ import {
 import { SceneBusy } from "../../scenes/slots.ts";
 import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
+import { aNumberWithin } from "../../story/state/numbers.ts";
 import { playerOf } from "../../story/state/slots.ts";
 import { changeSchema, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { SceneCall } from "../kit/call.ts";
@@ -116,7 +117,10 @@ const begin = action({
     }
     const lone = op === "set" && slot.entries.length === 1 ? slot.entries[0] : undefined;
     const value = (op === "edit" ? findStateEntry(slot, picked) : lone)?.text;
-    const hint = `Up to ${STATE_TEXT_LIMIT} characters.`;
+    const hint =
+      slot.fragment?.mode === "number"
+        ? `Its new value: ${aNumberWithin(slot.fragment)}.`
+        : `Up to ${STATE_TEXT_LIMIT} characters.`;
     // Discord's box counts some characters twice, so the true limit is checked on saving.
     const max = 2 * STATE_TEXT_LIMIT;
     await call.answer.ask({

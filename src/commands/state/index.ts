@@ -63,8 +63,8 @@ const commands = [
       await historyScreen.open(call, [call.scene.id, await latest(call), digest(id)]);
     },
   }),
-  correctionCommand("set", "Set a one-value fragment", { text: entryText }),
-  correctionCommand("clear", "Clear a one-value fragment. Its history is kept"),
+  correctionCommand("set", "Set a value or a number", { text: entryText }),
+  correctionCommand("clear", "Clear a value or a number. Its history is kept"),
   correctionCommand("add", "Add an entry to a list", { text: entryText }),
   correctionCommand("edit", "Change an entry's text", { entry: stateEntry, text: entryText }),
   correctionCommand("retire", "Retire an entry that no longer holds. Its history is kept", {

@@ -71,7 +71,7 @@ export const slotScreen: Screen = screen({
     const { fragment, entries } = slot;
     const id = (op: string) => customId(CHANGE_ACTION, ...args, op);
     const isList = fragment?.enabled && fragment.mode === "entries";
-    const isValue = fragment?.enabled && fragment.mode === "value";
+    const isValue = fragment?.enabled && fragment.mode !== "entries";
     // A one-value fragment still has several entries if it used to be a list.
     const choices = (isList || (isValue && entries.length > 1) ? entries : []).map(
       ({ id, text }, i) => ({ value: id, label: `${i + 1}. ${oneLine(text)}` }),

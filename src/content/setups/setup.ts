@@ -2,7 +2,6 @@ import type { z } from "zod";
 import { type Card, cardSchema } from "../../story/card.ts";
 import { type Fragment, fragmentSchema } from "../../story/fragments/fragment.ts";
 import type { SceneSettings } from "../../story/scene.ts";
-import type { StateChange } from "../../story/state/state.ts";
 
 /**
  * A ready-made story. A scene names it, and nothing of it enters the server's library or fragments.
@@ -17,16 +16,14 @@ export interface Setup {
   settings: Partial<SceneSettings>;
   /** The first member greets. Descriptions can hold secrets, since only the owner may read them. */
   cast: { id: string; card: Card }[];
-  /** Authors can read the fragments, so secrets belong in `state`. */
+  /** Authors can read the fragments, so secrets belong in what the owner's state starts as. */
   fragments: Fragment[];
-  /** The state that the scene starts with. */
-  state: StateChange[];
   /** Told to the owner as the scene starts: what its fragments do, and what differs without a Judge. */
   briefing: string;
   withoutJudge: string;
 }
 
-interface SetupSource extends Omit<Setup, "cast" | "fragments" | "state"> {
+interface SetupSource extends Omit<Setup, "cast" | "fragments"> {
   cast: Record<string, z.input<typeof cardSchema>>;
   /** A state fragment starts out holding its `opening` texts. */
   fragments: (z.input<typeof fragmentSchema> & { opening?: string[] })[];
@@ -38,16 +35,7 @@ export const defineSetup = (source: SetupSource): Setup => ({
     id: `${source.id}-${key}`,
     card: cardSchema.parse(card),
   })),
-  fragments: source.fragments.map((fragment) => fragmentSchema.parse(fragment)),
-  state: source.fragments.flatMap(({ id, label, opening = [], ...rest }) =>
-    opening.map((text, place) => ({
-      fragment: id,
-      label,
-      op: "mode" in rest && rest.mode === "entries" ? "add" : "set",
-      entry: `opening-${place}`,
-      text,
-      when: "opening",
-      exchange: 0,
-    })),
+  fragments: source.fragments.map(({ opening = [], ...fragment }) =>
+    fragmentSchema.parse({ ...fragment, startsAs: opening.join("\n") }),
   ),
 });

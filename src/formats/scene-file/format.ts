@@ -28,22 +28,25 @@ export function statedSettings({ settings }: Pick<SceneFile["header"], "settings
 export function messageFitsFormat1(message: FileMessage): boolean {
   if (saysWhoWitnessed(message)) return false;
   if (message.changes?.some(({ byPlayer, when }) => byPlayer || when === "carried")) return false;
+  if (message.changes?.some(({ from, sum }) => sum || from !== undefined)) return false;
   if (message.kind !== "root" && (message.chapter || message.arcs)) return false;
   if (message.kind === "reply") return !message.struck;
   if (message.kind !== "round") return true;
   return message.lines.every(({ roll, text }) => !roll || FORMAT_1_ROLL.test(text));
 }
 
-type Contents = Pick<SceneFile, "cast" | "lorebooks" | "pins"> &
+type Contents = Pick<SceneFile, "cast" | "fragments" | "lorebooks" | "pins"> &
   Pick<SceneFile["header"], "settings">;
 
 /** A file is in format 1 whenever it can be, since more programs read that. */
 export function formatFor(contents: Contents, messagesFitFormat1: boolean): number {
+  const fragments = [...contents.fragments, ...contents.cast.flatMap(({ card }) => card.fragments)];
   const fits =
     messagesFitFormat1 &&
     contents.lorebooks.length === 0 &&
     contents.pins.length === 0 &&
     !contents.cast.some(({ npc }) => npc) &&
+    !fragments.some((it) => it.type === "state" && it.mode === "number") &&
     Object.keys(statedSettings(contents)).every((key) => FORMAT_1_SETTINGS.has(key));
   return fits ? 1 : SCENE_FILE_FORMAT;
 }

@@ -71,7 +71,9 @@ export async function* runDirector(context: PassContext, judged: JudgedDecisions
   if (moods.length > 0) general.push(moodsParameter(snapshot, moods));
   const own = [
     ...fields.map((field) => fieldParameter(snapshot, field)),
-    ...kept.filter(({ mode }) => mode === "value").map((value) => valueParameter(snapshot, value)),
+    ...kept
+      .filter(({ mode }) => mode !== "entries")
+      .map((value) => valueParameter(snapshot, value)),
   ];
   const calls = server.individual ? [general, ...own.map((it) => [it])] : [[...general, ...own]];
   const known = directorSections(context, judged);

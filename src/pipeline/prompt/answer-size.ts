@@ -4,6 +4,8 @@ import type { ObjectSchema, Schema } from "./schema.ts";
 /** The quotes, comma and indentation around a value. */
 const PUNCTUATION = 8;
 
+const LONGEST_NUMBER = 24;
+
 /** `tightenSchema` stops at these bounds, below which an answer is useless. */
 const FEWEST_ITEMS = 2;
 const FEWEST_CHARACTERS = 160;
@@ -17,6 +19,7 @@ export function longestAnswer(schema: Schema): number {
       PUNCTUATION,
     );
   }
+  if (schema.type === "number") return PUNCTUATION + LONGEST_NUMBER;
   if (schema.enum) return PUNCTUATION + Math.max(...schema.enum.map(({ length }) => length));
   return PUNCTUATION + schema.maxLength;
 }
@@ -50,7 +53,8 @@ function halved(schema: Schema): Schema {
     const maxItems = half(schema.maxItems, FEWEST_ITEMS);
     return { ...schema, items: halved(schema.items), maxItems };
   }
-  return schema.enum ? schema : { ...schema, maxLength: half(schema.maxLength, FEWEST_CHARACTERS) };
+  if (schema.type === "number" || schema.enum) return schema;
+  return { ...schema, maxLength: half(schema.maxLength, FEWEST_CHARACTERS) };
 }
 
 /**

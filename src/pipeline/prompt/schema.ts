@@ -4,6 +4,7 @@
 
 type StringSchema = { type: "string"; maxLength: number; enum?: undefined };
 type ChoiceSchema = { type: "string"; enum: readonly string[]; maxLength?: undefined };
+type NumberSchema = { type: "number" };
 type ListSchema = { type: "array"; items: Schema; minItems?: number; maxItems: number };
 
 export type ObjectSchema = {
@@ -12,7 +13,7 @@ export type ObjectSchema = {
   required?: readonly string[];
 };
 
-export type Schema = StringSchema | ChoiceSchema | ListSchema | ObjectSchema;
+export type Schema = StringSchema | ChoiceSchema | NumberSchema | ListSchema | ObjectSchema;
 
 /** One argument of a tool. */
 export interface Parameter {
@@ -22,7 +23,7 @@ export interface Parameter {
   /** What the task tells the model to put in the argument. */
   text?: string;
   /** Its shape in a word or two, where the tool's standing task does not give it. */
-  shape?: "list" | "list by player" | undefined;
+  shape?: "number" | "list" | "list by player" | undefined;
   /** The label of the fragment that the argument is for, which names a call for it alone. */
   label?: string;
 }

@@ -3,7 +3,9 @@ import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
+import { parseNumber } from "../../story/state/numbers.ts";
 import { partitionChanges, type StateChange, stateValueOf } from "../../story/state/state.ts";
+import { numberToAddTo } from "../../story/state/values.ts";
 import type { ToolArguments } from "../agent.ts";
 import { COPIED_PROMPT } from "../echo.ts";
 import { type ExchangeEvent, excerpt, type Pass } from "../events.ts";
@@ -15,6 +17,7 @@ type Asked = StateRequest & { stamp: Pick<StateChange, "when" | "exchange"> };
 
 const NO_ENTRY = { code: "unknown_entry", text: "There is no such entry." };
 const NOT_TEXT = { code: "malformed", text: "It is not text." };
+const NO_NUMBER = { code: "malformed", text: "It is not one number to add or take away." };
 const NOBODYS = { code: "malformed", text: "It does not say whose it is." };
 const NO_PLAYER = { code: "unknown_player", text: "No such player is in the party." };
 const NOT_ASKED = { code: "unknown_fragment", text: "No such fragment was up for update." };
@@ -72,15 +75,31 @@ async function* readTexts(fragment: StateInScene, value: unknown, asked: Asked) 
   return changes;
 }
 
+/** Reads a change to a number. Its result is worked out when it is applied. */
+async function* readAmount(slot: StateInScene, value: unknown, asked: Asked): Pass<StateChange[]> {
+  const given = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  const written = typeof given === "string" ? given : JSON.stringify(given);
+  if (isBlank(given) || NO_CHANGE.test(written)) return [];
+  const amount = parseNumber(written);
+  if (amount === undefined) yield stateSkip(slot.label, written, NO_NUMBER);
+  if (!amount) return [];
+  const from = numberToAddTo(slot, stateValueOf(asked.state, slot.id));
+  const sum = { amount, min: slot.min, max: slot.max };
+  return [{ ...change(slot, "set", String(amount), asked), from, sum }];
+}
+
+const readValue = (slot: StateInScene, value: unknown, asked: Asked) =>
+  (slot.mode === "number" ? readAmount : readTexts)(slot, value, asked);
+
 const playersItem = z.object({ player: z.string(), value: z.unknown() });
 
-async function* readPlayersTexts(fragment: StateInScene, value: unknown, asked: Asked) {
+async function* readByPlayer(fragment: StateInScene, value: unknown, asked: Asked) {
   const slots = slotsIn(asked.snapshot, fragment);
   const changes: StateChange[] = [];
   for (const item of asList(value).filter((it) => !isBlank(it))) {
     const given = playersItem.safeParse(item).data;
     const slot = given && slots.find(({ player = "" }) => sameName(player, given.player));
-    if (slot) changes.push(...(yield* readTexts(slot, given.value, asked)));
+    if (slot) changes.push(...(yield* readValue(slot, given.value, asked)));
     else if (given) yield stateSkip(fragment.label, given.player, NO_PLAYER);
     else yield stateSkip(fragment.label, JSON.stringify(item), NOBODYS);
   }
@@ -93,7 +112,7 @@ export async function* readChanges(answer: ToolArguments, asked: Asked): Pass<St
   for (const [key, value] of answer) {
     const fragment = asked.fragments.find(({ id }) => id === key);
     if (fragment) {
-      const read = fragment.scope === "player" ? readPlayersTexts : readTexts;
+      const read = fragment.scope === "player" ? readByPlayer : readValue;
       wanted.push(...(yield* read(fragment, value, asked)));
     } else if (key !== "retire" && !isBlank(value)) {
       yield stateSkip(clip(oneLine(key), 80), asText(value), NOT_ASKED);

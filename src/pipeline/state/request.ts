@@ -2,8 +2,15 @@ import { clip, lines, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
+import { aNumberWithin } from "../../story/state/numbers.ts";
 import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
-import { STATE_ENTRY_LIMIT, type State, stateEntriesOf } from "../../story/state/state.ts";
+import {
+  STATE_ENTRY_LIMIT,
+  type State,
+  stateEntriesOf,
+  stateValueOf,
+} from "../../story/state/state.ts";
+import { numberToAddTo } from "../../story/state/values.ts";
 import { echoesPrompt } from "../echo.ts";
 import { descriptionOf } from "../prompt/expand.ts";
 import { type Parameter, subsetSchema } from "../prompt/schema.ts";
@@ -54,11 +61,13 @@ const entryCountText = ({ state }: StateRequest, { id }: StateSlot) =>
 function currentLines(request: StateRequest, slot: StateSlot): string[] {
   const whose = slot.player && defuse(slot.player);
   const shown = (text: string) => defuse(oneLine(clip(text, request.length)));
-  if (slot.mode === "value") {
-    const value = stateEntriesOf(request.state, slot.id)
-      .map(({ text }) => shown(text))
-      .join("; ");
-    return [`${whose ? `${whose} now` : "Now"}: ${value || NOT_SET}`];
+  const now = whose ? `${whose} now` : "Now";
+  const value = stateEntriesOf(request.state, slot.id)
+    .map(({ text }) => shown(text))
+    .join("; ");
+  if (slot.mode === "value") return [`${now}: ${value || NOT_SET}`];
+  if (slot.mode === "number") {
+    return [`${now}: ${numberToAddTo(slot, stateValueOf(request.state, slot.id))}`];
   }
   const own = request.handles.filter((handle) => handle.slot.id === slot.id);
   const full = own.length >= STATE_ENTRY_LIMIT ? ` ${LIST_FULL}` : "";
@@ -70,20 +79,29 @@ function currentLines(request: StateRequest, slot: StateSlot): string[] {
 
 function shapeOf({ mode, scope }: StateInScene): Parameter["shape"] {
   if (scope === "player") return "list by player";
-  return mode === "entries" ? "list" : undefined;
+  return ({ entries: "list", number: "number", value: undefined } as const)[mode];
 }
+
+const howToChange = (fragment: StateInScene) =>
+  fragment.mode === "number"
+    ? [
+        `It is ${aNumberWithin(fragment)}. Give only the change, never the new total: negative for a loss, positive for a gain, 0 for none.`,
+      ]
+    : [];
 
 /** The argument for one fragment: what it is for, and what it holds now. */
 function stateParameter(request: StateRequest, fragment: StateInScene): Parameter {
   const slots = slotsIn(request.snapshot, fragment);
   const now = slots.flatMap((slot) => currentLines(request, slot));
   const players = slots.flatMap(({ player }) => player ?? []);
-  const text = [descriptionOf(fragment, request.snapshot), ...now].join("\n");
+  const text = [descriptionOf(fragment, request.snapshot), ...howToChange(fragment), ...now].join(
+    "\n",
+  );
   const schema = stateShapeOf(fragment, players);
   return { key: fragment.id, shape: shapeOf(fragment), schema, text };
 }
 
-/** The argument for a one-value fragment that the Director sets before the Writer. */
+/** The argument for a value or a number that the Director sets before the Writer. */
 export function valueParameter(snapshot: Snapshot, value: StateInScene): Parameter {
   const { label, required } = value;
   const parameter = stateParameter(stateRequest(snapshot, snapshot.state, [value]), value);

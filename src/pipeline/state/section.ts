@@ -4,6 +4,7 @@ import type { Direction } from "../../story/exchange.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { StateSlot } from "../../story/state/slots.ts";
 import { type State, stateEntriesOf, stateValueOf } from "../../story/state/state.ts";
+import { valueInPrompts } from "../../story/state/values.ts";
 import { fragmentHeading } from "../prompt/expand.ts";
 import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
@@ -16,14 +17,16 @@ export function stateSection(
   reader: "director" | "writer",
   shifts: Direction["shifts"] = [],
 ): string {
-  const slotLines = (heading: string, { id, mode, player }: StateSlot) => {
+  const slotLines = (heading: string, slot: StateSlot) => {
+    const { id, mode, player } = slot;
     const label = player ? `${heading} (${defuse(player)})` : heading;
     const entries = stateEntriesOf(state, id).map(({ text }) => `- ${defuse(oneLine(text))}`);
     if (entries.length === 0) return [];
     if (mode === "entries") return [`${label}:`, ...entries];
     const value = stateValueOf(state, id);
     const from = shifts.find((shift) => shift.fragment === id && shift.to === value)?.from;
-    return [`${label}: ${defuse(oneLine(from ? `${from} -> ${value}` : value))}`];
+    const shown = valueInPrompts(state, slot);
+    return [`${label}: ${defuse(oneLine(from ? `${from} -> ${shown}` : shown))}`];
   };
   const lines = ofType(snapshot.fragments, "state")
     .filter(({ enabled, inject }) => enabled && (inject === reader || inject === "both"))

@@ -61,7 +61,7 @@ const changedKeys = (fragments: readonly StateInScene[], changes: readonly State
   );
 
 /**
- * Updates state before the Writer. One-value fragments are read from the Director's `answer`, and
+ * Updates state before the Writer. Values and numbers are read from the Director's `answer`, and
  * each list takes a call of its own, which is told the Director's sections in `known`.
  */
 export async function* updateBeforeWriter(
@@ -71,7 +71,7 @@ export async function* updateBeforeWriter(
   known: Sections,
 ): Pass<Pick<Direction, "changes" | "shifts" | "acted">> {
   const { snapshot, start } = context;
-  const values = due.filter(({ mode }) => mode === "value");
+  const values = due.filter(({ mode }) => mode !== "entries");
   for (const { id, label, required, scope } of values) {
     const missing = scope === "player" ? isBlank(answer.get(id)) : !asText(answer.get(id));
     if (required && missing) yield missingRequired(label, "Director");
@@ -90,10 +90,10 @@ export async function* updateBeforeWriter(
     room: stateRoom(context) / 2,
   });
   const changes = [...set, ...listed];
-  const shifts = set.map(({ fragment, text }) => ({
+  const shifts = set.map(({ fragment, from }) => ({
     fragment,
-    from: stateValueOf(snapshot.state, fragment),
-    to: text,
+    from: String(from ?? stateValueOf(snapshot.state, fragment)),
+    to: stateValueOf(state, fragment),
   }));
   return { changes, shifts, acted: changedKeys(due, changes) };
 }

@@ -6,9 +6,9 @@ import type { Scene } from "../../story/scene.ts";
 import { withCarriedSlots } from "../../story/state/carry-record.ts";
 import { type Correction, changeForCorrection } from "../../story/state/corrections.ts";
 import { fragmentIdOf } from "../../story/state/slots.ts";
-import type { StateChange } from "../../story/state/state.ts";
+import { applyChanges, type StateChange } from "../../story/state/state.ts";
 import type { Exchanges } from "../exchange/exchanges.ts";
-import { fragmentStatesOf, stateSlotsIn, withStateLabels } from "../state.ts";
+import { fragmentStatesOf, startsDueAtHead, stateSlotsIn, withStateLabels } from "../state.ts";
 import { assertOpen } from "../status.ts";
 
 type Services = { store: Store; exchanges: Exchanges };
@@ -33,17 +33,19 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
     const { tree } = tx;
     exchanges.assertIdle(sceneId);
     assertOpen(scene);
-    const fragment = (await stateSlotsIn(store, scene)).find(({ id }) => id === wanted.fragment);
+    const slots = (await stateSlotsIn(store, scene)).filter(({ id }) => id === wanted.fragment);
+    const [fragment] = slots;
     if (!fragment) {
       throw new Refusal(
         "That fragment is gone, so its state is read-only. `/state purge` deletes it.",
       );
     }
-    const exchange = (await tree.lastReply(scene.head))?.exchange ?? 0;
-    const state = await tree.stateAt(scene.head);
-    const change = changeForCorrection(state, fragment, wanted, { newEntry: newId(), exchange });
     const head = await tree.get(scene.head);
-    await tree.amend(scene, { ...head, changes: [...head.changes, change] });
+    const stored = await tree.stateAt(scene.head);
+    const starts = await startsDueAtHead(store, scene, slots, stored);
+    const stamp = { newEntry: newId(), exchange: head.exchangeCount ?? scene.lastExchange };
+    const change = changeForCorrection(applyChanges(stored, starts), fragment, wanted, stamp);
+    await tree.amend(scene, { ...head, changes: [...head.changes, ...starts, change] });
     await dropDirectedChanges(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");
     return withStateLabels(scene, [change]);
   });

@@ -109,7 +109,7 @@ export async function editReply(
     result.updating = scene.underway?.exchange;
 
     const exchange = result.updating ?? reply.exchange;
-    const { kept, refused } = await correctionsToCarry(tx.tree, scene, reply.id, exchange ?? 0);
+    const { kept, refused } = await correctionsToCarry(tx.tree, scene, reply.id);
     result.agentChanges = reply.changes.filter(isAgentsChange).length;
     result.droppedCorrections = refused.length;
     const { speaker, turn, outcomes, narrated } = reply;

@@ -13,6 +13,9 @@ interface Greeted {
   name: string;
 }
 
+export const greetedName = async (store: Store, scene: Scene, { id, name }: Greeted) =>
+  (await personaIn(store, scene, id))?.name ?? plainName(name);
+
 type Greeting = { member: CastMember; template: string };
 
 const greetingsOf = (member: CastMember, templates: string[]): Greeting[] =>
@@ -35,7 +38,7 @@ async function addTakes(
   choose: (cast: CastMember[]) => Greeting[],
 ): Promise<Scene> {
   const cast = await castOf(store, before);
-  const user = (await personaIn(store, before, greeted.id))?.name ?? plainName(greeted.name);
+  const user = await greetedName(store, before, greeted);
   const takes = (await tree.childrenOf(before, await tree.get(ROOT))).filter(isReply);
   const said = new Set(takes.map(({ speaker, text }) => `${speaker.id} ${text}`));
 

@@ -4,6 +4,7 @@ import type { Setup } from "../../content/setups/setup.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/starter-cast.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
+import { startingChanges } from "../../pipeline/state/starting.ts";
 import { addCharacter, type Character, characterById } from "../../servers/library/characters.ts";
 import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { changeServer, type Library, serverOf } from "../../servers/library/servers.ts";
@@ -12,11 +13,13 @@ import { withSceneJoined } from "../../story/campaign.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { rootMessage } from "../../story/message.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
-import { roleFor } from "../cast.ts";
+import { castOf, roleFor } from "../cast.ts";
+import { fragmentsIn } from "../fragments.ts";
 import { withNewScene } from "../new-scene.ts";
+import { slotsToStart } from "../starting-values.ts";
 import { withStateLabels } from "../state.ts";
 import { assertVacant } from "../status.ts";
-import { withGreetings } from "./greetings.ts";
+import { greetedName, withGreetings } from "./greetings.ts";
 
 export interface StartRequest extends PersonaPlace {
   at: number;
@@ -62,9 +65,17 @@ export async function startScene(store: Store, request: StartRequest): Promise<S
   return withNewScene(store, request.serverId, (id) => saveAndOpen(store, id, story, request));
 }
 
+/** The scene's own starting values. As in its greetings, `{{user}}` is whoever starts it. */
+async function startingValuesOf(store: Store, scene: Scene, owner: StartRequest["owner"]) {
+  const cast = await castOf(store, scene);
+  const slots = slotsToStart((await fragmentsIn(store, scene, cast)).defined);
+  if (slots.length === 0) return [];
+  return startingChanges(slots, { scene, cast, user: await greetedName(store, scene, owner) });
+}
+
 async function saveAndOpen(store: Store, id: string, story: Story, request: StartRequest) {
   const { serverId, channelId, campaign } = request;
-  const { id: setup, title, premise, cast, settings, state = [] } = story;
+  const { id: setup, title, premise, cast, settings } = story;
   const blank = newScene({
     id,
     serverId,
@@ -75,15 +86,12 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
     startedAt: request.at,
     cast: cast.map(roleFor),
   });
-  let scene = withStateLabels(
-    {
-      ...blank,
-      setup,
-      fragments: request.follows?.fragments ?? {},
-      settings: { ...blank.settings, ...settings },
-    },
-    state,
-  );
+  let scene: Scene = {
+    ...blank,
+    setup,
+    fragments: request.follows?.fragments ?? {},
+    settings: { ...blank.settings, ...settings },
+  };
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
@@ -91,8 +99,9 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
       ? withSceneJoined(server.campaigns, campaign.id, id)
       : server.campaigns;
     await store.addScene({ ...scene, status: "saved" }, async (empty, tx) => {
-      await tx.tree.put({ ...rootMessage(empty.startedAt), changes: state });
-      return withGreetings(tx, empty, request.owner);
+      const changes = await startingValuesOf(store, empty, request.owner);
+      await tx.tree.put({ ...rootMessage(empty.startedAt), changes });
+      return withGreetings(tx, withStateLabels(empty, changes), request.owner);
     });
     // The server lists the scene before it is put in play, so that no scene in play is unlisted.
     const listed = { ...server, campaigns, sceneIds: [...server.sceneIds, scene.id] };

@@ -1,13 +1,16 @@
 import { setupCard } from "../../content/setups/index.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { recordEvent } from "../../pipeline/events.ts";
+import { currentMacros } from "../../pipeline/prompt/expand.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
+import { startingChanges } from "../../pipeline/state/starting.ts";
 import { tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
 import { serverOf } from "../../servers/library/servers.ts";
 import { cardSchema } from "../../story/card.ts";
 import { type CastMember, NARRATOR, speakerOf } from "../../story/cast.ts";
 import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
-import type { Fragment } from "../../story/fragments/fragment.ts";
+import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import { hasSecretStart } from "../../story/fragments/in-scene.ts";
 import {
   childMessage,
   isReply,
@@ -19,13 +22,14 @@ import {
 import { distinctName } from "../../story/players.ts";
 import { isOwner } from "../../story/roster.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
-import type { StateChange } from "../../story/state/state.ts";
+import { applyChanges, hasStarted, type StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
 import { npcOf, replyWithoutExchange } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { ModelServices } from "../ports.ts";
 import { takeSnapshot } from "../snapshot.ts";
+import { slotsToStart } from "../starting-values.ts";
 
 /** Well within the 15 minutes for which Discord takes the answer to a command. */
 const TIME_LIMIT_MS = 10 * 60_000;
@@ -103,6 +107,19 @@ function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTes
   };
 }
 
+/** Fills empty slots with the starting values that whoever tests the fragment may see. */
+function withStartingValues(snapshot: Snapshot, { scene, actor, fragment }: FragmentTest) {
+  const others = snapshot.fragments.filter((it) => keyOf(it) !== keyOf(fragment));
+  const readable = [...others, { ...fragment, enabled: true }].filter(
+    (it) => !hasSecretStart(it) || (scene && isOwner(scene, actor.id)),
+  );
+  const players = snapshot.players.map(({ name }) => name);
+  const { state } = snapshot;
+  const savedIds = state.map((saved) => saved.fragment);
+  const due = slotsToStart(readable, players, savedIds).filter(({ id }) => !hasStarted(state, id));
+  return { ...snapshot, state: applyChanges(state, startingChanges(due, currentMacros(snapshot))) };
+}
+
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
 export async function runFragmentTest(services: Services, test: FragmentTest) {
   const { forgetter, closing } = services;
@@ -118,7 +135,7 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
   const models = await modelProvider.modelsFor(test.serverId, [test.actor.id], test.scene);
   const found = await snapshotFor(services, models, test);
   const cast = found.cast.length > 0 ? found.cast : [DEFAULT_SPEAKER];
-  const snapshot = withSample({ ...found, cast }, test);
+  const snapshot = withStartingValues(withSample({ ...found, cast }, test), test);
   if (worksOnReplies(test.fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }

@@ -9,6 +9,7 @@ import type { Scene } from "../../story/scene.ts";
 import type { Players, StateHolder } from "../../story/state/holders.ts";
 import { fragmentsIn } from "../fragments.ts";
 import { partyListOf } from "../party.ts";
+import { isStarted } from "../starting-values.ts";
 
 function whenFirstAsked<T>(read: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined;
@@ -65,6 +66,10 @@ export class CarryScene implements Players {
 
   get players() {
     return this.scene.players;
+  }
+
+  async hasStarted(slotId: string): Promise<boolean> {
+    return isStarted(this.#tree, this.scene, await this.state(), slotId);
   }
 
   /** The rounds that the party's list notes for a character, or for anyone. One may have been undone. */

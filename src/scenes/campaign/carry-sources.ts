@@ -1,5 +1,6 @@
 import { unlessUnreadable } from "../../storage/records.ts";
 import type { Campaign } from "../../story/campaign.ts";
+import { startingTexts } from "../../story/fragments/types/state.ts";
 import { type Message, ROOT } from "../../story/message.ts";
 import { playersOf } from "../../story/players.ts";
 import { carryKeysOf, type SlotCopy } from "../../story/state/carry.ts";
@@ -9,8 +10,13 @@ import {
   characterElsewhere,
   type StateHolder,
 } from "../../story/state/holders.ts";
-import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
-import { stateEntriesOf } from "../../story/state/state.ts";
+import { fragmentIdOf, type StateSlot, slotsOf } from "../../story/state/slots.ts";
+import {
+  applyChanges,
+  type StateChange,
+  startingEntryId,
+  stateEntriesOf,
+} from "../../story/state/state.ts";
 import type { ChannelAudiences } from "../ports.ts";
 import { type CarryScene, isRoundOf } from "./carry-scene.ts";
 
@@ -31,6 +37,8 @@ export interface Source {
   from: CarryScene;
   slotId: string;
   round: Message | undefined;
+  /** Its starting value, where that is due and is to be saved along with what is carried. */
+  starts?: readonly StateChange[];
 }
 
 const savedIdsOf = ({ scene }: CarryScene) => scene.savedState.map(({ id }) => id);
@@ -87,15 +95,19 @@ export async function sourcesComeFrom(to: Destination, linked: readonly CarrySce
   return sources.filter(({ round }) => round.at <= to.at);
 }
 
-async function copyIn({ from, slotId, round }: Source, campaign: Campaign) {
+async function copyIn({ from, slotId, round, starts = [] }: Source, campaign: Campaign) {
   const carried = (await from.record())?.slots.find((it) => it.fragment === slotId);
-  const entries = stateEntriesOf(await from.state(), slotId);
+  const entries = stateEntriesOf(applyChanges(await from.state(), starts), slotId);
+  const fragment = (await from.fragments()).find(({ id }) => id === fragmentIdOf(slotId));
+  const startingIds = (fragment ? startingTexts(fragment) : []).map((_, i) => startingEntryId(i));
+  const started = entries.length > 0 || (startingIds.length > 0 && (await from.hasStarted(slotId)));
+  const known = [...(carried?.known ?? []), ...(started ? startingIds : [])];
   const predatesCampaign =
     !carried &&
     round !== undefined &&
     round.at <= campaign.startedAt &&
     entries.some(({ by }) => by !== "setup");
-  return { scene: from.scene, slotId, entries, known: carried?.known ?? [], predatesCampaign };
+  return { scene: from.scene, slotId, entries, known, started, predatesCampaign };
 }
 
 /**

@@ -10,6 +10,7 @@ import type { CarriedSlot } from "../../story/state/carry-record.ts";
 import { partyListOf } from "../party.ts";
 import type { ChannelSync } from "../ports.ts";
 import type { WorkSlots } from "../slots.ts";
+import { startsDue } from "../starting-values.ts";
 import { withStateLabels } from "../state.ts";
 import { CarryScene } from "./carry-scene.ts";
 import {
@@ -58,21 +59,29 @@ async function awaitUpdates(slots: WorkSlots, sceneIds: readonly string[], signa
 }
 
 async function carryInto(
-  { channelSync }: Services,
+  { store, channelSync }: Services,
   campaign: Campaign,
   to: Destination,
   linked: CarryScene[],
 ) {
   const { here, slot, character } = to;
   const [first] = await here.unansweredRounds();
-  const own = { from: here, slotId: slot.id, round: await here.latestRound(character, first?.id) };
+  const starts = await startsDue(store, here.scene, [slot], await here.state());
+  const own = {
+    from: here,
+    slotId: slot.id,
+    round: await here.latestRound(character, first?.id),
+    starts,
+  };
   const sources = await sourcesOf(to, linked);
   const copies = await copiesIn(channelSync.audiences, campaign, [...sources, own]);
-  const { known, ...result } = carriedInto(slot, here.scene, copies);
+  const isFirst = !to.carried || starts.length > 0;
+  const { known, changes, unplaced } = carriedInto(slot, here.scene, copies, isFirst);
   // A scene whose exchange is still running has more to give, so the next round reads it again.
   const read = sources.filter(({ from: { scene } }) => !scene.underway || scene.underway.failure);
   const rounds = Object.fromEntries(read.map(({ from, round }) => [from.scene.id, round.id]));
-  return { ...result, carried: { fragment: slot.id, rounds, known } satisfies CarriedSlot };
+  const carried: CarriedSlot = { fragment: slot.id, rounds, known };
+  return { changes: [...starts, ...changes], unplaced, carried };
 }
 
 /** Merges the slots `slotIds`, and saves the changes on the round, unless the story has left it. */

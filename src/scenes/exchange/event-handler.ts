@@ -33,6 +33,8 @@ export class EventHandler {
   failure: string | undefined;
   /** How far the Editor has got with a reply that is not saved yet. */
   halfEdited: HalfEditedReply | undefined;
+  /** The starting values that are due, until a message holds them. */
+  starts: StateChange[] = [];
   readonly #services: Services;
   readonly #scene: Scene;
   readonly #models: Models;
@@ -72,7 +74,7 @@ export class EventHandler {
   /** Holds the owner's corrections to a replaced take for the next reply, and reports those that no longer apply. */
   async carryCorrections(scene: Scene, replaced: number): Promise<StateChange[]> {
     const tree = this.#services.store.tree(scene.id);
-    const { kept, refused } = await correctionsToCarry(tree, scene, replaced, this.#exchange.id);
+    const { kept, refused } = await correctionsToCarry(tree, scene, replaced);
     for (const { change } of refused) await this.handle(droppedCorrection(change));
     this.#carried = kept;
     return kept;
@@ -104,7 +106,7 @@ export class EventHandler {
       case "directed":
         this.#recorder.save();
         if (event.direction.plan.length === 0) {
-          await this.#add({ kind: "silence", exchange, changes: this.#carried.splice(0) });
+          await this.#add({ kind: "silence", exchange, changes: this.#takeUnsaved() });
         }
         return;
       case "writing":
@@ -133,6 +135,10 @@ export class EventHandler {
     }
   }
 
+  #takeUnsaved(): StateChange[] {
+    return [...this.#carried.splice(0), ...this.starts.splice(0)];
+  }
+
   async #showDraft({ speaker, text }: EventOf<"draft">): Promise<void> {
     const { channelSync } = this.#services;
     const scene = this.#scene;
@@ -151,7 +157,7 @@ export class EventHandler {
 
   async #addReply({ reply }: EventOf<"reply">): Promise<void> {
     const { id: exchange, direction } = this.#exchange;
-    const changes = [...this.#carried.splice(0), ...reply.changes];
+    const changes = [...this.#takeUnsaved(), ...reply.changes];
     if (reply.turn > 0) await this.#reportLostCorrections();
     // The last reply's buttons can be pressed as soon as it is posted, and must not meet `SceneBusy`.
     if (reply.turn + 1 === direction?.plan.length) this.#slot.setWork("finishing");
@@ -203,13 +209,14 @@ export class EventHandler {
   }
 
   async #saveUpdate(event: EventOf<"updated">): Promise<void> {
+    const made = [...this.starts.splice(0), ...event.changes];
     await this.#services.store.changeScene(this.#scene.id, async (scene, { tree }) => {
       const reply = await tree.get(this.parent);
       if (reply.kind !== "reply") return scene;
       const cooldowns = { ...reply.cooldowns, acted: [...reply.cooldowns.acted, ...event.acted] };
-      const changes = [...reply.changes, ...event.changes];
+      const changes = [...reply.changes, ...made];
       await tree.amend(scene, { ...reply, changes, cooldowns, updated: true });
-      return withStateLabels(scene, event.changes);
+      return withStateLabels(scene, made);
     });
   }
 

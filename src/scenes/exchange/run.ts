@@ -13,6 +13,7 @@ import type { StoryReading } from "../forgetting/reading.ts";
 import type { Metrics, ModelServices } from "../ports.ts";
 import { SHUTDOWN, type WorkSlot, type WorkSlots } from "../slots.ts";
 import { takeSnapshot } from "../snapshot.ts";
+import { withStartsDue } from "../starting-values.ts";
 import { earlierRulingsOf } from "./earlier-takes.ts";
 import { dropIfRoundEmptied, isRoundEmptied } from "./emptied-round.ts";
 import { EventHandler } from "./event-handler.ts";
@@ -111,6 +112,7 @@ export class ExchangeRun {
       const kept = await events.carryCorrections(scene, replaced);
       snapshot = { ...snapshot, state: applyChanges(snapshot.state, kept) };
     }
+    ({ snapshot, changes: events.starts } = await withStartsDue(store, scene, snapshot));
 
     const earlierRulings = await earlierRulingsOf(store, scene, this.#exchange);
     const awaitsUpdate = saved !== undefined && !saved.updated;

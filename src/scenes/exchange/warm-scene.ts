@@ -6,6 +6,7 @@ import { childMessage, type Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { ModelServices } from "../ports.ts";
 import { describePlayers, takeSnapshot } from "../snapshot.ts";
+import { withStartsDue } from "../starting-values.ts";
 import { openRoundMessages } from "./begin.ts";
 
 export type WarmingServices = Pick<ModelServices, "store" | "channelSync" | "ports"> & {
@@ -29,7 +30,9 @@ export async function warmScene(
   models: Models,
   signal: AbortSignal,
 ): Promise<void> {
-  const calls = await upcomingCalls(await snapshotWithOpenRound(services, scene, models), models);
+  const open = await snapshotWithOpenRound(services, scene, models);
+  const { snapshot } = await withStartsDue(services.store, scene, open);
+  const calls = await upcomingCalls(snapshot, models);
   const warmed = new Set<ChatModel["queue"]>();
   for (const { model, request: shared } of calls.shared) {
     const { warming, queue } = model;

@@ -2,9 +2,8 @@ import type { Store } from "../../storage/store.ts";
 import type { Exchange } from "../../story/exchange.ts";
 import type { Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
-import { changesOnBranch } from "../../story/state/branch.ts";
 import type { StateChange } from "../../story/state/state.ts";
-import { carriedToRounds } from "../state.ts";
+import { appliedChanges, carriedToRounds } from "../state.ts";
 
 const ownExchange = (message: Message) => ("exchange" in message ? message.exchange : undefined);
 
@@ -44,8 +43,8 @@ export async function changesOf(
   }
   const replies =
     onBranch.length > 0 ? onBranch : await Promise.all(exchange.replies.map((id) => tree.find(id)));
-  const own = replies.flatMap((reply, i) =>
-    reply ? changesOnBranch(reply, i < replies.length - 1) : [],
+  const own = await Promise.all(
+    replies.map((reply, i) => (reply ? appliedChanges(tree, reply, i < replies.length - 1) : [])),
   );
-  return [...(await carriedToRounds(tree, exchange.from)), ...own];
+  return [...(await carriedToRounds(tree, exchange.from)), ...own.flat()];
 }

@@ -279,7 +279,7 @@ export async function sceneAsFile(
   return {
     header: {
       kind: "troupe-scene",
-      format: formatFor({ cast: characters, lorebooks, pins, settings }, fitsFormat1),
+      format: formatFor({ cast: characters, fragments, lorebooks, pins, settings }, fitsFormat1),
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: places.get(scene.head) ?? ROOT,
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),

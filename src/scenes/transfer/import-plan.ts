@@ -30,10 +30,11 @@ export interface ImportPlan {
   lore: LorePlan;
 }
 
-/** `span` is left out, since an imported scene is in no campaign and plays the same without it. */
+/** An imported scene is in no campaign and brings its state, so `span` and `startsAs` are left out. */
 const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: InScene) => ({
   ...definition,
   span: undefined,
+  startsAs: undefined,
 });
 
 function assertNothingToAdd({ cast, added }: ImportPlan): void {

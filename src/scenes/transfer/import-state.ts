@@ -18,10 +18,14 @@ const SLOT_LIMIT = 1000;
 /** What a stored line or entry takes besides its text. */
 export const ENTRY_OVERHEAD = 80;
 
+/** An emptied slot is stored too, and counts as one entry. */
 const sizeOf = (state: State) =>
   state.reduce(
     (sum, { label, entries }) =>
-      entries.reduce((own, { text }) => own + text.length + ENTRY_OVERHEAD, sum + label.length),
+      entries.reduce(
+        (own, { text }) => own + text.length,
+        sum + label.length + Math.max(entries.length, 1) * ENTRY_OVERHEAD,
+      ),
     0,
   );
 
@@ -35,8 +39,9 @@ const tooMuchState = (what: string) =>
 function assertDistinctEntries({ changes }: Pick<Message, "changes">): void {
   const texts = new Map<string, string>();
   for (const { op, when, fragment, label, entry, text } of changes) {
-    if (op !== "add" || when === "carried_over") continue;
     const key = `${entry} ${fragment}`;
+    if (op === "retire") texts.delete(key);
+    if (op !== "add" || when === "carried_over") continue;
     if ((texts.get(key) ?? text) !== text) {
       throw new Refusal(`Nothing was imported: ${quoted(label)} has two entries with one id.`);
     }

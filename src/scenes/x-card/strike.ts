@@ -5,7 +5,8 @@ import { isStruck, type Message, type Reply, ROOT } from "../../story/message.ts
 import { sameOut } from "../../story/presence.ts";
 import type { Scene } from "../../story/scene.ts";
 import { isLaterSpeaker } from "../../story/state/branch.ts";
-import { isOwnersChange, partitionChanges, type StateChange } from "../../story/state/state.ts";
+import { carriedOver } from "../../story/state/corrections.ts";
+import { isOwnersChange, type StateChange } from "../../story/state/state.ts";
 import { asStruck, isAgentsChange } from "../../story/struck.ts";
 
 /** A message and what follows it on any branch, as far as `follows` accepts. Parents come first. */
@@ -62,11 +63,9 @@ export async function strike(tree: TreeWriter, scene: Scene, replies: readonly R
 export async function endBeforeStruck(tree: TreeWriter, scene: Scene, leaf: number) {
   const [last, ...struck] = await tree.branchBackTo(leaf, (it) => !isStruck(it));
   const head = last?.id ?? ROOT;
-  const corrections = struck
-    .flatMap(({ changes }) => changes.filter(isOwnersChange))
-    .map((change): StateChange => ({ ...change, when: "carried_over" }));
-  if (last && corrections.length > 0) {
-    const { kept } = partitionChanges(await tree.stateAt(head), corrections);
+  const changes = struck.flatMap((message) => message.changes);
+  if (last && changes.some(isOwnersChange)) {
+    const { kept } = carriedOver(await tree.stateAt(head), changes);
     for (const message of struck) await tree.put({ ...message, changes: [] });
     await tree.amend(scene, { ...last, changes: [...last.changes, ...kept] });
   }

@@ -54,3 +54,10 @@ export function ofType<T extends Fragment["type"]>(fragments: readonly InScene[]
     types.some((type) => type === fragment.type),
   );
 }
+
+/** Authors can read a set-up's fragments, but what its hidden state starts as may give the story away. */
+export const hasSecretStart = (fragment: InScene): boolean =>
+  fragment.readyMade === true &&
+  fragment.type === "state" &&
+  fragment.visibility === "owner" &&
+  fragment.startsAs !== "";

@@ -8,10 +8,15 @@ export const isLaterSpeaker = (message: Message | undefined): boolean =>
 
 /**
  * A message's changes as they count on one branch. After-reply changes belong to an exchange's last
- * reply, so they stop counting once a Retry has added another reply to that exchange.
+ * reply, so they stop counting once a Retry has added another reply to that exchange. Each one's
+ * `exchange` becomes its place on the branch, since exchanges' ids count other takes too.
  */
-export function changesOnBranch({ changes }: Message, exchangeGoesOn: boolean): StateChange[] {
-  return exchangeGoesOn ? changes.filter(({ when }) => when !== "after") : changes;
+export function changesOnBranch(message: Message, exchangeGoesOn: boolean): StateChange[] {
+  const { changes, exchangeCount } = message;
+  const counting = exchangeGoesOn ? changes.filter(({ when }) => when !== "after") : changes;
+  if (exchangeCount === undefined) return counting;
+  // State is carried to a round, for the exchange that answers it.
+  return counting.map((it) => ({ ...it, exchange: exchangeCount + Number(it.when === "carried") }));
 }
 
 /** The state, with the entries that were already so at the end of the last chapter marked Carried. */

@@ -1,6 +1,10 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { StateFragment } from "../fragments/fragment.ts";
+import { parseNumber, problemWithNumber } from "./numbers.ts";
 import {
+  hasStarted,
+  isOwnersChange,
+  partitionChanges,
   problemWithChange,
   type State,
   type StateChange,
@@ -18,12 +22,19 @@ function assertOffered(fragment: StateFragment, op: StateChange["op"]): void {
       `${name} is switched off, so its state is read-only. See \`/scene fragments\`.`,
     );
   }
-  if (fragment.mode === "value" && op === "add") {
+  if (fragment.mode !== "entries" && op === "add") {
     throw new Refusal(`${name} holds one value. Use \`/state set\`.`);
   }
   if (fragment.mode === "entries" && (op === "set" || op === "clear")) {
     throw new Refusal(`${name} holds entries. Use \`/state add\`, \`edit\` or \`retire\`.`);
   }
+}
+
+/** What a correction that writes a number has in place of the text as typed. */
+function numberWritten(fragment: StateFragment, typed: string, before: string) {
+  const problem = problemWithNumber(fragment, typed);
+  if (problem) throw new Refusal(`${quoted(fragment.label)} was not changed. It ${problem}.`);
+  return { text: String(parseNumber(typed)), from: parseNumber(before) };
 }
 
 /** The change that a correction makes, or a refusal that says why it makes none. */
@@ -38,18 +49,21 @@ export function changeForCorrection(
   const entries = stateEntriesOf(state, fragment.id);
   const target = entries.find(({ id }) => id === wanted.entry);
   // An edit of a lone value counts as setting it, so that it survives a regeneration.
-  const lone = fragment.mode === "value" && entries.length === 1 && target;
+  const lone = fragment.mode !== "entries" && entries.length === 1 && target;
   const op = wanted.op === "edit" && lone ? "set" : wanted.op;
   if (op === "clear" && entries.length === 0) {
     throw new Refusal(`${name} has no value to clear. \`/state set\` gives it one.`);
   }
-  const removed = op === "clear" ? stateValueOf(state, fragment.id) : (target?.text ?? "");
+  const value = stateValueOf(state, fragment.id);
+  const removes = op === "clear" || op === "retire";
+  const removed = op === "clear" ? value : (target?.text ?? "");
   const change: StateChange = {
     fragment: fragment.id,
     label: fragment.label,
     op,
     entry: op === "set" || op === "add" ? stamp.newEntry : wanted.entry,
-    text: op === "clear" || op === "retire" ? removed : wanted.text.trim(),
+    text: removes ? removed : wanted.text.trim(),
+    ...(fragment.mode === "number" && !removes && numberWritten(fragment, wanted.text, value)),
     when: "correction",
     ...(wanted.byPlayer && { byPlayer: true }),
     exchange: stamp.exchange,
@@ -57,4 +71,22 @@ export function changeForCorrection(
   const problem = problemWithChange(state, change);
   if (problem) throw new Refusal(`${name} was not changed. ${problem.text}`);
   return change;
+}
+
+/**
+ * Tries the corrections among a replaced take's changes on the state `before` that take. A starting
+ * value that was saved with the take comes along, if a correction rests on it.
+ */
+export function carriedOver(before: State, changes: readonly StateChange[]) {
+  const corrections = changes.filter(isOwnersChange);
+  const starts = changes.filter(
+    ({ when, fragment }) =>
+      when === "opening" &&
+      !hasStarted(before, fragment) &&
+      corrections.some((it) => it.fragment === fragment),
+  );
+  return partitionChanges(before, [
+    ...starts,
+    ...corrections.map((change): StateChange => ({ ...change, when: "carried_over" })),
+  ]);
 }

@@ -15,18 +15,19 @@ function othersNames({ players, party }: Players, memberId: string): string[] {
   ];
 }
 
+export const hasStateSaved = ({ savedState }: Scene, name: string): boolean =>
+  savedState.some(({ id }) => sameName(playerOf(id) ?? "", name));
+
 /**
  * The names with saved state that belong to other members, even to one who is away or has changed
  * persona. A proxy may still go by a name that is a proxy's, since members can share a character.
  */
 export function namesHeldFrom(scene: Scene, memberId: string, proxied: boolean): string[] {
-  const { players, party = [], savedState } = scene;
-  const hasState = (name: string) =>
-    savedState.some(({ id }) => sameName(playerOf(id) ?? "", name));
+  const { players, party = [] } = scene;
   const isShared = (name: string) =>
     proxied && party.some((it) => it.proxied && sameName(it.name, name));
   return othersNames({ players, party }, memberId).filter(
-    (name) => hasState(name) && !isShared(name),
+    (name) => hasStateSaved(scene, name) && !isShared(name),
   );
 }
 

@@ -1,11 +1,18 @@
-/** How far from 0 a number may be, whatever its own bounds. Sums are exact well past it. */
+import { z } from "zod";
+
+/** How far from 0 a number may be, whatever its own bounds. */
 export const NUMBER_LIMIT = 1_000_000_000_000;
 const MOST_DECIMALS = 6;
 
-export interface Bounds {
-  min: number | null;
-  max: number | null;
-}
+/** An amount to add, and the bounds that held when it was given. */
+export const sumSchema = z.object({
+  amount: z.number(),
+  min: z.number().nullable(),
+  max: z.number().nullable(),
+});
+
+type Sum = z.infer<typeof sumSchema>;
+type Bounds = Pick<Sum, "min" | "max">;
 
 /** Adding 0 turns -0 into 0. */
 const rounded = (value: number, decimals: number) => Number(value.toFixed(decimals)) + 0;
@@ -16,31 +23,43 @@ const rounded = (value: number, decimals: number) => Number(value.toFixed(decima
  */
 export function parseNumber(text: string): number | undefined {
   const plain = text
-    .normalize("NFKC")
+    .replace(/[\uff0b-\uff19]/g, (fullWidth) => fullWidth.normalize("NFKC"))
     .trim()
     .replace(/^[−‐‒–—]/, "-")
     .replace(/^([+-]) /, "$1");
-  if (!/^[+-]?(?:\d+(?:\.\d+)?|\.\d+)$/.test(plain)) return undefined;
-  return rounded(Number(plain), MOST_DECIMALS);
+  const isNumber = /^[+-]?(?:\d{1,20}(?:\.\d+)?|\.\d+)$/.test(plain);
+  return isNumber ? rounded(Number(plain), MOST_DECIMALS) : undefined;
 }
 
 export const heldTo = ({ min, max }: Bounds, value: number): number =>
   Math.min(Math.max(value, min ?? -NUMBER_LIMIT), max ?? NUMBER_LIMIT);
 
+const decimalsOf = (value: number) => String(value).split(".")[1]?.length ?? 0;
+
+/** Adds an amount within its bounds. `heldAt` is the bound that stopped it, if one did. */
+export function addUp(from: number, sum: Sum) {
+  const decimals = Math.min(Math.max(decimalsOf(from), decimalsOf(sum.amount)), MOST_DECIMALS);
+  const total = rounded(from + sum.amount, decimals);
+  const held = heldTo(sum, total);
+  const heldAt = held !== total && (held > total ? "minimum" : "maximum");
+  return { value: rounded(held, MOST_DECIMALS), heldAt };
+}
+
 /** The bounds in words, such as "from 0 to 10". Empty if there are none. */
-export function boundsText({ min, max }: Bounds): string {
+function boundsText({ min, max }: Bounds): string {
   if (min !== null && max !== null) return `from ${min} to ${max}`;
   if (min !== null) return `of at least ${min}`;
   return max === null ? "" : `of at most ${max}`;
 }
+
+export const aNumberWithin = (bounds: Bounds): string => `a number ${boundsText(bounds)}`.trim();
 
 /** Why a typed text cannot be the number's value. It reads on from "It" or a field's label. */
 export function problemWithNumber(bounds: Bounds, text: string): string | undefined {
   const value = parseNumber(text);
   if (value !== undefined && heldTo(bounds, value) === value) return undefined;
   const isHuge = value !== undefined && Math.abs(value) > NUMBER_LIMIT;
-  const range = boundsText(
-    isHuge ? { min: bounds.min ?? -NUMBER_LIMIT, max: bounds.max ?? NUMBER_LIMIT } : bounds,
-  );
-  return range ? `must be a number ${range}` : "must be a number, such as 7 or -2.5";
+  const { min, max } = bounds;
+  const range = isHuge ? { min: min ?? -NUMBER_LIMIT, max: max ?? NUMBER_LIMIT } : bounds;
+  return `must be ${aNumberWithin(range)}${value === undefined ? ", in digits alone" : ""}`;
 }

@@ -40,7 +40,7 @@ const SPAN_FIELD = choiceField("Span", "span", {
 });
 
 const canBeRequired = ({ mode, update }: Settings) =>
-  mode === "value" && update === "before_writer";
+  mode !== "entries" && update === "before_writer";
 
 /** The starting value as one text, or for a list as one for each line. Macros are not expanded. */
 export const startingTexts = ({ mode, startsAs }: Pick<Settings, "mode" | "startsAs">): string[] =>
