@@ -51,12 +51,11 @@ export function sharedNotes(
   speaker?: CastMember,
   shifts: Direction["shifts"] = [],
 ) {
-  const reader = speaker ? "writer" : "director";
   return {
     authorsNote: authorsNoteSection(context.snapshot),
     players: playersNote(context),
     outOfRoom: outOfRoomSection(context.snapshot),
-    state: stateSection(context.snapshot, injectedState(context, state).state, reader, shifts),
+    state: stateSection(context.snapshot, injectedState(context, state).state, speaker, shifts),
     lore: loreSection(context.lore, speaker),
   };
 }

@@ -1,6 +1,9 @@
 import { oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
+import { isNarrator } from "../../story/card.ts";
+import { type CastMember, narratorOf } from "../../story/cast.ts";
 import type { Direction } from "../../story/exchange.ts";
+import type { StateFragment } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import type { StateSlot } from "../../story/state/slots.ts";
 import { type State, stateEntriesOf, stateValueOf } from "../../story/state/state.ts";
@@ -9,11 +12,20 @@ import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { slotsIn } from "./request.ts";
 
-/** The saved state that one reader is given. `shifts` are values changed for this very reply. */
+function isReadBy({ inject }: StateFragment, speaker: CastMember | undefined, { cast }: Snapshot) {
+  if (inject !== "narrator")
+    return inject === "both" || inject === (speaker ? "writer" : "director");
+  return speaker !== undefined && (isNarrator(speaker.card) || !narratorOf(cast));
+}
+
+/**
+ * The saved state that the Writer of `speaker`'s reply is given, or without a speaker the Director.
+ * `shifts` are values changed for this very reply.
+ */
 export function stateSection(
   snapshot: Snapshot,
   state: State,
-  reader: "director" | "writer",
+  speaker: CastMember | undefined,
   shifts: Direction["shifts"] = [],
 ): string {
   const slotLines = (heading: string, { id, mode, player }: StateSlot) => {
@@ -26,7 +38,7 @@ export function stateSection(
     return [`${label}: ${defuse(oneLine(from ? `${from} -> ${value}` : value))}`];
   };
   const lines = ofType(snapshot.fragments, "state")
-    .filter(({ enabled, inject }) => enabled && (inject === reader || inject === "both"))
+    .filter((fragment) => fragment.enabled && isReadBy(fragment, speaker, snapshot))
     .flatMap((fragment) => {
       const heading = fragmentHeading(fragment, snapshot);
       return slotsIn({ ...snapshot, state }, fragment).flatMap((slot) => slotLines(heading, slot));

@@ -7,44 +7,55 @@ const sure = (id, keys) => yesNo(id, { threshold: 0, ...keys });
 const failuresIn = (logs) => logs.filter(({ msg }) => msg === "A step failed");
 const apart = (n) => sure(`d${n}`, { state_template: `${n}: {{last_message}}` });
 
-test("every batch runs at once under one deadline of six seconds, before the Director", async () => {
+test("an exchange's decisions have six seconds, before the Director", async () => {
   const court = await openCourt(many(6, apart));
-  const { judge, model, begins, tick, settled, story, outcomes, skips } = court;
+  const { judge, model, begins, tick, settled, story, skips } = court;
   const held = many(6, () => judge.holds());
   await begins("I try.");
   await held[5].started;
-  const answered = judge.requests[5].questions[0].instructions.slice(0, -1);
 
   await tick(5.999);
-  held[5].release();
-  await court.flushed();
   expect(model.requests).toEqual([]);
-
   await tick(0.002);
-  await Promise.all(held.slice(0, 5).map(({ cancelled }) => cancelled));
+  await Promise.all(held.map(({ cancelled }) => cancelled));
   await settled();
   expect(story().at(-1)).toBe("Mirel: Reply 1.");
-  expect(outcomes()).toEqual([`${answered} true`]);
-  expect(Object.values(await skips())).toEqual(Array(5).fill("timeout"));
+  expect(Object.values(await skips())).toEqual(Array(6).fill("timeout"));
 });
 
-test("a chat Judge has twenty seconds, and what it has answered by then stands", async () => {
-  const { model, begins, tick, settled, outcomes, skips } = await openCourt(
-    ["lock", "trap", "ward", "bolt", "bell"].map((id) => sure(id)),
+test("every batch is asked at once, so a slow Judge rules on the last of many players too", async () => {
+  const court = await openCourt([{ ...sure("leap"), scope: "player" }]);
+  const { judge, join, begins, tick, settled, outcomes } = court;
+  const held = many(7, () => judge.holds());
+  for (const n of [1, 2, 3, 4, 5, 6]) join(`Player ${n}`).posts(`I leap ${n} feet.`);
+  await begins("I leap.");
+  await tick(2);
+  await held[6].started;
+
+  await tick(5.999);
+  for (const { release } of held) release();
+  await settled();
+  expect(outcomes()).toEqual(Array(7).fill("leap true"));
+});
+
+test("a chat Judge is asked 32 at once, has twenty seconds, and its answers by then stand", async () => {
+  const { ben, model, begins, tick, settled, outcomes } = await openCourt(
+    many(17, (n) => ({ ...sure(`d${n}`), scope: "player" })),
     { judge: false, env: { JUDGE_KIND: "chat" } },
   );
-  const held = many(5, () => model.holds("letter"));
+  const held = many(33, () => model.holds("letter"));
+  ben.posts("Me too.");
   await begins("I try.");
-  await held[3].started;
+  await tick(2);
+  await held[31].started;
   const [, answered] = /Question: (\w+)/.exec(model.requests[0].last);
 
   await tick(19.999);
   held[0].weigh({ A: 0.5, B: 0.5 });
-  await held[4].started;
+  await held[32].started;
   await tick(0.002);
   await settled();
   expect(outcomes()).toEqual([`${answered} true`]);
-  expect(Object.values(await skips())).toEqual(Array(4).fill("timeout"));
 });
 
 test("Stop cancels the Judge's request, and nothing is written", async () => {

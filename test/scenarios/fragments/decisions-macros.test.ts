@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { openCourt, yesNo } from "../../support/decisions.ts";
+import { openDatabase } from "../../../src/storage/database.ts";
+import { createStore } from "../../../src/storage/store.ts";
+import { cardWith, openCourt, yesNo } from "../../support/decisions.ts";
 import { fragmentFile } from "../../support/table.ts";
 
 const seeing = (state_template, id = "probe", keys = {}) => yesNo(id, { state_template, ...keys });
@@ -92,7 +94,9 @@ test("names and inline macros work in every field, and chat text is never expand
   await ana.says(typed);
 
   const { situation, questions } = judge.requests[1];
-  expect(situation).toContain(`${read("S")}|Mirel knows Ana.|Ana: ${typed}\n\nMirel: Say `);
+  expect(situation).toContain(
+    `${read("S")}|Mirel knows the player.\n"the player" means Ana.|Ana: ${typed}\n\nMirel: Say `,
+  );
   expect(situation.endsWith(`|${typed}`)).toBe(true);
   expect(questions[0].instructions).toBe(read("Q"));
   expect(questions[0].options.map(({ meaning }) => meaning)).toEqual([read("T"), read("F")]);
@@ -201,7 +205,7 @@ test("a situation may be 16 KiB and a question 8 KiB, counted in UTF-8 as render
   expect(text).toMatch(/Overlong: .*question.*8,193 bytes.*8,192/);
 });
 
-test("a history count outside 1 to 50, or chat text out of its place, is refused", async () => {
+test("a macro that is unknown, miswritten or out of its place is refused", async () => {
   const { ana } = await openCourt();
   for (const [fragment, cause] of [
     [seeing("{{recent_history::0}}"), "1 to 50"],
@@ -209,9 +213,73 @@ test("a history count outside 1 to 50, or chat text out of its place, is refused
     [seeing("{{pick::{{last_message}}::b}}"), "outside random and pick"],
     [seeing("{{random::a::{{description}}}}"), "outside random and pick"],
     [yesNo("probe", { instructions: "{{last_message}}?" }), "only the Situation"],
+    [seeing("{{pick::{{state}}::b}}"), "outside random and pick"],
+    [yesNo("probe", { instructions: "{{rolls}}?" }), "only the Situation"],
+    [seeing("{{state::two words}}"), "a state fragment's ID"],
+    [seeing("{{last_mesage}}"), "`{{last_mesage}}`, which is no macro"],
+    [seeing("{{last_message::3}}"), "which is no macro"],
+    [seeing("{{roll::lots}}"), "which is no macro"],
+    [seeing("{{pick::a::{{usr}}}}"), "`{{usr}}`, which is no macro"],
+    [yesNo("probe", { instructions: "{{player}}?" }), "which is no macro"],
+    [yesNo("probe", { criteria: { true: "{{them}}", false: "No" } }), "which is no macro"],
+    [yesNo("probe", { outputs: { true: "{{them}}", false: "" } }), "which is no macro"],
   ]) {
     const answer = await ana.runs("/fragment import", { file: fragmentFile([fragment]) });
     expect(answer.text).toContain(cause);
   }
   expect((await ana.runs("/fragment list")).text).not.toContain("Probe");
+});
+
+test("an unknown macro in backticks or in a note is no fault", async () => {
+  const { ana, situation } = await openCourt([seeing("`{{tag}}`{{// {{odd}}}} {{last_message}}")]);
+  await ana.says("Hello.");
+  expect(situation()).toBe("`{{tag}}` Hello.");
+});
+
+test("a decision that was stored with unknown macros is skipped, and can be switched off", async () => {
+  const { ana, guild, house, judge, skips, inspect, restart } = await openCourt([yesNo("probe")]);
+  const database = await openDatabase(house.env.DATABASE_URL);
+  const { fragments } = createStore(database);
+  const misspelt = { situation: "{{last_mesage}}", instructions: "{{usr}}?" };
+  const stored = await fragments.require(guild.id);
+  await fragments.set(
+    guild.id,
+    stored.map((it) => (it.id === "probe" ? { ...it, ...misspelt } : it)),
+  );
+  await database.disconnect();
+  await restart();
+
+  await ana.says("Hello.");
+  expect(judge.requests).toEqual([]);
+  expect(await skips()).toEqual({ Probe: "unavailable_context" });
+  expect((await inspect()).text).toContain("mesage");
+  expect((await ana.runs("/fragment disable fragment:probe")).text).toContain("is off");
+});
+
+test.each([
+  ["one cast member", [], "Mirel owes the player a favour."],
+  ["private sheets", ["Brask"], "Mirel owes Ana and Ben a favour."],
+])("with %s, the Judge reads a description as the Writer does", async (_, others, words) => {
+  const description = "{{char}} owes {{user}} a favour.";
+  const card = cardWith("Mirel", [{ ...seeing("{{description}}"), scope: "player" }], {
+    description,
+  });
+  const { ana, ben, model, situation } = await openCourt([], { cast: [card, ...others] });
+  await ana.says("Mirel?");
+  await ben.says("Mirel!");
+  expect(situation()).toContain(words);
+  for (const line of situation().split("\n")) {
+    expect(model.writerRequests.at(-1).text).toContain(line);
+  }
+});
+
+test("a Rewrite's instruction reaches decisions and gates, so the Judge is asked again", async () => {
+  const gated = { id: "trim", field_type: "post_processing", post_processing_gate: "Long?" };
+  const { ana, judge } = await openCourt([yesNo("probe"), { ...gated, description: "Trim it." }]);
+  await ana.says("I knock.");
+  await ana.runs("/reply rewrite instruction:The door is {{char}}'s");
+  expect(judge.requests).toHaveLength(4);
+  for (const { situation } of judge.requests.slice(2)) {
+    expect(situation).toMatch(/I knock\.\n\n.*The door is \{\{char\}\}'s/);
+  }
 });

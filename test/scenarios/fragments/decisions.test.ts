@@ -238,8 +238,8 @@ test("the Outcome starter is off until enabled, and lets mere talk pass", async 
   await ben.says("I leap the chasm.");
   const endings = judge.requests.slice(1).map((it) => it.situation.split("Mirel: Reply 2.\n\n")[1]);
   expect(endings.sort()).toEqual([
-    "Now, from Ana:\nI keep watch.",
-    "Now, from Ben:\nI leap the chasm.",
+    "Who is playing:\nAna\n\nState:\nNotes: (none)\n\nNow, from Ana:\nI keep watch.",
+    "Who is playing:\nBen\n\nState:\nNotes: (none)\n\nNow, from Ben:\nI leap the chasm.",
   ]);
   expect(model.writerRequests[2].last).toMatch(
     /for Ana: .* works\..*\n- Outcome, for Ben: .* fails\./,

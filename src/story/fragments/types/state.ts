@@ -14,7 +14,7 @@ const schema = z.object({
   type: z.literal("state"),
   mode: z.enum(["value", "entries"]).default("value"),
   update: z.enum(["after_reply", "before_writer", "manual"]).default("after_reply"),
-  inject: z.enum(["off", "director", "writer", "both"]).default("both"),
+  inject: z.enum(["off", "director", "writer", "narrator", "both"]).default("both"),
   required: z.boolean().default(false),
   /** Read it with `spanOf`. */
   span: z.enum(["scene", "campaign"]).optional(),
@@ -52,6 +52,7 @@ export const stateType = defineFragmentType(schema, {
       off: ["Off", "It is kept, but neither the Director nor the Writer reads it"],
       director: ["Director", "Only the Director reads it"],
       writer: ["Writer", "Only the Writer reads it"],
+      narrator: ["Narrator", "Only a narrator's Writer reads it, or every Writer if there is none"],
       both: ["Director and Writer", "Both read it"],
     }),
     ...TABLE_FIELDS,
