@@ -22,7 +22,7 @@ const schema = z.object({
   /** The starting value, if any. Read it with `startingTexts`. */
   startsAs: z.string().default(""),
   update: z.enum(["after_reply", "before_writer", "manual"]).default("after_reply"),
-  inject: z.enum(["off", "director", "writer", "both"]).default("both"),
+  inject: z.enum(["off", "director", "writer", "narrator", "both"]).default("both"),
   required: z.boolean().default(false),
   /** Read it with `spanOf`. */
   span: z.enum(["scene", "campaign"]).optional(),
@@ -119,6 +119,7 @@ export const stateType = defineFragmentType(schema, {
       off: ["Off", "It is kept, but neither the Director nor the Writer reads it"],
       director: ["Director", "Only the Director reads it"],
       writer: ["Writer", "Only the Writer reads it"],
+      narrator: ["Narrator", "Only a narrator's Writer reads it, or every Writer if there is none"],
       both: ["Director and Writer", "Both read it"],
     }),
     ...TABLE_FIELDS,
