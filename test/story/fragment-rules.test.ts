@@ -16,7 +16,17 @@ import {
 } from "../../src/story/fragments/rules.ts";
 import { withQuestion } from "../../src/story/fragments/types/decision.ts";
 
-const make = (type, fields = {}) => ({ ...newFragment(type, "ford", "Ford"), ...fields });
+const YES_NO = {
+  question: "noul",
+  resolution: "threshold",
+  threshold: 0.5,
+  outcomes: [
+    { name: "true", meaning: "It succeeds.", guidance: "" },
+    { name: "false", meaning: "It fails.", guidance: "" },
+  ],
+};
+const fresh = (type) => newFragment(type, "ford", "Ford");
+const make = (type, fields) => ({ ...fresh(type), ...(type === "decision" && YES_NO), ...fields });
 const faulty = (fragment) => problemsWith(fragment).map(({ field }) => field);
 const outcomes = (...names) => names.map((name) => ({ name, meaning: `Is ${name}`, guidance: "" }));
 const numbered = (count) => outcomes(...Array.from({ length: count }, (_, n) => String(n)));
@@ -33,8 +43,8 @@ const INTERACTIVE = [
 ];
 
 test("starters and new fragments are valid, and stay so under any other type", () => {
-  const fresh = INTERACTIVE.map((type) => make(type, type === "state" ? { inject: "off" } : {}));
-  const retyped = fresh.flatMap((one) => INTERACTIVE.map((type) => withType(one, type)));
+  const all = [...INTERACTIVE.map(fresh), make("state", { inject: "off" })];
+  const retyped = all.flatMap((one) => INTERACTIVE.map((type) => withType(one, type)));
   expect([...STARTER_FRAGMENTS, make("mood"), ...retyped].flatMap(problemsWith)).toEqual([]);
 });
 
@@ -112,7 +122,7 @@ test("only text that an author wrote counts as lost", () => {
   const three = make("decision", { ...choice, outcomes: outcomes("wade", "swim", "wait") });
   expect(textLost(three, withQuestion(three, "score"))).toEqual(["wade", "swim", "wait"]);
   expect(textLost(three, withQuestion(three, "noul"))).toContain("Is wait");
-  expect(textLost(make("decision"), make("string"))).toEqual([]);
+  expect(textLost(fresh("decision"), make("string"))).toEqual([]);
   expect(textLost(make("post_processing", { gate: "Long?" }), make("state"))).toEqual(["Long?"]);
 });
 

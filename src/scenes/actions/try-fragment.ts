@@ -1,53 +1,35 @@
 import { setupCard } from "../../content/setups/index.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { recordEvent } from "../../pipeline/events.ts";
+import { currentMacros } from "../../pipeline/prompt/expand.ts";
 import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
-import { readsReplies, tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
+import { startingChanges } from "../../pipeline/state/starting.ts";
+import { tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import { cardSchema } from "../../story/card.ts";
-import { type CastMember, NARRATOR, speakerOf } from "../../story/cast.ts";
 import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
-import type { Fragment } from "../../story/fragments/fragment.ts";
-import {
-  childMessage,
-  isReply,
-  isRound,
-  type NewMessage,
-  type Reply,
-  ROOT,
-  rootMessage,
-} from "../../story/message.ts";
-import { distinctName } from "../../story/players.ts";
+import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
+import { hasSecretStart } from "../../story/fragments/in-scene.ts";
+import { isReply, type Reply, ROOT } from "../../story/message.ts";
 import { isOwner } from "../../story/roster.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
-import type { StateChange } from "../../story/state/state.ts";
+import { applyChanges, hasStarted, type StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
-import { npcOf, replyWithoutExchange } from "../cast.ts";
+import { npcOf } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { ModelServices } from "../ports.ts";
 import { takeSnapshot } from "../snapshot.ts";
+import { slotsToStart } from "../starting-values.ts";
+import { DEFAULT_SPEAKER, type SampleWanted, sampleFor, withSample } from "./test-sample.ts";
 
 /** Well within the 15 minutes for which Discord takes the answer to a command. */
 const TIME_LIMIT_MS = 10 * 60_000;
 
-/** Speaks in a test that has no cast. */
-const DEFAULT_SPEAKER: CastMember = {
-  ...NARRATOR,
-  card: cardSchema.parse({ name: "Narrator" }),
-  muted: false,
-  out: false,
-  sheet: "Tells the story.",
-};
-
-export interface FragmentTest {
+export interface FragmentTest extends SampleWanted {
   serverId: string;
   actor: Actor;
   scene: Scene | undefined;
   fragment: Fragment;
-  sample?: string | undefined;
-  /** With no sample and no story, it runs on a built-in sample, and is not refused. */
-  orBuiltIn?: boolean;
 }
 
 type Services = ModelServices & { closing: AbortSignal };
@@ -88,46 +70,17 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
   };
 }
 
-/** A round, a reply or both, to follow the scene's story. */
-interface Sample {
-  round?: string;
-  reply?: string;
-}
-
-/** Enough happens in it for most fragments to have something to rule on, record or edit. */
-const BUILT_IN = {
-  round: "I force the cellar door, and try to talk the guard into coming down with me.",
-  reply:
-    'The door gives way, and a nail tears your hand. Below, something pale lifts its many faces, and your mind reels. The guard sighs, and hands you her lantern. "Go alone. I trust you less every minute."',
-};
-
-/** What to add to the story: the sample that was given, or else the built-in one if it is needed. */
-function sampleFor({ recent }: Snapshot, { sample, fragment, orBuiltIn }: FragmentTest): Sample {
-  if (sample) return worksOnReplies(fragment) ? { reply: sample } : { round: sample };
-  if (!orBuiltIn) return {};
-  if (!readsReplies(fragment)) return recent.some(isRound) ? {} : { round: BUILT_IN.round };
-  return recent.some(isRound) && recent.some(isReply) ? {} : BUILT_IN;
-}
-
-function withMessage(snapshot: Snapshot, content: NewMessage): Snapshot {
-  const parent = snapshot.recent.at(-1) ?? rootMessage(0);
-  const message = childMessage(parent, content, parent.id + 1, 0);
-  const { history, recent } = snapshot;
-  return { ...snapshot, history: [...history, message], recent: [...recent, message] };
-}
-
-function withSample(snapshot: Snapshot, { round, reply }: Sample, actor: Actor): Snapshot {
-  if (!round && !reply) return snapshot;
-  const known = snapshot.players.find(({ id }) => id === actor.id);
-  const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
-  const at = snapshot.recent.at(-1)?.at ?? 0;
-  const line = { postId: "0", authorId: actor.id, name: player.name, at };
-  const speaker = speakerOf(snapshot.cast[0] ?? DEFAULT_SPEAKER);
-  const joined = known ? snapshot : { ...snapshot, players: [...snapshot.players, player] };
-  const asked = round
-    ? withMessage(joined, { kind: "round", lines: [{ ...line, text: round }] })
-    : joined;
-  return reply ? withMessage(asked, replyWithoutExchange(speaker, reply)) : asked;
+/** Fills empty slots with the starting values that whoever tests the fragment may see. */
+function withStartingValues(snapshot: Snapshot, { scene, actor, fragment }: FragmentTest) {
+  const others = snapshot.fragments.filter((it) => keyOf(it) !== keyOf(fragment));
+  const readable = [...others, { ...fragment, enabled: true }].filter(
+    (it) => !hasSecretStart(it) || (scene && isOwner(scene, actor.id)),
+  );
+  const players = snapshot.players.map(({ name }) => name);
+  const { state } = snapshot;
+  const savedIds = state.map((saved) => saved.fragment);
+  const due = slotsToStart(readable, players, savedIds).filter(({ id }) => !hasStarted(state, id));
+  return { ...snapshot, state: applyChanges(state, startingChanges(due, currentMacros(snapshot))) };
 }
 
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
@@ -145,8 +98,8 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
   const models = await modelProvider.modelsFor(test.serverId, [test.actor.id], test.scene);
   const found = await snapshotFor(services, models, test);
   const cast = found.cast.length > 0 ? found.cast : [DEFAULT_SPEAKER];
-  const sample = sampleFor(found, test);
-  const snapshot = withSample({ ...found, cast }, sample, test.actor);
+  const sample = sampleFor(found, test.fragment, test);
+  const snapshot = withStartingValues(withSample({ ...found, cast }, sample, test.actor), test);
   if (worksOnReplies(test.fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
