@@ -8,7 +8,7 @@ import {
   RESOLUTIONS,
   withResolution,
 } from "../../story/fragments/types/decision.ts";
-import { type Bounds, parseNumber } from "../../story/state/numbers.ts";
+import { parseNumber } from "../../story/state/numbers.ts";
 import { type FormSetting, fieldNamed, formSettingsOf, type MenuSetting } from "./fields.ts";
 
 /** One of the few fields that make a fragment work. A new fragment must have those that are `needed`. */
@@ -103,6 +103,8 @@ const MODES: Choices<StateFragment["mode"]> = [
   ["entries", ["A list", "Such as a pack or clues. Updates add and retire entries"]],
   ["number", ["A number", "Such as hit points. Troupe does the sums"]],
 ];
+
+type Bounds = Pick<StateFragment, "min" | "max">;
 
 const BOUNDS_FORMS = "“0 to 10”, “at least 0” or “at most 10”";
 
