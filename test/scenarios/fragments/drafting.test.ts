@@ -34,7 +34,7 @@ test("a wish is drafted and tested on the scene, and stored only by Save, once, 
   const [before, told] = [await stored(ana), story()];
   model.requests.length = 0;
 
-  model.calls(DRAFT, SANITY).calls("update_state", { sanity: [{ player: "Ben", value: "-2" }] });
+  model.calls(DRAFT, SANITY).calls("update_state", { sanity: [{ player: "Ben", value: -2 }] });
   const { message, ephemeral } = await drafts(ana);
   expect(ephemeral).toBe(true);
   expect(message.text).toMatch(/Draft: Sanity.*A number, for each player.*Starts as\*\*\n10/s);
@@ -60,7 +60,7 @@ test("a wish is drafted and tested on the scene, and stored only by Save, once, 
 test("with no scene a draft is tested on a sample, Edit tests it again, and Discard keeps nothing", async () => {
   const { ana, model } = await openTable();
   const before = await stored(ana);
-  const loses = () => model.calls("update_state", { sanity: [{ player: "Ana", value: "-2" }] });
+  const loses = () => model.calls("update_state", { sanity: [{ player: "Ana", value: -2 }] });
   model.calls(DRAFT, SANITY);
   loses();
   const { message } = await drafts(ana);

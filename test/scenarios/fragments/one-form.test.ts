@@ -201,3 +201,11 @@ test("a test shows the Judge the game, and its Situation to the scene's owner al
   expect(others.text).not.toMatch(/Situation|Let us cross/);
   expect(situation()).not.toMatch(/heir|butler/);
 });
+
+test("a number from the form is counted in the very next round", async () => {
+  const { ana, ben, model } = await openCourt([]);
+  await creates(ana, "state", SANITY);
+  model.calls("update_state", { sanity: [{ player: "Ben", value: -2 }] });
+  await ben.says("I look down the well.");
+  expect((await ana.runs("/inspect")).text).toContain("Sanity (Ben): 10 -> 8");
+});
