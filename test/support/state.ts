@@ -37,9 +37,9 @@ export async function entriesShown(person, label) {
   const text = await allPages(person, await person.runs("/state show"));
   const section = text.split(/^(?=\*\*)/m).find((it) => it.startsWith(`**${label}**`));
   if (section === undefined) throw new Error(`The State tab has no ${label}:\n${text}`);
-  return [...section.matchAll(/^(?:\d+\. )?(.+)\n-# ((?:Agent|You|Carried|Starting value), .+)$/gm)].map(
-    ([, entry, source]) => `${entry} (${source})`,
-  );
+  return [
+    ...section.matchAll(/^(?:\d+\. )?(.+)\n-# ((?:Agent|You|Carried|Starting value), .+)$/gm),
+  ].map(([, entry, source]) => `${entry} (${source})`);
 }
 
 /** A scene with Mirel, whose Writer says "Mm." and whose Agent changes nothing unless scripted. */

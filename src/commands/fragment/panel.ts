@@ -40,7 +40,6 @@ const outcomeBlock = (decision: Decision, outcome: Outcome) =>
     ),
   );
 
-/** The options of all settings share one select, because a message has only five rows. */
 const settingOptions = ({ key, label, value, options }: MenuSetting) =>
   options.map((option) => ({
     ...option,
@@ -48,6 +47,17 @@ const settingOptions = ({ key, label, value, options }: MenuSetting) =>
     label: `${label}: ${option.label}`,
     ...(option.value === value && { emoji: { name: "✅" } }),
   }));
+
+const MOST_OPTIONS = 25;
+
+/**
+ * The options of all settings share one select, because a message has only five rows. If they do
+ * not fit, the ticked ones are left out, since the panel's text shows those too.
+ */
+function allSettingOptions(fragment: Fragment) {
+  const all = menuSettingsOf(fragment).flatMap(settingOptions);
+  return all.length > MOST_OPTIONS ? all.filter(({ emoji }) => !emoji) : all;
+}
 
 /** A fragment's texts and settings. `origin` ends the first line, after its type and switch. */
 function fragmentBlocks(fragment: Fragment, origin: string): string[] {
@@ -107,11 +117,7 @@ export const fragmentPanel = screen({
           ...typed.map(({ key, label }) => button(label, idFor("openField", ...ref, key))),
           fragment.type === "decision" && button("Outcomes", pageId("outcomes", ...ref)),
         ),
-        ...select(
-          "Change a setting",
-          idFor("choose", ...ref),
-          menuSettingsOf(fragment).flatMap(settingOptions),
-        ),
+        ...select("Change a setting", idFor("choose", ...ref), allSettingOptions(fragment)),
         ...buttons(
           button(`Switch ${opposite}`, idFor("toggle", ...ref, opposite), "primary"),
           count > 1 && button("Move", idFor("openMove", ...ref)),
