@@ -1,7 +1,7 @@
 import type { Tool } from "../models/model.ts";
 import type { StateFragment } from "../story/fragments/fragment.ts";
 import { ofType } from "../story/fragments/in-scene.ts";
-import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../story/state/state.ts";
+import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../story/fragments/types/state.ts";
 import {
   DIRECT_SCENE,
   FIND_REPLACE,

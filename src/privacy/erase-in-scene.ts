@@ -83,6 +83,8 @@ export async function findMemberIn(
   };
   const hasWritten = authors.some(isTheirs) || scene.players.some((it) => it.memberId === memberId);
   const inAsides = hasWritten && whispers.some(({ aside }) => aside);
+  // Prompts name someone whom the owner added, with their state, before they have written.
+  const wasAdded = scene.party?.some((it) => it.memberId === memberId && !it.rounds) === true;
   return {
     who,
     own,
@@ -95,6 +97,7 @@ export async function findMemberIn(
       whispers.some(isTheirs) ||
       pins.some(isTheirs) ||
       inAsides ||
+      wasAdded ||
       wasEverOwner(scene, memberId) ||
       withoutDraftsFrom(scene.cast, memberId) !== scene.cast,
     present: own.length > 0 || differs(scene, sceneWithout(scene, who)),

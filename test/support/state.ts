@@ -7,6 +7,8 @@ export { isSummary, summaryFor } from "./model/summary.ts";
 export const value = (id, fields) => ({ id, field_type: "state", ...fields });
 export const list = (id, fields) => value(id, { state_mode: "entries", ...fields });
 
+export const number = (id, fields) => value(id, { state_mode: "number", ...fields });
+
 export const EARLY = { state_update: "before_writer" };
 export const MANUAL = { state_update: "manual" };
 
@@ -37,9 +39,11 @@ export async function entriesShown(person, label) {
   const text = await allPages(person, await person.runs("/state show"));
   const section = text.split(/^(?=\*\*)/m).find((it) => it.startsWith(`**${label}**`));
   if (section === undefined) throw new Error(`The State tab has no ${label}:\n${text}`);
-  return [...section.matchAll(/^(?:\d+\. )?(.+)\n-# ((?:Agent|You|Carried|Starting value), .+)$/gm)].map(
-    ([, entry, source]) => `${entry} (${source})`,
-  );
+  return [
+    ...section.matchAll(
+      /^(?:\d+\. )?(.+)\n-# ((?:Agent|You|Its player|Carried|Starting value), .+)$/gm,
+    ),
+  ].map(([, entry, source]) => `${entry} (${source})`);
 }
 
 /** A scene with Mirel, whose Writer says "Mm." and whose Agent changes nothing unless scripted. */
@@ -73,4 +77,10 @@ export async function openStateTable(options) {
         "Retry",
       ),
   };
+}
+
+/** A fragment's History, newest first. */
+export async function historyShown(person, fragment, more = "") {
+  const { text } = await person.runs(`/state history fragment:${fragment} ${more}`.trim());
+  return [...text.matchAll(/^- (.+)$/gm)].map(([, line]) => line);
 }

@@ -9,7 +9,7 @@ import {
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
 import type { ChoiceField, TypedField } from "../../story/fragments/types/declare.ts";
-import { parseNumber } from "../../story/state/numbers.ts";
+import { parseNumber } from "../../story/numbers.ts";
 import { longTextFields } from "../kit/long-text.ts";
 
 /** A field as the editor shows it, with the value that it has in one fragment or outcome. */

@@ -11,7 +11,7 @@ import type {
   ModelStep,
   StepProblem,
 } from "../../story/exchange.ts";
-import { addUp, parseNumber } from "../../story/state/numbers.ts";
+import { addUp, parseNumber } from "../../story/numbers.ts";
 import { authorOfChange, type StateChange } from "../../story/state/state.ts";
 import { tallyText } from "../tally-text.ts";
 

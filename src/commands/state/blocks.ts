@@ -2,8 +2,8 @@ import { block, bold, literal } from "../../bot/markdown.ts";
 import { bullets, lines } from "../../lib/text.ts";
 import type { FragmentState } from "../../scenes/state.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
-import { aNumberWithin, parseNumber } from "../../story/state/numbers.ts";
-import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
+import { STATE_ENTRY_LIMIT } from "../../story/fragments/types/state.ts";
+import { aNumberWithin, parseNumber } from "../../story/numbers.ts";
 import { numberToAddTo, valueAtTable } from "../../story/state/values.ts";
 import { CHANGE_AUTHORS } from "../inspector/blocks.ts";
 

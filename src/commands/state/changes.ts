@@ -10,10 +10,11 @@ import {
 } from "../../scenes/actions/corrections.ts";
 import { SceneBusy } from "../../scenes/slots.ts";
 import { assertPurgeable, type FragmentState } from "../../scenes/state.ts";
+import { STATE_TEXT_LIMIT } from "../../story/fragments/types/state.ts";
+import { aNumberWithin } from "../../story/numbers.ts";
 import type { Correction } from "../../story/state/corrections.ts";
-import { aNumberWithin } from "../../story/state/numbers.ts";
 import { playerOf } from "../../story/state/slots.ts";
-import { changeSchema, STATE_TEXT_LIMIT } from "../../story/state/state.ts";
+import { changeSchema } from "../../story/state/state.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { confirm } from "../kit/confirm.ts";
 import { action } from "../kit/declare.ts";

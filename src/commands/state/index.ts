@@ -1,7 +1,7 @@
 import { digest } from "../../lib/digest.ts";
 import { latestExchange } from "../../scenes/inspector/inspection.ts";
+import { STATE_TEXT_LIMIT } from "../../story/fragments/types/state.ts";
 import type { Correction } from "../../story/state/corrections.ts";
-import { STATE_TEXT_LIMIT } from "../../story/state/state.ts";
 import type { SceneCall } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { type Option, text } from "../kit/options.ts";

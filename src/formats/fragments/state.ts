@@ -2,7 +2,7 @@ import { z } from "zod";
 import { oneLine } from "../../lib/text.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import { startingTexts, stateType } from "../../story/fragments/types/state.ts";
-import { parseNumber } from "../../story/state/numbers.ts";
+import { parseNumber } from "../../story/numbers.ts";
 import type { ItemReader } from "./item.ts";
 
 const KEY = stateType.fields.startsAs.fileKey;

@@ -3,7 +3,7 @@ import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
-import { parseNumber } from "../../story/state/numbers.ts";
+import { parseNumber } from "../../story/numbers.ts";
 import { partitionChanges, type StateChange, stateValueOf } from "../../story/state/state.ts";
 import { numberToAddTo } from "../../story/state/values.ts";
 import type { ToolArguments } from "../agent.ts";

@@ -2,14 +2,10 @@ import { clip, lines, oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import type { StateFragment } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
-import { aNumberWithin } from "../../story/state/numbers.ts";
+import { STATE_ENTRY_LIMIT } from "../../story/fragments/types/state.ts";
+import { aNumberWithin } from "../../story/numbers.ts";
 import { type StateSlot, slotsOf } from "../../story/state/slots.ts";
-import {
-  STATE_ENTRY_LIMIT,
-  type State,
-  stateEntriesOf,
-  stateValueOf,
-} from "../../story/state/state.ts";
+import { type State, stateEntriesOf, stateValueOf } from "../../story/state/state.ts";
 import { numberToAddTo } from "../../story/state/values.ts";
 import { echoesPrompt } from "../echo.ts";
 import { descriptionOf } from "../prompt/expand.ts";

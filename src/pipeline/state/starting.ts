@@ -1,13 +1,8 @@
 import { clip } from "../../lib/text.ts";
-import { startingTexts } from "../../story/fragments/types/state.ts";
-import { parseNumber } from "../../story/state/numbers.ts";
+import { STATE_TEXT_LIMIT, startingTexts } from "../../story/fragments/types/state.ts";
+import { parseNumber } from "../../story/numbers.ts";
 import { playerOf, type StateSlot } from "../../story/state/slots.ts";
-import {
-  partitionChanges,
-  STATE_TEXT_LIMIT,
-  type StateChange,
-  startingEntryId,
-} from "../../story/state/state.ts";
+import { partitionChanges, type StateChange, startingEntryId } from "../../story/state/state.ts";
 import { expandAuthored, type MacroContext } from "../prompt/expand.ts";
 
 /** In a player's own state, `{{user}}` is that player, and rolls and picks are their own. */

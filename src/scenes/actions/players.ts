@@ -3,6 +3,7 @@ import { isKnownMember } from "../../story/players.ts";
 import { type Roster, withId, withoutId } from "../../story/roster.ts";
 import { expecting } from "../../story/rounds.ts";
 import type { Scene } from "../../story/scene.ts";
+import { hasStateSaved } from "../../story/state/holders.ts";
 import { partyListOf, partyOf } from "../party.ts";
 import { type Member, nameIn } from "../personas.ts";
 import { changeOpenScene } from "../status.ts";
@@ -53,7 +54,10 @@ async function withDismissed(tx: Transaction, scene: Scene, name: string): Promi
   const gone = before
     .map(({ id }) => id)
     .filter((id) => isKnownMember(id) && !before.some((it) => it.id === id && it.name !== name));
-  const party = (await partyListOf(tx.tree, scene)).filter((it) => it.name !== name);
+  // Of someone who never wrote, only their entry says whose the starting values are. Erasing needs that.
+  const party = (await partyListOf(tx.tree, scene)).filter(
+    (it) => it.name !== name || (!it.rounds && hasStateSaved(scene, name)),
+  );
   return withRoster({ ...scene, party }, { left: gone.reduce(withId, scene.roster.left) });
 }
 

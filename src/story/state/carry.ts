@@ -1,7 +1,7 @@
 import { digest } from "../../lib/digest.ts";
 import { foldName } from "../lookup.ts";
+import { parseNumber } from "../numbers.ts";
 import type { Scene } from "../scene.ts";
-import { parseNumber } from "./numbers.ts";
 import type { StateSlot } from "./slots.ts";
 import { partitionChanges, type StateChange, type StateEntry } from "./state.ts";
 

@@ -1,6 +1,6 @@
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import type { StateFragment } from "../fragments/fragment.ts";
-import { parseNumber, problemWithNumber } from "./numbers.ts";
+import { parseNumber, problemWithNumber } from "../numbers.ts";
 import {
   hasStarted,
   isOwnersChange,

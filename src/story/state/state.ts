@@ -1,8 +1,6 @@
 import { z } from "zod";
-import { addUp, heldTo, parseNumber, sumSchema } from "./numbers.ts";
-
-export const STATE_TEXT_LIMIT = 800;
-export const STATE_ENTRY_LIMIT = 12;
+import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../fragments/types/state.ts";
+import { addUp, heldTo, parseNumber, sumSchema } from "../numbers.ts";
 
 const entrySchema = z.object({
   id: z.string(),

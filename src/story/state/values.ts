@@ -1,5 +1,5 @@
 import type { StateFragment } from "../fragments/fragment.ts";
-import { heldTo, parseNumber } from "./numbers.ts";
+import { heldTo, parseNumber } from "../numbers.ts";
 import type { StateSlot } from "./slots.ts";
 import { type State, stateValueOf } from "./state.ts";
 

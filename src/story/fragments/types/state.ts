@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { NUMBER_LIMIT, problemWithNumber } from "../../state/numbers.ts";
-import { STATE_ENTRY_LIMIT, STATE_TEXT_LIMIT } from "../../state/state.ts";
+import { NUMBER_LIMIT, problemWithNumber } from "../../numbers.ts";
 import {
   choiceField,
   defineFragmentType,
@@ -11,6 +10,9 @@ import {
   tableShape,
   typedField,
 } from "./declare.ts";
+
+export const STATE_TEXT_LIMIT = 800;
+export const STATE_ENTRY_LIMIT = 12;
 
 const schema = z.object({
   ...interactiveShape,

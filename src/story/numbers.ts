@@ -12,7 +12,7 @@ export const sumSchema = z.object({
 });
 
 type Sum = z.infer<typeof sumSchema>;
-type Bounds = Pick<Sum, "min" | "max">;
+export type Bounds = Pick<Sum, "min" | "max">;
 
 /** Adding 0 turns -0 into 0. */
 const rounded = (value: number, decimals: number) => Number(value.toFixed(decimals)) + 0;
