@@ -8,7 +8,7 @@ import {
   RESOLUTIONS,
   withResolution,
 } from "../../story/fragments/types/decision.ts";
-import { parseNumber } from "../../story/state/numbers.ts";
+import { parseNumber } from "../../story/numbers.ts";
 import { type FormSetting, fieldNamed, formSettingsOf, type MenuSetting } from "./fields.ts";
 
 /** One of the few fields that make a fragment work. A new fragment must have those that are `needed`. */

@@ -9,7 +9,7 @@ import {
 } from "../../pipeline/draft-fragment.ts";
 import { FRAGMENT_TYPES, type Fragment } from "../../story/fragments/fragment.ts";
 import { newFragment } from "../../story/fragments/rules.ts";
-import { parseNumber } from "../../story/state/numbers.ts";
+import { parseNumber } from "../../story/numbers.ts";
 
 // Turns the Agent's flat answer into an item of a fragment file, and reads it as an import would.
 
