@@ -17,6 +17,7 @@ test.each([
   [{ "roll why": needed }, ["roll why became required"]],
   [{ "scene set stream": { type: "String", choices: ["live"] } }, ["scene set stream lost final"]],
   [{ "scene set stream": { type: "String", choices: ["live", "final", "slow"] } }, []],
+  [{ "scene set stream": { type: "String" } }, []],
   [{ "roll why": { type: "String" }, bow: { type: "ChatInput" }, "bow to": needed }, []],
 ])("the change %j breaks %j", (change, broken) => {
   const entries = Object.entries({ ...recorded.commands, ...change }).filter(([, it]) => it);

@@ -15,6 +15,7 @@ import { privacyFeature } from "./privacy.ts";
 import { replyFeature } from "./reply/index.ts";
 import { sceneFeature } from "./scene/index.ts";
 import { serverFeature } from "./server.ts";
+import { setupFeature } from "./setup/index.ts";
 import { stateFeature } from "./state/index.ts";
 import { tableFeature } from "./table/index.ts";
 import { initiativeFeature } from "./table/initiative.ts";
@@ -34,6 +35,7 @@ const described = [
   characterFeature,
   loreFeature,
   fragmentFeature,
+  setupFeature,
   serverFeature,
   endpointsFeature,
   phrasesFeature,

@@ -1,13 +1,14 @@
 import { BUILT_IN_NARRATOR } from "../content/narrator.ts";
-import { SETUPS, setupCard, setupOf } from "../content/setups/index.ts";
-import type { Setup } from "../content/setups/setup.ts";
 import { Refusal } from "../lib/refusal.ts";
 import { oneLine } from "../lib/text.ts";
-import { castOf, findMember } from "../scenes/cast.ts";
+import { castOf, findMember, readyMadeCard } from "../scenes/cast.ts";
 import { messageById, messageOfPost, recentReplies } from "../scenes/lookups.ts";
+import { SETUPS } from "../servers/library/built-in-setups.ts";
 import { type Character, findCharacter } from "../servers/library/characters.ts";
+import { setupOf } from "../servers/library/setups.ts";
 import { NARRATOR } from "../story/cast.ts";
 import { findNamed } from "../story/lookup.ts";
+import { charactersOf, type Setup } from "../story/setup.ts";
 import { findTyped, type Named } from "../story/typed-names.ts";
 import { type Context, sceneOf } from "./kit/call.ts";
 import { namedOption } from "./kit/options.ts";
@@ -17,37 +18,42 @@ export const libraryCharacter = (description: string) =>
 
 const named = ({ id, card }: Character): Named => ({ id, name: card.name });
 
-const readyMadeCast = (setups: readonly (Setup | undefined)[]) =>
-  setups.flatMap((setup) => setup?.cast ?? []).map(named);
-
-/** A character among `all`, which may be the library's or a set-up's. */
-const characterOption = (description: string, all: (context: Context) => Named[]) =>
-  namedOption<Character>(
+/** A character among `all`, which may be the library's, Troupe's own, or those of the scene's set-up. */
+const characterOption = (
+  description: string,
+  all: (context: Context, setup: Setup | undefined) => Named[],
+) => {
+  const setupHere = ({ store, scene }: Context) => scene && setupOf(store, scene);
+  return namedOption<Character>(
     description,
-    async (context) => all(context),
-    (context, typed) => {
-      const id = findTyped(all(context), typed)?.id ?? typed;
-      const card = setupCard(id);
+    async (context) => all(context, await setupHere(context)),
+    async (context, typed) => {
+      const setup = await setupHere(context);
+      const id = findTyped(all(context, setup), typed)?.id ?? typed;
+      const card = readyMadeCard(setup, id)?.card;
       return card ? { id, card } : findCharacter(context, id);
     },
   );
+};
 
 /** A character of the library, of the scene's set-up, or the Narrator, if no other has that name. */
 export const joiningCharacter = (description: string) =>
-  characterOption(description, (context) => {
-    const all = [...readyMadeCast([setupOf(sceneOf(context))]), ...context.server.characters];
+  characterOption(description, ({ server }, setup) => {
+    const all = [...charactersOf(setup).map(named), ...server.characters];
     return findNamed(all, NARRATOR.name) ? all : [...all, named(BUILT_IN_NARRATOR)];
   });
 
-/** A character of the library or of any set-up. Of two namesakes, the one on stage here is meant. */
+/** Also any built-in set-up's character. Of two namesakes, the one on stage here is meant. */
 export const anyCharacter = (description: string) =>
-  characterOption(description, ({ server, scene }) => {
+  characterOption(description, ({ server, scene }, setup) => {
     const onStage = ({ id }: { id: string }) =>
       Number(scene?.cast.some(({ characterId }) => characterId === id) ?? false);
-    const all = [...server.characters, named(BUILT_IN_NARRATOR), ...readyMadeCast(SETUPS)];
-    const likeliestFirst = all.sort((a, b) => onStage(b) - onStage(a));
+    const readyMade = [BUILT_IN_NARRATOR, ...[...SETUPS, setup].flatMap(charactersOf)].map(named);
+    const likeliestFirst = [...server.characters, ...readyMade].sort(
+      (a, b) => onStage(b) - onStage(a),
+    );
     return likeliestFirst.filter(
-      (it) => findNamed(likeliestFirst, it.name) === it || !setupCard(it.id),
+      (it) => findNamed(likeliestFirst, it.name) === it || !readyMade.includes(it),
     );
   });
 

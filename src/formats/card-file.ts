@@ -14,6 +14,8 @@ export const CARD_FILE_LIMIT = 50 * 2 ** 20;
 const EMBEDDED = /^embedd?ed:\/\//;
 const DATA_URL = /^data:[^,]{0,100};base64,/;
 
+type PictureSource = Omit<CardContainer, "copies">;
+
 export interface CardFile {
   card: Card;
   picture: Portrait | undefined;
@@ -28,16 +30,20 @@ export async function readCardFile(bytes: Uint8Array): Promise<CardFile> {
   const container = await openCardContainer(bytes);
   const { card, dialect, remarks } = await firstReadable(container);
   const format = `${dialect} ${container.kind}`;
+  return { ...(await withBestPicture(card, container, remarks)), format, remarks };
+}
 
+/** A card and the first of its pictures that can be read. Any left out are added to `remarks`. */
+export async function withBestPicture(card: Card, container: PictureSource, remarks: string[]) {
   for (const source of await picturesOf(card, container, remarks)) {
     try {
-      return { card: source.card, picture: await readPortrait(source.bytes), format, remarks };
+      return { card: source.card, picture: await readPortrait(source.bytes) };
     } catch (error) {
       if (!(error instanceof UnreadablePicture)) throw error;
       remarks.push(`A picture is left out. ${error.message}`);
     }
   }
-  return { card, picture: undefined, format, remarks };
+  return { card, picture: undefined };
 }
 
 export async function readCardWithoutPicture(bytes: Uint8Array): Promise<Card> {
@@ -68,7 +74,7 @@ async function firstReadable({ kind, copies }: CardContainer) {
 }
 
 /** The pictures to try, best first: the icon that the card names, the file itself, a picture in `avatar`. */
-async function picturesOf(card: Card, container: CardContainer, remarks: string[]) {
+async function picturesOf(card: Card, container: PictureSource, remarks: string[]) {
   const { unread, unreadBeside } = card;
   /** Each picture comes with the card to store if it becomes the portrait. */
   const sources: { bytes: Uint8Array; card: Card }[] = [];
@@ -103,7 +109,7 @@ async function picturesOf(card: Card, container: CardContainer, remarks: string[
 /** Whether an asset is inside the card's file. RisuAI's PNGs name theirs `__asset:N`. */
 const isInFile = (uri: string) => EMBEDDED.test(uri) || uri.startsWith("__asset:");
 
-function fromDataUrl(value: unknown): Uint8Array | undefined {
+export function fromDataUrl(value: unknown): Uint8Array | undefined {
   if (typeof value !== "string" || !DATA_URL.test(value)) return undefined;
   return Buffer.from(value.slice(value.indexOf(",") + 1), "base64");
 }

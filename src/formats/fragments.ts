@@ -36,8 +36,11 @@ const PROBLEMS_SHOWN = 5;
 const SHAPE = '`{"mood": [], "interactive": []}`';
 
 /** Reads a file of fragments, or those that a card embeds. One bad item refuses them all. */
-export function readFragments(bytes: Uint8Array): FragmentsRead {
-  const lists = listsIn(readJsonFile(bytes, CARD_JSON_LIMITS));
+export const readFragments = (bytes: Uint8Array): FragmentsRead =>
+  fragmentsFrom(listsIn(readJsonFile(bytes, CARD_JSON_LIMITS)));
+
+/** Reads the two lists of a file that has been parsed. */
+export function fragmentsFrom(lists: Fields): FragmentsRead {
   const entries = readLists(lists, SERVER_LIMIT);
   const problems = entries.flatMap(({ place, source, problem }) => {
     const name = ownName(source);
@@ -53,7 +56,10 @@ export const writeFragments = (fragments: readonly Fragment[]): string =>
   `${JSON.stringify(writeLists(fragments, []), null, 2)}\n`;
 
 /** Unusable items go last in their list, unchanged. */
-function writeLists(fragments: readonly Fragment[], unusable: readonly UnusableFragment[]): Fields {
+export function writeLists(
+  fragments: readonly Fragment[],
+  unusable: readonly UnusableFragment[],
+): Fields {
   const itemsOf = (list: FragmentList) => [
     ...inList(fragments, list).map(writeItem),
     ...unusable.filter((item) => item.list === list).map(({ source }) => source),

@@ -1,6 +1,7 @@
 import { Refusal } from "../lib/refusal.ts";
 import { counted } from "../lib/text.ts";
 import { DEPTH_LIMIT, jsonRefusal, walkJson } from "./json-syntax.ts";
+import { refuseSetup } from "./setup-kind.ts";
 import { binaryKindOf } from "./signature.ts";
 import { decodeKeepingLineEnds } from "./text.ts";
 import { refuseDataExport } from "./unreadable-exports.ts";
@@ -25,7 +26,14 @@ const startsWithDigit = (key: string) => key >= "0" && key < ":";
 /** Keys as written, kept only for objects whose keys JavaScript may reorder or that repeat one. */
 const writtenKeys = new WeakMap<object, string[]>();
 
+/** Reads a card's, a lorebook's or another part's file, which a whole set-up must not pass for. */
 export function readJsonFile(bytes: Uint8Array, limits = UNLIMITED): unknown {
+  const json = readAnyJsonFile(bytes, limits);
+  refuseSetup(json);
+  return json;
+}
+
+export function readAnyJsonFile(bytes: Uint8Array, limits: JsonLimits): unknown {
   refuseDataExport(bytes);
   const kind = binaryKindOf(bytes);
   if (kind) {

@@ -46,6 +46,11 @@ const CARD_KEYS = ["first_mes", "personality", "char_name", "persona", "mes_exam
 export function* readLorebook(bytes: Uint8Array, fallbackName: string): Sliced<Lorebook> {
   const json = readJsonFile(bytes, JSON_LIMITS);
   yield;
+  return yield* lorebookFrom(json, fallbackName);
+}
+
+/** Like `readLorebook`, for a file that has been parsed. */
+export function* lorebookFrom(json: unknown, fallbackName: string): Sliced<Lorebook> {
   const file = Array.isArray(json) ? { entries: json } : json;
   if (!isObject(file)) {
     throw new Refusal(
@@ -174,8 +179,8 @@ function idsFor(items: readonly Fields[]): number[] {
   });
 }
 
-/** Writes a book as the kind of file that it came from, with every key that was kept. */
-export function* writeLorebook(book: Lorebook): Sliced<string> {
+/** A book as the kind of file that it came from, with every key that was kept. */
+export function* lorebookAsJson(book: Lorebook): Sliced<Fields> {
   const isWorldInfo = book.format === "world_info";
   const written: [string, Fields][] = [];
   for (const entry of book.entries) {
@@ -191,13 +196,17 @@ export function* writeLorebook(book: Lorebook): Sliced<string> {
     extensions: {},
     ...decodeKept(book.kept),
   };
-  const file = isWorldInfo
+  return isWorldInfo
     ? { ...settings, entries: orderedObject(written) }
     : {
         spec: "lorebook_v3",
         ...decodeKept(book.keptOutside),
         data: { ...settings, entries: written.map(([, entry]) => entry) },
       };
+}
+
+export function* writeLorebook(book: Lorebook): Sliced<string> {
+  const file = yield* lorebookAsJson(book);
   const compact = JSON.stringify(file);
   // Indenting can multiply the size of a deeply nested value a hundredfold.
   if (compact.length > LOREBOOK_FILE_LIMIT / 10) return compact;

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import sharp from "sharp";
+import sharp, { type Sharp } from "sharp";
 import { sha256 } from "../lib/digest.ts";
 import { Refusal } from "../lib/refusal.ts";
 import type { Portrait } from "../story/card.ts";
@@ -25,6 +25,12 @@ const oneAtATime = pLimit(1);
 /** Decodes an uploaded picture, and scales it to a full portrait and a square face. */
 export const readPortrait = (bytes: Uint8Array): Promise<Portrait> => oneAtATime(toPortrait, bytes);
 
+const fittedPng = (image: Sharp, side: number) =>
+  image
+    .resize(side, side, { fit: "inside", withoutEnlargement: true })
+    .png({ adaptiveFiltering: true })
+    .toBuffer();
+
 async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
   const kind = binaryKindOf(bytes);
   // sharp would also take SVG, which can refer to other files.
@@ -40,11 +46,7 @@ async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
         `That picture is ${width} × ${height} pixels. Scale it down to ${MEGAPIXEL_LIMIT} megapixels and ${SIDE_LIMIT} a side at most.`,
       );
     }
-    const full = await image
-      .autoOrient()
-      .resize(FULL_SIZE, FULL_SIZE, { fit: "inside", withoutEnlargement: true })
-      .png({ adaptiveFiltering: true })
-      .toBuffer();
+    const full = await fittedPng(image.autoOrient(), FULL_SIZE);
     // Cards are mostly standing figures, whose face is at the top.
     const face = await sharp(full).resize(FACE_SIZE, FACE_SIZE, { position: "top" }).toBuffer();
     return { hash: sha256(full, "hex").slice(0, 24), full, face };
@@ -53,6 +55,10 @@ async function toPortrait(bytes: Uint8Array): Promise<Portrait> {
     throw new UnreadablePicture(`That ${kind} picture is damaged or cut short.`, { cause });
   }
 }
+
+/** A stored picture with no side over `side` pixels. Reading it again gives the same PNG. */
+export const scaledPicture = (png: Uint8Array, side: number): Promise<Uint8Array> =>
+  oneAtATime(() => fittedPng(sharp(png), side));
 
 /** A plain PNG, for exporting a card that has no picture. */
 export function placeholderPicture(): Promise<Uint8Array> {

@@ -4,6 +4,7 @@ import { unpackText } from "./jsonl/packing.ts";
 import { jsonRowsIn } from "./jsonl/rows.ts";
 import { readSceneFile } from "./scene-file/read.ts";
 import type { SceneFile } from "./scene-file/schema.ts";
+import { refuseSetup } from "./setup-kind.ts";
 
 export interface SceneReading {
   source: "sillytavern" | "troupe";
@@ -20,6 +21,7 @@ export async function readScene(
   const rows = jsonRowsIn(await unpackText(bytes));
   const first = await rows.next();
   if (first.done) throw new Refusal("That file is empty. Export it again and upload the new one.");
+  refuseSetup(first.value.fields);
   if (first.value.fields.kind === "troupe-scene") {
     return { source: "troupe", file: await readSceneFile(first.value, rows), remarks: [] };
   }

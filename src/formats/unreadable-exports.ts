@@ -14,7 +14,7 @@ const notForImport = () =>
   );
 
 /** How a file's text begins, also if it is gzipped and cut short. */
-function openingOf(bytes: Uint8Array): string {
+export function textOpeningOf(bytes: Uint8Array): string {
   const start = Buffer.from(bytes.subarray(0, 1024));
   try {
     const text = isGzip(start) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
@@ -27,7 +27,7 @@ function openingOf(bytes: Uint8Array): string {
 
 /** Refuses a file from `/server export` or `/privacy`, whose keys look like a chat's. */
 export function refuseDataExport(bytes: Uint8Array): void {
-  if (DATA_EXPORT.test(openingOf(bytes))) throw notForImport();
+  if (DATA_EXPORT.test(textOpeningOf(bytes))) throw notForImport();
 }
 
 /** Refuses a part of an export. Only its name tells what it is, since it starts at any byte. */

@@ -10,6 +10,11 @@ export async function inSlices<Result>(work: Sliced<Result>): Promise<Result> {
   }
 }
 
+/** Does sliced work without a pause, for when it is known to be short. */
+export function unsliced<Result>(work: Sliced<Result>): Result {
+  for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
+}
+
 /** For long loops: await the returned function at each step, so that other scenes can run. */
 export function pacer(sliceMs = 10): () => Promise<void> {
   let since = performance.now();

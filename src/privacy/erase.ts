@@ -7,11 +7,13 @@ import { settleNewScenes } from "../scenes/new-scene.ts";
 import type { Pings } from "../scenes/pings/pings.ts";
 import type { ChannelSync } from "../scenes/ports.ts";
 import type { CoreServices } from "../servers/core-services.ts";
+import { deleteUnusedSetups } from "../servers/library/setups.ts";
 import { keepOnlyTodaysNumbers, keepTodaysCount } from "../servers/limits/usage.ts";
 import { withSceneLeft } from "../story/campaign.ts";
 import type { Erasure } from "../story/erasure.ts";
 import { dayOf } from "../story/limits.ts";
 import { isOpen, type Scene } from "../story/scene.ts";
+import { storedCharacters } from "../story/server.ts";
 import { eraseInScene, findMemberIn } from "./erase-in-scene.ts";
 import { collectionsKeyedBy, keysOf, MEMBER_RECORDS } from "./inventory.ts";
 import { ErasingPace } from "./pace.ts";
@@ -160,7 +162,8 @@ export class Eraser {
     await store.erasures.set(keyOf(serverId, job), { ...job, sceneIds });
     for (const id of sceneIds) await reader.attempt(this.#closeScene(id, job.departed));
 
-    const characters = (await reader.attempt(store.servers.get(serverId)))?.characters ?? [];
+    const server = await reader.attempt(store.servers.get(serverId));
+    const characters = server ? storedCharacters(server) : [];
     const hashes = [
       ...(await store.portraits.keys({ under: serverId })).flatMap(hashIn),
       ...characters.map(({ name }) => faceIdOf(name)),
@@ -199,6 +202,7 @@ export class Eraser {
     await settleNewScenes(store, serverId);
     await deletePointersTo(store, serverId, [id]);
     await deleteSceneRecords(store, id, tasks.closing);
+    await deleteUnusedSetups({ store, serverId });
     this.events.emit("erased");
   }
 

@@ -35,6 +35,7 @@ export const INVENTORY: Record<CollectionName, Entry> = {
   fragments: { by: "server", exported: true, member: "nothing" },
   cards: { by: "server", exported: true, member: "nothing" },
   lorebooks: { by: "server", exported: true, member: "nothing" },
+  setups: { by: "server", exported: true, member: "nothing" },
   portraits: { by: "server", exported: true, member: "nothing" },
   personas: { by: "server", exported: true, member: personas },
   usage: { by: "server", exported: true, member: { read: usageOf, erase: forgetUsageOf } },

@@ -1,5 +1,5 @@
-import { setupOf } from "../content/setups/index.ts";
 import { fragmentsOf } from "../servers/library/authoring.ts";
+import { setupOf } from "../servers/library/setups.ts";
 import type { Store } from "../storage/store.ts";
 import type { CastMember } from "../story/cast.ts";
 import { fragmentsInScene, type SceneFragments } from "../story/fragments/in-scene.ts";
@@ -13,5 +13,6 @@ export async function fragmentsIn(
 ): Promise<SceneFragments> {
   const own = await fragmentsOf(store, scene.serverId);
   const members = cast ?? (await castOf(store, scene));
-  return fragmentsInScene(own, members, setupOf(scene)?.fragments ?? [], scene.fragments);
+  const setup = await setupOf(store, scene);
+  return fragmentsInScene(own, members, setup?.fragments ?? [], scene.fragments);
 }

@@ -13,6 +13,7 @@ import { personasSchema } from "../story/players.ts";
 import { sceneSchema } from "../story/scene.ts";
 import { secretRollSchema } from "../story/secret-rolls.ts";
 import { serverSchema } from "../story/server.ts";
+import { setupSchema } from "../story/setup.ts";
 import { traceSchema } from "../story/trace.ts";
 import { whisperSchema } from "../story/whispers.ts";
 import { postedStateSchema, replyPostsSchema } from "./posted-state.ts";
@@ -36,7 +37,9 @@ export function openCollections(records: Records) {
     cards: records.collection("card", cardSchema),
     /** By server and book. */
     lorebooks: records.collection("lorebook", bookSchema),
-    /** By server, hash and size: a PNG in base64. The server's characters list those in use. */
+    /** By server and set-up. */
+    setups: records.collection("setup", setupSchema),
+    /** By server, hash and size: a PNG in base64. `storedCharacters` lists those in use. */
     portraits: records.collection("portrait", z.string()),
     /** By server and member. */
     personas: records.collection("personas", personasSchema),

@@ -15,7 +15,7 @@ const LIBRARY_LIMIT = Math.max(
 );
 
 /** The server of a record that can hold lore, and so be large and slow to load again. */
-const libraryOf = (name: string) => /^(?:lorebook|card)\/([^/]+)/.exec(name)?.[1];
+const libraryOf = (name: string) => /^(?:lorebook|card|setup)\/([^/]+)/.exec(name)?.[1];
 
 /** `value` is undefined for a record that is known to be missing. */
 export interface CachedRecord {

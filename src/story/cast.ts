@@ -20,6 +20,8 @@ export interface CastMember {
   out: boolean;
   /** Their description here: the scene's own, or else the card's. */
   sheet: string;
+  /** Set if their card is Troupe's own, or an imported set-up's, and so in no library. */
+  readyMade?: "built-in" | "imported" | undefined;
 }
 
 export const NARRATOR: Speaker = { id: NARRATOR_ID, name: "Narrator", avatarUrl: "" };

@@ -54,7 +54,7 @@ export const sceneSchema = z.object({
   run: z.number(),
   status: z.enum(["playing", "paused", "ended", "saved"]),
   settings: sceneSettingsSchema,
-  /** The ready-made set-up that the scene was started from, which gives it a cast and fragments. */
+  /** The id of the set-up that the scene was started from, which gives it cards, fragments and lore. */
   setup: z.string().optional(),
   cast: z.array(roleSchema),
   /** Who is out of the room now: a copy of the head's `out`, which `TreeWriter` keeps up. */

@@ -6,6 +6,7 @@ import { listingSchema } from "./lore/book.ts";
 import type { Scene } from "./scene.ts";
 import { SERVER_SETTINGS } from "./settings/server.ts";
 import { settingsSchema } from "./settings/setting.ts";
+import { setupListingSchema } from "./setup.ts";
 
 export const serverSettingsSchema = settingsSchema(SERVER_SETTINGS, "record").extend({
   /** The Output Auditor's list, edited with `/server phrases`. Undefined for the starter list. */
@@ -21,6 +22,7 @@ export const serverSchema = z.object({
     z.object({ id: z.string(), name: z.string(), portrait: z.string().optional() }),
   ),
   lorebooks: z.array(listingSchema).default([]),
+  setups: z.array(setupListingSchema).default([]),
   campaigns: z.array(campaignSchema).default([]),
   endpoints: ownEndpointsSchema.optional(),
   /** The Writer models that single characters have, by character id. */
@@ -37,6 +39,12 @@ export const serverSchema = z.object({
 
 export type ServerSettings = z.infer<typeof serverSettingsSchema>;
 export type Server = z.infer<typeof serverSchema>;
+
+/** The characters whose cards a server stores: its library's, and its imported set-ups'. */
+export const storedCharacters = ({ characters, setups }: Server): Server["characters"] => [
+  ...characters,
+  ...setups.flatMap((setup) => setup.characters),
+];
 
 /** The part of a scene that decides which Judge it has. */
 export type SceneOrigin = Pick<Scene, "setup">;

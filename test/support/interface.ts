@@ -31,7 +31,8 @@ export function breaches(before, now) {
     if (!is) return `${path} is gone`;
     if (is.type !== was.type) return `${path} changed type`;
     if (is.choices && !was.choices) return `${path} now takes only choices`;
-    const dropped = was.choices?.filter((it) => !is.choices?.includes(it)) ?? [];
+    // An option without choices takes any text.
+    const dropped = was.choices?.filter((it) => is.choices && !is.choices.includes(it)) ?? [];
     return dropped.map((it) => `${path} lost ${it}`);
   });
   const demanded = Object.entries(now.commands)

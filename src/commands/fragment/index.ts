@@ -1,10 +1,10 @@
-import { setupOf } from "../../content/setups/index.ts";
 import { lines, onOrOff } from "../../lib/text.ts";
 import { editFragment, moveFragment } from "../../servers/library/authoring.ts";
+import { setupOf } from "../../servers/library/setups.ts";
 import { FRAGMENT_TYPES, keyOf, TYPE_NAMES } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { FRAGMENT_FIELDS } from "../../story/fragments/rules.ts";
-import type { Scene } from "../../story/scene.ts";
+import type { Context } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
 import { adviceFor } from "./advice.ts";
@@ -49,8 +49,9 @@ const openCommand = (name: string, description: string) =>
   });
 
 /** Says why switching a fragment for the server has no effect in this scene, if it has none. */
-function exceptionIn(scene: Scene | undefined, key: string, enabled: boolean) {
-  const fromSetup = scene && setupOf(scene)?.fragments.find((one) => keyOf(one) === key);
+async function exceptionIn({ store, scene }: Context, key: string, enabled: boolean) {
+  const setup = scene && (await setupOf(store, scene));
+  const fromSetup = setup?.fragments.find((one) => keyOf(one) === key);
   if (fromSetup) return `In this scene, its set-up's ${boldLabel(fromSetup)} takes its place.`;
   return (
     scene?.fragments[key] === !enabled &&
@@ -68,7 +69,7 @@ const switchCommand = (name: string, enabled: boolean) =>
       const key = keyOf(fragment);
       const saved = await editFragment(locationOf(call), key, (now) => ({ ...now, enabled }));
       const note = `${boldLabel(saved)} is ${onOrOff(enabled)}.`;
-      const exception = exceptionIn(call.scene, key, enabled);
+      const exception = await exceptionIn(call, key, enabled);
       await call.answer.tell(lines(note, exception, adviceFor(saved, call)));
     },
   });

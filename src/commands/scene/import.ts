@@ -1,6 +1,5 @@
 import { avatarLink } from "../../bot/avatar.ts";
 import { block, bold, literal } from "../../bot/markdown.ts";
-import { setupCard } from "../../content/setups/index.ts";
 import { SCENE_FILE_LIMIT } from "../../formats/jsonl/packing.ts";
 import { activeIds } from "../../formats/scene-file/branch.ts";
 import type { SceneFile } from "../../formats/scene-file/schema.ts";
@@ -17,6 +16,7 @@ import { offerProfiles } from "../character/profile-offer.ts";
 import { command } from "../kit/declare.ts";
 import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
+import { readNewSetup } from "../setup/read.ts";
 import { announceScene, assertPlayable } from "./announce.ts";
 
 const PLAYERS_NAMED = 10;
@@ -56,7 +56,7 @@ async function whatWasRead({ source, file }: SceneReading): Promise<string> {
 }
 
 function whatBecameOfIt({ source, remarks }: SceneReading, plan: ImportPlan): string[] {
-  const inLibrary = plan.cast.filter(({ id, npc }) => !npc && !setupCard(id));
+  const inLibrary = plan.cast.filter(({ npc, readyMade }) => !npc && !readyMade);
   const cast = (isNew: boolean) =>
     names(inLibrary.filter((it) => it.isNew === isNew).map(({ card }) => card.name));
   const created =
@@ -107,7 +107,15 @@ export const sceneImportCommand = command({
     await assertVacant(store, channelId);
     const bytes = await call.download(options.file, SCENE_FILE_LIMIT);
     const reading = await readScene(bytes, { now: call.at });
-    const { scene, plan } = await importScene(call, withSafeAvatars(reading.file), call);
+    const { setupFile } = reading.file;
+    const own = setupFile === undefined ? undefined : await readNewSetup(Buffer.from(setupFile));
+    reading.remarks.push(...(own?.remarks ?? []));
+    const { scene, plan } = await importScene(
+      call,
+      withSafeAvatars(reading.file),
+      call,
+      own?.added,
+    );
     await channelSync.holdWhile(channelId, async () => {
       const opened = await openScene(store, scene, channelId, actor.id).catch((error: unknown) => {
         if (!(error instanceof Refusal)) throw error;

@@ -1,7 +1,5 @@
 import { button, buttons, type ComponentRow } from "../../bot/components.ts";
-import { bold } from "../../bot/markdown.ts";
-import { SETUPS, setupOf } from "../../content/setups/index.ts";
-import type { Setup } from "../../content/setups/setup.ts";
+import { block, bold, literal } from "../../bot/markdown.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { lines } from "../../lib/text.ts";
 import { openWithNarrator } from "../../scenes/actions/replies.ts";
@@ -9,33 +7,60 @@ import { type StartRequest, startScene } from "../../scenes/actions/start.ts";
 import { latestReaching } from "../../scenes/campaign/linked.ts";
 import { assertMayAddScenes } from "../../scenes/campaign/membership.ts";
 import type { VisibleCampaign } from "../../scenes/campaign/visible.ts";
+import { builtInSetup, SETUPS } from "../../servers/library/built-in-setups.ts";
+import type { Setup } from "../../story/setup.ts";
 import { joinedNotice } from "../campaign/notices.ts";
 import { ownCampaign } from "../campaign/options.ts";
 import { noJudge } from "../judge-advice.ts";
 import type { Call, CallUsing } from "../kit/call.ts";
 import { action, command } from "../kit/declare.ts";
-import { choice, optional } from "../kit/options.ts";
+import { optional } from "../kit/options.ts";
+import { report } from "../kit/report.ts";
 import { libraryCharacter } from "../named-options.ts";
+import { anySetup } from "../setup/options.ts";
 import { announceScene, assertPlayable } from "./announce.ts";
 import { titleAndPremise } from "./settings.ts";
 
 export const SETUP_LIST = SETUPS.map(({ title, pitch }) => `- ${bold(title)}: ${pitch}`).join("\n");
 
-const SETUP_IDS = SETUPS.map(({ id }) => id);
-const pitchOf = (setup: string) => `${setupOf({ setup })?.pitch}: ${setupOf({ setup })?.title}`;
-
 const OTHER_STORIES = `The scene is yours: write to begin, and see \`/help\` for running it. For another story, use \`/scene start setup:\` in a thread, or here after \`/scene end\`.\n${SETUP_LIST}`;
 
-function briefingFor({ modelProvider, server }: Call, { id, briefing, withoutJudge }: Setup) {
-  const judge = modelProvider.judgeSource(server, { setup: id });
-  return lines(
-    `${briefing} \`/scene fragments\` switches the decision, the state or the edit, for this scene alone.`,
-    judge === "chat" &&
-      "-# The chat model stands in as the Judge, with a short call for each question. A manager can stop that with `/server set judge:off`.",
-    !judge && `-# ${noJudge({ modelProvider, server }, withoutJudge)}`,
-    !server.settings.agent &&
-      "-# With the Agent off, no state is updated and no edit runs. A manager can change that with `/server set agent:true`.",
+/** What becomes of a set-up's fragments without a Judge. Empty if they would ask it nothing. */
+function differenceWithoutJudge({ fragments, cast }: Setup): string {
+  const on = [...fragments, ...cast.flatMap(({ card }) => card.fragments)].filter(
+    (it) => it.enabled,
   );
+  return [
+    on.some(({ type }) => type === "decision") && "its decisions are skipped",
+    on.some((it) => "gate" in it && it.gate.trim()) && "its edits check every reply",
+  ]
+    .filter(Boolean)
+    .join(", and ");
+}
+
+function briefingFor({ modelProvider, server }: Call, setup: Setup) {
+  const judge = modelProvider.judgeSource(server, { setup: setup.id });
+  const difference = differenceWithoutJudge(setup);
+  // An imported file's words are a stranger's, and must not pass for Troupe's own.
+  const isBuiltIn = builtInSetup(setup.id) !== undefined;
+  const consequence =
+    setup.withoutJudge && !isBuiltIn
+      ? `${difference} (the set-up says: ${literal(setup.withoutJudge)})`
+      : setup.withoutJudge || difference;
+  return report([
+    isBuiltIn ? "" : block("The set-up's author says", literal(setup.briefing)),
+    lines(
+      isBuiltIn
+        ? `${setup.briefing} \`/scene fragments\` switches the decision, the state or the edit, for this scene alone.`
+        : "The scene is yours. `/scene fragments` switches its fragments, for this scene alone.",
+      difference !== "" &&
+        judge === "chat" &&
+        "-# The chat model stands in as the Judge, with a short call for each question. A manager can stop that with `/server set judge:off`.",
+      difference !== "" && !judge && `-# ${noJudge({ modelProvider, server }, consequence)}`,
+      !server.settings.agent &&
+        "-# With the Agent off, no state is updated and no edit runs. A manager can change that with `/server set agent:true`.",
+    ),
+  ]);
 }
 
 async function begin(
@@ -76,14 +101,14 @@ export const sceneStartCommand = command({
   access: "starter",
   uses: ["inbox", "channelSync"],
   options: {
-    setup: optional(choice("A ready-made story, with its own cast", SETUP_IDS, pitchOf)),
+    setup: optional(anySetup("A ready-made story, with its own cast")),
     ...titleAndPremise,
     character: optional(
       libraryCharacter("Start with this character. A premise alone has the Narrator"),
     ),
     campaign: optional(ownCampaign("A campaign of yours, whose other scenes it is to remember")),
   },
-  run: (call, options) => begin(call, { ...options, setup: setupOf(options) }),
+  run: begin,
 });
 
 export const startSetup = action({
@@ -91,7 +116,7 @@ export const startSetup = action({
   access: "starter",
   uses: ["inbox", "channelSync"],
   async run(call, { args: [id] }) {
-    const setup = setupOf({ setup: id });
+    const setup = builtInSetup(id);
     if (!setup) throw new Refusal("There is no such set-up. See `/scene start setup:`.");
     await begin(call, { setup });
   },

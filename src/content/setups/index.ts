@@ -1,18 +1,9 @@
-import type { Card } from "../../story/card.ts";
-import { BUILT_IN_NARRATOR } from "../narrator.ts";
-import { adventure } from "./adventure.ts";
-import { drama } from "./drama.ts";
-import { mystery } from "./mystery.ts";
-import type { Setup } from "./setup.ts";
+import adventure from "./adventure.json" with { type: "json" };
+import drama from "./drama.json" with { type: "json" };
+import mystery from "./mystery.json" with { type: "json" };
 
-export const SETUPS: readonly Setup[] = [adventure, mystery, drama];
-
-/** The set-up that a scene, or a scene's file, was started from. */
-export const setupOf = ({ setup }: { setup?: string }): Setup | undefined =>
-  SETUPS.find(({ id }) => id === setup);
-
-const BUILT_IN = [BUILT_IN_NARRATOR, ...SETUPS.flatMap(({ cast }) => cast)];
-const CARDS = new Map(BUILT_IN.map(({ id, card }) => [id, card]));
-
-/** The card of a set-up's character or of the Narrator. Undefined for a character of a server's library. */
-export const setupCard = (characterId: string): Card | undefined => CARDS.get(characterId);
+/**
+ * The files of the built-in set-ups, by id. Saved scenes and scene files hold these ids, and those of
+ * the cast and fragments, so never change one. mystery.json gives its solution away.
+ */
+export const SETUP_FILES = { adventure, mystery, drama };

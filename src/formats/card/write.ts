@@ -44,9 +44,12 @@ function asV2(data: ReturnType<typeof dataOf>): Fields {
   return { ...without(data, ...V3_KEYS), extensions: extended(data.extensions, "orb", { v3 }) };
 }
 
-/** A V3 card, without its picture. It is indented if that keeps it within `room` bytes. */
+/** A V3 card, without its picture. */
+export const cardAsJson = (card: Card): Fields => fileOf(card, 3, dataOf(card));
+
+/** The card's own file. It is indented if that keeps it within `room` bytes. */
 export function writeCardJson(card: Card, room: number): Uint8Array {
-  const file = fileOf(card, 3, dataOf(card));
+  const file = cardAsJson(card);
   const indented = Buffer.from(`${JSON.stringify(file, null, 2)}\n`);
   return indented.length <= room ? indented : Buffer.from(JSON.stringify(file));
 }

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import type { Refusal } from "../../lib/refusal.ts";
 import { clip, formatNumber } from "../../lib/text.ts";
 import { type JsonRow, refusalOnLine } from "./rows.ts";
 
 type Issue = z.core.$ZodIssue;
 type Holder = Record<PropertyKey, unknown>;
+type RefusalFor = (cause: string) => Refusal;
 
 const NUMBER = /^\s*-?\d+(\.\d+)?\s*$/;
 const FLAG = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] });
@@ -65,23 +67,26 @@ function describeIssue(fields: Holder, issue: Issue): string {
 }
 
 /** Zod compares the `length` of a value of any type, which throws if that is an odd object. */
-function tryParse<T>({ line, fields }: JsonRow, schema: z.ZodType<T>) {
+function tryParse<T>(fields: Holder, schema: z.ZodType<T>, refusal: RefusalFor) {
   try {
     return schema.safeParse(fields);
   } catch (error) {
     if (!(error instanceof TypeError && error.message.includes("to primitive"))) throw error;
-    throw refusalOnLine(line, "an object stands where text or a list should");
+    throw refusal("an object stands where text or a list should");
   }
 }
 
-/** Reads a row, forgiving nulls, and numbers or flags as text. Any other slip is named by line. */
-export function readRow<T>(row: JsonRow, schema: z.ZodType<T>): T {
-  const { line, fields } = row;
-  const first = tryParse(row, schema);
+/** Reads a row, and names any slip by its line. */
+export const readRow = <T>({ line, fields }: JsonRow, schema: z.ZodType<T>): T =>
+  readObject(fields, schema, (cause) => refusalOnLine(line, cause));
+
+/** Reads an object, forgiving nulls, and numbers or flags as text. Any other slip is refused. */
+export function readObject<T>(fields: Holder, schema: z.ZodType<T>, refusal: RefusalFor): T {
+  const first = tryParse(fields, schema, refusal);
   if (first.success) return first.data;
   for (const issue of first.error.issues) correctType(fields, issue);
-  const second = tryParse(row, schema);
+  const second = tryParse(fields, schema, refusal);
   if (second.success) return second.data;
   const [issue] = second.error.issues;
-  throw refusalOnLine(line, issue ? describeIssue(fields, issue) : "an entry is not valid");
+  throw refusal(issue ? describeIssue(fields, issue) : "an entry is not valid");
 }

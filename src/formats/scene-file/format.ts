@@ -34,13 +34,14 @@ export function messageFitsFormat1(message: FileMessage): boolean {
   return message.lines.every(({ roll, text }) => !roll || FORMAT_1_ROLL.test(text));
 }
 
-type Contents = Pick<SceneFile, "cast" | "lorebooks" | "pins"> &
+type Contents = Pick<SceneFile, "setupFile" | "cast" | "lorebooks" | "pins"> &
   Pick<SceneFile["header"], "settings">;
 
 /** A file is in format 1 whenever it can be, since more programs read that. */
 export function formatFor(contents: Contents, messagesFitFormat1: boolean): number {
   const fits =
     messagesFitFormat1 &&
+    contents.setupFile === undefined &&
     contents.lorebooks.length === 0 &&
     contents.pins.length === 0 &&
     !contents.cast.some(({ npc }) => npc) &&

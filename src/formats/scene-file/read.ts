@@ -11,6 +11,7 @@ import { ROOT } from "../../story/message.ts";
 import { CAST_LIMIT } from "../../story/scene.ts";
 import { readRow } from "../jsonl/fields.ts";
 import { type JsonRow, refusalOnLine } from "../jsonl/rows.ts";
+import { SETUP_FILE_LIMIT } from "../setup-file/schema.ts";
 import { ancestorTest } from "./ancestry.ts";
 import { PackedEntries } from "./packed-entries.ts";
 import {
@@ -118,6 +119,14 @@ function problemWithTurn(message: FileMessage, before: ReadMessage): string | un
   return message.exchange ? undefined : "a reply with a `turn` needs an `exchange`";
 }
 
+/** Adds the next piece of the set-up's file, or returns what is wrong with it. */
+function addSetupText(file: SceneFile, text: string): string | undefined {
+  if (file.header.setup) return "a `setup` entry stands in a scene whose header names a `setup`";
+  file.setupFile = (file.setupFile ?? "") + text;
+  // Pictures can take a set-up a little over the limit of its own file.
+  return file.setupFile.length > 2 * SETUP_FILE_LIMIT ? "the set-up is too large" : undefined;
+}
+
 /** Adds a character, or returns what is wrong with it. */
 function addCharacter({ cast }: SceneFile, character: FileCharacter): string | undefined {
   const { name, fragments } = character.card;
@@ -164,7 +173,7 @@ function addPin({ pins }: SceneFile, tree: MessageChecker, written: FilePin, lin
 }
 
 /** Unlike messages, these are kept as objects. Together they may take this much of the heap. */
-const LIBRARY_KINDS: readonly unknown[] = ["character", "fragment", "lorebook"];
+const LIBRARY_KINDS: readonly unknown[] = ["setup", "character", "fragment", "lorebook"];
 const LIBRARY_BYTES = getHeapStatistics().heap_size_limit / 4;
 
 const tooLargeForHeap = () =>
@@ -204,6 +213,7 @@ export async function readSceneFile(first: JsonRow, rows: AsyncIterable<JsonRow>
     const entry = readRow(row, fileEntrySchema);
     let problem: string | undefined;
     if (entry.kind === "end") ended = true;
+    else if (entry.kind === "setup") problem = addSetupText(file, entry.text);
     else if (entry.kind === "character") problem = addCharacter(file, entry);
     else if (entry.kind === "fragment") problem = addFragment(file, entry.fragment);
     else if (entry.kind === "lorebook") problem = addLorebook(file, entry.book);

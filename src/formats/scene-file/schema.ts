@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { setupOf } from "../../content/setups/index.ts";
+import { SETUP_FILES } from "../../content/setups/index.ts";
 import { oneLine } from "../../lib/text.ts";
 import { cardSchema, GREETING_LIMIT, NAME_LIMIT } from "../../story/card.ts";
 import { type Fragment, fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
@@ -117,7 +117,7 @@ export const fileHeaderSchema = z.strictObject({
   setup: z
     .string()
     .refine(
-      (setup) => setupOf({ setup }),
+      (setup) => Object.hasOwn(SETUP_FILES, setup),
       "names none that this Troupe has: ask the host to update it",
     )
     .optional(),
@@ -291,6 +291,7 @@ const postPinSchema = z.strictObject({
 export const fileEntrySchema = z.discriminatedUnion("kind", [
   characterSchema,
   definitionSchema,
+  z.strictObject({ kind: z.literal("setup"), text: z.string() }),
   z.strictObject({ kind: z.literal("lorebook"), book: fileLorebookSchema }),
   z.strictObject({ kind: z.literal("root"), ...inTree }),
   z.strictObject({ kind: z.literal("round"), ...child, lines: listOf(lineSchema) }),
@@ -312,6 +313,8 @@ export type FileMessage = Extract<z.infer<typeof fileEntrySchema>, { id: number 
 /** A scene apart from any server. Every file is read into this, and written from it. */
 export interface SceneFile {
   header: z.infer<typeof fileHeaderSchema>;
+  /** The file of the imported set-up that the scene was started from. The header names a built-in one. */
+  setupFile?: string | undefined;
   cast: FileCharacter[];
   /** The scene's state fragments, each with `enabled` as it is in this scene. */
   fragments: Fragment[];

@@ -1,4 +1,3 @@
-import { setupCard } from "../../content/setups/index.ts";
 import { characterNoteOf } from "../../story/card.ts";
 import { type CastMember, castMemberNames } from "../../story/cast.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
@@ -68,7 +67,7 @@ export class InstructionFinder {
       contentRulesSection(snapshot),
       steeringSection(snapshot),
       closingTask(snapshot, member),
-      setupCard(member.id)?.postHistory ?? "",
+      member.readyMade === "built-in" ? member.card.postHistory : "",
     ];
     const orders = [
       member.card.postHistory,

@@ -1,17 +1,20 @@
 import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
-import { setupOf } from "../../content/setups/index.ts";
-import type { Setup } from "../../content/setups/setup.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/starter-cast.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
 import { addCharacter, type Character, characterById } from "../../servers/library/characters.ts";
 import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { changeServer, type Library, serverOf } from "../../servers/library/servers.ts";
+import { hasSetup, setupGone, setupOf } from "../../servers/library/setups.ts";
 import type { Store } from "../../storage/store.ts";
 import { withSceneJoined } from "../../story/campaign.ts";
+import { ofType } from "../../story/fragments/in-scene.ts";
+import { startingTexts } from "../../story/fragments/types/state.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { rootMessage } from "../../story/message.ts";
-import { newScene, type Scene } from "../../story/scene.ts";
+import { type CastRole, newScene, type Scene } from "../../story/scene.ts";
+import type { Setup, SetupMember } from "../../story/setup.ts";
+import type { StateChange } from "../../story/state/state.ts";
 import { roleFor } from "../cast.ts";
 import { withNewScene } from "../new-scene.ts";
 import { withStateLabels } from "../state.ts";
@@ -40,7 +43,20 @@ async function starterCast(library: Library): Promise<Character[]> {
   return cast;
 }
 
-type Story = Pick<Setup, "title" | "premise" | "cast"> & Partial<Setup>;
+type Story = Pick<Scene, "title" | "premise" | "cast"> & { setup: Setup | undefined };
+
+const roleInSetup = ({
+  id,
+  card: { name, description },
+  muted,
+  sheet,
+  npc,
+}: SetupMember): CastRole => ({
+  characterId: id,
+  muted,
+  sheet,
+  ...(npc && { npc: { name, description } }),
+});
 
 async function storyFor(store: Store, request: StartRequest): Promise<Story> {
   const { serverId, setup, character, premise = "" } = request;
@@ -49,22 +65,44 @@ async function storyFor(store: Store, request: StartRequest): Promise<Story> {
       "A set-up brings its own premise and cast. Start it without them, then change it with `/scene set` and `/cast add`.",
     );
   }
-  if (setup) return setup;
-  if (character) return { title: character.card.name, premise, cast: [character] };
-  if (premise) return { title: "Untitled scene", premise, cast: [BUILT_IN_NARRATOR] };
-  const cast = await starterCast({ store, serverId });
-  return { title: STARTER_TITLE, premise: STARTER_PREMISE, cast };
+  if (setup) {
+    return { title: setup.title, premise: setup.premise, cast: setup.cast.map(roleInSetup), setup };
+  }
+  const followed = request.follows && (await setupOf(store, request.follows));
+  const told = (title: string, text: string, cast: Character[]) => ({
+    title,
+    premise: text,
+    cast: cast.map(roleFor),
+    setup: followed,
+  });
+  if (character) return told(character.card.name, premise, [character]);
+  if (premise) return told("Untitled scene", premise, [BUILT_IN_NARRATOR]);
+  return told(STARTER_TITLE, STARTER_PREMISE, await starterCast({ store, serverId }));
 }
+
+const openingState = (setup: Setup | undefined): StateChange[] =>
+  ofType(setup?.fragments ?? [], "state").flatMap((fragment) =>
+    startingTexts(fragment).map((text, place) => ({
+      fragment: fragment.id,
+      label: fragment.label,
+      op: fragment.mode === "entries" ? "add" : "set",
+      entry: `opening-${place}`,
+      text,
+      when: "opening",
+      exchange: 0,
+    })),
+  );
 
 /** Saves a new scene with its greetings, and puts it in play in its channel. */
 export async function startScene(store: Store, request: StartRequest): Promise<Scene> {
-  const story = { ...setupOf(request.follows ?? {}), ...(await storyFor(store, request)) };
+  const story = await storyFor(store, request);
   return withNewScene(store, request.serverId, (id) => saveAndOpen(store, id, story, request));
 }
 
 async function saveAndOpen(store: Store, id: string, story: Story, request: StartRequest) {
   const { serverId, channelId, campaign } = request;
-  const { id: setup, title, premise, cast, settings, state = [] } = story;
+  const { setup, title, premise, cast } = story;
+  const state = openingState(setup);
   const blank = newScene({
     id,
     serverId,
@@ -73,20 +111,21 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
     title: oneLine(request.title ?? "") || title,
     premise,
     startedAt: request.at,
-    cast: cast.map(roleFor),
+    cast,
   });
   let scene = withStateLabels(
     {
       ...blank,
-      setup,
+      setup: setup?.id,
       fragments: request.follows?.fragments ?? {},
-      settings: { ...blank.settings, ...settings },
+      settings: setup?.settings ?? blank.settings,
     },
     state,
   );
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
+    if (setup && !hasSetup(server, setup.id)) throw setupGone();
     const campaigns = campaign
       ? withSceneJoined(server.campaigns, campaign.id, id)
       : server.campaigns;

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { setupOf } from "../../content/setups/index.ts";
 import { PRESENCE_LIMIT } from "../../formats/scene-file/schema.ts";
 import { campaignOf } from "../../story/campaign.ts";
 import type { CastMember } from "../../story/cast.ts";
@@ -7,6 +6,7 @@ import { sameName } from "../../story/lookup.ts";
 import type { Message } from "../../story/message.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
+import { charactersOf, type Setup } from "../../story/setup.ts";
 
 type Named = Pick<CastMember, "id" | "name">;
 
@@ -32,8 +32,12 @@ export const usesWitnesses = (server: Server, scene: Scene, anyoneWasOut: boolea
  * with one name, only the one whom an import would take it for is listed. A deleted character or a
  * removed NPC never comes back, so what they witnessed needs no record.
  */
-export function nameableCharacters(server: Server, scene: Scene, cast: readonly CastMember[]) {
-  const fromSetup = setupOf(scene)?.cast.map(({ id, card }) => ({ id, name: card.name })) ?? [];
+export function nameableCharacters(
+  server: Server,
+  setup: Setup | undefined,
+  cast: readonly CastMember[],
+) {
+  const fromSetup = charactersOf(setup).map(({ id, card }) => ({ id, name: card.name }));
   const listed: Named[] = [...cast];
   for (const other of [...fromSetup, ...server.characters]) {
     if (!listed.some(({ id, name }) => id === other.id || sameName(name, other.name))) {

@@ -11,7 +11,9 @@ import {
 } from "../../formats/scene-file/schema.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { pacer } from "../../lib/slices.ts";
+import { builtInSetup } from "../../servers/library/built-in-setups.ts";
 import { serverOf } from "../../servers/library/servers.ts";
+import { setupOf } from "../../servers/library/setups.ts";
 import type { Store } from "../../storage/store.ts";
 import { type CastMember, isPlainNarration } from "../../story/cast.ts";
 import type { Chapter } from "../../story/chapters/record.ts";
@@ -41,6 +43,7 @@ import { fragmentIdOf } from "../../story/state/slots.ts";
 import { asStruck } from "../../story/struck.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
+import { setupAsFile } from "./export-setup.ts";
 import { nameableCharacters, usesWitnesses, WitnessNames } from "./export-witnesses.ts";
 import { pinsForFile } from "./pins.ts";
 
@@ -237,7 +240,7 @@ async function storyOf(
   const pace = pacerUntil(signal);
   const { parents, places, anyoneWasOut } = await outlineOf(store, scene, pace);
   const server = await serverOf(store, scene.serverId);
-  const characters = nameableCharacters(server, scene, cast);
+  const characters = nameableCharacters(server, await setupOf(store, scene), cast);
   const names = new WitnessNames(characters, usesWitnesses(server, scene, anyoneWasOut));
   const messages = new PackedEntries<FileMessage>();
   const hidden = new PackedEntries<FileHiddenLine>();
@@ -272,19 +275,23 @@ export async function sceneAsFile(
   const story = await storyOf(store, scene, cast, signal);
   const { messages, hidden, places, names, withState, fitsFormat1 } = story;
   const { fragments, switches } = await fragmentsUsed(store, scene, cast, withState);
-  const { title, premise, setup, startedAt, seed, note, settings } = scene;
+  const { title, premise, serverId, startedAt, seed, note, settings } = scene;
+  const setup = builtInSetup(scene.setup)?.id;
+  const imported = setup ? undefined : await setupOf(store, scene);
+  const setupFile = imported && (await setupAsFile({ store, serverId }, imported)).text;
   const characters = cast.map((member) => characterInFile(scene, member));
   const pins = await pinsForFile(store, scene, names, places);
 
   return {
     header: {
       kind: "troupe-scene",
-      format: formatFor({ cast: characters, lorebooks, pins, settings }, fitsFormat1),
+      format: formatFor({ setupFile, cast: characters, lorebooks, pins, settings }, fitsFormat1),
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: places.get(scene.head) ?? ROOT,
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),
       formerCast: names.outside(cast),
     },
+    setupFile,
     cast: characters,
     fragments,
     lorebooks,

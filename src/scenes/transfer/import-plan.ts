@@ -1,27 +1,34 @@
 import { isDeepStrictEqual } from "node:util";
 import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
-import { setupCard, setupOf } from "../../content/setups/index.ts";
 import type { FileCharacter, SceneFile } from "../../formats/scene-file/schema.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, listOf } from "../../lib/text.ts";
 import { fragmentsOf } from "../../servers/library/authoring.ts";
 import { type Character, characterById } from "../../servers/library/characters.ts";
+import { hasSetup } from "../../servers/library/setups.ts";
 import type { Store } from "../../storage/store.ts";
 import { cardSchema, isNarrator } from "../../story/card.ts";
-import { NARRATOR } from "../../story/cast.ts";
+import { type CastMember, NARRATOR } from "../../story/cast.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { fragmentsInScene, type InScene } from "../../story/fragments/in-scene.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { foldName, sameName } from "../../story/lookup.ts";
 import type { CastRole } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
+import { charactersOf, type Setup } from "../../story/setup.ts";
 import { type Actor, refusalReason } from "../access.ts";
+import { readyMadeCard } from "../cast.ts";
 import { type LorePlan, planLore } from "./import-lore.ts";
+
+/** A scene's file, with the set-up that it names or holds. */
+export type SceneWithSetup = SceneFile & { setup: Setup | undefined };
 
 /** What a file's cast, fragments and lore become on one server. Nothing that it has is ever replaced. */
 export interface ImportPlan {
   /** Those who are `isNew` are added to the library. */
-  cast: (Character & Omit<CastRole, "characterId"> & { isNew: boolean })[];
+  cast: (Character &
+    Omit<CastRole, "characterId"> &
+    Pick<CastMember, "readyMade"> & { isNew: boolean })[];
   /** Fragments that the server lacks. They are added switched off, so its other scenes do not change. */
   added: Fragment[];
   /** The file's fragments that the server, or a card of its own, defines in another way. */
@@ -36,8 +43,9 @@ const definitionOf = ({ owner: _, enabled: __, readyMade: ___, ...definition }: 
   span: undefined,
 });
 
-function assertNothingToAdd({ cast, added }: ImportPlan): void {
+function assertNothingToAdd({ cast, added }: ImportPlan, newSetup: Setup | undefined): void {
   const missing = [
+    ...(newSetup ? [`the set-up ${quoted(newSetup.title)}`] : []),
     ...cast.filter(({ isNew }) => isNew).map(({ card }) => `the character ${quoted(card.name)}`),
     ...added.map(({ label }) => `the state fragment ${quoted(label)}`),
   ];
@@ -62,11 +70,11 @@ const isOnlyNamedNarrator = ({ card }: FileCharacter) =>
  * The ids of the characters that exist already, by folded name. A set-up's outrank the library's.
  * The scene's own characters are not matched to either.
  */
-export function knownIds(server: Server, { header, cast }: SceneFile): Map<string, string> {
+export function knownIds(server: Server, { setup, cast }: SceneWithSetup): Map<string, string> {
   // A file from before a set-up had its narrator may hold a server's character of that name.
   const isOrdinary = (name: string) =>
     cast.some(({ card }) => sameName(card.name, name) && !isNarrator(card));
-  const fromSetup = (setupOf(header)?.cast ?? [])
+  const fromSetup = charactersOf(setup)
     .filter(({ card }) => !(isNarrator(card) && isOrdinary(card.name)))
     .map(({ id, card }) => ({ id, name: card.name }));
   // Of two with one name, the later wins.
@@ -85,7 +93,7 @@ export function knownIds(server: Server, { header, cast }: SceneFile): Map<strin
 export async function planImport(
   store: Store,
   server: Server,
-  file: SceneFile,
+  file: SceneWithSetup,
   actor: Actor,
   idFor: (name: string) => string,
 ): Promise<ImportPlan> {
@@ -98,14 +106,15 @@ export async function planImport(
         const npc = isNpc ? { name, description } : undefined;
         return { id: idFor(name), card: cardSchema.parse(card), muted, sheet, npc, isNew: !npc };
       }
-      const here = setupCard(id) ?? (await characterById({ store, serverId: server.id }, id)).card;
-      return { id, card: here, muted, sheet, isNew: false };
+      const here =
+        readyMadeCard(file.setup, id) ?? (await characterById({ store, serverId: server.id }, id));
+      return { id, ...here, muted, sheet, isNew: false };
     }),
   );
 
   const own = await fragmentsOf(store, server.id);
   const members = cast.map((member) => ({ ...member, name: member.card.name, out: false }));
-  const unswitched = fragmentsInScene(own, members, setupOf(file.header)?.fragments ?? [], {});
+  const unswitched = fragmentsInScene(own, members, file.setup?.fragments ?? [], {});
   const defined = new Map(unswitched.defined.map((it) => [keyOf(it), it]));
   const switches = Object.fromEntries(file.header.switches.map((it) => [it.fragment, it.on]));
   const mayAdd = !refusalReason("author", actor, undefined);
@@ -124,7 +133,11 @@ export async function planImport(
     }
   }
 
-  if (!mayAdd) assertNothingToAdd(plan);
+  if (!mayAdd)
+    assertNothingToAdd(
+      plan,
+      file.setup && !hasSetup(server, file.setup.id) ? file.setup : undefined,
+    );
   if (plan.added.length > 0 && own.length + plan.added.length > SERVER_LIMIT) {
     throw new Refusal(
       `Nothing was imported. A server holds ${SERVER_LIMIT} fragments, and this scene's would make ${own.length + plan.added.length}. Make room with \`/fragment delete\`.`,

@@ -1,8 +1,10 @@
 import type { SceneFile } from "../../formats/scene-file/schema.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { fragmentsOf } from "../../servers/library/authoring.ts";
+import { builtInSetup } from "../../servers/library/built-in-setups.ts";
 import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { newId, serverOf } from "../../servers/library/servers.ts";
+import { deleteUnusedSetups, keepSetup, type NewSetup } from "../../servers/library/setups.ts";
 import type { Store } from "../../storage/store.ts";
 import { foldName } from "../../story/lookup.ts";
 import { newScene, type Scene } from "../../story/scene.ts";
@@ -11,7 +13,7 @@ import type { Actor } from "../access.ts";
 import { withNewScene } from "../new-scene.ts";
 import { assertVacant } from "../status.ts";
 import { attachedBy } from "./import-lore.ts";
-import { type ImportPlan, knownIds, planImport } from "./import-plan.ts";
+import { type ImportPlan, knownIds, planImport, type SceneWithSetup } from "./import-plan.ts";
 import { treeFromFile } from "./import-tree.ts";
 import { pinsFromFile } from "./pins.ts";
 
@@ -20,7 +22,7 @@ interface ImportRequest extends PersonaPlace {
 }
 
 /** Looks up a character's id on this server by name. An unknown name gets a new id, and keeps it. */
-function idsOn(server: Server, file: SceneFile): (name: string) => string {
+function idsOn(server: Server, file: SceneWithSetup): (name: string) => string {
   const ids = knownIds(server, file);
   return (name) => {
     const id = ids.get(foldName(name)) ?? newId();
@@ -31,12 +33,12 @@ function idsOn(server: Server, file: SceneFile): (name: string) => string {
 
 function sceneFor(
   id: string,
-  { header }: SceneFile,
+  { header, setup }: SceneWithSetup,
   plan: ImportPlan,
   request: ImportRequest,
 ): Scene {
   const { serverId, channelId, actor } = request;
-  const { title, premise, setup, startedAt, seed, note, settings, head, leftBehind } = header;
+  const { title, premise, startedAt, seed, note, settings, head, leftBehind } = header;
   const cast = plan.cast.map(({ id, muted, sheet, npc }) => ({
     characterId: id,
     muted,
@@ -45,7 +47,7 @@ function sceneFor(
   }));
   const place = { id, serverId, channelId, ownerId: actor.id };
   const blank = newScene({ ...place, title, premise, startedAt, cast });
-  const story = { seed: seed ?? blank.seed, setup, note, settings, head, leftBehind };
+  const story = { seed: seed ?? blank.seed, setup: setup?.id, note, settings, head, leftBehind };
   const lorebooks = attachedBy(plan.lore).map(({ id }) => id);
   return { ...blank, ...story, lorebooks, fragments: plan.switches, status: "saved" };
 }
@@ -76,12 +78,17 @@ async function addToServer(store: Store, server: Server, sceneId: string, plan: 
   }
 }
 
-/** Saves a file as a scene for `openScene`, with whatever the server lacks for it, or saves nothing. */
+/**
+ * Saves a file as a scene for `openScene`, with whatever the server lacks for it, or saves nothing.
+ * `ownSetup` is what was read from its `setupFile`.
+ */
 export async function importScene(
   { store, closing }: { store: Store; closing: AbortSignal },
-  file: SceneFile,
+  written: SceneFile,
   request: ImportRequest,
+  ownSetup?: NewSetup,
 ): Promise<{ scene: Scene; plan: ImportPlan }> {
+  const file = { ...written, setup: ownSetup?.setup ?? builtInSetup(written.header.setup) };
   const { serverId, channelId, actor } = request;
   const before = await serverOf(store, serverId);
   const idFor = idsOn(before, file);
@@ -95,6 +102,7 @@ export async function importScene(
   return withNewScene(store, serverId, async (id) => {
     const planned = (plan: ImportPlan) => ({ ...sceneFor(id, file, plan, request), ...record });
 
+    if (ownSetup) await keepSetup({ store, serverId }, ownSetup);
     // Writing the messages takes long, so it is done outside the server's queue.
     await store.addScene(planned(expected), async (scene, tx) => {
       for (const message of messages) {
@@ -125,5 +133,5 @@ export async function importScene(
       await addToServer(store, server, id, plan);
       return { scene, plan };
     });
-  });
+  }).finally(() => ownSetup && deleteUnusedSetups({ store, serverId }));
 }

@@ -1,4 +1,3 @@
-import { setupCard } from "../../content/setups/index.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { isPublicAddress, literalAddress } from "../../models/http/guard.ts";
 import type { Store } from "../../storage/store.ts";
@@ -9,7 +8,8 @@ import {
   SECRET_NAMES,
   type Secrets,
 } from "../../story/endpoints.ts";
-import type { Server } from "../../story/server.ts";
+import { type Server, storedCharacters } from "../../story/server.ts";
+import { builtInCard } from "../library/built-in-setups.ts";
 import { changeServer } from "../library/servers.ts";
 import { SecretCipher } from "./secret-cipher.ts";
 
@@ -114,7 +114,7 @@ export class OwnEndpoints {
       const chosen = { samplers: {}, ...server.characterModels?.[characterId], ...change };
       const kept = Object.entries({ ...server.characterModels, [characterId]: chosen }).filter(
         ([id, { name, samplers }]) =>
-          (setupCard(id) || server.characters.some((it) => it.id === id)) &&
+          (builtInCard(id) || storedCharacters(server).some((it) => it.id === id)) &&
           (name || Object.keys(samplers).length > 0),
       );
       return { ...server, characterModels: Object.fromEntries(kept) };

@@ -5,7 +5,7 @@ import { type Card, NAME_LIMIT, type Portrait } from "../../story/card.ts";
 import type { Server } from "../../story/server.ts";
 import { findTyped } from "../../story/typed-names.ts";
 import { nameRules } from "./names.ts";
-import { deletePortrait, savePortrait } from "./portraits.ts";
+import { deleteUnusedPortraits, savePortrait } from "./portraits.ts";
 import { changeServer, type Library, newId, serverOf, withListing } from "./servers.ts";
 
 export interface Character {
@@ -36,14 +36,9 @@ export async function characterById({ store, serverId }: Library, id: string) {
   return { id, card };
 }
 
-/** The server with this list of characters. Deletes the pictures that none of them uses. */
-async function withCharacters(store: Store, server: Server, characters: Server["characters"]) {
-  const inUse = new Set(characters.map(({ portrait }) => portrait));
-  for (const { portrait } of server.characters) {
-    if (portrait && !inUse.has(portrait)) await deletePortrait(store, server.id, portrait);
-  }
-  return { ...server, characters };
-}
+/** The server with this list of characters. Deletes the pictures that nobody uses any more. */
+const withCharacters = (store: Store, server: Server, characters: Server["characters"]) =>
+  deleteUnusedPortraits(store, server, { ...server, characters });
 
 /** `makeCard` runs in the server's queue, so that two edits cannot overwrite each other. */
 async function saveCharacter(

@@ -1,5 +1,6 @@
 import type { Store } from "../../storage/store.ts";
 import type { Portrait } from "../../story/card.ts";
+import { type Server, storedCharacters } from "../../story/server.ts";
 
 const SIZES = ["full", "face"] as const;
 
@@ -21,6 +22,12 @@ export async function savePortrait(store: Store, serverId: string, portrait: Por
   }
 }
 
-export async function deletePortrait(store: Store, serverId: string, hash: string): Promise<void> {
-  for (const size of SIZES) await store.portraits.delete([serverId, hash, size]);
+/** Deletes the pictures that a change to a server leaves to no character. Returns `after`. */
+export async function deleteUnusedPortraits(store: Store, before: Server, after: Server) {
+  const inUse = new Set(storedCharacters(after).map(({ portrait }) => portrait));
+  for (const { portrait } of storedCharacters(before)) {
+    if (!portrait || inUse.has(portrait)) continue;
+    for (const size of SIZES) await store.portraits.delete([before.id, portrait, size]);
+  }
+  return after;
 }

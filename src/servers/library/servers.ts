@@ -15,6 +15,7 @@ async function newServer(store: Store, id: string): Promise<Server> {
     settings: serverSettingsSchema.parse({}),
     characters: starters.map((starter) => ({ id: starter.id, name: starter.card.name })),
     lorebooks: [],
+    setups: [],
     campaigns: [],
     sceneIds: [],
     playerIds: [],

@@ -1,12 +1,13 @@
 import type { CastMember } from "../cast.ts";
 import type { Scene } from "../scene.ts";
 import { type Fragment, keyOf } from "./fragment.ts";
+import { mergeFragments } from "./lists.ts";
 
 /** A fragment in one scene. Its `enabled` takes the scene's own switches into account. */
 export type InScene<F extends Fragment = Fragment> = F & {
   /** The cast member whose card holds the fragment. */
   owner?: CastMember;
-  /** Whether the fragment comes from the scene's set-up. */
+  /** Whether the fragment comes from the scene's set-up, or from one of its cards. */
   readyMade?: true;
 };
 
@@ -27,16 +28,20 @@ export function fragmentsInScene(
   fromSetup: readonly Fragment[],
   switches: Scene["fragments"],
 ): SceneFragments {
-  const winners = new Map<string, InScene>(own.map((fragment) => [keyOf(fragment), fragment]));
-  for (const fragment of fromSetup) {
-    winners.set(keyOf(fragment), { ...fragment, readyMade: true });
-  }
+  const readyMade = fromSetup.map((fragment) => ({ ...fragment, readyMade: true }));
+  // A set-up keeps its own order, so that it runs alike on every server.
+  const loose = readyMade.length > 0 ? mergeFragments(own, readyMade) : own;
+  const winners = new Map<string, InScene>(loose.map((fragment) => [keyOf(fragment), fragment]));
   const shadowed: InScene[] = [];
   for (const owner of cast) {
     for (const fragment of owner.card.fragments) {
       const rival = winners.get(keyOf(fragment));
       if (!rival || (rival.owner && !rival.enabled && fragment.enabled)) {
-        winners.set(keyOf(fragment), { ...fragment, owner });
+        winners.set(keyOf(fragment), {
+          ...fragment,
+          owner,
+          ...(owner.readyMade && { readyMade: true }),
+        });
       } else if (fragment.enabled) {
         shadowed.push({ ...fragment, owner });
       }

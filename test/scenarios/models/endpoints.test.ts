@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { SETUPS } from "../../../src/content/setups/index.ts";
+import { SETUPS } from "../../../src/servers/library/built-in-setups.ts";
 import { startJudge } from "../../support/judge/index.ts";
 import { startModel } from "../../support/model/index.ts";
 import { addServer, openTable, setScene } from "../../support/table.ts";

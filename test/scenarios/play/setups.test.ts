@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { SETUPS } from "../../../src/content/setups/index.ts";
+import { SETUPS } from "../../../src/servers/library/built-in-setups.ts";
 import { problemsWith } from "../../../src/story/fragments/rules.ts";
-import { applyChanges } from "../../../src/story/state/state.ts";
 import { addServer, openTable } from "../../support/table.ts";
 
 const SOLUTION = /boiling|kettle|yeast|jam jar|forget|staged/i;
@@ -20,8 +19,6 @@ test.each(SETUPS)("the $id is valid, and has all three kinds of fragment", (setu
   expect(new Set(setup.fragments.map(({ type }) => type))).toEqual(
     new Set(["decision", "state", "post_processing"]),
   );
-  const opening = applyChanges([], setup.state).flatMap(({ entries }) => entries);
-  expect(opening).toHaveLength(setup.state.length);
 });
 
 test("without a Judge the adventure runs on /roll, and the owner is told so", async () => {
@@ -61,13 +58,12 @@ test("the mystery's briefing names what can be switched, after its list of comma
 
 test("opening state is the set-up's, until the owner corrects it", async () => {
   const { ana } = await openSetup("mystery");
-  const [{ fragment, op }] = SETUPS[1].state;
+  const fragment = "solution";
   const { text } = await ana.runs("/state show");
   expect(text).toContain("-# The set-up, the opening");
   expect(text).not.toContain("-# You");
 
-  const edit = op === "set" ? "/state set" : "/state edit entry:1";
-  const corrected = await ana.runs(edit, { fragment, text: "Nobody did it." });
+  const corrected = await ana.runs("/state set", { fragment, text: "Nobody did it." });
   expect(corrected.text).toContain("Nobody did it.\n-# You, the opening");
   const history = await ana.runs("/state history", { fragment });
   expect(history.text).toMatch(/You, a correction.*The set-up, as the scene began/s);

@@ -47,6 +47,9 @@ const WHO_MAY = [
   [/^menu (Rewrite|Edit reply|Fix reply|Replay|Inspect)$/, ["owner"]],
   [/^((inspect|state)(-\w+)?|(scene|cast|reply)-[\w-]+|players|take-back)$/, ["owner"]],
   [/^(summary|chapters?)(-[\w-]+)?$/, ["owner"]],
+  // The stranger's server has no scene to export.
+  [/^\/setup export$/, ["manager", "gm"]],
+  [/^(\/setup (import|list|delete)|setups|setup-delete)$/, ["manager", "gm", "stranger"]],
   [/^\/(character|lore|fragment) \w+$/, ["manager", "gm", "stranger"]],
   [
     /^(character|greeting|lore|lorebook|fragment|unusable|outcome)s?(-[\w-]+)?$/,
