@@ -9,7 +9,7 @@ import { readAnyJsonFile } from "./json.ts";
 import { faultIn, setupFrom } from "./setup-file/read.ts";
 import { SETUP_KIND } from "./setup-kind.ts";
 import { binaryKindOf, isGzip } from "./signature.ts";
-import { textOpeningOf, refuseDataExport } from "./unreadable-exports.ts";
+import { refuseDataExport, textOpeningOf } from "./unreadable-exports.ts";
 
 export interface SetupReading {
   content: SetupContent;

@@ -2,24 +2,24 @@ import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
 import { STARTER_CAST, STARTER_PREMISE, STARTER_TITLE } from "../../content/starter-cast.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { oneLine } from "../../lib/text.ts";
+import { startingChanges } from "../../pipeline/state/starting.ts";
 import { addCharacter, type Character, characterById } from "../../servers/library/characters.ts";
 import type { PersonaPlace } from "../../servers/library/personas.ts";
 import { changeServer, type Library, serverOf } from "../../servers/library/servers.ts";
 import { hasSetup, setupGone, setupOf } from "../../servers/library/setups.ts";
 import type { Store } from "../../storage/store.ts";
 import { withSceneJoined } from "../../story/campaign.ts";
-import { ofType } from "../../story/fragments/in-scene.ts";
-import { startingTexts } from "../../story/fragments/types/state.ts";
 import { findNamed } from "../../story/lookup.ts";
 import { rootMessage } from "../../story/message.ts";
 import { type CastRole, newScene, type Scene } from "../../story/scene.ts";
 import type { Setup, SetupMember } from "../../story/setup.ts";
-import type { StateChange } from "../../story/state/state.ts";
-import { roleFor } from "../cast.ts";
+import { castOf, roleFor } from "../cast.ts";
+import { fragmentsIn } from "../fragments.ts";
 import { withNewScene } from "../new-scene.ts";
+import { slotsToStart } from "../starting-values.ts";
 import { withStateLabels } from "../state.ts";
 import { assertVacant } from "../status.ts";
-import { withGreetings } from "./greetings.ts";
+import { greetedName, withGreetings } from "./greetings.ts";
 
 export interface StartRequest extends PersonaPlace {
   at: number;
@@ -80,29 +80,23 @@ async function storyFor(store: Store, request: StartRequest): Promise<Story> {
   return told(STARTER_TITLE, STARTER_PREMISE, await starterCast({ store, serverId }));
 }
 
-const openingState = (setup: Setup | undefined): StateChange[] =>
-  ofType(setup?.fragments ?? [], "state").flatMap((fragment) =>
-    startingTexts(fragment).map((text, place) => ({
-      fragment: fragment.id,
-      label: fragment.label,
-      op: fragment.mode === "entries" ? "add" : "set",
-      entry: `opening-${place}`,
-      text,
-      when: "opening",
-      exchange: 0,
-    })),
-  );
-
 /** Saves a new scene with its greetings, and puts it in play in its channel. */
 export async function startScene(store: Store, request: StartRequest): Promise<Scene> {
   const story = await storyFor(store, request);
   return withNewScene(store, request.serverId, (id) => saveAndOpen(store, id, story, request));
 }
 
+/** The scene's own starting values. As in its greetings, `{{user}}` is whoever starts it. */
+async function startingValuesOf(store: Store, scene: Scene, owner: StartRequest["owner"]) {
+  const cast = await castOf(store, scene);
+  const slots = slotsToStart((await fragmentsIn(store, scene, cast)).defined);
+  if (slots.length === 0) return [];
+  return startingChanges(slots, { scene, cast, user: await greetedName(store, scene, owner) });
+}
+
 async function saveAndOpen(store: Store, id: string, story: Story, request: StartRequest) {
   const { serverId, channelId, campaign } = request;
   const { setup, title, premise, cast } = story;
-  const state = openingState(setup);
   const blank = newScene({
     id,
     serverId,
@@ -113,15 +107,12 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
     startedAt: request.at,
     cast,
   });
-  let scene = withStateLabels(
-    {
-      ...blank,
-      setup: setup?.id,
-      fragments: request.follows?.fragments ?? {},
-      settings: setup?.settings ?? blank.settings,
-    },
-    state,
-  );
+  let scene: Scene = {
+    ...blank,
+    setup: setup?.id,
+    fragments: request.follows?.fragments ?? {},
+    settings: setup?.settings ?? blank.settings,
+  };
 
   await changeServer(store, serverId, async (server) => {
     await assertVacant(store, channelId);
@@ -130,8 +121,9 @@ async function saveAndOpen(store: Store, id: string, story: Story, request: Star
       ? withSceneJoined(server.campaigns, campaign.id, id)
       : server.campaigns;
     await store.addScene({ ...scene, status: "saved" }, async (empty, tx) => {
-      await tx.tree.put({ ...rootMessage(empty.startedAt), changes: state });
-      return withGreetings(tx, empty, request.owner);
+      const changes = await startingValuesOf(store, empty, request.owner);
+      await tx.tree.put({ ...rootMessage(empty.startedAt), changes });
+      return withGreetings(tx, withStateLabels(empty, changes), request.owner);
     });
     // The server lists the scene before it is put in play, so that no scene in play is unlisted.
     const listed = { ...server, campaigns, sceneIds: [...server.sceneIds, scene.id] };

@@ -281,11 +281,12 @@ export async function sceneAsFile(
   const setupFile = imported && (await setupAsFile({ store, serverId }, imported)).text;
   const characters = cast.map((member) => characterInFile(scene, member));
   const pins = await pinsForFile(store, scene, names, places);
+  const contents = { setupFile, cast: characters, fragments, lorebooks, pins, settings };
 
   return {
     header: {
       kind: "troupe-scene",
-      format: formatFor({ setupFile, cast: characters, lorebooks, pins, settings }, fitsFormat1),
+      format: formatFor(contents, fitsFormat1),
       ...{ title, premise, setup, startedAt, seed, note, settings, switches },
       head: places.get(scene.head) ?? ROOT,
       leftBehind: scene.leftBehind.flatMap((id) => places.get(id) ?? []),

@@ -60,13 +60,13 @@ test("opening state is the set-up's, until the owner corrects it", async () => {
   const { ana } = await openSetup("mystery");
   const fragment = "solution";
   const { text } = await ana.runs("/state show");
-  expect(text).toContain("-# The set-up, the opening");
+  expect(text).toContain("-# Starting value, the opening");
   expect(text).not.toContain("-# You");
 
   const corrected = await ana.runs("/state set", { fragment, text: "Nobody did it." });
   expect(corrected.text).toContain("Nobody did it.\n-# You, the opening");
   const history = await ana.runs("/state history", { fragment });
-  expect(history.text).toMatch(/You, a correction.*The set-up, as the scene began/s);
+  expect(history.text).toMatch(/You, a correction.*Starting value, the opening/s);
 });
 
 test("the mystery's solution reaches the Director, and nobody who is not the owner", async () => {
