@@ -10,7 +10,7 @@ const PART_NAME = /\.gz\.\d{3,}$/;
 
 const notForImport = () =>
   new Refusal(
-    "That file is a record of stored data, from `/server export` or `/privacy`, and no command imports it. To move something, use `/scene export`, `/character export`, `/lore export` or `/fragment export`.",
+    "That file is a record of stored data, from `/server export` or `/privacy`, and no command imports it. To move something, use `/scene export`, `/setup export`, `/character export`, `/lore export` or `/fragment export`.",
   );
 
 /** How a file's text begins, also if it is gzipped and cut short. */

@@ -7,11 +7,11 @@ import type { Store } from "../storage/store.ts";
 import type { Card } from "../story/card.ts";
 import type { CastMember } from "../story/cast.ts";
 import type { SkipRecord } from "../story/exchange.ts";
-import { bookSizeOf, type Lorebook, type LorebookListing } from "../story/lore/book.ts";
+import type { Lorebook, LorebookListing } from "../story/lore/book.ts";
 import { type BookIndex, type BookInScene, indexBook } from "../story/lore/book-index.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
-import type { Setup } from "../story/setup.ts";
+import { type SetupBook, setupBooksIn } from "./setup-books.ts";
 
 /** In bytes. More would not stay in the store's cache, and be read anew for each exchange. */
 const SCENE_SIZE_LIMIT = 16 * 2 ** 20;
@@ -27,31 +27,6 @@ function indexOnce(record: Lorebook | Card, read: () => Promise<Lorebook | undef
 
 export const isBookActive = (scene: Scene, { id, everywhere }: LorebookListing): boolean =>
   everywhere || scene.lorebooks.includes(id);
-
-type SetupBook = Pick<LorebookListing, "id" | "name" | "size"> & { book: Lorebook };
-
-/** A set-up never changes, so its books are measured once. */
-const setupBooks = new WeakMap<Setup, SetupBook[]>();
-
-/**
- * A set-up's books, but for any that the server has among those `attached`. Otherwise a book that is
- * attached everywhere would act twice in a set-up that was exported from the same server.
- */
-export function setupBooksIn(setup: Setup | undefined, attached: readonly LorebookListing[]) {
-  if (!setup) return [];
-  const all =
-    setupBooks.get(setup) ??
-    setup.lorebooks.map((book, place) => ({
-      id: `${setup.id}-book-${place}`,
-      name: book.name,
-      size: bookSizeOf(book),
-      book,
-    }));
-  setupBooks.set(setup, all);
-  return all.filter(
-    ({ name, size }) => !attached.some((it) => it.name === name && it.size === size),
-  );
-}
 
 /**
  * The books that act in a scene: its set-up's, its own, and then those of the scenes that are `linked` to it. One
@@ -78,7 +53,10 @@ export async function booksIn(
   const wanted: (LorebookListing | SetupBook)[] = [];
   for (const it of scenes) {
     const setup = await setupOf(store, it).catch(unlessUnreadable);
-    wanted.push(...setupBooksIn(setup, attached), ...activeIn(it));
+    wanted.push(
+      ...(await setupBooksIn({ store, serverId: server.id }, setup, attached)),
+      ...activeIn(it),
+    );
   }
   let room = SCENE_SIZE_LIMIT;
   for (const listing of new Set(wanted)) {

@@ -105,6 +105,7 @@ const libraryScreen = screen({
       blocks: [
         bullets(lines) || "None yet. Add one with `/lore add` or `/lore import`.",
         "-# A book on a character's card is not listed. It acts while they are in the cast.",
+        scene?.setup ? "-# Nor is any that this scene's set-up brought." : "",
       ],
     };
   },

@@ -10,14 +10,14 @@ import type { CastMember } from "../../story/cast.ts";
 import { type Fragment, fragmentSchema, keyOf } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
-import type { Lorebook } from "../../story/lore/book.ts";
 import { theOwners } from "../../story/owners.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
 import type { Setup, SetupContent } from "../../story/setup.ts";
-import { isBookActive, setupBooksIn } from "../books-in-scene.ts";
+import { isBookActive } from "../books-in-scene.ts";
 import { castOf } from "../cast.ts";
 import { fragmentsIn } from "../fragments.ts";
+import { setupBooksIn } from "../setup-books.ts";
 
 /** A member's card, with the scene's switches applied to its fragments. */
 function switchedCard({ id, card }: CastMember, defined: readonly InScene[]): Card {
@@ -45,7 +45,8 @@ const isValid = (fragment: Fragment) => problemsWith(fragment).length === 0;
 
 async function loreOf(store: Store, server: Server, scene: Scene, setup: Setup | undefined) {
   const attached = server.lorebooks.filter((listing) => isBookActive(scene, listing));
-  const books: Lorebook[] = setupBooksIn(setup, attached).map(({ book }) => book);
+  const fromSetup = await setupBooksIn({ store, serverId: server.id }, setup, attached);
+  const books = fromSetup.map(({ book }) => book);
   const damaged: string[] = [];
   for (const { id, name } of attached) {
     const book = await store.lorebooks.get([server.id, id]).catch(unlessUnreadable);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { BUILT_IN_NARRATOR } from "../../content/narrator.ts";
+import { SPEC_NAMES } from "../../formats/card/fields.ts";
 import type { FileCharacter, SceneFile } from "../../formats/scene-file/schema.ts";
 import { quoted, Refusal } from "../../lib/refusal.ts";
 import { clip, listOf } from "../../lib/text.ts";
@@ -7,7 +8,7 @@ import { fragmentsOf } from "../../servers/library/authoring.ts";
 import { type Character, characterById } from "../../servers/library/characters.ts";
 import { hasSetup } from "../../servers/library/setups.ts";
 import type { Store } from "../../storage/store.ts";
-import { cardSchema, isNarrator } from "../../story/card.ts";
+import { type Card, cardSchema, isNarrator } from "../../story/card.ts";
 import { type CastMember, NARRATOR } from "../../story/cast.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { fragmentsInScene, type InScene } from "../../story/fragments/in-scene.ts";
@@ -71,12 +72,23 @@ const isOnlyNamedNarrator = ({ card }: FileCharacter) =>
  * The ids of the characters that exist already, by folded name. A set-up's outrank the library's.
  * The scene's own characters are not matched to either.
  */
-export function knownIds(server: Server, { setup, cast }: SceneWithSetup): Map<string, string> {
+export function knownIds(
+  server: Server,
+  { setup, setupFile, cast }: SceneWithSetup,
+): Map<string, string> {
   // A file from before a set-up had its narrator may hold a server's character of that name.
   const isOrdinary = (name: string) =>
     cast.some(({ card }) => sameName(card.name, name) && !isNarrator(card));
+  // An imported set-up never changes, so a card that reads otherwise is a namesake's from a library.
+  const isNamesake = (own: Card) =>
+    setupFile !== undefined &&
+    cast.some(
+      ({ card }) =>
+        sameName(card.name, own.name) &&
+        SPEC_NAMES.some(([field]) => !isDeepStrictEqual(card[field], own[field])),
+    );
   const fromSetup = charactersOf(setup)
-    .filter(({ card }) => !(isNarrator(card) && isOrdinary(card.name)))
+    .filter(({ card }) => !(isNarrator(card) && isOrdinary(card.name)) && !isNamesake(card))
     .map(({ id, card }) => ({ id, name: card.name }));
   // Of two with one name, the later wins.
   const known = [
