@@ -9,6 +9,7 @@ import {
   setupAsFile,
   withoutOwnersSecrets,
 } from "../../scenes/transfer/export-setup.ts";
+import { authorize } from "../../scenes/access.ts";
 import { offerSetup } from "../../servers/library/setups.ts";
 import { isOwner } from "../../story/roster.ts";
 import type { SetupContent } from "../../story/setup.ts";
@@ -42,6 +43,7 @@ export const setupExportCommand = command({
     "Download this scene's premise, cast, lore, fragments and settings, without its story",
   access: "author",
   async run(call) {
+    authorize("table", call.actor, call.scene);
     const scene = sceneOf(call);
     const whole = await sceneAsSetup(call.store, call.server, scene);
     const { content, withheld } = isOwner(scene, call.actor.id)

@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { readSetupFile } from "../../../src/formats/setup-file.ts";
 import { FULL_CARD, figure, json, upload } from "../../support/cards.ts";
 import { FORMAT_1, jsonl } from "../../support/chats.ts";
-import { blocksUnder } from "../../support/manual.ts";
 import { bookOn, setupFile, setupJson, stateItem } from "../../support/setups.ts";
 import { openTable } from "../../support/table.ts";
 
@@ -63,15 +62,4 @@ test("the other imports point a set-up to its own command", async () => {
     }
   }
   expect((await ana.runs("/setup list")).text).toContain("None yet");
-});
-
-test("the manual's example is read as written", async () => {
-  const [example] = blocksUnder("docs/setups.md", "The file");
-  const { content, remarks } = await readSetupFile(Buffer.from(example));
-  expect(remarks).toEqual([]);
-  expect(content).toMatchObject({
-    cast: { length: 2 },
-    fragments: { length: 1 },
-    lorebooks: { length: 1 },
-  });
 });

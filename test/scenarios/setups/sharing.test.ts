@@ -5,6 +5,7 @@ import { SETUP_FILES } from "../../../src/content/setups/index.ts";
 import { json, looks, TEXTS, upload, v3, withChunks } from "../../support/cards.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { jsonFile } from "../../support/lore.ts";
+import { sql } from "../../support/privacy.ts";
 import {
   bookOn,
   buildFerry,
@@ -207,6 +208,19 @@ test("a book that is attached everywhere acts once, and a namesake does not hide
   }
   expect(await fired(table)).toEqual([1, ["Ghosts"]]);
   expect(await fired(other)).toEqual([2, ["Ghosts", "Horses"]]);
+});
+
+test("a scene that no import would take is not exported", async () => {
+  const table = await openTwoServers();
+  const { ana } = table;
+  await ana.runs("/scene start premise:Fog.");
+  await ana.runs("/cast npc name:Pip description:A stowaway.");
+  await ana.runs("/character import", { file: cardFile("Mirel") });
+  await ana.runs("/cast add character:Mirel");
+  await sql(table, `UPDATE keyv SET value = replace(value, '"name":"Mirel"', '"name":"Pip"')`);
+  await table.restart();
+  const { file, answer } = await exportedSetup(ana);
+  expect([file, answer.text]).toEqual([undefined, expect.stringContaining("a second time")]);
 });
 
 test("pictures are scaled down to fit Discord's limit, and a file that cannot fit is refused", async () => {
