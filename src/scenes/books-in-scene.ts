@@ -1,7 +1,8 @@
 import { cardBookFrom } from "../formats/lorebook.ts";
 import { Refusal, unescapeMarkdown } from "../lib/refusal.ts";
 import { inSlices } from "../lib/slices.ts";
-import { UnreadableRecord } from "../storage/records.ts";
+import { setupOf } from "../servers/library/setups.ts";
+import { UnreadableRecord, unlessUnreadable } from "../storage/records.ts";
 import type { Store } from "../storage/store.ts";
 import type { Card } from "../story/card.ts";
 import type { CastMember } from "../story/cast.ts";
@@ -10,6 +11,7 @@ import type { Lorebook, LorebookListing } from "../story/lore/book.ts";
 import { type BookIndex, type BookInScene, indexBook } from "../story/lore/book-index.ts";
 import type { Scene } from "../story/scene.ts";
 import type { Server } from "../story/server.ts";
+import { type SetupBook, setupBooksIn } from "./setup-books.ts";
 
 /** In bytes. More would not stay in the store's cache, and be read anew for each exchange. */
 const SCENE_SIZE_LIMIT = 16 * 2 ** 20;
@@ -27,7 +29,7 @@ export const isBookActive = (scene: Scene, { id, everywhere }: LorebookListing):
   everywhere || scene.lorebooks.includes(id);
 
 /**
- * The books that act in a scene: its own, and then those of the scenes that are `linked` to it. One
+ * The books that act in a scene: its set-up's, its own, and then those of the scenes that are `linked` to it. One
  * that is damaged or too large is left out and reported.
  */
 export async function booksIn(
@@ -46,8 +48,19 @@ export async function booksIn(
   };
 
   const activeIn = (it: Scene) => server.lorebooks.filter((book) => isBookActive(it, book));
+  const scenes = [scene, ...linked];
+  const attached = scenes.flatMap(activeIn);
+  const wanted: (LorebookListing | SetupBook)[] = [];
+  for (const it of scenes) {
+    const setup = await setupOf(store, it).catch(unlessUnreadable);
+    wanted.push(
+      ...(await setupBooksIn({ store, serverId: server.id }, setup, attached)),
+      ...activeIn(it),
+    );
+  }
   let room = SCENE_SIZE_LIMIT;
-  for (const { id, name, size } of new Set([scene, ...linked].flatMap(activeIn))) {
+  for (const listing of new Set(wanted)) {
+    const { id, name, size } = listing;
     const subject = `The lorebook ${name}`;
     if (size > room) {
       const text = "A scene's lorebooks may take 16 MiB together. Detach another.";
@@ -56,7 +69,7 @@ export async function booksIn(
     }
     room -= size;
     try {
-      const book = await store.lorebooks.get([server.id, id]);
+      const book = "book" in listing ? listing.book : await store.lorebooks.get([server.id, id]);
       const bookIndex = book && (await indexOnce(book, async () => book));
       if (bookIndex) books.push({ id, bookIndex });
     } catch (error) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SETUPS } from "../../../src/content/setups/index.ts";
+import { SETUPS } from "../../../src/servers/library/built-in-setups.ts";
 import { problemsWith } from "../../../src/story/fragments/rules.ts";
 import { addServer, openTable } from "../../support/table.ts";
 
