@@ -61,7 +61,10 @@ export const EVENINGS = {
       ],
       ["Ana: Ludo, who is in that hut, and would they know your face?"],
       ["Ana: *I creep up to the chain and stuff the cowbells with wool.*", "Ana: /roll dice:2d6"],
-      ["Ben: *I take the mule's bridle and lead him on.* Gunnel, how long until sunrise?"],
+      [
+        "Ana: *I tie on my rope and climb down the quarry face.*",
+        "Ben: *I climb down the quarry face.*",
+      ],
       ["Ben: *I hand Ana the cheese to carry.*", "Ana: Which way now? Uphill, or into the quarry?"],
       ["Ben: *I walk ahead and test the ground with a stick.* Is this safe for the wagon?"],
     ],
@@ -77,8 +80,12 @@ export const EVENINGS = {
       ["Ana: Idris, where were you between midnight and four?"],
       ["Cleo: *I search the bins in the yard.*", "Cleo: /roll dice:1d20"],
       ["Ana: Denny, what happens to your job if the bakery is sold?"],
-      ["Cleo: I think one of you three took her, to stop the sale. Who wants to speak first?"],
+      ["Cleo: I accuse Idris. He broke the window himself, to hide that the Widow is dead."],
     ],
+  },
+  "mystery-lost": {
+    opening: [["/scene start setup:mystery"]],
+    rounds: [["Ana: I'm Ana. I accuse Denny: he took her to pay his debts."]],
   },
   drama: {
     opening: [["/scene start setup:drama"]],

@@ -21,6 +21,11 @@ function stepText({ name, ms, problem, answer, edits = [] }) {
   ].join("\n");
 }
 
+function rulingText({ label, player, outcome, options, answer }) {
+  const odds = options.map((name, place) => `${name} ${answer.odds[place].toFixed(2)}`);
+  return `${joined(`ruling: ${label}`, player, outcome)} (${odds.join(", ")})`;
+}
+
 function callText(call) {
   const { number, status, broken, answer, startedAt, endedAt } = call;
   const { prompt, cached, written } = tokensOf(answer);
@@ -45,7 +50,7 @@ function roundText(round, title, outcome = []) {
   const speakers = direction?.plan.map(({ name }) => name).join(", ") || "nobody";
   const notes = [
     ...outcome,
-    ...rulings.map(({ label, player, outcome }) => joined(`ruling: ${label}`, player, outcome)),
+    ...rulings.map(rulingText),
     ...(direction ? [`speakers (${direction.chosenBy}): ${speakers}`] : []),
     ...steps.map(stepText),
     ...summaries.map((text) => `summary:\n${indented(text)}`),

@@ -5,7 +5,7 @@ import { sameName } from "../../story/lookup.ts";
 import { type PlayerLine, unansweredLines } from "../../story/message.ts";
 import { withExtremesNamed } from "../../story/roll-extremes.ts";
 import { slotsOf } from "../../story/state/slots.ts";
-import { stateValueOf } from "../../story/state/state.ts";
+import { valueInPrompts } from "../../story/state/values.ts";
 import { rollBody } from "../prompt/history.ts";
 import type { Snapshot } from "../snapshot.ts";
 
@@ -32,7 +32,7 @@ export function stateLines(snapshot: Snapshot, players: readonly string[], id?: 
     .filter((fragment) => fragment.enabled && fragment.id === (id ?? fragment.id))
     .flatMap((fragment) =>
       slotsOf(fragment, players, saved).map((slot) => {
-        const value = stateValueOf(snapshot.state, slot.id);
+        const value = valueInPrompts(snapshot.state, slot);
         return { isEmpty: !value, text: defuse(oneLine(`${slot.label}: ${value || NONE}`)) };
       }),
     );

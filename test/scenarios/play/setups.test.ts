@@ -105,12 +105,12 @@ test("a set-up outlasts a lost cast member, a restart, a checkpoint and a move, 
   ];
   const untouched = await shelves(other.ana);
   async function expectWhole({ ben, lastReply }) {
-    plans("Idris Pugh");
+    plans("Narrator", "Idris Pugh");
     await ben.says("Idris?");
     expect(lastReply().name).toBe("Idris Pugh");
     expect(model.requestsFor("direct_scene").at(-1).last).toContain("staged the theft");
     expect(model.writerRequests.at(-1).last).toContain("Bruna must never know");
-    expect(model.writerRequests.at(-1).last).toContain("What a search finds");
+    expect(model.writerRequests.at(-2).last).toContain("What a search finds");
   }
 
   await ana.runs("/cast remove character:Bruna");
