@@ -1,6 +1,7 @@
 import { findBannedPhrases } from "./detectors/banned-phrase.ts";
-import { findEchoes, findRecycledPhrases } from "./detectors/copied-words.ts";
+import { findRecycledPhrases } from "./detectors/copied-words.ts";
 import type { AuditContext, Detector } from "./detectors/detector.ts";
+import { findEchoes } from "./detectors/echo.ts";
 import { findNotBut } from "./detectors/not-but.ts";
 import { findRepeatedOpeners } from "./detectors/repeated-opener.ts";
 import { findRepeatedShapes } from "./detectors/repeated-shape.ts";
@@ -17,6 +18,9 @@ const DETECTORS = {
   echo: findEchoes,
 } satisfies Record<string, Detector>;
 
+/** A word with a capital that does not start a sentence, a speech or a labelled line. */
+const CAPITALISED = /(?<=[\p{L},] [*_]{0,3})\p{Lu}\p{Ll}+/gu;
+
 /** `span` is a whole sentence; `detail` tells the Editor what is wrong with it. */
 export type AuditFinding = { kind: keyof typeof DETECTORS; span: TextSpan; detail: string };
 
@@ -24,7 +28,12 @@ export type AuditFinding = { kind: keyof typeof DETECTORS; span: TextSpan; detai
 export function audit(draft: string, context: AuditContext): AuditFinding[] {
   const sentences = sentencesOf(draft);
   const language = languageOf(sentences.flatMap(({ words }) => words));
-  const parsed = { ...context, sentences, language, isName: nameMatcher(context.names) };
+  // German gives every noun a capital.
+  const texts = language === "de" ? [] : [draft, context.playersText];
+  const capitalised = texts.flatMap((text) => text.match(CAPITALISED) ?? []);
+  const isName = nameMatcher(context.names);
+  const isProperNoun = nameMatcher([...context.names, ...capitalised]);
+  const parsed = { ...context, draft, sentences, language, isName, isProperNoun };
   const kinds = Object.keys(DETECTORS) as AuditFinding["kind"][];
   return kinds
     .flatMap((kind) =>

@@ -45,7 +45,7 @@ test("the Auditor calls the Editor for each kind of fault, and not for a clean d
 
   for (const [sentences, fault] of [
     ["A shiver runs down her spine.", 'banned wording "shiver runs down her spine"'],
-    ["She lifts the lid. She counts it twice. She frowns at that. She shuts the box.", '"She"'],
+    ["She lifts the lid. She lifts the tray. Coins clink. She lifts the box.", '"She lifts the"'],
     [
       "Turning away, she lifts the heavy lid. Humming softly, she counts all the coins. Frowning hard, she shuts the box again.",
       "-ing clause",
@@ -53,6 +53,7 @@ test("the Auditor calls the Editor for each kind of fault, and not for a clean d
     ["It was not anger, but grief.", "not anger, but grief"],
     ["Salt wind rattles the broken harbour shutters again.", "from an earlier reply"],
     ['"A stolen silver crown?" she says.', "player's words"],
+    ['"Stolen?" she says.', `player's words "Stolen"`],
   ]) {
     model.writes(`Gulls cry.\n\n${sentences}`).calls(PATCH, patches());
     await (model.writerRequests.length === 1
@@ -115,7 +116,7 @@ test("a manager replaces the banned phrases, empties them and gets the starters 
   await ana.presses(message, "Restore the starter list");
   await ana.presses(message, "Replace");
   model.calls(PATCH, patches());
-  await play(table, "Time seemed to stand still.");
+  await play(table, "The room seemed to hold its breath.");
 });
 
 test("a bad pattern is refused by its line, and none can hang the bot", async () => {

@@ -38,14 +38,33 @@ table("banned_phrase", [
   [`${"a".repeat(5000)}!`, { phrases: ["/(a+)+$/", "/(a|aa)+b/"] }],
 ]);
 
+test("every starter pattern finds the wording that it is for, and leaves plain wording", () => {
+  const stale = `A chill ran down his spine. She let out a breath she didn't know she held.
+His eyes gleam with mischief. The smile doesn't quite reach her eyes. The question hangs in the air.
+The air was thick with smoke. A smirk tugs at his mouth. Her voice is barely audible.
+He spoke, voice laced with scorn. I couldn't shake the feeling. Her heart hammers against her ribs.
+Lamps cast long shadows. The sun dipped below the horizon. The wood seems to hold its breath.
+Dust motes danced.`;
+  const patterns = STARTER_PHRASES.filter((phrase) => phrase.startsWith("/"));
+  const finds = (text, phrases) =>
+    audit(text, { ...SCENE, phrases }).filter(({ kind }) => kind === "banned_phrase");
+  expect(patterns.filter((pattern) => finds(stale, [pattern]).length !== 1)).toEqual([]);
+  const plain = "She took a deep breath. Her hair was thick with dust. He can't reach the shelf.";
+  expect(finds(plain, STARTER_PHRASES)).toEqual([]);
+});
+
 table("repeated_opener", [
-  "She opens the door. [She looks around for him.] [She is alone here now.] [She sits on the bed.]",
-  "She felt very cold. [She felt the wind rise.] [She felt nothing at all.]",
-  "Она открыла старую дверь. [Она вошла в дом.] [Она села у окна.] [Она ждала до утра.]",
-  "She opens the door. She looks around for him. She is alone here now.",
-  "She ran. She fell. She rose. She ran.",
-  "The door is shut. The lamp burns low tonight. The dog sleeps on. The rain has not stopped.",
-  "Brask Vane opens the door. Brask Vane looks around him. Brask Vane is alone here.",
+  "She opens the door. [She looks around for him.] [She is alone here now.] [She sits on the bed.] [She takes off one boot.] [She waits for the bell.]",
+  "She felt very cold. Rain fell. [She felt the wind rise.] [She felt nothing at all.] A dog barked. [She felt it come closer.]",
+  "He knows there is a key. The fire dies. [He knows there are guards.] Dawn comes. [He knows there will be blood.]",
+  "Она видела старую дверь. [Она видела свой дом.] [Она видела свет в окне.] [Она видела его тень.]",
+  "She opens the door. She looks around for him. She is alone here now. She sits on the bed. She takes off one boot.",
+  "She opens the door. She looks around for him. She is alone here now. Rain falls. She sits on the bed. She takes off one boot. She waits for the bell.",
+  "She felt very cold. She felt the wind rise. She felt nothing at all.",
+  `He knows there is a key. He knows there are guards. ${"Rain falls. ".repeat(6)}He knows there will be blood.`,
+  "She ran. She fell. She rose. She ran. She fell. She rose.",
+  "The door is shut. The lamp burns low tonight. The dog sleeps on. The rain has not stopped. The clock has run down. The bed is still made.",
+  "Brask Vane opens the door. Brask Vane looks around him. Brask Vane is alone here. Brask Vane sits right down.",
   '"I will not go. I will not kneel. I will not beg you."',
   '"One?" She asks it twice. "Two?" She asks it again. "Three?" She asks once more.',
   "- You can take the road.\n- You can wait here.\n- You can turn back now.",
@@ -68,6 +87,34 @@ table("not_but", [
   "[It wasn't a house—it was a tomb.]",
   "[It wasn't anger.] [It was something older.]",
   "[He stayed not because he cared, but because he was tired.]",
+  "[The word was not praise.] [It was a warning.]",
+  "[She was not tired, but bored.]",
+  `["You aren't just late; you're lost."]`,
+  "[The guild’s not a club, girl.] [It’s a family.]",
+  `["You're not brave," he says softly.] ["You're new."]`,
+  "[This was never about trust.] [It was about leverage.]",
+  "[She isn't crying.] [She's calculating.]",
+  "[He was no longer a guest, but a hostage.]",
+  "[What she felt was not relief, exactly, but something quieter.]",
+  "[Not because I like you.] [Because I need you.]",
+  "[I don't want your gold.] [I want your name.]",
+  "[She doesn't just enter a room, she annexes it.]",
+  "He did not go home, but he did call.",
+  "She didn't answer. She looked away.",
+  `"It isn't pretty, but it's home."`,
+  "He isn't looking at you. He is tightening the mule's girth.",
+  "It was not locked. It was a heavy door.",
+  "It wasn't a wolf. It wasn't a dog.",
+  "Though he was not rich, he was generous.",
+  "I was not hungry. She was thirsty.",
+  "It is not a ship. It was a gift.",
+  "The bill was not paid; but meanwhile, life went on.",
+  "It came not with an army of white cockades, but with a stick.",
+  "This is not the Golden City. It is a swamp.",
+  `"It's not a ship." "It's a whale."`,
+  `"It's not a threat." It is a lie.`,
+  "It was not a ship.\n\nIt was a cold night.",
+  "Is it not a ship? It is a whale.",
   "She did not answer, but she smiled.",
   "She did not run, but walked.",
   "It was not far, but the road was bad.",
@@ -91,6 +138,10 @@ table("recycled_phrase", [
   ["天亮了。[她把一缕散落的头发轻轻别到耳朵后面。]", earlier],
   ["Gulls wheel at the edge of the cliff.", earlier],
   ["Captain Brask Vane waits at the gate.", earlier],
+  [
+    "Snow hides the Abbey of Our Lady of Thorns.",
+    { recentReplies: ["Bells ring in the Abbey of Our Lady of Thorns."] },
+  ],
 ]);
 
 const said = {
@@ -100,7 +151,33 @@ table("echo", [
   ["[You slam the rusty key onto the table.] Mara jumps.", said],
   ['Mara blinks. ["A stolen crown?" she says.] "Show me."', said],
   ['"The inn is open." She picks up the rusty key.', said],
-  ['"The inn?" She laughs.', said],
+  ['["The inn?"] She laughs.', said],
+  ['*She looks up.* ["Stolen?"]', said],
+  ["*She looks up.* [Stolen?] Show me.", said],
+  ['[She asks, "Your crown, Ana?"]', said],
+  ['["Wait, a crown?"]', said],
+  ['["Stolen," she repeats.]', said],
+  ['["My brother?"]', { playersText: "We must find your brother." }],
+  ['["Die Fähre?"] Sie sieht ihn an und sagt nichts mehr.', { playersText: "Wo ist die Fähre?" }],
+  ['"Stolen," she says.', said],
+  ['"Whose crown?"', said],
+  ['"Sit down." She pours. "The inn?"', said],
+  ['"Is it?"', { playersText: "Is it far?" }],
+  ['"Really?"', { playersText: "I really must go." }],
+  ['"Mara?"', { playersText: "Mara sent me." }],
+  ['"Harrow Fen?"', { playersText: "We are bound for Harrow Fen." }],
+  [
+    "The Tower of Seven Pale Winds is shut.",
+    { playersText: "i seek the tower of seven pale winds" },
+  ],
+  [
+    "The old salt road north is flooded.",
+    { playersText: "We ride along the old salt road north." },
+  ],
+  [
+    "[You run to the gate and ring the brass bell.]",
+    { playersText: "I run to the gate and ring the brass bell." },
+  ],
 ]);
 
 test("ordinary prose is clean", () => {
@@ -111,13 +188,13 @@ eleven, and started over.\n\n"You could swim," said Brask.\n\n"I could."\n\n"But
 
 test("findings come in reading order and quote the words", () => {
   const draft =
-    "It was not fear, but hunger. She felt a symphony of aches. She felt the rusty key onto the table. She felt very old.";
+    "It was not fear, but hunger. She felt the dust motes dance. She felt the rusty key onto the table. She felt the cold.";
   expect(audit(draft, { ...SCENE, ...said }).map(({ detail }) => detail)).toEqual([
     'says what it is not before what it is ("not fear, but hunger")',
-    'uses the banned wording "a symphony of"',
-    'starts with "She felt", like the sentence before it',
+    'uses the banned wording "dust motes dance"',
+    'starts with "She felt the", like other sentences near it',
     `repeats the player's words "the rusty key onto the table"`,
-    'starts with "She felt", like the sentence before it',
+    'starts with "She felt the", like other sentences near it',
   ]);
 });
 

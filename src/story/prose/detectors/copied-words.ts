@@ -1,12 +1,11 @@
 import { runsOf } from "../../../lib/groups.ts";
-import { type Sentence, wordsBetween } from "../sentences.ts";
+import { wordsBetween } from "../sentences.ts";
 import { isContentWord } from "../vocabulary.ts";
 import { isUnspaced, type ProseWord, splitWords } from "../words.ts";
 import { type Detector, type ParsedDraft, quoteWords } from "./detector.ts";
 
-/** The fewest words in a row that count as taken from an earlier reply, and from the players. */
+/** The fewest words in a row that count as taken from an earlier reply. */
 const RECYCLED_WORDS = 6;
-const ECHOED_WORDS = 5;
 /** Phrases with fewer content words, such as "at the edge of the cliff", recur without copying. */
 const MIN_CONTENT_WORDS = 3;
 /** Unspaced scripts need a longer run, since their particles and endings count as words. */
@@ -18,41 +17,27 @@ export const findRecycledPhrases: Detector = (parsed) =>
     detail: `reuses ${quoteWords(words)} from an earlier reply`,
   }));
 
-export const findEchoes: Detector = (parsed) => {
-  const found = findCopiedWords(parsed, [parsed.playersText], ECHOED_WORDS);
-  const first = parsed.sentences.find(({ voice }) => voice === "spoken");
-  const words = first && echoedQuestion(first, parsed);
-  if (words && !found.some(({ sentence }) => sentence === first)) {
-    found.push({ sentence: first, words });
-  }
-  return found.map(({ sentence, words }) => ({
-    sentence,
-    detail: `repeats the player's words ${quoteWords(words)}`,
-  }));
-};
+/** How many of the words are content words and no part of a name. */
+export const countContentWords = (keys: readonly string[], parsed: ParsedDraft): number =>
+  keys.filter((key) => isContentWord(key, parsed.language) && !parsed.isProperNoun(key)).length;
 
-/** The words of a question that only repeats the player's words: "A stolen crown?" */
-function echoedQuestion(sentence: Sentence, parsed: ParsedDraft): string | undefined {
-  const mark = sentence.text.search(/[?？]/);
-  const asked = sentence.words.filter(({ end }) => end <= mark);
-  if (asked.length < 3 || countContentWords(asked, parsed) < 2) return undefined;
-  const spelt = (words: readonly ProseWord[]) => ` ${words.map(({ key }) => key).join(" ")} `;
-  const isRepeated = spelt(splitWords(parsed.playersText)).includes(spelt(asked));
-  return isRepeated ? wordsBetween(sentence, 0, asked.length) : undefined;
-}
-
-const countContentWords = (words: readonly ProseWord[], { language, isName }: ParsedDraft) =>
-  words.filter(({ key }) => isContentWord(key, language) && !isName(key)).length;
+/** A place that has no capitals, such as "along the old salt road". It ends where a clause starts. */
+const PLACE =
+  /\b(?:to|towards?|at|in|into|along|across|from|near|past|through) the(?: (?!(?:and|but|then|as|while|with|i|we)\b)[\p{L}'’-]+){1,7}/giu;
 
 /** For each sentence that has one, its first run of at least `length` words taken from `sources`. */
-function findCopiedWords(parsed: ParsedDraft, sources: readonly string[], length: number) {
-  const taken = new Set(sources.flatMap((source) => windowsOf(splitWords(source), length)));
+export function findCopiedWords(parsed: ParsedDraft, sources: readonly string[], length: number) {
+  const windowsIn = (texts: readonly string[]) =>
+    texts.flatMap((text) => windowsOf(splitWords(text), length));
+  const taken = new Set(windowsIn(sources));
+  for (const place of windowsIn(sources.flatMap((it) => it.match(PLACE) ?? [])))
+    taken.delete(place);
   return parsed.sentences.flatMap((sentence) => {
     const needed = length + (isUnspaced(sentence.text) ? UNSPACED_EXTRA : 0);
     const starts = windowsOf(sentence.words, length).flatMap((it, at) => (taken.has(it) ? at : []));
     for (const [from = 0, ...more] of runsOf(starts, (one, next) => next === one + 1)) {
       const to = from + length + more.length;
-      const run = sentence.words.slice(from, to);
+      const run = sentence.words.slice(from, to).map(({ key }) => key);
       if (run.length >= needed && countContentWords(run, parsed) >= MIN_CONTENT_WORDS) {
         return { sentence, words: wordsBetween(sentence, from, to) };
       }

@@ -1,4 +1,3 @@
-import { runsOf } from "../../../lib/groups.ts";
 import { clip, oneLine } from "../../../lib/text.ts";
 import type { Sentence } from "../sentences.ts";
 import type { KnownLanguage } from "../vocabulary.ts";
@@ -13,27 +12,15 @@ export type AuditContext = {
 
 /** A draft, parsed once for all the detectors. */
 export type ParsedDraft = AuditContext & {
+  draft: string;
   sentences: readonly Sentence[];
   language: KnownLanguage | undefined;
   isName(key: string): boolean;
+  /** Whether the word is part of any name, such as a place's, going by its capital. */
+  isProperNoun(key: string): boolean;
 };
 
 /** Finds one kind of fault. A finding costs a model call, so a detector in doubt reports nothing. */
 export type Detector = (parsed: ParsedDraft) => { sentence: Sentence; detail: string }[];
 
 export const quoteWords = (words: string): string => `"${clip(oneLine(words), 80)}"`;
-
-/** In each run of `length` or more narrated sentences with one key, all but the first sentence. */
-export function findRepeats(
-  sentences: readonly Sentence[],
-  length: number,
-  keyOf: (sentence: Sentence) => string | undefined,
-) {
-  const keyed = sentences.map((it) => ({
-    sentence: it,
-    key: it.voice === "narrated" && keyOf(it),
-  }));
-  return runsOf(keyed, (one, next) => !!one.key && one.key === next.key)
-    .filter((run) => run.length >= length)
-    .flatMap((run) => run.slice(1));
-}

@@ -1,3 +1,4 @@
+import { runsOf } from "../../../lib/groups.ts";
 import { type Sentence, textBefore, wordsBetween } from "../sentences.ts";
 import {
   ARTICLES,
@@ -7,7 +8,7 @@ import {
   PREPOSITIONS,
   SUBJECTS,
 } from "../vocabulary.ts";
-import { type Detector, findRepeats, quoteWords } from "./detector.ts";
+import { type Detector, quoteWords } from "./detector.ts";
 
 const IN_A_ROW = 3;
 const MIN_WORDS = 6;
@@ -30,7 +31,7 @@ export const findRepeatedShapes: Detector = ({ sentences, isName }) => {
     // A shape needs more than one plain clause, and English words: others have no outline.
     return /[,(]/.test(outline) && /[SPAR].*[SPAR]/.test(outline) ? outline : undefined;
   };
-  return findRepeats(sentences, IN_A_ROW, shapeOf).map(({ sentence, key }) => {
+  return findRepeats(sentences, shapeOf).map(({ sentence, key }) => {
     const habit = HABITS.find(({ says }) => says === key);
     const whole = wordsBetween(sentence, 0, sentence.words.length);
     const example = quoteWords(habit ? (whole.split(",").at(habit.last ? -1 : 0) ?? "") : whole);
@@ -38,6 +39,20 @@ export const findRepeatedShapes: Detector = ({ sentences, isName }) => {
     return { sentence, detail: `${fault} (${example}), like the sentence before it` };
   });
 };
+
+/** In each long enough run of narrated sentences with one key, all but the first sentence. */
+function findRepeats(
+  sentences: readonly Sentence[],
+  keyOf: (sentence: Sentence) => string | undefined,
+) {
+  const keyed = sentences.map((it) => ({
+    sentence: it,
+    key: it.voice === "narrated" && keyOf(it),
+  }));
+  return runsOf(keyed, (one, next) => !!one.key && one.key === next.key)
+    .filter((run) => run.length >= IN_A_ROW)
+    .flatMap((run) => run.slice(1));
+}
 
 /** A letter for each kind of English word: "She turned, holding the cup" is `Sw,GAw`. */
 function outlineOf(sentence: Sentence, isName: (key: string) => boolean): string {
