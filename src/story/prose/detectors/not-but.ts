@@ -6,8 +6,10 @@ import { type Detector, quoteWords } from "./detector.ts";
 
 /** "Not tea, but coffee" is an answer, with no flourish to take out. */
 const MIN_WORDS = 5;
-/** The most words that X may have. A long one before "but" is more often a person's. */
-const REACH = { restated: 8, beforeBut: 5 };
+/** In a longer sentence the contrast is usually a step in an argument, as people write it. */
+const MAX_SENTENCE_WORDS = 25;
+/** The most words that X may have, for the same reason. */
+const REACH = { afterBe: 8, afterDo: 4, beforeBut: 5 };
 /** The most words between X and Y: a name, "exactly", "he says softly". */
 const ASIDE_WORDS = 4;
 
@@ -45,6 +47,7 @@ export const findNotBut: Detector = ({ draft, sentences, isProperNoun }) => {
     if (!answer) continue;
     const involved = [...new Set([clause.sentence, answer.sentence])];
     if (involved.reduce((sum, { words }) => sum + words.length, 0) < MIN_WORDS) continue;
+    if (involved.some(({ words }) => words.length > MAX_SENTENCE_WORDS)) continue;
     const whole = draft.slice(clause.start, answer.end);
     const words = quoteWords(whole.slice(Math.max(0, whole.search(NEGATION_AS_WRITTEN))));
     for (const sentence of involved) {
@@ -78,13 +81,12 @@ function denialIn(clause: Clause): Denial | undefined {
 function clausesAfter(draft: string, denial: Clause, [next, afterNext]: Clause[]): Clause[] {
   if (!next) return [];
   const isAside = next.keys.length <= ASIDE_WORDS && next.sentence === denial.sentence;
-  return [next, ...(isAside && afterNext ? [afterNext] : [])].filter(
-    ({ sentence, start, keys }) => {
-      const between = draft.slice(denial.end, start);
-      if (keys[0] === "but") return sentence === denial.sentence && BEFORE_BUT.test(between);
-      return sentence.voice === denial.sentence.voice && !NEW_THOUGHT.test(between);
-    },
-  );
+  const candidates = isAside && afterNext ? [next, afterNext] : [next];
+  return candidates.filter(({ sentence, start, keys }) => {
+    const between = draft.slice(denial.end, start);
+    if (keys[0] === "but") return sentence === denial.sentence && BEFORE_BUT.test(between);
+    return sentence.voice === denial.sentence.voice && !NEW_THOUGHT.test(between);
+  });
 }
 
 /** "She was not tired, but bored." */
@@ -98,8 +100,9 @@ function followsBut({ verb, x }: Denial, rest: string[]): boolean {
   // With a subject or a verb, Y is a clause of its own: "not far, but the road was bad".
   const isVerbal = (key: string) => SUBJECTS.has(withoutContractions(key)) || AUXILIARIES.has(key);
   if (y.slice(0, 4).some(isVerbal)) return false;
-  if (form === "noun" && /^an?$/.test(x[0] ?? "") && /^an?$/.test(y[0] ?? "")) return true;
+  if ([x, y].every(([first = ""]) => /^an?$/.test(first))) return true;
   if (y[0] === "something") return x.length <= 2;
+  // A past tense gives a clause away too: "not the end, but the crowd cheered".
   if (form === "noun") return x[0] === y[0] && !y.slice(2, 4).some((key) => /..ed$/.test(key));
   return x.length === 1 && y.length === 1 && formOf(y) === form;
 }
@@ -108,7 +111,8 @@ function followsBut({ verb, x }: Denial, rest: string[]): boolean {
 function restates(denial: Denial, keys: string[]): boolean {
   const { subject, verb, x, hasFiller } = denial;
   const [pronoun = "", again = "", ...rest] = keys;
-  if (keys.length < 2 || x.length > REACH.restated || keys.some(isNegation)) return false;
+  const reach = DO.has(verb) ? REACH.afterDo : REACH.afterBe;
+  if (keys.length < 2 || x.length > reach || keys.some(isNegation)) return false;
   // "Though he was not rich, he was generous" concedes, and denies nothing.
   if (subject.some((key) => CONCESSIONS.has(key))) return false;
   // "Not out of pity. Out of habit."
@@ -124,6 +128,7 @@ function restates(denial: Denial, keys: string[]): boolean {
 /** Whether the pronoun can mean the subject: the same pronoun again, or "it" for "the word". */
 function standsFor(pronoun: string, subject: string[]): boolean {
   const last = subject.at(-1) ?? "";
+  if (subject[0] === "what") return pronoun === "it";
   if (pronoun === last) return SUBJECTS.has(last) || /^(?:this|that)$/.test(last);
   return !SUBJECTS.has(last) && last !== "there" && /^(?:it|they|he|she)$/.test(pronoun);
 }
