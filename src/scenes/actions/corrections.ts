@@ -43,7 +43,7 @@ export function correctState({ store, exchanges }: Services, sceneId: string, wa
     const head = await tree.get(scene.head);
     const stored = await tree.stateAt(scene.head);
     const starts = await startsDueAtHead(store, scene, slots, stored);
-    const stamp = { newEntry: newId(), exchange: head.exchangeCount ?? scene.lastExchange };
+    const stamp = { newEntry: newId(), exchange: (await tree.lastReply(head.id))?.exchange ?? 0 };
     const change = changeForCorrection(applyChanges(stored, starts), fragment, wanted, stamp);
     await tree.amend(scene, { ...head, changes: [...head.changes, ...starts, change] });
     await dropDirectedChanges(tx, scene, (it) => it.fragment === fragment.id && it.op === "set");

@@ -31,7 +31,7 @@ async function openFerry(options) {
   return { ...table, at };
 }
 
-const KEPT = ["the key (Agent, exchange 2)", "the bell (You, exchange 2)"];
+const KEPT = ["the key (Agent, exchange 1)", "the bell (You, exchange 1)"];
 
 test("a saved checkpoint has the branch, its state and history, and then goes its own way", async () => {
   const { ana, guild, model, records, entries, restart, at } = await openFerry();
