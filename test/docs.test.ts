@@ -186,6 +186,7 @@ describe("example files", () => {
     "json fragments": ["/fragment import", /^Added \d and replaced 0\.\n\n\*\*Added\*\*(\n- .*)+$/],
     "json card": ["/character import", /is ready/],
     "json lorebook": ["/lore import", /1 entry/],
+    "json setup": ["/setup import", /2 characters, 1 lorebook and 1 fragment\.[^\n]*$/],
     "jsonl scene": ["/scene import", /^Read \d+ messages from a Troupe scene/],
   };
   const blocks = pages.flatMap((page) => blocksIn(read(page)).map((it) => ({ page, ...it })));

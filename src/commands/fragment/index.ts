@@ -1,14 +1,16 @@
-import { setupOf } from "../../content/setups/index.ts";
 import { lines, onOrOff } from "../../lib/text.ts";
 import { editFragment, moveFragment } from "../../servers/library/authoring.ts";
+import { setupOf } from "../../servers/library/setups.ts";
 import { FRAGMENT_TYPES, keyOf, TYPE_NAMES } from "../../story/fragments/fragment.ts";
 import { SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { FRAGMENT_FIELDS } from "../../story/fragments/rules.ts";
-import type { Scene } from "../../story/scene.ts";
+import type { Context } from "../kit/call.ts";
 import { command, type Feature } from "../kit/declare.ts";
 import { choice, integer, optional, text } from "../kit/options.ts";
 import { adviceFor } from "./advice.ts";
-import { askToDeleteFragment, createFragment, fragmentEditorActions } from "./editor.ts";
+import { askToCreateFragment, mainFormActions } from "./create.ts";
+import { draftActions, draftFragmentCommand } from "./draft.ts";
+import { askToDeleteFragment, fragmentEditorActions } from "./editor.ts";
 import { exportFragmentsCommand, importFragmentsCommand } from "./files.ts";
 import { fragmentHash, locationOf, refTo, SERVER_LIST } from "./ids.ts";
 import { sceneFragmentActions, sceneFragmentsCommand } from "./in-scene.ts";
@@ -16,7 +18,8 @@ import { fragmentList, fragmentListActions } from "./list.ts";
 import { anyFragment, serverFragment } from "./options.ts";
 import { outcomeActions } from "./outcomes.ts";
 import { fragmentPanel, readyMadePanel } from "./panel.ts";
-import { testFragmentCommand } from "./test.ts";
+import { summaryPanel } from "./summary.ts";
+import { testFragmentAction, testFragmentCommand } from "./test.ts";
 import { boldLabel } from "./wording.ts";
 
 const which = { fragment: serverFragment("Which fragment") };
@@ -33,7 +36,7 @@ const createCommand = command({
     ),
     label: optional(text("Its name", FRAGMENT_FIELDS.label.max)),
   },
-  run: (call, { type, label }) => createFragment(call, SERVER_LIST, type, label),
+  run: (call, { type, label }) => askToCreateFragment(call, SERVER_LIST, type, label),
 });
 
 const openCommand = (name: string, description: string) =>
@@ -49,8 +52,9 @@ const openCommand = (name: string, description: string) =>
   });
 
 /** Says why switching a fragment for the server has no effect in this scene, if it has none. */
-function exceptionIn(scene: Scene | undefined, key: string, enabled: boolean) {
-  const fromSetup = scene && setupOf(scene)?.fragments.find((one) => keyOf(one) === key);
+async function exceptionIn({ store, scene }: Context, key: string, enabled: boolean) {
+  const setup = scene && (await setupOf(store, scene));
+  const fromSetup = setup?.fragments.find((one) => keyOf(one) === key);
   if (fromSetup) return `In this scene, its set-up's ${boldLabel(fromSetup)} takes its place.`;
   return (
     scene?.fragments[key] === !enabled &&
@@ -68,7 +72,7 @@ const switchCommand = (name: string, enabled: boolean) =>
       const key = keyOf(fragment);
       const saved = await editFragment(locationOf(call), key, (now) => ({ ...now, enabled }));
       const note = `${boldLabel(saved)} is ${onOrOff(enabled)}.`;
-      const exception = exceptionIn(call.scene, key, enabled);
+      const exception = await exceptionIn(call, key, enabled);
       await call.answer.tell(lines(note, exception, adviceFor(saved, call)));
     },
   });
@@ -108,6 +112,7 @@ export const fragmentFeature: Feature = {
   commands: [
     sceneFragmentsCommand,
     createCommand,
+    draftFragmentCommand,
     openCommand("fragment edit", "Change a fragment, one field at a time"),
     switchCommand("fragment enable", true),
     switchCommand("fragment disable", false),
@@ -121,7 +126,11 @@ export const fragmentFeature: Feature = {
   ],
   actions: [
     fragmentPanel,
+    summaryPanel,
     readyMadePanel,
+    testFragmentAction,
+    ...mainFormActions,
+    ...draftActions,
     ...fragmentListActions,
     ...fragmentEditorActions,
     ...outcomeActions,

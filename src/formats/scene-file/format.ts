@@ -35,7 +35,7 @@ export function messageFitsFormat1(message: FileMessage): boolean {
   return message.lines.every(({ roll, text }) => !roll || FORMAT_1_ROLL.test(text));
 }
 
-type Contents = Pick<SceneFile, "cast" | "fragments" | "lorebooks" | "pins"> &
+type Contents = Pick<SceneFile, "setupFile" | "cast" | "fragments" | "lorebooks" | "pins"> &
   Pick<SceneFile["header"], "settings">;
 
 /** A file is in format 1 whenever it can be, since more programs read that. */
@@ -43,6 +43,7 @@ export function formatFor(contents: Contents, messagesFitFormat1: boolean): numb
   const fragments = [...contents.fragments, ...contents.cast.flatMap(({ card }) => card.fragments)];
   const fits =
     messagesFitFormat1 &&
+    contents.setupFile === undefined &&
     contents.lorebooks.length === 0 &&
     contents.pins.length === 0 &&
     !contents.cast.some(({ npc }) => npc) &&
