@@ -52,6 +52,8 @@ export interface ChatRequest {
   startsWith?: string;
   /** For a tool call: the tool's schema, narrowed to what this call asks for. */
   answerSchema?: ObjectSchema;
+  /** For a tool call: once the model has answered, it is not asked again, even if it made no call. */
+  askOnce?: boolean;
   onWait?: OnWait;
   /** Called before each try leaves, after any wait. Aborting the call's signal in it sends nothing. */
   beforeSend?: () => void;

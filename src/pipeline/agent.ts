@@ -28,6 +28,10 @@ interface AgentCall extends Omit<PromptCall, "asked"> {
   parameters: readonly Parameter[];
   /** A lower cap than the schema would give, for the first try. */
   maxTokens?: number;
+  /** An answer without a call stands. See `ChatRequest.askOnce`. */
+  askOnce?: boolean;
+  /** An answer that reached the token cap is not used, even if it can be read. */
+  mustFinish?: boolean;
 }
 
 /** JSON takes more tokens for its length than prose does. */
@@ -65,24 +69,24 @@ export async function* askAgent(
   const sections = { ...call.sections, task: taskFor(call, parameters) };
   const schema = objectSchema(parameters);
   const uncapped = { ...call, sections, maxTokens: undefined };
-  let answer = yield* askOnce(context, { ...call, sections }, schema);
+  let answer = yield* tryOnce(context, { ...call, sections }, schema);
   // An answer may only have needed more than the low cap, as some writing systems do. A call
   // gets one more try in all, so one that had a low cap is never asked with a tighter schema.
-  if (answer === RAN_ON && call.maxTokens) answer = yield* askOnce(context, uncapped, schema);
+  if (answer === RAN_ON && call.maxTokens) answer = yield* tryOnce(context, uncapped, schema);
   else if (answer === RAN_ON && !call.extending) {
     const characters = ANSWER_TOKENS.agent(context.models.context) * CHARACTERS_PER_TOKEN;
     const tighter = tightenSchema(schema, characters);
     // A provider's own tool calls never see the tighter schema, so the task has to say it too.
     const advice = `Your last answer was too long. Give only what matters most, and keep each text under ${longestText(tighter)} characters.`;
     const again = { ...call, sections: withAdvice(sections, advice) };
-    answer = yield* askOnce(context, again, tighter);
+    answer = yield* tryOnce(context, again, tighter);
   }
   return answer instanceof Map ? answer : undefined;
 }
 
-async function* askOnce(
+async function* tryOnce(
   context: PassContext,
-  { name, tool, ...call }: AgentCall,
+  { name, tool, askOnce, mustFinish, ...call }: AgentCall,
   schema: ObjectSchema,
 ) {
   const { models, clock, signal } = context;
@@ -93,7 +97,7 @@ async function* askOnce(
   const maxTokens = call.maxTokens ?? Math.max(LEAST_CALL_TOKENS, longestAnswer(schema));
   const answerSchema = { ...schema, additionalProperties: false };
   const { sent, ...result } = yield* sendPrompt(context, { ...call, asked, maxTokens }, (request) =>
-    models.agent.call({ ...request, answerSchema }, tool, signal),
+    models.agent.call({ ...request, answerSchema, ...(askOnce && { askOnce }) }, tool, signal),
   );
   const step = (rest: Partial<ModelStep>) =>
     ({ type: "step", step: endStep({ tool, model: models.agent.name, ...rest }), sent }) as const;
@@ -103,7 +107,7 @@ async function* askOnce(
   }
 
   const { usage, prose, ranOn, arguments: given } = result.answer;
-  if (!given) {
+  if (!given || (ranOn && mustFinish)) {
     const problem = ranOn ? RAN_ON : NO_CALL;
     yield step({ usage, answer: prose, problem });
     return problem;

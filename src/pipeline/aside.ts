@@ -38,7 +38,7 @@ async function* answerWhisper(
     ...writerSections(context, inputs, member, { cue: "", turn: 0 }),
     cue: asideSection(player.name),
     task: closingTask(snapshot, member, NARRATE_ASIDE),
-    edits: roomForEditing(snapshot, ports.models.context),
+    ...roomForEditing(snapshot, ports.models.context),
   };
   const call = writerCall(context, member, sections, 0);
   const recollection = yield* recollect(context, call, member, "whisper");

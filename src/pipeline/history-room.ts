@@ -51,7 +51,7 @@ function roomLeft(snapshot: Snapshot, capacity: Capacity): number {
     state: Math.min(size(stateTexts(snapshot, read)), stateCap),
     sheet,
     pins: roomForPins(snapshot),
-    edits: roomForEditing(snapshot, context),
+    ...roomForEditing(snapshot, context),
     margin: SPARE_TOKENS.nextExchange(context),
   };
   return historyRoom(prefix, { asked: "writer", sections }, capacity);

@@ -32,7 +32,7 @@ export async function* runSpeakers(context: PassContext, inputs: WriterInputs): 
     const sections = {
       ...writerSections(own, told, member, { cue, turn }),
       initiative: turnSection(snapshot, member),
-      edits: roomForEditing(snapshot, models.context),
+      ...roomForEditing(snapshot, models.context),
     };
     const bare = writerCall(own, member, sections, turn);
     const recollection = yield* recollect(own, bare, member);

@@ -46,7 +46,7 @@ async function* editLastReply(snapshot: Snapshot, ports: Ports): Pass<void> {
   const context = contextFor(asKnownBy({ ...snapshot, ...earlier }, member), ports, last.turn);
   // History gives way to the edit, which the scene's own prompts may have kept no room for.
   const edits = roomForEditing(snapshot, ports.models.context);
-  const sections = { task: `${askForReply(member.name)}.`, edits };
+  const sections = { task: `${askForReply(member.name)}.`, ...edits };
   const { request } = buildPrompt(context.prefix, { asked: "writer", sections }, ports.models);
   const instructions = new InstructionFinder(context, member, sections);
   const written = { request, from: 0, label: "", instructions };

@@ -47,7 +47,7 @@ export async function upcomingCalls(snapshot: Snapshot, models: Models): Promise
     const known = asKnownBy(snapshot, member);
     const context = known === snapshot ? whole : await contextOf(known);
     const notes = writerNotes(context, member, snapshot.state);
-    const sections = { ...notes, task: closingTask(known, member), edits };
+    const sections = { ...notes, task: closingTask(known, member), ...edits };
     const call = callOnSharedPrefix(context, member, sections);
     const writer = models.writerFor(member.id);
     return upcoming(writer, context, sheetFirst ? withOwnPrefix(context, member, call) : call);

@@ -65,7 +65,17 @@ const editSchema = z.object({
   find: z.string(),
   replace: z.string(),
   skipped: z
-    .enum(["malformed", "empty", "missing", "ambiguous", "no_op", "out_of_bounds", "not_story"])
+    .enum([
+      "malformed",
+      "empty",
+      "missing",
+      "ambiguous",
+      "no_op",
+      "out_of_bounds",
+      "not_story",
+      "repeats_neighbour",
+      "broken_markup",
+    ])
     .optional(),
 });
 

@@ -25,6 +25,8 @@ import {
 const STRICTER_WAYS: readonly ToolWay[] = ["schema", "required"];
 /** A way that has worked is given up after this many rescues in a row by a stricter one. */
 const RESCUES_TO_SWITCH = 2;
+/** One answer without a call proves little: the model may only have had nothing to change. */
+const MISSES_TO_MOVE_ON = 2;
 
 type Attempt = (way: ToolWay) => Promise<ToolAnswer>;
 
@@ -34,7 +36,7 @@ type Attempt = (way: ToolWay) => Promise<ToolAnswer>;
  * - untried;
  * - refused: rejected, while another way was accepted. It is never tried again;
  * - worked: it has brought a call;
- * - chosen: it rescued another way's misses, and is now tried first.
+ * - chosen: it rescued another way's misses, or is next to try, and is now tried first.
  */
 export async function callTool(
   profile: Profile,
@@ -62,13 +64,15 @@ export async function callTool(
   let { way, reading } = await firstAccepted(profile, preferred, attempt);
   if (reading.arguments) {
     calls.rescues = 0;
+    calls.misses = 0;
     calls.insistBackoff.reset();
     if (way === cacheSharingWay(profile)) {
       calls.chosen = undefined;
       calls.cacheBackoff.reset();
     }
   } else if (!reading.ranOn) {
-    reading = (await insist(profile, way, attempt)) ?? reading;
+    if (request.askOnce) leaveToNextCall(profile, way);
+    else reading = (await insist(profile, way, attempt)) ?? reading;
   }
   return { ...reading, usage };
 }
@@ -105,6 +109,18 @@ async function firstAccepted(profile: Profile, preferred: ToolWay | undefined, a
       way = next;
     }
   }
+}
+
+/** Calls that may not be asked again still find a way: a later one tries what `insist` would have. */
+function leaveToNextCall(profile: Profile, ignored: ToolWay): void {
+  const { calls } = profile;
+  if (calls.worked.has(ignored) || ++calls.misses < MISSES_TO_MOVE_ON) return;
+  calls.misses = 0;
+  const stricter = STRICTER_WAYS.slice(STRICTER_WAYS.indexOf(ignored) + 1).filter((way) =>
+    mayWork(profile, way),
+  );
+  calls.chosen = stricter.find((way) => calls.worked.has(way)) ?? stricter[0];
+  if (ignored === cacheSharingWay(profile)) calls.cacheBackoff.begin();
 }
 
 /** Asks again in stricter ways, after the way `ignored` brought no call. */

@@ -43,6 +43,8 @@ class ToolHabits {
   chosen: ToolWay | undefined;
   /** Calls in a row that came only from a stricter way. */
   rescues = 0;
+  /** Calls in a row that were not asked again, after a way that has never worked brought prose. */
+  misses = 0;
   /** The misses to accept without asking again, after the stricter ways also brought prose. */
   readonly insistBackoff = new Backoff();
   /** The calls to make before the way that shares the Writer's cache is tried again. */

@@ -1,7 +1,10 @@
+import { groupBy } from "../../lib/groups.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import { type AuditFinding, audit } from "../../story/prose/audit.ts";
+import { type FlaggedParts, flaggedParts } from "../../story/prose/flagged-parts.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
+import { textInSpan } from "../../story/prose/span.ts";
 import { everyName } from "../writer/names.ts";
 import { patchDraft } from "./calls.ts";
 import type { EditorPass } from "./pass.ts";
@@ -11,14 +14,15 @@ const ROUNDS = 3;
 /** How many earlier replies a phrase can be recycled from. */
 const RECENT_REPLIES = 4;
 
-function faultList(draft: string, findings: readonly AuditFinding[]): string {
-  const bySentence = new Map<string, string[]>();
-  for (const { span, detail } of findings) {
-    const sentence = oneLine(draft.slice(span.start, span.end));
-    bySentence.set(sentence, [...(bySentence.get(sentence) ?? []), detail]);
-  }
+function faultList(draft: string, findings: readonly (AuditFinding & FlaggedParts)[]): string {
+  const bySentence = groupBy(findings, ({ span }) => oneLine(textInSpan(draft, span)));
   return [...bySentence]
-    .map(([sentence, details]) => defuse(`- ${sentence}\n  Fault: ${details.join("; ")}`))
+    .map(([sentence, faults]) => {
+      const details = faults.map(({ detail }) => detail).join("; ");
+      const [spared, ...others] = new Set(faults.map((it) => it.spared));
+      const rest = spared && others.length === 0 ? `. Keep its ${spared} word for word.` : "";
+      return defuse(`- ${sentence}\n  Fault: ${details}${rest}`);
+    })
     .join("\n");
 }
 
@@ -35,12 +39,15 @@ export const outputAuditor: EditorPass = {
 
     let draft = first;
     for (let round = context.done + 1; round <= ROUNDS; round++) {
-      const findings = audit(draft, surroundings);
+      const findings = audit(draft, surroundings).map((it) => ({
+        ...it,
+        ...flaggedParts(draft, it),
+      }));
       if (findings.length === 0) break;
       const patched = yield* patchDraft(context, draft, {
         name: `Output Auditor, round ${round}`,
         task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,
-        editable: findings.map(({ span }) => span),
+        editable: findings.flatMap(({ spans }) => spans),
       });
       // A patch that changed nothing is not retried: the same request would get the same answer.
       if (patched === draft) break;

@@ -5,7 +5,7 @@ import { agentOffSkips, type PassContext } from "../context.ts";
 import { type EditedReply, type HalfEditedReply, optionalPass, type Pass } from "../events.ts";
 import { passOf } from "../fragment-passes.ts";
 import { beforeReplies, requestText } from "../prompt/excerpts.ts";
-import { replyRoom, SPARE_TOKENS } from "../prompt/layout.ts";
+import { ANSWER_TOKENS, replyRoom, SPARE_TOKENS } from "../prompt/layout.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { WrittenWith } from "../writer/write.ts";
 import { outputAuditor } from "./auditor.ts";
@@ -29,11 +29,20 @@ const PASSES: readonly EditorPass[] = [
 export const passesOn = (snapshot: Snapshot) =>
   PASSES.filter((pass) => snapshot.server.agent && pass.isOn(snapshot));
 
-/** The tokens that the Editor's largest call adds to the Writer's request: a draft and a task. */
-export function roomForEditing(snapshot: Snapshot, context: number): number {
-  const tasks = passesOn(snapshot).map((pass) => pass.room?.(snapshot) ?? SPARE_TOKENS.editorTask);
-  const task = Math.max(0, ...tasks);
-  return task && replyRoom(context, snapshot.scene.settings.length) + task;
+/** The sections that keep room in the Writer's request for the Editor's largest call. */
+export function roomForEditing(snapshot: Snapshot, context: number) {
+  const passes = passesOn(snapshot);
+  const task = Math.max(
+    0,
+    ...passes.map((pass) => pass.room?.(snapshot) ?? SPARE_TOKENS.editorTask),
+  );
+  const { length } = snapshot.scene.settings;
+  const reply = replyRoom(context, length);
+  const rewrites = passes.some((pass) => pass.rewrites?.(snapshot));
+  return {
+    edits: task && reply + task,
+    rewrites: rewrites ? ANSWER_TOKENS.editor(context, length) - reply : 0,
+  };
 }
 
 type EditingStart = Omit<HalfEditedReply, "speakerId" | "label" | "acted">;

@@ -1,7 +1,7 @@
 import { countWords } from "../../story/prose/words.ts";
 import { skipped } from "../events.ts";
-import { rewriteDraft } from "./calls.ts";
 import type { EditorPass } from "./pass.ts";
+import { rewriteDraft } from "./rewrite.ts";
 
 const NAME = "Length Guard";
 
@@ -13,8 +13,8 @@ export const lengthGuard: EditorPass = {
     if (words <= wordLimit) return {};
 
     const task = `The reply has ${words} words. Shorten it to ${wordLimit} at most. Keep what happens, the best of the speech, the voice and the formatting. Add nothing.`;
-    const text = yield* rewriteDraft(context, draft, { name: NAME, task, noun: "rewrite" });
-    if (!text) return {};
+    const text = yield* rewriteDraft(context, draft, { name: NAME, task });
+    if (text === draft) return {};
     if (countWords(text) >= words) {
       yield skipped(NAME, "not_shorter", "The rewrite was no shorter, so it was dropped.");
       return {};

@@ -34,6 +34,8 @@ export interface EditorPass {
    * not extend the Writer's request.
    */
   room?(snapshot: Snapshot): number;
+  /** Whether an answer may be as long as a whole reply, or longer. */
+  rewrites?(snapshot: Snapshot): boolean;
   /** Returns what the pass changes of the reply. It must start no call after Stop. */
   run(context: EditContext, draft: string): Pass<Partial<EditedReply>>;
 }

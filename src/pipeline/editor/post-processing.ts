@@ -1,25 +1,40 @@
 import { estimateTokens } from "../../models/tokens.ts";
 import { cooldownKeys } from "../../story/fragments/cooldowns.ts";
-import { headingOf } from "../../story/fragments/fragment.ts";
+import { headingOf, type PostProcessing } from "../../story/fragments/fragment.ts";
 import { ofType } from "../../story/fragments/in-scene.ts";
 import { offCooldown } from "../context.ts";
-import { skipped } from "../events.ts";
+import { type Pass, skipped } from "../events.ts";
 import { SPARE_TOKENS } from "../prompt/layout.ts";
 import { section } from "../prompt/text.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { patchDraft } from "./calls.ts";
 import { checkGate, GATE_WAIT_MS } from "./gate.ts";
-import type { EditorPass } from "./pass.ts";
+import type { EditContext, EditorPass } from "./pass.ts";
+import { rewriteDraft } from "./rewrite.ts";
 
 const enabledIn = ({ fragments }: Snapshot) =>
-  ofType(fragments, "post_processing").filter(({ enabled }) => enabled);
+  ofType(fragments, "post_processing", "rewrite").filter(({ enabled }) => enabled);
 
-/** Runs each post-processing fragment on the result of the one before. Macros stay unexpanded. */
+async function* editWith(
+  context: EditContext,
+  draft: string,
+  { type, label }: PostProcessing,
+  task: string,
+): Pass<string> {
+  const name = `Edit: ${label}`;
+  if (type === "post_processing") return yield* patchDraft(context, draft, { name, task });
+  const text = yield* rewriteDraft(context, draft, { name, task });
+  if (text !== draft) yield { type: "edited", edits: [{ find: draft, replace: text }] };
+  return text;
+}
+
+/** Runs each patching or rewriting fragment on the result of the one before. Macros stay unexpanded. */
 export const postProcessing: EditorPass = {
   isOn: (snapshot) => enabledIn(snapshot).length > 0,
   room: (snapshot) =>
     SPARE_TOKENS.editorTask +
     Math.max(...enabledIn(snapshot).map((it) => estimateTokens(it.description))),
+  rewrites: (snapshot) => enabledIn(snapshot).some(({ type }) => type === "rewrite"),
   async *run(context, first) {
     let draft = first;
     let judgeWait = GATE_WAIT_MS;
@@ -38,9 +53,9 @@ export const postProcessing: EditorPass = {
         judgeWait -= waited;
         if (!open) continue;
       }
-      const patched = yield* patchDraft(context, draft, { name: `Edit: ${fragment.label}`, task });
-      if (patched !== draft) context.acted.push(...cooldownKeys([fragment]));
-      draft = patched;
+      const edited = yield* editWith(context, draft, fragment, task);
+      if (edited !== draft) context.acted.push(...cooldownKeys([fragment]));
+      draft = edited;
     }
     return { text: draft };
   },

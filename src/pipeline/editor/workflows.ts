@@ -1,15 +1,15 @@
 import type { Pass } from "../events.ts";
 import { askForTranslation } from "../translation.ts";
-import { rewriteDraft } from "./calls.ts";
 import type { EditContext, EditorPass } from "./pass.ts";
+import { rewriteDraft } from "./rewrite.ts";
 
 async function* translate(context: EditContext, text: string): Pass<string> {
   const { language } = context.snapshot.scene.settings;
   const name = `Translation into ${language}`;
   const task = askForTranslation("the reply", language);
-  const translated = yield* rewriteDraft(context, text, { name, task, noun: "translation" });
-  if (translated) yield { type: "edited", edits: [{ find: text, replace: translated }] };
-  return translated || text;
+  const translated = yield* rewriteDraft(context, text, { name, task, translates: true });
+  if (translated !== text) yield { type: "edited", edits: [{ find: text, replace: translated }] };
+  return translated;
 }
 
 const WORKFLOWS = { translate };

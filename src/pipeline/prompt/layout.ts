@@ -90,6 +90,8 @@ const SECTIONS = {
    * context, an edit that does not fit is better than a reply with no history.
    */
   edits: { place: "free", shrinks: 2, cap: ({ context }) => context / 5 },
+  /** More room for a rewrite fragment, whose answer is a whole reply and not a few patches. */
+  rewrites: { place: "free", shrinks: 2, cap: ({ context }) => context / 8 },
   margin: { place: "free" },
 } satisfies Record<string, Row>;
 

@@ -81,11 +81,12 @@ export function assertValid(fragment: Fragment): void {
   if (lines.length > 0) throw new Refusal(lines.join("\n"));
 }
 
-/** Changes the type. A value is kept if both types declare the very same field for it. */
+/** Changes the type. A value is kept if both types declare the very same field for it, or the same spellings. */
 export function withType(fragment: Fragment, type: Fragment["type"]): Fragment {
   if (type === fragment.type) return fragment;
   const former = new Map(ownFieldsOf(fragment.type));
-  const reset = ownFieldsOf(type).filter(([key, field]) => former.get(key) !== field);
+  const identity = (field?: FragmentField<Fragment>) => field?.spellings ?? field;
+  const reset = ownFieldsOf(type).filter(([key, it]) => identity(former.get(key)) !== identity(it));
   const unset = Object.fromEntries(reset.map(([key]) => [key, undefined]));
   return fragmentSchema.parse({ ...fragment, ...unset, ...FRAGMENT_TYPES[type].initial, type });
 }

@@ -3,6 +3,7 @@ import { closesSpeech, type RepairedEnding, repairEnding } from "./repair-ending
 import { type TextSpan, textInSpan } from "./span.ts";
 import { isLineBreak, type ProseToken } from "./token.ts";
 import { tokenizeProse } from "./tokenize.ts";
+import { SUBJECTS } from "./vocabulary.ts";
 import {
   continuesInLowerCase,
   endsSentence,
@@ -20,12 +21,15 @@ type Repaired = {
 
 /**
  * Deletes `cut`, then repairs the punctuation, spacing, markup and capital where the two sides meet.
- * Nothing changes beyond the nearest word on either side.
+ * Nothing changes beyond the nearest word on either side. `spaces` is whitespace that was meant to
+ * take the cut's place.
  */
-export function deleteAndRepair(text: string, cut: TextSpan): Repaired {
+export function deleteAndRepair(text: string, cut: TextSpan, spaces = ""): Repaired {
   const tokens = tokensSplitAt(text, cut);
   const deletion = describeDeletion(tokens, cut);
-  const pieces = deletion ? withoutWords(tokens, deletion) : withoutPunctuation(tokens, cut);
+  const pieces = deletion
+    ? withoutWords(tokens, deletion, spaces)
+    : withoutPunctuation(tokens, cut);
   const kept = new Set(pieces);
   const mayGo = (token: ProseToken) =>
     token.kind === "space" || (token.pair && deletion?.isEmptied(token));
@@ -44,17 +48,35 @@ function tokensSplitAt(text: string, cut: TextSpan): ProseToken[] {
   });
 }
 
-function withoutWords(tokens: readonly ProseToken[], deletion: Deletion): ProseToken[] {
+function withoutWords(
+  tokens: readonly ProseToken[],
+  deletion: Deletion,
+  spaces: string,
+): ProseToken[] {
   const { before } = deletion.left;
   const { after } = deletion.right;
   const head = before ? tokens.slice(0, tokens.indexOf(before) + 1) : [];
   const ending = repairEnding(deletion);
   if (!after) return [...head, ...ending.tokens];
   const opening = repairOpening(deletion);
-  const gap = repairGap(deletion, ending) ?? spaceForMarks(ending.tokens.at(-1), opening[0]);
+  const repaired = repairGap(deletion, ending) ?? spaceForMarks(ending.tokens.at(-1), opening[0]);
+  const gap = before ? gapWith(spaces, repaired, before, [...ending.tokens, ...opening]) : repaired;
   const boundary = [...ending.tokens, ...(gap ? [gap] : []), ...opening];
   const next = needsCapital(deletion, ending) ? capitalised(after) : after;
   return [...head, ...boundary, next, ...tokens.slice(tokens.indexOf(after) + 1)];
+}
+
+/** Whitespace that was asked for stays where it breaks the line, or is all that parts two words. */
+function gapWith(
+  spaces: string,
+  gap: ProseToken | undefined,
+  before: ProseToken,
+  beside: readonly ProseToken[],
+) {
+  const breaks = spaces.replace(/[^\n]/g, "");
+  if (breaks) return widestGap([{ ...spaceAfter(before), text: breaks }, ...(gap ? [gap] : [])]);
+  const joinsWords = !gap && beside.length === 0 && !isUnspaced(before.text);
+  return spaces && joinsWords ? spaceAfter(before) : gap;
 }
 
 /** With no gap between them, `*one*` and `*other*` would run together into a `**`. */
@@ -112,11 +134,20 @@ function repairOpening({ left, right, openers, stays, isEmptied }: Deletion): Pr
 /** The next word gets a capital only if the deleted text had one, so deliberate lower case stays. */
 function needsCapital(deletion: Deletion, ending: RepairedEnding): boolean {
   const { left, right, deleted, openers, stays } = deletion;
-  if (endsSentence(right) || closesSpeech(deletion) || !isLowerCaseWord(right)) return false;
+  if (closesSpeech(deletion) || !isLowerCaseWord(right)) return false;
+  if (endsSentence(right) && !opensTag(right)) return false;
   const opensSpeech = [...left.opening, ...openers].some(
     (token) => token.pair?.role === "speech" && stays(token),
   );
   return (ending.endsSentence || opensSpeech) && /^\P{L}*\p{Lu}/u.test(deleted);
+}
+
+/** Whether a lower-case word after a sentence's end belongs to it, as in `*Why?* she wondered`. */
+function opensTag(boundary: WordBoundary): boolean {
+  const { ending, gap, after } = boundary;
+  if (isLineBreak(gap)) return false;
+  const exclaims = punctuationOf(ending).some(({ text }) => /[?!]/.test(text));
+  return SUBJECTS.has(after?.text ?? "") || (exclaims && continuesInLowerCase(boundary));
 }
 
 /** Whether the next word could take a capital, as `iPhone`, `xD` or a link could not. */

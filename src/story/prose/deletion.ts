@@ -1,5 +1,5 @@
 import type { TextSpan } from "./span.ts";
-import { isCloser, isOpener, isWordToken, type ProseToken } from "./token.ts";
+import { isCloser, isLineBreak, isOpener, isWordToken, type ProseToken } from "./token.ts";
 import { boundaryBetween, type WordBoundary } from "./word-boundaries.ts";
 
 /** A deletion of words, with the word boundaries to its left and right, which must become one. */
@@ -9,6 +9,8 @@ export type Deletion = {
   /** From the first deleted word to the last. */
   middle: ProseToken[];
   deleted: string;
+  /** The line so far, up to the last word before the cut. */
+  line: string;
   /** Marks inside the deletion that must stay, because their pairs still enclose other text. */
   closers: ProseToken[];
   openers: ProseToken[];
@@ -58,11 +60,16 @@ export function describeDeletion(
     return !emptied.has(token) && (!!token.pair || !isWithin(token, cut));
   };
   const middle = tokens.slice(first, last + 1);
+  const head = tokens.slice(0, previous + 1);
   return {
     left,
     right,
     middle,
     deleted: middle.map(({ text }) => text).join(""),
+    line: head
+      .slice(head.findLastIndex(isLineBreak) + 1)
+      .map(({ text }) => text)
+      .join(""),
     closers: middle.filter(isCloser).filter(stays),
     openers: middle.filter(isOpener).filter(stays),
     isEmptied: (token) => emptied.has(token),

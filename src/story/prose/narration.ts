@@ -17,3 +17,11 @@ export function narrationOf(text: string, tokens = tokenizeProse(text)): TextSpa
   spans.push({ start, end: text.length });
   return spans.flatMap((span) => trimSpan(text, span));
 }
+
+/** What lies between the stretches of narration, quotation marks included. */
+export function speechOf(text: string, narration = narrationOf(text)): TextSpan[] {
+  const starts = [0, ...narration.map(({ end }) => end)];
+  return starts.flatMap((start, at) =>
+    trimSpan(text, { start, end: narration[at]?.start ?? text.length }),
+  );
+}

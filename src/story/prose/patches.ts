@@ -1,6 +1,10 @@
 import type { PatchResult } from "../exchange.ts";
 import { deleteAndRepair } from "./delete-and-repair.ts";
-import { type TextSpan, textInSpan } from "./span.ts";
+import { fitReplacement } from "./fit-replacement.ts";
+import { narrationOf, speechOf } from "./narration.ts";
+import { lettersOf } from "./repeats.ts";
+import { intersectSpans, type TextSpan, textInSpan } from "./span.ts";
+import { splitWords } from "./words.ts";
 
 type SkipReason = NonNullable<PatchResult["skipped"]>;
 
@@ -9,26 +13,35 @@ type LockedText = { text: string; locks: string };
 const LOCKED = "#";
 const FREE = ".";
 
+const BLANK = /^[\s\u200b]*$/;
+
 /** Half a character. A patch that held one could split an emoji of the draft in two. */
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /**
- * Applies the Editor's patches in order, skipping those that are not safe. An empty replacement
- * deletes, and repairs the punctuation around it. If `editable` is given, only those spans of
- * `draft` may change, and the whitespace and emptied markup beside a deletion. `isStory` vets
+ * Applies the Editor's patches in order, skipping those that are not safe. A blank replacement
+ * deletes, and repairs the punctuation around it. Any other is exact, unless `editable` is given.
+ * Then only those spans of `draft` may change, and the whitespace and emptied markup beside a
+ * deletion, and each replacement is a rewording that is fitted to its place. `isStory` vets
  * replacements.
  */
 export function applyPatches(
   draft: string,
   patches: readonly unknown[],
-  editable: readonly TextSpan[] = [{ start: 0, end: draft.length }],
+  editable?: readonly TextSpan[],
   isStory: (replacement: string) => boolean = () => true,
 ): { text: string; results: PatchResult[] } {
-  let current: LockedText = { text: draft, locks: locksOf(draft, editable) };
+  let current: LockedText = {
+    text: draft,
+    locks: locksOf(draft, editable ?? [{ start: 0, end: draft.length }]),
+  };
+  const put = editable ? reworded : replaced;
   const results = patches.map((patch): PatchResult => {
     const [find, replace] = [stringAt(patch, "find"), stringAt(patch, "replace")];
     const outcome =
-      find === undefined || replace === undefined ? "malformed" : apply(current, find, replace);
+      find === undefined || replace === undefined
+        ? "malformed"
+        : apply(current, find, replace, put);
     const result = { find: find ?? "", replace: replace ?? "" };
     if (typeof outcome === "string") return { ...result, skipped: outcome };
     if (!isStory(result.replace)) return { ...result, skipped: "not_story" };
@@ -49,18 +62,38 @@ function locksOf(text: string, editable: readonly TextSpan[]): string {
   return locks.join("");
 }
 
-function apply(draft: LockedText, find: string, replace: string): LockedText | SkipReason {
+function apply(
+  draft: LockedText,
+  find: string,
+  replace: string,
+  put: typeof replaced,
+): LockedText | SkipReason {
   if (find === "") return "empty";
   if (find === replace) return "no_op";
   const start = draft.text.indexOf(find);
   if (start === -1) return "missing";
   if (draft.text.includes(find, start + 1)) return "ambiguous";
   const match = { start, end: start + find.length };
-  return replace === "" ? deleted(draft, match) : replaced(draft, match, replace);
+  if (!BLANK.test(replace)) return put(draft, match, replace);
+  return replace === "" || deletes(draft.text, match, replace)
+    ? deleted(draft, match, replace.replace(/\u200b/g, ""))
+    : replaced(draft, match, replace);
 }
 
-function deleted({ text, locks }: LockedText, match: TextSpan): LockedText | SkipReason {
-  const { pieces, altered } = deleteAndRepair(text, match);
+/** Whether whitespace in place of `match` is a deletion. It is not where it respaces the text, as for a dash between words. */
+function deletes(text: string, match: TextSpan, spaces: string): boolean {
+  const find = textInSpan(text, match);
+  if (lettersOf(find) !== "") return true;
+  const beside = text.charAt(match.start - 1) + text.charAt(match.end);
+  return !BLANK.test(find) && !spaces.includes("\n") && !/\S\S/.test(beside);
+}
+
+function deleted(
+  { text, locks }: LockedText,
+  match: TextSpan,
+  spaces: string,
+): LockedText | SkipReason {
+  const { pieces, altered } = deleteAndRepair(text, match, spaces);
   const isLocked = (span: TextSpan) => textInSpan(locks, span).includes(LOCKED);
   if (!textInSpan(locks, match).includes(FREE) || altered.some(isLocked)) return "out_of_bounds";
   const repaired = pieces.map((piece) => piece.text).join("");
@@ -69,6 +102,30 @@ function deleted({ text, locks }: LockedText, match: TextSpan): LockedText | Ski
   const locksFor = (piece: (typeof pieces)[number]) =>
     textInSpan(locks, piece).slice(0, piece.text.length).padEnd(piece.text.length, FREE);
   return { text: repaired, locks: pieces.map(locksFor).join("") };
+}
+
+function reworded(draft: LockedText, match: TextSpan, replace: string): LockedText | SkipReason {
+  if (!textInSpan(draft.locks, match).includes(FREE)) return "out_of_bounds";
+  const fitted = fitReplacement(draft.text, match, replace);
+  if ("skipped" in fitted) return fitted.skipped;
+  const result = replaced(draft, match, fitted.text);
+  if (typeof result === "string") return result;
+  if (result.text === draft.text) return "no_op";
+  // Locks keep words from changing, but not from being added to, as by new speech in a dialogue tag.
+  const changesOtherVoice = [speechOf, narrationOf].some((partsOf) => {
+    const parts = partsOf(draft.text);
+    const isFree = (span: TextSpan) =>
+      splitWords(textInSpan(draft.text, span)).some(
+        ({ start }) => draft.locks[span.start + start] === FREE,
+      );
+    const lettersIn = (text: string, spans: TextSpan[]) =>
+      lettersOf(spans.map((span) => textInSpan(text, span)).join(""));
+    return (
+      !intersectSpans([match], parts).some(isFree) &&
+      lettersIn(draft.text, parts) !== lettersIn(result.text, partsOf(result.text))
+    );
+  });
+  return changesOtherVoice ? "out_of_bounds" : result;
 }
 
 function replaced(draft: LockedText, match: TextSpan, replace: string): LockedText | SkipReason {

@@ -21,6 +21,8 @@ const CONJUNCTION = /^(?:and|but|or|so|yet|then)\b/;
 const SUBJECT = /^(?:I|you|he|she|it|we|they|the|an?)\b/;
 /** A question or exclamation that lies wholly in the cut, so its mark does not suit the rest. */
 const OWN_TONE = /[¿¡]|^\w+n['’]t (?:I|you|he|she|it|we|they)$/;
+/** A name or a field before a colon: a few words that are in bold, or each have a capital. */
+const LABEL = /^(?:[-•>] )?(?:(?:\*\*|__)[^.!?*_]{1,30}|[*_]?(?:\p{Lu}[\p{L}.'’-]* ?){1,3})$/u;
 
 const spelling = (punctuation: readonly ProseToken[]) => punctuation.at(-1)?.text ?? "";
 const isComma = (punctuation: readonly ProseToken[]) => /[,，、،]/.test(spelling(punctuation));
@@ -69,13 +71,16 @@ function choosePunctuation(deletion: Deletion): Choice {
   const keepOwn = { from: "left", punctuation: own, endsSentence: wasEnded } as const;
   if (reopens) return keepOwn;
 
+  if (spelling(own) === ":" && losesWhatItAnnounced(deletion)) {
+    return { from: "left", punctuation: respelt(own, "."), endsSentence: true };
+  }
   const unpunctuated = punctuationOf(left.ending).length === 0;
   if (lastPunctuationKind(own) === "stop" || lastPunctuationKind(own) === "trail") {
     return { ...keepOwn, punctuation: afterOwnEnd(deletion, own, theirs) };
   }
   if (wasEnded && (own.length > 0 || unpunctuated)) return keepOwn;
   if (left.gap && isLineBreak(left.gap) && stays(left.gap)) return keepOwn;
-  // A speaker's label, as in `**Mara:**`, keeps its colon.
+  // A label keeps its colon, as does a lead-in that more speech follows.
   if (spelling(own) === ":" && /^\P{L}*\p{Lu}/u.test(deletion.deleted) && right.after) {
     return { ...keepOwn, endsSentence: true };
   }
@@ -84,6 +89,16 @@ function choosePunctuation(deletion: Deletion): Choice {
     return { from: "right", punctuation, endsSentence: endsSentence(right) };
   }
   return midSentence(deletion, own, theirs);
+}
+
+/** Whether the words after a colon are gone, with nothing like them to take their place. */
+function losesWhatItAnnounced({ left, right, line, deleted }: Deletion): boolean {
+  const opens = (tokens: ProseToken[]) => tokens.find(isOpener)?.pair?.role;
+  const announced = opens(left.opening);
+  if (opens(right.opening) === "speech" || right.opening[0]?.kind === "lead") return false;
+  if (!right.after) return isLineBreak(left.gap);
+  if (LABEL.test(line) || (!announced && isLineBreak(left.gap))) return false;
+  return endsSentence(right) && (announced !== undefined || /^\P{L}*\p{Lu}/u.test(deleted));
 }
 
 /** The punctuation where the sentence goes on across the cut. `own` stood before it, `theirs` after. */

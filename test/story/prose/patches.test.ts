@@ -40,7 +40,7 @@ test.each([
   });
 });
 
-test.each(["$& $1 $$ $`", " ", "*", "{{user}}"])("the replacement %j is literal", (replace) => {
+test.each(["$& $1 $$ $`", "*", "{{user}}"])("the replacement %j is literal", (replace) => {
   expect(applyPatches("a (.*) b", [{ find: "(.*)", replace }]).text).toBe(`a ${replace} b`);
 });
 
