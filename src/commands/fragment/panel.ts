@@ -4,11 +4,13 @@ import { Refusal } from "../../lib/refusal.ts";
 import { lines, oneLine, onOrOff } from "../../lib/text.ts";
 import { fragmentsIn } from "../../scenes/fragments.ts";
 import { FRAGMENT_TYPES, type Fragment } from "../../story/fragments/fragment.ts";
+import { hasSecretStart } from "../../story/fragments/in-scene.ts";
 import {
   type Decision,
   OUTCOME_FIELDS,
   type Outcome,
 } from "../../story/fragments/types/decision.ts";
+import { isOwner } from "../../story/roster.ts";
 import { screen } from "../kit/screen.ts";
 import { writingHint } from "./advice.ts";
 import {
@@ -38,7 +40,6 @@ const outcomeBlock = (decision: Decision, outcome: Outcome) =>
     ),
   );
 
-/** The options of all settings share one select, because a message has only five rows. */
 const settingOptions = ({ key, label, value, options }: MenuSetting) =>
   options.map((option) => ({
     ...option,
@@ -46,6 +47,17 @@ const settingOptions = ({ key, label, value, options }: MenuSetting) =>
     label: `${label}: ${option.label}`,
     ...(option.value === value && { emoji: { name: "✅" } }),
   }));
+
+const MOST_OPTIONS = 25;
+
+/**
+ * The options of all settings share one select, because a message has only five rows. If they do
+ * not fit, the ticked ones are left out, since the panel's text shows those too.
+ */
+function allSettingOptions(fragment: Fragment) {
+  const all = menuSettingsOf(fragment).flatMap(settingOptions);
+  return all.length > MOST_OPTIONS ? all.filter(({ emoji }) => !emoji) : all;
+}
 
 /** A fragment's texts and settings. `origin` ends the first line, after its type and switch. */
 function fragmentBlocks(fragment: Fragment, origin: string): string[] {
@@ -66,16 +78,20 @@ function fragmentBlocks(fragment: Fragment, origin: string): string[] {
 export const readyMadePanel = screen({
   name: FRAGMENT_ACTIONS.readyMade,
   access: "author",
-  async layout({ store, scene }, [hash]) {
+  async layout({ store, scene, actor }, [hash]) {
     const { defined = [] } = scene ? await fragmentsIn(store, scene) : {};
     const fragment = defined.find((one) => one.readyMade && fragmentHash(one) === hash);
     if (!fragment) {
       throw new Refusal("Its scene is no longer in this channel. See `/fragment list`.");
     }
+    const hidden = hasSecretStart(fragment) && !(scene && isOwner(scene, actor.id));
+    const shown = hidden
+      ? { ...fragment, startsAs: "Only the scene's owner sees this." }
+      : fragment;
     return {
       title: fragment.label,
       blocks: [
-        ...fragmentBlocks(fragment, "from this scene's set-up"),
+        ...fragmentBlocks(shown, "from this scene's set-up"),
         "-# It cannot be edited. The owner switches it with `/scene fragments`, and `/fragment create` starts one of your own.",
       ],
     };
@@ -101,15 +117,12 @@ export const fragmentPanel = screen({
           ...typed.map(({ key, label }) => button(label, idFor("openField", ...ref, key))),
           fragment.type === "decision" && button("Outcomes", pageId("outcomes", ...ref)),
         ),
-        ...select(
-          "Change a setting",
-          idFor("choose", ...ref),
-          menuSettingsOf(fragment).flatMap(settingOptions),
-        ),
+        ...select("Change a setting", idFor("choose", ...ref), allSettingOptions(fragment)),
         ...buttons(
           button(`Switch ${opposite}`, idFor("toggle", ...ref, opposite), "primary"),
           count > 1 && button("Move", idFor("openMove", ...ref)),
           button("Delete", idFor("askDelete", ...ref), "danger"),
+          button("Less", pageId("summary", ...ref)),
           button("All fragments", pageId("list", ref[0])),
         ),
       ],

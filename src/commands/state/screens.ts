@@ -3,9 +3,9 @@ import { literal } from "../../bot/markdown.ts";
 import { digest } from "../../lib/digest.ts";
 import { oneLine } from "../../lib/text.ts";
 import { fragmentStatesOf, isShownToTable, stateHistoryOf } from "../../scenes/state.ts";
+import { STATE_ENTRY_LIMIT } from "../../story/fragments/types/state.ts";
 import { theOwners } from "../../story/owners.ts";
 import { playerOf } from "../../story/state/slots.ts";
-import { STATE_ENTRY_LIMIT } from "../../story/state/state.ts";
 import { changeLine } from "../inspector/blocks.ts";
 import { INSPECTOR_TABS, inspectorTabs } from "../inspector/tabs.ts";
 import { type Screen, screen } from "../kit/screen.ts";
@@ -71,7 +71,7 @@ export const slotScreen: Screen = screen({
     const { fragment, entries } = slot;
     const id = (op: string) => customId(CHANGE_ACTION, ...args, op);
     const isList = fragment?.enabled && fragment.mode === "entries";
-    const isValue = fragment?.enabled && fragment.mode === "value";
+    const isValue = fragment?.enabled && fragment.mode !== "entries";
     // A one-value fragment still has several entries if it used to be a list.
     const choices = (isList || (isValue && entries.length > 1) ? entries : []).map(
       ({ id, text }, i) => ({ value: id, label: `${i + 1}. ${oneLine(text)}` }),
