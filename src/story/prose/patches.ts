@@ -111,21 +111,30 @@ function reworded(draft: LockedText, match: TextSpan, replace: string): LockedTe
   const result = replaced(draft, match, fitted.text);
   if (typeof result === "string") return result;
   if (result.text === draft.text) return "no_op";
-  // Locks keep words from changing, but not from being added to, as by new speech in a dialogue tag.
-  const changesOtherVoice = [speechOf, narrationOf].some((partsOf) => {
-    const parts = partsOf(draft.text);
-    const isFree = (span: TextSpan) =>
-      splitWords(textInSpan(draft.text, span)).some(
-        ({ start }) => draft.locks[span.start + start] === FREE,
-      );
-    const lettersIn = (text: string, spans: TextSpan[]) =>
-      lettersOf(spans.map((span) => textInSpan(text, span)).join(""));
-    return (
-      !intersectSpans([match], parts).some(isFree) &&
-      lettersIn(draft.text, parts) !== lettersIn(result.text, partsOf(result.text))
-    );
-  });
-  return changesOtherVoice ? "out_of_bounds" : result;
+  return changesOtherVoice(draft, match, result.text) ? "out_of_bounds" : result;
+}
+
+/** A text's narration and its speech, each as spans and as the letters in them. */
+function voicesOf(text: string) {
+  const narration = narrationOf(text);
+  return [narration, speechOf(text, narration)].map((spans) => ({
+    spans,
+    letters: lettersOf(spans.map((span) => textInSpan(text, span)).join("")),
+  }));
+}
+
+/**
+ * Whether speech has changed where `match` had only narration to reword, or the reverse. Locks do
+ * not see to this, since they let words be added, such as new speech in a dialogue tag.
+ */
+function changesOtherVoice({ text, locks }: LockedText, match: TextSpan, edited: string): boolean {
+  const hasFreeWord = (span: TextSpan) =>
+    splitWords(textInSpan(text, span)).some(({ start }) => locks[span.start + start] === FREE);
+  const now = voicesOf(edited);
+  return voicesOf(text).some(
+    ({ spans, letters }, at) =>
+      letters !== now[at]?.letters && !intersectSpans([match], spans).some(hasFreeWord),
+  );
 }
 
 function replaced(draft: LockedText, match: TextSpan, replace: string): LockedText | SkipReason {

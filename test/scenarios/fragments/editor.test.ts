@@ -35,7 +35,7 @@ test("fragments edit in list order, each on what the last left, and the story ke
   expect([first, second].map(draftIn)).toEqual(["She pours a drink.", "She pours tea."]);
   for (const request of [first, second]) expectToExtend(request, model.writerRequests[0]);
 
-  await ana.runs("/fragment move fragment:first position:13");
+  await ana.runs("/fragment move fragment:first position:99");
   model.writes("She waits.").calls(PATCH, patches()).calls(PATCH, patches());
   await ben.says("I sip.");
   expect(headings(model).slice(2)).toEqual(["Second", "Name the drink"]);
