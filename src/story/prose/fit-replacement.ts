@@ -141,15 +141,6 @@ const isMark = ({ text }: ProseToken) => [...text.trim()].every((it) => MARKS.in
 const strayMarks = (tokens: readonly ProseToken[]) =>
   tokens.filter((it) => (it.pair ? it.text === "" : it.kind === "text" && isMark(it))).length;
 
-/** Which marks open and which close, outside `span`. */
-const marksOutside = (tokens: readonly ProseToken[], span: TextSpan) =>
-  tokens
-    .filter(
-      ({ pair, text, start, end }) => pair && text && (end <= span.start || start >= span.end),
-    )
-    .map((token) => `${token.text}${isOpener(token) ? "<" : ">"}`)
-    .join("");
-
 /** How many pairs lie within one of their own kind, as the inner one of `**bold**` does. */
 function nestedPairs(tokens: readonly ProseToken[]): number {
   const open: string[] = [];
@@ -163,12 +154,7 @@ function nestedPairs(tokens: readonly ProseToken[]): number {
   return nested;
 }
 
-function keepsMarkup(text: string, { before, find, after }: Place, was: readonly ProseToken[]) {
+function keepsMarkup(text: string, { before, after }: Place, was: readonly ProseToken[]) {
   const now = tokenizeProse(before + text + after);
-  const spanOf = ({ length }: string) => ({ start: before.length, end: before.length + length });
-  return (
-    strayMarks(now) <= strayMarks(was) &&
-    nestedPairs(now) <= nestedPairs(was) &&
-    marksOutside(now, spanOf(text)) === marksOutside(was, spanOf(find))
-  );
+  return strayMarks(now) <= strayMarks(was) && nestedPairs(now) <= nestedPairs(was);
 }
