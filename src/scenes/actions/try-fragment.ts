@@ -1,4 +1,3 @@
-import { setupCard } from "../../content/setups/index.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { recordEvent } from "../../pipeline/events.ts";
 import { currentMacros } from "../../pipeline/prompt/expand.ts";
@@ -40,6 +39,7 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
   if (scene) {
     const snapshot = await takeSnapshot(services, models, scene);
     if (isOwner(scene, actor.id)) return snapshot;
+    const { lorebooks } = await serverOf(services.store, serverId);
     // What the owner keeps from the table is kept from other authors too.
     return {
       ...snapshot,
@@ -47,8 +47,11 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
       state: [],
       summaries: [],
       players: snapshot.players.map((it) => (it.id === actor.id ? it : { ...it, description: "" })),
+      books: snapshot.books.filter(({ id, owner }) =>
+        owner ? !owner.readyMade : lorebooks.some((it) => it.id === id),
+      ),
       cast: snapshot.cast.map((it) => {
-        const inLibrary = !setupCard(it.id) && !npcOf(scene, it.id);
+        const inLibrary = !it.readyMade && !npcOf(scene, it.id);
         return { ...it, sheet: inLibrary ? it.card.description : it.card.profile };
       }),
     };
