@@ -101,7 +101,9 @@ export const sceneStartCommand = command({
   access: "starter",
   uses: ["inbox", "channelSync"],
   options: {
-    setup: optional(anySetup("A story with its own cast: adventure, mystery, drama, or an imported one")),
+    setup: optional(
+      anySetup("A story with its own cast: adventure, mystery, drama, or an imported one"),
+    ),
     ...titleAndPremise,
     character: optional(
       libraryCharacter("Start with this character. A premise alone has the Narrator"),

@@ -4,12 +4,12 @@ import { setupText } from "../../formats/setup-file/write.ts";
 import { readSetupFile } from "../../formats/setup-file.ts";
 import { Refusal } from "../../lib/refusal.ts";
 import { bullets, counted, listOf } from "../../lib/text.ts";
+import { authorize } from "../../scenes/access.ts";
 import {
   sceneAsSetup,
   setupAsFile,
   withoutOwnersSecrets,
 } from "../../scenes/transfer/export-setup.ts";
-import { authorize } from "../../scenes/access.ts";
 import { offerSetup } from "../../servers/library/setups.ts";
 import { isOwner } from "../../story/roster.ts";
 import type { SetupContent } from "../../story/setup.ts";
