@@ -58,16 +58,12 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
   if (scene) {
     const snapshot = await takeSnapshot(services, models, scene);
     if (isOwner(scene, actor.id)) return snapshot;
-    const { lorebooks } = await serverOf(services.store, serverId);
     // What the owner keeps from the table is kept from other authors too.
     return {
       ...snapshot,
       scene: { ...snapshot.scene, settings: { ...scene.settings, note: "" } },
       state: [],
       summaries: [],
-      books: snapshot.books.filter(({ id, owner }) =>
-        owner ? !owner.readyMade : lorebooks.some((it) => it.id === id),
-      ),
       cast: snapshot.cast.map((it) => {
         const inLibrary = !it.readyMade && !npcOf(scene, it.id);
         return { ...it, sheet: inLibrary ? it.card.description : it.card.profile };

@@ -5,7 +5,7 @@ import { SETUP_FILES } from "../../../src/content/setups/index.ts";
 import { json, looks, TEXTS, upload, v3, withChunks } from "../../support/cards.ts";
 import { yesNo } from "../../support/decisions.ts";
 import { jsonFile } from "../../support/lore.ts";
-import { sql } from "../../support/privacy.ts";
+import { jsonIn, sql } from "../../support/privacy.ts";
 import {
   bookOn,
   buildFerry,
@@ -58,6 +58,8 @@ test("a scene from the file sends the same prompts on another server, and export
 
   expect((await exportedSetup(other.ana)).text).toBe(text);
   expect(await shelves(other.ana)).toEqual(untouched);
+  const [scene] = Object.values(jsonIn(await other.ana.runs("/server export")).scenes);
+  expect(scene.cast[1].characterId).toBe("narrator");
   await other.ana.runs("/cast keep character:Pip");
   expect((await other.ana.runs("/character list")).text).toContain("Pip");
 });
