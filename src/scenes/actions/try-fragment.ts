@@ -5,49 +5,30 @@ import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { startingChanges } from "../../pipeline/state/starting.ts";
 import { tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
 import { serverOf } from "../../servers/library/servers.ts";
-import { cardSchema } from "../../story/card.ts";
-import { type CastMember, NARRATOR, speakerOf } from "../../story/cast.ts";
 import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
 import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
 import { hasSecretStart } from "../../story/fragments/in-scene.ts";
-import {
-  childMessage,
-  isReply,
-  type NewMessage,
-  type Reply,
-  ROOT,
-  rootMessage,
-} from "../../story/message.ts";
-import { distinctName } from "../../story/players.ts";
+import { isReply, type Reply, ROOT } from "../../story/message.ts";
 import { isOwner } from "../../story/roster.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
 import { applyChanges, hasStarted, type StateChange } from "../../story/state/state.ts";
 import type { Actor } from "../access.ts";
-import { npcOf, replyWithoutExchange } from "../cast.ts";
+import { npcOf } from "../cast.ts";
 import { newExchange } from "../exchange/begin.ts";
 import type { StoryReading } from "../forgetting/reading.ts";
 import type { ModelServices } from "../ports.ts";
 import { takeSnapshot } from "../snapshot.ts";
 import { slotsToStart } from "../starting-values.ts";
+import { DEFAULT_SPEAKER, type SampleWanted, sampleFor, withSample } from "./test-sample.ts";
 
 /** Well within the 15 minutes for which Discord takes the answer to a command. */
 const TIME_LIMIT_MS = 10 * 60_000;
 
-/** Speaks in a test that has no cast. */
-const DEFAULT_SPEAKER: CastMember = {
-  ...NARRATOR,
-  card: cardSchema.parse({ name: "Narrator" }),
-  muted: false,
-  out: false,
-  sheet: "Tells the story.",
-};
-
-interface FragmentTest {
+export interface FragmentTest extends SampleWanted {
   serverId: string;
   actor: Actor;
   scene: Scene | undefined;
   fragment: Fragment;
-  sample: string | undefined;
 }
 
 type Services = ModelServices & { closing: AbortSignal };
@@ -64,6 +45,7 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
       scene: { ...snapshot.scene, settings: { ...scene.settings, note: "" } },
       state: [],
       summaries: [],
+      players: snapshot.players.map((it) => (it.id === actor.id ? it : { ...it, description: "" })),
       cast: snapshot.cast.map((it) => {
         const inLibrary = !it.readyMade && !npcOf(scene, it.id);
         return { ...it, sheet: inLibrary ? it.card.description : it.card.profile };
@@ -87,25 +69,6 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
   };
 }
 
-function withSample(snapshot: Snapshot, { actor, sample, fragment }: FragmentTest): Snapshot {
-  if (!sample) return snapshot;
-  const known = snapshot.players.find(({ id }) => id === actor.id);
-  const player = known ?? { id: actor.id, name: distinctName(actor.name, []), description: "" };
-  const parent = snapshot.recent.at(-1) ?? rootMessage(0);
-  const line = { postId: "0", authorId: actor.id, name: player.name, text: sample, at: parent.at };
-  const speaker = speakerOf(snapshot.cast[0] ?? DEFAULT_SPEAKER);
-  const content: NewMessage = worksOnReplies(fragment)
-    ? replyWithoutExchange(speaker, sample)
-    : { kind: "round", lines: [line] };
-  const message = childMessage(parent, content, parent.id + 1, 0);
-  return {
-    ...snapshot,
-    players: known ? snapshot.players : [...snapshot.players, player],
-    history: [...snapshot.history, message],
-    recent: [...snapshot.recent, message],
-  };
-}
-
 /** Fills empty slots with the starting values that whoever tests the fragment may see. */
 function withStartingValues(snapshot: Snapshot, { scene, actor, fragment }: FragmentTest) {
   const others = snapshot.fragments.filter((it) => keyOf(it) !== keyOf(fragment));
@@ -122,7 +85,7 @@ function withStartingValues(snapshot: Snapshot, { scene, actor, fragment }: Frag
 /** Runs one fragment on sample text, the scene or both, and returns the record. Saves nothing. */
 export async function runFragmentTest(services: Services, test: FragmentTest) {
   const { forgetter, closing } = services;
-  if (!test.scene && !test.sample) {
+  if (!test.scene && !test.sample && !test.orBuiltIn) {
     throw new Refusal("There is no scene here to test it on. Give some sample `text` instead.");
   }
   const signal = AbortSignal.any([closing, AbortSignal.timeout(TIME_LIMIT_MS)]);
@@ -134,7 +97,8 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
   const models = await modelProvider.modelsFor(test.serverId, [test.actor.id], test.scene);
   const found = await snapshotFor(services, models, test);
   const cast = found.cast.length > 0 ? found.cast : [DEFAULT_SPEAKER];
-  const snapshot = withStartingValues(withSample({ ...found, cast }, test), test);
+  const sample = sampleFor(found, test.fragment, test);
+  const snapshot = withStartingValues(withSample({ ...found, cast }, sample, test.actor), test);
   if (worksOnReplies(test.fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
@@ -153,5 +117,15 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
       if (event.type === "reply") reply = event.reply;
     }
   });
-  return { record, reply, changes: [...(record.direction?.changes ?? []), ...changes] };
+  // Situations are the Inspector's, and so the owner's alone.
+  if (record.judged && test.scene && !isOwner(test.scene, test.actor.id)) {
+    record = { ...record, judged: { ...record.judged, situations: [] } };
+  }
+  return {
+    record,
+    reply,
+    changes: [...(record.direction?.changes ?? []), ...changes],
+    /** The built-in sample's texts, if it was used. */
+    builtIn: test.sample ? [] : Object.values(sample),
+  };
 }
