@@ -61,10 +61,7 @@ export const EVENINGS = {
       ],
       ["Ana: Ludo, who is in that hut, and would they know your face?"],
       ["Ana: *I creep up to the chain and stuff the cowbells with wool.*", "Ana: /roll dice:2d6"],
-      [
-        "Ana: *I tie on my rope and climb down the quarry face.*",
-        "Ben: *I climb down the quarry face.*",
-      ],
+      ["Ana: *I climb down the quarry face.*", "Ben: *I climb down the quarry face.*"],
       ["Ben: *I hand Ana the cheese to carry.*", "Ana: Which way now? Uphill, or into the quarry?"],
       ["Ben: *I walk ahead and test the ground with a stick.* Is this safe for the wagon?"],
     ],

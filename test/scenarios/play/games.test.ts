@@ -13,9 +13,10 @@ async function openGame(setup) {
 /** A Judge who knows only what it is shown: a rope and good health each make a climb likelier. */
 function weighClimb({ type }, situation) {
   if (type === "noul") return 0;
+  if (situation.startsWith("<roll>"))
+    return situation.includes("got 12") ? [0, 1, 0, 0] : [0, 0, 0, 1];
   const now = situation.split("Now, from")[1];
   if (!now.includes("climb")) return [1, 0, 0, 0];
-  if (now.includes("got 12")) return [0, 0.5, 0.1, 0.4];
   const hasRope = /^Pack .*a rope/m.test(situation);
   const isFit = Number(/^Hit points \(\w+\): (\d+)/m.exec(situation)[1]) > 7;
   const works = 0.1 + (hasRope ? 0.4 : 0) + (isFit ? 0.4 : 0);
@@ -54,7 +55,7 @@ test("in the adventure, the same draw goes by each player's pack and hit points"
   directs(game);
   await ben.runs("/roll dice:2d6");
   await ben.says("I climb once more.");
-  expect(lastReply().content).toContain("Risk for Ben: it works");
+  expect(lastReply().content).toMatch(/^-# 🎲 Roll for Ben: it works\nReply/);
 });
 
 /** A Judge who knows of the mystery only what it is shown. */
@@ -65,7 +66,7 @@ function weighMystery({ options }, situation) {
   }
   const [, accused] = /I accuse (\w+)/.exec(situation) ?? [];
   if (!accused || !situation.includes("The case: Open")) return only("no_attempt");
-  return only(situation.includes(`${accused} is guilty`) ? "case_won" : "case_lost");
+  return options.map(({ meaning }) => Number(meaning.includes(`I accuse ${accused}`)));
 }
 
 test.each([
