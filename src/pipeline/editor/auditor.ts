@@ -3,6 +3,7 @@ import { oneLine } from "../../lib/text.ts";
 import { defuse } from "../../models/defuse.ts";
 import { type AuditFinding, audit } from "../../story/prose/audit.ts";
 import { type FlaggedParts, flaggedParts } from "../../story/prose/flagged-parts.ts";
+import { narrationOf } from "../../story/prose/narration.ts";
 import { STARTER_PHRASES } from "../../story/prose/phrases.ts";
 import { textInSpan } from "../../story/prose/span.ts";
 import { everyName } from "../writer/names.ts";
@@ -39,11 +40,10 @@ export const outputAuditor: EditorPass = {
 
     let draft = first;
     for (let round = context.done + 1; round <= ROUNDS; round++) {
-      const findings = audit(draft, surroundings).map((it) => ({
-        ...it,
-        ...flaggedParts(draft, it),
-      }));
-      if (findings.length === 0) break;
+      const found = audit(draft, surroundings);
+      if (found.length === 0) break;
+      const narration = narrationOf(draft);
+      const findings = found.map((it) => ({ ...it, ...flaggedParts(draft, it, narration) }));
       const patched = yield* patchDraft(context, draft, {
         name: `Output Auditor, round ${round}`,
         task: `Reword each of these sentences to mend its fault, keeping its meaning and voice. Delete one that adds nothing.\n${faultList(draft, findings)}`,

@@ -1,3 +1,4 @@
+import { inSlices } from "../../lib/slices.ts";
 import { isObject } from "../../models/http/json.ts";
 import type { PatchResult } from "../../story/exchange.ts";
 import { applyPatches } from "../../story/prose/patches.ts";
@@ -64,7 +65,7 @@ export async function* patchDraft(
   const isStory = (replacement: string) =>
     !echoesPrompt(replacement, [], [orderIn(task)]) &&
     !context.written.instructions.before(replacement, true).copied;
-  const { text, results } = applyPatches(draft, patches, editable, isStory);
+  const { text, results } = await inSlices(applyPatches(draft, patches, editable, isStory));
   for (const { find, skipped: code } of results) {
     if (code) yield skipped(`${name}, ${excerpt(find, 40)}`, code, SKIPS[code]);
   }

@@ -21,10 +21,14 @@ const quotedIn = ({ detail }: AuditFinding): string[] =>
     .filter(Boolean);
 
 /** Where a sentence has both speech and narration, and a fault lies in one, the other must stay. */
-export function flaggedParts(draft: string, finding: AuditFinding): FlaggedParts {
+export function flaggedParts(
+  draft: string,
+  finding: AuditFinding,
+  allNarration = narrationOf(draft),
+): FlaggedParts {
   const within = (spans: TextSpan[]) => intersectSpans([finding.span], spans);
   const textOf = (spans: TextSpan[]) => spans.map((span) => textInSpan(draft, span)).join(" ");
-  const [speech, narration] = [within(speechOf(draft)), within(narrationOf(draft))];
+  const [speech, narration] = [within(speechOf(draft, allNarration)), within(allNarration)];
   const [spoken = "", narrated = ""] = [speech, narration].map((it) => lettersOf(textOf(it)));
   const quoted = quotedIn(finding);
   const [inSpeech, inNarration] = [spoken, narrated].map((letters) =>

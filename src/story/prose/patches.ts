@@ -1,3 +1,4 @@
+import type { Sliced } from "../../lib/slices.ts";
 import type { PatchResult } from "../exchange.ts";
 import { deleteAndRepair } from "./delete-and-repair.ts";
 import { fitReplacement } from "./fit-replacement.ts";
@@ -23,20 +24,20 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
  * deletes, and repairs the punctuation around it. Any other is exact, unless `editable` is given.
  * Then only those spans of `draft` may change, and the whitespace and emptied markup beside a
  * deletion, and each replacement is a rewording that is fitted to its place. `isStory` vets
- * replacements.
+ * replacements. Each patch reads the whole draft anew, so each is a slice of its own.
  */
-export function applyPatches(
+export function* applyPatches(
   draft: string,
   patches: readonly unknown[],
   editable?: readonly TextSpan[],
   isStory: (replacement: string) => boolean = () => true,
-): { text: string; results: PatchResult[] } {
+): Sliced<{ text: string; results: PatchResult[] }> {
   let current: LockedText = {
     text: draft,
     locks: locksOf(draft, editable ?? [{ start: 0, end: draft.length }]),
   };
   const put = editable ? reworded : replaced;
-  const results = patches.map((patch): PatchResult => {
+  const applyNext = (patch: unknown): PatchResult => {
     const [find, replace] = [stringAt(patch, "find"), stringAt(patch, "replace")];
     const outcome =
       find === undefined || replace === undefined
@@ -47,7 +48,12 @@ export function applyPatches(
     if (!isStory(result.replace)) return { ...result, skipped: "not_story" };
     current = outcome;
     return result;
-  });
+  };
+  const results: PatchResult[] = [];
+  for (const patch of patches) {
+    if (results.length > 0) yield;
+    results.push(applyNext(patch));
+  }
   return { text: current.text, results };
 }
 

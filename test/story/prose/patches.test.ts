@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyPatches } from "../../../src/story/prose/patches.ts";
 import { sentencesOf } from "../../../src/story/prose/sentences.ts";
+import { applyPatches } from "../../support/patches.ts";
 
 test("patches apply in order, and a bad one does not stop the rest", () => {
   const patches = [

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { audit } from "../../../src/story/prose/audit.ts";
 import { flaggedParts } from "../../../src/story/prose/flagged-parts.ts";
-import { applyPatches } from "../../../src/story/prose/patches.ts";
 import { sentencesOf } from "../../../src/story/prose/sentences.ts";
+import { applyPatches } from "../../support/patches.ts";
 
 const outcomeOf = ({ text, results: [{ skipped }] }) => skipped ?? text;
 

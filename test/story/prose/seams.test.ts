@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { applyPatches } from "../../../src/story/prose/patches.ts";
+import { applyPatches } from "../../support/patches.ts";
 
 /** Replaces what is in square brackets, as a fragment's patch would. */
 function patched(marked, replace) {
