@@ -8,7 +8,9 @@ import { countWords, splitWords, straightenApostrophes } from "./words.ts";
 // Each check here compares a rewrite with its draft, since a character too may decline, break off
 // or speak of a reply. When in doubt, a rewrite passes.
 
-const THE_REPLY = "(?:reply|response|draft|text|passage|prose|version|wording|rewrite)";
+const THE_TEXT = "(?:reply|response|draft|text|prose|version|wording|rewrite)";
+/** Stories are full of passages, so that word counts only beside other talk of editing. */
+const THE_REPLY = `(?:${THE_TEXT}|passage)`;
 const EDITED =
   "(?:rewritten|revised|edited|reworded|shortened|shorter|trimmed|tightened|updated|translated)";
 const CHANGES = "(?:changes?|edits?|rewrit(?:e|ing)|revisions?|adjustments?|modifications?)";
@@ -18,12 +20,16 @@ const VERDICTS = [
   `(?:there (?:is|are) )?no (?:\\w+ )?${CHANGES}(?: \\w+){0,2} (?:needed|necessary|required|made)`,
   `(?:no ${CHANGES}|unchanged|same as (?:above|before)|n/a|(?:the )?(?:whole )?(?:new|${EDITED}) ${THE_REPLY}(?: (?:goes )?here)?)\\W*$`,
   "(?:there is )?nothing (?:to|needs) (?:chang|edit|rewrit|fix|trim)|looks (?:good|fine)(?: to me| as is)?\\W*$",
-  `(?:the|this|your) (?:\\w+ )?${THE_REPLY} (?:(?:is )?already|needs no|does(?: not|n't) (?:need|require|contain)|(?:is|looks|reads) (?:fine|good|well)|has been ${EDITED})`,
+  `(?:the|this|your) (?:\\w+ )?${THE_TEXT} (?:(?:is )?already|needs no|does(?: not|n't) (?:need|require|contain)|(?:is|looks|reads) (?:fine|good|well))`,
+  `(?:the|this|your) (?:\\w+ )?${THE_REPLY} (?:reads (?:fine|well)|(?:needs no|does(?: not|n't) (?:need|require)) (?:\\w+ )?${CHANGES}|has been ${EDITED})`,
 ];
-/** How a line begins in which the Editor presents or explains its rewrite. */
+const I_EDITED = `i(?:'ve| have|'ll| will)? (?:${EDITED}|rewr[io]te|revise)`;
+const I_DID = `(?:${I_EDITED}|i(?:'ve| have)? (?:made|removed|changed|kept))`;
+/** How a line begins in which the Editor presents or explains its rewrite, as "I made no reply" does not. */
 const PRESENTATIONS = [
-  `i(?:'ve| have|'ll| will)? (?:${EDITED}|rewr[io]te|revise|made|removed|changed|kept)\\b.{0,80}\\b(?:${THE_REPLY}|${CHANGES}|adverbs|filler|tense|as requested)\\b`,
-  `here(?:'s| is) (?:the|an?|my|your) (?:\\w+,? ){0,3}(?:${EDITED}|${THE_REPLY}|translation)\\b`,
+  `(?:${I_EDITED} (?:the|this) passage|${I_DID} (?:the|this|your) (?:\\w+ )?${THE_TEXT})\\b`,
+  `${I_DID}\\b.{0,80}\\b(?:changes|edits|revisions|adverbs|filler|(?:past|present) tense|as requested)\\b`,
+  `here(?:'s| is) (?:the|an?|my|your) (?:\\w+,? ){0,3}(?:(?:${EDITED}|rewrite|translation)\\b|${THE_REPLY}\\b[^.!?]{0,80}:)`,
   `(?:${EDITED}(?: ${THE_REPLY})?|rewrite|${CHANGES} made|editor's note|word count)[*_]*:`,
   `let me know if .{0,60}\\b(?:${CHANGES}|adjust|shorter)`,
 ];

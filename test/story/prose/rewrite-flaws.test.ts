@@ -17,6 +17,8 @@ test.each([
   "There is nothing to change.",
   "I have rewritten the reply to be shorter.",
   "Sure! Here is the rewritten reply:",
+  "I have rewritten the passage.",
+  "The passage reads well.",
 ])("%j is only a remark", (answer) => {
   expect(withoutRemarks(answer, DRAFT)).toBe("");
 });
@@ -26,8 +28,12 @@ test.each([
   `Sure, here is the revised text: ${STORY}`,
   `**Rewritten reply:**\n${STORY}`,
   `Rewrite: ${STORY}`,
+  `Here is the passage in the present tense:\n${STORY}`,
+  `Here is the revised passage: ${STORY}`,
   `Here is the rewrite:\n---\n${STORY}\n---\nLet me know if you want more changes.`,
   `${STORY}\n\n(Note: I removed the adverbs.)`,
+  `${STORY}\n\nI kept it in the present tense.`,
+  `${STORY}\n\nI made a few small changes.`,
   `${STORY}\n\nChanges made:\n- cut "slowly"`,
 ])("%j is a reply with remarks around it", (answer) => {
   expect(withoutRemarks(answer, DRAFT)).toBe(STORY);
@@ -42,6 +48,23 @@ test.each([
   "No change in the wind tonight.",
 ])("%j is story", (answer) => {
   expect(withoutRemarks(answer, DRAFT)).toBe(answer);
+});
+
+test.each([
+  ["She makes no reply.", "I made no reply."],
+  ["She says nothing.", "I made no reply."],
+  ["She goes down the passage.", "I made my way down the passage."],
+  ["She goes below.", "*I kept to the dark passage.*"],
+  ["She waits, on edge.", "I kept still, tense."],
+  ["She reads the letter by lamplight.", "I trimmed the lamp and read the text."],
+  ["She keeps the change.", "I kept the change."],
+  ["The passage was already flooding.", "The passage is already flooding."],
+  ["She points to the page.", "Here is the old text."],
+  ["The passage was well lit.", "The passage is well lit."],
+  ["She points to the passage.", "Here is the secret passage."],
+])("a new person or tense keeps the story: %j as %j", (drafted, line) => {
+  const rewrite = `Rain fell.\n\n${line}\n\n"Two more."`;
+  expect(withoutRemarks(rewrite, `Rain falls.\n\n${drafted}\n\n"Two more."`)).toBe(rewrite);
 });
 
 test("a character may talk like an editor, if the draft did", () => {
