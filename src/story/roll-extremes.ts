@@ -1,7 +1,8 @@
 import { splitRollText } from "./roll-text.ts";
 import { rollFormula } from "./rolls.ts";
 
-const RESULT = /^rolled (\S+(?: adv| dis)?) .*?got (-?\d+)/;
+/** The roller's own try. Damage, healing and a target's save do not say how well that went. */
+const RESULT = /^rolled (\S+(?: adv| dis)?) (?:to hit )?and got (-?\d+)/;
 
 /** With one group of dice that cannot explode, all ones and all top faces give a formula's two ends. */
 const hasPlainEnds = (formula: string) => formula.match(/d[\d%F]|!/g)?.length === 1;
@@ -11,7 +12,8 @@ function extremeOf(result: string): string {
   if (!hasPlainEnds(formula)) return "";
   const ends = [0, 1 - Number.EPSILON].flatMap((draw) => rollFormula(formula, () => draw) ?? []);
   const [lowest, highest] = [Math.min(...ends), Math.max(...ends)];
-  if (lowest === highest) return "";
+  // Of only two results, such as a success or none, neither is rare.
+  if (highest - lowest < 2) return "";
   if (Number(total) === highest) return ", the highest possible";
   return Number(total) === lowest ? ", the lowest possible" : "";
 }

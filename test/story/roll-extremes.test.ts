@@ -21,6 +21,10 @@ test.each([
   "rolled 1d1 and got 1",
   "rolled dice and got 20",
   "rolled 1d20ro1 and got 20",
+  "rolled 1d20>=10 and got 1 success",
+  "rolled 1d20+5 to hit and got 17; rolled 1d4 for damage and got 1",
+  "rolled 2d4 for healing and got 2",
+  "rolled 1d20 for a target's save and got 20, a success",
 ])("%s stays as it is", (text) => {
   expect(withExtremesNamed(text)).toBe(text);
 });
