@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Fragment } from "../../story/fragments/fragment.ts";
 import { SCENE_SETTINGS } from "../../story/settings/scene.ts";
 import type { SettingsTable } from "../../story/settings/setting.ts";
 import { type FileMessage, SCENE_FILE_FORMAT, type SceneFile } from "./schema.ts";
@@ -35,6 +36,11 @@ export function messageFitsFormat1(message: FileMessage): boolean {
   return message.lines.every(({ roll, text }) => !roll || FORMAT_1_ROLL.test(text));
 }
 
+function fragmentFitsFormat1(fragment: Fragment): boolean {
+  if (fragment.type !== "state") return fragment.type !== "rewrite";
+  return fragment.mode !== "number" && fragment.inject !== "narrator";
+}
+
 type Contents = Pick<SceneFile, "setupFile" | "cast" | "fragments" | "lorebooks" | "pins"> &
   Pick<SceneFile["header"], "settings">;
 
@@ -47,7 +53,7 @@ export function formatFor(contents: Contents, messagesFitFormat1: boolean): numb
     contents.lorebooks.length === 0 &&
     contents.pins.length === 0 &&
     !contents.cast.some(({ npc }) => npc) &&
-    !fragments.some((it) => it.type === "state" && it.mode === "number") &&
+    fragments.every(fragmentFitsFormat1) &&
     Object.keys(statedSettings(contents)).every((key) => FORMAT_1_SETTINGS.has(key));
   return fits ? 1 : SCENE_FILE_FORMAT;
 }

@@ -6,6 +6,7 @@ import { cardSchema, GREETING_LIMIT, NAME_LIMIT } from "../../story/card.ts";
 import { type Fragment, fragmentSchema, noteSchema } from "../../story/fragments/fragment.ts";
 import { CARD_LIMIT, SERVER_LIMIT } from "../../story/fragments/lists.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
+import { withoutMacros } from "../../story/fragments/types/decision.ts";
 import { foldName } from "../../story/lookup.ts";
 import type { Lorebook } from "../../story/lore/book.ts";
 import { PIN_TEXT_LIMIT } from "../../story/memory/pins.ts";
@@ -68,7 +69,8 @@ const slotId = z
   }, "is not valid");
 
 const fragment = fragmentSchema.superRefine((it, context) => {
-  const [problem] = problemsWith(it);
+  // A scene may hold a decision with an unknown macro. It is skipped in play, here as there.
+  const [problem] = problemsWith(it.type === "decision" ? withoutMacros(it) : it);
   if (problem) context.addIssue(`is not valid: its \`${problem.field}\` ${problem.text}`);
 });
 

@@ -202,6 +202,18 @@ export function macroProblemOf({ situation, instructions, outcomes }: Decision) 
   );
 }
 
+/** The decision with its macros made plain text, so that a check finds only its other faults. */
+export function withoutMacros(decision: Decision): Decision {
+  const plain = (text: string) => text.replaceAll("{", "(");
+  const { situation, instructions } = decision;
+  const outcomes = decision.outcomes.map(({ name, meaning, guidance }) => ({
+    name,
+    meaning: plain(meaning),
+    guidance: plain(guidance),
+  }));
+  return { ...decision, situation: plain(situation), instructions: plain(instructions), outcomes };
+}
+
 function outcomeChecks({ question, outcomes }: Decision): FieldCheck[] {
   const names = outcomes.map(({ name }) => name);
   const { mostOutcomes } = QUESTIONS[question];
