@@ -19,7 +19,8 @@ export function fitReplacement(draft: string, match: TextSpan, replacement: stri
     find: textInSpan(draft, match),
     after: draft.slice(match.end),
   };
-  const own = withoutNeighbours(draft, match, withQuotesOf(draft, replacement));
+  const given = withoutLead(withQuotesOf(draft, replacement), place.before);
+  const own = withoutNeighbours(draft, match, given);
   if (own === undefined) return { skipped: "repeats_neighbour" };
 
   const tokens = tokenizeProse(draft);
@@ -33,6 +34,15 @@ function withQuotesOf(draft: string, replacement: string): string {
   if (straight === curly) return replacement;
   if (straight) return replacement.replace(/[“”]/g, '"');
   return replacement.replace(/(?<=^|[\s(])([*_]*)"(?=\S)/g, "$1“").replaceAll('"', "”");
+}
+
+/** Takes off a bullet, dialogue dash or the like that the replacement's line already begins with. */
+function withoutLead(replacement: string, before: string): string {
+  const [lead] = tokenizeProse(replacement);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  return lead?.kind === "lead" && line.startsWith(lead.text)
+    ? replacement.slice(lead.end)
+    : replacement;
 }
 
 /** A sentence this long is not said twice by chance, wherever the other one stands. */
@@ -65,7 +75,13 @@ function withoutNeighbours(draft: string, match: TextSpan, replacement: string) 
     );
 
   const given = sentencesOf(replacement);
-  const fresh = given.filter((sentence) => !others.some((other) => restates(sentence, other)));
+  const isPartOfNeighbour = ({ words }: Sentence, other: Sentence) =>
+    words.length >= TELLING_WORDS &&
+    beside.includes(other) &&
+    spelt(other.words).includes(spelt(words));
+  const fresh = given.filter(
+    (it) => !others.some((other) => restates(it, other) || isPartOfNeighbour(it, other)),
+  );
   const [start, end] = [fresh[0]?.start, fresh.at(-1)?.end];
   if (given.length > 0 && fresh.length === 0) return undefined;
   const text = withoutOverlap(

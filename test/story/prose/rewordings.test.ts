@@ -25,6 +25,11 @@ const TABLES = {
     [GULLS, "gulls cry! She grins.", GRINS],
     [GULLS, "She grins. He nods at her again.", GRINS],
     [GULLS, "He nods at her.", "repeats_neighbour"],
+    [
+      "[She sighs.] It is late, and cold.",
+      "She grins. It is late.",
+      "She grins. It is late, and cold.",
+    ],
     [GULLS, "She grins, and he nods at her.", "repeats_neighbour"],
     [GULLS, "Gulls dive. She grins.", "Gulls cry. Gulls dive. She grins. He nods at her."],
     [
@@ -51,6 +56,10 @@ const TABLES = {
     ["It is very [very cold].", "very raw", "It is very very raw."],
   ],
   "marks that the draft already has": [
+    ["- [She sighs.]\n- Rain.", "- She grins.", "- She grins.\n- Rain."],
+    ["Rain.\n> *[She sighs.]*", "> *She grins.*", "Rain.\n> *She grins.*"],
+    ["— [Begone.]", "— Go.", "— Go."],
+    ["[> She sighs.]", "> She grins.", "> She grins."],
     ["*[She sighs.]* Rain.", "*She grins.*", "*She grins.* Rain."],
     ["**[She sighs.]** Rain.", "**She grins.**", "**She grins.** Rain."],
     ["_[She sighs.]_ Rain.", "_She grins._", "_She grins._ Rain."],
