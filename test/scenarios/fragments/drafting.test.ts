@@ -97,7 +97,7 @@ test("each kind becomes its type, and comes through Edit as it was", async () =>
     [{ kind: "edit" }, { field_type: "post_processing", post_processing_gate: "" }],
     [
       { kind: "rewrite", when: "Dull?" },
-      { field_type: "rewrite", post_processing_gate: "Dull?" },
+      { field_type: "rewrite", gate_question: "Dull?" },
     ],
     [
       { kind: "mood", when: "At night." },
