@@ -18,6 +18,7 @@ import { command } from "../kit/declare.ts";
 import { fileStem, UPLOAD_LIMIT } from "../kit/files.ts";
 import { file } from "../kit/options.ts";
 import { report } from "../kit/report.ts";
+import { patternsBlock } from "../lore/wording.ts";
 import { readNewSetup } from "./read.ts";
 
 const names = (all: readonly string[]) => listOf(all.map(literal));
@@ -86,6 +87,7 @@ export const setupImportCommand = command({
         `${bold(setup.title)} is now a choice in \`/scene start setup:\`, with ${partsOf(setup)}. They act only in its scenes, and whoever starts one can read them.`,
         replaced ? "It replaces the set-up of that title, whose scenes go on as they are." : "",
         block("Not used as written", bullets(remarks)),
+        await patternsBlock(setup.lorebooks.flatMap(({ entries }) => entries)),
       ]),
     );
   },

@@ -12,8 +12,11 @@ import { type Fields, fieldsOf, without } from "../fields.ts";
 import { quotedFromFile, repeatedKeys } from "../fragments/item.ts";
 import { fragmentsFrom } from "../fragments.ts";
 import { readObject } from "../jsonl/fields.ts";
+import { unusedSettings } from "../lorebook/unused.ts";
 import { lorebookFrom } from "../lorebook.ts";
 import { fileMemberSchema, SETUP_FILE_FORMAT, setupFileSchema } from "./schema.ts";
+
+const KEYS_SHOWN = 40;
 
 const refusal = (cause: string) => new Refusal(`Nothing was imported: in that set-up, ${cause}.`);
 
@@ -31,6 +34,14 @@ function keysPassedOver(object: unknown, known: object, path = ""): string[] {
     ...repeatedKeys(fields).map((repeat) => `${repeat}.`),
     ...strays.map((key) => `${quotedFromFile(key)}${path && ` in \`${path}\``} is not read.`),
   ];
+}
+
+function* keysNotActedOn(book: Lorebook): Sliced<string[]> {
+  const keys = [...(yield* unusedSettings(book)).keys()];
+  if (keys.length === 0) return [];
+  const named = keys.slice(0, KEYS_SHOWN).map(quotedFromFile).join(", ");
+  const more = keys.length > KEYS_SHOWN ? ", and more" : "";
+  return [`${quoted(book.name)}: kept for export but not acted on: ${named}${more}.`];
 }
 
 function memberFrom(written: z.infer<typeof fileMemberSchema>, place: number) {
@@ -86,6 +97,7 @@ export function* setupFrom(json: Fields) {
     yield;
   }
   const lorebooks = yield* booksFrom(file.lorebooks);
+  for (const book of lorebooks) remarks.push(yield* keysNotActedOn(book));
   const { fragments, remarks: onFragments } = fragmentsFrom(file.fragments);
   const content = { ...file, cast, fragments, lorebooks };
   return { content, remarks: [...remarks, onFragments].flat() };

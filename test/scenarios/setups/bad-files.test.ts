@@ -52,6 +52,17 @@ test("what is skipped is named", async () => {
   );
 });
 
+test("a lorebook's keys that are not acted on are named, as its own import names them", async () => {
+  const { ana } = await openTable();
+  const entries = [
+    { triggerWords: ["mill"], content: "Haunted." },
+    { keys: ["/(/"], content: "Odd." },
+  ];
+  const { text } = await ana.runs("/setup import", setupFile({ lorebooks: [{ entries }] }));
+  expect(text).toMatch(/“Lorebook 1”.*not acted on: `triggerWords`/);
+  expect(text).toMatch(/never match.*\(/s);
+});
+
 test("the other imports point a set-up to its own command", async () => {
   const { ana } = await openTable();
   const { file } = setupFile();
