@@ -2,6 +2,9 @@ import type { View } from "../../bot/interactions/answer.ts";
 import { block, literal } from "../../bot/markdown.ts";
 import { GATE_TOOL_NAME } from "../../pipeline/editor/gate.ts";
 import { type FragmentTest, runFragmentTest } from "../../scenes/actions/try-fragment.ts";
+import type { FragmentLocation } from "../../servers/library/authoring.ts";
+import { characterById } from "../../servers/library/characters.ts";
+import type { CastMember } from "../../story/cast.ts";
 import {
   answerBlock,
   directionBlock,
@@ -69,12 +72,20 @@ export const testFragmentCommand = command({
   },
 });
 
+/** The character whose card holds a list of fragments, if it is not the server's list. */
+async function ownerOf(location: FragmentLocation): Promise<CastMember | undefined> {
+  if (!location.characterId) return undefined;
+  const { id, card } = await characterById(location, location.characterId);
+  return { id, name: card.name, card, sheet: card.description, muted: false, out: false };
+}
+
 export const testFragmentAction = action({
   name: FRAGMENT_ACTIONS.test,
   access: "author",
   uses: TEST_SERVICES,
   async run(call, { args }) {
-    const { fragment } = await findFragment(call, args);
+    const found = await findFragment(call, args);
+    const fragment = { ...found.fragment, owner: await ownerOf(found.location) };
     await call.answer.tell(`Testing ${boldLabel(fragment)}…`);
     await call.answer.show(await testView(call, { fragment, orBuiltIn: true }));
   },

@@ -5,9 +5,11 @@ import type { Models, Snapshot } from "../../pipeline/snapshot.ts";
 import { startingChanges } from "../../pipeline/state/starting.ts";
 import { tryFragment, worksOnReplies } from "../../pipeline/try-fragment.ts";
 import { serverOf } from "../../servers/library/servers.ts";
+import { asNarrator, cardSchema, isNarrator } from "../../story/card.ts";
+import type { CastMember } from "../../story/cast.ts";
 import { NO_COOLDOWNS } from "../../story/fragments/cooldowns.ts";
-import { type Fragment, keyOf } from "../../story/fragments/fragment.ts";
-import { hasSecretStart } from "../../story/fragments/in-scene.ts";
+import { keyOf } from "../../story/fragments/fragment.ts";
+import { hasSecretStart, type InScene } from "../../story/fragments/in-scene.ts";
 import { isReply, type Reply, ROOT } from "../../story/message.ts";
 import { isOwner } from "../../story/roster.ts";
 import { type Scene, sceneSettingsSchema } from "../../story/scene.ts";
@@ -28,10 +30,25 @@ export interface FragmentTest extends SampleWanted {
   serverId: string;
   actor: Actor;
   scene: Scene | undefined;
-  fragment: Fragment;
+  fragment: InScene;
 }
 
 type Services = ModelServices & { closing: AbortSignal };
+
+/** Any author may read a library's card. Of any other, they know only what the table does. */
+function asAuthorsKnow(scene: Scene, member: CastMember): CastMember {
+  const { id, card, readyMade } = member;
+  if (!readyMade && !npcOf(scene, id)) return { ...member, sheet: card.description };
+  const { name, nickname, profile } = card;
+  const open = asNarrator(cardSchema.parse({ name, nickname, profile }), isNarrator(card));
+  return { ...member, card: open, sheet: profile };
+}
+
+/** A card's fragment can quote its character's sheet, so it gets them as this test's cast has them. */
+const withOwnerFrom = (cast: readonly CastMember[], fragment: InScene): InScene =>
+  fragment.owner
+    ? { ...fragment, owner: cast.find(({ id }) => id === fragment.owner?.id) ?? fragment.owner }
+    : fragment;
 
 /** The scene as whoever tests the fragment may see it, or an empty one. */
 async function snapshotFor(services: Services, models: Models, test: FragmentTest) {
@@ -46,10 +63,7 @@ async function snapshotFor(services: Services, models: Models, test: FragmentTes
       state: [],
       summaries: [],
       players: snapshot.players.map((it) => (it.id === actor.id ? it : { ...it, description: "" })),
-      cast: snapshot.cast.map((it) => {
-        const inLibrary = !it.readyMade && !npcOf(scene, it.id);
-        return { ...it, sheet: inLibrary ? it.card.description : it.card.profile };
-      }),
+      cast: snapshot.cast.map((member) => asAuthorsKnow(scene, member)),
     };
   }
   const settings = sceneSettingsSchema.parse({});
@@ -97,9 +111,12 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
   const models = await modelProvider.modelsFor(test.serverId, [test.actor.id], test.scene);
   const found = await snapshotFor(services, models, test);
   const cast = found.cast.length > 0 ? found.cast : [DEFAULT_SPEAKER];
-  const sample = sampleFor(found, test.fragment, test);
-  const snapshot = withStartingValues(withSample({ ...found, cast }, sample, test.actor), test);
-  if (worksOnReplies(test.fragment) && !snapshot.recent.some(isReply)) {
+  const fragment = withOwnerFrom(cast, test.fragment);
+  const fragments = found.fragments.map((it) => withOwnerFrom(cast, it));
+  const sample = sampleFor(found, fragment, test);
+  const story = withSample({ ...found, cast, fragments }, sample, test.actor);
+  const snapshot = withStartingValues(story, { ...test, fragment });
+  if (worksOnReplies(fragment) && !snapshot.recent.some(isReply)) {
     throw new Refusal("This scene has no reply to test it on. Give some sample `text` instead.");
   }
   await modelProvider.limits.admitRequest(test.serverId, test.actor.id);
@@ -110,7 +127,7 @@ async function runOnce(services: Services, test: FragmentTest, reading: StoryRea
   const changes: StateChange[] = [];
   let reply: Pick<Reply, "text" | "feedback"> | undefined;
   await modelProvider.turns.run(models, reading.signal, async () => {
-    for await (const event of tryFragment(snapshot, test.fragment, ports)) {
+    for await (const event of tryFragment(snapshot, fragment, ports)) {
       if (event.type === "passThrew") throw event.error;
       record = recordEvent(record, event);
       if (event.type === "updated") changes.push(...event.changes);

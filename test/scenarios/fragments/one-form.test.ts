@@ -202,6 +202,27 @@ test("a test shows the Judge the game, and its Situation to the scene's owner al
   expect(situation()).not.toMatch(/heir|butler/);
 });
 
+test("a card's fragment is tested as that character's, with their sheet for the owner alone", async () => {
+  const cast = [{ name: "Mirel", description: "Plain." }, "Tobin"];
+  const { ana, join, model, settled } = await openTable({ cast });
+  model.otherwise(() => ({}));
+  const max = join("Max", { permissions: ["ManageGuild"] });
+  await settled();
+  await (await ana.runs("/cast sheet character:Mirel")).submit({ Description: "A spy." });
+  const { message } = await ana.runs("/character edit character:Mirel");
+  await ana.presses(message, "Fragments");
+  await (await ana.picks(message, "Add a fragment", "State")).submit({
+    Label: "Cover",
+    Description: "Who she seems to be.",
+    "Starts as": "{{char}} is: {{description}}",
+  });
+
+  await max.runs("/fragment test fragment:cover text:Hello.");
+  expect(model.requests.at(-1).last).toContain("Mirel is: Plain.");
+  await ana.presses(message, "Test");
+  expect(model.requests.at(-1).last).toContain("Mirel is: A spy.");
+});
+
 test("a number from the form is counted in the very next round", async () => {
   const { ana, ben, model } = await openCourt([]);
   await creates(ana, "state", SANITY);

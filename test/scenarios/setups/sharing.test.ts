@@ -104,9 +104,13 @@ test("a GM who does not own the scene gets none of the owner's secrets, and is t
 
 test("an author who tests a fragment in another's scene reads nothing of its set-up's secrets", async () => {
   const { ana, ben, join, model, settled } = await openTwoServers();
-  const interactive = [stateItem("plot", { state_initial: "canary start" })];
+  const interactive = [
+    stateItem("plot", { state_initial: "canary start", description: "Of {{personality}}." }),
+  ];
   const book = { entries: [{ keys: [], constant: true, content: "canary book" }] };
-  const card = { name: "Mirel", description: "canary sheet", character_book: book };
+  const texts = ["description", "personality", "scenario", "mes_example", "system_prompt"];
+  const secrets = Object.fromEntries(texts.map((key) => [key, `canary ${key}`]));
+  const card = { name: "Mirel", ...secrets, character_book: book };
   const cast = [{ card: { ...card, extensions: { orb: { fragments: { interactive } } } } }];
   const fragments = { interactive: [{ id: "pace", label: "Pace", description: "How fast." }] };
   const lorebooks = [bookOn("tea", "canary lore")];
