@@ -46,6 +46,9 @@ function withoutDrafts<R extends Role>(
   return left.some((role, index) => role !== cast[index]) ? left : cast;
 }
 
+/** The cast without any description that was drafted from the story. */
+export const withoutAnyDrafts = <R extends Role>(cast: R[]): R[] => withoutDrafts(cast, () => true);
+
 /** The cast without the descriptions that were drafted from a member's lines. */
 export const withoutDraftsFrom = <R extends Role>(cast: R[], memberId: string): R[] =>
   withoutDrafts(cast, ({ authorId }) => authorId === memberId);

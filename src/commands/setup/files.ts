@@ -64,6 +64,10 @@ export const setupExportCommand = command({
         ? `Its pictures are scaled down to ${scaledTo} pixels, to fit Discord's 10 MiB.`
         : "",
       block("Left out, since only the scene's owners may read them", listOf(withheld)),
+      block(
+        "Descriptions left out, since they were drafted from the story",
+        names(whole.draftedNpcs),
+      ),
       block("Fragments left out, since they are not valid", names(whole.invalidFragments)),
       block("Lorebooks left out, since they are damaged", names(whole.damagedBooks)),
     ]);

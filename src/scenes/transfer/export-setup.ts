@@ -10,6 +10,7 @@ import type { CastMember } from "../../story/cast.ts";
 import { type Fragment, fragmentSchema, keyOf } from "../../story/fragments/fragment.ts";
 import type { InScene } from "../../story/fragments/in-scene.ts";
 import { problemsWith } from "../../story/fragments/rules.ts";
+import { withoutAnyDrafts } from "../../story/npc.ts";
 import { theOwners } from "../../story/owners.ts";
 import type { Scene } from "../../story/scene.ts";
 import type { Server } from "../../story/server.ts";
@@ -59,12 +60,13 @@ async function loreOf(store: Store, server: Server, scene: Scene, setup: Setup |
 /** What a scene would be started from, with none of its story, and the names of what cannot go in. */
 export async function sceneAsSetup(store: Store, server: Server, scene: Scene) {
   const setup = await setupOf(store, scene);
-  const members = await castOf(store, scene);
+  const roles = withoutAnyDrafts(scene.cast);
+  const members = await castOf(store, { ...scene, cast: roles });
   const { defined } = await fragmentsIn(store, scene, members);
   const fragments = looseFragments(scene, members, defined);
   const lore = await loreOf(store, server, scene, setup);
   const cast = members.map((member) => {
-    const { sheet = "", npc } = scene.cast.find((it) => it.characterId === member.id) ?? {};
+    const { sheet = "", npc } = roles.find((it) => it.characterId === member.id) ?? {};
     return { card: switchedCard(member, defined), muted: member.muted, sheet, npc: !!npc };
   });
   // A campaign's next scene has the set-up too, but tells another story.
@@ -77,7 +79,8 @@ export async function sceneAsSetup(store: Store, server: Server, scene: Scene) {
     lorebooks: lore.books,
   };
   const invalid = fragments.filter((it) => !isValid(it)).map(({ label }) => label);
-  return { content, invalidFragments: invalid, damagedBooks: lore.damaged };
+  const drafted = scene.cast.flatMap((it) => (it.npc && !roles.includes(it) ? it.npc.name : []));
+  return { content, invalidFragments: invalid, damagedBooks: lore.damaged, draftedNpcs: drafted };
 }
 
 /** The content as someone who is not among the scene's owners may read it, and what that lacks. */

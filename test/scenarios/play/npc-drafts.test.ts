@@ -186,3 +186,15 @@ test.each([
   await settled();
   expect(await sheetOf(ana)).toBe("Tilda has a single eye.");
 });
+
+test("a set-up's file has no draft, which is story, but has what the owner added to it", async () => {
+  const { ana } = await drafted();
+  await (await ana.runs("/cast sheet character:Tilda")).submit({
+    Description: `${DRAFT} She hums.`,
+  });
+  const { message, text } = await ana.runs("/setup export");
+  const file = String(message.files[0].data);
+  expect(file).not.toMatch(/Quince|one eye/);
+  expect(JSON.parse(file).cast[1]).toMatchObject({ npc: true, sheet: "She hums." });
+  expect(text).toMatch(/drafted from the story.*Tilda/s);
+});
