@@ -101,6 +101,15 @@ const ownersGuide = (context: Context): Topic => ({
       ),
     ),
     block(
+      "Give it rules, and pass it on",
+      hasAccess(context, "author")
+        ? tips(
+            "`/fragment draft wish:` drafts a rule, such as hit points, and tests it",
+            "`/setup export` makes a file of a scene without its story, for `/setup import`",
+          )
+        : "",
+    ),
+    block(
       "Share the work",
       tips(
         (!context.scene || hasAccess(context, "soleOwnerOrManager")) &&

@@ -126,3 +126,14 @@ test("a player can follow their guide, and go back to the first page", async () 
   await ben.presses(message, "Back");
   expect(message.text).toContain("You play **Ash**");
 });
+
+test("an author's guide leads to writing a rule and sharing a set-up, and a co-owner's does not", async () => {
+  const { ana, ben } = await openTable({ cast: ["Mirel"] });
+  const { follow, text } = await openGuide(ana, RUNNING);
+  expect(text).toContain("/fragment draft wish:");
+  const [file] = (await follow("/setup export")).message.files;
+  expect((await follow("/setup import", { file })).text).toContain("is now a choice");
+
+  await follow("/scene owner", { member: ben });
+  expect((await openGuide(ben, RUNNING)).text).not.toMatch(/\/fragment|\/setup/);
+});
