@@ -5,8 +5,14 @@ import { type Decision, isDrawn } from "../../story/fragments/types/decision.ts"
 import type { Snapshot } from "../snapshot.ts";
 import { rollsBy } from "./game.ts";
 
-// A player's own roll is never overruled by a draw. A decision that reads `{{rolls}}` was written to
-// rule on rolls, so it is asked, and its likeliest outcome stands. Any other leaves the roll to the Writer.
+// A player's own roll is never overruled by a draw. A decision that rules on rolls takes its likeliest
+// outcome instead, and any other is skipped, which leaves the roll to the Writer.
+
+const ROUND = ["last_message", "lastmessage"];
+
+/** For the scene's decision, seeing the roll in the round is enough: a skip would cost the others their ruling. */
+const rulesOnRolls = ({ scope, situation }: Decision) =>
+  usesMacro(situation, "rolls", ...(scope === "scene" ? ROUND : []));
 
 /** False for the weather and the like: the decision neither reads the round nor names a player. */
 function isAboutPlayers({ scope, situation, instructions, outcomes }: Decision): boolean {
@@ -14,7 +20,7 @@ function isAboutPlayers({ scope, situation, instructions, outcomes }: Decision):
   return (
     scope === "player" ||
     [situation, instructions, ...ofOutcomes].some((text) =>
-      usesMacro(text, "user", "persona", "last_message", "lastmessage", "rolls"),
+      usesMacro(text, "user", "persona", "rolls", ...ROUND),
     )
   );
 }
@@ -27,7 +33,7 @@ export function mayDraw(
 ): boolean | StepProblem {
   const rollers = new Set(rollsBy(snapshot, players).map(({ name }) => name));
   if (rollers.size === 0 || !isDrawn(decision) || !isAboutPlayers(decision)) return true;
-  if (usesMacro(decision.situation, "rolls")) return false;
+  if (rulesOnRolls(decision)) return false;
   const text = `${listOf([...rollers])} rolled, and a draw never overrules that. To have the Judge rule on rolls, put {{rolls}} in the Situation.`;
   return { code: "own_roll", text };
 }

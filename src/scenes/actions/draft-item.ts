@@ -27,8 +27,10 @@ const audience = ({ whose, seen_by }: DraftAnswer) => ({
   visibility: /everyone/i.test(seen_by) ? "table" : "owner",
 });
 
+const NO_BOUND = /^-?(?:unlimited|no limit|infinit\w+|∞)?$/i;
+
 /** What is no number stays text, so that the reader names it. */
-const bound = (text: string) => (text ? (parseNumber(text) ?? text) : null);
+const bound = (text: string) => (NO_BOUND.test(text) ? null : (parseNumber(text) ?? text));
 
 const described = (type: Fragment["type"], more: Recipe["keys"] = () => ({})): Recipe => ({
   type,

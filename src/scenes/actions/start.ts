@@ -66,7 +66,8 @@ async function storyFor(store: Store, request: StartRequest): Promise<Story> {
     );
   }
   if (setup) {
-    return { title: setup.title, premise: setup.premise, cast: setup.cast.map(roleInSetup), setup };
+    const cast = setup.cast.length > 0 ? setup.cast.map(roleInSetup) : [roleFor(BUILT_IN_NARRATOR)];
+    return { title: setup.title, premise: setup.premise, cast, setup };
   }
   const followed = request.follows && (await setupOf(store, request.follows));
   const told = (title: string, text: string, cast: Character[]) => ({

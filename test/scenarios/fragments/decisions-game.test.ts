@@ -138,17 +138,17 @@ test("a roll stops only draws, and only those that are about the players", async
   const court = await openCourt([
     yesNo("round"),
     yesNo("named", { state_template: "A ledge.", instructions: "Does {{user}} fall?" }),
-    forEach(seeing("A ledge.", "each")),
+    forEach(yesNo("each")),
     seeing("The sky.", "storm"),
     yesNo("sure", { threshold: 0 }),
   ]);
-  const { ana, judge, outcomes, skips } = court;
-  judge.answers(() => 1);
+  const { ana, judge, draws, outcomes, skips } = court;
+  judge.answers(() => 0.6);
   await rolls(court, ana, "1d20");
+  draws.push(0.99, 0.99);
   await ana.says("I leap.");
-  expect(outcomes()).toEqual(["storm true", "sure true"]);
+  expect(outcomes()).toEqual(["round true", "storm false", "sure true"]);
   expect(await skips()).toEqual({
-    Round: "own_roll",
     Named: "own_roll",
     "Each for Ana": "own_roll",
   });

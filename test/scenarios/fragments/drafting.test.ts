@@ -160,3 +160,10 @@ test("a draft counts toward the member's limit, and is shown even if its test is
   expect((await drafts(ana)).text).toContain("minute");
   expect(model.requests).toHaveLength(1);
 });
+
+test("a bound that the model calls unlimited is none", async () => {
+  const { ana, model } = await openTable();
+  quiet(model).calls(DRAFT, { ...SANITY, max: "Unlimited" });
+  const draft = draftOn((await drafts(ana)).message);
+  expect([draft.state_min, draft.state_max]).toEqual([0, undefined]);
+});

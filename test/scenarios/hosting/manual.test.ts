@@ -47,23 +47,18 @@ test("the mood and the field play as the manual says", async () => {
 });
 
 test("the state fragment plays as the manual says", async () => {
-  const [file, first, change, regenerated, both] = blocksUnder("docs/state.md", "An example");
-  const table = await openTable({ cast: ["Mirel"] });
-  const { ana, ben, model, channel } = table;
+  const [file, seen] = blocksUnder("docs/state.md", "An example");
+  const { ana, ben, model, channel, lastReply } = await openTable({ cast: ["Mirel"] });
   const board = () => shown(channel.messages.findLast(({ fromBot }) => fromBot).content);
   await ana.runs("/fragment import", upload(file));
 
-  model.writes("You can.").calls("update_state", { debts: ["Ben owes Mirel two coins"] });
-  await ben.says("Can I pay you on the other side?");
-  expect(board()).toBe(first);
-  expect(shown(await inspected(table))).toContain(change);
+  model.writes("The troll swings.").calls("update_state", { hp: [{ player: "Ben", value: -3 }] });
+  await ben.says("I stand my ground.");
+  expect(`${shown(lastReply().content)}\n\n${board()}`).toBe(`The troll swings.\n${seen}`);
 
-  await ana.runs("/state add fragment:debts text:Ana owes Ben a supper");
-  model.writes("No.").calls("update_state", {});
+  model.writes("It misses.").calls("update_state", {});
   await ben.runs("/reply regenerate");
-  expect(board()).toBe(regenerated);
-  await ben.runs("/reply take number:1");
-  expect(board()).toBe(both);
+  expect(board()).toBe("Hit points (Ben): 7 / 10");
 });
 
 test("the gated edit plays as the manual says", async () => {

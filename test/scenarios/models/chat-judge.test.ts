@@ -43,7 +43,7 @@ test("a set-up's decision and gate are answered by the chat model, and everythin
   await ben.says("I climb the cliff.");
   expect(lastReply().content).toBe(COSTLY);
   expect(asked().map(({ last }) => /Question: (\w+ \w+)/.exec(last)[1])).toEqual([
-    "How does",
+    "Does Ben",
     "Does the",
   ]);
 

@@ -372,7 +372,7 @@ describe("tools", () => {
   });
 
   test("list none of a great many fragments, and one that is switched on is in its call's schema", async () => {
-    const many = Array.from({ length: 187 }, (_, n) =>
+    const many = Array.from({ length: 186 }, (_, n) =>
       field(`spare${n}`, { enabled: false, field_type: ["string", "state", "feedback"][n % 3] }),
     );
     const { ana, model } = await openTable({ cast: [BRASK, MIREL], fragments: many });

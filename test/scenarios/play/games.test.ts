@@ -115,3 +115,13 @@ test("only the narrator knows what a search finds, unless the cast has none", as
   await ben.says("I search the bins again.");
   expect(knows()).toEqual([true, false, true]);
 });
+
+test("a set-up with no cast is told by the Narrator", async () => {
+  const { ana, ben, model, lastReply } = await openTable();
+  const data = Buffer.from('{"kind":"troupe-setup","format":1,"title":"Fog","premise":"Fog."}');
+  model.otherwise(({ tool }) => (tool ? {} : `It thickens ${model.requests.length} times.`));
+  await ana.runs("/setup import", { file: { name: "fog.json", data } });
+  await ana.runs("/scene start setup:Fog");
+  await ben.says("I walk on.");
+  expect(lastReply().name).toBe("Narrator");
+});
