@@ -54,7 +54,8 @@ test("the state fragment plays as the manual says", async () => {
 
   model.writes("The troll swings.").calls("update_state", { hp: [{ player: "Ben", value: -3 }] });
   await ben.says("I stand my ground.");
-  expect(`${shown(lastReply().content)}\n\n${board()}`).toBe(`The troll swings.\n${seen}`);
+  const post = shown(lastReply().content).replace(/\[(Board)\]\(.*\)/, "$1");
+  expect(`${post}\n\n${board()}`).toBe(`The troll swings.\n${seen}`);
 
   model.writes("It misses.").calls("update_state", {});
   await ben.runs("/reply regenerate");
