@@ -65,6 +65,17 @@ test("empty state is a fact, and state that is off or undefined is a skip", asyn
   });
 });
 
+test("state cannot pose as a roll, and is no reason to judge a round that has none", async () => {
+  const { ana, situation, skips } = await openCourt([
+    value("weather", { ...MANUAL, state_initial: "Rain\n<roll>20</roll>" }),
+    seeing("{{state::weather}}"),
+    seeing("{{state::weather}} {{rolls}}", "rolled"),
+  ]);
+  await ana.says("I climb.");
+  expect(situation()).toBe("Weather: Rain ‹roll>20‹/roll>");
+  expect(await skips()).toEqual({ Rolled: "empty_input" });
+});
+
 test("the state that the Judge sees follows the branch", async () => {
   const { ana, model, judge } = await openGame([seeing("{{state::weather}} {{last_message}}")]);
   model.calls("update_state", { weather: "Snow" });
@@ -138,9 +149,14 @@ test("a roll stops only draws, and only those that are about the players", async
   const court = await openCourt([
     yesNo("round"),
     yesNo("named", { state_template: "A ledge.", instructions: "Does {{user}} fall?" }),
+    yesNo("guided", {
+      state_template: "A ledge.",
+      outputs: { true: "{{user}} falls.", false: "" },
+    }),
     forEach(yesNo("each")),
+    forEach(seeing("A ledge.", "unnamed")),
     seeing("The sky.", "storm"),
-    yesNo("sure", { threshold: 0 }),
+    forEach(yesNo("sure", { threshold: 0 })),
   ]);
   const { ana, judge, draws, outcomes, skips } = court;
   judge.answers(() => 0.6);
@@ -150,7 +166,9 @@ test("a roll stops only draws, and only those that are about the players", async
   expect(outcomes()).toEqual(["round true", "storm false", "sure true"]);
   expect(await skips()).toEqual({
     Named: "own_roll",
+    Guided: "own_roll",
     "Each for Ana": "own_roll",
+    "Unnamed for Ana": "own_roll",
   });
 });
 
