@@ -46,15 +46,22 @@ const STATE_TEXT = stringSchema(STATE_TEXT_LIMIT + 20);
  */
 const IN_TOOL_LIST = 24;
 
+/**
+ * The key that holds what a model gives for each mode of state. Asked for a "value", a small model
+ * gives a number's new total, which would be added to the old one, and leaves a list's entry blank.
+ */
+export const STATE_KEYS = { value: "value", entries: "add", number: "change" } as const;
+
 /** The schema of a state fragment's argument. `players` are those whom one call may name. */
 export function stateShapeOf({ mode, scope }: StateFragment, players?: readonly string[]): Schema {
   const most = mode === "entries" ? STATE_ENTRY_LIMIT : 1;
   const value: Schema = mode === "number" ? { type: "number" } : STATE_TEXT;
-  if (scope !== "player") return mode === "entries" ? listSchema(value, most) : value;
-  const item = recordSchema({
-    player: players ? choiceSchema(players) : stringSchema(100),
-    value,
-  });
+  const keyed = { [STATE_KEYS[mode]]: value };
+  if (scope !== "player") {
+    return { value, entries: listSchema(value, most), number: recordSchema(keyed) }[mode];
+  }
+  const player = players ? choiceSchema(players) : stringSchema(100);
+  const item = recordSchema({ player, ...keyed });
   return listSchema(item, players ? most * players.length : IN_TOOL_LIST);
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { digest } from "../../lib/digest.ts";
 import { clip, oneLine } from "../../lib/text.ts";
+import { isObject } from "../../models/http/json.ts";
 import type { StepProblem } from "../../story/exchange.ts";
 import { sameName } from "../../story/lookup.ts";
 import { parseNumber } from "../../story/numbers.ts";
@@ -10,6 +11,7 @@ import type { ToolArguments } from "../agent.ts";
 import { COPIED_PROMPT } from "../echo.ts";
 import { type ExchangeEvent, excerpt, type Pass } from "../events.ts";
 import { asList, asText, asTexts, isBlank } from "../lenient.ts";
+import { STATE_KEYS } from "../tools.ts";
 import { echoesRequest, type StateInScene, type StateRequest, slotsIn } from "./request.ts";
 
 /** The request that is being answered, and the `stamp` that each of its changes gets. */
@@ -77,7 +79,8 @@ async function* readTexts(fragment: StateInScene, value: unknown, asked: Asked) 
 
 /** Reads a change to a number. Its result is worked out when it is applied. */
 async function* readAmount(slot: StateInScene, value: unknown, asked: Asked): Pass<StateChange[]> {
-  const given = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  const item = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  const given = isObject(item) && STATE_KEYS.number in item ? item[STATE_KEYS.number] : item;
   const written = typeof given === "string" ? given : JSON.stringify(given);
   if (isBlank(given) || NO_CHANGE.test(written)) return [];
   const amount = parseNumber(written);
@@ -91,7 +94,7 @@ async function* readAmount(slot: StateInScene, value: unknown, asked: Asked): Pa
 const readValue = (slot: StateInScene, value: unknown, asked: Asked) =>
   (slot.mode === "number" ? readAmount : readTexts)(slot, value, asked);
 
-const playersItem = z.object({ player: z.string(), value: z.unknown() });
+const playersItem = z.looseObject({ player: z.string() });
 
 async function* readByPlayer(fragment: StateInScene, value: unknown, asked: Asked) {
   const slots = slotsIn(asked.snapshot, fragment);
@@ -99,7 +102,9 @@ async function* readByPlayer(fragment: StateInScene, value: unknown, asked: Aske
   for (const item of asList(value).filter((it) => !isBlank(it))) {
     const given = playersItem.safeParse(item).data;
     const slot = given && slots.find(({ player = "" }) => sameName(player, given.player));
-    if (slot) changes.push(...(yield* readValue(slot, given.value, asked)));
+    // A model that is not held to the schema may call any mode's answer "value".
+    const answer = given?.[STATE_KEYS[fragment.mode]] ?? given?.value;
+    if (slot) changes.push(...(yield* readValue(slot, answer, asked)));
     else if (given) yield stateSkip(fragment.label, given.player, NO_PLAYER);
     else yield stateSkip(fragment.label, JSON.stringify(item), NOBODYS);
   }

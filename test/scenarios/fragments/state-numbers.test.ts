@@ -26,10 +26,12 @@ async function openFight(fields = {}, options = {}) {
 describe("the Agent's change", () => {
   test("is added in code, and everyone sees what it came to", async () => {
     const { ana, ben, model, takes, asked, told, board, lastReply, inspected } = await openFight();
-    await takes(-3);
+    await takes({ change: -3 });
     expect(asked()).toMatch(/hp \(number\).*from 0 to 10\. Give only the change.*\nNow: 7/s);
     const { tools } = model.requestsFor("update_state").at(-1).body;
-    expect(JSON.stringify(tools)).toContain('"hp":{"type":"number"}');
+    expect(JSON.stringify(tools)).toContain(
+      '"hp":{"type":"object","properties":{"change":{"type":"number"}}',
+    );
     expect(lastReply().content).toContain("Changed: Hp 7 -> 4 ·");
     expect(board()).toBe("**Hp**: 4 / 10");
     expect((await ben.runs("/state show")).text).toContain("**Hp**\n4 / 10");
@@ -46,12 +48,12 @@ describe("the Agent's change", () => {
     const { takes, hp, inspected, lastReply } = await openFight();
     for (const written of ["-3", "+2", "−1", [1]]) await takes(written);
     expect(await hp()).toBe("6");
-    for (const nothing of [0, "", null, "no change"]) {
+    for (const nothing of [0, { change: 0 }, "", null, "no change"]) {
       await takes(nothing);
       expect(lastReply().content).toBe("Mm.");
       expect(await inspected()).not.toContain("State (this reply)");
     }
-    for (const unclear of ["6 -> 2", "2/10", [-1, -2], true]) {
+    for (const unclear of ["6 -> 2", "2/10", [-1, -2], true, { total: 2 }]) {
       await takes(unclear);
       expect(await inspected()).toMatch(/Hp.*not one number.*`malformed`/);
     }
@@ -73,8 +75,8 @@ describe("the Agent's change", () => {
   test("is each player's own, and one that is repeated counts once", async () => {
     const { ben, takes, held, asked, lastReply, inspected } = await openFight(EACH);
     ben.posts("Me too.");
-    const hit = (player, value) => ({ player, value });
-    await takes([hit("Ana", -3), hit("Ana", -3), hit("ben", "-2"), hit("Ben", 1)]);
+    const hit = (player, change) => ({ player, change });
+    await takes([hit("Ana", -3), hit("Ana", -3), hit("ben", "-2"), { player: "Ben", value: 1 }]);
     expect(asked()).toMatch(/Ben now: 7\nAna now: 7/);
     expect([await held("Hp (Ana)"), await held("Hp (Ben)")]).toEqual([["4"], ["6"]]);
     expect(lastReply().content).toMatch(/Hp \(Ben\) 7 -> 6/);
