@@ -31,15 +31,18 @@ test("in the adventure, the same draw goes by each player's pack and hit points"
   const { ana, ben, judge, model, draws, lastReply, channelText } = game;
   judge.answers(weighClimb);
   directs(game);
-  model.calls("update_state", { inventory: [{ player: "Ana", value: "a rope" }] });
+  model.calls("update_state", { inventory: [{ player: "Ana", add: "a rope" }] });
   ana.posts("I brought a rope.");
   await ben.says("I brought nothing.");
   expect(channelText()).toMatch(/Hit points \(Ben\)\*\*: 10 \/ 10/);
 
   draws.push(0.7, 0.7);
-  directs(game, { "hit-points": [{ player: "Ben", value: -3 }] });
+  directs(game, { "hit-points": [{ player: "Ben", change: -3 }] });
   ana.posts("I climb the cliff.");
   await ben.says("I climb the cliff.");
+  expect(JSON.stringify(model.requestsFor("update_state").at(-1).body.tools)).toContain(
+    '"required":["player","add"]',
+  );
   expect(lastReply().content).toMatch(/Risk for Ana: it works.*Risk for Ben: it goes wrong/s);
   expect(model.requestsFor("direct_scene").at(-1).last).toContain("Ben loses 3 hit points");
   expect(model.writerRequests.at(-1).last).toContain("(Ben): 10 -> 7");
@@ -70,9 +73,10 @@ function weighMystery({ options }, situation) {
 }
 
 test.each([
-  ["Idris", "won", "the accused owns up to everything"],
-  ["Denny", "lost", "the buyer finds no Widow"],
-])("accusing %s, the mystery is %s, once and for all", async (accused, result, ending) => {
+  ["Idris", "won", "case won", "the accused owns up to everything"],
+  ["Denny", "lost", "wrong about denny", "the buyer finds no Widow"],
+  ["Bruna", "lost", "wrong about bruna", "the buyer finds no Widow"],
+])("accusing %s, the mystery is %s, once and for all", async (accused, result, ruling, ending) => {
   const game = await openGame("mystery");
   const { ben, judge, model, lastReply, channelText } = game;
   judge.answers(weighMystery);
@@ -83,7 +87,7 @@ test.each([
   directs(game);
   model.calls("update_state", { case: result });
   await ben.says(`I accuse ${accused}.`);
-  expect(lastReply().content).toContain(`Accusation: case ${result}`);
+  expect(lastReply().content).toContain(`Accusation: ${ruling}`);
   expect(model.writerRequests.at(-1).last).toContain(ending);
   expect(channelText()).toContain(`The case**: ${result}`);
 
@@ -95,7 +99,9 @@ test.each([
 
 test("a Judge who is unsure does not end the mystery", async () => {
   const game = await openGame("mystery");
-  game.judge.answers(({ options }) => (options.length === 3 ? [0.3, 0.2, 0.5] : [1, 0, 0, 0]));
+  game.judge.answers(({ options }) =>
+    options[0].name === "no_attempt" ? [0.3, 0.2, 0.5, 0] : [1, 0, 0, 0],
+  );
   directs(game);
   await game.ben.says("Hm.");
   expect(game.channelText()).not.toContain("Accusation");
