@@ -73,9 +73,9 @@ function weighMystery({ options }, situation) {
 }
 
 test.each([
-  ["Idris", "won", "case won", "the accused owns up to everything"],
-  ["Denny", "lost", "wrong about denny", "the buyer finds no Widow"],
-  ["Bruna", "lost", "wrong about bruna", "the buyer finds no Widow"],
+  ["Idris", "Won", "case won", "the accused owns up to everything"],
+  ["Denny", "Lost", "wrong about denny", "the buyer finds no Widow"],
+  ["Bruna", "Lost", "wrong about bruna", "the buyer finds no Widow"],
 ])("accusing %s, the mystery is %s, once and for all", async (accused, result, ruling, ending) => {
   const game = await openGame("mystery");
   const { ben, judge, model, lastReply, channelText } = game;
@@ -84,9 +84,9 @@ test.each([
   await ben.says("Was it Idris?");
   expect(channelText()).not.toContain("Accusation");
 
-  directs(game);
-  model.calls("update_state", { case: result });
+  directs(game, { case: result });
   await ben.says(`I accuse ${accused}.`);
+  expect(model.requestsFor("direct_scene").at(-1).last).toContain(`The case is now ${result}`);
   expect(lastReply().content).toContain(`Accusation: ${ruling}`);
   expect(model.writerRequests.at(-1).last).toContain(ending);
   expect(channelText()).toContain(`The case**: ${result}`);
